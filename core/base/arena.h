@@ -1,0 +1,27 @@
+/* Memory that is freed all at once, and wiped: where plaintext lives.
+ * A zeroed arena is ready for use. It has one user at a time. */
+#pragma once
+
+#include "core/base/macros.h"
+#include "core/base/str.h"
+
+struct esc_arena {
+	struct esc_chunk *chunks;
+	size_t size;    /* taken from the system; at most ESC_EVAL_BYTES_MAX */
+	bool exhausted; /* an allocation has failed: whatever was being built is incomplete */
+};
+
+#define ESC_ARENA(name) ESC_AUTO(esc_arena_done) struct esc_arena name = { 0 }
+#define ESC_NEW(arena, type, count) ((type *)esc_arena_array((arena), (count), sizeof(type)))
+
+/* Zeroed memory, or NULL when exhausted. A count of zero is fine. */
+void *esc_arena_array(struct esc_arena *arena, size_t count, size_t size);
+/* Room for `len` bytes followed by a terminator, or NULL. */
+char *esc_arena_chars(struct esc_arena *arena, size_t len);
+/* A terminated copy. When exhausted, the empty string. */
+struct esc_str esc_arena_copy(struct esc_arena *arena, struct esc_str str);
+ESC_PRINTF(2, 3) struct esc_str esc_arena_printf(struct esc_arena *arena, const char *format, ...);
+/* Returns an array with room for one more item than `count`, moving `items` when it is full.
+ * The capacity is implied by the count, so use it for every append. NULL when exhausted. */
+void *esc_arena_grow(struct esc_arena *arena, void *items, size_t count, size_t size);
+void esc_arena_done(struct esc_arena *arena);

@@ -1,0 +1,8 @@
+/* Standard, padded base64. OpenSSL's decoder accepts text that the language must refuse. */
+#pragma once
+
+#include "core/base/arena.h"
+
+struct esc_str esc_base64_encode(struct esc_arena *arena, struct esc_str bytes);
+/* Skips CR and LF and ignores spare bits. False on any other flaw, or an exhausted arena. */
+bool esc_base64_decode(struct esc_arena *arena, struct esc_str text, struct esc_str *ret);

@@ -1,0 +1,22 @@
+/* Whole files, read without stdio, whose buffers are not wiped. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "core/base/arena.h"
+#include "core/base/err.h"
+
+#define ESC_FD(name) ESC_AUTO(esc_fd_close) int name
+
+/* Closes a descriptor that is not negative, and sets it to -1. */
+void esc_fd_close(int *fd);
+
+/* Reads to the end. Returns -errno, which is -EFBIG past `limit` bytes. */
+int esc_fd_read(int fd, size_t limit, struct esc_arena *arena, struct esc_str *ret);
+int esc_fd_write(int fd, struct esc_str bytes);
+int esc_file_read(const char *path, size_t limit, struct esc_arena *arena, struct esc_str *ret);
+
+/* Makes a directory and any missing parents, 0700, so that they survive power loss. */
+int esc_dir_make(const char *path, struct esc_err *err);
+/* Makes the names in a directory survive power loss. */
+int esc_dir_sync(const char *path, struct esc_err *err);

@@ -1,0 +1,9 @@
+#pragma once
+
+#define ESC_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define ESC_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define ESC_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Calls fn(&variable) when the variable leaves scope. Initialize it where it is declared. */
+#define ESC_AUTO(fn) __attribute__((cleanup(fn)))
+#define ESC_PRINTF(string, first) __attribute__((format(printf, string, first)))

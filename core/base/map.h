@@ -1,0 +1,17 @@
+/* A hash map from borrowed keys to pointers. A zeroed map is empty. */
+#pragma once
+
+#include "core/base/str.h"
+
+struct esc_map {
+	struct esc_map_cell *cells;
+	size_t count, capacity;
+};
+
+/* NULL if the key is absent. */
+void *esc_map_get(const struct esc_map *map, struct esc_str key);
+/* Adds or replaces. The value is not NULL, and the key must outlive its entry.
+ * Returns 0 or -ENOMEM. */
+int esc_map_put(struct esc_map *map, struct esc_str key, void *value);
+void esc_map_remove(struct esc_map *map, struct esc_str key);
+void esc_map_done(struct esc_map *map);

@@ -1,0 +1,21 @@
+base_needs = [crypto, threads]
+base = declare_dependency(
+  include_directories: top,
+  dependencies: base_needs,
+  link_with: static_library(
+    'base',
+    'arena.c',
+    'base64.c',
+    'buf.c',
+    'digest.c',
+    'err.c',
+    'file.c',
+    'map.c',
+    'secure.c',
+    'str.c',
+    'suggest.c',
+    'utf8.c',
+    include_directories: top,
+    dependencies: base_needs,
+  ),
+)

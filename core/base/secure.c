@@ -1,0 +1,55 @@
+#include "core/base/secure.h"
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* Asks by trying: inside a user namespace CAP_IPC_LOCK is reported but has no effect. */
+static bool may_lock_without_limit(void) {
+	struct rlimit limit;
+	if (getrlimit(RLIMIT_MEMLOCK, &limit) < 0)
+		return false;
+	limit.rlim_cur = limit.rlim_max;
+	if (setrlimit(RLIMIT_MEMLOCK, &limit) < 0)
+		return false;
+	if (limit.rlim_max == RLIM_INFINITY)
+		return true;
+
+	size_t size = (size_t)limit.rlim_max + (size_t)getpagesize();
+	void *probe = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (probe == MAP_FAILED)
+		return false;
+	bool locked = mlock2(probe, size, MLOCK_ONFAULT) == 0;
+	munmap(probe, size);
+	return locked;
+}
+
+int esc_secure_process(void) {
+	/* A core_pattern that pipes to a program ignores the limit, but not the flag. */
+	if (setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 }) < 0 || prctl(PR_SET_DUMPABLE, 0) < 0)
+		return -errno;
+	/* Under a limit, MCL_FUTURE would make allocations fail once it is reached. */
+	if (may_lock_without_limit())
+		(void)mlockall(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT);
+	return 0;
+}
+
+void *esc_secure_alloc(size_t size) {
+	char *memory = malloc(size);
+	if (memory) {
+		memory[0] = '\0'; /* or GCC takes locking for a read of uninitialized memory */
+		(void)mlock2(memory, size, MLOCK_ONFAULT);
+	}
+	return memory;
+}
+
+void esc_secure_free(void *memory, size_t used) {
+	if (memory)
+		explicit_bzero(memory, used);
+	free(memory);
+}

@@ -1,0 +1,13 @@
+/* Keeping plaintext out of core dumps, swap and freed memory. */
+#pragma once
+
+#include <stddef.h>
+
+/* Forbids core dumps and tracing, and locks all of the process's memory if it may lock without
+ * limit. Locks do not survive fork(), so call it again in a child. Returns 0 or -errno. */
+int esc_secure_process(void);
+
+/* Like malloc, and locked as far as RLIMIT_MEMLOCK allows. */
+void *esc_secure_alloc(size_t size);
+/* Wipes the first `used` bytes, then frees. Accepts NULL. */
+void esc_secure_free(void *memory, size_t used);

@@ -1,0 +1,74 @@
+/* Borrowed byte strings. They carry their length because values may hold NUL. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+struct esc_str {
+	const char *ptr; /* no terminator is promised */
+	size_t len;
+};
+
+#define ESC_STR(literal) ((struct esc_str){ "" literal, sizeof(literal) - 1 })
+
+static inline struct esc_str esc_str_of(const char *text) {
+	return (struct esc_str){ text, strlen(text) };
+}
+
+static inline struct esc_str esc_str_slice(struct esc_str str, size_t begin, size_t end) {
+	return (struct esc_str){ begin ? str.ptr + begin : str.ptr, end - begin };
+}
+
+static inline struct esc_str esc_str_from(struct esc_str str, size_t begin) {
+	return esc_str_slice(str, begin, str.len);
+}
+
+static inline bool esc_str_eq(struct esc_str a, struct esc_str b) {
+	return a.len == b.len && (a.len == 0 || memcmp(a.ptr, b.ptr, a.len) == 0);
+}
+
+static inline bool esc_str_is(struct esc_str str, const char *text) {
+	return esc_str_eq(str, esc_str_of(text));
+}
+
+/* These three are ASCII only, whatever the locale. */
+static inline bool esc_is_digit(int c) {
+	return c >= '0' && c <= '9';
+}
+
+static inline bool esc_is_alpha(int c) {
+	return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+}
+
+static inline bool esc_is_space(int c) {
+	return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static inline bool esc_is_alnum(int c) {
+	return esc_is_digit(c) || esc_is_alpha(c);
+}
+
+/* Unlike strchr, never takes the terminator for a member. */
+static inline bool esc_is_one_of(int c, const char *set) {
+	return c != '\0' && strchr(set, c);
+}
+
+/* The value of a hexadecimal digit, or -1. */
+int esc_hex_value(int c);
+/* Writes 2 * len lower-case digits and a terminator. */
+void esc_hex(const void *bytes, size_t len, char *ret_text);
+
+int esc_str_cmp(struct esc_str a, struct esc_str b); /* by unsigned bytes */
+bool esc_str_starts(struct esc_str str, const char *prefix);
+bool esc_str_starts_nocase(struct esc_str str, const char *prefix);
+bool esc_str_is_nocase(struct esc_str str, const char *text);
+/* The offset of the first match, or str.len. */
+size_t esc_str_find(struct esc_str str, struct esc_str needle);
+/* Splits at the first separator. With none, returns false and the head is everything. */
+bool esc_str_cut(struct esc_str str, char separator, struct esc_str *ret_head,
+		 struct esc_str *ret_tail);
+/* Accepts only the spelling that %u prints, so that a number has one name. */
+bool esc_str_to_u32(struct esc_str str, uint32_t *ret);
+uint64_t esc_str_hash(struct esc_str str);

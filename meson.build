@@ -1,0 +1,40 @@
+project(
+  'escfs',
+  'c',
+  version: '0.1.0',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c17', 'warning_level=2', 'buildtype=debugoptimized', 'b_pie=true'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DESCFS_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wmissing-prototypes',
+    '-Wformat=2',
+    '-Wno-format-nonliteral',
+    '-Wno-missing-field-initializers',
+    '-Wundef',
+    '-Wvla',
+    '-Wwrite-strings',
+    '-fstack-protector-strong',
+  ),
+  language: 'c',
+)
+
+crypto = dependency('libcrypto', version: '>= 3.0')
+fuse = dependency('fuse3', version: '>= 3.10')
+jansson = dependency('jansson')
+pcre2 = dependency('libpcre2-8')
+sqlite = dependency('sqlite3')
+threads = dependency('threads')
+yaml = dependency('yaml-0.1')
+
+# Includes are spelled from here, so each one shows which layer it reaches into.
+top = include_directories('.')
+
+subdir('core')
+subdir('tests')
