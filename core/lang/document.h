@@ -1,0 +1,45 @@
+/* A parsed definition. It is immutable, so evaluations and threads may share it. */
+#pragma once
+
+#include "core/lang/diag.h"
+
+struct esc_import {
+	struct esc_str name;
+	const struct esc_place *place;
+	bool merge;
+};
+
+/* One fn::rotate call. */
+struct esc_rotation_site {
+	struct esc_str path;              /* such as `values.db["read-only"]` */
+	const struct esc_node *arguments; /* the mapping that holds its state, or would */
+};
+
+struct esc_document {
+	struct esc_source source;
+	struct esc_diagnostics diagnostics; /* what the text alone shows to be wrong */
+	struct esc_str description;
+	struct esc_import *imports;
+	size_t import_count;
+	/* Every `${environments.P.N}`, as the import `P/N`, whether or not a mode evaluates it. */
+	struct esc_import *mentions;
+	size_t mention_count;
+	struct esc_rotation_site *rotation_sites;
+	size_t rotation_site_count;
+
+	/* For core/lang. */
+	const struct esc_node *values_node; /* NULL if there is none */
+	const struct esc_expr *values;      /* an object; NULL if the YAML could not be read */
+	size_t expr_count;
+};
+
+/* Copies the name and the text. Bad text, or too much, gives a document with errors. Returns NULL
+ * only if the arena is exhausted, which esc_fail_exhausted() explains. */
+const struct esc_document *esc_document_parse(struct esc_arena *arena, struct esc_str name,
+					      struct esc_str text);
+
+/* Adds the warnings for whoever saves it: unquoted numbers that will not read back as typed. */
+void esc_document_lint(const struct esc_document *document, struct esc_diagnostics *diagnostics);
+
+/* Names the limit on memory, and returns -ENOMEM. */
+int esc_fail_exhausted(struct esc_err *err);

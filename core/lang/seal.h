@@ -1,0 +1,21 @@
+/* Edits to the text of a definition that leave every other byte, and the encoding, as they were.
+ * `name` is for messages. Each returns -EINVAL, with a position, for text that it cannot edit.
+ * The result lives in the arena, or is `text` itself if nothing changed. */
+#pragma once
+
+#include "core/lang/eval.h"
+
+/* Replaces each plaintext fn::secret by its ciphertext, also where evaluation never looks. It fails
+ * rather than leave one, so also for an fn::secret whose argument is not valid. */
+int esc_seal(struct esc_arena *arena, struct esc_str name, struct esc_str text,
+	     const struct esc_cipher *cipher, struct esc_str *ret, struct esc_err *err);
+
+/* The reverse. A secret that is not UTF-8 has no plaintext form, and stays as it is. */
+int esc_unseal(struct esc_arena *arena, struct esc_str name, struct esc_str text,
+	       const struct esc_cipher *cipher, struct esc_str *ret, struct esc_err *err);
+
+/* Writes the state of each rotation that succeeded to its call, with secrets sealed. The text may
+ * be newer than the one evaluated, if it still has rotators at those paths. */
+int esc_write_back(struct esc_arena *arena, struct esc_str name, struct esc_str text,
+		   const struct esc_cipher *cipher, const struct esc_result *result,
+		   struct esc_str *ret, struct esc_err *err);

@@ -1,0 +1,34 @@
+/* Values that are not known: not yet, not in check mode, or not at all. */
+#pragma once
+
+#include "core/lang/value.h"
+
+struct esc_call;
+struct esc_schema;
+
+struct esc_unknown {
+	unsigned types;                  /* the kinds it may turn out to be */
+	const struct esc_schema *schema; /* what else is known of it, or NULL */
+	const struct esc_call *call;     /* the call whose result it is, or NULL */
+	const struct esc_value *cause;   /* the value it is computed from, or NULL */
+};
+
+const struct esc_value *esc_make_unknown(const struct esc_maker *maker, struct esc_unknown unknown);
+
+/* The kinds that any value is, or may turn out to be. */
+unsigned esc_value_types(const struct esc_value *value);
+
+/* What lies under a key or an index of an unknown, or NULL if its type rules that out. */
+const struct esc_value *esc_unknown_member(struct esc_arena *arena, const struct esc_value *unknown,
+					   struct esc_str key);
+const struct esc_value *esc_unknown_item(struct esc_arena *arena, const struct esc_value *unknown,
+					 size_t index);
+
+struct esc_calls {
+	const struct esc_call **items;
+	size_t count;
+};
+
+/* The pending and failed calls that keep a value, or any part of it, unknown. Answering them may
+ * bring further ones to light. Returns 0 or -ENOMEM. */
+int esc_value_waits(const struct esc_value *value, struct esc_arena *arena, struct esc_calls *ret);
