@@ -110,6 +110,16 @@ void *esc_arena_grow(struct esc_arena *arena, void *items, size_t count, size_t 
 	return larger && count ? memcpy(larger, items, count * size) : larger;
 }
 
+void esc_arena_adopt(struct esc_arena *arena, struct esc_arena *other) {
+	struct esc_chunk **link = &arena->chunks;
+	while (*link)
+		link = &(*link)->next;
+	*link = other->chunks;
+	arena->exhausted |= other->exhausted || arena->size + other->size > ESC_EVAL_BYTES_MAX;
+	arena->size = ESC_MIN(arena->size + other->size, ESC_EVAL_BYTES_MAX);
+	*other = (struct esc_arena){ 0 };
+}
+
 void esc_arena_done(struct esc_arena *arena) {
 	for (struct esc_chunk *chunk = arena->chunks, *next; chunk; chunk = next) {
 		next = chunk->next;

@@ -24,4 +24,7 @@ ESC_PRINTF(2, 3) struct esc_str esc_arena_printf(struct esc_arena *arena, const 
 /* Returns an array with room for one more item than `count`, moving `items` when it is full.
  * The capacity is implied by the count, so use it for every append. NULL when exhausted. */
 void *esc_arena_grow(struct esc_arena *arena, void *items, size_t count, size_t size);
+/* Takes over the memory of `other`, which is left empty. Past the limit, that exhausts the arena.
+ */
+void esc_arena_adopt(struct esc_arena *arena, struct esc_arena *other);
 void esc_arena_done(struct esc_arena *arena);

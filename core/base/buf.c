@@ -83,6 +83,12 @@ struct esc_str esc_buf_keep(const struct esc_buf *buf, struct esc_arena *arena) 
 	return ESC_STR("");
 }
 
+void esc_buf_clear(struct esc_buf *buf) {
+	if (buf->data)
+		explicit_bzero(buf->data, buf->len);
+	buf->len = 0;
+}
+
 void esc_buf_done(struct esc_buf *buf) {
 	esc_secure_free(buf->data, buf->len);
 	*buf = (struct esc_buf){ 0 };

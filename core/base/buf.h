@@ -23,4 +23,6 @@ ESC_PRINTF(2, 3) void esc_buf_printf(struct esc_buf *buf, const char *format, ..
 struct esc_str esc_buf_str(const struct esc_buf *buf);
 /* Copies the bytes to the arena. A failed buffer exhausts the arena. */
 struct esc_str esc_buf_keep(const struct esc_buf *buf, struct esc_arena *arena);
+/* Empties the buffer and keeps its room. */
+void esc_buf_clear(struct esc_buf *buf);
 void esc_buf_done(struct esc_buf *buf);

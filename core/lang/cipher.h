@@ -1,8 +1,7 @@
 /* The host's cipher, and the `escx` envelope that carries its output in a definition. */
 #pragma once
 
-#include "core/base/arena.h"
-#include "core/base/err.h"
+#include "core/lang/diag.h"
 
 /* Embed it as the first member. Both return 0 or -errno, and allocate the output in the arena. */
 struct esc_cipher {
@@ -18,3 +17,7 @@ int esc_envelope_seal(const struct esc_cipher *cipher, struct esc_arena *arena,
 /* Checks such a text and gives the cipher's payload. Returns NULL, or what is wrong with it. */
 const char *esc_envelope_unwrap(struct esc_arena *arena, struct esc_str text,
 				struct esc_str *ret_payload);
+/* Decrypts a payload into the diagnostics' arena, or reports why not. The cipher may be NULL. */
+bool esc_decrypt(const struct esc_cipher *cipher, struct esc_str payload,
+		 const struct esc_place *place, struct esc_diagnostics *diagnostics,
+		 struct esc_str *ret);

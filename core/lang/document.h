@@ -38,6 +38,10 @@ struct esc_document {
 const struct esc_document *esc_document_parse(struct esc_arena *arena, struct esc_str name,
 					      struct esc_str text);
 
+/* NULL if there is none at that path. */
+const struct esc_rotation_site *esc_document_site(const struct esc_document *document,
+						  struct esc_str path);
+
 /* Adds the warnings for whoever saves it: unquoted numbers that will not read back as typed. */
 void esc_document_lint(const struct esc_document *document, struct esc_diagnostics *diagnostics);
 

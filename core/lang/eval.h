@@ -44,6 +44,7 @@ struct esc_call {
 	struct esc_str provider;
 	const struct esc_module *module; /* the environment that declares it */
 	const struct esc_place *place;
+	struct esc_str path;            /* of the site, for ESC_ROTATE; otherwise empty */
 	const struct esc_value *inputs; /* an object; only skipped rotate-only inputs are unknown */
 	const struct esc_value *state;  /* an object or null */
 	const struct esc_value *context; /* what `${context}` is there */
@@ -51,9 +52,13 @@ struct esc_call {
 
 /* With neither field set, the call is pending. */
 struct esc_answer {
-	const struct esc_value *value; /* the result, or the new state; it is copied */
+	const struct esc_value *value; /* the result or new state, past esc_reply_check() */
 	const char *failure;           /* why there is none; never holds a value */
 };
+
+/* Refuses a provider's result that is past the limits, or not wholly known. Returns 0 or -EINVAL.
+ */
+int esc_reply_check(const struct esc_value *reply, struct esc_err *err);
 
 struct esc_loader {
 	void *host;
@@ -62,6 +67,10 @@ struct esc_loader {
 	int (*load)(void *host, const struct esc_module *importer, struct esc_str name,
 		    struct esc_module *ret, struct esc_err *err);
 };
+
+/* Bytes that stand for one such edge. */
+struct esc_str esc_edge_key(struct esc_arena *arena, const struct esc_module *importer,
+			    struct esc_str name);
 
 struct esc_broker {
 	void *host;

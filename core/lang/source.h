@@ -25,10 +25,15 @@ struct esc_place {
 	struct esc_position begin, end;
 };
 
+static inline struct esc_place esc_source_start(const struct esc_source *source) {
+	return (struct esc_place){ source, { 1, 1, 0 }, { 1, 1, 0 } };
+}
+
 /* The length of the YAML line break that the text starts with, or 0. */
 size_t esc_line_break(struct esc_str text);
 struct esc_position esc_source_position(const struct esc_source *source, size_t byte);
 
+/* Hides the span, and the rest of the line on which it ends. */
 void esc_source_hide(struct esc_source *source, struct esc_arena *arena, struct esc_span span);
 
 /* As much of a line as is safe and useful to show. */

@@ -29,6 +29,18 @@ struct esc_calls {
 	size_t count;
 };
 
+/* Returns 0 or -ENOMEM. */
+int esc_calls_add(struct esc_calls *calls, struct esc_arena *arena, const struct esc_call *call);
+
 /* The pending and failed calls that keep a value, or any part of it, unknown. Answering them may
  * bring further ones to light. Returns 0 or -ENOMEM. */
 int esc_value_waits(const struct esc_value *value, struct esc_arena *arena, struct esc_calls *ret);
+
+/* For messages: "a string or a number". It lasts to the end of the statement. */
+#define ESC_TYPES_NAME(types) (esc_types_name(types).text)
+
+struct esc_types_name {
+	char text[sizeof("null or a boolean or a number or a string or an array or an object")];
+};
+
+struct esc_types_name esc_types_name(unsigned types);

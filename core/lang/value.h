@@ -80,9 +80,9 @@ const struct esc_value *esc_make_scalar(const struct esc_maker *maker, enum esc_
 const struct esc_value *esc_make_string(const struct esc_maker *maker, struct esc_str text);
 const struct esc_value *esc_make_array(const struct esc_maker *maker,
 				       const struct esc_value *const *items, size_t count);
-/* Sorts the members in place. Of those with the same key, the last is kept. */
-const struct esc_value *esc_make_object(const struct esc_maker *maker, struct esc_member *members,
-					size_t count);
+/* The members may be in any order. Of those with the same key, the last is kept. */
+const struct esc_value *esc_make_object(const struct esc_maker *maker,
+					const struct esc_member *members, size_t count);
 /* For members that are sorted and distinct already. `rest` may be NULL. */
 const struct esc_value *esc_make_sorted_object(const struct esc_maker *maker,
 					       const struct esc_member *members, size_t count,
@@ -106,6 +106,15 @@ static inline bool esc_value_is_scalar(const struct esc_value *value) {
 
 static inline bool esc_value_is_container(const struct esc_value *value) {
 	return value->kind == ESC_ARRAY || value->kind == ESC_OBJECT;
+}
+
+static inline bool esc_value_is_true(const struct esc_value *value) {
+	return value && value->kind == ESC_BOOL && esc_str_is(value->text, "true");
+}
+
+static inline const struct esc_place *esc_value_place(const struct esc_value *value,
+						      const struct esc_place *otherwise) {
+	return value->place ? value->place : otherwise;
 }
 
 /* A container's item, or its member's value. */

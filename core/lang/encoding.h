@@ -1,0 +1,17 @@
+/* A definition is UTF-8 unless it starts with a UTF-16 byte order mark. */
+#pragma once
+
+#include "core/base/buf.h"
+
+enum esc_encoding {
+	ESC_UTF8,
+	ESC_UTF8_MARKED,
+	ESC_UTF16_LITTLE,
+	ESC_UTF16_BIG,
+};
+
+enum esc_encoding esc_encoding_of(struct esc_str bytes);
+/* Gives a copy in UTF-8, without the mark. False for bad UTF-16; UTF-8 is not checked. */
+bool esc_text_decode(struct esc_arena *arena, struct esc_str bytes, struct esc_str *ret);
+/* The reverse, for text that is valid UTF-8. */
+void esc_text_encode(struct esc_buf *buf, struct esc_str text, enum esc_encoding encoding);

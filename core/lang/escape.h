@@ -1,0 +1,18 @@
+/* The one-letter escapes that JSON, YAML and the string form share. */
+#pragma once
+
+#include "core/base/str.h"
+
+#define ESC_JSON_ESCAPES "\"\\bfnrt"
+#define ESC_C_ESCAPES ESC_JSON_ESCAPES "av"
+
+/* In the same order: the characters that those letters stand for. */
+#define ESC_ESCAPED "\"\\\b\f\n\r\t\a\v"
+
+/* The letter, from one of the two sets, that stands for a character. Or 0. */
+static inline char esc_escape_letter(uint32_t code, const char *letters) {
+	for (size_t i = 0; letters[i]; i++)
+		if (code == (unsigned char)ESC_ESCAPED[i])
+			return letters[i];
+	return 0;
+}

@@ -1,0 +1,15 @@
+/* Values as expressions that evaluate to them, on one line and fit for any place in a document. */
+#pragma once
+
+#include "core/base/buf.h"
+#include "core/lang/cipher.h"
+#include "core/lang/value.h"
+
+/* UTF-8 text as a string that holds no reference. */
+void esc_literal_write_text(struct esc_buf *buf, struct esc_str text);
+/* Encrypts, and writes `{ciphertext: ...}`. */
+int esc_literal_write_ciphertext(struct esc_buf *buf, const struct esc_cipher *cipher,
+				 struct esc_str plaintext, struct esc_err *err);
+/* A known object as an object literal, with its secrets sealed. */
+int esc_literal_write_object(struct esc_buf *buf, const struct esc_cipher *cipher,
+			     const struct esc_value *object, struct esc_err *err);

@@ -1,0 +1,284 @@
+#include "core/lang/yaml_read.h"
+
+#include <yaml.h>
+
+#include "core/base/limits.h"
+#include "core/base/utf8.h"
+#include "core/lang/encoding.h"
+#include "core/lang/scalar.h"
+
+struct reader {
+	struct esc_arena *arena;
+	const struct esc_source *source;
+	struct esc_diagnostics *diagnostics;
+	yaml_parser_t parser;
+	yaml_event_t event;
+	size_t documents; /* started so far */
+	bool stopped;
+	/* libyaml counts characters. Unless each is one byte, a cursor finds their offsets. */
+	bool is_ascii;
+	size_t cursor_index, cursor_byte;
+};
+
+static bool is_ascii(struct esc_str text) {
+	unsigned char bits = 0;
+	for (size_t i = 0; i < text.len; i++)
+		bits |= (unsigned char)text.ptr[i];
+	return bits < 0x80;
+}
+
+static size_t byte_of(struct reader *reader, size_t index) {
+	struct esc_str text = reader->source->text;
+	if (reader->is_ascii)
+		return ESC_MIN(index, text.len);
+	while (reader->cursor_index > index && reader->cursor_byte > 0)
+		reader->cursor_index -= !esc_utf8_is_continuation(text.ptr[--reader->cursor_byte]);
+	for (; reader->cursor_index < index && reader->cursor_byte < text.len;
+	     reader->cursor_index++)
+		reader->cursor_byte += esc_utf8_next(esc_str_from(text, reader->cursor_byte)).len;
+	return reader->cursor_byte;
+}
+
+static struct esc_position position_of(struct reader *reader, yaml_mark_t mark) {
+	return (struct esc_position){ (uint32_t)mark.line + 1, (uint32_t)mark.column + 1,
+				      (uint32_t)byte_of(reader, mark.index) };
+}
+
+static void warn_of_further_document(struct reader *reader, const struct esc_place *place) {
+	esc_warn(reader->diagnostics, place,
+		 "only the first YAML document counts; this is ignored");
+}
+
+static const char *syntax_hint(struct reader *reader, size_t byte) {
+	struct esc_str text = reader->source->text, rest = esc_str_from(text, byte);
+	if (esc_str_starts(rest, "\t"))
+		return "; indent with spaces, not tabs";
+	if (byte > 0 && esc_str_starts(esc_str_from(text, byte - 1), "${"))
+		return "; inside [...] or {...}, a ${reference} needs quotes";
+	return "";
+}
+
+static void report_syntax(struct reader *reader) {
+	const yaml_parser_t *parser = &reader->parser;
+	struct esc_place place = { reader->source };
+	if (parser->error == YAML_MEMORY_ERROR) {
+		reader->arena->exhausted = true;
+		return;
+	}
+	if (parser->error == YAML_READER_ERROR) {
+		place.begin = esc_source_position(reader->source, parser->problem_offset);
+	} else {
+		/* When something was left open, its start says more than where that came to light.
+		 */
+		bool left_open = parser->context && (strstr(parser->problem, "end of stream") ||
+						     strstr(parser->context, "simple key"));
+		place.begin = position_of(reader,
+					  left_open ? parser->context_mark : parser->problem_mark);
+	}
+	place.end = place.begin;
+	if (reader->documents > 1 && parser->error != YAML_READER_ERROR)
+		warn_of_further_document(reader, &place);
+	else
+		esc_error(reader->diagnostics, &place, "invalid YAML: %s%s%s%s", parser->problem,
+			  parser->context ? " " : "", parser->context ? parser->context : "",
+			  syntax_hint(reader, place.begin.byte));
+}
+
+static void drop_event(struct reader *reader) {
+	if (reader->event.type == YAML_SCALAR_EVENT)
+		explicit_bzero(reader->event.data.scalar.value, reader->event.data.scalar.length);
+	yaml_event_delete(&reader->event);
+}
+
+/* False if there is none, or if it is the one that ends the run. */
+static bool next_event(struct reader *reader, yaml_event_type_t end) {
+	reader->stopped |= reader->arena->exhausted;
+	if (reader->stopped)
+		return false;
+	drop_event(reader);
+	reader->stopped = !yaml_parser_parse(&reader->parser, &reader->event);
+	if (reader->stopped)
+		report_syntax(reader);
+	return !reader->stopped && reader->event.type != end;
+}
+
+static void reject(struct reader *reader, struct esc_node *node, const char *problem) {
+	node->kind = ESC_UNKNOWN;
+	if (reader->documents == 1)
+		esc_error(reader->diagnostics, &node->place, "invalid YAML: %s", problem);
+}
+
+/* Most scalars stand in the source just as they read, and need no copy. */
+static struct esc_str keep_text(struct reader *reader, const struct esc_node *node, bool plain) {
+	const yaml_event_t *event = &reader->event;
+	struct esc_str text = { (const char *)event->data.scalar.value, event->data.scalar.length };
+	size_t begin = node->place.begin.byte + !plain, end = begin + text.len;
+	if (end <= node->place.end.byte) {
+		struct esc_str written = esc_str_slice(reader->source->text, begin, end);
+		if (esc_str_eq(written, text))
+			return written;
+	}
+	return esc_arena_copy(reader->arena, text);
+}
+
+static void read_scalar(struct reader *reader, struct esc_node *node) {
+	yaml_scalar_style_t style = reader->event.data.scalar.style;
+	const char *tag = (const char *)reader->event.data.scalar.tag;
+	bool plain = style == YAML_PLAIN_SCALAR_STYLE;
+	node->is_block_scalar =
+		style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE;
+
+	struct esc_str written = keep_text(reader, node, plain);
+	struct esc_scalar scalar;
+	const char *problem = esc_scalar_read(reader->arena, written, tag, plain, &scalar);
+	if (problem) {
+		reject(reader, node, problem);
+		return;
+	}
+	node->kind = scalar.kind;
+	node->text = scalar.text;
+	node->is_respelled = scalar.kind == ESC_NUMBER && !tag && !esc_str_eq(written, scalar.text);
+}
+
+static struct esc_node *read_node(struct reader *reader, unsigned depth);
+
+static struct esc_node *read_entry(struct reader *reader, unsigned depth) {
+	struct esc_node *key = read_node(reader, depth);
+	if (!key)
+		return NULL;
+	if (key->kind != ESC_STRING && key->kind != ESC_UNKNOWN)
+		reject(reader, key, "a key must be a string; quote it");
+
+	struct esc_node *value =
+		next_event(reader, YAML_NO_EVENT) ? read_node(reader, depth) : NULL;
+	if (!value) {
+		/* Keep the key: it tells whether what could not be read is a secret. */
+		value = ESC_NEW(reader->arena, struct esc_node, 1);
+		if (!value)
+			return NULL;
+		*value = (struct esc_node){ ESC_UNKNOWN, .place = key->place };
+	}
+	value->key = key;
+	return value;
+}
+
+static void read_children(struct reader *reader, struct esc_node *node, unsigned depth) {
+	bool mapping = node->kind == ESC_OBJECT;
+	const struct esc_node **link = &node->first;
+	while (next_event(reader, mapping ? YAML_MAPPING_END_EVENT : YAML_SEQUENCE_END_EVENT)) {
+		struct esc_node *child =
+			mapping ? read_entry(reader, depth) : read_node(reader, depth);
+		if (!child)
+			continue;
+		child->parent = node;
+		child->index = (uint32_t)node->count++;
+		*link = child;
+		link = &child->next;
+		/* libyaml ends a block at the next token, past any comments. */
+		node->place.end = child->place.end;
+	}
+	if (node->is_flow && !reader->stopped &&
+	    reader->event.end_mark.index > reader->event.start_mark.index)
+		node->place.end = position_of(reader, reader->event.end_mark);
+}
+
+/* Reads the node that the current event starts. */
+static struct esc_node *read_node(struct reader *reader, unsigned depth) {
+	const yaml_event_t *event = &reader->event;
+	struct esc_node *node = ESC_NEW(reader->arena, struct esc_node, 1);
+	if (!node)
+		return NULL;
+	node->place.source = reader->source;
+	node->place.begin = position_of(reader, event->start_mark);
+	node->place.end = position_of(reader, event->end_mark);
+
+	if (event->type == YAML_SCALAR_EVENT) {
+		read_scalar(reader, node);
+	} else if (event->type == YAML_ALIAS_EVENT) {
+		reject(reader, node, "aliases are not supported; use a ${reference}, or quote it");
+	} else if (depth == ESC_NESTING_MAX) {
+		esc_error(reader->diagnostics, &node->place,
+			  "nesting is too deep: %d levels is the limit", ESC_NESTING_MAX);
+		node->kind = ESC_UNKNOWN;
+		reader->stopped = true;
+	} else {
+		bool mapping = event->type == YAML_MAPPING_START_EVENT;
+		node->kind = mapping ? ESC_OBJECT : ESC_ARRAY;
+		node->is_flow =
+			mapping ? event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE
+				: event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
+		read_children(reader, node, depth + 1);
+	}
+	return node;
+}
+
+static struct esc_yaml read_stream(struct reader *reader) {
+	struct esc_yaml yaml = { 0 };
+	const struct esc_node **link = &yaml.documents;
+	while (next_event(reader, YAML_STREAM_END_EVENT)) {
+		yaml_event_type_t type = reader->event.type;
+		reader->documents += type == YAML_DOCUMENT_START_EVENT;
+		if (type == YAML_STREAM_START_EVENT || type == YAML_DOCUMENT_START_EVENT ||
+		    type == YAML_DOCUMENT_END_EVENT)
+			continue;
+		struct esc_node *root = read_node(reader, 0);
+		if (!root)
+			continue;
+		*link = root;
+		link = &root->next;
+		bool has_content = root->place.end.byte > root->place.begin.byte;
+		if (reader->documents > 1 && has_content && !reader->stopped)
+			warn_of_further_document(reader, &root->place);
+	}
+	yaml.is_whole = !reader->stopped;
+	yaml.first_is_whole = yaml.is_whole || reader->documents > 1;
+	return yaml;
+}
+
+static void wipe(yaml_char_t *start, const yaml_char_t *end, size_t used) {
+	explicit_bzero(start, ESC_MIN((size_t)(end - start), used));
+}
+
+/* libyaml takes no allocator. This wipes its input buffers and the scalars it read ahead. What it
+ * leaves behind as it grows or folds a scalar is out of reach. */
+static void reader_done(struct reader *reader) {
+	yaml_parser_t *parser = &reader->parser;
+	drop_event(reader);
+	for (yaml_token_t *token = parser->tokens.head; token != parser->tokens.tail; token++)
+		if (token->type == YAML_SCALAR_TOKEN)
+			explicit_bzero(token->data.scalar.value, token->data.scalar.length);
+	wipe(parser->raw_buffer.start, parser->raw_buffer.end, reader->source->text.len);
+	wipe(parser->buffer.start, parser->buffer.end, reader->source->text.len);
+	yaml_parser_delete(parser);
+}
+
+struct esc_yaml esc_yaml_read(struct esc_source *source, struct esc_str bytes,
+			      struct esc_diagnostics *diagnostics) {
+	struct reader reader = { diagnostics->arena, source, diagnostics };
+	const struct esc_place start = esc_source_start(source);
+	source->text = ESC_STR("");
+	if (bytes.len > ESC_DEFINITION_BYTES_MAX) {
+		esc_error(diagnostics, &start, "the definition is too large: %d MiB is the limit",
+			  ESC_DEFINITION_BYTES_MAX / ESC_MIB);
+	} else if (!esc_text_decode(reader.arena, bytes, &source->text)) {
+		esc_error(diagnostics, &start, "the definition is not valid UTF-16");
+	} else if (!yaml_parser_initialize(&reader.parser)) {
+		reader.arena->exhausted = true;
+	} else {
+		reader.is_ascii = is_ascii(source->text);
+		yaml_parser_set_encoding(&reader.parser, YAML_UTF8_ENCODING);
+		yaml_parser_set_input_string(&reader.parser, (const yaml_char_t *)source->text.ptr,
+					     source->text.len);
+		struct esc_yaml yaml = read_stream(&reader);
+		reader_done(&reader);
+		return yaml;
+	}
+	return (struct esc_yaml){ 0 };
+}
+
+const struct esc_node *esc_node_member(const struct esc_node *node, const char *key) {
+	for (const struct esc_node *child = node->first; child; child = child->next)
+		if (child->key && esc_str_is(child->key->text, key))
+			return child;
+	return NULL;
+}

@@ -1,0 +1,33 @@
+/* YAML text as a tree of typed nodes that know their places. */
+#pragma once
+
+#include "core/lang/diag.h"
+#include "core/lang/value.h"
+
+struct esc_node {
+	enum esc_kind kind : 8; /* ESC_UNKNOWN for an alias, or a scalar that has no valid type */
+	bool is_flow : 1;       /* a collection in brackets or braces */
+	bool is_block_scalar : 1;
+	bool is_respelled : 1; /* an untagged number whose text is not what was written */
+	uint32_t index;        /* among its parent's children */
+	struct esc_place place;
+	const struct esc_node *parent, *next;
+	const struct esc_node *key; /* a mapping's children are its values, and each has one */
+	struct esc_str text;        /* of a scalar */
+	const struct esc_node *first;
+	size_t count;
+};
+
+struct esc_yaml {
+	const struct esc_node *documents; /* the roots, linked by `next` */
+	bool first_is_whole;              /* the first document, if any, was read to its end */
+	bool is_whole; /* so was the rest; if not, the trees hold what was read */
+};
+
+/* Fills in the source, whose name is set, from the bytes of a definition. Reports what is wrong
+ * with the first document, and warns if there are others. */
+struct esc_yaml esc_yaml_read(struct esc_source *source, struct esc_str bytes,
+			      struct esc_diagnostics *diagnostics);
+
+/* The value of the first such key, or NULL, also if the node is no mapping. */
+const struct esc_node *esc_node_member(const struct esc_node *node, const char *key);
