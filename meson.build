@@ -37,4 +37,9 @@ yaml = dependency('yaml-0.1')
 top = include_directories('.')
 
 subdir('core')
+subdir('fs')
+subdir('client')
+
+escfs = executable('escfs', cli_sources, dependencies: [fs, local], install: true)
+
 subdir('tests')

@@ -1,2 +1,7 @@
 subdir('base')
 subdir('lang')
+subdir('view')
+subdir('source')
+subdir('store')
+subdir('local')
+subdir('service')

@@ -1,5 +1,6 @@
 #include "core/base/file.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <sys/stat.h>
@@ -90,4 +91,17 @@ int esc_dir_make(const char *path, struct esc_err *err) {
 	if (mkdir(path, 0700) < 0 && errno != EEXIST)
 		return esc_fail_errno(err, "cannot create %s", ESC_QUOTE_TEXT(path));
 	return esc_dir_sync(parent, err);
+}
+
+int esc_dir_is_empty(const char *path) {
+	DIR *dir = opendir(path);
+	if (!dir)
+		return esc_negative(-errno);
+	const struct dirent *entry;
+	do
+		entry = readdir(dir);
+	while (entry && (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0));
+	bool empty = !entry;
+	closedir(dir);
+	return empty;
 }

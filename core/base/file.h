@@ -20,3 +20,5 @@ int esc_file_read(const char *path, size_t limit, struct esc_arena *arena, struc
 int esc_dir_make(const char *path, struct esc_err *err);
 /* Makes the names in a directory survive power loss. */
 int esc_dir_sync(const char *path, struct esc_err *err);
+/* Returns 1, 0 or -errno. */
+int esc_dir_is_empty(const char *path);

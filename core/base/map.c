@@ -67,3 +67,12 @@ void esc_map_done(struct esc_map *map) {
 	free(map->cells);
 	*map = (struct esc_map){ 0 };
 }
+
+void *esc_map_next(const struct esc_map *map, size_t *cursor) {
+	while (*cursor < map->capacity) {
+		void *value = map->cells[(*cursor)++].value;
+		if (value)
+			return value;
+	}
+	return NULL;
+}

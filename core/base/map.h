@@ -15,3 +15,5 @@ void *esc_map_get(const struct esc_map *map, struct esc_str key);
 int esc_map_put(struct esc_map *map, struct esc_str key, void *value);
 void esc_map_remove(struct esc_map *map, struct esc_str key);
 void esc_map_done(struct esc_map *map);
+/* Each value in turn, then NULL. Start the cursor at 0, and do not change the map meanwhile. */
+void *esc_map_next(const struct esc_map *map, size_t *cursor);

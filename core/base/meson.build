@@ -5,6 +5,7 @@ base = declare_dependency(
   link_with: static_library(
     'base',
     'arena.c',
+    'backoff.c',
     'base64.c',
     'buf.c',
     'digest.c',
@@ -14,6 +15,7 @@ base = declare_dependency(
     'secure.c',
     'str.c',
     'suggest.c',
+    'user.c',
     'utf8.c',
     include_directories: top,
     dependencies: base_needs,

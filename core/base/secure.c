@@ -1,7 +1,5 @@
 #include "core/base/secure.h"
 
-#include <errno.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -29,10 +27,10 @@ static bool may_lock_without_limit(void) {
 	return locked;
 }
 
-int esc_secure_process(void) {
+int esc_secure_process(struct esc_err *err) {
 	/* A core_pattern that pipes to a program ignores the limit, but not the flag. */
 	if (setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 }) < 0 || prctl(PR_SET_DUMPABLE, 0) < 0)
-		return -errno;
+		return esc_fail_errno(err, "cannot turn off core dumps");
 	/* Under a limit, MCL_FUTURE would make allocations fail once it is reached. */
 	if (may_lock_without_limit())
 		(void)mlockall(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT);

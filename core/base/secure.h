@@ -1,11 +1,11 @@
 /* Keeping plaintext out of core dumps, swap and freed memory. */
 #pragma once
 
-#include <stddef.h>
+#include "core/base/err.h"
 
 /* Forbids core dumps and tracing, and locks all of the process's memory if it may lock without
- * limit. Locks do not survive fork(), so call it again in a child. Returns 0 or -errno. */
-int esc_secure_process(void);
+ * limit. Locks do not survive fork(), so call it again in a child. */
+int esc_secure_process(struct esc_err *err);
 
 /* Like malloc, and locked as far as RLIMIT_MEMLOCK allows. */
 void *esc_secure_alloc(size_t size);

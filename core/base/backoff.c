@@ -1,0 +1,20 @@
+#include "core/base/backoff.h"
+
+#include "core/base/clock.h"
+#include "core/base/macros.h"
+
+#define PATIENCE (30 * ESC_SECOND)
+#define PAUSE_MAX (16 * ESC_MILLISECOND)
+
+bool esc_backoff_wait(struct esc_backoff *backoff) {
+	int64_t now = esc_clock_steady();
+	if (!backoff->deadline)
+		*backoff = (struct esc_backoff){ now + PATIENCE, ESC_MILLISECOND / 2 };
+	if (now > backoff->deadline)
+		return false;
+	backoff->longest = ESC_MIN(2 * backoff->longest, PAUSE_MAX);
+	/* The clock's low digits are uneven enough to keep contenders from retrying in step. */
+	struct timespec pause = esc_timespec(now % 1021 * backoff->longest / 1021);
+	nanosleep(&pause, NULL);
+	return true;
+}

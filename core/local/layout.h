@@ -1,0 +1,78 @@
+/* What core/local keeps under which key. Numbers in keys are padded, so that they sort.
+ *
+ *   meta                        the format, and the audit key, wrapped
+ *   record/LEVEL/NAME           an org, a project or an environment. Every change to one rewrites
+ *                               this key, and nothing else is announced.
+ *   gone/NAME                   the name was deleted
+ *   env/ID/tag/TAG              a revision number
+ *   env/ID/revision/N           who saved it, and which chunks hold it
+ *   env/ID/chunk/BLOB/I         part of a definition, which is sealed whole under the data key
+ *   env/ID/grant/IMPORTER       who let the environment with that id import this one
+ *   audit/TIME/WRITER/SEQUENCE  an event, after a signature that covers the writer's previous one
+ *   chain/WRITER                the writer's last signature, signed, so that a cut tail shows
+ *
+ * Values are JSON, except for chunks. */
+#pragma once
+
+#include <jansson.h>
+
+#include "core/local/local.h"
+
+enum {
+	ESC_LOCAL_FORMAT = 1
+};
+
+#define ESC_RECORD_PREFIX "record/"
+#define ESC_AUDIT_PREFIX "audit/"
+
+struct esc_local {
+	struct esc_origin source;
+	struct esc_store *store;
+	struct esc_master *master;
+	struct esc_key audit_key;
+	char host[256];
+};
+
+static inline struct esc_local *esc_local_of(struct esc_origin *source) {
+	return (struct esc_local *)source;
+}
+
+#define ESC_JSON(name) ESC_AUTO(json_decrefp) json_t *name
+
+/* It lasts to the end of the statement. */
+#define ESC_ID_TEXT(id) (esc_id_format(id).text)
+
+struct esc_id_text {
+	char text[2 * sizeof(struct esc_id) + 1];
+};
+
+struct esc_id_text esc_id_format(const struct esc_id *id);
+bool esc_id_parse(const char *text, struct esc_id *ret);
+
+struct esc_str esc_layout_record(struct esc_arena *arena, const struct esc_name *name);
+/* The prefix of the records one level down. */
+struct esc_str esc_layout_children(struct esc_arena *arena, const struct esc_name *name);
+/* The name in a record's key. */
+struct esc_str esc_layout_name(struct esc_str key);
+struct esc_str esc_layout_gone(struct esc_arena *arena, const struct esc_name *name);
+/* The prefix of all that belongs to an environment. */
+struct esc_str esc_layout_env(struct esc_arena *arena, const struct esc_id *id);
+struct esc_str esc_layout_tag(struct esc_arena *arena, const struct esc_id *id, struct esc_str tag);
+struct esc_str esc_layout_revision(struct esc_arena *arena, const struct esc_id *id,
+				   uint32_t number);
+struct esc_str esc_layout_chunks(struct esc_arena *arena, const struct esc_id *id,
+				 const struct esc_id *blob);
+struct esc_str esc_layout_grant(struct esc_arena *arena, const struct esc_id *imported,
+				const struct esc_id *importer);
+
+/* Takes over the JSON. If that is NULL, which is how jansson fails, it exhausts the arena. */
+struct esc_str esc_layout_encode(struct esc_arena *arena, json_t *json);
+/* NULL if the value is not JSON. */
+json_t *esc_layout_decode(struct esc_str value);
+int esc_layout_damaged(struct esc_str key, struct esc_err *err);
+
+/* The store's own calls, which first see whether the arena could build their arguments. */
+int esc_local_get(struct esc_local *local, struct esc_str key, struct esc_arena *arena,
+		  struct esc_item *ret, struct esc_err *err);
+int esc_local_scan(struct esc_local *local, struct esc_scan scan, struct esc_arena *arena,
+		   struct esc_items *ret, struct esc_err *err);

@@ -1,0 +1,140 @@
+#include "core/local/local.h"
+
+#include <unistd.h>
+
+#include "core/base/base64.h"
+#include "core/base/secure.h"
+#include "core/local/chain.h"
+#include "core/local/change.h"
+#include "core/local/datakey.h"
+#include "core/local/record.h"
+#include "core/local/revision.h"
+
+#define META ESC_STR("meta")
+
+static int granted(struct esc_origin *source, const struct esc_id *imported,
+		   const struct esc_id *importer, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_item item;
+	int rc = esc_local_get(esc_local_of(source), esc_layout_grant(&arena, imported, importer),
+			       &arena, &item, err);
+	return rc < 0 ? rc : item.version != 0;
+}
+
+static bool moved(struct esc_origin *source, uint64_t position) {
+	struct esc_store *store = esc_local_of(source)->store;
+	return store->ops->moved(store, position);
+}
+
+static int news(struct esc_origin *source, uint64_t since, struct esc_arena *arena,
+		struct esc_news *ret, struct esc_err *err) {
+	struct esc_store *store = esc_local_of(source)->store;
+	struct esc_changes changes;
+	int rc = store->ops->changes(store, since, arena, &changes, err);
+	if (rc < 0)
+		return rc;
+	for (size_t i = 0; i < changes.count; i++)
+		changes.keys[i] = esc_layout_name(changes.keys[i]);
+	*ret = (struct esc_news){ changes.position,
+				  changes.everything,
+				  { changes.keys, changes.count } };
+	return 0;
+}
+
+static int watch(struct esc_origin *source, struct esc_err *err) {
+	struct esc_store *store = esc_local_of(source)->store;
+	return store->ops->watch(store, err);
+}
+
+static void destroy(struct esc_origin *source) {
+	esc_secure_free(source, sizeof(struct esc_local));
+}
+
+int esc_local_is_new(struct esc_store *store, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_item meta;
+	int rc = store->ops->get(store, META, &arena, &meta, err);
+	return rc < 0 ? rc : meta.version == 0;
+}
+
+static int write_meta(struct esc_local *local, struct esc_err *err) {
+	ESC_ARENA(arena);
+	ESC_KEY(audit_key);
+	struct esc_str wrapped;
+	int rc = esc_random(audit_key.bytes, sizeof(audit_key.bytes), err);
+	if (rc == 0)
+		rc = local->master->ops->wrap(local->master, META, &audit_key, &arena, &wrapped,
+					      err);
+	if (rc < 0)
+		return rc;
+	struct esc_str text = esc_base64_encode(&arena, wrapped);
+	json_t *json =
+		json_pack("{si ss%}", "format", ESC_LOCAL_FORMAT, "audit_key", text.ptr, text.len);
+	struct esc_write write = { .key = META, .value = esc_layout_encode(&arena, json) };
+	if (arena.exhausted)
+		return esc_fail_memory(err);
+	struct esc_commit commit = { &(struct esc_guard){ META, 0 }, 1, &write, 1 };
+	rc = local->store->ops->commit(local->store, &commit, &(size_t){ 0 }, err);
+	return rc == -EAGAIN ? 0 : rc; /* another process was quicker */
+}
+
+/* Unwrapping the audit key is what proves the master key to be this store's. */
+static int read_meta(struct esc_local *local, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_item meta;
+	int rc = esc_local_get(local, META, &arena, &meta, err);
+	if (rc < 0)
+		return rc;
+	ESC_JSON(json) = esc_layout_decode(meta.value);
+	json_int_t format = json_integer_value(json_object_get(json, "format"));
+	if (format > ESC_LOCAL_FORMAT)
+		return esc_fail(err, -ENOTSUP,
+				"the store has format %lld, from a newer escfs; upgrade to use it",
+				format);
+	const char *text = json_string_value(json_object_get(json, "audit_key"));
+	struct esc_str wrapped;
+	if (format < 1 || !text || !esc_base64_decode(&arena, esc_str_of(text), &wrapped))
+		return esc_layout_damaged(META, err);
+	rc = local->master->ops->unwrap(local->master, META, wrapped, &local->audit_key, err);
+	if (rc == -EBADMSG)
+		return esc_fail(err, -EKEYREJECTED,
+				"the master key %s is not the one that this store was made with",
+				ESC_QUOTE_TEXT(local->master->whereabouts));
+	return rc;
+}
+
+int esc_local_open(struct esc_store *store, struct esc_master *master, struct esc_origin **ret,
+		   struct esc_err *err) {
+	static const struct esc_origin_ops ops = {
+		.record = esc_local_record,
+		.children = esc_local_children,
+		.definition = esc_local_definition,
+		.cipher = esc_local_cipher,
+		.granted = granted,
+		.draft = esc_local_draft,
+		.commit = esc_local_commit,
+		.log = esc_local_log,
+		.read_log = esc_local_read_log,
+		.moved = moved,
+		.news = news,
+		.watch = watch,
+		.destroy = destroy,
+	};
+	struct esc_local *local = esc_secure_alloc(sizeof(*local));
+	if (!local)
+		return esc_fail_memory(err);
+	*local = (struct esc_local){ .source = { &ops }, .store = store, .master = master };
+	(void)gethostname(local->host, sizeof(local->host) - 1);
+
+	int rc = esc_local_is_new(store, err);
+	if (rc > 0)
+		rc = write_meta(local, err);
+	if (rc == 0)
+		rc = read_meta(local, err);
+	if (rc < 0) {
+		destroy(&local->source);
+		return rc;
+	}
+	*ret = &local->source;
+	return 0;
+}

@@ -1,0 +1,13 @@
+/* The source that keeps revisions, tags, grants and the audit log in a store. */
+#pragma once
+
+#include "core/source/source.h"
+#include "core/store/master.h"
+#include "core/store/store.h"
+
+/* Returns 1 if the store has never been used, and 0 if it has. Only then may a key be made. */
+int esc_local_is_new(struct esc_store *store, struct esc_err *err);
+/* Binds a new store to the master key, and refuses another key or a newer format.
+ * The store and the key must outlive the source. */
+int esc_local_open(struct esc_store *store, struct esc_master *master, struct esc_origin **ret,
+		   struct esc_err *err);

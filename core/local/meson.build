@@ -1,0 +1,16 @@
+local_needs = [source, store, jansson]
+local = declare_dependency(
+  dependencies: local_needs,
+  link_with: static_library(
+    'local',
+    'chain.c',
+    'change.c',
+    'datakey.c',
+    'event.c',
+    'layout.c',
+    'local.c',
+    'record.c',
+    'revision.c',
+    dependencies: local_needs,
+  ),
+)

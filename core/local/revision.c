@@ -1,0 +1,91 @@
+#include "core/local/revision.h"
+
+#include <inttypes.h>
+
+#include "core/base/buf.h"
+#include "core/local/datakey.h"
+
+int esc_revision_prepare(struct esc_local *local, const struct esc_action *action,
+			 const struct esc_event *event, struct esc_arena *arena,
+			 struct esc_commit *commit, struct esc_commit *chunks,
+			 struct esc_err *err) {
+	const struct esc_id *id = &action->record->id;
+	struct esc_str key = esc_layout_revision(arena, id, action->revision);
+	ESC_KEY(data_key);
+	struct esc_id blob; /* random, so that writers who race for one number keep apart */
+	struct esc_str sealed;
+	int rc = esc_data_key(local, action->record, &data_key, err);
+	if (rc == 0)
+		rc = esc_random(blob.bytes, sizeof(blob.bytes), err);
+	if (rc == 0)
+		rc = esc_key_seal(&data_key, key, action->text, arena, &sealed, err);
+	if (rc < 0)
+		return rc;
+
+	const char *prefix = esc_layout_chunks(arena, id, &blob).ptr;
+	for (size_t at = 0; at < sealed.len; at += ESC_STORE_VALUE_BYTES_MAX)
+		esc_commit_write(
+			chunks, arena,
+			(struct esc_write){
+				.key = esc_arena_printf(arena, "%s%04zu", prefix,
+							at / ESC_STORE_VALUE_BYTES_MAX),
+				.value = esc_str_slice(
+					sealed, at,
+					ESC_MIN(at + ESC_STORE_VALUE_BYTES_MAX, sealed.len)),
+			});
+	json_t *json = json_pack("{ss sI sI}", "blob", ESC_ID_TEXT(&blob), "time",
+				 (json_int_t)event->time, "uid", (json_int_t)event->uid);
+	esc_commit_guard(commit, arena, key, 0);
+	esc_commit_write(commit, arena,
+			 (struct esc_write){ .key = key, .value = esc_layout_encode(arena, json) });
+	return 0;
+}
+
+/* -ENOENT, with no message, if the revision is not there. */
+static int read_sealed(struct esc_local *local, const struct esc_id *id, struct esc_str key,
+		       struct esc_buf *ret, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_item item;
+	int rc = esc_local_get(local, key, &arena, &item, err);
+	if (rc < 0 || !item.version)
+		return rc < 0 ? rc : -ENOENT;
+	ESC_JSON(json) = esc_layout_decode(item.value);
+	struct esc_id blob;
+	if (!esc_id_parse(json_string_value(json_object_get(json, "blob")), &blob))
+		return esc_layout_damaged(key, err);
+
+	struct esc_items chunks;
+	rc = esc_local_scan(local,
+			    (struct esc_scan){ .prefix = esc_layout_chunks(&arena, id, &blob) },
+			    &arena, &chunks, err);
+	if (rc < 0)
+		return rc;
+	for (size_t i = 0; i < chunks.count; i++)
+		esc_buf_add(ret, chunks.items[i].value);
+	if (ret->failed)
+		return esc_fail_memory(err);
+	if (chunks.count)
+		return 0;
+	/* The environment may have been deleted between the two reads. */
+	rc = esc_local_get(local, key, &arena, &item, err);
+	return rc == 0 && !item.version ? -ENOENT : rc;
+}
+
+int esc_local_definition(struct esc_origin *source, const struct esc_record *record,
+			 uint32_t revision, struct esc_arena *arena, struct esc_str *ret,
+			 struct esc_err *err) {
+	struct esc_local *local = esc_local_of(source);
+	struct esc_str key = esc_layout_revision(arena, &record->id, revision);
+	ESC_BUF(sealed);
+	int rc = arena->exhausted ? esc_fail_memory(err)
+				  : read_sealed(local, &record->id, key, &sealed, err);
+	if (rc == -ENOENT)
+		return esc_fail(err, rc, "%s has no revision %" PRIu32, record->name.text,
+				revision);
+	ESC_KEY(data_key);
+	if (rc == 0)
+		rc = esc_data_key(local, record, &data_key, err);
+	if (rc == 0)
+		rc = esc_key_unseal(&data_key, key, esc_buf_str(&sealed), arena, ret, err);
+	return rc == -EBADMSG ? esc_layout_damaged(key, err) : rc;
+}

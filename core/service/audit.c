@@ -1,0 +1,128 @@
+#include "core/service/audit.h"
+
+#include "core/base/clock.h"
+#include "core/service/backlog.h"
+#include "core/service/guard.h"
+
+static const char *outcome_name(int outcome) {
+	if (outcome == -EACCES || outcome == -EPERM)
+		return "denied";
+	return outcome < 0 ? "error" : "ok";
+}
+
+struct esc_event esc_event_of(const struct esc_caller *caller, const char *kind,
+			      struct esc_str path, int outcome) {
+	return (struct esc_event){
+		.time = esc_clock_wall(),
+		.count = 1,
+		.kind = esc_str_of(kind),
+		.outcome = esc_str_of(outcome_name(outcome)),
+		.uid = caller->uid,
+		.gid = caller->gid,
+		.pid = caller->pid,
+		.exe = esc_str_of(caller->exe ? caller->exe : ""),
+		.path = path,
+	};
+}
+
+int esc_audit_record(struct esc_service *service, const struct esc_event *event,
+		     enum esc_patience patience, struct esc_err *err) {
+	if (service->backlog)
+		return esc_backlog_add(service->backlog, event, patience, err);
+	if (patience == ESC_NO_WAIT)
+		return -EWOULDBLOCK;
+	int rc = service->source->ops->log(service->source, event, 1, err);
+	return rc < 0 ? esc_fail(err, rc, "cannot write to the audit log") : 0;
+}
+
+struct filter {
+	struct esc_service *service;
+	const struct esc_caller *caller;
+	struct esc_arena arena;
+	struct esc_map ids;
+	const char *below; /* any event at this name or under it; NULL for none */
+	esc_event_visitor *visit;
+	void *context;
+};
+
+static void filter_done(struct filter *filter) {
+	esc_map_done(&filter->ids);
+	esc_arena_done(&filter->arena);
+}
+
+static struct esc_str bytes_of(const struct esc_id *id) {
+	return (struct esc_str){ (const char *)id->bytes, sizeof(id->bytes) };
+}
+
+static int gather_ids(struct filter *filter, const struct esc_name *name, struct esc_err *err) {
+	ESC_HELD(held);
+	int rc = esc_catalog_record(filter->service, name, ESC_MAY_WAIT, &held, err);
+	if (rc < 0)
+		return rc;
+	const struct esc_record *record = held->content;
+	if (record->exists && esc_policy_is_admin(&record->policy, filter->caller) &&
+	    (esc_map_put(&filter->ids, esc_arena_copy(&filter->arena, bytes_of(&record->id)),
+			 filter) < 0 ||
+	     filter->arena.exhausted))
+		return esc_fail_memory(err);
+	if (name->level == ESC_ENV)
+		return 0;
+
+	ESC_HELD(list);
+	rc = esc_catalog_children(filter->service, name, ESC_MAY_WAIT, &list, err);
+	if (rc < 0)
+		return rc;
+	const struct esc_names *children = list->content;
+	for (size_t i = 0; rc == 0 && i < children->count; i++) {
+		struct esc_name child = *name;
+		rc = esc_name_append(&child, children->items[i], err);
+		if (rc == 0)
+			rc = gather_ids(filter, &child, err);
+	}
+	return rc;
+}
+
+static bool is_below(struct esc_str path, const char *name) {
+	size_t len = strlen(name);
+	return esc_str_starts(path, name) && (len == 0 || path.len == len || path.ptr[len] == '/');
+}
+
+static int visit_if_shown(void *context, const struct esc_event *event) {
+	const struct filter *filter = context;
+	/* A gap may hide an event about anything. */
+	bool shown = esc_str_is(event->kind, ESC_EVENT_GAP) ||
+		     (filter->below && is_below(event->path, filter->below));
+	for (size_t i = 0; !shown && i < event->subjects.count; i++)
+		shown = esc_map_get(&filter->ids, bytes_of(&event->subjects.items[i]));
+	return shown ? filter->visit(filter->context, event) : 0;
+}
+
+int esc_audit_read(struct esc_service *service, const struct esc_caller *caller,
+		   const struct esc_name *name, esc_event_visitor *visit, void *context,
+		   struct esc_err *err) {
+	ESC_AUTO(filter_done)
+	struct filter filter = { service, caller, .visit = visit, .context = context };
+	ESC_HELD(top);
+	ESC_HELD(held);
+	int rc = esc_service_catch_up(service, ESC_MAY_WAIT, err);
+	if (rc == 0)
+		rc = esc_catalog_record(service, &(struct esc_name){ 0 }, ESC_MAY_WAIT, &top, err);
+	if (rc == 0)
+		rc = esc_guard_reach(service, caller, name, &held, err);
+	if (rc < 0)
+		return rc;
+
+	const struct esc_record *root = top->content, *record = held->content;
+	if (esc_policy_is_admin(&root->policy, caller)) {
+		filter.below = name->text;
+		rc = record->was_deleted ? 0 : esc_record_must_exist(record, err);
+	} else {
+		rc = name->level == ESC_ENV ? esc_guard_admin(record, caller, err)
+					    : esc_record_must_exist(record, err);
+	}
+	if (rc == 0 && !(filter.below && name->level == ESC_ROOT))
+		rc = gather_ids(&filter, name, err);
+	return rc < 0 ? rc
+		      : service->source->ops->read_log(service->source, visit_if_shown, &filter,
+						       err);
+}

@@ -1,0 +1,18 @@
+/* The audit log: recording what callers do, and reading it back. */
+#pragma once
+
+#include "core/service/service.h"
+
+/* An event that happens now. `outcome` is what the operation returns. */
+struct esc_event esc_event_of(const struct esc_caller *caller, const char *kind,
+			      struct esc_str path, int outcome);
+/* On success the event is stored, or in the backlog. On failure, do not go on with the operation.
+ */
+int esc_audit_record(struct esc_service *service, const struct esc_event *event,
+		     enum esc_patience patience, struct esc_err *err);
+
+/* Visits, oldest first, the events about a name and all below it that the caller is admin of, with
+ * reads through importers. The owner of the store is shown those of deleted environments too. */
+int esc_audit_read(struct esc_service *service, const struct esc_caller *caller,
+		   const struct esc_name *name, esc_event_visitor *visit, void *context,
+		   struct esc_err *err);

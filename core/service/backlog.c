@@ -1,0 +1,167 @@
+#include "core/service/backlog.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/base/lock.h"
+#include "core/service/audit.h"
+#include "core/service/state.h"
+
+#define GATHER_TIME (250 * ESC_MILLISECOND)
+#define RETRY_TIME ESC_SECOND
+#define ROOM_PATIENCE (5 * ESC_SECOND)
+
+enum {
+	/* Past this, waiting for more would make the batch take too long to write. */
+	URGENT_BYTES = ESC_BATCH_BYTES / 8,
+	EVENTS_AT_ONCE = 1000,
+};
+
+struct esc_backlog {
+	struct esc_service *service;
+	struct esc_backlog_memory *memory;
+	enum esc_when_full when_full;
+	pthread_t writer;
+	struct esc_event page[EVENTS_AT_ONCE]; /* the writer's */
+
+	pthread_mutex_t mutex;
+	pthread_cond_t work, room;
+	bool stopping, failing;
+};
+
+static struct esc_batch *filling(const struct esc_backlog *backlog) {
+	return &backlog->memory->batches[backlog->memory->filling];
+}
+
+static struct esc_batch *draining(const struct esc_backlog *backlog) {
+	return &backlog->memory->batches[!backlog->memory->filling];
+}
+
+static bool is_empty(const struct esc_backlog *backlog) {
+	return !filling(backlog)->used && !draining(backlog)->used;
+}
+
+int esc_backlog_add(struct esc_backlog *backlog, const struct esc_event *event,
+		    enum esc_patience patience, struct esc_err *err) {
+	ESC_LOCKED(&backlog->mutex);
+	uint32_t before = filling(backlog)->used;
+	int64_t deadline = 0;
+	while (!esc_batch_add(filling(backlog), event)) {
+		if (!backlog->failing && patience == ESC_NO_WAIT)
+			return -EWOULDBLOCK;
+		deadline = deadline ? deadline : esc_clock_steady() + ROOM_PATIENCE;
+		if (!backlog->failing &&
+		    esc_wait_until(&backlog->room, &backlog->mutex, deadline)) {
+			before = 0;
+			continue;
+		}
+		if (backlog->when_full == ESC_REFUSE)
+			return esc_fail(err, -EIO,
+					"opens are refused until the audit log can be written");
+		backlog->memory->lost++;
+		return 0;
+	}
+	if (before == 0 || (before < URGENT_BYTES && filling(backlog)->used >= URGENT_BYTES))
+		pthread_cond_signal(&backlog->work);
+	return 0;
+}
+
+/* Makes sure that the draining batch is the older one that holds anything. */
+static void turn(struct esc_backlog *backlog) {
+	struct esc_backlog_memory *memory = backlog->memory;
+	ESC_LOCKED(&backlog->mutex);
+	if (draining(backlog)->used)
+		return;
+	memory->filling = !memory->filling;
+	if (memory->lost) {
+		struct esc_caller self = { geteuid(), getegid(), getpid() };
+		struct esc_event gap = esc_event_of(&self, ESC_EVENT_GAP, ESC_STR(""), -EIO);
+		gap.count = memory->lost;
+		esc_batch_add(filling(backlog), &gap);
+		memory->lost = 0;
+	}
+	pthread_cond_broadcast(&backlog->room);
+}
+
+static int drain(struct esc_backlog *backlog, struct esc_err *err) {
+	struct esc_origin *source = backlog->service->source;
+	turn(backlog);
+	struct esc_batch *batch = draining(backlog);
+	while (batch->written < batch->used) {
+		size_t count = 0;
+		for (uint32_t at = batch->written; at < batch->used && count < EVENTS_AT_ONCE;)
+			at = esc_batch_read(batch, at, &backlog->page[count++]);
+		int taken = source->ops->log(source, backlog->page, count, err);
+		if (taken < 0)
+			return esc_fail(err, taken, "cannot write to the audit log");
+		while (taken--)
+			batch->written = esc_batch_read(batch, batch->written, backlog->page);
+	}
+	esc_batch_clear(batch);
+	return 0;
+}
+
+/* False when it is time to stop. An empty backlog costs no wake-up. */
+static bool await_work(struct esc_backlog *backlog, bool failing) {
+	ESC_LOCKED(&backlog->mutex);
+	backlog->failing = failing;
+	if (failing)
+		pthread_cond_broadcast(&backlog->room);
+	while (!backlog->stopping && is_empty(backlog))
+		pthread_cond_wait(&backlog->work, &backlog->mutex);
+	int64_t deadline = esc_clock_steady() + (failing ? RETRY_TIME : GATHER_TIME);
+	bool waiting = true;
+	while (waiting && !backlog->stopping && (failing || filling(backlog)->used < URGENT_BYTES))
+		waiting = esc_wait_until(&backlog->work, &backlog->mutex, deadline);
+	return !backlog->stopping;
+}
+
+static void *write_events(void *context) {
+	struct esc_backlog *backlog = context;
+	for (bool failing = false; await_work(backlog, failing);) {
+		struct esc_err err = { 0 };
+		bool failed = drain(backlog, &err) < 0;
+		if (failed && !failing)
+			esc_service_report(backlog->service, &err);
+		failing = failed;
+	}
+	return NULL;
+}
+
+int esc_backlog_start(struct esc_service *service, struct esc_backlog_memory *memory,
+		      enum esc_when_full when_full, struct esc_err *err) {
+	struct esc_backlog *backlog = calloc(1, sizeof(*backlog));
+	if (!backlog)
+		return esc_fail_memory(err);
+	backlog->service = service;
+	backlog->memory = memory;
+	backlog->when_full = when_full;
+	pthread_mutex_init(&backlog->mutex, NULL);
+	pthread_cond_init(&backlog->work, NULL);
+	pthread_cond_init(&backlog->room, NULL);
+	int error = pthread_create(&backlog->writer, NULL, write_events, backlog);
+	if (error) {
+		free(backlog);
+		return esc_fail(err, -error, "cannot start a thread: %s", strerror(error));
+	}
+	service->backlog = backlog;
+	return 0;
+}
+
+int esc_backlog_stop(struct esc_service *service, struct esc_err *err) {
+	struct esc_backlog *backlog = service->backlog;
+	if (!backlog)
+		return 0;
+	{
+		ESC_LOCKED(&backlog->mutex);
+		backlog->stopping = true;
+		pthread_cond_signal(&backlog->work);
+	}
+	pthread_join(backlog->writer, NULL);
+	int rc = 0;
+	while (rc == 0 && !is_empty(backlog))
+		rc = drain(backlog, err);
+	service->backlog = NULL;
+	free(backlog);
+	return rc;
+}

@@ -1,0 +1,29 @@
+/* Audit events that wait to be written, so that an open does not wait for the disk. A thread fills
+ * the log from one batch while callers fill the other. */
+#pragma once
+
+#include "core/service/batch.h"
+#include "core/service/service.h"
+
+/* It holds no pointer, so it can live in memory that outlasts the process. Start it zeroed. */
+struct esc_backlog_memory {
+	uint32_t filling; /* which batch takes new events */
+	uint64_t lost;    /* events that found no room, and that no gap stands for yet */
+	struct esc_batch batches[2];
+};
+
+enum esc_when_full {
+	ESC_REFUSE,
+	ESC_RECORD_GAP
+};
+
+struct esc_backlog;
+
+/* Until it is stopped, the service's events go here. No operation may be running during either. */
+int esc_backlog_start(struct esc_service *service, struct esc_backlog_memory *memory,
+		      enum esc_when_full when_full, struct esc_err *err);
+/* Writes what is left, and fails if it cannot. */
+int esc_backlog_stop(struct esc_service *service, struct esc_err *err);
+
+int esc_backlog_add(struct esc_backlog *backlog, const struct esc_event *event,
+		    enum esc_patience patience, struct esc_err *err);

@@ -1,0 +1,181 @@
+#include "core/service/cache.h"
+
+#include <stdlib.h>
+
+#include "core/base/limits.h"
+#include "core/base/lock.h"
+
+enum {
+	BYTES_MAX = 256 * ESC_MIB,
+	/* However large they are: one path needs a few at once, and must not evict its own. */
+	ITEMS_MIN = 8,
+};
+
+void esc_cache_init(struct esc_cache *cache) {
+	*cache = (struct esc_cache){ .mutex = PTHREAD_MUTEX_INITIALIZER,
+				     .loaded = PTHREAD_COND_INITIALIZER };
+}
+
+void esc_cached_release(struct esc_cached **item) {
+	if (*item && atomic_fetch_sub(&(*item)->holders, 1) == 1) {
+		esc_arena_done(&(*item)->arena);
+		free(*item);
+	}
+	*item = NULL;
+}
+
+static size_t size_of(const struct esc_cached *item) {
+	return sizeof(*item) + item->key.len + item->owner.len + item->arena.size;
+}
+
+static void link_newest(struct esc_cache *cache, struct esc_cached *item) {
+	item->older = cache->newest;
+	item->newer = NULL;
+	*(cache->newest ? &cache->newest->newer : &cache->oldest) = item;
+	cache->newest = item;
+}
+
+static void unlink_item(struct esc_cache *cache, struct esc_cached *item) {
+	*(item->older ? &item->older->newer : &cache->oldest) = item->newer;
+	*(item->newer ? &item->newer->older : &cache->newest) = item->older;
+}
+
+/* Wiping a large item takes a while, so the cache lets go of these after its lock. */
+struct dropped {
+	struct esc_cached *first;
+};
+
+#define DROPPED(name) ESC_AUTO(release_dropped) struct dropped name = { 0 }
+
+static void release_dropped(struct dropped *dropped) {
+	for (struct esc_cached *item; (item = dropped->first);) {
+		dropped->first = item->newer;
+		esc_cached_release(&item);
+	}
+}
+
+static void drop(struct esc_cache *cache, struct esc_cached *item, struct dropped *dropped) {
+	cache->bytes -= size_of(item);
+	esc_map_remove(&cache->items, item->key);
+	unlink_item(cache, item);
+	item->newer = dropped->first;
+	dropped->first = item;
+}
+
+static struct esc_cached *begin_load(struct esc_cache *cache, const struct esc_fetch *fetch) {
+	struct esc_cached *item = calloc(1, sizeof(*item) + fetch->key.len + fetch->owner.len);
+	if (!item)
+		return NULL;
+	item->serial = ++cache->serial;
+	item->holders = 2; /* the cache and the loader */
+	item->loading = true;
+	item->key = (struct esc_str){ memcpy(item->text, fetch->key.ptr, fetch->key.len),
+				      fetch->key.len };
+	item->owner = (struct esc_str){ memcpy(item->text + fetch->key.len, fetch->owner.ptr,
+					       fetch->owner.len),
+					fetch->owner.len };
+	if (esc_map_put(&cache->items, item->key, item) < 0) {
+		free(item);
+		return NULL;
+	}
+	link_newest(cache, item);
+	return item;
+}
+
+static void end_load(struct esc_cache *cache, struct esc_cached *item, bool failed) {
+	DROPPED(dropped);
+	ESC_LOCKED(&cache->mutex);
+	item->loading = false;
+	item->failed = failed;
+	cache->bytes += size_of(item);
+	if (item->failed || item->outdated)
+		drop(cache, item, &dropped);
+	for (struct esc_cached *old = cache->oldest, *next;
+	     old && cache->bytes > BYTES_MAX && cache->items.count > ITEMS_MIN; old = next) {
+		next = old->newer;
+		if (!old->loading && old != item)
+			drop(cache, old, &dropped);
+	}
+	pthread_cond_broadcast(&cache->loaded);
+}
+
+/* Returns 0 with an item that is ready, 1 with one that the caller must load, or -errno. */
+static int claim(struct esc_cache *cache, const struct esc_fetch *fetch, struct esc_cached **ret) {
+	ESC_LOCKED(&cache->mutex);
+	for (;;) {
+		struct esc_cached *item = esc_map_get(&cache->items, fetch->key);
+		if ((!item || item->loading) && fetch->patience == ESC_NO_WAIT)
+			return -EWOULDBLOCK;
+		if (!item) {
+			*ret = begin_load(cache, fetch);
+			return *ret ? 1 : -ENOMEM;
+		}
+		unlink_item(cache, item);
+		link_newest(cache, item);
+		item->holders++;
+		/* A load that is outdated only from now on was current during this call. */
+		bool usable = !item->outdated;
+		while (item->loading)
+			pthread_cond_wait(&cache->loaded, &cache->mutex);
+		if (usable && !item->failed) {
+			*ret = item;
+			return 0;
+		}
+		esc_cached_release(&item);
+	}
+}
+
+int esc_cache_get(struct esc_cache *cache, const struct esc_fetch *fetch, struct esc_cached **ret,
+		  struct esc_err *err) {
+	struct esc_cached *item = NULL;
+	int rc = claim(cache, fetch, &item);
+	if (rc < 0)
+		return rc == -ENOMEM ? esc_fail_memory(err) : rc;
+	if (rc > 0) {
+		rc = fetch->load(fetch->context, item, err);
+		if (rc == 0 && item->arena.exhausted)
+			rc = esc_fail_memory(err);
+		end_load(cache, item, rc < 0);
+	}
+	if (rc < 0)
+		esc_cached_release(&item);
+	else
+		*ret = item;
+	return rc;
+}
+
+int esc_cache_depend(struct esc_cache *cache, struct esc_str owner, struct esc_str name,
+		     struct esc_err *err) {
+	ESC_LOCKED(&cache->mutex);
+	return esc_dependents_add(&cache->dependents, name, owner) < 0 ? esc_fail_memory(err) : 0;
+}
+
+bool esc_cache_outdate(struct esc_cache *cache, const struct esc_news *news,
+		       struct esc_name_set *owners) {
+	DROPPED(dropped);
+	ESC_LOCKED(&cache->mutex);
+	bool everything = news->everything;
+	for (size_t i = 0; !everything && i < news->names.count; i++)
+		everything =
+			esc_name_set_add(owners, news->names.items[i]) < 0 ||
+			esc_dependents_take(&cache->dependents, news->names.items[i], owners) < 0;
+	if (everything)
+		esc_dependents_done(&cache->dependents);
+
+	for (struct esc_cached *item = cache->oldest, *next; item; item = next) {
+		next = item->newer;
+		if (!everything && !esc_map_get(&owners->map, item->owner))
+			continue;
+		if (item->loading)
+			item->outdated = true;
+		else
+			drop(cache, item, &dropped);
+	}
+	return !everything;
+}
+
+void esc_cache_done(struct esc_cache *cache) {
+	esc_cache_outdate(cache, &(struct esc_news){ .everything = true },
+			  &(struct esc_name_set){ 0 });
+	esc_map_done(&cache->items);
+}

@@ -1,0 +1,113 @@
+#include "core/service/catalog.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "core/base/suggest.h"
+
+struct wanted {
+	struct esc_service *service;
+	const struct esc_name *name;
+};
+
+/* Whoever can open the store and its key owns the top of the tree. */
+static struct esc_record root_record(const struct esc_service *service) {
+	return (struct esc_record){
+		.exists = true,
+		.policy = { .uid = geteuid(), .gid = getegid(), .mode = 0755 },
+		.created = service->started,
+		.modified = service->started,
+	};
+}
+
+static int load_record(void *context, struct esc_cached *item, struct esc_err *err) {
+	const struct wanted *wanted = context;
+	struct esc_origin *source = wanted->service->source;
+	struct esc_record *record = ESC_NEW(&item->arena, struct esc_record, 1);
+	if (!record)
+		return esc_fail_memory(err);
+	item->content = record;
+	if (wanted->name->level > ESC_ROOT)
+		return source->ops->record(source, wanted->name, &item->arena, record, err);
+	*record = root_record(wanted->service);
+	return 0;
+}
+
+int esc_catalog_record(struct esc_service *service, const struct esc_name *name,
+		       enum esc_patience patience, struct esc_cached **ret, struct esc_err *err) {
+	struct esc_str key = esc_str_of(name->text);
+	struct esc_fetch fetch = { key, key, patience, load_record,
+				   &(struct wanted){ service, name } };
+	return esc_cache_get(&service->cache, &fetch, ret, err);
+}
+
+static int load_children(void *context, struct esc_cached *item, struct esc_err *err) {
+	const struct wanted *wanted = context;
+	struct esc_origin *source = wanted->service->source;
+	item->content = ESC_NEW(&item->arena, struct esc_names, 1);
+	if (!item->content)
+		return esc_fail_memory(err);
+	return source->ops->children(source, wanted->name, &item->arena, item->content, err);
+}
+
+int esc_catalog_children(struct esc_service *service, const struct esc_name *name,
+			 enum esc_patience patience, struct esc_cached **ret, struct esc_err *err) {
+	char list[sizeof(name->text) + 1];
+	char *end = stpcpy(list, name->text);
+	*end++ = '/';
+	struct esc_str key = { list, (size_t)(end - list) };
+	struct esc_fetch fetch = { key, key, patience, load_children,
+				   &(struct wanted){ service, name } };
+	return esc_cache_get(&service->cache, &fetch, ret, err);
+}
+
+void esc_catalog_add_lists(struct esc_news *news, struct esc_arena *arena) {
+	struct esc_names names = { ESC_NEW(arena, struct esc_str, 2 * news->names.count) };
+	for (size_t i = 0; names.items && i < news->names.count; i++) {
+		struct esc_str name = news->names.items[i];
+		const char *slash = memrchr(name.ptr, '/', name.len);
+		names.items[names.count++] = name;
+		names.items[names.count++] =
+			slash ? esc_str_slice(name, 0, (size_t)(slash + 1 - name.ptr))
+			      : ESC_STR("/");
+	}
+	news->everything |= !names.items;
+	news->names = names;
+}
+
+int esc_record_must_exist(const struct esc_record *record, struct esc_err *err) {
+	if (record->exists)
+		return 0;
+	return err ? esc_fail(err, -ENOENT, "%s %s does not exist",
+			      esc_level_noun(record->name.level), record->name.text)
+		   : -ENOENT;
+}
+
+static int find_tag(const struct esc_record *record, const char *tag, uint32_t *ret,
+		    struct esc_err *err) {
+	struct esc_suggestion near = { .typed = esc_str_of(tag) };
+	for (size_t i = 0; i < record->tag_count; i++) {
+		if (esc_str_eq(record->tags[i].name, near.typed)) {
+			*ret = record->tags[i].revision;
+			return 0;
+		}
+		if (err)
+			esc_suggestion_offer(&near, record->tags[i].name);
+	}
+	return err ? esc_fail(err, -ENOENT, "%s has no tag %s%s", record->name.text,
+			      ESC_QUOTE_TEXT(tag), ESC_HINT(&near))
+		   : -ENOENT;
+}
+
+int esc_record_revision(const struct esc_record *record, const struct esc_version *version,
+			uint32_t *ret, struct esc_err *err) {
+	if (!version->number && !esc_version_is_latest(version))
+		return find_tag(record, version->tag, ret, err);
+	if (version->number > record->latest)
+		return err ? esc_fail(err, -ENOENT,
+				      "%s has no revision %" PRIu32 "; its latest is %" PRIu32,
+				      record->name.text, version->number, record->latest)
+			   : -ENOENT;
+	*ret = version->number ? version->number : record->latest;
+	return 0;
+}

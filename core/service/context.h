@@ -1,0 +1,10 @@
+/* What escfs adds to `${context}`. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "core/base/err.h"
+#include "core/lang/value.h"
+
+int esc_context_make(uid_t user, const char *org, struct esc_arena *arena,
+		     const struct esc_value **ret, struct esc_err *err);

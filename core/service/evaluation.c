@@ -1,0 +1,185 @@
+#include "core/service/evaluation.h"
+
+#include "core/service/context.h"
+#include "core/service/guard.h"
+#include "core/service/resolve.h"
+
+/* A module's identity. */
+struct loaded {
+	struct esc_module module;
+	struct esc_name name;
+	struct esc_id id;
+};
+
+struct host {
+	struct esc_evaluation *evaluation;
+	struct loaded root;
+	struct esc_map by_spelling; /* so that one evaluation sees one state of each import */
+};
+
+static void host_done(struct host *host) {
+	esc_map_done(&host->by_spelling);
+}
+
+static int parse_import(const struct esc_evaluation *evaluation, struct esc_str spelling,
+			struct esc_ref *ret, struct esc_err *err) {
+	struct esc_name org = esc_name_ancestor(&evaluation->record->name, ESC_ORG);
+	int rc = esc_ref_parse_import(&org, spelling, ret, err);
+	/* The store still holds the revision before this one, which would hide the cycle. */
+	if (rc == 0 && evaluation->author && esc_version_is_latest(&ret->version) &&
+	    strcmp(ret->name.text, evaluation->record->name.text) == 0)
+		return esc_fail(err, -EINVAL, "cyclic import: %s would import itself",
+				ret->name.text);
+	return rc;
+}
+
+int esc_evaluation_import(const struct esc_evaluation *evaluation, struct esc_str spelling,
+			  struct esc_cached **ret, struct esc_err *err) {
+	struct esc_ref ref;
+	int rc = parse_import(evaluation, spelling, &ref, err);
+	if (rc == 0)
+		rc = esc_guard_reach(evaluation->service, evaluation->author, &ref.name, ret, err);
+	return rc < 0 ? rc
+		      : esc_guard_rights((*ret)->content, evaluation->author, ESC_MAY_OPEN, err);
+}
+
+static int check_grant(struct esc_origin *source, const struct loaded *importer,
+		       const struct esc_name *name, const struct esc_id *id, struct esc_err *err) {
+	int granted = source->ops->granted(source, id, &importer->id, err);
+	if (granted != 0)
+		return ESC_MIN(granted, 0);
+	return esc_fail(
+		err, -EACCES,
+		"%s has no grant to import %s; someone who can open that must save it again",
+		importer->name.text, name->text);
+}
+
+static void note_subject(struct esc_evaluation *evaluation, const struct esc_record *record) {
+	struct esc_ids *subjects = &evaluation->subjects;
+	evaluation->modified = ESC_MAX(evaluation->modified, record->modified);
+	if (esc_ids_have(*subjects, &record->id))
+		return;
+	struct esc_id *ids = esc_arena_grow(evaluation->arena, (void *)subjects->items,
+					    subjects->count, sizeof(*ids));
+	if (ids) {
+		ids[subjects->count] = record->id;
+		*subjects = (struct esc_ids){ ids, subjects->count + 1 };
+	}
+}
+
+static int fill(struct esc_evaluation *evaluation, const struct esc_record *record,
+		struct esc_str label, struct esc_str text, struct loaded *ret,
+		struct esc_err *err) {
+	struct esc_origin *source = evaluation->service->source;
+	note_subject(evaluation, record);
+	*ret = (struct loaded){
+		.module = { .document = esc_document_parse(evaluation->arena, label, text),
+			    .identity = ret },
+		.name = record->name,
+		.id = record->id,
+	};
+	if (!ret->module.document)
+		return esc_fail_exhausted(err);
+	return source->ops->cipher(source, record, evaluation->arena, &ret->module.cipher, err);
+}
+
+static int read_import(struct esc_evaluation *evaluation, const struct esc_record *record,
+		       const struct esc_version *version, struct esc_str spelling,
+		       struct loaded *ret, struct esc_err *err) {
+	struct esc_origin *source = evaluation->service->source;
+	ESC_ARENA(scratch);
+	uint32_t revision;
+	struct esc_str text;
+	int rc = esc_record_revision(record, version, &revision, err);
+	if (rc == 0)
+		rc = source->ops->definition(source, record, revision, &scratch, &text, err);
+	if (rc == 0)
+		rc = fill(evaluation, record, spelling, text, ret, err);
+	ret->module.is_private = true;
+	return rc;
+}
+
+/* `grantee` is the importer, or NULL for an import that the author is writing. */
+static int follow(struct host *host, const struct loaded *grantee, struct esc_str spelling,
+		  struct loaded **ret, struct esc_err *err) {
+	struct esc_evaluation *evaluation = host->evaluation;
+	struct esc_service *service = evaluation->service;
+	struct esc_ref ref;
+	ESC_HELD(held);
+	int rc = parse_import(evaluation, spelling, &ref, err);
+	if (rc == 0 && grantee)
+		rc = esc_cache_depend(&service->cache, esc_str_of(host->root.name.text),
+				      esc_str_of(ref.name.text), err);
+	if (rc == 0)
+		rc = grantee ? esc_catalog_record(service, &ref.name, ESC_MAY_WAIT, &held, err)
+			     : esc_evaluation_import(evaluation, spelling, &held, err);
+	if (rc < 0)
+		return rc;
+	const struct esc_record *record = held->content;
+	rc = esc_record_must_exist(record, err);
+	if (rc == 0 && grantee)
+		rc = check_grant(service->source, grantee, &record->name, &record->id, err);
+	if (rc < 0)
+		return rc;
+
+	*ret = esc_map_get(&host->by_spelling, spelling);
+	if (*ret)
+		return esc_id_eq(&(*ret)->id, &record->id)
+			       ? 0
+			       : esc_fail(err, -ENOENT, "%s was replaced while it was being read",
+					  record->name.text);
+	*ret = ESC_NEW(evaluation->arena, struct loaded, 1);
+	rc = *ret ? read_import(evaluation, record, &ref.version, spelling, *ret, err)
+		  : esc_fail_exhausted(err);
+	if (rc == 0 &&
+	    esc_map_put(&host->by_spelling, esc_arena_copy(evaluation->arena, spelling), *ret) < 0)
+		return esc_fail_memory(err);
+	return rc;
+}
+
+static int load(void *context, const struct esc_module *importer, struct esc_str spelling,
+		struct esc_module *ret, struct esc_err *err) {
+	struct host *host = context;
+	bool by_author = host->evaluation->author && importer->identity == &host->root;
+	struct loaded *loaded = NULL;
+	int rc = follow(host, by_author ? NULL : importer->identity, spelling, &loaded, err);
+	if (rc == 0)
+		*ret = loaded->module;
+	return rc;
+}
+
+int esc_evaluate_text(struct esc_evaluation *evaluation, struct esc_str label, struct esc_str text,
+		      struct esc_err *err) {
+	const struct esc_record *record = evaluation->record;
+	ESC_AUTO(host_done) struct host host = { .evaluation = evaluation };
+	int rc = fill(evaluation, record, label, text, &host.root, err);
+	if (rc < 0)
+		return rc;
+	evaluation->root = host.root.module;
+	evaluation->root.name = esc_arena_copy(
+		evaluation->arena, esc_str_of(esc_name_from(&record->name, ESC_PROJECT)));
+	struct esc_request request = {
+		.mode = evaluation->author ? ESC_MODE_CHECK : ESC_MODE_OPEN,
+		.check_shows_secrets = true,
+		.root = evaluation->root,
+		.loader = { &host, load },
+	};
+	evaluation->root.identity = NULL;
+	rc = esc_context_make(evaluation->user, esc_name_ancestor(&record->name, ESC_ORG).text,
+			      evaluation->arena, &request.context, err);
+	if (rc < 0)
+		return rc;
+	return esc_resolve(&request, evaluation->service->providers, evaluation->arena,
+			   &evaluation->result, err);
+}
+
+int esc_evaluate_revision(struct esc_evaluation *evaluation, uint32_t revision,
+			  struct esc_err *err) {
+	struct esc_origin *source = evaluation->service->source;
+	const struct esc_record *record = evaluation->record;
+	ESC_ARENA(scratch);
+	struct esc_str text;
+	int rc = source->ops->definition(source, record, revision, &scratch, &text, err);
+	return rc < 0 ? rc
+		      : esc_evaluate_text(evaluation, esc_str_of(record->name.text), text, err);
+}

@@ -1,0 +1,30 @@
+/* Evaluates a definition against the source: finds its imports and sees that each is allowed. */
+#pragma once
+
+#include "core/service/catalog.h"
+
+struct esc_evaluation {
+	struct esc_service *service;
+	struct esc_arena *arena;
+	const struct esc_record *record;
+	uid_t user; /* who `context.pulumi.user` is */
+	/* Set for a definition that is being saved. It has no grants yet, so this caller must be
+	 * able to open what it imports; and it is only checked, so no provider runs. */
+	const struct esc_caller *author;
+
+	/* These are results. The last two are good after a failure too. */
+	struct esc_module root;
+	struct esc_result result;
+	struct esc_ids subjects; /* the environment and all that it imports */
+	int64_t modified;        /* when any of them last changed */
+};
+
+/* Errors in definitions are diagnostics in the result, and still return 0. */
+int esc_evaluate_text(struct esc_evaluation *evaluation, struct esc_str label, struct esc_str text,
+		      struct esc_err *err);
+int esc_evaluate_revision(struct esc_evaluation *evaluation, uint32_t revision,
+			  struct esc_err *err);
+
+/* The record of an environment that the author's definition imports, if the author may open it. */
+int esc_evaluation_import(const struct esc_evaluation *evaluation, struct esc_str spelling,
+			  struct esc_cached **ret, struct esc_err *err);

@@ -1,0 +1,14 @@
+/* The checks that operations make of their callers. Catch up first. */
+#pragma once
+
+#include "core/service/catalog.h"
+
+/* Finds a record as a path would be walked: the caller must be able to search all that is above
+ * it. The record itself need not exist. */
+int esc_guard_reach(struct esc_service *service, const struct esc_caller *caller,
+		    const struct esc_name *name, struct esc_cached **ret, struct esc_err *err);
+/* The record exists, and gives the caller these rights. */
+int esc_guard_rights(const struct esc_record *record, const struct esc_caller *caller,
+		     enum esc_rights rights, struct esc_err *err);
+int esc_guard_admin(const struct esc_record *record, const struct esc_caller *caller,
+		    struct esc_err *err);

@@ -1,0 +1,26 @@
+service_needs = [source, view]
+service = declare_dependency(
+  dependencies: service_needs,
+  link_with: static_library(
+    'service',
+    'access.c',
+    'admit.c',
+    'audit.c',
+    'backlog.c',
+    'batch.c',
+    'cache.c',
+    'catalog.c',
+    'context.c',
+    'dependents.c',
+    'env.c',
+    'evaluation.c',
+    'guard.c',
+    'open.c',
+    'resolve.c',
+    'service.c',
+    'snapshot.c',
+    'transaction.c',
+    'tree.c',
+    dependencies: service_needs,
+  ),
+)

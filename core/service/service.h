@@ -1,0 +1,36 @@
+/* Environments, for a caller given as an argument: every rule of access and audit is here.
+ * env.h, open.h, access.h, audit.h and tree.h hold its operations. Threads may share a service.
+ * Errors: -ENOENT, -EACCES (the policy), -EPERM (admin only), -EEXIST, and -EBADMSG for a
+ * definition with errors, whose diagnostics are added to the buffer that the call takes. */
+#pragma once
+
+#include "core/base/buf.h"
+#include "core/service/cache.h"
+#include "core/service/provider.h"
+
+/* Is told of a name whose files may have changed, of "NAME/" for the list of its children, or of
+ * NULL if any may have. It is called with a lock held, so it must not call the service. */
+typedef void esc_listener(void *context, const char *name);
+
+struct esc_service_options {
+	struct esc_origin *source; /* must outlive the service */
+	struct esc_providers providers;
+	/* Takes the failures that no caller is there to be given, one line each. May be NULL. */
+	void (*report)(const char *message);
+};
+
+struct esc_service;
+
+int esc_service_new(const struct esc_service_options *options, struct esc_service **ret,
+		    struct esc_err *err);
+/* Accepts NULL. */
+void esc_service_free(struct esc_service *service);
+
+/* Takes in every change that has been committed, by any process. Each operation starts with it. */
+int esc_service_catch_up(struct esc_service *service, enum esc_patience patience,
+			 struct esc_err *err);
+/* Replaces the listener; NULL removes it. */
+void esc_service_listen(struct esc_service *service, esc_listener *listener, void *context);
+/* A new non-blocking descriptor with something to read, and discard, when it is time to catch up.
+ */
+int esc_service_watch(struct esc_service *service, struct esc_err *err);

@@ -1,0 +1,20 @@
+/* The inside of a service, for core/service alone. */
+#pragma once
+
+#include "core/service/service.h"
+
+struct esc_service {
+	struct esc_origin *source;
+	struct esc_providers providers;
+	void (*report)(const char *message);
+	int64_t started;
+	struct esc_cache cache;
+	struct esc_backlog *backlog; /* NULL while each event is written at once */
+
+	pthread_mutex_t catching_up;
+	_Atomic uint64_t position; /* in the source's news; the cache holds nothing older */
+	esc_listener *listener;
+	void *listener_context;
+};
+
+void esc_service_report(const struct esc_service *service, const struct esc_err *err);

@@ -1,0 +1,62 @@
+/* Environments as files: what is at a path such as `ORG/PROJECT/ENV/@TAG/KEY`. */
+#pragma once
+
+#include "core/service/service.h"
+#include "core/view/listing.h"
+
+/* Orders two sightings of one path. Equal stamps mean equal content. */
+struct esc_stamp {
+	uint64_t record, content;
+};
+
+struct esc_file {
+	enum esc_file_type type;
+	struct esc_str
+		bytes; /* a file's content, a link's target, or a listing if one was asked for */
+	struct esc_stamp stamp;
+	int64_t modified; /* it has not changed since */
+
+	/* The org, project or environment that it belongs to. NULL if that does not exist. */
+	const struct esc_record *record;
+	uint32_t revision;
+	struct esc_ids subjects;
+
+	struct esc_cached *held_record, *held_content, *held_bytes;
+};
+
+#define ESC_FILE(name) ESC_AUTO(esc_file_done) struct esc_file name = { 0 }
+
+struct esc_search {
+	struct esc_str path; /* no slash at either end; the empty path is the top */
+	enum esc_patience patience;
+	bool list; /* give a directory's names too */
+};
+
+/* It is the same for everyone, so check access before giving anything away. A missing file is no
+ * error. A failed evaluation is -EBADMSG, which leaves the record and the revision set.
+ * Call esc_file_done() whatever the result. */
+int esc_tree_find(struct esc_service *service, const struct esc_search *search,
+		  struct esc_file *ret, struct esc_err *err);
+void esc_file_done(struct esc_file *file);
+
+static inline bool esc_stamp_before(struct esc_stamp a, struct esc_stamp b) {
+	return a.record != b.record ? a.record < b.record : a.content < b.content;
+}
+
+struct esc_opening {
+	const struct esc_caller *caller;
+	/* The kernel, which knows the caller's groups, has applied the file's present policy. */
+	bool vouched_for;
+	struct esc_str path;
+	const struct esc_file *file;
+	int outcome; /* of finding it */
+	enum esc_patience patience;
+};
+
+/* Whether the caller may read the file or list the directory: 0 or -EACCES. */
+int esc_tree_permit(const struct esc_opening *opening);
+/* The same, and it records the attempt. Serve the file only if this returns 0. */
+int esc_tree_admit(struct esc_service *service, const struct esc_opening *opening,
+		   struct esc_err *err);
+/* Whether those two would look at the caller's supplementary groups. */
+bool esc_tree_needs_groups(const struct esc_opening *opening);

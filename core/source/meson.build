@@ -1,0 +1,10 @@
+source_needs = [base]
+source = declare_dependency(
+  dependencies: source_needs,
+  link_with: static_library(
+    'source',
+    'name.c',
+    'policy.c',
+    dependencies: source_needs,
+  ),
+)

@@ -1,0 +1,58 @@
+/* Who may do what: an owner, a group, a mode and a POSIX ACL, judged as Linux judges them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+enum esc_rights {
+	ESC_SEARCH = 1,
+	ESC_WRITE = 2,
+	ESC_READ = 4,
+	ESC_MAY_OPEN = ESC_READ | ESC_SEARCH,
+	ESC_MAY_CREATE = ESC_WRITE | ESC_SEARCH,
+	ESC_MAY_SAVE = ESC_READ | ESC_WRITE | ESC_SEARCH,
+};
+
+enum {
+	ESC_ACL_ENTRIES_MAX = 128
+};
+
+struct esc_acl_entry {
+	uint32_t id;
+	bool is_group;
+	uint8_t rights;
+};
+
+struct esc_policy {
+	uid_t uid;
+	gid_t gid;
+	uint16_t mode; /* 0777 at most. With an ACL, its group bits are the mask. */
+	bool has_acl;
+	uint8_t group_rights; /* with an ACL, those of the owning group */
+	uint32_t count;
+	struct esc_acl_entry entries[ESC_ACL_ENTRIES_MAX]; /* named users, then named groups */
+};
+
+struct esc_caller {
+	uid_t uid;
+	gid_t gid;
+	pid_t pid;           /* 0 if unknown */
+	const char *exe;     /* NULL if unknown */
+	const gid_t *groups; /* supplementary; NULL if unknown */
+	size_t group_count;
+};
+
+bool esc_policy_eq(const struct esc_policy *a, const struct esc_policy *b);
+bool esc_caller_in_group(const struct esc_caller *caller, gid_t gid);
+bool esc_policy_is_admin(const struct esc_policy *policy, const struct esc_caller *caller);
+bool esc_policy_allows(const struct esc_policy *policy, const struct esc_caller *caller,
+		       enum esc_rights rights);
+/* Whether supplementary groups, which can be dear to find, could change that verdict. */
+bool esc_policy_needs_groups(const struct esc_policy *policy, const struct esc_caller *caller,
+			     enum esc_rights rights);
+/* The policy of something inside an environment: `rights` for whoever may open the environment,
+ * and nothing for anyone else. */
+void esc_policy_derive(const struct esc_policy *policy, enum esc_rights rights,
+		       struct esc_policy *ret);

@@ -1,0 +1,28 @@
+/* Symmetric keys: AES-256-GCM to seal, HMAC-SHA-256 to sign. */
+#pragma once
+
+#include "core/base/arena.h"
+#include "core/base/err.h"
+
+struct esc_key {
+	unsigned char bytes[32];
+};
+
+struct esc_mac {
+	char hex[2 * 32 + 1];
+};
+
+#define ESC_KEY(name) ESC_AUTO(esc_key_wipe) struct esc_key name = { 0 }
+
+void esc_key_wipe(struct esc_key *key);
+int esc_random(void *bytes, size_t len, struct esc_err *err);
+
+/* The result is a random nonce, the ciphertext and the tag. It opens only for the same `purpose`,
+ * so it cannot be moved to another place. */
+int esc_key_seal(const struct esc_key *key, struct esc_str purpose, struct esc_str plain,
+		 struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
+/* -EBADMSG, with no message, for another key, another purpose or altered bytes. */
+int esc_key_unseal(const struct esc_key *key, struct esc_str purpose, struct esc_str sealed,
+		   struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
+int esc_key_sign(const struct esc_key *key, struct esc_str message, struct esc_mac *ret,
+		 struct esc_err *err);

@@ -1,0 +1,14 @@
+store_needs = [base, sqlite]
+store = declare_dependency(
+  dependencies: store_needs,
+  link_with: static_library(
+    'store',
+    'beacon.c',
+    'embedded.c',
+    'key.c',
+    'keyfile.c',
+    'sql.c',
+    'store.c',
+    dependencies: store_needs,
+  ),
+)

@@ -1,0 +1,42 @@
+/* One SQLite connection, set up for durability, whose statements are prepared once.
+ * Hold `mutex` while using it. */
+#pragma once
+
+#include <pthread.h>
+#include <sqlite3.h>
+
+#include "core/base/arena.h"
+#include "core/base/err.h"
+#include "core/base/map.h"
+
+struct esc_sql {
+	pthread_mutex_t mutex;
+	sqlite3 *db;
+	struct esc_map statements;
+};
+
+int esc_sql_open(struct esc_sql *sql, const char *path, struct esc_err *err);
+/* Accepts a connection that is zeroed or failed to open. */
+void esc_sql_close(struct esc_sql *sql);
+/* Runs statements that take no parameters. */
+int esc_sql_script(struct esc_sql *sql, const char *script, struct esc_err *err);
+
+/* One run of a statement. `text` is a literal. Its parameters are ?1 and ?2, which are blobs,
+ * and ?3 and ?4, which are integers. */
+struct esc_query {
+	struct esc_sql *sql;
+	const char *text;
+	struct esc_str blobs[2];
+	int64_t integers[2];
+	sqlite3_stmt *statement;
+};
+
+#define ESC_QUERY(name) ESC_AUTO(esc_query_done) struct esc_query name
+
+/* Returns 1 at a row, 0 at the end, or -errno. */
+int esc_query_step(struct esc_query *query, struct esc_err *err);
+/* For a statement that has no rows. */
+int esc_query_run(struct esc_query query, struct esc_err *err);
+uint64_t esc_query_integer(const struct esc_query *query, int column);
+struct esc_str esc_query_blob(const struct esc_query *query, int column, struct esc_arena *arena);
+void esc_query_done(struct esc_query *query);

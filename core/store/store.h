@@ -1,0 +1,94 @@
+/* Ordered keys with compare-and-swap and a change feed. It knows nothing of what they mean.
+ * Ownership: arguments are borrowed for the call; results live in the arena.
+ * Threads: a store may be shared, by threads and by processes. */
+#pragma once
+
+#include "core/base/arena.h"
+#include "core/base/err.h"
+
+/* Keep a commit's values under this, so that it fits in one request to a networked store. */
+enum {
+	ESC_STORE_VALUE_BYTES_MAX = 512 * 1024
+};
+
+struct esc_item {
+	struct esc_str key, value;
+	uint64_t version; /* differs after every write; 0 when the key is absent */
+};
+
+struct esc_items {
+	struct esc_item *items;
+	size_t count;
+};
+
+/* The keys that start with `prefix` and sort after `after`, in order. */
+struct esc_scan {
+	struct esc_str prefix, after;
+	size_t limit; /* 0 for all */
+	bool keys_only;
+};
+
+/* A commit goes ahead only while the key is still at this version. */
+struct esc_guard {
+	struct esc_str key;
+	uint64_t version;
+};
+
+struct esc_write {
+	enum esc_write_kind {
+		ESC_PUT,
+		ESC_REMOVE,
+		ESC_REMOVE_PREFIX
+	} kind;
+	struct esc_str key, value;
+	bool announced; /* the key enters the change feed */
+};
+
+struct esc_commit {
+	struct esc_guard *guards;
+	size_t guard_count;
+	struct esc_write *writes;
+	size_t write_count;
+};
+
+/* What was announced after some position in the feed. */
+struct esc_changes {
+	uint64_t position;
+	bool everything; /* the feed does not reach back that far */
+	struct esc_str *keys;
+	size_t count;
+};
+
+struct esc_store {
+	const struct esc_store_ops *ops;
+};
+
+struct esc_store_ops {
+	/* An absent key is no error: its version is 0. */
+	int (*get)(struct esc_store *store, struct esc_str key, struct esc_arena *arena,
+		   struct esc_item *ret, struct esc_err *err);
+	int (*scan)(struct esc_store *store, const struct esc_scan *scan, struct esc_arena *arena,
+		    struct esc_items *ret, struct esc_err *err);
+	/* All or nothing, and durable on return. -EAGAIN, with no message, names the first guard
+	 * that did not hold. */
+	int (*commit)(struct esc_store *store, const struct esc_commit *commit, size_t *ret_guard,
+		      struct esc_err *err);
+	/* Never waits. False only if no commit that has returned lies beyond the position. */
+	bool (*moved)(struct esc_store *store, uint64_t position);
+	/* Position 0 comes before the feed, so it yields `everything`. */
+	int (*changes)(struct esc_store *store, uint64_t since, struct esc_arena *arena,
+		       struct esc_changes *ret, struct esc_err *err);
+	/* A new non-blocking descriptor with something to read after each announced commit. */
+	int (*watch)(struct esc_store *store, struct esc_err *err);
+	void (*destroy)(struct esc_store *store);
+};
+
+static inline void esc_store_free(struct esc_store *store) {
+	if (store)
+		store->ops->destroy(store);
+}
+
+/* These build a commit. They fail only by exhausting the arena. */
+void esc_commit_guard(struct esc_commit *commit, struct esc_arena *arena, struct esc_str key,
+		      uint64_t version);
+void esc_commit_write(struct esc_commit *commit, struct esc_arena *arena, struct esc_write write);

@@ -1,0 +1,53 @@
+#include "core/view/format.h"
+
+#include "core/base/limits.h"
+#include "core/base/suggest.h"
+#include "core/lang/json.h"
+#include "core/lang/stringify.h"
+#include "core/lang/yaml_write.h"
+#include "core/view/detailed.h"
+
+static void write_json(struct esc_buf *buf, const struct esc_value *value) {
+	esc_json_write(buf, value, 2);
+	esc_buf_putc(buf, '\n');
+}
+
+static void write_yaml(struct esc_buf *buf, const struct esc_value *value) {
+	esc_yaml_write(buf, value, ESC_YAML_COMMAND);
+}
+
+static void write_string(struct esc_buf *buf, const struct esc_value *value) {
+	size_t start = buf->len;
+	esc_stringify(buf, value);
+	if (buf->len == start || buf->data[buf->len - 1] != '\n')
+		esc_buf_putc(buf, '\n');
+}
+
+const struct esc_format esc_format_json = { "json", write_json };
+const struct esc_format esc_format_yaml = { "yaml", write_yaml };
+static const struct esc_format string = { "string", write_string };
+static const struct esc_format detailed = { "detailed", esc_detailed_write };
+
+int esc_format_find(const char *name, const struct esc_format **ret, struct esc_err *err) {
+	static const struct esc_format *const formats[] = { &esc_format_json, &esc_format_yaml,
+							    &string, &detailed };
+	struct esc_suggestion near = { .typed = esc_str_of(name) };
+	for (size_t i = 0; i < ESC_COUNT(formats); i++) {
+		if (strcmp(name, formats[i]->name) == 0) {
+			*ret = formats[i];
+			return 0;
+		}
+		esc_suggestion_offer(&near, esc_str_of(formats[i]->name));
+	}
+	return esc_fail(err, -EINVAL, "unknown output format %s%s", ESC_QUOTE_TEXT(name),
+			ESC_HINT(&near));
+}
+
+int esc_format_render(const struct esc_format *format, const struct esc_value *value,
+		      struct esc_buf *buf, struct esc_err *err) {
+	format->write(buf, value);
+	if (buf->failed)
+		return esc_fail(err, -EFBIG, "the result as %s is larger than the limit of %d MiB",
+				format->name, ESC_EVAL_BYTES_MAX / ESC_MIB);
+	return 0;
+}
