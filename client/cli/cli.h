@@ -1,0 +1,61 @@
+/* What a command is, and what it is given. */
+#pragma once
+
+#include "core/base/buf.h"
+#include "core/base/err.h"
+
+/* A command returns this for a command line that makes no sense. The exit status is then 2. */
+enum {
+	ESC_USAGE = -EDOM
+};
+
+enum {
+	ESC_COMMAND_FLAGS_MAX = 8
+};
+
+struct esc_flag_spec {
+	const char *name;
+	char letter;       /* or 0 */
+	const char *value; /* what the help calls it; NULL for a switch */
+	const char *help;
+};
+
+struct esc_cli;
+
+struct esc_command {
+	const char *words, *alias;
+	const char *operands, *summary;
+	size_t operands_min, operands_max;
+	int (*run)(struct esc_cli *cli, struct esc_err *err);
+	const struct esc_flag_spec *flags[ESC_COMMAND_FLAGS_MAX];
+};
+
+struct esc_given_flag {
+	const struct esc_flag_spec *spec;
+	const char *value; /* "true" or "false" for a switch */
+};
+
+struct esc_cli {
+	const struct esc_command *command; /* NULL if the words name none */
+	const char **operands;
+	size_t operand_count;
+	struct esc_given_flag *flags;
+	size_t flag_count;
+
+	struct esc_arena arena;
+	struct esc_buf diagnostics; /* printed before the error, if there is one */
+};
+
+/* The value last given, or the fallback. */
+const char *esc_cli_value(const struct esc_cli *cli, const struct esc_flag_spec *spec,
+			  const char *fallback);
+bool esc_cli_switch(const struct esc_cli *cli, const struct esc_flag_spec *spec);
+
+/* Every command takes these. */
+extern const struct esc_flag_spec esc_flag_store, esc_flag_help, esc_flag_version;
+/* It stands for the first operand. */
+extern const struct esc_flag_spec esc_flag_env;
+
+extern const struct esc_command esc_command_audit, esc_command_env_edit, esc_command_env_init,
+	esc_command_env_ls, esc_command_env_rm, esc_command_env_version_tag, esc_command_eval,
+	esc_command_mount, esc_command_open, esc_command_unmount;

@@ -1,0 +1,23 @@
+/* The service that a command talks to, with the parts it stands on, and the user who runs it. */
+#pragma once
+
+#include "client/cli/cli.h"
+#include "core/service/service.h"
+#include "core/store/master.h"
+#include "core/store/store.h"
+
+struct esc_client {
+	struct esc_service *service;
+	struct esc_caller caller;
+
+	struct esc_store *store;
+	struct esc_master *master;
+	struct esc_origin *source;
+};
+
+#define ESC_CLIENT(name) ESC_AUTO(esc_client_done) struct esc_client name = { 0 }
+
+/* Makes the store and its key on first use. `report` may be NULL. */
+int esc_client_open(struct esc_client *client, struct esc_cli *cli,
+		    void (*report)(const char *message), struct esc_err *err);
+void esc_client_done(struct esc_client *client);

@@ -1,0 +1,16 @@
+/* Going into the background without hiding a failure to start. */
+#pragma once
+
+#include "core/base/err.h"
+
+struct esc_daemon {
+	int parent; /* a pipe to the process that waits */
+};
+
+/* Forks, so call it before any thread or store exists. Returns 1 in the child. The parent waits,
+ * and returns 0 once the child is ready, or -ECHILD if it ends first, having printed why. */
+int esc_daemon_start(struct esc_daemon *daemon, struct esc_err *err);
+/* Lets go of the terminal, the working directory and the parent. The context is the daemon. */
+void esc_daemon_ready(void *context);
+/* Sends a line to the system log. */
+void esc_daemon_log(const char *message);

@@ -1,0 +1,69 @@
+/* escfs env ls. */
+#include "client/cli/client.h"
+#include "client/cli/io.h"
+#include "core/base/user.h"
+#include "core/service/open.h"
+
+static const struct esc_flag_spec org_flag = { "organization", 'o', "ORG", "list only this org" };
+static const struct esc_flag_spec project_flag = { "project", 'p', "PROJECT",
+						   "list only this project" };
+
+struct list {
+	const struct esc_cli *cli;
+	bool json;
+	struct esc_buf text;
+	size_t count;
+};
+
+static bool has_part(const struct esc_name *name, enum esc_level level, const char *wanted) {
+	struct esc_name ancestor = esc_name_ancestor(name, level);
+	return !wanted || strcmp(esc_name_from(&ancestor, level), wanted) == 0;
+}
+
+/* No character of a name needs escaping in JSON. */
+static void add(struct list *list, const struct esc_name *name, enum esc_level from) {
+	if (!has_part(name, ESC_ORG, esc_cli_value(list->cli, &org_flag, NULL)) ||
+	    !has_part(name, ESC_PROJECT, esc_cli_value(list->cli, &project_flag, NULL)))
+		return;
+	if (list->json)
+		esc_buf_printf(&list->text, "%s\n    \"%s\"", list->count++ ? "," : "",
+			       esc_name_from(name, from));
+	else
+		esc_buf_printf(&list->text, "%s\n", esc_name_from(name, from));
+}
+
+static int print(struct list *list, const struct esc_name *names, size_t count, const char *login,
+		 struct esc_err *err) {
+	if (list->json)
+		esc_buf_puts(&list->text, "{\n  \"environments\": [");
+	/* The user's own come first, and without the org. */
+	for (size_t i = 0; i < count; i++)
+		if (has_part(&names[i], ESC_ORG, login))
+			add(list, &names[i], ESC_PROJECT);
+	for (size_t i = 0; i < count; i++)
+		if (!has_part(&names[i], ESC_ORG, login))
+			add(list, &names[i], ESC_ORG);
+	if (list->json)
+		esc_buf_puts(&list->text, list->count ? "\n  ]\n}\n" : "]\n}\n");
+	int rc = esc_print_buf(&list->text, err);
+	esc_buf_done(&list->text);
+	return rc;
+}
+
+static int list_envs(struct esc_cli *cli, struct esc_err *err) {
+	ESC_CLIENT(client);
+	struct esc_name *names;
+	size_t count;
+	int json = esc_wants_json(cli, err);
+	int rc = json < 0 ? json : esc_client_open(&client, cli, NULL, err);
+	if (rc == 0)
+		rc = esc_env_list(client.service, &client.caller, &cli->arena, &names, &count, err);
+	return rc != 0 ? rc
+		       : print(&(struct list){ cli, json }, names, count,
+			       esc_user_name(client.caller.uid).text, err);
+}
+
+const struct esc_command esc_command_env_ls = {
+	"env ls", NULL, "",        "List environments",
+	0,        0,    list_envs, { &org_flag, &project_flag, &esc_flag_output },
+};

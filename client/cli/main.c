@@ -1,0 +1,84 @@
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "client/cli/args.h"
+#include "client/cli/help.h"
+#include "client/cli/io.h"
+#include "core/base/file.h"
+#include "core/base/secure.h"
+
+enum {
+	EXIT_USAGE = 2
+};
+
+static int show_version(struct esc_cli *cli, struct esc_err *err) {
+	(void)cli;
+	return esc_print(ESC_STR("escfs " ESCFS_VERSION "\n"), err);
+}
+
+static const struct esc_command version = { "version", NULL, "",          "Show the version",
+					    0,         0,    show_version };
+
+static const struct esc_command *const commands[] = {
+	&esc_command_mount,
+	&esc_command_unmount,
+	&esc_command_open,
+	&esc_command_eval,
+	&esc_command_audit,
+	&esc_command_env_init,
+	&esc_command_env_edit,
+	&esc_command_env_ls,
+	&esc_command_env_rm,
+	&esc_command_env_version_tag,
+	&version,
+	NULL,
+};
+
+static int show_help(const struct esc_cli *cli, struct esc_err *err) {
+	ESC_BUF(help);
+	esc_help_write(&help, commands, cli);
+	return esc_print_buf(&help, err);
+}
+
+/* Otherwise the store could be opened as standard output, and have secrets printed into it. */
+static int fill_standard_descriptors(struct esc_err *err) {
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+			return esc_fail_errno(err, "cannot open /dev/null");
+	return 0;
+}
+
+static int run(char **args, struct esc_cli *cli, struct esc_err *err) {
+	int rc = esc_secure_process(err);
+	if (rc == 0)
+		rc = fill_standard_descriptors(err);
+	if (rc < 0)
+		return rc;
+	rc = esc_args_parse(commands, args, cli, err);
+	if (rc == -ENOMEM)
+		return rc;
+	bool wants_help = esc_cli_switch(cli, &esc_flag_help);
+	if (wants_help || esc_cli_switch(cli, &esc_flag_version)) {
+		esc_err_clear(err);
+		return wants_help ? show_help(cli, err) : show_version(cli, err);
+	}
+	if (!cli->command && (rc == 0 || cli->operand_count))
+		return esc_help_unknown(commands, cli, err);
+	return rc < 0 || !cli->command ? rc : cli->command->run(cli, err);
+}
+
+int main(int argc, char **argv) {
+	struct esc_cli cli = { 0 };
+	struct esc_err err = { 0 };
+	int rc = run(argv + (argc > 0), &cli, &err);
+	(void)esc_fd_write(STDERR_FILENO, esc_buf_str(&cli.diagnostics));
+	if (rc < 0 && err.msg[0])
+		fprintf(stderr, "Error: %s\n", err.msg);
+	esc_buf_done(&cli.diagnostics);
+	esc_arena_done(&cli.arena);
+	if (rc < 0)
+		return rc == ESC_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+	return EXIT_SUCCESS;
+}

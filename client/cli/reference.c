@@ -1,0 +1,107 @@
+#include "client/cli/reference.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "core/base/user.h"
+#include "core/service/open.h"
+
+struct readings {
+	struct esc_name usual;
+	struct esc_name legacy; /* the root if there is no such reading */
+};
+
+static int compose(struct esc_str org, struct esc_str project, struct esc_str env,
+		   struct esc_name *ret, struct esc_err *err) {
+	struct esc_name name = { 0 };
+	int rc = esc_name_append(&name, org, err);
+	if (rc == 0)
+		rc = esc_name_append(&name, project, err);
+	if (rc == 0)
+		rc = esc_name_append(&name, env, err);
+	if (rc == 0)
+		*ret = name;
+	return rc;
+}
+
+static int read_name(struct esc_str text, struct readings *ret, struct esc_err *err) {
+	struct esc_user_name login = esc_user_name(geteuid());
+	struct esc_str first, second, rest;
+	*ret = (struct readings){ 0 };
+	bool has_two = esc_str_cut(text, '/', &first, &rest);
+	if (esc_str_cut(rest, '/', &second, &rest))
+		return esc_name_extend(&ret->usual, text, err);
+	if (esc_name_append(&(struct esc_name){ 0 }, esc_str_of(login.text), NULL) < 0)
+		return esc_fail(err, -EINVAL, "write %s in full, as ORG/PROJECT/ENV",
+				ESC_QUOTE(text));
+	if (!has_two)
+		return compose(esc_str_of(login.text), ESC_STR(ESC_DEFAULT_PROJECT), first,
+			       &ret->usual, err);
+	(void)compose(first, ESC_STR(ESC_DEFAULT_PROJECT), second, &ret->legacy, NULL);
+	return compose(esc_str_of(login.text), first, second, &ret->usual, err);
+}
+
+static int exists(const struct esc_client *client, const struct esc_name *name,
+		  enum esc_level level, struct esc_err *err) {
+	struct esc_name ancestor = esc_name_ancestor(name, level);
+	return esc_name_exists(client->service, &client->caller, &ancestor, err);
+}
+
+static int choose(const struct esc_client *client, const struct readings *readings,
+		  enum esc_intent intent, struct esc_str typed, struct esc_name *ret,
+		  struct esc_err *err) {
+	bool creating = intent == ESC_TO_CREATE;
+	*ret = readings->usual;
+	int legacy = readings->legacy.level
+			     ? exists(client, &readings->legacy, creating ? ESC_ORG : ESC_ENV, err)
+			     : 0;
+	int usual =
+		legacy > 0 ? exists(client, &readings->usual, creating ? ESC_PROJECT : ESC_ENV, err)
+			   : legacy;
+	if (legacy <= 0 || usual < 0)
+		return usual;
+	if (usual && !creating)
+		return esc_fail(
+			err, -EINVAL,
+			"ambiguous path provided\n\nEnvironments found at both '%s' and '%s'.\n"
+			"Please specify the full path as <org-name>/<project-name>/<env-name>",
+			readings->usual.text, readings->legacy.text);
+	if (!usual)
+		*ret = readings->legacy;
+	fprintf(stderr,
+		"warning: environment reference %s is ambiguous (resolved to %s). Use "
+		"<org>/<project>/<environment> instead.\n",
+		ESC_QUOTE(typed), ret->text);
+	return 0;
+}
+
+static bool split_version(const char *text, struct esc_str *ret_name, struct esc_str *ret_version) {
+	return esc_str_cut(esc_str_of(text), strchr(text, '@') ? '@' : ':', ret_name, ret_version);
+}
+
+int esc_reference_open(struct esc_client *client, struct esc_cli *cli, enum esc_intent intent,
+		       struct esc_ref *ret, struct esc_err *err) {
+	struct esc_str name, version;
+	struct readings readings;
+	split_version(cli->operands[0], &name, &version);
+	int rc = read_name(name, &readings, err);
+	if (rc == 0)
+		rc = esc_version_parse(version, &ret->version, err);
+	if (rc == 0)
+		rc = esc_client_open(client, cli, NULL, err);
+	return rc < 0 ? rc : choose(client, &readings, intent, name, &ret->name, err);
+}
+
+int esc_reference_open_name(struct esc_client *client, struct esc_cli *cli, enum esc_intent intent,
+			    struct esc_name *ret, struct esc_err *err) {
+	struct esc_str name, version;
+	const char *words = cli->command->words, *space = strrchr(words, ' ');
+	if (split_version(cli->operands[0], &name, &version) && version.len)
+		return esc_fail(err, -EINVAL, "the %s command does not accept versions",
+				space ? space + 1 : words);
+	struct esc_ref ref;
+	int rc = esc_reference_open(client, cli, intent, &ref, err);
+	if (rc == 0)
+		*ret = ref.name;
+	return rc;
+}

@@ -1,0 +1,17 @@
+/* An environment as it is written on the command line: `[[ORG/]PROJECT/]ENV[@VERSION]`.
+ * The default org is the user's login, and `A/ENV` may also mean `A/default/ENV`. */
+#pragma once
+
+#include "client/cli/client.h"
+
+enum esc_intent {
+	ESC_TO_USE,
+	ESC_TO_CREATE
+};
+
+/* Reads the first operand and, only if that is valid, opens the client. */
+int esc_reference_open(struct esc_client *client, struct esc_cli *cli, enum esc_intent intent,
+		       struct esc_ref *ret, struct esc_err *err);
+/* The same, for a command that takes no version. */
+int esc_reference_open_name(struct esc_client *client, struct esc_cli *cli, enum esc_intent intent,
+			    struct esc_name *ret, struct esc_err *err);

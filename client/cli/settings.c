@@ -1,0 +1,132 @@
+#include "client/cli/settings.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/base/file.h"
+#include "core/base/limits.h"
+#include "core/base/suggest.h"
+#include "core/lang/yaml_read.h"
+
+struct place {
+	const char *what, *variable;
+	const char *for_root;
+	const char *xdg_variable, *xdg_default;
+};
+
+static const struct place config_place = { "configuration", "ESCFS_CONFIG_DIR", "/etc/escfs",
+					   "XDG_CONFIG_HOME", ".config" };
+static const struct place store_place = { "store", "ESCFS_STORE", "/var/lib/escfs", "XDG_DATA_HOME",
+					  ".local/share" };
+
+/* An empty variable counts as unset. */
+static const char *variable(const char *name) {
+	const char *value = getenv(name);
+	return value && value[0] ? value : NULL;
+}
+
+static const char *join(struct esc_arena *arena, const char *directory, const char *path) {
+	return path[0] == '/' ? path : esc_arena_printf(arena, "%s/%s", directory, path).ptr;
+}
+
+static int make_absolute(struct esc_arena *arena, const char **path, struct esc_err *err) {
+	if (**path == '/')
+		return 0;
+	char *here = get_current_dir_name();
+	if (!here)
+		return esc_fail_errno(err, "cannot find the working directory");
+	*path = join(arena, here, *path);
+	free(here);
+	return 0;
+}
+
+/* Completes a path that may be relative, or NULL for the default. */
+static int locate(const struct place *place, struct esc_arena *arena, const char **path,
+		  struct esc_err *err) {
+	const char *base = variable(place->xdg_variable), *home = variable("HOME");
+	if (*path)
+		return make_absolute(arena, path, err);
+	if (geteuid() == 0)
+		*path = place->for_root;
+	else if (base && base[0] == '/')
+		*path = join(arena, base, "escfs");
+	else if (home)
+		*path = esc_arena_printf(arena, "%s/%s/escfs", home, place->xdg_default).ptr;
+	else
+		return esc_fail(err, -EINVAL, "cannot tell where the %s is: set %s or HOME",
+				place->what, place->variable);
+	return make_absolute(arena, path, err);
+}
+
+/* A misspelt setting is an error: ignoring it would quietly make a second store. */
+static const char *read_store_setting(const struct esc_node *root,
+				      struct esc_diagnostics *diagnostics) {
+	if (!root || root->kind == ESC_NULL)
+		return NULL;
+	if (root->kind != ESC_OBJECT) {
+		esc_error(diagnostics, &root->place, "the configuration must be a mapping");
+		return NULL;
+	}
+	const char *store = NULL;
+	for (const struct esc_node *node = root->first; node; node = node->next) {
+		struct esc_suggestion near = { .typed = node->key->text };
+		esc_suggestion_offer(&near, ESC_STR("store"));
+		if (!esc_str_is(near.typed, "store"))
+			esc_error(diagnostics, &node->key->place, "unknown setting %s%s",
+				  ESC_QUOTE(near.typed), ESC_HINT(&near));
+		else if (store)
+			esc_error(diagnostics, &node->key->place, "store is set twice");
+		else if (node->kind != ESC_STRING || !node->text.len ||
+			 memchr(node->text.ptr, '\0', node->text.len))
+			esc_error(diagnostics, &node->place,
+				  "store must be the path of a directory");
+		else
+			store = esc_arena_copy(diagnostics->arena, node->text).ptr;
+	}
+	return store;
+}
+
+static int read_config(struct esc_arena *arena, const char *path, const char **ret_store,
+		       struct esc_err *err) {
+	struct esc_str text;
+	int rc = esc_file_read(path, ESC_MIB, arena, &text);
+	if (rc < 0)
+		return rc == -ENOENT ? 0
+				     : esc_fail(err, rc, "cannot read %s: %s", ESC_QUOTE_TEXT(path),
+						strerror(-rc));
+	struct esc_source source = { .name = esc_str_of(path) };
+	struct esc_diagnostics diagnostics = { .arena = arena };
+	struct esc_yaml yaml = esc_yaml_read(&source, text, &diagnostics);
+	if (!esc_diagnostics_have_errors(&diagnostics))
+		*ret_store = read_store_setting(yaml.documents, &diagnostics);
+	return esc_diagnostics_fail(&diagnostics, err);
+}
+
+static bool is_address(const char *store) {
+	return strstr(store, "://") || esc_str_starts(esc_str_of(store), "unix:");
+}
+
+int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err) {
+	struct esc_arena *arena = &cli->arena;
+	const char *config = variable(config_place.variable), *configured = NULL;
+	int rc = locate(&config_place, arena, &config, err);
+	if (rc == 0)
+		rc = read_config(arena, join(arena, config, "config.yaml"), &configured, err);
+	if (rc < 0)
+		return rc;
+
+	const char *store = esc_cli_value(cli, &esc_flag_store, variable(store_place.variable));
+	const char *chosen = store ? store : configured;
+	if (chosen && !chosen[0])
+		return esc_fail(err, ESC_USAGE, "the flag --store needs a value");
+	/* Not quoted, since an address may hold a password. */
+	if (chosen && is_address(chosen))
+		return esc_fail(err, -ENOTSUP,
+				"the store must be a directory; this version reaches none over a "
+				"socket or a network");
+	if (!store && configured)
+		store = join(arena, config, configured);
+	rc = locate(&store_place, arena, &store, err);
+	*ret = (struct esc_settings){ store, join(arena, config, "master.key") };
+	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
+}

@@ -1,0 +1,51 @@
+#include "fs/attr.h"
+
+/* Changes are pushed, so this only bounds the harm of one that could not be. */
+#define LONG_TIMEOUT 3600.0
+#define NO_GROUP ((gid_t)-2)
+
+mode_t esc_type_bits(enum esc_file_type type) {
+	if (type == ESC_SYMLINK)
+		return S_IFLNK;
+	return type == ESC_DIRECTORY ? S_IFDIR : S_IFREG;
+}
+
+void esc_inode_policy(const struct esc_fs *fs, const struct esc_inode *inode,
+		      struct esc_policy *ret) {
+	const struct esc_entry *entry = esc_at(&fs->table, inode->entry);
+	const struct esc_policy *policy = &esc_entry_rule(&fs->table, entry)->policy;
+	if (inode->state.type == ESC_SYMLINK)
+		*ret = (struct esc_policy){ policy->uid, policy->gid, 0777 };
+	else if (!esc_entry_is_holder(&fs->table, entry))
+		esc_policy_derive(
+			policy, inode->state.type == ESC_DIRECTORY ? ESC_MAY_OPEN : ESC_READ, ret);
+	else if (inode->id == FUSE_ROOT_ID && fs->options->allow_other)
+		/* With group bits, the kernel would ask for the top's ACL on every walk through it.
+		 */
+		*ret = (struct esc_policy){ policy->uid, NO_GROUP, policy->mode & ~S_IRWXG };
+	else
+		*ret = *policy;
+}
+
+double esc_inode_stat(const struct esc_fs *fs, const struct esc_inode *inode, struct stat *ret) {
+	const struct esc_entry *entry = esc_at(&fs->table, inode->entry);
+	bool current = esc_inode_is_current(&fs->table, inode);
+	const struct esc_state *state =
+		current && inode->state.type == ESC_DIRECTORY ? &entry->state : &inode->state;
+	struct esc_policy policy;
+	esc_inode_policy(fs, inode, &policy);
+	*ret = (struct stat){
+		.st_ino = state->ino,
+		.st_mode = esc_type_bits(state->type) | policy.mode,
+		.st_nlink = 1, /* for a directory, this tells `find` that links are not counted */
+		.st_uid = policy.uid,
+		.st_gid = policy.gid,
+		.st_size = state->size,
+		.st_blocks = (state->size + 511) / 512,
+		.st_atim = esc_timespec(state->mtime),
+		.st_mtim = esc_timespec(state->mtime),
+		.st_ctim = esc_timespec(
+			ESC_MAX(state->mtime, esc_entry_rule(&fs->table, entry)->ctime)),
+	};
+	return current && state->type != ESC_SYMLINK ? LONG_TIMEOUT : 0;
+}

@@ -1,0 +1,112 @@
+#include "fs/caller.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/base/file.h"
+#include "core/base/limits.h"
+#include "core/base/lock.h"
+
+static int open_thread(pid_t tid) {
+	char path[32];
+	snprintf(path, sizeof(path), "/proc/%d", tid);
+	return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+}
+
+/* What follows a label such as "\nTgid:" in the thread's status, to the end of the line. */
+static const char *status_field(int directory, const char *label, struct esc_arena *arena) {
+	ESC_FD(fd) = openat(directory, "status", O_RDONLY | O_CLOEXEC);
+	struct esc_str status;
+	if (fd < 0 || esc_fd_read(fd, ESC_MIB, arena, &status) < 0)
+		return NULL;
+	char *field = strstr(status.ptr, label);
+	if (!field)
+		return NULL;
+	field += strlen(label);
+	*strchrnul(field, '\n') = '\0';
+	return field;
+}
+
+static void forget(struct esc_known_thread *known) {
+	if (known->tid)
+		close(known->directory);
+	*known = (struct esc_known_thread){ 0 };
+}
+
+static bool learn(struct esc_known_thread *known, pid_t tid) {
+	forget(known);
+	int directory = open_thread(tid);
+	if (directory < 0)
+		return false;
+	ESC_ARENA(arena);
+	const char *pid = status_field(directory, "\nTgid:", &arena);
+	*known = (struct esc_known_thread){ tid, pid ? (pid_t)strtol(pid, NULL, 10) : tid,
+					    directory };
+	return true;
+}
+
+/* Read for every request, because a thread may exec. False if the thread is gone. */
+static bool read_exe(const struct esc_known_thread *known, struct esc_identity *identity) {
+	ssize_t len = readlinkat(known->directory, "exe", identity->exe, sizeof(identity->exe) - 1);
+	identity->caller.pid = known->pid;
+	if (len < 0)
+		return errno != ENOENT && errno != ESRCH &&
+		       faccessat(known->directory, "status", F_OK, 0) == 0;
+	identity->exe[len] = '\0';
+	identity->caller.exe = identity->exe;
+	return true;
+}
+
+void esc_identify(struct esc_callers *callers, fuse_req_t req, struct esc_identity *ret) {
+	const struct fuse_ctx *context = fuse_req_ctx(req);
+	ret->caller = (struct esc_caller){ context->uid, context->gid, context->pid };
+	ret->tid = context->pid;
+	ret->arena = (struct esc_arena){ 0 };
+	if (!ret->tid)
+		return;
+	ESC_LOCKED(&callers->mutex);
+	struct esc_known_thread *known =
+		&callers->threads[(size_t)ret->tid % ESC_COUNT(callers->threads)];
+	if (known->tid == ret->tid && read_exe(known, ret))
+		return;
+	ret->caller.pid = ret->tid;
+	if (learn(known, ret->tid))
+		read_exe(known, ret);
+}
+
+void esc_identity_learn_groups(struct esc_identity *identity) {
+	ESC_FD(directory) = open_thread(identity->tid);
+	const char *text = status_field(directory, "\nGroups:", &identity->arena);
+	gid_t *groups = text ? ESC_NEW(&identity->arena, gid_t, strlen(text) / 2 + 1) : NULL;
+	if (!groups)
+		return;
+	size_t count = 0;
+	for (char *end;; text = end) {
+		gid_t gid = (gid_t)strtoul(text, &end, 10);
+		if (end == text)
+			break;
+		groups[count++] = gid;
+	}
+	identity->caller.groups = groups;
+	identity->caller.group_count = count;
+}
+
+bool esc_identity_shares_pid_namespace(const struct esc_identity *identity) {
+	ESC_FD(directory) = open_thread(identity->tid);
+	struct stat theirs, ours;
+	return fstatat(directory, "ns/pid", &theirs, 0) == 0 &&
+	       stat("/proc/self/ns/pid", &ours) == 0 && theirs.st_dev == ours.st_dev &&
+	       theirs.st_ino == ours.st_ino;
+}
+
+void esc_identity_done(struct esc_identity *identity) {
+	esc_arena_done(&identity->arena);
+}
+
+void esc_callers_done(struct esc_callers *callers) {
+	for (size_t i = 0; i < ESC_COUNT(callers->threads); i++)
+		forget(&callers->threads[i]);
+}

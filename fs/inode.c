@@ -1,0 +1,113 @@
+/* The inodes and handles of table.h. */
+#include <linux/fuse.h>
+
+#include "fs/table.h"
+
+/* An id is a serial number above the inode's offset, so finding an inode takes no search. */
+struct esc_inode *esc_inode_by_id(const struct esc_table *table, uint64_t id) {
+	return esc_at(table,
+		      id == FUSE_ROOT_ID ? table->roots->top : id % (1U << ESC_POOL_OFFSET_BITS));
+}
+
+static bool stands_for(const struct esc_inode *inode, const struct esc_state *state) {
+	if (inode->state.type != state->type)
+		return false;
+	return state->type == ESC_DIRECTORY ||
+	       (inode->state.mtime == state->mtime && !inode->pinned);
+}
+
+struct esc_inode *esc_inode_find(const struct esc_table *table, const struct esc_entry *entry,
+				 const struct esc_state *state) {
+	struct esc_inode *inode = esc_at(table, entry->inodes);
+	while (inode && !stands_for(inode, state))
+		inode = esc_at(table, inode->next);
+	return inode;
+}
+
+bool esc_inode_is_current(const struct esc_table *table, const struct esc_inode *inode) {
+	const struct esc_entry *entry = esc_at(table, inode->entry);
+	return stands_for(inode, &entry->state);
+}
+
+bool esc_inode_is_behind(const struct esc_inode *inode, const struct esc_state *state) {
+	return inode->state.type == ESC_REGULAR && state->type == ESC_REGULAR &&
+	       inode->state.mtime < state->mtime;
+}
+
+static struct esc_inode *add_inode(struct esc_table *table, struct esc_entry *entry,
+				   const struct esc_state *state) {
+	struct esc_inode *inode = esc_pool_alloc(table->pool, sizeof(*inode));
+	if (!inode)
+		return NULL;
+	esc_offset self = esc_offset_of(table, inode);
+	*inode = (struct esc_inode){
+		.id = entry->parent ? ++table->roots->last_serial << ESC_POOL_OFFSET_BITS | self
+				    : FUSE_ROOT_ID,
+		.entry = esc_offset_of(table, entry),
+		.next = entry->inodes,
+		.state = *state,
+		.generation = esc_entry_rule(table, entry)->generation,
+	};
+	entry->inodes = self;
+	if (!entry->parent)
+		table->roots->top = self;
+	return inode;
+}
+
+struct esc_inode *esc_inode_look_up(struct esc_table *table, struct esc_entry *entry,
+				    const struct esc_state *state) {
+	struct esc_inode *inode = esc_inode_find(table, entry, state);
+	if (!inode)
+		inode = add_inode(table, entry, state);
+	if (inode) {
+		inode->lookups++;
+		inode->named = true;
+	}
+	return inode;
+}
+
+static void free_if_unused(struct esc_table *table, struct esc_inode *inode) {
+	if (inode->lookups || inode->handles || inode->id == FUSE_ROOT_ID)
+		return;
+	struct esc_entry *entry = esc_at(table, inode->entry);
+	esc_offset *link = &entry->inodes;
+	while (*link != esc_offset_of(table, inode))
+		link = &((struct esc_inode *)esc_at(table, *link))->next;
+	*link = inode->next;
+	esc_pool_free(table->pool, inode, sizeof(*inode));
+	if (!entry->inodes)
+		esc_blob_assign(table, &entry->content, 0);
+}
+
+void esc_inode_forget(struct esc_table *table, struct esc_inode *inode, uint64_t lookups) {
+	inode->lookups -= ESC_MIN(lookups, inode->lookups);
+	free_if_unused(table, inode);
+}
+
+struct esc_handle *esc_handle_open(struct esc_table *table, struct esc_inode *inode,
+				   esc_offset content) {
+	struct esc_handle *handle = esc_pool_alloc(table->pool, sizeof(*handle));
+	if (!handle)
+		return NULL;
+	handle->inode = esc_offset_of(table, inode);
+	if (inode->state.type == ESC_DIRECTORY)
+		esc_blob_assign(table, &handle->listing, content);
+	else if (!inode->handles)
+		esc_blob_assign(table, &inode->content, content);
+	inode->handles++;
+	return handle;
+}
+
+void esc_handle_close(struct esc_table *table, struct esc_handle *handle) {
+	if (!handle)
+		return;
+	struct esc_inode *inode = esc_at(table, handle->inode);
+	esc_blob_assign(table, &handle->listing, 0);
+	esc_pool_free(table->pool, handle, sizeof(*handle));
+	if (--inode->handles)
+		return;
+	esc_blob_assign(table, &inode->content, 0);
+	if (inode->pinned)
+		pthread_cond_broadcast(&table->released);
+	free_if_unused(table, inode);
+}

@@ -1,0 +1,110 @@
+/* Names and attributes. */
+#include "fs/ops.h"
+#include "fs/push.h"
+#include "fs/retry.h"
+
+static bool is_retrying(struct esc_table *table, pid_t tid, const struct esc_entry *parent,
+			struct esc_str name) {
+	ESC_LOCKED(&table->mutex);
+	return table->roots->retries &&
+	       esc_retry_find(table, tid, esc_entry_find(table, parent, name));
+}
+
+/* The open that follows is served these bytes, which were current during its call. */
+static void prepare_retry(const struct esc_sighting *sighting, pid_t tid, struct esc_inode *inode) {
+	struct esc_table *table = &sighting->fs->table;
+	struct esc_retry *retry = esc_retry_find(table, tid, sighting->entry);
+	if (!retry)
+		return;
+	if (!inode || inode->state.type != ESC_REGULAR) {
+		esc_retry_remove(table, retry);
+	} else if (sighting->content) {
+		esc_retry_hold(table, retry, esc_handle_open(table, inode, sighting->content));
+		inode->revision = sighting->file.revision;
+	}
+}
+
+/* After a failure a known name is still answered, from memory: to fail the lookup of a directory
+ * would detach the mounts beneath it, and the open of a file fails by itself. */
+static int hand_out(const struct esc_sighting *sighting, pid_t tid, struct fuse_entry_param *ret) {
+	struct esc_fs *fs = sighting->fs;
+	bool exists = sighting->state.type != ESC_NO_FILE;
+	ESC_LOCKED(&fs->table.mutex);
+	struct esc_inode *inode =
+		exists ? esc_inode_look_up(&fs->table, sighting->entry, &sighting->state) : NULL;
+	if (sighting->wants_content)
+		prepare_retry(sighting, tid, inode);
+	if (!exists)
+		return sighting->outcome < 0 ? -EIO : -ENOENT;
+	if (!inode)
+		return -ENOMEM;
+	/* The push for that news may have passed by before this inode was there. */
+	if (sighting->news != fs->table.roots->news)
+		esc_push_soon(fs, sighting->entry, ESC_DIRTY);
+	ret->ino = inode->id;
+	ret->entry_timeout = ret->attr_timeout = esc_inode_stat(fs, inode, &ret->attr);
+	return 0;
+}
+
+void esc_op_lookup(fuse_req_t req, fuse_ino_t parent, const char *name) {
+	struct esc_fs *fs = esc_fs_of(req);
+	pid_t tid = fuse_req_ctx(req)->pid;
+	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), .parent = esc_fs_entry(fs, parent),
+				   .name = esc_str_of(name) };
+	sighting.wants_content = is_retrying(&fs->table, tid, sighting.parent, sighting.name);
+	struct fuse_entry_param reply = { 0 };
+	int rc = sighting.name.len > ESC_FILENAME_BYTES_MAX ? -ENAMETOOLONG : esc_sight(&sighting);
+	if (rc == 0)
+		rc = hand_out(&sighting, tid, &reply);
+	if (rc < 0) {
+		esc_reply_status(req, rc);
+	} else if (fuse_reply_entry(req, &reply) < 0) { /* the kernel never had it */
+		ESC_LOCKED(&fs->table.mutex);
+		esc_inode_forget(&fs->table, esc_inode_by_id(&fs->table, reply.ino), 1);
+	}
+}
+
+void esc_op_forget(fuse_req_t req, fuse_ino_t id, uint64_t lookups) {
+	struct esc_table *table = &esc_fs_of(req)->table;
+	fuse_reply_none(req);
+	ESC_LOCKED(&table->mutex);
+	esc_inode_forget(table, esc_inode_by_id(table, id), lookups);
+}
+
+static double describe(const struct esc_sighting *sighting, fuse_ino_t id, struct stat *ret) {
+	struct esc_table *table = &sighting->fs->table;
+	ESC_LOCKED(&table->mutex);
+	struct esc_inode *inode = esc_inode_by_id(table, id);
+	/* So that `stat` of a bind-mounted file is right before anything opens it. */
+	if (!inode->handles && esc_inode_is_behind(inode, &sighting->state)) {
+		inode->state = sighting->state;
+		inode->pinned = true;
+	}
+	return esc_inode_stat(sighting->fs, inode, ret);
+}
+
+void esc_op_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
+	(void)info;
+	struct esc_fs *fs = esc_fs_of(req);
+	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), esc_fs_entry(fs, id) };
+	int rc = esc_sight(&sighting);
+	if (rc < 0) {
+		esc_reply_status(req, rc);
+		return;
+	}
+	struct stat status;
+	double timeout = describe(&sighting, id, &status);
+	fuse_reply_attr(req, &status, timeout);
+}
+
+void esc_op_readlink(fuse_req_t req, fuse_ino_t id) {
+	struct esc_fs *fs = esc_fs_of(req);
+	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), esc_fs_entry(fs, id) };
+	int rc = esc_sight(&sighting);
+	if (rc == 0)
+		rc = esc_errno_for_reader(sighting.outcome);
+	if (rc == 0 && sighting.file.type == ESC_SYMLINK)
+		fuse_reply_buf(req, sighting.file.bytes.ptr, sighting.file.bytes.len);
+	else
+		esc_reply_status(req, rc < 0 ? rc : -ENOENT);
+}

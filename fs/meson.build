@@ -1,0 +1,43 @@
+fuse_args = ['-DFUSE_USE_VERSION=35']
+fuse_header = '#include <fuse_lowlevel.h>'
+# Both came after libfuse 3.10. Without them a mount is slower, but the same.
+if cc.has_function('fuse_session_custom_io', prefix: fuse_header, args: fuse_args, dependencies: fuse)
+  fuse_args += '-DHAVE_FUSE_CUSTOM_IO'
+endif
+if cc.compiles(
+  fuse_header + '\nstruct fuse_file_info info = { .noflush = 1 };',
+  name: 'noflush',
+  args: fuse_args,
+  dependencies: fuse,
+)
+  fuse_args += '-DHAVE_FUSE_NOFLUSH'
+endif
+
+fs_needs = [service, fuse]
+fs = declare_dependency(
+  dependencies: fs_needs,
+  link_with: static_library(
+    'fs',
+    'acl.c',
+    'attr.c',
+    'caller.c',
+    'entry.c',
+    'inode.c',
+    'lookup.c',
+    'mount.c',
+    'mountpoint.c',
+    'open.c',
+    'ops.c',
+    'options.c',
+    'permissions.c',
+    'pool.c',
+    'push.c',
+    'read.c',
+    'requests.c',
+    'retry.c',
+    'shared.c',
+    'sighting.c',
+    c_args: fuse_args,
+    dependencies: fs_needs,
+  ),
+)

@@ -1,0 +1,218 @@
+/* Opening: where freshness, access and the audit log are seen to. */
+#include <fcntl.h>
+
+#include "fs/ops.h"
+#include "fs/retry.h"
+
+/* How long an inode's other readers are given to finish before its content is replaced. */
+#define PINNED_PATIENCE (200 * ESC_MILLISECOND)
+/* After this, no check that the kernel made under an earlier policy is still on its way here. */
+#define POLICY_SETTLING ESC_SECOND
+
+enum {
+	PRELOAD_BYTES_MAX = 64 * 1024
+};
+
+struct open {
+	struct esc_fs *fs;
+	struct esc_sighting *sighting;
+	struct esc_inode *inode;
+	struct esc_identity *identity;
+	struct esc_opening opening;
+	struct esc_handle *handle;
+};
+
+static bool kernel_has_policy(const struct open *open) {
+	struct esc_table *table = &open->fs->table;
+	ESC_LOCKED(&table->mutex);
+	const struct esc_rule *rule = esc_entry_rule(table, open->sighting->entry);
+	return open->inode->generation == rule->generation &&
+	       (!rule->changed || esc_clock_steady() - rule->changed > POLICY_SETTLING);
+}
+
+/* Sees what is at the path now, and learns as much of the caller as its policy needs. */
+static int begin(struct open *open, enum esc_file_type type) {
+	struct esc_sighting *sighting = open->sighting;
+	int rc = esc_sight(sighting);
+	if (rc < 0)
+		return rc;
+	if (sighting->outcome < 0 && !sighting->file.record)
+		return -EIO;
+	if (sighting->outcome == 0 && sighting->file.type != type)
+		return sighting->file.type == ESC_NO_FILE ? -ENOENT : -ESTALE;
+	open->opening = (struct esc_opening){
+		.caller = &open->identity->caller,
+		.vouched_for = kernel_has_policy(open),
+		.path = esc_entry_path(sighting->entry),
+		.file = &sighting->file,
+		.outcome = sighting->outcome,
+		.patience = sighting->patience,
+	};
+	if (esc_tree_needs_groups(&open->opening))
+		esc_identity_learn_groups(open->identity);
+	return 0;
+}
+
+/* For a caller who can only ever reach this inode: a bind mount of the file, or /proc/PID/fd. */
+static void replace_in_place(struct open *open) {
+	struct esc_table *table = &open->fs->table;
+	struct esc_inode *inode = open->inode;
+	const struct esc_sighting *sighting = open->sighting;
+	int64_t deadline = esc_clock_steady() + PINNED_PATIENCE;
+	inode->pinned = true;
+	while (inode->handles && esc_inode_is_behind(inode, &sighting->state))
+		if (!esc_wait_until(&table->released, &table->mutex, deadline))
+			break;
+	if (!esc_inode_is_behind(inode, &sighting->state))
+		return;
+	inode->state = sighting->state;
+	if (inode->handles)
+		esc_blob_assign(table, &inode->content, sighting->content);
+	fuse_lowlevel_notify_inval_inode(open->fs->session, inode->id, -1, 0);
+}
+
+/* Returns 0 once the inode holds bytes that were current during the caller's open(). */
+static int make_current(struct open *open) {
+	struct esc_table *table = &open->fs->table;
+	const struct esc_sighting *sighting = open->sighting;
+	if (!esc_inode_is_behind(open->inode, &sighting->state))
+		return 0;
+	/* Callers from outside the pid namespace cannot be told apart, so none can be refused. */
+	pid_t tid = open->identity->tid;
+	const struct esc_retry *retry = esc_retry_find(table, tid, sighting->entry);
+	if (!retry && tid)
+		return esc_retry_add(table, tid, sighting->entry) ? -ESTALE : -ENOMEM;
+	const struct esc_handle *held = retry ? esc_at(table, retry->handle) : NULL;
+	if (held && held->inode == esc_offset_of(table, open->inode))
+		return 0;
+	if (sighting->patience == ESC_NO_WAIT)
+		return -EWOULDBLOCK;
+	replace_in_place(open);
+	return 0;
+}
+
+enum {
+	LOOK_AGAIN = 1
+};
+
+static int take_handle(struct open *open) {
+	struct esc_table *table = &open->fs->table;
+	struct esc_sighting *sighting = open->sighting;
+	struct esc_inode *inode = open->inode;
+	ESC_LOCKED(&table->mutex);
+	int rc = make_current(open);
+	if (rc < 0)
+		return rc;
+	if (inode->state.mtime == sighting->state.mtime)
+		inode->revision = sighting->file.revision;
+	else if (!inode->handles)
+		return LOOK_AGAIN; /* it has moved past this sighting, and nothing holds its bytes
+				    */
+	sighting->file.revision = inode->revision;
+	open->handle = esc_handle_open(table, inode, sighting->content);
+	return open->handle ? 0 : -ENOMEM;
+}
+
+static int admit(struct open *open) {
+	struct esc_err err;
+	esc_err_clear(&err);
+	return esc_errno_for_reader(esc_tree_admit(open->fs->service, &open->opening, &err));
+}
+
+static int open_file(struct open *open) {
+	int rc = LOOK_AGAIN;
+	while (rc == LOOK_AGAIN) {
+		esc_sighting_done(open->sighting);
+		rc = begin(open, ESC_REGULAR);
+		if (rc == 0 && open->opening.outcome == 0 && esc_tree_permit(&open->opening) == 0)
+			rc = take_handle(open);
+	}
+	return rc < 0 ? rc : admit(open);
+}
+
+/* Saves the first reader a READ, and the next a GETATTR. The lock keeps any other open of the inode
+ * from being answered meanwhile: its READ could hold the page that this waits for. */
+static void preload(struct open *open) {
+	struct esc_str bytes = esc_blob_bytes(&open->fs->table, open->inode->content);
+	if (!bytes.len || bytes.len > PRELOAD_BYTES_MAX)
+		return;
+	struct fuse_bufvec vector = FUSE_BUFVEC_INIT(bytes.len);
+	vector.buf[0].mem = (void *)bytes.ptr;
+	fuse_lowlevel_notify_store(open->fs->session, open->inode->id, 0, &vector, 0);
+}
+
+static void settle(struct open *open, int rc, struct fuse_file_info *info) {
+	struct esc_table *table = &open->fs->table;
+	struct esc_inode *inode = open->inode;
+	ESC_LOCKED(&table->mutex);
+	if (rc != -ESTALE && rc != -EWOULDBLOCK)
+		esc_retry_remove(table,
+				 esc_retry_find(table, open->identity->tid, open->sighting->entry));
+	if (rc < 0)
+		return;
+	if (!inode->opened && !inode->pinned)
+		preload(open);
+	inode->opened = true;
+	info->keep_cache = !inode->pinned;
+#ifdef HAVE_FUSE_NOFLUSH
+	info->noflush = 1;
+#endif
+}
+
+static void close_handle(struct esc_table *table, struct esc_handle *handle) {
+	ESC_LOCKED(&table->mutex);
+	esc_handle_close(table, handle);
+}
+
+static void reply(fuse_req_t req, struct open *open, int rc, struct fuse_file_info *info) {
+	info->fh = esc_offset_of(&open->fs->table, open->handle);
+	if (rc < 0)
+		esc_reply_status(req, rc);
+	else if (fuse_reply_open(req, info) == 0)
+		return;
+	close_handle(&open->fs->table, open->handle);
+}
+
+static int open_directory(struct open *open) {
+	int rc = begin(open, ESC_DIRECTORY);
+	if (rc == 0)
+		rc = esc_tree_permit(&open->opening);
+	if (rc == 0)
+		rc = esc_errno_for_reader(open->opening.outcome);
+	if (rc < 0)
+		return rc;
+	ESC_LOCKED(&open->fs->table.mutex);
+	open->handle = esc_handle_open(&open->fs->table, open->inode, open->sighting->content);
+	return open->handle ? 0 : -ENOMEM;
+}
+
+static void open_either(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info,
+			bool directory) {
+	struct esc_fs *fs = esc_fs_of(req);
+	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), esc_fs_entry(fs, id),
+				   .wants_content = true };
+	ESC_IDENTITY(identity, &fs->callers, req);
+	struct open open = { fs, &sighting, esc_inode_by_id(&fs->table, id), &identity };
+	int rc = directory ? open_directory(&open) : open_file(&open);
+	if (!directory)
+		settle(&open, rc, info);
+	reply(req, &open, rc, info);
+}
+
+void esc_op_open(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
+	if ((info->flags & O_ACCMODE) != O_RDONLY || (info->flags & O_TRUNC))
+		fuse_reply_err(req, EROFS);
+	else
+		open_either(req, id, info, false);
+}
+
+void esc_op_opendir(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
+	open_either(req, id, info, true);
+}
+
+void esc_op_release(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
+	(void)id;
+	struct esc_table *table = &esc_fs_of(req)->table;
+	close_handle(table, esc_at(table, (esc_offset)info->fh));
+	fuse_reply_err(req, 0);
+}

@@ -1,0 +1,109 @@
+#include "fs/ops.h"
+
+#include <linux/fuse.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+static void init(void *context, struct fuse_conn_info *connection) {
+	(void)context;
+	connection->max_write = ESC_WRITE_BYTES_MAX;
+	/* libfuse ends the session if the kernel lacks it. */
+	connection->want |= FUSE_CAP_POSIX_ACL;
+	connection->want &= ~(FUSE_CAP_SPLICE_READ | FUSE_CAP_SPLICE_WRITE | FUSE_CAP_SPLICE_MOVE);
+}
+
+#ifdef HAVE_FUSE_CUSTOM_IO
+/* libfuse before 3.17 forgets to pass this flag on. Without it, one slow lookup holds up every
+ * other in its directory. The first reply is the one to INIT. */
+static ssize_t write_reply(int fd, struct iovec *parts, int count, void *context) {
+	struct esc_fs *fs = context;
+	if (!fs->greeted) {
+		fs->greeted = true;
+		if (count > 1)
+			((struct fuse_init_out *)parts[1].iov_base)->flags |= FUSE_PARALLEL_DIROPS;
+	}
+	return writev(fd, parts, count);
+}
+
+static ssize_t read_request(int fd, void *buffer, size_t size, void *context) {
+	(void)context;
+	return read(fd, buffer, size);
+}
+#endif
+
+void esc_ops_prepare(struct fuse_session *session) {
+#ifdef HAVE_FUSE_CUSTOM_IO
+	static const struct fuse_custom_io io = { .writev = write_reply, .read = read_request };
+	(void)fuse_session_custom_io(session, &io, fuse_session_fd(session));
+#else
+	(void)session;
+#endif
+}
+
+/* Only kernels that lack `noflush` send it. ENOSYS would stop it for writable files too. */
+static void flush(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
+	(void)id, (void)info;
+	fuse_reply_err(req, 0);
+}
+
+/* Left out, these would answer "Function not implemented". */
+
+static void refuse_name(fuse_req_t req, fuse_ino_t parent, const char *name) {
+	(void)parent, (void)name;
+	fuse_reply_err(req, EROFS);
+}
+
+static void refuse_mkdir(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t mode) {
+	(void)mode;
+	refuse_name(req, parent, name);
+}
+
+static void refuse_mknod(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t mode,
+			 dev_t device) {
+	(void)mode, (void)device;
+	refuse_name(req, parent, name);
+}
+
+static void refuse_symlink(fuse_req_t req, const char *target, fuse_ino_t parent,
+			   const char *name) {
+	(void)target;
+	refuse_name(req, parent, name);
+}
+
+static void refuse_link(fuse_req_t req, fuse_ino_t id, fuse_ino_t parent, const char *name) {
+	(void)id;
+	refuse_name(req, parent, name);
+}
+
+static void refuse_rename(fuse_req_t req, fuse_ino_t parent, const char *name,
+			  fuse_ino_t new_parent, const char *new_name, unsigned flags) {
+	(void)new_parent, (void)new_name, (void)flags;
+	refuse_name(req, parent, name);
+}
+
+const struct fuse_lowlevel_ops esc_ops = {
+	.init = init,
+	.lookup = esc_op_lookup,
+	.forget = esc_op_forget,
+	.getattr = esc_op_getattr,
+	.readlink = esc_op_readlink,
+	.open = esc_op_open,
+	.read = esc_op_read,
+	.flush = flush,
+	.release = esc_op_release,
+	.opendir = esc_op_opendir,
+	.readdir = esc_op_readdir,
+	.releasedir = esc_op_release,
+	.setattr = esc_op_setattr,
+	.getxattr = esc_op_getxattr,
+	.listxattr = esc_op_listxattr,
+	.setxattr = esc_op_setxattr,
+	.removexattr = esc_op_removexattr,
+	.mknod = refuse_mknod,
+	.mkdir = refuse_mkdir,
+	.unlink = refuse_name,
+	.rmdir = refuse_name,
+	.symlink = refuse_symlink,
+	.link = refuse_link,
+	.rename = refuse_rename,
+};

@@ -1,0 +1,43 @@
+/* The handlers of FUSE requests. */
+#pragma once
+
+#include "fs/attr.h"
+#include "fs/requests.h"
+#include "fs/sighting.h"
+
+extern const struct fuse_lowlevel_ops esc_ops;
+
+/* Call it between mounting and the first request. */
+void esc_ops_prepare(struct fuse_session *session);
+
+/* Whatever went wrong in the service, a reader is told EIO: the reason is in .esc/errors or the
+ * log. */
+static inline int esc_errno_for_reader(int rc) {
+	return rc == 0 || rc == -EACCES || rc == -EWOULDBLOCK ? rc : -EIO;
+}
+
+/* lookup.c */
+void esc_op_lookup(fuse_req_t req, fuse_ino_t parent, const char *name);
+void esc_op_forget(fuse_req_t req, fuse_ino_t id, uint64_t lookups);
+void esc_op_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
+void esc_op_readlink(fuse_req_t req, fuse_ino_t id);
+
+/* open.c */
+void esc_op_open(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
+void esc_op_opendir(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
+void esc_op_release(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
+
+/* read.c */
+void esc_op_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
+		 struct fuse_file_info *info);
+void esc_op_readdir(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
+		    struct fuse_file_info *info);
+
+/* permissions.c */
+void esc_op_setattr(fuse_req_t req, fuse_ino_t id, struct stat *wanted, int fields,
+		    struct fuse_file_info *info);
+void esc_op_getxattr(fuse_req_t req, fuse_ino_t id, const char *name, size_t size);
+void esc_op_listxattr(fuse_req_t req, fuse_ino_t id, size_t size);
+void esc_op_setxattr(fuse_req_t req, fuse_ino_t id, const char *name, const char *value,
+		     size_t size, int flags);
+void esc_op_removexattr(fuse_req_t req, fuse_ino_t id, const char *name);

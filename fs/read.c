@@ -1,0 +1,78 @@
+/* Reading what an open has taken hold of. The service is not asked again. */
+#include "fs/ops.h"
+
+enum {
+	DOT_NAMES = 2, /* . and .. come before the offsets of a listing */
+	DIRENTS_BYTES_MAX = 32 * 1024,
+};
+
+/* For a name that has not been looked up. 0 would hide it. */
+#define UNKNOWN_INO 0xffffffff
+
+static void assign(struct esc_table *table, esc_offset *field, const esc_offset *from) {
+	ESC_LOCKED(&table->mutex);
+	esc_blob_assign(table, field, *from);
+}
+
+void esc_op_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
+		 struct fuse_file_info *info) {
+	(void)info;
+	struct esc_table *table = &esc_fs_of(req)->table;
+	esc_offset content = 0;
+	assign(table, &content, &esc_inode_by_id(table, id)->content);
+	struct esc_str bytes = esc_blob_bytes(table, content);
+	bytes = esc_str_from(bytes, ESC_MIN((size_t)offset, bytes.len));
+	if (content)
+		fuse_reply_buf(req, bytes.ptr, ESC_MIN(size, bytes.len));
+	else
+		fuse_reply_err(req, EIO);
+	assign(table, &content, &(esc_offset){ 0 });
+}
+
+/* Moves the position past the name. */
+static bool next_name(const struct esc_table *table, const struct esc_entry *directory,
+		      struct esc_str listing, size_t *position, struct esc_listed *ret,
+		      const struct esc_entry **ret_entry) {
+	if (*position < DOT_NAMES) {
+		bool up = (*position)++;
+		*ret = (struct esc_listed){ ESC_DIRECTORY, up ? ".." : "." };
+		*ret_entry = up && directory->parent ? esc_at(table, directory->parent) : directory;
+		return true;
+	}
+	size_t offset = *position - DOT_NAMES;
+	if (!esc_listing_next(listing, &offset, ret))
+		return false;
+	*position = offset + DOT_NAMES;
+	*ret_entry = esc_entry_find(table, directory, esc_str_of(ret->name));
+	return true;
+}
+
+static size_t fill(fuse_req_t req, const struct esc_handle *handle, size_t position, char *room,
+		   size_t size) {
+	struct esc_table *table = &esc_fs_of(req)->table;
+	ESC_LOCKED(&table->mutex);
+	const struct esc_inode *inode = esc_at(table, handle->inode);
+	const struct esc_entry *directory = esc_at(table, inode->entry), *entry;
+	struct esc_str listing = esc_blob_bytes(table, handle->listing);
+	size_t used = 0;
+	for (struct esc_listed listed;
+	     next_name(table, directory, listing, &position, &listed, &entry);) {
+		struct stat status = { .st_ino = entry ? entry->state.ino : UNKNOWN_INO,
+				       .st_mode = esc_type_bits(listed.type) };
+		size_t needed = fuse_add_direntry(req, room + used, size - used, listed.name,
+						  &status, (off_t)position);
+		if (needed > size - used)
+			break;
+		used += needed;
+	}
+	return used;
+}
+
+void esc_op_readdir(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
+		    struct fuse_file_info *info) {
+	(void)id;
+	char room[DIRENTS_BYTES_MAX];
+	const struct esc_handle *handle = esc_at(&esc_fs_of(req)->table, (esc_offset)info->fh);
+	fuse_reply_buf(req, room,
+		       fill(req, handle, (size_t)offset, room, ESC_MIN(size, sizeof(room))));
+}

@@ -1,0 +1,48 @@
+#include "fs/retry.h"
+
+#include "core/base/clock.h"
+
+#define LIFETIME (10 * ESC_SECOND)
+
+bool esc_retry_add(struct esc_table *table, pid_t tid, const struct esc_entry *entry) {
+	struct esc_retry *retry = esc_pool_alloc(table->pool, sizeof(*retry));
+	if (!retry)
+		return false;
+	*retry = (struct esc_retry){
+		.next = table->roots->retries,
+		.entry = esc_offset_of(table, entry),
+		.tid = tid,
+		.deadline = esc_clock_steady() + LIFETIME,
+	};
+	table->roots->retries = esc_offset_of(table, retry);
+	return true;
+}
+
+struct esc_retry *esc_retry_find(struct esc_table *table, pid_t tid,
+				 const struct esc_entry *entry) {
+	for (struct esc_retry *retry = esc_at(table, table->roots->retries), *next; retry;
+	     retry = next) {
+		next = esc_at(table, retry->next);
+		if (retry->deadline < esc_clock_steady())
+			esc_retry_remove(table, retry);
+		else if (retry->tid == tid && retry->entry == esc_offset_of(table, entry))
+			return retry;
+	}
+	return NULL;
+}
+
+void esc_retry_hold(struct esc_table *table, struct esc_retry *retry, struct esc_handle *handle) {
+	esc_handle_close(table, esc_at(table, retry->handle));
+	retry->handle = esc_offset_of(table, handle);
+}
+
+void esc_retry_remove(struct esc_table *table, struct esc_retry *retry) {
+	if (!retry)
+		return;
+	esc_offset *link = &table->roots->retries;
+	while (*link != esc_offset_of(table, retry))
+		link = &((struct esc_retry *)esc_at(table, *link))->next;
+	*link = retry->next;
+	esc_retry_hold(table, retry, NULL);
+	esc_pool_free(table->pool, retry, sizeof(*retry));
+}

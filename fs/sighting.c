@@ -1,0 +1,164 @@
+#include "fs/sighting.h"
+
+enum {
+	/* More than this takes too long to hash or copy on the request thread. */
+	QUICK_BYTES = 64 * 1024,
+	OVERTAKEN = 1,
+};
+
+static bool is_listing(const struct esc_sighting *sighting) {
+	return sighting->file.type == ESC_DIRECTORY && sighting->wants_content;
+}
+
+static void note_policy(struct esc_table *table, const struct esc_entry *entry,
+			const struct esc_file *file) {
+	const struct esc_entry *holder = esc_at(table, entry->holder);
+	struct esc_rule *rule = esc_entry_rule(table, entry);
+	if (!file->record || holder->depth != file->record->name.level ||
+	    file->stamp.record <= rule->serial)
+		return;
+	if (rule->serial && !esc_policy_eq(&rule->policy, &file->record->policy)) {
+		rule->generation++;
+		rule->ctime = esc_clock_wall();
+		rule->changed = esc_clock_steady();
+	}
+	rule->policy = file->record->policy;
+	rule->serial = file->stamp.record;
+}
+
+/* A whole second at least, for programs that compare no finer. */
+static int64_t next_mtime(const struct esc_entry *entry, const struct esc_file *file) {
+	if (!entry->state.mtime)
+		return ESC_MAX(file->modified, 1);
+	return ESC_MAX(esc_clock_wall(), entry->state.mtime + ESC_SECOND);
+}
+
+static void note_content(struct esc_sighting *sighting, const struct esc_digest *digest) {
+	struct esc_entry *entry = sighting->entry;
+	const struct esc_file *file = &sighting->file;
+	bool is_directory = file->type == ESC_DIRECTORY;
+	bool differs = digest && !esc_digest_eq(digest, &entry->digest);
+	if (file->type != entry->state.type || (differs && (!is_directory || entry->listed))) {
+		entry->state.mtime = next_mtime(entry, file);
+		entry->state.type = file->type;
+		entry->state.size = is_directory ? 0 : (uint32_t)file->bytes.len;
+		entry->listed = false;
+		esc_blob_assign(&sighting->fs->table, &entry->content, 0);
+	}
+	if (digest)
+		entry->digest = *digest;
+	entry->listed |= is_listing(sighting);
+	entry->stamp = file->stamp;
+}
+
+/* A directory's stamp does not cover its names. */
+static bool needs_digest(const struct esc_sighting *sighting) {
+	if (sighting->file.type == ESC_NO_FILE || sighting->file.type == ESC_DIRECTORY)
+		return is_listing(sighting);
+	return esc_stamp_before(sighting->entry->stamp, sighting->file.stamp);
+}
+
+static int copy_content(struct esc_sighting *sighting) {
+	struct esc_table *table = &sighting->fs->table;
+	struct esc_entry *entry = sighting->entry;
+	struct esc_str bytes = sighting->file.bytes;
+	struct esc_blob *blob = esc_blob_new(table, bytes.len);
+	if (!blob)
+		return -ENOMEM;
+	sighting->content = esc_offset_of(table, blob);
+	pthread_mutex_unlock(&table->mutex);
+	if (bytes.len)
+		memcpy(blob->bytes, bytes.ptr, bytes.len);
+	pthread_mutex_lock(&table->mutex);
+	if (entry->inodes && entry->state.mtime == sighting->state.mtime)
+		esc_blob_assign(table, &entry->content, sighting->content);
+	return 0;
+}
+
+static int find_entry(struct esc_sighting *sighting, struct esc_str path) {
+	struct esc_table *table = &sighting->fs->table;
+	const struct esc_file *file = &sighting->file;
+	if (!sighting->entry)
+		sighting->entry = esc_entry_find(table, sighting->parent, sighting->name);
+	if (sighting->entry || sighting->outcome < 0 || file->type == ESC_NO_FILE)
+		return 0;
+	sighting->entry = esc_entry_add(table, sighting->parent, path,
+					esc_str_is(path, file->record->name.text));
+	return sighting->entry ? 0 : -ENOMEM;
+}
+
+/* It lets go of the lock while it works through the bytes. */
+static int note(struct esc_sighting *sighting, struct esc_str path) {
+	struct esc_table *table = &sighting->fs->table;
+	const struct esc_file *file = &sighting->file;
+	bool too_slow = sighting->patience == ESC_NO_WAIT && file->bytes.len > QUICK_BYTES;
+	ESC_LOCKED(&table->mutex);
+	int rc = find_entry(sighting, path);
+	struct esc_entry *entry = sighting->entry;
+	if (!entry)
+		return rc;
+	note_policy(table, entry, file);
+	if (sighting->outcome < 0) {
+		sighting->state = entry->state;
+		return 0;
+	}
+
+	struct esc_digest digest;
+	bool digested = needs_digest(sighting);
+	if (digested) {
+		if (too_slow)
+			return -EWOULDBLOCK;
+		pthread_mutex_unlock(&table->mutex);
+		digest = esc_digest_of(file->bytes);
+		pthread_mutex_lock(&table->mutex);
+	}
+	if (esc_stamp_before(file->stamp, entry->stamp))
+		return OVERTAKEN;
+	note_content(sighting, digested ? &digest : NULL);
+	sighting->state = entry->state;
+
+	if (!sighting->wants_content || file->type == ESC_NO_FILE)
+		return 0;
+	esc_blob_assign(table, &sighting->content, entry->content);
+	if (sighting->content)
+		return 0;
+	return too_slow ? -EWOULDBLOCK : copy_content(sighting);
+}
+
+static struct esc_str path_of(const struct esc_sighting *sighting, struct esc_arena *arena) {
+	if (sighting->entry)
+		return esc_entry_path(sighting->entry);
+	if (!sighting->parent || !sighting->parent->path_len)
+		return sighting->name;
+	return esc_arena_printf(arena, "%s/%.*s", sighting->parent->path, (int)sighting->name.len,
+				sighting->name.ptr);
+}
+
+int esc_sight(struct esc_sighting *sighting) {
+	struct esc_fs *fs = sighting->fs;
+	ESC_ARENA(arena);
+	struct esc_search search = { path_of(sighting, &arena), sighting->patience,
+				     sighting->wants_content };
+	int rc = arena.exhausted ? -ENOMEM : OVERTAKEN;
+	while (rc == OVERTAKEN) {
+		struct esc_err err;
+		esc_err_clear(&err);
+		esc_file_done(&sighting->file);
+		sighting->news = fs->table.roots->news;
+		sighting->outcome = esc_tree_find(fs->service, &search, &sighting->file, &err);
+		if (sighting->outcome == -EWOULDBLOCK)
+			return -EWOULDBLOCK;
+		if (sighting->outcome < 0 && err.msg[0])
+			fs->options->report(err.msg);
+		rc = note(sighting, search.path);
+	}
+	return rc;
+}
+
+void esc_sighting_done(struct esc_sighting *sighting) {
+	esc_file_done(&sighting->file);
+	if (sighting->content) {
+		ESC_LOCKED(&sighting->fs->table.mutex);
+		esc_blob_assign(&sighting->fs->table, &sighting->content, 0);
+	}
+}

@@ -1,0 +1,27 @@
+/* Asks the service what is at a path, and brings the path's entry up to date. */
+#pragma once
+
+#include "fs/state.h"
+
+struct esc_sighting {
+	/* What to look at: an entry or, if that is NULL, a name in a parent. */
+	struct esc_fs *fs;
+	enum esc_patience patience;
+	struct esc_entry *entry, *parent;
+	struct esc_str name;
+	bool wants_content; /* a file's bytes, or a directory's listing */
+
+	/* What was there at one moment during the call. If the service failed, `outcome` says how,
+	 * and `state` is the last that is known. `entry` stays NULL if nothing ever was there. */
+	struct esc_file file;
+	int outcome;
+	struct esc_state state;
+	esc_offset content;
+	uint64_t news; /* the table's count, from before the service was asked */
+};
+
+#define ESC_SIGHTING(name) ESC_AUTO(esc_sighting_done) struct esc_sighting name
+
+/* Call both without the table's lock. It fails only with -EWOULDBLOCK or -ENOMEM. */
+int esc_sight(struct esc_sighting *sighting);
+void esc_sighting_done(struct esc_sighting *sighting);

@@ -1,0 +1,138 @@
+/* What the kernel has been shown. Hold the mutex for every call and every field, except that the
+ * path, parent and holder of an entry, and the entry of an inode, never change.
+ *
+ * An entry is a path, and lasts as long as the mount, so that its mtime and st_ino do too. An inode
+ * is what the kernel holds: a directory keeps its inode, but a file has a new one for each content,
+ * so that no reader sees a size and bytes that do not belong together. */
+#pragma once
+
+#include <pthread.h>
+
+#include "core/base/digest.h"
+#include "core/service/tree.h"
+#include "fs/shared.h"
+
+struct esc_table {
+	pthread_mutex_t mutex;
+	pthread_cond_t released; /* a pinned inode has lost a handle */
+	struct esc_pool *pool;
+	struct esc_roots *roots;
+};
+
+/* Bytes that never change, freed with their last holder. */
+struct esc_blob {
+	uint32_t holders, len;
+	char bytes[];
+};
+
+/* One state of a path. A later one has a later mtime. */
+struct esc_state {
+	enum esc_file_type type;
+	uint32_t size;
+	uint64_t ino;
+	int64_t mtime;
+};
+
+/* The policy of an org, a project or an environment. */
+struct esc_rule {
+	uint64_t serial;     /* of the record that it was last compared with */
+	uint64_t generation; /* counts changes */
+	int64_t ctime;
+	int64_t changed; /* the same on the steady clock; 0 if it never has */
+	struct esc_policy policy;
+};
+
+enum esc_dirt {
+	ESC_CLEAN,
+	ESC_DIRTY,
+	ESC_DIRTY_BELOW
+};
+
+struct esc_entry {
+	esc_offset parent, first_child, next_sibling, next_in_bucket, next_dirty;
+	esc_offset holder; /* the entry whose rule covers it: itself, or an ancestor */
+	esc_offset rule;   /* of a holder */
+	esc_offset inodes;
+	esc_offset content; /* its bytes or its listing, once opened, while it has inodes */
+	struct esc_state state;
+	struct esc_stamp stamp;
+	struct esc_digest digest;
+	bool listed; /* the digest is of this directory's names */
+	enum esc_dirt dirt : 8;
+	uint16_t depth;
+	uint32_t path_len, name_len;
+	char path[]; /* terminated; the name is its end */
+};
+
+struct esc_inode {
+	uint64_t id; /* never used again */
+	esc_offset entry, next;
+	esc_offset content; /* of a file, while it has handles */
+	uint32_t revision;  /* that the content came from */
+	struct esc_state state;
+	uint64_t lookups;
+	uint32_t handles;
+	uint64_t generation; /* of the rule that the kernel has for it */
+	bool named;          /* the kernel may still find it by its name */
+	bool opened;
+	bool pinned; /* something reaches it without its name, so its content is replaced in place
+		      */
+};
+
+struct esc_handle {
+	esc_offset inode;
+	esc_offset listing; /* of a directory, as it was opened */
+};
+
+static inline void *esc_at(const struct esc_table *table, esc_offset offset) {
+	return esc_pool_at(table->pool, offset);
+}
+
+static inline esc_offset esc_offset_of(const struct esc_table *table, const void *block) {
+	return esc_pool_offset(table->pool, block);
+}
+
+/* Whatever makes something returns NULL when the pool is full. */
+
+/* It has one holder, who fills in the bytes. */
+struct esc_blob *esc_blob_new(struct esc_table *table, size_t len);
+/* Points the field at the blob, which may be 0, and lets go of the one it had. */
+void esc_blob_assign(struct esc_table *table, esc_offset *field, esc_offset blob);
+struct esc_str esc_blob_bytes(const struct esc_table *table, esc_offset blob);
+
+struct esc_entry *esc_entry_find(const struct esc_table *table, const struct esc_entry *parent,
+				 struct esc_str name);
+struct esc_entry *esc_entry_at_path(const struct esc_table *table, struct esc_str path);
+/* The top has no parent. A holder comes with a rule, to be filled in. */
+struct esc_entry *esc_entry_add(struct esc_table *table, struct esc_entry *parent,
+				struct esc_str path, bool is_holder);
+struct esc_rule *esc_entry_rule(const struct esc_table *table, const struct esc_entry *entry);
+bool esc_entry_is_holder(const struct esc_table *table, const struct esc_entry *entry);
+void esc_entry_soil(struct esc_table *table, struct esc_entry *entry, enum esc_dirt dirt);
+
+static inline struct esc_str esc_entry_path(const struct esc_entry *entry) {
+	return (struct esc_str){ entry->path, entry->path_len };
+}
+
+static inline struct esc_str esc_entry_name(const struct esc_entry *entry) {
+	return esc_str_from(esc_entry_path(entry), entry->path_len - entry->name_len);
+}
+
+/* By an id that the kernel holds. This one needs no lock. */
+struct esc_inode *esc_inode_by_id(const struct esc_table *table, uint64_t id);
+/* The inode that stands for this state of the entry, or NULL. */
+struct esc_inode *esc_inode_find(const struct esc_table *table, const struct esc_entry *entry,
+				 const struct esc_state *state);
+/* The same, made if need be, and with one more lookup. */
+struct esc_inode *esc_inode_look_up(struct esc_table *table, struct esc_entry *entry,
+				    const struct esc_state *state);
+bool esc_inode_is_current(const struct esc_table *table, const struct esc_inode *inode);
+/* Whether both are files, and the inode has the earlier content. */
+bool esc_inode_is_behind(const struct esc_inode *inode, const struct esc_state *state);
+void esc_inode_forget(struct esc_table *table, struct esc_inode *inode, uint64_t lookups);
+
+/* `content` is a directory's listing, or the bytes for a file that has no handle yet. */
+struct esc_handle *esc_handle_open(struct esc_table *table, struct esc_inode *inode,
+				   esc_offset content);
+/* Accepts NULL. */
+void esc_handle_close(struct esc_table *table, struct esc_handle *handle);
