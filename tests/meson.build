@@ -1,1 +1,3 @@
+subdir('bench')
 subdir('language')
+subdir('unit')

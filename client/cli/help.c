@@ -3,7 +3,7 @@
 #include "core/base/suggest.h"
 
 enum {
-	COLUMN = 36
+	COLUMN = 38
 };
 
 static void end_row(struct esc_buf *buf, size_t start, const char *text) {

@@ -9,9 +9,7 @@
 
 enum {
 	EVENTS_PER_COMMIT = 1000,
-	EVENTS_PER_PAGE = 1000,
 	WRITER_BYTES = 8,
-	SIGNATURE_LEN = sizeof(struct esc_mac) - 1,
 };
 
 /* The end of one writer's chain. */
@@ -116,32 +114,4 @@ int esc_local_log(struct esc_origin *source, const struct esc_event *events, siz
 	int rc = esc_chain_commit(esc_local_of(source), &(struct esc_commit){ 0 }, events, count,
 				  err);
 	return rc < 0 ? rc : (int)count;
-}
-
-static int visit_item(const struct esc_item *item, esc_event_visitor *visit, void *context,
-		      struct esc_arena *arena, struct esc_err *err) {
-	struct esc_event event;
-	if (item->value.len < SIGNATURE_LEN ||
-	    !esc_event_decode(esc_str_from(item->value, SIGNATURE_LEN), arena, &event))
-		return esc_layout_damaged(item->key, err);
-	return visit(context, &event);
-}
-
-int esc_local_read_log(struct esc_origin *source, esc_event_visitor *visit, void *context,
-		       struct esc_err *err) {
-	ESC_ARENA(previous); /* holds the key that the next page follows */
-	struct esc_scan scan = { .prefix = ESC_STR(ESC_AUDIT_PREFIX), .limit = EVENTS_PER_PAGE };
-	for (;;) {
-		ESC_ARENA(arena);
-		struct esc_items page = { 0 };
-		int rc = esc_local_scan(esc_local_of(source), scan, &arena, &page, err);
-		for (size_t i = 0; rc == 0 && i < page.count; i++)
-			rc = visit_item(&page.items[i], visit, context, &arena, err);
-		if (rc < 0 || page.count < EVENTS_PER_PAGE)
-			return rc;
-		scan.after = page.items[page.count - 1].key;
-		esc_arena_done(&previous);
-		previous = arena;
-		arena = (struct esc_arena){ 0 };
-	}
 }

@@ -1,4 +1,4 @@
-/* The audit log. Each host signs its entries into a chain of its own, so hosts never contend. */
+/* Writing the audit log. Each host signs its entries into a chain of its own, so none contend. */
 #pragma once
 
 #include "core/local/layout.h"
@@ -8,5 +8,3 @@ int esc_chain_commit(struct esc_local *local, const struct esc_commit *commit,
 		     const struct esc_event *events, size_t count, struct esc_err *err);
 int esc_local_log(struct esc_origin *source, const struct esc_event *events, size_t count,
 		  struct esc_err *err);
-int esc_local_read_log(struct esc_origin *source, esc_event_visitor *visit, void *context,
-		       struct esc_err *err);

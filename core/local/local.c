@@ -7,6 +7,7 @@
 #include "core/local/chain.h"
 #include "core/local/change.h"
 #include "core/local/datakey.h"
+#include "core/local/log_read.h"
 #include "core/local/record.h"
 #include "core/local/revision.h"
 

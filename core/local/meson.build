@@ -9,6 +9,7 @@ local = declare_dependency(
     'event.c',
     'layout.c',
     'local.c',
+    'log_read.c',
     'record.c',
     'revision.c',
     dependencies: local_needs,

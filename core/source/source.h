@@ -98,7 +98,7 @@ struct esc_origin_ops {
 	/* Appends some of the events, durably, and returns how many: one at least. */
 	int (*log)(struct esc_origin *source, const struct esc_event *events, size_t count,
 		   struct esc_err *err);
-	/* In the order of writing. */
+	/* In the order of their times, except for any that an outage kept from being written. */
 	int (*read_log)(struct esc_origin *source, esc_event_visitor *visit, void *context,
 			struct esc_err *err);
 

@@ -24,6 +24,12 @@ void test_compare(const char *file, int line, struct esc_str actual, struct esc_
 	test_fail(file, line, "the strings are equal");
 }
 
+uint32_t test_random(uint32_t bound) {
+	static uint64_t state = 1;
+	state = state * 6364136223846793005U + 1442695040888963407U;
+	return (uint32_t)(state >> 33) % bound;
+}
+
 int main(int argc, char **argv) {
 	for (const struct test *test = tests; test; test = test->next) {
 		if (argc < 2) {

@@ -1,4 +1,5 @@
-/* Unit tests in C. `unit` lists them and `unit NAME` runs one; tests/test_unit.py does both. */
+/* Unit tests in C. `unit` lists them, and `unit NAME` runs one, which may write to the working
+ * directory. test_unit.py does both. */
 #pragma once
 
 #include "core/base/str.h"
@@ -23,3 +24,6 @@ void test_compare(const char *file, int line, struct esc_str actual, struct esc_
 
 #define CHECK(claim) ((claim) ? (void)0 : test_fail(__FILE__, __LINE__, #claim))
 #define CHECK_STR(actual, literal) test_compare(__FILE__, __LINE__, (actual), ESC_STR(literal))
+
+/* A seeded source for property tests: a number below the bound, the same in every run. */
+uint32_t test_random(uint32_t bound);

@@ -1,0 +1,119 @@
+#include "core/local/log_read.h"
+
+#include <stdlib.h>
+
+#include "core/base/clock.h"
+#include "core/local/event.h"
+
+/* How long an event is held back for earlier ones that were written after it. */
+#define LATENESS (2 * ESC_SECOND)
+
+enum {
+	PAGE_EVENTS = 1000,
+	WAITING_MAX = 100 * PAGE_EVENTS,
+	SIGNATURE_LEN = sizeof(struct esc_mac) - 1,
+};
+
+/* Is freed once all of its events have been visited. */
+struct page {
+	struct esc_arena arena;
+	size_t holders;
+};
+
+struct waiting {
+	const struct esc_event *event;
+	struct page *page;
+	uint64_t position;
+};
+
+struct reader {
+	struct esc_local *local;
+	esc_event_visitor *visit;
+	void *context;
+	char last_key[128];
+	uint64_t position;
+	struct waiting *waiting; /* room for WAITING_MAX and a page more */
+	size_t count;
+};
+
+static void release(struct page **page) {
+	if (*page && --(*page)->holders == 0) {
+		esc_arena_done(&(*page)->arena);
+		free(*page);
+	}
+}
+
+static void reader_done(struct reader *reader) {
+	for (size_t i = 0; i < reader->count; i++)
+		release(&reader->waiting[i].page);
+	free(reader->waiting);
+}
+
+/* Returns how many events it added. */
+static int read_page(struct reader *reader, struct esc_err *err) {
+	ESC_ARENA(scratch);
+	struct esc_scan scan = { ESC_STR(ESC_AUDIT_PREFIX), esc_str_of(reader->last_key),
+				 PAGE_EVENTS };
+	struct esc_items found;
+	int rc = esc_local_scan(reader->local, scan, &scratch, &found, err);
+	if (rc < 0)
+		return rc;
+	ESC_AUTO(release) struct page *page = malloc(sizeof(*page));
+	if (!page)
+		return esc_fail_memory(err);
+	*page = (struct page){ .holders = 1 };
+	for (size_t i = 0; i < found.count; i++) {
+		const struct esc_item *item = &found.items[i];
+		struct esc_event *event = ESC_NEW(&page->arena, struct esc_event, 1);
+		if (!event)
+			return esc_fail_memory(err);
+		if (item->key.len >= sizeof(reader->last_key) || item->value.len < SIGNATURE_LEN ||
+		    !esc_event_decode(esc_str_from(item->value, SIGNATURE_LEN), &page->arena,
+				      event))
+			return esc_layout_damaged(item->key, err);
+		*(char *)mempcpy(reader->last_key, item->key.ptr, item->key.len) = '\0';
+		reader->waiting[reader->count++] =
+			(struct waiting){ event, page, reader->position++ };
+		page->holders++;
+	}
+	return (int)found.count;
+}
+
+static int by_time(const void *left, const void *right) {
+	const struct waiting *a = left, *b = right;
+	if (a->event->time != b->event->time)
+		return a->event->time < b->event->time ? -1 : 1;
+	return a->position < b->position ? -1 : 1;
+}
+
+static int visit_until(struct reader *reader, int64_t horizon) {
+	qsort(reader->waiting, reader->count, sizeof(*reader->waiting), by_time);
+	int rc = 0;
+	size_t done = 0;
+	for (; rc == 0 && done < reader->count; done++) {
+		struct waiting *next = &reader->waiting[done];
+		if (next->event->time > horizon && reader->count - done <= WAITING_MAX)
+			break;
+		rc = reader->visit(reader->context, next->event);
+		release(&next->page);
+	}
+	reader->count -= done;
+	memmove(reader->waiting, reader->waiting + done, reader->count * sizeof(*reader->waiting));
+	return rc;
+}
+
+int esc_local_read_log(struct esc_origin *source, esc_event_visitor *visit, void *context,
+		       struct esc_err *err) {
+	ESC_AUTO(reader_done) struct reader reader = { esc_local_of(source), visit, context };
+	reader.waiting = calloc(WAITING_MAX + PAGE_EVENTS, sizeof(*reader.waiting));
+	if (!reader.waiting)
+		return esc_fail_memory(err);
+	for (;;) {
+		int rc = read_page(&reader, err);
+		if (rc < PAGE_EVENTS)
+			return rc < 0 ? rc : visit_until(&reader, INT64_MAX);
+		rc = visit_until(&reader, reader.waiting[reader.count - 1].event->time - LATENESS);
+		if (rc < 0)
+			return rc;
+	}
+}

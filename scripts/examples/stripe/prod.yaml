@@ -1,0 +1,4 @@
+values:
+  stripe:
+    apiKey:
+      fn::secret: example-stripe-key-1

@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# What the other scripts share. Source it: it moves to the top of the project.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+ESCFS_BUILD=$(realpath -m "${ESCFS_BUILD:-build}")
+export ESCFS_BUILD
+
+# The interpreter that the system's packages are installed for.
+python=/usr/bin/python3
+[[ -x $python ]] || python=python3
+
+as_root() {
+	if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+is_installed() {
+	[[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+# Installs the Debian packages that are missing. On another system it only names them.
+need_packages() {
+	if ! command -v apt-get >/dev/null; then
+		echo "This needs your system's equivalents of these Debian packages: $*" >&2
+		return
+	fi
+	local package missing=()
+	for package; do
+		is_installed "$package" || missing+=("$package")
+	done
+	((${#missing[@]})) || return 0
+	echo "Installing ${missing[*]}" >&2
+	if ((EUID != 0)) && ! command -v sudo >/dev/null; then
+		echo "There is no sudo here. As root, run: apt-get install ${missing[*]}" >&2
+		exit 1
+	fi
+	local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
+	# One broken source need not stop the packages from being found in the others.
+	as_root "${apt[@]}" update >&2 || true
+	as_root "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Builds into $ESCFS_BUILD. The arguments name further packages; $ESCFS_MESON_OPTIONS goes to meson.
+build() {
+	need_packages gcc libc6-dev meson ninja-build pkg-config scdoc fuse3 libfuse3-dev \
+		libjansson-dev libpcre2-dev libsqlite3-dev libssl-dev libyaml-dev "$@"
+	local options log
+	read -ra options <<<"${ESCFS_MESON_OPTIONS:-}"
+	if [[ ! -f $ESCFS_BUILD/build.ninja ]]; then
+		options+=("$ESCFS_BUILD")
+	elif ((${#options[@]})); then
+		options+=(--reconfigure "$ESCFS_BUILD")
+	fi
+	if ((${#options[@]})) && ! log=$(meson setup "${options[@]}" 2>&1); then
+		echo "$log" >&2
+		exit 1
+	fi
+	echo "Building in $ESCFS_BUILD" >&2
+	if ! log=$(ninja -C "$ESCFS_BUILD" 2>&1); then
+		echo "$log" >&2
+		exit 1
+	fi
+}

@@ -1,0 +1,15 @@
+executable(
+  'unit',
+  'access.c',
+  'audit.c',
+  'base.c',
+  'cache.c',
+  'check.c',
+  'filename.c',
+  'policy.c',
+  'pool.c',
+  'store.c',
+  'tree.c',
+  'world.c',
+  dependencies: [fs, local],
+)

@@ -1,0 +1,62 @@
+#include "core/service/tree.h"
+
+#include "tests/unit/check.h"
+#include "tests/unit/world.h"
+
+#define COUNTED "values: {k: {fn::open::count: {v: x}}}"
+
+static int find(struct world *world, const char *path, enum esc_patience patience) {
+	ESC_FILE(file);
+	int rc = esc_tree_find(world->service,
+			       &(struct esc_search){ esc_str_of(path), patience, true }, &file,
+			       &(struct esc_err){ 0 });
+	return rc < 0 ? rc : (int)file.type;
+}
+
+static void *read_value(void *world) {
+	CHECK(find(world, "org/p/app/k/v", ESC_MAY_WAIT) == ESC_REGULAR);
+	return NULL;
+}
+
+TEST(only_a_change_to_it_or_an_import_evaluates_it_again) {
+	WORLD(world);
+	CHECK(create(&world, &root, "base", "values: {a: 1}") == 0);
+	CHECK(create(&world, &root, "middle", "imports: [p/base]") == 0);
+	CHECK(create(&world, &root, "app", "imports: [p/middle]\n" COUNTED) == 0);
+	CHECK(find(&world, "org/p", ESC_MAY_WAIT) == ESC_DIRECTORY);
+	CHECK(find(&world, "org/p/app/.esc/definition.yaml", ESC_MAY_WAIT) == ESC_REGULAR);
+	CHECK(world.calls == 0);
+
+	read_value(&world);
+	CHECK(find(&world, "org/p/app/@latest/.esc/values.json", ESC_MAY_WAIT) == ESC_REGULAR);
+	CHECK(save(&world, &root, "first", "values: {}") == 0);
+	read_value(&world);
+	CHECK(world.calls == 1);
+	for (int calls = 2; calls <= 3; calls++) {
+		CHECK(save(&world, &root, "base", "values: {a: 2}") == 0);
+		read_value(&world);
+		CHECK(world.calls == calls);
+	}
+}
+
+TEST(simultaneous_readers_share_one_evaluation) {
+	WORLD(world);
+	CHECK(create(&world, &root, "app", COUNTED) == 0);
+	pthread_t readers[16];
+	for (size_t i = 0; i < ESC_COUNT(readers); i++)
+		CHECK(pthread_create(&readers[i], NULL, read_value, &world) == 0);
+	for (size_t i = 0; i < ESC_COUNT(readers); i++)
+		pthread_join(readers[i], NULL);
+	CHECK(world.calls == 1);
+}
+
+TEST(a_caller_who_cannot_wait_gets_only_what_is_ready) {
+	WORLD(world);
+	CHECK(create(&world, &root, "app", COUNTED) == 0);
+	CHECK(find(&world, "org/p/app/k/v", ESC_NO_WAIT) == -EWOULDBLOCK && world.calls == 0);
+	read_value(&world);
+	CHECK(find(&world, "org/p/app/k/v", ESC_NO_WAIT) == ESC_REGULAR);
+	CHECK(find(&world, "org/p/app/k/absent", ESC_NO_WAIT) == ESC_NO_FILE);
+	CHECK(save(&world, &root, "app", "values: {}") == 0);
+	CHECK(find(&world, "org/p/app/k/v", ESC_NO_WAIT) == -EWOULDBLOCK);
+}

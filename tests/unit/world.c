@@ -1,0 +1,93 @@
+#include "tests/unit/world.h"
+
+#include <unistd.h>
+
+#include "core/local/local.h"
+#include "core/service/access.h"
+#include "core/service/env.h"
+#include "core/service/open.h"
+#include "core/store/embedded.h"
+#include "core/store/keyfile.h"
+#include "tests/unit/check.h"
+
+const struct esc_caller root = { 0, 0 }, alice = { 70001, 70001 }, bob = { 70002, 70002 };
+
+static int count(const struct esc_provider *provider, const struct esc_call *call,
+		 struct esc_arena *arena, const struct esc_value **ret, struct esc_err *err) {
+	(void)arena, (void)err;
+	((struct world *)provider->data)->calls++;
+	usleep(20000); /* so that simultaneous readers overlap */
+	*ret = call->inputs;
+	return 0;
+}
+
+void world_open(struct world *world) {
+	struct esc_err *err = &world->err;
+	world->provider = (struct esc_provider){ "count", .open = count, .data = world };
+	CHECK(esc_embedded_open("store", &world->store, err) == 0);
+	CHECK(esc_keyfile_make("master.key", err) >= 0);
+	CHECK(esc_keyfile_open("master.key", &world->master, err) == 0);
+	CHECK(esc_local_open(world->store, world->master, &world->source, err) == 0);
+	CHECK(esc_service_new(
+		      &(struct esc_service_options){ world->source, { &world->provider, 1 } },
+		      &world->service, err) == 0);
+
+	struct esc_name first = env_named("first"),
+			project = esc_name_ancestor(&first, ESC_PROJECT);
+	CHECK(esc_env_create(world->service, &root, &first, NULL, err) == 0);
+	CHECK(esc_access_change(world->service, &root, &project,
+				&(struct esc_access_edit){ .mode = &(mode_t){ 0777 } }, err) == 0);
+}
+
+void world_done(struct world *world) {
+	esc_service_free(world->service);
+	esc_origin_free(world->source);
+	esc_master_free(world->master);
+	esc_store_free(world->store);
+	esc_buf_done(&world->diagnostics);
+	esc_arena_done(&world->arena);
+}
+
+struct esc_name env_named(const char *env) {
+	struct esc_name name = { ESC_PROJECT, "org/p" };
+	CHECK(esc_name_append(&name, esc_str_of(env), NULL) == 0);
+	return name;
+}
+
+/* Forgets what the last call said. */
+static struct esc_name begin(struct world *world, const char *env) {
+	esc_err_clear(&world->err);
+	esc_buf_done(&world->diagnostics);
+	return env_named(env);
+}
+
+static struct esc_definition definition_of(struct world *world, const char *text) {
+	return (struct esc_definition){ ESC_STR("text"), esc_str_of(text), &world->diagnostics };
+}
+
+int create(struct world *world, const struct esc_caller *caller, const char *env,
+	   const char *text) {
+	struct esc_name name = begin(world, env);
+	struct esc_definition definition = definition_of(world, text);
+	return esc_env_create(world->service, caller, &name, &definition, &world->err);
+}
+
+int save(struct world *world, const struct esc_caller *caller, const char *env, const char *text) {
+	struct esc_name name = begin(world, env);
+	struct esc_definition definition = definition_of(world, text);
+	return esc_env_save(world->service, caller, &name, &definition, &world->err);
+}
+
+int change_mode(struct world *world, const struct esc_caller *caller, const char *env,
+		mode_t mode) {
+	struct esc_name name = begin(world, env);
+	return esc_access_change(world->service, caller, &name,
+				 &(struct esc_access_edit){ .mode = &mode }, &world->err);
+}
+
+int open_env(struct world *world, const struct esc_caller *caller, const char *env) {
+	struct esc_ref ref = { begin(world, env) };
+	const struct esc_value *value;
+	return esc_env_open(world->service, caller, &ref, &world->arena, &value,
+			    &world->diagnostics, &world->err);
+}
