@@ -6,4 +6,4 @@
 
 /* Calls fn(&variable) when the variable leaves scope. Initialize it where it is declared. */
 #define ESC_AUTO(fn) __attribute__((cleanup(fn)))
-#define ESC_PRINTF(string, first) __attribute__((format(printf, string, first)))
+#define ESC_PRINTF(string, first) __attribute__((format(printf, string, first), nonnull(string)))

@@ -164,8 +164,10 @@ static const struct esc_value *rotate_then_open(const struct esc_application *ap
 static bool check_arguments(const struct esc_application *application) {
 	struct esc_run *run = application->scope->run;
 	const struct esc_signature *signature = application->signature;
-	const struct esc_validation validation = { run->diagnostics, application->expr->place,
-						   &run->validation_steps_left };
+	const struct esc_validation validation = {
+		run->diagnostics, application->expr->place, &run->validation_steps_left,
+		.hides_keys = esc_may_reveal(application->scope, application->expr)
+	};
 	const struct esc_value *inputs = application->operands[0];
 	bool valid = esc_expect(application, inputs, ESC_TYPE(ESC_OBJECT)) &&
 		     esc_validate(&validation, signature->inputs, inputs);

@@ -62,8 +62,9 @@ int esc_reply_check(const struct esc_value *reply, struct esc_err *err);
 
 struct esc_loader {
 	void *host;
-	/* Called once for each edge from an importer to a name. -ENOENT, -EACCES and -EINVAL become
-	 * a diagnostic with the message in `err`; any other failure ends the evaluation. */
+	/* Called for each edge from an importer to a name; again only if it failed. -ENOENT,
+	 * -EACCES and -EINVAL become a diagnostic with the message in `err`; any other failure ends
+	 * the evaluation. */
 	int (*load)(void *host, const struct esc_module *importer, struct esc_str name,
 		    struct esc_module *ret, struct esc_err *err);
 };

@@ -232,10 +232,14 @@ static const struct esc_value *validate(const struct esc_application *applicatio
 		return pass_on(application, value, written->flags & ESC_HOLDS_CALL ? all : value,
 			       0);
 
-	const struct esc_validation validation = { run->diagnostics, application->expr->place,
-						   &run->validation_steps_left,
-						   .discreet = written->flags & ESC_HOLDS_SECRET ||
-							       run->has_private };
+	const struct esc_validation validation = {
+		run->diagnostics,
+		application->expr->place,
+		&run->validation_steps_left,
+		.hides_schema = written->flags & ESC_HOLDS_SECRET ||
+				esc_may_reveal(application->scope, &application->expr->operands[0]),
+		.hides_keys = esc_may_reveal(application->scope, &application->expr->operands[1]),
+	};
 	const struct esc_schema *schema =
 		esc_schema_compile(written, validation.place, run->diagnostics);
 	bool valid = schema && esc_validate(&validation, schema, value);

@@ -12,9 +12,8 @@ static size_t marker_length(struct esc_str text) {
 	if (text.len < strlen("fn:") || text.ptr[2] != ':' || !esc_str_starts_nocase(text, "fn:"))
 		return 0;
 	struct esc_str stem = esc_function_stem(text);
-	if (esc_str_starts_nocase(stem, ESC_SECRET_KEY))
-		return strlen(ESC_SECRET_KEY);
-	return esc_function_named(stem) == ESC_FN_NAMED_COUNT ? stem.len : 0;
+	enum esc_function function = esc_function_named(stem);
+	return function == ESC_FN_SECRET || function == ESC_FN_NAMED_COUNT ? stem.len : 0;
 }
 
 bool esc_may_mark_secret(struct esc_str key) {

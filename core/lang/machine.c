@@ -25,9 +25,8 @@ static const struct esc_value skipped = { ESC_UNKNOWN,
 
 bool esc_base_prevails(const struct esc_value *base) {
 	const unsigned may_turn_final = ESC_HOLDS_FINAL | ESC_HOLDS_CALL;
-	return base &&
-	       (base->flags & ESC_FINAL ||
-		(base->kind == ESC_UNKNOWN && (base->flags & may_turn_final) == may_turn_final));
+	return base->flags & ESC_FINAL ||
+	       (base->kind == ESC_UNKNOWN && (base->flags & may_turn_final) == may_turn_final);
 }
 
 static const struct esc_value *need(struct esc_scope *scope, const struct esc_expr *expr,
@@ -44,7 +43,7 @@ static const struct esc_value *need(struct esc_scope *scope, const struct esc_ex
 	}
 	if (*slot)
 		return *slot;
-	if (esc_base_prevails(base)) {
+	if (base && esc_base_prevails(base)) {
 		if (base->flags & ESC_FINAL)
 			esc_warn(run->diagnostics, expr->place,
 				 "this is ignored, because the inherited value is final");
@@ -150,16 +149,19 @@ static const struct esc_value *advance(struct esc_scope *scope, struct esc_frame
 /* Sharing makes huge values cheap to build. Refuse them before anything walks one. */
 static const struct esc_value *within_limits(struct esc_scope *scope, const struct esc_expr *expr,
 					     const struct esc_value *value) {
-	struct esc_diagnostics *diagnostics = scope->run->diagnostics;
+	struct esc_run *run = scope->run;
+	if (value->weight <= ESC_EVAL_BYTES_MAX && value->depth <= ESC_VALUE_DEPTH_MAX)
+		return value;
+	if (run->met_limit) /* what holds the value is usually past the limit too */
+		return &esc_failed;
+	run->met_limit = true;
 	if (value->weight > ESC_EVAL_BYTES_MAX)
-		esc_error(diagnostics, expr->place,
+		esc_error(run->diagnostics, expr->place,
 			  "the value is too large when written out: %d MiB is the limit",
 			  ESC_EVAL_BYTES_MAX / ESC_MIB);
-	else if (value->depth > ESC_VALUE_DEPTH_MAX)
-		esc_error(diagnostics, expr->place, "the value is too deep: %d levels is the limit",
-			  ESC_VALUE_DEPTH_MAX);
 	else
-		return value;
+		esc_error(run->diagnostics, expr->place,
+			  "the value is too deep: %d levels is the limit", ESC_VALUE_DEPTH_MAX);
 	return &esc_failed;
 }
 

@@ -36,7 +36,8 @@ bool esc_constant_string(struct esc_arena *arena, const struct esc_node *node, s
 /* parse_call.c */
 struct esc_expr esc_parse_call(struct esc_parser *parser, const struct esc_node *mapping);
 const char *esc_function_name(enum esc_function function);
-/* The leading `fn::NAME` of some text, up to the first character that cannot be part of it. */
+/* The leading `fn::NAME` of some text, up to the first character that cannot be part of it, or
+ * that may be the start of a secret. */
 struct esc_str esc_function_stem(struct esc_str text);
 /* ESC_FN_NAMED_COUNT if there is none of that name. */
 enum esc_function esc_function_named(struct esc_str name);

@@ -224,6 +224,8 @@ enum esc_function esc_function_named(struct esc_str name) {
 }
 
 struct esc_str esc_function_stem(struct esc_str text) {
+	if (esc_str_starts_nocase(text, ESC_SECRET_KEY))
+		return esc_str_slice(text, 0, strlen(ESC_SECRET_KEY));
 	size_t end = strlen("fn");
 	while (end < text.len && text.ptr[end] == ':')
 		end++;

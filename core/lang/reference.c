@@ -6,10 +6,22 @@
 struct walk {
 	struct esc_scope *scope;
 	const struct esc_expr *reference;
-	size_t next;     /* the step to take */
-	bool in_results; /* what it passes through shows in the root's result, so is no one's secret
-			  */
+	size_t next; /* the step to take */
 };
+
+bool esc_may_reveal(const struct esc_scope *scope, const struct esc_expr *expr) {
+	if (!scope->run->has_private || expr->kind == ESC_EXPR_LITERAL)
+		return false;
+	if (expr->kind == ESC_EXPR_REFERENCE) {
+		struct esc_str first = expr->path.steps[0].key;
+		return scope->depth > 0 || esc_str_is(first, ESC_IMPORTS) ||
+		       esc_str_is(first, ESC_ENVIRONMENTS);
+	}
+	for (size_t i = 0; i < expr->count; i++)
+		if (esc_may_reveal(scope, &expr->operands[i]))
+			return true;
+	return false;
+}
 
 static struct esc_step next_step(const struct walk *walk) {
 	return walk->reference->path.steps[walk->next];
@@ -39,7 +51,7 @@ static struct esc_suggestion suggest_key(const struct walk *walk, const struct e
 	for (size_t i = 0; literal && i < literal->count; i++)
 		esc_suggestion_offer(&suggestion, literal->keys[i]);
 	if (object && object->kind == ESC_OBJECT && !(object->flags & ESC_SECRET) &&
-	    (walk->in_results || !run->has_private))
+	    !esc_may_reveal(walk->scope, walk->reference))
 		for (size_t i = 0; i < object->count; i++)
 			esc_suggestion_offer(&suggestion, object->members[i].key);
 	return suggestion;
@@ -103,7 +115,7 @@ static const struct esc_value *walk_literals(struct walk *walk) {
 	struct esc_scope *scope = walk->scope;
 	const struct esc_expr *expr = scope->module.document->values;
 	const struct esc_value *base = scope->base;
-	for (; has_steps(walk) && !esc_base_prevails(base); walk->next++) {
+	for (; has_steps(walk) && !(base && esc_base_prevails(base)); walk->next++) {
 		struct esc_step step = next_step(walk);
 		if (expr->kind == ESC_EXPR_ARRAY) {
 			if (step.key.ptr || step.index >= expr->count)
@@ -155,5 +167,5 @@ const struct esc_value *esc_reference_follow(struct esc_scope *scope, const stru
 		return walk_value(&walk, scope->imports);
 	if (esc_str_is(first, ESC_CONTEXT))
 		return walk_value(&walk, esc_scope_context(scope));
-	return walk_literals(&(struct walk){ scope, expr, .in_results = scope->depth == 0 });
+	return walk_literals(&(struct walk){ scope, expr });
 }

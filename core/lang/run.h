@@ -30,6 +30,7 @@ struct esc_run {
 
 	/* Once a private module is loaded, values may hold keys that the reader is not to see. */
 	bool has_private;
+	bool met_limit;            /* a value has been reported as too large or too deep */
 	unsigned suggestions_left; /* each one searches a whole object */
 	int64_t validation_steps_left;
 	int64_t function_bytes_left;
@@ -84,7 +85,10 @@ const struct esc_value *esc_machine_need(struct esc_scope *scope, const struct e
 /* Whether a base is the value of any expression over it. */
 bool esc_base_prevails(const struct esc_value *base);
 
-/* reference.c: returns NULL as esc_machine_need() does. */
+/* reference.c */
+/* Whether an expression may give parts of a private module that the result does not show. */
+bool esc_may_reveal(const struct esc_scope *scope, const struct esc_expr *expr);
+/* Returns NULL as esc_machine_need() does. */
 const struct esc_value *esc_reference_follow(struct esc_scope *scope, const struct esc_expr *expr);
 
 /* functions.c */

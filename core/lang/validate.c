@@ -47,7 +47,7 @@ static bool violate(const struct checker *checker, const struct esc_value *value
 	const struct esc_validation *validation = checker->validation;
 	ESC_BUF(text);
 	esc_buf_puts(&text, rule);
-	if (keyword && !validation->discreet && keyword->weight <= QUOTED_WEIGHT_MAX) {
+	if (keyword && !validation->hides_schema && keyword->weight <= QUOTED_WEIGHT_MAX) {
 		esc_buf_puts(&text, ": ");
 		esc_json_write(&text, keyword, 0);
 	}
@@ -199,10 +199,10 @@ static bool reject_member(const struct checker *checker, const struct esc_schema
 			  const struct esc_value *object, const struct esc_member *member) {
 	const struct esc_validation *validation = checker->validation;
 	const struct esc_place *place = esc_value_place(member->value, validation->place);
-	if (!is_heard(checker) || validation->discreet || object->flags & ESC_SECRET)
+	if (!is_heard(checker) || validation->hides_keys || object->flags & ESC_SECRET)
 		return violate(checker, member->value, "the key is not allowed", NULL);
 	struct esc_suggestion suggestion = { member->key };
-	const struct esc_value *listed = schema->properties.names;
+	const struct esc_value *listed = validation->hides_schema ? NULL : schema->properties.names;
 	for (size_t i = 0; listed && i < listed->count; i++)
 		if (schema->properties.items[i].types)
 			esc_suggestion_offer(&suggestion, listed->members[i].key);

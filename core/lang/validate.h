@@ -4,7 +4,7 @@
 #include "core/lang/schema.h"
 
 enum {
-	/* For all of an evaluation's checks: about a second. Alternatives and patterns can take
+	/* For all of an evaluation's checks: a second or two. Alternatives and patterns can take
 	 * exponential time. */
 	ESC_VALIDATION_STEPS_MAX = 50 * 1000 * 1000,
 	/* Schemas within schemas, through `$ref` too, so that a loop ends. */
@@ -15,7 +15,8 @@ struct esc_validation {
 	struct esc_diagnostics *diagnostics;
 	const struct esc_place *place; /* of the call */
 	int64_t *budget;               /* steps left */
-	bool discreet;                 /* messages must not quote the schema */
+	bool hides_schema,
+		hides_keys; /* messages must not quote the schema, or keys of the value */
 };
 
 /* Reports each violation at the value that commits it. */

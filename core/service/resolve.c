@@ -158,6 +158,16 @@ static int run_call(struct resolver *resolver, const struct esc_call *call, stru
 	return 0;
 }
 
+/* The last round may have met a limit before it reached a rotator that has already run. */
+static void keep_rotations(const struct resolver *resolver, const struct esc_result *result) {
+	for (size_t i = 0; i < result->rotation_count; i++) {
+		struct esc_rotation *rotation = &result->rotations[i];
+		for (size_t j = 0; !rotation->state && j < resolver->rotated_count; j++)
+			if (esc_str_eq(rotation->path, resolver->rotated[j].path))
+				*rotation = resolver->rotated[j];
+	}
+}
+
 /* Each round has an arena of its own, and only the last is kept. Returns 1 if another is needed. */
 static int run_round(struct resolver *resolver, const struct esc_request *request,
 		     struct esc_result *ret, struct esc_err *err) {
@@ -174,6 +184,7 @@ static int run_round(struct resolver *resolver, const struct esc_request *reques
 	esc_arena_adopt(resolver->arena, &round);
 	if (resolver->arena->exhausted)
 		return esc_fail_exhausted(err);
+	keep_rotations(resolver, &result);
 	*ret = result;
 	ret->diagnostics.arena = resolver->arena;
 	return 0;
