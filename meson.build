@@ -42,4 +42,5 @@ subdir('client')
 
 escfs = executable('escfs', cli_sources, dependencies: [fs, local], install: true)
 
+subdir('man')
 subdir('tests')

@@ -29,36 +29,38 @@ void esc_op_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
 	assign(table, &content, &(esc_offset){ 0 });
 }
 
+static uint64_t ino_of(const struct esc_entry *entry) {
+	return entry ? entry->state.ino : UNKNOWN_INO;
+}
+
 /* Moves the position past the name. */
 static bool next_name(const struct esc_table *table, const struct esc_entry *directory,
 		      struct esc_str listing, size_t *position, struct esc_listed *ret,
-		      const struct esc_entry **ret_entry) {
+		      uint64_t *ret_ino) {
 	if (*position < DOT_NAMES) {
 		bool up = (*position)++;
 		*ret = (struct esc_listed){ ESC_DIRECTORY, up ? ".." : "." };
-		*ret_entry = up && directory->parent ? esc_at(table, directory->parent) : directory;
+		*ret_ino = up ? ino_of(esc_at(table, directory->parent)) : directory->state.ino;
 		return true;
 	}
 	size_t offset = *position - DOT_NAMES;
 	if (!esc_listing_next(listing, &offset, ret))
 		return false;
 	*position = offset + DOT_NAMES;
-	*ret_entry = esc_entry_find(table, directory, esc_str_of(ret->name));
+	*ret_ino = ino_of(esc_entry_find(table, directory, esc_str_of(ret->name)));
 	return true;
 }
 
-static size_t fill(fuse_req_t req, const struct esc_handle *handle, size_t position, char *room,
-		   size_t size) {
+static size_t fill(fuse_req_t req, const struct esc_entry *directory,
+		   const struct esc_handle *handle, size_t position, char *room, size_t size) {
 	struct esc_table *table = &esc_fs_of(req)->table;
 	ESC_LOCKED(&table->mutex);
-	const struct esc_inode *inode = esc_at(table, handle->inode);
-	const struct esc_entry *directory = esc_at(table, inode->entry), *entry;
+	uint64_t ino;
 	struct esc_str listing = esc_blob_bytes(table, handle->listing);
 	size_t used = 0;
 	for (struct esc_listed listed;
-	     next_name(table, directory, listing, &position, &listed, &entry);) {
-		struct stat status = { .st_ino = entry ? entry->state.ino : UNKNOWN_INO,
-				       .st_mode = esc_type_bits(listed.type) };
+	     next_name(table, directory, listing, &position, &listed, &ino);) {
+		struct stat status = { .st_ino = ino, .st_mode = esc_type_bits(listed.type) };
 		size_t needed = fuse_add_direntry(req, room + used, size - used, listed.name,
 						  &status, (off_t)position);
 		if (needed > size - used)
@@ -70,9 +72,10 @@ static size_t fill(fuse_req_t req, const struct esc_handle *handle, size_t posit
 
 void esc_op_readdir(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
 		    struct fuse_file_info *info) {
-	(void)id;
+	struct esc_fs *fs = esc_fs_of(req);
 	char room[DIRENTS_BYTES_MAX];
-	const struct esc_handle *handle = esc_at(&esc_fs_of(req)->table, (esc_offset)info->fh);
+	const struct esc_handle *handle = esc_at(&fs->table, (esc_offset)info->fh);
 	fuse_reply_buf(req, room,
-		       fill(req, handle, (size_t)offset, room, ESC_MIN(size, sizeof(room))));
+		       fill(req, esc_fs_entry(fs, id), handle, (size_t)offset, room,
+			    ESC_MIN(size, sizeof(room))));
 }

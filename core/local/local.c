@@ -66,7 +66,7 @@ static int write_meta(struct esc_local *local, struct esc_err *err) {
 	if (rc == 0)
 		rc = local->master->ops->wrap(local->master, META, &audit_key, &arena, &wrapped,
 					      err);
-	if (rc < 0)
+	if (rc != 0)
 		return rc;
 	struct esc_str text = esc_base64_encode(&arena, wrapped);
 	json_t *json =

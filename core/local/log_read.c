@@ -36,16 +36,16 @@ struct reader {
 	size_t count;
 };
 
-static void release(struct page **page) {
-	if (*page && --(*page)->holders == 0) {
-		esc_arena_done(&(*page)->arena);
-		free(*page);
+static void release(struct page *page) {
+	if (--page->holders == 0) {
+		esc_arena_done(&page->arena);
+		free(page);
 	}
 }
 
 static void reader_done(struct reader *reader) {
 	for (size_t i = 0; i < reader->count; i++)
-		release(&reader->waiting[i].page);
+		release(reader->waiting[i].page);
 	free(reader->waiting);
 }
 
@@ -58,24 +58,25 @@ static int read_page(struct reader *reader, struct esc_err *err) {
 	int rc = esc_local_scan(reader->local, scan, &scratch, &found, err);
 	if (rc < 0)
 		return rc;
-	ESC_AUTO(release) struct page *page = malloc(sizeof(*page));
-	if (!page)
-		return esc_fail_memory(err);
-	*page = (struct page){ .holders = 1 };
-	for (size_t i = 0; i < found.count; i++) {
+	ESC_ARENA(arena);
+	struct esc_event *events = ESC_NEW(&arena, struct esc_event, found.count);
+	for (size_t i = 0; events && i < found.count; i++) {
 		const struct esc_item *item = &found.items[i];
-		struct esc_event *event = ESC_NEW(&page->arena, struct esc_event, 1);
-		if (!event)
-			return esc_fail_memory(err);
 		if (item->key.len >= sizeof(reader->last_key) || item->value.len < SIGNATURE_LEN ||
-		    !esc_event_decode(esc_str_from(item->value, SIGNATURE_LEN), &page->arena,
-				      event))
+		    !esc_event_decode(esc_str_from(item->value, SIGNATURE_LEN), &arena, &events[i]))
 			return esc_layout_damaged(item->key, err);
 		*(char *)mempcpy(reader->last_key, item->key.ptr, item->key.len) = '\0';
-		reader->waiting[reader->count++] =
-			(struct waiting){ event, page, reader->position++ };
-		page->holders++;
 	}
+	if (found.count == 0)
+		return 0;
+	struct page *page = events ? malloc(sizeof(*page)) : NULL;
+	if (!page)
+		return esc_fail_memory(err);
+	*page = (struct page){ arena, found.count };
+	arena = (struct esc_arena){ 0 };
+	for (size_t i = 0; i < found.count; i++)
+		reader->waiting[reader->count++] =
+			(struct waiting){ &events[i], page, reader->position++ };
 	return (int)found.count;
 }
 
@@ -95,7 +96,7 @@ static int visit_until(struct reader *reader, int64_t horizon) {
 		if (next->event->time > horizon && reader->count - done <= WAITING_MAX)
 			break;
 		rc = reader->visit(reader->context, next->event);
-		release(&next->page);
+		release(next->page);
 	}
 	reader->count -= done;
 	memmove(reader->waiting, reader->waiting + done, reader->count * sizeof(*reader->waiting));

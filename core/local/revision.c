@@ -19,7 +19,7 @@ int esc_revision_prepare(struct esc_local *local, const struct esc_action *actio
 		rc = esc_random(blob.bytes, sizeof(blob.bytes), err);
 	if (rc == 0)
 		rc = esc_key_seal(&data_key, key, action->text, arena, &sealed, err);
-	if (rc < 0)
+	if (rc != 0)
 		return rc;
 
 	const char *prefix = esc_layout_chunks(arena, id, &blob).ptr;

@@ -109,18 +109,19 @@ int esc_audit_read(struct esc_service *service, const struct esc_caller *caller,
 		rc = esc_catalog_record(service, &(struct esc_name){ 0 }, ESC_MAY_WAIT, &top, err);
 	if (rc == 0)
 		rc = esc_guard_reach(service, caller, name, &held, err);
-	if (rc < 0)
+	if (rc != 0)
 		return rc;
 
 	const struct esc_record *root = top->content, *record = held->content;
-	if (esc_policy_is_admin(&root->policy, caller)) {
+	bool owns_store = esc_policy_is_admin(&root->policy, caller);
+	if (owns_store) {
 		filter.below = name->text;
 		rc = record->was_deleted ? 0 : esc_record_must_exist(record, err);
 	} else {
 		rc = name->level == ESC_ENV ? esc_guard_admin(record, caller, err)
 					    : esc_record_must_exist(record, err);
 	}
-	if (rc == 0 && !(filter.below && name->level == ESC_ROOT))
+	if (rc == 0 && !(owns_store && name->level == ESC_ROOT))
 		rc = gather_ids(&filter, name, err);
 	return rc < 0 ? rc
 		      : service->source->ops->read_log(service->source, visit_if_shown, &filter,

@@ -9,6 +9,7 @@ enum {
 	BYTES_MAX = 256 * ESC_MIB,
 	/* However large they are: one path needs a few at once, and must not evict its own. */
 	ITEMS_MIN = 8,
+	TRY_AGAIN = 1,
 };
 
 void esc_cache_init(struct esc_cache *cache) {
@@ -99,38 +100,41 @@ static void end_load(struct esc_cache *cache, struct esc_cached *item, bool fail
 	pthread_cond_broadcast(&cache->loaded);
 }
 
-/* Returns 0 with an item that is ready, 1 with one that the caller must load, or -errno. */
+/* Returns 0 with an item whose load has ended, 1 with one that the caller must load, or -errno. */
 static int claim(struct esc_cache *cache, const struct esc_fetch *fetch, struct esc_cached **ret) {
 	ESC_LOCKED(&cache->mutex);
-	for (;;) {
-		struct esc_cached *item = esc_map_get(&cache->items, fetch->key);
-		if ((!item || item->loading) && fetch->patience == ESC_NO_WAIT)
-			return -EWOULDBLOCK;
-		if (!item) {
-			*ret = begin_load(cache, fetch);
-			return *ret ? 1 : -ENOMEM;
-		}
-		unlink_item(cache, item);
-		link_newest(cache, item);
-		item->holders++;
-		/* A load that is outdated only from now on was current during this call. */
-		bool usable = !item->outdated;
-		while (item->loading)
-			pthread_cond_wait(&cache->loaded, &cache->mutex);
-		if (usable && !item->failed) {
-			*ret = item;
-			return 0;
-		}
-		esc_cached_release(&item);
+	struct esc_cached *item = esc_map_get(&cache->items, fetch->key);
+	if ((!item || item->loading) && fetch->patience == ESC_NO_WAIT)
+		return -EWOULDBLOCK;
+	/* Loads of one key never overlap, so a later serial is never older content. */
+	while (item && item->outdated) {
+		pthread_cond_wait(&cache->loaded, &cache->mutex);
+		item = esc_map_get(&cache->items, fetch->key);
 	}
+	if (!item) {
+		*ret = begin_load(cache, fetch);
+		return *ret ? 1 : -ENOMEM;
+	}
+	unlink_item(cache, item);
+	link_newest(cache, item);
+	item->holders++;
+	/* If it is outdated from now on, it was still current during this call. */
+	while (item->loading)
+		pthread_cond_wait(&cache->loaded, &cache->mutex);
+	*ret = item;
+	return 0;
 }
 
-int esc_cache_get(struct esc_cache *cache, const struct esc_fetch *fetch, struct esc_cached **ret,
-		  struct esc_err *err) {
+static int try_get(struct esc_cache *cache, const struct esc_fetch *fetch, struct esc_cached **ret,
+		   struct esc_err *err) {
 	struct esc_cached *item = NULL;
 	int rc = claim(cache, fetch, &item);
 	if (rc < 0)
 		return rc == -ENOMEM ? esc_fail_memory(err) : rc;
+	if (rc == 0 && item->failed) { /* someone else's load; this caller needs its own reason */
+		esc_cached_release(&item);
+		return TRY_AGAIN;
+	}
 	if (rc > 0) {
 		rc = fetch->load(fetch->context, item, err);
 		if (rc == 0 && item->arena.exhausted)
@@ -141,6 +145,15 @@ int esc_cache_get(struct esc_cache *cache, const struct esc_fetch *fetch, struct
 		esc_cached_release(&item);
 	else
 		*ret = item;
+	return rc;
+}
+
+int esc_cache_get(struct esc_cache *cache, const struct esc_fetch *fetch, struct esc_cached **ret,
+		  struct esc_err *err) {
+	int rc;
+	do
+		rc = try_get(cache, fetch, ret, err);
+	while (rc == TRY_AGAIN);
 	return rc;
 }
 

@@ -30,7 +30,7 @@ struct esc_cached {
 	char text[];
 };
 
-#define ESC_HELD(name) ESC_AUTO(esc_cached_release) struct esc_cached *name = NULL
+#define ESC_HELD(name) ESC_AUTO(esc_cached_release) struct esc_cached *(name) = NULL
 
 struct esc_cache {
 	pthread_mutex_t mutex;

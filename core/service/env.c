@@ -67,7 +67,7 @@ static int add_definition(struct esc_transaction *transaction,
 	if (rc == 0)
 		rc = esc_seal(transaction->arena, definition->label, definition->text,
 			      evaluation.root.cipher, &sealed, err);
-	if (rc < 0)
+	if (rc != 0)
 		return rc;
 	if (sealed.len > ESC_DEFINITION_BYTES_MAX)
 		return esc_fail(err, -EFBIG,
@@ -98,7 +98,7 @@ static int make_record(struct esc_transaction *transaction, struct esc_record *r
 		esc_transaction_add(transaction, (struct esc_action){ ESC_DO_RELY, parent });
 	if (rc == 0)
 		rc = esc_guard_rights(parent, caller, ESC_MAY_CREATE, err);
-	if (rc < 0)
+	if (rc != 0)
 		return rc;
 	/* Programs may still be reading from the name. */
 	if (record->was_deleted && esc_guard_admin(parent, caller, err) < 0)
@@ -162,7 +162,7 @@ static int plan_tag(struct esc_transaction *transaction, void *context, struct e
 	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
 		rc = esc_record_revision(record, tagging->target, &event->revision, err);
-	if (rc < 0)
+	if (rc != 0)
 		return rc;
 	event->path =
 		esc_arena_printf(transaction->arena, "%s/@%s", record->name.text, tagging->tag);

@@ -39,8 +39,8 @@ int esc_evaluation_import(const struct esc_evaluation *evaluation, struct esc_st
 	int rc = parse_import(evaluation, spelling, &ref, err);
 	if (rc == 0)
 		rc = esc_guard_reach(evaluation->service, evaluation->author, &ref.name, ret, err);
-	return rc < 0 ? rc
-		      : esc_guard_rights((*ret)->content, evaluation->author, ESC_MAY_OPEN, err);
+	return rc != 0 ? rc
+		       : esc_guard_rights((*ret)->content, evaluation->author, ESC_MAY_OPEN, err);
 }
 
 static int check_grant(struct esc_origin *source, const struct loaded *importer,
@@ -113,7 +113,7 @@ static int follow(struct host *host, const struct loaded *grantee, struct esc_st
 	if (rc == 0)
 		rc = grantee ? esc_catalog_record(service, &ref.name, ESC_MAY_WAIT, &held, err)
 			     : esc_evaluation_import(evaluation, spelling, &held, err);
-	if (rc < 0)
+	if (rc != 0)
 		return rc;
 	const struct esc_record *record = held->content;
 	rc = esc_record_must_exist(record, err);

@@ -37,7 +37,7 @@ int esc_env_open(struct esc_service *service, const struct esc_caller *caller,
 		rc = esc_guard_reach(service, caller, &ref->name, &held, err);
 	if (rc == 0)
 		rc = esc_record_must_exist(held->content, err);
-	if (rc < 0)
+	if (rc != 0)
 		return rc;
 
 	const struct esc_record *record = held->content;
@@ -81,7 +81,7 @@ static int find_below(struct found *found, const struct esc_name *name, struct e
 	int rc = esc_catalog_record(found->service, name, ESC_MAY_WAIT, &held, err);
 	if (rc == 0)
 		rc = esc_catalog_children(found->service, name, ESC_MAY_WAIT, &list, err);
-	if (rc < 0)
+	if (rc != 0)
 		return rc;
 	const struct esc_record *record = held->content;
 	const struct esc_names *children = list->content;
@@ -115,7 +115,7 @@ int esc_name_exists(struct esc_service *service, const struct esc_caller *caller
 	if (rc == 0)
 		rc = esc_guard_reach(service, caller, name, &held, err);
 	if (rc != -EACCES)
-		return rc < 0 ? rc : ((const struct esc_record *)held->content)->exists;
+		return rc != 0 ? rc : ((const struct esc_record *)held->content)->exists;
 	esc_err_clear(err);
 	return 0;
 }

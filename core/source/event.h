@@ -27,9 +27,9 @@ struct esc_event {
 	uid_t uid;
 	gid_t gid;
 	pid_t pid;
+	uint32_t revision; /* 0 if none applies */
 	struct esc_str exe;
 	struct esc_str path; /* in the tree */
-	uint32_t revision;   /* 0 if none applies */
 	struct esc_str detail;
 	struct esc_ids subjects; /* whose logs show it: an environment and all that it imports */
 };

@@ -1,0 +1,52 @@
+escfs-performance(7)
+
+# NAME
+
+escfs-performance - how fast escfs is, and how that is measured
+
+# FIGURES
+
+TABLE
+
+# METHOD
+
+*scripts/bench* builds escfs with its default options and prints this table. It
+exits 1 if a target is missed. Each comparison is made 15 times, in turns with
+all the others and with the order of its two sides alternating. A figure is the
+median of those 15 ratios. Run it on a machine that is otherwise idle.
+
+The file is a 32-byte secret, five names below the mount, and has been read
+before. Its yardstick is the same path on tmpfs. The audit log is on, in a store
+on disk, and the run checks that every open is in it. With 8 clients, the time is
+the whole run's divided by all of their opens.
+
+*escfs eval* is timed as a whole process that prints JSON. The yardstick for
+_wide10_ is a process that has libyaml produce every event of the same file.
+
+[[ *Workload*
+:[ *Is*
+|  typical
+:  5 imports and about 100 values
+|  wide
+:  10,000 values, a fifth of them references
+|  wide10
+:  100,000 of the same
+|  chain
+:  100 environments, each importing the next
+|  diamond
+:  20 layers of two, each importing both below
+
+# WHERE THE TIME GOES
+
+A warm read is two requests from the kernel, OPEN and RELEASE; the bytes come
+from the page cache. OPEN cannot be saved, because it is where the audit record is
+made and a change is noticed. A warm *stat* makes no request.
+
+A revision is evaluated when it is first read, and again only after it or one of
+its imports changes. Results are kept up to 256 MiB; beyond that, those used
+longest ago are dropped. Evaluating and reading the store happen on other threads
+than warm reads, and do not hold them up.
+
+# SEE ALSO
+
+*escfs*(1), *escfs-tree*(5)

@@ -1,0 +1,112 @@
+escfs-security(7)
+
+# NAME
+
+escfs-security - access, audit and encryption in escfs
+
+# ACCESS
+
+The owner, group, mode and POSIX ACL of an environment's directory are its
+policy. *chown*, *chmod* and *setfacl* change it, the store keeps it, and the
+commands obey it too.
+
+[[ *On the directory*
+:[ *Gives*
+|  r
+:  the top-level names
+|  rx
+:  every value and the definition, at every revision
+|  rwx
+:  saving and tagging
+|  owner, or root
+:  changing the policy, deleting, reading the audit log
+
+```
+setfacl -m g:checkout:rx /esc/myorg/app/prod
+```
+
+A new environment is 0700. Orgs and projects start as 0755; *w* and *x* on one
+allow creating inside it, but only its owner or root may reuse a deleted name.
+Only root may change an owner. An ACL takes up to 128 named entries. Default
+ACLs and the setuid, setgid and sticky bits are refused.
+
+Everything inside an environment shows its policy, as read-only for whoever has
+*rx*, and cannot be given another. So a revocation also reaches bind mounts and
+working directories. It holds from the next open; a descriptor that is open
+keeps reading. Unshared files are 0400. Sharing sets their group bits, which
+some programs, such as ssh and libpq, refuse.
+
+A mount refuses changes from another pid namespace, so a container's root cannot
+change a policy. If it is the host's uid 0, it can read all that it can reach.
+
+# IMPORTS
+
+A reader needs *rx* only on the environment that it opens: that is how it uses a
+secret that it cannot read. So a save needs *rx* on every environment that the
+definition imports or refers to, and records a grant for each. Evaluation follows
+grants only.
+
+A grant ends when either environment is deleted. A name that is created again
+inherits none, until its importers are saved again. Taking *rx* from whoever
+made a grant does not end it.
+
+A message about an import gives the place and the kind of problem, and quotes
+nothing from it.
+
+# AUDIT
+
+Every open of a file and every change is recorded, and never a value. An
+environment's log includes opens of the environments that import it.
+*escfs audit --output json* prints _{"events": [...]}_, with these members:
+
+[[ *time*
+:[ RFC 3339, in UTC
+|  *event*
+:  open, create, save, tag, access, delete or gap
+|  *outcome*
+:  ok, denied or error
+|  *path*, *revision*
+:  the path in the tree, and the revision or 0
+|  *count*
+:  how many times: one process's repeated opens are folded
+|  *host*, *uid*, *gid*
+:  who
+|  *pid*, *exe*
+:  which process; 0 and empty for one outside the mount's pid namespace
+|  *detail*
+:  for access, the new owner, group, mode and ACL
+
+A change is recorded in its own commit. An open is put in a buffer before it is
+answered, and written within a second. The buffer holds some 50,000 distinct
+opens; see *audit=* in *escfs*(1) for what happens when it fills. Each host signs
+its records into a chain. They are kept for ever.
+
+Not recorded: *stat* and listings, reads of a descriptor that is already open,
+and *an attempt that the kernel refuses*, which never reaches escfs.
+
+# ENCRYPTION
+
+Each environment has its own key, which the master key wraps. Under it,
+AES-256-GCM seals each secret, and then each definition as a whole, so
+ciphertext pasted into another environment does not open. Names, tags, policies
+and the audit log are not encrypted.
+
+Whoever can read both the store and the master key can read everything, whatever
+the policies say, and leaves no record. The two are made 0700 and 0600. Give
+other users access through a mount.
+
+# MEMORY
+
+escfs turns off core dumps and tracing by unprivileged processes, and wipes the
+memory that held values before freeing it. As root, or with no limit on locked
+memory, it locks all of its memory against swapping. Otherwise it locks what
+holds values as far as *ulimit -l* allows.
+
+libyaml copies parts of a definition into buffers that it frees unwiped, so a
+plaintext secret that is being saved can stay in the memory of the *escfs*
+command until it exits. The kernel keeps the bytes of opened files in its page
+cache, which is not swapped but is part of a hibernation image.
+
+# SEE ALSO
+
+*escfs*(1), *escfs-tree*(5), *acl*(5)

@@ -1,0 +1,89 @@
+escfs-tree(5)
+
+# NAME
+
+escfs-tree - the files in an escfs mount
+
+# LAYOUT
+
+```
+ORG/PROJECT/ENV/        the values of the latest revision
+    db/password         an object is a directory, a scalar a file
+    hosts/0  hosts/1    an array is a directory
+    @latest/  @stable/  the values of a tagged revision
+    @12/                any revision; not listed
+    .esc/               not listed
+        definition.yaml     as saved, with secrets encrypted
+        revision            its number, and a newline
+        errors              why it cannot be evaluated, or empty
+        values.json         all values, from one evaluation
+        values.yaml
+ORG/PROJECT/ENV@stable  a link to ENV/@stable; not listed
+```
+
+Each tag and revision has the same _.esc_. In any deeper directory, _.esc_ holds
+only _values.json_ and _values.yaml_, of that directory.
+
+A file holds exactly the bytes of its value: no newline is added, and NUL is
+allowed. Numbers and booleans are their text. A null has no file, so overriding
+a value with null removes it from the tree; the two renderings keep the null.
+They are text, so read a value that is not UTF-8 from its own file.
+
+The tree is read-only (EROFS) but for permissions; see *escfs-security*(7).
+
+# NAMES
+
+In the name of a key, these bytes become *%*_XX_:
+
+- *%*, */* and bytes below 0x20
+- the first character of the keys _._, _.._ and _.esc_
+- a leading *@* on a top-level key
+
+The empty key is *%*. A name of more than 255 bytes is cut, and ends in *~* and
+32 digits of the key's SHA-256.
+
+# CHANGES
+
+After a save, a tag move or a change to an import has returned, in any process:
+
+[[ *What*
+:[ *Is seen*
+|  a file's bytes, a new name, a listing, less access
+:  by the next open
+|  stat, a change of type, more access
+:  within 250 ms, plus the time that evaluation takes
+
+An open descriptor keeps the bytes and the size that it opened, so a reader never
+sees a mixture, whether it reads or maps the file. Two opens may see two
+revisions: for values that must match, read _values.json_, or files under one
+*@*_N_ whose imports are pinned to revisions too.
+
+Within one mount, a file's mtime advances when its bytes change and only then,
+by a second at least. After many changes in a second it runs ahead of the clock.
+Its inode number stays, unless it changes while it is open; that lets *tail -F*
+follow it. inotify reports nothing.
+
+# ERRORS
+
+An environment that cannot be evaluated gives EIO for its values and its
+listing, never an empty or partial file. The reason is in _.esc/errors_ and in
+the log. When the store itself fails, the reason is only in the log.
+
+# BIND MOUNTS
+
+A bind mount of a directory follows saves and tag moves, and so does one of a
+single file. Prefer directories:
+
+- A bound file is rewritten in place. After a change, the next open waits up to
+  200 ms for other descriptors to close; one that is still open then sees the new
+  bytes. The same holds for reopening _/proc/PID/fd/N_, and for readers outside
+  the mount's pid namespace, so run *escfs mount* in the host's.
+- After a change, a bound file cannot itself be bound again.
+- A mount placed over a file, to hide it, vanishes when the file changes.
+
+If the process that serves the mount is killed, the mount and its binds answer
+ENOTCONN until they are made again, and up to a second of audit records is lost.
+
+# SEE ALSO
+
+*escfs*(1), *escfs-language*(5), *escfs-security*(7)

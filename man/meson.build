@@ -1,0 +1,21 @@
+scdoc = find_program('scdoc', required: false)
+pages = [
+  'escfs.1',
+  'escfs-language.5',
+  'escfs-performance.7',
+  'escfs-security.7',
+  'escfs-tree.5',
+]
+
+foreach page : scdoc.found() ? pages : []
+  custom_target(
+    page,
+    input: page + '.scd',
+    output: page,
+    command: scdoc,
+    feed: true,
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man' + page.split('.')[1],
+  )
+endforeach
