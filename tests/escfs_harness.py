@@ -1,0 +1,330 @@
+"""Runs the escfs command and real mounts in a throwaway directory."""
+
+import contextlib
+import itertools
+import json
+import os
+import re
+import shutil
+import signal
+import sqlite3
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+BUILD = Path(__file__).resolve().parents[1] / os.environ.get("ESCFS_BUILD", "build")
+ENV = "myorg/app/prod"
+BASE = "myorg/lib/base"
+MIB = 1024 * 1024
+
+# These end a hang. None of them is a claim about speed.
+COMMAND_SECONDS = 120
+MOUNT_SECONDS = 180
+EVENTUALLY_SECONDS = 15
+
+SANITIZER_REPORT = re.compile(r"\w+Sanitizer|: runtime error: ")
+TOOL_ENVIRONMENT = {"PATH": os.environ["PATH"] + ":/usr/sbin:/sbin", "LC_ALL": "C"}
+
+# Numeric ids, which need no account.
+ALICE, BOB, CAROL, TEAM = 61001, 61002, 61003, 62001
+
+
+def define(*imports, **values):
+    """A definition with these imports and values."""
+    members = {"imports": imports} if imports else {}
+    return json.dumps({**members, "values": values}, ensure_ascii=False) + "\n"
+
+
+def secret(text):
+    return {"fn::secret": text}
+
+
+def unmerged(name):
+    return {name: {"merge": False}}
+
+
+def user(uid, *groups):
+    """Keywords that run a process as this user, whose own group has the same number."""
+    need_root()
+    return {"user": uid, "group": uid, "extra_groups": list(groups)}
+
+
+def need_root():
+    if os.geteuid() != 0:
+        pytest.skip("needs root")
+
+
+def need_fuse():
+    need_root()
+    try:
+        os.close(os.open("/dev/fuse", os.O_RDWR))
+    except OSError as error:
+        pytest.skip(f"needs /dev/fuse: {error.strerror}")
+
+
+def need_namespaces():
+    need_root()
+    done = tool("unshare", "--mount", "--pid", "--fork", "true", check=False)
+    if done.returncode != 0:
+        pytest.skip(f"needs namespaces: {done.stderr}")
+
+
+def tool(*command, check=True, **options):
+    """Runs a program other than escfs."""
+    options = {"env": TOOL_ENVIRONMENT, "cwd": "/", "timeout": COMMAND_SECONDS, **options}
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert not check or done.returncode == 0, done.stderr
+    return done
+
+
+def eventually(condition):
+    deadline = time.monotonic() + EVENTUALLY_SECONDS
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.005)
+    return result
+
+
+def errno_of(function, *arguments):
+    """0 if the call succeeds."""
+    try:
+        function(*arguments)
+    except OSError as error:
+        return error.errno
+    return 0
+
+
+def can_read(path, who, program="cat"):
+    """False only for a lack of permission; any other failure fails the test."""
+    done = tool(program, path, check=False, **who)
+    assert done.returncode == 0 or "Permission denied" in done.stderr, done.stderr
+    return done.returncode == 0
+
+
+def read_tree(path):
+    """A file's bytes, or a dictionary of a directory's listed entries."""
+    if path.is_dir():
+        return {entry.name: read_tree(entry) for entry in path.iterdir()}
+    return path.read_bytes()
+
+
+def mount_points():
+    lines = Path("/proc/self/mounts").read_text(errors="replace").splitlines()
+    fields = (line.split()[1] for line in lines)
+    return [Path(re.sub(r"\\(\d{3})", lambda m: chr(int(m[1], 8)), each)) for each in fields]
+
+
+def detach(directory):
+    """Unmounts everything at or beneath a directory, busy or not."""
+    for point in reversed(mount_points()):
+        if point.is_relative_to(directory):
+            tool("umount", "--lazy", "--no-canonicalize", "--internal-only", point, check=False)
+
+
+def check_sanitizers(stderr):
+    assert not SANITIZER_REPORT.search(stderr), stderr
+
+
+@contextlib.contextmanager
+def watchdog(pid):
+    """Kills a daemon that outstays its time or the tests, which fails all that waits on it.
+
+    It is a process, since a thread could not run while a stuck call held the interpreter's lock.
+    """
+    script = f"read -r -t {MOUNT_SECONDS} || kill -KILL {pid}"
+    guard = subprocess.Popen(["bash", "-c", script], stdin=subprocess.PIPE, cwd="/")
+    try:
+        yield
+    finally:
+        guard.communicate(b"\n")
+
+
+class Sandbox:
+    """Calling it runs escfs and checks the exit status."""
+
+    def __init__(self, binary):
+        self.binary = binary
+        # Not under pytest's directory, which other users cannot enter.
+        self.directory = Path(tempfile.mkdtemp(prefix="escfs-test-")).resolve()
+        self.directory.chmod(0o755)
+        self.store = self.directory / "store"
+        self.config = self.directory / "config"
+        self.numbers = itertools.count()
+        self.cleanup = contextlib.ExitStack()
+        self.cleanup.callback(shutil.rmtree, self.directory)
+        self.cleanup.callback(detach, self.directory)
+
+    @property
+    def key(self):
+        return self.config / "master.key"
+
+    def start(self, *arguments, env=None, prefix=(), **options):
+        """In `env`, None removes a variable."""
+        variables = {
+            **{name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")},
+            **TOOL_ENVIRONMENT,
+            "HOME": self.directory,
+            "ESCFS_STORE": self.store,
+            "ESCFS_CONFIG_DIR": self.config,
+            **(env or {}),
+        }
+        if options.get("user", os.geteuid()) != 0:
+            # LeakSanitizer traces its process, which only root may do to one that cannot dump.
+            variables["ASAN_OPTIONS"] = variables.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        return subprocess.Popen(
+            [*prefix, self.binary, *arguments],
+            env={name: str(value) for name, value in variables.items() if value is not None},
+            **{"cwd": self.directory, **pipes, **options},
+        )
+
+    def finish(self, process, stdin=b"", status=0):
+        """A status of None accepts any."""
+        with process:
+            try:
+                data = stdin.encode() if isinstance(stdin, str) else stdin
+                streams = process.communicate(data, timeout=COMMAND_SECONDS)
+            finally:
+                process.kill()
+        stdout, stderr = ((each or b"").decode(errors="surrogateescape") for each in streams)
+        check_sanitizers(stderr)
+        assert status is None or process.returncode == status, stderr
+        return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+    def __call__(self, *arguments, stdin=b"", status=0, **options):
+        return self.finish(self.start(*arguments, **options), stdin, status)
+
+    def fails(self, *arguments, status=1, **options):
+        """The message of a command that must fail and print no result."""
+        done = self(*arguments, status=status, **options)
+        assert done.stdout == ""
+        assert re.search(r"^Error: \S", done.stderr, re.MULTILINE), done.stderr
+        return done.stderr
+
+    def init(self, name, definition, **options):
+        return self("env", "init", name, "-f", "-", stdin=definition, **options)
+
+    def edit(self, name, definition, **options):
+        return self("env", "edit", name, "-f", "-", stdin=definition, **options)
+
+    def tag(self, *arguments):
+        return self("env", "version", "tag", *arguments)
+
+    def remove(self, name):
+        return self("env", "rm", name, "--yes")
+
+    def values(self, *arguments, **options):
+        return json.loads(self("open", *arguments, **options).stdout)
+
+    def names(self, *arguments, **options):
+        return self("env", "ls", *arguments, **options).stdout.splitlines()
+
+    def events(self, *reference, **fields):
+        """The audit records that have these fields."""
+        events = json.loads(self("audit", *reference, "--output", "json").stdout)["events"]
+        return [event for event in events if fields.items() <= event.items()]
+
+    def sql(self, statement, *parameters):
+        with contextlib.closing(sqlite3.connect(self.store / "store.db")) as database, database:
+            return database.execute(statement, parameters).fetchall()
+
+    def contents(self):
+        """All that the store holds but its audit log."""
+        rows = self.sql("SELECT key, value FROM item")
+        return {key: value for key, value in rows if not key.startswith(b"audit/")}
+
+    def write(self, name, content):
+        path = self.directory / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def new_directory(self):
+        path = self.directory / f"dir{next(self.numbers)}"
+        path.mkdir()
+        path.chmod(0o755)
+        return path
+
+    def bind(self, source):
+        """Bind-mounts a file or a directory on a new path."""
+        target = self.directory / f"bind{next(self.numbers)}"
+        if source.is_dir():
+            target.mkdir()
+        else:
+            target.touch()
+        tool("mount", "--bind", source, target)
+        self.cleanup.callback(detach, target)
+        return target
+
+    def spawn(self, *command, **options):
+        """Starts another program, which ends with the test at the latest."""
+        pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+        process = subprocess.Popen(command, env=TOOL_ENVIRONMENT, text=True, **pipes, **options)
+        self.cleanup.enter_context(process)
+        self.cleanup.callback(process.kill)
+        return process
+
+    def mount(self, *flags, **options):
+        need_fuse()
+        return Mount(self, flags, options)
+
+    def mount_in_background(self, path):
+        """Returns the daemon's pid."""
+        need_fuse()
+        self("mount", path)
+        pid = int(os.getxattr(path, "user.escfs.pid"))
+        self.cleanup.enter_context(watchdog(pid))
+        self.cleanup.callback(detach, path)
+        return pid
+
+
+class Mount:
+    """`escfs mount -f` on a new directory; `mount / name` is a path in it."""
+
+    def __init__(self, escfs, flags, options):
+        self.escfs = escfs
+        self.path = escfs.new_directory()
+        self.log_path = self.path.with_suffix(".log")
+        self.expected_status = 0
+        with self.log_path.open("wb") as log:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+            self.daemon = escfs.start("mount", "-f", *flags, self.path, **streams, **options)
+        escfs.cleanup.enter_context(watchdog(self.daemon.pid))
+        escfs.cleanup.callback(self.close)
+        eventually(lambda: self.is_mounted() or self.daemon.poll() is not None)
+        assert self.daemon.poll() is None, self.log()
+        os.statvfs(self.path)  # returns once the daemon answers
+
+    def __truediv__(self, name):
+        return self.path / name
+
+    def is_mounted(self):
+        return self.path in mount_points()
+
+    def log(self):
+        return self.log_path.read_text(errors="replace")
+
+    def unmount(self):
+        self.escfs("unmount", self.path)
+        assert not self.is_mounted()
+
+    def kill(self):
+        self.expected_status = -signal.SIGKILL
+        self.daemon.kill()
+        self.daemon.wait()
+
+    def close(self):
+        try:
+            if self.daemon.poll() is None and self.is_mounted():
+                self.unmount()
+            self.daemon.wait(COMMAND_SECONDS)
+        finally:
+            self.daemon.kill()
+            self.daemon.wait()
+            detach(self.path)
+            print(self.log(), end="")
+        check_sanitizers(self.log())
+        assert self.daemon.returncode == self.expected_status, self.log()
