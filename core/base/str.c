@@ -26,11 +26,6 @@ int esc_str_cmp(struct esc_str a, struct esc_str b) {
 	return order ? order : (a.len > b.len) - (a.len < b.len);
 }
 
-bool esc_str_starts(struct esc_str str, const char *prefix) {
-	size_t len = strlen(prefix);
-	return str.len >= len && esc_str_is(esc_str_slice(str, 0, len), prefix);
-}
-
 bool esc_str_starts_nocase(struct esc_str str, const char *prefix) {
 	size_t len = strlen(prefix);
 	return str.len >= len && strncasecmp(str.ptr, prefix, len) == 0;

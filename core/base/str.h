@@ -33,6 +33,11 @@ static inline bool esc_str_is(struct esc_str str, const char *text) {
 	return esc_str_eq(str, esc_str_of(text));
 }
 
+static inline bool esc_str_starts(struct esc_str str, const char *prefix) {
+	size_t len = strlen(prefix);
+	return str.len >= len && esc_str_is(esc_str_slice(str, 0, len), prefix);
+}
+
 /* These three are ASCII only, whatever the locale. */
 static inline bool esc_is_digit(int c) {
 	return c >= '0' && c <= '9';
@@ -61,7 +66,6 @@ int esc_hex_value(int c);
 void esc_hex(const void *bytes, size_t len, char *ret_text);
 
 int esc_str_cmp(struct esc_str a, struct esc_str b); /* by unsigned bytes */
-bool esc_str_starts(struct esc_str str, const char *prefix);
 bool esc_str_starts_nocase(struct esc_str str, const char *prefix);
 bool esc_str_is_nocase(struct esc_str str, const char *text);
 /* The offset of the first match, or str.len. */

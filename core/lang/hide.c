@@ -9,7 +9,7 @@ struct hider {
 /* If the text starts like a call that is, or may be meant for, fn::secret: the length of what is
  * safe to show of it. Otherwise 0. */
 static size_t marker_length(struct esc_str text) {
-	if (text.len < strlen("fn:") || text.ptr[2] != ':' || !esc_str_starts_nocase(text, "fn:"))
+	if (!text.len || (text.ptr[0] | 0x20) != 'f' || !esc_str_starts_nocase(text, "fn:"))
 		return 0;
 	struct esc_str stem = esc_function_stem(text);
 	enum esc_function function = esc_function_named(stem);
@@ -23,8 +23,10 @@ bool esc_may_mark_secret(struct esc_str key) {
 /* The offset just past the first marker from `begin` on, or SIZE_MAX. */
 static size_t find_marker(struct esc_str text, size_t begin) {
 	for (size_t at = begin; at + 2 < text.len; at++) {
-		if (text.ptr[at + 2] != ':')
-			continue;
+		const char *colon = memchr(text.ptr + at + 2, ':', text.len - at - 2);
+		if (!colon)
+			break;
+		at = (size_t)(colon - text.ptr) - 2;
 		size_t len = marker_length(esc_str_from(text, at));
 		if (len)
 			return at + len;

@@ -16,9 +16,18 @@ static void write_escape(struct esc_buf *buf, uint32_t code) {
 }
 
 void esc_json_write_string(struct esc_buf *buf, struct esc_str bytes) {
+	size_t at = 0, written = 0;
+	while (at < bytes.len && is_plain_ascii((unsigned char)bytes.ptr[at]))
+		at++;
+	char *room = at && at == bytes.len ? esc_buf_extend(buf, bytes.len + 2) : NULL;
+	if (room) { /* the usual case, in one write */
+		room[0] = room[bytes.len + 1] = '"';
+		memcpy(room + 1, bytes.ptr, bytes.len);
+		return;
+	}
+
 	esc_buf_putc(buf, '"');
-	size_t written = 0;
-	for (size_t at = 0; at < bytes.len;) {
+	while (at < bytes.len) {
 		if (is_plain_ascii((unsigned char)bytes.ptr[at])) {
 			at++;
 			continue;
@@ -36,9 +45,10 @@ void esc_json_write_string(struct esc_buf *buf, struct esc_str bytes) {
 }
 
 static void start_line(struct esc_buf *buf, unsigned indent, size_t level) {
-	if (indent) {
-		esc_buf_putc(buf, '\n');
-		esc_buf_repeat(buf, ' ', indent * level);
+	char *line = indent ? esc_buf_extend(buf, 1 + indent * level) : NULL;
+	if (line) {
+		line[0] = '\n';
+		memset(line + 1, ' ', indent * level);
 	}
 }
 

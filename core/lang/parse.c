@@ -127,6 +127,14 @@ static int compare_entries(const void *left, const void *right) {
 	return order ? order : a->value->index < b->value->index ? -1 : 1;
 }
 
+static void sort_entries(struct entry *entries, size_t count) {
+	size_t sorted = 1;
+	while (sorted < count && compare_entries(&entries[sorted - 1], &entries[sorted]) < 0)
+		sorted++;
+	if (sorted < count)
+		qsort(entries, count, sizeof(*entries), compare_entries);
+}
+
 typedef bool key_reader(struct esc_parser *parser, const struct esc_node *key, struct esc_str *ret);
 
 static bool read_top_key(struct esc_parser *parser, const struct esc_node *key,
@@ -164,7 +172,7 @@ static struct esc_expr parse_object(struct esc_parser *parser, const struct esc_
 		if (value->key->kind == ESC_STRING &&
 		    read_key(parser, value->key, &entries[count].key))
 			entries[count++].value = value;
-	qsort(entries, count, sizeof(*entries), compare_entries);
+	sort_entries(entries, count);
 
 	for (size_t i = 0, first = 0; i < count; i++) {
 		if (i && esc_str_eq(entries[i].key, entries[first].key)) {
