@@ -32,29 +32,28 @@ static const char *status_field(int directory, const char *label, struct esc_are
 
 static void forget(struct esc_known_thread *known) {
 	if (known->tid)
-		close(known->directory);
+		close(known->exe);
 	*known = (struct esc_known_thread){ 0 };
 }
 
 static bool learn(struct esc_known_thread *known, pid_t tid) {
 	forget(known);
-	int directory = open_thread(tid);
-	if (directory < 0)
+	ESC_FD(directory) = open_thread(tid);
+	int exe = openat(directory, "exe", O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	if (exe < 0)
 		return false;
 	ESC_ARENA(arena);
 	const char *pid = status_field(directory, "\nTgid:", &arena);
-	*known = (struct esc_known_thread){ tid, pid ? (pid_t)strtol(pid, NULL, 10) : tid,
-					    directory };
+	*known = (struct esc_known_thread){ tid, pid ? (pid_t)strtol(pid, NULL, 10) : tid, exe };
 	return true;
 }
 
-/* Read for every request, because a thread may exec. False if the thread is gone. */
+/* Read for every request, because a thread may exec. False if it is gone, or hidden from us. */
 static bool read_exe(const struct esc_known_thread *known, struct esc_identity *identity) {
-	ssize_t len = readlinkat(known->directory, "exe", identity->exe, sizeof(identity->exe) - 1);
+	ssize_t len = readlinkat(known->exe, "", identity->exe, sizeof(identity->exe) - 1);
 	identity->caller.pid = known->pid;
 	if (len < 0)
-		return errno != ENOENT && errno != ESRCH &&
-		       faccessat(known->directory, "status", F_OK, 0) == 0;
+		return false;
 	identity->exe[len] = '\0';
 	identity->caller.exe = identity->exe;
 	return true;

@@ -9,12 +9,13 @@
 #include "core/base/arena.h"
 #include "core/source/policy.h"
 
-/* Recent callers. An open /proc directory never comes to mean a later thread of the same id. */
+/* Recent callers. A file that is open in /proc never comes to mean a later thread of the same id.
+ */
 struct esc_callers {
 	pthread_mutex_t mutex;
 	struct esc_known_thread {
 		pid_t tid, pid;
-		int directory; /* open if tid is not 0 */
+		int exe; /* its link in /proc, open if tid is not 0 */
 	} threads[64];
 };
 

@@ -46,6 +46,23 @@ static int hand_out(const struct esc_sighting *sighting, pid_t tid, struct fuse_
 	return 0;
 }
 
+/* No open will follow, so this is the only sign of the attempt. */
+static int audit_failure(fuse_req_t req, const struct esc_sighting *sighting) {
+	ESC_IDENTITY(identity, &sighting->fs->callers, req);
+	struct esc_opening opening = {
+		&identity.caller,
+		.vouched_for = true,
+		.path = esc_sighting_path(sighting, &identity.arena),
+		.file = &sighting->file,
+		.outcome = sighting->outcome,
+		.patience = sighting->patience,
+	};
+	return esc_tree_admit(sighting->fs->service, &opening, &(struct esc_err){ 0 }) ==
+			       -EWOULDBLOCK
+		       ? -EWOULDBLOCK
+		       : -EIO;
+}
+
 void esc_op_lookup(fuse_req_t req, fuse_ino_t parent, const char *name) {
 	struct esc_fs *fs = esc_fs_of(req);
 	pid_t tid = fuse_req_ctx(req)->pid;
@@ -56,6 +73,8 @@ void esc_op_lookup(fuse_req_t req, fuse_ino_t parent, const char *name) {
 	int rc = sighting.name.len > ESC_FILENAME_BYTES_MAX ? -ENAMETOOLONG : esc_sight(&sighting);
 	if (rc == 0)
 		rc = hand_out(&sighting, tid, &reply);
+	if (rc == -EIO && sighting.file.record)
+		rc = audit_failure(req, &sighting);
 	if (rc < 0) {
 		esc_reply_status(req, rc);
 	} else if (fuse_reply_entry(req, &reply) < 0) { /* the kernel never had it */

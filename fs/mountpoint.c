@@ -147,6 +147,13 @@ static int detach(char *path, struct esc_err *err) {
 	return esc_fail_errno(err, "cannot unmount %s", ESC_QUOTE_TEXT(path));
 }
 
+/* If it fails, the mount is dead or tries again as it ends, so unmount anyway. */
+static void flush_audit_log(const char *path) {
+	ESC_FD(top) = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (top >= 0)
+		(void)fsync(top);
+}
+
 int esc_mountpoint_unmount(const char *directory, struct esc_err *err) {
 	char path[PATH_MAX];
 	int rc = resolve(directory, path, err);
@@ -156,6 +163,7 @@ int esc_mountpoint_unmount(const char *directory, struct esc_err *err) {
 		return esc_fail(err, -EINVAL, "escfs is not mounted on %s",
 				ESC_QUOTE_TEXT(directory));
 	ESC_FD(server) = open_server(path);
+	flush_audit_log(path);
 	rc = detach(path, err);
 	if (rc == 0 && server >= 0)
 		(void)poll(&(struct pollfd){ server, POLLIN }, 1, EXIT_PATIENCE_MS);

@@ -13,6 +13,6 @@
 int esc_mountpoint_check(const char *directory, char ret[PATH_MAX], struct esc_err *err);
 /* Of what is mounted there, without asking it anything. 0 if unknown. */
 dev_t esc_mountpoint_device(const char *directory);
-/* Returns once the process that served it has written its audit records and gone, unless a bind
- * mount keeps it running. */
+/* Has the audit log written first. It then gives the serving process a moment to end, which that
+ * does unless a bind mount is left. */
 int esc_mountpoint_unmount(const char *directory, struct esc_err *err);

@@ -46,6 +46,17 @@ static void flush(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
 	fuse_reply_err(req, 0);
 }
 
+/* `sync DIR` is how to know that the opens so far are in the audit log. */
+static void sync_directory(fuse_req_t req, fuse_ino_t id, int data_only,
+			   struct fuse_file_info *info) {
+	(void)id, (void)data_only, (void)info;
+	if (esc_request_patience() == ESC_NO_WAIT)
+		esc_reply_status(req, -EWOULDBLOCK);
+	else
+		esc_reply_status(req, esc_errno_for_reader(esc_backlog_flush(
+					      esc_fs_of(req)->service, &(struct esc_err){ 0 })));
+}
+
 /* Left out, these would answer "Function not implemented". */
 
 static void refuse_name(fuse_req_t req, fuse_ino_t parent, const char *name) {
@@ -94,6 +105,7 @@ const struct fuse_lowlevel_ops esc_ops = {
 	.opendir = esc_op_opendir,
 	.readdir = esc_op_readdir,
 	.releasedir = esc_op_release,
+	.fsyncdir = sync_directory,
 	.setattr = esc_op_setattr,
 	.getxattr = esc_op_getxattr,
 	.listxattr = esc_op_listxattr,

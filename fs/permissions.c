@@ -87,7 +87,8 @@ static void reply_xattr(fuse_req_t req, const char *value, size_t len, size_t ro
 
 void esc_op_getxattr(fuse_req_t req, fuse_ino_t id, const char *name, size_t size) {
 	char value[ESC_ACL_BYTES_MAX];
-	if (id == FUSE_ROOT_ID && strcmp(name, ESC_PID_XATTR) == 0) {
+	/* To a caller outside the pid namespace, the number would mean another process. */
+	if (id == FUSE_ROOT_ID && fuse_req_ctx(req)->pid && strcmp(name, ESC_PID_XATTR) == 0) {
 		reply_xattr(req, value, (size_t)snprintf(value, sizeof(value), "%d", getpid()),
 			    size);
 		return;

@@ -125,7 +125,7 @@ static int note(struct esc_sighting *sighting, struct esc_str path) {
 	return too_slow ? -EWOULDBLOCK : copy_content(sighting);
 }
 
-static struct esc_str path_of(const struct esc_sighting *sighting, struct esc_arena *arena) {
+struct esc_str esc_sighting_path(const struct esc_sighting *sighting, struct esc_arena *arena) {
 	if (sighting->entry)
 		return esc_entry_path(sighting->entry);
 	if (!sighting->parent || !sighting->parent->path_len)
@@ -137,7 +137,7 @@ static struct esc_str path_of(const struct esc_sighting *sighting, struct esc_ar
 int esc_sight(struct esc_sighting *sighting) {
 	struct esc_fs *fs = sighting->fs;
 	ESC_ARENA(arena);
-	struct esc_search search = { path_of(sighting, &arena), sighting->patience,
+	struct esc_search search = { esc_sighting_path(sighting, &arena), sighting->patience,
 				     sighting->wants_content };
 	int rc = arena.exhausted ? -ENOMEM : OVERTAKEN;
 	while (rc == OVERTAKEN) {

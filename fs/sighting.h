@@ -25,3 +25,4 @@ struct esc_sighting {
 /* Call both without the table's lock. It fails only with -EWOULDBLOCK or -ENOMEM. */
 int esc_sight(struct esc_sighting *sighting);
 void esc_sighting_done(struct esc_sighting *sighting);
+struct esc_str esc_sighting_path(const struct esc_sighting *sighting, struct esc_arena *arena);

@@ -77,11 +77,12 @@ environment's log includes opens of the environments that import it.
 :  for access, the new owner, group, mode and ACL
 
 A change is recorded in its own commit. An open is put in a buffer before it is
-answered, and written within a second. The buffer holds some 50,000 distinct
+answered, and written within a second, or by *sync* _DIR_. The buffer holds some 50,000 distinct
 opens; see *audit=* in *escfs*(1) for what happens when it fills. Each host signs
 its records into a chain. They are kept for ever.
 
-Not recorded: *stat* and listings, reads of a descriptor that is already open,
+Looking up a name in an environment that cannot be evaluated counts as a failed
+open. Not recorded: any other *stat*, listings, reads of a descriptor that is already open,
 and *an attempt that the kernel refuses*, which never reaches escfs.
 
 # ENCRYPTION

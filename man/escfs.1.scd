@@ -53,8 +53,8 @@ the project is _default_. _a_/_env_ also finds _a_/default/_env_, with a warning
 		event counts them.
 
 *unmount* _DIR_
-	Unmounts, and waits up to two seconds for the audit log to be written. It
-	also clears the mount of a process that was killed.
+	Has the audit log written, and unmounts. It also clears the mount of a process
+	that was killed.
 
 *open* _REF_ [_PATH_] [*-f* _format_]
 	Prints the values, secrets included, or those at a path such as

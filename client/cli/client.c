@@ -24,20 +24,22 @@ static int identify(struct esc_arena *arena, struct esc_caller *ret, struct esc_
 	return 0;
 }
 
-static int open_master(struct esc_client *client, const struct esc_settings *settings,
+static int open_source(struct esc_client *client, const struct esc_settings *settings,
 		       struct esc_err *err) {
 	const char *path = settings->master_key;
-	int is_new = esc_local_is_new(client->store, err);
-	int made = is_new > 0 ? esc_keyfile_make(path, err) : is_new;
-	int rc = made < 0 ? made : esc_keyfile_open(path, &client->master, err);
+	int rc = esc_local_is_new(client->store, err);
+	if (rc > 0)
+		rc = esc_keyfile_make(path, err);
+	if (rc == 0)
+		rc = esc_keyfile_open(path, &client->master, err);
+	if (rc == 0)
+		rc = esc_local_open(client->store, client->master, &client->source, err);
 	if (rc < 0)
 		return rc;
-	if (is_new)
+	if (rc > 0)
 		fprintf(stderr,
-			"Created a store in %s with the %s master key %s; keep a copy of that "
-			"file.\n",
-			ESC_QUOTE_TEXT(settings->store), made ? "new" : "existing",
-			ESC_QUOTE_TEXT(path));
+			"Created a store in %s with the master key %s; keep a copy of that file.\n",
+			ESC_QUOTE_TEXT(settings->store), ESC_QUOTE_TEXT(path));
 	struct stat status;
 	if (stat(path, &status) == 0 && status.st_mode & S_IRWXO)
 		fprintf(stderr,
@@ -55,9 +57,7 @@ int esc_client_open(struct esc_client *client, struct esc_cli *cli,
 	if (rc == 0)
 		rc = esc_embedded_open(settings.store, &client->store, err);
 	if (rc == 0)
-		rc = open_master(client, &settings, err);
-	if (rc == 0)
-		rc = esc_local_open(client->store, client->master, &client->source, err);
+		rc = open_source(client, &settings, err);
 	if (rc == 0)
 		rc = esc_service_new(
 			&(struct esc_service_options){ client->source, .report = report },

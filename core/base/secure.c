@@ -1,11 +1,16 @@
 #include "core/base/secure.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+enum {
+	HUGE_PAGE = 2 * 1024 * 1024
+};
 
 /* Asks by trying: inside a user namespace CAP_IPC_LOCK is reported but has no effect. */
 static bool may_lock_without_limit(void) {
@@ -31,14 +36,24 @@ int esc_secure_process(struct esc_err *err) {
 	/* A core_pattern that pipes to a program ignores the limit, but not the flag. */
 	if (setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 }) < 0 || prctl(PR_SET_DUMPABLE, 0) < 0)
 		return esc_fail_errno(err, "cannot turn off core dumps");
+	/* Fixed, so that large blocks always go back to the system when they are freed. */
+	mallopt(M_MMAP_THRESHOLD, HUGE_PAGE);
 	/* Under a limit, MCL_FUTURE would make allocations fail once it is reached. */
 	if (may_lock_without_limit())
 		(void)mlockall(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT);
 	return 0;
 }
 
+/* Page faults are the largest single cost of a large evaluation. */
+static void *alloc_huge(size_t size) {
+	void *memory = NULL;
+	if (posix_memalign(&memory, HUGE_PAGE, size) == 0)
+		(void)madvise(memory, size, MADV_HUGEPAGE);
+	return memory;
+}
+
 void *esc_secure_alloc(size_t size) {
-	char *memory = malloc(size);
+	char *memory = size < HUGE_PAGE ? malloc(size) : alloc_huge(size);
 	if (memory) {
 		memory[0] = '\0'; /* or GCC takes locking for a read of uninitialized memory */
 		(void)mlock2(memory, size, MLOCK_ONFAULT);

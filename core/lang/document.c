@@ -121,6 +121,18 @@ static const struct esc_node *absent_root(struct esc_parser *parser, enum esc_ki
 	return root;
 }
 
+/* Text pasted from a web page has them, and nothing on the screen explains the errors they cause.
+ */
+static void warn_of_no_break_space(struct esc_parser *parser) {
+	const struct esc_source *source = &parser->document->source;
+	size_t at = esc_str_find(source->text, ESC_STR("\xc2\xa0"));
+	if (at == source->text.len)
+		return;
+	struct esc_position position = esc_source_position(source, at);
+	esc_warn(parser->diagnostics, &(struct esc_place){ source, position, position },
+		 "this is a no-break space, which YAML does not take for a space");
+}
+
 const struct esc_document *esc_document_parse(struct esc_arena *arena, struct esc_str name,
 					      struct esc_str text) {
 	struct esc_document *document = ESC_NEW(arena, struct esc_document, 1);
@@ -143,6 +155,8 @@ const struct esc_document *esc_document_parse(struct esc_arena *arena, struct es
 			esc_reject(&parser, root,
 				   "a definition must be a mapping, such as values: {}");
 	}
+	if (esc_diagnostics_have_errors(parser.diagnostics))
+		warn_of_no_break_space(&parser);
 	esc_buf_done(&parser.scratch);
 	return arena->exhausted ? NULL : document;
 }

@@ -84,9 +84,16 @@ static bool load_module(struct esc_scope *importer, struct esc_str name,
 	int rc = loader->load ? loader->load(loader->host, &importer->module, name, ret, &err)
 			      : esc_fail(&err, -ENOENT, "there are no other environments");
 	ret->name = name;
-	if (rc == -ENOENT || rc == -EACCES || rc == -EINVAL)
-		esc_error(run->diagnostics, place, "cannot import %s: %s", ESC_QUOTE(name),
-			  err.msg[0] ? err.msg : strerror(-rc));
+	const char *reason = err.msg[0] ? err.msg : strerror(-rc);
+	/* The heads differ, since they are all that is shown of a private importer. */
+	if (rc == -ENOENT)
+		esc_error(run->diagnostics, place, "cannot import a missing environment: %s: %s",
+			  ESC_QUOTE(name), reason);
+	else if (rc == -EACCES)
+		esc_error(run->diagnostics, place, "cannot import without access: %s: %s",
+			  ESC_QUOTE(name), reason);
+	else if (rc == -EINVAL)
+		esc_error(run->diagnostics, place, "cannot import %s: %s", ESC_QUOTE(name), reason);
 	else if (rc < 0)
 		esc_run_abort(run, rc, &err);
 	return rc >= 0;
@@ -103,8 +110,9 @@ static const struct esc_value *follow_edge(struct esc_scope *importer, struct es
 		return NULL;
 	}
 	if (!scope && importer->depth == ESC_IMPORT_DEPTH_MAX) {
-		esc_error(run->diagnostics, place, "imports are too deep: %d levels is the limit",
-			  ESC_IMPORT_DEPTH_MAX);
+		_Static_assert(ESC_IMPORT_DEPTH_MAX == 256,
+			       "the number is part of the message's head");
+		esc_error(run->diagnostics, place, "imports are too deep: 256 levels is the limit");
 		return NULL;
 	}
 	/* Even if another importer has loaded it, this one may have no right to. */
@@ -149,6 +157,16 @@ static void run_done(struct esc_run *run) {
 	esc_buf_done(&run->scratch);
 }
 
+/* There is no memory left for a diagnostic, so the place goes in the error. */
+static int fail_exhausted(const struct esc_run *run) {
+	int rc = esc_fail_exhausted(run->err);
+	const struct esc_place *place = run->exhausted_at;
+	if (!place)
+		return rc;
+	return esc_fail(run->err, rc, "%s at line %u, column %u", ESC_QUOTE(place->source->name),
+			place->begin.line, place->begin.column);
+}
+
 int esc_evaluate(const struct esc_request *request, struct esc_arena *arena, struct esc_result *ret,
 		 struct esc_err *err) {
 	struct esc_result result = { .diagnostics.arena = arena };
@@ -174,7 +192,7 @@ int esc_evaluate(const struct esc_request *request, struct esc_arena *arena, str
 	if (run.rc < 0)
 		return run.rc;
 	if (!root || arena->exhausted)
-		return esc_fail_exhausted(err);
+		return fail_exhausted(&run);
 
 	for (const struct esc_scope *scope = run.newest; scope; scope = scope->older)
 		if (scope->module.is_private)

@@ -176,6 +176,8 @@ const struct esc_value *esc_machine_run(struct esc_scope *scope) {
 	while (scope->top && !esc_run_has_ended(run)) {
 		struct esc_frame *frame = scope->top;
 		value = advance(scope, frame);
+		if (run->arena->exhausted && !run->exhausted_at)
+			run->exhausted_at = frame->expr->place;
 		if (!value)
 			continue;
 		value = scope->slots[frame->expr->id] = within_limits(scope, frame->expr, value);

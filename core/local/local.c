@@ -76,7 +76,9 @@ static int write_meta(struct esc_local *local, struct esc_err *err) {
 		return esc_fail_memory(err);
 	struct esc_commit commit = { &(struct esc_guard){ META, 0 }, 1, &write, 1 };
 	rc = local->store->ops->commit(local->store, &commit, &(size_t){ 0 }, err);
-	return rc == -EAGAIN ? 0 : rc; /* another process was quicker */
+	if (rc == -EAGAIN) /* another process was quicker */
+		return 0;
+	return rc < 0 ? rc : 1;
 }
 
 /* Unwrapping the audit key is what proves the master key to be this store's. */
@@ -127,15 +129,14 @@ int esc_local_open(struct esc_store *store, struct esc_master *master, struct es
 	*local = (struct esc_local){ .source = { &ops }, .store = store, .master = master };
 	(void)gethostname(local->host, sizeof(local->host) - 1);
 
-	int rc = esc_local_is_new(store, err);
-	if (rc > 0)
-		rc = write_meta(local, err);
-	if (rc == 0)
-		rc = read_meta(local, err);
+	int bound = esc_local_is_new(store, err);
+	if (bound > 0)
+		bound = write_meta(local, err);
+	int rc = bound < 0 ? bound : read_meta(local, err);
 	if (rc < 0) {
 		destroy(&local->source);
 		return rc;
 	}
 	*ret = &local->source;
-	return 0;
+	return bound;
 }

@@ -22,7 +22,8 @@ struct esc_backlog {
 	struct esc_backlog_memory *memory;
 	enum esc_when_full when_full;
 	pthread_t writer;
-	struct esc_event page[EVENTS_AT_ONCE]; /* the writer's */
+	pthread_mutex_t writing; /* held for the page and the draining batch */
+	struct esc_event page[EVENTS_AT_ONCE];
 
 	pthread_mutex_t mutex;
 	pthread_cond_t work, room;
@@ -85,6 +86,7 @@ static void turn(struct esc_backlog *backlog) {
 
 static int drain(struct esc_backlog *backlog, struct esc_err *err) {
 	struct esc_origin *source = backlog->service->source;
+	ESC_LOCKED(&backlog->writing);
 	turn(backlog);
 	struct esc_batch *batch = draining(backlog);
 	while (batch->written < batch->used) {
@@ -97,8 +99,16 @@ static int drain(struct esc_backlog *backlog, struct esc_err *err) {
 		while (taken--)
 			batch->written = esc_batch_read(batch, batch->written, backlog->page);
 	}
+	pthread_mutex_lock(&backlog->mutex);
 	esc_batch_clear(batch);
+	pthread_mutex_unlock(&backlog->mutex);
 	return 0;
+}
+
+int esc_backlog_flush(struct esc_service *service, struct esc_err *err) {
+	int rc = drain(service->backlog,
+		       err); /* a failure may have left the other batch unwritten */
+	return rc < 0 ? rc : drain(service->backlog, err);
 }
 
 /* False when it is time to stop. An empty backlog costs no wake-up. */
@@ -137,6 +147,7 @@ int esc_backlog_start(struct esc_service *service, struct esc_backlog_memory *me
 	backlog->memory = memory;
 	backlog->when_full = when_full;
 	pthread_mutex_init(&backlog->mutex, NULL);
+	pthread_mutex_init(&backlog->writing, NULL);
 	pthread_cond_init(&backlog->work, NULL);
 	pthread_cond_init(&backlog->room, NULL);
 	int error = pthread_create(&backlog->writer, NULL, write_events, backlog);

@@ -25,5 +25,8 @@ int esc_backlog_start(struct esc_service *service, struct esc_backlog_memory *me
 /* Writes what is left, and fails if it cannot. */
 int esc_backlog_stop(struct esc_service *service, struct esc_err *err);
 
+/* Returns once all that was added before the call is in the log. */
+int esc_backlog_flush(struct esc_service *service, struct esc_err *err);
+
 int esc_backlog_add(struct esc_backlog *backlog, const struct esc_event *event,
 		    enum esc_patience patience, struct esc_err *err);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/inotify.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "core/base/file.h"
@@ -12,20 +13,28 @@ int esc_beacon_open(struct esc_beacon *beacon, const char *directory, struct esc
 	char *path;
 	if (asprintf(&path, "%s/changes", directory) < 0)
 		return esc_fail_memory(err);
-	*beacon = (struct esc_beacon){ path, open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0600) };
-	return beacon->fd < 0 ? esc_fail_errno(err, "cannot open %s", ESC_QUOTE_TEXT(path)) : 0;
+	*beacon = (struct esc_beacon){ path };
+	ESC_FD(fd) = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	void *shown = MAP_FAILED;
+	/* Reading a mapped hole would be fatal on a full tmpfs. A new file's 0 is no one's
+	 * position. */
+	if (fd >= 0 && (errno = posix_fallocate(fd, 0, sizeof(uint64_t))) == 0)
+		shown = mmap(NULL, sizeof(uint64_t), PROT_READ, MAP_SHARED, fd, 0);
+	if (shown == MAP_FAILED)
+		return esc_fail_errno(err, "cannot open %s", ESC_QUOTE_TEXT(path));
+	beacon->shown = shown;
+	return 0;
 }
 
 void esc_beacon_close(struct esc_beacon *beacon) {
-	if (beacon->path)
-		esc_fd_close(&beacon->fd);
+	if (beacon->shown)
+		munmap((void *)beacon->shown, sizeof(*beacon->shown));
 	free(beacon->path);
-	beacon->path = NULL;
+	*beacon = (struct esc_beacon){ 0 };
 }
 
 bool esc_beacon_shows(const struct esc_beacon *beacon, uint64_t position) {
-	uint64_t shown;
-	return pread(beacon->fd, &shown, sizeof(shown), 0) == sizeof(shown) && shown == position;
+	return *beacon->shown == position;
 }
 
 int esc_beacon_set(const struct esc_beacon *beacon, uint64_t position, struct esc_err *err) {

@@ -1,5 +1,5 @@
 /* A small file beside the database that holds the newest position of the change feed, so that a
- * reader learns with one system call, and no lock, that nothing has changed.
+ * reader learns, with no system call and no lock, that nothing has changed.
  *
  * A writer sets it under the database's write lock and before committing. It can therefore run
  * ahead of the database, which costs readers a query, but never lags behind a finished commit. */
@@ -9,7 +9,7 @@
 
 struct esc_beacon {
 	char *path;
-	int fd;
+	const _Atomic uint64_t *shown; /* the file, mapped */
 };
 
 int esc_beacon_open(struct esc_beacon *beacon, const char *directory, struct esc_err *err);

@@ -56,11 +56,10 @@ static int publish(char *template, const char *path, struct esc_str line, struct
 	ESC_FD(fd) = mkostemp(template, O_CLOEXEC);
 	if (fd < 0)
 		return esc_fail_errno(err, "cannot create the master key %s", ESC_QUOTE_TEXT(path));
-	int rc = 1;
-	if (esc_fd_write(fd, line) < 0 || fsync(fd) < 0 || link(template, path) < 0)
-		rc = errno == EEXIST ? 0
-				     : esc_fail_errno(err, "cannot write the master key %s",
-						      ESC_QUOTE_TEXT(path));
+	int rc = 0;
+	if ((esc_fd_write(fd, line) < 0 || fsync(fd) < 0 || link(template, path) < 0) &&
+	    errno != EEXIST)
+		rc = esc_fail_errno(err, "cannot write the master key %s", ESC_QUOTE_TEXT(path));
 	unlink(template);
 	return rc;
 }
@@ -82,9 +81,9 @@ int esc_keyfile_make(const char *path, struct esc_err *err) {
 
 	const char *directory = dirname(copy);
 	rc = esc_dir_make(directory, err);
-	int made = rc < 0 ? rc : publish(template, path, line, err);
-	rc = made < 0 ? made : esc_dir_sync(directory, err);
-	return rc < 0 ? rc : made;
+	if (rc == 0)
+		rc = publish(template, path, line, err);
+	return rc < 0 ? rc : esc_dir_sync(directory, err);
 }
 
 /* A key that was restored through an editor or a clipboard is still the key. */

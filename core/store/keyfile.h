@@ -3,6 +3,6 @@
 
 #include "core/store/master.h"
 
-/* Makes a key and its directory. Returns 1, or 0 if there is a key already, which is kept. */
+/* Makes a key and its directory. A key that is there already is kept. */
 int esc_keyfile_make(const char *path, struct esc_err *err);
 int esc_keyfile_open(const char *path, struct esc_master **ret, struct esc_err *err);

@@ -15,6 +15,11 @@ def test_format():
     )
 
 
+def test_a_no_break_space_is_pointed_out():
+    text = report("values:\n  a:\u00a0x\n  b: y\n")["text"]
+    assert "env.yaml:2:5: warning: this is a no-break space" in text
+
+
 @pytest.mark.parametrize(
     "text, hint",
     [
@@ -106,7 +111,7 @@ def test_private_import_gives_only_positions_and_heads():
         },
     )
     assert result["text"] == (
-        "p/a.yaml:1:11: error: cannot import\n"
+        "p/a.yaml:1:11: error: cannot import a missing environment\n"
         "p/a.yaml:4:6: error: unknown key\n"
         "p/a.yaml:5:6: error: the provider failed\n"
     )

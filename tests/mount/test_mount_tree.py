@@ -143,4 +143,4 @@ def test_nothing_can_be_written(prod):
 
 
 def test_no_other_attribute_can_be_set(prod):
-    assert errno_of(os.setxattr, prod, "user.a", b"b") == errno.EROFS
+    assert errno_of(os.setxattr, prod, "user.a", b"b") == errno.EOPNOTSUPP

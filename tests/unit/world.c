@@ -25,9 +25,9 @@ void world_open(struct world *world) {
 	struct esc_err *err = &world->err;
 	world->provider = (struct esc_provider){ "count", .open = count, .data = world };
 	CHECK(esc_embedded_open("store", &world->store, err) == 0);
-	CHECK(esc_keyfile_make("master.key", err) >= 0);
+	CHECK(esc_keyfile_make("master.key", err) == 0);
 	CHECK(esc_keyfile_open("master.key", &world->master, err) == 0);
-	CHECK(esc_local_open(world->store, world->master, &world->source, err) == 0);
+	CHECK(esc_local_open(world->store, world->master, &world->source, err) == 1);
 	CHECK(esc_service_new(
 		      &(struct esc_service_options){ world->source, { &world->provider, 1 } },
 		      &world->service, err) == 0);
