@@ -10,6 +10,12 @@ mode_t esc_type_bits(enum esc_file_type type) {
 	return type == ESC_DIRECTORY ? S_IFDIR : S_IFREG;
 }
 
+static void derive(const struct esc_policy *policy, enum esc_file_type type, enum esc_role role,
+		   struct esc_policy *ret) {
+	enum esc_rights opening = type == ESC_DIRECTORY ? ESC_MAY_OPEN : ESC_READ;
+	esc_policy_derive(policy, opening, role == ESC_FIXED ? opening : opening | ESC_WRITE, ret);
+}
+
 void esc_inode_policy(const struct esc_fs *fs, const struct esc_inode *inode,
 		      struct esc_policy *ret) {
 	const struct esc_entry *entry = esc_at(&fs->table, inode->entry);
@@ -17,8 +23,7 @@ void esc_inode_policy(const struct esc_fs *fs, const struct esc_inode *inode,
 	if (inode->state.type == ESC_SYMLINK)
 		*ret = (struct esc_policy){ policy->uid, policy->gid, 0777 };
 	else if (!esc_entry_is_holder(&fs->table, entry))
-		esc_policy_derive(
-			policy, inode->state.type == ESC_DIRECTORY ? ESC_MAY_OPEN : ESC_READ, ret);
+		derive(policy, inode->state.type, entry->role, ret);
 	else if (inode->id == FUSE_ROOT_ID && fs->options->allow_other)
 		/* With group bits, the kernel would ask for the top's ACL on every walk through it.
 		 */

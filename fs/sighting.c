@@ -84,7 +84,10 @@ static int find_entry(struct esc_sighting *sighting, struct esc_str path) {
 		return 0;
 	sighting->entry = esc_entry_add(table, sighting->parent, path,
 					esc_str_is(path, file->record->name.text));
-	return sighting->entry ? 0 : -ENOMEM;
+	if (!sighting->entry)
+		return -ENOMEM;
+	sighting->entry->role = file->role;
+	return 0;
 }
 
 /* It lets go of the lock while it works through the bytes. */

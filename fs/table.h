@@ -59,6 +59,7 @@ struct esc_entry {
 	struct esc_digest digest;
 	bool listed; /* the digest is of this directory's names */
 	enum esc_dirt dirt : 8;
+	uint8_t role; /* an enum esc_role; it never changes */
 	uint16_t depth;
 	uint32_t path_len, name_len;
 	char path[]; /* terminated; the name is its end */

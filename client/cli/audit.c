@@ -2,11 +2,9 @@
 #include "core/service/audit.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "client/cli/io.h"
 #include "client/cli/reference.h"
-#include "core/base/clock.h"
 #include "core/lang/json.h"
 
 enum {
@@ -20,15 +18,6 @@ struct printer {
 	struct esc_err *err;
 };
 
-static void write_time(struct esc_buf *buf, int64_t time) {
-	struct timespec parts = esc_timespec(time);
-	struct tm utc = { 0 };
-	char text[32];
-	gmtime_r(&parts.tv_sec, &utc);
-	strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%S", &utc);
-	esc_buf_printf(buf, "%s.%06ldZ", text, parts.tv_nsec / 1000);
-}
-
 static void write_text_member(struct esc_buf *buf, const char *key, struct esc_str text) {
 	esc_buf_printf(buf, ",\n      \"%s\": ", key);
 	esc_json_write_string(buf, text);
@@ -40,7 +29,7 @@ static void write_number_member(struct esc_buf *buf, const char *key, uint64_t n
 
 static void write_json(struct esc_buf *buf, const struct esc_event *event) {
 	esc_buf_puts(buf, "\n    {\n      \"time\": \"");
-	write_time(buf, event->time);
+	esc_buf_time(buf, event->time);
 	esc_buf_putc(buf, '"');
 	write_text_member(buf, "event", event->kind);
 	write_text_member(buf, "outcome", event->outcome);
@@ -67,7 +56,7 @@ static void write_field(struct esc_buf *buf, const char *label, struct esc_str t
 }
 
 static void write_line(struct esc_buf *buf, const struct esc_event *event) {
-	write_time(buf, event->time);
+	esc_buf_time(buf, event->time);
 	write_field(buf, " ", event->kind);
 	write_field(buf, " ", event->outcome);
 	write_field(buf, " ", event->path);
@@ -108,7 +97,7 @@ static int audit(struct esc_cli *cli, struct esc_err *err) {
 	struct printer printer = { json, .err = err };
 	if (json)
 		esc_buf_puts(&printer.text, "{\n  \"events\": [");
-	rc = esc_audit_read(client.service, &client.caller, &name, print_event, &printer, err);
+	rc = esc_audit_read(client.service, &client.caller, &name, 0, print_event, &printer, err);
 	if (json)
 		esc_buf_puts(&printer.text, printer.count ? "\n  ]\n}\n" : "]\n}\n");
 	if (rc == 0)

@@ -2,6 +2,7 @@
 #include "client/cli/io.h"
 #include "client/cli/reference.h"
 #include "core/service/env.h"
+#include "core/service/version.h"
 
 static const struct esc_flag_spec file_flag = { "file", 'f', "FILE",
 						"the definition; - reads standard input" };

@@ -27,4 +27,14 @@ void *esc_arena_grow(struct esc_arena *arena, void *items, size_t count, size_t 
 /* Takes over the memory of `other`, which is left empty. Past the limit, that exhausts the arena.
  */
 void esc_arena_adopt(struct esc_arena *arena, struct esc_arena *other);
+/* Appends to an array that only this has grown. When exhausted, the array is left as it was. */
+#define ESC_APPEND(arena, items, count, ...)                                                       \
+	do {                                                                                       \
+		void *grown_ =                                                                     \
+			esc_arena_grow((arena), (void *)(items), (count), sizeof(*(items)));       \
+		if (grown_) {                                                                      \
+			(items) = grown_;                                                          \
+			(items)[(count)++] = (__VA_ARGS__);                                        \
+		}                                                                                  \
+	} while (0)
 void esc_arena_done(struct esc_arena *arena);

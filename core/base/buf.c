@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "core/base/clock.h"
 #include "core/base/limits.h"
 #include "core/base/secure.h"
 
@@ -70,6 +71,15 @@ void esc_buf_printf(struct esc_buf *buf, const char *format, ...) {
 	(void)vsnprintf(room, size, format, args);
 	va_end(args);
 	buf->len--; /* the terminator */
+}
+
+void esc_buf_time(struct esc_buf *buf, int64_t time) {
+	struct timespec parts = esc_timespec(time);
+	struct tm utc = { 0 };
+	char text[32];
+	gmtime_r(&parts.tv_sec, &utc);
+	strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%S", &utc);
+	esc_buf_printf(buf, "%s.%06ldZ", text, parts.tv_nsec / 1000);
 }
 
 struct esc_str esc_buf_str(const struct esc_buf *buf) {

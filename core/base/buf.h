@@ -19,6 +19,8 @@ void esc_buf_puts(struct esc_buf *buf, const char *text);
 void esc_buf_putc(struct esc_buf *buf, char c);
 void esc_buf_repeat(struct esc_buf *buf, char c, size_t count);
 ESC_PRINTF(2, 3) void esc_buf_printf(struct esc_buf *buf, const char *format, ...);
+/* A time since 1970 in RFC 3339, in UTC, to the microsecond. */
+void esc_buf_time(struct esc_buf *buf, int64_t time);
 /* Valid until the next write. */
 struct esc_str esc_buf_str(const struct esc_buf *buf);
 /* Copies the bytes to the arena. A failed buffer exhausts the arena. */

@@ -69,3 +69,13 @@ uint64_t esc_str_hash(struct esc_str str) {
 		hash = (hash ^ (unsigned char)str.ptr[i]) * 0x100000001b3;
 	return hash ^ hash >> 32; /* tables use the low bits, which mix least */
 }
+
+struct esc_str esc_str_trim(struct esc_str str) {
+	if (esc_str_starts(str, "\xef\xbb\xbf"))
+		str = esc_str_from(str, 3);
+	while (str.len && esc_is_space(str.ptr[0]))
+		str = esc_str_from(str, 1);
+	while (str.len && esc_is_space(str.ptr[str.len - 1]))
+		str.len--;
+	return str;
+}

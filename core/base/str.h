@@ -76,3 +76,5 @@ bool esc_str_cut(struct esc_str str, char separator, struct esc_str *ret_head,
 /* Accepts only the spelling that %u prints, so that a number has one name. */
 bool esc_str_to_u32(struct esc_str str, uint32_t *ret);
 uint64_t esc_str_hash(struct esc_str str);
+/* Without the byte order mark and the white space that an editor or a clipboard adds. */
+struct esc_str esc_str_trim(struct esc_str str);

@@ -53,3 +53,14 @@ uint32_t esc_surrogate_pair(uint32_t high, uint32_t low) {
 		return 0;
 	return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
 }
+
+size_t esc_utf8_plain_length(struct esc_str str) {
+	size_t count = 0;
+	for (; str.len; count++) {
+		struct esc_rune rune = esc_utf8_next(str);
+		if (!esc_rune_is_inert(rune))
+			return SIZE_MAX;
+		str = esc_str_from(str, rune.len);
+	}
+	return count;
+}

@@ -32,3 +32,6 @@ static inline bool esc_is_surrogate(uint32_t code) {
 
 /* The character that two UTF-16 units stand for, or 0 if they are not a pair. */
 uint32_t esc_surrogate_pair(uint32_t high, uint32_t low);
+
+/* The number of characters, or SIZE_MAX unless all are valid and inert. */
+size_t esc_utf8_plain_length(struct esc_str str);

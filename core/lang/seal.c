@@ -15,6 +15,7 @@ struct pass {
 	struct esc_splice splice;
 	struct esc_diagnostics diagnostics;
 	size_t secrets;
+	const struct esc_cipher *new_cipher;
 };
 
 static int visit_tree(struct pass *pass, const struct esc_node *node) {
@@ -119,4 +120,23 @@ int esc_unseal(struct esc_arena *arena, struct esc_str name, struct esc_str text
 	if (rc == 0)
 		*ret = unsealed;
 	return rc;
+}
+
+/* Ciphertext that does not open lies where evaluation never looks, and is left as it is. */
+static int reseal_one(struct pass *pass, const struct esc_node *argument,
+		      struct esc_secret secret) {
+	struct esc_str plaintext;
+	if (!secret.is_sealed || pass->cipher->decrypt(pass->cipher, pass->diagnostics.arena,
+						       secret.bytes, &plaintext) < 0)
+		return 0;
+	esc_splice_replace_value(&pass->splice, argument);
+	return esc_literal_write_ciphertext(&pass->splice.out, pass->new_cipher, plaintext,
+					    pass->err);
+}
+
+int esc_reseal(struct esc_arena *arena, struct esc_str name, struct esc_str text,
+	       const struct esc_cipher *from, const struct esc_cipher *to, struct esc_str *ret,
+	       struct esc_err *err) {
+	return run(&(struct pass){ reseal_one, from, err, .new_cipher = to }, arena, name, text,
+		   ret);
 }

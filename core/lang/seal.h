@@ -14,6 +14,11 @@ int esc_seal(struct esc_arena *arena, struct esc_str name, struct esc_str text,
 int esc_unseal(struct esc_arena *arena, struct esc_str name, struct esc_str text,
 	       const struct esc_cipher *cipher, struct esc_str *ret, struct esc_err *err);
 
+/* Moves each sealed secret from one key to another. */
+int esc_reseal(struct esc_arena *arena, struct esc_str name, struct esc_str text,
+	       const struct esc_cipher *from, const struct esc_cipher *to, struct esc_str *ret,
+	       struct esc_err *err);
+
 /* Writes the state of each rotation that succeeded to its call, with secrets sealed. The text may
  * be newer than the one evaluated, if it still has rotators at those paths. */
 int esc_write_back(struct esc_arena *arena, struct esc_str name, struct esc_str text,

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "core/base/backoff.h"
+#include "core/base/buf.h"
 #include "core/base/clock.h"
 #include "core/base/digest.h"
 #include "core/local/event.h"
@@ -12,65 +13,90 @@ enum {
 	WRITER_BYTES = 8,
 };
 
-/* The end of one writer's chain. */
-struct head {
-	char writer[2 * WRITER_BYTES + 1];
+static int sign_link(struct esc_local *local, const struct esc_link *link, struct esc_arena *arena,
+		     struct esc_mac *ret, struct esc_err *err) {
+	struct esc_str message = esc_arena_printf(arena, "%s\n%lld\n%lld\n%s", link->key.ptr,
+						  link->sequence, link->time, link->last.hex);
+	return arena->exhausted ? esc_fail_memory(err)
+				: esc_key_sign(&local->audit_key, message, ret, err);
+}
+
+int esc_link_read(struct esc_local *local, struct esc_str key, struct esc_arena *arena,
+		  struct esc_link *ret, struct esc_err *err) {
 	struct esc_item item;
-	json_int_t sequence, time;
-	struct esc_mac last;
-};
-
-static int read_head(struct esc_local *local, struct esc_arena *arena, struct head *ret,
-		     struct esc_err *err) {
-	*ret = (struct head){ 0 };
-	struct esc_digest host = esc_digest_of(esc_str_of(local->host));
-	esc_hex(host.bytes, WRITER_BYTES, ret->writer);
-	int rc = esc_local_get(local, esc_arena_printf(arena, "chain/%s", ret->writer), arena,
-			       &ret->item, err);
-	if (rc < 0 || !ret->item.version)
+	int rc = esc_local_get(local, key, arena, &item, err);
+	if (rc != 0)
 		return rc;
-	ESC_JSON(json) = esc_layout_decode(ret->item.value);
-	const char *last;
-	if (json_unpack(json, "{sI sI ss}", "sequence", &ret->sequence, "time", &ret->time, "last",
-			&last) < 0)
-		return esc_layout_damaged(ret->item.key, err);
-	snprintf(ret->last.hex, sizeof(ret->last.hex), "%s", last);
-	return 0;
+	ESC_JSON(json) = esc_layout_decode(item.value);
+	*ret = (struct esc_link){ key, item.version, esc_layout_integer(json, "sequence"),
+				  esc_layout_integer(json, "time") };
+	if (!item.version)
+		return 0;
+	snprintf(ret->last.hex, sizeof(ret->last.hex), "%s",
+		 esc_layout_text(json_object_get(json, "last"), arena).ptr);
+	struct esc_mac expected;
+	rc = sign_link(local, ret, arena, &expected, err);
+	if (rc == 0 &&
+	    !esc_mac_is(&expected, esc_layout_text(json_object_get(json, "signature"), arena)))
+		return esc_fail(err, -EBADMSG,
+				"the audit log has been tampered with: %s is not signed",
+				ESC_QUOTE(key));
+	return rc;
 }
 
-static int add_head(struct esc_local *local, const struct head *head, struct esc_arena *arena,
-		    struct esc_commit *commit, struct esc_err *err) {
+int esc_link_write(struct esc_local *local, const struct esc_link *link, struct esc_arena *arena,
+		   struct esc_commit *commit, struct esc_err *err) {
 	struct esc_mac signature;
-	int rc = esc_key_sign(&local->audit_key,
-			      esc_arena_printf(arena, "%s\n%lld\n%s", head->item.key.ptr,
-					       head->sequence, head->last.hex),
-			      &signature, err);
-	if (rc < 0)
+	int rc = sign_link(local, link, arena, &signature, err);
+	if (rc != 0)
 		return rc;
-	json_t *json = json_pack("{sI sI ss ss}", "sequence", head->sequence, "time", head->time,
-				 "last", head->last.hex, "signature", signature.hex);
-	esc_commit_guard(commit, arena, head->item.key, head->item.version);
+	json_t *json = json_pack("{sI sI ss ss}", "sequence", link->sequence, "time", link->time,
+				 "last", link->last.hex, "signature", signature.hex);
+	esc_commit_guard(commit, arena, link->key, link->version);
 	esc_commit_write(commit, arena,
-			 (struct esc_write){ .key = head->item.key,
-					     .value = esc_layout_encode(arena, json) });
+			 (struct esc_write){ ESC_PUT, link->key, esc_layout_encode(arena, json) });
 	return 0;
 }
 
-static int add_entry(struct esc_local *local, struct head *head, const struct esc_event *event,
+int esc_link_advance(struct esc_local *local, struct esc_link *link, struct esc_str key,
+		     struct esc_str entry, struct esc_arena *arena, struct esc_err *err) {
+	ESC_BUF(message);
+	esc_buf_printf(&message, "%s\n%s\n", link->last.hex, key.ptr);
+	esc_buf_add(&message, entry);
+	link->sequence++;
+	return message.failed || arena->exhausted
+		       ? esc_fail_memory(err)
+		       : esc_key_sign(&local->audit_key, esc_buf_str(&message), &link->last, err);
+}
+
+/* A head that was tampered with is not signed again: the chain starts anew, which stays visible. */
+static int read_head(struct esc_local *local, struct esc_arena *arena, struct esc_link *ret,
+		     struct esc_err *err) {
+	char writer[2 * WRITER_BYTES + 1];
+	struct esc_digest host = esc_digest_of(esc_str_of(local->host));
+	esc_hex(host.bytes, WRITER_BYTES, writer);
+	int rc = esc_link_read(local, esc_arena_printf(arena, ESC_HEAD_PREFIX "%s", writer), arena,
+			       ret, err);
+	if (rc != -EBADMSG)
+		return rc;
+	esc_err_clear(err);
+	*ret = (struct esc_link){ ret->key, ret->version };
+	return 0;
+}
+
+static int add_entry(struct esc_local *local, struct esc_link *head, const struct esc_event *event,
 		     struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err) {
 	/* Keys follow the chain even when the clock is set back. */
-	head->time = ESC_MAX(head->time, esc_clock_wall());
-	head->sequence++;
-	struct esc_str key = esc_arena_printf(arena, ESC_AUDIT_PREFIX "%020lld/%s/%020lld",
-					      head->time, head->writer, head->sequence);
-	const char *entry = esc_event_encode(arena, event, esc_str_of(local->host)).ptr;
-	int rc = esc_key_sign(&local->audit_key,
-			      esc_arena_printf(arena, "%s\n%s\n%s", head->last.hex, key.ptr, entry),
-			      &head->last, err);
-	esc_commit_write(commit, arena,
-			 (struct esc_write){
-				 .key = key,
-				 .value = esc_arena_printf(arena, "%s%s", head->last.hex, entry) });
+	head->time = ESC_MAX(ESC_MAX(head->time, event->time), esc_clock_wall());
+	struct esc_str key = esc_arena_printf(
+		arena, ESC_AUDIT_PREFIX ESC_KEY_NUMBER "/%s/" ESC_KEY_NUMBER, head->time,
+		head->key.ptr + strlen(ESC_HEAD_PREFIX), head->sequence + 1);
+	struct esc_str entry = esc_event_encode(arena, event, esc_str_of(local->host));
+	int rc = esc_link_advance(local, head, key, entry, arena, err);
+	esc_commit_write(
+		commit, arena,
+		(struct esc_write){ ESC_PUT, key,
+				    esc_arena_printf(arena, "%s%s", head->last.hex, entry.ptr) });
 	return rc;
 }
 
@@ -84,12 +110,12 @@ static int try_commit(struct esc_local *local, const struct esc_commit *change,
 	for (size_t i = 0; i < change->write_count; i++)
 		esc_commit_write(&commit, &arena, change->writes[i]);
 
-	struct head head;
+	struct esc_link head = { 0 };
 	int rc = read_head(local, &arena, &head, err);
 	for (size_t i = 0; rc == 0 && i < count; i++)
 		rc = add_entry(local, &head, &events[i], &arena, &commit, err);
 	if (rc == 0)
-		rc = add_head(local, &head, &arena, &commit, err);
+		rc = esc_link_write(local, &head, &arena, &commit, err);
 	if (rc == 0 && arena.exhausted)
 		rc = esc_fail_memory(err);
 	return rc < 0 ? rc : local->store->ops->commit(local->store, &commit, ret_guard, err);

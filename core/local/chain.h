@@ -3,6 +3,24 @@
 
 #include "core/local/layout.h"
 
+/* A point in one writer's chain, signed: its head, or the anchor that expiry has left. */
+struct esc_link {
+	struct esc_str key;
+	uint64_t version; /* 0 if it is not stored: the start of the chain */
+	json_int_t sequence, time;
+	struct esc_mac last;
+};
+
+/* -EBADMSG if the signature is wrong. */
+int esc_link_read(struct esc_local *local, struct esc_str key, struct esc_arena *arena,
+		  struct esc_link *ret, struct esc_err *err);
+/* Adds it to a commit, which then holds only if no one else has moved it. */
+int esc_link_write(struct esc_local *local, const struct esc_link *link, struct esc_arena *arena,
+		   struct esc_commit *commit, struct esc_err *err);
+/* Moves it past one entry. */
+int esc_link_advance(struct esc_local *local, struct esc_link *link, struct esc_str key,
+		     struct esc_str entry, struct esc_arena *arena, struct esc_err *err);
+
 /* Commits together with entries for the events. -EAGAIN only if one of its own guards fails. */
 int esc_chain_commit(struct esc_local *local, const struct esc_commit *commit,
 		     const struct esc_event *events, size_t count, struct esc_err *err);

@@ -1,12 +1,12 @@
 #include "core/local/change.h"
 
 #include "core/local/chain.h"
+#include "core/local/grant.h"
 #include "core/local/record.h"
 #include "core/local/revision.h"
 
 struct plan {
 	struct esc_local *local;
-	const struct esc_event *event;
 	struct esc_arena *arena;
 	struct esc_commit commit, chunks;
 };
@@ -15,51 +15,55 @@ static void add(struct plan *plan, struct esc_write write) {
 	esc_commit_write(&plan->commit, plan->arena, write);
 }
 
-/* Stores the JSON with who did it and when. */
-static void add_signed(struct plan *plan, struct esc_str key, json_t *json) {
-	if (json_object_set_new(json, "time", json_integer(plan->event->time)) < 0 ||
-	    json_object_set_new(json, "uid", json_integer(plan->event->uid)) < 0)
-		plan->arena->exhausted = true;
-	add(plan, (struct esc_write){ .key = key, .value = esc_layout_encode(plan->arena, json) });
+static void put(struct plan *plan, struct esc_str key, json_t *json) {
+	add(plan, (struct esc_write){ ESC_PUT, key, esc_layout_encode(plan->arena, json) });
 }
 
-/* Returns the record's key. */
-static struct esc_str rely_on(struct plan *plan, const struct esc_record *record) {
-	struct esc_str key = esc_layout_record(plan->arena, &record->name);
-	esc_commit_guard(&plan->commit, plan->arena, key, record->version);
-	return key;
+static int write_record(struct plan *plan, const struct esc_record *record,
+			enum esc_write_kind kind, struct esc_err *err) {
+	struct esc_write write = { kind, esc_layout_record(plan->arena, &record->name),
+				   esc_record_encode(plan->arena, record), .announced = true };
+	if (kind == ESC_PUT && write.value.len > ESC_STORE_VALUE_BYTES_MAX)
+		return esc_fail(err, -EFBIG, "%s has too many retractions for one record; clone it",
+				record->name.text);
+	esc_commit_guard(&plan->commit, plan->arena, write.key, record->version);
+	add(plan, write);
+	return 0;
 }
 
 static int add_action(struct plan *plan, const struct esc_action *action, struct esc_err *err) {
 	const struct esc_record *record = action->record;
 	struct esc_arena *arena = plan->arena;
 	switch (action->kind) {
-	case ESC_DO_RELY:
-		rely_on(plan, record);
-		break;
 	case ESC_DO_STORE:
-		add(plan,
-		    (struct esc_write){ ESC_PUT, rely_on(plan, record),
-					esc_record_encode(arena, record), .announced = true });
-		break;
+		return write_record(plan, record, ESC_PUT, err);
 	case ESC_DO_DELETE:
 		add(plan,
-		    (struct esc_write){ ESC_REMOVE, rely_on(plan, record), .announced = true });
-		add(plan,
 		    (struct esc_write){ ESC_REMOVE_PREFIX, esc_layout_env(arena, &record->id) });
-		add_signed(plan, esc_layout_gone(arena, &record->name),
-			   json_pack("{ss}", "id", ESC_ID_TEXT(&record->id)));
-		break;
+		put(plan, esc_layout_gone(arena, &record->name),
+		    json_pack("{ss}", "id", ESC_ID_TEXT(&record->id)));
+		return write_record(plan, record, ESC_REMOVE, err);
 	case ESC_DO_REVISION:
-		return esc_revision_prepare(plan->local, action, plan->event, arena, &plan->commit,
+		return esc_revision_prepare(plan->local, action, arena, &plan->commit,
 					    &plan->chunks, err);
 	case ESC_DO_TAG:
-		add_signed(plan, esc_layout_tag(arena, &record->id, action->text),
-			   json_pack("{sI}", "revision", (json_int_t)action->revision));
+		put(plan, esc_layout_tag(arena, &record->id, action->tag.name),
+		    esc_layout_mark(json_pack("{sI}", "revision", (json_int_t)action->tag.revision),
+				    action->tag.moved));
+		break;
+	case ESC_DO_UNTAG:
+		add(plan, (struct esc_write){ ESC_REMOVE, esc_layout_tag(arena, &record->id,
+									 action->tag.name) });
 		break;
 	case ESC_DO_GRANT:
-		add_signed(plan, esc_layout_grant(arena, action->imported, &record->id),
-			   json_pack("{ss}", "importer", record->name.text));
+	case ESC_DO_REVOKE:
+		add(plan, (struct esc_write){
+				  action->kind == ESC_DO_GRANT ? ESC_PUT : ESC_REMOVE,
+				  esc_layout_grant(arena, &record->id, &action->grant->importer),
+				  esc_grant_encode(arena, action->grant) });
+		add(plan,
+		    (struct esc_write){ ESC_REMOVE, esc_layout_grant_news(arena, &record->name),
+					.announced = true });
 		break;
 	}
 	return 0;
@@ -101,9 +105,7 @@ static void discard_chunks(struct plan *plan) {
 int esc_local_commit(struct esc_origin *source, const struct esc_change *change,
 		     struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct plan plan = { .local = esc_local_of(source),
-			     .event = &change->event,
-			     .arena = &arena };
+	struct plan plan = { .local = esc_local_of(source), .arena = &arena };
 	for (size_t i = 0; i < change->count; i++) {
 		int rc = add_action(&plan, &change->actions[i], err);
 		if (rc < 0)
@@ -118,7 +120,7 @@ int esc_local_commit(struct esc_origin *source, const struct esc_change *change,
 		discard_chunks(&plan);
 		return rc;
 	}
-	rc = esc_chain_commit(plan.local, &plan.commit, &change->event, 1, err);
+	rc = esc_chain_commit(plan.local, &plan.commit, change->events, change->event_count, err);
 	/* After any other failure the commit may yet have happened, and then it needs them. */
 	if (rc == -EAGAIN)
 		discard_chunks(&plan);

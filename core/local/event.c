@@ -16,15 +16,14 @@ static json_t *plain_text(struct esc_str str) {
 				esc_buf_printf(&text, "%%%02X", (unsigned char)str.ptr[i]);
 		str = esc_str_from(str, rune.len);
 	}
-	return text.failed ? NULL : json_stringn(esc_buf_str(&text).ptr, text.len);
+	return text.failed ? NULL : esc_layout_string(esc_buf_str(&text));
 }
 
 static json_t *encode_ids(struct esc_ids ids) {
-	ESC_JSON(list) = json_array();
+	json_t *list = json_array();
 	for (size_t i = 0; i < ids.count; i++)
-		if (json_array_append_new(list, json_string(ESC_ID_TEXT(&ids.items[i]))) < 0)
-			return NULL;
-	return json_incref(list);
+		list = esc_layout_append(list, json_string(ESC_ID_TEXT(&ids.items[i])));
+	return list;
 }
 
 struct esc_str esc_event_encode(struct esc_arena *arena, const struct esc_event *event,
@@ -42,9 +41,7 @@ struct esc_str esc_event_encode(struct esc_arena *arena, const struct esc_event 
 }
 
 static struct esc_str text_of(const json_t *entry, const char *key, struct esc_arena *arena) {
-	const json_t *text = json_object_get(entry, key);
-	return esc_arena_copy(
-		arena, (struct esc_str){ json_string_value(text), json_string_length(text) });
+	return esc_layout_text(json_object_get(entry, key), arena);
 }
 
 bool esc_event_decode(struct esc_str value, struct esc_arena *arena, struct esc_event *ret) {

@@ -33,6 +33,10 @@ struct esc_str esc_layout_name(struct esc_str key) {
 	return esc_str_from(key, ESC_MIN(key.len, strlen(ESC_RECORD_PREFIX "1/")));
 }
 
+struct esc_str esc_layout_grant_news(struct esc_arena *arena, const struct esc_name *name) {
+	return esc_arena_printf(arena, ESC_RECORD_PREFIX "0/%s/", name->text);
+}
+
 struct esc_str esc_layout_gone(struct esc_arena *arena, const struct esc_name *name) {
 	return esc_arena_printf(arena, "gone/%s", name->text);
 }
@@ -59,7 +63,7 @@ struct esc_str esc_layout_chunks(struct esc_arena *arena, const struct esc_id *i
 struct esc_str esc_layout_grant(struct esc_arena *arena, const struct esc_id *imported,
 				const struct esc_id *importer) {
 	return esc_arena_printf(arena, "env/%s/grant/%s", ESC_ID_TEXT(imported),
-				ESC_ID_TEXT(importer));
+				importer ? ESC_ID_TEXT(importer) : "");
 }
 
 struct esc_str esc_layout_encode(struct esc_arena *arena, json_t *json) {
@@ -69,6 +73,39 @@ struct esc_str esc_layout_encode(struct esc_arena *arena, json_t *json) {
 	free(text);
 	json_decref(json);
 	return value;
+}
+
+json_t *esc_layout_mark(json_t *object, struct esc_mark mark) {
+	if (json_object_set_new(object, "time", json_integer(mark.time)) == 0 &&
+	    json_object_set_new(object, "uid", json_integer(mark.uid)) == 0)
+		return object;
+	json_decref(object);
+	return NULL;
+}
+
+struct esc_mark esc_layout_read_mark(const json_t *object) {
+	return (struct esc_mark){ esc_layout_integer(object, "time"),
+				  (uid_t)esc_layout_integer(object, "uid") };
+}
+
+json_t *esc_layout_append(json_t *array, json_t *item) {
+	if (json_array_append_new(array, item) == 0)
+		return array;
+	json_decref(array);
+	return NULL;
+}
+
+json_int_t esc_layout_integer(const json_t *object, const char *key) {
+	return json_integer_value(json_object_get(object, key));
+}
+
+struct esc_str esc_layout_text(const json_t *text, struct esc_arena *arena) {
+	return esc_arena_copy(
+		arena, (struct esc_str){ json_string_value(text), json_string_length(text) });
+}
+
+json_t *esc_layout_string(struct esc_str text) {
+	return json_stringn(text.len ? text.ptr : "", text.len);
 }
 
 json_t *esc_layout_decode(struct esc_str value) {

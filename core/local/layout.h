@@ -2,14 +2,16 @@
  *
  *   meta                        the format, and the audit key, wrapped
  *   record/LEVEL/NAME           an org, a project or an environment. Every change to one rewrites
- *                               this key, and nothing else is announced.
+ *                               this key, and is announced by it.
+ *   record/0/NAME/              never stored; announced when the grants on NAME change
  *   gone/NAME                   the name was deleted
  *   env/ID/tag/TAG              a revision number
- *   env/ID/revision/N           who saved it, and which chunks hold it
+ *   env/ID/revision/N           who saved it, what it imports, and which chunks hold it
  *   env/ID/chunk/BLOB/I         part of a definition, which is sealed whole under the data key
  *   env/ID/grant/IMPORTER       who let the environment with that id import this one
  *   audit/TIME/WRITER/SEQUENCE  an event, after a signature that covers the writer's previous one
  *   chain/WRITER                the writer's last signature, signed, so that a cut tail shows
+ *   anchor/WRITER               the same for the last of its entries that has expired
  *
  * Values are JSON, except for chunks. */
 #pragma once
@@ -24,6 +26,9 @@ enum {
 
 #define ESC_RECORD_PREFIX "record/"
 #define ESC_AUDIT_PREFIX "audit/"
+#define ESC_HEAD_PREFIX "chain/"
+#define ESC_ANCHOR_PREFIX "anchor/"
+#define ESC_KEY_NUMBER "%020lld"
 
 struct esc_local {
 	struct esc_origin source;
@@ -54,6 +59,7 @@ struct esc_str esc_layout_record(struct esc_arena *arena, const struct esc_name 
 struct esc_str esc_layout_children(struct esc_arena *arena, const struct esc_name *name);
 /* The name in a record's key. */
 struct esc_str esc_layout_name(struct esc_str key);
+struct esc_str esc_layout_grant_news(struct esc_arena *arena, const struct esc_name *name);
 struct esc_str esc_layout_gone(struct esc_arena *arena, const struct esc_name *name);
 /* The prefix of all that belongs to an environment. */
 struct esc_str esc_layout_env(struct esc_arena *arena, const struct esc_id *id);
@@ -62,11 +68,21 @@ struct esc_str esc_layout_revision(struct esc_arena *arena, const struct esc_id 
 				   uint32_t number);
 struct esc_str esc_layout_chunks(struct esc_arena *arena, const struct esc_id *id,
 				 const struct esc_id *blob);
+/* With no importer, the prefix of them all. */
 struct esc_str esc_layout_grant(struct esc_arena *arena, const struct esc_id *imported,
 				const struct esc_id *importer);
 
 /* Takes over the JSON. If that is NULL, which is how jansson fails, it exhausts the arena. */
 struct esc_str esc_layout_encode(struct esc_arena *arena, json_t *json);
+/* Adds who and when to an object, and returns it. */
+json_t *esc_layout_mark(json_t *object, struct esc_mark mark);
+struct esc_mark esc_layout_read_mark(const json_t *object);
+/* Takes over both, and returns the array, or NULL if either is. */
+json_t *esc_layout_append(json_t *array, json_t *item);
+/* A missing member is 0 or empty. */
+json_int_t esc_layout_integer(const json_t *object, const char *key);
+struct esc_str esc_layout_text(const json_t *text, struct esc_arena *arena);
+json_t *esc_layout_string(struct esc_str text);
 /* NULL if the value is not JSON. */
 json_t *esc_layout_decode(struct esc_str value);
 int esc_layout_damaged(struct esc_str key, struct esc_err *err);

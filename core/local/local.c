@@ -7,20 +7,13 @@
 #include "core/local/chain.h"
 #include "core/local/change.h"
 #include "core/local/datakey.h"
+#include "core/local/grant.h"
+#include "core/local/log_check.h"
 #include "core/local/log_read.h"
 #include "core/local/record.h"
 #include "core/local/revision.h"
 
 #define META ESC_STR("meta")
-
-static int granted(struct esc_origin *source, const struct esc_id *imported,
-		   const struct esc_id *importer, struct esc_err *err) {
-	ESC_ARENA(arena);
-	struct esc_item item;
-	int rc = esc_local_get(esc_local_of(source), esc_layout_grant(&arena, imported, importer),
-			       &arena, &item, err);
-	return rc < 0 ? rc : item.version != 0;
-}
 
 static bool moved(struct esc_origin *source, uint64_t position) {
 	struct esc_store *store = esc_local_of(source)->store;
@@ -111,11 +104,14 @@ int esc_local_open(struct esc_store *store, struct esc_master *master, struct es
 		.children = esc_local_children,
 		.definition = esc_local_definition,
 		.cipher = esc_local_cipher,
-		.granted = granted,
+		.history = esc_local_history,
+		.grants = esc_local_grants,
 		.draft = esc_local_draft,
 		.commit = esc_local_commit,
 		.log = esc_local_log,
 		.read_log = esc_local_read_log,
+		.verify_log = esc_local_verify_log,
+		.expire_log = esc_local_expire_log,
 		.moved = moved,
 		.news = news,
 		.watch = watch,

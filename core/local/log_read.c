@@ -1,5 +1,6 @@
 #include "core/local/log_read.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "core/base/clock.h"
@@ -11,7 +12,6 @@
 enum {
 	PAGE_EVENTS = 1000,
 	WAITING_MAX = 100 * PAGE_EVENTS,
-	SIGNATURE_LEN = sizeof(struct esc_mac) - 1,
 };
 
 /* Is freed once all of its events have been visited. */
@@ -30,6 +30,7 @@ struct reader {
 	struct esc_local *local;
 	esc_event_visitor *visit;
 	void *context;
+	int64_t since;
 	char last_key[128];
 	uint64_t position;
 	struct waiting *waiting; /* room for WAITING_MAX and a page more */
@@ -62,8 +63,8 @@ static int read_page(struct reader *reader, struct esc_err *err) {
 	struct esc_event *events = ESC_NEW(&arena, struct esc_event, found.count);
 	for (size_t i = 0; events && i < found.count; i++) {
 		const struct esc_item *item = &found.items[i];
-		if (item->key.len >= sizeof(reader->last_key) || item->value.len < SIGNATURE_LEN ||
-		    !esc_event_decode(esc_str_from(item->value, SIGNATURE_LEN), &arena, &events[i]))
+		if (item->key.len >= sizeof(reader->last_key) || item->value.len < ESC_MAC_LEN ||
+		    !esc_event_decode(esc_str_from(item->value, ESC_MAC_LEN), &arena, &events[i]))
 			return esc_layout_damaged(item->key, err);
 		*(char *)mempcpy(reader->last_key, item->key.ptr, item->key.len) = '\0';
 	}
@@ -95,7 +96,8 @@ static int visit_until(struct reader *reader, int64_t horizon) {
 		struct waiting *next = &reader->waiting[done];
 		if (next->event->time > horizon && reader->count - done <= WAITING_MAX)
 			break;
-		rc = reader->visit(reader->context, next->event);
+		if (next->event->time >= reader->since)
+			rc = reader->visit(reader->context, next->event);
 		release(next->page);
 	}
 	reader->count -= done;
@@ -103,12 +105,16 @@ static int visit_until(struct reader *reader, int64_t horizon) {
 	return rc;
 }
 
-int esc_local_read_log(struct esc_origin *source, esc_event_visitor *visit, void *context,
-		       struct esc_err *err) {
+int esc_local_read_log(struct esc_origin *source, int64_t since, esc_event_visitor *visit,
+		       void *context, struct esc_err *err) {
 	ESC_AUTO(reader_done) struct reader reader = { esc_local_of(source), visit, context };
 	reader.waiting = calloc(WAITING_MAX + PAGE_EVENTS, sizeof(*reader.waiting));
 	if (!reader.waiting)
 		return esc_fail_memory(err);
+	/* Nothing is written before it happens. */
+	snprintf(reader.last_key, sizeof(reader.last_key), ESC_AUDIT_PREFIX ESC_KEY_NUMBER,
+		 (long long)ESC_MAX(since, 0));
+	reader.since = since;
 	for (;;) {
 		int rc = read_page(&reader, err);
 		if (rc < PAGE_EVENTS)

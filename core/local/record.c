@@ -2,30 +2,36 @@
 
 #include "core/base/base64.h"
 
-/* An ACL is {"group": RIGHTS, "entries": [[IS_GROUP, ID, RIGHTS], ...]}. */
-static json_t *encode_acl(const struct esc_policy *policy) {
-	if (!policy->has_acl)
-		return json_null();
-	ESC_JSON(entries) = json_array();
-	for (size_t i = 0; i < policy->count; i++) {
-		const struct esc_acl_entry *entry = &policy->entries[i];
-		if (json_array_append_new(entries,
-					  json_pack("[bIi]", entry->is_group, (json_int_t)entry->id,
-						    entry->rights)) < 0)
-			return NULL;
+/* Its ACL, if it has one, is {"group": RIGHTS, "entries": [[IS_GROUP, ID, RIGHTS], ...]}. */
+static json_t *encode_policy(const struct esc_policy *policy) {
+	json_t *acl = json_null();
+	if (policy->has_acl) {
+		json_t *entries = json_array();
+		for (size_t i = 0; i < policy->count; i++) {
+			const struct esc_acl_entry *entry = &policy->entries[i];
+			entries = esc_layout_append(entries, json_pack("[bIi]", entry->is_group,
+								       (json_int_t)entry->id,
+								       entry->rights));
+		}
+		acl = json_pack("{si so}", "group", policy->group_rights, "entries", entries);
 	}
-	return json_pack("{si sO}", "group", policy->group_rights, "entries", entries);
+	return json_pack("{sI sI si so}", "uid", (json_int_t)policy->uid, "gid",
+			 (json_int_t)policy->gid, "mode", policy->mode, "acl", acl);
 }
 
-static bool decode_acl(json_t *acl, struct esc_policy *policy) {
-	if (json_is_null(acl))
+static bool decode_policy(json_t *json, struct esc_policy *policy) {
+	json_int_t uid, gid;
+	int mode, group_rights;
+	json_t *acl, *entries;
+	if (json_unpack(json, "{sI sI si so}", "uid", &uid, "gid", &gid, "mode", &mode, "acl",
+			&acl) < 0)
+		return false;
+	*policy = (struct esc_policy){ (uid_t)uid, (gid_t)gid, mode & 0777, !json_is_null(acl) };
+	if (!policy->has_acl)
 		return true;
-	int group_rights;
-	json_t *entries;
 	if (json_unpack(acl, "{si so}", "group", &group_rights, "entries", &entries) < 0 ||
 	    !json_is_array(entries) || json_array_size(entries) > ESC_ACL_ENTRIES_MAX)
 		return false;
-	policy->has_acl = true;
 	policy->group_rights = (uint8_t)group_rights;
 	for (; policy->count < json_array_size(entries); policy->count++) {
 		int is_group, rights;
@@ -39,35 +45,86 @@ static bool decode_acl(json_t *acl, struct esc_policy *policy) {
 	return true;
 }
 
+static json_t *encode_labels(const struct esc_record *record) {
+	json_t *list = json_array();
+	for (size_t i = 0; i < record->label_count; i++) {
+		const struct esc_label *label = &record->labels[i];
+		json_t *json = json_pack("{so so}", "name", esc_layout_string(label->name), "value",
+					 esc_layout_string(label->value));
+		list = esc_layout_append(list, esc_layout_mark(json, label->set));
+	}
+	return list;
+}
+
+static void decode_labels(const json_t *list, struct esc_arena *arena, struct esc_record *record) {
+	for (size_t i = 0; i < json_array_size(list); i++) {
+		const json_t *json = json_array_get(list, i);
+		struct esc_label label = {
+			esc_layout_text(json_object_get(json, "name"), arena),
+			esc_layout_text(json_object_get(json, "value"), arena),
+			esc_layout_read_mark(json),
+		};
+		ESC_APPEND(arena, record->labels, record->label_count, label);
+	}
+}
+
+static json_t *encode_retractions(const struct esc_record *record) {
+	json_t *list = json_array();
+	for (size_t i = 0; i < record->retraction_count; i++) {
+		const struct esc_retraction *it = &record->retractions[i];
+		json_t *json =
+			json_pack("{sI sI sI so}", "first", (json_int_t)it->first, "last",
+				  (json_int_t)it->last, "replacement", (json_int_t)it->replacement,
+				  "reason", esc_layout_string(it->reason));
+		list = esc_layout_append(list, esc_layout_mark(json, it->made));
+	}
+	return list;
+}
+
+static void decode_retractions(const json_t *list, struct esc_arena *arena,
+			       struct esc_record *record) {
+	for (size_t i = 0; i < json_array_size(list); i++) {
+		const json_t *json = json_array_get(list, i);
+		struct esc_retraction retraction = {
+			(uint32_t)esc_layout_integer(json, "first"),
+			(uint32_t)esc_layout_integer(json, "last"),
+			(uint32_t)esc_layout_integer(json, "replacement"),
+			esc_layout_text(json_object_get(json, "reason"), arena),
+			esc_layout_read_mark(json),
+		};
+		ESC_APPEND(arena, record->retractions, record->retraction_count, retraction);
+	}
+}
+
 struct esc_str esc_record_encode(struct esc_arena *arena, const struct esc_record *record) {
-	const struct esc_policy *policy = &record->policy;
-	struct esc_str key = esc_base64_encode(arena, record->key);
-	return esc_layout_encode(
-		arena, json_pack("{ss sI sI si so sI sI sI ss%}", "id", ESC_ID_TEXT(&record->id),
-				 "uid", (json_int_t)policy->uid, "gid", (json_int_t)policy->gid,
-				 "mode", policy->mode, "acl", encode_acl(policy), "created",
-				 (json_int_t)record->created, "modified",
-				 (json_int_t)record->modified, "latest", (json_int_t)record->latest,
-				 "key", key.len ? key.ptr : "", key.len));
+	json_t *json = json_pack(
+		"{ss so so sI sI sI so so sb so}", "id", ESC_ID_TEXT(&record->id), "policy",
+		encode_policy(&record->policy), "defaults",
+		record->has_defaults ? encode_policy(&record->defaults) : json_null(), "created",
+		(json_int_t)record->created, "modified", (json_int_t)record->modified, "latest",
+		(json_int_t)record->latest, "labels", encode_labels(record), "retractions",
+		encode_retractions(record), "protected", record->is_protected, "key",
+		esc_layout_string(esc_base64_encode(arena, record->key)));
+	return esc_layout_encode(arena, json);
 }
 
 static bool decode(struct esc_str value, struct esc_arena *arena, struct esc_record *record) {
 	ESC_JSON(json) = esc_layout_decode(value);
 	const char *id, *key;
-	json_int_t uid, gid, created, modified, latest;
-	int mode;
-	json_t *acl;
-	if (json_unpack(json, "{ss sI sI si so sI sI sI ss}", "id", &id, "uid", &uid, "gid", &gid,
-			"mode", &mode, "acl", &acl, "created", &created, "modified", &modified,
-			"latest", &latest, "key", &key) < 0)
+	json_t *policy, *defaults, *labels, *retractions;
+	if (json_unpack(json, "{ss so so so so ss}", "id", &id, "policy", &policy, "defaults",
+			&defaults, "labels", &labels, "retractions", &retractions, "key", &key) < 0)
 		return false;
-	record->policy =
-		(struct esc_policy){ .uid = (uid_t)uid, .gid = (gid_t)gid, .mode = mode & 0777 };
-	record->created = created;
-	record->modified = modified;
-	record->latest = (uint32_t)latest;
-	return esc_id_parse(id, &record->id) && decode_acl(acl, &record->policy) &&
-	       esc_base64_decode(arena, esc_str_of(key), &record->key);
+	record->created = esc_layout_integer(json, "created");
+	record->modified = esc_layout_integer(json, "modified");
+	record->latest = (uint32_t)esc_layout_integer(json, "latest");
+	record->is_protected = json_is_true(json_object_get(json, "protected"));
+	record->has_defaults = !json_is_null(defaults);
+	decode_labels(labels, arena, record);
+	decode_retractions(retractions, arena, record);
+	return esc_id_parse(id, &record->id) && decode_policy(policy, &record->policy) &&
+	       (!record->has_defaults || decode_policy(defaults, &record->defaults)) &&
+	       esc_base64_decode(arena, esc_str_of(key), &record->key) && !arena->exhausted;
 }
 
 static int read_tags(struct esc_local *local, struct esc_record *record, struct esc_arena *arena,
@@ -79,16 +136,16 @@ static int read_tags(struct esc_local *local, struct esc_record *record, struct 
 		esc_local_scan(local, (struct esc_scan){ .prefix = prefix }, &scratch, &found, err);
 	if (rc < 0)
 		return rc;
-	record->tags = ESC_NEW(arena, struct esc_tag, found.count);
-	for (size_t i = 0; record->tags && i < found.count; i++) {
+	for (size_t i = 0; i < found.count; i++) {
 		ESC_JSON(json) = esc_layout_decode(found.items[i].value);
-		json_int_t revision;
-		if (json_unpack(json, "{sI}", "revision", &revision) < 0)
-			return esc_layout_damaged(found.items[i].key, err);
-		record->tags[record->tag_count++] = (struct esc_tag){
+		struct esc_tag tag = {
 			esc_arena_copy(arena, esc_str_from(found.items[i].key, prefix.len)),
-			(uint32_t)revision,
+			(uint32_t)esc_layout_integer(json, "revision"),
+			esc_layout_read_mark(json),
 		};
+		if (!tag.revision)
+			return esc_layout_damaged(found.items[i].key, err);
+		ESC_APPEND(arena, record->tags, record->tag_count, tag);
 	}
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }

@@ -6,11 +6,10 @@
 #include "core/local/datakey.h"
 
 int esc_revision_prepare(struct esc_local *local, const struct esc_action *action,
-			 const struct esc_event *event, struct esc_arena *arena,
-			 struct esc_commit *commit, struct esc_commit *chunks,
-			 struct esc_err *err) {
+			 struct esc_arena *arena, struct esc_commit *commit,
+			 struct esc_commit *chunks, struct esc_err *err) {
 	const struct esc_id *id = &action->record->id;
-	struct esc_str key = esc_layout_revision(arena, id, action->revision);
+	struct esc_str key = esc_layout_revision(arena, id, action->saved.revision);
 	ESC_KEY(data_key);
 	struct esc_id blob; /* random, so that writers who race for one number keep apart */
 	struct esc_str sealed;
@@ -33,9 +32,14 @@ int esc_revision_prepare(struct esc_local *local, const struct esc_action *actio
 					sealed, at,
 					ESC_MIN(at + ESC_STORE_VALUE_BYTES_MAX, sealed.len)),
 			});
-	json_t *json = json_pack("{ss sI sI}", "blob", ESC_ID_TEXT(&blob), "time",
-				 (json_int_t)event->time, "uid", (json_int_t)event->uid);
-	esc_commit_guard(commit, arena, key, 0);
+	json_t *imports = json_array();
+	for (size_t i = 0; i < action->saved.imports.count; i++)
+		imports = esc_layout_append(imports,
+					    esc_layout_string(action->saved.imports.items[i]));
+	json_t *json =
+		esc_layout_mark(json_pack("{ss sI so}", "blob", ESC_ID_TEXT(&blob), "revision",
+					  (json_int_t)action->saved.revision, "imports", imports),
+				action->saved.made);
 	esc_commit_write(commit, arena,
 			 (struct esc_write){ .key = key, .value = esc_layout_encode(arena, json) });
 	return 0;
@@ -88,4 +92,30 @@ int esc_local_definition(struct esc_origin *source, const struct esc_record *rec
 	if (rc == 0)
 		rc = esc_key_unseal(&data_key, key, esc_buf_str(&sealed), arena, ret, err);
 	return rc == -EBADMSG ? esc_layout_damaged(key, err) : rc;
+}
+
+int esc_local_history(struct esc_origin *source, const struct esc_record *record, uint32_t first,
+		      struct esc_arena *arena, struct esc_history *ret, struct esc_err *err) {
+	ESC_ARENA(scratch);
+	struct esc_scan scan = { .after = esc_layout_revision(&scratch, &record->id, first - 1) };
+	scan.prefix = esc_arena_printf(&scratch, "%srevision/",
+				       esc_layout_env(&scratch, &record->id).ptr);
+	struct esc_items found;
+	int rc = esc_local_scan(esc_local_of(source), scan, &scratch, &found, err);
+	*ret = (struct esc_history){ 0 };
+	for (size_t i = 0; rc == 0 && i < found.count; i++) {
+		ESC_JSON(json) = esc_layout_decode(found.items[i].value);
+		struct esc_saved saved = { (uint32_t)esc_layout_integer(json, "revision"),
+					   esc_layout_read_mark(json) };
+		if (saved.revision != first + i)
+			return esc_layout_damaged(found.items[i].key, err);
+		if (saved.revision > record->latest) /* saved since the record was read */
+			break;
+		const json_t *imports = json_object_get(json, "imports");
+		for (size_t k = 0; k < json_array_size(imports); k++)
+			ESC_APPEND(arena, saved.imports.items, saved.imports.count,
+				   esc_layout_text(json_array_get(imports, k), arena));
+		ESC_APPEND(arena, ret->items, ret->count, saved);
+	}
+	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
 }

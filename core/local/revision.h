@@ -7,8 +7,10 @@
 int esc_local_definition(struct esc_origin *source, const struct esc_record *record,
 			 uint32_t revision, struct esc_arena *arena, struct esc_str *ret,
 			 struct esc_err *err);
+int esc_local_history(struct esc_origin *source, const struct esc_record *record, uint32_t first,
+		      struct esc_arena *arena, struct esc_history *ret, struct esc_err *err);
 
 /* Adds the revision to `commit` and its chunks to `chunks`. Nothing is stored. */
 int esc_revision_prepare(struct esc_local *local, const struct esc_action *action,
-			 const struct esc_event *event, struct esc_arena *arena,
-			 struct esc_commit *commit, struct esc_commit *chunks, struct esc_err *err);
+			 struct esc_arena *arena, struct esc_commit *commit,
+			 struct esc_commit *chunks, struct esc_err *err);

@@ -98,8 +98,8 @@ static int visit_if_shown(void *context, const struct esc_event *event) {
 }
 
 int esc_audit_read(struct esc_service *service, const struct esc_caller *caller,
-		   const struct esc_name *name, esc_event_visitor *visit, void *context,
-		   struct esc_err *err) {
+		   const struct esc_name *name, int64_t since, esc_event_visitor *visit,
+		   void *context, struct esc_err *err) {
 	ESC_AUTO(filter_done)
 	struct filter filter = { service, caller, .visit = visit, .context = context };
 	ESC_HELD(top);
@@ -124,6 +124,23 @@ int esc_audit_read(struct esc_service *service, const struct esc_caller *caller,
 	if (rc == 0 && !(owns_store && name->level == ESC_ROOT))
 		rc = gather_ids(&filter, name, err);
 	return rc < 0 ? rc
-		      : service->source->ops->read_log(service->source, visit_if_shown, &filter,
-						       err);
+		      : service->source->ops->read_log(service->source, since, visit_if_shown,
+						       &filter, err);
+}
+
+int esc_audit_verify(struct esc_service *service, const struct esc_caller *caller,
+		     uint64_t *ret_count, struct esc_err *err) {
+	ESC_HELD(top);
+	int rc = esc_catalog_record(service, &(struct esc_name){ 0 }, ESC_MAY_WAIT, &top, err);
+	if (rc == 0)
+		rc = esc_guard_admin(top->content, caller, err);
+	return rc < 0 ? rc : service->source->ops->verify_log(service->source, ret_count, err);
+}
+
+int esc_audit_expire(struct esc_service *service, struct esc_err *err) {
+	if (!service->audit_retention)
+		return 0;
+	int rc = service->source->ops->expire_log(service->source,
+						  esc_clock_wall() - service->audit_retention, err);
+	return rc < 0 ? esc_fail(err, rc, "old audit records are being kept") : 0;
 }

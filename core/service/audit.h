@@ -14,5 +14,12 @@ int esc_audit_record(struct esc_service *service, const struct esc_event *event,
 /* Visits, oldest first, the events about a name and all below it that the caller is admin of, with
  * reads through importers. The owner of the store is shown those of deleted environments too. */
 int esc_audit_read(struct esc_service *service, const struct esc_caller *caller,
-		   const struct esc_name *name, esc_event_visitor *visit, void *context,
-		   struct esc_err *err);
+		   const struct esc_name *name, int64_t since, esc_event_visitor *visit,
+		   void *context, struct esc_err *err);
+/* Counts the entries, or says with -EBADMSG where the log was tampered with. For the store's owner.
+ */
+int esc_audit_verify(struct esc_service *service, const struct esc_caller *caller,
+		     uint64_t *ret_count, struct esc_err *err);
+/* Removes the entries that are older than the service's retention, if it has one. Whatever writes
+ * to the log for long calls it now and then. */
+int esc_audit_expire(struct esc_service *service, struct esc_err *err);

@@ -8,6 +8,7 @@
 #include "core/service/state.h"
 
 #define GATHER_TIME (250 * ESC_MILLISECOND)
+#define EXPIRY_INTERVAL (60 * ESC_SECOND)
 #define RETRY_TIME ESC_SECOND
 #define ROOM_PATIENCE (5 * ESC_SECOND)
 
@@ -118,12 +119,18 @@ static bool await_work(struct esc_backlog *backlog, bool failing) {
 
 static void *write_events(void *context) {
 	struct esc_backlog *backlog = context;
+	int64_t expiry_due = 0;
 	for (bool failing = false; await_work(backlog, failing);) {
 		struct esc_err err = { 0 };
 		bool failed = drain(backlog, &err) < 0;
 		if (failed && !failing)
 			esc_service_report(backlog->service, &err);
 		failing = failed;
+		if (failed || esc_clock_steady() < expiry_due)
+			continue;
+		expiry_due = esc_clock_steady() + EXPIRY_INTERVAL;
+		if (esc_audit_expire(backlog->service, &err) < 0)
+			esc_service_report(backlog->service, &err);
 	}
 	return NULL;
 }

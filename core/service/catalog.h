@@ -11,8 +11,3 @@ int esc_catalog_children(struct esc_service *service, const struct esc_name *nam
 			 enum esc_patience patience, struct esc_cached **ret, struct esc_err *err);
 /* Adds the lists that the changed names stand in to the news. */
 void esc_catalog_add_lists(struct esc_news *news, struct esc_arena *arena);
-
-/* These return -ENOENT, and `err` may be NULL. */
-int esc_record_must_exist(const struct esc_record *record, struct esc_err *err);
-int esc_record_revision(const struct esc_record *record, const struct esc_version *version,
-			uint32_t *ret, struct esc_err *err);

@@ -1,25 +1,50 @@
-/* Making, saving, tagging and deleting environments. Each is durable on return. */
+/* Making, labelling and deleting environments, and the orgs and projects that hold them. */
 #pragma once
 
-#include "core/service/service.h"
+#include "core/service/save.h"
 
-struct esc_definition {
-	struct esc_str label; /* what diagnostics call it */
-	struct esc_str text;
-	struct esc_buf *diagnostics; /* takes errors and warnings */
+enum {
+	ESC_LABELS_MAX = 100,
+	ESC_LABEL_NAME_MAX = 40,
+	ESC_LABEL_VALUE_MAX = 256,
 };
 
-/* Makes the org and the project too, if need be. Revision 1 is empty; a definition, if there is
- * one, is revision 2. With a bad definition, nothing is made. */
+/* Makes an org, a project or an environment, and what is missing above it. Revision 1 of an
+ * environment is empty; a definition, if there is one, is revision 2. With a bad definition,
+ * nothing is made. */
 int esc_env_create(struct esc_service *service, const struct esc_caller *caller,
 		   const struct esc_name *name, const struct esc_definition *definition,
 		   struct esc_err *err);
-int esc_env_save(struct esc_service *service, const struct esc_caller *caller,
-		 const struct esc_name *name, const struct esc_definition *definition,
-		 struct esc_err *err);
-/* Points the reference's tag at the target, and makes it if need be. */
-int esc_env_tag(struct esc_service *service, const struct esc_caller *caller,
-		const struct esc_ref *ref, const struct esc_version *target, struct esc_err *err);
 /* With its revisions, tags and grants. Its audit log stays. */
 int esc_env_delete(struct esc_service *service, const struct esc_caller *caller,
 		   const struct esc_name *name, struct esc_err *err);
+/* Deletes an org or a project that holds nothing, or an environment that never had content.
+ * Otherwise -ENOTEMPTY. */
+int esc_env_delete_empty(struct esc_service *service, const struct esc_caller *caller,
+			 const struct esc_name *name, struct esc_err *err);
+/* Turns the protection against deletion on or off. For the admin. */
+int esc_env_protect(struct esc_service *service, const struct esc_caller *caller,
+		    const struct esc_name *name, bool protect, struct esc_err *err);
+
+/* Set a label with `to` and `value`, rename one with `from` and `to`, or remove one with `from`. */
+struct esc_label_edit {
+	const char *from, *to, *value;
+};
+
+int esc_env_label(struct esc_service *service, const struct esc_caller *caller,
+		  const struct esc_name *name, const struct esc_label_edit *edit,
+		  struct esc_err *err);
+/* -ENOENT if the record has none of that name. */
+int esc_label_find(const struct esc_record *record, const char *name, struct esc_label **ret,
+		   struct esc_err *err);
+
+struct esc_cloning {
+	struct esc_name from, to; /* in one org */
+	/* What is copied besides the latest definition. Tags need the history. */
+	bool history, tags, labels, access;
+	struct esc_buf *diagnostics;
+};
+
+/* It takes `rwx` on the original, and is a save like any other. The copy has a key of its own. */
+int esc_env_clone(struct esc_service *service, const struct esc_caller *caller,
+		  const struct esc_cloning *cloning, struct esc_err *err);

@@ -1,14 +1,14 @@
 #include "core/service/evaluation.h"
 
 #include "core/service/context.h"
-#include "core/service/guard.h"
+#include "core/service/grant.h"
 #include "core/service/resolve.h"
+#include "core/service/transaction.h"
 
 /* A module's identity. */
 struct loaded {
 	struct esc_module module;
-	struct esc_name name;
-	struct esc_id id;
+	struct esc_importer importer;
 };
 
 struct host {
@@ -27,31 +27,51 @@ static int parse_import(const struct esc_evaluation *evaluation, struct esc_str 
 	int rc = esc_ref_parse_import(&org, spelling, ret, err);
 	/* The store still holds the revision before this one, which would hide the cycle. */
 	if (rc == 0 && evaluation->author && esc_version_is_latest(&ret->version) &&
-	    strcmp(ret->name.text, evaluation->record->name.text) == 0)
+	    esc_name_eq(&ret->name, &evaluation->record->name))
 		return esc_fail(err, -EINVAL, "cyclic import: %s would import itself",
 				ret->name.text);
 	return rc;
 }
 
+/* With a caller, it must be within that caller's reach. */
+static int find_record(const struct esc_evaluation *evaluation, const struct esc_caller *caller,
+		       const struct esc_name *name, struct esc_cached **ret_held,
+		       const struct esc_record **ret, struct esc_err *err) {
+	*ret = esc_change_record(evaluation->pending, name);
+	if (*ret)
+		return 0;
+	int rc =
+		caller ? esc_guard_reach(evaluation->service, caller, name, ret_held, err)
+		       : esc_catalog_record(evaluation->service, name, ESC_MAY_WAIT, ret_held, err);
+	if (rc != 0)
+		return rc;
+	*ret = (*ret_held)->content;
+	return esc_record_must_exist(*ret, err);
+}
+
 int esc_evaluation_import(const struct esc_evaluation *evaluation, struct esc_str spelling,
-			  struct esc_cached **ret, struct esc_err *err) {
+			  struct esc_cached **ret_held, const struct esc_record **ret,
+			  struct esc_err *err) {
 	struct esc_ref ref;
 	int rc = parse_import(evaluation, spelling, &ref, err);
 	if (rc == 0)
-		rc = esc_guard_reach(evaluation->service, evaluation->author, &ref.name, ret, err);
-	return rc != 0 ? rc
-		       : esc_guard_rights((*ret)->content, evaluation->author, ESC_MAY_OPEN, err);
+		rc = find_record(evaluation, evaluation->author, &ref.name, ret_held, ret, err);
+	return rc != 0 ? rc : esc_guard_rights(*ret, evaluation->author, ESC_MAY_OPEN, err);
 }
 
-static int check_grant(struct esc_origin *source, const struct loaded *importer,
-		       const struct esc_name *name, const struct esc_id *id, struct esc_err *err) {
-	int granted = source->ops->granted(source, id, &importer->id, err);
-	if (granted != 0)
-		return ESC_MIN(granted, 0);
-	return esc_fail(
-		err, -EACCES,
-		"%s has no grant to import %s; someone who can open that must save it again",
-		importer->name.text, name->text);
+/* The same for an import of a stored definition, which needs a grant. */
+static int granted_import(const struct esc_evaluation *evaluation,
+			  const struct esc_importer *importer, const struct esc_name *name,
+			  struct esc_cached **ret_held, const struct esc_record **ret,
+			  struct esc_err *err) {
+	struct esc_service *service = evaluation->service;
+	struct esc_str dependent = esc_str_of(evaluation->record->name.text);
+	int rc = esc_cache_depend(&service->cache, dependent, esc_str_of(name->text), err);
+	if (rc == 0)
+		rc = find_record(evaluation, NULL, name, ret_held, ret, err);
+	if (rc != 0 || esc_change_grants(evaluation->pending, &(*ret)->id, &importer->id))
+		return rc;
+	return esc_grant_check(service, *ret, importer, dependent, err);
 }
 
 static void note_subject(struct esc_evaluation *evaluation, const struct esc_record *record) {
@@ -75,8 +95,7 @@ static int fill(struct esc_evaluation *evaluation, const struct esc_record *reco
 	*ret = (struct loaded){
 		.module = { .document = esc_document_parse(evaluation->arena, label, text),
 			    .identity = ret },
-		.name = record->name,
-		.id = record->id,
+		.importer = { record->id, record->policy.uid, record->name },
 	};
 	if (!ret->module.document)
 		return esc_fail_exhausted(err);
@@ -90,8 +109,12 @@ static int read_import(struct esc_evaluation *evaluation, const struct esc_recor
 	ESC_ARENA(scratch);
 	uint32_t revision;
 	struct esc_str text;
-	int rc = esc_record_revision(record, version, &revision, err);
-	if (rc == 0)
+	int rc = esc_record_readable(record, version, &revision, err);
+	const struct esc_str *pending =
+		rc == 0 ? esc_change_definition(evaluation->pending, &record->id, revision) : NULL;
+	if (pending)
+		text = *pending;
+	else if (rc == 0)
 		rc = source->ops->definition(source, record, revision, &scratch, &text, err);
 	if (rc == 0)
 		rc = fill(evaluation, record, spelling, text, ret, err);
@@ -103,28 +126,20 @@ static int read_import(struct esc_evaluation *evaluation, const struct esc_recor
 static int follow(struct host *host, const struct loaded *grantee, struct esc_str spelling,
 		  struct loaded **ret, struct esc_err *err) {
 	struct esc_evaluation *evaluation = host->evaluation;
-	struct esc_service *service = evaluation->service;
 	struct esc_ref ref;
 	ESC_HELD(held);
+	const struct esc_record *record = NULL;
 	int rc = parse_import(evaluation, spelling, &ref, err);
-	if (rc == 0 && grantee)
-		rc = esc_cache_depend(&service->cache, esc_str_of(host->root.name.text),
-				      esc_str_of(ref.name.text), err);
 	if (rc == 0)
-		rc = grantee ? esc_catalog_record(service, &ref.name, ESC_MAY_WAIT, &held, err)
-			     : esc_evaluation_import(evaluation, spelling, &held, err);
+		rc = grantee ? granted_import(evaluation, &grantee->importer, &ref.name, &held,
+					      &record, err)
+			     : esc_evaluation_import(evaluation, spelling, &held, &record, err);
 	if (rc != 0)
-		return rc;
-	const struct esc_record *record = held->content;
-	rc = esc_record_must_exist(record, err);
-	if (rc == 0 && grantee)
-		rc = check_grant(service->source, grantee, &record->name, &record->id, err);
-	if (rc < 0)
 		return rc;
 
 	*ret = esc_map_get(&host->by_spelling, spelling);
 	if (*ret)
-		return esc_id_eq(&(*ret)->id, &record->id)
+		return esc_id_eq(&(*ret)->importer.id, &record->id)
 			       ? 0
 			       : esc_fail(err, -ENOENT, "%s was replaced while it was being read",
 					  record->name.text);
@@ -159,7 +174,7 @@ int esc_evaluate_text(struct esc_evaluation *evaluation, struct esc_str label, s
 	evaluation->root.name = esc_arena_copy(
 		evaluation->arena, esc_str_of(esc_name_from(&record->name, ESC_PROJECT)));
 	struct esc_request request = {
-		.mode = evaluation->author ? ESC_MODE_CHECK : ESC_MODE_OPEN,
+		.mode = evaluation->check ? ESC_MODE_CHECK : ESC_MODE_OPEN,
 		.check_shows_secrets = true,
 		.root = evaluation->root,
 		.loader = { &host, load },

@@ -8,9 +8,11 @@ struct esc_evaluation {
 	struct esc_arena *arena;
 	const struct esc_record *record;
 	uid_t user; /* who `context.pulumi.user` is */
+	bool check; /* no provider runs */
 	/* Set for a definition that is being saved. It has no grants yet, so this caller must be
-	 * able to open what it imports; and it is only checked, so no provider runs. */
+	 * able to open what it imports. */
 	const struct esc_caller *author;
+	const struct esc_change *pending; /* what is being saved with it, or NULL */
 
 	/* These are results. The last two are good after a failure too. */
 	struct esc_module root;
@@ -25,6 +27,8 @@ int esc_evaluate_text(struct esc_evaluation *evaluation, struct esc_str label, s
 int esc_evaluate_revision(struct esc_evaluation *evaluation, uint32_t revision,
 			  struct esc_err *err);
 
-/* The record of an environment that the author's definition imports, if the author may open it. */
+/* The record of an environment that the author's definition imports, if the author may open it.
+ * It lasts while `ret_held` is. */
 int esc_evaluation_import(const struct esc_evaluation *evaluation, struct esc_str spelling,
-			  struct esc_cached **ret, struct esc_err *err);
+			  struct esc_cached **ret_held, const struct esc_record **ret,
+			  struct esc_err *err);

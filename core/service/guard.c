@@ -9,7 +9,8 @@ int esc_guard_rights(const struct esc_record *record, const struct esc_caller *c
 	int rc = esc_record_must_exist(record, err);
 	if (rc < 0 || esc_policy_allows(&record->policy, caller, rights))
 		return rc;
-	return esc_fail(err, -EACCES, "permission denied: user %u needs %s%s%s on %s", caller->uid,
+	return esc_fail(err, -EACCES,
+			"permission denied: user %u needs %s%s%s on %s; ask its owner", caller->uid,
 			rights & ESC_READ ? "r" : "", rights & ESC_WRITE ? "w" : "",
 			rights & ESC_SEARCH ? "x" : "", shown_name(record));
 }
@@ -37,4 +38,13 @@ int esc_guard_reach(struct esc_service *service, const struct esc_caller *caller
 			return rc;
 	}
 	return esc_catalog_record(service, name, ESC_MAY_WAIT, ret, err);
+}
+
+int esc_guard_find(struct esc_service *service, const struct esc_caller *caller,
+		   const struct esc_name *name, enum esc_rights rights, struct esc_cached **ret,
+		   struct esc_err *err) {
+	int rc = esc_service_catch_up(service, ESC_MAY_WAIT, err);
+	if (rc == 0)
+		rc = esc_guard_reach(service, caller, name, ret, err);
+	return rc != 0 ? rc : esc_guard_rights((*ret)->content, caller, rights, err);
 }

@@ -1,60 +1,132 @@
 #include "core/service/open.h"
 
-#include <inttypes.h>
-
+#include "core/lang/seal.h"
 #include "core/service/audit.h"
 #include "core/service/evaluation.h"
 #include "core/service/guard.h"
 
-static int evaluate(struct esc_evaluation *evaluation, const struct esc_caller *caller,
-		    const struct esc_version *version, uint32_t *ret_revision,
-		    struct esc_buf *diagnostics, struct esc_err *err) {
-	const struct esc_record *record = evaluation->record;
-	int rc = esc_guard_rights(record, caller, ESC_MAY_OPEN, err);
-	if (rc == 0)
-		rc = esc_record_revision(record, version, ret_revision, err);
-	if (rc == 0)
-		rc = esc_evaluate_revision(evaluation, *ret_revision, err);
-	if (rc < 0 || !esc_diagnostics_have_errors(&evaluation->result.diagnostics))
-		return rc;
-	esc_diagnostics_write(diagnostics, &evaluation->result.diagnostics, ESC_ERROR);
-	return esc_fail(err, -EBADMSG, "cannot evaluate %s", record->name.text);
+static struct esc_str path_of(const struct esc_ref *ref, const char *file,
+			      struct esc_arena *arena) {
+	ESC_BUF(path);
+	esc_buf_puts(&path, ref->name.text);
+	if (ref->version.number || ref->version.tag[0]) {
+		esc_buf_puts(&path, "/@");
+		esc_version_write(&path, &ref->version);
+	}
+	esc_buf_puts(&path, file);
+	return esc_buf_keep(&path, arena);
 }
 
-static struct esc_str path_of(const struct esc_ref *ref, struct esc_arena *arena) {
-	if (ref->version.number)
-		return esc_arena_printf(arena, "%s/@%" PRIu32, ref->name.text, ref->version.number);
-	return esc_arena_printf(arena, "%s%s%s", ref->name.text, ref->version.tag[0] ? "/@" : "",
-				ref->version.tag);
+/* Of the event, it needs the path and any revision, detail and subjects. Returns the outcome, or
+ * the failure to record it. */
+static int audit_open(struct esc_service *service, const struct esc_caller *caller,
+		      const struct esc_record *record, struct esc_event part, int outcome,
+		      struct esc_err *err) {
+	struct esc_event event = esc_event_of(caller, "open", part.path, outcome);
+	event.revision = part.revision;
+	event.detail = part.detail;
+	event.subjects = part.subjects.count ? part.subjects : (struct esc_ids){ &record->id, 1 };
+	int rc = esc_audit_record(service, &event, ESC_MAY_WAIT,
+				  outcome < 0 ? &(struct esc_err){ 0 } : err);
+	return outcome < 0 ? outcome : rc;
+}
+
+static int evaluate(struct esc_evaluation evaluation, const struct esc_caller *caller,
+		    const struct esc_ref *ref, const struct esc_value **ret,
+		    struct esc_buf *diagnostics, struct esc_err *err) {
+	ESC_HELD(held);
+	int rc = esc_guard_find(evaluation.service, caller, &ref->name, 0, &held, err);
+	if (rc != 0)
+		return rc;
+	const struct esc_record *record = evaluation.record = held->content;
+	struct esc_event event = { .path = path_of(ref, "", evaluation.arena),
+				   .detail = esc_str_of(evaluation.check ? "static" : "") };
+	rc = esc_guard_rights(record, caller, ESC_MAY_OPEN, err);
+	if (rc == 0)
+		rc = esc_record_readable(record, &ref->version, &event.revision, err);
+	if (rc == 0)
+		rc = esc_evaluate_revision(&evaluation, event.revision, err);
+	if (rc == 0 && esc_diagnostics_have_errors(&evaluation.result.diagnostics)) {
+		esc_diagnostics_write(diagnostics, &evaluation.result.diagnostics, ESC_ERROR);
+		rc = esc_fail(err, -EBADMSG, "cannot evaluate %s", record->name.text);
+	}
+	event.subjects = evaluation.subjects;
+	rc = audit_open(evaluation.service, caller, record, event, rc, err);
+	if (rc == 0)
+		*ret = evaluation.result.value;
+	return rc;
 }
 
 int esc_env_open(struct esc_service *service, const struct esc_caller *caller,
 		 const struct esc_ref *ref, struct esc_arena *arena, const struct esc_value **ret,
 		 struct esc_buf *diagnostics, struct esc_err *err) {
+	return evaluate((struct esc_evaluation){ service, arena, .user = caller->uid }, caller, ref,
+			ret, diagnostics, err);
+}
+
+int esc_env_check(struct esc_service *service, const struct esc_caller *caller,
+		  const struct esc_ref *ref, struct esc_arena *arena, const struct esc_value **ret,
+		  struct esc_buf *diagnostics, struct esc_err *err) {
+	return evaluate(
+		(struct esc_evaluation){ service, arena, .user = caller->uid, .check = true },
+		caller, ref, ret, diagnostics, err);
+}
+
+int esc_env_definition(struct esc_service *service, const struct esc_caller *caller,
+		       const struct esc_ref *ref, bool decrypt, struct esc_arena *arena,
+		       struct esc_stored *ret, struct esc_err *err) {
+	struct esc_origin *source = service->source;
 	ESC_HELD(held);
-	int rc = esc_service_catch_up(service, ESC_MAY_WAIT, err);
-	if (rc == 0)
-		rc = esc_guard_reach(service, caller, &ref->name, &held, err);
-	if (rc == 0)
-		rc = esc_record_must_exist(held->content, err);
+	int rc = esc_guard_find(service, caller, &ref->name, 0, &held, err);
 	if (rc != 0)
 		return rc;
-
 	const struct esc_record *record = held->content;
-	struct esc_str path = path_of(ref, arena);
-	struct esc_evaluation evaluation = { service, arena, record, caller->uid };
-	uint32_t revision = 0;
-	int outcome = evaluate(&evaluation, caller, &ref->version, &revision, diagnostics, err);
-	struct esc_event event = esc_event_of(caller, "open", path, outcome);
-	event.revision = revision;
-	event.subjects = evaluation.subjects.count ? evaluation.subjects
-						   : (struct esc_ids){ &record->id, 1 };
-	rc = esc_audit_record(service, &event, ESC_MAY_WAIT,
-			      outcome < 0 ? &(struct esc_err){ 0 } : err);
-	if (outcome < 0 || rc < 0)
-		return outcome < 0 ? outcome : rc;
-	*ret = evaluation.result.value;
-	return 0;
+	const struct esc_cipher *cipher = NULL;
+	struct esc_str text;
+	struct esc_event event = { .path = path_of(ref, "/.esc/definition.yaml", arena),
+				   .detail = esc_str_of(decrypt ? "decrypted" : "") };
+	rc = esc_guard_rights(record, caller, decrypt ? ESC_MAY_SAVE : ESC_READ, err);
+	if (rc == 0)
+		rc = esc_record_readable(record, &ref->version, &event.revision, err);
+	if (rc == 0)
+		rc = source->ops->definition(source, record, event.revision, arena, &text, err);
+	if (rc == 0 && decrypt)
+		rc = source->ops->cipher(source, record, arena, &cipher, err);
+	if (rc == 0 && decrypt)
+		rc = esc_unseal(arena, esc_str_of(record->name.text), text, cipher, &text, err);
+	if (rc == 0)
+		*ret = (struct esc_stored){ text, { record->id, event.revision } };
+	return audit_open(service, caller, record, event, rc, err);
+}
+
+int esc_env_describe(struct esc_service *service, const struct esc_caller *caller,
+		     const struct esc_name *name, enum esc_rights rights, struct esc_arena *arena,
+		     struct esc_record *ret, struct esc_err *err) {
+	ESC_HELD(held);
+	int rc = esc_guard_find(service, caller, name, rights, &held, err);
+	if (rc != 0)
+		return rc;
+	*ret = *(const struct esc_record *)held->content;
+	if (rights && name->level == ESC_ENV) {
+		rc = service->source->ops->record(service->source, name, arena, ret, err);
+		if (rc == 0)
+			rc = esc_guard_rights(ret, caller, rights | ESC_READ, err);
+	} else {
+		ret->tag_count = ret->label_count = ret->retraction_count = 0;
+	}
+	ret->key = ESC_STR("");
+	return rc;
+}
+
+int esc_env_history(struct esc_service *service, const struct esc_caller *caller,
+		    const struct esc_name *name, struct esc_arena *arena,
+		    struct esc_record *ret_record, struct esc_history *ret, struct esc_err *err) {
+	int rc = esc_env_describe(service, caller, name, ESC_READ, arena, ret_record, err);
+	if (rc == 0)
+		rc = service->source->ops->history(service->source, ret_record, 1, arena, ret, err);
+	if (rc == 0 && ret->count != ret_record->latest)
+		return esc_fail(err, -ENOENT, "%s was deleted while it was being read", name->text);
+	return rc;
 }
 
 struct found {

@@ -1,12 +1,37 @@
 /* Reading on a caller's own behalf, as the command line does. */
 #pragma once
 
-#include "core/service/service.h"
+#include "core/service/save.h"
 
 /* Evaluates afresh and records the open. The value lives in the arena. */
 int esc_env_open(struct esc_service *service, const struct esc_caller *caller,
 		 const struct esc_ref *ref, struct esc_arena *arena, const struct esc_value **ret,
 		 struct esc_buf *diagnostics, struct esc_err *err);
+/* The same without running a provider, whose results are unknown. Secrets are in clear. */
+int esc_env_check(struct esc_service *service, const struct esc_caller *caller,
+		  const struct esc_ref *ref, struct esc_arena *arena, const struct esc_value **ret,
+		  struct esc_buf *diagnostics, struct esc_err *err);
+
+struct esc_stored {
+	struct esc_str text;
+	struct esc_base base;
+};
+
+/* A definition, which takes `r` or, with its secrets decrypted, `rwx`. It is audited as an open. */
+int esc_env_definition(struct esc_service *service, const struct esc_caller *caller,
+		       const struct esc_ref *ref, bool decrypt, struct esc_arena *arena,
+		       struct esc_stored *ret, struct esc_err *err);
+
+/* A copy of a record, without its key. The tags, labels and retractions of an environment take `r`;
+ * with `rights` of 0 they are left out, and it gives what `stat` and `getfacl` would. */
+int esc_env_describe(struct esc_service *service, const struct esc_caller *caller,
+		     const struct esc_name *name, enum esc_rights rights, struct esc_arena *arena,
+		     struct esc_record *ret, struct esc_err *err);
+/* The record, and every revision from 1 to its latest. It takes `r`. */
+int esc_env_history(struct esc_service *service, const struct esc_caller *caller,
+		    const struct esc_name *name, struct esc_arena *arena,
+		    struct esc_record *ret_record, struct esc_history *ret, struct esc_err *err);
+
 /* The full names of the environments that the caller could find with `ls`, in order. */
 int esc_env_list(struct esc_service *service, const struct esc_caller *caller,
 		 struct esc_arena *arena, struct esc_name **ret, size_t *ret_count,

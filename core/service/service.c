@@ -15,6 +15,8 @@ int esc_service_new(const struct esc_service_options *options, struct esc_servic
 		.source = options->source,
 		.providers = options->providers,
 		.report = options->report,
+		.audit_retention = options->audit_retention,
+		.rejections = { PTHREAD_MUTEX_INITIALIZER },
 		.started = esc_clock_wall(),
 		.catching_up = PTHREAD_MUTEX_INITIALIZER,
 	};
@@ -24,8 +26,10 @@ int esc_service_new(const struct esc_service_options *options, struct esc_servic
 }
 
 void esc_service_free(struct esc_service *service) {
-	if (service)
-		esc_cache_done(&service->cache);
+	if (!service)
+		return;
+	esc_cache_done(&service->cache);
+	esc_rejections_done(&service->rejections);
 	free(service);
 }
 
@@ -64,6 +68,11 @@ int esc_service_catch_up(struct esc_service *service, enum esc_patience patience
 	spread(service, &news);
 	service->position = news.position;
 	return 0;
+}
+
+void esc_service_outdate(struct esc_service *service, struct esc_str name) {
+	ESC_LOCKED(&service->catching_up);
+	spread(service, &(struct esc_news){ .names = { &name, 1 } });
 }
 
 void esc_service_listen(struct esc_service *service, esc_listener *listener, void *context) {

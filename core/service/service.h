@@ -1,7 +1,8 @@
 /* Environments, for a caller given as an argument: every rule of access and audit is here.
- * env.h, open.h, access.h, audit.h and tree.h hold its operations. Threads may share a service.
- * Errors: -ENOENT, -EACCES (the policy), -EPERM (admin only), -EEXIST, and -EBADMSG for a
- * definition with errors, whose diagnostics are added to the buffer that the call takes. */
+ * Its operations are in open.h, env.h, save.h, version.h, access.h, grant.h, audit.h and tree.h.
+ * Threads may share a service. Errors: -ENOENT, -EACCES (the policy), -EPERM (admin only), -EEXIST,
+ * and -EBADMSG for a definition with errors, whose diagnostics are added to the buffer that the
+ * call takes. */
 #pragma once
 
 #include "core/base/buf.h"
@@ -17,6 +18,7 @@ struct esc_service_options {
 	struct esc_providers providers;
 	/* Takes the failures that no caller is there to be given, one line each. May be NULL. */
 	void (*report)(const char *message);
+	int64_t audit_retention; /* 0 keeps the log for ever */
 };
 
 struct esc_service;

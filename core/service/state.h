@@ -1,13 +1,15 @@
 /* The inside of a service, for core/service alone. */
 #pragma once
 
+#include "core/service/rejection.h"
 #include "core/service/service.h"
 
 struct esc_service {
 	struct esc_origin *source;
 	struct esc_providers providers;
 	void (*report)(const char *message);
-	int64_t started;
+	int64_t audit_retention, started;
+	struct esc_rejections rejections;
 	struct esc_cache cache;
 	struct esc_backlog *backlog; /* NULL while each event is written at once */
 
@@ -18,3 +20,6 @@ struct esc_service {
 };
 
 void esc_service_report(const struct esc_service *service, const struct esc_err *err);
+/* Outdates what the cache and the listener have of a name, for a change that is not in the source.
+ */
+void esc_service_outdate(struct esc_service *service, struct esc_str name);

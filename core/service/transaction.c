@@ -1,26 +1,74 @@
 #include "core/service/transaction.h"
 
 #include "core/base/backoff.h"
+#include "core/base/clock.h"
 #include "core/service/audit.h"
 
-void esc_transaction_add(struct esc_transaction *transaction, struct esc_action action) {
-	struct esc_change *change = &transaction->change;
-	struct esc_action *actions =
-		esc_arena_grow(transaction->arena, change->actions, change->count, sizeof(action));
-	if (!actions)
-		return;
-	actions[change->count++] = action;
-	change->actions = actions;
+const struct esc_record *esc_change_record(const struct esc_change *change,
+					   const struct esc_name *name) {
+	for (size_t i = 0; change && i < change->count; i++)
+		if (change->actions[i].kind == ESC_DO_STORE &&
+		    esc_name_eq(&change->actions[i].record->name, name))
+			return change->actions[i].record;
+	return NULL;
 }
 
-void esc_transaction_store(struct esc_transaction *transaction, struct esc_record *record) {
-	record->modified = transaction->change.event.time;
-	esc_transaction_add(transaction, (struct esc_action){ ESC_DO_STORE, record });
+const struct esc_str *esc_change_definition(const struct esc_change *change,
+					    const struct esc_id *id, uint32_t revision) {
+	for (size_t i = 0; change && i < change->count; i++) {
+		const struct esc_action *action = &change->actions[i];
+		if (action->kind == ESC_DO_REVISION && action->saved.revision == revision &&
+		    esc_id_eq(&action->record->id, id))
+			return &action->text;
+	}
+	return NULL;
+}
+
+bool esc_change_grants(const struct esc_change *change, const struct esc_id *imported,
+		       const struct esc_id *importer) {
+	for (size_t i = 0; change && i < change->count; i++) {
+		const struct esc_action *action = &change->actions[i];
+		if (action->kind == ESC_DO_GRANT && esc_id_eq(&action->grant->imported, imported) &&
+		    esc_id_eq(&action->grant->importer, importer))
+			return true;
+	}
+	return false;
+}
+
+void esc_transaction_add(struct esc_transaction *transaction, struct esc_action action) {
+	ESC_APPEND(transaction->arena, transaction->change.actions, transaction->change.count,
+		   action);
+}
+
+void esc_transaction_store(struct esc_transaction *transaction, const struct esc_record *record) {
+	if (!esc_change_record(&transaction->change, &record->name))
+		esc_transaction_add(transaction, (struct esc_action){ ESC_DO_STORE, record });
+}
+
+void esc_transaction_audit(struct esc_transaction *transaction, const struct esc_record *record,
+			   struct esc_event event) {
+	struct esc_event whole =
+		esc_event_of(transaction->caller, transaction->kind,
+			     event.path.len ? event.path : esc_str_of(record->name.text), 0);
+	whole.revision = event.revision;
+	whole.detail = event.detail;
+	whole.subjects = (struct esc_ids){ &record->id, 1 };
+	ESC_APPEND(transaction->arena, transaction->change.events, transaction->change.event_count,
+		   whole);
+}
+
+void esc_transaction_record(struct esc_transaction *transaction, const struct esc_record *record,
+			    struct esc_event event) {
+	esc_transaction_store(transaction, record);
+	esc_transaction_audit(transaction, record, event);
 }
 
 int esc_transaction_read(struct esc_transaction *transaction, const struct esc_name *name,
 			 struct esc_record **ret, struct esc_err *err) {
 	struct esc_origin *source = transaction->service->source;
+	*ret = (struct esc_record *)esc_change_record(&transaction->change, name);
+	if (*ret)
+		return 0;
 	ESC_HELD(held);
 	int rc = esc_guard_reach(transaction->service, transaction->caller, name, &held, err);
 	if (rc < 0)
@@ -35,34 +83,35 @@ int esc_transaction_read(struct esc_transaction *transaction, const struct esc_n
 }
 
 /* The change has been refused already, so a failure to say so changes nothing. */
-static void record_refusal(const struct esc_transaction *transaction, const char *kind, int rc) {
-	const struct esc_event *attempt = &transaction->change.event;
-	struct esc_event event = esc_event_of(transaction->caller, kind, attempt->path, rc);
-	event.subjects = attempt->subjects;
+static void record_refusal(const struct esc_transaction *transaction, const struct esc_name *name,
+			   int rc) {
+	const struct esc_record *record = transaction->record;
+	struct esc_event event =
+		esc_event_of(transaction->caller, transaction->kind,
+			     esc_str_of(record ? record->name.text : name->text), rc);
+	if (record)
+		event.subjects = (struct esc_ids){ &record->id, 1 };
 	(void)esc_audit_record(transaction->service, &event, ESC_MAY_WAIT, &(struct esc_err){ 0 });
 }
 
-static int try_once(struct esc_transaction transaction, const struct esc_name *name,
-		    const char *kind, esc_plan *plan, void *context, struct esc_err *err) {
+static int try_once(struct esc_transaction transaction, const struct esc_name *name, esc_plan *plan,
+		    void *context, struct esc_err *err) {
 	struct esc_origin *source = transaction.service->source;
 	ESC_ARENA(arena);
 	transaction.arena = &arena;
-	transaction.change.event =
-		esc_event_of(transaction.caller, kind, esc_str_of(name->text), 0);
+	transaction.mark = (struct esc_mark){ esc_clock_wall(), transaction.caller->uid };
 	int rc = esc_service_catch_up(transaction.service, ESC_MAY_WAIT, err);
 	if (rc == 0)
 		rc = esc_transaction_read(&transaction, name, &transaction.record, err);
-	if (rc == 0) {
-		transaction.change.event.subjects = (struct esc_ids){ &transaction.record->id, 1 };
+	if (rc == 0)
 		rc = plan(&transaction, context, err);
-	}
 	if (rc == -EACCES || rc == -EPERM)
-		record_refusal(&transaction, kind, rc);
+		record_refusal(&transaction, name, rc);
 	if (rc == 0 && arena.exhausted)
 		rc = esc_fail_memory(err);
-	return rc < 0 || !transaction.change.count
-		       ? rc
-		       : source->ops->commit(source, &transaction.change, err);
+	if (rc < 0 || !transaction.change.count)
+		return rc;
+	return source->ops->commit(source, &transaction.change, err);
 }
 
 int esc_transact(struct esc_service *service, const struct esc_caller *caller,
@@ -70,8 +119,8 @@ int esc_transact(struct esc_service *service, const struct esc_caller *caller,
 		 struct esc_err *err) {
 	struct esc_backoff backoff = { 0 };
 	for (;;) {
-		int rc = try_once((struct esc_transaction){ service, caller }, name, kind, plan,
-				  context, err);
+		int rc = try_once((struct esc_transaction){ service, caller, .kind = kind }, name,
+				  plan, context, err);
 		if (rc != -EAGAIN)
 			return rc;
 		if (!esc_backoff_wait(&backoff))

@@ -7,21 +7,40 @@ struct esc_transaction {
 	struct esc_service *service;
 	const struct esc_caller *caller;
 	struct esc_arena *arena;   /* lasts for one try */
-	struct esc_record *record; /* a copy, to change; it may not exist */
+	struct esc_mark mark;      /* the caller, now */
+	const char *kind;          /* names the change in the audit log */
+	struct esc_record *record; /* the one being dealt with; it may not exist */
 	struct esc_change change;
 };
 
-/* Checks the caller, changes the record and adds actions. With no action, nothing is committed. */
+/* Checks the caller, changes records and adds actions. With no action, nothing is committed. */
 typedef int esc_plan(struct esc_transaction *transaction, void *context, struct esc_err *err);
 
-/* `kind` names the change in the audit log, which also records a refusal. */
+/* The plan starts at the record of that name. A refusal is audited too. */
 int esc_transact(struct esc_service *service, const struct esc_caller *caller,
 		 const struct esc_name *name, const char *kind, esc_plan *plan, void *context,
 		 struct esc_err *err);
 
-/* These fail only by exhausting the arena. */
-void esc_transaction_add(struct esc_transaction *transaction, struct esc_action action);
-void esc_transaction_store(struct esc_transaction *transaction, struct esc_record *record);
-/* A copy of the record under another name, which lasts for the try. */
+/* A record as the change so far leaves it: a copy, to change, which lasts for the try. */
 int esc_transaction_read(struct esc_transaction *transaction, const struct esc_name *name,
 			 struct esc_record **ret, struct esc_err *err);
+
+/* These fail only by exhausting the arena. */
+void esc_transaction_add(struct esc_transaction *transaction, struct esc_action action);
+/* Stores the record as it will stand when the plan returns. */
+void esc_transaction_store(struct esc_transaction *transaction, const struct esc_record *record);
+/* Stores it and audits that. The path is the record's unless the event has one, and the kind is
+ * the transaction's; of the rest, only the revision and the detail are read. */
+void esc_transaction_record(struct esc_transaction *transaction, const struct esc_record *record,
+			    struct esc_event event);
+/* The same without storing. */
+void esc_transaction_audit(struct esc_transaction *transaction, const struct esc_record *record,
+			   struct esc_event event);
+
+/* What a change, which may be NULL, will store. NULL or false if it has no such action. */
+const struct esc_record *esc_change_record(const struct esc_change *change,
+					   const struct esc_name *name);
+const struct esc_str *esc_change_definition(const struct esc_change *change,
+					    const struct esc_id *id, uint32_t revision);
+bool esc_change_grants(const struct esc_change *change, const struct esc_id *imported,
+		       const struct esc_id *importer);

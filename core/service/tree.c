@@ -2,33 +2,17 @@
 
 #include <inttypes.h>
 
-#include "core/service/snapshot.h"
-#include "core/view/format.h"
+#include "core/service/walk.h"
 
-struct walk {
-	struct esc_service *service;
-	const struct esc_search *search;
-	struct esc_str rest; /* of the path */
-	struct esc_file *file;
-	struct esc_err *err;
-
-	bool beside_tags;              /* it is at ENV itself, not under a tag or a key */
-	enum esc_depth depth;          /* of the next key */
-	const struct esc_value *value; /* how far it has come, once the revision is evaluated */
-	const struct esc_format *format;
-	struct esc_str link;
-	int (*write)(const struct walk *walk, struct esc_buf *buf, struct esc_err *err);
-};
-
-static bool next_part(struct walk *walk, struct esc_str *ret) {
+bool esc_walk_next(struct esc_walk *walk, struct esc_str *ret_part) {
 	if (!walk->rest.len)
 		return false;
-	esc_str_cut(walk->rest, '/', ret, &walk->rest);
+	esc_str_cut(walk->rest, '/', ret_part, &walk->rest);
 	return true;
 }
 
 static int load_bytes(void *context, struct esc_cached *item, struct esc_err *err) {
-	const struct walk *walk = context;
+	const struct esc_walk *walk = context;
 	ESC_BUF(buf);
 	int rc = walk->write(walk, &buf, err);
 	if (rc < 0)
@@ -40,9 +24,7 @@ static int load_bytes(void *context, struct esc_cached *item, struct esc_err *er
 	return 0;
 }
 
-/* Ends the walk at bytes that `write` makes from what the file holds, once for all readers. */
-static int arrive(struct walk *walk, enum esc_file_type type,
-		  int (*write)(const struct walk *, struct esc_buf *, struct esc_err *)) {
+int esc_walk_arrive(struct esc_walk *walk, enum esc_file_type type, esc_walk_writer *write) {
 	struct esc_file *file = walk->file;
 	if (walk->rest.len)
 		return 0;
@@ -54,8 +36,9 @@ static int arrive(struct walk *walk, enum esc_file_type type,
 		file->held_content ? file->held_content : file->held_record;
 	struct esc_str path = walk->search->path;
 	ESC_ARENA(arena);
-	struct esc_str key = esc_arena_printf(&arena, "%.*s//%" PRIu64 "/%" PRIu64, (int)path.len,
-					      path.ptr, file->held_record->serial, basis->serial);
+	struct esc_str key =
+		esc_arena_printf(&arena, "%.*s//%" PRIu64 "/%" PRIu64 "/%" PRIu64, (int)path.len,
+				 path.ptr, file->stamp.record, file->stamp.content, basis->serial);
 	if (arena.exhausted)
 		return esc_fail_memory(walk->err);
 	walk->write = write;
@@ -66,7 +49,7 @@ static int arrive(struct walk *walk, enum esc_file_type type,
 	return rc;
 }
 
-static int arrive_at_bytes(struct walk *walk, struct esc_str bytes) {
+int esc_walk_arrive_at_bytes(struct esc_walk *walk, struct esc_str bytes) {
 	if (!walk->rest.len) {
 		walk->file->type = ESC_REGULAR;
 		walk->file->bytes = bytes;
@@ -74,13 +57,13 @@ static int arrive_at_bytes(struct walk *walk, struct esc_str bytes) {
 	return 0;
 }
 
-static struct esc_revision revision_of(const struct walk *walk) {
+struct esc_revision esc_walk_revision(const struct esc_walk *walk) {
 	return (struct esc_revision){ walk->service, walk->file->record, walk->file->revision };
 }
 
-static int take_snapshot(struct walk *walk, const struct esc_snapshot **ret) {
+int esc_walk_snapshot(struct esc_walk *walk, const struct esc_snapshot **ret) {
 	struct esc_file *file = walk->file;
-	int rc = esc_revision_snapshot(revision_of(walk), walk->search->patience,
+	int rc = esc_revision_snapshot(esc_walk_revision(walk), walk->search->patience,
 				       &file->held_content, walk->err);
 	if (rc < 0)
 		return rc;
@@ -91,117 +74,49 @@ static int take_snapshot(struct walk *walk, const struct esc_snapshot **ret) {
 	return 0;
 }
 
-static int evaluate(struct walk *walk) {
+int esc_walk_evaluate(struct esc_walk *walk) {
 	if (walk->value)
 		return 0;
 	const struct esc_snapshot *snapshot;
-	int rc = take_snapshot(walk, &snapshot);
+	int rc = esc_walk_snapshot(walk, &snapshot);
 	if (rc < 0)
 		return rc;
 	walk->value = snapshot->root;
 	return walk->value ? 0 : -EBADMSG;
 }
 
-/* The files of .esc/ */
-
-static int find_definition(struct walk *walk) {
-	struct esc_file *file = walk->file;
-	int rc = esc_revision_definition(revision_of(walk), walk->search->patience,
-					 &file->held_content, walk->err);
-	return rc < 0 ? rc
-		      : arrive_at_bytes(walk, *(const struct esc_str *)file->held_content->content);
-}
-
-static int find_errors(struct walk *walk) {
-	const struct esc_snapshot *snapshot;
-	int rc = take_snapshot(walk, &snapshot);
-	return rc < 0 ? rc : arrive_at_bytes(walk, snapshot->errors);
-}
-
-static int write_revision(const struct walk *walk, struct esc_buf *buf, struct esc_err *err) {
-	(void)err;
-	esc_buf_printf(buf, "%" PRIu32 "\n", walk->file->revision);
-	return 0;
-}
-
-static int find_revision(struct walk *walk) {
-	return arrive(walk, ESC_REGULAR, write_revision);
-}
-
-static int write_rendering(const struct walk *walk, struct esc_buf *buf, struct esc_err *err) {
-	return esc_format_render(walk->format, walk->value, buf, err);
-}
-
-static int find_rendering(struct walk *walk) {
-	int rc = evaluate(walk);
-	return rc < 0 ? rc : arrive(walk, ESC_REGULAR, write_rendering);
-}
-
-static const struct meta_file {
-	const char *name;
-	int (*find)(struct walk *walk);
-	const struct esc_format *format; /* renderings are in every directory of values */
-} meta_files[] = {
-	{ "definition.yaml", find_definition },
-	{ "errors", find_errors },
-	{ "revision", find_revision },
-	{ "values.json", find_rendering, &esc_format_json },
-	{ "values.yaml", find_rendering, &esc_format_yaml },
-};
-
-static bool is_present(const struct walk *walk, const struct meta_file *meta) {
-	return meta->format || walk->depth == ESC_TOP_LEVEL;
-}
-
-static int list_meta(const struct walk *walk, struct esc_buf *buf, struct esc_err *err) {
-	(void)err;
-	for (size_t i = 0; i < ESC_COUNT(meta_files); i++)
-		if (is_present(walk, &meta_files[i]))
-			esc_listing_add(buf, ESC_REGULAR, "", esc_str_of(meta_files[i].name));
-	return 0;
-}
-
-static int walk_meta(struct walk *walk) {
-	struct esc_str part;
-	if (!next_part(walk, &part))
-		return arrive(walk, ESC_DIRECTORY, list_meta);
-	for (size_t i = 0; i < ESC_COUNT(meta_files); i++) {
-		if (esc_str_is(part, meta_files[i].name) && is_present(walk, &meta_files[i])) {
-			walk->format = meta_files[i].format;
-			return meta_files[i].find(walk);
-		}
-	}
-	return 0;
-}
-
 /* Values and tags */
 
-static int list_values(const struct walk *walk, struct esc_buf *buf, struct esc_err *err) {
-	(void)err;
+void esc_walk_list_tags(const struct esc_walk *walk, enum esc_file_type type, const char *prefix,
+			struct esc_buf *buf) {
 	const struct esc_record *record = walk->file->record;
-	if (walk->beside_tags) {
-		esc_listing_add(buf, ESC_DIRECTORY, "@", ESC_STR(ESC_LATEST));
-		for (size_t i = 0; i < record->tag_count; i++)
-			esc_listing_add(buf, ESC_DIRECTORY, "@", record->tags[i].name);
-	}
+	esc_listing_add(buf, type, prefix, ESC_STR(ESC_LATEST));
+	for (size_t i = 0; i < record->tag_count; i++)
+		esc_listing_add(buf, type, prefix, record->tags[i].name);
+}
+
+static int list_values(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
+	(void)err;
+	if (walk->beside_tags)
+		esc_walk_list_tags(walk, ESC_DIRECTORY, "@", buf);
 	esc_listing_add_children(buf, walk->value, walk->depth);
 	return 0;
 }
 
 /* It exists whatever the evaluation gives, so that .esc/errors is always within reach. */
-static int arrive_at_revision(struct walk *walk) {
-	int rc = walk->search->list ? evaluate(walk) : 0;
+static int arrive_at_revision(struct esc_walk *walk) {
+	int rc = walk->search->list ? esc_walk_evaluate(walk) : 0;
 	walk->file->stamp.content = 0;
-	return rc < 0 ? rc : arrive(walk, ESC_DIRECTORY, list_values);
+	return rc < 0 ? rc : esc_walk_arrive(walk, ESC_DIRECTORY, list_values);
 }
 
-static int walk_values(struct walk *walk) {
+static int walk_values(struct esc_walk *walk) {
 	if (!walk->rest.len)
 		return arrive_at_revision(walk);
-	for (struct esc_str part; next_part(walk, &part);) {
+	for (struct esc_str part; esc_walk_next(walk, &part);) {
 		if (esc_str_is(part, ESC_META_DIR))
-			return walk_meta(walk);
-		int rc = evaluate(walk);
+			return esc_walk_meta(walk);
+		int rc = esc_walk_evaluate(walk);
 		if (rc < 0)
 			return rc;
 		walk->value = esc_filename_find(walk->value, part, walk->depth);
@@ -210,37 +125,37 @@ static int walk_values(struct walk *walk) {
 		if (esc_file_type_of(walk->value) == ESC_NO_FILE)
 			return 0;
 		if (esc_file_type_of(walk->value) == ESC_REGULAR)
-			return arrive_at_bytes(walk, walk->value->text);
+			return esc_walk_arrive_at_bytes(walk, walk->value->text);
 	}
-	return arrive(walk, ESC_DIRECTORY, list_values);
+	return esc_walk_arrive(walk, ESC_DIRECTORY, list_values);
 }
 
-static bool choose_revision(struct walk *walk, struct esc_str text) {
+bool esc_walk_choose_revision(struct esc_walk *walk, struct esc_str text) {
 	struct esc_version version;
 	return text.len && esc_version_parse(text, &version, NULL) == 0 &&
-	       esc_record_revision(walk->file->record, &version, &walk->file->revision, NULL) == 0;
+	       esc_record_readable(walk->file->record, &version, &walk->file->revision, NULL) == 0;
 }
 
-static int walk_env(struct walk *walk) {
+static int walk_env(struct esc_walk *walk) {
 	walk->file->revision = walk->file->record->latest;
 	walk->beside_tags = !esc_str_starts(walk->rest, "@");
 	struct esc_str part;
-	if (!walk->beside_tags && next_part(walk, &part) &&
-	    !choose_revision(walk, esc_str_from(part, 1)))
+	if (!walk->beside_tags && esc_walk_next(walk, &part) &&
+	    !esc_walk_choose_revision(walk, esc_str_from(part, 1)))
 		return 0;
 	return walk_values(walk);
 }
 
 /* Orgs, projects and environments */
 
-static int write_link(const struct walk *walk, struct esc_buf *buf, struct esc_err *err) {
+static int write_link(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
 	(void)err;
 	esc_buf_printf(buf, "%s/@%.*s", esc_name_from(&walk->file->record->name, ESC_ENV),
 		       (int)walk->link.len, walk->link.ptr);
 	return 0;
 }
 
-static int list_children(const struct walk *walk, struct esc_buf *buf, struct esc_err *err) {
+static int list_children(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
 	(void)err;
 	const struct esc_names *names = walk->file->held_content->content;
 	for (size_t i = 0; i < names->count; i++)
@@ -248,20 +163,20 @@ static int list_children(const struct walk *walk, struct esc_buf *buf, struct es
 	return 0;
 }
 
-static int arrive_at_folder(struct walk *walk) {
+static int arrive_at_folder(struct esc_walk *walk) {
 	struct esc_file *file = walk->file;
 	int rc = walk->search->list ? esc_catalog_children(walk->service, &file->record->name,
 							   walk->search->patience,
 							   &file->held_content, walk->err)
 				    : 0;
-	return rc < 0 ? rc : arrive(walk, ESC_DIRECTORY, list_children);
+	return rc < 0 ? rc : esc_walk_arrive(walk, ESC_DIRECTORY, list_children);
 }
 
-static int walk_names(struct walk *walk) {
+static int walk_names(struct esc_walk *walk) {
 	struct esc_file *file = walk->file;
 	struct esc_name name = { 0 };
 	bool is_link = false;
-	for (struct esc_str part; name.level < ESC_ENV && next_part(walk, &part);) {
+	for (struct esc_str part; name.level < ESC_ENV && esc_walk_next(walk, &part);) {
 		is_link = name.level == ESC_PROJECT && esc_str_cut(part, '@', &part, &walk->link);
 		if (esc_name_append(&name, part, NULL) < 0)
 			return 0;
@@ -278,8 +193,9 @@ static int walk_names(struct walk *walk) {
 	file->modified = record->modified;
 	file->subjects = (struct esc_ids){ &record->id, 1 };
 	if (is_link)
-		return choose_revision(walk, walk->link) ? arrive(walk, ESC_SYMLINK, write_link)
-							 : 0;
+		return esc_walk_choose_revision(walk, walk->link)
+			       ? esc_walk_arrive(walk, ESC_SYMLINK, write_link)
+			       : 0;
 	return name.level == ESC_ENV ? walk_env(walk) : arrive_at_folder(walk);
 }
 
@@ -289,7 +205,7 @@ int esc_tree_find(struct esc_service *service, const struct esc_search *search,
 	int rc = esc_service_catch_up(service, search->patience, err);
 	if (rc < 0)
 		return rc;
-	rc = walk_names(&(struct walk){ service, search, search->path, ret, err });
+	rc = walk_names(&(struct esc_walk){ service, search, search->path, ret, err });
 	if (rc == -ENOENT) { /* it was deleted during the walk */
 		esc_err_clear(err);
 		ret->type = ESC_NO_FILE;

@@ -9,8 +9,25 @@ struct esc_stamp {
 	uint64_t record, content;
 };
 
+#define ESC_DEFINITION_FILE "definition.yaml"
+
+/* What can be written, by those who may save the environment. It follows from the path alone. */
+enum esc_role {
+	ESC_FIXED,
+	ESC_WORKSPACE,  /* ENV/.esc */
+	ESC_DEFINITION, /* ENV/.esc/definition.yaml */
+	ESC_SCRATCH, /* any new name in ENV/.esc: an editor's own file, which the tree does not keep
+		      */
+	ESC_TAG_FOLDER, /* ENV/.esc/tags */
+	ESC_TAG,
+};
+
+/* The role that a regular file of this name has, or would have, in a directory. */
+enum esc_role esc_tree_role_in(enum esc_role directory, struct esc_str name);
+
 struct esc_file {
 	enum esc_file_type type;
+	enum esc_role role;
 	struct esc_str
 		bytes; /* a file's content, a link's target, or a listing if one was asked for */
 	struct esc_stamp stamp;

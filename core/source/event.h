@@ -21,7 +21,7 @@ struct esc_ids {
 struct esc_event {
 	int64_t time;
 	uint64_t count;         /* how often it happened, counting from `time` */
-	struct esc_str kind;    /* open, create, save, tag, access, delete or gap */
+	struct esc_str kind;    /* escfs-security(7) lists them */
 	struct esc_str outcome; /* ok, denied or error */
 	struct esc_str host;    /* the source fills it in */
 	uid_t uid;

@@ -5,6 +5,7 @@ source = declare_dependency(
     'source',
     'name.c',
     'policy.c',
+    'record.c',
     dependencies: source_needs,
   ),
 )

@@ -1,5 +1,7 @@
 #include "core/source/name.h"
 
+#include <inttypes.h>
+
 const char *esc_level_noun(enum esc_level level) {
 	static const char *const nouns[] = { "store", "org", "project", "environment" };
 	return nouns[level];
@@ -96,6 +98,13 @@ int esc_version_parse(struct esc_str text, struct esc_version *ret, struct esc_e
 
 bool esc_version_is_latest(const struct esc_version *version) {
 	return !version->number && (!version->tag[0] || strcmp(version->tag, ESC_LATEST) == 0);
+}
+
+void esc_version_write(struct esc_buf *buf, const struct esc_version *version) {
+	if (version->number)
+		esc_buf_printf(buf, "%" PRIu32, version->number);
+	else
+		esc_buf_puts(buf, version->tag[0] ? version->tag : ESC_LATEST);
 }
 
 int esc_ref_parse_import(const struct esc_name *org, struct esc_str text, struct esc_ref *ret,

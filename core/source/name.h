@@ -1,6 +1,7 @@
 /* The names of orgs, projects and environments, and references to their revisions. */
 #pragma once
 
+#include "core/base/buf.h"
 #include "core/base/err.h"
 
 enum esc_level {
@@ -44,12 +45,18 @@ const char *esc_level_noun(enum esc_level level);
 int esc_name_append(struct esc_name *name, struct esc_str part, struct esc_err *err);
 /* Appends each of the parts between slashes. */
 int esc_name_extend(struct esc_name *name, struct esc_str parts, struct esc_err *err);
+static inline bool esc_name_eq(const struct esc_name *a, const struct esc_name *b) {
+	return strcmp(a->text, b->text) == 0;
+}
+
 struct esc_name esc_name_ancestor(const struct esc_name *name, enum esc_level level);
 /* The name from that level down: "PROJECT/ENV" for ESC_PROJECT. */
 const char *esc_name_from(const struct esc_name *name, enum esc_level level);
 
 /* Reads what follows an `@`. */
 int esc_version_parse(struct esc_str text, struct esc_version *ret, struct esc_err *err);
+/* "latest", a number or a tag. */
+void esc_version_write(struct esc_buf *buf, const struct esc_version *version);
 bool esc_version_is_latest(const struct esc_version *version);
 
 /* Reads `[PROJECT/]ENV[@VERSION]`, as an import spells an environment of the org. */

@@ -104,21 +104,38 @@ bool esc_policy_needs_groups(const struct esc_policy *policy, const struct esc_c
 	return group_matters(policy, caller, policy->gid, rights);
 }
 
-static uint8_t if_opens(unsigned held, enum esc_rights rights) {
-	return covers(held, ESC_MAY_OPEN) ? rights : 0;
+static uint8_t derive(unsigned held, enum esc_rights opening, enum esc_rights saving) {
+	if (covers(held, ESC_MAY_SAVE))
+		return saving;
+	return covers(held, ESC_MAY_OPEN) ? opening : 0;
 }
 
-void esc_policy_derive(const struct esc_policy *policy, enum esc_rights rights,
-		       struct esc_policy *ret) {
+void esc_policy_derive(const struct esc_policy *policy, enum esc_rights opening,
+		       enum esc_rights saving, struct esc_policy *ret) {
 	unsigned mask = group_bits(policy);
-	unsigned other = if_opens(other_bits(policy), rights);
+	unsigned group = derive(mask, opening, saving),
+		 other = derive(other_bits(policy), opening, saving);
 	/* An entry that shuts someone out of a public environment needs a mask to stay in force. */
-	unsigned group = entries_in_force(policy) && other ? rights : if_opens(mask, rights);
+	if (entries_in_force(policy) && other)
+		group |= opening;
 
 	*ret = *policy;
-	ret->mode =
-		if_opens(owner_bits(policy), rights) << OWNER_SHIFT | group << GROUP_SHIFT | other;
-	ret->group_rights = if_opens(policy->group_rights & mask, rights);
+	ret->mode = derive(owner_bits(policy), opening, saving) << OWNER_SHIFT |
+		    group << GROUP_SHIFT | other;
+	ret->group_rights = derive(policy->group_rights & mask, opening, saving);
 	for (size_t i = 0; i < policy->count; i++)
-		ret->entries[i].rights = if_opens(policy->entries[i].rights & mask, rights);
+		ret->entries[i].rights = derive(policy->entries[i].rights & mask, opening, saving);
+}
+
+void esc_policy_inherit(struct esc_policy *policy, const struct esc_policy *defaults) {
+	if (!defaults->count)
+		return;
+	policy->has_acl = true;
+	policy->group_rights = group_bits(policy);
+	for (; policy->count < defaults->count; policy->count++) {
+		struct esc_acl_entry entry = defaults->entries[policy->count];
+		entry.rights &= group_bits(defaults);
+		policy->entries[policy->count] = entry;
+		policy->mode |= entry.rights << GROUP_SHIFT;
+	}
 }

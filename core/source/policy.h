@@ -52,7 +52,9 @@ bool esc_policy_allows(const struct esc_policy *policy, const struct esc_caller 
 /* Whether supplementary groups, which can be dear to find, could change that verdict. */
 bool esc_policy_needs_groups(const struct esc_policy *policy, const struct esc_caller *caller,
 			     enum esc_rights rights);
-/* The policy of something inside an environment: `rights` for whoever may open the environment,
- * and nothing for anyone else. */
-void esc_policy_derive(const struct esc_policy *policy, enum esc_rights rights,
-		       struct esc_policy *ret);
+/* The policy of something inside an environment: `opening` for whoever may open the environment,
+ * `saving` for whoever may save it too, and nothing for anyone else. */
+void esc_policy_derive(const struct esc_policy *policy, enum esc_rights opening,
+		       enum esc_rights saving, struct esc_policy *ret);
+/* Adds the named entries of a default ACL to a new policy, with a mask that lets them work. */
+void esc_policy_inherit(struct esc_policy *policy, const struct esc_policy *defaults);

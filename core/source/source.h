@@ -5,62 +5,43 @@
 
 #include "core/base/arena.h"
 #include "core/lang/cipher.h"
-#include "core/source/event.h"
-#include "core/source/name.h"
-#include "core/source/policy.h"
+#include "core/source/record.h"
 
-struct esc_tag {
-	struct esc_str name;
-	uint32_t revision;
-};
-
-/* What is known under a name: an org, a project, an environment, or nothing. */
-struct esc_record {
-	struct esc_name name;
-	bool exists;
-	bool was_deleted; /* it does not exist, but it did */
-	uint64_t version; /* differs after every change */
-	struct esc_id id;
-	struct esc_policy policy;
-	int64_t created, modified;
-
-	/* Environments only. */
-	uint32_t latest;
-	struct esc_tag *tags; /* by name */
-	size_t tag_count;
-	struct esc_str key; /* the data key, wrapped */
-};
-
-/* One part of a change. It holds only if its record is still at the version that was read. */
+/* One part of a change. */
 struct esc_action {
 	enum esc_action_kind {
-		ESC_DO_RELY,   /* changes nothing */
-		ESC_DO_STORE,  /* the record as it stands here */
+		/* These hold only if the record is still at the version that was read. */
+		ESC_DO_STORE,  /* the record as it stands here, but for its tags */
 		ESC_DO_DELETE, /* the record and all that belongs to it */
-		/* These go with an ESC_DO_STORE of the same record. */
+		/* These go with an ESC_DO_STORE of the record. */
 		ESC_DO_REVISION,
 		ESC_DO_TAG,
+		ESC_DO_UNTAG,
+		/* For these the record is the one imported. They go with an ESC_DO_STORE of either.
+		 */
 		ESC_DO_GRANT,
+		ESC_DO_REVOKE,
 	} kind;
 	const struct esc_record *record;
-	uint32_t revision;             /* REVISION, TAG */
-	struct esc_str text;           /* REVISION: the definition. TAG: its name. */
-	const struct esc_id *imported; /* GRANT: what the record may import */
+	union {
+		struct {
+			struct esc_saved saved;
+			struct esc_str text;
+		};
+		struct esc_tag tag;
+		const struct esc_grant *grant;
+	};
 };
 
-/* Happens whole, together with its entry in the audit log, or not at all. */
+/* Happens whole, together with its entries in the audit log, or not at all. */
 struct esc_change {
 	struct esc_action *actions;
 	size_t count;
-	struct esc_event event; /* also says who made the change, and when */
+	struct esc_event *events;
+	size_t event_count;
 };
 
-struct esc_names {
-	struct esc_str *items;
-	size_t count;
-};
-
-/* The records that changed after some position. */
+/* The records that changed after some position, and "NAME/" where NAME's grants did. */
 struct esc_news {
 	uint64_t position;
 	bool everything;
@@ -84,9 +65,14 @@ struct esc_origin_ops {
 	/* Seals and opens the secrets of this environment alone. */
 	int (*cipher)(struct esc_origin *source, const struct esc_record *record,
 		      struct esc_arena *arena, const struct esc_cipher **ret, struct esc_err *err);
-	/* Returns 1 if the grant stands and 0 if not. */
-	int (*granted)(struct esc_origin *source, const struct esc_id *imported,
-		       const struct esc_id *importer, struct esc_err *err);
+	/* The revisions from `first` on, oldest first. */
+	int (*history)(struct esc_origin *source, const struct esc_record *record, uint32_t first,
+		       struct esc_arena *arena, struct esc_history *ret, struct esc_err *err);
+	/* The grants on an environment: all, or the one of an importer that is not NULL. Those of
+	 * deleted importers may be among them. */
+	int (*grants)(struct esc_origin *source, const struct esc_id *imported,
+		      const struct esc_id *importer, struct esc_arena *arena,
+		      struct esc_grants *ret, struct esc_err *err);
 
 	/* Gives a record that does not exist yet its id and its key. Nothing is stored. */
 	int (*draft)(struct esc_origin *source, struct esc_record *record, struct esc_arena *arena,
@@ -99,8 +85,12 @@ struct esc_origin_ops {
 	int (*log)(struct esc_origin *source, const struct esc_event *events, size_t count,
 		   struct esc_err *err);
 	/* In the order of their times, except for any that an outage kept from being written. */
-	int (*read_log)(struct esc_origin *source, esc_event_visitor *visit, void *context,
-			struct esc_err *err);
+	int (*read_log)(struct esc_origin *source, int64_t since, esc_event_visitor *visit,
+			void *context, struct esc_err *err);
+	/* Counts the entries, or says with -EBADMSG where the log was tampered with. */
+	int (*verify_log)(struct esc_origin *source, uint64_t *ret_count, struct esc_err *err);
+	/* Removes the entries that were written before that time. */
+	int (*expire_log)(struct esc_origin *source, int64_t before, struct esc_err *err);
 
 	/* Never waits. False only if no commit that has returned lies beyond the position. */
 	bool (*moved)(struct esc_origin *source, uint64_t position);

@@ -1,5 +1,6 @@
 #include "core/store/key.h"
 
+#include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 #include <sys/random.h>
@@ -71,6 +72,10 @@ int esc_key_unseal(const struct esc_key *key, struct esc_str purpose, struct esc
 	if (rc == 0)
 		*ret = (struct esc_str){ plain, body.len };
 	return rc;
+}
+
+bool esc_mac_is(const struct esc_mac *mac, struct esc_str text) {
+	return text.len == ESC_MAC_LEN && CRYPTO_memcmp(mac->hex, text.ptr, ESC_MAC_LEN) == 0;
 }
 
 int esc_key_sign(const struct esc_key *key, struct esc_str message, struct esc_mac *ret,

@@ -8,8 +8,12 @@ struct esc_key {
 	unsigned char bytes[32];
 };
 
+enum {
+	ESC_MAC_LEN = 64
+};
+
 struct esc_mac {
-	char hex[2 * 32 + 1];
+	char hex[ESC_MAC_LEN + 1];
 };
 
 #define ESC_KEY(name) ESC_AUTO(esc_key_wipe) struct esc_key name = { 0 }
@@ -24,5 +28,7 @@ int esc_key_seal(const struct esc_key *key, struct esc_str purpose, struct esc_s
 /* -EBADMSG, with no message, for another key, another purpose or altered bytes. */
 int esc_key_unseal(const struct esc_key *key, struct esc_str purpose, struct esc_str sealed,
 		   struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
+/* Compares in constant time. */
+bool esc_mac_is(const struct esc_mac *mac, struct esc_str text);
 int esc_key_sign(const struct esc_key *key, struct esc_str message, struct esc_mac *ret,
 		 struct esc_err *err);

@@ -87,17 +87,6 @@ int esc_keyfile_make(const char *path, struct esc_err *err) {
 	return rc < 0 ? rc : made;
 }
 
-/* A key that was restored through an editor or a clipboard is still the key. */
-static struct esc_str trim(struct esc_str text) {
-	if (esc_str_starts(text, "\xef\xbb\xbf"))
-		text = esc_str_from(text, 3);
-	while (text.len && esc_is_space(text.ptr[0]))
-		text = esc_str_from(text, 1);
-	while (text.len && esc_is_space(text.ptr[text.len - 1]))
-		text.len--;
-	return text;
-}
-
 int esc_keyfile_open(const char *path, struct esc_master **ret, struct esc_err *err) {
 	static const struct esc_master_ops ops = { wrap, unwrap, destroy };
 	ESC_ARENA(arena);
@@ -114,7 +103,8 @@ int esc_keyfile_open(const char *path, struct esc_master **ret, struct esc_err *
 		return esc_fail(err, rc, "cannot read the master key %s: %s", ESC_QUOTE_TEXT(path),
 				strerror(-rc));
 	struct esc_str bytes;
-	if (rc < 0 || !esc_base64_decode(&arena, trim(text), &bytes) || !key_from(bytes, &key))
+	if (rc < 0 || !esc_base64_decode(&arena, esc_str_trim(text), &bytes) ||
+	    !key_from(bytes, &key))
 		return esc_fail(err, -ENOKEY,
 				"the master key %s is damaged: it must be 32 bytes in base64",
 				ESC_QUOTE_TEXT(path));

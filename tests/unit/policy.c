@@ -35,12 +35,14 @@ TEST(a_file_is_readable_just_if_its_environment_opens) {
 		gid_t groups[IDS];
 		struct esc_caller caller = random_caller(groups);
 		struct esc_policy policy = random_policy(), file, directory;
-		esc_policy_derive(&policy, ESC_READ, &file);
-		esc_policy_derive(&policy, ESC_MAY_OPEN, &directory);
+		esc_policy_derive(&policy, ESC_READ, ESC_READ, &file);
+		esc_policy_derive(&policy, ESC_MAY_OPEN, ESC_MAY_SAVE, &directory);
 		bool opens = esc_policy_allows(&policy, &caller, ESC_MAY_OPEN);
 		CHECK(esc_policy_allows(&file, &caller, ESC_READ) == opens);
 		CHECK(esc_policy_allows(&directory, &caller, ESC_SEARCH) == opens);
 		CHECK(!esc_policy_allows(&file, &caller, ESC_WRITE));
+		CHECK(esc_policy_allows(&directory, &caller, ESC_MAY_CREATE) ==
+		      esc_policy_allows(&policy, &caller, ESC_MAY_SAVE));
 	}
 }
 

@@ -1,0 +1,9 @@
+/* Grants, as they are stored. */
+#pragma once
+
+#include "core/local/layout.h"
+
+struct esc_str esc_grant_encode(struct esc_arena *arena, const struct esc_grant *grant);
+int esc_local_grants(struct esc_origin *source, const struct esc_id *imported,
+		     const struct esc_id *importer, struct esc_arena *arena, struct esc_grants *ret,
+		     struct esc_err *err);

@@ -1,0 +1,191 @@
+#include "core/service/apply.h"
+
+#include "core/base/limits.h"
+#include "core/base/map.h"
+#include "core/lang/seal.h"
+#include "core/service/steps.h"
+
+struct order {
+	struct esc_arena arena;
+	struct esc_map unplaced; /* by name */
+	struct esc_applied **items;
+	size_t count;
+};
+
+static void order_done(struct order *order) {
+	esc_map_done(&order->unplaced);
+	esc_arena_done(&order->arena);
+}
+
+static void place(struct order *order, struct esc_applied *item, size_t depth);
+
+/* A cycle, a bad name or too great a depth is left for the evaluation to report. */
+static void place_imports(struct order *order, const struct esc_name *org,
+			  const struct esc_import *imports, size_t count, size_t depth) {
+	for (size_t i = 0; i < count && depth <= ESC_IMPORT_DEPTH_MAX; i++) {
+		struct esc_ref ref;
+		if (esc_ref_parse_import(org, imports[i].name, &ref, NULL) == 0)
+			place(order, esc_map_get(&order->unplaced, esc_str_of(ref.name.text)),
+			      depth + 1);
+	}
+}
+
+static void place(struct order *order, struct esc_applied *item, size_t depth) {
+	if (!item)
+		return;
+	esc_map_remove(&order->unplaced, esc_str_of(item->name.text));
+	ESC_ARENA(arena);
+	struct esc_name org = esc_name_ancestor(&item->name, ESC_ORG);
+	const struct esc_document *document = esc_document_parse(&arena, item->label, item->text);
+	if (document) {
+		place_imports(order, &org, document->imports, document->import_count, depth);
+		place_imports(order, &org, document->mentions, document->mention_count, depth);
+	}
+	ESC_APPEND(&order->arena, order->items, order->count, item);
+}
+
+/* Someone else could have made the name first, to be handed the secrets that are meant for it. */
+static int check_owner(struct esc_transaction *transaction, const struct esc_record *record,
+		       struct esc_err *err) {
+	struct esc_name name = esc_name_ancestor(&record->name, ESC_PROJECT);
+	struct esc_record *project;
+	int rc = esc_transaction_read(transaction, &name, &project, err);
+	uid_t owner = record->policy.uid;
+	if (rc != 0 || owner == transaction->caller->uid || owner == project->policy.uid)
+		return rc;
+	return esc_fail(err, -EPERM,
+			"%s belongs to user %u, who is neither you nor the owner of its project; "
+			"if that is right, pass --allow-foreign-owner",
+			record->name.text, owner);
+}
+
+/* Sealing gives new ciphertext each time, so a file with plaintext is compared decrypted. Text
+ * that cannot be sealed counts as changed, and saving it says why. */
+static int compare(struct esc_transaction *transaction, const struct esc_application *application,
+		   struct esc_applied *item, struct esc_err *err) {
+	struct esc_arena *arena = transaction->arena;
+	struct esc_err ignored = { 0 };
+	const struct esc_cipher *cipher;
+	struct esc_str sealed, old, new;
+	int rc = esc_step_cipher(transaction, transaction->record, &cipher, err);
+	if (rc != 0)
+		return rc;
+	bool same = esc_str_eq(item->before, item->text);
+	if (!same && esc_seal(arena, item->label, item->text, cipher, &sealed, &ignored) == 0 &&
+	    !esc_str_eq(sealed, item->text)) {
+		if (!application->allow_plaintext)
+			return esc_fail(err, -EINVAL,
+					"%s holds a secret in plaintext; seal it with `escfs env "
+					"encrypt`, or pass --allow-plaintext",
+					ESC_QUOTE(item->label));
+		same = esc_unseal(arena, item->label, sealed, cipher, &new, &ignored) == 0 &&
+		       esc_unseal(arena, item->label, item->before, cipher, &old, &ignored) == 0 &&
+		       esc_str_eq(old, new);
+	}
+	if (!same && item->effect == ESC_UNCHANGED)
+		item->effect = ESC_UPDATED;
+	return 0;
+}
+
+static int begin(struct esc_transaction *transaction, const struct esc_application *application,
+		 struct esc_applied *item, struct esc_err *err) {
+	struct esc_record *record = transaction->record;
+	item->effect = record->exists ? ESC_UNCHANGED : ESC_CREATED;
+	item->before = ESC_STR("");
+	if (!record->exists) {
+		int rc = esc_step_create(transaction, record, err);
+		esc_step_revision(transaction, record,
+				  (struct esc_saved){ .made = transaction->mark }, item->before);
+		return rc;
+	}
+	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	if (rc == 0 && !application->allow_foreign)
+		rc = check_owner(transaction, record, err);
+	return rc < 0 ? rc : esc_step_read(transaction, record, record->latest, &item->before, err);
+}
+
+static void move_tag(struct esc_transaction *transaction, const char *tag,
+		     struct esc_applied *item) {
+	struct esc_record *record = transaction->record;
+	struct esc_version version;
+	uint32_t revision = 0;
+	if (esc_version_parse(esc_str_of(tag), &version, NULL) == 0)
+		(void)esc_record_revision(record, &version, &revision, NULL);
+	item->tag_moved = revision != record->latest;
+	if (!item->tag_moved)
+		return;
+	transaction->kind = "tag";
+	esc_step_tag(transaction, record,
+		     (struct esc_tag){ esc_str_of(tag), record->latest, transaction->mark });
+	struct esc_str path =
+		esc_arena_printf(transaction->arena, "%s/@%s", record->name.text, tag);
+	esc_transaction_audit(transaction, record,
+			      (struct esc_event){ .path = path, .revision = record->latest });
+}
+
+static int apply_one(struct esc_transaction *transaction, const struct esc_application *application,
+		     struct esc_applied *item, struct esc_err *err) {
+	transaction->kind = "save";
+	int rc = esc_transaction_read(transaction, &item->name, &transaction->record, err);
+	if (rc == 0)
+		rc = begin(transaction, application, item, err);
+	if (rc == 0)
+		rc = compare(transaction, application, item, err);
+	if (rc == 0 && item->effect == ESC_UPDATED && !item->text.len)
+		return esc_fail(err, -EBADMSG,
+				"%s is empty; to remove every value, write \"values: {}\"",
+				ESC_QUOTE(item->label));
+	struct esc_record *record = transaction->record;
+	if (rc == 0 && item->effect != ESC_UNCHANGED)
+		rc = esc_step_save(transaction, record,
+				   &(struct esc_definition){ item->label, item->text,
+							     application->diagnostics },
+				   err);
+	if (rc != 0)
+		return rc;
+
+	const struct esc_str *saved =
+		esc_change_definition(&transaction->change, &record->id, record->latest);
+	item->before = esc_arena_copy(application->arena, item->before);
+	item->after = saved ? esc_arena_copy(application->arena, *saved) : item->before;
+	item->revision = record->latest;
+	transaction->kind = item->effect == ESC_CREATED ? "create" : "save";
+	if (saved)
+		esc_transaction_audit(transaction, record,
+				      (struct esc_event){ .revision = record->latest });
+	if (application->tag)
+		move_tag(transaction, application->tag, item);
+	return application->arena->exhausted ? esc_fail_memory(err) : 0;
+}
+
+static int plan_apply(struct esc_transaction *transaction, void *context, struct esc_err *err) {
+	const struct esc_application *application = context;
+	ESC_AUTO(order_done) struct order order = { 0 };
+	for (size_t i = 0; i < application->count; i++)
+		if (esc_map_put(&order.unplaced, esc_str_of(application->items[i].name.text),
+				&application->items[i]) < 0)
+			return esc_fail_memory(err);
+	for (size_t i = 0; i < application->count; i++)
+		place(&order,
+		      esc_map_get(&order.unplaced, esc_str_of(application->items[i].name.text)), 0);
+
+	esc_buf_done(application->diagnostics);
+	int rc = order.arena.exhausted ? esc_fail_memory(err) : 0;
+	for (size_t i = 0; rc == 0 && i < order.count; i++)
+		rc = apply_one(transaction, application, order.items[i], err);
+	if (application->dry_run)
+		transaction->change.count = 0;
+	return rc;
+}
+
+int esc_apply(struct esc_service *service, const struct esc_caller *caller,
+	      const struct esc_application *application, struct esc_err *err) {
+	struct esc_version tag;
+	int rc = application->tag ? esc_version_parse(esc_str_of(application->tag), &tag, err) : 0;
+	if (rc == 0 && application->tag && (tag.number || esc_version_is_latest(&tag)))
+		return esc_fail(err, -EINVAL, "%s cannot be set as a tag; choose another name",
+				ESC_QUOTE_TEXT(application->tag));
+	return rc < 0 ? rc
+		      : esc_transact(service, caller, &(struct esc_name){ 0 }, "save", plan_apply,
+				     (void *)application, err);
+}

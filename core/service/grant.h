@@ -1,0 +1,43 @@
+/* Grants: what lets an environment import one that its readers may not open. */
+#pragma once
+
+#include "core/service/service.h"
+
+struct esc_standing_grant {
+	struct esc_grant grant;
+	bool is_void; /* its maker owns the importer, and can no longer open the import */
+};
+
+/* The grants on an environment, by importer. For its admin. */
+int esc_grants_list(struct esc_service *service, const struct esc_caller *caller,
+		    const struct esc_name *name, struct esc_arena *arena,
+		    struct esc_standing_grant **ret, size_t *ret_count, struct esc_err *err);
+/* These are for its admin too. -ENOENT if the importer has no grant. */
+int esc_grant_revoke(struct esc_service *service, const struct esc_caller *caller,
+		     const struct esc_name *name, const struct esc_name *importer,
+		     struct esc_err *err);
+/* Makes the caller the grant's maker. */
+int esc_grant_take_over(struct esc_service *service, const struct esc_caller *caller,
+			const struct esc_name *name, const struct esc_name *importer,
+			struct esc_err *err);
+
+/* The rest is for core/service. */
+
+struct esc_importer {
+	struct esc_id id;
+	uid_t owner;
+	struct esc_name name;
+};
+
+struct esc_transaction;
+
+/* -EACCES unless a grant is in force. What `dependent` has in the cache is outdated with it. */
+int esc_grant_check(struct esc_service *service, const struct esc_record *imported,
+		    const struct esc_importer *importer, struct esc_str dependent,
+		    struct esc_err *err);
+/* Adds a grant in the caller's name. The caller has been seen to have open on the import. */
+void esc_grant_add(struct esc_transaction *transaction, const struct esc_record *imported,
+		   const struct esc_record *importer);
+/* Holds the record of a grant's importer, or gives NULL if that was deleted. */
+int esc_grant_importer(struct esc_service *service, const struct esc_grant *grant,
+		       struct esc_cached **ret, struct esc_err *err);

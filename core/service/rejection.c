@@ -1,0 +1,73 @@
+#include "core/service/rejection.h"
+
+#include <stdlib.h>
+
+#include "core/base/lock.h"
+
+struct rejection {
+	struct esc_name name;
+	uint64_t changes;
+	struct esc_id id;
+	uint32_t latest;
+	uid_t owner;
+	struct esc_arena arena;
+	struct esc_reasons reasons;
+};
+
+static struct rejection *add(struct esc_rejections *rejections, const struct esc_name *name) {
+	struct rejection *rejection = calloc(1, sizeof(*rejection));
+	if (!rejection)
+		return NULL;
+	rejection->name = *name;
+	if (esc_map_put(&rejections->by_name, esc_str_of(rejection->name.text), rejection) == 0)
+		return rejection;
+	free(rejection);
+	return NULL;
+}
+
+bool esc_rejections_set(struct esc_rejections *rejections, const struct esc_record *record,
+			struct esc_reasons reasons) {
+	ESC_LOCKED(&rejections->mutex);
+	struct rejection *rejection =
+		esc_map_get(&rejections->by_name, esc_str_of(record->name.text));
+	if (!reasons.withheld.len && (!rejection || !rejection->reasons.withheld.len))
+		return false;
+	if (!rejection)
+		rejection = add(rejections, &record->name);
+	if (!rejection)
+		return false;
+	rejection->changes++;
+	rejection->id = record->id;
+	rejection->latest = record->latest;
+	rejection->owner = record->policy.uid;
+	esc_arena_done(&rejection->arena);
+	rejection->reasons =
+		(struct esc_reasons){ esc_arena_copy(&rejection->arena, reasons.full),
+				      esc_arena_copy(&rejection->arena, reasons.withheld) };
+	return true;
+}
+
+uint64_t esc_rejections_get(struct esc_rejections *rejections, const struct esc_record *record,
+			    struct esc_buf *buf) {
+	ESC_LOCKED(&rejections->mutex);
+	const struct rejection *rejection =
+		esc_map_get(&rejections->by_name, esc_str_of(record->name.text));
+	if (!rejection)
+		return 0;
+	bool is_private = record->policy.uid == rejection->owner && !(record->policy.mode & 077);
+	if (buf && esc_id_eq(&rejection->id, &record->id) && rejection->latest == record->latest)
+		esc_buf_add(buf, is_private && rejection->reasons.full.len
+					 ? rejection->reasons.full
+					 : rejection->reasons.withheld);
+	return rejection->changes;
+}
+
+void esc_rejections_done(struct esc_rejections *rejections) {
+	size_t cursor = 0;
+	for (struct rejection *rejection;
+	     (rejection = esc_map_next(&rejections->by_name, &cursor));) {
+		esc_arena_done(&rejection->arena);
+		free(rejection);
+	}
+	esc_map_done(&rejections->by_name);
+}

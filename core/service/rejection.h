@@ -1,0 +1,27 @@
+/* Why the last write to an environment's files was refused. A writer is told only an errno, so the
+ * reason is kept, in memory, for .esc/errors. */
+#pragma once
+
+#include <pthread.h>
+
+#include "core/base/map.h"
+#include "core/source/record.h"
+
+struct esc_rejections {
+	pthread_mutex_t mutex;
+	struct esc_map by_name;
+};
+
+struct esc_reasons {
+	struct esc_str full;     /* may quote what was written */
+	struct esc_str withheld; /* does not */
+};
+
+/* Replaces the environment's reasons; empty ones clear them. Returns whether anything changed. */
+bool esc_rejections_set(struct esc_rejections *rejections, const struct esc_record *record,
+			struct esc_reasons reasons);
+/* Returns a number that grows with each change. With a buffer, it adds the reason, if that is still
+ * about the latest revision: in full only if no one but the owner can read it. */
+uint64_t esc_rejections_get(struct esc_rejections *rejections, const struct esc_record *record,
+			    struct esc_buf *buf);
+void esc_rejections_done(struct esc_rejections *rejections);

@@ -1,0 +1,122 @@
+#include "core/service/save.h"
+
+#include <inttypes.h>
+
+#include "core/service/steps.h"
+
+static int check_base(const struct esc_record *record, const struct esc_base *base,
+		      struct esc_err *err) {
+	if (!base || (esc_id_eq(&base->id, &record->id) && base->revision == record->latest))
+		return 0;
+	return esc_fail(err, -ESTALE,
+			"%s was changed after it was read, so nothing was saved; make the edit "
+			"again on revision %" PRIu32,
+			record->name.text, record->latest);
+}
+
+static int save(struct esc_transaction *transaction, const struct esc_definition *definition,
+		struct esc_str detail, struct esc_err *err) {
+	esc_buf_done(definition->diagnostics);
+	int rc = esc_step_save(transaction, transaction->record, definition, err);
+	esc_transaction_audit(
+		transaction, transaction->record,
+		(struct esc_event){ .revision = transaction->record->latest, .detail = detail });
+	return rc;
+}
+
+struct saving {
+	const struct esc_definition *definition;
+	uint32_t revision; /* the latest afterwards */
+};
+
+static int plan_save(struct esc_transaction *transaction, void *context, struct esc_err *err) {
+	struct saving *saving = context;
+	const struct esc_definition *definition = saving->definition;
+	struct esc_record *record = transaction->record;
+	struct esc_str stored = { 0 };
+	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	if (rc == 0 && definition->unless_unchanged)
+		rc = esc_step_read(transaction, record, record->latest, &stored, err);
+	if (rc < 0)
+		return rc;
+	/* This is what a pipe delivers when the program before it fails. */
+	if (!definition->text.len)
+		return esc_fail(err, -EBADMSG,
+				"%s is empty, so nothing was saved; to remove every value, save "
+				"\"values: {}\"",
+				ESC_QUOTE(definition->label));
+	rc = check_base(record, definition->base, err);
+	if (rc == 0 && !esc_str_eq(stored, definition->text))
+		rc = save(transaction, definition, ESC_STR(""), err);
+	saving->revision = record->latest;
+	if (definition->check_only)
+		transaction->change.count = 0;
+	return rc;
+}
+
+int esc_env_save(struct esc_service *service, const struct esc_caller *caller,
+		 const struct esc_name *name, const struct esc_definition *definition,
+		 struct esc_err *err) {
+	struct saving saving = { definition };
+	int rc = esc_transact(service, caller, name, "save", plan_save, &saving, err);
+	if (rc == 0 && definition->base && !definition->check_only)
+		definition->base->revision = saving.revision;
+	return rc;
+}
+
+struct revising {
+	const struct esc_version *from;
+	esc_editor *editor; /* NULL for a rollback */
+	void *context;
+	struct esc_buf *diagnostics;
+};
+
+static int plan_revise(struct esc_transaction *transaction, void *context, struct esc_err *err) {
+	const struct revising *revising = context;
+	const struct esc_record *record = transaction->record;
+	struct esc_editing editing = { .arena = transaction->arena };
+	uint32_t revision = 0;
+	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	if (rc == 0)
+		rc = esc_record_readable(record, revising->from, &revision, err);
+	if (rc == 0)
+		rc = esc_step_read(transaction, record, revision, &editing.text, err);
+	if (rc == 0)
+		rc = esc_step_cipher(transaction, record, &editing.cipher, err);
+	if (rc == 0 && revising->editor)
+		rc = revising->editor(revising->context, &editing, err);
+	if (rc < 0)
+		return rc;
+	struct esc_definition definition = { esc_str_of(record->name.text), editing.text,
+					     revising->diagnostics };
+	return save(transaction, &definition,
+		    revising->editor
+			    ? ESC_STR("")
+			    : esc_arena_printf(editing.arena, "rollback to %" PRIu32, revision),
+		    err);
+}
+
+int esc_env_edit(struct esc_service *service, const struct esc_caller *caller,
+		 const struct esc_name *name, esc_editor *editor, void *context,
+		 struct esc_buf *diagnostics, struct esc_err *err) {
+	struct revising revising = { &(struct esc_version){ 0 }, editor, context, diagnostics };
+	return esc_transact(service, caller, name, "save", plan_revise, &revising, err);
+}
+
+int esc_env_rollback(struct esc_service *service, const struct esc_caller *caller,
+		     const struct esc_ref *ref, struct esc_buf *diagnostics, struct esc_err *err) {
+	struct revising revising = { &ref->version, .diagnostics = diagnostics };
+	return esc_transact(service, caller, &ref->name, "save", plan_revise, &revising, err);
+}
+
+int esc_env_encrypt(struct esc_service *service, const struct esc_caller *caller,
+		    const struct esc_name *name, struct esc_str plaintext, struct esc_arena *arena,
+		    struct esc_str *ret, struct esc_err *err) {
+	ESC_HELD(held);
+	const struct esc_cipher *cipher;
+	int rc = esc_guard_find(service, caller, name, ESC_MAY_SAVE, &held, err);
+	if (rc == 0)
+		rc = service->source->ops->cipher(service->source, held->content, arena, &cipher,
+						  err);
+	return rc != 0 ? rc : esc_envelope_seal(cipher, arena, plaintext, ret, err);
+}

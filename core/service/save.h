@@ -1,0 +1,49 @@
+/* Saving definitions. Each save is checked, sealed, and durable on return. */
+#pragma once
+
+#include "core/service/service.h"
+
+/* A revision of one environment, and not of a later one under the same name. */
+struct esc_base {
+	struct esc_id id;
+	uint32_t revision;
+};
+
+struct esc_definition {
+	struct esc_str label; /* what diagnostics call it */
+	struct esc_str text;
+	struct esc_buf *diagnostics; /* is emptied, and takes errors and warnings */
+	struct esc_buf
+		*withheld; /* may be NULL; takes the errors, with nothing of the text in them */
+
+	/* If set, the save is refused with -ESTALE unless this is the latest revision, and then
+	 * this becomes the new one. */
+	struct esc_base *base;
+	bool unless_unchanged; /* the stored text, byte for byte, makes no revision */
+	bool check_only;
+};
+
+int esc_env_save(struct esc_service *service, const struct esc_caller *caller,
+		 const struct esc_name *name, const struct esc_definition *definition,
+		 struct esc_err *err);
+
+/* What an editor is given. All of it lasts for the one call. */
+struct esc_editing {
+	struct esc_str text; /* the latest definition, with its secrets sealed; replace it */
+	const struct esc_cipher *cipher;
+	struct esc_arena *arena;
+};
+
+/* It is called again if someone else saves first, so edits made at the same time all land. */
+typedef int esc_editor(void *context, struct esc_editing *editing, struct esc_err *err);
+
+int esc_env_edit(struct esc_service *service, const struct esc_caller *caller,
+		 const struct esc_name *name, esc_editor *editor, void *context,
+		 struct esc_buf *diagnostics, struct esc_err *err);
+/* Saves the text of an earlier revision as a new one. */
+int esc_env_rollback(struct esc_service *service, const struct esc_caller *caller,
+		     const struct esc_ref *ref, struct esc_buf *diagnostics, struct esc_err *err);
+/* Gives what follows `ciphertext:` in a definition of this environment. It takes `rwx`. */
+int esc_env_encrypt(struct esc_service *service, const struct esc_caller *caller,
+		    const struct esc_name *name, struct esc_str plaintext, struct esc_arena *arena,
+		    struct esc_str *ret, struct esc_err *err);

@@ -1,0 +1,160 @@
+#include "core/service/steps.h"
+
+#include "core/base/limits.h"
+#include "core/lang/seal.h"
+#include "core/service/evaluation.h"
+#include "core/service/grant.h"
+
+static void inherit(struct esc_record *record, const struct esc_record *parent) {
+	if (!parent->has_defaults)
+		return;
+	esc_policy_inherit(&record->policy, &parent->defaults);
+	record->has_defaults = record->name.level < ESC_ENV;
+	record->defaults = parent->defaults;
+}
+
+int esc_step_create(struct esc_transaction *transaction, struct esc_record *record,
+		    struct esc_err *err) {
+	const struct esc_caller *caller = transaction->caller;
+	struct esc_origin *source = transaction->service->source;
+	if (record->exists)
+		return esc_fail(err, -EEXIST,
+				"%s %s already exists; edit it, or choose another name",
+				esc_level_noun(record->name.level), record->name.text);
+	struct esc_name name = esc_name_ancestor(&record->name, record->name.level - 1);
+	struct esc_record *parent;
+	int rc = esc_transaction_read(transaction, &name, &parent, err);
+	if (rc == 0 && !parent->exists)
+		rc = esc_step_create(transaction, parent, err);
+	if (rc == 0)
+		rc = esc_guard_rights(parent, caller, ESC_MAY_CREATE, err);
+	if (rc != 0)
+		return rc;
+	/* Programs may still be reading from the name. */
+	if (record->was_deleted && esc_guard_admin(parent, caller, err) < 0)
+		return esc_fail(err, -EPERM, "cannot reuse the deleted name %s", record->name.text);
+
+	record->exists = true;
+	record->created = record->modified = transaction->mark.time;
+	record->policy = (struct esc_policy){ caller->uid, caller->gid,
+					      record->name.level == ESC_ENV ? 0700 : 0755 };
+	inherit(record, parent);
+	esc_transaction_store(transaction, record);
+	if (name.level > ESC_ROOT) /* so that it is not deleted as empty meanwhile */
+		esc_transaction_store(transaction, parent);
+	return source->ops->draft(source, record, transaction->arena, err);
+}
+
+void esc_step_revision(struct esc_transaction *transaction, struct esc_record *record,
+		       struct esc_saved saved, struct esc_str text) {
+	saved.revision = ++record->latest;
+	record->modified = transaction->mark.time;
+	esc_transaction_store(transaction, record);
+	esc_transaction_add(transaction, (struct esc_action){ ESC_DO_REVISION, record,
+							      .saved = saved, .text = text });
+}
+
+static bool has_name(struct esc_names names, struct esc_str name) {
+	for (size_t i = 0; i < names.count; i++)
+		if (esc_str_eq(names.items[i], name))
+			return true;
+	return false;
+}
+
+static int add_grants(struct esc_transaction *transaction, const struct esc_evaluation *evaluation,
+		      struct esc_names *names, struct esc_err *err) {
+	const struct esc_document *document = evaluation->root.document;
+	for (size_t i = 0; i < document->import_count + document->mention_count; i++) {
+		struct esc_str name = i < document->import_count
+					      ? document->imports[i].name
+					      : document->mentions[i - document->import_count].name;
+		if (has_name(*names, name))
+			continue;
+		ESC_HELD(held);
+		const struct esc_record *imported;
+		int rc = esc_evaluation_import(evaluation, name, &held, &imported, err);
+		if (rc != 0)
+			return rc;
+		esc_grant_add(transaction, imported, evaluation->record);
+		ESC_APPEND(transaction->arena, names->items, names->count,
+			   esc_arena_copy(transaction->arena, name));
+	}
+	return 0;
+}
+
+static int check(struct esc_evaluation *evaluation, const struct esc_definition *definition,
+		 struct esc_err *err) {
+	int rc = esc_evaluate_text(evaluation, definition->label, definition->text, err);
+	if (rc < 0)
+		return rc;
+	struct esc_diagnostics *diagnostics = &evaluation->result.diagnostics;
+	esc_document_lint(evaluation->root.document, diagnostics);
+	esc_diagnostics_write(definition->diagnostics, diagnostics, ESC_WARNING);
+	if (!esc_diagnostics_have_errors(diagnostics))
+		return 0;
+	if (definition->withheld) {
+		esc_diagnostics_withhold(diagnostics, &evaluation->root.document->source);
+		esc_diagnostics_write(definition->withheld, diagnostics, ESC_ERROR);
+	}
+	return esc_fail(
+		err, -EBADMSG,
+		"the definition has errors, so nothing was saved; correct them and try again");
+}
+
+int esc_step_save(struct esc_transaction *transaction, struct esc_record *record,
+		  const struct esc_definition *definition, struct esc_err *err) {
+	const struct esc_caller *caller = transaction->caller;
+	ESC_ARENA(arena);
+	struct esc_evaluation evaluation = {
+		transaction->service,
+		&arena,
+		record,
+		caller->uid,
+		.check = true,
+		.author = caller,
+		.pending = &transaction->change,
+	};
+	struct esc_saved saved = { .made = transaction->mark };
+	struct esc_str sealed;
+	int rc = check(&evaluation, definition, err);
+	if (rc == 0)
+		rc = esc_seal(transaction->arena, definition->label, definition->text,
+			      evaluation.root.cipher, &sealed, err);
+	if (rc == 0)
+		rc = add_grants(transaction, &evaluation, &saved.imports, err);
+	if (rc != 0)
+		return rc;
+	if (sealed.len > ESC_DEFINITION_BYTES_MAX)
+		return esc_fail(err, -EFBIG,
+				"with its secrets encrypted, the definition is larger than the "
+				"limit of %d MiB; move some values to an import",
+				ESC_DEFINITION_BYTES_MAX / ESC_MIB);
+	esc_step_revision(transaction, record, saved, sealed);
+	return 0;
+}
+
+void esc_step_tag(struct esc_transaction *transaction, struct esc_record *record,
+		  struct esc_tag tag) {
+	size_t at = 0;
+	while (at < record->tag_count && !esc_str_eq(record->tags[at].name, tag.name))
+		at++;
+	if (at < record->tag_count)
+		record->tags[at] = tag;
+	else
+		ESC_APPEND(transaction->arena, record->tags, record->tag_count, tag);
+	record->modified = transaction->mark.time;
+	esc_transaction_store(transaction, record);
+	esc_transaction_add(transaction, (struct esc_action){ ESC_DO_TAG, record, .tag = tag });
+}
+
+int esc_step_read(struct esc_transaction *transaction, const struct esc_record *record,
+		  uint32_t revision, struct esc_str *ret, struct esc_err *err) {
+	struct esc_origin *source = transaction->service->source;
+	return source->ops->definition(source, record, revision, transaction->arena, ret, err);
+}
+
+int esc_step_cipher(struct esc_transaction *transaction, const struct esc_record *record,
+		    const struct esc_cipher **ret, struct esc_err *err) {
+	struct esc_origin *source = transaction->service->source;
+	return source->ops->cipher(source, record, transaction->arena, ret, err);
+}

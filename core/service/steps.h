@@ -1,0 +1,23 @@
+/* What several kinds of change are made of. For core/service. */
+#pragma once
+
+#include "core/service/save.h"
+#include "core/service/transaction.h"
+
+/* Brings a record into being, after any of its ancestors that are missing. -EEXIST if it is. */
+int esc_step_create(struct esc_transaction *transaction, struct esc_record *record,
+		    struct esc_err *err);
+/* Adds a revision as it is: with its secrets sealed, and its grants seen to. */
+void esc_step_revision(struct esc_transaction *transaction, struct esc_record *record,
+		       struct esc_saved saved, struct esc_str text);
+/* Checks a definition and seals it, and adds it with its grants. It audits nothing. */
+int esc_step_save(struct esc_transaction *transaction, struct esc_record *record,
+		  const struct esc_definition *definition, struct esc_err *err);
+/* Makes or moves a tag. It audits nothing. */
+void esc_step_tag(struct esc_transaction *transaction, struct esc_record *record,
+		  struct esc_tag tag);
+/* A revision's text, as it is stored. */
+int esc_step_read(struct esc_transaction *transaction, const struct esc_record *record,
+		  uint32_t revision, struct esc_str *ret, struct esc_err *err);
+int esc_step_cipher(struct esc_transaction *transaction, const struct esc_record *record,
+		    const struct esc_cipher **ret, struct esc_err *err);

@@ -1,0 +1,143 @@
+#include "core/service/tree_write.h"
+
+#include "core/service/env.h"
+#include "core/service/guard.h"
+#include "core/service/version.h"
+
+/* The environment that the path is in, and the path's last name as a tag. */
+static struct esc_ref ref_of(const struct esc_tree_change *change) {
+	struct esc_ref ref = { 0 };
+	struct esc_str part = { 0 };
+	for (struct esc_str rest = change->path; rest.len;) {
+		esc_str_cut(rest, '/', &part, &rest);
+		(void)esc_name_append(&ref.name, part, NULL);
+	}
+	if (change->role == ESC_TAG)
+		(void)esc_version_parse(part, &ref.version, NULL);
+	return ref;
+}
+
+int esc_tree_begin_write(const struct esc_tree_change *change, struct esc_base *ret,
+			 struct esc_err *err) {
+	struct esc_ref ref = ref_of(change);
+	ESC_HELD(held);
+	int rc = esc_guard_find(change->service, change->caller, &ref.name, ESC_MAY_SAVE, &held,
+				err);
+	if (rc != 0)
+		return rc;
+	const struct esc_record *record = held->content;
+	*ret = (struct esc_base){ record->id, record->latest };
+	return 0;
+}
+
+/* What the owner alone may see is kept only if no one else wrote it. */
+static void note(const struct esc_tree_change *change, struct esc_reasons reasons) {
+	struct esc_service *service = change->service;
+	struct esc_ref ref = ref_of(change);
+	struct esc_err ignored = { 0 };
+	ESC_HELD(held);
+	if (esc_service_catch_up(service, ESC_MAY_WAIT, &ignored) < 0 ||
+	    esc_catalog_record(service, &ref.name, ESC_MAY_WAIT, &held, &ignored) != 0)
+		return;
+	const struct esc_record *record = held->content;
+	if (!esc_policy_is_admin(&record->policy, change->caller))
+		reasons.full = ESC_STR("");
+	ESC_ARENA(arena);
+	if (esc_rejections_set(&service->rejections, record, reasons))
+		esc_service_outdate(service, esc_arena_printf(&arena, "%s/", ref.name.text));
+}
+
+static void reject(const struct esc_tree_change *change, struct esc_buf *full,
+		   struct esc_buf *withheld, const char *reason) {
+	struct esc_err line = { 0 };
+	esc_err_prefix(&line, "a write to %.*s by user %u was refused: %s", (int)change->path.len,
+		       change->path.ptr, change->caller->uid, reason);
+	esc_service_report(change->service, &line);
+	esc_buf_printf(full, "%s\n", line.msg);
+	esc_buf_printf(withheld, "%s\n", line.msg);
+	note(change, (struct esc_reasons){ esc_buf_str(full), esc_buf_str(withheld) });
+}
+
+void esc_tree_note_abandoned(const struct esc_tree_change *change, const char *reason) {
+	ESC_BUF(full);
+	ESC_BUF(withheld);
+	reject(change, &full, &withheld, reason);
+}
+
+static int write_tag(const struct esc_tree_change *change, struct esc_str bytes, bool check_only,
+		     struct esc_err *err) {
+	struct esc_ref ref = ref_of(change);
+	struct esc_str text = esc_str_trim(bytes);
+	struct esc_version target;
+	uint32_t revision;
+	ESC_HELD(held);
+	int rc = esc_guard_find(change->service, change->caller, &ref.name, ESC_MAY_SAVE, &held,
+				err);
+	if (rc != 0)
+		return rc;
+	text = esc_str_from(text, esc_str_starts(text, "@"));
+	if (!text.len || esc_version_parse(text, &target, NULL) < 0 ||
+	    esc_record_readable(held->content, &target, &revision, NULL) < 0)
+		return esc_fail(err, -EBADMSG,
+				"write the number of a revision that is not retracted, or the name "
+				"of a tag");
+	return check_only ? 0 : esc_env_tag(change->service, change->caller, &ref, &target, err);
+}
+
+/* The other messages may quote the text. */
+static const char *reason_for(int rc, const struct esc_err *err) {
+	if (rc == -EINVAL)
+		return "it holds a secret that cannot be encrypted, or YAML that cannot be read; "
+		       "`escfs env edit -f` shows where";
+	return rc == -EACCES || rc == -ENOENT ? "the environment, or one that it refers to, is "
+						"closed to that user or does not exist"
+					      : err->msg;
+}
+
+int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
+		   struct esc_base *base, bool check_only, struct esc_err *err) {
+	struct esc_ref ref = ref_of(change);
+	ESC_BUF(full);
+	ESC_BUF(withheld);
+	struct esc_definition definition = { ESC_STR(ESC_DEFINITION_FILE),
+					     bytes,
+					     &full,
+					     &withheld,
+					     base,
+					     .unless_unchanged = true,
+					     .check_only = check_only };
+	int rc = change->role == ESC_TAG ? write_tag(change, bytes, check_only, err)
+					 : esc_env_save(change->service, change->caller, &ref.name,
+							&definition, err);
+	if (rc < 0)
+		reject(change, &full, &withheld, reason_for(rc, err));
+	else if (change->role == ESC_TAG && !check_only) /* a new revision clears it by itself */
+		note(change, (struct esc_reasons){ 0 });
+	return rc == -EINVAL || rc == -ENOMEM ? -EBADMSG : rc;
+}
+
+static int name_of(const struct esc_tree_change *change, struct esc_name *ret,
+		   struct esc_err *err) {
+	*ret = (struct esc_name){ 0 };
+	int rc = esc_name_extend(ret, change->path, err);
+	return rc < 0 && (ret->level == ESC_ENV || memchr(change->path.ptr, '@', change->path.len))
+		       ? -EPERM
+		       : rc;
+}
+
+int esc_tree_make_directory(const struct esc_tree_change *change, struct esc_err *err) {
+	struct esc_name name;
+	int rc = name_of(change, &name, err);
+	return rc < 0 ? rc : esc_env_create(change->service, change->caller, &name, NULL, err);
+}
+
+int esc_tree_remove_directory(const struct esc_tree_change *change, struct esc_err *err) {
+	struct esc_name name;
+	int rc = name_of(change, &name, err);
+	return rc < 0 ? rc : esc_env_delete_empty(change->service, change->caller, &name, err);
+}
+
+int esc_tree_remove_tag(const struct esc_tree_change *change, struct esc_err *err) {
+	struct esc_ref ref = ref_of(change);
+	return esc_env_untag(change->service, change->caller, &ref, err);
+}

@@ -1,0 +1,131 @@
+#include "core/service/version.h"
+
+#include <inttypes.h>
+
+#include "core/base/utf8.h"
+#include "core/service/steps.h"
+
+struct tagging {
+	const struct esc_version *tag;
+	const struct esc_version *target; /* NULL removes it */
+};
+
+static int plan_tag(struct esc_transaction *transaction, void *context, struct esc_err *err) {
+	const struct tagging *tagging = context;
+	struct esc_record *record = transaction->record;
+	struct esc_tag tag = { esc_str_of(tagging->tag->tag), .moved = transaction->mark };
+	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	if (rc == 0)
+		rc = esc_record_readable(record, tagging->target ? tagging->target : tagging->tag,
+					 &tag.revision, err);
+	if (rc < 0)
+		return rc;
+	if (tagging->target)
+		esc_step_tag(transaction, record, tag);
+	else
+		esc_transaction_add(transaction,
+				    (struct esc_action){ ESC_DO_UNTAG, record, .tag = tag });
+	struct esc_str path =
+		esc_arena_printf(transaction->arena, "%s/@%s", record->name.text, tag.name.ptr);
+	esc_transaction_record(transaction, record,
+			       (struct esc_event){ .path = path, .revision = tag.revision });
+	return 0;
+}
+
+static int change_tag(struct esc_service *service, const struct esc_caller *caller,
+		      const struct esc_ref *ref, const struct esc_version *target,
+		      struct esc_err *err) {
+	if (!ref->version.tag[0])
+		return esc_fail(err, -EINVAL, "please specify a name for the tagged version");
+	if (esc_version_is_latest(&ref->version))
+		return esc_fail(err, -EPERM,
+				"the tag \"" ESC_LATEST
+				"\" always names the newest revision, and cannot be moved or "
+				"removed; use another, or roll back");
+	return esc_transact(service, caller, &ref->name, target ? "tag" : "untag", plan_tag,
+			    &(struct tagging){ &ref->version, target }, err);
+}
+
+int esc_env_tag(struct esc_service *service, const struct esc_caller *caller,
+		const struct esc_ref *ref, const struct esc_version *target, struct esc_err *err) {
+	return change_tag(service, caller, ref, target, err);
+}
+
+int esc_env_untag(struct esc_service *service, const struct esc_caller *caller,
+		  const struct esc_ref *ref, struct esc_err *err) {
+	return change_tag(service, caller, ref, NULL, err);
+}
+
+static int choose_range(const struct esc_record *record, const struct esc_retracting *retracting,
+			struct esc_retraction *ret, struct esc_err *err) {
+	uint32_t revision;
+	int rc = (retracting->all_before ? esc_record_revision : esc_record_readable)(
+		record, &retracting->ref.version, &revision, err);
+	if (rc != 0)
+		return rc;
+	ret->first = retracting->all_before ? 1 : revision;
+	ret->last = revision - retracting->all_before;
+	if (ret->last == record->latest)
+		return esc_fail(err, -EINVAL,
+				"cannot retract the `latest` revision; save another first");
+	return 0;
+}
+
+static int choose_replacement(const struct esc_record *record, const struct esc_version *wanted,
+			      struct esc_retraction *retraction, struct esc_err *err) {
+	uint32_t *ret = &retraction->replacement;
+	if (wanted) {
+		int rc = esc_record_readable(record, wanted, ret, err);
+		if (rc == 0 && retraction->first <= *ret && *ret <= retraction->last)
+			return esc_fail(err, -EINVAL,
+					"revision %" PRIu32
+					" is being retracted; choose another replacement",
+					*ret);
+		return rc;
+	}
+	for (*ret = retraction->first - 1; *ret > 0; --*ret)
+		if (!esc_record_retraction(record, *ret))
+			return 0;
+	for (*ret = retraction->last + 1; esc_record_retraction(record, *ret);)
+		++*ret;
+	return 0;
+}
+
+static int plan_retract(struct esc_transaction *transaction, void *context, struct esc_err *err) {
+	const struct esc_retracting *retracting = context;
+	struct esc_record *record = transaction->record;
+	struct esc_retraction it = { .reason = esc_str_of(retracting->reason ? retracting->reason
+									     : ""),
+				     .made = transaction->mark };
+	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	if (rc == 0)
+		rc = choose_range(record, retracting, &it, err);
+	if (rc == 0)
+		rc = choose_replacement(record, retracting->replacement, &it, err);
+	if (rc < 0 || it.last < it.first)
+		return rc;
+
+	ESC_APPEND(transaction->arena, record->retractions, record->retraction_count, it);
+	for (size_t i = 0; i < record->tag_count; i++)
+		if (esc_record_retraction(record, record->tags[i].revision))
+			esc_step_tag(transaction, record,
+				     (struct esc_tag){ record->tags[i].name, it.replacement,
+						       transaction->mark });
+	struct esc_str detail = esc_arena_printf(
+		transaction->arena, "%" PRIu32 " to %" PRIu32 ", replaced with %" PRIu32, it.first,
+		it.last, it.replacement);
+	esc_transaction_record(transaction, record,
+			       (struct esc_event){ .revision = it.last, .detail = detail });
+	return 0;
+}
+
+int esc_env_retract(struct esc_service *service, const struct esc_caller *caller,
+		    const struct esc_retracting *retracting, struct esc_err *err) {
+	if (retracting->reason &&
+	    esc_utf8_plain_length(esc_str_of(retracting->reason)) > ESC_REASON_MAX)
+		return esc_fail(err, -EINVAL,
+				"the reason must be one line of up to %d printable characters",
+				ESC_REASON_MAX);
+	return esc_transact(service, caller, &retracting->ref.name, "retract", plan_retract,
+			    (void *)retracting, err);
+}

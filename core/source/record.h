@@ -1,0 +1,100 @@
+/* What a source keeps of orgs, projects and environments. */
+#pragma once
+
+#include "core/source/event.h"
+#include "core/source/name.h"
+#include "core/source/policy.h"
+
+struct esc_names {
+	struct esc_str *items;
+	size_t count;
+};
+
+/* Who did something, and when. */
+struct esc_mark {
+	int64_t time;
+	uid_t uid;
+};
+
+struct esc_tag {
+	struct esc_str name;
+	uint32_t revision;
+	struct esc_mark moved;
+};
+
+/* A `name=value` on a whole environment, which the command line calls its tag. */
+struct esc_label {
+	struct esc_str name, value;
+	struct esc_mark set;
+};
+
+/* The revisions from `first` to `last` can no longer be read. */
+struct esc_retraction {
+	uint32_t first, last, replacement;
+	struct esc_str reason;
+	struct esc_mark made;
+};
+
+/* What is known of a revision without opening it. */
+struct esc_saved {
+	uint32_t revision;
+	struct esc_mark made;
+	struct esc_names imports; /* as they are spelled; with what `environments` refers to */
+};
+
+struct esc_history {
+	struct esc_saved *items;
+	size_t count;
+};
+
+/* Lets one environment import another. */
+struct esc_grant {
+	struct esc_id imported, importer;
+	struct esc_name importer_name;
+	struct esc_mark made;
+	/* The maker's groups at the time. The user database vouched for the first `listed`. */
+	gid_t *groups;
+	size_t group_count, listed;
+};
+
+struct esc_grants {
+	struct esc_grant *items;
+	size_t count;
+};
+
+/* What is known under a name: an org, a project, an environment, or nothing. */
+struct esc_record {
+	struct esc_name name;
+	bool exists;
+	bool was_deleted; /* it does not exist, but it did */
+	uint64_t version; /* differs after every change */
+	struct esc_id id;
+	struct esc_policy policy;
+	int64_t created, modified;
+
+	/* Orgs and projects only: the default ACL. */
+	bool has_defaults;
+	struct esc_policy defaults;
+
+	/* Environments only. */
+	uint32_t latest;
+	struct esc_tag *tags; /* by name */
+	size_t tag_count;
+	struct esc_label *labels;
+	size_t label_count;
+	struct esc_retraction *retractions; /* oldest first */
+	size_t retraction_count;
+	bool is_protected;  /* against deletion */
+	struct esc_str key; /* the data key, wrapped */
+};
+
+/* These return -ENOENT, and `err` may be NULL. */
+int esc_record_must_exist(const struct esc_record *record, struct esc_err *err);
+int esc_record_revision(const struct esc_record *record, const struct esc_version *version,
+			uint32_t *ret, struct esc_err *err);
+/* The same for a revision that is to be read or tagged, which must not be retracted. */
+int esc_record_readable(const struct esc_record *record, const struct esc_version *version,
+			uint32_t *ret, struct esc_err *err);
+/* NULL if the revision is not retracted. */
+const struct esc_retraction *esc_record_retraction(const struct esc_record *record,
+						   uint32_t revision);
