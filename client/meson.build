@@ -1,17 +1,1 @@
-cli_sources = files(
-  'cli/args.c',
-  'cli/audit.c',
-  'cli/client.c',
-  'cli/daemon.c',
-  'cli/env_ls.c',
-  'cli/env_rm.c',
-  'cli/env_save.c',
-  'cli/eval.c',
-  'cli/help.c',
-  'cli/io.c',
-  'cli/main.c',
-  'cli/mount.c',
-  'cli/open.c',
-  'cli/reference.c',
-  'cli/settings.c',
-)
+subdir('cli')

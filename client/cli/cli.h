@@ -10,7 +10,7 @@ enum {
 };
 
 enum {
-	ESC_COMMAND_FLAGS_MAX = 8
+	ESC_COMMAND_FLAGS_MAX = 12
 };
 
 struct esc_flag_spec {
@@ -43,6 +43,7 @@ struct esc_cli {
 	size_t flag_count;
 
 	struct esc_arena arena;
+	int status;                 /* to exit with, if the command succeeds */
 	struct esc_buf diagnostics; /* printed before the error, if there is one */
 };
 
@@ -56,6 +57,4 @@ extern const struct esc_flag_spec esc_flag_store, esc_flag_help, esc_flag_versio
 /* It stands for the first operand. */
 extern const struct esc_flag_spec esc_flag_env;
 
-extern const struct esc_command esc_command_audit, esc_command_env_edit, esc_command_env_init,
-	esc_command_env_ls, esc_command_env_rm, esc_command_env_version_tag, esc_command_eval,
-	esc_command_mount, esc_command_open, esc_command_unmount;
+extern const struct esc_command esc_command_mount, esc_command_unmount;

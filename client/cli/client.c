@@ -67,7 +67,7 @@ int esc_client_open(struct esc_client *client, struct esc_cli *cli,
 
 void esc_client_done(struct esc_client *client) {
 	esc_service_free(client->service);
-	esc_origin_free(client->source);
+	esc_source_free(client->source);
 	esc_master_free(client->master);
 	esc_store_free(client->store);
 }

@@ -12,7 +12,7 @@ struct esc_client {
 
 	struct esc_store *store;
 	struct esc_master *master;
-	struct esc_origin *source;
+	struct esc_source *source;
 };
 
 #define ESC_CLIENT(name) ESC_AUTO(esc_client_done) struct esc_client name = { 0 }

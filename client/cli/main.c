@@ -4,8 +4,11 @@
 #include <unistd.h>
 
 #include "client/cli/args.h"
+#include "client/cli/edit/commands.h"
 #include "client/cli/help.h"
 #include "client/cli/io.h"
+#include "client/cli/manage/commands.h"
+#include "client/cli/show/commands.h"
 #include "core/base/file.h"
 #include "core/base/secure.h"
 
@@ -24,14 +27,9 @@ static const struct esc_command version = { "version", NULL, "",          "Show 
 static const struct esc_command *const commands[] = {
 	&esc_command_mount,
 	&esc_command_unmount,
-	&esc_command_open,
-	&esc_command_eval,
-	&esc_command_audit,
-	&esc_command_env_init,
-	&esc_command_env_edit,
-	&esc_command_env_ls,
-	&esc_command_env_rm,
-	&esc_command_env_version_tag,
+	ESC_SHOW_COMMANDS,
+	ESC_EDIT_COMMANDS,
+	ESC_MANAGE_COMMANDS,
 	&version,
 	NULL,
 };
@@ -80,5 +78,5 @@ int main(int argc, char **argv) {
 	esc_arena_done(&cli.arena);
 	if (rc < 0)
 		return rc == ESC_USAGE ? EXIT_USAGE : EXIT_FAILURE;
-	return EXIT_SUCCESS;
+	return cli.status;
 }

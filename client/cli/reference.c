@@ -105,3 +105,14 @@ int esc_reference_open_name(struct esc_client *client, struct esc_cli *cli, enum
 		*ret = ref.name;
 	return rc;
 }
+
+int esc_reference_read(const struct esc_client *client, const char *text,
+		       const struct esc_name *first, struct esc_ref *ret, struct esc_err *err) {
+	struct esc_str name, version;
+	struct readings readings = { *first };
+	split_version(text, &name, &version);
+	int rc = text[0] == '@' ? 0 : read_name(name, &readings, err);
+	if (rc == 0)
+		rc = esc_version_parse(version, &ret->version, err);
+	return rc < 0 ? rc : choose(client, &readings, ESC_TO_USE, name, &ret->name, err);
+}

@@ -94,7 +94,7 @@ static int read_config(struct esc_arena *arena, const char *path, const char **r
 		return rc == -ENOENT ? 0
 				     : esc_fail(err, rc, "cannot read %s: %s", ESC_QUOTE_TEXT(path),
 						strerror(-rc));
-	struct esc_source source = { .name = esc_str_of(path) };
+	struct esc_text source = { .name = esc_str_of(path) };
 	struct esc_diagnostics diagnostics = { .arena = arena };
 	struct esc_yaml yaml = esc_yaml_read(&source, text, &diagnostics);
 	if (!esc_diagnostics_have_errors(&diagnostics))

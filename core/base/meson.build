@@ -18,6 +18,7 @@ base = declare_dependency(
     'user.c',
     'utf8.c',
     include_directories: top,
+    implicit_include_directories: false,  # or limits.h would hide the system's
     dependencies: base_needs,
   ),
 )

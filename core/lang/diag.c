@@ -81,7 +81,7 @@ void esc_diagnostics_add_all(struct esc_diagnostics *list, const struct esc_diag
 	list->warnings += dropped(more->warnings);
 }
 
-void esc_diagnostics_withhold(struct esc_diagnostics *list, const struct esc_source *source) {
+void esc_diagnostics_withhold(struct esc_diagnostics *list, const struct esc_text *source) {
 	for (size_t i = 0; i < list->count; i++) {
 		struct esc_diagnostic *diagnostic = &list->items[i];
 		if (diagnostic->place.source == source) {
@@ -116,7 +116,7 @@ static void write_headline(struct esc_buf *buf, const struct esc_diagnostic *dia
 
 static void write_excerpt(struct esc_buf *buf, const struct esc_place *place) {
 	struct esc_excerpt excerpt;
-	if (!esc_source_excerpt(place->source, place->begin.byte, &excerpt))
+	if (!esc_text_excerpt(place->source, place->begin.byte, &excerpt))
 		return;
 	size_t column = write_inert(buf, esc_str_of(excerpt.cut_before ? INDENT ELLIPSIS : INDENT));
 	column += write_inert(buf, excerpt.before);

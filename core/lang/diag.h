@@ -3,7 +3,7 @@
 
 #include "core/base/buf.h"
 #include "core/base/err.h"
-#include "core/lang/source.h"
+#include "core/lang/text.h"
 
 enum {
 	ESC_DIAGNOSTICS_MAX = 100 /* of each severity */
@@ -39,7 +39,7 @@ void esc_diagnose(struct esc_diagnostics *list, enum esc_severity severity,
 
 void esc_diagnostics_add_all(struct esc_diagnostics *list, const struct esc_diagnostics *more);
 /* Strips the diagnostics about a source of everything that comes from its text. */
-void esc_diagnostics_withhold(struct esc_diagnostics *list, const struct esc_source *source);
+void esc_diagnostics_withhold(struct esc_diagnostics *list, const struct esc_text *source);
 
 static inline bool esc_diagnostics_have_errors(const struct esc_diagnostics *list) {
 	return list->errors > 0;

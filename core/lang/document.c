@@ -117,19 +117,20 @@ static const struct esc_node *absent_root(struct esc_parser *parser, enum esc_ki
 	struct esc_node *root = ESC_NEW(parser->arena, struct esc_node, 1);
 	if (root)
 		*root = (struct esc_node){ kind,
-					   .place = esc_source_start(&parser->document->source) };
+					   .place = esc_text_start(&parser->document->source) };
 	return root;
 }
 
 /* Text pasted from a web page has them, and nothing on the screen explains the errors they cause.
  */
 static void warn_of_no_break_space(struct esc_parser *parser) {
-	const struct esc_source *source = &parser->document->source;
+	const struct esc_text *source = &parser->document->source;
 	size_t at = esc_str_find(source->text, ESC_STR("\xc2\xa0"));
 	if (at == source->text.len)
 		return;
-	struct esc_position position = esc_source_position(source, at);
-	esc_warn(parser->diagnostics, &(struct esc_place){ source, position, position },
+	struct esc_position position = esc_text_position(source, at);
+	const struct esc_place place = { source, position, position };
+	esc_warn(parser->diagnostics, &place,
 		 "this is a no-break space, which YAML does not take for a space");
 }
 

@@ -16,7 +16,7 @@ struct esc_rotation_site {
 };
 
 struct esc_document {
-	struct esc_source source;
+	struct esc_text source;
 	struct esc_diagnostics diagnostics; /* what the text alone shows to be wrong */
 	struct esc_str description;
 	struct esc_import *imports;

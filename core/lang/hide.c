@@ -1,7 +1,7 @@
 #include "core/lang/parse.h"
 
 struct hider {
-	struct esc_source *source;
+	struct esc_text *source;
 	struct esc_arena *arena;
 	size_t last_key; /* where the last key that was read starts */
 };
@@ -35,7 +35,7 @@ static size_t find_marker(struct esc_str text, size_t begin) {
 }
 
 static void hide(struct hider *hider, size_t begin, size_t end) {
-	esc_source_hide(hider->source, hider->arena, (struct esc_span){ begin, end });
+	esc_text_hide(hider->source, hider->arena, (struct esc_span){ begin, end });
 }
 
 static void hide_in_tree(struct hider *hider, const struct esc_node *node) {
@@ -58,7 +58,7 @@ static void hide_in_tree(struct hider *hider, const struct esc_node *node) {
 
 /* Where reading stopped, a secret has no known end unless some key has followed it. */
 static void hide_unread(struct hider *hider) {
-	const struct esc_source *source = hider->source;
+	const struct esc_text *source = hider->source;
 	size_t begin = find_marker(source->text, hider->last_key);
 	if (source->hidden_count) {
 		struct esc_span last = source->hidden[source->hidden_count - 1];
@@ -69,7 +69,7 @@ static void hide_unread(struct hider *hider) {
 		hide(hider, begin, source->text.len);
 }
 
-void esc_hide_secrets(struct esc_source *source, struct esc_arena *arena,
+void esc_hide_secrets(struct esc_text *source, struct esc_arena *arena,
 		      const struct esc_yaml *yaml) {
 	struct hider hider = { source, arena };
 	for (const struct esc_node *root = yaml->documents; root; root = root->next)

@@ -55,5 +55,5 @@ bool esc_secret_read(struct esc_diagnostics *diagnostics, const struct esc_node 
 /* Whether a key is fn::secret, or may be meant for it. */
 bool esc_may_mark_secret(struct esc_str key);
 /* Marks whatever may be a secret in the source, even where it is misspelt or unreadable. */
-void esc_hide_secrets(struct esc_source *source, struct esc_arena *arena,
+void esc_hide_secrets(struct esc_text *source, struct esc_arena *arena,
 		      const struct esc_yaml *yaml);

@@ -47,7 +47,7 @@ static int fail_unreadable(const struct esc_diagnostics *diagnostics, struct esc
 static int run(struct pass *pass, struct esc_arena *arena, struct esc_str name, struct esc_str text,
 	       struct esc_str *ret) {
 	ESC_ARENA(scratch);
-	struct esc_source source = { name };
+	struct esc_text source = { name };
 	struct esc_diagnostics reading = { &scratch };
 	struct esc_yaml yaml = esc_yaml_read(&source, text, &reading);
 	int rc =

@@ -7,7 +7,7 @@
 /* Edits are made from the start of the text to its end. Each of the three below copies the source
  * up to a point and skips what is replaced; the caller then writes to `out`. */
 struct esc_splice {
-	const struct esc_source *source;
+	const struct esc_text *source;
 	struct esc_buf out;
 	size_t copied; /* how far the source has been dealt with */
 	struct esc_str

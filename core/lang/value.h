@@ -2,7 +2,7 @@
  * arenas of everything it was made from. Threads may share them. */
 #pragma once
 
-#include "core/lang/source.h"
+#include "core/lang/text.h"
 
 enum esc_kind {
 	ESC_NULL,

@@ -9,7 +9,7 @@
 
 struct reader {
 	struct esc_arena *arena;
-	const struct esc_source *source;
+	const struct esc_text *source;
 	struct esc_diagnostics *diagnostics;
 	yaml_parser_t parser;
 	yaml_event_t event;
@@ -66,7 +66,7 @@ static void report_syntax(struct reader *reader) {
 		return;
 	}
 	if (parser->error == YAML_READER_ERROR) {
-		place.begin = esc_source_position(reader->source, parser->problem_offset);
+		place.begin = esc_text_position(reader->source, parser->problem_offset);
 	} else {
 		/* When something was left open, its start says more than where that came to light.
 		 */
@@ -252,10 +252,10 @@ static void reader_done(struct reader *reader) {
 	yaml_parser_delete(parser);
 }
 
-struct esc_yaml esc_yaml_read(struct esc_source *source, struct esc_str bytes,
+struct esc_yaml esc_yaml_read(struct esc_text *source, struct esc_str bytes,
 			      struct esc_diagnostics *diagnostics) {
 	struct reader reader = { diagnostics->arena, source, diagnostics };
-	const struct esc_place start = esc_source_start(source);
+	const struct esc_place start = esc_text_start(source);
 	source->text = ESC_STR("");
 	if (bytes.len > ESC_DEFINITION_BYTES_MAX) {
 		esc_error(diagnostics, &start, "the definition is too large: %d MiB is the limit",

@@ -26,7 +26,7 @@ struct esc_yaml {
 
 /* Fills in the source, whose name is set, from the bytes of a definition. Reports what is wrong
  * with the first document, and warns if there are others. */
-struct esc_yaml esc_yaml_read(struct esc_source *source, struct esc_str bytes,
+struct esc_yaml esc_yaml_read(struct esc_text *source, struct esc_str bytes,
 			      struct esc_diagnostics *diagnostics);
 
 /* The value of the first such key, or NULL, also if the node is no mapping. */

@@ -24,5 +24,5 @@ int esc_link_advance(struct esc_local *local, struct esc_link *link, struct esc_
 /* Commits together with entries for the events. -EAGAIN only if one of its own guards fails. */
 int esc_chain_commit(struct esc_local *local, const struct esc_commit *commit,
 		     const struct esc_event *events, size_t count, struct esc_err *err);
-int esc_local_log(struct esc_origin *source, const struct esc_event *events, size_t count,
+int esc_local_log(struct esc_source *source, const struct esc_event *events, size_t count,
 		  struct esc_err *err);

@@ -102,7 +102,7 @@ static void discard_chunks(struct plan *plan) {
 	(void)write_chunks(plan, &(struct esc_err){ 0 });
 }
 
-int esc_local_commit(struct esc_origin *source, const struct esc_change *change,
+int esc_local_commit(struct esc_source *source, const struct esc_change *change,
 		     struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct plan plan = { .local = esc_local_of(source), .arena = &arena };

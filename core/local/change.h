@@ -3,5 +3,5 @@
 
 #include "core/local/layout.h"
 
-int esc_local_commit(struct esc_origin *source, const struct esc_change *change,
+int esc_local_commit(struct esc_source *source, const struct esc_change *change,
 		     struct esc_err *err);

@@ -7,7 +7,7 @@ struct cipher {
 	struct esc_key key;
 };
 
-int esc_local_draft(struct esc_origin *source, struct esc_record *record, struct esc_arena *arena,
+int esc_local_draft(struct esc_source *source, struct esc_record *record, struct esc_arena *arena,
 		    struct esc_err *err) {
 	struct esc_master *master = esc_local_of(source)->master;
 	int rc = esc_random(record->id.bytes, sizeof(record->id.bytes), err);
@@ -40,7 +40,7 @@ static int unseal_secret(const struct esc_cipher *cipher, struct esc_arena *aren
 			      ret, &(struct esc_err){ 0 });
 }
 
-int esc_local_cipher(struct esc_origin *source, const struct esc_record *record,
+int esc_local_cipher(struct esc_source *source, const struct esc_record *record,
 		     struct esc_arena *arena, const struct esc_cipher **ret, struct esc_err *err) {
 	struct cipher *self = ESC_NEW(arena, struct cipher, 1);
 	if (!self)

@@ -3,9 +3,9 @@
 
 #include "core/local/layout.h"
 
-int esc_local_draft(struct esc_origin *source, struct esc_record *record, struct esc_arena *arena,
+int esc_local_draft(struct esc_source *source, struct esc_record *record, struct esc_arena *arena,
 		    struct esc_err *err);
-int esc_local_cipher(struct esc_origin *source, const struct esc_record *record,
+int esc_local_cipher(struct esc_source *source, const struct esc_record *record,
 		     struct esc_arena *arena, const struct esc_cipher **ret, struct esc_err *err);
 int esc_data_key(struct esc_local *local, const struct esc_record *record, struct esc_key *ret,
 		 struct esc_err *err);

@@ -26,7 +26,7 @@ static bool decode(struct esc_str value, struct esc_arena *arena, struct esc_gra
 	       esc_name_extend(&grant->importer_name, esc_str_of(name), NULL) == 0;
 }
 
-int esc_local_grants(struct esc_origin *source, const struct esc_id *imported,
+int esc_local_grants(struct esc_source *source, const struct esc_id *imported,
 		     const struct esc_id *importer, struct esc_arena *arena, struct esc_grants *ret,
 		     struct esc_err *err) {
 	ESC_ARENA(scratch);

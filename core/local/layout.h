@@ -31,14 +31,14 @@ enum {
 #define ESC_KEY_NUMBER "%020lld"
 
 struct esc_local {
-	struct esc_origin source;
+	struct esc_source source;
 	struct esc_store *store;
 	struct esc_master *master;
 	struct esc_key audit_key;
 	char host[256];
 };
 
-static inline struct esc_local *esc_local_of(struct esc_origin *source) {
+static inline struct esc_local *esc_local_of(struct esc_source *source) {
 	return (struct esc_local *)source;
 }
 

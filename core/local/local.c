@@ -15,12 +15,12 @@
 
 #define META ESC_STR("meta")
 
-static bool moved(struct esc_origin *source, uint64_t position) {
+static bool moved(struct esc_source *source, uint64_t position) {
 	struct esc_store *store = esc_local_of(source)->store;
 	return store->ops->moved(store, position);
 }
 
-static int news(struct esc_origin *source, uint64_t since, struct esc_arena *arena,
+static int news(struct esc_source *source, uint64_t since, struct esc_arena *arena,
 		struct esc_news *ret, struct esc_err *err) {
 	struct esc_store *store = esc_local_of(source)->store;
 	struct esc_changes changes;
@@ -35,12 +35,12 @@ static int news(struct esc_origin *source, uint64_t since, struct esc_arena *are
 	return 0;
 }
 
-static int watch(struct esc_origin *source, struct esc_err *err) {
+static int watch(struct esc_source *source, struct esc_err *err) {
 	struct esc_store *store = esc_local_of(source)->store;
 	return store->ops->watch(store, err);
 }
 
-static void destroy(struct esc_origin *source) {
+static void destroy(struct esc_source *source) {
 	esc_secure_free(source, sizeof(struct esc_local));
 }
 
@@ -99,9 +99,9 @@ static int read_meta(struct esc_local *local, struct esc_err *err) {
 	return rc;
 }
 
-int esc_local_open(struct esc_store *store, struct esc_master *master, struct esc_origin **ret,
+int esc_local_open(struct esc_store *store, struct esc_master *master, struct esc_source **ret,
 		   struct esc_err *err) {
-	static const struct esc_origin_ops ops = {
+	static const struct esc_source_ops ops = {
 		.record = esc_local_record,
 		.children = esc_local_children,
 		.definition = esc_local_definition,

@@ -10,5 +10,5 @@ int esc_local_is_new(struct esc_store *store, struct esc_err *err);
 /* Binds a new store to the master key, and refuses another key or a newer format.
  * Returns 1 in the one process that did the binding, else 0 or -errno.
  * The store and the key must outlive the source. */
-int esc_local_open(struct esc_store *store, struct esc_master *master, struct esc_origin **ret,
+int esc_local_open(struct esc_store *store, struct esc_master *master, struct esc_source **ret,
 		   struct esc_err *err);

@@ -143,7 +143,7 @@ static int verify(struct esc_local *local, uint64_t *ret_count, struct esc_err *
 	return rc == -EBADMSG && anchors_moved(&follower) ? -EAGAIN : rc;
 }
 
-int esc_local_verify_log(struct esc_origin *source, uint64_t *ret_count, struct esc_err *err) {
+int esc_local_verify_log(struct esc_source *source, uint64_t *ret_count, struct esc_err *err) {
 	struct esc_backoff backoff = { 0 };
 	int rc;
 	while ((rc = verify(esc_local_of(source), ret_count, err)) == -EAGAIN) {
@@ -181,7 +181,7 @@ static int expire_some(struct esc_local *local, int64_t before, size_t limit, st
 	return rc < 0 ? rc : expired == limit;
 }
 
-int esc_local_expire_log(struct esc_origin *source, int64_t before, struct esc_err *err) {
+int esc_local_expire_log(struct esc_source *source, int64_t before, struct esc_err *err) {
 	/* One entry is enough to see that nothing is due, as is usual. */
 	int rc = expire_some(esc_local_of(source), before, 1, err);
 	while (rc > 0)

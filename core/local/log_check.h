@@ -4,5 +4,5 @@
 
 #include "core/local/layout.h"
 
-int esc_local_verify_log(struct esc_origin *source, uint64_t *ret_count, struct esc_err *err);
-int esc_local_expire_log(struct esc_origin *source, int64_t before, struct esc_err *err);
+int esc_local_verify_log(struct esc_source *source, uint64_t *ret_count, struct esc_err *err);
+int esc_local_expire_log(struct esc_source *source, int64_t before, struct esc_err *err);

@@ -105,7 +105,7 @@ static int visit_until(struct reader *reader, int64_t horizon) {
 	return rc;
 }
 
-int esc_local_read_log(struct esc_origin *source, int64_t since, esc_event_visitor *visit,
+int esc_local_read_log(struct esc_source *source, int64_t since, esc_event_visitor *visit,
 		       void *context, struct esc_err *err) {
 	ESC_AUTO(reader_done) struct reader reader = { esc_local_of(source), visit, context };
 	reader.waiting = calloc(WAITING_MAX + PAGE_EVENTS, sizeof(*reader.waiting));

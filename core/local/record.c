@@ -150,7 +150,7 @@ static int read_tags(struct esc_local *local, struct esc_record *record, struct 
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
-int esc_local_record(struct esc_origin *source, const struct esc_name *name,
+int esc_local_record(struct esc_source *source, const struct esc_name *name,
 		     struct esc_arena *arena, struct esc_record *ret, struct esc_err *err) {
 	struct esc_local *local = esc_local_of(source);
 	ESC_ARENA(scratch);
@@ -171,7 +171,7 @@ int esc_local_record(struct esc_origin *source, const struct esc_name *name,
 	return name->level == ESC_ENV ? read_tags(local, ret, arena, err) : 0;
 }
 
-int esc_local_children(struct esc_origin *source, const struct esc_name *name,
+int esc_local_children(struct esc_source *source, const struct esc_name *name,
 		       struct esc_arena *arena, struct esc_names *ret, struct esc_err *err) {
 	ESC_ARENA(scratch);
 	struct esc_scan scan = { .prefix = esc_layout_children(&scratch, name), .keys_only = true };

@@ -3,8 +3,8 @@
 
 #include "core/local/layout.h"
 
-int esc_local_record(struct esc_origin *source, const struct esc_name *name,
+int esc_local_record(struct esc_source *source, const struct esc_name *name,
 		     struct esc_arena *arena, struct esc_record *ret, struct esc_err *err);
-int esc_local_children(struct esc_origin *source, const struct esc_name *name,
+int esc_local_children(struct esc_source *source, const struct esc_name *name,
 		       struct esc_arena *arena, struct esc_names *ret, struct esc_err *err);
 struct esc_str esc_record_encode(struct esc_arena *arena, const struct esc_record *record);

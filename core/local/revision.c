@@ -75,7 +75,7 @@ static int read_sealed(struct esc_local *local, const struct esc_id *id, struct 
 	return rc == 0 && !item.version ? -ENOENT : rc;
 }
 
-int esc_local_definition(struct esc_origin *source, const struct esc_record *record,
+int esc_local_definition(struct esc_source *source, const struct esc_record *record,
 			 uint32_t revision, struct esc_arena *arena, struct esc_str *ret,
 			 struct esc_err *err) {
 	struct esc_local *local = esc_local_of(source);
@@ -94,7 +94,7 @@ int esc_local_definition(struct esc_origin *source, const struct esc_record *rec
 	return rc == -EBADMSG ? esc_layout_damaged(key, err) : rc;
 }
 
-int esc_local_history(struct esc_origin *source, const struct esc_record *record, uint32_t first,
+int esc_local_history(struct esc_source *source, const struct esc_record *record, uint32_t first,
 		      struct esc_arena *arena, struct esc_history *ret, struct esc_err *err) {
 	ESC_ARENA(scratch);
 	struct esc_scan scan = { .after = esc_layout_revision(&scratch, &record->id, first - 1) };

@@ -4,10 +4,10 @@
 
 #include "core/local/layout.h"
 
-int esc_local_definition(struct esc_origin *source, const struct esc_record *record,
+int esc_local_definition(struct esc_source *source, const struct esc_record *record,
 			 uint32_t revision, struct esc_arena *arena, struct esc_str *ret,
 			 struct esc_err *err);
-int esc_local_history(struct esc_origin *source, const struct esc_record *record, uint32_t first,
+int esc_local_history(struct esc_source *source, const struct esc_record *record, uint32_t first,
 		      struct esc_arena *arena, struct esc_history *ret, struct esc_err *err);
 
 /* Adds the revision to `commit` and its chunks to `chunks`. Nothing is stored. */

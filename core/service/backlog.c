@@ -86,7 +86,7 @@ static void turn(struct esc_backlog *backlog) {
 }
 
 static int drain(struct esc_backlog *backlog, struct esc_err *err) {
-	struct esc_origin *source = backlog->service->source;
+	struct esc_source *source = backlog->service->source;
 	ESC_LOCKED(&backlog->writing);
 	turn(backlog);
 	struct esc_batch *batch = draining(backlog);

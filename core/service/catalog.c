@@ -19,7 +19,7 @@ static struct esc_record root_record(const struct esc_service *service) {
 
 static int load_record(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct wanted *wanted = context;
-	struct esc_origin *source = wanted->service->source;
+	struct esc_source *source = wanted->service->source;
 	struct esc_record *record = ESC_NEW(&item->arena, struct esc_record, 1);
 	if (!record)
 		return esc_fail_memory(err);
@@ -40,7 +40,7 @@ int esc_catalog_record(struct esc_service *service, const struct esc_name *name,
 
 static int load_children(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct wanted *wanted = context;
-	struct esc_origin *source = wanted->service->source;
+	struct esc_source *source = wanted->service->source;
 	item->content = ESC_NEW(&item->arena, struct esc_names, 1);
 	if (!item->content)
 		return esc_fail_memory(err);

@@ -37,7 +37,7 @@ static void grant_where_allowed(const struct copy *copy, struct esc_names import
 /* All but the latest. A retracted revision keeps its place, but not its text. */
 static int copy_history(const struct copy *copy, struct esc_err *err) {
 	struct esc_transaction *transaction = copy->transaction;
-	struct esc_origin *source = transaction->service->source;
+	struct esc_source *source = transaction->service->source;
 	struct esc_history history = { 0 };
 	int rc = source->ops->history(source, copy->from, 1, transaction->arena, &history, err);
 	for (size_t i = 0; rc == 0 && i + 1 < history.count; i++) {

@@ -48,7 +48,7 @@ int esc_env_delete(struct esc_service *service, const struct esc_caller *caller,
 
 static int plan_delete_empty(struct esc_transaction *transaction, void *unused,
 			     struct esc_err *err) {
-	struct esc_origin *source = transaction->service->source;
+	struct esc_source *source = transaction->service->source;
 	const struct esc_record *record = transaction->record;
 	struct esc_names children = { 0 };
 	int rc = record->name.level < ESC_ENV

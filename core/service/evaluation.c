@@ -90,7 +90,7 @@ static void note_subject(struct esc_evaluation *evaluation, const struct esc_rec
 static int fill(struct esc_evaluation *evaluation, const struct esc_record *record,
 		struct esc_str label, struct esc_str text, struct loaded *ret,
 		struct esc_err *err) {
-	struct esc_origin *source = evaluation->service->source;
+	struct esc_source *source = evaluation->service->source;
 	note_subject(evaluation, record);
 	*ret = (struct loaded){
 		.module = { .document = esc_document_parse(evaluation->arena, label, text),
@@ -105,7 +105,7 @@ static int fill(struct esc_evaluation *evaluation, const struct esc_record *reco
 static int read_import(struct esc_evaluation *evaluation, const struct esc_record *record,
 		       const struct esc_version *version, struct esc_str spelling,
 		       struct loaded *ret, struct esc_err *err) {
-	struct esc_origin *source = evaluation->service->source;
+	struct esc_source *source = evaluation->service->source;
 	ESC_ARENA(scratch);
 	uint32_t revision;
 	struct esc_str text;
@@ -190,7 +190,7 @@ int esc_evaluate_text(struct esc_evaluation *evaluation, struct esc_str label, s
 
 int esc_evaluate_revision(struct esc_evaluation *evaluation, uint32_t revision,
 			  struct esc_err *err) {
-	struct esc_origin *source = evaluation->service->source;
+	struct esc_source *source = evaluation->service->source;
 	const struct esc_record *record = evaluation->record;
 	ESC_ARENA(scratch);
 	struct esc_str text;

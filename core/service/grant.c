@@ -149,7 +149,7 @@ struct amendment {
 
 static int plan_amendment(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct amendment *amendment = context;
-	struct esc_origin *source = transaction->service->source;
+	struct esc_source *source = transaction->service->source;
 	const struct esc_record *record = transaction->record;
 	ESC_HELD(held);
 	int rc = esc_guard_admin(record, transaction->caller, err);

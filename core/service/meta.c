@@ -50,7 +50,7 @@ static void write_saved(struct esc_buf *buf, const struct esc_record *record,
 }
 
 static int write_history(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
-	struct esc_origin *source = walk->service->source;
+	struct esc_source *source = walk->service->source;
 	ESC_ARENA(arena);
 	struct esc_history history = { 0 };
 	int rc = source->ops->history(source, walk->file->record, 1, &arena, &history, err);

@@ -75,7 +75,7 @@ int esc_env_check(struct esc_service *service, const struct esc_caller *caller,
 int esc_env_definition(struct esc_service *service, const struct esc_caller *caller,
 		       const struct esc_ref *ref, bool decrypt, struct esc_arena *arena,
 		       struct esc_stored *ret, struct esc_err *err) {
-	struct esc_origin *source = service->source;
+	struct esc_source *source = service->source;
 	ESC_HELD(held);
 	int rc = esc_guard_find(service, caller, &ref->name, 0, &held, err);
 	if (rc != 0)

@@ -9,9 +9,8 @@ struct rejection {
 	uint64_t changes;
 	struct esc_id id;
 	uint32_t latest;
-	uid_t owner;
 	struct esc_arena arena;
-	struct esc_reasons reasons;
+	struct esc_str reason;
 };
 
 static struct rejection *add(struct esc_rejections *rejections, const struct esc_name *name) {
@@ -26,11 +25,11 @@ static struct rejection *add(struct esc_rejections *rejections, const struct esc
 }
 
 bool esc_rejections_set(struct esc_rejections *rejections, const struct esc_record *record,
-			struct esc_reasons reasons) {
+			struct esc_str reason) {
 	ESC_LOCKED(&rejections->mutex);
 	struct rejection *rejection =
 		esc_map_get(&rejections->by_name, esc_str_of(record->name.text));
-	if (!reasons.withheld.len && (!rejection || !rejection->reasons.withheld.len))
+	if (!reason.len && (!rejection || !rejection->reason.len))
 		return false;
 	if (!rejection)
 		rejection = add(rejections, &record->name);
@@ -39,11 +38,8 @@ bool esc_rejections_set(struct esc_rejections *rejections, const struct esc_reco
 	rejection->changes++;
 	rejection->id = record->id;
 	rejection->latest = record->latest;
-	rejection->owner = record->policy.uid;
 	esc_arena_done(&rejection->arena);
-	rejection->reasons =
-		(struct esc_reasons){ esc_arena_copy(&rejection->arena, reasons.full),
-				      esc_arena_copy(&rejection->arena, reasons.withheld) };
+	rejection->reason = esc_arena_copy(&rejection->arena, reason);
 	return true;
 }
 
@@ -54,11 +50,8 @@ uint64_t esc_rejections_get(struct esc_rejections *rejections, const struct esc_
 		esc_map_get(&rejections->by_name, esc_str_of(record->name.text));
 	if (!rejection)
 		return 0;
-	bool is_private = record->policy.uid == rejection->owner && !(record->policy.mode & 077);
 	if (buf && esc_id_eq(&rejection->id, &record->id) && rejection->latest == record->latest)
-		esc_buf_add(buf, is_private && rejection->reasons.full.len
-					 ? rejection->reasons.full
-					 : rejection->reasons.withheld);
+		esc_buf_add(buf, rejection->reason);
 	return rejection->changes;
 }
 

@@ -12,16 +12,12 @@ struct esc_rejections {
 	struct esc_map by_name;
 };
 
-struct esc_reasons {
-	struct esc_str full;     /* may quote what was written */
-	struct esc_str withheld; /* does not */
-};
-
-/* Replaces the environment's reasons; empty ones clear them. Returns whether anything changed. */
+/* Replaces the environment's reason, which every reader may see; an empty one clears it. Returns
+ * whether anything changed. */
 bool esc_rejections_set(struct esc_rejections *rejections, const struct esc_record *record,
-			struct esc_reasons reasons);
-/* Returns a number that grows with each change. With a buffer, it adds the reason, if that is still
- * about the latest revision: in full only if no one but the owner can read it. */
+			struct esc_str reason);
+/* Returns a number that grows with each change. With a buffer, it adds the reason, if no revision
+ * has been saved since. */
 uint64_t esc_rejections_get(struct esc_rejections *rejections, const struct esc_record *record,
 			    struct esc_buf *buf);
 void esc_rejections_done(struct esc_rejections *rejections);

@@ -81,8 +81,8 @@ static int compile_schema(struct esc_arena *arena, const char *json, const struc
 	int rc = esc_json_read(&(struct esc_maker){ arena }, esc_str_of(json), &value, err);
 	if (rc < 0)
 		return rc;
-	const struct esc_source source = { ESC_STR("schema") };
-	const struct esc_place place = esc_source_start(&source);
+	const struct esc_text source = { ESC_STR("schema") };
+	const struct esc_place place = esc_text_start(&source);
 	struct esc_diagnostics diagnostics = { arena };
 	*ret = esc_schema_compile(value, &place, &diagnostics);
 	return arena->exhausted ? esc_fail_exhausted(err) : esc_diagnostics_fail(&diagnostics, err);

@@ -52,7 +52,7 @@ static void spread(struct esc_service *service, const struct esc_news *news) {
 
 int esc_service_catch_up(struct esc_service *service, enum esc_patience patience,
 			 struct esc_err *err) {
-	struct esc_origin *source = service->source;
+	struct esc_source *source = service->source;
 	if (!source->ops->moved(source, service->position))
 		return 0;
 	if (patience == ESC_NO_WAIT)

@@ -14,7 +14,7 @@
 typedef void esc_listener(void *context, const char *name);
 
 struct esc_service_options {
-	struct esc_origin *source; /* must outlive the service */
+	struct esc_source *source; /* must outlive the service */
 	struct esc_providers providers;
 	/* Takes the failures that no caller is there to be given, one line each. May be NULL. */
 	void (*report)(const char *message);

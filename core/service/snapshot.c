@@ -54,7 +54,7 @@ static int load_snapshot(void *context, struct esc_cached *item, struct esc_err 
 
 static int load_definition(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct esc_revision *revision = context;
-	struct esc_origin *source = revision->service->source;
+	struct esc_source *source = revision->service->source;
 	item->content = ESC_NEW(&item->arena, struct esc_str, 1);
 	if (!item->content)
 		return esc_fail_memory(err);

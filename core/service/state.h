@@ -5,7 +5,7 @@
 #include "core/service/service.h"
 
 struct esc_service {
-	struct esc_origin *source;
+	struct esc_source *source;
 	struct esc_providers providers;
 	void (*report)(const char *message);
 	int64_t audit_retention, started;

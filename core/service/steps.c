@@ -16,7 +16,7 @@ static void inherit(struct esc_record *record, const struct esc_record *parent) 
 int esc_step_create(struct esc_transaction *transaction, struct esc_record *record,
 		    struct esc_err *err) {
 	const struct esc_caller *caller = transaction->caller;
-	struct esc_origin *source = transaction->service->source;
+	struct esc_source *source = transaction->service->source;
 	if (record->exists)
 		return esc_fail(err, -EEXIST,
 				"%s %s already exists; edit it, or choose another name",
@@ -149,12 +149,12 @@ void esc_step_tag(struct esc_transaction *transaction, struct esc_record *record
 
 int esc_step_read(struct esc_transaction *transaction, const struct esc_record *record,
 		  uint32_t revision, struct esc_str *ret, struct esc_err *err) {
-	struct esc_origin *source = transaction->service->source;
+	struct esc_source *source = transaction->service->source;
 	return source->ops->definition(source, record, revision, transaction->arena, ret, err);
 }
 
 int esc_step_cipher(struct esc_transaction *transaction, const struct esc_record *record,
 		    const struct esc_cipher **ret, struct esc_err *err) {
-	struct esc_origin *source = transaction->service->source;
+	struct esc_source *source = transaction->service->source;
 	return source->ops->cipher(source, record, transaction->arena, ret, err);
 }

@@ -65,7 +65,7 @@ void esc_transaction_record(struct esc_transaction *transaction, const struct es
 
 int esc_transaction_read(struct esc_transaction *transaction, const struct esc_name *name,
 			 struct esc_record **ret, struct esc_err *err) {
-	struct esc_origin *source = transaction->service->source;
+	struct esc_source *source = transaction->service->source;
 	*ret = (struct esc_record *)esc_change_record(&transaction->change, name);
 	if (*ret)
 		return 0;
@@ -96,7 +96,7 @@ static void record_refusal(const struct esc_transaction *transaction, const stru
 
 static int try_once(struct esc_transaction transaction, const struct esc_name *name, esc_plan *plan,
 		    void *context, struct esc_err *err) {
-	struct esc_origin *source = transaction.service->source;
+	struct esc_source *source = transaction.service->source;
 	ESC_ARENA(arena);
 	transaction.arena = &arena;
 	transaction.mark = (struct esc_mark){ esc_clock_wall(), transaction.caller->uid };

@@ -30,8 +30,7 @@ int esc_tree_begin_write(const struct esc_tree_change *change, struct esc_base *
 	return 0;
 }
 
-/* What the owner alone may see is kept only if no one else wrote it. */
-static void note(const struct esc_tree_change *change, struct esc_reasons reasons) {
+static void note(const struct esc_tree_change *change, struct esc_str reason) {
 	struct esc_service *service = change->service;
 	struct esc_ref ref = ref_of(change);
 	struct esc_err ignored = { 0 };
@@ -39,29 +38,24 @@ static void note(const struct esc_tree_change *change, struct esc_reasons reason
 	if (esc_service_catch_up(service, ESC_MAY_WAIT, &ignored) < 0 ||
 	    esc_catalog_record(service, &ref.name, ESC_MAY_WAIT, &held, &ignored) != 0)
 		return;
-	const struct esc_record *record = held->content;
-	if (!esc_policy_is_admin(&record->policy, change->caller))
-		reasons.full = ESC_STR("");
 	ESC_ARENA(arena);
-	if (esc_rejections_set(&service->rejections, record, reasons))
+	if (esc_rejections_set(&service->rejections, held->content, reason))
 		esc_service_outdate(service, esc_arena_printf(&arena, "%s/", ref.name.text));
 }
 
-static void reject(const struct esc_tree_change *change, struct esc_buf *full,
-		   struct esc_buf *withheld, const char *reason) {
+/* Adds the reason to any diagnostics. Neither may quote what was written. */
+static void reject(const struct esc_tree_change *change, struct esc_buf *text, const char *reason) {
 	struct esc_err line = { 0 };
 	esc_err_prefix(&line, "a write to %.*s by user %u was refused: %s", (int)change->path.len,
 		       change->path.ptr, change->caller->uid, reason);
 	esc_service_report(change->service, &line);
-	esc_buf_printf(full, "%s\n", line.msg);
-	esc_buf_printf(withheld, "%s\n", line.msg);
-	note(change, (struct esc_reasons){ esc_buf_str(full), esc_buf_str(withheld) });
+	esc_buf_printf(text, "%s\n", line.msg);
+	note(change, esc_buf_str(text));
 }
 
 void esc_tree_note_abandoned(const struct esc_tree_change *change, const char *reason) {
-	ESC_BUF(full);
-	ESC_BUF(withheld);
-	reject(change, &full, &withheld, reason);
+	ESC_BUF(text);
+	reject(change, &text, reason);
 }
 
 static int write_tag(const struct esc_tree_change *change, struct esc_str bytes, bool check_only,
@@ -86,6 +80,8 @@ static int write_tag(const struct esc_tree_change *change, struct esc_str bytes,
 
 /* The other messages may quote the text. */
 static const char *reason_for(int rc, const struct esc_err *err) {
+	if (rc == -ENOMEM)
+		return "its evaluation takes too much memory";
 	if (rc == -EINVAL)
 		return "it holds a secret that cannot be encrypted, or YAML that cannot be read; "
 		       "`escfs env edit -f` shows where";
@@ -110,9 +106,9 @@ int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
 					 : esc_env_save(change->service, change->caller, &ref.name,
 							&definition, err);
 	if (rc < 0)
-		reject(change, &full, &withheld, reason_for(rc, err));
+		reject(change, &withheld, reason_for(rc, err));
 	else if (change->role == ESC_TAG && !check_only) /* a new revision clears it by itself */
-		note(change, (struct esc_reasons){ 0 });
+		note(change, ESC_STR(""));
 	return rc == -EINVAL || rc == -ENOMEM ? -EBADMSG : rc;
 }
 

@@ -48,61 +48,61 @@ struct esc_news {
 	struct esc_names names;
 };
 
-struct esc_origin {
-	const struct esc_origin_ops *ops;
+struct esc_source {
+	const struct esc_source_ops *ops;
 };
 
-struct esc_origin_ops {
-	int (*record)(struct esc_origin *source, const struct esc_name *name,
+struct esc_source_ops {
+	int (*record)(struct esc_source *source, const struct esc_name *name,
 		      struct esc_arena *arena, struct esc_record *ret, struct esc_err *err);
 	/* The last part of each name one level down, in order. */
-	int (*children)(struct esc_origin *source, const struct esc_name *name,
+	int (*children)(struct esc_source *source, const struct esc_name *name,
 			struct esc_arena *arena, struct esc_names *ret, struct esc_err *err);
 	/* -ENOENT if there is no such revision. */
-	int (*definition)(struct esc_origin *source, const struct esc_record *record,
+	int (*definition)(struct esc_source *source, const struct esc_record *record,
 			  uint32_t revision, struct esc_arena *arena, struct esc_str *ret,
 			  struct esc_err *err);
 	/* Seals and opens the secrets of this environment alone. */
-	int (*cipher)(struct esc_origin *source, const struct esc_record *record,
+	int (*cipher)(struct esc_source *source, const struct esc_record *record,
 		      struct esc_arena *arena, const struct esc_cipher **ret, struct esc_err *err);
 	/* The revisions from `first` on, oldest first. */
-	int (*history)(struct esc_origin *source, const struct esc_record *record, uint32_t first,
+	int (*history)(struct esc_source *source, const struct esc_record *record, uint32_t first,
 		       struct esc_arena *arena, struct esc_history *ret, struct esc_err *err);
 	/* The grants on an environment: all, or the one of an importer that is not NULL. Those of
 	 * deleted importers may be among them. */
-	int (*grants)(struct esc_origin *source, const struct esc_id *imported,
+	int (*grants)(struct esc_source *source, const struct esc_id *imported,
 		      const struct esc_id *importer, struct esc_arena *arena,
 		      struct esc_grants *ret, struct esc_err *err);
 
 	/* Gives a record that does not exist yet its id and its key. Nothing is stored. */
-	int (*draft)(struct esc_origin *source, struct esc_record *record, struct esc_arena *arena,
+	int (*draft)(struct esc_source *source, struct esc_record *record, struct esc_arena *arena,
 		     struct esc_err *err);
 	/* Durable on return. -EAGAIN, with no message, if one of the records has changed. */
-	int (*commit)(struct esc_origin *source, const struct esc_change *change,
+	int (*commit)(struct esc_source *source, const struct esc_change *change,
 		      struct esc_err *err);
 
 	/* Appends some of the events, durably, and returns how many: one at least. */
-	int (*log)(struct esc_origin *source, const struct esc_event *events, size_t count,
+	int (*log)(struct esc_source *source, const struct esc_event *events, size_t count,
 		   struct esc_err *err);
 	/* In the order of their times, except for any that an outage kept from being written. */
-	int (*read_log)(struct esc_origin *source, int64_t since, esc_event_visitor *visit,
+	int (*read_log)(struct esc_source *source, int64_t since, esc_event_visitor *visit,
 			void *context, struct esc_err *err);
 	/* Counts the entries, or says with -EBADMSG where the log was tampered with. */
-	int (*verify_log)(struct esc_origin *source, uint64_t *ret_count, struct esc_err *err);
+	int (*verify_log)(struct esc_source *source, uint64_t *ret_count, struct esc_err *err);
 	/* Removes the entries that were written before that time. */
-	int (*expire_log)(struct esc_origin *source, int64_t before, struct esc_err *err);
+	int (*expire_log)(struct esc_source *source, int64_t before, struct esc_err *err);
 
 	/* Never waits. False only if no commit that has returned lies beyond the position. */
-	bool (*moved)(struct esc_origin *source, uint64_t position);
+	bool (*moved)(struct esc_source *source, uint64_t position);
 	/* Start from position 0. */
-	int (*news)(struct esc_origin *source, uint64_t since, struct esc_arena *arena,
+	int (*news)(struct esc_source *source, uint64_t since, struct esc_arena *arena,
 		    struct esc_news *ret, struct esc_err *err);
 	/* A new non-blocking descriptor with something to read, and discard, when there is news. */
-	int (*watch)(struct esc_origin *source, struct esc_err *err);
-	void (*destroy)(struct esc_origin *source);
+	int (*watch)(struct esc_source *source, struct esc_err *err);
+	void (*destroy)(struct esc_source *source);
 };
 
-static inline void esc_origin_free(struct esc_origin *source) {
+static inline void esc_source_free(struct esc_source *source) {
 	if (source)
 		source->ops->destroy(source);
 }

@@ -64,10 +64,10 @@ TEST(events_written_late_are_read_in_order) {
 	CHECK(tally.opens == ESC_COUNT(events) && tally.in_order);
 }
 
-static const struct esc_origin_ops *real_ops;
+static const struct esc_source_ops *real_ops;
 static atomic_bool disk_is_full;
 
-static int log_unless_full(struct esc_origin *source, const struct esc_event *events, size_t count,
+static int log_unless_full(struct esc_source *source, const struct esc_event *events, size_t count,
 			   struct esc_err *err) {
 	return disk_is_full ? -ENOSPC : real_ops->log(source, events, count, err);
 }
@@ -79,7 +79,7 @@ enum {
 
 /* Returns how many of the events were refused. */
 static int overflow(struct world *world, enum esc_when_full when_full) {
-	static struct esc_origin_ops ops;
+	static struct esc_source_ops ops;
 	static struct esc_backlog_memory memory;
 	static char path[LARGE_BYTES];
 	real_ops = world->source->ops;

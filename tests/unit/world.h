@@ -9,7 +9,7 @@
 struct world {
 	struct esc_store *store;
 	struct esc_master *master;
-	struct esc_origin *source;
+	struct esc_source *source;
 	struct esc_service *service;
 	struct esc_provider provider;
 	atomic_int calls;

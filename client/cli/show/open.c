@@ -3,6 +3,7 @@
 
 #include "client/cli/io.h"
 #include "client/cli/reference.h"
+#include "client/cli/show/commands.h"
 #include "core/lang/path.h"
 
 static int open_env(struct esc_cli *cli, struct esc_err *err) {

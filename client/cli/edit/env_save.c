@@ -1,8 +1,8 @@
-/* escfs env init, env edit and env version tag. */
+/* escfs env init and env edit. */
+#include "client/cli/edit/commands.h"
 #include "client/cli/io.h"
 #include "client/cli/reference.h"
 #include "core/service/env.h"
-#include "core/service/version.h"
 
 static const struct esc_flag_spec file_flag = { "file", 'f', "FILE",
 						"the definition; - reads standard input" };
@@ -47,17 +47,6 @@ static int edit(struct esc_cli *cli, struct esc_err *err) {
 	return rc < 0 ? rc : esc_print(ESC_STR("Environment updated.\n"), err);
 }
 
-static int tag(struct esc_cli *cli, struct esc_err *err) {
-	const char *text = cli->operand_count > 1 ? cli->operands[1] : "";
-	struct esc_version target;
-	ESC_CLIENT(client);
-	struct esc_ref ref;
-	int rc = esc_version_parse(esc_str_of(text + (text[0] == '@')), &target, err);
-	if (rc == 0)
-		rc = esc_reference_open(&client, cli, ESC_TO_USE, &ref, err);
-	return rc < 0 ? rc : esc_env_tag(client.service, &client.caller, &ref, &target, err);
-}
-
 const struct esc_command esc_command_env_init = {
 	"env init", "env new", "REF", "Create an environment",
 	1,          1,         init,  { &file_flag, &esc_flag_env },
@@ -66,15 +55,4 @@ const struct esc_command esc_command_env_init = {
 const struct esc_command esc_command_env_edit = {
 	"env edit", NULL, "REF -f FILE", "Save a new revision",
 	1,          1,    edit,          { &file_flag, &esc_flag_env },
-};
-
-const struct esc_command esc_command_env_version_tag = {
-	"env version tag",
-	NULL,
-	"REF@TAG [@VERSION]",
-	"Point a tag at a revision, by default the latest",
-	1,
-	2,
-	tag,
-	{ &esc_flag_env },
 };

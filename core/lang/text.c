@@ -1,4 +1,4 @@
-#include "core/lang/source.h"
+#include "core/lang/text.h"
 
 #include "core/base/utf8.h"
 
@@ -14,7 +14,7 @@ size_t esc_line_break(struct esc_str text) {
 	return 0;
 }
 
-struct esc_position esc_source_position(const struct esc_source *source, size_t byte) {
+struct esc_position esc_text_position(const struct esc_text *source, size_t byte) {
 	struct esc_position position = { 1, 1, (uint32_t)byte };
 	for (size_t at = 0; at < byte;) {
 		size_t len = esc_line_break(esc_str_from(source->text, at));
@@ -29,7 +29,7 @@ struct esc_position esc_source_position(const struct esc_source *source, size_t 
 	return position;
 }
 
-void esc_source_hide(struct esc_source *source, struct esc_arena *arena, struct esc_span span) {
+void esc_text_hide(struct esc_text *source, struct esc_arena *arena, struct esc_span span) {
 	if (source->hidden_count) {
 		/* Or each secret on one long line would search for its end again. */
 		const struct esc_span *last = &source->hidden[source->hidden_count - 1];
@@ -54,7 +54,7 @@ static size_t start_of_character(struct esc_str text, size_t at) {
 	return at;
 }
 
-bool esc_source_excerpt(const struct esc_source *source, size_t byte, struct esc_excerpt *ret) {
+bool esc_text_excerpt(const struct esc_text *source, size_t byte, struct esc_excerpt *ret) {
 	struct esc_str text = source->text;
 	size_t begin = start_of_character(text, byte - ESC_MIN(byte, EXCERPT_REACH));
 	size_t end = start_of_character(text, ESC_MIN(byte + EXCERPT_REACH, text.len));

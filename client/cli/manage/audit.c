@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "client/cli/io.h"
+#include "client/cli/manage/commands.h"
 #include "client/cli/reference.h"
 #include "core/lang/json.h"
 

@@ -1,6 +1,7 @@
 /* escfs env ls. */
 #include "client/cli/client.h"
 #include "client/cli/io.h"
+#include "client/cli/manage/commands.h"
 #include "core/base/user.h"
 #include "core/service/open.h"
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "client/cli/edit/commands.h"
 #include "client/cli/io.h"
 #include "client/cli/reference.h"
 #include "core/service/env.h"

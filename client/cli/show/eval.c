@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "client/cli/io.h"
+#include "client/cli/show/commands.h"
 #include "core/base/map.h"
 #include "core/base/user.h"
 #include "core/service/context.h"

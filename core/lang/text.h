@@ -7,7 +7,7 @@ struct esc_span {
 	size_t begin, end; /* byte offsets */
 };
 
-struct esc_source {
+struct esc_text {
 	struct esc_str name; /* the file, as diagnostics call it */
 	struct esc_str text; /* UTF-8, without a byte order mark */
 	/* The parts that may be secret, which no diagnostic shows. */
@@ -21,20 +21,20 @@ struct esc_position {
 };
 
 struct esc_place {
-	const struct esc_source *source;
+	const struct esc_text *source;
 	struct esc_position begin, end;
 };
 
-static inline struct esc_place esc_source_start(const struct esc_source *source) {
+static inline struct esc_place esc_text_start(const struct esc_text *source) {
 	return (struct esc_place){ source, { 1, 1, 0 }, { 1, 1, 0 } };
 }
 
 /* The length of the YAML line break that the text starts with, or 0. */
 size_t esc_line_break(struct esc_str text);
-struct esc_position esc_source_position(const struct esc_source *source, size_t byte);
+struct esc_position esc_text_position(const struct esc_text *source, size_t byte);
 
 /* Hides the span, and the rest of the line on which it ends. */
-void esc_source_hide(struct esc_source *source, struct esc_arena *arena, struct esc_span span);
+void esc_text_hide(struct esc_text *source, struct esc_arena *arena, struct esc_span span);
 
 /* As much of a line as is safe and useful to show. */
 struct esc_excerpt {
@@ -43,4 +43,4 @@ struct esc_excerpt {
 };
 
 /* False if nothing around the position may be shown. */
-bool esc_source_excerpt(const struct esc_source *source, size_t byte, struct esc_excerpt *ret);
+bool esc_text_excerpt(const struct esc_text *source, size_t byte, struct esc_excerpt *ret);

@@ -1,0 +1,4 @@
+cli_sources += files(
+  'env_rm.c',
+  'env_save.c',
+)

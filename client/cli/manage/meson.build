@@ -1,0 +1,5 @@
+cli_sources += files(
+  'audit.c',
+  'env_ls.c',
+  'version.c',
+)

@@ -1,0 +1,14 @@
+cli_sources = files(
+  'args.c',
+  'client.c',
+  'daemon.c',
+  'help.c',
+  'io.c',
+  'main.c',
+  'mount.c',
+  'reference.c',
+  'settings.c',
+)
+subdir('edit')
+subdir('manage')
+subdir('show')

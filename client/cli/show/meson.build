@@ -1,0 +1,4 @@
+cli_sources += files(
+  'eval.c',
+  'open.c',
+)
