@@ -1,4 +1,5 @@
 cli_sources += files(
+  '../private_dir.c',
   'eval.c',
   'open.c',
 )
