@@ -24,9 +24,11 @@ size_t esc_acl_encode(const struct esc_policy *policy, char ret[ESC_ACL_BYTES_MA
 	char *at = mempcpy(ret, &header, sizeof(header));
 	at = put(at, ACL_USER_OBJ, policy->mode >> 6, nobody);
 	at = put_named(at, policy, false);
-	at = put(at, ACL_GROUP_OBJ, policy->group_rights, nobody);
+	at = put(at, ACL_GROUP_OBJ, policy->has_acl ? policy->group_rights : policy->mode >> 3,
+		 nobody);
 	at = put_named(at, policy, true);
-	at = put(at, ACL_MASK, policy->mode >> 3, nobody);
+	if (policy->has_acl)
+		at = put(at, ACL_MASK, policy->mode >> 3, nobody);
 	at = put(at, ACL_OTHER, policy->mode, nobody);
 	return (size_t)(at - ret);
 }

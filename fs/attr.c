@@ -1,5 +1,7 @@
 #include "fs/attr.h"
 
+#include "fs/draft.h"
+
 /* Changes are pushed, so this only bounds the harm of one that could not be. */
 #define LONG_TIMEOUT 3600.0
 #define NO_GROUP ((gid_t)-2)
@@ -20,7 +22,10 @@ void esc_inode_policy(const struct esc_fs *fs, const struct esc_inode *inode,
 		      struct esc_policy *ret) {
 	const struct esc_entry *entry = esc_at(&fs->table, inode->entry);
 	const struct esc_policy *policy = &esc_entry_rule(&fs->table, entry)->policy;
-	if (inode->state.type == ESC_SYMLINK)
+	const struct esc_draft *draft = esc_at(&fs->table, inode->draft);
+	if (draft)
+		*ret = (struct esc_policy){ draft->uid, draft->gid, 0600 };
+	else if (inode->state.type == ESC_SYMLINK)
 		*ret = (struct esc_policy){ policy->uid, policy->gid, 0777 };
 	else if (!esc_entry_is_holder(&fs->table, entry))
 		derive(policy, inode->state.type, entry->role, ret);
@@ -37,6 +42,9 @@ double esc_inode_stat(const struct esc_fs *fs, const struct esc_inode *inode, st
 	bool current = esc_inode_is_current(&fs->table, inode);
 	const struct esc_state *state =
 		current && inode->state.type == ESC_DIRECTORY ? &entry->state : &inode->state;
+	const struct esc_draft *draft = esc_at(&fs->table, inode->draft);
+	if (draft)
+		state = &draft->state;
 	struct esc_policy policy;
 	esc_inode_policy(fs, inode, &policy);
 	*ret = (struct stat){
@@ -52,5 +60,9 @@ double esc_inode_stat(const struct esc_fs *fs, const struct esc_inode *inode, st
 		.st_ctim = esc_timespec(
 			ESC_MAX(state->mtime, esc_entry_rule(&fs->table, entry)->ctime)),
 	};
-	return current && state->type != ESC_SYMLINK ? LONG_TIMEOUT : 0;
+	/* A rename leaves the kernel with the wrong inode under a name, so it keeps none of those.
+	 */
+	bool lasts = state->type == ESC_DIRECTORY ||
+		     (state->type == ESC_REGULAR && entry->role == ESC_FIXED);
+	return current && lasts ? LONG_TIMEOUT : 0;
 }

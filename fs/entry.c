@@ -116,6 +116,12 @@ struct esc_entry *esc_entry_add(struct esc_table *table, struct esc_entry *paren
 	return entry;
 }
 
+struct esc_str esc_path_in(const struct esc_entry *directory, struct esc_str name,
+			   struct esc_arena *arena) {
+	return esc_arena_printf(arena, "%s%s%.*s", directory->path, directory->path_len ? "/" : "",
+				(int)name.len, name.ptr);
+}
+
 struct esc_rule *esc_entry_rule(const struct esc_table *table, const struct esc_entry *entry) {
 	const struct esc_entry *holder = esc_at(table, entry->holder);
 	return esc_at(table, holder->rule);

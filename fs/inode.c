@@ -1,7 +1,7 @@
 /* The inodes and handles of table.h. */
 #include <linux/fuse.h>
 
-#include "fs/table.h"
+#include "fs/draft.h"
 
 /* An id is a serial number above the inode's offset, so finding an inode takes no search. */
 struct esc_inode *esc_inode_by_id(const struct esc_table *table, uint64_t id) {
@@ -10,10 +10,9 @@ struct esc_inode *esc_inode_by_id(const struct esc_table *table, uint64_t id) {
 }
 
 static bool stands_for(const struct esc_inode *inode, const struct esc_state *state) {
-	if (inode->state.type != state->type)
+	if (inode->state.type != state->type || inode->pinned)
 		return false;
-	return state->type == ESC_DIRECTORY ||
-	       (inode->state.mtime == state->mtime && !inode->pinned);
+	return state->type == ESC_DIRECTORY || inode->state.mtime == state->mtime;
 }
 
 struct esc_inode *esc_inode_find(const struct esc_table *table, const struct esc_entry *entry,
@@ -34,23 +33,32 @@ bool esc_inode_is_behind(const struct esc_inode *inode, const struct esc_state *
 	       inode->state.mtime < state->mtime;
 }
 
-static struct esc_inode *add_inode(struct esc_table *table, struct esc_entry *entry,
-				   const struct esc_state *state) {
+struct esc_inode *esc_inode_new(struct esc_table *table, const struct esc_entry *entry,
+				const struct esc_state *state) {
 	struct esc_inode *inode = esc_pool_alloc(table->pool, sizeof(*inode));
 	if (!inode)
 		return NULL;
-	esc_offset self = esc_offset_of(table, inode);
 	*inode = (struct esc_inode){
-		.id = entry->parent ? ++table->roots->last_serial << ESC_POOL_OFFSET_BITS | self
-				    : FUSE_ROOT_ID,
+		.id = ++table->roots->last_serial << ESC_POOL_OFFSET_BITS |
+		      esc_offset_of(table, inode),
 		.entry = esc_offset_of(table, entry),
-		.next = entry->inodes,
 		.state = *state,
 		.generation = esc_entry_rule(table, entry)->generation,
 	};
-	entry->inodes = self;
-	if (!entry->parent)
-		table->roots->top = self;
+	return inode;
+}
+
+static struct esc_inode *add_inode(struct esc_table *table, struct esc_entry *entry,
+				   const struct esc_state *state) {
+	struct esc_inode *inode = esc_inode_new(table, entry, state);
+	if (!inode)
+		return NULL;
+	inode->next = entry->inodes;
+	entry->inodes = esc_offset_of(table, inode);
+	if (!entry->parent) {
+		inode->id = FUSE_ROOT_ID;
+		table->roots->top = entry->inodes;
+	}
 	return inode;
 }
 
@@ -66,17 +74,26 @@ struct esc_inode *esc_inode_look_up(struct esc_table *table, struct esc_entry *e
 	return inode;
 }
 
-static void free_if_unused(struct esc_table *table, struct esc_inode *inode) {
-	if (inode->lookups || inode->handles || inode->id == FUSE_ROOT_ID)
-		return;
+static void unlist(struct esc_table *table, const struct esc_inode *inode) {
 	struct esc_entry *entry = esc_at(table, inode->entry);
 	esc_offset *link = &entry->inodes;
 	while (*link != esc_offset_of(table, inode))
 		link = &((struct esc_inode *)esc_at(table, *link))->next;
 	*link = inode->next;
-	esc_pool_free(table->pool, inode, sizeof(*inode));
 	if (!entry->inodes)
 		esc_blob_assign(table, &entry->content, 0);
+}
+
+static void free_if_unused(struct esc_table *table, struct esc_inode *inode) {
+	if (inode->lookups || inode->handles || inode->id == FUSE_ROOT_ID)
+		return;
+	struct esc_draft *draft = esc_at(table, inode->draft);
+	if (draft)
+		draft->inode = 0;
+	else
+		unlist(table, inode);
+	esc_draft_release(table, draft);
+	esc_pool_free(table->pool, inode, sizeof(*inode));
 }
 
 void esc_inode_forget(struct esc_table *table, struct esc_inode *inode, uint64_t lookups) {
@@ -103,6 +120,7 @@ void esc_handle_close(struct esc_table *table, struct esc_handle *handle) {
 		return;
 	struct esc_inode *inode = esc_at(table, handle->inode);
 	esc_blob_assign(table, &handle->listing, 0);
+	esc_draft_release(table, esc_at(table, handle->draft));
 	esc_pool_free(table->pool, handle, sizeof(*handle));
 	if (--inode->handles)
 		return;

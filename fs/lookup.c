@@ -1,5 +1,5 @@
 /* Names and attributes. */
-#include "fs/ops.h"
+#include "fs/change.h"
 #include "fs/push.h"
 #include "fs/retry.h"
 
@@ -63,18 +63,53 @@ static int audit_failure(fuse_req_t req, const struct esc_sighting *sighting) {
 		       : -EIO;
 }
 
-void esc_op_lookup(fuse_req_t req, fuse_ino_t parent, const char *name) {
+static enum esc_guise guise_of(fuse_req_t req, const struct esc_entry *entry) {
+	struct esc_fs *fs = esc_fs_of(req);
+	if (!entry || entry->role != ESC_DEFINITION)
+		return ESC_AS_IT_IS;
+	ESC_IDENTITY(identity, &fs->callers, req);
+	ESC_LOCKED(&fs->table.mutex);
+	return esc_definition_guise(entry, identity.caller.pid);
+}
+
+static int find_stored(fuse_req_t req, struct esc_entry *parent, struct esc_str name,
+		       struct fuse_entry_param *ret) {
 	struct esc_fs *fs = esc_fs_of(req);
 	pid_t tid = fuse_req_ctx(req)->pid;
-	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), .parent = esc_fs_entry(fs, parent),
-				   .name = esc_str_of(name) };
-	sighting.wants_content = is_retrying(&fs->table, tid, sighting.parent, sighting.name);
+	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), .parent = parent, .name = name,
+				   .wants_content = is_retrying(&fs->table, tid, parent, name) };
+	int rc = esc_sight(&sighting);
+	if (rc < 0)
+		return rc;
+	enum esc_guise guise = guise_of(req, sighting.entry);
+	rc = guise == ESC_ABSENT ? -ENOENT : hand_out(&sighting, tid, ret);
+	if (guise == ESC_OWNED && fuse_req_ctx(req)->uid != 0)
+		ret->attr.st_uid = fuse_req_ctx(req)->uid;
+	return rc == -EIO && sighting.file.record ? audit_failure(req, &sighting) : rc;
+}
+
+static int find_scratch(fuse_req_t req, struct esc_entry *parent, struct esc_str name,
+			struct fuse_entry_param *ret) {
+	struct esc_fs *fs = esc_fs_of(req);
+	ESC_LOCKED(&fs->table.mutex);
+	struct esc_draft *draft = esc_scratch_find(&fs->table, parent, name);
+	const struct esc_inode *inode = draft ? esc_draft_look_up(&fs->table, draft) : NULL;
+	if (!inode)
+		return draft ? -ENOMEM : -ENOENT;
+	ret->ino = inode->id;
+	esc_inode_stat(fs, inode, &ret->attr);
+	return 0;
+}
+
+void esc_op_lookup(fuse_req_t req, fuse_ino_t parent, const char *name) {
+	struct esc_fs *fs = esc_fs_of(req);
+	struct esc_entry *directory = esc_fs_entry(fs, parent);
+	struct esc_str text = esc_str_of(name);
+	bool is_scratch = esc_tree_role_in(directory->role, text) == ESC_SCRATCH;
 	struct fuse_entry_param reply = { 0 };
-	int rc = sighting.name.len > ESC_FILENAME_BYTES_MAX ? -ENAMETOOLONG : esc_sight(&sighting);
-	if (rc == 0)
-		rc = hand_out(&sighting, tid, &reply);
-	if (rc == -EIO && sighting.file.record)
-		rc = audit_failure(req, &sighting);
+	int rc = text.len > ESC_FILENAME_BYTES_MAX
+			 ? -ENAMETOOLONG
+			 : (is_scratch ? find_scratch : find_stored)(req, directory, text, &reply);
 	if (rc < 0) {
 		esc_reply_status(req, rc);
 	} else if (fuse_reply_entry(req, &reply) < 0) { /* the kernel never had it */
@@ -113,6 +148,13 @@ void esc_op_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) 
 	}
 	struct stat status;
 	double timeout = describe(&sighting, id, &status);
+	fuse_reply_attr(req, &status, timeout);
+}
+
+void esc_reply_attributes(fuse_req_t req, fuse_ino_t id) {
+	struct esc_fs *fs = esc_fs_of(req);
+	struct stat status;
+	double timeout = describe(&(struct esc_sighting){ fs }, id, &status);
 	fuse_reply_attr(req, &status, timeout);
 }
 

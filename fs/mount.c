@@ -34,7 +34,7 @@ static int serve(struct esc_fs *fs, int signals, int news, struct esc_err *err) 
 	if (fuse_session_mount(fs->session, options->directory) < 0)
 		return esc_fail(err, -EIO, "cannot mount on %s",
 				ESC_QUOTE_TEXT(options->directory));
-	dev_t device = esc_mountpoint_device(options->directory);
+	fs->device = esc_mountpoint_device(options->directory);
 	esc_ops_prepare(fs->session);
 
 	struct esc_requests *requests = NULL;
@@ -46,7 +46,7 @@ static int serve(struct esc_fs *fs, int signals, int news, struct esc_err *err) 
 	bool ended = requests && esc_requests_ended(requests);
 	esc_requests_stop(requests);
 	/* After a lazy unmount, the directory may have another mount by now. */
-	if (ended || esc_mountpoint_device(options->directory) == device)
+	if (ended || esc_mountpoint_device(options->directory) == fs->device)
 		fuse_session_unmount(fs->session);
 	return rc;
 }

@@ -1,6 +1,5 @@
-/* Opening: where freshness, access and the audit log are seen to. */
-#include <fcntl.h>
-
+/* Opening to read: where freshness, access and the audit log are seen to. */
+#include "fs/draft.h"
 #include "fs/ops.h"
 #include "fs/retry.h"
 
@@ -173,6 +172,22 @@ static void reply(fuse_req_t req, struct open *open, int rc, struct fuse_file_in
 	close_handle(&open->fs->table, open->handle);
 }
 
+/* Hold the lock. */
+static int list_scratch_too(struct esc_table *table, struct esc_sighting *sighting) {
+	ESC_BUF(listing);
+	esc_buf_add(&listing, esc_blob_bytes(table, sighting->content));
+	for (const struct esc_draft *draft = esc_at(table, sighting->entry->scratch); draft;
+	     draft = esc_at(table, draft->next))
+		esc_listing_add(&listing, ESC_REGULAR, "", esc_str_of(draft->name));
+	struct esc_blob *blob = listing.failed ? NULL : esc_blob_new(table, listing.len);
+	if (!blob)
+		return -ENOMEM;
+	memcpy(blob->bytes, listing.data, listing.len);
+	esc_blob_assign(table, &sighting->content, 0);
+	sighting->content = esc_offset_of(table, blob);
+	return 0;
+}
+
 static int open_directory(struct open *open) {
 	int rc = begin(open, ESC_DIRECTORY);
 	if (rc == 0)
@@ -182,6 +197,9 @@ static int open_directory(struct open *open) {
 	if (rc < 0)
 		return rc;
 	ESC_LOCKED(&open->fs->table.mutex);
+	if (open->sighting->entry->scratch &&
+	    list_scratch_too(&open->fs->table, open->sighting) < 0)
+		return -ENOMEM;
 	open->handle = esc_handle_open(&open->fs->table, open->inode, open->sighting->content);
 	return open->handle ? 0 : -ENOMEM;
 }
@@ -200,19 +218,13 @@ static void open_either(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *in
 }
 
 void esc_op_open(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
-	if ((info->flags & O_ACCMODE) != O_RDONLY || (info->flags & O_TRUNC))
-		fuse_reply_err(req, EROFS);
+	struct esc_inode *inode = esc_inode_by_id(&esc_fs_of(req)->table, id);
+	if (inode->draft || esc_opens_for_writing(info))
+		esc_open_draft(req, inode, info);
 	else
 		open_either(req, id, info, false);
 }
 
 void esc_op_opendir(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
 	open_either(req, id, info, true);
-}
-
-void esc_op_release(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
-	(void)id;
-	struct esc_table *table = &esc_fs_of(req)->table;
-	close_handle(table, esc_at(table, (esc_offset)info->fh));
-	fuse_reply_err(req, 0);
 }

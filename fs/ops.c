@@ -7,8 +7,8 @@
 static void init(void *context, struct fuse_conn_info *connection) {
 	(void)context;
 	connection->max_write = ESC_WRITE_BYTES_MAX;
-	/* libfuse ends the session if the kernel lacks it. */
-	connection->want |= FUSE_CAP_POSIX_ACL;
+	/* libfuse ends the session if the kernel lacks these. */
+	connection->want |= FUSE_CAP_POSIX_ACL | FUSE_CAP_ATOMIC_O_TRUNC;
 	connection->want &= ~(FUSE_CAP_SPLICE_READ | FUSE_CAP_SPLICE_WRITE | FUSE_CAP_SPLICE_MOVE);
 }
 
@@ -40,12 +40,6 @@ void esc_ops_prepare(struct fuse_session *session) {
 #endif
 }
 
-/* Only kernels that lack `noflush` send it. ENOSYS would stop it for writable files too. */
-static void flush(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
-	(void)id, (void)info;
-	fuse_reply_err(req, 0);
-}
-
 /* `sync DIR` is how to know that the opens so far are in the audit log. */
 static void sync_directory(fuse_req_t req, fuse_ino_t id, int data_only,
 			   struct fuse_file_info *info) {
@@ -59,37 +53,21 @@ static void sync_directory(fuse_req_t req, fuse_ino_t id, int data_only,
 
 /* Left out, these would answer "Function not implemented". */
 
-static void refuse_name(fuse_req_t req, fuse_ino_t parent, const char *name) {
-	(void)parent, (void)name;
-	fuse_reply_err(req, EROFS);
-}
-
-static void refuse_mkdir(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t mode) {
-	(void)mode;
-	refuse_name(req, parent, name);
-}
-
 static void refuse_mknod(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t mode,
 			 dev_t device) {
-	(void)mode, (void)device;
-	refuse_name(req, parent, name);
+	(void)parent, (void)name, (void)mode, (void)device;
+	fuse_reply_err(req, EROFS);
 }
 
 static void refuse_symlink(fuse_req_t req, const char *target, fuse_ino_t parent,
 			   const char *name) {
 	(void)target;
-	refuse_name(req, parent, name);
+	refuse_mknod(req, parent, name, 0, 0);
 }
 
 static void refuse_link(fuse_req_t req, fuse_ino_t id, fuse_ino_t parent, const char *name) {
 	(void)id;
-	refuse_name(req, parent, name);
-}
-
-static void refuse_rename(fuse_req_t req, fuse_ino_t parent, const char *name,
-			  fuse_ino_t new_parent, const char *new_name, unsigned flags) {
-	(void)new_parent, (void)new_name, (void)flags;
-	refuse_name(req, parent, name);
+	refuse_mknod(req, parent, name, 0, 0);
 }
 
 const struct fuse_lowlevel_ops esc_ops = {
@@ -100,7 +78,10 @@ const struct fuse_lowlevel_ops esc_ops = {
 	.readlink = esc_op_readlink,
 	.open = esc_op_open,
 	.read = esc_op_read,
-	.flush = flush,
+	.create = esc_op_create,
+	.write = esc_op_write,
+	.flush = esc_op_flush,
+	.fsync = esc_op_fsync,
 	.release = esc_op_release,
 	.opendir = esc_op_opendir,
 	.readdir = esc_op_readdir,
@@ -112,10 +93,10 @@ const struct fuse_lowlevel_ops esc_ops = {
 	.setxattr = esc_op_setxattr,
 	.removexattr = esc_op_removexattr,
 	.mknod = refuse_mknod,
-	.mkdir = refuse_mkdir,
-	.unlink = refuse_name,
-	.rmdir = refuse_name,
+	.mkdir = esc_op_mkdir,
+	.unlink = esc_op_unlink,
+	.rmdir = esc_op_rmdir,
 	.symlink = refuse_symlink,
 	.link = refuse_link,
-	.rename = refuse_rename,
+	.rename = esc_op_rename,
 };

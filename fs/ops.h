@@ -1,6 +1,8 @@
 /* The handlers of FUSE requests. */
 #pragma once
 
+#include <fcntl.h>
+
 #include "fs/attr.h"
 #include "fs/requests.h"
 #include "fs/sighting.h"
@@ -20,12 +22,39 @@ static inline int esc_errno_for_reader(int rc) {
 void esc_op_lookup(fuse_req_t req, fuse_ino_t parent, const char *name);
 void esc_op_forget(fuse_req_t req, fuse_ino_t id, uint64_t lookups);
 void esc_op_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
+/* As they were last seen. */
+void esc_reply_attributes(fuse_req_t req, fuse_ino_t id);
 void esc_op_readlink(fuse_req_t req, fuse_ino_t id);
 
 /* open.c */
 void esc_op_open(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
 void esc_op_opendir(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
+
+static inline bool esc_opens_for_writing(const struct fuse_file_info *info) {
+	return (info->flags & O_ACCMODE) != O_RDONLY || info->flags & O_TRUNC;
+}
+
+/* create.c */
+void esc_open_draft(fuse_req_t req, struct esc_inode *inode, struct fuse_file_info *info);
+void esc_op_create(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t mode,
+		   struct fuse_file_info *info);
+
+/* write.c */
+void esc_op_write(fuse_req_t req, fuse_ino_t id, const char *bytes, size_t size, off_t offset,
+		  struct fuse_file_info *info);
+/* `info` may be NULL. */
+int esc_truncate_draft(struct esc_fs *fs, fuse_ino_t id, const struct fuse_file_info *info,
+		       off_t size);
+void esc_op_flush(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
+void esc_op_fsync(fuse_req_t req, fuse_ino_t id, int data_only, struct fuse_file_info *info);
 void esc_op_release(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
+
+/* names.c */
+void esc_op_mkdir(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t mode);
+void esc_op_rmdir(fuse_req_t req, fuse_ino_t parent, const char *name);
+void esc_op_unlink(fuse_req_t req, fuse_ino_t parent, const char *name);
+void esc_op_rename(fuse_req_t req, fuse_ino_t parent, const char *name, fuse_ino_t new_parent,
+		   const char *new_name, unsigned flags);
 
 /* read.c */
 void esc_op_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,

@@ -1,4 +1,5 @@
 /* Reading what an open has taken hold of. The service is not asked again. */
+#include "fs/draft.h"
 #include "fs/ops.h"
 
 enum {
@@ -14,16 +15,24 @@ static void assign(struct esc_table *table, esc_offset *field, const esc_offset 
 	esc_blob_assign(table, field, *from);
 }
 
+static void reply_part(fuse_req_t req, struct esc_str bytes, size_t size, off_t offset) {
+	bytes = esc_str_from(bytes, ESC_MIN((size_t)offset, bytes.len));
+	fuse_reply_buf(req, bytes.ptr, ESC_MIN(size, bytes.len));
+}
+
 void esc_op_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
 		 struct fuse_file_info *info) {
-	(void)info;
 	struct esc_table *table = &esc_fs_of(req)->table;
+	const struct esc_handle *handle = esc_at(table, (esc_offset)info->fh);
+	if (handle->draft) {
+		ESC_LOCKED(&table->mutex);
+		reply_part(req, esc_draft_bytes(table, esc_at(table, handle->draft)), size, offset);
+		return;
+	}
 	esc_offset content = 0;
 	assign(table, &content, &esc_inode_by_id(table, id)->content);
-	struct esc_str bytes = esc_blob_bytes(table, content);
-	bytes = esc_str_from(bytes, ESC_MIN((size_t)offset, bytes.len));
 	if (content)
-		fuse_reply_buf(req, bytes.ptr, ESC_MIN(size, bytes.len));
+		reply_part(req, esc_blob_bytes(table, content), size, offset);
 	else
 		fuse_reply_err(req, EIO);
 	assign(table, &content, &(esc_offset){ 0 });

@@ -6,7 +6,7 @@
 #include "fs/pool.h"
 
 enum {
-	/* Raise it with any change to these structures or to those in table.h. */
+	/* Raise it with any change to these structures or to those that lie in the pool. */
 	ESC_SHARED_LAYOUT = 1,
 	ESC_SLOTS = 512,
 	ESC_WRITE_BYTES_MAX = 128 * 1024,
@@ -25,6 +25,7 @@ struct esc_roots {
 	uint32_t bucket_count, entry_count;
 	esc_offset dirty; /* entries that the kernel may have out of date */
 	esc_offset retries;
+	esc_offset usage; /* of drafts, by user */
 	uint64_t last_ino, last_serial;
 	_Atomic uint64_t news; /* counts changes in the store */
 };

@@ -10,6 +10,12 @@ static bool is_listing(const struct esc_sighting *sighting) {
 	return sighting->file.type == ESC_DIRECTORY && sighting->wants_content;
 }
 
+static bool is_rule_of(const struct esc_rule *rule, const struct esc_record *record) {
+	return esc_policy_eq(&rule->policy, &record->policy) &&
+	       rule->has_defaults == record->has_defaults &&
+	       esc_policy_eq(&rule->defaults, &record->defaults);
+}
+
 static void note_policy(struct esc_table *table, const struct esc_entry *entry,
 			const struct esc_file *file) {
 	const struct esc_entry *holder = esc_at(table, entry->holder);
@@ -17,12 +23,14 @@ static void note_policy(struct esc_table *table, const struct esc_entry *entry,
 	if (!file->record || holder->depth != file->record->name.level ||
 	    file->stamp.record <= rule->serial)
 		return;
-	if (rule->serial && !esc_policy_eq(&rule->policy, &file->record->policy)) {
+	if (rule->serial && !is_rule_of(rule, file->record)) {
 		rule->generation++;
 		rule->ctime = esc_clock_wall();
 		rule->changed = esc_clock_steady();
 	}
 	rule->policy = file->record->policy;
+	rule->has_defaults = file->record->has_defaults;
+	rule->defaults = file->record->defaults;
 	rule->serial = file->stamp.record;
 }
 
@@ -131,10 +139,8 @@ static int note(struct esc_sighting *sighting, struct esc_str path) {
 struct esc_str esc_sighting_path(const struct esc_sighting *sighting, struct esc_arena *arena) {
 	if (sighting->entry)
 		return esc_entry_path(sighting->entry);
-	if (!sighting->parent || !sighting->parent->path_len)
-		return sighting->name;
-	return esc_arena_printf(arena, "%s/%.*s", sighting->parent->path, (int)sighting->name.len,
-				sighting->name.ptr);
+	return sighting->parent ? esc_path_in(sighting->parent, sighting->name, arena)
+				: sighting->name;
 }
 
 int esc_sight(struct esc_sighting *sighting) {

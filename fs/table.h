@@ -1,5 +1,6 @@
 /* What the kernel has been shown. Hold the mutex for every call and every field, except that the
- * path, parent and holder of an entry, and the entry of an inode, never change.
+ * path, parent and holder of an entry, and the entry and draft of an inode or a handle, never
+ * change.
  *
  * An entry is a path, and lasts as long as the mount, so that its mtime and st_ino do too. An inode
  * is what the kernel holds: a directory keeps its inode, but a file has a new one for each content,
@@ -14,7 +15,8 @@
 
 struct esc_table {
 	pthread_mutex_t mutex;
-	pthread_cond_t released; /* a pinned inode has lost a handle */
+	pthread_cond_t
+		released; /* a pinned inode has lost a handle, or a draft is no longer busy */
 	struct esc_pool *pool;
 	struct esc_roots *roots;
 };
@@ -40,6 +42,8 @@ struct esc_rule {
 	int64_t ctime;
 	int64_t changed; /* the same on the steady clock; 0 if it never has */
 	struct esc_policy policy;
+	bool has_defaults;
+	struct esc_policy defaults;
 };
 
 enum esc_dirt {
@@ -48,11 +52,24 @@ enum esc_dirt {
 	ESC_DIRTY_BELOW
 };
 
+/* See change.h. */
+struct esc_disguise {
+	enum esc_guise {
+		ESC_AS_IT_IS,
+		ESC_ABSENT,
+		ESC_OWNED
+	} guise;
+	pid_t pid;
+	int64_t until;
+};
+
 struct esc_entry {
 	esc_offset parent, first_child, next_sibling, next_in_bucket, next_dirty;
 	esc_offset holder; /* the entry whose rule covers it: itself, or an ancestor */
 	esc_offset rule;   /* of a holder */
 	esc_offset inodes;
+	esc_offset scratch; /* the drafts that have names in this directory */
+	struct esc_disguise disguise;
 	esc_offset content; /* its bytes or its listing, once opened, while it has inodes */
 	struct esc_state state;
 	struct esc_stamp stamp;
@@ -68,6 +85,8 @@ struct esc_entry {
 struct esc_inode {
 	uint64_t id; /* never used again */
 	esc_offset entry, next;
+	esc_offset draft;   /* if it stands for one; its entry is then the directory, which does not
+			       list it */
 	esc_offset content; /* of a file, while it has handles */
 	uint32_t revision;  /* that the content came from */
 	struct esc_state state;
@@ -76,13 +95,14 @@ struct esc_inode {
 	uint64_t generation; /* of the rule that the kernel has for it */
 	bool named;          /* the kernel may still find it by its name */
 	bool opened;
-	bool pinned; /* something reaches it without its name, so its content is replaced in place
-		      */
+	bool pinned; /* no name leads to it any more; a file's content is then replaced in place */
 };
 
 struct esc_handle {
 	esc_offset inode;
 	esc_offset listing; /* of a directory, as it was opened */
+	esc_offset draft;   /* what it reads and writes instead of the inode's content */
+	bool appends;
 };
 
 static inline void *esc_at(const struct esc_table *table, esc_offset offset) {
@@ -107,6 +127,8 @@ struct esc_entry *esc_entry_at_path(const struct esc_table *table, struct esc_st
 /* The top has no parent. A holder comes with a rule, to be filled in. */
 struct esc_entry *esc_entry_add(struct esc_table *table, struct esc_entry *parent,
 				struct esc_str path, bool is_holder);
+struct esc_str esc_path_in(const struct esc_entry *directory, struct esc_str name,
+			   struct esc_arena *arena);
 struct esc_rule *esc_entry_rule(const struct esc_table *table, const struct esc_entry *entry);
 bool esc_entry_is_holder(const struct esc_table *table, const struct esc_entry *entry);
 void esc_entry_soil(struct esc_table *table, struct esc_entry *entry, enum esc_dirt dirt);
@@ -121,6 +143,9 @@ static inline struct esc_str esc_entry_name(const struct esc_entry *entry) {
 
 /* By an id that the kernel holds. This one needs no lock. */
 struct esc_inode *esc_inode_by_id(const struct esc_table *table, uint64_t id);
+/* One that is not among the entry's inodes. */
+struct esc_inode *esc_inode_new(struct esc_table *table, const struct esc_entry *entry,
+				const struct esc_state *state);
 /* The inode that stands for this state of the entry, or NULL. */
 struct esc_inode *esc_inode_find(const struct esc_table *table, const struct esc_entry *entry,
 				 const struct esc_state *state);

@@ -7,37 +7,40 @@ escfs-security - access, audit and encryption in escfs
 # ACCESS
 
 The owner, group, mode and POSIX ACL of an environment's directory are its
-policy. *chown*, *chmod* and *setfacl* change it, the store keeps it, and the
+policy. *chown*, *chmod*, *setfacl* and *escfs env access* change it, the store keeps it, and the
 commands obey it too.
 
 [[ *On the directory*
 :[ *Gives*
 |  r
-:  the top-level names
+:  the top-level names; by command, the definition with ciphertext
 |  rx
-:  every value and the definition, at every revision
+:  every value, at every revision that is not retracted
 |  rwx
-:  saving and tagging
+:  saving, tagging, retracting, cloning, decrypting the definition
 |  owner, or root
-:  changing the policy, deleting, reading the audit log
+:  changing the policy, grants and settings; deleting; the audit log
 
 ```
 setfacl -m g:checkout:rx /esc/myorg/app/prod
 ```
 
-A new environment is 0700. Orgs and projects start as 0755; *w* and *x* on one
-allow creating inside it, but only its owner or root may reuse a deleted name.
-Only root may change an owner. An ACL takes up to 128 named entries. Default
-ACLs and the setuid, setgid and sticky bits are refused.
+A new environment is 0700, and orgs and projects start as 0755. Each also takes
+the named entries, and only those, of the default ACL above it; a project takes
+that default ACL as well. *w* and *x* on an org or a project allow creating inside
+it, but only its owner or root may reuse a deleted name. Only root may change an
+owner. An ACL takes up to 128 named entries. The setuid, setgid and sticky bits
+are refused.
 
-Everything inside an environment shows its policy, as read-only for whoever has
-*rx*, and cannot be given another. So a revocation also reaches bind mounts and
+Everything inside an environment shows its policy, and cannot be given another.
+So a revocation also reaches bind mounts and
 working directories. It holds from the next open; a descriptor that is open
 keeps reading. Unshared files are 0400. Sharing sets their group bits, which
 some programs, such as ssh and libpq, refuse.
 
-A mount refuses changes from another pid namespace, so a container's root cannot
-change a policy. If it is the host's uid 0, it can read all that it can reach.
+A write is authorised when it commits, as whoever opened the file. A mount refuses
+changes from another pid namespace, so a container's root can change nothing.
+If it is the host's uid 0, it can read all that it can reach.
 
 # IMPORTS
 
@@ -46,9 +49,19 @@ secret that it cannot read. So a save needs *rx* on every environment that the
 definition imports or refers to, and records a grant for each. Evaluation follows
 grants only.
 
-A grant ends when either environment is deleted. A name that is created again
-inherits none, until its importers are saved again. Taking *rx* from whoever
-made a grant does not end it.
+A grant outlasts the import's removal from the definition, so that old tags still
+open. It ends when the imported environment's owner revokes it, or when either
+environment is deleted; a name that is created again inherits none. Saving the
+importer again makes a new one.
+
+A grant is void while its maker owns the importer and has lost *rx* on the import,
+or *x* above it. The maker counts as having the groups that it had then, less any
+that the user database has since taken from it; a mount notices that only when it
+next evaluates the importer. *escfs env access regrant* takes such grants over.
+
+A secret that has been replaced, or moved to another environment, is still in the
+earlier revisions. *escfs env version retract --before* closes those. They stay
+in the store, encrypted.
 
 A message about an import gives the place and the kind of problem, and quotes
 nothing from it.
@@ -62,7 +75,7 @@ environment's log includes opens of the environments that import it.
 [[ *time*
 :[ RFC 3339, in UTC
 |  *event*
-:  open, create, save, tag, access, delete or gap
+:  open, create, save, clone, tag, untag, retract, label, settings, access, revoke, regrant, delete or gap
 |  *outcome*
 :  ok, denied or error
 |  *path*, *revision*
@@ -74,12 +87,17 @@ environment's log includes opens of the environments that import it.
 |  *pid*, *exe*
 :  which process; 0 and empty for one outside the mount's pid namespace
 |  *detail*
-:  for access, the new owner, group, mode and ACL
+:  more about it, such as the new owner, group, mode and ACL
 
 A change is recorded in its own commit. An open is put in a buffer before it is
 answered, and written within a second, or by *sync* _DIR_. The buffer holds some 50,000 distinct
-opens; see *audit=* in *escfs*(1) for what happens when it fills. Each host signs
-its records into a chain. They are kept for ever.
+opens; see *audit=* in *escfs*(1) for what happens when it fills. Records are kept for ever, unless _config.yaml_
+sets *audit_retention*.
+
+Each host signs its records into a chain, with a key that the master key wraps.
+*escfs audit verify* finds a record that was altered, added, moved or removed. It
+cannot tell if the store was put back to an earlier copy of itself, or if all of one
+host's records were removed while another's remain.
 
 Looking up a name in an environment that cannot be evaluated counts as a failed
 open. Not recorded: any other *stat*, listings, reads of a descriptor that is already open,
@@ -105,9 +123,9 @@ holds values as far as *ulimit -l* allows.
 
 libyaml copies parts of a definition into buffers that it frees unwiped, so a
 plaintext secret that is being saved can stay in the memory of the *escfs*
-command until it exits. The kernel keeps the bytes of opened files in its page
+command, or of the mount, until that is used again. The kernel keeps the bytes of opened files in its page
 cache, which is not swapped but is part of a hibernation image.
 
 # SEE ALSO
 
-*escfs*(1), *escfs-tree*(5), *acl*(5)
+*escfs*(1), *escfs-manage*(1), *escfs-tree*(5), *acl*(5)

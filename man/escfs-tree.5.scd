@@ -15,21 +15,69 @@ ORG/PROJECT/ENV/        the values of the latest revision
     .esc/               not listed
         definition.yaml     as saved, with secrets encrypted
         revision            its number, and a newline
-        errors              why it cannot be evaluated, or empty
+        history             a line for each revision, newest first
+        referrers           a line for each importer
+        errors              why evaluation, or a write, failed
+        tags/NAME           a revision's number, and a newline
         values.json         all values, from one evaluation
         values.yaml
 ORG/PROJECT/ENV@stable  a link to ENV/@stable; not listed
 ```
 
-Each tag and revision has the same _.esc_. In any deeper directory, _.esc_ holds
-only _values.json_ and _values.yaml_, of that directory.
+Each tag and revision has the same _.esc_, read-only. In any deeper directory,
+_.esc_ holds only _values.json_ and _values.yaml_, of that directory. A retracted
+revision has no directory.
+
+The fields of _history_ are between tabs: the number, the time, the author, each
+*@*_tag_, and *retracted* if it is. Those of _referrers_ are the version that is
+imported, and the importer as _project_/_env_*@*_revision_.
 
 A file holds exactly the bytes of its value: no newline is added, and NUL is
 allowed. Numbers and booleans are their text. A null has no file, so overriding
 a value with null removes it from the tree; the two renderings keep the null.
 They are text, so read a value that is not UTF-8 from its own file.
 
-The tree is read-only (EROFS) but for permissions; see *escfs-security*(7).
+Values are read-only. For permissions, see *escfs-security*(7).
+
+# WRITING
+
+*mkdir* makes an org, a project or an empty environment, and never a tag. *rmdir*
+removes one that holds nothing and never had content, so *rm -rf* destroys
+nothing. None can be renamed.
+
+Write a revision's number, or another tag's name, to _ENV/.esc/tags/NAME_ to make
+or move that tag. Remove the file to remove the tag.
+
+Saving _ENV/.esc/definition.yaml_ makes one revision, with its secrets encrypted,
+whether the program writes in place or renames another file over it. No one sees
+the text until the writer syncs the file or closes it for the last time. Removing
+the file changes nothing.
+
+[[ *No revision is made if the text*
+:[ *The writer gets*
+|  is the stored one
+:  success
+|  is invalid or empty, or a writer was killed
+:  EBADMSG, "Bad message"
+|  follows a save made since the open
+:  ESTALE, "Stale file handle"
+
+_ENV/.esc/errors_ then gives the place and the kind of problem, until the next
+revision. Every reader can see it, so it quotes nothing; for the whole message,
+save the same text with *escfs env edit -f*.
+
+A shell's own *echo* and *printf* ignore such an error. And a program that fails
+after a valid start looks finished, so write its output to another name first:
+
+```
+cd /esc/myorg/app/prod/.esc
+generate > new.yaml && mv new.yaml definition.yaml
+```
+
+Any other name in _ENV/.esc_ is a scratch file, for editors. It is kept in the
+mount's memory, up to 32 MiB, and 128 MiB or 1024 files for each user. It stays
+0600, and only its maker may rename it. When it is renamed over the definition, a
+save made since it was created counts as one since the open.
 
 # NAMES
 
@@ -83,6 +131,20 @@ single file. Prefer directories:
 
 If the process that serves the mount is killed, the mount and its binds answer
 ENOTCONN until they are made again, and up to a second of audit records is lost.
+
+# EXAMPLES
+
+Move a database's values to an environment of their own. The *diff* prints
+nothing, and readers of _@stable_ see no change, not even of an mtime:
+
+```
+escfs env init myorg/db/prod -f db.yaml
+escfs env set myorg/app/prod 'imports[0]' db/prod
+escfs env rm myorg/app/prod db
+escfs env diff myorg/app/prod@stable @latest --format json
+escfs env version tag myorg/app/prod@stable
+escfs env version retract myorg/app/prod --before @stable
+```
 
 # SEE ALSO
 

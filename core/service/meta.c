@@ -121,7 +121,7 @@ static int find_tags(struct esc_walk *walk) {
 		give_role(walk, ESC_TAG_FOLDER);
 		return esc_walk_arrive(walk, ESC_DIRECTORY, list_tags);
 	}
-	give_role(walk, esc_str_is(name, ESC_LATEST) ? ESC_FIXED : ESC_TAG);
+	give_role(walk, esc_tree_role_in(ESC_TAG_FOLDER, name));
 	return !esc_is_digit(name.ptr[0]) && esc_walk_choose_revision(walk, name)
 		       ? find_revision(walk)
 		       : 0;
@@ -167,11 +167,10 @@ static int list_meta(const struct esc_walk *walk, struct esc_buf *buf, struct es
 
 enum esc_role esc_tree_role_in(enum esc_role directory, struct esc_str name) {
 	struct esc_version tag;
-	if (directory == ESC_TAG_FOLDER)
-		return esc_version_parse(name, &tag, NULL) == 0 && !tag.number &&
-				       !esc_version_is_latest(&tag)
-			       ? ESC_TAG
-			       : ESC_FIXED;
+	/* A name with a dot in front is some editor's own file, and must not become a tag. */
+	if (directory == ESC_TAG_FOLDER && esc_version_parse(name, &tag, NULL) == 0 &&
+	    !tag.number && !esc_version_is_latest(&tag) && tag.tag[0] != '.')
+		return ESC_TAG;
 	if (directory != ESC_WORKSPACE)
 		return ESC_FIXED;
 	for (size_t i = 0; i < ESC_COUNT(meta_files); i++)

@@ -55,6 +55,7 @@ def test_the_files_of_esc(escfs, prod):
     assert (files["revision"], files["errors"]) == (b"3\n", b"")
     for form in "json", "yaml":
         assert files[f"values.{form}"].decode() == escfs("open", ENV, "-f", form).stdout
+    assert files.pop("tags") == {"latest": b"3\n", "stable": b"2\n"}
     assert {name: (prod / ".esc" / name).stat().st_size for name in files} == {
         name: len(content) for name, content in files.items()
     }
@@ -120,20 +121,15 @@ def test_cp_and_tar_copy_every_byte(escfs, prod):
     assert read_tree(unpacked) == read_tree(copied / "prod") == expected
 
 
-def test_nothing_can_be_written(prod):
+def test_no_value_can_be_written(prod):
     before = read_tree(prod.parent)
     changes = {
         "write": (os.open, prod / "db/port", os.O_WRONLY),
-        "write definition": (os.open, prod / ".esc/definition.yaml", os.O_RDWR),
         "open to truncate": (os.open, prod / "db/port", os.O_RDONLY | os.O_TRUNC),
         "truncate": (os.truncate, prod / "db/port", 0),
         "create": (os.open, prod / "new", os.O_CREAT | os.O_WRONLY),
         "mknod": (os.mkfifo, prod / "new"),
-        "mkdir": (os.mkdir, prod.parent / "new"),
-        "mkdir tag": (os.mkdir, prod / "@new"),
         "unlink": (os.unlink, prod / "db/port"),
-        "rmdir": (os.rmdir, prod / "@stable"),
-        "rename": (os.rename, prod, prod.parent / "new"),
         "symlink": (os.symlink, "db", prod / "new"),
         "link": (os.link, prod / "db/port", prod / "new"),
         "utime": (os.utime, prod / "db/port", (0, 0)),

@@ -8,6 +8,7 @@ executable(
   'filename.c',
   'policy.c',
   'pool.c',
+  'routes.c',
   'store.c',
   'tree.c',
   'world.c',

@@ -74,8 +74,6 @@ TEST(rights_from_two_groups_do_not_add_up) {
 TEST(an_acl_reads_back_from_its_attribute) {
 	for (int turn = 0; turn < TURNS; turn++) {
 		struct esc_policy policy = random_policy(), decoded;
-		if (!policy.has_acl)
-			continue;
 		char bytes[ESC_ACL_BYTES_MAX];
 		struct esc_str attribute = { bytes, esc_acl_encode(&policy, bytes) };
 		CHECK(esc_acl_decode(attribute, &decoded) == 0);

@@ -1,0 +1,62 @@
+#include "fs/change.h"
+
+#define DISGUISE_TIME (2 * ESC_SECOND)
+
+int esc_fs_change_begin(struct esc_fs_change *change, fuse_req_t req, struct esc_entry *entry,
+			const char *name) {
+	struct esc_identity *identity = &change->identity;
+	change->fs = esc_fs_of(req);
+	change->entry = entry;
+	if (esc_request_patience() == ESC_NO_WAIT)
+		return -EWOULDBLOCK;
+	esc_identify(&change->fs->callers, req, identity);
+	if (!esc_identity_shares_pid_namespace(identity))
+		return -EPERM;
+	esc_identity_learn_groups(identity);
+	change->name = name ? esc_str_of(name) : esc_entry_name(entry);
+	change->tree = (struct esc_tree_change){
+		change->fs->service,
+		&identity->caller,
+		name ? esc_path_in(entry, change->name, &identity->arena) : esc_entry_path(entry),
+		name ? esc_tree_role_in(entry->role, change->name) : entry->role,
+	};
+	if (identity->arena.exhausted)
+		return -ENOMEM;
+	return identity->caller.groups ? 0 : -EPERM;
+}
+
+void esc_fs_change_done(struct esc_fs_change *change) {
+	esc_identity_done(&change->identity);
+}
+
+int esc_errno_for_writer(int rc) {
+	static const int telling[] = { 0,      EACCES,      EBADMSG,      EDQUOT, EEXIST,
+				       EFBIG,  EINVAL,      ENAMETOOLONG, ENOENT, ENOMEM,
+				       ENOSPC, ENOTEMPTY,   EOPNOTSUPP,   EPERM,  EROFS,
+				       ESTALE, EWOULDBLOCK, EXDEV };
+	for (size_t i = 0; i < ESC_COUNT(telling); i++)
+		if (rc == -telling[i])
+			return rc;
+	return -EIO;
+}
+
+int esc_fs_change_result(const struct esc_fs_change *change, int rc) {
+	rc = esc_errno_for_writer(rc);
+	if ((rc == -EIO || rc == -EINVAL || rc == -ENOSPC) && change->err.msg[0])
+		change->fs->options->report(change->err.msg);
+	return rc;
+}
+
+void esc_definition_disguise(struct esc_table *table, const struct esc_entry *directory, pid_t pid,
+			     enum esc_guise guise) {
+	struct esc_entry *entry = esc_entry_find(table, directory, ESC_STR(ESC_DEFINITION_FILE));
+	if (entry)
+		entry->disguise =
+			(struct esc_disguise){ guise, pid, esc_clock_steady() + DISGUISE_TIME };
+}
+
+enum esc_guise esc_definition_guise(const struct esc_entry *entry, pid_t pid) {
+	const struct esc_disguise *disguise = &entry->disguise;
+	return disguise->pid == pid && esc_clock_steady() < disguise->until ? disguise->guise
+									    : ESC_AS_IT_IS;
+}

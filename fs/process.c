@@ -1,0 +1,103 @@
+#include "fs/process.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <sys/wait.h>
+
+#include "core/base/file.h"
+#include "core/base/limits.h"
+
+enum {
+	/* Of /proc/PID/stat, counting from 1. */
+	NAME_FIELD = 2,
+	FLAGS_FIELD = 9,
+	EXIT_CODE_FIELD = 52,
+	IS_EXITING = 0x4,
+
+	PROCESSES_MAX = 1000,
+};
+
+static unsigned long stat_field(const char *stat, int number) {
+	const char *at = strrchr(stat, ')'); /* the name may hold anything */
+	for (int field = NAME_FIELD; at && field < number; field++)
+		at = strchr(at + 1, ' ');
+	return at ? strtoul(at, NULL, 10) : 0;
+}
+
+bool esc_thread_is_being_killed(pid_t tid) {
+	ESC_ARENA(arena);
+	struct esc_str stat;
+	if (esc_file_read(esc_arena_printf(&arena, "/proc/%d/task/%d/stat", tid, tid).ptr, ESC_MIB,
+			  &arena, &stat) < 0)
+		return false;
+	return stat_field(stat.ptr, FLAGS_FIELD) & IS_EXITING &&
+	       WIFSIGNALED((int)stat_field(stat.ptr, EXIT_CODE_FIELD));
+}
+
+struct search {
+	dev_t device;
+	ino_t ino;
+	struct esc_arena *arena;
+	pid_t *family; /* the opener, then its descendants as they are found */
+	size_t count;
+};
+
+static void close_directory(DIR **directory) {
+	if (*directory)
+		closedir(*directory);
+}
+
+static bool is_the_file(const struct search *search, int descriptors, const char *name) {
+	struct stat link;
+	struct statx file;
+	return fstatat(descriptors, name, &link, AT_SYMLINK_NOFOLLOW) == 0 &&
+	       S_ISLNK(link.st_mode) && link.st_mode & S_IWUSR &&
+	       statx(descriptors, name, AT_STATX_DONT_SYNC, STATX_INO, &file) == 0 &&
+	       makedev(file.stx_dev_major, file.stx_dev_minor) == search->device &&
+	       file.stx_ino == search->ino;
+}
+
+static bool may_hold(const struct search *search, pid_t pid) {
+	ESC_AUTO(close_directory)
+	DIR *descriptors = opendir(esc_arena_printf(search->arena, "/proc/%d/fd", pid).ptr);
+	if (!descriptors)
+		return errno != ENOENT && errno != ESRCH;
+	for (const struct dirent *entry; (entry = readdir(descriptors));)
+		if (is_the_file(search, dirfd(descriptors), entry->d_name))
+			return true;
+	return false;
+}
+
+static void add_children(struct search *search, pid_t pid) {
+	struct esc_arena *arena = search->arena;
+	const char *path = esc_arena_printf(arena, "/proc/%d/task", pid).ptr;
+	ESC_AUTO(close_directory) DIR *threads = opendir(path);
+	for (const struct dirent *thread; threads && (thread = readdir(threads));) {
+		struct esc_str list;
+		if (esc_file_read(
+			    esc_arena_printf(arena, "%s/%s/children", path, thread->d_name).ptr,
+			    ESC_MIB, arena, &list) < 0)
+			continue;
+		char *at = (char *)list.ptr;
+		for (pid_t child; (child = (pid_t)strtol(at, &at, 10)) > 0;)
+			ESC_APPEND(arena, search->family, search->count, child);
+	}
+}
+
+bool esc_is_last_close(pid_t opener, pid_t closer, dev_t device, ino_t ino) {
+	ESC_ARENA(arena);
+	struct search search = { device, ino, &arena };
+	ESC_APPEND(&arena, search.family, search.count, opener);
+	bool is_family = false;
+	for (size_t i = 0; i < search.count; i++) {
+		if (i == PROCESSES_MAX || may_hold(&search, search.family[i]))
+			return false;
+		is_family |= search.family[i] == closer;
+		add_children(&search, search.family[i]);
+	}
+	return is_family && !arena.exhausted;
+}

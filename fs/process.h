@@ -1,0 +1,11 @@
+/* What /proc tells of a writer as it closes a descriptor. Nothing here sends the mount a request.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+bool esc_thread_is_being_killed(pid_t tid);
+/* Whether `closer` is the opener or one of its descendants, and none of them still has the file
+ * open for writing. False if that cannot be seen. */
+bool esc_is_last_close(pid_t opener, pid_t closer, dev_t device, ino_t ino);
