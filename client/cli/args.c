@@ -5,6 +5,7 @@
 const struct esc_flag_spec esc_flag_store = { "store", 0, "DIR", "use this store" };
 const struct esc_flag_spec esc_flag_help = { "help", 'h', NULL, "show this help" };
 const struct esc_flag_spec esc_flag_version = { "version", 0, NULL, "show the version" };
+const struct esc_flag_spec esc_flag_draft = { "draft" };
 const struct esc_flag_spec esc_flag_env = { "env", 0, "REF",
 					    "the environment, in place of the first operand" };
 
@@ -23,7 +24,8 @@ bool esc_cli_switch(const struct esc_cli *cli, const struct esc_flag_spec *spec)
 /* The command's flags, then everyone's, then NULL. */
 static const struct esc_flag_spec *nth_flag(const struct esc_command *command, size_t n) {
 	static const struct esc_flag_spec *const common[] = { &esc_flag_store, &esc_flag_help,
-							      &esc_flag_version, NULL };
+							      &esc_flag_version, &esc_flag_draft,
+							      NULL };
 	size_t own = 0;
 	while (command && own < ESC_COMMAND_FLAGS_MAX && command->flags[own])
 		own++;
@@ -38,7 +40,7 @@ static int find_flag(const struct esc_command *command, struct esc_str typed,
 	for (size_t n = 0; (*ret = nth_flag(command, n)); n++) {
 		if (is_long ? esc_str_is(near.typed, (*ret)->name) : (*ret)->letter == typed.ptr[1])
 			return 0;
-		if (is_long)
+		if (is_long && *ret != &esc_flag_draft)
 			esc_suggestion_offer(&near, esc_str_of((*ret)->name));
 	}
 	return esc_fail(err, ESC_USAGE, "unknown flag %s%s", ESC_QUOTE(typed), ESC_HINT(&near));
@@ -61,7 +63,8 @@ static int read_flag(struct esc_cli *cli, char ***arg, struct esc_err *err) {
 		value = *++*arg;
 	if (!value)
 		return esc_fail(err, ESC_USAGE, "the flag --%s needs a value", spec->name);
-	if (!spec->value && strcmp(value, "true") != 0 && strcmp(value, "false") != 0)
+	if (!spec->value && spec != &esc_flag_draft && strcmp(value, "true") != 0 &&
+	    strcmp(value, "false") != 0)
 		return esc_fail(err, ESC_USAGE, "the flag --%s takes no value but true or false",
 				spec->name);
 	cli->flags[cli->flag_count++] = (struct esc_given_flag){ spec, value };
@@ -101,6 +104,9 @@ static int check_operands(const struct esc_cli *cli, struct esc_err *err) {
 	size_t least = cli->command->operands_min, most = cli->command->operands_max;
 	if (cli->operand_count >= least && cli->operand_count <= most)
 		return 0;
+	if (most == SIZE_MAX)
+		return esc_fail(err, ESC_USAGE, "requires at least %zu arg(s), received %zu", least,
+				cli->operand_count);
 	if (least == most)
 		return esc_fail(err, ESC_USAGE, "accepts %zu arg(s), received %zu", least,
 				cli->operand_count);

@@ -18,6 +18,7 @@ struct esc_flag_spec {
 	char letter;       /* or 0 */
 	const char *value; /* what the help calls it; NULL for a switch */
 	const char *help;
+	const char *choices; /* the values to complete, as "a|b"; may be NULL */
 };
 
 struct esc_cli;
@@ -25,9 +26,11 @@ struct esc_cli;
 struct esc_command {
 	const char *words, *alias;
 	const char *operands, *summary;
-	size_t operands_min, operands_max;
+	size_t operands_min, operands_max; /* SIZE_MAX for any number */
 	int (*run)(struct esc_cli *cli, struct esc_err *err);
 	const struct esc_flag_spec *flags[ESC_COMMAND_FLAGS_MAX];
+	/* Marks a command of esc that escfs lacks. It is not listed, and this is all it says. */
+	const char *refusal;
 };
 
 struct esc_given_flag {
@@ -54,6 +57,8 @@ bool esc_cli_switch(const struct esc_cli *cli, const struct esc_flag_spec *spec)
 
 /* Every command takes these. */
 extern const struct esc_flag_spec esc_flag_store, esc_flag_help, esc_flag_version;
+/* Every command refuses this, with or without a value. */
+extern const struct esc_flag_spec esc_flag_draft;
 /* It stands for the first operand. */
 extern const struct esc_flag_spec esc_flag_env;
 

@@ -5,8 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "client/cli/report.h"
 #include "client/cli/settings.h"
 #include "core/local/local.h"
+#include "core/service/audit.h"
 #include "core/store/embedded.h"
 #include "core/store/keyfile.h"
 
@@ -24,45 +26,58 @@ static int identify(struct esc_arena *arena, struct esc_caller *ret, struct esc_
 	return 0;
 }
 
-static int open_source(struct esc_client *client, const struct esc_settings *settings,
-		       struct esc_err *err) {
-	const char *path = settings->master_key;
-	int rc = esc_local_is_new(client->store, err);
-	if (rc > 0)
-		rc = esc_keyfile_make(path, err);
+/* Returns 1 if that made the store, which it does only if it may. */
+static int assemble(struct esc_client *client, struct esc_cli *cli,
+		    const struct esc_settings *settings, bool may_make,
+		    void (*report)(const char *message), struct esc_err *err) {
+	int rc = identify(&cli->arena, &client->caller, err);
+	if (rc == 0 && !may_make && !esc_embedded_exists(settings->store))
+		return -ENOENT;
 	if (rc == 0)
-		rc = esc_keyfile_open(path, &client->master, err);
+		rc = esc_embedded_open(settings->store, &client->store, err);
 	if (rc == 0)
-		rc = esc_local_open(client->store, client->master, &client->source, err);
-	if (rc < 0)
-		return rc;
+		rc = esc_local_is_new(client->store, err);
 	if (rc > 0)
-		fprintf(stderr,
-			"Created a store in %s with the master key %s; keep a copy of that file.\n",
-			ESC_QUOTE_TEXT(settings->store), ESC_QUOTE_TEXT(path));
-	struct stat status;
-	if (stat(path, &status) == 0 && status.st_mode & S_IRWXO)
-		fprintf(stderr,
-			"warning: the master key %s is open to every user; give it mode 0600\n",
-			ESC_QUOTE_TEXT(path));
-	return 0;
+		rc = may_make ? esc_keyfile_make(settings->master_key, err) : -ENOENT;
+	if (rc == 0)
+		rc = esc_keyfile_open(settings->master_key, &client->master, err);
+	int made =
+		rc != 0 ? rc : esc_local_open(client->store, client->master, &client->source, err);
+	if (made < 0)
+		return made;
+	struct esc_service_options options = { client->source, .report = report,
+					       .audit_retention = settings->audit_retention };
+	rc = esc_service_new(&options, &client->service, err);
+	return rc < 0 ? rc : made;
 }
 
 int esc_client_open(struct esc_client *client, struct esc_cli *cli,
 		    void (*report)(const char *message), struct esc_err *err) {
 	struct esc_settings settings;
 	int rc = esc_settings_read(cli, &settings, err);
-	if (rc == 0)
-		rc = identify(&cli->arena, &client->caller, err);
-	if (rc == 0)
-		rc = esc_embedded_open(settings.store, &client->store, err);
-	if (rc == 0)
-		rc = open_source(client, &settings, err);
-	if (rc == 0)
-		rc = esc_service_new(
-			&(struct esc_service_options){ client->source, .report = report },
-			&client->service, err);
-	return rc;
+	if (rc != 0)
+		return rc;
+	rc = assemble(client, cli, &settings, true, report, err);
+	if (rc < 0)
+		return rc;
+	if (rc > 0)
+		fprintf(stderr,
+			"Created a store in %s with the master key %s; keep a copy of that file.\n",
+			ESC_QUOTE_TEXT(settings.store), ESC_QUOTE_TEXT(settings.master_key));
+	struct stat status;
+	if (stat(settings.master_key, &status) == 0 && status.st_mode & S_IRWXO)
+		esc_report_warning("the master key %s is open to every user; give it mode 0600",
+				   ESC_QUOTE_TEXT(settings.master_key));
+	struct esc_err failure = { 0 };
+	if (esc_audit_expire(client->service, &failure) < 0)
+		esc_report_warning("%s", failure.msg);
+	return 0;
+}
+
+int esc_client_peek(struct esc_client *client, struct esc_cli *cli, struct esc_err *err) {
+	struct esc_settings settings;
+	int rc = esc_settings_read(cli, &settings, err);
+	return rc != 0 ? rc : assemble(client, cli, &settings, false, NULL, err);
 }
 
 void esc_client_done(struct esc_client *client) {

@@ -20,4 +20,6 @@ struct esc_client {
 /* Makes the store and its key on first use. `report` may be NULL. */
 int esc_client_open(struct esc_client *client, struct esc_cli *cli,
 		    void (*report)(const char *message), struct esc_err *err);
+/* Opens only a store that is there, and neither changes nor says anything. */
+int esc_client_peek(struct esc_client *client, struct esc_cli *cli, struct esc_err *err);
 void esc_client_done(struct esc_client *client);

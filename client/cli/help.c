@@ -8,7 +8,11 @@ enum {
 
 static void end_row(struct esc_buf *buf, size_t start, const char *text) {
 	size_t width = buf->len - start;
-	esc_buf_repeat(buf, ' ', width + 2 < COLUMN ? COLUMN - width : 2);
+	if (width + 2 > COLUMN) {
+		esc_buf_putc(buf, '\n');
+		width = 0;
+	}
+	esc_buf_repeat(buf, ' ', COLUMN - width);
 	esc_buf_printf(buf, "%s\n", text);
 }
 
@@ -40,28 +44,47 @@ static size_t known_words(const struct esc_command *const *commands, const struc
 	return most;
 }
 
+static void write_command(struct esc_buf *buf, const struct esc_command *command) {
+	size_t start = buf->len;
+	if (command->refusal)
+		return;
+	esc_buf_printf(buf, "  %s %s", command->words, command->operands);
+	end_row(buf, start, command->summary);
+}
+
+/* Those whose words go on from the command's. */
+static void write_subcommands(struct esc_buf *buf, const struct esc_command *const *commands,
+			      const struct esc_command *parent) {
+	for (size_t count = 0; *commands; commands++) {
+		if (!esc_str_starts(esc_str_of((*commands)->words), parent->words) ||
+		    (*commands)->words[strlen(parent->words)] != ' ')
+			continue;
+		if (count++ == 0)
+			esc_buf_puts(buf, "\nCommands:\n");
+		write_command(buf, *commands);
+	}
+}
+
 static void write_commands(struct esc_buf *buf, const struct esc_command *const *commands,
 			   const struct esc_cli *cli) {
 	esc_buf_puts(buf, "Usage: escfs COMMAND [FLAGS]\n\nEnvironments of configuration and "
 			  "secrets, as files.\n\nCommands:\n");
 	size_t known = known_words(commands, cli);
-	for (struct esc_str next; *commands; commands++) {
-		if (shared_words(*commands, cli, &next) < known)
-			continue;
-		size_t start = buf->len;
-		esc_buf_printf(buf, "  %s %s", (*commands)->words, (*commands)->operands);
-		end_row(buf, start, (*commands)->summary);
-	}
+	for (struct esc_str next; *commands; commands++)
+		if (shared_words(*commands, cli, &next) == known)
+			write_command(buf, *commands);
 }
 
 void esc_help_write(struct esc_buf *buf, const struct esc_command *const *commands,
 		    const struct esc_cli *cli) {
 	const struct esc_command *command = cli->command;
-	if (command)
+	if (command) {
 		esc_buf_printf(buf, "Usage: escfs %s [FLAGS] %s\n\n%s.\n", command->words,
 			       command->operands, command->summary);
-	else
+		write_subcommands(buf, commands, command);
+	} else {
 		write_commands(buf, commands, cli);
+	}
 	esc_buf_puts(buf, "\nFlags:\n");
 	for (size_t i = 0; command && i < ESC_COMMAND_FLAGS_MAX && command->flags[i]; i++)
 		write_flag(buf, command->flags[i]);

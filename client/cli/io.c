@@ -2,12 +2,14 @@
 
 #include <unistd.h>
 
+#include "client/cli/report.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
 
 const struct esc_flag_spec esc_flag_format = { "format", 'f', "FORMAT",
 					       "json (the default), yaml, string or detailed" };
-const struct esc_flag_spec esc_flag_output = { "output", 0, "FORM", "text (the default) or json" };
+const struct esc_flag_spec esc_flag_output = { "output", 0, "FORM", "text (the default) or json",
+					       "text|json" };
 
 static bool is_standard_input(const char *path) {
 	return strcmp(path, "-") == 0;
@@ -38,6 +40,11 @@ int esc_print(struct esc_str text, struct esc_err *err) {
 
 int esc_print_buf(const struct esc_buf *buf, struct esc_err *err) {
 	return buf->failed ? esc_fail_memory(err) : esc_print(esc_buf_str(buf), err);
+}
+
+int esc_print_success(struct esc_cli *cli, struct esc_str line, struct esc_err *err) {
+	esc_report_diagnostics(&cli->diagnostics);
+	return esc_print(line, err);
 }
 
 int esc_print_value(const struct esc_format *format, const struct esc_value *value,

@@ -14,6 +14,8 @@ struct esc_str esc_file_label(const char *path);
 
 int esc_print(struct esc_str text, struct esc_err *err);
 int esc_print_buf(const struct esc_buf *buf, struct esc_err *err);
+/* The line that says a command has succeeded, after any warnings. */
+int esc_print_success(struct esc_cli *cli, struct esc_str line, struct esc_err *err);
 int esc_print_value(const struct esc_format *format, const struct esc_value *value,
 		    struct esc_err *err);
 

@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -8,8 +7,8 @@
 #include "client/cli/help.h"
 #include "client/cli/io.h"
 #include "client/cli/manage/commands.h"
+#include "client/cli/report.h"
 #include "client/cli/show/commands.h"
-#include "core/base/file.h"
 #include "core/base/secure.h"
 
 enum {
@@ -24,6 +23,16 @@ static int show_version(struct esc_cli *cli, struct esc_err *err) {
 static const struct esc_command version = { "version", NULL, "",          "Show the version",
 					    0,         0,    show_version };
 
+static const struct esc_command open_request = {
+	"env open-request",
+	.refusal = "approval requests are not supported; the owner of an environment can share it "
+		   "with `escfs env access`",
+};
+static const struct esc_command webhook = {
+	"env webhook",
+	.refusal = "webhooks are not supported; `escfs audit` shows what has changed",
+};
+
 static const struct esc_command *const commands[] = {
 	&esc_command_mount,
 	&esc_command_unmount,
@@ -31,6 +40,8 @@ static const struct esc_command *const commands[] = {
 	ESC_EDIT_COMMANDS,
 	ESC_MANAGE_COMMANDS,
 	&version,
+	&open_request,
+	&webhook,
 	NULL,
 };
 
@@ -48,6 +59,14 @@ static int fill_standard_descriptors(struct esc_err *err) {
 	return 0;
 }
 
+/* What escfs lacks is refused as such, whatever else is wrong with the command line. */
+static const char *refusal_of(const struct esc_cli *cli) {
+	if (esc_cli_value(cli, &esc_flag_draft, NULL))
+		return "drafts are not supported; leave out --draft, or try the change on a copy "
+		       "made with `escfs env clone`";
+	return cli->command ? cli->command->refusal : NULL;
+}
+
 static int run(char **args, struct esc_cli *cli, struct esc_err *err) {
 	int rc = esc_secure_process(err);
 	if (rc == 0)
@@ -57,6 +76,11 @@ static int run(char **args, struct esc_cli *cli, struct esc_err *err) {
 	rc = esc_args_parse(commands, args, cli, err);
 	if (rc == -ENOMEM)
 		return rc;
+	const char *refusal = refusal_of(cli);
+	if (refusal) {
+		esc_err_clear(err);
+		return esc_fail(err, -ENOTSUP, "%s", refusal);
+	}
 	bool wants_help = esc_cli_switch(cli, &esc_flag_help);
 	if (wants_help || esc_cli_switch(cli, &esc_flag_version)) {
 		esc_err_clear(err);
@@ -71,10 +95,9 @@ int main(int argc, char **argv) {
 	struct esc_cli cli = { 0 };
 	struct esc_err err = { 0 };
 	int rc = run(argv + (argc > 0), &cli, &err);
-	(void)esc_fd_write(STDERR_FILENO, esc_buf_str(&cli.diagnostics));
+	esc_report_diagnostics(&cli.diagnostics);
 	if (rc < 0 && err.msg[0])
-		fprintf(stderr, "Error: %s\n", err.msg);
-	esc_buf_done(&cli.diagnostics);
+		esc_report_error(err.msg);
 	esc_arena_done(&cli.arena);
 	if (rc < 0)
 		return rc == ESC_USAGE ? EXIT_USAGE : EXIT_FAILURE;

@@ -1,12 +1,14 @@
 cli_sources = files(
   'args.c',
   'client.c',
+  'colour.c',
   'daemon.c',
   'help.c',
   'io.c',
   'main.c',
   'mount.c',
   'reference.c',
+  'report.c',
   'settings.c',
 )
 subdir('edit')

@@ -12,7 +12,8 @@ static const struct esc_flag_spec foreground_flag = {
 	"foreground", 'f', NULL, "stay in the foreground, and log to standard error"
 };
 static const struct esc_flag_spec options_flag = {
-	"options", 'o', "OPTS", "allow_other, audit=strict or audit=lossy, between commas"
+	"options", 'o', "OPTS", "allow_other, audit=strict or audit=lossy, between commas",
+	"allow_other|audit=strict|audit=lossy"
 };
 
 static void log_to_terminal(const char *message) {

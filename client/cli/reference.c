@@ -1,8 +1,8 @@
 #include "client/cli/reference.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
+#include "client/cli/report.h"
 #include "core/base/user.h"
 #include "core/service/open.h"
 
@@ -68,10 +68,9 @@ static int choose(const struct esc_client *client, const struct readings *readin
 			readings->usual.text, readings->legacy.text);
 	if (!usual)
 		*ret = readings->legacy;
-	fprintf(stderr,
-		"warning: environment reference %s is ambiguous (resolved to %s). Use "
-		"<org>/<project>/<environment> instead.\n",
-		ESC_QUOTE(typed), ret->text);
+	esc_report_warning("environment reference %s is ambiguous (resolved to %s). Use "
+			   "<org>/<project>/<environment> instead.",
+			   ESC_QUOTE(typed), ret->text);
 	return 0;
 }
 
@@ -104,6 +103,25 @@ int esc_reference_open_name(struct esc_client *client, struct esc_cli *cli, enum
 	if (rc == 0)
 		*ret = ref.name;
 	return rc;
+}
+
+int esc_reference_open_version(struct esc_client *client, struct esc_cli *cli, struct esc_ref *ret,
+			       struct esc_err *err) {
+	struct esc_str name, version;
+	if (!split_version(cli->operands[0], &name, &version) || !version.len)
+		return esc_fail(err, ESC_USAGE,
+				"please specify a version, as in REF@3 or REF@stable");
+	return esc_reference_open(client, cli, ESC_TO_USE, ret, err);
+}
+
+int esc_reference_open_any(struct esc_client *client, struct esc_cli *cli, struct esc_name *ret,
+			   struct esc_err *err) {
+	struct esc_str text = esc_str_of(cli->operands[0]);
+	if (!text.len || text.ptr[text.len - 1] != '/')
+		return esc_reference_open_name(client, cli, ESC_TO_USE, ret, err);
+	*ret = (struct esc_name){ 0 };
+	int rc = esc_name_extend(ret, esc_str_slice(text, 0, text.len - 1), err);
+	return rc < 0 ? rc : esc_client_open(client, cli, NULL, err);
 }
 
 int esc_reference_read(const struct esc_client *client, const char *text,

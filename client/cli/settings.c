@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "core/base/duration.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
 #include "core/base/suggest.h"
@@ -58,35 +59,54 @@ static int locate(const struct place *place, struct esc_arena *arena, const char
 	return make_absolute(arena, path, err);
 }
 
+static void read_store(const struct esc_node *node, struct esc_settings *settings,
+		       struct esc_diagnostics *diagnostics) {
+	if (settings->store)
+		esc_error(diagnostics, &node->key->place, "store is set twice");
+	else if (node->kind != ESC_STRING || !node->text.len ||
+		 memchr(node->text.ptr, '\0', node->text.len))
+		esc_error(diagnostics, &node->place, "store must be the path of a directory");
+	else
+		settings->store = esc_arena_copy(diagnostics->arena, node->text).ptr;
+}
+
+static void read_retention(const struct esc_node *node, struct esc_settings *settings,
+			   struct esc_diagnostics *diagnostics) {
+	if (settings->audit_retention)
+		esc_error(diagnostics, &node->key->place, "audit_retention is set twice");
+	else if (node->kind != ESC_STRING ||
+		 !esc_duration_parse(node->text, &settings->audit_retention) ||
+		 !settings->audit_retention)
+		esc_error(diagnostics, &node->place,
+			  "audit_retention must be a duration above zero, such as 90d; leave it "
+			  "out to keep the log for ever");
+}
+
 /* A misspelt setting is an error: ignoring it would quietly make a second store. */
-static const char *read_store_setting(const struct esc_node *root,
-				      struct esc_diagnostics *diagnostics) {
+static void read_mapping(const struct esc_node *root, struct esc_settings *settings,
+			 struct esc_diagnostics *diagnostics) {
 	if (!root || root->kind == ESC_NULL)
-		return NULL;
+		return;
 	if (root->kind != ESC_OBJECT) {
 		esc_error(diagnostics, &root->place, "the configuration must be a mapping");
-		return NULL;
+		return;
 	}
-	const char *store = NULL;
 	for (const struct esc_node *node = root->first; node; node = node->next) {
 		struct esc_suggestion near = { .typed = node->key->text };
 		esc_suggestion_offer(&near, ESC_STR("store"));
-		if (!esc_str_is(near.typed, "store"))
+		esc_suggestion_offer(&near, ESC_STR("audit_retention"));
+		if (esc_str_is(near.typed, "store"))
+			read_store(node, settings, diagnostics);
+		else if (esc_str_is(near.typed, "audit_retention") ||
+			 esc_str_is(near.typed, "audit-retention"))
+			read_retention(node, settings, diagnostics);
+		else
 			esc_error(diagnostics, &node->key->place, "unknown setting %s%s",
 				  ESC_QUOTE(near.typed), ESC_HINT(&near));
-		else if (store)
-			esc_error(diagnostics, &node->key->place, "store is set twice");
-		else if (node->kind != ESC_STRING || !node->text.len ||
-			 memchr(node->text.ptr, '\0', node->text.len))
-			esc_error(diagnostics, &node->place,
-				  "store must be the path of a directory");
-		else
-			store = esc_arena_copy(diagnostics->arena, node->text).ptr;
 	}
-	return store;
 }
 
-static int read_config(struct esc_arena *arena, const char *path, const char **ret_store,
+static int read_config(struct esc_arena *arena, const char *path, struct esc_settings *ret,
 		       struct esc_err *err) {
 	struct esc_str text;
 	int rc = esc_file_read(path, ESC_MIB, arena, &text);
@@ -98,7 +118,7 @@ static int read_config(struct esc_arena *arena, const char *path, const char **r
 	struct esc_diagnostics diagnostics = { .arena = arena };
 	struct esc_yaml yaml = esc_yaml_read(&source, text, &diagnostics);
 	if (!esc_diagnostics_have_errors(&diagnostics))
-		*ret_store = read_store_setting(yaml.documents, &diagnostics);
+		read_mapping(yaml.documents, ret, &diagnostics);
 	return esc_diagnostics_fail(&diagnostics, err);
 }
 
@@ -108,15 +128,16 @@ static bool is_address(const char *store) {
 
 int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err) {
 	struct esc_arena *arena = &cli->arena;
-	const char *config = variable(config_place.variable), *configured = NULL;
+	const char *config = variable(config_place.variable);
+	struct esc_settings file = { 0 };
 	int rc = locate(&config_place, arena, &config, err);
 	if (rc == 0)
-		rc = read_config(arena, join(arena, config, "config.yaml"), &configured, err);
+		rc = read_config(arena, join(arena, config, "config.yaml"), &file, err);
 	if (rc < 0)
 		return rc;
 
 	const char *store = esc_cli_value(cli, &esc_flag_store, variable(store_place.variable));
-	const char *chosen = store ? store : configured;
+	const char *chosen = store ? store : file.store;
 	if (chosen && !chosen[0])
 		return esc_fail(err, ESC_USAGE, "the flag --store needs a value");
 	/* Not quoted, since an address may hold a password. */
@@ -124,9 +145,10 @@ int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_
 		return esc_fail(err, -ENOTSUP,
 				"the store must be a directory; this version reaches none over a "
 				"socket or a network");
-	if (!store && configured)
-		store = join(arena, config, configured);
+	if (!store && file.store)
+		store = join(arena, config, file.store);
 	rc = locate(&store_place, arena, &store, err);
-	*ret = (struct esc_settings){ store, join(arena, config, "master.key") };
+	*ret = (struct esc_settings){ store, join(arena, config, "master.key"),
+				      file.audit_retention };
 	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
 }

@@ -9,6 +9,7 @@ base = declare_dependency(
     'base64.c',
     'buf.c',
     'digest.c',
+    'duration.c',
     'err.c',
     'file.c',
     'map.c',

@@ -9,6 +9,8 @@
 #include "core/store/beacon.h"
 #include "core/store/sql.h"
 
+#define DATABASE "/store.db"
+
 enum {
 	LAYOUT = 1,        /* of the tables; kept in user_version */
 	FEED_LENGTH = 1024 /* positions that the feed remembers */
@@ -278,7 +280,7 @@ int esc_embedded_open(const char *directory, struct esc_store **ret, struct esc_
 	};
 	ESC_ARENA(arena);
 	/* SQLite takes a relative path that starts with "file:" for a URI. */
-	const char *database = esc_arena_printf(&arena, "%s%s/store.db",
+	const char *database = esc_arena_printf(&arena, "%s%s" DATABASE,
 						directory[0] == '/' ? "" : "./", directory)
 				       .ptr;
 	struct embedded *self = arena.exhausted ? NULL : calloc(1, sizeof(*self));
@@ -301,4 +303,9 @@ int esc_embedded_open(const char *directory, struct esc_store **ret, struct esc_
 	}
 	*ret = &self->store;
 	return 0;
+}
+
+bool esc_embedded_exists(const char *directory) {
+	ESC_ARENA(arena);
+	return access(esc_arena_printf(&arena, "%s" DATABASE, directory).ptr, F_OK) == 0;
 }

@@ -5,3 +5,5 @@
 
 /* Makes the directory and an empty database if they are missing. */
 int esc_embedded_open(const char *directory, struct esc_store **ret, struct esc_err *err);
+/* Whether opening it would find a database, and not make one. */
+bool esc_embedded_exists(const char *directory);
