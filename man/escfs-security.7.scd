@@ -35,8 +35,12 @@ are refused.
 Everything inside an environment shows its policy, and cannot be given another.
 So a revocation also reaches bind mounts and
 working directories. It holds from the next open; a descriptor that is open
-keeps reading. Unshared files are 0400. Sharing sets their group bits, which
+keeps reading. Unshared values are 0400. Sharing sets their group bits, which
 some programs, such as ssh and libpq, refuse.
+
+As on any file system, closing an org or a project does not stop someone who is
+inside an environment already, and *x* without *r* shows names that are guessed,
+and their sizes. Whoever can search a project can also test which _ENV@TAG_ exist.
 
 A write is authorised when it commits, as whoever opened the file. A mount refuses
 changes from another pid namespace, so a container's root can change nothing.
@@ -56,8 +60,8 @@ importer again makes a new one.
 
 A grant is void while its maker owns the importer and has lost *rx* on the import,
 or *x* above it. The maker counts as having the groups that it had then, less any
-that the user database has since taken from it; a mount notices that only when it
-next evaluates the importer. *escfs env access regrant* takes such grants over.
+that the user database has since taken from it; a mount notices that within five
+seconds. *escfs env access regrant* takes such grants over.
 
 A secret that has been replaced, or moved to another environment, is still in the
 earlier revisions. *escfs env version retract --before* closes those. They stay
@@ -75,7 +79,7 @@ environment's log includes opens of the environments that import it.
 [[ *time*
 :[ RFC 3339, in UTC
 |  *event*
-:  open, create, save, clone, tag, untag, retract, label, settings, access, revoke, regrant, delete or gap
+:  open, check, create, save, clone, tag, untag, retract, label, settings, access, revoke, regrant, delete or gap
 |  *outcome*
 :  ok, denied or error
 |  *path*, *revision*
@@ -88,6 +92,9 @@ environment's log includes opens of the environments that import it.
 :  which process; 0 and empty for one outside the mount's pid namespace
 |  *detail*
 :  more about it, such as the new owner, group, mode and ACL
+
+A _check_ is a save, made or refused, that read imports. A path is recorded as it
+is, so do not let a secret be a key, as _fn::fromJSON_ can.
 
 A change is recorded in its own commit. An open is put in a buffer before it is
 answered, and written within a second, or by *sync* _DIR_. The buffer holds some 50,000 distinct

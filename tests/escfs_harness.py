@@ -234,7 +234,7 @@ class Sandbox:
     def contents(self):
         """All that the store holds but its audit log."""
         rows = self.sql("SELECT key, value FROM item")
-        return {key: value for key, value in rows if not key.startswith(b"audit/")}
+        return {key: value for key, value in rows if not key.startswith((b"audit/", b"chain/"))}
 
     def write(self, name, content):
         path = self.directory / name

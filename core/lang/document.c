@@ -170,20 +170,24 @@ const struct esc_rotation_site *esc_document_site(const struct esc_document *doc
 	return NULL;
 }
 
-static void lint(const struct esc_node *node, struct esc_diagnostics *diagnostics) {
-	if (node->is_respelled)
+static void lint(const struct esc_node *node, bool is_secret, struct esc_diagnostics *diagnostics) {
+	if (node->has_lost_word)
+		esc_warn(diagnostics, &node->place,
+			 "YAML drops a first word that starts with ! or &; quote the value to keep "
+			 "it");
+	if (node->is_respelled && !is_secret)
 		esc_warn(diagnostics, &node->place,
 			 "this number will not read back as typed: %.*s is its value; quote it to "
 			 "keep it",
 			 (int)node->text.len, node->text.ptr);
 	for (const struct esc_node *child = node->first; child; child = child->next)
-		if (!child->key || !esc_may_mark_secret(child->key->text))
-			lint(child, diagnostics);
+		lint(child, is_secret || (child->key && esc_may_mark_secret(child->key->text)),
+		     diagnostics);
 }
 
 void esc_document_lint(const struct esc_document *document, struct esc_diagnostics *diagnostics) {
 	if (document->values_node)
-		lint(document->values_node, diagnostics);
+		lint(document->values_node, false, diagnostics);
 }
 
 int esc_fail_exhausted(struct esc_err *err) {

@@ -192,6 +192,7 @@ const char *esc_pattern_compile(struct esc_arena *arena, struct esc_str text,
 
 struct meter {
 	int64_t budget;
+	int64_t price; /* of one item */
 	size_t position;
 };
 
@@ -200,7 +201,7 @@ struct meter {
 static int charge(pcre2_callout_block *block, void *data) {
 	struct meter *meter = data;
 	size_t position = block->current_position;
-	meter->budget -= 1 + (int64_t)(position - ESC_MIN(position, meter->position));
+	meter->budget -= meter->price + (int64_t)(position - ESC_MIN(position, meter->position));
 	meter->position = position;
 	return meter->budget < 0 ? PCRE2_ERROR_CALLOUT : 0;
 }
@@ -214,6 +215,32 @@ static void repair(struct esc_buf *buf, struct esc_str text) {
 	}
 }
 
+/* Backtracking is the quicker as a rule. Where it explodes, following every path at once is not
+ * exponential, and gives the same answer. */
+static int match_within(const pcre2_code *code, struct esc_str subject, pcre2_match_data *match,
+			pcre2_match_context *context, int64_t *budget) {
+	enum {
+		TRIAL_STEPS = 100000,
+		TRIAL_STEPS_PER_BYTE = 16,
+		PARALLEL_PRICE = 8,
+		PARALLEL_ROOM = 3000
+	};
+	PCRE2_SPTR text = (PCRE2_SPTR)subject.ptr;
+	int64_t trial = ESC_MIN(*budget, TRIAL_STEPS + TRIAL_STEPS_PER_BYTE * (int64_t)subject.len);
+	struct meter meter = { trial, 1 };
+	pcre2_set_callout(context, charge, &meter);
+	int rc = pcre2_match(code, text, subject.len, 0, PCRE2_NO_UTF_CHECK, match, context);
+	*budget -= trial - meter.budget;
+	if (rc >= 0 || rc == PCRE2_ERROR_NOMATCH)
+		return rc;
+	int room[PARALLEL_ROOM];
+	meter = (struct meter){ *budget, PARALLEL_PRICE };
+	rc = pcre2_dfa_match(code, text, subject.len, 0, PCRE2_NO_UTF_CHECK | PCRE2_DFA_SHORTEST,
+			     match, context, room, ESC_COUNT(room));
+	*budget = meter.budget;
+	return rc;
+}
+
 bool esc_pattern_matches(const struct esc_pattern *pattern, struct esc_str subject,
 			 int64_t *budget) {
 	ESC_BUF(repaired);
@@ -221,18 +248,17 @@ bool esc_pattern_matches(const struct esc_pattern *pattern, struct esc_str subje
 		repair(&repaired, subject);
 		subject = esc_buf_str(&repaired);
 	}
-	struct meter meter = { *budget - (int64_t)subject.len };
+	*budget -= (int64_t)subject.len;
 	pcre2_match_data *match = pcre2_match_data_create(1, NULL);
 	pcre2_match_context *context = pcre2_match_context_create(NULL);
 	int rc = PCRE2_ERROR_NOMEMORY;
 	if (match && context && !repaired.failed) {
-		pcre2_set_callout(context, charge, &meter);
 		pcre2_set_heap_limit(context, MATCH_HEAP_KIB_MAX);
-		rc = pcre2_match((const pcre2_code *)pattern, (PCRE2_SPTR)subject.ptr, subject.len,
-				 0, PCRE2_NO_UTF_CHECK, match, context);
+		rc = match_within((const pcre2_code *)pattern, subject, match, context, budget);
 	}
 	pcre2_match_context_free(context);
 	pcre2_match_data_free(match);
-	*budget = rc >= 0 || rc == PCRE2_ERROR_NOMATCH ? meter.budget : -1;
+	if (rc < 0 && rc != PCRE2_ERROR_NOMATCH)
+		*budget = -1;
 	return rc >= 0;
 }

@@ -128,6 +128,8 @@ static void read_scalar(struct reader *reader, struct esc_node *node) {
 	node->is_block_scalar =
 		style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE;
 
+	node->has_lost_word = reader->event.data.scalar.anchor ||
+			      (tag && !esc_str_starts(esc_str_of(tag), "tag:yaml.org,"));
 	struct esc_str written = keep_text(reader, node, plain);
 	struct esc_scalar scalar;
 	const char *problem = esc_scalar_read(reader->arena, written, tag, plain, &scalar);

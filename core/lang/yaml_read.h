@@ -8,8 +8,10 @@ struct esc_node {
 	enum esc_kind kind : 8; /* ESC_UNKNOWN for an alias, or a scalar that has no valid type */
 	bool is_flow : 1;       /* a collection in brackets or braces */
 	bool is_block_scalar : 1;
-	bool is_respelled : 1; /* an untagged number whose text is not what was written */
-	uint32_t index;        /* among its parent's children */
+	bool is_respelled : 1;  /* an untagged number whose text is not what was written */
+	bool has_lost_word : 1; /* a scalar whose first word was an anchor, or a tag that means
+				   nothing */
+	uint32_t index;         /* among its parent's children */
 	struct esc_place place;
 	const struct esc_node *parent, *next;
 	const struct esc_node *key; /* a mapping's children are its values, and each has one */

@@ -8,7 +8,8 @@
 struct order {
 	struct esc_arena arena;
 	struct esc_map unplaced; /* by name */
-	struct esc_applied **items;
+	size_t *places;          /* of the items, in the order of saving */
+	struct esc_applied *items;
 	size_t count;
 };
 
@@ -41,7 +42,7 @@ static void place(struct order *order, struct esc_applied *item, size_t depth) {
 		place_imports(order, &org, document->imports, document->import_count, depth);
 		place_imports(order, &org, document->mentions, document->mention_count, depth);
 	}
-	ESC_APPEND(&order->arena, order->items, order->count, item);
+	ESC_APPEND(&order->arena, order->places, order->count, (size_t)(item - order->items));
 }
 
 /* Someone else could have made the name first, to be handed the secrets that are meant for it. */
@@ -136,11 +137,10 @@ static int apply_one(struct esc_transaction *transaction, const struct esc_appli
 				"%s is empty; to remove every value, write \"values: {}\"",
 				ESC_QUOTE(item->label));
 	struct esc_record *record = transaction->record;
-	if (rc == 0 && item->effect != ESC_UNCHANGED)
-		rc = esc_step_save(transaction, record,
-				   &(struct esc_definition){ item->label, item->text,
-							     application->diagnostics },
-				   err);
+	struct esc_definition definition = { item->label, item->text, application->diagnostics };
+	if (rc == 0)
+		rc = (item->effect == ESC_UNCHANGED ? esc_step_confirm : esc_step_save)(
+			transaction, record, &definition, err);
 	if (rc != 0)
 		return rc;
 
@@ -160,7 +160,7 @@ static int apply_one(struct esc_transaction *transaction, const struct esc_appli
 
 static int plan_apply(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct esc_application *application = context;
-	ESC_AUTO(order_done) struct order order = { 0 };
+	ESC_AUTO(order_done) struct order order = { .items = application->items };
 	for (size_t i = 0; i < application->count; i++)
 		if (esc_map_put(&order.unplaced, esc_str_of(application->items[i].name.text),
 				&application->items[i]) < 0)
@@ -172,7 +172,7 @@ static int plan_apply(struct esc_transaction *transaction, void *context, struct
 	esc_buf_done(application->diagnostics);
 	int rc = order.arena.exhausted ? esc_fail_memory(err) : 0;
 	for (size_t i = 0; rc == 0 && i < order.count; i++)
-		rc = apply_one(transaction, application, order.items[i], err);
+		rc = apply_one(transaction, application, &order.items[order.places[i]], err);
 	if (application->dry_run)
 		transaction->change.count = 0;
 	return rc;

@@ -9,6 +9,7 @@ enum {
 	BYTES_MAX = 256 * ESC_MIB,
 	/* However large they are: one path needs a few at once, and must not evict its own. */
 	ITEMS_MIN = 8,
+	MISSES_MAX = 1024,
 	TRY_AGAIN = 1,
 };
 
@@ -57,6 +58,7 @@ static void release_dropped(struct dropped *dropped) {
 
 static void drop(struct esc_cache *cache, struct esc_cached *item, struct dropped *dropped) {
 	cache->bytes -= size_of(item);
+	cache->misses -= item->is_miss;
 	esc_map_remove(&cache->items, item->key);
 	unlink_item(cache, item);
 	item->newer = dropped->first;
@@ -83,12 +85,24 @@ static struct esc_cached *begin_load(struct esc_cache *cache, const struct esc_f
 	return item;
 }
 
+static void drop_misses(struct esc_cache *cache, const struct esc_cached *spared,
+			struct dropped *dropped) {
+	for (struct esc_cached *item = cache->oldest, *next; item; item = next) {
+		next = item->newer;
+		if (!item->loading && item->is_miss && item != spared)
+			drop(cache, item, dropped);
+	}
+}
+
 static void end_load(struct esc_cache *cache, struct esc_cached *item, bool failed) {
 	DROPPED(dropped);
 	ESC_LOCKED(&cache->mutex);
 	item->loading = false;
 	item->failed = failed;
 	cache->bytes += size_of(item);
+	if (item->is_miss && cache->misses == MISSES_MAX)
+		drop_misses(cache, item, &dropped);
+	cache->misses += item->is_miss;
 	if (item->failed || item->outdated)
 		drop(cache, item, &dropped);
 	for (struct esc_cached *old = cache->oldest, *next;
@@ -102,10 +116,17 @@ static void end_load(struct esc_cache *cache, struct esc_cached *item, bool fail
 
 /* Returns 0 with an item whose load has ended, 1 with one that the caller must load, or -errno. */
 static int claim(struct esc_cache *cache, const struct esc_fetch *fetch, struct esc_cached **ret) {
+	DROPPED(dropped);
 	ESC_LOCKED(&cache->mutex);
 	struct esc_cached *item = esc_map_get(&cache->items, fetch->key);
-	if ((!item || item->loading) && fetch->patience == ESC_NO_WAIT)
+	bool expired =
+		item && !item->loading && item->expires && item->expires < esc_clock_steady();
+	if ((!item || item->loading || expired) && fetch->patience == ESC_NO_WAIT)
 		return -EWOULDBLOCK;
+	if (expired) {
+		drop(cache, item, &dropped);
+		item = NULL;
+	}
 	/* Loads of one key never overlap, so a later serial is never older content. */
 	while (item && item->outdated) {
 		pthread_cond_wait(&cache->loaded, &cache->mutex);

@@ -21,6 +21,9 @@ struct esc_cached {
 	struct esc_arena arena;
 	void *content;
 	uint64_t serial; /* higher for a later load */
+	int64_t expires; /* on the steady clock, if it rests on something that sends no news; else 0
+			  */
+	bool is_miss;    /* anyone can ask for these without end, so few are kept */
 
 	/* The cache's own. */
 	atomic_size_t holders;
@@ -37,7 +40,7 @@ struct esc_cache {
 	pthread_cond_t loaded;
 	struct esc_map items;
 	struct esc_cached *oldest, *newest;
-	size_t bytes;
+	size_t bytes, misses;
 	uint64_t serial;
 	struct esc_dependents dependents;
 };

@@ -24,10 +24,13 @@ static int load_record(void *context, struct esc_cached *item, struct esc_err *e
 	if (!record)
 		return esc_fail_memory(err);
 	item->content = record;
-	if (wanted->name->level > ESC_ROOT)
-		return source->ops->record(source, wanted->name, &item->arena, record, err);
-	*record = root_record(wanted->service);
-	return 0;
+	if (wanted->name->level == ESC_ROOT) {
+		*record = root_record(wanted->service);
+		return 0;
+	}
+	int rc = source->ops->record(source, wanted->name, &item->arena, record, err);
+	item->is_miss = !record->exists;
+	return rc;
 }
 
 int esc_catalog_record(struct esc_service *service, const struct esc_name *name,

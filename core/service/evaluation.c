@@ -60,10 +60,9 @@ int esc_evaluation_import(const struct esc_evaluation *evaluation, struct esc_st
 }
 
 /* The same for an import of a stored definition, which needs a grant. */
-static int granted_import(const struct esc_evaluation *evaluation,
-			  const struct esc_importer *importer, const struct esc_name *name,
-			  struct esc_cached **ret_held, const struct esc_record **ret,
-			  struct esc_err *err) {
+static int granted_import(struct esc_evaluation *evaluation, const struct esc_importer *importer,
+			  const struct esc_name *name, struct esc_cached **ret_held,
+			  const struct esc_record **ret, struct esc_err *err) {
 	struct esc_service *service = evaluation->service;
 	struct esc_str dependent = esc_str_of(evaluation->record->name.text);
 	int rc = esc_cache_depend(&service->cache, dependent, esc_str_of(name->text), err);
@@ -71,7 +70,8 @@ static int granted_import(const struct esc_evaluation *evaluation,
 		rc = find_record(evaluation, NULL, name, ret_held, ret, err);
 	if (rc != 0 || esc_change_grants(evaluation->pending, &(*ret)->id, &importer->id))
 		return rc;
-	return esc_grant_check(service, *ret, importer, dependent, err);
+	return esc_grant_check(service, *ret, importer, dependent, &evaluation->rests_on_groups,
+			       err);
 }
 
 static void note_subject(struct esc_evaluation *evaluation, const struct esc_record *record) {

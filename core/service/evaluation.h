@@ -14,10 +14,11 @@ struct esc_evaluation {
 	const struct esc_caller *author;
 	const struct esc_change *pending; /* what is being saved with it, or NULL */
 
-	/* These are results. The last two are good after a failure too. */
+	/* These are results. The last three are good after a failure too. */
 	struct esc_module root;
 	struct esc_result result;
 	struct esc_ids subjects; /* the environment and all that it imports */
+	bool rests_on_groups;    /* a grant turned on what the user database says */
 	int64_t modified;        /* when any of them last changed */
 };
 

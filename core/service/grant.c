@@ -37,9 +37,19 @@ static int is_void(struct esc_service *service, const struct esc_grant *grant,
 	return 1;
 }
 
+/* Whether it would be void without the groups that the user database can take away. */
+static bool turns_on_listed(struct esc_service *service, struct esc_grant grant,
+			    const struct esc_record *imported, uid_t importer_owner) {
+	size_t listed = ESC_MIN(grant.listed, grant.group_count);
+	grant.groups += listed;
+	grant.group_count -= listed;
+	grant.listed = 0;
+	return is_void(service, &grant, imported, importer_owner, &(struct esc_err){ 0 }) != 0;
+}
+
 int esc_grant_check(struct esc_service *service, const struct esc_record *imported,
 		    const struct esc_importer *importer, struct esc_str dependent,
-		    struct esc_err *err) {
+		    bool *rests_on_groups, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_grants found;
 	int rc = service->source->ops->grants(service->source, &imported->id, &importer->id, &arena,
@@ -56,6 +66,9 @@ int esc_grant_check(struct esc_service *service, const struct esc_record *import
 		rc = esc_cache_depend(&service->cache, dependent,
 				      esc_str_of(esc_name_ancestor(&imported->name, level).text),
 				      err);
+	if (rc == 0 && found.items->listed)
+		*rests_on_groups |=
+			turns_on_listed(service, *found.items, imported, importer->owner);
 	if (rc == 0)
 		rc = is_void(service, found.items, imported, importer->owner, err);
 	if (rc > 0)

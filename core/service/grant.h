@@ -31,10 +31,11 @@ struct esc_importer {
 
 struct esc_transaction;
 
-/* -EACCES unless a grant is in force. What `dependent` has in the cache is outdated with it. */
+/* -EACCES unless a grant is in force. What `dependent` has in the cache is outdated with it, except
+ * by a change to the user database, which sets the flag instead. */
 int esc_grant_check(struct esc_service *service, const struct esc_record *imported,
 		    const struct esc_importer *importer, struct esc_str dependent,
-		    struct esc_err *err);
+		    bool *rests_on_groups, struct esc_err *err);
 /* Adds a grant in the caller's name. The caller has been seen to have open on the import. */
 void esc_grant_add(struct esc_transaction *transaction, const struct esc_record *imported,
 		   const struct esc_record *importer);

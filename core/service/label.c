@@ -45,6 +45,7 @@ static int plan_label(struct esc_transaction *transaction, void *context, struct
 		return esc_fail(err, -E2BIG, "an environment may have %d tags; remove one first",
 				ESC_LABELS_MAX);
 
+	struct esc_str removed = old ? old->name : ESC_STR("");
 	if (edit->to) {
 		struct esc_label label = { esc_str_of(edit->to),
 					   old ? old->value : esc_str_of(edit->value),
@@ -56,7 +57,7 @@ static int plan_label(struct esc_transaction *transaction, void *context, struct
 	} else if (old) {
 		*old = record->labels[--record->label_count];
 	}
-	struct esc_str detail = esc_str_of(edit->to ? edit->to : edit->from);
+	struct esc_str detail = edit->to ? esc_str_of(edit->to) : removed;
 	esc_transaction_record(transaction, record, (struct esc_event){ .detail = detail });
 	return 0;
 }

@@ -31,11 +31,21 @@ static int audit_open(struct esc_service *service, const struct esc_caller *call
 	return outcome < 0 ? outcome : rc;
 }
 
+/* Finds the record, whatever the caller's rights on it, and audits a refusal above it. */
+static int find(struct esc_service *service, const struct esc_caller *caller,
+		const struct esc_name *name, struct esc_cached **ret, struct esc_err *err) {
+	int rc = esc_guard_find(service, caller, name, 0, ret, err);
+	struct esc_event event = esc_event_of(caller, "open", esc_str_of(name->text), rc);
+	if (rc == -EACCES)
+		(void)esc_audit_record(service, &event, ESC_MAY_WAIT, &(struct esc_err){ 0 });
+	return rc;
+}
+
 static int evaluate(struct esc_evaluation evaluation, const struct esc_caller *caller,
 		    const struct esc_ref *ref, const struct esc_value **ret,
 		    struct esc_buf *diagnostics, struct esc_err *err) {
 	ESC_HELD(held);
-	int rc = esc_guard_find(evaluation.service, caller, &ref->name, 0, &held, err);
+	int rc = find(evaluation.service, caller, &ref->name, &held, err);
 	if (rc != 0)
 		return rc;
 	const struct esc_record *record = evaluation.record = held->content;
@@ -77,7 +87,7 @@ int esc_env_definition(struct esc_service *service, const struct esc_caller *cal
 		       struct esc_stored *ret, struct esc_err *err) {
 	struct esc_source *source = service->source;
 	ESC_HELD(held);
-	int rc = esc_guard_find(service, caller, &ref->name, 0, &held, err);
+	int rc = find(service, caller, &ref->name, &held, err);
 	if (rc != 0)
 		return rc;
 	const struct esc_record *record = held->content;

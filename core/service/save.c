@@ -46,7 +46,9 @@ static int plan_save(struct esc_transaction *transaction, void *context, struct 
 				"\"values: {}\"",
 				ESC_QUOTE(definition->label));
 	rc = check_base(record, definition->base, err);
-	if (rc == 0 && !esc_str_eq(stored, definition->text))
+	if (rc == 0 && esc_str_eq(stored, definition->text))
+		rc = esc_step_confirm(transaction, record, definition, err);
+	else if (rc == 0)
 		rc = save(transaction, definition, ESC_STR(""), err);
 	saving->revision = record->latest;
 	if (definition->check_only)

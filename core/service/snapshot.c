@@ -3,7 +3,11 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "core/base/clock.h"
 #include "core/service/evaluation.h"
+
+#define EXHAUSTED_LIFETIME (60 * ESC_SECOND)
+#define GROUPS_LIFETIME (5 * ESC_SECOND)
 
 /* Keeps only the reason, and lets go of all that the evaluation took. */
 static void keep_failure(const struct esc_evaluation *evaluation, const struct esc_buf *errors,
@@ -23,9 +27,12 @@ static int load_snapshot(void *context, struct esc_cached *item, struct esc_err 
 	struct esc_evaluation evaluation = { revision->service, &arena, revision->record,
 					     geteuid() };
 	int rc = esc_evaluate_revision(&evaluation, revision->number, err);
-	/* A definition that is past the limits will be so next time too; the store may recover. */
+	/* The store may recover at once, but a definition past the limit is dear to try again. */
 	if (rc < 0 && rc != -ENOMEM)
 		return rc;
+	if (rc < 0 || evaluation.rests_on_groups)
+		item->expires =
+			esc_clock_steady() + (rc < 0 ? EXHAUSTED_LIFETIME : GROUPS_LIFETIME);
 
 	struct esc_snapshot snapshot = { .subjects = evaluation.subjects,
 					 .modified = evaluation.modified };

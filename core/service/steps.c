@@ -2,6 +2,7 @@
 
 #include "core/base/limits.h"
 #include "core/lang/seal.h"
+#include "core/service/audit.h"
 #include "core/service/evaluation.h"
 #include "core/service/grant.h"
 
@@ -101,22 +102,63 @@ static int check(struct esc_evaluation *evaluation, const struct esc_definition 
 		"the definition has errors, so nothing was saved; correct them and try again");
 }
 
+static void note_check(struct esc_transaction *transaction, const struct esc_evaluation *evaluation,
+		       int outcome) {
+	struct esc_ids read = evaluation->subjects;
+	struct esc_id *ids =
+		read.count > 1 ? ESC_NEW(transaction->arena, struct esc_id, read.count) : NULL;
+	if (!ids)
+		return;
+	struct esc_event event = esc_event_of(transaction->caller, "check",
+					      esc_str_of(evaluation->record->name.text), outcome);
+	event.subjects =
+		(struct esc_ids){ memcpy(ids, read.items, read.count * sizeof(*ids)), read.count };
+	ESC_APPEND(transaction->arena, transaction->checks, transaction->check_count, event);
+}
+
+static struct esc_evaluation checker(struct esc_transaction *transaction,
+				     const struct esc_record *record, struct esc_arena *arena) {
+	const struct esc_caller *caller = transaction->caller;
+	return (struct esc_evaluation){ transaction->service,
+					arena,
+					record,
+					caller->uid,
+					.check = true,
+					.author = caller,
+					.pending = &transaction->change };
+}
+
+/* As it would be opened, once the change is made. */
+static bool opens(struct esc_transaction *transaction, const struct esc_record *record,
+		  struct esc_str text) {
+	ESC_ARENA(arena);
+	struct esc_evaluation evaluation = checker(transaction, record, &arena);
+	evaluation.author = NULL;
+	return esc_evaluate_text(&evaluation, esc_str_of(record->name.text), text,
+				 &(struct esc_err){ 0 }) == 0 &&
+	       !esc_diagnostics_have_errors(&evaluation.result.diagnostics);
+}
+
+int esc_step_confirm(struct esc_transaction *transaction, struct esc_record *record,
+		     const struct esc_definition *definition, struct esc_err *err) {
+	if (opens(transaction, record, definition->text))
+		return 0;
+	ESC_ARENA(arena);
+	struct esc_evaluation evaluation = checker(transaction, record, &arena);
+	int rc = check(&evaluation, definition, err);
+	note_check(transaction, &evaluation, rc);
+	esc_transaction_store(transaction, record);
+	return rc < 0 ? rc : add_grants(transaction, &evaluation, &(struct esc_names){ 0 }, err);
+}
+
 int esc_step_save(struct esc_transaction *transaction, struct esc_record *record,
 		  const struct esc_definition *definition, struct esc_err *err) {
-	const struct esc_caller *caller = transaction->caller;
 	ESC_ARENA(arena);
-	struct esc_evaluation evaluation = {
-		transaction->service,
-		&arena,
-		record,
-		caller->uid,
-		.check = true,
-		.author = caller,
-		.pending = &transaction->change,
-	};
+	struct esc_evaluation evaluation = checker(transaction, record, &arena);
 	struct esc_saved saved = { .made = transaction->mark };
 	struct esc_str sealed;
 	int rc = check(&evaluation, definition, err);
+	note_check(transaction, &evaluation, rc);
 	if (rc == 0)
 		rc = esc_seal(transaction->arena, definition->label, definition->text,
 			      evaluation.root.cipher, &sealed, err);

@@ -94,6 +94,16 @@ static void record_refusal(const struct esc_transaction *transaction, const stru
 	(void)esc_audit_record(transaction->service, &event, ESC_MAY_WAIT, &(struct esc_err){ 0 });
 }
 
+/* Returns the outcome, or else a failure to record. */
+static int record_checks(const struct esc_transaction *transaction, int outcome,
+			 struct esc_err *err) {
+	int rc = 0;
+	for (size_t i = 0; rc == 0 && i < transaction->check_count; i++)
+		rc = esc_audit_record(transaction->service, &transaction->checks[i], ESC_MAY_WAIT,
+				      outcome < 0 ? &(struct esc_err){ 0 } : err);
+	return outcome < 0 ? outcome : rc;
+}
+
 static int try_once(struct esc_transaction transaction, const struct esc_name *name, esc_plan *plan,
 		    void *context, struct esc_err *err) {
 	struct esc_source *source = transaction.service->source;
@@ -110,7 +120,12 @@ static int try_once(struct esc_transaction transaction, const struct esc_name *n
 	if (rc == 0 && arena.exhausted)
 		rc = esc_fail_memory(err);
 	if (rc < 0 || !transaction.change.count)
-		return rc;
+		return record_checks(&transaction, rc, err);
+	for (size_t i = 0; i < transaction.check_count; i++)
+		ESC_APPEND(&arena, transaction.change.events, transaction.change.event_count,
+			   transaction.checks[i]);
+	if (arena.exhausted)
+		return esc_fail_memory(err);
 	return source->ops->commit(source, &transaction.change, err);
 }
 

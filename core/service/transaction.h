@@ -11,6 +11,10 @@ struct esc_transaction {
 	const char *kind;          /* names the change in the audit log */
 	struct esc_record *record; /* the one being dealt with; it may not exist */
 	struct esc_change change;
+	/* Checks that read imports. Their verdicts tell of the imports' secrets, so they are
+	 * audited even if nothing is committed. */
+	struct esc_event *checks;
+	size_t check_count;
 };
 
 /* Checks the caller, changes records and adds actions. With no action, nothing is committed. */

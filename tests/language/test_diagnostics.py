@@ -182,6 +182,12 @@ def test_each_import_edge_is_checked():
         report("imports: [p/a, p/b]", "--break=load p/b p/shared", imports=imports)
 
 
+@pytest.mark.parametrize("value", ["!canary", "&canary x", "!canary x"])
+def test_lint_finds_a_secret_that_yaml_would_cut(value):
+    shown = run("lint", f"values:\n  a:\n    fn::secret: {value}\n").decode()
+    assert ":3:17: warning: YAML drops a first word" in shown and "canary" not in shown
+
+
 def test_lint_finds_numbers_that_change():
     text = """
         values:

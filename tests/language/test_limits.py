@@ -111,7 +111,12 @@ def test_provider_reply():
 
 
 def test_pattern_that_backtracks():
-    assert "steps is the limit" in error(validate({"pattern": "^(a|aa)+$"}, "a" * 100 + "b"))
+    assert "does not match" in error(validate({"pattern": "^(a|aa)+$"}, "a" * 100 + "b"))
+    name = "checkoutserviceproductionuseast1_"
+    assert "does not match" in error(validate({"pattern": "^([a-z0-9]+-?)+$"}, name))
+    assert "missing" in error(
+        validate({"pattern": "^([a-z0-9]+-?)+$|_$"}, name) + b"  other: ${missing}\n"
+    )
     assert "steps is the limit" in error(validate({"pattern": "[ab]*[cd]"}, "a" * MIB))
 
 

@@ -114,3 +114,38 @@ def test_nor_by_making_a_name_again(escfs, team):
     os.chown(project, BOB, BOB)
     tool("mkdir", project / "gone", **user(BOB))
     assert not team.saves("myorg/app/gone", LEAK, BOB)
+
+
+def test_nor_once_the_user_database_drops_him_from_the_group(escfs, team):
+    """The mount gets a private /etc, in which Bob has an account."""
+    passwd = escfs.write("passwd", f"bob:x:{BOB}:{BOB}::/:/bin/sh\n")
+    group = escfs.write("group", f"team:x:{TEAM}:bob\n")
+    team.allow(BASE, f"g:{TEAM}:rx")
+    place = escfs.new_directory()
+    script = f"""
+        mount --bind {passwd} /etc/passwd && mount --bind {group} /etc/group || exit
+        "$0" mount {place} || exit
+        trap '"$0" unmount {place}' EXIT
+        bob() {{ setpriv --reuid {BOB} --regid {BOB} --groups {TEAM} "$@"; }}
+        bob tee {place}/{MINE}/.esc/definition.yaml > /dev/null && cat {place}/{MINE}/url || exit
+        echo team:x:{TEAM}: > {group}
+        while cat {place}/{MINE}/url > /dev/null; do sleep 0.2; done
+    """
+    done = escfs(prefix=["timeout", "60", "unshare", "--mount", "bash", "-c", script], stdin=LEAK)
+    assert done.stdout == "canary" and "Input/output error" in done.stderr
+
+
+def test_a_refused_save_shows_in_the_log_of_what_it_read(escfs, team):
+    team.allow(BASE, f"u:{BOB}:rx")
+    assert not team.saves(MINE, define(IMPORT, a="${missing}"), BOB)
+    tool("sync", team.mount.path)
+    assert escfs.events(BASE, event="check", outcome="error", uid=BOB, path=MINE)
+    team.allow(BASE, f"u:{BOB}:-")
+
+
+def test_saving_the_same_text_renews_a_dead_grant(escfs, team):
+    escfs.remove(BASE)
+    escfs.init(BASE, define(host="db.test"))
+    assert errno_of((team.mount / ENV / "url").read_text) == errno.EIO
+    assert not team.saves(ENV, COMPOSED, ALICE) and team.saves(ENV, COMPOSED, 0)
+    assert (team.mount / ENV / ".esc/revision").read_text() == "2\n"
