@@ -9,6 +9,9 @@
  * Returns 0, -ENOMEM, or -EINVAL with a message that quotes nothing. */
 int esc_json_read(const struct esc_maker *maker, struct esc_str text, const struct esc_value **ret,
 		  struct esc_err *err);
+/* The same for a file, whose name starts the message, with the line and column. */
+int esc_json_read_file(const struct esc_maker *maker, const struct esc_text *source,
+		       const struct esc_value **ret, struct esc_err *err);
 
 /* With an indent of 0 there is no white space. Secrets are revealed; there is no final newline. */
 void esc_json_write(struct esc_buf *buf, const struct esc_value *value, unsigned indent);

@@ -8,7 +8,7 @@ struct reader {
 	struct esc_str text;
 	size_t at;
 	const char *problem; /* set when a function gives false or NULL, unless memory ran out */
-	bool too_deep;
+	bool too_deep, is_file;
 };
 
 static int peek(const struct reader *reader) {
@@ -194,24 +194,38 @@ static const struct esc_value *read_value(struct reader *reader, unsigned depth)
 	return esc_make_scalar(maker, kind, esc_str_slice(reader->text, begin, reader->at));
 }
 
-int esc_json_read(const struct esc_maker *maker, struct esc_str text, const struct esc_value **ret,
-		  struct esc_err *err) {
-	struct reader reader = { maker, text };
-	const struct esc_value *value = read_value(&reader, 0);
-	if (maker->arena->exhausted)
+static int read_whole(struct reader *reader, const struct esc_value **ret, struct esc_err *err) {
+	const struct esc_value *value = read_value(reader, 0);
+	if (reader->maker->arena->exhausted)
 		return esc_fail_memory(err);
-	if (reader.too_deep)
+	if (reader->too_deep)
 		return esc_fail(err, -EINVAL, "nesting is deeper than the limit of %d levels",
 				ESC_NESTING_MAX);
 	if (value) {
-		skip_space(&reader);
-		if (require(&reader, reader.at == text.len, "there is text after the value")) {
+		skip_space(reader);
+		if (require(reader, reader->at == reader->text.len, "there is text after the value")) {
 			*ret = value;
 			return 0;
 		}
 	}
 	/* Even an offset tells something of a secret. */
-	if (maker->flags & ESC_SECRET)
-		return esc_fail(err, -EINVAL, "%s", reader.problem);
-	return esc_fail(err, -EINVAL, "%s at byte %zu", reader.problem, reader.at + 1);
+	if (reader->maker->flags & ESC_SECRET || reader->is_file)
+		return esc_fail(err, -EINVAL, "%s", reader->problem);
+	return esc_fail(err, -EINVAL, "%s at byte %zu", reader->problem, reader->at + 1);
+}
+
+int esc_json_read(const struct esc_maker *maker, struct esc_str text, const struct esc_value **ret,
+		  struct esc_err *err) {
+	return read_whole(&(struct reader){ maker, text }, ret, err);
+}
+
+int esc_json_read_file(const struct esc_maker *maker, const struct esc_text *source,
+		       const struct esc_value **ret, struct esc_err *err) {
+	struct reader reader = { maker, source->text, .is_file = true };
+	int rc = read_whole(&reader, ret, err);
+	if (rc != -EINVAL)
+		return rc;
+	struct esc_position at = esc_text_position(source, reader.at);
+	return esc_fail(err, rc, "%.*s:%u:%u: invalid JSON", (int)source->name.len,
+			source->name.ptr, at.line, at.column);
 }

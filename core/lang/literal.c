@@ -14,12 +14,23 @@ struct writer {
 	struct esc_err *err;
 };
 
-void esc_literal_write_text(struct esc_buf *buf, struct esc_str text) {
+struct esc_str esc_literal_escape(struct esc_arena *arena, struct esc_str text) {
 	ESC_BUF(escaped);
 	for (size_t i = 0; i < text.len; i++)
 		esc_buf_repeat(&escaped, text.ptr[i], text.ptr[i] == '$' ? 2 : 1);
-	esc_yaml_write_quoted(buf, esc_buf_str(&escaped));
-	buf->failed |= escaped.failed;
+	return esc_buf_keep(&escaped, arena);
+}
+
+bool esc_literal_keeps_number(struct esc_arena *arena, struct esc_str number) {
+	struct esc_str text;
+	return (esc_integer_read(arena, number, &text) || esc_float_read(arena, number, &text)) &&
+	       esc_str_eq(text, number);
+}
+
+void esc_literal_write_text(struct esc_buf *buf, struct esc_str text) {
+	ESC_ARENA(scratch);
+	esc_yaml_write_quoted(buf, esc_literal_escape(&scratch, text));
+	buf->failed |= scratch.exhausted;
 }
 
 int esc_literal_write_ciphertext(struct esc_buf *buf, const struct esc_cipher *cipher,
@@ -78,11 +89,8 @@ static bool survives_json(const struct esc_value *value) {
 
 /* Whether the node, written as itself, reads back the same. */
 static bool survives_yaml(const struct writer *writer, const struct esc_value *value) {
-	struct esc_str text;
 	if (value->kind == ESC_NUMBER)
-		return (esc_integer_read(writer->scratch, value->text, &text) ||
-			esc_float_read(writer->scratch, value->text, &text)) &&
-		       esc_str_eq(text, value->text);
+		return esc_literal_keeps_number(writer->scratch, value->text);
 	for (size_t i = 0; value->kind == ESC_OBJECT && i < value->count; i++) {
 		struct esc_str key = value->members[i].key;
 		if (esc_str_starts_nocase(key, ESC_FUNCTION_PREFIX) || !esc_utf8_is_valid(key))

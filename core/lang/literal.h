@@ -5,6 +5,10 @@
 #include "core/lang/cipher.h"
 #include "core/lang/value.h"
 
+/* Text with each `$` doubled, which is how a string or an inner key spells it. */
+struct esc_str esc_literal_escape(struct esc_arena *arena, struct esc_str text);
+/* Whether a number, written as its text, reads back with that text. */
+bool esc_literal_keeps_number(struct esc_arena *arena, struct esc_str number);
 /* UTF-8 text as a string that holds no reference. */
 void esc_literal_write_text(struct esc_buf *buf, struct esc_str text);
 /* Encrypts, and writes `{ciphertext: ...}`. */

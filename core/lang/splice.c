@@ -1,6 +1,6 @@
 #include "core/lang/splice.h"
 
-static void skip(struct esc_splice *splice, size_t begin, size_t end) {
+void esc_splice_cut(struct esc_splice *splice, size_t begin, size_t end) {
 	esc_buf_add(&splice->out, splice->comment);
 	esc_buf_add(&splice->out, esc_str_slice(splice->source->text, splice->copied, begin));
 	splice->comment = ESC_STR("");
@@ -9,14 +9,19 @@ static void skip(struct esc_splice *splice, size_t begin, size_t end) {
 }
 
 void esc_splice_insert(struct esc_splice *splice, size_t byte) {
-	skip(splice, byte, byte);
+	esc_splice_cut(splice, byte, byte);
 }
 
-/* A block scalar takes in the line breaks after it, which what replaces it still needs. */
-static size_t end_of_content(struct esc_str text, const struct esc_node *node) {
+const struct esc_node *esc_node_tail(const struct esc_node *node) {
 	while (node->first && !node->is_flow)
 		for (node = node->first; node->next;)
 			node = node->next;
+	return node;
+}
+
+size_t esc_node_end(const struct esc_node *node) {
+	struct esc_str text = node->place.source->text;
+	node = esc_node_tail(node);
 	size_t end = node->place.end.byte;
 	if (!node->is_block_scalar)
 		return end;
@@ -27,7 +32,8 @@ static size_t end_of_content(struct esc_str text, const struct esc_node *node) {
 	return end;
 }
 
-static struct esc_str header_comment(struct esc_str text, const struct esc_node *scalar) {
+struct esc_str esc_node_header_comment(const struct esc_node *scalar) {
+	struct esc_str text = scalar->place.source->text;
 	struct esc_str header =
 		esc_str_slice(text, scalar->place.begin.byte, scalar->place.end.byte);
 	size_t end = 0;
@@ -38,9 +44,9 @@ static struct esc_str header_comment(struct esc_str text, const struct esc_node 
 }
 
 static void replace_from(struct esc_splice *splice, size_t begin, const struct esc_node *node) {
-	skip(splice, begin, end_of_content(splice->source->text, node));
+	esc_splice_cut(splice, begin, esc_node_end(node));
 	if (node->is_block_scalar)
-		splice->comment = header_comment(splice->source->text, node);
+		splice->comment = esc_node_header_comment(node);
 }
 
 void esc_splice_replace(struct esc_splice *splice, const struct esc_node *node) {

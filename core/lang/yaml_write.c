@@ -53,8 +53,7 @@ static bool has_escapes(struct esc_str text, const char *except) {
 	return false;
 }
 
-/* Text that needs neither an indentation indicator nor `|+`, and has no blanks to lose. */
-static bool suits_block(struct esc_str text) {
+bool esc_yaml_suits_block(struct esc_str text) {
 	if (!contains(text, "\n") || esc_is_space(text.ptr[0]) || has_escapes(text, "\n\t"))
 		return false;
 	size_t last = text.len - 1 - (text.ptr[text.len - 1] == '\n');
@@ -83,7 +82,7 @@ static void write_binary(struct esc_buf *buf, struct esc_str bytes) {
 	buf->failed |= arena.exhausted;
 }
 
-static void write_inline(struct esc_buf *buf, struct esc_str text) {
+void esc_yaml_write_inline(struct esc_buf *buf, struct esc_str text) {
 	if (!esc_utf8_is_valid(text))
 		write_binary(buf, text);
 	else if (esc_scalar_looks_typed(text) || has_escapes(text, ""))
@@ -149,7 +148,7 @@ static void write_member(const struct writer *writer, const struct esc_member *m
 	bool explicit_key = member->key.len > SIMPLE_KEY_BYTES_MAX;
 	if (explicit_key)
 		esc_buf_puts(buf, "? ");
-	write_inline(buf, member->key);
+	esc_yaml_write_inline(buf, member->key);
 	if (explicit_key)
 		start_line(buf, column);
 	esc_buf_putc(buf, ':');
@@ -202,13 +201,13 @@ static void write_value(const struct writer *writer, const struct esc_value *val
 	else if (value->kind == ESC_OBJECT)
 		write_members(writer, value, column);
 	else if (value->kind == ESC_UNKNOWN)
-		write_inline(buf, ESC_STR(ESC_UNKNOWN_TEXT));
+		esc_yaml_write_inline(buf, ESC_STR(ESC_UNKNOWN_TEXT));
 	else if (value->kind != ESC_STRING)
 		esc_buf_add(buf, value->kind == ESC_NULL ? ESC_STR("null") : value->text);
-	else if (suits_block(value->text))
+	else if (esc_yaml_suits_block(value->text))
 		write_block(buf, value->text, column ? column : writer->indent);
 	else
-		write_inline(buf, value->text);
+		esc_yaml_write_inline(buf, value->text);
 }
 
 void esc_yaml_write(struct esc_buf *buf, const struct esc_value *value, enum esc_yaml_style style) {

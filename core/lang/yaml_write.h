@@ -13,3 +13,7 @@ enum esc_yaml_style {
 void esc_yaml_write(struct esc_buf *buf, const struct esc_value *value, enum esc_yaml_style style);
 /* UTF-8 text in double quotes, on one line: fit for any place in a document. */
 void esc_yaml_write_quoted(struct esc_buf *buf, struct esc_str text);
+/* Text on one line outside brackets, in quotes only if it needs them. */
+void esc_yaml_write_inline(struct esc_buf *buf, struct esc_str text);
+/* Lines that need neither an indentation indicator nor `|+`, and have no blanks to lose. */
+bool esc_yaml_suits_block(struct esc_str text);

@@ -1,0 +1,22 @@
+/* What `env set` makes of the text that it is given. */
+#pragma once
+
+#include "core/lang/cipher.h"
+#include "core/lang/path.h"
+
+enum esc_secrecy {
+	ESC_AS_BEFORE, /* a secret stays one, and a new value that looks like one is refused */
+	ESC_AS_SECRET, /* any bytes, exactly */
+	ESC_AS_PLAINTEXT,
+};
+
+struct esc_assignment {
+	struct esc_path path;
+	struct esc_str value;
+	enum esc_secrecy secrecy;
+	bool is_string; /* and not YAML */
+};
+
+/* Replaces the text of a definition by one in the arena. */
+int esc_assign(const struct esc_assignment *assignment, const struct esc_cipher *cipher,
+	       struct esc_arena *arena, struct esc_str *text, struct esc_err *err);

@@ -1,0 +1,36 @@
+/* YAML nodes that are made rather than read, to be written into a definition.
+ * Nothing here returns NULL: check the arena once, at the end. */
+#pragma once
+
+#include "core/lang/yaml_read.h"
+
+const struct esc_node *esc_node_scalar(struct esc_arena *arena, enum esc_kind kind,
+				       struct esc_str text);
+
+/* Starts as `{ arena, { ESC_OBJECT } }` or `{ arena, { ESC_ARRAY } }`. */
+struct esc_collector {
+	struct esc_arena *arena;
+	struct esc_node node;
+	struct esc_node *last;
+};
+
+/* Adds a shallow copy of the value. The key is NULL in a list. */
+void esc_collect(struct esc_collector *collector, const struct esc_node *key,
+		 const struct esc_node *value);
+const struct esc_node *esc_collected(const struct esc_collector *collector);
+
+/* A mapping of one key, such as a call. */
+const struct esc_node *esc_node_pair(struct esc_arena *arena, const char *key,
+				     const struct esc_node *value);
+/* The same node, to be written in brackets or braces. */
+const struct esc_node *esc_node_in_flow(struct esc_arena *arena, const struct esc_node *node);
+
+/* Compares what they say, in order, and not how they are written. Either may be NULL. */
+bool esc_node_eq(const struct esc_node *a, const struct esc_node *b);
+bool esc_node_is_call(const struct esc_node *node);
+/* A scalar's text as it stands in its source, if a number was respelled. */
+struct esc_str esc_node_spelling(const struct esc_node *node);
+
+static inline bool esc_node_is_collection(const struct esc_node *node) {
+	return node->kind == ESC_OBJECT || node->kind == ESC_ARRAY;
+}
