@@ -35,8 +35,9 @@ static int parse(struct job *job, const struct esc_node **ret, struct esc_err *e
 		const struct esc_node *root =
 			esc_yaml_read(&job->source, text, &diagnostics).documents;
 		if (esc_diagnostics_fail(&diagnostics, err) < 0 || diagnostics.warnings)
-			return esc_fail(err, -EINVAL,
-					"invalid value (one YAML document; --string takes any text)");
+			return esc_fail(
+				err, -EINVAL,
+				"invalid value (one YAML document; --string takes any text)");
 		if (root && root->place.end.byte > root->place.begin.byte) {
 			*ret = root;
 			return 0;
@@ -63,17 +64,19 @@ static int check_clear(const struct job *job, struct esc_str key, const struct e
 	    esc_node_is_secret(new))
 		return 0;
 	if (esc_node_is_secret(old))
-		return esc_fail(job->err, -EINVAL,
-				"the value would replace the secret %s by plaintext; set that key by "
-				"itself, or rerun with --plaintext",
-				ESC_QUOTE(key));
+		return esc_fail(
+			job->err, -EINVAL,
+			"the value would replace the secret %s by plaintext; set that key by "
+			"itself, or rerun with --plaintext",
+			ESC_QUOTE(key));
 	if (esc_key_suggests_secret(key) && esc_constant_string(job->arena, new, &text) &&
 	    esc_text_looks_random(text))
-		return esc_fail(job->err, -EINVAL,
-				"value looks like a secret; rerun with --secret to mark it as such, "
-				"or --plaintext if you meant to leave it as plaintext");
+		return esc_fail(
+			job->err, -EINVAL,
+			"value looks like a secret; rerun with --secret to mark it as such, "
+			"or --plaintext if you meant to leave it as plaintext");
 	int rc = 0;
-	for (const struct esc_node *entry = new->first; entry && rc == 0; entry = entry->next)
+	for (const struct esc_node *entry = new->first; entry &&rc == 0; entry = entry->next)
 		rc = check_clear(job, entry->key ? entry->key->text : key, counterpart(old, entry),
 				 entry);
 	return rc;
@@ -83,9 +86,10 @@ static int check_clear(const struct job *job, struct esc_str key, const struct e
 static int replace_secret(struct job *job, const struct esc_node **ret) {
 	struct esc_str text = job->assignment->value;
 	if (esc_str_starts(text, "${") && text.ptr[text.len - 1] == '}')
-		return esc_fail(job->err, -EINVAL,
-				"a secret would be replaced by what looks like a reference; rerun with "
-				"--plaintext if it is one, or --secret to keep it as typed");
+		return esc_fail(
+			job->err, -EINVAL,
+			"a secret would be replaced by what looks like a reference; rerun with "
+			"--plaintext if it is one, or --secret to keep it as typed");
 	if (parse(job, ret, &(struct esc_err){ 0 }) == 0 && esc_node_is_secret(*ret))
 		return 0;
 	return seal(job, text, ret);

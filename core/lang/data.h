@@ -20,7 +20,8 @@ struct esc_data {
 
 /* ESC_DATA_ANY for a name that is none of dotenv, env, json, yaml and yml. */
 enum esc_data_format esc_data_format_named(struct esc_str name);
-/* Fills in data whose source has a name, and whose format may be set. Warnings are one line each. */
+/* Fills in data whose source has a name, and whose format may be set. Warnings are one line each.
+ */
 int esc_data_read(struct esc_arena *arena, struct esc_str bytes, struct esc_data *data,
 		  struct esc_buf *warnings, struct esc_err *err);
 

@@ -84,8 +84,8 @@ int esc_data_import(const struct esc_importing *importing, struct esc_arena *are
 	bool sensitive = false;
 	for (size_t i = 0; i < path.count; i++)
 		sensitive |= esc_key_suggests_secret(path.steps[i].key);
-	const struct esc_node *value =
-		express(&job, importing->data, esc_draft_find(&draft, path), !path.count, sensitive);
+	const struct esc_node *value = express(&job, importing->data, esc_draft_find(&draft, path),
+					       !path.count, sensitive);
 	return job.call_key ? refuse_call(job.call_key, err)
 			    : esc_draft_merge(&draft, path, value, arena, text, err);
 }

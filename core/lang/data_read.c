@@ -81,7 +81,8 @@ static const struct esc_node *settle(const struct esc_node *node,
 	ESC_AUTO(esc_map_done) struct esc_map last = { 0 };
 	esc_index_entries(kept.arena, node, true, &last);
 	for (const struct esc_node *entry = node->first; entry; entry = entry->next) {
-		const struct esc_node *winner = entry->key ? esc_map_get(&last, entry->key->text) : NULL;
+		const struct esc_node *winner =
+			entry->key ? esc_map_get(&last, entry->key->text) : NULL;
 		if (winner && winner != entry)
 			esc_warn(diagnostics, &entry->place,
 				 "this key is set again on line %u, which is the one that counts",
@@ -92,7 +93,8 @@ static const struct esc_node *settle(const struct esc_node *node,
 	return esc_collected(&kept);
 }
 
-static const struct esc_node *read_yaml(struct esc_text *source, struct esc_diagnostics *diagnostics) {
+static const struct esc_node *read_yaml(struct esc_text *source,
+					struct esc_diagnostics *diagnostics) {
 	const struct esc_node *root = esc_yaml_read(source, source->text, diagnostics).documents;
 	/* Its only warning is of a further document, whose values would be lost. */
 	for (size_t i = 0; !diagnostics->errors && i < diagnostics->count; i++) {
@@ -106,8 +108,8 @@ static int read_root(struct esc_data *data, struct esc_diagnostics *diagnostics,
 		     struct esc_err *err) {
 	if (data->format == ESC_DATA_JSON) {
 		const struct esc_value *value;
-		int rc = esc_json_read_file(&(struct esc_maker){ diagnostics->arena }, &data->source,
-					    &value, err);
+		int rc = esc_json_read_file(&(struct esc_maker){ diagnostics->arena },
+					    &data->source, &value, err);
 		if (rc == 0)
 			data->root = node_of(diagnostics->arena, value);
 		return rc;

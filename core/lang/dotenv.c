@@ -158,9 +158,10 @@ const struct esc_node *esc_dotenv_read(const struct esc_text *source,
 		place.begin.byte = (uint32_t)(source->text.len - reader.rest.len);
 		place.end = place.begin;
 		struct esc_str name;
-		const char *problem = read_name(&reader, &name)
-					      ? read_value(&reader)
-					      : "expected NAME=VALUE; a value of several lines needs quotes";
+		const char *problem =
+			read_name(&reader, &name)
+				? read_value(&reader)
+				: "expected NAME=VALUE; a value of several lines needs quotes";
 		if (problem) {
 			esc_error(diagnostics, &place, "invalid .env: %s", problem);
 			break;

@@ -28,7 +28,8 @@ int esc_draft_read(struct esc_arena *arena, struct esc_str bytes, struct esc_dra
 	*ret = (struct esc_draft){ arena, bytes, { ESC_STR("definition") } };
 	struct esc_yaml yaml = esc_yaml_read(&ret->source, bytes, &diagnostics);
 	ret->root = yaml.documents ? yaml.documents : &nothing;
-	int rc = arena->exhausted ? esc_fail_exhausted(err) : esc_diagnostics_fail(&diagnostics, err);
+	int rc = arena->exhausted ? esc_fail_exhausted(err)
+				  : esc_diagnostics_fail(&diagnostics, err);
 	if (rc == 0 && ret->root->kind != ESC_OBJECT)
 		return esc_fail(err, -EINVAL, "the definition is not a mapping");
 	return rc;
@@ -123,8 +124,10 @@ static int wrap(const struct walk *walk, const struct esc_node **value, struct e
 		if (!esc_utf8_is_valid(key))
 			return fail_at(walk, depth, "a key must be valid UTF-8", err);
 		struct esc_collector outer = { walk->arena, { key.ptr ? ESC_OBJECT : ESC_ARRAY } };
-		struct esc_str spelt = depth > TOP_DEPTH ? esc_literal_escape(walk->arena, key) : key;
-		esc_collect(&outer, key.ptr ? esc_node_scalar(walk->arena, ESC_STRING, spelt) : NULL,
+		struct esc_str spelt =
+			depth > TOP_DEPTH ? esc_literal_escape(walk->arena, key) : key;
+		esc_collect(&outer,
+			    key.ptr ? esc_node_scalar(walk->arena, ESC_STRING, spelt) : NULL,
 			    *value);
 		*value = esc_collected(&outer);
 	}
@@ -144,7 +147,7 @@ static void plan_replace(struct walk *walk, const struct esc_node *old,
 		new = new->first;
 	}
 	if (!esc_node_eq(old, new) || old->is_respelled)
-		plan(walk, (struct esc_rewrite){ ESC_REPLACE, old, new });
+		plan(walk, (struct esc_rewrite){ ESC_NODE_REPLACE, old, new });
 }
 
 static bool is_plain_mapping(const struct esc_node *node) {
@@ -172,7 +175,7 @@ static void plan_merge(struct walk *walk, const struct esc_node *old, const stru
 		if (esc_map_get(&unmatched, esc_entry_name(walk->arena, entry, is_top)))
 			esc_collect(&more, entry->key, entry);
 	if (more.node.count)
-		plan(walk, (struct esc_rewrite){ ESC_EXTEND, old, esc_collected(&more) });
+		plan(walk, (struct esc_rewrite){ ESC_NODE_EXTEND, old, esc_collected(&more) });
 }
 
 static int plan_extend(struct walk *walk, const struct esc_node *value, struct esc_err *err) {
@@ -180,7 +183,7 @@ static int plan_extend(struct walk *walk, const struct esc_node *value, struct e
 	if (rc == 0)
 		rc = wrap(walk, &value, err);
 	if (rc == 0)
-		plan(walk, (struct esc_rewrite){ ESC_EXTEND, walk->node, value });
+		plan(walk, (struct esc_rewrite){ ESC_NODE_EXTEND, walk->node, value });
 	return rc;
 }
 
@@ -217,7 +220,7 @@ int esc_draft_remove(const struct esc_draft *draft, struct esc_path path, struct
 		return esc_fail_exhausted(err);
 	if (!has_arrived(&walk))
 		return check_step(&walk, walk.node->count, err);
-	int rc = esc_rewrite(draft, &(struct esc_rewrite){ ESC_REMOVE, walk.node }, 1, arena, ret,
-			     err);
+	int rc = esc_rewrite(draft, &(struct esc_rewrite){ ESC_NODE_REMOVE, walk.node }, 1, arena,
+			     ret, err);
 	return rc < 0 ? rc : 1;
 }

@@ -203,7 +203,8 @@ static int read_whole(struct reader *reader, const struct esc_value **ret, struc
 				ESC_NESTING_MAX);
 	if (value) {
 		skip_space(reader);
-		if (require(reader, reader->at == reader->text.len, "there is text after the value")) {
+		if (require(reader, reader->at == reader->text.len,
+			    "there is text after the value")) {
 			*ret = value;
 			return 0;
 		}

@@ -43,7 +43,8 @@ void esc_write_flow(struct esc_node_writer *writer, const struct esc_node *node)
 		   (writer->quotes_all || !is_plain_in_flow(node->text))) {
 		esc_yaml_write_quoted(buf, node->text);
 	} else {
-		esc_buf_add(buf, node->kind == ESC_NULL ? ESC_STR("null") : esc_node_spelling(node));
+		esc_buf_add(buf,
+			    node->kind == ESC_NULL ? ESC_STR("null") : esc_node_spelling(node));
 	}
 }
 

@@ -98,8 +98,8 @@ static size_t entry_start(const struct job *job, const struct esc_node *entry) {
 
 /* Just past the colon or the dash. */
 static size_t entry_head(const struct job *job, const struct esc_node *entry) {
-	size_t at = entry->key ? next_token(job, entry->key->place.end.byte)
-			       : entry_start(job, entry);
+	size_t at =
+		entry->key ? next_token(job, entry->key->place.end.byte) : entry_start(job, entry);
 	return ESC_MIN(at + 1, job->text.len);
 }
 
@@ -199,7 +199,8 @@ static void fill(struct job *job, const struct esc_node *empty, const struct esc
 	}
 }
 
-/* A block scalar at the very end has no final line break, and must not gain the one that follows. */
+/* A block scalar at the very end has no final line break, and must not gain the one that follows.
+ */
 static void strip_final_break(struct job *job, const struct esc_node *scalar) {
 	size_t at = ESC_MIN(next_token(job, scalar->place.begin.byte) + 1, job->text.len);
 	at += esc_is_digit(char_at(job, at));
@@ -238,8 +239,8 @@ static void remove_from_flow(struct job *job, const struct esc_node *entry) {
 	size_t comma = next_token(job, end);
 	bool has_comma = char_at(job, comma) == ',';
 	if (!has_comma && entry->index) {
-		size_t before = next_token(
-			job, nth_entry(entry->parent, entry->index - 1)->place.end.byte);
+		size_t before =
+			next_token(job, nth_entry(entry->parent, entry->index - 1)->place.end.byte);
 		cut(job, before, before + 1);
 	}
 	if (has_comma && comma == skip_blanks(job, end)) {
@@ -277,11 +278,12 @@ static void remove_from_block(struct job *job, const struct esc_node *entry) {
 
 static void apply(struct job *job, const struct esc_rewrite *change) {
 	const struct esc_node *node = change->node;
-	follow_quoting(job, change->kind == ESC_EXTEND ? node : node->parent);
-	if (change->kind == ESC_REMOVE)
+	follow_quoting(job, change->kind == ESC_NODE_EXTEND ? node : node->parent);
+	if (change->kind == ESC_NODE_REMOVE)
 		(node->parent->is_flow ? remove_from_flow : remove_from_block)(job, node);
-	else if (change->kind == ESC_REPLACE)
-		(node->parent->is_flow ? replace_in_flow : replace_in_block)(job, node, change->with);
+	else if (change->kind == ESC_NODE_REPLACE)
+		(node->parent->is_flow ? replace_in_flow : replace_in_block)(job, node,
+									     change->with);
 	else if (!node->first)
 		fill(job, node, change->with);
 	else
@@ -313,21 +315,21 @@ static const struct esc_rewrite *take(struct changes *changes, unsigned kind,
 
 static bool differs_only_by(struct changes *changes, const struct esc_node *old,
 			    const struct esc_node *new) {
-	const struct esc_rewrite *change = take(changes, ESC_REPLACE, old);
+	const struct esc_rewrite *change = take(changes, ESC_NODE_REPLACE, old);
 	if (change)
 		return esc_node_eq(change->with, new);
 	if (old->kind != new->kind || !esc_str_eq(old->text, new->text))
 		return false;
 	const struct esc_node *found = new->first;
 	for (const struct esc_node *entry = old->first; entry; entry = entry->next) {
-		if (take(changes, ESC_REMOVE, entry))
+		if (take(changes, ESC_NODE_REMOVE, entry))
 			continue;
 		if (!found || !esc_node_eq(entry->key, found->key) ||
 		    !differs_only_by(changes, entry, found))
 			return false;
 		found = found->next;
 	}
-	change = take(changes, ESC_EXTEND, old);
+	change = take(changes, ESC_NODE_EXTEND, old);
 	return change ? esc_node_eq(change->with, &(struct esc_node){ old->kind, .first = found })
 		      : !found;
 }
@@ -341,7 +343,7 @@ static bool reads_back(const struct esc_draft *draft, struct changes changes,
 	for (; old && new; old = old->next, new = new->next)
 		if (!differs_only_by(&changes, old, new))
 			return false;
-	return yaml.is_whole && !old && !new && changes.next == changes.end;
+	return yaml.is_whole && !old && !new &&changes.next == changes.end;
 }
 
 static struct esc_str attempt(const struct esc_draft *draft, struct changes changes, bool wary,

@@ -5,9 +5,9 @@
 
 struct esc_rewrite {
 	enum {
-		ESC_REPLACE,
-		ESC_EXTEND, /* a collection, by the entries of `with` */
-		ESC_REMOVE,
+		ESC_NODE_REPLACE,
+		ESC_NODE_EXTEND, /* a collection, by the entries of `with` */
+		ESC_NODE_REMOVE,
 	} kind;
 	const struct esc_node *node, *with;
 };

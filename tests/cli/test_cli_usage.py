@@ -35,7 +35,6 @@ def test_version(escfs):
         (f"open {ENV} --format", "--format"),
         (f"open {ENV} -f xml", 'unknown output format "xml"'),
         ("env ls --output xml", "xml"),
-        (f"env edit {ENV}", "-f"),
         ("mount -o bogus .", "bogus"),
         ("mount -o audit=never .", "audit"),
     ],

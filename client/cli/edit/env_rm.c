@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 #include "client/cli/edit/commands.h"
+#include "client/cli/edit/input.h"
 #include "client/cli/io.h"
 #include "client/cli/reference.h"
+#include "core/lang/edit.h"
 #include "core/service/env.h"
 #include "core/service/open.h"
 
@@ -54,7 +56,93 @@ static int remove_env(struct esc_cli *cli, struct esc_err *err) {
 				  err);
 }
 
+struct removal {
+	struct esc_path path;
+	const char *typed;
+	const struct esc_node *node; /* what the path led to before anything was removed */
+};
+
+struct removals {
+	struct removal *items;
+	size_t count;
+};
+
+/* From the end of the text to its start, so that no removal moves what a later one means. */
+static int compare_removals(const void *left, const void *right) {
+	const struct removal *a = left, *b = right;
+	if (!a->node || !b->node)
+		return !b->node - !a->node;
+	uint32_t x = a->node->place.begin.byte, y = b->node->place.begin.byte;
+	if (x != y)
+		return x < y ? 1 : -1;
+	return (a->path.count < b->path.count) - (a->path.count > b->path.count);
+}
+
+static int remove_one(struct esc_path path, struct esc_editing *editing, struct esc_err *err) {
+	ESC_ARENA(scratch);
+	struct esc_draft draft;
+	int rc = esc_draft_read(&scratch, editing->text, &draft, err);
+	return rc < 0 ? rc : esc_draft_remove(&draft, path, editing->arena, &editing->text, err);
+}
+
+/* Returns -EALREADY if there is nothing to remove. */
+static int remove_all(void *context, struct esc_editing *editing, struct esc_err *err) {
+	struct removals *all = context;
+	ESC_ARENA(scratch);
+	struct esc_draft draft;
+	int rc = esc_draft_read(&scratch, editing->text, &draft, err);
+	if (rc < 0)
+		return rc;
+	for (size_t i = 0; i < all->count; i++)
+		all->items[i].node = esc_draft_find(&draft, all->items[i].path);
+	qsort(all->items, all->count, sizeof(*all->items), compare_removals);
+	const struct esc_node *last = NULL;
+	for (size_t i = 0; i < all->count && rc >= 0; i++) {
+		if (!last || all->items[i].node != last)
+			rc = remove_one(all->items[i].path, editing, err);
+		last = all->items[i].node;
+	}
+	return rc < 0 ? rc : last ? 0 : -EALREADY;
+}
+
+static int remove_values(struct esc_cli *cli, struct esc_err *err) {
+	struct removals all = { ESC_NEW(&cli->arena, struct removal, cli->operand_count - 1),
+				cli->operand_count - 1 };
+	if (!all.items)
+		return esc_fail_memory(err);
+	int rc = 0;
+	for (size_t i = 0; i < all.count && rc == 0; i++) {
+		all.items[i].typed = cli->operands[i + 1];
+		rc = esc_read_edit_path(cli, i + 1, &all.items[i].path, err);
+	}
+	ESC_CLIENT(client);
+	struct esc_name name;
+	if (rc == 0)
+		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
+	if (rc == 0)
+		rc = esc_env_edit(client.service, &client.caller, &name, remove_all, &all,
+				  &cli->diagnostics, err);
+	if (rc < 0 && rc != -EALREADY)
+		return rc;
+	for (size_t i = 0; i < all.count; i++)
+		if (!all.items[i].node)
+			esc_buf_printf(&cli->diagnostics,
+				       "warning: the definition has no %s to remove\n",
+				       ESC_QUOTE_TEXT(all.items[i].typed));
+	return 0;
+}
+
+static int run(struct esc_cli *cli, struct esc_err *err) {
+	return cli->operand_count > 1 ? remove_values(cli, err) : remove_env(cli, err);
+}
+
 const struct esc_command esc_command_env_rm = {
-	"env rm", NULL, "REF",      "Delete an environment, with its revisions and tags",
-	1,        1,    remove_env, { &yes_flag, &esc_flag_env },
+	"env rm",
+	NULL,
+	"REF [PATH]...",
+	"Remove values or, with no path, the whole environment",
+	1,
+	SIZE_MAX,
+	run,
+	{ &yes_flag, &esc_flag_env },
 };

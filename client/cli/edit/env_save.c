@@ -1,11 +1,18 @@
 /* escfs env init and env edit. */
 #include "client/cli/edit/commands.h"
+#include "client/cli/edit/session.h"
 #include "client/cli/io.h"
 #include "client/cli/reference.h"
 #include "core/service/env.h"
 
+#define UPDATED "Environment updated.\n"
+
 static const struct esc_flag_spec file_flag = { "file", 'f', "FILE",
 						"the definition; - reads standard input" };
+static const struct esc_flag_spec editor_flag = { "editor", 0, "COMMAND",
+						  "in place of $VISUAL, $EDITOR or vi" };
+static const struct esc_flag_spec show_flag = { "show-secrets", 0, NULL,
+						"give the editor the secrets in clear" };
 
 static int read_file(struct esc_cli *cli, const char *path, struct esc_definition *ret,
 		     struct esc_err *err) {
@@ -31,11 +38,24 @@ static int init(struct esc_cli *cli, struct esc_err *err) {
 				  err);
 }
 
+static int edit_by_hand(struct esc_cli *cli, struct esc_err *err) {
+	ESC_CLIENT(client);
+	struct esc_name name;
+	struct esc_editor_command editor;
+	int rc = esc_editor_choose(&cli->arena, esc_cli_value(cli, &editor_flag, NULL), &editor,
+				   err);
+	if (rc == 0)
+		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
+	if (rc == 0)
+		rc = esc_edit_session(&client, cli, &name, &editor, esc_cli_switch(cli, &show_flag),
+				      err);
+	return rc < 0 ? rc : esc_print(esc_str_of(rc ? UPDATED : "No changes.\n"), err);
+}
+
 static int edit(struct esc_cli *cli, struct esc_err *err) {
 	const char *path = esc_cli_value(cli, &file_flag, NULL);
 	if (!path)
-		return esc_fail(err, ESC_USAGE,
-				"give the new definition with -f FILE, or -f - for standard input");
+		return edit_by_hand(cli, err);
 	struct esc_definition definition;
 	ESC_CLIENT(client);
 	struct esc_name name;
@@ -44,7 +64,7 @@ static int edit(struct esc_cli *cli, struct esc_err *err) {
 		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	if (rc == 0)
 		rc = esc_env_save(client.service, &client.caller, &name, &definition, err);
-	return rc < 0 ? rc : esc_print(ESC_STR("Environment updated.\n"), err);
+	return rc < 0 ? rc : esc_print(ESC_STR(UPDATED), err);
 }
 
 const struct esc_command esc_command_env_init = {
@@ -53,6 +73,6 @@ const struct esc_command esc_command_env_init = {
 };
 
 const struct esc_command esc_command_env_edit = {
-	"env edit", NULL, "REF -f FILE", "Save a new revision",
-	1,          1,    edit,          { &file_flag, &esc_flag_env },
+	"env edit", NULL, "REF", "Change a definition in an editor, or save a file",
+	1,          1,    edit,  { &file_flag, &editor_flag, &show_flag, &esc_flag_env },
 };

@@ -1,4 +1,9 @@
 cli_sources += files(
+  'editor.c',
+  'env_import.c',
   'env_rm.c',
   'env_save.c',
+  'env_set.c',
+  'input.c',
+  'session.c',
 )

@@ -1,0 +1,104 @@
+#include "client/cli/edit/session.h"
+
+#include <unistd.h>
+
+#include "client/cli/edit/input.h"
+#include "client/cli/io.h"
+#include "client/cli/private_dir.h"
+#include "core/base/file.h"
+#include "core/service/open.h"
+
+#define FILE_NAME "definition.yaml"
+
+struct session {
+	const struct esc_client *client;
+	struct esc_cli *cli;
+	const struct esc_name *name;
+	const struct esc_editor_command *editor;
+	struct esc_stored stored;
+	const char *path;
+	int signals;
+};
+
+static int edit_once(struct session *session, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_definition definition = { ESC_STR(FILE_NAME),
+					     .diagnostics = &session->cli->diagnostics,
+					     .base = &session->stored.base };
+	int rc = esc_editor_run(session->editor, session->path, err);
+	if (rc == 0)
+		rc = esc_read_definition(session->path, &arena, &definition.text, err);
+	if (rc < 0 || esc_str_eq(definition.text, session->stored.text))
+		return rc;
+	if (!esc_str_trim(definition.text).len)
+		return esc_fail(
+			err, -ECANCELED,
+			"Aborting edit due to empty definition. To remove every value, save "
+			"\"values: {}\"");
+	rc = esc_env_save(session->client->service, &session->client->caller, session->name,
+			  &definition, err);
+	return rc < 0 ? rc : 1;
+}
+
+static int edit_until_valid(struct session *session, struct esc_err *err) {
+	struct esc_buf *diagnostics = &session->cli->diagnostics;
+	int rc;
+	while ((rc = edit_once(session, err)) == -EBADMSG && diagnostics->len) {
+		esc_err_clear(err);
+		esc_buf_puts(diagnostics, "Press ENTER to continue editing or ^D to exit\n");
+		(void)esc_fd_write(STDERR_FILENO, esc_buf_str(diagnostics));
+		esc_buf_clear(diagnostics);
+		if (!esc_wait_for_enter(session->signals))
+			return esc_fail(err, -ECANCELED, "Aborting edit. Nothing was saved");
+	}
+	return rc;
+}
+
+static bool holds_work(const struct session *session) {
+	ESC_ARENA(arena);
+	struct esc_str text;
+	int rc = esc_read_definition(session->path, &arena, &text, &(struct esc_err){ 0 });
+	return rc < 0 ? rc != -ENOENT
+		      : esc_str_trim(text).len && !esc_str_eq(text, session->stored.text);
+}
+
+static int say_where(const struct session *session, int rc, struct esc_err *err) {
+	const struct esc_err cause = *err;
+	esc_err_clear(err);
+	return esc_fail(
+		err, rc,
+		"%s\nYour text is kept in %s\nIt may hold secrets: remove its directory when "
+		"you are done with it.",
+		cause.msg, ESC_QUOTE_TEXT(session->path));
+}
+
+int esc_edit_session(const struct esc_client *client, struct esc_cli *cli,
+		     const struct esc_name *name, const struct esc_editor_command *editor,
+		     bool show_secrets, struct esc_err *err) {
+	struct session session = { client, cli, name, editor };
+	ESC_PRIVATE_DIR(dir);
+	int rc = esc_env_describe(client->service, &client->caller, name, ESC_MAY_SAVE, &cli->arena,
+				  &(struct esc_record){ 0 }, err);
+	if (rc == 0)
+		rc = esc_env_definition(client->service, &client->caller,
+					&(struct esc_ref){ *name }, show_secrets, &cli->arena,
+					&session.stored, err);
+	if (rc == 0)
+		rc = esc_private_dir_make(&dir, err);
+	if (rc == 0)
+		rc = esc_private_dir_watch(&dir, err);
+	if (rc == 0)
+		rc = esc_private_dir_write(&dir, FILE_NAME, session.stored.text, &cli->arena,
+					   &session.path, err);
+	if (rc != 0)
+		return rc;
+	ESC_FD(signals) = esc_editor_hold_signals(err);
+	if (signals < 0)
+		return signals;
+	session.signals = signals;
+	rc = edit_until_valid(&session, err);
+	if (rc >= 0 || !holds_work(&session))
+		return rc;
+	esc_private_dir_keep(&dir);
+	return say_where(&session, rc, err);
+}
