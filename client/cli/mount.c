@@ -1,5 +1,6 @@
 /* escfs mount and unmount. */
 #include "fs/mount.h"
+#include "core/base/secure.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -43,6 +44,7 @@ static int serve_in_background(struct esc_cli *cli, struct esc_mount_options opt
 }
 
 static int mount(struct esc_cli *cli, struct esc_err *err) {
+	esc_secure_for_good();
 	char directory[PATH_MAX];
 	struct esc_mount_options options = { directory, .allow_other = geteuid() == 0,
 					     .report = log_to_terminal };

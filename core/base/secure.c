@@ -12,6 +12,12 @@ enum {
 	HUGE_PAGE = 2 * 1024 * 1024
 };
 
+/* The limits that the process was started with. Like them, this belongs to the whole process. */
+static struct {
+	bool known;
+	struct rlimit core, memlock;
+} inherited;
+
 /* Asks by trying: inside a user namespace CAP_IPC_LOCK is reported but has no effect. */
 static bool may_lock_without_limit(void) {
 	struct rlimit limit;
@@ -33,8 +39,13 @@ static bool may_lock_without_limit(void) {
 }
 
 int esc_secure_process(struct esc_err *err) {
+	if (!inherited.known && (getrlimit(RLIMIT_CORE, &inherited.core) < 0 ||
+				 getrlimit(RLIMIT_MEMLOCK, &inherited.memlock) < 0))
+		return esc_fail_errno(err, "cannot read this process's limits");
+	inherited.known = true;
 	/* A core_pattern that pipes to a program ignores the limit, but not the flag. */
-	if (setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 }) < 0 || prctl(PR_SET_DUMPABLE, 0) < 0)
+	if (setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, inherited.core.rlim_max }) < 0 ||
+	    prctl(PR_SET_DUMPABLE, 0) < 0)
 		return esc_fail_errno(err, "cannot turn off core dumps");
 	/* Fixed, so that large blocks always go back to the system when they are freed. */
 	mallopt(M_MMAP_THRESHOLD, HUGE_PAGE);
@@ -42,6 +53,18 @@ int esc_secure_process(struct esc_err *err) {
 	if (may_lock_without_limit())
 		(void)mlockall(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT);
 	return 0;
+}
+
+void esc_secure_restore_limits(void) {
+	if (!inherited.known)
+		return;
+	(void)setrlimit(RLIMIT_CORE, &inherited.core);
+	(void)setrlimit(RLIMIT_MEMLOCK, &inherited.memlock);
+}
+
+void esc_secure_for_good(void) {
+	inherited.core = (struct rlimit){ 0, 0 };
+	(void)setrlimit(RLIMIT_CORE, &inherited.core);
 }
 
 /* Page faults are the largest single cost of a large evaluation. */
