@@ -1,0 +1,126 @@
+#include "core/view/dialect.h"
+
+#include "core/base/utf8.h"
+#include "core/lang/escape.h"
+
+/* Shells take what is assigned to these for arithmetic, in which `a[$(command)]` runs. */
+static const char shell_numbers[] =
+	"BASHPID COLUMNS EGID ERRNO EUID FUNCNEST GID HISTCMD HISTSIZE JOBMAX KEYTIMEOUT LINENO "
+	"LINES LISTMAX MAILCHECK OPTIND PPID RANDOM SAVEHIST SECONDS SHLVL SRANDOM TMOUT "
+	"TRY_BLOCK_ERROR TRY_BLOCK_INTERRUPT UID ZLE_RPROMPT_INDENT";
+/* And they run these, or the commands inside them, at the next prompt. */
+static const char shell_code[] = "MAILPATH PROMPT PROMPT2 PROMPT3 PROMPT4 PROMPT_COMMAND PS0 PS1 "
+				 "PS2 PS3 PS4 RPROMPT RPROMPT2 RPS1 RPS2 SPROMPT prompt";
+static const char shell_escaped[] = "\"\\$`";
+
+static bool is_listed(struct esc_str name, const char *list) {
+	for (struct esc_str rest = esc_str_of(list), word; rest.len;) {
+		esc_str_cut(rest, ' ', &word, &rest);
+		if (esc_str_eq(word, name))
+			return true;
+	}
+	return false;
+}
+
+static bool holds(struct esc_str text, char byte) {
+	return text.len && memchr(text.ptr, byte, text.len);
+}
+
+static bool is_word(struct esc_str name, const char *punctuation) {
+	for (size_t i = 0; i < name.len; i++)
+		if (!esc_is_alnum(name.ptr[i]) && !esc_is_one_of(name.ptr[i], punctuation))
+			return false;
+	return name.len;
+}
+
+static const char *process_objection(struct esc_str name, struct esc_str text) {
+	(void)text;
+	return name.len && !holds(name, '=') ? NULL : "a name cannot be empty or hold =; rename it";
+}
+
+static const char *dotenv_objection(struct esc_str name, struct esc_str text) {
+	if (!is_word(name, "_.-"))
+		return "a name takes only letters, digits, _, . and -; rename it";
+	return esc_utf8_is_valid(text) ? NULL : "its value is not UTF-8; put it under files";
+}
+
+static const char *shell_objection(struct esc_str name, struct esc_str text) {
+	if (!is_word(name, "_") || esc_is_digit(name.ptr[0]))
+		return "a name takes only letters, digits and _, and no digit first; rename it";
+	if (is_listed(name, shell_code) ||
+	    (is_listed(name, shell_numbers) && !esc_str_to_u32(text, &(uint32_t){ 0 })))
+		return "a shell would evaluate a variable of this name; rename it";
+	return NULL;
+}
+
+/* Parsers of dotenv files know no numeric escapes, so every other character stands for itself. */
+static void dotenv_quote(struct esc_buf *buf, struct esc_str text) {
+	esc_buf_putc(buf, '"');
+	for (size_t i = 0; i < text.len; i++) {
+		char letter = esc_escape_letter((unsigned char)text.ptr[i], ESC_C_ESCAPES);
+		if (letter)
+			esc_buf_putc(buf, '\\');
+		esc_buf_putc(buf, *(letter ? &letter : &text.ptr[i]));
+	}
+	esc_buf_putc(buf, '"');
+}
+
+/* In GBK, Big5 and Shift JIS, a high byte swallows the backslash after it, but never a quote. */
+static bool backslashes_are_safe(struct esc_str text) {
+	for (size_t i = 1; i < text.len; i++)
+		if (text.ptr[i - 1] & 0x80 && esc_is_one_of(text.ptr[i], shell_escaped))
+			return false;
+	return true;
+}
+
+static void shell_quote(struct esc_buf *buf, struct esc_str text) {
+	char quote = backslashes_are_safe(text) ? '"' : '\'';
+	esc_buf_putc(buf, quote);
+	for (size_t i = 0; i < text.len; i++) {
+		if (quote == '"' && esc_is_one_of(text.ptr[i], shell_escaped))
+			esc_buf_putc(buf, '\\');
+		else if (text.ptr[i] == quote)
+			esc_buf_puts(buf, "'\\'");
+		esc_buf_putc(buf, text.ptr[i]);
+	}
+	esc_buf_putc(buf, quote);
+}
+
+const struct esc_dialect esc_dialect_process = { "a process's environment", process_objection, "",
+						 esc_buf_add, '\0' };
+
+static const struct esc_dialect dialects[] = {
+	{ "dotenv", dotenv_objection, "", dotenv_quote, '\n' },
+	{ "shell", shell_objection, "export ", shell_quote, '\n' },
+};
+
+const struct esc_dialect *esc_dialect_at(size_t index) {
+	return index < ESC_COUNT(dialects) ? &dialects[index] : NULL;
+}
+
+static const char *objection_to(const struct esc_dialect *dialect,
+				const struct esc_variable *variable) {
+	if (holds(variable->name, '\0'))
+		return "its name holds a NUL byte; rename it";
+	if (holds(variable->text, '\0'))
+		return "its value holds a NUL byte; put it under files";
+	return dialect->objection(variable->name, variable->text);
+}
+
+int esc_dialect_render(const struct esc_dialect *dialect, struct esc_variables variables,
+		       struct esc_buf *buf, struct esc_err *err) {
+	for (size_t i = 0; i < variables.count; i++) {
+		const struct esc_variable *variable = &variables.items[i];
+		const char *objection = objection_to(dialect, variable);
+		if (objection)
+			return esc_fail(err, -EINVAL, "%s cannot carry %s[%s]: %s", dialect->name,
+					esc_variable_section(variable->is_file),
+					ESC_QUOTE(variable->name), objection);
+		esc_buf_puts(buf, dialect->prefix);
+		esc_buf_add(buf, variable->name);
+		esc_buf_putc(buf, '=');
+		dialect->quote(buf, variable->text);
+		esc_buf_putc(buf, dialect->terminator);
+	}
+	return buf->failed ? esc_fail_memory(err) : 0;
+}

@@ -1,0 +1,63 @@
+#include "core/view/redact.h"
+
+const struct esc_value *esc_value_at(struct esc_arena *arena, const struct esc_value *root,
+				     struct esc_path path) {
+	bool secret = false;
+	const struct esc_value *value = esc_path_lookup(root, path, &secret);
+	if (!value || !secret)
+		return value;
+	return esc_make_alias(&(struct esc_maker){ arena, value->place, ESC_SECRET }, value);
+}
+
+static const struct esc_value *counterpart(const struct esc_value *container, size_t index,
+					   const struct esc_value *other) {
+	if (!other || other->kind != container->kind)
+		return NULL;
+	if (other->kind == ESC_OBJECT)
+		return esc_value_member(other, container->members[index].key);
+	return index < other->count ? other->items[index] : NULL;
+}
+
+/* `other` is what the value is compared with, or NULL. `if_changed` stands for a secret that
+ * differs from it. */
+static const struct esc_value *redact(struct esc_arena *arena, const struct esc_value *value,
+				      const struct esc_value *other, struct esc_str if_changed) {
+	unsigned flags = value ? value->flags | (other ? other->flags : 0) : 0;
+	if (!(flags & ESC_HOLDS_SECRET) || arena->exhausted)
+		return value;
+	struct esc_maker maker = { arena, value->place };
+	bool changed = flags & ESC_SECRET && other && esc_value_compare(value, other) != 0;
+	if (value->flags & ESC_SECRET || (flags & ESC_SECRET && !changed)) {
+		maker.flags = ESC_SECRET;
+		return esc_make_string(&maker, changed ? if_changed : ESC_STR(ESC_SECRET_TEXT));
+	}
+	if (!esc_value_is_container(value))
+		return value;
+
+	if (value->kind == ESC_ARRAY) {
+		const struct esc_value **items =
+			ESC_NEW(arena, const struct esc_value *, value->count);
+		for (size_t i = 0; items && i < value->count; i++)
+			items[i] = redact(arena, value->items[i], counterpart(value, i, other),
+					  if_changed);
+		return esc_make_array(&maker, items, value->count);
+	}
+	struct esc_member *members = ESC_NEW(arena, struct esc_member, value->count);
+	for (size_t i = 0; members && i < value->count; i++) {
+		members[i].key = value->members[i].key;
+		members[i].value = redact(arena, value->members[i].value,
+					  counterpart(value, i, other), if_changed);
+	}
+	return esc_make_sorted_object(&maker, members, value->count, NULL);
+}
+
+const struct esc_value *esc_redact(struct esc_arena *arena, const struct esc_value *value) {
+	return redact(arena, value, NULL, ESC_STR(ESC_SECRET_TEXT));
+}
+
+void esc_redact_pair(struct esc_arena *arena, const struct esc_value **old,
+		     const struct esc_value **new) {
+	const struct esc_value *before = *old;
+	*old = redact(arena, before, *new, ESC_STR(ESC_SECRET_TEXT));
+	*new = redact(arena, *new, before, ESC_STR(ESC_CHANGED_TEXT));
+}
