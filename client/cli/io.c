@@ -6,8 +6,6 @@
 #include "core/base/file.h"
 #include "core/base/limits.h"
 
-const struct esc_flag_spec esc_flag_format = { "format", 'f', "FORMAT",
-					       "json (the default), yaml, string or detailed" };
 const struct esc_flag_spec esc_flag_output = { "output", 0, "FORM", "text (the default) or json",
 					       "text|json" };
 
@@ -52,13 +50,6 @@ int esc_print_value(const struct esc_format *format, const struct esc_value *val
 	ESC_BUF(text);
 	int rc = esc_format_render(format, value, &text, err);
 	return rc < 0 ? rc : esc_print_buf(&text, err);
-}
-
-int esc_chosen_format(const struct esc_cli *cli, const struct esc_format **ret,
-		      struct esc_err *err) {
-	return esc_format_find(esc_cli_value(cli, &esc_flag_format, "json"), ret, err) < 0
-		       ? ESC_USAGE
-		       : 0;
 }
 
 int esc_wants_json(const struct esc_cli *cli, struct esc_err *err) {

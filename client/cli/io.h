@@ -4,7 +4,7 @@
 #include "client/cli/cli.h"
 #include "core/view/format.h"
 
-extern const struct esc_flag_spec esc_flag_format, esc_flag_output;
+extern const struct esc_flag_spec esc_flag_output;
 
 /* Reads a file, or standard input for "-", up to the limit on a definition. */
 int esc_read_definition(const char *path, struct esc_arena *arena, struct esc_str *ret,
@@ -19,8 +19,5 @@ int esc_print_success(struct esc_cli *cli, struct esc_str line, struct esc_err *
 int esc_print_value(const struct esc_format *format, const struct esc_value *value,
 		    struct esc_err *err);
 
-/* These read the two flags. */
-int esc_chosen_format(const struct esc_cli *cli, const struct esc_format **ret,
-		      struct esc_err *err);
 /* Returns 1 for JSON and 0 for text. */
 int esc_wants_json(const struct esc_cli *cli, struct esc_err *err);

@@ -3,6 +3,7 @@
 
 #include "client/cli/io.h"
 #include "client/cli/show/commands.h"
+#include "client/cli/show/output.h"
 #include "core/base/map.h"
 #include "core/base/user.h"
 #include "core/service/context.h"
@@ -90,9 +91,10 @@ static int eval(struct esc_cli *cli, struct esc_err *err) {
 		.root = { .name = ESC_STR(ESC_UNSAVED_NAME) },
 		.loader = { &folder, load },
 	};
-	const struct esc_format *format;
+	struct esc_output output;
 	struct esc_result result;
-	int rc = esc_chosen_format(cli, &format, err);
+	int rc = esc_output_choose(cli, esc_cli_value(cli, &esc_flag_output_format, "json"), "",
+				   &output, err);
 	if (rc == 0)
 		rc = parse_file(arena, file, &request.root.document, err);
 	if (rc == 0)
@@ -106,10 +108,14 @@ static int eval(struct esc_cli *cli, struct esc_err *err) {
 	if (esc_diagnostics_have_errors(&result.diagnostics))
 		return esc_fail(err, -EBADMSG, "cannot evaluate %s",
 				ESC_QUOTE(esc_file_label(file)));
-	return esc_print_value(format, result.value, err);
+	if (request.mode == ESC_MODE_OPEN)
+		return esc_output_print(&output, result.value, err);
+	ESC_BUF(text);
+	rc = esc_output_render(&output, result.value, &text, err);
+	return rc < 0 ? rc : esc_print_buf(&text, err);
 }
 
 const struct esc_command esc_command_eval = {
 	"eval", NULL, "FILE", "Evaluate a definition without a store",
-	1,      1,    eval,   { &dir_flag, &check_flag, &esc_flag_format },
+	1,      1,    eval,   { &dir_flag, &check_flag, &esc_flag_output_format },
 };

@@ -1,5 +1,15 @@
 cli_sources += files(
   '../private_dir.c',
+  'apply.c',
+  'child.c',
+  'env_diff.c',
+  'env_get.c',
   'eval.c',
+  'files.c',
+  'folder.c',
   'open.c',
+  'output.c',
+  'relay.c',
+  'revision.c',
+  'run.c',
 )

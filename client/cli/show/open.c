@@ -1,39 +1,72 @@
 /* escfs open. */
-#include "core/service/open.h"
+#include "client/cli/show/open.h"
 
-#include "client/cli/io.h"
 #include "client/cli/reference.h"
 #include "client/cli/show/commands.h"
-#include "core/lang/path.h"
+#include "client/cli/show/output.h"
+#include "core/service/open.h"
+#include "core/view/redact.h"
 
-static int open_env(struct esc_cli *cli, struct esc_err *err) {
-	const struct esc_format *format;
-	struct esc_path path;
+const struct esc_flag_spec esc_flag_lifetime = { "lifetime", 'l', "DURATION",
+						 "accepted as in esc; it changes nothing" };
+
+static size_t unit_length(const char *text) {
+	static const char *const units[] = { "ns", "us", "µs", "μs", "ms", "s", "m", "h" };
+	for (size_t i = 0; i < ESC_COUNT(units); i++)
+		if (esc_str_starts(esc_str_of(text), units[i]))
+			return strlen(units[i]);
+	return 0;
+}
+
+static bool is_duration(const char *text) {
+	static const char digits[] = "0123456789";
+	if (strcmp(text, "0") == 0)
+		return true;
+	do {
+		size_t whole = strspn(text, digits), point = text[whole] == '.';
+		size_t fraction = strspn(text + whole + point, digits);
+		text += whole + point + fraction;
+		if (whole + fraction == 0 || !unit_length(text))
+			return false;
+		text += unit_length(text);
+	} while (*text);
+	return true;
+}
+
+int esc_open_values(struct esc_cli *cli, const struct esc_value **ret, struct esc_err *err) {
+	const char *lifetime = esc_cli_value(cli, &esc_flag_lifetime, "0");
+	if (!is_duration(lifetime))
+		return esc_fail(err, ESC_USAGE,
+				"invalid lifetime %s; write a duration such as 2h, 1h30m or 90s",
+				ESC_QUOTE_TEXT(lifetime));
 	ESC_CLIENT(client);
 	struct esc_ref ref;
+	int rc = esc_reference_open(&client, cli, ESC_TO_USE, &ref, err);
+	return rc != 0 ? rc
+		       : esc_env_open(client.service, &client.caller, &ref, &cli->arena, ret,
+				      &cli->diagnostics, err);
+}
+
+static int open_env(struct esc_cli *cli, struct esc_err *err) {
+	struct esc_output output;
 	const struct esc_value *root;
-	int rc = esc_chosen_format(cli, &format, err);
+	int rc = esc_output_choose(cli, esc_cli_value(cli, &esc_flag_output_format, "json"),
+				   cli->operand_count > 1 ? cli->operands[1] : "", &output, err);
 	if (rc == 0)
-		rc = esc_path_parse(&cli->arena,
-				    esc_str_of(cli->operand_count > 1 ? cli->operands[1] : ""),
-				    &path, err);
-	if (rc == 0)
-		rc = esc_reference_open(&client, cli, ESC_TO_USE, &ref, err);
-	if (rc == 0)
-		rc = esc_env_open(client.service, &client.caller, &ref, &cli->arena, &root,
-				  &cli->diagnostics, err);
+		rc = esc_open_values(cli, &root, err);
 	if (rc != 0)
 		return rc;
-
-	bool secret = false;
-	const struct esc_value *found = esc_path_lookup(root, path, &secret);
-	struct esc_value value = found ? *found : esc_null;
-	if (secret)
-		value.flags |= ESC_SECRET;
-	return esc_print_value(format, &value, err);
+	const struct esc_value *value = esc_value_at(&cli->arena, root, output.path);
+	return cli->arena.exhausted ? esc_fail_memory(err) : esc_output_print(&output, value, err);
 }
 
 const struct esc_command esc_command_open = {
-	"open", "env open", "REF [PATH]", "Print an environment's values, secrets included",
-	1,      2,          open_env,     { &esc_flag_format, &esc_flag_env },
+	"open",
+	"env open",
+	"REF [PATH]",
+	"Print an environment's values, secrets included",
+	1,
+	2,
+	open_env,
+	{ &esc_flag_output_format, &esc_flag_lifetime, &esc_flag_env },
 };

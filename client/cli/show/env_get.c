@@ -1,0 +1,77 @@
+/* escfs env get. */
+#include "client/cli/io.h"
+#include "client/cli/reference.h"
+#include "client/cli/show/commands.h"
+#include "client/cli/show/output.h"
+#include "client/cli/show/revision.h"
+#include "core/view/excerpt.h"
+#include "core/view/markdown.h"
+#include "core/view/redact.h"
+
+static const struct esc_flag_spec value_flag = { "value", 0, "FORMAT",
+						 "only the value, as " ESC_FORMAT_NAMES,
+						 ESC_FORMAT_CHOICES };
+static const struct esc_flag_spec definition_flag = { "definition", 0, NULL,
+						      "only the definition" };
+
+static void write_markdown(struct esc_buf *buf, struct esc_arena *arena,
+			   const struct esc_value *value, struct esc_str definition,
+			   struct esc_path path) {
+	esc_markdown_section(buf, "Value", "json", esc_output_json(arena, value));
+	esc_markdown_section(buf, "Definition", "yaml", esc_definition_at(arena, definition, path));
+	const struct esc_place *place = value && path.count ? value->place : NULL;
+	if (place && place->source)
+		esc_buf_printf(buf, "\n# Defined at\n- %.*s:%u:%u\n", (int)place->source->name.len,
+			       place->source->name.ptr, place->begin.line, place->begin.column);
+	esc_buf_putc(buf, '\n');
+}
+
+static int get(struct esc_cli *cli, struct esc_err *err) {
+	struct esc_arena *arena = &cli->arena;
+	const char *format = esc_cli_value(cli, &value_flag, NULL);
+	bool text_only = esc_cli_switch(cli, &definition_flag);
+	bool reveal = esc_cli_switch(cli, &esc_flag_show_secrets);
+	if (format && text_only)
+		return esc_fail(err, ESC_USAGE, "give --value or --definition, not both");
+	struct esc_output output;
+	int rc = esc_output_choose(cli, format ? format : "json",
+				   cli->operand_count > 1 ? cli->operands[1] : "", &output, err);
+	if (rc != 0)
+		return rc;
+
+	ESC_CLIENT(client);
+	struct esc_shown shown = { 0 };
+	bool values = format || (!text_only && !esc_path_is_in_imports(output.path));
+	rc = esc_reference_open(&client, cli, ESC_TO_USE, &shown.ref, err);
+	if (rc == 0)
+		rc = esc_shown_read(&client, cli, (struct esc_wanted){ !format, values, reveal },
+				    &shown, err);
+	if (rc != 0)
+		return rc;
+
+	const struct esc_value *value =
+		values ? esc_value_at(arena, shown.values, output.path) : NULL;
+	value = reveal ? value : esc_redact(arena, value);
+	ESC_BUF(text);
+	if (format)
+		rc = esc_output_render(&output, value, &text, err);
+	else if (!text_only)
+		write_markdown(&text, arena, value, shown.definition, output.path);
+	else if (output.path.count)
+		esc_buf_add(&text, esc_definition_at(arena, shown.definition, output.path));
+	else
+		esc_buf_add(&text, shown.definition);
+	text.failed |= arena->exhausted;
+	return rc < 0 ? rc : esc_print_buf(&text, err);
+}
+
+const struct esc_command esc_command_env_get = {
+	"env get",
+	NULL,
+	"REF [PATH]",
+	"Show values and their definition, with secrets hidden",
+	1,
+	2,
+	get,
+	{ &value_flag, &definition_flag, &esc_flag_show_secrets, &esc_flag_env },
+};

@@ -1,0 +1,10 @@
+/* What `open` and `run` share. */
+#pragma once
+
+#include "client/cli/cli.h"
+#include "core/lang/value.h"
+
+extern const struct esc_flag_spec esc_flag_lifetime;
+
+/* Opens the environment of the first operand. The store is closed again on return. */
+int esc_open_values(struct esc_cli *cli, const struct esc_value **ret, struct esc_err *err);

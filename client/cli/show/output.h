@@ -1,0 +1,32 @@
+/* A format and a path, as the commands that show values are given them. */
+#pragma once
+
+#include "client/cli/cli.h"
+#include "core/lang/path.h"
+#include "core/view/dialect.h"
+#include "core/view/format.h"
+
+#define ESC_FORMAT_NAMES "json, yaml, string, detailed, dotenv or shell"
+#define ESC_FORMAT_CHOICES "json|yaml|string|detailed|dotenv|shell"
+
+extern const struct esc_flag_spec esc_flag_output_format, esc_flag_show_secrets;
+
+struct esc_output {
+	const struct esc_format *format; /* or NULL, and then there is a dialect and no path */
+	const struct esc_dialect *dialect;
+	struct esc_path path;
+};
+
+/* An unknown format is a usage error. */
+int esc_output_choose(struct esc_cli *cli, const char *format, const char *path,
+		      struct esc_output *ret, struct esc_err *err);
+
+/* These two take the value at the path, or NULL. */
+/* Makes no file: in a dialect, the path of one is unknown. */
+int esc_output_render(const struct esc_output *output, const struct esc_value *value,
+		      struct esc_buf *buf, struct esc_err *err);
+/* In a dialect, writes `files` to a private directory, which stays. */
+int esc_output_print(const struct esc_output *output, const struct esc_value *value,
+		     struct esc_err *err);
+/* As JSON with no final newline, for Markdown; nothing for NULL. Check the arena. */
+struct esc_str esc_output_json(struct esc_arena *arena, const struct esc_value *value);

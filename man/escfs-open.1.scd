@@ -1,0 +1,190 @@
+escfs-open(1)
+
+# NAME
+
+escfs-open - read, run with, compare and apply environments
+
+# SYNOPSIS
+
+*escfs open* _REF_ [_PATH_] [*-f* _format_]++
+*escfs run* [*-i*] _REF_ *--* _COMMAND_ [_ARG_...]++
+*escfs eval* _FILE_ [*--dir* _DIR_] [*--check*] [*-f* _format_]++
+*escfs apply* _DIR_ _ORG_ [*--dry-run*] [*--tag* _NAME_]++
+*escfs env get* _REF_ [_PATH_] [*--value* _format_ | *--definition*]++
+*escfs env diff* _REF_ [_REF2_ | *@*_version_] [*-f* _format_ | *--definition*]
+
+# DESCRIPTION
+
+*escfs*(1) describes _REF_. A _PATH_ is written as _db.hosts[0]_ or
+_labels["a.b"]_. *open* and *run* are also *env open* and *env run*. Like *esc*,
+they take *-l* (*--lifetime*) with a duration such as _1h30m_; it has no effect.
+
+# OPEN
+
+Prints the values, secrets included. A path that is not there prints as null.
+The formats of *-f* (*--format*):
+
+[[ *json*
+:[ the default: keys in byte order, numbers as their text
+|  *yaml*
+:  block style
+|  *string*
+:  as _fn::toString_, with a final newline
+|  *detailed*
+:  JSON with each value's secret flag and the place that defines it
+|  *dotenv*
+:  KEY="value" lines, for dotenv parsers and not for a shell
+|  *shell*
+:  export KEY="value", for *eval* in a POSIX shell
+
+*dotenv* and *shell* take no path. They hold the members of
+_environmentVariables_ and then of _files_, except arrays and objects. Each of
+_files_ is written to a private directory (see FILES), and its variable holds
+the path. That directory stays until you remove it or the machine restarts.
+
+*dotenv* escapes the quote, the backslash and \\a \\b \\f \\n \\r \\t \\v. Some
+parsers expand a *$* in a value. *shell* gives every byte back unchanged, and
+executes nothing.
+
+What a format cannot carry is an error that names the key:
+
+- a NUL byte;
+- in *dotenv*, a value that is not UTF-8, or a name with anything but letters,
+  digits, \_, . and -;
+- in *shell*, a name that is no identifier, or whose value a shell evaluates:
+  prompts such as PS1, and counters such as OPTIND unless set to a number.
+
+# RUN
+
+Runs _COMMAND_, found on your own PATH, with the environment's variables and
+_files_ added to yours. The exit status is the command's, or 128 plus the signal
+that killed it. If escfs itself fails, it is 1 or 2.
+
+HUP, INT, QUIT, TERM, USR1, USR2, ALRM, WINCH and PWR are forwarded. If escfs is
+killed, so is the command. The files are removed when the command ends, even
+after SIGKILL.
+
+## Arguments
+
+*${*_PATH_*}* in an _ARG_ becomes that value, and *$$* becomes *$*. Other users
+can see a process's arguments, so pass secrets as variables or files.
+
+Where there is no such value, text that is meant for a shell stays as it is: the
+name of a variable that is set, as in _${HOME}_, or a form such as _${1}_ or
+_${X:-y}_. Anything else is an error. An argument with a malformed *${* is
+passed whole.
+
+## Secrets in the output
+
+Each secret string of the environment is replaced by _[secret]_ on standard
+output and standard error, also across lines and writes. So is each line of one
+that has 16 bytes or more. Secrets of one or two bytes, and secrets that the
+command has encoded, are not recognized.
+
+Output is passed on at once, but for an ending that could still become a secret.
+After half a second of quiet that shows too, if it is at most three bytes and a
+quarter of the secret. A longer one waits for more output, or for the end.
+
+The command writes to pipes. *-i* (*--interactive*) leaves it the terminal, and
+hides nothing.
+
+# EVAL
+
+Evaluates a file without a store, and prints as *open* does. _FILE_ may be *-*.
+The import _P_/_N_ is _DIR_/_P_/_N_.yaml, _P_/_N_@_tag_ is
+_DIR_/_P_/_N_@_tag_.yaml, and a bare _N_ is _DIR_/_N_.yaml or else
+_DIR_/default/_N_.yaml. _DIR_ is by default the directory of _FILE_.
+
+There is no key, so a file that holds ciphertext needs *--check*, which shows
+such values as _[unknown]_ and writes no _files_.
+
+# APPLY
+
+Saves each _DIR_/_P_/_N_.yaml that has changed as _ORG_/_P_/_N_, imports first,
+all or none. It creates what is missing, deletes nothing, and prints a line for
+each environment.
+
+Names that start with a dot are ignored. So are, with a warning,
+_N_@_tag_.yaml and whatever is not at _P_/_N_.yaml. _P_/_N_.yml is an error.
+
+*--dry-run*
+	Checks everything, saves nothing, and shows a diff of each definition.
+
+*--tag* _NAME_
+	Points the tag at each environment's latest revision. Files of the same
+	folder may import it.
+
+*--allow-plaintext*
+	Accepts secrets that are not encrypted. Without it, seal them with *escfs
+	env encrypt*, or start from *escfs env get --definition*.
+
+*--allow-foreign-owner*
+	Accepts an environment that belongs to neither you nor its project's owner.
+
+# ENV GET
+
+Shows, as Markdown, the value at _PATH_, its definition as it was written, and
+where it is defined. No provider runs: their results are _[unknown]_. A _PATH_
+may enter a call, and one that starts with _imports_ addresses that list.
+
+*--value* _format_
+	Only the value, in a format of *open*. The paths of _files_ are _[unknown]_.
+
+*--definition*
+	Only the definition. This takes just *r* on the environment; values take *rx*.
+
+*--show-secrets*
+	Shows secrets in place of _[secret]_ and ciphertext. For a definition this
+	takes *rwx*.
+
+# ENV DIFF
+
+Compares the values and the definitions of _REF_ with those of the second
+reference, by default the latest revision. Parts that are equal print nothing,
+and the exit status is 0 either way. Imports that are not pinned are read as
+they are today, on both sides.
+
+A secret is _[secret]_, or _[secret, changed]_ if it differs from what was in
+its place. Encrypting it again is no change, and moving it to an import changes
+no value. Where that cannot be told, as for a secret inside a call when you may
+not decrypt the definition, it is _[secret, changed or re-encrypted]_.
+
+*-f*, *--format* _format_
+	One plain unified diff of the values. *detailed* has no places unless
+	secrets are shown.
+
+*--definition*
+	One plain unified diff of the definitions.
+
+*--path* _PATH_
+	Only what is at that path.
+
+*--show-secrets*
+	As for *env get*.
+
+# FILES
+
+_files_ are written with mode 0600 to a new directory _escfs-XXXXXX_, in the
+first of $XDG_RUNTIME_DIR, /dev/shm, /run, $TMPDIR and /tmp that is a tmpfs or a
+ramfs and that no other user controls. With none, the command fails. A tmpfs can
+be swapped out, so encrypt any swap.
+
+# EXAMPLES
+
+```
+eval "$(escfs open myorg/app/dev -f shell)"
+escfs run myorg/app/prod@stable -- ./server --port '${http.port}'
+escfs env diff myorg/app/prod@stable
+```
+
+Check a folder without a key, then release it:
+
+```
+escfs eval envs/app/prod.yaml --dir envs --check
+escfs apply envs myorg --dry-run
+escfs apply envs myorg --tag stable
+```
+
+# SEE ALSO
+
+*escfs*(1), *escfs-language*(5), *escfs-security*(7)
