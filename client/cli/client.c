@@ -26,19 +26,25 @@ static int identify(struct esc_arena *arena, struct esc_caller *ret, struct esc_
 	return 0;
 }
 
+static int no_store(const struct esc_settings *settings, struct esc_err *err) {
+	return esc_fail(err, -ENOENT, "cannot find a store in %s; name one with --store",
+			ESC_QUOTE_TEXT(settings->store));
+}
+
 /* Returns 1 if that made the store, which it does only if it may. */
 static int assemble(struct esc_client *client, struct esc_cli *cli,
 		    const struct esc_settings *settings, bool may_make,
 		    void (*report)(const char *message), struct esc_err *err) {
 	int rc = identify(&cli->arena, &client->caller, err);
 	if (rc == 0 && !may_make && !esc_embedded_exists(settings->store))
-		return -ENOENT;
+		return no_store(settings, err);
 	if (rc == 0)
 		rc = esc_embedded_open(settings->store, &client->store, err);
 	if (rc == 0)
 		rc = esc_local_is_new(client->store, err);
 	if (rc > 0)
-		rc = may_make ? esc_keyfile_make(settings->master_key, err) : -ENOENT;
+		rc = may_make ? esc_keyfile_make(settings->master_key, err)
+			      : no_store(settings, err);
 	if (rc == 0)
 		rc = esc_keyfile_open(settings->master_key, &client->master, err);
 	int made =

@@ -7,6 +7,7 @@ cli_sources = files(
   'io.c',
   'main.c',
   'mount.c',
+  'pager.c',
   'reference.c',
   'report.c',
   'settings.c',

@@ -1,10 +1,13 @@
-/* escfs audit. */
+/* escfs audit and audit verify. */
 #include "core/service/audit.h"
 
 #include <inttypes.h>
 
 #include "client/cli/io.h"
+#include "client/cli/manage/audit_filter.h"
 #include "client/cli/manage/commands.h"
+#include "client/cli/manage/mark.h"
+#include "client/cli/pager.h"
 #include "client/cli/reference.h"
 #include "core/lang/json.h"
 
@@ -13,38 +16,30 @@ enum {
 };
 
 struct printer {
+	const struct esc_client *client;
+	struct esc_name name;
+	struct esc_audit_filter filter;
 	bool json;
-	size_t count;
-	struct esc_buf text;
+	struct esc_json_out out; /* its buffer takes lines too */
 	struct esc_err *err;
 };
 
-static void write_text_member(struct esc_buf *buf, const char *key, struct esc_str text) {
-	esc_buf_printf(buf, ",\n      \"%s\": ", key);
-	esc_json_write_string(buf, text);
-}
-
-static void write_number_member(struct esc_buf *buf, const char *key, uint64_t number) {
-	esc_buf_printf(buf, ",\n      \"%s\": %" PRIu64, key, number);
-}
-
-static void write_json(struct esc_buf *buf, const struct esc_event *event) {
-	esc_buf_puts(buf, "\n    {\n      \"time\": \"");
-	esc_buf_time(buf, event->time);
-	esc_buf_putc(buf, '"');
-	write_text_member(buf, "event", event->kind);
-	write_text_member(buf, "outcome", event->outcome);
-	write_text_member(buf, "path", event->path);
-	write_number_member(buf, "revision", event->revision);
-	write_number_member(buf, "count", event->count);
-	write_text_member(buf, "host", event->host);
-	write_number_member(buf, "uid", event->uid);
-	write_number_member(buf, "gid", event->gid);
-	write_number_member(buf, "pid", (uint64_t)event->pid);
-	write_text_member(buf, "exe", event->exe);
+static void out_event(struct esc_json_out *out, const struct esc_event *event) {
+	esc_out_open(out, NULL, '{');
+	esc_out_time(out, "time", event->time);
+	esc_out_str(out, "event", event->kind);
+	esc_out_str(out, "outcome", event->outcome);
+	esc_out_str(out, "path", event->path);
+	esc_out_number(out, "revision", event->revision);
+	esc_out_number(out, "count", event->count);
+	esc_out_str(out, "host", event->host);
+	esc_out_number(out, "uid", event->uid);
+	esc_out_number(out, "gid", event->gid);
+	esc_out_number(out, "pid", (uint64_t)event->pid);
+	esc_out_str(out, "exe", event->exe);
 	if (event->detail.len)
-		write_text_member(buf, "detail", event->detail);
-	esc_buf_puts(buf, "\n    }");
+		esc_out_str(out, "detail", event->detail);
+	esc_out_close(out, '}');
 }
 
 /* Text that could pass for more fields is quoted. */
@@ -71,43 +66,82 @@ static void write_line(struct esc_buf *buf, const struct esc_event *event) {
 }
 
 static int flush(struct printer *printer) {
-	int rc = esc_print_buf(&printer->text, printer->err);
-	esc_buf_done(&printer->text);
+	int rc = esc_print_buf(printer->out.buf, printer->err);
+	esc_buf_clear(printer->out.buf);
 	return rc;
 }
 
 static int print_event(void *context, const struct esc_event *event) {
 	struct printer *printer = context;
-	if (printer->json && printer->count++)
-		esc_buf_putc(&printer->text, ',');
-	(printer->json ? write_json : write_line)(&printer->text, event);
-	return printer->text.len < PRINT_BYTES ? 0 : flush(printer);
+	if (!esc_audit_filter_passes(&printer->filter, event))
+		return 0;
+	if (printer->json)
+		out_event(&printer->out, event);
+	else
+		write_line(printer->out.buf, event);
+	return printer->out.buf->len < PRINT_BYTES ? 0 : flush(printer);
+}
+
+static int print_log(void *context, struct esc_err *err) {
+	struct printer *printer = context;
+	if (printer->json)
+		esc_out_open_list(&printer->out, "events");
+	int rc = esc_audit_read(printer->client->service, &printer->client->caller, &printer->name,
+				printer->filter.since, print_event, printer, err);
+	if (printer->json)
+		esc_out_close_list(&printer->out);
+	return rc < 0 ? rc : flush(printer);
 }
 
 static int audit(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
-	struct esc_name name = { 0 };
+	ESC_BUF(text);
 	int json = esc_wants_json(cli, err);
-	if (json < 0)
-		return json;
-	int rc = cli->operand_count ? esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err)
-				    : esc_client_open(&client, cli, NULL, err);
+	struct printer printer = { &client, .json = json, .out = { &text }, .err = err };
+	int rc = json < 0 ? json : esc_audit_filter_read(cli, &printer.filter, err);
+	if (rc == 0)
+		rc = cli->operand_count ? esc_reference_open_any(&client, cli, &printer.name, err)
+					: esc_client_open(&client, cli, NULL, err);
 	if (rc < 0)
 		return rc;
+	return json ? print_log(&printer, err) : esc_page(cli, print_log, &printer, err);
+}
 
-	struct printer printer = { json, .err = err };
-	if (json)
-		esc_buf_puts(&printer.text, "{\n  \"events\": [");
-	rc = esc_audit_read(client.service, &client.caller, &name, 0, print_event, &printer, err);
-	if (json)
-		esc_buf_puts(&printer.text, printer.count ? "\n  ]\n}\n" : "]\n}\n");
+static int verify(struct esc_cli *cli, struct esc_err *err) {
+	ESC_CLIENT(client);
+	uint64_t count = 0;
+	int json = esc_wants_json(cli, err);
+	int rc = json < 0 ? json : esc_client_peek(&client, cli, err);
 	if (rc == 0)
-		rc = flush(&printer);
-	esc_buf_done(&printer.text);
-	return rc;
+		rc = esc_audit_verify(client.service, &client.caller, &count, err);
+	if (rc != 0)
+		return rc;
+	ESC_BUF(text);
+	if (json) {
+		struct esc_json_out out = { &text };
+		esc_out_open(&out, NULL, '{');
+		esc_out_number(&out, "records", count);
+		esc_out_close(&out, '}');
+	} else {
+		esc_buf_printf(&text, "The audit log is intact: %" PRIu64 " record%s.\n", count,
+			       count == 1 ? "" : "s");
+	}
+	return esc_print_buf(&text, err);
 }
 
 const struct esc_command esc_command_audit = {
-	"audit", NULL, "[REF]", "Show who opened or changed what",
-	0,       1,    audit,   { &esc_flag_output },
+	"audit",
+	NULL,
+	"[REF|ORG/[PROJECT/]]",
+	"Show who opened or changed what",
+	0,
+	1,
+	audit,
+	{ &esc_flag_user, &esc_flag_event, &esc_flag_outcome, &esc_flag_since, &esc_flag_until,
+	  &esc_flag_utc, &esc_flag_output, &esc_flag_pager, &esc_flag_env },
+};
+
+const struct esc_command esc_command_audit_verify = {
+	"audit verify",       NULL, "", "Check that no record was changed or removed", 0, 0, verify,
+	{ &esc_flag_output },
 };

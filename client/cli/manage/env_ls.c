@@ -2,6 +2,7 @@
 #include "client/cli/client.h"
 #include "client/cli/io.h"
 #include "client/cli/manage/commands.h"
+#include "client/cli/manage/json_out.h"
 #include "core/base/user.h"
 #include "core/service/open.h"
 
@@ -12,8 +13,7 @@ static const struct esc_flag_spec project_flag = { "project", 'p', "PROJECT",
 struct list {
 	const struct esc_cli *cli;
 	bool json;
-	struct esc_buf text;
-	size_t count;
+	struct esc_json_out out; /* its buffer takes lines too */
 };
 
 static bool has_part(const struct esc_name *name, enum esc_level level, const char *wanted) {
@@ -21,22 +21,20 @@ static bool has_part(const struct esc_name *name, enum esc_level level, const ch
 	return !wanted || strcmp(esc_name_from(&ancestor, level), wanted) == 0;
 }
 
-/* No character of a name needs escaping in JSON. */
 static void add(struct list *list, const struct esc_name *name, enum esc_level from) {
 	if (!has_part(name, ESC_ORG, esc_cli_value(list->cli, &org_flag, NULL)) ||
 	    !has_part(name, ESC_PROJECT, esc_cli_value(list->cli, &project_flag, NULL)))
 		return;
 	if (list->json)
-		esc_buf_printf(&list->text, "%s\n    \"%s\"", list->count++ ? "," : "",
-			       esc_name_from(name, from));
+		esc_out_text(&list->out, NULL, esc_name_from(name, from));
 	else
-		esc_buf_printf(&list->text, "%s\n", esc_name_from(name, from));
+		esc_buf_printf(list->out.buf, "%s\n", esc_name_from(name, from));
 }
 
 static int print(struct list *list, const struct esc_name *names, size_t count, const char *login,
 		 struct esc_err *err) {
 	if (list->json)
-		esc_buf_puts(&list->text, "{\n  \"environments\": [");
+		esc_out_open_list(&list->out, "environments");
 	/* The user's own come first, and without the org. */
 	for (size_t i = 0; i < count; i++)
 		if (has_part(&names[i], ESC_ORG, login))
@@ -45,14 +43,13 @@ static int print(struct list *list, const struct esc_name *names, size_t count, 
 		if (!has_part(&names[i], ESC_ORG, login))
 			add(list, &names[i], ESC_ORG);
 	if (list->json)
-		esc_buf_puts(&list->text, list->count ? "\n  ]\n}\n" : "]\n}\n");
-	int rc = esc_print_buf(&list->text, err);
-	esc_buf_done(&list->text);
-	return rc;
+		esc_out_close_list(&list->out);
+	return esc_print_buf(list->out.buf, err);
 }
 
 static int list_envs(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
+	ESC_BUF(text);
 	struct esc_name *names;
 	size_t count;
 	int json = esc_wants_json(cli, err);
@@ -60,7 +57,7 @@ static int list_envs(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_env_list(client.service, &client.caller, &cli->arena, &names, &count, err);
 	return rc != 0 ? rc
-		       : print(&(struct list){ cli, json }, names, count,
+		       : print(&(struct list){ cli, json, { &text } }, names, count,
 			       esc_user_name(client.caller.uid).text, err);
 }
 

@@ -1,0 +1,96 @@
+#include "client/cli/manage/audit_filter.h"
+
+#include "client/cli/manage/account.h"
+#include "client/cli/manage/mark.h"
+#include "client/cli/manage/moment.h"
+
+const struct esc_flag_spec esc_flag_user = { "user", 0, "USER",
+					     "only these users, between commas" };
+const struct esc_flag_spec esc_flag_event = {
+	"event", 0, "EVENT", "only these events, such as open or save",
+	"open|create|save|clone|delete|tag|untag|retract|label|settings|access|revoke|"
+	"regrant|" ESC_EVENT_GAP
+};
+const struct esc_flag_spec esc_flag_outcome = { "outcome", 0, "OUTCOME", "only ok, denied or error",
+						"ok|denied|error" };
+const struct esc_flag_spec esc_flag_since = { "since", 0, "TIME",
+					      "from then on: 7d, 1h30m, a date or RFC 3339" };
+const struct esc_flag_spec esc_flag_until = { "until", 0, "TIME", "before then" };
+
+/* A misspelt word would match nothing, which reads as "no one did". */
+static int add_word(struct esc_arena *arena, struct esc_words *words,
+		    const struct esc_flag_spec *spec, struct esc_str word, struct esc_err *err) {
+	for (struct esc_str rest = esc_str_of(spec->choices), choice; rest.len;) {
+		esc_str_cut(rest, '|', &choice, &rest);
+		if (esc_str_eq(choice, word)) {
+			ESC_APPEND(arena, words->items, words->count, word);
+			return 0;
+		}
+	}
+	return esc_fail(err, -EINVAL, "unknown %s %s; use %s", spec->name, ESC_QUOTE(word),
+			spec->choices);
+}
+
+static int add_item(struct esc_arena *arena, struct esc_audit_filter *filter,
+		    const struct esc_flag_spec *spec, struct esc_str item, struct esc_err *err) {
+	if (spec == &esc_flag_event || spec == &esc_flag_outcome)
+		return add_word(arena, spec == &esc_flag_event ? &filter->kinds : &filter->outcomes,
+				spec, item, err);
+	if (spec != &esc_flag_user)
+		return 0;
+	uint32_t uid;
+	int rc = esc_account_find(ESC_USER, item, &uid, err);
+	if (rc == 0)
+		ESC_APPEND(arena, filter->users, filter->user_count, uid);
+	return rc;
+}
+
+static int read_time(const struct esc_cli *cli, const struct esc_flag_spec *spec, int64_t *time,
+		     struct esc_err *err) {
+	const char *text = esc_cli_value(cli, spec, NULL);
+	if (!text || esc_moment_parse(text, esc_cli_switch(cli, &esc_flag_utc), time))
+		return 0;
+	return esc_fail(err, -EINVAL,
+			"invalid time %s for --%s; give one such as 7d, 1h30m, 2025-01-31 or "
+			"2025-01-31T09:00:00Z",
+			ESC_QUOTE_TEXT(text), spec->name);
+}
+
+int esc_audit_filter_read(struct esc_cli *cli, struct esc_audit_filter *ret, struct esc_err *err) {
+	*ret = (struct esc_audit_filter){ .since = INT64_MIN, .until = INT64_MAX };
+	int rc = read_time(cli, &esc_flag_since, &ret->since, err);
+	if (rc == 0)
+		rc = read_time(cli, &esc_flag_until, &ret->until, err);
+	if (rc == 0 && ret->since > ret->until)
+		rc = esc_fail(err, -EINVAL, "--since is later than --until; swap them");
+	for (size_t i = 0; rc == 0 && i < cli->flag_count; i++) {
+		struct esc_str rest = esc_str_of(cli->flags[i].value), item;
+		for (bool more = true; rc == 0 && more;) {
+			more = esc_str_cut(rest, ',', &item, &rest);
+			rc = add_item(&cli->arena, ret, cli->flags[i].spec, item, err);
+		}
+	}
+	if (rc < 0)
+		return ESC_USAGE;
+	return cli->arena.exhausted ? esc_fail_memory(err) : 0;
+}
+
+static bool lets_through(const struct esc_words *words, struct esc_str word) {
+	for (size_t i = 0; i < words->count; i++)
+		if (esc_str_eq(words->items[i], word))
+			return true;
+	return !words->count;
+}
+
+bool esc_audit_filter_passes(const struct esc_audit_filter *filter, const struct esc_event *event) {
+	if (event->time < filter->since || event->time >= filter->until)
+		return false;
+	/* The events that a gap stands for might have passed. */
+	if (esc_str_is(event->kind, ESC_EVENT_GAP))
+		return true;
+	bool by_user = !filter->user_count;
+	for (size_t i = 0; i < filter->user_count; i++)
+		by_user |= filter->users[i] == event->uid;
+	return by_user && lets_through(&filter->kinds, event->kind) &&
+	       lets_through(&filter->outcomes, event->outcome);
+}

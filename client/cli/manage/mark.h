@@ -1,0 +1,30 @@
+/* Who did something and when, as esc shows it. */
+#pragma once
+
+#include "client/cli/cli.h"
+#include "client/cli/manage/json_out.h"
+#include "client/cli/manage/table.h"
+#include "core/source/record.h"
+
+extern const struct esc_flag_spec esc_flag_utc;
+
+/* They last to the end of the statement. */
+#define ESC_WHEN(cli, mark) (esc_mark_when((cli), (mark)).text)
+#define ESC_WHO(mark) (esc_mark_who(mark).text)
+
+struct esc_mark_text {
+	char text[520];
+};
+
+/* `2024-04-18 12:42:18.02 -0700 PDT`, in local time unless --utc was given. */
+struct esc_mark_text esc_mark_when(const struct esc_cli *cli, struct esc_mark mark);
+/* `Name <login>`. */
+struct esc_mark_text esc_mark_who(struct esc_mark mark);
+
+/* The line `Last updated at TIME by WHO`. */
+void esc_mark_write(struct esc_buf *buf, const struct esc_cli *cli, struct esc_mark mark);
+/* Two cells: when, and who. */
+void esc_mark_tabulate(struct esc_table *table, const struct esc_cli *cli, struct esc_mark mark);
+/* Three members: the time, and the role with `Login` and with `Name`. */
+void esc_mark_out(struct esc_json_out *out, const char *time_key, const char *role,
+		  struct esc_mark mark);
