@@ -21,8 +21,7 @@ bool esc_cli_switch(const struct esc_cli *cli, const struct esc_flag_spec *spec)
 	return strcmp(esc_cli_value(cli, spec, "false"), "true") == 0;
 }
 
-/* The command's flags, then everyone's, then NULL. */
-static const struct esc_flag_spec *nth_flag(const struct esc_command *command, size_t n) {
+const struct esc_flag_spec *esc_args_flag(const struct esc_command *command, size_t n) {
 	static const struct esc_flag_spec *const common[] = { &esc_flag_store, &esc_flag_help,
 							      &esc_flag_version, &esc_flag_draft,
 							      NULL };
@@ -37,10 +36,10 @@ static int find_flag(const struct esc_command *command, struct esc_str typed,
 		     const struct esc_flag_spec **ret, struct esc_err *err) {
 	bool is_long = typed.ptr[1] == '-';
 	struct esc_suggestion near = { .typed = esc_str_from(typed, 2) };
-	for (size_t n = 0; (*ret = nth_flag(command, n)); n++) {
+	for (size_t n = 0; (*ret = esc_args_flag(command, n)); n++) {
 		if (is_long ? esc_str_is(near.typed, (*ret)->name) : (*ret)->letter == typed.ptr[1])
 			return 0;
-		if (is_long && *ret != &esc_flag_draft)
+		if (is_long && (*ret)->help)
 			esc_suggestion_offer(&near, esc_str_of((*ret)->name));
 	}
 	return esc_fail(err, ESC_USAGE, "unknown flag %s%s", ESC_QUOTE(typed), ESC_HINT(&near));

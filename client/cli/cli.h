@@ -15,9 +15,9 @@ enum {
 
 struct esc_flag_spec {
 	const char *name;
-	char letter;       /* or 0 */
-	const char *value; /* what the help calls it; NULL for a switch */
-	const char *help;
+	char letter;         /* or 0 */
+	const char *value;   /* what the help calls it; NULL for a switch */
+	const char *help;    /* NULL keeps it out of sight */
 	const char *choices; /* the values to complete, as "a|b"; may be NULL */
 };
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "client/cli/args.h"
+#include "client/cli/completion/complete.h"
 #include "client/cli/edit/commands.h"
 #include "client/cli/help.h"
 #include "client/cli/io.h"
@@ -39,6 +40,7 @@ static const struct esc_command *const commands[] = {
 	ESC_SHOW_COMMANDS,
 	ESC_EDIT_COMMANDS,
 	ESC_MANAGE_COMMANDS,
+	&esc_command_completion,
 	&version,
 	&open_request,
 	&webhook,
@@ -73,6 +75,8 @@ static int run(char **args, struct esc_cli *cli, struct esc_err *err) {
 		rc = fill_standard_descriptors(err);
 	if (rc < 0)
 		return rc;
+	if (*args && strcmp(*args, ESC_COMPLETE) == 0)
+		return esc_complete(commands, args + 1, cli, err);
 	rc = esc_args_parse(commands, args, cli, err);
 	if (rc == -ENOMEM)
 		return rc;

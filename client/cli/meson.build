@@ -12,6 +12,7 @@ cli_sources = files(
   'report.c',
   'settings.c',
 )
+subdir('completion')
 subdir('edit')
 subdir('manage')
 subdir('show')
