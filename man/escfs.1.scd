@@ -56,60 +56,35 @@ the project is _default_. _a_/_env_ also finds _a_/default/_env_, with a warning
 	Has the audit log written, and unmounts. It also clears the mount of a process
 	that was killed.
 
-*open* _REF_ [_PATH_] [*-f* _format_]
-	Prints the values, secrets included, or those at a path such as
-	_db.hosts[0]_ or _labels["a.b"]_. A path that is not there prints as null.
-	*env open* is the same. The formats of *-f* (*--format*):
+*completion* bash|zsh|fish
+	Prints a script that completes commands, flags, environments and tags. It
+	calls the _escfs_ on your PATH, and never makes a store or a key. An
+	installation puts all three where the shells look; otherwise add one line to
+	the shell's startup file:
 
-[[ *json*
-:[ the default: keys in byte order, numbers as their text
-|  *yaml*
-:  block style
-|  *string*
-:  as _fn::toString_, with a final newline
-|  *detailed*
-:  JSON with each value's secret flag and the place that defines it
-
-*eval* _FILE_ [*--dir* _DIR_] [*--check*] [*-f* _format_]
-	Evaluates a file without a store, and prints as *open* does. _FILE_ may be
-	*-*. The import _P_/_N_ is _DIR_/_P_/_N_.yaml, _P_/_N_@_tag_ is
-	_DIR_/_P_/_N_@_tag_.yaml, and a bare _N_ is _DIR_/_N_.yaml or else
-	_DIR_/default/_N_.yaml. _DIR_ is by default the directory of _FILE_. There is
-	no key, so a file that holds ciphertext needs *--check*, which shows such
-	values as _[unknown]_.
-
-*audit* [_REF_] [*--output* text|json]
-	Prints the audit log, oldest first: all that you may read, or that of one
-	environment. See *escfs-security*(7) for the events and their fields.
-
-*env init* _REF_ [*-f* _FILE_]
-	Creates an environment, and its org and project if need be. Revision 1 is
-	empty, and _FILE_ becomes revision 2. If _FILE_ has errors, nothing is
-	created. *env new* is the same.
-
-*env edit* _REF_ *-f* _FILE_
-	Saves _FILE_ as a new revision. An empty file is refused, since that is what
-	a failed program in a pipe leaves; save _values: {}_ to remove every value.
-
-*env ls* [*-o* _org_] [*-p* _project_] [*--output* text|json]
-	Lists environments. Those of the org with your login name come first, and
-	without the org.
-
-*env rm* _REF_ [*-y*]
-	Deletes an environment with its revisions and tags, once you have typed its
-	name or given *-y* (*--yes*). Its audit log stays. Environments that import
-	it fail from then on.
-
-*env version tag* _REF_*@*_tag_ [*@*_version_]
-	Points the tag at a revision or at another tag's revision, by default the
-	latest.
+```
+source <(escfs completion bash)
+source <(escfs completion zsh)    # after compinit
+escfs completion fish | source
+```
 
 *version*
 	Prints the version.
 
-For *env init* and *env edit*, *-f -* (*--file -*) reads standard input. A save
-checks the definition and its imports, encrypts each _fn::secret_, and keeps
-every other byte. Once it has returned, it survives a crash or a loss of power.
+The other commands have pages of their own:
+
+*escfs-open*(1)
+	*open*, *eval*, *run*, *env get*, *env diff*, *apply*
+
+*escfs-edit*(1)
+	*env init*, *env edit*, *env set*, *env rm*, *env import*, *env encrypt*
+
+*escfs-manage*(1)
+	*env ls*, *env clone*, *env version*, *env tag*, *env settings*,
+	*env referrer*, *env access*, *audit*
+
+Drafts, approval requests and webhooks are not supported: *--draft*,
+*env open-request* and *env webhook* say so, and exit with 1.
 
 # OPTIONS
 
@@ -119,7 +94,19 @@ Flags may stand anywhere before *--*, as *--flag* _value_ or *--flag=*_value_.
 	The store to use.
 
 *--env* _REF_
-	In *open*, and in the *env* commands that take a _REF_, stands for it.
+	Stands for the first operand, where that is a _REF_.
+
+*--output* text|json
+	In the commands that have it, chooses between text and JSON.
+
+*--utc*
+	In the commands that have it, uses UTC in place of local time. Times in JSON
+	are always RFC 3339 in UTC.
+
+*--pager* _command_
+	In the commands that have it, the shell command that shows text on a
+	terminal. The default is *PAGER*, or else *less -R -F* if there is one. An
+	empty command means no pager.
 
 *-h*, *--help*
 	Shows the commands, or one command's flags.
@@ -141,6 +128,13 @@ _FILE_:_LINE_:_COLUMN_, with the source line.
 *ESCFS_CONFIG_DIR*
 	The directory of _config.yaml_ and _master.key_.
 
+*NO_COLOR*, *TERM*
+	Colour is used only on a terminal, and not if *NO_COLOR* is set and not empty,
+	or *TERM* is _dumb_.
+
+*PAGER*
+	The pager, unless *--pager* is given.
+
 *PULUMI_SKIP_CONFIRMATIONS*
 	If _1_ or _true_, acts as *--yes*.
 
@@ -157,8 +151,17 @@ _FILE_:_LINE_:_COLUMN_, with the source line.
 :  $XDG_CONFIG_HOME/escfs, else ~/.config/escfs
 
 _config.yaml_
-	Optional. Its one setting, *store*, names the store when neither the flag nor
-	the variable does. A relative path starts at the configuration directory.
+	Optional. Its settings:
+
+	*store*
+		Names the store when neither the flag nor the variable does. A relative
+		path starts at the configuration directory.
+
+	*audit_retention*, *audit-retention*
+		How long audit records are kept, such as _90d_; by default, for ever. Older
+		ones are removed whenever a command opens the store, except by
+		*audit verify*, and now and then by a mount. If that fails, the command
+		warns and goes on.
 
 _master.key_
 	Made with the first store, and never replaced. *Keep a copy apart from the
@@ -187,4 +190,5 @@ escfs open myorg/app/prod@stable db.password -f string
 
 # SEE ALSO
 
-*escfs-tree*(5), *escfs-language*(5), *escfs-security*(7), *escfs-performance*(7)
+*escfs-open*(1), *escfs-edit*(1), *escfs-manage*(1), *escfs-tree*(5),
+*escfs-language*(5), *escfs-security*(7), *escfs-performance*(7)

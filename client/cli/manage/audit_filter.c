@@ -8,7 +8,7 @@ const struct esc_flag_spec esc_flag_user = { "user", 0, "USER",
 					     "only these users, between commas" };
 const struct esc_flag_spec esc_flag_event = {
 	"event", 0, "EVENT", "only these events, such as open or save",
-	"open|create|save|clone|delete|tag|untag|retract|label|settings|access|revoke|"
+	"open|check|create|save|clone|delete|tag|untag|retract|label|settings|access|revoke|"
 	"regrant|" ESC_EVENT_GAP
 };
 const struct esc_flag_spec esc_flag_outcome = { "outcome", 0, "OUTCOME", "only ok, denied or error",
