@@ -69,7 +69,19 @@ int esc_link_advance(struct esc_local *local, struct esc_link *link, struct esc_
 		       : esc_key_sign(&local->audit_key, esc_buf_str(&message), &link->last, err);
 }
 
-/* A head that was tampered with is not signed again: the chain starts anew, which stays visible. */
+int esc_chain_all_missing(struct esc_local *local, struct esc_arena *arena, struct esc_err *err) {
+	struct esc_items heads, records;
+	/* First, because each record is made together with an entry. */
+	int rc = esc_local_scan(local, (struct esc_scan){ ESC_STR(ESC_RECORD_PREFIX), .limit = 1 },
+				arena, &records, err);
+	if (rc == 0)
+		rc = esc_local_scan(local,
+				    (struct esc_scan){ ESC_STR(ESC_HEAD_PREFIX), .limit = 1 },
+				    arena, &heads, err);
+	return rc != 0 ? rc : records.count && !heads.count;
+}
+
+/* After tampering the chain starts anew, but without a first entry, so that it stays visible. */
 static int read_head(struct esc_local *local, struct esc_arena *arena, struct esc_link *ret,
 		     struct esc_err *err) {
 	char writer[2 * WRITER_BYTES + 1];
@@ -77,10 +89,12 @@ static int read_head(struct esc_local *local, struct esc_arena *arena, struct es
 	esc_hex(host.bytes, WRITER_BYTES, writer);
 	int rc = esc_link_read(local, esc_arena_printf(arena, ESC_HEAD_PREFIX "%s", writer), arena,
 			       ret, err);
-	if (rc != -EBADMSG)
+	if (rc == 0 && !ret->version)
+		rc = esc_chain_all_missing(local, arena, err);
+	if (rc <= 0 && rc != -EBADMSG)
 		return rc;
 	esc_err_clear(err);
-	*ret = (struct esc_link){ ret->key, ret->version };
+	*ret = (struct esc_link){ ret->key, ret->version, .sequence = 1 };
 	return 0;
 }
 

@@ -26,3 +26,6 @@ int esc_chain_commit(struct esc_local *local, const struct esc_commit *commit,
 		     const struct esc_event *events, size_t count, struct esc_err *err);
 int esc_local_log(struct esc_source *source, const struct esc_event *events, size_t count,
 		  struct esc_err *err);
+
+/* Returns 1 if the store holds records but no writer's head, which only tampering leaves. */
+int esc_chain_all_missing(struct esc_local *local, struct esc_arena *arena, struct esc_err *err);

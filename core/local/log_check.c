@@ -81,16 +81,13 @@ static int follow(struct follower *follower, const struct esc_item *item, struct
 }
 
 static int read_heads(struct follower *follower, struct esc_err *err) {
-	struct esc_items heads, records;
+	struct esc_items heads;
 	struct esc_scan scan = { ESC_STR(ESC_HEAD_PREFIX), .keys_only = true };
-	/* First, because each record is made together with an entry. */
-	int rc = esc_local_scan(follower->local,
-				(struct esc_scan){ ESC_STR(ESC_RECORD_PREFIX), .limit = 1 },
-				&follower->arena, &records, err);
+	int rc = esc_chain_all_missing(follower->local, &follower->arena, err);
+	if (rc > 0)
+		return tampered(err, "nothing is left under", scan.prefix);
 	if (rc == 0)
 		rc = esc_local_scan(follower->local, scan, &follower->arena, &heads, err);
-	if (rc == 0 && records.count && !heads.count)
-		return tampered(err, "nothing is left under", scan.prefix);
 	for (size_t i = 0; rc == 0 && i < heads.count; i++)
 		rc = find_chain(follower, esc_str_from(heads.items[i].key, scan.prefix.len),
 				&(struct chain *){ 0 }, err);

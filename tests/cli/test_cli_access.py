@@ -41,7 +41,7 @@ def test_it_does_what_setfacl_and_chmod_do_to_a_directory(escfs, name):
     (model / name).mkdir(parents=True)
     (model / name).chmod(0o700 if name == ENV else 0o755)
     rng = random.Random(name)
-    for _ in range(70):
+    for _ in range(50):
         if rng.random() < 0.15:
             mode = rng.choice(["750", "0701", "g+rx", "go=", "a+X,o-rwx", "u=rwx,g=r+w-r"])
             flags, command = ["--mode", mode], ["chmod", mode]

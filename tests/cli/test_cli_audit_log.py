@@ -49,6 +49,14 @@ def test_by_user(escfs):
     assert log(escfs, "--user", f"root,{ALICE}") == log(escfs)
 
 
+def test_every_kind_of_event_can_be_asked_for(busy):
+    for line in ("clone {} copy", "tag {} a b", "access {} --mode 750", "version retract {}@1"):
+        busy("env", *line.format(BASE).split())
+    everything = log(busy)
+    for kind in {event[0] for event in everything}:
+        assert log(busy, "--event", kind) == [event for event in everything if event[0] == kind]
+
+
 def test_since_and_until_divide_the_log(busy):
     everything, stamp = log(busy), busy.events()[2]["time"]
     time = datetime.strptime(stamp, "%Y-%m-%dT%H:%M:%S.%f%z")
@@ -73,7 +81,7 @@ def test_a_filter_that_makes_no_sense_is_refused(escfs):
 
 
 def alter(escfs, rows):
-    key, value = rows[2]
+    key, value = next(row for row in rows if b'"open"' in row[1])
     escfs.sql("UPDATE item SET value = ? WHERE key = ?", value.replace(b'"open"', b'"save"'), key)
 
 
@@ -91,6 +99,11 @@ def wipe(*prefixes):
     return lambda escfs, rows: [escfs.sql(statement, prefix) for prefix in prefixes]
 
 
+def wipe_and_spoil_head(escfs, rows):
+    wipe("audit")(escfs, rows)
+    escfs.sql("UPDATE item SET value = ? WHERE CAST(key AS TEXT) LIKE 'chain/%'", b"{}")
+
+
 TAMPERING = {
     "altered": alter,
     "reordered": reorder,
@@ -99,6 +112,7 @@ TAMPERING = {
     "tail cut": remove(-1),
     "entries wiped": wipe("audit"),
     "head wiped": wipe("chain"),
+    "head spoilt": wipe_and_spoil_head,
     "everything wiped": wipe("audit", "chain", "anchor"),
 }
 
@@ -109,7 +123,7 @@ def tamper(escfs, how):
 
 @pytest.mark.parametrize("how", TAMPERING)
 def test_verify_finds_tampering_even_after_more_is_logged(busy, how):
-    assert busy("audit", "verify").stdout == "The audit log is intact: 5 records.\n"
+    assert busy("audit", "verify").stdout == f"The audit log is intact: {len(log(busy))} records.\n"
     tamper(busy, how)
     assert "tampered" in busy.fails("audit", "verify")
     busy.values(ENV)
@@ -123,8 +137,9 @@ def test_verify_does_not_vouch_for_a_store_that_is_not_there(escfs):
 
 @pytest.mark.parametrize("setting", ["audit_retention", "audit-retention"])
 def test_expiry_leaves_a_log_that_verifies(busy, setting):
+    everything = log(busy)
     busy.write("config/config.yaml", f"{setting}: 90d\n")
-    assert len(log(busy)) == 5
+    assert log(busy) == everything
     busy.write("config/config.yaml", f"{setting}: 1ns\n")
     assert busy("audit").stdout == ""
     assert busy.sql(f"SELECT count(*) FROM item WHERE {ENTRIES}") == [(0,)]

@@ -115,7 +115,7 @@ def test_candidates(stocked):
     assert complete(stocked, "env ls -p ") == ["app", "lib"]
     assert complete(stocked, "open --env=myorg/l") == [f"--env={BASE}"]
     assert complete(stocked, "audit --user roo") == ["root"]
-    assert complete(stocked, "open -f y") == ["yaml"]
+    assert complete(stocked, "mount -oal") == ["-oallow_other"]
     assert complete(stocked, "audit verify -") == ["--output", "--store", "--help", "--version"]
     assert complete(stocked, "--store ") == "directories"
     for line in ("env web", "audit verify ", "bogus ", "open ../x@", "open @", "open -- -"):

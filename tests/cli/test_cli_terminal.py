@@ -48,9 +48,9 @@ def test_the_pager_is_less_if_there_is_one(escfs):
 
 def test_a_pager_may_leave_early_but_not_fail(escfs):
     escfs("env", "init", ENV)
-    for _ in range(20):
-        escfs.edit(ENV, define(a=1))
-    assert on_terminal(escfs, "audit", "--pager", "exec <&-") == ""
+    for number in range(70):  # more than a pipe holds
+        escfs("env", "tag", ENV, str(number), "\U0001f511" * 256)
+    assert on_terminal(escfs, "env", "tag", "ls", ENV, "--pager", "head -n 1") == "Name: 0\n"
     assert "status 127" in on_terminal(escfs, "audit", "--pager", "no-such-pager", status=1)
 
 
