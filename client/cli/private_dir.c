@@ -55,22 +55,27 @@ int esc_private_dir_make(struct esc_private_dir *dir, struct esc_err *err) {
 			"directory of yours on a tmpfs");
 }
 
+/* NULL also for a mount point: what has been mounted here is not ours to empty. */
+static DIR *open_listing(int parent, const char *name) {
+	int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	struct stat inside, outside;
+	bool is_ours = fd >= 0 && fstat(fd, &inside) == 0 && fstatat(fd, "..", &outside, 0) == 0 &&
+		       inside.st_dev == outside.st_dev;
+	DIR *listing = is_ours ? fdopendir(fd) : NULL;
+	if (!listing)
+		esc_fd_close(&fd);
+	return listing;
+}
+
 static bool remove_tree(int parent, const char *name, unsigned depth) {
 	if (unlinkat(parent, name, 0) == 0 || errno == ENOENT)
 		return true;
 	if (errno != EISDIR || depth > DEPTH_MAX)
 		return false;
 	(void)fchmodat(parent, name, S_IRWXU, AT_SYMLINK_NOFOLLOW);
-	ESC_FD(fd) = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-	struct stat inside, outside;
-	/* What has been mounted here is not ours to empty. */
-	if (fd < 0 || fstat(fd, &inside) < 0 || fstatat(fd, "..", &outside, 0) < 0 ||
-	    inside.st_dev != outside.st_dev)
-		return false;
-	DIR *listing = fdopendir(fd);
+	DIR *listing = open_listing(parent, name);
 	if (!listing)
 		return false;
-	fd = -1;
 	for (const struct dirent *entry; (entry = readdir(listing));)
 		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
 			(void)remove_tree(dirfd(listing), entry->d_name, depth + 1);

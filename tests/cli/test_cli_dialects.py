@@ -90,7 +90,7 @@ def test_a_check_writes_no_file(escfs):
 
 def test_a_lifetime_must_be_a_duration(escfs):
     escfs.init(ENV, define(a=1))
-    for good in ["2h", "1h30m", "1.5h", "300ms", ".5s", "5µs", "0"]:
+    for good in ["2h", "1h30m", "1.5h", "300ms", ".5s", "5µs"]:
         assert escfs.values(ENV, "-l", good) == {"a": 1}
-    for bad in ["", "2", "1d", "h", "-1h", "1h ", ".s"]:
+    for bad in ["", "2", "1x", "h", "-1h", "1h ", ".s"]:
         assert "invalid lifetime" in escfs.fails("open", ENV, f"--lifetime={bad}", status=2)

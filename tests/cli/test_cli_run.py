@@ -106,7 +106,8 @@ def test_sigkill_takes_the_child_and_the_files(app, kill):
 
 def test_the_child_inherits_what_the_caller_had(app):
     prefix = ["prlimit", "--core=4096:8192", "env", "--ignore-signal=HUP,CHLD"]
-    prefix += ["--block-signal=USR1"]
+    # AddressSanitizer would lower the limit before escfs sees it.
+    prefix += ["--block-signal=USR1", "ASAN_OPTIONS=disable_coredump=0:detect_leaks=0"]
     status = ["grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status"]
     for probe in (["cat", "/proc/self/limits"], status, ["ls", "/proc/self/fd"]):
         assert app("run", ENV, "--", *probe, prefix=prefix).stdout == tool(*prefix, *probe).stdout

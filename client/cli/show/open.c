@@ -4,38 +4,16 @@
 #include "client/cli/reference.h"
 #include "client/cli/show/commands.h"
 #include "client/cli/show/output.h"
+#include "core/base/duration.h"
 #include "core/service/open.h"
 #include "core/view/redact.h"
 
 const struct esc_flag_spec esc_flag_lifetime = { "lifetime", 'l', "DURATION",
 						 "accepted as in esc; it changes nothing" };
 
-static size_t unit_length(const char *text) {
-	static const char *const units[] = { "ns", "us", "µs", "μs", "ms", "s", "m", "h" };
-	for (size_t i = 0; i < ESC_COUNT(units); i++)
-		if (esc_str_starts(esc_str_of(text), units[i]))
-			return strlen(units[i]);
-	return 0;
-}
-
-static bool is_duration(const char *text) {
-	static const char digits[] = "0123456789";
-	if (strcmp(text, "0") == 0)
-		return true;
-	do {
-		size_t whole = strspn(text, digits), point = text[whole] == '.';
-		size_t fraction = strspn(text + whole + point, digits);
-		text += whole + point + fraction;
-		if (whole + fraction == 0 || !unit_length(text))
-			return false;
-		text += unit_length(text);
-	} while (*text);
-	return true;
-}
-
 int esc_open_values(struct esc_cli *cli, const struct esc_value **ret, struct esc_err *err) {
-	const char *lifetime = esc_cli_value(cli, &esc_flag_lifetime, "0");
-	if (!is_duration(lifetime))
+	const char *lifetime = esc_cli_value(cli, &esc_flag_lifetime, NULL);
+	if (lifetime && !esc_duration_parse(esc_str_of(lifetime), &(int64_t){ 0 }))
 		return esc_fail(err, ESC_USAGE,
 				"invalid lifetime %s; write a duration such as 2h, 1h30m or 90s",
 				ESC_QUOTE_TEXT(lifetime));
