@@ -117,7 +117,7 @@ span lines. In double quotes, a backslash escapes _n_, _r_, _t_, _$_, a double
 quote, a backquote and itself.
 
 A YAML number that JSON would not allow, such as _007_, is imported as a string,
-with a warning. Aliases, further documents and _fn::_ keys are refused.
+with a warning. Aliases, custom tags, further documents and _fn::_ keys are refused.
 
 ## env encrypt
 

@@ -72,11 +72,23 @@ static const struct esc_node *settle_number(const struct esc_node *node,
 	return esc_node_scalar(diagnostics->arena, is_json ? ESC_NUMBER : ESC_STRING, written);
 }
 
+/* A password that starts with ! or & and has no quotes would lose its first word. */
+static void check_scalar(const struct esc_node *node, struct esc_diagnostics *diagnostics) {
+	const struct esc_place *place = &node->place;
+	struct esc_str written =
+		esc_str_slice(place->source->text, place->begin.byte, place->end.byte);
+	if ((esc_str_starts(written, "!") && !esc_str_starts(written, "!!")) ||
+	    (esc_str_starts(written, "&") && node->kind == ESC_NULL))
+		esc_error(diagnostics, place, "YAML takes this for a tag or an anchor; quote it");
+}
+
 /* Drops repeated keys and the style of the source. */
 static const struct esc_node *settle(const struct esc_node *node,
 				     struct esc_diagnostics *diagnostics) {
-	if (!esc_node_is_collection(node))
+	if (!esc_node_is_collection(node)) {
+		check_scalar(node, diagnostics);
 		return node->is_respelled ? settle_number(node, diagnostics) : node;
+	}
 	struct esc_collector kept = { diagnostics->arena, { node->kind } };
 	ESC_AUTO(esc_map_done) struct esc_map last = { 0 };
 	esc_index_entries(kept.arena, node, true, &last);
@@ -96,7 +108,14 @@ static const struct esc_node *settle(const struct esc_node *node,
 static const struct esc_node *read_yaml(struct esc_text *source,
 					struct esc_diagnostics *diagnostics) {
 	const struct esc_node *root = esc_yaml_read(source, source->text, diagnostics).documents;
-	/* Its only warning is of a further document, whose values would be lost. */
+	/* Nothing on the screen explains the error that this causes further on. */
+	size_t at = esc_str_find(source->text, ESC_STR(":\xc2\xa0"));
+	if (at < source->text.len && diagnostics->errors) {
+		struct esc_position position = esc_text_position(source, at + 1);
+		esc_error(diagnostics, (&(struct esc_place){ source, position, position }),
+			  "this is a no-break space, which YAML does not take for a space");
+	}
+	/* The reader's only warning is of a further document, whose values would be lost. */
 	for (size_t i = 0; !diagnostics->errors && i < diagnostics->count; i++) {
 		struct esc_place place = diagnostics->items[i].place;
 		esc_error(diagnostics, &place, "a second YAML document; import one at a time");

@@ -1,5 +1,6 @@
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
+#include "core/lang/diag.h"
 #include "core/lang/escape.h"
 #include "core/lang/json.h"
 
@@ -220,6 +221,24 @@ int esc_json_read(const struct esc_maker *maker, struct esc_str text, const stru
 	return read_whole(&(struct reader){ maker, text }, ret, err);
 }
 
+/* What people put in files that are nearly JSON. */
+static const char *file_hint(struct esc_str text, size_t at) {
+	struct esc_str rest = esc_str_from(text, at);
+	struct esc_str before = esc_str_trim(esc_str_slice(text, 0, at));
+	if (!esc_str_trim(text).len)
+		return "; the file is empty";
+	if (esc_str_starts(rest, "//") || esc_str_starts(rest, "/*") || esc_str_starts(rest, "#"))
+		return "; JSON has no comments";
+	if (esc_str_starts(rest, "NaN") || esc_str_starts(rest, "Infinity"))
+		return "; JSON has no infinity or NaN, so quote it";
+	if (esc_str_starts(rest, "```"))
+		return "; remove the Markdown fence";
+	if (rest.len && esc_is_one_of(rest.ptr[0], "]}") && before.len &&
+	    before.ptr[before.len - 1] == ',')
+		return "; remove the comma before it";
+	return "";
+}
+
 int esc_json_read_file(const struct esc_maker *maker, const struct esc_text *source,
 		       const struct esc_value **ret, struct esc_err *err) {
 	struct reader reader = { maker, source->text, .is_file = true };
@@ -227,6 +246,9 @@ int esc_json_read_file(const struct esc_maker *maker, const struct esc_text *sou
 	if (rc != -EINVAL)
 		return rc;
 	struct esc_position at = esc_text_position(source, reader.at);
-	return esc_fail(err, rc, "%.*s:%u:%u: invalid JSON", (int)source->name.len,
-			source->name.ptr, at.line, at.column);
+	struct esc_diagnostics diagnostics = { maker->arena };
+	esc_error(&diagnostics, (&(struct esc_place){ source, at, at }), "invalid JSON: %s%s",
+		  err->msg, file_hint(source->text, reader.at));
+	esc_err_clear(err);
+	return esc_negative(esc_diagnostics_fail(&diagnostics, err));
 }

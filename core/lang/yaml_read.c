@@ -53,6 +53,8 @@ static const char *syntax_hint(struct reader *reader, size_t byte) {
 	struct esc_str text = reader->source->text, rest = esc_str_from(text, byte);
 	if (esc_str_starts(rest, "\t"))
 		return "; indent with spaces, not tabs";
+	if (esc_str_starts(rest, "```"))
+		return "; remove the Markdown fence";
 	if (byte > 0 && esc_str_starts(esc_str_from(text, byte - 1), "${"))
 		return "; inside [...] or {...}, a ${reference} needs quotes";
 	return "";

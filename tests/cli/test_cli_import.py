@@ -120,6 +120,13 @@ def test_a_dry_run_hides_secrets_and_saves_nothing(escfs):
         ("a.yml", 'a: 1\nb: "hunter2\n', "a.yml:2:4: invalid YAML"),
         ("a.yml", "a: 1\n---\nb: hunter2\n", "a.yml:3:1: a second YAML document"),
         ("a.yml", "a:\n  fn::secret: hunter2\n", "line 2"),
+        ("a.json", '{"a": "hunter2",\n}', "remove the comma"),
+        ("a.json", "// hunter2\n{}", "no comments"),
+        ("a.json", "[NaN]", "no infinity or NaN"),
+        ("a.yml", "```yaml\na: hunter2\n```\n", "Markdown fence"),
+        ("a.yml", "a:\n  b:\xa0hunter2\n  c: 1\n", "a.yml:2:5: this is a no-break space"),
+        ("a.yml", "a: !hunter2\n", "a.yml:1:4: YAML takes this for a tag"),
+        ("a.yml", "a: &hunter2\n", "quote it"),
         ("notes", "hunter2", "holds no keys"),
     ],
 )
