@@ -18,7 +18,9 @@ struct job {
 };
 
 static char char_at(const struct job *job, size_t at) {
-	return at < job->text.len ? job->text.ptr[at] : (char)0;
+	if (at >= job->text.len)
+		return '\0';
+	return job->text.ptr[at];
 }
 
 static size_t break_at(const struct job *job, size_t at) {

@@ -85,7 +85,7 @@ static int save(const struct esc_client *client, struct esc_cli *cli, const stru
 static int import(struct esc_cli *cli, struct esc_err *err) {
 	struct esc_data data;
 	int rc = read_data(cli, &data, err);
-	if (rc < 0)
+	if (rc != 0)
 		return rc;
 	struct esc_importing importing = { data.root,
 					   .is_plaintext = esc_cli_switch(cli, &plaintext_flag) };
