@@ -47,7 +47,7 @@ struct esc_cli {
 
 	struct esc_arena arena;
 	int status;                 /* to exit with, if the command succeeds */
-	struct esc_buf diagnostics; /* printed before the error, if there is one */
+	struct esc_buf diagnostics; /* printed before the next output, or the error */
 };
 
 /* The value last given, or the fallback. */

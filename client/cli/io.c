@@ -31,18 +31,22 @@ int esc_read_definition(const char *path, struct esc_arena *arena, struct esc_st
 		      : 0;
 }
 
+/* One for the process, like the two streams that it keeps in order. */
+static struct esc_buf *pending_diagnostics;
+
+void esc_print_after(struct esc_buf *diagnostics) {
+	pending_diagnostics = diagnostics;
+}
+
 int esc_print(struct esc_str text, struct esc_err *err) {
+	if (pending_diagnostics)
+		esc_report_diagnostics(pending_diagnostics);
 	int rc = esc_fd_write(STDOUT_FILENO, text);
 	return rc < 0 ? esc_fail(err, rc, "cannot write to standard output: %s", strerror(-rc)) : 0;
 }
 
 int esc_print_buf(const struct esc_buf *buf, struct esc_err *err) {
 	return buf->failed ? esc_fail_memory(err) : esc_print(esc_buf_str(buf), err);
-}
-
-int esc_print_success(struct esc_cli *cli, struct esc_str line, struct esc_err *err) {
-	esc_report_diagnostics(&cli->diagnostics);
-	return esc_print(line, err);
 }
 
 int esc_print_value(const struct esc_format *format, const struct esc_value *value,

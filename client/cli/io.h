@@ -12,10 +12,10 @@ int esc_read_definition(const char *path, struct esc_arena *arena, struct esc_st
 /* What diagnostics call that file. */
 struct esc_str esc_file_label(const char *path);
 
+/* From now on, whatever is in that buffer is reported before anything is printed. Takes NULL. */
+void esc_print_after(struct esc_buf *diagnostics);
 int esc_print(struct esc_str text, struct esc_err *err);
 int esc_print_buf(const struct esc_buf *buf, struct esc_err *err);
-/* The line that says a command has succeeded, after any warnings. */
-int esc_print_success(struct esc_cli *cli, struct esc_str line, struct esc_err *err);
 int esc_print_value(const struct esc_format *format, const struct esc_value *value,
 		    struct esc_err *err);
 

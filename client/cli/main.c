@@ -98,7 +98,9 @@ static int run(char **args, struct esc_cli *cli, struct esc_err *err) {
 int main(int argc, char **argv) {
 	struct esc_cli cli = { 0 };
 	struct esc_err err = { 0 };
+	esc_print_after(&cli.diagnostics);
 	int rc = run(argv + (argc > 0), &cli, &err);
+	esc_print_after(NULL);
 	esc_report_diagnostics(&cli.diagnostics);
 	if (rc < 0 && err.msg[0])
 		esc_report_error(err.msg);

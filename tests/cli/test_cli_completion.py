@@ -115,6 +115,9 @@ def test_candidates(stocked):
     assert complete(stocked, "env ls -p ") == ["app", "lib"]
     assert complete(stocked, "open --env=myorg/l") == [f"--env={BASE}"]
     assert complete(stocked, "audit --user roo") == ["root"]
+    assert complete(stocked, "open -f y") == ["yaml"]
+    assert complete(stocked, f"env diff {ENV} @s") == ["@stable"]
+    assert complete(stocked, f"run {ENV} -- ls -") == "files"
     assert complete(stocked, "mount -oal") == ["-oallow_other"]
     assert complete(stocked, "audit verify -") == ["--output", "--store", "--help", "--version"]
     assert complete(stocked, "--store ") == "directories"

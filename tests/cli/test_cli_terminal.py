@@ -26,6 +26,13 @@ def test_a_warning_is_yellow(escfs):
     assert on_terminal(escfs, "open", "myorg/prod").startswith("\x1b[33mwarning:\x1b[0m ")
 
 
+def test_warnings_come_before_the_line_of_success(escfs):
+    escfs.init("myorg/app/policy", define(a={"fn::final": 1}))
+    path = escfs.write("prod.yaml", define("app/policy", a=2))
+    shown = on_terminal(escfs, "env", "init", ENV, "-f", path)
+    assert "\x1b[33mwarning:" in shown and shown.endswith(f"Environment created: {ENV}\n")
+
+
 @pytest.mark.parametrize("command", ["env version history", "env version tag ls", "audit"])
 def test_the_pager_runs_only_on_a_terminal(escfs, command):
     escfs("env", "init", ENV)

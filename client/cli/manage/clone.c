@@ -43,7 +43,7 @@ static int clone_env(struct esc_cli *cli, struct esc_err *err) {
 		return rc;
 	struct esc_str line = esc_arena_printf(&cli->arena, "Environment %s cloned into %s.\n",
 					       cloning.from.text, cloning.to.text);
-	return esc_print_success(cli, line, err);
+	return esc_print(line, err);
 }
 
 const struct esc_command esc_command_env_clone = {

@@ -75,7 +75,7 @@ static int roll_back(struct esc_cli *cli, struct esc_err *err) {
 		return rc;
 	rc = esc_env_rollback(client.service, &client.caller, &ref, &cli->diagnostics, err);
 	return rc < 0 ? esc_fail(err, rc, "could not roll back")
-		      : esc_print_success(cli, ESC_STR("Environment updated.\n"), err);
+		      : esc_print(ESC_STR("Environment updated.\n"), err);
 }
 
 const struct esc_command esc_command_env_version_tag = {
