@@ -1,7 +1,10 @@
 scdoc = find_program('scdoc', required: false)
 pages = [
   'escfs.1',
+  'escfs-edit.1',
   'escfs-language.5',
+  'escfs-manage.1',
+  'escfs-open.1',
   'escfs-performance.7',
   'escfs-security.7',
   'escfs-tree.5',

@@ -88,17 +88,27 @@ static int compare(struct esc_transaction *transaction, const struct esc_applica
 	return 0;
 }
 
-static int begin(struct esc_transaction *transaction, const struct esc_application *application,
-		 struct esc_applied *item, struct esc_err *err) {
+/* All the new ones are made first, so that a cycle among them is seen as a cycle. */
+static int make_if_new(struct esc_transaction *transaction, struct esc_applied *item,
+		       struct esc_err *err) {
+	int rc = esc_transaction_read(transaction, &item->name, &transaction->record, err);
+	if (rc != 0)
+		return rc;
 	struct esc_record *record = transaction->record;
 	item->effect = record->exists ? ESC_UNCHANGED : ESC_CREATED;
 	item->before = ESC_STR("");
-	if (!record->exists) {
-		int rc = esc_step_create(transaction, record, err);
-		esc_step_revision(transaction, record,
-				  (struct esc_saved){ .made = transaction->mark }, item->before);
-		return rc;
-	}
+	if (record->exists)
+		return 0;
+	rc = esc_step_create(transaction, record, err);
+	esc_step_revision(transaction, record, (struct esc_saved){ .made = transaction->mark },
+			  item->before);
+	return rc;
+}
+
+static int read_existing(struct esc_transaction *transaction,
+			 const struct esc_application *application, struct esc_applied *item,
+			 struct esc_err *err) {
+	const struct esc_record *record = transaction->record;
 	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0 && !application->allow_foreign)
 		rc = check_owner(transaction, record, err);
@@ -128,8 +138,8 @@ static int apply_one(struct esc_transaction *transaction, const struct esc_appli
 		     struct esc_applied *item, struct esc_err *err) {
 	transaction->kind = "save";
 	int rc = esc_transaction_read(transaction, &item->name, &transaction->record, err);
-	if (rc == 0)
-		rc = begin(transaction, application, item, err);
+	if (rc == 0 && item->effect != ESC_CREATED)
+		rc = read_existing(transaction, application, item, err);
 	if (rc == 0)
 		rc = compare(transaction, application, item, err);
 	if (rc == 0 && item->effect == ESC_UPDATED && !item->text.len)
@@ -171,6 +181,8 @@ static int plan_apply(struct esc_transaction *transaction, void *context, struct
 
 	esc_buf_done(application->diagnostics);
 	int rc = order.arena.exhausted ? esc_fail_memory(err) : 0;
+	for (size_t i = 0; rc == 0 && i < order.count; i++)
+		rc = make_if_new(transaction, &order.items[i], err);
 	for (size_t i = 0; rc == 0 && i < order.count; i++)
 		rc = apply_one(transaction, application, &order.items[order.places[i]], err);
 	if (application->dry_run)

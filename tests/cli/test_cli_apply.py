@@ -69,7 +69,7 @@ def test_one_bad_file_stops_them_all(escfs, apply, name, text, reason):
 
 def test_a_cycle_among_new_environments(escfs, apply):
     escfs.write("envs/lib/base.yaml", define("app/prod", a=1))
-    assert "import" in refusal(escfs)
+    assert "import cycle" in refusal(escfs)
 
 
 def test_what_is_ignored_is_named(escfs, apply):

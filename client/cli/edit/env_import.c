@@ -4,6 +4,7 @@
 #include "client/cli/edit/commands.h"
 #include "client/cli/io.h"
 #include "client/cli/reference.h"
+#include "client/cli/report.h"
 #include "core/base/file.h"
 #include "core/lang/data.h"
 #include "core/lang/document.h"
@@ -34,7 +35,7 @@ static int read_data(struct esc_cli *cli, struct esc_data *ret, struct esc_err *
 	int rc = esc_read_definition(path, &cli->arena, &bytes, err);
 	if (rc == 0)
 		rc = esc_data_read(&cli->arena, bytes, ret, &warnings, err);
-	(void)esc_fd_write(STDERR_FILENO, esc_buf_str(&warnings));
+	esc_report_diagnostics(&warnings);
 	return rc;
 }
 

@@ -5,6 +5,7 @@
 #include "client/cli/edit/input.h"
 #include "client/cli/io.h"
 #include "client/cli/private_dir.h"
+#include "client/cli/report.h"
 #include "core/base/file.h"
 #include "core/service/open.h"
 
@@ -46,8 +47,7 @@ static int edit_until_valid(struct session *session, struct esc_err *err) {
 	while ((rc = edit_once(session, err)) == -EBADMSG && diagnostics->len) {
 		esc_err_clear(err);
 		esc_buf_puts(diagnostics, "Press ENTER to continue editing or ^D to exit\n");
-		(void)esc_fd_write(STDERR_FILENO, esc_buf_str(diagnostics));
-		esc_buf_clear(diagnostics);
+		esc_report_diagnostics(diagnostics);
 		if (!esc_wait_for_enter(session->signals))
 			return esc_fail(err, -ECANCELED, "Aborting edit. Nothing was saved");
 	}
