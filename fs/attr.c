@@ -60,9 +60,5 @@ double esc_inode_stat(const struct esc_fs *fs, const struct esc_inode *inode, st
 		.st_ctim = esc_timespec(
 			ESC_MAX(state->mtime, esc_entry_rule(&fs->table, entry)->ctime)),
 	};
-	/* A rename leaves the kernel with the wrong inode under a name, so it keeps none of those.
-	 */
-	bool lasts = state->type == ESC_DIRECTORY ||
-		     (state->type == ESC_REGULAR && entry->role == ESC_FIXED);
-	return current && lasts ? LONG_TIMEOUT : 0;
+	return current && state->type != ESC_SYMLINK ? LONG_TIMEOUT : 0;
 }

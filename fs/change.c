@@ -47,16 +47,26 @@ int esc_fs_change_result(const struct esc_fs_change *change, int rc) {
 	return rc;
 }
 
-void esc_definition_disguise(struct esc_table *table, const struct esc_entry *directory, pid_t pid,
-			     enum esc_guise guise) {
-	struct esc_entry *entry = esc_entry_find(table, directory, ESC_STR(ESC_DEFINITION_FILE));
-	if (entry)
-		entry->disguise =
-			(struct esc_disguise){ guise, pid, esc_clock_steady() + DISGUISE_TIME };
+/* The process's own or, if it has none, the oldest. */
+static struct esc_disguise *disguise_for(const struct esc_table *table, pid_t pid) {
+	struct esc_disguise *all = table->roots->disguises, *found = all;
+	for (size_t i = 1; found->pid != pid && i < ESC_COUNT(table->roots->disguises); i++)
+		if (all[i].pid == pid || all[i].until < found->until)
+			found = &all[i];
+	return found;
 }
 
-enum esc_guise esc_definition_guise(const struct esc_entry *entry, pid_t pid) {
-	const struct esc_disguise *disguise = &entry->disguise;
-	return disguise->pid == pid && esc_clock_steady() < disguise->until ? disguise->guise
-									    : ESC_AS_IT_IS;
+void esc_definition_disguise(struct esc_table *table, const struct esc_entry *directory, pid_t pid,
+			     enum esc_guise guise) {
+	*disguise_for(table, pid) =
+		(struct esc_disguise){ guise, esc_offset_of(table, directory), pid,
+				       esc_clock_steady() + DISGUISE_TIME };
+}
+
+enum esc_guise esc_definition_guise(const struct esc_table *table,
+				    const struct esc_entry *directory, pid_t pid) {
+	const struct esc_disguise *disguise = disguise_for(table, pid);
+	bool applies =
+		disguise->pid == pid && disguise->directory == esc_offset_of(table, directory);
+	return applies && esc_clock_steady() < disguise->until ? disguise->guise : ESC_AS_IT_IS;
 }

@@ -30,4 +30,5 @@ int esc_errno_for_writer(int rc);
  * and to that process alone, the definition looks as they expect. Hold the table's lock. */
 void esc_definition_disguise(struct esc_table *table, const struct esc_entry *directory, pid_t pid,
 			     enum esc_guise guise);
-enum esc_guise esc_definition_guise(const struct esc_entry *entry, pid_t pid);
+enum esc_guise esc_definition_guise(const struct esc_table *table,
+				    const struct esc_entry *directory, pid_t pid);

@@ -11,7 +11,9 @@ static int attach(struct esc_table *table, struct esc_inode *inode, esc_offset c
 		return -ENOMEM;
 	handle->draft = esc_offset_of(table, draft);
 	handle->appends = info->flags & O_APPEND;
+	handle->writes = esc_opens_for_writing(info);
 	draft->holders++;
+	draft->handles++;
 	info->fh = esc_offset_of(table, handle);
 	info->direct_io = 1;
 	return info->flags & O_TRUNC ? esc_draft_resize(table, draft, 0) : 0;
@@ -22,17 +24,37 @@ static void detach(struct esc_table *table, const struct fuse_file_info *info) {
 	esc_handle_close(table, esc_at(table, (esc_offset)info->fh));
 }
 
+/* `sed -i` reads the definition while it writes a scratch file, which so follows on that revision.
+ */
+static struct esc_base as_read(const struct esc_fs_change *change, struct esc_base base) {
+	const struct esc_table *table = &change->fs->table;
+	const struct esc_entry *definition =
+		esc_entry_find(table, change->entry, ESC_STR(ESC_DEFINITION_FILE));
+	for (const struct esc_inode *inode = esc_at(table, definition ? definition->inodes : 0);
+	     inode; inode = esc_at(table, inode->next))
+		if (inode->handles && inode->reader == change->tree.caller->pid)
+			return (struct esc_base){ base.id, inode->revision };
+	return base;
+}
+
 static int open_scratch(fuse_req_t req, struct esc_inode *inode, struct fuse_file_info *info) {
 	struct esc_table *table = &esc_fs_of(req)->table;
 	ESC_FS_CHANGE(change);
 	int rc = esc_opens_for_writing(info)
 			 ? esc_fs_change_begin(&change, req, esc_at(table, inode->entry), NULL)
 			 : 0;
+	struct esc_base base = { 0 };
+	if (rc == 0 && info->flags & O_TRUNC)
+		rc = esc_tree_begin_write(&change.tree, &base, &change.err);
 	if (rc < 0)
-		return rc;
+		return esc_fs_change_result(&change, rc);
 	ESC_LOCKED(&table->mutex);
 	struct esc_draft *draft = esc_at(table, inode->draft);
-	return draft->role == ESC_SCRATCH ? attach(table, inode, 0, draft, info) : -ESTALE;
+	if (draft->role != ESC_SCRATCH)
+		return -ESTALE;
+	if (base.revision) /* it starts again */
+		draft->base = as_read(&change, base);
+	return attach(table, inode, 0, draft, info);
 }
 
 static int start_draft(struct esc_fs_change *change, const struct esc_sighting *sighting,
@@ -47,8 +69,6 @@ static int start_draft(struct esc_fs_change *change, const struct esc_sighting *
 	draft->base = (struct esc_base){ sighting->file.record->id, sighting->file.revision };
 	rc = info->flags & O_TRUNC ? 0 : esc_draft_put(table, draft, 0, sighting->file.bytes);
 	draft->changes = 0;
-	/* The kernel is about to change the inode's size, so readers get a new one from now on. */
-	inode->pinned = true;
 	if (!inode->handles)
 		inode->state = sighting->state;
 	if (rc == 0)
@@ -101,7 +121,7 @@ static int create_draft(struct esc_fs_change *change, struct esc_base base,
 			       change->tree.caller, &draft);
 	if (rc < 0)
 		return rc;
-	draft->base = base;
+	draft->base = draft->role == ESC_SCRATCH ? as_read(change, base) : base;
 	draft->changes = 1; /* so that closing it empty is refused */
 	/* Editors compare what they opened with what the name leads to. */
 	const struct esc_entry *target = esc_entry_find(table, change->entry, change->name);

@@ -51,6 +51,13 @@ static void set_name(struct esc_draft *draft, struct esc_str name) {
 	*(char *)mempcpy(draft->name, name.ptr, name.len) = '\0';
 }
 
+void esc_draft_aim(struct esc_table *table, struct esc_draft *draft,
+		   const struct esc_entry *directory, struct esc_str name, enum esc_role role) {
+	draft->role = role;
+	draft->directory = esc_offset_of(table, directory);
+	set_name(draft, name);
+}
+
 int esc_draft_new(struct esc_table *table, const struct esc_entry *directory, struct esc_str name,
 		  enum esc_role role, const struct esc_caller *maker, struct esc_draft **ret) {
 	int rc = name.len > ESC_FILENAME_BYTES_MAX ? -ENAMETOOLONG
@@ -64,8 +71,7 @@ int esc_draft_new(struct esc_table *table, const struct esc_entry *directory, st
 	}
 	*draft = (struct esc_draft){
 		.holders = 1,
-		.role = role,
-		.directory = esc_offset_of(table, directory),
+		.cost = DRAFT_COST,
 		.state = { ESC_REGULAR, .ino = ++table->roots->last_ino,
 			   .mtime = esc_clock_wall() },
 		.uid = maker->uid,
@@ -74,7 +80,7 @@ int esc_draft_new(struct esc_table *table, const struct esc_entry *directory, st
 		.groups = copy(table, maker->groups, maker->group_count * sizeof(gid_t)),
 		.exe = copy(table, maker->exe, maker->exe ? strlen(maker->exe) + 1 : 0),
 	};
-	set_name(draft, name);
+	esc_draft_aim(table, draft, directory, name, role);
 	if (maker->groups && !draft->groups) { /* a group may be what shuts the maker out */
 		esc_draft_release(table, draft);
 		return -ENOMEM;
@@ -83,12 +89,24 @@ int esc_draft_new(struct esc_table *table, const struct esc_entry *directory, st
 	return 0;
 }
 
+static void empty(struct esc_table *table, struct esc_draft *draft) {
+	if (draft->cost)
+		charge(table, draft->uid, -draft->cost);
+	if (draft->bytes)
+		esc_pool_free(table->pool, esc_at(table, draft->bytes), draft->capacity);
+	draft->cost = draft->bytes = draft->capacity = draft->state.size = 0;
+}
+
+void esc_draft_close(struct esc_table *table, struct esc_draft *draft) {
+	if (draft && --draft->handles == 0 && draft->role != ESC_SCRATCH)
+		empty(table, draft);
+	esc_draft_release(table, draft);
+}
+
 void esc_draft_release(struct esc_table *table, struct esc_draft *draft) {
 	if (!draft || --draft->holders)
 		return;
-	charge(table, draft->uid, -DRAFT_COST - (int64_t)draft->capacity);
-	if (draft->bytes)
-		esc_pool_free(table->pool, esc_at(table, draft->bytes), draft->capacity);
+	empty(table, draft);
 	esc_blob_assign(table, &draft->groups, 0);
 	esc_blob_assign(table, &draft->exe, 0);
 	esc_pool_free(table->pool, draft, sizeof(*draft));
@@ -133,6 +151,7 @@ static int reserve(struct esc_table *table, struct esc_draft *draft, uint64_t si
 		esc_pool_free(table->pool, old, draft->capacity);
 	}
 	draft->bytes = esc_offset_of(table, bytes);
+	draft->cost += capacity - draft->capacity;
 	draft->capacity = capacity;
 	return 0;
 }
@@ -193,6 +212,12 @@ void esc_scratch_unlink(struct esc_table *table, struct esc_draft *draft) {
 		return;
 	*link = draft->next;
 	esc_draft_release(table, draft);
+}
+
+void esc_scratch_clear(struct esc_table *table, const struct esc_entry *env) {
+	const struct esc_entry *directory = esc_entry_find(table, env, ESC_STR(ESC_META_DIR));
+	while (directory && directory->scratch)
+		esc_scratch_unlink(table, esc_at(table, directory->scratch));
 }
 
 struct esc_inode *esc_draft_look_up(struct esc_table *table, struct esc_draft *draft) {

@@ -9,6 +9,8 @@
 
 struct esc_draft {
 	uint32_t holders; /* its name, its inode and its handles */
+	uint32_t handles;
+	int64_t cost; /* charged to its maker */
 	enum esc_role role;
 	esc_offset directory;
 	char name[ESC_FILENAME_BYTES_MAX + 1];
@@ -36,8 +38,13 @@ struct esc_draft {
 /* With one holder. Each user has a quota: -EDQUOT. */
 int esc_draft_new(struct esc_table *table, const struct esc_entry *directory, struct esc_str name,
 		  enum esc_role role, const struct esc_caller *maker, struct esc_draft **ret);
+/* Says what it is to become. It must not have a name at the time. */
+void esc_draft_aim(struct esc_table *table, struct esc_draft *draft,
+		   const struct esc_entry *directory, struct esc_str name, enum esc_role role);
 /* Accepts NULL. */
 void esc_draft_release(struct esc_table *table, struct esc_draft *draft);
+/* The same for a handle. Only a scratch file has a use for its bytes after the last. */
+void esc_draft_close(struct esc_table *table, struct esc_draft *draft);
 
 struct esc_str esc_draft_bytes(const struct esc_table *table, const struct esc_draft *draft);
 /* It borrows from the draft, and stays valid without the lock. */
@@ -51,6 +58,8 @@ struct esc_draft *esc_scratch_find(const struct esc_table *table, const struct e
 				   struct esc_str name);
 /* Gives it a name in its directory, in place of any that it has. The name must be free. */
 void esc_scratch_link(struct esc_table *table, struct esc_draft *draft, struct esc_str name);
+/* Of an environment that is no more. */
+void esc_scratch_clear(struct esc_table *table, const struct esc_entry *env);
 void esc_scratch_unlink(struct esc_table *table, struct esc_draft *draft);
 
 /* The draft's own inode, made if need be, with one more lookup. NULL if the pool is full. */

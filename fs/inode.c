@@ -120,7 +120,7 @@ void esc_handle_close(struct esc_table *table, struct esc_handle *handle) {
 		return;
 	struct esc_inode *inode = esc_at(table, handle->inode);
 	esc_blob_assign(table, &handle->listing, 0);
-	esc_draft_release(table, esc_at(table, handle->draft));
+	esc_draft_close(table, esc_at(table, handle->draft));
 	esc_pool_free(table->pool, handle, sizeof(*handle));
 	if (--inode->handles)
 		return;

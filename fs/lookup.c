@@ -38,6 +38,12 @@ static int hand_out(const struct esc_sighting *sighting, pid_t tid, struct fuse_
 		return sighting->outcome < 0 ? -EIO : -ENOENT;
 	if (!inode)
 		return -ENOMEM;
+	/* A writer changes its inode's size and pages in the kernel, so no two opens may share one.
+	 */
+	if (sighting->entry->role == ESC_DEFINITION || sighting->entry->role == ESC_TAG) {
+		inode->pinned = true;
+		inode->named = false;
+	}
 	/* The push for that news may have passed by before this inode was there. */
 	if (sighting->news != fs->table.roots->news)
 		esc_push_soon(fs, sighting->entry, ESC_DIRTY);
@@ -69,7 +75,8 @@ static enum esc_guise guise_of(fuse_req_t req, const struct esc_entry *entry) {
 		return ESC_AS_IT_IS;
 	ESC_IDENTITY(identity, &fs->callers, req);
 	ESC_LOCKED(&fs->table.mutex);
-	return esc_definition_guise(entry, identity.caller.pid);
+	return esc_definition_guise(&fs->table, esc_at(&fs->table, entry->parent),
+				    identity.caller.pid);
 }
 
 static int find_stored(fuse_req_t req, struct esc_entry *parent, struct esc_str name,

@@ -76,6 +76,7 @@ struct moved {
 	struct esc_str bytes;
 	struct esc_base base;
 	bool spoilt;
+	uint64_t changes;
 };
 
 /* Only its maker: anyone else could save, under their own name, text that they may not read. */
@@ -94,7 +95,7 @@ static int read_scratch(struct esc_fs_change *from, struct moved *ret) {
 	if (rc == 0)
 		*ret = (struct moved){ esc_arena_copy(&from->identity.arena,
 						      esc_draft_bytes(table, draft)),
-				       draft->base, draft->spoilt };
+				       draft->base, draft->spoilt, draft->changes };
 	return rc;
 }
 
@@ -157,6 +158,24 @@ static int commit(const struct esc_fs_change *to, struct moved *moved) {
 	return rc;
 }
 
+/* Whatever is still written through its descriptors goes on to where it was moved. */
+static int finish_scratch(const struct esc_fs_change *from, const struct esc_fs_change *to,
+			  const struct moved *moved) {
+	struct esc_table *table = &from->fs->table;
+	ESC_LOCKED(&table->mutex);
+	struct esc_draft *draft = esc_scratch_find(table, from->entry, from->name);
+	if (!draft)
+		return 0;
+	bool is_open = draft->handles > 0;
+	esc_scratch_unlink(table, draft);
+	if (is_open) {
+		esc_draft_aim(table, draft, to->entry, to->name, to->tree.role);
+		draft->base = moved->base;
+		draft->committed = moved->changes;
+	}
+	return 0;
+}
+
 static int move(struct esc_fs_change *from, struct esc_fs_change *to) {
 	enum esc_role source = from->tree.role, target = to->tree.role;
 	bool is_backup = source == ESC_DEFINITION && target == ESC_SCRATCH;
@@ -177,7 +196,9 @@ static int move(struct esc_fs_change *from, struct esc_fs_change *to) {
 		rc = -ENOMEM;
 	if (rc == 0)
 		rc = is_backup ? copy_to_scratch(to, &moved) : commit(to, &moved);
-	return rc < 0 ? rc : remove_name(from);
+	if (rc < 0)
+		return rc;
+	return source == ESC_SCRATCH ? finish_scratch(from, to, &moved) : remove_name(from);
 }
 
 void esc_op_rename(fuse_req_t req, fuse_ino_t parent, const char *name, fuse_ino_t new_parent,

@@ -108,6 +108,7 @@ static int take_handle(struct open *open) {
 		return LOOK_AGAIN; /* it has moved past this sighting, and nothing holds its bytes
 				    */
 	sighting->file.revision = inode->revision;
+	inode->reader = open->identity->caller.pid;
 	open->handle = esc_handle_open(table, inode, sighting->content);
 	return open->handle ? 0 : -ENOMEM;
 }

@@ -28,14 +28,16 @@ static unsigned long stat_field(const char *stat, int number) {
 	return at ? strtoul(at, NULL, 10) : 0;
 }
 
-bool esc_thread_is_being_killed(pid_t tid) {
+int esc_fatal_signal(pid_t tid) {
 	ESC_ARENA(arena);
 	struct esc_str stat;
 	if (esc_file_read(esc_arena_printf(&arena, "/proc/%d/task/%d/stat", tid, tid).ptr, ESC_MIB,
 			  &arena, &stat) < 0)
-		return false;
-	return stat_field(stat.ptr, FLAGS_FIELD) & IS_EXITING &&
-	       WIFSIGNALED((int)stat_field(stat.ptr, EXIT_CODE_FIELD));
+		return 0;
+	int status = (int)stat_field(stat.ptr, EXIT_CODE_FIELD);
+	return stat_field(stat.ptr, FLAGS_FIELD) & IS_EXITING && WIFSIGNALED(status)
+		       ? WTERMSIG(status)
+		       : 0;
 }
 
 struct search {

@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-bool esc_thread_is_being_killed(pid_t tid);
+/* The signal that the thread is dying of, or 0. */
+int esc_fatal_signal(pid_t tid);
 /* Whether `closer` is the opener or one of its descendants, and none of them still has the file
  * open for writing. False if that cannot be seen. */
 bool esc_is_last_close(pid_t opener, pid_t closer, dev_t device, ino_t ino);

@@ -63,8 +63,7 @@ static uint64_t take_name(struct esc_table *table, struct esc_entry *entry,
 	if (successor && entry->state.type == ESC_DIRECTORY)
 		return 0;
 	/* `tail -F` follows only a new st_ino, but `cp` fails if one appears while it opens. */
-	if (!successor && inode->handles && inode->state.type == ESC_REGULAR &&
-	    entry->role == ESC_FIXED)
+	if (!successor && inode->handles && inode->state.type == ESC_REGULAR)
 		entry->state.ino = ++table->roots->last_ino;
 	const struct esc_inode *parent = esc_inode_find(table, esc_at(table, entry->parent),
 							&(struct esc_state){ ESC_DIRECTORY });

@@ -18,6 +18,18 @@ struct esc_slot {
 	_Alignas(uint64_t) char request[ESC_REQUEST_BYTES_MAX];
 };
 
+/* See change.h. */
+struct esc_disguise {
+	enum esc_guise {
+		ESC_AS_IT_IS,
+		ESC_ABSENT,
+		ESC_OWNED
+	} guise;
+	esc_offset directory;
+	pid_t pid;
+	int64_t until;
+};
+
 /* Where the structures of table.h start. */
 struct esc_roots {
 	esc_offset top;     /* the inode of the mount's own directory */
@@ -26,6 +38,7 @@ struct esc_roots {
 	esc_offset dirty; /* entries that the kernel may have out of date */
 	esc_offset retries;
 	esc_offset usage; /* of drafts, by user */
+	struct esc_disguise disguises[32];
 	uint64_t last_ino, last_serial;
 	_Atomic uint64_t news; /* counts changes in the store */
 };

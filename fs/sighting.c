@@ -1,5 +1,7 @@
 #include "fs/sighting.h"
 
+#include "fs/draft.h"
+
 enum {
 	/* More than this takes too long to hash or copy on the request thread. */
 	QUICK_BYTES = 64 * 1024,
@@ -28,6 +30,9 @@ static void note_policy(struct esc_table *table, const struct esc_entry *entry,
 		rule->ctime = esc_clock_wall();
 		rule->changed = esc_clock_steady();
 	}
+	if (!esc_id_eq(&rule->id, &file->record->id))
+		esc_scratch_clear(table, holder);
+	rule->id = file->record->id;
 	rule->policy = file->record->policy;
 	rule->has_defaults = file->record->has_defaults;
 	rule->defaults = file->record->defaults;
@@ -51,6 +56,8 @@ static void note_content(struct esc_sighting *sighting, const struct esc_digest 
 		entry->state.type = file->type;
 		entry->state.size = is_directory ? 0 : (uint32_t)file->bytes.len;
 		entry->listed = false;
+		if (entry->rule && file->type == ESC_NO_FILE)
+			esc_scratch_clear(&sighting->fs->table, entry);
 		esc_blob_assign(&sighting->fs->table, &entry->content, 0);
 	}
 	if (digest)

@@ -38,6 +38,7 @@ struct esc_state {
 /* The policy of an org, a project or an environment. */
 struct esc_rule {
 	uint64_t serial;     /* of the record that it was last compared with */
+	struct esc_id id;    /* of that record */
 	uint64_t generation; /* counts changes */
 	int64_t ctime;
 	int64_t changed; /* the same on the steady clock; 0 if it never has */
@@ -52,24 +53,12 @@ enum esc_dirt {
 	ESC_DIRTY_BELOW
 };
 
-/* See change.h. */
-struct esc_disguise {
-	enum esc_guise {
-		ESC_AS_IT_IS,
-		ESC_ABSENT,
-		ESC_OWNED
-	} guise;
-	pid_t pid;
-	int64_t until;
-};
-
 struct esc_entry {
 	esc_offset parent, first_child, next_sibling, next_in_bucket, next_dirty;
 	esc_offset holder; /* the entry whose rule covers it: itself, or an ancestor */
 	esc_offset rule;   /* of a holder */
 	esc_offset inodes;
 	esc_offset scratch; /* the drafts that have names in this directory */
-	struct esc_disguise disguise;
 	esc_offset content; /* its bytes or its listing, once opened, while it has inodes */
 	struct esc_state state;
 	struct esc_stamp stamp;
@@ -92,6 +81,7 @@ struct esc_inode {
 	struct esc_state state;
 	uint64_t lookups;
 	uint32_t handles;
+	pid_t reader;        /* the last process to open it */
 	uint64_t generation; /* of the rule that the kernel has for it */
 	bool named;          /* the kernel may still find it by its name */
 	bool opened;
@@ -102,7 +92,7 @@ struct esc_handle {
 	esc_offset inode;
 	esc_offset listing; /* of a directory, as it was opened */
 	esc_offset draft;   /* what it reads and writes instead of the inode's content */
-	bool appends;
+	bool writes, appends;
 };
 
 static inline void *esc_at(const struct esc_table *table, esc_offset offset) {

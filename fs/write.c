@@ -2,6 +2,8 @@
  *
  * A close is no sign of that: `{ cat a; cat b; } > f` closes after each part. So every close checks
  * the draft, which lets the writer hear of an error, and only the last one commits it. */
+#include <signal.h>
+
 #include "fs/change.h"
 #include "fs/process.h"
 
@@ -33,7 +35,8 @@ int esc_truncate_draft(struct esc_fs *fs, fuse_ino_t id, const struct fuse_file_
 	ESC_LOCKED(&table->mutex);
 	struct esc_draft *draft = esc_at(table, info ? handle_of(table, info)->draft
 						     : esc_inode_by_id(table, id)->draft);
-	return draft ? esc_draft_resize(table, draft, (uint64_t)size) : -EPERM;
+	bool is_live = draft && (info || draft->role == ESC_SCRATCH);
+	return is_live ? esc_draft_resize(table, draft, (uint64_t)size) : -EPERM;
 }
 
 enum occasion {
@@ -46,6 +49,7 @@ enum occasion {
 struct review {
 	struct esc_fs *fs;
 	struct esc_draft *draft;
+	bool is_scratch;
 	struct esc_draft seen;
 	struct esc_arena arena;
 	struct esc_str bytes;
@@ -54,13 +58,14 @@ struct review {
 };
 
 static bool is_pending(const struct esc_draft *draft) {
-	return draft && draft->role != ESC_SCRATCH && draft->changes != draft->committed;
+	return draft->role != ESC_SCRATCH && draft->changes != draft->committed;
 }
 
 static int begin_review(struct review *review) {
 	struct esc_table *table = &review->fs->table;
 	struct esc_draft *draft = review->draft;
 	ESC_LOCKED(&table->mutex);
+	review->is_scratch = draft->role == ESC_SCRATCH;
 	if (is_pending(draft) && esc_request_patience() == ESC_NO_WAIT)
 		return -EWOULDBLOCK;
 	while (is_pending(draft) && draft->busy)
@@ -122,9 +127,24 @@ static int judge(struct review *review, bool finished) {
 	return conclude(review, esc_errno_for_writer(rc));
 }
 
+/* A broken pipe is about some other descriptor, of a child that only inherited this one. */
+static bool is_interrupted(const struct esc_identity *closer, pid_t opener) {
+	int signal = esc_fatal_signal(closer->tid);
+	return signal && (signal != SIGPIPE || closer->caller.pid == opener);
+}
+
+/* So that what a killed writer left cannot be renamed over the definition. */
+static void check_scratch_writer(fuse_req_t req, struct esc_draft *draft) {
+	struct esc_fs *fs = esc_fs_of(req);
+	ESC_IDENTITY(closer, &fs->callers, req);
+	bool interrupted = is_interrupted(&closer, draft->pid);
+	ESC_LOCKED(&fs->table.mutex);
+	draft->spoilt |= interrupted;
+}
+
 static int judge_close(fuse_req_t req, struct review *review, ino_t ino) {
 	ESC_IDENTITY(closer, &review->fs->callers, req);
-	if (esc_thread_is_being_killed(closer.tid)) {
+	if (is_interrupted(&closer, review->maker.pid)) {
 		review->seen.spoilt = true;
 		return abandon(review, "the writer was interrupted by a signal");
 	}
@@ -140,7 +160,7 @@ static ino_t ino_of(struct esc_table *table, const struct esc_handle *handle) {
 static int review_draft(fuse_req_t req, const struct fuse_file_info *info, enum occasion occasion) {
 	struct esc_fs *fs = esc_fs_of(req);
 	const struct esc_handle *handle = handle_of(&fs->table, info);
-	if (!handle->draft)
+	if (!handle->writes)
 		return 0;
 	struct review review = { fs, esc_at(&fs->table, handle->draft) };
 	int rc = begin_review(&review);
@@ -150,6 +170,8 @@ static int review_draft(fuse_req_t req, const struct fuse_file_info *info, enum 
 		end_review(&review);
 	}
 	esc_arena_done(&review.arena);
+	if (occasion == CLOSE && review.is_scratch)
+		check_scratch_writer(req, review.draft);
 	return rc;
 }
 

@@ -46,7 +46,8 @@ removes one that holds nothing and never had content, so *rm -rf* destroys
 nothing. None can be renamed.
 
 Write a revision's number, or another tag's name, to _ENV/.esc/tags/NAME_ to make
-or move that tag. Remove the file to remove the tag.
+or move that tag. Remove the file to remove the tag. *install*, and *mv* from another
+file system, remove it before they write, so use *echo* or *cp*.
 
 Saving _ENV/.esc/definition.yaml_ makes one revision, with its secrets encrypted,
 whether the program writes in place or renames another file over it. No one sees
@@ -62,12 +63,12 @@ the file changes nothing.
 |  follows a save made since the open
 :  ESTALE, "Stale file handle"
 
-_ENV/.esc/errors_ then gives the place and the kind of problem, until the next
-revision. Every reader can see it, so it quotes nothing; for the whole message,
+_ENV/.esc/errors_ of that mount then gives the place and the kind of problem,
+until the next revision. Every reader can see it, so it quotes nothing; for the whole message,
 save the same text with *escfs env edit -f*.
 
 A shell's own *echo* and *printf* ignore such an error. And a program that fails
-after a valid start looks finished, so write its output to another name first:
+after a valid start, or catches a signal and closes the file, looks finished. So write its output to another name first:
 
 ```
 cd /esc/myorg/app/prod/.esc
@@ -77,7 +78,8 @@ generate > new.yaml && mv new.yaml definition.yaml
 Any other name in _ENV/.esc_ is a scratch file, for editors. It is kept in the
 mount's memory, up to 32 MiB, and 128 MiB or 1024 files for each user. It stays
 0600, and only its maker may rename it. When it is renamed over the definition, a
-save made since it was created counts as one since the open.
+save made since it was created or emptied counts as one since the open; so
+restore an older backup with *cp*. Scratch files end with their environment.
 
 # NAMES
 

@@ -45,10 +45,10 @@ static int plan_save(struct esc_transaction *transaction, void *context, struct 
 				"%s is empty, so nothing was saved; to remove every value, save "
 				"\"values: {}\"",
 				ESC_QUOTE(definition->label));
-	rc = check_base(record, definition->base, err);
-	if (rc == 0 && esc_str_eq(stored, definition->text))
-		rc = esc_step_confirm(transaction, record, definition, err);
-	else if (rc == 0)
+	bool unchanged = esc_str_eq(stored, definition->text);
+	rc = unchanged ? esc_step_confirm(transaction, record, definition, err)
+		       : check_base(record, definition->base, err);
+	if (rc == 0 && !unchanged)
 		rc = save(transaction, definition, ESC_STR(""), err);
 	saving->revision = record->latest;
 	if (definition->check_only)

@@ -147,7 +147,11 @@ int esc_step_confirm(struct esc_transaction *transaction, struct esc_record *rec
 	struct esc_evaluation evaluation = checker(transaction, record, &arena);
 	int rc = check(&evaluation, definition, err);
 	note_check(transaction, &evaluation, rc);
-	esc_transaction_store(transaction, record);
+	const char *kind = transaction->kind;
+	transaction->kind = "regrant";
+	esc_transaction_record(transaction, record,
+			       (struct esc_event){ .revision = record->latest });
+	transaction->kind = kind;
 	return rc < 0 ? rc : add_grants(transaction, &evaluation, &(struct esc_names){ 0 }, err);
 }
 

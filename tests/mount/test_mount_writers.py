@@ -1,6 +1,7 @@
 """Saving .esc/definition.yaml with the programs that people use."""
 
 import errno
+import mmap
 import os
 import pty
 import select
@@ -330,3 +331,75 @@ def test_scratch_files_have_a_quota_that_comes_back(prod):
     for file in files:
         file.unlink()
     eventually(lambda: errno_of(files[0].write_bytes, bytes(32 * MIB)) == 0)
+
+
+@pytest.mark.parametrize(
+    "name, texts",
+    [("definition.yaml", [f"values: {{a: {a}}}\n" for a in (1, 1000)]), ("tags/t", ["1\n", "2\n"])],
+)
+def test_a_reader_never_sees_a_writer_at_work(prod, name, texts):
+    file = prod.path / ".esc" / name
+    file.write_text(texts[0])
+    script = 'for _ in {1..75}; do printf %s "$1" > "$0"; printf %s "$2" > "$0"; done'
+    writer = prod.escfs.spawn("bash", "-c", script, file, *texts)
+    seen = set()
+    while writer.poll() is None:
+        seen.add(file.read_text())
+    assert seen == set(texts)
+
+
+def test_a_writers_mapping_reaches_no_reader(prod):
+    with prod.file.open("rb") as reader:
+        writer = os.open(prod.file, os.O_RDWR)
+        os.write(writer, b"[[ canary")
+        with mmap.mmap(writer, 9, mmap.MAP_PRIVATE) as pages:
+            assert pages[:] == b"[[ canary"
+        assert errno_of(os.close, writer) == errno.EBADMSG
+        assert reader.read().decode() == BEFORE
+
+
+def test_every_sed_that_succeeds_is_kept(prod):
+    script = 'for n in {1..25}; do sed -i "\\$a\\  $1$n: 1" "$0" 2>&- && echo $1$n; done'
+    writers = [prod.escfs.spawn("bash", "-c", script, prod.file, name) for name in "abc"]
+    saved = [key for writer in writers for key in writer.communicate()[0].split()]
+    assert saved and sorted(prod.escfs.values(ENV)) == sorted([*saved, "key"])
+
+
+def test_a_scratch_file_that_is_written_anew_follows_the_latest(prod):
+    script = 'cat "$NEW" > "$F.new" && mv "$F.new" "$F"'
+    assert prod.shell(script, INVALID).returncode != 0
+    prod.escfs.edit(ENV, BEFORE)
+    assert (prod.shell(script).returncode, prod.revision) == (0, 4)
+
+
+def test_what_is_written_after_a_rename_is_saved_too(prod):
+    with prod.file.with_name("new").open("w") as scratch:
+        scratch.write("values:\n  a: 1\n")
+        scratch.flush()
+        scratch.write("  b: 2\n")
+        os.replace(scratch.name, prod.file)
+    assert prod.escfs.values(ENV) == {"a": 1, "b": 2}
+
+
+def test_what_a_killed_writer_left_cannot_be_moved_there(prod):
+    script = """sh -c 'cat "$NEW"; kill -KILL $$' > "$F.new"; mv "$F.new" "$F" """
+    assert prod.shell(script).returncode != 0
+    prod.assert_refused("had been lost")
+
+
+def test_a_broken_pipe_elsewhere_interrupts_nothing(prod):
+    assert prod.shell('exec 3> "$F"; yes | head -c 1; cat "$NEW" >&3; exec 3>&-').returncode == 0
+    prod.assert_saved()
+
+
+def test_finished_writes_use_up_no_quota(prod):
+    for number in range(1100):
+        (prod.path / ".esc/tags" / f"t{number}").write_text("2")
+    assert prod.shell(WRITERS["cp"]).returncode == 0
+
+
+def test_scratch_files_end_with_their_environment(prod):
+    prod.file.with_name("swap").write_text("canary")
+    prod.escfs.remove(ENV)
+    prod.escfs.init(ENV, BEFORE)
+    assert "swap" not in os.listdir(prod.file.parent)
