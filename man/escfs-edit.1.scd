@@ -48,7 +48,7 @@ the edit is refused. Whenever changed text is not saved, its file is kept and
 the error says where.
 
 The file has mode 0600, in a private directory on a tmpfs. An editor may keep
-copies of its own: *vim* and *nvim*, when run by those names, are told not to.
+copies of its own: *vim* and *nvim* are told not to.
 
 With *-f*, it saves _FILE_ instead, whatever was saved meanwhile. An empty file
 is refused; save _values: {}_ to remove every value.
@@ -68,7 +68,7 @@ reference. Put *--* before a value that starts with a dash.
 	Prefer these: other users can see a command's arguments.
 
 *--plaintext*
-	Stores the value in clear. Without it, a secret of this definition stays a
+	Stores the value in clear. Without it, a secret, inherited or not, stays a
 	secret, as with *--secret*, and a random-looking string is refused if its
 	key contains _pass_, _pwd_, _secret_ or _token_.
 
@@ -122,7 +122,8 @@ with a warning. Aliases, custom tags, further documents and _fn::_ keys are refu
 ## env encrypt
 
 Reads a secret as *set --secret* does, and prints it encrypted, as a value to
-paste after a key. Only this environment can decrypt it. Nothing is saved.
+paste after a key. Only this environment can decrypt it, so create that first,
+with *env init*. Nothing is saved.
 
 # EXAMPLES
 

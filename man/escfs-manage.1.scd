@@ -190,7 +190,8 @@ See who read it last week, directly or through an importer:
 escfs audit myorg/app/prod --event open --outcome ok --since 7d
 ```
 
-Replace a password, and close the revisions that hold the old one:
+Replace a password, and close the revisions that hold the old one. Their tags
+move to the latest revision, with all else that it changes:
 
 ```
 escfs env set myorg/app/prod db.password --secret

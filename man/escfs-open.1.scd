@@ -124,7 +124,7 @@ _N_@_tag_.yaml and whatever is not at _P_/_N_.yaml. _P_/_N_.yml is an error.
 # ENV GET
 
 Shows, as Markdown, the value at _PATH_, its definition as it was written, and
-where it is defined. No provider runs: their results are _[unknown]_. A _PATH_
+where it is defined, but not what it overrides. No provider runs: their results are _[unknown]_. A _PATH_
 may enter a call, and one that starts with _imports_ addresses that list.
 
 *--value* _format_

@@ -42,6 +42,10 @@ static int find_flag(const struct esc_command *command, struct esc_str typed,
 		if (is_long && (*ret)->help)
 			esc_suggestion_offer(&near, esc_str_of((*ret)->name));
 	}
+	if (command && command->operands_max == SIZE_MAX &&
+	    !near.best.ptr) /* it may be a secret value */
+		return esc_fail(err, ESC_USAGE,
+				"unknown flag; put -- before an operand that starts with a dash");
 	return esc_fail(err, ESC_USAGE, "unknown flag %s%s", ESC_QUOTE(typed), ESC_HINT(&near));
 }
 

@@ -112,5 +112,5 @@ int esc_help_unknown(const struct esc_command *const *commands, struct esc_cli *
 		if (shared_words(*commands, cli, &next) == known)
 			esc_suggestion_offer(&near, next);
 	return esc_fail(err, ESC_USAGE, "unknown command %s%s", ESC_QUOTE(near.typed),
-			ESC_HINT(&near));
+			near.best.ptr ? ESC_HINT(&near) : "; `escfs --help` lists them");
 }

@@ -77,6 +77,9 @@ static int run(char **args, struct esc_cli *cli, struct esc_err *err) {
 		return rc;
 	if (*args && strcmp(*args, ESC_COMPLETE) == 0)
 		return esc_complete(commands, args + 1, cli, err);
+	static char help_flag[] = "--help";
+	if (*args && strcmp(*args, "help") == 0)
+		*args = help_flag;
 	rc = esc_args_parse(commands, args, cli, err);
 	if (rc == -ENOMEM)
 		return rc;
@@ -86,12 +89,19 @@ static int run(char **args, struct esc_cli *cli, struct esc_err *err) {
 		return esc_fail(err, -ENOTSUP, "%s", refusal);
 	}
 	bool wants_help = esc_cli_switch(cli, &esc_flag_help);
+	if (!wants_help && cli->command && esc_cli_switch(cli, &esc_flag_version))
+		return esc_fail(err, ESC_USAGE,
+				"--version goes with no command; put -- before an operand that "
+				"starts with a dash");
 	if (wants_help || esc_cli_switch(cli, &esc_flag_version)) {
 		esc_err_clear(err);
 		return wants_help ? show_help(cli, err) : show_version(cli, err);
 	}
 	if (!cli->command && (rc == 0 || cli->operand_count))
 		return esc_help_unknown(commands, cli, err);
+	if (rc == ESC_USAGE && cli->command)
+		esc_buf_printf(&cli->diagnostics, "Usage: escfs %s [FLAGS] [--] %s\n",
+			       cli->command->words, cli->command->operands);
 	return rc < 0 || !cli->command ? rc : cli->command->run(cli, err);
 }
 

@@ -6,7 +6,7 @@
 #include "core/lang/secrecy.h"
 
 struct job {
-	const struct esc_assignment *assignment;
+	struct esc_assignment *assignment;
 	const struct esc_cipher *cipher;
 	struct esc_arena *arena;
 	struct esc_text source; /* of the value */
@@ -38,6 +38,10 @@ static int parse(struct job *job, const struct esc_node **ret, struct esc_err *e
 			return esc_fail(
 				err, -EINVAL,
 				"invalid value (one YAML document; --string takes any text)");
+		if (root && root->has_lost_word)
+			return esc_fail(err, -EINVAL,
+					"YAML drops a first word that starts with ! or &; rerun "
+					"with --string to keep it");
 		if (root && root->place.end.byte > root->place.begin.byte) {
 			*ret = root;
 			return 0;
@@ -101,19 +105,46 @@ static struct esc_str last_key(struct esc_path path) {
 	return path.count ? path.steps[path.count - 1].key : ESC_STR("");
 }
 
+/* A value that is built from references keeps their secrecy by itself. */
+static bool overrides_secret(const struct esc_assignment *assignment) {
+	bool secret = false;
+	const struct esc_value *value =
+		assignment->before ? esc_path_lookup(assignment->before, assignment->path, &secret)
+				   : NULL;
+	return value && secret && esc_value_is_scalar(value) &&
+	       !esc_str_is(assignment->value, "null") &&
+	       esc_str_find(assignment->value, ESC_STR("${")) == assignment->value.len;
+}
+
+static const char *loss_in(struct esc_str typed, const struct esc_node *read) {
+	struct esc_str rest =
+		esc_str_trim(esc_str_from(typed, ESC_MIN(read->place.end.byte, typed.len)));
+	typed = esc_str_trim(typed);
+	if (read->kind != ESC_STRING)
+		return NULL;
+	if (esc_str_starts(rest, "#"))
+		return "YAML has dropped a comment, from # on; --string keeps it";
+	if (!read->is_block_scalar && typed.len && memchr(typed.ptr, '\n', typed.len))
+		return "YAML has joined the lines of the value; --string keeps them";
+	return NULL;
+}
+
 static int make_value(struct job *job, const struct esc_node *old, const struct esc_node **ret) {
-	const struct esc_assignment *assignment = job->assignment;
+	struct esc_assignment *assignment = job->assignment;
 	if (assignment->secrecy == ESC_AS_SECRET)
 		return seal(job, assignment->value, ret);
-	if (assignment->secrecy == ESC_AS_BEFORE && esc_node_is_secret(old))
+	if (assignment->secrecy == ESC_AS_BEFORE &&
+	    (old ? esc_node_is_secret(old) : overrides_secret(assignment)))
 		return replace_secret(job, ret);
 	int rc = parse(job, ret, job->err);
+	if (rc == 0 && *ret && !assignment->is_string)
+		assignment->warning = loss_in(assignment->value, *ret);
 	if (rc < 0 || assignment->secrecy == ESC_AS_PLAINTEXT)
 		return rc;
 	return check_clear(job, last_key(assignment->path), old, *ret);
 }
 
-int esc_assign(const struct esc_assignment *assignment, const struct esc_cipher *cipher,
+int esc_assign(struct esc_assignment *assignment, const struct esc_cipher *cipher,
 	       struct esc_arena *arena, struct esc_str *text, struct esc_err *err) {
 	ESC_ARENA(scratch);
 	struct job job = { assignment, cipher, &scratch, { ESC_STR("value") }, err };

@@ -15,8 +15,11 @@ struct esc_assignment {
 	struct esc_str value;
 	enum esc_secrecy secrecy;
 	bool is_string; /* and not YAML */
+	const struct esc_value
+		*before;     /* the environment's values, to see what is inherited; or NULL */
+	const char *warning; /* a result: NULL, or what YAML has dropped of the value */
 };
 
 /* Replaces the text of a definition by one in the arena. */
-int esc_assign(const struct esc_assignment *assignment, const struct esc_cipher *cipher,
+int esc_assign(struct esc_assignment *assignment, const struct esc_cipher *cipher,
 	       struct esc_arena *arena, struct esc_str *text, struct esc_err *err);

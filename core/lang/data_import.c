@@ -70,6 +70,12 @@ static int refuse_call(const struct esc_node *key, struct esc_err *err) {
 			     : -EINVAL;
 }
 
+static bool is_definition(const struct esc_node *data) {
+	const struct esc_node *values = esc_node_member(data, ESC_VALUES);
+	return values && values->kind == ESC_OBJECT &&
+	       data->count == 1U + (esc_node_member(data, ESC_IMPORTS) != NULL);
+}
+
 int esc_data_import(const struct esc_importing *importing, struct esc_arena *arena,
 		    struct esc_str *text, struct esc_err *err) {
 	ESC_ARENA(scratch);
@@ -77,6 +83,10 @@ int esc_data_import(const struct esc_importing *importing, struct esc_arena *are
 	struct esc_path path = importing->path;
 	if (!path.count && importing->data->kind != ESC_OBJECT)
 		return esc_fail(err, -EINVAL, "the file holds a list; give it a name with --path");
+	if (!path.count && is_definition(importing->data))
+		return esc_fail(err, -EINVAL,
+				"the file looks like a definition; save it with `escfs env edit "
+				"-f`, or give its data a place with --path");
 	struct esc_draft draft;
 	int rc = esc_draft_read(&scratch, *text, &draft, err);
 	if (rc < 0)

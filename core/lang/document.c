@@ -175,6 +175,10 @@ static void lint(const struct esc_node *node, bool is_secret, struct esc_diagnos
 		esc_warn(diagnostics, &node->place,
 			 "YAML drops a first word that starts with ! or &; quote the value to keep "
 			 "it");
+	if (node->key && esc_str_is_nocase(node->key->text, "fn:secret"))
+		esc_warn(diagnostics, &node->key->place,
+			 "this is an ordinary key, so its value stays in plaintext; fn::secret has "
+			 "two colons");
 	if (node->is_respelled && !is_secret)
 		esc_warn(diagnostics, &node->place,
 			 "this number will not read back as typed: %.*s is its value; quote it to "

@@ -129,7 +129,8 @@ int esc_env_clone(struct esc_service *service, const struct esc_caller *caller,
 		return esc_fail(err, -EINVAL, "a clone must be in the same org, %s", from.text);
 	if (cloning->tags && !cloning->history)
 		return esc_fail(err, -EINVAL,
-				"revision tags can be preserved only together with the history");
+				"revision tags can be preserved only together with the history; "
+				"add --preserve-history");
 	return esc_transact(service, caller, &cloning->from, "clone", plan_clone, (void *)cloning,
 			    err);
 }

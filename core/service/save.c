@@ -85,8 +85,11 @@ static int plan_revise(struct esc_transaction *transaction, void *context, struc
 		rc = esc_step_read(transaction, record, revision, &editing.text, err);
 	if (rc == 0)
 		rc = esc_step_cipher(transaction, record, &editing.cipher, err);
-	if (rc == 0 && revising->editor)
+	if (rc == 0 && revising->editor) {
+		ESC_ARENA(scratch);
+		editing.values = esc_step_preview(transaction, record, editing.text, &scratch);
 		rc = revising->editor(revising->context, &editing, err);
+	}
 	if (rc < 0)
 		return rc;
 	struct esc_definition definition = { esc_str_of(record->name.text), editing.text,

@@ -30,6 +30,7 @@ int esc_env_save(struct esc_service *service, const struct esc_caller *caller,
 /* What an editor is given. All of it lasts for the one call. */
 struct esc_editing {
 	struct esc_str text; /* the latest definition, with its secrets sealed; replace it */
+	const struct esc_value *values; /* what it gives; NULL if it has errors */
 	const struct esc_cipher *cipher;
 	struct esc_arena *arena;
 };

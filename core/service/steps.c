@@ -128,22 +128,25 @@ static struct esc_evaluation checker(struct esc_transaction *transaction,
 					.pending = &transaction->change };
 }
 
-/* As it would be opened, once the change is made. */
-static bool opens(struct esc_transaction *transaction, const struct esc_record *record,
-		  struct esc_str text) {
-	ESC_ARENA(arena);
-	struct esc_evaluation evaluation = checker(transaction, record, &arena);
+const struct esc_value *esc_step_preview(struct esc_transaction *transaction,
+					 const struct esc_record *record, struct esc_str text,
+					 struct esc_arena *arena) {
+	struct esc_evaluation evaluation = checker(transaction, record, arena);
 	evaluation.author = NULL;
-	return esc_evaluate_text(&evaluation, esc_str_of(record->name.text), text,
-				 &(struct esc_err){ 0 }) == 0 &&
-	       !esc_diagnostics_have_errors(&evaluation.result.diagnostics);
+	if (esc_evaluate_text(&evaluation, esc_str_of(record->name.text), text,
+			      &(struct esc_err){ 0 }) < 0)
+		return NULL;
+	return esc_diagnostics_have_errors(&evaluation.result.diagnostics)
+		       ? NULL
+		       : evaluation.result.value;
 }
 
 int esc_step_confirm(struct esc_transaction *transaction, struct esc_record *record,
 		     const struct esc_definition *definition, struct esc_err *err) {
-	if (opens(transaction, record, definition->text))
-		return 0;
 	ESC_ARENA(arena);
+	if (esc_step_preview(transaction, record, definition->text, &arena))
+		return 0;
+	esc_arena_done(&arena);
 	struct esc_evaluation evaluation = checker(transaction, record, &arena);
 	int rc = check(&evaluation, definition, err);
 	note_check(transaction, &evaluation, rc);

@@ -13,6 +13,10 @@ void esc_step_revision(struct esc_transaction *transaction, struct esc_record *r
 /* Checks a definition and seals it, and adds it with its grants. It audits nothing. */
 int esc_step_save(struct esc_transaction *transaction, struct esc_record *record,
 		  const struct esc_definition *definition, struct esc_err *err);
+/* What a stored definition will give once the change is made, or NULL if that has errors. */
+const struct esc_value *esc_step_preview(struct esc_transaction *transaction,
+					 const struct esc_record *record, struct esc_str text,
+					 struct esc_arena *arena);
 /* For a definition that is the stored one: makes no revision, but refuses it if it is no longer
  * valid, and renews its grants if it needs them. */
 int esc_step_confirm(struct esc_transaction *transaction, struct esc_record *record,

@@ -36,7 +36,8 @@ static int change_tag(struct esc_service *service, const struct esc_caller *call
 		      const struct esc_ref *ref, const struct esc_version *target,
 		      struct esc_err *err) {
 	if (!ref->version.tag[0])
-		return esc_fail(err, -EINVAL, "please specify a name for the tagged version");
+		return esc_fail(err, -EINVAL,
+				"please specify a name for the tagged version, as in REF@stable");
 	if (esc_version_is_latest(&ref->version))
 		return esc_fail(err, -EPERM,
 				"the tag \"" ESC_LATEST

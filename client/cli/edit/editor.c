@@ -1,5 +1,6 @@
 #include "client/cli/edit/editor.h"
 
+#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -27,6 +28,22 @@ static bool is_program(const struct esc_editor_command *editor, const char *name
 	return editor->count == 1 && strcmp(basename(editor->words[0]), name) == 0;
 }
 
+/* Also under another name, such as `vi` or `editor`. */
+static bool is_vim(struct esc_arena *arena, const char *program) {
+	const char *path = getenv("PATH");
+	char real[PATH_MAX];
+	bool found = strchr(program, '/') && realpath(program, real);
+	for (struct esc_str rest = esc_str_of(path ? path : ""), folder; !found && rest.len;) {
+		esc_str_cut(rest, ':', &folder, &rest);
+		found = realpath(
+			esc_arena_printf(arena, "%.*s/%s", (int)folder.len, folder.ptr, program)
+				.ptr,
+			real);
+	}
+	struct esc_str name = esc_str_of(basename(found ? real : program));
+	return esc_str_is(name, "vim") || esc_str_starts(name, "vim.") || esc_str_is(name, "nvim");
+}
+
 int esc_editor_choose(struct esc_arena *arena, const char *given, struct esc_editor_command *ret,
 		      struct esc_err *err) {
 	const char *choices[] = { given, getenv("VISUAL"), getenv("EDITOR") }, *at = "vi";
@@ -41,7 +58,7 @@ int esc_editor_choose(struct esc_arena *arena, const char *given, struct esc_edi
 					"the editor's command has a quote that is not closed");
 		add_word(arena, ret, esc_buf_keep(&word, arena).ptr);
 		/* Or they copy what was deleted or searched for to files in the home directory. */
-		if (is_program(ret, "vim") || is_program(ret, "nvim")) {
+		if (ret->count == 1 && is_vim(arena, ret->words[0])) {
 			add_word(arena, ret, "-i");
 			add_word(arena, ret, "NONE");
 			add_word(arena, ret, "-c");

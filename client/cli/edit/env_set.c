@@ -3,6 +3,7 @@
 #include "client/cli/edit/input.h"
 #include "client/cli/io.h"
 #include "client/cli/reference.h"
+#include "client/cli/report.h"
 #include "core/lang/assign.h"
 #include "core/lang/parse.h"
 #include "core/service/open.h"
@@ -43,6 +44,11 @@ static int read_assignments(struct esc_cli *cli, struct assignments *ret, struct
 	else if (esc_cli_switch(cli, &plaintext_flag))
 		each.secrecy = ESC_AS_PLAINTEXT;
 	for (size_t i = 1; i < cli->operand_count; i += 2) {
+		/* Or the value, which may be a secret, would be stored as a key. */
+		if (cli->operands[i][strcspn(cli->operands[i], "=\"")] == '=')
+			return esc_fail(err, ESC_USAGE,
+					"write PATH VALUE, with a space and no =; a key that holds "
+					"= goes in [\"...\"]");
 		int rc = esc_read_edit_path(cli, i, &each.path, err);
 		if (rc < 0)
 			return rc;
@@ -66,6 +72,7 @@ static int read_value(const struct esc_client *client, struct esc_cli *cli,
 static int assign_all(void *context, struct esc_editing *editing, struct esc_err *err) {
 	const struct assignments *all = context;
 	for (size_t i = 0; i < all->count; i++) {
+		all->items[i].before = editing->values;
 		int rc = esc_assign(&all->items[i], editing->cipher, editing->arena, &editing->text,
 				    err);
 		if (rc < 0)
@@ -85,9 +92,17 @@ static int set(struct esc_cli *cli, struct esc_err *err) {
 		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	if (rc == 0 && cli->operand_count == 2)
 		rc = read_value(&client, cli, &name, &all.items[0].value, err);
-	return rc < 0 ? rc
-		      : esc_env_edit(client.service, &client.caller, &name, assign_all, &all,
-				     &cli->diagnostics, err);
+	if (rc == 0)
+		rc = esc_env_edit(client.service, &client.caller, &name, assign_all, &all,
+				  &cli->diagnostics, err);
+	for (size_t i = 0; rc == 0 && i < all.count; i++)
+		if (all.items[i].warning)
+			esc_report_warning("%s", all.items[i].warning);
+	if (rc == 0 && all.count > 1 && esc_cli_switch(cli, &secret_flag))
+		esc_report_warning("%zu secrets were set; if that was one with spaces, part of it "
+				   "is now a key",
+				   all.count);
+	return rc;
 }
 
 static int encrypt_value(struct esc_cli *cli, struct esc_err *err) {

@@ -5,7 +5,8 @@
 #include "client/cli/manage/commands.h"
 #include "client/cli/manage/mark.h"
 #include "client/cli/reference.h"
-#include "core/service/save.h"
+#include "client/cli/report.h"
+#include "core/service/open.h"
 
 static const struct esc_flag_spec before_flag = { "before", 0, "@VERSION",
 						  "retract all revisions before this one" };
@@ -21,6 +22,9 @@ static int tag(struct esc_cli *cli, struct esc_err *err) {
 	struct esc_version target;
 	ESC_CLIENT(client);
 	struct esc_ref ref;
+	if (cli->operand_count > 1 && !without_at(cli->operands[1]).len) /* an unset variable */
+		return esc_fail(err, ESC_USAGE,
+				"the version is empty; give one, such as @3 or @latest");
 	int rc = esc_version_parse(without_at(cli->operand_count > 1 ? cli->operands[1] : ""),
 				   &target, err);
 	if (rc == 0)
@@ -48,6 +52,28 @@ static int read_version_flag(const struct esc_cli *cli, const struct esc_flag_sp
 	return 1;
 }
 
+/* Readers of a tag are given other values from now on, which may never have been released. */
+static int retract_and_warn(struct esc_cli *cli, const struct esc_client *client,
+			    const struct esc_retracting *it, struct esc_err *err) {
+	struct esc_record before, after;
+	int rc = esc_env_describe(client->service, &client->caller, &it->ref.name, ESC_READ,
+				  &cli->arena, &before, err);
+	if (rc == 0)
+		rc = esc_env_retract(client->service, &client->caller, it, err);
+	if (rc != 0 || esc_env_describe(client->service, &client->caller, &it->ref.name, ESC_READ,
+					&cli->arena, &after, &(struct esc_err){ 0 }) != 0)
+		return rc;
+	for (const struct esc_tag *tag = before.tags; tag && tag < before.tags + before.tag_count;
+	     tag++) {
+		const struct esc_retraction *retraction =
+			esc_record_retraction(&after, tag->revision);
+		if (retraction && retraction->replacement > tag->revision && !it->replacement)
+			esc_report_warning("the tag %s has moved forward, from revision %u to %u",
+					   tag->name.ptr, tag->revision, retraction->replacement);
+	}
+	return 0;
+}
+
 static int retract(struct esc_cli *cli, struct esc_err *err) {
 	struct esc_retracting it = { .reason = esc_cli_value(cli, &reason_flag, NULL) };
 	struct esc_version replacement;
@@ -64,7 +90,7 @@ static int retract(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	int rc = before ? esc_reference_open_name(&client, cli, ESC_TO_USE, &it.ref.name, err)
 			: esc_reference_open_version(&client, cli, &it.ref, err);
-	return rc < 0 ? rc : esc_env_retract(client.service, &client.caller, &it, err);
+	return rc < 0 ? rc : retract_and_warn(cli, &client, &it, err);
 }
 
 static int roll_back(struct esc_cli *cli, struct esc_err *err) {
