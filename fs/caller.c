@@ -33,7 +33,7 @@ static const char *status_field(int directory, const char *label, struct esc_are
 static void forget(struct esc_known_thread *known) {
 	if (known->tid)
 		close(known->exe);
-	*known = (struct esc_known_thread){ 0 };
+	known->tid = 0;
 }
 
 static bool learn(struct esc_known_thread *known, pid_t tid) {
@@ -44,7 +44,9 @@ static bool learn(struct esc_known_thread *known, pid_t tid) {
 		return false;
 	ESC_ARENA(arena);
 	const char *pid = status_field(directory, "\nTgid:", &arena);
-	*known = (struct esc_known_thread){ tid, pid ? (pid_t)strtol(pid, NULL, 10) : tid, exe };
+	known->tid = tid;
+	known->pid = pid ? (pid_t)strtol(pid, NULL, 10) : tid;
+	known->exe = exe;
 	return true;
 }
 
@@ -66,9 +68,9 @@ void esc_identify(struct esc_callers *callers, fuse_req_t req, struct esc_identi
 	ret->arena = (struct esc_arena){ 0 };
 	if (!ret->tid)
 		return;
-	ESC_LOCKED(&callers->mutex);
 	struct esc_known_thread *known =
 		&callers->threads[(size_t)ret->tid % ESC_COUNT(callers->threads)];
+	ESC_LOCKED(&known->mutex);
 	if (known->tid == ret->tid && read_exe(known, ret))
 		return;
 	ret->caller.pid = ret->tid;
@@ -103,6 +105,11 @@ bool esc_identity_shares_pid_namespace(const struct esc_identity *identity) {
 
 void esc_identity_done(struct esc_identity *identity) {
 	esc_arena_done(&identity->arena);
+}
+
+void esc_callers_init(struct esc_callers *callers) {
+	for (size_t i = 0; i < ESC_COUNT(callers->threads); i++)
+		callers->threads[i] = (struct esc_known_thread){ PTHREAD_MUTEX_INITIALIZER };
 }
 
 void esc_callers_done(struct esc_callers *callers) {

@@ -12,8 +12,8 @@
 /* Recent callers. A file that is open in /proc never comes to mean a later thread of the same id.
  */
 struct esc_callers {
-	pthread_mutex_t mutex;
 	struct esc_known_thread {
+		pthread_mutex_t mutex;
 		pid_t tid, pid;
 		int exe; /* its link in /proc, open if tid is not 0 */
 	} threads[64];
@@ -30,6 +30,7 @@ struct esc_identity {
 	ESC_AUTO(esc_identity_done) struct esc_identity name;                                      \
 	esc_identify((callers), (req), &(name))
 
+void esc_callers_init(struct esc_callers *callers);
 void esc_callers_done(struct esc_callers *callers);
 
 /* Leaves the groups unknown, and anything else that it cannot learn. */

@@ -111,9 +111,8 @@ static int run(struct esc_fs *fs, struct esc_err *err) {
 
 int esc_mount_serve(struct esc_service *service, const struct esc_mount_options *options,
 		    struct esc_err *err) {
-	struct esc_fs fs = { .service = service,
-			     .options = options,
-			     .callers = { PTHREAD_MUTEX_INITIALIZER } };
+	struct esc_fs fs = { .service = service, .options = options };
+	esc_callers_init(&fs.callers);
 	int rc = esc_shared_new(&fs.shared, err);
 	if (rc < 0)
 		return rc;

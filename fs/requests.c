@@ -7,18 +7,23 @@
 #include <unistd.h>
 
 enum {
+	/* One is kept busy by eight clients, mostly in the kernel. A second saves about a tenth. */
+	READERS = 2,
 	WORKERS_MAX = 32,
-	NUDGE_SIGNAL = SIGURG, /* gets the reader out of read() */
+	NUDGE_SIGNAL = SIGURG, /* gets a reader out of read() */
 };
 
 struct esc_requests {
 	struct esc_fs *fs;
-	pthread_t reader, workers[WORKERS_MAX];
-	atomic_bool stopping, ended;
+	pthread_t readers[READERS], workers[WORKERS_MAX];
+	size_t reader_count;
+	atomic_size_t readers_ended;
+	atomic_bool stopping;
 
 	pthread_mutex_t mutex;
 	pthread_cond_t work, slot_freed;
 	size_t worker_count, idle_count;
+	bool no_more_work;
 	struct esc_slot *free[ESC_SLOTS]; /* a stack, so that few slots are ever touched */
 	size_t free_count;
 	struct esc_slot *queue[ESC_SLOTS];
@@ -66,7 +71,7 @@ static struct esc_slot *next_work(struct esc_requests *requests, struct esc_slot
 		pthread_cond_signal(&requests->slot_freed);
 	}
 	requests->idle_count++;
-	while (!requests->queue_count && !requests->ended)
+	while (!requests->queue_count && !requests->no_more_work)
 		pthread_cond_wait(&requests->work, &requests->mutex);
 	requests->idle_count--;
 	if (!requests->queue_count)
@@ -88,16 +93,19 @@ static int add_worker(struct esc_requests *requests) {
 	return -error;
 }
 
-/* Returns a free slot in exchange. */
-static struct esc_slot *hand_on(struct esc_requests *requests, struct esc_slot *slot) {
+static struct esc_slot *take_slot(struct esc_requests *requests) {
+	ESC_LOCKED(&requests->mutex);
+	while (!requests->free_count)
+		pthread_cond_wait(&requests->slot_freed, &requests->mutex);
+	return requests->free[--requests->free_count];
+}
+
+static void hand_on(struct esc_requests *requests, struct esc_slot *slot) {
 	ESC_LOCKED(&requests->mutex);
 	requests->queue[(requests->queue_start + requests->queue_count++) % ESC_SLOTS] = slot;
 	if (requests->queue_count > requests->idle_count && requests->worker_count < WORKERS_MAX)
 		(void)add_worker(requests); /* there is one already */
 	pthread_cond_signal(&requests->work);
-	while (!requests->free_count)
-		pthread_cond_wait(&requests->slot_freed, &requests->mutex);
-	return requests->free[--requests->free_count];
 }
 
 /* Returns 1 with a request, 0 if there is none yet, or -errno when there will be no more. */
@@ -110,13 +118,15 @@ static int receive(struct esc_requests *requests, struct esc_slot *slot) {
 
 static void *read_requests(void *context) {
 	struct esc_requests *requests = context;
-	struct esc_slot *slot = &requests->fs->shared->slots[0];
+	struct esc_slot *slot = take_slot(requests);
 	for (int rc = 0; rc >= 0 && !requests->stopping;) {
 		rc = receive(requests, slot);
-		if (rc > 0 && !run(requests, slot, ESC_NO_WAIT))
-			slot = hand_on(requests, slot);
+		if (rc > 0 && !run(requests, slot, ESC_NO_WAIT)) {
+			hand_on(requests, slot);
+			slot = take_slot(requests);
+		}
 	}
-	requests->ended = true;
+	requests->readers_ended++;
 	eventfd_write(requests->fs->wake, 1);
 	return NULL;
 }
@@ -137,7 +147,7 @@ static int greet(struct esc_requests *requests, struct esc_err *err) {
 static void stop_workers(struct esc_requests *requests) {
 	{
 		ESC_LOCKED(&requests->mutex);
-		requests->ended = true;
+		requests->no_more_work = true;
 		pthread_cond_broadcast(&requests->work);
 	}
 	for (size_t i = 0; i < requests->worker_count; i++)
@@ -157,6 +167,16 @@ static void allow_nudges(void) {
 	pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
 }
 
+static int start_threads(struct esc_requests *requests, struct esc_err *err) {
+	int rc = add_worker(requests);
+	while (rc == 0 && requests->reader_count < READERS) {
+		rc = -pthread_create(&requests->readers[requests->reader_count], NULL,
+				     read_requests, requests);
+		requests->reader_count += rc == 0;
+	}
+	return rc < 0 ? esc_fail(err, rc, "cannot start a thread: %s", strerror(-rc)) : 0;
+}
+
 int esc_requests_start(struct esc_fs *fs, struct esc_requests **ret, struct esc_err *err) {
 	struct esc_requests *requests = calloc(1, sizeof(*requests));
 	if (!requests)
@@ -165,27 +185,22 @@ int esc_requests_start(struct esc_fs *fs, struct esc_requests **ret, struct esc_
 	pthread_mutex_init(&requests->mutex, NULL);
 	pthread_cond_init(&requests->work, NULL);
 	pthread_cond_init(&requests->slot_freed, NULL);
-	for (size_t i = ESC_SLOTS - 1; i > 0; i--) /* the reader starts with slot 0 */
+	for (size_t i = ESC_SLOTS; i-- > 0;)
 		requests->free[requests->free_count++] = &fs->shared->slots[i];
 	allow_nudges();
 
 	int rc = greet(requests, err);
-	if (rc == 0) {
-		rc = add_worker(requests);
-		if (rc == 0)
-			rc = -pthread_create(&requests->reader, NULL, read_requests, requests);
-		if (rc < 0)
-			esc_err_prefix(err, "cannot start a thread: %s", strerror(-rc));
-	}
+	if (rc == 0)
+		rc = start_threads(requests, err);
 	if (rc < 0)
-		stop_workers(requests);
+		esc_requests_stop(requests);
 	else
 		*ret = requests;
 	return rc;
 }
 
 bool esc_requests_ended(struct esc_requests *requests) {
-	return requests->ended;
+	return requests->readers_ended > 0;
 }
 
 void esc_requests_stop(struct esc_requests *requests) {
@@ -193,10 +208,12 @@ void esc_requests_stop(struct esc_requests *requests) {
 		return;
 	requests->stopping = true;
 	/* A nudge that comes just before read() is lost, so repeat it. */
-	while (!requests->ended) {
-		pthread_kill(requests->reader, NUDGE_SIGNAL);
+	while (requests->readers_ended < requests->reader_count) {
+		for (size_t i = 0; i < requests->reader_count; i++)
+			pthread_kill(requests->readers[i], NUDGE_SIGNAL);
 		usleep(1000);
 	}
-	pthread_join(requests->reader, NULL);
+	for (size_t i = 0; i < requests->reader_count; i++)
+		pthread_join(requests->readers[i], NULL);
 	stop_workers(requests);
 }

@@ -1,6 +1,6 @@
 /* Reads requests into slots and has them answered.
  *
- * One thread reads, and tries each request without waiting for anything. A handler that would have
+ * The threads that read try each request without waiting for anything. A handler that would have
  * to wait gives up with -EWOULDBLOCK, having changed nothing that matters, and a worker runs the
  * request again from its slot. */
 #pragma once

@@ -3,7 +3,7 @@
 #include "fs/draft.h"
 
 enum {
-	/* More than this takes too long to hash or copy on the request thread. */
+	/* More than this takes too long to hash or copy on a thread that reads requests. */
 	QUICK_BYTES = 64 * 1024,
 	OVERTAKEN = 1,
 };

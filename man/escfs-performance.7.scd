@@ -6,7 +6,52 @@ escfs-performance - how fast escfs is, and how that is measured
 
 # FIGURES
 
-TABLE
+[[ *Work*
+:[ *Beside*
+:] *Time*
+:] *Ratio*
+:] *Target*
+|  open+read+close, 1 client
+:  tmpfs
+:  41 us
+:  6.3x
+:  7x
+|  open+read+close, 8 clients
+:  tmpfs
+:  20 us
+:  6.5x
+:  7x
+|  stat
+:  tmpfs
+:  3.0 us
+:  1.28x
+:  1.5x
+|  eval wide10
+:  libyaml parsing it
+:  232 ms
+:  2.8x
+:  3x
+|  eval wide10
+:  wide
+:  209 ms
+:  7.6x
+:  12x
+|  eval diamond
+:  typical
+:  6.9 ms
+:  1.35x
+:  3x
+|  eval chain
+:  typical
+:  11 ms
+:  2.2x
+:  3x
+
+Evaluating _wide10_ takes 55 MB at its peak; the target is 100 MB.
+
+This is one run on a virtual machine with 2 cores of an AMD EPYC, Linux 7.3,
+libfuse 3.14 and gcc 12. The machine is noisy, and the ratios of the first, second
+and fourth rows vary by about a tenth between runs, so a run can miss one of them.
 
 # METHOD
 
