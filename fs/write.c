@@ -160,9 +160,9 @@ static ino_t ino_of(struct esc_table *table, const struct esc_handle *handle) {
 static int review_draft(fuse_req_t req, const struct fuse_file_info *info, enum occasion occasion) {
 	struct esc_fs *fs = esc_fs_of(req);
 	const struct esc_handle *handle = handle_of(&fs->table, info);
-	if (!handle->writes)
-		return 0;
 	struct review review = { fs, esc_at(&fs->table, handle->draft) };
+	if (!review.draft || !handle->writes)
+		return 0;
 	int rc = begin_review(&review);
 	if (rc > 0) {
 		rc = occasion == CLOSE ? judge_close(req, &review, ino_of(&fs->table, handle))

@@ -137,7 +137,7 @@ static int make_value(struct job *job, const struct esc_node *old, const struct 
 	    (old ? esc_node_is_secret(old) : overrides_secret(assignment)))
 		return replace_secret(job, ret);
 	int rc = parse(job, ret, job->err);
-	if (rc == 0 && *ret && !assignment->is_string)
+	if (rc == 0 && !assignment->is_string)
 		assignment->warning = loss_in(assignment->value, *ret);
 	if (rc < 0 || assignment->secrecy == ESC_AS_PLAINTEXT)
 		return rc;
