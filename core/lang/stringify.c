@@ -93,8 +93,3 @@ void esc_stringify(struct esc_buf *buf, const struct esc_value *value) {
 		buf->failed = true;
 	write_bare(&writer, value, 0);
 }
-
-void esc_stringify_quoted(struct esc_buf *buf, const struct esc_value *value) {
-	ESC_AUTO(writer_done) struct writer writer = { buf };
-	write_quoted(&writer, value, 0);
-}

@@ -125,18 +125,18 @@ static void move_tag(struct esc_transaction *transaction, const char *tag,
 	item->tag_moved = revision != record->latest;
 	if (!item->tag_moved)
 		return;
-	transaction->kind = "tag";
 	esc_step_tag(transaction, record,
 		     (struct esc_tag){ esc_str_of(tag), record->latest, transaction->mark });
 	struct esc_str path =
 		esc_arena_printf(transaction->arena, "%s/@%s", record->name.text, tag);
 	esc_transaction_audit(transaction, record,
-			      (struct esc_event){ .path = path, .revision = record->latest });
+			      (struct esc_event){ .kind = ESC_STR("tag"),
+						  .path = path,
+						  .revision = record->latest });
 }
 
 static int apply_one(struct esc_transaction *transaction, const struct esc_application *application,
 		     struct esc_applied *item, struct esc_err *err) {
-	transaction->kind = "save";
 	int rc = esc_transaction_read(transaction, &item->name, &transaction->record, err);
 	if (rc == 0 && item->effect != ESC_CREATED)
 		rc = read_existing(transaction, application, item, err);
@@ -159,10 +159,11 @@ static int apply_one(struct esc_transaction *transaction, const struct esc_appli
 	item->before = esc_arena_copy(application->arena, item->before);
 	item->after = saved ? esc_arena_copy(application->arena, *saved) : item->before;
 	item->revision = record->latest;
-	transaction->kind = item->effect == ESC_CREATED ? "create" : "save";
+	struct esc_str kind = item->effect == ESC_CREATED ? ESC_STR("create") : ESC_STR("save");
 	if (saved)
-		esc_transaction_audit(transaction, record,
-				      (struct esc_event){ .revision = record->latest });
+		esc_transaction_audit(
+			transaction, record,
+			(struct esc_event){ .kind = kind, .revision = record->latest });
 	if (application->tag)
 		move_tag(transaction, application->tag, item);
 	return application->arena->exhausted ? esc_fail_memory(err) : 0;

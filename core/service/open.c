@@ -4,6 +4,7 @@
 #include "core/service/audit.h"
 #include "core/service/evaluation.h"
 #include "core/service/guard.h"
+#include "core/service/tree.h"
 
 static struct esc_str path_of(const struct esc_ref *ref, const char *file,
 			      struct esc_arena *arena) {
@@ -93,7 +94,8 @@ int esc_env_definition(struct esc_service *service, const struct esc_caller *cal
 	const struct esc_record *record = held->content;
 	const struct esc_cipher *cipher = NULL;
 	struct esc_str text;
-	struct esc_event event = { .path = path_of(ref, "/.esc/definition.yaml", arena),
+	struct esc_event event = { .path = path_of(ref, "/" ESC_META_DIR "/" ESC_DEFINITION_FILE,
+						   arena),
 				   .detail = esc_str_of(decrypt ? "decrypted" : "") };
 	rc = esc_guard_rights(record, caller, decrypt ? ESC_MAY_SAVE : ESC_READ, err);
 	if (rc == 0)
@@ -148,11 +150,8 @@ struct found {
 };
 
 static int add_found(struct found *found, const struct esc_name *name, struct esc_err *err) {
-	found->names = esc_arena_grow(found->arena, found->names, found->count, sizeof(*name));
-	if (!found->names)
-		return esc_fail_memory(err);
-	found->names[found->count++] = *name;
-	return 0;
+	ESC_APPEND(found->arena, found->names, found->count, *name);
+	return found->arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
 static int find_below(struct found *found, const struct esc_name *name, struct esc_err *err) {

@@ -150,11 +150,9 @@ int esc_step_confirm(struct esc_transaction *transaction, struct esc_record *rec
 	struct esc_evaluation evaluation = checker(transaction, record, &arena);
 	int rc = check(&evaluation, definition, err);
 	note_check(transaction, &evaluation, rc);
-	const char *kind = transaction->kind;
-	transaction->kind = "regrant";
-	esc_transaction_record(transaction, record,
-			       (struct esc_event){ .revision = record->latest });
-	transaction->kind = kind;
+	esc_transaction_record(
+		transaction, record,
+		(struct esc_event){ .kind = ESC_STR("regrant"), .revision = record->latest });
 	return rc < 0 ? rc : add_grants(transaction, &evaluation, &(struct esc_names){ 0 }, err);
 }
 

@@ -50,6 +50,8 @@ void esc_transaction_audit(struct esc_transaction *transaction, const struct esc
 	struct esc_event whole =
 		esc_event_of(transaction->caller, transaction->kind,
 			     event.path.len ? event.path : esc_str_of(record->name.text), 0);
+	if (event.kind.len)
+		whole.kind = event.kind;
 	whole.revision = event.revision;
 	whole.detail = event.detail;
 	whole.subjects = (struct esc_ids){ &record->id, 1 };

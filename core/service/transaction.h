@@ -33,7 +33,7 @@ int esc_transaction_read(struct esc_transaction *transaction, const struct esc_n
 void esc_transaction_add(struct esc_transaction *transaction, struct esc_action action);
 /* Stores the record as it will stand when the plan returns. */
 void esc_transaction_store(struct esc_transaction *transaction, const struct esc_record *record);
-/* Stores it and audits that. The path is the record's unless the event has one, and the kind is
+/* Stores it and audits that. Unless the event has its own, the path is the record's and the kind is
  * the transaction's; of the rest, only the revision and the detail are read. */
 void esc_transaction_record(struct esc_transaction *transaction, const struct esc_record *record,
 			    struct esc_event event);
