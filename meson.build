@@ -25,10 +25,12 @@ add_project_arguments(
   language: 'c',
 )
 
+curl = dependency('libcurl', version: '>= 7.85')
 crypto = dependency('libcrypto', version: '>= 3.0')
 fuse = dependency('fuse3', version: '>= 3.10')
 jansson = dependency('jansson')
 pcre2 = dependency('libpcre2-8')
+pq = dependency('libpq', required: get_option('postgres'))
 sqlite = dependency('sqlite3')
 threads = dependency('threads')
 yaml = dependency('yaml-0.1')
@@ -40,7 +42,7 @@ subdir('core')
 subdir('fs')
 subdir('client')
 
-escfs = executable('escfs', cli_sources, dependencies: [fs, local], install: true)
+escfs = executable('escfs', cli_sources, dependencies: [fs, local, providers], install: true)
 
 subdir('man')
 subdir('tests')

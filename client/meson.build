@@ -1,1 +1,3 @@
+subdir('http')
+subdir('providers')
 subdir('cli')

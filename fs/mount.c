@@ -93,7 +93,7 @@ static int run(struct esc_fs *fs, struct esc_err *err) {
 		return news;
 	fs->wake = wake;
 
-	esc_service_listen(fs->service, esc_push_listen, fs);
+	esc_service_listen(fs->service, &(struct esc_listener){ fs, esc_push_listen });
 	int rc = make_top(fs, err);
 	if (rc == 0)
 		rc = make_session(fs, err);
@@ -104,7 +104,7 @@ static int run(struct esc_fs *fs, struct esc_err *err) {
 		rc = serve(fs, signals, news, err);
 	if (fs->session)
 		fuse_session_destroy(fs->session);
-	esc_service_listen(fs->service, NULL, NULL);
+	esc_service_listen(fs->service, NULL);
 	int flushed = esc_backlog_stop(fs->service, err);
 	return rc < 0 ? rc : flushed;
 }

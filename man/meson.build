@@ -1,11 +1,16 @@
 scdoc = find_program('scdoc', required: false)
 pages = [
   'escfs.1',
+  'escfs-config.5',
   'escfs-edit.1',
   'escfs-language.5',
   'escfs-manage.1',
   'escfs-open.1',
+  'escfs-oidc.7',
   'escfs-performance.7',
+  'escfs-plugins.7',
+  'escfs-providers.7',
+  'escfs-rotation.7',
   'escfs-security.7',
   'escfs-tree.5',
 ]

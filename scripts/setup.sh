@@ -42,7 +42,7 @@ need_packages() {
 # Builds into $ESCFS_BUILD. The arguments name further packages; $ESCFS_MESON_OPTIONS goes to meson.
 build() {
 	need_packages gcc libc6-dev meson ninja-build pkg-config scdoc fuse3 libfuse3-dev \
-		libjansson-dev libpcre2-dev libsqlite3-dev libssl-dev libyaml-dev "$@"
+		libcurl4-openssl-dev libjansson-dev libpcre2-dev libpq-dev libsqlite3-dev libssl-dev libyaml-dev "$@"
 	local options log
 	read -ra options <<<"${ESCFS_MESON_OPTIONS:-}"
 	if [[ ! -f $ESCFS_BUILD/build.ninja ]]; then

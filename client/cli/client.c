@@ -51,8 +51,14 @@ static int assemble(struct esc_client *client, struct esc_cli *cli,
 		rc != 0 ? rc : esc_local_open(client->store, client->master, &client->source, err);
 	if (made < 0)
 		return made;
-	struct esc_service_options options = { client->source, .report = report,
-					       .audit_retention = settings->audit_retention };
+	struct esc_service_options options = {
+		.source = client->source,
+		.providers = esc_provider_table(settings->providers),
+		.report = report,
+		.audit_retention = settings->audit_retention,
+		.leases = client->leases,
+		.issuer = settings->issuer,
+	};
 	rc = esc_service_new(&options, &client->service, err);
 	return rc < 0 ? rc : made;
 }

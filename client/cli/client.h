@@ -7,6 +7,7 @@
 #include "core/store/store.h"
 
 struct esc_client {
+	struct esc_lease_terms leases; /* set them before it is opened */
 	struct esc_service *service;
 	struct esc_caller caller;
 

@@ -8,7 +8,9 @@
 #include "client/cli/help.h"
 #include "client/cli/io.h"
 #include "client/cli/manage/commands.h"
+#include "client/cli/provider/commands.h"
 #include "client/cli/report.h"
+#include "client/cli/rotation/commands.h"
 #include "client/cli/show/commands.h"
 #include "core/base/secure.h"
 
@@ -40,7 +42,7 @@ static const struct esc_command *const commands[] = {
 	ESC_SHOW_COMMANDS,
 	ESC_EDIT_COMMANDS,
 	ESC_MANAGE_COMMANDS,
-	&esc_command_completion,
+	ESC_PROVIDER_COMMANDS ESC_ROTATION_COMMANDS &esc_command_completion,
 	&version,
 	&open_request,
 	&webhook,

@@ -15,4 +15,6 @@ cli_sources = files(
 subdir('completion')
 subdir('edit')
 subdir('manage')
+subdir('provider')
+subdir('rotation')
 subdir('show')

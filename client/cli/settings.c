@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "client/cli/provider/issuer.h"
 #include "core/base/duration.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
@@ -61,10 +62,8 @@ static int locate(const struct place *place, struct esc_arena *arena, const char
 
 static void read_store(const struct esc_node *node, struct esc_settings *settings,
 		       struct esc_diagnostics *diagnostics) {
-	if (settings->store)
-		esc_error(diagnostics, &node->key->place, "store is set twice");
-	else if (node->kind != ESC_STRING || !node->text.len ||
-		 memchr(node->text.ptr, '\0', node->text.len))
+	if (node->kind != ESC_STRING || !node->text.len ||
+	    memchr(node->text.ptr, '\0', node->text.len))
 		esc_error(diagnostics, &node->place, "store must be the path of a directory");
 	else
 		settings->store = esc_arena_copy(diagnostics->arena, node->text).ptr;
@@ -72,14 +71,52 @@ static void read_store(const struct esc_node *node, struct esc_settings *setting
 
 static void read_retention(const struct esc_node *node, struct esc_settings *settings,
 			   struct esc_diagnostics *diagnostics) {
-	if (settings->audit_retention)
-		esc_error(diagnostics, &node->key->place, "audit_retention is set twice");
-	else if (node->kind != ESC_STRING ||
-		 !esc_duration_parse(node->text, &settings->audit_retention) ||
-		 !settings->audit_retention)
+	if (node->kind != ESC_STRING ||
+	    !esc_duration_parse(node->text, &settings->audit_retention) ||
+	    !settings->audit_retention)
 		esc_error(diagnostics, &node->place,
 			  "audit_retention must be a duration above zero, such as 90d; leave it "
 			  "out to keep the log for ever");
+}
+
+static void read_network(const struct esc_node *node, struct esc_settings *settings,
+			 struct esc_diagnostics *diagnostics) {
+	esc_network_read(node, &settings->providers->network, diagnostics);
+}
+
+static void read_endpoints(const struct esc_node *node, struct esc_settings *settings,
+			   struct esc_diagnostics *diagnostics) {
+	esc_endpoints_read(node, &settings->providers->endpoints, diagnostics);
+}
+
+static void read_plugins(const struct esc_node *node, struct esc_settings *settings,
+			 struct esc_diagnostics *diagnostics) {
+	esc_plugins_read(node, &settings->providers->plugins, diagnostics);
+}
+
+static void read_issuer(const struct esc_node *node, struct esc_settings *settings,
+			struct esc_diagnostics *diagnostics) {
+	esc_issuer_read(node, &settings->issuer, diagnostics);
+}
+
+static const struct setting {
+	const char *name, *alias;
+	void (*read)(const struct esc_node *node, struct esc_settings *settings,
+		     struct esc_diagnostics *diagnostics);
+} known[] = {
+	{ "store", NULL, read_store },     { "audit_retention", "audit-retention", read_retention },
+	{ "network", NULL, read_network }, { "endpoints", NULL, read_endpoints },
+	{ "plugins", NULL, read_plugins }, { "issuer", NULL, read_issuer },
+};
+
+static const struct setting *setting_named(struct esc_suggestion *near) {
+	for (const struct setting *it = known; it < known + ESC_COUNT(known); it++) {
+		if (esc_str_is(near->typed, it->name) ||
+		    (it->alias && esc_str_is(near->typed, it->alias)))
+			return it;
+		esc_suggestion_offer(near, esc_str_of(it->name));
+	}
+	return NULL;
 }
 
 /* A misspelt setting is an error: ignoring it would quietly make a second store. */
@@ -91,18 +128,19 @@ static void read_mapping(const struct esc_node *root, struct esc_settings *setti
 		esc_error(diagnostics, &root->place, "the configuration must be a mapping");
 		return;
 	}
+	bool seen[ESC_COUNT(known)] = { 0 };
 	for (const struct esc_node *node = root->first; node; node = node->next) {
 		struct esc_suggestion near = { .typed = node->key->text };
-		esc_suggestion_offer(&near, ESC_STR("store"));
-		esc_suggestion_offer(&near, ESC_STR("audit_retention"));
-		if (esc_str_is(near.typed, "store"))
-			read_store(node, settings, diagnostics);
-		else if (esc_str_is(near.typed, "audit_retention") ||
-			 esc_str_is(near.typed, "audit-retention"))
-			read_retention(node, settings, diagnostics);
-		else
+		const struct setting *setting = setting_named(&near);
+		if (!setting) {
 			esc_error(diagnostics, &node->key->place, "unknown setting %s%s",
 				  ESC_QUOTE(near.typed), ESC_HINT(&near));
+		} else if (seen[setting - known]) {
+			esc_error(diagnostics, &node->key->place, "%s is set twice", setting->name);
+		} else {
+			seen[setting - known] = true;
+			setting->read(node, settings, diagnostics);
+		}
 	}
 }
 
@@ -126,14 +164,34 @@ static bool is_address(const char *store) {
 	return strstr(store, "://") || esc_str_starts(esc_str_of(store), "unix:");
 }
 
+/* `config` is the folder, or NULL if there is none. */
+static int read_folder(struct esc_arena *arena, const char *config, struct esc_settings *ret,
+		       struct esc_err *err) {
+	*ret = (struct esc_settings){ .providers = ESC_NEW(arena, struct esc_provider_setup, 1) };
+	if (!ret->providers)
+		return esc_fail_memory(err);
+	ret->providers->network.config_folder = config;
+	ret->providers->plugins.folder = config ? join(arena, config, "providers") : NULL;
+	return config ? read_config(arena, join(arena, config, "config.yaml"), ret, err) : 0;
+}
+
+int esc_settings_read_for_providers(struct esc_cli *cli, struct esc_settings *ret,
+				    struct esc_err *err) {
+	const char *config = variable(config_place.variable);
+	bool found = locate(&config_place, &cli->arena, &config, &(struct esc_err){ 0 }) == 0;
+	int rc = read_folder(&cli->arena, found ? config : NULL, ret, err);
+	ret->store = NULL;
+	return rc;
+}
+
 int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err) {
 	struct esc_arena *arena = &cli->arena;
 	const char *config = variable(config_place.variable);
-	struct esc_settings file = { 0 };
+	struct esc_settings file;
 	int rc = locate(&config_place, arena, &config, err);
 	if (rc == 0)
-		rc = read_config(arena, join(arena, config, "config.yaml"), &file, err);
-	if (rc < 0)
+		rc = read_folder(arena, config, &file, err);
+	if (rc != 0)
 		return rc;
 
 	const char *store = esc_cli_value(cli, &esc_flag_store, variable(store_place.variable));
@@ -148,7 +206,8 @@ int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_
 	if (!store && file.store)
 		store = join(arena, config, file.store);
 	rc = locate(&store_place, arena, &store, err);
-	*ret = (struct esc_settings){ store, join(arena, config, "master.key"),
-				      file.audit_retention };
+	*ret = file;
+	ret->store = store;
+	ret->master_key = join(arena, config, "master.key");
 	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
 }

@@ -11,6 +11,7 @@ enum {
 	ESC_IMPORT_DEPTH_MAX = 256,
 	/* One evaluation's memory, and its result with every reference written out. */
 	ESC_EVAL_BYTES_MAX = 512 * ESC_MIB,
-	/* What a provider may return. */
+	/* What a provider may return, and how long it may take. */
 	ESC_REPLY_BYTES_MAX = 16 * ESC_MIB,
+	ESC_CALL_SECONDS_MAX = 30,
 };

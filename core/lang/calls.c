@@ -23,39 +23,14 @@ const struct esc_signature *esc_callee_find(struct esc_scope *scope, const struc
 	return rc < 0 ? NULL : signature;
 }
 
-static void write_size(struct esc_buf *key, size_t size) {
-	uint32_t narrow = (uint32_t)size; /* no value is larger than ESC_EVAL_BYTES_MAX */
-	esc_buf_add(key, (struct esc_str){ (const char *)&narrow, sizeof(narrow) });
-}
-
-static void write_bytes(struct esc_buf *key, struct esc_str bytes) {
-	write_size(key, bytes.len);
-	esc_buf_add(key, bytes);
-}
-
-/* Not JSON, which would give two strings of invalid UTF-8 the same key. */
-static void write_value(struct esc_buf *key, const struct esc_value *value) {
-	esc_buf_putc(key, (char)(value->kind * 2 + !!(value->flags & ESC_SECRET)));
-	if (esc_value_is_scalar(value))
-		write_bytes(key, value->text);
-	if (!esc_value_is_container(value))
-		return;
-	write_size(key, value->count);
-	for (size_t i = 0; i < value->count && !key->failed; i++) {
-		if (value->kind == ESC_OBJECT)
-			write_bytes(key, value->members[i].key);
-		write_value(key, esc_value_child(value, i));
-	}
-}
-
 static struct esc_str key_of(struct esc_run *run, const struct esc_call *call) {
 	struct esc_buf *key = esc_run_scratch(run);
-	write_size(key, call->operation);
-	write_bytes(key, call->module->name);
-	write_bytes(key, call->provider);
-	write_bytes(key, call->path);
-	write_value(key, call->inputs);
-	write_value(key, call->state);
+	const struct esc_str texts[] = { call->module->name, call->provider, call->path };
+	esc_buf_putc(key, (char)call->operation);
+	for (size_t i = 0; i < ESC_COUNT(texts); i++)
+		esc_value_write_key(key, &(struct esc_value){ ESC_STRING, .text = texts[i] });
+	esc_value_write_key(key, call->inputs);
+	esc_value_write_key(key, call->state);
 	return esc_buf_keep(key, run->arena);
 }
 
@@ -77,7 +52,8 @@ static const struct asked *ask(const struct esc_application *application,
 				 .path = path,
 				 .inputs = application->operands[0],
 				 .state = state,
-				 .context = esc_scope_context(scope) };
+				 .context = esc_scope_context(scope),
+				 .index = run->result->pending.count };
 	call.key = key_of(run, &call);
 	struct asked *asked = esc_map_get(&run->calls, call.key);
 	if (asked)
@@ -122,19 +98,30 @@ static const struct esc_value *accept_answer(const struct esc_application *appli
 	const struct esc_place *place = application->expr->place;
 	if (answer.value)
 		return esc_make_copy(&(struct esc_maker){ run->arena, place }, answer.value);
-	if (answer.failure)
-		esc_error(run->diagnostics, place, "the provider failed: %s: %s",
-			  ESC_QUOTE(application->expr->callee->name), answer.failure);
+	if (!answer.failure)
+		return NULL;
+	struct esc_str path =
+		esc_document_path_at(application->scope->module.document, place, run->arena);
+	esc_error(run->diagnostics, place, "the provider failed: %s at %s: %s",
+		  ESC_QUOTE(application->expr->callee->name), ESC_QUOTE(path), answer.failure);
 	return NULL;
 }
 
 static const struct esc_value *unknown_output(const struct esc_application *application,
 					      const struct asked *asked,
 					      const struct esc_value *cause) {
-	const struct esc_schema *outputs = application->signature->outputs;
-	const struct esc_maker maker = { application->scope->run->arena, application->expr->place };
-	return esc_make_unknown(&maker, (struct esc_unknown){ esc_schema_types(outputs), outputs,
-							      asked ? &asked->call : NULL, cause });
+	const struct esc_signature *signature = application->signature;
+	struct esc_arena *arena = application->scope->run->arena;
+	const struct esc_value *unknown = esc_make_unknown(
+		&(struct esc_maker){ arena, application->expr->place },
+		(struct esc_unknown){ esc_schema_types(signature->outputs), signature->outputs,
+				      asked ? &asked->call : NULL, cause });
+	const struct esc_value *keys = signature->foresee && unknown->flags & ESC_HOLDS_CALL
+					       ? signature->foresee(application->operands[0], arena)
+					       : NULL;
+	return keys && keys->kind == ESC_OBJECT && !keys->rest
+		       ? esc_unknown_outline(arena, unknown, keys)
+		       : unknown;
 }
 
 static const struct esc_value *open_with(const struct esc_application *application,
@@ -174,7 +161,11 @@ static bool check_arguments(const struct esc_application *application) {
 	if (application->expr->function == ESC_FN_ROTATE &&
 	    application->operands[1]->kind != ESC_NULL)
 		valid &= esc_validate(&validation, signature->state, application->operands[1]);
-	return valid;
+	const char *objection = valid && signature->objection ? signature->objection(inputs) : NULL;
+	if (objection)
+		esc_error(run->diagnostics, application->expr->place, "invalid inputs: %s",
+			  objection);
+	return valid && !objection;
 }
 
 const struct esc_value *esc_callee_apply(const struct esc_application *application) {

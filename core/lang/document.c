@@ -2,6 +2,7 @@
 
 #include "core/base/limits.h"
 #include "core/base/suggest.h"
+#include "core/lang/node.h"
 #include "core/lang/parse.h"
 
 static void parse_description(struct esc_parser *parser, const struct esc_node *node) {
@@ -197,4 +198,21 @@ void esc_document_lint(const struct esc_document *document, struct esc_diagnosti
 int esc_fail_exhausted(struct esc_err *err) {
 	return esc_fail(err, -ENOMEM, "out of memory: one evaluation has a limit of %d MiB",
 			ESC_EVAL_BYTES_MAX / ESC_MIB);
+}
+
+struct esc_str esc_document_path_at(const struct esc_document *document,
+				    const struct esc_place *place, struct esc_arena *arena) {
+	ESC_BUF(path);
+	esc_buf_puts(&path, ESC_VALUES);
+	for (const struct esc_node *node = document->values_node;
+	     node && !esc_node_is_call(node);) {
+		size_t index = 0;
+		for (node = node->first; node && node->place.end.byte <= place->begin.byte; index++)
+			node = node->next;
+		if (node)
+			esc_step_write(&path, (struct esc_step){ node->key ? node->key->text
+									   : (struct esc_str){ 0 },
+								 index });
+	}
+	return esc_buf_keep(&path, arena);
 }

@@ -42,6 +42,10 @@ const struct esc_document *esc_document_parse(struct esc_arena *arena, struct es
 const struct esc_rotation_site *esc_document_site(const struct esc_document *document,
 						  struct esc_str path);
 
+/* The path, such as `values.db.login`, of the outermost call that holds a place. */
+struct esc_str esc_document_path_at(const struct esc_document *document,
+				    const struct esc_place *place, struct esc_arena *arena);
+
 /* Adds the warnings for whoever saves it: unquoted numbers that will not read back as typed. */
 void esc_document_lint(const struct esc_document *document, struct esc_diagnostics *diagnostics);
 

@@ -22,12 +22,23 @@ struct esc_module {
 	const struct esc_cipher *cipher; /* NULL if there is no key */
 	void *identity;                  /* the host's own */
 	bool is_private; /* the reader may not see its text, so diagnostics do not */
+	const struct esc_origin *origin; /* the host's own too */
 };
+
+/* These two are given inputs that fit their schema, but of which any part may still be unknown. */
+
+/* What is wrong with them that a schema cannot say, as fixed text; or NULL. */
+typedef const char *esc_objection_fn(const struct esc_value *inputs);
+/* An object with exactly the keys that the result will have, whatever its values; or NULL. */
+typedef const struct esc_value *esc_foresight_fn(const struct esc_value *inputs,
+						 struct esc_arena *arena);
 
 /* A NULL schema accepts everything. `rotateOnly: [NAME...]`, beside the `properties` of any object
  * in a rotator's inputs, marks those that only rotation needs. */
 struct esc_signature {
 	const struct esc_schema *inputs, *state, *outputs;
+	esc_objection_fn *objection; /* may be NULL */
+	esc_foresight_fn *foresee;   /* may be NULL */
 };
 
 enum esc_operation {
@@ -48,6 +59,7 @@ struct esc_call {
 	const struct esc_value *inputs; /* an object; only skipped rotate-only inputs are unknown */
 	const struct esc_value *state;  /* an object or null */
 	const struct esc_value *context; /* what `${context}` is there */
+	size_t index;                    /* among the result's pending calls, if it is one */
 };
 
 /* With neither field set, the call is pending. */

@@ -57,6 +57,12 @@ static const struct esc_value *merge(struct esc_arena *arena, const struct esc_v
 		return esc_make_unknown(&maker,
 					(struct esc_unknown){ esc_value_types(top), .cause = top });
 	}
+	if (top->kind == ESC_UNKNOWN && top->unknown->outline) { /* the base may add keys */
+		struct esc_unknown blurred = *top->unknown;
+		blurred.outline = NULL;
+		maker.flags = top->flags;
+		return esc_make_unknown(&maker, blurred);
+	}
 	/* An unknown beneath the top hides the base too: it may turn out to seal it. */
 	if (top->kind != ESC_OBJECT || top->rest)
 		return top;

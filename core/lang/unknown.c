@@ -42,6 +42,22 @@ const struct esc_value *esc_unknown_item(struct esc_arena *arena, const struct e
 	return part_of(arena, unknown, ESC_ARRAY, esc_schema_item(unknown->unknown->schema, index));
 }
 
+const struct esc_value *esc_unknown_outline(struct esc_arena *arena,
+					    const struct esc_value *unknown,
+					    const struct esc_value *keys) {
+	const struct esc_maker maker = { arena, unknown->place };
+	struct esc_member *members = ESC_NEW(arena, struct esc_member, keys->count);
+	for (size_t i = 0; members && i < keys->count; i++) {
+		members[i].key = keys->members[i].key;
+		members[i].value = esc_unknown_member(arena, unknown, members[i].key);
+		if (!members[i].value)
+			return unknown;
+	}
+	struct esc_unknown outlined = *unknown->unknown;
+	outlined.outline = esc_make_sorted_object(&maker, members, keys->count, NULL);
+	return esc_make_unknown(&maker, outlined);
+}
+
 /* Causes form chains of any length and share their parts, hence a queue and a set. */
 struct search {
 	struct esc_arena scratch;

@@ -11,9 +11,16 @@ struct esc_unknown {
 	const struct esc_schema *schema; /* what else is known of it, or NULL */
 	const struct esc_call *call;     /* the call whose result it is, or NULL */
 	const struct esc_value *cause;   /* the value it is computed from, or NULL */
+	/* If it is an object whose keys are certain: those, with unknown values. Otherwise NULL. */
+	const struct esc_value *outline;
 };
 
 const struct esc_value *esc_make_unknown(const struct esc_maker *maker, struct esc_unknown unknown);
+
+/* The same unknown, with the keys of an object as its outline. */
+const struct esc_value *esc_unknown_outline(struct esc_arena *arena,
+					    const struct esc_value *unknown,
+					    const struct esc_value *keys);
 
 /* The kinds that any value is, or may turn out to be. */
 unsigned esc_value_types(const struct esc_value *value);

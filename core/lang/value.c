@@ -187,3 +187,27 @@ const char *esc_kind_name(enum esc_kind kind) {
 	};
 	return names[kind];
 }
+
+static void write_size(struct esc_buf *key, size_t size) {
+	uint32_t narrow = (uint32_t)size; /* no value is larger than ESC_EVAL_BYTES_MAX */
+	esc_buf_add(key, (struct esc_str){ (const char *)&narrow, sizeof(narrow) });
+}
+
+static void write_bytes(struct esc_buf *key, struct esc_str bytes) {
+	write_size(key, bytes.len);
+	esc_buf_add(key, bytes);
+}
+
+void esc_value_write_key(struct esc_buf *key, const struct esc_value *value) {
+	esc_buf_putc(key, (char)(value->kind * 2 + !!(value->flags & ESC_SECRET)));
+	if (esc_value_is_scalar(value))
+		write_bytes(key, value->text);
+	if (!esc_value_is_container(value))
+		return;
+	write_size(key, value->count);
+	for (size_t i = 0; i < value->count && !key->failed; i++) {
+		if (value->kind == ESC_OBJECT)
+			write_bytes(key, value->members[i].key);
+		esc_value_write_key(key, esc_value_child(value, i));
+	}
+}

@@ -2,6 +2,7 @@
  * arenas of everything it was made from. Threads may share them. */
 #pragma once
 
+#include "core/base/buf.h"
 #include "core/lang/text.h"
 
 enum esc_kind {
@@ -99,6 +100,9 @@ const struct esc_value *esc_value_member(const struct esc_value *object, struct 
 size_t esc_value_find(const struct esc_value *object, struct esc_str key);
 /* Orders by contents alone. Numbers compare by their text. */
 int esc_value_compare(const struct esc_value *a, const struct esc_value *b);
+/* Bytes that are equal for two values just if their contents and their secrecy are. JSON would
+ * not do: it writes all invalid UTF-8 alike. */
+void esc_value_write_key(struct esc_buf *key, const struct esc_value *value);
 
 static inline bool esc_value_is_scalar(const struct esc_value *value) {
 	return value->kind <= ESC_STRING;

@@ -2,7 +2,6 @@
 
 #include "core/service/context.h"
 #include "core/service/grant.h"
-#include "core/service/resolve.h"
 #include "core/service/transaction.h"
 
 /* A module's identity. */
@@ -70,8 +69,7 @@ static int granted_import(struct esc_evaluation *evaluation, const struct esc_im
 		rc = find_record(evaluation, NULL, name, ret_held, ret, err);
 	if (rc != 0 || esc_change_grants(evaluation->pending, &(*ret)->id, &importer->id))
 		return rc;
-	return esc_grant_check(service, *ret, importer, dependent, &evaluation->rests_on_groups,
-			       err);
+	return esc_grant_check(service, *ret, importer, dependent, &evaluation->is_volatile, err);
 }
 
 static void note_subject(struct esc_evaluation *evaluation, const struct esc_record *record) {
@@ -92,13 +90,16 @@ static int fill(struct esc_evaluation *evaluation, const struct esc_record *reco
 		struct esc_err *err) {
 	struct esc_source *source = evaluation->service->source;
 	note_subject(evaluation, record);
+	struct esc_origin *origin = ESC_NEW(evaluation->arena, struct esc_origin, 1);
 	*ret = (struct loaded){
 		.module = { .document = esc_document_parse(evaluation->arena, label, text),
-			    .identity = ret },
+			    .identity = ret,
+			    .origin = origin },
 		.importer = { record->id, record->policy.uid, record->name },
 	};
-	if (!ret->module.document)
+	if (!ret->module.document || !origin)
 		return esc_fail_exhausted(err);
+	*origin = (struct esc_origin){ record->name, record->id, record->flushed };
 	return source->ops->cipher(source, record, evaluation->arena, &ret->module.cipher, err);
 }
 
@@ -163,6 +164,35 @@ static int load(void *context, const struct esc_module *importer, struct esc_str
 	return rc;
 }
 
+static enum esc_mode mode_of(const struct esc_evaluation *evaluation) {
+	if (evaluation->check)
+		return ESC_MODE_CHECK;
+	return evaluation->errand && evaluation->errand->rotate ? ESC_MODE_ROTATE : ESC_MODE_OPEN;
+}
+
+static int run(struct esc_evaluation *evaluation, struct esc_program *program,
+	       struct esc_err *err) {
+	if (evaluation->errand) {
+		evaluation->errand->leases = evaluation->service->leases;
+		return esc_resolve(program, evaluation->errand, &evaluation->result, err);
+	}
+	int rc = esc_program_run(program, &(struct esc_map){ 0 }, evaluation->arena,
+				 &evaluation->result, err);
+	evaluation->is_volatile |= program->lacks_provider;
+	if (rc < 0 || !evaluation->result.pending.count ||
+	    esc_diagnostics_have_errors(&evaluation->result.diagnostics))
+		return rc;
+	struct esc_program *kept = ESC_NEW(evaluation->arena, struct esc_program, 1);
+	if (!kept)
+		return esc_fail_exhausted(err);
+	*kept = *program;
+	*program = (struct esc_program){ 0 };
+	kept->arena = NULL;
+	kept->request.loader = (struct esc_loader){ 0 };
+	evaluation->program = kept;
+	return 0;
+}
+
 int esc_evaluate_text(struct esc_evaluation *evaluation, struct esc_str label, struct esc_str text,
 		      struct esc_err *err) {
 	const struct esc_record *record = evaluation->record;
@@ -173,19 +203,24 @@ int esc_evaluate_text(struct esc_evaluation *evaluation, struct esc_str label, s
 	evaluation->root = host.root.module;
 	evaluation->root.name = esc_arena_copy(
 		evaluation->arena, esc_str_of(esc_name_from(&record->name, ESC_PROJECT)));
-	struct esc_request request = {
-		.mode = evaluation->check ? ESC_MODE_CHECK : ESC_MODE_OPEN,
-		.check_shows_secrets = true,
-		.root = evaluation->root,
-		.loader = { &host, load },
+	ESC_AUTO(esc_program_done)
+	struct esc_program program = {
+		{
+			.mode = mode_of(evaluation),
+			.check_shows_secrets = true,
+			.rotate_paths = evaluation->rotate_paths.items,
+			.rotate_path_count = evaluation->rotate_paths.count,
+			.root = evaluation->root,
+			.loader = { &host, load },
+		},
+		evaluation->service->providers,
+		evaluation->arena,
 	};
 	evaluation->root.identity = NULL;
 	rc = esc_context_make(evaluation->user, esc_name_ancestor(&record->name, ESC_ORG).text,
-			      evaluation->arena, &request.context, err);
-	if (rc < 0)
-		return rc;
-	return esc_resolve(&request, evaluation->service->providers, evaluation->arena,
-			   &evaluation->result, err);
+			      evaluation->lifetime, evaluation->arena, &program.request.context,
+			      err);
+	return rc < 0 ? rc : run(evaluation, &program, err);
 }
 
 int esc_evaluate_revision(struct esc_evaluation *evaluation, uint32_t revision,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/service/catalog.h"
+#include "core/service/resolve.h"
 
 struct esc_evaluation {
 	struct esc_service *service;
@@ -14,12 +15,19 @@ struct esc_evaluation {
 	const struct esc_caller *author;
 	const struct esc_change *pending; /* what is being saved with it, or NULL */
 
+	/* Has providers called; with its `rotate` set, it also rotates. Without it, and unless this
+	 * is a check, their calls are left pending and `program` is kept to answer them later. */
+	struct esc_errand *errand;
+	struct esc_names rotate_paths; /* none for all */
+	int64_t lifetime;              /* for `context.pulumi.openDuration`; 0 for the default */
+
 	/* These are results. The last three are good after a failure too. */
 	struct esc_module root;
 	struct esc_result result;
-	struct esc_ids subjects; /* the environment and all that it imports */
-	bool rests_on_groups;    /* a grant turned on what the user database says */
-	int64_t modified;        /* when any of them last changed */
+	struct esc_program *program; /* NULL unless calls are left pending; esc_program_done() it */
+	struct esc_ids subjects;     /* the environment and all that it imports */
+	bool is_volatile;            /* it turned on the user database, or on a plug-in's absence */
+	int64_t modified;            /* when any of them last changed */
 };
 
 /* Errors in definitions are diagnostics in the result, and still return 0. */

@@ -1,4 +1,8 @@
 service_needs = [source, view]
+# These stand without a store.
+resolver_sources = files('lease.c', 'program.c', 'provider.c', 'reply.c', 'resolve.c', 'runner.c')
+subdir('oidc')
+subdir('rotation')
 service = declare_dependency(
   dependencies: service_needs,
   link_with: static_library(
@@ -23,7 +27,6 @@ service = declare_dependency(
     'open.c',
     'referrer.c',
     'rejection.c',
-    'resolve.c',
     'save.c',
     'service.c',
     'snapshot.c',
@@ -32,6 +35,9 @@ service = declare_dependency(
     'tree.c',
     'tree_write.c',
     'version.c',
+    oidc_sources,
+    resolver_sources,
+    rotation_sources,
     dependencies: service_needs,
   ),
 )

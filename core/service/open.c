@@ -42,6 +42,22 @@ static int find(struct esc_service *service, const struct esc_caller *caller,
 	return rc;
 }
 
+/* The diagnostics withhold why an import's provider failed. Whoever may open that import is told.
+ */
+static void explain_mishaps(const struct esc_evaluation *evaluation, struct esc_buf *diagnostics) {
+	const struct esc_errand *errand = evaluation->errand;
+	for (size_t i = 0; errand && i < errand->mishap_count; i++) {
+		const struct esc_mishap *mishap = &errand->mishaps[i];
+		ESC_HELD(held);
+		if (!esc_id_eq(&mishap->declarer.id, &evaluation->record->id) &&
+		    esc_guard_find(evaluation->service, errand->caller, &mishap->declarer.name,
+				   ESC_MAY_OPEN, &held, &(struct esc_err){ 0 }) == 0)
+			esc_buf_printf(diagnostics, "%s: error: the provider failed: %s: %s\n",
+				       mishap->declarer.name.text, ESC_QUOTE_TEXT(mishap->provider),
+				       mishap->reason);
+	}
+}
+
 static int evaluate(struct esc_evaluation evaluation, const struct esc_caller *caller,
 		    const struct esc_ref *ref, const struct esc_value **ret,
 		    struct esc_buf *diagnostics, struct esc_err *err) {
@@ -59,6 +75,7 @@ static int evaluate(struct esc_evaluation evaluation, const struct esc_caller *c
 		rc = esc_evaluate_revision(&evaluation, event.revision, err);
 	if (rc == 0 && esc_diagnostics_have_errors(&evaluation.result.diagnostics)) {
 		esc_diagnostics_write(diagnostics, &evaluation.result.diagnostics, ESC_ERROR);
+		explain_mishaps(&evaluation, diagnostics);
 		rc = esc_fail(err, -EBADMSG, "cannot evaluate %s", record->name.text);
 	}
 	event.subjects = evaluation.subjects;
@@ -69,10 +86,13 @@ static int evaluate(struct esc_evaluation evaluation, const struct esc_caller *c
 }
 
 int esc_env_open(struct esc_service *service, const struct esc_caller *caller,
-		 const struct esc_ref *ref, struct esc_arena *arena, const struct esc_value **ret,
-		 struct esc_buf *diagnostics, struct esc_err *err) {
-	return evaluate((struct esc_evaluation){ service, arena, .user = caller->uid }, caller, ref,
-			ret, diagnostics, err);
+		 const struct esc_ref *ref, const struct esc_wish *wish, struct esc_arena *arena,
+		 const struct esc_value **ret, struct esc_buf *diagnostics, struct esc_err *err) {
+	struct esc_wish given = wish ? *wish : (struct esc_wish){ 0 };
+	struct esc_errand errand = { .caller = caller, .wanted = given.path };
+	return evaluate((struct esc_evaluation){ service, arena, .user = caller->uid,
+						 .errand = &errand, .lifetime = given.lifetime },
+			caller, ref, ret, diagnostics, err);
 }
 
 int esc_env_check(struct esc_service *service, const struct esc_caller *caller,

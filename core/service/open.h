@@ -1,12 +1,18 @@
 /* Reading on a caller's own behalf, as the command line does. */
 #pragma once
 
+#include "core/lang/path.h"
 #include "core/service/save.h"
 
-/* Evaluates afresh and records the open. The value lives in the arena. */
+struct esc_wish {
+	struct esc_path path; /* only the providers that this needs are called */
+	int64_t lifetime;     /* 0 for the default */
+};
+
+/* Evaluates afresh and records the open. The value lives in the arena. The wish may be NULL. */
 int esc_env_open(struct esc_service *service, const struct esc_caller *caller,
-		 const struct esc_ref *ref, struct esc_arena *arena, const struct esc_value **ret,
-		 struct esc_buf *diagnostics, struct esc_err *err);
+		 const struct esc_ref *ref, const struct esc_wish *wish, struct esc_arena *arena,
+		 const struct esc_value **ret, struct esc_buf *diagnostics, struct esc_err *err);
 /* The same without running a provider, whose results are unknown. Secrets are in clear. */
 int esc_env_check(struct esc_service *service, const struct esc_caller *caller,
 		  const struct esc_ref *ref, struct esc_arena *arena, const struct esc_value **ret,

@@ -1,161 +1,110 @@
 #include "core/service/resolve.h"
 
-#include "core/base/map.h"
-#include "core/base/suggest.h"
-#include "core/lang/json.h"
-#include "core/lang/schema.h"
-
 /* What lasts from one round of evaluation to the next. */
 struct resolver {
-	struct esc_arena *arena;
-	struct esc_loader loader; /* the caller's */
-	struct esc_providers providers;
-	struct esc_signature **signatures; /* by provider, once compiled */
-	struct esc_map edges;              /* to struct loaded */
-	struct esc_map answers;            /* by the key of the call */
-	struct esc_rotation *rotated;      /* those that have succeeded */
+	struct esc_program *program;
+	struct esc_errand *errand;
+	struct esc_leases *own_leases;
+	struct esc_demand demand;
+	struct esc_map answers;       /* by the key of the call */
+	struct esc_rotation *rotated; /* those that have succeeded */
 	size_t rotated_count;
 };
 
-struct loaded {
-	int rc;
-	struct esc_module module;
-	const char *message;
-};
-
 static void resolver_done(struct resolver *resolver) {
-	esc_map_done(&resolver->edges);
+	esc_leases_free(&resolver->own_leases);
 	esc_map_done(&resolver->answers);
 }
 
-/* Every round must see the same revisions, so the host is asked once. */
-static int load_once(void *host, const struct esc_module *importer, struct esc_str name,
-		     struct esc_module *ret, struct esc_err *err) {
-	struct resolver *resolver = host;
-	struct esc_str edge = esc_edge_key(resolver->arena, importer, name);
-	struct loaded *loaded = esc_map_get(&resolver->edges, edge);
-	if (!loaded) {
-		loaded = ESC_NEW(resolver->arena, struct loaded, 1);
-		if (!loaded || resolver->arena->exhausted ||
-		    esc_map_put(&resolver->edges, edge, loaded) < 0)
-			return esc_fail_exhausted(err);
-		struct esc_err cause = { 0 };
-		loaded->rc = resolver->loader.load(resolver->loader.host, importer, name,
-						   &loaded->module, &cause);
-		loaded->message = esc_arena_copy(resolver->arena, esc_str_of(cause.msg)).ptr;
+static int keep_answer(struct resolver *resolver, const struct esc_call *call,
+		       struct esc_answer answer, struct esc_err *err) {
+	struct esc_arena *arena = resolver->program->arena;
+	struct esc_errand *errand = resolver->errand;
+	struct esc_answer *kept = ESC_NEW(arena, struct esc_answer, 1);
+	if (!kept)
+		return esc_fail_exhausted(err);
+	if (answer.value) {
+		kept->value = esc_make_copy(&(struct esc_maker){ arena }, answer.value);
+	} else {
+		struct esc_invocation failed = esc_program_invocation(resolver->program, call);
+		kept->failure = esc_arena_copy(arena, esc_str_of(answer.failure)).ptr;
+		ESC_APPEND(arena, errand->mishaps, errand->mishap_count,
+			   (struct esc_mishap){ failed.declarer, failed.name, kept->failure });
 	}
-	if (loaded->rc < 0)
-		return esc_fail(err, loaded->rc, "%s", loaded->message);
-	*ret = loaded->module;
-	return 0;
-}
-
-static const struct esc_provider *provider_named(const struct resolver *resolver,
-						 struct esc_str name, bool rotator) {
-	for (size_t i = 0; i < resolver->providers.count; i++) {
-		const struct esc_provider *provider = &resolver->providers.items[i];
-		if (esc_str_is(name, provider->name) && rotator == (provider->rotate != NULL))
-			return provider;
-	}
-	return NULL;
-}
-
-static int fail_unknown(const struct resolver *resolver, struct esc_str name, bool rotator,
-			struct esc_err *err) {
-	if (provider_named(resolver, name, !rotator))
-		return esc_fail(err, -ENOENT, "; use it with %s",
-				rotator ? "fn::open" : "fn::rotate");
-	struct esc_suggestion suggestion = { name };
-	for (size_t i = 0; i < resolver->providers.count; i++)
-		if (rotator == (resolver->providers.items[i].rotate != NULL))
-			esc_suggestion_offer(&suggestion,
-					     esc_str_of(resolver->providers.items[i].name));
-	return esc_fail(err, -ENOENT, "%s", ESC_HINT(&suggestion));
-}
-
-static int compile_schema(struct esc_arena *arena, const char *json, const struct esc_schema **ret,
-			  struct esc_err *err) {
-	if (!json)
-		return 0;
-	const struct esc_value *value;
-	int rc = esc_json_read(&(struct esc_maker){ arena }, esc_str_of(json), &value, err);
-	if (rc < 0)
-		return rc;
-	const struct esc_text source = { ESC_STR("schema") };
-	const struct esc_place place = esc_text_start(&source);
-	struct esc_diagnostics diagnostics = { arena };
-	*ret = esc_schema_compile(value, &place, &diagnostics);
-	return arena->exhausted ? esc_fail_exhausted(err) : esc_diagnostics_fail(&diagnostics, err);
-}
-
-static int find(void *host, struct esc_str name, bool rotator, struct esc_signature *ret,
-		struct esc_err *err) {
-	struct resolver *resolver = host;
-	const struct esc_provider *provider = provider_named(resolver, name, rotator);
-	if (!provider)
-		return fail_unknown(resolver, name, rotator, err);
-
-	struct esc_signature **kept = &resolver->signatures[provider - resolver->providers.items];
-	if (!*kept) {
-		struct esc_arena *arena = resolver->arena;
-		struct esc_signature *signature = ESC_NEW(arena, struct esc_signature, 1);
-		if (!signature)
-			return esc_fail_exhausted(err);
-		int rc = compile_schema(arena, provider->inputs, &signature->inputs, err);
-		if (rc == 0)
-			rc = compile_schema(arena, provider->state, &signature->state, err);
-		if (rc == 0)
-			rc = compile_schema(arena, provider->outputs, &signature->outputs, err);
-		if (rc < 0)
-			return esc_fail(err, rc, "provider %s", ESC_QUOTE(name));
-		*kept = signature;
-	}
-	*ret = **kept;
-	return 0;
-}
-
-static struct esc_answer answer(void *host, const struct esc_call *call) {
-	const struct resolver *resolver = host;
-	const struct esc_answer *known = esc_map_get(&resolver->answers, call->key);
-	return known ? *known : (struct esc_answer){ 0 };
-}
-
-static int run_call(struct resolver *resolver, const struct esc_call *call, struct esc_err *err) {
-	struct esc_arena *arena = resolver->arena;
-	bool rotating = call->operation == ESC_ROTATE;
-	struct esc_answer *known = ESC_NEW(arena, struct esc_answer, 1);
+	if (call->operation == ESC_ROTATE && kept->value && !arena->exhausted)
+		ESC_APPEND(
+			arena, resolver->rotated, resolver->rotated_count,
+			(struct esc_rotation){ call->path, ESC_ROTATION_SUCCEEDED, kept->value });
 	struct esc_str key = esc_arena_copy(arena, call->key);
-	struct esc_rotation *rotated =
-		rotating ? esc_arena_grow(arena, resolver->rotated, resolver->rotated_count,
-					  sizeof(*rotated))
-			 : NULL;
-	if (!known || arena->exhausted || esc_map_put(&resolver->answers, key, known) < 0)
-		return esc_fail_exhausted(err);
+	return arena->exhausted || esc_map_put(&resolver->answers, key, kept) < 0
+		       ? esc_fail_exhausted(err)
+		       : 0;
+}
 
+static int rotate(struct resolver *resolver, const struct esc_call *call, struct esc_err *err) {
+	const struct esc_errand *errand = resolver->errand;
 	ESC_ARENA(scratch);
-	const struct esc_provider *provider =
-		provider_named(resolver, call->provider, call->operation != ESC_OPEN_PROVIDER);
-	const struct esc_value *value = NULL;
+	struct esc_invocation invocation = esc_program_invocation(resolver->program, call);
+	invocation.arena = &scratch;
 	struct esc_err cause = { 0 };
-	int rc = (rotating ? provider->rotate : provider->open)(provider, call, &scratch, &value,
-								&cause);
-	if (rc == 0)
-		rc = scratch.exhausted ? esc_fail_exhausted(&cause)
-				       : esc_reply_check(value, &cause);
-	if (rc < 0)
-		known->failure =
-			esc_arena_printf(arena, "%s", cause.msg[0] ? cause.msg : strerror(-rc)).ptr;
-	else /* it may borrow from this round */
-		known->value = esc_make_copy(&(struct esc_maker){ arena }, value);
-	if (arena->exhausted)
-		return esc_fail_exhausted(err);
+	int rc = errand->rotate
+			 ? errand->rotate(errand->context, call->path, &invocation, &cause)
+			 : esc_provider_invoke(invocation.provider->rotate, &invocation, &cause);
+	return keep_answer(resolver, call,
+			   rc < 0 ? (struct esc_answer){ .failure = cause.msg }
+				  : (struct esc_answer){ invocation.value },
+			   err);
+}
 
-	if (rotated && known->value) {
-		resolver->rotated = rotated;
-		rotated[resolver->rotated_count++] =
-			(struct esc_rotation){ call->path, ESC_ROTATION_SUCCEEDED, known->value };
+/* Returns 1 if the call is still running. */
+static int ask(struct resolver *resolver, struct esc_leases *leases, const struct esc_call *call,
+	       struct esc_err *err) {
+	if (esc_map_get(&resolver->answers, call->key))
+		return 0;
+	if (call->operation == ESC_ROTATE)
+		return rotate(resolver, call, err);
+	ESC_REPLY(reply);
+	struct esc_invocation invocation = esc_program_invocation(resolver->program, call);
+	int rc = esc_lease_get(leases, &invocation, &resolver->demand, &reply);
+	if (rc != 0)
+		return rc == -EINPROGRESS ? 1 : esc_fail_memory(err);
+	return keep_answer(resolver, call, reply->answer, err);
+}
+
+static int run_calls(struct resolver *resolver, struct esc_calls calls, struct esc_err *err) {
+	if (!resolver->errand->leases && !resolver->own_leases)
+		resolver->own_leases = esc_leases_new((struct esc_lease_terms){ 0 },
+						      (struct esc_lease_hooks){ 0 });
+	struct esc_leases *leases =
+		resolver->errand->leases ? resolver->errand->leases : resolver->own_leases;
+	if (!leases)
+		return esc_fail_memory(err);
+	for (;;) {
+		uint64_t ended = esc_leases_ended(leases);
+		bool running = false;
+		for (size_t i = 0; i < calls.count; i++) {
+			int rc = ask(resolver, leases, calls.items[i], err);
+			if (rc < 0)
+				return rc;
+			running |= rc;
+		}
+		if (!running)
+			return 0;
+		esc_leases_wait(leases, ended);
 	}
-	return 0;
+}
+
+static int needed_calls(const struct resolver *resolver, const struct esc_result *result,
+			struct esc_arena *arena, struct esc_calls *ret) {
+	*ret = result->pending;
+	if (!resolver->errand->wanted.count)
+		return 0;
+	const struct esc_value *wanted =
+		esc_path_lookup(result->value, resolver->errand->wanted, NULL);
+	*ret = (struct esc_calls){ 0 };
+	return esc_diagnostics_have_errors(&result->diagnostics)
+		       ? 0
+		       : esc_value_waits(wanted, arena, ret);
 }
 
 /* The last round may have met a limit before it reached a rotator that has already run. */
@@ -169,41 +118,38 @@ static void keep_rotations(const struct resolver *resolver, const struct esc_res
 }
 
 /* Each round has an arena of its own, and only the last is kept. Returns 1 if another is needed. */
-static int run_round(struct resolver *resolver, const struct esc_request *request,
-		     struct esc_result *ret, struct esc_err *err) {
+static int run_round(struct resolver *resolver, struct esc_result *ret, struct esc_err *err) {
+	struct esc_arena *arena = resolver->program->arena;
 	ESC_ARENA(round);
 	struct esc_result result;
-	int rc = esc_evaluate(request, &round, &result, err);
-	if (rc < 0)
+	struct esc_calls calls;
+	int rc = esc_program_run(resolver->program, &resolver->answers, &round, &result, err);
+	if (rc != 0)
 		return rc;
-	for (size_t i = 0; i < result.pending.count && rc == 0; i++)
-		rc = run_call(resolver, result.pending.items[i], err);
-	if (result.pending.count)
+	if (needed_calls(resolver, &result, &round, &calls) < 0)
+		return esc_fail_exhausted(err);
+	if (calls.count) {
+		rc = run_calls(resolver, calls, err);
 		return rc < 0 ? rc : 1;
+	}
 
-	esc_arena_adopt(resolver->arena, &round);
-	if (resolver->arena->exhausted)
+	esc_arena_adopt(arena, &round);
+	if (arena->exhausted)
 		return esc_fail_exhausted(err);
 	keep_rotations(resolver, &result);
 	*ret = result;
-	ret->diagnostics.arena = resolver->arena;
+	ret->diagnostics.arena = arena;
 	return 0;
 }
 
-int esc_resolve(const struct esc_request *request, struct esc_providers providers,
-		struct esc_arena *arena, struct esc_result *ret, struct esc_err *err) {
+int esc_resolve(struct esc_program *program, struct esc_errand *errand, struct esc_result *ret,
+		struct esc_err *err) {
 	ESC_AUTO(resolver_done)
-	struct resolver resolver = { arena, request->loader, providers,
-				     .signatures = ESC_NEW(arena, struct esc_signature *,
-							   providers.count) };
-	struct esc_request own = *request;
-	own.broker = (struct esc_broker){ &resolver, find, answer };
-	if (request->loader.load)
-		own.loader = (struct esc_loader){ &resolver, load_once };
-
-	int rc = resolver.signatures ? 1 : esc_fail_exhausted(err);
+	struct resolver resolver = { program, errand,
+				     .demand = { errand->caller, esc_clock_steady() } };
+	int rc = 1;
 	while (rc > 0)
-		rc = run_round(&resolver, &own, ret, err);
+		rc = run_round(&resolver, ret, err);
 	if (rc < 0)
 		*ret = (struct esc_result){ .rotations = resolver.rotated,
 					    .rotation_count = resolver.rotated_count };

@@ -1,13 +1,36 @@
-/* Evaluation to the end, with the provider calls that it needs. */
+/* Evaluation to the end, waiting for the provider calls that it needs. */
 #pragma once
 
-#include "core/service/provider.h"
+#include "core/lang/path.h"
+#include "core/service/lease.h"
+#include "core/service/program.h"
 
-/* Evaluates, runs the pending calls, and evaluates again until none is left. Each call runs once
- * and each import edge is loaded once. The request's broker is not used. A call that fails is a
- * diagnostic; otherwise this returns, and the result borrows, as with esc_evaluate().
+/* A call that failed. The diagnostics say less of one that a private import declares. */
+struct esc_mishap {
+	struct esc_origin declarer;
+	const char *provider, *reason;
+};
+
+struct esc_errand {
+	struct esc_leases *leases; /* NULL to share no result */
+	const struct esc_caller *caller;
+	struct esc_path wanted; /* only what is there need be known */
+	/* Makes each rotation, on the calling thread, by way of esc_provider_invoke(). If it is
+	 * NULL, the rotator is called as it is. */
+	int (*rotate)(void *context, struct esc_str path, struct esc_invocation *call,
+		      struct esc_err *err);
+	void *context;
+
+	/* A result, in the program's arena. */
+	struct esc_mishap *mishaps;
+	size_t mishap_count;
+};
+
+/* Evaluates, runs the pending calls together, and evaluates again until none is left. Each call
+ * runs once. A call that fails is a diagnostic; otherwise this returns as esc_evaluate() does, with
+ * the result in the program's arena.
  *
  * A rotation cannot be undone. So if a later step fails, `ret->rotations` still holds those that
  * succeeded, to be written back; the rest of the result is then zeroed. */
-int esc_resolve(const struct esc_request *request, struct esc_providers providers,
-		struct esc_arena *arena, struct esc_result *ret, struct esc_err *err);
+int esc_resolve(struct esc_program *program, struct esc_errand *errand, struct esc_result *ret,
+		struct esc_err *err);

@@ -3,8 +3,31 @@
 #include <stdlib.h>
 
 #include "core/base/lock.h"
+#include "core/service/audit.h"
 #include "core/service/catalog.h"
 #include "core/service/state.h"
+
+static int witness(const struct esc_invocation *call, const struct esc_caller *caller, int outcome,
+		   const char *reason, struct esc_err *err) {
+	if (outcome < 0) {
+		struct esc_err line = { 0 };
+		esc_err_prefix(&line, "the provider %s of %s failed: %s",
+			       ESC_QUOTE_TEXT(call->name), call->declarer.name.text, reason);
+		esc_service_report(call->service, &line);
+	}
+	const struct esc_id subjects[] = { call->declarer.id, call->root.id };
+	struct esc_event event = esc_event_of(
+		caller, "provider", esc_str_of(call->declarer.name.text), outcome ? -EIO : 0);
+	event.detail = esc_str_of(call->name);
+	event.subjects = (struct esc_ids){ subjects, esc_id_eq(subjects, subjects + 1) ? 1 : 2 };
+	return esc_audit_record(call->service, &event, ESC_MAY_WAIT, err);
+}
+
+static void announce_answer(struct esc_service *service) {
+	ESC_LOCKED(&service->listening);
+	if (service->listener.answered)
+		service->listener.answered(service->listener.context);
+}
 
 int esc_service_new(const struct esc_service_options *options, struct esc_service **ret,
 		    struct esc_err *err) {
@@ -14,12 +37,21 @@ int esc_service_new(const struct esc_service_options *options, struct esc_servic
 	*service = (struct esc_service){
 		.source = options->source,
 		.providers = options->providers,
+		.leases = esc_leases_new(
+			options->leases,
+			(struct esc_lease_hooks){ service, witness, announce_answer }),
+		.issuer = options->issuer,
 		.report = options->report,
 		.audit_retention = options->audit_retention,
 		.rejections = { PTHREAD_MUTEX_INITIALIZER },
 		.started = esc_clock_wall(),
 		.catching_up = PTHREAD_MUTEX_INITIALIZER,
+		.listening = PTHREAD_MUTEX_INITIALIZER,
 	};
+	if (!service->leases) {
+		free(service);
+		return esc_fail_memory(err);
+	}
 	esc_cache_init(&service->cache);
 	*ret = service;
 	return 0;
@@ -28,6 +60,7 @@ int esc_service_new(const struct esc_service_options *options, struct esc_servic
 void esc_service_free(struct esc_service *service) {
 	if (!service)
 		return;
+	esc_leases_free(&service->leases);
 	esc_cache_done(&service->cache);
 	esc_rejections_done(&service->rejections);
 	free(service);
@@ -38,16 +71,24 @@ void esc_service_report(const struct esc_service *service, const struct esc_err 
 		service->report(err->msg);
 }
 
+void esc_service_abandon_calls(struct esc_service *service) {
+	esc_leases_abandon(service->leases);
+}
+
+void esc_service_announce(struct esc_service *service, const char *name) {
+	ESC_LOCKED(&service->listening);
+	if (service->listener.changed)
+		service->listener.changed(service->listener.context, name);
+}
+
 static void spread(struct esc_service *service, const struct esc_news *news) {
 	ESC_AUTO(esc_name_set_done) struct esc_name_set owners = { 0 };
 	bool some = esc_cache_outdate(&service->cache, news, &owners);
-	if (!service->listener)
-		return;
 	if (!some)
-		service->listener(service->listener_context, NULL);
+		esc_service_announce(service, NULL);
 	size_t cursor = 0;
 	for (const char *name; some && (name = esc_map_next(&owners.map, &cursor));)
-		service->listener(service->listener_context, name);
+		esc_service_announce(service, name);
 }
 
 int esc_service_catch_up(struct esc_service *service, enum esc_patience patience,
@@ -75,10 +116,9 @@ void esc_service_outdate(struct esc_service *service, struct esc_str name) {
 	spread(service, &(struct esc_news){ .names = { &name, 1 } });
 }
 
-void esc_service_listen(struct esc_service *service, esc_listener *listener, void *context) {
-	ESC_LOCKED(&service->catching_up);
-	service->listener = listener;
-	service->listener_context = context;
+void esc_service_listen(struct esc_service *service, const struct esc_listener *listener) {
+	ESC_LOCKED(&service->listening);
+	service->listener = listener ? *listener : (struct esc_listener){ 0 };
 }
 
 int esc_service_watch(struct esc_service *service, struct esc_err *err) {

@@ -7,11 +7,18 @@
 
 #include "core/base/buf.h"
 #include "core/service/cache.h"
-#include "core/service/provider.h"
+#include "core/service/lease.h"
 
-/* Is told of a name whose files may have changed, of "NAME/" for the list of its children, or of
- * NULL if any may have. It is called with a lock held, so it must not call the service. */
-typedef void esc_listener(void *context, const char *name);
+/* It is called with a lock held, so it must not call the service. */
+struct esc_listener {
+	void *context;
+	/* Is told of a name whose files may have changed, of "NAME/" for the list of its children,
+	 * or of NULL if any may have. */
+	void (*changed)(void *context, const char *name);
+	/* A provider's call has ended, so what gave -EINPROGRESS is worth another try. May be NULL.
+	 */
+	void (*answered)(void *context);
+};
 
 struct esc_service_options {
 	struct esc_source *source; /* must outlive the service */
@@ -19,6 +26,9 @@ struct esc_service_options {
 	/* Takes the failures that no caller is there to be given, one line each. May be NULL. */
 	void (*report)(const char *message);
 	int64_t audit_retention; /* 0 keeps the log for ever */
+	struct esc_lease_terms leases;
+	const char
+		*issuer; /* the URL in OIDC tokens, which must outlive the service; may be NULL */
 };
 
 struct esc_service;
@@ -32,7 +42,10 @@ void esc_service_free(struct esc_service *service);
 int esc_service_catch_up(struct esc_service *service, enum esc_patience patience,
 			 struct esc_err *err);
 /* Replaces the listener; NULL removes it. */
-void esc_service_listen(struct esc_service *service, esc_listener *listener, void *context);
+void esc_service_listen(struct esc_service *service, const struct esc_listener *listener);
+/* Has the providers that are running give up, and waits for them. Call nothing that could start one
+ * afterwards. */
+void esc_service_abandon_calls(struct esc_service *service);
 /* A new non-blocking descriptor with something to read, and discard, when it is time to catch up.
  */
 int esc_service_watch(struct esc_service *service, struct esc_err *err);

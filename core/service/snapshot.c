@@ -7,7 +7,7 @@
 #include "core/service/evaluation.h"
 
 #define EXHAUSTED_LIFETIME (60 * ESC_SECOND)
-#define GROUPS_LIFETIME (5 * ESC_SECOND)
+#define VOLATILE_LIFETIME (5 * ESC_SECOND)
 
 /* Keeps only the reason, and lets go of all that the evaluation took. */
 static void keep_failure(const struct esc_evaluation *evaluation, const struct esc_buf *errors,
@@ -30,9 +30,9 @@ static int load_snapshot(void *context, struct esc_cached *item, struct esc_err 
 	/* The store may recover at once, but a definition past the limit is dear to try again. */
 	if (rc < 0 && rc != -ENOMEM)
 		return rc;
-	if (rc < 0 || evaluation.rests_on_groups)
+	if (rc < 0 || evaluation.is_volatile)
 		item->expires =
-			esc_clock_steady() + (rc < 0 ? EXHAUSTED_LIFETIME : GROUPS_LIFETIME);
+			esc_clock_steady() + (rc < 0 ? EXHAUSTED_LIFETIME : VOLATILE_LIFETIME);
 
 	struct esc_snapshot snapshot = { .subjects = evaluation.subjects,
 					 .modified = evaluation.modified };

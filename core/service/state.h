@@ -7,6 +7,8 @@
 struct esc_service {
 	struct esc_source *source;
 	struct esc_providers providers;
+	struct esc_leases *leases;
+	const char *issuer;
 	void (*report)(const char *message);
 	int64_t audit_retention, started;
 	struct esc_rejections rejections;
@@ -15,11 +17,13 @@ struct esc_service {
 
 	pthread_mutex_t catching_up;
 	_Atomic uint64_t position; /* in the source's news; the cache holds nothing older */
-	esc_listener *listener;
-	void *listener_context;
+	pthread_mutex_t listening;
+	struct esc_listener listener;
 };
 
 void esc_service_report(const struct esc_service *service, const struct esc_err *err);
 /* Outdates what the cache and the listener have of a name, for a change that is not in the source.
  */
 void esc_service_outdate(struct esc_service *service, struct esc_str name);
+/* Tells the listener alone. */
+void esc_service_announce(struct esc_service *service, const char *name);

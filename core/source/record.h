@@ -84,6 +84,7 @@ struct esc_record {
 	size_t label_count;
 	struct esc_retraction *retractions; /* oldest first */
 	size_t retraction_count;
+	int64_t flushed;    /* when its leases were last ended; it only ever grows */
 	bool is_protected;  /* against deletion */
 	struct esc_str key; /* the data key, wrapped */
 };

@@ -69,65 +69,73 @@ static const char keep_inputs[] = JSON(
 
 /* The doubles have no use for the provider's own data, so they share one entry point. */
 struct behaviour {
-	const struct esc_value *(*open)(const struct esc_call *call, const struct esc_maker *maker);
-	const struct esc_value *(*rotate)(const struct esc_call *call,
+	const struct esc_value *(*open)(const struct esc_invocation *call,
+					const struct esc_maker *maker);
+	const struct esc_value *(*rotate)(const struct esc_invocation *call,
 					  const struct esc_maker *maker);
 };
 
-static int run(const struct esc_provider *provider, const struct esc_call *call,
-	       struct esc_arena *arena, const struct esc_value **ret, struct esc_err *err) {
-	const struct behaviour *behaviour = provider->data;
-	const struct esc_maker maker = { arena };
-	*ret = (call->operation == ESC_ROTATE ? behaviour->rotate : behaviour->open)(call, &maker);
-	if (*ret)
+static int run(struct esc_invocation *call, bool rotating, struct esc_err *err) {
+	const struct behaviour *behaviour = call->provider->data;
+	const struct esc_maker maker = { call->arena };
+	call->value = (rotating ? behaviour->rotate : behaviour->open)(call, &maker);
+	if (call->value)
 		return 0;
 	const struct esc_value *why = esc_value_member(call->inputs, ESC_STR("why"));
 	struct esc_str message = why ? why->text : ESC_STR("refused");
 	return esc_fail(err, -EIO, "%.*s", (int)message.len, message.ptr);
 }
 
-static const struct esc_value *give_inputs(const struct esc_call *call,
+static int open(struct esc_invocation *call, struct esc_err *err) {
+	return run(call, false, err);
+}
+
+static int rotate(struct esc_invocation *call, struct esc_err *err) {
+	return run(call, true, err);
+}
+
+static const struct esc_value *give_inputs(const struct esc_invocation *call,
 					   const struct esc_maker *maker) {
 	return esc_make_copy(maker, call->inputs);
 }
 
-static const struct esc_value *give_secret_inputs(const struct esc_call *call,
+static const struct esc_value *give_secret_inputs(const struct esc_invocation *call,
 						  const struct esc_maker *maker) {
 	return esc_make_alias(&(struct esc_maker){ maker->arena, .flags = ESC_SECRET },
 			      call->inputs);
 }
 
-static const struct esc_value *give_nothing(const struct esc_call *call,
+static const struct esc_value *give_nothing(const struct esc_invocation *call,
 					    const struct esc_maker *maker) {
 	(void)call;
 	(void)maker;
 	return NULL;
 }
 
-static const struct esc_value *give_duration(const struct esc_call *call,
+static const struct esc_value *give_duration(const struct esc_invocation *call,
 					     const struct esc_maker *maker) {
 	(void)call;
 	return esc_make_string(maker, ESC_STR("0s"));
 }
 
-static const struct esc_value *give_state(const struct esc_call *call,
+static const struct esc_value *give_state(const struct esc_invocation *call,
 					  const struct esc_maker *maker) {
 	return esc_make_copy(maker,
 			     call->state->kind == ESC_NULL ? &esc_empty_object : call->state);
 }
 
-static const struct esc_value *give_next(const struct esc_call *call,
+static const struct esc_value *give_next(const struct esc_invocation *call,
 					 const struct esc_maker *maker) {
 	const struct esc_value *next = esc_value_member(call->inputs, ESC_STR("next"));
 	return next ? esc_make_copy(maker, next) : NULL;
 }
 
-static const struct esc_value *state_member(const struct esc_call *call, const char *key) {
+static const struct esc_value *state_member(const struct esc_invocation *call, const char *key) {
 	const struct esc_value *member = esc_value_member(call->state, esc_str_of(key));
 	return member ? member : &esc_null;
 }
 
-static const struct esc_value *rotate_swap(const struct esc_call *call,
+static const struct esc_value *rotate_swap(const struct esc_invocation *call,
 					   const struct esc_maker *maker) {
 	const struct esc_member state[] = {
 		{ ESC_STR("a"), state_member(call, "b") },
@@ -136,7 +144,7 @@ static const struct esc_value *rotate_swap(const struct esc_call *call,
 	return esc_make_object(maker, state, ESC_COUNT(state));
 }
 
-static const struct esc_value *open_echo(const struct esc_call *call,
+static const struct esc_value *open_echo(const struct esc_invocation *call,
 					 const struct esc_maker *maker) {
 	const struct esc_value *next = give_next(call, maker);
 	if (next && next->kind != ESC_UNKNOWN &&
@@ -145,7 +153,7 @@ static const struct esc_value *open_echo(const struct esc_call *call,
 	return give_state(call, maker);
 }
 
-static const struct esc_value *rotate_echo(const struct esc_call *call,
+static const struct esc_value *rotate_echo(const struct esc_invocation *call,
 					   const struct esc_maker *maker) {
 	const struct esc_member state[] = {
 		{ ESC_STR("current"), give_next(call, maker) },
@@ -154,24 +162,23 @@ static const struct esc_value *rotate_echo(const struct esc_call *call,
 	return esc_make_object(maker, state, ESC_COUNT(state));
 }
 
-static const struct esc_provider providers[] = {
-	{ "test", .open = run, .data = &(struct behaviour){ give_inputs } },
-	{ "secret-wrapper", .open = run, .data = &(struct behaviour){ give_secret_inputs } },
-	{ "error", error_inputs, .open = run, .data = &(struct behaviour){ give_nothing } },
-	{ "bench", .open = run, .data = &(struct behaviour){ give_duration } },
-	{ "schema", every_keyword, NULL, every_keyword, run,
+const struct esc_provider double_providers[] = {
+	{ "test", .open = open, .data = &(struct behaviour){ give_inputs } },
+	{ "secret-wrapper", .open = open, .data = &(struct behaviour){ give_secret_inputs } },
+	{ "error", error_inputs, .open = open, .data = &(struct behaviour){ give_nothing } },
+	{ "bench", .open = open, .data = &(struct behaviour){ give_duration } },
+	{ "schema", every_keyword, NULL, every_keyword, open,
 	  .data = &(struct behaviour){ give_inputs } },
-	{ "swap", NULL, swap_state, swap_state, run, run,
+	{ "swap", NULL, swap_state, swap_state, open, rotate,
 	  &(struct behaviour){ give_state, rotate_swap } },
-	{ "echo", echo_inputs, echo_state, echo_state, run, run,
+	{ "echo", echo_inputs, echo_state, echo_state, open, rotate,
 	  &(struct behaviour){ open_echo, rotate_echo } },
 	/* Not in the corpus: its new state is its input `next`, and without one it fails. */
-	{ "keep", keep_inputs, NULL, NULL, run, run, &(struct behaviour){ give_state, give_next } },
+	{ "keep", keep_inputs, NULL, NULL, open, rotate,
+	  &(struct behaviour){ give_state, give_next } },
 };
 
-struct esc_providers double_providers(void) {
-	return (struct esc_providers){ providers, ESC_COUNT(providers) };
-}
+const size_t double_provider_count = ESC_COUNT(double_providers);
 
 static int flip(const struct esc_cipher *cipher, struct esc_arena *arena, struct esc_str bytes,
 		struct esc_str *ret) {

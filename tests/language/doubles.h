@@ -3,7 +3,8 @@
 
 #include "core/service/provider.h"
 
-struct esc_providers double_providers(void);
+extern const struct esc_provider double_providers[];
+extern const size_t double_provider_count;
 
 /* Flips the top bit of each byte. */
 extern const struct esc_cipher double_cipher;

@@ -14,6 +14,7 @@
 
 #include "core/base/file.h"
 #include "core/base/limits.h"
+#include "core/base/lock.h"
 #include "core/lang/json.h"
 #include "core/lang/path.h"
 #include "core/lang/seal.h"
@@ -125,17 +126,29 @@ static int prepare(struct driver *driver) {
 
 /* Stands in front of a double, to log its calls. */
 struct spy {
+	struct esc_provider stand_in;
 	struct driver *driver;
 	const struct esc_provider *provider;
 };
 
-static int spy_on(const struct esc_provider *provider, const struct esc_call *call,
-		  struct esc_arena *arena, const struct esc_value **ret, struct esc_err *err) {
-	const struct spy *spy = provider->data;
-	bool rotating = call->operation == ESC_ROTATE;
-	record(spy->driver, rotating ? "rotate" : "open", call->module->name, call->provider);
-	return (rotating ? spy->provider->rotate : spy->provider->open)(spy->provider, call, arena,
-									ret, err);
+static int spy_on(struct esc_invocation *call, bool rotating, struct esc_err *err) {
+	static pthread_mutex_t log_mutex = PTHREAD_MUTEX_INITIALIZER;
+	const struct spy *spy = (const struct spy *)call->provider;
+	const struct esc_value *declarer = esc_value_member(
+		esc_value_member(call->context, ESC_STR("currentEnvironment")), ESC_STR("name"));
+	ESC_LOCKED(&log_mutex);
+	struct esc_buf *log = &spy->driver->log;
+	esc_buf_printf(log, "%s\"%s %.*s %s\"", log->len ? "," : "", rotating ? "rotate" : "open",
+		       (int)declarer->text.len, declarer->text.ptr, call->name);
+	return (rotating ? spy->provider->rotate : spy->provider->open)(call, err);
+}
+
+static int spy_on_open(struct esc_invocation *call, struct esc_err *err) {
+	return spy_on(call, false, err);
+}
+
+static int spy_on_rotate(struct esc_invocation *call, struct esc_err *err) {
+	return spy_on(call, true, err);
 }
 
 static int parse_root(struct driver *driver) {
@@ -143,25 +156,30 @@ static int parse_root(struct driver *driver) {
 			    &driver->err);
 }
 
-static int resolve(struct driver *driver, struct esc_result *ret) {
-	struct esc_providers doubles = double_providers();
-	struct esc_provider *providers =
-		ESC_NEW(&driver->arena, struct esc_provider, doubles.count);
-	struct spy *spies = ESC_NEW(&driver->arena, struct spy, doubles.count);
-	if (!providers || !spies)
-		return esc_fail_memory(&driver->err);
-	for (size_t i = 0; i < doubles.count; i++) {
-		spies[i] = (struct spy){ driver, &doubles.items[i] };
-		providers[i] = doubles.items[i];
-		providers[i].open = spy_on;
-		providers[i].rotate = providers[i].rotate ? spy_on : NULL;
-		providers[i].data = &spies[i];
+static struct esc_providers spied_providers(struct driver *driver) {
+	size_t count = double_provider_count;
+	const struct esc_provider **items =
+		ESC_NEW(&driver->arena, const struct esc_provider *, count);
+	struct spy *spies = ESC_NEW(&driver->arena, struct spy, count);
+	if (!items || !spies)
+		return (struct esc_providers){ 0 };
+	for (size_t i = 0; i < count; i++) {
+		spies[i] = (struct spy){ double_providers[i], driver, &double_providers[i] };
+		struct esc_provider *stand_in = &spies[i].stand_in;
+		stand_in->open = spy_on_open;
+		stand_in->rotate = stand_in->rotate ? spy_on_rotate : NULL;
+		stand_in->takes_context = true;
+		items[i] = stand_in;
 	}
+	return (struct esc_providers){ items, count };
+}
+
+static int resolve(struct driver *driver, struct esc_result *ret) {
 	int rc = parse_root(driver);
-	return rc < 0 ? rc
-		      : esc_resolve(&driver->request,
-				    (struct esc_providers){ providers, doubles.count },
-				    &driver->arena, ret, &driver->err);
+	ESC_AUTO(esc_program_done)
+	struct esc_program program = { driver->request, spied_providers(driver), &driver->arena };
+	struct esc_errand errand = { .caller = &(struct esc_caller){ 0 } };
+	return rc < 0 ? rc : esc_resolve(&program, &errand, ret, &driver->err);
 }
 
 static void write_report(struct driver *driver, const struct esc_result *result) {

@@ -3,6 +3,6 @@ executable(
   'driver.c',
   'doubles.c',
   'report.c',
-  '../../core/service/resolve.c',
+  resolver_sources,
   dependencies: lang,
 )

@@ -36,7 +36,7 @@ static struct esc_str seen_by_bob(struct world *world, const char *env, uint32_t
 	ESC_BUF(text);
 	struct esc_err err = { 0 };
 	CHECK(esc_format_find("detailed", &detailed, &err) == 0);
-	if (esc_env_open(world->service, &bob, &ref, &world->arena, &value, &text, &err) == 0)
+	if (esc_env_open(world->service, &bob, &ref, NULL, &world->arena, &value, &text, &err) == 0)
 		CHECK(esc_format_render(detailed, value, &text, &err) == 0);
 	esc_buf_puts(&text, err.msg);
 	return esc_buf_keep(&text, &world->arena);

@@ -12,12 +12,11 @@
 
 const struct esc_caller root = { 0, 0 }, alice = { 70001, 70001 }, bob = { 70002, 70002 };
 
-static int count(const struct esc_provider *provider, const struct esc_call *call,
-		 struct esc_arena *arena, const struct esc_value **ret, struct esc_err *err) {
-	(void)arena, (void)err;
-	((struct world *)provider->data)->calls++;
+static int count(struct esc_invocation *call, struct esc_err *err) {
+	(void)err;
+	((struct world *)call->provider->data)->calls++;
 	usleep(20000); /* so that simultaneous readers overlap */
-	*ret = call->inputs;
+	call->value = call->inputs;
 	return 0;
 }
 
@@ -28,9 +27,11 @@ void world_open(struct world *world) {
 	CHECK(esc_keyfile_make("master.key", err) == 0);
 	CHECK(esc_keyfile_open("master.key", &world->master, err) == 0);
 	CHECK(esc_local_open(world->store, world->master, &world->source, err) == 1);
-	CHECK(esc_service_new(
-		      &(struct esc_service_options){ world->source, { &world->provider, 1 } },
-		      &world->service, err) == 0);
+	world->table = &world->provider;
+	struct esc_service_options options = { world->source,
+					       { &world->table, 1 },
+					       .leases.ttl = 3600 * ESC_SECOND };
+	CHECK(esc_service_new(&options, &world->service, err) == 0);
 
 	struct esc_name first = env_named("first"),
 			project = esc_name_ancestor(&first, ESC_PROJECT);
@@ -88,6 +89,6 @@ int change_mode(struct world *world, const struct esc_caller *caller, const char
 int open_env(struct world *world, const struct esc_caller *caller, const char *env) {
 	struct esc_ref ref = { begin(world, env) };
 	const struct esc_value *value;
-	return esc_env_open(world->service, caller, &ref, &world->arena, &value,
+	return esc_env_open(world->service, caller, &ref, NULL, &world->arena, &value,
 			    &world->diagnostics, &world->err);
 }

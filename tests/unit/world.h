@@ -11,6 +11,7 @@ struct world {
 	struct esc_master *master;
 	struct esc_source *source;
 	struct esc_service *service;
+	const struct esc_provider *table;
 	struct esc_provider provider;
 	atomic_int calls;
 	struct esc_arena arena;

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "client/cli/io.h"
+#include "client/cli/settings.h"
 #include "client/cli/show/commands.h"
 #include "client/cli/show/output.h"
 #include "core/base/map.h"
@@ -82,6 +83,14 @@ static struct esc_str import_prefix(struct esc_cli *cli, const char *file) {
 	return (struct esc_str){ file, slash ? (size_t)(slash + 1 - file) : 0 };
 }
 
+static int resolve(const struct esc_request *request, const struct esc_settings *settings,
+		   struct esc_arena *arena, struct esc_result *ret, struct esc_err *err) {
+	ESC_AUTO(esc_program_done)
+	struct esc_program program = { *request, esc_provider_table(settings->providers), arena };
+	struct esc_caller caller = { geteuid(), getegid() };
+	return esc_resolve(&program, &(struct esc_errand){ .caller = &caller }, ret, err);
+}
+
 static int eval(struct esc_cli *cli, struct esc_err *err) {
 	const char *file = cli->operands[0];
 	struct esc_arena *arena = &cli->arena;
@@ -91,6 +100,7 @@ static int eval(struct esc_cli *cli, struct esc_err *err) {
 		.root = { .name = ESC_STR(ESC_UNSAVED_NAME) },
 		.loader = { &folder, load },
 	};
+	struct esc_settings settings;
 	struct esc_output output;
 	struct esc_result result;
 	int rc = esc_output_choose(cli, esc_cli_value(cli, &esc_flag_output_format, "json"), "",
@@ -98,10 +108,12 @@ static int eval(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = parse_file(arena, file, &request.root.document, err);
 	if (rc == 0)
-		rc = esc_context_make(geteuid(), esc_user_name(geteuid()).text, arena,
+		rc = esc_settings_read_for_providers(cli, &settings, err);
+	if (rc == 0)
+		rc = esc_context_make(geteuid(), esc_user_name(geteuid()).text, 0, arena,
 				      &request.context, err);
 	if (rc == 0)
-		rc = esc_resolve(&request, (struct esc_providers){ 0 }, arena, &result, err);
+		rc = resolve(&request, &settings, arena, &result, err);
 	if (rc != 0)
 		return rc;
 	esc_diagnostics_write(&cli->diagnostics, &result.diagnostics, ESC_WARNING);

@@ -9,11 +9,13 @@
 #include "core/view/redact.h"
 
 const struct esc_flag_spec esc_flag_lifetime = { "lifetime", 'l', "DURATION",
-						 "accepted as in esc; it changes nothing" };
+						 "what ${context.pulumi.openDuration} is" };
 
-int esc_open_values(struct esc_cli *cli, const struct esc_value **ret, struct esc_err *err) {
+int esc_open_values(struct esc_cli *cli, struct esc_path path, const struct esc_value **ret,
+		    struct esc_err *err) {
 	const char *lifetime = esc_cli_value(cli, &esc_flag_lifetime, NULL);
-	if (lifetime && !esc_duration_parse(esc_str_of(lifetime), &(int64_t){ 0 }))
+	struct esc_wish wish = { path };
+	if (lifetime && !esc_duration_parse(esc_str_of(lifetime), &wish.lifetime))
 		return esc_fail(err, ESC_USAGE,
 				"invalid lifetime %s; write a duration such as 2h, 1h30m or 90s",
 				ESC_QUOTE_TEXT(lifetime));
@@ -21,7 +23,7 @@ int esc_open_values(struct esc_cli *cli, const struct esc_value **ret, struct es
 	struct esc_ref ref;
 	int rc = esc_reference_open(&client, cli, ESC_TO_USE, &ref, err);
 	return rc != 0 ? rc
-		       : esc_env_open(client.service, &client.caller, &ref, &cli->arena, ret,
+		       : esc_env_open(client.service, &client.caller, &ref, &wish, &cli->arena, ret,
 				      &cli->diagnostics, err);
 }
 
@@ -31,7 +33,7 @@ static int open_env(struct esc_cli *cli, struct esc_err *err) {
 	int rc = esc_output_choose(cli, esc_cli_value(cli, &esc_flag_output_format, "json"),
 				   cli->operand_count > 1 ? cli->operands[1] : "", &output, err);
 	if (rc == 0)
-		rc = esc_open_values(cli, &root, err);
+		rc = esc_open_values(cli, output.path, &root, err);
 	if (rc != 0)
 		return rc;
 	const struct esc_value *value = esc_value_at(&cli->arena, root, output.path);

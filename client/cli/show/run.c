@@ -94,7 +94,7 @@ static int run(struct esc_cli *cli, struct esc_err *err) {
 	launch.mask.arena = &launch.mask_arena;
 	int rc = esc_child_find(cli->operands[1], &cli->arena, &launch.child.path, err);
 	if (rc == 0)
-		rc = esc_open_values(cli, &launch.root, err);
+		rc = esc_open_values(cli, (struct esc_path){ 0 }, &launch.root, err);
 	if (rc == 0)
 		rc = set_variables(&launch, err);
 	if (rc == 0)

@@ -1,0 +1,1 @@
+provider_sources += files('login.c', 'secrets.c')

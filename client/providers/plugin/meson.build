@@ -1,0 +1,1 @@
+provider_sources += files('plugin.c', 'rules.c')

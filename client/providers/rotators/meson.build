@@ -1,0 +1,1 @@
+provider_sources += files('passphrase.c', 'password.c', 'postgres.c')

@@ -1,0 +1,3 @@
+#include "client/providers/table.h"
+
+const struct esc_provider esc_vault_login = { "pending-vault-login" };

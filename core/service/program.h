@@ -1,0 +1,25 @@
+/* A definition with the imports and providers that it has met, to be evaluated as answers come in.
+ * Each import is loaded once, so that every evaluation sees the same revisions. */
+#pragma once
+
+#include "core/base/map.h"
+#include "core/service/provider.h"
+
+struct esc_program {
+	struct esc_request request; /* its broker is not used */
+	struct esc_providers providers;
+	/* Takes what it loads. Once that and the request's loader are cleared it changes no more,
+	 * and threads may share it. */
+	struct esc_arena *arena;
+
+	bool lacks_provider; /* a plug-in of that name may yet be installed */
+	struct esc_map edges, callees[2];
+};
+
+/* `answers` maps the keys of calls to `struct esc_answer`. Otherwise it is as esc_evaluate(). */
+int esc_program_run(struct esc_program *program, const struct esc_map *answers,
+		    struct esc_arena *arena, struct esc_result *ret, struct esc_err *err);
+/* What would make one of its pending calls. It borrows from both. */
+struct esc_invocation esc_program_invocation(const struct esc_program *program,
+					     const struct esc_call *call);
+void esc_program_done(struct esc_program *program);

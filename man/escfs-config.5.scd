@@ -1,0 +1,1 @@
+escfs-config(5)

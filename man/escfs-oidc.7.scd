@@ -1,0 +1,1 @@
+escfs-oidc(7)

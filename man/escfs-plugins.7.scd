@@ -1,0 +1,1 @@
+escfs-plugins(7)

@@ -1,0 +1,1 @@
+escfs-providers(7)

@@ -1,0 +1,1 @@
+escfs-rotation(7)
