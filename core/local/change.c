@@ -2,6 +2,7 @@
 
 #include "core/local/chain.h"
 #include "core/local/grant.h"
+#include "core/local/note.h"
 #include "core/local/record.h"
 #include "core/local/revision.h"
 
@@ -65,6 +66,9 @@ static int add_action(struct plan *plan, const struct esc_action *action, struct
 		    (struct esc_write){ ESC_REMOVE, esc_layout_grant_news(arena, &record->name),
 					.announced = true });
 		break;
+	case ESC_DO_PUT_NOTE:
+	case ESC_DO_REMOVE_NOTE:
+		return esc_note_prepare(plan->local, action, arena, &plan->commit, err);
 	}
 	return 0;
 }

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#define NOTE_PREFIX "note/"
+
 struct esc_id_text esc_id_format(const struct esc_id *id) {
 	struct esc_id_text result;
 	esc_hex(id->bytes, sizeof(id->bytes), result.text);
@@ -64,6 +66,18 @@ struct esc_str esc_layout_grant(struct esc_arena *arena, const struct esc_id *im
 				const struct esc_id *importer) {
 	return esc_arena_printf(arena, "env/%s/grant/%s", ESC_ID_TEXT(imported),
 				importer ? ESC_ID_TEXT(importer) : "");
+}
+
+struct esc_str esc_layout_note(struct esc_arena *arena, const struct esc_id *id,
+			       struct esc_str name) {
+	return esc_arena_printf(arena, "%s" NOTE_PREFIX "%.*s",
+				id ? esc_layout_env(arena, id).ptr : "", (int)name.len,
+				name.len ? name.ptr : "");
+}
+
+struct esc_str esc_layout_note_name(struct esc_str key) {
+	size_t start = esc_str_find(key, ESC_STR(NOTE_PREFIX)) + strlen(NOTE_PREFIX);
+	return esc_str_from(key, ESC_MIN(key.len, start));
 }
 
 struct esc_str esc_layout_encode(struct esc_arena *arena, json_t *json) {

@@ -9,11 +9,14 @@
  *   env/ID/revision/N           who saved it, what it imports, and which chunks hold it
  *   env/ID/chunk/BLOB/I         part of a definition, which is sealed whole under the data key
  *   env/ID/grant/IMPORTER       who let the environment with that id import this one
+ *   env/ID/note/NAME            a note, sealed under the data key
+ *   note/NAME                   a note of the store, sealed under a key that is derived from the
+ *                               audit key, so that meta holds all that the master key wraps for it
  *   audit/TIME/WRITER/SEQUENCE  an event, after a signature that covers the writer's previous one
  *   chain/WRITER                the writer's last signature, signed, so that a cut tail shows
  *   anchor/WRITER               the same for the last of its entries that has expired
  *
- * Values are JSON, except for chunks. */
+ * Values are JSON, except for chunks and notes. */
 #pragma once
 
 #include <jansson.h>
@@ -71,6 +74,11 @@ struct esc_str esc_layout_chunks(struct esc_arena *arena, const struct esc_id *i
 /* With no importer, the prefix of them all. */
 struct esc_str esc_layout_grant(struct esc_arena *arena, const struct esc_id *imported,
 				const struct esc_id *importer);
+/* With no id, a note of the store. */
+struct esc_str esc_layout_note(struct esc_arena *arena, const struct esc_id *id,
+			       struct esc_str name);
+/* The name in a note's key. */
+struct esc_str esc_layout_note_name(struct esc_str key);
 
 /* Takes over the JSON. If that is NULL, which is how jansson fails, it exhausts the arena. */
 struct esc_str esc_layout_encode(struct esc_arena *arena, json_t *json);

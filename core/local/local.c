@@ -10,6 +10,7 @@
 #include "core/local/grant.h"
 #include "core/local/log_check.h"
 #include "core/local/log_read.h"
+#include "core/local/note.h"
 #include "core/local/record.h"
 #include "core/local/revision.h"
 
@@ -27,11 +28,16 @@ static int news(struct esc_source *source, uint64_t since, struct esc_arena *are
 	int rc = store->ops->changes(store, since, arena, &changes, err);
 	if (rc < 0)
 		return rc;
-	for (size_t i = 0; i < changes.count; i++)
-		changes.keys[i] = esc_layout_name(changes.keys[i]);
-	*ret = (struct esc_news){ changes.position,
-				  changes.everything,
-				  { changes.keys, changes.count } };
+	*ret = (struct esc_news){ changes.position, changes.everything, { changes.keys } };
+	for (size_t i = 0; i < changes.count; i++) {
+		struct esc_str key = changes.keys[i];
+		if (esc_str_starts(key, ESC_RECORD_PREFIX))
+			ret->names.items[ret->names.count++] = esc_layout_name(key);
+		else
+			ESC_APPEND(arena, ret->notes.items, ret->notes.count,
+				   esc_layout_note_name(key));
+	}
+	ret->everything |= arena->exhausted;
 	return 0;
 }
 
@@ -108,6 +114,8 @@ int esc_local_open(struct esc_store *store, struct esc_master *master, struct es
 		.cipher = esc_local_cipher,
 		.history = esc_local_history,
 		.grants = esc_local_grants,
+		.note = esc_local_note,
+		.notes = esc_local_notes,
 		.draft = esc_local_draft,
 		.commit = esc_local_commit,
 		.log = esc_local_log,

@@ -12,6 +12,7 @@ local = declare_dependency(
     'local.c',
     'log_check.c',
     'log_read.c',
+    'note.c',
     'record.c',
     'revision.c',
     dependencies: local_needs,

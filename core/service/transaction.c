@@ -40,6 +40,18 @@ void esc_transaction_add(struct esc_transaction *transaction, struct esc_action 
 		   action);
 }
 
+void esc_transaction_put_note(struct esc_transaction *transaction, const struct esc_record *record,
+			      struct esc_note note) {
+	esc_transaction_add(transaction,
+			    (struct esc_action){ ESC_DO_PUT_NOTE, record, .note = note });
+}
+
+void esc_transaction_remove_note(struct esc_transaction *transaction,
+				 const struct esc_record *record, struct esc_note note) {
+	esc_transaction_add(transaction,
+			    (struct esc_action){ ESC_DO_REMOVE_NOTE, record, .note = note });
+}
+
 void esc_transaction_store(struct esc_transaction *transaction, const struct esc_record *record) {
 	if (!esc_change_record(&transaction->change, &record->name))
 		esc_transaction_add(transaction, (struct esc_action){ ESC_DO_STORE, record });
@@ -82,6 +94,12 @@ int esc_transaction_read(struct esc_transaction *transaction, const struct esc_n
 		return source->ops->record(source, name, transaction->arena, *ret, err);
 	**ret = *(const struct esc_record *)held->content;
 	return 0;
+}
+
+int esc_transaction_note(struct esc_transaction *transaction, const struct esc_record *record,
+			 struct esc_str name, struct esc_note *ret, struct esc_err *err) {
+	struct esc_source *source = transaction->service->source;
+	return source->ops->note(source, record, name, transaction->arena, ret, err);
 }
 
 /* The change has been refused already, so a failure to say so changes nothing. */

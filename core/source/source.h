@@ -5,6 +5,7 @@
 
 #include "core/base/arena.h"
 #include "core/lang/cipher.h"
+#include "core/source/note.h"
 #include "core/source/record.h"
 
 /* One part of a change. */
@@ -21,6 +22,11 @@ struct esc_action {
 		 */
 		ESC_DO_GRANT,
 		ESC_DO_REVOKE,
+		/* The record is the note's environment, or NULL for the store. These need no other
+		 * action. They hold only if the note, and its environment, are still at the
+		 * versions that were read. */
+		ESC_DO_PUT_NOTE,
+		ESC_DO_REMOVE_NOTE,
 	} kind;
 	const struct esc_record *record;
 	union {
@@ -30,6 +36,7 @@ struct esc_action {
 		};
 		struct esc_tag tag;
 		const struct esc_grant *grant;
+		struct esc_note note;
 	};
 };
 
@@ -46,6 +53,7 @@ struct esc_news {
 	uint64_t position;
 	bool everything;
 	struct esc_names names;
+	struct esc_names notes; /* the names of those that changed, if they were announced */
 };
 
 struct esc_source {
@@ -73,11 +81,18 @@ struct esc_source_ops {
 	int (*grants)(struct esc_source *source, const struct esc_id *imported,
 		      const struct esc_id *importer, struct esc_arena *arena,
 		      struct esc_grants *ret, struct esc_err *err);
+	/* A note of an environment or, with no record, of the store. An absent one is no error. */
+	int (*note)(struct esc_source *source, const struct esc_record *record, struct esc_str name,
+		    struct esc_arena *arena, struct esc_note *ret, struct esc_err *err);
+	/* All of those whose names start with the prefix, in order. */
+	int (*notes)(struct esc_source *source, const struct esc_record *record,
+		     struct esc_str prefix, struct esc_arena *arena, struct esc_notes *ret,
+		     struct esc_err *err);
 
 	/* Gives a record that does not exist yet its id and its key. Nothing is stored. */
 	int (*draft)(struct esc_source *source, struct esc_record *record, struct esc_arena *arena,
 		     struct esc_err *err);
-	/* Durable on return. -EAGAIN, with no message, if one of the records has changed. */
+	/* Durable on return. -EAGAIN, with no message, if a record or a note has changed. */
 	int (*commit)(struct esc_source *source, const struct esc_change *change,
 		      struct esc_err *err);
 

@@ -1,3 +1,58 @@
-#include "client/providers/table.h"
+/* fn::open::oidc: a token for any audience, to be shown to whatever trusts this issuer. */
+#include "core/service/oidc/token.h"
 
-const struct esc_provider esc_oidc_token = { "pending-oidc" };
+#include "client/providers/table.h"
+#include "core/base/duration.h"
+#include "core/base/utf8.h"
+
+#define LIFETIME_MIN (60 * ESC_SECOND)
+
+enum {
+	AUDIENCE_BYTES_MAX = 512
+};
+
+/* 0 if the duration is not allowed. */
+static int64_t lifetime_of(const struct esc_value *inputs) {
+	const struct esc_value *duration = esc_value_member(inputs, ESC_STR("duration"));
+	int64_t lifetime = ESC_TOKEN_LIFETIME_MAX;
+	if (duration && duration->kind == ESC_STRING &&
+	    !esc_duration_parse(duration->text, &lifetime))
+		return 0;
+	return lifetime >= LIFETIME_MIN && lifetime <= ESC_TOKEN_LIFETIME_MAX ? lifetime : 0;
+}
+
+static const char *objection(const struct esc_value *inputs) {
+	const struct esc_value *audience = esc_value_member(inputs, ESC_STR("audience"));
+	if (audience && audience->kind == ESC_STRING &&
+	    (!esc_str_trim(audience->text).len || audience->text.len > AUDIENCE_BYTES_MAX ||
+	     !esc_utf8_is_valid(audience->text)))
+		return "audience must be 1 to 512 bytes of UTF-8, and not blank";
+	return lifetime_of(inputs) ? NULL : "duration must be from 1m to 1h, such as 15m";
+}
+
+static int open_token(struct esc_invocation *call, struct esc_err *err) {
+	struct esc_token token;
+	int rc = esc_token_for_audience(call,
+					esc_value_member(call->inputs, ESC_STR("audience"))->text,
+					lifetime_of(call->inputs), &token, err);
+	if (rc != 0)
+		return rc;
+	call->value = esc_make_string(&(struct esc_maker){ call->arena, .flags = ESC_SECRET },
+				      token.text);
+	call->expires = token.expires;
+	return 0;
+}
+
+const struct esc_provider esc_oidc_token = {
+	.name = "oidc",
+	.inputs = "{\"type\": \"object\", \"additionalProperties\": false,"
+		  " \"required\": [\"audience\", \"identityToken\"], \"properties\": {"
+		  "\"audience\": {\"type\": \"string\"}, \"duration\": {\"type\": \"string\"},"
+		  "\"identityToken\": {\"type\": \"object\", \"additionalProperties\": false,"
+		  " \"required\": [\"version\"], \"properties\": {\"version\": {\"const\": "
+		  "\"v2\"}}}}}",
+	.outputs = "{\"type\": \"string\"}",
+	.open = open_token,
+	.objection = objection,
+	.takes_context = true,
+};

@@ -1,1 +1,1 @@
-oidc_sources = files()
+oidc_sources = files('keyring.c', 'rsa.c', 'subject.c', 'token.c')

@@ -1,0 +1,162 @@
+#include "core/service/oidc/token.h"
+
+#include <inttypes.h>
+#include <openssl/rand.h>
+
+#include "core/lang/json.h"
+#include "core/service/oidc/keyring.h"
+
+#define CLAIM_PREFIX "https://pulumi.com/"
+
+struct uuid {
+	char text[37];
+};
+
+static struct uuid uuid_of(const struct esc_id *id) {
+	char hex[2 * sizeof(id->bytes) + 1];
+	esc_hex(id->bytes, sizeof(id->bytes), hex);
+	struct uuid uuid;
+	(void)snprintf(uuid.text, sizeof(uuid.text), "%.8s-%.4s-%.4s-%.4s-%.12s", hex, hex + 8,
+		       hex + 12, hex + 16, hex + 20);
+	return uuid;
+}
+
+static void add(struct esc_buf *claims, const char *name, struct esc_str text) {
+	esc_buf_printf(claims, "\"%s\":", name);
+	esc_json_write_string(claims, text);
+	esc_buf_putc(claims, ',');
+}
+
+static void add_text(struct esc_buf *claims, const char *name, const char *text) {
+	add(claims, name, esc_str_of(text));
+}
+
+/* A mount's token is for all of its readers, so it must not pass for one of the mounting user's. */
+static void add_user(struct esc_buf *claims, const char *name, const struct esc_invocation *call) {
+	struct esc_str login = esc_subject_context(call, "pulumi.user.login");
+	add(claims, name,
+	    esc_arena_printf(call->arena, "%s%.*s", call->is_shared ? "mount:" : "", (int)login.len,
+			     login.ptr));
+}
+
+static int add_jti(struct esc_buf *claims, struct esc_err *err) {
+	struct esc_id id;
+	if (RAND_bytes(id.bytes, sizeof(id.bytes)) != 1)
+		return esc_fail(err, -EIO, "cannot get random bytes");
+	id.bytes[6] =
+		(id.bytes[6] & 0x0f) | 0x40; /* the version and the variant of a random UUID */
+	id.bytes[8] = (id.bytes[8] & 0x3f) | 0x80;
+	add_text(claims, "jti", uuid_of(&id).text);
+	return 0;
+}
+
+static int check_origin(const struct esc_invocation *call, struct esc_err *err) {
+	if (!call->service || call->declarer.name.level != ESC_ENV ||
+	    call->root.name.level != ESC_ENV)
+		return esc_fail(
+			err, -EPERM,
+			"only a saved environment gets an OIDC token, whose subject names it");
+	if (!call->provider
+		     ->takes_context) /* its lease would serve one caller's claims to another */
+		return esc_fail(err, -EINVAL, "it takes no context, so it gets no OIDC token");
+	return 0;
+}
+
+/* Completes the claims with the issuer and the times. */
+static int sign(const struct esc_invocation *call, enum esc_issuer issuer, struct esc_buf *claims,
+		int64_t lifetime, struct esc_token *ret, struct esc_err *err) {
+	struct esc_arena *arena = call->arena;
+	ESC_ARENA(scratch); /* the call's arena would keep the private key for longer */
+	struct esc_signing_key key;
+	int rc = esc_keyring_signer(call->service, issuer, &scratch, &key, err);
+	if (rc != 0)
+		return rc;
+	int64_t now = esc_clock_wall() / ESC_SECOND;
+	int64_t expires = now + ESC_MIN(lifetime, ESC_TOKEN_LIFETIME_MAX) / ESC_SECOND;
+	add(claims, "iss", esc_issuer_url(call->service, issuer, &scratch));
+	struct esc_str header = esc_jose_encode(
+		&scratch,
+		esc_arena_printf(&scratch, "{\"alg\":\"RS256\",\"typ\":\"JWT\",\"kid\":\"%s\"}",
+				 esc_signing_key_id(&key, &scratch).ptr));
+	struct esc_str payload = esc_jose_encode(
+		&scratch,
+		esc_arena_printf(&scratch,
+				 "{%s\"iat\":%" PRId64 ",\"nbf\":%" PRId64 ",\"exp\":%" PRId64 "}",
+				 esc_buf_keep(claims, &scratch).ptr, now, now, expires));
+	struct esc_str signature,
+		message = esc_arena_printf(&scratch, "%.*s.%.*s", (int)header.len, header.ptr,
+					   (int)payload.len, payload.ptr);
+	rc = esc_rsa_sign(&key.rsa, message, &scratch, &signature, err);
+	if (rc < 0)
+		return rc;
+	signature = esc_jose_encode(&scratch, signature);
+	*ret = (struct esc_token){ esc_arena_printf(arena, "%s.%.*s", message.ptr,
+						    (int)signature.len, signature.ptr),
+				   expires * ESC_SECOND };
+	return scratch.exhausted || arena->exhausted ? esc_fail_memory(err) : 0;
+}
+
+static struct esc_str audience_of(const struct esc_invocation *call,
+				  const struct esc_token_request *request, const char *org) {
+	if (request->audience.len)
+		return request->audience;
+	bool in_default = !strchr(esc_subject_environment(&call->declarer.name), '/');
+	return request->audience_prefix && !in_default
+		       ? esc_arena_printf(call->arena, "%s:%s", request->audience_prefix, org)
+		       : esc_str_of(org);
+}
+
+int esc_token_for_login(const struct esc_invocation *call, const struct esc_token_request *request,
+			struct esc_token *ret, struct esc_err *err) {
+	struct esc_str subject;
+	int rc = check_origin(call, err);
+	if (rc == 0)
+		rc = esc_subject_make(call, request->subject_attributes, &subject, err);
+	if (rc != 0)
+		return rc;
+	struct esc_name org = esc_name_ancestor(&call->declarer.name, ESC_ORG);
+	const char *declarer = esc_subject_environment(&call->declarer.name);
+	ESC_BUF(claims);
+	add(&claims, "sub", subject);
+	add(&claims, "aud", audience_of(call, request, org.text));
+	add_text(&claims, "org", org.text);
+	add_text(&claims, "env", declarer);
+	add_text(&claims, "current_env", declarer);
+	add_text(&claims, "root_env", esc_subject_environment(&call->root.name));
+	add_user(&claims, "trigger_user", call);
+	if (request->body_hash.len) {
+		add(&claims, "body_hash", request->body_hash);
+		rc = add_jti(&claims, err);
+	}
+	return rc < 0 ? rc : sign(call, ESC_ISSUER_V1, &claims, ESC_TOKEN_LIFETIME_MAX, ret, err);
+}
+
+int esc_token_for_audience(const struct esc_invocation *call, struct esc_str audience,
+			   int64_t lifetime, struct esc_token *ret, struct esc_err *err) {
+	int rc = check_origin(call, err);
+	if (rc < 0)
+		return rc;
+	struct esc_name name = esc_name_ancestor(&call->declarer.name, ESC_ORG);
+	ESC_HELD(held);
+	rc = esc_catalog_record(call->service, &name, ESC_MAY_WAIT, &held, err);
+	if (rc == 0)
+		rc = esc_record_must_exist(held->content, err);
+	if (rc != 0)
+		return rc;
+	const struct esc_record *record = held->content;
+	struct uuid org = uuid_of(&record->id), declarer = uuid_of(&call->declarer.id);
+	ESC_BUF(claims);
+	add(&claims, "sub",
+	    esc_arena_printf(call->arena, "pulumi:org:%s:env:%s", org.text, declarer.text));
+	add(&claims, "aud", audience);
+	add_text(&claims, CLAIM_PREFIX "org", name.text);
+	add_text(&claims, CLAIM_PREFIX "org_id", org.text);
+	add_text(&claims, CLAIM_PREFIX "current_env",
+		 esc_name_from(&call->declarer.name, ESC_PROJECT));
+	add_text(&claims, CLAIM_PREFIX "current_env_id", declarer.text);
+	add_text(&claims, CLAIM_PREFIX "root_env", esc_name_from(&call->root.name, ESC_PROJECT));
+	add_text(&claims, CLAIM_PREFIX "root_env_id", uuid_of(&call->root.id).text);
+	add_user(&claims, CLAIM_PREFIX "actor", call);
+	rc = add_jti(&claims, err);
+	return rc < 0 ? rc : sign(call, ESC_ISSUER_V2, &claims, lifetime, ret, err);
+}
