@@ -1,6 +1,128 @@
 #include "client/providers/plugin/plugin.h"
 
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "client/providers/plugin/tool.h"
+#include "client/providers/table.h"
+#include "core/lang/json.h"
+#include "core/lang/number.h"
+
+#define TTL_SECONDS_MAX (100 * 365.0 * 24 * 3600) /* so that an expiry cannot overflow */
+
+static const char *path_of(const struct esc_provider_setup *setup, struct esc_str name,
+			   struct esc_arena *arena) {
+	return esc_arena_printf(arena, "%s/%.*s", setup->plugins.folder, (int)name.len, name.ptr)
+		.ptr;
+}
+
+static int check_declarer(const struct esc_plugin_rule *rule, const struct esc_name *declarer,
+			  struct esc_err *err) {
+	if (esc_plugin_rule_allows(rule, declarer))
+		return 0;
+	return esc_fail(err, -EACCES, "config.yaml does not allow this plug-in in %s",
+			declarer->level == ESC_ENV ? declarer->text : "an unsaved definition");
+}
+
+static struct esc_str request_of(const struct esc_invocation *call) {
+	ESC_BUF(json);
+	esc_buf_puts(&json, "{\"inputs\":");
+	esc_json_write(&json, call->inputs, 0);
+	esc_buf_puts(&json, ",\"context\":");
+	esc_json_write(&json, call->context ? call->context : &esc_empty_object, 0);
+	if (call->provider->rotate) {
+		esc_buf_puts(&json, ",\"state\":");
+		esc_json_write(&json, call->state ? call->state : &esc_null, 0);
+	}
+	esc_buf_puts(&json, "}\n");
+	return esc_buf_keep(&json, call->arena);
+}
+
+/* Runs the plug-in and takes the value from its reply. */
+static int ask(struct esc_invocation *call, const struct esc_value **ret_reply,
+	       struct esc_err *err) {
+	const struct esc_provider_setup *setup = call->setup;
+	struct esc_str name = esc_str_of(call->name), output;
+	struct esc_plugin_rule rule = esc_plugin_rule_of(&setup->plugins, name);
+	int rc = check_declarer(&rule, &call->declarer.name, err);
+	if (rc < 0)
+		return rc;
+	struct esc_process process = {
+		.arguments = (const char *[]){ path_of(setup, name, call->arena), NULL },
+		.variables = (const char *[]){ ESC_PROCESS_VARIABLES, NULL },
+		.input = request_of(call),
+		.deadline = call->deadline,
+	};
+	if (rule.timeout)
+		process.deadline.at = esc_clock_steady() + rule.timeout;
+	rc = call->arena->exhausted ? esc_fail_memory(err)
+				    : esc_tool_run(call, &process, &output, err);
+	if (rc < 0)
+		return rc;
+	rc = esc_json_read(&(struct esc_maker){ call->arena }, output, ret_reply, err);
+	if (rc < 0)
+		return esc_fail(err, rc, "the plug-in's reply is not JSON");
+	const struct esc_value *secret = esc_value_member(*ret_reply, ESC_STR("secret"));
+	call->value = esc_value_member(*ret_reply, ESC_STR("value"));
+	if (!call->value)
+		return esc_fail(err, -EBADMSG,
+				"the plug-in's reply must be an object with a \"value\"");
+	if (!secret || secret->kind != ESC_BOOL || esc_value_is_true(secret))
+		call->value = esc_make_copy(&(struct esc_maker){ call->arena, NULL, ESC_SECRET },
+					    call->value);
+	return 0;
+}
+
+static int open_plugin(struct esc_invocation *call, struct esc_err *err) {
+	const struct esc_value *reply;
+	int rc = ask(call, &reply, err);
+	if (rc < 0)
+		return rc;
+	const struct esc_value *secret = esc_value_member(reply, ESC_STR("secret"));
+	const struct esc_value *ttl = esc_value_member(reply, ESC_STR("ttl"));
+	/* A misspelt "ttl" would have a credential served after its end. */
+	if (reply->count > 1U + (secret != NULL) + (ttl != NULL))
+		return esc_fail(
+			err, -EBADMSG,
+			"the plug-in's reply may hold only \"value\", \"secret\" and \"ttl\"");
+	if (secret && secret->kind != ESC_BOOL)
+		return esc_fail(err, -EBADMSG, "the plug-in's \"secret\" must be true or false");
+	if (!ttl)
+		return 0;
+	if (ttl->kind != ESC_NUMBER || esc_number_compare(ttl->text, ESC_STR("0")) < 0)
+		return esc_fail(err, -EBADMSG,
+				"the plug-in's \"ttl\" must be a number of seconds, 0 or more");
+	double seconds = strtod(esc_arena_copy(call->arena, ttl->text).ptr, NULL);
+	if (seconds > 0)
+		call->expires = esc_clock_wall() +
+				(int64_t)(ESC_MIN(seconds, TTL_SECONDS_MAX) * ESC_SECOND);
+	else
+		call->reuse = ESC_REUSE_NEVER;
+	return 0;
+}
+
+/* The credential has changed by now, so no flaw elsewhere in the reply is worth losing it for. */
+static int rotate_plugin(struct esc_invocation *call, struct esc_err *err) {
+	const struct esc_value *reply;
+	int rc = ask(call, &reply, err);
+	if (rc == 0 && call->value->kind != ESC_OBJECT)
+		return esc_fail(err, -EBADMSG, "the \"value\" of a rotator must be an object");
+	return rc;
+}
+
+static const struct esc_provider any_provider = { "plug-in", .open = open_plugin,
+						  .takes_context = true };
+static const struct esc_provider any_rotator = { "plug-in", .rotate = rotate_plugin,
+						 .takes_context = true };
+
+/* Whatever has the name counts, so that a call can say what is wrong with it. */
 const struct esc_provider *esc_plugin_find(const void *setup, struct esc_str name, bool rotator) {
-	(void)setup, (void)name, (void)rotator;
-	return NULL;
+	const struct esc_provider_setup *settings = setup;
+	if (!settings->plugins.folder || !esc_plugin_name_is_valid(name))
+		return NULL;
+	ESC_ARENA(arena);
+	struct stat status;
+	if (lstat(path_of(settings, name, &arena), &status) < 0)
+		return NULL;
+	return rotator ? &any_rotator : &any_provider;
 }

@@ -1,7 +1,120 @@
 #include "client/providers/plugin/rules.h"
 
+#include <fnmatch.h>
+#include <limits.h>
+
+#include "core/base/clock.h"
+#include "core/base/duration.h"
+#include "core/base/limits.h"
+#include "core/base/suggest.h"
+
+static bool is_made_of(struct esc_str text, const char *punctuation) {
+	for (size_t i = 0; i < text.len; i++)
+		if (!esc_is_alnum(text.ptr[i]) && !esc_is_one_of(text.ptr[i], punctuation))
+			return false;
+	return text.len > 0;
+}
+
+bool esc_plugin_name_is_valid(struct esc_str name) {
+	return is_made_of(name, "-_.") && name.ptr[0] != '.' && name.len <= NAME_MAX;
+}
+
+static bool is_pattern(struct esc_str rest) {
+	struct esc_str part;
+	for (enum esc_level level = ESC_ORG; level <= ESC_ENV; level++)
+		if (esc_str_cut(rest, '/', &part, &rest) != (level < ESC_ENV) ||
+		    !is_made_of(part, "-_.*"))
+			return false;
+	return true;
+}
+
+static void read_environments(const struct esc_node *list, struct esc_plugin_rule *rule,
+			      struct esc_diagnostics *diagnostics) {
+	struct esc_arena *arena = diagnostics->arena;
+	rule->is_limited = true;
+	if (list->kind != ESC_ARRAY) {
+		esc_error(diagnostics, &list->place,
+			  "environments must be a list, such as [myorg/app/prod]");
+		return;
+	}
+	for (const struct esc_node *node = list->first; node; node = node->next)
+		if (node->kind == ESC_STRING && is_pattern(node->text))
+			ESC_APPEND(arena, rule->patterns, rule->pattern_count,
+				   esc_arena_copy(arena, node->text).ptr);
+		else
+			esc_error(diagnostics, &node->place,
+				  "an environment must be ORG/PROJECT/ENV, where * stands for any "
+				  "text within a part");
+}
+
+static void read_timeout(const struct esc_node *node, struct esc_plugin_rule *rule,
+			 struct esc_diagnostics *diagnostics) {
+	if (node->kind != ESC_STRING || !esc_duration_parse(node->text, &rule->timeout) ||
+	    !rule->timeout || rule->timeout > ESC_CALL_SECONDS_MAX * ESC_SECOND)
+		esc_error(diagnostics, &node->place,
+			  "timeout must be a duration above zero, and at most %ds",
+			  ESC_CALL_SECONDS_MAX);
+}
+
+static struct esc_plugin_rule read_rule(const struct esc_node *entry,
+					struct esc_diagnostics *diagnostics) {
+	struct esc_plugin_rule rule = { esc_arena_copy(diagnostics->arena, entry->key->text) };
+	for (const struct esc_node *node = entry->first; node; node = node->next) {
+		struct esc_suggestion near = { .typed = node->key->text };
+		bool is_environments = esc_str_is(near.typed, "environments");
+		bool is_timeout = esc_str_is(near.typed, "timeout");
+		esc_suggestion_offer(&near, ESC_STR("environments"));
+		esc_suggestion_offer(&near, ESC_STR("timeout"));
+		if ((is_environments && rule.is_limited) || (is_timeout && rule.timeout))
+			esc_error(diagnostics, &node->key->place, "%s is set twice",
+				  ESC_QUOTE(near.typed));
+		else if (is_environments)
+			read_environments(node, &rule, diagnostics);
+		else if (is_timeout)
+			read_timeout(node, &rule, diagnostics);
+		else
+			esc_error(diagnostics, &node->key->place, "unknown plug-in setting %s%s",
+				  ESC_QUOTE(near.typed), ESC_HINT(&near));
+	}
+	return rule;
+}
+
 void esc_plugins_read(const struct esc_node *node, struct esc_plugins *ret,
 		      struct esc_diagnostics *diagnostics) {
-	(void)ret;
-	esc_error(diagnostics, &node->place, "this setting is not supported");
+	if (node->kind != ESC_OBJECT) {
+		if (node->kind != ESC_NULL)
+			esc_error(diagnostics, &node->place,
+				  "plugins must be a mapping from names to their settings");
+		return;
+	}
+	for (const struct esc_node *entry = node->first; entry; entry = entry->next) {
+		const struct esc_node *key = entry->key;
+		if (!esc_plugin_name_is_valid(key->text))
+			esc_error(diagnostics, &key->place, "%s cannot be the name of a plug-in",
+				  ESC_QUOTE(key->text));
+		else if (esc_plugin_rule_of(ret, key->text).name.len)
+			esc_error(diagnostics, &key->place, "%s is set twice",
+				  ESC_QUOTE(key->text));
+		else if (entry->kind != ESC_OBJECT)
+			esc_error(diagnostics, &entry->place,
+				  "a plug-in's settings must be a mapping of environments and "
+				  "timeout");
+		else
+			ESC_APPEND(diagnostics->arena, ret->rules, ret->rule_count,
+				   read_rule(entry, diagnostics));
+	}
+}
+
+struct esc_plugin_rule esc_plugin_rule_of(const struct esc_plugins *plugins, struct esc_str name) {
+	for (size_t i = 0; i < plugins->rule_count; i++)
+		if (esc_str_eq(plugins->rules[i].name, name))
+			return plugins->rules[i];
+	return (struct esc_plugin_rule){ 0 };
+}
+
+bool esc_plugin_rule_allows(const struct esc_plugin_rule *rule, const struct esc_name *declarer) {
+	for (size_t i = 0; i < rule->pattern_count; i++)
+		if (fnmatch(rule->patterns[i], declarer->text, FNM_PATHNAME) == 0)
+			return true;
+	return !rule->is_limited;
 }
