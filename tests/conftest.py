@@ -1,8 +1,10 @@
 """Fixtures of the end-to-end tests, and the last line of every run.
 
 ESCFS_BUILD names the build directory. With ESCFS_NO_SKIPS=1, a skipped test fails.
+Tests marked `servers` are left out unless --all is given.
 """
 
+import contextlib
 import os
 import shutil
 import tempfile
@@ -13,6 +15,7 @@ import pytest
 pytest.register_assert_rewrite("escfs_harness")
 
 from escfs_harness import BUILD, Sandbox  # noqa: E402
+from mock_server import Authority, MockServer  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -36,6 +39,38 @@ def escfs(binary):
 @pytest.fixture
 def mount(escfs):
     return escfs.mount()
+
+
+@pytest.fixture(scope="session")
+def authority(tmp_path_factory):
+    """Its `file` is what a client of `serve(..., tls=True)` must trust."""
+    return Authority(tmp_path_factory.mktemp("authority"))
+
+
+@pytest.fixture
+def serve(request):
+    """serve(ANSWER..., tls=False) starts a MockServer, which ends with the test."""
+    with contextlib.ExitStack() as servers:
+
+        def start(*answers, tls=False):
+            authority = request.getfixturevalue("authority") if tls else None
+            server = MockServer(*answers, authority=authority)
+            servers.callback(server.close)
+            return server
+
+        yield start
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the tests marked `servers`")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--all"):
+        config.hook.pytest_deselected(
+            items=[it for it in items if it.get_closest_marker("servers")]
+        )
+        items[:] = [it for it in items if not it.get_closest_marker("servers")]
 
 
 def forbid_skip(report):

@@ -1,5 +1,15 @@
 http_needs = [lang, curl]
 http = declare_dependency(
   dependencies: http_needs,
-  link_with: static_library('http', 'network.c', dependencies: http_needs),
+  link_with: static_library(
+    'http',
+    'address.c',
+    'http.c',
+    'library.c',
+    'network.c',
+    'section.c',
+    'transfer.c',
+    'url.c',
+    dependencies: http_needs,
+  ),
 )

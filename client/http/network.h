@@ -1,11 +1,21 @@
-/* The `network` section of config.yaml. */
+/* The `network` section of config.yaml, and the variables that stand in for it. */
 #pragma once
 
+#include "client/http/address.h"
+#include "client/http/url.h"
 #include "core/lang/yaml_read.h"
 
+/* A zeroed one has the defaults. */
 struct esc_network {
 	const char *config_folder; /* what relative paths start from; may be NULL */
+	const char *proxy;
+	const char *no_proxy; /* separated by commas */
+	const char *ca_file;
+	struct esc_ranges denied;
+	int64_t connect_timeout;
 };
 
 void esc_network_read(const struct esc_node *node, struct esc_network *ret,
 		      struct esc_diagnostics *diagnostics);
+/* The proxy that serves a URL, or NULL. */
+const char *esc_network_proxy(const struct esc_network *network, const struct esc_url *url);

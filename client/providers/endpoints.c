@@ -1,7 +1,132 @@
 #include "client/providers/endpoints.h"
 
+#include "client/http/section.h"
+#include "client/http/url.h"
+
+enum {
+	LABEL_BYTES_MAX = 63
+};
+
+/* In a URL, {domain} is the vendor's, and the name of the label, in braces, is the label. */
+static const struct endpoint {
+	const char *setting, *variable, *usual, *label;
+} table[ESC_ENDPOINT_COUNT] = {
+	[ESC_AWS_STS] = { "aws_sts", "AWS_ENDPOINT_URL_STS", "https://sts.{domain}" },
+	[ESC_AWS_IAM] = { "aws_iam", "AWS_ENDPOINT_URL_IAM", "https://iam.{domain}" },
+	[ESC_AWS_SECRETS_MANAGER] = { "aws_secrets_manager", "AWS_ENDPOINT_URL_SECRETS_MANAGER",
+				      "https://secretsmanager.{region}.{domain}", "region" },
+	[ESC_AWS_SSM] = { "aws_ssm", "AWS_ENDPOINT_URL_SSM", "https://ssm.{region}.{domain}",
+			  "region" },
+	[ESC_AZURE_AUTHORITY] = { "azure_authority", "AZURE_AUTHORITY_HOST",
+				  "https://login.microsoftonline.com" },
+	[ESC_AZURE_VAULT] = { "azure_vault", NULL, "https://{vault}.vault.azure.net", "vault" },
+	[ESC_AZURE_VAULT_RESOURCE] = { "azure_vault_resource", NULL, "https://vault.azure.net" },
+	[ESC_GCP_STS] = { "gcp_sts", "CLOUDSDK_API_ENDPOINT_OVERRIDES_STS",
+			  "https://sts.{domain}" },
+	[ESC_GCP_IAM_CREDENTIALS] = { "gcp_iam_credentials",
+				      "CLOUDSDK_API_ENDPOINT_OVERRIDES_IAMCREDENTIALS",
+				      "https://iamcredentials.{domain}" },
+	[ESC_GCP_SECRET_MANAGER] = { "gcp_secret_manager",
+				     "CLOUDSDK_API_ENDPOINT_OVERRIDES_SECRETMANAGER",
+				     "https://secretmanager.{domain}" },
+	[ESC_AWS_ALL] = { "aws", "AWS_ENDPOINT_URL" },
+	[ESC_GCP_UNIVERSE] = { "gcp_universe_domain", "GOOGLE_CLOUD_UNIVERSE_DOMAIN" },
+};
+
+static bool is_aws(enum esc_endpoint endpoint) {
+	return endpoint <= ESC_AWS_SSM || endpoint == ESC_AWS_ALL;
+}
+
+static bool consists_of(struct esc_str text, const char *marks) {
+	for (size_t i = 0; i < text.len; i++)
+		if (!esc_is_alnum(text.ptr[i]) && !esc_is_one_of(text.ptr[i], marks))
+			return false;
+	return text.len > 0;
+}
+
+static bool is_placeholder(const char *at, const char *name) {
+	return name && at[0] == '{' && esc_str_starts(esc_str_of(at + 1), name) &&
+	       at[1 + strlen(name)] == '}';
+}
+
+/* What is wrong with the value of a setting or a variable, or NULL. */
+static const char *flaw_of(enum esc_endpoint endpoint, const char *text) {
+	if (endpoint == ESC_GCP_UNIVERSE)
+		return consists_of(esc_str_of(text), "-.") ? NULL : "must be a domain name";
+	if (!esc_url_has_scheme(esc_str_of(text)))
+		return "must start with http:// or https://";
+	for (const char *at = text; (at = strchr(at, '{')); at++)
+		if (!is_placeholder(at, table[endpoint].label))
+			return "has a placeholder that this service does not take";
+	return strpbrk(text, "?#") ? "must have no query" : NULL;
+}
+
 void esc_endpoints_read(const struct esc_node *node, struct esc_endpoints *ret,
 			struct esc_diagnostics *diagnostics) {
-	(void)ret;
-	esc_error(diagnostics, &node->place, "this setting is not supported");
+	const char *names[ESC_ENDPOINT_COUNT];
+	const struct esc_node *nodes[ESC_ENDPOINT_COUNT];
+	for (size_t i = 0; i < ESC_ENDPOINT_COUNT; i++)
+		names[i] = table[i].setting;
+	esc_section_read(node, names, ESC_ENDPOINT_COUNT, nodes, diagnostics);
+	for (enum esc_endpoint i = 0; i < ESC_ENDPOINT_COUNT; i++) {
+		ret->settings[i] = esc_section_text(nodes[i], diagnostics);
+		const char *flaw = ret->settings[i] ? flaw_of(i, ret->settings[i]) : NULL;
+		if (flaw)
+			esc_error(diagnostics, &nodes[i]->place, "%s %s", names[i], flaw);
+	}
+}
+
+/* Leaves `*text` alone if the variable is not set. */
+static int apply_variable(enum esc_endpoint endpoint, struct esc_arena *arena, const char **text,
+			  struct esc_err *err) {
+	const char *ignore = esc_variable("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS");
+	const char *value = esc_variable(table[endpoint].variable);
+	if (!value || (is_aws(endpoint) && ignore && esc_str_is_nocase(esc_str_of(ignore), "true")))
+		return 0;
+	if (endpoint == ESC_AZURE_AUTHORITY && !strstr(value, "://")) /* as Azure's tools allow */
+		value = esc_arena_printf(arena, "https://%s", value).ptr;
+	const char *flaw = flaw_of(endpoint, value);
+	if (flaw)
+		return esc_fail(err, -EINVAL, "%s %s", table[endpoint].variable, flaw);
+	*text = value;
+	return 0;
+}
+
+static void expand(struct esc_buf *url, const char *pattern, const char *label_name,
+		   struct esc_str label, const char *domain) {
+	const char *end = pattern + esc_url_without_final_slashes(esc_str_of(pattern)).len;
+	for (const char *at = pattern; at < end; at++) {
+		if (*at == '{') {
+			esc_buf_add(url,
+				    is_placeholder(at, label_name) ? label : esc_str_of(domain));
+			at += strcspn(at, "}");
+		} else {
+			esc_buf_putc(url, *at);
+		}
+	}
+}
+
+int esc_endpoint_write(const struct esc_endpoints *endpoints, enum esc_endpoint endpoint,
+		       struct esc_str label, struct esc_buf *url, struct esc_err *err) {
+	const struct endpoint *row = &table[endpoint];
+	if (row->label && (!consists_of(label, "-") || label.len > LABEL_BYTES_MAX))
+		return esc_fail(err, -EINVAL, "the %s must be 1 to %d letters, digits and hyphens",
+				row->label, LABEL_BYTES_MAX);
+	ESC_ARENA(arena);
+	const char *chosen = endpoints->settings[endpoint];
+	const char *domain = endpoints->settings[ESC_GCP_UNIVERSE];
+	int rc = 0;
+	if (is_aws(endpoint)) {
+		domain = esc_str_starts(label, "cn-") ? "amazonaws.com.cn" : "amazonaws.com";
+		chosen = chosen ? chosen : endpoints->settings[ESC_AWS_ALL];
+		rc = apply_variable(ESC_AWS_ALL, &arena, &chosen, err);
+	} else if (endpoint >= ESC_GCP_STS) {
+		rc = apply_variable(ESC_GCP_UNIVERSE, &arena, &domain, err);
+	}
+	if (rc == 0)
+		rc = apply_variable(endpoint, &arena, &chosen, err);
+	if (rc == 0)
+		expand(url, chosen ? chosen : row->usual, row->label, label,
+		       domain ? domain : "googleapis.com");
+	return rc;
 }

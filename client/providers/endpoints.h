@@ -1,11 +1,34 @@
-/* The `endpoints` section of config.yaml. */
+/* Where the vendors' services are: the `endpoints` section of config.yaml, and the vendors' own
+ * variables, which win over it. */
 #pragma once
 
 #include "core/lang/yaml_read.h"
 
+enum esc_endpoint {
+	ESC_AWS_STS,
+	ESC_AWS_IAM,
+	ESC_AWS_SECRETS_MANAGER, /* takes a region */
+	ESC_AWS_SSM,             /* takes a region */
+	ESC_AZURE_AUTHORITY,
+	ESC_AZURE_VAULT,          /* takes a vault's name */
+	ESC_AZURE_VAULT_RESOURCE, /* what a token for a vault is for: the scope less "/.default" */
+	ESC_GCP_STS,
+	ESC_GCP_IAM_CREDENTIALS,
+	ESC_GCP_SECRET_MANAGER,
+	/* These two are settings only, and stand for several of the above. */
+	ESC_AWS_ALL,
+	ESC_GCP_UNIVERSE,
+	ESC_ENDPOINT_COUNT
+};
+
 struct esc_endpoints {
-	size_t count;
+	const char *settings[ESC_ENDPOINT_COUNT];
 };
 
 void esc_endpoints_read(const struct esc_node *node, struct esc_endpoints *ret,
 			struct esc_diagnostics *diagnostics);
+
+/* Adds a service's base URL, without a final slash. `label` is the input that the service takes, if
+ * any: it is refused unless it can be one label of a host name. */
+int esc_endpoint_write(const struct esc_endpoints *endpoints, enum esc_endpoint endpoint,
+		       struct esc_str label, struct esc_buf *url, struct esc_err *err);

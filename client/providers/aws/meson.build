@@ -1,1 +1,1 @@
-provider_sources += files('iam.c', 'login.c', 'parameter_store.c', 'secrets.c')
+provider_sources += files('api.c', 'iam.c', 'login.c', 'parameter_store.c', 'secrets.c', 'xml.c')

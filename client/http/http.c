@@ -1,0 +1,103 @@
+#include "client/http/http.h"
+
+#include <poll.h>
+#include <sys/random.h>
+
+#include "client/http/transfer.h"
+
+#define FIRST_PAUSE (200 * ESC_MILLISECOND)
+
+enum {
+	REDIRECTS_MAX = 4
+};
+
+static bool is_redirect(const struct esc_transfer *transfer) {
+	int status = transfer->reply.status;
+	bool is_get = !transfer->request->method && !transfer->request->content_type;
+	return transfer->location.len &&
+	       (status == 307 || status == 308 || (is_get && status >= 301 && status <= 303));
+}
+
+static int follow(struct esc_transfer *transfer, struct esc_err *err) {
+	const char *origin = transfer->url.origin;
+	for (int count = 0; count <= REDIRECTS_MAX; count++) {
+		int rc = esc_transfer_run(transfer, err);
+		if (rc < 0 || !is_redirect(transfer))
+			return rc;
+		struct esc_url target;
+		rc = esc_url_parse(transfer->arena, &transfer->url, transfer->location, &target,
+				   err);
+		if (rc < 0)
+			return esc_fail(err, rc, "%s redirects", origin);
+		if (!esc_str_is_nocase(esc_str_of(target.origin), origin))
+			return esc_fail(
+				err, -EPERM,
+				"%s redirects to %s, and escfs follows no redirect to another "
+				"scheme, host or port",
+				origin, ESC_QUOTE_TEXT(target.origin));
+		transfer->url = target;
+	}
+	return esc_fail(err, -ELOOP, "%s redirects more than %d times", origin, REDIRECTS_MAX);
+}
+
+static enum esc_verdict verdict_of(const struct esc_http_request *request,
+				   const struct esc_http_reply *reply) {
+	enum esc_verdict verdict = request->judge ? request->judge(reply) : ESC_VERDICT_BY_STATUS;
+	if (verdict != ESC_VERDICT_BY_STATUS)
+		return verdict;
+	if (reply->status == 429)
+		return ESC_VERDICT_THROTTLED;
+	return reply->status == 408 || reply->status >= 500 ? ESC_VERDICT_TROUBLE
+							    : ESC_VERDICT_REFUSED;
+}
+
+/* Gives the reply its outcome, and tells whether to try again. */
+static bool weigh(struct esc_transfer *transfer, int rc) {
+	const struct esc_http_request *request = transfer->request;
+	struct esc_http_reply *reply = &transfer->reply;
+	if (rc < 0)
+		return rc == ESC_HTTP_OUTAGE && (request->may_repeat || !transfer->was_sent);
+	if (reply->status / 100 == 2)
+		return false;
+	enum esc_verdict verdict = verdict_of(request, reply);
+	reply->outcome = verdict == ESC_VERDICT_REFUSED ? -EREMOTEIO : ESC_HTTP_OUTAGE;
+	return verdict == ESC_VERDICT_THROTTLED ||
+	       (verdict == ESC_VERDICT_TROUBLE && request->may_repeat);
+}
+
+/* False, at once, if the deadline would pass first. */
+static bool pause_after(int attempt, const struct esc_transfer *transfer) {
+	uint16_t chance = 0;
+	if (getrandom(&chance, sizeof(chance), GRND_NONBLOCK) < 0)
+		chance = (uint16_t)esc_clock_steady();
+	int64_t half = (FIRST_PAUSE << (attempt - 1)) / 2;
+	int64_t pause = ESC_MAX(transfer->retry_after, half) + half * chance / UINT16_MAX;
+	if (pause >= esc_deadline_left(transfer->deadline))
+		return false;
+	const struct esc_deadline end = { esc_clock_steady() + pause,
+					  transfer->deadline.abandoned };
+	for (int nap; (nap = esc_deadline_nap(end));)
+		(void)poll(NULL, 0, nap);
+	return esc_deadline_left(transfer->deadline) > 0;
+}
+
+int esc_http_call(const struct esc_network *network, const struct esc_http_request *request,
+		  struct esc_deadline deadline, struct esc_arena *arena, struct esc_http_reply *ret,
+		  struct esc_err *err) {
+	struct esc_url url;
+	int rc = esc_url_parse(arena, NULL, request->url, &url, err);
+	if (rc < 0)
+		return rc;
+	for (int attempt = 1;; attempt++) {
+		struct esc_transfer transfer = { network, request, url, deadline, arena };
+		struct esc_err cause = { 0 };
+		rc = follow(&transfer, &cause);
+		if (weigh(&transfer, rc) && attempt < ESC_HTTP_ATTEMPTS_MAX &&
+		    pause_after(attempt, &transfer))
+			continue;
+		if (rc < 0)
+			return esc_fail(err, rc, "%s", cause.msg);
+		*ret = transfer.reply;
+		return 0;
+	}
+}

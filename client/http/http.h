@@ -1,0 +1,68 @@
+/* Every HTTP request that escfs makes. Any thread may call, several at once.
+ *
+ * Only http and https are spoken, certificates are always verified, and nothing is sent that the
+ * request does not hold. A redirect is followed only within one scheme, host and port. Each address
+ * is judged by address.h once it is resolved. */
+#pragma once
+
+#include "client/http/network.h"
+#include "core/base/deadline.h"
+
+enum {
+	/* A failure that may pass by itself. */
+	ESC_HTTP_OUTAGE = -ENETDOWN,
+	ESC_HTTP_HEADERS_MAX = 6,
+	ESC_HTTP_ATTEMPTS_MAX = 3,
+};
+
+/* It is left out if its value is empty. A control character in the value fails the request. */
+struct esc_header {
+	const char *name;
+	struct esc_str value;
+	bool is_secret;
+};
+
+/* Signature Version 4. libcurl gets it right for a URL with no query and no escapes. */
+struct esc_sigv4 {
+	const char *service; /* NULL leaves the request unsigned */
+	struct esc_str region, key_id, secret, session_token;
+};
+
+enum esc_verdict {
+	ESC_VERDICT_BY_STATUS, /* 429 is throttling, and 408 and 5xx are trouble */
+	ESC_VERDICT_REFUSED,
+	ESC_VERDICT_THROTTLED, /* an outage, and the server did not act on the request */
+	ESC_VERDICT_TROUBLE,   /* an outage, and the server may have acted */
+};
+
+struct esc_http_reply {
+	int status;
+	struct esc_str body, content_type; /* terminated */
+	const char *origin;                /* who sent it, for messages */
+	int outcome;                       /* 0 for 2xx; else ESC_HTTP_OUTAGE or -EREMOTEIO */
+};
+
+struct esc_http_request {
+	const char *method; /* NULL is POST if there is a content type, and GET if not */
+	struct esc_str url;
+	struct esc_header headers[ESC_HTTP_HEADERS_MAX];
+	struct esc_str bearer; /* a token for Authorization */
+	struct esc_sigv4 sigv4;
+	const char *content_type; /* NULL if there is no body */
+	struct esc_str body;
+
+	/* Acting on it twice does no harm. If not, it is sent again only when the server cannot
+	 * have acted: nothing was sent, or it was throttled. */
+	bool may_repeat;
+	/* For a server whose status does not tell what a failure means. It may be NULL. */
+	enum esc_verdict (*judge)(const struct esc_http_reply *reply);
+	/* A variable that, if set, names the certificates to trust in place of the system's. */
+	const char *ca_variable;
+};
+
+/* Returns 0 once there is a last reply, whatever its status; it lives in the arena. Without one,
+ * returns ESC_HTTP_OUTAGE or a refusal, and the message holds no more of the request than its
+ * scheme, host and port. */
+int esc_http_call(const struct esc_network *network, const struct esc_http_request *request,
+		  struct esc_deadline deadline, struct esc_arena *arena, struct esc_http_reply *ret,
+		  struct esc_err *err);

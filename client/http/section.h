@@ -1,0 +1,14 @@
+/* Reading a section of config.yaml. */
+#pragma once
+
+#include "core/lang/yaml_read.h"
+
+/* Finds the node of each name, or NULL. Reports a section that is no mapping, and any key that is
+ * unknown or repeated. */
+void esc_section_read(const struct esc_node *section, const char *const *names, size_t count,
+		      const struct esc_node **ret_nodes, struct esc_diagnostics *diagnostics);
+/* A terminated copy of a string that is not empty. Anything else but NULL is reported. */
+const char *esc_section_text(const struct esc_node *node, struct esc_diagnostics *diagnostics);
+
+/* A variable of this process, which stands in for a setting. NULL if it is unset or empty. */
+const char *esc_variable(const char *name);

@@ -1,0 +1,350 @@
+#include "client/http/transfer.h"
+
+#include <curl/curl.h>
+
+#include "client/http/section.h"
+#include "core/base/file.h"
+#include "core/base/limits.h"
+
+#define CONNECT_TIMEOUT (5 * ESC_SECOND)
+#define PROBE_TIMEOUT (2 * ESC_SECOND)
+
+enum {
+	RETRY_AFTER_SECONDS_MAX = 24 * 60 * 60
+};
+
+struct session {
+	struct esc_transfer *transfer;
+	CURLM *multi;
+	CURL *easy;
+	struct curl_slist *headers;
+	struct esc_arena scratch;
+	struct esc_buf body;
+	char detail[CURL_ERROR_SIZE];
+	CURLcode misconfigured; /* the first option that libcurl did not take */
+
+	enum {
+		TO_SERVER,
+		TO_PROXY,
+		TO_NOWHERE
+	} route;
+	const char *objection; /* to any of the addresses */
+	bool has_connected, is_too_large;
+};
+
+#define SET(session, option, value)                                                                \
+	note((session), curl_easy_setopt((session)->easy, CURLOPT_##option, (value)))
+
+static void note(struct session *session, CURLcode code) {
+	if (session->misconfigured == CURLE_OK)
+		session->misconfigured = code;
+}
+
+static void session_done(struct session *session) {
+	if (session->multi && session->easy)
+		curl_multi_remove_handle(session->multi, session->easy);
+	curl_easy_cleanup(session->easy);
+	curl_multi_cleanup(session->multi);
+	curl_slist_free_all(session->headers);
+	esc_buf_done(&session->body);
+	esc_arena_done(&session->scratch);
+}
+
+/* Callbacks */
+
+static curl_socket_t open_socket(void *context, curlsocktype purpose,
+				 struct curl_sockaddr *address) {
+	(void)purpose;
+	struct session *session = context;
+	const char *objection =
+		session->route == TO_PROXY
+			? NULL
+			: esc_address_objection(&address->addr, session->transfer->network->denied);
+	if (objection)
+		session->objection = objection;
+	if (objection || session->route == TO_NOWHERE)
+		return CURL_SOCKET_BAD;
+	session->has_connected = true;
+	return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's */
+static int before_request(void *context, char *peer, char *self, int peer_port, int self_port) {
+	(void)peer, (void)self, (void)peer_port, (void)self_port;
+	((struct session *)context)->transfer->was_sent = true;
+	return CURL_PREREQFUNC_OK;
+}
+
+static size_t receive(char *bytes, size_t size, size_t count, void *context) {
+	struct session *session = context;
+	session->is_too_large = size * count > ESC_REPLY_BYTES_MAX - session->body.len;
+	if (!session->is_too_large)
+		esc_buf_add(&session->body, (struct esc_str){ bytes, size * count });
+	return session->is_too_large || session->body.failed ? 0 : size * count;
+}
+
+/* Setting up */
+
+static int session_start(struct session *session, int64_t connect_timeout, const char *proxy,
+			 struct esc_err *err) {
+	session->multi = curl_multi_init();
+	session->easy = curl_easy_init();
+	if (!session->multi || !session->easy)
+		return esc_fail_memory(err);
+	SET(session, URL, session->transfer->url.text);
+	SET(session, PROTOCOLS_STR, "http,https");
+	SET(session, PATH_AS_IS, 1L);
+	SET(session, NETRC, (long)CURL_NETRC_IGNORED);
+	/* The empty strings keep libcurl from reading variables. */
+	SET(session, PROXY, proxy ? proxy : "");
+	SET(session, NOPROXY, "");
+	SET(session, NOSIGNAL, 1L);
+	SET(session, CONNECTTIMEOUT_MS, (long)(connect_timeout / ESC_MILLISECOND + 1));
+#if LIBCURL_VERSION_NUM >= 0x075700
+	SET(session, QUICK_EXIT, 1L); /* or giving up would wait for the resolver */
+#endif
+	SET(session, ERRORBUFFER, session->detail);
+	SET(session, OPENSOCKETFUNCTION, open_socket);
+	SET(session, OPENSOCKETDATA, session);
+	SET(session, WRITEFUNCTION, receive);
+	SET(session, WRITEDATA, session);
+	return 0;
+}
+
+static bool has_control(struct esc_str text) {
+	for (size_t i = 0; i < text.len; i++)
+		if ((unsigned char)text.ptr[i] < ' ' || text.ptr[i] == '\x7f')
+			return true;
+	return false;
+}
+
+static int add_header(struct session *session, const char *name, const char *prefix,
+		      struct esc_str value, struct esc_err *err) {
+	if (!value.len)
+		return 0;
+	if (has_control(value))
+		return esc_fail(err, -EINVAL,
+				"the value for %s holds a line break or another control character",
+				name);
+	struct esc_str line = esc_arena_printf(&session->scratch, "%s: %s%.*s", name, prefix,
+					       (int)value.len, value.ptr);
+	struct curl_slist *longer = curl_slist_append(session->headers, line.ptr);
+	if (!longer)
+		return esc_fail_memory(err);
+	session->headers = longer;
+	return 0;
+}
+
+static int set_signature(struct session *session, const struct esc_sigv4 *key,
+			 struct esc_err *err) {
+	struct esc_arena *arena = &session->scratch;
+	if (has_control(key->key_id) || has_control(key->secret) || has_control(key->region))
+		return esc_fail(err, -EINVAL,
+				"the access key holds a line break or another control character");
+	SET(session, AWS_SIGV4,
+	    esc_arena_printf(arena, "aws:amz:%s:%s", esc_arena_copy(arena, key->region).ptr,
+			     key->service)
+		    .ptr);
+	SET(session, USERNAME, esc_arena_copy(arena, key->key_id).ptr);
+	SET(session, PASSWORD, esc_arena_copy(arena, key->secret).ptr);
+	return add_header(session, "X-Amz-Security-Token", "", key->session_token, err);
+}
+
+static int set_request(struct session *session, struct esc_err *err) {
+	const struct esc_http_request *request = session->transfer->request;
+	int rc = add_header(session, "Authorization", "Bearer ", request->bearer, err);
+	for (size_t i = 0; rc == 0 && i < ESC_HTTP_HEADERS_MAX; i++)
+		rc = add_header(session, request->headers[i].name, "", request->headers[i].value,
+				err);
+	if (rc == 0 && request->sigv4.service)
+		rc = set_signature(session, &request->sigv4, err);
+	if (rc == 0 && request->content_type) {
+		rc = add_header(session, "Content-Type", "", esc_str_of(request->content_type),
+				err);
+		SET(session, POSTFIELDSIZE_LARGE, (curl_off_t)request->body.len);
+		SET(session, POSTFIELDS, request->body.len ? request->body.ptr : "");
+	}
+	SET(session, CUSTOMREQUEST, request->method);
+	SET(session, HTTPHEADER, session->headers);
+	SET(session, USERAGENT, "escfs/" ESCFS_VERSION);
+	SET(session, MAXFILESIZE, (long)ESC_REPLY_BYTES_MAX);
+	SET(session, PREREQFUNCTION, before_request);
+	SET(session, PREREQDATA, session);
+	return rc;
+}
+
+static int add_certificates(struct session *session, const char *path, struct esc_buf *bundle,
+			    struct esc_err *err) {
+	struct esc_str text;
+	int rc = path ? esc_file_read(path, ESC_REPLY_BYTES_MAX, &session->scratch, &text) : 0;
+	if (rc < 0)
+		return esc_fail(err, -EINVAL, "cannot read the certificates in %s: %s",
+				ESC_QUOTE_TEXT(path), strerror(-rc));
+	if (path) {
+		esc_buf_add(bundle, text);
+		esc_buf_putc(bundle, '\n');
+	}
+	return 0;
+}
+
+/* A variable replaces the system's certificates, and `ca_file` adds to whichever apply. */
+static int set_trust(struct session *session, struct esc_err *err) {
+	const char *added = session->transfer->network->ca_file;
+	const char *chosen = esc_variable(session->transfer->request->ca_variable);
+	if (!chosen)
+		chosen = esc_variable("SSL_CERT_FILE");
+	SET(session, SSL_VERIFYPEER, 1L);
+	SET(session, SSL_VERIFYHOST, 2L);
+	SET(session, SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
+	if (!chosen && !added)
+		return 0;
+
+	ESC_BUF(bundle);
+	char *system = NULL;
+	if (chosen) {
+		SET(session, CAINFO, NULL);
+		SET(session, CAPATH, NULL);
+	} else if (curl_easy_getinfo(session->easy, CURLINFO_CAINFO, &system) == CURLE_OK) {
+		(void)add_certificates(session, system, &bundle, &(struct esc_err){ 0 });
+	}
+	int rc = add_certificates(session, chosen, &bundle, err);
+	if (rc == 0)
+		rc = add_certificates(session, added, &bundle, err);
+	if (rc < 0 || bundle.failed)
+		return rc < 0 ? rc : esc_fail_memory(err);
+	struct curl_blob blob = { bundle.data, bundle.len, CURL_BLOB_COPY };
+	SET(session, CAINFO_BLOB, &blob);
+	SET(session, PROXY_CAINFO_BLOB, &blob);
+	return 0;
+}
+
+/* Running */
+
+static CURLcode perform(struct session *session) {
+	if (session->misconfigured != CURLE_OK)
+		return session->misconfigured;
+	if (session->scratch.exhausted ||
+	    curl_multi_add_handle(session->multi, session->easy) != CURLM_OK)
+		return CURLE_OUT_OF_MEMORY;
+	for (int nap, count; (nap = esc_deadline_nap(session->transfer->deadline));) {
+		if (curl_multi_perform(session->multi, &count) != CURLM_OK)
+			return CURLE_OUT_OF_MEMORY;
+		const CURLMsg *message = curl_multi_info_read(session->multi, &count);
+		if (message)
+			return message->data.result;
+		if (curl_multi_poll(session->multi, NULL, 0, nap, NULL) != CURLM_OK)
+			return CURLE_OUT_OF_MEMORY;
+	}
+	return CURLE_ABORTED_BY_CALLBACK;
+}
+
+static bool may_pass(CURLcode code) {
+	static const CURLcode passing[] = {
+		CURLE_COULDNT_RESOLVE_PROXY,
+		CURLE_COULDNT_RESOLVE_HOST,
+		CURLE_COULDNT_CONNECT,
+		CURLE_OPERATION_TIMEDOUT,
+		CURLE_SSL_CONNECT_ERROR,
+		CURLE_SEND_ERROR,
+		CURLE_RECV_ERROR,
+		CURLE_GOT_NOTHING,
+		CURLE_PARTIAL_FILE,
+		CURLE_HTTP2,
+		CURLE_HTTP2_STREAM,
+		CURLE_PROXY,
+	};
+	for (size_t i = 0; i < ESC_COUNT(passing); i++)
+		if (code == passing[i])
+			return true;
+	return false;
+}
+
+static int fail_address(const struct session *session, struct esc_err *err) {
+	return esc_fail(err, -EPERM, "%s is refused: its address is %s",
+			session->transfer->url.origin, session->objection);
+}
+
+static int explain(const struct session *session, CURLcode code, struct esc_err *err) {
+	const char *origin = session->transfer->url.origin;
+	long tunnel = 0;
+	(void)curl_easy_getinfo(session->easy, CURLINFO_HTTP_CONNECTCODE, &tunnel);
+	if (session->objection && !session->has_connected)
+		return fail_address(session, err);
+	if (session->is_too_large || code == CURLE_FILESIZE_EXCEEDED)
+		return esc_fail(err, -EFBIG, "the reply of %s is larger than %d MiB", origin,
+				ESC_REPLY_BYTES_MAX / ESC_MIB);
+	if (code == CURLE_OUT_OF_MEMORY || session->body.failed)
+		return esc_fail_memory(err);
+	if (code == CURLE_ABORTED_BY_CALLBACK)
+		return esc_fail(err, ESC_HTTP_OUTAGE, "%s did not answer in time", origin);
+	if (tunnel >= 300)
+		return esc_fail(err, tunnel >= 500 || tunnel == 429 ? ESC_HTTP_OUTAGE : -EACCES,
+				"the proxy answered %ld when asked for %s", tunnel, origin);
+	/* Only what libcurl says of a certificate is of use; the rest may quote a proxy's URL. */
+	bool has_detail = code == CURLE_PEER_FAILED_VERIFICATION && session->detail[0];
+	return esc_fail(err, may_pass(code) ? ESC_HTTP_OUTAGE : -EPROTO, "%s %s%s: %s",
+			session->transfer->was_sent ? "no whole reply from" : "cannot reach",
+			origin, session->route == TO_PROXY ? " through the proxy" : "",
+			has_detail ? ESC_QUOTE_TEXT(session->detail) : curl_easy_strerror(code));
+}
+
+/* A proxy resolves the name itself. So resolve it here too, to judge each address and connect to
+ * none. A name that only the proxy can resolve is the proxy's to judge. */
+static int probe(struct esc_transfer *transfer, struct esc_err *err) {
+	ESC_AUTO(session_done) struct session session = { transfer, .route = TO_NOWHERE };
+	int rc = session_start(&session, PROBE_TIMEOUT, NULL, err);
+	if (rc < 0)
+		return rc;
+	CURLcode code = perform(&session);
+	return session.objection || !may_pass(code) ? explain(&session, code, err) : 0;
+}
+
+static struct esc_str header_of(const struct session *session, const char *name) {
+	struct curl_header *header;
+	if (curl_easy_header(session->easy, name, 0, CURLH_HEADER, -1, &header) != CURLHE_OK)
+		return ESC_STR("");
+	return esc_arena_copy(session->transfer->arena, esc_str_of(header->value));
+}
+
+static int64_t retry_after_of(const struct session *session) {
+	uint32_t milliseconds;
+	if (esc_str_to_u32(header_of(session, "retry-after-ms"), &milliseconds) ||
+	    esc_str_to_u32(header_of(session, "x-ms-retry-after-ms"), &milliseconds))
+		return milliseconds * ESC_MILLISECOND;
+	curl_off_t seconds = 0; /* libcurl reads a date too */
+	(void)curl_easy_getinfo(session->easy, CURLINFO_RETRY_AFTER, &seconds);
+	return ESC_MIN(ESC_MAX(seconds, 0), RETRY_AFTER_SECONDS_MAX) * ESC_SECOND;
+}
+
+int esc_transfer_run(struct esc_transfer *transfer, struct esc_err *err) {
+	const struct esc_network *network = transfer->network;
+	const char *proxy = esc_network_proxy(network, &transfer->url);
+	ESC_AUTO(session_done)
+	struct session session = { transfer, .route = proxy ? TO_PROXY : TO_SERVER };
+	transfer->was_sent = false;
+	transfer->retry_after = 0;
+
+	int64_t timeout = network->connect_timeout ? network->connect_timeout : CONNECT_TIMEOUT;
+	int rc = proxy ? probe(transfer, err) : 0;
+	if (rc == 0)
+		rc = session_start(&session, timeout, proxy, err);
+	if (rc == 0)
+		rc = set_request(&session, err);
+	if (rc == 0 && (transfer->url.is_https || proxy))
+		rc = set_trust(&session, err);
+	if (rc < 0)
+		return rc;
+	CURLcode code = perform(&session);
+	if (code != CURLE_OK)
+		return explain(&session, code, err);
+
+	long status = 0;
+	(void)curl_easy_getinfo(session.easy, CURLINFO_RESPONSE_CODE, &status);
+	transfer->reply =
+		(struct esc_http_reply){ (int)status, esc_buf_keep(&session.body, transfer->arena),
+					 header_of(&session, "Content-Type"),
+					 transfer->url.origin };
+	transfer->location = header_of(&session, "Location");
+	transfer->retry_after = retry_after_of(&session);
+	return transfer->arena->exhausted ? esc_fail_memory(err) : 0;
+}

@@ -1,0 +1,31 @@
+/* Calling AWS, in its two styles. */
+#pragma once
+
+#include "client/providers/schemas.h"
+#include "client/providers/vendor.h"
+
+#define SCHEMA_AWS_LOGIN                                                                           \
+	SCHEMA_LOGIN(SCHEMA_NAMES("accessKeyId", "secretAccessKey"),                               \
+		     SCHEMA_FIELD("accessKeyId", SCHEMA_STRING),                                   \
+		     SCHEMA_FIELD("secretAccessKey", SCHEMA_STRING),                               \
+		     SCHEMA_FIELD("sessionToken", SCHEMA_STRING))
+#define SCHEMA_AWS_REGION SCHEMA_PATTERN("^[a-z0-9-]{1,63}$")
+
+struct esc_aws_request {
+	enum esc_endpoint endpoint;
+	struct esc_str region;         /* IAM is signed for the home region of its partition */
+	const struct esc_value *login; /* NULL leaves the request unsigned */
+	const char *action;            /* in the JSON style, the whole X-Amz-Target */
+	bool may_repeat;
+	struct esc_str credential; /* one in the parameters, to keep out of messages */
+};
+
+int esc_aws_json(const struct esc_invocation *call, const struct esc_aws_request *request,
+		 const struct esc_value *parameters, const struct esc_value **ret,
+		 struct esc_err *err);
+/* Adds Action and Version to the parameters, which esc_form_add has made. The reply is set even on
+ * failure, as by esc_vendor_call; its body is XML. */
+int esc_aws_query(const struct esc_invocation *call, const struct esc_aws_request *request,
+		  struct esc_buf *parameters, struct esc_http_reply *ret, struct esc_err *err);
+/* The code of an error in either style, such as NoSuchEntity, or the empty string. */
+struct esc_str esc_aws_error_code(const struct esc_http_reply *reply, struct esc_arena *arena);

@@ -1,0 +1,135 @@
+#include "client/providers/entries.h"
+
+#include <pthread.h>
+
+#include "client/providers/fields.h"
+#include "core/base/limits.h"
+
+struct work {
+	const struct esc_invocation *call;
+	const struct esc_value *entries;
+	esc_entry_fn *read;
+	const void *context;
+	struct esc_member *results;
+	atomic_size_t next, bytes;
+	atomic_bool has_failed;
+};
+
+struct worker {
+	struct work *work;
+	pthread_t thread;
+	struct esc_arena arena;
+	int64_t expires;
+	bool is_for_once, may_change;
+	size_t index; /* of its last entry */
+	int rc;
+	struct esc_err err;
+};
+
+static int read_entry(struct worker *worker) {
+	struct work *work = worker->work;
+	const struct esc_member *entry = &work->entries->members[worker->index];
+	ESC_ARENA(scratch);
+	struct esc_invocation call = *work->call;
+	call.arena = &scratch;
+	call.expires = 0;
+	call.reuse = ESC_REUSE_AS_USUAL;
+	int rc = work->read(&call, entry->value, work->context, &worker->err);
+	if (rc < 0 || scratch.exhausted)
+		return rc < 0 ? rc : esc_fail_memory(&worker->err);
+	if ((work->bytes += call.value->weight) > ESC_REPLY_BYTES_MAX)
+		return esc_fail(&worker->err, -EFBIG, "the entries together are larger than %d MiB",
+				ESC_REPLY_BYTES_MAX / ESC_MIB);
+	work->results[worker->index] = (struct esc_member){
+		entry->key, esc_make_copy(&(struct esc_maker){ &worker->arena }, call.value)
+	};
+	if (call.expires && (!worker->expires || call.expires < worker->expires))
+		worker->expires = call.expires;
+	worker->is_for_once |= call.reuse == ESC_REUSE_NEVER;
+	worker->may_change |= !call.expires || call.reuse == ESC_REUSE_UP_TO_TTL;
+	return worker->arena.exhausted ? esc_fail_memory(&worker->err) : 0;
+}
+
+static void *run(void *context) {
+	struct worker *worker = context;
+	struct work *work = worker->work;
+	while (!work->has_failed && (worker->index = work->next++) < work->entries->count)
+		if ((worker->rc = read_entry(worker)) < 0)
+			work->has_failed = true;
+	return NULL;
+}
+
+/* A refusal must not hide behind an outage, through which the last result would be served. */
+static bool is_graver(const struct worker *a, const struct worker *b) {
+	if (a->rc == 0 || b->rc == 0)
+		return a->rc < 0;
+	if ((a->rc == ESC_OUTAGE) != (b->rc == ESC_OUTAGE))
+		return b->rc == ESC_OUTAGE;
+	return a->index < b->index;
+}
+
+static void gather(struct esc_invocation *call, struct worker *workers, size_t count) {
+	bool may_change = false;
+	for (struct worker *worker = workers; worker < workers + count; worker++) {
+		esc_arena_adopt(call->arena, &worker->arena);
+		if (worker->expires && (!call->expires || worker->expires < call->expires))
+			call->expires = worker->expires;
+		if (worker->is_for_once)
+			call->reuse = ESC_REUSE_NEVER;
+		may_change |= worker->may_change;
+	}
+	if (call->expires && may_change && call->reuse != ESC_REUSE_NEVER)
+		call->reuse = ESC_REUSE_UP_TO_TTL;
+}
+
+int esc_entries_read(struct esc_invocation *call, const char *input, esc_entry_fn *read,
+		     const void *context, struct esc_err *err) {
+	const struct esc_value *entries = esc_field(call->inputs, input);
+	struct work work = { call, entries, read, context,
+			     ESC_NEW(call->arena, struct esc_member, entries->count) };
+	if (!work.results)
+		return esc_fail_memory(err);
+	struct worker workers[ESC_ENTRIES_AT_ONCE];
+	for (size_t i = 0; i < ESC_ENTRIES_AT_ONCE; i++)
+		workers[i] = (struct worker){ &work };
+
+	size_t count = 1; /* this thread is the first, and does all if no other can be had */
+	while (count < ESC_MIN(entries->count, ESC_ENTRIES_AT_ONCE) &&
+	       pthread_create(&workers[count].thread, NULL, run, &workers[count]) == 0)
+		count++;
+	run(&workers[0]);
+	const struct worker *worst = &workers[0];
+	for (size_t i = 1; i < count; i++) {
+		pthread_join(workers[i].thread, NULL);
+		if (is_graver(&workers[i], worst))
+			worst = &workers[i];
+	}
+	gather(call, workers, count);
+
+	bool hides_names = (entries->flags | call->inputs->flags) & ESC_SECRET;
+	if (worst->rc < 0)
+		return esc_fail(err, worst->rc, "%s %s: %s", input,
+				hides_names ? "[secret]"
+					    : ESC_QUOTE(entries->members[worst->index].key),
+				worst->err.msg);
+	call->value = esc_make_sorted_object(
+		&(struct esc_maker){ call->arena, NULL, hides_names ? ESC_SECRET : 0 },
+		work.results, entries->count, NULL);
+	return 0;
+}
+
+const struct esc_value *esc_foresee_get(const struct esc_value *inputs, struct esc_arena *arena) {
+	(void)arena;
+	return esc_field(inputs, "get");
+}
+
+const struct esc_value *esc_foresee_read(const struct esc_value *inputs, struct esc_arena *arena) {
+	(void)arena;
+	return esc_field(inputs, "read");
+}
+
+const struct esc_value *esc_foresee_access(const struct esc_value *inputs,
+					   struct esc_arena *arena) {
+	(void)arena;
+	return esc_field(inputs, "access");
+}

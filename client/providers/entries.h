@@ -1,0 +1,22 @@
+/* Providers that read several secrets: one input maps names to entries, and the result maps the
+ * same names to values. */
+#pragma once
+
+#include "core/service/provider.h"
+
+enum {
+	ESC_ENTRIES_AT_ONCE = 8
+};
+
+/* Reads one entry, on any thread. The call is a copy with an arena of its own: set its `value`, and
+ * its `expires` and `reuse` if they apply. */
+typedef int esc_entry_fn(struct esc_invocation *call, const struct esc_value *entry,
+			 const void *context, struct esc_err *err);
+
+/* Reads every entry of the named input concurrently, and sets the call's results. A failure names
+ * its entry and fails the whole; a refusal counts before an outage. */
+int esc_entries_read(struct esc_invocation *call, const char *input, esc_entry_fn *read,
+		     const void *context, struct esc_err *err);
+
+/* For `foresee`: the result has the keys of the input of that name. */
+esc_foresight_fn esc_foresee_get, esc_foresee_read, esc_foresee_access;

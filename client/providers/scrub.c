@@ -1,0 +1,73 @@
+#include "client/providers/scrub.h"
+
+#include "client/http/url.h"
+#include "core/base/utf8.h"
+#include "core/lang/json.h"
+
+enum {
+	/* So many bytes in a row are taken for a quotation, and not for chance. */
+	PART_BYTES = 10,
+	LINE_BYTES_MAX = 500,
+};
+
+static void hide(struct esc_scrubber *scrubber, struct esc_str secret) {
+	size_t len = ESC_MIN(secret.len, PART_BYTES);
+	for (size_t at = 0; len && at + len <= scrubber->text.len; at++)
+		if (memmem(secret.ptr, secret.len, scrubber->text.ptr + at, len))
+			memset(scrubber->hidden + at, true, len);
+}
+
+void esc_scrub(struct esc_scrubber *scrubber, struct esc_str secret) {
+	if (!secret.len)
+		return;
+	ESC_BUF(url);
+	ESC_BUF(json);
+	esc_url_add(&url, secret);
+	esc_json_write_string(&json, secret);
+	if (url.failed || json.failed) {
+		memset(scrubber->hidden, true, sizeof(scrubber->hidden));
+		return;
+	}
+	hide(scrubber, secret);
+	hide(scrubber, esc_str_trim(secret));
+	hide(scrubber, esc_buf_str(&url));
+	hide(scrubber, esc_str_slice(esc_buf_str(&json), 1, json.len - 1));
+}
+
+static void scrub_below(struct esc_scrubber *scrubber, const struct esc_value *value,
+			bool is_secret) {
+	is_secret |= (value->flags & ESC_SECRET) != 0;
+	if (esc_value_is_container(value) && (is_secret || value->flags & ESC_HOLDS_SECRET))
+		for (size_t i = 0; i < value->count; i++)
+			scrub_below(scrubber, esc_value_child(value, i), is_secret);
+	else if (is_secret && (value->kind == ESC_STRING || value->kind == ESC_NUMBER))
+		esc_scrub(scrubber, value->text);
+}
+
+void esc_scrub_value(struct esc_scrubber *scrubber, const struct esc_value *value) {
+	if (value)
+		scrub_below(scrubber, value, false);
+}
+
+int esc_scrub_fail(struct esc_scrubber *scrubber, const struct esc_invocation *call, int rc,
+		   struct esc_err *err) {
+	esc_scrub_value(scrubber, call->inputs);
+	esc_scrub_value(scrubber, call->state);
+	ESC_BUF(line);
+	size_t at = 0;
+	while (at < scrubber->text.len && line.len < LINE_BYTES_MAX) {
+		struct esc_rune rune = esc_utf8_next(esc_str_from(scrubber->text, at));
+		if (scrubber->hidden[at]) {
+			if (at == 0 || !scrubber->hidden[at - 1])
+				esc_buf_puts(&line, "[secret]");
+		} else if (rune.code != ' ' && esc_rune_is_inert(rune)) {
+			esc_buf_add(&line, esc_str_slice(scrubber->text, at, at + rune.len));
+		} else if (line.len && line.data[line.len - 1] != ' ') {
+			esc_buf_putc(&line, ' ');
+		}
+		at += rune.len;
+	}
+	struct esc_str text = esc_str_trim(esc_buf_str(&line));
+	return esc_fail(err, rc, "%.*s%s", (int)text.len, text.ptr,
+			at < scrubber->text.len ? "..." : "");
+}

@@ -1,0 +1,23 @@
+/* Making another program's words fit for a message. */
+#pragma once
+
+#include "core/service/provider.h"
+
+/* Start it with ESC_SCRUBBER, tell it every secret, then ask for the line. */
+struct esc_scrubber {
+	struct esc_str text;
+	bool hidden[2048]; /* for each byte of the text, which is cut to this length */
+};
+
+#define ESC_SCRUBBER(name, words)                                                                  \
+	struct esc_scrubber name = { (words) };                                                    \
+	name.text.len = ESC_MIN(name.text.len, sizeof(name.hidden))
+
+/* Hides the secret and any long part of it, also where it is escaped for a URL or for JSON. */
+void esc_scrub(struct esc_scrubber *scrubber, struct esc_str secret);
+/* Hides each part of a value that is marked secret. It may be NULL. */
+void esc_scrub_value(struct esc_scrubber *scrubber, const struct esc_value *value);
+/* Puts one printable, bounded line in front of the message, and returns `rc`. It hides the secrets
+ * among the call's inputs and state too. */
+int esc_scrub_fail(struct esc_scrubber *scrubber, const struct esc_invocation *call, int rc,
+		   struct esc_err *err);

@@ -1,0 +1,103 @@
+#include "client/providers/vendor.h"
+
+#include "client/providers/fields.h"
+#include "client/providers/scrub.h"
+#include "core/lang/json.h"
+
+_Static_assert((int)ESC_HTTP_OUTAGE == (int)ESC_OUTAGE, "an outage is passed on as it is");
+
+static void add_part(struct esc_buf *reason, const struct esc_value *part) {
+	if (!part || part->kind != ESC_STRING || !part->text.len)
+		return;
+	esc_buf_puts(reason, reason->len ? ": " : "");
+	esc_buf_add(reason, part->text);
+}
+
+void esc_usual_reason(struct esc_buf *reason, const struct esc_http_reply *reply,
+		      const struct esc_value *json) {
+	(void)reply;
+	static const char *const paths[] = { "error",        "error_description", "error.code",
+					     "error.status", "error.message",     "message",
+					     "errors" };
+	for (size_t i = 0; i < ESC_COUNT(paths); i++) {
+		const struct esc_value *part = esc_field(json, paths[i]);
+		add_part(reason, part);
+		for (size_t j = 0; part && part->kind == ESC_ARRAY && j < part->count; j++)
+			add_part(reason, part->items[j]);
+	}
+}
+
+static int fail(const struct esc_invocation *call, const struct esc_vendor_request *request, int rc,
+		struct esc_str message, struct esc_err *err) {
+	const struct esc_http_request *http = &request->http;
+	ESC_SCRUBBER(scrubber, message);
+	esc_scrub(&scrubber, http->bearer);
+	esc_scrub(&scrubber, http->sigv4.key_id);
+	esc_scrub(&scrubber, http->sigv4.secret);
+	esc_scrub(&scrubber, http->sigv4.session_token);
+	for (size_t i = 0; i < ESC_COUNT(http->headers); i++)
+		if (http->headers[i].is_secret)
+			esc_scrub(&scrubber, http->headers[i].value);
+	for (size_t i = 0; i < ESC_COUNT(request->credentials); i++)
+		esc_scrub(&scrubber, request->credentials[i]);
+	esc_scrub_value(&scrubber, request->json);
+	return esc_scrub_fail(&scrubber, call, rc, err);
+}
+
+static int fail_with_reply(const struct esc_invocation *call,
+			   const struct esc_vendor_request *request,
+			   const struct esc_http_reply *reply, struct esc_err *err) {
+	const struct esc_value *json;
+	if (esc_json_read(&(struct esc_maker){ call->arena }, reply->body, &json,
+			  &(struct esc_err){ 0 }) < 0)
+		json = NULL;
+	ESC_BUF(reason);
+	(request->explain ? request->explain : esc_usual_reason)(&reason, reply, json);
+	ESC_BUF(message);
+	esc_buf_printf(&message, "%s answered %d%s", reply->origin, reply->status,
+		       reason.len ? ": " : "");
+	esc_buf_add(&message, esc_buf_str(&reason));
+	return fail(call, request, reply->outcome, esc_buf_str(&message), err);
+}
+
+int esc_vendor_call(const struct esc_invocation *call, const struct esc_vendor_request *request,
+		    struct esc_http_reply *ret, struct esc_err *err) {
+	const struct esc_provider_setup *setup = call->setup;
+	struct esc_http_request http = request->http;
+	ESC_BUF(body);
+	if (request->json) {
+		esc_json_write(&body, request->json, 0);
+		http.body = esc_buf_str(&body);
+		http.content_type = http.content_type ? http.content_type : "application/json";
+	}
+	*ret = (struct esc_http_reply){ 0 };
+	if (body.failed || call->arena->exhausted)
+		return esc_fail_memory(err);
+	struct esc_err cause = { 0 };
+	int rc = esc_http_call(&setup->network, &http, call->deadline, call->arena, ret, &cause);
+	if (rc < 0)
+		return esc_negative(fail(call, request, rc, esc_str_of(cause.msg), err));
+	return ret->outcome < 0 ? esc_negative(fail_with_reply(call, request, ret, err)) : 0;
+}
+
+int esc_vendor_json(const struct esc_invocation *call, const struct esc_vendor_request *request,
+		    const struct esc_value **ret, struct esc_err *err) {
+	struct esc_http_reply reply;
+	int rc = esc_vendor_call(call, request, &reply, err);
+	if (rc < 0)
+		return rc;
+	rc = esc_json_read(&(struct esc_maker){ call->arena }, reply.body, ret, err);
+	return rc < 0 ? esc_fail(err, rc, "the reply is not JSON") : 0;
+}
+
+int esc_vendor_text(const struct esc_value *reply, const char *path, struct esc_str *ret,
+		    struct esc_err *err) {
+	*ret = esc_field_text(reply, path);
+	return ret->ptr ? 0 : esc_fail(err, -EPROTO, "the reply has no %s", path);
+}
+
+int esc_vendor_url(const struct esc_invocation *call, enum esc_endpoint endpoint,
+		   struct esc_str label, struct esc_buf *url, struct esc_err *err) {
+	const struct esc_provider_setup *setup = call->setup;
+	return esc_endpoint_write(&setup->endpoints, endpoint, label, url, err);
+}

@@ -1,0 +1,39 @@
+/* A provider's call to its vendor. */
+#pragma once
+
+#include "client/http/http.h"
+#include "client/providers/table.h"
+
+#define ESC_FORM_TYPE "application/x-www-form-urlencoded"
+
+/* Adds the vendor's reason for a failure. `json` is the body, or NULL if that is not JSON. */
+typedef void esc_reason_fn(struct esc_buf *reason, const struct esc_http_reply *reply,
+			   const struct esc_value *json);
+
+struct esc_vendor_request {
+	struct esc_http_request http;
+	/* If set, it is the body, and the content type is application/json unless one is given. */
+	const struct esc_value *json;
+	/* To keep out of messages, beside what is known to be secret: the bearer token, the signing
+	 * key, and whatever is marked so among the headers, `json` and the call's inputs. */
+	struct esc_str credentials[2];
+	esc_reason_fn *explain; /* NULL for esc_usual_reason */
+};
+
+/* Knows OAuth's errors, `{error: {code, status, message}}`, `{message}` and `{errors: [...]}`. */
+esc_reason_fn esc_usual_reason;
+
+/* Fails unless the status is 2xx, with `ORIGIN answered STATUS: REASON`, scrubbed. The reply is set
+ * even then; its status is 0 if there was none. */
+int esc_vendor_call(const struct esc_invocation *call, const struct esc_vendor_request *request,
+		    struct esc_http_reply *ret, struct esc_err *err);
+/* The same for a reply that must be JSON. Its values are not marked secret. */
+int esc_vendor_json(const struct esc_invocation *call, const struct esc_vendor_request *request,
+		    const struct esc_value **ret, struct esc_err *err);
+/* The text at a path of a reply, which may be empty but must be there. */
+int esc_vendor_text(const struct esc_value *reply, const char *path, struct esc_str *ret,
+		    struct esc_err *err);
+
+/* esc_endpoint_write, with the call's setup. */
+int esc_vendor_url(const struct esc_invocation *call, enum esc_endpoint endpoint,
+		   struct esc_str label, struct esc_buf *url, struct esc_err *err);
