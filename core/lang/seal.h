@@ -24,3 +24,19 @@ int esc_reseal(struct esc_arena *arena, struct esc_str name, struct esc_str text
 int esc_write_back(struct esc_arena *arena, struct esc_str name, struct esc_str text,
 		   const struct esc_cipher *cipher, const struct esc_result *result,
 		   struct esc_str *ret, struct esc_err *err);
+
+/* The name of the rotator at the path of a site. Its `ptr` is NULL if there is none. */
+struct esc_str esc_rotator_at(const struct esc_document *document, struct esc_str path);
+
+struct esc_keeping {
+	struct esc_str name;
+	struct esc_str stored; /* the definition whose states are kept */
+	const struct esc_cipher *cipher;
+	struct esc_buf *warnings; /* is told of each state that is overruled; may be NULL */
+	bool warns_of_none;       /* also where the text has none */
+};
+
+/* Gives each rotator of the text the state that the same rotator has at the same path of the stored
+ * one, if it has any there. Text with errors is left as it is. */
+int esc_keep_states(struct esc_arena *arena, const struct esc_keeping *keeping,
+		    struct esc_str *text, struct esc_err *err);

@@ -1,32 +1,58 @@
+/* Writes rotators' states into the text of a definition: new ones, or those of another text. */
 #include <stdlib.h>
 
 #include "core/lang/literal.h"
+#include "core/lang/node_write.h"
 #include "core/lang/parse.h"
 #include "core/lang/seal.h"
 #include "core/lang/splice.h"
 
 struct update {
-	const struct esc_rotation *rotation;
 	const struct esc_node *arguments;
 	const struct esc_node *old_state; /* or NULL */
 	size_t byte;                      /* where the edit starts */
+	struct esc_str literal;
 };
+
+struct updates {
+	struct esc_arena *scratch;
+	const struct esc_document *document;
+	struct update *items;
+	size_t count;
+};
+
+struct esc_str esc_rotator_at(const struct esc_document *document, struct esc_str path) {
+	const struct esc_rotation_site *site = esc_document_site(document, path);
+	if (!site || !site->arguments->first)
+		return (struct esc_str){ 0 };
+	struct esc_str key = site->arguments->key->text;
+	struct esc_str tail = esc_str_from(key, esc_function_stem(key).len);
+	const struct esc_node *named = esc_node_member(site->arguments, "provider");
+	if (tail.len)
+		return esc_str_from(tail, strlen("::"));
+	return named ? named->text : ESC_STR("");
+}
+
+static const struct esc_node *state_at(const struct esc_document *document, struct esc_str path) {
+	const struct esc_rotation_site *site = esc_document_site(document, path);
+	const struct esc_node *state =
+		site ? esc_node_member(site->arguments, ESC_STATE_KEY) : NULL;
+	return state && state->kind != ESC_NULL ? state : NULL;
+}
+
+static void add_update(struct updates *updates, struct esc_str path,
+		       const struct esc_buf *literal) {
+	const struct esc_node *arguments = esc_document_site(updates->document, path)->arguments;
+	const struct esc_node *state = esc_node_member(arguments, ESC_STATE_KEY);
+	const struct esc_node *entry = state ? state : arguments->first;
+	ESC_APPEND(updates->scratch, updates->items, updates->count,
+		   (struct update){ arguments, state, entry->key->place.begin.byte,
+				    esc_buf_keep(literal, updates->scratch) });
+}
 
 static int compare_updates(const void *left, const void *right) {
 	const struct update *a = left, *b = right;
 	return (a->byte > b->byte) - (a->byte < b->byte);
-}
-
-static int locate(const struct esc_document *document, const struct esc_rotation *rotation,
-		  struct update *ret, struct esc_err *err) {
-	const struct esc_rotation_site *site = esc_document_site(document, rotation->path);
-	if (!site || !site->arguments->first)
-		return esc_fail(err, -EINVAL, "there is no fn::rotate at %s",
-				ESC_QUOTE(rotation->path));
-	const struct esc_node *state = esc_node_member(site->arguments, ESC_STATE_KEY);
-	const struct esc_node *entry = state ? state : site->arguments->first;
-	*ret = (struct update){ rotation, site->arguments, state, entry->key->place.begin.byte };
-	return 0;
 }
 
 /* What goes between a new first entry and the old one. */
@@ -43,11 +69,10 @@ static void write_separator(struct esc_splice *splice, const struct esc_node *ma
 	esc_buf_repeat(&splice->out, ' ', first.column - 1);
 }
 
-static int apply(struct esc_splice *splice, const struct update *update,
-		 const struct esc_cipher *cipher, struct esc_err *err) {
+static void apply(struct esc_splice *splice, const struct update *update) {
 	/* A rotator inside a state that has just been replaced is gone. */
 	if (update->byte < splice->copied)
-		return 0;
+		return;
 	if (update->old_state) {
 		esc_splice_replace_value(splice, update->old_state);
 	} else {
@@ -55,37 +80,28 @@ static int apply(struct esc_splice *splice, const struct update *update,
 		esc_splice_insert(splice, update->byte);
 		esc_buf_puts(&splice->out, ESC_STATE_KEY ": ");
 	}
-	int rc = esc_literal_write_object(&splice->out, cipher, update->rotation->state, err);
-	if (rc < 0)
-		return esc_fail(err, rc, "the new state of %s", ESC_QUOTE(update->rotation->path));
+	esc_buf_add(&splice->out, update->literal);
 	if (!update->old_state)
 		write_separator(splice, update->arguments);
-	return 0;
 }
 
-int esc_write_back(struct esc_arena *arena, struct esc_str name, struct esc_str text,
-		   const struct esc_cipher *cipher, const struct esc_result *result,
-		   struct esc_str *ret, struct esc_err *err) {
-	ESC_ARENA(scratch);
-	const struct esc_document *before = esc_document_parse(&scratch, name, text);
-	struct update *updates = ESC_NEW(&scratch, struct update, result->rotation_count);
-	if (!before || !updates)
+static int apply_all(const struct updates *updates, struct esc_arena *arena, struct esc_str text,
+		     struct esc_str *ret, struct esc_err *err) {
+	const struct esc_document *before = updates->document;
+	if (updates->scratch->exhausted)
 		return esc_fail_exhausted(err);
-
-	int rc = 0;
-	size_t count = 0;
-	for (size_t i = 0; i < result->rotation_count && rc == 0; i++)
-		if (result->rotations[i].status == ESC_ROTATION_SUCCEEDED)
-			rc = locate(before, &result->rotations[i], &updates[count++], err);
-	qsort(updates, count, sizeof(*updates), compare_updates);
+	if (!updates->count) {
+		*ret = text;
+		return 0;
+	}
+	qsort(updates->items, updates->count, sizeof(*updates->items), compare_updates);
 	ESC_AUTO(esc_splice_done) struct esc_splice splice = { &before->source };
-	for (size_t i = 0; i < count && rc == 0; i++)
-		rc = apply(&splice, &updates[i], cipher, err);
-	if (rc < 0)
-		return rc;
+	for (size_t i = 0; i < updates->count; i++)
+		apply(&splice, &updates->items[i]);
 
 	struct esc_str edited = esc_splice_finish(&splice, arena, text);
-	const struct esc_document *after = esc_document_parse(&scratch, name, edited);
+	const struct esc_document *after =
+		esc_document_parse(updates->scratch, before->source.name, edited);
 	if (!after || arena->exhausted)
 		return esc_fail_exhausted(err);
 	if (!after->values || after->diagnostics.errors > before->diagnostics.errors) {
@@ -95,4 +111,82 @@ int esc_write_back(struct esc_arena *arena, struct esc_str name, struct esc_str 
 	}
 	*ret = edited;
 	return 0;
+}
+
+int esc_write_back(struct esc_arena *arena, struct esc_str name, struct esc_str text,
+		   const struct esc_cipher *cipher, const struct esc_result *result,
+		   struct esc_str *ret, struct esc_err *err) {
+	ESC_ARENA(scratch);
+	struct updates updates = { &scratch, esc_document_parse(&scratch, name, text) };
+	if (!updates.document)
+		return esc_fail_exhausted(err);
+	for (size_t i = 0; i < result->rotation_count; i++) {
+		const struct esc_rotation *rotation = &result->rotations[i];
+		if (rotation->status != ESC_ROTATION_SUCCEEDED)
+			continue;
+		if (!esc_rotator_at(updates.document, rotation->path).ptr)
+			return esc_fail(err, -EINVAL, "there is no fn::rotate at %s",
+					ESC_QUOTE(rotation->path));
+		ESC_BUF(literal);
+		int rc = esc_literal_write_object(&literal, cipher, rotation->state, err);
+		if (rc < 0)
+			return esc_fail(err, rc, "the new state of %s", ESC_QUOTE(rotation->path));
+		add_update(&updates, rotation->path, &literal);
+	}
+	return apply_all(&updates, arena, text, ret, err);
+}
+
+/* What a write-back wrote is copied byte for byte, so that the same file gives the same text. */
+static void write_on_one_line(struct esc_buf *buf, const struct esc_node *state) {
+	const struct esc_place *place = &state->place;
+	if (state->is_flow && place->begin.line == place->end.line)
+		esc_buf_add(buf,
+			    esc_str_slice(place->source->text, place->begin.byte, place->end.byte));
+	else
+		esc_write_flow(&(struct esc_node_writer){ buf }, state);
+}
+
+/* A stored text with its secrets in plaintext, as an editor may have been given it. */
+static const struct esc_document *in_clear(struct esc_arena *arena,
+					   const struct esc_keeping *keeping) {
+	struct esc_str text = keeping->stored;
+	(void)esc_unseal(arena, keeping->name, text, keeping->cipher, &text,
+			 &(struct esc_err){ 0 });
+	return esc_document_parse(arena, keeping->name, text);
+}
+
+int esc_keep_states(struct esc_arena *arena, const struct esc_keeping *keeping,
+		    struct esc_str *text, struct esc_err *err) {
+	ESC_ARENA(scratch);
+	const struct esc_document *given = esc_document_parse(&scratch, keeping->name, *text);
+	if (given && (!given->rotation_site_count || given->diagnostics.errors))
+		return 0;
+	const struct esc_document *stored =
+		esc_document_parse(&scratch, keeping->name, keeping->stored);
+	const struct esc_document *clear = in_clear(&scratch, keeping);
+	if (!given || !stored || !clear)
+		return esc_fail_exhausted(err);
+
+	struct updates updates = { &scratch, given };
+	struct esc_diagnostics warnings = { &scratch };
+	for (size_t i = 0; i < given->rotation_site_count; i++) {
+		const struct esc_rotation_site *site = &given->rotation_sites[i];
+		const struct esc_node *kept = state_at(stored, site->path);
+		const struct esc_node *state = state_at(given, site->path);
+		if (!kept || esc_node_eq(state, kept) ||
+		    esc_node_eq(state, state_at(clear, site->path)) ||
+		    !esc_str_eq(esc_rotator_at(given, site->path),
+				esc_rotator_at(stored, site->path)))
+			continue;
+		ESC_BUF(literal);
+		write_on_one_line(&literal, kept);
+		add_update(&updates, site->path, &literal);
+		if (state || keeping->warns_of_none)
+			esc_warn(&warnings, &site->arguments->key->place,
+				 "this rotator keeps its stored state; to change that, pass "
+				 "--replace-state");
+	}
+	if (keeping->warnings)
+		esc_diagnostics_write(keeping->warnings, &warnings, ESC_WARNING);
+	return apply_all(&updates, arena, *text, text, err);
 }

@@ -63,23 +63,28 @@ static int check_owner(struct esc_transaction *transaction, const struct esc_rec
 /* Sealing gives new ciphertext each time, so a file with plaintext is compared decrypted. Text
  * that cannot be sealed counts as changed, and saving it says why. */
 static int compare(struct esc_transaction *transaction, const struct esc_application *application,
-		   struct esc_applied *item, struct esc_err *err) {
+		   struct esc_applied *item, const struct esc_definition *definition,
+		   struct esc_err *err) {
 	struct esc_arena *arena = transaction->arena;
 	struct esc_err ignored = { 0 };
 	const struct esc_cipher *cipher;
-	struct esc_str sealed, old, new;
+	struct esc_str text, sealed, old, new;
 	int rc = esc_step_cipher(transaction, transaction->record, &cipher, err);
-	if (rc != 0)
+	if (rc == 0)
+		rc = esc_step_keep_states(transaction, transaction->record, definition, NULL, &text,
+					  err);
+	if (rc != 0 || esc_str_eq(item->before, item->text))
 		return rc;
-	bool same = esc_str_eq(item->before, item->text);
-	if (!same && esc_seal(arena, item->label, item->text, cipher, &sealed, &ignored) == 0 &&
+	bool same = esc_str_eq(item->before, text);
+	if (esc_seal(arena, item->label, item->text, cipher, &sealed, &ignored) == 0 &&
 	    !esc_str_eq(sealed, item->text)) {
 		if (!application->allow_plaintext)
 			return esc_fail(err, -EINVAL,
 					"%s holds a secret in plaintext; seal it with `escfs env "
 					"encrypt`, or pass --allow-plaintext",
 					ESC_QUOTE(item->label));
-		same = esc_unseal(arena, item->label, sealed, cipher, &new, &ignored) == 0 &&
+		same = esc_seal(arena, item->label, text, cipher, &sealed, &ignored) == 0 &&
+		       esc_unseal(arena, item->label, sealed, cipher, &new, &ignored) == 0 &&
 		       esc_unseal(arena, item->label, item->before, cipher, &old, &ignored) == 0 &&
 		       esc_str_eq(old, new);
 	}
@@ -137,17 +142,19 @@ static void move_tag(struct esc_transaction *transaction, const char *tag,
 
 static int apply_one(struct esc_transaction *transaction, const struct esc_application *application,
 		     struct esc_applied *item, struct esc_err *err) {
+	const struct esc_definition definition = { item->label, item->text,
+						   application->diagnostics,
+						   .replaces_state = application->replaces_state };
 	int rc = esc_transaction_read(transaction, &item->name, &transaction->record, err);
 	if (rc == 0 && item->effect != ESC_CREATED)
 		rc = read_existing(transaction, application, item, err);
 	if (rc == 0)
-		rc = compare(transaction, application, item, err);
+		rc = compare(transaction, application, item, &definition, err);
 	if (rc == 0 && item->effect == ESC_UPDATED && !item->text.len)
 		return esc_fail(err, -EBADMSG,
 				"%s is empty; to remove every value, write \"values: {}\"",
 				ESC_QUOTE(item->label));
 	struct esc_record *record = transaction->record;
-	struct esc_definition definition = { item->label, item->text, application->diagnostics };
 	if (rc == 0)
 		rc = (item->effect == ESC_UNCHANGED ? esc_step_confirm : esc_step_save)(
 			transaction, record, &definition, err);

@@ -25,6 +25,7 @@ struct esc_application {
 	bool dry_run;
 	bool allow_plaintext; /* secrets that are not encrypted */
 	bool allow_foreign;   /* environments owned by neither the caller nor the project's owner */
+	bool replaces_state;  /* as in save.h */
 	struct esc_arena *arena;
 	struct esc_buf *diagnostics;
 };

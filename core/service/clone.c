@@ -1,5 +1,6 @@
 /* esc_env_clone() of env.h. */
 #include "core/lang/seal.h"
+#include "core/lang/yaml_read.h"
 #include "core/service/env.h"
 #include "core/service/evaluation.h"
 #include "core/service/grant.h"
@@ -70,6 +71,18 @@ static int copy_access(const struct copy *copy, struct esc_err *err) {
 	return 0;
 }
 
+static void warn_of_rotators(const struct esc_definition *definition) {
+	ESC_ARENA(arena);
+	const struct esc_document *document =
+		esc_document_parse(&arena, definition->label, definition->text);
+	struct esc_diagnostics warnings = { &arena };
+	for (size_t i = 0; document && i < document->rotation_site_count; i++)
+		esc_warn(&warnings, &document->rotation_sites[i].arguments->key->place,
+			 "the copy has this rotator too; unless its inputs are changed, rotating "
+			 "either may end the other's credential");
+	esc_diagnostics_write(definition->diagnostics, &warnings, ESC_WARNING);
+}
+
 static int copy_all(const struct copy *copy, const struct esc_cloning *cloning,
 		    struct esc_err *err) {
 	struct esc_transaction *transaction = copy->transaction;
@@ -84,6 +97,8 @@ static int copy_all(const struct copy *copy, const struct esc_cloning *cloning,
 	esc_buf_done(cloning->diagnostics);
 	if (rc == 0)
 		rc = esc_step_save(transaction, copy->to, &latest, err);
+	if (rc == 0)
+		warn_of_rotators(&latest);
 	for (size_t i = 0; cloning->tags && i < copy->from->tag_count; i++)
 		esc_step_tag(transaction, copy->to, copy->from->tags[i]);
 	if (cloning->labels) {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "core/lang/seal.h"
 #include "core/service/steps.h"
 
 static int check_base(const struct esc_record *record, const struct esc_base *base,
@@ -33,10 +34,12 @@ static int plan_save(struct esc_transaction *transaction, void *context, struct 
 	struct saving *saving = context;
 	const struct esc_definition *definition = saving->definition;
 	struct esc_record *record = transaction->record;
-	struct esc_str stored = { 0 };
+	struct esc_str stored = { 0 }, text = definition->text;
 	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0 && definition->unless_unchanged)
 		rc = esc_step_read(transaction, record, record->latest, &stored, err);
+	if (rc == 0 && definition->unless_unchanged)
+		rc = esc_step_keep_states(transaction, record, definition, NULL, &text, err);
 	if (rc < 0)
 		return rc;
 	/* This is what a pipe delivers when the program before it fails. */
@@ -45,7 +48,7 @@ static int plan_save(struct esc_transaction *transaction, void *context, struct 
 				"%s is empty, so nothing was saved; to remove every value, save "
 				"\"values: {}\"",
 				ESC_QUOTE(definition->label));
-	bool unchanged = esc_str_eq(stored, definition->text);
+	bool unchanged = esc_str_eq(stored, text);
 	rc = unchanged ? esc_step_confirm(transaction, record, definition, err)
 		       : check_base(record, definition->base, err);
 	if (rc == 0 && !unchanged)
@@ -71,12 +74,43 @@ struct revising {
 	esc_editor *editor; /* NULL for a rollback */
 	void *context;
 	struct esc_buf *diagnostics;
+	bool replaces_state;
 };
+
+const struct esc_value *esc_editing_values(const struct esc_editing *editing,
+					   struct esc_arena *arena) {
+	return esc_step_preview(editing->transaction, editing->transaction->record, editing->text,
+				arena);
+}
+
+/* A rotator that has since been removed comes back with the last state that it had. */
+static int bring_states_forward(struct esc_editing *editing, uint32_t revision,
+				struct esc_err *err) {
+	const struct esc_record *record = editing->transaction->record;
+	struct esc_keeping keeping = { esc_str_of(record->name.text), .cipher = editing->cipher };
+	struct esc_source *source = editing->transaction->service->source;
+	ESC_ARENA(parsed);
+	const struct esc_document *document =
+		esc_document_parse(&parsed, keeping.name, editing->text);
+	int rc = document ? 0 : esc_fail_exhausted(err);
+	while (rc == 0 && document->rotation_site_count && ++revision < record->latest) {
+		if (esc_record_retraction(record, revision))
+			continue;
+		ESC_ARENA(scratch);
+		rc = source->ops->definition(source, record, revision, &scratch, &keeping.stored,
+					     err);
+		if (rc == 0)
+			rc = esc_keep_states(editing->arena, &keeping, &editing->text, err);
+	}
+	return rc;
+}
 
 static int plan_revise(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct revising *revising = context;
 	const struct esc_record *record = transaction->record;
-	struct esc_editing editing = { .arena = transaction->arena };
+	struct esc_editing editing = { .arena = transaction->arena,
+				       .replaces_state = revising->replaces_state,
+				       .transaction = transaction };
 	uint32_t revision = 0;
 	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
@@ -85,15 +119,16 @@ static int plan_revise(struct esc_transaction *transaction, void *context, struc
 		rc = esc_step_read(transaction, record, revision, &editing.text, err);
 	if (rc == 0)
 		rc = esc_step_cipher(transaction, record, &editing.cipher, err);
-	if (rc == 0 && revising->editor) {
-		ESC_ARENA(scratch);
-		editing.values = esc_step_preview(transaction, record, editing.text, &scratch);
+	if (rc == 0 && revising->editor)
 		rc = revising->editor(revising->context, &editing, err);
-	}
+	else if (rc == 0 && !editing.replaces_state)
+		rc = bring_states_forward(&editing, revision, err);
 	if (rc < 0)
 		return rc;
 	struct esc_definition definition = { esc_str_of(record->name.text), editing.text,
-					     revising->diagnostics };
+					     revising->diagnostics,
+					     .replaces_state = editing.replaces_state,
+					     .is_edited = true };
 	return save(transaction, &definition,
 		    revising->editor
 			    ? ESC_STR("")
@@ -109,8 +144,10 @@ int esc_env_edit(struct esc_service *service, const struct esc_caller *caller,
 }
 
 int esc_env_rollback(struct esc_service *service, const struct esc_caller *caller,
-		     const struct esc_ref *ref, struct esc_buf *diagnostics, struct esc_err *err) {
-	struct revising revising = { &ref->version, .diagnostics = diagnostics };
+		     const struct esc_ref *ref, bool replaces_state, struct esc_buf *diagnostics,
+		     struct esc_err *err) {
+	struct revising revising = { &ref->version, .diagnostics = diagnostics,
+				     .replaces_state = replaces_state };
 	return esc_transact(service, caller, &ref->name, "save", plan_revise, &revising, err);
 }
 

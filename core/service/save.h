@@ -21,6 +21,9 @@ struct esc_definition {
 	struct esc_base *base;
 	bool unless_unchanged; /* the stored text, byte for byte, makes no revision */
 	bool check_only;
+	/* Without it, a rotator that has a state keeps it, whatever the text says. */
+	bool replaces_state;
+	bool is_edited; /* from the stored text, so a state that it lacks was taken out */
 };
 
 int esc_env_save(struct esc_service *service, const struct esc_caller *caller,
@@ -30,10 +33,15 @@ int esc_env_save(struct esc_service *service, const struct esc_caller *caller,
 /* What an editor is given. All of it lasts for the one call. */
 struct esc_editing {
 	struct esc_str text; /* the latest definition, with its secrets sealed; replace it */
-	const struct esc_value *values; /* what it gives; NULL if it has errors */
 	const struct esc_cipher *cipher;
 	struct esc_arena *arena;
+	bool replaces_state; /* the editor may set it */
+	struct esc_transaction *transaction;
 };
+
+/* What the text gives as it stands, in that arena; NULL if it has errors. */
+const struct esc_value *esc_editing_values(const struct esc_editing *editing,
+					   struct esc_arena *arena);
 
 /* It is called again if someone else saves first, so edits made at the same time all land. */
 typedef int esc_editor(void *context, struct esc_editing *editing, struct esc_err *err);
@@ -43,7 +51,8 @@ int esc_env_edit(struct esc_service *service, const struct esc_caller *caller,
 		 struct esc_buf *diagnostics, struct esc_err *err);
 /* Saves the text of an earlier revision as a new one. */
 int esc_env_rollback(struct esc_service *service, const struct esc_caller *caller,
-		     const struct esc_ref *ref, struct esc_buf *diagnostics, struct esc_err *err);
+		     const struct esc_ref *ref, bool replaces_state, struct esc_buf *diagnostics,
+		     struct esc_err *err);
 /* Gives what follows `ciphertext:` in a definition of this environment. It takes `rwx`. */
 int esc_env_encrypt(struct esc_service *service, const struct esc_caller *caller,
 		    const struct esc_name *name, struct esc_str plaintext, struct esc_arena *arena,

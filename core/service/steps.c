@@ -141,14 +141,57 @@ const struct esc_value *esc_step_preview(struct esc_transaction *transaction,
 		       : evaluation.result.value;
 }
 
+int esc_step_keep_states(struct esc_transaction *transaction, const struct esc_record *record,
+			 const struct esc_definition *definition, struct esc_buf *warnings,
+			 struct esc_str *ret, struct esc_err *err) {
+	*ret = definition->text;
+	/* What was made in this very change has no stored state. */
+	if (definition->replaces_state ||
+	    esc_change_definition(&transaction->change, &record->id, record->latest))
+		return 0;
+	struct esc_keeping keeping = { definition->label, .warnings = warnings,
+				       .warns_of_none = definition->is_edited };
+	int rc = esc_step_read(transaction, record, record->latest, &keeping.stored, err);
+	if (rc < 0 || esc_str_eq(keeping.stored, *ret))
+		return rc;
+	rc = esc_step_cipher(transaction, record, &keeping.cipher, err);
+	return rc < 0 ? rc : esc_keep_states(transaction->arena, &keeping, ret, err);
+}
+
+/* The text is checked as it was given first, so that the diagnostics have its lines. */
+static int check_keeping_states(struct esc_transaction *transaction,
+				struct esc_evaluation *evaluation,
+				const struct esc_definition *definition, struct esc_str *ret,
+				struct esc_err *err) {
+	*ret = definition->text;
+	int rc = check(evaluation, definition, err);
+	if (rc == 0 && evaluation->root.document->rotation_site_count)
+		rc = esc_step_keep_states(transaction, evaluation->record, definition,
+					  definition->diagnostics, ret, err);
+	if (rc < 0 || ret->ptr == definition->text.ptr)
+		return rc;
+	ESC_BUF(again);
+	*evaluation = checker(transaction, evaluation->record, evaluation->arena);
+	rc = check(
+		evaluation,
+		&(struct esc_definition){ definition->label, *ret, &again, definition->withheld },
+		err);
+	if (rc < 0)
+		esc_buf_add(definition->diagnostics, esc_buf_str(&again));
+	return rc;
+}
+
 int esc_step_confirm(struct esc_transaction *transaction, struct esc_record *record,
 		     const struct esc_definition *definition, struct esc_err *err) {
 	ESC_ARENA(arena);
-	if (esc_step_preview(transaction, record, definition->text, &arena))
-		return 0;
+	struct esc_definition stored = *definition;
+	int rc = esc_step_keep_states(transaction, record, definition, definition->diagnostics,
+				      &stored.text, err);
+	if (rc < 0 || esc_step_preview(transaction, record, stored.text, &arena))
+		return rc;
 	esc_arena_done(&arena);
 	struct esc_evaluation evaluation = checker(transaction, record, &arena);
-	int rc = check(&evaluation, definition, err);
+	rc = check(&evaluation, &stored, err);
 	note_check(transaction, &evaluation, rc);
 	esc_transaction_record(
 		transaction, record,
@@ -161,12 +204,12 @@ int esc_step_save(struct esc_transaction *transaction, struct esc_record *record
 	ESC_ARENA(arena);
 	struct esc_evaluation evaluation = checker(transaction, record, &arena);
 	struct esc_saved saved = { .made = transaction->mark };
-	struct esc_str sealed;
-	int rc = check(&evaluation, definition, err);
+	struct esc_str text, sealed;
+	int rc = check_keeping_states(transaction, &evaluation, definition, &text, err);
 	note_check(transaction, &evaluation, rc);
 	if (rc == 0)
-		rc = esc_seal(transaction->arena, definition->label, definition->text,
-			      evaluation.root.cipher, &sealed, err);
+		rc = esc_seal(transaction->arena, definition->label, text, evaluation.root.cipher,
+			      &sealed, err);
 	if (rc == 0)
 		rc = add_grants(transaction, &evaluation, &saved.imports, err);
 	if (rc != 0)

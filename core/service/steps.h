@@ -10,15 +10,20 @@ int esc_step_create(struct esc_transaction *transaction, struct esc_record *reco
 /* Adds a revision as it is: with its secrets sealed, and its grants seen to. */
 void esc_step_revision(struct esc_transaction *transaction, struct esc_record *record,
 		       struct esc_saved saved, struct esc_str text);
-/* Checks a definition and seals it, and adds it with its grants. It audits nothing. */
+/* The text of a definition with the states that its rotators keep. `warnings` may be NULL. */
+int esc_step_keep_states(struct esc_transaction *transaction, const struct esc_record *record,
+			 const struct esc_definition *definition, struct esc_buf *warnings,
+			 struct esc_str *ret, struct esc_err *err);
+/* Checks a definition, keeps its states and seals it, and adds it with its grants. It audits
+ * nothing. */
 int esc_step_save(struct esc_transaction *transaction, struct esc_record *record,
 		  const struct esc_definition *definition, struct esc_err *err);
 /* What a stored definition will give once the change is made, or NULL if that has errors. */
 const struct esc_value *esc_step_preview(struct esc_transaction *transaction,
 					 const struct esc_record *record, struct esc_str text,
 					 struct esc_arena *arena);
-/* For a definition that is the stored one: makes no revision, but refuses it if it is no longer
- * valid, and renews its grants if it needs them. */
+/* For a definition that is the stored one, states aside: makes no revision, but refuses it if it is
+ * no longer valid, and renews its grants if it needs them. */
 int esc_step_confirm(struct esc_transaction *transaction, struct esc_record *record,
 		     const struct esc_definition *definition, struct esc_err *err);
 /* Makes or moves a tag. It audits nothing. */

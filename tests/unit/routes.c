@@ -51,7 +51,7 @@ static int clone_as(struct world *world, const struct esc_caller *caller, const 
 
 static int roll_back(struct world *world, const struct esc_caller *caller, uint32_t revision) {
 	return esc_env_rollback(world->service, caller,
-				&(struct esc_ref){ env_named("app"), { revision } },
+				&(struct esc_ref){ env_named("app"), { revision } }, false,
 				&world->diagnostics, &world->err);
 }
 

@@ -3,6 +3,8 @@
 
 #include "client/cli/cli.h"
 
+extern const struct esc_flag_spec esc_flag_replace_state;
+
 extern const struct esc_command esc_command_env_init;
 extern const struct esc_command esc_command_env_edit;
 extern const struct esc_command esc_command_env_set;

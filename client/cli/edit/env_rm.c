@@ -1,8 +1,8 @@
 /* escfs env rm. */
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "client/cli/edit/commands.h"
+#include "client/cli/edit/confirm.h"
 #include "client/cli/edit/input.h"
 #include "client/cli/io.h"
 #include "client/cli/reference.h"
@@ -10,43 +10,17 @@
 #include "core/service/env.h"
 #include "core/service/open.h"
 
-static const struct esc_flag_spec yes_flag = { "yes", 'y', NULL, "do not ask for confirmation" };
-
-static bool is_confirmed_already(const struct esc_cli *cli) {
-	const char *skip = getenv("PULUMI_SKIP_CONFIRMATIONS");
-	return esc_cli_switch(cli, &yes_flag) ||
-	       (skip && (strcmp(skip, "1") == 0 || esc_str_is_nocase(esc_str_of(skip), "true")));
-}
-
-static int confirm(struct esc_cli *cli, const struct esc_name *name, struct esc_err *err) {
-	int rc = esc_print(
-		esc_arena_printf(
-			&cli->arena,
-			"This will permanently remove the \"%s\" environment!\n"
-			"Please confirm that this is what you'd like to do by typing `%s`: ",
-			name->text, name->text),
-		err);
-	if (rc < 0)
-		return rc;
-	char line[sizeof(name->text) + sizeof("\r\n")];
-	if (!fgets(line, sizeof(line), stdin))
-		return esc_fail(
-			err, -ECANCELED,
-			"confirmation declined; pass --yes to remove it without being asked");
-	line[strcspn(line, "\r\n")] = '\0';
-	return strcmp(line, name->text) == 0 ? 0
-					     : esc_fail(err, -ECANCELED, "confirmation declined");
-}
-
 static int remove_env(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_name name;
 	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	/* For a name that does not exist, the deletion gives the error. */
-	if (rc == 0 && !is_confirmed_already(cli))
+	if (rc == 0 && !esc_is_confirmed(cli))
 		rc = esc_name_exists(client.service, &client.caller, &name, err);
 	if (rc > 0)
-		rc = confirm(cli, &name, err);
+		rc = esc_confirm_removal(
+			cli, esc_arena_printf(&cli->arena, "the \"%s\" environment", name.text),
+			name.text, err);
 	if (rc == 0)
 		rc = esc_env_delete(client.service, &client.caller, &name, err);
 	return rc < 0 ? rc
@@ -65,6 +39,7 @@ struct removal {
 struct removals {
 	struct removal *items;
 	size_t count;
+	bool replaces_state;
 };
 
 /* From the end of the text to its start, so that no removal moves what a later one means. */
@@ -88,6 +63,7 @@ static int remove_one(struct esc_path path, struct esc_editing *editing, struct 
 /* Returns -EALREADY if there is nothing to remove. */
 static int remove_all(void *context, struct esc_editing *editing, struct esc_err *err) {
 	struct removals *all = context;
+	editing->replaces_state = all->replaces_state;
 	ESC_ARENA(scratch);
 	struct esc_draft draft;
 	int rc = esc_draft_read(&scratch, editing->text, &draft, err);
@@ -107,7 +83,8 @@ static int remove_all(void *context, struct esc_editing *editing, struct esc_err
 
 static int remove_values(struct esc_cli *cli, struct esc_err *err) {
 	struct removals all = { ESC_NEW(&cli->arena, struct removal, cli->operand_count - 1),
-				cli->operand_count - 1 };
+				cli->operand_count - 1,
+				esc_cli_switch(cli, &esc_flag_replace_state) };
 	if (!all.items)
 		return esc_fail_memory(err);
 	int rc = 0;
@@ -144,5 +121,5 @@ const struct esc_command esc_command_env_rm = {
 	1,
 	SIZE_MAX,
 	run,
-	{ &yes_flag, &esc_flag_env },
+	{ &esc_flag_yes, &esc_flag_replace_state, &esc_flag_env },
 };

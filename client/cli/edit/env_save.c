@@ -14,10 +14,16 @@ static const struct esc_flag_spec editor_flag = { "editor", 0, "COMMAND",
 static const struct esc_flag_spec show_flag = { "show-secrets", 0, NULL,
 						"give the editor the secrets in clear" };
 
+const struct esc_flag_spec esc_flag_replace_state = {
+	"replace-state", 0, NULL, "take rotators' states as given, in place of the stored ones"
+};
+
 static int read_file(struct esc_cli *cli, const char *path, struct esc_definition *ret,
 		     struct esc_err *err) {
 	*ret = (struct esc_definition){ .label = esc_file_label(path),
-					.diagnostics = &cli->diagnostics };
+					.diagnostics = &cli->diagnostics,
+					.replaces_state =
+						esc_cli_switch(cli, &esc_flag_replace_state) };
 	return esc_read_definition(path, &cli->arena, &ret->text, err);
 }
 
@@ -73,6 +79,12 @@ const struct esc_command esc_command_env_init = {
 };
 
 const struct esc_command esc_command_env_edit = {
-	"env edit", NULL, "REF", "Change a definition in an editor, or save a file",
-	1,          1,    edit,  { &file_flag, &editor_flag, &show_flag, &esc_flag_env },
+	"env edit",
+	NULL,
+	"REF",
+	"Change a definition in an editor, or save a file",
+	1,
+	1,
+	edit,
+	{ &file_flag, &editor_flag, &show_flag, &esc_flag_replace_state, &esc_flag_env },
 };

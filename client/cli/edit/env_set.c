@@ -21,6 +21,7 @@ static const struct esc_flag_spec file_flag = { "file", 'f', "FILE",
 struct assignments {
 	struct esc_assignment *items;
 	size_t count;
+	bool replaces_state;
 };
 
 static int check_usage(const struct esc_cli *cli, struct esc_err *err) {
@@ -71,8 +72,11 @@ static int read_value(const struct esc_client *client, struct esc_cli *cli,
 
 static int assign_all(void *context, struct esc_editing *editing, struct esc_err *err) {
 	const struct assignments *all = context;
+	ESC_ARENA(scratch);
+	const struct esc_value *before = esc_editing_values(editing, &scratch);
+	editing->replaces_state = all->replaces_state;
 	for (size_t i = 0; i < all->count; i++) {
-		all->items[i].before = editing->values;
+		all->items[i].before = before;
 		int rc = esc_assign(&all->items[i], editing->cipher, editing->arena, &editing->text,
 				    err);
 		if (rc < 0)
@@ -84,7 +88,7 @@ static int assign_all(void *context, struct esc_editing *editing, struct esc_err
 static int set(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_name name;
-	struct assignments all = { 0 };
+	struct assignments all = { .replaces_state = esc_cli_switch(cli, &esc_flag_replace_state) };
 	int rc = check_usage(cli, err);
 	if (rc == 0)
 		rc = read_assignments(cli, &all, err);
@@ -133,7 +137,8 @@ const struct esc_command esc_command_env_set = {
 	2,
 	SIZE_MAX,
 	set,
-	{ &secret_flag, &plaintext_flag, &string_flag, &file_flag, &esc_flag_env },
+	{ &secret_flag, &plaintext_flag, &string_flag, &file_flag, &esc_flag_replace_state,
+	  &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_encrypt = {

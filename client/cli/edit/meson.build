@@ -1,4 +1,5 @@
 cli_sources += files(
+  'confirm.c',
   'editor.c',
   'env_import.c',
   'env_rm.c',

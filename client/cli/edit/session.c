@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "client/cli/edit/commands.h"
 #include "client/cli/edit/input.h"
 #include "client/cli/io.h"
 #include "client/cli/private_dir.h"
@@ -23,9 +24,12 @@ struct session {
 
 static int edit_once(struct session *session, struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct esc_definition definition = { ESC_STR(FILE_NAME),
-					     .diagnostics = &session->cli->diagnostics,
-					     .base = &session->stored.base };
+	struct esc_definition definition = {
+		ESC_STR(FILE_NAME), .diagnostics = &session->cli->diagnostics,
+		.base = &session->stored.base,
+		.replaces_state = esc_cli_switch(session->cli, &esc_flag_replace_state),
+		.is_edited = true
+	};
 	int rc = esc_editor_run(session->editor, session->path, err);
 	if (rc == 0)
 		rc = esc_read_definition(session->path, &arena, &definition.text, err);

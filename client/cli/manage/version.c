@@ -1,6 +1,7 @@
 /* escfs env version tag, tag rm, retract and rollback. */
 #include "core/service/version.h"
 
+#include "client/cli/edit/commands.h"
 #include "client/cli/io.h"
 #include "client/cli/manage/commands.h"
 #include "client/cli/manage/mark.h"
@@ -99,7 +100,8 @@ static int roll_back(struct esc_cli *cli, struct esc_err *err) {
 	int rc = esc_reference_open_version(&client, cli, &ref, err);
 	if (rc < 0)
 		return rc;
-	rc = esc_env_rollback(client.service, &client.caller, &ref, &cli->diagnostics, err);
+	rc = esc_env_rollback(client.service, &client.caller, &ref,
+			      esc_cli_switch(cli, &esc_flag_replace_state), &cli->diagnostics, err);
 	return rc < 0 ? esc_fail(err, rc, "could not roll back")
 		      : esc_print(ESC_STR("Environment updated.\n"), err);
 }
@@ -139,5 +141,5 @@ const struct esc_command esc_command_env_version_rollback = {
 	1,
 	1,
 	roll_back,
-	{ &esc_flag_env },
+	{ &esc_flag_replace_state, &esc_flag_env },
 };

@@ -1,4 +1,5 @@
 /* escfs apply. */
+#include "client/cli/edit/commands.h"
 #include "client/cli/io.h"
 #include "client/cli/show/commands.h"
 #include "client/cli/show/folder.h"
@@ -70,6 +71,7 @@ static int apply(struct esc_cli *cli, struct esc_err *err) {
 		.dry_run = esc_cli_switch(cli, &dry_run_flag),
 		.allow_plaintext = esc_cli_switch(cli, &plaintext_flag),
 		.allow_foreign = esc_cli_switch(cli, &foreign_flag),
+		.replaces_state = esc_cli_switch(cli, &esc_flag_replace_state),
 		.arena = &cli->arena,
 		.diagnostics = &diagnostics,
 	};
@@ -87,6 +89,12 @@ static int apply(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_apply = {
-	"apply", NULL, "DIR ORG", "Save a folder of definitions, all or none",
-	2,       2,    apply,     { &dry_run_flag, &tag_flag, &plaintext_flag, &foreign_flag },
+	"apply",
+	NULL,
+	"DIR ORG",
+	"Save a folder of definitions, all or none",
+	2,
+	2,
+	apply,
+	{ &dry_run_flag, &tag_flag, &plaintext_flag, &foreign_flag, &esc_flag_replace_state },
 };
