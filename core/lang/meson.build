@@ -26,6 +26,7 @@ lang = declare_dependency(
     'node_write.c',
     'number_math.c',
     'number_read.c',
+    'pack.c',
     'parse.c',
     'parse_call.c',
     'path.c',

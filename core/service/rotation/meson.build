@@ -1,1 +1,2 @@
-rotation_sources = files()
+rotation_sources = files('hold.c', 'journal.c', 'rotate.c')
+service_needs += jansson

@@ -1,0 +1,299 @@
+#include "core/service/rotation/rotate.h"
+
+#include "core/lang/expr.h"
+#include "core/lang/seal.h"
+#include "core/service/audit.h"
+#include "core/service/evaluation.h"
+#include "core/service/rotation/hold.h"
+#include "core/service/rotation/journal.h"
+#include "core/service/steps.h"
+
+/* One evaluation, and the revision that it makes. */
+struct round {
+	struct esc_rotating *rotating;
+	const struct esc_hold *hold;
+	struct esc_errand errand;
+	struct esc_evaluation evaluation;
+	struct esc_rotated *failures; /* of calls, by the path of the site */
+	size_t failure_count;
+};
+
+static struct esc_str without_values(struct esc_str site) {
+	struct esc_str rest = esc_str_from(site, strlen(ESC_VALUES));
+	return esc_str_from(rest, esc_str_starts(rest, "."));
+}
+
+static struct esc_event event_of(const struct round *round, const char *kind, int outcome) {
+	const struct esc_hold *hold = round->hold;
+	struct esc_event event =
+		esc_event_of(hold->caller, kind, esc_str_of(hold->name.text), outcome);
+	event.subjects = (struct esc_ids){ &hold->id, 1 };
+	return event;
+}
+
+/* The rotator cannot be taken back, so neither of the last two steps may fail it. */
+static int call_rotator(const struct round *round, struct esc_journal *journal,
+			struct esc_err *err) {
+	struct esc_invocation *call = journal->call;
+	int rc = esc_provider_invoke(call->provider->rotate, call, err);
+	if (rc == 0 && call->value->kind != ESC_OBJECT)
+		rc = esc_fail(err, -EINVAL, "its new state is %s, not an object",
+			      esc_kind_name(call->value->kind));
+	if (rc == 0)
+		(void)esc_journal_succeed(journal, &(struct esc_err){ 0 });
+
+	ESC_ARENA(scratch);
+	struct esc_str path = without_values(journal->path);
+	struct esc_event event = event_of(round, "rotator", rc < 0 ? -EIO : 0);
+	event.detail =
+		esc_arena_printf(&scratch, "%s at %.*s", call->name, (int)path.len, path.ptr);
+	struct esc_err unrecorded = { 0 };
+	if (esc_audit_record(call->service, &event, ESC_MAY_WAIT, &unrecorded) < 0)
+		esc_service_report(call->service, &unrecorded);
+	return rc;
+}
+
+static int rotate_site(void *context, struct esc_str path, struct esc_invocation *call,
+		       struct esc_err *err) {
+	struct round *round = context;
+	struct esc_journal journal = { round->hold, path, call };
+	call->service = round->hold->service;
+	call->journal = &journal;
+	call->deadline.abandoned = round->hold->abandoned;
+	int rc = esc_hold_is_abandoned(round->hold) ? esc_fail(err, -ECANCELED, "it was abandoned")
+						    : esc_journal_begin(&journal, err);
+	if (rc == 0 && journal.result)
+		call->value = journal.result;
+	else if (rc == 0)
+		rc = call_rotator(round, &journal, err);
+	call->journal = NULL;
+
+	struct esc_arena *arena = round->rotating->arena;
+	if (rc < 0)
+		ESC_APPEND(arena, round->failures, round->failure_count,
+			   (struct esc_rotated){ esc_arena_copy(arena, path),
+						 esc_arena_copy(arena, esc_str_of(err->msg)).ptr });
+	return rc;
+}
+
+static int latest_saved(struct esc_source *source, const struct esc_record *record,
+			struct esc_arena *arena, struct esc_saved *ret, struct esc_err *err) {
+	struct esc_history history;
+	int rc = source->ops->history(source, record, record->latest, arena, &history, err);
+	if (rc == 0 && !history.count)
+		return esc_fail(err, -ENOENT, "%s was deleted", record->name.text);
+	if (rc == 0)
+		*ret = history.items[0];
+	return rc;
+}
+
+/* Nothing is rotated in a definition that has errors, or with an import closed to the caller. */
+static int check(const struct round *round, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_evaluation checking = round->evaluation;
+	checking.arena = &arena;
+	checking.check = true;
+	checking.errand = NULL;
+	const struct esc_record *record = checking.record;
+	struct esc_saved saved = { 0 };
+	int rc = latest_saved(checking.service->source, record, &arena, &saved, err);
+	for (size_t i = 0; rc == 0 && i < saved.imports.count; i++) {
+		ESC_HELD(held);
+		const struct esc_record *imported;
+		rc = esc_evaluation_import(&checking, saved.imports.items[i], &held, &imported,
+					   err);
+		if (rc < 0)
+			esc_err_prefix(err, "rotating takes open on each import");
+	}
+	if (rc == 0)
+		rc = esc_evaluate_revision(&checking, record->latest, err);
+	if (rc != 0)
+		return rc;
+	if (esc_diagnostics_have_errors(&checking.result.diagnostics)) {
+		esc_diagnostics_write(round->rotating->diagnostics, &checking.result.diagnostics,
+				      ESC_ERROR);
+		return esc_fail(err, -EBADMSG, "the definition has errors, so nothing was rotated");
+	}
+	if (!checking.root.document->rotation_site_count)
+		return esc_fail(err, -EINVAL, "%s has no fn::rotate, so nothing was rotated",
+				record->name.text);
+	return 0;
+}
+
+/* A second round has the same paths, but for those that failed in the first. */
+static void set_outcome(struct esc_rotating *rotating, struct esc_str site, const char *failure) {
+	struct esc_str path = without_values(site);
+	size_t at = 0;
+	while (at < rotating->count && !esc_str_eq(rotating->items[at].path, path))
+		at++;
+	if (at == rotating->count)
+		ESC_APPEND(rotating->arena, rotating->items, rotating->count,
+			   (struct esc_rotated){ esc_arena_copy(rotating->arena, path) });
+	if (at < rotating->count)
+		rotating->items[at].failure =
+			failure ? esc_arena_copy(rotating->arena, esc_str_of(failure)).ptr : NULL;
+}
+
+static const char *failure_of(const struct round *round, struct esc_str site) {
+	for (size_t i = 0; i < round->failure_count; i++)
+		if (esc_str_eq(round->failures[i].path, site))
+			return round->failures[i].failure;
+	return NULL;
+}
+
+/* Gives those that can be saved in the text, which may have been edited meanwhile. */
+static int sort_out(struct round *round, struct esc_arena *arena, struct esc_str text,
+		    struct esc_result *ret, struct esc_err *err) {
+	const struct esc_evaluation *evaluation = &round->evaluation;
+	const struct esc_document *newest =
+		esc_document_parse(arena, esc_str_of(round->hold->name.text), text);
+	for (size_t i = 0; newest && i < evaluation->result.rotation_count; i++) {
+		const struct esc_rotation *rotation = &evaluation->result.rotations[i];
+		const char *failure = failure_of(round, rotation->path);
+		if (!failure && !rotation->state)
+			failure = "its inputs or its state could not be evaluated";
+		if (!failure &&
+		    !esc_str_eq(esc_rotator_at(newest, rotation->path),
+				esc_rotator_at(evaluation->root.document, rotation->path)))
+			failure = "its fn::rotate was removed while it ran; to save the new state, "
+				  "put it back and rotate it";
+		set_outcome(round->rotating, rotation->path, failure);
+		if (!failure)
+			ESC_APPEND(arena, ret->rotations, ret->rotation_count, *rotation);
+	}
+	return arena->exhausted ? esc_fail_exhausted(err) : 0;
+}
+
+/* A state that no definition can hold fails by itself. */
+static int write_states(struct round *round, struct esc_transaction *transaction,
+			struct esc_str *text, struct esc_err *err) {
+	ESC_ARENA(scratch);
+	struct esc_str name = esc_str_of(round->hold->name.text);
+	const struct esc_cipher *cipher = round->evaluation.root.cipher;
+	struct esc_result all = { 0 };
+	int rc = sort_out(round, &scratch, *text, &all, err);
+	bool written = rc == 0 && esc_write_back(transaction->arena, name, *text, cipher, &all,
+						 text, &(struct esc_err){ 0 }) == 0;
+	for (size_t i = 0; rc == 0 && i < all.rotation_count; i++) {
+		struct esc_result one = { .rotations = &all.rotations[i], .rotation_count = 1 };
+		struct esc_err cause = { 0 };
+		if (!written &&
+		    esc_write_back(transaction->arena, name, *text, cipher, &one, text, &cause) < 0)
+			set_outcome(round->rotating, one.rotations->path, cause.msg);
+		rc = esc_journal_remove(transaction, one.rotations->path, err);
+	}
+	return rc;
+}
+
+static bool any_failed(const struct esc_rotating *rotating) {
+	for (size_t i = 0; i < rotating->count; i++)
+		if (rotating->items[i].failure)
+			return true;
+	return false;
+}
+
+/* It asks for no right and touches no grant: what has been rotated must be saved. */
+static int plan_write_back(struct esc_transaction *transaction, void *context,
+			   struct esc_err *err) {
+	struct round *round = context;
+	struct esc_rotating *rotating = round->rotating;
+	struct esc_record *record = transaction->record;
+	struct esc_saved saved = { 0 };
+	struct esc_str stored = { 0 };
+	int rc = esc_hold_renew(round->hold, transaction, err);
+	if (rc == 0)
+		rc = latest_saved(transaction->service->source, record, transaction->arena, &saved,
+				  err);
+	if (rc == 0)
+		rc = esc_step_read(transaction, record, record->latest, &stored, err);
+	struct esc_str text = stored;
+	if (rc == 0)
+		rc = write_states(round, transaction, &text, err);
+	if (rc != 0)
+		return rc;
+
+	saved.made = transaction->mark;
+	if (text.ptr != stored.ptr)
+		esc_step_revision(transaction, record, saved, text);
+	rotating->revision = text.ptr != stored.ptr ? record->latest : 0;
+	struct esc_event event = event_of(round, "rotate", any_failed(rotating) ? -EIO : 0);
+	event.revision = record->latest;
+	event.subjects = round->evaluation.subjects;
+	ESC_APPEND(transaction->arena, transaction->change.events, transaction->change.event_count,
+		   event);
+	return rotating->finish ? rotating->finish(rotating, transaction, err) : 0;
+}
+
+static int evaluate(struct round *round, struct esc_err *err) {
+	struct esc_evaluation *evaluation = &round->evaluation;
+	int rc = check(round, err);
+	if (rc == 0)
+		rc = esc_evaluate_revision(evaluation, evaluation->record->latest, err);
+	/* The pending records keep what has been done, for whoever runs the schedule next. */
+	if (esc_hold_is_abandoned(round->hold)) {
+		evaluation->result.rotation_count = 0;
+		return esc_fail(err, -ECANCELED, "it was abandoned");
+	}
+	for (size_t i = 0; i < evaluation->result.rotation_count; i++)
+		if (evaluation->result.rotations[i].status == ESC_ROTATION_NOT_EVALUATED) {
+			esc_diagnostics_write(round->rotating->diagnostics,
+					      &evaluation->result.diagnostics, ESC_ERROR);
+			break;
+		}
+	return rc;
+}
+
+static int run_round(struct esc_rotating *rotating, const struct esc_hold *hold,
+		     struct esc_names paths, struct esc_err *err) {
+	ESC_ARENA(arena);
+	ESC_HELD(held);
+	int rc = esc_guard_find(hold->service, hold->caller, &hold->name, ESC_MAY_SAVE, &held, err);
+	if (rc != 0)
+		return rc;
+	struct round round = {
+		rotating,
+		hold,
+		{ .caller = hold->caller, .rotate = rotate_site, .context = &round },
+		{ hold->service, &arena, held->content, hold->caller->uid, .author = hold->caller,
+		  .errand = &round.errand, .rotate_paths = paths },
+	};
+	rc = evaluate(&round, err);
+	if (!round.evaluation.result.rotation_count) {
+		struct esc_event event = event_of(&round, "rotate", rc);
+		if (round.evaluation.subjects.count)
+			event.subjects = round.evaluation.subjects;
+		(void)esc_audit_record(hold->service, &event, ESC_MAY_WAIT, &(struct esc_err){ 0 });
+		return rc;
+	}
+	uint32_t earlier = rotating->revision;
+	int saved = esc_hold_transact(hold, plan_write_back, &round, err);
+	if (saved < 0 || !rotating->revision)
+		rotating->revision = earlier;
+	return saved < 0 ? esc_fail(err, saved, "cannot save the new state") : rc;
+}
+
+/* The first round is saved before this one ends the credential that was current. */
+static int rotate_again(struct esc_rotating *rotating, const struct esc_hold *hold,
+			struct esc_err *err) {
+	struct esc_names paths = { 0 };
+	for (size_t i = 0; i < rotating->count; i++)
+		if (!rotating->items[i].failure)
+			ESC_APPEND(rotating->arena, paths.items, paths.count,
+				   rotating->items[i].path);
+	return paths.count ? run_round(rotating, hold, paths, err) : 0;
+}
+
+int esc_env_rotate(struct esc_service *service, const struct esc_caller *caller,
+		   struct esc_rotating *rotating, struct esc_err *err) {
+	struct esc_hold hold = { service, caller, rotating->name, rotating->abandoned };
+	int rc = esc_hold_take(&hold, err);
+	if (rc < 0)
+		return rc;
+	rc = rotating->may_start ? rotating->may_start(rotating, err) : 0;
+	if (rc == 0)
+		rc = run_round(rotating, &hold, rotating->paths, err);
+	if (rc == 0 && rotating->revokes)
+		rc = rotate_again(rotating, &hold, err);
+	esc_hold_release(&hold);
+	return rc == 0 && rotating->arena->exhausted ? esc_fail_memory(err) : rc;
+}
