@@ -7,6 +7,8 @@
 #define NO_GROUP ((gid_t)-2)
 
 mode_t esc_type_bits(enum esc_file_type type) {
+	if (type == ESC_UNDECIDED)
+		return 0;
 	if (type == ESC_SYMLINK)
 		return S_IFLNK;
 	return type == ESC_DIRECTORY ? S_IFDIR : S_IFREG;

@@ -1,34 +1,13 @@
 #include "fs/caller.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/base/file.h"
-#include "core/base/limits.h"
 #include "core/base/lock.h"
-
-static int open_thread(pid_t tid) {
-	char path[32];
-	snprintf(path, sizeof(path), "/proc/%d", tid);
-	return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-}
-
-/* What follows a label such as "\nTgid:" in the thread's status, to the end of the line. */
-static const char *status_field(int directory, const char *label, struct esc_arena *arena) {
-	ESC_FD(fd) = openat(directory, "status", O_RDONLY | O_CLOEXEC);
-	struct esc_str status;
-	if (fd < 0 || esc_fd_read(fd, ESC_MIB, arena, &status) < 0)
-		return NULL;
-	char *field = strstr(status.ptr, label);
-	if (!field)
-		return NULL;
-	field += strlen(label);
-	*strchrnul(field, '\n') = '\0';
-	return field;
-}
+#include "fs/process.h"
 
 static void forget(struct esc_known_thread *known) {
 	if (known->tid)
@@ -38,12 +17,12 @@ static void forget(struct esc_known_thread *known) {
 
 static bool learn(struct esc_known_thread *known, pid_t tid) {
 	forget(known);
-	ESC_FD(directory) = open_thread(tid);
+	ESC_FD(directory) = esc_thread_open(tid);
 	int exe = openat(directory, "exe", O_PATH | O_NOFOLLOW | O_CLOEXEC);
 	if (exe < 0)
 		return false;
 	ESC_ARENA(arena);
-	const char *pid = status_field(directory, "\nTgid:", &arena);
+	const char *pid = esc_status_field(directory, "\nTgid:", &arena);
 	known->tid = tid;
 	known->pid = pid ? (pid_t)strtol(pid, NULL, 10) : tid;
 	known->exe = exe;
@@ -66,7 +45,7 @@ void esc_identify(struct esc_callers *callers, fuse_req_t req, struct esc_identi
 	ret->caller = (struct esc_caller){ context->uid, context->gid, context->pid };
 	ret->tid = context->pid;
 	ret->arena = (struct esc_arena){ 0 };
-	if (!ret->tid)
+	if (!ret->tid || !callers)
 		return;
 	struct esc_known_thread *known =
 		&callers->threads[(size_t)ret->tid % ESC_COUNT(callers->threads)];
@@ -79,8 +58,8 @@ void esc_identify(struct esc_callers *callers, fuse_req_t req, struct esc_identi
 }
 
 void esc_identity_learn_groups(struct esc_identity *identity) {
-	ESC_FD(directory) = open_thread(identity->tid);
-	const char *text = status_field(directory, "\nGroups:", &identity->arena);
+	ESC_FD(directory) = esc_thread_open(identity->tid);
+	const char *text = esc_status_field(directory, "\nGroups:", &identity->arena);
 	gid_t *groups = text ? ESC_NEW(&identity->arena, gid_t, strlen(text) / 2 + 1) : NULL;
 	if (!groups)
 		return;
@@ -96,7 +75,7 @@ void esc_identity_learn_groups(struct esc_identity *identity) {
 }
 
 bool esc_identity_shares_pid_namespace(const struct esc_identity *identity) {
-	ESC_FD(directory) = open_thread(identity->tid);
+	ESC_FD(directory) = esc_thread_open(identity->tid);
 	struct stat theirs, ours;
 	return fstatat(directory, "ns/pid", &theirs, 0) == 0 &&
 	       stat("/proc/self/ns/pid", &ours) == 0 && theirs.st_dev == ours.st_dev &&

@@ -33,7 +33,8 @@ struct esc_identity {
 void esc_callers_init(struct esc_callers *callers);
 void esc_callers_done(struct esc_callers *callers);
 
-/* Leaves the groups unknown, and anything else that it cannot learn. */
+/* Leaves the groups unknown, and anything else that it cannot learn. Without `callers`, that is all
+ * that the request does not say. */
 void esc_identify(struct esc_callers *callers, fuse_req_t req, struct esc_identity *ret);
 void esc_identity_learn_groups(struct esc_identity *identity);
 bool esc_identity_shares_pid_namespace(const struct esc_identity *identity);

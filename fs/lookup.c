@@ -3,11 +3,18 @@
 #include "fs/push.h"
 #include "fs/retry.h"
 
-static bool is_retrying(struct esc_table *table, pid_t tid, const struct esc_entry *parent,
-			struct esc_str name) {
+/* The lookup between two tries at an open is part of that open. */
+static void join_retry(struct esc_sighting *sighting, pid_t tid) {
+	struct esc_table *table = &sighting->fs->table;
 	ESC_LOCKED(&table->mutex);
-	return table->roots->retries &&
-	       esc_retry_find(table, tid, esc_entry_find(table, parent, name));
+	const struct esc_retry *retry =
+		table->roots->retries
+			? esc_retry_find(table, tid,
+					 esc_entry_find(table, sighting->parent, sighting->name))
+			: NULL;
+	sighting->wants_content = retry;
+	if (retry)
+		sighting->demand.since = ESC_MIN(sighting->demand.since, retry->since);
 }
 
 /* The open that follows is served these bytes, which were current during its call. */
@@ -35,7 +42,7 @@ static int hand_out(const struct esc_sighting *sighting, pid_t tid, struct fuse_
 	if (sighting->wants_content)
 		prepare_retry(sighting, tid, inode);
 	if (!exists)
-		return sighting->outcome < 0 ? -EIO : -ENOENT;
+		return sighting->outcome < 0 ? esc_errno_for_reader(sighting->outcome) : -ENOENT;
 	if (!inode)
 		return -ENOMEM;
 	/* A writer changes its inode's size and pages in the kernel, so no two opens may share one.
@@ -83,8 +90,12 @@ static int find_stored(fuse_req_t req, struct esc_entry *parent, struct esc_str 
 		       struct fuse_entry_param *ret) {
 	struct esc_fs *fs = esc_fs_of(req);
 	pid_t tid = fuse_req_ctx(req)->pid;
+	/* Only a worker calls providers, so only there is it worth learning more of the caller. */
+	ESC_AUTO(esc_identity_done) struct esc_identity identity;
+	esc_identify(esc_request_patience() == ESC_MAY_WAIT ? &fs->callers : NULL, req, &identity);
 	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), .parent = parent, .name = name,
-				   .wants_content = is_retrying(&fs->table, tid, parent, name) };
+				   .demand = esc_request_demand(&identity.caller) };
+	join_retry(&sighting, tid);
 	int rc = esc_sight(&sighting);
 	if (rc < 0)
 		return rc;

@@ -37,6 +37,7 @@ fs = declare_dependency(
     'pool.c',
     'process.c',
     'push.c',
+    'queue.c',
     'read.c',
     'requests.c',
     'retry.c',

@@ -18,12 +18,12 @@ static void discard_input(int fd) {
 }
 
 /* The main thread's work, until a signal or the end of the connection. */
-static void keep_fresh(struct esc_fs *fs, struct esc_requests *requests, int signals, int news) {
+static void keep_fresh(struct esc_fs *fs, int signals, int news) {
 	struct pollfd fds[] = { { signals, POLLIN }, { news, POLLIN }, { fs->wake, POLLIN } };
 	while (!fds[0].revents) {
 		discard_input(news);
 		discard_input(fs->wake);
-		if (esc_requests_ended(requests))
+		if (esc_requests_ended(fs->requests))
 			return;
 		(void)poll(fds, ESC_COUNT(fds), esc_push_changes(fs));
 	}
@@ -37,14 +37,14 @@ static int serve(struct esc_fs *fs, int signals, int news, struct esc_err *err) 
 	fs->device = esc_mountpoint_device(options->directory);
 	esc_ops_prepare(fs->session);
 
-	struct esc_requests *requests = NULL;
-	int rc = esc_requests_start(fs, &requests, err);
+	int rc = esc_requests_start(fs, err);
 	if (rc == 0 && options->ready)
 		options->ready(options->context);
 	if (rc == 0)
-		keep_fresh(fs, requests, signals, news);
-	bool ended = requests && esc_requests_ended(requests);
-	esc_requests_stop(requests);
+		keep_fresh(fs, signals, news);
+	bool ended = fs->requests && esc_requests_ended(fs->requests);
+	esc_requests_stop(fs->requests);
+	esc_service_abandon_calls(fs->service);
 	/* After a lazy unmount, the directory may have another mount by now. */
 	if (ended || esc_mountpoint_device(options->directory) == fs->device)
 		fuse_session_unmount(fs->session);
@@ -83,6 +83,12 @@ static int catch_signals(void) {
 	return signalfd(-1, &set, SFD_CLOEXEC);
 }
 
+static void wake_parked(void *context) {
+	const struct esc_fs *fs = context;
+	if (fs->requests)
+		esc_requests_wake(fs->requests);
+}
+
 static int run(struct esc_fs *fs, struct esc_err *err) {
 	ESC_FD(signals) = catch_signals();
 	ESC_FD(wake) = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -93,7 +99,7 @@ static int run(struct esc_fs *fs, struct esc_err *err) {
 		return news;
 	fs->wake = wake;
 
-	esc_service_listen(fs->service, &(struct esc_listener){ fs, esc_push_listen });
+	esc_service_listen(fs->service, &(struct esc_listener){ fs, esc_push_listen, wake_parked });
 	int rc = make_top(fs, err);
 	if (rc == 0)
 		rc = make_session(fs, err);
@@ -105,6 +111,7 @@ static int run(struct esc_fs *fs, struct esc_err *err) {
 	if (fs->session)
 		fuse_session_destroy(fs->session);
 	esc_service_listen(fs->service, NULL);
+	esc_requests_free(fs->requests);
 	int flushed = esc_backlog_stop(fs->service, err);
 	return rc < 0 ? rc : flushed;
 }

@@ -80,7 +80,8 @@ static int make_current(struct open *open) {
 	pid_t tid = open->identity->tid;
 	const struct esc_retry *retry = esc_retry_find(table, tid, sighting->entry);
 	if (!retry && tid)
-		return esc_retry_add(table, tid, sighting->entry) ? -ESTALE : -ENOMEM;
+		return esc_retry_add(table, tid, sighting->entry, sighting->demand.since) ? -ESTALE
+											  : -ENOMEM;
 	const struct esc_handle *held = retry ? esc_at(table, retry->handle) : NULL;
 	if (held && held->inode == esc_offset_of(table, open->inode))
 		return 0;
@@ -145,7 +146,7 @@ static void settle(struct open *open, int rc, struct fuse_file_info *info) {
 	struct esc_table *table = &open->fs->table;
 	struct esc_inode *inode = open->inode;
 	ESC_LOCKED(&table->mutex);
-	if (rc != -ESTALE && rc != -EWOULDBLOCK)
+	if (rc != -ESTALE && !esc_request_must_wait(rc))
 		esc_retry_remove(table,
 				 esc_retry_find(table, open->identity->tid, open->sighting->entry));
 	if (rc < 0)
@@ -205,12 +206,25 @@ static int open_directory(struct open *open) {
 	return open->handle ? 0 : -ENOMEM;
 }
 
+static struct esc_demand demand_of(struct esc_fs *fs, const struct esc_identity *identity,
+				   const struct esc_entry *entry) {
+	struct esc_demand demand = esc_request_demand(&identity->caller);
+	if (esc_request_patience() == ESC_NO_WAIT)
+		return demand;
+	ESC_LOCKED(&fs->table.mutex);
+	const struct esc_retry *retry = esc_retry_find(&fs->table, identity->tid, entry);
+	if (retry)
+		demand.since = ESC_MIN(demand.since, retry->since);
+	return demand;
+}
+
 static void open_either(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info,
 			bool directory) {
 	struct esc_fs *fs = esc_fs_of(req);
 	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), esc_fs_entry(fs, id),
 				   .wants_content = true };
 	ESC_IDENTITY(identity, &fs->callers, req);
+	sighting.demand = demand_of(fs, &identity, sighting.entry);
 	struct open open = { fs, &sighting, esc_inode_by_id(&fs->table, id), &identity };
 	int rc = directory ? open_directory(&open) : open_file(&open);
 	if (!directory)

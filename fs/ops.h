@@ -15,7 +15,7 @@ void esc_ops_prepare(struct fuse_session *session);
 /* Whatever went wrong in the service, a reader is told EIO: the reason is in .esc/errors or the
  * log. */
 static inline int esc_errno_for_reader(int rc) {
-	return rc == 0 || rc == -EACCES || rc == -EWOULDBLOCK ? rc : -EIO;
+	return rc == 0 || rc == -EACCES || esc_request_must_wait(rc) ? rc : -EIO;
 }
 
 /* lookup.c */

@@ -1,35 +1,68 @@
 /* The options of mount.h. */
+#include <unistd.h>
+
+#include "core/base/duration.h"
 #include "core/base/suggest.h"
 #include "fs/mount.h"
 
-static void allow_other(struct esc_mount_options *options) {
+struct esc_mount_options esc_mount_defaults(void) {
+	return (struct esc_mount_options){ .allow_other = geteuid() == 0,
+					   .leases.ttl = 60 * ESC_SECOND };
+}
+
+static bool allow_other(struct esc_mount_options *options, struct esc_str value) {
+	(void)value;
 	options->allow_other = true;
+	return true;
 }
 
-static void audit_lossy(struct esc_mount_options *options) {
-	options->when_audit_is_full = ESC_RECORD_GAP;
+static bool set_audit(struct esc_mount_options *options, struct esc_str value) {
+	options->when_audit_is_full = esc_str_is(value, "lossy") ? ESC_RECORD_GAP : ESC_REFUSE;
+	return esc_str_is(value, "lossy") || esc_str_is(value, "strict");
 }
 
-static void audit_strict(struct esc_mount_options *options) {
-	options->when_audit_is_full = ESC_REFUSE;
+/* A bare number is seconds, as with other file systems. */
+static bool read_duration(struct esc_str value, int64_t *ret) {
+	uint32_t seconds;
+	if (!esc_str_to_u32(value, &seconds))
+		return esc_duration_parse(value, ret);
+	*ret = seconds * ESC_SECOND;
+	return true;
 }
+
+static bool set_ttl(struct esc_mount_options *options, struct esc_str value) {
+	return read_duration(value, &options->leases.ttl);
+}
+
+static bool set_stale(struct esc_mount_options *options, struct esc_str value) {
+	return read_duration(esc_str_is(value, "off") ? ESC_STR("0") : value,
+			     &options->leases.stale);
+}
+
+static const struct option {
+	const char *name;
+	const char *takes; /* NULL for a switch */
+	bool (*apply)(struct esc_mount_options *options, struct esc_str value);
+} known[] = {
+	{ "allow_other", NULL, allow_other },
+	{ "audit", "strict or lossy", set_audit },
+	{ "stale", "a duration such as 10m, or off", set_stale },
+	{ "ttl", "a duration such as 30s or 5m, or 0", set_ttl },
+};
 
 static int apply(struct esc_mount_options *options, struct esc_str word, struct esc_err *err) {
-	static const struct {
-		const char *word;
-		void (*apply)(struct esc_mount_options *options);
-	} known[] = {
-		{ "allow_other", allow_other },
-		{ "audit=lossy", audit_lossy },
-		{ "audit=strict", audit_strict },
-	};
-	struct esc_suggestion near = { .typed = word };
-	for (size_t i = 0; i < ESC_COUNT(known); i++) {
-		if (esc_str_is(word, known[i].word)) {
-			known[i].apply(options);
+	struct esc_suggestion near = { 0 };
+	struct esc_str value;
+	bool has_value = esc_str_cut(word, '=', &near.typed, &value);
+	for (const struct option *option = known; option < known + ESC_COUNT(known); option++) {
+		esc_suggestion_offer(&near, esc_str_of(option->name));
+		if (!esc_str_is(near.typed, option->name))
+			continue;
+		if (has_value == (option->takes != NULL) && option->apply(options, value))
 			return 0;
-		}
-		esc_suggestion_offer(&near, esc_str_of(known[i].word));
+		return esc_fail(err, -EINVAL, "invalid mount option %s: %s takes %s",
+				ESC_QUOTE(word), option->name,
+				option->takes ? option->takes : "no value");
 	}
 	return esc_fail(err, -EINVAL, "unknown mount option %s%s", ESC_QUOTE(word),
 			ESC_HINT(&near));

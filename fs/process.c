@@ -21,6 +21,43 @@ enum {
 	PROCESSES_MAX = 1000,
 };
 
+int esc_thread_open(pid_t tid) {
+	char path[32];
+	snprintf(path, sizeof(path), "/proc/%d", tid);
+	return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+}
+
+const char *esc_status_field(int directory, const char *label, struct esc_arena *arena) {
+	ESC_FD(fd) = openat(directory, "status", O_RDONLY | O_CLOEXEC);
+	struct esc_str status;
+	if (fd < 0 || esc_fd_read(fd, ESC_MIB, arena, &status) < 0)
+		return NULL;
+	char *field = strstr(status.ptr, label);
+	if (!field)
+		return NULL;
+	field += strlen(label);
+	*strchrnul(field, '\n') = '\0';
+	return field;
+}
+
+bool esc_has_ending_signal(pid_t tid) {
+	/* Any other that is fatal shows as SIGKILL. */
+	static const int ending[] = { SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM };
+	ESC_ARENA(arena);
+	ESC_FD(directory) = esc_thread_open(tid);
+	const char *own = esc_status_field(directory, "\nSigPnd:", &arena);
+	const char *shared = esc_status_field(directory, "\nShdPnd:", &arena);
+	const char *blocked = esc_status_field(directory, "\nSigBlk:", &arena);
+	if (!own || !shared || !blocked)
+		return true;
+	uint64_t pending = (strtoull(own, NULL, 16) | strtoull(shared, NULL, 16)) &
+			   ~strtoull(blocked, NULL, 16);
+	for (size_t i = 0; i < ESC_COUNT(ending); i++)
+		if (pending >> (ending[i] - 1) & 1)
+			return true;
+	return false;
+}
+
 static unsigned long stat_field(const char *stat, int number) {
 	const char *at = strrchr(stat, ')'); /* the name may hold anything */
 	for (int field = NAME_FIELD; at && field < number; field++)

@@ -1,10 +1,18 @@
-/* What /proc tells of a writer as it closes a descriptor. Nothing here sends the mount a request.
- */
+/* What /proc tells of a caller. Nothing here sends the mount a request. */
 #pragma once
 
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "core/base/arena.h"
+
+/* The thread's directory, or -1. */
+int esc_thread_open(pid_t tid);
+/* What follows a label such as "\nTgid:" in its status, to the end of the line; or NULL. */
+const char *esc_status_field(int directory, const char *label, struct esc_arena *arena);
+
+/* Whether a signal waits for it that is meant to end it, or that cannot be seen. */
+bool esc_has_ending_signal(pid_t tid);
 /* The signal that the thread is dying of, or 0. */
 int esc_fatal_signal(pid_t tid);
 /* Whether `closer` is the opener or one of its descendants, and none of them still has the file

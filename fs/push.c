@@ -2,12 +2,14 @@
 
 #include <sys/eventfd.h>
 
+#include "fs/requests.h"
 #include "fs/sighting.h"
 
 enum {
 	NOTHING_LEFT = -1,
 	IN_FLIGHT_MS =
 		10, /* an inode's lookup has been answered, but the kernel has yet to see that */
+	PARKED_MS = 50,
 	STORE_FAILED_MS = 1000,
 };
 
@@ -117,6 +119,13 @@ static void notify(struct push *push, struct esc_entry *entry) {
 	struct fuse_session *session = push->fs->session;
 	struct esc_str name = esc_entry_name(entry);
 	for (struct notice notice = { 0 }; next_notice(push, entry, &notice);) {
+		/* It would wait for that lookup, and every other in the directory would wait for
+		 * it. */
+		if (notice.parent && esc_requests_look_in(push->fs->requests, notice.parent)) {
+			notice.parent = notice.unnames = 0;
+			ESC_LOCKED(&push->fs->table.mutex);
+			try_later(push, entry, PARKED_MS);
+		}
 		if (notice.parent)
 			fuse_lowlevel_notify_inval_entry(session, notice.parent, name.ptr,
 							 name.len);
@@ -129,7 +138,9 @@ static void notify(struct push *push, struct esc_entry *entry) {
 static int look_again(struct esc_fs *fs, struct esc_entry *entry, bool listed) {
 	ESC_SIGHTING(sighting) = { fs, ESC_MAY_WAIT, entry, .wants_content = listed };
 	int rc = esc_sight(&sighting);
-	return rc < 0 || sighting.outcome == -EBADMSG ? rc : sighting.outcome;
+	return rc < 0 || sighting.outcome == -EBADMSG || sighting.outcome == -ENODATA
+		       ? rc
+		       : sighting.outcome;
 }
 
 static void visit(struct push *push, struct esc_entry *entry, enum esc_dirt dirt) {

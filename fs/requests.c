@@ -1,10 +1,12 @@
 #include "fs/requests.h"
 
-#include <linux/fuse.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
+
+#include "core/base/file.h"
+#include "fs/queue.h"
 
 enum {
 	/* One is kept busy by eight clients, mostly in the kernel. A second saves about a tenth. */
@@ -15,97 +17,114 @@ enum {
 
 struct esc_requests {
 	struct esc_fs *fs;
-	pthread_t readers[READERS], workers[WORKERS_MAX];
+	struct esc_queue *queue;
+	pthread_t readers[READERS], attendant;
 	size_t reader_count;
+	bool has_attendant;
 	atomic_size_t readers_ended;
 	atomic_bool stopping;
 
-	pthread_mutex_t mutex;
-	pthread_cond_t work, slot_freed;
-	size_t worker_count, idle_count;
-	bool no_more_work;
-	struct esc_slot *free[ESC_SLOTS]; /* a stack, so that few slots are ever touched */
-	size_t free_count;
-	struct esc_slot *queue[ESC_SLOTS];
-	size_t queue_start, queue_count;
+	pthread_mutex_t hiring;
+	pthread_t workers[WORKERS_MAX];
+	size_t worker_count;
 };
 
-/* libfuse passes a handler nothing that could carry these. */
-static _Thread_local enum esc_patience patience;
-static _Thread_local bool handed_on;
+/* The request that this thread is running. libfuse passes a handler nothing that could carry it. */
+static _Thread_local struct {
+	struct esc_slot *slot;
+	enum esc_patience patience;
+	bool is_put_off;
+} current;
 
 enum esc_patience esc_request_patience(void) {
-	return patience;
+	return current.patience;
+}
+
+struct esc_demand esc_request_demand(const struct esc_caller *caller) {
+	return (struct esc_demand){ caller,
+				    current.patience == ESC_MAY_WAIT ? current.slot->since
+								     : INT64_MAX,
+				    .is_shared = true };
 }
 
 void esc_reply_status(fuse_req_t req, int rc) {
-	handed_on = rc == -EWOULDBLOCK && patience == ESC_NO_WAIT;
-	if (handed_on)
+	current.is_put_off =
+		rc == -EINPROGRESS || (rc == -EWOULDBLOCK && current.patience == ESC_NO_WAIT);
+	if (current.is_put_off)
 		fuse_reply_none(req);
 	else
 		fuse_reply_err(req, -rc);
 }
 
-static struct fuse_in_header *header_of(struct esc_slot *slot) {
-	return (struct fuse_in_header *)slot->request;
-}
-
 /* Returns whether it was answered. */
-static bool run(struct esc_requests *requests, struct esc_slot *slot, enum esc_patience how) {
-	patience = how;
-	handed_on = false;
+static bool run(struct esc_requests *requests, struct esc_slot *slot, enum esc_patience patience) {
+	current.slot = slot;
+	current.patience = patience;
+	current.is_put_off = false;
 	fuse_session_process_buf(
 		requests->fs->session,
-		&(struct fuse_buf){ .mem = slot->request, .size = header_of(slot)->len });
-	if (!handed_on)
-		header_of(slot)->len = 0;
-	return !handed_on;
+		&(struct fuse_buf){ .mem = slot->request, .size = esc_slot_header(slot)->len });
+	if (!current.is_put_off)
+		esc_slot_header(slot)->len = 0;
+	return !current.is_put_off;
 }
 
-/* Gives back the slot that is done, if any, and waits for the next. NULL when it is time to stop.
- */
-static struct esc_slot *next_work(struct esc_requests *requests, struct esc_slot *done) {
-	ESC_LOCKED(&requests->mutex);
-	if (done) {
-		requests->free[requests->free_count++] = done;
-		pthread_cond_signal(&requests->slot_freed);
-	}
-	requests->idle_count++;
-	while (!requests->queue_count && !requests->no_more_work)
-		pthread_cond_wait(&requests->work, &requests->mutex);
-	requests->idle_count--;
-	if (!requests->queue_count)
-		return NULL;
-	requests->queue_count--;
-	return requests->queue[requests->queue_start++ % ESC_SLOTS];
+static void refuse(struct esc_requests *requests, struct esc_slot *slot, int rc) {
+	struct fuse_out_header reply = { sizeof(reply), rc, esc_slot_header(slot)->unique };
+	(void)esc_fd_write(fuse_session_fd(requests->fs->session),
+			   (struct esc_str){ (const char *)&reply, sizeof(reply) });
+	esc_slot_header(slot)->len = 0;
 }
 
 static void *work(void *context) {
-	for (struct esc_slot *slot = NULL; (slot = next_work(context, slot));)
-		run(context, slot, ESC_MAY_WAIT);
+	struct esc_requests *requests = context;
+	for (struct esc_ticket *ticket; (ticket = esc_queue_take_work(requests->queue));) {
+		if (ticket->verdict)
+			refuse(requests, ticket->slot, ticket->verdict);
+		if (ticket->verdict || run(requests, ticket->slot, ESC_MAY_WAIT))
+			esc_queue_give_back(requests->queue, ticket);
+		else
+			esc_queue_park(requests->queue, ticket);
+	}
 	return NULL;
 }
 
 static int add_worker(struct esc_requests *requests) {
+	ESC_LOCKED(&requests->hiring);
+	if (requests->worker_count == WORKERS_MAX || requests->stopping)
+		return 0;
 	int error =
 		pthread_create(&requests->workers[requests->worker_count], NULL, work, requests);
 	requests->worker_count += !error;
 	return -error;
 }
 
-static struct esc_slot *take_slot(struct esc_requests *requests) {
-	ESC_LOCKED(&requests->mutex);
-	while (!requests->free_count)
-		pthread_cond_wait(&requests->slot_freed, &requests->mutex);
-	return requests->free[--requests->free_count];
+static void hand_on(struct esc_requests *requests, struct esc_ticket *ticket) {
+	ticket->slot->since = esc_clock_steady();
+	if (esc_queue_add(requests->queue, ticket))
+		(void)add_worker(requests); /* there is one already */
 }
 
-static void hand_on(struct esc_requests *requests, struct esc_slot *slot) {
-	ESC_LOCKED(&requests->mutex);
-	requests->queue[(requests->queue_start + requests->queue_count++) % ESC_SLOTS] = slot;
-	if (requests->queue_count > requests->idle_count && requests->worker_count < WORKERS_MAX)
-		(void)add_worker(requests); /* there is one already */
-	pthread_cond_signal(&requests->work);
+void esc_requests_wake(struct esc_requests *requests) {
+	if (esc_queue_wake(requests->queue))
+		(void)add_worker(requests);
+}
+
+bool esc_requests_look_in(struct esc_requests *requests, uint64_t directory) {
+	return esc_queue_has_lookup(requests->queue, directory);
+}
+
+static void *attend(void *queue) {
+	esc_queue_attend(queue);
+	return NULL;
+}
+
+/* The other reader may still have the request. EAGAIN has the kernel tell again if it lasts. */
+static void interrupt(struct esc_requests *requests, struct esc_slot *slot) {
+	const struct fuse_interrupt_in *body = (const void *)(esc_slot_header(slot) + 1);
+	if (!esc_queue_interrupt(requests->queue, body->unique))
+		refuse(requests, slot, -EAGAIN);
+	esc_slot_header(slot)->len = 0;
 }
 
 /* Returns 1 with a request, 0 if there is none yet, or -errno when there will be no more. */
@@ -118,12 +137,16 @@ static int receive(struct esc_requests *requests, struct esc_slot *slot) {
 
 static void *read_requests(void *context) {
 	struct esc_requests *requests = context;
-	struct esc_slot *slot = take_slot(requests);
+	struct esc_ticket *ticket = esc_queue_take_free(requests->queue);
 	for (int rc = 0; rc >= 0 && !requests->stopping;) {
-		rc = receive(requests, slot);
-		if (rc > 0 && !run(requests, slot, ESC_NO_WAIT)) {
-			hand_on(requests, slot);
-			slot = take_slot(requests);
+		rc = receive(requests, ticket->slot);
+		if (rc <= 0)
+			continue;
+		if (esc_slot_header(ticket->slot)->opcode == FUSE_INTERRUPT) {
+			interrupt(requests, ticket->slot);
+		} else if (!run(requests, ticket->slot, ESC_NO_WAIT)) {
+			hand_on(requests, ticket);
+			ticket = esc_queue_take_free(requests->queue);
 		}
 	}
 	requests->readers_ended++;
@@ -144,17 +167,6 @@ static int greet(struct esc_requests *requests, struct esc_err *err) {
 	return 0;
 }
 
-static void stop_workers(struct esc_requests *requests) {
-	{
-		ESC_LOCKED(&requests->mutex);
-		requests->no_more_work = true;
-		pthread_cond_broadcast(&requests->work);
-	}
-	for (size_t i = 0; i < requests->worker_count; i++)
-		pthread_join(requests->workers[i], NULL);
-	free(requests);
-}
-
 static void do_nothing(int signal) {
 	(void)signal;
 }
@@ -168,7 +180,10 @@ static void allow_nudges(void) {
 }
 
 static int start_threads(struct esc_requests *requests, struct esc_err *err) {
-	int rc = add_worker(requests);
+	int rc = -pthread_create(&requests->attendant, NULL, attend, requests->queue);
+	requests->has_attendant = rc == 0;
+	if (rc == 0)
+		rc = add_worker(requests);
 	while (rc == 0 && requests->reader_count < READERS) {
 		rc = -pthread_create(&requests->readers[requests->reader_count], NULL,
 				     read_requests, requests);
@@ -177,26 +192,21 @@ static int start_threads(struct esc_requests *requests, struct esc_err *err) {
 	return rc < 0 ? esc_fail(err, rc, "cannot start a thread: %s", strerror(-rc)) : 0;
 }
 
-int esc_requests_start(struct esc_fs *fs, struct esc_requests **ret, struct esc_err *err) {
+int esc_requests_start(struct esc_fs *fs, struct esc_err *err) {
 	struct esc_requests *requests = calloc(1, sizeof(*requests));
-	if (!requests)
+	struct esc_queue *queue = esc_queue_new(fs->shared->slots);
+	if (!requests || !queue) {
+		free(requests);
+		esc_queue_free(queue);
 		return esc_fail_memory(err);
+	}
 	requests->fs = fs;
-	pthread_mutex_init(&requests->mutex, NULL);
-	pthread_cond_init(&requests->work, NULL);
-	pthread_cond_init(&requests->slot_freed, NULL);
-	for (size_t i = ESC_SLOTS; i-- > 0;)
-		requests->free[requests->free_count++] = &fs->shared->slots[i];
+	requests->queue = queue;
+	pthread_mutex_init(&requests->hiring, NULL);
+	fs->requests = requests;
 	allow_nudges();
-
 	int rc = greet(requests, err);
-	if (rc == 0)
-		rc = start_threads(requests, err);
-	if (rc < 0)
-		esc_requests_stop(requests);
-	else
-		*ret = requests;
-	return rc;
+	return rc < 0 ? rc : start_threads(requests, err);
 }
 
 bool esc_requests_ended(struct esc_requests *requests) {
@@ -206,7 +216,9 @@ bool esc_requests_ended(struct esc_requests *requests) {
 void esc_requests_stop(struct esc_requests *requests) {
 	if (!requests)
 		return;
+	pthread_mutex_lock(&requests->hiring);
 	requests->stopping = true;
+	pthread_mutex_unlock(&requests->hiring);
 	/* A nudge that comes just before read() is lost, so repeat it. */
 	while (requests->readers_ended < requests->reader_count) {
 		for (size_t i = 0; i < requests->reader_count; i++)
@@ -215,5 +227,15 @@ void esc_requests_stop(struct esc_requests *requests) {
 	}
 	for (size_t i = 0; i < requests->reader_count; i++)
 		pthread_join(requests->readers[i], NULL);
-	stop_workers(requests);
+	esc_queue_close(requests->queue);
+	for (size_t i = 0; i < requests->worker_count; i++)
+		pthread_join(requests->workers[i], NULL);
+	if (requests->has_attendant)
+		pthread_join(requests->attendant, NULL);
+}
+
+void esc_requests_free(struct esc_requests *requests) {
+	if (requests)
+		esc_queue_free(requests->queue);
+	free(requests);
 }

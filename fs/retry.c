@@ -4,7 +4,8 @@
 
 #define LIFETIME (10 * ESC_SECOND)
 
-bool esc_retry_add(struct esc_table *table, pid_t tid, const struct esc_entry *entry) {
+bool esc_retry_add(struct esc_table *table, pid_t tid, const struct esc_entry *entry,
+		   int64_t since) {
 	struct esc_retry *retry = esc_pool_alloc(table->pool, sizeof(*retry));
 	if (!retry)
 		return false;
@@ -12,6 +13,7 @@ bool esc_retry_add(struct esc_table *table, pid_t tid, const struct esc_entry *e
 		.next = table->roots->retries,
 		.entry = esc_offset_of(table, entry),
 		.tid = tid,
+		.since = since,
 		.deadline = esc_clock_steady() + LIFETIME,
 	};
 	table->roots->retries = esc_offset_of(table, retry);

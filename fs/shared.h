@@ -7,14 +7,15 @@
 
 enum {
 	/* Raise it with any change to these structures or to those that lie in the pool. */
-	ESC_SHARED_LAYOUT = 1,
-	ESC_SLOTS = 512,
+	ESC_SHARED_LAYOUT = 2,
+	ESC_SLOTS = 4096,
 	ESC_WRITE_BYTES_MAX = 128 * 1024,
 	ESC_REQUEST_BYTES_MAX = ESC_WRITE_BYTES_MAX + 4000, /* room for its headers */
 };
 
 /* A request, from when it is read until it is answered. A free slot starts with a length of 0. */
 struct esc_slot {
+	int64_t since; /* when it was found to be slow, on the steady clock */
 	_Alignas(uint64_t) char request[ESC_REQUEST_BYTES_MAX];
 };
 
@@ -40,7 +41,8 @@ struct esc_roots {
 	esc_offset usage; /* of drafts, by user */
 	struct esc_disguise disguises[32];
 	uint64_t last_ino, last_serial;
-	_Atomic uint64_t news; /* counts changes in the store */
+	_Atomic uint64_t news;   /* counts changes in the store */
+	_Atomic uint64_t stamps; /* counts changes of entries' stamps */
 };
 
 struct esc_shared {

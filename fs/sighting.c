@@ -1,15 +1,19 @@
 #include "fs/sighting.h"
 
 #include "fs/draft.h"
+#include "fs/requests.h"
 
 enum {
 	/* More than this takes too long to hash or copy on a thread that reads requests. */
 	QUICK_BYTES = 64 * 1024,
+	/* Not 0, which `test -s` and tar would take at its word. */
+	PLACEHOLDER_BYTES = 4096,
 	OVERTAKEN = 1,
 };
 
 static bool is_listing(const struct esc_sighting *sighting) {
-	return sighting->file.type == ESC_DIRECTORY && sighting->wants_content;
+	return sighting->file.type == ESC_DIRECTORY && sighting->wants_content &&
+	       !sighting->file.is_pending;
 }
 
 static bool is_rule_of(const struct esc_rule *rule, const struct esc_record *record) {
@@ -41,8 +45,11 @@ static void note_policy(struct esc_table *table, const struct esc_entry *entry,
 
 /* A whole second at least, for programs that compare no finer. */
 static int64_t next_mtime(const struct esc_entry *entry, const struct esc_file *file) {
-	if (!entry->state.mtime)
+	if (!entry->state.mtime && !file->is_dynamic && !file->is_pending)
 		return ESC_MAX(file->modified, 1);
+	/* Its bytes are the first, but an inode is known by its mtime. */
+	if (entry->is_placeholder && file->type == ESC_REGULAR)
+		return entry->state.mtime + 1;
 	return ESC_MAX(esc_clock_wall(), entry->state.mtime + ESC_SECOND);
 }
 
@@ -55,7 +62,7 @@ static void note_content(struct esc_sighting *sighting, const struct esc_digest 
 		entry->state.mtime = next_mtime(entry, file);
 		entry->state.type = file->type;
 		entry->state.size = is_directory ? 0 : (uint32_t)file->bytes.len;
-		entry->listed = false;
+		entry->listed = entry->is_placeholder = false;
 		if (entry->rule && file->type == ESC_NO_FILE)
 			esc_scratch_clear(&sighting->fs->table, entry);
 		esc_blob_assign(&sighting->fs->table, &entry->content, 0);
@@ -63,14 +70,42 @@ static void note_content(struct esc_sighting *sighting, const struct esc_digest 
 	if (digest)
 		entry->digest = *digest;
 	entry->listed |= is_listing(sighting);
+	if (!esc_stamp_eq(entry->stamp, file->stamp))
+		entry->stamped = ++sighting->fs->table.roots->stamps;
 	entry->stamp = file->stamp;
+}
+
+/* Whether it is a dynamic file whose bytes are not at hand, or have never been asked for. */
+static bool is_unopened(const struct esc_sighting *sighting) {
+	const struct esc_entry *entry = sighting->entry;
+	const struct esc_file *file = &sighting->file;
+	if (file->type != ESC_REGULAR || file->is_pending)
+		return file->type == ESC_REGULAR;
+	return file->is_dynamic && !sighting->wants_content &&
+	       (entry->state.type != ESC_REGULAR || entry->is_placeholder);
+}
+
+/* One that was a file before keeps its size and mtime until it is opened. */
+static void note_unopened(struct esc_sighting *sighting) {
+	struct esc_entry *entry = sighting->entry;
+	if (entry->state.type == ESC_REGULAR)
+		return;
+	note_content(sighting, &(struct esc_digest){ 0 });
+	entry->state.size = PLACEHOLDER_BYTES;
+	entry->is_placeholder = true;
+	entry->stamp.content = 0;
+}
+
+static bool is_overtaken(const struct esc_sighting *sighting) {
+	return sighting->entry->stamped > sighting->stamps &&
+	       esc_stamp_before(sighting->file.stamp, sighting->entry->stamp);
 }
 
 /* A directory's stamp does not cover its names. */
 static bool needs_digest(const struct esc_sighting *sighting) {
 	if (sighting->file.type == ESC_NO_FILE || sighting->file.type == ESC_DIRECTORY)
 		return is_listing(sighting);
-	return esc_stamp_before(sighting->entry->stamp, sighting->file.stamp);
+	return !esc_stamp_eq(sighting->entry->stamp, sighting->file.stamp);
 }
 
 static int copy_content(struct esc_sighting *sighting) {
@@ -116,7 +151,11 @@ static int note(struct esc_sighting *sighting, struct esc_str path) {
 	if (!entry)
 		return rc;
 	note_policy(table, entry, file);
-	if (sighting->outcome < 0) {
+	if (sighting->outcome == 0 && is_overtaken(sighting))
+		return OVERTAKEN;
+	if (sighting->outcome < 0 || is_unopened(sighting)) {
+		if (sighting->outcome == 0)
+			note_unopened(sighting);
 		sighting->state = entry->state;
 		return 0;
 	}
@@ -130,12 +169,12 @@ static int note(struct esc_sighting *sighting, struct esc_str path) {
 		digest = esc_digest_of(file->bytes);
 		pthread_mutex_lock(&table->mutex);
 	}
-	if (esc_stamp_before(file->stamp, entry->stamp))
+	if (is_overtaken(sighting))
 		return OVERTAKEN;
 	note_content(sighting, digested ? &digest : NULL);
 	sighting->state = entry->state;
 
-	if (!sighting->wants_content || file->type == ESC_NO_FILE)
+	if (!sighting->wants_content || file->type == ESC_NO_FILE || file->is_pending)
 		return 0;
 	esc_blob_assign(table, &sighting->content, entry->content);
 	if (sighting->content)
@@ -154,16 +193,17 @@ int esc_sight(struct esc_sighting *sighting) {
 	struct esc_fs *fs = sighting->fs;
 	ESC_ARENA(arena);
 	struct esc_search search = { esc_sighting_path(sighting, &arena), sighting->patience,
-				     sighting->wants_content };
+				     sighting->wants_content, sighting->demand };
 	int rc = arena.exhausted ? -ENOMEM : OVERTAKEN;
 	while (rc == OVERTAKEN) {
 		struct esc_err err;
 		esc_err_clear(&err);
 		esc_file_done(&sighting->file);
 		sighting->news = fs->table.roots->news;
+		sighting->stamps = fs->table.roots->stamps;
 		sighting->outcome = esc_tree_find(fs->service, &search, &sighting->file, &err);
-		if (sighting->outcome == -EWOULDBLOCK)
-			return -EWOULDBLOCK;
+		if (esc_request_must_wait(sighting->outcome))
+			return sighting->outcome;
 		if (sighting->outcome < 0 && err.msg[0])
 			fs->options->report(err.msg);
 		rc = note(sighting, search.path);

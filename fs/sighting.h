@@ -9,7 +9,8 @@ struct esc_sighting {
 	enum esc_patience patience;
 	struct esc_entry *entry, *parent;
 	struct esc_str name;
-	bool wants_content; /* a file's bytes, or a directory's listing */
+	bool wants_content;       /* a file's bytes, or a directory's listing */
+	struct esc_demand demand; /* zeroed, no provider is called */
 
 	/* What was there at one moment during the call. If the service failed, `outcome` says how,
 	 * and `state` is the last that is known. `entry` stays NULL if nothing ever was there. */
@@ -17,12 +18,13 @@ struct esc_sighting {
 	int outcome;
 	struct esc_state state;
 	esc_offset content;
-	uint64_t news; /* the table's count, from before the service was asked */
+	uint64_t news, stamps; /* the table's counts, from before the service was asked */
 };
 
 #define ESC_SIGHTING(name) ESC_AUTO(esc_sighting_done) struct esc_sighting name
 
-/* Call both without the table's lock. It fails only with -EWOULDBLOCK or -ENOMEM. */
+/* Call both without the table's lock. It fails only with -ENOMEM, or with what
+ * esc_request_must_wait() accepts. */
 int esc_sight(struct esc_sighting *sighting);
 void esc_sighting_done(struct esc_sighting *sighting);
 struct esc_str esc_sighting_path(const struct esc_sighting *sighting, struct esc_arena *arena);

@@ -15,6 +15,7 @@ struct esc_fs {
 	struct esc_shared *shared;
 	struct esc_table table;
 	struct esc_callers callers;
+	struct esc_requests *_Atomic requests;
 	dev_t device;
 	int wake;     /* an eventfd that rouses the main thread */
 	bool greeted; /* the reply to INIT has been sent */

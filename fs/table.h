@@ -62,8 +62,10 @@ struct esc_entry {
 	esc_offset content; /* its bytes or its listing, once opened, while it has inodes */
 	struct esc_state state;
 	struct esc_stamp stamp;
+	uint64_t stamped; /* the table's count when it got that stamp */
 	struct esc_digest digest;
-	bool listed; /* the digest is of this directory's names */
+	bool is_placeholder; /* a dynamic file that has not been opened: its size is made up */
+	bool listed;         /* the digest is of this directory's names */
 	enum esc_dirt dirt : 8;
 	uint8_t role; /* an enum esc_role; it never changes */
 	uint16_t depth;

@@ -13,8 +13,8 @@ static const struct esc_flag_spec foreground_flag = {
 	"foreground", 'f', NULL, "stay in the foreground, and log to standard error"
 };
 static const struct esc_flag_spec options_flag = {
-	"options", 'o', "OPTS", "allow_other, audit=strict or audit=lossy, between commas",
-	"allow_other|audit=strict|audit=lossy"
+	"options", 'o', "OPTS", "such as ttl=30s,stale=10m,audit=lossy",
+	"allow_other|audit=strict|audit=lossy|stale=|ttl="
 };
 
 static void log_to_terminal(const char *message) {
@@ -24,6 +24,7 @@ static void log_to_terminal(const char *message) {
 static int serve(struct esc_cli *cli, const struct esc_mount_options *options,
 		 struct esc_err *err) {
 	ESC_CLIENT(client);
+	client.leases = options->leases;
 	int rc = esc_client_open(&client, cli, options->report, err);
 	return rc < 0 ? rc : esc_mount_serve(client.service, options, err);
 }
@@ -46,8 +47,9 @@ static int serve_in_background(struct esc_cli *cli, struct esc_mount_options opt
 static int mount(struct esc_cli *cli, struct esc_err *err) {
 	esc_secure_for_good();
 	char directory[PATH_MAX];
-	struct esc_mount_options options = { directory, .allow_other = geteuid() == 0,
-					     .report = log_to_terminal };
+	struct esc_mount_options options = esc_mount_defaults();
+	options.directory = directory;
+	options.report = log_to_terminal;
 	for (size_t i = 0; i < cli->flag_count; i++)
 		if (cli->flags[i].spec == &options_flag &&
 		    esc_mount_options_parse(&options, cli->flags[i].value, err) < 0)

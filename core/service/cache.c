@@ -18,8 +18,15 @@ void esc_cache_init(struct esc_cache *cache) {
 				     .loaded = PTHREAD_COND_INITIALIZER };
 }
 
+struct esc_cached *esc_cached_hold(struct esc_cached *item) {
+	item->holders++;
+	return item;
+}
+
 void esc_cached_release(struct esc_cached **item) {
 	if (*item && atomic_fetch_sub(&(*item)->holders, 1) == 1) {
+		if ((*item)->finish)
+			(*item)->finish(*item);
 		esc_arena_done(&(*item)->arena);
 		free(*item);
 	}
@@ -27,7 +34,8 @@ void esc_cached_release(struct esc_cached **item) {
 }
 
 static size_t size_of(const struct esc_cached *item) {
-	return sizeof(*item) + item->key.len + item->owner.len + item->arena.size;
+	return sizeof(*item) + item->key.len + item->owner.len + item->edition.len +
+	       item->arena.size;
 }
 
 static void link_newest(struct esc_cache *cache, struct esc_cached *item) {
@@ -65,18 +73,25 @@ static void drop(struct esc_cache *cache, struct esc_cached *item, struct droppe
 	dropped->first = item;
 }
 
+static struct esc_str copy_to(char **room, struct esc_str text) {
+	struct esc_str copy = { *room, text.len };
+	if (text.len)
+		*room = mempcpy(*room, text.ptr, text.len);
+	return copy;
+}
+
 static struct esc_cached *begin_load(struct esc_cache *cache, const struct esc_fetch *fetch) {
-	struct esc_cached *item = calloc(1, sizeof(*item) + fetch->key.len + fetch->owner.len);
+	struct esc_cached *item =
+		calloc(1, sizeof(*item) + fetch->key.len + fetch->owner.len + fetch->edition.len);
 	if (!item)
 		return NULL;
 	item->serial = ++cache->serial;
 	item->holders = 2; /* the cache and the loader */
 	item->loading = true;
-	item->key = (struct esc_str){ memcpy(item->text, fetch->key.ptr, fetch->key.len),
-				      fetch->key.len };
-	item->owner = (struct esc_str){ memcpy(item->text + fetch->key.len, fetch->owner.ptr,
-					       fetch->owner.len),
-					fetch->owner.len };
+	char *room = item->text;
+	item->key = copy_to(&room, fetch->key);
+	item->owner = copy_to(&room, fetch->owner);
+	item->edition = copy_to(&room, fetch->edition);
 	if (esc_map_put(&cache->items, item->key, item) < 0) {
 		free(item);
 		return NULL;
@@ -114,23 +129,27 @@ static void end_load(struct esc_cache *cache, struct esc_cached *item, bool fail
 	pthread_cond_broadcast(&cache->loaded);
 }
 
+static bool suits(const struct esc_cached *item, const struct esc_fetch *fetch) {
+	return esc_str_eq(item->edition, fetch->edition) &&
+	       (!item->expires || item->expires >= esc_clock_steady());
+}
+
 /* Returns 0 with an item whose load has ended, 1 with one that the caller must load, or -errno. */
 static int claim(struct esc_cache *cache, const struct esc_fetch *fetch, struct esc_cached **ret) {
 	DROPPED(dropped);
 	ESC_LOCKED(&cache->mutex);
 	struct esc_cached *item = esc_map_get(&cache->items, fetch->key);
-	bool expired =
-		item && !item->loading && item->expires && item->expires < esc_clock_steady();
-	if ((!item || item->loading || expired) && fetch->patience == ESC_NO_WAIT)
+	if (fetch->patience == ESC_NO_WAIT && (!item || item->loading || !suits(item, fetch)))
 		return -EWOULDBLOCK;
-	if (expired) {
-		drop(cache, item, &dropped);
-		item = NULL;
-	}
 	/* Loads of one key never overlap, so a later serial is never older content. */
-	while (item && item->outdated) {
+	while (item && item->loading &&
+	       (item->outdated || !esc_str_eq(item->edition, fetch->edition))) {
 		pthread_cond_wait(&cache->loaded, &cache->mutex);
 		item = esc_map_get(&cache->items, fetch->key);
+	}
+	if (item && !item->loading && fetch->patience == ESC_MAY_WAIT && !suits(item, fetch)) {
+		drop(cache, item, &dropped);
+		item = NULL;
 	}
 	if (!item) {
 		*ret = begin_load(cache, fetch);
@@ -176,6 +195,26 @@ int esc_cache_get(struct esc_cache *cache, const struct esc_fetch *fetch, struct
 		rc = try_get(cache, fetch, ret, err);
 	while (rc == TRY_AGAIN);
 	return rc;
+}
+
+struct esc_cached *esc_cache_find(struct esc_cache *cache, struct esc_str key) {
+	ESC_LOCKED(&cache->mutex);
+	struct esc_cached *item = esc_map_get(&cache->items, key);
+	if (!item || item->loading)
+		return NULL;
+	unlink_item(cache, item);
+	link_newest(cache, item);
+	return esc_cached_hold(item);
+}
+
+void esc_cache_visit(struct esc_cache *cache, struct esc_str prefix,
+		     void (*visit)(void *context, const struct esc_cached *item), void *context) {
+	ESC_LOCKED(&cache->mutex);
+	size_t cursor = 0;
+	for (const struct esc_cached *item; (item = esc_map_next(&cache->items, &cursor));)
+		if (!item->loading && item->key.len >= prefix.len &&
+		    esc_str_eq(esc_str_slice(item->key, 0, prefix.len), prefix))
+			visit(context, item);
 }
 
 int esc_cache_depend(struct esc_cache *cache, struct esc_str owner, struct esc_str name,

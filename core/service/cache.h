@@ -24,12 +24,13 @@ struct esc_cached {
 	int64_t expires; /* on the steady clock, if it rests on something that sends no news; else 0
 			  */
 	bool is_miss;    /* anyone can ask for these without end, so few are kept */
+	void (*finish)(struct esc_cached *item); /* frees what is not in the arena; may be NULL */
 
 	/* The cache's own. */
 	atomic_size_t holders;
 	bool loading, outdated, failed;
 	struct esc_cached *older, *newer;
-	struct esc_str key, owner;
+	struct esc_str key, owner, edition;
 	char text[];
 };
 
@@ -52,6 +53,7 @@ struct esc_fetch {
 	/* Fills in the content, from the item's arena. A failure is not kept. */
 	int (*load)(void *context, struct esc_cached *item, struct esc_err *err);
 	void *context;
+	struct esc_str edition; /* an item of the same key and another edition is replaced */
 };
 
 void esc_cache_init(struct esc_cache *cache);
@@ -59,6 +61,12 @@ void esc_cache_done(struct esc_cache *cache);
 
 int esc_cache_get(struct esc_cache *cache, const struct esc_fetch *fetch, struct esc_cached **ret,
 		  struct esc_err *err);
+/* What is loaded under the key, of any edition, or NULL. It never waits. */
+struct esc_cached *esc_cache_find(struct esc_cache *cache, struct esc_str key);
+/* Shows what is loaded under the keys with that prefix. The visitor must not use the cache. */
+void esc_cache_visit(struct esc_cache *cache, struct esc_str prefix,
+		     void (*visit)(void *context, const struct esc_cached *item), void *context);
+struct esc_cached *esc_cached_hold(struct esc_cached *item);
 /* Accepts NULL, and leaves it. */
 void esc_cached_release(struct esc_cached **item);
 

@@ -25,6 +25,9 @@ int esc_env_delete_empty(struct esc_service *service, const struct esc_caller *c
 /* Turns the protection against deletion on or off. For the admin. */
 int esc_env_protect(struct esc_service *service, const struct esc_caller *caller,
 		    const struct esc_name *name, bool protect, struct esc_err *err);
+/* Ends the leases that the environment declares or uses, wherever they are held. It takes `rwx`. */
+int esc_env_flush(struct esc_service *service, const struct esc_caller *caller,
+		  const struct esc_name *name, struct esc_err *err);
 
 /* Set a label with `to` and `value`, rename one with `from` and `to`, or remove one with `from`. */
 struct esc_label_edit {

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "core/base/user.h"
+#include "core/service/layer.h"
 #include "core/service/referrer.h"
 #include "core/service/walk.h"
 
@@ -20,20 +21,30 @@ static int find_definition(struct esc_walk *walk) {
 				walk, *(const struct esc_str *)file->held_content->content);
 }
 
-static int write_errors(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
+static int write_variant(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
 	(void)err;
-	const struct esc_snapshot *snapshot = walk->file->held_content->content;
-	esc_buf_add(buf, snapshot->errors);
-	if (walk->beside_tags)
-		esc_rejections_get(&walk->service->rejections, walk->file->record, buf);
+	esc_buf_add(buf, walk->variant);
 	return 0;
 }
 
 static int find_errors(struct esc_walk *walk) {
-	int rc = esc_walk_snapshot(walk, &(const struct esc_snapshot *){ 0 });
-	walk->file->stamp.content +=
-		esc_rejections_get(&walk->service->rejections, walk->file->record, NULL);
-	return rc < 0 ? rc : esc_walk_arrive(walk, ESC_REGULAR, write_errors);
+	struct esc_file *file = walk->file;
+	int rc = esc_walk_snapshot(walk);
+	if (rc != 0)
+		return rc;
+	const struct esc_snapshot *snapshot = file->held_content->content;
+	ESC_BUF(errors);
+	esc_buf_add(&errors, snapshot->errors);
+	if (snapshot->program)
+		esc_layers_explain(esc_walk_revision(walk), &errors);
+	if (walk->beside_tags)
+		esc_rejections_get(&walk->service->rejections, file->record, &errors);
+	walk->variant = esc_buf_str(&errors);
+	rc = errors.failed ? esc_fail_memory(walk->err)
+			   : esc_walk_arrive(walk, ESC_REGULAR, write_variant);
+	if (file->held_bytes)
+		file->stamp.content = file->held_bytes->serial;
+	return rc;
 }
 
 static void write_saved(struct esc_buf *buf, const struct esc_record *record,
@@ -132,7 +143,9 @@ static int write_rendering(const struct esc_walk *walk, struct esc_buf *buf, str
 }
 
 static int find_rendering(struct esc_walk *walk) {
-	int rc = esc_walk_evaluate(walk);
+	int rc = esc_walk_evaluate(walk, ESC_NEED_ALL);
+	if (rc == 0 && esc_file_type_of(walk->value) != ESC_DIRECTORY)
+		return 0;
 	return rc < 0 ? rc : esc_walk_arrive(walk, ESC_REGULAR, write_rendering);
 }
 
@@ -153,7 +166,7 @@ static const struct meta_file {
 };
 
 static bool is_present(const struct esc_walk *walk, const struct meta_file *meta) {
-	return meta->format || walk->depth == ESC_TOP_LEVEL;
+	return meta->format || !walk->keys.len;
 }
 
 static int list_meta(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {

@@ -52,9 +52,7 @@ static void explain_mishaps(const struct esc_evaluation *evaluation, struct esc_
 		if (!esc_id_eq(&mishap->declarer.id, &evaluation->record->id) &&
 		    esc_guard_find(evaluation->service, errand->caller, &mishap->declarer.name,
 				   ESC_MAY_OPEN, &held, &(struct esc_err){ 0 }) == 0)
-			esc_buf_printf(diagnostics, "%s: error: the provider failed: %s: %s\n",
-				       mishap->declarer.name.text, ESC_QUOTE_TEXT(mishap->provider),
-				       mishap->reason);
+			esc_mishap_write(diagnostics, mishap);
 	}
 }
 

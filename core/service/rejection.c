@@ -6,7 +6,6 @@
 
 struct rejection {
 	struct esc_name name;
-	uint64_t changes;
 	struct esc_id id;
 	uint32_t latest;
 	struct esc_arena arena;
@@ -35,7 +34,6 @@ bool esc_rejections_set(struct esc_rejections *rejections, const struct esc_reco
 		rejection = add(rejections, &record->name);
 	if (!rejection)
 		return false;
-	rejection->changes++;
 	rejection->id = record->id;
 	rejection->latest = record->latest;
 	esc_arena_done(&rejection->arena);
@@ -43,16 +41,14 @@ bool esc_rejections_set(struct esc_rejections *rejections, const struct esc_reco
 	return true;
 }
 
-uint64_t esc_rejections_get(struct esc_rejections *rejections, const struct esc_record *record,
-			    struct esc_buf *buf) {
+void esc_rejections_get(struct esc_rejections *rejections, const struct esc_record *record,
+			struct esc_buf *buf) {
 	ESC_LOCKED(&rejections->mutex);
 	const struct rejection *rejection =
 		esc_map_get(&rejections->by_name, esc_str_of(record->name.text));
-	if (!rejection)
-		return 0;
-	if (buf && esc_id_eq(&rejection->id, &record->id) && rejection->latest == record->latest)
+	if (rejection && esc_id_eq(&rejection->id, &record->id) &&
+	    rejection->latest == record->latest)
 		esc_buf_add(buf, rejection->reason);
-	return rejection->changes;
 }
 
 void esc_rejections_done(struct esc_rejections *rejections) {

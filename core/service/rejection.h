@@ -16,8 +16,7 @@ struct esc_rejections {
  * whether anything changed. */
 bool esc_rejections_set(struct esc_rejections *rejections, const struct esc_record *record,
 			struct esc_str reason);
-/* Returns a number that grows with each change. With a buffer, it adds the reason, if no revision
- * has been saved since. */
-uint64_t esc_rejections_get(struct esc_rejections *rejections, const struct esc_record *record,
-			    struct esc_buf *buf);
+/* Adds the reason, if no revision has been saved since. */
+void esc_rejections_get(struct esc_rejections *rejections, const struct esc_record *record,
+			struct esc_buf *buf);
 void esc_rejections_done(struct esc_rejections *rejections);

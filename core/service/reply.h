@@ -15,7 +15,6 @@ struct esc_demand {
 /* Threads may share it. Times are on the steady clock, unless they say otherwise. */
 struct esc_reply {
 	struct esc_answer answer;
-	int64_t flushed;             /* it is newer than that flush */
 	int64_t expires, expires_at; /* the second is since 1970; both are 0 if it never does */
 	/* An outage moves these on. */
 	_Atomic int64_t confirmed, serves_until;

@@ -11,6 +11,11 @@ struct resolver {
 	size_t rotated_count;
 };
 
+void esc_mishap_write(struct esc_buf *buf, const struct esc_mishap *mishap) {
+	esc_buf_printf(buf, "%s: error: the provider failed: %s: %s\n", mishap->declarer.name.text,
+		       ESC_QUOTE(mishap->provider), mishap->reason);
+}
+
 static void resolver_done(struct resolver *resolver) {
 	esc_leases_free(&resolver->own_leases);
 	esc_map_done(&resolver->answers);
@@ -29,7 +34,8 @@ static int keep_answer(struct resolver *resolver, const struct esc_call *call,
 		struct esc_invocation failed = esc_program_invocation(resolver->program, call);
 		kept->failure = esc_arena_copy(arena, esc_str_of(answer.failure)).ptr;
 		ESC_APPEND(arena, errand->mishaps, errand->mishap_count,
-			   (struct esc_mishap){ failed.declarer, failed.name, kept->failure });
+			   (struct esc_mishap){ failed.declarer, esc_str_of(failed.name),
+						kept->failure });
 	}
 	if (call->operation == ESC_ROTATE && kept->value && !arena->exhausted)
 		ESC_APPEND(

@@ -8,8 +8,12 @@
 /* A call that failed. The diagnostics say less of one that a private import declares. */
 struct esc_mishap {
 	struct esc_origin declarer;
-	const char *provider, *reason;
+	struct esc_str provider;
+	const char *reason;
 };
+
+/* One line, like a diagnostic. */
+void esc_mishap_write(struct esc_buf *buf, const struct esc_mishap *mishap);
 
 struct esc_errand {
 	struct esc_leases *leases; /* NULL to share no result */

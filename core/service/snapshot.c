@@ -20,9 +20,27 @@ static void keep_failure(const struct esc_evaluation *evaluation, const struct e
 	snapshot->errors = esc_buf_keep(errors, &item->arena);
 }
 
+int esc_revision_explain(const struct esc_revision *revision, int outcome,
+			 const struct esc_result *result, struct esc_buf *errors,
+			 struct esc_err *err) {
+	const char *name = revision->record->name.text;
+	if (outcome < 0) {
+		esc_buf_printf(errors, "%s: error: %s\n", name, err->msg);
+	} else {
+		esc_diagnostics_write(errors, &result->diagnostics, ESC_ERROR);
+		outcome = esc_diagnostics_fail(&result->diagnostics, err);
+	}
+	return outcome < 0 ? esc_fail(err, outcome, "cannot evaluate %s@%" PRIu32, name,
+				      revision->number)
+			   : 0;
+}
+
+static void finish(struct esc_cached *item) {
+	esc_program_done(((struct esc_snapshot *)item->content)->program);
+}
+
 static int load_snapshot(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct esc_revision *revision = context;
-	const char *name = revision->record->name.text;
 	ESC_ARENA(arena);
 	struct esc_evaluation evaluation = { revision->service, &arena, revision->record,
 					     geteuid() };
@@ -35,16 +53,10 @@ static int load_snapshot(void *context, struct esc_cached *item, struct esc_err 
 			esc_clock_steady() + (rc < 0 ? EXHAUSTED_LIFETIME : VOLATILE_LIFETIME);
 
 	struct esc_snapshot snapshot = { .subjects = evaluation.subjects,
-					 .modified = evaluation.modified };
+					 .modified = evaluation.modified,
+					 .program = evaluation.program };
 	ESC_BUF(errors);
-	if (rc < 0) {
-		esc_buf_printf(&errors, "%s: error: %s\n", name, err->msg);
-	} else {
-		esc_diagnostics_write(&errors, &evaluation.result.diagnostics, ESC_ERROR);
-		rc = esc_diagnostics_fail(&evaluation.result.diagnostics, err);
-	}
-	if (rc < 0) {
-		esc_err_prefix(err, "cannot evaluate %s@%" PRIu32, name, revision->number);
+	if (esc_revision_explain(revision, rc, &evaluation.result, &errors, err) < 0) {
 		esc_service_report(revision->service, err);
 		esc_err_clear(err);
 		keep_failure(&evaluation, &errors, item, &snapshot);
@@ -54,8 +66,12 @@ static int load_snapshot(void *context, struct esc_cached *item, struct esc_err 
 		arena = (struct esc_arena){ 0 };
 	}
 	item->content = ESC_NEW(&item->arena, struct esc_snapshot, 1);
-	if (item->content)
+	if (item->content) {
 		*(struct esc_snapshot *)item->content = snapshot;
+		item->finish = snapshot.program ? finish : NULL;
+	} else if (snapshot.program) {
+		esc_program_done(snapshot.program);
+	}
 	return 0;
 }
 
@@ -69,15 +85,10 @@ static int load_definition(void *context, struct esc_cached *item, struct esc_er
 				       item->content, err);
 }
 
-static int get(struct esc_revision *revision, struct esc_fetch fetch, char kind,
+static int get(struct esc_revision *revision, struct esc_fetch fetch, enum esc_revision_kind kind,
 	       struct esc_cached **ret, struct esc_err *err) {
-	/* The NUL keeps it apart from the keys that are names. */
-	struct {
-		char kind[4];
-		uint32_t number;
-		struct esc_id id;
-	} key = { { '\0', kind }, revision->number, revision->record->id };
-	fetch.key = (struct esc_str){ (const char *)&key, sizeof(key) };
+	struct esc_revision_key key = esc_revision_key(revision, kind);
+	fetch.key = esc_revision_key_bytes(&key);
 	fetch.owner = esc_str_of(revision->record->name.text);
 	fetch.context = revision;
 	return esc_cache_get(&revision->service->cache, &fetch, ret, err);
@@ -86,11 +97,11 @@ static int get(struct esc_revision *revision, struct esc_fetch fetch, char kind,
 int esc_revision_snapshot(struct esc_revision revision, enum esc_patience patience,
 			  struct esc_cached **ret, struct esc_err *err) {
 	return get(&revision, (struct esc_fetch){ .patience = patience, .load = load_snapshot },
-		   's', ret, err);
+		   ESC_KEY_SNAPSHOT, ret, err);
 }
 
 int esc_revision_definition(struct esc_revision revision, enum esc_patience patience,
 			    struct esc_cached **ret, struct esc_err *err) {
 	return get(&revision, (struct esc_fetch){ .patience = patience, .load = load_definition },
-		   'd', ret, err);
+		   ESC_KEY_DEFINITION, ret, err);
 }

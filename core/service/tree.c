@@ -1,7 +1,5 @@
 #include "core/service/tree.h"
 
-#include <inttypes.h>
-
 #include "core/service/walk.h"
 
 bool esc_walk_next(struct esc_walk *walk, struct esc_str *ret_part) {
@@ -29,20 +27,27 @@ int esc_walk_arrive(struct esc_walk *walk, enum esc_file_type type, esc_walk_wri
 	if (walk->rest.len)
 		return 0;
 	file->type = type;
-	if (type == ESC_DIRECTORY && !walk->search->list)
+	if (file->is_pending || (type == ESC_DIRECTORY && !walk->search->wants_content))
 		return 0;
 
 	const struct esc_cached *basis =
 		file->held_content ? file->held_content : file->held_record;
-	struct esc_str path = walk->search->path;
-	ESC_ARENA(arena);
-	struct esc_str key =
-		esc_arena_printf(&arena, "%.*s//%" PRIu64 "/%" PRIu64 "/%" PRIu64, (int)path.len,
-				 path.ptr, file->stamp.record, file->stamp.content, basis->serial);
-	if (arena.exhausted)
+	const uint64_t serials[] = { file->stamp.record, file->stamp.content, basis->serial };
+	ESC_BUF(text);
+	esc_buf_add(&text, walk->search->path);
+	esc_buf_puts(&text, "///");
+	size_t key_len = text.len;
+	esc_buf_add(&text, (struct esc_str){ (const char *)serials, sizeof(serials) });
+	esc_buf_add(&text, walk->variant);
+	if (text.failed)
 		return esc_fail_memory(walk->err);
 	walk->write = write;
-	struct esc_fetch fetch = { key, basis->owner, walk->search->patience, load_bytes, walk };
+	struct esc_fetch fetch = { esc_str_slice(esc_buf_str(&text), 0, key_len),
+				   basis->owner,
+				   walk->search->patience,
+				   load_bytes,
+				   walk,
+				   esc_str_from(esc_buf_str(&text), key_len) };
 	int rc = esc_cache_get(&walk->service->cache, &fetch, &file->held_bytes, walk->err);
 	if (rc == 0)
 		file->bytes = *(const struct esc_str *)file->held_bytes->content;
@@ -61,28 +66,22 @@ struct esc_revision esc_walk_revision(const struct esc_walk *walk) {
 	return (struct esc_revision){ walk->service, walk->file->record, walk->file->revision };
 }
 
-int esc_walk_snapshot(struct esc_walk *walk, const struct esc_snapshot **ret) {
+int esc_walk_snapshot(struct esc_walk *walk) {
 	struct esc_file *file = walk->file;
 	int rc = esc_revision_snapshot(esc_walk_revision(walk), walk->search->patience,
 				       &file->held_content, walk->err);
 	if (rc < 0)
 		return rc;
-	*ret = file->held_content->content;
+	const struct esc_snapshot *snapshot = file->held_content->content;
+	const struct esc_caller *caller = walk->search->demand.caller;
 	file->stamp.content = file->held_content->serial;
-	file->modified = ESC_MAX(file->modified, (*ret)->modified);
-	file->subjects = (*ret)->subjects;
+	file->modified = ESC_MAX(file->modified, snapshot->modified);
+	file->subjects = snapshot->subjects;
+	/* The kernel is trusted with the groups here. The open itself is judged afterwards. */
+	walk->is_shut_out = snapshot->program && caller &&
+			    esc_tree_permit(&(struct esc_opening){ caller, .vouched_for = true,
+								   .file = file }) < 0;
 	return 0;
-}
-
-int esc_walk_evaluate(struct esc_walk *walk) {
-	if (walk->value)
-		return 0;
-	const struct esc_snapshot *snapshot;
-	int rc = esc_walk_snapshot(walk, &snapshot);
-	if (rc < 0)
-		return rc;
-	walk->value = snapshot->root;
-	return walk->value ? 0 : -EBADMSG;
 }
 
 /* Values and tags */
@@ -99,35 +98,50 @@ static int list_values(const struct esc_walk *walk, struct esc_buf *buf, struct 
 	(void)err;
 	if (walk->beside_tags)
 		esc_walk_list_tags(walk, ESC_DIRECTORY, "@", buf);
-	esc_listing_add_children(buf, walk->value, walk->depth);
+	esc_listing_add_children(buf, walk->value, esc_walk_depth(walk), walk->variant);
 	return 0;
 }
 
-/* It exists whatever the evaluation gives, so that .esc/errors is always within reach. */
-static int arrive_at_revision(struct esc_walk *walk) {
-	int rc = walk->search->list ? esc_walk_evaluate(walk) : 0;
-	walk->file->stamp.content = 0;
+static int arrive_at_directory(struct esc_walk *walk) {
+	ESC_BUF(nulls);
+	int rc = walk->search->wants_content && !walk->file->is_pending
+			 ? esc_walk_find_nulls(walk, &nulls)
+			 : 0;
+	walk->variant = esc_buf_str(&nulls);
+	if (!walk->keys.len) /* as if it had not been listed */
+		walk->file->stamp.content = 0;
 	return rc < 0 ? rc : esc_walk_arrive(walk, ESC_DIRECTORY, list_values);
 }
 
-static int walk_values(struct esc_walk *walk) {
-	if (!walk->rest.len)
-		return arrive_at_revision(walk);
+/* Takes the parts of the path up to a `.esc`, and that too. Returns whether there is one. */
+static bool take_keys(struct esc_walk *walk) {
+	walk->keys = esc_str_slice(walk->rest, 0, 0);
 	for (struct esc_str part; esc_walk_next(walk, &part);) {
 		if (esc_str_is(part, ESC_META_DIR))
-			return esc_walk_meta(walk);
-		int rc = esc_walk_evaluate(walk);
+			return true;
+		walk->keys.len = (size_t)(part.ptr + part.len - walk->keys.ptr);
+		walk->beside_tags = false;
+	}
+	return false;
+}
+
+static int walk_values(struct esc_walk *walk) {
+	bool to_meta = take_keys(walk), lists = !to_meta && walk->search->wants_content;
+	enum esc_need need = lists ? ESC_NEED_NAMES : ESC_NEED_BYTES;
+	/* The revision exists whatever it gives, so that .esc/errors is always within reach. */
+	enum esc_file_type type = ESC_DIRECTORY;
+	if (walk->keys.len || lists) {
+		int rc = esc_walk_evaluate(walk, to_meta ? ESC_NEED_TYPE : need);
 		if (rc < 0)
 			return rc;
-		walk->value = esc_filename_find(walk->value, part, walk->depth);
-		walk->depth = ESC_NESTED;
-		walk->beside_tags = false;
-		if (esc_file_type_of(walk->value) == ESC_NO_FILE)
-			return 0;
-		if (esc_file_type_of(walk->value) == ESC_REGULAR)
-			return esc_walk_arrive_at_bytes(walk, walk->value->text);
+		type = esc_file_type_of(walk->value);
 	}
-	return esc_walk_arrive(walk, ESC_DIRECTORY, list_values);
+	if (type == ESC_DIRECTORY)
+		return to_meta ? esc_walk_meta(walk) : arrive_at_directory(walk);
+	if (type != ESC_REGULAR || to_meta)
+		return 0;
+	return esc_walk_arrive_at_bytes(walk,
+					walk->file->is_pending ? ESC_STR("") : walk->value->text);
 }
 
 bool esc_walk_choose_revision(struct esc_walk *walk, struct esc_str text) {
@@ -165,10 +179,11 @@ static int list_children(const struct esc_walk *walk, struct esc_buf *buf, struc
 
 static int arrive_at_folder(struct esc_walk *walk) {
 	struct esc_file *file = walk->file;
-	int rc = walk->search->list ? esc_catalog_children(walk->service, &file->record->name,
-							   walk->search->patience,
-							   &file->held_content, walk->err)
-				    : 0;
+	int rc = walk->search->wants_content
+			 ? esc_catalog_children(walk->service, &file->record->name,
+						walk->search->patience, &file->held_content,
+						walk->err)
+			 : 0;
 	return rc < 0 ? rc : esc_walk_arrive(walk, ESC_DIRECTORY, list_children);
 }
 

@@ -4,7 +4,8 @@
 #include "core/service/service.h"
 #include "core/view/listing.h"
 
-/* Orders two sightings of one path. Equal stamps mean equal content. */
+/* Equal stamps mean equal content. Of two sightings of one path that overlap in time, the one with
+ * the lower stamp may be out of date. */
 struct esc_stamp {
 	uint64_t record, content;
 };
@@ -29,7 +30,9 @@ struct esc_file {
 	enum esc_file_type type;
 	enum esc_role role;
 	struct esc_str
-		bytes; /* a file's content, a link's target, or a listing if one was asked for */
+		bytes;   /* a file's content, a link's target, or a listing if one was asked for */
+	bool is_dynamic; /* a provider's result went into it */
+	bool is_pending; /* it waits for a provider, so it has no bytes yet */
 	struct esc_stamp stamp;
 	int64_t modified; /* it has not changed since */
 
@@ -46,15 +49,23 @@ struct esc_file {
 struct esc_search {
 	struct esc_str path; /* no slash at either end; the empty path is the top */
 	enum esc_patience patience;
-	bool list; /* give a directory's names too */
+	/* Gives a directory's names too. With a caller in the demand, that makes it an open: the
+	 * providers that the content needs are called. Otherwise only those that the type needs. */
+	bool wants_content;
+	struct esc_demand demand;
 };
 
 /* It is the same for everyone, so check access before giving anything away. A missing file is no
  * error. A failed evaluation is -EBADMSG, which leaves the record and the revision set.
- * Call esc_file_done() whatever the result. */
+ * So do -EINPROGRESS, while providers are running, and -ENODATA, if there is no caller to run them
+ * for. Call esc_file_done() whatever the result. */
 int esc_tree_find(struct esc_service *service, const struct esc_search *search,
 		  struct esc_file *ret, struct esc_err *err);
 void esc_file_done(struct esc_file *file);
+
+static inline bool esc_stamp_eq(struct esc_stamp a, struct esc_stamp b) {
+	return a.record == b.record && a.content == b.content;
+}
 
 static inline bool esc_stamp_before(struct esc_stamp a, struct esc_stamp b) {
 	return a.record != b.record ? a.record < b.record : a.content < b.content;

@@ -1,11 +1,17 @@
 #include "core/view/listing.h"
 
+#include "core/lang/unknown.h"
+
 /* Each item is its type, its name and a NUL. */
 
 enum esc_file_type esc_file_type_of(const struct esc_value *value) {
-	if (!value || value->kind == ESC_NULL)
-		return ESC_NO_FILE;
-	return esc_value_is_container(value) ? ESC_DIRECTORY : ESC_REGULAR;
+	const unsigned containers = ESC_TYPE(ESC_ARRAY) | ESC_TYPE(ESC_OBJECT);
+	unsigned types = value ? esc_value_types(value) : ESC_TYPE(ESC_NULL);
+	if (types & ESC_TYPE(ESC_NULL))
+		return types == ESC_TYPE(ESC_NULL) ? ESC_NO_FILE : ESC_UNDECIDED;
+	if (types & containers)
+		return types & ~containers ? ESC_UNDECIDED : ESC_DIRECTORY;
+	return ESC_REGULAR;
 }
 
 void esc_listing_add(struct esc_buf *listing, enum esc_file_type type, const char *prefix,
@@ -17,10 +23,10 @@ void esc_listing_add(struct esc_buf *listing, enum esc_file_type type, const cha
 }
 
 void esc_listing_add_children(struct esc_buf *listing, const struct esc_value *container,
-			      enum esc_depth depth) {
+			      enum esc_depth depth, struct esc_str omitted) {
 	for (size_t i = 0; i < container->count; i++) {
 		enum esc_file_type type = esc_file_type_of(esc_value_child(container, i));
-		if (type != ESC_NO_FILE)
+		if (type != ESC_NO_FILE && !(omitted.len && omitted.ptr[i]))
 			esc_listing_add(
 				listing, type, "",
 				esc_str_of(esc_filename_of_child(container, i, depth).text));

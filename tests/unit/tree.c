@@ -1,16 +1,34 @@
 #include "core/service/tree.h"
 
+#include <unistd.h>
+
 #include "tests/unit/check.h"
 #include "tests/unit/world.h"
 
 #define COUNTED "values: {k: {fn::open::count: {v: x}}}"
 
+/* Gives the type, and the stamp of the evaluation if that is not NULL. */
+static int open_file(struct world *world, const char *path, enum esc_patience patience,
+		     uint64_t *ret_stamp) {
+	struct esc_search search = { esc_str_of(path), patience, true, { &root, INT64_MAX } };
+	for (;; usleep(1000)) {
+		ESC_FILE(file);
+		int rc = esc_tree_find(world->service, &search, &file, &(struct esc_err){ 0 });
+		if (ret_stamp)
+			*ret_stamp = file.stamp.content;
+		if (rc != -EINPROGRESS)
+			return rc < 0 ? rc : (int)file.type;
+	}
+}
+
 static int find(struct world *world, const char *path, enum esc_patience patience) {
-	ESC_FILE(file);
-	int rc = esc_tree_find(world->service,
-			       &(struct esc_search){ esc_str_of(path), patience, true }, &file,
-			       &(struct esc_err){ 0 });
-	return rc < 0 ? rc : (int)file.type;
+	return open_file(world, path, patience, NULL);
+}
+
+static uint64_t stamp_of_value(struct world *world) {
+	uint64_t stamp = 0;
+	CHECK(open_file(world, "org/p/app/k/v", ESC_MAY_WAIT, &stamp) == ESC_REGULAR);
+	return stamp;
 }
 
 static void *read_value(void *world) {
@@ -27,16 +45,16 @@ TEST(only_a_change_to_it_or_an_import_evaluates_it_again) {
 	CHECK(find(&world, "org/p/app/.esc/definition.yaml", ESC_MAY_WAIT) == ESC_REGULAR);
 	CHECK(world.calls == 0);
 
-	read_value(&world);
+	uint64_t stamp = stamp_of_value(&world);
 	CHECK(find(&world, "org/p/app/@latest/.esc/values.json", ESC_MAY_WAIT) == ESC_REGULAR);
 	CHECK(save(&world, &root, "first", "values: {}") == 0);
-	read_value(&world);
-	CHECK(world.calls == 1);
-	for (int calls = 2; calls <= 3; calls++) {
+	CHECK(stamp_of_value(&world) == stamp);
+	for (int saves = 0; saves < 2; saves++) {
 		CHECK(save(&world, &root, "base", "values: {a: 2}") == 0);
-		read_value(&world);
-		CHECK(world.calls == calls);
+		CHECK(stamp_of_value(&world) > stamp);
+		stamp = stamp_of_value(&world);
 	}
+	CHECK(world.calls == 1); /* the lease outlasts them */
 }
 
 TEST(simultaneous_readers_share_one_evaluation) {

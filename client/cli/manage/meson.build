@@ -10,6 +10,7 @@ cli_sources += files(
   'clone.c',
   'env_ls.c',
   'env_settings.c',
+  'flush.c',
   'grant.c',
   'history.c',
   'json_out.c',

@@ -1,0 +1,169 @@
+/* The part of walk.h that follows keys into a revision's values, through the providers it must. */
+#include "core/service/layer.h"
+#include "core/service/walk.h"
+
+struct descent {
+	const struct esc_walk *walk;
+	struct esc_str keys;
+	struct esc_cached *layer; /* held */
+	const struct esc_value
+		*value; /* as that layer has it; NULL if it has none, or cannot tell */
+};
+
+static void descent_done(struct descent *descent) {
+	esc_cached_release(&descent->layer);
+}
+
+static const struct esc_snapshot *snapshot_of(const struct descent *descent) {
+	return descent->layer->content;
+}
+
+static const struct esc_value *shape_of(const struct esc_value *value) {
+	return value->kind == ESC_UNKNOWN && value->unknown->outline ? value->unknown->outline
+								     : value;
+}
+
+/* What keeps a directory's names unknown, or NULL. */
+static const struct esc_value *hides_names(const struct esc_value *directory) {
+	const struct esc_value *shape = shape_of(directory);
+	return shape->kind == ESC_UNKNOWN ? shape : shape->rest;
+}
+
+static const struct esc_value *hides(const struct esc_value *value, enum esc_need need) {
+	enum esc_file_type type = esc_file_type_of(value);
+	if (type == ESC_NO_FILE || !(value->flags & ESC_HOLDS_CALL))
+		return NULL;
+	if (type == ESC_UNDECIDED || need == ESC_NEED_ALL)
+		return value;
+	if (type == ESC_REGULAR)
+		return need == ESC_NEED_TYPE ? NULL : value;
+	return need == ESC_NEED_NAMES ? hides_names(value) : NULL;
+}
+
+/* Finds the value in the present layer. Returns what must be known first, or NULL. */
+static const struct esc_value *follow(struct descent *descent, enum esc_need need) {
+	const struct esc_value *value = snapshot_of(descent)->root;
+	descent->value = NULL;
+	enum esc_depth depth = ESC_TOP_LEVEL;
+	for (struct esc_str rest = descent->keys, part; rest.len; depth = ESC_NESTED) {
+		esc_str_cut(rest, '/', &part, &rest);
+		enum esc_file_type type = esc_file_type_of(value);
+		if (type == ESC_NO_FILE || type == ESC_REGULAR)
+			return NULL;
+		const struct esc_value *shape = shape_of(value);
+		const struct esc_value *child =
+			shape->kind == ESC_UNKNOWN ? NULL : esc_filename_find(shape, part, depth);
+		if (!child)
+			return hides_names(value);
+		value = child;
+	}
+	descent->value = value;
+	return hides(value, need);
+}
+
+/* After a failure it stands on the last layer that was good. */
+static int reach(struct descent *descent, enum esc_need need, const struct esc_demand *demand) {
+	const struct esc_walk *walk = descent->walk;
+	const struct esc_ascent ascent = { esc_walk_revision(walk), walk->search->patience,
+					   demand };
+	for (const struct esc_value *waiting; (waiting = follow(descent, need));) {
+		if (demand->caller && walk->is_shut_out)
+			return -EACCES;
+		struct esc_cached *above = NULL;
+		int rc = esc_layer_above(&ascent, descent->layer, waiting, &above, walk->err);
+		if (rc != 0)
+			return rc;
+		if (!((const struct esc_snapshot *)above->content)->root) {
+			esc_cached_release(&above);
+			return demand->caller ? -EBADMSG : -ENODATA;
+		}
+		esc_cached_release(&descent->layer);
+		descent->layer = above;
+	}
+	return 0;
+}
+
+static void start_over(struct descent *descent) {
+	struct esc_cached *bottom = descent->layer;
+	while (((const struct esc_snapshot *)bottom->content)->below)
+		bottom = ((const struct esc_snapshot *)bottom->content)->below;
+	esc_cached_hold(bottom);
+	esc_cached_release(&descent->layer);
+	descent->layer = bottom;
+}
+
+static bool is_there(const struct descent *descent) {
+	enum esc_file_type type = esc_file_type_of(descent->value);
+	return type == ESC_REGULAR || type == ESC_DIRECTORY;
+}
+
+/* A file that a provider's last result has is taken to be there still: its open will tell. But one
+ * that the result lacks may have come since. Returns 1 if the need is not met, but the type is
+ * known. */
+static int glance(struct descent *descent, enum esc_need need) {
+	const struct esc_demand *demand = &descent->walk->search->demand;
+	int rc = reach(descent, need, &(struct esc_demand){ 0 });
+	if (rc != 0 && rc != -ENODATA)
+		return rc;
+	if (is_there(descent))
+		return rc == -ENODATA;
+	if (!demand->caller || (rc == 0 && !snapshot_of(descent)->below))
+		return rc;
+	start_over(descent);
+	rc = reach(descent, ESC_NEED_TYPE, demand);
+	return rc < 0 ? rc : hides(descent->value, need) != NULL;
+}
+
+int esc_walk_evaluate(struct esc_walk *walk, enum esc_need need) {
+	struct esc_file *file = walk->file;
+	const struct esc_search *search = walk->search;
+	int rc = file->held_content ? 0 : esc_walk_snapshot(walk);
+	if (rc != 0)
+		return rc;
+	struct descent descent = { walk, walk->keys, file->held_content };
+	if (!snapshot_of(&descent)->root)
+		return -EBADMSG;
+	if (search->wants_content && search->demand.caller) {
+		start_over(&descent);
+		rc = reach(&descent, need, &search->demand);
+	} else {
+		rc = glance(&descent, need);
+	}
+	file->held_content = descent.layer;
+	file->stamp.content = descent.layer->serial;
+	file->is_dynamic = snapshot_of(&descent)->below;
+	file->is_pending = rc > 0;
+	walk->value =
+		descent.value && need == ESC_NEED_NAMES ? shape_of(descent.value) : descent.value;
+	return ESC_MIN(rc, 0);
+}
+
+/* A listing calls no provider for a name that may be null, unless it was null the last time. */
+static int is_null(const struct esc_walk *walk, size_t index) {
+	ESC_BUF(keys);
+	esc_buf_add(&keys, walk->keys);
+	esc_buf_puts(&keys, walk->keys.len ? "/" : "");
+	esc_buf_puts(&keys, esc_filename_of_child(walk->value, index, esc_walk_depth(walk)).text);
+	ESC_AUTO(descent_done)
+	struct descent descent = { walk, esc_buf_str(&keys),
+				   esc_cached_hold(walk->file->held_content) };
+	int rc = keys.failed ? -ENOMEM : reach(&descent, ESC_NEED_TYPE, &(struct esc_demand){ 0 });
+	if (rc == 0 && !is_there(&descent))
+		rc = glance(&descent, ESC_NEED_TYPE);
+	if (rc == -ENODATA || rc == -EBADMSG || rc == -EACCES)
+		return 0;
+	return rc < 0 ? rc : !is_there(&descent);
+}
+
+int esc_walk_find_nulls(const struct esc_walk *walk, struct esc_buf *ret) {
+	const struct esc_value *directory = walk->value;
+	for (size_t i = 0; directory->flags & ESC_HOLDS_CALL && i < directory->count; i++) {
+		int rc = esc_file_type_of(esc_value_child(directory, i)) == ESC_UNDECIDED
+				 ? is_null(walk, i)
+				 : 0;
+		if (rc < 0)
+			return rc;
+		esc_buf_putc(ret, (char)rc);
+	}
+	return ret->failed ? esc_fail_memory(walk->err) : 0;
+}

@@ -1,0 +1,199 @@
+#include "fs/queue.h"
+
+#include <stdlib.h>
+
+#include "core/base/limits.h"
+#include "core/base/lock.h"
+#include "fs/process.h"
+
+/* Time for a login, a read with it, and one more. */
+#define PARKING_TIME (3 * ESC_CALL_SECONDS_MAX * ESC_SECOND)
+#define SIGNAL_POLL (10 * ESC_MILLISECOND)
+
+enum {
+	PARKED_BY_ONE_MAX = 1024,
+	PARKED_MAX = ESC_SLOTS - 1024, /* the rest is for requests that can be answered */
+};
+
+struct esc_queue {
+	pthread_mutex_t mutex;
+	pthread_cond_t work, slot_freed, attention;
+	bool closed;
+	struct esc_slot *slots;
+	size_t used;             /* no later slot has been touched, so none costs memory */
+	struct esc_ticket *free; /* a stack, for the same reason */
+	struct esc_ticket *first, *last;
+	size_t waiting, idle, parked;
+	uint64_t wakes;
+	struct esc_ticket tickets[ESC_SLOTS];
+};
+
+static struct esc_ticket *end_of(struct esc_queue *queue) {
+	return queue->tickets + queue->used;
+}
+
+struct esc_queue *esc_queue_new(struct esc_slot *slots) {
+	struct esc_queue *queue = calloc(1, sizeof(*queue));
+	if (!queue)
+		return NULL;
+	queue->slots = slots;
+	pthread_mutex_init(&queue->mutex, NULL);
+	pthread_cond_init(&queue->work, NULL);
+	pthread_cond_init(&queue->slot_freed, NULL);
+	pthread_cond_init(&queue->attention, NULL);
+	return queue;
+}
+
+void esc_queue_free(struct esc_queue *queue) {
+	free(queue);
+}
+
+struct esc_ticket *esc_queue_take_free(struct esc_queue *queue) {
+	ESC_LOCKED(&queue->mutex);
+	while (!queue->free && queue->used == ESC_SLOTS)
+		pthread_cond_wait(&queue->slot_freed, &queue->mutex);
+	struct esc_ticket *ticket = queue->free;
+	if (ticket) {
+		queue->free = ticket->next;
+		return ticket;
+	}
+	ticket = &queue->tickets[queue->used];
+	ticket->slot = &queue->slots[queue->used++];
+	return ticket;
+}
+
+void esc_queue_give_back(struct esc_queue *queue, struct esc_ticket *ticket) {
+	ESC_LOCKED(&queue->mutex);
+	*ticket = (struct esc_ticket){ ticket->slot, .next = queue->free };
+	queue->free = ticket;
+	pthread_cond_signal(&queue->slot_freed);
+}
+
+static void enqueue(struct esc_queue *queue, struct esc_ticket *ticket, int verdict) {
+	queue->parked -= ticket->stage == ESC_PARKED;
+	ticket->stage = ESC_QUEUED;
+	ticket->verdict = verdict;
+	ticket->next = NULL;
+	*(queue->first ? &queue->last->next : &queue->first) = ticket;
+	queue->last = ticket;
+	queue->waiting++;
+	pthread_cond_signal(&queue->work);
+}
+
+bool esc_queue_add(struct esc_queue *queue, struct esc_ticket *ticket) {
+	ESC_LOCKED(&queue->mutex);
+	ticket->header = *esc_slot_header(ticket->slot);
+	enqueue(queue, ticket, 0);
+	return queue->waiting > queue->idle;
+}
+
+struct esc_ticket *esc_queue_take_work(struct esc_queue *queue) {
+	ESC_LOCKED(&queue->mutex);
+	queue->idle++;
+	while (!queue->first && !queue->closed)
+		pthread_cond_wait(&queue->work, &queue->mutex);
+	queue->idle--;
+	struct esc_ticket *ticket = queue->first;
+	if (ticket) {
+		queue->first = ticket->next;
+		queue->waiting--;
+		ticket->wakes = queue->wakes;
+	}
+	return ticket;
+}
+
+static bool has_room_to_park(struct esc_queue *queue, uint32_t uid) {
+	size_t count = 0;
+	if (queue->parked >= PARKED_BY_ONE_MAX)
+		for (struct esc_ticket *ticket = queue->tickets; ticket < end_of(queue); ticket++)
+			count += ticket->stage == ESC_PARKED && ticket->header.uid == uid;
+	return queue->parked < PARKED_MAX && count < PARKED_BY_ONE_MAX;
+}
+
+void esc_queue_park(struct esc_queue *queue, struct esc_ticket *ticket) {
+	ESC_LOCKED(&queue->mutex);
+	if (!has_room_to_park(queue, ticket->header.uid)) {
+		enqueue(queue, ticket, -EAGAIN);
+	} else if (ticket->wakes != queue->wakes && !queue->closed) {
+		enqueue(queue, ticket, 0);
+	} else {
+		ticket->stage = ESC_PARKED;
+		if (queue->parked++ == 0 || ticket->interrupted)
+			pthread_cond_signal(&queue->attention);
+	}
+}
+
+bool esc_queue_wake(struct esc_queue *queue) {
+	ESC_LOCKED(&queue->mutex);
+	queue->wakes++;
+	if (!queue->parked || queue->closed)
+		return false;
+	for (struct esc_ticket *ticket = queue->tickets; ticket < end_of(queue); ticket++)
+		if (ticket->stage == ESC_PARKED)
+			enqueue(queue, ticket, 0);
+	return queue->waiting > queue->idle;
+}
+
+bool esc_queue_interrupt(struct esc_queue *queue, uint64_t unique) {
+	ESC_LOCKED(&queue->mutex);
+	for (struct esc_ticket *ticket = queue->tickets; ticket < end_of(queue); ticket++) {
+		if (ticket->stage != ESC_NOT_QUEUED && ticket->header.unique == unique) {
+			ticket->interrupted = true;
+			pthread_cond_signal(&queue->attention);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* The kernel tells of the first signal only, which may be a harmless one, so this keeps looking.
+ * It lets go of the lock meanwhile. */
+static bool is_being_ended(struct esc_queue *queue, const struct esc_ticket *ticket) {
+	struct fuse_in_header header = ticket->header;
+	pthread_mutex_unlock(&queue->mutex);
+	bool ended = !header.pid || esc_has_ending_signal((pid_t)header.pid);
+	pthread_mutex_lock(&queue->mutex);
+	return ended && ticket->stage == ESC_PARKED && ticket->header.unique == header.unique;
+}
+
+void esc_queue_attend(struct esc_queue *queue) {
+	ESC_LOCKED(&queue->mutex);
+	while (!queue->closed) {
+		int64_t now = esc_clock_steady(), next = now + ESC_SECOND;
+		for (struct esc_ticket *ticket = queue->tickets; ticket < end_of(queue); ticket++) {
+			if (ticket->stage != ESC_PARKED)
+				continue;
+			if (ticket->interrupted)
+				next = now + SIGNAL_POLL;
+			if (now - ticket->slot->since > PARKING_TIME)
+				enqueue(queue, ticket, -EIO);
+			else if (ticket->interrupted && is_being_ended(queue, ticket))
+				enqueue(queue, ticket, -EINTR);
+		}
+		if (queue->parked)
+			esc_wait_until(&queue->attention, &queue->mutex, next);
+		else if (!queue->closed)
+			pthread_cond_wait(&queue->attention, &queue->mutex);
+	}
+}
+
+void esc_queue_close(struct esc_queue *queue) {
+	ESC_LOCKED(&queue->mutex);
+	queue->closed = true;
+	pthread_cond_broadcast(&queue->work);
+	pthread_cond_signal(&queue->attention);
+}
+
+bool esc_queue_has_lookup(struct esc_queue *queue, uint64_t directory) {
+	ESC_LOCKED(&queue->mutex);
+	for (struct esc_ticket *ticket = queue->tickets; ticket < end_of(queue); ticket++)
+		if (ticket->stage != ESC_NOT_QUEUED && ticket->header.opcode == FUSE_LOOKUP &&
+		    ticket->header.nodeid == directory)
+			return true;
+	return false;
+}
+
+size_t esc_queue_parked(struct esc_queue *queue) {
+	ESC_LOCKED(&queue->mutex);
+	return queue->parked;
+}
