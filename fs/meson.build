@@ -44,6 +44,7 @@ fs = declare_dependency(
     'shared.c',
     'sighting.c',
     'write.c',
+    'xattr.c',
     c_args: fuse_args,
     dependencies: fs_needs,
   ),

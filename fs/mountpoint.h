@@ -8,6 +8,8 @@
 
 /* The top of a mount answers with the id of the process that serves it. */
 #define ESC_PID_XATTR "user.escfs.pid"
+/* A dynamic file answers with the milliseconds until it is worth opening again. */
+#define ESC_RENEWS_XATTR "user.escfs.renews"
 
 /* Sees that a mount could be made there, and gives the absolute path. */
 int esc_mountpoint_check(const char *directory, char ret[PATH_MAX], struct esc_err *err);

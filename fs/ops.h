@@ -65,6 +65,8 @@ void esc_op_readdir(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
 /* permissions.c */
 void esc_op_setattr(fuse_req_t req, fuse_ino_t id, struct stat *wanted, int fields,
 		    struct fuse_file_info *info);
+
+/* xattr.c */
 void esc_op_getxattr(fuse_req_t req, fuse_ino_t id, const char *name, size_t size);
 void esc_op_listxattr(fuse_req_t req, fuse_ino_t id, size_t size);
 void esc_op_setxattr(fuse_req_t req, fuse_ino_t id, const char *name, const char *value,

@@ -1,21 +1,10 @@
-/* Attributes that can be set: chmod, chown, getfacl and setfacl. */
-#include <linux/xattr.h>
-#include <stdio.h>
-#include <unistd.h>
+/* Attributes that can be set: chmod, chown and what setfacl asks for. */
+#include "fs/permissions.h"
 
-#include "core/service/access.h"
-#include "fs/acl.h"
 #include "fs/change.h"
-#include "fs/mountpoint.h"
 #include "fs/push.h"
 
-struct shown {
-	struct esc_policy policy;
-	bool has_defaults;
-	struct esc_policy defaults;
-};
-
-static int read_policy(struct esc_fs *fs, fuse_ino_t id, struct shown *ret) {
+int esc_read_policy(struct esc_fs *fs, fuse_ino_t id, struct esc_shown_policy *ret) {
 	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), esc_fs_entry(fs, id) };
 	int rc = esc_sight(&sighting);
 	if (rc < 0)
@@ -31,8 +20,8 @@ static int read_policy(struct esc_fs *fs, fuse_ino_t id, struct shown *ret) {
 /* What lies inside an environment follows it. Asking for what is so already is fine, so that
  * `chmod -R g+rX` and `setfacl -R` end well. */
 static int confirm_unchanged(struct esc_fs *fs, fuse_ino_t id, const struct esc_access_edit *edit) {
-	struct shown before;
-	int rc = read_policy(fs, id, &before);
+	struct esc_shown_policy before;
+	int rc = esc_read_policy(fs, id, &before);
 	if (rc < 0)
 		return rc;
 	struct esc_policy after = before.policy;
@@ -47,7 +36,7 @@ static bool is_written_by_editors(const struct esc_fs *fs, fuse_ino_t id) {
 	return esc_inode_by_id(&fs->table, id)->draft || role == ESC_DEFINITION || role == ESC_TAG;
 }
 
-static int change_access(fuse_req_t req, fuse_ino_t id, const struct esc_access_edit *edit) {
+int esc_change_access(fuse_req_t req, fuse_ino_t id, const struct esc_access_edit *edit) {
 	struct esc_fs *fs = esc_fs_of(req);
 	struct esc_entry *entry = esc_fs_entry(fs, id);
 	if (is_written_by_editors(fs, id))
@@ -88,85 +77,9 @@ void esc_op_setattr(fuse_req_t req, fuse_ino_t id, struct stat *wanted, int fiel
 	else if (edit.mode && *edit.mode & (S_ISUID | S_ISGID | S_ISVTX))
 		rc = -EOPNOTSUPP;
 	else
-		rc = change_access(req, id, &edit);
+		rc = esc_change_access(req, id, &edit);
 	if (rc < 0)
 		esc_reply_status(req, rc);
 	else
 		esc_reply_attributes(req, id);
-}
-
-enum acl {
-	NO_ACL,
-	ACCESS_ACL,
-	DEFAULT_ACL
-};
-
-static enum acl acl_named(const char *name) {
-	if (strcmp(name, XATTR_NAME_POSIX_ACL_ACCESS) == 0)
-		return ACCESS_ACL;
-	return strcmp(name, XATTR_NAME_POSIX_ACL_DEFAULT) == 0 ? DEFAULT_ACL : NO_ACL;
-}
-
-static void reply_xattr(fuse_req_t req, const char *value, size_t len, size_t room) {
-	if (room == 0)
-		fuse_reply_xattr(req, len);
-	else if (room < len)
-		fuse_reply_err(req, ERANGE);
-	else
-		fuse_reply_buf(req, value, len);
-}
-
-void esc_op_getxattr(fuse_req_t req, fuse_ino_t id, const char *name, size_t size) {
-	char value[ESC_ACL_BYTES_MAX];
-	/* To a caller outside the pid namespace, the number would mean another process. */
-	if (id == FUSE_ROOT_ID && fuse_req_ctx(req)->pid && strcmp(name, ESC_PID_XATTR) == 0) {
-		reply_xattr(req, value, (size_t)snprintf(value, sizeof(value), "%d", getpid()),
-			    size);
-		return;
-	}
-	struct shown shown;
-	enum acl acl = acl_named(name);
-	int rc = acl == NO_ACL ? -ENODATA : read_policy(esc_fs_of(req), id, &shown);
-	if (rc == 0 && (acl == ACCESS_ACL ? shown.policy.has_acl : shown.has_defaults))
-		reply_xattr(
-			req, value,
-			esc_acl_encode(acl == ACCESS_ACL ? &shown.policy : &shown.defaults, value),
-			size);
-	else
-		esc_reply_status(req, rc < 0 ? rc : -ENODATA);
-}
-
-void esc_op_listxattr(fuse_req_t req, fuse_ino_t id, size_t size) {
-	struct shown shown;
-	int rc = read_policy(esc_fs_of(req), id, &shown);
-	if (rc != 0) {
-		esc_reply_status(req, rc);
-		return;
-	}
-	char names[sizeof(XATTR_NAME_POSIX_ACL_ACCESS) + sizeof(XATTR_NAME_POSIX_ACL_DEFAULT)],
-		*end = names;
-	if (shown.policy.has_acl)
-		end = stpcpy(end, XATTR_NAME_POSIX_ACL_ACCESS) + 1;
-	if (shown.has_defaults)
-		end = stpcpy(end, XATTR_NAME_POSIX_ACL_DEFAULT) + 1;
-	reply_xattr(req, names, (size_t)(end - names), size);
-}
-
-void esc_op_setxattr(fuse_req_t req, fuse_ino_t id, const char *name, const char *value,
-		     size_t size, int flags) {
-	(void)flags;
-	enum acl acl = acl_named(name);
-	struct esc_policy policy;
-	struct esc_access_edit edit = { .acl = acl == ACCESS_ACL ? &policy : NULL,
-					.defaults = acl == DEFAULT_ACL ? &policy : NULL };
-	int rc = acl == NO_ACL ? -EOPNOTSUPP
-			       : esc_acl_decode((struct esc_str){ value, size }, &policy);
-	esc_reply_status(req, rc < 0 ? rc : change_access(req, id, &edit));
-}
-
-void esc_op_removexattr(fuse_req_t req, fuse_ino_t id, const char *name) {
-	enum acl acl = acl_named(name);
-	struct esc_access_edit edit = { .remove_acl = acl == ACCESS_ACL,
-					.remove_defaults = acl == DEFAULT_ACL };
-	esc_reply_status(req, acl == NO_ACL ? -ENODATA : change_access(req, id, &edit));
 }

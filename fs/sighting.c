@@ -193,7 +193,8 @@ int esc_sight(struct esc_sighting *sighting) {
 	struct esc_fs *fs = sighting->fs;
 	ESC_ARENA(arena);
 	struct esc_search search = { esc_sighting_path(sighting, &arena), sighting->patience,
-				     sighting->wants_content, sighting->demand };
+				     sighting->wants_content, sighting->demand,
+				     .site = { esc_str_of(fs->options->directory) } };
 	int rc = arena.exhausted ? -ENOMEM : OVERTAKEN;
 	while (rc == OVERTAKEN) {
 		struct esc_err err;

@@ -8,19 +8,23 @@ static enum esc_rights rights_for(const struct esc_opening *opening) {
 									   : ESC_MAY_OPEN;
 }
 
+static const struct esc_caller *judged(const struct esc_opening *opening) {
+	return opening->sponsor ? opening->sponsor : opening->caller;
+}
+
 static bool turns_on_groups(const struct esc_opening *opening) {
-	return esc_policy_needs_groups(&opening->file->record->policy, opening->caller,
+	return esc_policy_needs_groups(&opening->file->record->policy, judged(opening),
 				       rights_for(opening));
 }
 
 bool esc_tree_needs_groups(const struct esc_opening *opening) {
-	return !opening->vouched_for && turns_on_groups(opening);
+	return !opening->vouched_for && !opening->sponsor && turns_on_groups(opening);
 }
 
 int esc_tree_permit(const struct esc_opening *opening) {
-	if (!opening->caller->groups && turns_on_groups(opening))
+	if (!judged(opening)->groups && turns_on_groups(opening))
 		return opening->vouched_for ? 0 : -EACCES;
-	return esc_policy_allows(&opening->file->record->policy, opening->caller,
+	return esc_policy_allows(&opening->file->record->policy, judged(opening),
 				 rights_for(opening))
 		       ? 0
 		       : -EACCES;

@@ -1,6 +1,7 @@
 /* The part of walk.h that follows keys into a revision's values, through the providers it must. */
 #include "core/service/layer.h"
 #include "core/service/walk.h"
+#include "core/view/variables.h"
 
 struct descent {
 	const struct esc_walk *walk;
@@ -29,10 +30,22 @@ static const struct esc_value *hides_names(const struct esc_value *directory) {
 	return shape->kind == ESC_UNKNOWN ? shape : shape->rest;
 }
 
+static const struct esc_value *hides_variables(const struct esc_value *root) {
+	for (int is_file = 0; is_file <= 1; is_file++) {
+		const struct esc_value *section =
+			esc_value_member(root, esc_str_of(esc_variable_section(is_file)));
+		if (section && section->flags & ESC_HOLDS_CALL)
+			return section;
+	}
+	return NULL;
+}
+
 static const struct esc_value *hides(const struct esc_value *value, enum esc_need need) {
 	enum esc_file_type type = esc_file_type_of(value);
 	if (type == ESC_NO_FILE || !(value->flags & ESC_HOLDS_CALL))
 		return NULL;
+	if (need == ESC_NEED_VARIABLES)
+		return hides_variables(value);
 	if (type == ESC_UNDECIDED || need == ESC_NEED_ALL)
 		return value;
 	if (type == ESC_REGULAR)
@@ -123,7 +136,7 @@ int esc_walk_evaluate(struct esc_walk *walk, enum esc_need need) {
 	struct descent descent = { walk, walk->keys, file->held_content };
 	if (!snapshot_of(&descent)->root)
 		return -EBADMSG;
-	if (search->wants_content && search->demand.caller) {
+	if (esc_search_opens(search)) {
 		start_over(&descent);
 		rc = reach(&descent, need, &search->demand);
 	} else {
@@ -132,6 +145,7 @@ int esc_walk_evaluate(struct esc_walk *walk, enum esc_need need) {
 	file->held_content = descent.layer;
 	file->stamp.content = descent.layer->serial;
 	file->is_dynamic = snapshot_of(&descent)->below;
+	file->renews = esc_layer_renews(snapshot_of(&descent));
 	file->is_pending = rc > 0;
 	walk->value =
 		descent.value && need == ESC_NEED_NAMES ? shape_of(descent.value) : descent.value;

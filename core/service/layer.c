@@ -199,6 +199,58 @@ int esc_layer_above(const struct esc_ascent *ascent, struct esc_cached *below,
 	return ascent->patience == ESC_NO_WAIT ? -EWOULDBLOCK : renew(&plan, key, ret, err);
 }
 
+int64_t esc_layer_renews(const struct esc_snapshot *layer) {
+	int64_t first = INT64_MAX;
+	for (; layer->below; layer = layer->below->content) {
+		for (size_t i = 0; i < layer->answered.count; i++) {
+			int64_t until = layer->replies[i]->serves_until;
+			first = ESC_MIN(first, until);
+		}
+	}
+	return first;
+}
+
+struct complaint {
+	const struct esc_revision *revision;
+	struct esc_cached *below;
+	struct esc_err *message;
+};
+
+/* It is a layer that answers nothing, and has failed. */
+static int load_complaint(void *context, struct esc_cached *item, struct esc_err *err) {
+	const struct complaint *complaint = context;
+	struct esc_snapshot *layer = ESC_NEW(&item->arena, struct esc_snapshot, 1);
+	if (!layer)
+		return esc_fail_memory(err);
+	ESC_BUF(errors);
+	(void)esc_revision_explain(complaint->revision, -EINVAL, NULL, &errors, complaint->message);
+	esc_service_report(complaint->revision->service, complaint->message);
+	layer->errors = esc_buf_keep(&errors, &item->arena);
+	layer->below = esc_cached_hold(complaint->below);
+	item->content = layer;
+	item->finish = finish;
+	return 0;
+}
+
+int esc_layer_complain(struct esc_revision revision, struct esc_cached *below,
+		       struct esc_str subject, struct esc_err *message) {
+	ESC_BUF(key);
+	esc_buf_add(&key, below->key);
+	esc_buf_add(&key, subject);
+	struct esc_fetch fetch = { esc_buf_str(&key),
+				   below->owner,
+				   ESC_MAY_WAIT,
+				   load_complaint,
+				   &(struct complaint){ &revision, below, message },
+				   { (const char *)&below->serial, sizeof(below->serial) } };
+	ESC_HELD(held);
+	int rc = key.failed ? -ENOMEM
+			    : esc_cache_get(&revision.service->cache, &fetch, &held,
+					    &(struct esc_err){ 0 });
+	esc_service_announce(revision.service, revision.record->name.text);
+	return rc < 0 ? rc : -EBADMSG;
+}
+
 static void explain(void *context, const struct esc_cached *item) {
 	const struct esc_snapshot *failed = item->content;
 	if (failed->root || !failed->below)

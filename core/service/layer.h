@@ -16,5 +16,12 @@ struct esc_ascent {
 int esc_layer_above(const struct esc_ascent *ascent, struct esc_cached *below,
 		    const struct esc_value *waiting, struct esc_cached **ret, struct esc_err *err);
 
+/* When the first of the leases in a layer, or below it, ends. INT64_MAX for a bare snapshot. */
+int64_t esc_layer_renews(const struct esc_snapshot *layer);
+/* Keeps the message as the reason why what is called `subject` cannot be made from a layer, for as
+ * long as that lasts. Returns -EBADMSG, or a failure to keep it. */
+int esc_layer_complain(struct esc_revision revision, struct esc_cached *below,
+		       struct esc_str subject, struct esc_err *message);
+
 /* Adds why the revision's layers have failed, unless their calls have been made again since. */
 void esc_layers_explain(struct esc_revision revision, struct esc_buf *buf);

@@ -20,6 +20,7 @@ service = declare_dependency(
     'dependents.c',
     'descent.c',
     'env.c',
+    'env_file.c',
     'evaluation.c',
     'flush.c',
     'grant.c',

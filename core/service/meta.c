@@ -35,8 +35,7 @@ static int find_errors(struct esc_walk *walk) {
 	const struct esc_snapshot *snapshot = file->held_content->content;
 	ESC_BUF(errors);
 	esc_buf_add(&errors, snapshot->errors);
-	if (snapshot->program)
-		esc_layers_explain(esc_walk_revision(walk), &errors);
+	esc_layers_explain(esc_walk_revision(walk), &errors);
 	if (walk->beside_tags)
 		esc_rejections_get(&walk->service->rejections, file->record, &errors);
 	walk->variant = esc_buf_str(&errors);
@@ -154,8 +153,13 @@ static const struct meta_file {
 	enum esc_file_type type;
 	int (*find)(struct esc_walk *walk);
 	const struct esc_format *format; /* renderings are in every directory of values */
+	const char *dialect;
 } meta_files[] = {
 	{ ESC_DEFINITION_FILE, ESC_REGULAR, find_definition },
+	{ "env.docker", ESC_REGULAR, esc_walk_variables, .dialect = "docker" },
+	{ "env.dotenv", ESC_REGULAR, esc_walk_variables, .dialect = "dotenv" },
+	{ "env.sh", ESC_REGULAR, esc_walk_variables, .dialect = "shell" },
+	{ "env.systemd", ESC_REGULAR, esc_walk_variables, .dialect = "systemd" },
 	{ "errors", ESC_REGULAR, find_errors },
 	{ "history", ESC_REGULAR, find_history },
 	{ "referrers", ESC_REGULAR, find_referrers },
@@ -201,6 +205,7 @@ int esc_walk_meta(struct esc_walk *walk) {
 	for (size_t i = 0; i < ESC_COUNT(meta_files); i++) {
 		if (esc_str_is(part, meta_files[i].name) && is_present(walk, &meta_files[i])) {
 			walk->format = meta_files[i].format;
+			walk->dialect = meta_files[i].dialect;
 			return meta_files[i].find(walk);
 		}
 	}

@@ -78,9 +78,10 @@ int esc_walk_snapshot(struct esc_walk *walk) {
 	file->modified = ESC_MAX(file->modified, snapshot->modified);
 	file->subjects = snapshot->subjects;
 	/* The kernel is trusted with the groups here. The open itself is judged afterwards. */
-	walk->is_shut_out = snapshot->program && caller &&
-			    esc_tree_permit(&(struct esc_opening){ caller, .vouched_for = true,
-								   .file = file }) < 0;
+	walk->is_shut_out =
+		snapshot->program && caller &&
+		esc_tree_permit(&(struct esc_opening){ caller, .vouched_for = true, .file = file,
+						       .sponsor = walk->search->sponsor }) < 0;
 	return 0;
 }
 

@@ -33,6 +33,7 @@ struct esc_file {
 		bytes;   /* a file's content, a link's target, or a listing if one was asked for */
 	bool is_dynamic; /* a provider's result went into it */
 	bool is_pending; /* it waits for a provider, so it has no bytes yet */
+	int64_t renews;  /* of a dynamic one: when its first lease ends, on the steady clock */
 	struct esc_stamp stamp;
 	int64_t modified; /* it has not changed since */
 
@@ -46,6 +47,11 @@ struct esc_file {
 
 #define ESC_FILE(name) ESC_AUTO(esc_file_done) struct esc_file name = { 0 }
 
+/* Where the tree is to be found by those who read it: what is at `root` is in `directory`. */
+struct esc_site {
+	struct esc_str directory, root;
+};
+
 struct esc_search {
 	struct esc_str path; /* no slash at either end; the empty path is the top */
 	enum esc_patience patience;
@@ -53,7 +59,13 @@ struct esc_search {
 	 * providers that the content needs are called. Otherwise only those that the type needs. */
 	bool wants_content;
 	struct esc_demand demand;
+	const struct esc_caller *sponsor; /* as in struct esc_opening */
+	struct esc_site site;
 };
+
+static inline bool esc_search_opens(const struct esc_search *search) {
+	return search->wants_content && search->demand.caller;
+}
 
 /* It is the same for everyone, so check access before giving anything away. A missing file is no
  * error. A failed evaluation is -EBADMSG, which leaves the record and the revision set.
@@ -79,6 +91,8 @@ struct esc_opening {
 	const struct esc_file *file;
 	int outcome; /* of finding it */
 	enum esc_patience patience;
+	/* If set, it is this one's access that counts. The caller is still the one recorded. */
+	const struct esc_caller *sponsor;
 };
 
 /* Whether the caller may read the file or list the directory: 0 or -EACCES. */

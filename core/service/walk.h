@@ -22,15 +22,17 @@ struct esc_walk {
 	const struct esc_value *value; /* that value, once the revision is evaluated */
 	struct esc_str variant;        /* whatever else than the stamp the file's bytes turn on */
 	const struct esc_format *format;
+	const char *dialect;
 	struct esc_str link;
 	esc_walk_writer *write;
 };
 
 enum esc_need {
 	ESC_NEED_TYPE,
-	ESC_NEED_BYTES, /* of a file; of a directory, only the type */
-	ESC_NEED_NAMES, /* the same, and a directory's names */
-	ESC_NEED_ALL,   /* everything beneath it */
+	ESC_NEED_BYTES,     /* of a file; of a directory, only the type */
+	ESC_NEED_NAMES,     /* the same, and a directory's names */
+	ESC_NEED_VARIABLES, /* those of a whole environment */
+	ESC_NEED_ALL,       /* everything beneath it */
 };
 
 /* Of the keys of its value. */
@@ -59,3 +61,5 @@ void esc_walk_list_tags(const struct esc_walk *walk, enum esc_file_type type, co
 
 /* Goes on from a `.esc`. */
 int esc_walk_meta(struct esc_walk *walk);
+/* Ends at the file of the walk's dialect. */
+int esc_walk_variables(struct esc_walk *walk);

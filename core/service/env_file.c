@@ -1,0 +1,55 @@
+/* The files of .esc/ that hold an environment's variables, each in a dialect. */
+#include "core/service/layer.h"
+#include "core/service/walk.h"
+#include "core/view/dialect.h"
+
+/* Where a member of `files` is, beside the .esc/ that is being read. */
+static struct esc_str path_of(const struct esc_walk *walk, struct esc_str name,
+			      struct esc_arena *arena) {
+	const char *section = esc_variable_section(true);
+	if (esc_value_member(esc_value_member(walk->value, esc_str_of(section)), name)->kind ==
+	    ESC_NULL)
+		return ESC_STR("/dev/null");
+	const struct esc_site *site = &walk->search->site;
+	struct esc_str path = walk->search->path;
+	struct esc_str between = esc_str_slice(path, site->root.len + (site->root.len > 0),
+					       (size_t)(walk->keys.ptr - path.ptr));
+	return esc_arena_printf(arena, "%.*s/%.*s%s/%s", (int)site->directory.len,
+				site->directory.ptr, (int)between.len, between.ptr, section,
+				esc_filename_of_key(name, ESC_NESTED).text);
+}
+
+static int write_variables(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_variables variables = esc_variables_of(&arena, walk->value);
+	for (size_t i = 0; i < variables.count; i++)
+		if (variables.items[i].is_file)
+			variables.items[i].text = path_of(walk, variables.items[i].name, &arena);
+	if (arena.exhausted)
+		return esc_fail_memory(err);
+	const struct esc_dialect *dialect;
+	for (size_t i = 0; (dialect = esc_dialect_at(i)); i++)
+		if (strcmp(dialect->name, walk->dialect) == 0)
+			return esc_dialect_render(dialect, variables, buf, err);
+	return esc_fail(err, -EINVAL, "there is no dialect %s", walk->dialect);
+}
+
+int esc_walk_variables(struct esc_walk *walk) {
+	struct esc_file *file = walk->file;
+	int rc = esc_walk_evaluate(walk, ESC_NEED_VARIABLES);
+	walk->variant = walk->search->site.directory;
+	if (rc == 0)
+		rc = esc_walk_arrive(walk, ESC_REGULAR, write_variables);
+	if (rc != -EINVAL)
+		return rc;
+	/* It is there all the same. Only whoever opens it needs to hear that it cannot be written.
+	 */
+	file->is_pending = !esc_search_opens(walk->search);
+	if (file->is_pending)
+		rc = 0;
+	else
+		rc = esc_layer_complain(esc_walk_revision(walk), file->held_content,
+					esc_str_of(walk->dialect), walk->err);
+	esc_err_clear(walk->err);
+	return rc;
+}
