@@ -4,7 +4,7 @@
 #include "core/base/buf.h"
 
 enum {
-	ESC_TABLE_COLUMNS_MAX = 4
+	ESC_TABLE_COLUMNS_MAX = 5
 };
 
 struct esc_table {

@@ -6,10 +6,18 @@
 #include "client/cli/io.h"
 #include "client/cli/reference.h"
 #include "client/cli/rotation/commands.h"
+#include "client/providers/rotators/role.h"
+#include "core/base/utf8.h"
 
 static const struct esc_flag_spec revoke_flag = {
 	"revoke", 0, NULL, "replace both credentials, so that neither old one works"
 };
+
+static const char *on_one_line(struct esc_arena *arena, struct esc_str path) {
+	return esc_utf8_plain_length(path) != SIZE_MAX
+		       ? path.ptr
+		       : esc_arena_copy(arena, esc_str_of(ESC_QUOTE(path))).ptr;
+}
 
 static void write_revision(struct esc_buf *buf, const struct esc_rotating *rotating) {
 	if (rotating->revision)
@@ -23,7 +31,8 @@ static void write_results(struct esc_buf *buf, struct esc_cli *cli,
 		const struct esc_rotated *item = &rotating->items[i];
 		if (!item->failure)
 			continue;
-		esc_buf_printf(&failures, "Path: %s, error: %s\n", item->path.ptr, item->failure);
+		esc_buf_printf(&failures, "Path: %s, error: %s\n",
+			       on_one_line(&cli->arena, item->path), item->failure);
 		cli->status = EXIT_FAILURE;
 	}
 	esc_buf_printf(buf, "Environment '%s' rotated%s.\n", cli->operands[0],
@@ -41,6 +50,7 @@ static int rotate(struct esc_cli *cli, struct esc_err *err) {
 	for (size_t i = 1; i < cli->operand_count; i++)
 		ESC_APPEND(&cli->arena, rotating.paths.items, rotating.paths.count,
 			   esc_str_of(cli->operands[i]));
+	esc_role_forget_variables();
 	ESC_CLIENT(client);
 	int rc = cli->arena.exhausted
 			 ? esc_fail_memory(err)

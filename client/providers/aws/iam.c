@@ -1,3 +1,208 @@
-#include "client/providers/table.h"
+/* fn::rotate::aws-iam. A user can hold two keys, so the previous one goes before a new one is made.
+ *
+ * A key's secret is told only once. So the memo says which keys there were, and when, before one is
+ * made: if the reply is lost, the next call can tell that key from any other. */
+#include "client/providers/aws/api.h"
+#include "client/providers/aws/xml.h"
+#include "client/providers/fields.h"
+#include "client/providers/rotators/generate.h"
+#include "core/base/limits.h"
+#include "core/service/rotation/journal.h"
 
-const struct esc_provider esc_aws_iam_rotator = { "pending-aws-iam" };
+/* AWS refuses a signature from a clock that is further off. */
+#define CLOCK_ERROR (300 * ESC_SECOND)
+
+enum {
+	KEYS_MAX = 2
+};
+
+struct key {
+	struct esc_str id;
+	int64_t created;
+};
+
+struct keys {
+	struct key *items;
+	size_t count;
+};
+
+static struct esc_str user_name(const struct esc_invocation *call) {
+	struct esc_str head, rest = esc_field_text(call->inputs, "userArn");
+	while (esc_str_cut(rest, '/', &head, &rest))
+		continue;
+	return head;
+}
+
+/* `key` may be absent. */
+static int ask(const struct esc_invocation *call, const char *action, struct esc_str key,
+	       struct esc_http_reply *ret, struct esc_err *err) {
+	const struct esc_aws_request request = {
+		ESC_AWS_IAM,
+		esc_field_text_or(call->inputs, "region", "us-east-1"),
+		esc_field(call->inputs, "login"),
+		action,
+		.may_repeat = strcmp(action, "CreateAccessKey") != 0,
+	};
+	ESC_BUF(form);
+	if (strcmp(action, "GetAccessKeyLastUsed") != 0)
+		esc_form_add(&form, "UserName", user_name(call));
+	esc_form_add(&form, "AccessKeyId", key);
+	int rc = esc_aws_query(call, &request, &form, ret, err);
+	return rc < 0 ? esc_fail(err, rc, "%s", action) : 0;
+}
+
+static int list_keys(const struct esc_invocation *call, struct keys *ret, struct esc_err *err) {
+	struct esc_http_reply reply;
+	int rc = ask(call, "ListAccessKeys", (struct esc_str){ 0 }, &reply, err);
+	for (struct esc_str member; rc == 0 && esc_xml_next(&reply.body, "member", &member);) {
+		struct key key = { esc_xml_text(call->arena, member, "AccessKeyId") };
+		if (!key.id.len ||
+		    !esc_time_parse(esc_xml_text(call->arena, member, "CreateDate"), &key.created))
+			return esc_fail(err, -EBADMSG,
+					"ListAccessKeys: a key lacks its id or date");
+		ESC_APPEND(call->arena, ret->items, ret->count, key);
+	}
+	return rc;
+}
+
+static int delete_key(const struct esc_invocation *call, struct esc_str id, struct esc_err *err) {
+	struct esc_http_reply reply;
+	int rc = ask(call, "DeleteAccessKey", id, &reply, err);
+	if (rc == 0 || !esc_str_is(esc_aws_error_code(&reply, call->arena), "NoSuchEntity"))
+		return rc;
+	esc_err_clear(err);
+	return 0;
+}
+
+static bool is_at(const struct esc_value *object, const char *path, struct esc_str id) {
+	return esc_str_eq(esc_field_text(object, path), id);
+}
+
+static bool may_be_orphan(const struct esc_invocation *call, const struct key *key) {
+	const struct esc_value *memo = esc_journal_memo(call);
+	int64_t asked;
+	return esc_field_time(memo, "time", &asked) &&
+	       is_at(memo, "userArn", esc_field_text(call->inputs, "userArn")) &&
+	       !is_at(memo, "key", key->id) &&
+	       !is_at(call->state, "current.accessKeyId", key->id) &&
+	       !is_at(call->state, "previous.accessKeyId", key->id) &&
+	       !is_at(call->inputs, "login.accessKeyId", key->id) &&
+	       key->created >= asked - CLOCK_ERROR &&
+	       key->created <= asked + ESC_CALL_SECONDS_MAX * ESC_SECOND + CLOCK_ERROR;
+}
+
+/* Nobody was told an orphan's secret, so a key that has been used is someone else's. The login need
+ * not be allowed to ask that. */
+static int was_used(const struct esc_invocation *call, struct esc_str id, struct esc_err *err) {
+	struct esc_http_reply reply;
+	int rc = ask(call, "GetAccessKeyLastUsed", id, &reply, err);
+	if (rc == 0)
+		return esc_xml_text(call->arena, reply.body, "LastUsedDate").len > 0;
+	if (!esc_str_is(esc_aws_error_code(&reply, call->arena), "AccessDenied"))
+		return rc;
+	esc_err_clear(err);
+	return 0;
+}
+
+/* The key that an interrupted call made, if exactly one can be. */
+static int find_orphan(const struct esc_invocation *call, struct keys keys, struct esc_str *ret,
+		       struct esc_err *err) {
+	size_t found = 0;
+	for (size_t i = 0; i < keys.count; i++) {
+		int used = may_be_orphan(call, &keys.items[i])
+				   ? was_used(call, keys.items[i].id, err)
+				   : 1;
+		if (used < 0)
+			return used;
+		if (!used)
+			*ret = found++ ? (struct esc_str){ 0 } : keys.items[i].id;
+	}
+	return 0;
+}
+
+/* Gives the one key that stays, if any does. */
+static int make_room(const struct esc_invocation *call, struct esc_str *ret, struct esc_err *err) {
+	struct esc_str previous = esc_field_text(call->state, "previous.accessKeyId"),
+		       orphan = { 0 };
+	if (is_at(call->state, "current.accessKeyId", previous))
+		previous = (struct esc_str){ 0 };
+	if (previous.len && is_at(call->inputs, "login.accessKeyId", previous))
+		return esc_fail(err, -EINVAL,
+				"the login is the previous key, which a rotation deletes; log in "
+				"with another");
+	struct keys keys = { 0 };
+	int rc = list_keys(call, &keys, err);
+	if (rc == 0)
+		rc = find_orphan(call, keys, &orphan, err);
+	size_t staying = 0;
+	for (size_t i = 0; i < keys.count; i++)
+		if (!esc_str_eq(keys.items[i].id, previous) &&
+		    !esc_str_eq(keys.items[i].id, orphan)) {
+			*ret = keys.items[i].id;
+			staying++;
+		}
+	if (rc == 0 && staying >= KEYS_MAX)
+		return esc_fail(err, -ENOSPC,
+				"the user has two access keys, and neither is the state's previous "
+				"one; delete one that the state does not name");
+	if (rc == 0 && orphan.len)
+		rc = delete_key(call, orphan, err);
+	return rc == 0 && previous.len ? delete_key(call, previous, err) : rc;
+}
+
+static int create_key(struct esc_invocation *call, const struct esc_value *earlier,
+		      struct esc_err *err) {
+	struct esc_arena *arena = call->arena;
+	struct esc_http_reply reply;
+	int rc = ask(call, "CreateAccessKey", (struct esc_str){ 0 }, &reply, err);
+	/* Refused, so only the call before this one can have left an orphan. */
+	if (rc < 0 && reply.status / 100 == 4)
+		(void)esc_journal_commit(call, earlier, &(struct esc_err){ 0 });
+	if (rc < 0)
+		return rc;
+	struct esc_str id = esc_xml_text(arena, reply.body, "AccessKeyId");
+	struct esc_str secret = esc_xml_text(arena, reply.body, "SecretAccessKey");
+	if (!id.len || !secret.len)
+		return esc_fail(err, -EBADMSG, "CreateAccessKey: the reply holds no key");
+	int64_t created;
+	if (!esc_time_parse(esc_xml_text(arena, reply.body, "CreateDate"), &created))
+		created = esc_clock_wall();
+	esc_state_advance(call,
+			  ESC_OBJECT_OF(arena, { "accessKeyId", esc_plain_string(arena, id) },
+					{ "secretAccessKey", esc_secret_string(arena, secret) },
+					{ "createdAt", esc_time_string(arena, created) }));
+	return 0;
+}
+
+static int rotate(struct esc_invocation *call, struct esc_err *err) {
+	struct esc_arena *arena = call->arena;
+	const struct esc_value *earlier = esc_journal_memo(call);
+	struct esc_str staying = { 0 };
+	int rc = make_room(call, &staying, err);
+	if (rc == 0)
+		rc = esc_journal_commit(
+			call,
+			ESC_OBJECT_OF(arena, { "userArn", esc_field(call->inputs, "userArn") },
+				      { "key", esc_plain_string(arena, staying) },
+				      { "time", esc_time_string(arena, esc_clock_wall()) }),
+			err);
+	return rc < 0 ? rc : create_key(call, earlier, err);
+}
+
+#define KEY                                                                                        \
+	SCHEMA_OBJECT(SCHEMA_NAMES("accessKeyId", "secretAccessKey"),                              \
+		      SCHEMA_FIELD("accessKeyId", SCHEMA_NAME),                                    \
+		      SCHEMA_FIELD("secretAccessKey", SCHEMA_STRING),                              \
+		      SCHEMA_FIELD("createdAt", SCHEMA_STRING))
+#define USER_ARN SCHEMA_PATTERN("^arn:[a-z-]+:iam::[0-9]+:user/([!-~]*/)?[A-Za-z0-9_+=,.@-]{1,64}$")
+
+const struct esc_provider esc_aws_iam_rotator = {
+	"aws-iam",
+	SCHEMA_OBJECT_WITH(SCHEMA_ROTATE_ONLY("login"), SCHEMA_NAMES("login", "userArn"),
+			   SCHEMA_FIELD("login", SCHEMA_AWS_LOGIN),
+			   SCHEMA_FIELD("userArn", USER_ARN),
+			   SCHEMA_FIELD("region", SCHEMA_AWS_REGION)),
+	SCHEMA_TWO(KEY),
+	SCHEMA_TWO(KEY),
+	.rotate = rotate,
+};

@@ -1,3 +1,46 @@
+/* fn::rotate::passphrase */
+#include "client/providers/fields.h"
+#include "client/providers/rotators/generate.h"
+#include "client/providers/rotators/words.h"
 #include "client/providers/table.h"
 
-const struct esc_provider esc_passphrase_rotator = { "pending-passphrase" };
+enum {
+	USUAL_LENGTH = 5
+};
+
+static struct esc_str word_at(size_t index) {
+	struct esc_str word, rest = esc_str_of(esc_words);
+	do
+		esc_str_cut(rest, ' ', &word, &rest);
+	while (index--);
+	return word;
+}
+
+static int rotate(struct esc_invocation *call, struct esc_err *err) {
+	bool capitalize = esc_value_is_true(esc_field(call->inputs, "capitalize"));
+	ESC_BUF(phrase);
+	for (size_t i = 0; i < esc_field_count(call->inputs, "length", USUAL_LENGTH); i++) {
+		size_t index;
+		int rc = esc_random_below(ESC_WORD_COUNT, &index, err);
+		if (rc < 0)
+			return rc;
+		struct esc_str word = word_at(index);
+		if (i)
+			esc_buf_add(&phrase, esc_field_text_or(call->inputs, "separator", "-"));
+		esc_buf_putc(&phrase, (capitalize ? ESC_UPPER : ESC_LOWER)[word.ptr[0] - 'a']);
+		esc_buf_add(&phrase, esc_str_from(word, 1));
+	}
+	esc_state_advance_text(call, &phrase);
+	return 0;
+}
+
+const struct esc_provider esc_passphrase_rotator = {
+	"passphrase",
+	SCHEMA_OBJECT(
+		SCHEMA_NO_NAMES, SCHEMA_FIELD("length", SCHEMA_RANGE(3, 15)),
+		SCHEMA_FIELD("separator", "{\"type\":\"string\",\"minLength\":1,\"maxLength\":1}"),
+		SCHEMA_FIELD("capitalize", SCHEMA_BOOL)),
+	SCHEMA_TWO(SCHEMA_STRING),
+	SCHEMA_TWO(SCHEMA_STRING),
+	.rotate = rotate,
+};

@@ -1,0 +1,30 @@
+/* Making credentials, and the state that holds two of them. */
+#pragma once
+
+#include "client/providers/schemas.h"
+#include "core/service/provider.h"
+
+#define ESC_LOWER "abcdefghijklmnopqrstuvwxyz"
+#define ESC_UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define ESC_DIGITS "0123456789"
+
+#define SCHEMA_RANGE(least, most)                                                                  \
+	"{\"type\":\"integer\",\"minimum\":" #least ",\"maximum\":" #most "}"
+#define SCHEMA_TWO(credential)                                                                     \
+	SCHEMA_OBJECT(SCHEMA_NO_NAMES, SCHEMA_FIELD("current", credential),                        \
+		      SCHEMA_FIELD("previous", credential))
+#define SCHEMA_ROTATE_ONLY(name) "\"additionalProperties\":false,\"rotateOnly\":[\"" name "\"]"
+
+/* An input that is a whole number. */
+size_t esc_field_count(const struct esc_value *inputs, const char *key, size_t otherwise);
+
+/* Each number below the bound is as likely as any other. */
+int esc_random_below(size_t bound, size_t *ret, struct esc_err *err);
+/* Appends so many characters, each drawn from the alphabet. */
+int esc_random_text(struct esc_buf *buf, struct esc_str alphabet, size_t count,
+		    struct esc_err *err);
+
+/* Sets the call's value: this credential is `current`, and the one that was is `previous`. */
+void esc_state_advance(struct esc_invocation *call, const struct esc_value *credential);
+/* The same for a credential that is one secret string. */
+void esc_state_advance_text(struct esc_invocation *call, const struct esc_buf *credential);

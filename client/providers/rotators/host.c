@@ -1,0 +1,80 @@
+#include "client/providers/rotators/host.h"
+
+#include <netdb.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+/* getaddrinfo() has no deadline, so it runs on a thread that may be left behind. */
+struct lookup {
+	atomic_int users;
+	int error;
+	struct addrinfo *found;
+	char host[];
+};
+
+static void lookup_release(struct lookup **lookup) {
+	if (!*lookup || --(*lookup)->users > 0)
+		return;
+	if ((*lookup)->found)
+		freeaddrinfo((*lookup)->found);
+	free(*lookup);
+}
+
+static void *look_up(void *context) {
+	struct lookup *lookup = context;
+	lookup->error =
+		getaddrinfo(lookup->host, NULL, &(struct addrinfo){ .ai_socktype = SOCK_STREAM },
+			    &lookup->found);
+	lookup_release(&lookup);
+	return NULL;
+}
+
+static int run(struct lookup *lookup, struct esc_deadline deadline, struct esc_err *err) {
+	pthread_t thread;
+	lookup->users++;
+	int error = pthread_create(&thread, NULL, look_up, lookup);
+	if (error) {
+		lookup->users--;
+		return esc_fail(err, -error, "cannot start a thread: %s", strerror(error));
+	}
+	for (int nap; (nap = esc_deadline_nap(deadline));) {
+		struct timespec until = esc_timespec(esc_clock_wall() + nap * ESC_MILLISECOND);
+		if (pthread_timedjoin_np(thread, NULL, &until) == 0)
+			return lookup->error ? esc_fail(err, -EHOSTUNREACH, "%s",
+							gai_strerror(lookup->error))
+					     : 0;
+	}
+	pthread_detach(thread);
+	return esc_fail(err, -ETIMEDOUT, "it took too long");
+}
+
+int esc_host_resolve(const char *host, struct esc_ranges denied, struct esc_deadline deadline,
+		     struct esc_arena *arena, struct esc_names *ret, struct esc_err *err) {
+	size_t size = strlen(host) + 1;
+	ESC_AUTO(lookup_release) struct lookup *lookup = calloc(1, sizeof(*lookup) + size);
+	if (!lookup)
+		return esc_fail_memory(err);
+	lookup->users = 1;
+	memcpy(lookup->host, host, size);
+	int rc = run(lookup, deadline, err);
+	if (rc < 0)
+		return esc_fail(err, rc, "cannot resolve the host");
+
+	*ret = (struct esc_names){ 0 };
+	const char *objection = NULL;
+	for (const struct addrinfo *each = lookup->found; each; each = each->ai_next) {
+		const char *own = esc_address_objection(each->ai_addr, denied);
+		char text[NI_MAXHOST];
+		if (own)
+			objection = own;
+		else if (getnameinfo(each->ai_addr, each->ai_addrlen, text, sizeof(text), NULL, 0,
+				     NI_NUMERICHOST) == 0)
+			ESC_APPEND(arena, ret->items, ret->count,
+				   esc_arena_copy(arena, esc_str_of(text)));
+	}
+	if (ret->count)
+		return 0;
+	return objection ? esc_fail(err, -EACCES, "the host's address is refused: it is %s",
+				    objection)
+			 : esc_fail(err, -EHOSTUNREACH, "the host has no address");
+}
