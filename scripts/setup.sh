@@ -39,6 +39,28 @@ need_packages() {
 	as_root "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Puts a program that Debian lacks on the PATH: need_conda_program PACKAGE PROGRAM.
+need_conda_program() {
+	! command -v "$2" >/dev/null || return 0
+	local prefix=${XDG_CACHE_HOME:-${HOME:-/var}/.cache}/escfs-tests/$1 log
+	if [[ ! -f $prefix/installed ]]; then
+		if ! command -v micromamba >/dev/null; then
+			echo "This needs $2. Put it on the PATH, or install micromamba," \
+				"which will fetch $1 from conda-forge." >&2
+			exit 1
+		fi
+		echo "Installing $1 in $prefix" >&2
+		rm -rf "$prefix" # what an interrupted run left
+		if ! log=$(micromamba create -y -q -p "$prefix" -c conda-forge "$1" 2>&1); then
+			echo "$log" >&2
+			exit 1
+		fi
+		touch "$prefix/installed"
+	fi
+	# Last, so that its Python and its tools hide none of the system's.
+	export PATH=$PATH:$prefix/bin
+}
+
 # Builds into $ESCFS_BUILD. The arguments name further packages; $ESCFS_MESON_OPTIONS goes to meson.
 build() {
 	need_packages gcc libc6-dev meson ninja-build pkg-config scdoc fuse3 libfuse3-dev \

@@ -37,6 +37,14 @@ static bool is_aws(enum esc_endpoint endpoint) {
 	return endpoint <= ESC_AWS_SSM || endpoint == ESC_AWS_ALL;
 }
 
+static const char *aws_domain(enum esc_endpoint endpoint, struct esc_str region) {
+	if (endpoint == ESC_AWS_IAM && esc_str_starts(region, "us-gov-"))
+		return "us-gov.amazonaws.com";
+	if (!esc_str_starts(region, "cn-"))
+		return "amazonaws.com";
+	return endpoint == ESC_AWS_IAM ? "cn-north-1.amazonaws.com.cn" : "amazonaws.com.cn";
+}
+
 static bool consists_of(struct esc_str text, const char *marks) {
 	for (size_t i = 0; i < text.len; i++)
 		if (!esc_is_alnum(text.ptr[i]) && !esc_is_one_of(text.ptr[i], marks))
@@ -117,7 +125,7 @@ int esc_endpoint_write(const struct esc_endpoints *endpoints, enum esc_endpoint 
 	const char *domain = endpoints->settings[ESC_GCP_UNIVERSE];
 	int rc = 0;
 	if (is_aws(endpoint)) {
-		domain = esc_str_starts(label, "cn-") ? "amazonaws.com.cn" : "amazonaws.com";
+		domain = aws_domain(endpoint, label);
 		chosen = chosen ? chosen : endpoints->settings[ESC_AWS_ALL];
 		rc = apply_variable(ESC_AWS_ALL, &arena, &chosen, err);
 	} else if (endpoint >= ESC_GCP_STS) {

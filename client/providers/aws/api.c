@@ -104,6 +104,13 @@ static int prepare(const struct esc_invocation *call, const struct esc_aws_reque
 	return 0;
 }
 
+struct esc_aws_request esc_aws_reading(const struct esc_invocation *call,
+				       enum esc_endpoint endpoint, const char *action) {
+	return (struct esc_aws_request){ endpoint, esc_field_text(call->inputs, "region"),
+					 esc_field(call->inputs, "login"), action,
+					 .may_repeat = true };
+}
+
 int esc_aws_json(const struct esc_invocation *call, const struct esc_aws_request *request,
 		 const struct esc_value *parameters, const struct esc_value **ret,
 		 struct esc_err *err) {

@@ -10,6 +10,12 @@
 		     SCHEMA_FIELD("secretAccessKey", SCHEMA_STRING),                               \
 		     SCHEMA_FIELD("sessionToken", SCHEMA_STRING))
 #define SCHEMA_AWS_REGION SCHEMA_PATTERN("^[a-z0-9-]{1,63}$")
+/* The inputs of a provider that reads entries. */
+#define SCHEMA_AWS_READER(entry)                                                                   \
+	SCHEMA_OBJECT(SCHEMA_NAMES("region", "login", "get"),                                      \
+		      SCHEMA_FIELD("region", SCHEMA_AWS_REGION),                                   \
+		      SCHEMA_FIELD("login", SCHEMA_AWS_LOGIN),                                     \
+		      SCHEMA_FIELD("get", SCHEMA_ENTRIES(entry)))
 
 struct esc_aws_request {
 	enum esc_endpoint endpoint;
@@ -20,6 +26,9 @@ struct esc_aws_request {
 	struct esc_str credential; /* one in the parameters, to keep out of messages */
 };
 
+/* A request that only reads, with the call's `region` and `login`. */
+struct esc_aws_request esc_aws_reading(const struct esc_invocation *call,
+				       enum esc_endpoint endpoint, const char *action);
 int esc_aws_json(const struct esc_invocation *call, const struct esc_aws_request *request,
 		 const struct esc_value *parameters, const struct esc_value **ret,
 		 struct esc_err *err);

@@ -1,3 +1,39 @@
-#include "client/providers/table.h"
+#include "client/providers/aws/api.h"
+#include "client/providers/entries.h"
+#include "client/providers/fields.h"
+#include "core/base/base64.h"
 
-const struct esc_provider esc_aws_secrets = { "pending-aws-secrets" };
+static int read_secret(struct esc_invocation *call, const struct esc_value *entry,
+		       const void *request, struct esc_err *err) {
+	const struct esc_value *reply,
+		*parameters =
+			ESC_OBJECT_OF(call->arena, { "SecretId", esc_field(entry, "secretId") },
+				      { "VersionId", esc_field(entry, "versionId") },
+				      { "VersionStage", esc_field(entry, "versionStage") });
+	int rc = esc_aws_json(call, request, parameters, &reply, err);
+	if (rc < 0)
+		return rc;
+	struct esc_str secret = esc_field_text(reply, "SecretString");
+	struct esc_str binary = esc_field_text(reply, "SecretBinary");
+	if (!secret.ptr && !(binary.ptr && esc_base64_decode(call->arena, binary, &secret)))
+		return esc_fail(err, -EPROTO,
+				"the reply has no SecretString and no valid SecretBinary");
+	call->value = esc_secret_string(call->arena, secret);
+	return 0;
+}
+
+static int read_secrets(struct esc_invocation *call, struct esc_err *err) {
+	const struct esc_aws_request request =
+		esc_aws_reading(call, ESC_AWS_SECRETS_MANAGER, "secretsmanager.GetSecretValue");
+	return esc_entries_read(call, "get", read_secret, &request, err);
+}
+
+const struct esc_provider esc_aws_secrets = {
+	.name = "aws-secrets",
+	.inputs = SCHEMA_AWS_READER(SCHEMA_OBJECT(
+		SCHEMA_NAMES("secretId"), SCHEMA_FIELD("secretId", SCHEMA_NAME),
+		SCHEMA_FIELD("versionId", SCHEMA_NAME), SCHEMA_FIELD("versionStage", SCHEMA_NAME))),
+	.outputs = SCHEMA_MAP_OF(SCHEMA_STRING),
+	.open = read_secrets,
+	.foresee = esc_foresee_get,
+};

@@ -1,3 +1,105 @@
-#include "client/providers/table.h"
+#include <inttypes.h>
 
-const struct esc_provider esc_vault_login = { "pending-vault-login" };
+#include "client/providers/fields.h"
+#include "client/providers/vault/api.h"
+#include "core/service/oidc/token.h"
+
+#define SCHEMA_JWT                                                                                 \
+	SCHEMA_OBJECT(SCHEMA_NAMES("role"), SCHEMA_FIELD("role", SCHEMA_STRING),                   \
+		      SCHEMA_FIELD("mount", SCHEMA_STRING),                                        \
+		      SCHEMA_FIELD("subjectAttributes", ESC_SUBJECT_ATTRIBUTES_SCHEMA))
+#define SCHEMA_PARENT                                                                              \
+	SCHEMA_OBJECT(SCHEMA_NAMES("token"), SCHEMA_FIELD("token", SCHEMA_NAME),                   \
+		      SCHEMA_FIELD("displayName", SCHEMA_STRING),                                  \
+		      SCHEMA_FIELD("maxTtl", SCHEMA_DURATION),                                     \
+		      SCHEMA_FIELD("policies", SCHEMA_LIST(SCHEMA_STRING)),                        \
+		      SCHEMA_FIELD("metadata", SCHEMA_ANY_OBJECT))
+
+static const char *objection(const struct esc_value *inputs) {
+	if (!esc_has_one_of(inputs, "jwt", "token"))
+		return "give exactly one of jwt and token";
+	return esc_subject_objection(esc_field(inputs, "jwt.subjectAttributes"));
+}
+
+static const struct esc_value *outputs(struct esc_arena *arena, const struct esc_value *inputs,
+				       const struct esc_value *token,
+				       const struct esc_value *expiration) {
+	return ESC_OBJECT_OF(arena, { "address", esc_field(inputs, "address") },
+			     { "namespace", esc_field(inputs, "namespace") }, { "token", token },
+			     { "expiration", expiration });
+}
+
+static const struct esc_value *foresee(const struct esc_value *inputs, struct esc_arena *arena) {
+	return esc_keys_are_certain(inputs) ? outputs(arena, inputs, &esc_null, &esc_null) : NULL;
+}
+
+static int ask_with_jwt(const struct esc_invocation *call, const struct esc_value *jwt,
+			struct esc_vault_request *request, struct esc_err *err) {
+	const struct esc_token_request wanted = { .subject_attributes =
+							  esc_field(jwt, "subjectAttributes") };
+	struct esc_token token;
+	int rc = esc_token_for_login(call, &wanted, &token, err);
+	if (rc < 0)
+		return rc;
+	ESC_BUF(path);
+	esc_buf_puts(&path, "auth/");
+	esc_buf_add(&path, esc_field_text_or(jwt, "mount", "jwt"));
+	esc_buf_puts(&path, "/login");
+	request->path = esc_buf_keep(&path, call->arena);
+	request->body = ESC_OBJECT_OF(call->arena, { "role", esc_field(jwt, "role") },
+				      { "jwt", esc_secret_string(call->arena, token.text) });
+	return 0;
+}
+
+static int ask_for_child(const struct esc_invocation *call, const struct esc_value *parent,
+			 struct esc_vault_request *request, struct esc_err *err) {
+	struct esc_arena *arena = call->arena;
+	int64_t seconds;
+	int rc = esc_field_seconds(parent, "maxTtl", "2h", &seconds, err);
+	if (rc < 0)
+		return rc;
+	const struct esc_value *ttl =
+		esc_plain_string(arena, esc_arena_printf(arena, "%" PRId64 "s", seconds));
+	struct esc_str name = esc_field_text_or(parent, "displayName", "pulumi");
+	request->path = ESC_STR("auth/token/create");
+	request->token = esc_field_text(parent, "token");
+	request->body = ESC_OBJECT_OF(arena, { "display_name", esc_plain_string(arena, name) },
+				      { "policies", esc_field(parent, "policies") },
+				      { "meta", esc_field(parent, "metadata") }, { "ttl", ttl },
+				      { "explicit_max_ttl", ttl });
+	return 0;
+}
+
+static int log_in(struct esc_invocation *call, struct esc_err *err) {
+	const struct esc_value *jwt = esc_field(call->inputs, "jwt"), *reply;
+	struct esc_vault_request request = { call->inputs };
+	int64_t start = esc_clock_wall();
+	int rc = jwt ? ask_with_jwt(call, jwt, &request, err)
+		     : ask_for_child(call, esc_field(call->inputs, "token"), &request, err);
+	if (rc == 0)
+		rc = esc_vault_call(call, &request, &reply, err);
+	if (rc != 0)
+		return rc;
+	struct esc_str token = esc_field_text(reply, "auth.client_token");
+	if (!token.len || !esc_field_lifetime(reply, "auth.lease_duration", start, &call->expires))
+		return esc_fail(err, -EPROTO, "the reply lacks a token or its lease");
+	call->value = outputs(call->arena, call->inputs, esc_secret_string(call->arena, token),
+			      esc_time_string(call->arena, call->expires));
+	return 0;
+}
+
+const struct esc_provider esc_vault_login = {
+	.name = "vault-login",
+	.inputs = SCHEMA_OBJECT(
+		SCHEMA_NAMES("address"), SCHEMA_FIELD("address", SCHEMA_VAULT_ADDRESS),
+		SCHEMA_FIELD("namespace", SCHEMA_STRING), SCHEMA_FIELD("jwt", SCHEMA_JWT),
+		SCHEMA_FIELD("token", SCHEMA_PARENT)),
+	.outputs = SCHEMA_OBJECT(
+		SCHEMA_NAMES("address", "token", "expiration"),
+		SCHEMA_FIELD("address", SCHEMA_STRING), SCHEMA_FIELD("namespace", SCHEMA_STRING),
+		SCHEMA_FIELD("token", SCHEMA_STRING), SCHEMA_FIELD("expiration", SCHEMA_STRING)),
+	.open = log_in,
+	.objection = objection,
+	.foresee = foresee,
+	.takes_context = true,
+};

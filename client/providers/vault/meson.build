@@ -1,1 +1,1 @@
-provider_sources += files('login.c', 'secrets.c')
+provider_sources += files('api.c', 'login.c', 'secrets.c')

@@ -1,3 +1,71 @@
-#include "client/providers/table.h"
+#include "client/providers/entries.h"
+#include "client/providers/fields.h"
+#include "client/providers/scrub.h"
+#include "client/providers/vault/api.h"
 
-const struct esc_provider esc_vault_secrets = { "pending-vault-secrets" };
+#define SCHEMA_SESSION                                                                             \
+	SCHEMA_LOGIN(SCHEMA_NAMES("address", "token"),                                             \
+		     SCHEMA_FIELD("address", SCHEMA_VAULT_ADDRESS),                                \
+		     SCHEMA_FIELD("token", SCHEMA_NAME), SCHEMA_FIELD("namespace", SCHEMA_STRING))
+#define SCHEMA_READ                                                                                \
+	SCHEMA_OBJECT(SCHEMA_NAMES("path"), SCHEMA_FIELD("path", SCHEMA_NAME),                     \
+		      SCHEMA_FIELD("field", SCHEMA_STRING))
+
+/* MOUNT/data/NAME is KV version 2. Reading any other path may mint a credential. */
+static bool is_harmless(struct esc_str path) {
+	struct esc_str mount, rest;
+	return esc_str_cut(path, '/', &mount, &rest) && esc_str_starts(rest, "data/");
+}
+
+/* KV version 1 gives a lease_duration without a lease: that is advice, and no expiry. */
+static void note_lease(struct esc_invocation *call, const struct esc_value *reply, int64_t start) {
+	int64_t token_ends;
+	if (!esc_field_text(reply, "lease_id").len ||
+	    !esc_field_lifetime(reply, "lease_duration", start, &call->expires))
+		return;
+	/* Vault revokes a lease with the token that took it. */
+	if (esc_field_time(call->inputs, "login.expiration", &token_ends))
+		call->expires = ESC_MIN(call->expires, token_ends);
+}
+
+static int pick(struct esc_invocation *call, const struct esc_value *data, struct esc_str field,
+		struct esc_err *err) {
+	const struct esc_value *value = field.len ? esc_value_member(data, field) : data;
+	if (!value)
+		value = esc_value_member(esc_field(data, "data"), field);
+	call->value = esc_as_secret(call->arena, value);
+	if (value)
+		return 0;
+	ESC_SCRUBBER(scrubber, esc_arena_printf(call->arena, "unknown field %s", ESC_QUOTE(field)));
+	return esc_scrub_fail(&scrubber, call, -ENOENT, err);
+}
+
+static int read_path(struct esc_invocation *call, const struct esc_value *entry, const void *login,
+		     struct esc_err *err) {
+	struct esc_str path = esc_field_text(entry, "path");
+	const struct esc_vault_request request = { login, path, esc_field_text(login, "token"),
+						   .may_repeat = is_harmless(path) };
+	const struct esc_value *reply;
+	int64_t start = esc_clock_wall();
+	int rc = esc_vault_call(call, &request, &reply, err);
+	if (rc < 0)
+		return rc;
+	if (!esc_field(reply, "data"))
+		return esc_fail(err, -EPROTO, "the reply has no data");
+	note_lease(call, reply, start);
+	return pick(call, esc_field(reply, "data"), esc_field_text(entry, "field"), err);
+}
+
+static int read_paths(struct esc_invocation *call, struct esc_err *err) {
+	return esc_entries_read(call, "read", read_path, esc_field(call->inputs, "login"), err);
+}
+
+const struct esc_provider esc_vault_secrets = {
+	.name = "vault-secrets",
+	.inputs =
+		SCHEMA_OBJECT(SCHEMA_NAMES("login", "read"), SCHEMA_FIELD("login", SCHEMA_SESSION),
+			      SCHEMA_FIELD("read", SCHEMA_ENTRIES(SCHEMA_READ))),
+	.outputs = SCHEMA_ANY_OBJECT,
+	.open = read_paths,
+	.foresee = esc_foresee_read,
+};

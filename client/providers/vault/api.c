@@ -1,0 +1,50 @@
+#include "client/providers/vault/api.h"
+
+#include "client/providers/fields.h"
+
+/* A replica that lags and a Vault that is sealed turn a request away untouched. A 503 that is not
+ * Vault's own may have come after it was passed on. */
+static enum esc_verdict judge(const struct esc_http_reply *reply) {
+	bool is_vaults = esc_str_starts(reply->body, "{\"errors\":");
+	return reply->status == 412 || (reply->status == 503 && is_vaults) ? ESC_VERDICT_THROTTLED
+									   : ESC_VERDICT_BY_STATUS;
+}
+
+static void explain(struct esc_buf *reason, const struct esc_http_reply *reply,
+		    const struct esc_value *json) {
+	const struct esc_value *warnings = esc_field(json, "warnings");
+	esc_usual_reason(reason, reply, json);
+	if (reason->len || reply->status != 404)
+		return;
+	esc_buf_puts(reason, esc_field(json, "data.metadata") ? "the secret is deleted"
+							      : "there is nothing at this path");
+	/* This is where Vault says that a path lacks its data/. */
+	if (warnings && warnings->kind == ESC_ARRAY && warnings->count &&
+	    warnings->items[0]->kind == ESC_STRING) {
+		esc_buf_puts(reason, ": ");
+		esc_buf_add(reason, warnings->items[0]->text);
+	}
+}
+
+int esc_vault_call(const struct esc_invocation *call, const struct esc_vault_request *request,
+		   const struct esc_value **ret, struct esc_err *err) {
+	ESC_BUF(url);
+	esc_buf_add(&url,
+		    esc_url_without_final_slashes(esc_field_text(request->server, "address")));
+	esc_buf_puts(&url, "/v1");
+	esc_url_add_path(&url, request->path);
+	const struct esc_vendor_request sent = {
+		.http = { .url = esc_buf_keep(&url, call->arena),
+			  .headers = { { "X-Vault-Token", request->token, .is_secret = true },
+				       { "X-Vault-Namespace",
+					 esc_field_text(request->server, "namespace") },
+				       { "X-Vault-Request",
+					 ESC_STR("true") } }, /* an agent may insist */
+			  .may_repeat = request->may_repeat,
+			  .judge = judge,
+			  .ca_variable = "VAULT_CACERT" },
+		.json = request->body,
+		.explain = explain,
+	};
+	return esc_vendor_json(call, &sent, ret, err);
+}
