@@ -6,11 +6,12 @@ executable(
   'cache.c',
   'check.c',
   'filename.c',
+  'network.c',
   'policy.c',
   'pool.c',
   'routes.c',
   'store.c',
   'tree.c',
   'world.c',
-  dependencies: [fs, local],
+  dependencies: [fs, local, providers],
 )
