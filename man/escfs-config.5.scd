@@ -1,1 +1,137 @@
 escfs-config(5)
+
+# NAME
+
+escfs-config - the settings in config.yaml
+
+# DESCRIPTION
+
+_config.yaml_ is an optional YAML mapping in the configuration directory; see
+*escfs*(1). An unknown or repeated setting is an error. A relative path starts
+at that directory. A mount reads the file once, when it starts.
+
+A variable named here wins over its setting. It is a variable of the process
+that calls out: for a mount, the daemon's and not the reader's. No definition
+can change any of this.
+
+```
+audit_retention: 90d
+network:
+  proxy: http://proxy.example.com:3128
+  no_proxy: [.example.com, 10.0.0.0/8]
+  ca_file: company-ca.pem
+  deny: [127.0.0.0/8, "::1"]
+endpoints:
+  aws_sts: https://sts.eu-west-1.amazonaws.com
+```
+
+# SETTINGS
+
+*store*
+	The store's directory, unless *--store* or *ESCFS_STORE* names one.
+
+*audit_retention*, *audit-retention*
+	How long audit records are kept, such as _90d_; by default, for ever. Older
+	ones are removed whenever a command opens the store, except by
+	*audit verify*, and now and then by a mount. If that fails, the command
+	warns and goes on.
+
+*issuer*
+	The issuer of the OIDC tokens that escfs signs, where the files of *escfs
+	oidc publish* are served; see *escfs-oidc*(7). It has no query and no final
+	slash. The default is _https://escfs.invalid/oidc_, which suits only a
+	relying party that is given the keys. Restart mounts after changing it.
+
+*plugins*
+	A mapping from the name of a plug-in to its limits: *environments*, a
+	list of the environments that may declare a call to it, such as
+	_myorg/db/\*_, and *timeout*, a duration of at most 30s. A plug-in that
+	is not named may be called by any definition, and has 30 seconds. See
+	*escfs-plugins*(7).
+
+*network*, *endpoints*
+	Mappings, described below.
+
+# NETWORK
+
+*proxy*
+	The _http://_ or _https://_ URL of a proxy; it may hold a user and password.
+	The variables are *https_proxy* and *http_proxy*, by the scheme of the
+	request, or the same in capitals.
+
+*no_proxy*
+	A list of what is reached directly: a domain with all beneath it, perhaps
+	with a _:PORT_; an address or a range, which matches only a URL that has an
+	address for its host; or _\*_. The variable *no_proxy* or *NO_PROXY*,
+	separated by commas, adds to it. Loopback is not exempt unless it is listed.
+
+*ca_file*
+	A PEM file of authorities to trust beside the system's. A file named by
+	*SSL_CERT_FILE* takes the place of the system's, and *AWS_CA_BUNDLE* or
+	*VAULT_CACERT* takes the place of either for that vendor; *ca_file* still
+	adds to it. Nothing turns verification off.
+
+*deny*
+	A list of addresses and ranges, such as _10.0.0.0/8_, that no request may
+	reach. _127.0.0.0/8_ and _::1_ keep editors' definitions away from this
+	machine's loopback services.
+
+*connect_timeout*
+	How long one attempt may take to resolve a name, connect and agree on TLS.
+	The default is _5s_.
+
+## Refused addresses
+
+Beside *deny*, these are always refused: link-local addresses (_169.254.0.0/16_
+and _fe80::/10_), and the other metadata services of clouds (_100.100.100.200_,
+_168.63.129.16_, _192.0.0.192_, _fd00:ec2::/32_, _fd20:ce::254_ and
+_fd00:c1::a9fe:a9fe_). Each address is judged after resolution, just before it
+is connected to. An IPv4 address is also recognised in its mapped, NAT64 and 6to4
+forms, and _0.0.0.0_ and _::_ count as loopback.
+
+A proxy's own address is not judged. For a request that goes through it, escfs
+resolves the name too, and refuses if any address is refused. But the proxy
+resolves the name again, and a name that does not resolve here within two
+seconds is passed on. So give the proxy the same rules.
+
+# ENDPOINTS
+
+Each is the base URL of a service. _{region}_ or _{vault}_ stands for that
+input, where the default has it.
+
+*aws*
+	Every AWS service that has no setting of its own. The variable is
+	*AWS_ENDPOINT_URL*. *AWS_IGNORE_CONFIGURED_ENDPOINT_URLS=true* turns off
+	that variable and the next four.
+
+*aws_sts*, *aws_iam*
+	_https://sts.amazonaws.com_ and _https://iam.amazonaws.com_. The variables
+	are *AWS_ENDPOINT_URL_STS* and *AWS_ENDPOINT_URL_IAM*. Logins to China and
+	GovCloud need *aws_sts*; the other services follow the region.
+
+*aws_secrets_manager*, *aws_ssm*
+	_https://secretsmanager.{region}.amazonaws.com_ and
+	_https://ssm.{region}.amazonaws.com_. The variables are
+	*AWS_ENDPOINT_URL_SECRETS_MANAGER* and *AWS_ENDPOINT_URL_SSM*.
+
+*azure_authority*
+	_https://login.microsoftonline.com_. The variable is *AZURE_AUTHORITY_HOST*.
+
+*azure_vault*, *azure_vault_resource*
+	_https://{vault}.vault.azure.net_, and what a token for a vault is asked for,
+	_https://vault.azure.net_. A national cloud needs both.
+
+*gcp_sts*, *gcp_iam_credentials*, *gcp_secret_manager*
+	_https://sts.googleapis.com_, _https://iamcredentials.googleapis.com_ and
+	_https://secretmanager.googleapis.com_. The variables are
+	*CLOUDSDK_API_ENDPOINT_OVERRIDES_STS*,
+	*CLOUDSDK_API_ENDPOINT_OVERRIDES_IAMCREDENTIALS* and
+	*CLOUDSDK_API_ENDPOINT_OVERRIDES_SECRETMANAGER*.
+
+*gcp_universe_domain*
+	A domain in place of _googleapis.com_ in those defaults. The variable is
+	*GOOGLE_CLOUD_UNIVERSE_DOMAIN*.
+
+# SEE ALSO
+
+*escfs*(1), *escfs-providers*(7), *escfs-plugins*(7), *escfs-oidc*(7)

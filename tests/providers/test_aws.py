@@ -16,7 +16,6 @@ from real_servers import element, policy
 
 KEY = {"accessKeyId": "AKIAEXAMPLEEXAMPLE", "secretAccessKey": "the-secret-access-key"}
 ROLE = {"roleArn": "arn:aws:iam::123456789012:role/deploy", "sessionName": "escfs"}
-ISSUER = "https://issuer.example"
 
 
 def reader(provider, login=KEY, region="us-east-1", **get):
@@ -32,7 +31,7 @@ def session(expiration="2100-01-01T00:00:00.123Z"):
 
 
 def use(escfs, server):
-    configure(escfs, issuer=ISSUER, endpoints={"aws": server.url})
+    configure(escfs, endpoints={"aws": server.url})
     return server
 
 
@@ -130,7 +129,7 @@ def test_what_sts_is_asked(escfs, serve):
     [request] = server.requests
     form = request.form
     claims = jwt.decode(form.pop("WebIdentityToken"), options={"verify_signature": False})
-    assert (claims["iss"], claims["aud"]) == (ISSUER, "aws:myorg")
+    assert claims["aud"] == "aws:myorg"
     assert claims["sub"].endswith(":currentEnvironment.name:app/prod")
     assert "Authorization" not in request.headers
     assert form == {
@@ -194,7 +193,7 @@ def test_ambient_keys_are_not_used(escfs, serve):
         (call("aws-login", oidc={**ROLE, "sessionName": "a b"}), "pattern"),
         (call("aws-login", static={"secretAccessKey": secret("s")}), "accessKeyId"),
         (reader("aws-secrets", region="a.example/", a={"secretId": "s"}), "pattern"),
-        (reader("aws-secrets"), "at least 1"),
+        (reader("aws-secrets"), "minProperties"),
         (reader("aws-secrets", call("aws-login", oidc=ROLE), a={"secretID": "s"}), "secretId"),
         (reader("aws-parameter-store", a={"name": "n", "decrypt": "yes"}), "boolean"),
     ],

@@ -249,15 +249,16 @@ def test_a_refusal_counts_before_an_outage(escfs, serve):
 
 @pytest.mark.parametrize("status, survives", [(500, True), (429, True), (403, False)])
 def test_only_an_outage_is_bridged_by_stale(escfs, serve, status, survives):
-    server = serve(GOOD, Reply(status))
+    server = serve(GOOD)
     escfs.init(ENV, define(it=read(server.url)))
     path = escfs.mount("-o", "ttl=0,stale=1h") / ENV / "it/a/k"
     assert path.read_text() == "v"
+    server.answers, server.requests = [Reply(status)], []
     try:
         served = path.read_text() == "v"
     except OSError:
         served = False
-    assert served == survives and len(server.requests) > 1
+    assert served == survives and server.requests
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,12 @@
 """vault-login and vault-secrets: against Vault, and a mock for what its free edition ignores."""
 
 import datetime
-import json
 import os
+import re
 import time
 import uuid
 
-import jwt
 import pytest
-from cryptography.hazmat.primitives import serialization
 from escfs_harness import ENV, define, eventually, secret
 from mock_server import Reply
 from opening import call, configure, failure, opened, rejection
@@ -83,13 +81,9 @@ def test_vault_verifies_our_token(escfs, vault, name):
     password = read(login, a={"path": f"secret/data/{name}", "field": "password"})
     escfs.init(ENV, define(it=password))
     escfs.init("myorg/app/other", define(it=password))
-    escfs("oidc", "publish", "site")
-    [key] = json.loads((escfs.directory / "site/.well-known/jwks").read_text())["keys"]
-    pem = jwt.PyJWK(key).key.public_bytes(
-        serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo
-    )
+    keys = re.findall("-----BEGIN.*?END PUBLIC KEY-----", escfs("oidc", "pem").stdout, re.DOTALL)
     vault(f"sys/auth/{name}", type="jwt")
-    vault(f"auth/{name}/config", jwt_validation_pubkeys=[pem.decode()], bound_issuer=ISSUER)
+    vault(f"auth/{name}/config", jwt_validation_pubkeys=keys, bound_issuer=ISSUER)
     vault(
         f"auth/{name}/role/app",
         role_type="jwt",
@@ -162,7 +156,6 @@ def test_the_namespace_goes_with_every_request(escfs, serve):
 
 
 def test_a_login_is_not_repeated_and_its_token_is_not_quoted(escfs, serve):
-    configure(escfs, issuer=ISSUER)
     server = serve(lambda request: Reply(500, {"errors": [request.json["jwt"]]}))
     message = failure(escfs, call("vault-login", address=server.url, jwt={"role": "app"}))
     assert message.endswith("answered 500: [secret]")

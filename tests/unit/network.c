@@ -1,12 +1,14 @@
-/* None of these opens a connection. */
+/* The address guard is tested on its own, with no connection. */
 #include <arpa/inet.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/un.h>
 
-#include "client/http/network.h"
+#include "client/http/http.h"
 #include "client/providers/aws/xml.h"
 #include "client/providers/endpoints.h"
 #include "client/providers/fields.h"
+#include "core/base/file.h"
 #include "tests/unit/check.h"
 
 static bool is_refused(const char *text, const char *denied) {
@@ -97,6 +99,53 @@ TEST(only_plain_http_urls_are_accepted) {
 	for (size_t i = 0; i < ESC_COUNT(flawed); i++)
 		CHECK(esc_url_parse(&arena, NULL, esc_str_of(flawed[i]), &url, &err) == -EINVAL);
 	CHECK(esc_url_parse(&arena, NULL, ESC_STR("http://a\0b"), &url, &err) == -EINVAL);
+}
+
+/* A loopback server that never answers. */
+struct mute {
+	int listener, connection;
+	atomic_bool was_called;
+};
+
+static void *accept_one(void *context) {
+	struct mute *mute = context;
+	mute->connection = accept(mute->listener, NULL, NULL);
+	mute->was_called = true;
+	return NULL;
+}
+
+static void check_giving_up(int64_t patience, bool abandons) {
+	struct sockaddr_in address = { AF_INET, .sin_addr = { htonl(INADDR_LOOPBACK) } };
+	socklen_t size = sizeof(address);
+	struct mute mute = { socket(AF_INET, SOCK_STREAM, 0), -1 };
+	pthread_t thread;
+	CHECK(clearenv() == 0 && mute.listener >= 0);
+	CHECK(bind(mute.listener, (struct sockaddr *)&address, size) == 0);
+	CHECK(listen(mute.listener, 1) == 0);
+	CHECK(getsockname(mute.listener, (struct sockaddr *)&address, &size) == 0);
+	CHECK(pthread_create(&thread, NULL, accept_one, &mute) == 0);
+
+	ESC_ARENA(arena);
+	const struct esc_http_request request = {
+		.url = esc_arena_printf(&arena, "http://127.0.0.1:%d", ntohs(address.sin_port)),
+		.may_repeat = true,
+	};
+	const struct esc_deadline deadline = { esc_clock_steady() + patience,
+					       abandons ? &mute.was_called : NULL };
+	struct esc_http_reply reply;
+	struct esc_err err = { 0 };
+	CHECK(esc_http_call(&(struct esc_network){ 0 }, &request, deadline, &arena, &reply, &err) ==
+	      ESC_HTTP_OUTAGE);
+	CHECK(strstr(err.msg, "did not answer in time"));
+	shutdown(mute.listener, SHUT_RDWR);
+	pthread_join(thread, NULL);
+	esc_fd_close(&mute.listener);
+	esc_fd_close(&mute.connection);
+}
+
+TEST(a_request_ends_at_its_deadline_or_when_abandoned) {
+	check_giving_up(50 * ESC_MILLISECOND, false);
+	check_giving_up(3600 * ESC_SECOND, true);
 }
 
 /* The empty string for a failure. */
