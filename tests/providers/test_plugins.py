@@ -110,8 +110,7 @@ def test_reason_is_scrubbed(escfs):
 def test_long_reason_keeps_both_ends(escfs):
     install(escfs, "(echo first; yes é | head -n 100000; echo last) >&2; exit 1")
     reason = failure(escfs).split("status 1: ")[1].splitlines()[0]
-    assert reason.startswith("first é") and reason.endswith("é last") and len(reason) < 500
-    assert set(reason) == set("first é.last")
+    assert reason == "first ... last"
 
 
 def test_death_by_signal(escfs):
@@ -286,3 +285,19 @@ def test_limited_to_declaring_environments(escfs):
 def test_bad_settings(escfs, setting, reason):
     escfs.write("config/config.yaml", f"plugins: {setting}")
     assert reason in escfs.fails("env", "ls")
+
+
+def test_rotator_gets_its_state_and_opens_without_running(escfs):
+    script = """import json, sys
+request = json.load(sys.stdin)
+old = request["state"] or {"key": request["inputs"]["seed"]}
+name = request["context"]["currentEnvironment"]["name"]
+print(json.dumps({"value": {"key": old["key"] + "+", "made": "for " + name}}))"""
+    install(escfs, script, interpreter="/usr/bin/python3")
+    escfs.init(ENV, define(out={"fn::rotate::demo": {"inputs": {"seed": "x"}}}))
+    escfs("env", "rotate", ENV)
+    escfs("env", "rotate", ENV)
+    replying(escfs, '{"value": "text"}')
+    assert "must be an object" in escfs("env", "rotate", ENV, status=1).stdout
+    assert escfs.values(ENV)["out"] == {"key": "x++", "made": "for app/prod"}
+    assert "x++" not in escfs("env", "get", ENV, "--definition").stdout

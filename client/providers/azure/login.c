@@ -1,3 +1,70 @@
+/* fn::open::azure-login. It calls nobody: whoever uses the login exchanges it for a token. */
+#include "client/providers/fields.h"
+#include "client/providers/schemas.h"
 #include "client/providers/table.h"
+#include "core/service/oidc/token.h"
 
-const struct esc_provider esc_azure_login = { "pending-azure-login" };
+static const char *objection(const struct esc_value *inputs) {
+	const struct esc_value *oidc = esc_field(inputs, "oidc");
+	bool is_settled = esc_keys_are_certain(inputs) && (!oidc || oidc->kind == ESC_BOOL);
+	if (is_settled && esc_value_is_true(oidc) == (esc_field(inputs, "clientSecret") != NULL))
+		return "give either clientSecret or oidc: true";
+	return esc_subject_objection(esc_field(inputs, "subjectAttributes"));
+}
+
+static const struct esc_value *login_of(const struct esc_value *inputs,
+					const struct esc_value *oidc,
+					const struct esc_value *expiration,
+					struct esc_arena *arena) {
+	return ESC_OBJECT_OF(
+		arena, { "clientId", esc_field(inputs, "clientId") },
+		{ "tenantId", esc_field(inputs, "tenantId") },
+		{ "subscriptionId", esc_field(inputs, "subscriptionId") },
+		{ "clientSecret", esc_as_secret(arena, esc_field(inputs, "clientSecret")) },
+		{ "oidc", oidc }, { "expiration", expiration });
+}
+
+static const struct esc_value *foresee(const struct esc_value *inputs, struct esc_arena *arena) {
+	const struct esc_value *with_oidc = esc_field(inputs, "clientSecret") ? NULL : &esc_null;
+	return esc_keys_are_certain(inputs) ? login_of(inputs, with_oidc, with_oidc, arena) : NULL;
+}
+
+static int log_in(struct esc_invocation *call, struct esc_err *err) {
+	struct esc_arena *arena = call->arena;
+	const struct esc_value *oidc = NULL;
+	if (esc_value_is_true(esc_field(call->inputs, "oidc"))) {
+		const struct esc_token_request request = { "azure", .subject_attributes = esc_field(
+									    call->inputs,
+									    "subjectAttributes") };
+		struct esc_token token;
+		int rc = esc_token_for_login(call, &request, &token, err);
+		if (rc < 0)
+			return rc;
+		oidc = ESC_OBJECT_OF(arena, { "token", esc_secret_string(arena, token.text) });
+		call->expires = token.expires;
+	}
+	call->value = login_of(call->inputs, oidc, esc_time_string(arena, call->expires), arena);
+	return 0;
+}
+
+const struct esc_provider esc_azure_login = {
+	.name = "azure-login",
+	.inputs = SCHEMA_OBJECT(
+		SCHEMA_NAMES("clientId", "tenantId"), SCHEMA_FIELD("clientId", SCHEMA_NAME),
+		SCHEMA_FIELD("tenantId", SCHEMA_NAME),
+		SCHEMA_FIELD("subscriptionId", SCHEMA_STRING),
+		SCHEMA_FIELD("clientSecret", SCHEMA_NAME), SCHEMA_FIELD("oidc", SCHEMA_BOOL),
+		SCHEMA_FIELD("subjectAttributes", ESC_SUBJECT_ATTRIBUTES_SCHEMA)),
+	.outputs = SCHEMA_OBJECT(
+		SCHEMA_NAMES("clientId", "tenantId"), SCHEMA_FIELD("clientId", SCHEMA_STRING),
+		SCHEMA_FIELD("tenantId", SCHEMA_STRING),
+		SCHEMA_FIELD("subscriptionId", SCHEMA_STRING),
+		SCHEMA_FIELD("clientSecret", SCHEMA_STRING),
+		SCHEMA_FIELD("oidc", SCHEMA_OBJECT(SCHEMA_NAMES("token"),
+						   SCHEMA_FIELD("token", SCHEMA_STRING))),
+		SCHEMA_FIELD("expiration", SCHEMA_STRING)),
+	.open = log_in,
+	.objection = objection,
+	.foresee = foresee,
+	.takes_context = true,
+};

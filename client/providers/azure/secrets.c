@@ -1,3 +1,108 @@
-#include "client/providers/table.h"
+/* fn::open::azure-secrets: secrets of one Key Vault. */
+#include "client/providers/entries.h"
+#include "client/providers/fields.h"
+#include "client/providers/schemas.h"
+#include "client/providers/vendor.h"
 
-const struct esc_provider esc_azure_secrets = { "pending-azure-secrets" };
+struct vault {
+	struct esc_str url, token;
+};
+
+static const char *objection(const struct esc_value *inputs) {
+	const struct esc_value *login = esc_field(inputs, "login");
+	return !login || esc_has_one_of(login, "clientSecret", "oidc")
+		       ? NULL
+		       : "login needs either clientSecret or oidc";
+}
+
+static int get_token(const struct esc_invocation *call, struct esc_str *ret, struct esc_err *err) {
+	const struct esc_value *login = esc_field(call->inputs, "login"), *reply;
+	struct esc_str secret = esc_field_text(login, "clientSecret");
+	struct esc_str assertion = esc_field_text(login, "oidc.token");
+	ESC_BUF(url);
+	ESC_BUF(scope);
+	int rc = esc_vendor_url(call, ESC_AZURE_AUTHORITY, ESC_STR(""), &url, err);
+	if (rc == 0)
+		rc = esc_vendor_url(call, ESC_AZURE_VAULT_RESOURCE, ESC_STR(""), &scope, err);
+	if (rc < 0)
+		return rc;
+	esc_buf_putc(&url, '/');
+	esc_url_add(&url, esc_field_text(login, "tenantId"));
+	esc_buf_puts(&url, "/oauth2/v2.0/token");
+	esc_buf_puts(&scope, "/.default");
+
+	ESC_BUF(form);
+	esc_form_add(&form, "grant_type", ESC_STR("client_credentials"));
+	esc_form_add(&form, "client_id", esc_field_text(login, "clientId"));
+	esc_form_add(&form, "scope", esc_buf_keep(&scope, call->arena));
+	esc_form_add(&form, "client_secret", secret);
+	esc_form_add(&form, "client_assertion", assertion);
+	if (assertion.ptr)
+		esc_form_add(&form, "client_assertion_type",
+			     ESC_STR("urn:ietf:params:oauth:client-assertion-type:jwt-bearer"));
+	const struct esc_vendor_request request = {
+		.http = { .url = esc_buf_keep(&url, call->arena),
+			  .content_type = ESC_FORM_TYPE,
+			  .body = esc_buf_keep(&form, call->arena),
+			  .may_repeat = true },
+		.credentials = { secret, assertion },
+	};
+	rc = esc_vendor_json(call, &request, &reply, err);
+	return rc < 0 ? rc : esc_vendor_text(reply, "access_token", ret, err);
+}
+
+static int read_secret(struct esc_invocation *call, const struct esc_value *entry,
+		       const void *context, struct esc_err *err) {
+	const struct vault *vault = context;
+	ESC_BUF(url);
+	esc_buf_add(&url, vault->url);
+	esc_buf_puts(&url, "/secrets/");
+	esc_url_add(&url, esc_field_text(entry, "name"));
+	esc_buf_putc(&url, '/');
+	esc_url_add(&url, esc_field_text(entry, "version"));
+	esc_buf_puts(&url, "?api-version=7.5");
+	const struct esc_vendor_request request = { { .url = esc_buf_keep(&url, call->arena),
+						      .bearer = vault->token,
+						      .may_repeat = true } };
+	const struct esc_value *reply;
+	struct esc_str text;
+	int rc = esc_vendor_json(call, &request, &reply, err);
+	if (rc == 0)
+		rc = esc_vendor_text(reply, "value", &text, err);
+	if (rc == 0)
+		call->value = esc_secret_string(call->arena, text);
+	return rc;
+}
+
+static int read_secrets(struct esc_invocation *call, struct esc_err *err) {
+	ESC_BUF(url);
+	int rc = esc_vendor_url(call, ESC_AZURE_VAULT, esc_field_text(call->inputs, "vault"), &url,
+				err);
+	if (rc < 0)
+		return rc;
+	struct vault vault = { esc_buf_keep(&url, call->arena) };
+	rc = get_token(call, &vault.token, err);
+	return rc < 0 ? esc_fail(err, rc, "cannot log in")
+		      : esc_entries_read(call, "get", read_secret, &vault, err);
+}
+
+#define LOGIN                                                                                      \
+	SCHEMA_LOGIN(SCHEMA_NAMES("clientId", "tenantId"), SCHEMA_FIELD("clientId", SCHEMA_NAME),  \
+		     SCHEMA_FIELD("tenantId", SCHEMA_NAME),                                        \
+		     SCHEMA_FIELD("clientSecret", SCHEMA_NAME),                                    \
+		     SCHEMA_FIELD("oidc", SCHEMA_LOGIN(SCHEMA_NAMES("token"),                      \
+						       SCHEMA_FIELD("token", SCHEMA_NAME))))
+#define ENTRY                                                                                      \
+	SCHEMA_OBJECT(SCHEMA_NAMES("name"), SCHEMA_FIELD("name", SCHEMA_NAME),                     \
+		      SCHEMA_FIELD("version", SCHEMA_STRING))
+
+const struct esc_provider esc_azure_secrets = {
+	.name = "azure-secrets",
+	.inputs = SCHEMA_OBJECT(SCHEMA_NAMES("login", "vault", "get"), SCHEMA_FIELD("login", LOGIN),
+				SCHEMA_FIELD("vault", SCHEMA_PATTERN("^[A-Za-z0-9-]{3,24}$")),
+				SCHEMA_FIELD("get", SCHEMA_ENTRIES(ENTRY))),
+	.outputs = SCHEMA_MAP_OF(SCHEMA_STRING),
+	.open = read_secrets,
+	.objection = objection,
+	.foresee = esc_foresee_get,
+};

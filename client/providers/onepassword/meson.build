@@ -1,1 +1,1 @@
-provider_sources += files('secrets.c')
+provider_sources += files('connect.c', 'op.c', 'secrets.c')

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
+#include <sysexits.h>
 
 #include "client/providers/plugin/tool.h"
 #include "client/providers/table.h"
@@ -38,6 +40,10 @@ static struct esc_str request_of(const struct esc_invocation *call) {
 	return esc_buf_keep(&json, call->arena);
 }
 
+static bool is_outage(const struct esc_exit *exit) {
+	return WEXITSTATUS(exit->status) != EX_NOPERM;
+}
+
 /* Runs the plug-in and takes the value from its reply. */
 static int ask(struct esc_invocation *call, const struct esc_value **ret_reply,
 	       struct esc_err *err) {
@@ -55,8 +61,7 @@ static int ask(struct esc_invocation *call, const struct esc_value **ret_reply,
 	};
 	if (rule.timeout)
 		process.deadline.at = esc_clock_steady() + rule.timeout;
-	rc = call->arena->exhausted ? esc_fail_memory(err)
-				    : esc_tool_run(call, &process, &output, err);
+	rc = esc_tool_run(call, &(struct esc_tool){ process, is_outage }, &output, err);
 	if (rc < 0)
 		return rc;
 	rc = esc_json_read(&(struct esc_maker){ call->arena }, output, ret_reply, err);

@@ -182,6 +182,6 @@ int esc_process_run(const struct esc_process *process, struct esc_arena *arena,
 		rc = esc_fail(err, -ECHILD, "left no exit status");
 	ret->output = esc_buf_keep(&child.output, arena);
 	ret->errors = esc_buf_keep(&child.errors, arena);
-	ret->errors_are_cut = rc < 0 || child.errors.len > ERROR_BYTES_MAX;
+	ret->errors_are_cut = child.errors.len > ERROR_BYTES_MAX;
 	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
 }

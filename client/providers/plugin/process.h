@@ -18,9 +18,8 @@ struct esc_process {
 };
 
 struct esc_exit {
-	int status; /* as from wait() */
-	struct esc_str output;
-	struct esc_str errors;
+	int status;                    /* as from wait() */
+	struct esc_str output, errors; /* terminated */
 	bool errors_are_cut;
 };
 

@@ -3,10 +3,10 @@
 #include <fnmatch.h>
 #include <limits.h>
 
+#include "client/http/section.h"
 #include "core/base/clock.h"
 #include "core/base/duration.h"
 #include "core/base/limits.h"
-#include "core/base/suggest.h"
 
 static bool is_made_of(struct esc_str text, const char *punctuation) {
 	for (size_t i = 0; i < text.len; i++)
@@ -59,23 +59,13 @@ static void read_timeout(const struct esc_node *node, struct esc_plugin_rule *ru
 static struct esc_plugin_rule read_rule(const struct esc_node *entry,
 					struct esc_diagnostics *diagnostics) {
 	struct esc_plugin_rule rule = { esc_arena_copy(diagnostics->arena, entry->key->text) };
-	for (const struct esc_node *node = entry->first; node; node = node->next) {
-		struct esc_suggestion near = { .typed = node->key->text };
-		bool is_environments = esc_str_is(near.typed, "environments");
-		bool is_timeout = esc_str_is(near.typed, "timeout");
-		esc_suggestion_offer(&near, ESC_STR("environments"));
-		esc_suggestion_offer(&near, ESC_STR("timeout"));
-		if ((is_environments && rule.is_limited) || (is_timeout && rule.timeout))
-			esc_error(diagnostics, &node->key->place, "%s is set twice",
-				  ESC_QUOTE(near.typed));
-		else if (is_environments)
-			read_environments(node, &rule, diagnostics);
-		else if (is_timeout)
-			read_timeout(node, &rule, diagnostics);
-		else
-			esc_error(diagnostics, &node->key->place, "unknown plug-in setting %s%s",
-				  ESC_QUOTE(near.typed), ESC_HINT(&near));
-	}
+	static const char *const names[] = { "environments", "timeout" };
+	const struct esc_node *nodes[ESC_COUNT(names)];
+	esc_section_read(entry, names, ESC_COUNT(names), nodes, diagnostics);
+	if (nodes[0])
+		read_environments(nodes[0], &rule, diagnostics);
+	if (nodes[1])
+		read_timeout(nodes[1], &rule, diagnostics);
 	return rule;
 }
 

@@ -4,8 +4,14 @@
 #include "client/providers/plugin/process.h"
 #include "core/service/provider.h"
 
+struct esc_tool {
+	struct esc_process process;
+	/* Judges an exit status other than 0. A time-out or a signal is always an outage. */
+	bool (*is_outage)(const struct esc_exit *exit);
+	struct esc_str credential; /* kept out of messages, like the call's secrets */
+};
+
 /* Checks that the program is safe, runs it, and gives what it printed. If it fails, its standard
- * error is the reason, without the call's secrets. That is ESC_OUTAGE for a time-out, a signal, and
- * any status but EX_NOPERM. */
-int esc_tool_run(const struct esc_invocation *call, const struct esc_process *process,
+ * error is the reason. */
+int esc_tool_run(const struct esc_invocation *call, const struct esc_tool *tool,
 		 struct esc_str *ret_output, struct esc_err *err);

@@ -20,8 +20,7 @@ static int check_step(const char *path, struct stat *ret, struct esc_err *err) {
 	if (ret->st_uid != 0 && ret->st_uid != geteuid())
 		return esc_fail(err, -EPERM, "unsafe: %s is owned by %s", ESC_QUOTE_TEXT(path),
 				esc_user_name(ret->st_uid).text);
-	/* In a sticky folder only an entry's owner can replace it, and the next step checks that.
-	 */
+	/* In a sticky folder only its owner can replace an entry; the next step checks who. */
 	if (S_ISLNK(ret->st_mode) || (S_ISDIR(ret->st_mode) && ret->st_mode & S_ISVTX))
 		return 0;
 	/* With an ACL the group's bits are its mask, which bounds every named user and group. */

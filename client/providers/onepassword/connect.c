@@ -1,0 +1,172 @@
+/* A Connect server, which knows nothing of references: each part is looked up in turn. */
+#include <strings.h>
+
+#include "client/providers/fields.h"
+#include "client/providers/onepassword/routes.h"
+#include "client/providers/vendor.h"
+
+enum {
+	ID_BYTES = 26
+};
+
+/* A list of things that have an id and a name. */
+struct kind {
+	const char *noun, *list, *name_key;
+};
+
+static const struct kind vaults = { "vault", "vaults", "name" },
+			 items = { "item", "items", "title" },
+			 sections = { "section", "sections", "label" },
+			 fields = { "field", "fields", "label" },
+			 files = { "file", "files", "name" };
+
+struct matches {
+	const struct esc_value *last;
+	size_t count;
+};
+
+static bool is_id(struct esc_str text) {
+	for (size_t i = 0; i < text.len; i++)
+		if (!esc_is_digit(text.ptr[i]) && (text.ptr[i] < 'a' || text.ptr[i] > 'z'))
+			return false;
+	return text.len == ID_BYTES;
+}
+
+static bool is_alike(struct esc_str a, struct esc_str b) {
+	return a.len == b.len && (!a.len || strncasecmp(a.ptr, b.ptr, a.len) == 0);
+}
+
+/* `section` is the id of the one that it must be in, which is empty for none; or NULL for any. */
+static struct matches match(const struct esc_value *list, const struct kind *kind,
+			    struct esc_str wanted, const struct esc_str *section) {
+	struct matches found = { 0 };
+	for (size_t i = 0; list && list->kind == ESC_ARRAY && i < list->count; i++) {
+		const struct esc_value *each = list->items[i];
+		if ((is_alike(esc_field_text(each, "id"), wanted) ||
+		     is_alike(esc_field_text(each, kind->name_key), wanted)) &&
+		    (!section || esc_str_eq(esc_field_text(each, "section.id"), *section)))
+			found = (struct matches){ each, found.count + 1 };
+	}
+	return found;
+}
+
+static int only_id(struct matches found, const struct kind *kind, struct esc_str *ret,
+		   struct esc_err *err) {
+	if (!found.count)
+		return esc_fail(err, -ENOENT, "there is no such %s", kind->noun);
+	if (found.count > 1)
+		return esc_fail(err, -ENOTUNIQ, "%zu %s have that name; use an id", found.count,
+				kind->list);
+	return esc_vendor_text(found.last, "id", ret, err);
+}
+
+static struct esc_vendor_request request_for(const struct esc_invocation *call,
+					     const struct esc_buf *url) {
+	return (struct esc_vendor_request){ { .url = esc_buf_keep(url, call->arena),
+					      .bearer = esc_field_text(call->inputs,
+								       "login.connectToken"),
+					      .may_repeat = true } };
+}
+
+static int get(const struct esc_invocation *call, const struct esc_buf *url,
+	       const struct esc_value **ret, struct esc_err *err) {
+	const struct esc_vendor_request request = request_for(call, url);
+	return esc_vendor_json(call, &request, ret, err);
+}
+
+/* The server's filter may mind case, so what it misses is sought in the whole list. */
+static int look_up(const struct esc_invocation *call, const struct esc_buf *url,
+		   const struct kind *kind, struct esc_str name, struct esc_str *ret,
+		   struct esc_err *err) {
+	const struct esc_value *list = NULL;
+	int rc = 0;
+	if (!memchr(name.ptr, '"', name.len) && !memchr(name.ptr, '\\', name.len)) {
+		ESC_BUF(filtered);
+		esc_buf_add(&filtered, esc_buf_str(url));
+		esc_buf_putc(&filtered, '?');
+		esc_form_add(&filtered, "filter",
+			     esc_arena_printf(call->arena, "%s eq \"%.*s\"", kind->name_key,
+					      (int)name.len, name.ptr));
+		rc = get(call, &filtered, &list, err);
+	}
+	if (rc == 0 && !match(list, kind, name, NULL).count)
+		rc = get(call, url, &list, err);
+	return rc < 0 ? rc : only_id(match(list, kind, name, NULL), kind, ret, err);
+}
+
+/* Adds /LIST/ID to the URL. */
+static int descend(const struct esc_invocation *call, struct esc_buf *url, const struct kind *kind,
+		   struct esc_str part, struct esc_err *err) {
+	esc_buf_printf(url, "/%s", kind->list);
+	int rc = is_id(part) ? 0 : look_up(call, url, kind, part, &part, err);
+	esc_buf_putc(url, '/');
+	esc_url_add(url, part);
+	return rc;
+}
+
+/* Where a reference names no section, what is in none comes first. */
+static struct matches match_in(const struct esc_value *item, const struct kind *kind,
+			       struct esc_str wanted, struct esc_str section) {
+	const struct esc_value *list = esc_field(item, kind->list);
+	struct matches found = match(list, kind, wanted, &section);
+	return found.count || section.len ? found : match(list, kind, wanted, NULL);
+}
+
+static int read_file(const struct esc_invocation *call, struct esc_buf *url, struct esc_str id,
+		     struct esc_str *ret, struct esc_err *err) {
+	esc_buf_puts(url, "/files/");
+	esc_url_add(url, id);
+	esc_buf_puts(url, "/content");
+	const struct esc_vendor_request request = request_for(call, url);
+	struct esc_http_reply reply;
+	int rc = esc_vendor_call(call, &request, &reply, err);
+	*ret = reply.body;
+	return rc;
+}
+
+static int pick(const struct esc_invocation *call, const struct esc_1password_ref *reference,
+		const struct esc_value *item, struct esc_buf *url, struct esc_str *ret,
+		struct esc_err *err) {
+	struct esc_str section = { 0 }, id;
+	int rc = reference->section.len ? only_id(match(esc_field(item, sections.list), &sections,
+							reference->section, NULL),
+						  &sections, &section, err)
+					: 0;
+	if (rc < 0)
+		return rc;
+	struct matches field = match_in(item, &fields, reference->field, section);
+	struct matches file = match_in(item, &files, reference->field, section);
+	if (!field.count && file.count && !reference->is_one_time_code) {
+		rc = only_id(file, &files, &id, err);
+		return rc < 0 ? rc : read_file(call, url, id, ret, err);
+	}
+	rc = only_id(field, &fields, &id, err);
+	if (rc < 0)
+		return rc;
+	if (reference->is_one_time_code)
+		return esc_vendor_text(field.last, "totp", ret, err);
+	*ret = esc_field_text_or(field.last, "value", ""); /* an empty field has none */
+	return 0;
+}
+
+int esc_1password_read_by_connect(const struct esc_invocation *call,
+				  const struct esc_1password_ref *reference, struct esc_str *ret,
+				  struct esc_err *err) {
+	if (reference->has_other_query ||
+	    (reference->attribute.len && !reference->is_one_time_code &&
+	     !esc_str_is_nocase(reference->attribute, "value")))
+		return esc_fail(
+			err, -ENOTSUP,
+			"through Connect, a query can only be attribute=otp or attribute=value");
+	ESC_BUF(url);
+	esc_buf_add(&url, esc_url_without_final_slashes(
+				  esc_field_text(call->inputs, "login.connectHost")));
+	esc_buf_puts(&url, "/v1");
+	const struct esc_value *item;
+	int rc = descend(call, &url, &vaults, reference->vault, err);
+	if (rc == 0)
+		rc = descend(call, &url, &items, reference->item, err);
+	if (rc == 0)
+		rc = get(call, &url, &item, err);
+	return rc < 0 ? rc : pick(call, reference, item, &url, ret, err);
+}
