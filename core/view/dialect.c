@@ -3,6 +3,11 @@
 #include "core/base/utf8.h"
 #include "core/lang/escape.h"
 
+enum {
+	DOCKER_LINE_BYTES_MAX = 64 * 1024,  /* with the newline */
+	EXEC_STRING_BYTES_MAX = 128 * 1024, /* with the NUL */
+};
+
 /* Shells take what is assigned to these for arithmetic, in which `a[$(command)]` runs. */
 static const char shell_numbers[] =
 	"BASHPID COLUMNS EGID ERRNO EUID FUNCNEST GID HISTCMD HISTSIZE JOBMAX KEYTIMEOUT LINENO "
@@ -44,13 +49,45 @@ static const char *dotenv_objection(struct esc_str name, struct esc_str text) {
 	return esc_utf8_is_valid(text) ? NULL : "its value is not UTF-8; put it under files";
 }
 
-static const char *shell_objection(struct esc_str name, struct esc_str text) {
+static const char *docker_objection(struct esc_str name, struct esc_str text) {
+	if (holds(text, '\n') || (text.len && text.ptr[text.len - 1] == '\r'))
+		return "its value holds a line break; put it under files";
+	if (name.len + text.len + strlen("=\n") > DOCKER_LINE_BYTES_MAX)
+		return "its line would be longer than 64 KiB; put it under files";
+	return dotenv_objection(name, text);
+}
+
+static const char *identifier_objection(struct esc_str name) {
 	if (!is_word(name, "_") || esc_is_digit(name.ptr[0]))
 		return "a name takes only letters, digits and _, and no digit first; rename it";
+	return NULL;
+}
+
+static bool systemd_takes(struct esc_rune rune) {
+	bool is_noncharacter =
+		(rune.code >= 0xfdd0 && rune.code <= 0xfdef) || (rune.code & 0xfffe) == 0xfffe;
+	return rune.valid && !is_noncharacter && rune.code != 0xfeff;
+}
+
+static const char *systemd_objection(struct esc_str name, struct esc_str text) {
+	if (name.len + text.len + sizeof("=") > EXEC_STRING_BYTES_MAX)
+		return "no process takes a variable longer than 128 KiB; put it under files";
+	while (text.len) {
+		struct esc_rune rune = esc_utf8_next(text);
+		if (!systemd_takes(rune))
+			return "its value is not UTF-8, or holds a byte order mark or a "
+			       "noncharacter; "
+			       "put it under files";
+		text = esc_str_slice(text, rune.len, text.len);
+	}
+	return identifier_objection(name);
+}
+
+static const char *shell_objection(struct esc_str name, struct esc_str text) {
 	if (is_listed(name, shell_code) ||
 	    (is_listed(name, shell_numbers) && !esc_str_to_u32(text, &(uint32_t){ 0 })))
 		return "a shell would evaluate a variable of this name; rename it";
-	return NULL;
+	return identifier_objection(name);
 }
 
 /* Parsers of dotenv files know no numeric escapes, so every other character stands for itself. */
@@ -73,8 +110,7 @@ static bool backslashes_are_safe(struct esc_str text) {
 	return true;
 }
 
-static void shell_quote(struct esc_buf *buf, struct esc_str text) {
-	char quote = backslashes_are_safe(text) ? '"' : '\'';
+static void quote_with(char quote, struct esc_buf *buf, struct esc_str text) {
 	esc_buf_putc(buf, quote);
 	for (size_t i = 0; i < text.len; i++) {
 		if (quote == '"' && esc_is_one_of(text.ptr[i], shell_escaped))
@@ -86,12 +122,22 @@ static void shell_quote(struct esc_buf *buf, struct esc_str text) {
 	esc_buf_putc(buf, quote);
 }
 
+static void shell_quote(struct esc_buf *buf, struct esc_str text) {
+	quote_with(backslashes_are_safe(text) ? '"' : '\'', buf, text);
+}
+
+static void systemd_quote(struct esc_buf *buf, struct esc_str text) {
+	quote_with('"', buf, text);
+}
+
 const struct esc_dialect esc_dialect_process = { "a process's environment", process_objection, "",
 						 esc_buf_add, '\0' };
 
 static const struct esc_dialect dialects[] = {
 	{ "dotenv", dotenv_objection, "", dotenv_quote, '\n' },
 	{ "shell", shell_objection, "export ", shell_quote, '\n' },
+	{ "docker", docker_objection, "", esc_buf_add, '\n' },
+	{ "systemd", systemd_objection, "", systemd_quote, '\n' },
 };
 
 const struct esc_dialect *esc_dialect_at(size_t index) {

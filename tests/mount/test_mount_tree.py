@@ -51,7 +51,8 @@ def test_names_that_do_not_exist(prod):
 def test_the_files_of_esc(escfs, prod):
     files = read_tree(prod / ".esc")
     names = "definition.yaml errors history referrers revision tags values.json values.yaml"
-    assert sorted(files) == names.split()
+    names += " env.docker env.dotenv env.sh env.systemd"
+    assert sorted(files) == sorted(names.split())
     assert (files["revision"], files["errors"]) == (b"3\n", b"")
     for form in "json", "yaml":
         assert files[f"values.{form}"].decode() == escfs("open", ENV, "-f", form).stdout
