@@ -75,6 +75,7 @@ static int before_request(void *context, char *peer, char *self, int peer_port, 
 	return CURL_PREREQFUNC_OK;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's */
 static size_t receive(char *bytes, size_t size, size_t count, void *context) {
 	struct session *session = context;
 	session->is_too_large = size * count > ESC_REPLY_BYTES_MAX - session->body.len;

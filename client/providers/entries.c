@@ -20,9 +20,9 @@ struct worker {
 	pthread_t thread;
 	struct esc_arena arena;
 	int64_t expires;
-	bool is_for_once, may_change;
 	size_t index; /* of its last entry */
 	int rc;
+	bool is_for_once, may_change;
 	struct esc_err err;
 };
 
@@ -37,7 +37,8 @@ static int read_entry(struct worker *worker) {
 	int rc = work->read(&call, entry->value, work->context, &worker->err);
 	if (rc < 0 || scratch.exhausted)
 		return rc < 0 ? rc : esc_fail_memory(&worker->err);
-	if ((work->bytes += call.value->weight) > ESC_REPLY_BYTES_MAX)
+	size_t weight = call.value->weight;
+	if (atomic_fetch_add(&work->bytes, weight) + weight > ESC_REPLY_BYTES_MAX)
 		return esc_fail(&worker->err, -EFBIG, "the entries together are larger than %d MiB",
 				ESC_REPLY_BYTES_MAX / ESC_MIB);
 	work->results[worker->index] = (struct esc_member){

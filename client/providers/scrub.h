@@ -11,7 +11,7 @@ struct esc_scrubber {
 
 #define ESC_SCRUBBER(name, words)                                                                  \
 	struct esc_scrubber name = { (words) };                                                    \
-	name.text.len = ESC_MIN(name.text.len, sizeof(name.hidden))
+	(name).text.len = ESC_MIN((name).text.len, sizeof((name).hidden))
 
 /* Hides the secret and any long part of it, also where it is escaped for a URL or for JSON. */
 void esc_scrub(struct esc_scrubber *scrubber, struct esc_str secret);

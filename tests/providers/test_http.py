@@ -236,6 +236,12 @@ def test_entries_are_read_together(escfs, serve):
     assert opened(escfs, read(serve(answer).url, **entries)) == expected
 
 
+def test_entries_may_not_be_too_large_together(escfs, serve):
+    server = serve({"data": {"k": "x" * 9 * MIB}})
+    both = read(server.url, a={"path": "kv/a"}, b={"path": "kv/b"})
+    assert "together are larger than 16 MiB" in failure(escfs, both)
+
+
 def test_a_refusal_counts_before_an_outage(escfs, serve):
     meeting = threading.Barrier(2, timeout=EVENTUALLY_SECONDS)
 

@@ -4,13 +4,15 @@ import datetime
 import os
 import re
 import time
+import urllib.error
+import urllib.request
 import uuid
 
 import pytest
-from escfs_harness import ENV, define, eventually, secret
+from escfs_harness import COMMAND_SECONDS, ENV, define, eventually, secret
 from mock_server import Reply
 from opening import call, configure, failure, opened, rejection
-from real_servers import Vault
+from real_servers import DIRECT, Vault
 
 ISSUER = "https://issuer.example"
 NOWHERE = "http://127.0.0.1:1"  # for definitions that are never opened
@@ -119,16 +121,28 @@ def test_a_deleted_secret(escfs, vault, name):
 
 
 @pytest.mark.servers
-def test_a_quota_is_waited_out_and_a_seal_is_reported(escfs):
+def test_a_quota_is_waited_out_and_a_seal_is_reported(escfs, serve):
+    def relay(request):
+        sent = urllib.request.Request(vault.url + request.target, headers=dict(request.headers))
+        try:
+            reply = DIRECT.open(sent, timeout=COMMAND_SECONDS)
+        except urllib.error.HTTPError as error:
+            reply = error
+        with reply:
+            return Reply(reply.status, reply.read(), {"Retry-After": reply.headers["Retry-After"]})
+
+    def use_up_the_quota(request):
+        return eventually(lambda: (reply := relay(request)).status == 429 and reply)
+
     with Vault() as vault:
         vault("sys/mounts/kv", type="kv")
         vault("kv/app", k="v")
         vault("sys/quotas/config", enable_rate_limit_response_headers=True)
         vault("sys/quotas/rate-limit/slow", rate=1, path="kv/")
-        entry = {"path": "kv/app", "field": "k"}
-        assert opened(escfs, read(as_root(vault), a=entry, b=entry)) == {"a": "v", "b": "v"}
-        counters = vault("sys/metrics")["Counters"]
-        assert any("quota.rate_limit.violation" in it["Name"] for it in counters)
+        server = serve(use_up_the_quota, relay)
+        login = {"address": server.url, "token": vault.token}
+        assert opened(escfs, read(login, a={"path": "kv/app", "field": "k"})) == {"a": "v"}
+        assert len(server.requests) > 1
         vault("sys/seal", "PUT")
         assert "answered 503: Vault is sealed" in escfs.fails("open", ENV)
 

@@ -3,12 +3,14 @@
 #include "client/providers/fields.h"
 
 static const struct esc_value *split(struct esc_arena *arena, struct esc_str list) {
-	const struct esc_value **items = NULL;
-	size_t count = 0;
-	for (bool more = true; more;) {
+	size_t count = 1;
+	for (size_t i = 0; i < list.len; i++)
+		count += list.ptr[i] == ',';
+	const struct esc_value **items = ESC_NEW(arena, const struct esc_value *, count);
+	for (size_t i = 0; items && i < count; i++) {
 		struct esc_str item;
-		more = esc_str_cut(list, ',', &item, &list);
-		ESC_APPEND(arena, items, count, esc_secret_string(arena, item));
+		esc_str_cut(list, ',', &item, &list);
+		items[i] = esc_secret_string(arena, item);
 	}
 	return esc_make_array(&(struct esc_maker){ arena }, items, count);
 }
