@@ -76,8 +76,9 @@ Any other status, a signal or a time-out
 	An outage, through which *stale=* serves the last result.
 
 On failure, standard error is the reason that readers see. It is put on one
-line, of which the first and last 240 bytes are kept, and secret inputs and
-state are replaced by *[secret]*. Print no other secret there.
+line of about 500 bytes at most; of a longer text, the first and last lines are
+kept. Secret inputs and state are replaced by *[secret]*. Print no other secret
+there.
 
 # ENVIRONMENT
 

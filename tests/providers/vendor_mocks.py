@@ -155,7 +155,8 @@ class Connect:
         if vault != self.VAULT:
             return Reply(403, {"status": 403, "message": "vault is not in scope"})
         if not item:
-            return self.filtered(request, self.ITEMS, "title")
+            summaries = [{**each, "vault": {"id": vault}} for each in self.ITEMS]
+            return self.filtered(request, summaries, "title")
         if item != self.ITEM:
             return Reply(404, {"status": 404, "message": "item not found"})
         return Reply(200, self.FILE) if file else self.item()

@@ -162,7 +162,7 @@ int esc_1password_read_by_connect(const struct esc_invocation *call,
 	esc_buf_add(&url, esc_url_without_final_slashes(
 				  esc_field_text(call->inputs, "login.connectHost")));
 	esc_buf_puts(&url, "/v1");
-	const struct esc_value *item;
+	const struct esc_value *item = NULL;
 	int rc = descend(call, &url, &vaults, reference->vault, err);
 	if (rc == 0)
 		rc = descend(call, &url, &items, reference->item, err);

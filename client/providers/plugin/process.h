@@ -8,7 +8,7 @@
 
 #define ESC_PROCESS_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 /* What every such program's environment starts with. */
-#define ESC_PROCESS_VARIABLES "PATH=" ESC_PROCESS_PATH, "LANG=C.UTF-8"
+#define ESC_PROCESS_VARIABLES ("PATH=" ESC_PROCESS_PATH), "LANG=C.UTF-8"
 
 struct esc_process {
 	const char *const *arguments; /* the first is an absolute path; ends with NULL */
