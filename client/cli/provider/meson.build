@@ -1,1 +1,1 @@
-cli_sources += files('issuer.c')
+cli_sources += files('issuer.c', 'login.c', 'login_commands.c', 'oidc.c', 'site.c')

@@ -52,7 +52,7 @@ static bool decode(struct esc_str line, struct esc_arena *arena, struct esc_sign
 
 int esc_keyring_read(struct esc_service *service, enum esc_issuer issuer, struct esc_arena *arena,
 		     struct esc_keyring *ret, struct esc_err *err) {
-	static const char *const notes[] = { ESC_KEYRING_NOTES "v1", ESC_KEYRING_NOTES "v2" };
+	static const char *const notes[] = { "oidc/v1", "oidc/v2" };
 	struct esc_source *source = service->source;
 	*ret = (struct esc_keyring){ 0 };
 	int rc = source->ops->note(source, NULL, esc_str_of(notes[issuer]), arena, &ret->note, err);

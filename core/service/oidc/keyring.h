@@ -4,8 +4,6 @@
 #include "core/service/oidc/rsa.h"
 #include "core/service/transaction.h"
 
-#define ESC_KEYRING_NOTES "oidc/"
-
 /* Each format of token has its own, so that no token of one passes for the other. */
 enum esc_issuer {
 	ESC_ISSUER_V1,

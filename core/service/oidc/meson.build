@@ -1,1 +1,1 @@
-oidc_sources = files('keyring.c', 'rsa.c', 'subject.c', 'token.c')
+oidc_sources = files('discovery.c', 'keyring.c', 'keys.c', 'rsa.c', 'subject.c', 'token.c')
