@@ -7,6 +7,8 @@ executable(
   'check.c',
   'filename.c',
   'network.c',
+  'note.c',
+  'oidc.c',
   'policy.c',
   'pool.c',
   'routes.c',

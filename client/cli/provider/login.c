@@ -67,16 +67,17 @@ static int check_usage(struct job *job, struct esc_err *err) {
 
 /* A terminal is asked for each. Anything else holds one secret, or a line for each. */
 static int read_secret(struct job *job, struct esc_str *ret, struct esc_err *err) {
-	if (job->piped == 1 || isatty(STDIN_FILENO))
-		return esc_read_secret(&job->cli->arena, ret, err);
-	int rc = job->unread.ptr ? 0 : esc_read_secret(&job->cli->arena, &job->unread, err);
-	if (rc < 0)
-		return rc;
-	esc_str_cut(job->unread, '\n', ret, &job->unread);
+	if (!job->unread.ptr) {
+		int rc = esc_read_secret(&job->cli->arena, ret, err);
+		if (rc < 0 || job->piped == 1 || isatty(STDIN_FILENO))
+			return rc;
+		job->unread = esc_str_trim(*ret);
+	}
+	bool has_more = esc_str_cut(job->unread, '\n', ret, &job->unread);
 	*ret = esc_str_trim(*ret);
-	if (!job->unread.len)
-		job->unread = ESC_STR("");
-	return ret->len ? 0 : esc_fail(err, -EINVAL, "standard input needs a line for each -");
+	if (!ret->len || has_more != (--job->piped > 0))
+		return esc_fail(err, -EINVAL, "standard input must have a line for each -");
+	return 0;
 }
 
 static int make_text(const struct job *job, const struct esc_login_input *input,

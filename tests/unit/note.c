@@ -1,0 +1,83 @@
+#include "core/service/env.h"
+#include "tests/unit/check.h"
+#include "tests/unit/world.h"
+
+static struct esc_record record_of(struct world *world, const char *env) {
+	struct esc_name name = env_named(env);
+	struct esc_record record;
+	CHECK(world->source->ops->record(world->source, &name, &world->arena, &record,
+					 &world->err) == 0);
+	return record;
+}
+
+static int act(struct world *world, enum esc_action_kind kind, const struct esc_record *record,
+	       struct esc_note note) {
+	struct esc_action action = { kind, record, .note = note };
+	return world->source->ops->commit(world->source, &(struct esc_change){ &action, 1 },
+					  &world->err);
+}
+
+static int put_new(struct world *world, const struct esc_record *record, const char *name) {
+	return act(world, ESC_DO_PUT_NOTE, record,
+		   (struct esc_note){ esc_str_of(name), ESC_STR("a\0b") });
+}
+
+static struct esc_notes listed(struct world *world, const struct esc_record *record,
+			       const char *prefix) {
+	struct esc_notes notes;
+	CHECK(world->source->ops->notes(world->source, record, esc_str_of(prefix), &world->arena,
+					&notes, &world->err) == 0);
+	return notes;
+}
+
+TEST(notes_change_only_from_the_version_that_was_read) {
+	WORLD(world);
+	CHECK(put_new(&world, NULL, "a/2") == 0 && put_new(&world, NULL, "a/1") == 0 &&
+	      put_new(&world, NULL, "b") == 0);
+	CHECK(put_new(&world, NULL, "a/1") == -EAGAIN);
+	struct esc_notes notes = listed(&world, NULL, "a/");
+	CHECK(notes.count == 2);
+	CHECK_STR(notes.items[0].name, "a/1");
+	CHECK_STR(notes.items[0].value, "a\0b");
+	CHECK(act(&world, ESC_DO_PUT_NOTE, NULL, notes.items[0]) == 0);
+	CHECK(act(&world, ESC_DO_REMOVE_NOTE, NULL, notes.items[0]) == -EAGAIN);
+	CHECK(act(&world, ESC_DO_REMOVE_NOTE, NULL, notes.items[1]) == 0);
+	CHECK(listed(&world, NULL, "").count == 2);
+
+	size_t len = ESC_NOTE_BYTES_MAX + 1;
+	struct esc_note large = { ESC_STR("c"), { ESC_NEW(&world.arena, char, len), len } };
+	CHECK(act(&world, ESC_DO_PUT_NOTE, NULL, large) == -EFBIG);
+}
+
+TEST(notes_stay_with_their_environment) {
+	WORLD(world);
+	CHECK(create(&world, &root, "a", "values: {}") == 0);
+	struct esc_record record = record_of(&world, "a");
+	CHECK(put_new(&world, &record, "n") == 0);
+	struct esc_cloning cloning = { record.name, env_named("b"), .history = true,
+				       .diagnostics = &world.diagnostics };
+	CHECK(esc_env_clone(world.service, &root, &cloning, &world.err) == 0);
+	struct esc_record copy = record_of(&world, "b");
+	CHECK(listed(&world, &record, "").count == 1);
+	CHECK(listed(&world, &copy, "").count == 0 && listed(&world, NULL, "").count == 0);
+
+	record = record_of(&world, "a");
+	CHECK(esc_env_delete(world.service, &root, &record.name, &world.err) == 0);
+	CHECK(put_new(&world, &record, "late") == -EAGAIN);
+	CHECK(listed(&world, &record, "").count == 0);
+}
+
+TEST(notes_are_news_only_when_announced) {
+	WORLD(world);
+	CHECK(create(&world, &root, "a", "values: {}") == 0);
+	struct esc_record record = record_of(&world, "a");
+	struct esc_source *source = world.source;
+	struct esc_news news;
+	CHECK(source->ops->news(source, 0, &world.arena, &news, &world.err) == 0);
+	CHECK(put_new(&world, NULL, "quiet") == 0);
+	CHECK(act(&world, ESC_DO_PUT_NOTE, &record,
+		  (struct esc_note){ ESC_STR("note/x"), .is_announced = true }) == 0);
+	CHECK(source->ops->news(source, news.position, &world.arena, &news, &world.err) == 0);
+	CHECK(!news.everything && news.names.count == 0 && news.notes.count == 1);
+	CHECK_STR(news.notes.items[0], "note/x");
+}
