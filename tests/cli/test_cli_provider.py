@@ -58,13 +58,13 @@ def definition(escfs, *flags):
             {**AZURE, "oidc": True, "subjectAttributes": [CURRENT]},
         ),
         (
-            f"gcp-login static 123456789012 hunter2 --service-account {ACCOUNT} --token-lifetime 30m",
+            f"gcp-login static 12345678901 hunter2 --service-account {ACCOUNT} --token-lifetime 9m",
             {
-                "project": 123456789012,
+                "project": 12345678901,
                 "accessToken": {
                     "accessToken": {"fn::secret": "hunter2"},
                     "serviceAccount": ACCOUNT,
-                    "tokenLifetime": "30m",
+                    "tokenLifetime": "9m",
                 },
             },
         ),
@@ -138,6 +138,12 @@ def test_a_refusal_leaves_nothing(escfs, line, status, complaint):
     done = provider(escfs, *line.split(), status=status)
     assert complaint in done.stderr and "hunter2" not in done.stderr
     assert (done.stdout, escfs.names()) == ("", [])
+
+
+def test_a_diagnostic_quotes_no_secret(escfs):
+    escfs.init(ENV, '{"values": {"a": 1}}')
+    done = provider(escfs, "gcp-login", "static", "1", "hunter2", "--token-lifetime=x", status=1)
+    assert "schema violation" in done.stderr and "hunter2" not in done.stderr
 
 
 def test_help_and_completion_know_the_commands(escfs):

@@ -75,8 +75,8 @@ def test_an_importer_cannot_choose_the_audience(escfs):
         ([ROOT], "must include " + CURRENT),
         ([USER, "pulumi.organization.login"], "must include " + CURRENT),
         ([CURRENT, ROOT, CURRENT], "twice"),
-        ([CURRENT, f"{CURRENT}:app/other"], "expected"),
-        ([CURRENT, "pulumi.openDuration"], "expected"),
+        ([CURRENT, f"{CURRENT}:app/other"], "not in enum"),
+        ([CURRENT, "pulumi.openDuration"], "not in enum"),
         ("${list}", "must include " + CURRENT),
     ],
 )

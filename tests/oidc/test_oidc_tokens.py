@@ -120,6 +120,7 @@ def test_a_mount_leases_tokens_and_signs_as_no_user(escfs):
 
 
 def test_a_running_mount_follows_rotation_and_revocation(escfs):
+    escfs.write("config/config.yaml", f"issuer: {ISSUER}\n")
     escfs.init(BASE, both())
     escfs.init(ENV, define("lib/base"))
     escfs.init("myorg/app/later", both())
