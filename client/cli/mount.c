@@ -7,6 +7,8 @@
 
 #include "client/cli/client.h"
 #include "client/cli/daemon.h"
+#include "client/providers/rotators/role.h"
+#include "core/service/rotation/scheduler.h"
 #include "fs/mountpoint.h"
 
 static const struct esc_flag_spec foreground_flag = {
@@ -25,7 +27,11 @@ static int serve(struct esc_cli *cli, const struct esc_mount_options *options,
 		 struct esc_err *err) {
 	ESC_CLIENT(client);
 	client.leases = options->leases;
+	esc_role_forget_variables();
+	ESC_AUTO(esc_scheduler_stop) struct esc_scheduler *scheduler = NULL;
 	int rc = esc_client_open(&client, cli, options->report, err);
+	if (rc == 0)
+		rc = esc_scheduler_start(client.service, &scheduler, err);
 	return rc < 0 ? rc : esc_mount_serve(client.service, options, err);
 }
 

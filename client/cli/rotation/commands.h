@@ -4,6 +4,15 @@
 #include "client/cli/cli.h"
 
 extern const struct esc_command esc_command_env_rotate;
+extern const struct esc_command esc_command_env_schedule_new;
+extern const struct esc_command esc_command_env_schedule_edit;
+extern const struct esc_command esc_command_env_schedule_list;
+extern const struct esc_command esc_command_env_schedule_get;
+extern const struct esc_command esc_command_env_schedule_history;
+extern const struct esc_command esc_command_env_schedule_remove;
 
 /* In the order of the help, each with its comma. */
-#define ESC_ROTATION_COMMANDS &esc_command_env_rotate,
+#define ESC_ROTATION_COMMANDS                                                                      \
+	&esc_command_env_rotate, &esc_command_env_schedule_new, &esc_command_env_schedule_edit,    \
+		&esc_command_env_schedule_list, &esc_command_env_schedule_get,                     \
+		&esc_command_env_schedule_history, &esc_command_env_schedule_remove,

@@ -1,1 +1,1 @@
-cli_sources += files('rotate.c')
+cli_sources += files('rotate.c', 'schedule.c')

@@ -9,7 +9,7 @@
 #define ESC_DIGITS "0123456789"
 
 #define SCHEMA_RANGE(least, most)                                                                  \
-	"{\"type\":\"integer\",\"minimum\":" #least ",\"maximum\":" #most "}"
+	"{\"type\":\"number\",\"multipleOf\":1,\"minimum\":" #least ",\"maximum\":" #most "}"
 #define SCHEMA_TWO(credential)                                                                     \
 	SCHEMA_OBJECT(SCHEMA_NO_NAMES, SCHEMA_FIELD("current", credential),                        \
 		      SCHEMA_FIELD("previous", credential))

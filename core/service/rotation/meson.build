@@ -1,2 +1,11 @@
-rotation_sources = files('hold.c', 'journal.c', 'rotate.c')
+rotation_sources = files(
+  'cron.c',
+  'hold.c',
+  'journal.c',
+  'rotate.c',
+  'schedule.c',
+  'schedule_note.c',
+  'schedule_run.c',
+  'scheduler.c',
+)
 service_needs += jansson

@@ -1,0 +1,91 @@
+#include "core/service/rotation/schedule.h"
+
+#include "core/service/rotation/cron.h"
+#include "core/service/rotation/schedule_note.h"
+
+static int check_id(const struct esc_record *record, const struct esc_schedule *schedule,
+		    const char *id, struct esc_err *err) {
+	if (schedule->id && strcmp(schedule->id, id) == 0)
+		return 0;
+	return esc_fail(err, -ENOENT, "%s has no schedule %s; see `escfs env schedule list`",
+			record->name.text, ESC_QUOTE_TEXT(id));
+}
+
+int esc_schedule_get(struct esc_service *service, const struct esc_caller *caller,
+		     const struct esc_name *name, const char *id, struct esc_arena *arena,
+		     struct esc_schedule *ret, struct esc_err *err) {
+	ESC_HELD(held);
+	int rc = esc_guard_find(service, caller, name, ESC_READ, &held, err);
+	if (rc != 0)
+		return rc;
+	const struct esc_record *record = held->content;
+	rc = esc_schedule_read(service->source, record, arena, ret, &(struct esc_note){ 0 }, err);
+	/* A reason may tell of rotate-only inputs. */
+	bool may_rotate = esc_policy_allows(&record->policy, caller, ESC_MAY_SAVE);
+	for (size_t i = 0; rc == 0 && !may_rotate && i < ret->run_count; i++)
+		if (ret->runs[i].failure)
+			ret->runs[i].failure = "";
+	return rc == 0 && id ? check_id(record, ret, id, err) : rc;
+}
+
+static int first_time(const struct esc_timing *timing, int64_t now, int64_t *ret,
+		      struct esc_err *err) {
+	if (timing->cron && strlen(timing->cron) > ESC_CRON_BYTES_MAX)
+		return esc_fail(err, -EINVAL, "a cron expression can have %d bytes at most",
+				ESC_CRON_BYTES_MAX);
+	if (timing->cron)
+		return esc_cron_next(esc_str_of(timing->cron), now, ret, err);
+	*ret = timing->once;
+	return timing->once > now ? 0 : esc_fail(err, -EINVAL, "the time must be in the future");
+}
+
+struct changing {
+	const struct esc_scheduling *scheduling;
+	const char *new_id;
+};
+
+static int plan_change(struct esc_transaction *transaction, void *context, struct esc_err *err) {
+	const struct changing *changing = context;
+	const struct esc_scheduling *scheduling = changing->scheduling;
+	const struct esc_record *record = transaction->record;
+	struct esc_schedule schedule;
+	struct esc_note note;
+	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	if (rc == 0)
+		rc = esc_schedule_read(transaction->service->source, record, transaction->arena,
+				       &schedule, &note, err);
+	if (rc == 0 && scheduling->id)
+		rc = check_id(record, &schedule, scheduling->id, err);
+	if (rc == 0 && !scheduling->id && schedule.id)
+		return esc_fail(err, -EEXIST, "%s already has the schedule %s; edit or remove it",
+				record->name.text, schedule.id);
+	if (rc == 0 && scheduling->timing)
+		rc = first_time(scheduling->timing, transaction->mark.time, &schedule.next, err);
+	if (rc != 0)
+		return rc;
+
+	const char *id = scheduling->id ? scheduling->id : changing->new_id;
+	const char *verb = !scheduling->timing ? "remove" : scheduling->id ? "edit" : "new";
+	esc_transaction_audit(transaction, record,
+			      (struct esc_event){ .detail = esc_arena_printf(transaction->arena,
+									     "%s %s", verb, id) });
+	if (!scheduling->timing)
+		return esc_schedule_write(transaction, record, &(struct esc_schedule){ 0 }, note,
+					  err);
+	schedule.id = id;
+	schedule.timing = *scheduling->timing;
+	schedule.set = transaction->mark;
+	return esc_schedule_write(transaction, record, &schedule, note, err);
+}
+
+int esc_schedule_change(struct esc_service *service, const struct esc_caller *caller,
+			struct esc_scheduling *scheduling, struct esc_err *err) {
+	struct changing changing = { scheduling };
+	int rc = scheduling->id ? 0 : esc_schedule_new_id(scheduling->arena, &changing.new_id, err);
+	if (rc == 0)
+		rc = esc_transact(service, caller, &scheduling->name, "schedule", plan_change,
+				  &changing, err);
+	if (rc == 0 && !scheduling->id)
+		scheduling->id = changing.new_id;
+	return rc;
+}

@@ -1,0 +1,148 @@
+#include "core/service/rotation/schedule_note.h"
+
+#include <sys/random.h>
+
+#include "core/base/clock.h"
+#include "core/service/rotation/cron.h"
+#include "core/service/rotation/note_json.h"
+
+#define NOTE_NAME ESC_STR("schedule")
+#define FAR_AHEAD (ESC_SECOND * 24 * 3600)
+
+static int fail_damaged(const struct esc_note *note, struct esc_err *err) {
+	return esc_fail(err, -EIO, "the store's note %s is damaged", ESC_QUOTE(note->name));
+}
+
+struct esc_str esc_alarm_name(struct esc_arena *arena, const struct esc_id *id) {
+	char text[2 * sizeof(id->bytes) + 1];
+	esc_hex(id->bytes, sizeof(id->bytes), text);
+	return esc_arena_printf(arena, ESC_ALARM_PREFIX "%s", text);
+}
+
+int esc_alarm_read(const struct esc_note *note, struct esc_alarm *ret, struct esc_err *err) {
+	json_auto_t *json = esc_note_decode(note);
+	struct esc_str id = esc_str_from(note->name, strlen(ESC_ALARM_PREFIX));
+	const char *name, *cron = NULL;
+	json_int_t author, due, written;
+	*ret = (struct esc_alarm){ note->version };
+	if (json_unpack(json, "{ss sI sI sI s?s}", "env", &name, "author", &author, "due", &due,
+			"written", &written, "cron", &cron) < 0 ||
+	    esc_name_extend(&ret->name, esc_str_of(name), NULL) < 0 ||
+	    id.len != 2 * sizeof(ret->id.bytes))
+		return fail_damaged(note, err);
+	for (size_t i = 0; i < sizeof(ret->id.bytes); i++)
+		ret->id.bytes[i] = (unsigned char)(esc_hex_value(id.ptr[2 * i]) * 16 +
+						   esc_hex_value(id.ptr[2 * i + 1]));
+	ret->author = (uid_t)author;
+	ret->due = due;
+	int64_t now = esc_clock_wall();
+	return cron && written - now > FAR_AHEAD
+		       ? esc_cron_next(esc_str_of(cron), now, &ret->due, err)
+		       : 0;
+}
+
+static const char *keep(struct esc_arena *arena, const char *text) {
+	return text ? esc_arena_copy(arena, esc_str_of(text)).ptr : NULL;
+}
+
+static bool read_runs(const json_t *runs, struct esc_arena *arena, struct esc_schedule *ret) {
+	for (size_t i = 0; i < json_array_size(runs); i++) {
+		const char *id, *failure = NULL;
+		json_int_t time, revision;
+		if (json_unpack(json_array_get(runs, i), "{ss sI sI s?s}", "id", &id, "time", &time,
+				"revision", &revision, "failure", &failure) < 0)
+			return false;
+		ESC_APPEND(arena, ret->runs, ret->run_count,
+			   (struct esc_schedule_run){ keep(arena, id), time, (uint32_t)revision,
+						      keep(arena, failure) });
+	}
+	return true;
+}
+
+int esc_schedule_read(struct esc_source *source, const struct esc_record *record,
+		      struct esc_arena *arena, struct esc_schedule *ret, struct esc_note *ret_note,
+		      struct esc_err *err) {
+	*ret = (struct esc_schedule){ 0 };
+	int rc = source->ops->note(source, record, NOTE_NAME, arena, ret_note, err);
+	if (rc != 0 || !ret_note->version)
+		return rc;
+	json_auto_t *json = esc_note_decode(ret_note);
+	const char *id, *cron = NULL;
+	json_int_t once, set, author, next;
+	json_t *runs;
+	if (json_unpack(json, "{ss s?s sI sI sI sI so}", "id", &id, "cron", &cron, "once", &once,
+			"set", &set, "author", &author, "next", &next, "runs", &runs) < 0)
+		return fail_damaged(ret_note, err);
+	*ret = (struct esc_schedule){
+		keep(arena, id), { keep(arena, cron), once }, { set, (uid_t)author }, next
+	};
+	if (!read_runs(runs, arena, ret))
+		return fail_damaged(ret_note, err);
+	return arena->exhausted ? esc_fail_memory(err) : 0;
+}
+
+static json_t *runs_json(const struct esc_schedule *schedule) {
+	json_auto_t *runs = json_array();
+	size_t count = schedule->run_count;
+	for (size_t i = count - ESC_MIN(count, ESC_RUNS_KEPT); i < count; i++) {
+		const struct esc_schedule_run *run = &schedule->runs[i];
+		if (json_array_append_new(runs, json_pack("{ss sI sI ss*}", "id", run->id, "time",
+							  (json_int_t)run->time, "revision",
+							  (json_int_t)run->revision, "failure",
+							  run->failure)) < 0)
+			return NULL;
+	}
+	return json_incref(runs);
+}
+
+static int write_alarm(struct esc_transaction *transaction, const struct esc_record *record,
+		       const struct esc_schedule *schedule, struct esc_err *err) {
+	struct esc_note note;
+	int rc = esc_transaction_note(transaction, NULL,
+				      esc_alarm_name(transaction->arena, &record->id), &note, err);
+	if (rc != 0)
+		return rc;
+	note.is_announced = true;
+	if (!schedule->next) {
+		esc_transaction_remove_note(transaction, NULL, note);
+		return 0;
+	}
+	json_auto_t *json = json_pack(
+		"{ss sI sI sI ss*}", "env", record->name.text, "author",
+		(json_int_t)schedule->set.uid, "due", (json_int_t)schedule->next, "written",
+		(json_int_t)transaction->mark.time, "cron", schedule->timing.cron);
+	note.value = esc_note_encode(transaction->arena, json);
+	esc_transaction_put_note(transaction, NULL, note);
+	return 0;
+}
+
+int esc_schedule_write(struct esc_transaction *transaction, const struct esc_record *record,
+		       const struct esc_schedule *schedule, struct esc_note note,
+		       struct esc_err *err) {
+	if (schedule->id) {
+		json_auto_t *json = json_pack(
+			"{ss ss* sI sI sI sI so}", "id", schedule->id, "cron",
+			schedule->timing.cron, "once", (json_int_t)schedule->timing.once, "set",
+			(json_int_t)schedule->set.time, "author", (json_int_t)schedule->set.uid,
+			"next", (json_int_t)schedule->next, "runs", runs_json(schedule));
+		note.value = esc_note_encode(transaction->arena, json);
+		esc_transaction_put_note(transaction, record, note);
+	} else {
+		esc_transaction_remove_note(transaction, record, note);
+	}
+	return write_alarm(transaction, record, schedule, err);
+}
+
+int esc_schedule_new_id(struct esc_arena *arena, const char **ret, struct esc_err *err) {
+	unsigned char bytes[16];
+	char hex[2 * sizeof(bytes) + 1];
+	if (getentropy(bytes, sizeof(bytes)) < 0)
+		return esc_fail_errno(err, "cannot get random bytes");
+	bytes[6] = (bytes[6] & 0x0f) | 0x40; /* version 4 */
+	bytes[8] = (bytes[8] & 0x3f) | 0x80;
+	esc_hex(bytes, sizeof(bytes), hex);
+	*ret = esc_arena_printf(arena, "%.8s-%.4s-%.4s-%.4s-%s", hex, hex + 8, hex + 12, hex + 16,
+				hex + 20)
+		       .ptr;
+	return arena->exhausted ? esc_fail_memory(err) : 0;
+}

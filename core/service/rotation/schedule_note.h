@@ -1,0 +1,32 @@
+/* Schedules as they are stored. Each is a note of its environment. While it has a next time, the
+ * store has a note for it too, its alarm: those are all that a scheduler reads. */
+#pragma once
+
+#include "core/service/rotation/schedule.h"
+#include "core/service/transaction.h"
+
+#define ESC_ALARM_PREFIX "alarm/"
+
+struct esc_alarm {
+	uint64_t version; /* of the note, which changes with each run and each edit */
+	struct esc_name name;
+	struct esc_id id;
+	uid_t author;
+	int64_t due;
+};
+
+/* An alarm that was set by a clock far ahead of this one is due at its cron's next time from now.
+ */
+int esc_alarm_read(const struct esc_note *note, struct esc_alarm *ret, struct esc_err *err);
+struct esc_str esc_alarm_name(struct esc_arena *arena, const struct esc_id *id);
+
+int esc_schedule_read(struct esc_source *source, const struct esc_record *record,
+		      struct esc_arena *arena, struct esc_schedule *ret, struct esc_note *ret_note,
+		      struct esc_err *err);
+/* Stores it over the note that was read, with its alarm. One with no id is removed. */
+int esc_schedule_write(struct esc_transaction *transaction, const struct esc_record *record,
+		       const struct esc_schedule *schedule, struct esc_note note,
+		       struct esc_err *err);
+
+/* A UUID, for a schedule or a run. */
+int esc_schedule_new_id(struct esc_arena *arena, const char **ret, struct esc_err *err);

@@ -1,0 +1,160 @@
+#include "core/service/rotation/schedule_run.h"
+
+#include <grp.h>
+#include <limits.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include "core/base/utf8.h"
+#include "core/service/rotation/cron.h"
+#include "core/service/rotation/rotate.h"
+
+enum {
+	FAILURE_BYTES_MAX = 400
+};
+
+struct run {
+	struct esc_service *service;
+	const struct esc_alarm *alarm;
+	struct esc_err failure; /* empty if there is none */
+};
+
+/* The groups that the author had at the time count for nothing. */
+static struct esc_caller author_now(uid_t uid, struct esc_arena *arena) {
+	static const gid_t none[1];
+	struct esc_caller author = { uid, (gid_t)-1, getpid(), .groups = none };
+	struct passwd entry, *found = NULL;
+	char room[4096];
+	int count = NGROUPS_MAX;
+	gid_t *groups = ESC_NEW(arena, gid_t, NGROUPS_MAX);
+	if (groups && getpwuid_r(uid, &entry, room, sizeof(room), &found) == 0 && found &&
+	    getgrouplist(found->pw_name, found->pw_gid, groups, &count) >= 0) {
+		author.gid = found->pw_gid;
+		author.groups = groups;
+		author.group_count = (size_t)count;
+	}
+	return author;
+}
+
+/* -EALREADY if it has changed. */
+static int read_alarm(const struct run *run, struct esc_arena *arena, struct esc_note *ret,
+		      struct esc_err *err) {
+	struct esc_source *source = run->service->source;
+	int rc = source->ops->note(source, NULL, esc_alarm_name(arena, &run->alarm->id), arena, ret,
+				   err);
+	return rc == 0 && ret->version != run->alarm->version ? -EALREADY : rc;
+}
+
+/* Whatever its author may do by now. -ENOENT, with no message, if it is gone. */
+static int read_environment(const struct run *run, struct esc_arena *arena, struct esc_record *ret,
+			    struct esc_err *err) {
+	struct esc_source *source = run->service->source;
+	int rc = source->ops->record(source, &run->alarm->name, arena, ret, err);
+	return rc == 0 && !(ret->exists && esc_id_eq(&ret->id, &run->alarm->id)) ? -ENOENT : rc;
+}
+
+static int check_still_due(struct esc_rotating *rotating, struct esc_err *err) {
+	int rc = read_alarm(rotating->context, rotating->arena, &(struct esc_note){ 0 }, err);
+	return rc != 0 ? rc
+		       : read_environment(rotating->context, rotating->arena,
+					  &(struct esc_record){ 0 }, err);
+}
+
+static const char *shortened(struct esc_arena *arena, const char *failure) {
+	struct esc_str text = { failure, strnlen(failure, FAILURE_BYTES_MAX) };
+	while (esc_utf8_plain_length(text) == SIZE_MAX)
+		text.len--;
+	return esc_arena_copy(arena, text).ptr;
+}
+
+/* The next time is counted from now, so any number of missed ones make one run. */
+static int add_to_history(const struct run *run, struct esc_transaction *transaction,
+			  const struct esc_record *record, uint32_t revision, struct esc_err *err) {
+	struct esc_arena *arena = transaction->arena;
+	int64_t now = transaction->mark.time;
+	struct esc_schedule_run done = { NULL, now, revision,
+					 run->failure.msg[0] ? shortened(arena, run->failure.msg)
+							     : NULL };
+	struct esc_schedule schedule;
+	struct esc_note note;
+	int rc = esc_schedule_read(run->service->source, record, arena, &schedule, &note, err);
+	if (rc != 0 || !schedule.id)
+		return rc;
+	rc = read_alarm(run, arena, &(struct esc_note){ 0 }, err);
+	if (rc == -EALREADY) /* edited while it ran */
+		rc = 0;
+	else if (rc == 0 && schedule.timing.cron)
+		rc = esc_cron_next(esc_str_of(schedule.timing.cron), ESC_MAX(now, run->alarm->due),
+				   &schedule.next, err);
+	else
+		schedule.next = 0;
+	if (rc == 0)
+		rc = esc_schedule_new_id(arena, &done.id, err);
+	ESC_APPEND(arena, schedule.runs, schedule.run_count, done);
+	return rc != 0 ? rc : esc_schedule_write(transaction, record, &schedule, note, err);
+}
+
+static int finish(struct esc_rotating *rotating, struct esc_transaction *transaction,
+		  struct esc_err *err) {
+	struct run *run = rotating->context;
+	esc_err_clear(&run->failure);
+	for (size_t i = 0; i < rotating->count && !run->failure.msg[0]; i++)
+		if (rotating->items[i].failure)
+			esc_err_prefix(&run->failure, "%s: %s", ESC_QUOTE(rotating->items[i].path),
+				       rotating->items[i].failure);
+	return add_to_history(run, transaction, transaction->record, rotating->revision, err);
+}
+
+/* For a run that did not get as far as its rotators. */
+static int plan_failure(struct esc_transaction *transaction, void *context, struct esc_err *err) {
+	struct run *run = context;
+	struct esc_record *record = ESC_NEW(transaction->arena, struct esc_record, 1);
+	if (!record)
+		return esc_fail_memory(err);
+	struct esc_note alarm;
+	int rc = read_environment(run, transaction->arena, record, err);
+	bool is_gone = rc == -ENOENT;
+	if (rc == 0 || is_gone)
+		rc = read_alarm(run, transaction->arena, &alarm, err);
+	if (rc != 0)
+		return rc;
+	if (is_gone) {
+		esc_err_clear(&run->failure);
+		alarm.is_announced = true;
+		esc_transaction_remove_note(transaction, NULL, alarm);
+		return 0;
+	}
+	rc = add_to_history(run, transaction, record, 0, err);
+	/* Another scheduler may have failed alike, and recorded it between those two reads. */
+	return rc != 0 ? rc : read_alarm(run, transaction->arena, &alarm, err);
+}
+
+int esc_schedule_run(struct esc_service *service, const struct esc_alarm *alarm,
+		     const atomic_bool *abandoned, struct esc_err *err) {
+	ESC_ARENA(arena);
+	ESC_BUF(diagnostics);
+	const struct esc_caller author = author_now(alarm->author, &arena);
+	struct run run = { service, alarm };
+	struct esc_rotating rotating = { alarm->name,
+					 .arena = &arena,
+					 .diagnostics = &diagnostics,
+					 .abandoned = abandoned,
+					 .may_start = check_still_due,
+					 .finish = finish,
+					 .context = &run };
+	struct esc_err cause = { 0 };
+	int rc = esc_env_rotate(service, &author, &rotating, &cause);
+	if (rc == -EALREADY || (rc < 0 && *abandoned))
+		return 0;
+	if (rc < 0) {
+		run.failure = cause;
+		rc = esc_transact(service, &author, &(struct esc_name){ 0 }, "rotate", plan_failure,
+				  &run, err);
+	}
+	if (rc == 0 && run.failure.msg[0]) {
+		esc_err_prefix(&run.failure, "the scheduled rotation of %s failed",
+			       alarm->name.text);
+		esc_service_report(service, &run.failure);
+	}
+	return rc == -EALREADY ? 0 : rc;
+}

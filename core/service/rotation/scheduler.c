@@ -1,0 +1,205 @@
+#include "core/service/rotation/scheduler.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include "core/base/file.h"
+#include "core/service/rotation/schedule_run.h"
+
+#define RETRY_TIME (10 * ESC_SECOND)
+#define STOP_TIME (250 * ESC_MILLISECOND)
+
+struct entry {
+	struct esc_alarm alarm;
+	char name[]; /* of its note */
+};
+
+struct esc_scheduler {
+	/* Its own, so that it shares no lease with readers and can outlast their audit backlog. */
+	struct esc_service *service;
+	pthread_t thread;
+	bool has_thread;
+	atomic_bool stopping;
+	int stop, news, timer;
+
+	struct esc_map entries; /* by name */
+	uint64_t position;      /* in the news */
+	bool is_loaded;
+};
+
+static void forget_all(struct esc_scheduler *scheduler) {
+	size_t cursor = 0;
+	for (struct entry *entry; (entry = esc_map_next(&scheduler->entries, &cursor));)
+		free(entry);
+	esc_map_done(&scheduler->entries);
+}
+
+/* One that is damaged is reported, and holds up no other. */
+static int take_in(struct esc_scheduler *scheduler, const struct esc_note *note,
+		   struct esc_err *err) {
+	struct entry *entry = esc_map_get(&scheduler->entries, note->name);
+	esc_map_remove(&scheduler->entries, note->name);
+	free(entry);
+	struct esc_alarm alarm;
+	struct esc_err damage = { 0 };
+	if (!note->version)
+		return 0;
+	if (esc_alarm_read(note, &alarm, &damage) < 0) {
+		esc_service_report(scheduler->service, &damage);
+		return 0;
+	}
+	entry = malloc(sizeof(*entry) + note->name.len);
+	if (!entry)
+		return esc_fail_memory(err);
+	entry->alarm = alarm;
+	memcpy(entry->name, note->name.ptr, note->name.len);
+	if (esc_map_put(&scheduler->entries, (struct esc_str){ entry->name, note->name.len },
+			entry) == 0)
+		return 0;
+	free(entry);
+	return esc_fail_memory(err);
+}
+
+static int catch_up(struct esc_scheduler *scheduler, struct esc_err *err) {
+	struct esc_source *source = scheduler->service->source;
+	ESC_ARENA(arena);
+	struct esc_news news;
+	struct esc_notes changed = { 0 };
+	int rc = source->ops->news(source, scheduler->position, &arena, &news, err);
+	if (rc != 0)
+		return rc;
+	if (news.everything || !scheduler->is_loaded) {
+		forget_all(scheduler);
+		news.notes.count = 0;
+		rc = source->ops->notes(source, NULL, ESC_STR(ESC_ALARM_PREFIX), &arena, &changed,
+					err);
+	}
+	for (size_t i = 0; rc == 0 && i < changed.count; i++)
+		rc = take_in(scheduler, &changed.items[i], err);
+	for (size_t i = 0; rc == 0 && i < news.notes.count; i++) {
+		struct esc_note note;
+		if (!esc_str_starts(news.notes.items[i], ESC_ALARM_PREFIX))
+			continue;
+		rc = source->ops->note(source, NULL, news.notes.items[i], &arena, &note, err);
+		if (rc == 0)
+			rc = take_in(scheduler, &note, err);
+	}
+	scheduler->position = news.position;
+	scheduler->is_loaded = rc == 0;
+	return rc;
+}
+
+static struct esc_alarm *earliest(const struct esc_scheduler *scheduler) {
+	struct esc_alarm *found = NULL;
+	size_t cursor = 0;
+	for (struct entry *entry; (entry = esc_map_next(&scheduler->entries, &cursor));)
+		if (!found || entry->alarm.due < found->due)
+			found = &entry->alarm;
+	return found;
+}
+
+/* The timer follows the wall clock, and also goes off when that is set. A time of 0 is never. */
+static void sleep_until(struct esc_scheduler *scheduler, int64_t time) {
+	struct pollfd fds[] = { { scheduler->timer, POLLIN },
+				{ scheduler->news, POLLIN },
+				{ scheduler->stop, POLLIN } };
+	char room[4096];
+	if (timerfd_settime(scheduler->timer, TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET,
+			    &(struct itimerspec){ .it_value = esc_timespec(time) }, NULL) < 0 &&
+	    errno == ECANCELED) {
+		scheduler->is_loaded = false;
+		return;
+	}
+	(void)poll(fds, ESC_COUNT(fds), -1);
+	if (read(scheduler->timer, room, sizeof(room)) < 0 && errno == ECANCELED)
+		scheduler->is_loaded = false;
+	while (read(scheduler->news, room, sizeof(room)) > 0)
+		continue;
+}
+
+static void *work(void *context) {
+	struct esc_scheduler *scheduler = context;
+	for (bool failing = false; !scheduler->stopping;) {
+		struct esc_err err = { 0 };
+		int rc = catch_up(scheduler, &err);
+		struct esc_alarm *alarm = rc == 0 ? earliest(scheduler) : NULL;
+		int64_t wake = rc < 0 ? esc_clock_wall() + RETRY_TIME : alarm ? alarm->due : 0;
+		bool is_due = alarm && alarm->due <= esc_clock_wall();
+		if (is_due) {
+			rc = esc_schedule_run(scheduler->service, alarm, &scheduler->stopping,
+					      &err);
+			/* The news replaces it, unless the store failed. */
+			alarm->due = esc_clock_wall() + RETRY_TIME;
+		}
+		if (rc < 0 && !failing) {
+			esc_err_prefix(&err, "cannot run the schedules");
+			esc_service_report(scheduler->service, &err);
+		}
+		failing = rc < 0;
+		if (!is_due)
+			sleep_until(scheduler, wake);
+	}
+	return NULL;
+}
+
+static int start_thread(struct esc_scheduler *scheduler, struct esc_err *err) {
+	sigset_t all, before;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	int error = pthread_create(&scheduler->thread, NULL, work, scheduler);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	scheduler->has_thread = !error;
+	return error ? esc_fail(err, -error, "cannot start a thread: %s", strerror(error)) : 0;
+}
+
+int esc_scheduler_start(struct esc_service *service, struct esc_scheduler **ret,
+			struct esc_err *err) {
+	struct esc_scheduler *scheduler = malloc(sizeof(*scheduler));
+	if (!scheduler)
+		return esc_fail_memory(err);
+	*scheduler = (struct esc_scheduler){
+		.stop = eventfd(0, EFD_CLOEXEC),
+		.timer = timerfd_create(CLOCK_REALTIME, TFD_CLOEXEC | TFD_NONBLOCK),
+	};
+	int rc = scheduler->stop < 0 || scheduler->timer < 0
+			 ? esc_fail_errno(err, "cannot make a descriptor")
+			 : esc_service_watch(service, err);
+	scheduler->news = rc;
+	const struct esc_service_options options = { service->source, service->providers,
+						     service->report, .issuer = service->issuer };
+	if (rc >= 0)
+		rc = esc_service_new(&options, &scheduler->service, err);
+	if (rc == 0)
+		rc = start_thread(scheduler, err);
+	if (rc < 0)
+		esc_scheduler_stop(&scheduler);
+	*ret = scheduler;
+	return rc;
+}
+
+void esc_scheduler_stop(struct esc_scheduler **scheduler) {
+	struct esc_scheduler *it = *scheduler;
+	if (!it)
+		return;
+	if (it->has_thread) {
+		it->stopping = true;
+		(void)eventfd_write(it->stop, 1);
+		/* What still holds it after that is a provider, which it is only waiting for. */
+		struct timespec until = esc_timespec(esc_clock_wall() + STOP_TIME);
+		if (pthread_timedjoin_np(it->thread, NULL, &until) != 0) {
+			esc_service_abandon_calls(it->service);
+			pthread_join(it->thread, NULL);
+		}
+	}
+	esc_service_free(it->service);
+	forget_all(it);
+	esc_fd_close(&it->stop);
+	esc_fd_close(&it->news);
+	esc_fd_close(&it->timer);
+	free(it);
+	*scheduler = NULL;
+}

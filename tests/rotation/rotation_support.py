@@ -1,0 +1,93 @@
+"""Rotators for the tests, and ways to stop a rotation at a chosen step."""
+
+import json
+import os
+import time
+
+from escfs_harness import ENV, eventually, need_root, tool
+
+
+def rotator(name, state=None, /, **inputs):
+    return {f"fn::rotate::{name}": {"inputs": inputs, **({"state": state} if state else {})}}
+
+
+def rotate(escfs, *arguments, name=ENV, **options):
+    return escfs("env", "rotate", name, *arguments, **options).stdout
+
+
+def stored(escfs, name=ENV):
+    return escfs("env", "get", name, "--definition").stdout
+
+
+def revision(escfs, name=ENV):
+    return int(escfs("env", "version", name).stdout.split()[1])
+
+
+def kill(escfs, process):
+    process.kill()
+    escfs.finish(process, status=-9)
+
+
+def schedule(escfs, *timing, name=ENV, **options):
+    return escfs("env", "schedule", "new", name, *timing, **options).stdout.split()[2]
+
+
+def soon():
+    return "--once", time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + 2.5))
+
+
+def runs(escfs, identifier, name=ENV, **options):
+    done = escfs("env", "schedule", "history", name, identifier, "--output", "json", **options)
+    return json.loads(done.stdout)["events"]
+
+
+COUNTER = """#!/usr/bin/python3 -IS
+import json, os, sys, time
+request = json.load(sys.stdin)
+name, folder = request["inputs"]["name"], request["inputs"]["folder"]
+old = (request["state"] or {}).get("current", 0)
+parent = os.getppid()
+with open(f"{folder}/{name}.calls", "a") as calls:
+    print(old, file=calls)
+while os.path.exists(f"{folder}/{name}.hold") and os.getppid() == parent:
+    time.sleep(0.005)
+if os.path.exists(f"{folder}/{name}.fail"):
+    sys.exit("told to fail")
+print(json.dumps({"value": {"current": old + 1}}))
+"""
+
+
+class Counter:
+    """A plug-in rotator whose state counts its rotations, and which can be held in mid-call."""
+
+    def __init__(self, escfs, name):
+        self.name, self.folder = name, escfs.directory
+        path = escfs.write("config/providers/counter", COUNTER)
+        for each in (path, path.parent, escfs.config):
+            os.chmod(each, 0o755)
+
+    def __call__(self, **inputs):
+        return rotator("counter", name=self.name, folder=str(self.folder), **inputs)
+
+    def file(self, suffix):
+        return self.folder / f"{self.name}.{suffix}"
+
+    def calls(self):
+        """The state that each was given."""
+        path = self.file("calls")
+        return [int(line) for line in path.read_text().split()] if path.exists() else []
+
+    def hold(self):
+        self.file("hold").touch()
+
+    def wait_for_call(self, count=1):
+        eventually(lambda: len(self.calls()) >= count)
+
+    def release(self):
+        self.file("hold").unlink()
+
+
+def share_store(escfs, uid):
+    """Lets that user run the command; the environments' policies still hold."""
+    need_root()
+    tool("chown", "-R", str(uid), escfs.store, escfs.config)
