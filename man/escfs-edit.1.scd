@@ -125,6 +125,11 @@ Reads a secret as *set --secret* does, and prints it encrypted, as a value to
 paste after a key. Only this environment can decrypt it, so create that first,
 with *env init*. Nothing is saved.
 
+## Rotators
+
+A rotator keeps its stored state through *edit*, *set* and *rm*, whatever the new
+text says, unless *--replace-state* is given. See *escfs-rotation*(7).
+
 # EXAMPLES
 
 ```
@@ -139,4 +144,4 @@ echo "  token: $(escfs env encrypt myorg/app/prod)" >> prod.yaml
 
 # SEE ALSO
 
-*escfs*(1), *escfs-language*(5), *escfs-security*(7)
+*escfs*(1), *escfs-language*(5), *escfs-rotation*(7), *escfs-security*(7)

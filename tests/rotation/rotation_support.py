@@ -1,8 +1,12 @@
 """Rotators for the tests, and ways to stop a rotation at a chosen step."""
 
+import glob
 import json
 import os
+import re
 import time
+
+import pytest
 
 from escfs_harness import ENV, eventually, need_root, tool
 
@@ -20,7 +24,7 @@ def stored(escfs, name=ENV):
 
 
 def revision(escfs, name=ENV):
-    return int(escfs("env", "version", name).stdout.split()[1])
+    return int(re.search(r"Revision (\d+)", escfs("env", "version", name + "@latest").stdout)[1])
 
 
 def kill(escfs, process):
@@ -45,7 +49,7 @@ COUNTER = """#!/usr/bin/python3 -IS
 import json, os, sys, time
 request = json.load(sys.stdin)
 name, folder = request["inputs"]["name"], request["inputs"]["folder"]
-old = (request["state"] or {}).get("current", 0)
+old = (request.get("state") or {}).get("current", 0)
 parent = os.getppid()
 with open(f"{folder}/{name}.calls", "a") as calls:
     print(old, file=calls)
@@ -91,3 +95,12 @@ def share_store(escfs, uid):
     """Lets that user run the command; the environments' policies still hold."""
     need_root()
     tool("chown", "-R", str(uid), escfs.store, escfs.config)
+
+
+def faked_clock(setting):
+    """Keywords for a command whose clocks are wrong, as libfaketime spells that."""
+    libraries = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
+    if not libraries:
+        pytest.skip("needs libfaketime")
+    variables = {"LD_PRELOAD": libraries[0], "FAKETIME": setting, "TZ": "UTC"}
+    return {"env": {**variables, "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"}}

@@ -64,7 +64,7 @@ def postgres(second="b", **database):
         (rotator("password", minLower=9, minUpper=8), "add up to more"),
         (rotator("password", special=False, minSpecial=1), "turned off"),
         (rotator("password", lower=False, upper=False, numeric=False, special=False), "one of"),
-        (rotator("passphrase", separator="--"), "1"),
+        (rotator("passphrase", separator="--"), "one character"),
         (postgres("a"), "must differ"),
         (postgres("admin"), "managing user cannot"),
         (postgres("é" * 32), "63 bytes"),

@@ -1,9 +1,18 @@
 """escfs env rotate."""
 
-import json
+import signal
 
 import pytest
-from rotation_support import Counter, kill, revision, rotate, rotator, share_store, stored
+from rotation_support import (
+    Counter,
+    faked_clock,
+    kill,
+    revision,
+    rotate,
+    rotator,
+    share_store,
+    stored,
+)
 
 from escfs_harness import ALICE, BASE, ENV, define, secret, unmerged, user
 
@@ -155,6 +164,21 @@ def test_the_next_rotation_finishes_one_that_was_killed(escfs, replaced):
     assert "ciphertext" in stored(escfs).split('"b"')[0]
 
 
+def test_a_stalled_rotation_is_taken_over_and_saves_nothing(escfs):
+    stalling, other = Counter(escfs, "a"), Counter(escfs, "b")
+    escfs.init(ENV, define(a=stalling(), b=other()))
+    process = held_rotation(escfs, stalling)
+    escfs.cleanup.callback(process.kill)
+    process.send_signal(signal.SIGSTOP)
+    stalling.release()
+    rotate(escfs, "b", **faked_clock("+0 x100"))
+    process.send_signal(signal.SIGCONT)
+    assert "another has taken its place" in escfs.finish(process, status=1).stderr
+    assert escfs.values(ENV) == {"a": {}, "b": {"current": 1}}
+    rotate(escfs, "a")
+    assert (stalling.calls(), other.calls(), escfs.values(ENV)["a"]) == ([0], [0], {"current": 1})
+
+
 def test_readers_do_not_resolve_rotate_only_inputs(escfs, serve):
     server = serve({})
     login = {"fn::open::vault-login": {"address": server.url, "token": {"token": secret("t")}}}
@@ -185,4 +209,4 @@ def test_needs_write_and_open_on_imports_and_leaves_grants_alone(escfs):
     assert escfs("env", "access", "grants", BASE, "--output", "json").stdout == grants
     assert len(escfs.values(ENV)["db"]["current"]) == 20
     referrers = escfs("env", "referrer", "list", BASE, "--output", "json").stdout
-    assert "prod" in json.dumps(json.loads(referrers))
+    assert "prod" in referrers

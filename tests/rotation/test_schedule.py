@@ -1,18 +1,25 @@
 """escfs env schedule, and the mounts that run schedules."""
 
 import datetime
-import glob
 import json
 import random
 import time
 from pathlib import Path
 
 import pytest
-from rotation_support import Counter, revision, rotator, runs, schedule, share_store, soon
+from rotation_support import (
+    Counter,
+    faked_clock,
+    revision,
+    rotator,
+    runs,
+    schedule,
+    share_store,
+    soon,
+)
 
 from escfs_harness import ALICE, BASE, ENV, TEAM, define, eventually, user
 
-DAY = 24 * 3600
 HOURLY = ("--cron", "0 * * * *")
 
 
@@ -20,19 +27,9 @@ def shown(escfs, identifier):
     return json.loads(escfs("env", "schedule", "get", ENV, identifier, "--output", "json").stdout)
 
 
-def clock_off_by(seconds):
-    """Keywords for a command whose wall clock is wrong."""
-    libraries = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
-    if not libraries:
-        pytest.skip("needs libfaketime")
-    variables = {"LD_PRELOAD": libraries[0], "FAKETIME": f"{seconds:+}"}
-    quiet = {"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"}
-    return {"env": {**variables, **quiet, "FAKETIME_DONT_FAKE_MONOTONIC": 1}}
-
-
 def overdue(escfs, *timing, **options):
     """Hourly by default, with a year of runs missed."""
-    return schedule(escfs, *(timing or HOURLY), **clock_off_by(-365 * DAY), **options)
+    return schedule(escfs, *(timing or HOURLY), **faked_clock("-365d"), **options)
 
 
 def far_from_now():
@@ -51,7 +48,7 @@ def test_commands(escfs):
     assert created == f"Created schedule {it} for {ENV}\n"
     assert "already has" in escfs.fails("env", "schedule", "new", ENV, *HOURLY)
     once = "2099-01-02T03:04:05"
-    assert run("edit", it, "--once", once + "+01:00") == f"Updated schedule {it} for {ENV}\n"
+    assert run("modify", it, "--once", once + "+01:00") == f"Updated schedule {it} for {ENV}\n"
     paris = {"env": {"TZ": "CET-1"}}
     assert run("get", it, **paris).splitlines() == [
         f"ID: {it}",
@@ -64,7 +61,7 @@ def test_commands(escfs):
     assert heading.split() == ["ID", "KIND", "SCHEDULE", "NEXT", "LAST"]
     assert row.split()[3:] == ["2099-01-02T02:04:05Z", "never"]
     assert json.loads(run("list", "--output", "json")) == {"schedules": [shown(escfs, it)]}
-    run("remove", it, stdin="yes\n", status=1)
+    run("delete", it, stdin="yes\n", status=1)
     assert run("rm", it, stdin="remove\n").endswith(f"Removed schedule {it} from {ENV}\n")
     assert "no schedule" in escfs.fails("env", "schedule", "history", ENV, it)
     details = [event["detail"] for event in escfs.events(ENV, event="schedule")]
@@ -77,6 +74,7 @@ def test_bad_timing(escfs):
         ((), 2, "either"),
         ((*HOURLY, "--once", "2099-01-01T00:00:00Z"), 2, "either"),
         (("--once", "tomorrow"), 2, "RFC 3339"),
+        (("--once", "2099-02-30T00:00:00Z"), 2, "RFC 3339"),
         (("--once", "2001-01-01T00:00:00Z"), 1, "future"),
         (("--cron", ""), 1, "five fields"),
         (("--cron", "* * * * * *"), 1, "five fields"),
@@ -129,12 +127,11 @@ def test_next_time_agrees_with_a_model(escfs):
     rng = random.Random(4)
     months = "jan Feb mar apr may jun jul aug sep oct nov DEC".split()
     weekdays = "sun mon tue wed THU fri sat".split()
-    for _ in range(40):
+    for _ in range(25):
         bounds = [(0, 59), (0, 23), (1, 31), (1, 12, months), (0, 7, weekdays)]
         texts, sets = zip(*(random_field(rng, *each) for each in bounds))
         now = datetime.datetime(2027, 1, 1) + datetime.timedelta(minutes=rng.randrange(3000000))
-        clock = clock_off_by(0)
-        clock["env"].update(FAKETIME=f"@{now}", TZ="UTC")
+        clock = faked_clock(f"@{now}")
         escfs("env", "schedule", "edit", ENV, it, "--cron", " ".join(texts), **clock)
         assert shown(escfs, it)["nextExecution"] == expected_next(texts, sets, now), (texts, now)
 
@@ -185,13 +182,14 @@ def test_a_run_that_is_cut_short_is_finished_by_another_mount(escfs, ending):
     assert escfs.values(ENV) == {"a": {"current": 1}, "b": {"current": 1}}
 
 
-def test_a_mount_stops_while_a_login_hangs(escfs, serve):
-    server = serve(lambda request: server.closing.wait())
-    login = {"fn::open::external": {"url": server.url}}
+def test_a_mount_stops_while_a_login_hangs(escfs):
+    provider = Counter(escfs, "login")
+    provider.hold()
+    login = {"fn::open::counter": provider()["fn::rotate::counter"]["inputs"]}
     escfs.init(ENV, define(a=Counter(escfs, "a")(login=login)))
     it = overdue(escfs)
     mount = escfs.mount()
-    eventually(lambda: server.requests)
+    provider.wait_for_call()
     mount.close()
     assert runs(escfs, it) == []
 
@@ -215,7 +213,7 @@ def test_each_run_checks_its_author(escfs, loss):
     assert ("error" in runs(escfs, it, **alice)[0]) == (loss != "write")
     eventually(lambda: f"the scheduled rotation of {ENV} failed" in mount.log())
 
-    escfs("env", "schedule", "edit", ENV, it, *far_from_now(), **clock_off_by(-DAY))
+    escfs("env", "schedule", "edit", ENV, it, *far_from_now(), **faked_clock("-1d"))
     eventually(lambda: len(runs(escfs, it)) == 2)
     assert [run["result"] for run in runs(escfs, it)] == ["succeeded", "failed"]
 

@@ -52,7 +52,9 @@ SAVES = {
     "editor": lambda escfs, *flags: escfs(
         "env", "edit", ENV, "--editor", f"cp {escfs.write('new.yaml', SEEDED)}", *flags
     ),
-    "set": lambda escfs, *flags: escfs("env", "set", ENV, STATE, "{current: seed}", *flags),
+    "set": lambda escfs, *flags: escfs(
+        "env", "set", ENV, STATE, "{current: seed}", "--plaintext", *flags
+    ),
     "rollback": lambda escfs, *flags: escfs("env", "version", "rollback", ENV + "@2", *flags),
 }
 
@@ -98,7 +100,7 @@ def test_another_rotator_does_not_inherit(escfs):
 
 def test_secrets_shown_to_an_editor_are_no_change_of_state(escfs):
     state = rotated(escfs)
-    editor = "sed -i s/inputs:.{}/inputs:\\ {length:\\ 20}/"
+    editor = "sed -i s/{}/{lower:\\x20true}/"
     done = escfs("env", "edit", ENV, "--show-secrets", "--editor", editor)
     assert (done.stdout, done.stderr) == ("Environment updated.\n", "")
     assert escfs.values(ENV)["db"] == state

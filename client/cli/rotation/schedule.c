@@ -4,6 +4,7 @@
 #include "client/cli/edit/confirm.h"
 #include "client/cli/io.h"
 #include "client/cli/manage/mark.h"
+#include "client/cli/manage/moment.h"
 #include "client/cli/reference.h"
 #include "client/cli/rotation/commands.h"
 #include "client/providers/fields.h"
@@ -19,7 +20,9 @@ static int read_timing(const struct esc_cli *cli, struct esc_timing *ret, struct
 	*ret = (struct esc_timing){ esc_cli_value(cli, &cron_flag, NULL) };
 	if (!ret->cron == !once)
 		return esc_fail(err, ESC_USAGE, "give either --cron or --once");
-	if (once && !esc_time_parse(esc_str_of(once), &ret->once))
+	/* The first insists on a zone, and the second on a day that exists. */
+	if (once && !(esc_time_parse(esc_str_of(once), &ret->once) &&
+		      esc_moment_parse(once, true, &ret->once)))
 		return esc_fail(err, ESC_USAGE,
 				"--once needs a time in RFC 3339, such as 2031-01-02T03:00:00Z");
 	return 0;
@@ -273,6 +276,29 @@ const struct esc_command esc_command_env_schedule_remove = {
 	"env schedule rm",
 	"REF ID",
 	"Remove a schedule",
+	2,
+	2,
+	remove_schedule,
+	{ &esc_flag_yes, &esc_flag_env },
+};
+
+/* esc has three names for each of these two. */
+const struct esc_command esc_command_env_schedule_modify = {
+	"env schedule modify",
+	NULL,
+	"REF ID",
+	"The same as edit",
+	2,
+	2,
+	set,
+	{ &cron_flag, &once_flag, &esc_flag_env },
+};
+
+const struct esc_command esc_command_env_schedule_delete = {
+	"env schedule delete",
+	NULL,
+	"REF ID",
+	"The same as remove",
 	2,
 	2,
 	remove_schedule,

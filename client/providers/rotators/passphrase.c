@@ -3,6 +3,7 @@
 #include "client/providers/rotators/generate.h"
 #include "client/providers/rotators/words.h"
 #include "client/providers/table.h"
+#include "core/base/utf8.h"
 
 enum {
 	USUAL_LENGTH = 5
@@ -14,6 +15,13 @@ static struct esc_str word_at(size_t index) {
 		esc_str_cut(rest, ' ', &word, &rest);
 	while (index--);
 	return word;
+}
+
+static const char *objection(const struct esc_value *inputs) {
+	struct esc_str separator = esc_field_text(inputs, "separator");
+	return separator.ptr && esc_utf8_plain_length(separator) != 1
+		       ? "the separator must be one character"
+		       : NULL;
 }
 
 static int rotate(struct esc_invocation *call, struct esc_err *err) {
@@ -36,11 +44,11 @@ static int rotate(struct esc_invocation *call, struct esc_err *err) {
 
 const struct esc_provider esc_passphrase_rotator = {
 	"passphrase",
-	SCHEMA_OBJECT(
-		SCHEMA_NO_NAMES, SCHEMA_FIELD("length", SCHEMA_RANGE(3, 15)),
-		SCHEMA_FIELD("separator", "{\"type\":\"string\",\"minLength\":1,\"maxLength\":1}"),
-		SCHEMA_FIELD("capitalize", SCHEMA_BOOL)),
+	SCHEMA_OBJECT(SCHEMA_NO_NAMES, SCHEMA_FIELD("length", SCHEMA_RANGE(3, 15)),
+		      SCHEMA_FIELD("separator", SCHEMA_STRING),
+		      SCHEMA_FIELD("capitalize", SCHEMA_BOOL)),
 	SCHEMA_TWO(SCHEMA_STRING),
 	SCHEMA_TWO(SCHEMA_STRING),
 	.rotate = rotate,
+	.objection = objection,
 };

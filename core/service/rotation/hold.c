@@ -13,9 +13,8 @@
 #include "core/service/rotation/note_json.h"
 
 #define NOTE_NAME ESC_STR("rotation/hold")
+/* It is measured by whoever waits, so no two clocks need agree. */
 #define SILENCE ((ESC_CALL_SECONDS_MAX + 15) * ESC_SECOND)
-/* By the holder's clock, which may differ from ours, a note is only trusted to be very old. */
-#define AGE_BEYOND_DOUBT (3600 * ESC_SECOND)
 
 enum {
 	POLL_MILLISECONDS = 25
@@ -44,9 +43,8 @@ static bool has_ended(pid_t pid) {
 
 static void put(const struct esc_hold *hold, struct esc_transaction *transaction,
 		struct esc_note note) {
-	json_auto_t *json = json_pack("{ss ss si sI}", "token", hold->token, "space",
-				      pid_space(transaction->arena).ptr, "pid", getpid(), "time",
-				      (json_int_t)transaction->mark.time);
+	json_auto_t *json = json_pack("{ss ss si}", "token", hold->token, "space",
+				      pid_space(transaction->arena).ptr, "pid", getpid());
 	note.value = esc_note_encode(transaction->arena, json);
 	esc_transaction_put_note(transaction, transaction->record, note);
 }
@@ -64,10 +62,8 @@ static bool is_stale(struct taking *taking, struct esc_transaction *transaction,
 	json_auto_t *json = esc_note_decode(note);
 	const char *space;
 	int pid;
-	json_int_t time;
-	if (json_unpack(json, "{ss si sI}", "space", &space, "pid", &pid, "time", &time) == 0 &&
-	    (transaction->mark.time - time > AGE_BEYOND_DOUBT ||
-	     (space[0] && esc_str_is(pid_space(transaction->arena), space) && has_ended(pid))))
+	if (json_unpack(json, "{ss si}", "space", &space, "pid", &pid) == 0 && space[0] &&
+	    esc_str_is(pid_space(transaction->arena), space) && has_ended(pid))
 		return true;
 	return esc_clock_steady() - taking->seen > SILENCE;
 }
