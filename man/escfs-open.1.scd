@@ -6,7 +6,7 @@ escfs-open - read, run with, compare and apply environments
 
 # SYNOPSIS
 
-*escfs open* _REF_ [_PATH_] [*-f* _format_]++
+*escfs open* _REF_ [_PATH_] [*-f* _format_] [*--name* _NAME_]++
 *escfs run* [*-i*] _REF_ *--* _COMMAND_ [_ARG_...]++
 *escfs eval* _FILE_ [*--dir* _DIR_] [*--check*] [*-f* _format_]++
 *escfs apply* _DIR_ _ORG_ [*--dry-run*] [*--tag* _NAME_]++
@@ -32,27 +32,74 @@ The formats of *-f* (*--format*):
 :  as _fn::toString_, with a final newline
 |  *detailed*
 :  JSON with each value's secret flag and the place that defines it
-|  *dotenv*
-:  KEY="value" lines, for dotenv parsers and not for a shell
+|  *flat-json*
+:  one object of strings, for Terraform's _external_ data source
+|  *k8s-secret*
+:  the manifest of a Kubernetes Secret; *open* only
 |  *shell*
-:  export KEY="value", for *eval* in a POSIX shell
+:  export KEY="value", for *eval* or *.* in a POSIX shell
+|  *dotenv*
+:  KEY="value", for python-dotenv and Node's dotenv; never for a shell
+|  *docker*
+:  KEY=value, for *docker --env-file*
+|  *systemd*
+:  KEY="value", for _EnvironmentFile=_
 
-*dotenv* and *shell* take no path. They hold the members of
-_environmentVariables_ and then of _files_, except arrays and objects. Each of
-_files_ is written to a private directory (see FILES), and its variable holds
-the path. That directory stays until you remove it or the machine restarts.
+## Variables
 
-*dotenv* escapes the quote, the backslash and \\a \\b \\f \\n \\r \\t \\v. Some
-parsers expand a *$* in a value. *shell* gives every byte back unchanged, and
-executes nothing.
+The last four take no path. They hold the members of _environmentVariables_ and
+then of _files_, except arrays and objects. Each of _files_ is written to a
+private directory (see FILES), and its variable holds the path. That directory
+stays until you remove it or the machine restarts.
 
-What a format cannot carry is an error that names the key:
+A mount has the same text in _.esc/env.sh_, _env.dotenv_, _env.docker_ and
+_env.systemd_. There a variable of _files_ holds the value's path in the mount,
+under the same tag, or _/dev/null_ for a null.
 
-- a NUL byte;
-- in *dotenv*, a value that is not UTF-8, or a name with anything but letters,
-  digits, \_, . and -;
-- in *shell*, a name that is no identifier, or whose value a shell evaluates:
-  prompts such as PS1, and counters such as OPTIND unless set to a number.
+A format gives its readers each value unchanged and executes nothing, or fails
+and names the key. In a mount the open fails with EIO, and the key is in
+_.esc/errors_. A value that is refused can go under _files_. No format takes a
+NUL byte, and only *shell* takes a value that is not UTF-8. They also refuse:
+
+*shell*
+	A name that is no identifier, or whose value a shell evaluates: prompts such
+	as PS1, and counters such as OPTIND unless set to a number. A shell still
+	treats its own variables in its own way: bash will not set UID.
+
+*dotenv*
+	A name with anything but letters, digits, \_, . and -. A value with
+	_${NAME}_ or _${NAME:-text}_, which python-dotenv expands in any quotes. A
+	value that no quoting gives to both parsers, such as one with ', " and #.
+
+*docker*
+	Names as in *dotenv*. A value with a newline or a final carriage return. A
+	line over 64 KiB.
+
+*systemd*
+	A name that is no identifier. A value with a byte order mark or a Unicode
+	noncharacter. A variable over 128 KiB.
+
+*dotenv* uses only the escapes \\n and \\r. A value with a double quote or a
+backslash is in single quotes where that works, and may then span lines; some
+have no quotes. Other readers of such files, Compose and dotenv-expand among
+them, also expand _$NAME_.
+
+## Terraform and Kubernetes
+
+*flat-json* has a member for each scalar at or below _PATH_, which must be an
+object or an array. Keys and indexes are joined by dots, as in _db.hosts.0_, and
+nulls are left out. It refuses two values with one key, and text that is not
+UTF-8.
+
+*k8s-secret* holds _environmentVariables_ and the contents of _files_, and fails
+if there are none. With a _PATH_ it holds that value, with the keys of
+*flat-json*. Values may be any bytes, up to 1 MiB in all. A key has up to 253
+letters, digits, \_, . and -, is not a lone dot, and does not start with two.
+
+*--name* _NAME_
+	The Secret's name. The default is _PROJECT_-_ENV_ in lower case, with a
+	hyphen for each run of other characters than letters and digits. It is the
+	same at every version.
 
 # RUN
 
@@ -175,6 +222,7 @@ be swapped out, so encrypt any swap.
 eval "$(escfs open myorg/app/dev -f shell)"
 escfs run myorg/app/prod@stable -- ./server --port '${http.port}'
 escfs env diff myorg/app/prod@stable
+escfs open myorg/app/prod@stable -f k8s-secret | kubectl apply -f -
 ```
 
 Check a folder without a key, then release it:

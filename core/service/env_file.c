@@ -27,10 +27,9 @@ static int write_variables(const struct esc_walk *walk, struct esc_buf *buf, str
 			variables.items[i].text = path_of(walk, variables.items[i].name, &arena);
 	if (arena.exhausted)
 		return esc_fail_memory(err);
-	const struct esc_dialect *dialect;
-	for (size_t i = 0; (dialect = esc_dialect_at(i)); i++)
-		if (strcmp(dialect->name, walk->dialect) == 0)
-			return esc_dialect_render(dialect, variables, buf, err);
+	const struct esc_dialect *dialect = esc_dialect_find(walk->dialect);
+	if (dialect)
+		return esc_dialect_render(dialect, variables, buf, err);
 	return esc_fail(err, -EINVAL, "there is no dialect %s", walk->dialect);
 }
 
@@ -42,8 +41,7 @@ int esc_walk_variables(struct esc_walk *walk) {
 		rc = esc_walk_arrive(walk, ESC_REGULAR, write_variables);
 	if (rc != -EINVAL)
 		return rc;
-	/* It is there all the same. Only whoever opens it needs to hear that it cannot be written.
-	 */
+	/* It is there all the same. Only whoever opens it hears that it cannot be written. */
 	file->is_pending = !esc_search_opens(walk->search);
 	if (file->is_pending)
 		rc = 0;

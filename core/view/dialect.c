@@ -1,7 +1,7 @@
 #include "core/view/dialect.h"
 
 #include "core/base/utf8.h"
-#include "core/lang/escape.h"
+#include "core/view/dotenv_quote.h"
 
 enum {
 	DOCKER_LINE_BYTES_MAX = 64 * 1024,  /* with the newline */
@@ -31,22 +31,22 @@ static bool holds(struct esc_str text, char byte) {
 	return text.len && memchr(text.ptr, byte, text.len);
 }
 
-static bool is_word(struct esc_str name, const char *punctuation) {
-	for (size_t i = 0; i < name.len; i++)
-		if (!esc_is_alnum(name.ptr[i]) && !esc_is_one_of(name.ptr[i], punctuation))
-			return false;
-	return name.len;
-}
-
 static const char *process_objection(struct esc_str name, struct esc_str text) {
 	(void)text;
 	return name.len && !holds(name, '=') ? NULL : "a name cannot be empty or hold =; rename it";
 }
 
-static const char *dotenv_objection(struct esc_str name, struct esc_str text) {
-	if (!is_word(name, "_.-"))
+static const char *text_objection(struct esc_str name, struct esc_str text) {
+	if (!esc_variable_name_is_word(name, "_.-"))
 		return "a name takes only letters, digits, _, . and -; rename it";
 	return esc_utf8_is_valid(text) ? NULL : "its value is not UTF-8; put it under files";
+}
+
+static const char *dotenv_objection(struct esc_str name, struct esc_str text) {
+	if (esc_str_is(name, "__proto__"))
+		return "Node's dotenv drops a variable of this name; rename it";
+	const char *objection = text_objection(name, text);
+	return objection ? objection : esc_dotenv_objection(text);
 }
 
 static const char *docker_objection(struct esc_str name, struct esc_str text) {
@@ -54,11 +54,11 @@ static const char *docker_objection(struct esc_str name, struct esc_str text) {
 		return "its value holds a line break; put it under files";
 	if (name.len + text.len + strlen("=\n") > DOCKER_LINE_BYTES_MAX)
 		return "its line would be longer than 64 KiB; put it under files";
-	return dotenv_objection(name, text);
+	return text_objection(name, text);
 }
 
 static const char *identifier_objection(struct esc_str name) {
-	if (!is_word(name, "_") || esc_is_digit(name.ptr[0]))
+	if (!esc_variable_name_is_word(name, "_") || esc_is_digit(name.ptr[0]))
 		return "a name takes only letters, digits and _, and no digit first; rename it";
 	return NULL;
 }
@@ -78,7 +78,7 @@ static const char *systemd_objection(struct esc_str name, struct esc_str text) {
 			return "its value is not UTF-8, or holds a byte order mark or a "
 			       "noncharacter; "
 			       "put it under files";
-		text = esc_str_slice(text, rune.len, text.len);
+		text = esc_str_from(text, rune.len);
 	}
 	return identifier_objection(name);
 }
@@ -88,18 +88,6 @@ static const char *shell_objection(struct esc_str name, struct esc_str text) {
 	    (is_listed(name, shell_numbers) && !esc_str_to_u32(text, &(uint32_t){ 0 })))
 		return "a shell would evaluate a variable of this name; rename it";
 	return identifier_objection(name);
-}
-
-/* Parsers of dotenv files know no numeric escapes, so every other character stands for itself. */
-static void dotenv_quote(struct esc_buf *buf, struct esc_str text) {
-	esc_buf_putc(buf, '"');
-	for (size_t i = 0; i < text.len; i++) {
-		char letter = esc_escape_letter((unsigned char)text.ptr[i], ESC_C_ESCAPES);
-		if (letter)
-			esc_buf_putc(buf, '\\');
-		esc_buf_putc(buf, *(letter ? &letter : &text.ptr[i]));
-	}
-	esc_buf_putc(buf, '"');
 }
 
 /* In GBK, Big5 and Shift JIS, a high byte swallows the backslash after it, but never a quote. */
@@ -134,14 +122,17 @@ const struct esc_dialect esc_dialect_process = { "a process's environment", proc
 						 esc_buf_add, '\0' };
 
 static const struct esc_dialect dialects[] = {
-	{ "dotenv", dotenv_objection, "", dotenv_quote, '\n' },
+	{ "dotenv", dotenv_objection, "", esc_dotenv_quote, '\n' },
 	{ "shell", shell_objection, "export ", shell_quote, '\n' },
 	{ "docker", docker_objection, "", esc_buf_add, '\n' },
 	{ "systemd", systemd_objection, "", systemd_quote, '\n' },
 };
 
-const struct esc_dialect *esc_dialect_at(size_t index) {
-	return index < ESC_COUNT(dialects) ? &dialects[index] : NULL;
+const struct esc_dialect *esc_dialect_find(const char *name) {
+	for (size_t i = 0; i < ESC_COUNT(dialects); i++)
+		if (strcmp(name, dialects[i].name) == 0)
+			return &dialects[i];
+	return NULL;
 }
 
 static const char *objection_to(const struct esc_dialect *dialect,

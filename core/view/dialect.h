@@ -17,8 +17,8 @@ struct esc_dialect {
 /* `NAME=text` and a NUL, as execve takes them. It has no name that users can ask for. */
 extern const struct esc_dialect esc_dialect_process;
 
-/* Each dialect that users can name, then NULL. */
-const struct esc_dialect *esc_dialect_at(size_t index);
+/* NULL if there is none of that name. */
+const struct esc_dialect *esc_dialect_find(const char *name);
 /* Files must have their paths by now. -EINVAL names a variable that it cannot carry. */
 int esc_dialect_render(const struct esc_dialect *dialect, struct esc_variables variables,
 		       struct esc_buf *buf, struct esc_err *err);

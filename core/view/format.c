@@ -2,10 +2,12 @@
 
 #include "core/base/limits.h"
 #include "core/base/suggest.h"
+#include "core/base/utf8.h"
 #include "core/lang/json.h"
 #include "core/lang/stringify.h"
 #include "core/lang/yaml_write.h"
 #include "core/view/detailed.h"
+#include "core/view/flat.h"
 
 static void write_json(struct esc_buf *buf, const struct esc_value *value) {
 	esc_json_write(buf, value, 2);
@@ -23,14 +25,33 @@ static void write_string(struct esc_buf *buf, const struct esc_value *value) {
 		esc_buf_putc(buf, '\n');
 }
 
+/* JSON has no spelling for other bytes. */
+static int flatten_text(struct esc_arena *arena, const struct esc_value *value,
+			const struct esc_value **ret, struct esc_err *err) {
+	const struct esc_value *flat;
+	int rc = esc_flatten(arena, value, &flat, err);
+	if (rc < 0)
+		return rc;
+	for (size_t i = 0; i < flat->count; i++) {
+		const struct esc_member *member = &flat->members[i];
+		if (!esc_utf8_is_valid(member->key) || !esc_utf8_is_valid(member->value->text))
+			return esc_fail(err, -EINVAL,
+					"%s is not UTF-8; encode it with fn::toBase64",
+					ESC_QUOTE(member->key));
+	}
+	*ret = flat;
+	return 0;
+}
+
 const struct esc_format esc_format_json = { "json", write_json };
 const struct esc_format esc_format_yaml = { "yaml", write_yaml };
 static const struct esc_format string = { "string", write_string };
 static const struct esc_format detailed = { "detailed", esc_detailed_write };
+static const struct esc_format flat_json = { "flat-json", write_json, flatten_text };
 
 int esc_format_find(const char *name, const struct esc_format **ret, struct esc_err *err) {
 	static const struct esc_format *const formats[] = { &esc_format_json, &esc_format_yaml,
-							    &string, &detailed };
+							    &string, &detailed, &flat_json };
 	struct esc_suggestion near = { .typed = esc_str_of(name) };
 	for (size_t i = 0; i < ESC_COUNT(formats); i++) {
 		if (strcmp(name, formats[i]->name) == 0) {
@@ -45,6 +66,10 @@ int esc_format_find(const char *name, const struct esc_format **ret, struct esc_
 
 int esc_format_render(const struct esc_format *format, const struct esc_value *value,
 		      struct esc_buf *buf, struct esc_err *err) {
+	ESC_ARENA(arena);
+	int rc = format->convert ? format->convert(&arena, value, &value, err) : 0;
+	if (rc < 0)
+		return esc_fail(err, rc, "%s", format->name);
 	format->write(buf, value);
 	if (buf->failed)
 		return esc_fail(err, -EFBIG, "the result as %s is larger than the limit of %d MiB",

@@ -9,12 +9,16 @@ struct esc_format {
 	const char *name;
 	/* Ends with a newline. */
 	void (*write)(struct esc_buf *buf, const struct esc_value *value);
+	/* If set, gives the value to write in its place, or refuses with -EINVAL. */
+	int (*convert)(struct esc_arena *arena, const struct esc_value *value,
+		       const struct esc_value **ret, struct esc_err *err);
 };
 
 extern const struct esc_format esc_format_json, esc_format_yaml;
 
 /* -EINVAL if there is none of that name. */
 int esc_format_find(const char *name, const struct esc_format **ret, struct esc_err *err);
-/* -EFBIG if the text would be past the limit on one evaluation. */
+/* -EFBIG if the text would be past the limit on one evaluation; -EINVAL if the format cannot
+ * carry the value. */
 int esc_format_render(const struct esc_format *format, const struct esc_value *value,
 		      struct esc_buf *buf, struct esc_err *err);

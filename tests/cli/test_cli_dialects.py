@@ -1,4 +1,4 @@
-"""`open` and `eval` as dotenv and shell text."""
+"""`open` and `eval` in each dialect. tests/consumers has the programs that read them."""
 
 import base64
 import json
@@ -15,11 +15,18 @@ def binary(data):
     return {"fn::fromBase64": base64.b64encode(data).decode()}
 
 
-@pytest.mark.parametrize("name, prefix", [("dotenv", ""), ("shell", "export ")])
-def test_scalars_come_in_byte_order(escfs, name, prefix):
+@pytest.mark.parametrize(
+    "name, prefix, last",
+    [
+        ("dotenv", "", 'b=a"b\\'),
+        ("shell", "export ", r'b="a\"b\\"'),
+        ("systemd", "", r'b="a\"b\\"'),
+    ],
+)
+def test_scalars_come_in_byte_order(escfs, name, prefix, last):
     variables = {"b": 'a"b\\', "A": secret("hunter2"), "N": 42, "T": True, "Z": None, "L": [1]}
     escfs.init(ENV, define(environmentVariables=variables))
-    lines = ['A="hunter2"', 'N="42"', 'T="true"', 'Z=""', r'b="a\"b\\"']
+    lines = ['A="hunter2"', 'N="42"', 'T="true"', 'Z=""', last]
     expected = "".join(f"{prefix}{line}\n" for line in lines)
     assert escfs("open", ENV, "-f", name).stdout == expected
     path = escfs.write("a.yaml", define(environmentVariables=variables))
@@ -30,9 +37,20 @@ def test_scalars_come_in_byte_order(escfs, name, prefix):
     )
 
 
-def test_dotenv_keeps_a_value_on_one_line(escfs):
-    text = define(environmentVariables={"a.b-c": "1\n2\t$x\u00a0é"})
-    assert escfs("eval", "-", "-f", "dotenv", stdin=text).stdout == 'a.b-c="1\\n2\\t$x\u00a0é"\n'
+@pytest.mark.parametrize(
+    "value, spelling",
+    [
+        ("1\r\n2 $x\u00a0é", '"1\\r\\n2 $x\u00a0é"'),
+        (" it's `#` ${a:b} ${", '" it\'s `#` ${a:b} ${"'),
+        ("a\tb", '"a\tb"'),
+        ('{"key": "a\\nb"}', '\'{"key": "a\\nb"}\''),
+        ("it's #\\1", '"it\'s #\\1"'),
+        ("\\\\host\\share\\", "\\\\host\\share\\"),
+    ],
+)
+def test_dotenv_leaves_double_quotes_only_where_it_must(escfs, value, spelling):
+    text = define(environmentVariables={"a.b-c": binary(value.encode())})
+    assert escfs("eval", "-", "-f", "dotenv", stdin=text).stdout == f"a.b-c={spelling}\n"
 
 
 @pytest.mark.parametrize("shell", ["sh", "bash"])
@@ -58,10 +76,11 @@ def test_no_backslash_follows_a_byte_that_could_swallow_it(escfs):
 @pytest.mark.parametrize(
     "name, key, value",
     [
-        ("shell", "A", binary(b"hunter2\0")),
-        ("dotenv", "A", binary(b"hunter2\0")),
-        ("dotenv", "A", binary(b"hunter2\xff")),
-        ("dotenv", "A B", "hunter2"),
+        *((name, "A", binary(b"hunter2\0")) for name in ["shell", "dotenv", "docker", "systemd"]),
+        *((name, "A", binary(b"hunter2\xff")) for name in ["dotenv", "docker", "systemd"]),
+        *((name, key, "hunter2") for name in ["dotenv", "docker"] for key in ["A B", "#A", "A=B"]),
+        *(("systemd", key, "hunter2") for key in ["a.b", "1A", "", ";A"]),
+        ("dotenv", "__proto__", "hunter2"),
         *(("shell", key, "hunter2") for key in ["a;b", "1A", "", "a-b", "OPTIND", "PS4"]),
     ],
 )
@@ -70,6 +89,16 @@ def test_what_a_format_cannot_carry_is_refused(escfs, name, key, value):
     message = escfs.fails("eval", "-", "-f", name, stdin=text)
     assert f"{name} cannot carry environmentVariables[{json.dumps(key)}]" in message
     assert "hunter2" not in message
+
+
+def test_no_variable_of_bash_runs_what_it_is_given(escfs):
+    names = tool("bash", "-c", "compgen -v").stdout.split()
+    assert "OPTIND" in names
+    for name in names:
+        text = define(environmentVariables={name: "a[$(: > ran)]"})
+        script = escfs("eval", "-", "-f", "shell", stdin=text, status=None).stdout
+        tool("bash", "-c", 'eval "$1"', "-", script, cwd=escfs.directory, check=False)
+        assert not (escfs.directory / "ran").exists(), name
 
 
 def test_files_are_private_and_in_memory(escfs):

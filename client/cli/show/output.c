@@ -3,6 +3,7 @@
 #include "client/cli/io.h"
 #include "client/cli/show/files.h"
 #include "core/lang/json.h"
+#include "core/view/k8s_secret.h"
 #include "core/view/redact.h"
 
 const struct esc_flag_spec esc_flag_output_format = { "format", 'f', "FORMAT",
@@ -13,10 +14,11 @@ const struct esc_flag_spec esc_flag_show_secrets = { "show-secrets", 0, NULL,
 
 int esc_output_choose(struct esc_cli *cli, const char *format, const char *path,
 		      struct esc_output *ret, struct esc_err *err) {
-	*ret = (struct esc_output){ 0 };
-	for (size_t i = 0; (ret->dialect = esc_dialect_at(i)); i++)
-		if (strcmp(format, ret->dialect->name) == 0)
-			break;
+	*ret = (struct esc_output){ .dialect = esc_dialect_find(format) };
+	/* The others show placeholders, which must never be applied, or have no name to give it. */
+	if (strcmp(format, ESC_K8S_SECRET) == 0)
+		return esc_fail(err, ESC_USAGE, "only `escfs open` has the output format '%s'",
+				format);
 	if (!ret->dialect && esc_format_find(format, &ret->format, err) < 0)
 		return ESC_USAGE;
 	if (ret->dialect && path[0])

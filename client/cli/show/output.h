@@ -6,8 +6,8 @@
 #include "core/view/dialect.h"
 #include "core/view/format.h"
 
-#define ESC_FORMAT_NAMES "json, yaml, string, detailed, dotenv, shell, docker or systemd"
-#define ESC_FORMAT_CHOICES "json|yaml|string|detailed|dotenv|shell|docker|systemd"
+#define ESC_FORMAT_NAMES "json, yaml, string, detailed, flat-json, dotenv, shell, docker or systemd"
+#define ESC_FORMAT_CHOICES "json|yaml|string|detailed|flat-json|dotenv|shell|docker|systemd"
 
 extern const struct esc_flag_spec esc_flag_output_format, esc_flag_show_secrets;
 

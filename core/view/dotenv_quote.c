@@ -1,0 +1,102 @@
+/* The only escapes that the readers share are \n and \r in double quotes. Node's knows no other,
+ * not even for a quote or a backslash, so a value needs a style in which it stands for itself. */
+#include "core/view/dotenv_quote.h"
+
+#include "core/base/utf8.h"
+#include "core/lang/escape.h"
+
+enum style {
+	NO_STYLE,
+	BARE,
+	SINGLE_QUOTES,
+	DOUBLE_QUOTES,
+};
+
+static bool holds_any(struct esc_str text, const char *bytes) {
+	for (size_t i = 0; i < text.len; i++)
+		if (esc_is_one_of(text.ptr[i], bytes))
+			return true;
+	return false;
+}
+
+/* Whether a backslash comes before one of these, or before the closing quote. */
+static bool escapes_any(struct esc_str text, const char *bytes) {
+	for (size_t i = 0; i < text.len; i++)
+		if (text.ptr[i] == '\\' &&
+		    (i + 1 == text.len || esc_is_one_of(text.ptr[i + 1], bytes)))
+			return true;
+	return false;
+}
+
+/* JavaScript ends a line at the last two as well. */
+static bool is_line_break(uint32_t code) {
+	return code == '\n' || code == '\r' || code == 0x2028 || code == 0x2029;
+}
+
+/* What Python or JavaScript trims, line breaks aside. */
+static bool is_blank(uint32_t code) {
+	return (code >= '\t' && code <= '\f') || (code >= 0x1c && code <= ' ') || code == 0x85 ||
+	       code == 0xa0 || code == 0x1680 || (code >= 0x2000 && code <= 0x200a) ||
+	       code == 0x202f || code == 0x205f || code == 0x3000 || code == 0xfeff;
+}
+
+static bool is_quote(uint32_t code) {
+	return code == '"' || code == '\'' || code == '`' || code == 0x2018 || code == 0x201c;
+}
+
+static bool can_go_bare(struct esc_str text) {
+	for (struct esc_str rest = text; rest.len;) {
+		struct esc_rune rune = esc_utf8_next(rest);
+		bool is_first = rest.len == text.len, is_last = rest.len == rune.len;
+		if (rune.code == '#' || is_line_break(rune.code) ||
+		    (is_first && is_quote(rune.code)) ||
+		    ((is_first || is_last) && is_blank(rune.code)))
+			return false;
+		rest = esc_str_from(rest, rune.len);
+	}
+	return true;
+}
+
+static enum style style_of(struct esc_str text) {
+	if (!holds_any(text, "\"\\"))
+		return DOUBLE_QUOTES;
+	if (!holds_any(text, "'\r") && !escapes_any(text, "\\"))
+		return SINGLE_QUOTES;
+	if (!holds_any(text, "\"") && !escapes_any(text, ESC_C_ESCAPES "'$`\n\r"))
+		return DOUBLE_QUOTES;
+	return can_go_bare(text) ? BARE : NO_STYLE;
+}
+
+/* python-dotenv replaces ${NAME} and ${NAME:-TEXT} in every style, and nothing escapes them. */
+static bool would_be_expanded(struct esc_str text) {
+	bool in_name = false, in_default = false;
+	for (struct esc_str rest = text; rest.len; rest = esc_str_from(rest, 1)) {
+		if (rest.ptr[0] == '}' && (in_name || in_default))
+			return true;
+		in_default |= in_name && esc_str_starts(rest, ":-");
+		in_name = esc_str_starts(rest, "${") || (in_name && rest.ptr[0] != ':');
+	}
+	return false;
+}
+
+const char *esc_dotenv_objection(struct esc_str text) {
+	if (would_be_expanded(text))
+		return "python-dotenv would expand part of its value; put it under files";
+	if (style_of(text) == NO_STYLE)
+		return "dotenv parsers would disagree on the quotes or backslashes in its value; "
+		       "put it under files";
+	return NULL;
+}
+
+void esc_dotenv_quote(struct esc_buf *buf, struct esc_str text) {
+	enum style style = style_of(text);
+	const char *quote = style == DOUBLE_QUOTES ? "\"" : style == SINGLE_QUOTES ? "'" : "";
+	esc_buf_puts(buf, quote);
+	for (size_t i = 0; i < text.len; i++) {
+		if (style == DOUBLE_QUOTES && esc_is_one_of(text.ptr[i], "\n\r"))
+			esc_buf_puts(buf, text.ptr[i] == '\n' ? "\\n" : "\\r");
+		else
+			esc_buf_putc(buf, text.ptr[i]);
+	}
+	esc_buf_puts(buf, quote);
+}
