@@ -20,9 +20,10 @@ int esc_value_unpack(struct esc_arena *arena, const struct esc_cipher *cipher, s
 	const struct esc_request request = {
 		.root = { ESC_STR(KEY), esc_document_parse(arena, ESC_STR(KEY), bytes), cipher }
 	};
+	if (!request.root.document)
+		return esc_fail_exhausted(err);
 	struct esc_result result;
-	int rc = request.root.document ? esc_evaluate(&request, arena, &result, err)
-				       : esc_fail_exhausted(err);
+	int rc = esc_evaluate(&request, arena, &result, err);
 	if (rc == 0)
 		rc = esc_diagnostics_fail(&result.diagnostics, err);
 	if (rc == 0)

@@ -92,7 +92,9 @@ static int bring_states_forward(struct esc_editing *editing, uint32_t revision,
 	ESC_ARENA(parsed);
 	const struct esc_document *document =
 		esc_document_parse(&parsed, keeping.name, editing->text);
-	int rc = document ? 0 : esc_fail_exhausted(err);
+	if (!document)
+		return esc_fail_exhausted(err);
+	int rc = 0;
 	while (rc == 0 && document->rotation_site_count && ++revision < record->latest) {
 		if (esc_record_retraction(record, revision))
 			continue;
