@@ -7,7 +7,7 @@ escfs-open - read, run with, compare and apply environments
 # SYNOPSIS
 
 *escfs open* _REF_ [_PATH_] [*-f* _format_] [*--name* _NAME_]++
-*escfs run* [*-i*] _REF_ *--* _COMMAND_ [_ARG_...]++
+*escfs run* [*-i*] [*--watch*] _REF_ *--* _COMMAND_ [_ARG_...]++
 *escfs eval* _FILE_ [*--dir* _DIR_] [*--check*] [*-f* _format_]++
 *escfs apply* _DIR_ _ORG_ [*--dry-run*] [*--tag* _NAME_]++
 *escfs env get* _REF_ [_PATH_] [*--value* _format_ | *--definition*]++
@@ -134,6 +134,29 @@ quarter of the secret. A longer one waits for more output, or for the end.
 
 The command writes to pipes. *-i* (*--interactive*) leaves it the terminal, and
 hides nothing.
+
+## Watching
+
+With *--watch*, the command is restarted when its variables, its _files_ or its
+arguments change, and only then: it is sent TERM, then KILL after the grace, and
+the next starts once it has ended. Only the command itself is signalled, so a
+script should *exec* its program. When the command ends by itself or from a
+forwarded signal, so does escfs, with its status.
+
+The secrets of every set of values that the command has had stay hidden.
+*escfs-watch*(1) says what an outage or a revocation does. *--lifetime* is
+refused.
+
+*--grace* _DURATION_
+	The time between TERM and KILL; by default 10s.
+
+*--signal* _NAME_
+	Does not restart. Each of _files_ that changed is replaced in one step at
+	the same path, and the command is then sent this signal. It keeps the
+	variables and arguments that it started with; a warning says if they changed.
+
+*--ttl* _DURATION_, *--stale* _DURATION_
+	As the mount's options, and by default 60s and off.
 
 # EVAL
 

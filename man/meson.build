@@ -13,6 +13,7 @@ pages = [
   'escfs-rotation.7',
   'escfs-security.7',
   'escfs-tree.5',
+  'escfs-watch.1',
 ]
 
 foreach page : scdoc.found() ? pages : []

@@ -5,6 +5,7 @@
 #include "client/cli/args.h"
 #include "client/cli/completion/complete.h"
 #include "client/cli/edit/commands.h"
+#include "client/cli/follow/commands.h"
 #include "client/cli/help.h"
 #include "client/cli/io.h"
 #include "client/cli/manage/commands.h"
@@ -40,6 +41,7 @@ static const struct esc_command *const commands[] = {
 	&esc_command_mount,
 	&esc_command_unmount,
 	ESC_SHOW_COMMANDS,
+	ESC_FOLLOW_COMMANDS,
 	ESC_EDIT_COMMANDS,
 	ESC_MANAGE_COMMANDS,
 	ESC_PROVIDER_COMMANDS ESC_ROTATION_COMMANDS &esc_command_completion,

@@ -14,6 +14,7 @@ cli_sources = files(
 )
 subdir('completion')
 subdir('edit')
+subdir('follow')
 subdir('manage')
 subdir('provider')
 subdir('rotation')

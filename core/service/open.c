@@ -6,8 +6,7 @@
 #include "core/service/guard.h"
 #include "core/service/tree.h"
 
-static struct esc_str path_of(const struct esc_ref *ref, const char *file,
-			      struct esc_arena *arena) {
+struct esc_str esc_ref_path(const struct esc_ref *ref, const char *file, struct esc_arena *arena) {
 	ESC_BUF(path);
 	esc_buf_puts(&path, ref->name.text);
 	if (ref->version.number || ref->version.tag[0]) {
@@ -64,7 +63,7 @@ static int evaluate(struct esc_evaluation evaluation, const struct esc_caller *c
 	if (rc != 0)
 		return rc;
 	const struct esc_record *record = evaluation.record = held->content;
-	struct esc_event event = { .path = path_of(ref, "", evaluation.arena),
+	struct esc_event event = { .path = esc_ref_path(ref, "", evaluation.arena),
 				   .detail = esc_str_of(evaluation.check ? "static" : "") };
 	rc = esc_guard_rights(record, caller, ESC_MAY_OPEN, err);
 	if (rc == 0)
@@ -112,8 +111,8 @@ int esc_env_definition(struct esc_service *service, const struct esc_caller *cal
 	const struct esc_record *record = held->content;
 	const struct esc_cipher *cipher = NULL;
 	struct esc_str text;
-	struct esc_event event = { .path = path_of(ref, "/" ESC_META_DIR "/" ESC_DEFINITION_FILE,
-						   arena),
+	struct esc_event event = { .path = esc_ref_path(
+					   ref, "/" ESC_META_DIR "/" ESC_DEFINITION_FILE, arena),
 				   .detail = esc_str_of(decrypt ? "decrypted" : "") };
 	rc = esc_guard_rights(record, caller, decrypt ? ESC_MAY_SAVE : ESC_READ, err);
 	if (rc == 0)

@@ -9,6 +9,10 @@ struct esc_wish {
 	int64_t lifetime;     /* 0 for the default */
 };
 
+/* Where the tree has the reference's values, with `file` appended: what the audit log calls them.
+ */
+struct esc_str esc_ref_path(const struct esc_ref *ref, const char *file, struct esc_arena *arena);
+
 /* Evaluates afresh and records the open. The value lives in the arena. The wish may be NULL. */
 int esc_env_open(struct esc_service *service, const struct esc_caller *caller,
 		 const struct esc_ref *ref, const struct esc_wish *wish, struct esc_arena *arena,

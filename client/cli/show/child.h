@@ -1,18 +1,48 @@
 /* Runs the user's program as if it had been started in our place. */
 #pragma once
 
+#include "client/cli/show/relay.h"
 #include "core/base/err.h"
-#include "core/view/mask.h"
 
 struct esc_child {
 	const char *path;
 	const char **arguments, **variables; /* each ends with NULL */
-	const struct esc_mask *mask;         /* or NULL, to leave it our output */
+};
+
+/* As they were given to us, and will be to the child. */
+struct esc_signals {
+	sigset_t blocked, ignored;
 };
 
 /* Finds a command as a shell would, on our own PATH. */
 int esc_child_find(const char *command, struct esc_arena *arena, const char **ret,
 		   struct esc_err *err);
-/* Passes signals on until it ends. The status is its own, or 128 and the signal that killed it.
- * Call it once, with no other thread, and exit soon after: the signal handlers stay. */
-int esc_child_run(const struct esc_child *child, int *ret_status, struct esc_err *err);
+void esc_signals_note(struct esc_signals *ret);
+/* Returns the pid, or -errno. Block all signals first. The child is killed if this thread ends. */
+pid_t esc_child_start(const struct esc_child *child, const struct esc_relay *relay,
+		      const struct esc_signals *given, struct esc_err *err);
+/* From what wait() gives: its own status, or 128 and the signal that killed it. */
+int esc_child_status(int status);
+
+/* Has one child at a time, and passes on signals to it and output from it. There is one keeper in
+ * a process, whose other threads must block all signals. Exit soon after: the handlers stay. */
+struct esc_keeper {
+	struct esc_signals given;
+	struct esc_relay relay;
+	pid_t pid;
+};
+
+#define ESC_KEEPER(name) ESC_AUTO(esc_keeper_done) struct esc_keeper name = { 0 }
+
+/* Without a mask, the children are left our output. */
+int esc_keeper_open(struct esc_keeper *keeper, const struct esc_mask *mask, struct esc_err *err);
+int esc_keeper_start(struct esc_keeper *keeper, const struct esc_child *child, struct esc_err *err);
+/* True once there is something to read from `fd`, which may be -1. False if the child has ended. */
+bool esc_keeper_wait(struct esc_keeper *keeper, int fd);
+void esc_keeper_signal(const struct esc_keeper *keeper, int number);
+/* Ends the child with TERM and, after the grace, KILL. Returns whether another may be started: not
+ * if we have been asked to stop. */
+bool esc_keeper_stop(struct esc_keeper *keeper, int64_t grace);
+/* Waits for the last child, and passes on the rest of its output. */
+int esc_keeper_finish(struct esc_keeper *keeper, int *ret_status, struct esc_err *err);
+void esc_keeper_done(struct esc_keeper *keeper);

@@ -7,9 +7,12 @@ cli_sources += files(
   'eval.c',
   'files.c',
   'folder.c',
+  'kit.c',
+  'launch.c',
   'open.c',
   'output.c',
   'relay.c',
+  'rerun.c',
   'revision.c',
   'run.c',
 )

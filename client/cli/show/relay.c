@@ -99,9 +99,9 @@ static void pause_if_quiet(struct esc_relay *relay, struct esc_stream *stream) {
 	pass_on(relay, stream, &out);
 }
 
-void esc_relay_step(struct esc_relay *relay, const sigset_t *signals) {
-	struct pollfd pipes[ESC_COUNT(relay->streams)];
-	int64_t deadline = INT64_MAX;
+bool esc_relay_step(struct esc_relay *relay, const sigset_t *signals, int other, int64_t deadline) {
+	struct pollfd pipes[ESC_COUNT(relay->streams) + 1];
+	pipes[relay->count] = (struct pollfd){ other, POLLIN };
 	for (size_t i = 0; i < relay->count; i++) {
 		pipes[i] = (struct pollfd){ relay->streams[i].from, POLLIN };
 		if (relay->streams[i].pause_at)
@@ -109,11 +109,12 @@ void esc_relay_step(struct esc_relay *relay, const sigset_t *signals) {
 	}
 	int64_t left = deadline - esc_clock_steady();
 	struct timespec timeout = esc_timespec(ESC_MAX(left, 0));
-	if (ppoll(pipes, relay->count, deadline == INT64_MAX ? NULL : &timeout, signals) < 0)
-		return;
+	if (ppoll(pipes, relay->count + 1, deadline == INT64_MAX ? NULL : &timeout, signals) < 0)
+		return false;
 	for (size_t i = 0; i < relay->count; i++)
 		if (!copy(relay, &relay->streams[i]))
 			pause_if_quiet(relay, &relay->streams[i]);
+	return pipes[relay->count].revents;
 }
 
 void esc_relay_drain(struct esc_relay *relay) {

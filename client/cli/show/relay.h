@@ -20,12 +20,14 @@ struct esc_relay {
 
 /* A zeroed relay copies nothing, and leaves the child our descriptors. */
 int esc_relay_open(struct esc_relay *relay, const struct esc_mask *mask);
-/* After the fork: the child takes the pipes as its output, and the parent lets go of those ends. */
+/* After the fork: the child takes the pipes as its output, and the parent lets go of those ends
+ * once it has started its last child. */
 int esc_relay_attach(const struct esc_relay *relay);
 void esc_relay_detach(struct esc_relay *relay);
 
-/* Waits, with that signal mask, for output or a signal, and copies what there is. */
-void esc_relay_step(struct esc_relay *relay, const sigset_t *signals);
+/* Waits, with that signal mask, for output, a signal or the deadline, and copies what there is.
+ * Returns whether `other`, which may be -1, can be read from: that ends the wait too. */
+bool esc_relay_step(struct esc_relay *relay, const sigset_t *signals, int other, int64_t deadline);
 /* Copies what has been written so far. */
 void esc_relay_drain(struct esc_relay *relay);
 /* Whether anything can still write to it. */

@@ -1,107 +1,59 @@
 /* escfs run. */
-#include <unistd.h>
-
-#include "client/cli/show/child.h"
+#include "client/cli/follow/feed.h"
 #include "client/cli/show/commands.h"
 #include "client/cli/show/files.h"
+#include "client/cli/show/launch.h"
 #include "client/cli/show/open.h"
-#include "core/view/argument.h"
-#include "core/view/dialect.h"
+#include "client/cli/show/rerun.h"
 
 static const struct esc_flag_spec interactive_flag = {
 	"interactive", 'i', NULL, "leave the command the terminal, and hide no secret in its output"
 };
-
-struct launch {
-	struct esc_arena *arena;
-	const struct esc_value *root;
-	struct esc_child child;
-	size_t variable_count;
-	struct esc_map names; /* of the child's variables */
-	struct esc_arena mask_arena;
-	struct esc_mask mask;
-	struct esc_private_dir dir;
+static const struct esc_flag_spec watch_flag = {
+	"watch", 0, NULL, "restart the command when what it was given changes"
 };
 
-static void launch_done(struct launch *launch) {
-	esc_private_dir_done(&launch->dir);
-	esc_map_done(&launch->names);
-	esc_arena_done(&launch->mask_arena);
-}
-
-/* Takes `NAME=text`. Of two with one name, the first stays. */
-static void add_variable(struct launch *launch, const char *entry) {
-	struct esc_str name = { entry, strcspn(entry, "=") };
-	if (esc_map_get(&launch->names, name))
-		return;
-	if (esc_map_put(&launch->names, name, (void *)entry) < 0)
-		launch->arena->exhausted = true;
-	ESC_APPEND(launch->arena, launch->child.variables, launch->variable_count, entry);
-}
-
-static int set_variables(struct launch *launch, struct esc_err *err) {
-	struct esc_variables variables = esc_variables_of(launch->arena, launch->root);
-	for (size_t i = 0; i < variables.count; i++)
-		if (variables.items[i].is_secret)
-			esc_mask_add(&launch->mask, variables.items[i].text);
-	ESC_BUF(rendered);
-	int rc = esc_files_write(&launch->dir, variables, launch->arena, err);
-	if (rc == 0)
-		rc = esc_dialect_render(&esc_dialect_process, variables, &rendered, err);
-	if (rc < 0)
+static int run_once(struct esc_cli *cli, const char *path, bool hides_secrets,
+		    struct esc_err *err) {
+	ESC_AUTO(esc_launch_done) struct esc_launch launch = { &cli->arena, .child.path = path };
+	int rc = esc_open_values(cli, (struct esc_path){ 0 }, &launch.root, err);
+	if (rc != 0)
 		return rc;
-	struct esc_str entries = esc_buf_keep(&rendered, launch->arena);
-	for (size_t at = 0; at < entries.len; at += strlen(entries.ptr + at) + 1)
-		add_variable(launch, entries.ptr + at);
-	for (char **entry = environ; *entry; entry++)
-		add_variable(launch, *entry);
-	ESC_APPEND(launch->arena, launch->child.variables, launch->variable_count, NULL);
-	return 0;
-}
-
-static int set_arguments(struct launch *launch, const char **words, size_t count,
-			 struct esc_err *err) {
-	const struct esc_expansion expansion = { launch->arena, launch->root, &launch->names,
-						 &launch->mask };
-	const char **arguments = ESC_NEW(launch->arena, const char *, count + 1);
-	if (!arguments)
-		return esc_fail_memory(err);
-	launch->child.arguments = arguments;
-	arguments[0] = words[0];
-	int rc = 0;
-	for (size_t i = 1; rc == 0 && i < count; i++)
-		rc = esc_argument_expand(&expansion, words[i], &arguments[i], err);
-	return rc == 0 && launch->arena->exhausted ? esc_fail_memory(err) : rc;
-}
-
-static int set_mask(struct launch *launch, struct esc_err *err) {
-	/* A secret that is not passed on by itself may be a part of one that is. */
-	esc_mask_add_value(&launch->mask, launch->root);
-	esc_mask_finish(&launch->mask);
-	launch->child.mask = &launch->mask;
-	if (launch->mask_arena.exhausted)
-		return esc_fail(err, -ENOMEM,
-				"the secrets are too large to hide in the command's output; "
-				"--interactive runs it without that");
-	return 0;
+	ESC_PRIVATE_DIR(dir);
+	esc_launch_begin(&launch);
+	rc = esc_files_write(&dir, launch.variables, &cli->arena, err);
+	if (rc == 0)
+		rc = esc_launch_finish(&launch, cli->operands + 1, cli->operand_count - 1, err);
+	ESC_ARENA(mask_arena);
+	struct esc_mask mask = { &mask_arena, launch.mask.secrets, launch.mask.count };
+	if (rc == 0 && hides_secrets)
+		rc = esc_launch_finish_mask(&mask, err);
+	ESC_KEEPER(keeper);
+	if (rc == 0)
+		rc = esc_keeper_open(&keeper, hides_secrets ? &mask : NULL, err);
+	if (rc == 0)
+		rc = esc_keeper_start(&keeper, &launch.child, err);
+	return rc != 0 ? rc : esc_keeper_finish(&keeper, &cli->status, err);
 }
 
 static int run(struct esc_cli *cli, struct esc_err *err) {
+	static const struct esc_flag_spec *const for_watching[] = { &esc_flag_signal,
+								    &esc_flag_grace, &esc_flag_ttl,
+								    &esc_flag_stale, NULL };
 	if (cli->operand_count < 2)
 		return esc_fail(err, ESC_USAGE, "no %s specified; write: escfs run REF -- COMMAND",
 				cli->operand_count ? "command" : "environment");
-	ESC_AUTO(launch_done) struct launch launch = { &cli->arena };
-	launch.mask.arena = &launch.mask_arena;
-	int rc = esc_child_find(cli->operands[1], &cli->arena, &launch.child.path, err);
+	bool watches = esc_cli_switch(cli, &watch_flag);
+	if (watches && esc_cli_value(cli, &esc_flag_lifetime, NULL))
+		return esc_fail(err, ESC_USAGE, "--lifetime does not go with --watch");
+	const char *path;
+	int rc = watches ? 0 : esc_refuse_unwatched(cli, for_watching, err);
 	if (rc == 0)
-		rc = esc_open_values(cli, (struct esc_path){ 0 }, &launch.root, err);
-	if (rc == 0)
-		rc = set_variables(&launch, err);
-	if (rc == 0)
-		rc = set_arguments(&launch, cli->operands + 1, cli->operand_count - 1, err);
-	if (rc == 0 && !esc_cli_switch(cli, &interactive_flag))
-		rc = set_mask(&launch, err);
-	return rc != 0 ? rc : esc_child_run(&launch.child, &cli->status, err);
+		rc = esc_child_find(cli->operands[1], &cli->arena, &path, err);
+	if (rc != 0)
+		return rc;
+	bool hides_secrets = !esc_cli_switch(cli, &interactive_flag);
+	return (watches ? esc_rerun : run_once)(cli, path, hides_secrets, err);
 }
 
 const struct esc_command esc_command_run = {
@@ -112,5 +64,6 @@ const struct esc_command esc_command_run = {
 	0,
 	SIZE_MAX,
 	run,
-	{ &interactive_flag, &esc_flag_lifetime, &esc_flag_env },
+	{ &interactive_flag, &watch_flag, &esc_flag_signal, &esc_flag_grace, &esc_flag_ttl,
+	  &esc_flag_stale, &esc_flag_lifetime, &esc_flag_env },
 };

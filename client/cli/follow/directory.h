@@ -1,0 +1,22 @@
+/* What is in an open directory. Nothing here follows a link, so whoever may write there cannot lead
+ * us elsewhere. Errors are -errno. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "core/base/arena.h"
+
+/* Of a directory that is being filled or emptied. The sticky bit only tells it from others. */
+#define ESC_UNFINISHED_MODE (S_ISVTX | S_IRWXU)
+
+struct esc_directory {
+	const char **names; /* in byte order, without `.` and `..` */
+	size_t count;
+};
+
+int esc_directory_read(int directory, struct esc_arena *arena, struct esc_directory *ret);
+/* Returns a descriptor of a subdirectory. */
+int esc_directory_enter(int directory, const char *name);
+/* Empties `inner`, which first becomes ours and unfinished, and removes it from `directory`. It
+ * leaves what is mounted inside. */
+int esc_directory_remove(int directory, const char *name, int inner);

@@ -1,0 +1,85 @@
+/* escfs export. */
+#include <unistd.h>
+
+#include "client/cli/follow/commands.h"
+#include "client/cli/follow/feed.h"
+#include "client/cli/follow/shelf.h"
+#include "client/cli/manage/account.h"
+#include "client/cli/report.h"
+
+static const struct esc_flag_spec watch_flag = { "watch", 0, NULL,
+						 "stay, and keep the directory up to date" };
+static const struct esc_flag_spec links_flag = {
+	"links", 0, NULL, "keep DIR itself, for bind mounts and watchers, and swap a link in it"
+};
+static const struct esc_flag_spec uid_flag = { "uid", 0, "USER", "give the files to this user" };
+static const struct esc_flag_spec gid_flag = { "gid", 0, "GROUP", "and to this group" };
+
+static int read_account(const struct esc_cli *cli, const struct esc_flag_spec *flag,
+			enum esc_account_kind kind, uint32_t *id, struct esc_err *err) {
+	const char *given = esc_cli_value(cli, flag, NULL);
+	return given && esc_account_find(kind, esc_str_of(given), id, err) < 0
+		       ? esc_fail(err, ESC_USAGE, "invalid --%s", flag->name)
+		       : 0;
+}
+
+static void shelve(struct esc_shelf *shelf, struct esc_feed *feed) {
+	const struct esc_update *update = &feed->update;
+	struct esc_err err = { 0 };
+	if (esc_shelf_put(shelf, update->root, &err) < 0) {
+		if (update->turn != ESC_RENEWED)
+			esc_shelf_clear(shelf);
+		esc_feed_retry(feed, &err);
+	} else if (update->turn == ESC_EXPIRED) {
+		esc_report_warning("a credential has expired; %s is without the providers' values "
+				   "until it is renewed",
+				   ESC_QUOTE_TEXT(shelf->path));
+	} else if (update->turn == ESC_WITHDRAWN) {
+		esc_report_warning("%s is empty until the values can be read again",
+				   ESC_QUOTE_TEXT(shelf->path));
+	}
+}
+
+static int export(struct esc_cli *cli, struct esc_err *err) {
+	static const struct esc_flag_spec *const for_watching[] = { &esc_flag_ttl, &esc_flag_stale,
+								    NULL };
+	bool watches = esc_cli_switch(cli, &watch_flag);
+	ESC_SHELF(shelf);
+	ESC_FEED(feed);
+	shelf.path = cli->operands[1];
+	shelf.owner = (struct esc_owner){ geteuid(), getegid() };
+	shelf.has_links = esc_cli_switch(cli, &links_flag);
+	int rc = watches ? 0 : esc_refuse_unwatched(cli, for_watching, err);
+	if (rc == 0)
+		rc = read_account(cli, &uid_flag, ESC_USER, &shelf.owner.uid, err);
+	if (rc == 0)
+		rc = read_account(cli, &gid_flag, ESC_GROUP, &shelf.owner.gid, err);
+	if (rc == 0)
+		rc = esc_shelf_open(&shelf, err);
+	if (rc == 0)
+		rc = esc_feed_open(&feed, cli, err);
+	if (rc != 0)
+		return rc;
+	/* Neither a umask nor a log that no one reads any more may stop it. */
+	umask(S_IRWXG | S_IRWXO);
+	(void)signal(SIGPIPE, SIG_IGN);
+	rc = esc_shelf_put(&shelf, feed.update.root, err);
+	while (rc == 0 && watches && esc_feed_wait(&feed)) {
+		esc_feed_step(&feed);
+		if (feed.update.turn != ESC_UNCHANGED)
+			shelve(&shelf, &feed);
+	}
+	return rc;
+}
+
+const struct esc_command esc_command_export = {
+	"export",
+	NULL,
+	"REF DIR",
+	"Write an environment's values as files to a tmpfs",
+	2,
+	2,
+	export,
+	{ &watch_flag, &links_flag, &uid_flag, &gid_flag, &esc_flag_ttl, &esc_flag_stale,
+	  &esc_flag_env },
+};

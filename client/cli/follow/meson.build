@@ -1,0 +1,10 @@
+cli_sources += files(
+  'copy.c',
+  'directory.c',
+  'export.c',
+  'feed.c',
+  'links.c',
+  'shelf.c',
+  'survey.c',
+  'watch.c',
+)

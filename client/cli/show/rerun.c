@@ -1,0 +1,131 @@
+#include "client/cli/show/rerun.h"
+
+#include "client/cli/follow/feed.h"
+#include "client/cli/report.h"
+#include "client/cli/show/kit.h"
+#include "core/base/duration.h"
+
+#define DEFAULT_GRACE "10s"
+
+const struct esc_flag_spec esc_flag_signal = {
+	"signal", 0, "NAME", "with --watch: replace the files and send this, and do not restart",
+	"HUP|USR1|USR2"
+};
+const struct esc_flag_spec esc_flag_grace = {
+	"grace", 0, "DURATION",
+	"with --watch: the time between TERM and KILL (default " DEFAULT_GRACE ")"
+};
+
+struct rerun {
+	struct esc_cli *cli;
+	const char *path;
+	int signal; /* 0 to restart */
+	int64_t grace;
+	struct esc_feed *feed;
+	struct esc_keeper *keeper;
+	struct esc_kit *kit;
+};
+
+static int signal_named(const char *text) {
+	struct esc_str name = esc_str_of(text);
+	uint32_t given = 0;
+	(void)esc_str_to_u32(name, &given);
+	if (esc_str_starts_nocase(name, "SIG"))
+		name = esc_str_from(name, strlen("SIG"));
+	for (int number = 1; number < NSIG; number++) {
+		const char *known = sigabbrev_np(number);
+		if ((uint32_t)number == given || (known && esc_str_is_nocase(name, known)))
+			return number;
+	}
+	return 0;
+}
+
+static int read_flags(struct rerun *rerun, struct esc_err *err) {
+	const char *signal = esc_cli_value(rerun->cli, &esc_flag_signal, NULL);
+	const char *grace = esc_cli_value(rerun->cli, &esc_flag_grace, DEFAULT_GRACE);
+	rerun->signal = signal ? signal_named(signal) : 0;
+	if (signal && !rerun->signal)
+		return esc_fail(err, ESC_USAGE,
+				"unknown signal %s; write a name such as HUP or USR1",
+				ESC_QUOTE_TEXT(signal));
+	if (strcmp(grace, "0") != 0 && !esc_duration_parse(esc_str_of(grace), &rerun->grace))
+		return esc_fail(err, ESC_USAGE, "invalid --grace %s; write a duration such as 30s",
+				ESC_QUOTE_TEXT(grace));
+	return 0;
+}
+
+static int prepare(const struct rerun *rerun, struct esc_launch *launch, struct esc_err *err) {
+	launch->child.path = rerun->path;
+	return esc_kit_prepare(rerun->kit, launch, rerun->cli->operands + 1,
+			       rerun->cli->operand_count - 1, err);
+}
+
+static int start(const struct rerun *rerun, struct esc_err *err) {
+	ESC_ARENA(arena);
+	ESC_AUTO(esc_launch_done) struct esc_launch launch = { &arena, rerun->feed->update.root };
+	int rc = prepare(rerun, &launch, err);
+	if (rc >= 0)
+		rc = esc_kit_commit(rerun->kit, err);
+	esc_feed_release_signals(rerun->feed);
+	if (rc == 0)
+		rc = esc_keeper_open(rerun->keeper,
+				     rerun->kit->hides_secrets ? &rerun->kit->mask : NULL, err);
+	return rc < 0 ? rc : esc_keeper_start(rerun->keeper, &launch.child, err);
+}
+
+/* Whatever may fail is done while the child still runs. */
+static int renew(const struct rerun *rerun, struct esc_err *err) {
+	ESC_ARENA(arena);
+	ESC_AUTO(esc_launch_done) struct esc_launch launch = { &arena, rerun->feed->update.root };
+	struct esc_err reason = { 0 };
+	int changes = prepare(rerun, &launch, &reason);
+	if (changes < 0)
+		esc_feed_retry(rerun->feed, &reason);
+	if (changes <= 0 || (!rerun->signal && !esc_keeper_stop(rerun->keeper, rerun->grace)))
+		return 0;
+	int rc = esc_kit_commit(rerun->kit, err);
+	if (rc < 0 || !rerun->signal)
+		return rc < 0 ? rc : esc_keeper_start(rerun->keeper, &launch.child, err);
+	if (changes & ESC_KIT_WORDS)
+		esc_report_warning(
+			"the command's variables or arguments have changed, but it keeps "
+			"those that it was started with");
+	esc_keeper_signal(rerun->keeper, rerun->signal);
+	return 0;
+}
+
+static int follow(const struct rerun *rerun, struct esc_err *err) {
+	struct esc_feed *feed = rerun->feed;
+	int rc = 0;
+	while (rc == 0 && esc_keeper_wait(rerun->keeper, esc_follower_fd(feed->follower))) {
+		esc_feed_step(feed);
+		if (feed->update.turn == ESC_RENEWED)
+			rc = renew(rerun, err);
+		else if (feed->update.turn == ESC_EXPIRED)
+			esc_report_warning(
+				"a credential has expired, and could not be renewed yet");
+		else if (feed->update.turn == ESC_WITHDRAWN)
+			rc = esc_fail(err, -EACCES,
+				      "stopped the command, whose values may no longer be read");
+	}
+	return rc;
+}
+
+int esc_rerun(struct esc_cli *cli, const char *path, bool hides_secrets, struct esc_err *err) {
+	ESC_FEED(feed);
+	ESC_AUTO(esc_kit_done) struct esc_kit kit = { hides_secrets };
+	ESC_KEEPER(keeper);
+	struct rerun rerun = { cli, path, .feed = &feed, .keeper = &keeper, .kit = &kit };
+	int rc = read_flags(&rerun, err);
+	if (rc == 0)
+		rc = esc_feed_open(&feed, cli, err);
+	if (rc == 0)
+		rc = start(&rerun, err);
+	if (rc != 0)
+		return rc;
+	rc = follow(&rerun, err);
+	if (rc < 0)
+		(void)esc_keeper_stop(&keeper, rerun.grace);
+	int finished = esc_keeper_finish(&keeper, &cli->status, err);
+	return rc < 0 ? rc : finished;
+}
