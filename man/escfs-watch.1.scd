@@ -76,11 +76,11 @@ that failed is tried again after 1 second, and then less often, down to every 30
 [[ *What happens*
 :[ *export*
 :[ *run*
-|  The revision cannot be evaluated, or a provider fails
+|  The revision cannot be evaluated, or a provider fails or refuses
 :  keeps the last values
 :  leaves the command running
 |  A credential expires before it is renewed
-:  keeps only what does not rest on that round of provider calls
+:  removes the values that rest on it
 :  leaves the command running
 |  Access or an import's grant is revoked; the environment, an import or the tag is deleted
 :  empties _DIR_, and fills it again when it can

@@ -25,6 +25,8 @@ struct esc_follower {
 	struct sighting held;
 	struct esc_digest values; /* of what is held */
 	const struct esc_value *root;
+	size_t expired;           /* how many of its replies have */
+	struct esc_arena remains; /* then has the root */
 
 	bool is_waiting;       /* for a provider */
 	int64_t answered, due; /* when the demand was met, and when to make a new one */
@@ -82,6 +84,7 @@ void esc_follower_free(struct esc_follower *follower) {
 	esc_service_listen(follower->service, NULL);
 	esc_alarm_done(&follower->alarm);
 	sighting_done(&follower->held);
+	esc_arena_done(&follower->remains);
 	esc_buf_done(&follower->diagnostics);
 	free(follower);
 }
@@ -155,6 +158,12 @@ static int audit(const struct esc_follower *follower, const struct sighting *see
 
 /* What is held */
 
+static void let_go(struct esc_follower *follower) {
+	sighting_done(&follower->held);
+	esc_arena_done(&follower->remains);
+	follower->expired = 0;
+}
+
 static int take(struct esc_follower *follower, struct sighting *seen, enum esc_turn *ret,
 		struct esc_err *err) {
 	struct sighting *held = &follower->held;
@@ -171,7 +180,7 @@ static int take(struct esc_follower *follower, struct sighting *seen, enum esc_t
 		return rc;
 	/* What this cannot remove, the next will. */
 	(void)esc_audit_expire(follower->service, &(struct esc_err){ 0 });
-	sighting_done(held);
+	let_go(follower);
 	*held = (struct sighting){ esc_cached_hold(seen->record), esc_cached_hold(seen->layer),
 				   seen->revision };
 	follower->values = values;
@@ -184,8 +193,8 @@ static int take(struct esc_follower *follower, struct sighting *seen, enum esc_t
  * But then the evaluation has not read it. */
 static bool is_forfeit(const struct esc_follower *follower, const struct sighting *seen) {
 	const struct sighting *held = &follower->held;
-	const struct esc_record *record = record_of(seen);
-	if (!esc_id_eq(&record->id, &record_of(held)->id) ||
+	const struct esc_record *record = seen->record->content;
+	if (!esc_id_eq(&record->id, &((const struct esc_record *)held->record->content)->id) ||
 	    esc_record_retraction(record, held->revision))
 		return true;
 	ESC_AUTO(sighting_done) struct sighting today = { 0 };
@@ -200,34 +209,43 @@ static bool is_forfeit(const struct esc_follower *follower, const struct sightin
 	return false;
 }
 
-/* Steps down to the highest layer that rests on no expired credential. Returns when the first of
- * the others expires. */
+/* Evaluates again without the replies that have expired, which leaves what rests on them unknown.
+ * Returns when the first of the others expires. */
 static int64_t drop_expired(struct esc_follower *follower, enum esc_turn *turn) {
-	struct esc_cached *good = follower->held.layer;
+	const struct esc_snapshot *top = layer_of(&follower->held);
+	ESC_AUTO(esc_map_done) struct esc_map answers = { 0 };
 	int64_t first = INT64_MAX, now = esc_clock_steady();
-	for (const struct esc_snapshot *layer = layer_of(&follower->held); layer && layer->below;
+	size_t expired = 0;
+	for (const struct esc_snapshot *layer = top; layer && layer->below;
 	     layer = layer->below->content) {
 		for (size_t i = 0; i < layer->answered.count; i++) {
-			const struct esc_reply *reply = layer->replies[i];
-			if (esc_reply_has_expired(reply, now))
-				good = layer->below;
-			else if (reply->expires)
-				first = ESC_MIN(first, reply->expires);
+			struct esc_reply *reply = layer->replies[i];
+			if (esc_reply_has_expired(reply, now)) {
+				expired++;
+				continue;
+			}
+			first = reply->expires ? ESC_MIN(first, reply->expires) : first;
+			/* Without memory for it, more is unknown. */
+			(void)esc_map_put(&answers, layer->answered.items[i]->key, &reply->answer);
 		}
 	}
-	if (good == follower->held.layer)
+	if (expired <= follower->expired)
 		return first;
-	esc_cached_hold(good);
-	esc_cached_release(&follower->held.layer);
-	follower->held.layer = good;
+	struct esc_result result;
+	esc_arena_done(&follower->remains);
+	int rc = esc_program_run(top->program, &answers, &follower->remains, &result,
+				 &(struct esc_err){ 0 });
+	follower->root = rc == 0 && !esc_diagnostics_have_errors(&result.diagnostics)
+				 ? result.value
+				 : &esc_empty_object;
 	follower->values = (struct esc_digest){ 0 };
-	follower->root = layer_of(&follower->held)->root;
+	follower->expired = expired;
 	*turn = ESC_EXPIRED;
 	return first;
 }
 
 static void withdraw(struct esc_follower *follower, enum esc_turn *turn) {
-	sighting_done(&follower->held);
+	let_go(follower);
 	follower->values = (struct esc_digest){ 0 };
 	follower->root = &esc_empty_object;
 	*turn = ESC_WITHDRAWN;
@@ -340,7 +358,7 @@ void esc_follower_step(struct esc_follower *follower, struct esc_update *ret) {
 	if (rc == 0)
 		rc = take(follower, &seen, &ret->turn, &ret->trouble);
 	if (rc != 0 && follower->held.layer &&
-	    (is_refusal(rc) || (seen.layer && is_forfeit(follower, &seen)))) {
+	    (is_refusal(rc) || (seen.record && seen.layer && is_forfeit(follower, &seen)))) {
 		withdraw(follower, &ret->turn);
 		if (!is_refusal(rc))
 			esc_err_prefix(&ret->trouble, "the last values may no longer be read");

@@ -357,9 +357,10 @@ def test_with_stale_a_save_goes_through_an_outage(escfs, out):
 
 def test_an_expired_credential_goes_even_while_its_provider_hangs(escfs, out):
     upstream = Upstream(escfs, "up", {"key": "k"}, ttl=2)
-    escfs.init(ENV, define(login=upstream(), url="x${login.key}", a=1))
+    other = Upstream(escfs, "other", "1")
+    escfs.init(ENV, define(login=upstream(), url="x${login.key}", a=other(), b=other(c="${url}")))
     export = Staying(escfs, "export", ENV, out, "--watch")
-    whole = {"login": {"key": b"k"}, "url": b"xk", "a": b"1"}
+    whole = {"login": {"key": b"k"}, "url": b"xk", "a": b"1", "b": b"1"}
     holds(out, whole)
     upstream.hold()
     export.says("has expired")

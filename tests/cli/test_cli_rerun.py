@@ -4,7 +4,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from escfs_harness import BASE, ENV, define, eventually, secret
+from escfs_harness import BASE, ENV, MIB, define, eventually, secret
 from follow_support import Staying
 from mount.plugins import Upstream
 
@@ -99,9 +99,11 @@ def test_the_command_outlasts_values_that_it_cannot_be_given(escfs):
     run.says("keeping the last values")
     escfs.edit(ENV, define("lib/base", environmentVariables={"V": "b"}))
     run.says("no value for")
+    escfs.edit(ENV, define(port=1, environmentVariables={"V": "x" * 3 * MIB}))
+    run.says("too large")
     escfs.edit(ENV, define(port=2, environmentVariables={"V": "c"}))
     run.prints("a 1", "c 2")
-    assert run.errors.count("warning:") == 2
+    assert run.errors.count("warning:") == 3
 
 
 def test_a_deletion_stops_the_command(escfs):

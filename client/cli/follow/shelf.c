@@ -151,6 +151,12 @@ static int check_contents(const struct esc_shelf *shelf, int fd) {
 	return rc < 0 ? rc : entries.count ? -ENOTEMPTY : 1;
 }
 
+static void adopt(struct esc_shelf *shelf, int *fd) {
+	esc_fd_close(&shelf->directory);
+	shelf->directory = *fd;
+	*fd = -1;
+}
+
 /* Leaves `directory` at -1 if the first copy is to take the place of none, or of an empty one. */
 static int claim(struct esc_shelf *shelf) {
 	if (is_at(shelf->directory, shelf->parent, shelf->name, AT_SYMLINK_NOFOLLOW))
@@ -177,10 +183,8 @@ static int claim(struct esc_shelf *shelf) {
 	if (!is_at(fd, shelf->parent, shelf->name, AT_SYMLINK_NOFOLLOW))
 		return -EAGAIN;
 	rc = check_contents(shelf, fd);
-	if (rc == 0) {
-		shelf->directory = fd;
-		fd = -1;
-	}
+	if (rc == 0)
+		adopt(shelf, &fd);
 	return ESC_MIN(rc, 0);
 }
 
@@ -294,9 +298,7 @@ static int put(struct esc_shelf *shelf, const struct esc_value *root) {
 	}
 	if (present >= 0)
 		discard(shelf, name.text, present);
-	esc_fd_close(&shelf->directory);
-	shelf->directory = copy;
-	copy = -1;
+	adopt(shelf, &copy);
 	return 0;
 }
 

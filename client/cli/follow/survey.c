@@ -114,7 +114,7 @@ static int visit_directory(const struct walk *walk, const char *path, const stru
 			return 0;
 	watch(walk->survey, path);
 	ESC_ARENA(arena);
-	struct esc_directory entries;
+	struct esc_directory entries = { 0 };
 	ESC_FD(fd) = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	int rc = fd < 0 ? esc_negative(-errno) : esc_directory_read(fd, &arena, &entries);
 	if (rc != 0)
@@ -161,8 +161,8 @@ static void watch_outside(struct esc_survey *survey, const char *path) {
 		if (!head || !tail)
 			return;
 		below = path;
-		survey->wanted = basename(memcpy(tail, path, strlen(path)));
-		path = dirname(memcpy(head, path, strlen(path)));
+		survey->wanted = basename(memcpy(tail, path, strlen(path) + 1));
+		path = dirname(memcpy(head, path, strlen(path) + 1));
 		survey->outside = inotify_add_watch(survey->events, path, EVENTS);
 		if (survey->outside >= 0 || (errno != ENOENT && errno != ENOTDIR))
 			return;

@@ -3,6 +3,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
+enum {
+	WORD_PAGES_MAX = 32 /* MAX_ARG_STRLEN in execve(2) */
+};
+
 /* A digest of zeros stands for no file. */
 struct file {
 	const char *path, *next_name, *next_path;
@@ -80,13 +84,25 @@ static int write_files(struct esc_kit *kit, struct esc_arena *arena, struct esc_
 	return rc < 0 ? rc : any;
 }
 
+/* The kernel would refuse what is too large, but only once the last child had been stopped. */
 static int digest_words(const struct esc_child *child, struct esc_digest *ret,
 			struct esc_err *err) {
 	const char **const lists[] = { child->arguments, child->variables };
+	size_t longest = 0, total = strlen(child->path) + 1;
 	ESC_BUF(words);
-	for (size_t i = 0; i < ESC_COUNT(lists); i++)
-		for (const char **word = lists[i]; *word; word++)
-			esc_buf_add(&words, (struct esc_str){ *word, strlen(*word) + 1 });
+	for (size_t i = 0; i < ESC_COUNT(lists); i++) {
+		for (const char **word = lists[i]; *word; word++) {
+			size_t size = strlen(*word) + 1;
+			esc_buf_add(&words, (struct esc_str){ *word, size });
+			longest = ESC_MAX(longest, size);
+			total += size + sizeof(*word);
+		}
+	}
+	if (longest > WORD_PAGES_MAX * (size_t)sysconf(_SC_PAGESIZE) ||
+	    total > (size_t)sysconf(_SC_ARG_MAX))
+		return esc_fail(err, -E2BIG,
+				"the variables or arguments are too large for a command; put large "
+				"values under files");
 	*ret = esc_digest_of(esc_buf_str(&words));
 	return words.failed ? esc_fail_memory(err) : 0;
 }
