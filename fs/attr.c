@@ -1,9 +1,8 @@
 #include "fs/attr.h"
 
 #include "fs/draft.h"
+#include "fs/watchers.h"
 
-/* Changes are pushed, so this only bounds the harm of one that could not be. */
-#define LONG_TIMEOUT 3600.0
 #define NO_GROUP ((gid_t)-2)
 
 mode_t esc_type_bits(enum esc_file_type type) {
@@ -14,10 +13,8 @@ mode_t esc_type_bits(enum esc_file_type type) {
 	return type == ESC_DIRECTORY ? S_IFDIR : S_IFREG;
 }
 
-static void derive(const struct esc_policy *policy, enum esc_file_type type, enum esc_role role,
-		   struct esc_policy *ret) {
-	enum esc_rights opening = type == ESC_DIRECTORY ? ESC_MAY_OPEN : ESC_READ;
-	esc_policy_derive(policy, opening, role == ESC_FIXED ? opening : opening | ESC_WRITE, ret);
+static enum esc_rights rights_to_open(enum esc_file_type type) {
+	return type == ESC_DIRECTORY ? ESC_MAY_OPEN : ESC_READ;
 }
 
 void esc_inode_policy(const struct esc_fs *fs, const struct esc_inode *inode,
@@ -25,13 +22,18 @@ void esc_inode_policy(const struct esc_fs *fs, const struct esc_inode *inode,
 	const struct esc_entry *entry = esc_at(&fs->table, inode->entry);
 	const struct esc_policy *policy = &esc_entry_rule(&fs->table, entry)->policy;
 	const struct esc_draft *draft = esc_at(&fs->table, inode->draft);
+	const struct esc_mount_options *options = fs->options;
+	enum esc_rights opening = rights_to_open(inode->state.type);
+	bool is_fixed = entry->role == ESC_FIXED || options->is_read_only;
 	if (draft)
 		*ret = (struct esc_policy){ draft->uid, draft->gid, 0600 };
 	else if (inode->state.type == ESC_SYMLINK)
 		*ret = (struct esc_policy){ policy->uid, policy->gid, 0777 };
+	else if (options->has_uid)
+		*ret = (struct esc_policy){ options->uid, options->gid, (uint16_t)(opening << 6) };
 	else if (!esc_entry_is_holder(&fs->table, entry))
-		derive(policy, inode->state.type, entry->role, ret);
-	else if (inode->id == FUSE_ROOT_ID && fs->options->allow_other)
+		esc_policy_derive(policy, opening, is_fixed ? opening : opening | ESC_WRITE, ret);
+	else if (!entry->parent && options->allow_other)
 		/* With group bits, the kernel would ask for the top's ACL on every walk through it.
 		 */
 		*ret = (struct esc_policy){ policy->uid, NO_GROUP, policy->mode & ~S_IRWXG };
@@ -62,5 +64,7 @@ double esc_inode_stat(const struct esc_fs *fs, const struct esc_inode *inode, st
 		.st_ctim = esc_timespec(
 			ESC_MAX(state->mtime, esc_entry_rule(&fs->table, entry)->ctime)),
 	};
-	return current && state->type != ESC_SYMLINK ? LONG_TIMEOUT : 0;
+	return current && state->type != ESC_SYMLINK && !esc_watchers_lack_census(entry)
+		       ? ESC_LONG_TIMEOUT
+		       : 0;
 }

@@ -7,6 +7,8 @@ int esc_fs_change_begin(struct esc_fs_change *change, fuse_req_t req, struct esc
 	struct esc_identity *identity = &change->identity;
 	change->fs = esc_fs_of(req);
 	change->entry = entry;
+	if (change->fs->options->is_read_only)
+		return -EROFS;
 	if (esc_request_patience() == ESC_NO_WAIT)
 		return -EWOULDBLOCK;
 	esc_identify(&change->fs->callers, req, identity);
@@ -19,6 +21,7 @@ int esc_fs_change_begin(struct esc_fs_change *change, fuse_req_t req, struct esc
 		&identity->caller,
 		name ? esc_path_in(entry, change->name, &identity->arena) : esc_entry_path(entry),
 		name ? esc_tree_role_in(entry->role, change->name) : entry->role,
+		esc_request_is_replay(),
 	};
 	if (identity->arena.exhausted)
 		return -ENOMEM;

@@ -15,13 +15,19 @@ static int attach(struct esc_table *table, struct esc_inode *inode, esc_offset c
 	draft->holders++;
 	draft->handles++;
 	info->fh = esc_offset_of(table, handle);
+	*esc_request_memo() = (uint32_t)info->fh;
 	info->direct_io = 1;
 	return info->flags & O_TRUNC ? esc_draft_resize(table, draft, 0) : 0;
 }
 
-static void detach(struct esc_table *table, const struct fuse_file_info *info) {
+/* Closes the handle that this request has made, in this worker or an earlier one, if any. */
+static void detach(struct esc_table *table, bool with_name) {
 	ESC_LOCKED(&table->mutex);
-	esc_handle_close(table, esc_at(table, (esc_offset)info->fh));
+	struct esc_handle *handle = esc_at(table, *esc_request_memo());
+	*esc_request_memo() = 0;
+	if (handle && with_name)
+		esc_scratch_unlink(table, esc_at(table, handle->draft));
+	esc_handle_close(table, handle);
 }
 
 /* `sed -i` reads the definition while it writes a scratch file, which so follows on that revision.
@@ -70,7 +76,7 @@ static int start_draft(struct esc_fs_change *change, const struct esc_sighting *
 	rc = info->flags & O_TRUNC ? 0 : esc_draft_put(table, draft, 0, sighting->file.bytes);
 	draft->changes = 0;
 	if (!inode->handles)
-		inode->state = sighting->state;
+		esc_inode_catch_up(inode, &sighting->state);
 	if (rc == 0)
 		rc = attach(table, inode, sighting->content, draft, info);
 	esc_draft_release(table, draft);
@@ -102,11 +108,12 @@ static int open_target(fuse_req_t req, struct esc_inode *inode, struct fuse_file
 
 void esc_open_draft(fuse_req_t req, struct esc_inode *inode, struct fuse_file_info *info) {
 	struct esc_table *table = &esc_fs_of(req)->table;
+	detach(table, false);
 	int rc = inode->draft ? open_scratch(req, inode, info) : open_target(req, inode, info);
 	if (rc < 0)
 		esc_reply_status(req, rc);
 	else if (fuse_reply_open(req, info) < 0)
-		detach(table, info);
+		detach(table, false);
 }
 
 /* A new definition or tag has an inode of its own too, which no name leads to. */
@@ -151,6 +158,7 @@ void esc_op_create(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t m
 	ESC_FS_CHANGE(change);
 	struct esc_base base;
 	struct fuse_entry_param reply = { 0 };
+	detach(&fs->table, true);
 	int rc = directory->role == ESC_FIXED ? -EROFS
 					      : esc_fs_change_begin(&change, req, directory, name);
 	if (rc == 0)
@@ -162,7 +170,7 @@ void esc_op_create(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t m
 	if (rc != 0) {
 		esc_reply_status(req, esc_fs_change_result(&change, rc));
 	} else if (fuse_reply_create(req, &reply, info) < 0) {
-		detach(&fs->table, info);
+		detach(&fs->table, false);
 		ESC_LOCKED(&fs->table.mutex);
 		esc_inode_forget(&fs->table, esc_inode_by_id(&fs->table, reply.ino), 1);
 	}

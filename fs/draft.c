@@ -41,14 +41,12 @@ static int charge(struct esc_table *table, uid_t uid, int64_t bytes) {
 }
 
 static esc_offset copy(struct esc_table *table, const void *bytes, size_t len) {
-	struct esc_blob *blob = bytes ? esc_blob_new(table, len) : NULL;
-	if (blob)
-		memcpy(blob->bytes, bytes, len);
-	return esc_offset_of(table, blob);
+	return bytes ? esc_blob_copy(table, (struct esc_str){ bytes, len }) : 0;
 }
 
 static void set_name(struct esc_draft *draft, struct esc_str name) {
-	*(char *)mempcpy(draft->name, name.ptr, name.len) = '\0';
+	memmove(draft->name, name.ptr, name.len);
+	draft->name[name.len] = '\0';
 }
 
 void esc_draft_aim(struct esc_table *table, struct esc_draft *draft,
@@ -85,6 +83,7 @@ int esc_draft_new(struct esc_table *table, const struct esc_entry *directory, st
 		esc_draft_release(table, draft);
 		return -ENOMEM;
 	}
+	esc_pool_publish(table->pool, draft, ESC_BLOCK_DRAFT);
 	*ret = draft;
 	return 0;
 }
@@ -92,9 +91,11 @@ int esc_draft_new(struct esc_table *table, const struct esc_entry *directory, st
 static void empty(struct esc_table *table, struct esc_draft *draft) {
 	if (draft->cost)
 		charge(table, draft->uid, -draft->cost);
-	if (draft->bytes)
-		esc_pool_free(table->pool, esc_at(table, draft->bytes), draft->capacity);
+	char *bytes = esc_at(table, draft->bytes);
+	uint32_t capacity = draft->capacity;
 	draft->cost = draft->bytes = draft->capacity = draft->state.size = 0;
+	if (bytes)
+		esc_pool_free(table->pool, bytes, capacity);
 }
 
 void esc_draft_close(struct esc_table *table, struct esc_draft *draft) {
@@ -146,11 +147,12 @@ static int reserve(struct esc_table *table, struct esc_draft *draft, uint64_t si
 		charge(table, draft->uid, (int64_t)draft->capacity - capacity);
 		return -ENOMEM;
 	}
-	if (old) {
+	if (old)
 		memcpy(bytes, old, draft->state.size);
-		esc_pool_free(table->pool, old, draft->capacity);
-	}
+	esc_in_order();
 	draft->bytes = esc_offset_of(table, bytes);
+	if (old)
+		esc_pool_free(table->pool, old, draft->capacity);
 	draft->cost += capacity - draft->capacity;
 	draft->capacity = capacity;
 	return 0;
@@ -204,6 +206,7 @@ void esc_scratch_link(struct esc_table *table, struct esc_draft *draft, struct e
 	*link = esc_offset_of(table, draft);
 	draft->next = 0;
 	draft->holders++;
+	draft->is_named = true;
 }
 
 void esc_scratch_unlink(struct esc_table *table, struct esc_draft *draft) {
@@ -211,6 +214,7 @@ void esc_scratch_unlink(struct esc_table *table, struct esc_draft *draft) {
 	if (!*link)
 		return;
 	*link = draft->next;
+	draft->is_named = false;
 	esc_draft_release(table, draft);
 }
 
@@ -232,4 +236,21 @@ struct esc_inode *esc_draft_look_up(struct esc_table *table, struct esc_draft *d
 	}
 	inode->lookups++;
 	return inode;
+}
+
+void esc_draft_recover(struct esc_table *table, struct esc_draft *draft) {
+	const char *bytes = esc_at(table, draft->bytes);
+	if (bytes)
+		esc_pool_vouch(table->pool, bytes);
+	draft->capacity = bytes ? (uint32_t)esc_pool_size(table->pool, bytes) : 0;
+	draft->state.size = ESC_MIN(draft->state.size, draft->capacity);
+	draft->cost = DRAFT_COST + draft->capacity;
+	if (charge(table, draft->uid, draft->cost) < 0)
+		draft->cost = 0;
+	draft->may_be_committed |= draft->busy;
+	draft->busy = false;
+	draft->holders = 1;
+	draft->handles = draft->inode = 0;
+	if (draft->is_named)
+		esc_scratch_link(table, draft, esc_str_of(draft->name));
 }

@@ -29,15 +29,19 @@ struct esc_draft {
 
 	/* Counts of changes: so far, when it was last checked, and when it was last committed. */
 	uint64_t changes, checked, committed;
-	int verdict;  /* of that check */
-	bool written; /* and not just truncated */
-	bool spoilt;  /* part of it is missing */
-	bool busy;    /* it is being checked or committed */
+	int verdict;           /* of that check */
+	bool written;          /* and not just truncated */
+	bool spoilt;           /* part of it is missing */
+	bool busy;             /* it is being checked or committed */
+	bool may_be_committed; /* a worker died while it was busy */
+	bool is_named;
 };
 
 /* With one holder. Each user has a quota: -EDQUOT. */
 int esc_draft_new(struct esc_table *table, const struct esc_entry *directory, struct esc_str name,
 		  enum esc_role role, const struct esc_caller *maker, struct esc_draft **ret);
+/* Counts and lists afresh one that another worker has left, and gives it one holder more. */
+void esc_draft_recover(struct esc_table *table, struct esc_draft *draft);
 /* Says what it is to become. It must not have a name at the time. */
 void esc_draft_aim(struct esc_table *table, struct esc_draft *draft,
 		   const struct esc_entry *directory, struct esc_str name, enum esc_role role);

@@ -12,6 +12,13 @@ struct esc_blob *esc_blob_new(struct esc_table *table, size_t len) {
 	return blob;
 }
 
+esc_offset esc_blob_copy(struct esc_table *table, struct esc_str bytes) {
+	struct esc_blob *blob = esc_blob_new(table, bytes.len);
+	if (blob && bytes.len)
+		memcpy(blob->bytes, bytes.ptr, bytes.len);
+	return esc_offset_of(table, blob);
+}
+
 void esc_blob_assign(struct esc_table *table, esc_offset *field, esc_offset blob) {
 	struct esc_blob *old = esc_at(table, *field), *new = esc_at(table, blob);
 	if (new)
@@ -84,10 +91,22 @@ struct esc_entry *esc_entry_at_path(const struct esc_table *table, struct esc_st
 	return entry;
 }
 
+void esc_entry_link(struct esc_table *table, struct esc_entry *entry) {
+	struct esc_entry *parent = esc_at(table, entry->parent);
+	if (parent) {
+		entry->next_sibling = parent->first_child;
+		parent->first_child = esc_offset_of(table, entry);
+	}
+	(void)make_room(table); /* a crowded bucket is only slower */
+	if (table->roots->bucket_count)
+		link_bucket(table, entry);
+	table->roots->entry_count++;
+}
+
 struct esc_entry *esc_entry_add(struct esc_table *table, struct esc_entry *parent,
-				struct esc_str path, bool is_holder) {
+				struct esc_str path, enum esc_role role, bool is_holder) {
 	size_t size = sizeof(struct esc_entry) + path.len + 1;
-	struct esc_entry *entry = make_room(table) ? esc_pool_alloc(table->pool, size) : NULL;
+	struct esc_entry *entry = esc_pool_alloc(table->pool, size);
 	if (!entry)
 		return NULL;
 	esc_offset self = esc_offset_of(table, entry);
@@ -108,11 +127,10 @@ struct esc_entry *esc_entry_add(struct esc_table *table, struct esc_entry *paren
 		entry->name_len -= parent->path_len + (parent->path_len > 0);
 		entry->depth = parent->depth + 1;
 		entry->parent = esc_offset_of(table, parent);
-		entry->next_sibling = parent->first_child;
-		parent->first_child = self;
 	}
-	link_bucket(table, entry);
-	table->roots->entry_count++;
+	entry->role = role;
+	esc_pool_publish(table->pool, entry, ESC_BLOCK_ENTRY);
+	esc_entry_link(table, entry);
 	return entry;
 }
 

@@ -45,28 +45,34 @@ struct esc_inode *esc_inode_new(struct esc_table *table, const struct esc_entry 
 		.state = *state,
 		.generation = esc_entry_rule(table, entry)->generation,
 	};
+	esc_pool_publish(table->pool, inode, ESC_BLOCK_INODE);
 	return inode;
 }
 
-static struct esc_inode *add_inode(struct esc_table *table, struct esc_entry *entry,
-				   const struct esc_state *state) {
-	struct esc_inode *inode = esc_inode_new(table, entry, state);
-	if (!inode)
-		return NULL;
-	inode->next = entry->inodes;
-	entry->inodes = esc_offset_of(table, inode);
-	if (!entry->parent) {
-		inode->id = FUSE_ROOT_ID;
-		table->roots->top = entry->inodes;
-	}
-	return inode;
+void esc_inode_link(struct esc_table *table, struct esc_inode *inode) {
+	esc_offset *link = &((struct esc_entry *)esc_at(table, inode->entry))->inodes;
+	for (struct esc_inode *other; (other = esc_at(table, *link)) && other->id > inode->id;)
+		link = &other->next;
+	inode->next = *link;
+	*link = esc_offset_of(table, inode);
+}
+
+void esc_inode_catch_up(struct esc_inode *inode, const struct esc_state *state) {
+	inode->state.size = state->size;
+	inode->state.ino = state->ino;
+	esc_in_order();
+	inode->state.mtime = state->mtime;
+}
+
+bool esc_inode_is_used(const struct esc_inode *inode) {
+	return inode->lookups || inode->handles || inode->id == FUSE_ROOT_ID;
 }
 
 struct esc_inode *esc_inode_look_up(struct esc_table *table, struct esc_entry *entry,
 				    const struct esc_state *state) {
 	struct esc_inode *inode = esc_inode_find(table, entry, state);
-	if (!inode)
-		inode = add_inode(table, entry, state);
+	if (!inode && (inode = esc_inode_new(table, entry, state)))
+		esc_inode_link(table, inode);
 	if (inode) {
 		inode->lookups++;
 		inode->named = true;
@@ -80,12 +86,14 @@ static void unlist(struct esc_table *table, const struct esc_inode *inode) {
 	while (*link != esc_offset_of(table, inode))
 		link = &((struct esc_inode *)esc_at(table, *link))->next;
 	*link = inode->next;
-	if (!entry->inodes)
-		esc_blob_assign(table, &entry->content, 0);
+	if (entry->inodes)
+		return;
+	esc_blob_assign(table, &entry->content, 0);
+	esc_blob_assign(table, &entry->census, 0);
 }
 
 static void free_if_unused(struct esc_table *table, struct esc_inode *inode) {
-	if (inode->lookups || inode->handles || inode->id == FUSE_ROOT_ID)
+	if (esc_inode_is_used(inode))
 		return;
 	struct esc_draft *draft = esc_at(table, inode->draft);
 	if (draft)
@@ -112,6 +120,7 @@ struct esc_handle *esc_handle_open(struct esc_table *table, struct esc_inode *in
 	else if (!inode->handles)
 		esc_blob_assign(table, &inode->content, content);
 	inode->handles++;
+	esc_pool_publish(table->pool, handle, ESC_BLOCK_HANDLE);
 	return handle;
 }
 

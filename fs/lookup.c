@@ -2,6 +2,7 @@
 #include "fs/change.h"
 #include "fs/push.h"
 #include "fs/retry.h"
+#include "fs/watchers.h"
 
 /* The lookup between two tries at an open is part of that open. */
 static void join_retry(struct esc_sighting *sighting, pid_t tid) {
@@ -56,6 +57,8 @@ static int hand_out(const struct esc_sighting *sighting, pid_t tid, struct fuse_
 		esc_push_soon(fs, sighting->entry, ESC_DIRTY);
 	ret->ino = inode->id;
 	ret->entry_timeout = ret->attr_timeout = esc_inode_stat(fs, inode, &ret->attr);
+	if (inode->state.type == ESC_DIRECTORY)
+		ret->entry_timeout = ESC_LONG_TIMEOUT;
 	return 0;
 }
 
@@ -69,6 +72,7 @@ static int audit_failure(fuse_req_t req, const struct esc_sighting *sighting) {
 		.file = &sighting->file,
 		.outcome = sighting->outcome,
 		.patience = sighting->patience,
+		.sponsor = esc_fs_sponsor(sighting->fs),
 	};
 	return esc_tree_admit(sighting->fs->service, &opening, &(struct esc_err){ 0 }) ==
 			       -EWOULDBLOCK
@@ -95,6 +99,8 @@ static int find_stored(fuse_req_t req, struct esc_entry *parent, struct esc_str 
 	esc_identify(esc_request_patience() == ESC_MAY_WAIT ? &fs->callers : NULL, req, &identity);
 	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), .parent = parent, .name = name,
 				   .demand = esc_request_demand(&identity.caller) };
+	if (esc_watchers_is_own(req))
+		sighting.demand.caller = NULL;
 	join_retry(&sighting, tid);
 	int rc = esc_sight(&sighting);
 	if (rc < 0)
@@ -103,7 +109,9 @@ static int find_stored(fuse_req_t req, struct esc_entry *parent, struct esc_str 
 	rc = guise == ESC_ABSENT ? -ENOENT : hand_out(&sighting, tid, ret);
 	if (guise == ESC_OWNED && fuse_req_ctx(req)->uid != 0)
 		ret->attr.st_uid = fuse_req_ctx(req)->uid;
-	return rc == -EIO && sighting.file.record ? audit_failure(req, &sighting) : rc;
+	return rc == -EIO && sighting.file.record && sighting.demand.caller
+		       ? audit_failure(req, &sighting)
+		       : rc;
 }
 
 static int find_scratch(fuse_req_t req, struct esc_entry *parent, struct esc_str name,
@@ -119,12 +127,19 @@ static int find_scratch(fuse_req_t req, struct esc_entry *parent, struct esc_str
 	return 0;
 }
 
+static void note_use(struct esc_fs *fs, struct esc_entry *directory) {
+	ESC_LOCKED(&fs->table.mutex);
+	if (esc_watchers_lack_census(directory))
+		esc_watchers_expect(fs, directory);
+}
+
 void esc_op_lookup(fuse_req_t req, fuse_ino_t parent, const char *name) {
 	struct esc_fs *fs = esc_fs_of(req);
 	struct esc_entry *directory = esc_fs_entry(fs, parent);
 	struct esc_str text = esc_str_of(name);
 	bool is_scratch = esc_tree_role_in(directory->role, text) == ESC_SCRATCH;
 	struct fuse_entry_param reply = { 0 };
+	note_use(fs, directory);
 	int rc = text.len > ESC_FILENAME_BYTES_MAX
 			 ? -ENAMETOOLONG
 			 : (is_scratch ? find_scratch : find_stored)(req, directory, text, &reply);
@@ -149,8 +164,8 @@ static double describe(const struct esc_sighting *sighting, fuse_ino_t id, struc
 	struct esc_inode *inode = esc_inode_by_id(table, id);
 	/* So that `stat` of a bind-mounted file is right before anything opens it. */
 	if (!inode->handles && esc_inode_is_behind(inode, &sighting->state)) {
-		inode->state = sighting->state;
 		inode->pinned = true;
+		esc_inode_catch_up(inode, &sighting->state);
 	}
 	return esc_inode_stat(sighting->fs, inode, ret);
 }
@@ -159,7 +174,9 @@ void esc_op_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) 
 	(void)info;
 	struct esc_fs *fs = esc_fs_of(req);
 	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), esc_fs_entry(fs, id) };
-	int rc = esc_sight(&sighting);
+	int rc = esc_watchers_prepare(req, sighting.entry);
+	if (rc == 0)
+		rc = esc_sight(&sighting);
 	if (rc < 0) {
 		esc_reply_status(req, rc);
 		return;

@@ -13,21 +13,23 @@ if cc.compiles(
   fuse_args += '-DHAVE_FUSE_NOFLUSH'
 endif
 
-fs_needs = [service, fuse]
+fs_needs = [service, fuse, jansson]
 fs = declare_dependency(
   dependencies: fs_needs,
   link_with: static_library(
     'fs',
     'acl.c',
+    'aside.c',
     'attr.c',
     'caller.c',
     'change.c',
+    'control.c',
     'create.c',
+    'crew.c',
     'draft.c',
     'entry.c',
     'inode.c',
     'lookup.c',
-    'mount.c',
     'mountpoint.c',
     'names.c',
     'open.c',
@@ -39,10 +41,17 @@ fs = declare_dependency(
     'push.c',
     'queue.c',
     'read.c',
+    'recover.c',
     'requests.c',
     'retry.c',
     'shared.c',
     'sighting.c',
+    'slots.c',
+    'status.c',
+    'supervisor.c',
+    'top.c',
+    'watchers.c',
+    'worker.c',
     'write.c',
     'xattr.c',
     c_args: fuse_args,

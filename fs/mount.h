@@ -1,26 +1,36 @@
-/* Serves environments as a FUSE file system. */
+/* Serves environments as a FUSE file system. A supervisor holds the mount and does nothing else. A
+ * worker, which it starts, answers the requests, and can be replaced at any instant. */
 #pragma once
 
-#include "core/service/backlog.h"
+#include "fs/options.h"
 
-struct esc_mount_options {
-	const char *directory; /* absolute: see esc_mountpoint_check() */
-	bool allow_other;
-	enum esc_when_full when_audit_is_full;
-	struct esc_lease_terms leases;
-	void (*report)(const char *message);
+struct esc_supervision {
+	const struct esc_mount_options *options;
+	/* What has this program call esc_mount_work(), then NULL. A reload may add `-o LIST`. */
+	const char *const *worker_arguments;
 	/* Called once the mount answers. May be NULL. */
 	void (*ready)(void *context);
 	void *context;
 };
 
-/* What a mount has if it is given no option. */
-struct esc_mount_options esc_mount_defaults(void);
-/* Applies a list such as "allow_other,audit=lossy". -EINVAL if it is not valid. */
-int esc_mount_options_parse(struct esc_mount_options *options, const char *list,
-			    struct esc_err *err);
+/* Returns when the directory is unmounted, or unmounts it on SIGTERM, SIGINT or SIGHUP. The process
+ * must have no other thread. */
+int esc_mount_supervise(const struct esc_supervision *supervision, struct esc_err *err);
 
-/* Returns when the directory is unmounted, or unmounts it on SIGTERM, SIGINT or SIGHUP.
- * Call it before the process has other threads. */
-int esc_mount_serve(struct esc_service *service, const struct esc_mount_options *options,
-		    struct esc_err *err);
+struct esc_work {
+	const struct esc_mount_options *options;
+	struct esc_service *service;
+	const struct esc_caller *mounter;
+	/* Called once it has taken over the mount, and as it ends, whether it ever did or not. */
+	int (*serving)(void *context, struct esc_err *err);
+	void (*leaving)(void *context);
+	void *context;
+};
+
+/* A worker calls this first, before it has other threads. It refuses a mount whose shared memory is
+ * laid out otherwise than it expects. */
+int esc_mount_begin_work(struct esc_err *err);
+/* Returns when the directory is unmounted or the supervisor has no more use for it. */
+int esc_mount_work(const struct esc_work *work, struct esc_err *err);
+/* Leaves it to the supervisor to tell of a failure of either. False if there is none to hear it. */
+bool esc_mount_resign(const struct esc_err *err);

@@ -3,12 +3,18 @@
 
 #include "fs/change.h"
 
+/* The kernel saw the name as the request needs it, so this failure of a replay is the work of the
+ * first try. */
+static int unless_done(int rc, int sign) {
+	return rc == sign && esc_request_is_replay() ? 0 : rc;
+}
+
 void esc_op_mkdir(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t mode) {
 	(void)mode;
 	ESC_FS_CHANGE(change);
 	int rc = esc_fs_change_begin(&change, req, esc_fs_entry(esc_fs_of(req), parent), name);
 	if (rc == 0)
-		rc = esc_tree_make_directory(&change.tree, &change.err);
+		rc = unless_done(esc_tree_make_directory(&change.tree, &change.err), -EEXIST);
 	if (rc < 0)
 		esc_reply_status(req, esc_fs_change_result(&change, rc));
 	else
@@ -30,7 +36,7 @@ void esc_op_rmdir(fuse_req_t req, fuse_ino_t parent, const char *name) {
 	ESC_FS_CHANGE(change);
 	int rc = esc_fs_change_begin(&change, req, esc_fs_entry(esc_fs_of(req), parent), name);
 	if (rc == 0)
-		rc = esc_tree_remove_directory(&change.tree, &change.err);
+		rc = unless_done(esc_tree_remove_directory(&change.tree, &change.err), -ENOENT);
 	if (rc == 0)
 		retire(&change);
 	esc_reply_status(req, esc_fs_change_result(&change, rc));
@@ -68,7 +74,9 @@ void esc_op_unlink(fuse_req_t req, fuse_ino_t parent, const char *name) {
 	ESC_FS_CHANGE(change);
 	int rc = directory->role == ESC_FIXED ? -EROFS
 					      : esc_fs_change_begin(&change, req, directory, name);
-	esc_reply_status(req, esc_fs_change_result(&change, rc < 0 ? rc : remove_name(&change)));
+	esc_reply_status(
+		req, esc_fs_change_result(
+			     &change, rc < 0 ? rc : unless_done(remove_name(&change), -ENOENT)));
 }
 
 /* What is being renamed. */
@@ -212,5 +220,6 @@ void esc_op_rename(fuse_req_t req, fuse_ino_t parent, const char *name, fuse_ino
 			 : esc_fs_change_begin(&from, req, esc_fs_entry(fs, parent), name);
 	if (rc == 0)
 		rc = esc_fs_change_begin(&to, req, esc_fs_entry(fs, new_parent), new_name);
-	esc_reply_status(req, esc_fs_change_result(&from, rc < 0 ? rc : move(&from, &to)));
+	esc_reply_status(req, esc_fs_change_result(
+				      &from, rc < 0 ? rc : unless_done(move(&from, &to), -ENOENT)));
 }

@@ -1,15 +1,21 @@
 /* Opening to read: where freshness, access and the audit log are seen to. */
 #include "fs/draft.h"
 #include "fs/ops.h"
+#include "fs/push.h"
 #include "fs/retry.h"
+#include "fs/watchers.h"
 
 /* How long an inode's other readers are given to finish before its content is replaced. */
 #define PINNED_PATIENCE (200 * ESC_MILLISECOND)
+/* How long the main thread is given to take the name from a file that has changed. */
+#define PUSH_PATIENCE (20 * ESC_MILLISECOND)
 /* After this, no check that the kernel made under an earlier policy is still on its way here. */
 #define POLICY_SETTLING ESC_SECOND
 
 enum {
-	PRELOAD_BYTES_MAX = 64 * 1024
+	PRELOAD_BYTES_MAX = 64 * 1024,
+	/* The request's memo is this, or the handle that it has made, or 0. No block is here. */
+	MEMO_REFUSED = 1,
 };
 
 struct open {
@@ -46,6 +52,7 @@ static int begin(struct open *open, enum esc_file_type type) {
 		.file = &sighting->file,
 		.outcome = sighting->outcome,
 		.patience = sighting->patience,
+		.sponsor = esc_fs_sponsor(open->fs),
 	};
 	if (esc_tree_needs_groups(&open->opening))
 		esc_identity_learn_groups(open->identity);
@@ -64,10 +71,31 @@ static void replace_in_place(struct open *open) {
 			break;
 	if (!esc_inode_is_behind(inode, &sighting->state))
 		return;
-	inode->state = sighting->state;
 	if (inode->handles)
 		esc_blob_assign(table, &inode->content, sighting->content);
+	esc_inode_catch_up(inode, &sighting->state);
 	fuse_lowlevel_notify_inval_inode(open->fs->session, inode->id, -1, 0);
+}
+
+/* Has the kernel look the name up again. If that came before the push, a watch on the file would
+ * never hear that it was replaced. */
+static int refuse(struct open *open) {
+	struct esc_table *table = &open->fs->table;
+	const struct esc_sighting *sighting = open->sighting;
+	if (open->inode->named && open->inode->id != FUSE_ROOT_ID) {
+		if (sighting->patience == ESC_NO_WAIT)
+			return -EWOULDBLOCK;
+		esc_push_soon(open->fs, sighting->entry, ESC_DIRTY);
+		int64_t deadline = esc_clock_steady() + PUSH_PATIENCE;
+		while (open->inode->named &&
+		       esc_wait_until(&table->released, &table->mutex, deadline))
+			continue;
+	}
+	*esc_request_memo() = MEMO_REFUSED;
+	pid_t tid = open->identity->tid;
+	esc_retry_remove(table, esc_retry_find(table, tid, sighting->entry));
+	return esc_retry_add(table, tid, sighting->entry, sighting->demand.since) ? -ESTALE
+										  : -ENOMEM;
 }
 
 /* Returns 0 once the inode holds bytes that were current during the caller's open(). */
@@ -79,9 +107,8 @@ static int make_current(struct open *open) {
 	/* Callers from outside the pid namespace cannot be told apart, so none can be refused. */
 	pid_t tid = open->identity->tid;
 	const struct esc_retry *retry = esc_retry_find(table, tid, sighting->entry);
-	if (!retry && tid)
-		return esc_retry_add(table, tid, sighting->entry, sighting->demand.since) ? -ESTALE
-											  : -ENOMEM;
+	if (tid && (!retry || *esc_request_memo() == MEMO_REFUSED))
+		return refuse(open);
 	const struct esc_handle *held = retry ? esc_at(table, retry->handle) : NULL;
 	if (held && held->inode == esc_offset_of(table, open->inode))
 		return 0;
@@ -100,6 +127,10 @@ static int take_handle(struct open *open) {
 	struct esc_sighting *sighting = open->sighting;
 	struct esc_inode *inode = open->inode;
 	ESC_LOCKED(&table->mutex);
+	if (open->handle) { /* an earlier worker's, which holds what was current then */
+		sighting->file.revision = inode->revision;
+		return 0;
+	}
 	int rc = make_current(open);
 	if (rc < 0)
 		return rc;
@@ -111,6 +142,7 @@ static int take_handle(struct open *open) {
 	sighting->file.revision = inode->revision;
 	inode->reader = open->identity->caller.pid;
 	open->handle = esc_handle_open(table, inode, sighting->content);
+	*esc_request_memo() = esc_offset_of(table, open->handle);
 	return open->handle ? 0 : -ENOMEM;
 }
 
@@ -146,9 +178,13 @@ static void settle(struct open *open, int rc, struct fuse_file_info *info) {
 	struct esc_table *table = &open->fs->table;
 	struct esc_inode *inode = open->inode;
 	ESC_LOCKED(&table->mutex);
-	if (rc != -ESTALE && !esc_request_must_wait(rc))
-		esc_retry_remove(table,
-				 esc_retry_find(table, open->identity->tid, open->sighting->entry));
+	if (rc == -ESTALE || esc_request_must_wait(rc))
+		return;
+	esc_retry_remove(table, esc_retry_find(table, open->identity->tid, open->sighting->entry));
+	if (rc == 0)
+		esc_fs_count(open->fs, ESC_COUNT_OPENS);
+	else
+		esc_fs_count(open->fs, rc == -EACCES ? ESC_COUNT_DENIED : ESC_COUNT_FAILED);
 	if (rc < 0)
 		return;
 	if (!inode->opened && !inode->pinned)
@@ -160,18 +196,18 @@ static void settle(struct open *open, int rc, struct fuse_file_info *info) {
 #endif
 }
 
-static void close_handle(struct esc_table *table, struct esc_handle *handle) {
-	ESC_LOCKED(&table->mutex);
-	esc_handle_close(table, handle);
-}
-
 static void reply(fuse_req_t req, struct open *open, int rc, struct fuse_file_info *info) {
-	info->fh = esc_offset_of(&open->fs->table, open->handle);
+	struct esc_table *table = &open->fs->table;
+	info->fh = esc_offset_of(table, open->handle);
+	if (rc == 0 && fuse_reply_open(req, info) == 0)
+		return;
+	if (open->handle) {
+		ESC_LOCKED(&table->mutex);
+		*esc_request_memo() = 0;
+		esc_handle_close(table, open->handle);
+	}
 	if (rc < 0)
 		esc_reply_status(req, rc);
-	else if (fuse_reply_open(req, info) == 0)
-		return;
-	close_handle(&open->fs->table, open->handle);
 }
 
 /* Hold the lock. */
@@ -181,12 +217,11 @@ static int list_scratch_too(struct esc_table *table, struct esc_sighting *sighti
 	for (const struct esc_draft *draft = esc_at(table, sighting->entry->scratch); draft;
 	     draft = esc_at(table, draft->next))
 		esc_listing_add(&listing, ESC_REGULAR, "", esc_str_of(draft->name));
-	struct esc_blob *blob = listing.failed ? NULL : esc_blob_new(table, listing.len);
+	esc_offset blob = listing.failed ? 0 : esc_blob_copy(table, esc_buf_str(&listing));
 	if (!blob)
 		return -ENOMEM;
-	memcpy(blob->bytes, listing.data, listing.len);
 	esc_blob_assign(table, &sighting->content, 0);
-	sighting->content = esc_offset_of(table, blob);
+	sighting->content = blob;
 	return 0;
 }
 
@@ -199,10 +234,14 @@ static int open_directory(struct open *open) {
 	if (rc < 0)
 		return rc;
 	ESC_LOCKED(&open->fs->table.mutex);
+	esc_watchers_expect(open->fs, open->sighting->entry);
+	if (open->handle)
+		return 0;
 	if (open->sighting->entry->scratch &&
 	    list_scratch_too(&open->fs->table, open->sighting) < 0)
 		return -ENOMEM;
 	open->handle = esc_handle_open(&open->fs->table, open->inode, open->sighting->content);
+	*esc_request_memo() = esc_offset_of(&open->fs->table, open->handle);
 	return open->handle ? 0 : -ENOMEM;
 }
 
@@ -226,6 +265,8 @@ static void open_either(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *in
 	ESC_IDENTITY(identity, &fs->callers, req);
 	sighting.demand = demand_of(fs, &identity, sighting.entry);
 	struct open open = { fs, &sighting, esc_inode_by_id(&fs->table, id), &identity };
+	if (*esc_request_memo() != MEMO_REFUSED)
+		open.handle = esc_at(&fs->table, *esc_request_memo());
 	int rc = directory ? open_directory(&open) : open_file(&open);
 	if (!directory)
 		settle(&open, rc, info);

@@ -1,9 +1,12 @@
-/* The options of mount.h. */
+#include "fs/options.h"
+
+#include <pwd.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "core/base/duration.h"
 #include "core/base/suggest.h"
-#include "fs/mount.h"
+#include "core/base/user.h"
 
 struct esc_mount_options esc_mount_defaults(void) {
 	return (struct esc_mount_options){ .allow_other = geteuid() == 0,
@@ -39,18 +42,66 @@ static bool set_stale(struct esc_mount_options *options, struct esc_str value) {
 			     &options->leases.stale);
 }
 
+static bool read_only(struct esc_mount_options *options, struct esc_str value) {
+	(void)value;
+	options->is_read_only = true;
+	return true;
+}
+
+/* ENV@TAG is the tree's ENV/@TAG. */
+static bool set_root(struct esc_mount_options *options, struct esc_str value) {
+	struct esc_name name = { 0 };
+	struct esc_str part, tag = { 0 };
+	value = esc_str_from(value, esc_str_starts(value, "/"));
+	while (value.len && value.ptr[value.len - 1] == '/')
+		value.len--;
+	do {
+		esc_str_cut(value, '/', &part, &value);
+		if (name.level == ESC_PROJECT && esc_str_cut(part, '@', &part, &tag) && !tag.len)
+			return false;
+		if (esc_name_append(&name, part, NULL) < 0)
+			return false;
+	} while (name.level < ESC_ENV && value.len);
+	return snprintf(options->root, sizeof(options->root), "%s%s%.*s%s%.*s", name.text,
+			tag.len ? "/@" : "", (int)tag.len, tag.len ? tag.ptr : "",
+			value.len ? "/" : "", (int)value.len,
+			value.len ? value.ptr : "") < (int)sizeof(options->root);
+}
+
+static bool set_uid(struct esc_mount_options *options, struct esc_str value) {
+	if (esc_account_find(ESC_USER, value, &options->uid, &(struct esc_err){ 0 }) < 0)
+		return false;
+	options->has_uid = options->is_read_only = true;
+	options->allow_other |= options->uid != geteuid();
+	const struct passwd *user = getpwuid(options->uid);
+	if (!options->has_gid)
+		options->gid = user ? user->pw_gid : getegid();
+	return true;
+}
+
+static bool set_gid(struct esc_mount_options *options, struct esc_str value) {
+	options->has_gid = true;
+	return esc_account_find(ESC_GROUP, value, &options->gid, &(struct esc_err){ 0 }) == 0;
+}
+
 static const struct option {
 	const char *name;
 	const char *takes; /* NULL for a switch */
 	bool (*apply)(struct esc_mount_options *options, struct esc_str value);
+	bool may_change;
 } known[] = {
 	{ "allow_other", NULL, allow_other },
-	{ "audit", "strict or lossy", set_audit },
-	{ "stale", "a duration such as 10m, or off", set_stale },
-	{ "ttl", "a duration such as 30s or 5m, or 0", set_ttl },
+	{ "audit", "strict or lossy", set_audit, true },
+	{ "gid", "a group's name or number", set_gid },
+	{ "ro", NULL, read_only },
+	{ "root", "ORG[/PROJECT[/ENV[@TAG][/KEY...]]]", set_root },
+	{ "stale", "a duration such as 10m, or off", set_stale, true },
+	{ "ttl", "a duration such as 30s or 5m, or 0", set_ttl, true },
+	{ "uid", "a user's name or number", set_uid },
 };
 
-static int apply(struct esc_mount_options *options, struct esc_str word, struct esc_err *err) {
+static int apply(struct esc_mount_options *options, struct esc_str word, enum esc_occasion occasion,
+		 struct esc_err *err) {
 	struct esc_suggestion near = { 0 };
 	struct esc_str value;
 	bool has_value = esc_str_cut(word, '=', &near.typed, &value);
@@ -58,6 +109,11 @@ static int apply(struct esc_mount_options *options, struct esc_str word, struct 
 		esc_suggestion_offer(&near, esc_str_of(option->name));
 		if (!esc_str_is(near.typed, option->name))
 			continue;
+		if (occasion == ESC_AT_RELOAD && !option->may_change)
+			return esc_fail(
+				err, -EINVAL,
+				"a reload cannot set the option %s; unmount, and mount again",
+				option->name);
 		if (has_value == (option->takes != NULL) && option->apply(options, value))
 			return 0;
 		return esc_fail(err, -EINVAL, "invalid mount option %s: %s takes %s",
@@ -69,11 +125,13 @@ static int apply(struct esc_mount_options *options, struct esc_str word, struct 
 }
 
 int esc_mount_options_parse(struct esc_mount_options *options, const char *list,
-			    struct esc_err *err) {
+			    enum esc_occasion occasion, struct esc_err *err) {
 	int rc = 0;
 	for (struct esc_str rest = esc_str_of(list), word; rc == 0 && rest.len;) {
 		esc_str_cut(rest, ',', &word, &rest);
-		rc = word.len ? apply(options, word, err) : 0;
+		rc = word.len ? apply(options, word, occasion, err) : 0;
 	}
+	if (rc == 0 && options->has_gid && !options->has_uid)
+		return esc_fail(err, -EINVAL, "the mount option gid goes with uid");
 	return rc;
 }

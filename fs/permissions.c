@@ -3,6 +3,7 @@
 
 #include "fs/change.h"
 #include "fs/push.h"
+#include "fs/watchers.h"
 
 int esc_read_policy(struct esc_fs *fs, fuse_ino_t id, struct esc_shown_policy *ret) {
 	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), esc_fs_entry(fs, id) };
@@ -12,7 +13,8 @@ int esc_read_policy(struct esc_fs *fs, fuse_ino_t id, struct esc_shown_policy *r
 	ESC_LOCKED(&fs->table.mutex);
 	const struct esc_rule *rule = esc_entry_rule(&fs->table, sighting.entry);
 	esc_inode_policy(fs, esc_inode_by_id(&fs->table, id), &ret->policy);
-	ret->has_defaults = rule->has_defaults && esc_entry_is_holder(&fs->table, sighting.entry);
+	ret->has_defaults = rule->has_defaults && !fs->options->has_uid &&
+			    esc_entry_is_holder(&fs->table, sighting.entry);
 	ret->defaults = rule->defaults;
 	return 0;
 }
@@ -39,9 +41,11 @@ static bool is_written_by_editors(const struct esc_fs *fs, fuse_ino_t id) {
 int esc_change_access(fuse_req_t req, fuse_ino_t id, const struct esc_access_edit *edit) {
 	struct esc_fs *fs = esc_fs_of(req);
 	struct esc_entry *entry = esc_fs_entry(fs, id);
+	if (fs->options->is_read_only)
+		return -EROFS;
 	if (is_written_by_editors(fs, id))
 		return 0;
-	if (!esc_entry_is_holder(&fs->table, entry) || id == FUSE_ROOT_ID)
+	if (!esc_entry_is_holder(&fs->table, entry) || !entry->parent)
 		return confirm_unchanged(fs, id, edit);
 	ESC_FS_CHANGE(change);
 	struct esc_name name = { 0 };
@@ -70,7 +74,11 @@ void esc_op_setattr(fuse_req_t req, fuse_ino_t id, struct stat *wanted, int fiel
 		.mode = fields & FUSE_SET_ATTR_MODE ? &wanted->st_mode : NULL,
 	};
 	int rc;
-	if (is_written_by_editors(esc_fs_of(req), id))
+	if (esc_watchers_is_own(req))
+		rc = 0;
+	else if (esc_fs_of(req)->options->is_read_only)
+		rc = -EROFS;
+	else if (is_written_by_editors(esc_fs_of(req), id))
 		rc = fields & FUSE_SET_ATTR_SIZE ? change_size(req, id, info, wanted->st_size) : 0;
 	else if (fields & (FUSE_SET_ATTR_SIZE | FUSE_SET_ATTR_ATIME | FUSE_SET_ATTR_MTIME))
 		rc = -EROFS;

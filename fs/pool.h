@@ -2,6 +2,7 @@
  * It takes no lock. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,8 +14,21 @@ enum {
 	ESC_POOL_OFFSET_BITS = 28,
 };
 
-/* Address space, that is: a page costs memory only once it is used. */
-#define ESC_POOL_BYTES ((size_t)ESC_POOL_UNIT << ESC_POOL_OFFSET_BITS)
+/* Address space, that is: a page costs memory only once it is used. The blocks are followed by a
+ * byte for each unit, which labels the block that starts there. */
+#define ESC_POOL_BLOCK_BYTES ((size_t)ESC_POOL_UNIT << ESC_POOL_OFFSET_BITS)
+#define ESC_POOL_BYTES (ESC_POOL_BLOCK_BYTES + ESC_POOL_BLOCK_BYTES / ESC_POOL_UNIT)
+
+enum esc_block_kind {
+	ESC_BLOCK_FREE,
+	ESC_BLOCK_PLAIN,   /* it outlasts a crash only if another block points at it */
+	ESC_BLOCK_DOUBTED, /* on its way to being freed */
+	ESC_BLOCK_ENTRY,
+	ESC_BLOCK_INODE,
+	ESC_BLOCK_HANDLE,
+	ESC_BLOCK_DRAFT,
+	ESC_BLOCK_RETRY,
+};
 
 /* It stands at the start of ESC_POOL_BYTES of zeroed, page-aligned memory. */
 struct esc_pool {
@@ -23,10 +37,28 @@ struct esc_pool {
 	esc_offset free[ESC_POOL_OFFSET_BITS]; /* by size, in powers of two */
 };
 
-/* Zeroed memory, or NULL. */
+/* A plain block of zeroed memory, or NULL. */
 void *esc_pool_alloc(struct esc_pool *pool, size_t size);
 /* Wipes it. `size` is what was asked for. */
 void esc_pool_free(struct esc_pool *pool, void *block, size_t size);
+/* Gives a block its kind, by which a later process finds it. Fill it in first. */
+void esc_pool_publish(struct esc_pool *pool, const void *block, enum esc_block_kind kind);
+enum esc_block_kind esc_pool_kind(const struct esc_pool *pool, esc_offset block);
+/* At least what was asked for. */
+size_t esc_pool_size(const struct esc_pool *pool, const void *block);
+/* The next block of that kind, or 0. Start after 0. */
+esc_offset esc_pool_next(const struct esc_pool *pool, esc_offset after, enum esc_block_kind kind);
+
+/* For a pool that another process has left. Between these two, every plain block is doubted until
+ * it is vouched for, and those that are still doubted at the end are freed. */
+void esc_pool_begin_recovery(struct esc_pool *pool);
+void esc_pool_end_recovery(struct esc_pool *pool);
+/* Returns whether it was doubted. */
+bool esc_pool_vouch(struct esc_pool *pool, const void *block);
+
+static inline void esc_pool_doubt(struct esc_pool *pool, const void *block) {
+	esc_pool_publish(pool, block, ESC_BLOCK_DOUBTED);
+}
 
 static inline void *esc_pool_at(const struct esc_pool *pool, esc_offset offset) {
 	return offset ? (char *)pool + (size_t)offset * ESC_POOL_UNIT : NULL;

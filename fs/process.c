@@ -2,9 +2,12 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/signalfd.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <sys/wait.h>
 
@@ -19,6 +22,7 @@ enum {
 	IS_EXITING = 0x4,
 
 	PROCESSES_MAX = 1000,
+	LOOKS_MAX = 100,
 };
 
 int esc_thread_open(pid_t tid) {
@@ -139,4 +143,29 @@ bool esc_is_last_close(pid_t opener, pid_t closer, dev_t device, ino_t ino) {
 		add_children(&search, search.family[i]);
 	}
 	return is_family && !arena.exhausted;
+}
+
+bool esc_may_be_adding_watch(pid_t tid) {
+	ESC_ARENA(arena);
+	const char *path = esc_arena_printf(&arena, "/proc/%d/syscall", tid).ptr;
+	struct esc_str call;
+	/* It reads "running" until the caller has gone to sleep on its request. */
+	for (int looks = 0; looks < LOOKS_MAX && esc_file_read(path, ESC_MIB, &arena, &call) == 0;
+	     looks++, sched_yield()) {
+		long number = strtol(call.ptr, NULL, 10);
+		if (esc_is_digit(call.ptr[0]))
+			return number == SYS_inotify_add_watch || number == SYS_fanotify_mark;
+	}
+	return true;
+}
+
+int esc_catch_endings(void) {
+	sigset_t set;
+	sigemptyset(&set);
+	sigaddset(&set, SIGTERM);
+	sigaddset(&set, SIGINT);
+	sigaddset(&set, SIGHUP);
+	pthread_sigmask(SIG_BLOCK, &set, NULL);
+	signal(SIGPIPE, SIG_IGN);
+	return signalfd(-1, &set, SFD_CLOEXEC);
 }

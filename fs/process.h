@@ -1,4 +1,5 @@
-/* What /proc tells of a caller. Nothing here sends the mount a request. */
+/* What /proc tells of a caller, and the signals of this process. Nothing here sends the mount a
+ * request. */
 #pragma once
 
 #include <stdbool.h>
@@ -18,3 +19,9 @@ int esc_fatal_signal(pid_t tid);
 /* Whether `closer` is the opener or one of its descendants, and none of them still has the file
  * open for writing. False if that cannot be seen. */
 bool esc_is_last_close(pid_t opener, pid_t closer, dev_t device, ino_t ino);
+/* False only if it is seen to be in some other system call. */
+bool esc_may_be_adding_watch(pid_t tid);
+
+/* Blocks SIGTERM, SIGINT and SIGHUP in this thread and those it starts, and returns a descriptor
+ * that is readable once one has come; or -1. */
+int esc_catch_endings(void);

@@ -4,12 +4,14 @@
 
 #include "fs/requests.h"
 #include "fs/sighting.h"
+#include "fs/top.h"
+#include "fs/watchers.h"
 
 enum {
 	NOTHING_LEFT = -1,
 	IN_FLIGHT_MS =
 		10, /* an inode's lookup has been answered, but the kernel has yet to see that */
-	PARKED_MS = 50,
+	PARKED_MS = 20,
 	STORE_FAILED_MS = 1000,
 };
 
@@ -24,7 +26,9 @@ struct notice {
 	uint64_t parent; /* the directory that must drop its name, or 0 */
 	uint64_t generation;
 	int64_t mtime;
-	bool unnames;
+	bool unnames, is_file;
+	struct esc_str name;
+	struct fuse_session *session;
 };
 
 void esc_push_soon(struct esc_fs *fs, struct esc_entry *entry, enum esc_dirt dirt) {
@@ -37,9 +41,14 @@ void esc_push_listen(void *context, const char *name) {
 	ESC_LOCKED(&fs->table.mutex);
 	fs->table.roots->news++;
 	struct esc_entry *entry = esc_entry_at_path(&fs->table, esc_str_of(name ? name : ""));
-	if (entry)
-		esc_push_soon(fs, entry,
-			      !name || entry->depth == ESC_ENV ? ESC_DIRTY_BELOW : ESC_DIRTY);
+	if (!entry)
+		return;
+	bool has_below = !name || entry->depth == ESC_ENV;
+	esc_push_soon(fs, entry, has_below ? ESC_DIRTY_BELOW : ESC_DIRTY);
+	/* What is above the mount's top has no inode, so nothing is visited through it. */
+	struct esc_entry *top = esc_top_entry(fs);
+	if (has_below && entry->depth < top->depth)
+		esc_push_soon(fs, top, ESC_DIRTY_BELOW);
 }
 
 static void try_later(struct push *push, struct esc_entry *entry, int delay) {
@@ -48,7 +57,8 @@ static void try_later(struct push *push, struct esc_entry *entry, int delay) {
 }
 
 static bool must_lose_name(const struct push *push, const struct esc_inode *inode) {
-	return push->names && inode->named && !esc_inode_is_current(&push->fs->table, inode);
+	return push->names && inode->named && inode->id != FUSE_ROOT_ID &&
+	       !esc_inode_is_current(&push->fs->table, inode);
 }
 
 static bool needs_notice(const struct push *push, const struct esc_entry *entry,
@@ -88,6 +98,9 @@ static bool next_notice(struct push *push, struct esc_entry *entry, struct notic
 		.generation = esc_entry_rule(table, entry)->generation,
 		.mtime = entry->state.mtime,
 		.unnames = must_lose_name(push, next),
+		.is_file = next->state.type == ESC_REGULAR,
+		.name = esc_entry_name(entry),
+		.session = push->fs->session,
 	};
 	if (notice->unnames)
 		notice->parent = take_name(table, entry, next);
@@ -111,13 +124,26 @@ static void note_delivery(struct push *push, struct esc_entry *entry, const stru
 	if (inode->state.type == ESC_DIRECTORY)
 		inode->state.mtime = notice->mtime;
 	/* A directory that has come back meanwhile may have been given its name again. */
-	if (notice->unnames && !esc_inode_is_current(table, inode))
+	if (notice->unnames && !esc_inode_is_current(table, inode)) {
 		inode->named = false;
+		pthread_cond_broadcast(&table->released);
+	}
+}
+
+/* Only a deletion is heard by a watch on the file. A directory would stay dead if it came back. */
+static void drop_name(void *context) {
+	const struct notice *notice = context;
+	struct esc_str name = notice->name;
+	if (notice->is_file)
+		fuse_lowlevel_notify_delete(notice->session, notice->parent, notice->id, name.ptr,
+					    name.len);
+	else
+		fuse_lowlevel_notify_inval_entry(notice->session, notice->parent, name.ptr,
+						 name.len);
 }
 
 static void notify(struct push *push, struct esc_entry *entry) {
 	struct fuse_session *session = push->fs->session;
-	struct esc_str name = esc_entry_name(entry);
 	for (struct notice notice = { 0 }; next_notice(push, entry, &notice);) {
 		/* It would wait for that lookup, and every other in the directory would wait for
 		 * it. */
@@ -127,8 +153,7 @@ static void notify(struct push *push, struct esc_entry *entry) {
 			try_later(push, entry, PARKED_MS);
 		}
 		if (notice.parent)
-			fuse_lowlevel_notify_inval_entry(session, notice.parent, name.ptr,
-							 name.len);
+			esc_aside_run(&push->fs->notifier, drop_name, &notice);
 		/* Attributes and ACL only: the pages still belong to whoever has it open. */
 		note_delivery(push, entry, &notice,
 			      fuse_lowlevel_notify_inval_inode(session, notice.id, -1, 0));
@@ -161,6 +186,10 @@ static void visit(struct push *push, struct esc_entry *entry, enum esc_dirt dirt
 		for (struct esc_entry *child = esc_at(table, children); child;
 		     child = esc_at(table, child->next_sibling))
 			visit(push, child, dirt);
+	if (push->names && !esc_watchers_tell(push->fs, entry)) {
+		ESC_LOCKED(&table->mutex);
+		try_later(push, entry, PARKED_MS);
+	}
 }
 
 static struct esc_entry *take_dirty(struct esc_table *table, esc_offset *list,

@@ -11,6 +11,7 @@
 #define SIGNAL_POLL (10 * ESC_MILLISECOND)
 
 enum {
+	USUAL_REQUEST_BYTES = 1024,
 	PARKED_BY_ONE_MAX = 1024,
 	PARKED_MAX = ESC_SLOTS - 1024, /* the rest is for requests that can be answered */
 };
@@ -19,9 +20,8 @@ struct esc_queue {
 	pthread_mutex_t mutex;
 	pthread_cond_t work, slot_freed, attention;
 	bool closed;
-	struct esc_slot *slots;
-	size_t used;             /* no later slot has been touched, so none costs memory */
-	struct esc_ticket *free; /* a stack, for the same reason */
+	struct esc_shared *shared;
+	struct esc_ticket *free; /* a stack, so that few slots are ever touched */
 	struct esc_ticket *first, *last;
 	size_t waiting, idle, parked;
 	uint64_t wakes;
@@ -29,19 +29,7 @@ struct esc_queue {
 };
 
 static struct esc_ticket *end_of(struct esc_queue *queue) {
-	return queue->tickets + queue->used;
-}
-
-struct esc_queue *esc_queue_new(struct esc_slot *slots) {
-	struct esc_queue *queue = calloc(1, sizeof(*queue));
-	if (!queue)
-		return NULL;
-	queue->slots = slots;
-	pthread_mutex_init(&queue->mutex, NULL);
-	pthread_cond_init(&queue->work, NULL);
-	pthread_cond_init(&queue->slot_freed, NULL);
-	pthread_cond_init(&queue->attention, NULL);
-	return queue;
+	return queue->tickets + queue->shared->slots_used;
 }
 
 void esc_queue_free(struct esc_queue *queue) {
@@ -50,15 +38,18 @@ void esc_queue_free(struct esc_queue *queue) {
 
 struct esc_ticket *esc_queue_take_free(struct esc_queue *queue) {
 	ESC_LOCKED(&queue->mutex);
-	while (!queue->free && queue->used == ESC_SLOTS)
+	struct esc_shared *shared = queue->shared;
+	while (!queue->free && shared->slots_used == ESC_SLOTS)
 		pthread_cond_wait(&queue->slot_freed, &queue->mutex);
 	struct esc_ticket *ticket = queue->free;
 	if (ticket) {
 		queue->free = ticket->next;
-		return ticket;
+	} else {
+		ticket = end_of(queue);
+		ticket->slot = &shared->slots[shared->slots_used++];
 	}
-	ticket = &queue->tickets[queue->used];
-	ticket->slot = &queue->slots[queue->used++];
+	/* The kernel fails a request if it meets a page fault here as this process is killed. */
+	memset(ticket->slot->request, 0, USUAL_REQUEST_BYTES);
 	return ticket;
 }
 
@@ -85,6 +76,30 @@ bool esc_queue_add(struct esc_queue *queue, struct esc_ticket *ticket) {
 	ticket->header = *esc_slot_header(ticket->slot);
 	enqueue(queue, ticket, 0);
 	return queue->waiting > queue->idle;
+}
+
+struct esc_queue *esc_queue_new(struct esc_shared *shared) {
+	struct esc_queue *queue = calloc(1, sizeof(*queue));
+	if (!queue)
+		return NULL;
+	queue->shared = shared;
+	pthread_mutex_init(&queue->mutex, NULL);
+	pthread_cond_init(&queue->work, NULL);
+	pthread_cond_init(&queue->slot_freed, NULL);
+	pthread_cond_init(&queue->attention, NULL);
+	for (size_t i = shared->slots_used; i-- > 0;) {
+		struct esc_ticket *ticket = &queue->tickets[i];
+		struct esc_slot *slot = ticket->slot = &shared->slots[i];
+		if (!esc_slot_header(slot)->len) {
+			esc_queue_give_back(queue, ticket);
+			continue;
+		}
+		ticket->interrupted =
+			esc_slot_header(slot)->pid; /* the last worker may have been told */
+		slot->since = esc_clock_steady();
+		esc_queue_add(queue, ticket);
+	}
+	return queue;
 }
 
 struct esc_ticket *esc_queue_take_work(struct esc_queue *queue) {

@@ -3,9 +3,7 @@
  * request holds no thread. */
 #pragma once
 
-#include <linux/fuse.h>
-
-#include "fs/shared.h"
+#include "fs/slots.h"
 
 /* This process's own notes on a slot. */
 struct esc_ticket {
@@ -24,14 +22,10 @@ struct esc_ticket {
 	struct esc_ticket *next;
 };
 
-static inline struct fuse_in_header *esc_slot_header(struct esc_slot *slot) {
-	return (struct fuse_in_header *)slot->request;
-}
-
 struct esc_queue;
 
-/* NULL if memory is short. */
-struct esc_queue *esc_queue_new(struct esc_slot *slots);
+/* The requests that are in the slots already are its first work. NULL if memory is short. */
+struct esc_queue *esc_queue_new(struct esc_shared *shared);
 void esc_queue_free(struct esc_queue *queue);
 
 /* Waits for a free slot. */

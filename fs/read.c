@@ -5,6 +5,7 @@
 enum {
 	DOT_NAMES = 2, /* . and .. come before the offsets of a listing */
 	DIRENTS_BYTES_MAX = 32 * 1024,
+	PAGE_BYTES_MIN = 4096,
 };
 
 /* For a name that has not been looked up. 0 would hide it. */
@@ -17,7 +18,11 @@ static void assign(struct esc_table *table, esc_offset *field, const esc_offset 
 
 static void reply_part(fuse_req_t req, struct esc_str bytes, size_t size, off_t offset) {
 	bytes = esc_str_from(bytes, ESC_MIN((size_t)offset, bytes.len));
-	fuse_reply_buf(req, bytes.ptr, ESC_MIN(size, bytes.len));
+	size = ESC_MIN(size, bytes.len);
+	/* The kernel fails the read if it meets a page fault here as this process is killed. */
+	for (size_t at = 0; size && at < size + PAGE_BYTES_MIN; at += PAGE_BYTES_MIN)
+		(void)*(const volatile char *)&bytes.ptr[ESC_MIN(at, size - 1)];
+	fuse_reply_buf(req, bytes.ptr, size);
 }
 
 void esc_op_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,

@@ -5,12 +5,12 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "core/base/file.h"
 #include "fs/queue.h"
 
 enum {
 	/* One is kept busy by eight clients, mostly in the kernel. A second saves about a tenth. */
 	READERS = 2,
+	WORKERS_AT_FIRST = 2,
 	WORKERS_MAX = 32,
 	NUDGE_SIGNAL = SIGURG, /* gets a reader out of read() */
 };
@@ -40,6 +40,14 @@ enum esc_patience esc_request_patience(void) {
 	return current.patience;
 }
 
+bool esc_request_is_replay(void) {
+	return current.slot->is_replay;
+}
+
+uint32_t *esc_request_memo(void) {
+	return &current.slot->memo;
+}
+
 struct esc_demand esc_request_demand(const struct esc_caller *caller) {
 	return (struct esc_demand){ caller,
 				    current.patience == ESC_MAY_WAIT ? current.slot->since
@@ -65,15 +73,12 @@ static bool run(struct esc_requests *requests, struct esc_slot *slot, enum esc_p
 		requests->fs->session,
 		&(struct fuse_buf){ .mem = slot->request, .size = esc_slot_header(slot)->len });
 	if (!current.is_put_off)
-		esc_slot_header(slot)->len = 0;
+		esc_slot_clear(slot);
 	return !current.is_put_off;
 }
 
 static void refuse(struct esc_requests *requests, struct esc_slot *slot, int rc) {
-	struct fuse_out_header reply = { sizeof(reply), rc, esc_slot_header(slot)->unique };
-	(void)esc_fd_write(fuse_session_fd(requests->fs->session),
-			   (struct esc_str){ (const char *)&reply, sizeof(reply) });
-	esc_slot_header(slot)->len = 0;
+	esc_slot_refuse(slot, fuse_session_fd(requests->fs->session), rc);
 }
 
 static void *work(void *context) {
@@ -114,6 +119,10 @@ bool esc_requests_look_in(struct esc_requests *requests, uint64_t directory) {
 	return esc_queue_has_lookup(requests->queue, directory);
 }
 
+size_t esc_requests_parked(struct esc_requests *requests) {
+	return esc_queue_parked(requests->queue);
+}
+
 static void *attend(void *queue) {
 	esc_queue_attend(queue);
 	return NULL;
@@ -124,7 +133,7 @@ static void interrupt(struct esc_requests *requests, struct esc_slot *slot) {
 	const struct fuse_interrupt_in *body = (const void *)(esc_slot_header(slot) + 1);
 	if (!esc_queue_interrupt(requests->queue, body->unique))
 		refuse(requests, slot, -EAGAIN);
-	esc_slot_header(slot)->len = 0;
+	esc_slot_clear(slot);
 }
 
 /* Returns 1 with a request, 0 if there is none yet, or -errno when there will be no more. */
@@ -154,14 +163,22 @@ static void *read_requests(void *context) {
 	return NULL;
 }
 
+/* libfuse answers nothing until it has seen INIT. The kernel ignores a second reply to that. */
 static int greet(struct esc_requests *requests, struct esc_err *err) {
-	struct esc_slot *slot = &requests->fs->shared->slots[0];
-	int rc;
-	while ((rc = receive(requests, slot)) == 0)
-		continue;
+	struct esc_shared *shared = requests->fs->shared;
+	const struct fuse_in_header *greeting = (const void *)shared->greeting;
+	int rc = greeting->len > 0;
+	while (rc == 0)
+		rc = receive(requests, &shared->slots[0]);
 	if (rc < 0)
 		return esc_fail(err, rc, "cannot read from /dev/fuse: %s", strerror(-rc));
-	run(requests, slot, ESC_MAY_WAIT);
+	if (!greeting->len) {
+		memcpy(shared->greeting, shared->slots[0].request, sizeof(shared->greeting));
+		esc_slot_clear(&shared->slots[0]);
+	}
+	fuse_session_process_buf(
+		requests->fs->session,
+		&(struct fuse_buf){ .mem = shared->greeting, .size = greeting->len });
 	if (fuse_session_exited(requests->fs->session))
 		return esc_fail(err, -EPROTO, "this kernel's FUSE cannot enforce POSIX ACLs");
 	return 0;
@@ -182,7 +199,7 @@ static void allow_nudges(void) {
 static int start_threads(struct esc_requests *requests, struct esc_err *err) {
 	int rc = -pthread_create(&requests->attendant, NULL, attend, requests->queue);
 	requests->has_attendant = rc == 0;
-	if (rc == 0)
+	for (size_t i = 0; rc == 0 && i < WORKERS_AT_FIRST; i++)
 		rc = add_worker(requests);
 	while (rc == 0 && requests->reader_count < READERS) {
 		rc = -pthread_create(&requests->readers[requests->reader_count], NULL,
@@ -194,7 +211,7 @@ static int start_threads(struct esc_requests *requests, struct esc_err *err) {
 
 int esc_requests_start(struct esc_fs *fs, struct esc_err *err) {
 	struct esc_requests *requests = calloc(1, sizeof(*requests));
-	struct esc_queue *queue = esc_queue_new(fs->shared->slots);
+	struct esc_queue *queue = esc_queue_new(fs->shared);
 	if (!requests || !queue) {
 		free(requests);
 		esc_queue_free(queue);

@@ -19,6 +19,7 @@ bool esc_requests_ended(struct esc_requests *requests);
 void esc_requests_wake(struct esc_requests *requests);
 /* Whether a slow lookup has the kernel holding the lock of that directory. */
 bool esc_requests_look_in(struct esc_requests *requests, uint64_t directory);
+size_t esc_requests_parked(struct esc_requests *requests);
 /* Finishes those that have been read and are not parked. Accepts NULL. */
 void esc_requests_stop(struct esc_requests *requests);
 /* After that. Accepts NULL. */
@@ -26,6 +27,10 @@ void esc_requests_free(struct esc_requests *requests);
 
 /* For handlers. */
 enum esc_patience esc_request_patience(void);
+/* Whether an earlier worker had the request, and may have done any part of it. */
+bool esc_request_is_replay(void);
+/* A number that lasts from one try at the request to the next, in any worker. It starts as 0. */
+uint32_t *esc_request_memo(void);
 /* What the request asks of providers. */
 struct esc_demand esc_request_demand(const struct esc_caller *caller);
 /* Answers with 0 or -errno, unless that says to wait. */

@@ -16,6 +16,7 @@ bool esc_retry_add(struct esc_table *table, pid_t tid, const struct esc_entry *e
 		.since = since,
 		.deadline = esc_clock_steady() + LIFETIME,
 	};
+	esc_pool_publish(table->pool, retry, ESC_BLOCK_RETRY);
 	table->roots->retries = esc_offset_of(table, retry);
 	return true;
 }

@@ -29,7 +29,7 @@ static void note_policy(struct esc_table *table, const struct esc_entry *entry,
 	if (!file->record || holder->depth != file->record->name.level ||
 	    file->stamp.record <= rule->serial)
 		return;
-	if (rule->serial && !is_rule_of(rule, file->record)) {
+	if (rule->is_set && !is_rule_of(rule, file->record)) {
 		rule->generation++;
 		rule->ctime = esc_clock_wall();
 		rule->changed = esc_clock_steady();
@@ -40,6 +40,7 @@ static void note_policy(struct esc_table *table, const struct esc_entry *entry,
 	rule->policy = file->record->policy;
 	rule->has_defaults = file->record->has_defaults;
 	rule->defaults = file->record->defaults;
+	rule->is_set = true;
 	rule->serial = file->stamp.record;
 }
 
@@ -59,6 +60,10 @@ static void note_content(struct esc_sighting *sighting, const struct esc_digest 
 	bool is_directory = file->type == ESC_DIRECTORY;
 	bool differs = digest && !esc_digest_eq(digest, &entry->digest);
 	if (file->type != entry->state.type || (differs && (!is_directory || entry->listed))) {
+		entry->was_renewed |= file->is_dynamic && file->type == ESC_REGULAR &&
+				      entry->state.type == ESC_REGULAR && !entry->is_placeholder;
+		entry->digest = (struct esc_digest){ 0 }; /* so that a later worker does it again */
+		esc_in_order();
 		entry->state.mtime = next_mtime(entry, file);
 		entry->state.type = file->type;
 		entry->state.size = is_directory ? 0 : (uint32_t)file->bytes.len;
@@ -67,6 +72,7 @@ static void note_content(struct esc_sighting *sighting, const struct esc_digest 
 			esc_scratch_clear(&sighting->fs->table, entry);
 		esc_blob_assign(&sighting->fs->table, &entry->content, 0);
 	}
+	esc_in_order();
 	if (digest)
 		entry->digest = *digest;
 	entry->listed |= is_listing(sighting);
@@ -132,12 +138,9 @@ static int find_entry(struct esc_sighting *sighting, struct esc_str path) {
 		sighting->entry = esc_entry_find(table, sighting->parent, sighting->name);
 	if (sighting->entry || sighting->outcome < 0 || file->type == ESC_NO_FILE)
 		return 0;
-	sighting->entry = esc_entry_add(table, sighting->parent, path,
+	sighting->entry = esc_entry_add(table, sighting->parent, path, file->role,
 					esc_str_is(path, file->record->name.text));
-	if (!sighting->entry)
-		return -ENOMEM;
-	sighting->entry->role = file->role;
-	return 0;
+	return sighting->entry ? 0 : -ENOMEM;
 }
 
 /* It lets go of the lock while it works through the bytes. */
@@ -192,9 +195,12 @@ struct esc_str esc_sighting_path(const struct esc_sighting *sighting, struct esc
 int esc_sight(struct esc_sighting *sighting) {
 	struct esc_fs *fs = sighting->fs;
 	ESC_ARENA(arena);
-	struct esc_search search = { esc_sighting_path(sighting, &arena), sighting->patience,
-				     sighting->wants_content, sighting->demand,
-				     .site = { esc_str_of(fs->options->directory) } };
+	struct esc_search search = { esc_sighting_path(sighting, &arena),
+				     sighting->patience,
+				     sighting->wants_content,
+				     sighting->demand,
+				     esc_fs_sponsor(fs),
+				     esc_fs_site(fs) };
 	int rc = arena.exhausted ? -ENOMEM : OVERTAKEN;
 	while (rc == OVERTAKEN) {
 		struct esc_err err;

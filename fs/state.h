@@ -4,8 +4,9 @@
 #include <fuse_lowlevel.h>
 
 #include "core/base/lock.h"
+#include "fs/aside.h"
 #include "fs/caller.h"
-#include "fs/mount.h"
+#include "fs/options.h"
 #include "fs/table.h"
 
 struct esc_fs {
@@ -16,6 +17,8 @@ struct esc_fs {
 	struct esc_table table;
 	struct esc_callers callers;
 	struct esc_requests *_Atomic requests;
+	struct esc_caller mounter;
+	struct esc_aside notifier, toucher; /* the main thread's: see push.c and watchers.h */
 	dev_t device;
 	int wake;     /* an eventfd that rouses the main thread */
 	bool greeted; /* the reply to INIT has been sent */
@@ -27,4 +30,18 @@ static inline struct esc_fs *esc_fs_of(fuse_req_t req) {
 
 static inline struct esc_entry *esc_fs_entry(const struct esc_fs *fs, fuse_ino_t id) {
 	return esc_at(&fs->table, esc_inode_by_id(&fs->table, id)->entry);
+}
+
+static inline struct esc_site esc_fs_site(const struct esc_fs *fs) {
+	return (struct esc_site){ esc_str_of(fs->options->directory),
+				  esc_str_of(fs->options->root) };
+}
+
+/* Whose access counts in place of a reader's, or NULL. */
+static inline const struct esc_caller *esc_fs_sponsor(const struct esc_fs *fs) {
+	return fs->options->has_uid ? &fs->mounter : NULL;
+}
+
+static inline void esc_fs_count(const struct esc_fs *fs, enum esc_count what) {
+	fs->shared->health.counts[what]++;
 }

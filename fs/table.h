@@ -4,7 +4,10 @@
  *
  * An entry is a path, and lasts as long as the mount, so that its mtime and st_ino do too. An inode
  * is what the kernel holds: a directory keeps its inode, but a file has a new one for each content,
- * so that no reader sees a size and bytes that do not belong together. */
+ * so that no reader sees a size and bytes that do not belong together.
+ *
+ * A worker may be killed between any two stores: see recover.h. So a block is published only when
+ * it is whole, and nothing published points at a plain block that has been freed. */
 #pragma once
 
 #include <pthread.h>
@@ -16,7 +19,7 @@
 struct esc_table {
 	pthread_mutex_t mutex;
 	pthread_cond_t
-		released; /* a pinned inode has lost a handle, or a draft is no longer busy */
+		released; /* an inode has lost a handle or its name, or a draft is no longer busy */
 	struct esc_pool *pool;
 	struct esc_roots *roots;
 };
@@ -37,7 +40,8 @@ struct esc_state {
 
 /* The policy of an org, a project or an environment. */
 struct esc_rule {
-	uint64_t serial;     /* of the record that it was last compared with */
+	uint64_t serial; /* of the record that it was last compared with */
+	bool is_set;
 	struct esc_id id;    /* of that record */
 	uint64_t generation; /* counts changes */
 	int64_t ctime;
@@ -60,12 +64,15 @@ struct esc_entry {
 	esc_offset inodes;
 	esc_offset scratch; /* the drafts that have names in this directory */
 	esc_offset content; /* its bytes or its listing, once opened, while it has inodes */
+	esc_offset census;  /* of a directory, while it has inodes: see watchers.h */
 	struct esc_state state;
 	struct esc_stamp stamp;
 	uint64_t stamped; /* the table's count when it got that stamp */
 	struct esc_digest digest;
 	bool is_placeholder; /* a dynamic file that has not been opened: its size is made up */
-	bool listed;         /* the digest is of this directory's names */
+	bool wants_census;
+	bool was_renewed; /* a provider has changed it, and its watchers have yet to hear */
+	bool listed;      /* the digest is of this directory's names */
 	enum esc_dirt dirt : 8;
 	uint8_t role; /* an enum esc_role; it never changes */
 	uint16_t depth;
@@ -109,6 +116,8 @@ static inline esc_offset esc_offset_of(const struct esc_table *table, const void
 
 /* It has one holder, who fills in the bytes. */
 struct esc_blob *esc_blob_new(struct esc_table *table, size_t len);
+/* The same, filled in; 0 if the pool is full. */
+esc_offset esc_blob_copy(struct esc_table *table, struct esc_str bytes);
 /* Points the field at the blob, which may be 0, and lets go of the one it had. */
 void esc_blob_assign(struct esc_table *table, esc_offset *field, esc_offset blob);
 struct esc_str esc_blob_bytes(const struct esc_table *table, esc_offset blob);
@@ -118,7 +127,9 @@ struct esc_entry *esc_entry_find(const struct esc_table *table, const struct esc
 struct esc_entry *esc_entry_at_path(const struct esc_table *table, struct esc_str path);
 /* The top has no parent. A holder comes with a rule, to be filled in. */
 struct esc_entry *esc_entry_add(struct esc_table *table, struct esc_entry *parent,
-				struct esc_str path, bool is_holder);
+				struct esc_str path, enum esc_role role, bool is_holder);
+/* Puts it among its parent's children, and where esc_entry_find() looks. */
+void esc_entry_link(struct esc_table *table, struct esc_entry *entry);
 struct esc_str esc_path_in(const struct esc_entry *directory, struct esc_str name,
 			   struct esc_arena *arena);
 struct esc_rule *esc_entry_rule(const struct esc_table *table, const struct esc_entry *entry);
@@ -138,6 +149,10 @@ struct esc_inode *esc_inode_by_id(const struct esc_table *table, uint64_t id);
 /* One that is not among the entry's inodes. */
 struct esc_inode *esc_inode_new(struct esc_table *table, const struct esc_entry *entry,
 				const struct esc_state *state);
+/* Puts it among its entry's inodes, which go from the newest to the oldest. */
+void esc_inode_link(struct esc_table *table, struct esc_inode *inode);
+bool esc_inode_is_used(const struct esc_inode *inode);
+void esc_inode_catch_up(struct esc_inode *inode, const struct esc_state *state);
 /* The inode that stands for this state of the entry, or NULL. */
 struct esc_inode *esc_inode_find(const struct esc_table *table, const struct esc_entry *entry,
 				 const struct esc_state *state);

@@ -20,7 +20,10 @@ void esc_op_write(fuse_req_t req, fuse_ino_t id, const char *bytes, size_t size,
 	struct esc_draft *draft = esc_at(table, handle->draft);
 	pthread_mutex_lock(&table->mutex);
 	draft->written = true;
-	int rc = esc_draft_put(table, draft, handle->appends ? draft->state.size : (uint64_t)offset,
+	uint32_t *end = esc_request_memo(); /* plus one, as the first try found it */
+	if (!*end)
+		*end = draft->state.size + 1;
+	int rc = esc_draft_put(table, draft, handle->appends ? *end - 1 : (uint64_t)offset,
 			       (struct esc_str){ bytes, size });
 	pthread_mutex_unlock(&table->mutex);
 	if (rc < 0)
@@ -81,6 +84,7 @@ static int begin_review(struct review *review) {
 		esc_path_in(esc_at(table, draft->directory), esc_str_of(draft->name),
 			    &review->arena),
 		draft->role,
+		draft->may_be_committed,
 	};
 	draft->busy = !review->arena.exhausted;
 	return draft->busy ? 1 : -ENOMEM;
@@ -90,11 +94,13 @@ static void end_review(struct review *review) {
 	struct esc_table *table = &review->fs->table;
 	struct esc_draft *draft = review->draft;
 	ESC_LOCKED(&table->mutex);
-	draft->base = review->seen.base;
+	draft->spoilt |= review->seen.spoilt;
+	draft->verdict = review->seen.verdict;
+	esc_in_order();
 	draft->checked = review->seen.checked;
 	draft->committed = review->seen.committed;
-	draft->verdict = review->seen.verdict;
-	draft->spoilt |= review->seen.spoilt;
+	esc_in_order();
+	draft->base = review->seen.base;
 	draft->busy = false;
 	pthread_cond_broadcast(&table->released);
 }
@@ -189,9 +195,11 @@ void esc_op_fsync(fuse_req_t req, fuse_ino_t id, int data_only, struct fuse_file
 void esc_op_release(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
 	(void)id;
 	struct esc_table *table = &esc_fs_of(req)->table;
-	int rc = review_draft(req, info, RELEASE);
-	if (rc != -EWOULDBLOCK) {
+	uint32_t *is_closed = esc_request_memo();
+	int rc = *is_closed ? 0 : review_draft(req, info, RELEASE);
+	if (rc != -EWOULDBLOCK && !*is_closed) {
 		ESC_LOCKED(&table->mutex);
+		*is_closed = true;
 		esc_handle_close(table, handle_of(table, info));
 	}
 	esc_reply_status(req, rc == -EWOULDBLOCK ? rc : 0);

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <linux/xattr.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "fs/acl.h"
 #include "fs/mountpoint.h"
@@ -51,7 +50,7 @@ static void reply_renewal(fuse_req_t req, fuse_ino_t id, size_t room) {
 void esc_op_getxattr(fuse_req_t req, fuse_ino_t id, const char *name, size_t size) {
 	/* To a caller outside the pid namespace, the number would mean another process. */
 	if (id == FUSE_ROOT_ID && fuse_req_ctx(req)->pid && strcmp(name, ESC_PID_XATTR) == 0) {
-		reply_number(req, getpid(), size);
+		reply_number(req, esc_fs_of(req)->shared->health.supervisor, size);
 		return;
 	}
 	if (strcmp(name, ESC_RENEWS_XATTR) == 0) {

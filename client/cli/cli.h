@@ -61,5 +61,3 @@ extern const struct esc_flag_spec esc_flag_store, esc_flag_help, esc_flag_versio
 extern const struct esc_flag_spec esc_flag_draft;
 /* It stands for the first operand. */
 extern const struct esc_flag_spec esc_flag_env;
-
-extern const struct esc_command esc_command_mount, esc_command_unmount;

@@ -9,6 +9,7 @@
 #include "client/cli/help.h"
 #include "client/cli/io.h"
 #include "client/cli/manage/commands.h"
+#include "client/cli/mount/commands.h"
 #include "client/cli/provider/commands.h"
 #include "client/cli/report.h"
 #include "client/cli/rotation/commands.h"
@@ -38,8 +39,7 @@ static const struct esc_command webhook = {
 };
 
 static const struct esc_command *const commands[] = {
-	&esc_command_mount,
-	&esc_command_unmount,
+	ESC_MOUNT_COMMANDS,
 	ESC_SHOW_COMMANDS,
 	ESC_FOLLOW_COMMANDS,
 	ESC_EDIT_COMMANDS,

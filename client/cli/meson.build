@@ -2,11 +2,9 @@ cli_sources = files(
   'args.c',
   'client.c',
   'colour.c',
-  'daemon.c',
   'help.c',
   'io.c',
   'main.c',
-  'mount.c',
   'pager.c',
   'reference.c',
   'report.c',
@@ -16,6 +14,7 @@ subdir('completion')
 subdir('edit')
 subdir('follow')
 subdir('manage')
+subdir('mount')
 subdir('provider')
 subdir('rotation')
 subdir('show')

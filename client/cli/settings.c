@@ -16,7 +16,7 @@ struct place {
 	const char *xdg_variable, *xdg_default;
 };
 
-static const struct place config_place = { "configuration", "ESCFS_CONFIG_DIR", "/etc/escfs",
+static const struct place config_place = { "configuration", ESC_CONFIG_VARIABLE, "/etc/escfs",
 					   "XDG_CONFIG_HOME", ".config" };
 static const struct place store_place = { "store", "ESCFS_STORE", "/var/lib/escfs", "XDG_DATA_HOME",
 					  ".local/share" };
@@ -207,6 +207,7 @@ int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_
 		store = join(arena, config, file.store);
 	rc = locate(&store_place, arena, &store, err);
 	*ret = file;
+	ret->folder = config;
 	ret->store = store;
 	ret->master_key = join(arena, config, "master.key");
 	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;

@@ -4,8 +4,11 @@
 #include "client/cli/cli.h"
 #include "client/providers/table.h"
 
+#define ESC_CONFIG_VARIABLE "ESCFS_CONFIG_DIR"
+
 /* The paths are absolute, and live in the command's arena. */
 struct esc_settings {
+	const char *folder; /* of the configuration */
 	const char *store, *master_key;
 	int64_t audit_retention; /* 0 keeps the log for ever */
 	const char *issuer;      /* NULL if it is not set */

@@ -7,3 +7,7 @@
 /* Calls fn(&variable) when the variable leaves scope. Initialize it where it is declared. */
 #define ESC_AUTO(fn) __attribute__((cleanup(fn)))
 #define ESC_PRINTF(string, first) __attribute__((format(printf, string, first), nonnull(string)))
+
+/* Keeps the stores before it ahead of those after, for a process that may be killed between them
+ * and leave its memory to another. */
+#define esc_in_order() __atomic_signal_fence(__ATOMIC_SEQ_CST)

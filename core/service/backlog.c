@@ -145,6 +145,36 @@ static void *write_events(void *context) {
 	return NULL;
 }
 
+bool esc_backlog_is_failing(struct esc_service *service) {
+	ESC_LOCKED(&service->backlog->mutex);
+	return service->backlog->failing;
+}
+
+/* Returns a failure, which stops the reading, once the whole batch is accounted for. */
+static int skip_if_next(void *context, const struct esc_event *logged) {
+	struct esc_batch *batch = context;
+	struct esc_event next;
+	uint32_t after = esc_batch_read(batch, batch->written, &next);
+	if (logged->time == next.time && logged->pid == next.pid &&
+	    esc_str_eq(logged->path, next.path))
+		batch->written = after;
+	return batch->written < batch->used ? 0 : -ECANCELED;
+}
+
+/* The last process may have died between writing events and noting that it had. */
+static void recover(struct esc_backlog *backlog) {
+	struct esc_source *source = backlog->service->source;
+	struct esc_batch *batch = draining(backlog);
+	struct esc_event first;
+	if (!batch->used)
+		esc_batch_clear(batch);
+	if (batch->written == batch->used)
+		return;
+	esc_batch_read(batch, batch->written, &first);
+	(void)source->ops->read_log(source, first.time, skip_if_next, batch,
+				    &(struct esc_err){ 0 });
+}
+
 int esc_backlog_start(struct esc_service *service, struct esc_backlog_memory *memory,
 		      enum esc_when_full when_full, struct esc_err *err) {
 	struct esc_backlog *backlog = calloc(1, sizeof(*backlog));
@@ -157,6 +187,7 @@ int esc_backlog_start(struct esc_service *service, struct esc_backlog_memory *me
 	pthread_mutex_init(&backlog->writing, NULL);
 	pthread_cond_init(&backlog->work, NULL);
 	pthread_cond_init(&backlog->room, NULL);
+	recover(backlog);
 	int error = pthread_create(&backlog->writer, NULL, write_events, backlog);
 	if (error) {
 		free(backlog);

@@ -5,7 +5,8 @@
 #include "core/service/batch.h"
 #include "core/service/service.h"
 
-/* It holds no pointer, so it can live in memory that outlasts the process. Start it zeroed. */
+/* It holds no pointer, so it can live in memory that outlasts the process. Start it zeroed,
+ * or as any process left it. */
 struct esc_backlog_memory {
 	uint32_t filling; /* which batch takes new events */
 	uint64_t lost;    /* events that found no room, and that no gap stands for yet */
@@ -27,6 +28,9 @@ int esc_backlog_stop(struct esc_service *service, struct esc_err *err);
 
 /* Returns once all that was added before the call is in the log. */
 int esc_backlog_flush(struct esc_service *service, struct esc_err *err);
+
+/* Whether the last try at writing to the log failed. */
+bool esc_backlog_is_failing(struct esc_service *service);
 
 int esc_backlog_add(struct esc_backlog *backlog, const struct esc_event *event,
 		    enum esc_patience patience, struct esc_err *err);

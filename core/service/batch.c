@@ -2,6 +2,8 @@
 
 #include <stdalign.h>
 
+#include "core/base/macros.h"
+
 enum part {
 	SUBJECTS,
 	KIND,
@@ -74,8 +76,11 @@ bool esc_batch_add(struct esc_batch *batch, const struct esc_event *event) {
 	for (size_t i = 0; i < PARTS; i++)
 		if (parts[i].len)
 			at = mempcpy(at, parts[i].ptr, parts[i].len);
-	*bucket = batch->used + 1;
+	uint32_t link = batch->used + 1;
+	esc_in_order();
 	batch->used += (uint32_t)size;
+	esc_in_order();
+	*bucket = link;
 	return true;
 }
 
@@ -104,5 +109,7 @@ uint32_t esc_batch_read(const struct esc_batch *batch, uint32_t offset, struct e
 }
 
 void esc_batch_clear(struct esc_batch *batch) {
+	batch->used = 0;
+	esc_in_order();
 	memset(batch, 0, offsetof(struct esc_batch, data));
 }

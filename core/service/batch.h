@@ -21,4 +21,5 @@ struct esc_batch {
 bool esc_batch_add(struct esc_batch *batch, const struct esc_event *event);
 /* Reads the event at an offset, which it borrows from the batch, and returns the next offset. */
 uint32_t esc_batch_read(const struct esc_batch *batch, uint32_t offset, struct esc_event *ret);
+/* If it is cut short, `used` is 0 and it must be called again. */
 void esc_batch_clear(struct esc_batch *batch);

@@ -201,7 +201,7 @@ static void run(struct esc_job *base) {
 	pthread_mutex_unlock(&leases->mutex);
 	free_job(job);
 	if (leases->hooks.ended)
-		leases->hooks.ended(leases->hooks.service);
+		leases->hooks.ended(leases->hooks.service, rc < 0);
 }
 
 static void copy_call(struct job *job, const struct esc_invocation *call,

@@ -15,7 +15,7 @@ struct esc_lease_hooks {
 	int (*witness)(const struct esc_invocation *call, const struct esc_caller *caller,
 		       int outcome, const char *reason, struct esc_err *err);
 	/* Is told once the result is there to be had. */
-	void (*ended)(struct esc_service *service);
+	void (*ended)(struct esc_service *service, bool failed);
 };
 
 struct esc_leases;

@@ -16,6 +16,7 @@ service = declare_dependency(
     'batch.c',
     'cache.c',
     'catalog.c',
+    'census.c',
     'clone.c',
     'context.c',
     'dependents.c',

@@ -23,10 +23,10 @@ static int witness(const struct esc_invocation *call, const struct esc_caller *c
 	return esc_audit_record(call->service, &event, ESC_MAY_WAIT, err);
 }
 
-static void announce_answer(struct esc_service *service) {
+static void announce_answer(struct esc_service *service, bool failed) {
 	ESC_LOCKED(&service->listening);
 	if (service->listener.answered)
-		service->listener.answered(service->listener.context);
+		service->listener.answered(service->listener.context, failed);
 }
 
 int esc_service_new(const struct esc_service_options *options, struct esc_service **ret,
@@ -73,6 +73,12 @@ void esc_service_report(const struct esc_service *service, const struct esc_err 
 
 void esc_service_abandon_calls(struct esc_service *service) {
 	esc_leases_abandon(service->leases);
+}
+
+void esc_service_visit_leases(struct esc_service *service,
+			      void (*visit)(void *context, const struct esc_lease_summary *lease),
+			      void *context) {
+	esc_leases_visit(service->leases, visit, context);
 }
 
 void esc_service_announce(struct esc_service *service, const char *name) {

@@ -17,7 +17,7 @@ struct esc_listener {
 	void (*changed)(void *context, const char *name);
 	/* A provider's call has ended, so what gave -EINPROGRESS is worth another try. May be NULL.
 	 */
-	void (*answered)(void *context);
+	void (*answered)(void *context, bool failed);
 };
 
 struct esc_service_options {
@@ -46,6 +46,10 @@ void esc_service_listen(struct esc_service *service, const struct esc_listener *
 /* Has the providers that are running give up, and waits for them. Call nothing that could start one
  * afterwards. */
 void esc_service_abandon_calls(struct esc_service *service);
+/* As esc_leases_visit(). */
+void esc_service_visit_leases(struct esc_service *service,
+			      void (*visit)(void *context, const struct esc_lease_summary *lease),
+			      void *context);
 /* A new non-blocking descriptor with something to read, and discard, when it is time to catch up.
  */
 int esc_service_watch(struct esc_service *service, struct esc_err *err);

@@ -109,6 +109,8 @@ static int arrive_at_directory(struct esc_walk *walk) {
 			 ? esc_walk_find_nulls(walk, &nulls)
 			 : 0;
 	walk->variant = esc_buf_str(&nulls);
+	walk->file->value = walk->search->wants_content ? walk->value : NULL;
+	walk->file->depth_of_keys = esc_walk_depth(walk);
 	if (!walk->keys.len) /* as if it had not been listed */
 		walk->file->stamp.content = 0;
 	return rc < 0 ? rc : esc_walk_arrive(walk, ESC_DIRECTORY, list_values);

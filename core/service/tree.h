@@ -34,6 +34,8 @@ struct esc_file {
 	bool is_dynamic; /* a provider's result went into it */
 	bool is_pending; /* it waits for a provider, so it has no bytes yet */
 	int64_t renews;  /* of a dynamic one: when its first lease ends, on the steady clock */
+	const struct esc_value *value; /* of a directory of values that was listed; else NULL */
+	enum esc_depth depth_of_keys;  /* in that value */
 	struct esc_stamp stamp;
 	int64_t modified; /* it has not changed since */
 

@@ -1,5 +1,6 @@
 #include "core/service/tree_write.h"
 
+#include "core/lang/seal.h"
 #include "core/service/env.h"
 #include "core/service/guard.h"
 #include "core/service/version.h"
@@ -90,9 +91,42 @@ static const char *reason_for(int rc, const struct esc_err *err) {
 					      : err->msg;
 }
 
+static int revealed(struct esc_arena *arena, struct esc_str text, const struct esc_cipher *cipher,
+		    struct esc_str *ret) {
+	struct esc_err ignored = { 0 };
+	int rc = esc_seal(arena, ESC_STR(""), text, cipher, &text, &ignored);
+	return rc < 0 ? rc : esc_unseal(arena, ESC_STR(""), text, cipher, ret, &ignored);
+}
+
+/* Whether the revision after the base is this text. Sealing it again would give other bytes. */
+static bool was_saved(const struct esc_tree_change *change, const struct esc_name *name,
+		      struct esc_str text, const struct esc_base *base) {
+	struct esc_source *source = change->service->source;
+	struct esc_err ignored = { 0 };
+	ESC_ARENA(arena);
+	ESC_HELD(held);
+	if (esc_guard_find(change->service, change->caller, name, ESC_MAY_SAVE, &held, &ignored) !=
+	    0)
+		return false;
+	const struct esc_record *record = held->content;
+	const struct esc_cipher *cipher;
+	struct esc_str stored;
+	return esc_id_eq(&record->id, &base->id) &&
+	       source->ops->definition(source, record, base->revision + 1, &arena, &stored,
+				       &ignored) == 0 &&
+	       source->ops->cipher(source, record, &arena, &cipher, &ignored) == 0 &&
+	       revealed(&arena, stored, cipher, &stored) == 0 &&
+	       revealed(&arena, text, cipher, &text) == 0 && esc_str_eq(stored, text);
+}
+
 int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
 		   struct esc_base *base, bool check_only, struct esc_err *err) {
 	struct esc_ref ref = ref_of(change);
+	if (change->may_be_made && change->role == ESC_DEFINITION &&
+	    was_saved(change, &ref.name, bytes, base)) {
+		base->revision += !check_only;
+		return 0;
+	}
 	ESC_BUF(full);
 	ESC_BUF(withheld);
 	struct esc_definition definition = { ESC_STR(ESC_DEFINITION_FILE),

@@ -10,6 +10,7 @@ struct esc_tree_change {
 	const struct esc_caller *caller;
 	struct esc_str path;
 	enum esc_role role; /* of the path */
+	bool may_be_made;   /* an earlier try at it was cut short */
 };
 
 /* Whether the caller may write in the ENV/.esc that the path is in, and that ENV's latest revision.

@@ -1,3 +1,4 @@
+#include "core/base/file.h"
 #include "fs/shared.h"
 #include "tests/unit/check.h"
 
@@ -7,7 +8,8 @@ static bool is_all(const char *bytes, size_t len, char expected) {
 
 TEST(pool_blocks_come_zeroed_and_never_overlap) {
 	struct esc_shared *shared;
-	CHECK(esc_shared_new(&shared, &(struct esc_err){ 0 }) == 0);
+	ESC_FD(fd) = -1;
+	CHECK(esc_shared_new(&shared, &fd, &(struct esc_err){ 0 }) == 0);
 	struct esc_pool *pool = esc_shared_pool(shared);
 	struct {
 		char *bytes;

@@ -7,23 +7,6 @@
 
 #include "core/base/utf8.h"
 
-int esc_account_find(enum esc_account_kind kind, struct esc_str text, uint32_t *ret,
-		     struct esc_err *err) {
-	/* To the kernel, the largest number means no one. */
-	if (esc_str_to_u32(text, ret) && *ret != UINT32_MAX)
-		return 0;
-	struct esc_user_name name = { 0 };
-	if (text.len < sizeof(name.text) && esc_utf8_plain_length(text) != SIZE_MAX)
-		snprintf(name.text, sizeof(name.text), "%.*s", (int)text.len, text.ptr);
-	const struct passwd *user = name.text[0] && kind == ESC_USER ? getpwnam(name.text) : NULL;
-	const struct group *group = name.text[0] && kind == ESC_GROUP ? getgrnam(name.text) : NULL;
-	if (!user && !group)
-		return esc_fail(err, -ENOENT, "there is no %s %s; give a name or a number",
-				kind == ESC_USER ? "user" : "group", ESC_QUOTE(text));
-	*ret = user ? user->pw_uid : group->gr_gid;
-	return 0;
-}
-
 /* Users can choose their own full names, so none is trusted with the terminal. */
 static struct esc_user_name printable_or(struct esc_str text, struct esc_user_name name) {
 	if (text.len && text.len < sizeof(name.text) && esc_utf8_plain_length(text) != SIZE_MAX)

@@ -4,14 +4,6 @@
 #include "core/base/err.h"
 #include "core/base/user.h"
 
-enum esc_account_kind {
-	ESC_USER,
-	ESC_GROUP
-};
-
-/* Reads a number, which needs no account, or a name. Otherwise -ENOENT. */
-int esc_account_find(enum esc_account_kind kind, struct esc_str text, uint32_t *ret,
-		     struct esc_err *err);
 /* The name or, if there is none that is printable, the number. */
 struct esc_user_name esc_account_name(enum esc_account_kind kind, uint32_t id);
 /* What the user database calls the person, or else the login. */

@@ -1,6 +1,9 @@
-#include "client/cli/daemon.h"
+#include "client/cli/mount/daemon.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 #include <syslog.h>
 #include <unistd.h>
@@ -38,22 +41,46 @@ int esc_daemon_start(struct esc_daemon *daemon, struct esc_err *err) {
 	daemon->parent = ends[1] == PARENT_FD ? PARENT_FD : dup3(ends[1], PARENT_FD, O_CLOEXEC);
 	closefrom(PARENT_FD + 1);
 	setsid();
-	openlog("escfs", LOG_PID, LOG_DAEMON);
 	int rc = esc_secure_process(err);
 	return rc < 0 ? rc : 1;
 }
 
-void esc_daemon_ready(void *context) {
-	struct esc_daemon *daemon = context;
+void esc_daemon_detach(void) {
 	ESC_FD(null) = open("/dev/null", O_RDWR | O_CLOEXEC);
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		dup2(null, fd);
 	if (chdir("/") < 0)
 		esc_daemon_log("cannot leave the working directory");
+}
+
+/* One datagram, as sd_notify(3) describes it. A leading @ means the abstract namespace. */
+static void tell_systemd(void) {
+	const char *name = getenv("NOTIFY_SOCKET");
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	size_t len = name ? strlen(name) : 0;
+	if (!len || len > sizeof(address.sun_path))
+		return;
+	memcpy(address.sun_path, name, len);
+	if (name[0] == '@')
+		address.sun_path[0] = '\0';
+	ESC_FD(fd) = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	struct esc_str news = ESC_STR("READY=1");
+	(void)sendto(fd, news.ptr, news.len, MSG_NOSIGNAL, (struct sockaddr *)&address,
+		     (socklen_t)(offsetof(struct sockaddr_un, sun_path) + len));
+}
+
+void esc_daemon_ready(void *context) {
+	struct esc_daemon *daemon = context;
+	if (daemon->parent < 0) {
+		tell_systemd();
+		return;
+	}
+	esc_daemon_detach();
 	(void)esc_fd_write(daemon->parent, ESC_STR("!"));
 	esc_fd_close(&daemon->parent);
 }
 
 void esc_daemon_log(const char *message) {
+	openlog("escfs", LOG_PID, LOG_DAEMON);
 	syslog(LOG_ERR, "%s", message);
 }

@@ -4,13 +4,18 @@
 #include "core/base/err.h"
 
 struct esc_daemon {
-	int parent; /* a pipe to the process that waits */
+	int parent; /* a pipe to the process that waits; -1 in the foreground */
 };
+
+#define ESC_DAEMON_INIT                                                                            \
+	{ -1 }
 
 /* Forks, so call it before any thread or store exists. Returns 1 in the child. The parent waits,
  * and returns 0 once the child is ready, or -ECHILD if it ends first, having printed why. */
 int esc_daemon_start(struct esc_daemon *daemon, struct esc_err *err);
-/* Lets go of the terminal, the working directory and the parent. The context is the daemon. */
+/* Lets go of the terminal and the working directory. */
+void esc_daemon_detach(void);
+/* Tells whoever waits: the parent, after detaching, or systemd. The context is the daemon. */
 void esc_daemon_ready(void *context);
 /* Sends a line to the system log. */
 void esc_daemon_log(const char *message);

@@ -1,0 +1,1 @@
+cli_sources += files('daemon.c', 'mount.c', 'status.c')

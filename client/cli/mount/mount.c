@@ -1,0 +1,151 @@
+/* escfs mount and unmount. */
+#include "fs/mount.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "client/cli/client.h"
+#include "client/cli/mount/commands.h"
+#include "client/cli/mount/daemon.h"
+#include "client/cli/settings.h"
+#include "core/base/secure.h"
+#include "fs/mountpoint.h"
+
+static const struct esc_flag_spec foreground_flag = {
+	"foreground", 'f', NULL, "stay in the foreground, and log to standard error"
+};
+static const struct esc_flag_spec options_flag = {
+	"options", 'o', "OPTS", "such as root=ORG/PROJECT/ENV@TAG,uid=999 or ttl=30s,stale=10m",
+	"allow_other|audit=strict|audit=lossy|gid=|ro|root=|stale=|ttl=|uid="
+};
+static const struct esc_flag_spec reload_flag = {
+	"reload", 0, NULL, "move the mount on DIR to this binary and the present configuration"
+};
+/* How a supervisor runs this program again. Other versions do, so it must stay as it is. */
+static const struct esc_flag_spec worker_flag = { "worker" };
+
+static void log_to_terminal(const char *message) {
+	fprintf(stderr, "escfs: %s\n", message);
+}
+
+struct worker {
+	struct esc_cli *cli;
+	struct esc_client client;
+};
+
+static int begin_serving(void *context, struct esc_err *err) {
+	struct worker *worker = context;
+	(void)err;
+	if (!esc_cli_switch(worker->cli, &foreground_flag))
+		esc_daemon_detach();
+	return 0;
+}
+
+static void end_serving(void *context) {
+	(void)context;
+}
+
+static int work(struct esc_cli *cli, struct esc_mount_options *options, struct esc_err *err) {
+	struct worker worker = { cli, { options->leases } };
+	options->directory = cli->operands[0];
+	int rc = esc_mount_begin_work(err);
+	if (rc == 0)
+		rc = esc_client_open(&worker.client, cli, options->report, err);
+	if (rc == 0)
+		rc = esc_mount_work(&(struct esc_work){ options, worker.client.service,
+							&worker.client.caller, begin_serving,
+							end_serving, &worker },
+				    err);
+	esc_client_done(&worker.client);
+	if (rc < 0 && esc_mount_resign(err))
+		esc_err_clear(err);
+	return rc;
+}
+
+/* Every worker gets the same store and the same folder of settings, wherever it starts. */
+static int list_worker_arguments(struct esc_cli *cli, const char *directory, const char *list,
+				 const char *const **ret, struct esc_err *err) {
+	struct esc_settings settings;
+	int rc = esc_settings_read(cli, &settings, err);
+	if (rc != 0)
+		return rc;
+	const char *arguments[] = { "escfs",
+				    "mount",
+				    directory,
+				    "--worker",
+				    esc_cli_switch(cli, &foreground_flag) ? "--foreground"
+									  : "--foreground=false",
+				    "--store",
+				    settings.store,
+				    "-o",
+				    list,
+				    NULL };
+	void *kept = esc_arena_array(&cli->arena, 1, sizeof(arguments));
+	if (!kept || setenv(ESC_CONFIG_VARIABLE, settings.folder, true) < 0)
+		return esc_fail_memory(err);
+	*ret = memcpy(kept, arguments, sizeof(arguments));
+	return 0;
+}
+
+static int supervise(struct esc_cli *cli, struct esc_mount_options *options, const char *list,
+		     struct esc_err *err) {
+	char directory[PATH_MAX];
+	struct esc_daemon daemon = ESC_DAEMON_INIT;
+	options->directory = directory;
+	struct esc_supervision supervision = { options, .ready = esc_daemon_ready,
+					       .context = &daemon };
+	int rc = esc_mountpoint_prepare(cli->operands[0], options->root[0], directory, err);
+	if (rc == 0)
+		rc = list_worker_arguments(cli, directory, list, &supervision.worker_arguments,
+					   err);
+	bool in_background = !esc_cli_switch(cli, &foreground_flag);
+	if (rc < 0 || (in_background && (rc = esc_daemon_start(&daemon, err)) <= 0))
+		return rc;
+	rc = esc_mount_supervise(&supervision, err);
+	if (rc < 0 && in_background)
+		esc_daemon_log(err->msg);
+	return rc;
+}
+
+/* Gives them as one list too. */
+static int read_options(struct esc_cli *cli, struct esc_mount_options *options,
+			const char **ret_list, struct esc_err *err) {
+	ESC_BUF(list);
+	for (size_t i = 0; i < cli->flag_count; i++)
+		if (cli->flags[i].spec == &options_flag)
+			esc_buf_printf(&list, "%s%s", list.len ? "," : "", cli->flags[i].value);
+	*ret_list = esc_buf_keep(&list, &cli->arena).ptr;
+	if (cli->arena.exhausted)
+		return esc_fail_memory(err);
+	return esc_mount_options_parse(
+		       options, *ret_list,
+		       esc_cli_switch(cli, &reload_flag) ? ESC_AT_RELOAD : ESC_AT_MOUNT, err) < 0
+		       ? ESC_USAGE
+		       : 0;
+}
+
+static int mount(struct esc_cli *cli, struct esc_err *err) {
+	esc_secure_for_good();
+	struct esc_mount_options options = esc_mount_defaults();
+	options.report = esc_cli_switch(cli, &foreground_flag) ? log_to_terminal : esc_daemon_log;
+	const char *list;
+	int rc = read_options(cli, &options, &list, err);
+	if (rc != 0)
+		return rc;
+	if (esc_cli_switch(cli, &reload_flag))
+		return esc_mountpoint_reload(cli->operands[0], list, err);
+	return esc_cli_switch(cli, &worker_flag) ? work(cli, &options, err)
+						 : supervise(cli, &options, list, err);
+}
+
+static int unmount(struct esc_cli *cli, struct esc_err *err) {
+	return esc_mountpoint_unmount(cli->operands[0], err);
+}
+
+const struct esc_command esc_command_mount = {
+	"mount", NULL, "DIR", "Mount every environment on an empty directory",
+	1,       1,    mount, { &foreground_flag, &options_flag, &reload_flag, &worker_flag },
+};
+
+const struct esc_command esc_command_unmount = { "unmount", NULL, "DIR",  "Unmount a directory",
+						 1,         1,    unmount };

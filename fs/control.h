@@ -1,0 +1,50 @@
+/* What a supervisor says to its worker and to commands: one datagram at a time, each with at most
+ * one descriptor. The two ends may be different versions of escfs, so this must never change. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "core/base/arena.h"
+#include "core/base/err.h"
+
+/* A worker starts with these. */
+enum {
+	ESC_CONTROL_FD = 3,
+	ESC_MEMORY_FD = 4,
+};
+
+enum esc_word {
+	ESC_SAY_READY = 'r',  /* worker: it has opened the store, and could take over */
+	ESC_SAY_GO = 'g',     /* supervisor, with /dev/fuse: no other worker is left */
+	ESC_SAY_DONE = 'd',   /* a worker is serving, or a reload has succeeded */
+	ESC_SAY_FAILED = 'f', /* with the reason */
+	/* From a command. The supervisor answers, and passes the connection on for a fuller answer.
+	 */
+	ESC_SAY_STATUS = 's',
+	ESC_SAY_RELOAD = 'l', /* from a command, with its binary and any options */
+};
+
+struct esc_message {
+	enum esc_word word;
+	int fd; /* or -1 */
+	struct esc_str text;
+};
+
+#define ESC_MESSAGE(name) ESC_AUTO(esc_message_done) struct esc_message name = { .fd = -1 }
+
+/* It never waits. Returns 0 or -errno. */
+int esc_control_send(int socket, struct esc_message message);
+int esc_control_say(int socket, enum esc_word word, const char *text);
+/* -EPIPE once the other end has no more to say, or -ETIMEDOUT. A patience of -1 has no end. */
+int esc_control_receive(int socket, int patience_ms, struct esc_arena *arena,
+			struct esc_message *ret);
+/* Waits for that word. Anything else is a failure, with the other end's reason if it gives one. */
+int esc_control_expect(int socket, enum esc_word word, int patience_ms, struct esc_err *err);
+void esc_message_done(struct esc_message *message);
+
+/* These return a socket or -errno. A mount is known by its device. */
+int esc_control_listen(dev_t device, struct esc_err *err);
+/* -EPERM for anyone but root and this process's own user. */
+int esc_control_accept(int listener);
+/* -ECONNREFUSED if no supervisor of root's or of the mount's owner is there. */
+int esc_control_connect(dev_t device, uid_t owner);

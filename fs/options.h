@@ -1,0 +1,32 @@
+/* What follows `escfs mount -o`. */
+#pragma once
+
+#include <limits.h>
+
+#include "core/service/backlog.h"
+
+struct esc_mount_options {
+	const char *directory; /* absolute: see esc_mountpoint_prepare() */
+	void (*report)(const char *message);
+
+	bool allow_other, is_read_only;
+	char root[PATH_MAX]; /* in the tree; empty for its top */
+	bool has_uid, has_gid;
+	uid_t uid;
+	gid_t gid;
+
+	/* A reload can change these. */
+	enum esc_when_full when_audit_is_full;
+	struct esc_lease_terms leases;
+};
+
+enum esc_occasion {
+	ESC_AT_MOUNT,
+	ESC_AT_RELOAD
+};
+
+/* What a mount has if it is given no option. */
+struct esc_mount_options esc_mount_defaults(void);
+/* Applies a list such as "allow_other,audit=lossy". -EINVAL if it is not valid. */
+int esc_mount_options_parse(struct esc_mount_options *options, const char *list,
+			    enum esc_occasion occasion, struct esc_err *err);

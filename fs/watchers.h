@@ -1,0 +1,22 @@
+/* Change notification. The kernel tells inotify only of what is done through the mount, so the
+ * worker sets the time of each file that has changed, and takes no notice of its own request.
+ *
+ * It is not told of watches either. So every directory that the kernel keeps has a census, to be
+ * compared after a change; until it has one, the kernel must ask about it at each use. */
+#pragma once
+
+#include "fs/state.h"
+
+/* Hold the table's lock for these two. */
+bool esc_watchers_lack_census(const struct esc_entry *entry);
+/* Has the main thread take one, since the directory is in use. */
+void esc_watchers_expect(struct esc_fs *fs, struct esc_entry *directory);
+
+/* For a request that may be on its way to watch a directory. 0 or -EWOULDBLOCK. */
+int esc_watchers_prepare(fuse_req_t req, struct esc_entry *entry);
+/* Whether it is the worker's own request. */
+bool esc_watchers_is_own(fuse_req_t req);
+
+/* For the main thread, after the directory's children have been pushed. False if it must be called
+ * again shortly. */
+bool esc_watchers_tell(struct esc_fs *fs, struct esc_entry *directory);
