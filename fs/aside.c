@@ -11,7 +11,7 @@ static void await(sem_t *semaphore) {
 static void *work(void *context) {
 	struct esc_aside *aside = context;
 	if (unshare(CLONE_FILES) == 0) {
-		int fd = STDERR_FILENO + 1;
+		int fd = 0;
 		for (; fd <= aside->kept; fd++)
 			if (fd != aside->kept)
 				close(fd);

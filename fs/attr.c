@@ -41,6 +41,13 @@ void esc_inode_policy(const struct esc_fs *fs, const struct esc_inode *inode,
 		*ret = *policy;
 }
 
+/* A watch hears of a deletion when the file is last let go, if it still has no link then. One that
+ * is bind-mounted is never let go, and should look alive. */
+static bool looks_deleted(const struct esc_inode *inode) {
+	return inode->deleted &&
+	       (!inode->pinned || esc_clock_steady() - inode->deleted < ESC_SECOND);
+}
+
 double esc_inode_stat(const struct esc_fs *fs, const struct esc_inode *inode, struct stat *ret) {
 	const struct esc_entry *entry = esc_at(&fs->table, inode->entry);
 	bool current = esc_inode_is_current(&fs->table, inode);
@@ -54,7 +61,8 @@ double esc_inode_stat(const struct esc_fs *fs, const struct esc_inode *inode, st
 	*ret = (struct stat){
 		.st_ino = state->ino,
 		.st_mode = esc_type_bits(state->type) | policy.mode,
-		.st_nlink = 1, /* for a directory, this tells `find` that links are not counted */
+		/* For a directory, 1 tells `find` that links are not counted. */
+		.st_nlink = !looks_deleted(inode),
 		.st_uid = policy.uid,
 		.st_gid = policy.gid,
 		.st_size = state->size,

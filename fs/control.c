@@ -8,11 +8,13 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
 
 /* In the abstract namespace, where anyone may take any name. So it ends in random digits, and a
- * command finds it in the kernel's list and checks who is behind it. */
+ * command finds it in the kernel's list and checks who is behind it. The time comes first, since
+ * a device's number is used again before the supervisor that had it has ended. */
 #define NAME_PREFIX "escfs/%ju/"
 
 union passed_fd {
@@ -105,8 +107,9 @@ static int keep(int *fd) {
 int esc_control_listen(dev_t device, struct esc_err *err) {
 	uint64_t chance = 0;
 	(void)!getrandom(&chance, sizeof(chance), GRND_NONBLOCK);
-	char name[64];
-	snprintf(name, sizeof(name), NAME_PREFIX "%" PRIu64, (uintmax_t)device, chance);
+	char name[80];
+	snprintf(name, sizeof(name), NAME_PREFIX "%020" PRId64 "/%" PRIu64, (uintmax_t)device,
+		 esc_clock_steady(), chance);
 	struct sockaddr_un address;
 	socklen_t len = address_of(esc_str_of(name), &address);
 	ESC_FD(fd) = new_socket();
@@ -132,19 +135,25 @@ int esc_control_accept(int listener) {
 int esc_control_connect(dev_t device, uid_t owner) {
 	ESC_ARENA(arena);
 	struct esc_str mark = esc_arena_printf(&arena, " @" NAME_PREFIX, (uintmax_t)device);
-	struct esc_str rest, line;
+	struct esc_str rest, line, newest = { 0 };
+	ESC_FD(best) = -1;
 	int rc = esc_file_read("/proc/self/net/unix", (size_t)256 * ESC_MIB, &arena, &rest);
 	while (rc == 0 && rest.len) {
 		esc_str_cut(rest, '\n', &line, &rest);
 		size_t at = esc_str_find(line, mark);
-		if (at == line.len)
+		if (at == line.len || esc_str_cmp(esc_str_from(line, at + 2), newest) <= 0)
 			continue;
 		struct sockaddr_un address;
 		socklen_t len = address_of(esc_str_from(line, at + 2), &address);
 		ESC_FD(fd) = new_socket();
-		if (fd >= 0 && connect(fd, (struct sockaddr *)&address, len) == 0 &&
-		    is_with(fd, owner))
-			return keep(&fd);
+		if (fd < 0 || connect(fd, (struct sockaddr *)&address, len) < 0 ||
+		    !is_with(fd, owner))
+			continue;
+		newest = esc_str_from(line, at + 2);
+		esc_fd_close(&best);
+		best = keep(&fd);
 	}
-	return rc < 0 ? rc : -ECONNREFUSED;
+	if (rc < 0)
+		return rc;
+	return best < 0 ? -ECONNREFUSED : keep(&best);
 }

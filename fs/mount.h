@@ -21,9 +21,8 @@ struct esc_work {
 	const struct esc_mount_options *options;
 	struct esc_service *service;
 	const struct esc_caller *mounter;
-	/* Called once it has taken over the mount, and as it ends, whether it ever did or not. */
+	/* Called once it has taken over the mount. */
 	int (*serving)(void *context, struct esc_err *err);
-	void (*leaving)(void *context);
 	void *context;
 };
 

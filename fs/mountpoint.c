@@ -167,12 +167,13 @@ int esc_mountpoint_unmount(const char *directory, struct esc_err *err) {
 
 /* A worker outlasts its supervisor by a moment, so a mount that has none is given that long. */
 static bool is_dead(const char *path, uid_t owner) {
-	ESC_FD(control) = esc_control_connect(esc_mountpoint_device(path), owner);
-	for (int waited = 0; control < 0 && waited < EXIT_PATIENCE_MS; waited += 10) {
+	for (int waited = 0; waited < EXIT_PATIENCE_MS; waited += 10, usleep(10 * 1000)) {
 		struct statfs status;
 		if (statfs(path, &status) < 0 && (errno == ENOTCONN || errno == ECONNABORTED))
 			return true;
-		usleep(10 * 1000);
+		ESC_FD(control) = esc_control_connect(esc_mountpoint_device(path), owner);
+		if (control >= 0)
+			break;
 	}
 	return false;
 }

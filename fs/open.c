@@ -8,7 +8,7 @@
 /* How long an inode's other readers are given to finish before its content is replaced. */
 #define PINNED_PATIENCE (200 * ESC_MILLISECOND)
 /* How long the main thread is given to take the name from a file that has changed. */
-#define PUSH_PATIENCE (20 * ESC_MILLISECOND)
+#define PUSH_PATIENCE (100 * ESC_MILLISECOND)
 /* After this, no check that the kernel made under an earlier policy is still on its way here. */
 #define POLICY_SETTLING ESC_SECOND
 
@@ -82,7 +82,7 @@ static void replace_in_place(struct open *open) {
 static int refuse(struct open *open) {
 	struct esc_table *table = &open->fs->table;
 	const struct esc_sighting *sighting = open->sighting;
-	if (open->inode->named && open->inode->id != FUSE_ROOT_ID) {
+	if (open->inode->named) {
 		if (sighting->patience == ESC_NO_WAIT)
 			return -EWOULDBLOCK;
 		esc_push_soon(open->fs, sighting->entry, ESC_DIRTY);

@@ -57,8 +57,7 @@ static void try_later(struct push *push, struct esc_entry *entry, int delay) {
 }
 
 static bool must_lose_name(const struct push *push, const struct esc_inode *inode) {
-	return push->names && inode->named && inode->id != FUSE_ROOT_ID &&
-	       !esc_inode_is_current(&push->fs->table, inode);
+	return push->names && inode->named && !esc_inode_is_current(&push->fs->table, inode);
 }
 
 static bool needs_notice(const struct push *push, const struct esc_entry *entry,
@@ -86,8 +85,8 @@ static uint64_t take_name(struct esc_table *table, struct esc_entry *entry,
 static bool next_notice(struct push *push, struct esc_entry *entry, struct notice *notice) {
 	struct esc_table *table = &push->fs->table;
 	ESC_LOCKED(&table->mutex);
-	const struct esc_inode *next = NULL;
-	for (const struct esc_inode *inode = esc_at(table, entry->inodes);
+	struct esc_inode *next = NULL;
+	for (struct esc_inode *inode = esc_at(table, entry->inodes);
 	     inode && inode->id > notice->id; inode = esc_at(table, inode->next))
 		if (needs_notice(push, entry, inode))
 			next = inode;
@@ -104,6 +103,8 @@ static bool next_notice(struct push *push, struct esc_entry *entry, struct notic
 	};
 	if (notice->unnames)
 		notice->parent = take_name(table, entry, next);
+	if (notice->parent && notice->is_file)
+		next->deleted = esc_clock_steady();
 	return true;
 }
 

@@ -82,10 +82,9 @@ static void note_vacancy(struct supervisor *supervisor, bool is_new) {
 
 static void restart(struct supervisor *supervisor) {
 	struct esc_err err = { 0 };
-	struct esc_health *health = &supervisor->shared->health;
-	if (esc_crew_prepare(&supervisor->crew, -1, "", &err) == 0 &&
-	    esc_crew_relieve(&supervisor->crew, fuse_of(supervisor), &err) == 0) {
-		health->counts[ESC_COUNT_RESTARTS]++;
+	int rc = esc_crew_prepare(&supervisor->crew, -1, "", &err);
+	supervisor->shared->health.counts[ESC_COUNT_RESTARTS] += rc == 0;
+	if (rc == 0 && esc_crew_relieve(&supervisor->crew, fuse_of(supervisor), &err) == 0) {
 		supervisor->next_try = esc_clock_steady();
 		return;
 	}

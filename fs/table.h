@@ -92,6 +92,7 @@ struct esc_inode {
 	uint32_t handles;
 	pid_t reader;        /* the last process to open it */
 	uint64_t generation; /* of the rule that the kernel has for it */
+	int64_t deleted;     /* when the kernel was told that the file had been replaced, or 0 */
 	bool named;          /* the kernel may still find it by its name */
 	bool opened;
 	bool pinned; /* no name leads to it any more; a file's content is then replaced in place */

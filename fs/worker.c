@@ -139,7 +139,6 @@ int esc_mount_work(const struct esc_work *work, struct esc_err *err) {
 	fs.table = (struct esc_table){ PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
 				       esc_shared_pool(fs.shared), &fs.shared->roots };
 	rc = run(&fs, work, err);
-	work->leaving(work->context);
 	int flushed = esc_backlog_stop(fs.service, rc < 0 ? &(struct esc_err){ 0 } : err);
 	esc_callers_done(&fs.callers);
 	esc_shared_free(fs.shared);

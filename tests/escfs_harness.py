@@ -1,6 +1,7 @@
 """Runs the escfs command and real mounts in a throwaway directory."""
 
 import contextlib
+import errno
 import itertools
 import json
 import os
@@ -267,12 +268,12 @@ class Sandbox:
         self.cleanup.callback(process.kill)
         return process
 
-    def mount(self, *flags, **options):
+    def mount(self, *flags, path=None, **options):
         need_fuse()
-        return Mount(self, flags, options)
+        return Mount(self, path or self.new_directory(), flags, options)
 
     def mount_in_background(self, path):
-        """Returns the daemon's pid."""
+        """Returns the supervisor's pid."""
         need_fuse()
         self("mount", path)
         pid = int(os.getxattr(path, "user.escfs.pid"))
@@ -284,9 +285,9 @@ class Sandbox:
 class Mount:
     """`escfs mount -f` on a new directory; `mount / name` is a path in it."""
 
-    def __init__(self, escfs, flags, options):
+    def __init__(self, escfs, path, flags, options):
         self.escfs = escfs
-        self.path = escfs.new_directory()
+        self.path = path
         self.log_path = self.path.with_suffix(".log")
         self.expected_status = 0
         with self.log_path.open("wb") as log:
@@ -294,9 +295,13 @@ class Mount:
             self.daemon = escfs.start("mount", "-f", *flags, self.path, **streams, **options)
         escfs.cleanup.enter_context(watchdog(self.daemon.pid))
         escfs.cleanup.callback(self.close)
-        eventually(lambda: self.is_mounted() or self.daemon.poll() is not None)
+        eventually(lambda: self.answers() or self.daemon.poll() is not None)
         assert self.daemon.poll() is None, self.log()
-        os.statvfs(self.path)  # returns once the daemon answers
+
+    def answers(self):
+        """Neither the bare directory nor a dead mount."""
+        with contextlib.suppress(OSError):
+            return os.statvfs(self.path).f_blocks == 0
 
     def __truediv__(self, name):
         return self.path / name
@@ -311,10 +316,25 @@ class Mount:
         self.escfs("unmount", self.path)
         assert not self.is_mounted()
 
-    def kill(self):
+    def kill(self, spare_worker=False):
+        """A worker that is spared leaves by itself."""
         self.expected_status = -signal.SIGKILL
+        if not spare_worker:
+            worker = self.status()["worker_pid"]
+            self.daemon.send_signal(signal.SIGSTOP)
+            os.kill(worker, signal.SIGKILL)
         self.daemon.kill()
         self.daemon.wait()
+        eventually(lambda: errno_of(os.statvfs, self.path) == errno.ENOTCONN)
+
+    def status(self, status=0):
+        return json.loads(self.escfs("status", self.path, "--output", "json", status=status).stdout)
+
+    def kill_worker(self, number=signal.SIGKILL):
+        """Returns once another is serving."""
+        pid = self.status()["worker_pid"]
+        os.kill(pid, number)
+        eventually(lambda: self.status(None)["worker_pid"] not in (pid, None))
 
     def close(self):
         try:

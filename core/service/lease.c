@@ -231,6 +231,8 @@ static void copy_call(struct job *job, const struct esc_invocation *call,
 
 static int start(struct esc_leases *leases, struct lease *lease, const struct esc_invocation *call,
 		 const struct esc_demand *demand) {
+	if (leases->abandoned)
+		return -ECANCELED;
 	struct job *job = calloc(1, sizeof(*job));
 	if (!job)
 		return -ENOMEM;
@@ -284,8 +286,9 @@ int esc_lease_get(struct esc_leases *leases, const struct esc_invocation *call,
 	bool serves = lease->reply && esc_reply_serves(lease->reply, demand);
 	if (!serves && !demand->caller)
 		return -ENODATA;
-	if (!serves && !lease->is_running && start(leases, lease, call, demand) < 0)
-		return -ENOMEM;
+	int rc = serves || lease->is_running ? 0 : start(leases, lease, call, demand);
+	if (rc < 0)
+		return rc;
 	if (!serves && !(lease->reply && esc_reply_serves(lease->reply, demand)))
 		return -EINPROGRESS;
 	*ret = esc_reply_hold(lease->reply);

@@ -22,13 +22,13 @@ struct esc_leases;
 
 /* The hooks may be zeroed. NULL if memory is short. */
 struct esc_leases *esc_leases_new(struct esc_lease_terms terms, struct esc_lease_hooks hooks);
-/* Has the calls that are running give up, and waits for them. Nothing may be asked afterwards. */
+/* Has the calls that are running give up, and waits for them. No other is made afterwards. */
 void esc_leases_abandon(struct esc_leases *leases);
 /* Accepts NULL, and leaves it. */
 void esc_leases_free(struct esc_leases **leases);
 
 /* Gives a reply that meets the demand, which may be a failure. Otherwise -EINPROGRESS while the
- * provider runs, -ENODATA if the demand has no caller, or -ENOMEM. */
+ * provider runs, -ENODATA if the demand has no caller, -ECANCELED or -ENOMEM. */
 int esc_lease_get(struct esc_leases *leases, const struct esc_invocation *call,
 		  const struct esc_demand *demand, struct esc_reply **ret);
 

@@ -73,7 +73,9 @@ static int ask(struct resolver *resolver, struct esc_leases *leases, const struc
 	struct esc_invocation invocation = esc_program_invocation(resolver->program, call);
 	int rc = esc_lease_get(leases, &invocation, &resolver->demand, &reply);
 	if (rc != 0)
-		return rc == -EINPROGRESS ? 1 : esc_fail_memory(err);
+		return rc == -EINPROGRESS
+			       ? 1
+			       : esc_fail(err, rc, "cannot call a provider: %s", strerror(-rc));
 	return keep_answer(resolver, call, reply->answer, err);
 }
 

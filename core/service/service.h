@@ -43,8 +43,7 @@ int esc_service_catch_up(struct esc_service *service, enum esc_patience patience
 			 struct esc_err *err);
 /* Replaces the listener; NULL removes it. */
 void esc_service_listen(struct esc_service *service, const struct esc_listener *listener);
-/* Has the providers that are running give up, and waits for them. Call nothing that could start one
- * afterwards. */
+/* Has the providers that are running give up, and waits for them. No other is called afterwards. */
 void esc_service_abandon_calls(struct esc_service *service);
 /* As esc_leases_visit(). */
 void esc_service_visit_leases(struct esc_service *service,

@@ -62,8 +62,7 @@ def test_a_signal_unmounts_and_writes_the_log(escfs, mount, number):
 def test_unmount_clears_a_dead_mount(escfs, mount):
     mount.kill()
     assert errno_of(os.listdir, mount.path) == errno.ENOTCONN
-    message = escfs.fails("mount", mount.path)
-    assert "dead mount" in message and "escfs unmount" in message
+    assert "`escfs mount` replaces a dead mount" in escfs.fails("status", mount.path)
     mount.unmount()
     assert os.listdir(mount.path) == []
 

@@ -1,5 +1,6 @@
 """The daemon's memory reaches neither a core file nor swap."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -10,7 +11,8 @@ from escfs_harness import ALICE, ENV, MIB, define, secret, user
 def test_the_core_limit_is_zero(mount):
     pid = int(os.getxattr(mount.path, "user.escfs.pid"))
     assert pid == mount.daemon.pid
-    assert re.search(r"Max core file size +0 +0 ", Path(f"/proc/{pid}/limits").read_text())
+    for each in pid, mount.status()["worker_pid"]:
+        assert re.search(r"Max core file size +0 +0 ", Path(f"/proc/{each}/limits").read_text())
 
 
 def test_the_command_cannot_be_dumped(escfs):
@@ -33,10 +35,11 @@ def mappings(pid):
 
 
 def test_memory_is_locked_in_the_background_too(escfs):
-    """Locks are not inherited across the fork that makes a daemon."""
+    """Locks are not inherited across a fork."""
     escfs.init(ENV, define(a=secret("x" * 4 * MIB)))
     path = escfs.new_directory()
-    pid = escfs.mount_in_background(path)
+    escfs.mount_in_background(path)
+    pid = json.loads(escfs("status", path, "--output", "json").stdout)["worker_pid"]
     with open(path / ENV / "a") as file:
         assert len(file.read()) == 4 * MIB
         status = Path(f"/proc/{pid}/status").read_text()

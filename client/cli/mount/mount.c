@@ -8,7 +8,9 @@
 #include "client/cli/mount/commands.h"
 #include "client/cli/mount/daemon.h"
 #include "client/cli/settings.h"
+#include "client/providers/rotators/role.h"
 #include "core/base/secure.h"
+#include "core/service/rotation/scheduler.h"
 #include "fs/mountpoint.h"
 
 static const struct esc_flag_spec foreground_flag = {
@@ -31,31 +33,29 @@ static void log_to_terminal(const char *message) {
 struct worker {
 	struct esc_cli *cli;
 	struct esc_client client;
+	struct esc_scheduler *scheduler;
 };
 
 static int begin_serving(void *context, struct esc_err *err) {
 	struct worker *worker = context;
-	(void)err;
 	if (!esc_cli_switch(worker->cli, &foreground_flag))
 		esc_daemon_detach();
-	return 0;
-}
-
-static void end_serving(void *context) {
-	(void)context;
+	return esc_scheduler_start(worker->client.service, &worker->scheduler, err);
 }
 
 static int work(struct esc_cli *cli, struct esc_mount_options *options, struct esc_err *err) {
 	struct worker worker = { cli, { options->leases } };
 	options->directory = cli->operands[0];
+	esc_role_forget_variables();
 	int rc = esc_mount_begin_work(err);
 	if (rc == 0)
 		rc = esc_client_open(&worker.client, cli, options->report, err);
 	if (rc == 0)
 		rc = esc_mount_work(&(struct esc_work){ options, worker.client.service,
 							&worker.client.caller, begin_serving,
-							end_serving, &worker },
+							&worker },
 				    err);
+	esc_scheduler_stop(&worker.scheduler);
 	esc_client_done(&worker.client);
 	if (rc < 0 && esc_mount_resign(err))
 		esc_err_clear(err);

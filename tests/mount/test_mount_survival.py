@@ -1,0 +1,239 @@
+"""The mount outlives its worker."""
+
+import errno
+import os
+import random
+import shutil
+import signal
+import sys
+import threading
+import time
+from pathlib import Path
+
+import pytest
+from escfs_harness import ALICE, ENV, define, errno_of, eventually, secret, tool, user
+from plugins import Upstream
+from racing_reader import content
+
+KILLS = 30
+READER = Path(__file__).with_name("racing_reader.py")
+LAST = 9999999
+
+# Opens a file until its input ends, and prints how often.
+COUNTER = """
+import select, sys
+count = 0
+while not select.select([0], [], [], 0)[0]:
+    with open(sys.argv[1]) as file:
+        assert file.read() == "steady"
+    count += 1
+print(count)
+"""
+
+
+def version(number):
+    return define(dir={"v": content(number)}, steady=secret("steady"), pad="-" * 300000)
+
+
+class Writer(threading.Thread):
+    """Saves one version after another through the mount, in each of the ways that tools do."""
+
+    def __init__(self, workspace):
+        super().__init__()
+        self.workspace, self.saved, self.stopping, self.failure = workspace, 0, False, None
+
+    def save(self, number):
+        text, target = version(number), self.workspace / "definition.yaml"
+        if number % 3 == 0:
+            target.write_text(text)
+        elif number % 3 == 1:
+            (self.workspace / "next").write_text(text)
+            (self.workspace / "next").rename(target)
+        else:
+            with open(os.open(target, os.O_WRONLY | os.O_TRUNC | os.O_APPEND), "wb", 0) as file:
+                for start in range(0, len(text), 9000):
+                    file.write(text[start : start + 9000].encode())
+
+    def run(self):
+        try:
+            while not self.stopping:
+                self.save(self.saved + 1)
+                self.saved += 1
+        except OSError as error:
+            self.failure = error
+
+
+def test_nothing_is_lost_across_30_kills_under_load(escfs, mount):
+    escfs.init(ENV, version(0))
+    prod = mount / ENV
+    folder, single = escfs.bind(prod / "dir"), escfs.bind(prod / "steady")
+    races = [("read", prod / "dir/v"), ("mmap", prod / "dir/v"), ("read", folder / "v")]
+    readers = [escfs.spawn(sys.executable, READER, *race, str(LAST)) for race in races]
+    counters = [escfs.spawn(sys.executable, "-c", COUNTER, p) for p in (prod / "steady", single)]
+    assert [reader.stdout.readline() for reader in readers] == ["ready\n"] * len(races)
+    writer = Writer(prod / ".esc")
+    pauses = random.Random(1)
+    with open(prod / "dir/v", "rb", 0) as held:
+        writer.start()
+        try:
+            for _ in range(KILLS):
+                time.sleep(pauses.uniform(0.02, 0.08))
+                mount.kill_worker()
+                os.posix_fadvise(held.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+                assert os.pread(held.fileno(), 99999, 0).decode() == content(0)
+        finally:
+            writer.stopping = True
+            writer.join()
+    assert writer.failure is None and writer.saved > 3
+    escfs.edit(ENV, version(LAST))
+    assert [reader.wait(60) for reader in readers] == [0] * len(races)
+    opens = sum(int(counter.communicate("")[0]) for counter in counters)
+
+    assert (prod / ".esc/revision").read_text() == f"{writer.saved + 3}\n"
+    for number in range(writer.saved + 1):
+        assert (prod / f"@{number + 2}/dir/v").read_text() == content(number)
+    counts = mount.status()["counters"]
+    assert (counts["restarts"], counts["requests_given_up"]) == (KILLS, 0)
+    assert counts["requests_replayed"] > 0
+    tool("sync", mount.path)
+    logged = sum(event["count"] for event in escfs.events(ENV, path=f"{ENV}/steady"))
+    assert opens <= logged <= opens + KILLS * len(counters)
+    escfs("audit", "verify")
+
+
+def test_what_changed_while_no_worker_was_there_is_seen(escfs, mount):
+    escfs.init(ENV, define(a="old", same="1"))
+    tool("setfacl", "-m", f"u:{ALICE}:rx", mount / ENV)
+    assert tool("cat", mount / ENV / "a", **user(ALICE)).stdout == "old"
+    before = (mount / ENV / "same").stat()
+    pid = mount.status()["worker_pid"]
+    os.kill(pid, signal.SIGSTOP)
+    escfs("env", "set", ENV, "a", "newer")
+    os.kill(pid, signal.SIGKILL)
+    eventually(lambda: (mount / ENV / "a").stat().st_size == len("newer"))
+    assert tool("cat", mount / ENV / "a", **user(ALICE)).stdout == "newer"
+    after = (mount / ENV / "same").stat()
+    assert (after.st_ino, after.st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
+
+
+def test_a_write_and_a_scratch_file_go_on(escfs, mount):
+    escfs.init(ENV, define(a=1))
+    (mount / ENV / ".esc/notes").write_text("kept")
+    with open(mount / ENV / ".esc/definition.yaml", "wb", 0) as file:
+        file.write(b"values:\n")
+        mount.kill_worker()
+        file.write(b"  a: 2\n")
+    assert (mount / ENV / "a").read_text() == "2"
+    assert (mount / ENV / ".esc/notes").read_text() == "kept"
+
+
+def test_a_reader_waiting_for_a_provider_is_served_by_the_next_worker(escfs, mount):
+    upstream = Upstream(escfs, "slow", "late")
+    escfs.init(ENV, define(k=upstream(), typed="is ${k}"))
+    upstream.hold()
+    reader, doomed = (escfs.spawn("cat", mount / ENV / name) for name in ("typed", "k"))
+    eventually(lambda: mount.status()["waiting_requests"] == 2)
+    mount.kill_worker()
+    escfs("mount", "--reload", mount.path)
+    doomed.terminate()
+    assert doomed.wait(10) == -signal.SIGTERM
+    upstream.release()
+    assert reader.communicate()[0] == "is late"
+
+
+@pytest.mark.parametrize("name, tries", [("ABRT", 3), ("KILL", 9)])
+def test_a_request_that_keeps_crashing_the_worker_is_failed(escfs, mount, name, tries):
+    escfs.write("config/providers/fatal", f"#!/bin/sh\nkill -{name} $PPID\n").chmod(0o755)
+    escfs.init(ENV, define(plain="1", bad={"fn::open::fatal": {}}))
+    assert errno_of((mount / ENV / "bad").read_bytes) == errno.EIO
+    counts = mount.status()["counters"]
+    assert (counts["restarts"], counts["requests_given_up"]) == (tries, 1)
+    assert (mount / ENV / "plain").read_text() == "1"
+
+
+def test_with_no_worker_to_be_had_requests_fail_and_later_recover(escfs, mount):
+    escfs.init(ENV, define(a="1"))
+    assert (mount / ENV / "a").read_text() == "1"
+    pid = mount.status()["worker_pid"]
+    config = escfs.write("config/config.yaml", "nonsense: 1\n")
+    os.kill(pid, signal.SIGKILL)
+    status = eventually(lambda: (now := mount.status(None))["worker_pid"] is None and now)
+    assert status["health"] == "down" and "nonsense" in mount.log()
+    assert errno_of((mount / ENV / "a").read_bytes) == errno.EIO
+    config.unlink()
+    eventually(lambda: mount.status(None)["health"] == "ok")
+    assert (mount / ENV / "a").read_text() == "1"
+
+
+def test_a_reload_moves_to_a_new_binary_and_configuration(escfs, mount):
+    upstream = Upstream(escfs, "up", "v-CALL")
+    escfs.init(ENV, define(steady="steady", k=upstream()))
+    folder = escfs.bind(mount / ENV)
+    counter = escfs.spawn(sys.executable, "-c", COUNTER, folder / "steady")
+    assert (folder / "k").read_text() == "v-1"
+    escfs.binary, old = Path(shutil.copy(escfs.binary, escfs.directory / "upgraded")), escfs.binary
+    escfs("mount", "--reload", mount.path, "-o", "ttl=0")
+    escfs.binary = old
+    for _ in range(2):
+        assert os.readlink(f"/proc/{mount.status()['worker_pid']}/exe").endswith("/upgraded")
+        assert (folder / "k").read_text() != (folder / "k").read_text()
+        mount.kill_worker()
+
+    escfs.write("config/config.yaml", "plugins: {up: {environments: [myorg/other/*]}}\n")
+    escfs("mount", "--reload", mount.path)
+    assert errno_of((folder / "k").read_bytes) == errno.EIO
+    assert int(counter.communicate("")[0]) > 0
+    assert mount.status()["counters"]["reloads"] == 2
+
+
+def test_a_bad_reload_changes_nothing(escfs, mount):
+    pid = mount.status()["worker_pid"]
+    assert "cannot set the option ro" in escfs.fails(
+        "mount", "--reload", "-o", "ro", mount.path, status=2
+    )
+    assert "permission denied" in escfs.fails("mount", "--reload", mount.path, **user(ALICE))
+    config = escfs.write("config/config.yaml", "nonsense: 1\n")
+    assert 'unknown setting "nonsense"' in escfs.fails("mount", "--reload", mount.path)
+    config.unlink()
+
+    ours = escfs.binary.read_bytes()
+    theirs = escfs.write("other", ours.replace(b"escfs layout ", b"escfs layout#"))
+    theirs.chmod(0o755)
+    done = tool(theirs, "mount", "--reload", mount.path, check=False)
+    assert done.returncode == 1 and "shared layout" in done.stderr
+    assert mount.status()["worker_pid"] == pid
+
+
+def test_mount_clears_what_a_killed_supervisor_left(escfs, mount):
+    escfs.init(ENV, define(a="1"))
+    with open(mount / ENV / "a"):
+        mount.kill(spare_worker=True)
+        again = escfs.mount(path=mount.path)
+    assert (again / ENV / "a").read_text() == "1"
+    assert "already mounted" in escfs.fails("mount", mount.path)
+    again.unmount()
+    assert len(escfs.events(ENV, path=f"{ENV}/a")) == 2
+
+
+def test_status(escfs, mount):
+    good, bad = Upstream(escfs, "good", "canary", ttl=600), Upstream(escfs, "bad", "x")
+    bad.fail()
+    escfs.init(ENV, define(a="is ${good}", good=good(), b="is ${bad}", bad=bad()))
+    (mount / ENV / "a").read_text()
+    errno_of((mount / ENV / "b").read_text)
+    status = mount.status()
+    assert (status["health"], status["supervisor_pid"]) == ("ok", mount.daemon.pid)
+    assert Path(f"/proc/{status['worker_pid']}/comm").read_text() == "escfs\n"
+    wanted = {"opens": 1, "opens_failed": 1, "provider_calls": 2, "provider_failures": 1}
+    assert wanted.items() <= status["counters"].items()
+    held, failing = status["leases"]
+    assert (held["environment"], held["provider"], held["state"]) == (ENV, "good", "held")
+    assert 0 < held["renews_in"] <= 300 < held["expires_in"] and failing["state"] == "failing"
+
+    text = escfs("status", mount.path).stdout
+    assert f"worker pid: {status['worker_pid']}\n" in text and ENV in text and "canary" not in text
+    metrics = escfs("status", mount.path, "--output", "prometheus").stdout.splitlines()
+    assert "# TYPE escfs_opens_total counter" in metrics
+    assert f'escfs_opens_total{{mountpoint="{mount.path}"}} 1' in metrics
+    assert "permission denied" in escfs.fails("status", mount.path, **user(ALICE))
+    assert "not mounted" in escfs.fails("status", escfs.directory)
