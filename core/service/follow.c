@@ -51,7 +51,8 @@ static const struct esc_snapshot *layer_of(const struct sighting *sighting) {
 	return sighting->layer ? sighting->layer->content : NULL;
 }
 
-static void ring(void *context) {
+static void ring(void *context, bool failed) {
+	(void)failed;
 	esc_alarm_ring(context);
 }
 
@@ -72,8 +73,9 @@ int esc_follower_new(struct esc_service *service, const struct esc_caller *calle
 		esc_follower_free(follower);
 		return rc;
 	}
-	esc_service_listen(service, &(struct esc_listener){ &follower->alarm, ignore, ring });
-	ring(&follower->alarm);
+	esc_service_listen(service,
+			   &(struct esc_listener){ &follower->alarm, ignore, ring });
+	esc_alarm_ring(&follower->alarm);
 	*ret = follower;
 	return 0;
 }

@@ -6,7 +6,7 @@
 #include "client/cli/reference.h"
 #include "client/cli/report.h"
 #include "core/base/file.h"
-#include "fs/mount.h"
+#include "fs/options.h"
 
 const struct esc_flag_spec esc_flag_ttl = {
 	"ttl", 0, "DURATION", "with --watch: how long a provider's result is reused (default 60s)"
@@ -42,8 +42,8 @@ static int read_terms(struct esc_cli *cli, struct esc_lease_terms *ret, struct e
 		if (!value)
 			continue;
 		const char *option = esc_arena_printf(&cli->arena, "%s=%s", name, value).ptr;
-		if (strchr(value, ',') ||
-		    esc_mount_options_parse(&options, option, &(struct esc_err){ 0 }) < 0)
+		if (strchr(value, ',') || esc_mount_options_parse(&options, option, ESC_AT_MOUNT,
+								  &(struct esc_err){ 0 }) < 0)
 			return esc_fail(err, ESC_USAGE,
 					"invalid --%s %s; write a duration such as 30s or 5m, or 0",
 					name, ESC_QUOTE_TEXT(value));
