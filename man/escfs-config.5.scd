@@ -40,7 +40,7 @@ endpoints:
 	The issuer of the OIDC tokens that escfs signs, where the files of *escfs
 	oidc publish* are served; see *escfs-oidc*(7). It has no query and no final
 	slash. The default is _https://escfs.invalid/oidc_, which suits only a
-	relying party that is given the keys. Restart mounts after changing it.
+	relying party that is given the keys. Reload mounts after changing it.
 
 *plugins*
 	A mapping from the name of a plug-in to its limits: *environments*, a

@@ -196,7 +196,7 @@ and 100 warnings are listed.
 |  The arguments of all of an evaluation's calls
 :  1024 MiB
 |  A provider's reply
-:  16 MiB
+:  16 MiB, and 30 s
 |  Schemas within schemas, through $ref too
 :  1024 levels
 |  All of an evaluation's schema checks

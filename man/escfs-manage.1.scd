@@ -47,6 +47,11 @@ and reading grants or the audit log, are for the owner and root.
 	environment, which are no part of a revision or a reference. It may have 100,
 	with names of up to 40 printable characters and values of up to 256.
 
+*env flush* _REF_
+	Ends the leases that the environment declares or uses, in every mount of the
+	store, so that the next open calls their providers. No revision is made. It
+	takes _rwx_.
+
 *env settings get* _REF_ [*deletion-protected*]++
 *env settings set* _REF_ *deletion-protected* true|false
 	Show and change the one setting. A protected environment can be edited, but
@@ -76,7 +81,8 @@ and reading grants or the audit log, are for the owner and root.
 
 *env version rollback* _REF_*@*_version_
 	Saves that revision's definition as a new revision, which is checked like any
-	other. No tag but _latest_ moves.
+	other. No tag but _latest_ moves. Rotators keep their present state, unless
+	*--replace-state* is given; see *escfs-rotation*(7).
 
 *env version retract* _REF_*@*_version_ [*--replace-with* *@*_version_] [*--reason* _text_]++
 *env version retract* _REF_ *--before* *@*_version_ [...]

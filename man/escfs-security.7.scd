@@ -17,7 +17,7 @@ commands obey it too.
 |  rx
 :  every value, at every revision that is not retracted
 |  rwx
-:  saving, tagging, retracting, cloning, decrypting the definition
+:  saving, tagging, retracting, rotating, flushing, cloning, decrypting the definition
 |  owner, or root
 :  changing the policy, grants and settings; deleting; the audit log
 
@@ -36,7 +36,7 @@ Everything inside an environment shows its policy, and cannot be given another.
 So a revocation also reaches bind mounts and
 working directories. It holds from the next open; a descriptor that is open
 keeps reading. Unshared values are 0400. Sharing sets their group bits, which
-some programs, such as ssh and libpq, refuse.
+some programs, such as ssh and libpq, refuse; give those a mount with *uid=*.
 
 As on any file system, closing an org or a project does not stop someone who is
 inside an environment already, and *x* without *r* shows names that are guessed,
@@ -68,18 +68,19 @@ earlier revisions. *escfs env version retract --before* closes those. They stay
 in the store, encrypted.
 
 A message about an import gives the place and the kind of problem, and quotes
-nothing from it.
+nothing from it. Why its provider failed is told to those who may open it, and to
+the mount's log.
 
 # AUDIT
 
-Every open of a file and every change is recorded, and never a value. An
+Every open of a file, every call of a provider and every change is recorded, and never a value. An
 environment's log includes opens of the environments that import it.
 *escfs audit --output json* prints _{"events": [...]}_, with these members:
 
 [[ *time*
 :[ RFC 3339, in UTC
 |  *event*
-:  open, check, create, save, clone, tag, untag, retract, label, settings, access, revoke, regrant, delete or gap
+:  open, check, create, save, clone, tag, untag, retract, label, settings, access, revoke, regrant, delete, provider, flush, rotate, rotator, schedule, oidc-create, oidc-list, oidc-publish, oidc-rotate, oidc-revoke or gap
 |  *outcome*
 :  ok, denied or error
 |  *path*, *revision*
@@ -93,12 +94,14 @@ environment's log includes opens of the environments that import it.
 |  *detail*
 :  more about it, such as the new owner, group, mode and ACL
 
+A _provider_ event is recorded as the call ends, under the environment that declares
+it and the reader who caused it; a result whose call cannot be recorded is not served.
 A _check_ is a save, made or refused, that read imports. A path is recorded as it
 is, so do not let a secret be a key, as _fn::fromJSON_ can.
 
 A change is recorded in its own commit. An open is put in a buffer before it is
 answered, and written within a second, or by *sync* _DIR_. The buffer holds some 50,000 distinct
-opens; see *audit=* in *escfs*(1) for what happens when it fills. Records are kept for ever, unless _config.yaml_
+opens; see *audit=* in *escfs-mount*(1) for what happens when it fills. Records are kept for ever, unless _config.yaml_
 sets *audit_retention*.
 
 Each host signs its records into a chain, with a key that the master key wraps.

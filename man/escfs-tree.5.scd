@@ -21,6 +21,9 @@ ORG/PROJECT/ENV/        the values of the latest revision
         tags/NAME           a revision's number, and a newline
         values.json         all values, from one evaluation
         values.yaml
+        env.sh  env.dotenv  environmentVariables and files,
+        env.docker          in each dialect of escfs-open(1)
+        env.systemd
 ORG/PROJECT/ENV@stable  a link to ENV/@stable; not listed
 ```
 
@@ -36,6 +39,9 @@ A file holds exactly the bytes of its value: no newline is added, and NUL is
 allowed. Numbers and booleans are their text. A null has no file, so overriding
 a value with null removes it from the tree; the two renderings keep the null.
 They are text, so read a value that is not UTF-8 from its own file.
+
+In _env.\*_, a variable from _files_ holds that value's path in the mount. If a
+dialect cannot carry a name or a value, the open fails and _errors_ names the key.
 
 Values are read-only. For permissions, see *escfs-security*(7).
 
@@ -111,13 +117,72 @@ revisions: for values that must match, read _values.json_, or files under one
 Within one mount, a file's mtime advances when its bytes change and only then,
 by a second at least. After many changes in a second it runs ahead of the clock.
 Its inode number stays, unless it changes while it is open; that lets *tail -F*
-follow it. inotify reports nothing.
+follow it.
+
+# WATCHING
+
+inotify hears of a change within the same 250 ms, through bind mounts too, and of
+nothing when the bytes are the same.
+
+[[ *A watch on*
+:[ *Gets*
+|  a directory
+:  IN_MODIFY with the name of each child that is new or changed, or that has a change below it
+|  
+:  IN_MODIFY with no name if a child has gone, and for more than 256 changes; one may follow any other
+|  a file
+:  IN_DELETE_SELF once it is replaced and closed; add the watch again
+
+There is no IN_CREATE, IN_DELETE or IN_CLOSE_WRITE. A watch on _ENV_ does not hear
+of changes under its tags, and one on an org or a project works once that has been
+listed. _definition.yaml_ and the files in _tags_ are watched through their
+directory. A dynamic value is heard of when its provider's inputs change, or when
+an open brings a new result; *escfs watch* makes those opens. The events come
+through the mount's own path, so they stop if that is covered or detached, and a
+mount by another user than root has them only for that user's environments.
+
+# DYNAMIC VALUES
+
+Opening a value calls the providers that it depends on, independent ones together,
+and no others. *stat* and *ls* call one only if a name or a type cannot be known
+without it; a listing includes a name that may turn out to be null. Until its first
+open, a dynamic file reports the size 4096, and later that of the last result.
+
+A result is a *lease*: it is kept in memory only, and shared by all who need the
+same provider, declared in the same environment, with the same inputs. Plug-ins and
+OIDC logins are told which environment is being opened, so importers do not share
+those.
+
+[[ *A result*
+:[ *Is reused for*
+|  that expires
+:  half of its life, and is never served after its end
+|  that does not
+:  *ttl=*, from when it came
+|  that is a failure
+:  1 s, doubling to 30 s while it goes on failing
+
+With *stale=*, the last result is served through an outage, but not after its
+expiry or a refusal, nor once a new login has changed the inputs. Only the first
+reader waits to find the outage. *escfs env flush* ends leases at once. Two opens
+may fall on either side of a lease's end, so read _values.json_ for values that
+must match. The attribute _user.escfs.renews_ of a dynamic file gives the
+milliseconds until that end.
+
+While a reader waits for a provider, all others go on, and SIGINT, SIGTERM, SIGHUP,
+SIGQUIT or a fatal signal frees it. The kernel lets no signal reach a second
+process that waits for the same name's type. A wait ends with EIO after 90 s, and
+with EAGAIN if that user has 1024 already. A mount makes 256 calls at once, and 32
+for one environment.
 
 # ERRORS
 
 An environment that cannot be evaluated gives EIO for its values and its
 listing, never an empty or partial file. The reason is in _.esc/errors_ and in
-the log. When the store itself fails, the reason is only in the log.
+the log. A provider that fails, or whose result the definition cannot use, fails
+only the values that depend on it. For one declared in an import, _errors_ gives
+the vendor's reason only if the two environments have the same permissions.
+When the store itself fails, the reason is only in the log.
 
 # BIND MOUNTS
 
@@ -130,9 +195,6 @@ single file. Prefer directories:
   the mount's pid namespace, so run *escfs mount* in the host's.
 - After a change, a bound file cannot itself be bound again.
 - A mount placed over a file, to hide it, vanishes when the file changes.
-
-If the process that serves the mount is killed, the mount and its binds answer
-ENOTCONN until they are made again, and up to a second of audit records is lost.
 
 # EXAMPLES
 
@@ -150,4 +212,5 @@ escfs env version retract myorg/app/prod --before @stable
 
 # SEE ALSO
 
-*escfs*(1), *escfs-language*(5), *escfs-security*(7)
+*escfs*(1), *escfs-mount*(1), *escfs-language*(5), *escfs-providers*(7),
+*escfs-security*(7)

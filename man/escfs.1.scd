@@ -36,26 +36,6 @@ the project is _default_. _a_/_env_ also finds _a_/default/_env_, with a warning
 
 # COMMANDS
 
-*mount* [*-f*] [*-o* _options_] _DIR_
-	Mounts every environment on an empty directory, and returns once the mount
-	answers. It logs to syslog or, with *-f* (*--foreground*), stays in the
-	foreground and logs to standard error. SIGTERM, SIGINT and SIGHUP unmount.
-	The options, between commas:
-
-	*allow_other*
-		Lets in other users, as far as each environment's permissions allow.
-		A mount by root always does. Others need _user_allow_other_ in
-		_/etc/fuse.conf_.
-
-	*audit=strict*, *audit=lossy*
-		What happens when the audit log cannot be written and its buffer is
-		full: opens fail with EIO (the default), or they go on and a _gap_
-		event counts them.
-
-*unmount* _DIR_
-	Has the audit log written, and unmounts. It also clears the mount of a process
-	that was killed.
-
 *completion* bash|zsh|fish
 	Prints a script that completes commands, flags, environments and tags. It
 	calls the _escfs_ on your PATH, and never makes a store or a key. An
@@ -73,6 +53,9 @@ escfs completion fish | source
 
 The other commands have pages of their own:
 
+*escfs-mount*(1)
+	*mount*, *unmount*, *status*
+
 *escfs-open*(1)
 	*open*, *eval*, *run*, *env get*, *env diff*, *apply*
 
@@ -81,7 +64,13 @@ The other commands have pages of their own:
 
 *escfs-manage*(1)
 	*env ls*, *env clone*, *env version*, *env tag*, *env settings*,
-	*env referrer*, *env access*, *audit*
+	*env referrer*, *env access*, *env flush*, *audit*
+
+*escfs-watch*(1)
+	*watch*, *export*
+
+*escfs-providers*(7), *escfs-oidc*(7), *escfs-rotation*(7)
+	*env provider*; *oidc*; *env rotate*, *env schedule*
 
 Drafts, approval requests and webhooks are not supported: *--draft*,
 *env open-request* and *env webhook* say so, and exit with 1.
@@ -126,7 +115,7 @@ _FILE_:_LINE_:_COLUMN_, with the source line.
 	The store, unless *--store* is given.
 
 *ESCFS_CONFIG_DIR*
-	The directory of _config.yaml_ and _master.key_.
+	The directory of _config.yaml_, _master.key_ and _providers/_.
 
 *NO_COLOR*, *TERM*
 	Colour is used only on a terminal, and not if *NO_COLOR* is set and not empty,
@@ -151,17 +140,10 @@ _FILE_:_LINE_:_COLUMN_, with the source line.
 :  $XDG_CONFIG_HOME/escfs, else ~/.config/escfs
 
 _config.yaml_
-	Optional. Its settings:
+	Optional; see *escfs-config*(5).
 
-	*store*
-		Names the store when neither the flag nor the variable does. A relative
-		path starts at the configuration directory.
-
-	*audit_retention*, *audit-retention*
-		How long audit records are kept, such as _90d_; by default, for ever. Older
-		ones are removed whenever a command opens the store, except by
-		*audit verify*, and now and then by a mount. If that fails, the command
-		warns and goes on.
+_providers/_
+	Optional; see *escfs-plugins*(7).
 
 _master.key_
 	Made with the first store, and never replaced. *Keep a copy apart from the
@@ -190,5 +172,5 @@ escfs open myorg/app/prod@stable db.password -f string
 
 # SEE ALSO
 
-*escfs-open*(1), *escfs-edit*(1), *escfs-manage*(1), *escfs-tree*(5),
-*escfs-language*(5), *escfs-security*(7), *escfs-performance*(7)
+*escfs-tree*(5), *escfs-language*(5), *escfs-config*(5), *escfs-recipes*(7),
+*escfs-security*(7), *escfs-performance*(7)

@@ -5,6 +5,7 @@ pages = [
   'escfs-edit.1',
   'escfs-language.5',
   'escfs-manage.1',
+  'escfs-mount.1',
   'escfs-open.1',
   'escfs-oidc.7',
   'escfs-performance.7',

@@ -4,90 +4,32 @@ import argparse
 import contextlib
 import json
 import os
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Callable, Iterator
+from typing import Iterator
 
+import dynamic
 import workloads
+from measuring import (
+    ESCFS,
+    TOOLS,
+    Comparison,
+    Measure,
+    file_loop,
+    process,
+    run,
+    run_silently,
+    show_time,
+    verdict,
+)
 
-BUILD = Path(os.environ["ESCFS_BUILD"])
-ESCFS = BUILD / "escfs"
-TOOLS = BUILD / "tests" / "bench"
 VALUE_PATH = "myorg/app/prod/db/password"
 VALUE = "0123456789abcdef" * 2
 OPENS = 16000  # in one turn, by all the clients together
 STATS = 100000
 MEMORY_TARGET_MB = 100
-
-Measure = Callable[[], float]  # returns seconds
-
-
-@dataclass
-class Comparison:
-    title: str
-    subject: Measure
-    yardstick: Measure
-    target: float
-    turns: list[tuple[float, float]] = field(default_factory=list)
-
-    def take_turn(self) -> None:
-        """Who goes first alternates, so that neither always finds the caches warm."""
-        if len(self.turns) % 2:
-            yardstick = self.yardstick()
-            self.turns.append((self.subject(), yardstick))
-        else:
-            self.turns.append((self.subject(), self.yardstick()))
-
-    def report(self) -> bool:
-        low, ratio, high = statistics.quantiles([a / b for a, b in self.turns])
-        times = [show_time(statistics.median(side)) for side in zip(*self.turns)]
-        print(
-            f"{self.title:38}{times[0]:>10}{times[1]:>10}{ratio:7.2f}x"
-            f"{f'{low:.2f}-{high:.2f}':>13}{self.target:6g}x  {verdict(ratio <= self.target)}"
-        )
-        return ratio <= self.target
-
-
-def show_time(seconds: float) -> str:
-    return f"{seconds * 1e6:.2f} us" if seconds < 1e-3 else f"{seconds * 1e3:.1f} ms"
-
-
-def verdict(met: bool) -> str:
-    return "met" if met else "MISSED"
-
-
-def run(*command: object, stdin: str = "") -> str:
-    arguments = [str(word) for word in command]
-    done = subprocess.run(arguments, input=stdin, capture_output=True, text=True, timeout=300)
-    if done.returncode:
-        sys.exit(f"{' '.join(arguments)} failed:\n{done.stderr}")
-    return done.stdout
-
-
-def run_silently(*command: object) -> tuple[float, float]:
-    """Returns the process's time in seconds, and its peak memory in MB."""
-    arguments = [str(word) for word in command]
-    silence = (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)
-    start = time.perf_counter()
-    child = os.posix_spawn(arguments[0], arguments, os.environ, file_actions=[silence])
-    _, status, usage = os.wait4(child, 0)
-    if status:
-        sys.exit(f"{' '.join(arguments)} failed")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
-
-
-def process(*command: object, repeats: int = 1) -> Measure:
-    return lambda: statistics.median(run_silently(*command)[0] for _ in range(repeats))
-
-
-def file_loop(operation: str, top: Path, clients: int, total: int) -> Measure:
-    command = (TOOLS / "file_loop", operation, top / VALUE_PATH, clients, total // clients)
-    return lambda: float(run(*command)) / 1e9
+NOTICE_TARGET = 0.25
 
 
 @contextlib.contextmanager
@@ -111,7 +53,9 @@ def file_comparisons(mount: Path, plain: Path) -> Iterator[Comparison]:
         ("open+read+close, 8 clients", "read", 8, OPENS, 7),
         ("stat", "stat", 1, STATS, 1.5),
     ]:
-        subject, yardstick = (file_loop(operation, top, clients, total) for top in (mount, plain))
+        subject, yardstick = (
+            file_loop(operation, top / VALUE_PATH, clients, total) for top in (mount, plain)
+        )
         yield Comparison(f"{title} / tmpfs", subject, yardstick, target)
 
 
@@ -127,7 +71,7 @@ def eval_comparisons(folder: Path) -> Iterator[Comparison]:
 
 
 def audited_opens() -> int:
-    events = json.loads(run(ESCFS, "audit", "--output", "json"))["events"]
+    events = json.loads(run(ESCFS, "audit", "myorg/app/prod", "--output", "json"))["events"]
     return sum(event["count"] for event in events if event["event"] == "open")
 
 
@@ -135,11 +79,14 @@ def measure(scratch: Path, in_memory: Path, folder: Path, turns: int) -> bool:
     with mounted(scratch, in_memory / "escfs"):
         comparisons = [
             *file_comparisons(in_memory / "escfs", in_memory / "tmpfs"),
+            *dynamic.comparisons(in_memory / "escfs", scratch / "config", OPENS),
             *eval_comparisons(folder),
         ]
         for _ in range(turns):
             for comparison in comparisons:
                 comparison.take_turn()
+        notice = dynamic.slowest_notice(in_memory / "escfs", turns)
+        outage = dynamic.longest_outage(in_memory / "escfs", turns)
 
     print(f"{'':38}{'escfs':>10}{'beside':>10}{'ratio':>8}{'quartiles':>13}{'target':>7}")
     results = [comparison.report() for comparison in comparisons]
@@ -148,6 +95,9 @@ def measure(scratch: Path, in_memory: Path, folder: Path, turns: int) -> bool:
     print(
         f"Peak memory of wide10: {peak:.0f} MB, target {MEMORY_TARGET_MB}: {verdict(results[-1])}"
     )
+    results.append(notice < NOTICE_TARGET)
+    print(f"Slowest inotify event: {show_time(notice)}, target 250 ms: {verdict(results[-1])}")
+    print(f"Slowest read after a kill of the worker: {show_time(outage)}")
     made, audited = 1 + 2 * OPENS * turns, audited_opens()
     print(f"Opens in the audit log: {audited} of {made}")
     return all(results) and audited == made

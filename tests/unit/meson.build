@@ -11,6 +11,7 @@ executable(
   'oidc.c',
   'policy.c',
   'pool.c',
+  'recover.c',
   'routes.c',
   'store.c',
   'tree.c',

@@ -1,0 +1,132 @@
+escfs-mount(1)
+
+# NAME
+
+escfs-mount - mount environments, and look after the mount
+
+# SYNOPSIS
+
+*escfs mount* [*-f*] [*-o* _options_] _DIR_++
+*escfs mount --reload* [*-o* _options_] _DIR_++
+*escfs status* [*--output* text|json|prometheus] _DIR_++
+*escfs unmount* _DIR_
+
+# DESCRIPTION
+
+*mount* shows the environments on an empty directory, as *escfs-tree*(5)
+describes, and returns once the mount answers. It logs to syslog or, with *-f*
+(*--foreground*), stays in the foreground and logs to standard error. SIGTERM,
+SIGINT and SIGHUP unmount. A mount also runs the schedules of
+*escfs-rotation*(7). For fstab and systemd, see *escfs-recipes*(7).
+
+*unmount* has the audit log written, and unmounts.
+
+# OPTIONS
+
+They go between commas. A duration is seconds, or has units, as in _1h30m_.
+
+*root=*_ORG_[/_PROJECT_[/_ENV_[*@*_TAG_][/_KEY_...]]]
+	Mounts only that part of the tree, which must exist. It follows saves and
+	tag moves. For a single value, _DIR_ is an empty file. As with a bind mount,
+	the permissions of what is above it are not checked.
+
+*uid=*_user_, *gid=*_group_
+	Makes the mount read-only and that user's alone: files are 0400 and
+	directories 0500, as ssh and libpq demand. Each open then needs the access
+	of the user who mounted, and is recorded as the reader's. *Use it with root=*,
+	or that user can read every environment. The group is the user's own by
+	default.
+
+*ro*
+	Refuses every change with EROFS. escfs enforces this, and the kernel still
+	lists the mount as _rw_.
+
+*ttl=*_duration_
+	How long a secret that a provider has read is reused: 60s by default, and
+	with 0 not at all. See DYNAMIC VALUES in *escfs-tree*(5).
+
+*stale=*_duration_|*off*
+	How much longer a provider's last result is served while that provider is
+	out of reach. It is off by default.
+
+*audit=strict*, *audit=lossy*
+	What happens when the audit log cannot be written and its buffer is full:
+	opens fail with EIO (the default), or they go on and a _gap_ event counts
+	them.
+
+*allow_other*
+	Lets in other users, as far as each environment's permissions allow. A mount
+	by root always does. Others need _user_allow_other_ in _/etc/fuse.conf_.
+
+# CRASHES
+
+A mount is two processes. The *supervisor* holds the mount and never opens the
+store. The *worker* answers requests, and keeps what the kernel has been told,
+unsaved writes and unwritten audit records in memory that the two share. If the
+worker ends, by any signal, the supervisor starts another, which finishes the
+requests that were under way. Readers only wait: bind mounts, open descriptors
+and watches go on. An open that was under way may be recorded twice.
+
+The new worker has no leases, so it calls providers again, and _.esc/errors_
+forgets earlier failures.
+
+[[ *If*
+:[ *Then*
+|  a request was under way at 3 crashes, or 9 kills
+:  it fails with EIO
+|  no worker can start for 10 s
+:  requests fail with EIO until one can
+|  the supervisor is killed
+:  the worker writes the audit log and ends; the mount and its binds answer ENOTCONN
+|  both are killed
+:  up to a second of audit records is lost too
+
+*escfs mount* replaces a dead mount, and *escfs unmount* clears it. Bind mounts
+of it must be made again.
+
+# RELOADING
+
+*escfs mount --reload* _DIR_ replaces the worker with one that runs the binary of
+that command and reads _config.yaml_ afresh. *-o* can change *ttl*, *stale* and
+*audit*. The store, the process's variables and the supervisor stay as they were.
+
+The old worker goes on, and the command fails, if the new one cannot open the
+store or lays out the shared memory differently. Such an upgrade needs a new mount.
+Until a reload, a crashed worker is replaced by the old binary, even if the file
+has been overwritten.
+
+# STATUS
+
+*status* exits with 0 only if *health* is _ok_. It and *--reload* are for root and
+the user who mounted, in the mount's network namespace.
+
+[[ *health*
+:[ _ok_; _degraded_ if the store or the audit log fails; _down_ with no worker that answers
+|  *problems*
+:  why it is not _ok_
+|  *supervisor_pid*, *worker_pid*
+:  the second is null while there is none
+|  *version*, *uptime_seconds*
+:  of the worker, and of the mount
+|  *waiting_requests*
+:  how many wait for providers
+|  *lease_count*, *leases*
+:  up to 256, each with *environment*, *provider*, *state* (_held_, _calling_ or _failing_), and seconds in *renews_in* and *expires_in*
+|  *counters*
+:  since mounting: *opens*, *opens_denied*, *opens_failed*, *provider_calls*, *provider_failures*, *restarts*, *reloads*, *requests_replayed*, *requests_given_up*
+
+The Prometheus text has each counter as *escfs\_*_NAME_*\_total*, and the gauges
+*escfs_up*, *escfs_healthy*, *escfs_uptime_seconds*, *escfs_waiting_requests* and
+*escfs_leases*, all with the label *mountpoint*.
+
+# EXAMPLES
+
+```
+escfs mount -o ttl=5m,stale=1h /esc
+escfs mount -o root=myorg/db/prod@stable,uid=postgres /run/db-secrets
+escfs status /esc --output json | jq .worker_pid
+```
+
+# SEE ALSO
+
+*escfs*(1), *escfs-tree*(5), *escfs-recipes*(7)
