@@ -4,7 +4,7 @@ import os
 import signal
 
 import pytest
-from escfs_harness import ENV, define, eventually
+from escfs_harness import BASE, ENV, define, eventually
 from follow_support import Staying, memory
 from mount.plugins import Upstream
 
@@ -133,3 +133,29 @@ def test_it_rests_with_no_ttl_and_stops_while_a_provider_hangs(escfs):
     calls = upstream.calls
     eventually(lambda: upstream.calls > calls)
     assert watch.stop() == 0
+
+
+def test_it_hears_of_saves_imports_and_tags_in_a_mount(escfs, mount):
+    escfs.init(BASE, define(host="a"))
+    escfs.init(ENV, define("lib/base", db={"url": "${host}", "user": "u"}))
+    escfs.tag(f"{ENV}@stable")
+    path = mount / ENV / "@stable"
+    watch = watching(escfs, path)
+    escfs.edit(BASE, define(host="b"))
+    lines = [f"{path}/db/url", f"{path}/host"]
+    watch.prints(*lines)
+    escfs.edit(ENV, define("lib/base", db={"url": "${host}"}))
+    watch.rests()
+    escfs.tag(f"{ENV}@stable", "@3")
+    watch.prints(*lines, f"{path}/db/user")
+
+
+@pytest.mark.parametrize("bound", ["db", "db/password"])
+def test_it_follows_a_bind_mount_with_no_store(escfs, mount, bound):
+    escfs.init(ENV, define(db={"password": 0}))
+    path = escfs.bind(mount / ENV / "@latest" / bound)
+    nothing = dict.fromkeys(("ESCFS_STORE", "ESCFS_CONFIG_DIR"), escfs.directory / "none")
+    watch = watching(escfs, path, env=nothing, prefix=("unshare", "--mount"))
+    for number in 1, 2, 3:
+        escfs.edit(ENV, define(db={"password": number}))
+        watch.prints(*[str(path / "password" if bound == "db" else path)] * number)
