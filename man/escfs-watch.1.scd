@@ -110,6 +110,9 @@ With a _COMMAND_ it runs that instead, with no shell and one at a time. Changes
 that come meanwhile bring one more run. A failure is reported, and watching goes
 on.
 
+Inotify tells nothing of a mount's file that is bound by itself, so its mtime is
+checked once a second. Bind a directory to avoid that.
+
 An unmount counts as the files going, and the next mount as their return.
 
 Each look opens every file, which a mount audits; only digests are kept. Dynamic

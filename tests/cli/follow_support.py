@@ -81,7 +81,7 @@ def values_in(path):
     """What an export holds, or None while that is changing."""
     try:
         return {name: each for name, each in read_tree(path).items() if not name.startswith("..")}
-    except FileNotFoundError:
+    except (FileNotFoundError, IsADirectoryError):
         return None
 
 

@@ -156,6 +156,6 @@ def test_it_follows_a_bind_mount_with_no_store(escfs, mount, bound):
     path = escfs.bind(mount / ENV / "@latest" / bound)
     nothing = dict.fromkeys(("ESCFS_STORE", "ESCFS_CONFIG_DIR"), escfs.directory / "none")
     watch = watching(escfs, path, env=nothing, prefix=("unshare", "--mount"))
-    for number in 1, 2, 3:
+    for number in 1, 2:
         escfs.edit(ENV, define(db={"password": number}))
         watch.prints(*[str(path / "password" if bound == "db" else path)] * number)

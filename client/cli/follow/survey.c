@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <libgen.h>
+#include <linux/magic.h>
 #include <stdalign.h>
 #include <stdlib.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -95,7 +97,22 @@ static int digest_file(const char *path, struct esc_digest *ret) {
 	return got < 0 ? -errno : 0;
 }
 
+static bool is_on_fuse(const char *path) {
+	struct statfs system;
+	return statfs(path, &system) == 0 && system.f_type == FUSE_SUPER_MAGIC;
+}
+
+static void note_if_mute(struct esc_survey *survey, const char *path, const struct stat *status) {
+	struct statx more;
+	if (statx(AT_FDCWD, path, 0, 0, &more) == 0 &&
+	    more.stx_attributes & STATX_ATTR_MOUNT_ROOT && is_on_fuse(path))
+		ESC_APPEND(&survey->arena, survey->mutes, survey->mute_count,
+			   (struct esc_mute){ esc_arena_copy(&survey->arena, esc_str_of(path)).ptr,
+					      status->st_mtime });
+}
+
 static int visit_file(const struct walk *walk, const char *path, const struct stat *status) {
+	note_if_mute(walk->survey, path, status);
 	struct esc_digest digest = { 0 };
 	int rc = S_ISREG(status->st_mode) ? digest_file(path, &digest) : 0;
 	if (rc < 0)
@@ -163,7 +180,9 @@ static void watch_outside(struct esc_survey *survey, const char *path) {
 		below = path;
 		survey->wanted = basename(memcpy(tail, path, strlen(path) + 1));
 		path = dirname(memcpy(head, path, strlen(path) + 1));
-		survey->outside = inotify_add_watch(survey->events, path, EVENTS);
+		/* A mount tells of names in this way. Elsewhere it would be the noise of others. */
+		uint32_t unwanted = is_on_fuse(path) ? 0 : IN_MODIFY | IN_ATTRIB;
+		survey->outside = inotify_add_watch(survey->events, path, EVENTS & ~unwanted);
 		if (survey->outside >= 0 || (errno != ENOENT && errno != ENOTDIR))
 			return;
 	}
@@ -196,16 +215,27 @@ int esc_survey_take(const char *path, const struct esc_survey *before, struct es
 bool esc_survey_is_stirred(const struct esc_survey *survey) {
 	alignas(struct inotify_event) char events[4096];
 	bool stirred = false;
-	for (ssize_t len; (len = read(survey->events, events, sizeof(events))) > 0;) {
-		for (const char *at = events; at < events + len;) {
-			const struct inotify_event *event = (const void *)at;
-			stirred |= event->wd != survey->outside || !event->len ||
-				   strcmp(event->name, survey->wanted) == 0 ||
-				   strcmp(event->name, ESC_DATA_LINK) == 0;
-			at += sizeof(*event) + event->len;
-		}
+	ssize_t len = read(survey->events, events, sizeof(events));
+	for (ssize_t at = 0; at < len;) {
+		const struct inotify_event *event = (const void *)(events + at);
+		stirred |= event->wd != survey->outside || !event->len ||
+			   strcmp(event->name, survey->wanted) == 0 ||
+			   strcmp(event->name, ESC_DATA_LINK) == 0;
+		at += (ssize_t)(sizeof(*event) + event->len);
 	}
 	return stirred;
+}
+
+bool esc_survey_poll(struct esc_survey *survey) {
+	bool any = false;
+	for (size_t i = 0; i < survey->mute_count; i++) {
+		struct esc_mute *mute = &survey->mutes[i];
+		struct stat status;
+		int64_t modified = stat(mute->path, &status) < 0 ? -1 : status.st_mtime;
+		any |= modified != mute->modified;
+		mute->modified = modified;
+	}
+	return any;
 }
 
 /* A mount has no name with a control character, but another file system may. */

@@ -12,6 +12,12 @@ struct esc_survey {
 		struct esc_digest digest;
 	} * samples; /* in byte order */
 	size_t count;
+	/* The files of a mount that are bound by themselves, of which inotify tells nothing. */
+	struct esc_mute {
+		const char *path;
+		int64_t modified;
+	} * mutes;
+	size_t mute_count;
 
 	int events;         /* inotify, which has watched each thing since before it was read */
 	int outside;        /* its watch on a directory above, or -1 */
@@ -27,8 +33,10 @@ struct esc_survey {
  */
 int esc_survey_take(const char *path, const struct esc_survey *before, struct esc_survey *ret,
 		    struct esc_err *err);
-/* Takes the events that are waiting. Returns whether any gives a reason to look again. */
+/* Takes some of the events that are waiting. Returns whether any gives a reason to look again. */
 bool esc_survey_is_stirred(const struct esc_survey *survey);
+/* Whether a mute file has a new mtime. It opens none. */
+bool esc_survey_poll(struct esc_survey *survey);
 /* Returns how many paths differ, and adds a line for each. */
 size_t esc_survey_compare(const struct esc_survey *old, const struct esc_survey *new,
 			  struct esc_buf *lines);

@@ -18,6 +18,7 @@
 /* A change has settled when it is followed by this much quiet, or has gone on for that long. */
 #define QUIET (50 * ESC_MILLISECOND)
 #define UNREST_MAX ESC_SECOND
+#define POLL_INTERVAL ESC_SECOND
 
 struct watch {
 	const char *path;
@@ -28,6 +29,7 @@ struct watch {
 
 	int64_t look_at;    /* INT64_MAX if there is no reason to */
 	int64_t rest_until; /* no event brings a look before this */
+	int64_t poll_at;    /* for mute files */
 	int64_t stirred_at; /* the first event that has not been told of, or 0 */
 	struct esc_pace pace;
 	struct esc_err trouble; /* the last that was told */
@@ -89,7 +91,7 @@ static void tend_command(struct watch *watch) {
 		esc_report_warning("%s", err.msg);
 }
 
-static const struct esc_survey *newest(const struct watch *watch) {
+static struct esc_survey *newest(struct watch *watch) {
 	return watch->last.events >= 0 ? &watch->last : &watch->told;
 }
 
@@ -158,14 +160,20 @@ static bool is_bare(const struct esc_survey *survey) {
 static void wait_for_news(struct watch *watch) {
 	sigset_t none;
 	sigemptyset(&none);
-	int64_t left = watch->look_at - esc_clock_steady();
+	struct esc_survey *survey = newest(watch);
+	int64_t until =
+		survey->mute_count ? ESC_MIN(watch->look_at, watch->poll_at) : watch->look_at;
+	int64_t left = until - esc_clock_steady();
 	const struct timespec timeout = esc_timespec(ESC_MAX(left, 0));
-	const struct esc_survey *survey = newest(watch);
 	struct pollfd waits[] = { { survey->events, POLLIN },
 				  { is_bare(survey) ? watch->mounts : -1, POLLPRI } };
-	if (ppoll(waits, ESC_COUNT(waits), watch->look_at == INT64_MAX ? NULL : &timeout, &none) >
-		    0 &&
+	if (ppoll(waits, ESC_COUNT(waits), until == INT64_MAX ? NULL : &timeout, &none) > 0 &&
 	    (esc_survey_is_stirred(survey) || waits[1].revents))
+		stir(watch);
+	if (esc_clock_steady() < watch->poll_at)
+		return;
+	watch->poll_at = esc_clock_steady() + POLL_INTERVAL;
+	if (esc_survey_poll(survey))
 		stir(watch);
 }
 
