@@ -27,6 +27,7 @@ add_project_arguments(
 
 curl = dependency('libcurl', version: '>= 7.85')
 crypto = dependency('libcrypto', version: '>= 3.0')
+dl = cc.find_library('dl', required: false)
 fuse = dependency('fuse3', version: '>= 3.10')
 jansson = dependency('jansson')
 pcre2 = dependency('libpcre2-8')

@@ -1,7 +1,22 @@
+/* libcurl's functions, which are there once it has been started. */
 #pragma once
 
-#include "core/base/err.h"
+#include <curl/curl.h>
 
-/* Call it before anything of libcurl's, from any thread. The first call sets libcurl up, to wipe
- * all that it frees. */
+#include "core/base/library.h"
+
+/* clang-format off */
+#define ESC_CURL_FUNCTIONS(X) \
+	X(easy_cleanup) X(easy_getinfo) X(easy_header) X(easy_init) X(easy_setopt) \
+	X(easy_strerror) X(free) X(global_init_mem) X(multi_add_handle) X(multi_cleanup) \
+	X(multi_info_read) X(multi_init) X(multi_perform) X(multi_poll) X(multi_remove_handle) \
+	X(slist_append) X(slist_free_all) X(url) X(url_cleanup) X(url_get) X(url_set) \
+	X(url_strerror)
+/* clang-format on */
+#define ESC_CURL_FIELD(name) ESC_LIBRARY_FIELD(curl_, name)
+
+extern struct esc_curl { ESC_CURL_FUNCTIONS(ESC_CURL_FIELD) } esc_curl;
+
+/* Call it before anything of libcurl's, from any thread. The first call loads libcurl and sets it
+ * up, to wipe all that it frees. */
 int esc_curl_start(struct esc_err *err);

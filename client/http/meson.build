@@ -1,4 +1,4 @@
-http_needs = [lang, curl]
+http_needs = [lang, curl.partial_dependency(compile_args: true)]
 http = declare_dependency(
   dependencies: http_needs,
   link_with: static_library(

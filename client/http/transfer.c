@@ -1,7 +1,6 @@
 #include "client/http/transfer.h"
 
-#include <curl/curl.h>
-
+#include "client/http/library.h"
 #include "client/http/section.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
@@ -33,7 +32,7 @@ struct session {
 };
 
 #define SET(session, option, value)                                                                \
-	note((session), curl_easy_setopt((session)->easy, CURLOPT_##option, (value)))
+	note((session), esc_curl.easy_setopt((session)->easy, CURLOPT_##option, (value)))
 
 static void note(struct session *session, CURLcode code) {
 	if (session->misconfigured == CURLE_OK)
@@ -42,10 +41,10 @@ static void note(struct session *session, CURLcode code) {
 
 static void session_done(struct session *session) {
 	if (session->multi && session->easy)
-		curl_multi_remove_handle(session->multi, session->easy);
-	curl_easy_cleanup(session->easy);
-	curl_multi_cleanup(session->multi);
-	curl_slist_free_all(session->headers);
+		esc_curl.multi_remove_handle(session->multi, session->easy);
+	esc_curl.easy_cleanup(session->easy);
+	esc_curl.multi_cleanup(session->multi);
+	esc_curl.slist_free_all(session->headers);
 	esc_buf_done(&session->body);
 	esc_arena_done(&session->scratch);
 }
@@ -88,8 +87,8 @@ static size_t receive(char *bytes, size_t size, size_t count, void *context) {
 
 static int session_start(struct session *session, int64_t connect_timeout, const char *proxy,
 			 struct esc_err *err) {
-	session->multi = curl_multi_init();
-	session->easy = curl_easy_init();
+	session->multi = esc_curl.multi_init();
+	session->easy = esc_curl.easy_init();
 	if (!session->multi || !session->easy)
 		return esc_fail_memory(err);
 	SET(session, URL, session->transfer->url.text);
@@ -129,7 +128,7 @@ static int add_header(struct session *session, const char *name, const char *pre
 				name);
 	struct esc_str line = esc_arena_printf(&session->scratch, "%s: %s%.*s", name, prefix,
 					       (int)value.len, value.ptr);
-	struct curl_slist *longer = curl_slist_append(session->headers, line.ptr);
+	struct curl_slist *longer = esc_curl.slist_append(session->headers, line.ptr);
 	if (!longer)
 		return esc_fail_memory(err);
 	session->headers = longer;
@@ -205,7 +204,7 @@ static int set_trust(struct session *session, struct esc_err *err) {
 	if (chosen) {
 		SET(session, CAINFO, NULL);
 		SET(session, CAPATH, NULL);
-	} else if (curl_easy_getinfo(session->easy, CURLINFO_CAINFO, &system) == CURLE_OK) {
+	} else if (esc_curl.easy_getinfo(session->easy, CURLINFO_CAINFO, &system) == CURLE_OK) {
 		(void)add_certificates(session, system, &bundle, &(struct esc_err){ 0 });
 	}
 	int rc = add_certificates(session, chosen, &bundle, err);
@@ -225,15 +224,15 @@ static CURLcode perform(struct session *session) {
 	if (session->misconfigured != CURLE_OK)
 		return session->misconfigured;
 	if (session->scratch.exhausted ||
-	    curl_multi_add_handle(session->multi, session->easy) != CURLM_OK)
+	    esc_curl.multi_add_handle(session->multi, session->easy) != CURLM_OK)
 		return CURLE_OUT_OF_MEMORY;
 	for (int nap, count; (nap = esc_deadline_nap(session->transfer->deadline));) {
-		if (curl_multi_perform(session->multi, &count) != CURLM_OK)
+		if (esc_curl.multi_perform(session->multi, &count) != CURLM_OK)
 			return CURLE_OUT_OF_MEMORY;
-		const CURLMsg *message = curl_multi_info_read(session->multi, &count);
+		const CURLMsg *message = esc_curl.multi_info_read(session->multi, &count);
 		if (message)
 			return message->data.result;
-		if (curl_multi_poll(session->multi, NULL, 0, nap, NULL) != CURLM_OK)
+		if (esc_curl.multi_poll(session->multi, NULL, 0, nap, NULL) != CURLM_OK)
 			return CURLE_OUT_OF_MEMORY;
 	}
 	return CURLE_ABORTED_BY_CALLBACK;
@@ -268,7 +267,7 @@ static int fail_address(const struct session *session, struct esc_err *err) {
 static int explain(const struct session *session, CURLcode code, struct esc_err *err) {
 	const char *origin = session->transfer->url.origin;
 	long tunnel = 0;
-	(void)curl_easy_getinfo(session->easy, CURLINFO_HTTP_CONNECTCODE, &tunnel);
+	(void)esc_curl.easy_getinfo(session->easy, CURLINFO_HTTP_CONNECTCODE, &tunnel);
 	if (session->objection && !session->has_connected)
 		return fail_address(session, err);
 	if (session->is_too_large || code == CURLE_FILESIZE_EXCEEDED)
@@ -286,7 +285,8 @@ static int explain(const struct session *session, CURLcode code, struct esc_err 
 	return esc_fail(err, may_pass(code) ? ESC_HTTP_OUTAGE : -EPROTO, "%s %s%s: %s",
 			session->transfer->was_sent ? "no whole reply from" : "cannot reach",
 			origin, session->route == TO_PROXY ? " through the proxy" : "",
-			has_detail ? ESC_QUOTE_TEXT(session->detail) : curl_easy_strerror(code));
+			has_detail ? ESC_QUOTE_TEXT(session->detail)
+				   : esc_curl.easy_strerror(code));
 }
 
 /* A proxy resolves the name itself. So resolve it here too, to judge each address and connect to
@@ -302,7 +302,7 @@ static int probe(struct esc_transfer *transfer, struct esc_err *err) {
 
 static struct esc_str header_of(const struct session *session, const char *name) {
 	struct curl_header *header;
-	if (curl_easy_header(session->easy, name, 0, CURLH_HEADER, -1, &header) != CURLHE_OK)
+	if (esc_curl.easy_header(session->easy, name, 0, CURLH_HEADER, -1, &header) != CURLHE_OK)
 		return ESC_STR("");
 	return esc_arena_copy(session->transfer->arena, esc_str_of(header->value));
 }
@@ -313,7 +313,7 @@ static int64_t retry_after_of(const struct session *session) {
 	    esc_str_to_u32(header_of(session, "x-ms-retry-after-ms"), &milliseconds))
 		return milliseconds * ESC_MILLISECOND;
 	curl_off_t seconds = 0; /* libcurl reads a date too */
-	(void)curl_easy_getinfo(session->easy, CURLINFO_RETRY_AFTER, &seconds);
+	(void)esc_curl.easy_getinfo(session->easy, CURLINFO_RETRY_AFTER, &seconds);
 	return ESC_MIN(ESC_MAX(seconds, 0), RETRY_AFTER_SECONDS_MAX) * ESC_SECOND;
 }
 
@@ -340,7 +340,7 @@ int esc_transfer_run(struct esc_transfer *transfer, struct esc_err *err) {
 		return explain(&session, code, err);
 
 	long status = 0;
-	(void)curl_easy_getinfo(session.easy, CURLINFO_RESPONSE_CODE, &status);
+	(void)esc_curl.easy_getinfo(session.easy, CURLINFO_RESPONSE_CODE, &status);
 	transfer->reply =
 		(struct esc_http_reply){ (int)status, esc_buf_keep(&session.body, transfer->arena),
 					 header_of(&session, "Content-Type"),

@@ -1,7 +1,5 @@
 #include "client/http/url.h"
 
-#include <curl/curl.h>
-
 #include "client/http/library.h"
 
 bool esc_url_has_scheme(struct esc_str text) {
@@ -9,15 +7,15 @@ bool esc_url_has_scheme(struct esc_str text) {
 }
 
 static void free_parser(CURLU **parser) {
-	curl_url_cleanup(*parser);
+	esc_curl.url_cleanup(*parser);
 }
 
 static struct esc_str part_of(CURLU *parser, CURLUPart part, unsigned flags,
 			      struct esc_arena *arena) {
 	char *text = NULL;
-	arena->exhausted |= curl_url_get(parser, part, &text, flags) == CURLUE_OUT_OF_MEMORY;
+	arena->exhausted |= esc_curl.url_get(parser, part, &text, flags) == CURLUE_OUT_OF_MEMORY;
 	struct esc_str copy = esc_arena_copy(arena, esc_str_of(text ? text : ""));
-	curl_free(text);
+	esc_curl.free(text);
 	return copy;
 }
 
@@ -26,21 +24,23 @@ int esc_url_parse(struct esc_arena *arena, const struct esc_url *base, struct es
 	int rc = esc_curl_start(err);
 	if (rc < 0)
 		return rc;
-	ESC_AUTO(free_parser) CURLU *parser = curl_url();
+	ESC_AUTO(free_parser) CURLU *parser = esc_curl.url();
 	const char *terminated = esc_arena_copy(arena, text).ptr;
 	if (!parser || arena->exhausted)
 		return esc_fail_memory(err);
 	if (strlen(terminated) != text.len)
 		return esc_fail(err, -EINVAL, "the URL holds a NUL");
 	const unsigned flags = CURLU_DISALLOW_USER | CURLU_PATH_AS_IS;
-	CURLUcode code = base ? curl_url_set(parser, CURLUPART_URL, base->text, flags) : CURLUE_OK;
+	CURLUcode code =
+		base ? esc_curl.url_set(parser, CURLUPART_URL, base->text, flags) : CURLUE_OK;
 	if (code == CURLUE_OK)
-		code = curl_url_set(parser, CURLUPART_URL, terminated, flags);
+		code = esc_curl.url_set(parser, CURLUPART_URL, terminated, flags);
 	struct esc_str whole = part_of(parser, CURLUPART_URL, 0, arena);
 	if (!esc_url_has_scheme(base && code == CURLUE_OK ? whole : text) && !(base && code))
 		return esc_fail(err, -EINVAL, "the URL must start with http:// or https://");
 	if (code != CURLUE_OK)
-		return esc_fail(err, -EINVAL, "the URL is not valid: %s", curl_url_strerror(code));
+		return esc_fail(err, -EINVAL, "the URL is not valid: %s",
+				esc_curl.url_strerror(code));
 
 	struct esc_str host = part_of(parser, CURLUPART_HOST, 0, arena);
 	struct esc_url url = {

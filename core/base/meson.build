@@ -1,4 +1,4 @@
-base_needs = [crypto, threads]
+base_needs = [crypto, dl, threads]
 base = declare_dependency(
   include_directories: top,
   dependencies: base_needs,
@@ -12,6 +12,7 @@ base = declare_dependency(
     'duration.c',
     'err.c',
     'file.c',
+    'library.c',
     'map.c',
     'secure.c',
     'str.c',

@@ -1,7 +1,6 @@
 #include "client/providers/rotators/role.h"
 
 #include <inttypes.h>
-#include <libpq-fe.h>
 #include <openssl/x509.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -10,6 +9,7 @@
 #include "client/providers/fields.h"
 #include "client/providers/rotators/generate.h"
 #include "client/providers/rotators/host.h"
+#include "client/providers/rotators/libpq.h"
 #include "client/providers/scrub.h"
 #include "client/providers/table.h"
 
@@ -23,10 +23,10 @@ struct session {
 };
 
 static void session_done(struct session *session) {
-	PQfreemem(session->verifier);
-	PQfreemem(session->quoted_verifier);
-	PQfreemem(session->quoted_role);
-	PQfinish(session->connection);
+	esc_pq.freemem(session->verifier);
+	esc_pq.freemem(session->quoted_verifier);
+	esc_pq.freemem(session->quoted_role);
+	esc_pq.finish(session->connection);
 }
 
 static const char *first_variable(void) {
@@ -49,7 +49,8 @@ void esc_role_forget_variables(void) {
 }
 
 static int fail_with(const struct session *session, const char *words, struct esc_err *err) {
-	ESC_SCRUBBER(scrubber, esc_str_of(words ? words : PQerrorMessage(session->connection)));
+	ESC_SCRUBBER(scrubber,
+		     esc_str_of(words ? words : esc_pq.errorMessage(session->connection)));
 	esc_scrub(&scrubber,
 		  esc_field_text(session->call->inputs, "database.managingUser.password"));
 	if (session->verifier)
@@ -59,7 +60,8 @@ static int fail_with(const struct session *session, const char *words, struct es
 
 static int await(const struct session *session, short events, struct esc_err *err) {
 	for (int nap; (nap = esc_deadline_nap(session->call->deadline));)
-		if (poll(&(struct pollfd){ PQsocket(session->connection), events }, 1, nap) > 0)
+		if (poll(&(struct pollfd){ esc_pq.socket(session->connection), events }, 1, nap) >
+		    0)
 			return 0;
 	return esc_fail(err, -ETIMEDOUT, "the server did not answer in time");
 }
@@ -111,7 +113,7 @@ static PGconn *start(const struct esc_invocation *call, const char *host, struct
 		keys[i] = settings[i][0];
 		values[i] = settings[i][1];
 	}
-	return arena->exhausted ? NULL : PQconnectStartParams(keys, values, false);
+	return arena->exhausted ? NULL : esc_pq.connectStartParams(keys, values, false);
 }
 
 static int log_in(struct session *session, struct esc_err *err) {
@@ -128,8 +130,8 @@ static int log_in(struct session *session, struct esc_err *err) {
 	session->connection = start(call, host, found);
 	if (!session->connection)
 		return esc_fail_memory(err);
-	PQsetNoticeProcessor(session->connection, ignore_notice, NULL);
-	PostgresPollingStatusType step = PQstatus(session->connection) == CONNECTION_BAD
+	esc_pq.setNoticeProcessor(session->connection, ignore_notice, NULL);
+	PostgresPollingStatusType step = esc_pq.status(session->connection) == CONNECTION_BAD
 						 ? PGRES_POLLING_FAILED
 						 : PGRES_POLLING_WRITING;
 	while (step != PGRES_POLLING_OK) {
@@ -138,7 +140,7 @@ static int log_in(struct session *session, struct esc_err *err) {
 		rc = await(session, step == PGRES_POLLING_READING ? POLLIN : POLLOUT, err);
 		if (rc < 0)
 			return rc;
-		step = PQconnectPoll(session->connection);
+		step = esc_pq.connectPoll(session->connection);
 	}
 	return 0;
 }
@@ -146,19 +148,20 @@ static int log_in(struct session *session, struct esc_err *err) {
 /* Returns 1 for a statement that succeeded, and 0 once there are no more. */
 static int next_result(const struct session *session, struct esc_err *err) {
 	PGconn *connection = session->connection;
-	for (int unsent; (unsent = PQflush(connection)) || PQisBusy(connection);) {
+	for (int unsent; (unsent = esc_pq.flush(connection)) || esc_pq.isBusy(connection);) {
 		int rc = unsent < 0 ? fail_with(session, NULL, err)
 				    : await(session, unsent ? POLLIN | POLLOUT : POLLIN, err);
 		if (rc < 0)
 			return rc;
-		if (!PQconsumeInput(connection))
+		if (!esc_pq.consumeInput(connection))
 			return fail_with(session, NULL, err);
 	}
-	PGresult *result = PQgetResult(connection);
+	PGresult *result = esc_pq.getResult(connection);
 	int rc = result != NULL;
-	if (result && PQresultStatus(result) != PGRES_COMMAND_OK)
-		rc = fail_with(session, PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY), err);
-	PQclear(result);
+	if (result && esc_pq.resultStatus(result) != PGRES_COMMAND_OK)
+		rc = fail_with(session, esc_pq.resultErrorField(result, PG_DIAG_MESSAGE_PRIMARY),
+			       err);
+	esc_pq.clear(result);
 	return rc;
 }
 
@@ -167,13 +170,13 @@ static int next_result(const struct session *session, struct esc_err *err) {
 static int alter(struct session *session, const char *role, const char *password,
 		 struct esc_err *err) {
 	PGconn *connection = session->connection;
-	session->verifier = PQencryptPasswordConn(connection, password, role, "scram-sha-256");
+	session->verifier = esc_pq.encryptPasswordConn(connection, password, role, "scram-sha-256");
 	if (session->verifier)
-		session->quoted_verifier =
-			PQescapeLiteral(connection, session->verifier, strlen(session->verifier));
+		session->quoted_verifier = esc_pq.escapeLiteral(connection, session->verifier,
+								strlen(session->verifier));
 	if (session->quoted_verifier)
-		session->quoted_role = PQescapeIdentifier(connection, role, strlen(role));
-	if (!session->quoted_role || PQsetnonblocking(connection, true) < 0)
+		session->quoted_role = esc_pq.escapeIdentifier(connection, role, strlen(role));
+	if (!session->quoted_role || esc_pq.setnonblocking(connection, true) < 0)
 		return fail_with(session, NULL, err);
 	int64_t left = esc_deadline_left(session->call->deadline) / ESC_MILLISECOND;
 	if (!left)
@@ -184,7 +187,7 @@ static int alter(struct session *session, const char *role, const char *password
 		session->quoted_role, session->quoted_verifier);
 	if (session->call->arena->exhausted)
 		return esc_fail_memory(err);
-	int rc = PQsendQuery(connection, statements.ptr) ? 1 : fail_with(session, NULL, err);
+	int rc = esc_pq.sendQuery(connection, statements.ptr) ? 1 : fail_with(session, NULL, err);
 	while (rc > 0)
 		rc = next_result(session, err);
 	return rc;
@@ -192,8 +195,11 @@ static int alter(struct session *session, const char *role, const char *password
 
 int esc_role_set_password(const struct esc_invocation *call, struct esc_str role,
 			  struct esc_str password, struct esc_err *err) {
+	int rc = esc_pq_load(err);
+	if (rc < 0)
+		return rc;
 	ESC_AUTO(session_done) struct session session = { call };
-	int rc = log_in(&session, err);
+	rc = log_in(&session, err);
 	if (rc != 0)
 		return esc_fail(err, rc, "cannot connect to the database");
 	rc = alter(&session, esc_arena_copy(call->arena, role).ptr,
