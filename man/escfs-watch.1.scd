@@ -76,10 +76,10 @@ that failed is tried again after 1 second, and then less often, down to every 30
 [[ *What happens*
 :[ *export*
 :[ *run*
-|  The revision cannot be evaluated, or a provider fails or refuses
+|  The revision cannot be evaluated, or a provider is out of reach
 :  keeps the last values
 :  leaves the command running
-|  A credential expires before it is renewed
+|  A credential expires before it is renewed, or a provider refuses
 :  removes the values that rest on it
 :  leaves the command running
 |  Access or an import's grant is revoked; the environment, an import or the tag is deleted

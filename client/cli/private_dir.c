@@ -2,12 +2,10 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,12 +16,6 @@ enum {
 	DEPTH_MAX = 256 /* of what another program may have made inside */
 };
 
-static bool is_in_memory(const char *path) {
-	struct statfs system;
-	return statfs(path, &system) == 0 &&
-	       (system.f_type == TMPFS_MAGIC || (uint32_t)system.f_type == RAMFS_MAGIC);
-}
-
 /* Whoever may rename our directory could put one of their own in its place. */
 static bool is_trusted(const char *path) {
 	struct stat status;
@@ -32,7 +24,8 @@ static bool is_trusted(const char *path) {
 }
 
 static bool make_in(struct esc_private_dir *dir, const char *parent) {
-	if (!parent || parent[0] != '/' || !is_in_memory(parent) || !is_trusted(parent))
+	ESC_FD(fd) = parent && parent[0] == '/' ? open(parent, O_PATH | O_CLOEXEC) : -1;
+	if (fd < 0 || !esc_fd_is_in_memory(fd) || !is_trusted(parent))
 		return false;
 	int len = snprintf(dir->path, sizeof(dir->path), "%s/escfs-XXXXXX", parent);
 	if (len < 0 || (size_t)len >= sizeof(dir->path) || !mkdtemp(dir->path))

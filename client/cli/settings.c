@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "client/cli/provider/issuer.h"
+#include "client/http/section.h"
 #include "core/base/duration.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
-#include "core/base/suggest.h"
 #include "core/lang/yaml_read.h"
 
 struct place {
@@ -20,12 +20,6 @@ static const struct place config_place = { "configuration", ESC_CONFIG_VARIABLE,
 					   "XDG_CONFIG_HOME", ".config" };
 static const struct place store_place = { "store", "ESCFS_STORE", "/var/lib/escfs", "XDG_DATA_HOME",
 					  ".local/share" };
-
-/* An empty variable counts as unset. */
-static const char *variable(const char *name) {
-	const char *value = getenv(name);
-	return value && value[0] ? value : NULL;
-}
 
 static const char *join(struct esc_arena *arena, const char *directory, const char *path) {
 	return path[0] == '/' ? path : esc_arena_printf(arena, "%s/%s", directory, path).ptr;
@@ -45,7 +39,7 @@ static int make_absolute(struct esc_arena *arena, const char **path, struct esc_
 /* Completes a path that may be relative, or NULL for the default. */
 static int locate(const struct place *place, struct esc_arena *arena, const char **path,
 		  struct esc_err *err) {
-	const char *base = variable(place->xdg_variable), *home = variable("HOME");
+	const char *base = esc_variable(place->xdg_variable), *home = esc_variable("HOME");
 	if (*path)
 		return make_absolute(arena, path, err);
 	if (geteuid() == 0)
@@ -71,9 +65,11 @@ static void read_store(const struct esc_node *node, struct esc_settings *setting
 
 static void read_retention(const struct esc_node *node, struct esc_settings *settings,
 			   struct esc_diagnostics *diagnostics) {
-	if (node->kind != ESC_STRING ||
-	    !esc_duration_parse(node->text, &settings->audit_retention) ||
-	    !settings->audit_retention)
+	if (settings->audit_retention) /* by its other spelling */
+		esc_error(diagnostics, &node->key->place, "audit_retention is set twice");
+	else if (node->kind != ESC_STRING ||
+		 !esc_duration_parse(node->text, &settings->audit_retention) ||
+		 !settings->audit_retention)
 		esc_error(diagnostics, &node->place,
 			  "audit_retention must be a duration above zero, such as 90d; leave it "
 			  "out to keep the log for ever");
@@ -100,24 +96,18 @@ static void read_issuer(const struct esc_node *node, struct esc_settings *settin
 }
 
 static const struct setting {
-	const char *name, *alias;
+	const char *name;
 	void (*read)(const struct esc_node *node, struct esc_settings *settings,
 		     struct esc_diagnostics *diagnostics);
 } known[] = {
-	{ "store", NULL, read_store },     { "audit_retention", "audit-retention", read_retention },
-	{ "network", NULL, read_network }, { "endpoints", NULL, read_endpoints },
-	{ "plugins", NULL, read_plugins }, { "issuer", NULL, read_issuer },
+	{ "store", read_store },
+	{ "audit_retention", read_retention },
+	{ "audit-retention", read_retention },
+	{ "network", read_network },
+	{ "endpoints", read_endpoints },
+	{ "plugins", read_plugins },
+	{ "issuer", read_issuer },
 };
-
-static const struct setting *setting_named(struct esc_suggestion *near) {
-	for (const struct setting *it = known; it < known + ESC_COUNT(known); it++) {
-		if (esc_str_is(near->typed, it->name) ||
-		    (it->alias && esc_str_is(near->typed, it->alias)))
-			return it;
-		esc_suggestion_offer(near, esc_str_of(it->name));
-	}
-	return NULL;
-}
 
 /* A misspelt setting is an error: ignoring it would quietly make a second store. */
 static void read_mapping(const struct esc_node *root, struct esc_settings *settings,
@@ -128,20 +118,14 @@ static void read_mapping(const struct esc_node *root, struct esc_settings *setti
 		esc_error(diagnostics, &root->place, "the configuration must be a mapping");
 		return;
 	}
-	bool seen[ESC_COUNT(known)] = { 0 };
-	for (const struct esc_node *node = root->first; node; node = node->next) {
-		struct esc_suggestion near = { .typed = node->key->text };
-		const struct setting *setting = setting_named(&near);
-		if (!setting) {
-			esc_error(diagnostics, &node->key->place, "unknown setting %s%s",
-				  ESC_QUOTE(near.typed), ESC_HINT(&near));
-		} else if (seen[setting - known]) {
-			esc_error(diagnostics, &node->key->place, "%s is set twice", setting->name);
-		} else {
-			seen[setting - known] = true;
-			setting->read(node, settings, diagnostics);
-		}
-	}
+	const char *names[ESC_COUNT(known)];
+	const struct esc_node *nodes[ESC_COUNT(known)];
+	for (size_t i = 0; i < ESC_COUNT(known); i++)
+		names[i] = known[i].name;
+	esc_section_read(root, names, ESC_COUNT(known), nodes, diagnostics);
+	for (size_t i = 0; i < ESC_COUNT(known); i++)
+		if (nodes[i])
+			known[i].read(nodes[i], settings, diagnostics);
 }
 
 static int read_config(struct esc_arena *arena, const char *path, struct esc_settings *ret,
@@ -177,7 +161,7 @@ static int read_folder(struct esc_arena *arena, const char *config, struct esc_s
 
 int esc_settings_read_for_providers(struct esc_cli *cli, struct esc_settings *ret,
 				    struct esc_err *err) {
-	const char *config = variable(config_place.variable);
+	const char *config = esc_variable(config_place.variable);
 	bool found = locate(&config_place, &cli->arena, &config, &(struct esc_err){ 0 }) == 0;
 	int rc = read_folder(&cli->arena, found ? config : NULL, ret, err);
 	ret->store = NULL;
@@ -186,7 +170,7 @@ int esc_settings_read_for_providers(struct esc_cli *cli, struct esc_settings *re
 
 int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err) {
 	struct esc_arena *arena = &cli->arena;
-	const char *config = variable(config_place.variable);
+	const char *config = esc_variable(config_place.variable);
 	struct esc_settings file;
 	int rc = locate(&config_place, arena, &config, err);
 	if (rc == 0)
@@ -194,7 +178,7 @@ int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_
 	if (rc != 0)
 		return rc;
 
-	const char *store = esc_cli_value(cli, &esc_flag_store, variable(store_place.variable));
+	const char *store = esc_cli_value(cli, &esc_flag_store, esc_variable(store_place.variable));
 	const char *chosen = store ? store : file.store;
 	if (chosen && !chosen[0])
 		return esc_fail(err, ESC_USAGE, "the flag --store needs a value");

@@ -3,7 +3,9 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 enum {
@@ -104,4 +106,10 @@ int esc_dir_is_empty(const char *path) {
 	bool empty = !entry;
 	closedir(dir);
 	return empty;
+}
+
+bool esc_fd_is_in_memory(int fd) {
+	struct statfs system;
+	return fstatfs(fd, &system) == 0 &&
+	       (system.f_type == TMPFS_MAGIC || (uint32_t)system.f_type == RAMFS_MAGIC);
 }

@@ -22,3 +22,5 @@ int esc_dir_make(const char *path, struct esc_err *err);
 int esc_dir_sync(const char *path, struct esc_err *err);
 /* Returns 1, 0 or -errno. */
 int esc_dir_is_empty(const char *path);
+/* Whether it is on a tmpfs or a ramfs. */
+bool esc_fd_is_in_memory(int fd);

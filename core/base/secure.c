@@ -18,6 +18,9 @@ static struct {
 	struct rlimit core, memlock;
 } inherited;
 
+/* So that an allocation need not ask for it. */
+static bool is_all_locked;
+
 /* Asks by trying: inside a user namespace CAP_IPC_LOCK is reported but has no effect. */
 static bool may_lock_without_limit(void) {
 	struct rlimit limit;
@@ -50,8 +53,8 @@ int esc_secure_process(struct esc_err *err) {
 	/* Fixed, so that large blocks always go back to the system when they are freed. */
 	mallopt(M_MMAP_THRESHOLD, HUGE_PAGE);
 	/* Under a limit, MCL_FUTURE would make allocations fail once it is reached. */
-	if (may_lock_without_limit())
-		(void)mlockall(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT);
+	is_all_locked =
+		may_lock_without_limit() && mlockall(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT) == 0;
 	return 0;
 }
 
@@ -77,7 +80,7 @@ static void *alloc_huge(size_t size) {
 
 void *esc_secure_alloc(size_t size) {
 	char *memory = size < HUGE_PAGE ? malloc(size) : alloc_huge(size);
-	if (memory) {
+	if (memory && !is_all_locked) {
 		memory[0] = '\0'; /* or GCC takes locking for a read of uninitialized memory */
 		(void)mlock2(memory, size, MLOCK_ONFAULT);
 	}

@@ -73,8 +73,7 @@ int esc_follower_new(struct esc_service *service, const struct esc_caller *calle
 		esc_follower_free(follower);
 		return rc;
 	}
-	esc_service_listen(service,
-			   &(struct esc_listener){ &follower->alarm, ignore, ring });
+	esc_service_listen(service, &(struct esc_listener){ &follower->alarm, ignore, ring });
 	esc_alarm_ring(&follower->alarm);
 	*ret = follower;
 	return 0;
@@ -209,6 +208,22 @@ static bool is_forfeit(const struct esc_follower *follower, const struct sightin
 		if (!esc_ids_have(layer_of(&today)->subjects, &sources.items[i]))
 			return true;
 	return false;
+}
+
+/* A call is the same if its inputs are, or if only a new login has changed them. */
+static void void_answer_to(const struct esc_follower *follower, const struct esc_call *call) {
+	for (const struct esc_snapshot *layer = layer_of(&follower->held); layer && layer->below;
+	     layer = layer->below->content)
+		for (size_t i = 0; i < layer->answered.count; i++)
+			if (layer->answered.items[i]->place == call->place ||
+			    esc_str_eq(layer->answered.items[i]->key, call->key))
+				layer->replies[i]->is_void = true;
+}
+
+static void void_refused(const struct esc_follower *follower, const struct esc_snapshot *failed) {
+	for (size_t i = 0; i < failed->answered.count; i++)
+		if (failed->replies[i]->is_refusal)
+			void_answer_to(follower, failed->answered.items[i]);
 }
 
 /* Evaluates again without the replies that have expired, which leaves what rests on them unknown.
@@ -373,6 +388,8 @@ void esc_follower_step(struct esc_follower *follower, struct esc_update *ret) {
 		tell(follower, &seen, ret);
 		plan(follower, &seen, rc);
 	}
+	if (rc == -EBADMSG && seen.layer)
+		void_refused(follower, layer_of(&seen));
 	int64_t expires = drop_expired(follower, &ret->turn);
 	repay(follower, ret);
 	ret->root = follower->root;

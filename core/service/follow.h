@@ -10,7 +10,7 @@
 enum esc_turn {
 	ESC_UNCHANGED,
 	ESC_RENEWED,   /* the values are whole, and differ from the last */
-	ESC_EXPIRED,   /* the last values, with unknowns for what rests on a credential */
+	ESC_EXPIRED,   /* the last values, with unknowns for what has expired or been refused */
 	ESC_WITHDRAWN, /* nothing may be kept: the root is an empty object */
 };
 

@@ -163,6 +163,7 @@ static void settle(const struct job *job, int outcome, struct esc_reply *reply) 
 		lease->reply->serves_until = ESC_MIN(now + backoff_of(lease), lease->stale_until);
 	} else {
 		bool may_go_stale = outcome == 0 && job->call.reuse != ESC_REUSE_NEVER;
+		reply->is_refusal = outcome < 0 && outcome != ESC_OUTAGE;
 		reply->confirmed = now;
 		reply->serves_until =
 			later(now, outcome < 0 ? backoff_of(lease) : reuse_of(job, reply, now));

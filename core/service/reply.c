@@ -37,7 +37,8 @@ void esc_reply_release(struct esc_reply **reply) {
 
 /* The steady clock stands still while the machine sleeps, and the other can be set back. */
 bool esc_reply_has_expired(const struct esc_reply *reply, int64_t now) {
-	return reply->expires && (now >= reply->expires || esc_clock_wall() >= reply->expires_at);
+	return reply->is_void ||
+	       (reply->expires && (now >= reply->expires || esc_clock_wall() >= reply->expires_at));
 }
 
 bool esc_reply_serves(const struct esc_reply *reply, const struct esc_demand *demand) {

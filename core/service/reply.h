@@ -19,6 +19,8 @@ struct esc_reply {
 	/* An outage moves these on. */
 	_Atomic int64_t confirmed, serves_until;
 	atomic_bool is_superseded;
+	bool is_refusal;     /* a failure that is no outage */
+	atomic_bool is_void; /* its provider has since refused, so it counts as expired */
 
 	atomic_size_t holders;
 	struct esc_arena arena;

@@ -355,6 +355,18 @@ def test_with_stale_a_save_goes_through_an_outage(escfs, out):
     assert export.errors.count("warning:") == 1
 
 
+def test_what_a_provider_refuses_goes_in_spite_of_stale(escfs, out):
+    upstream = Upstream(escfs, "up", "k")
+    escfs.init(ENV, define(key=upstream(), a="1"))
+    export = Staying(escfs, "export", ENV, out, "--watch", "--ttl", "0", "--stale", "1h")
+    holds(out, {"key": b"k", "a": b"1"})
+    upstream.fail(77)
+    export.says("been refused")
+    assert values_in(out) == {"a": b"1"}
+    upstream.reply("k")
+    holds(out, {"key": b"k", "a": b"1"})
+
+
 def test_an_expired_credential_goes_even_while_its_provider_hangs(escfs, out):
     upstream = Upstream(escfs, "up", {"key": "k"}, ttl=2)
     other = Upstream(escfs, "other", "1")

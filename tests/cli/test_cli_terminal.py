@@ -80,7 +80,7 @@ def test_what_is_not_supported_says_so(escfs, line):
 def test_every_listed_command_has_help_and_groups_list_theirs(escfs):
     listing = escfs("--help").stdout
     assert "webhook" not in listing
-    for words in re.findall(r"^  ([a-z]+(?: [a-z]+(?=[ \n]))*)", listing, re.MULTILINE):
+    for words in re.findall(r"^  ([a-z]+(?: [a-z-]+(?=[ \n]))*)", listing, re.MULTILINE):
         assert escfs(*words.split(), "-h").stdout.startswith(f"Usage: escfs {words} ")
     assert "\n  env version tag rm " in escfs("env", "version", "-h").stdout
     assert "at least 1 arg(s)" in escfs.fails("env", "access", "regrant", status=2)

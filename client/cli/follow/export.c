@@ -31,9 +31,9 @@ static void shelve(struct esc_shelf *shelf, struct esc_feed *feed) {
 			esc_shelf_clear(shelf);
 		esc_feed_retry(feed, &err);
 	} else if (update->turn == ESC_EXPIRED) {
-		esc_report_warning(
-			"a credential has expired; %s lacks what rests on it until it is renewed",
-			ESC_QUOTE_TEXT(shelf->path));
+		esc_report_warning("a result has expired or been refused; %s lacks what rests on "
+				   "it until it is renewed",
+				   ESC_QUOTE_TEXT(shelf->path));
 	} else if (update->turn == ESC_WITHDRAWN) {
 		esc_report_warning("%s is empty until the values can be read again",
 				   ESC_QUOTE_TEXT(shelf->path));

@@ -2,11 +2,9 @@
 
 #include <fcntl.h>
 #include <libgen.h>
-#include <linux/magic.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/random.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "client/cli/follow/directory.h"
@@ -52,12 +50,6 @@ static bool is_at(int fd, int directory, const char *name, int flags) {
 	       open.st_dev == named.st_dev && open.st_ino == named.st_ino;
 }
 
-static bool is_in_memory(int fd) {
-	struct statfs system;
-	return fstatfs(fd, &system) == 0 &&
-	       (system.f_type == TMPFS_MAGIC || (uint32_t)system.f_type == RAMFS_MAGIC);
-}
-
 static int refuse(const struct esc_shelf *shelf, int rc, struct esc_err *err) {
 	const char *reason = strerror(-rc);
 	if (rc == -EMEDIUMTYPE)
@@ -82,12 +74,12 @@ static int check_place(const struct esc_shelf *shelf, int fd) {
 	struct statx status = { 0 };
 	if (fd < 0 && fd != -ENOENT)
 		return fd;
-	if (!is_in_memory(fd < 0 ? shelf->parent : fd))
+	if (!esc_fd_is_in_memory(fd < 0 ? shelf->parent : fd))
 		return -EMEDIUMTYPE;
 	if (fd < 0 || shelf->has_links)
 		return 0;
 	(void)statx(fd, "", AT_EMPTY_PATH, 0, &status);
-	return status.stx_attributes & STATX_ATTR_MOUNT_ROOT || !is_in_memory(shelf->parent)
+	return status.stx_attributes & STATX_ATTR_MOUNT_ROOT || !esc_fd_is_in_memory(shelf->parent)
 		       ? -EXDEV
 		       : 0;
 }
@@ -241,7 +233,7 @@ static int start_copy(const struct esc_shelf *shelf, struct copy_name *ret_name)
 	int fd = esc_directory_enter(home, ret_name->text);
 	struct stat status;
 	if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0 && fstat(fd, &status) == 0 &&
-	    is_unfinished(&status) && status.st_nlink && is_in_memory(fd))
+	    is_unfinished(&status) && status.st_nlink && esc_fd_is_in_memory(fd))
 		return fd;
 	/* It was swept away, or replaced, before we had it. */
 	int rc = fd < 0 && fd != -ENOENT ? fd : -EAGAIN;

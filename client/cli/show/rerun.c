@@ -102,8 +102,8 @@ static int follow(const struct rerun *rerun, struct esc_err *err) {
 		if (feed->update.turn == ESC_RENEWED)
 			rc = renew(rerun, err);
 		else if (feed->update.turn == ESC_EXPIRED)
-			esc_report_warning(
-				"a credential has expired, and could not be renewed yet");
+			esc_report_warning("a result has expired or been refused, and could not be "
+					   "renewed yet");
 		else if (feed->update.turn == ESC_WITHDRAWN)
 			rc = esc_fail(err, -EACCES,
 				      "stopped the command, whose values may no longer be read");
