@@ -9,7 +9,7 @@ import consumer_support as readers
 import pytest
 from consumer_support import exactly
 from escfs_harness import ENV, define, errno_of, secret
-from mount.plugins import Upstream
+from plugins import Upstream
 
 FILES = {
     "shell": "env.sh",
@@ -146,6 +146,18 @@ def test_a_file_is_its_path_in_the_mount(escfs, dialect, read):
         assert found == {"KEY": str(place / ENV / version / "files/KEY"), "NONE": "/dev/null"}
         assert Path(found["KEY"]).read_bytes() == content
     assert not (escfs.directory / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    "root, rest", [("myorg", "app/prod"), (ENV, ""), (ENV, "@stable"), (f"{ENV}@stable", "")]
+)
+def test_a_file_is_its_path_in_a_mount_of_a_subtree(escfs, root, rest):
+    escfs.init(ENV, define(files={"KEY": secret("key")}))
+    escfs.tag(f"{ENV}@stable")
+    values = escfs.mount("-o", f"root={root}") / rest
+    found = readers.python_dotenv(escfs, values / ".esc/env.dotenv")
+    assert found == {"KEY": str(values / "files/KEY")}
+    assert Path(found["KEY"]).read_text() == "key"
 
 
 @pytest.mark.parametrize(
