@@ -13,14 +13,21 @@ static void init(void *context, struct fuse_conn_info *connection) {
 }
 
 #ifdef HAVE_FUSE_CUSTOM_IO
-/* libfuse before 3.17 forgets to pass this flag on. Without it, one slow lookup holds up every
- * other in its directory. The first reply is the one to INIT. */
+static void amend_greeting(struct fuse_init_out *reply) {
+	/* libfuse before 3.17 forgets this. Without it, one slow lookup holds up every other in its
+	 * directory. */
+	reply->flags |= FUSE_PARALLEL_DIROPS;
+	/* It also makes reads as small as writes. Without this flag they have the usual size. */
+	reply->flags &= ~FUSE_MAX_PAGES;
+}
+
+/* The first reply is the one to INIT. */
 static ssize_t write_reply(int fd, struct iovec *parts, int count, void *context) {
 	struct esc_fs *fs = context;
 	if (!fs->greeted) {
 		fs->greeted = true;
 		if (count > 1)
-			((struct fuse_init_out *)parts[1].iov_base)->flags |= FUSE_PARALLEL_DIROPS;
+			amend_greeting(parts[1].iov_base);
 	}
 	return writev(fd, parts, count);
 }

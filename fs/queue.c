@@ -11,7 +11,6 @@
 #define SIGNAL_POLL (10 * ESC_MILLISECOND)
 
 enum {
-	USUAL_REQUEST_BYTES = 1024,
 	PARKED_BY_ONE_MAX = 1024,
 	PARKED_MAX = ESC_SLOTS - 1024, /* the rest is for requests that can be answered */
 };
@@ -49,7 +48,7 @@ struct esc_ticket *esc_queue_take_free(struct esc_queue *queue) {
 		ticket->slot = &shared->slots[shared->slots_used++];
 	}
 	/* The kernel fails a request if it meets a page fault here as this process is killed. */
-	memset(ticket->slot->request, 0, USUAL_REQUEST_BYTES);
+	memset(ticket->slot->request, 0, sizeof(ticket->slot->request));
 	return ticket;
 }
 

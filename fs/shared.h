@@ -10,7 +10,7 @@
 
 enum {
 	ESC_SLOTS = 4096,
-	ESC_WRITE_BYTES_MAX = 128 * 1024,
+	ESC_WRITE_BYTES_MAX = 8 * 1024, /* small, since all of a slot that is in use is resident */
 	ESC_REQUEST_BYTES_MAX = ESC_WRITE_BYTES_MAX + 4000, /* room for its headers */
 };
 

@@ -7,8 +7,8 @@
 enum {
 	/* A request that was under way at three crashes is taken for their cause. A worker that is
 	 * killed may be so for any reason, but lack of memory is one. */
-	STRIKES_MAX = 9,
-	STRIKES_FOR_CRASH = 3,
+	STRIKES_MAX = 33,
+	STRIKES_FOR_CRASH = 11,
 	STRIKES_FOR_KILL = 1,
 	INTERRUPT_BIT = 1,
 };

@@ -19,6 +19,8 @@
 #define OUTAGE_PATIENCE (10 * ESC_SECOND)
 #define PAUSE_MIN (5 * ESC_MILLISECOND)
 #define PAUSE_MAX (500 * ESC_MILLISECOND)
+/* A worker that served for less than this has crashed at once. */
+#define SHORT_LIFE (50 * ESC_MILLISECOND)
 
 enum {
 	COMMAND_PATIENCE_MS = 200
@@ -69,12 +71,13 @@ static int mount_directory(struct supervisor *supervisor, struct esc_err *err) {
 	return 0;
 }
 
-/* A worker that ends as soon as it starts is started less and less often. */
+/* Workers that cannot start are started less and less often. So are those that crash at once, but
+ * they do serve meanwhile, so not by much. */
 static void note_vacancy(struct supervisor *supervisor, bool is_new) {
-	int64_t now = esc_clock_steady();
-	bool is_repeated = !is_new || now - supervisor->next_try < PAUSE_MAX / 10;
-	supervisor->pause =
-		is_repeated ? ESC_MIN(ESC_MAX(2 * supervisor->pause, PAUSE_MIN), PAUSE_MAX) : 0;
+	int64_t now = esc_clock_steady(), longest = PAUSE_MAX;
+	if (is_new)
+		longest = now - supervisor->next_try < SHORT_LIFE ? SHORT_LIFE : 0;
+	supervisor->pause = ESC_MIN(ESC_MAX(2 * supervisor->pause, PAUSE_MIN), longest);
 	supervisor->next_try = now + supervisor->pause;
 	if (is_new)
 		supervisor->vacant_since = now;

@@ -72,7 +72,7 @@ forgets earlier failures.
 
 [[ *If*
 :[ *Then*
-|  a request was under way at 3 crashes, or 9 kills
+|  a request was under way at 3 crashes, or 33 kills
 :  it fails with EIO
 |  no worker can start for 10 s
 :  requests fail with EIO until one can

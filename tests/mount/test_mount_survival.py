@@ -81,10 +81,11 @@ def test_nothing_is_lost_across_30_kills_under_load(escfs, mount):
                 mount.kill_worker()
                 os.posix_fadvise(held.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
                 assert os.pread(held.fileno(), 99999, 0).decode() == content(0)
+            eventually(lambda: writer.saved > 3 or writer.failure)
         finally:
             writer.stopping = True
             writer.join()
-    assert writer.failure is None and writer.saved > 3
+    assert writer.failure is None
     escfs.edit(ENV, version(LAST))
     assert [reader.wait(60) for reader in readers] == [0] * len(races)
     opens = sum(int(counter.communicate("")[0]) for counter in counters)
@@ -141,7 +142,7 @@ def test_a_reader_waiting_for_a_provider_is_served_by_the_next_worker(escfs, mou
     assert reader.communicate()[0] == "is late"
 
 
-@pytest.mark.parametrize("name, tries", [("ABRT", 3), ("KILL", 9)])
+@pytest.mark.parametrize("name, tries", [("ABRT", 3), ("KILL", 33)])
 def test_a_request_that_keeps_crashing_the_worker_is_failed(escfs, mount, name, tries):
     escfs.write("config/providers/fatal", f"#!/bin/sh\nkill -{name} $PPID\n").chmod(0o755)
     escfs.init(ENV, define(plain="1", bad={"fn::open::fatal": {}}))
