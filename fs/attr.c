@@ -51,8 +51,7 @@ static bool looks_deleted(const struct esc_inode *inode) {
 double esc_inode_stat(const struct esc_fs *fs, const struct esc_inode *inode, struct stat *ret) {
 	const struct esc_entry *entry = esc_at(&fs->table, inode->entry);
 	bool current = esc_inode_is_current(&fs->table, inode);
-	const struct esc_state *state =
-		current && inode->state.type == ESC_DIRECTORY ? &entry->state : &inode->state;
+	const struct esc_state *state = current ? &entry->state : &inode->state;
 	const struct esc_draft *draft = esc_at(&fs->table, inode->draft);
 	if (draft)
 		state = &draft->state;
@@ -72,7 +71,10 @@ double esc_inode_stat(const struct esc_fs *fs, const struct esc_inode *inode, st
 		.st_ctim = esc_timespec(
 			ESC_MAX(state->mtime, esc_entry_rule(&fs->table, entry)->ctime)),
 	};
-	return current && state->type != ESC_SYMLINK && !esc_watchers_lack_census(entry)
-		       ? ESC_LONG_TIMEOUT
-		       : 0;
+	if (!current || state->type == ESC_SYMLINK || esc_watchers_lack_census(entry))
+		return 0;
+	if (state->type != ESC_REGULAR || !entry->renews)
+		return ESC_LONG_TIMEOUT;
+	double left = (double)(entry->renews - esc_clock_steady()) / ESC_SECOND;
+	return ESC_MAX(0, ESC_MIN(left, ESC_LONG_TIMEOUT));
 }

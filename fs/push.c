@@ -62,7 +62,7 @@ static bool must_lose_name(const struct push *push, const struct esc_inode *inod
 
 static bool needs_notice(const struct push *push, const struct esc_entry *entry,
 			 const struct esc_inode *inode) {
-	return must_lose_name(push, inode) ||
+	return must_lose_name(push, inode) || (entry->renews && inode->named && push->names) ||
 	       inode->generation != esc_entry_rule(&push->fs->table, entry)->generation ||
 	       (inode->state.type == ESC_DIRECTORY && inode->state.mtime != entry->state.mtime);
 }

@@ -102,6 +102,29 @@ static void note_unopened(struct esc_sighting *sighting) {
 	entry->stamp.content = 0;
 }
 
+/* A program that goes by `stat`, as nginx does, would keep an old certificate for ever: only an
+ * open renews a lease. The mtime must wait for the bytes, so it is st_ino that tells of the end. It
+ * stays while the file is open, or `cp` and `tail -F` would take that for a replacement. */
+static void note_lease(struct esc_sighting *sighting) {
+	struct esc_table *table = &sighting->fs->table;
+	struct esc_entry *entry = sighting->entry;
+	const struct esc_file *file = &sighting->file;
+	bool is_unknown = file->is_pending || sighting->outcome == -ENODATA;
+	if (entry->state.type != ESC_REGULAR || entry->is_placeholder ||
+	    (sighting->outcome < 0 && !is_unknown))
+		return;
+	entry->renews = is_unknown ? 1 : file->is_dynamic * file->renews;
+	if (!entry->renews || sighting->wants_content || esc_clock_steady() < entry->renews) {
+		entry->has_lapsed = false;
+		return;
+	}
+	const struct esc_inode *inode = esc_inode_find(table, entry, &entry->state);
+	if (!entry->has_lapsed && !(inode && inode->handles)) {
+		entry->state.ino = ++table->roots->last_ino;
+		entry->has_lapsed = true;
+	}
+}
+
 static bool is_overtaken(const struct esc_sighting *sighting) {
 	return sighting->entry->stamped > sighting->stamps &&
 	       esc_stamp_before(sighting->file.stamp, sighting->entry->stamp);
@@ -159,6 +182,7 @@ static int note(struct esc_sighting *sighting, struct esc_str path) {
 	if (sighting->outcome < 0 || is_unopened(sighting)) {
 		if (sighting->outcome == 0)
 			note_unopened(sighting);
+		note_lease(sighting);
 		sighting->state = entry->state;
 		return 0;
 	}
@@ -175,6 +199,7 @@ static int note(struct esc_sighting *sighting, struct esc_str path) {
 	if (is_overtaken(sighting))
 		return OVERTAKEN;
 	note_content(sighting, digested ? &digest : NULL);
+	note_lease(sighting);
 	sighting->state = entry->state;
 
 	if (!sighting->wants_content || file->type == ESC_NO_FILE || file->is_pending)

@@ -68,8 +68,10 @@ struct esc_entry {
 	struct esc_state state;
 	struct esc_stamp stamp;
 	uint64_t stamped; /* the table's count when it got that stamp */
+	int64_t renews;   /* of a dynamic file: when its lease ends, on the steady clock; else 0 */
 	struct esc_digest digest;
 	bool is_placeholder; /* a dynamic file that has not been opened: its size is made up */
+	bool has_lapsed;     /* its lease has ended, and it has been given a new st_ino for that */
 	bool wants_census;
 	bool was_renewed; /* a provider has changed it, and its watchers have yet to hear */
 	bool listed;      /* the digest is of this directory's names */

@@ -146,7 +146,9 @@ mount by another user than root has them only for that user's environments.
 Opening a value calls the providers that it depends on, independent ones together,
 and no others. *stat* and *ls* call one only if a name or a type cannot be known
 without it; a listing includes a name that may turn out to be null. Until its first
-open, a dynamic file reports the size 4096, and later that of the last result.
+open, a dynamic file reports the size 4096, and later that of the last result. When
+its lease ends, its inode number changes, which has nginx read it again; its mtime
+changes only once an open has found other bytes, so *rsync* needs *-c*.
 
 A result is a *lease*: it is kept in memory only, and shared by all who need the
 same provider, declared in the same environment, with the same inputs. Plug-ins and

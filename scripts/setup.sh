@@ -9,6 +9,9 @@ export ESCFS_BUILD
 python=/usr/bin/python3
 [[ -x $python ]] || python=python3
 
+# For test programs that come from elsewhere than Debian.
+cache=${XDG_CACHE_HOME:-${HOME:-/var}/.cache}/escfs-tests
+
 as_root() {
 	if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
@@ -42,7 +45,7 @@ need_packages() {
 # Puts a program that Debian lacks on the PATH: need_conda_program PACKAGE PROGRAM.
 need_conda_program() {
 	! command -v "$2" >/dev/null || return 0
-	local prefix=${XDG_CACHE_HOME:-${HOME:-/var}/.cache}/escfs-tests/$1 log
+	local prefix=$cache/$1 log
 	if [[ ! -f $prefix/installed ]]; then
 		if ! command -v micromamba >/dev/null; then
 			echo "This needs $2. Put it on the PATH, or install micromamba," \
@@ -61,10 +64,20 @@ need_conda_program() {
 	export PATH=$PATH:$prefix/bin
 }
 
+# Puts a package from npm where Node finds it.
+need_node_module() {
+	command -v npm >/dev/null || need_packages nodejs npm
+	local prefix=$cache/node
+	[[ -d $prefix/node_modules/$1 ]] ||
+		npm install --silent --ignore-scripts --prefix "$prefix" "$1" >&2
+	export NODE_PATH=$prefix/node_modules
+}
+
 # Builds into $ESCFS_BUILD. The arguments name further packages; $ESCFS_MESON_OPTIONS goes to meson.
 build() {
 	need_packages gcc libc6-dev meson ninja-build pkg-config scdoc fuse3 libfuse3-dev \
-		libcurl4-openssl-dev libjansson-dev libpcre2-dev libpq-dev libsqlite3-dev libssl-dev libyaml-dev "$@"
+		libcurl4-openssl-dev libjansson-dev libpcre2-dev libpq-dev libsqlite3-dev libssl-dev \
+		libyaml-dev "$@"
 	local options log
 	read -ra options <<<"${ESCFS_MESON_OPTIONS:-}"
 	if [[ ! -f $ESCFS_BUILD/build.ninja ]]; then
