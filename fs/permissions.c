@@ -66,26 +66,28 @@ static int change_size(fuse_req_t req, fuse_ino_t id, const struct fuse_file_inf
 	return rc < 0 ? rc : esc_truncate_draft(esc_fs_of(req), id, info, size);
 }
 
-void esc_op_setattr(fuse_req_t req, fuse_ino_t id, struct stat *wanted, int fields,
-		    struct fuse_file_info *info) {
+static int set_attributes(fuse_req_t req, fuse_ino_t id, struct stat *wanted, int fields,
+			  const struct fuse_file_info *info) {
 	struct esc_access_edit edit = {
 		.uid = fields & FUSE_SET_ATTR_UID ? &wanted->st_uid : NULL,
 		.gid = fields & FUSE_SET_ATTR_GID ? &wanted->st_gid : NULL,
 		.mode = fields & FUSE_SET_ATTR_MODE ? &wanted->st_mode : NULL,
 	};
-	int rc;
-	if (esc_watchers_is_own(req))
-		rc = 0;
-	else if (esc_fs_of(req)->options->is_read_only)
-		rc = -EROFS;
-	else if (is_written_by_editors(esc_fs_of(req), id))
-		rc = fields & FUSE_SET_ATTR_SIZE ? change_size(req, id, info, wanted->st_size) : 0;
-	else if (fields & (FUSE_SET_ATTR_SIZE | FUSE_SET_ATTR_ATIME | FUSE_SET_ATTR_MTIME))
-		rc = -EROFS;
-	else if (edit.mode && *edit.mode & (S_ISUID | S_ISGID | S_ISVTX))
-		rc = -EOPNOTSUPP;
-	else
-		rc = esc_change_access(req, id, &edit);
+	if (esc_fs_of(req)->options->is_read_only)
+		return -EROFS;
+	if (is_written_by_editors(esc_fs_of(req), id))
+		return fields & FUSE_SET_ATTR_SIZE ? change_size(req, id, info, wanted->st_size)
+						   : 0;
+	if (fields & (FUSE_SET_ATTR_SIZE | FUSE_SET_ATTR_ATIME | FUSE_SET_ATTR_MTIME))
+		return -EROFS;
+	if (edit.mode && *edit.mode & (S_ISUID | S_ISGID | S_ISVTX))
+		return -EOPNOTSUPP;
+	return esc_change_access(req, id, &edit);
+}
+
+void esc_op_setattr(fuse_req_t req, fuse_ino_t id, struct stat *wanted, int fields,
+		    struct fuse_file_info *info) {
+	int rc = esc_watchers_is_own(req) ? 0 : set_attributes(req, id, wanted, fields, info);
 	if (rc < 0)
 		esc_reply_status(req, rc);
 	else

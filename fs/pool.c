@@ -17,7 +17,7 @@ static uint8_t *label_of(const struct esc_pool *pool, esc_offset block) {
 }
 
 static unsigned class_at(const struct esc_pool *pool, esc_offset block) {
-	return *label_of(pool, block) % (1U << CLASS_BITS) - 1;
+	return (*label_of(pool, block) - 1U) % (1U << CLASS_BITS);
 }
 
 static void label(struct esc_pool *pool, esc_offset block, unsigned class,
@@ -107,10 +107,12 @@ void esc_pool_free(struct esc_pool *pool, void *block, size_t size) {
 
 esc_offset esc_pool_next(const struct esc_pool *pool, esc_offset after, enum esc_block_kind kind) {
 	for (size_t at = after; at < pool->used / ESC_POOL_UNIT;) {
-		bool starts = *label_of(pool, (esc_offset)at);
+		bool starts = *label_of(pool, (esc_offset)at) % (1U << CLASS_BITS);
 		if (starts && at != after && esc_pool_kind(pool, (esc_offset)at) == kind)
 			return (esc_offset)at;
-		at += starts ? (size_t)1 << class_at(pool, (esc_offset)at) : 1;
+		at += starts ? esc_pool_size(pool, esc_pool_at(pool, (esc_offset)at)) /
+				       ESC_POOL_UNIT
+			     : 1;
 	}
 	return 0;
 }

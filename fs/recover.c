@@ -10,8 +10,8 @@ static void *follow(struct esc_table *table, esc_offset *field, enum esc_block_k
 	return esc_at(table, *field);
 }
 
-static void hold_blob(struct esc_table *table, esc_offset *field) {
-	struct esc_blob *blob = esc_at(table, *field);
+static void hold_blob(struct esc_table *table, esc_offset offset) {
+	struct esc_blob *blob = esc_at(table, offset);
 	if (blob && esc_pool_vouch(table->pool, blob))
 		blob->holders = 0;
 	if (blob)
@@ -25,7 +25,7 @@ static void reset_entry(struct esc_table *table, void *block) {
 		0;
 	entry->dirt = ESC_CLEAN;
 	entry->stamp = (struct esc_stamp){ 0 };
-	hold_blob(table, &entry->census);
+	hold_blob(table, entry->census);
 	struct esc_rule *rule = esc_at(table, entry->rule);
 	if (rule) {
 		esc_pool_vouch(table->pool, rule);
@@ -39,8 +39,8 @@ static void link_entry(struct esc_table *table, void *block) {
 
 static void reset_draft(struct esc_table *table, void *block) {
 	struct esc_draft *draft = block;
-	hold_blob(table, &draft->groups);
-	hold_blob(table, &draft->exe);
+	hold_blob(table, draft->groups);
+	hold_blob(table, draft->exe);
 	esc_draft_recover(table, draft);
 }
 
@@ -53,7 +53,7 @@ static void reset_inode(struct esc_table *table, void *block) {
 
 static void count_handle(struct esc_table *table, void *block) {
 	struct esc_handle *handle = block;
-	hold_blob(table, &handle->listing);
+	hold_blob(table, handle->listing);
 	((struct esc_inode *)esc_at(table, handle->inode))->handles++;
 	struct esc_draft *draft = follow(table, &handle->draft, ESC_BLOCK_DRAFT);
 	if (draft) {
@@ -70,7 +70,7 @@ static void link_inode(struct esc_table *table, void *block) {
 	}
 	if (!inode->handles)
 		inode->content = 0;
-	hold_blob(table, &inode->content);
+	hold_blob(table, inode->content);
 	struct esc_draft *draft = esc_at(table, inode->draft);
 	if (draft) {
 		draft->inode = esc_offset_of(table, inode);

@@ -3,6 +3,9 @@
 #include "fs/draft.h"
 #include "fs/requests.h"
 
+/* How long after an open a file keeps its st_ino, however short its lease. */
+#define OPENING_TIME (500 * ESC_MILLISECOND)
+
 enum {
 	/* More than this takes too long to hash or copy on a thread that reads requests. */
 	QUICK_BYTES = 64 * 1024,
@@ -104,7 +107,8 @@ static void note_unopened(struct esc_sighting *sighting) {
 
 /* A program that goes by `stat`, as nginx does, would keep an old certificate for ever: only an
  * open renews a lease. The mtime must wait for the bytes, so it is st_ino that tells of the end. It
- * stays while the file is open, or `cp` and `tail -F` would take that for a replacement. */
+ * stays while the file is open or being opened, or `cp` and `tail -F` would take that for a
+ * replacement. */
 static void note_lease(struct esc_sighting *sighting) {
 	struct esc_table *table = &sighting->fs->table;
 	struct esc_entry *entry = sighting->entry;
@@ -114,7 +118,11 @@ static void note_lease(struct esc_sighting *sighting) {
 	    (sighting->outcome < 0 && !is_unknown))
 		return;
 	entry->renews = is_unknown ? 1 : file->is_dynamic * file->renews;
-	if (!entry->renews || sighting->wants_content || esc_clock_steady() < entry->renews) {
+	int64_t now = entry->renews ? esc_clock_steady() : 0;
+	if (sighting->wants_content)
+		entry->opened = now;
+	int64_t lapses = is_unknown ? 0 : ESC_MAX(entry->renews, entry->opened + OPENING_TIME);
+	if (!entry->renews || now < lapses) {
 		entry->has_lapsed = false;
 		return;
 	}

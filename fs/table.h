@@ -69,6 +69,7 @@ struct esc_entry {
 	struct esc_stamp stamp;
 	uint64_t stamped; /* the table's count when it got that stamp */
 	int64_t renews;   /* of a dynamic file: when its lease ends, on the steady clock; else 0 */
+	int64_t opened;   /* and when it was last opened */
 	struct esc_digest digest;
 	bool is_placeholder; /* a dynamic file that has not been opened: its size is made up */
 	bool has_lapsed;     /* its lease has ended, and it has been given a new st_ino for that */

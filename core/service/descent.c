@@ -42,7 +42,7 @@ static const struct esc_value *hides_variables(const struct esc_value *root) {
 
 static const struct esc_value *hides(const struct esc_value *value, enum esc_need need) {
 	enum esc_file_type type = esc_file_type_of(value);
-	if (type == ESC_NO_FILE || !(value->flags & ESC_HOLDS_CALL))
+	if (!value || !(value->flags & ESC_HOLDS_CALL))
 		return NULL;
 	if (need == ESC_NEED_VARIABLES)
 		return hides_variables(value);
@@ -131,7 +131,7 @@ int esc_walk_evaluate(struct esc_walk *walk, enum esc_need need) {
 	struct esc_file *file = walk->file;
 	const struct esc_search *search = walk->search;
 	int rc = file->held_content ? 0 : esc_walk_snapshot(walk);
-	if (rc != 0)
+	if (rc != 0 || !file->held_content)
 		return rc;
 	struct descent descent = { walk, walk->keys, file->held_content };
 	if (!snapshot_of(&descent)->root)

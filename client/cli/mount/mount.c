@@ -87,14 +87,14 @@ static int list_worker_arguments(struct esc_cli *cli, const char *directory, con
 	return 0;
 }
 
-static int supervise(struct esc_cli *cli, struct esc_mount_options *options, const char *list,
+static int supervise(struct esc_cli *cli, struct esc_mount_options options, const char *list,
 		     struct esc_err *err) {
 	char directory[PATH_MAX];
 	struct esc_daemon daemon = ESC_DAEMON_INIT;
-	options->directory = directory;
-	struct esc_supervision supervision = { options, .ready = esc_daemon_ready,
+	options.directory = directory;
+	struct esc_supervision supervision = { &options, .ready = esc_daemon_ready,
 					       .context = &daemon };
-	int rc = esc_mountpoint_prepare(cli->operands[0], options->root[0], directory, err);
+	int rc = esc_mountpoint_prepare(cli->operands[0], options.root[0], directory, err);
 	if (rc == 0)
 		rc = list_worker_arguments(cli, directory, list, &supervision.worker_arguments,
 					   err);
@@ -135,7 +135,7 @@ static int mount(struct esc_cli *cli, struct esc_err *err) {
 	if (esc_cli_switch(cli, &reload_flag))
 		return esc_mountpoint_reload(cli->operands[0], list, err);
 	return esc_cli_switch(cli, &worker_flag) ? work(cli, &options, err)
-						 : supervise(cli, &options, list, err);
+						 : supervise(cli, options, list, err);
 }
 
 static int unmount(struct esc_cli *cli, struct esc_err *err) {
