@@ -11,6 +11,7 @@
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
+#include "fs/process.h"
 
 /* In the abstract namespace, where anyone may take any name. So it ends in random digits, and a
  * command finds it in the kernel's list and checks who is behind it. The time comes first, since
@@ -118,18 +119,20 @@ int esc_control_listen(dev_t device, struct esc_err *err) {
 	return keep(&fd);
 }
 
-static bool is_with(int socket, uid_t user) {
-	struct ucred peer;
+static bool is_with(int socket, uid_t user, pid_t *ret_pid) {
+	struct ucred peer = { 0 };
 	socklen_t len = sizeof(peer);
-	return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &len) == 0 &&
-	       (peer.uid == 0 || peer.uid == user);
+	bool is_known = getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &len) == 0;
+	*ret_pid = peer.pid;
+	return is_known && (peer.uid == 0 || peer.uid == user);
 }
 
 int esc_control_accept(int listener) {
 	ESC_FD(fd) = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
 	if (fd < 0)
 		return esc_negative(-errno);
-	return is_with(fd, geteuid()) ? keep(&fd) : -EPERM;
+	pid_t pid;
+	return is_with(fd, geteuid(), &pid) && esc_is_neighbour(pid) ? keep(&fd) : -EPERM;
 }
 
 int esc_control_connect(dev_t device, uid_t owner) {
@@ -147,7 +150,7 @@ int esc_control_connect(dev_t device, uid_t owner) {
 		socklen_t len = address_of(esc_str_from(line, at + 2), &address);
 		ESC_FD(fd) = new_socket();
 		if (fd < 0 || connect(fd, (struct sockaddr *)&address, len) < 0 ||
-		    !is_with(fd, owner))
+		    !is_with(fd, owner, &(pid_t){ 0 }))
 			continue;
 		newest = esc_str_from(line, at + 2);
 		esc_fd_close(&best);

@@ -44,7 +44,8 @@ void esc_message_done(struct esc_message *message);
 
 /* These return a socket or -errno. A mount is known by its device. */
 int esc_control_listen(dev_t device, struct esc_err *err);
-/* -EPERM for anyone but root and this process's own user. */
+/* -EPERM for anyone but root and this process's own user, and for those in another pid namespace:
+ * a container that shares the network must not have its binary run. */
 int esc_control_accept(int listener);
 /* -ECONNREFUSED if no supervisor of root's or of the mount's owner is there. */
 int esc_control_connect(dev_t device, uid_t owner);

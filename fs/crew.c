@@ -1,6 +1,7 @@
 #include "fs/crew.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -110,6 +111,12 @@ int esc_crew_prepare(struct esc_crew *crew, int binary, const char *options, str
 	esc_buf_printf(&crew->next_options, "%s%s%s%c", earlier, *earlier && *options ? "," : "",
 		       options, '\0');
 	int rc = crew->next_options.failed ? esc_fail_memory(err) : start(crew, err);
+	struct pollfd fds[] = { { crew->next.control, POLLIN }, { crew->serving.control, POLLIN } };
+	if (rc == 0 && poll(fds, ESC_COUNT(fds), START_PATIENCE_MS) >= 0 && !fds[0].revents) {
+		kill(crew->next.pid, SIGKILL);
+		(void)end(&crew->next, &(int){ 0 }, &(struct esc_err){ 0 });
+		return esc_fail(err, -ETIMEDOUT, "the new worker was too slow to start");
+	}
 	return rc < 0 ? rc : expect(&crew->next, ESC_SAY_READY, &(int){ 0 }, err);
 }
 

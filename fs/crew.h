@@ -22,7 +22,8 @@ struct esc_crew {
 	{ { 0, -1 }, { 0, -1 }, -1, -1, -1 }
 
 /* Starts the next worker, and waits until it could take over. It runs another binary unless that is
- * -1, and has these further options. After a failure, all is as it was. */
+ * -1, and has these further options. It gives up if the one that serves ends meanwhile. After a
+ * failure, all is as it was. */
 int esc_crew_prepare(struct esc_crew *crew, int binary, const char *options, struct esc_err *err);
 /* Ends any worker that serves, and has the next take its place. */
 int esc_crew_relieve(struct esc_crew *crew, int fuse, struct esc_err *err);

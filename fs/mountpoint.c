@@ -226,7 +226,7 @@ static int ask(const char *directory, char ret_path[PATH_MAX], struct esc_messag
 		return control;
 	esc_fd_close(&control);
 	return esc_fail(err, -ENOTCONN,
-			"the supervisor of %s is gone, or is in another network namespace; `escfs "
+			"the supervisor of %s is gone, or is in another namespace; `escfs "
 			"mount` replaces a dead mount",
 			ESC_QUOTE_TEXT(directory));
 }

@@ -196,10 +196,12 @@ static int move(struct esc_fs_change *from, struct esc_fs_change *to) {
 	if (rc < 0)
 		return rc;
 	if (source == ESC_SCRATCH && target == ESC_SCRATCH)
-		return rename_scratch(from, to);
+		return unless_done(rename_scratch(from, to), -ENOENT);
 
 	struct moved moved = { 0 };
 	rc = source == ESC_SCRATCH ? read_scratch(from, &moved) : read_stored(from, &moved);
+	if (rc == -ENOENT)
+		return unless_done(rc, -ENOENT);
 	if (rc == 0 && from->identity.arena.exhausted)
 		rc = -ENOMEM;
 	if (rc == 0)
@@ -220,6 +222,5 @@ void esc_op_rename(fuse_req_t req, fuse_ino_t parent, const char *name, fuse_ino
 			 : esc_fs_change_begin(&from, req, esc_fs_entry(fs, parent), name);
 	if (rc == 0)
 		rc = esc_fs_change_begin(&to, req, esc_fs_entry(fs, new_parent), new_name);
-	esc_reply_status(req, esc_fs_change_result(
-				      &from, rc < 0 ? rc : unless_done(move(&from, &to), -ENOENT)));
+	esc_reply_status(req, esc_fs_change_result(&from, rc < 0 ? rc : move(&from, &to)));
 }

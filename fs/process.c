@@ -44,6 +44,13 @@ const char *esc_status_field(int directory, const char *label, struct esc_arena 
 	return field;
 }
 
+bool esc_is_neighbour(pid_t pid) {
+	ESC_ARENA(arena);
+	ESC_FD(directory) = esc_thread_open(pid);
+	const char *ids = esc_status_field(directory, "\nNSpid:\t", &arena);
+	return ids && !strchr(ids, '\t');
+}
+
 bool esc_has_ending_signal(pid_t tid) {
 	/* Any other that is fatal shows as SIGKILL. */
 	static const int ending[] = { SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM };

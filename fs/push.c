@@ -4,7 +4,6 @@
 
 #include "fs/requests.h"
 #include "fs/sighting.h"
-#include "fs/top.h"
 #include "fs/watchers.h"
 
 enum {
@@ -26,7 +25,7 @@ struct notice {
 	uint64_t parent; /* the directory that must drop its name, or 0 */
 	uint64_t generation;
 	int64_t mtime;
-	bool unnames, is_file;
+	bool unnames, is_file, is_open;
 	struct esc_str name;
 	struct fuse_session *session;
 };
@@ -41,14 +40,9 @@ void esc_push_listen(void *context, const char *name) {
 	ESC_LOCKED(&fs->table.mutex);
 	fs->table.roots->news++;
 	struct esc_entry *entry = esc_entry_at_path(&fs->table, esc_str_of(name ? name : ""));
-	if (!entry)
-		return;
-	bool has_below = !name || entry->depth == ESC_ENV;
-	esc_push_soon(fs, entry, has_below ? ESC_DIRTY_BELOW : ESC_DIRTY);
-	/* What is above the mount's top has no inode, so nothing is visited through it. */
-	struct esc_entry *top = esc_top_entry(fs);
-	if (has_below && entry->depth < top->depth)
-		esc_push_soon(fs, top, ESC_DIRTY_BELOW);
+	if (entry)
+		esc_push_soon(fs, entry,
+			      !name || entry->depth == ESC_ENV ? ESC_DIRTY_BELOW : ESC_DIRTY);
 }
 
 static void try_later(struct push *push, struct esc_entry *entry, int delay) {
@@ -98,6 +92,7 @@ static bool next_notice(struct push *push, struct esc_entry *entry, struct notic
 		.mtime = entry->state.mtime,
 		.unnames = must_lose_name(push, next),
 		.is_file = next->state.type == ESC_REGULAR,
+		.is_open = next->handles,
 		.name = esc_entry_name(entry),
 		.session = push->fs->session,
 	};
@@ -153,6 +148,8 @@ static void notify(struct push *push, struct esc_entry *entry) {
 			ESC_LOCKED(&push->fs->table.mutex);
 			try_later(push, entry, PARKED_MS);
 		}
+		if (notice.parent && notice.is_file && notice.is_open && entry->role == ESC_FIXED)
+			esc_watchers_tell_of_open_file(push->fs, entry);
 		if (notice.parent)
 			esc_aside_run(&push->fs->notifier, drop_name, &notice);
 		/* Attributes and ACL only: the pages still belong to whoever has it open. */
@@ -175,22 +172,27 @@ static void visit(struct push *push, struct esc_entry *entry, enum esc_dirt dirt
 	bool is_cached = entry->inodes, listed = entry->listed;
 	esc_offset children = entry->first_child;
 	pthread_mutex_unlock(&table->mutex);
-	/* The kernel keeps a directory for as long as it keeps anything in it. */
-	if (!is_cached)
-		return;
-	if (push->names && look_again(push->fs, entry, listed) < 0) {
+	if (is_cached && push->names && look_again(push->fs, entry, listed) < 0) {
 		ESC_LOCKED(&table->mutex);
 		try_later(push, entry, STORE_FAILED_MS);
 	}
-	notify(push, entry);
+	pthread_mutex_lock(&table->mutex);
+	/* The watchers of a directory that has gone can be reached only while it has its name. */
+	bool tells_first = entry->census && entry->state.type != ESC_DIRECTORY;
+	pthread_mutex_unlock(&table->mutex);
+	if (is_cached && !tells_first)
+		notify(push, entry);
+	/* A watch keeps an inode in the kernel, even when what is above it has been dropped. */
 	if (dirt == ESC_DIRTY_BELOW)
 		for (struct esc_entry *child = esc_at(table, children); child;
 		     child = esc_at(table, child->next_sibling))
 			visit(push, child, dirt);
-	if (push->names && !esc_watchers_tell(push->fs, entry)) {
+	if (is_cached && push->names && !esc_watchers_tell(push->fs, entry)) {
 		ESC_LOCKED(&table->mutex);
 		try_later(push, entry, PARKED_MS);
 	}
+	if (tells_first)
+		notify(push, entry);
 }
 
 static struct esc_entry *take_dirty(struct esc_table *table, esc_offset *list,

@@ -59,6 +59,7 @@ static void count_handle(struct esc_table *table, void *block) {
 	if (draft) {
 		draft->holders++;
 		draft->handles++;
+		draft->spoilt |= table->roots->lost_write && handle->writes;
 	}
 }
 
@@ -109,4 +110,5 @@ void esc_table_recover(struct esc_table *table) {
 		for (esc_offset at = 0; (at = esc_pool_next(table->pool, at, passes[i].kind));)
 			passes[i].visit(table, esc_at(table, at));
 	esc_pool_end_recovery(table->pool);
+	roots->lost_write = false;
 }

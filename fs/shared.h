@@ -43,6 +43,7 @@ struct esc_roots {
 	esc_offset dirty; /* entries that the kernel may have out of date */
 	esc_offset retries;
 	esc_offset usage; /* of drafts, by user */
+	bool lost_write;  /* one was failed unread, so the drafts that are open cannot be trusted */
 	struct esc_disguise disguises[32];
 	uint64_t last_ino, last_serial;
 	_Atomic uint64_t news;   /* counts changes in the store */

@@ -30,6 +30,13 @@ void esc_slot_refuse(struct esc_slot *slot, int fuse, int rc) {
 	esc_slot_clear(slot);
 }
 
+static void give_up(struct esc_shared *shared, struct esc_slot *slot, int fuse) {
+	uint32_t opcode = esc_slot_header(slot)->opcode;
+	shared->roots.lost_write |=
+		opcode == FUSE_WRITE || opcode == FUSE_SETATTR || opcode == FUSE_FLUSH;
+	esc_slot_refuse(slot, fuse, -EIO);
+}
+
 /* The worker may have died just after it answered. The kernel accepts a reply to a request's
  * interrupt, and does nothing with it, only for as long as the request itself has none. */
 static bool is_awaited(struct esc_slot *slot, int fuse) {
@@ -53,7 +60,7 @@ void esc_slots_settle(struct esc_shared *shared, int fuse) {
 		bool is_hopeless = slot->strikes >= STRIKES_MAX;
 		health->counts[is_hopeless ? ESC_COUNT_GIVEN_UP : ESC_COUNT_REPLAYED]++;
 		if (is_hopeless)
-			esc_slot_refuse(slot, fuse, -EIO);
+			give_up(shared, slot, fuse);
 	}
 }
 
@@ -61,13 +68,13 @@ void esc_slots_refuse_all(struct esc_shared *shared, int fuse) {
 	for (struct esc_slot *slot = shared->slots; slot < shared->slots + shared->slots_used;
 	     slot++)
 		if (is_awaited(slot, fuse))
-			esc_slot_refuse(slot, fuse, -EIO);
+			give_up(shared, slot, fuse);
 	/* A request whose caller is killed leaves the queue, so read() could wait without this. */
 	int flags = fcntl(fuse, F_GETFL);
 	fcntl(fuse, F_SETFL, flags | O_NONBLOCK);
 	struct esc_slot *slot = &shared->slots[0];
 	for (int count = 0;
 	     count < ESC_SLOTS && read(fuse, slot->request, sizeof(slot->request)) > 0; count++)
-		esc_slot_refuse(slot, fuse, -EIO);
+		give_up(shared, slot, fuse);
 	fcntl(fuse, F_SETFL, flags);
 }

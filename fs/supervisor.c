@@ -124,6 +124,19 @@ static void obey(struct supervisor *supervisor) {
 			       (struct esc_message){ ESC_SAY_STATUS, command });
 }
 
+/* What a worker that crashed has left of the audit log takes another to write. */
+static int stop(struct supervisor *supervisor, struct esc_err *err) {
+	struct esc_crew *crew = &supervisor->crew;
+	int rc = crew->serving.control < 0 ? -ECHILD : esc_crew_dismiss(crew, err);
+	if (rc != -ECHILD)
+		return rc;
+	esc_err_clear(err);
+	rc = esc_crew_prepare(crew, -1, "", err);
+	if (rc == 0)
+		rc = esc_crew_relieve(crew, fuse_of(supervisor), err);
+	return rc < 0 ? rc : esc_crew_dismiss(crew, err);
+}
+
 /* Returns 1 to go on, or how the last worker ended. */
 static int take_turn(struct supervisor *supervisor, struct esc_err *err) {
 	struct esc_crew *crew = &supervisor->crew;
@@ -143,7 +156,7 @@ static int take_turn(struct supervisor *supervisor, struct esc_err *err) {
 	int64_t pause = ESC_MAX(supervisor->next_try - now, 0);
 	(void)poll(fds, ESC_COUNT(fds), is_vacant ? (int)(pause / ESC_MILLISECOND) : -1);
 	if (fds[0].revents)
-		return esc_crew_dismiss(crew, err);
+		return stop(supervisor, err);
 	if (fds[1].revents) {
 		int rc = esc_crew_dismiss(crew, err);
 		if (rc != -ECHILD && is_unmounted(supervisor))

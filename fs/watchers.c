@@ -213,3 +213,9 @@ bool esc_watchers_tell(struct esc_fs *fs, struct esc_entry *directory) {
 		keep_census(table, directory, &census);
 	return true;
 }
+
+void esc_watchers_tell_of_open_file(struct esc_fs *fs, const struct esc_entry *file) {
+	ESC_AUTO(tidings_done) struct tidings tidings = { fs, esc_at(&fs->table, file->parent) };
+	esc_listing_add(&tidings.changed, ESC_REGULAR, "", esc_entry_name(file));
+	esc_aside_run(&fs->toucher, touch_all, &tidings);
+}

@@ -20,3 +20,6 @@ bool esc_watchers_is_own(fuse_req_t req);
 /* For the main thread, after the directory's children have been pushed. False if it must be called
  * again shortly. */
 bool esc_watchers_tell(struct esc_fs *fs, struct esc_entry *directory);
+/* For the main thread, while a replaced file still has its name. The kernel tells of a deletion
+ * only after the last close, which may never come. */
+void esc_watchers_tell_of_open_file(struct esc_fs *fs, const struct esc_entry *file);

@@ -48,8 +48,8 @@ and reading grants or the audit log, are for the owner and root.
 	with names of up to 40 printable characters and values of up to 256.
 
 *env flush* _REF_
-	Ends the leases that the environment declares or uses, in every mount of the
-	store, so that the next open calls their providers. No revision is made. It
+	Ends the leases that the environment and its importers use, in every mount of
+	the store, so that the next open calls their providers. No revision is made. It
 	takes _rwx_.
 
 *env settings get* _REF_ [*deletion-protected*]++

@@ -98,7 +98,7 @@ has been overwritten.
 # STATUS
 
 *status* exits with 0 only if *health* is _ok_. It and *--reload* are for root and
-the user who mounted, in the mount's network namespace.
+the user who mounted, in the mount's pid and network namespaces.
 
 [[ *health*
 :[ _ok_; _degraded_ if the store or the audit log fails; _down_ with no worker that answers

@@ -146,7 +146,8 @@ They keep two credentials valid only if they see to it themselves.
 # SAVING KEEPS THE STATE
 
 A file in git has no state, or an old one. So every save gives a rotator the
-state that the same rotator has at the same path in the latest revision, and
+state that the same rotator has in the latest revision (the one at the same path or, in a
+list, in an equal item), and
 warns if the text had another. That holds for *apply*, *env edit*, *set*, *rm*,
 *version rollback* and writes in a mount. *apply* of an unchanged file makes no
 revision.

@@ -131,21 +131,25 @@ nothing when the bytes are the same.
 |  
 :  IN_MODIFY with no name if a child has gone, and for more than 256 changes; one may follow any other
 |  a file
-:  IN_DELETE_SELF once it is replaced and closed; add the watch again
+:  IN_DELETE_SELF once it is replaced and closed, and IN_MODIFY before if it is open; add the watch again
 
 There is no IN_CREATE, IN_DELETE or IN_CLOSE_WRITE. A watch on _ENV_ does not hear
 of changes under its tags, and one on an org or a project works once that has been
 listed. _definition.yaml_ and the files in _tags_ are watched through their
-directory. A dynamic value is heard of when its provider's inputs change, or when
+directory. Prefer that for any file: a watch on one hears nothing through a bind of
+that file alone, or once the kernel has dropped its name to save memory. A dynamic value is heard of when its provider's inputs change, or when
 an open brings a new result; *escfs watch* makes those opens. The events come
-through the mount's own path, so they stop if that is covered or detached, and a
+through the mount's own path, so they stop if that is covered, read-only or
+detached, and a
 mount by another user than root has them only for that user's environments.
 
 # DYNAMIC VALUES
 
 Opening a value calls the providers that it depends on, independent ones together,
 and no others. *stat* and *ls* call one only if a name or a type cannot be known
-without it; a listing includes a name that may turn out to be null. Until its first
+without it; a listing includes a name that may turn out to be null, and a
+file that a provider has turned into a directory stays a file until it is opened or
+its lease is renewed. Until its first
 open, a dynamic file reports the size 4096, and later that of the last result. When
 its lease ends, its inode number changes, which has nginx read it again; its mtime
 changes only once an open has found other bytes, so *rsync* needs *-c*.
@@ -165,7 +169,7 @@ those.
 :  1 s, doubling to 30 s while it goes on failing
 
 With *stale=*, the last result is served through an outage, but not after its
-expiry or a refusal, nor once a new login has changed the inputs. Only the first
+expiry or a refusal. Only the first
 reader waits to find the outage. *escfs env flush* ends leases at once. Two opens
 may fall on either side of a lease's end, so read _values.json_ for values that
 must match. The attribute _user.escfs.renews_ of a dynamic file gives the

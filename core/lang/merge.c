@@ -54,8 +54,7 @@ static const struct esc_value *merge(struct esc_arena *arena, const struct esc_v
 	if (awaits_keys(top) && base->flags & ESC_HOLDS_FINAL) {
 		/* Whether the final values show through decides what importers can override. */
 		maker.flags |= ESC_HOLDS_FINAL;
-		return esc_make_unknown(&maker,
-					(struct esc_unknown){ esc_value_types(top), .cause = top });
+		return esc_make_unknown(&maker, (struct esc_unknown){ ESC_ANY_TYPE, .cause = top });
 	}
 	if (top->kind == ESC_UNKNOWN && top->unknown->outline) { /* the base may add keys */
 		struct esc_unknown blurred = *top->unknown;

@@ -32,11 +32,12 @@ struct esc_keeping {
 	struct esc_str name;
 	struct esc_str stored; /* the definition whose states are kept */
 	const struct esc_cipher *cipher;
-	struct esc_buf *warnings; /* is told of each state that is overruled; may be NULL */
+	struct esc_buf *warnings; /* is told of each state overruled or dropped; may be NULL */
 	bool warns_of_none;       /* also where the text has none */
 };
 
-/* Gives each rotator of the text the state that the same rotator has at the same path of the stored
- * one, if it has any there. Text with errors is left as it is. */
+/* Gives each rotator of the text the state that it has in the stored one, if any. That is the
+ * rotator with the same state, else in an equal item of a list, else at the same path. Text with
+ * errors is left as it is. */
 int esc_keep_states(struct esc_arena *arena, const struct esc_keeping *keeping,
 		    struct esc_str *text, struct esc_err *err);

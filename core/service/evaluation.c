@@ -100,6 +100,10 @@ static int fill(struct esc_evaluation *evaluation, const struct esc_record *reco
 	if (!ret->module.document || !origin)
 		return esc_fail_exhausted(err);
 	*origin = (struct esc_origin){ record->name, record->id, record->flushed };
+	/* A flush of an import reaches the calls that it only passes on. */
+	if (!evaluation->origin)
+		evaluation->origin = origin;
+	evaluation->origin->flushed = ESC_MAX(evaluation->origin->flushed, record->flushed);
 	return source->ops->cipher(source, record, evaluation->arena, &ret->module.cipher, err);
 }
 
@@ -197,6 +201,7 @@ int esc_evaluate_text(struct esc_evaluation *evaluation, struct esc_str label, s
 		      struct esc_err *err) {
 	const struct esc_record *record = evaluation->record;
 	ESC_AUTO(host_done) struct host host = { .evaluation = evaluation };
+	evaluation->origin = NULL;
 	int rc = fill(evaluation, record, label, text, &host.root, err);
 	if (rc < 0)
 		return rc;

@@ -23,6 +23,7 @@ struct esc_evaluation {
 
 	/* These are results. The last three are good after a failure too. */
 	struct esc_module root;
+	struct esc_origin *origin; /* the root's */
 	struct esc_result result;
 	struct esc_program *program; /* NULL unless calls are left pending; esc_program_done() it */
 	struct esc_ids subjects;     /* the environment and all that it imports */

@@ -6,6 +6,7 @@
 struct plan {
 	const struct esc_ascent *ascent;
 	struct esc_cached *below;
+	struct esc_cached *former; /* the layer that it is to replace, held; or NULL */
 	struct esc_arena arena;
 	struct esc_calls calls;
 	struct esc_reply **replies; /* one for each, or NULL */
@@ -19,6 +20,7 @@ static void release_all(struct esc_reply **replies, size_t count) {
 
 static void plan_done(struct plan *plan) {
 	release_all(plan->replies, plan->calls.count);
+	esc_cached_release(&plan->former);
 	esc_arena_done(&plan->arena);
 }
 
@@ -119,6 +121,13 @@ static int load(void *context, struct esc_cached *item, struct esc_err *err) {
 	return 0;
 }
 
+static const struct esc_reply *forerunner_of(const struct plan *plan, size_t index) {
+	const struct esc_snapshot *former = plan->former ? plan->former->content : NULL;
+	return former && former->answered.items[index]->place == plan->calls.items[index]->place
+		       ? former->replies[index]
+		       : NULL;
+}
+
 /* Starts every call that is due before it gives up on any. */
 static int gather_replies(struct plan *plan, struct esc_err *err) {
 	const struct esc_program *program =
@@ -130,7 +139,13 @@ static int gather_replies(struct plan *plan, struct esc_err *err) {
 	for (size_t i = 0; i < plan->calls.count; i++) {
 		struct esc_invocation call = esc_program_invocation(program, plan->calls.items[i]);
 		int rc = esc_lease_get(plan->ascent->revision.service->leases, &call,
-				       plan->ascent->demand, &plan->replies[i]);
+				       plan->ascent->demand, forerunner_of(plan, i),
+				       &plan->replies[i]);
+		if (rc == -ETIME)
+			return esc_fail(err, rc,
+					"the provider %s of %s gives results that expire before "
+					"they can be used",
+					ESC_QUOTE_TEXT(call.name), call.declarer.name.text);
 		if (rc == -ENOMEM)
 			return esc_fail_memory(err);
 		outcome = rc < 0 ? rc : outcome;
@@ -195,7 +210,8 @@ int esc_layer_above(const struct esc_ascent *ascent, struct esc_cached *below,
 	const struct esc_snapshot *found = *ret ? (*ret)->content : NULL;
 	if (found && found->below == below && serves(found, ascent->demand))
 		return 0;
-	esc_cached_release(ret);
+	plan.former = *ret;
+	*ret = NULL;
 	return ascent->patience == ESC_NO_WAIT ? -EWOULDBLOCK : renew(&plan, key, ret, err);
 }
 

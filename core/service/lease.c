@@ -23,6 +23,7 @@ struct lease {
 	struct esc_reply *reply; /* the last, or NULL */
 	int64_t stale_until;     /* for that reply */
 	int64_t flushed;         /* the latest flush that anyone who wanted it knew of */
+	int64_t earlier;         /* when the reply before it was confirmed */
 	unsigned failures;
 	bool is_running;
 	size_t size; /* as it is counted */
@@ -169,6 +170,8 @@ static void settle(const struct job *job, int outcome, struct esc_reply *reply) 
 			later(now, outcome < 0 ? backoff_of(lease) : reuse_of(job, reply, now));
 		lease->stale_until =
 			later(reply->serves_until, may_go_stale ? job->leases->terms.stale : 0);
+		reply->stale_until = lease->stale_until;
+		lease->earlier = lease->reply ? lease->reply->confirmed : 0;
 		supersede(lease, reply);
 	}
 }
@@ -250,6 +253,17 @@ static int start(struct esc_leases *leases, struct lease *lease, const struct es
 	return 0;
 }
 
+static void inherit(struct lease *lease, const struct esc_reply *forerunner) {
+	if (!forerunner->answer.value || forerunner->is_superseded ||
+	    forerunner->stale_until <= esc_clock_steady())
+		return;
+	struct esc_invocation ended = { .value = forerunner->answer.value,
+					.expires = forerunner->expires_at };
+	lease->reply = esc_reply_new(&ended, NULL);
+	if (lease->reply)
+		lease->stale_until = lease->reply->stale_until = forerunner->stale_until;
+}
+
 static void write_key(struct esc_buf *key, const struct esc_invocation *call,
 		      const struct esc_demand *demand) {
 	bool takes_context = call->provider->takes_context;
@@ -266,7 +280,8 @@ static void write_key(struct esc_buf *key, const struct esc_invocation *call,
 }
 
 int esc_lease_get(struct esc_leases *leases, const struct esc_invocation *call,
-		  const struct esc_demand *demand, struct esc_reply **ret) {
+		  const struct esc_demand *demand, const struct esc_reply *forerunner,
+		  struct esc_reply **ret) {
 	ESC_BUF(key);
 	write_key(&key, call, demand);
 	if (key.failed)
@@ -284,9 +299,14 @@ int esc_lease_get(struct esc_leases *leases, const struct esc_invocation *call,
 		lease->failures = 0;
 		supersede(lease, NULL);
 	}
+	if (forerunner && leases->terms.stale && !lease->reply && !lease->is_running)
+		inherit(lease, forerunner);
 	bool serves = lease->reply && esc_reply_serves(lease->reply, demand);
 	if (!serves && !demand->caller)
 		return -ENODATA;
+	if (!serves && lease->reply && lease->earlier >= demand->since &&
+	    esc_reply_has_expired(lease->reply, esc_clock_steady()))
+		return -ETIME;
 	int rc = serves || lease->is_running ? 0 : start(leases, lease, call, demand);
 	if (rc < 0)
 		return rc;

@@ -28,9 +28,12 @@ void esc_leases_abandon(struct esc_leases *leases);
 void esc_leases_free(struct esc_leases **leases);
 
 /* Gives a reply that meets the demand, which may be a failure. Otherwise -EINPROGRESS while the
- * provider runs, -ENODATA if the demand has no caller, -ECANCELED or -ENOMEM. */
+ * provider runs, -ENODATA if the demand has no caller, -ECANCELED, -ENOMEM, or -ETIME if two
+ * results have expired during the demand. `forerunner` may be NULL: it is what this call gave
+ * before a new login changed its inputs, to be served through an outage. */
 int esc_lease_get(struct esc_leases *leases, const struct esc_invocation *call,
-		  const struct esc_demand *demand, struct esc_reply **ret);
+		  const struct esc_demand *demand, const struct esc_reply *forerunner,
+		  struct esc_reply **ret);
 
 /* How many calls have ended. Read it before asking, to wait for a later one. */
 uint64_t esc_leases_ended(struct esc_leases *leases);

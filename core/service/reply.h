@@ -18,6 +18,7 @@ struct esc_reply {
 	int64_t expires, expires_at; /* the second is since 1970; both are 0 if it never does */
 	/* An outage moves these on. */
 	_Atomic int64_t confirmed, serves_until;
+	int64_t stale_until; /* the end of that */
 	atomic_bool is_superseded;
 	bool is_refusal;     /* a failure that is no outage */
 	atomic_bool is_void; /* its provider has since refused, so it counts as expired */

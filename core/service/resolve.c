@@ -9,6 +9,7 @@ struct resolver {
 	struct esc_map answers;       /* by the key of the call */
 	struct esc_rotation *rotated; /* those that have succeeded */
 	size_t rotated_count;
+	struct esc_reply *briefest; /* the answer that expires first, held; or NULL */
 };
 
 void esc_mishap_write(struct esc_buf *buf, const struct esc_mishap *mishap) {
@@ -17,6 +18,7 @@ void esc_mishap_write(struct esc_buf *buf, const struct esc_mishap *mishap) {
 }
 
 static void resolver_done(struct resolver *resolver) {
+	esc_reply_release(&resolver->briefest);
 	esc_leases_free(&resolver->own_leases);
 	esc_map_done(&resolver->answers);
 }
@@ -71,11 +73,16 @@ static int ask(struct resolver *resolver, struct esc_leases *leases, const struc
 		return rotate(resolver, call, err);
 	ESC_REPLY(reply);
 	struct esc_invocation invocation = esc_program_invocation(resolver->program, call);
-	int rc = esc_lease_get(leases, &invocation, &resolver->demand, &reply);
+	int rc = esc_lease_get(leases, &invocation, &resolver->demand, NULL, &reply);
 	if (rc != 0)
 		return rc == -EINPROGRESS
 			       ? 1
 			       : esc_fail(err, rc, "cannot call a provider: %s", strerror(-rc));
+	if (reply->expires &&
+	    (!resolver->briefest || reply->expires < resolver->briefest->expires)) {
+		esc_reply_release(&resolver->briefest);
+		resolver->briefest = esc_reply_hold(reply);
+	}
 	return keep_answer(resolver, call, reply->answer, err);
 }
 
@@ -141,6 +148,11 @@ static int run_round(struct resolver *resolver, struct esc_result *ret, struct e
 		return rc < 0 ? rc : 1;
 	}
 
+	if (resolver->briefest && resolver->program->request.mode == ESC_MODE_OPEN &&
+	    esc_reply_has_expired(resolver->briefest, esc_clock_steady()))
+		return esc_fail(err, -ETIME,
+				"a credential expired while other providers were running; give it "
+				"a longer life");
 	esc_arena_adopt(arena, &round);
 	if (arena->exhausted)
 		return esc_fail_exhausted(err);

@@ -279,3 +279,49 @@ def test_a_plug_in_that_comes_back_is_found_again(escfs, pair):
 @pytest.mark.parametrize("option", ["ttl", "ttl=", "ttl=soon", "ttl=-1s", "stale=1x"])
 def test_a_bad_duration_is_refused(escfs, option):
     assert "takes a duration" in escfs.fails("mount", "-o", option, escfs.new_directory(), status=2)
+
+
+def slow(escfs, seconds, **inputs):
+    script = f'#!/bin/sh\ncat >/dev/null; sleep {seconds}; echo \'{{"value":"slow"}}\'\n'
+    escfs.write("config/providers/slow", script).chmod(0o755)
+    return {"fn::open::slow": inputs}
+
+
+def test_stale_outlasts_the_renewal_of_a_login(escfs):
+    login, read = Upstream(escfs, "lo", "t-CALL", ttl=2), Upstream(escfs, "re", "secret")
+    escfs.init(ENV, define(t=login(), s=read(t="${t}")))
+    path = escfs.mount("-o", "ttl=100ms,stale=1h") / ENV / "s"
+    path.read_text()
+    read.fail()
+    time.sleep(1.2)
+    assert errno_of(path.read_text) == 0
+
+
+def test_open_prints_nothing_that_has_expired(escfs):
+    login = Upstream(escfs, "lo", "t-CALL", ttl=1)
+    escfs.init(ENV, define(t=login(), s=slow(escfs, 2)))
+    assert "t-1" not in escfs("open", ENV, status=None).stdout
+
+
+def test_a_read_that_outlasts_its_login_does_not_loop(escfs, mount):
+    login = Upstream(escfs, "lo", "t-CALL", ttl=2)
+    escfs.init(ENV, define(t=login(), s=slow(escfs, 2.5, t="${t}")))
+    assert tool("timeout", "10", "cat", mount / ENV / "s", check=False).returncode != 124
+
+
+def test_flush_of_an_importer_in_the_middle_reaches_its_consumers(escfs, mount):
+    escfs.init(BASE, define(k=Upstream(escfs, "up", "v-CALL")()))
+    escfs.init("myorg/lib/mid", define("lib/base"))
+    escfs.init(ENV, define("lib/mid"))
+    (mount / ENV / "k").read_text()
+    escfs("env", "flush", "myorg/lib/mid")
+    assert (mount / ENV / "k").read_text() == "v-2"
+
+
+def test_an_object_over_a_dynamic_string_over_a_final_is_a_directory(escfs, mount):
+    escfs.init(BASE, define(a={"b": {"fn::final": "x"}}))
+    text = {"fn::toJSON": Upstream(escfs, "up", "v")()}
+    escfs.init("myorg/lib/mid", define("lib/base", a=text))
+    escfs.init(ENV, define("lib/mid", a={"c": "mine"}))
+    assert escfs.values(ENV)["a"]["c"] == "mine"
+    assert (mount / ENV / "a/c").read_text() == "mine"

@@ -11,7 +11,17 @@ import time
 from pathlib import Path
 
 import pytest
-from escfs_harness import ALICE, ENV, define, errno_of, eventually, secret, tool, user
+from escfs_harness import (
+    ALICE,
+    ENV,
+    define,
+    errno_of,
+    eventually,
+    need_namespaces,
+    secret,
+    tool,
+    user,
+)
 from plugins import Upstream
 from racing_reader import content
 
@@ -238,3 +248,64 @@ def test_status(escfs, mount):
     assert f'escfs_opens_total{{mountpoint="{mount.path}"}} 1' in metrics
     assert "permission denied" in escfs.fails("status", mount.path, **user(ALICE))
     assert "not mounted" in escfs.fails("status", escfs.directory)
+
+
+def test_a_containers_root_cannot_reload(escfs, mount):
+    need_namespaces()
+    theirs = shutil.copy(escfs.binary, escfs.directory / "from-the-container")
+    inside = ("unshare", "--mount", "--pid", "--fork", "--mount-proc")
+    powerless = ("setpriv", "--bounding-set=-all", "--inh-caps=-all")
+    done = tool(*inside, *powerless, theirs, "mount", "--reload", mount.path, check=False)
+    running = os.readlink(f"/proc/{mount.status()['worker_pid']}/exe")
+    assert (done.returncode, running) == (1, str(escfs.binary))
+
+
+def test_a_stop_just_after_a_crash_loses_no_audit_record(escfs, mount):
+    escfs.init(ENV, define(a="1"))
+    worker = mount.status()["worker_pid"]
+    (mount / ENV / "a").read_text()
+    os.kill(worker, signal.SIGKILL)
+    mount.daemon.terminate()
+    assert mount.daemon.wait(30) == 0
+    assert escfs.events(ENV, path=f"{ENV}/a")
+
+
+def test_a_write_that_the_supervisor_failed_spoils_the_draft(escfs, mount):
+    escfs.init(ENV, define(a="0", b="0", c="0"))
+    fd = os.open(mount / ENV / ".esc/definition.yaml", os.O_WRONLY | os.O_TRUNC)
+    os.write(fd, b"values:\n  a: 1\n")
+    worker = mount.status()["worker_pid"]
+    config = escfs.write("config/config.yaml", "nonsense: 1\n")
+    os.kill(worker, signal.SIGKILL)
+    assert errno_of(os.write, fd, b"  b: 1\n") == errno.EIO
+    config.unlink()
+    eventually(lambda: not errno_of(os.statvfs, mount.path))
+    errno_of(os.close, fd)
+    assert escfs.values(ENV) == {"a": "0", "b": "0", "c": "0"}
+
+
+def test_a_replayed_rename_that_saves_nothing_fails(escfs, mount):
+    escfs.init(ENV, define(a="0"))
+    meta = mount / ENV / ".esc"
+    text = define("lib/missing", **{f"k{i}": i for i in range(200000)})
+    (meta / "next").write_text(text)
+    assert errno_of(os.rename, meta / "next", meta / "definition.yaml") != 0
+    killer = threading.Timer(0.01, os.kill, (mount.status()["worker_pid"], signal.SIGKILL))
+    killer.start()
+    result = errno_of(os.rename, meta / "next", meta / "definition.yaml")
+    killer.join()
+    assert mount.status()["counters"]["requests_replayed"]
+    assert result != 0
+
+
+def test_a_worker_that_dies_during_a_slow_reload_is_replaced(escfs, mount):
+    escfs.init(ENV, define(a="1"))
+    worker = mount.status()["worker_pid"]
+    config = escfs.config / "config.yaml"
+    os.mkfifo(config)  # the new worker waits on it
+    reload = escfs.start("mount", "--reload", mount.path)
+    with open(config, "w"):
+        config.unlink()
+        os.kill(worker, signal.SIGKILL)
+        assert "too slow" in escfs.finish(reload, status=1).stderr
+    assert (mount / ENV / "a").read_text() == "1"

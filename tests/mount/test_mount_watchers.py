@@ -3,6 +3,7 @@ shows that nothing else is to come."""
 
 import os
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -131,3 +132,45 @@ def test_a_long_listing_of_a_project_still_evaluates_nothing(escfs, mount):
     assert "cannot evaluate" not in mount.log()
     Watch(escfs, mount / ENV)
     assert "cannot evaluate" in mount.log()
+
+
+def forget_unused_names(mount):
+    """What memory pressure does, to this mount alone. A watch holds an inode, but no name."""
+    mount.status()
+    tool("mount", "--internal-only", "-o", "remount", mount.path)
+    time.sleep(0.3)
+
+
+@pytest.mark.parametrize("place", ["db", "@stable"])
+def test_a_watch_outlasts_the_kernels_cache_of_names(escfs, mount, place):
+    escfs.init(ENV, define(db={"a": "0"}))
+    escfs.tag(f"{ENV}@stable")
+    watch = Watch(escfs, mount / ENV / place)
+    forget_unused_names(mount)
+    escfs("env", "set", ENV, "db.a", "1")
+    escfs.tag(f"{ENV}@stable")
+    assert watch.events(15)
+
+
+@pytest.mark.parametrize("place", ["db", "@stable", ""])
+def test_a_watched_directory_that_goes_is_heard(escfs, mount, place):
+    escfs.init(ENV, define(db={"a": "0"}, z="1"))
+    escfs.tag(f"{ENV}@stable")
+    watch = Watch(escfs, mount / ENV / place)
+    mount.status()
+    if place == "db":
+        escfs.edit(ENV, define(z="1"))
+    elif place:
+        escfs.tag("rm", f"{ENV}@stable")
+    else:
+        escfs.remove(ENV)
+    assert watch.events(15)
+
+
+def test_a_watch_on_a_file_that_is_held_open_hears_at_once(escfs, mount):
+    escfs.init(ENV, define(a="0"))
+    with open(mount / ENV / "a") as file:
+        watch = Watch(escfs, mount / ENV / "a")
+        escfs("env", "set", ENV, "a", "1")
+        assert watch.events(15)[0] == (MODIFY, "")
+        assert file.read() == "0"
