@@ -60,7 +60,7 @@ static int begin(struct open *open, enum esc_file_type type) {
 }
 
 /* For a caller who can only ever reach this inode: a bind mount of the file, or /proc/PID/fd. */
-static void replace_in_place(struct open *open) {
+static int replace_in_place(struct open *open) {
 	struct esc_table *table = &open->fs->table;
 	struct esc_inode *inode = open->inode;
 	const struct esc_sighting *sighting = open->sighting;
@@ -70,11 +70,15 @@ static void replace_in_place(struct open *open) {
 		if (!esc_wait_until(&table->released, &table->mutex, deadline))
 			break;
 	if (!esc_inode_is_behind(inode, &sighting->state))
-		return;
+		return 0;
+	/* No close is being read, so the others have had no chance. The next worker will wait. */
+	if (inode->handles && esc_requests_are_stopping(open->fs->requests))
+		return -EINPROGRESS;
 	if (inode->handles)
 		esc_blob_assign(table, &inode->content, sighting->content);
 	esc_inode_catch_up(inode, &sighting->state);
 	fuse_lowlevel_notify_inval_inode(open->fs->session, inode->id, -1, 0);
+	return 0;
 }
 
 /* Has the kernel look the name up again. If that came before the push, a watch on the file would
@@ -114,8 +118,7 @@ static int make_current(struct open *open) {
 		return 0;
 	if (sighting->patience == ESC_NO_WAIT)
 		return -EWOULDBLOCK;
-	replace_in_place(open);
-	return 0;
+	return replace_in_place(open);
 }
 
 enum {

@@ -119,6 +119,10 @@ bool esc_requests_look_in(struct esc_requests *requests, uint64_t directory) {
 	return esc_queue_has_lookup(requests->queue, directory);
 }
 
+bool esc_requests_are_stopping(struct esc_requests *requests) {
+	return requests->stopping;
+}
+
 size_t esc_requests_parked(struct esc_requests *requests) {
 	return esc_queue_parked(requests->queue);
 }

@@ -19,6 +19,7 @@ bool esc_requests_ended(struct esc_requests *requests);
 void esc_requests_wake(struct esc_requests *requests);
 /* Whether a slow lookup has the kernel holding the lock of that directory. */
 bool esc_requests_look_in(struct esc_requests *requests, uint64_t directory);
+bool esc_requests_are_stopping(struct esc_requests *requests);
 size_t esc_requests_parked(struct esc_requests *requests);
 /* Finishes those that have been read and are not parked. Accepts NULL. */
 void esc_requests_stop(struct esc_requests *requests);

@@ -309,3 +309,21 @@ def test_a_worker_that_dies_during_a_slow_reload_is_replaced(escfs, mount):
         os.kill(worker, signal.SIGKILL)
         assert "too slow" in escfs.finish(reload, status=1).stderr
     assert (mount / ENV / "a").read_text() == "1"
+
+
+def test_a_reload_does_not_cut_short_the_wait_for_a_bound_files_readers(escfs, mount):
+    escfs.init(ENV, define(a="old"))
+    single = escfs.bind(mount / ENV / "a")
+    worker = mount.status()["worker_pid"]
+    with open(single, "rb", 0) as held:
+        escfs("env", "set", ENV, "a", "NEW-NEW")
+        deadline = time.monotonic() + 0.15  # of the 200 ms that other readers are given
+        opener = escfs.spawn("cat", single)
+        wchan = Path(f"/proc/{opener.pid}/wchan")
+        eventually(lambda: opener.poll() is not None or "request_wait" in wchan.read_text())
+        os.kill(worker, signal.SIGTERM)
+        time.sleep(0.03)
+        os.posix_fadvise(held.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        in_time = time.monotonic() < deadline
+        assert os.pread(held.fileno(), 3, 0) == b"old" or not in_time
+    assert opener.communicate()[0] == "NEW-NEW"
