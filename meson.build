@@ -45,5 +45,6 @@ subdir('client')
 
 escfs = executable('escfs', cli_sources, dependencies: [fs, local, providers], install: true)
 
+subdir('fs/units')
 subdir('man')
 subdir('tests')

@@ -11,6 +11,7 @@ pages = [
   'escfs-performance.7',
   'escfs-plugins.7',
   'escfs-providers.7',
+  'escfs-recipes.7',
   'escfs-rotation.7',
   'escfs-security.7',
   'escfs-tree.5',

@@ -10,6 +10,7 @@
 #include "client/cli/io.h"
 #include "client/cli/manage/commands.h"
 #include "client/cli/mount/commands.h"
+#include "client/cli/mount/helper.h"
 #include "client/cli/provider/commands.h"
 #include "client/cli/report.h"
 #include "client/cli/rotation/commands.h"
@@ -74,17 +75,12 @@ static const char *refusal_of(const struct esc_cli *cli) {
 }
 
 static int run(char **args, struct esc_cli *cli, struct esc_err *err) {
-	int rc = esc_secure_process(err);
-	if (rc == 0)
-		rc = fill_standard_descriptors(err);
-	if (rc < 0)
-		return rc;
 	if (*args && strcmp(*args, ESC_COMPLETE) == 0)
 		return esc_complete(commands, args + 1, cli, err);
 	static char help_flag[] = "--help";
 	if (*args && strcmp(*args, "help") == 0)
 		*args = help_flag;
-	rc = esc_args_parse(commands, args, cli, err);
+	int rc = esc_args_parse(commands, args, cli, err);
 	if (rc == -ENOMEM)
 		return rc;
 	const char *refusal = refusal_of(cli);
@@ -113,13 +109,19 @@ int main(int argc, char **argv) {
 	struct esc_cli cli = { 0 };
 	struct esc_err err = { 0 };
 	esc_print_after(&cli.diagnostics);
-	int rc = run(argv + (argc > 0), &cli, &err);
+	bool is_helper = argc > 0 && esc_is_mount_helper(argv[0]);
+	int rc = esc_secure_process(&err);
+	if (rc == 0)
+		rc = fill_standard_descriptors(&err);
+	if (rc == 0)
+		rc = is_helper ? esc_mount_helper_run(argc, argv, &cli, &err)
+			       : run(argv + (argc > 0), &cli, &err);
 	esc_print_after(NULL);
 	esc_report_diagnostics(&cli.diagnostics);
 	if (rc < 0 && err.msg[0])
 		esc_report_error(err.msg);
 	esc_arena_done(&cli.arena);
-	if (rc < 0)
-		return rc == ESC_USAGE ? EXIT_USAGE : EXIT_FAILURE;
-	return cli.status;
+	if (rc >= 0 || (is_helper && cli.status))
+		return cli.status;
+	return rc == ESC_USAGE ? EXIT_USAGE : EXIT_FAILURE;
 }

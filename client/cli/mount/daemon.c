@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <sys/wait.h>
 #include <syslog.h>
 #include <unistd.h>
@@ -14,6 +13,19 @@
 enum {
 	PARENT_FD = STDERR_FILENO + 1
 };
+
+struct esc_daemon esc_daemon_take_environment(void) {
+	struct esc_daemon daemon = { -1, { .sun_family = AF_UNIX } };
+	const char *name = getenv("NOTIFY_SOCKET");
+	if (name && strlen(name) <= sizeof(daemon.manager.sun_path)) {
+		daemon.manager_len = strlen(name);
+		memcpy(daemon.manager.sun_path, name, daemon.manager_len);
+		if (name[0] == '@') /* the abstract namespace */
+			daemon.manager.sun_path[0] = '\0';
+	}
+	unsetenv("NOTIFY_SOCKET");
+	return daemon;
+}
 
 static int await_child(pid_t child, int pipe, struct esc_err *err) {
 	char ready;
@@ -53,26 +65,21 @@ void esc_daemon_detach(void) {
 		esc_daemon_log("cannot leave the working directory");
 }
 
-/* One datagram, as sd_notify(3) describes it. A leading @ means the abstract namespace. */
-static void tell_systemd(void) {
-	const char *name = getenv("NOTIFY_SOCKET");
-	struct sockaddr_un address = { .sun_family = AF_UNIX };
-	size_t len = name ? strlen(name) : 0;
-	if (!len || len > sizeof(address.sun_path))
+/* One datagram, as sd_notify(3) describes it. */
+static void tell_systemd(const struct esc_daemon *daemon) {
+	if (!daemon->manager_len)
 		return;
-	memcpy(address.sun_path, name, len);
-	if (name[0] == '@')
-		address.sun_path[0] = '\0';
 	ESC_FD(fd) = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	struct esc_str news = ESC_STR("READY=1");
-	(void)sendto(fd, news.ptr, news.len, MSG_NOSIGNAL, (struct sockaddr *)&address,
-		     (socklen_t)(offsetof(struct sockaddr_un, sun_path) + len));
+	(void)sendto(fd, news.ptr, news.len, MSG_NOSIGNAL,
+		     (const struct sockaddr *)&daemon->manager,
+		     (socklen_t)(offsetof(struct sockaddr_un, sun_path) + daemon->manager_len));
 }
 
 void esc_daemon_ready(void *context) {
 	struct esc_daemon *daemon = context;
 	if (daemon->parent < 0) {
-		tell_systemd();
+		tell_systemd(daemon);
 		return;
 	}
 	esc_daemon_detach();

@@ -1,14 +1,20 @@
 /* Going into the background without hiding a failure to start. */
 #pragma once
 
+#include <sys/un.h>
+
 #include "core/base/err.h"
 
 struct esc_daemon {
 	int parent; /* a pipe to the process that waits; -1 in the foreground */
+	struct sockaddr_un manager;
+	size_t manager_len; /* of its path; 0 if systemd does not wait */
 };
 
-#define ESC_DAEMON_INIT                                                                            \
-	{ -1 }
+#define ESC_DAEMON_INIT esc_daemon_take_environment()
+
+/* Removes NOTIFY_SOCKET, so that no process started later speaks for the service. */
+struct esc_daemon esc_daemon_take_environment(void);
 
 /* Forks, so call it before any thread or store exists. Returns 1 in the child. The parent waits,
  * and returns 0 once the child is ready, or -ECHILD if it ends first, having printed why. */

@@ -1,1 +1,1 @@
-cli_sources += files('daemon.c', 'mount.c', 'status.c')
+cli_sources += files('daemon.c', 'fstab.c', 'helper.c', 'mount.c', 'running.c', 'status.c')
