@@ -11,6 +11,9 @@ struct descent {
 		*value; /* as that layer has it; NULL if it has none, or cannot tell */
 };
 
+/* The tree is the same for everyone, so its leases are the shared ones. */
+static const struct esc_demand last_known = { .is_shared = true };
+
 static void descent_done(struct descent *descent) {
 	esc_cached_release(&descent->layer);
 }
@@ -115,7 +118,7 @@ static bool is_there(const struct descent *descent) {
  * known. */
 static int glance(struct descent *descent, enum esc_need need) {
 	const struct esc_demand *demand = &descent->walk->search->demand;
-	int rc = reach(descent, need, &(struct esc_demand){ 0 });
+	int rc = reach(descent, need, &last_known);
 	if (rc != 0 && rc != -ENODATA)
 		return rc;
 	if (is_there(descent))
@@ -161,7 +164,7 @@ static int is_null(const struct esc_walk *walk, size_t index) {
 	ESC_AUTO(descent_done)
 	struct descent descent = { walk, esc_buf_str(&keys),
 				   esc_cached_hold(walk->file->held_content) };
-	int rc = keys.failed ? -ENOMEM : reach(&descent, ESC_NEED_TYPE, &(struct esc_demand){ 0 });
+	int rc = keys.failed ? -ENOMEM : reach(&descent, ESC_NEED_TYPE, &last_known);
 	if (rc == 0 && !is_there(&descent))
 		rc = glance(&descent, ESC_NEED_TYPE);
 	if (rc == -ENODATA || rc == -EBADMSG || rc == -EACCES)

@@ -61,10 +61,13 @@ def test_a_key_and_its_certificate_come_from_one_call(escfs, pair, mount):
     assert (mount / ENV / "tls/key").read_text() == "key-1"
     assert (mount / ENV / "@latest/tls/cert").read_text() == "cert-1"
     assert json.loads((mount / ENV / ".esc/values.json").read_text())["line"] == "is key-1"
-    mtime = (mount / ENV / "tls/key").stat().st_mtime_ns
-    escfs("env", "set", ENV, "plain.a", "2")
+    before = (mount / ENV / "tls/key").stat()
+    escfs("env", "set", ENV, "plain.a", "22")
+    eventually(lambda: (mount / ENV / "plain/a").stat().st_size == 2)
+    mount.status()  # the thread that answers it has pushed the save by then
     assert (mount / ENV / "tls/key").read_text() == "key-1"
-    assert (mount / ENV / "tls/key").stat().st_mtime_ns == mtime
+    after = (mount / ENV / "tls/key").stat()
+    assert (after.st_mtime_ns, after.st_ino) == (before.st_mtime_ns, before.st_ino)
     assert pair.calls == 1
 
 
@@ -325,3 +328,10 @@ def test_an_object_over_a_dynamic_string_over_a_final_is_a_directory(escfs, moun
     escfs.init(ENV, define("lib/mid", a={"c": "mine"}))
     assert escfs.values(ENV)["a"]["c"] == "mine"
     assert (mount / ENV / "a/c").read_text() == "mine"
+
+
+def test_a_null_that_was_looked_up_leaves_a_merged_listing(escfs, mount):
+    escfs.init(BASE, define(b=Upstream(escfs, "base", {"c": "1"})()))
+    escfs.init(ENV, define("lib/base", b={"a": Upstream(escfs, "up", None)(), "k": "1"}))
+    assert not (mount / ENV / "b/a").exists()
+    assert sorted(os.listdir(mount / ENV / "b")) == ["c", "k"]
