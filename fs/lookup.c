@@ -1,8 +1,14 @@
 /* Names and attributes. */
+#include <unistd.h>
+
 #include "fs/change.h"
 #include "fs/push.h"
 #include "fs/retry.h"
 #include "fs/watchers.h"
+
+enum {
+	GIVE_WAY_MS = 500
+};
 
 /* The lookup between two tries at an open is part of that open. */
 static void join_retry(struct esc_sighting *sighting, pid_t tid) {
@@ -170,11 +176,25 @@ static double describe(const struct esc_sighting *sighting, fuse_ino_t id, struc
 	return esc_inode_stat(sighting->fs, inode, ret);
 }
 
+/* A lookup that was sent back would take the directory's lock again before the claim has had it.
+ * But it must ask for the directory's attributes first, and then holds no lock. */
+static int give_way(struct esc_fs *fs, fuse_ino_t id) {
+	struct esc_queue *queue = esc_requests_queue(fs->requests);
+	for (int waited = 0; waited < GIVE_WAY_MS && esc_queue_is_contested(queue, id); waited++) {
+		if (esc_request_patience() == ESC_NO_WAIT)
+			return -EWOULDBLOCK;
+		usleep(1000);
+	}
+	return 0;
+}
+
 void esc_op_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
 	(void)info;
 	struct esc_fs *fs = esc_fs_of(req);
 	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), esc_fs_entry(fs, id) };
-	int rc = esc_watchers_prepare(req, sighting.entry);
+	int rc = give_way(fs, id);
+	if (rc == 0)
+		rc = esc_watchers_prepare(req, sighting.entry);
 	if (rc == 0)
 		rc = esc_sight(&sighting);
 	if (rc < 0) {

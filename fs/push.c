@@ -138,20 +138,30 @@ static void drop_name(void *context) {
 						 name.len);
 }
 
+/* Not while a slow lookup has the directory's lock: this would wait for that, and every other
+ * lookup there for this. */
+static bool try_to_drop_name(struct esc_fs *fs, const struct esc_entry *entry,
+			     struct notice *notice) {
+	struct esc_queue *queue = esc_requests_queue(fs->requests);
+	if (esc_queue_has_lookup(queue, notice->parent))
+		return false;
+	if (notice->is_file && notice->is_open && entry->role == ESC_FIXED)
+		esc_watchers_tell_of_open_file(fs, entry);
+	if (!esc_queue_claim(queue, notice->parent))
+		return false;
+	esc_aside_run(&fs->notifier, drop_name, notice);
+	esc_queue_unclaim(queue);
+	return true;
+}
+
 static void notify(struct push *push, struct esc_entry *entry) {
 	struct fuse_session *session = push->fs->session;
 	for (struct notice notice = { 0 }; next_notice(push, entry, &notice);) {
-		/* It would wait for that lookup, and every other in the directory would wait for
-		 * it. */
-		if (notice.parent && esc_requests_look_in(push->fs->requests, notice.parent)) {
-			notice.parent = notice.unnames = 0;
+		if (notice.parent && !try_to_drop_name(push->fs, entry, &notice)) {
+			notice.unnames = false;
 			ESC_LOCKED(&push->fs->table.mutex);
 			try_later(push, entry, PARKED_MS);
 		}
-		if (notice.parent && notice.is_file && notice.is_open && entry->role == ESC_FIXED)
-			esc_watchers_tell_of_open_file(push->fs, entry);
-		if (notice.parent)
-			esc_aside_run(&push->fs->notifier, drop_name, &notice);
 		/* Attributes and ACL only: the pages still belong to whoever has it open. */
 		note_delivery(push, entry, &notice,
 			      fuse_lowlevel_notify_inval_inode(session, notice.id, -1, 0));

@@ -8,6 +8,8 @@
 
 /* Time for a login, a read with it, and one more. */
 #define PARKING_TIME (3 * ESC_CALL_SECONDS_MAX * ESC_SECOND)
+/* For a lookup that was sent back to come again. */
+#define RETURN_TIME (100 * ESC_MILLISECOND)
 #define SIGNAL_POLL (10 * ESC_MILLISECOND)
 
 enum {
@@ -24,6 +26,12 @@ struct esc_queue {
 	struct esc_ticket *first, *last;
 	size_t waiting, idle, parked;
 	uint64_t wakes;
+	uint64_t claimed; /* a directory, or 0 */
+	bool is_contested;
+	/* Those whose lookups were last sent back, and when. */
+	uint32_t sent_back[64];
+	size_t sent_back_count;
+	int64_t sent_back_at;
 	struct esc_ticket tickets[ESC_SLOTS];
 };
 
@@ -124,10 +132,31 @@ static bool has_room_to_park(struct esc_queue *queue, uint32_t uid) {
 	return queue->parked < PARKED_MAX && count < PARKED_BY_ONE_MAX;
 }
 
+/* The kernel walks a path again after ECHILD, but once only. ESTALE would use up the second try
+ * that an open may need. */
+static bool send_back(struct esc_queue *queue, const struct fuse_in_header *header) {
+	if (header->opcode != FUSE_LOOKUP || header->nodeid != queue->claimed || !header->pid)
+		return false;
+	int64_t now = esc_clock_steady();
+	if (now - queue->sent_back_at > 10 * RETURN_TIME)
+		queue->sent_back_count = 0;
+	for (size_t i = 0; i < queue->sent_back_count; i++)
+		if (queue->sent_back[i] == header->pid)
+			return false;
+	if (queue->sent_back_count == ESC_COUNT(queue->sent_back))
+		return false;
+	queue->sent_back[queue->sent_back_count++] = header->pid;
+	queue->sent_back_at = now;
+	queue->is_contested = true;
+	return true;
+}
+
 void esc_queue_park(struct esc_queue *queue, struct esc_ticket *ticket) {
 	ESC_LOCKED(&queue->mutex);
 	if (!has_room_to_park(queue, ticket->header.uid)) {
 		enqueue(queue, ticket, -EAGAIN);
+	} else if (send_back(queue, &ticket->header)) {
+		enqueue(queue, ticket, -ECHILD);
 	} else if (ticket->wakes != queue->wakes && !queue->closed) {
 		enqueue(queue, ticket, 0);
 	} else {
@@ -198,13 +227,35 @@ void esc_queue_close(struct esc_queue *queue) {
 	pthread_cond_signal(&queue->attention);
 }
 
-bool esc_queue_has_lookup(struct esc_queue *queue, uint64_t directory) {
-	ESC_LOCKED(&queue->mutex);
+static bool has_lookup(struct esc_queue *queue, uint64_t directory) {
 	for (struct esc_ticket *ticket = queue->tickets; ticket < end_of(queue); ticket++)
 		if (ticket->stage != ESC_NOT_QUEUED && ticket->header.opcode == FUSE_LOOKUP &&
 		    ticket->header.nodeid == directory)
 			return true;
 	return false;
+}
+
+bool esc_queue_has_lookup(struct esc_queue *queue, uint64_t directory) {
+	ESC_LOCKED(&queue->mutex);
+	return has_lookup(queue, directory) ||
+	       esc_clock_steady() - queue->sent_back_at < RETURN_TIME;
+}
+
+bool esc_queue_claim(struct esc_queue *queue, uint64_t directory) {
+	ESC_LOCKED(&queue->mutex);
+	queue->claimed = has_lookup(queue, directory) ? 0 : directory;
+	return queue->claimed;
+}
+
+void esc_queue_unclaim(struct esc_queue *queue) {
+	ESC_LOCKED(&queue->mutex);
+	queue->claimed = 0;
+	queue->is_contested = false;
+}
+
+bool esc_queue_is_contested(struct esc_queue *queue, uint64_t directory) {
+	ESC_LOCKED(&queue->mutex);
+	return queue->is_contested && queue->claimed == directory;
 }
 
 size_t esc_queue_parked(struct esc_queue *queue) {

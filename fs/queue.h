@@ -50,4 +50,11 @@ void esc_queue_close(struct esc_queue *queue);
 
 /* Whether a lookup in that directory is here. The kernel holds the directory's lock meanwhile. */
 bool esc_queue_has_lookup(struct esc_queue *queue, uint64_t directory);
+/* For one caller at a time, around a call that takes that lock. False if it must be put off. A
+ * lookup that comes to be parked meanwhile would hold up that call, and so the whole directory; it
+ * is sent back to the kernel to be made again. */
+bool esc_queue_claim(struct esc_queue *queue, uint64_t directory);
+void esc_queue_unclaim(struct esc_queue *queue);
+/* Whether a lookup has been sent back for the sake of the present claim on that directory. */
+bool esc_queue_is_contested(struct esc_queue *queue, uint64_t directory);
 size_t esc_queue_parked(struct esc_queue *queue);

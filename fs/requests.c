@@ -5,8 +5,6 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "fs/queue.h"
-
 enum {
 	/* One is kept busy by eight clients, mostly in the kernel. A second saves about a tenth. */
 	READERS = 2,
@@ -84,6 +82,9 @@ static void refuse(struct esc_requests *requests, struct esc_slot *slot, int rc)
 static void *work(void *context) {
 	struct esc_requests *requests = context;
 	for (struct esc_ticket *ticket; (ticket = esc_queue_take_work(requests->queue));) {
+		if (ticket->verdict == -ECHILD) /* see give_way() in lookup.c */
+			fuse_lowlevel_notify_inval_inode(requests->fs->session,
+							 ticket->header.nodeid, -1, 0);
 		if (ticket->verdict)
 			refuse(requests, ticket->slot, ticket->verdict);
 		if (ticket->verdict || run(requests, ticket->slot, ESC_MAY_WAIT))
@@ -115,16 +116,12 @@ void esc_requests_wake(struct esc_requests *requests) {
 		(void)add_worker(requests);
 }
 
-bool esc_requests_look_in(struct esc_requests *requests, uint64_t directory) {
-	return esc_queue_has_lookup(requests->queue, directory);
+struct esc_queue *esc_requests_queue(struct esc_requests *requests) {
+	return requests->queue;
 }
 
 bool esc_requests_are_stopping(struct esc_requests *requests) {
 	return requests->stopping;
-}
-
-size_t esc_requests_parked(struct esc_requests *requests) {
-	return esc_queue_parked(requests->queue);
 }
 
 static void *attend(void *queue) {

@@ -6,6 +6,7 @@
  * more each time the mount is woken. */
 #pragma once
 
+#include "fs/queue.h"
 #include "fs/state.h"
 
 struct esc_requests;
@@ -17,10 +18,8 @@ int esc_requests_start(struct esc_fs *fs, struct esc_err *err);
 bool esc_requests_ended(struct esc_requests *requests);
 /* Has the parked requests run again. */
 void esc_requests_wake(struct esc_requests *requests);
-/* Whether a slow lookup has the kernel holding the lock of that directory. */
-bool esc_requests_look_in(struct esc_requests *requests, uint64_t directory);
+struct esc_queue *esc_requests_queue(struct esc_requests *requests);
 bool esc_requests_are_stopping(struct esc_requests *requests);
-size_t esc_requests_parked(struct esc_requests *requests);
 /* Finishes those that have been read and are not parked. Accepts NULL. */
 void esc_requests_stop(struct esc_requests *requests);
 /* After that. Accepts NULL. */

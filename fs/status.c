@@ -56,8 +56,8 @@ static json_t *worker_status(struct esc_fs *fs) {
 	return json_pack("{ss so ss sI sI so}", "health",
 			 json_array_size(problems) ? "degraded" : "ok", "problems", problems,
 			 "version", ESCFS_VERSION, "waiting_requests",
-			 (json_int_t)esc_requests_parked(fs->requests), "lease_count",
-			 listing.count, "leases", listing.leases);
+			 (json_int_t)esc_queue_parked(esc_requests_queue(fs->requests)),
+			 "lease_count", listing.count, "leases", listing.leases);
 }
 
 void esc_status_send(int socket, const struct esc_shared *shared, struct esc_fs *fs) {

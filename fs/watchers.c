@@ -119,12 +119,17 @@ static bool add_renewed(struct tidings *tidings) {
 	return any;
 }
 
+/* 0 unless it is a directory that the kernel has. */
+static uint64_t id_of(const struct esc_table *table, const struct esc_entry *entry) {
+	const struct esc_inode *inode =
+		entry ? esc_inode_find(table, entry, &(struct esc_state){ ESC_DIRECTORY }) : NULL;
+	return inode ? inode->id : 0;
+}
+
 /* Setting a directory's time takes its lock, which a slow lookup in it would be holding. */
 static bool is_locked(const struct tidings *tidings, const struct esc_entry *entry) {
-	const struct esc_inode *inode = entry ? esc_inode_find(&tidings->fs->table, entry,
-							       &(struct esc_state){ ESC_DIRECTORY })
-					      : NULL;
-	return inode && esc_requests_look_in(tidings->fs->requests, inode->id);
+	uint64_t id = id_of(&tidings->fs->table, entry);
+	return id && esc_queue_has_lookup(esc_requests_queue(tidings->fs->requests), id);
 }
 
 static bool would_wait(struct tidings *tidings) {
@@ -148,10 +153,21 @@ static int reach(int directory, const char *path) {
 }
 
 /* The mtime alone, since that makes IN_MODIFY. */
-static bool touch(int directory, const char *name) {
+static bool touch(const struct tidings *tidings, int directory, const char *name) {
+	struct esc_table *table = &tidings->fs->table;
+	struct esc_queue *queue = esc_requests_queue(tidings->fs->requests);
 	ESC_FD(fd) = reach(directory, name);
+	pthread_mutex_lock(&table->mutex);
+	uint64_t id =
+		id_of(table, strcmp(name, ".") == 0
+				     ? tidings->directory
+				     : esc_entry_find(table, tidings->directory, esc_str_of(name)));
+	pthread_mutex_unlock(&table->mutex);
 	const struct timespec times[] = { { .tv_nsec = UTIME_OMIT }, { .tv_nsec = UTIME_NOW } };
-	return fd >= 0 && utimensat(fd, "", times, AT_EMPTY_PATH) == 0;
+	bool is_done = fd >= 0 && (!id || esc_queue_claim(queue, id)) &&
+		       utimensat(fd, "", times, AT_EMPTY_PATH) == 0;
+	esc_queue_unclaim(queue);
+	return is_done;
 }
 
 static void touch_all(void *context) {
@@ -167,9 +183,10 @@ static void touch_all(void *context) {
 	for (struct esc_listed child;
 	     count++ < NAMED_MAX &&
 	     esc_listing_next(esc_buf_str(&tidings->changed), &offset, &child);)
-		has_nameless |= child.type != ESC_UNDECIDED && !touch(directory, child.name);
+		has_nameless |=
+			child.type != ESC_UNDECIDED && !touch(tidings, directory, child.name);
 	if (has_nameless)
-		touch(directory, ".");
+		touch(tidings, directory, ".");
 }
 
 /* Hold the lock. What is beneath a tag or .esc/ is no news to the directory that they are in. */

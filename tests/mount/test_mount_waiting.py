@@ -84,6 +84,24 @@ def test_everything_else_goes_on(escfs, hung, mount):
         reader.join()
 
 
+def test_a_lookup_that_races_with_a_push_holds_up_nothing(escfs, mount):
+    upstream = Upstream(escfs, "hung", "late")
+    upstream.hold()
+    names = [f"k{n}" for n in range(200)]
+    escfs.init(ENV, define(**dict.fromkeys(names, "old"), untyped=upstream()))
+    for name in names:
+        (mount / ENV / name).stat()
+    escfs.edit(ENV, define(**dict.fromkeys(names, "newer"), untyped=upstream(), added="1"))
+    results = []
+    reader = threading.Thread(target=lambda: results.append((mount / ENV / "untyped").read_text()))
+    reader.start()
+    eventually(lambda: upstream.calls)
+    assert tool("timeout", "10", "cat", mount / ENV / "added").stdout == "1"
+    upstream.release()
+    reader.join()
+    assert results == ["late"]
+
+
 def test_one_user_can_park_only_so_many(escfs, hung, mount):
     tool("setfacl", "-m", f"u:{ALICE}:rx", mount / ENV)
     path = mount / ENV / "typed"
