@@ -154,7 +154,7 @@ def test_a_reader_waiting_for_a_provider_is_served_by_the_next_worker(escfs, mou
 
 @pytest.mark.parametrize("name, tries", [("ABRT", 3), ("KILL", 33)])
 def test_a_request_that_keeps_crashing_the_worker_is_failed(escfs, mount, name, tries):
-    escfs.write("config/providers/fatal", f"#!/bin/sh\nkill -{name} $PPID\n").chmod(0o755)
+    escfs.write("config/providers/fatal", f"#!/bin/sh\nkill -{name} $PPID; sleep 2\n").chmod(0o755)
     escfs.init(ENV, define(plain="1", bad={"fn::open::fatal": {}}))
     assert errno_of((mount / ENV / "bad").read_bytes) == errno.EIO
     counts = mount.status()["counters"]

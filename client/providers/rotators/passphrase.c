@@ -35,7 +35,7 @@ static int rotate(struct esc_invocation *call, struct esc_err *err) {
 		struct esc_str word = word_at(index);
 		if (i)
 			esc_buf_add(&phrase, esc_field_text_or(call->inputs, "separator", "-"));
-		esc_buf_putc(&phrase, (capitalize ? ESC_UPPER : ESC_LOWER)[word.ptr[0] - 'a']);
+		esc_buf_putc(&phrase, (char)(word.ptr[0] + (capitalize ? 'A' - 'a' : 0)));
 		esc_buf_add(&phrase, esc_str_from(word, 1));
 	}
 	esc_state_advance_text(call, &phrase);
