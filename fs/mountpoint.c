@@ -209,6 +209,13 @@ int esc_mountpoint_prepare(const char *directory, bool may_be_file, char ret[PAT
 	return check_device(err);
 }
 
+static int fail_gone(const char *directory, struct esc_err *err) {
+	return esc_fail(err, -ENOTCONN,
+			"the supervisor of %s is gone, or is in another namespace; `escfs "
+			"mount` replaces a dead mount",
+			ESC_QUOTE_TEXT(directory));
+}
+
 /* Returns a socket on which the supervisor has been told this. */
 static int ask(const char *directory, char ret_path[PATH_MAX], struct esc_message message,
 	       struct esc_err *err) {
@@ -225,10 +232,7 @@ static int ask(const char *directory, char ret_path[PATH_MAX], struct esc_messag
 	if (control >= 0 && esc_control_send(control, message) == 0)
 		return control;
 	esc_fd_close(&control);
-	return esc_fail(err, -ENOTCONN,
-			"the supervisor of %s is gone, or is in another namespace; `escfs "
-			"mount` replaces a dead mount",
-			ESC_QUOTE_TEXT(directory));
+	return fail_gone(directory, err);
 }
 
 int esc_mountpoint_status(const char *directory, char ret_path[PATH_MAX], struct esc_arena *arena,
@@ -237,8 +241,11 @@ int esc_mountpoint_status(const char *directory, char ret_path[PATH_MAX], struct
 	if (control < 0)
 		return control;
 	ESC_MESSAGE(answer);
-	while (esc_control_receive(control, STATUS_PATIENCE_MS, arena, &answer) == 0)
+	int rc;
+	while ((rc = esc_control_receive(control, STATUS_PATIENCE_MS, arena, &answer)) == 0)
 		continue;
+	if (rc == -EPIPE && !answer.text.len)
+		return fail_gone(directory, err);
 	*ret = answer.text;
 	return ret->len ? 0
 			: esc_fail(err, -ETIMEDOUT, "the supervisor of %s does not answer",

@@ -113,7 +113,9 @@ static void obey(struct supervisor *supervisor) {
 	ESC_FD(command) = esc_control_accept(supervisor->commands);
 	ESC_ARENA(arena);
 	ESC_MESSAGE(order);
-	if (command < 0 || esc_control_receive(command, COMMAND_PATIENCE_MS, &arena, &order) < 0)
+	/* Once it is unmounted, a command that finds this socket is meant for a later mount. */
+	if (command < 0 || is_unmounted(supervisor) ||
+	    esc_control_receive(command, COMMAND_PATIENCE_MS, &arena, &order) < 0)
 		return;
 	if (order.word == ESC_SAY_RELOAD)
 		reload(supervisor, command, &order);
