@@ -22,7 +22,7 @@ struct esc_pool *esc_shared_pool(struct esc_shared *shared) {
 	return (struct esc_pool *)((char *)shared + POOL_START);
 }
 
-static int map(int fd, struct esc_shared **ret, struct esc_err *err) {
+int esc_shared_open(int fd, struct esc_shared **ret, struct esc_err *err) {
 	struct esc_shared *shared = mmap(NULL, MAPPING_BYTES, PROT_READ | PROT_WRITE,
 					 MAP_SHARED | MAP_NORESERVE, fd, 0);
 	if (shared == MAP_FAILED)
@@ -35,7 +35,7 @@ int esc_shared_new(struct esc_shared **ret, int *ret_fd, struct esc_err *err) {
 	*ret_fd = memfd_create("escfs", MFD_CLOEXEC);
 	if (*ret_fd < 0 || ftruncate(*ret_fd, MAPPING_BYTES) < 0)
 		return esc_fail_errno(err, "cannot make the memory of the mount");
-	int rc = map(*ret_fd, ret, err);
+	int rc = esc_shared_open(*ret_fd, ret, err);
 	if (rc == 0)
 		(*ret)->layout = own_layout;
 	return rc;
@@ -51,10 +51,6 @@ int esc_shared_check(int fd, struct esc_err *err) {
 			"the shared layout of this version of escfs differs from the mount's; "
 			"unmount, and mount again");
 	return 0;
-}
-
-int esc_shared_open(int fd, struct esc_shared **ret, struct esc_err *err) {
-	return map(fd, ret, err);
 }
 
 void esc_shared_free(struct esc_shared *shared) {

@@ -19,9 +19,8 @@ struct esc_fs {
 	struct esc_requests *_Atomic requests;
 	struct esc_caller mounter;
 	struct esc_aside notifier, toucher; /* the main thread's: see push.c and watchers.h */
-	dev_t device;
-	int wake;     /* an eventfd that rouses the main thread */
-	bool greeted; /* the reply to INIT has been sent */
+	int wake;                           /* an eventfd that rouses the main thread */
+	bool greeted;                       /* the reply to INIT has been sent */
 };
 
 static inline struct esc_fs *esc_fs_of(fuse_req_t req) {

@@ -31,7 +31,6 @@ struct supervisor {
 	struct esc_crew crew;
 	struct esc_shared *shared;
 	struct fuse_session *session;
-	dev_t device;
 	int signals, commands;
 	int64_t vacant_since, next_try, pause; /* while there is no worker */
 };
@@ -66,8 +65,7 @@ static int mount_directory(struct supervisor *supervisor, struct esc_err *err) {
 	if (!supervisor->session || fuse_session_mount(supervisor->session, options->directory) < 0)
 		return esc_fail(err, -EIO, "cannot mount on %s",
 				ESC_QUOTE_TEXT(options->directory));
-	supervisor->device = esc_mountpoint_device(options->directory);
-	supervisor->shared->device = supervisor->device;
+	supervisor->shared->device = esc_mountpoint_device(options->directory);
 	return 0;
 }
 
@@ -178,7 +176,7 @@ static int take_turn(struct supervisor *supervisor, struct esc_err *err) {
 
 static int serve(struct supervisor *supervisor, const struct esc_supervision *supervision,
 		 struct esc_err *err) {
-	supervisor->commands = esc_control_listen(supervisor->device, err);
+	supervisor->commands = esc_control_listen(supervisor->shared->device, err);
 	int rc = supervisor->commands < 0
 			 ? supervisor->commands
 			 : esc_crew_relieve(&supervisor->crew, fuse_of(supervisor), err);
@@ -213,7 +211,8 @@ int esc_mount_supervise(const struct esc_supervision *supervision, struct esc_er
 		return rc;
 	rc = serve(&supervisor, supervision, err);
 	/* After a lazy unmount, the directory may have another mount by now. */
-	if (is_unmounted(&supervisor) || esc_mountpoint_device(directory) == supervisor.device)
+	if (is_unmounted(&supervisor) ||
+	    esc_mountpoint_device(directory) == supervisor.shared->device)
 		fuse_session_unmount(supervisor.session);
 	return rc;
 }

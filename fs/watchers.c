@@ -174,7 +174,7 @@ static void touch_all(void *context) {
 	const struct tidings *tidings = context;
 	const struct esc_fs *fs = tidings->fs;
 	ESC_FD(top) = open(fs->options->directory, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-	if (esc_mountpoint_device_at(top, "") != fs->device)
+	if (esc_mountpoint_device_at(top, "") != fs->shared->device)
 		return;
 	const char *path = tidings->directory->path + esc_top_entry(fs)->path_len;
 	ESC_FD(directory) = reach(top, *path ? path + (*path == '/') : ".");

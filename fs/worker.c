@@ -102,7 +102,6 @@ static int take_over(struct esc_fs *fs, struct esc_err *err) {
 		return esc_fail(err, -EIO, "cannot start a FUSE session");
 	order.fd = -1; /* the session's now */
 	esc_ops_prepare(fs->session);
-	fs->device = fs->shared->device;
 	esc_slots_settle(fs->shared, fuse_session_fd(fs->session));
 	esc_table_recover(&fs->table);
 	return 1;

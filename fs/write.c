@@ -155,7 +155,7 @@ static int judge_close(fuse_req_t req, struct review *review, ino_t ino) {
 		return abandon(review, "the writer was interrupted by a signal");
 	}
 	return judge(review, esc_is_last_close(review->maker.pid, closer.caller.pid,
-					       review->fs->device, ino));
+					       review->fs->shared->device, ino));
 }
 
 static ino_t ino_of(struct esc_table *table, const struct esc_handle *handle) {

@@ -100,10 +100,7 @@ static int reach(struct descent *descent, enum esc_need need, const struct esc_d
 }
 
 static void start_over(struct descent *descent) {
-	struct esc_cached *bottom = descent->layer;
-	while (((const struct esc_snapshot *)bottom->content)->below)
-		bottom = ((const struct esc_snapshot *)bottom->content)->below;
-	esc_cached_hold(bottom);
+	struct esc_cached *bottom = esc_cached_hold(esc_layer_bottom(descent->layer));
 	esc_cached_release(&descent->layer);
 	descent->layer = bottom;
 }

@@ -318,10 +318,9 @@ static void tell(struct esc_follower *follower, const struct sighting *seen,
 /* Timing */
 
 /* When a snapshot that rests on something that sends no news must be made again. */
-static int64_t doubted_at(const struct esc_cached *layer) {
-	while (layer && ((const struct esc_snapshot *)layer->content)->below)
-		layer = ((const struct esc_snapshot *)layer->content)->below;
-	return layer && layer->expires ? layer->expires + ESC_MILLISECOND : INT64_MAX;
+static int64_t doubted_at(struct esc_cached *layer) {
+	int64_t expires = layer ? esc_layer_bottom(layer)->expires : 0;
+	return expires ? expires + ESC_MILLISECOND : INT64_MAX;
 }
 
 /* News of the store makes no new demand just after the last, or it would end a lease of no length.

@@ -215,6 +215,13 @@ int esc_layer_above(const struct esc_ascent *ascent, struct esc_cached *below,
 	return ascent->patience == ESC_NO_WAIT ? -EWOULDBLOCK : renew(&plan, key, ret, err);
 }
 
+struct esc_cached *esc_layer_bottom(struct esc_cached *layer) {
+	for (struct esc_cached *below;
+	     (below = ((const struct esc_snapshot *)layer->content)->below);)
+		layer = below;
+	return layer;
+}
+
 int64_t esc_layer_renews(const struct esc_snapshot *layer) {
 	int64_t first = INT64_MAX;
 	for (; layer->below; layer = layer->below->content) {

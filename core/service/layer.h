@@ -16,6 +16,8 @@ struct esc_ascent {
 int esc_layer_above(const struct esc_ascent *ascent, struct esc_cached *below,
 		    const struct esc_value *waiting, struct esc_cached **ret, struct esc_err *err);
 
+/* The snapshot at the bottom of a layer, which may be that itself. The layer holds it. */
+struct esc_cached *esc_layer_bottom(struct esc_cached *layer);
 /* When the first of the leases in a layer, or below it, ends. INT64_MAX for a bare snapshot. */
 int64_t esc_layer_renews(const struct esc_snapshot *layer);
 /* Keeps the message as the reason why what is called `subject` cannot be made from a layer, for as
