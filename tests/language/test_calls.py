@@ -13,7 +13,8 @@ def calls(result):
 
 def test_equal_calls_in_one_environment_run_once():
     result = succeed(b"imports: [p/a]\n" + define(a=TEST, b=TEST), imports={"p/a": define(c=TEST)})
-    assert calls(result) == ["open p/a test", "open app/root test"]
+    # Independent calls run together, so they have no order.
+    assert sorted(calls(result)) == ["open app/root test", "open p/a test"]
 
 
 def test_inputs_that_print_alike_are_different_calls():
