@@ -43,7 +43,7 @@ subdir('core')
 subdir('fs')
 subdir('client')
 
-escfs = executable('escfs', cli_sources, dependencies: [fs, local, providers], install: true)
+escfs = executable('escfs', cli_sources, dependencies: [api, cloud, etcd, fs, kms, local, providers], install: true)
 
 subdir('fs/units')
 subdir('man')

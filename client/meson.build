@@ -1,3 +1,6 @@
 subdir('http')
 subdir('providers')
+subdir('cloud')
+subdir('etcd')
+subdir('kms')
 subdir('cli')

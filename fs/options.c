@@ -10,7 +10,8 @@
 
 struct esc_mount_options esc_mount_defaults(void) {
 	return (struct esc_mount_options){ .allow_other = geteuid() == 0,
-					   .leases.ttl = 60 * ESC_SECOND };
+					   .leases.ttl = 60 * ESC_SECOND,
+					   .offline = ESC_OFFLINE_DEFAULT };
 }
 
 static bool allow_other(struct esc_mount_options *options, struct esc_str value) {
@@ -40,6 +41,10 @@ static bool set_ttl(struct esc_mount_options *options, struct esc_str value) {
 static bool set_stale(struct esc_mount_options *options, struct esc_str value) {
 	return read_duration(esc_str_is(value, "off") ? ESC_STR("0") : value,
 			     &options->leases.stale);
+}
+
+static bool set_offline(struct esc_mount_options *options, struct esc_str value) {
+	return read_duration(esc_str_is(value, "off") ? ESC_STR("0") : value, &options->offline);
 }
 
 static bool read_only(struct esc_mount_options *options, struct esc_str value) {
@@ -93,6 +98,7 @@ static const struct option {
 	{ "allow_other", NULL, allow_other },
 	{ "audit", "strict or lossy", set_audit, true },
 	{ "gid", "a group's name or number", set_gid },
+	{ "offline", "a duration such as 10m, or off", set_offline, true },
 	{ "ro", NULL, read_only },
 	{ "root", "ORG[/PROJECT[/ENV[@TAG][/KEY...]]]", set_root },
 	{ "stale", "a duration such as 10m, or off", set_stale, true },

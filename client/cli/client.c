@@ -1,16 +1,14 @@
 #include "client/cli/client.h"
 
 #include <limits.h>
-#include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "client/cli/account/connect.h"
+#include "client/cli/engine.h"
+#include "client/cli/key/master.h"
 #include "client/cli/report.h"
-#include "client/cli/settings.h"
 #include "core/local/local.h"
 #include "core/service/audit.h"
-#include "core/store/embedded.h"
-#include "core/store/keyfile.h"
 
 static int identify(struct esc_arena *arena, struct esc_caller *ret, struct esc_err *err) {
 	int count = getgroups(0, NULL);
@@ -32,23 +30,24 @@ static int no_store(const struct esc_settings *settings, struct esc_err *err) {
 }
 
 /* Returns 1 if that made the store, which it does only if it may. */
-static int assemble(struct esc_client *client, struct esc_cli *cli,
-		    const struct esc_settings *settings, bool may_make,
-		    void (*report)(const char *message), struct esc_err *err) {
-	int rc = identify(&cli->arena, &client->caller, err);
-	if (rc == 0 && !may_make && !esc_embedded_exists(settings->store))
+static int open_source(struct esc_client *client, bool may_make, struct esc_err *err) {
+	const struct esc_settings *settings = &client->settings;
+	int rc = esc_engine_open(settings, may_make, client->offline, &client->store, err);
+	int is_new = rc != 0 ? rc : esc_local_is_new(client->store, err);
+	if (!may_make && (is_new > 0 || (is_new == -ENOENT && !err->msg[0])))
 		return no_store(settings, err);
-	if (rc == 0)
-		rc = esc_embedded_open(settings->store, &client->store, err);
-	if (rc == 0)
-		rc = esc_local_is_new(client->store, err);
-	if (rc > 0)
-		rc = may_make ? esc_keyfile_make(settings->master_key, err)
-			      : no_store(settings, err);
-	if (rc == 0)
-		rc = esc_keyfile_open(settings->master_key, &client->master, err);
-	int made =
-		rc != 0 ? rc : esc_local_open(client->store, client->master, &client->source, err);
+	rc = is_new < 0 ? is_new
+			: esc_master_open(settings, client->store, is_new, &client->master, err);
+	return rc != 0 ? rc : esc_local_open(client->store, client->master, &client->source, err);
+}
+
+static int assemble(struct esc_client *client, struct esc_cli *cli, bool may_make,
+		    void (*report)(const char *message), struct esc_err *err) {
+	const struct esc_settings *settings = &client->settings;
+	int rc = identify(&cli->arena, &client->caller, err);
+	if (rc == 0 && settings->kind == ESC_STORE_SERVICE)
+		return esc_connect(settings, &cli->arena, &client->desk, err);
+	int made = rc != 0 ? rc : open_source(client, may_make, err);
 	if (made < 0)
 		return made;
 	struct esc_service_options options = {
@@ -60,39 +59,48 @@ static int assemble(struct esc_client *client, struct esc_cli *cli,
 		.issuer = settings->issuer,
 	};
 	rc = esc_service_new(&options, &client->service, err);
-	return rc < 0 ? rc : made;
-}
-
-int esc_client_open(struct esc_client *client, struct esc_cli *cli,
-		    void (*report)(const char *message), struct esc_err *err) {
-	struct esc_settings settings;
-	int rc = esc_settings_read(cli, &settings, err);
-	if (rc != 0)
-		return rc;
-	rc = assemble(client, cli, &settings, true, report, err);
 	if (rc < 0)
 		return rc;
-	if (rc > 0)
-		fprintf(stderr,
-			"Created a store in %s with the master key %s; keep a copy of that file.\n",
-			ESC_QUOTE_TEXT(settings.store), ESC_QUOTE_TEXT(settings.master_key));
-	struct stat status;
-	if (stat(settings.master_key, &status) == 0 && status.st_mode & S_IRWXO)
-		esc_report_warning("the master key %s is open to every user; give it mode 0600",
-				   ESC_QUOTE_TEXT(settings.master_key));
+	client->desk = esc_desk_new(client->service, &client->caller);
+	return client->desk ? made : esc_fail_memory(err);
+}
+
+static int start(struct esc_client *client, struct esc_cli *cli,
+		 void (*report)(const char *message), struct esc_err *err) {
+	int made = assemble(client, cli, true, report, err);
+	if (made < 0 || !client->service)
+		return made;
+	esc_master_advise(&client->settings, made);
 	struct esc_err failure = { 0 };
 	if (esc_audit_expire(client->service, &failure) < 0)
 		esc_report_warning("%s", failure.msg);
 	return 0;
 }
 
+int esc_client_open(struct esc_client *client, struct esc_cli *cli,
+		    void (*report)(const char *message), struct esc_err *err) {
+	int rc = esc_settings_read(cli, &client->settings, err);
+	return rc != 0 ? rc : start(client, cli, report, err);
+}
+
+int esc_client_open_store(struct esc_client *client, struct esc_cli *cli,
+			  void (*report)(const char *message), struct esc_err *err) {
+	int rc = esc_settings_read(cli, &client->settings, err);
+	if (rc == 0 && client->settings.kind == ESC_STORE_SERVICE)
+		return esc_fail(err, -ENOTSUP,
+				"`escfs %s` needs the store itself, but %s is a service; name a "
+				"directory or etcd with --store",
+				cli->command->words, ESC_QUOTE_TEXT(client->settings.store));
+	return rc != 0 ? rc : start(client, cli, report, err);
+}
+
 int esc_client_peek(struct esc_client *client, struct esc_cli *cli, struct esc_err *err) {
-	struct esc_settings settings;
-	int rc = esc_settings_read(cli, &settings, err);
-	return rc != 0 ? rc : assemble(client, cli, &settings, false, NULL, err);
+	int rc = esc_settings_read(cli, &client->settings, err);
+	return rc != 0 ? rc : assemble(client, cli, false, NULL, err);
 }
 
 void esc_client_done(struct esc_client *client) {
+	esc_desk_free(client->desk);
 	esc_service_free(client->service);
 	esc_source_free(client->source);
 	esc_master_free(client->master);

@@ -1,19 +1,26 @@
-/* The service that a command talks to, with the parts it stands on, and the user who runs it. */
+/* The desk that a command talks to, with the parts it stands on, and the user who runs it. */
 #pragma once
 
 #include "client/cli/cli.h"
-#include "core/service/service.h"
+#include "client/cli/settings.h"
+#include "core/service/desk.h"
 #include "core/store/master.h"
 #include "core/store/store.h"
 
 struct esc_client {
-	struct esc_lease_terms leases; /* set them before it is opened */
-	struct esc_service *service;
-	struct esc_caller caller;
+	/* Set these before it is opened. */
+	struct esc_lease_terms leases;
+	int64_t offline; /* how long known values are served while a networked store is away */
 
-	struct esc_store *store;
-	struct esc_master *master;
+	struct esc_settings settings;
+	struct esc_caller caller;
+	struct esc_desk *desk;
+
+	/* These are NULL if the store is a service elsewhere. */
+	struct esc_service *service;
 	struct esc_source *source;
+	struct esc_master *master;
+	struct esc_store *store;
 };
 
 #define ESC_CLIENT(name) ESC_AUTO(esc_client_done) struct esc_client name = { 0 }
@@ -21,6 +28,9 @@ struct esc_client {
 /* Makes the store and its key on first use. `report` may be NULL. */
 int esc_client_open(struct esc_client *client, struct esc_cli *cli,
 		    void (*report)(const char *message), struct esc_err *err);
+/* The same for a command that needs the store itself, and so refuses a service. */
+int esc_client_open_store(struct esc_client *client, struct esc_cli *cli,
+			  void (*report)(const char *message), struct esc_err *err);
 /* Opens only a store that is there, and neither changes nor says anything. */
 int esc_client_peek(struct esc_client *client, struct esc_cli *cli, struct esc_err *err);
 void esc_client_done(struct esc_client *client);

@@ -2,19 +2,23 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "client/cli/account/commands.h"
 #include "client/cli/args.h"
 #include "client/cli/completion/complete.h"
 #include "client/cli/edit/commands.h"
 #include "client/cli/follow/commands.h"
 #include "client/cli/help.h"
 #include "client/cli/io.h"
+#include "client/cli/key/commands.h"
 #include "client/cli/manage/commands.h"
 #include "client/cli/mount/commands.h"
 #include "client/cli/mount/helper.h"
 #include "client/cli/provider/commands.h"
 #include "client/cli/report.h"
 #include "client/cli/rotation/commands.h"
+#include "client/cli/serve/commands.h"
 #include "client/cli/show/commands.h"
+#include "client/cli/transfer/commands.h"
 #include "core/base/secure.h"
 
 enum {
@@ -45,7 +49,8 @@ static const struct esc_command *const commands[] = {
 	ESC_FOLLOW_COMMANDS,
 	ESC_EDIT_COMMANDS,
 	ESC_MANAGE_COMMANDS,
-	ESC_PROVIDER_COMMANDS ESC_ROTATION_COMMANDS &esc_command_completion,
+	ESC_PROVIDER_COMMANDS ESC_ROTATION_COMMANDS ESC_ACCOUNT_COMMANDS ESC_SERVE_COMMANDS
+		ESC_KEY_COMMANDS ESC_TRANSFER_COMMANDS &esc_command_completion,
 	&version,
 	&open_request,
 	&webhook,
@@ -102,7 +107,15 @@ static int run(char **args, struct esc_cli *cli, struct esc_err *err) {
 	if (rc == ESC_USAGE && cli->command)
 		esc_buf_printf(&cli->diagnostics, "Usage: escfs %s [FLAGS] [--] %s\n",
 			       cli->command->words, cli->command->operands);
-	return rc < 0 || !cli->command ? rc : cli->command->run(cli, err);
+	if (rc < 0 || !cli->command)
+		return rc;
+	rc = cli->command->run(cli, err);
+	if (rc == -ENOSYS && !err->msg[0])
+		return esc_fail(
+			err, rc,
+			"`escfs %s` needs a store of escfs, and this is another ESC service",
+			cli->command->words);
+	return rc;
 }
 
 int main(int argc, char **argv) {

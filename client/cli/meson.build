@@ -2,6 +2,7 @@ cli_sources = files(
   'args.c',
   'client.c',
   'colour.c',
+  'engine.c',
   'help.c',
   'io.c',
   'main.c',
@@ -18,3 +19,7 @@ subdir('mount')
 subdir('provider')
 subdir('rotation')
 subdir('show')
+subdir('account')
+subdir('key')
+subdir('serve')
+subdir('transfer')

@@ -4,7 +4,6 @@
 
 #include "client/cli/report.h"
 #include "core/base/user.h"
-#include "core/service/open.h"
 
 struct readings {
 	struct esc_name usual;
@@ -44,7 +43,7 @@ static int read_name(struct esc_str text, struct readings *ret, struct esc_err *
 static int exists(const struct esc_client *client, const struct esc_name *name,
 		  enum esc_level level, struct esc_err *err) {
 	struct esc_name ancestor = esc_name_ancestor(name, level);
-	return esc_name_exists(client->service, &client->caller, &ancestor, err);
+	return ESC_ASK(client->desk, exists, &ancestor, err);
 }
 
 static int choose(const struct esc_client *client, const struct readings *readings,

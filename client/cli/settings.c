@@ -1,8 +1,11 @@
 #include "client/cli/settings.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "client/cli/engine.h"
+#include "client/cli/key/master.h"
 #include "client/cli/provider/issuer.h"
 #include "client/http/section.h"
 #include "core/base/duration.h"
@@ -20,6 +23,10 @@ static const struct place config_place = { "configuration", ESC_CONFIG_VARIABLE,
 					   "XDG_CONFIG_HOME", ".config" };
 static const struct place store_place = { "store", "ESCFS_STORE", "/var/lib/escfs", "XDG_DATA_HOME",
 					  ".local/share" };
+
+static const struct place state_place = { "state of mounts", ESC_CONFIG_VARIABLE,
+					  "/var/lib/escfs-remote", "XDG_STATE_HOME",
+					  ".local/state" };
 
 static const char *join(struct esc_arena *arena, const char *directory, const char *path) {
 	return path[0] == '/' ? path : esc_arena_printf(arena, "%s/%s", directory, path).ptr;
@@ -58,7 +65,8 @@ static void read_store(const struct esc_node *node, struct esc_settings *setting
 		       struct esc_diagnostics *diagnostics) {
 	if (node->kind != ESC_STRING || !node->text.len ||
 	    memchr(node->text.ptr, '\0', node->text.len))
-		esc_error(diagnostics, &node->place, "store must be the path of a directory");
+		esc_error(diagnostics, &node->place,
+			  "store must be the path of a directory, or an address");
 	else
 		settings->store = esc_arena_copy(diagnostics->arena, node->text).ptr;
 }
@@ -107,6 +115,8 @@ static const struct setting {
 	{ "endpoints", read_endpoints },
 	{ "plugins", read_plugins },
 	{ "issuer", read_issuer },
+	{ "etcd", esc_engine_read },
+	{ "master_key", esc_master_read },
 };
 
 /* A misspelt setting is an error: ignoring it would quietly make a second store. */
@@ -168,31 +178,76 @@ int esc_settings_read_for_providers(struct esc_cli *cli, struct esc_settings *re
 	return rc;
 }
 
+int esc_settings_choose_store(struct esc_settings *settings, const char *store,
+			      struct esc_arena *arena, struct esc_err *err) {
+	struct esc_str text = esc_str_of(store);
+	settings->store = store;
+	settings->kind = ESC_STORE_SERVICE;
+	if (!is_address(store)) {
+		settings->kind = ESC_STORE_DIRECTORY;
+		return make_absolute(arena, &settings->store, err);
+	}
+	if (esc_str_starts(text, "unix:")) {
+		const char *path = store + strlen("unix:");
+		int rc = *path ? make_absolute(arena, &path, err)
+			       : esc_fail(err, -EINVAL, "unix: needs the path of a socket");
+		settings->store = esc_arena_printf(arena, "unix:%s", path).ptr;
+		return rc;
+	}
+	/* These do not quote the address, since it may hold a password. */
+	if (strpbrk(store, "@?#"))
+		return esc_fail(err, -EINVAL,
+				"the address of a store takes no user, password or query; use "
+				"`escfs login`, or the etcd section of config.yaml");
+	while (text.ptr[text.len - 1] == '/')
+		text.len--;
+	settings->store = esc_arena_copy(arena, text).ptr;
+	if (esc_str_starts(text, "etcd+http://") || esc_str_starts(text, "etcd+https://"))
+		settings->kind = ESC_STORE_ETCD;
+	else if (!esc_str_starts(text, "http://") && !esc_str_starts(text, "https://"))
+		return esc_fail(err, -EINVAL,
+				"the store must be a directory, https://HOST, unix:PATH or "
+				"etcd+https://HOST:PORT/PREFIX");
+	return 0;
+}
+
+static int find_default_store(struct esc_arena *arena, const char **ret, struct esc_err *err) {
+	struct stat status;
+	if (geteuid() == 0 || stat(ESC_SYSTEM_SOCKET, &status) < 0 || !S_ISSOCK(status.st_mode))
+		return locate(&store_place, arena, ret, err);
+	*ret = "unix:" ESC_SYSTEM_SOCKET;
+	return 0;
+}
+
+/* A configuration that is not the user's usual one keeps its state with it. */
+static const char *find_state(struct esc_arena *arena, const char *config) {
+	const char *usual = NULL, *state = NULL;
+	struct esc_err ignored = { 0 };
+	return locate(&config_place, arena, &usual, &ignored) == 0 && strcmp(usual, config) == 0 &&
+			       locate(&state_place, arena, &state, &ignored) == 0
+		       ? state
+		       : join(arena, config, "state");
+}
+
 int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err) {
 	struct esc_arena *arena = &cli->arena;
 	const char *config = esc_variable(config_place.variable);
-	struct esc_settings file;
 	int rc = locate(&config_place, arena, &config, err);
 	if (rc == 0)
-		rc = read_folder(arena, config, &file, err);
+		rc = read_folder(arena, config, ret, err);
 	if (rc != 0)
 		return rc;
+	ret->folder = config;
+	ret->master_key = join(arena, config, "master.key");
+	ret->state = find_state(arena, config);
 
 	const char *store = esc_cli_value(cli, &esc_flag_store, esc_variable(store_place.variable));
-	const char *chosen = store ? store : file.store;
-	if (chosen && !chosen[0])
+	if (store && !store[0])
 		return esc_fail(err, ESC_USAGE, "the flag --store needs a value");
-	/* Not quoted, since an address may hold a password. */
-	if (chosen && is_address(chosen))
-		return esc_fail(err, -ENOTSUP,
-				"the store must be a directory; this version reaches none over a "
-				"socket or a network");
-	if (!store && file.store)
-		store = join(arena, config, file.store);
-	rc = locate(&store_place, arena, &store, err);
-	*ret = file;
-	ret->folder = config;
-	ret->store = store;
-	ret->master_key = join(arena, config, "master.key");
+	if (!store && ret->store)
+		store = is_address(ret->store) ? ret->store : join(arena, config, ret->store);
+	rc = store ? 0 : find_default_store(arena, &store, err);
+	if (rc == 0)
+		rc = esc_settings_choose_store(ret, store, arena, err);
 	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
 }

@@ -6,12 +6,24 @@
 
 #define ESC_CONFIG_VARIABLE "ESCFS_CONFIG_DIR"
 
+#define ESC_SYSTEM_SOCKET "/run/escfs.sock"
+
+enum esc_store_kind {
+	ESC_STORE_DIRECTORY,
+	ESC_STORE_ETCD,
+	ESC_STORE_SERVICE, /* http(s):// or unix: */
+};
+
 /* The paths are absolute, and live in the command's arena. */
 struct esc_settings {
 	const char *folder; /* of the configuration */
 	const char *store, *master_key;
-	int64_t audit_retention; /* 0 keeps the log for ever */
-	const char *issuer;      /* NULL if it is not set */
+	enum esc_store_kind kind;
+	const char *state; /* the folder for what this host knows of services that it mounts */
+	struct esc_etcd_settings *etcd;     /* NULL if config.yaml has no such section */
+	struct esc_master_settings *master; /* the same */
+	int64_t audit_retention;            /* 0 keeps the log for ever */
+	const char *issuer;                 /* NULL if it is not set */
 	struct esc_provider_setup *providers;
 };
 
@@ -19,3 +31,6 @@ int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_
 /* The same where there is no store. What concerns one is left unset, and cannot make it fail. */
 int esc_settings_read_for_providers(struct esc_cli *cli, struct esc_settings *ret,
 				    struct esc_err *err);
+/* Has the settings name another store, as --store would. */
+int esc_settings_choose_store(struct esc_settings *settings, const char *store,
+			      struct esc_arena *arena, struct esc_err *err);

@@ -11,7 +11,7 @@
 enum {
 	/* A failure that may pass by itself. */
 	ESC_HTTP_OUTAGE = -ENETDOWN,
-	ESC_HTTP_HEADERS_MAX = 6,
+	ESC_HTTP_HEADERS_MAX = 8,
 	ESC_HTTP_ATTEMPTS_MAX = 3,
 };
 
@@ -39,7 +39,16 @@ struct esc_http_reply {
 	int status;
 	struct esc_str body, content_type; /* terminated */
 	const char *origin;                /* who sent it, for messages */
+	struct esc_str headers;            /* the lines of the last reply's head */
 	int outcome;                       /* 0 for 2xx; else ESC_HTTP_OUTAGE or -EREMOTEIO */
+};
+
+/* A server that the administrator named, and that is called again and again: a store, or a key
+ * service. Connections to it are kept open, and no address is denied. Any field may be zero. */
+struct esc_peer {
+	const char *socket; /* a Unix socket, to use in place of the URL's host */
+	const char *ca_file, *cert_file, *key_file;
+	size_t reply_bytes_max; /* 0 for as much as a provider's */
 };
 
 struct esc_http_request {
@@ -58,6 +67,7 @@ struct esc_http_request {
 	enum esc_verdict (*judge)(const struct esc_http_reply *reply);
 	/* A variable that, if set, names the certificates to trust in place of the system's. */
 	const char *ca_variable;
+	const struct esc_peer *peer; /* NULL for a provider's request */
 };
 
 /* Returns 0 once there is a last reply, whatever its status; it lives in the arena. Without one,

@@ -16,6 +16,7 @@ base = declare_dependency(
     'map.c',
     'secure.c',
     'str.c',
+    'stranger.c',
     'suggest.c',
     'user.c',
     'utf8.c',

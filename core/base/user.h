@@ -19,6 +19,12 @@ enum esc_account_kind {
 	ESC_GROUP
 };
 
+/* An account's name or, if it has none, its number: what means the same on another host. */
+struct esc_user_name esc_account_export(enum esc_account_kind kind, uint32_t id);
+/* The way back. A name that this host does not know gets a number that no account has, and that
+ * stands for the name for as long as the process lives. */
+uint32_t esc_account_import(enum esc_account_kind kind, struct esc_str text);
+
 /* Reads a number, which needs no account, or a name. Otherwise -ENOENT. */
 int esc_account_find(enum esc_account_kind kind, struct esc_str text, uint32_t *ret,
 		     struct esc_err *err);

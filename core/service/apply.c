@@ -88,7 +88,7 @@ static int compare(struct esc_transaction *transaction, const struct esc_applica
 		       esc_unseal(arena, item->label, item->before, cipher, &old, &ignored) == 0 &&
 		       esc_str_eq(old, new);
 	}
-	if (!same && item->effect == ESC_UNCHANGED)
+	if (!same && item->effect == ESC_KEPT)
 		item->effect = ESC_UPDATED;
 	return 0;
 }
@@ -100,7 +100,7 @@ static int make_if_new(struct esc_transaction *transaction, struct esc_applied *
 	if (rc != 0)
 		return rc;
 	struct esc_record *record = transaction->record;
-	item->effect = record->exists ? ESC_UNCHANGED : ESC_CREATED;
+	item->effect = record->exists ? ESC_KEPT : ESC_CREATED;
 	item->before = ESC_STR("");
 	if (record->exists)
 		return 0;
@@ -156,7 +156,7 @@ static int apply_one(struct esc_transaction *transaction, const struct esc_appli
 				ESC_QUOTE(item->label));
 	struct esc_record *record = transaction->record;
 	if (rc == 0)
-		rc = (item->effect == ESC_UNCHANGED ? esc_step_confirm : esc_step_save)(
+		rc = (item->effect == ESC_KEPT ? esc_step_confirm : esc_step_save)(
 			transaction, record, &definition, err);
 	if (rc != 0)
 		return rc;

@@ -9,7 +9,7 @@ struct esc_applied {
 
 	/* Results. The texts have their secrets sealed, and live in the application's arena. */
 	enum esc_effect {
-		ESC_UNCHANGED,
+		ESC_KEPT,
 		ESC_CREATED,
 		ESC_UPDATED
 	} effect;

@@ -3,6 +3,9 @@ service_needs = [source, view]
 resolver_sources = files('lease.c', 'program.c', 'provider.c', 'reply.c', 'resolve.c', 'runner.c')
 subdir('oidc')
 subdir('rotation')
+subdir('token')
+subdir('session')
+subdir('transfer')
 service = declare_dependency(
   dependencies: service_needs,
   link_with: static_library(
@@ -21,6 +24,7 @@ service = declare_dependency(
     'context.c',
     'dependents.c',
     'descent.c',
+    'desk.c',
     'env.c',
     'env_file.c',
     'evaluation.c',
@@ -45,6 +49,9 @@ service = declare_dependency(
     oidc_sources,
     resolver_sources,
     rotation_sources,
+    session_sources,
+    token_sources,
+    transfer_sources,
     dependencies: service_needs,
   ),
 )

@@ -87,9 +87,12 @@ int esc_env_open(struct esc_service *service, const struct esc_caller *caller,
 		 const struct esc_value **ret, struct esc_buf *diagnostics, struct esc_err *err) {
 	struct esc_wish given = wish ? *wish : (struct esc_wish){ 0 };
 	struct esc_errand errand = { .caller = caller, .wanted = given.path };
-	return evaluate((struct esc_evaluation){ service, arena, .user = caller->uid,
-						 .errand = &errand, .lifetime = given.lifetime },
-			caller, ref, ret, diagnostics, err);
+	int rc = evaluate((struct esc_evaluation){ service, arena, .user = caller->uid,
+						   .errand = &errand, .lifetime = given.lifetime },
+			  caller, ref, ret, diagnostics, err);
+	if (given.ret_expires)
+		*given.ret_expires = errand.expires;
+	return rc;
 }
 
 int esc_env_check(struct esc_service *service, const struct esc_caller *caller,

@@ -5,8 +5,11 @@
 #include "core/service/save.h"
 
 struct esc_wish {
-	struct esc_path path; /* only the providers that this needs are called */
-	int64_t lifetime;     /* 0 for the default */
+	struct esc_path path;         /* only the providers that this needs are called */
+	int64_t lifetime;             /* 0 for the default */
+	struct esc_deadline deadline; /* for a service that is elsewhere; zeroed for its own */
+	/* May be NULL. Takes the time, since 1970, at which the first credential expires, or 0. */
+	int64_t *ret_expires;
 };
 
 /* Where the tree has the reference's values, with `file` appended: what the audit log calls them.

@@ -82,6 +82,7 @@ static int ask(struct resolver *resolver, struct esc_leases *leases, const struc
 	    (!resolver->briefest || reply->expires < resolver->briefest->expires)) {
 		esc_reply_release(&resolver->briefest);
 		resolver->briefest = esc_reply_hold(reply);
+		resolver->errand->expires = reply->expires_at;
 	}
 	return keep_answer(resolver, call, reply->answer, err);
 }

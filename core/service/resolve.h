@@ -25,7 +25,8 @@ struct esc_errand {
 		      struct esc_err *err);
 	void *context;
 
-	/* A result, in the program's arena. */
+	/* Results, in the program's arena. */
+	int64_t expires; /* when the first credential does, since 1970; 0 if none does */
 	struct esc_mishap *mishaps;
 	size_t mishap_count;
 };

@@ -77,18 +77,18 @@ struct revising {
 	bool replaces_state;
 };
 
-const struct esc_value *esc_editing_values(const struct esc_editing *editing,
-					   struct esc_arena *arena) {
-	return esc_step_preview(editing->transaction, editing->transaction->record, editing->text,
-				arena);
+static const struct esc_value *preview(const struct esc_editing *editing, struct esc_arena *arena) {
+	struct esc_transaction *transaction = editing->host;
+	return esc_step_preview(transaction, transaction->record, editing->text, arena);
 }
 
 /* A rotator that has since been removed comes back with the last state that it had. */
 static int bring_states_forward(struct esc_editing *editing, uint32_t revision,
 				struct esc_err *err) {
-	const struct esc_record *record = editing->transaction->record;
+	const struct esc_transaction *transaction = editing->host;
+	const struct esc_record *record = transaction->record;
 	struct esc_keeping keeping = { esc_str_of(record->name.text), .cipher = editing->cipher };
-	struct esc_source *source = editing->transaction->service->source;
+	struct esc_source *source = transaction->service->source;
 	ESC_ARENA(parsed);
 	const struct esc_document *document =
 		esc_document_parse(&parsed, keeping.name, editing->text);
@@ -112,7 +112,8 @@ static int plan_revise(struct esc_transaction *transaction, void *context, struc
 	const struct esc_record *record = transaction->record;
 	struct esc_editing editing = { .arena = transaction->arena,
 				       .replaces_state = revising->replaces_state,
-				       .transaction = transaction };
+				       .values = preview,
+				       .host = transaction };
 	uint32_t revision = 0;
 	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)

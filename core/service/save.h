@@ -33,15 +33,14 @@ int esc_env_save(struct esc_service *service, const struct esc_caller *caller,
 /* What an editor is given. All of it lasts for the one call. */
 struct esc_editing {
 	struct esc_str text; /* the latest definition, with its secrets sealed; replace it */
-	const struct esc_cipher *cipher;
+	const struct esc_cipher *cipher; /* NULL if secrets are left for the save to seal */
 	struct esc_arena *arena;
 	bool replaces_state; /* the editor may set it */
-	struct esc_transaction *transaction;
+	/* What the latest definition gives, in that arena; NULL if it has errors. */
+	const struct esc_value *(*values)(const struct esc_editing *editing,
+					  struct esc_arena *arena);
+	void *host; /* of that function */
 };
-
-/* What the text gives as it stands, in that arena; NULL if it has errors. */
-const struct esc_value *esc_editing_values(const struct esc_editing *editing,
-					   struct esc_arena *arena);
 
 /* It is called again if someone else saves first, so edits made at the same time all land. */
 typedef int esc_editor(void *context, struct esc_editing *editing, struct esc_err *err);

@@ -9,6 +9,8 @@
 #include "core/service/cache.h"
 #include "core/service/lease.h"
 
+#define ESC_OFFLINE_DEFAULT (300 * ESC_SECOND)
+
 /* It is called with a lock held, so it must not call the service. */
 struct esc_listener {
 	void *context;

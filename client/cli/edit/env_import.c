@@ -8,8 +8,6 @@
 #include "core/base/file.h"
 #include "core/lang/data.h"
 #include "core/lang/document.h"
-#include "core/service/env.h"
-#include "core/service/open.h"
 
 static const struct esc_flag_spec format_flag = {
 	"format", 0, "FORMAT", "dotenv, json or yaml; by default it is detected"
@@ -47,9 +45,8 @@ static int preview(const struct esc_client *client, struct esc_cli *cli,
 		   const struct esc_name *name, bool exists, struct esc_importing importing,
 		   struct esc_err *err) {
 	struct esc_stored stored = { ESC_STR("") };
-	int rc = exists ? esc_env_definition(client->service, &client->caller,
-					     &(struct esc_ref){ *name }, false, &cli->arena,
-					     &stored, err)
+	int rc = exists ? ESC_ASK(client->desk, definition, &(struct esc_ref){ *name }, false,
+				  &cli->arena, &stored, err)
 			: 0;
 	struct esc_str real = stored.text, shown = stored.text;
 	if (rc == 0)
@@ -73,14 +70,12 @@ static int save(const struct esc_client *client, struct esc_cli *cli, const stru
 						     &cli->diagnostics };
 		int rc = esc_data_import(&importing, &cli->arena, &definition.text, err);
 		if (rc == 0)
-			rc = esc_env_create(client->service, &client->caller, name, &definition,
-					    err);
+			rc = ESC_ASK(client->desk, create, name, &definition, err);
 		if (rc != -EEXIST) /* someone else was quicker */
 			return rc < 0 ? rc : 1;
 		esc_err_clear(err);
 	}
-	return esc_env_edit(client->service, &client->caller, name, merge, &importing,
-			    &cli->diagnostics, err);
+	return ESC_ASK(client->desk, edit, name, merge, &importing, &cli->diagnostics, err);
 }
 
 static int import(struct esc_cli *cli, struct esc_err *err) {
@@ -98,7 +93,7 @@ static int import(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_reference_open_name(&client, cli, ESC_TO_CREATE, &name, err);
 	if (rc == 0)
-		rc = esc_name_exists(client.service, &client.caller, &name, err);
+		rc = ESC_ASK(client.desk, exists, &name, err);
 	if (rc < 0)
 		return rc;
 	if (esc_cli_switch(cli, &dry_run_flag))

@@ -3,7 +3,6 @@
 #include "client/cli/edit/session.h"
 #include "client/cli/io.h"
 #include "client/cli/reference.h"
-#include "core/service/env.h"
 
 #define UPDATED "Environment updated.\n"
 
@@ -36,8 +35,7 @@ static int init(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_reference_open_name(&client, cli, ESC_TO_CREATE, &name, err);
 	if (rc == 0)
-		rc = esc_env_create(client.service, &client.caller, &name,
-				    path ? &definition : NULL, err);
+		rc = ESC_ASK(client.desk, create, &name, path ? &definition : NULL, err);
 	return rc < 0 ? rc
 		      : esc_print(esc_arena_printf(&cli->arena, "Environment created: %s\n",
 						   name.text),
@@ -69,7 +67,7 @@ static int edit(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	if (rc == 0)
-		rc = esc_env_save(client.service, &client.caller, &name, &definition, err);
+		rc = ESC_ASK(client.desk, save, &name, &definition, err);
 	return rc < 0 ? rc : esc_print(ESC_STR(UPDATED), err);
 }
 

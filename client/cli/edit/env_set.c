@@ -6,7 +6,6 @@
 #include "client/cli/report.h"
 #include "core/lang/assign.h"
 #include "core/lang/parse.h"
-#include "core/service/open.h"
 
 static const struct esc_flag_spec secret_flag = { "secret", 0, NULL,
 						  "encrypt the value, exactly as it is given" };
@@ -65,15 +64,15 @@ static int read_value(const struct esc_client *client, struct esc_cli *cli,
 	const char *path = esc_cli_value(cli, &file_flag, NULL);
 	if (path)
 		return esc_read_definition(path, &cli->arena, ret, err);
-	int rc = esc_env_describe(client->service, &client->caller, name, ESC_MAY_SAVE, &cli->arena,
-				  &(struct esc_record){ 0 }, err);
+	int rc = ESC_ASK(client->desk, describe, name, ESC_MAY_SAVE, &cli->arena,
+			 &(struct esc_record){ 0 }, err);
 	return rc < 0 ? rc : esc_read_secret(&cli->arena, ret, err);
 }
 
 static int assign_all(void *context, struct esc_editing *editing, struct esc_err *err) {
 	const struct assignments *all = context;
 	ESC_ARENA(scratch);
-	const struct esc_value *before = esc_editing_values(editing, &scratch);
+	const struct esc_value *before = editing->values(editing, &scratch);
 	editing->replaces_state = all->replaces_state;
 	for (size_t i = 0; i < all->count; i++) {
 		all->items[i].before = before;
@@ -97,8 +96,7 @@ static int set(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0 && cli->operand_count == 2)
 		rc = read_value(&client, cli, &name, &all.items[0].value, err);
 	if (rc == 0)
-		rc = esc_env_edit(client.service, &client.caller, &name, assign_all, &all,
-				  &cli->diagnostics, err);
+		rc = ESC_ASK(client.desk, edit, &name, assign_all, &all, &cli->diagnostics, err);
 	for (size_t i = 0; rc == 0 && i < all.count; i++)
 		if (all.items[i].warning)
 			esc_report_warning("%s", all.items[i].warning);
@@ -117,8 +115,7 @@ static int encrypt_value(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = read_value(&client, cli, &name, &value, err);
 	if (rc == 0)
-		rc = esc_env_encrypt(client.service, &client.caller, &name, value, &cli->arena,
-				     &sealed, err);
+		rc = ESC_ASK(client.desk, encrypt, &name, value, &cli->arena, &sealed, err);
 	if (rc != 0)
 		return rc;
 	/* In braces, so that it can be pasted after any key, at any indentation. */

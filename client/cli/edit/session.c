@@ -8,7 +8,6 @@
 #include "client/cli/private_dir.h"
 #include "client/cli/report.h"
 #include "core/base/file.h"
-#include "core/service/open.h"
 
 #define FILE_NAME "definition.yaml"
 
@@ -40,8 +39,7 @@ static int edit_once(struct session *session, struct esc_err *err) {
 			err, -ECANCELED,
 			"Aborting edit due to empty definition. To remove every value, save "
 			"\"values: {}\"");
-	rc = esc_env_save(session->client->service, &session->client->caller, session->name,
-			  &definition, err);
+	rc = ESC_ASK(session->client->desk, save, session->name, &definition, err);
 	return rc < 0 ? rc : 1;
 }
 
@@ -81,12 +79,11 @@ int esc_edit_session(const struct esc_client *client, struct esc_cli *cli,
 		     bool show_secrets, struct esc_err *err) {
 	struct session session = { client, cli, name, editor };
 	ESC_PRIVATE_DIR(dir);
-	int rc = esc_env_describe(client->service, &client->caller, name, ESC_MAY_SAVE, &cli->arena,
-				  &(struct esc_record){ 0 }, err);
+	int rc = ESC_ASK(client->desk, describe, name, ESC_MAY_SAVE, &cli->arena,
+			 &(struct esc_record){ 0 }, err);
 	if (rc == 0)
-		rc = esc_env_definition(client->service, &client->caller,
-					&(struct esc_ref){ *name }, show_secrets, &cli->arena,
-					&session.stored, err);
+		rc = ESC_ASK(client->desk, definition, &(struct esc_ref){ *name }, show_secrets,
+			     &cli->arena, &session.stored, err);
 	if (rc == 0)
 		rc = esc_private_dir_make(&dir, err);
 	if (rc == 0)

@@ -6,7 +6,6 @@
 #include "client/cli/manage/breakage.h"
 #include "client/cli/manage/commands.h"
 #include "client/cli/reference.h"
-#include "core/service/open.h"
 
 static const struct esc_flag_spec modify_flag = { "modify", 'm', "SPEC",
 						  "set entries, such as u:alice:rx,g:team:rwx" };
@@ -86,8 +85,7 @@ static int apply(const struct esc_client *client, const struct esc_name *name,
 	struct esc_breakage breakage;
 	int rc = esc_breakage_watch(client, name, change->acl.arena, &breakage, err);
 	if (rc == 0)
-		rc = esc_access_revise(client->service, &client->caller, name, make_edit, change,
-				       err);
+		rc = ESC_ASK(client->desk, revise_access, name, make_edit, change, err);
 	if (rc == 0)
 		esc_breakage_warn(client, &breakage);
 	return rc;
@@ -110,7 +108,7 @@ static int show_or_change(struct esc_cli *cli, struct esc_err *err) {
 
 	struct esc_record record;
 	ESC_BUF(text);
-	rc = esc_env_describe(client.service, &client.caller, &name, 0, &cli->arena, &record, err);
+	rc = ESC_ASK(client.desk, describe, &name, 0, &cli->arena, &record, err);
 	if (rc != 0)
 		return rc;
 	(json ? esc_acl_write_json : esc_acl_write)(&text, &record,

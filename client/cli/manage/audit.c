@@ -1,5 +1,4 @@
 /* escfs audit and audit verify. */
-#include "core/service/audit.h"
 
 #include <inttypes.h>
 
@@ -86,8 +85,8 @@ static int print_log(void *context, struct esc_err *err) {
 	struct printer *printer = context;
 	if (printer->json)
 		esc_out_open_list(&printer->out, "events");
-	int rc = esc_audit_read(printer->client->service, &printer->client->caller, &printer->name,
-				printer->filter.since, print_event, printer, err);
+	int rc = ESC_ASK(printer->client->desk, read_audit, &printer->name, printer->filter.since,
+			 print_event, printer, err);
 	if (printer->json)
 		esc_out_close_list(&printer->out);
 	return rc < 0 ? rc : flush(printer);
@@ -113,7 +112,7 @@ static int verify(struct esc_cli *cli, struct esc_err *err) {
 	int json = esc_wants_json(cli, err);
 	int rc = json < 0 ? json : esc_client_peek(&client, cli, err);
 	if (rc == 0)
-		rc = esc_audit_verify(client.service, &client.caller, &count, err);
+		rc = ESC_ASK(client.desk, verify_audit, &count, err);
 	if (rc != 0)
 		return rc;
 	ESC_BUF(text);

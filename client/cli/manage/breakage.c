@@ -1,8 +1,6 @@
 #include "client/cli/manage/breakage.h"
 
 #include "client/cli/report.h"
-#include "core/service/grant.h"
-#include "core/service/open.h"
 
 struct esc_watched {
 	const struct esc_name *name;
@@ -12,17 +10,15 @@ struct esc_watched {
 
 static int list_grants(const struct esc_client *client, struct esc_watched *watched,
 		       struct esc_arena *arena, struct esc_err *err) {
-	return esc_grants_list(client->service, &client->caller, watched->name, arena,
-			       &watched->grants, &watched->count, err);
+	return ESC_ASK(client->desk, grants, watched->name, arena, &watched->grants,
+		       &watched->count, err);
 }
 
 int esc_breakage_watch(const struct esc_client *client, const struct esc_name *name,
 		       struct esc_arena *arena, struct esc_breakage *ret, struct esc_err *err) {
 	struct esc_name *all = NULL;
 	size_t count = 1;
-	int rc = name->level == ESC_ENV
-			 ? 0
-			 : esc_env_list(client->service, &client->caller, arena, &all, &count, err);
+	int rc = name->level == ESC_ENV ? 0 : ESC_ASK(client->desk, list, arena, &all, &count, err);
 	*ret = (struct esc_breakage){ 0 };
 	for (size_t i = 0; rc == 0 && i < count; i++) {
 		struct esc_watched watched = { all ? &all[i] : name };

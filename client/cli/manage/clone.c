@@ -2,7 +2,6 @@
 #include "client/cli/io.h"
 #include "client/cli/manage/commands.h"
 #include "client/cli/reference.h"
-#include "core/service/env.h"
 
 static const struct esc_flag_spec history_flag = { "preserve-history", 0, NULL,
 						   "copy every revision" };
@@ -38,7 +37,7 @@ static int clone_env(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = read_target(cli->operands[1], &cloning.from, &cloning.to, err);
 	if (rc == 0)
-		rc = esc_env_clone(client.service, &client.caller, &cloning, err);
+		rc = ESC_ASK(client.desk, clone, &cloning, err);
 	if (rc < 0)
 		return rc;
 	struct esc_str line = esc_arena_printf(&cli->arena, "Environment %s cloned into %s.\n",

@@ -4,7 +4,6 @@
 #include "client/cli/manage/commands.h"
 #include "client/cli/manage/json_out.h"
 #include "core/base/user.h"
-#include "core/service/open.h"
 
 static const struct esc_flag_spec org_flag = { "organization", 'o', "ORG", "list only this org" };
 static const struct esc_flag_spec project_flag = { "project", 'p', "PROJECT",
@@ -55,10 +54,10 @@ static int list_envs(struct esc_cli *cli, struct esc_err *err) {
 	int json = esc_wants_json(cli, err);
 	int rc = json < 0 ? json : esc_client_open(&client, cli, NULL, err);
 	if (rc == 0)
-		rc = esc_env_list(client.service, &client.caller, &cli->arena, &names, &count, err);
+		rc = ESC_ASK(client.desk, list, &cli->arena, &names, &count, err);
 	return rc != 0 ? rc
 		       : print(&(struct list){ cli, json, { &text } }, names, count,
-			       esc_user_name(client.caller.uid).text, err);
+			       client.desk->login, err);
 }
 
 const struct esc_command esc_command_env_ls = {

@@ -3,8 +3,6 @@
 #include "client/cli/manage/commands.h"
 #include "client/cli/manage/json_out.h"
 #include "client/cli/reference.h"
-#include "core/service/env.h"
-#include "core/service/open.h"
 
 #define PROTECTED "deletion-protected"
 
@@ -24,8 +22,7 @@ static int get(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	if (rc == 0)
-		rc = esc_env_describe(client.service, &client.caller, &name, ESC_READ, &cli->arena,
-				      &record, err);
+		rc = ESC_ASK(client.desk, describe, &name, ESC_READ, &cli->arena, &record, err);
 	if (rc != 0)
 		return rc;
 
@@ -55,7 +52,7 @@ static int set(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	if (rc == 0)
-		rc = esc_env_protect(client.service, &client.caller, &name, protect, err);
+		rc = ESC_ASK(client.desk, protect, &name, protect, err);
 	return rc < 0 ? rc : esc_print(esc_arena_printf(&cli->arena, "%s\n", value), err);
 }
 

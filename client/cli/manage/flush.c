@@ -1,13 +1,12 @@
 /* escfs env flush. */
 #include "client/cli/manage/commands.h"
 #include "client/cli/reference.h"
-#include "core/service/env.h"
 
 static int flush(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_name name;
 	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
-	return rc < 0 ? rc : esc_env_flush(client.service, &client.caller, &name, err);
+	return rc < 0 ? rc : ESC_ASK(client.desk, flush, &name, err);
 }
 
 const struct esc_command esc_command_env_flush = {

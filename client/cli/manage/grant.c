@@ -1,5 +1,4 @@
 /* escfs env access grants, revoke and regrant. */
-#include "core/service/grant.h"
 
 #include "client/cli/io.h"
 #include "client/cli/manage/commands.h"
@@ -17,8 +16,8 @@ static int read_grants(struct esc_client *client, struct esc_cli *cli, struct gr
 		       struct esc_err *err) {
 	int rc = esc_reference_open_name(client, cli, ESC_TO_USE, &ret->name, err);
 	return rc != 0 ? rc
-		       : esc_grants_list(client->service, &client->caller, &ret->name, &cli->arena,
-					 &ret->items, &ret->count, err);
+		       : ESC_ASK(client->desk, grants, &ret->name, &cli->arena, &ret->items,
+				 &ret->count, err);
 }
 
 static void write_json(struct esc_buf *buf, const struct grants *grants) {
@@ -80,7 +79,7 @@ static int revoke_grant(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = read_importer(cli->operands[1], &name, &importer, err);
 	if (rc == 0)
-		rc = esc_grant_revoke(client.service, &client.caller, &name, &importer, err);
+		rc = ESC_ASK(client.desk, revoke_grant, &name, &importer, err);
 	return rc != 0 ? rc
 		       : esc_print(esc_arena_printf(&cli->arena, "%s can no longer import %s.\n",
 						    importer.text, name.text),
@@ -91,7 +90,7 @@ static int take_over(const struct esc_client *client, const struct esc_name *nam
 		     const struct esc_name *importer, struct esc_err *err) {
 	ESC_BUF(line);
 	esc_buf_printf(&line, "%s may import %s.\n", importer->text, name->text);
-	int rc = esc_grant_take_over(client->service, &client->caller, name, importer, err);
+	int rc = ESC_ASK(client->desk, take_over_grant, name, importer, err);
 	return rc < 0 ? rc : esc_print_buf(&line, err);
 }
 

@@ -7,7 +7,6 @@
 #include "client/cli/manage/mark.h"
 #include "client/cli/pager.h"
 #include "client/cli/reference.h"
-#include "core/service/open.h"
 
 struct versions {
 	struct esc_record record;
@@ -24,8 +23,8 @@ static int by_name(const void *a, const void *b) {
 static int read_versions(const struct esc_client *client, const struct esc_ref *ref,
 			 struct esc_arena *arena, struct versions *ret, struct esc_err *err) {
 	const struct esc_record *record = &ret->record;
-	int rc = esc_env_history(client->service, &client->caller, &ref->name, arena, &ret->record,
-				 &ret->history, err);
+	int rc =
+		ESC_ASK(client->desk, history, &ref->name, arena, &ret->record, &ret->history, err);
 	if (rc == 0)
 		rc = esc_record_revision(record, &ref->version, &ret->chosen, err);
 	if (rc != 0)

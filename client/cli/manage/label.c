@@ -7,8 +7,6 @@
 #include "client/cli/manage/mark.h"
 #include "client/cli/pager.h"
 #include "client/cli/reference.h"
-#include "core/service/env.h"
-#include "core/service/open.h"
 
 static void write_label(struct esc_buf *buf, const struct esc_cli *cli,
 			const struct esc_label *label) {
@@ -32,10 +30,9 @@ static int consult(struct esc_cli *cli, const struct esc_label_edit *edit, struc
 	struct esc_name name;
 	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	if (rc == 0 && edit)
-		rc = esc_env_label(client.service, &client.caller, &name, edit, err);
+		rc = ESC_ASK(client.desk, label, &name, edit, err);
 	return rc != 0 ? rc
-		       : esc_env_describe(client.service, &client.caller, &name, ESC_READ,
-					  &cli->arena, ret, err);
+		       : ESC_ASK(client.desk, describe, &name, ESC_READ, &cli->arena, ret, err);
 }
 
 static int show(struct esc_cli *cli, const struct esc_label_edit *edit, const char *name,

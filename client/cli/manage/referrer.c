@@ -1,5 +1,4 @@
 /* escfs env referrer list. */
-#include "core/service/referrer.h"
 
 #include <inttypes.h>
 
@@ -86,9 +85,8 @@ static int list_referrers(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	if (rc == 0)
-		rc = esc_env_referrers(client.service, &client.caller, &name,
-				       esc_cli_switch(cli, &revisions_flag), &cli->arena, &list,
-				       err);
+		rc = ESC_ASK(client.desk, referrers, &name, esc_cli_switch(cli, &revisions_flag),
+			     &cli->arena, &list, err);
 	if (rc != 0)
 		return rc;
 	ESC_BUF(text);

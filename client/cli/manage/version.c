@@ -1,5 +1,4 @@
 /* escfs env version tag, tag rm, retract and rollback. */
-#include "core/service/version.h"
 
 #include "client/cli/edit/commands.h"
 #include "client/cli/io.h"
@@ -7,7 +6,6 @@
 #include "client/cli/manage/mark.h"
 #include "client/cli/reference.h"
 #include "client/cli/report.h"
-#include "core/service/open.h"
 
 static const struct esc_flag_spec before_flag = { "before", 0, "@VERSION",
 						  "retract all revisions before this one" };
@@ -30,14 +28,14 @@ static int tag(struct esc_cli *cli, struct esc_err *err) {
 				   &target, err);
 	if (rc == 0)
 		rc = esc_reference_open(&client, cli, ESC_TO_USE, &ref, err);
-	return rc < 0 ? rc : esc_env_tag(client.service, &client.caller, &ref, &target, err);
+	return rc < 0 ? rc : ESC_ASK(client.desk, tag, &ref, &target, err);
 }
 
 static int untag(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_ref ref;
 	int rc = esc_reference_open(&client, cli, ESC_TO_USE, &ref, err);
-	return rc < 0 ? rc : esc_env_untag(client.service, &client.caller, &ref, err);
+	return rc < 0 ? rc : ESC_ASK(client.desk, untag, &ref, err);
 }
 
 /* Returns 1 if the flag was given. Empty is not `latest` here: an unset shell variable must not
@@ -57,12 +55,12 @@ static int read_version_flag(const struct esc_cli *cli, const struct esc_flag_sp
 static int retract_and_warn(struct esc_cli *cli, const struct esc_client *client,
 			    const struct esc_retracting *it, struct esc_err *err) {
 	struct esc_record before, after;
-	int rc = esc_env_describe(client->service, &client->caller, &it->ref.name, ESC_READ,
-				  &cli->arena, &before, err);
+	int rc =
+		ESC_ASK(client->desk, describe, &it->ref.name, ESC_READ, &cli->arena, &before, err);
 	if (rc == 0)
-		rc = esc_env_retract(client->service, &client->caller, it, err);
-	if (rc != 0 || esc_env_describe(client->service, &client->caller, &it->ref.name, ESC_READ,
-					&cli->arena, &after, &(struct esc_err){ 0 }) != 0)
+		rc = ESC_ASK(client->desk, retract, it, err);
+	if (rc != 0 || ESC_ASK(client->desk, describe, &it->ref.name, ESC_READ, &cli->arena, &after,
+			       &(struct esc_err){ 0 }) != 0)
 		return rc;
 	for (const struct esc_tag *tag = before.tags; tag && tag < before.tags + before.tag_count;
 	     tag++) {
@@ -100,8 +98,8 @@ static int roll_back(struct esc_cli *cli, struct esc_err *err) {
 	int rc = esc_reference_open_version(&client, cli, &ref, err);
 	if (rc < 0)
 		return rc;
-	rc = esc_env_rollback(client.service, &client.caller, &ref,
-			      esc_cli_switch(cli, &esc_flag_replace_state), &cli->diagnostics, err);
+	rc = ESC_ASK(client.desk, rollback, &ref, esc_cli_switch(cli, &esc_flag_replace_state),
+		     &cli->diagnostics, err);
 	return rc < 0 ? esc_fail(err, rc, "could not roll back")
 		      : esc_print(ESC_STR("Environment updated.\n"), err);
 }

@@ -18,7 +18,7 @@ static const struct esc_flag_spec foreground_flag = {
 };
 static const struct esc_flag_spec options_flag = {
 	"options", 'o', "OPTS", "such as root=ORG/PROJECT/ENV@TAG,uid=999 or ttl=30s,stale=10m",
-	"allow_other|audit=strict|audit=lossy|gid=|ro|root=|stale=|ttl=|uid="
+	"allow_other|audit=strict|audit=lossy|gid=|offline=|ro|root=|stale=|ttl=|uid="
 };
 static const struct esc_flag_spec reload_flag = {
 	"reload", 0, NULL, "move the mount on DIR to this binary and the present configuration"
@@ -44,7 +44,7 @@ static int begin_serving(void *context, struct esc_err *err) {
 }
 
 static int work(struct esc_cli *cli, struct esc_mount_options *options, struct esc_err *err) {
-	struct worker worker = { cli, { options->leases } };
+	struct worker worker = { cli, { options->leases, options->offline } };
 	options->directory = cli->operands[0];
 	esc_role_forget_variables();
 	int rc = esc_mount_begin_work(err);

@@ -10,8 +10,6 @@
 #include "core/lang/literal.h"
 #include "core/lang/node.h"
 #include "core/lang/parse.h"
-#include "core/service/env.h"
-#include "core/service/open.h"
 
 enum {
 	NUMBER_DIGITS_MAX = 18
@@ -168,8 +166,7 @@ static int create(struct job *job, const struct esc_client *client, const struct
 	int rc = place_call(job, &blank, err);
 	const struct esc_definition definition = { esc_str_of(name->text), blank.text,
 						   &job->cli->diagnostics };
-	return rc < 0 ? rc
-		      : esc_env_create(client->service, &client->caller, name, &definition, err);
+	return rc < 0 ? rc : ESC_ASK(client->desk, create, name, &definition, err);
 }
 
 static int save(struct job *job, const struct esc_client *client, const struct esc_name *name,
@@ -177,8 +174,8 @@ static int save(struct job *job, const struct esc_client *client, const struct e
 	int rc = may_create ? create(job, client, name, err) : -EEXIST;
 	if (rc == -EEXIST) {
 		esc_err_clear(err);
-		rc = esc_env_edit(client->service, &client->caller, name, place_call, job,
-				  &job->cli->diagnostics, err);
+		rc = ESC_ASK(client->desk, edit, name, place_call, job, &job->cli->diagnostics,
+			     err);
 	}
 	return rc < 0 ? esc_fail(err, rc, "provider update failed") : 0;
 }
@@ -193,8 +190,8 @@ int esc_login_write(struct esc_cli *cli, struct esc_err *err) {
 		rc = esc_reference_open_name(&client, cli, may_create ? ESC_TO_CREATE : ESC_TO_USE,
 					     &name, err);
 	if (rc == 0 && job.piped && !may_create) /* so that nobody types a secret in vain */
-		rc = esc_env_describe(client.service, &client.caller, &name, ESC_MAY_SAVE,
-				      &cli->arena, &(struct esc_record){ 0 }, err);
+		rc = ESC_ASK(client.desk, describe, &name, ESC_MAY_SAVE, &cli->arena,
+			     &(struct esc_record){ 0 }, err);
 	if (rc == 0)
 		rc = make_call(&job, err);
 	if (rc == 0)

@@ -55,7 +55,7 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 	int json = esc_wants_json(cli, err);
 	int rc = json < 0 ? json : esc_client_open(&client, cli, NULL, err);
 	if (rc == 0)
-		rc = esc_oidc_list(client.service, &client.caller, &cli->arena, &issuers, err);
+		rc = ESC_ASK(client.desk, oidc_keys, &cli->arena, &issuers, err);
 	if (rc != 0)
 		return rc;
 	ESC_BUF(text);
@@ -95,7 +95,7 @@ static int publish_with(esc_oidc_publisher *publisher, struct esc_cli *cli, stru
 	struct publication publication = { cli, &output };
 	int rc = esc_client_open(&client, cli, NULL, err);
 	if (rc == 0)
-		rc = esc_oidc_publish(client.service, &client.caller, publisher, &publication, err);
+		rc = ESC_ASK(client.desk, publish_oidc, publisher, &publication, err);
 	if (rc == 0 && publication.stand_in)
 		esc_report_warning("config.yaml sets no issuer, so these files and all tokens name "
 				   "%s, which no relying party can fetch",
@@ -121,7 +121,7 @@ static int rotate(struct esc_cli *cli, struct esc_err *err) {
 		how = ESC_OIDC_FORCE;
 	int rc = esc_client_open(&client, cli, NULL, err);
 	if (rc == 0)
-		rc = esc_oidc_rotate(client.service, &client.caller, how, err);
+		rc = ESC_ASK(client.desk, rotate_oidc, how, err);
 	if (rc < 0)
 		return rc;
 	return esc_print(

@@ -1,5 +1,4 @@
 /* escfs env rotate. */
-#include "core/service/rotation/rotate.h"
 
 #include <stdlib.h>
 
@@ -56,7 +55,7 @@ static int rotate(struct esc_cli *cli, struct esc_err *err) {
 			 ? esc_fail_memory(err)
 			 : esc_reference_open_name(&client, cli, ESC_TO_USE, &rotating.name, err);
 	if (rc == 0)
-		rc = esc_env_rotate(client.service, &client.caller, &rotating, err);
+		rc = ESC_ASK(client.desk, rotate, &rotating, err);
 	ESC_BUF(text);
 	if (rc < 0) {
 		write_revision(&text, &rotating);

@@ -1,5 +1,4 @@
 /* escfs env schedule. */
-#include "core/service/rotation/schedule.h"
 
 #include "client/cli/edit/confirm.h"
 #include "client/cli/io.h"
@@ -39,7 +38,7 @@ static int set(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &it.name, err);
 	if (rc == 0)
-		rc = esc_schedule_change(client.service, &client.caller, &it, err);
+		rc = ESC_ASK(client.desk, change_schedule, &it, err);
 	return rc < 0 ? rc
 		      : esc_print(esc_arena_printf(&cli->arena, "%s schedule %s for %s\n",
 						   is_new ? "Created" : "Updated", it.id,
@@ -52,15 +51,15 @@ static int remove_schedule(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &it.name, err);
 	if (rc == 0 && !esc_is_confirmed(cli)) {
-		rc = esc_schedule_get(client.service, &client.caller, &it.name, it.id, &cli->arena,
-				      &(struct esc_schedule){ 0 }, err);
+		rc = ESC_ASK(client.desk, schedule, &it.name, it.id, &cli->arena,
+			     &(struct esc_schedule){ 0 }, err);
 		if (rc == 0)
 			rc = esc_confirm_removal(
 				cli, esc_arena_printf(&cli->arena, "the schedule %s", it.id),
 				"remove", err);
 	}
 	if (rc == 0)
-		rc = esc_schedule_change(client.service, &client.caller, &it, err);
+		rc = ESC_ASK(client.desk, change_schedule, &it, err);
 	return rc < 0 ? rc
 		      : esc_print(esc_arena_printf(&cli->arena, "Removed schedule %s from %s\n",
 						   it.id, it.name.text),
@@ -112,9 +111,9 @@ static int read_view(struct esc_cli *cli, struct view *ret, struct esc_err *err)
 	const struct esc_schedule *it = &ret->schedule;
 	rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	if (rc == 0)
-		rc = esc_schedule_get(client.service, &client.caller, &name,
-				      cli->operand_count > 1 ? cli->operands[1] : NULL, &cli->arena,
-				      &ret->schedule, err);
+		rc = ESC_ASK(client.desk, schedule, &name,
+			     cli->operand_count > 1 ? cli->operands[1] : NULL, &cli->arena,
+			     &ret->schedule, err);
 	const char *const cells[] = {
 		it->id,
 		KIND,

@@ -43,7 +43,7 @@ static int write_changes(const struct esc_client *client, const struct esc_appli
 static int report(const struct esc_client *client, const struct esc_application *application,
 		  struct esc_err *err) {
 	static const char *const verbs[][2] = {
-		[ESC_UNCHANGED] = { "unchanged", "unchanged" },
+		[ESC_KEPT] = { "unchanged", "unchanged" },
 		[ESC_CREATED] = { "created", "would create" },
 		[ESC_UPDATED] = { "updated", "would update" },
 	};
@@ -58,7 +58,7 @@ static int report(const struct esc_client *client, const struct esc_application 
 			esc_buf_printf(&text, ", %s %s", dry_run ? "would tag" : "tagged",
 				       application->tag);
 		esc_buf_putc(&text, '\n');
-		if (dry_run && item->effect != ESC_UNCHANGED)
+		if (dry_run && item->effect != ESC_KEPT)
 			rc = write_changes(client, item, &text, err);
 	}
 	return rc < 0 ? rc : esc_print_buf(&text, err);
@@ -83,7 +83,7 @@ static int apply(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_client_open(&client, cli, NULL, err);
 	if (rc == 0)
-		rc = esc_apply(client.service, &client.caller, &application, err);
+		rc = ESC_ASK(client.desk, apply, &application, err);
 	esc_buf_add(&cli->diagnostics, esc_buf_str(&diagnostics));
 	return rc != 0 ? rc : report(&client, &application, err);
 }

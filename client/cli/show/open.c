@@ -6,7 +6,6 @@
 #include "client/cli/show/commands.h"
 #include "client/cli/show/output.h"
 #include "core/base/duration.h"
-#include "core/service/open.h"
 #include "core/view/k8s_secret.h"
 #include "core/view/redact.h"
 
@@ -31,8 +30,8 @@ static int open_reference(struct esc_cli *cli, struct esc_path path, struct esc_
 	ESC_CLIENT(client);
 	int rc = esc_reference_open(&client, cli, ESC_TO_USE, ret_ref, err);
 	return rc != 0 ? rc
-		       : esc_env_open(client.service, &client.caller, ret_ref, &wish, &cli->arena,
-				      ret, &cli->diagnostics, err);
+		       : ESC_ASK(client.desk, open, ret_ref, &wish, &cli->arena, ret,
+				 &cli->diagnostics, err);
 }
 
 int esc_open_values(struct esc_cli *cli, struct esc_path path, const struct esc_value **ret,

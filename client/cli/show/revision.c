@@ -1,13 +1,11 @@
 #include "client/cli/show/revision.h"
 
-#include "core/service/open.h"
-
 /* Asks first, so that the audit log shows no refusal of something that nobody tried. */
 static bool may(const struct esc_client *client, const struct esc_name *name,
 		enum esc_rights rights) {
 	ESC_ARENA(scratch);
-	return esc_env_describe(client->service, &client->caller, name, rights, &scratch,
-				&(struct esc_record){ 0 }, &(struct esc_err){ 0 }) == 0;
+	return ESC_ASK(client->desk, describe, name, rights, &scratch, &(struct esc_record){ 0 },
+		       &(struct esc_err){ 0 }) == 0;
 }
 
 static int advise(struct esc_err *err, int rc, const char *advice) {
@@ -21,8 +19,8 @@ int esc_shown_read(const struct esc_client *client, struct esc_cli *cli, struct 
 	const struct esc_name *name = &shown->ref.name;
 	if (wanted.definition) {
 		struct esc_stored stored;
-		int rc = esc_env_definition(client->service, &client->caller, &shown->ref,
-					    wanted.decrypted, &cli->arena, &stored, err);
+		int rc = ESC_ASK(client->desk, definition, &shown->ref, wanted.decrypted,
+				 &cli->arena, &stored, err);
 		if (rc == -EACCES && wanted.values && may(client, name, ESC_MAY_OPEN))
 			return advise(err, rc, "choose a format, to see only the values");
 		if (rc != 0)
@@ -32,8 +30,8 @@ int esc_shown_read(const struct esc_client *client, struct esc_cli *cli, struct 
 	}
 	if (!wanted.values)
 		return 0;
-	int rc = esc_env_check(client->service, &client->caller, &shown->ref, &cli->arena,
-			       &shown->values, &cli->diagnostics, err);
+	int rc = ESC_ASK(client->desk, check, &shown->ref, &cli->arena, &shown->values,
+			 &cli->diagnostics, err);
 	if ((rc == -EACCES || rc == -EBADMSG) && may(client, name, ESC_READ))
 		return advise(err, rc, "--definition shows the text alone");
 	return rc;
@@ -43,8 +41,8 @@ struct esc_str esc_decrypted_if_allowed(const struct esc_client *client, const s
 					struct esc_arena *arena) {
 	struct esc_stored stored;
 	if (may(client, &ref->name, ESC_MAY_SAVE) &&
-	    esc_env_definition(client->service, &client->caller, ref, true, arena, &stored,
-			       &(struct esc_err){ 0 }) == 0)
+	    ESC_ASK(client->desk, definition, ref, true, arena, &stored, &(struct esc_err){ 0 }) ==
+		    0)
 		return stored.text;
 	return ESC_STR("");
 }

@@ -1,0 +1,56 @@
+#include "client/cloud/editing.h"
+
+#include "core/base/backoff.h"
+
+struct edit {
+	struct esc_desk *desk;
+	struct esc_ref ref;
+	const struct esc_cipher *cipher;
+	esc_editor *editor;
+	void *context;
+	struct esc_buf *diagnostics;
+};
+
+static const struct esc_value *values(const struct esc_editing *editing, struct esc_arena *arena) {
+	const struct edit *edit = editing->host;
+	const struct esc_value *root = NULL;
+	ESC_BUF(ignored);
+	int rc = ESC_ASK(edit->desk, check, &edit->ref, arena, &root, &ignored,
+			 &(struct esc_err){ 0 });
+	return rc == 0 ? root : NULL;
+}
+
+static int try_once(struct edit edit, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_stored stored;
+	int rc = ESC_ASK(edit.desk, definition, &edit.ref, false, &arena, &stored, err);
+	if (rc != 0)
+		return rc;
+	edit.ref.version.number = stored.base.revision;
+	struct esc_editing editing = { stored.text, edit.cipher, &arena, .values = values,
+				       .host = &edit };
+	rc = edit.editor(edit.context, &editing, err);
+	if (rc != 0)
+		return rc;
+	struct esc_definition definition = { esc_str_of(edit.ref.name.text),
+					     editing.text,
+					     edit.diagnostics,
+					     .base = &stored.base,
+					     .replaces_state = editing.replaces_state,
+					     .is_edited = true };
+	return ESC_ASK(edit.desk, save, &edit.ref.name, &definition, err);
+}
+
+int esc_edit_by_saving(struct esc_desk *desk, const struct esc_name *name,
+		       const struct esc_cipher *cipher, esc_editor *editor, void *context,
+		       struct esc_buf *diagnostics, struct esc_err *err) {
+	struct esc_backoff backoff = { 0 };
+	for (;;) {
+		int rc = try_once(
+			(struct edit){ desk, { *name }, cipher, editor, context, diagnostics },
+			err);
+		if (rc != -ESTALE || !esc_backoff_wait(&backoff))
+			return rc;
+		esc_err_clear(err);
+	}
+}

@@ -1,0 +1,1 @@
+etcd = declare_dependency()

@@ -1,0 +1,1 @@
+kms = declare_dependency()

@@ -1,0 +1,9 @@
+/* Numbers for the users and groups that other hosts and services name, and this host lacks. */
+#pragma once
+
+#include "core/base/str.h"
+
+/* It is the same in every process, unless two names collide. */
+uint32_t esc_stranger_id(struct esc_str name);
+/* NULL if the number is not a stranger's. The name lasts for ever. */
+const char *esc_stranger_name(uint32_t id);

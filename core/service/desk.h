@@ -1,0 +1,134 @@
+/* All that one user can ask of a store, wherever that is: a service in this process, or another
+ * one over a socket or a network. Each operation is the service's function of a like name, for that
+ * user. Threads may share a desk. */
+#pragma once
+
+#include "core/service/access.h"
+#include "core/service/apply.h"
+#include "core/service/env.h"
+#include "core/service/grant.h"
+#include "core/service/oidc/keys.h"
+#include "core/service/open.h"
+#include "core/service/referrer.h"
+#include "core/service/rotation/rotate.h"
+#include "core/service/rotation/schedule.h"
+#include "core/service/token/token.h"
+#include "core/service/version.h"
+
+struct esc_desk {
+	const struct esc_desk_ops *ops;
+	const char *login;
+	const char *default_org; /* what a short reference is in */
+};
+
+/* -ENOSYS, with no message, if the desk lacks the operation. A service that is away gives
+ * ESC_OUTAGE, and one that does not take the token gives -EKEYREJECTED. */
+#define ESC_ASK(desk, operation, ...)                                                              \
+	((desk)->ops->operation ? (desk)->ops->operation(desk, __VA_ARGS__) : -ENOSYS)
+
+struct esc_desk_ops {
+	/* open.h and referrer.h */
+	int (*exists)(struct esc_desk *desk, const struct esc_name *name, struct esc_err *err);
+	int (*list)(struct esc_desk *desk, struct esc_arena *arena, struct esc_name **ret,
+		    size_t *ret_count, struct esc_err *err);
+	int (*describe)(struct esc_desk *desk, const struct esc_name *name, enum esc_rights rights,
+			struct esc_arena *arena, struct esc_record *ret, struct esc_err *err);
+	int (*history)(struct esc_desk *desk, const struct esc_name *name, struct esc_arena *arena,
+		       struct esc_record *ret_record, struct esc_history *ret, struct esc_err *err);
+	int (*definition)(struct esc_desk *desk, const struct esc_ref *ref, bool decrypt,
+			  struct esc_arena *arena, struct esc_stored *ret, struct esc_err *err);
+	int (*open)(struct esc_desk *desk, const struct esc_ref *ref, const struct esc_wish *wish,
+		    struct esc_arena *arena, const struct esc_value **ret,
+		    struct esc_buf *diagnostics, struct esc_err *err);
+	int (*check)(struct esc_desk *desk, const struct esc_ref *ref, struct esc_arena *arena,
+		     const struct esc_value **ret, struct esc_buf *diagnostics,
+		     struct esc_err *err);
+	int (*referrers)(struct esc_desk *desk, const struct esc_name *name, bool all_revisions,
+			 struct esc_arena *arena, struct esc_referrers *ret, struct esc_err *err);
+
+	/* save.h, apply.h and env.h */
+	int (*create)(struct esc_desk *desk, const struct esc_name *name,
+		      const struct esc_definition *definition, struct esc_err *err);
+	int (*save)(struct esc_desk *desk, const struct esc_name *name,
+		    const struct esc_definition *definition, struct esc_err *err);
+	int (*edit)(struct esc_desk *desk, const struct esc_name *name, esc_editor *editor,
+		    void *context, struct esc_buf *diagnostics, struct esc_err *err);
+	int (*rollback)(struct esc_desk *desk, const struct esc_ref *ref, bool replaces_state,
+			struct esc_buf *diagnostics, struct esc_err *err);
+	int (*encrypt)(struct esc_desk *desk, const struct esc_name *name, struct esc_str plaintext,
+		       struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
+	int (*apply)(struct esc_desk *desk, const struct esc_application *application,
+		     struct esc_err *err);
+	int (*clone)(struct esc_desk *desk, const struct esc_cloning *cloning, struct esc_err *err);
+	int (*remove)(struct esc_desk *desk, const struct esc_name *name, struct esc_err *err);
+	int (*remove_empty)(struct esc_desk *desk, const struct esc_name *name,
+			    struct esc_err *err);
+	int (*protect)(struct esc_desk *desk, const struct esc_name *name, bool protect,
+		       struct esc_err *err);
+	int (*flush)(struct esc_desk *desk, const struct esc_name *name, struct esc_err *err);
+	int (*label)(struct esc_desk *desk, const struct esc_name *name,
+		     const struct esc_label_edit *edit, struct esc_err *err);
+
+	/* version.h */
+	int (*tag)(struct esc_desk *desk, const struct esc_ref *ref,
+		   const struct esc_version *target, struct esc_err *err);
+	int (*untag)(struct esc_desk *desk, const struct esc_ref *ref, struct esc_err *err);
+	int (*retract)(struct esc_desk *desk, const struct esc_retracting *retracting,
+		       struct esc_err *err);
+
+	/* rotation/ */
+	int (*rotate)(struct esc_desk *desk, struct esc_rotating *rotating, struct esc_err *err);
+	int (*schedule)(struct esc_desk *desk, const struct esc_name *name, const char *id,
+			struct esc_arena *arena, struct esc_schedule *ret, struct esc_err *err);
+	int (*change_schedule)(struct esc_desk *desk, struct esc_scheduling *scheduling,
+			       struct esc_err *err);
+
+	/* access.h, grant.h and audit.h */
+	int (*revise_access)(struct esc_desk *desk, const struct esc_name *name,
+			     esc_access_editor *editor, void *context, struct esc_err *err);
+	int (*grants)(struct esc_desk *desk, const struct esc_name *name, struct esc_arena *arena,
+		      struct esc_standing_grant **ret, size_t *ret_count, struct esc_err *err);
+	int (*revoke_grant)(struct esc_desk *desk, const struct esc_name *name,
+			    const struct esc_name *importer, struct esc_err *err);
+	int (*take_over_grant)(struct esc_desk *desk, const struct esc_name *name,
+			       const struct esc_name *importer, struct esc_err *err);
+	int (*read_audit)(struct esc_desk *desk, const struct esc_name *name, int64_t since,
+			  esc_event_visitor *visit, void *context, struct esc_err *err);
+	int (*verify_audit)(struct esc_desk *desk, uint64_t *ret_count, struct esc_err *err);
+
+	/* oidc/keys.h and token.h */
+	int (*oidc_keys)(struct esc_desk *desk, struct esc_arena *arena, struct esc_issuers *ret,
+			 struct esc_err *err);
+	int (*publish_oidc)(struct esc_desk *desk, esc_oidc_publisher *publisher, void *context,
+			    struct esc_err *err);
+	int (*rotate_oidc)(struct esc_desk *desk, enum esc_oidc_rotation how, struct esc_err *err);
+	int (*new_token)(struct esc_desk *desk, const struct esc_token_wish *wish,
+			 struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
+	int (*tokens)(struct esc_desk *desk, struct esc_arena *arena, struct esc_tokens *ret,
+		      struct esc_err *err);
+	/* With no uid, one of the caller's. */
+	int (*remove_token)(struct esc_desk *desk, const char *name, const uid_t *uid,
+			    struct esc_err *err);
+
+	/* The rest is for a mount of a service that is elsewhere. */
+
+	/* As little of an environment's record as the tree needs, as cheaply as it can be had: its
+	 * id, times, latest revision and tags, and retractions and `flushed` if they come with
+	 * that. One that is missing or closed to the user does not exist, which is no error. */
+	int (*outline)(struct esc_desk *desk, const struct esc_name *name,
+		       struct esc_deadline deadline, struct esc_arena *arena,
+		       struct esc_record *ret, struct esc_err *err);
+	/* Waits for news, which names the importers of what changed too. After some seconds with
+	 * none it returns the same position. Start from 0. NULL if the service has no feed. */
+	int (*await_news)(struct esc_desk *desk, uint64_t since, struct esc_deadline deadline,
+			  struct esc_arena *arena, struct esc_news *ret, struct esc_err *err);
+	void (*destroy)(struct esc_desk *desk);
+};
+
+/* The desk of a service in this process. Both are borrowed. NULL if memory is short. */
+struct esc_desk *esc_desk_new(struct esc_service *service, const struct esc_caller *caller);
+
+static inline void esc_desk_free(struct esc_desk *desk) {
+	if (desk)
+		desk->ops->destroy(desk);
+}

@@ -1,0 +1,5 @@
+escfs-api(7)
+
+# NAME
+
+escfs-api - the routes of escfs serve

@@ -1,0 +1,5 @@
+escfs-backup(1)
+
+# NAME
+
+escfs-backup - copy a store

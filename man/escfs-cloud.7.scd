@@ -1,0 +1,5 @@
+escfs-cloud(7)
+
+# NAME
+
+escfs-cloud - use an ESC service

@@ -1,0 +1,5 @@
+escfs-etcd(7)
+
+# NAME
+
+escfs-etcd - a store in etcd

@@ -1,0 +1,5 @@
+escfs-key(1)
+
+# NAME
+
+escfs-key - the master key

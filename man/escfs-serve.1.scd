@@ -1,0 +1,5 @@
+escfs-serve(1)
+
+# NAME
+
+escfs-serve - serve the ESC API
