@@ -81,6 +81,15 @@ static bool pause_after(int attempt, const struct esc_transfer *transfer) {
 	return esc_deadline_left(transfer->deadline) > 0;
 }
 
+struct esc_str esc_http_reply_header(const struct esc_http_reply *reply, const char *name) {
+	for (struct esc_str rest = reply->headers, line, key, value; rest.len;) {
+		(void)esc_str_cut(rest, '\n', &line, &rest);
+		if (esc_str_cut(line, ':', &key, &value) && esc_str_is_nocase(key, name))
+			return esc_str_trim(value);
+	}
+	return ESC_STR("");
+}
+
 int esc_http_call(const struct esc_network *network, const struct esc_http_request *request,
 		  struct esc_deadline deadline, struct esc_arena *arena, struct esc_http_reply *ret,
 		  struct esc_err *err) {

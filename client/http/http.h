@@ -43,11 +43,15 @@ struct esc_http_reply {
 	int outcome;                       /* 0 for 2xx; else ESC_HTTP_OUTAGE or -EREMOTEIO */
 };
 
+/* The value of the first header of that name, in any case. Empty if there is none. */
+struct esc_str esc_http_reply_header(const struct esc_http_reply *reply, const char *name);
+
 /* A server that the administrator named, and that is called again and again: a store, or a key
  * service. Connections to it are kept open, and no address is denied. Any field may be zero. */
 struct esc_peer {
-	const char *socket; /* a Unix socket, to use in place of the URL's host */
-	const char *ca_file, *cert_file, *key_file;
+	const char *socket;  /* a Unix socket, to use in place of the URL's host */
+	const char *ca_file; /* trusted in place of all others */
+	const char *cert_file, *key_file;
 	size_t reply_bytes_max; /* 0 for as much as a provider's */
 };
 

@@ -10,8 +10,8 @@
 	X(easy_cleanup) X(easy_getinfo) X(easy_header) X(easy_init) X(easy_setopt) \
 	X(easy_strerror) X(free) X(global_init_mem) X(multi_add_handle) X(multi_cleanup) \
 	X(multi_info_read) X(multi_init) X(multi_perform) X(multi_poll) X(multi_remove_handle) \
-	X(slist_append) X(slist_free_all) X(url) X(url_cleanup) X(url_get) X(url_set) \
-	X(url_strerror)
+	X(multi_setopt) X(slist_append) X(slist_free_all) X(url) X(url_cleanup) X(url_get) \
+	X(url_set) X(url_strerror)
 /* clang-format on */
 #define ESC_CURL_FIELD(name) ESC_LIBRARY_FIELD(curl_, name)
 

@@ -102,6 +102,10 @@ static bool is_listed(const char *list, const struct esc_url *url) {
 	return false;
 }
 
+bool esc_network_is_loopback(const struct esc_url *url) {
+	return is_listed("localhost,127.0.0.0/8,::1", url);
+}
+
 static const char *either_variable(const char *lower, const char *upper) {
 	const char *value = esc_variable(lower);
 	return value ? value : esc_variable(upper);

@@ -17,5 +17,7 @@ struct esc_network {
 
 void esc_network_read(const struct esc_node *node, struct esc_network *ret,
 		      struct esc_diagnostics *diagnostics);
+/* Whether the URL itself says that its host is this one. */
+bool esc_network_is_loopback(const struct esc_url *url);
 /* The proxy that serves a URL, or NULL. */
 const char *esc_network_proxy(const struct esc_network *network, const struct esc_url *url);

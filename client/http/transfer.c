@@ -1,6 +1,6 @@
 #include "client/http/transfer.h"
 
-#include "client/http/library.h"
+#include "client/http/pool.h"
 #include "client/http/section.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
@@ -9,7 +9,8 @@
 #define PROBE_TIMEOUT (2 * ESC_SECOND)
 
 enum {
-	RETRY_AFTER_SECONDS_MAX = 24 * 60 * 60
+	RETRY_AFTER_SECONDS_MAX = 24 * 60 * 60,
+	IDLE_SECONDS_MAX = 20 /* after which a connection is not used again */
 };
 
 struct session {
@@ -18,7 +19,7 @@ struct session {
 	CURL *easy;
 	struct curl_slist *headers;
 	struct esc_arena scratch;
-	struct esc_buf body;
+	struct esc_buf head, body;
 	char detail[CURL_ERROR_SIZE];
 	CURLcode misconfigured; /* the first option that libcurl did not take */
 
@@ -28,7 +29,7 @@ struct session {
 		TO_NOWHERE
 	} route;
 	const char *objection; /* to any of the addresses */
-	bool has_connected, is_too_large;
+	bool has_connected, has_whole_head, is_too_large, was_dropped;
 };
 
 #define SET(session, option, value)                                                                \
@@ -39,12 +40,25 @@ static void note(struct session *session, CURLcode code) {
 		session->misconfigured = code;
 }
 
+static const struct esc_peer *peer_of(const struct session *session) {
+	return session->transfer->request->peer;
+}
+
+static size_t reply_bytes_max(const struct session *session) {
+	const struct esc_peer *peer = peer_of(session);
+	return peer && peer->reply_bytes_max ? peer->reply_bytes_max : ESC_REPLY_BYTES_MAX;
+}
+
 static void session_done(struct session *session) {
 	if (session->multi && session->easy)
 		esc_curl.multi_remove_handle(session->multi, session->easy);
 	esc_curl.easy_cleanup(session->easy);
-	esc_curl.multi_cleanup(session->multi);
+	if (peer_of(session))
+		esc_pool_return(session->multi);
+	else
+		esc_curl.multi_cleanup(session->multi);
 	esc_curl.slist_free_all(session->headers);
+	esc_buf_done(&session->head);
 	esc_buf_done(&session->body);
 	esc_arena_done(&session->scratch);
 }
@@ -56,7 +70,7 @@ static curl_socket_t open_socket(void *context, curlsocktype purpose,
 	(void)purpose;
 	struct session *session = context;
 	const char *objection =
-		session->route == TO_PROXY
+		session->route == TO_PROXY || peer_of(session)
 			? NULL
 			: esc_address_objection(&address->addr, session->transfer->network->denied);
 	if (objection)
@@ -70,24 +84,45 @@ static curl_socket_t open_socket(void *context, curlsocktype purpose,
 /* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's */
 static int before_request(void *context, char *peer, char *self, int peer_port, int self_port) {
 	(void)peer, (void)self, (void)peer_port, (void)self_port;
-	((struct session *)context)->transfer->was_sent = true;
-	return CURL_PREREQFUNC_OK;
+	struct session *session = context;
+	struct esc_transfer *transfer = session->transfer;
+	/* When a connection that was kept open breaks, libcurl sends the request again unasked. */
+	session->was_dropped =
+		peer_of(session) && transfer->was_sent && !transfer->request->may_repeat;
+	transfer->was_sent = true;
+	return session->was_dropped ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
+}
+
+static size_t keep(struct session *session, struct esc_buf *buf, struct esc_str bytes) {
+	session->is_too_large = bytes.len > reply_bytes_max(session) - buf->len;
+	if (!session->is_too_large)
+		esc_buf_add(buf, bytes);
+	return session->is_too_large || buf->failed ? 0 : bytes.len;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's */
+static size_t receive_head(char *bytes, size_t size, size_t count, void *context) {
+	struct session *session = context;
+	const struct esc_str line = { bytes, size * count };
+	if (esc_str_starts(line, "HTTP/")) {
+		esc_buf_clear(&session->head);
+		session->has_whole_head = false;
+	}
+	session->has_whole_head |= esc_str_is(line, "\r\n") || esc_str_is(line, "\n");
+	return keep(session, &session->head, line);
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's */
 static size_t receive(char *bytes, size_t size, size_t count, void *context) {
 	struct session *session = context;
-	session->is_too_large = size * count > ESC_REPLY_BYTES_MAX - session->body.len;
-	if (!session->is_too_large)
-		esc_buf_add(&session->body, (struct esc_str){ bytes, size * count });
-	return session->is_too_large || session->body.failed ? 0 : size * count;
+	return keep(session, &session->body, (struct esc_str){ bytes, size * count });
 }
 
 /* Setting up */
 
 static int session_start(struct session *session, int64_t connect_timeout, const char *proxy,
 			 struct esc_err *err) {
-	session->multi = esc_curl.multi_init();
+	session->multi = peer_of(session) ? esc_pool_take() : esc_curl.multi_init();
 	session->easy = esc_curl.easy_init();
 	if (!session->multi || !session->easy)
 		return esc_fail_memory(err);
@@ -106,6 +141,8 @@ static int session_start(struct session *session, int64_t connect_timeout, const
 	SET(session, ERRORBUFFER, session->detail);
 	SET(session, OPENSOCKETFUNCTION, open_socket);
 	SET(session, OPENSOCKETDATA, session);
+	SET(session, HEADERFUNCTION, receive_head);
+	SET(session, HEADERDATA, session);
 	SET(session, WRITEFUNCTION, receive);
 	SET(session, WRITEDATA, session);
 	return 0;
@@ -118,6 +155,14 @@ static bool has_control(struct esc_str text) {
 	return false;
 }
 
+static int add_line(struct session *session, const char *line, struct esc_err *err) {
+	struct curl_slist *longer = esc_curl.slist_append(session->headers, line);
+	if (!longer)
+		return esc_fail_memory(err);
+	session->headers = longer;
+	return 0;
+}
+
 static int add_header(struct session *session, const char *name, const char *prefix,
 		      struct esc_str value, struct esc_err *err) {
 	if (!value.len)
@@ -128,11 +173,7 @@ static int add_header(struct session *session, const char *name, const char *pre
 				name);
 	struct esc_str line = esc_arena_printf(&session->scratch, "%s: %s%.*s", name, prefix,
 					       (int)value.len, value.ptr);
-	struct curl_slist *longer = esc_curl.slist_append(session->headers, line.ptr);
-	if (!longer)
-		return esc_fail_memory(err);
-	session->headers = longer;
-	return 0;
+	return add_line(session, line.ptr, err);
 }
 
 static int set_signature(struct session *session, const struct esc_sigv4 *key,
@@ -150,12 +191,24 @@ static int set_signature(struct session *session, const struct esc_sigv4 *key,
 	return add_header(session, "X-Amz-Security-Token", "", key->session_token, err);
 }
 
+static int set_peer(struct session *session, const struct esc_peer *peer, struct esc_err *err) {
+	SET(session, UNIX_SOCKET_PATH, peer->socket);
+	SET(session, SSLCERT, peer->cert_file);
+	SET(session, SSLKEY, peer->key_file);
+	/* In HTTP/1.1, giving up on a request closes its connection, so a dead one is not kept. */
+	SET(session, HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+	SET(session, MAXAGE_CONN, (long)IDLE_SECONDS_MAX);
+	return add_line(session, "Expect:", err); /* or a large body would wait for leave */
+}
+
 static int set_request(struct session *session, struct esc_err *err) {
 	const struct esc_http_request *request = session->transfer->request;
 	int rc = add_header(session, "Authorization", "Bearer ", request->bearer, err);
 	for (size_t i = 0; rc == 0 && i < ESC_HTTP_HEADERS_MAX; i++)
 		rc = add_header(session, request->headers[i].name, "", request->headers[i].value,
 				err);
+	if (rc == 0 && request->peer)
+		rc = set_peer(session, request->peer, err);
 	if (rc == 0 && request->sigv4.service)
 		rc = set_signature(session, &request->sigv4, err);
 	if (rc == 0 && request->content_type) {
@@ -164,10 +217,13 @@ static int set_request(struct session *session, struct esc_err *err) {
 		SET(session, POSTFIELDSIZE_LARGE, (curl_off_t)request->body.len);
 		SET(session, POSTFIELDS, request->body.len ? request->body.ptr : "");
 	}
+	if (request->method && strcmp(request->method, "HEAD") == 0)
+		SET(session, NOBODY, 1L);
+	else
+		SET(session, MAXFILESIZE_LARGE, (curl_off_t)reply_bytes_max(session));
 	SET(session, CUSTOMREQUEST, request->method);
 	SET(session, HTTPHEADER, session->headers);
 	SET(session, USERAGENT, "escfs/" ESCFS_VERSION);
-	SET(session, MAXFILESIZE, (long)ESC_REPLY_BYTES_MAX);
 	SET(session, PREREQFUNCTION, before_request);
 	SET(session, PREREQDATA, session);
 	return rc;
@@ -196,6 +252,11 @@ static int set_trust(struct session *session, struct esc_err *err) {
 	SET(session, SSL_VERIFYPEER, 1L);
 	SET(session, SSL_VERIFYHOST, 2L);
 	SET(session, SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
+	if (peer_of(session) && peer_of(session)->ca_file) {
+		SET(session, CAINFO, peer_of(session)->ca_file);
+		SET(session, CAPATH, NULL);
+		return 0;
+	}
 	if (!chosen && !added)
 		return 0;
 
@@ -264,17 +325,24 @@ static int fail_address(const struct session *session, struct esc_err *err) {
 			session->transfer->url.origin, session->objection);
 }
 
+static const char *name_of(const struct session *session) {
+	const struct esc_peer *peer = peer_of(session);
+	return peer && peer->socket ? peer->socket : session->transfer->url.origin;
+}
+
 static int explain(const struct session *session, CURLcode code, struct esc_err *err) {
-	const char *origin = session->transfer->url.origin;
+	const char *origin = name_of(session);
 	long tunnel = 0;
 	(void)esc_curl.easy_getinfo(session->easy, CURLINFO_HTTP_CONNECTCODE, &tunnel);
 	if (session->objection && !session->has_connected)
 		return fail_address(session, err);
 	if (session->is_too_large || code == CURLE_FILESIZE_EXCEEDED)
-		return esc_fail(err, -EFBIG, "the reply of %s is larger than %d MiB", origin,
-				ESC_REPLY_BYTES_MAX / ESC_MIB);
-	if (code == CURLE_OUT_OF_MEMORY || session->body.failed)
+		return esc_fail(err, -EFBIG, "the reply of %s is larger than %zu MiB", origin,
+				reply_bytes_max(session) / ESC_MIB);
+	if (code == CURLE_OUT_OF_MEMORY || session->head.failed || session->body.failed)
 		return esc_fail_memory(err);
+	if (session->was_dropped)
+		code = CURLE_GOT_NOTHING;
 	if (code == CURLE_ABORTED_BY_CALLBACK)
 		return esc_fail(err, ESC_HTTP_OUTAGE, "%s did not answer in time", origin);
 	if (tunnel >= 300)
@@ -319,14 +387,16 @@ static int64_t retry_after_of(const struct session *session) {
 
 int esc_transfer_run(struct esc_transfer *transfer, struct esc_err *err) {
 	const struct esc_network *network = transfer->network;
-	const char *proxy = esc_network_proxy(network, &transfer->url);
+	const struct esc_peer *peer = transfer->request->peer;
+	bool is_near = peer && (peer->socket || esc_network_is_loopback(&transfer->url));
+	const char *proxy = is_near ? NULL : esc_network_proxy(network, &transfer->url);
 	ESC_AUTO(session_done)
 	struct session session = { transfer, .route = proxy ? TO_PROXY : TO_SERVER };
 	transfer->was_sent = false;
 	transfer->retry_after = 0;
 
 	int64_t timeout = network->connect_timeout ? network->connect_timeout : CONNECT_TIMEOUT;
-	int rc = proxy ? probe(transfer, err) : 0;
+	int rc = proxy && !peer ? probe(transfer, err) : 0;
 	if (rc == 0)
 		rc = session_start(&session, timeout, proxy, err);
 	if (rc == 0)
@@ -336,6 +406,8 @@ int esc_transfer_run(struct esc_transfer *transfer, struct esc_err *err) {
 	if (rc < 0)
 		return rc;
 	CURLcode code = perform(&session);
+	if (code == CURLE_OK && peer && !session.has_whole_head)
+		code = CURLE_PARTIAL_FILE;
 	if (code != CURLE_OK)
 		return explain(&session, code, err);
 
@@ -343,8 +415,8 @@ int esc_transfer_run(struct esc_transfer *transfer, struct esc_err *err) {
 	(void)esc_curl.easy_getinfo(session.easy, CURLINFO_RESPONSE_CODE, &status);
 	transfer->reply =
 		(struct esc_http_reply){ (int)status, esc_buf_keep(&session.body, transfer->arena),
-					 header_of(&session, "Content-Type"),
-					 transfer->url.origin };
+					 header_of(&session, "Content-Type"), name_of(&session),
+					 esc_buf_keep(&session.head, transfer->arena) };
 	transfer->location = header_of(&session, "Location");
 	transfer->retry_after = retry_after_of(&session);
 	return transfer->arena->exhausted ? esc_fail_memory(err) : 0;

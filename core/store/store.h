@@ -61,6 +61,7 @@ struct esc_changes {
 
 struct esc_store {
 	const struct esc_store_ops *ops;
+	bool is_shared; /* by several hosts, whose numbers for users may differ */
 };
 
 struct esc_store_ops {
