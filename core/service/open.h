@@ -12,6 +12,15 @@ struct esc_wish {
 	int64_t *ret_expires;
 };
 
+/* An evaluation's result, and what it was made from. It lasts as long as its arena. */
+struct esc_opened {
+	const struct esc_value *value;
+	struct esc_base base; /* for a definition that is not saved, its org and no revision */
+	struct esc_ids subjects;
+	int64_t expires;                 /* as in the wish */
+	const struct esc_cached *shared; /* the snapshot that it is in, or NULL */
+};
+
 /* Where the tree has the reference's values, with `file` appended: what the audit log calls them.
  */
 struct esc_str esc_ref_path(const struct esc_ref *ref, const char *file, struct esc_arena *arena);

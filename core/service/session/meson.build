@@ -1,1 +1,1 @@
-session_sources = []
+session_sources = files('table.c')
