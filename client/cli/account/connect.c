@@ -1,9 +1,58 @@
 #include "client/cli/account/connect.h"
 
+#include "client/cli/account/credentials.h"
+#include "client/cloud/native/desk.h"
+#include "client/cloud/rest/desk.h"
+#include "client/cloud/rest/user.h"
+#include "core/api/exchange.h"
+
+static struct esc_str find_renewed(const void *context, struct esc_arena *arena) {
+	const struct esc_settings *settings = context;
+	struct esc_str token;
+	int rc = esc_token_from_files(settings->folder, settings->store, arena, &token,
+				      &(struct esc_err){ 0 });
+	return rc == 0 ? token : ESC_STR("");
+}
+
+static int find_token(const struct esc_settings *settings, struct esc_arena *arena,
+		      struct esc_link *link, struct esc_err *err) {
+	int rc = esc_token_from_variable(&link->token, err);
+	if (rc < 0 || link->token.len)
+		return rc;
+	link->renewal = esc_renewal_new(arena, find_renewed, settings);
+	rc = esc_token_from_files(settings->folder, link->address, arena, &link->token, err);
+	if (rc < 0 || link->token.len)
+		return rc;
+	return esc_fail(err, -EKEYREJECTED,
+			"there is no access token for %s; run `escfs login %s`, or "
+			"set " ESC_TOKEN_VARIABLE,
+			link->address, link->address);
+}
+
 int esc_connect(const struct esc_settings *settings, struct esc_arena *arena, struct esc_desk **ret,
 		struct esc_err *err) {
-	(void)settings;
-	(void)arena;
-	(void)ret;
-	return esc_fail(err, -ENOTSUP, "services are not supported");
+	struct esc_link *link = ESC_NEW(arena, struct esc_link, 1);
+	if (!link)
+		return esc_fail_memory(err);
+	*link = (struct esc_link){ &settings->providers->network, settings->store };
+	struct esc_rest_user user;
+	int rc = esc_link_check(link->address, err);
+	if (rc == 0 && !esc_link_is_socket(link->address))
+		rc = find_token(settings, arena, link, err);
+	if (rc == 0)
+		rc = esc_rest_user(link, arena, &user, err);
+	if (rc != 0)
+		return rc;
+
+	/* An escfs with another version of the protocol still has the standard API. */
+	bool is_native = esc_str_is(esc_http_reply_header(&user.reply, ESC_PROTOCOL_HEADER),
+				    ESC_PROTOCOL_VERSION);
+	const char *chosen = esc_credentials_default_org(settings->folder, link->address, arena);
+	const char *org = chosen ? chosen : user.login;
+	if (!chosen && !is_native)
+		rc = esc_rest_default_org(link, arena, &org, err);
+	if (rc < 0)
+		return rc;
+	*ret = (is_native ? esc_native_desk_new : esc_rest_desk_new)(link, user.login, org);
+	return *ret ? 0 : esc_fail_memory(err);
 }

@@ -1,1 +1,1 @@
-cli_sources += files('connect.c')
+cli_sources += files('connect.c', 'credentials.c')

@@ -6,14 +6,32 @@
 /* How long a call may take, unless it is an open or a rotation, or has a deadline of its own. */
 #define ESC_LINK_TIMEOUT (10 * ESC_SECOND)
 
+/* Finds the token that is stored now, in the arena. Its length is 0 if there is none. */
+typedef struct esc_str esc_token_finder(const void *context, struct esc_arena *arena);
+
 /* What it points to must outlive whatever is made from it. */
 struct esc_link {
 	const struct esc_network *network;
 	const char *address;  /* http(s)://HOST[:PORT][/PREFIX] or unix:PATH, with no credential */
 	struct esc_str token; /* empty on a socket */
+	struct esc_renewal *renewal; /* may be NULL */
 };
 
-/* As esc_http_call(), but the request's URL is only a path and a query, such as `/api/user`. It
+enum {
+	ESC_LINK_TOKEN_BYTES_MAX = 16 * 1024
+};
+
+/* With this, a link whose token is refused looks for another, and goes on with that one. It lives
+ * in the arena, and is NULL if that is exhausted. */
+struct esc_renewal *esc_renewal_new(struct esc_arena *arena, esc_token_finder *find,
+				    const void *context);
+
+bool esc_link_is_socket(const char *address);
+/* Refuses an address to which a secret would cross a network in clear. Every call checks it. */
+int esc_link_check(const char *address, struct esc_err *err);
+
+/* As esc_http_call(), but the request's URL is only a path and a query, such as `/api/user`, and
+ * its last header must be free. It
  * adds the token, keeps connections open, and allows replies as large as an evaluation's. A zeroed
  * deadline is ESC_LINK_TIMEOUT from now. A 401 is -EKEYREJECTED, with advice. */
 int esc_link_call(const struct esc_link *link, const struct esc_http_request *request,

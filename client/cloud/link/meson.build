@@ -1,1 +1,1 @@
-cloud_sources += []
+cloud_sources += files('link.c')

@@ -1,0 +1,119 @@
+#include "client/cli/account/credentials.h"
+
+#include "client/cloud/link/link.h"
+#include "client/http/section.h"
+#include "client/providers/fields.h"
+#include "core/base/file.h"
+#include "core/base/limits.h"
+#include "core/lang/json.h"
+
+#define FILE_NAME "credentials.json"
+#define ACCOUNTS "accounts"
+#define TOKENS "accessTokens"
+#define TOKEN "accessToken"
+#define DEFAULT_ORG "defaultOrg"
+
+int esc_token_clean(struct esc_str *token, const char *origin, struct esc_err *err) {
+	*token = esc_str_trim(*token);
+	bool is_valid = token->len <= ESC_LINK_TOKEN_BYTES_MAX;
+	for (size_t i = 0; is_valid && i < token->len; i++)
+		is_valid = token->ptr[i] > ' ' && token->ptr[i] <= '~';
+	return is_valid ? 0
+			: esc_fail(err, -EINVAL,
+				   "the token in %s must be one word of ASCII, of up to %d bytes",
+				   origin, ESC_LINK_TOKEN_BYTES_MAX);
+}
+
+int esc_token_from_variable(struct esc_str *ret, struct esc_err *err) {
+	const char *text = esc_variable(ESC_TOKEN_VARIABLE);
+	*ret = esc_str_of(text ? text : "");
+	return esc_token_clean(ret, ESC_TOKEN_VARIABLE, err);
+}
+
+static const char *own_file(struct esc_arena *arena, const char *folder) {
+	return esc_arena_printf(arena, "%s/" FILE_NAME, folder).ptr;
+}
+
+/* NULL if there is no home. */
+static const char *pulumi_file(struct esc_arena *arena, const char *name) {
+	const char *folder =
+		strcmp(name, FILE_NAME) ? NULL : esc_variable("PULUMI_CREDENTIALS_PATH");
+	const char *home = esc_variable("HOME");
+	if (!folder)
+		folder = esc_variable("PULUMI_HOME");
+	if (folder)
+		return esc_arena_printf(arena, "%s/%s", folder, name).ptr;
+	return home ? esc_arena_printf(arena, "%s/.pulumi/%s", home, name).ptr : NULL;
+}
+
+/* A file that is missing or empty reads as an empty object. */
+static int read_object(const char *path, struct esc_arena *arena, const struct esc_value **ret,
+		       struct esc_err *err) {
+	struct esc_str text = { 0 };
+	*ret = &esc_empty_object;
+	int rc = path ? esc_file_read(path, ESC_MIB, arena, &text) : 0;
+	if (rc < 0 && rc != -ENOENT && rc != -ENOTDIR)
+		return esc_fail(err, rc, "cannot read %s: %s", ESC_QUOTE_TEXT(path), strerror(-rc));
+	text = esc_str_trim(text);
+	if (!path || !text.len)
+		return 0;
+	rc = esc_json_read(&(struct esc_maker){ arena }, text, ret, err);
+	if (rc == 0 && (*ret)->kind != ESC_OBJECT)
+		rc = esc_fail(err, -EINVAL, "it must hold a JSON object");
+	return rc < 0 ? esc_fail(err, rc, "cannot read %s", ESC_QUOTE_TEXT(path)) : 0;
+}
+
+static bool is_address(struct esc_str key, const char *address) {
+	return esc_str_is(esc_url_without_final_slashes(key), address);
+}
+
+/* What a member of the file holds for the address, or NULL. */
+static const struct esc_value *entry_of(const struct esc_value *file, const char *member,
+					const char *address) {
+	const struct esc_value *entries = esc_field(file, member);
+	for (size_t i = 0; entries && entries->kind == ESC_OBJECT && i < entries->count; i++)
+		if (is_address(entries->members[i].key, address))
+			return entries->members[i].value;
+	return NULL;
+}
+
+static int token_in(const char *path, const char *address, struct esc_arena *arena,
+		    struct esc_str *ret, struct esc_err *err) {
+	ESC_ARENA(scratch); /* for the tokens of other services */
+	const struct esc_value *file;
+	int rc = read_object(path, &scratch, &file, err);
+	if (rc < 0)
+		return rc;
+	struct esc_str token = esc_field_text(entry_of(file, ACCOUNTS, address), TOKEN);
+	const struct esc_value *older = entry_of(file, TOKENS, address);
+	if (!token.len && older && older->kind == ESC_STRING)
+		token = older->text;
+	*ret = esc_arena_copy(arena, token);
+	if (arena->exhausted)
+		return esc_fail_memory(err);
+	return token.len ? esc_token_clean(ret, ESC_QUOTE_TEXT(path), err) : 0;
+}
+
+int esc_token_from_files(const char *folder, const char *address, struct esc_arena *arena,
+			 struct esc_str *ret, struct esc_err *err) {
+	int rc = token_in(own_file(arena, folder), address, arena, ret, err);
+	return rc < 0 || ret->len
+		       ? rc
+		       : token_in(pulumi_file(arena, FILE_NAME), address, arena, ret, err);
+}
+
+static const char *org_in(const char *path, const char *member, const char *address,
+			  struct esc_arena *arena) {
+	ESC_ARENA(scratch);
+	const struct esc_value *file;
+	if (read_object(path, &scratch, &file, &(struct esc_err){ 0 }) < 0)
+		return NULL;
+	struct esc_str org = esc_field_text(entry_of(file, member, address), DEFAULT_ORG);
+	return org.len ? esc_arena_copy(arena, org).ptr : NULL;
+}
+
+const char *esc_credentials_default_org(const char *folder, const char *address,
+					struct esc_arena *arena) {
+	const char *org = org_in(own_file(arena, folder), ACCOUNTS, address, arena);
+	return org ? org : org_in(pulumi_file(arena, "config.json"), "backends", address, arena);
+}

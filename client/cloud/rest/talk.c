@@ -1,0 +1,219 @@
+#include "client/cloud/rest/talk.h"
+
+#include <inttypes.h>
+
+#include "client/cloud/rest/diagnostics.h"
+#include "core/base/utf8.h"
+#include "core/lang/json.h"
+
+enum {
+	LINE_BYTES_MAX = 700
+};
+
+static const char *url_of(struct esc_talk *talk, const char *path) {
+	return esc_str_starts(esc_str_of(path), "/api/")
+		       ? path
+		       : ESC_TALK_TEXT(talk, ESC_REST_ENVIRONMENTS "%s%s%s",
+				       talk->name.level ? "/" : "", talk->name.text, path);
+}
+
+static int send_question(struct esc_talk *talk, const struct esc_question *question,
+			 struct esc_http_reply *ret) {
+	ESC_BUF(json);
+	struct esc_http_request request = {
+		question->method,
+		esc_str_of(url_of(talk, question->path ? question->path : "")),
+		/* esc sends the first of the two, and the documentation asks for the second. */
+		{ { "ETag", question->etag },
+		  { "If-Match", question->etag },
+		  { "Accept", ESC_STR("application/vnd.pulumi+8") } },
+		.may_repeat = !question->method || question->is_harmless,
+	};
+	if (question->json)
+		esc_json_write(&json, question->json, 0);
+	if (question->yaml.ptr) {
+		request.content_type = "application/x-yaml";
+		request.body = question->yaml;
+	} else if (question->json || (question->method && strcmp(question->method, "POST") == 0)) {
+		request.content_type = "application/json";
+		request.body = esc_buf_str(&json);
+	}
+	if (json.failed || talk->scratch.exhausted)
+		return esc_fail_memory(talk->err);
+	return esc_link_call(talk->link, &request, talk->deadline, &talk->scratch, ret, talk->err);
+}
+
+/* What the service says, to follow a message. */
+static const char *remark_of(struct esc_talk *talk, const struct esc_rest_answer *answer) {
+	struct esc_str message = esc_rest_line(&talk->scratch, answer->json, "message");
+	return message.len ? ESC_TALK_TEXT(talk, ": %s", message.ptr) : "";
+}
+
+static int fail_outage(struct esc_talk *talk, const struct esc_rest_answer *answer) {
+	const char *address = talk->link->address;
+	if (answer->reply.status == 429)
+		return esc_fail(talk->err, ESC_OUTAGE,
+				"%s is limiting the rate of requests (429); try again later",
+				address);
+	struct esc_str id = esc_http_reply_header(&answer->reply, "X-Pulumi-Request-ID");
+	return esc_fail(talk->err, ESC_OUTAGE, "%s has failed (%d)%s%s%s", address,
+			answer->reply.status, remark_of(talk, answer), id.len ? "; request " : "",
+			id.len ? ESC_QUOTE(id) : "");
+}
+
+static int fail_missing(struct esc_talk *talk, const struct esc_question *question) {
+	if (question->missing)
+		return esc_fail(talk->err, -ENOENT, "%s", question->missing);
+	if (talk->name.level)
+		return esc_record_must_exist(&(struct esc_record){ talk->name }, talk->err);
+	return esc_fail(talk->err, -ENOENT, "%s answers 404; is it an ESC service?",
+			talk->link->address);
+}
+
+static int fail_by_status(struct esc_talk *talk, const struct esc_question *question,
+			  const struct esc_rest_answer *answer) {
+	int status = answer->reply.status;
+	if (answer->reply.outcome == ESC_OUTAGE)
+		return fail_outage(talk, answer);
+	if (status == 404)
+		return fail_missing(talk, question);
+	int rc = status == 403   ? -EACCES
+		 : status == 409 ? (question->conflict ? question->conflict : -EEXIST)
+		 : status == 412 ? -ESTALE
+		 : status == 413 ? -EFBIG
+		 : status == 400 ? -EINVAL
+				 : -EREMOTEIO;
+	return esc_fail(talk->err, rc, "%s%s%s %s (%d)%s", talk->name.text,
+			talk->name.level ? ": " : "", talk->link->address,
+			status == 403 ? "denies permission" : "refuses the request", status,
+			remark_of(talk, answer));
+}
+
+static int interpret(struct esc_talk *talk, const struct esc_question *question,
+		     struct esc_rest_answer *answer) {
+	const struct esc_http_reply *reply = &answer->reply;
+	struct esc_err flaw = { 0 };
+	int rc = esc_json_read(&(struct esc_maker){ &talk->scratch }, reply->body, &answer->json,
+			       &flaw);
+	if (rc == -ENOMEM)
+		return esc_fail_memory(talk->err);
+	if (rc < 0)
+		answer->json = NULL;
+	if (question->diagnostics && (reply->outcome == 0 || reply->status == 400)) {
+		rc = esc_rest_diagnose(talk, question, answer->json);
+		if (rc < 0)
+			return rc;
+	}
+	if (reply->outcome != 0)
+		return fail_by_status(talk, question, answer);
+	if (question->wants_json && !answer->json)
+		return esc_fail(talk->err, ESC_OUTAGE,
+				"the reply of %s is cut short or no JSON: %s", talk->link->address,
+				flaw.msg);
+	return 0;
+}
+
+int esc_talk_ask(struct esc_talk *talk, const struct esc_question *question,
+		 struct esc_rest_answer *ret) {
+	struct esc_rest_answer answer = { 0 };
+	int rc = send_question(talk, question, &answer.reply);
+	if (rc == 0)
+		rc = interpret(talk, question, &answer);
+	if (ret)
+		*ret = answer;
+	if (rc == ESC_OUTAGE && question->method && !question->is_harmless &&
+	    answer.reply.status != 429)
+		return esc_fail(talk->err, rc, "the change may or may not have been made");
+	return rc;
+}
+
+int esc_talk_get(struct esc_talk *talk, const char *path, const struct esc_value **ret) {
+	struct esc_rest_answer answer;
+	int rc = esc_talk_ask(talk, &(struct esc_question){ .path = path, .wants_json = true },
+			      &answer);
+	*ret = answer.json;
+	return rc;
+}
+
+const char *esc_talk_escape(struct esc_talk *talk, struct esc_str text) {
+	ESC_BUF(escaped);
+	esc_url_add(&escaped, text);
+	return esc_buf_keep(&escaped, &talk->scratch).ptr;
+}
+
+const char *esc_talk_version(struct esc_talk *talk, const struct esc_version *version) {
+	if (esc_version_is_latest(version))
+		return "";
+	return version->number ? ESC_TALK_TEXT(talk, "/versions/%" PRIu32, version->number)
+			       : ESC_TALK_TEXT(talk, "/versions/%s", version->tag);
+}
+
+const char *esc_talk_no_version(struct esc_talk *talk, const struct esc_version *version) {
+	const char *path = esc_talk_version(talk, version);
+	return *path ? ESC_TALK_TEXT(talk, "%s@%s does not exist, or was retracted",
+				     talk->name.text, strrchr(path, '/') + 1)
+		     : NULL;
+}
+
+const struct esc_value *esc_talk_string(struct esc_talk *talk, const char *text) {
+	return text ? esc_plain_string(&talk->scratch, esc_str_of(text)) : NULL;
+}
+
+const struct esc_value *esc_talk_number(struct esc_talk *talk, uint32_t number) {
+	return number ? esc_make_scalar(&(struct esc_maker){ &talk->scratch }, ESC_NUMBER,
+					esc_arena_printf(&talk->scratch, "%" PRIu32, number))
+		      : NULL;
+}
+
+const struct esc_value *esc_talk_bool(struct esc_talk *talk, bool truth) {
+	return esc_make_scalar(&(struct esc_maker){ &talk->scratch }, ESC_BOOL,
+			       esc_str_of(truth ? "true" : "false"));
+}
+
+const struct esc_value *esc_rest_collection(const struct esc_value *object, const char *path,
+					    enum esc_kind kind) {
+	const struct esc_value *value = esc_field(object, path);
+	return value && value->kind == kind ? value : &esc_empty_object;
+}
+
+uint32_t esc_rest_number(const struct esc_value *object, const char *path) {
+	uint32_t number;
+	return esc_str_to_u32(esc_field_text(object, path), &number) ? number : 0;
+}
+
+int64_t esc_rest_time(const struct esc_value *object, const char *path) {
+	const size_t date = strlen("2006-01-02"), whole = strlen("2006-01-02T15:04:05");
+	struct esc_str text = esc_field_text(object, path);
+	char rfc3339[64];
+	if (text.len < whole || text.len >= sizeof(rfc3339))
+		return 0;
+	memcpy(rfc3339, text.ptr, text.len);
+	if (rfc3339[date] == ' ') {
+		rfc3339[date] = 'T';
+		rfc3339[text.len++] = 'Z';
+	}
+	int64_t time;
+	if (!esc_time_parse((struct esc_str){ rfc3339, text.len }, &time))
+		return 0;
+	int64_t unit = ESC_SECOND / 10;
+	for (size_t i = whole + 1;
+	     i < text.len && rfc3339[whole] == '.' && esc_is_digit(rfc3339[i]); i++, unit /= 10)
+		time += (rfc3339[i] - '0') * unit;
+	return time;
+}
+
+struct esc_str esc_rest_line(struct esc_arena *arena, const struct esc_value *object,
+			     const char *path) {
+	ESC_BUF(line);
+	struct esc_str rest = esc_str_trim(esc_field_text_or(object, path, ""));
+	while (rest.len && line.len < LINE_BYTES_MAX && !line.failed) {
+		struct esc_rune rune = esc_utf8_next(rest);
+		if (rune.valid && esc_rune_is_inert(rune))
+			esc_buf_add(&line, esc_str_slice(rest, 0, rune.len));
+		else
+			esc_buf_putc(&line, esc_is_space(rest.ptr[0]) ? ' ' : '?');
+		rest = esc_str_from(rest, rune.len);
+	}
+	esc_buf_puts(&line, rest.len ? "..." : "");
+	return esc_buf_keep(&line, arena);
+}

@@ -1,0 +1,16 @@
+/* Whom a service takes the holder of a link for. */
+#pragma once
+
+#include "client/cloud/link/link.h"
+
+struct esc_rest_user {
+	const char *login;
+	struct esc_http_reply reply; /* its headers alone */
+};
+
+/* The results live in the arena. */
+int esc_rest_user(const struct esc_link *link, struct esc_arena *arena, struct esc_rest_user *ret,
+		  struct esc_err *err);
+/* The org that the service suggests. It leaves `org` alone if there is none. */
+int esc_rest_default_org(const struct esc_link *link, struct esc_arena *arena, const char **org,
+			 struct esc_err *err);
