@@ -63,7 +63,8 @@ static int hand_out(const struct esc_sighting *sighting, pid_t tid, struct fuse_
 		esc_push_soon(fs, sighting->entry, ESC_DIRTY);
 	ret->ino = inode->id;
 	ret->entry_timeout = ret->attr_timeout = esc_inode_stat(fs, inode, &ret->attr);
-	if (inode->state.type == ESC_DIRECTORY || sighting->entry->renews)
+	if (inode->state.type == ESC_DIRECTORY ||
+	    (sighting->entry->renews && !sighting->file.is_polled))
 		ret->entry_timeout = ESC_LONG_TIMEOUT;
 	return 0;
 }

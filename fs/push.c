@@ -221,9 +221,12 @@ int esc_push_changes(struct esc_fs *fs) {
 	struct push push = { fs, .names = true, .again = NOTHING_LEFT };
 	struct esc_err err = { 0 };
 	if (esc_service_catch_up(fs->service, ESC_MAY_WAIT, &err) < 0) {
-		fs->options->report(err.msg);
+		if (strcmp(err.msg, fs->trouble.msg) != 0)
+			fs->options->report(err.msg);
+		fs->trouble = err;
 		return STORE_FAILED_MS;
 	}
+	esc_err_clear(&fs->trouble);
 	/* What is soiled from now on is for the next call, so that this one ends. */
 	pthread_mutex_lock(&fs->table.mutex);
 	esc_offset list = fs->table.roots->dirty;

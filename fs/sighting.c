@@ -117,7 +117,9 @@ static void note_lease(struct esc_sighting *sighting) {
 	if (entry->state.type != ESC_REGULAR || entry->is_placeholder ||
 	    (sighting->outcome < 0 && !is_unknown))
 		return;
-	entry->renews = is_unknown ? 1 : file->is_dynamic * file->renews;
+	entry->renews = is_unknown ? 1 : file->renews;
+	if (file->is_polled)
+		return;
 	int64_t now = entry->renews ? esc_clock_steady() : 0;
 	if (sighting->wants_content)
 		entry->opened = now;

@@ -20,6 +20,7 @@ struct esc_fs {
 	struct esc_caller mounter;
 	struct esc_aside notifier, toucher; /* the main thread's: see push.c and watchers.h */
 	int wake;                           /* an eventfd that rouses the main thread */
+	struct esc_err trouble;             /* why the main thread last failed to catch up */
 	bool greeted;                       /* the reply to INIT has been sent */
 };
 

@@ -68,7 +68,7 @@ struct esc_entry {
 	struct esc_state state;
 	struct esc_stamp stamp;
 	uint64_t stamped; /* the table's count when it got that stamp */
-	int64_t renews;   /* of a dynamic file: when its lease ends, on the steady clock; else 0 */
+	int64_t renews;   /* as in struct esc_file */
 	int64_t opened;   /* and when it was last opened */
 	struct esc_digest digest;
 	bool is_placeholder; /* a dynamic file that has not been opened: its size is made up */

@@ -16,12 +16,6 @@
 #include "fs/status.h"
 #include "fs/top.h"
 
-static void discard_input(int fd) {
-	char room[4096];
-	while (read(fd, room, sizeof(room)) > 0)
-		continue;
-}
-
 /* False if the supervisor is gone, or has no more use for this worker. */
 static bool hear_supervisor(struct esc_fs *fs) {
 	ESC_ARENA(arena);
@@ -39,8 +33,8 @@ static void keep_fresh(struct esc_fs *fs, int signals, int news) {
 				{ news, POLLIN },
 				{ fs->wake, POLLIN } };
 	while (!fds[0].revents && (!fds[1].revents || hear_supervisor(fs))) {
-		discard_input(news);
-		discard_input(fs->wake);
+		esc_fd_drain(news);
+		esc_fd_drain(fs->wake);
 		if (esc_requests_ended(fs->requests))
 			return;
 		(void)poll(fds, ESC_COUNT(fds), esc_push_changes(fs));

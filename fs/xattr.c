@@ -41,7 +41,7 @@ static void reply_renewal(fuse_req_t req, fuse_ino_t id, size_t room) {
 	int rc = esc_sight(&sighting);
 	bool is_due = file->is_pending || sighting.outcome == -ENODATA;
 	int64_t left = is_due ? 0 : file->renews - esc_clock_steady();
-	if (rc == 0 && (is_due || file->is_dynamic))
+	if (rc == 0 && (is_due || file->renews))
 		reply_number(req, left > 0 ? left / ESC_MILLISECOND + 1 : 0, room);
 	else
 		esc_reply_status(req, rc < 0 ? rc : -ENODATA);

@@ -7,7 +7,7 @@
 #include "client/cli/engine.h"
 #include "client/cli/key/master.h"
 #include "client/cli/report.h"
-#include "core/local/local.h"
+#include "client/cloud/mirror/mirror.h"
 #include "core/service/audit.h"
 
 static int identify(struct esc_arena *arena, struct esc_caller *ret, struct esc_err *err) {
@@ -99,10 +99,31 @@ int esc_client_peek(struct esc_client *client, struct esc_cli *cli, struct esc_e
 	return rc != 0 ? rc : assemble(client, cli, false, NULL, err);
 }
 
+int esc_client_mirror(struct esc_client *client, bool keeps_home,
+		      void (*report)(const char *message), struct esc_err *err) {
+	if (client->service)
+		return 0;
+	int rc = keeps_home ? esc_home_open(&client->home, &client->settings, true, err) : 0;
+	struct esc_mirror_options mirror = { client->desk, client->home.source, client->leases.ttl,
+					     client->offline };
+	if (rc == 0)
+		rc = esc_mirror_open(&mirror, &client->source, err);
+	/* The one provider here is the service itself. */
+	struct esc_service_options options = {
+		.source = client->source,
+		.upstream = client->desk,
+		.report = report,
+		.audit_retention = client->settings.audit_retention,
+		.leases = { client->leases.ttl, client->offline },
+	};
+	return rc != 0 ? rc : esc_service_new(&options, &client->service, err);
+}
+
 void esc_client_done(struct esc_client *client) {
-	esc_desk_free(client->desk);
 	esc_service_free(client->service);
 	esc_source_free(client->source);
+	esc_desk_free(client->desk);
+	esc_home_done(&client->home);
 	esc_master_free(client->master);
 	esc_store_free(client->store);
 }

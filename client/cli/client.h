@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/cli/cli.h"
-#include "client/cli/settings.h"
+#include "client/cli/home.h"
 #include "core/service/desk.h"
 #include "core/store/master.h"
 #include "core/store/store.h"
@@ -16,7 +16,9 @@ struct esc_client {
 	struct esc_caller caller;
 	struct esc_desk *desk;
 
-	/* These are NULL if the store is a service elsewhere. */
+	struct esc_home home;
+	/* These are NULL if the store is a service elsewhere; the first two, until it is mirrored.
+	 */
 	struct esc_service *service;
 	struct esc_source *source;
 	struct esc_master *master;
@@ -31,6 +33,9 @@ int esc_client_open(struct esc_client *client, struct esc_cli *cli,
 /* The same for a command that needs the store itself, and so refuses a service. */
 int esc_client_open_store(struct esc_client *client, struct esc_cli *cli,
 			  void (*report)(const char *message), struct esc_err *err);
+/* Sees that an open client has a service, for a mount or a follower. A mount keeps a home. */
+int esc_client_mirror(struct esc_client *client, bool keeps_home,
+		      void (*report)(const char *message), struct esc_err *err);
 /* Opens only a store that is there, and neither changes nor says anything. */
 int esc_client_peek(struct esc_client *client, struct esc_cli *cli, struct esc_err *err);
 void esc_client_done(struct esc_client *client);

@@ -4,6 +4,7 @@ cli_sources = files(
   'colour.c',
   'engine.c',
   'help.c',
+  'home.c',
   'io.c',
   'main.c',
   'pager.c',

@@ -50,6 +50,12 @@ int esc_fd_read(int fd, size_t limit, struct esc_arena *arena, struct esc_str *r
 	return -ENOMEM;
 }
 
+void esc_fd_drain(int fd) {
+	char room[4096];
+	while (read(fd, room, sizeof(room)) > 0)
+		continue;
+}
+
 int esc_fd_write(int fd, struct esc_str bytes) {
 	while (bytes.len) {
 		ssize_t count = write(fd, bytes.ptr, bytes.len);

@@ -13,6 +13,8 @@ void esc_fd_close(int *fd);
 
 /* Reads to the end. Returns -errno, which is -EFBIG past `limit` bytes. */
 int esc_fd_read(int fd, size_t limit, struct esc_arena *arena, struct esc_str *ret);
+/* Discards what a non-blocking descriptor has to read. */
+void esc_fd_drain(int fd);
 int esc_fd_write(int fd, struct esc_str bytes);
 int esc_file_read(const char *path, size_t limit, struct esc_arena *arena, struct esc_str *ret);
 

@@ -18,6 +18,7 @@ base = declare_dependency(
     'str.c',
     'stranger.c',
     'suggest.c',
+    'thread.c',
     'user.c',
     'utf8.c',
     include_directories: top,

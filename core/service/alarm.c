@@ -47,9 +47,7 @@ void esc_alarm_set(struct esc_alarm *alarm, int64_t at) {
 }
 
 void esc_alarm_hush(struct esc_alarm *alarm) {
-	char discarded[4096];
-	while (read(alarm->news, discarded, sizeof(discarded)) > 0)
-		continue;
+	esc_fd_drain(alarm->news);
 	(void)eventfd_read(alarm->bell, &(eventfd_t){ 0 });
 	(void)timerfd_settime(alarm->timer, 0, &(struct itimerspec){ 0 }, NULL);
 	alarm->at = INT64_MAX;

@@ -82,16 +82,11 @@ static int gather_ids(struct filter *filter, const struct esc_name *name, struct
 	return rc;
 }
 
-static bool is_below(struct esc_str path, const char *name) {
-	size_t len = strlen(name);
-	return esc_str_starts(path, name) && (len == 0 || path.len == len || path.ptr[len] == '/');
-}
-
 static int visit_if_shown(void *context, const struct esc_event *event) {
 	const struct filter *filter = context;
 	/* A gap may hide an event about anything. */
 	bool shown = esc_str_is(event->kind, ESC_EVENT_GAP) ||
-		     (filter->below && is_below(event->path, filter->below));
+		     (filter->below && esc_event_is_below(event, filter->below));
 	for (size_t i = 0; !shown && i < event->subjects.count; i++)
 		shown = esc_map_get(&filter->ids, bytes_of(&event->subjects.items[i]));
 	return shown ? filter->visit(filter->context, event) : 0;

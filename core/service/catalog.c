@@ -17,6 +17,10 @@ static struct esc_record root_record(const struct esc_service *service) {
 	};
 }
 
+static void limit_trust(const struct esc_source *source, struct esc_cached *item) {
+	item->expires = source->trust ? esc_clock_steady() + source->trust : 0;
+}
+
 static int load_record(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct wanted *wanted = context;
 	struct esc_source *source = wanted->service->source;
@@ -28,6 +32,7 @@ static int load_record(void *context, struct esc_cached *item, struct esc_err *e
 		*record = root_record(wanted->service);
 		return 0;
 	}
+	limit_trust(source, item);
 	int rc = source->ops->record(source, wanted->name, &item->arena, record, err);
 	item->is_miss = !record->exists;
 	return rc;
@@ -47,6 +52,7 @@ static int load_children(void *context, struct esc_cached *item, struct esc_err 
 	item->content = ESC_NEW(&item->arena, struct esc_names, 1);
 	if (!item->content)
 		return esc_fail_memory(err);
+	limit_trust(source, item);
 	return source->ops->children(source, wanted->name, &item->arena, item->content, err);
 }
 

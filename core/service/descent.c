@@ -3,6 +3,9 @@
 #include "core/service/walk.h"
 #include "core/view/variables.h"
 
+/* The lookups on the way to one file share a session, however short its lease. */
+#define GLANCE_TIME ESC_SECOND
+
 struct descent {
 	const struct esc_walk *walk;
 	struct esc_str keys;
@@ -136,16 +139,19 @@ int esc_walk_evaluate(struct esc_walk *walk, enum esc_need need) {
 	struct descent descent = { walk, walk->keys, file->held_content };
 	if (!snapshot_of(&descent)->root)
 		return -EBADMSG;
-	if (esc_search_opens(search)) {
+	if (esc_search_opens(search) || (file->is_polled && search->demand.caller)) {
+		struct esc_demand demand = search->demand;
+		demand.since -= search->wants_content ? 0 : GLANCE_TIME;
 		start_over(&descent);
-		rc = reach(&descent, need, &search->demand);
+		rc = reach(&descent, need, &demand);
 	} else {
 		rc = glance(&descent, need);
 	}
 	file->held_content = descent.layer;
 	file->stamp.content = descent.layer->serial;
-	file->is_dynamic = snapshot_of(&descent)->below;
-	file->renews = esc_layer_renews(snapshot_of(&descent));
+	int64_t renews = esc_layer_renews(snapshot_of(&descent));
+	file->is_dynamic = snapshot_of(&descent)->below && !file->is_polled;
+	file->renews = file->is_polled ? ESC_MIN(file->renews, renews) : file->is_dynamic * renews;
 	file->is_pending = rc > 0;
 	walk->value =
 		descent.value && need == ESC_NEED_NAMES ? shape_of(descent.value) : descent.value;

@@ -395,6 +395,9 @@ void esc_follower_step(struct esc_follower *follower, struct esc_update *ret) {
 	esc_alarm_set(&follower->alarm, follower->due);
 	esc_alarm_set(&follower->alarm, expires);
 	esc_alarm_set(&follower->alarm, doubted_at(seen.layer));
+	if (seen.record && seen.record->expires)
+		esc_alarm_set(&follower->alarm,
+			      ESC_MAX(seen.record->expires, esc_clock_steady() + ESC_PACE_MIN));
 	if (follower->owed != ESC_UNCHANGED)
 		esc_alarm_set(&follower->alarm, follower->owed_at);
 }

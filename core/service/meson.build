@@ -6,6 +6,7 @@ subdir('rotation')
 subdir('token')
 subdir('session')
 subdir('transfer')
+subdir('upstream')
 service = declare_dependency(
   dependencies: service_needs,
   link_with: static_library(
@@ -52,6 +53,7 @@ service = declare_dependency(
     session_sources,
     token_sources,
     transfer_sources,
+    upstream_sources,
     dependencies: service_needs,
   ),
 )

@@ -30,7 +30,10 @@ static int write_variant(const struct esc_walk *walk, struct esc_buf *buf, struc
 static int find_errors(struct esc_walk *walk) {
 	struct esc_file *file = walk->file;
 	int rc = esc_walk_snapshot(walk);
-	if (rc != 0)
+	/* Only a session shows what is wrong with a definition that is evaluated elsewhere. */
+	if (rc == 0 && walk->service->upstream && esc_search_opens(walk->search))
+		rc = esc_walk_evaluate(walk, ESC_NEED_NAMES);
+	if (rc != 0 && rc != -EBADMSG)
 		return rc;
 	const struct esc_snapshot *snapshot = file->held_content->content;
 	ESC_BUF(errors);

@@ -95,8 +95,21 @@ static struct esc_answer answer(void *host, const struct esc_call *call) {
 	return known ? *known : (struct esc_answer){ 0 };
 }
 
+static void take_shortcut(const struct esc_shortcut *shortcut, const struct esc_map *answers,
+			  struct esc_arena *arena, struct esc_result *ret) {
+	const struct esc_answer *known = esc_map_get(answers, shortcut->call->key);
+	*ret = (struct esc_result){ known && known->value ? known->value : shortcut->before,
+				    { arena } };
+	if (known && known->failure)
+		esc_error(&ret->diagnostics, shortcut->call->place, "%s", known->failure);
+}
+
 int esc_program_run(struct esc_program *program, const struct esc_map *answers,
 		    struct esc_arena *arena, struct esc_result *ret, struct esc_err *err) {
+	if (program->shortcut.call) {
+		take_shortcut(&program->shortcut, answers, arena, ret);
+		return 0;
+	}
 	struct run run = { program, answers };
 	struct esc_request request = program->request;
 	request.broker = (struct esc_broker){ &run, find, answer };
@@ -111,7 +124,9 @@ static struct esc_origin origin_of(const struct esc_module *module) {
 
 struct esc_invocation esc_program_invocation(const struct esc_program *program,
 					     const struct esc_call *call) {
-	const struct callee *callee = callee_of(program, call);
+	const struct esc_provider *only = program->shortcut.provider;
+	const struct callee *callee =
+		only ? &(struct callee){ only->name, only } : callee_of(program, call);
 	return (struct esc_invocation){
 		.provider = callee->provider,
 		.name = callee->name,

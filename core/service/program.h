@@ -12,6 +12,14 @@ struct esc_program {
 	 * and threads may share it. */
 	struct esc_arena *arena;
 
+	/* May be set in place of a request: the one call that gives all the values, what makes it,
+	 * and what is known of them before. */
+	struct esc_shortcut {
+		const struct esc_call *call;
+		const struct esc_provider *provider;
+		const struct esc_value *before;
+	} shortcut;
+
 	bool lacks_provider; /* a plug-in of that name may yet be installed */
 	struct esc_map edges, callees[2];
 };

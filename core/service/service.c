@@ -36,6 +36,7 @@ int esc_service_new(const struct esc_service_options *options, struct esc_servic
 		return esc_fail_memory(err);
 	*service = (struct esc_service){
 		.source = options->source,
+		.upstream = options->upstream,
 		.providers = options->providers,
 		.leases = esc_leases_new(
 			options->leases,

@@ -31,6 +31,9 @@ struct esc_service_options {
 	struct esc_lease_terms leases;
 	const char
 		*issuer; /* the URL in OIDC tokens, which must outlive the service; may be NULL */
+	/* If the source only mirrors a service elsewhere, that one: it evaluates, and it takes the
+	 * changes. Only the tree, followers and the audit log then work. */
+	struct esc_desk *upstream;
 };
 
 struct esc_service;

@@ -5,6 +5,7 @@
 
 #include "core/base/clock.h"
 #include "core/service/evaluation.h"
+#include "core/service/upstream/values.h"
 
 #define EXHAUSTED_LIFETIME (60 * ESC_SECOND)
 #define VOLATILE_LIFETIME (5 * ESC_SECOND)
@@ -75,6 +76,12 @@ static int load_snapshot(void *context, struct esc_cached *item, struct esc_err 
 	return 0;
 }
 
+static int load_upstream(void *revision, struct esc_cached *item, struct esc_err *err) {
+	item->content = ESC_NEW(&item->arena, struct esc_snapshot, 1);
+	return item->content ? esc_upstream_snapshot(revision, &item->arena, item->content, err)
+			     : esc_fail_memory(err);
+}
+
 static int load_definition(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct esc_revision *revision = context;
 	struct esc_source *source = revision->service->source;
@@ -96,8 +103,13 @@ static int get(struct esc_revision *revision, struct esc_fetch fetch, enum esc_r
 
 int esc_revision_snapshot(struct esc_revision revision, enum esc_patience patience,
 			  struct esc_cached **ret, struct esc_err *err) {
-	return get(&revision, (struct esc_fetch){ .patience = patience, .load = load_snapshot },
-		   ESC_KEY_SNAPSHOT, ret, err);
+	struct esc_fetch fetch = { .patience = patience, .load = load_snapshot };
+	if (revision.service->upstream) {
+		const int64_t *flushed = &revision.record->flushed;
+		fetch.load = load_upstream;
+		fetch.edition = (struct esc_str){ (const char *)flushed, sizeof(*flushed) };
+	}
+	return get(&revision, fetch, ESC_KEY_SNAPSHOT, ret, err);
 }
 
 int esc_revision_definition(struct esc_revision revision, enum esc_patience patience,

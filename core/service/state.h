@@ -6,6 +6,7 @@
 
 struct esc_service {
 	struct esc_source *source;
+	struct esc_desk *upstream;
 	struct esc_providers providers;
 	struct esc_leases *leases;
 	const char *issuer;

@@ -205,6 +205,7 @@ static int walk_names(struct esc_walk *walk) {
 		return rc;
 	const struct esc_record *record = file->held_record->content;
 	file->stamp.record = file->held_record->serial;
+	file->renews = file->held_record->expires;
 	if (!record->exists)
 		return 0;
 	file->record = record;
@@ -219,7 +220,7 @@ static int walk_names(struct esc_walk *walk) {
 
 int esc_tree_find(struct esc_service *service, const struct esc_search *search,
 		  struct esc_file *ret, struct esc_err *err) {
-	*ret = (struct esc_file){ 0 };
+	*ret = (struct esc_file){ .is_polled = service->source->trust };
 	int rc = esc_service_catch_up(service, search->patience, err);
 	if (rc < 0)
 		return rc;

@@ -33,7 +33,10 @@ struct esc_file {
 		bytes;   /* a file's content, a link's target, or a listing if one was asked for */
 	bool is_dynamic; /* a provider's result went into it */
 	bool is_pending; /* it waits for a provider, so it has no bytes yet */
-	int64_t renews;  /* of a dynamic one: when its first lease ends, on the steady clock */
+	/* No news would tell of its change. All its values then come from one lease, but it is not
+	 * called dynamic, since `stat` renews that too. */
+	bool is_polled;
+	int64_t renews; /* of either: until when it holds, on the steady clock; else 0 */
 	const struct esc_value *value; /* of a directory of values that was listed; else NULL */
 	enum esc_depth depth_of_keys;  /* in that value */
 	struct esc_stamp stamp;

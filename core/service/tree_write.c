@@ -3,7 +3,13 @@
 #include "core/lang/seal.h"
 #include "core/service/env.h"
 #include "core/service/guard.h"
+#include "core/service/upstream/change.h"
 #include "core/service/version.h"
+
+/* Makes a change here, or has the service that keeps the environments make it. */
+#define MAKE(change, operation, ...)                                                               \
+	((change)->service->upstream ? esc_upstream_##operation : esc_env_##operation)(            \
+		(change)->service, (change)->caller, __VA_ARGS__)
 
 /* The environment that the path is in, and the path's last name as a tag. */
 static struct esc_ref ref_of(const struct esc_tree_change *change) {
@@ -76,7 +82,7 @@ static int write_tag(const struct esc_tree_change *change, struct esc_str bytes,
 		return esc_fail(err, -EBADMSG,
 				"write the number of a revision that is not retracted, or the name "
 				"of a tag");
-	return check_only ? 0 : esc_env_tag(change->service, change->caller, &ref, &target, err);
+	return check_only ? 0 : MAKE(change, tag, &ref, &target, err);
 }
 
 /* The other messages may quote the text. */
@@ -137,8 +143,7 @@ int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
 					     .unless_unchanged = true,
 					     .check_only = check_only };
 	int rc = change->role == ESC_TAG ? write_tag(change, bytes, check_only, err)
-					 : esc_env_save(change->service, change->caller, &ref.name,
-							&definition, err);
+					 : MAKE(change, save, &ref.name, &definition, err);
 	if (rc < 0)
 		reject(change, &withheld, reason_for(rc, err));
 	else if (change->role == ESC_TAG && !check_only) /* a new revision clears it by itself */
@@ -158,16 +163,16 @@ static int name_of(const struct esc_tree_change *change, struct esc_name *ret,
 int esc_tree_make_directory(const struct esc_tree_change *change, struct esc_err *err) {
 	struct esc_name name;
 	int rc = name_of(change, &name, err);
-	return rc < 0 ? rc : esc_env_create(change->service, change->caller, &name, NULL, err);
+	return rc < 0 ? rc : MAKE(change, create, &name, NULL, err);
 }
 
 int esc_tree_remove_directory(const struct esc_tree_change *change, struct esc_err *err) {
 	struct esc_name name;
 	int rc = name_of(change, &name, err);
-	return rc < 0 ? rc : esc_env_delete_empty(change->service, change->caller, &name, err);
+	return rc < 0 ? rc : MAKE(change, delete_empty, &name, err);
 }
 
 int esc_tree_remove_tag(const struct esc_tree_change *change, struct esc_err *err) {
 	struct esc_ref ref = ref_of(change);
-	return esc_env_untag(change->service, change->caller, &ref, err);
+	return MAKE(change, untag, &ref, err);
 }

@@ -47,3 +47,10 @@ static inline bool esc_ids_have(struct esc_ids ids, const struct esc_id *id) {
 			return true;
 	return false;
 }
+
+/* Whether its path is that name, or under it. */
+static inline bool esc_event_is_below(const struct esc_event *event, const char *name) {
+	struct esc_str path = event->path;
+	size_t len = strlen(name);
+	return esc_str_starts(path, name) && (len == 0 || path.len == len || path.ptr[len] == '/');
+}

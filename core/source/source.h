@@ -58,6 +58,8 @@ struct esc_news {
 
 struct esc_source {
 	const struct esc_source_ops *ops;
+	/* If others' changes make no news: how long records and children hold. Otherwise 0. */
+	int64_t trust;
 };
 
 struct esc_source_ops {
@@ -114,6 +116,8 @@ struct esc_source_ops {
 		    struct esc_news *ret, struct esc_err *err);
 	/* A new non-blocking descriptor with something to read, and discard, when there is news. */
 	int (*watch)(struct esc_source *source, struct esc_err *err);
+	/* Only for the mirror of a service: makes news of a name that has been changed there. */
+	void (*doubt)(struct esc_source *source, const struct esc_name *name);
 	void (*destroy)(struct esc_source *source);
 };
 

@@ -85,9 +85,12 @@ int esc_feed_open(struct esc_feed *feed, struct esc_cli *cli, struct esc_err *er
 	struct esc_client *client = &feed->client;
 	const struct esc_update *update = &feed->update;
 	struct esc_ref ref;
+	client->offline = ESC_OFFLINE_DEFAULT;
 	int rc = read_terms(cli, &client->leases, err);
 	if (rc == 0)
 		rc = esc_reference_open(client, cli, ESC_TO_USE, &ref, err);
+	if (rc == 0)
+		rc = esc_client_mirror(client, false, NULL, err);
 	if (rc == 0)
 		rc = catch_stops(feed, err);
 	if (rc == 0)

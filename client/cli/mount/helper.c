@@ -107,7 +107,8 @@ static int mount(const struct request *request, struct esc_cli *cli, struct esc_
 	if (rc != 0)
 		return rc;
 	/* At boot, it is more likely a missing disk or a slip than a wish for an empty store. */
-	if (request->store && !esc_embedded_exists(settings.store))
+	if (request->store && settings.kind == ESC_STORE_DIRECTORY &&
+	    !esc_embedded_exists(settings.store))
 		return esc_fail(err, -ENOENT, "cannot find a store in %s",
 				ESC_QUOTE_TEXT(settings.store));
 	if (request->is_fake)
@@ -133,9 +134,10 @@ static int remount(const struct request *request, struct esc_cli *cli, struct es
 		return -EINVAL;
 	}
 	if (!esc_running_matches(&running, request->store, request->options.config, &wanted))
-		return esc_fail(err, -EINVAL,
-				"a remount can change only ttl, stale and audit; unmount, and "
-				"mount again");
+		return esc_fail(
+			err, -EINVAL,
+			"a remount can change only ttl, stale, offline and audit; unmount, and "
+			"mount again");
 	ESC_BUF(changes);
 	for (struct esc_str rest = esc_str_of(request->options.own), word; rest.len;) {
 		esc_str_cut(rest, ',', &word, &rest);

@@ -40,6 +40,8 @@ static int begin_serving(void *context, struct esc_err *err) {
 	struct worker *worker = context;
 	if (!esc_cli_switch(worker->cli, &foreground_flag))
 		esc_daemon_detach();
+	if (worker->client.settings.kind == ESC_STORE_SERVICE) /* which runs its own schedules */
+		return 0;
 	return esc_scheduler_start(worker->client.service, &worker->scheduler, err);
 }
 
@@ -50,6 +52,8 @@ static int work(struct esc_cli *cli, struct esc_mount_options *options, struct e
 	int rc = esc_mount_begin_work(err);
 	if (rc == 0)
 		rc = esc_client_open(&worker.client, cli, options->report, err);
+	if (rc == 0)
+		rc = esc_client_mirror(&worker.client, true, options->report, err);
 	if (rc == 0)
 		rc = esc_mount_work(&(struct esc_work){ options, worker.client.service,
 							&worker.client.caller, begin_serving,

@@ -58,9 +58,9 @@ int esc_running_find(const char *directory, struct esc_arena *arena, struct esc_
 			   ret, err);
 }
 
-static bool is_same_folder(const char *a, const char *b) {
+static bool is_same_place(const char *a, const char *b) {
 	struct stat first, second;
-	return !a || !b ||
+	return !a || !b || strcmp(a, b) == 0 ||
 	       (stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
 		first.st_ino == second.st_ino);
 }
@@ -68,7 +68,7 @@ static bool is_same_folder(const char *a, const char *b) {
 bool esc_running_matches(const struct esc_running *running, const char *store, const char *config,
 			 const struct esc_mount_options *options) {
 	const struct esc_mount_options *has = &running->options;
-	return is_same_folder(running->store, store) && is_same_folder(running->config, config) &&
+	return is_same_place(running->store, store) && is_same_place(running->config, config) &&
 	       has->allow_other == options->allow_other &&
 	       has->is_read_only == options->is_read_only &&
 	       strcmp(has->root, options->root) == 0 && has->has_uid == options->has_uid &&

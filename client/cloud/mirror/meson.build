@@ -1,1 +1,1 @@
-cloud_sources += []
+cloud_sources += files('atlas.c', 'bulletin.c', 'ears.c', 'mirror.c')

@@ -1,0 +1,17 @@
+/* What this host keeps for its mounts of a service: who may read, and who did. It is a store of its
+ * own, with no definition in it. */
+#pragma once
+
+#include "client/cli/settings.h"
+#include "core/local/local.h"
+
+struct esc_home {
+	struct esc_source *source;
+	struct esc_master *key; /* signs the log, and opens nothing of the service's */
+	struct esc_store *store;
+};
+
+/* If there is none and none may be made, the source stays NULL. */
+int esc_home_open(struct esc_home *home, const struct esc_settings *settings, bool may_make,
+		  struct esc_err *err);
+void esc_home_done(struct esc_home *home);

@@ -1,0 +1,28 @@
+/* What a service last said that it holds, which stands in for it through an outage. Threads may
+ * share it. */
+#pragma once
+
+#include "core/service/desk.h"
+
+struct esc_atlas {
+	struct esc_desk *desk;
+	int64_t list_life; /* how long the list of environments is reused */
+	int64_t grace;     /* how long after it was heard a thing may stand in */
+
+	pthread_mutex_t mutex;
+	struct esc_map pages; /* by name: an environment's outline, or the list under the root's */
+	int64_t away_until;   /* before this, what is known is not asked for again */
+	int64_t flushed;      /* of any environment that has no page */
+	uint64_t doubts;
+};
+
+void esc_atlas_done(struct esc_atlas *atlas);
+
+/* As the desk's `outline`. Its `flushed` grows with each doubt. */
+int esc_atlas_outline(struct esc_atlas *atlas, const struct esc_name *name, struct esc_arena *arena,
+		      struct esc_record *ret, struct esc_err *err);
+/* Adds the last part of each name one level down that is, or leads to, an environment. */
+int esc_atlas_children(struct esc_atlas *atlas, const struct esc_name *name,
+		       struct esc_arena *arena, struct esc_names *ret, struct esc_err *err);
+/* Forgets what the news is about, and with it the sessions that are open on that. */
+void esc_atlas_doubt(struct esc_atlas *atlas, const struct esc_news *news);

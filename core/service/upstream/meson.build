@@ -1,0 +1,1 @@
+upstream_sources = files('change.c', 'values.c')

@@ -1,0 +1,122 @@
+#include "core/service/upstream/values.h"
+
+#include <inttypes.h>
+
+#include "core/service/desk.h"
+
+/* As many lines as a message holds. */
+static void add_diagnostics(const struct esc_buf *diagnostics, struct esc_err *err) {
+	const struct esc_err cause = *err;
+	ESC_BUF(lines);
+	for (struct esc_str rest = esc_buf_str(diagnostics), line; rest.len;) {
+		esc_str_cut(rest, '\n', &line, &rest);
+		if (line.len && line.ptr[0] != ' ') /* and not a quotation of the source */
+			esc_buf_printf(&lines, "; %.*s", (int)line.len, line.ptr);
+	}
+	esc_err_clear(err);
+	esc_err_prefix(err, "%s%.*s", cause.msg, (int)lines.len, esc_buf_str(&lines).ptr);
+}
+
+static int open_session(struct esc_invocation *call, struct esc_err *err) {
+	struct esc_ref ref = { call->declarer.name };
+	struct esc_wish wish = { .deadline = call->deadline, .ret_expires = &call->expires };
+	ESC_BUF(diagnostics);
+	call->reuse = ESC_REUSE_UP_TO_TTL;
+	int rc = esc_version_parse(call->inputs->text, &ref.version, err);
+	if (rc == 0)
+		rc = ESC_ASK(call->service->upstream, open, &ref, &wish, call->arena, &call->value,
+			     &diagnostics, err);
+	if (rc < 0)
+		add_diagnostics(&diagnostics, err);
+	else if (call->value->kind != ESC_OBJECT)
+		return esc_fail(err, -EPROTO, "the service's values are not an object");
+	return rc;
+}
+
+static const struct esc_provider session = { "session", .open = open_session };
+
+/* The same value, but all that is unknown in it waits for the call. */
+static const struct esc_value *await(const struct esc_value *value, const struct esc_call *call,
+				     struct esc_arena *arena) {
+	if (!value || !(value->flags & ESC_HOLDS_UNKNOWN))
+		return value;
+	const struct esc_maker maker = { arena, value->place, value->flags & ESC_SECRET };
+	if (value->kind == ESC_UNKNOWN)
+		return esc_make_unknown(
+			&maker, (struct esc_unknown){
+					value->unknown->types, .call = call,
+					.outline = await(value->unknown->outline, call, arena) });
+	if (value->kind == ESC_ARRAY) {
+		const struct esc_value **items =
+			ESC_NEW(arena, const struct esc_value *, value->count);
+		for (size_t i = 0; items && i < value->count; i++)
+			items[i] = await(value->items[i], call, arena);
+		return esc_make_array(&maker, items, value->count);
+	}
+	struct esc_member *members = ESC_NEW(arena, struct esc_member, value->count);
+	for (size_t i = 0; members && i < value->count; i++)
+		members[i] = (struct esc_member){ value->members[i].key,
+						  await(value->members[i].value, call, arena) };
+	return esc_make_sorted_object(&maker, members, value->count,
+				      await(value->rest, call, arena));
+}
+
+/* Static values need no session, but can be kept only where news would tell of their change. If the
+ * check finds errors, the session has the last word. */
+static int foresee(const struct esc_revision *revision, struct esc_arena *arena,
+		   const struct esc_value **ret, struct esc_err *err) {
+	const struct esc_maker maker = { arena };
+	*ret = esc_make_sorted_object(
+		&maker, esc_empty_object.members, 0,
+		esc_make_unknown(&maker, (struct esc_unknown){ ESC_TYPE(ESC_OBJECT) }));
+	if (revision->service->source->trust)
+		return 0;
+	struct esc_ref ref = { revision->record->name, { revision->number } };
+	ESC_BUF(diagnostics);
+	const struct esc_value *checked = NULL;
+	int rc = ESC_ASK(revision->service->upstream, check, &ref, arena, &checked, &diagnostics,
+			 err);
+	if (rc == 0 && checked->kind == ESC_OBJECT)
+		*ret = checked;
+	if (rc != -EBADMSG && rc != -EACCES)
+		return rc;
+	esc_err_clear(err);
+	return 0;
+}
+
+struct errand {
+	struct esc_program program;
+	struct esc_call call;
+	struct esc_origin origin;
+	struct esc_text source;
+	struct esc_place place;
+};
+
+int esc_upstream_snapshot(const struct esc_revision *revision, struct esc_arena *arena,
+			  struct esc_snapshot *ret, struct esc_err *err) {
+	const struct esc_record *record = revision->record;
+	const struct esc_value *known = NULL;
+	struct errand *it = ESC_NEW(arena, struct errand, 1);
+	int rc = it ? foresee(revision, arena, &known, err) : esc_fail_memory(err);
+	if (rc != 0)
+		return rc;
+	struct esc_str number = esc_arena_printf(arena, "%" PRIu32, revision->number);
+	it->origin = (struct esc_origin){ record->name, record->id, record->flushed };
+	it->source.name = esc_str_of(it->origin.name.text);
+	it->place = esc_text_start(&it->source);
+	it->call =
+		(struct esc_call){ number,
+				   ESC_OPEN_PROVIDER,
+				   esc_str_of(session.name),
+				   &it->program.request.root,
+				   &it->place,
+				   .inputs = esc_make_string(&(struct esc_maker){ arena }, number),
+				   .state = &esc_null };
+	it->program.request.root.origin = &it->origin;
+	it->program.shortcut =
+		(struct esc_shortcut){ &it->call, &session, await(known, &it->call, arena) };
+	*ret = (struct esc_snapshot){ it->program.shortcut.before,
+				      .subjects = { &it->origin.id, 1 },
+				      .modified = record->modified, .program = &it->program };
+	return arena->exhausted ? esc_fail_exhausted(err) : 0;
+}
