@@ -6,7 +6,7 @@
 /* The page cache is left out of it: that belongs to the readers of what is committed. */
 static int attach(struct esc_table *table, struct esc_inode *inode, esc_offset content,
 		  struct esc_draft *draft, struct fuse_file_info *info) {
-	struct esc_handle *handle = esc_handle_open(table, inode, content);
+	struct esc_handle *handle = esc_handle_open(table, inode, content, draft->uid);
 	if (!handle)
 		return -ENOMEM;
 	handle->draft = esc_offset_of(table, draft);

@@ -1,43 +1,18 @@
 #include "fs/draft.h"
 
 #include "core/base/clock.h"
+#include "fs/quota.h"
 
 enum {
 	/* Twice the largest definition, for an editor's swap file. */
 	SCRATCH_BYTES_MAX = 2 * ESC_DEFINITION_BYTES_MAX,
-	QUOTA_BYTES = 128 * ESC_MIB,
 	/* What a draft counts for while it is empty, which bounds their number too. */
-	DRAFT_COST = QUOTA_BYTES / 1024,
+	DRAFT_COST = ESC_DRAFTS_QUOTA / 1024,
 	CAPACITY_MIN = 4096,
 };
 
-struct usage {
-	esc_offset next;
-	uid_t uid;
-	int64_t bytes;
-};
-
-/* A negative amount cannot fail. */
 static int charge(struct esc_table *table, uid_t uid, int64_t bytes) {
-	esc_offset *link = &table->roots->usage;
-	struct usage *usage;
-	while ((usage = esc_at(table, *link)) && usage->uid != uid)
-		link = &usage->next;
-	if (!usage) {
-		usage = esc_pool_alloc(table->pool, sizeof(*usage));
-		if (!usage)
-			return -ENOMEM;
-		usage->uid = uid;
-		*link = esc_offset_of(table, usage);
-	}
-	if (usage->bytes + bytes > QUOTA_BYTES)
-		return -EDQUOT;
-	usage->bytes += bytes;
-	if (!usage->bytes) {
-		*link = usage->next;
-		esc_pool_free(table->pool, usage, sizeof(*usage));
-	}
-	return 0;
+	return esc_quota_charge(table, uid, ESC_FOR_DRAFTS, bytes);
 }
 
 static esc_offset copy(struct esc_table *table, const void *bytes, size_t len) {

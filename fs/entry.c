@@ -134,6 +134,17 @@ struct esc_entry *esc_entry_add(struct esc_table *table, struct esc_entry *paren
 	return entry;
 }
 
+void esc_entry_remove(struct esc_table *table, esc_offset *link) {
+	struct esc_entry *entry = esc_at(table, *link);
+	esc_offset *chain = bucket_of(table, entry->parent, esc_entry_name(entry));
+	while (*chain != *link)
+		chain = &((struct esc_entry *)esc_at(table, *chain))->next_in_bucket;
+	*chain = entry->next_in_bucket;
+	*link = entry->next_sibling;
+	table->roots->entry_count--;
+	esc_pool_free(table->pool, entry, sizeof(*entry) + entry->path_len + 1);
+}
+
 struct esc_str esc_path_in(const struct esc_entry *directory, struct esc_str name,
 			   struct esc_arena *arena) {
 	return esc_arena_printf(arena, "%s%s%.*s", directory->path, directory->path_len ? "/" : "",

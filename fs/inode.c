@@ -2,6 +2,12 @@
 #include <linux/fuse.h>
 
 #include "fs/draft.h"
+#include "fs/quota.h"
+
+enum {
+	/* Less is not counted against a user: the descriptor costs the kernel about as much. */
+	COUNTED_BYTES_MIN = 4096
+};
 
 /* An id is a serial number above the inode's offset, so finding an inode takes no search. */
 struct esc_inode *esc_inode_by_id(const struct esc_table *table, uint64_t id) {
@@ -109,15 +115,37 @@ void esc_inode_forget(struct esc_table *table, struct esc_inode *inode, uint64_t
 	free_if_unused(table, inode);
 }
 
+bool esc_blob_open(struct esc_table *table, esc_offset blob, uid_t uid) {
+	struct esc_blob *it = esc_at(table, blob);
+	if (!it || it->len < COUNTED_BYTES_MIN)
+		return true;
+	if (!it->handles && esc_quota_charge(table, uid, ESC_FOR_OPEN_FILES, it->len) < 0)
+		return false;
+	it->payer = it->handles++ ? it->payer : uid;
+	return true;
+}
+
+static void close_blob(struct esc_table *table, esc_offset blob) {
+	struct esc_blob *it = esc_at(table, blob);
+	if (it && it->handles && --it->handles == 0)
+		(void)esc_quota_charge(table, it->payer, ESC_FOR_OPEN_FILES, -(int64_t)it->len);
+}
+
 struct esc_handle *esc_handle_open(struct esc_table *table, struct esc_inode *inode,
-				   esc_offset content) {
-	struct esc_handle *handle = esc_pool_alloc(table->pool, sizeof(*handle));
-	if (!handle)
+				   esc_offset content, uid_t uid) {
+	bool is_directory = inode->state.type == ESC_DIRECTORY;
+	if (!is_directory && inode->handles)
+		content = inode->content;
+	if (!esc_blob_open(table, content, uid))
 		return NULL;
+	struct esc_handle *handle = esc_pool_alloc(table->pool, sizeof(*handle));
+	if (!handle) {
+		close_blob(table, content);
+		return NULL;
+	}
 	handle->inode = esc_offset_of(table, inode);
-	if (inode->state.type == ESC_DIRECTORY)
-		esc_blob_assign(table, &handle->listing, content);
-	else if (!inode->handles)
+	esc_blob_assign(table, &handle->opened, content);
+	if (!is_directory)
 		esc_blob_assign(table, &inode->content, content);
 	inode->handles++;
 	esc_pool_publish(table->pool, handle, ESC_BLOCK_HANDLE);
@@ -128,7 +156,8 @@ void esc_handle_close(struct esc_table *table, struct esc_handle *handle) {
 	if (!handle)
 		return;
 	struct esc_inode *inode = esc_at(table, handle->inode);
-	esc_blob_assign(table, &handle->listing, 0);
+	close_blob(table, handle->opened);
+	esc_blob_assign(table, &handle->opened, 0);
 	esc_draft_close(table, esc_at(table, handle->draft));
 	esc_pool_free(table->pool, handle, sizeof(*handle));
 	if (--inode->handles)

@@ -33,7 +33,10 @@ static void prepare_retry(const struct esc_sighting *sighting, pid_t tid, struct
 	if (!inode || inode->state.type != ESC_REGULAR) {
 		esc_retry_remove(table, retry);
 	} else if (sighting->content) {
-		esc_retry_hold(table, retry, esc_handle_open(table, inode, sighting->content));
+		esc_retry_hold(table, retry,
+			       esc_handle_open(
+				       table, inode, sighting->content,
+				       sighting->demand.caller ? sighting->demand.caller->uid : 0));
 		inode->revision = sighting->file.revision;
 	}
 }

@@ -144,7 +144,7 @@ static int take_handle(struct open *open) {
 				    */
 	sighting->file.revision = inode->revision;
 	inode->reader = open->identity->caller.pid;
-	open->handle = esc_handle_open(table, inode, sighting->content);
+	open->handle = esc_handle_open(table, inode, sighting->content, open->identity->caller.uid);
 	*esc_request_memo() = esc_offset_of(table, open->handle);
 	return open->handle ? 0 : -ENOMEM;
 }
@@ -243,7 +243,8 @@ static int open_directory(struct open *open) {
 	if (open->sighting->entry->scratch &&
 	    list_scratch_too(&open->fs->table, open->sighting) < 0)
 		return -ENOMEM;
-	open->handle = esc_handle_open(&open->fs->table, open->inode, open->sighting->content);
+	open->handle = esc_handle_open(&open->fs->table, open->inode, open->sighting->content,
+				       open->identity->caller.uid);
 	*esc_request_memo() = esc_offset_of(&open->fs->table, open->handle);
 	return open->handle ? 0 : -ENOMEM;
 }

@@ -81,8 +81,10 @@ void *esc_pool_alloc(struct esc_pool *pool, size_t size) {
 	} else {
 		block = extend(pool, (size_t)ESC_POOL_UNIT << class);
 	}
-	if (block)
-		label(pool, esc_pool_offset(pool, block), class, ESC_BLOCK_PLAIN);
+	if (!block)
+		return NULL;
+	label(pool, esc_pool_offset(pool, block), class, ESC_BLOCK_PLAIN);
+	pool->live += (size_t)ESC_POOL_UNIT << class;
 	return block;
 }
 
@@ -90,6 +92,7 @@ static void list_as_free(struct esc_pool *pool, esc_offset block) {
 	esc_offset *list = &pool->free[class_at(pool, block)];
 	*(esc_offset *)esc_pool_at(pool, block) = *list;
 	*list = block;
+	pool->live -= (size_t)ESC_POOL_UNIT << class_at(pool, block);
 }
 
 void esc_pool_free(struct esc_pool *pool, void *block, size_t size) {
@@ -119,6 +122,7 @@ esc_offset esc_pool_next(const struct esc_pool *pool, esc_offset after, enum esc
 
 void esc_pool_begin_recovery(struct esc_pool *pool) {
 	memset(pool->free, 0, sizeof(pool->free));
+	pool->live = pool->used; /* with the gaps before large blocks, which are few */
 	for (esc_offset at = 0; (at = esc_pool_next(pool, at, ESC_BLOCK_FREE));)
 		list_as_free(pool, at);
 	for (esc_offset at = 0; (at = esc_pool_next(pool, at, ESC_BLOCK_PLAIN));)

@@ -33,6 +33,7 @@ enum esc_block_kind {
 /* It stands at the start of ESC_POOL_BYTES of zeroed, page-aligned memory. */
 struct esc_pool {
 	uint64_t used;
+	uint64_t live; /* the bytes in blocks that are not free */
 	uint64_t locked;
 	esc_offset free[ESC_POOL_OFFSET_BITS]; /* by size, in powers of two */
 };

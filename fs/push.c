@@ -140,6 +140,15 @@ static void drop_name(void *context) {
 
 /* Not while a slow lookup has the directory's lock: this would wait for that, and every other
  * lookup there for this. */
+static bool drop_name_if_free(struct esc_fs *fs, struct notice *notice) {
+	struct esc_queue *queue = esc_requests_queue(fs->requests);
+	if (!esc_queue_claim(queue, notice->parent))
+		return false;
+	esc_aside_run(&fs->notifier, drop_name, notice);
+	esc_queue_unclaim(queue);
+	return true;
+}
+
 static bool try_to_drop_name(struct esc_fs *fs, const struct esc_entry *entry,
 			     struct notice *notice) {
 	struct esc_queue *queue = esc_requests_queue(fs->requests);
@@ -147,11 +156,7 @@ static bool try_to_drop_name(struct esc_fs *fs, const struct esc_entry *entry,
 		return false;
 	if (notice->is_file && notice->is_open && entry->role == ESC_FIXED)
 		esc_watchers_tell_of_open_file(fs, entry);
-	if (!esc_queue_claim(queue, notice->parent))
-		return false;
-	esc_aside_run(&fs->notifier, drop_name, notice);
-	esc_queue_unclaim(queue);
-	return true;
+	return drop_name_if_free(fs, notice);
 }
 
 static void notify(struct push *push, struct esc_entry *entry) {
@@ -166,6 +171,19 @@ static void notify(struct push *push, struct esc_entry *entry) {
 		note_delivery(push, entry, &notice,
 			      fuse_lowlevel_notify_inval_inode(session, notice.id, -1, 0));
 	}
+}
+
+void esc_push_eviction(struct esc_fs *fs, struct esc_entry *directory) {
+	struct esc_table *table = &fs->table;
+	pthread_mutex_lock(&table->mutex);
+	const struct esc_inode *parent = esc_inode_find(table, esc_at(table, directory->parent),
+							&(struct esc_state){ ESC_DIRECTORY });
+	struct notice notice = { .parent = parent ? parent->id : 0,
+				 .name = esc_entry_name(directory),
+				 .session = fs->session };
+	pthread_mutex_unlock(&table->mutex);
+	if (notice.parent)
+		(void)drop_name_if_free(fs, &notice);
 }
 
 static int look_again(struct esc_fs *fs, struct esc_entry *entry, bool listed) {

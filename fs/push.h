@@ -14,3 +14,5 @@ void esc_push_listen(void *context, const char *name);
 int esc_push_changes(struct esc_fs *fs);
 /* Gives a holder's new policy to everything beneath it. A handler may call this. */
 int esc_push_policy(struct esc_fs *fs, struct esc_entry *holder);
+/* For the main thread. Has the kernel drop a directory's name, and what is unused beneath it. */
+void esc_push_eviction(struct esc_fs *fs, struct esc_entry *directory);

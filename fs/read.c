@@ -70,7 +70,7 @@ static size_t fill(fuse_req_t req, const struct esc_entry *directory,
 	struct esc_table *table = &esc_fs_of(req)->table;
 	ESC_LOCKED(&table->mutex);
 	uint64_t ino;
-	struct esc_str listing = esc_blob_bytes(table, handle->listing);
+	struct esc_str listing = esc_blob_bytes(table, handle->opened);
 	size_t used = 0;
 	for (struct esc_listed listed;
 	     next_name(table, directory, listing, &position, &listed, &ino);) {

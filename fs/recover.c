@@ -13,7 +13,7 @@ static void *follow(struct esc_table *table, esc_offset *field, enum esc_block_k
 static void hold_blob(struct esc_table *table, esc_offset offset) {
 	struct esc_blob *blob = esc_at(table, offset);
 	if (blob && esc_pool_vouch(table->pool, blob))
-		blob->holders = 0;
+		blob->holders = blob->handles = 0;
 	if (blob)
 		blob->holders++;
 }
@@ -24,6 +24,7 @@ static void reset_entry(struct esc_table *table, void *block) {
 	entry->first_child = entry->next_dirty = entry->inodes = entry->scratch = entry->content =
 		0;
 	entry->dirt = ESC_CLEAN;
+	entry->sightings = 0;
 	entry->stamp = (struct esc_stamp){ 0 };
 	hold_blob(table, entry->census);
 	struct esc_rule *rule = esc_at(table, entry->rule);
@@ -53,7 +54,10 @@ static void reset_inode(struct esc_table *table, void *block) {
 
 static void count_handle(struct esc_table *table, void *block) {
 	struct esc_handle *handle = block;
-	hold_blob(table, handle->listing);
+	const struct esc_blob *opened = esc_at(table, handle->opened);
+	hold_blob(table, handle->opened);
+	if (opened)
+		(void)esc_blob_open(table, handle->opened, opened->payer);
 	((struct esc_inode *)esc_at(table, handle->inode))->handles++;
 	struct esc_draft *draft = follow(table, &handle->draft, ESC_BLOCK_DRAFT);
 	if (draft) {

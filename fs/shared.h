@@ -6,7 +6,7 @@
 #include "fs/pool.h"
 
 /* Change it with any change to these structures or to those that lie in the pool. */
-#define ESC_SHARED_LAYOUT "escfs layout 3"
+#define ESC_SHARED_LAYOUT "escfs layout 4"
 
 enum {
 	ESC_SLOTS = 4096,
@@ -42,7 +42,7 @@ struct esc_roots {
 	uint32_t bucket_count, entry_count;
 	esc_offset dirty; /* entries that the kernel may have out of date */
 	esc_offset retries;
-	esc_offset usage; /* of drafts, by user */
+	esc_offset usage; /* see quota.h */
 	bool lost_write;  /* one was failed unread, so the drafts that are open cannot be trusted */
 	struct esc_disguise disguises[32];
 	uint64_t last_ino, last_serial;

@@ -2,6 +2,7 @@
 
 #include "fs/draft.h"
 #include "fs/requests.h"
+#include "fs/shed.h"
 
 /* How long after an open a file keeps its st_ino, however short its lease. */
 #define OPENING_TIME (500 * ESC_MILLISECOND)
@@ -155,6 +156,7 @@ static int copy_content(struct esc_sighting *sighting) {
 	if (!blob)
 		return -ENOMEM;
 	sighting->content = esc_offset_of(table, blob);
+	esc_shed_soon(sighting->fs);
 	pthread_mutex_unlock(&table->mutex);
 	if (bytes.len)
 		memcpy(blob->bytes, bytes.ptr, bytes.len);
@@ -167,13 +169,20 @@ static int copy_content(struct esc_sighting *sighting) {
 static int find_entry(struct esc_sighting *sighting, struct esc_str path) {
 	struct esc_table *table = &sighting->fs->table;
 	const struct esc_file *file = &sighting->file;
-	if (!sighting->entry)
-		sighting->entry = esc_entry_find(table, sighting->parent, sighting->name);
-	if (sighting->entry || sighting->outcome < 0 || file->type == ESC_NO_FILE)
+	if (sighting->entry)
 		return 0;
-	sighting->entry = esc_entry_add(table, sighting->parent, path, file->role,
-					esc_str_is(path, file->record->name.text));
-	return sighting->entry ? 0 : -ENOMEM;
+	struct esc_entry *entry = esc_entry_find(table, sighting->parent, sighting->name);
+	if (!entry && (sighting->outcome < 0 || file->type == ESC_NO_FILE))
+		return 0;
+	if (!entry)
+		entry = esc_entry_add(table, sighting->parent, path, file->role,
+				      esc_str_is(path, file->record->name.text));
+	if (!entry)
+		return -ENOMEM;
+	entry->sightings++;
+	sighting->entry = sighting->found = entry;
+	esc_shed_soon(sighting->fs);
+	return 0;
 }
 
 /* It lets go of the lock while it works through the bytes. */
@@ -254,6 +263,9 @@ int esc_sight(struct esc_sighting *sighting) {
 }
 
 void esc_sighting_done(struct esc_sighting *sighting) {
+	if (sighting->found)
+		sighting->found->sightings--;
+	sighting->found = NULL;
 	esc_file_done(&sighting->file);
 	if (sighting->content) {
 		ESC_LOCKED(&sighting->fs->table.mutex);

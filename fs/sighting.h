@@ -18,7 +18,8 @@ struct esc_sighting {
 	int outcome;
 	struct esc_state state;
 	esc_offset content;
-	uint64_t news, stamps; /* the table's counts, from before the service was asked */
+	struct esc_entry *found; /* the entry, if no inode keeps it from being shed */
+	uint64_t news, stamps;   /* the table's counts, from before the service was asked */
 };
 
 #define ESC_SIGHTING(name) ESC_AUTO(esc_sighting_done) struct esc_sighting name

@@ -20,8 +20,10 @@ struct esc_fs {
 	struct esc_caller mounter;
 	struct esc_aside notifier, toucher; /* the main thread's: see push.c and watchers.h */
 	int wake;                           /* an eventfd that rouses the main thread */
-	struct esc_err trouble;             /* why the main thread last failed to catch up */
-	bool greeted;                       /* the reply to INIT has been sent */
+	uint64_t shed_floor; /* what the last shedding could not free, under the table's lock */
+	bool is_shedding;
+	struct esc_err trouble; /* why the main thread last failed to catch up */
+	bool greeted;           /* the reply to INIT has been sent */
 };
 
 static inline struct esc_fs *esc_fs_of(fuse_req_t req) {

@@ -53,9 +53,12 @@ static json_t *worker_status(struct esc_fs *fs) {
 		json_array_append_new(problems, json_string("the store cannot be read"));
 	struct listing listing = { json_array() };
 	esc_service_visit_leases(fs->service, list_lease, &listing);
-	return json_pack("{ss so ss sI sI so}", "health",
+	pthread_mutex_lock(&fs->table.mutex);
+	json_int_t shared_bytes = (json_int_t)fs->table.pool->live;
+	pthread_mutex_unlock(&fs->table.mutex);
+	return json_pack("{ss so ss sI sI sI so}", "health",
 			 json_array_size(problems) ? "degraded" : "ok", "problems", problems,
-			 "version", ESCFS_VERSION, "waiting_requests",
+			 "version", ESCFS_VERSION, "shared_bytes", shared_bytes, "waiting_requests",
 			 (json_int_t)esc_queue_parked(esc_requests_queue(fs->requests)),
 			 "lease_count", listing.count, "leases", listing.leases);
 }

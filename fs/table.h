@@ -2,9 +2,9 @@
  * path, parent and holder of an entry, and the entry and draft of an inode or a handle, never
  * change.
  *
- * An entry is a path, and lasts as long as the mount, so that its mtime and st_ino do too. An inode
- * is what the kernel holds: a directory keeps its inode, but a file has a new one for each content,
- * so that no reader sees a size and bytes that do not belong together.
+ * An entry is a path, and lasts until room is needed (see shed.h), as its mtime and st_ino do. An
+ * inode is what the kernel holds: a directory keeps its inode, but a file has a new one for each
+ * content, so that no reader sees a size and bytes that do not belong together.
  *
  * A worker may be killed between any two stores: see recover.h. So a block is published only when
  * it is whole, and nothing published points at a plain block that has been freed. */
@@ -27,6 +27,8 @@ struct esc_table {
 /* Bytes that never change, freed with their last holder. */
 struct esc_blob {
 	uint32_t holders, len;
+	uint32_t handles; /* among the holders */
+	uid_t payer;      /* whoever opened the first of those */
 	char bytes[];
 };
 
@@ -71,6 +73,7 @@ struct esc_entry {
 	int64_t renews;   /* as in struct esc_file */
 	int64_t opened;   /* and when it was last opened */
 	struct esc_digest digest;
+	_Atomic uint32_t sightings; /* that found it by name; one may end without the mutex */
 	bool is_placeholder; /* a dynamic file that has not been opened: its size is made up */
 	bool has_lapsed;     /* its lease has ended, and it has been given a new st_ino for that */
 	bool wants_census;
@@ -103,8 +106,8 @@ struct esc_inode {
 
 struct esc_handle {
 	esc_offset inode;
-	esc_offset listing; /* of a directory, as it was opened */
-	esc_offset draft;   /* what it reads and writes instead of the inode's content */
+	esc_offset opened; /* a directory's listing, or a file's bytes, as they were then */
+	esc_offset draft;  /* what it reads and writes instead of the inode's content */
 	bool writes, appends;
 };
 
@@ -134,6 +137,8 @@ struct esc_entry *esc_entry_add(struct esc_table *table, struct esc_entry *paren
 				struct esc_str path, enum esc_role role, bool is_holder);
 /* Puts it among its parent's children, and where esc_entry_find() looks. */
 void esc_entry_link(struct esc_table *table, struct esc_entry *entry);
+/* `link` is where its parent has it. It must have no child and no inode. */
+void esc_entry_remove(struct esc_table *table, esc_offset *link);
 struct esc_str esc_path_in(const struct esc_entry *directory, struct esc_str name,
 			   struct esc_arena *arena);
 struct esc_rule *esc_entry_rule(const struct esc_table *table, const struct esc_entry *entry);
@@ -168,8 +173,11 @@ bool esc_inode_is_current(const struct esc_table *table, const struct esc_inode 
 bool esc_inode_is_behind(const struct esc_inode *inode, const struct esc_state *state);
 void esc_inode_forget(struct esc_table *table, struct esc_inode *inode, uint64_t lookups);
 
-/* `content` is a directory's listing, or the bytes for a file that has no handle yet. */
+/* `content` is a directory's listing, or the bytes for a file that has no handle yet. NULL too if
+ * the user has too much open. */
 struct esc_handle *esc_handle_open(struct esc_table *table, struct esc_inode *inode,
-				   esc_offset content);
+				   esc_offset content, uid_t uid);
+/* Counts one more handle on a blob, which may be 0. False if the user has too much open. */
+bool esc_blob_open(struct esc_table *table, esc_offset blob, uid_t uid);
 /* Accepts NULL. */
 void esc_handle_close(struct esc_table *table, struct esc_handle *handle);

@@ -12,6 +12,7 @@
 #include "fs/process.h"
 #include "fs/push.h"
 #include "fs/recover.h"
+#include "fs/shed.h"
 #include "fs/slots.h"
 #include "fs/status.h"
 #include "fs/top.h"
@@ -37,7 +38,9 @@ static void keep_fresh(struct esc_fs *fs, int signals, int news) {
 		esc_fd_drain(fs->wake);
 		if (esc_requests_ended(fs->requests))
 			return;
-		(void)poll(fds, ESC_COUNT(fds), esc_push_changes(fs));
+		int push = esc_push_changes(fs), shed = esc_shed(fs);
+		(void)poll(fds, ESC_COUNT(fds),
+			   push < 0 || shed < 0 ? ESC_MAX(push, shed) : ESC_MIN(push, shed));
 	}
 }
 

@@ -30,7 +30,7 @@ static struct esc_handle *open_file(struct esc_table *table, struct esc_entry *e
 	struct esc_inode *inode = esc_inode_look_up(table, entry, &state);
 	esc_offset blob = esc_blob_copy(table, BYTES);
 	esc_blob_assign(table, &entry->content, blob);
-	struct esc_handle *handle = esc_handle_open(table, inode, blob);
+	struct esc_handle *handle = esc_handle_open(table, inode, blob, 0);
 	esc_blob_assign(table, &blob, 0);
 	return handle;
 }

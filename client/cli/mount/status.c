@@ -98,6 +98,7 @@ static void write_prometheus(struct esc_buf *buf, json_t *status, struct esc_are
 	write_metric(buf, status, "healthy", false, strcmp(health, "ok") == 0);
 	write_metric(buf, status, "uptime_seconds", false, number_at(status, "uptime_seconds"));
 	write_metric(buf, status, "waiting_requests", false, number_at(status, "waiting_requests"));
+	write_metric(buf, status, "shared_bytes", false, number_at(status, "shared_bytes"));
 	write_metric(buf, status, "leases", false, number_at(status, "lease_count"));
 	json_object_foreach (json_object_get(status, "counters"), key, value)
 		write_metric(buf, status, key, true, json_integer_value(value));
