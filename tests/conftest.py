@@ -2,6 +2,9 @@
 
 ESCFS_BUILD names the build directory. With ESCFS_NO_SKIPS=1, a skipped test fails.
 Tests marked `servers` are left out unless --all is given.
+
+The fixture `escfs` keeps its store in a directory, and for the tests in ALSO_ON_ETCD once more in
+etcd. With --engine, it uses that engine alone, for all tests that can use it.
 """
 
 import contextlib
@@ -15,7 +18,17 @@ import pytest
 pytest.register_assert_rewrite("escfs_harness")
 
 from escfs_harness import BUILD, Sandbox  # noqa: E402
+from etcd_server import Etcd  # noqa: E402
 from mock_server import Authority, MockServer  # noqa: E402
+
+ALSO_ON_ETCD = (
+    "store/*",
+    "cli/test_cli_access.py",
+    "cli/test_cli_apply.py",
+    "cli/test_cli_audit_log.py",
+    "cli/test_cli_versions.py",
+    "mount/test_mount_freshness.py",
+)
 
 
 @pytest.fixture(scope="session")
@@ -28,11 +41,25 @@ def binary():
         yield path
 
 
+@pytest.fixture(scope="session")
+def etcd():
+    """One member, which many tests share: `etcd.new_store()` is the address of a new store."""
+    with Etcd() as server:
+        yield server
+
+
 @pytest.fixture
-def escfs(binary):
+def engine():
+    return "embedded"
+
+
+@pytest.fixture
+def escfs(binary, engine, request):
     """The command, with a store, a key and a working directory of its own."""
     sandbox = Sandbox(binary)
     with sandbox.cleanup:
+        if engine == "etcd":
+            sandbox.store = request.getfixturevalue("etcd").new_store()
         yield sandbox
 
 
@@ -63,14 +90,30 @@ def serve(request):
 
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run the tests marked `servers`")
+    parser.addoption("--engine", choices=("embedded", "etcd"), help="the only kind of store to use")
+
+
+def pytest_generate_tests(metafunc):
+    test, chosen = metafunc.definition, metafunc.config.getoption("--engine")
+    if "engine" not in metafunc.fixturenames or test.get_closest_marker("embedded"):
+        return
+    if chosen == "etcd":
+        metafunc.parametrize("engine", [chosen])
+    elif not chosen and any(test.path.match(f"tests/{pattern}") for pattern in ALSO_ON_ETCD):
+        metafunc.parametrize("engine", ["embedded", "etcd"])
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--all"):
-        config.hook.pytest_deselected(
-            items=[it for it in items if it.get_closest_marker("servers")]
-        )
-        items[:] = [it for it in items if not it.get_closest_marker("servers")]
+    unwanted = {
+        "servers": not config.getoption("--all"),
+        "embedded": config.getoption("--engine") == "etcd",
+    }
+
+    def is_wanted(item):
+        return not any(unwanted.get(marker.name) for marker in item.iter_markers())
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
+    items[:] = filter(is_wanted, items)
 
 
 def forbid_skip(report):

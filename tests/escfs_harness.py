@@ -143,6 +143,20 @@ def watchdog(pid):
         guard.communicate(b"\n")
 
 
+def sql_on_copy(store, statement, parameters):
+    """Runs it on a table of a store's items, and writes back what it changed."""
+    with contextlib.closing(sqlite3.connect(":memory:")) as database:
+        database.execute("CREATE TABLE item (key BLOB UNIQUE, version INTEGER, value BLOB)")
+        database.executemany("INSERT INTO item VALUES (?, ?, ?)", store.rows())
+        before = dict(database.execute("SELECT key, value FROM item"))
+        result = database.execute(statement, parameters).fetchall()
+        after = dict(database.execute("SELECT key, value FROM item"))
+    for key in before.keys() | after.keys():
+        if before.get(key) != after.get(key):
+            store.write(key, after.get(key))
+    return result
+
+
 class Sandbox:
     """Calling it runs escfs and checks the exit status."""
 
@@ -154,6 +168,7 @@ class Sandbox:
         self.store = self.directory / "store"
         self.config = self.directory / "config"
         self.numbers = itertools.count()
+        self.mounts = []  # that are served
         self.cleanup = contextlib.ExitStack()
         self.cleanup.callback(shutil.rmtree, self.directory)
         self.cleanup.callback(detach, self.directory)
@@ -161,6 +176,10 @@ class Sandbox:
     @property
     def key(self):
         return self.config / "master.key"
+
+    @property
+    def is_in_etcd(self):
+        return hasattr(self.store, "etcd")
 
     def start(self, *arguments, env=None, prefix=(), **options):
         """In `env`, None removes a variable."""
@@ -196,7 +215,18 @@ class Sandbox:
         return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
     def __call__(self, *arguments, stdin=b"", status=0, **options):
-        return self.finish(self.start(*arguments, **options), stdin, status)
+        with self.heard_by_mounts(arguments[:1] not in [("status",), ("unmount",)]):
+            return self.finish(self.start(*arguments, **options), stdin, status)
+
+    @contextlib.contextmanager
+    def heard_by_mounts(self, may_change=True):
+        """A mount hears of a change in etcd a moment after it is made, so this waits for that."""
+        mounts = self.mounts if may_change and self.is_in_etcd else []
+        before = self.store.position() if mounts else None
+        yield
+        if mounts and (after := self.store.position()) != before:
+            for mount in mounts:
+                eventually(lambda: mount.has_heard(after))
 
     def fails(self, *arguments, status=1, **options):
         """The message of a command that must fail and print no result."""
@@ -229,6 +259,8 @@ class Sandbox:
         return [event for event in events if fields.items() <= event.items()]
 
     def sql(self, statement, *parameters):
+        if self.is_in_etcd:
+            return sql_on_copy(self.store, statement, parameters)
         with contextlib.closing(sqlite3.connect(self.store / "store.db")) as database, database:
             return database.execute(statement, parameters).fetchall()
 
@@ -236,6 +268,12 @@ class Sandbox:
         """All that the store holds but its audit log."""
         rows = self.sql("SELECT key, value FROM item")
         return {key: value for key, value in rows if not key.startswith((b"audit/", b"chain/"))}
+
+    def stored_bytes(self):
+        """All that the store has written, in which to look for what must not be there."""
+        if self.is_in_etcd:
+            return b"".join(key + value for key, _, value in self.store.rows())
+        return b"".join(path.read_bytes() for path in self.store.iterdir())
 
     def write(self, name, content):
         path = self.directory / name
@@ -297,6 +335,14 @@ class Mount:
         escfs.cleanup.callback(self.close)
         eventually(lambda: self.answers() or self.daemon.poll() is not None)
         assert self.daemon.poll() is None, self.log()
+        if "env" not in options and "--store" not in flags:
+            escfs.mounts.append(self)
+
+    def has_heard(self, position):
+        """Or has no worker that could."""
+        if self.daemon.poll() is not None or not self.is_mounted():
+            return True
+        return self.status(None).get("store_position", position) >= position
 
     def answers(self):
         """Neither the bare directory nor a dead mount."""

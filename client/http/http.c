@@ -101,8 +101,10 @@ int esc_http_call(const struct esc_network *network, const struct esc_http_reque
 		struct esc_transfer transfer = { network, request, url, deadline, arena };
 		struct esc_err cause = { 0 };
 		rc = follow(&transfer, &cause);
-		if (weigh(&transfer, rc) && attempt < ESC_HTTP_ATTEMPTS_MAX &&
-		    pause_after(attempt, &transfer))
+		if (request->ret_was_sent)
+			*request->ret_was_sent = transfer.was_sent;
+		if (weigh(&transfer, rc) && !request->ret_was_sent &&
+		    attempt < ESC_HTTP_ATTEMPTS_MAX && pause_after(attempt, &transfer))
 			continue;
 		if (rc < 0)
 			return esc_fail(err, rc, "%s", cause.msg);

@@ -55,6 +55,15 @@ struct esc_peer {
 	size_t reply_bytes_max; /* 0 for as much as a provider's */
 };
 
+/* For a reply that does not end. `hear` is called when bytes have come, when `alarm` is readable,
+ * and when its time is up. It takes what it can use off the front of `unread`, and returns the
+ * milliseconds to wait for more, or -1 to end the call, which then returns -ECANCELED. */
+struct esc_stream {
+	int (*hear)(void *context, struct esc_str *unread);
+	void *context;
+	int alarm; /* a descriptor */
+};
+
 struct esc_http_request {
 	const char *method; /* NULL is POST if there is a content type, and GET if not */
 	struct esc_str url;
@@ -71,7 +80,10 @@ struct esc_http_request {
 	enum esc_verdict (*judge)(const struct esc_http_reply *reply);
 	/* A variable that, if set, names the certificates to trust in place of the system's. */
 	const char *ca_variable;
-	const struct esc_peer *peer; /* NULL for a provider's request */
+	const struct esc_peer *peer;     /* NULL for a provider's request */
+	const struct esc_stream *stream; /* NULL for a reply that is read whole */
+	/* If set, there is only one try, and this tells whether any of the request was sent. */
+	bool *ret_was_sent;
 };
 
 /* Returns 0 once there is a last reply, whatever its status; it lives in the arena. Without one,

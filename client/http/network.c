@@ -1,7 +1,6 @@
 #include "client/http/network.h"
 
 #include "client/http/section.h"
-#include "core/base/duration.h"
 
 /* The first of a list's items, or a lone scalar, which counts as a list of one. */
 static const struct esc_node *first_item(const struct esc_node *node) {
@@ -60,17 +59,8 @@ void esc_network_read(const struct esc_node *node, struct esc_network *ret,
 	ret->proxy = read_proxy(nodes[PROXY], diagnostics);
 	ret->no_proxy = read_no_proxy(nodes[NO_PROXY], diagnostics);
 	read_denied(nodes[DENY], &ret->denied, diagnostics);
-	ret->ca_file = esc_section_text(nodes[CA_FILE], diagnostics);
-	if (ret->ca_file && ret->ca_file[0] != '/' && ret->config_folder)
-		ret->ca_file = esc_arena_printf(diagnostics->arena, "%s/%s", ret->config_folder,
-						ret->ca_file)
-				       .ptr;
-	const struct esc_node *timeout = nodes[CONNECT_TIMEOUT];
-	if (timeout &&
-	    (timeout->kind != ESC_STRING ||
-	     !esc_duration_parse(timeout->text, &ret->connect_timeout) || !ret->connect_timeout))
-		esc_error(diagnostics, &timeout->place,
-			  "connect_timeout must be a duration above zero, such as 5s");
+	ret->ca_file = esc_section_path(nodes[CA_FILE], ret->config_folder, diagnostics);
+	esc_section_duration(nodes[CONNECT_TIMEOUT], &ret->connect_timeout, diagnostics);
 }
 
 /* libcurl could match these itself, but the guard must know which connections go to a proxy. */

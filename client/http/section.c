@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/base/duration.h"
 #include "core/base/suggest.h"
 
 void esc_section_read(const struct esc_node *section, const char *const *names, size_t count,
@@ -36,6 +37,22 @@ const char *esc_section_text(const struct esc_node *node, struct esc_diagnostics
 		return esc_arena_copy(diagnostics->arena, node->text).ptr;
 	esc_error(diagnostics, &node->place, "this setting must be a string that is not empty");
 	return NULL;
+}
+
+const char *esc_section_path(const struct esc_node *node, const char *folder,
+			     struct esc_diagnostics *diagnostics) {
+	const char *path = esc_section_text(node, diagnostics);
+	return path && path[0] != '/' && folder
+		       ? esc_arena_printf(diagnostics->arena, "%s/%s", folder, path).ptr
+		       : path;
+}
+
+void esc_section_duration(const struct esc_node *node, int64_t *ret,
+			  struct esc_diagnostics *diagnostics) {
+	if (node && (node->kind != ESC_STRING || !esc_duration_parse(node->text, ret) || !*ret))
+		esc_error(diagnostics, &node->place,
+			  "%.*s must be a duration above zero, such as 5s",
+			  (int)node->key->text.len, node->key->text.ptr);
 }
 
 const char *esc_variable(const char *name) {

@@ -9,6 +9,12 @@ void esc_section_read(const struct esc_node *section, const char *const *names, 
 		      const struct esc_node **ret_nodes, struct esc_diagnostics *diagnostics);
 /* A terminated copy of a string that is not empty. Anything else but NULL is reported. */
 const char *esc_section_text(const struct esc_node *node, struct esc_diagnostics *diagnostics);
+/* The same for a path. A relative one starts from `folder`, unless that is NULL. */
+const char *esc_section_path(const struct esc_node *node, const char *folder,
+			     struct esc_diagnostics *diagnostics);
+/* A duration above zero. Anything else but NULL is reported. */
+void esc_section_duration(const struct esc_node *node, int64_t *ret,
+			  struct esc_diagnostics *diagnostics);
 
 /* A variable of this process, which stands in for a setting. NULL if it is unset or empty. */
 const char *esc_variable(const char *name);

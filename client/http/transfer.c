@@ -281,19 +281,36 @@ static int set_trust(struct session *session, struct esc_err *err) {
 
 /* Running */
 
+/* The milliseconds to wait for the server. 0 means that it is time to give up. */
+static int next_nap(struct session *session) {
+	const struct esc_stream *stream = session->transfer->request->stream;
+	if (!stream)
+		return esc_deadline_nap(session->transfer->deadline);
+	struct esc_str unread = esc_buf_str(&session->body);
+	int nap = stream->hear(stream->context, &unread);
+	if (unread.len)
+		memmove(session->body.data, unread.ptr, unread.len);
+	session->body.len = unread.len;
+	return nap < 0 ? 0 : ESC_MAX(nap, 1);
+}
+
 static CURLcode perform(struct session *session) {
 	if (session->misconfigured != CURLE_OK)
 		return session->misconfigured;
 	if (session->scratch.exhausted ||
 	    esc_curl.multi_add_handle(session->multi, session->easy) != CURLM_OK)
 		return CURLE_OUT_OF_MEMORY;
-	for (int nap, count; (nap = esc_deadline_nap(session->transfer->deadline));) {
+	const struct esc_stream *stream = session->transfer->request->stream;
+	struct curl_waitfd alarm = { stream ? stream->alarm : -1, CURL_WAIT_POLLIN };
+	for (int nap = 1, count; nap && esc_deadline_left(session->transfer->deadline);) {
 		if (esc_curl.multi_perform(session->multi, &count) != CURLM_OK)
 			return CURLE_OUT_OF_MEMORY;
 		const CURLMsg *message = esc_curl.multi_info_read(session->multi, &count);
 		if (message)
 			return message->data.result;
-		if (esc_curl.multi_poll(session->multi, NULL, 0, nap, NULL) != CURLM_OK)
+		nap = next_nap(session);
+		if (esc_curl.multi_poll(session->multi, &alarm, stream != NULL, nap, NULL) !=
+		    CURLM_OK)
 			return CURLE_OUT_OF_MEMORY;
 	}
 	return CURLE_ABORTED_BY_CALLBACK;
@@ -343,6 +360,8 @@ static int explain(const struct session *session, CURLcode code, struct esc_err 
 		return esc_fail_memory(err);
 	if (session->was_dropped)
 		code = CURLE_GOT_NOTHING;
+	if (code == CURLE_ABORTED_BY_CALLBACK && session->transfer->request->stream)
+		return -ECANCELED;
 	if (code == CURLE_ABORTED_BY_CALLBACK)
 		return esc_fail(err, ESC_HTTP_OUTAGE, "%s did not answer in time", origin);
 	if (tunnel >= 300)

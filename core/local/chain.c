@@ -151,7 +151,11 @@ int esc_chain_commit(struct esc_local *local, const struct esc_commit *commit,
 int esc_local_log(struct esc_source *source, const struct esc_event *events, size_t count,
 		  struct esc_err *err) {
 	count = ESC_MIN(count, EVENTS_PER_COMMIT);
-	int rc = esc_chain_commit(esc_local_of(source), &(struct esc_commit){ 0 }, events, count,
-				  err);
-	return rc < 0 ? rc : (int)count;
+	for (;; count /= 2) {
+		int rc = esc_chain_commit(esc_local_of(source), &(struct esc_commit){ 0 }, events,
+					  count, err);
+		if (rc != -EFBIG || count <= 1)
+			return rc < 0 ? rc : (int)count;
+		esc_err_clear(err);
+	}
 }

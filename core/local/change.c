@@ -73,13 +73,19 @@ static int add_action(struct plan *plan, const struct esc_action *action, struct
 	return 0;
 }
 
+static size_t size_of(const struct esc_write *write) {
+	return write->key.len + write->value.len;
+}
+
 /* Moves the chunks that fit into the commit itself, so that a usual save flushes the disk once. */
 static void inline_chunks(struct plan *plan) {
 	size_t room = ESC_STORE_VALUE_BYTES_MAX, left = 0;
+	for (size_t i = 0; i < plan->commit.write_count; i++)
+		room -= ESC_MIN(room, size_of(&plan->commit.writes[i]));
 	for (size_t i = 0; i < plan->chunks.write_count; i++) {
 		struct esc_write chunk = plan->chunks.writes[i];
-		if (chunk.value.len <= room) {
-			room -= chunk.value.len;
+		if (size_of(&chunk) <= room) {
+			room -= size_of(&chunk);
 			add(plan, chunk);
 		} else {
 			plan->chunks.writes[left++] = chunk;
@@ -91,18 +97,22 @@ static void inline_chunks(struct plan *plan) {
 static int write_chunks(struct plan *plan, struct esc_err *err) {
 	struct esc_store *store = plan->local->store;
 	int rc = 0;
-	for (size_t i = 0; rc == 0 && i < plan->chunks.write_count; i++)
-		rc = store->ops->commit(
-			store,
-			&(struct esc_commit){ .writes = &plan->chunks.writes[i], .write_count = 1 },
-			&(size_t){ 0 }, err);
+	for (size_t at = 0; rc == 0 && at < plan->chunks.write_count;) {
+		struct esc_commit some = { .writes = &plan->chunks.writes[at] };
+		for (size_t size = 0;
+		     size < ESC_STORE_VALUE_BYTES_MAX && at < plan->chunks.write_count;
+		     some.write_count++)
+			size += size_of(&plan->chunks.writes[at++]);
+		rc = store->ops->commit(store, &some, &(size_t){ 0 }, err);
+	}
 	return rc;
 }
 
 /* Nothing refers to them, so if this fails only space is lost. */
 static void discard_chunks(struct plan *plan) {
 	for (size_t i = 0; i < plan->chunks.write_count; i++)
-		plan->chunks.writes[i].kind = ESC_REMOVE;
+		plan->chunks.writes[i] =
+			(struct esc_write){ ESC_REMOVE, plan->chunks.writes[i].key };
 	(void)write_chunks(plan, &(struct esc_err){ 0 });
 }
 
@@ -126,7 +136,7 @@ int esc_local_commit(struct esc_source *source, const struct esc_change *change,
 	}
 	rc = esc_chain_commit(plan.local, &plan.commit, change->events, change->event_count, err);
 	/* After any other failure the commit may yet have happened, and then it needs them. */
-	if (rc == -EAGAIN)
+	if (rc == -EAGAIN || rc == -EFBIG)
 		discard_chunks(&plan);
 	return rc;
 }

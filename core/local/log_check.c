@@ -1,5 +1,6 @@
 #include "core/local/log_check.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "core/base/backoff.h"
@@ -14,6 +15,7 @@ struct chain {
 	struct esc_str writer;
 	struct esc_link head; /* as it was before the entries were read */
 	struct esc_link at;   /* from the anchor on */
+	char last_key[128];   /* of the entry that it is at */
 };
 
 struct follower {
@@ -62,15 +64,22 @@ static int find_chain(struct follower *follower, struct esc_str writer, struct c
 	return 0;
 }
 
-static int follow(struct follower *follower, const struct esc_item *item, struct esc_err *err) {
+static struct esc_str writer_of(const struct esc_item *item, json_int_t *ret_sequence) {
 	struct esc_str time, writer, sequence;
 	esc_str_cut(esc_str_from(item->key, strlen(ESC_AUDIT_PREFIX)), '/', &time, &sequence);
 	esc_str_cut(sequence, '/', &writer, &sequence);
+	*ret_sequence = strtoll(sequence.ptr, NULL, 10);
+	return writer;
+}
+
+static int follow(struct follower *follower, const struct esc_item *item, struct esc_err *err) {
+	json_int_t sequence;
 	struct chain *chain = NULL;
-	int rc = find_chain(follower, writer, &chain, err);
+	int rc = find_chain(follower, writer_of(item, &sequence), &chain, err);
 	if (rc != 0)
 		return rc;
-	if (strtoll(sequence.ptr, NULL, 10) != chain->at.sequence + 1)
+	snprintf(chain->last_key, sizeof(chain->last_key), "%s", item->key.ptr);
+	if (sequence != chain->at.sequence + 1)
 		return tampered(err, "entries are missing, or out of place, before", item->key);
 	size_t split = ESC_MIN(item->value.len, ESC_MAC_LEN);
 	rc = esc_link_advance(follower->local, &chain->at, item->key,
@@ -94,8 +103,43 @@ static int read_heads(struct follower *follower, struct esc_err *err) {
 	return rc;
 }
 
-static int follow_all(struct follower *follower, uint64_t *count, struct esc_err *err) {
+/* One walk through the log: of all of it, or of one writer's entries before some key. */
+struct walk {
+	const char *after;
+	struct esc_str writer, before;
+	uint64_t *count;
+};
+
+static int follow_all(struct follower *follower, struct walk walk, struct esc_err *err);
+
+/* A host whose clock is behind another's, or whose commit is slow, writes among keys that have been
+ * read already. An entry that seems to be missing is there by the time that its successor is. */
+static int follow_missed(struct follower *follower, const struct esc_item *item, uint64_t *count,
+			 struct esc_err *err) {
+	json_int_t sequence;
+	struct chain *chain = NULL;
+	int rc = find_chain(follower, writer_of(item, &sequence), &chain, err);
+	if (rc != 0 || sequence <= chain->at.sequence + 1)
+		return rc;
+	return follow_all(follower,
+			  (struct walk){ chain->last_key, chain->writer, item->key, count }, err);
+}
+
+/* Returns 1 at the end of the walk. */
+static int step(struct follower *follower, struct walk walk, const struct esc_item *item,
+		struct esc_err *err) {
+	if (walk.writer.len && esc_str_cmp(item->key, walk.before) >= 0)
+		return 1;
+	if (walk.writer.len && !esc_str_eq(writer_of(item, &(json_int_t){ 0 }), walk.writer))
+		return 0;
+	int rc = walk.writer.len ? 0 : follow_missed(follower, item, walk.count, err);
+	++*walk.count;
+	return rc != 0 ? rc : follow(follower, item, err);
+}
+
+static int follow_all(struct follower *follower, struct walk walk, struct esc_err *err) {
 	ESC_BUF(last_key);
+	esc_buf_puts(&last_key, walk.after);
 	for (;;) {
 		ESC_ARENA(arena);
 		struct esc_items page = { 0 };
@@ -103,10 +147,10 @@ static int follow_all(struct follower *follower, uint64_t *count, struct esc_err
 					(struct esc_scan){ ESC_STR(ESC_AUDIT_PREFIX),
 							   esc_buf_str(&last_key), PAGE_ENTRIES },
 					&arena, &page, err);
-		for (size_t i = 0; rc == 0 && i < page.count; i++, ++*count)
-			rc = follow(follower, &page.items[i], err);
-		if (rc < 0 || page.count < PAGE_ENTRIES)
-			return rc;
+		for (size_t i = 0; rc == 0 && i < page.count; i++)
+			rc = step(follower, walk, &page.items[i], err);
+		if (rc != 0 || page.count < PAGE_ENTRIES)
+			return ESC_MIN(rc, 0);
 		esc_buf_done(&last_key);
 		esc_buf_add(&last_key, page.items[page.count - 1].key);
 		if (last_key.failed)
@@ -131,9 +175,10 @@ static int verify(struct esc_local *local, uint64_t *ret_count, struct esc_err *
 	FOLLOWER(follower, local);
 	*ret_count = 0;
 	int rc = read_heads(&follower, err);
+	size_t known = follower.count; /* the head of a writer that begins later is read late */
 	if (rc == 0)
-		rc = follow_all(&follower, ret_count, err);
-	for (size_t i = 0; rc == 0 && i < follower.count; i++)
+		rc = follow_all(&follower, (struct walk){ "", .count = ret_count }, err);
+	for (size_t i = 0; rc == 0 && i < known; i++)
 		if (follower.chains[i].at.sequence < follower.chains[i].head.sequence)
 			rc = tampered(err, "the last entries are missing from",
 				      follower.chains[i].head.key);
@@ -149,6 +194,13 @@ int esc_local_verify_log(struct esc_source *source, uint64_t *ret_count, struct 
 			return esc_fail(err, -EBUSY, "entries keep expiring; try again");
 	}
 	return rc;
+}
+
+static bool is_gone(struct esc_local *local, struct esc_str key) {
+	ESC_ARENA(arena);
+	struct esc_item item;
+	return esc_local_get(local, key, &arena, &item, &(struct esc_err){ 0 }) == 0 &&
+	       !item.version;
 }
 
 /* Returns 1 if there may be more to do. */
@@ -167,6 +219,11 @@ static int expire_some(struct esc_local *local, int64_t before, size_t limit, st
 		rc = follow(&follower, &page.items[i], err);
 		esc_commit_write(&commit, arena,
 				 (struct esc_write){ ESC_REMOVE, page.items[i].key });
+	}
+	/* Another process has moved an anchor past these entries since they were read. */
+	if (rc == -EBADMSG && page.count && is_gone(local, page.items[0].key)) {
+		esc_err_clear(err);
+		return -EAGAIN;
 	}
 	size_t expired = commit.write_count;
 	for (size_t i = 0; rc == 0 && i < follower.count; i++)

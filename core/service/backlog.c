@@ -25,6 +25,7 @@ struct esc_backlog {
 	pthread_t writer;
 	pthread_mutex_t writing; /* held for the page and the draining batch */
 	struct esc_event page[EVENTS_AT_ONCE];
+	bool is_in_doubt; /* about how much of that batch the log has */
 
 	pthread_mutex_t mutex;
 	pthread_cond_t work, room;
@@ -85,9 +86,40 @@ static void turn(struct esc_backlog *backlog) {
 	pthread_cond_broadcast(&backlog->room);
 }
 
+/* Returns a failure, which stops the reading, once the whole batch is accounted for. */
+static int skip_if_next(void *context, const struct esc_event *logged) {
+	struct esc_batch *batch = context;
+	struct esc_event next;
+	uint32_t after = esc_batch_read(batch, batch->written, &next);
+	if (logged->time == next.time && logged->pid == next.pid &&
+	    esc_str_eq(logged->path, next.path))
+		batch->written = after;
+	return batch->written < batch->used ? 0 : -ECANCELED;
+}
+
+/* The log may have taken events without the batch's noting it: the last process died in between,
+ * or a networked store's reply was lost. */
+static int recover(struct esc_backlog *backlog, struct esc_err *err) {
+	struct esc_source *source = backlog->service->source;
+	struct esc_batch *batch = draining(backlog);
+	struct esc_event first;
+	if (!batch->used)
+		esc_batch_clear(batch);
+	if (batch->written == batch->used)
+		return 0;
+	esc_batch_read(batch, batch->written, &first);
+	struct esc_err cause = { 0 };
+	int rc = source->ops->read_log(source, first.time, skip_if_next, batch, &cause);
+	/* A log that is damaged must not keep new events out. */
+	return rc == ESC_OUTAGE ? esc_fail(err, rc, "%s", cause.msg) : 0;
+}
+
 static int drain(struct esc_backlog *backlog, struct esc_err *err) {
 	struct esc_source *source = backlog->service->source;
 	ESC_LOCKED(&backlog->writing);
+	if (backlog->is_in_doubt && recover(backlog, err) < 0)
+		return esc_fail(err, ESC_OUTAGE, "cannot write to the audit log");
+	backlog->is_in_doubt = false;
 	turn(backlog);
 	struct esc_batch *batch = draining(backlog);
 	while (batch->written < batch->used) {
@@ -95,6 +127,7 @@ static int drain(struct esc_backlog *backlog, struct esc_err *err) {
 		for (uint32_t at = batch->written; at < batch->used && count < EVENTS_AT_ONCE;)
 			at = esc_batch_read(batch, at, &backlog->page[count++]);
 		int taken = source->ops->log(source, backlog->page, count, err);
+		backlog->is_in_doubt = taken == ESC_OUTAGE;
 		if (taken < 0)
 			return esc_fail(err, taken, "cannot write to the audit log");
 		while (taken--)
@@ -150,31 +183,6 @@ bool esc_backlog_is_failing(struct esc_service *service) {
 	return service->backlog->failing;
 }
 
-/* Returns a failure, which stops the reading, once the whole batch is accounted for. */
-static int skip_if_next(void *context, const struct esc_event *logged) {
-	struct esc_batch *batch = context;
-	struct esc_event next;
-	uint32_t after = esc_batch_read(batch, batch->written, &next);
-	if (logged->time == next.time && logged->pid == next.pid &&
-	    esc_str_eq(logged->path, next.path))
-		batch->written = after;
-	return batch->written < batch->used ? 0 : -ECANCELED;
-}
-
-/* The last process may have died between writing events and noting that it had. */
-static void recover(struct esc_backlog *backlog) {
-	struct esc_source *source = backlog->service->source;
-	struct esc_batch *batch = draining(backlog);
-	struct esc_event first;
-	if (!batch->used)
-		esc_batch_clear(batch);
-	if (batch->written == batch->used)
-		return;
-	esc_batch_read(batch, batch->written, &first);
-	(void)source->ops->read_log(source, first.time, skip_if_next, batch,
-				    &(struct esc_err){ 0 });
-}
-
 int esc_backlog_start(struct esc_service *service, struct esc_backlog_memory *memory,
 		      enum esc_when_full when_full, struct esc_err *err) {
 	struct esc_backlog *backlog = calloc(1, sizeof(*backlog));
@@ -187,7 +195,7 @@ int esc_backlog_start(struct esc_service *service, struct esc_backlog_memory *me
 	pthread_mutex_init(&backlog->writing, NULL);
 	pthread_cond_init(&backlog->work, NULL);
 	pthread_cond_init(&backlog->room, NULL);
-	recover(backlog);
+	backlog->is_in_doubt = recover(backlog, &(struct esc_err){ 0 }) < 0;
 	int error = pthread_create(&backlog->writer, NULL, write_events, backlog);
 	if (error) {
 		free(backlog);

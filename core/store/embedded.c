@@ -128,13 +128,6 @@ static int apply(struct esc_sql *sql, const struct esc_write *write, const struc
 	return esc_query_run(query, err);
 }
 
-static bool announces(const struct esc_commit *commit) {
-	for (size_t i = 0; i < commit->write_count; i++)
-		if (commit->writes[i].announced)
-			return true;
-	return false;
-}
-
 static int transact(struct embedded *self, const struct esc_commit *commit, size_t *ret_guard,
 		    struct esc_err *err) {
 	struct esc_sql *sql = &self->writer;
@@ -145,7 +138,7 @@ static int transact(struct embedded *self, const struct esc_commit *commit, size
 		*ret_guard = i;
 	}
 	clock.version++;
-	clock.position += announces(commit);
+	clock.position += esc_commit_announces(commit);
 	for (size_t i = 0; rc == 0 && i < commit->write_count; i++)
 		rc = apply(sql, &commit->writes[i], &clock, err);
 	if (rc == 0)
@@ -164,7 +157,7 @@ static int transact(struct embedded *self, const struct esc_commit *commit, size
 
 	/* A quiet commit, too, corrects a beacon that an interrupted writer left ahead. */
 	ESC_FD(beacon) = -1;
-	if (announces(commit) || !esc_beacon_shows(&self->beacon, clock.position)) {
+	if (esc_commit_announces(commit) || !esc_beacon_shows(&self->beacon, clock.position)) {
 		beacon = esc_beacon_set(&self->beacon, clock.position, err);
 		if (beacon < 0)
 			return beacon;

@@ -8,3 +8,10 @@ void esc_commit_guard(struct esc_commit *commit, struct esc_arena *arena, struct
 void esc_commit_write(struct esc_commit *commit, struct esc_arena *arena, struct esc_write write) {
 	ESC_APPEND(arena, commit->writes, commit->write_count, write);
 }
+
+bool esc_commit_announces(const struct esc_commit *commit) {
+	for (size_t i = 0; i < commit->write_count; i++)
+		if (commit->writes[i].announced)
+			return true;
+	return false;
+}

@@ -71,10 +71,12 @@ struct esc_store_ops {
 	int (*scan)(struct esc_store *store, const struct esc_scan *scan, struct esc_arena *arena,
 		    struct esc_items *ret, struct esc_err *err);
 	/* All or nothing, and durable on return. -EAGAIN, with no message, names the first guard
-	 * that did not hold. */
+	 * that did not hold. -EFBIG if it is more than the store takes at once. After any other
+	 * failure it may have happened; the next read that succeeds tells. */
 	int (*commit)(struct esc_store *store, const struct esc_commit *commit, size_t *ret_guard,
 		      struct esc_err *err);
-	/* Never waits. False only if no commit that has returned lies beyond the position. */
+	/* Never waits. False only if no commit that has returned lies beyond the position; but a
+	 * shared store that is watched hears of another process's a moment later. */
 	bool (*moved)(struct esc_store *store, uint64_t position);
 	/* Position 0 comes before the feed, so it yields `everything`. */
 	int (*changes)(struct esc_store *store, uint64_t since, struct esc_arena *arena,
@@ -88,6 +90,8 @@ static inline void esc_store_free(struct esc_store *store) {
 	if (store)
 		store->ops->destroy(store);
 }
+
+bool esc_commit_announces(const struct esc_commit *commit);
 
 /* These build a commit. They fail only by exhausting the arena. */
 void esc_commit_guard(struct esc_commit *commit, struct esc_arena *arena, struct esc_str key,

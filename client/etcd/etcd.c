@@ -1,0 +1,121 @@
+#include "client/etcd/etcd.h"
+
+#include <stdlib.h>
+
+#include "client/etcd/commit.h"
+#include "client/etcd/range.h"
+#include "client/etcd/watcher.h"
+#include "core/base/lock.h"
+
+struct etcd {
+	struct esc_store store;
+	struct esc_arena arena; /* of the address */
+	struct esc_gateway gateway;
+	struct esc_doubts doubts;
+	int64_t offline;
+	pthread_mutex_t starting; /* the watcher */
+	struct esc_watcher *watcher;
+	struct esc_etcd_feed feed;
+};
+
+static struct etcd *etcd_of(struct esc_store *store) {
+	return (struct etcd *)store;
+}
+
+static bool is_watched(struct etcd *self) {
+	ESC_LOCKED(&self->starting);
+	return self->watcher;
+}
+
+static int get(struct esc_store *store, struct esc_str key, struct esc_arena *arena,
+	       struct esc_item *ret, struct esc_err *err) {
+	struct etcd *self = etcd_of(store);
+	struct esc_lookup lookup = { esc_wire_key(esc_gateway_wire(&self->gateway, arena),
+						  ESC_ETCD_ITEM, key),
+				     .call.deadline = esc_gateway_deadline(&self->gateway) };
+	int rc = esc_doubts_end(&self->gateway, &self->doubts, err);
+	if (rc == 0)
+		rc = esc_etcd_look_up(&self->gateway, &lookup, arena, ret, err);
+	ret->key = key;
+	return rc;
+}
+
+static int scan(struct esc_store *store, const struct esc_scan *scan, struct esc_arena *arena,
+		struct esc_items *ret, struct esc_err *err) {
+	struct etcd *self = etcd_of(store);
+	int rc = esc_doubts_end(&self->gateway, &self->doubts, err);
+	return rc != 0 ? rc : esc_etcd_scan(&self->gateway, scan, arena, ret, err);
+}
+
+static int commit(struct esc_store *store, const struct esc_commit *commit, size_t *ret_guard,
+		  struct esc_err *err) {
+	struct etcd *self = etcd_of(store);
+	uint64_t revision = 0;
+	int rc = esc_doubts_end(&self->gateway, &self->doubts, err);
+	if (rc == 0)
+		rc = esc_etcd_commit(&self->gateway, &self->doubts, commit, &revision, ret_guard,
+				     err);
+	if (rc == 0 && esc_commit_announces(commit) && is_watched(self))
+		esc_etcd_feed_await(&self->feed, revision);
+	return rc;
+}
+
+static bool moved(struct esc_store *store, uint64_t position) {
+	return position == 0 || etcd_of(store)->feed.shown != position;
+}
+
+static int changes(struct esc_store *store, uint64_t since, struct esc_arena *arena,
+		   struct esc_changes *ret, struct esc_err *err) {
+	struct etcd *self = etcd_of(store);
+	if (is_watched(self))
+		return esc_etcd_feed_read(&self->feed, since, arena, ret, err);
+	*ret = (struct esc_changes){ 0 };
+	int rc = esc_etcd_position(&self->gateway, &ret->position, err);
+	ret->everything = ret->position != since;
+	return rc;
+}
+
+static int watch(struct esc_store *store, struct esc_err *err) {
+	struct etcd *self = etcd_of(store);
+	ESC_LOCKED(&self->starting);
+	int rc = self->watcher ? 0
+			       : esc_watcher_start(&self->gateway, &self->feed, self->offline,
+						   &self->watcher, err);
+	if (rc != 0)
+		self->feed.shown = 0;
+	return rc != 0 ? rc : esc_etcd_feed_listen(&self->feed, err);
+}
+
+static void destroy(struct esc_store *store) {
+	struct etcd *self = etcd_of(store);
+	esc_watcher_stop(self->watcher);
+	esc_etcd_feed_done(&self->feed);
+	esc_gateway_done(&self->gateway);
+	esc_arena_done(&self->arena);
+	free(self);
+}
+
+int esc_etcd_open(const char *address, const struct esc_etcd_settings *settings,
+		  const struct esc_network *network, int64_t offline, struct esc_store **ret,
+		  struct esc_err *err) {
+	static const struct esc_store_ops ops = {
+		get, scan, commit, moved, changes, watch, destroy
+	};
+	struct etcd *self = calloc(1, sizeof(*self));
+	if (!self)
+		return esc_fail_memory(err);
+	struct esc_etcd_address parsed;
+	int rc = esc_etcd_address_parse(address, &self->arena, &parsed, err);
+	if (rc != 0) {
+		destroy(&self->store);
+		return rc;
+	}
+	self->store = (struct esc_store){ &ops, .is_shared = true };
+	self->offline = offline;
+	esc_gateway_init(&self->gateway, &parsed, settings, network);
+	esc_etcd_feed_init(&self->feed);
+	pthread_mutex_init(&self->doubts.mutex, NULL);
+	pthread_mutex_init(&self->starting, NULL);
+	*ret = &self->store;
+	return 0;
+}

@@ -1,0 +1,57 @@
+/* The change feed as this process has heard it.
+ *
+ * In etcd it is one key, which each announced commit rewrites; a position is that key's version.
+ * Its value is the announced keys, each ended by a NUL, or nothing if there are too many. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "client/etcd/wire.h"
+
+enum {
+	ESC_ETCD_FEED_LENGTH = 1024
+};
+
+struct esc_etcd_feed {
+	_Atomic uint64_t shown; /* `newest` while it can be trusted, and otherwise 0 */
+
+	pthread_mutex_t mutex;
+	pthread_cond_t advanced;
+	uint64_t newest, floor; /* every entry after `floor` is in the ring */
+	struct esc_etcd_feed_entry {
+		uint64_t position;
+		struct esc_buf keys;
+	} ring[ESC_ETCD_FEED_LENGTH];
+	size_t next;
+	int failure; /* why it cannot be trusted */
+	struct esc_err reason;
+	int *listeners;
+	size_t listener_count;
+};
+
+struct esc_etcd_span esc_etcd_feed_key(struct esc_wire wire);
+struct esc_str esc_etcd_feed_entry(const struct esc_commit *commit, struct esc_arena *arena);
+
+/* No write has revision 1, so it can stand for the feed of a new store. */
+static inline uint64_t esc_etcd_feed_position(uint64_t version) {
+	return version ? version : 1;
+}
+
+void esc_etcd_feed_init(struct esc_etcd_feed *feed);
+void esc_etcd_feed_done(struct esc_etcd_feed *feed);
+uint64_t esc_etcd_feed_newest(struct esc_etcd_feed *feed);
+/* Adds the entry that follows the newest. One that has been passed is ignored. */
+void esc_etcd_feed_add(struct esc_etcd_feed *feed, uint64_t position, struct esc_str keys);
+/* Goes to a position, in either direction, not knowing what lies between; but only from `from`. */
+void esc_etcd_feed_jump(struct esc_etcd_feed *feed, uint64_t from, uint64_t position);
+/* Returns once the feed has reached this process's own commit, by a jump if need be. */
+void esc_etcd_feed_await(struct esc_etcd_feed *feed, uint64_t position);
+/* With a failure, every reader of the feed gets that until this is called with 0. */
+void esc_etcd_feed_set_failure(struct esc_etcd_feed *feed, int failure,
+			       const struct esc_err *reason);
+
+/* As the store's `changes` and `watch`. */
+int esc_etcd_feed_read(struct esc_etcd_feed *feed, uint64_t since, struct esc_arena *arena,
+		       struct esc_changes *ret, struct esc_err *err);
+int esc_etcd_feed_listen(struct esc_etcd_feed *feed, struct esc_err *err);

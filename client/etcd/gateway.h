@@ -1,0 +1,66 @@
+/* Calls to etcd's v3 JSON gateway, through whichever member answers, logged in if need be.
+ * Any thread may call, several at once. */
+#pragma once
+
+#include <pthread.h>
+
+#include "client/etcd/settings.h"
+#include "client/etcd/wire.h"
+
+enum {
+	ESC_ETCD_COMPACTED = -ESTALE, /* the revision is no longer in etcd's history */
+	/* The default of --max-txn-ops. A nested transaction has what those around it leave. */
+	ESC_ETCD_OPERATIONS_MAX = 128,
+};
+
+struct esc_gateway {
+	struct esc_etcd_address address;
+	struct esc_etcd_settings settings;
+	const struct esc_network *network;
+
+	atomic_size_t turn;        /* counts the moves to the next member */
+	_Atomic uint64_t revision; /* of a recent reply */
+	atomic_bool is_away;       /* ends all calls but probes; the watcher sets and clears it */
+
+	pthread_mutex_t mutex;
+	struct esc_buf token;
+	bool has_logged_in;
+};
+
+struct esc_etcd_call {
+	const char *path; /* after /v3/ */
+	struct esc_str body;
+	struct esc_deadline deadline;
+	enum {
+		ESC_ETCD_READ,   /* tries until the deadline, unless no member can be reached */
+		ESC_ETCD_INSIST, /* even then */
+		ESC_ETCD_PROBE,  /* tries each member once */
+		ESC_ETCD_WRITE,  /* as a read, but stops once etcd may have acted */
+	} manner;
+	const struct esc_stream *stream;
+	bool is_in_doubt; /* the result: a write failed, but etcd may have acted, or may yet */
+};
+
+/* The settings' strings and the network must outlive it. */
+void esc_gateway_init(struct esc_gateway *gateway, const struct esc_etcd_address *address,
+		      const struct esc_etcd_settings *settings, const struct esc_network *network);
+void esc_gateway_done(struct esc_gateway *gateway);
+
+static inline struct esc_wire esc_gateway_wire(const struct esc_gateway *gateway,
+					       struct esc_arena *arena) {
+	return (struct esc_wire){ gateway->address.prefix, arena };
+}
+
+/* For a call that starts now. */
+struct esc_deadline esc_gateway_deadline(const struct esc_gateway *gateway);
+/* How long one member is waited for. */
+int64_t esc_gateway_patience(const struct esc_gateway *gateway);
+/* Leaves the member that had this turn, unless that has been done. */
+void esc_gateway_move_on(struct esc_gateway *gateway, size_t turn);
+
+/* `arena` is the one that the body was built in. Fails with ESC_HTTP_OUTAGE, ESC_ETCD_COMPACTED,
+ * -EFBIG for a request or a reply that is too large, or a refusal. */
+int esc_gateway_call(struct esc_gateway *gateway, struct esc_etcd_call *call,
+		     const struct esc_arena *arena, json_t **ret, struct esc_err *err);
+/* Gives the reply of the member whose turn it is to the call's stream, until either ends. */
+void esc_gateway_listen(struct esc_gateway *gateway, struct esc_etcd_call *call);

@@ -1,0 +1,189 @@
+#include "client/etcd/watcher.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+
+#include "client/etcd/range.h"
+#include "core/base/file.h"
+#include "core/base/thread.h"
+
+#define PROBE_INTERVAL (2 * ESC_SECOND)
+#define RETRY_TIME (100 * ESC_MILLISECOND)
+#define RETRY_TIME_MAX ESC_SECOND
+
+struct esc_watcher {
+	struct esc_gateway *gateway;
+	struct esc_etcd_feed *feed;
+	int64_t offline;
+	pthread_t thread;
+	atomic_bool is_stopping;
+	int alarm;
+
+	uint64_t goal;     /* the position that the last probe found */
+	uint64_t complete; /* a revision up to which the feed has missed nothing */
+	int64_t probed;    /* when the last probe that succeeded began */
+	int64_t confirmed; /* when the feed was last known to be current */
+	int64_t failing;   /* since when every probe has failed, or 0 */
+
+	size_t turn;    /* of the member that is watched */
+	bool must_jump; /* the watch cannot bring the feed to the goal */
+};
+
+static int read_position(struct esc_gateway *gateway, struct esc_lookup *lookup, uint64_t *ret,
+			 struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_item item = { 0 };
+	lookup->span = esc_etcd_feed_key(esc_gateway_wire(gateway, &arena));
+	lookup->keys_only = true;
+	int rc = esc_etcd_look_up(gateway, lookup, &arena, &item, err);
+	if (rc == 0)
+		*ret = esc_etcd_feed_position(item.version);
+	return rc;
+}
+
+int esc_etcd_position(struct esc_gateway *gateway, uint64_t *ret, struct esc_err *err) {
+	return read_position(gateway,
+			     &(struct esc_lookup){ .call.deadline = esc_gateway_deadline(gateway) },
+			     ret, err);
+}
+
+static bool has_reached_goal(struct esc_watcher *watcher) {
+	if (esc_etcd_feed_newest(watcher->feed) < watcher->goal)
+		return false;
+	watcher->confirmed = watcher->probed;
+	esc_etcd_feed_set_failure(watcher->feed, 0, NULL);
+	return true;
+}
+
+static void note_failure(struct esc_watcher *watcher, int rc, int64_t began, struct esc_err *err) {
+	int64_t now = esc_clock_steady();
+	watcher->failing = watcher->failing ? watcher->failing : began;
+	/* From here on no caller waits for a time-out of its own, nor behind one that does. */
+	watcher->gateway->is_away = rc == ESC_HTTP_OUTAGE &&
+				    now - watcher->failing >= watcher->gateway->settings.timeout;
+	if (rc != ESC_HTTP_OUTAGE || now - watcher->confirmed >= watcher->offline)
+		esc_etcd_feed_set_failure(watcher->feed, rc, err);
+}
+
+static bool probe(struct esc_watcher *watcher) {
+	struct esc_lookup lookup = { .call = { .deadline = { INT64_MAX, &watcher->is_stopping },
+					       .manner = ESC_ETCD_PROBE } };
+	struct esc_err err = { 0 };
+	int64_t began = esc_clock_steady();
+	uint64_t known = esc_etcd_feed_newest(watcher->feed);
+	int rc = read_position(watcher->gateway, &lookup, &watcher->goal, &err);
+	if (rc != 0) {
+		note_failure(watcher, rc, began, &err);
+		return false;
+	}
+	watcher->gateway->is_away = false;
+	watcher->failing = 0;
+	watcher->probed = began;
+	/* etcd goes back when it is restored from a snapshot. */
+	watcher->must_jump |= watcher->goal < known || lookup.revision < watcher->complete;
+	if (watcher->must_jump)
+		esc_etcd_feed_jump(watcher->feed, known, watcher->goal);
+	if (has_reached_goal(watcher))
+		watcher->complete = lookup.revision;
+	return true;
+}
+
+/* False if the watch is over. */
+static bool take_line(struct esc_watcher *watcher, struct esc_str line) {
+	ESC_ARENA(arena);
+	ESC_ETCD_JSON(json);
+	json = json_loadb(line.ptr, line.len, 0, NULL);
+	const json_t *result = json_object_get(json, "result"),
+		     *events = json_object_get(result, "events");
+	for (size_t i = 0; i < json_array_size(events); i++) {
+		struct esc_item item;
+		if (esc_wire_item(json_object_get(json_array_get(events, i), "kv"), &arena, &item,
+				  &(struct esc_err){ 0 }) != 0)
+			return false;
+		esc_etcd_feed_add(watcher->feed, item.version, item.value);
+	}
+	return result && !json_is_true(json_object_get(result, "canceled"));
+}
+
+static int hear(void *context, struct esc_str *unread) {
+	struct esc_watcher *watcher = context;
+	for (struct esc_str line, rest; esc_str_cut(*unread, '\n', &line, &rest); *unread = rest)
+		if (!take_line(watcher, line))
+			return -1;
+	bool is_behind = !has_reached_goal(watcher);
+	int64_t left = watcher->probed + PROBE_INTERVAL - esc_clock_steady();
+	if (left <= 0 && (is_behind || !probe(watcher)))
+		return -1;
+	if (watcher->is_stopping || watcher->must_jump || watcher->turn != watcher->gateway->turn)
+		return -1;
+	return (int)(ESC_MAX(left, 0) / ESC_MILLISECOND + 1);
+}
+
+static void watch(struct esc_watcher *watcher) {
+	ESC_ARENA(arena);
+	struct esc_wire wire = esc_gateway_wire(watcher->gateway, &arena);
+	uint64_t newest = esc_etcd_feed_newest(watcher->feed);
+	struct esc_etcd_call call = {
+		"watch",
+		esc_arena_printf(&arena,
+				 "{\"create_request\":{%s,\"start_revision\":\"%" PRIu64 "\"}}",
+				 esc_wire_span(wire, esc_etcd_feed_key(wire)),
+				 ESC_MAX(watcher->complete, newest) + 1),
+		{ INT64_MAX },
+		.stream = &(struct esc_stream){ hear, watcher, watcher->alarm },
+	};
+	watcher->must_jump = false;
+	watcher->turn = watcher->gateway->turn;
+	if (!arena.exhausted)
+		esc_gateway_listen(watcher->gateway, &call);
+	esc_gateway_move_on(watcher->gateway, watcher->turn);
+	/* The history was compacted, or something on the way holds the watch's events back. */
+	watcher->must_jump = esc_etcd_feed_newest(watcher->feed) < watcher->goal;
+}
+
+static void *run(void *context) {
+	struct esc_watcher *watcher = context;
+	while (!watcher->is_stopping) {
+		if (probe(watcher))
+			watch(watcher);
+		int64_t pause = watcher->gateway->is_away ? RETRY_TIME_MAX : RETRY_TIME;
+		(void)poll(&(struct pollfd){ watcher->alarm, POLLIN }, 1,
+			   (int)(pause / ESC_MILLISECOND));
+	}
+	return NULL;
+}
+
+int esc_watcher_start(struct esc_gateway *gateway, struct esc_etcd_feed *feed, int64_t offline,
+		      struct esc_watcher **ret, struct esc_err *err) {
+	uint64_t position = 0;
+	int rc = esc_etcd_position(gateway, &position, err);
+	if (rc != 0)
+		return rc;
+	esc_etcd_feed_jump(feed, esc_etcd_feed_newest(feed), position);
+	struct esc_watcher *watcher = malloc(sizeof(*watcher));
+	if (!watcher)
+		return esc_fail_memory(err);
+	*watcher = (struct esc_watcher){ gateway, feed, offline, .alarm = eventfd(0, EFD_CLOEXEC),
+					 .confirmed = esc_clock_steady() };
+	rc = watcher->alarm < 0 ? esc_fail_errno(err, "cannot make a descriptor")
+				: esc_thread_start(&watcher->thread, run, watcher, err);
+	if (rc != 0) {
+		esc_fd_close(&watcher->alarm);
+		free(watcher);
+		return rc;
+	}
+	*ret = watcher;
+	return 0;
+}
+
+void esc_watcher_stop(struct esc_watcher *watcher) {
+	if (!watcher)
+		return;
+	watcher->is_stopping = true;
+	(void)eventfd_write(watcher->alarm, 1);
+	pthread_join(watcher->thread, NULL);
+	esc_fd_close(&watcher->alarm);
+	free(watcher);
+}

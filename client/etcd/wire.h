@@ -1,0 +1,65 @@
+/* What is kept under which of etcd's keys, and how its JSON gateway spells keys and numbers.
+ *
+ *   /PREFIX/:item/KEY    an item of the store; its version is etcd's mod_revision
+ *   /PREFIX/:feed        the keys that the last announced commit announced (feed.h)
+ *   /PREFIX/:receipt/N   which commit last used this one of a fixed set of keys (commit.h)
+ *   /PREFIX/:removal     rewritten by every commit that removes something (guards.h) */
+#pragma once
+
+#include <jansson.h>
+
+#include "core/base/buf.h"
+#include "core/store/store.h"
+
+#define ESC_ETCD_ITEM ":item/"
+#define ESC_ETCD_FEED ":feed"
+#define ESC_ETCD_RECEIPT ":receipt/"
+#define ESC_ETCD_REMOVAL ":removal"
+
+#define ESC_ETCD_JSON(name) ESC_AUTO(json_decrefp) json_t *name = NULL
+
+/* Builds parts of requests. It fails only by exhausting the arena. */
+struct esc_wire {
+	const char *prefix;
+	struct esc_arena *arena;
+};
+
+/* Parts of a request, each some JSON. */
+struct esc_wire_list {
+	struct esc_str *items;
+	size_t count;
+};
+
+/* One key, or with an `end` all from there to just before that. Both are whole keys of etcd's. */
+struct esc_etcd_span {
+	struct esc_str key, end;
+};
+
+struct esc_etcd_span esc_wire_key(struct esc_wire wire, const char *space, struct esc_str key);
+/* The items whose keys start with the prefix. */
+struct esc_etcd_span esc_wire_prefix(struct esc_wire wire, struct esc_str prefix);
+/* The first key that sorts after this one. */
+struct esc_str esc_wire_next(struct esc_wire wire, struct esc_str key);
+
+/* The members of an object that name a span. */
+const char *esc_wire_span(struct esc_wire wire, struct esc_etcd_span span);
+/* Comparisons: that a key is at a version, and that no key was written after a revision. */
+struct esc_str esc_wire_is_at(struct esc_wire wire, struct esc_etcd_span span, uint64_t version);
+struct esc_str esc_wire_is_untouched(struct esc_wire wire, struct esc_etcd_span span,
+				     uint64_t revision);
+/* Operations. */
+struct esc_str esc_wire_put(struct esc_wire wire, struct esc_etcd_span span, struct esc_str value);
+struct esc_str esc_wire_remove(struct esc_wire wire, struct esc_etcd_span span);
+struct esc_str esc_wire_get_version(struct esc_wire wire, struct esc_etcd_span span);
+void esc_wire_add(struct esc_wire wire, struct esc_wire_list *list, struct esc_str part);
+struct esc_str esc_wire_txn(struct esc_wire wire, struct esc_wire_list comparisons,
+			    struct esc_wire_list then, struct esc_wire_list otherwise);
+
+/* A member that is left out is 0. */
+uint64_t esc_wire_number(const json_t *object, const char *name);
+uint64_t esc_wire_revision(const json_t *reply);
+/* The version that the operation at this index of a transaction's reply got. */
+uint64_t esc_wire_version_at(const json_t *reply, size_t index);
+/* Reads a key, whole, with its value. NULL is an absent one. */
+int esc_wire_item(const json_t *pair, struct esc_arena *arena, struct esc_item *ret,
+		  struct esc_err *err);

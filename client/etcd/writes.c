@@ -1,0 +1,109 @@
+#include "client/etcd/writes.h"
+
+#include <stdlib.h>
+
+#include "client/etcd/feed.h"
+#include "core/base/map.h"
+
+/* Two levels of these hold 65,536 operations: far more than 1.5 MiB. */
+enum {
+	NESTED_MAX = (ESC_ETCD_OPERATIONS_MAX - ESC_ETCD_OUTER_MAX) / 2
+};
+
+/* The writes are taken last first. */
+struct sieve {
+	struct esc_wire wire;
+	struct esc_map keys;           /* of the later writes to one key */
+	struct esc_wire_list prefixes; /* that are removed later */
+	struct esc_wire_list puts;     /* the whole keys that are put later */
+	struct esc_wire_list operations;
+};
+
+static bool has_prefix(struct esc_str key, struct esc_str prefix) {
+	return key.len >= prefix.len && esc_str_eq(esc_str_slice(key, 0, prefix.len), prefix);
+}
+
+static bool is_overwritten(const struct sieve *sieve, struct esc_str key) {
+	for (size_t i = 0; i < sieve->prefixes.count; i++)
+		if (has_prefix(key, sieve->prefixes.items[i]))
+			return true;
+	return esc_map_get(&sieve->keys, key);
+}
+
+static int by_bytes(const void *a, const void *b) {
+	return esc_str_cmp(*(const struct esc_str *)a, *(const struct esc_str *)b);
+}
+
+static void remove_span(struct sieve *sieve, struct esc_etcd_span span) {
+	if (esc_str_cmp(span.key, span.end) < 0)
+		esc_wire_add(sieve->wire, &sieve->operations, esc_wire_remove(sieve->wire, span));
+}
+
+/* Removes what lies between the keys that are put later. */
+static void remove_prefix(struct sieve *sieve, struct esc_str prefix) {
+	const struct esc_etcd_span whole = esc_wire_prefix(sieve->wire, prefix);
+	struct esc_str from = whole.key;
+	if (sieve->puts.count)
+		qsort(sieve->puts.items, sieve->puts.count, sizeof(from), by_bytes);
+	for (size_t i = 0; i < sieve->puts.count; i++) {
+		struct esc_str spared = sieve->puts.items[i];
+		if (has_prefix(spared, whole.key)) {
+			remove_span(sieve, (struct esc_etcd_span){ from, spared });
+			from = esc_wire_next(sieve->wire, spared);
+		}
+	}
+	remove_span(sieve, (struct esc_etcd_span){ from, whole.end });
+	esc_wire_add(sieve->wire, &sieve->prefixes, prefix);
+}
+
+static void write_key(struct sieve *sieve, const struct esc_write *write) {
+	struct esc_wire wire = sieve->wire;
+	if (is_overwritten(sieve, write->key))
+		return;
+	wire.arena->exhausted |= esc_map_put(&sieve->keys, write->key, sieve) < 0;
+	struct esc_etcd_span span = esc_wire_key(wire, ESC_ETCD_ITEM, write->key);
+	if (write->kind == ESC_PUT)
+		esc_wire_add(wire, &sieve->puts, span.key);
+	esc_wire_add(wire, &sieve->operations,
+		     write->kind == ESC_PUT ? esc_wire_put(wire, span, write->value)
+					    : esc_wire_remove(wire, span));
+}
+
+struct esc_wire_list esc_etcd_operations(struct esc_wire wire, const struct esc_commit *commit) {
+	struct sieve sieve = { wire };
+	bool removes = false;
+	for (size_t i = commit->write_count; i--;) {
+		const struct esc_write *write = &commit->writes[i];
+		removes |= write->kind != ESC_PUT;
+		if (write->kind == ESC_REMOVE_PREFIX)
+			remove_prefix(&sieve, write->key);
+		else
+			write_key(&sieve, write);
+	}
+	esc_map_done(&sieve.keys);
+	if (removes)
+		esc_wire_add(wire, &sieve.operations,
+			     esc_wire_put(wire, esc_wire_key(wire, ESC_ETCD_REMOVAL, ESC_STR("")),
+					  ESC_STR("")));
+	if (esc_commit_announces(commit))
+		esc_wire_add(wire, &sieve.operations,
+			     esc_wire_put(wire, esc_etcd_feed_key(wire),
+					  esc_etcd_feed_entry(commit, wire.arena)));
+	return sieve.operations;
+}
+
+struct esc_wire_list esc_etcd_nest(struct esc_wire wire, struct esc_wire_list operations) {
+	const struct esc_wire_list none = { 0 };
+	while (operations.count > ESC_ETCD_OUTER_MAX) {
+		struct esc_wire_list outer = { 0 };
+		for (size_t at = 0; at < operations.count; at += NESTED_MAX) {
+			struct esc_wire_list some = { operations.items + at,
+						      ESC_MIN(operations.count - at, NESTED_MAX) };
+			esc_wire_add(wire, &outer,
+				     esc_arena_printf(wire.arena, "{\"request_txn\":%s}",
+						      esc_wire_txn(wire, none, some, none).ptr));
+		}
+		operations = outer;
+	}
+	return operations;
+}
