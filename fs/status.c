@@ -56,9 +56,11 @@ static json_t *worker_status(struct esc_fs *fs) {
 	pthread_mutex_lock(&fs->table.mutex);
 	json_int_t shared_bytes = (json_int_t)fs->table.pool->live;
 	pthread_mutex_unlock(&fs->table.mutex);
-	return json_pack("{ss so ss sI sI sI so}", "health",
+	return json_pack("{ss so ss sI sI sI sI so}", "health",
 			 json_array_size(problems) ? "degraded" : "ok", "problems", problems,
-			 "version", ESCFS_VERSION, "shared_bytes", shared_bytes, "waiting_requests",
+			 "version", ESCFS_VERSION, "store_position",
+			 (json_int_t)esc_service_position(fs->service), "shared_bytes",
+			 shared_bytes, "waiting_requests",
 			 (json_int_t)esc_queue_parked(esc_requests_queue(fs->requests)),
 			 "lease_count", listing.count, "leases", listing.leases);
 }

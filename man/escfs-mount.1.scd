@@ -108,6 +108,8 @@ the user who mounted, in the mount's pid and network namespaces.
 :  the second is null while there is none
 |  *version*, *uptime_seconds*
 :  of the worker, and of the mount
+|  *store_position*
+:  grows with each change that the mount hears of; mounts of one store that are current show the same number
 |  *waiting_requests*
 :  how many wait for providers
 |  *lease_count*, *leases*

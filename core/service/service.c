@@ -128,6 +128,10 @@ void esc_service_listen(struct esc_service *service, const struct esc_listener *
 	service->listener = listener ? *listener : (struct esc_listener){ 0 };
 }
 
+uint64_t esc_service_position(const struct esc_service *service) {
+	return service->position;
+}
+
 int esc_service_watch(struct esc_service *service, struct esc_err *err) {
 	return service->source->ops->watch(service->source, err);
 }

@@ -54,6 +54,8 @@ void esc_service_abandon_calls(struct esc_service *service);
 void esc_service_visit_leases(struct esc_service *service,
 			      void (*visit)(void *context, const struct esc_lease_summary *lease),
 			      void *context);
+/* How far it has caught up with the store's changes. */
+uint64_t esc_service_position(const struct esc_service *service);
 /* A new non-blocking descriptor with something to read, and discard, when it is time to catch up.
  */
 int esc_service_watch(struct esc_service *service, struct esc_err *err);
