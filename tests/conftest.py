@@ -95,7 +95,7 @@ def pytest_addoption(parser):
 
 def pytest_generate_tests(metafunc):
     test, chosen = metafunc.definition, metafunc.config.getoption("--engine")
-    if "engine" not in metafunc.fixturenames or test.get_closest_marker("embedded"):
+    if "engine" not in metafunc.fixturenames:
         return
     if chosen == "etcd":
         metafunc.parametrize("engine", [chosen])
@@ -104,12 +104,9 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_collection_modifyitems(config, items):
-    unwanted = {
-        "servers": not config.getoption("--all"),
-        "embedded": config.getoption("--engine") == "etcd",
-    }
-
     def is_wanted(item):
+        engine = item.callspec.params.get("engine") if hasattr(item, "callspec") else None
+        unwanted = {"servers": not config.getoption("--all"), "embedded": engine == "etcd"}
         return not any(unwanted.get(marker.name) for marker in item.iter_markers())
 
     config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])

@@ -273,7 +273,7 @@ class Sandbox:
         """All that the store has written, in which to look for what must not be there."""
         if self.is_in_etcd:
             return b"".join(key + value for key, _, value in self.store.rows())
-        return b"".join(path.read_bytes() for path in self.store.iterdir())
+        return b"".join(path.read_bytes() for path in self.store.iterdir() if path.is_file())
 
     def write(self, name, content):
         path = self.directory / name

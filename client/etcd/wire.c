@@ -107,10 +107,14 @@ uint64_t esc_wire_version_at(const json_t *reply, size_t index) {
 
 static bool decode(const json_t *text, struct esc_arena *arena, struct esc_str *ret) {
 	*ret = ESC_STR("");
-	return !text ||
-	       esc_base64_decode(
-		       arena, (struct esc_str){ json_string_value(text), json_string_length(text) },
-		       ret);
+	if (!text)
+		return true;
+	if (!esc_base64_decode(
+		    arena, (struct esc_str){ json_string_value(text), json_string_length(text) },
+		    ret))
+		return false;
+	((char *)ret->ptr)[ret->len] = '\0';
+	return true;
 }
 
 int esc_wire_item(const json_t *pair, struct esc_arena *arena, struct esc_item *ret,

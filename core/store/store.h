@@ -1,5 +1,5 @@
 /* Ordered keys with compare-and-swap and a change feed. It knows nothing of what they mean.
- * Ownership: arguments are borrowed for the call; results live in the arena.
+ * Ownership: arguments are borrowed for the call; results live in the arena, and are terminated.
  * Threads: a store may be shared, by threads and by processes. */
 #pragma once
 

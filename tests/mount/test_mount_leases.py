@@ -266,7 +266,7 @@ def test_calls_are_audited_and_results_are_stored_nowhere(escfs, mount):
     for name in ENV, BASE:
         [event] = escfs.events(name, event="provider")
         assert (event["uid"], event["path"], event["detail"]) == (ALICE, BASE, "up")
-    assert not any(b"canary" in file.read_bytes() for file in escfs.store.iterdir())
+    assert b"canary" not in escfs.stored_bytes()
     assert "canary" not in mount.log()
 
 

@@ -320,7 +320,7 @@ def test_a_scratch_file_is_its_makers_alone(prod):
         assert done.returncode != 0 and "canary" not in done.stdout
     assert errno_of(scratch.rename, prod.file) == errno.EPERM
     assert prod.revision == 2 and "canary" in scratch.read_text()
-    assert not any(b"canary" in path.read_bytes() for path in prod.escfs.store.iterdir())
+    assert b"canary" not in prod.escfs.stored_bytes()
     scratch.unlink()
     assert not scratch.exists()
 

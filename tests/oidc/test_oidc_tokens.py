@@ -104,7 +104,7 @@ def test_a_token_is_secret_and_is_not_stored(escfs):
     escfs.init(ENV, define(token=token_call()))
     detailed = json.loads(escfs("open", ENV, "--format", "detailed").stdout)["value"]["token"]
     assert detailed["secret"] is True
-    stored = b"".join(path.read_bytes() for path in escfs.store.iterdir() if path.is_file())
+    stored = escfs.stored_bytes()
     assert detailed["value"].rsplit(".")[-1].encode() not in stored
 
 

@@ -31,7 +31,7 @@ def test_keeps_two_credentials_and_stores_neither_in_clear(escfs):
     assert second["previous"] == first["current"] != second["current"]
     others = [line for line in stored(escfs).splitlines() if "state:" not in line]
     assert others == text.splitlines()
-    on_disk = b"".join(path.read_bytes() for path in escfs.store.iterdir())
+    on_disk = escfs.stored_bytes()
     assert not any(each.encode() in on_disk + stored(escfs).encode() for each in second.values())
     assert not [key for key in escfs.contents() if b"/note/" in key]
 

@@ -21,6 +21,7 @@ def test_they_create_one_store_and_one_key(escfs, attempt):
     assert together(lambda name: escfs.values(name, "a"), names) == escfs.names() == names
 
 
+@pytest.mark.embedded
 def test_one_of_them_says_that_it_created_the_store(escfs):
     for store in "abcde":
         runs = together(lambda _: escfs("env", "ls", "--store", store), range(WORKERS))

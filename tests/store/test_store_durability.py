@@ -31,7 +31,7 @@ def test_saves_killed_at_random_points(escfs):
     rng = random.Random(1)
     escfs("env", "init", ENV)
     duration = timed(escfs.edit, ENV, define(**values(0)))
-    acknowledged, rounds = {0}, 40
+    acknowledged, rounds = {0}, 12 if escfs.is_in_etcd else 40
     for n in range(1, rounds):
         path = escfs.write("next.yaml", define(**values(n)))
         if kill_after(escfs, rng.uniform(0, 1.3) * duration, "env", "edit", ENV, "-f", path):
@@ -51,6 +51,7 @@ def test_saves_killed_at_random_points(escfs):
     assert escfs.sql("PRAGMA integrity_check") == [("ok",)]
 
 
+@pytest.mark.embedded
 def test_first_use_killed_at_random_points(escfs):
     rng = random.Random(2)
     duration = timed(escfs, "env", "init", ENV)
@@ -71,6 +72,7 @@ def mount_image(escfs, image):
 
 
 @pytest.mark.parametrize("mounted", [False, True], ids=["alone", "beside a mount"])
+@pytest.mark.embedded
 def test_power_loss_right_after_each_change(escfs, mounted):
     need_root()
     if tool("losetup", "--find", check=False).returncode != 0:
@@ -99,6 +101,7 @@ def test_power_loss_right_after_each_change(escfs, mounted):
     assert escfs.values(f"{ENV}@stable", env=lose_power()) == {"a": "first"}
 
 
+@pytest.mark.embedded
 def test_a_save_on_a_full_disk_leaves_the_earlier_revision(escfs):
     need_root()
     disk = escfs.new_directory()

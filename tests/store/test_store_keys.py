@@ -18,6 +18,7 @@ def test_first_use_says_where_once(escfs):
     assert escfs("env", "init", BASE).stderr == ""
 
 
+@pytest.mark.embedded
 def test_the_files_are_private_whatever_the_umask(escfs):
     escfs("env", "init", ENV, umask=0)
     assert mode(escfs.store) == mode(escfs.config) == 0o700
@@ -25,6 +26,7 @@ def test_the_files_are_private_whatever_the_umask(escfs):
     assert {mode(path) for path in [escfs.key, *escfs.store.iterdir()]} == {0o600}
 
 
+@pytest.mark.embedded
 def test_the_journal_is_private(escfs, mount):
     escfs.init(ENV, define(a=1), umask=0)
     assert {mode(path) for path in escfs.store.iterdir()} == {0o600}
@@ -73,7 +75,7 @@ def test_a_second_store_keeps_the_existing_key(escfs):
     assert escfs.values(ENV) == {"a": "hunter2"}
 
 
-@pytest.mark.parametrize("layer", ["tables", "records"])
+@pytest.mark.parametrize("layer", [pytest.param("tables", marks=pytest.mark.embedded), "records"])
 def test_a_newer_format_is_refused(escfs, layer):
     escfs.init(ENV, define(a=1))
     before = escfs.contents()
@@ -88,6 +90,7 @@ def test_a_newer_format_is_refused(escfs, layer):
     assert escfs.contents() == before
 
 
+@pytest.mark.embedded
 def test_a_file_that_is_no_database_is_left_alone(escfs):
     escfs.init(ENV, define(a=1))
     path = escfs.write("store/store.db", "not a database\n" * 100)

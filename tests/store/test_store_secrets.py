@@ -19,9 +19,10 @@ def assert_clean(data):
 
 
 def assert_files_clean(escfs):
-    paths = [*escfs.store.iterdir(), *escfs.config.iterdir()]
-    assert escfs.store / "store.db" in paths
-    for path in paths:
+    stored = escfs.stored_bytes()
+    assert b"audit_key" in stored
+    assert_clean(stored)
+    for path in escfs.config.iterdir():
         assert_clean(path.read_bytes())
 
 
