@@ -28,6 +28,8 @@ add_project_arguments(
 curl = dependency('libcurl', version: '>= 7.85')
 crypto = dependency('libcrypto', version: '>= 3.0')
 dl = cc.find_library('dl', required: false)
+event = dependency('libevent', version: ['>= 2.1.12', '< 2.2'], required: get_option('server'))
+event_openssl = dependency('libevent_openssl', required: get_option('server'))
 fuse = dependency('fuse3', version: '>= 3.10')
 jansson = dependency('jansson')
 pcre2 = dependency('libpcre2-8')

@@ -25,32 +25,6 @@ enum {
 	LOOKS_MAX = 100,
 };
 
-int esc_thread_open(pid_t tid) {
-	char path[32];
-	snprintf(path, sizeof(path), "/proc/%d", tid);
-	return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-}
-
-const char *esc_status_field(int directory, const char *label, struct esc_arena *arena) {
-	ESC_FD(fd) = openat(directory, "status", O_RDONLY | O_CLOEXEC);
-	struct esc_str status;
-	if (fd < 0 || esc_fd_read(fd, ESC_MIB, arena, &status) < 0)
-		return NULL;
-	char *field = strstr(status.ptr, label);
-	if (!field)
-		return NULL;
-	field += strlen(label);
-	*strchrnul(field, '\n') = '\0';
-	return field;
-}
-
-bool esc_is_neighbour(pid_t pid) {
-	ESC_ARENA(arena);
-	ESC_FD(directory) = esc_thread_open(pid);
-	const char *ids = esc_status_field(directory, "\nNSpid:\t", &arena);
-	return ids && !strchr(ids, '\t');
-}
-
 bool esc_has_ending_signal(pid_t tid) {
 	/* Any other that is fatal shows as SIGKILL. */
 	static const int ending[] = { SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM };

@@ -5,16 +5,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "core/base/arena.h"
+#include "core/base/proc.h"
 
-/* The thread's directory, or -1. */
-int esc_thread_open(pid_t tid);
-/* What follows a label such as "\nTgid:" in its status, to the end of the line; or NULL. */
-const char *esc_status_field(int directory, const char *label, struct esc_arena *arena);
-
-/* Whether its pid namespace is this process's. Unlike the link in /proc/PID/ns, this can be told of
- * a process that cannot be traced. */
-bool esc_is_neighbour(pid_t pid);
 /* Whether a signal waits for it that is meant to end it, or that cannot be seen. */
 bool esc_has_ending_signal(pid_t tid);
 /* The signal that the thread is dying of, or 0. */

@@ -14,6 +14,7 @@ base = declare_dependency(
     'file.c',
     'library.c',
     'map.c',
+    'proc.c',
     'secure.c',
     'str.c',
     'stranger.c',

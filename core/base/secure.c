@@ -92,3 +92,19 @@ void esc_secure_free(void *memory, size_t used) {
 		explicit_bzero(memory, used);
 	free(memory);
 }
+
+void esc_wiping_free(void *memory) {
+	esc_secure_free(memory, malloc_usable_size(memory));
+}
+
+void *esc_wiping_realloc(void *memory, size_t size) {
+	size_t room = malloc_usable_size(memory);
+	if (memory && size <= room)
+		return memory;
+	void *moved = malloc(size);
+	if (moved && memory) {
+		memcpy(moved, memory, room);
+		esc_wiping_free(memory);
+	}
+	return moved;
+}

@@ -15,3 +15,7 @@ void esc_secure_for_good(void);
 void *esc_secure_alloc(size_t size);
 /* Wipes the first `used` bytes, then frees. Accepts NULL. */
 void esc_secure_free(void *memory, size_t used);
+
+/* For a library that takes allocators: like free and realloc, but they leave no copy behind. */
+void esc_wiping_free(void *memory);
+void *esc_wiping_realloc(void *memory, size_t size);

@@ -186,6 +186,21 @@ static int ask_rotate_oidc(struct esc_desk *desk, enum esc_oidc_rotation how, st
 	return esc_oidc_rotate(USER_AT(desk), how, err);
 }
 
+static int ask_new_token(struct esc_desk *desk, const struct esc_token_wish *wish,
+			 struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
+	return esc_token_issue(USER_AT(desk), wish, arena, ret, err);
+}
+
+static int ask_tokens(struct esc_desk *desk, struct esc_arena *arena, struct esc_tokens *ret,
+		      struct esc_err *err) {
+	return esc_tokens_list(USER_AT(desk), arena, ret, err);
+}
+
+static int ask_remove_token(struct esc_desk *desk, const char *name, const uid_t *uid,
+			    struct esc_err *err) {
+	return esc_token_remove(USER_AT(desk), name, uid, err);
+}
+
 static void destroy(struct esc_desk *desk) {
 	free(desk);
 }
@@ -227,6 +242,9 @@ struct esc_desk *esc_desk_new(struct esc_service *service, const struct esc_call
 		.oidc_keys = ask_oidc_keys,
 		.publish_oidc = ask_publish_oidc,
 		.rotate_oidc = ask_rotate_oidc,
+		.new_token = ask_new_token,
+		.tokens = ask_tokens,
+		.remove_token = ask_remove_token,
 		.destroy = destroy,
 	};
 	struct own_desk *own = malloc(sizeof(*own));

@@ -37,6 +37,7 @@ service = declare_dependency(
     'layer.c',
     'meta.c',
     'open.c',
+    'org.c',
     'referrer.c',
     'rejection.c',
     'save.c',

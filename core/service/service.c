@@ -6,6 +6,7 @@
 #include "core/service/audit.h"
 #include "core/service/catalog.h"
 #include "core/service/state.h"
+#include "core/service/token/roll.h"
 
 static int witness(const struct esc_invocation *call, const struct esc_caller *caller, int outcome,
 		   const char *reason, struct esc_err *err) {
@@ -113,6 +114,7 @@ int esc_service_catch_up(struct esc_service *service, enum esc_patience patience
 	if (rc < 0 || news.position == service->position)
 		return rc;
 	esc_catalog_add_lists(&news, &arena);
+	esc_rolls_outdate(service, &news);
 	spread(service, &news);
 	service->position = news.position;
 	return 0;
@@ -134,4 +136,11 @@ uint64_t esc_service_position(const struct esc_service *service) {
 
 int esc_service_watch(struct esc_service *service, struct esc_err *err) {
 	return service->source->ops->watch(service->source, err);
+}
+
+int esc_service_probe(struct esc_service *service, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_note absent;
+	return service->source->ops->note(service->source, NULL, ESC_STR("probe"), &arena, &absent,
+					  err);
 }

@@ -60,8 +60,8 @@ bool esc_policy_is_admin(const struct esc_policy *policy, const struct esc_calle
 	return caller->uid == 0 || caller->uid == policy->uid;
 }
 
-bool esc_policy_allows(const struct esc_policy *policy, const struct esc_caller *caller,
-		       enum esc_rights rights) {
+static bool allows(const struct esc_policy *policy, const struct esc_caller *caller,
+		   enum esc_rights rights, bool others_count) {
 	if (caller->uid == 0)
 		return true;
 	if (caller->uid == policy->uid)
@@ -81,7 +81,17 @@ bool esc_policy_allows(const struct esc_policy *policy, const struct esc_caller 
 			return true;
 		member = true;
 	}
-	return !member && covers(other_bits(policy), rights);
+	return !member && others_count && covers(other_bits(policy), rights);
+}
+
+bool esc_policy_allows(const struct esc_policy *policy, const struct esc_caller *caller,
+		       enum esc_rights rights) {
+	const struct esc_bearer *bearer = caller->bearer;
+	if (!bearer)
+		return allows(policy, caller, rights, true);
+	struct esc_caller rest = { caller->uid, (gid_t)-1, .groups = bearer->withheld,
+				   .group_count = bearer->withheld_count };
+	return allows(policy, caller, rights, allows(policy, &rest, rights, true));
 }
 
 static bool group_matters(const struct esc_policy *policy, const struct esc_caller *caller,

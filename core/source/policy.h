@@ -35,6 +35,14 @@ struct esc_policy {
 	struct esc_acl_entry entries[ESC_ACL_ENTRIES_MAX]; /* named users, then named groups */
 };
 
+/* What is known of a caller who came with a token. */
+struct esc_bearer {
+	const char *id, *name;
+	/* The user's groups that the token lacks. They give nothing, but they still shut out. */
+	const gid_t *withheld;
+	size_t withheld_count;
+};
+
 struct esc_caller {
 	uid_t uid;
 	gid_t gid;
@@ -42,6 +50,7 @@ struct esc_caller {
 	const char *exe;     /* NULL if unknown */
 	const gid_t *groups; /* supplementary; NULL if unknown */
 	size_t group_count;
+	const struct esc_bearer *bearer; /* NULL without a token */
 };
 
 bool esc_policy_eq(const struct esc_policy *a, const struct esc_policy *b);

@@ -64,6 +64,16 @@ int esc_oidc_list(struct esc_service *service, const struct esc_caller *caller,
 	return rc ? rc : recorded;
 }
 
+int esc_oidc_public(struct esc_service *service, struct esc_arena *arena, struct esc_issuers *ret,
+		    struct esc_err *err) {
+	ESC_ARENA(scratch);
+	struct esc_keyring rings[ESC_ISSUER_COUNT];
+	int rc = 0;
+	for (enum esc_issuer i = 0; rc == 0 && i < ESC_ISSUER_COUNT; i++)
+		rc = esc_keyring_read(service, i, &scratch, &rings[i], err);
+	return rc != 0 ? rc : describe(service, rings, arena, ret, err);
+}
+
 struct publishing {
 	esc_oidc_publisher *publisher;
 	void *context;

@@ -16,6 +16,10 @@ struct esc_issuers {
 int esc_oidc_list(struct esc_service *service, const struct esc_caller *caller,
 		  struct esc_arena *arena, struct esc_issuers *ret, struct esc_err *err);
 
+/* The same for anyone, and not audited: what a server publishes. */
+int esc_oidc_public(struct esc_service *service, struct esc_arena *arena, struct esc_issuers *ret,
+		    struct esc_err *err);
+
 /* It is called again if someone else changes the keys first. */
 typedef int esc_oidc_publisher(void *context, const struct esc_issuers *issuers,
 			       struct esc_err *err);

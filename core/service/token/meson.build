@@ -1,1 +1,1 @@
-token_sources = []
+token_sources = files('issue.c', 'login.c', 'roll.c', 'token.c')

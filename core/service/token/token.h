@@ -3,6 +3,16 @@
 
 #include "core/service/service.h"
 
+#define ESC_TOKEN_DAY (86400 * ESC_SECOND)
+#define ESC_TOKEN_TERM_DEFAULT (30 * ESC_TOKEN_DAY)
+#define ESC_TOKEN_TERM_MAX (3650 * ESC_TOKEN_DAY)
+
+enum {
+	ESC_TOKEN_NAME_BYTES_MAX = 64,
+	ESC_TOKENS_PER_USER_MAX = 100,
+	ESC_TOKEN_GENERATIONS_MAX = 4, /* of tokens made with tokens */
+};
+
 struct esc_token {
 	const char *name; /* one user's are distinct */
 	uid_t uid;
@@ -24,3 +34,17 @@ struct esc_token_wish {
 	size_t group_count;
 	int64_t lifetime; /* 0 for the default */
 };
+
+/* Gives the token's text, which cannot be had again. One that is made with a token ends with that
+ * one, at the latest. -EDQUOT if the user has too many. */
+int esc_token_issue(struct esc_service *service, const struct esc_caller *caller,
+		    const struct esc_token_wish *wish, struct esc_arena *arena, struct esc_str *ret,
+		    struct esc_err *err);
+/* The caller's tokens that are in force or, for the store's owner, everyone's. */
+int esc_tokens_list(struct esc_service *service, const struct esc_caller *caller,
+		    struct esc_arena *arena, struct esc_tokens *ret, struct esc_err *err);
+/* With no uid, one of the caller's. */
+int esc_token_remove(struct esc_service *service, const struct esc_caller *caller, const char *name,
+		     const uid_t *uid, struct esc_err *err);
+/* Clears the store of the tokens that have ended. A server calls it now and then. */
+int esc_tokens_sweep(struct esc_service *service, struct esc_err *err);

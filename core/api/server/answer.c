@@ -1,0 +1,125 @@
+#include "core/api/server/answer.h"
+
+#include <inttypes.h>
+
+#include "core/api/server/login.h"
+#include "core/api/server/routes.h"
+#include "core/lang/json.h"
+
+static int status_of(int rc) {
+	static const struct {
+		int status, errors[6];
+	} table[] = {
+		{ 400, { EINVAL, EBADMSG, ENOTSUP, ERANGE, ENAMETOOLONG, ELOOP } },
+		{ 403, { EACCES, EPERM, EROFS } },
+		{ 404, { ENOENT, ENOTDIR } },
+		{ 409, { EEXIST, ESTALE, EBUSY, ENOTEMPTY } },
+		{ 413, { EFBIG, E2BIG, EMSGSIZE } },
+		{ 429, { EDQUOT, EUSERS } },
+		{ 501, { ENOSYS } },
+		{ 503, { -ESC_OUTAGE, ETIME, ETIMEDOUT, ECANCELED, EAGAIN, EINPROGRESS } },
+	};
+	for (size_t row = 0; row < ESC_COUNT(table); row++)
+		for (size_t i = 0; i < ESC_COUNT(table[row].errors); i++)
+			if (table[row].errors[i] == -rc)
+				return table[row].status;
+	return HTTP_INTERNAL;
+}
+
+void esc_reply_header(struct esc_exchange *exchange, const char *name, const char *value) {
+	ESC_APPEND(exchange->arena, exchange->reply_headers.items, exchange->reply_headers.count,
+		   (struct esc_field){ esc_str_of(name), esc_str_of(value) });
+}
+
+static void start_afresh(struct esc_errand *request, int status) {
+	struct esc_exchange *exchange = &request->exchange;
+	esc_buf_done(&exchange->reply);
+	esc_arena_done(&request->scratch);
+	exchange->reply = (struct esc_buf){ 0 };
+	request->scratch = (struct esc_arena){ 0 };
+	exchange->status = status;
+	exchange->content_type = NULL;
+	exchange->reply_headers = (struct esc_fields){ 0 };
+	request->must_wait = false;
+}
+
+static void refuse(struct esc_errand *request, int status, const char *message, int64_t wait) {
+	struct esc_exchange *exchange = &request->exchange;
+	start_afresh(request, status);
+	exchange->content_type = ESC_JSON_TYPE;
+	esc_buf_printf(&exchange->reply, "{\"code\":%d,\"message\":", status);
+	esc_json_write_string(&exchange->reply, esc_str_of(message));
+	esc_buf_puts(&exchange->reply, "}\n");
+	if (status == 401)
+		esc_reply_header(exchange, "WWW-Authenticate", "Bearer realm=\"escfs\"");
+	if (wait)
+		esc_reply_header(exchange, "Retry-After",
+				 esc_arena_printf(exchange->arena, "%" PRId64,
+						  (wait + ESC_SECOND - 1) / ESC_SECOND)
+					 .ptr);
+}
+
+void esc_answer_failure(struct esc_errand *request, int rc, const struct esc_err *err) {
+	const char *message = err->msg[0] ? err->msg : strerror(-rc);
+	int status = status_of(rc);
+	if (status == HTTP_INTERNAL && request->exchange.caller)
+		request->connection->server->options->report(message);
+	/* What is wrong inside is not for strangers. */
+	if (status >= HTTP_INTERNAL && !request->exchange.caller)
+		message = "the server cannot use its store";
+	refuse(request, status, message, rc == -EUSERS ? 5 * ESC_SECOND : 0);
+}
+
+/* Its pointer is NULL only if there is no such header. */
+static struct esc_str token_of(const struct esc_exchange *exchange) {
+	struct esc_str header = esc_field(exchange->headers, "authorization"), scheme, token;
+	if (header.ptr && esc_str_cut(header, ' ', &scheme, &token) &&
+	    (esc_str_is_nocase(scheme, "token") || esc_str_is_nocase(scheme, "bearer")))
+		return esc_str_trim(token);
+	return header.ptr ? ESC_STR("") : header;
+}
+
+static bool log_in(struct esc_errand *request) {
+	const struct esc_remote *remote = &request->connection->remote;
+	struct esc_caller *caller = &request->caller;
+	struct esc_err err = { 0 };
+	int64_t wait = 0;
+	int rc = esc_login(request->connection->server, remote, token_of(&request->exchange),
+			   &request->login, caller, &wait, &err);
+	if (rc == -EKEYREJECTED)
+		refuse(request, wait ? 429 : 401, err.msg, wait);
+	else if (rc != 0)
+		esc_answer_failure(request, rc, &err);
+	if (rc != 0)
+		return false;
+	if (caller->bearer)
+		caller->exe = esc_arena_printf(&request->scratch, "token %s from %s",
+					       caller->bearer->name, remote->address)
+				      .ptr;
+	request->exchange.caller = caller;
+	return true;
+}
+
+void esc_errand_run(struct esc_task *task) {
+	struct esc_errand *request = task->context;
+	struct esc_exchange *exchange = &request->exchange;
+	struct esc_server *server = request->connection->server;
+	start_afresh(request, HTTP_OK);
+	exchange->caller = NULL;
+	esc_cached_release(&request->login);
+	bool is_public = esc_route_is_public(exchange);
+	if ((!is_public && !log_in(request)) ||
+	    !esc_workers_change_lane(&server->workers, task,
+				     is_public ? esc_lane_of(ESC_LANE_PUBLIC, 0)
+					       : esc_lane_of(ESC_LANE_USER, request->caller.uid)))
+		return;
+	struct esc_err err = { 0 };
+	int64_t started = esc_clock_steady();
+	int rc = esc_route(server, exchange, &err);
+	server->counters.reply_time += (uint64_t)(esc_clock_steady() - started);
+	if (rc == 0 && (exchange->reply.failed || exchange->arena->exhausted))
+		rc = esc_fail_memory(&err);
+	request->must_wait = rc == -EINPROGRESS && !exchange->is_overdue;
+	if (rc < 0 && !request->must_wait)
+		esc_answer_failure(request, rc, &err);
+}

@@ -1,0 +1,11 @@
+/* What a thread does with a request: the login, the route, and the reply to a failure. */
+#pragma once
+
+#include "core/api/server/state.h"
+
+/* For a request's task. It leaves a reply, or says that the request must wait. */
+void esc_errand_run(struct esc_task *task);
+/* Replaces the reply with the API's error. */
+void esc_answer_failure(struct esc_errand *request, int rc, const struct esc_err *err);
+/* Both must last as long as the exchange's arena. */
+void esc_reply_header(struct esc_exchange *exchange, const char *name, const char *value);

@@ -1,0 +1,27 @@
+/* The sockets that the server listens on. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "core/base/arena.h"
+#include "core/base/err.h"
+
+struct esc_door {
+	int fd;
+	const char *url;  /* as a client would name it, with the port that was chosen */
+	const char *path; /* of a Unix socket, else NULL */
+	dev_t device;
+	ino_t inode;
+};
+
+struct esc_doors {
+	struct esc_door *items;
+	size_t count;
+};
+
+/* Adds a socket for unix:PATH, or for each address of HOST:PORT. Without TLS those must be of the
+ * loopback. */
+int esc_doors_open(struct esc_doors *doors, const char *address, bool has_tls,
+		   struct esc_arena *arena, struct esc_err *err);
+/* Also removes the files that are still these sockets'. */
+void esc_doors_close(struct esc_doors *doors);

@@ -1,0 +1,49 @@
+#include "core/api/server/login.h"
+
+#include "core/service/audit.h"
+
+/* A token that is in force is never held back, so no one can lock out those who share an address.
+ */
+static int refuse(struct esc_server *server, const struct esc_remote *remote, const char *reason,
+		  int64_t *ret_wait, struct esc_err *err) {
+	struct esc_verdict verdict =
+		esc_throttle_count(&server->throttle, remote->lane, esc_clock_steady());
+	server->counters.failed_logins++;
+	*ret_wait = verdict.wait;
+	if (verdict.is_noteworthy) {
+		struct esc_caller caller = { (uid_t)-1, (gid_t)-1, .exe = remote->address };
+		struct esc_event event = esc_event_of(remote->is_local ? &remote->caller : &caller,
+						      "login", ESC_STR(""), -EACCES);
+		event.detail = verdict.wait ? ESC_STR("too many failures") : ESC_STR("");
+		(void)esc_audit_record(server->service, &event, ESC_MAY_WAIT,
+				       &(struct esc_err){ 0 });
+	}
+	return esc_fail(err, -EKEYREJECTED, "%s%s",
+			verdict.wait ? "too many failed logins from this address: " : "", reason);
+}
+
+int esc_login(struct esc_server *server, const struct esc_remote *remote, struct esc_str token,
+	      struct esc_cached **ret_held, struct esc_caller *ret, int64_t *ret_wait,
+	      struct esc_err *err) {
+	if (!token.ptr && !remote->is_local)
+		return refuse(server, remote, "send the header `Authorization: token TOKEN`",
+			      ret_wait, err);
+	if (!token.ptr && remote->is_foreign)
+		return refuse(server, remote,
+			      "a process in another pid or user namespace needs a token", ret_wait,
+			      err);
+	if (!token.ptr) {
+		*ret = remote->caller;
+		return 0;
+	}
+	int rc = esc_token_login(server->service, token, ret_held, err);
+	if (rc == -EKEYREJECTED && !err->msg[0])
+		return refuse(server, remote,
+			      "the token is not known here, has expired or was removed", ret_wait,
+			      err);
+	if (rc != 0)
+		return rc == -EKEYREJECTED ? -EIO : rc; /* the store's key, and not the caller's */
+	*ret = *(const struct esc_caller *)(*ret_held)->content;
+	ret->pid = remote->caller.pid;
+	return 0;
+}

@@ -1,0 +1,33 @@
+#include "core/base/proc.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+
+#include "core/base/file.h"
+#include "core/base/limits.h"
+
+int esc_thread_open(pid_t tid) {
+	char path[32];
+	snprintf(path, sizeof(path), "/proc/%d", tid);
+	return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+}
+
+const char *esc_status_field(int directory, const char *label, struct esc_arena *arena) {
+	ESC_FD(fd) = openat(directory, "status", O_RDONLY | O_CLOEXEC);
+	struct esc_str status;
+	if (fd < 0 || esc_fd_read(fd, ESC_MIB, arena, &status) < 0)
+		return NULL;
+	char *field = strstr(status.ptr, label);
+	if (!field)
+		return NULL;
+	field += strlen(label);
+	*strchrnul(field, '\n') = '\0';
+	return field;
+}
+
+bool esc_is_neighbour(pid_t pid) {
+	ESC_ARENA(arena);
+	ESC_FD(directory) = esc_thread_open(pid);
+	const char *ids = esc_status_field(directory, "\nNSpid:\t", &arena);
+	return ids && !strchr(ids, '\t');
+}

@@ -1,0 +1,170 @@
+/* Making a token, which never gives more than its issuer has. */
+#include <inttypes.h>
+
+#include "core/service/token/login.h"
+#include "core/service/token/roll.h"
+
+struct issue {
+	const struct esc_token_wish *wish;
+	uid_t uid;
+	struct esc_user_name user;
+	struct esc_token_id id;
+};
+
+static int check_wish(const struct esc_token_wish *wish, struct esc_err *err) {
+	size_t len = strlen(wish->name);
+	bool is_valid = len <= ESC_TOKEN_NAME_BYTES_MAX && esc_is_alnum(wish->name[0]);
+	for (size_t i = 0; is_valid && i < len; i++)
+		is_valid = esc_is_alnum(wish->name[i]) || esc_is_one_of(wish->name[i], "._-");
+	if (!is_valid)
+		return esc_fail(err, -EINVAL,
+				"%s cannot name a token: use up to %d letters, digits, dots, "
+				"hyphens and underscores, and start with a letter or a digit",
+				ESC_QUOTE_TEXT(wish->name), ESC_TOKEN_NAME_BYTES_MAX);
+	if (wish->lifetime < 0 || wish->lifetime > ESC_TOKEN_TERM_MAX)
+		return esc_fail(err, -EINVAL, "a token lasts %" PRId64 " days at most",
+				ESC_TOKEN_TERM_MAX / ESC_TOKEN_DAY);
+	return 0;
+}
+
+static bool was_vouched(const struct esc_stub *stub, const char *group) {
+	for (size_t i = 0; stub && i < stub->group_count; i++)
+		if (strcmp(stub->groups[i].name, group) == 0)
+			return stub->groups[i].membership == ESC_VOUCHED;
+	return false;
+}
+
+static const char *group_name(gid_t gid, struct esc_arena *arena) {
+	return esc_arena_copy(arena, esc_str_of(esc_account_export(ESC_GROUP, gid).text)).ptr;
+}
+
+static int choose_groups(struct esc_transaction *transaction, const struct issue *issue,
+			 const struct esc_stub *parent, struct esc_stub *stub,
+			 struct esc_err *err) {
+	struct esc_arena *arena = transaction->arena;
+	const struct esc_caller *caller = transaction->caller;
+	const struct esc_token_wish *wish = issue->wish;
+	bool is_own = issue->uid == caller->uid;
+	struct esc_gids listed = esc_listed_groups(issue->uid, arena), own = { 0 }, chosen = { 0 };
+	for (size_t i = 0; is_own && i <= caller->group_count; i++)
+		esc_gids_add(&own, i ? caller->groups[i - 1] : caller->gid, arena);
+	for (size_t i = 0; wish->groups && i < wish->group_count; i++)
+		esc_gids_add(&chosen, wish->groups[i], arena);
+	if (!wish->groups)
+		chosen = is_own ? own : listed;
+
+	for (size_t i = 0; i < chosen.count; i++) {
+		gid_t gid = chosen.items[i];
+		const char *name = group_name(gid, arena);
+		if (!esc_gids_have(own, gid) &&
+		    !esc_policy_is_admin(&transaction->record->policy, caller))
+			return esc_fail(err, -EPERM,
+					"permission denied: a token can have only groups of your "
+					"own, and %s is not one",
+					ESC_QUOTE_TEXT(name));
+		bool is_vouched =
+			esc_gids_have(listed, gid) || (is_own && was_vouched(parent, name));
+		ESC_APPEND(arena, stub->groups, stub->group_count,
+			   (struct esc_token_group){ name, is_vouched ? ESC_VOUCHED : ESC_GIVEN });
+	}
+	for (size_t i = 0; is_own && caller->bearer && i < caller->bearer->withheld_count; i++)
+		esc_gids_add(&own, caller->bearer->withheld[i], arena);
+	for (size_t i = 0; i < own.count; i++)
+		if (!esc_gids_have(chosen, own.items[i]))
+			ESC_APPEND(arena, stub->groups, stub->group_count,
+				   (struct esc_token_group){ group_name(own.items[i], arena),
+							     ESC_WITHHELD });
+	return 0;
+}
+
+static int check_issuer(const struct esc_transaction *transaction, const struct issue *issue,
+			struct esc_lineage *ret, struct esc_err *err) {
+	const struct esc_caller *caller = transaction->caller;
+	if (issue->uid != caller->uid && !esc_policy_is_admin(&transaction->record->policy, caller))
+		return esc_fail(err, -EPERM,
+				"permission denied: only root or the store's owner may make a "
+				"token for another user");
+	if (issue->uid == 0 && caller->uid != 0)
+		return esc_fail(err, -EPERM,
+				"permission denied: only root may make a token for root");
+	if (!caller->bearer)
+		return 0;
+	int rc = esc_lineage_find(transaction->service, caller->bearer->id, ret, err);
+	if (rc == 0 && !ret->count)
+		return esc_fail(err, -EPERM, "permission denied: your token has ended");
+	if (rc == 0 && ret->count == ESC_TOKEN_GENERATIONS_MAX)
+		return esc_fail(err, -EPERM,
+				"permission denied: tokens made with tokens go %d deep at most",
+				ESC_TOKEN_GENERATIONS_MAX);
+	return rc;
+}
+
+static int check_room(const struct esc_roll *roll, const struct esc_stub *stub,
+		      struct esc_err *err) {
+	size_t count = 0;
+	for (size_t i = 0; i < roll->count; i++) {
+		if (roll->stubs[i].id && strcmp(roll->stubs[i].name, stub->name) == 0)
+			return esc_fail(err, -EEXIST, "%s has a token named %s already", stub->user,
+					stub->name);
+		count += roll->stubs[i].id != NULL;
+	}
+	if (count < ESC_TOKENS_PER_USER_MAX)
+		return 0;
+	return esc_fail(err, -EDQUOT, "%s has %d tokens, which is the limit; remove one",
+			stub->user, ESC_TOKENS_PER_USER_MAX);
+}
+
+static int plan_issue(struct esc_transaction *transaction, void *context, struct esc_err *err) {
+	const struct issue *issue = context;
+	ESC_LINEAGE(lineage);
+	int rc = check_issuer(transaction, issue, &lineage, err);
+	if (rc != 0)
+		return rc;
+	const struct esc_stub *parent = lineage.count ? lineage.stubs[0] : NULL;
+	struct esc_user_name issuer = esc_account_export(ESC_USER, transaction->caller->uid);
+	int64_t now = transaction->mark.time,
+		term = issue->wish->lifetime ? issue->wish->lifetime : ESC_TOKEN_TERM_DEFAULT;
+	struct esc_stub stub = {
+		.id = issue->id.text,
+		.name = issue->wish->name,
+		.user = issue->user.text,
+		.issuer = issuer.text,
+		.parent = parent ? parent->id : "",
+		.issued = now,
+		.expires = parent ? ESC_MIN(now + term, parent->expires) : now + term,
+	};
+	struct esc_roll roll;
+	rc = choose_groups(transaction, issue, parent, &stub, err);
+	if (rc == 0)
+		rc = esc_roll_read(transaction->service, stub.id, transaction->arena, &roll, err);
+	if (rc != 0)
+		return rc;
+	rc = esc_roll_prune(&roll, transaction, err);
+	if (rc >= 0)
+		rc = check_room(&roll, &stub, err);
+	if (rc != 0)
+		return rc;
+	ESC_APPEND(transaction->arena, roll.stubs, roll.count, stub);
+	esc_roll_store(&roll, transaction);
+	esc_stub_audit(&stub, transaction->kind, transaction);
+	return 0;
+}
+
+int esc_token_issue(struct esc_service *service, const struct esc_caller *caller,
+		    const struct esc_token_wish *wish, struct esc_arena *arena, struct esc_str *ret,
+		    struct esc_err *err) {
+	uid_t uid = wish->uid ? *wish->uid : caller->uid;
+	struct issue issue = { wish, uid, esc_account_export(ESC_USER, uid) };
+	struct esc_str text;
+	int rc = check_wish(wish, err);
+	if (rc == 0)
+		rc = esc_token_draw(issue.user.text, arena, &text, err);
+	if (rc != 0)
+		return rc;
+	esc_token_identify(text, &issue.id);
+	rc = esc_transact(service, caller, &(struct esc_name){ 0 }, "token-create", plan_issue,
+			  &issue, err);
+	if (rc == 0)
+		*ret = text;
+	return rc;
+}

@@ -1,0 +1,88 @@
+#include "core/service/token/login.h"
+
+#include <grp.h>
+#include <limits.h>
+#include <pwd.h>
+#include <stdlib.h>
+
+#include "core/service/token/roll.h"
+
+bool esc_gids_have(struct esc_gids gids, gid_t gid) {
+	for (size_t i = 0; i < gids.count; i++)
+		if (gids.items[i] == gid)
+			return true;
+	return false;
+}
+
+void esc_gids_add(struct esc_gids *gids, gid_t gid, struct esc_arena *arena) {
+	if (!esc_gids_have(*gids, gid))
+		ESC_APPEND(arena, gids->items, gids->count, gid);
+}
+
+struct esc_gids esc_listed_groups(uid_t uid, struct esc_arena *arena) {
+	struct esc_gids listed = { 0 };
+	struct passwd entry, *found = NULL;
+	char room[4096];
+	if (getpwuid_r(uid, &entry, room, sizeof(room), &found) != 0 || !found)
+		return listed;
+	esc_gids_add(&listed, found->pw_gid, arena);
+	int count = NGROUPS_MAX;
+	gid_t *all = malloc(NGROUPS_MAX * sizeof(*all));
+	if (!all || getgrouplist(found->pw_name, found->pw_gid, all, &count) < 0)
+		arena->exhausted = true;
+	for (int i = 0; all && !arena->exhausted && i < count; i++)
+		esc_gids_add(&listed, all[i], arena);
+	free(all);
+	return listed;
+}
+
+static int load_caller(void *context, struct esc_cached *item, struct esc_err *err) {
+	const struct esc_stub *stub = context;
+	struct esc_arena *arena = &item->arena;
+	uid_t uid = esc_stub_uid(stub);
+	struct esc_gids listed = esc_listed_groups(uid, arena), held = { 0 }, withheld = { 0 };
+	for (size_t i = 0; i < stub->group_count; i++) {
+		const struct esc_token_group *group = &stub->groups[i];
+		gid_t gid = esc_account_import(ESC_GROUP, esc_str_of(group->name));
+		bool counts = group->membership == ESC_GIVEN ||
+			      (group->membership == ESC_VOUCHED && esc_gids_have(listed, gid));
+		esc_gids_add(counts ? &held : &withheld, gid, arena);
+	}
+	for (size_t i = 0; i < listed.count; i++)
+		if (!esc_gids_have(held, listed.items[i]))
+			esc_gids_add(&withheld, listed.items[i], arena);
+	/* What the user creates needs a group, so with none it gets one that has no member. */
+	if (!held.count)
+		esc_gids_add(&held, esc_account_import(ESC_GROUP, ESC_STR("-")), arena);
+
+	struct esc_bearer *bearer = ESC_NEW(arena, struct esc_bearer, 1);
+	struct esc_caller *caller = ESC_NEW(arena, struct esc_caller, 1);
+	if (!bearer || !caller || !held.items)
+		return esc_fail_memory(err);
+	*bearer = (struct esc_bearer){ esc_arena_copy(arena, esc_str_of(stub->id)).ptr,
+				       esc_arena_copy(arena, esc_str_of(stub->name)).ptr,
+				       withheld.items, withheld.count };
+	*caller = (struct esc_caller){ uid, held.items[0], .groups = held.items,
+				       .group_count = held.count, .bearer = bearer };
+	item->content = caller;
+	item->expires = esc_clock_steady() + ESC_ACCOUNTS_TTL;
+	return arena->exhausted ? esc_fail_memory(err) : 0;
+}
+
+int esc_token_login(struct esc_service *service, struct esc_str text, struct esc_cached **ret,
+		    struct esc_err *err) {
+	struct esc_token_id id;
+	if (!esc_token_identify(text, &id))
+		return -EKEYREJECTED;
+	ESC_LINEAGE(lineage);
+	int rc = esc_service_catch_up(service, ESC_MAY_WAIT, err);
+	if (rc == 0)
+		rc = esc_lineage_find(service, id.text, &lineage, err);
+	if (rc != 0 || !lineage.count)
+		return rc != 0 ? rc : -EKEYREJECTED;
+	char name[sizeof("bearer:") + sizeof(id.text)];
+	stpcpy(stpcpy(name, "bearer:"), id.text);
+	struct esc_fetch fetch = { esc_str_of(name), lineage.rolls[0]->owner, ESC_MAY_WAIT,
+				   load_caller, (void *)lineage.stubs[0] };
+	return esc_cache_get(&service->cache, &fetch, ret, err);
+}

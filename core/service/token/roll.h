@@ -1,0 +1,74 @@
+/* One user's tokens, which one note of the store holds. A token's text says which note that is. */
+#pragma once
+
+#include "core/base/user.h"
+#include "core/service/token/token.h"
+#include "core/service/transaction.h"
+
+/* What a group is to a token. */
+enum esc_membership {
+	ESC_GIVEN,
+	ESC_VOUCHED, /* it counts only while the user database lists the user in it */
+	ESC_WITHHELD,
+};
+
+struct esc_token_group {
+	const char *name;
+	enum esc_membership membership;
+};
+
+/* Accounts go by name. An id is the roll's number and the token's hash. */
+struct esc_stub {
+	const char *id, *name, *user, *issuer;
+	const char *parent; /* the id of the token that it was made with, or empty */
+	int64_t issued, expires;
+	struct esc_token_group *groups;
+	size_t group_count;
+};
+
+struct esc_roll {
+	struct esc_note note;
+	struct esc_stub *stubs;
+	size_t count;
+};
+
+struct esc_token_id {
+	char text[16 + 32 + 1];
+};
+
+/* Makes a new token's text. */
+int esc_token_draw(const char *user, struct esc_arena *arena, struct esc_str *ret,
+		   struct esc_err *err);
+/* False if the text cannot be a token. */
+bool esc_token_identify(struct esc_str text, struct esc_token_id *ret);
+
+/* These read the store itself. The first gives the roll that has the id, or would have it. */
+int esc_roll_read(struct esc_service *service, const char *id, struct esc_arena *arena,
+		  struct esc_roll *ret, struct esc_err *err);
+int esc_rolls_read(struct esc_service *service, struct esc_arena *arena, struct esc_roll **ret,
+		   size_t *ret_count, struct esc_err *err);
+/* Stores it with no stub whose id is NULL. */
+void esc_roll_store(const struct esc_roll *roll, struct esc_transaction *transaction);
+/* Takes out the tokens that have ended, with a record of each, and returns how many. */
+int esc_roll_prune(struct esc_roll *roll, struct esc_transaction *transaction, struct esc_err *err);
+void esc_stub_audit(const struct esc_stub *stub, const char *kind,
+		    struct esc_transaction *transaction);
+
+/* A token, the one that it was made with, and so on. */
+struct esc_lineage {
+	size_t count; /* 0 if any of them has ended */
+	const struct esc_stub *stubs[ESC_TOKEN_GENERATIONS_MAX];
+	struct esc_cached *rolls[ESC_TOKEN_GENERATIONS_MAX];
+};
+
+#define ESC_LINEAGE(name) ESC_AUTO(esc_lineage_done) struct esc_lineage name = { 0 }
+
+/* Through the cache, so catch up first. */
+int esc_lineage_find(struct esc_service *service, const char *id, struct esc_lineage *ret,
+		     struct esc_err *err);
+void esc_lineage_done(struct esc_lineage *lineage);
+void esc_rolls_outdate(struct esc_service *service, const struct esc_news *news);
+
+static inline uid_t esc_stub_uid(const struct esc_stub *stub) {
+	return esc_account_import(ESC_USER, esc_str_of(stub->user));
+}

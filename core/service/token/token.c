@@ -1,0 +1,121 @@
+/* Listing and removing tokens. */
+#include "core/service/token/token.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/service/token/roll.h"
+
+static const struct esc_name top;
+
+static struct esc_token describe(const struct esc_stub *stub, struct esc_arena *arena) {
+	struct esc_token token = {
+		stub->name, esc_stub_uid(stub),
+		.issued = { stub->issued, esc_account_import(ESC_USER, esc_str_of(stub->issuer)) },
+		.expires = stub->expires
+	};
+	for (size_t i = 0; i < stub->group_count; i++)
+		if (stub->groups[i].membership != ESC_WITHHELD)
+			ESC_APPEND(arena, token.groups, token.group_count,
+				   esc_account_import(ESC_GROUP, esc_str_of(stub->groups[i].name)));
+	return token;
+}
+
+static int by_user_and_name(const void *first, const void *second) {
+	const struct esc_token *a = first, *b = second;
+	if (a->uid != b->uid)
+		return a->uid < b->uid ? -1 : 1;
+	return strcmp(a->name, b->name);
+}
+
+int esc_tokens_list(struct esc_service *service, const struct esc_caller *caller,
+		    struct esc_arena *arena, struct esc_tokens *ret, struct esc_err *err) {
+	ESC_HELD(held);
+	int rc = esc_guard_find(service, caller, &top, 0, &held, err);
+	if (rc != 0)
+		return rc;
+	const struct esc_record *root = held->content;
+	struct esc_tokens tokens = { 0 };
+	struct esc_roll *rolls = NULL;
+	size_t count = 0;
+	rc = esc_rolls_read(service, arena, &rolls, &count, err);
+	for (size_t r = 0; r < count; r++)
+		for (size_t i = 0; rc == 0 && i < rolls[r].count; i++) {
+			const struct esc_stub *stub = &rolls[r].stubs[i];
+			if (!esc_policy_is_admin(&root->policy, caller) &&
+			    esc_stub_uid(stub) != caller->uid)
+				continue;
+			ESC_LINEAGE(lineage);
+			rc = esc_lineage_find(service, stub->id, &lineage, err);
+			if (lineage.count)
+				ESC_APPEND(arena, tokens.items, tokens.count,
+					   describe(stub, arena));
+		}
+	if (rc != 0 || arena->exhausted)
+		return rc != 0 ? rc : esc_fail_memory(err);
+	if (tokens.count)
+		qsort(tokens.items, tokens.count, sizeof(*tokens.items), by_user_and_name);
+	*ret = tokens;
+	return 0;
+}
+
+struct removal {
+	const char *name;
+	uid_t uid;
+};
+
+/* A user has a roll under each name that it has gone by. */
+static int plan_removal(struct esc_transaction *transaction, void *context, struct esc_err *err) {
+	const struct removal *removal = context;
+	if (removal->uid != transaction->caller->uid &&
+	    !esc_policy_is_admin(&transaction->record->policy, transaction->caller))
+		return esc_fail(err, -EPERM,
+				"permission denied: only root or the store's owner may remove "
+				"another user's token");
+	struct esc_roll *rolls = NULL;
+	size_t count = 0;
+	int rc = esc_rolls_read(transaction->service, transaction->arena, &rolls, &count, err);
+	for (size_t r = 0; r < count; r++)
+		for (size_t i = 0; i < rolls[r].count; i++) {
+			struct esc_stub *stub = &rolls[r].stubs[i];
+			if (strcmp(stub->name, removal->name) != 0 ||
+			    esc_stub_uid(stub) != removal->uid)
+				continue;
+			stub->id = NULL;
+			esc_roll_store(&rolls[r], transaction);
+			esc_stub_audit(stub, transaction->kind, transaction);
+		}
+	if (rc != 0 || transaction->change.count)
+		return rc;
+	return esc_fail(err, -ENOENT, "%s has no token named %s", esc_user_name(removal->uid).text,
+			ESC_QUOTE_TEXT(removal->name));
+}
+
+int esc_token_remove(struct esc_service *service, const struct esc_caller *caller, const char *name,
+		     const uid_t *uid, struct esc_err *err) {
+	return esc_transact(service, caller, &top, "token-delete", plan_removal,
+			    &(struct removal){ name, uid ? *uid : caller->uid }, err);
+}
+
+static int plan_sweep(struct esc_transaction *transaction, void *id, struct esc_err *err) {
+	struct esc_roll roll;
+	int rc = esc_roll_read(transaction->service, id, transaction->arena, &roll, err);
+	if (rc == 0)
+		rc = esc_roll_prune(&roll, transaction, err);
+	if (rc > 0)
+		esc_roll_store(&roll, transaction);
+	return ESC_MIN(rc, 0);
+}
+
+int esc_tokens_sweep(struct esc_service *service, struct esc_err *err) {
+	const struct esc_caller self = { geteuid(), getegid(), getpid() };
+	ESC_ARENA(arena);
+	struct esc_roll *rolls = NULL;
+	size_t count = 0;
+	int rc = esc_rolls_read(service, &arena, &rolls, &count, err);
+	for (size_t i = 0; rc == 0 && i < count; i++)
+		if (rolls[i].count)
+			rc = esc_transact(service, &self, &top, "token-expire", plan_sweep,
+					  (void *)rolls[i].stubs[0].id, err);
+	return rc < 0 ? esc_fail(err, rc, "tokens that have ended are being kept") : 0;
+}
