@@ -20,6 +20,7 @@ struct esc_gateway {
 
 	atomic_size_t turn;        /* counts the moves to the next member */
 	_Atomic uint64_t revision; /* of a recent reply */
+	uint64_t snapshot;         /* the revision that every read asks for; 0 for the newest */
 	atomic_bool is_away;       /* ends all calls but probes; the watcher sets and clears it */
 
 	pthread_mutex_t mutex;

@@ -10,6 +10,7 @@ etcd = declare_dependency(
     'guards.c',
     'range.c',
     'settings.c',
+    'snapshot.c',
     'watcher.c',
     'wire.c',
     'writes.c',

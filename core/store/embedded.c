@@ -7,6 +7,7 @@
 #include "core/base/file.h"
 #include "core/base/lock.h"
 #include "core/store/beacon.h"
+#include "core/store/snapshot.h"
 #include "core/store/sql.h"
 
 #define DATABASE "/store.db"
@@ -221,6 +222,10 @@ static int watch(struct esc_store *store, struct esc_err *err) {
 	return esc_beacon_watch(&embedded_of(store)->beacon, err);
 }
 
+static int snapshot(struct esc_store *store, struct esc_err *err) {
+	return esc_sql_snapshot(&embedded_of(store)->reader, err);
+}
+
 static void destroy(struct esc_store *store) {
 	struct embedded *self = embedded_of(store);
 	esc_sql_close(&self->reader);
@@ -268,9 +273,8 @@ static int make_tables(struct esc_sql *sql, struct esc_err *err) {
 }
 
 int esc_embedded_open(const char *directory, struct esc_store **ret, struct esc_err *err) {
-	static const struct esc_store_ops ops = {
-		get, scan, commit, moved, changes, watch, destroy
-	};
+	static const struct esc_store_ops ops = { get,     scan,  commit,  moved,
+						  changes, watch, destroy, snapshot };
 	ESC_ARENA(arena);
 	/* SQLite takes a relative path that starts with "file:" for a URI. */
 	const char *database = esc_arena_printf(&arena, "%s%s" DATABASE,

@@ -7,6 +7,7 @@ store = declare_dependency(
     'embedded.c',
     'key.c',
     'keyfile.c',
+    'snapshot.c',
     'sql.c',
     'store.c',
     dependencies: store_needs,

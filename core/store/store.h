@@ -84,6 +84,9 @@ struct esc_store_ops {
 	/* A new non-blocking descriptor with something to read after each announced commit. */
 	int (*watch)(struct esc_store *store, struct esc_err *err);
 	void (*destroy)(struct esc_store *store);
+	/* From now on, this handle's gets and scans show the store as it is now, whatever others
+	 * commit. It is good for nothing else afterwards. */
+	int (*snapshot)(struct esc_store *store, struct esc_err *err);
 };
 
 static inline void esc_store_free(struct esc_store *store) {

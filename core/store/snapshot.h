@@ -1,0 +1,7 @@
+/* The embedded store's snapshot. */
+#pragma once
+
+#include "core/store/sql.h"
+
+/* Leaves the connection in a read transaction, which lasts until it is closed. */
+int esc_sql_snapshot(struct esc_sql *sql, struct esc_err *err);
