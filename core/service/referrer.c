@@ -17,6 +17,11 @@ static int in_order(const void *left, const void *right) {
 	return order ? order : compare_numbers(a->revision, b->revision);
 }
 
+void esc_referrers_sort(struct esc_referrers *list) {
+	if (list->items)
+		qsort(list->items, list->count, sizeof(*list->items), in_order);
+}
+
 static int add_importer(struct esc_service *service, const struct esc_name *imported,
 			const struct esc_record *importer, bool all_revisions,
 			struct esc_arena *arena, struct esc_referrers *list, struct esc_err *err) {
@@ -67,8 +72,7 @@ int esc_record_referrers(struct esc_service *service, const struct esc_record *r
 			rc = add_importer(service, &record->name, importer->content, all_revisions,
 					  arena, ret, err);
 	}
-	if (ret->items)
-		qsort(ret->items, ret->count, sizeof(*ret->items), in_order);
+	esc_referrers_sort(ret);
 	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
 }
 

@@ -15,6 +15,8 @@ struct esc_referrers {
 	size_t count;
 };
 
+void esc_referrers_sort(struct esc_referrers *list);
+
 /* Those whose latest revision imports it or, with `all_revisions`, any revision that stands.
  * It takes `r`. */
 int esc_env_referrers(struct esc_service *service, const struct esc_caller *caller,
