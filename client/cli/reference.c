@@ -23,21 +23,35 @@ static int compose(struct esc_str org, struct esc_str project, struct esc_str en
 	return rc;
 }
 
-static int read_name(struct esc_str text, struct readings *ret, struct esc_err *err) {
-	struct esc_user_name login = esc_user_name(geteuid());
+static int read_name(struct esc_str text, const char *org, struct readings *ret,
+		     struct esc_err *err) {
 	struct esc_str first, second, rest;
 	*ret = (struct readings){ 0 };
 	bool has_two = esc_str_cut(text, '/', &first, &rest);
 	if (esc_str_cut(rest, '/', &second, &rest))
 		return esc_name_extend(&ret->usual, text, err);
-	if (esc_name_append(&(struct esc_name){ 0 }, esc_str_of(login.text), NULL) < 0)
+	if (esc_name_append(&(struct esc_name){ 0 }, esc_str_of(org), NULL) < 0)
 		return esc_fail(err, -EINVAL, "write %s in full, as ORG/PROJECT/ENV",
 				ESC_QUOTE(text));
 	if (!has_two)
-		return compose(esc_str_of(login.text), ESC_STR(ESC_DEFAULT_PROJECT), first,
-			       &ret->usual, err);
+		return compose(esc_str_of(org), ESC_STR(ESC_DEFAULT_PROJECT), first, &ret->usual,
+			       err);
 	(void)compose(first, ESC_STR(ESC_DEFAULT_PROJECT), second, &ret->legacy, NULL);
-	return compose(esc_str_of(login.text), first, second, &ret->usual, err);
+	return compose(esc_str_of(org), first, second, &ret->usual, err);
+}
+
+/* As far as that can be done before a store is made. Only a service knows its default org. */
+static int check_name(struct esc_cli *cli, struct esc_str text, struct esc_err *err) {
+	struct esc_settings settings;
+	struct readings readings;
+	int rc = read_name(text, "any", &readings, err);
+	if (rc < 0 || read_name(text, esc_user_name(geteuid()).text, &readings, err) == 0)
+		return rc;
+	if (esc_settings_read(cli, &settings, &(struct esc_err){ 0 }) != 0 ||
+	    settings.kind != ESC_STORE_SERVICE)
+		return -EINVAL;
+	esc_err_clear(err);
+	return 0;
 }
 
 static int exists(const struct esc_client *client, const struct esc_name *name,
@@ -82,12 +96,14 @@ int esc_reference_open(struct esc_client *client, struct esc_cli *cli, enum esc_
 	struct esc_str name, version;
 	struct readings readings;
 	split_version(cli->operands[0], &name, &version);
-	int rc = read_name(name, &readings, err);
+	int rc = check_name(cli, name, err);
 	if (rc == 0)
 		rc = esc_version_parse(version, &ret->version, err);
 	if (rc == 0)
 		rc = esc_client_open(client, cli, NULL, err);
-	return rc < 0 ? rc : choose(client, &readings, intent, name, &ret->name, err);
+	if (rc == 0)
+		rc = read_name(name, client->desk->default_org, &readings, err);
+	return rc != 0 ? rc : choose(client, &readings, intent, name, &ret->name, err);
 }
 
 int esc_reference_open_name(struct esc_client *client, struct esc_cli *cli, enum esc_intent intent,
@@ -128,7 +144,7 @@ int esc_reference_read(const struct esc_client *client, const char *text,
 	struct esc_str name, version;
 	struct readings readings = { *first };
 	split_version(text, &name, &version);
-	int rc = text[0] == '@' ? 0 : read_name(name, &readings, err);
+	int rc = text[0] == '@' ? 0 : read_name(name, client->desk->default_org, &readings, err);
 	if (rc == 0)
 		rc = esc_version_parse(version, &ret->version, err);
 	return rc < 0 ? rc : choose(client, &readings, ESC_TO_USE, name, &ret->name, err);

@@ -1,5 +1,5 @@
 /* An environment as it is written on the command line: `[[ORG/]PROJECT/]ENV[@VERSION]`.
- * The default org is the user's login, and `A/ENV` may also mean `A/default/ENV`. */
+ * The default org is the desk's, and `A/ENV` may also mean `A/default/ENV`. */
 #pragma once
 
 #include "client/cli/client.h"

@@ -20,13 +20,14 @@ static const struct esc_value *values(const struct esc_editing *editing, struct 
 	return rc == 0 ? root : NULL;
 }
 
-static int try_once(struct edit edit, struct esc_err *err) {
+/* `ret_base` takes the revision that was edited. */
+static int try_once(struct edit edit, uint32_t *ret_base, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_stored stored;
 	int rc = ESC_ASK(edit.desk, definition, &edit.ref, false, &arena, &stored, err);
 	if (rc != 0)
 		return rc;
-	edit.ref.version.number = stored.base.revision;
+	*ret_base = edit.ref.version.number = stored.base.revision;
 	struct esc_editing editing = { stored.text, edit.cipher, &arena, .values = values,
 				       .host = &edit };
 	rc = edit.editor(edit.context, &editing, err);
@@ -45,11 +46,12 @@ int esc_edit_by_saving(struct esc_desk *desk, const struct esc_name *name,
 		       const struct esc_cipher *cipher, esc_editor *editor, void *context,
 		       struct esc_buf *diagnostics, struct esc_err *err) {
 	struct esc_backoff backoff = { 0 };
-	for (;;) {
+	for (uint32_t base = 0, before = 0;; before = base) {
 		int rc = try_once(
 			(struct edit){ desk, { *name }, cipher, editor, context, diagnostics },
-			err);
-		if (rc != -ESTALE || !esc_backoff_wait(&backoff))
+			&base, err);
+		/* A conflict that no other save explains, such as a gate, would never end. */
+		if (rc != -ESTALE || base == before || !esc_backoff_wait(&backoff))
 			return rc;
 		esc_err_clear(err);
 	}

@@ -20,6 +20,7 @@ struct esc_assignment {
 	const char *warning; /* a result: NULL, or what YAML has dropped of the value */
 };
 
-/* Replaces the text of a definition by one in the arena. */
+/* Replaces the text of a definition by one in the arena. With no cipher, a secret is written as a
+ * plain fn::secret, for the save to seal. */
 int esc_assign(struct esc_assignment *assignment, const struct esc_cipher *cipher,
 	       struct esc_arena *arena, struct esc_str *text, struct esc_err *err);

@@ -5,6 +5,7 @@
 #include <pwd.h>
 #include <stdio.h>
 
+#include "client/cloud/rest/author.h"
 #include "core/base/utf8.h"
 
 /* Users can choose their own full names, so none is trusted with the terminal. */
@@ -25,6 +26,9 @@ struct esc_user_name esc_account_name(enum esc_account_kind kind, uint32_t id) {
 
 struct esc_user_name esc_account_full_name(uid_t uid) {
 	struct esc_user_name login = esc_account_name(ESC_USER, uid);
+	const char *given = esc_author_name(uid);
+	if (given)
+		return printable_or(esc_str_of(given), login);
 	const struct passwd *user = getpwuid(uid);
 	if (!user || !user->pw_gecos)
 		return login;

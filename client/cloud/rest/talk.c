@@ -3,11 +3,13 @@
 #include <inttypes.h>
 
 #include "client/cloud/rest/diagnostics.h"
+#include "core/base/map.h"
 #include "core/base/utf8.h"
 #include "core/lang/json.h"
 
 enum {
-	LINE_BYTES_MAX = 700
+	LINE_BYTES_MAX = 700,
+	PAGES_MAX = 10000,
 };
 
 static const char *url_of(struct esc_talk *talk, const char *path) {
@@ -133,6 +135,36 @@ int esc_talk_get(struct esc_talk *talk, const char *path, const struct esc_value
 			      &answer);
 	*ret = answer.json;
 	return rc;
+}
+
+static const char *page_at(struct esc_talk *talk, const char *path, const char *cursor,
+			   struct esc_str position) {
+	ESC_BUF(url);
+	esc_buf_puts(&url, path);
+	esc_form_add(&url, cursor, position);
+	url.len -= url.len && url.data[url.len - 1] == '?';
+	return esc_buf_keep(&url, &talk->scratch).ptr;
+}
+
+int esc_talk_pages(struct esc_talk *talk, const char *path, const char *cursor, const char *first,
+		   esc_page_reader *read, void *context) {
+	ESC_AUTO(esc_map_done) struct esc_map seen = { 0 };
+	struct esc_str position = { first, first ? strlen(first) : 0 };
+	do {
+		const struct esc_value *page;
+		int rc = esc_talk_get(talk, page_at(talk, path, cursor, position), &page);
+		position = ESC_STR("");
+		if (rc == 0)
+			rc = read(talk, page, context, &position);
+		if (rc != 0 || !position.len)
+			return rc;
+		if (esc_map_get(&seen, position))
+			break;
+		if (esc_map_put(&seen, position, talk) < 0)
+			return esc_fail_memory(talk->err);
+	} while (seen.count < PAGES_MAX);
+	return esc_fail(talk->err, -EPROTO, "%s gives a listing whose pages never end",
+			talk->link->address);
 }
 
 const char *esc_talk_escape(struct esc_talk *talk, struct esc_str text) {

@@ -46,6 +46,13 @@ int esc_talk_ask(struct esc_talk *talk, const struct esc_question *question,
 		 struct esc_rest_answer *ret);
 /* A GET that gives JSON. */
 int esc_talk_get(struct esc_talk *talk, const char *path, const struct esc_value **ret);
+/* Takes in one page of a listing, and sets `next` to the cursor of another, if there is one. */
+typedef int esc_page_reader(struct esc_talk *talk, const struct esc_value *page, void *context,
+			    struct esc_str *next);
+/* Gets page after page. The path ends in a query, or in its "?". `first` is NULL if the first
+ * request has no cursor. */
+int esc_talk_pages(struct esc_talk *talk, const char *path, const char *cursor, const char *first,
+		   esc_page_reader *read, void *context);
 /* Explains that a reply lacks something, and returns -EPROTO. */
 #define esc_talk_garbled(talk, what)                                                               \
 	esc_fail((talk)->err, -EPROTO, "%s gave a reply with no valid %s", (talk)->link->address,  \

@@ -1,0 +1,66 @@
+/* The operations of desk.h, each with the parameters that core/service/desk.h gives it. */
+#pragma once
+
+#include "client/cloud/rest/talk.h"
+#include "core/service/desk.h"
+
+struct esc_rest_desk {
+	struct esc_desk desk;
+	const struct esc_link *link;
+};
+
+static inline const struct esc_link *esc_rest_link(const struct esc_desk *desk) {
+	return ((const struct esc_rest_desk *)desk)->link;
+}
+
+/* What an operation that runs providers is given, unless it has a deadline. */
+#define ESC_REST_OPEN_TIMEOUT (60 * ESC_SECOND)
+#define ESC_REST_ROTATE_TIMEOUT (300 * ESC_SECOND)
+
+#define ESC_REST_OP(name) __typeof__(*((struct esc_desk_ops *)0)->name) esc_rest_##name
+
+/* listing.c */
+ESC_REST_OP(exists);
+ESC_REST_OP(list);
+ESC_REST_OP(referrers);
+
+/* record.c */
+ESC_REST_OP(outline);
+ESC_REST_OP(describe);
+ESC_REST_OP(history);
+/* The id that the talk's environment has in a record. */
+int esc_rest_identify(struct esc_talk *talk, struct esc_id *ret);
+/* The revision that a version stands for now. */
+int esc_rest_resolve(struct esc_talk *talk, const struct esc_version *version, uint32_t *ret);
+
+/* values.c */
+ESC_REST_OP(open);
+ESC_REST_OP(check);
+
+/* save.c */
+ESC_REST_OP(definition);
+ESC_REST_OP(save);
+ESC_REST_OP(create);
+ESC_REST_OP(edit);
+ESC_REST_OP(rollback);
+
+/* secrets.c */
+ESC_REST_OP(encrypt);
+
+/* change.c */
+ESC_REST_OP(clone);
+ESC_REST_OP(remove);
+ESC_REST_OP(remove_empty);
+ESC_REST_OP(protect);
+ESC_REST_OP(label);
+ESC_REST_OP(tag);
+ESC_REST_OP(untag);
+ESC_REST_OP(retract);
+
+/* rotation.c */
+ESC_REST_OP(rotate);
+ESC_REST_OP(schedule);
+ESC_REST_OP(change_schedule);
+
+/* audit.c */
+ESC_REST_OP(read_audit);
