@@ -140,8 +140,14 @@ int esc_rest_tag(struct esc_desk *desk, const struct esc_ref *ref, const struct 
 	rc = make_tag(&talk, &ref->version, revision);
 	if (rc != -EEXIST)
 		return rc;
-	esc_err_clear(err); /* someone else has just made it */
-	return move_tag(&talk, &ref->version, revision);
+	/* Someone else has just made it, or the 404 was for the revision. */
+	esc_err_clear(err);
+	rc = move_tag(&talk, &ref->version, revision);
+	if (rc != -ENOENT)
+		return rc;
+	esc_err_clear(err);
+	return esc_fail(err, rc, "%s",
+			esc_talk_no_version(&talk, &(struct esc_version){ revision }));
 }
 
 int esc_rest_untag(struct esc_desk *desk, const struct esc_ref *ref, struct esc_err *err) {
