@@ -1,5 +1,6 @@
 #include "client/cli/account/credentials.h"
 
+#include "client/cli/account/replace.h"
 #include "client/cloud/link/link.h"
 #include "client/http/section.h"
 #include "client/providers/fields.h"
@@ -12,6 +13,8 @@
 #define TOKENS "accessTokens"
 #define TOKEN "accessToken"
 #define DEFAULT_ORG "defaultOrg"
+#define CURRENT "current"
+#define REPLACED "replacedStore"
 
 int esc_token_clean(struct esc_str *token, const char *origin, struct esc_err *err) {
 	*token = esc_str_trim(*token);
@@ -31,7 +34,7 @@ int esc_token_from_variable(struct esc_str *ret, struct esc_err *err) {
 }
 
 static const char *own_file(struct esc_arena *arena, const char *folder) {
-	return esc_arena_printf(arena, "%s/" FILE_NAME, folder).ptr;
+	return folder ? esc_arena_printf(arena, "%s/" FILE_NAME, folder).ptr : NULL;
 }
 
 /* NULL if there is no home. */
@@ -63,8 +66,10 @@ static int read_object(const char *path, struct esc_arena *arena, const struct e
 	return rc < 0 ? esc_fail(err, rc, "cannot read %s", ESC_QUOTE_TEXT(path)) : 0;
 }
 
+/* No address stands for every service, but not for Pulumi's backends that hold only state. */
 static bool is_address(struct esc_str key, const char *address) {
-	return esc_str_is(esc_url_without_final_slashes(key), address);
+	return address ? esc_str_is(esc_url_without_final_slashes(key), address)
+		       : esc_url_has_scheme(key);
 }
 
 /* What a member of the file holds for the address, or NULL. */
@@ -102,6 +107,16 @@ int esc_token_from_files(const char *folder, const char *address, struct esc_are
 		       : token_in(pulumi_file(arena, FILE_NAME), address, arena, ret, err);
 }
 
+static int text_in(const char *path, const char *member, struct esc_arena *arena, const char **ret,
+		   struct esc_err *err) {
+	ESC_ARENA(scratch);
+	const struct esc_value *file;
+	int rc = read_object(path, &scratch, &file, err);
+	struct esc_str text = rc == 0 ? esc_field_text(file, member) : ESC_STR("");
+	*ret = text.len ? esc_arena_copy(arena, text).ptr : NULL;
+	return rc;
+}
+
 static const char *org_in(const char *path, const char *member, const char *address,
 			  struct esc_arena *arena) {
 	ESC_ARENA(scratch);
@@ -116,4 +131,104 @@ const char *esc_credentials_default_org(const char *folder, const char *address,
 					struct esc_arena *arena) {
 	const char *org = org_in(own_file(arena, folder), ACCOUNTS, address, arena);
 	return org ? org : org_in(pulumi_file(arena, "config.json"), "backends", address, arena);
+}
+
+int esc_credentials_current(bool of_pulumi, struct esc_arena *arena, const char **ret,
+			    struct esc_err *err) {
+	int rc = text_in(of_pulumi ? NULL : pulumi_file(arena, ".esc/" FILE_NAME), "name", arena,
+			 ret, err);
+	return rc < 0 || *ret ? rc
+			      : text_in(pulumi_file(arena, FILE_NAME), CURRENT, arena, ret, err);
+}
+
+int esc_credentials_replaced(const char *folder, struct esc_arena *arena, const char **ret,
+			     struct esc_err *err) {
+	return text_in(own_file(arena, folder), REPLACED, arena, ret, err);
+}
+
+/* A copy of an object, or of an empty one, with a member set or, for NULL, removed. */
+static const struct esc_value *with(struct esc_arena *arena, const struct esc_value *object,
+				    struct esc_str key, const struct esc_value *value) {
+	struct esc_member *members = NULL;
+	size_t count = 0;
+	for (size_t i = 0; object && object->kind == ESC_OBJECT && i < object->count; i++)
+		if (!esc_str_eq(object->members[i].key, key))
+			ESC_APPEND(arena, members, count, object->members[i]);
+	if (value)
+		ESC_APPEND(arena, members, count, (struct esc_member){ key, value });
+	return count ? esc_make_object(&(struct esc_maker){ arena }, members, count)
+		     : &esc_empty_object;
+}
+
+/* The same file if it has nothing for the address. */
+static const struct esc_value *without(struct esc_arena *arena, const struct esc_value *file,
+				       const char *address) {
+	static const char *const members[] = { ACCOUNTS, TOKENS };
+	for (size_t m = 0; m < ESC_COUNT(members); m++) {
+		const struct esc_value *all = esc_field(file, members[m]), *left = all;
+		for (size_t i = 0; all && all->kind == ESC_OBJECT && i < all->count; i++)
+			if (is_address(all->members[i].key, address))
+				left = with(arena, left, all->members[i].key, NULL);
+		if (left != all)
+			file = with(arena, file, esc_str_of(members[m]), left);
+	}
+	return is_address(esc_field_text(file, CURRENT), address)
+		       ? with(arena, file, ESC_STR(CURRENT), NULL)
+		       : file;
+}
+
+static int write_object(const char *path, const struct esc_value *file,
+			const struct esc_arena *arena, struct esc_err *err) {
+	ESC_BUF(text);
+	esc_json_write(&text, file, 4);
+	esc_buf_putc(&text, '\n');
+	return text.failed || arena->exhausted
+		       ? esc_fail_memory(err)
+		       : esc_replace_file(path, esc_buf_str(&text), true, err);
+}
+
+static const struct esc_value *string_of(struct esc_arena *arena, const char *text) {
+	return text ? esc_plain_string(arena, esc_str_of(text)) : NULL;
+}
+
+int esc_credentials_add(const char *folder, const struct esc_login *login, struct esc_err *err) {
+	ESC_ARENA(arena);
+	const char *path = own_file(&arena, folder);
+	const struct esc_value *file;
+	int rc = read_object(path, &arena, &file, err);
+	if (rc < 0)
+		return rc;
+	/* Going from one service to another does not forget the store from before them. */
+	if (!login->replaced || !entry_of(file, ACCOUNTS, login->replaced))
+		file = with(&arena, file, ESC_STR(REPLACED), string_of(&arena, login->replaced));
+	const struct esc_value *account = entry_of(file, ACCOUNTS, login->address);
+	account = with(&arena, account, ESC_STR("username"), string_of(&arena, login->user));
+	account = with(&arena, account, ESC_STR(TOKEN),
+		       login->token.len ? esc_plain_string(&arena, login->token) : NULL);
+	if (login->default_org)
+		account = with(&arena, account, ESC_STR(DEFAULT_ORG),
+			       string_of(&arena, login->default_org));
+	file = without(&arena, file, login->address);
+	const struct esc_value *accounts =
+		with(&arena, esc_field(file, ACCOUNTS), esc_str_of(login->address), account);
+	return write_object(path, with(&arena, file, ESC_STR(ACCOUNTS), accounts), &arena, err);
+}
+
+static int remove_from(const char *path, const char *address, struct esc_arena *arena,
+		       struct esc_err *err) {
+	const struct esc_value *file;
+	int rc = read_object(path, arena, &file, err);
+	const struct esc_value *left = rc == 0 ? without(arena, file, address) : NULL;
+	if (rc < 0 || left == file)
+		return rc;
+	rc = write_object(path, left, arena, err);
+	return rc < 0 ? rc : 1;
+}
+
+int esc_credentials_remove(const char *folder, const char *address, struct esc_err *err) {
+	ESC_ARENA(arena);
+	int own = remove_from(own_file(&arena, folder), address, &arena, err);
+	int other =
+		own < 0 ? own : remove_from(pulumi_file(&arena, FILE_NAME), address, &arena, err);
+	return other < 0 ? other : own || other;
 }

@@ -1,1 +1,9 @@
-cli_sources += files('connect.c', 'credentials.c')
+cli_sources += files(
+  'address.c',
+  'config.c',
+  'connect.c',
+  'credentials.c',
+  'login.c',
+  'logout.c',
+  'replace.c',
+)

@@ -78,8 +78,7 @@ int esc_link_check(const char *address, struct esc_err *err) {
 	return rc;
 }
 
-/* Keeps a server that quotes the token in an error from putting it in a message. */
-static void blot(struct esc_str body, struct esc_str token) {
+void esc_link_blot(struct esc_str body, struct esc_str token) {
 	if (token.len < RECOGNISABLE_BYTES_MIN)
 		return;
 	for (size_t at; (at = esc_str_find(body, token)) < body.len;
@@ -110,7 +109,7 @@ static int send_as(const struct esc_link *link, struct esc_str token,
 		return esc_fail_memory(err);
 	int rc = esc_http_call(&network, &request, deadline, arena, ret, err);
 	if (rc == 0 && ret->outcome != 0)
-		blot(ret->body, token);
+		esc_link_blot(ret->body, token);
 	return rc;
 }
 

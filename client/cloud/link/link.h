@@ -30,6 +30,10 @@ bool esc_link_is_socket(const char *address);
 /* Refuses an address to which a secret would cross a network in clear. Every call checks it. */
 int esc_link_check(const char *address, struct esc_err *err);
 
+/* Overwrites a token wherever the body of a reply quotes it, so that it reaches no message. A call
+ * does this for its own. */
+void esc_link_blot(struct esc_str body, struct esc_str token);
+
 /* As esc_http_call(), but the request's URL is only a path and a query, such as `/api/user`, and
  * its last header must be free. It
  * adds the token, keeps connections open, and allows replies as large as an evaluation's. A zeroed

@@ -48,6 +48,8 @@ static int send_question(struct esc_talk *talk, const struct esc_question *quest
 /* What the service says, to follow a message. */
 static const char *remark_of(struct esc_talk *talk, const struct esc_rest_answer *answer) {
 	struct esc_str message = esc_rest_line(&talk->scratch, answer->json, "message");
+	if (!message.len)
+		message = esc_rest_line(&talk->scratch, answer->json, "error_description");
 	return message.len ? ESC_TALK_TEXT(talk, ": %s", message.ptr) : "";
 }
 
@@ -95,6 +97,7 @@ static int interpret(struct esc_talk *talk, const struct esc_question *question,
 		     struct esc_rest_answer *answer) {
 	const struct esc_http_reply *reply = &answer->reply;
 	struct esc_err flaw = { 0 };
+	esc_link_blot(reply->body, question->token);
 	int rc = esc_json_read(&(struct esc_maker){ &talk->scratch }, reply->body, &answer->json,
 			       &flaw);
 	if (rc == -ENOMEM)

@@ -26,8 +26,9 @@ struct esc_question {
 	const char *path;   /* below the talk's name, unless it starts with /api/ */
 	const struct esc_value *json;
 	struct esc_str yaml, etag;
-	bool is_harmless; /* it is no GET, but may be repeated */
-	bool wants_json;  /* a success without it is an error */
+	struct esc_str token; /* one that the body holds */
+	bool is_harmless;     /* it is no GET, but may be repeated */
+	bool wants_json;      /* a success without it is an error */
 
 	int conflict;        /* what a 409 returns; 0 for -EEXIST */
 	const char *missing; /* the message for a 404, if not that the name does not exist */

@@ -2,6 +2,8 @@
 
 #include "client/cloud/rest/talk.h"
 
+#define OAUTH "urn:ietf:params:oauth:"
+
 int esc_rest_user(const struct esc_link *link, struct esc_arena *arena, struct esc_rest_user *ret,
 		  struct esc_err *err) {
 	ESC_TALK(talk, link, .err = err);
@@ -34,4 +36,41 @@ int esc_rest_default_org(const struct esc_link *link, struct esc_arena *arena, c
 			*org = esc_arena_copy(arena, member->value->text).ptr;
 	}
 	return arena->exhausted ? esc_fail_memory(err) : rc;
+}
+
+static const struct esc_value *request_for(struct esc_talk *talk,
+					   const struct esc_rest_trade *trade) {
+	const char *kind = trade->team ? "team" : trade->user ? "personal" : "organization";
+	const char *scope = trade->team   ? ESC_TALK_TEXT(talk, "team:%s", trade->team)
+			    : trade->user ? ESC_TALK_TEXT(talk, "user:%s", trade->user)
+					  : "";
+	const char *audience = ESC_TALK_TEXT(talk, "urn:pulumi:org:%s", trade->org);
+	const char *type = ESC_TALK_TEXT(talk, "urn:pulumi:token-type:access_token:%s", kind);
+	return ESC_OBJECT_OF(
+		&talk->scratch,
+		{ "grant_type", esc_talk_string(talk, OAUTH "grant-type:token-exchange") },
+		{ "subject_token", esc_plain_string(&talk->scratch, trade->token) },
+		{ "subject_token_type", esc_talk_string(talk, OAUTH "token-type:id_token") },
+		{ "audience", esc_talk_string(talk, audience) },
+		{ "requested_token_type", esc_talk_string(talk, type) },
+		{ "scope", esc_talk_string(talk, scope) },
+		{ "expiration", esc_talk_number(talk, trade->seconds) });
+}
+
+int esc_rest_trade(const struct esc_link *link, const struct esc_rest_trade *trade,
+		   struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
+	ESC_TALK(talk, link, .err = err);
+	struct esc_question question = { "POST",
+					 "/api/oauth/token",
+					 request_for(&talk, trade),
+					 .token = trade->token,
+					 .is_harmless = true,
+					 .wants_json = true,
+					 .missing = "the service has no such exchange" };
+	struct esc_rest_answer answer;
+	int rc = esc_talk_ask(&talk, &question, &answer);
+	if (rc != 0)
+		return esc_fail(err, rc, "cannot exchange the OIDC token");
+	*ret = esc_arena_copy(arena, esc_field_text(answer.json, "access_token"));
+	return ret->len ? 0 : esc_talk_garbled(&talk, "access token");
 }

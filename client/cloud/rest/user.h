@@ -14,3 +14,14 @@ int esc_rest_user(const struct esc_link *link, struct esc_arena *arena, struct e
 /* The org that the service suggests. It leaves `org` alone if there is none. */
 int esc_rest_default_org(const struct esc_link *link, struct esc_arena *arena, const char **org,
 			 struct esc_err *err);
+
+/* An OIDC token, and whose access token it is to be traded for. */
+struct esc_rest_trade {
+	struct esc_str token;
+	const char *org;
+	const char *team, *user; /* one at most; with neither, the org's */
+	uint32_t seconds;        /* 0 for the service's default */
+};
+
+int esc_rest_trade(const struct esc_link *link, const struct esc_rest_trade *trade,
+		   struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
