@@ -29,6 +29,7 @@ service = declare_dependency(
     'env.c',
     'env_file.c',
     'evaluation.c',
+    'feed.c',
     'flush.c',
     'follow.c',
     'grant.c',

@@ -1,1 +1,1 @@
-cloud_sources += files('desk.c')
+cloud_sources += files('call.c', 'desk.c', 'dialogues.c')
