@@ -15,6 +15,8 @@ static const struct endpoint {
 	[ESC_AWS_IAM] = { "aws_iam", "AWS_ENDPOINT_URL_IAM", "https://iam.{domain}" },
 	[ESC_AWS_SECRETS_MANAGER] = { "aws_secrets_manager", "AWS_ENDPOINT_URL_SECRETS_MANAGER",
 				      "https://secretsmanager.{region}.{domain}", "region" },
+	[ESC_AWS_KMS] = { "aws_kms", "AWS_ENDPOINT_URL_KMS", "https://kms.{region}.{domain}",
+			  "region" },
 	[ESC_AWS_SSM] = { "aws_ssm", "AWS_ENDPOINT_URL_SSM", "https://ssm.{region}.{domain}",
 			  "region" },
 	[ESC_AZURE_AUTHORITY] = { "azure_authority", "AZURE_AUTHORITY_HOST",

@@ -8,6 +8,7 @@ enum esc_endpoint {
 	ESC_AWS_STS,
 	ESC_AWS_IAM,
 	ESC_AWS_SECRETS_MANAGER, /* takes a region */
+	ESC_AWS_KMS,             /* takes a region */
 	ESC_AWS_SSM,             /* takes a region */
 	ESC_AZURE_AUTHORITY,
 	ESC_AZURE_VAULT,          /* takes a vault's name */

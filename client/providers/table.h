@@ -11,6 +11,7 @@ struct esc_provider_setup {
 	struct esc_network network;
 	struct esc_endpoints endpoints;
 	struct esc_plugins plugins;
+	const struct esc_peer *peer; /* set only in a key service's own copy */
 };
 
 /* The setup must outlive the table. */

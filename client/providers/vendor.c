@@ -64,6 +64,7 @@ int esc_vendor_call(const struct esc_invocation *call, const struct esc_vendor_r
 		    struct esc_http_reply *ret, struct esc_err *err) {
 	const struct esc_provider_setup *setup = call->setup;
 	struct esc_http_request http = request->http;
+	http.peer = setup->peer;
 	ESC_BUF(body);
 	if (request->json) {
 		esc_json_write(&body, request->json, 0);

@@ -10,6 +10,7 @@ static const struct service {
 	[ESC_AWS_STS] = { "sts", "2011-06-15" },
 	[ESC_AWS_IAM] = { "iam", "2010-05-08" },
 	[ESC_AWS_SECRETS_MANAGER] = { "secretsmanager" },
+	[ESC_AWS_KMS] = { "kms" },
 	[ESC_AWS_SSM] = { "ssm" },
 };
 
