@@ -1,1 +1,5 @@
-kms = declare_dependency()
+kms_needs = [providers, store]
+kms = declare_dependency(
+  dependencies: kms_needs,
+  link_with: static_library('kms', 'aws.c', 'remote.c', 'vault.c', dependencies: kms_needs),
+)

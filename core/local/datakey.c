@@ -1,5 +1,8 @@
 #include "core/local/datakey.h"
 
+#include "core/local/meta.h"
+#include "core/local/note.h"
+
 #define SECRET_PURPOSE ESC_STR("secret")
 
 struct cipher {
@@ -9,22 +12,69 @@ struct cipher {
 
 int esc_local_draft(struct esc_source *source, struct esc_record *record, struct esc_arena *arena,
 		    struct esc_err *err) {
-	struct esc_master *master = esc_local_of(source)->master;
 	int rc = esc_random(record->id.bytes, sizeof(record->id.bytes), err);
 	if (rc < 0 || record->name.level != ESC_ENV)
 		return rc;
 	ESC_KEY(key);
+	ESC_KEYING(keying);
 	rc = esc_random(key.bytes, sizeof(key.bytes), err);
-	if (rc < 0)
+	if (rc == 0)
+		rc = esc_keying_read(&keying, source, err);
+	return rc != 0 ? rc
+		       : esc_choice_wrap(&keying.in_force, esc_str_of(ESC_ID_TEXT(&record->id)),
+					 &key, arena, &record->key, err);
+}
+
+int esc_data_keys_guard(struct esc_local *local, struct esc_change *change, struct esc_arena *arena,
+			struct esc_err *err) {
+	struct esc_meta meta = { 0 };
+	for (size_t i = 0; i < change->count; i++) {
+		const struct esc_record *record = change->actions[i].record;
+		if (change->actions[i].kind != ESC_DO_STORE || record->version ||
+		    record->name.level != ESC_ENV)
+			continue;
+		int rc = meta.version ? 0 : esc_meta_read(local, arena, &meta, err);
+		if (rc != 0)
+			return rc;
+		if (!esc_key_label_eq(esc_key_label_of(record->key),
+				      esc_key_label_of(meta.audit_key)))
+			return -EAGAIN;
+	}
+	if (!meta.version)
+		return 0;
+	struct esc_action *actions = ESC_NEW(arena, struct esc_action, change->count + 1);
+	if (!actions)
+		return esc_fail_memory(err);
+	memcpy(actions, change->actions, change->count * sizeof(*actions));
+	actions[change->count++] = esc_note_meta_guard(meta.version);
+	change->actions = actions;
+	return 0;
+}
+
+/* A key with no label is under the store's first key file. If a rotation is leaving that one, and
+ * this host lacks it, nothing is damaged. */
+static int check_first_key(struct esc_local *local, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_meta meta;
+	int rc = esc_meta_read(local, &arena, &meta, err);
+	return rc == 0 && meta.leaving.len && esc_key_label_of(meta.audit_key).generation == 1
+		       ? esc_master_must_have(local->master, meta.leaving, err)
+		       : rc;
+}
+
+int esc_data_key_unwrap(struct esc_local *local, struct esc_str id, struct esc_str wrapped,
+			struct esc_key *ret, struct esc_err *err) {
+	int rc = esc_master_unwrap(local->master, id, wrapped, ret, err);
+	if (rc != -EBADMSG || esc_key_label_of(wrapped).id.len)
 		return rc;
-	return master->ops->wrap(master, esc_str_of(ESC_ID_TEXT(&record->id)), &key, arena,
-				 &record->key, err);
+	rc = check_first_key(local, err);
+	return rc < 0 ? rc : -EBADMSG;
 }
 
 int esc_data_key(struct esc_local *local, const struct esc_record *record, struct esc_key *ret,
 		 struct esc_err *err) {
-	int rc = local->master->ops->unwrap(local->master, esc_str_of(ESC_ID_TEXT(&record->id)),
-					    record->key, ret, err);
+	int rc = esc_data_key_unwrap(local, esc_str_of(ESC_ID_TEXT(&record->id)), record->key, ret,
+				     err);
 	return rc == -EBADMSG ? esc_layout_damaged(esc_str_of(record->name.text), err) : rc;
 }
 

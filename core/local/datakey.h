@@ -9,3 +9,10 @@ int esc_local_cipher(struct esc_source *source, const struct esc_record *record,
 		     struct esc_arena *arena, const struct esc_cipher **ret, struct esc_err *err);
 int esc_data_key(struct esc_local *local, const struct esc_record *record, struct esc_key *ret,
 		 struct esc_err *err);
+/* The same from the text of an environment's id. -EBADMSG, with no message, if it is damaged. */
+int esc_data_key_unwrap(struct esc_local *local, struct esc_str id, struct esc_str wrapped,
+			struct esc_key *ret, struct esc_err *err);
+/* Makes a change that creates environments hold only while the master key that wrapped their keys
+ * is in force, so that no rotation misses them. -EAGAIN, with no message, if it no longer is. */
+int esc_data_keys_guard(struct esc_local *local, struct esc_change *change, struct esc_arena *arena,
+			struct esc_err *err);

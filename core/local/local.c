@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "core/base/base64.h"
 #include "core/base/secure.h"
 #include "core/local/chain.h"
 #include "core/local/change.h"
@@ -10,35 +9,57 @@
 #include "core/local/grant.h"
 #include "core/local/log_check.h"
 #include "core/local/log_read.h"
+#include "core/local/meta.h"
 #include "core/local/note.h"
 #include "core/local/record.h"
 #include "core/local/revision.h"
 
-#define META ESC_STR("meta")
+struct proven {
+	struct esc_local local;
+	struct esc_proof proof;
+};
 
+static struct esc_proof *proof_of(struct esc_source *source) {
+	return &((struct proven *)source)->proof;
+}
+
+static int commit(struct esc_source *source, const struct esc_change *change, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_change guarded = *change;
+	int rc = esc_data_keys_guard(esc_local_of(source), &guarded, &arena, err);
+	return rc != 0 ? rc : esc_local_commit(source, &guarded, err);
+}
+
+/* Every operation catches up first, so none goes on without a proof. */
 static bool moved(struct esc_source *source, uint64_t position) {
 	struct esc_store *store = esc_local_of(source)->store;
-	return store->ops->moved(store, position);
+	return store->ops->moved(store, position) || esc_proof_is_due(proof_of(source));
 }
 
 static int news(struct esc_source *source, uint64_t since, struct esc_arena *arena,
 		struct esc_news *ret, struct esc_err *err) {
 	struct esc_store *store = esc_local_of(source)->store;
-	struct esc_changes changes;
-	int rc = store->ops->changes(store, since, arena, &changes, err);
+	struct esc_changes changes = { since };
+	/* A store that is away, and may be, is not asked on account of the proof. */
+	bool is_for_proof =
+		since && esc_proof_is_due(proof_of(source)) && !store->ops->moved(store, since);
+	int rc = is_for_proof ? 0 : store->ops->changes(store, since, arena, &changes, err);
 	if (rc < 0)
 		return rc;
 	*ret = (struct esc_news){ changes.position, changes.everything, { changes.keys } };
+	bool has_meta = changes.everything;
 	for (size_t i = 0; i < changes.count; i++) {
 		struct esc_str key = changes.keys[i];
 		if (esc_str_starts(key, ESC_RECORD_PREFIX))
 			ret->names.items[ret->names.count++] = esc_layout_name(key);
+		else if (esc_str_eq(key, ESC_META))
+			has_meta = true;
 		else
 			ESC_APPEND(arena, ret->notes.items, ret->notes.count,
 				   esc_layout_note_name(key));
 	}
 	ret->everything |= arena->exhausted;
-	return 0;
+	return esc_proof_renew(proof_of(source), esc_local_of(source), has_meta, err);
 }
 
 static int watch(struct esc_source *source, struct esc_err *err) {
@@ -47,62 +68,22 @@ static int watch(struct esc_source *source, struct esc_err *err) {
 }
 
 static void destroy(struct esc_source *source) {
-	esc_secure_free(source, sizeof(struct esc_local));
+	esc_proof_done(proof_of(source));
+	esc_secure_free(source, sizeof(struct proven));
 }
 
 int esc_local_is_new(struct esc_store *store, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_item meta;
-	int rc = store->ops->get(store, META, &arena, &meta, err);
+	int rc = store->ops->get(store, ESC_META, &arena, &meta, err);
 	return rc < 0 ? rc : meta.version == 0;
 }
 
-static int write_meta(struct esc_local *local, struct esc_err *err) {
+int esc_local_uses_service(struct esc_store *store, struct esc_err *err) {
 	ESC_ARENA(arena);
-	ESC_KEY(audit_key);
-	struct esc_str wrapped;
-	int rc = esc_random(audit_key.bytes, sizeof(audit_key.bytes), err);
-	if (rc == 0)
-		rc = local->master->ops->wrap(local->master, META, &audit_key, &arena, &wrapped,
-					      err);
-	if (rc != 0)
-		return rc;
-	struct esc_str text = esc_base64_encode(&arena, wrapped);
-	json_t *json =
-		json_pack("{si ss%}", "format", ESC_LOCAL_FORMAT, "audit_key", text.ptr, text.len);
-	struct esc_write write = { .key = META, .value = esc_layout_encode(&arena, json) };
-	if (arena.exhausted)
-		return esc_fail_memory(err);
-	struct esc_commit commit = { &(struct esc_guard){ META, 0 }, 1, &write, 1 };
-	rc = local->store->ops->commit(local->store, &commit, &(size_t){ 0 }, err);
-	if (rc == -EAGAIN) /* another process was quicker */
-		return 0;
-	return rc < 0 ? rc : 1;
-}
-
-/* Unwrapping the audit key is what proves the master key to be this store's. */
-static int read_meta(struct esc_local *local, struct esc_err *err) {
-	ESC_ARENA(arena);
-	struct esc_item meta;
-	int rc = esc_local_get(local, META, &arena, &meta, err);
-	if (rc < 0)
-		return rc;
-	ESC_JSON(json) = esc_layout_decode(meta.value);
-	json_int_t format = json_integer_value(json_object_get(json, "format"));
-	if (format > ESC_LOCAL_FORMAT)
-		return esc_fail(err, -ENOTSUP,
-				"the store has format %lld, from a newer escfs; upgrade to use it",
-				format);
-	const char *text = json_string_value(json_object_get(json, "audit_key"));
-	struct esc_str wrapped;
-	if (format < 1 || !text || !esc_base64_decode(&arena, esc_str_of(text), &wrapped))
-		return esc_layout_damaged(META, err);
-	rc = local->master->ops->unwrap(local->master, META, wrapped, &local->audit_key, err);
-	if (rc == -EBADMSG)
-		return esc_fail(err, -EKEYREJECTED,
-				"the master key %s is not the one that this store was made with",
-				ESC_QUOTE_TEXT(local->master->whereabouts));
-	return rc;
+	struct esc_meta meta;
+	int rc = esc_meta_read(&(struct esc_local){ .store = store }, &arena, &meta, err);
+	return rc != 0 ? rc : esc_key_id_is_remote(esc_key_label_of(meta.audit_key).id);
 }
 
 int esc_local_open(struct esc_store *store, struct esc_master *master, struct esc_source **ret,
@@ -117,7 +98,7 @@ int esc_local_open(struct esc_store *store, struct esc_master *master, struct es
 		.note = esc_local_note,
 		.notes = esc_local_notes,
 		.draft = esc_local_draft,
-		.commit = esc_local_commit,
+		.commit = commit,
 		.log = esc_local_log,
 		.read_log = esc_local_read_log,
 		.verify_log = esc_local_verify_log,
@@ -127,16 +108,17 @@ int esc_local_open(struct esc_store *store, struct esc_master *master, struct es
 		.watch = watch,
 		.destroy = destroy,
 	};
-	struct esc_local *local = esc_secure_alloc(sizeof(*local));
-	if (!local)
+	struct proven *self = esc_secure_alloc(sizeof(*self));
+	if (!self)
 		return esc_fail_memory(err);
-	*local = (struct esc_local){ .source = { &ops }, .store = store, .master = master };
+	*self = (struct proven){ { .source = { &ops }, .store = store, .master = master } };
+	struct esc_local *local = &self->local;
 	(void)gethostname(local->host, sizeof(local->host) - 1);
 
 	int bound = esc_local_is_new(store, err);
 	if (bound > 0)
-		bound = write_meta(local, err);
-	int rc = bound < 0 ? bound : read_meta(local, err);
+		bound = esc_meta_make(local, err);
+	int rc = bound < 0 ? bound : esc_proof_start(&self->proof, local, err);
 	if (rc < 0) {
 		destroy(&local->source);
 		return rc;

@@ -12,9 +12,11 @@ local = declare_dependency(
     'local.c',
     'log_check.c',
     'log_read.c',
+    'meta.c',
     'note.c',
     'record.c',
     'revision.c',
+    'rewrap.c',
     dependencies: local_needs,
   ),
 )

@@ -14,6 +14,17 @@ void esc_key_wipe(struct esc_key *key) {
 	explicit_bzero(key, sizeof(*key));
 }
 
+struct esc_str esc_key_bytes(const struct esc_key *key) {
+	return (struct esc_str){ (const char *)key->bytes, sizeof(key->bytes) };
+}
+
+bool esc_key_from(struct esc_str bytes, struct esc_key *ret) {
+	if (bytes.len != sizeof(ret->bytes))
+		return false;
+	memcpy(ret->bytes, bytes.ptr, bytes.len);
+	return true;
+}
+
 int esc_random(void *bytes, size_t len, struct esc_err *err) {
 	return getentropy(bytes, len) < 0 ? esc_fail_errno(err, "cannot get random bytes") : 0;
 }

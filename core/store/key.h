@@ -19,6 +19,9 @@ struct esc_mac {
 #define ESC_KEY(name) ESC_AUTO(esc_key_wipe) struct esc_key name = { 0 }
 
 void esc_key_wipe(struct esc_key *key);
+struct esc_str esc_key_bytes(const struct esc_key *key);
+/* False unless they are as many as a key has. */
+bool esc_key_from(struct esc_str bytes, struct esc_key *ret);
 int esc_random(void *bytes, size_t len, struct esc_err *err);
 
 /* The result is a random nonce, the ciphertext and the tag. It opens only for the same `purpose`,

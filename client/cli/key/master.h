@@ -14,3 +14,5 @@ int esc_master_open(const struct esc_settings *settings, struct esc_store *store
 /* Tells the user what there is to know of the key: where a new store's is, or that it is exposed.
  */
 void esc_master_advise(const struct esc_settings *settings, bool store_was_made);
+/* The first key file that the settings name, or else master.key. */
+const char *esc_master_file(const struct esc_settings *settings);

@@ -1,1 +1,1 @@
-cli_sources += files('master.c')
+cli_sources += files('master.c', 'rotate.c', 'section.c', 'show.c', 'target.c')

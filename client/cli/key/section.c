@@ -1,0 +1,151 @@
+#include "client/cli/key/section.h"
+
+#include "client/http/section.h"
+#include "core/base/duration.h"
+#include "core/base/file.h"
+#include "core/base/limits.h"
+#include "core/store/keyfile.h"
+
+#define USUAL_LIFETIME (300 * ESC_SECOND)
+#define LIFETIME_MAX (24 * (3600 * ESC_SECOND))
+
+enum {
+	KIND_COUNT = ESC_KEY_IN_AWS + 1,
+	ADDRESS = KIND_COUNT,
+	CA_FILE,
+	CACHE,
+	TOKEN_FILE,
+	NAMESPACE,
+	CREDENTIALS_FILE,
+	REGION,
+	PROFILE,
+	COUNT
+};
+
+static const char *const names[COUNT] = {
+	ESC_KIND_FILE, ESC_KIND_CREDENTIAL, ESC_KIND_VAULT, ESC_KIND_AWS,
+	"address",     "ca_file",           "cache",        "token_file",
+	"namespace",   "credentials_file",  "region",       "profile",
+};
+
+static bool goes_with(size_t setting, enum esc_key_kind kind) {
+	if (setting < KIND_COUNT)
+		return setting == kind;
+	if (setting < TOKEN_FILE)
+		return kind >= ESC_KEY_IN_VAULT;
+	return kind == (setting < CREDENTIALS_FILE ? ESC_KEY_IN_VAULT : ESC_KEY_IN_AWS);
+}
+
+static const char *read_path(const struct esc_node *node, const char *folder,
+			     struct esc_diagnostics *diagnostics) {
+	const char *path = esc_section_text(node, diagnostics);
+	return !path || path[0] == '/'
+		       ? path
+		       : esc_arena_printf(diagnostics->arena, "%s/%s", folder, path).ptr;
+}
+
+static const char *flaw_of_name(enum esc_key_kind kind, const char *name) {
+	if (kind == ESC_KEY_IN_CREDENTIAL)
+		return strchr(name, '/') ? "be a name, without a slash" : NULL;
+	for (const char *at = name; *at; at++)
+		if (!esc_is_alnum(*at) && !esc_is_one_of(*at, "-_./:@"))
+			return "hold only letters, digits and - _ . / : @";
+	if (strlen(name) > ESC_KEY_ID_MAX)
+		return "be shorter";
+	const char *slash = strrchr(name, '/');
+	if (kind == ESC_KEY_IN_VAULT &&
+	    (!slash || !slash[1] || name[0] == '/' || strstr(name, "..")))
+		return "be MOUNT/KEY, such as transit/escfs";
+	return NULL;
+}
+
+static const char *read_address(const struct esc_node *node, struct esc_diagnostics *diagnostics) {
+	const char *address = esc_section_text(node, diagnostics);
+	if (address && (!esc_url_has_scheme(esc_str_of(address)) || strpbrk(address, "@?#{")))
+		esc_error(diagnostics, &node->place,
+			  "address must start with http:// or https://, and have no user or query");
+	return address;
+}
+
+static int64_t read_lifetime(const struct esc_node *node, struct esc_diagnostics *diagnostics) {
+	int64_t lifetime = USUAL_LIFETIME;
+	if (node && (node->kind != ESC_STRING || !esc_duration_parse(node->text, &lifetime) ||
+		     lifetime < ESC_SECOND || lifetime > LIFETIME_MAX))
+		esc_error(diagnostics, &node->place, "cache must be a duration from 1s to 24h");
+	return lifetime;
+}
+
+static struct esc_key_entry read_entry(const struct esc_node *node, const char *folder,
+				       struct esc_diagnostics *diagnostics) {
+	const struct esc_node *nodes[COUNT];
+	esc_section_read(node, names, COUNT, nodes, diagnostics);
+	enum esc_key_kind kind = ESC_KEY_IN_FILE;
+	while (kind < ESC_KEY_IN_AWS && !nodes[kind])
+		kind++;
+	if (!nodes[kind]) {
+		if (!esc_diagnostics_have_errors(diagnostics))
+			esc_error(diagnostics, &node->place,
+				  "a master key needs one of file, credential, vault and aws_kms");
+		return (struct esc_key_entry){ 0 };
+	}
+	for (size_t i = 0; i < COUNT; i++)
+		if (nodes[i] && !goes_with(i, kind))
+			esc_error(diagnostics, &nodes[i]->key->place, "%s does not go with %s%s",
+				  names[i], names[kind],
+				  i < KIND_COUNT ? "; make a list of the two keys" : "");
+	if (kind == ESC_KEY_IN_FILE)
+		return (struct esc_key_entry){ kind,
+					       { read_path(nodes[kind], folder, diagnostics) } };
+
+	const char *name = esc_section_text(nodes[kind], diagnostics);
+	const char *flaw = name ? flaw_of_name(kind, name) : NULL;
+	if (flaw)
+		esc_error(diagnostics, &nodes[kind]->place, "%s must %s", names[kind], flaw);
+	const struct esc_kms_key key = {
+		.name = name,
+		.lifetime = read_lifetime(nodes[CACHE], diagnostics),
+		.address = read_address(nodes[ADDRESS], diagnostics),
+		.ca_file = read_path(nodes[CA_FILE], folder, diagnostics),
+		.secret_file =
+			read_path(nodes[kind == ESC_KEY_IN_AWS ? CREDENTIALS_FILE : TOKEN_FILE],
+				  folder, diagnostics),
+		.namespace = esc_section_text(nodes[NAMESPACE], diagnostics),
+		.region = esc_section_text(nodes[REGION], diagnostics),
+		.profile = esc_section_text(nodes[PROFILE], diagnostics),
+	};
+	return (struct esc_key_entry){ kind, key };
+}
+
+struct esc_master_settings *esc_key_section_read(const struct esc_node *node, const char *folder,
+						 struct esc_diagnostics *diagnostics) {
+	struct esc_arena *arena = diagnostics->arena;
+	struct esc_master_settings *section = ESC_NEW(arena, struct esc_master_settings, 1);
+	if (!section || node->kind == ESC_NULL)
+		return NULL;
+	bool is_list = node->kind == ESC_ARRAY;
+	for (const struct esc_node *it = is_list ? node->first : node; it;
+	     it = is_list ? it->next : NULL) {
+		struct esc_key_entry entry = read_entry(it, folder, diagnostics);
+		ESC_APPEND(arena, section->entries, section->count, entry);
+	}
+	return section->count ? section : NULL;
+}
+
+int esc_key_section_load(const char *folder, struct esc_arena *arena,
+			 const struct esc_master_settings **ret, struct esc_err *err) {
+	struct esc_text source = { .name = esc_arena_printf(arena, "%s/config.yaml", folder) };
+	struct esc_str text;
+	*ret = NULL;
+	int rc = esc_file_read(source.name.ptr, ESC_MIB, arena, &text);
+	if (rc < 0)
+		return rc == -ENOENT ? 0
+				     : esc_fail(err, rc, "cannot read %s: %s",
+						ESC_QUOTE(source.name), strerror(-rc));
+	struct esc_diagnostics diagnostics = { .arena = arena };
+	const struct esc_node *root = esc_yaml_read(&source, text, &diagnostics).documents;
+	if (!esc_diagnostics_have_errors(&diagnostics) && root && root->kind == ESC_OBJECT)
+		for (const struct esc_node *it = root->first; it; it = it->next)
+			if (esc_str_is(it->key->text, "master_key"))
+				*ret = esc_key_section_read(it, folder, &diagnostics);
+	return esc_diagnostics_fail(&diagnostics, err);
+}

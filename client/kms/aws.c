@@ -1,0 +1,151 @@
+/* AWS KMS. The purpose is the encryption context. */
+#include "client/http/section.h"
+#include "client/kms/remote.h"
+#include "client/providers/aws/api.h"
+#include "client/providers/fields.h"
+#include "core/base/base64.h"
+
+enum {
+	KEY_ID,
+	SECRET,
+	TOKEN,
+	PART_COUNT
+};
+
+/* A credentials file has the same names, in lower case. */
+static const char *const variables[PART_COUNT] = { "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY",
+						   "AWS_SESSION_TOKEN" };
+
+static void read_profile(struct esc_str text, const char *profile, struct esc_str *parts) {
+	bool is_inside = false;
+	for (bool more = true; more;) {
+		struct esc_str line, name, value;
+		more = esc_str_cut(text, '\n', &line, &text);
+		line = esc_str_trim(line);
+		if (esc_str_starts(line, "[") &&
+		    esc_str_cut(esc_str_from(line, 1), ']', &name, &value))
+			is_inside = esc_str_is(esc_str_trim(name), profile);
+		else if (is_inside && esc_str_cut(line, '=', &name, &value))
+			for (size_t i = 0; i < PART_COUNT; i++)
+				if (esc_str_is_nocase(esc_str_trim(name), variables[i]))
+					parts[i] = esc_str_trim(value);
+	}
+}
+
+static int read_file(const struct esc_kms_key *key, struct esc_arena *arena, struct esc_str *parts,
+		     struct esc_err *err) {
+	const char *path =
+		key->secret_file ? key->secret_file : esc_variable("AWS_SHARED_CREDENTIALS_FILE");
+	const char *profile = key->profile ? key->profile : esc_variable("AWS_PROFILE");
+	profile = profile ? profile : "default";
+	struct esc_str text;
+	int rc = esc_remote_read_secret(path, ".aws/credentials", arena, &text, err);
+	if (rc != 0)
+		return path ? rc
+			    : esc_fail(err, rc,
+				       "there are no credentials, in credentials_file or "
+				       "AWS_ACCESS_KEY_ID");
+	read_profile(text, profile, parts);
+	if (!parts[KEY_ID].len || !parts[SECRET].len)
+		return esc_fail(err, -ENODATA,
+				"the credentials file has no aws_access_key_id and "
+				"aws_secret_access_key for the profile %s",
+				ESC_QUOTE_TEXT(profile));
+	return 0;
+}
+
+static int find_login(const struct esc_kms_key *key, struct esc_arena *arena,
+		      const struct esc_value **ret, struct esc_err *err) {
+	struct esc_str parts[PART_COUNT] = { 0 };
+	bool from_file = key->secret_file || key->profile || !esc_variable(variables[KEY_ID]);
+	for (size_t i = 0; !from_file && i < PART_COUNT; i++)
+		if (esc_variable(variables[i]))
+			parts[i] = esc_str_of(esc_variable(variables[i]));
+	if (!from_file && !parts[SECRET].len)
+		return esc_fail(err, -ENODATA, "%s is not set", variables[SECRET]);
+	int rc = from_file ? read_file(key, arena, parts, err) : 0;
+	*ret = ESC_OBJECT_OF(arena, { "accessKeyId", esc_secret_string(arena, parts[KEY_ID]) },
+			     { "secretAccessKey", esc_secret_string(arena, parts[SECRET]) },
+			     { "sessionToken", esc_secret_string(arena, parts[TOKEN]) });
+	return rc;
+}
+
+/* The key is named in decrypting too, or the store could choose any key that the login may use. */
+static int post(const struct esc_wrapper *wrapper, const char *action, struct esc_str purpose,
+		struct esc_output input, struct esc_arena *arena, const struct esc_value **ret,
+		struct esc_err *err) {
+	const struct esc_kms_key *key = &esc_remote_of(wrapper)->key;
+	if (!key->region)
+		return esc_fail(err, -EINVAL, "it has no region, and AWS_REGION is not set");
+	struct esc_aws_request request = { ESC_AWS_KMS, esc_str_of(key->region), .action = action,
+					   .may_repeat = true };
+	const struct esc_value *parameters = ESC_OBJECT_OF(
+		arena, { "KeyId", esc_plain_string(arena, esc_str_of(key->name)) }, input,
+		{ "EncryptionContext",
+		  ESC_OBJECT_OF(arena, { "escfs", esc_plain_string(arena, purpose) }) });
+	int rc = find_login(key, arena, &request.login, err);
+	const struct esc_invocation call = esc_remote_call(wrapper, arena);
+	return rc != 0 ? rc : esc_aws_json(&call, &request, parameters, ret, err);
+}
+
+static int wrap(const struct esc_wrapper *wrapper, struct esc_str purpose,
+		const struct esc_key *key, struct esc_arena *arena, struct esc_str *ret,
+		struct esc_err *err) {
+	struct esc_err cause = { 0 };
+	const struct esc_value *reply = NULL;
+	int rc = post(wrapper, "TrentService.Encrypt", purpose,
+		      (struct esc_output){ "Plaintext", esc_remote_encode(arena, key) }, arena,
+		      &reply, &cause);
+	if (rc == 0 &&
+	    (!esc_base64_decode(arena, esc_field_text(reply, "CiphertextBlob"), ret) || !ret->len))
+		rc = esc_fail(&cause, -EPROTO, "the reply has no CiphertextBlob");
+	return rc < 0 ? esc_remote_fail(wrapper, rc, &cause, err) : 0;
+}
+
+static int unwrap(const struct esc_wrapper *wrapper, struct esc_str purpose, struct esc_str wrapped,
+		  struct esc_key *ret, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_err cause = { 0 };
+	const struct esc_value *reply = NULL;
+	const struct esc_value *blob = esc_plain_string(&arena, esc_base64_encode(&arena, wrapped));
+	int rc = post(wrapper, "TrentService.Decrypt", purpose,
+		      (struct esc_output){ "CiphertextBlob", blob }, &arena, &reply, &cause);
+	if (rc == -EREMOTEIO && strstr(cause.msg, "InvalidCiphertextException"))
+		return -EBADMSG;
+	if (rc == 0)
+		rc = esc_remote_decode(reply, "Plaintext", ret, &cause);
+	return rc < 0 ? esc_remote_fail(wrapper, rc, &cause, err) : 0;
+}
+
+static const char *region_of(const struct esc_kms_key *key, struct esc_arena *arena) {
+	if (key->region)
+		return key->region;
+	struct esc_str field = { 0 }, rest = esc_str_of(key->name);
+	if (esc_str_starts(rest, "arn:")) { /* arn:PARTITION:kms:REGION:... */
+		for (int i = 0; i < 4 && esc_str_cut(rest, ':', &field, &rest); i++)
+			continue;
+		return esc_arena_copy(arena, field).ptr;
+	}
+	const char *variable = esc_variable("AWS_REGION");
+	return variable ? variable : esc_variable("AWS_DEFAULT_REGION");
+}
+
+const struct esc_wrapper *esc_kms_add_aws(struct esc_ring *ring, const struct esc_kms_key *key,
+					  const struct esc_provider_setup *setup) {
+	static const struct esc_wrapper_ops ops = { wrap, unwrap };
+	struct esc_kms_key whole = *key;
+	whole.region = region_of(key, &ring->arena);
+	const struct esc_wrapper model = { &ops, .kind = ESC_KIND_AWS,
+					   .whereabouts = whole.region ? whole.region : "" };
+	struct esc_remote_key *self = esc_remote_add(ring, model, &whole, setup);
+	if (!self)
+		return NULL;
+	if (key->address)
+		self->setup.endpoints.settings[ESC_AWS_KMS] = key->address;
+	/* Not as a peer: libcurl would sign the Expect header, which it then leaves out. */
+	self->setup.peer = NULL;
+	self->setup.network.denied = (struct esc_ranges){ 0 };
+	if (key->ca_file)
+		self->setup.network.ca_file = key->ca_file;
+	return &self->wrapper;
+}

@@ -1,0 +1,25 @@
+/* Master keys that never leave a key service: Vault's transit engine, and AWS KMS. Credentials are
+ * read for each call, from a file or this process's variables. */
+#pragma once
+
+#include "client/providers/table.h"
+#include "core/store/wrapper.h"
+
+#define ESC_KIND_VAULT "vault"
+#define ESC_KIND_AWS "aws_kms"
+
+/* Only the name and the lifetime are required. */
+struct esc_kms_key {
+	const char *name; /* MOUNT/KEY; or an id, an alias or an ARN */
+	int64_t lifetime;
+	const char *address, *ca_file;
+	const char *secret_file; /* Vault's token, or AWS's shared credentials */
+	const char *namespace;   /* Vault */
+	const char *region, *profile;
+};
+
+/* These call nothing. The text must last as long as the ring. NULL if its arena is exhausted. */
+const struct esc_wrapper *esc_kms_add_vault(struct esc_ring *ring, const struct esc_kms_key *key,
+					    const struct esc_provider_setup *setup);
+const struct esc_wrapper *esc_kms_add_aws(struct esc_ring *ring, const struct esc_kms_key *key,
+					  const struct esc_provider_setup *setup);

@@ -1,0 +1,101 @@
+/* Vault's transit engine. The purpose is the associated data, which transit's own rewrap cannot
+ * carry: a rotation decrypts and encrypts. */
+#include "client/http/section.h"
+#include "client/kms/remote.h"
+#include "client/providers/fields.h"
+#include "client/providers/vault/api.h"
+#include "core/base/base64.h"
+
+static int find_token(const struct esc_kms_key *key, struct esc_arena *arena, struct esc_str *ret,
+		      struct esc_err *err) {
+	const char *variable = esc_variable("VAULT_TOKEN");
+	if (!key->secret_file && variable) {
+		*ret = esc_str_of(variable);
+		return 0;
+	}
+	int rc = esc_remote_read_secret(key->secret_file, ".vault-token", arena, ret, err);
+	return rc < 0 && !key->secret_file
+		       ? esc_fail(err, rc, "there is no token, in token_file or VAULT_TOKEN")
+		       : rc;
+}
+
+static int post(const struct esc_wrapper *wrapper, const char *operation, struct esc_str purpose,
+		struct esc_output input, struct esc_arena *arena, const struct esc_value **ret,
+		struct esc_err *err) {
+	const struct esc_kms_key *key = &esc_remote_of(wrapper)->key;
+	if (!key->address)
+		return esc_fail(err, -EINVAL, "it has no address, and VAULT_ADDR is not set");
+	const char *slash = strrchr(key->name, '/');
+	struct esc_vault_request request = {
+		.server = ESC_OBJECT_OF(
+			arena, { "address", esc_plain_string(arena, esc_str_of(key->address)) },
+			{ "namespace",
+			  esc_plain_string(arena,
+					   esc_str_of(key->namespace ? key->namespace : "")) }),
+		.path = esc_arena_printf(arena, "%.*s/%s%s", (int)(slash - key->name), key->name,
+					 operation, slash),
+		.body = ESC_OBJECT_OF(
+			arena, input,
+			{ "associated_data",
+			  esc_plain_string(arena, esc_base64_encode(arena, purpose)) }),
+		.may_repeat = true,
+	};
+	int rc = find_token(key, arena, &request.token, err);
+	const struct esc_invocation call = esc_remote_call(wrapper, arena);
+	return rc != 0 ? rc : esc_vault_call(&call, &request, ret, err);
+}
+
+static int wrap(const struct esc_wrapper *wrapper, struct esc_str purpose,
+		const struct esc_key *key, struct esc_arena *arena, struct esc_str *ret,
+		struct esc_err *err) {
+	struct esc_err cause = { 0 };
+	const struct esc_value *reply = NULL;
+	int rc = post(wrapper, "encrypt", purpose,
+		      (struct esc_output){ "plaintext", esc_remote_encode(arena, key) }, arena,
+		      &reply, &cause);
+	*ret = esc_field_text(reply, "data.ciphertext");
+	if (rc == 0 && !esc_str_starts(*ret, "vault:"))
+		rc = esc_fail(&cause, -EPROTO, "the reply has no ciphertext");
+	return rc < 0 ? esc_remote_fail(wrapper, rc, &cause, err) : 0;
+}
+
+/* Vault has only words to tell bad ciphertext from a key that is gone or retired. */
+static bool blames_ciphertext(int rc, const struct esc_err *cause) {
+	return rc == -EREMOTEIO && (strstr(cause->msg, "message authentication failed") ||
+				    strstr(cause->msg, "invalid ciphertext"));
+}
+
+static int unwrap(const struct esc_wrapper *wrapper, struct esc_str purpose, struct esc_str wrapped,
+		  struct esc_key *ret, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_err cause = { 0 };
+	const struct esc_value *reply = NULL;
+	int rc = post(wrapper, "decrypt", purpose,
+		      (struct esc_output){ "ciphertext", esc_plain_string(&arena, wrapped) },
+		      &arena, &reply, &cause);
+	if (blames_ciphertext(rc, &cause))
+		return -EBADMSG;
+	if (rc == 0)
+		rc = esc_remote_decode(reply, "data.plaintext", ret, &cause);
+	return rc < 0 ? esc_remote_fail(wrapper, rc, &cause, err) : 0;
+}
+
+/* Encrypting under a misspelt name would create that key. Decrypting does not, and needs no right
+ * beyond those that escfs must have. */
+static int check(const struct esc_wrapper *wrapper, struct esc_err *err) {
+	ESC_KEY(key);
+	int rc = unwrap(wrapper, ESC_STR("check"), ESC_STR("none"), &key, err);
+	return rc == -EBADMSG ? 0 : rc;
+}
+
+const struct esc_wrapper *esc_kms_add_vault(struct esc_ring *ring, const struct esc_kms_key *key,
+					    const struct esc_provider_setup *setup) {
+	static const struct esc_wrapper_ops ops = { wrap, unwrap, check };
+	struct esc_kms_key whole = *key;
+	whole.address = key->address ? key->address : esc_variable("VAULT_ADDR");
+	whole.namespace = key->namespace ? key->namespace : esc_variable("VAULT_NAMESPACE");
+	const struct esc_wrapper model = { &ops, .kind = ESC_KIND_VAULT,
+					   .whereabouts = whole.address ? whole.address : "" };
+	struct esc_remote_key *self = esc_remote_add(ring, model, &whole, setup);
+	return self ? &self->wrapper : NULL;
+}
