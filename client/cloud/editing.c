@@ -9,14 +9,17 @@ struct edit {
 	esc_editor *editor;
 	void *context;
 	struct esc_buf *diagnostics;
+	struct esc_err outage; /* that kept the values from the editor */
 };
 
 static const struct esc_value *values(const struct esc_editing *editing, struct esc_arena *arena) {
-	const struct edit *edit = editing->host;
+	struct edit *edit = editing->host;
+	struct esc_err cause = { 0 };
 	const struct esc_value *root = NULL;
 	ESC_BUF(ignored);
-	int rc = ESC_ASK(edit->desk, check, &edit->ref, arena, &root, &ignored,
-			 &(struct esc_err){ 0 });
+	int rc = ESC_ASK(edit->desk, check, &edit->ref, arena, &root, &ignored, &cause);
+	if (rc == ESC_OUTAGE)
+		edit->outage = cause;
 	return rc == 0 ? root : NULL;
 }
 
@@ -33,6 +36,9 @@ static int try_once(struct edit edit, uint32_t *ret_base, struct esc_err *err) {
 	rc = edit.editor(edit.context, &editing, err);
 	if (rc != 0)
 		return rc;
+	/* Without them, it may have put plaintext over an inherited secret. */
+	if (edit.outage.msg[0])
+		return esc_fail(err, ESC_OUTAGE, "nothing was saved: %s", edit.outage.msg);
 	struct esc_definition definition = { esc_str_of(edit.ref.name.text),
 					     editing.text,
 					     edit.diagnostics,

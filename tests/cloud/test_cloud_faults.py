@@ -66,6 +66,12 @@ def test_a_definition_that_is_cut_short_is_not_edited(esc, cloud, env):
     assert cloud.count("PATCH") == 0
 
 
+def test_no_edit_is_made_blind_to_inherited_secrets(esc, cloud, env):
+    cloud.inject(error(503, "Unavailable"), "/check")
+    assert "nothing was saved" in esc.fails("env", "set", ENV, "a", "2")
+    assert cloud.count("PATCH") == 0
+
+
 def test_a_save_of_unknown_outcome_is_not_repeated(esc, cloud, env):
     cloud.inject(lambda reply: error(500, "Internal"), "PATCH")
     assert "may or may not have been made" in esc.fails("env", "set", ENV, "a", "2")
