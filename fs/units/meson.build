@@ -7,6 +7,16 @@ configure_file(
   install_dir: 'lib/systemd/system',
 )
 
+if event.found() and event_openssl.found()
+  configure_file(
+    input: 'escfs-serve.service.in',
+    output: 'escfs-serve.service',
+    configuration: {'escfs': installed},
+    install_dir: 'lib/systemd/system',
+  )
+  install_data('escfs-serve.socket', install_dir: 'lib/systemd/system')
+endif
+
 # mount(8) looks in /sbin alone. Any other prefix may be a user's, who cannot write there.
 helper_dir = get_option('mount_helper_dir')
 if helper_dir == ''

@@ -19,8 +19,9 @@ enum {
 	CONNECTIONS_MAX = 100000
 };
 
-static const struct esc_flag_spec listen_flag = { "listen", 0, "ADDRESS",
-						  "HOST:PORT or unix:PATH; it may be repeated" };
+static const struct esc_flag_spec listen_flag = {
+	"listen", 0, "ADDRESS", "HOST:PORT, unix:PATH or systemd; it may be repeated"
+};
 static const struct esc_flag_spec certificate_flag = {
 	"tls-cert", 0, "FILE", "the certificate and its chain, in PEM; needed off the loopback"
 };

@@ -6,6 +6,8 @@
 #include "core/api/server/routes.h"
 #include "core/lang/json.h"
 
+#define BUSY_WAIT (5 * ESC_SECOND)
+
 static int status_of(int rc) {
 	static const struct {
 		int status, errors[6];
@@ -31,43 +33,54 @@ void esc_reply_header(struct esc_exchange *exchange, const char *name, const cha
 		   (struct esc_field){ esc_str_of(name), esc_str_of(value) });
 }
 
-static void start_afresh(struct esc_errand *request, int status) {
+static void start_afresh(struct esc_errand *request) {
 	struct esc_exchange *exchange = &request->exchange;
 	esc_buf_done(&exchange->reply);
 	esc_arena_done(&request->scratch);
 	exchange->reply = (struct esc_buf){ 0 };
 	request->scratch = (struct esc_arena){ 0 };
-	exchange->status = status;
+	exchange->status = HTTP_OK;
 	exchange->content_type = NULL;
 	exchange->reply_headers = (struct esc_fields){ 0 };
 	request->must_wait = false;
 }
 
-static void refuse(struct esc_errand *request, int status, const char *message, int64_t wait) {
-	struct esc_exchange *exchange = &request->exchange;
-	start_afresh(request, status);
+static int write_error(struct esc_buf *buf, int status, const char *message) {
+	esc_buf_printf(buf, "{\"code\":%d,\"message\":", status);
+	esc_json_write_string(buf, esc_str_of(message));
+	esc_buf_puts(buf, "}\n");
+	return status;
+}
+
+int esc_login_error_write(struct esc_buf *buf, int rc, int64_t wait, const struct esc_err *err) {
+	if (rc == -EKEYREJECTED)
+		return write_error(buf, wait ? 429 : 401, err->msg);
+	/* What is wrong inside is not for strangers. */
+	return write_error(buf, HTTP_SERVUNAVAIL, "the server cannot use its store");
+}
+
+static void label_error(struct esc_exchange *exchange, int status, int64_t wait) {
+	exchange->status = status;
 	exchange->content_type = ESC_JSON_TYPE;
-	esc_buf_printf(&exchange->reply, "{\"code\":%d,\"message\":", status);
-	esc_json_write_string(&exchange->reply, esc_str_of(message));
-	esc_buf_puts(&exchange->reply, "}\n");
 	if (status == 401)
 		esc_reply_header(exchange, "WWW-Authenticate", "Bearer realm=\"escfs\"");
-	if (wait)
+	int64_t seconds = (wait + ESC_SECOND - 1) / ESC_SECOND;
+	if (seconds)
 		esc_reply_header(exchange, "Retry-After",
-				 esc_arena_printf(exchange->arena, "%" PRId64,
-						  (wait + ESC_SECOND - 1) / ESC_SECOND)
-					 .ptr);
+				 esc_arena_printf(exchange->arena, "%" PRId64, seconds).ptr);
 }
 
 void esc_answer_failure(struct esc_errand *request, int rc, const struct esc_err *err) {
+	struct esc_exchange *exchange = &request->exchange;
 	const char *message = err->msg[0] ? err->msg : strerror(-rc);
 	int status = status_of(rc);
-	if (status == HTTP_INTERNAL && request->exchange.caller)
+	if (status == HTTP_INTERNAL && exchange->caller)
 		request->connection->server->options->report(message);
-	/* What is wrong inside is not for strangers. */
-	if (status >= HTTP_INTERNAL && !request->exchange.caller)
-		message = "the server cannot use its store";
-	refuse(request, status, message, rc == -EUSERS ? 5 * ESC_SECOND : 0);
+	start_afresh(request);
+	status = status >= HTTP_INTERNAL && !exchange->caller
+			 ? esc_login_error_write(&exchange->reply, -EIO, 0, err)
+			 : write_error(&exchange->reply, status, message);
+	label_error(exchange, status, rc == -EUSERS ? BUSY_WAIT : 0);
 }
 
 /* Its pointer is NULL only if there is no such header. */
@@ -86,12 +99,11 @@ static bool log_in(struct esc_errand *request) {
 	int64_t wait = 0;
 	int rc = esc_login(request->connection->server, remote, token_of(&request->exchange),
 			   &request->login, caller, &wait, &err);
-	if (rc == -EKEYREJECTED)
-		refuse(request, wait ? 429 : 401, err.msg, wait);
-	else if (rc != 0)
-		esc_answer_failure(request, rc, &err);
-	if (rc != 0)
+	if (rc != 0) {
+		label_error(&request->exchange,
+			    esc_login_error_write(&request->exchange.reply, rc, wait, &err), wait);
 		return false;
+	}
 	if (caller->bearer)
 		caller->exe = esc_arena_printf(&request->scratch, "token %s from %s",
 					       caller->bearer->name, remote->address)
@@ -104,7 +116,7 @@ void esc_errand_run(struct esc_task *task) {
 	struct esc_errand *request = task->context;
 	struct esc_exchange *exchange = &request->exchange;
 	struct esc_server *server = request->connection->server;
-	start_afresh(request, HTTP_OK);
+	start_afresh(request);
 	exchange->caller = NULL;
 	esc_cached_release(&request->login);
 	bool is_public = esc_route_is_public(exchange);

@@ -15,13 +15,14 @@
 /* clang-format off */
 #define ESC_EVENT_FUNCTIONS(X) \
 	X(bufferevent_decref) X(bufferevent_disable) X(bufferevent_enable) X(bufferevent_getcb) \
-	X(bufferevent_getfd) X(bufferevent_get_input) X(bufferevent_incref) \
+	X(bufferevent_getfd) X(bufferevent_get_input) X(bufferevent_get_output) \
+	X(bufferevent_incref) X(evbuffer_add_printf) \
 	X(bufferevent_socket_new) X(evbuffer_add) X(evbuffer_add_cb) X(evbuffer_copyout_from) \
-	X(evbuffer_drain) X(evbuffer_get_length) X(evbuffer_ptr_set) X(evbuffer_remove) \
+	X(evbuffer_get_length) X(evbuffer_ptr_set) X(evbuffer_remove) \
 	X(evbuffer_remove_cb) X(evbuffer_search) X(evconnlistener_disable) \
-	X(evconnlistener_enable) X(evconnlistener_free) X(evconnlistener_new) \
+	X(evconnlistener_free) X(evconnlistener_new) \
 	X(evconnlistener_set_error_cb) X(event_active) X(event_add) X(event_base_dispatch) \
-	X(event_base_free) X(event_base_loop) X(event_base_loopbreak) X(event_base_new) \
+	X(event_base_free) X(event_base_loopbreak) X(event_base_new) \
 	X(event_free) X(event_del) X(event_new) X(event_set_log_callback) \
 	X(event_set_mem_functions) X(evhttp_add_header) X(evhttp_bind_listener) \
 	X(evhttp_connection_free) X(evhttp_connection_get_bufferevent) \

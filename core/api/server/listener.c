@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <netdb.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -64,8 +65,8 @@ static int open_local(struct esc_doors *doors, const char *url, struct esc_arena
 	struct stat status;
 	if (rc < 0 || lstat(path, &status) < 0)
 		return esc_fail_errno(err, "cannot listen on %s", ESC_QUOTE_TEXT(url));
-	return add(doors, (struct esc_door){ -1, url, path, status.st_dev, status.st_ino }, &fd,
-		   arena, err);
+	return add(doors, (struct esc_door){ -1, url, true, path, status.st_dev, status.st_ino },
+		   &fd, arena, err);
 }
 
 static bool is_loopback(const struct sockaddr *address) {
@@ -76,29 +77,78 @@ static bool is_loopback(const struct sockaddr *address) {
 		       : IN6_IS_ADDR_LOOPBACK(&v6->sin6_addr);
 }
 
+static int check_exposure(const struct sockaddr *address, const char *given, bool has_tls,
+			  struct esc_err *err) {
+	if (has_tls || address->sa_family == AF_UNIX || is_loopback(address))
+		return 0;
+	return esc_fail(err, -EINVAL,
+			"%s can be reached from other hosts, so it needs TLS; give --tls-cert and "
+			"--tls-key",
+			ESC_QUOTE_TEXT(given));
+}
+
+static int add_bound(struct esc_doors *doors, int *fd, bool has_tls, struct esc_arena *arena,
+		     struct esc_err *err) {
+	union {
+		struct sockaddr any;
+		struct sockaddr_un local;
+		struct sockaddr_storage room;
+	} bound = { .room = { 0 } };
+	socklen_t size = sizeof(bound);
+	if (getsockname(*fd, &bound.any, &size) < 0)
+		return esc_fail_errno(err, "cannot use descriptor %d", *fd);
+	struct esc_door door = { .is_local = bound.any.sa_family == AF_UNIX };
+	char host[NI_MAXHOST], port[NI_MAXSERV];
+	if (door.is_local)
+		door.url = esc_arena_printf(arena, UNIX_SCHEME "%s", bound.local.sun_path).ptr;
+	else if (getnameinfo(&bound.any, size, host, sizeof(host), port, sizeof(port),
+			     NI_NUMERICHOST | NI_NUMERICSERV) == 0)
+		door.url =
+			esc_arena_printf(arena, strchr(host, ':') ? "%s://[%s]:%s" : "%s://%s:%s",
+					 has_tls ? "https" : "http", host, port)
+				.ptr;
+	else
+		return esc_fail(err, -EINVAL, "descriptor %d is no TCP or Unix socket", *fd);
+	int rc = check_exposure(&bound.any, door.url, has_tls, err);
+	return rc != 0 ? rc : add(doors, door, fd, arena, err);
+}
+
 static int open_network(struct esc_doors *doors, const char *given, const struct addrinfo *info,
 			bool has_tls, struct esc_arena *arena, struct esc_err *err) {
-	if (!has_tls && !is_loopback(info->ai_addr))
-		return esc_fail(err, -EINVAL,
-				"%s can be reached from other hosts, so it needs TLS; give "
-				"--tls-cert and --tls-key",
-				ESC_QUOTE_TEXT(given));
+	int rc = check_exposure(info->ai_addr, given, has_tls, err);
+	if (rc != 0)
+		return rc;
 	ESC_FD(fd) = socket(info->ai_family, SOCKET_TYPE, 0);
-	bool is_v6 = info->ai_family == AF_INET6;
 	const int on = 1;
-	struct sockaddr_storage bound;
-	socklen_t size = sizeof(bound);
-	char host[NI_MAXHOST], port[NI_MAXSERV];
 	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on)) < 0 ||
-	    (is_v6 && setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &on, sizeof(on)) < 0) ||
-	    bind(fd, info->ai_addr, info->ai_addrlen) < 0 ||
-	    getsockname(fd, (struct sockaddr *)&bound, &size) < 0 ||
-	    getnameinfo((struct sockaddr *)&bound, size, host, sizeof(host), port, sizeof(port),
-			NI_NUMERICHOST | NI_NUMERICSERV) != 0)
+	    (info->ai_family == AF_INET6 &&
+	     setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &on, sizeof(on)) < 0) ||
+	    bind(fd, info->ai_addr, info->ai_addrlen) < 0)
 		return esc_fail_errno(err, "cannot listen on %s", ESC_QUOTE_TEXT(given));
-	struct esc_str url = esc_arena_printf(arena, is_v6 ? "%s://[%s]:%s" : "%s://%s:%s",
-					      has_tls ? "https" : "http", host, port);
-	return add(doors, (struct esc_door){ .url = url.ptr }, &fd, arena, err);
+	return add_bound(doors, &fd, has_tls, arena, err);
+}
+
+static uint32_t number_in(const char *variable) {
+	const char *text = getenv(variable);
+	uint32_t number;
+	return text && esc_str_to_u32(esc_str_of(text), &number) ? number : 0;
+}
+
+/* As sd_listen_fds(3) describes it. */
+static int inherit(struct esc_doors *doors, bool has_tls, struct esc_arena *arena,
+		   struct esc_err *err) {
+	uint32_t count =
+		number_in("LISTEN_PID") == (uint32_t)getpid() ? number_in("LISTEN_FDS") : 0;
+	int rc = count ? 0 : esc_fail(err, -EINVAL, "systemd has passed no socket");
+	for (uint32_t i = 0; rc == 0 && i < count; i++) {
+		int fd = STDERR_FILENO + 1 + (int)i;
+		if (fcntl(fd, F_SETFD, FD_CLOEXEC) < 0)
+			return esc_fail_errno(err, "cannot use descriptor %d", fd);
+		rc = add_bound(doors, &fd, has_tls, arena, err);
+		if (rc == 0 && fcntl(doors->items[doors->count - 1].fd, F_SETFL, O_NONBLOCK) < 0)
+			return esc_fail_errno(err, "cannot use a socket of systemd's");
+	}
+	return rc;
 }
 
 /* The host is NULL if it is empty, which stands for every address. */
@@ -130,6 +180,8 @@ int esc_doors_open(struct esc_doors *doors, const char *address, bool has_tls,
 		   struct esc_arena *arena, struct esc_err *err) {
 	if (esc_str_starts(esc_str_of(address), UNIX_SCHEME))
 		return open_local(doors, address, arena, err);
+	if (strcmp(address, "systemd") == 0)
+		return inherit(doors, has_tls, arena, err);
 	const char *host, *port;
 	if (!split(address, arena, &host, &port))
 		return esc_fail(err, -EINVAL, "%s is not HOST:PORT, [IPV6]:PORT or unix:PATH",

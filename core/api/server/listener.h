@@ -8,8 +8,9 @@
 
 struct esc_door {
 	int fd;
-	const char *url;  /* as a client would name it, with the port that was chosen */
-	const char *path; /* of a Unix socket, else NULL */
+	const char *url; /* as a client would name it, with the port that was chosen */
+	bool is_local;
+	const char *path; /* of a socket that was made here, else NULL */
 	dev_t device;
 	ino_t inode;
 };
@@ -19,8 +20,8 @@ struct esc_doors {
 	size_t count;
 };
 
-/* Adds a socket for unix:PATH, or for each address of HOST:PORT. Without TLS those must be of the
- * loopback. */
+/* Adds a socket for unix:PATH, for each address of HOST:PORT, or for each that "systemd" passes.
+ * Without TLS, an address must be of the loopback. */
 int esc_doors_open(struct esc_doors *doors, const char *address, bool has_tls,
 		   struct esc_arena *arena, struct esc_err *err);
 /* Also removes the files that are still these sockets'. */

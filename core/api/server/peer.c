@@ -79,6 +79,11 @@ bool esc_remote_identify(int fd, struct esc_arena *arena, struct esc_remote *ret
 	if (address.any.sa_family == AF_UNIX)
 		return identify_local(fd, arena, ret);
 	(void)setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
+	/* A socket from systemd may take both kinds, and then all of IPv4 would be one peer. */
+	if (address.any.sa_family == AF_INET6 && IN6_IS_ADDR_V4MAPPED(&address.v6.sin6_addr))
+		address.v4 =
+			(struct sockaddr_in){ AF_INET,
+					      .sin_addr = { address.v6.sin6_addr.s6_addr32[3] } };
 	bool is_v4 = address.any.sa_family == AF_INET;
 	const void *bytes = is_v4 ? (void *)&address.v4.sin_addr : (void *)&address.v6.sin6_addr;
 	uint64_t hash = esc_str_hash((struct esc_str){ bytes, is_v4 ? 4 : 8 });

@@ -133,7 +133,8 @@ static void finish(struct esc_task *task) {
 void esc_errand_take(struct evhttp_request *http, void *context) {
 	struct esc_server *server = context;
 	struct esc_connection *connection = esc_connection_of(server, http);
-	struct esc_errand *request = connection ? malloc(sizeof(*request)) : NULL;
+	struct esc_errand *request =
+		connection && connection->bulk != ESC_REFUSED ? malloc(sizeof(*request)) : NULL;
 	if (!request) {
 		esc_ev.evhttp_send_error(http, HTTP_SERVUNAVAIL, NULL);
 		return;

@@ -180,7 +180,7 @@ static int open_doors(struct run *run, struct esc_err *err) {
 		if (!listener)
 			return esc_fail_memory(err);
 		if (!esc_ev.evhttp_bind_listener(
-			    server->tls && !door->path ? run->secure : run->plain, listener)) {
+			    server->tls && !door->is_local ? run->secure : run->plain, listener)) {
 			esc_ev.evconnlistener_free(listener);
 			return esc_fail_memory(err);
 		}

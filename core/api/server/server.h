@@ -23,7 +23,7 @@ enum {
 };
 
 struct esc_server_options {
-	const char **addresses; /* HOST:PORT or unix:PATH */
+	const char **addresses; /* HOST:PORT, unix:PATH or systemd */
 	size_t address_count;
 	const char *certificate, *key; /* files; both or neither */
 	int64_t timeout;               /* for a whole request, and for a whole reply */

@@ -1,15 +1,18 @@
 #include "core/api/server/upload.h"
 
+#include "core/api/server/answer.h"
 #include "core/api/server/connection.h"
 #include "core/api/server/login.h"
+#include "core/api/server/routes.h"
 #include "core/base/secure.h"
 
 struct esc_vetting {
 	struct esc_task task;
 	struct esc_connection *connection;
 	char token[ESC_TOKEN_BYTES + 1];
-	bool has_passed;
 	uid_t uid;
+	int status; /* of the error; 0 if there is none */
+	struct esc_buf error;
 };
 
 void esc_upload_seek_token(struct esc_connection *connection, struct evbuffer *input,
@@ -49,10 +52,27 @@ static void vet(struct esc_task *task) {
 		vetting->token[0] ? esc_str_of(vetting->token) : (struct esc_str){ 0 };
 	ESC_HELD(held);
 	struct esc_caller caller;
-	vetting->has_passed = esc_login(connection->server, &connection->remote, token, &held,
-					&caller, &(int64_t){ 0 }, &(struct esc_err){ 0 }) == 0;
-	if (vetting->has_passed)
+	struct esc_err err = { 0 };
+	int64_t wait = 0;
+	int rc = esc_login(connection->server, &connection->remote, token, &held, &caller, &wait,
+			   &err);
+	if (rc == 0)
 		vetting->uid = caller.uid;
+	else
+		vetting->status = esc_login_error_write(&vetting->error, rc, wait, &err);
+}
+
+/* evhttp throws away a body that is too large, and then sends an error and closes. The true reason
+ * goes out ahead of that error, and the client reads no further. */
+static void refuse(struct esc_connection *connection, const struct esc_vetting *vetting) {
+	esc_ev.evbuffer_add_printf(
+		esc_ev.bufferevent_get_output(connection->stream),
+		"HTTP/1.1 %d Refused\r\nConnection: close\r\nContent-Type: " ESC_JSON_TYPE
+		"\r\nContent-Length: %zu\r\n\r\n%.*s",
+		vetting->status, vetting->error.len, (int)vetting->error.len,
+		vetting->error.len ? vetting->error.data : "");
+	esc_ev.evhttp_connection_set_max_body_size(connection->http, 0);
+	resume(connection, ESC_REFUSED);
 }
 
 static void act_on_verdict(struct esc_task *task) {
@@ -61,13 +81,12 @@ static void act_on_verdict(struct esc_task *task) {
 	if (connection->vetting == vetting && connection->phase == ESC_READING) {
 		connection->sender = vetting->uid;
 		connection->bulk = ESC_QUEUED;
-		if (!vetting->has_passed) {
-			esc_ev.evhttp_connection_set_max_body_size(connection->http, 0);
-			resume(connection, ESC_REFUSED);
-		} else if (has_room(connection->server, vetting->uid)) {
+		if (vetting->status)
+			refuse(connection, vetting);
+		else if (has_room(connection->server, vetting->uid))
 			resume(connection, ESC_ADMITTED);
-		}
 	}
+	esc_buf_done(&vetting->error);
 	if (connection->vetting == vetting)
 		connection->vetting = NULL;
 	esc_connection_release(connection);
