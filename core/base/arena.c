@@ -29,6 +29,12 @@ struct esc_chunk {
 	alignas(ALIGNMENT) char data[];
 };
 
+struct esc_loan {
+	struct esc_loan *next;
+	void *thing;
+	void (*give_back)(void *thing);
+};
+
 static struct esc_chunk *add_chunk(struct esc_arena *arena, size_t needed) {
 	size_t left = ESC_EVAL_BYTES_MAX - arena->size;
 	size_t usual = ESC_MIN(ESC_MAX(arena->size, CHUNK_MIN), CHUNK_MAX);
@@ -110,7 +116,20 @@ void *esc_arena_grow(struct esc_arena *arena, void *items, size_t count, size_t 
 	return larger && count ? memcpy(larger, items, count * size) : larger;
 }
 
+bool esc_arena_borrow(struct esc_arena *arena, void *thing, void (*give_back)(void *thing)) {
+	struct esc_loan *loan = take(arena, sizeof(*loan));
+	if (!loan)
+		return false;
+	*loan = (struct esc_loan){ arena->loans, thing, give_back };
+	arena->loans = loan;
+	return true;
+}
+
 void esc_arena_adopt(struct esc_arena *arena, struct esc_arena *other) {
+	struct esc_loan **last = &arena->loans;
+	while (*last)
+		last = &(*last)->next;
+	*last = other->loans;
 	struct esc_chunk **link = &arena->chunks;
 	while (*link)
 		link = &(*link)->next;
@@ -121,6 +140,8 @@ void esc_arena_adopt(struct esc_arena *arena, struct esc_arena *other) {
 }
 
 void esc_arena_done(struct esc_arena *arena) {
+	for (const struct esc_loan *loan = arena->loans; loan; loan = loan->next)
+		loan->give_back(loan->thing);
 	for (struct esc_chunk *chunk = arena->chunks, *next; chunk; chunk = next) {
 		next = chunk->next;
 		ASAN_UNPOISON_MEMORY_REGION(chunk->data, chunk->capacity);

@@ -7,6 +7,7 @@
 
 struct esc_arena {
 	struct esc_chunk *chunks;
+	struct esc_loan *loans;
 	size_t size;    /* taken from the system; at most ESC_EVAL_BYTES_MAX */
 	bool exhausted; /* an allocation has failed: whatever was being built is incomplete */
 };
@@ -27,6 +28,9 @@ void *esc_arena_grow(struct esc_arena *arena, void *items, size_t count, size_t 
 /* Takes over the memory of `other`, which is left empty. Past the limit, that exhausts the arena.
  */
 void esc_arena_adopt(struct esc_arena *arena, struct esc_arena *other);
+/* Has `give_back(thing)` called when the arena is done, so that what lives in it may point into the
+ * thing. False, and it is never called, when exhausted. */
+bool esc_arena_borrow(struct esc_arena *arena, void *thing, void (*give_back)(void *thing));
 /* Appends to an array that only this has grown. When exhausted, the array is left as it was. */
 #define ESC_APPEND(arena, items, count, ...)                                                       \
 	do {                                                                                       \

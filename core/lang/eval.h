@@ -96,7 +96,7 @@ struct esc_broker {
 
 struct esc_request {
 	enum esc_mode mode;
-	bool check_shows_secrets; /* check mode decrypts too */
+	bool check_shows_secrets; /* check mode decrypts too, where a module has a key */
 	/* Rotate only the calls at these property paths. With none, rotate all of the root's. */
 	const struct esc_str *rotate_paths;
 	size_t rotate_path_count;
@@ -124,6 +124,7 @@ struct esc_result {
 	struct esc_calls pending;           /* distinct, and independent of one another */
 	struct esc_rotation *rotations;     /* the chosen ones, in rotate mode */
 	size_t rotation_count;
+	bool reads_context; /* it may turn on what the request adds to `${context}` */
 };
 
 /* Errors in definitions are diagnostics, and still return 0. Fails with -ENOMEM past the limit on

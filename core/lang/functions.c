@@ -148,9 +148,9 @@ static const struct esc_value *url_encode(const struct call *call) {
 
 static const struct esc_value *decrypt(const struct call *call) {
 	const struct esc_request *request = call->run->request;
-	if (request->mode == ESC_MODE_CHECK && !request->check_shows_secrets)
-		return NULL;
 	const struct esc_cipher *cipher = call->application->scope->module.cipher;
+	if (request->mode == ESC_MODE_CHECK && !(request->check_shows_secrets && cipher))
+		return NULL;
 	struct esc_str plaintext;
 	if (!esc_decrypt(cipher, call->operands[0]->text, call->maker.place, call->run->diagnostics,
 			 &plaintext))

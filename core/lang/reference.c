@@ -158,6 +158,13 @@ static const struct esc_value *walk_environment(struct walk *walk) {
 	return walk_value(walk, esc_scope_load(walk->scope, name, reference->place));
 }
 
+static const struct esc_value *walk_context(struct walk *walk) {
+	struct esc_run *run = walk->scope->run;
+	run->result->reads_context |=
+		!has_steps(walk) || esc_value_member(run->request->context, next_step(walk).key);
+	return walk_value(walk, esc_scope_context(walk->scope));
+}
+
 const struct esc_value *esc_reference_follow(struct esc_scope *scope, const struct esc_expr *expr) {
 	struct walk walk = { scope, expr, .next = 1 };
 	struct esc_str first = expr->path.steps[0].key;
@@ -166,6 +173,6 @@ const struct esc_value *esc_reference_follow(struct esc_scope *scope, const stru
 	if (esc_str_is(first, ESC_IMPORTS))
 		return walk_value(&walk, scope->imports);
 	if (esc_str_is(first, ESC_CONTEXT))
-		return walk_value(&walk, esc_scope_context(scope));
+		return walk_context(&walk);
 	return walk_literals(&(struct walk){ scope, expr });
 }

@@ -31,7 +31,9 @@ int esc_env_flush(struct esc_service *service, const struct esc_caller *caller,
 
 /* Set a label with `to` and `value`, rename one with `from` and `to`, or remove one with `from`. */
 struct esc_label_edit {
-	const char *from, *to, *value;
+	const char *from, *to, *value; /* with all three, it is renamed and set at once */
+	bool is_new;                   /* -EEXIST, rather than set one that is there */
+	const char *expected;          /* if set, -ESTALE unless that is the value of `from` */
 };
 
 int esc_env_label(struct esc_service *service, const struct esc_caller *caller,
@@ -46,6 +48,7 @@ struct esc_cloning {
 	/* What is copied besides the latest definition. Tags need the history. */
 	bool history, tags, labels, access;
 	struct esc_buf *diagnostics;
+	struct esc_version version; /* of the original; the history goes only with the latest */
 };
 
 /* It takes `rwx` on the original, and is a save like any other. The copy has a key of its own. */

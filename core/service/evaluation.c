@@ -8,11 +8,17 @@
 struct loaded {
 	struct esc_module module;
 	struct esc_importer importer;
+	uint32_t revision; /* of an import */
+};
+
+struct esc_import_link {
+	const struct esc_importer *grantee; /* NULL if the author's rights allowed it */
+	const struct loaded *imported;
 };
 
 struct host {
 	struct esc_evaluation *evaluation;
-	struct loaded root;
+	struct loaded *root;
 	struct esc_map by_spelling; /* so that one evaluation sees one state of each import */
 };
 
@@ -104,7 +110,10 @@ static int fill(struct esc_evaluation *evaluation, const struct esc_record *reco
 	if (!evaluation->origin)
 		evaluation->origin = origin;
 	evaluation->origin->flushed = ESC_MAX(evaluation->origin->flushed, record->flushed);
-	return source->ops->cipher(source, record, evaluation->arena, &ret->module.cipher, err);
+	return record->name.level == ESC_ENV
+		       ? source->ops->cipher(source, record, evaluation->arena, &ret->module.cipher,
+					     err)
+		       : 0;
 }
 
 static int read_import(struct esc_evaluation *evaluation, const struct esc_record *record,
@@ -112,7 +121,7 @@ static int read_import(struct esc_evaluation *evaluation, const struct esc_recor
 		       struct loaded *ret, struct esc_err *err) {
 	struct esc_source *source = evaluation->service->source;
 	ESC_ARENA(scratch);
-	uint32_t revision;
+	uint32_t revision = 0;
 	struct esc_str text;
 	int rc = esc_record_readable(record, version, &revision, err);
 	const struct esc_str *pending =
@@ -124,6 +133,7 @@ static int read_import(struct esc_evaluation *evaluation, const struct esc_recor
 	if (rc == 0)
 		rc = fill(evaluation, record, spelling, text, ret, err);
 	ret->module.is_private = true;
+	ret->revision = revision;
 	return rc;
 }
 
@@ -160,12 +170,50 @@ static int follow(struct host *host, const struct loaded *grantee, struct esc_st
 static int load(void *context, const struct esc_module *importer, struct esc_str spelling,
 		struct esc_module *ret, struct esc_err *err) {
 	struct host *host = context;
-	bool by_author = host->evaluation->author && importer->identity == &host->root;
+	struct esc_evaluation *evaluation = host->evaluation;
+	bool by_author = evaluation->author && importer->identity == host->root;
+	const struct loaded *grantee = by_author ? NULL : importer->identity;
 	struct loaded *loaded = NULL;
-	int rc = follow(host, by_author ? NULL : importer->identity, spelling, &loaded, err);
-	if (rc == 0)
-		*ret = loaded->module;
-	return rc;
+	int rc = follow(host, grantee, spelling, &loaded, err);
+	if (rc != 0)
+		return rc;
+	*ret = loaded->module;
+	ESC_APPEND(evaluation->arena, evaluation->links.items, evaluation->links.count,
+		   (struct esc_import_link){ grantee ? &grantee->importer : NULL, loaded });
+	return 0;
+}
+
+static int check_link(struct esc_service *service, const struct esc_caller *caller,
+		      const struct esc_name *name, const struct esc_import_link *link,
+		      struct esc_err *err) {
+	const struct esc_importer *imported = &link->imported->importer;
+	ESC_HELD(held);
+	int rc = link->grantee
+			 ? esc_catalog_record(service, &imported->name, ESC_MAY_WAIT, &held, err)
+			 : esc_guard_find(service, caller, &imported->name, ESC_MAY_OPEN, &held,
+					  err);
+	if (rc != 0)
+		return rc;
+	const struct esc_record *record = held->content;
+	if (!record->exists || !esc_id_eq(&record->id, &imported->id) ||
+	    esc_record_retraction(record, link->imported->revision))
+		return esc_fail(err, -ENOENT, "an import has been deleted or retracted");
+	return link->grantee ? esc_grant_check(service, record, link->grantee,
+					       esc_str_of(name->text), &(bool){ false }, err)
+			     : 0;
+}
+
+int esc_import_links_check(struct esc_service *service, const struct esc_caller *caller,
+			   const struct esc_name *name, struct esc_import_links links,
+			   struct esc_err *err) {
+	int rc = 0;
+	for (size_t i = 0; rc == 0 && i < links.count; i++)
+		rc = check_link(service, caller, name, &links.items[i], err);
+	if (rc != -EACCES)
+		return rc;
+	/* The reason may name what a private import imports. */
+	esc_err_clear(err);
+	return esc_fail(err, rc, "permission denied: an import is no longer allowed");
 }
 
 static enum esc_mode mode_of(const struct esc_evaluation *evaluation) {
@@ -200,19 +248,23 @@ static int run(struct esc_evaluation *evaluation, struct esc_program *program,
 int esc_evaluate_text(struct esc_evaluation *evaluation, struct esc_str label, struct esc_str text,
 		      struct esc_err *err) {
 	const struct esc_record *record = evaluation->record;
-	ESC_AUTO(host_done) struct host host = { .evaluation = evaluation };
+	ESC_AUTO(host_done)
+	struct host host = { evaluation, ESC_NEW(evaluation->arena, struct loaded, 1) };
+	if (!host.root)
+		return esc_fail_exhausted(err);
 	evaluation->origin = NULL;
-	int rc = fill(evaluation, record, label, text, &host.root, err);
+	evaluation->links = (struct esc_import_links){ 0 };
+	int rc = fill(evaluation, record, label, text, host.root, err);
 	if (rc < 0)
 		return rc;
-	evaluation->root = host.root.module;
+	evaluation->root = host.root->module;
 	evaluation->root.name = esc_arena_copy(
 		evaluation->arena, esc_str_of(esc_name_from(&record->name, ESC_PROJECT)));
 	ESC_AUTO(esc_program_done)
 	struct esc_program program = {
 		{
 			.mode = mode_of(evaluation),
-			.check_shows_secrets = true,
+			.check_shows_secrets = !evaluation->hides_secrets,
 			.rotate_paths = evaluation->rotate_paths.items,
 			.rotate_path_count = evaluation->rotate_paths.count,
 			.root = evaluation->root,

@@ -27,7 +27,7 @@ static int save(struct esc_transaction *transaction, const struct esc_definition
 
 struct saving {
 	const struct esc_definition *definition;
-	uint32_t revision; /* the latest afterwards */
+	struct esc_base latest; /* afterwards */
 };
 
 static int plan_save(struct esc_transaction *transaction, void *context, struct esc_err *err) {
@@ -53,7 +53,7 @@ static int plan_save(struct esc_transaction *transaction, void *context, struct 
 		       : check_base(record, definition->base, err);
 	if (rc == 0 && !unchanged)
 		rc = save(transaction, definition, ESC_STR(""), err);
-	saving->revision = record->latest;
+	saving->latest = (struct esc_base){ record->id, record->latest };
 	if (definition->check_only)
 		transaction->change.count = 0;
 	return rc;
@@ -65,7 +65,9 @@ int esc_env_save(struct esc_service *service, const struct esc_caller *caller,
 	struct saving saving = { definition };
 	int rc = esc_transact(service, caller, name, "save", plan_save, &saving, err);
 	if (rc == 0 && definition->base && !definition->check_only)
-		definition->base->revision = saving.revision;
+		definition->base->revision = saving.latest.revision;
+	if (rc == 0 && definition->ret_latest)
+		*definition->ret_latest = saving.latest;
 	return rc;
 }
 

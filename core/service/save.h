@@ -24,6 +24,7 @@ struct esc_definition {
 	/* Without it, a rotator that has a state keeps it, whatever the text says. */
 	bool replaces_state;
 	bool is_edited; /* from the stored text, so a state that it lacks was taken out */
+	struct esc_base *ret_latest; /* may be NULL; esc_env_save() gives what the save left */
 };
 
 int esc_env_save(struct esc_service *service, const struct esc_caller *caller,

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "core/base/clock.h"
-#include "core/service/evaluation.h"
 #include "core/service/upstream/values.h"
 
 #define EXHAUSTED_LIFETIME (60 * ESC_SECOND)
@@ -63,6 +62,8 @@ static int load_snapshot(void *context, struct esc_cached *item, struct esc_err 
 		keep_failure(&evaluation, &errors, item, &snapshot);
 	} else {
 		snapshot.root = evaluation.result.value;
+		snapshot.links = evaluation.links;
+		snapshot.is_personal = evaluation.result.reads_context;
 		item->arena = arena;
 		arena = (struct esc_arena){ 0 };
 	}

@@ -2,15 +2,16 @@
  * No provider has been called for it; layer.h goes on from there. */
 #pragma once
 
-#include "core/service/catalog.h"
-#include "core/service/resolve.h"
+#include "core/service/evaluation.h"
 
 struct esc_snapshot {
 	const struct esc_value *root; /* NULL if the evaluation failed */
 	struct esc_str errors;        /* why; empty otherwise */
 	struct esc_ids subjects;
 	int64_t modified;
-	struct esc_program *program; /* NULL if nothing waits for a provider */
+	struct esc_program *program;   /* NULL if nothing waits for a provider */
+	struct esc_import_links links; /* none if the evaluation failed */
+	bool is_personal;              /* another user, or another lifetime, may get other values */
 
 	/* Of a layer only. */
 	struct esc_cached *below;
