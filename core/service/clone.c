@@ -11,6 +11,7 @@ struct copy {
 	const struct esc_record *from;
 	struct esc_record *to;
 	const struct esc_cipher *old_cipher, *new_cipher;
+	uint32_t revision; /* of the original, which is to be the copy's latest */
 };
 
 static int copy_text(const struct copy *copy, uint32_t revision, struct esc_str *ret,
@@ -93,7 +94,7 @@ static int copy_all(const struct copy *copy, const struct esc_cloning *cloning,
 		esc_step_revision(transaction, copy->to,
 				  (struct esc_saved){ .made = transaction->mark }, ESC_STR(""));
 	if (rc == 0)
-		rc = copy_text(copy, copy->from->latest, &latest.text, err);
+		rc = copy_text(copy, copy->revision, &latest.text, err);
 	esc_buf_done(cloning->diagnostics);
 	if (rc == 0)
 		rc = esc_step_save(transaction, copy->to, &latest, err);
@@ -113,6 +114,12 @@ static int plan_clone(struct esc_transaction *transaction, void *context, struct
 	struct copy copy = { transaction, transaction->record };
 	int rc = esc_guard_rights(copy.from, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
+		rc = esc_record_readable(copy.from, &cloning->version, &copy.revision, err);
+	if (rc == 0 && cloning->history && copy.revision != copy.from->latest)
+		return esc_fail(
+			err, -EINVAL,
+			"the history can be preserved only in a clone of the latest revision");
+	if (rc == 0)
 		rc = esc_transaction_read(transaction, &cloning->to, &copy.to, err);
 	if (rc == 0)
 		rc = esc_step_create(transaction, copy.to, err);
@@ -127,7 +134,7 @@ static int plan_clone(struct esc_transaction *transaction, void *context, struct
 	struct esc_arena *arena = transaction->arena;
 	esc_transaction_record(
 		transaction, copy.from,
-		(struct esc_event){ .revision = copy.from->latest,
+		(struct esc_event){ .revision = copy.revision,
 				    .detail = esc_arena_printf(arena, "to %s", cloning->to.text) });
 	esc_transaction_audit(transaction, copy.to,
 			      (struct esc_event){ .revision = copy.to->latest,

@@ -35,9 +35,13 @@ static int plan_label(struct esc_transaction *transaction, void *context, struct
 		rc = esc_label_find(record, edit->from, &old, err);
 	if (rc < 0)
 		return rc;
+	if (old && edit->expected && !esc_str_is(old->value, edit->expected))
+		return esc_fail(err, -ESTALE,
+				"the environment tag %s was changed after it was read",
+				ESC_QUOTE(old->name));
 	if (edit->to)
 		(void)esc_label_find(record, edit->to, &target, &(struct esc_err){ 0 });
-	if (old && target && old != target)
+	if (target && (old ? old != target : edit->is_new))
 		return esc_fail(err, -EEXIST,
 				"%s has an environment tag %s already; remove it first",
 				record->name.text, ESC_QUOTE_TEXT(edit->to));
@@ -48,7 +52,8 @@ static int plan_label(struct esc_transaction *transaction, void *context, struct
 	struct esc_str removed = old ? old->name : ESC_STR("");
 	if (edit->to) {
 		struct esc_label label = { esc_str_of(edit->to),
-					   old ? old->value : esc_str_of(edit->value),
+					   old && !edit->value ? old->value
+							       : esc_str_of(edit->value),
 					   transaction->mark };
 		if (old || target)
 			*(old ? old : target) = label;

@@ -2,8 +2,8 @@
 
 #include "core/lang/seal.h"
 #include "core/service/audit.h"
-#include "core/service/evaluation.h"
 #include "core/service/guard.h"
+#include "core/service/snapshot.h"
 #include "core/service/tree.h"
 
 struct esc_str esc_ref_path(const struct esc_ref *ref, const char *file, struct esc_arena *arena) {
@@ -55,52 +55,154 @@ static void explain_mishaps(const struct esc_evaluation *evaluation, struct esc_
 	}
 }
 
-static int evaluate(struct esc_evaluation evaluation, const struct esc_caller *caller,
-		    const struct esc_ref *ref, const struct esc_value **ret,
-		    struct esc_buf *diagnostics, struct esc_err *err) {
+static int evaluate(struct esc_service *service, const struct esc_caller *caller,
+		    const struct esc_record *record, const struct esc_open_request *request,
+		    struct esc_opened *opened, struct esc_err *err) {
+	struct esc_errand errand = { .caller = caller, .wanted = request->wish.path };
+	struct esc_evaluation evaluation = { service,
+					     request->arena,
+					     record,
+					     caller->uid,
+					     .check = request->check,
+					     .hides_secrets = request->hides_secrets,
+					     .author = request->unsaved ? caller : NULL,
+					     .errand = request->check ? NULL : &errand,
+					     .lifetime = request->wish.lifetime };
+	int rc = request->unsaved ? esc_evaluate_text(&evaluation, ESC_STR(ESC_UNSAVED_NAME),
+						      *request->unsaved, err)
+				  : esc_evaluate_revision(&evaluation, opened->base.revision, err);
+	*opened = (struct esc_opened){ evaluation.result.value,  opened->base,
+				       evaluation.subjects,      evaluation.links,
+				       evaluation.root.document, errand.expires };
+	if (rc != 0 || !esc_diagnostics_have_errors(&evaluation.result.diagnostics))
+		return rc;
+	esc_diagnostics_write(request->diagnostics, &evaluation.result.diagnostics, ESC_ERROR);
+	explain_mishaps(&evaluation, request->diagnostics);
+	return esc_fail(err, -EBADMSG, "cannot evaluate %s",
+			request->unsaved ? "the definition" : record->name.text);
+}
+
+static void let_go(void *held) {
+	esc_cached_release(&(struct esc_cached *){ held });
+}
+
+/* Takes the result from the revision's snapshot, if that has all of it and it is the same for
+ * everyone. A service without a backlog serves one command, and has no use for a cache. */
+static int share_snapshot(struct esc_service *service, const struct esc_record *record,
+			  struct esc_arena *arena, struct esc_opened *opened, struct esc_err *err) {
+	if (!service->backlog)
+		return 0;
 	ESC_HELD(held);
-	int rc = find(evaluation.service, caller, &ref->name, &held, err);
+	int rc = esc_revision_snapshot(
+		(struct esc_revision){ service, record, opened->base.revision }, ESC_MAY_WAIT,
+		&held, err);
 	if (rc != 0)
 		return rc;
-	const struct esc_record *record = evaluation.record = held->content;
-	struct esc_event event = { .path = esc_ref_path(ref, "", evaluation.arena),
-				   .detail = esc_str_of(evaluation.check ? "static" : "") };
-	rc = esc_guard_rights(record, caller, ESC_MAY_OPEN, err);
+	const struct esc_snapshot *snapshot = held->content;
+	if (!snapshot->root || snapshot->program || snapshot->is_personal)
+		return 0;
+	if (!esc_arena_borrow(arena, held, let_go))
+		return esc_fail_memory(err);
+	*opened = (struct esc_opened){ snapshot->root, opened->base, snapshot->subjects,
+				       snapshot->links, .shared = esc_cached_hold(held) };
+	return 0;
+}
+
+static enum esc_rights rights_to_open(const struct esc_record *record) {
+	return record->name.level == ESC_ENV ? ESC_MAY_OPEN : ESC_SEARCH;
+}
+
+int esc_open(struct esc_service *service, const struct esc_caller *caller,
+	     const struct esc_open_request *request, struct esc_opened *ret, struct esc_err *err) {
+	const struct esc_ref *ref = request->ref;
+	if (ref->name.level != (request->unsaved ? ESC_ORG : ESC_ENV))
+		return esc_fail(err, -EINVAL, "%s is not an %s", ESC_QUOTE_TEXT(ref->name.text),
+				esc_level_noun(request->unsaved ? ESC_ORG : ESC_ENV));
+	ESC_HELD(held);
+	int rc = find(service, caller, &ref->name, &held, err);
+	if (rc != 0)
+		return rc;
+	const struct esc_record *record = held->content;
+	struct esc_opened opened = { .base.id = record->id };
+	rc = esc_guard_rights(record, caller, rights_to_open(record), err);
+	if (rc == 0 && !request->unsaved)
+		rc = esc_record_readable(record, &ref->version, &opened.base.revision, err);
+	if (rc == 0 && !request->unsaved && !request->check)
+		rc = share_snapshot(service, record, request->arena, &opened, err);
+	if (rc == 0 && !opened.shared)
+		rc = evaluate(service, caller, record, request, &opened, err);
+	if (request->wish.ret_expires)
+		*request->wish.ret_expires = opened.expires;
+
+	static const char *const details[2][2] = { { "", "static" },
+						   { "unsaved", "unsaved, static" } };
+	struct esc_event event = {
+		.path = esc_ref_path(ref, "", request->arena),
+		.revision = opened.base.revision,
+		.detail = esc_str_of(details[request->unsaved != NULL][request->check]),
+		.subjects = opened.subjects,
+	};
+	rc = audit_open(service, caller, record, event, rc, err);
 	if (rc == 0)
-		rc = esc_record_readable(record, &ref->version, &event.revision, err);
+		*ret = opened;
+	return rc;
+}
+
+/* Any change that could break a link outdates the snapshot. */
+static bool is_current(struct esc_service *service, const struct esc_record *record,
+		       const struct esc_opened *opened) {
+	ESC_HELD(held);
+	return opened->shared &&
+	       esc_revision_snapshot(
+		       (struct esc_revision){ service, record, opened->base.revision }, ESC_NO_WAIT,
+		       &held, &(struct esc_err){ 0 }) == 0 &&
+	       held == opened->shared;
+}
+
+int esc_opened_check(struct esc_service *service, const struct esc_caller *caller,
+		     const struct esc_ref *ref, const struct esc_opened *opened,
+		     struct esc_err *err) {
+	ESC_HELD(held);
+	int rc = esc_guard_find(service, caller, &ref->name, 0, &held, err);
+	if (rc != 0)
+		return rc;
+	const struct esc_record *record = held->content;
+	if (!esc_id_eq(&record->id, &opened->base.id))
+		return esc_fail(err, -ENOENT, "%s was deleted after it was opened", ref->name.text);
+	rc = esc_guard_rights(record, caller, rights_to_open(record), err);
+	if (rc == 0 && opened->base.revision)
+		rc = esc_record_readable(record, &(struct esc_version){ opened->base.revision },
+					 &(uint32_t){ 0 }, err);
+	return rc != 0 || is_current(service, record, opened)
+		       ? rc
+		       : esc_import_links_check(service, caller, &ref->name, opened->links, err);
+}
+
+static int open_value(struct esc_service *service, const struct esc_caller *caller,
+		      struct esc_open_request request, const struct esc_value **ret,
+		      struct esc_err *err) {
+	struct esc_opened opened;
+	int rc = esc_open(service, caller, &request, &opened, err);
 	if (rc == 0)
-		rc = esc_evaluate_revision(&evaluation, event.revision, err);
-	if (rc == 0 && esc_diagnostics_have_errors(&evaluation.result.diagnostics)) {
-		esc_diagnostics_write(diagnostics, &evaluation.result.diagnostics, ESC_ERROR);
-		explain_mishaps(&evaluation, diagnostics);
-		rc = esc_fail(err, -EBADMSG, "cannot evaluate %s", record->name.text);
-	}
-	event.subjects = evaluation.subjects;
-	rc = audit_open(evaluation.service, caller, record, event, rc, err);
-	if (rc == 0)
-		*ret = evaluation.result.value;
+		*ret = opened.value;
 	return rc;
 }
 
 int esc_env_open(struct esc_service *service, const struct esc_caller *caller,
 		 const struct esc_ref *ref, const struct esc_wish *wish, struct esc_arena *arena,
 		 const struct esc_value **ret, struct esc_buf *diagnostics, struct esc_err *err) {
-	struct esc_wish given = wish ? *wish : (struct esc_wish){ 0 };
-	struct esc_errand errand = { .caller = caller, .wanted = given.path };
-	int rc = evaluate((struct esc_evaluation){ service, arena, .user = caller->uid,
-						   .errand = &errand, .lifetime = given.lifetime },
-			  caller, ref, ret, diagnostics, err);
-	if (given.ret_expires)
-		*given.ret_expires = errand.expires;
-	return rc;
+	struct esc_open_request request = { ref, .arena = arena, .diagnostics = diagnostics };
+	if (wish)
+		request.wish = *wish;
+	return open_value(service, caller, request, ret, err);
 }
 
 int esc_env_check(struct esc_service *service, const struct esc_caller *caller,
 		  const struct esc_ref *ref, struct esc_arena *arena, const struct esc_value **ret,
 		  struct esc_buf *diagnostics, struct esc_err *err) {
-	return evaluate(
-		(struct esc_evaluation){ service, arena, .user = caller->uid, .check = true },
-		caller, ref, ret, diagnostics, err);
+	struct esc_open_request request = { ref, .check = true, .arena = arena,
+					    .diagnostics = diagnostics };
+	return open_value(service, caller, request, ret, err);
 }
 
 int esc_env_definition(struct esc_service *service, const struct esc_caller *caller,

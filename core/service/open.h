@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/lang/path.h"
+#include "core/service/evaluation.h"
 #include "core/service/save.h"
 
 struct esc_wish {
@@ -17,15 +18,38 @@ struct esc_opened {
 	const struct esc_value *value;
 	struct esc_base base; /* for a definition that is not saved, its org and no revision */
 	struct esc_ids subjects;
-	int64_t expires;                 /* as in the wish */
-	const struct esc_cached *shared; /* the snapshot that it is in, or NULL */
+	struct esc_import_links links;
+	const struct esc_document *document; /* the root's; NULL if it is shared */
+	int64_t expires;                     /* as in the wish */
+	const struct esc_cached *shared;     /* the snapshot that it is in, or NULL */
 };
 
 /* Where the tree has the reference's values, with `file` appended: what the audit log calls them.
  */
 struct esc_str esc_ref_path(const struct esc_ref *ref, const char *file, struct esc_arena *arena);
 
-/* Evaluates afresh and records the open. The value lives in the arena. The wish may be NULL. */
+/* All that can be asked of an evaluation. */
+struct esc_open_request {
+	const struct esc_ref *ref;
+	/* If set, this is evaluated in place of a revision, and the reference is an org. It has no
+	 * key and gets no OIDC token, and the caller needs open on each of its imports. */
+	const struct esc_str *unsaved;
+	struct esc_wish wish;
+	bool check;         /* no provider runs, and their results are unknown */
+	bool hides_secrets; /* in a check, so is what is encrypted */
+	struct esc_arena *arena;
+	struct esc_buf *diagnostics;
+};
+
+/* Evaluates, and records that in the audit log. */
+int esc_open(struct esc_service *service, const struct esc_caller *caller,
+	     const struct esc_open_request *request, struct esc_opened *ret, struct esc_err *err);
+/* Sees that the caller could still open what was opened under that reference. */
+int esc_opened_check(struct esc_service *service, const struct esc_caller *caller,
+		     const struct esc_ref *ref, const struct esc_opened *opened,
+		     struct esc_err *err);
+
+/* Opens a revision. The value lasts as long as the arena. The wish may be NULL. */
 int esc_env_open(struct esc_service *service, const struct esc_caller *caller,
 		 const struct esc_ref *ref, const struct esc_wish *wish, struct esc_arena *arena,
 		 const struct esc_value **ret, struct esc_buf *diagnostics, struct esc_err *err);

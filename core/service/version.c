@@ -8,13 +8,25 @@
 struct tagging {
 	const struct esc_version *tag;
 	const struct esc_version *target; /* NULL removes it */
+	bool must_exist, must_be_new;
 };
+
+static int check_presence(const struct esc_record *record, const struct tagging *tagging,
+			  struct esc_err *err) {
+	uint32_t revision;
+	if (tagging->must_be_new && esc_record_revision(record, tagging->tag, &revision, NULL) == 0)
+		return esc_fail(err, -EEXIST, "%s has the tag %s already; move it instead",
+				record->name.text, ESC_QUOTE_TEXT(tagging->tag->tag));
+	return tagging->must_exist ? esc_record_revision(record, tagging->tag, &revision, err) : 0;
+}
 
 static int plan_tag(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct tagging *tagging = context;
 	struct esc_record *record = transaction->record;
 	struct esc_tag tag = { esc_str_of(tagging->tag->tag), .moved = transaction->mark };
 	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	if (rc == 0)
+		rc = check_presence(record, tagging, err);
 	if (rc == 0)
 		rc = esc_record_readable(record, tagging->target ? tagging->target : tagging->tag,
 					 &tag.revision, err);
@@ -33,28 +45,37 @@ static int plan_tag(struct esc_transaction *transaction, void *context, struct e
 }
 
 static int change_tag(struct esc_service *service, const struct esc_caller *caller,
-		      const struct esc_ref *ref, const struct esc_version *target,
-		      struct esc_err *err) {
+		      const struct esc_ref *ref, struct tagging tagging, struct esc_err *err) {
+	tagging.tag = &ref->version;
 	if (!ref->version.tag[0])
 		return esc_fail(err, -EINVAL,
 				"please specify a name for the tagged version, as in REF@stable");
 	if (esc_version_is_latest(&ref->version))
-		return esc_fail(err, -EPERM,
+		return esc_fail(err, tagging.must_be_new ? -EEXIST : -EPERM,
 				"the tag \"" ESC_LATEST
 				"\" always names the newest revision, and cannot be moved or "
 				"removed; use another, or roll back");
-	return esc_transact(service, caller, &ref->name, target ? "tag" : "untag", plan_tag,
-			    &(struct tagging){ &ref->version, target }, err);
+	return esc_transact(service, caller, &ref->name, tagging.target ? "tag" : "untag", plan_tag,
+			    &tagging, err);
 }
 
 int esc_env_tag(struct esc_service *service, const struct esc_caller *caller,
 		const struct esc_ref *ref, const struct esc_version *target, struct esc_err *err) {
-	return change_tag(service, caller, ref, target, err);
+	return change_tag(service, caller, ref, (struct tagging){ .target = target }, err);
+}
+
+int esc_env_tag_strictly(struct esc_service *service, const struct esc_caller *caller,
+			 const struct esc_ref *ref, const struct esc_version *target, bool is_new,
+			 struct esc_err *err) {
+	return change_tag(
+		service, caller, ref,
+		(struct tagging){ .target = target, .must_exist = !is_new, .must_be_new = is_new },
+		err);
 }
 
 int esc_env_untag(struct esc_service *service, const struct esc_caller *caller,
 		  const struct esc_ref *ref, struct esc_err *err) {
-	return change_tag(service, caller, ref, NULL, err);
+	return change_tag(service, caller, ref, (struct tagging){ 0 }, err);
 }
 
 static int choose_range(const struct esc_record *record, const struct esc_retracting *retracting,

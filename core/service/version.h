@@ -10,6 +10,10 @@ enum {
 /* Points the reference's tag at the target, and makes it if need be. */
 int esc_env_tag(struct esc_service *service, const struct esc_caller *caller,
 		const struct esc_ref *ref, const struct esc_version *target, struct esc_err *err);
+/* The same for a tag that must be new, or else -EEXIST; or that must not, or else -ENOENT. */
+int esc_env_tag_strictly(struct esc_service *service, const struct esc_caller *caller,
+			 const struct esc_ref *ref, const struct esc_version *target, bool is_new,
+			 struct esc_err *err);
 int esc_env_untag(struct esc_service *service, const struct esc_caller *caller,
 		  const struct esc_ref *ref, struct esc_err *err);
 

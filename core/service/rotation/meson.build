@@ -1,5 +1,6 @@
 rotation_sources = files(
   'cron.c',
+  'history.c',
   'hold.c',
   'journal.c',
   'rotate.c',

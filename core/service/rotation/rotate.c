@@ -4,8 +4,10 @@
 #include "core/lang/seal.h"
 #include "core/service/audit.h"
 #include "core/service/evaluation.h"
+#include "core/service/rotation/history.h"
 #include "core/service/rotation/hold.h"
 #include "core/service/rotation/journal.h"
+#include "core/service/rotation/schedule_note.h"
 #include "core/service/steps.h"
 
 /* One evaluation, and the revision that it makes. */
@@ -16,6 +18,8 @@ struct round {
 	struct esc_evaluation evaluation;
 	struct esc_rotated *failures; /* of calls, by the path of the site */
 	size_t failure_count;
+	const char *id;
+	int64_t started;
 };
 
 static struct esc_str without_values(struct esc_str site) {
@@ -221,6 +225,17 @@ static int plan_write_back(struct esc_transaction *transaction, void *context,
 	event.subjects = round->evaluation.subjects;
 	ESC_APPEND(transaction->arena, transaction->change.events, transaction->change.event_count,
 		   event);
+	rotating->record = (struct esc_rotation_record){
+		esc_str_of(round->id),
+		record->id,
+		{ round->started, transaction->caller->uid },
+		transaction->mark.time,
+		round->evaluation.record->latest,
+		rotating->revision,
+		rotating->items,
+		rotating->count,
+	};
+	esc_rotation_history_add(transaction, &rotating->record);
 	return rotating->finish ? rotating->finish(rotating, transaction, err) : 0;
 }
 
@@ -256,8 +271,11 @@ static int run_round(struct esc_rotating *rotating, const struct esc_hold *hold,
 		{ .caller = hold->caller, .rotate = rotate_site, .context = &round },
 		{ hold->service, &arena, held->content, hold->caller->uid, .author = hold->caller,
 		  .errand = &round.errand, .rotate_paths = paths },
+		.started = esc_clock_wall(),
 	};
-	rc = evaluate(&round, err);
+	rc = esc_schedule_new_id(rotating->arena, &round.id, err);
+	if (rc == 0)
+		rc = evaluate(&round, err);
 	if (!round.evaluation.result.rotation_count) {
 		struct esc_event event = event_of(&round, "rotate", rc);
 		if (round.evaluation.subjects.count)

@@ -12,6 +12,17 @@ struct esc_rotated {
 	const char *failure; /* NULL if its new state is saved */
 };
 
+/* What a rotation that reached its rotators leaves in the environment's history. */
+struct esc_rotation_record {
+	struct esc_str id;
+	struct esc_id environment;
+	struct esc_mark started;
+	int64_t ended;
+	uint32_t before, after; /* revisions; `after` is 0 if it made none */
+	struct esc_rotated *items;
+	size_t count;
+};
+
 struct esc_rotating {
 	struct esc_name name;
 	struct esc_names paths; /* none for all */
@@ -31,7 +42,8 @@ struct esc_rotating {
 	/* Results, in the arena. The revision is good after a failure too. */
 	struct esc_rotated *items;
 	size_t count;
-	uint32_t revision; /* the last one made, or 0 */
+	uint32_t revision;                 /* the last one made, or 0 */
+	struct esc_rotation_record record; /* the last one made; zeroed if none was */
 };
 
 /* Takes `rwx`, and open on all that the definition imports. A path that fails is among the results,

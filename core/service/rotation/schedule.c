@@ -39,6 +39,60 @@ static int first_time(const struct esc_timing *timing, int64_t now, int64_t *ret
 	return timing->once > now ? 0 : esc_fail(err, -EINVAL, "the time must be in the future");
 }
 
+bool esc_schedule_is_paused(const struct esc_schedule *schedule) {
+	bool has_run = schedule->run_count &&
+		       schedule->runs[schedule->run_count - 1].time >= schedule->set.time;
+	return schedule->id && !schedule->next && (schedule->timing.cron || !has_run);
+}
+
+/* With no id, there need be none. */
+static int read_to_change(struct esc_transaction *transaction, const char *id,
+			  struct esc_schedule *ret, struct esc_note *ret_note,
+			  struct esc_err *err) {
+	const struct esc_record *record = transaction->record;
+	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	if (rc == 0)
+		rc = esc_schedule_read(transaction->service->source, record, transaction->arena,
+				       ret, ret_note, err);
+	return rc == 0 && id ? check_id(record, ret, id, err) : rc;
+}
+
+static void audit(struct esc_transaction *transaction, const char *verb, const char *id) {
+	struct esc_str detail = esc_arena_printf(transaction->arena, "%s %s", verb, id);
+	esc_transaction_audit(transaction, transaction->record,
+			      (struct esc_event){ .detail = detail });
+}
+
+struct pausing {
+	const char *id;
+	bool pause;
+};
+
+static int plan_pause(struct esc_transaction *transaction, void *context, struct esc_err *err) {
+	const struct pausing *pausing = context;
+	struct esc_schedule schedule;
+	struct esc_note note;
+	int rc = read_to_change(transaction, pausing->id, &schedule, &note, err);
+	if (rc != 0 || (pausing->pause ? !schedule.next : !esc_schedule_is_paused(&schedule)))
+		return rc;
+	schedule.next = pausing->pause ? 0 : schedule.timing.once;
+	if (!pausing->pause) {
+		schedule.set = transaction->mark;
+		if (schedule.timing.cron)
+			rc = first_time(&schedule.timing, schedule.set.time, &schedule.next, err);
+	}
+	audit(transaction, pausing->pause ? "pause" : "resume", pausing->id);
+	return rc != 0 ? rc
+		       : esc_schedule_write(transaction, transaction->record, &schedule, note, err);
+}
+
+int esc_schedule_pause(struct esc_service *service, const struct esc_caller *caller,
+		       const struct esc_name *name, const char *id, bool pause,
+		       struct esc_err *err) {
+	return esc_transact(service, caller, name, "schedule", plan_pause,
+			    &(struct pausing){ id, pause }, err);
+}
+
 struct changing {
 	const struct esc_scheduling *scheduling;
 	const char *new_id;
@@ -50,28 +104,23 @@ static int plan_change(struct esc_transaction *transaction, void *context, struc
 	const struct esc_record *record = transaction->record;
 	struct esc_schedule schedule;
 	struct esc_note note;
-	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
-	if (rc == 0)
-		rc = esc_schedule_read(transaction->service->source, record, transaction->arena,
-				       &schedule, &note, err);
-	if (rc == 0 && scheduling->id)
-		rc = check_id(record, &schedule, scheduling->id, err);
+	int rc = read_to_change(transaction, scheduling->id, &schedule, &note, err);
+	int64_t next = 0;
 	if (rc == 0 && !scheduling->id && schedule.id)
 		return esc_fail(err, -EEXIST, "%s already has the schedule %s; edit or remove it",
 				record->name.text, schedule.id);
 	if (rc == 0 && scheduling->timing)
-		rc = first_time(scheduling->timing, transaction->mark.time, &schedule.next, err);
+		rc = first_time(scheduling->timing, transaction->mark.time, &next, err);
 	if (rc != 0)
 		return rc;
 
 	const char *id = scheduling->id ? scheduling->id : changing->new_id;
 	const char *verb = !scheduling->timing ? "remove" : scheduling->id ? "edit" : "new";
-	esc_transaction_audit(transaction, record,
-			      (struct esc_event){ .detail = esc_arena_printf(transaction->arena,
-									     "%s %s", verb, id) });
+	audit(transaction, verb, id);
 	if (!scheduling->timing)
 		return esc_schedule_write(transaction, record, &(struct esc_schedule){ 0 }, note,
 					  err);
+	schedule.next = esc_schedule_is_paused(&schedule) ? 0 : next;
 	schedule.id = id;
 	schedule.timing = *scheduling->timing;
 	schedule.set = transaction->mark;

@@ -42,6 +42,14 @@ struct esc_scheduling {
 	struct esc_arena *arena;
 };
 
+/* It has runs to come, and makes none. An edit leaves it so. */
+bool esc_schedule_is_paused(const struct esc_schedule *schedule);
+/* Whoever resumes it becomes the user whom it runs as. A single run whose time has passed is then
+ * made at once. */
+int esc_schedule_pause(struct esc_service *service, const struct esc_caller *caller,
+		       const struct esc_name *name, const char *id, bool pause,
+		       struct esc_err *err);
+
 /* The caller becomes the user whom it runs as. */
 int esc_schedule_change(struct esc_service *service, const struct esc_caller *caller,
 			struct esc_scheduling *scheduling, struct esc_err *err);

@@ -1,1 +1,1 @@
-session_sources = files('table.c')
+session_sources = files('session.c', 'table.c')

@@ -1,7 +1,6 @@
 /* Where sessions are kept, within bounds. Nothing here checks access. */
 #pragma once
 
-#include "core/service/open.h"
 #include "core/service/session/session.h"
 
 enum {

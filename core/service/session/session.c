@@ -1,0 +1,83 @@
+#include "core/service/audit.h"
+#include "core/service/session/table.h"
+#include "core/view/redact.h"
+
+int esc_session_open(struct esc_service *service, struct esc_sessions *sessions,
+		     const struct esc_caller *caller, const struct esc_open_request *request,
+		     struct esc_str *ret_id, struct esc_err *err) {
+	ESC_SESSION(session);
+	int rc = esc_session_new(&session, err);
+	if (rc != 0)
+		return rc;
+	struct esc_open_request own = *request;
+	int64_t wanted = request->wish.lifetime;
+	own.wish.lifetime = wanted ? ESC_MIN(wanted, ESC_SESSION_LONGEST) : ESC_SESSION_DEFAULT;
+	own.arena = &session->arena;
+	rc = esc_open(service, caller, &own, &session->opened, err);
+	if (rc != 0)
+		return rc;
+	session->uid = caller->uid;
+	session->ref = *request->ref;
+	session->ends = esc_clock_steady() + own.wish.lifetime;
+	*ret_id = esc_arena_copy(request->arena, esc_str_of(session->id));
+	return request->arena->exhausted ? esc_fail_memory(err)
+					 : esc_sessions_add(sessions, session, err);
+}
+
+static int find_property(const struct esc_session *session,
+			 const struct esc_session_reading *reading, const struct esc_value **ret,
+			 struct esc_err *err) {
+	struct esc_path path;
+	int rc = esc_path_parse(reading->arena, reading->property, &path, err);
+	if (rc != 0)
+		return rc;
+	*ret = esc_value_at(reading->arena, session->opened.value, path);
+	if (reading->arena->exhausted)
+		return esc_fail_memory(err);
+	return *ret ? 0
+		    : esc_fail(err, -ENOENT, "there is no property %s",
+			       ESC_QUOTE(reading->property));
+}
+
+/* Returns the outcome, or the failure to record it. */
+static int audit_read(struct esc_service *service, const struct esc_caller *caller,
+		      const struct esc_session *session, const struct esc_session_reading *reading,
+		      int outcome, struct esc_err *err) {
+	struct esc_event event = esc_event_of(
+		caller, "read", esc_ref_path(&session->ref, "", reading->arena), outcome);
+	struct esc_quoted property = esc_quote(reading->property);
+	event.revision = session->opened.base.revision;
+	event.subjects = session->opened.subjects;
+	event.detail = esc_str_of(outcome == 0 && reading->property.len ? property.text : "");
+	int rc = esc_audit_record(service, &event, ESC_MAY_WAIT,
+				  outcome < 0 ? &(struct esc_err){ 0 } : err);
+	return outcome < 0 ? outcome : rc;
+}
+
+static void let_go(void *session) {
+	esc_session_release(&(struct esc_session *){ session });
+}
+
+int esc_session_read(struct esc_service *service, struct esc_sessions *sessions,
+		     const struct esc_caller *caller, const struct esc_session_reading *reading,
+		     const struct esc_value **ret, struct esc_err *err) {
+	ESC_SESSION(session);
+	session = esc_sessions_find(sessions, caller->uid, reading->id);
+	if (!session || !esc_name_eq(&session->ref.name, reading->name))
+		return esc_fail(err, -ENOENT,
+				"there is no such session, or it has ended; open again");
+	const struct esc_value *value = NULL;
+	int rc = esc_opened_check(service, caller, &session->ref, &session->opened, err);
+	if (rc == -ENOENT)
+		esc_sessions_drop(sessions, session);
+	if (rc == 0)
+		rc = find_property(session, reading, &value, err);
+	rc = audit_read(service, caller, session, reading, rc, err);
+	if (rc != 0)
+		return rc;
+	if (!esc_arena_borrow(reading->arena, session, let_go))
+		return esc_fail_memory(err);
+	session = NULL;
+	*ret = value;
+	return 0;
+}
