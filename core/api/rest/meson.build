@@ -1,1 +1,15 @@
-api_sources += files('routes.c')
+api_sources += files(
+  'audit.c',
+  'call.c',
+  'diagnostics.c',
+  'environment.c',
+  'label.c',
+  'listing.c',
+  'open.c',
+  'rotation.c',
+  'routes.c',
+  'schedule.c',
+  'shape.c',
+  'version.c',
+  'wire.c',
+)

@@ -1,6 +1,157 @@
 #include "core/api/rest/routes.h"
 
+#include "core/api/rest/diagnostics.h"
+#include "core/api/rest/handlers.h"
+
+#define ALL "api/esc/environments"
+#define ORG ALL "/:name"
+#define ENV ORG "/:name/:name"
+#define VERSION ENV "/versions/:version"
+
+/* The first that fits is taken, so a word comes before a placeholder in its position. `:name` goes
+ * one level down, and `*` stands for the rest of a path, which may be nothing. */
+static const struct route {
+	const char *method; /* NULL for any */
+	const char *pattern;
+	esc_rest_route *answer;
+	const char *lacks; /* in place of an answer: what escfs does not have */
+} routes[] = {
+	{ "POST", ORG "/yaml/open", esc_rest_open },
+	{ "GET", ORG "/yaml/open/:item", esc_rest_read },
+	{ "POST", ORG "/yaml/check", esc_rest_check },
+
+	{ NULL, ENV "/open/request/*", .lacks = "approvals, so an open needs no request" },
+	{ "POST", ENV "/open", esc_rest_open },
+	{ "GET", ENV "/open/:item", esc_rest_read },
+	{ "POST", ENV "/check", esc_rest_check },
+
+	{ "GET", ALL, esc_rest_list_environments },
+	{ "GET", ORG, esc_rest_list_environments },
+	{ "POST", ORG, esc_rest_create },
+	{ "GET", ENV, esc_rest_get },
+	{ "HEAD", ENV, esc_rest_head },
+	{ "PATCH", ENV, esc_rest_save },
+	{ "DELETE", ENV, esc_rest_delete },
+	{ "GET", ENV "/decrypt", esc_rest_decrypt },
+	{ "POST", ENV "/clone", esc_rest_clone },
+	{ "GET", ENV "/referrers", esc_rest_list_referrers },
+	{ "GET", ENV "/settings", esc_rest_get_settings },
+	{ "PATCH", ENV "/settings", esc_rest_change_settings },
+
+	{ "GET", ENV "/versions", esc_rest_list_revisions },
+	{ "GET", ENV "/versions/tags", esc_rest_list_tags },
+	{ "POST", ENV "/versions/tags", esc_rest_create_tag },
+	{ "GET", ENV "/versions/tags/:version", esc_rest_get_tag },
+	{ "PATCH", ENV "/versions/tags/:version", esc_rest_move_tag },
+	{ "DELETE", ENV "/versions/tags/:version", esc_rest_delete_tag },
+	{ "GET", VERSION, esc_rest_get },
+	{ "GET", VERSION "/decrypt", esc_rest_decrypt },
+	{ "POST", VERSION "/open", esc_rest_open },
+	{ "POST", VERSION "/check", esc_rest_check },
+	{ "POST", VERSION "/retract", esc_rest_retract },
+	{ "GET", VERSION "/tags", esc_rest_list_tags },
+	{ "GET", VERSION "/referrers", esc_rest_list_referrers },
+
+	{ "GET", ENV "/tags", esc_rest_list_labels },
+	{ "POST", ENV "/tags", esc_rest_create_label },
+	{ "GET", ENV "/tags/:item", esc_rest_get_label },
+	{ "PATCH", ENV "/tags/:item", esc_rest_change_label },
+	{ "DELETE", ENV "/tags/:item", esc_rest_delete_label },
+
+	{ "POST", ENV "/rotate", esc_rest_rotate },
+	{ "GET", ENV "/rotate/history", esc_rest_list_rotations },
+	{ "GET", ENV "/schedules", esc_rest_list_schedules },
+	{ "POST", ENV "/schedules", esc_rest_set_schedule },
+	{ "GET", ENV "/schedules/:item", esc_rest_get_schedule },
+	{ "PATCH", ENV "/schedules/:item", esc_rest_set_schedule },
+	{ "DELETE", ENV "/schedules/:item", esc_rest_delete_schedule },
+	{ "POST", ENV "/schedules/:item/pause", esc_rest_pause },
+	{ "POST", ENV "/schedules/:item/resume", esc_rest_resume },
+	{ "GET", ENV "/schedules/:item/history", esc_rest_list_runs },
+
+	{ "GET", "api/orgs/:name/auditlogs/v2", esc_rest_list_events },
+
+	{ NULL, ENV "/hooks/*", .lacks = "webhooks; see `escfs watch`" },
+	{ NULL, ENV "/drafts/*", .lacks = "drafts; save a revision, and move a tag to release it" },
+	{ NULL, "api/change-requests/*", .lacks = "change requests" },
+	{ NULL, "api/oauth/token", .lacks = "token exchange; see `escfs token new`" },
+};
+
+/* Takes the first part off a pattern. */
+static struct esc_str next_part(const char **pattern) {
+	const char *start = *pattern, *end = strchrnul(start, '/');
+	*pattern = end + (*end == '/');
+	return (struct esc_str){ start, (size_t)(end - start) };
+}
+
+static bool fits(const char *pattern, struct esc_names path) {
+	size_t at = 0;
+	for (; *pattern && *pattern != '*'; at++) {
+		struct esc_str part = next_part(&pattern);
+		if (at == path.count || (part.ptr[0] != ':' && !esc_str_eq(part, path.items[at])))
+			return false;
+	}
+	return *pattern || at == path.count;
+}
+
+static int take_part(struct esc_rest_call *call, struct esc_str placeholder, struct esc_str part) {
+	if (esc_str_is(placeholder, ":name"))
+		return esc_name_append(&call->ref.name, part, call->err);
+	if (esc_str_is(placeholder, ":version")) {
+		call->has_version = true;
+		return esc_version_parse(part, &call->ref.version, call->err);
+	}
+	call->item = esc_arena_copy(call->arena, part).ptr;
+	return strlen(call->item) == part.len
+		       ? 0
+		       : esc_fail(call->err, -EINVAL, "nothing is called %s", ESC_QUOTE(part));
+}
+
+/* What cannot be a name is not found: clients try names to learn what a reference means. */
+static int take_path(struct esc_rest_call *call, const char *pattern) {
+	for (size_t at = 0; *pattern; at++) {
+		struct esc_str part = next_part(&pattern);
+		if (part.ptr[0] == ':' && take_part(call, part, call->exchange->path.items[at]) < 0)
+			return -ENOENT;
+	}
+	return 0;
+}
+
+static void call_done(struct esc_rest_call *call) {
+	esc_buf_done(&call->diagnostics);
+}
+
+static int follow(const struct route *route, struct esc_exchange *exchange, struct esc_err *err) {
+	/* Not 501, which clients would try again. */
+	if (route->lacks)
+		return esc_fail(err, -EINVAL, "escfs has no %s", route->lacks);
+	ESC_AUTO(call_done)
+	struct esc_rest_call call = { exchange,        exchange->service, exchange->caller,
+				      exchange->arena, &exchange->reply,  err };
+	int rc = take_path(&call, route->pattern);
+	if (rc == 0)
+		rc = route->answer(&call);
+	/* With a `code`, `esc open` would take this for success. */
+	if (rc == -EBADMSG && call.diagnostics.len) {
+		esc_err_clear(err);
+		exchange->status = 400;
+		esc_buf_putc(call.reply, '{');
+		esc_rest_diagnostics(&call);
+		esc_buf_putc(call.reply, '}');
+		rc = 0;
+	}
+	if (rc == 0 && (call.reply->failed || call.arena->exhausted))
+		return esc_fail(err, -ENOMEM, "the reply is too large, or memory is short");
+	if (rc == 0 && call.reply->len && !exchange->content_type)
+		exchange->content_type = "application/json";
+	return rc;
+}
+
 int esc_rest_answer(struct esc_exchange *exchange, struct esc_err *err) {
-	(void)exchange;
-	return esc_fail(err, -ENOENT, "there is no such route");
+	for (const struct route *route = routes; route < routes + ESC_COUNT(routes); route++)
+		if ((!route->method || strcmp(route->method, exchange->method) == 0) &&
+		    fits(route->pattern, exchange->path))
+			return follow(route, exchange, err);
+	return esc_fail(err, -ENOENT, "there is no such route for %s; see escfs-api(7)",
+			ESC_QUOTE_TEXT(exchange->method));
 }

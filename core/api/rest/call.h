@@ -1,0 +1,65 @@
+/* A request that has found its route, and the reading of what it carries.
+ * A flaw is sticky, so read freely and check `flaw` once, before acting. */
+#pragma once
+
+#include "core/api/exchange.h"
+
+struct esc_rest_call {
+	struct esc_exchange *exchange;
+	struct esc_service *service;
+	const struct esc_caller *caller;
+	struct esc_arena *arena;
+	struct esc_buf *reply;
+	struct esc_err *err;
+
+	/* From the path. */
+	struct esc_ref ref;
+	bool has_version;
+	const char *item; /* a tag, a session or a schedule */
+
+	struct esc_buf diagnostics; /* are the reply if the route gives -EBADMSG */
+	int flaw;                   /* 0 or -errno */
+};
+
+/* Returns 0 or -errno. Without a body, the status is 200 unless it says otherwise. */
+typedef int esc_rest_route(struct esc_rest_call *call);
+
+enum {
+	ESC_REST_PAGE_MAX = 500
+};
+
+/* Makes -EINVAL the flaw, unless there is one. */
+#define esc_rest_reject(call, ...)                                                                 \
+	((call)->flaw ? (void)0                                                                    \
+		      : (void)((call)->flaw = esc_fail((call)->err, -EINVAL, __VA_ARGS__)))
+
+/* Parameters of the query. One that is absent is empty, 0 or false. */
+struct esc_str esc_rest_query(const struct esc_rest_call *call, const char *name);
+uint32_t esc_rest_query_number(struct esc_rest_call *call, const char *name);
+bool esc_rest_query_switch(struct esc_rest_call *call, const char *name);
+/* The size of a page: `most`, unless fewer are asked for. */
+uint32_t esc_rest_page_size(struct esc_rest_call *call, const char *name, uint32_t most);
+
+/* The body as a JSON object, which is empty if there is none. */
+const struct esc_value *esc_rest_body(struct esc_rest_call *call);
+/* Members are found as Go finds them: in any case, and null is absent. One that is absent is NULL,
+ * 0 or false, and so is any member of a NULL object. */
+const struct esc_value *esc_rest_member(struct esc_rest_call *call, const struct esc_value *object,
+					const char *name, enum esc_kind kind);
+/* The empty text is absent too. */
+const char *esc_rest_text(struct esc_rest_call *call, const struct esc_value *object,
+			  const char *name);
+/* Its absence is a flaw, and gives the empty text. */
+const char *esc_rest_needed_text(struct esc_rest_call *call, const struct esc_value *object,
+				 const char *name);
+uint32_t esc_rest_number(struct esc_rest_call *call, const struct esc_value *object,
+			 const char *name);
+bool esc_rest_switch(struct esc_rest_call *call, const struct esc_value *object, const char *name);
+
+/* Whether the client is Pulumi's SDK for that language, which is `ts` or `go`. If so, and the
+ * pointer is not NULL, it takes the SDK's version. */
+bool esc_rest_is_sdk(const struct esc_rest_call *call, const char *language,
+		     struct esc_str *ret_version);
+
+/* For a route whose success has the status 204. It returns the outcome. */
+int esc_rest_no_content(const struct esc_rest_call *call, int outcome);
