@@ -2,13 +2,8 @@
 #pragma once
 
 #include "core/service/catalog.h"
+#include "core/service/import_link.h"
 #include "core/service/resolve.h"
-
-/* The imports that an evaluation followed. They live in its arena. */
-struct esc_import_links {
-	struct esc_import_link *items;
-	size_t count;
-};
 
 struct esc_evaluation {
 	struct esc_service *service;
@@ -44,12 +39,6 @@ int esc_evaluate_text(struct esc_evaluation *evaluation, struct esc_str label, s
 		      struct esc_err *err);
 int esc_evaluate_revision(struct esc_evaluation *evaluation, uint32_t revision,
 			  struct esc_err *err);
-
-/* Sees that an evaluation of that name could still follow each link, to the revision that it did.
- * The caller stands for its author. */
-int esc_import_links_check(struct esc_service *service, const struct esc_caller *caller,
-			   const struct esc_name *name, struct esc_import_links links,
-			   struct esc_err *err);
 
 /* The record of an environment that the author's definition imports, if the author may open it.
  * It lasts while `ret_held` is. */

@@ -1,7 +1,9 @@
 #include "core/service/open.h"
 
+#include "core/lang/expr.h"
 #include "core/lang/seal.h"
 #include "core/service/audit.h"
+#include "core/service/evaluation.h"
 #include "core/service/guard.h"
 #include "core/service/snapshot.h"
 #include "core/service/tree.h"
@@ -108,6 +110,34 @@ static int share_snapshot(struct esc_service *service, const struct esc_record *
 	return 0;
 }
 
+static bool calls_provider(const struct esc_expr *expr) {
+	if (expr->kind == ESC_EXPR_LITERAL || expr->kind == ESC_EXPR_REFERENCE)
+		return false;
+	bool calls = expr->kind == ESC_EXPR_CALL &&
+		     (expr->function == ESC_FN_OPEN || expr->function == ESC_FN_ROTATE);
+	for (size_t i = 0; !calls && i < expr->count; i++)
+		calls = calls_provider(&expr->operands[i]);
+	return calls;
+}
+
+/* A plug-in runs as the service's user, so its inputs are for those who could save them. */
+static int guard_providers(const struct esc_record *org, const struct esc_caller *caller,
+			   struct esc_str text, struct esc_err *err) {
+	if (esc_policy_allows(&org->policy, caller, ESC_MAY_CREATE))
+		return 0;
+	ESC_ARENA(scratch);
+	const struct esc_document *document =
+		esc_document_parse(&scratch, ESC_STR(ESC_UNSAVED_NAME), text);
+	if (!document)
+		return esc_fail_exhausted(err);
+	if (!document->values || !calls_provider(document->values))
+		return 0;
+	return esc_fail(err, -EACCES,
+			"permission denied: to call a provider from an unsaved definition, user %u "
+			"needs wx on %s",
+			caller->uid, org->name.text);
+}
+
 static enum esc_rights rights_to_open(const struct esc_record *record) {
 	return record->name.level == ESC_ENV ? ESC_MAY_OPEN : ESC_SEARCH;
 }
@@ -125,6 +155,8 @@ int esc_open(struct esc_service *service, const struct esc_caller *caller,
 	const struct esc_record *record = held->content;
 	struct esc_opened opened = { .base.id = record->id };
 	rc = esc_guard_rights(record, caller, rights_to_open(record), err);
+	if (rc == 0 && request->unsaved && !request->check)
+		rc = guard_providers(record, caller, *request->unsaved, err);
 	if (rc == 0 && !request->unsaved)
 		rc = esc_record_readable(record, &ref->version, &opened.base.revision, err);
 	if (rc == 0 && !request->unsaved && !request->check)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/lang/path.h"
-#include "core/service/evaluation.h"
+#include "core/service/import_link.h"
 #include "core/service/save.h"
 
 struct esc_wish {
@@ -32,7 +32,8 @@ struct esc_str esc_ref_path(const struct esc_ref *ref, const char *file, struct 
 struct esc_open_request {
 	const struct esc_ref *ref;
 	/* If set, this is evaluated in place of a revision, and the reference is an org. It has no
-	 * key and gets no OIDC token, and the caller needs open on each of its imports. */
+	 * key and gets no OIDC token, and the caller needs open on each of its imports. To call a
+	 * provider itself, it takes `wx` on the org. */
 	const struct esc_str *unsaved;
 	struct esc_wish wish;
 	bool check;         /* no provider runs, and their results are unknown */

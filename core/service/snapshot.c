@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "core/base/clock.h"
+#include "core/service/evaluation.h"
 #include "core/service/upstream/values.h"
 
 #define EXHAUSTED_LIFETIME (60 * ESC_SECOND)

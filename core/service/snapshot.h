@@ -2,7 +2,9 @@
  * No provider has been called for it; layer.h goes on from there. */
 #pragma once
 
-#include "core/service/evaluation.h"
+#include "core/service/catalog.h"
+#include "core/service/import_link.h"
+#include "core/service/resolve.h"
 
 struct esc_snapshot {
 	const struct esc_value *root; /* NULL if the evaluation failed */

@@ -3,6 +3,7 @@
 #include "core/api/rest/shape.h"
 #include "core/api/rest/wire.h"
 #include "core/base/duration.h"
+#include "core/lang/eval.h"
 #include "core/service/session/session.h"
 
 static bool is_unsaved(const struct esc_rest_call *call) {
