@@ -13,6 +13,7 @@ executable(
   'pool.c',
   'recover.c',
   'routes.c',
+  'session.c',
   'store.c',
   'tree.c',
   'world.c',
