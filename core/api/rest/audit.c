@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 
+#include "core/api/rest/emit.h"
 #include "core/api/rest/handlers.h"
-#include "core/api/rest/wire.h"
 #include "core/base/user.h"
 
 enum {
@@ -56,7 +56,7 @@ static void write_description(struct esc_buf *buf, const struct esc_event *event
 	esc_buf_add(&text, event->outcome);
 	if (event->count > 1)
 		esc_buf_printf(&text, ", %" PRIu64 " times", event->count);
-	esc_wire_str(buf, "description", esc_buf_str(&text));
+	esc_emit_str(buf, "description", esc_buf_str(&text));
 }
 
 /* In place of an executable, a request with a token leaves `token NAME from ADDRESS`. */
@@ -66,8 +66,8 @@ static void write_source(struct esc_buf *buf, struct esc_str exe) {
 	for (size_t i = 0; has_token && i < ESC_COUNT(words); i++)
 		esc_str_cut(exe, ' ', &words[i], &exe);
 	if (has_token)
-		esc_wire_str(buf, "tokenName", words[1]);
-	esc_wire_str(buf, "sourceIP", has_token ? words[3] : ESC_STR(""));
+		esc_emit_str(buf, "tokenName", words[1]);
+	esc_emit_str(buf, "sourceIP", has_token ? words[3] : ESC_STR(""));
 }
 
 struct page {
@@ -91,30 +91,30 @@ static int add_event(void *context, const struct esc_event *event) {
 
 	struct esc_buf *buf = page->buf;
 	struct esc_user_name user = esc_user_name(event->uid);
-	esc_wire_begin(buf, NULL, '{');
-	esc_wire_number(buf, "timestamp", (uint64_t)(event->time / ESC_SECOND));
-	esc_wire_str(buf, "event", name);
+	esc_emit_begin(buf, NULL, '{');
+	esc_emit_number(buf, "timestamp", (uint64_t)(event->time / ESC_SECOND));
+	esc_emit_str(buf, "event", name);
 	write_description(buf, event);
-	esc_wire_begin(buf, "user", '{');
-	esc_wire_text(buf, "name", user.text);
-	esc_wire_text(buf, "githubLogin", user.text);
-	esc_wire_text(buf, "avatarUrl", "");
+	esc_emit_begin(buf, "user", '{');
+	esc_emit_text(buf, "name", user.text);
+	esc_emit_text(buf, "githubLogin", user.text);
+	esc_emit_text(buf, "avatarUrl", "");
 	esc_buf_putc(buf, '}');
 	write_source(buf, event->exe);
 	if (esc_str_is(event->outcome, "denied"))
-		esc_wire_switch(buf, "authFailure", true);
+		esc_emit_switch(buf, "authFailure", true);
 	esc_buf_putc(buf, '}');
 	return 0;
 }
 
 /* The token counts events, since the log is not quite in the order of their times. */
-int esc_rest_list_events(struct esc_rest_call *call) {
-	struct page page = { call->reply, esc_rest_query(call, "eventFilter"),
-			     esc_rest_query(call, "userFilter") };
-	int64_t since = esc_rest_query_number(call, "startTime") * ESC_SECOND;
-	int64_t last = esc_rest_query_number(call, "endTime") * ESC_SECOND;
+int esc_api_list_events(struct esc_api_call *call) {
+	struct page page = { call->reply, esc_api_query(call, "eventFilter"),
+			     esc_api_query(call, "userFilter") };
+	int64_t since = esc_api_query_number(call, "startTime") * ESC_SECOND;
+	int64_t last = esc_api_query_number(call, "endTime") * ESC_SECOND;
 	page.until = last ? last + ESC_SECOND : 0;
-	page.first = esc_rest_query_number(call, "continuationToken");
+	page.first = esc_api_query_number(call, "continuationToken");
 	if (call->flaw)
 		return call->flaw;
 	esc_buf_puts(call->reply, "{\"auditLogEvents\":[");
@@ -123,7 +123,7 @@ int esc_rest_list_events(struct esc_rest_call *call) {
 	esc_buf_putc(call->reply, ']');
 	if (rc == PAGE_IS_FULL) {
 		esc_err_clear(call->err);
-		esc_wire_str(call->reply, "continuationToken",
+		esc_emit_str(call->reply, "continuationToken",
 			     esc_arena_printf(call->arena, "%zu", page.first + PAGE_SIZE));
 		rc = 0;
 	}

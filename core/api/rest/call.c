@@ -4,37 +4,37 @@
 
 #include "core/lang/json.h"
 
-struct esc_str esc_rest_query(const struct esc_rest_call *call, const char *name) {
+struct esc_str esc_api_query(const struct esc_api_call *call, const char *name) {
 	struct esc_str text = esc_field(call->exchange->query, name);
 	return text.len ? text : ESC_STR("");
 }
 
-static uint32_t read_number(struct esc_rest_call *call, struct esc_str text, const char *name) {
+static uint32_t read_number(struct esc_api_call *call, struct esc_str text, const char *name) {
 	uint32_t number = 0;
 	if (text.len && !esc_str_to_u32(text, &number))
-		esc_rest_reject(call, "%s must be a whole number from 0 to %" PRIu32, name,
-				UINT32_MAX);
+		esc_api_reject(call, "%s must be a whole number from 0 to %" PRIu32, name,
+			       UINT32_MAX);
 	return number;
 }
 
-uint32_t esc_rest_query_number(struct esc_rest_call *call, const char *name) {
-	return read_number(call, esc_rest_query(call, name), name);
+uint32_t esc_api_query_number(struct esc_api_call *call, const char *name) {
+	return read_number(call, esc_api_query(call, name), name);
 }
 
-bool esc_rest_query_switch(struct esc_rest_call *call, const char *name) {
-	struct esc_str text = esc_rest_query(call, name);
+bool esc_api_query_switch(struct esc_api_call *call, const char *name) {
+	struct esc_str text = esc_api_query(call, name);
 	bool is_on = esc_str_is_nocase(text, "true");
 	if (text.len && !is_on && !esc_str_is_nocase(text, "false"))
-		esc_rest_reject(call, "%s must be true or false", name);
+		esc_api_reject(call, "%s must be true or false", name);
 	return is_on;
 }
 
-uint32_t esc_rest_page_size(struct esc_rest_call *call, const char *name, uint32_t most) {
-	uint32_t wanted = esc_rest_query_number(call, name);
+uint32_t esc_api_page_size(struct esc_api_call *call, const char *name, uint32_t most) {
+	uint32_t wanted = esc_api_query_number(call, name);
 	return wanted ? ESC_MIN(wanted, most) : most;
 }
 
-const struct esc_value *esc_rest_body(struct esc_rest_call *call) {
+const struct esc_value *esc_api_body(struct esc_api_call *call) {
 	const struct esc_value *body = &esc_empty_object;
 	if (call->flaw || !call->exchange->body.len)
 		return body;
@@ -43,54 +43,54 @@ const struct esc_value *esc_rest_body(struct esc_rest_call *call) {
 	if (rc < 0)
 		call->flaw = esc_fail(call->err, rc, "cannot read the request's body");
 	else if (body->kind != ESC_OBJECT)
-		esc_rest_reject(call, "the request's body must be a JSON object");
+		esc_api_reject(call, "the request's body must be a JSON object");
 	return call->flaw ? &esc_empty_object : body;
 }
 
-const struct esc_value *esc_rest_member(struct esc_rest_call *call, const struct esc_value *object,
-					const char *name, enum esc_kind kind) {
+const struct esc_value *esc_api_member(struct esc_api_call *call, const struct esc_value *object,
+				       const char *name, enum esc_kind kind) {
 	for (size_t i = 0; object && i < object->count; i++) {
 		const struct esc_value *value = object->members[i].value;
 		if (value->kind == ESC_NULL || !esc_str_is_nocase(object->members[i].key, name))
 			continue;
 		if (value->kind == kind)
 			return value;
-		esc_rest_reject(call, "%s must be %s", name, esc_kind_name(kind));
+		esc_api_reject(call, "%s must be %s", name, esc_kind_name(kind));
 	}
 	return NULL;
 }
 
-const char *esc_rest_text(struct esc_rest_call *call, const struct esc_value *object,
-			  const char *name) {
-	const struct esc_value *value = esc_rest_member(call, object, name, ESC_STRING);
+const char *esc_api_text(struct esc_api_call *call, const struct esc_value *object,
+			 const char *name) {
+	const struct esc_value *value = esc_api_member(call, object, name, ESC_STRING);
 	if (!value || !value->text.len)
 		return NULL;
 	const char *text = esc_arena_copy(call->arena, value->text).ptr;
 	if (strlen(text) != value->text.len)
-		esc_rest_reject(call, "%s must not hold a NUL", name);
+		esc_api_reject(call, "%s must not hold a NUL", name);
 	return text;
 }
 
-const char *esc_rest_needed_text(struct esc_rest_call *call, const struct esc_value *object,
-				 const char *name) {
-	const char *text = esc_rest_text(call, object, name);
+const char *esc_api_needed_text(struct esc_api_call *call, const struct esc_value *object,
+				const char *name) {
+	const char *text = esc_api_text(call, object, name);
 	if (!text)
-		esc_rest_reject(call, "the request's body needs a %s", name);
+		esc_api_reject(call, "the request's body needs a %s", name);
 	return text ? text : "";
 }
 
-uint32_t esc_rest_number(struct esc_rest_call *call, const struct esc_value *object,
-			 const char *name) {
-	const struct esc_value *value = esc_rest_member(call, object, name, ESC_NUMBER);
+uint32_t esc_api_number(struct esc_api_call *call, const struct esc_value *object,
+			const char *name) {
+	const struct esc_value *value = esc_api_member(call, object, name, ESC_NUMBER);
 	return value ? read_number(call, value->text, name) : 0;
 }
 
-bool esc_rest_switch(struct esc_rest_call *call, const struct esc_value *object, const char *name) {
-	return esc_value_is_true(esc_rest_member(call, object, name, ESC_BOOL));
+bool esc_api_switch(struct esc_api_call *call, const struct esc_value *object, const char *name) {
+	return esc_value_is_true(esc_api_member(call, object, name, ESC_BOOL));
 }
 
-bool esc_rest_is_sdk(const struct esc_rest_call *call, const char *language,
-		     struct esc_str *ret_version) {
+bool esc_api_is_sdk(const struct esc_api_call *call, const char *language,
+		    struct esc_str *ret_version) {
 	struct esc_str agent = esc_field(call->exchange->headers, "user-agent"), own, version;
 	if (!esc_str_starts(agent, "esc-sdk/"))
 		return false;
@@ -100,7 +100,7 @@ bool esc_rest_is_sdk(const struct esc_rest_call *call, const char *language,
 	return esc_str_is(own, language);
 }
 
-int esc_rest_no_content(const struct esc_rest_call *call, int outcome) {
+int esc_api_no_content(const struct esc_api_call *call, int outcome) {
 	if (outcome == 0)
 		call->exchange->status = 204;
 	return outcome;

@@ -4,7 +4,7 @@
 
 #include "core/api/exchange.h"
 
-struct esc_rest_call {
+struct esc_api_call {
 	struct esc_exchange *exchange;
 	struct esc_service *service;
 	const struct esc_caller *caller;
@@ -22,44 +22,44 @@ struct esc_rest_call {
 };
 
 /* Returns 0 or -errno. Without a body, the status is 200 unless it says otherwise. */
-typedef int esc_rest_route(struct esc_rest_call *call);
+typedef int esc_api_route(struct esc_api_call *call);
 
 enum {
-	ESC_REST_PAGE_MAX = 500
+	ESC_API_PAGE_MAX = 500
 };
 
 /* Makes -EINVAL the flaw, unless there is one. */
-#define esc_rest_reject(call, ...)                                                                 \
+#define esc_api_reject(call, ...)                                                                  \
 	((call)->flaw ? (void)0                                                                    \
 		      : (void)((call)->flaw = esc_fail((call)->err, -EINVAL, __VA_ARGS__)))
 
 /* Parameters of the query. One that is absent is empty, 0 or false. */
-struct esc_str esc_rest_query(const struct esc_rest_call *call, const char *name);
-uint32_t esc_rest_query_number(struct esc_rest_call *call, const char *name);
-bool esc_rest_query_switch(struct esc_rest_call *call, const char *name);
+struct esc_str esc_api_query(const struct esc_api_call *call, const char *name);
+uint32_t esc_api_query_number(struct esc_api_call *call, const char *name);
+bool esc_api_query_switch(struct esc_api_call *call, const char *name);
 /* The size of a page: `most`, unless fewer are asked for. */
-uint32_t esc_rest_page_size(struct esc_rest_call *call, const char *name, uint32_t most);
+uint32_t esc_api_page_size(struct esc_api_call *call, const char *name, uint32_t most);
 
 /* The body as a JSON object, which is empty if there is none. */
-const struct esc_value *esc_rest_body(struct esc_rest_call *call);
+const struct esc_value *esc_api_body(struct esc_api_call *call);
 /* Members are found as Go finds them: in any case, and null is absent. One that is absent is NULL,
  * 0 or false, and so is any member of a NULL object. */
-const struct esc_value *esc_rest_member(struct esc_rest_call *call, const struct esc_value *object,
-					const char *name, enum esc_kind kind);
+const struct esc_value *esc_api_member(struct esc_api_call *call, const struct esc_value *object,
+				       const char *name, enum esc_kind kind);
 /* The empty text is absent too. */
-const char *esc_rest_text(struct esc_rest_call *call, const struct esc_value *object,
-			  const char *name);
-/* Its absence is a flaw, and gives the empty text. */
-const char *esc_rest_needed_text(struct esc_rest_call *call, const struct esc_value *object,
-				 const char *name);
-uint32_t esc_rest_number(struct esc_rest_call *call, const struct esc_value *object,
+const char *esc_api_text(struct esc_api_call *call, const struct esc_value *object,
 			 const char *name);
-bool esc_rest_switch(struct esc_rest_call *call, const struct esc_value *object, const char *name);
+/* Its absence is a flaw, and gives the empty text. */
+const char *esc_api_needed_text(struct esc_api_call *call, const struct esc_value *object,
+				const char *name);
+uint32_t esc_api_number(struct esc_api_call *call, const struct esc_value *object,
+			const char *name);
+bool esc_api_switch(struct esc_api_call *call, const struct esc_value *object, const char *name);
 
 /* Whether the client is Pulumi's SDK for that language, which is `ts` or `go`. If so, and the
  * pointer is not NULL, it takes the SDK's version. */
-bool esc_rest_is_sdk(const struct esc_rest_call *call, const char *language,
-		     struct esc_str *ret_version);
+bool esc_api_is_sdk(const struct esc_api_call *call, const char *language,
+		    struct esc_str *ret_version);
 
 /* For a route whose success has the status 204. It returns the outcome. */
-int esc_rest_no_content(const struct esc_rest_call *call, int outcome);
+int esc_api_no_content(const struct esc_api_call *call, int outcome);

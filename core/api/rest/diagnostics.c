@@ -1,7 +1,7 @@
 #include "core/api/rest/diagnostics.h"
 
+#include "core/api/rest/emit.h"
 #include "core/api/rest/shape.h"
-#include "core/api/rest/wire.h"
 #include "core/base/utf8.h"
 #include "core/lang/eval.h"
 
@@ -77,42 +77,42 @@ static void locate(struct cursor *cursor, struct esc_place *place) {
 }
 
 /* The SDKs know one message by its words: `unknown property "NAME"`. */
-static void write_summary(struct esc_rest_call *call, struct esc_str message) {
+static void write_summary(struct esc_api_call *call, struct esc_str message) {
 	size_t end = esc_str_find(message, ESC_STR("\" in "));
 	if (!esc_str_starts(message, UNKNOWN_KEY "\"") || end == message.len) {
-		esc_wire_str(call->reply, "summary", message);
+		esc_emit_str(call->reply, "summary", message);
 		return;
 	}
 	struct esc_str key = esc_str_slice(message, strlen(UNKNOWN_KEY), end + 1);
-	esc_wire_str(call->reply, "summary",
+	esc_emit_str(call->reply, "summary",
 		     esc_arena_printf(call->arena, "unknown property %.*s", (int)key.len, key.ptr));
-	esc_wire_str(call->reply, "detail", message);
+	esc_emit_str(call->reply, "detail", message);
 }
 
 /* What a route calls a definition that is the request's body. */
-static bool names_body(const struct esc_rest_call *call, struct esc_str name) {
+static bool names_body(const struct esc_api_call *call, struct esc_str name) {
 	return esc_str_is(name, ESC_UNSAVED_NAME) ||
 	       (strcmp(call->exchange->method, "PATCH") == 0 &&
 		esc_str_is(name, call->ref.name.text));
 }
 
-void esc_rest_diagnostics(struct esc_rest_call *call) {
+void esc_api_diagnostics(struct esc_api_call *call) {
 	if (!call->diagnostics.len)
 		return;
 	struct cursor cursor = { call->exchange->body };
 	rewind_cursor(&cursor);
 	/* `and N more` has no severity of its own, and must not make warnings a failure. */
 	struct esc_str severity = ESC_STR("warning");
-	esc_wire_begin(call->reply, "diagnostics", '[');
+	esc_emit_begin(call->reply, "diagnostics", '[');
 	for (struct esc_str line, rest = esc_buf_str(&call->diagnostics); rest.len;) {
 		esc_str_cut(rest, '\n', &line, &rest);
 		if (!line.len || line.ptr[0] == ' ') /* a quoted line, or the caret under it */
 			continue;
 		struct headline it = read_headline(line);
 		severity = it.severity.len ? it.severity : severity;
-		esc_wire_begin(call->reply, NULL, '{');
+		esc_emit_begin(call->reply, NULL, '{');
 		write_summary(call, it.message);
-		esc_wire_str(call->reply, "severity", severity);
+		esc_emit_str(call->reply, "severity", severity);
 		const struct esc_text source = { it.name };
 		struct esc_place place = { &source, it.position, it.position };
 		if (names_body(call, it.name))

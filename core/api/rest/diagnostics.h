@@ -4,4 +4,4 @@
 #include "core/api/rest/call.h"
 
 /* Adds the member `diagnostics` to the reply, unless the call has none. */
-void esc_rest_diagnostics(struct esc_rest_call *call);
+void esc_api_diagnostics(struct esc_api_call *call);

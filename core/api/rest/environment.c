@@ -2,29 +2,29 @@
 #include <inttypes.h>
 
 #include "core/api/rest/diagnostics.h"
+#include "core/api/rest/emit.h"
 #include "core/api/rest/handlers.h"
-#include "core/api/rest/wire.h"
 #include "core/lang/json.h"
 #include "core/service/env.h"
 #include "core/service/open.h"
 
 /* The TypeScript SDK takes one status alone: 200 up to 0.12, and 204 since. */
-static int reply_empty(const struct esc_rest_call *call, int outcome) {
+static int reply_empty(const struct esc_api_call *call, int outcome) {
 	struct esc_str version, major, minor;
 	uint32_t number = 0;
-	if (!esc_rest_is_sdk(call, "ts", &version))
+	if (!esc_api_is_sdk(call, "ts", &version))
 		return outcome;
 	esc_str_cut(version, '.', &major, &version);
 	esc_str_cut(version, '.', &minor, &version);
 	bool is_old = esc_str_is(major, "0") && esc_str_to_u32(minor, &number) && number <= 12;
-	return is_old ? outcome : esc_rest_no_content(call, outcome);
+	return is_old ? outcome : esc_api_no_content(call, outcome);
 }
 
 /* The environment that the body names, in the path's org. */
-static int read_name(struct esc_rest_call *call, const struct esc_value *body,
+static int read_name(struct esc_api_call *call, const struct esc_value *body,
 		     const char *usual_project, struct esc_name *ret) {
-	const char *project = esc_rest_text(call, body, "project");
-	const char *name = esc_rest_needed_text(call, body, "name");
+	const char *project = esc_api_text(call, body, "project");
+	const char *name = esc_api_needed_text(call, body, "name");
 	*ret = esc_name_ancestor(&call->ref.name, ESC_ORG);
 	int rc = call->flaw;
 	if (rc == 0)
@@ -32,38 +32,38 @@ static int read_name(struct esc_rest_call *call, const struct esc_value *body,
 	return rc != 0 ? rc : esc_name_append(ret, esc_str_of(name), call->err);
 }
 
-int esc_rest_create(struct esc_rest_call *call) {
+int esc_api_create(struct esc_api_call *call) {
 	struct esc_name name;
-	int rc = read_name(call, esc_rest_body(call), ESC_DEFAULT_PROJECT, &name);
+	int rc = read_name(call, esc_api_body(call), ESC_DEFAULT_PROJECT, &name);
 	if (rc == 0)
 		rc = esc_env_create(call->service, call->caller, &name, NULL, call->err);
 	return reply_empty(call, rc);
 }
 
-int esc_rest_clone(struct esc_rest_call *call) {
-	const struct esc_value *body = esc_rest_body(call);
+int esc_api_clone(struct esc_api_call *call) {
+	const struct esc_value *body = esc_api_body(call);
 	struct esc_cloning cloning = { .from = call->ref.name, .diagnostics = &call->diagnostics };
-	cloning.history = esc_rest_switch(call, body, "preserveHistory");
-	cloning.tags = esc_rest_switch(call, body, "preserveRevisionTags");
-	cloning.labels = esc_rest_switch(call, body, "preserveEnvironmentTags");
-	cloning.access = esc_rest_switch(call, body, "preserveAccess");
-	cloning.version.number = esc_rest_number(call, body, "version");
+	cloning.history = esc_api_switch(call, body, "preserveHistory");
+	cloning.tags = esc_api_switch(call, body, "preserveRevisionTags");
+	cloning.labels = esc_api_switch(call, body, "preserveEnvironmentTags");
+	cloning.access = esc_api_switch(call, body, "preserveAccess");
+	cloning.version.number = esc_api_number(call, body, "version");
 	struct esc_name project = esc_name_ancestor(&cloning.from, ESC_PROJECT);
 	int rc = read_name(call, body, esc_name_from(&project, ESC_PROJECT), &cloning.to);
 	if (rc == 0)
 		rc = esc_env_clone(call->service, call->caller, &cloning, call->err);
-	return esc_rest_no_content(call, rc);
+	return esc_api_no_content(call, rc);
 }
 
 /* The service refuses a protected environment as it does anyone but its admin. */
-static bool is_refused_as_protected(const struct esc_rest_call *call) {
+static bool is_refused_as_protected(const struct esc_api_call *call) {
 	struct esc_record record;
 	return esc_env_describe(call->service, call->caller, &call->ref.name, 0, call->arena,
 				&record, &(struct esc_err){ 0 }) == 0 &&
 	       record.is_protected && esc_policy_is_admin(&record.policy, call->caller);
 }
 
-int esc_rest_delete(struct esc_rest_call *call) {
+int esc_api_delete(struct esc_api_call *call) {
 	int rc = esc_env_delete(call->service, call->caller, &call->ref.name, call->err);
 	return reply_empty(call, rc == -EPERM && is_refused_as_protected(call) ? -EEXIST : rc);
 }
@@ -75,24 +75,24 @@ static struct esc_str entity_tag(const struct esc_base *base, struct esc_arena *
 	return esc_arena_printf(arena, "\"%s-%" PRIu32 "\"", id, base->revision);
 }
 
-static void add_header(const struct esc_rest_call *call, const char *name, struct esc_str value) {
+static void add_header(const struct esc_api_call *call, const char *name, struct esc_str value) {
 	struct esc_fields *headers = &call->exchange->reply_headers;
 	ESC_APPEND(call->arena, headers->items, headers->count,
 		   (struct esc_field){ esc_str_of(name), value });
 }
 
-static void name_revision(const struct esc_rest_call *call, const struct esc_base *base) {
+static void name_revision(const struct esc_api_call *call, const struct esc_base *base) {
 	add_header(call, "ETag", entity_tag(base, call->arena));
 	add_header(call, "Pulumi-ESC-Revision",
 		   esc_arena_printf(call->arena, "%" PRIu32, base->revision));
 }
 
-static int describe(const struct esc_rest_call *call, struct esc_record *ret) {
+static int describe(const struct esc_api_call *call, struct esc_record *ret) {
 	return esc_env_describe(call->service, call->caller, &call->ref.name, ESC_READ, call->arena,
 				ret, call->err);
 }
 
-int esc_rest_head(struct esc_rest_call *call) {
+int esc_api_head(struct esc_api_call *call) {
 	struct esc_record record;
 	int rc = describe(call, &record);
 	if (rc == 0)
@@ -107,7 +107,7 @@ static bool is_json(struct esc_str text) {
 			     &(struct esc_err){ 0 }) == 0;
 }
 
-static int send_definition(struct esc_rest_call *call, bool decrypt) {
+static int send_definition(struct esc_api_call *call, bool decrypt) {
 	struct esc_stored stored;
 	int rc = esc_env_definition(call->service, call->caller, &call->ref, decrypt, call->arena,
 				    &stored, call->err);
@@ -116,22 +116,22 @@ static int send_definition(struct esc_rest_call *call, bool decrypt) {
 	name_revision(call, &stored.base);
 	call->exchange->content_type = "application/x-yaml";
 	/* That SDK makes nonsense of a definition that is JSON too. With this it is only YAML. */
-	if (esc_rest_is_sdk(call, "ts", NULL) && is_json(stored.text))
+	if (esc_api_is_sdk(call, "ts", NULL) && is_json(stored.text))
 		esc_buf_puts(call->reply, "---\n");
 	esc_buf_add(call->reply, stored.text);
 	return 0;
 }
 
-int esc_rest_get(struct esc_rest_call *call) {
+int esc_api_get(struct esc_api_call *call) {
 	return send_definition(call, false);
 }
 
-int esc_rest_decrypt(struct esc_rest_call *call) {
+int esc_api_decrypt(struct esc_api_call *call) {
 	return send_definition(call, true);
 }
 
 /* `esc` sends its precondition in one header, and the documentation names another. */
-static bool has_precondition(const struct esc_rest_call *call, const struct esc_str *unless) {
+static bool has_precondition(const struct esc_api_call *call, const struct esc_str *unless) {
 	static const char *const names[] = { "etag", "if-match" };
 	for (size_t i = 0; i < ESC_COUNT(names); i++) {
 		struct esc_str tag = esc_field(call->exchange->headers, names[i]);
@@ -143,7 +143,7 @@ static bool has_precondition(const struct esc_rest_call *call, const struct esc_
 
 /* The base to save on: the latest revision if the request names that, or else one that no
  * environment has. Any failure here is left for the save to meet and record. */
-static struct esc_base expected_base(const struct esc_rest_call *call) {
+static struct esc_base expected_base(const struct esc_api_call *call) {
 	struct esc_record record;
 	if (esc_env_describe(call->service, call->caller, &call->ref.name, ESC_READ, call->arena,
 			     &record, &(struct esc_err){ 0 }) != 0)
@@ -153,7 +153,7 @@ static struct esc_base expected_base(const struct esc_rest_call *call) {
 	return has_precondition(call, &tag) ? (struct esc_base){ 0 } : latest;
 }
 
-int esc_rest_save(struct esc_rest_call *call) {
+int esc_api_save(struct esc_api_call *call) {
 	struct esc_base expected, saved;
 	struct esc_definition definition = { esc_str_of(call->ref.name.text), call->exchange->body,
 					     &call->diagnostics, .ret_latest = &saved };
@@ -166,25 +166,25 @@ int esc_rest_save(struct esc_rest_call *call) {
 		return rc;
 	name_revision(call, &saved);
 	esc_buf_putc(call->reply, '{');
-	esc_rest_diagnostics(call);
+	esc_api_diagnostics(call);
 	esc_buf_putc(call->reply, '}');
 	return 0;
 }
 
-int esc_rest_get_settings(struct esc_rest_call *call) {
+int esc_api_get_settings(struct esc_api_call *call) {
 	struct esc_record record;
 	int rc = describe(call, &record);
 	if (rc != 0)
 		return rc;
 	esc_buf_putc(call->reply, '{');
-	esc_wire_switch(call->reply, "deletionProtected", record.is_protected);
+	esc_emit_switch(call->reply, "deletionProtected", record.is_protected);
 	esc_buf_putc(call->reply, '}');
 	return 0;
 }
 
-int esc_rest_change_settings(struct esc_rest_call *call) {
+int esc_api_change_settings(struct esc_api_call *call) {
 	const struct esc_value *protect =
-		esc_rest_member(call, esc_rest_body(call), "deletionProtected", ESC_BOOL);
+		esc_api_member(call, esc_api_body(call), "deletionProtected", ESC_BOOL);
 	if (call->flaw)
 		return call->flaw;
 	return protect ? esc_env_protect(call->service, call->caller, &call->ref.name,

@@ -1,8 +1,8 @@
 /* The lists of environments: all of them, and those that import one. */
 #include <stdlib.h>
 
+#include "core/api/rest/emit.h"
 #include "core/api/rest/handlers.h"
-#include "core/api/rest/wire.h"
 #include "core/service/open.h"
 #include "core/service/referrer.h"
 
@@ -14,12 +14,12 @@ static int by_name(const void *a, const void *b) {
 	return strcmp(((const struct esc_name *)a)->text, ((const struct esc_name *)b)->text);
 }
 
-static int describe(struct esc_rest_call *call, const struct esc_name *name,
+static int describe(struct esc_api_call *call, const struct esc_name *name,
 		    struct esc_record *ret) {
 	return esc_env_describe(call->service, call->caller, name, 0, call->arena, ret, call->err);
 }
 
-static int write_environment(struct esc_rest_call *call, const struct esc_name *name) {
+static int write_environment(struct esc_api_call *call, const struct esc_name *name) {
 	struct esc_record record;
 	int rc = describe(call, name, &record);
 	if (rc == -ENOENT || rc == -EACCES) { /* since it was listed */
@@ -28,22 +28,22 @@ static int write_environment(struct esc_rest_call *call, const struct esc_name *
 	}
 	if (rc != 0)
 		return rc;
-	esc_wire_begin(call->reply, NULL, '{');
-	esc_wire_text(call->reply, "organization", esc_name_ancestor(name, ESC_ORG).text);
-	esc_wire_environment(call->reply, name);
-	esc_wire_time(call->reply, "created", record.created, ESC_TIME_SECONDS);
-	esc_wire_time(call->reply, "modified", record.modified, ESC_TIME_SECONDS);
+	esc_emit_begin(call->reply, NULL, '{');
+	esc_emit_text(call->reply, "organization", esc_name_ancestor(name, ESC_ORG).text);
+	esc_emit_environment(call->reply, name);
+	esc_emit_time(call->reply, "created", record.created, ESC_TIME_SECONDS);
+	esc_emit_time(call->reply, "modified", record.modified, ESC_TIME_SECONDS);
 	esc_buf_putc(call->reply, '}');
 	return 0;
 }
 
 /* A page goes on after the name that is its token, so changes meanwhile shift nothing. */
-int esc_rest_list_environments(struct esc_rest_call *call) {
+int esc_api_list_environments(struct esc_api_call *call) {
 	bool is_of_org = call->ref.name.level == ESC_ORG;
 	struct esc_str org =
-		is_of_org ? esc_str_of(call->ref.name.text) : esc_rest_query(call, "organization");
-	struct esc_str after = esc_rest_query(call, "continuationToken");
-	uint32_t room = esc_rest_page_size(call, "maxResults", ENVIRONMENTS_PAGE_MAX);
+		is_of_org ? esc_str_of(call->ref.name.text) : esc_api_query(call, "organization");
+	struct esc_str after = esc_api_query(call, "continuationToken");
+	uint32_t room = esc_api_page_size(call, "maxResults", ENVIRONMENTS_PAGE_MAX);
 	struct esc_name *names = NULL;
 	size_t count = 0;
 	int rc = call->flaw;
@@ -72,13 +72,13 @@ int esc_rest_list_environments(struct esc_rest_call *call) {
 	}
 	esc_buf_putc(call->reply, ']');
 	if (has_more && last)
-		esc_wire_text(call->reply, "nextToken", last);
+		esc_emit_text(call->reply, "nextToken", last);
 	esc_buf_putc(call->reply, '}');
 	return rc;
 }
 
 /* Keeps those whose pin names the same revision as the path does. */
-static int keep_of_version(struct esc_rest_call *call, struct esc_referrers *list) {
+static int keep_of_version(struct esc_api_call *call, struct esc_referrers *list) {
 	struct esc_record record;
 	uint32_t wanted = 0, pinned;
 	int rc = esc_env_describe(call->service, call->caller, &call->ref.name, ESC_READ,
@@ -104,23 +104,23 @@ static void write_referrers(struct esc_buf *buf, const struct esc_referrer *item
 		if (i == 0 || !is_same_pin(&items[i - 1], &items[i])) {
 			ESC_BUF(version);
 			esc_version_write(&version, &items[i].version);
-			esc_wire_name(buf, esc_buf_str(&version));
+			esc_emit_name(buf, esc_buf_str(&version));
 			esc_buf_putc(buf, '[');
 		}
-		esc_wire_begin(buf, NULL, '{');
-		esc_wire_begin(buf, "environment", '{');
-		esc_wire_environment(buf, &items[i].name);
-		esc_wire_number(buf, "revision", items[i].revision);
+		esc_emit_begin(buf, NULL, '{');
+		esc_emit_begin(buf, "environment", '{');
+		esc_emit_environment(buf, &items[i].name);
+		esc_emit_number(buf, "revision", items[i].revision);
 		esc_buf_puts(buf, "}}");
 		if (i + 1 == count || !is_same_pin(&items[i], &items[i + 1]))
 			esc_buf_putc(buf, ']');
 	}
 }
 
-int esc_rest_list_referrers(struct esc_rest_call *call) {
-	size_t first = esc_rest_query_number(call, "continuationToken");
-	size_t end = first + esc_rest_page_size(call, "count", ESC_REST_PAGE_MAX);
-	bool all_revisions = esc_rest_query_switch(call, "allRevisions");
+int esc_api_list_referrers(struct esc_api_call *call) {
+	size_t first = esc_api_query_number(call, "continuationToken");
+	size_t end = first + esc_api_page_size(call, "count", ESC_API_PAGE_MAX);
+	bool all_revisions = esc_api_query_switch(call, "allRevisions");
 	struct esc_referrers list = { 0 };
 	int rc = call->flaw ? call->flaw
 			    : esc_env_referrers(call->service, call->caller, &call->ref.name,
@@ -134,7 +134,7 @@ int esc_rest_list_referrers(struct esc_rest_call *call) {
 		write_referrers(call->reply, list.items + first, ESC_MIN(end, list.count) - first);
 	esc_buf_putc(call->reply, '}');
 	if (end < list.count)
-		esc_wire_str(call->reply, "continuationToken",
+		esc_emit_str(call->reply, "continuationToken",
 			     esc_arena_printf(call->arena, "%zu", end));
 	esc_buf_putc(call->reply, '}');
 	return 0;

@@ -2,6 +2,7 @@ api_sources += files(
   'audit.c',
   'call.c',
   'diagnostics.c',
+  'emit.c',
   'environment.c',
   'label.c',
   'listing.c',
@@ -11,5 +12,4 @@ api_sources += files(
   'schedule.c',
   'shape.c',
   'version.c',
-  'wire.c',
 )

@@ -1,28 +1,28 @@
 /* Evaluation: sessions, and checks. */
+#include "core/api/rest/emit.h"
 #include "core/api/rest/handlers.h"
 #include "core/api/rest/shape.h"
-#include "core/api/rest/wire.h"
 #include "core/base/duration.h"
 #include "core/lang/eval.h"
 #include "core/service/session/session.h"
 
-static bool is_unsaved(const struct esc_rest_call *call) {
+static bool is_unsaved(const struct esc_api_call *call) {
 	return call->ref.name.level == ESC_ORG;
 }
 
-static const char *root_name(const struct esc_rest_call *call) {
+static const char *root_name(const struct esc_api_call *call) {
 	return is_unsaved(call) ? ESC_UNSAVED_NAME : call->ref.name.text;
 }
 
-static struct esc_open_request request_of(struct esc_rest_call *call) {
+static struct esc_open_request request_of(struct esc_api_call *call) {
 	return (struct esc_open_request){ &call->ref,
 					  is_unsaved(call) ? &call->exchange->body : NULL,
 					  .arena = call->arena, .diagnostics = &call->diagnostics };
 }
 
-int esc_rest_open(struct esc_rest_call *call) {
+int esc_api_open(struct esc_api_call *call) {
 	struct esc_open_request request = request_of(call);
-	struct esc_str duration = esc_rest_query(call, "duration"), id;
+	struct esc_str duration = esc_api_query(call, "duration"), id;
 	if (duration.len && !esc_duration_parse(duration, &request.wish.lifetime))
 		return esc_fail(call->err, -EINVAL, "duration must be like 2h0m0s");
 	int rc = esc_session_open(call->service, call->exchange->sessions, call->caller, &request,
@@ -30,14 +30,14 @@ int esc_rest_open(struct esc_rest_call *call) {
 	if (rc != 0)
 		return rc;
 	esc_buf_putc(call->reply, '{');
-	esc_wire_str(call->reply, "id", id);
+	esc_emit_str(call->reply, "id", id);
 	esc_buf_putc(call->reply, '}');
 	return 0;
 }
 
-int esc_rest_read(struct esc_rest_call *call) {
+int esc_api_read(struct esc_api_call *call) {
 	struct esc_session_reading reading = { &call->ref.name, esc_str_of(call->item),
-					       esc_rest_query(call, "property"), call->arena };
+					       esc_api_query(call, "property"), call->arena };
 	const struct esc_value *value;
 	int rc = esc_session_read(call->service, call->exchange->sessions, call->caller, &reading,
 				  &value, call->err);
@@ -53,10 +53,10 @@ int esc_rest_read(struct esc_rest_call *call) {
 	return 0;
 }
 
-int esc_rest_check(struct esc_rest_call *call) {
+int esc_api_check(struct esc_api_call *call) {
 	struct esc_open_request request = request_of(call);
 	request.check = true;
-	request.hides_secrets = !esc_rest_query_switch(call, "showSecrets");
+	request.hides_secrets = !esc_api_query_switch(call, "showSecrets");
 	struct esc_opened opened;
 	int rc = call->flaw ? call->flaw
 			    : esc_open(call->service, call->caller, &request, &opened, call->err);

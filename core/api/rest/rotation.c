@@ -1,40 +1,40 @@
 /* Rotating now, and the history of that. */
 #include "core/api/rest/diagnostics.h"
+#include "core/api/rest/emit.h"
 #include "core/api/rest/handlers.h"
-#include "core/api/rest/wire.h"
 #include "core/base/user.h"
 #include "core/service/rotation/history.h"
 
 /* `esc` crashes on a failure without a message. */
 static void write_outcome(struct esc_buf *buf, const char *failure) {
-	esc_wire_text(buf, "status", failure ? "failed" : "succeeded");
+	esc_emit_text(buf, "status", failure ? "failed" : "succeeded");
 	if (failure)
-		esc_wire_text(buf, "errorMessage", failure[0] ? failure : "the rotation failed");
+		esc_emit_text(buf, "errorMessage", failure[0] ? failure : "the rotation failed");
 }
 
-static void write_rotation(const struct esc_rest_call *call, const char *key,
+static void write_rotation(const struct esc_api_call *call, const char *key,
 			   const struct esc_rotation_record *record) {
 	struct esc_buf *buf = call->reply;
 	char environment[2 * sizeof(record->environment.bytes) + 1];
 	esc_hex(record->environment.bytes, sizeof(record->environment.bytes), environment);
-	esc_wire_begin(buf, key, '{');
-	esc_wire_str(buf, "id", record->id);
-	esc_wire_text(buf, "environmentId", environment);
-	esc_wire_time(buf, "created", record->started.time, ESC_TIME_RFC_3339);
-	esc_wire_time(buf, "completed", record->ended, ESC_TIME_RFC_3339);
-	esc_wire_text(buf, "userID", esc_user_name(record->started.uid).text);
-	esc_wire_number(buf, "preRotationRevision", record->before);
+	esc_emit_begin(buf, key, '{');
+	esc_emit_str(buf, "id", record->id);
+	esc_emit_text(buf, "environmentId", environment);
+	esc_emit_time(buf, "created", record->started.time, ESC_TIME_RFC_3339);
+	esc_emit_time(buf, "completed", record->ended, ESC_TIME_RFC_3339);
+	esc_emit_text(buf, "userID", esc_user_name(record->started.uid).text);
+	esc_emit_number(buf, "preRotationRevision", record->before);
 	if (record->after)
-		esc_wire_number(buf, "postRotationRevision", record->after);
+		esc_emit_number(buf, "postRotationRevision", record->after);
 
 	const char *failure = NULL;
-	esc_wire_begin(buf, "rotations", '[');
+	esc_emit_begin(buf, "rotations", '[');
 	for (size_t i = 0; i < record->count; i++) {
-		esc_wire_begin(buf, NULL, '{');
-		esc_wire_str(buf, "id",
+		esc_emit_begin(buf, NULL, '{');
+		esc_emit_str(buf, "id",
 			     esc_arena_printf(call->arena, "%.*s-%zu", (int)record->id.len,
 					      record->id.ptr, i + 1));
-		esc_wire_str(buf, "environmentPath", record->items[i].path);
+		esc_emit_str(buf, "environmentPath", record->items[i].path);
 		write_outcome(buf, record->items[i].failure);
 		esc_buf_putc(buf, '}');
 		failure = failure ? failure : record->items[i].failure;
@@ -44,9 +44,9 @@ static void write_rotation(const struct esc_rest_call *call, const char *key,
 	esc_buf_putc(buf, '}');
 }
 
-int esc_rest_rotate(struct esc_rest_call *call) {
+int esc_api_rotate(struct esc_api_call *call) {
 	const struct esc_value *paths =
-		esc_rest_member(call, esc_rest_body(call), "paths", ESC_ARRAY);
+		esc_api_member(call, esc_api_body(call), "paths", ESC_ARRAY);
 	struct esc_rotating rotating = { call->ref.name, .arena = call->arena,
 					 .diagnostics = &call->diagnostics };
 	for (size_t i = 0; paths && i < paths->count && !call->flaw; i++)
@@ -54,7 +54,7 @@ int esc_rest_rotate(struct esc_rest_call *call) {
 			ESC_APPEND(call->arena, rotating.paths.items, rotating.paths.count,
 				   paths->items[i]->text);
 		else
-			esc_rest_reject(call, "paths must hold only strings");
+			esc_api_reject(call, "paths must hold only strings");
 	/* With no path, everything would be rotated. */
 	if (!call->flaw && call->arena->exhausted)
 		return esc_fail_memory(call->err);
@@ -63,14 +63,14 @@ int esc_rest_rotate(struct esc_rest_call *call) {
 	if (rc != 0)
 		return rc;
 	esc_buf_putc(call->reply, '{');
-	esc_wire_str(call->reply, "id", rotating.record.id);
-	esc_rest_diagnostics(call);
+	esc_emit_str(call->reply, "id", rotating.record.id);
+	esc_api_diagnostics(call);
 	write_rotation(call, "secretRotationEvent", &rotating.record);
 	esc_buf_putc(call->reply, '}');
 	return 0;
 }
 
-int esc_rest_list_rotations(struct esc_rest_call *call) {
+int esc_api_list_rotations(struct esc_api_call *call) {
 	struct esc_rotation_history history;
 	int rc = esc_rotation_history(call->service, call->caller, &call->ref.name, call->arena,
 				      &history, call->err);

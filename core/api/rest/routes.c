@@ -13,63 +13,63 @@
 static const struct route {
 	const char *method; /* NULL for any */
 	const char *pattern;
-	esc_rest_route *answer;
+	esc_api_route *answer;
 	const char *lacks; /* in place of an answer: what escfs does not have */
 } routes[] = {
-	{ "POST", ORG "/yaml/open", esc_rest_open },
-	{ "GET", ORG "/yaml/open/:item", esc_rest_read },
-	{ "POST", ORG "/yaml/check", esc_rest_check },
+	{ "POST", ORG "/yaml/open", esc_api_open },
+	{ "GET", ORG "/yaml/open/:item", esc_api_read },
+	{ "POST", ORG "/yaml/check", esc_api_check },
 
 	{ NULL, ENV "/open/request/*", .lacks = "approvals, so an open needs no request" },
-	{ "POST", ENV "/open", esc_rest_open },
-	{ "GET", ENV "/open/:item", esc_rest_read },
-	{ "POST", ENV "/check", esc_rest_check },
+	{ "POST", ENV "/open", esc_api_open },
+	{ "GET", ENV "/open/:item", esc_api_read },
+	{ "POST", ENV "/check", esc_api_check },
 
-	{ "GET", ALL, esc_rest_list_environments },
-	{ "GET", ORG, esc_rest_list_environments },
-	{ "POST", ORG, esc_rest_create },
-	{ "GET", ENV, esc_rest_get },
-	{ "HEAD", ENV, esc_rest_head },
-	{ "PATCH", ENV, esc_rest_save },
-	{ "DELETE", ENV, esc_rest_delete },
-	{ "GET", ENV "/decrypt", esc_rest_decrypt },
-	{ "POST", ENV "/clone", esc_rest_clone },
-	{ "GET", ENV "/referrers", esc_rest_list_referrers },
-	{ "GET", ENV "/settings", esc_rest_get_settings },
-	{ "PATCH", ENV "/settings", esc_rest_change_settings },
+	{ "GET", ALL, esc_api_list_environments },
+	{ "GET", ORG, esc_api_list_environments },
+	{ "POST", ORG, esc_api_create },
+	{ "GET", ENV, esc_api_get },
+	{ "HEAD", ENV, esc_api_head },
+	{ "PATCH", ENV, esc_api_save },
+	{ "DELETE", ENV, esc_api_delete },
+	{ "GET", ENV "/decrypt", esc_api_decrypt },
+	{ "POST", ENV "/clone", esc_api_clone },
+	{ "GET", ENV "/referrers", esc_api_list_referrers },
+	{ "GET", ENV "/settings", esc_api_get_settings },
+	{ "PATCH", ENV "/settings", esc_api_change_settings },
 
-	{ "GET", ENV "/versions", esc_rest_list_revisions },
-	{ "GET", ENV "/versions/tags", esc_rest_list_tags },
-	{ "POST", ENV "/versions/tags", esc_rest_create_tag },
-	{ "GET", ENV "/versions/tags/:version", esc_rest_get_tag },
-	{ "PATCH", ENV "/versions/tags/:version", esc_rest_move_tag },
-	{ "DELETE", ENV "/versions/tags/:version", esc_rest_delete_tag },
-	{ "GET", VERSION, esc_rest_get },
-	{ "GET", VERSION "/decrypt", esc_rest_decrypt },
-	{ "POST", VERSION "/open", esc_rest_open },
-	{ "POST", VERSION "/check", esc_rest_check },
-	{ "POST", VERSION "/retract", esc_rest_retract },
-	{ "GET", VERSION "/tags", esc_rest_list_tags },
-	{ "GET", VERSION "/referrers", esc_rest_list_referrers },
+	{ "GET", ENV "/versions", esc_api_list_revisions },
+	{ "GET", ENV "/versions/tags", esc_api_list_tags },
+	{ "POST", ENV "/versions/tags", esc_api_create_tag },
+	{ "GET", ENV "/versions/tags/:version", esc_api_get_tag },
+	{ "PATCH", ENV "/versions/tags/:version", esc_api_move_tag },
+	{ "DELETE", ENV "/versions/tags/:version", esc_api_delete_tag },
+	{ "GET", VERSION, esc_api_get },
+	{ "GET", VERSION "/decrypt", esc_api_decrypt },
+	{ "POST", VERSION "/open", esc_api_open },
+	{ "POST", VERSION "/check", esc_api_check },
+	{ "POST", VERSION "/retract", esc_api_retract },
+	{ "GET", VERSION "/tags", esc_api_list_tags },
+	{ "GET", VERSION "/referrers", esc_api_list_referrers },
 
-	{ "GET", ENV "/tags", esc_rest_list_labels },
-	{ "POST", ENV "/tags", esc_rest_create_label },
-	{ "GET", ENV "/tags/:item", esc_rest_get_label },
-	{ "PATCH", ENV "/tags/:item", esc_rest_change_label },
-	{ "DELETE", ENV "/tags/:item", esc_rest_delete_label },
+	{ "GET", ENV "/tags", esc_api_list_labels },
+	{ "POST", ENV "/tags", esc_api_create_label },
+	{ "GET", ENV "/tags/:item", esc_api_get_label },
+	{ "PATCH", ENV "/tags/:item", esc_api_change_label },
+	{ "DELETE", ENV "/tags/:item", esc_api_delete_label },
 
-	{ "POST", ENV "/rotate", esc_rest_rotate },
-	{ "GET", ENV "/rotate/history", esc_rest_list_rotations },
-	{ "GET", ENV "/schedules", esc_rest_list_schedules },
-	{ "POST", ENV "/schedules", esc_rest_set_schedule },
-	{ "GET", ENV "/schedules/:item", esc_rest_get_schedule },
-	{ "PATCH", ENV "/schedules/:item", esc_rest_set_schedule },
-	{ "DELETE", ENV "/schedules/:item", esc_rest_delete_schedule },
-	{ "POST", ENV "/schedules/:item/pause", esc_rest_pause },
-	{ "POST", ENV "/schedules/:item/resume", esc_rest_resume },
-	{ "GET", ENV "/schedules/:item/history", esc_rest_list_runs },
+	{ "POST", ENV "/rotate", esc_api_rotate },
+	{ "GET", ENV "/rotate/history", esc_api_list_rotations },
+	{ "GET", ENV "/schedules", esc_api_list_schedules },
+	{ "POST", ENV "/schedules", esc_api_set_schedule },
+	{ "GET", ENV "/schedules/:item", esc_api_get_schedule },
+	{ "PATCH", ENV "/schedules/:item", esc_api_set_schedule },
+	{ "DELETE", ENV "/schedules/:item", esc_api_delete_schedule },
+	{ "POST", ENV "/schedules/:item/pause", esc_api_pause },
+	{ "POST", ENV "/schedules/:item/resume", esc_api_resume },
+	{ "GET", ENV "/schedules/:item/history", esc_api_list_runs },
 
-	{ "GET", "api/orgs/:name/auditlogs/v2", esc_rest_list_events },
+	{ "GET", "api/orgs/:name/auditlogs/v2", esc_api_list_events },
 
 	{ NULL, ENV "/hooks/*", .lacks = "webhooks; see `escfs watch`" },
 	{ NULL, ENV "/drafts/*", .lacks = "drafts; save a revision, and move a tag to release it" },
@@ -94,7 +94,7 @@ static bool fits(const char *pattern, struct esc_names path) {
 	return *pattern || at == path.count;
 }
 
-static int take_part(struct esc_rest_call *call, struct esc_str placeholder, struct esc_str part) {
+static int take_part(struct esc_api_call *call, struct esc_str placeholder, struct esc_str part) {
 	if (esc_str_is(placeholder, ":name"))
 		return esc_name_append(&call->ref.name, part, call->err);
 	if (esc_str_is(placeholder, ":version")) {
@@ -108,7 +108,7 @@ static int take_part(struct esc_rest_call *call, struct esc_str placeholder, str
 }
 
 /* What cannot be a name is not found: clients try names to learn what a reference means. */
-static int take_path(struct esc_rest_call *call, const char *pattern) {
+static int take_path(struct esc_api_call *call, const char *pattern) {
 	for (size_t at = 0; *pattern; at++) {
 		struct esc_str part = next_part(&pattern);
 		if (part.ptr[0] == ':' && take_part(call, part, call->exchange->path.items[at]) < 0)
@@ -117,7 +117,7 @@ static int take_path(struct esc_rest_call *call, const char *pattern) {
 	return 0;
 }
 
-static void call_done(struct esc_rest_call *call) {
+static void call_done(struct esc_api_call *call) {
 	esc_buf_done(&call->diagnostics);
 }
 
@@ -126,8 +126,8 @@ static int follow(const struct route *route, struct esc_exchange *exchange, stru
 	if (route->lacks)
 		return esc_fail(err, -EINVAL, "escfs has no %s", route->lacks);
 	ESC_AUTO(call_done)
-	struct esc_rest_call call = { exchange,        exchange->service, exchange->caller,
-				      exchange->arena, &exchange->reply,  err };
+	struct esc_api_call call = { exchange,        exchange->service, exchange->caller,
+				     exchange->arena, &exchange->reply,  err };
 	int rc = take_path(&call, route->pattern);
 	if (rc == 0)
 		rc = route->answer(&call);
@@ -136,7 +136,7 @@ static int follow(const struct route *route, struct esc_exchange *exchange, stru
 		esc_err_clear(err);
 		exchange->status = 400;
 		esc_buf_putc(call.reply, '{');
-		esc_rest_diagnostics(&call);
+		esc_api_diagnostics(&call);
 		esc_buf_putc(call.reply, '}');
 		rc = 0;
 	}

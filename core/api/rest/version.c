@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
+#include "core/api/rest/emit.h"
 #include "core/api/rest/handlers.h"
-#include "core/api/rest/wire.h"
 #include "core/service/open.h"
 
 struct versions {
@@ -18,7 +18,7 @@ static int by_name(const void *a, const void *b) {
 	return esc_str_cmp(((const struct esc_tag *)a)->name, ((const struct esc_tag *)b)->name);
 }
 
-static int read_versions(const struct esc_rest_call *call, struct versions *ret) {
+static int read_versions(const struct esc_api_call *call, struct versions *ret) {
 	const struct esc_record *record = &ret->record;
 	int rc = call->flaw ? call->flaw
 			    : esc_env_history(call->service, call->caller, &call->ref.name,
@@ -38,38 +38,38 @@ static int read_versions(const struct esc_rest_call *call, struct versions *ret)
 }
 
 static void write_retraction(struct esc_buf *buf, const struct esc_retraction *retraction) {
-	esc_wire_begin(buf, "retracted", '{');
-	esc_wire_number(buf, "replacement", retraction->replacement);
-	esc_wire_time(buf, "at", retraction->made.time, ESC_TIME_RFC_3339);
-	esc_wire_user(buf, "by", retraction->made.uid);
+	esc_emit_begin(buf, "retracted", '{');
+	esc_emit_number(buf, "replacement", retraction->replacement);
+	esc_emit_time(buf, "at", retraction->made.time, ESC_TIME_RFC_3339);
+	esc_emit_user(buf, "by", retraction->made.uid);
 	if (retraction->reason.len)
-		esc_wire_str(buf, "reason", retraction->reason);
+		esc_emit_str(buf, "reason", retraction->reason);
 	esc_buf_putc(buf, '}');
 }
 
-static void write_revision(const struct esc_rest_call *call, const struct versions *versions,
+static void write_revision(const struct esc_api_call *call, const struct versions *versions,
 			   const struct esc_saved *saved) {
 	struct esc_buf *buf = call->reply;
-	esc_wire_begin(buf, NULL, '{');
-	esc_wire_number(buf, "number", saved->revision);
-	esc_wire_time(buf, "created", saved->made.time, ESC_TIME_RFC_3339);
-	esc_wire_user(buf, "creator", saved->made.uid);
-	esc_wire_begin(buf, "tags", '[');
+	esc_emit_begin(buf, NULL, '{');
+	esc_emit_number(buf, "number", saved->revision);
+	esc_emit_time(buf, "created", saved->made.time, ESC_TIME_RFC_3339);
+	esc_emit_user(buf, "creator", saved->made.uid);
+	esc_emit_begin(buf, "tags", '[');
 	for (size_t i = 0; i < versions->tag_count; i++)
 		if (versions->tags[i].revision == saved->revision)
-			esc_wire_str(buf, NULL, versions->tags[i].name);
+			esc_emit_str(buf, NULL, versions->tags[i].name);
 	esc_buf_putc(buf, ']');
 	const struct esc_retraction *retraction =
 		esc_record_retraction(&versions->record, saved->revision);
 	/* The Go SDK does not know the member, and would refuse the whole list. */
-	if (retraction && !esc_rest_is_sdk(call, "go", NULL))
+	if (retraction && !esc_api_is_sdk(call, "go", NULL))
 		write_retraction(buf, retraction);
 	esc_buf_putc(buf, '}');
 }
 
-int esc_rest_list_revisions(struct esc_rest_call *call) {
-	uint32_t before = esc_rest_query_number(call, "before");
-	uint32_t room = esc_rest_page_size(call, "count", ESC_REST_PAGE_MAX);
+int esc_api_list_revisions(struct esc_api_call *call) {
+	uint32_t before = esc_api_query_number(call, "before");
+	uint32_t room = esc_api_page_size(call, "count", ESC_API_PAGE_MAX);
 	struct versions versions;
 	int rc = read_versions(call, &versions);
 	if (rc != 0)
@@ -84,29 +84,29 @@ int esc_rest_list_revisions(struct esc_rest_call *call) {
 	return 0;
 }
 
-int esc_rest_retract(struct esc_rest_call *call) {
-	const struct esc_value *body = esc_rest_body(call);
-	struct esc_version replacement = { esc_rest_number(call, body, "replacement") };
+int esc_api_retract(struct esc_api_call *call) {
+	const struct esc_value *body = esc_api_body(call);
+	struct esc_version replacement = { esc_api_number(call, body, "replacement") };
 	struct esc_retracting retracting = { call->ref,
 					     .replacement =
 						     replacement.number ? &replacement : NULL,
-					     .reason = esc_rest_text(call, body, "reason") };
+					     .reason = esc_api_text(call, body, "reason") };
 	return call->flaw ? call->flaw
-			  : esc_rest_no_content(call, esc_env_retract(call->service, call->caller,
-								      &retracting, call->err));
+			  : esc_api_no_content(call, esc_env_retract(call->service, call->caller,
+								     &retracting, call->err));
 }
 
 static void write_tag(struct esc_buf *buf, const struct esc_tag *tag) {
-	esc_wire_begin(buf, NULL, '{');
-	esc_wire_str(buf, "name", tag->name);
-	esc_wire_number(buf, "revision", tag->revision);
-	esc_wire_edited(buf, tag->moved);
+	esc_emit_begin(buf, NULL, '{');
+	esc_emit_str(buf, "name", tag->name);
+	esc_emit_number(buf, "revision", tag->revision);
+	esc_emit_edited(buf, tag->moved);
 	esc_buf_putc(buf, '}');
 }
 
-int esc_rest_list_tags(struct esc_rest_call *call) {
-	struct esc_str after = esc_rest_query(call, "after"), next = ESC_STR("");
-	uint32_t room = esc_rest_page_size(call, "count", ESC_REST_PAGE_MAX), only = 0;
+int esc_api_list_tags(struct esc_api_call *call) {
+	struct esc_str after = esc_api_query(call, "after"), next = ESC_STR("");
+	uint32_t room = esc_api_page_size(call, "count", ESC_API_PAGE_MAX), only = 0;
 	struct versions versions;
 	int rc = read_versions(call, &versions);
 	if (rc == 0 && call->has_version)
@@ -126,12 +126,12 @@ int esc_rest_list_tags(struct esc_rest_call *call) {
 		}
 	}
 	esc_buf_putc(call->reply, ']');
-	esc_wire_str(call->reply, "nextToken", next);
+	esc_emit_str(call->reply, "nextToken", next);
 	esc_buf_putc(call->reply, '}');
 	return 0;
 }
 
-int esc_rest_get_tag(struct esc_rest_call *call) {
+int esc_api_get_tag(struct esc_api_call *call) {
 	struct versions versions;
 	int rc = read_versions(call, &versions);
 	if (rc != 0)
@@ -148,27 +148,27 @@ int esc_rest_get_tag(struct esc_rest_call *call) {
 }
 
 /* With no revision, the target is the latest. */
-static int point_tag(struct esc_rest_call *call, const struct esc_value *body, bool is_new) {
-	struct esc_version target = { esc_rest_number(call, body, "revision") };
+static int point_tag(struct esc_api_call *call, const struct esc_value *body, bool is_new) {
+	struct esc_version target = { esc_api_number(call, body, "revision") };
 	int rc = call->flaw ? call->flaw
 			    : esc_env_tag_strictly(call->service, call->caller, &call->ref, &target,
 						   is_new, call->err);
-	return esc_rest_no_content(call, rc);
+	return esc_api_no_content(call, rc);
 }
 
-int esc_rest_create_tag(struct esc_rest_call *call) {
-	const struct esc_value *body = esc_rest_body(call);
-	const char *name = esc_rest_needed_text(call, body, "name");
+int esc_api_create_tag(struct esc_api_call *call) {
+	const struct esc_value *body = esc_api_body(call);
+	const char *name = esc_api_needed_text(call, body, "name");
 	if (!call->flaw)
 		call->flaw = esc_version_parse(esc_str_of(name), &call->ref.version, call->err);
 	return point_tag(call, body, true);
 }
 
-int esc_rest_move_tag(struct esc_rest_call *call) {
-	return point_tag(call, esc_rest_body(call), false);
+int esc_api_move_tag(struct esc_api_call *call) {
+	return point_tag(call, esc_api_body(call), false);
 }
 
-int esc_rest_delete_tag(struct esc_rest_call *call) {
-	return esc_rest_no_content(
+int esc_api_delete_tag(struct esc_api_call *call) {
+	return esc_api_no_content(
 		call, esc_env_untag(call->service, call->caller, &call->ref, call->err));
 }

@@ -6,16 +6,16 @@
 #include "core/source/record.h"
 
 /* Returns the buffer, for the value. */
-struct esc_buf *esc_wire_key(struct esc_buf *buf, const char *key);
+struct esc_buf *esc_emit_key(struct esc_buf *buf, const char *key);
 /* The same for a key that is a user's text. Write the value with a NULL key. */
-void esc_wire_name(struct esc_buf *buf, struct esc_str key);
+void esc_emit_name(struct esc_buf *buf, struct esc_str key);
 
 /* The bracket is `{` or `[`. Close it with esc_buf_putc(). */
-void esc_wire_begin(struct esc_buf *buf, const char *key, char bracket);
-void esc_wire_str(struct esc_buf *buf, const char *key, struct esc_str text);
-void esc_wire_text(struct esc_buf *buf, const char *key, const char *text);
-void esc_wire_number(struct esc_buf *buf, const char *key, uint64_t number);
-void esc_wire_switch(struct esc_buf *buf, const char *key, bool is_on);
+void esc_emit_begin(struct esc_buf *buf, const char *key, char bracket);
+void esc_emit_str(struct esc_buf *buf, const char *key, struct esc_str text);
+void esc_emit_text(struct esc_buf *buf, const char *key, const char *text);
+void esc_emit_number(struct esc_buf *buf, const char *key, uint64_t number);
+void esc_emit_switch(struct esc_buf *buf, const char *key, bool is_on);
 
 /* Each is in UTC. */
 enum esc_time_form {
@@ -25,10 +25,10 @@ enum esc_time_form {
 };
 
 /* The time 0, which is never, is the empty text. */
-void esc_wire_time(struct esc_buf *buf, const char *key, int64_t time, enum esc_time_form form);
+void esc_emit_time(struct esc_buf *buf, const char *key, int64_t time, enum esc_time_form form);
 /* The two members ROLELogin and ROLEName. */
-void esc_wire_user(struct esc_buf *buf, const char *role, uid_t uid);
+void esc_emit_user(struct esc_buf *buf, const char *role, uid_t uid);
 /* The members that tell when a tag was last set, and by whom. */
-void esc_wire_edited(struct esc_buf *buf, struct esc_mark mark);
+void esc_emit_edited(struct esc_buf *buf, struct esc_mark mark);
 /* The two members `project` and `name`. */
-void esc_wire_environment(struct esc_buf *buf, const struct esc_name *name);
+void esc_emit_environment(struct esc_buf *buf, const struct esc_name *name);
