@@ -76,4 +76,5 @@ class Client:
         return self("POST", f"{ORG}/yaml/check{query}", definition).json()
 
     def share(self, path, entry):
-        self.server.escfs("env", "access", path.removeprefix(ALL + "/"), "-m", entry)
+        name = path.removeprefix(ALL + "/")
+        self.server.escfs("env", "access", name + "/" * (name.count("/") < 2), "-m", entry)

@@ -84,9 +84,9 @@ def test_esc_rollback_history_and_retract(esc):
 
 
 def test_esc_tag_and_tag_mv(esc):
-    def change(name, current, status=None, **new):
+    def change(tag, current, status=None, **new):
         body = {"currentTag": {"value": current}, "newTag": {"name": "", "value": "", **new}}
-        return esc("PATCH", f"{PROD}/tags/{name}", body, status).json()
+        return esc("PATCH", f"{PROD}/tags/{tag}", body, status).json()
 
     esc("GET", PROD + "/tags/team", status=404)
     assert esc("POST", PROD + "/tags", {"name": "team", "value": "a"}).json()["value"] == "a"

@@ -149,9 +149,9 @@ def test_overlapping_routes(rest):
     assert rest.get(PROD + "/versions/tags/decrypt")["revision"] == 1
     assert len(rest.get(PROD + "/versions/tags")["tags"]) == 2
     assert "approvals" in rest.refusal("GET", PROD + "/open/request")
-    rest.create(ORG + "/yaml/open", define(a="saved"))
+    rest.create(ORG + "/yaml/check", define(a="saved"))
     assert rest.values(ORG + "/yaml", body=define(a="unsaved")) == {"a": "unsaved"}
-    assert rest.values(ORG + "/yaml/open") == {"a": "saved"}
+    assert rest.values(ORG + "/yaml/check") == {"a": "saved"}
 
 
 def test_what_the_sdks_own_suite_expects(rest):
