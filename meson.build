@@ -45,7 +45,7 @@ subdir('core')
 subdir('fs')
 subdir('client')
 
-escfs = executable('escfs', cli_sources, dependencies: [api, cloud, etcd, fs, kms, local, providers], install: true)
+escfs = executable('escfs', cli_sources, dependencies: [api, cloud, copy, etcd, fs, kms, local, providers], install: true)
 
 subdir('fs/units')
 subdir('man')

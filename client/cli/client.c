@@ -8,6 +8,8 @@
 #include "client/cli/key/master.h"
 #include "client/cli/report.h"
 #include "client/cloud/mirror/mirror.h"
+#include "core/local/copy/backup.h"
+#include "core/local/copy/sharing.h"
 #include "core/service/audit.h"
 
 static int identify(struct esc_arena *arena, struct esc_caller *ret, struct esc_err *err) {
@@ -38,7 +40,12 @@ static int open_source(struct esc_client *client, bool may_make, struct esc_err 
 		return no_store(settings, err);
 	rc = is_new < 0 ? is_new
 			: esc_master_open(settings, client->store, is_new, &client->master, err);
-	return rc != 0 ? rc : esc_local_open(client->store, client->master, &client->source, err);
+	if (rc != 0)
+		return rc;
+	int made = esc_local_open(client->store, client->master, &client->source, err);
+	rc = made < 0 ? esc_backup_explain(client->store, made, err)
+		      : esc_local_share(client->source, err);
+	return rc < 0 ? rc : made;
 }
 
 static int assemble(struct esc_client *client, struct esc_cli *cli, bool may_make,
@@ -83,14 +90,19 @@ int esc_client_open(struct esc_client *client, struct esc_cli *cli,
 	return rc != 0 ? rc : start(client, cli, report, err);
 }
 
-int esc_client_open_store(struct esc_client *client, struct esc_cli *cli,
-			  void (*report)(const char *message), struct esc_err *err) {
-	int rc = esc_settings_read(cli, &client->settings, err);
-	if (rc == 0 && client->settings.kind == ESC_STORE_SERVICE)
+int esc_client_need_store(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err) {
+	int rc = esc_settings_read(cli, ret, err);
+	if (rc == 0 && ret->kind == ESC_STORE_SERVICE)
 		return esc_fail(err, -ENOTSUP,
 				"`escfs %s` needs the store itself, but %s is a service; name a "
 				"directory or etcd with --store",
-				cli->command->words, ESC_QUOTE_TEXT(client->settings.store));
+				cli->command->words, ESC_QUOTE_TEXT(ret->store));
+	return rc;
+}
+
+int esc_client_open_store(struct esc_client *client, struct esc_cli *cli,
+			  void (*report)(const char *message), struct esc_err *err) {
+	int rc = esc_client_need_store(cli, &client->settings, err);
 	return rc != 0 ? rc : start(client, cli, report, err);
 }
 

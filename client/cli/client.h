@@ -36,6 +36,8 @@ int esc_client_open_store(struct esc_client *client, struct esc_cli *cli,
 /* Sees that an open client has a service, for a mount or a follower. A mount keeps a home. */
 int esc_client_mirror(struct esc_client *client, bool keeps_home,
 		      void (*report)(const char *message), struct esc_err *err);
+/* Only reads the settings, with that refusal. */
+int esc_client_need_store(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err);
 /* Opens only a store that is there, and neither changes nor says anything. */
 int esc_client_peek(struct esc_client *client, struct esc_cli *cli, struct esc_err *err);
 void esc_client_done(struct esc_client *client);

@@ -15,6 +15,7 @@ base = declare_dependency(
     'library.c',
     'map.c',
     'proc.c',
+    'roster.c',
     'secure.c',
     'str.c',
     'stranger.c',

@@ -6,10 +6,10 @@
 #include "core/base/lock.h"
 #include "core/base/map.h"
 
-/* A range that Linux systems give to no user and to no container. */
+/* Above the ranges that systemd gives to containers and SSSD to the users of a domain. */
 enum {
-	FIRST = 0x70000000,
-	COUNT = 0x0FF00000,
+	FIRST = 0x77400000,
+	COUNT = 0x08B00000,
 	UNRECORDED = FIRST + COUNT, /* for a name that there is no room to remember */
 	KNOWN_MAX = 100000,
 };
@@ -60,4 +60,8 @@ const char *esc_stranger_name(uint32_t id) {
 	ESC_LOCKED(&mutex);
 	const struct stranger *known = esc_map_get(&by_id, key_of(&id));
 	return known ? known->name : NULL;
+}
+
+bool esc_stranger_is_lost(uint32_t id) {
+	return id == UNRECORDED;
 }

@@ -7,3 +7,5 @@
 uint32_t esc_stranger_id(struct esc_str name);
 /* NULL if the number is not a stranger's. The name lasts for ever. */
 const char *esc_stranger_name(uint32_t id);
+/* Whether it stands for the names that there was no room to remember. */
+bool esc_stranger_is_lost(uint32_t id);

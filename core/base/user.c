@@ -11,26 +11,65 @@
 
 /* A group's entry lists its members. */
 enum {
-	ENTRY_BYTES_MAX = 64 * 1024
+	ENTRY_BYTES_USUAL = 16 * 1024,
+	ENTRY_BYTES_MAX = 16 * 1024 * 1024,
 };
 
-struct esc_user_name esc_account_export(enum esc_account_kind kind, uint32_t id) {
-	struct passwd user, *found_user = NULL;
-	struct group group, *found_group = NULL;
-	char room[ENTRY_BYTES_MAX];
-	const char *text = esc_stranger_name(id);
-	if (!text && kind == ESC_USER &&
-	    getpwuid_r(id, &user, room, sizeof(room), &found_user) == 0 && found_user)
-		text = user.pw_name;
-	if (!text && kind == ESC_GROUP &&
-	    getgrgid_r(id, &group, room, sizeof(room), &found_group) == 0 && found_group)
-		text = group.gr_name;
+static bool is_name(struct esc_str text) {
+	return text.len && text.len < sizeof(struct esc_user_name) &&
+	       esc_utf8_plain_length(text) != SIZE_MAX;
+}
+
+static int take(const char *name, uint32_t id, struct esc_account *ret) {
+	ret->id = id;
+	snprintf(ret->name.text, sizeof(ret->name.text), "%s", name);
+	return is_name(esc_str_of(name));
+}
+
+/* By name or, with none, by number. */
+static int ask_with(char *room, size_t size, enum esc_account_kind kind, const char *name,
+		    uint32_t id, struct esc_account *ret) {
+	if (kind == ESC_USER) {
+		struct passwd user, *found = NULL;
+		int error = name ? getpwnam_r(name, &user, room, size, &found)
+				 : getpwuid_r(id, &user, room, size, &found);
+		return found ? take(user.pw_name, user.pw_uid, ret) : -error;
+	}
+	struct group group, *found = NULL;
+	int error = name ? getgrnam_r(name, &group, room, size, &found)
+			 : getgrgid_r(id, &group, room, size, &found);
+	return found ? take(group.gr_name, group.gr_gid, ret) : -error;
+}
+
+static int ask(enum esc_account_kind kind, const char *name, uint32_t id, struct esc_account *ret) {
+	int rc = -ERANGE;
+	for (size_t size = ENTRY_BYTES_USUAL; rc == -ERANGE && size <= ENTRY_BYTES_MAX; size *= 4) {
+		char *room = malloc(size);
+		rc = room ? ask_with(room, size, kind, name, id, ret) : -ENOMEM;
+		free(room);
+	}
+	/* A host may have no /etc/passwd at all. */
+	return rc == -ENOENT || rc == -ESRCH ? 0 : rc;
+}
+
+int esc_account_by_id(enum esc_account_kind kind, uint32_t id, struct esc_account *ret) {
+	return ask(kind, NULL, id, ret);
+}
+
+int esc_account_by_name(enum esc_account_kind kind, struct esc_str text, struct esc_account *ret) {
+	if (!is_name(text))
+		return 0;
 	struct esc_user_name name;
-	if (text)
-		snprintf(name.text, sizeof(name.text), "%s", text);
-	else
-		snprintf(name.text, sizeof(name.text), "%u", id);
-	return name;
+	snprintf(name.text, sizeof(name.text), "%.*s", (int)text.len, text.ptr);
+	return ask(kind, name.text, 0, ret);
+}
+
+struct esc_user_name esc_account_export(enum esc_account_kind kind, uint32_t id) {
+	struct esc_account account;
+	const char *stranger = esc_stranger_name(id);
+	if ((stranger ? take(stranger, id, &account) : esc_account_by_id(kind, id, &account)) <= 0)
+		snprintf(account.name.text, sizeof(account.name.text), "%u", id);
+	return account.name;
 }
 
 struct esc_user_name esc_user_name(uid_t uid) {
@@ -41,20 +80,11 @@ static bool look_up(enum esc_account_kind kind, struct esc_str text, uint32_t *r
 	/* To the kernel, the largest number means no one. */
 	if (esc_str_to_u32(text, ret) && *ret != UINT32_MAX)
 		return true;
-	struct esc_user_name name;
-	if (!text.len || text.len >= sizeof(name.text) || esc_utf8_plain_length(text) == SIZE_MAX)
+	struct esc_account account;
+	if (esc_account_by_name(kind, text, &account) <= 0)
 		return false;
-	snprintf(name.text, sizeof(name.text), "%.*s", (int)text.len, text.ptr);
-	struct passwd user, *found_user = NULL;
-	struct group group, *found_group = NULL;
-	char room[ENTRY_BYTES_MAX];
-	if (kind == ESC_USER &&
-	    getpwnam_r(name.text, &user, room, sizeof(room), &found_user) == 0 && found_user)
-		*ret = user.pw_uid;
-	if (kind == ESC_GROUP &&
-	    getgrnam_r(name.text, &group, room, sizeof(room), &found_group) == 0 && found_group)
-		*ret = group.gr_gid;
-	return found_user || found_group;
+	*ret = account.id;
+	return true;
 }
 
 uint32_t esc_account_import(enum esc_account_kind kind, struct esc_str text) {

@@ -19,6 +19,16 @@ enum esc_account_kind {
 	ESC_GROUP
 };
 
+struct esc_account {
+	uint32_t id;
+	struct esc_user_name name;
+};
+
+/* These ask the user database. They return 1, 0 if it has no such account with a printable name,
+ * or -errno if it cannot say. */
+int esc_account_by_id(enum esc_account_kind kind, uint32_t id, struct esc_account *ret);
+int esc_account_by_name(enum esc_account_kind kind, struct esc_str text, struct esc_account *ret);
+
 /* An account's name or, if it has none, its number: what means the same on another host. */
 struct esc_user_name esc_account_export(enum esc_account_kind kind, uint32_t id);
 /* The way back. A name that this host does not know gets a number that no account has, and that

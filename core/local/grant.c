@@ -1,29 +1,37 @@
 #include "core/local/grant.h"
 
+#include "core/source/owner.h"
+
 struct esc_str esc_grant_encode(struct esc_arena *arena, const struct esc_grant *grant) {
 	json_t *groups = json_array();
 	for (size_t i = 0; i < grant->group_count; i++)
-		groups = esc_layout_append(groups, json_integer(grant->groups[i]));
+		groups = esc_layout_append(groups, esc_owner_json(grant->groups[i]));
 	json_t *json = json_pack("{ss ss so sI}", "importer", ESC_ID_TEXT(&grant->importer), "name",
 				 grant->importer_name.text, "groups", groups, "listed",
 				 (json_int_t)grant->listed);
 	return esc_layout_encode(arena, esc_layout_mark(json, grant->made));
 }
 
-static bool decode(struct esc_str value, struct esc_arena *arena, struct esc_grant *grant) {
+/* -EINVAL, with no message, if it is damaged. */
+static int decode(struct esc_str value, struct esc_arena *arena, struct esc_grant *grant,
+		  struct esc_err *err) {
 	ESC_JSON(json) = esc_layout_decode(value);
 	const char *importer, *name;
-	json_t *groups;
-	if (json_unpack(json, "{ss ss so}", "importer", &importer, "name", &name, "groups",
-			&groups) < 0)
-		return false;
-	grant->made = esc_layout_read_mark(json);
+	json_t *groups, *maker;
+	if (json_unpack(json, "{ss ss so so}", "importer", &importer, "name", &name, "groups",
+			&groups, "uid", &maker) < 0 ||
+	    !esc_id_parse(importer, &grant->importer) ||
+	    esc_name_extend(&grant->importer_name, esc_str_of(name), NULL) < 0)
+		return -EINVAL;
+	grant->made.time = esc_layout_integer(json, "time");
 	grant->listed = (size_t)esc_layout_integer(json, "listed");
-	for (size_t i = 0; i < json_array_size(groups); i++)
-		ESC_APPEND(arena, grant->groups, grant->group_count,
-			   (gid_t)json_integer_value(json_array_get(groups, i)));
-	return esc_id_parse(importer, &grant->importer) &&
-	       esc_name_extend(&grant->importer_name, esc_str_of(name), NULL) == 0;
+	int rc = esc_owner_read(maker, ESC_USER, &grant->made.uid, err);
+	for (size_t i = 0; rc == 0 && i < json_array_size(groups); i++) {
+		gid_t gid = 0;
+		rc = esc_owner_read(json_array_get(groups, i), ESC_GROUP, &gid, err);
+		ESC_APPEND(arena, grant->groups, grant->group_count, gid);
+	}
+	return rc;
 }
 
 int esc_local_grants(struct esc_source *source, const struct esc_id *imported,
@@ -40,8 +48,9 @@ int esc_local_grants(struct esc_source *source, const struct esc_id *imported,
 	*ret = (struct esc_grants){ 0 };
 	for (size_t i = 0; rc == 0 && i < found.count; i++) {
 		struct esc_grant grant = { *imported };
-		if (!decode(found.items[i].value, arena, &grant))
-			return esc_layout_damaged(found.items[i].key, err);
+		rc = decode(found.items[i].value, arena, &grant, err);
+		if (rc < 0)
+			return rc == -EINVAL ? esc_layout_damaged(found.items[i].key, err) : rc;
 		ESC_APPEND(arena, ret->items, ret->count, grant);
 	}
 	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;

@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 
+#include "core/base/stranger.h"
+#include "core/source/owner.h"
+
 #define NOTE_PREFIX "note/"
 
 struct esc_id_text esc_id_format(const struct esc_id *id) {
@@ -45,6 +48,11 @@ struct esc_str esc_layout_gone(struct esc_arena *arena, const struct esc_name *n
 
 struct esc_str esc_layout_env(struct esc_arena *arena, const struct esc_id *id) {
 	return esc_arena_printf(arena, "env/%s/", ESC_ID_TEXT(id));
+}
+
+struct esc_str esc_layout_env_part(struct esc_str key) {
+	size_t len = strlen("env//") + sizeof(struct esc_id_text) - 1;
+	return esc_str_starts(key, "env/") && key.len > len ? esc_str_from(key, len) : ESC_STR("");
 }
 
 struct esc_str esc_layout_tag(struct esc_arena *arena, const struct esc_id *id,
@@ -91,15 +99,18 @@ struct esc_str esc_layout_encode(struct esc_arena *arena, json_t *json) {
 
 json_t *esc_layout_mark(json_t *object, struct esc_mark mark) {
 	if (json_object_set_new(object, "time", json_integer(mark.time)) == 0 &&
-	    json_object_set_new(object, "uid", json_integer(mark.uid)) == 0)
+	    json_object_set_new(object, "uid", esc_owner_json(mark.uid)) == 0)
 		return object;
 	json_decref(object);
 	return NULL;
 }
 
 struct esc_mark esc_layout_read_mark(const json_t *object) {
-	return (struct esc_mark){ esc_layout_integer(object, "time"),
-				  (uid_t)esc_layout_integer(object, "uid") };
+	const json_t *user = json_object_get(object, "uid");
+	struct esc_mark mark = { esc_layout_integer(object, "time") };
+	if (esc_owner_read(user, ESC_USER, &mark.uid, &(struct esc_err){ 0 }) == -EIO)
+		mark.uid = esc_stranger_id(esc_str_of(json_string_value(user)));
+	return mark;
 }
 
 json_t *esc_layout_append(json_t *array, json_t *item) {

@@ -16,7 +16,8 @@
  *   chain/WRITER                the writer's last signature, signed, so that a cut tail shows
  *   anchor/WRITER               the same for the last of its entries that has expired
  *
- * Values are JSON, except for chunks and notes. */
+ * Values are JSON, except for chunks and notes. copy/owners.c must know each place where one
+ * names a user or a group. */
 #pragma once
 
 #include <jansson.h>
@@ -66,6 +67,8 @@ struct esc_str esc_layout_grant_news(struct esc_arena *arena, const struct esc_n
 struct esc_str esc_layout_gone(struct esc_arena *arena, const struct esc_name *name);
 /* The prefix of all that belongs to an environment. */
 struct esc_str esc_layout_env(struct esc_arena *arena, const struct esc_id *id);
+/* What follows that prefix in a key. Empty if it has none. */
+struct esc_str esc_layout_env_part(struct esc_str key);
 struct esc_str esc_layout_tag(struct esc_arena *arena, const struct esc_id *id, struct esc_str tag);
 struct esc_str esc_layout_revision(struct esc_arena *arena, const struct esc_id *id,
 				   uint32_t number);
@@ -84,6 +87,7 @@ struct esc_str esc_layout_note_name(struct esc_str key);
 struct esc_str esc_layout_encode(struct esc_arena *arena, json_t *json);
 /* Adds who and when to an object, and returns it. */
 json_t *esc_layout_mark(json_t *object, struct esc_mark mark);
+/* For a mark that gives no right: if the user database fails, its user is a stranger. */
 struct esc_mark esc_layout_read_mark(const json_t *object);
 /* Takes over both, and returns the array, or NULL if either is. */
 json_t *esc_layout_append(json_t *array, json_t *item);

@@ -1,6 +1,7 @@
 #include "core/local/record.h"
 
 #include "core/base/base64.h"
+#include "core/source/owner.h"
 
 /* Its ACL, if it has one, is {"group": RIGHTS, "entries": [[IS_GROUP, ID, RIGHTS], ...]}. */
 static json_t *encode_policy(const struct esc_policy *policy) {
@@ -9,40 +10,45 @@ static json_t *encode_policy(const struct esc_policy *policy) {
 		json_t *entries = json_array();
 		for (size_t i = 0; i < policy->count; i++) {
 			const struct esc_acl_entry *entry = &policy->entries[i];
-			entries = esc_layout_append(entries, json_pack("[bIi]", entry->is_group,
-								       (json_int_t)entry->id,
+			entries = esc_layout_append(entries, json_pack("[boi]", entry->is_group,
+								       esc_owner_json(entry->id),
 								       entry->rights));
 		}
 		acl = json_pack("{si so}", "group", policy->group_rights, "entries", entries);
 	}
-	return json_pack("{sI sI si so}", "uid", (json_int_t)policy->uid, "gid",
-			 (json_int_t)policy->gid, "mode", policy->mode, "acl", acl);
+	return json_pack("{so so si so}", "uid", esc_owner_json(policy->uid), "gid",
+			 esc_owner_json(policy->gid), "mode", policy->mode, "acl", acl);
 }
 
-static bool decode_policy(json_t *json, struct esc_policy *policy) {
-	json_int_t uid, gid;
+/* -EINVAL, with no message, if it is damaged. An entry may shut someone out, so a user database
+ * that cannot say whom is an error. */
+static int decode_policy(json_t *json, struct esc_policy *policy, struct esc_err *err) {
 	int mode, group_rights;
-	json_t *acl, *entries;
-	if (json_unpack(json, "{sI sI si so}", "uid", &uid, "gid", &gid, "mode", &mode, "acl",
+	json_t *uid, *gid, *acl, *entries;
+	if (json_unpack(json, "{so so si so}", "uid", &uid, "gid", &gid, "mode", &mode, "acl",
 			&acl) < 0)
-		return false;
-	*policy = (struct esc_policy){ (uid_t)uid, (gid_t)gid, mode & 0777, !json_is_null(acl) };
-	if (!policy->has_acl)
-		return true;
+		return -EINVAL;
+	*policy = (struct esc_policy){ .mode = mode & 0777, .has_acl = !json_is_null(acl) };
+	int rc = esc_owner_read(uid, ESC_USER, &policy->uid, err);
+	if (rc == 0)
+		rc = esc_owner_read(gid, ESC_GROUP, &policy->gid, err);
+	if (rc < 0 || !policy->has_acl)
+		return rc;
 	if (json_unpack(acl, "{si so}", "group", &group_rights, "entries", &entries) < 0 ||
 	    !json_is_array(entries) || json_array_size(entries) > ESC_ACL_ENTRIES_MAX)
-		return false;
+		return -EINVAL;
 	policy->group_rights = (uint8_t)group_rights;
-	for (; policy->count < json_array_size(entries); policy->count++) {
+	for (; rc == 0 && policy->count < json_array_size(entries); policy->count++) {
 		int is_group, rights;
-		json_int_t id;
-		if (json_unpack(json_array_get(entries, policy->count), "[bIi]", &is_group, &id,
+		json_t *id;
+		if (json_unpack(json_array_get(entries, policy->count), "[boi]", &is_group, &id,
 				&rights) < 0)
-			return false;
-		policy->entries[policy->count] =
-			(struct esc_acl_entry){ (uint32_t)id, is_group, (uint8_t)rights };
+			return -EINVAL;
+		struct esc_acl_entry *entry = &policy->entries[policy->count];
+		*entry = (struct esc_acl_entry){ .is_group = is_group, .rights = (uint8_t)rights };
+		rc = esc_owner_read(id, is_group ? ESC_GROUP : ESC_USER, &entry->id, err);
 	}
-	return true;
+	return rc;
 }
 
 static json_t *encode_labels(const struct esc_record *record) {
@@ -109,13 +115,14 @@ struct esc_str esc_record_encode(struct esc_arena *arena, const struct esc_recor
 	return esc_layout_encode(arena, json);
 }
 
-static bool decode(struct esc_str value, struct esc_arena *arena, struct esc_record *record) {
+static int decode(struct esc_str value, struct esc_arena *arena, struct esc_record *record,
+		  struct esc_err *err) {
 	ESC_JSON(json) = esc_layout_decode(value);
 	const char *id, *key;
 	json_t *policy, *defaults, *labels, *retractions;
 	if (json_unpack(json, "{ss so so so so ss}", "id", &id, "policy", &policy, "defaults",
 			&defaults, "labels", &labels, "retractions", &retractions, "key", &key) < 0)
-		return false;
+		return -EINVAL;
 	record->created = esc_layout_integer(json, "created");
 	record->modified = esc_layout_integer(json, "modified");
 	record->latest = (uint32_t)esc_layout_integer(json, "latest");
@@ -124,9 +131,12 @@ static bool decode(struct esc_str value, struct esc_arena *arena, struct esc_rec
 	record->has_defaults = !json_is_null(defaults);
 	decode_labels(labels, arena, record);
 	decode_retractions(retractions, arena, record);
-	return esc_id_parse(id, &record->id) && decode_policy(policy, &record->policy) &&
-	       (!record->has_defaults || decode_policy(defaults, &record->defaults)) &&
-	       esc_base64_decode(arena, esc_str_of(key), &record->key) && !arena->exhausted;
+	if (!esc_id_parse(id, &record->id) ||
+	    !esc_base64_decode(arena, esc_str_of(key), &record->key) || arena->exhausted)
+		return -EINVAL;
+	int rc = decode_policy(policy, &record->policy, err);
+	return rc == 0 && record->has_defaults ? decode_policy(defaults, &record->defaults, err)
+					       : rc;
 }
 
 static int read_tags(struct esc_local *local, struct esc_record *record, struct esc_arena *arena,
@@ -168,8 +178,9 @@ int esc_local_record(struct esc_source *source, const struct esc_name *name,
 		ret->was_deleted = item.version != 0;
 		return rc;
 	}
-	if (!decode(item.value, arena, ret))
-		return esc_layout_damaged(item.key, err);
+	rc = decode(item.value, arena, ret, err);
+	if (rc < 0)
+		return rc == -EINVAL ? esc_layout_damaged(item.key, err) : rc;
 	return name->level == ESC_ENV ? read_tags(local, ret, arena, err) : 0;
 }
 

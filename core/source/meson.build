@@ -1,9 +1,10 @@
-source_needs = [base]
+source_needs = [base, jansson]
 source = declare_dependency(
   dependencies: source_needs,
   link_with: static_library(
     'source',
     'name.c',
+    'owner.c',
     'policy.c',
     'record.c',
     dependencies: source_needs,

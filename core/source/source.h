@@ -60,6 +60,7 @@ struct esc_source {
 	const struct esc_source_ops *ops;
 	/* If others' changes make no news: how long records and children hold. Otherwise 0. */
 	int64_t trust;
+	bool is_shared; /* by hosts, so a note must spell out its users; see owner.h */
 };
 
 struct esc_source_ops {

@@ -3,14 +3,45 @@
 #include <sys/random.h>
 
 #include "core/base/clock.h"
+#include "core/base/stranger.h"
 #include "core/service/rotation/cron.h"
 #include "core/service/rotation/note_json.h"
+#include "core/source/owner.h"
 
 #define NOTE_NAME ESC_STR("schedule")
+#define AUTHOR "author"
 #define FAR_AHEAD (ESC_SECOND * 24 * 3600)
+/* A host that lacks the author cannot tell their groups, so it lets the others go first. */
+#define STRANGER_DELAY (300 * ESC_SECOND)
 
 static int fail_damaged(const struct esc_note *note, struct esc_err *err) {
 	return esc_fail(err, -EIO, "the store's note %s is damaged", ESC_QUOTE(note->name));
+}
+
+static int read_author(const struct esc_note *note, const json_t *json, uid_t *ret,
+		       struct esc_err *err) {
+	int rc = esc_owner_read(json_object_get(json, AUTHOR), ESC_USER, ret, err);
+	return rc == -EINVAL ? fail_damaged(note, err) : rc;
+}
+
+int esc_schedule_spell_author(struct esc_note *note, struct esc_arena *arena, struct esc_err *err) {
+	if (!esc_str_eq(note->name, NOTE_NAME) && !esc_str_starts(note->name, ESC_ALARM_PREFIX))
+		return 0;
+	json_auto_t *json = esc_note_decode(note);
+	int rc = esc_owner_convert(json, AUTHOR, ESC_USER, ESC_BY_NAME, err);
+	if (rc > 0)
+		note->value = esc_note_encode(arena, json);
+	return arena->exhausted ? esc_fail_memory(err) : rc;
+}
+
+static int put(struct esc_transaction *transaction, const struct esc_record *record,
+	       struct esc_note note, const json_t *json, struct esc_err *err) {
+	note.value = esc_note_encode(transaction->arena, json);
+	int rc = transaction->service->source->is_shared
+			 ? esc_schedule_spell_author(&note, transaction->arena, err)
+			 : 0;
+	esc_transaction_put_note(transaction, record, note);
+	return ESC_MIN(rc, 0);
 }
 
 struct esc_str esc_alarm_name(struct esc_arena *arena, const struct esc_id *id) {
@@ -23,18 +54,22 @@ int esc_alarm_read(const struct esc_note *note, struct esc_alarm *ret, struct es
 	json_auto_t *json = esc_note_decode(note);
 	struct esc_str id = esc_str_from(note->name, strlen(ESC_ALARM_PREFIX));
 	const char *name, *cron = NULL;
-	json_int_t author, due, written;
+	json_int_t due, written;
 	*ret = (struct esc_alarm){ note->version };
-	if (json_unpack(json, "{ss sI sI sI s?s}", "env", &name, "author", &author, "due", &due,
-			"written", &written, "cron", &cron) < 0 ||
+	if (json_unpack(json, "{ss sI sI s?s}", "env", &name, "due", &due, "written", &written,
+			"cron", &cron) < 0 ||
 	    esc_name_extend(&ret->name, esc_str_of(name), NULL) < 0 ||
 	    id.len != 2 * sizeof(ret->id.bytes))
 		return fail_damaged(note, err);
 	for (size_t i = 0; i < sizeof(ret->id.bytes); i++)
 		ret->id.bytes[i] = (unsigned char)(esc_hex_value(id.ptr[2 * i]) * 16 +
 						   esc_hex_value(id.ptr[2 * i + 1]));
-	ret->author = (uid_t)author;
+	int rc = read_author(note, json, &ret->author, err);
+	if (rc < 0)
+		return rc;
 	ret->due = due;
+	if (esc_stranger_name(ret->author) && due < INT64_MAX - STRANGER_DELAY)
+		ret->due += STRANGER_DELAY;
 	int64_t now = esc_clock_wall();
 	return cron && written - now > FAR_AHEAD
 		       ? esc_cron_next(esc_str_of(cron), now, &ret->due, err)
@@ -68,17 +103,16 @@ int esc_schedule_read(struct esc_source *source, const struct esc_record *record
 		return rc;
 	json_auto_t *json = esc_note_decode(ret_note);
 	const char *id, *cron = NULL;
-	json_int_t once, set, author, next;
+	json_int_t once, set, next;
 	json_t *runs;
-	if (json_unpack(json, "{ss s?s sI sI sI sI so}", "id", &id, "cron", &cron, "once", &once,
-			"set", &set, "author", &author, "next", &next, "runs", &runs) < 0)
+	if (json_unpack(json, "{ss s?s sI sI sI so}", "id", &id, "cron", &cron, "once", &once,
+			"set", &set, "next", &next, "runs", &runs) < 0)
 		return fail_damaged(ret_note, err);
-	*ret = (struct esc_schedule){
-		keep(arena, id), { keep(arena, cron), once }, { set, (uid_t)author }, next
-	};
+	*ret = (struct esc_schedule){ keep(arena, id), { keep(arena, cron), once }, { set }, next };
 	if (!read_runs(runs, arena, ret))
 		return fail_damaged(ret_note, err);
-	return arena->exhausted ? esc_fail_memory(err) : 0;
+	return arena->exhausted ? esc_fail_memory(err)
+				: read_author(ret_note, json, &ret->set.uid, err);
 }
 
 static json_t *runs_json(const struct esc_schedule *schedule) {
@@ -108,12 +142,10 @@ static int write_alarm(struct esc_transaction *transaction, const struct esc_rec
 		return 0;
 	}
 	json_auto_t *json = json_pack(
-		"{ss sI sI sI ss*}", "env", record->name.text, "author",
-		(json_int_t)schedule->set.uid, "due", (json_int_t)schedule->next, "written",
+		"{ss so sI sI ss*}", "env", record->name.text, AUTHOR,
+		esc_owner_json(schedule->set.uid), "due", (json_int_t)schedule->next, "written",
 		(json_int_t)transaction->mark.time, "cron", schedule->timing.cron);
-	note.value = esc_note_encode(transaction->arena, json);
-	esc_transaction_put_note(transaction, NULL, note);
-	return 0;
+	return put(transaction, NULL, note, json, err);
 }
 
 int esc_schedule_write(struct esc_transaction *transaction, const struct esc_record *record,
@@ -121,12 +153,13 @@ int esc_schedule_write(struct esc_transaction *transaction, const struct esc_rec
 		       struct esc_err *err) {
 	if (schedule->id) {
 		json_auto_t *json = json_pack(
-			"{ss ss* sI sI sI sI so}", "id", schedule->id, "cron",
+			"{ss ss* sI sI so sI so}", "id", schedule->id, "cron",
 			schedule->timing.cron, "once", (json_int_t)schedule->timing.once, "set",
-			(json_int_t)schedule->set.time, "author", (json_int_t)schedule->set.uid,
+			(json_int_t)schedule->set.time, AUTHOR, esc_owner_json(schedule->set.uid),
 			"next", (json_int_t)schedule->next, "runs", runs_json(schedule));
-		note.value = esc_note_encode(transaction->arena, json);
-		esc_transaction_put_note(transaction, record, note);
+		int rc = put(transaction, record, note, json, err);
+		if (rc < 0)
+			return rc;
 	} else {
 		esc_transaction_remove_note(transaction, record, note);
 	}

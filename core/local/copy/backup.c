@@ -1,0 +1,104 @@
+#include "core/local/copy/backup.h"
+
+#include "core/local/copy/frames.h"
+#include "core/local/copy/owners.h"
+#include "core/local/meta.h"
+#include "core/local/note.h"
+
+/* Any item but an entry of the log may be as large as a value can be. */
+enum {
+	PAGE_ITEMS = 32,
+	PAGE_ENTRIES = 1000,
+};
+
+struct backup {
+	struct esc_local *local;
+	struct esc_frames *frames;
+	esc_note_speller *spell;
+};
+
+typedef int visitor(const struct backup *backup, struct esc_item item, struct esc_err *err);
+
+static int each_item(const struct backup *backup, struct esc_str prefix, visitor *visit,
+		     struct esc_err *err) {
+	ESC_BUF(last);
+	for (bool is_past_log = false;;) {
+		ESC_ARENA(arena);
+		struct esc_scan scan = { prefix, esc_buf_keep(&last, &arena), PAGE_ITEMS };
+		bool is_in_log = !is_past_log && esc_str_starts(scan.after, ESC_AUDIT_PREFIX);
+		if (is_in_log)
+			scan = (struct esc_scan){ ESC_STR(ESC_AUDIT_PREFIX), scan.after,
+						  PAGE_ENTRIES };
+		struct esc_items page = { 0 };
+		int rc = esc_local_scan(backup->local, scan, &arena, &page, err);
+		for (size_t i = 0; rc == 0 && i < page.count; i++)
+			rc = visit(backup, page.items[i], err);
+		if (rc != 0 || (page.count < scan.limit && !is_in_log))
+			return rc;
+		is_past_log |= page.count < scan.limit;
+		esc_buf_clear(&last);
+		esc_buf_add(&last, page.count ? page.items[page.count - 1].key : scan.after);
+	}
+}
+
+static int copy_item(const struct backup *backup, struct esc_item item, struct esc_err *err) {
+	ESC_ARENA(arena);
+	if (esc_str_eq(item.key, ESC_META))
+		return 0;
+	int rc = esc_owners_convert(item.key, &item.value, ESC_BY_NAME, &arena, err);
+	return rc != 0 ? rc : esc_frames_add(backup->frames, item.key, item.value, err);
+}
+
+/* Adds the notes that name users once more, to take the place of their first copies. */
+static int spell_notes(const struct backup *backup, const struct esc_record *record,
+		       struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_notes notes = { 0 };
+	struct esc_commit spelled = { 0 };
+	int rc = esc_local_notes(&backup->local->source, record, ESC_STR(""), &arena, &notes, err);
+	for (size_t i = 0; rc == 0 && i < notes.count; i++) {
+		struct esc_action action = { ESC_DO_PUT_NOTE, record, .note = notes.items[i] };
+		rc = backup->spell(&action.note, &arena, err);
+		if (rc > 0)
+			rc = esc_note_prepare(backup->local, &action, &arena, &spelled, err);
+	}
+	for (size_t i = 0; rc == 0 && i < spelled.write_count; i++)
+		rc = esc_frames_add(backup->frames, spelled.writes[i].key, spelled.writes[i].value,
+				    err);
+	return rc == 0 && arena.exhausted ? esc_fail_memory(err) : rc;
+}
+
+static int spell_notes_of(const struct backup *backup, struct esc_item item, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_source *source = &backup->local->source;
+	struct esc_name name = { 0 };
+	struct esc_record record;
+	int rc = esc_name_extend(&name, esc_layout_name(item.key), err);
+	if (rc == 0)
+		rc = source->ops->record(source, &name, &arena, &record, err);
+	return rc != 0 ? rc : spell_notes(backup, &record, err);
+}
+
+int esc_backup_write(struct esc_source *source, esc_note_speller *spell, int fd,
+		     struct esc_err *err) {
+	ESC_ARENA(arena);
+	ESC_FRAMES(frames, fd);
+	struct esc_local *local = esc_local_of(source);
+	const struct backup backup = { local, &frames, spell };
+	struct esc_str environments = esc_layout_record(&arena, &(struct esc_name){ ESC_ENV });
+	struct esc_item meta = { 0 };
+	int rc = local->store->ops->snapshot(local->store, err);
+	if (rc == 0)
+		rc = esc_local_get(local, ESC_META, &arena, &meta, err);
+	if (rc == 0)
+		rc = esc_frames_write_header(&frames, meta.value, err);
+	if (rc == 0)
+		rc = esc_frames_unlock(&frames, &local->audit_key, err);
+	if (rc == 0)
+		rc = each_item(&backup, ESC_STR(""), copy_item, err);
+	if (rc == 0 && !source->is_shared)
+		rc = each_item(&backup, environments, spell_notes_of, err);
+	if (rc == 0 && !source->is_shared)
+		rc = spell_notes(&backup, NULL, err);
+	return rc != 0 ? rc : esc_frames_end(&frames, err);
+}

@@ -1,0 +1,17 @@
+#include "core/service/transfer/custody.h"
+
+#include "core/service/audit.h"
+#include "core/service/guard.h"
+
+int esc_custody_record(struct esc_service *service, const struct esc_caller *caller,
+		       const char *kind, const char *file, struct esc_err *err) {
+	ESC_HELD(top);
+	int rc = esc_guard_find(service, caller, &(struct esc_name){ 0 }, 0, &top, err);
+	if (rc != 0)
+		return rc;
+	rc = esc_guard_admin(top->content, caller, err);
+	struct esc_event event = esc_event_of(caller, kind, ESC_STR(""), rc);
+	event.detail = esc_str_of(file);
+	int recorded = esc_audit_record(service, &event, ESC_MAY_WAIT, err);
+	return rc != 0 ? rc : recorded;
+}
