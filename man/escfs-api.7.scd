@@ -166,6 +166,7 @@ environments.
 - A clone of an earlier *version* cannot preserve the history.
 - An environment has one schedule, which rotates all of it. Whoever last made, changed or resumed it
   is the user it runs as. A single run whose time passed during a pause is made on resuming.
+  Only the API pauses and resumes; *escfs env schedule* shows the next run of a paused one as _never_.
 - The history of rotations has those that reached their rotators. Only a user with rwx is told why one failed.
 - The *created* time of a tag or a schedule is that of its last change.
 - The audit log is oldest first, and has what the user is admin of. *startTime* and *endTime* are

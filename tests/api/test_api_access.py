@@ -1,9 +1,13 @@
 """The level that each route takes, and what a consumer is shown."""
 
+import pytest
 import shapes
 from rest_support import ALL, AUDIT, LIB, ORG, PASSWORD, PROD, YEARLY, values
 
 from escfs_harness import ALICE, BOB, ENV, TEAM, define, secret
+
+# A server on etcd hears of the command's changes a moment after they are made.
+pytestmark = pytest.mark.embedded
 
 LEVELS = ("-", "r", "rx", "rwx", "admin")
 

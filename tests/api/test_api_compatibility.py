@@ -122,6 +122,14 @@ def test_exprs_mirror_the_definition(rest):
     assert exprs["s"]["builtin"]["arg"].keys() == {"range"}
 
 
+def test_a_literal_is_json_however_it_is_spelled(rest):
+    rest.create(PROD)
+    checked = rest.check("values:\n  a: [0x10, True, +1e3, .5, 1_000, ~, $$5, 2020-01-02, {}]\n")
+    literals = [it.get("literal", it.get("object")) for it in checked["exprs"]["a"]["list"]]
+    assert literals == values(checked)["a"]
+    assert literals[:4] == [16, True, 1000, 0.5]
+
+
 def test_a_reference_has_only_its_range(rest):
     rest.create(PROD)
     exprs = rest.check(define(a=1, whole="${a}", part="x${a}"))["exprs"]

@@ -1,9 +1,14 @@
 """Whose a session is, and how long it can be read."""
 
+import re
+
 import pytest
 from rest_support import LIB, ORG, PROD, values
 
-from escfs_harness import ALICE, BASE, BOB, ENV, TEAM, define, eventually
+from escfs_harness import ALICE, BASE, BOB, ENV, TEAM, define, eventually, secret
+
+# A server on etcd hears of the command's changes a moment after they are made.
+pytestmark = pytest.mark.embedded
 
 UNSAVED = ORG + "/yaml"
 
@@ -111,3 +116,20 @@ def test_opening_without_end_drops_only_ones_own_oldest(rest):
     connection.close()
     assert has_ended(rest, first)
     assert not has_ended(rest, second) and not has_ended(alice, hers)
+
+
+def test_a_warm_static_environment_is_not_read_from_etcd(escfs, etcd, request):
+    def reads():
+        member = etcd.members[0]
+        with member.opener.open(member.url + "/metrics") as reply:
+            return float(re.search(rb"^etcd_mvcc_range_total (.+)", reply.read(), re.MULTILINE)[1])
+
+    escfs.store = etcd.new_store()
+    rest = request.getfixturevalue("rest")
+    rest.create(LIB, define(a=secret("x")))
+    rest.create(PROD, define("lib/base", name="${context.currentEnvironment.name}"))
+    before, pairs = reads(), 200
+    for _ in range(pairs):
+        assert rest.values(PROD) == {"a": "x", "name": "app/prod"}
+    # The first open reads a little, and so does each write of the audit log.
+    assert 0 < reads() - before < pairs

@@ -33,7 +33,8 @@ def test_keeps_two_credentials_and_stores_neither_in_clear(escfs):
     assert others == text.splitlines()
     on_disk = escfs.stored_bytes()
     assert not any(each.encode() in on_disk + stored(escfs).encode() for each in second.values())
-    assert not [key for key in escfs.contents() if b"/note/" in key]
+    notes = [key.partition(b"/note/")[2] for key in escfs.contents() if b"/note/" in key]
+    assert notes == [b"rotation/history"]
 
 
 def test_revoke_replaces_both(escfs):

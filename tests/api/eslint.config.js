@@ -1,0 +1,8 @@
+"use strict";
+
+const js = require("@eslint/js");
+
+module.exports = [
+  js.configs.recommended,
+  { languageOptions: { sourceType: "commonjs", globals: { console: "readonly" } } },
+];
