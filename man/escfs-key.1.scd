@@ -83,7 +83,8 @@ read until it has it, and needs no restart then. For a store in etcd,
 . Run *escfs key new*.
 . Copy _master.key.new-ID_, under that name, to every host.
 . Run *escfs key rotate --to* _ID_.
-. On the other hosts, rename the file to _master.key_, or leave it.
+. On the other hosts, the file works under that name. Once the old key is safe
+  elsewhere, you may rename it to _master.key_.
 
 For the other kinds, add the key to _config.yaml_ on every host, spelled the
 same, and rotate. Then remove the old key.

@@ -43,16 +43,12 @@ static const struct esc_wrapper *add(struct esc_ring *ring, const struct esc_key
 	}
 }
 
-static const char *first_file(const struct esc_master_settings *section) {
+const char *esc_master_file(const struct esc_settings *settings) {
+	const struct esc_master_settings *section = settings->master;
 	for (size_t i = 0; section && i < section->count; i++)
 		if (section->entries[i].kind == ESC_KEY_IN_FILE)
 			return section->entries[i].key.name;
-	return NULL;
-}
-
-const char *esc_master_file(const struct esc_settings *settings) {
-	const char *path = first_file(settings->master);
-	return path ? path : settings->master_key;
+	return settings->master_key;
 }
 
 /* master.key is always among them, so that naming the next key locks no store out. */
@@ -77,11 +73,8 @@ static int load(const void *context, bool is_first, struct esc_ring *ring, struc
 	return 0;
 }
 
-/* The file that a new store would be bound to, or NULL. */
-static const char *leading_file(const struct esc_settings *settings) {
-	return !settings->master || settings->master->entries[0].kind == ESC_KEY_IN_FILE
-		       ? esc_master_file(settings)
-		       : NULL;
+static bool starts_with_file(const struct esc_settings *settings) {
+	return !settings->master || settings->master->entries[0].kind == ESC_KEY_IN_FILE;
 }
 
 static bool has_only_services(const struct esc_master_settings *section) {
@@ -94,8 +87,8 @@ static bool has_only_services(const struct esc_master_settings *section) {
 int esc_master_open(const struct esc_settings *settings, struct esc_store *store, bool is_new,
 		    struct esc_master **ret, struct esc_err *err) {
 	int rc = 0;
-	if (is_new && leading_file(settings))
-		rc = esc_keyfile_make(leading_file(settings), err);
+	if (is_new && starts_with_file(settings))
+		rc = esc_keyfile_make(esc_master_file(settings), err);
 	if (!is_new && has_only_services(settings->master)) {
 		rc = esc_local_uses_service(store, err);
 		settings->master->is_unused = rc == 0;
@@ -110,7 +103,7 @@ void esc_master_advise(const struct esc_settings *settings, bool store_was_made)
 			ESC_QUOTE_TEXT(settings->store),
 			ESC_QUOTE_TEXT(settings->master ? settings->master->entries[0].key.name
 							: file),
-			leading_file(settings) ? "; keep a copy of that file" : "");
+			starts_with_file(settings) ? "; keep a copy of that file" : "");
 	if (settings->master && settings->master->is_unused)
 		esc_report_warning("the store is still under a key file; move it to the key in "
 				   "config.yaml with `escfs key rotate --to KIND`");
