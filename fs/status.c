@@ -54,15 +54,26 @@ static json_t *worker_status(struct esc_fs *fs) {
 	struct listing listing = { json_array() };
 	esc_service_visit_leases(fs->service, list_lease, &listing);
 	pthread_mutex_lock(&fs->table.mutex);
-	json_int_t shared_bytes = (json_int_t)fs->table.pool->live;
+	uint64_t shared_bytes = fs->table.pool->live;
 	pthread_mutex_unlock(&fs->table.mutex);
-	return json_pack("{ss so ss sI sI sI sI so}", "health",
-			 json_array_size(problems) ? "degraded" : "ok", "problems", problems,
-			 "version", ESCFS_VERSION, "store_position",
-			 (json_int_t)esc_service_position(fs->service), "shared_bytes",
-			 shared_bytes, "waiting_requests",
-			 (json_int_t)esc_queue_parked(esc_requests_queue(fs->requests)),
-			 "lease_count", listing.count, "leases", listing.leases);
+	const struct {
+		const char *name;
+		uint64_t value;
+	} numbers[] = {
+		{ "store_position", esc_service_position(fs->service) },
+		{ "shared_bytes", shared_bytes },
+		{ "evaluations", esc_service_evaluations(fs->service) },
+		{ "waiting_requests", esc_queue_parked(esc_requests_queue(fs->requests)) },
+		{ "lease_count", (uint64_t)listing.count },
+	};
+	json_t *status =
+		json_pack("{ss so ss}", "health", json_array_size(problems) ? "degraded" : "ok",
+			  "problems", problems, "version", ESCFS_VERSION);
+	for (size_t i = 0; i < ESC_COUNT(numbers); i++)
+		json_object_set_new(status, numbers[i].name,
+				    json_integer((json_int_t)numbers[i].value));
+	json_object_set_new(status, "leases", listing.leases);
+	return status;
 }
 
 void esc_status_send(int socket, const struct esc_shared *shared, struct esc_fs *fs) {

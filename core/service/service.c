@@ -77,6 +77,10 @@ void esc_service_abandon_calls(struct esc_service *service) {
 	esc_leases_abandon(service->leases);
 }
 
+uint64_t esc_service_evaluations(const struct esc_service *service) {
+	return service->evaluations;
+}
+
 void esc_service_visit_leases(struct esc_service *service,
 			      void (*visit)(void *context, const struct esc_lease_summary *lease),
 			      void *context) {

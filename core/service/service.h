@@ -50,6 +50,8 @@ int esc_service_catch_up(struct esc_service *service, enum esc_patience patience
 void esc_service_listen(struct esc_service *service, const struct esc_listener *listener);
 /* Has the providers that are running give up, and waits for them. No other is called afterwards. */
 void esc_service_abandon_calls(struct esc_service *service);
+/* How many revisions have been evaluated for the cache. */
+uint64_t esc_service_evaluations(const struct esc_service *service);
 /* As esc_leases_visit(). */
 void esc_service_visit_leases(struct esc_service *service,
 			      void (*visit)(void *context, const struct esc_lease_summary *lease),

@@ -45,6 +45,7 @@ static int load_snapshot(void *context, struct esc_cached *item, struct esc_err 
 	ESC_ARENA(arena);
 	struct esc_evaluation evaluation = { revision->service, &arena, revision->record,
 					     geteuid() };
+	revision->service->evaluations++;
 	int rc = esc_evaluate_revision(&evaluation, revision->number, err);
 	/* The store may recover at once, but a definition past the limit is dear to try again. */
 	if (rc < 0 && rc != -ENOMEM)

@@ -14,7 +14,8 @@ struct esc_service {
 	int64_t audit_retention, started;
 	struct esc_rejections rejections;
 	struct esc_cache cache;
-	struct esc_backlog *backlog; /* NULL while each event is written at once */
+	_Atomic uint64_t evaluations; /* of snapshots */
+	struct esc_backlog *backlog;  /* NULL while each event is written at once */
 
 	pthread_mutex_t catching_up;
 	_Atomic uint64_t position; /* in the source's news; the cache holds nothing older */
