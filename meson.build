@@ -20,10 +20,16 @@ add_project_arguments(
     '-Wundef',
     '-Wvla',
     '-Wwrite-strings',
+    '-fstack-clash-protection',
     '-fstack-protector-strong',
   ),
   language: 'c',
 )
+add_project_link_arguments('-Wl,-z,relro,-z,now,-z,noexecstack', language: 'c')
+# It needs the optimizer, and would hide calls from a sanitizer.
+if get_option('optimization') not in ['0', 'plain'] and get_option('b_sanitize') == 'none'
+  add_project_arguments('-U_FORTIFY_SOURCE', '-D_FORTIFY_SOURCE=2', language: 'c')
+endif
 
 curl = dependency('libcurl', version: '>= 7.85')
 crypto = dependency('libcrypto', version: '>= 3.0')
@@ -45,7 +51,12 @@ subdir('core')
 subdir('fs')
 subdir('client')
 
-escfs = executable('escfs', cli_sources, dependencies: [api, cloud, copy, etcd, fs, kms, local, providers], install: true)
+escfs = executable(
+  'escfs',
+  cli_sources,
+  dependencies: [api, cloud, copy, etcd, fs, kms, local, providers],
+  install: true,
+)
 
 subdir('fs/units')
 subdir('man')

@@ -76,10 +76,10 @@ need_node_module() {
 # Builds into $ESCFS_BUILD. The arguments name further packages; $ESCFS_MESON_OPTIONS goes to meson.
 build() {
 	need_packages gcc libc6-dev meson ninja-build pkg-config scdoc fuse3 libfuse3-dev \
-		libcurl4-openssl-dev libjansson-dev libpcre2-dev libpq-dev libsqlite3-dev libssl-dev \
+		libcurl4-openssl-dev libevent-dev libjansson-dev libpcre2-dev libpq-dev libsqlite3-dev libssl-dev \
 		libyaml-dev "$@"
 	local options log
-	read -ra options <<<"${ESCFS_MESON_OPTIONS:-}"
+	read -d "" -ra options <<<"${ESCFS_MESON_OPTIONS:-}" || true
 	if [[ ! -f $ESCFS_BUILD/build.ninja ]]; then
 		options+=("$ESCFS_BUILD")
 	elif ((${#options[@]})); then

@@ -1,7 +1,7 @@
 """Fixtures of the end-to-end tests, and the last line of every run.
 
 ESCFS_BUILD names the build directory. With ESCFS_NO_SKIPS=1, a skipped test fails.
-Tests marked `servers` are left out unless --all is given.
+Tests marked `servers` or `slow` are left out unless --all is given.
 
 The fixture `escfs` keeps its store in a directory, and for the tests in ALSO_ON_ETCD once more in
 etcd. With --engine, it uses that engine alone, for all tests that can use it.
@@ -89,7 +89,7 @@ def serve(request):
 
 
 def pytest_addoption(parser):
-    parser.addoption("--all", action="store_true", help="also run the tests marked `servers`")
+    parser.addoption("--all", action="store_true", help="also run those marked servers or slow")
     parser.addoption("--engine", choices=("embedded", "etcd"), help="the only kind of store to use")
 
 
@@ -106,7 +106,8 @@ def pytest_generate_tests(metafunc):
 def pytest_collection_modifyitems(config, items):
     def is_wanted(item):
         engine = item.callspec.params.get("engine") if hasattr(item, "callspec") else None
-        unwanted = {"servers": not config.getoption("--all"), "embedded": engine == "etcd"}
+        unwanted = dict.fromkeys(("servers", "slow"), not config.getoption("--all"))
+        unwanted["embedded"] = engine == "etcd"
         return not any(unwanted.get(marker.name) for marker in item.iter_markers())
 
     config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
