@@ -65,7 +65,7 @@ static bool remove_tree(int parent, const char *name, unsigned depth) {
 		return true;
 	if (errno != EISDIR || depth > DEPTH_MAX)
 		return false;
-	(void)fchmodat(parent, name, S_IRWXU, AT_SYMLINK_NOFOLLOW);
+	(void)!fchmodat(parent, name, S_IRWXU, AT_SYMLINK_NOFOLLOW);
 	DIR *listing = open_listing(parent, name);
 	if (!listing)
 		return false;

@@ -1,0 +1,138 @@
+"""A mount of a service that has no feed: sessions, their leases, and every way of failing."""
+
+import errno
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from cloud_mock import STALL, cut_short, error
+from escfs_harness import BASE, ENV, define, errno_of, eventually, read_tree
+from mock_server import HANG_UP
+
+OPENS = "POST .*/open"
+
+
+def read(path):
+    try:
+        return path.read_text()
+    except OSError as failure:
+        return failure.errno
+
+
+def test_one_session_serves_a_lease(cloud):
+    cloud.put(ENV, define(**{f"k{n}": {"v": str(n)} for n in range(32)}))
+    cloud.tag(ENV, "stable", 2)
+    cloud.put(ENV, define(other="revision"))
+    mount = cloud.host.mount()
+    for name in os.listdir(mount / "myorg/app"):
+        os.stat(mount / "myorg/app" / name)
+    (mount / ENV / ".esc/definition.yaml").read_text()
+    assert cloud.count(OPENS) == 0
+    with ThreadPoolExecutor(32) as pool:
+        values = pool.map(read, (mount / ENV / f"@stable/k{n}/v" for n in range(32)))
+    assert list(values) == [str(n) for n in range(32)]
+    assert len(read_tree(mount / ENV / "@2")) == 32
+    assert (cloud.count(OPENS), cloud.count("GET .*/open/")) == (1, 1)
+
+
+def test_a_change_in_an_import_arrives_with_the_next_lease(cloud):
+    cloud.put(BASE, define(a="old", same="x"))
+    cloud.put(ENV, define("lib/base"))
+    mount = cloud.host.mount("-o", "ttl=1s")
+    changing, same = mount / ENV / "a", mount / ENV / "same"
+    assert (read(changing), read(same)) == ("old", "x")
+    before = same.stat()
+    cloud.put(BASE, define(a="longer", same="x"))
+    eventually(lambda: changing.stat().st_size == 6)
+    assert (read(changing), read(same)) == ("longer", "x")
+    after = same.stat()
+    assert (after.st_ino, after.st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
+
+
+def test_with_no_ttl_each_open_is_fresh(cloud):
+    cloud.put(ENV, define(a="0"))
+    cloud.tag(ENV, "stable", 2)
+    mount = cloud.host.mount("-o", "ttl=0")
+    for number in range(1, 4):
+        cloud.put(ENV, define(a=str(number), **{f"new{number}": "x"}))
+        cloud.tag(ENV, "stable", number + 1)
+        assert read(mount / ENV / f"new{number}") == "x"
+        assert read(mount / ENV / "a") == str(number)
+        assert read(mount / ENV / "@stable/a") == str(number - 1)
+
+
+OUTAGES = {
+    "429": error(429, "Too Many Requests"),
+    "503": error(503, "Unavailable"),
+    "hang-up": HANG_UP,
+    "truncated": cut_short,
+}
+
+
+@pytest.mark.parametrize("fault", OUTAGES.values(), ids=OUTAGES)
+def test_known_values_are_served_through_an_outage(cloud, fault):
+    cloud.put(ENV, define(db={"a": "1"}))
+    cloud.put(BASE, define(a="2"))
+    mount = cloud.host.mount("-o", "ttl=0")
+    bound = cloud.host.bind(mount / ENV / "db")
+    assert read(bound / "a") == "1"
+    cloud.inject(fault)
+    assert (read(bound / "a"), read(mount / ENV / "db/a")) == ("1", "1")
+    assert read(mount / BASE / "a") == errno.EIO
+    cloud.put(ENV, define(db={"a": "3"}))
+    cloud.heal()
+    eventually(lambda: read(bound / "a") == "3")
+
+
+def test_past_offline_nothing_is_served_and_nothing_is_detached(cloud):
+    cloud.put(ENV, define(db={"a": "1"}))
+    mount = cloud.host.mount("-o", "ttl=0,offline=1s")
+    bound = cloud.host.bind(mount / ENV / "db")
+    assert read(bound / "a") == "1"
+    cloud.inject(error(503, "Unavailable"))
+    eventually(lambda: read(bound / "a") == errno.EIO)
+    assert "503" in mount.log()
+    assert (mount / ENV / "db").is_dir()
+    cloud.heal()
+    eventually(lambda: read(bound / "a") == "1")
+
+
+@pytest.mark.parametrize("status", [401, 403, 404])
+def test_a_refusal_ends_what_is_known(cloud, status):
+    cloud.put(ENV, define(a="1"))
+    mount = cloud.host.mount("-o", "ttl=0")
+    assert read(mount / ENV / "a") == "1"
+    cloud.inject(error(status, "no"))
+    assert read(mount / ENV / "a") in (errno.EIO, errno.ENOENT)
+    cloud.heal()
+    cloud.inject(error(503, "Unavailable"))
+    assert read(mount / ENV / "a") in (errno.EIO, errno.ENOENT)
+    assert ("escfs login" in mount.log()) == (status == 401)
+
+
+def test_a_stalled_session_holds_up_no_other_file_and_a_signal_ends_the_wait(cloud):
+    cloud.put(ENV, define(a="1"))
+    cloud.put(BASE, define(a="2"))
+    mount = cloud.host.mount()
+    cloud.inject(STALL, f"POST .*{ENV}/.*open")
+    reader = cloud.host.spawn("cat", mount / ENV / "a")
+    eventually(lambda: cloud.count(OPENS))
+    assert read(mount / BASE / "a") == "2"
+    reader.send_signal(signal.SIGINT)
+    assert reader.wait(10) == -signal.SIGINT
+
+
+def test_a_stalled_service_times_out(cloud):
+    cloud.put(ENV, define(a="1"))
+    mount = cloud.host.mount()
+    os.stat(mount / "myorg/app")
+    cloud.inject(STALL)
+    assert errno_of(os.stat, mount / ENV) == errno.EIO
+    assert "in time" in mount.log() or "timed out" in mount.log()
+
+
+def test_mounting_needs_a_token_that_is_good(cloud):
+    point = cloud.host.new_directory()
+    assert "escfs login" in cloud.host.fails("mount", point, env={"PULUMI_ACCESS_TOKEN": "wrong"})
+    assert os.listdir(point) == []
