@@ -2,6 +2,7 @@ cli_sources = files(
   'args.c',
   'client.c',
   'colour.c',
+  'directory.c',
   'engine.c',
   'help.c',
   'home.c',

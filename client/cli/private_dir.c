@@ -1,6 +1,5 @@
 #include "client/cli/private_dir.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -9,12 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "client/cli/directory.h"
 #include "core/base/file.h"
 #include "core/base/secure.h"
-
-enum {
-	DEPTH_MAX = 256 /* of what another program may have made inside */
-};
 
 /* Whoever may rename our directory could put one of their own in its place. */
 static bool is_trusted(const char *path) {
@@ -48,32 +44,9 @@ int esc_private_dir_make(struct esc_private_dir *dir, struct esc_err *err) {
 			"directory of yours on a tmpfs");
 }
 
-/* NULL also for a mount point: what has been mounted here is not ours to empty. */
-static DIR *open_listing(int parent, const char *name) {
-	int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-	struct stat inside, outside;
-	bool is_ours = fd >= 0 && fstat(fd, &inside) == 0 && fstatat(fd, "..", &outside, 0) == 0 &&
-		       inside.st_dev == outside.st_dev;
-	DIR *listing = is_ours ? fdopendir(fd) : NULL;
-	if (!listing)
-		esc_fd_close(&fd);
-	return listing;
-}
-
-static bool remove_tree(int parent, const char *name, unsigned depth) {
-	if (unlinkat(parent, name, 0) == 0 || errno == ENOENT)
-		return true;
-	if (errno != EISDIR || depth > DEPTH_MAX)
-		return false;
-	(void)!fchmodat(parent, name, S_IRWXU, AT_SYMLINK_NOFOLLOW);
-	DIR *listing = open_listing(parent, name);
-	if (!listing)
-		return false;
-	for (const struct dirent *entry; (entry = readdir(listing));)
-		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-			(void)remove_tree(dirfd(listing), entry->d_name, depth + 1);
-	closedir(listing);
-	return unlinkat(parent, name, AT_REMOVEDIR) == 0;
+static bool remove_tree(const char *path) {
+	ESC_FD(fd) = esc_directory_reclaim(AT_FDCWD, path);
+	return fd == -ENOENT || (fd >= 0 && esc_directory_remove(AT_FDCWD, path, fd) == 0);
 }
 
 /* It holds nothing open but the pipe, so that no reader of our output waits for it. */
@@ -85,7 +58,7 @@ static _Noreturn void watch(const char *path, int lifeline) {
 	char byte;
 	while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
 		continue;
-	_exit(remove_tree(AT_FDCWD, path, 0) ? EXIT_SUCCESS : EXIT_FAILURE);
+	_exit(remove_tree(path) ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 int esc_private_dir_watch(struct esc_private_dir *dir, struct esc_err *err) {
@@ -139,7 +112,7 @@ void esc_private_dir_keep(struct esc_private_dir *dir) {
 }
 
 void esc_private_dir_done(struct esc_private_dir *dir) {
-	if (dir->path[0] && !remove_tree(AT_FDCWD, dir->path, 0))
+	if (dir->path[0] && !remove_tree(dir->path))
 		fprintf(stderr, "warning: cannot remove %s, which may hold secrets: %s\n",
 			ESC_QUOTE_TEXT(dir->path), strerror(errno));
 	esc_private_dir_keep(dir);

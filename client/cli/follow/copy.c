@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "client/cli/follow/directory.h"
+#include "client/cli/directory.h"
 #include "core/base/clock.h"
 #include "core/base/digest.h"
 #include "core/base/file.h"

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "client/cli/follow/directory.h"
+#include "client/cli/directory.h"
 #include "core/base/err.h"
 
 #define NEXT_LINK ESC_COPY_PREFIX "next"

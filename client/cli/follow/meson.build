@@ -1,6 +1,5 @@
 cli_sources += files(
   'copy.c',
-  'directory.c',
   'export.c',
   'feed.c',
   'links.c',

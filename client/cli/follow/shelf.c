@@ -7,7 +7,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "client/cli/follow/directory.h"
+#include "client/cli/directory.h"
 #include "client/cli/follow/links.h"
 #include "client/cli/report.h"
 #include "core/base/backoff.h"

@@ -11,7 +11,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "client/cli/follow/directory.h"
+#include "client/cli/directory.h"
 #include "client/cli/follow/links.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"

@@ -1,4 +1,4 @@
-#include "client/cli/follow/directory.h"
+#include "client/cli/directory.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -41,6 +41,14 @@ int esc_directory_enter(int directory, const char *name) {
 	return fd < 0 ? esc_negative(-errno) : fd;
 }
 
+int esc_directory_reclaim(int directory, const char *name) {
+	int fd = esc_directory_enter(directory, name);
+	return fd == -EACCES && fchmodat(directory, name, ESC_UNFINISHED_MODE,
+					 AT_SYMLINK_NOFOLLOW) == 0
+		       ? esc_directory_enter(directory, name)
+		       : fd;
+}
+
 static int remove_directory(int directory, const char *name, int inner, unsigned depth) {
 	struct statx status;
 	if (statx(inner, "", AT_EMPTY_PATH, 0, &status) < 0)
@@ -56,7 +64,7 @@ static int remove_directory(int directory, const char *name, int inner, unsigned
 		const char *child = entries.names[i];
 		if (unlinkat(inner, child, 0) == 0)
 			continue;
-		ESC_FD(fd) = esc_directory_enter(inner, child);
+		ESC_FD(fd) = esc_directory_reclaim(inner, child);
 		int removed = fd < 0 ? fd : remove_directory(inner, child, fd, depth + 1);
 		rc = rc < 0 ? rc : removed;
 	}

@@ -17,6 +17,8 @@ struct esc_directory {
 int esc_directory_read(int directory, struct esc_arena *arena, struct esc_directory *ret);
 /* Returns a descriptor of a subdirectory. */
 int esc_directory_enter(int directory, const char *name);
+/* The same for one that is to be removed, even if its mode shuts its owner out. */
+int esc_directory_reclaim(int directory, const char *name);
 /* Empties `inner`, which first becomes ours and unfinished, and removes it from `directory`. It
  * leaves what is mounted inside. */
 int esc_directory_remove(int directory, const char *name, int inner);
