@@ -1,0 +1,82 @@
+"""Clients that say less, or more, than http.client would."""
+
+import contextlib
+import http.client
+import os
+import pwd
+import re
+import socket
+
+from escfs_harness import COMMAND_SECONDS, ENV, tool
+
+ME = pwd.getpwuid(os.geteuid()).pw_name
+UNKNOWN_TOKEN = "escfs_" + "0" * 64
+DEFINITION = f"/api/esc/environments/{ENV}"
+
+
+def dial(api, source="127.0.0.1"):
+    """A bare connection from that address of the loopback, which ends with the test."""
+    client = socket.create_connection(("127.0.0.1", api.port), COMMAND_SECONDS, (source, 0))
+    return api.escfs.cleanup.enter_context(client)
+
+
+def connection_from(api, source):
+    connection = api.connect()
+    connection.sock = dial(api, source)
+    return connection
+
+
+def head(method, path, token=None, *lines):
+    login = [f"Authorization: token {token}"] if token else []
+    return "\r\n".join([f"{method} {path} HTTP/1.1", "Host: x", *login, *lines, "", ""]).encode()
+
+
+def reply_on(client):
+    with http.client.HTTPResponse(client) as reply:
+        reply.begin()
+        return reply.status, reply.read()
+
+
+def drain(client):
+    """All that comes until the server closes."""
+    received = b""
+    with contextlib.suppress(ConnectionResetError):
+        while data := client.recv(1 << 20):
+            received += data
+    return received
+
+
+def is_open(client):
+    client.setblocking(False)
+    try:
+        return client.recv(1, socket.MSG_PEEK) != b""
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    finally:
+        client.settimeout(COMMAND_SECONDS)
+
+
+def metric(api, name, **options):
+    text = api.get("/metrics", **options).text
+    return float(re.search(rf"^escfs_{re.escape(name)} (\S+)$", text, re.M)[1])
+
+
+def status_with(api, token, path="/api/user"):
+    return api.get(path, token=token).status
+
+
+def curl(api, path, *flags, prefix=(), **who):
+    """The status and the body of a request over the socket, by another process."""
+    command = "curl", "-qs", "--unix-socket", api.socket_path, "-w", "\n%{http_code}", *flags
+    body, status = tool(*prefix, *command, f"http://localhost{path}", **who).stdout.rsplit("\n", 1)
+    return int(status), body
+
+
+def park(api, token, client=None):
+    """Sends a request that waits for news, and returns its connection."""
+    path = "/api/escfs/v1/await-news"
+    position = re.search(rb"8:position(i\d+e)", api.request("POST", path, "de", token=token).body)
+    body = b"d5:since%se" % position[1]
+    client = client or dial(api)
+    client.sendall(head("POST", path, token, f"Content-Length: {len(body)}") + body)
+    return client
