@@ -33,7 +33,7 @@ void esc_reply_header(struct esc_exchange *exchange, const char *name, const cha
 		   (struct esc_field){ esc_str_of(name), esc_str_of(value) });
 }
 
-static void start_afresh(struct esc_errand *request) {
+static void start_afresh(struct esc_inquiry *request) {
 	struct esc_exchange *exchange = &request->exchange;
 	esc_buf_done(&exchange->reply);
 	esc_arena_done(&request->scratch);
@@ -70,7 +70,7 @@ static void label_error(struct esc_exchange *exchange, int status, int64_t wait)
 				 esc_arena_printf(exchange->arena, "%" PRId64, seconds).ptr);
 }
 
-void esc_answer_failure(struct esc_errand *request, int rc, const struct esc_err *err) {
+void esc_answer_failure(struct esc_inquiry *request, int rc, const struct esc_err *err) {
 	struct esc_exchange *exchange = &request->exchange;
 	const char *message = err->msg[0] ? err->msg : strerror(-rc);
 	int status = status_of(rc);
@@ -92,7 +92,7 @@ static struct esc_str token_of(const struct esc_exchange *exchange) {
 	return header.ptr ? ESC_STR("") : header;
 }
 
-static bool log_in(struct esc_errand *request) {
+static bool log_in(struct esc_inquiry *request) {
 	const struct esc_remote *remote = &request->connection->remote;
 	struct esc_caller *caller = &request->caller;
 	struct esc_err err = { 0 };
@@ -112,8 +112,8 @@ static bool log_in(struct esc_errand *request) {
 	return true;
 }
 
-void esc_errand_run(struct esc_task *task) {
-	struct esc_errand *request = task->context;
+void esc_inquiry_run(struct esc_task *task) {
+	struct esc_inquiry *request = task->context;
 	struct esc_exchange *exchange = &request->exchange;
 	struct esc_server *server = request->connection->server;
 	start_afresh(request);

@@ -4,9 +4,9 @@
 #include "core/api/server/state.h"
 
 /* For a request's task. It leaves a reply, or says that the request must wait. */
-void esc_errand_run(struct esc_task *task);
+void esc_inquiry_run(struct esc_task *task);
 /* Replaces the reply with the API's error. */
-void esc_answer_failure(struct esc_errand *request, int rc, const struct esc_err *err);
+void esc_answer_failure(struct esc_inquiry *request, int rc, const struct esc_err *err);
 /* Writes the API's error for a failure of esc_login(), and returns its status. */
 int esc_login_error_write(struct esc_buf *buf, int rc, int64_t wait, const struct esc_err *err);
 /* Both must last as long as the exchange's arena. */

@@ -36,7 +36,7 @@ static int64_t patience(const struct esc_server *server) {
 }
 
 /* Frees the request. evhttp frees its own, also if the client has gone. */
-static void reply(struct esc_errand *request, bool is_last) {
+static void reply(struct esc_inquiry *request, bool is_last) {
 	struct esc_connection *connection = request->connection;
 	struct esc_server *server = connection->server;
 	struct esc_exchange *exchange = &request->exchange;
@@ -58,14 +58,14 @@ static void reply(struct esc_errand *request, bool is_last) {
 	esc_connection_release(connection);
 }
 
-static void submit(struct esc_errand *request) {
+static void submit(struct esc_inquiry *request) {
 	struct esc_server *server = request->connection->server;
 	request->news_seen = server->news;
 	request->exchange.is_overdue |= server->is_stopping || esc_clock_steady() >= request->due;
 	esc_workers_add(&server->workers, &request->task);
 }
 
-static void unpark(struct esc_errand *request) {
+static void unpark(struct esc_inquiry *request) {
 	struct esc_server *server = request->connection->server;
 	TAILQ_REMOVE(&server->parked, request, link);
 	server->counters.parked--;
@@ -75,24 +75,24 @@ static void unpark(struct esc_errand *request) {
 
 /* It is due, or its client has hung up. */
 static void on_wait_over(evutil_socket_t fd, short what, void *context) {
-	struct esc_errand *request = context;
+	struct esc_inquiry *request = context;
 	(void)fd, (void)what;
 	request->exchange.is_overdue = true;
 	unpark(request);
 }
 
-void esc_errands_wake(struct esc_server *server) {
+void esc_inquiries_wake(struct esc_server *server) {
 	server->news++;
-	for (struct esc_errand *each = TAILQ_FIRST(&server->parked), *next; each; each = next) {
+	for (struct esc_inquiry *each = TAILQ_FIRST(&server->parked), *next; each; each = next) {
 		next = TAILQ_NEXT(each, link);
 		unpark(each);
 	}
 }
 
-static int park(struct esc_errand *request, struct esc_err *err) {
+static int park(struct esc_inquiry *request, struct esc_err *err) {
 	struct esc_server *server = request->connection->server;
 	size_t own = 0, limit = (server->connections_max + 1) / 2;
-	const struct esc_errand *each;
+	const struct esc_inquiry *each;
 	TAILQ_FOREACH(each, &server->parked, link)
 	own += each->caller.uid == request->caller.uid;
 	if (own >= limit)
@@ -111,7 +111,7 @@ static int park(struct esc_errand *request, struct esc_err *err) {
 }
 
 static void finish(struct esc_task *task) {
-	struct esc_errand *request = task->context;
+	struct esc_inquiry *request = task->context;
 	struct esc_server *server = request->connection->server;
 	if (!request->must_wait || !request->connection->http) {
 		reply(request, false);
@@ -130,19 +130,19 @@ static void finish(struct esc_task *task) {
 	}
 }
 
-void esc_errand_take(struct evhttp_request *http, void *context) {
+void esc_inquiry_take(struct evhttp_request *http, void *context) {
 	struct esc_server *server = context;
 	struct esc_connection *connection = esc_connection_of(server, http);
-	struct esc_errand *request =
+	struct esc_inquiry *request =
 		connection && connection->bulk != ESC_REFUSED ? malloc(sizeof(*request)) : NULL;
 	if (!request) {
 		esc_ev.evhttp_send_error(http, HTTP_SERVUNAVAIL, NULL);
 		return;
 	}
-	*request = (struct esc_errand){
+	*request = (struct esc_inquiry){
 		connection,
 		http,
-		{ connection->remote.lane, esc_errand_run, finish, request },
+		{ connection->remote.lane, esc_inquiry_run, finish, request },
 		.exchange = { server->service, server->sessions, .arena = &request->scratch },
 		.due = esc_clock_steady() + patience(server),
 	};

@@ -4,6 +4,6 @@
 #include "core/api/server/state.h"
 
 /* For evhttp_set_gencb(), with the server. */
-void esc_errand_take(struct evhttp_request *http, void *context);
+void esc_inquiry_take(struct evhttp_request *http, void *context);
 /* Has every parked request tried again. */
-void esc_errands_wake(struct esc_server *server);
+void esc_inquiries_wake(struct esc_server *server);

@@ -99,7 +99,7 @@ static void begin_to_stop(struct run *run) {
 	for (size_t i = 0; i < run->listener_count; i++)
 		esc_ev.evconnlistener_disable(run->listeners[i]);
 	esc_doors_close(&run->doors);
-	esc_errands_wake(&run->server);
+	esc_inquiries_wake(&run->server);
 	tick_every(run, STOPPING_TICK);
 }
 
@@ -126,7 +126,7 @@ static void on_news(evutil_socket_t fd, short what, void *context) {
 	(void)what;
 	for (char discarded[4096]; read(fd, discarded, sizeof(discarded)) > 0;)
 		continue;
-	esc_errands_wake(&((struct run *)context)->server);
+	esc_inquiries_wake(&((struct run *)context)->server);
 }
 
 static void on_work_done(evutil_socket_t fd, short what, void *context) {
@@ -147,7 +147,7 @@ static struct evhttp *new_http(struct esc_server *server, bool is_secure) {
 		return NULL;
 	esc_ev.evhttp_set_bevcb(http, is_secure ? esc_connection_accept_tls : esc_connection_accept,
 				server);
-	esc_ev.evhttp_set_gencb(http, esc_errand_take, server);
+	esc_ev.evhttp_set_gencb(http, esc_inquiry_take, server);
 	esc_ev.evhttp_set_allowed_methods(http, METHODS);
 	esc_ev.evhttp_set_default_content_type(http, NULL);
 	esc_ev.evhttp_set_max_headers_size(http, ESC_HEADER_BYTES_MAX);

@@ -44,7 +44,7 @@ struct esc_connection {
 };
 
 /* A request, from when it has been read until its reply is on its way. */
-struct esc_errand {
+struct esc_inquiry {
 	struct esc_connection *connection;
 	struct evhttp_request *http;
 	struct esc_task task;
@@ -57,7 +57,7 @@ struct esc_errand {
 	uint64_t news_seen;
 	int64_t due;
 	struct event *wait; /* while it is parked */
-	TAILQ_ENTRY(esc_errand) link;
+	TAILQ_ENTRY(esc_inquiry) link;
 };
 
 /* Any thread may read these. */
@@ -82,7 +82,7 @@ struct esc_server {
 	TAILQ_HEAD(, esc_connection) connections; /* the one longest quiet first */
 	struct esc_connection **by_fd;
 	size_t fd_limit;
-	TAILQ_HEAD(, esc_errand) parked;
+	TAILQ_HEAD(, esc_inquiry) parked;
 	uint64_t news; /* how often there has been any */
 };
 
