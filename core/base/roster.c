@@ -51,7 +51,7 @@ static bool is_number(struct esc_str spelling, uint32_t *ret) {
 static int ask(struct esc_str question, struct esc_account *ret) {
 	enum esc_account_kind kind = (enum esc_account_kind)question.ptr[0];
 	struct esc_str spelling = esc_str_from(question, 1);
-	struct esc_account there, back;
+	struct esc_account there = { 0 }, back = { 0 };
 	uint32_t id;
 	int rc;
 	if (is_number(spelling, &id)) {

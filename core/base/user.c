@@ -65,7 +65,7 @@ int esc_account_by_name(enum esc_account_kind kind, struct esc_str text, struct 
 }
 
 struct esc_user_name esc_account_export(enum esc_account_kind kind, uint32_t id) {
-	struct esc_account account;
+	struct esc_account account = { 0 };
 	const char *stranger = esc_stranger_name(id);
 	if ((stranger ? take(stranger, id, &account) : esc_account_by_id(kind, id, &account)) <= 0)
 		snprintf(account.name.text, sizeof(account.name.text), "%u", id);
@@ -80,7 +80,7 @@ static bool look_up(enum esc_account_kind kind, struct esc_str text, uint32_t *r
 	/* To the kernel, the largest number means no one. */
 	if (esc_str_to_u32(text, ret) && *ret != UINT32_MAX)
 		return true;
-	struct esc_account account;
+	struct esc_account account = { 0 };
 	if (esc_account_by_name(kind, text, &account) <= 0)
 		return false;
 	*ret = account.id;
