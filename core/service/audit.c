@@ -92,6 +92,12 @@ static int visit_if_shown(void *context, const struct esc_event *event) {
 	return shown ? filter->visit(filter->context, event) : 0;
 }
 
+/* So that a server's client finds its own last open. A log that takes no more can still be read. */
+static void write_backlog(struct esc_service *service) {
+	if (service->backlog)
+		(void)esc_backlog_flush(service, &(struct esc_err){ 0 });
+}
+
 int esc_audit_read(struct esc_service *service, const struct esc_caller *caller,
 		   const struct esc_name *name, int64_t since, esc_event_visitor *visit,
 		   void *context, struct esc_err *err) {
@@ -107,6 +113,7 @@ int esc_audit_read(struct esc_service *service, const struct esc_caller *caller,
 	if (rc != 0)
 		return rc;
 
+	write_backlog(service);
 	const struct esc_record *root = top->content, *record = held->content;
 	bool owns_store = esc_policy_is_admin(&root->policy, caller);
 	if (owns_store) {
@@ -129,6 +136,8 @@ int esc_audit_verify(struct esc_service *service, const struct esc_caller *calle
 	int rc = esc_catalog_record(service, &(struct esc_name){ 0 }, ESC_MAY_WAIT, &top, err);
 	if (rc == 0)
 		rc = esc_guard_admin(top->content, caller, err);
+	if (rc == 0)
+		write_backlog(service);
 	return rc < 0 ? rc : service->source->ops->verify_log(service->source, ret_count, err);
 }
 
