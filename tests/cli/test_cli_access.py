@@ -114,10 +114,14 @@ def test_a_bad_change_changes_nothing(escfs):
 
 
 @pytest.fixture
-def imported(escfs):
+def imported(escfs, way):
     """Alice's ENV imports BASE, which root shares with her."""
     alice = user(ALICE)
-    os.chown(escfs.directory, ALICE, ALICE)
+    if way:  # only the owner of the store makes orgs
+        escfs("env", "init", "myorg/first/env")
+        access(escfs, "myorg/", "--owner", str(ALICE))
+    else:
+        os.chown(escfs.directory, ALICE, ALICE)
     escfs("env", "init", ENV, **alice)
     escfs.init(BASE, define(a=1))
     access(escfs, BASE, "-m", f"u:{ALICE}:rx")

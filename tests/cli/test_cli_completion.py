@@ -119,7 +119,13 @@ def test_candidates(stocked):
     assert complete(stocked, f"env diff {ENV} @s") == ["@stable"]
     assert complete(stocked, f"run {ENV} -- ls -") == "files"
     assert complete(stocked, "mount -oal") == ["-oallow_other"]
-    assert complete(stocked, "audit verify -") == ["--output", "--store", "--help", "--version"]
+    assert complete(stocked, "audit verify -") == [
+        "--output",
+        "--local",
+        "--store",
+        "--help",
+        "--version",
+    ]
     assert complete(stocked, "--store ") == "directories"
     for line in ("env web", "audit verify ", "bogus ", "open ../x@", "open @", "open -- -"):
         assert complete(stocked, line) == [], line

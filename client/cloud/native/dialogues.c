@@ -88,22 +88,22 @@ int esc_native_visit_audit(struct esc_desk *desk, const struct esc_name *name, i
 	}
 }
 
-/* The server cannot hold a change open while the publisher runs. So the publisher first shows, on
- * keys that are then thrown away, that it works; only then are the real ones made and stored. */
+/* The server cannot hold a change open while the publisher runs. So the publisher first shows that
+ * it works, on the keys as they are; only then are new ones stored, and published in their turn. */
 int esc_native_publish(struct esc_desk *desk, esc_oidc_publisher *publisher, void *context,
 		       struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_parcel rehearsal = { 0 }, real = { 0 };
-	int rc = esc_native_call(desk, ESC_OP_REHEARSE_OIDC, &rehearsal, &arena, err);
+	int rc = esc_native_call(desk, ESC_OP_OIDC_KEYS, &rehearsal, &arena, err);
 	if (rc == 0)
 		rc = publisher(context, &rehearsal.issuers, err);
+	if (rc == 0)
+		rc = esc_native_call(desk, ESC_OP_PUBLISH_OIDC, &real, &arena, err);
 	if (rc != 0)
 		return rc;
-	rc = esc_native_call(desk, ESC_OP_PUBLISH_OIDC, &real, &arena, err);
-	if (rc == 0)
-		rc = publisher(context, &real.issuers, err);
+	rc = publisher(context, &real.issuers, err);
 	return rc < 0 ? esc_fail(err, rc,
-				 "the keys that were published may not be those that are stored; "
-				 "publish again before rotating")
+				 "new keys may be stored that are not published; publish again "
+				 "before rotating")
 		      : 0;
 }

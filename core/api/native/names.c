@@ -3,6 +3,8 @@
 #include "core/base/user.h"
 #include "core/base/utf8.h"
 
+#define NO_ACCOUNT "does not name an account"
+
 enum {
 	SPELLINGS_MAX = 2 * (ESC_ACL_ENTRIES_MAX + 2), /* all that a record can name */
 	ERRNO_MAX = 4095,
@@ -90,8 +92,14 @@ static uint32_t read_account(struct esc_coder *coder, const char *key, enum esc_
 			       account.name.len &&
 				       account.name.len < sizeof(struct esc_user_name) &&
 				       esc_utf8_plain_length(account.name) != SIZE_MAX,
-			       key, "does not name an account"))
+			       key, NO_ACCOUNT))
 		return UINT32_MAX;
+	/* The largest number means no one, as in the record of a gap. */
+	uint32_t number;
+	if (esc_str_to_u32(account.name, &number) && number == UINT32_MAX) {
+		esc_coder_require(coder, !coder->message->is_strict, key, NO_ACCOUNT);
+		return number;
+	}
 	const struct esc_spelling *known = recall(coder->message, account);
 	if (known)
 		return known->id;

@@ -98,7 +98,6 @@ const struct esc_op_spec esc_op_specs[ESC_OP_COUNT] = {
 	[ESC_OP_VERIFY_AUDIT] = { "verify-audit", 0, VERIFIED, ESC_HARMLESS | ESC_SLOW },
 
 	[ESC_OP_OIDC_KEYS] = { "oidc-keys", 0, ISSUERS, ESC_HARMLESS },
-	[ESC_OP_REHEARSE_OIDC] = { "rehearse-oidc", 0, ISSUERS, ESC_HARMLESS | ESC_SLOW },
 	[ESC_OP_PUBLISH_OIDC] = { "publish-oidc", 0, ISSUERS, ESC_SLOW },
 	[ESC_OP_ROTATE_OIDC] = { "rotate-oidc", HOW, 0, ESC_SLOW },
 	[ESC_OP_NEW_TOKEN] = { "new-token", TOKEN_WISH, TOKEN },

@@ -46,8 +46,7 @@ enum esc_op {
 	ESC_OP_READ_AUDIT, /* one page */
 	ESC_OP_VERIFY_AUDIT,
 	ESC_OP_OIDC_KEYS,
-	ESC_OP_REHEARSE_OIDC, /* gives keys like those to be published, and stores none */
-	ESC_OP_PUBLISH_OIDC,
+	ESC_OP_PUBLISH_OIDC, /* stores the keys that are to be published, and gives them */
 	ESC_OP_ROTATE_OIDC,
 	ESC_OP_NEW_TOKEN,
 	ESC_OP_TOKENS,

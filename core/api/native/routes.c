@@ -108,8 +108,6 @@ static int perform(enum esc_op operation, const struct esc_visit *visit, struct 
 		return ESC_ASK(desk, verify_audit, &it->verified, err);
 	case ESC_OP_OIDC_KEYS:
 		return ESC_ASK(desk, oidc_keys, arena, &it->issuers, err);
-	case ESC_OP_REHEARSE_OIDC:
-		return esc_native_rehearse_oidc(visit, err);
 	case ESC_OP_PUBLISH_OIDC:
 		return esc_native_publish_oidc(visit, err);
 	case ESC_OP_ROTATE_OIDC:

@@ -150,17 +150,6 @@ static int keep_keys(void *context, const struct esc_issuers *issuers, struct es
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
-static int keep_keys_and_stop(void *context, const struct esc_issuers *issuers,
-			      struct esc_err *err) {
-	int rc = keep_keys(context, issuers, err);
-	return rc < 0 ? rc : ENOUGH;
-}
-
-int esc_native_rehearse_oidc(const struct esc_visit *visit, struct esc_err *err) {
-	return unless_enough(
-		ESC_ASK(visit->desk, publish_oidc, keep_keys_and_stop, (void *)visit, err), err);
-}
-
 int esc_native_publish_oidc(const struct esc_visit *visit, struct esc_err *err) {
 	return ESC_ASK(visit->desk, publish_oidc, keep_keys, (void *)visit, err);
 }

@@ -14,4 +14,4 @@ typedef int esc_native_step(const struct esc_visit *visit, struct esc_err *err);
 
 esc_native_step esc_native_describe, esc_native_outline, esc_native_await_news;
 esc_native_step esc_native_begin_edit, esc_native_begin_access, esc_native_change_access;
-esc_native_step esc_native_read_audit, esc_native_rehearse_oidc, esc_native_publish_oidc;
+esc_native_step esc_native_read_audit, esc_native_publish_oidc;

@@ -1,0 +1,109 @@
+"""What a server refuses to read, and what it keeps to itself."""
+
+import pytest
+from escfs_harness import ALICE, BASE, BOB, ENV, define, secret
+from native_support import PREFIX, ask, encode, post
+
+
+def acl(*entries):
+    permissions = {"mode": 0o750, "acl": {"entries": list(entries)}}
+    return {"name": ENV, "access": {"permissions": permissions}}
+
+
+def applying(*names):
+    return {"application": {"items": [{"name": name, "text": define(a=2)} for name in names]}}
+
+
+NOT_BENCODE = [b"", b"{}", b"d", b"dee", b"de ", b"d4:namee", b"di1ei1ee", b"d4:name99:ae"]
+NOT_BENCODE += [b"d4:name01:ae", b"d1:ai-0ee", b"d1:ai18446744073709551616ee", b"l" * 1_000_000]
+MALFORMED = [
+    *(("exists", body, "is not bencode") for body in NOT_BENCODE),
+    ("exists", b"le", "wrong type"),
+    ("exists", b"d4:name0:4:name0:e", "twice"),
+    ("exists", b"d1:a" + b"l" * 100_000 + b"e" * 100_001, "does not know"),
+    ("exists", {"name": 1}, '"name" has the wrong type'),
+    ("exists", {"name": "myorg/../x"}, "not a valid name"),
+    ("exists", {"name": ENV + "\0"}, "not a valid name"),
+    ("remove", {"name": "myorg/app"}, "does not name an environment"),
+    ("remove", {"name": ENV, "dry_run": 1}, "does not know"),
+    ("open", {"name": ENV, "uid": 0}, "does not know"),
+    ("open", {"name": ENV, "version": "0"}, "not a valid version"),
+    ("open", {"name": ENV, "wish": {"lifetime": -1}}, "out of range"),
+    ("describe", {"name": ENV, "rights": 8}, "out of range"),
+    ("save", {"name": ENV}, '"definition" is missing'),
+    ("save", {"name": ENV, "definition": {"base": {"id": "short"}}}, "not an id"),
+    ("create", {"name": "other", "definition": {"text": define(a=1)}}, "not an environment's"),
+    ("apply", applying(ENV, ENV), "a name twice"),
+    ("apply", applying(ENV, "other/app/prod"), "not in one org"),
+    ("label", {"name": ENV, "label": {"to": "a"}}, "does not set, rename or remove"),
+    ("label", {"name": ENV, "label": {"to": "a\0b", "value": "c"}}, "holds a NUL"),
+    ("change-schedule", {"scheduling": {"name": ENV}}, "neither an id nor a timing"),
+    ("change-access", {"name": ENV, "access": {"mode": 0o4755}}, "out of range"),
+    ("change-access", {"name": ENV, "access": {"user": "4294967295"}}, "not name an account"),
+    ("change-access", acl({"user": "a\nb"}), "not name an account"),
+    ("change-access", acl({"rights": 7}), "not name an account"),
+    ("change-access", acl({"user": "1", "rights": 8}), "out of range"),
+    ("change-access", acl({"user": "root"}, {"user": "0"}), "an account twice"),
+    ("change-access", acl(*({"user": str(uid)} for uid in range(129))), "too many"),
+    ("read-audit", {"limit": 100_001}, "out of range"),
+    ("rotate-oidc", {"how": "gently"}, "none of its choices"),
+    ("new-token", {"token": {}}, '"name" is missing'),
+    ("new-token", {"token": {"name": "a", "groups": []}}, "too few"),
+]
+
+
+def test_a_malformed_request_is_refused_and_changes_nothing(escfs, api):
+    escfs.init(ENV, define(a=1))
+    assert ask(api, "exists", name=ENV) == {"outcome": "ok", "exists": 1}
+    before = escfs.contents()
+    for operation, body, cause in MALFORMED:
+        answer = post(api, operation, body)
+        assert answer.status == 400 and cause in answer.json()["message"], (operation, cause)
+    assert ask(api, "remove-empty", name="")["outcome"] == "EPERM"
+    assert escfs.contents() == before
+
+
+def test_only_a_post_by_one_who_has_logged_in_finds_an_operation(api):
+    assert post(api, "list", {}, token=None).status == 401
+    assert api.request("GET", PREFIX + "list", encode({})).status == 404
+    assert {post(api, name, {}).status for name in ("", "nope", "list/list")} == {404}
+
+
+@pytest.fixture
+def shared(escfs):
+    """Alice may open ENV, and not what it imports."""
+    escfs.init(BASE, "# private remark\n" + define(shown=secret("lent"), hidden="buried"))
+    escfs.init(ENV, define("lib/base", hidden="cover"))
+    escfs.tag(f"{BASE}@stable")
+    escfs("env", "access", ENV, "-m", f"u:{ALICE}:rx")
+
+
+def test_a_consumer_is_sent_the_result_and_nothing_behind_it(api, shared):
+    for operation in ("open", "check"):
+        sent = post(api, operation, {"name": ENV}, api.new_token(ALICE)).body
+        assert b"lent" in sent and b"buried" not in sent and b"remark" not in sent
+
+
+def test_a_record_shows_no_more_than_its_policy_allows(api, shared):
+    alice = api.new_token(ALICE)
+    for name in (BASE, "myorg/lib/none"):
+        assert ask(api, "outline", alice, name=name) == {"outcome": "ok"}
+    outside = ask(api, "describe", alice, name=BASE)["outline"]
+    assert (outside["latest"], outside["tags"], outside["id"]) == (0, [], "\0" * 16)
+    outline = ask(api, "outline", name=BASE)["outline"]
+    assert set(outline) == {"id", "created", "modified", "flushed", "latest", "tags", "retractions"}
+    assert (outline["latest"], outline["tags"][0]["name"]) == (2, "stable")
+
+
+def test_the_steps_of_a_change_of_access_are_each_checked(api, shared):
+    version = ask(api, "begin-access", name=BASE)["details"]["version"]
+    change = {"name": BASE, "version": version, "access": {"mode": 0o755}}
+    assert ask(api, "change-access", api.new_token(BOB), **change)["outcome"] == "EPERM"
+    assert ask(api, "change-access", **change)["outcome"] == "ok"
+    assert ask(api, "change-access", **change)["outcome"] == "ESTALE"
+
+
+def test_a_page_of_a_log_that_has_shifted_is_refused(api, shared):
+    first, second = ask(api, "read-audit", limit=2)["events"]
+    assert ask(api, "read-audit", limit=1, skip=1, anchor=first["time"])["events"] == [second]
+    assert ask(api, "read-audit", limit=1, skip=1, anchor=second["time"])["outcome"] == "ESTALE"
