@@ -27,6 +27,8 @@ $ escfs env ls
 $ escfs run myorg/app/prod -- ./server
 ```
 
+*escfs mount* works too; see A MOUNT OF A SERVICE in *escfs-mount*(1).
+
 *escfs has not been tried against the live Pulumi Cloud service.* It is tested
 against a mock that gives the replies which Pulumi documents, and against the
 standard routes of *escfs-serve*(1).

@@ -28,7 +28,12 @@ endpoints:
 # SETTINGS
 
 *store*
-	The store's directory, unless *--store* or *ESCFS_STORE* names one.
+	The store's directory or address, unless *--store* or *ESCFS_STORE* names one.
+	*escfs login* sets it.
+
+*master_key*, *etcd*
+	Where the master key is, and how to log in to etcd; see *escfs-key*(1) and
+	*escfs-etcd*(7).
 
 *audit_retention*, *audit-retention*
 	How long audit records are kept, such as _90d_; by default, for ever. Older
@@ -89,7 +94,8 @@ _fd00:c1::a9fe:a9fe_). Each address is judged after resolution, just before it
 is connected to. An IPv4 address is also recognised in its mapped, NAT64 and 6to4
 forms, and _0.0.0.0_ and _::_ count as loopback.
 
-A proxy's own address is not judged. For a request that goes through it, escfs
+A store and a key service are the administrator's choice, and are not judged.
+Nor is a proxy's own address. For a request that goes through it, escfs
 resolves the name too, and refuses if any address is refused. But the proxy
 resolves the name again, and a name that does not resolve here within two
 seconds is passed on. So give the proxy the same rules.
@@ -102,7 +108,7 @@ input, where the default has it.
 *aws*
 	Every AWS service that has no setting of its own. The variable is
 	*AWS_ENDPOINT_URL*. *AWS_IGNORE_CONFIGURED_ENDPOINT_URLS=true* turns off
-	that variable and the next four.
+	that variable and the next five.
 
 *aws_sts*, *aws_iam*
 	_https://sts.amazonaws.com_ and _https://iam.amazonaws.com_. The variables
@@ -113,6 +119,10 @@ input, where the default has it.
 	_https://secretsmanager.{region}.amazonaws.com_ and
 	_https://ssm.{region}.amazonaws.com_. The variables are
 	*AWS_ENDPOINT_URL_SECRETS_MANAGER* and *AWS_ENDPOINT_URL_SSM*.
+
+*aws_kms*
+	_https://kms.{region}.amazonaws.com_, for a master key. The variable is
+	*AWS_ENDPOINT_URL_KMS*.
 
 *azure_authority*
 	_https://login.microsoftonline.com_. The variable is *AZURE_AUTHORITY_HOST*.

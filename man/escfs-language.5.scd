@@ -205,19 +205,6 @@ and 100 warnings are listed.
 The size of a value is its keys and text, and 8 bytes for each node. A chain of
 references may be of any length.
 
-# DIFFERENCES FROM PULUMI ESC
-
-Results are those of pulumi/esc v0.25.0, except that:
-
-- *fn::toYAML* and *fn::urlEncode* exist.
-- Each piece of a split secret is secret, and *$$* in a secret means the same
-  before and after saving.
-- *fn::toString*, *fn::final* and *fn::validate* keep an object's inherited keys.
-- A path into an overridden final value reads the final value.
-- *additionalProperties: false*, *uniqueItems* and *const: null* are enforced.
-- Text after a JSON value, a repeated key in a function's argument, *.inf*,
-  *.nan*, and *${environments}* without a project and a name are errors.
-
 # SEE ALSO
 
-*escfs*(1)
+*escfs*(1), *escfs-differences*(7)

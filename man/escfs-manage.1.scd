@@ -175,6 +175,9 @@ A _time_ is a duration before now (_7d_, _1h30m_, _1.5w_; the units are w, d, h,
 s, ms, us and ns), a date (_2025-01-31_, at its start), a date and time
 (_2025-01-31 09:00_), or RFC 3339. With no zone it is local, unless *--utc* is given.
 
+With a service as the store, this host's records of its mounts follow the service's.
+*--local*, which *audit verify* takes too, leaves out the service, and needs _REF_ in full.
+
 *audit verify*
 	Checks the signatures of the whole log and counts its records, or exits with 1
 	and names the first place that was tampered with. JSON is _{"records": N}_. It

@@ -49,6 +49,10 @@ They go between commas. A duration is seconds, or has units, as in _1h30m_.
 	How much longer a provider's last result is served while that provider is
 	out of reach. It is off by default.
 
+*offline=*_duration_|*off*
+	How long values that are known are served while etcd or a service is out of
+	reach: 5m by default. After that, opens fail with EIO until it is back.
+
 *audit=strict*, *audit=lossy*
 	What happens when the audit log cannot be written and its buffer is full:
 	opens fail with EIO (the default), or they go on and a _gap_ event counts
@@ -57,6 +61,61 @@ They go between commas. A duration is seconds, or has units, as in _1h30m_.
 *allow_other*
 	Lets in other users, as far as each environment's permissions allow. A mount
 	by root always does. Others need _user_allow_other_ in _/etc/fuse.conf_.
+
+# A MOUNT OF A SERVICE
+
+With *escfs serve* or Pulumi Cloud as the store, the service evaluates and decides
+what the token may do. It must answer when a worker starts.
+
+*Who on this host may read is local policy.* Each environment starts as 0700 and the
+mounting user's. *chmod*, *chown* and *setfacl* in the mount change that for every
+mount of that address by that user, now and later; *escfs env access* changes the
+service's own policy instead. A default ACL reaches only what is made through the
+mount, and a name that is made again inherits nothing. Any other user who saves a
+definition needs *rx*, here, on all that it imports. But that user's providers log in
+as the environment does, so give *w* sparingly. An org or a project made with
+*mkdir* exists only here until it has an environment.
+
+Opens and changes are audited on this host. *escfs audit* prints the service's
+records and then these; with *--local* it prints only these, and needs no service. The
+policy and the log are kept in the state directory of *escfs*(1), with a key that
+signs the log and opens nothing else.
+
+One session serves all the readers of a revision, as a lease does. It lasts for
+*ttl*, or half the life of its first credential to expire, and may hold 16 MiB. The
+status and the log call it the provider _session_. *stale* has no effect.
+
+[[ *From*
+:[ *escfs serve*
+:[ *Another service*
+|  a change is seen
+:  within 250 ms
+:  within *ttl*
+|  a session is needed for
+:  dynamic values
+:  every value, and *stat* of one
+|  a provider that fails
+:  fails all dynamic values
+:  fails all values
+|  inotify hears of a change
+:  at once
+:  once something reads; *escfs watch* does
+|  bytes that are not UTF-8
+:  arrive intact
+:  arrive as U+FFFD
+
+Through an outage, known values are served for *offline*, but never past an expiry or
+after a refusal. A reader waits at most 30 s for a session, and can be interrupted; for
+a name that is not yet known it waits 10 s a request, and cannot.
+
+# MEMORY
+
+A worker keeps up to 256 MiB of evaluated revisions and 128 MiB of leases, and drops
+what was used longest ago. Once the paths and contents that the mount remembers pass
+96 MiB, it drops the contents, has the kernel drop the directories of numbered
+revisions, and forgets the paths that the kernel no longer holds. Such a path has a
+new inode number and mtime when it is next seen, and a watch or a mount beneath
+*@*_N_ may end. A user who has 256 MiB of distinct files open gets ENOMEM for the next.
 
 # CRASHES
 
@@ -87,8 +146,8 @@ of it must be made again.
 # RELOADING
 
 *escfs mount --reload* _DIR_ replaces the worker with one that runs the binary of
-that command and reads _config.yaml_ afresh. *-o* can change *ttl*, *stale* and
-*audit*. The store, the process's variables and the supervisor stay as they were.
+that command and reads _config.yaml_ afresh. *-o* can change *ttl*, *stale*,
+*offline* and *audit*. The store, the process's variables and the supervisor stay as they were.
 
 The old worker goes on, and the command fails, if the new one cannot open the
 store or lays out the shared memory differently. Such an upgrade needs a new mount.
@@ -110,6 +169,10 @@ the user who mounted, in the mount's pid and network namespaces.
 :  of the worker, and of the mount
 |  *store_position*
 :  grows with each change that the mount hears of; mounts of one store that are current show the same number
+|  *shared_bytes*
+:  how much the mount remembers; see MEMORY
+|  *evaluations*
+:  how many revisions this worker has evaluated
 |  *waiting_requests*
 :  how many wait for providers
 |  *lease_count*, *leases*
@@ -118,8 +181,8 @@ the user who mounted, in the mount's pid and network namespaces.
 :  since mounting: *opens*, *opens_denied*, *opens_failed*, *provider_calls*, *provider_failures*, *restarts*, *reloads*, *requests_replayed*, *requests_given_up*
 
 The Prometheus text has each counter as *escfs\_*_NAME_*\_total*, and the gauges
-*escfs_up*, *escfs_healthy*, *escfs_uptime_seconds*, *escfs_waiting_requests* and
-*escfs_leases*, all with the label *mountpoint*.
+*escfs_up*, *escfs_healthy*, *escfs_uptime_seconds*, *escfs_waiting_requests*,
+*escfs_shared_bytes* and *escfs_leases*, all with the label *mountpoint*.
 
 # EXAMPLES
 
@@ -131,4 +194,4 @@ escfs status /esc --output json | jq .worker_pid
 
 # SEE ALSO
 
-*escfs*(1), *escfs-tree*(5), *escfs-recipes*(7)
+*escfs*(1), *escfs-tree*(5), *escfs-recipes*(7), *escfs-cloud*(7), *escfs-etcd*(7)

@@ -2,7 +2,37 @@ escfs-security(7)
 
 # NAME
 
-escfs-security - access, audit and encryption in escfs
+escfs-security - the threat model, access, audit and encryption
+
+# THREAT MODEL
+
+escfs keeps an environment from users whom its policy does not name, and its secrets
+from whoever has the store, a backup or etcd without the master key. It does not keep
+anything from root on a host that serves it.
+
+[[ *Whoever is or has*
+:[ *Can*
+|  root on a host with the key
+:  read and change everything, and rewrite the audit log
+|  the store and the master key
+:  the same, and leave no record; a key service logs each key that it unwraps
+|  the store alone
+:  see names, tags, policies, sizes and the audit log; by writing to it, change policies and tags, or put back an older copy
+|  root on a host that mounts a service
+:  do all that the mount's token may; the service records that
+|  a token
+:  act as its user and groups, until it expires or is removed
+|  rwx on an environment
+:  read its secrets, and have its providers call any address that is not denied, as that environment
+|  rx on an environment
+:  read its values, with what they take from imports
+|  a container's root
+:  read what is bound into it, and change nothing
+|  the configuration directory
+:  by writing to it, run plug-ins as the daemon and redirect its requests
+
+Policies are not signed, so *write access to the store is as good as access to every
+environment* that a mount of it serves. Give etcd TLS and a role of its own.
 
 # ACCESS
 
@@ -120,9 +150,9 @@ AES-256-GCM seals each secret, and then each definition as a whole, so
 ciphertext pasted into another environment does not open. Names, tags, policies
 and the audit log are not encrypted.
 
-Whoever can read both the store and the master key can read everything, whatever
-the policies say, and leaves no record. The two are made 0700 and 0600. Give
-other users access through a mount.
+The store and the key are made 0700 and 0600. Give other users access through a mount
+or *escfs-serve*(1). *escfs-key*(1) moves the key to Vault, AWS KMS or a systemd
+credential.
 
 # MEMORY
 
@@ -138,4 +168,5 @@ cache, which is not swapped but is part of a hibernation image.
 
 # SEE ALSO
 
-*escfs*(1), *escfs-manage*(1), *escfs-tree*(5), *acl*(5)
+*escfs*(1), *escfs-manage*(1), *escfs-key*(1), *escfs-serve*(1), *escfs-tree*(5),
+*acl*(5)

@@ -109,6 +109,8 @@ After a save, a tag move or a change to an import has returned, in any process:
 |  stat, a change of type, more access
 :  within 250 ms, plus the time that evaluation takes
 
+On etcd, all of it is seen within those 250 ms. For a service, see *escfs-mount*(1).
+
 An open descriptor keeps the bytes and the size that it opened, so a reader never
 sees a mixture, whether it reads or maps the file. Two opens may see two
 revisions: for values that must match, read _values.json_, or files under one
@@ -117,7 +119,7 @@ revisions: for values that must match, read _values.json_, or files under one
 Within one mount, a file's mtime advances when its bytes change and only then,
 by a second at least. After many changes in a second it runs ahead of the clock.
 Its inode number stays, unless it changes while it is open; that lets *tail -F*
-follow it.
+follow it. MEMORY in *escfs-mount*(1) has the one exception to both.
 
 # WATCHING
 

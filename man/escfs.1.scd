@@ -32,7 +32,7 @@ tag *latest* is the newest revision, and the default.
 :  up to 128 letters, digits, \_, . and -, and no digit first
 
 In the short forms _project_/_env_ and _env_, the org is your login name and
-the project is _default_. _a_/_env_ also finds _a_/default/_env_, with a warning.
+the project is _default_; a service may name another org. _a_/_env_ also finds _a_/default/_env_, with a warning.
 
 # COMMANDS
 
@@ -69,6 +69,12 @@ The other commands have pages of their own:
 *escfs-watch*(1)
 	*watch*, *export*
 
+*escfs-serve*(1), *escfs-cloud*(7)
+	*serve*, *token*; *login*, *logout*
+
+*escfs-key*(1), *escfs-backup*(1)
+	*key*; *backup*, *restore*, *migrate*
+
 *escfs-providers*(7), *escfs-oidc*(7), *escfs-rotation*(7)
 	*env provider*; *oidc*; *env rotate*, *env schedule*
 
@@ -79,8 +85,8 @@ Drafts, approval requests and webhooks are not supported: *--draft*,
 
 Flags may stand anywhere before *--*, as *--flag* _value_ or *--flag=*_value_.
 
-*--store* _DIR_
-	The store to use.
+*--store* _STORE_
+	The store to use; see STORES.
 
 *--env* _REF_
 	Stands for the first operand, where that is a _REF_.
@@ -103,6 +109,25 @@ Flags may stand anywhere before *--*, as *--flag* _value_ or *--flag=*_value_.
 *--version*
 	Prints the version.
 
+# STORES
+
+The store is the first of *--store*, *ESCFS_STORE*, *store* in _config.yaml_, and
+the default in FILES. A user other than root gets *unix:/run/escfs.sock* in place
+of that default, if the socket is there.
+
+[[ _DIR_
+:[ an SQLite database, for one machine
+|  *etcd+https://*_HOST_:_PORT_[,...]/_PREFIX_
+:  etcd, for many; see *escfs-etcd*(7)
+|  *unix:*_PATH_
+:  *escfs serve* on this machine; see *escfs-serve*(1)
+|  *https://*_HOST_
+:  *escfs serve* or Pulumi Cloud; see *escfs-cloud*(7)
+
+The first two are made on first use, and need the master key. Any number of
+processes may use a directory at once; it must be on a local file system. Copy one
+with *escfs backup*. A version of escfs refuses a store that has a newer format.
+
 # EXIT STATUS
 
 0 on success, 2 for a command line that makes no sense, and 1 for any other
@@ -124,6 +149,9 @@ _FILE_:_LINE_:_COLUMN_, with the source line.
 *PAGER*
 	The pager, unless *--pager* is given.
 
+*PULUMI_ACCESS_TOKEN*
+	The token for a service.
+
 *PULUMI_SKIP_CONFIRMATIONS*
 	If _1_ or _true_, acts as *--yes*.
 
@@ -138,6 +166,11 @@ _FILE_:_LINE_:_COLUMN_, with the source line.
 |  configuration
 :  /etc/escfs
 :  $XDG_CONFIG_HOME/escfs, else ~/.config/escfs
+|  state of mounted services
+:  /var/lib/escfs-remote
+:  $XDG_STATE_HOME/escfs, else ~/.local/state/escfs
+
+With any other configuration directory, that state is in its _state/_.
 
 _config.yaml_
 	Optional; see *escfs-config*(5).
@@ -146,13 +179,8 @@ _providers/_
 	Optional; see *escfs-plugins*(7).
 
 _master.key_
-	Made with the first store, and never replaced. *Keep a copy apart from the
-	store*: nothing in a store can be read without it.
-
-The store is an SQLite database that is made on first use. Any number of
-processes on one machine may use it at once; it must be on a local file system.
-To copy it, first stop all of them. A version of escfs refuses a store that has
-a newer format.
+	Made with the first store. *Keep a copy apart from the store*: nothing in a
+	store can be read without it. See *escfs-key*(1) for other places to keep it.
 
 # EXAMPLES
 
@@ -173,4 +201,5 @@ escfs open myorg/app/prod@stable db.password -f string
 # SEE ALSO
 
 *escfs-tree*(5), *escfs-language*(5), *escfs-config*(5), *escfs-recipes*(7),
-*escfs-security*(7), *escfs-performance*(7)
+*escfs-security*(7), *escfs-differences*(7), *escfs-performance*(7),
+*escfs-architecture*(7)

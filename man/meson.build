@@ -2,9 +2,11 @@ scdoc = find_program('scdoc', required: false)
 pages = [
   'escfs.1',
   'escfs-api.7',
+  'escfs-architecture.7',
   'escfs-backup.1',
   'escfs-cloud.7',
   'escfs-config.5',
+  'escfs-differences.7',
   'escfs-edit.1',
   'escfs-etcd.7',
   'escfs-key.1',

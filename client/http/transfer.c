@@ -198,7 +198,8 @@ static int set_peer(struct session *session, const struct esc_peer *peer, struct
 	/* In HTTP/1.1, giving up on a request closes its connection, so a dead one is not kept. */
 	SET(session, HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
 	SET(session, MAXAGE_CONN, (long)IDLE_SECONDS_MAX);
-	return add_line(session, "Expect:", err); /* or a large body would wait for leave */
+	/* Or a large body would wait for leave. libcurl would sign this header, and not send it. */
+	return session->transfer->request->sigv4.service ? 0 : add_line(session, "Expect:", err);
 }
 
 static int set_request(struct session *session, struct esc_err *err) {

@@ -142,10 +142,5 @@ const struct esc_wrapper *esc_kms_add_aws(struct esc_ring *ring, const struct es
 		return NULL;
 	if (key->address)
 		self->setup.endpoints.settings[ESC_AWS_KMS] = key->address;
-	/* Not as a peer: libcurl would sign the Expect header, which it then leaves out. */
-	self->setup.peer = NULL;
-	self->setup.network.denied = (struct esc_ranges){ 0 };
-	if (key->ca_file)
-		self->setup.network.ca_file = key->ca_file;
 	return &self->wrapper;
 }

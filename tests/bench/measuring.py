@@ -126,7 +126,7 @@ def run_silently(*command: object) -> tuple[float, float]:
     arguments = [str(word) for word in command]
     silence = (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)
     start = time.perf_counter()
-    child = os.posix_spawn(arguments[0], arguments, os.environ, file_actions=[silence])
+    child = os.posix_spawnp(arguments[0], arguments, os.environ, file_actions=[silence])
     _, status, usage = os.wait4(child, 0)
     if status:
         sys.exit(f"{' '.join(arguments)} failed")
