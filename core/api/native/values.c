@@ -152,7 +152,7 @@ static void write_values(struct esc_coder *list, const struct esc_value *root) {
 struct reader {
 	struct esc_coder *list;
 	struct esc_arena *arena, *scratch;
-	const struct esc_value **values;
+	const void **values; /* those that the nodes so far have made */
 	size_t count;
 	struct esc_text *source; /* the last one, which the next node is likely to share */
 };
