@@ -17,5 +17,5 @@ executable(
   'store.c',
   'tree.c',
   'world.c',
-  dependencies: [fs, local, providers],
+  dependencies: [etcd, fs, local, providers],
 )

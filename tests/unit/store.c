@@ -1,14 +1,13 @@
-#include "core/store/embedded.h"
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/base/file.h"
 #include "core/store/key.h"
 #include "tests/unit/check.h"
+#include "tests/unit/world.h"
 
 static struct esc_err err;
-
-static struct esc_store *open_store(void) {
-	struct esc_store *store;
-	CHECK(esc_embedded_open("store", &store, &err) == 0);
-	return store;
-}
 
 static void apply(struct esc_store *store, struct esc_write write) {
 	CHECK(store->ops->commit(store, &(struct esc_commit){ .writes = &write, .write_count = 1 },
@@ -59,12 +58,89 @@ TEST(scans_and_removals_keep_to_their_prefix) {
 	esc_store_free(store);
 }
 
+static struct esc_str numbered(struct esc_arena *arena, uint32_t number) {
+	return esc_arena_printf(arena, "%u/%03u", number / 100, number);
+}
+
+TEST(of_hundreds_of_guards_each_counts) {
+	ESC_ARENA(arena);
+	struct esc_store *store = open_store();
+	struct esc_commit commit = { 0 };
+	for (uint32_t i = 0; i < 300; i++) {
+		esc_commit_guard(&commit, &arena, numbered(&arena, i), 0);
+		esc_commit_write(&commit, &arena,
+				 (struct esc_write){ ESC_PUT, numbered(&arena, i) });
+	}
+	size_t failed;
+	for (size_t i = 0; i < 300; i += 299) {
+		apply(store, commit.writes[i]);
+		CHECK(store->ops->commit(store, &commit, &failed, &err) == -EAGAIN && failed == i);
+		apply(store, (struct esc_write){ ESC_REMOVE, commit.writes[i].key });
+	}
+	CHECK(get(store, "1/150", &arena).version == 0);
+	CHECK(store->ops->commit(store, &commit, &failed, &err) == 0);
+	CHECK(get(store, "1/150", &arena).version != 0);
+	esc_store_free(store);
+}
+
+TEST(the_writes_of_a_commit_take_effect_in_order) {
+	enum {
+		KEYS = 4000
+	};
+	ESC_ARENA(arena);
+	struct esc_store *store = open_store();
+	struct esc_str *model = ESC_NEW(&arena, struct esc_str, KEYS);
+	static const uint32_t sizes[] = { 5000, 1, 60, 130, 700 };
+	for (size_t round = 0; round < ESC_COUNT(sizes); round++) {
+		struct esc_commit commit = { 0 };
+		for (uint32_t i = 0; i < sizes[round]; i++) {
+			uint32_t key = test_random(round ? 300 : KEYS), dice = test_random(100);
+			struct esc_write write = { dice < 80 ? ESC_PUT : ESC_REMOVE,
+						   numbered(&arena, key),
+						   esc_arena_printf(&arena, "%zu.%u", round, i) };
+			model[key] = write.kind == ESC_PUT ? write.value : ESC_STR("");
+			if (round && dice > 95) {
+				write = (struct esc_write){ ESC_REMOVE_PREFIX,
+							    esc_str_slice(write.key, 0,
+									  write.key.len - 1) };
+				memset(model + key - key % 10, 0, 10 * sizeof(*model));
+			}
+			esc_commit_write(&commit, &arena, write);
+		}
+		struct esc_items found;
+		CHECK(store->ops->commit(store, &commit, &(size_t){ 0 }, &err) == 0);
+		CHECK(store->ops->scan(store, &(struct esc_scan){ ESC_STR("") }, &arena, &found,
+				       &err) == 0);
+		size_t expected = 0;
+		for (size_t key = 0; key < KEYS; key++)
+			expected += model[key].len != 0;
+		CHECK(found.count == expected);
+		for (size_t i = 0; i < found.count; i++)
+			CHECK(esc_str_eq(
+				found.items[i].value,
+				model[strtol(strchr(found.items[i].key.ptr, '/') + 1, NULL, 10)]));
+	}
+	esc_store_free(store);
+}
+
+/* A shared store hears of another's commits a moment after they return. */
+static void hear(struct esc_store *reader, struct esc_store *writer) {
+	ESC_ARENA(arena);
+	ESC_FD(news) = reader->ops->watch(reader, &err);
+	struct esc_changes changes;
+	CHECK(writer->ops->changes(writer, 0, &arena, &changes, &err) == 0);
+	while (reader->is_shared && reader->ops->moved(reader, changes.position))
+		CHECK(poll(&(struct pollfd){ news, POLLIN }, 1, -1) == 1 &&
+		      read(news, &(char){ 0 }, 1) == 1);
+}
+
 TEST(the_feed_tells_another_connection_what_was_announced) {
 	ESC_ARENA(arena);
 	struct esc_store *writer = open_store(), *reader = open_store();
 	struct esc_write loud = { ESC_PUT, ESC_STR("loud"), .announced = true };
 	struct esc_changes changes;
 	apply(writer, loud);
+	hear(reader, writer);
 	CHECK(reader->ops->changes(reader, 0, &arena, &changes, &err) == 0 && changes.everything);
 	uint64_t start = changes.position;
 	apply(writer, (struct esc_write){ ESC_PUT, ESC_STR("quiet") });
@@ -72,6 +148,7 @@ TEST(the_feed_tells_another_connection_what_was_announced) {
 
 	apply(writer, loud);
 	apply(writer, loud);
+	hear(reader, writer);
 	CHECK(reader->ops->moved(reader, start));
 	CHECK(reader->ops->changes(reader, start, &arena, &changes, &err) == 0);
 	CHECK(!changes.everything && changes.count == 1 &&
@@ -80,6 +157,7 @@ TEST(the_feed_tells_another_connection_what_was_announced) {
 
 	for (int i = 0; i < 1023; i++)
 		apply(writer, loud);
+	hear(reader, writer);
 	CHECK(reader->ops->changes(reader, start, &arena, &changes, &err) == 0 &&
 	      changes.everything);
 	esc_store_free(writer);

@@ -1,4 +1,7 @@
-"""Runs each of the C unit tests in a process and a directory of its own."""
+"""Runs each of the C unit tests in a process and a directory of its own.
+
+One that opens a store runs once more, with that store in etcd.
+"""
 
 import os
 import subprocess
@@ -10,7 +13,17 @@ BUILD = Path(os.environ.get("ESCFS_BUILD", Path(__file__).parents[2] / "build"))
 UNIT = BUILD / "tests" / "unit" / "unit"
 
 
-@pytest.mark.parametrize("name", sorted(subprocess.check_output([UNIT], text=True).split()))
-def test_unit(name, tmp_path):
-    done = subprocess.run([UNIT, name], cwd=tmp_path, capture_output=True, text=True, timeout=60)
+def run(name, directory, **variables):
+    options = {"cwd": directory, "env": {**os.environ, **variables}, "timeout": 60}
+    done = subprocess.run([UNIT, name], capture_output=True, text=True, **options)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("name", sorted(subprocess.check_output([UNIT], text=True).split()))
+def test_unit(name, tmp_path, request):
+    run(name, tmp_path)
+    if (tmp_path / "store").exists():
+        store = request.getfixturevalue("etcd").new_store()
+        (tmp_path / "again").mkdir()
+        run(name, tmp_path / "again", ESCFS_UNIT_ETCD=store)
+        assert store.exists()

@@ -1,7 +1,9 @@
 #include "tests/unit/world.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
+#include "client/etcd/etcd.h"
 #include "core/local/local.h"
 #include "core/service/access.h"
 #include "core/service/env.h"
@@ -20,10 +22,24 @@ static int count(struct esc_invocation *call, struct esc_err *err) {
 	return 0;
 }
 
+struct esc_store *open_store(void) {
+	static const struct esc_etcd_settings settings;
+	static const struct esc_network network;
+	const char *address = getenv("ESCFS_UNIT_ETCD");
+	struct esc_store *store;
+	struct esc_err err = { 0 };
+	CHECK((address ? esc_etcd_open(address, &settings, &network, 60 * ESC_SECOND, &store, &err)
+		       : esc_embedded_open("store", &store, &err)) == 0);
+	int news = store->ops->watch(store, &err);
+	CHECK(news >= 0);
+	close(news);
+	return store;
+}
+
 void world_open(struct world *world) {
 	struct esc_err *err = &world->err;
 	world->provider = (struct esc_provider){ "count", .open = count, .data = world };
-	CHECK(esc_embedded_open("store", &world->store, err) == 0);
+	world->store = open_store();
 	CHECK(esc_keyfile_make("master.key", err) == 0);
 	CHECK(esc_keyfile_open("master.key", &world->master, err) == 0);
 	CHECK(esc_local_open(world->store, world->master, &world->source, err) == 1);

@@ -25,6 +25,8 @@ struct world {
 
 extern const struct esc_caller root, alice, bob;
 
+/* The test's store, as a mount has it: in the working directory, or where ESCFS_UNIT_ETCD says. */
+struct esc_store *open_store(void);
 void world_open(struct world *world);
 void world_done(struct world *world);
 
