@@ -8,6 +8,14 @@
 #include "client/etcd/watcher.h"
 #include "core/base/lock.h"
 
+/* A command asks for changes before each step. Without a watch, one answer serves this long. */
+#define GLIMPSE_TIME (100 * ESC_MILLISECOND)
+
+struct glimpse {
+	uint64_t position;
+	int64_t asked;
+};
+
 struct etcd {
 	struct esc_store store;
 	struct esc_arena arena; /* of the address */
@@ -17,6 +25,10 @@ struct etcd {
 	pthread_mutex_t starting; /* the watcher */
 	struct esc_watcher *watcher;
 	struct esc_etcd_feed feed;
+
+	pthread_mutex_t glimpsing;
+	struct glimpse glimpse;
+	_Atomic int64_t outdated; /* by this process's own commit, or by the watch */
 };
 
 static struct etcd *etcd_of(struct esc_store *store) {
@@ -56,13 +68,22 @@ static int commit(struct esc_store *store, const struct esc_commit *commit, size
 	if (rc == 0)
 		rc = esc_etcd_commit(&self->gateway, &self->doubts, commit, &revision, ret_guard,
 				     err);
+	if (rc != 0 || esc_commit_announces(commit))
+		self->outdated = esc_clock_steady();
 	if (rc == 0 && esc_commit_announces(commit) && is_watched(self))
 		esc_etcd_feed_await(&self->feed, revision);
 	return rc;
 }
 
+static bool was_glimpsed(struct etcd *self, uint64_t position) {
+	ESC_LOCKED(&self->glimpsing);
+	return self->glimpse.position == position && self->glimpse.asked > self->outdated &&
+	       esc_clock_steady() - self->glimpse.asked < GLIMPSE_TIME;
+}
+
 static bool moved(struct esc_store *store, uint64_t position) {
-	return position == 0 || etcd_of(store)->feed.shown != position;
+	struct etcd *self = etcd_of(store);
+	return position == 0 || (self->feed.shown != position && !was_glimpsed(self, position));
 }
 
 static int changes(struct esc_store *store, uint64_t since, struct esc_arena *arena,
@@ -70,9 +91,11 @@ static int changes(struct esc_store *store, uint64_t since, struct esc_arena *ar
 	struct etcd *self = etcd_of(store);
 	if (is_watched(self))
 		return esc_etcd_feed_read(&self->feed, since, arena, ret, err);
-	*ret = (struct esc_changes){ 0 };
-	int rc = esc_etcd_position(&self->gateway, &ret->position, err);
-	ret->everything = ret->position != since;
+	struct glimpse glimpse = { .asked = esc_clock_steady() };
+	int rc = esc_etcd_position(&self->gateway, &glimpse.position, err);
+	*ret = (struct esc_changes){ glimpse.position, .everything = glimpse.position != since };
+	ESC_LOCKED(&self->glimpsing);
+	self->glimpse = glimpse;
 	return rc;
 }
 
@@ -82,6 +105,7 @@ static int watch(struct esc_store *store, struct esc_err *err) {
 	int rc = self->watcher ? 0
 			       : esc_watcher_start(&self->gateway, &self->feed, self->offline,
 						   &self->watcher, err);
+	self->outdated = esc_clock_steady();
 	if (rc != 0)
 		self->feed.shown = 0;
 	return rc != 0 ? rc : esc_etcd_feed_listen(&self->feed, err);
@@ -120,6 +144,7 @@ int esc_etcd_open(const char *address, const struct esc_etcd_settings *settings,
 	esc_etcd_feed_init(&self->feed);
 	pthread_mutex_init(&self->doubts.mutex, NULL);
 	pthread_mutex_init(&self->starting, NULL);
+	pthread_mutex_init(&self->glimpsing, NULL);
 	*ret = &self->store;
 	return 0;
 }

@@ -1,7 +1,7 @@
 /* A store in etcd, which any number of hosts may share.
  *
- * Until `watch` is first called it runs no thread, and asks etcd whenever it is asked for changes.
- * From then on it learns of others' commits a moment after they return, and of its own at once. */
+ * Until `watch` is first called it runs no thread, and asks etcd for changes itself. Either way it
+ * learns of others' commits a moment after they return, and of its own at once. */
 #pragma once
 
 #include "client/etcd/settings.h"

@@ -11,12 +11,13 @@ enum {
 static int fetch(struct esc_gateway *gateway, struct esc_lookup *lookup, size_t limit, json_t **ret,
 		 struct esc_err *err) {
 	ESC_ARENA(arena);
+	if (!lookup->revision)
+		lookup->revision = gateway->snapshot;
 	lookup->call.path = "kv/range";
 	lookup->call.body = esc_arena_printf(
 		&arena, "{%s,\"limit\":%zu,\"revision\":\"%" PRIu64 "\",\"keys_only\":%s}",
 		esc_wire_span(esc_gateway_wire(gateway, &arena), lookup->span), limit,
-		lookup->revision ? lookup->revision : gateway->snapshot,
-		lookup->keys_only ? "true" : "false");
+		lookup->revision, lookup->keys_only ? "true" : "false");
 	int rc = esc_gateway_call(gateway, &lookup->call, &arena, ret, err);
 	if (rc == 0 && !lookup->revision)
 		lookup->revision = esc_wire_revision(*ret);

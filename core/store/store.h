@@ -76,7 +76,7 @@ struct esc_store_ops {
 	int (*commit)(struct esc_store *store, const struct esc_commit *commit, size_t *ret_guard,
 		      struct esc_err *err);
 	/* Never waits. False only if no commit that has returned lies beyond the position; but a
-	 * shared store that is watched hears of another process's a moment later. */
+	 * shared store hears of another process's a moment later. */
 	bool (*moved)(struct esc_store *store, uint64_t position);
 	/* Position 0 comes before the feed, so it yields `everything`. */
 	int (*changes)(struct esc_store *store, uint64_t since, struct esc_arena *arena,
