@@ -71,7 +71,7 @@ static int commit(struct esc_store *store, const struct esc_commit *commit, size
 	if (rc != 0 || esc_commit_announces(commit))
 		self->outdated = esc_clock_steady();
 	if (rc == 0 && esc_commit_announces(commit) && is_watched(self))
-		esc_etcd_feed_await(&self->feed, revision);
+		esc_etcd_reach(&self->gateway, &self->feed, revision);
 	return rc;
 }
 

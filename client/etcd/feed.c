@@ -7,7 +7,7 @@
 #include "core/base/lock.h"
 #include "core/base/map.h"
 
-#define OWN_COMMIT_PATIENCE (250 * ESC_MILLISECOND)
+#define WATCH_PATIENCE (100 * ESC_MILLISECOND)
 
 enum {
 	ENTRY_BYTES_MAX = 16 * 1024
@@ -90,13 +90,12 @@ void esc_etcd_feed_jump(struct esc_etcd_feed *feed, uint64_t from, uint64_t posi
 		jump(feed, position);
 }
 
-void esc_etcd_feed_await(struct esc_etcd_feed *feed, uint64_t position) {
+bool esc_etcd_feed_await(struct esc_etcd_feed *feed, uint64_t position) {
 	ESC_LOCKED(&feed->mutex);
-	int64_t deadline = esc_clock_steady() + OWN_COMMIT_PATIENCE;
+	int64_t deadline = esc_clock_steady() + WATCH_PATIENCE;
 	while (feed->newest < position && esc_wait_until(&feed->advanced, &feed->mutex, deadline))
 		continue;
-	if (feed->newest < position)
-		jump(feed, position);
+	return feed->newest >= position;
 }
 
 void esc_etcd_feed_set_failure(struct esc_etcd_feed *feed, int failure,

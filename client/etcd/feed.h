@@ -45,8 +45,8 @@ uint64_t esc_etcd_feed_newest(struct esc_etcd_feed *feed);
 void esc_etcd_feed_add(struct esc_etcd_feed *feed, uint64_t position, struct esc_str keys);
 /* Goes to a position, in either direction, not knowing what lies between; but only from `from`. */
 void esc_etcd_feed_jump(struct esc_etcd_feed *feed, uint64_t from, uint64_t position);
-/* Returns once the feed has reached this process's own commit, by a jump if need be. */
-void esc_etcd_feed_await(struct esc_etcd_feed *feed, uint64_t position);
+/* Waits a moment for the feed to reach a position. */
+bool esc_etcd_feed_await(struct esc_etcd_feed *feed, uint64_t position);
 /* With a failure, every reader of the feed gets that until this is called with 0. */
 void esc_etcd_feed_set_failure(struct esc_etcd_feed *feed, int failure,
 			       const struct esc_err *reason);

@@ -13,6 +13,10 @@
 #define RETRY_TIME (100 * ESC_MILLISECOND)
 #define RETRY_TIME_MAX ESC_SECOND
 
+enum {
+	FETCHED_MAX = 64 /* entries of the feed; past this, a jump is cheaper */
+};
+
 struct esc_watcher {
 	struct esc_gateway *gateway;
 	struct esc_etcd_feed *feed;
@@ -27,8 +31,8 @@ struct esc_watcher {
 	int64_t confirmed; /* when the feed was last known to be current */
 	int64_t failing;   /* since when every probe has failed, or 0 */
 
-	size_t turn;    /* of the member that is watched */
-	bool must_jump; /* the watch cannot bring the feed to the goal */
+	size_t turn;   /* of the member that is watched */
+	bool is_stuck; /* the watch cannot bring the feed to the goal */
 };
 
 static int read_position(struct esc_gateway *gateway, struct esc_lookup *lookup, uint64_t *ret,
@@ -47,6 +51,36 @@ int esc_etcd_position(struct esc_gateway *gateway, uint64_t *ret, struct esc_err
 	return read_position(gateway,
 			     &(struct esc_lookup){ .call.deadline = esc_gateway_deadline(gateway) },
 			     ret, err);
+}
+
+/* Reads the entries up to a position from etcd's history. That is worth it because a jump makes the
+ * process forget all that it knows, just when an outage may be starting. */
+static int fetch_entries(struct esc_gateway *gateway, struct esc_etcd_feed *feed, uint64_t position,
+			 struct esc_deadline deadline, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_item entries[FETCHED_MAX] = { 0 };
+	struct esc_lookup lookup = { esc_etcd_feed_key(esc_gateway_wire(gateway, &arena)), position,
+				     .call.deadline = deadline };
+	size_t count = 0;
+	for (uint64_t known = esc_etcd_feed_newest(feed); lookup.revision > known; count++) {
+		if (count == FETCHED_MAX)
+			return -E2BIG;
+		int rc = esc_etcd_look_up(gateway, &lookup, &arena, &entries[count], err);
+		if (rc != 0)
+			return rc;
+		lookup.revision = esc_etcd_feed_position(entries[count].version) - 1;
+	}
+	while (count--)
+		esc_etcd_feed_add(feed, entries[count].version, entries[count].value);
+	return 0;
+}
+
+void esc_etcd_reach(struct esc_gateway *gateway, struct esc_etcd_feed *feed, uint64_t position) {
+	if (!esc_etcd_feed_await(feed, position))
+		(void)fetch_entries(gateway, feed, position, esc_gateway_deadline(gateway),
+				    &(struct esc_err){ 0 });
+	for (uint64_t known; (known = esc_etcd_feed_newest(feed)) < position;)
+		esc_etcd_feed_jump(feed, known, position);
 }
 
 static bool has_reached_goal(struct esc_watcher *watcher) {
@@ -74,17 +108,23 @@ static bool probe(struct esc_watcher *watcher) {
 	int64_t began = esc_clock_steady();
 	uint64_t known = esc_etcd_feed_newest(watcher->feed);
 	int rc = read_position(watcher->gateway, &lookup, &watcher->goal, &err);
-	if (rc != 0) {
+	/* etcd goes back when it is restored from a snapshot. */
+	bool went_back = watcher->goal < known || lookup.revision < watcher->complete;
+	if (rc == 0 && !went_back && watcher->is_stuck) {
+		struct esc_deadline deadline = { began + watcher->gateway->settings.timeout,
+						 &watcher->is_stopping };
+		rc = fetch_entries(watcher->gateway, watcher->feed, watcher->goal, deadline, &err);
+	}
+	if (rc != 0 && rc != ESC_ETCD_COMPACTED && rc != -E2BIG) {
 		note_failure(watcher, rc, began, &err);
 		return false;
 	}
+	if (rc != 0 || went_back)
+		esc_etcd_feed_jump(watcher->feed, known, watcher->goal);
 	watcher->gateway->is_away = false;
 	watcher->failing = 0;
 	watcher->probed = began;
-	/* etcd goes back when it is restored from a snapshot. */
-	watcher->must_jump |= watcher->goal < known || lookup.revision < watcher->complete;
-	if (watcher->must_jump)
-		esc_etcd_feed_jump(watcher->feed, known, watcher->goal);
+	watcher->is_stuck |= went_back;
 	if (has_reached_goal(watcher))
 		watcher->complete = lookup.revision;
 	return true;
@@ -116,7 +156,7 @@ static int hear(void *context, struct esc_str *unread) {
 	int64_t left = watcher->probed + PROBE_INTERVAL - esc_clock_steady();
 	if (left <= 0 && (is_behind || !probe(watcher)))
 		return -1;
-	if (watcher->is_stopping || watcher->must_jump || watcher->turn != watcher->gateway->turn)
+	if (watcher->is_stopping || watcher->is_stuck || watcher->turn != watcher->gateway->turn)
 		return -1;
 	return (int)(ESC_MAX(left, 0) / ESC_MILLISECOND + 1);
 }
@@ -134,13 +174,13 @@ static void watch(struct esc_watcher *watcher) {
 		{ INT64_MAX },
 		.stream = &(struct esc_stream){ hear, watcher, watcher->alarm },
 	};
-	watcher->must_jump = false;
+	watcher->is_stuck = false;
 	watcher->turn = watcher->gateway->turn;
 	if (!arena.exhausted)
 		esc_gateway_listen(watcher->gateway, &call);
 	esc_gateway_move_on(watcher->gateway, watcher->turn);
 	/* The history was compacted, or something on the way holds the watch's events back. */
-	watcher->must_jump = esc_etcd_feed_newest(watcher->feed) < watcher->goal;
+	watcher->is_stuck = esc_etcd_feed_newest(watcher->feed) < watcher->goal;
 }
 
 static void *run(void *context) {

@@ -10,6 +10,9 @@ struct esc_watcher;
 /* Asks etcd for the position of the feed. */
 int esc_etcd_position(struct esc_gateway *gateway, uint64_t *ret, struct esc_err *err);
 
+/* Returns once the feed has reached this process's own commit, with or without the watch. */
+void esc_etcd_reach(struct esc_gateway *gateway, struct esc_etcd_feed *feed, uint64_t position);
+
 /* The feed fails once etcd refuses, or has been away for `offline`. */
 int esc_watcher_start(struct esc_gateway *gateway, struct esc_etcd_feed *feed, int64_t offline,
 		      struct esc_watcher **ret, struct esc_err *err);

@@ -148,13 +148,19 @@ def test_a_watch_that_goes_silent_is_replaced(escfs, proxy):
     eventually(lambda: not watches[-1].is_mute)
 
 
-def test_a_mount_sees_its_own_save_without_its_watch(escfs, proxy):
+def test_a_mount_sees_its_own_save_without_its_watch_and_forgets_no_more(escfs, proxy):
+    escfs.init(BASE, define(b=1))
     escfs.init(ENV, define(a=1))
     proxy.on_request = lambda link, data: b"" if b"create_request" in data else data
     mount = escfs.mount(*proxy.flags)
     assert (mount / ENV / "a").read_text() == "1"
+    assert (mount / BASE / "b").read_text() == "1"
     (mount / ENV / ".esc/definition.yaml").write_text(define(a=2))
     assert (mount / ENV / "a").read_text() == "2"
+    proxy.cut()
+    assert (mount / BASE / "b").read_text() == "1"
+    proxy.mend()
+    eventually(lambda: mount.status(None)["health"] == "ok")
 
 
 def test_changes_that_were_compacted_away_are_caught_up_with(escfs):
