@@ -21,7 +21,7 @@ static bool is_in_name(char c) {
 	return esc_is_alnum(c) || esc_is_one_of(c, "_.-/");
 }
 
-/* Finds the next word that reads as ORG/PROJECT/ENV or PROJECT/ENV. */
+/* Finds the next word that starts with ORG/PROJECT/ENV or PROJECT/ENV. */
 static bool next_name(const struct esc_name *org, struct esc_str *text, struct esc_name *ret) {
 	while (text->len) {
 		size_t len = 0;
@@ -29,10 +29,14 @@ static bool next_name(const struct esc_name *org, struct esc_str *text, struct e
 			len++;
 		struct esc_str word = { text->ptr, len - (len && text->ptr[len - 1] == '.') };
 		*text = esc_str_from(*text, ESC_MAX(len, 1));
-		const struct esc_name starts[] = { { ESC_ROOT }, *org };
-		for (size_t i = 0; i < ESC_COUNT(starts); i++) {
-			*ret = starts[i];
-			if (esc_name_extend(ret, word, NULL) == 0 && ret->level == ESC_ENV)
+		struct esc_str first, rest;
+		esc_str_cut(word, '/', &first, &rest);
+		const struct esc_str readings[] = { esc_str_is(first, org->text) ? rest : word,
+						    word };
+		for (size_t i = 0; i < ESC_COUNT(readings); i++) {
+			*ret = *org;
+			(void)esc_name_extend(ret, readings[i], NULL);
+			if (ret->level == ESC_ENV)
 				return true;
 		}
 	}

@@ -172,6 +172,10 @@ int esc_rest_create(struct esc_desk *desk, const struct esc_name *name,
 				esc_level_noun(name->level));
 	ESC_TALK(talk, esc_rest_link(desk), *name, err);
 	int rc = definition ? check_text(&talk, definition, definition->text) : 0;
+	if (rc == -ENOENT) { /* some services make the org with its first environment */
+		esc_err_clear(err);
+		rc = 0;
+	}
 	if (rc == 0)
 		rc = make_empty(&talk);
 	if (rc != 0 || !definition)

@@ -66,10 +66,14 @@ static int trade(struct esc_talk *talk, const struct direction *direction, struc
 	for (size_t i = 0; items && i < texts.count; i++)
 		items[i] = esc_make_string(&maker, texts.items[i]);
 	struct esc_question question = {
-		"POST", direction->path,
+		"POST",
+		direction->path,
 		ESC_OBJECT_OF(maker.arena,
 			      { direction->inputs, esc_make_array(&maker, items, texts.count) }),
-		.is_harmless = true, .wants_json = true
+		.is_harmless = true,
+		.wants_json = true,
+		.missing = ESC_TALK_TEXT(talk, "%s does not exist, or the service has no route %s",
+					 talk->name.text, direction->path),
 	};
 	struct esc_rest_answer answer;
 	int rc = esc_talk_ask(talk, &question, &answer);
