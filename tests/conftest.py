@@ -48,8 +48,9 @@ def etcd():
         yield server
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def engine():
+    """Automatic, so that it can be chosen even where another `escfs` hides this one's needs."""
     return "embedded"
 
 
@@ -95,7 +96,7 @@ def pytest_addoption(parser):
 
 def pytest_generate_tests(metafunc):
     test, chosen = metafunc.definition, metafunc.config.getoption("--engine")
-    if "engine" not in metafunc.fixturenames:
+    if "escfs" not in metafunc.fixturenames:
         return
     if chosen == "etcd":
         metafunc.parametrize("engine", [chosen])
