@@ -63,7 +63,7 @@ pulumi:environments:pulumi.organization.login:ORG
 	Who runs the command. A mount refuses it, as does a login with a colon.
 
 *pulumi.token.type*, *pulumi.token.team*
-	Refused at open: local users have no access token.
+	Refused at open: a token of escfs has no type and no team.
 
 # fn::open::oidc
 

@@ -1,6 +1,7 @@
 #include "client/http/library.h"
 
-#include <malloc.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -8,31 +9,19 @@
 
 #define SYMBOL(name) ESC_LIBRARY_SYMBOL(esc_curl, curl_, name)
 
+enum {
+	LOW_DESCRIPTORS = 64
+};
+
 struct esc_curl esc_curl;
 static struct esc_err failure;
-
-static void wiping_free(void *memory) {
-	esc_secure_free(memory, malloc_usable_size(memory));
-}
-
-static void *wiping_realloc(void *memory, size_t size) {
-	size_t room = malloc_usable_size(memory);
-	if (memory && size <= room)
-		return memory;
-	void *moved = malloc(size);
-	if (moved && memory) {
-		memcpy(moved, memory, room);
-		wiping_free(memory);
-	}
-	return moved;
-}
 
 static void start(void) {
 	static const struct esc_symbol symbols[] = { ESC_CURL_FUNCTIONS(SYMBOL) };
 	if (esc_library_load("libcurl.so.4", symbols, ESC_COUNT(symbols), &failure) < 0)
 		return;
-	CURLcode code = esc_curl.global_init_mem(CURL_GLOBAL_DEFAULT, malloc, wiping_free,
-						 wiping_realloc, strdup, calloc);
+	CURLcode code = esc_curl.global_init_mem(CURL_GLOBAL_DEFAULT, malloc, esc_wiping_free,
+						 esc_wiping_realloc, strdup, calloc);
 	if (code != CURLE_OK)
 		esc_err_prefix(&failure, "cannot start libcurl: %s", esc_curl.easy_strerror(code));
 }
@@ -41,4 +30,22 @@ int esc_curl_start(struct esc_err *err) {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	pthread_once(&once, start);
 	return failure.msg[0] ? esc_fail(err, -EIO, "%s", failure.msg) : 0;
+}
+
+static bool survey(struct pollfd *fds) {
+	for (int fd = 0; fd < LOW_DESCRIPTORS; fd++)
+		fds[fd] = (struct pollfd){ fd };
+	return poll(fds, LOW_DESCRIPTORS, 0) >= 0;
+}
+
+/* libcurl 7 leaves the pair that wakes a handle open across exec. */
+CURLM *esc_curl_multi_new(void) {
+	struct pollfd before[LOW_DESCRIPTORS], after[LOW_DESCRIPTORS];
+	bool is_known = survey(before);
+	CURLM *multi = esc_curl.multi_init();
+	is_known = is_known && survey(after);
+	for (int fd = 0; is_known && fd < LOW_DESCRIPTORS; fd++)
+		if (before[fd].revents & ~after[fd].revents & POLLNVAL)
+			(void)fcntl(fd, F_SETFD, FD_CLOEXEC);
+	return multi;
 }

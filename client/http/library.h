@@ -20,3 +20,5 @@ extern struct esc_curl { ESC_CURL_FUNCTIONS(ESC_CURL_FIELD) } esc_curl;
 /* Call it before anything of libcurl's, from any thread. The first call loads libcurl and sets it
  * up, to wipe all that it frees. */
 int esc_curl_start(struct esc_err *err);
+/* As curl_multi_init(), but a command that escfs runs inherits nothing of it. */
+CURLM *esc_curl_multi_new(void);

@@ -50,7 +50,7 @@ CURLM *esc_pool_take(void) {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	pthread_once(&once, follow_forks);
 	CURLM *multi = pop();
-	if (!multi && (multi = esc_curl.multi_init()))
+	if (!multi && (multi = esc_curl_multi_new()))
 		(void)esc_curl.multi_setopt(multi, CURLMOPT_MAXCONNECTS, (long)CONNECTIONS_MAX);
 	return multi;
 }

@@ -122,7 +122,7 @@ static size_t receive(char *bytes, size_t size, size_t count, void *context) {
 
 static int session_start(struct session *session, int64_t connect_timeout, const char *proxy,
 			 struct esc_err *err) {
-	session->multi = peer_of(session) ? esc_pool_take() : esc_curl.multi_init();
+	session->multi = peer_of(session) ? esc_pool_take() : esc_curl_multi_new();
 	session->easy = esc_curl.easy_init();
 	if (!session->multi || !session->easy)
 		return esc_fail_memory(err);

@@ -16,7 +16,6 @@ int esc_field_seconds(const struct esc_value *object, const char *path, const ch
 		      int64_t *ret, struct esc_err *err);
 /* Reads RFC 3339 as a time since 1970, dropping any fraction of a second. */
 bool esc_field_time(const struct esc_value *object, const char *path, int64_t *ret);
-bool esc_time_parse(struct esc_str text, int64_t *ret);
 /* Reads a count of seconds above zero, a number or a string, as that long after `start`. */
 bool esc_field_lifetime(const struct esc_value *object, const char *path, int64_t start,
 			int64_t *ret);

@@ -61,3 +61,23 @@ bool esc_duration_parse(struct esc_str text, int64_t *ret) {
 	*ret = sum;
 	return true;
 }
+
+bool esc_time_parse(struct esc_str text, int64_t *ret) {
+	char terminated[64] = "";
+	if (!text.len || text.len >= sizeof(terminated))
+		return false;
+	memcpy(terminated, text.ptr, text.len);
+	struct tm parts = { 0 };
+	const char *at = strptime(terminated, "%Y-%m-%dT%H:%M:%S", &parts);
+	if (at && *at == '.')
+		at += 1 + strspn(at + 1, "0123456789");
+	if (!at || strptime(at, "%z", &parts) != terminated + text.len)
+		return false;
+	long offset = parts.tm_gmtoff;
+	int day = parts.tm_mday; /* one that the month lacks is moved */
+	int64_t seconds = (int64_t)timegm(&parts) - offset;
+	if (seconds <= 0 || parts.tm_mday != day)
+		return false;
+	*ret = ESC_MIN(seconds, INT64_MAX / ESC_SECOND / 2) * ESC_SECOND;
+	return true;
+}

@@ -207,7 +207,7 @@ static bool is_forfeit(const struct esc_follower *follower, const struct sightin
 	for (size_t i = 0; !layer_of(&today)->root && i < sources.count; i++)
 		if (!esc_ids_have(layer_of(&today)->subjects, &sources.items[i]))
 			return true;
-	return false;
+	return layer_of(&today)->is_refused;
 }
 
 /* A call is the same if its inputs are, or if only a new login has changed them. */

@@ -3,7 +3,7 @@
 import base64
 import errno
 
-from escfs_harness import ALICE, BASE, ENV, define, errno_of, eventually
+from escfs_harness import ALICE, BASE, ENV, define, errno_of, eventually, tool
 from mount.inotify import Watch
 from mount.plugins import Upstream
 
@@ -93,3 +93,23 @@ def test_the_service_decides_what_the_token_may_do(served):
     assert errno_of((mount / ENV / ".esc/definition.yaml").write_text, "{}") == errno.EACCES
     served.escfs("env", "access", ENV, "-x", f"u:{ALICE}")
     eventually(lambda: fails(mount / ENV / "a"))
+
+
+def test_an_export_is_emptied_when_an_imports_grant_is_revoked(served):
+    served.put(BASE, define(a="1"))
+    served.put(ENV, define("lib/base"))
+    memory = served.host.new_directory()
+    tool("mount", "-t", "tmpfs", "tmpfs", memory)
+    process = served.host.start("export", ENV, memory / "out", "--watch")
+    served.host.cleanup.callback(process.kill)
+    eventually((memory / "out/a").exists)
+    served.escfs("env", "access", "revoke", BASE, ENV)
+    eventually(lambda: not (memory / "out/a").exists())
+    process.terminate()
+    served.host.finish(process, status=None)
+
+
+def test_a_child_inherits_no_connection(served):
+    served.put(ENV, define(a="1"))
+    listed = served.host("run", ENV, "--", "sh", "-c", "ls /proc/$$/fd").stdout
+    assert listed.split() == ["0", "1", "2"]

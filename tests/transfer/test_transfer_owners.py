@@ -4,6 +4,7 @@ import json
 import time
 
 import pytest
+from api_server import Server
 from escfs_harness import BASE, ENV, define, eventually, secret
 from transfer_world import Host, new_store
 
@@ -199,3 +200,14 @@ def test_a_backup_moves_owners_by_name(escfs, engine, request):
     assert [it[1] for it in kept["acl"]["entries"]] == ["bob", "#5003", 5004]
     ids = sorted(named(policy(two)["entries"]).values())
     assert ids[0] == 5004 and ids[1] >= STRANGERS
+
+
+def test_a_token_for_a_bare_number_is_not_an_account_that_has_it(shared):
+    one, two = Host(shared), Host(shared, alice=5001)
+    two.escfs.init(ENV, define(a=1))
+    share(two, "-m", "u:alice:rx")
+    bare = one.escfs("token", "new", "bare", "--user", "5001").stdout.strip()
+    server = Server(two.escfs)
+    tokens = bare, two.escfs("token", "new", "named", "--user", "alice").stdout.strip()
+    path = f"/api/esc/environments/{ENV}"
+    assert [server.get(path, token=token).status for token in tokens] == [403, 200]

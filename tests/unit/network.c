@@ -8,6 +8,7 @@
 #include "client/providers/aws/xml.h"
 #include "client/providers/endpoints.h"
 #include "client/providers/fields.h"
+#include "core/base/duration.h"
 #include "core/base/file.h"
 #include "tests/unit/check.h"
 

@@ -1,6 +1,5 @@
 #include "client/cli/manage/account.h"
 
-#include <grp.h>
 #include <inttypes.h>
 #include <pwd.h>
 #include <stdio.h>
@@ -18,10 +17,7 @@ static struct esc_user_name printable_or(struct esc_str text, struct esc_user_na
 struct esc_user_name esc_account_name(enum esc_account_kind kind, uint32_t id) {
 	struct esc_user_name number;
 	snprintf(number.text, sizeof(number.text), "%" PRIu32, id);
-	if (kind == ESC_USER)
-		return printable_or(esc_str_of(esc_user_name(id).text), number);
-	const struct group *group = getgrgid(id);
-	return group ? printable_or(esc_str_of(group->gr_name), number) : number;
+	return printable_or(esc_str_of(esc_account_export(kind, id).text), number);
 }
 
 struct esc_user_name esc_account_full_name(uid_t uid) {

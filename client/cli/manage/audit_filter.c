@@ -8,9 +8,11 @@ const struct esc_flag_spec esc_flag_user = { "user", 0, "USER",
 					     "only these users, between commas" };
 const struct esc_flag_spec esc_flag_event = {
 	"event", 0, "EVENT", "only these events, such as open or save",
-	"open|check|create|save|clone|delete|tag|untag|retract|label|settings|access|revoke|"
-	"regrant|provider|flush|rotate|rotator|schedule|oidc-create|oidc-list|oidc-publish|oidc-"
-	"rotate|oidc-revoke|" ESC_EVENT_GAP
+	"open|read|check|create|save|clone|delete|tag|untag|retract|label|settings|access|revoke|"
+	"regrant|"
+	"provider|flush|rotate|rotator|schedule|oidc-create|oidc-list|oidc-publish|oidc-rotate|"
+	"oidc-revoke|login|token-create|token-delete|token-expire|key|backup|restore|"
+	"migrate|" ESC_EVENT_GAP
 };
 const struct esc_flag_spec esc_flag_outcome = { "outcome", 0, "OUTCOME", "only ok, denied or error",
 						"ok|denied|error" };

@@ -6,7 +6,7 @@
 #include "client/cli/manage/moment.h"
 #include "client/cli/reference.h"
 #include "client/cli/rotation/commands.h"
-#include "client/providers/fields.h"
+#include "core/base/duration.h"
 
 #define KIND "environment_rotation"
 

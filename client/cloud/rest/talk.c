@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "client/cloud/rest/diagnostics.h"
+#include "core/base/duration.h"
 #include "core/base/map.h"
 #include "core/base/utf8.h"
 #include "core/lang/json.h"

@@ -6,6 +6,7 @@
 #include "client/providers/aws/xml.h"
 #include "client/providers/fields.h"
 #include "client/providers/rotators/generate.h"
+#include "core/base/duration.h"
 #include "core/base/limits.h"
 #include "core/service/rotation/journal.h"
 

@@ -3,6 +3,7 @@
 #include "client/providers/aws/api.h"
 #include "client/providers/aws/xml.h"
 #include "client/providers/fields.h"
+#include "core/base/duration.h"
 #include "core/service/oidc/token.h"
 
 #define USUAL_DURATION "2h"
@@ -93,7 +94,7 @@ static int assume_role(struct esc_invocation *call, struct esc_err *err) {
 		.audience_prefix = "aws",
 		.subject_attributes = esc_field(call->inputs, "oidc.subjectAttributes"),
 	};
-	struct esc_token token;
+	struct esc_jwt token;
 	ESC_BUF(form);
 	int rc = esc_token_for_login(call, &wanted, &token, err);
 	if (rc == 0)

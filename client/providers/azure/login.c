@@ -36,7 +36,7 @@ static int log_in(struct esc_invocation *call, struct esc_err *err) {
 		const struct esc_token_request request = { "azure", .subject_attributes = esc_field(
 									    call->inputs,
 									    "subjectAttributes") };
-		struct esc_token token;
+		struct esc_jwt token;
 		int rc = esc_token_for_login(call, &request, &token, err);
 		if (rc < 0)
 			return rc;

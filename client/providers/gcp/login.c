@@ -31,7 +31,7 @@ static int exchange(const struct esc_invocation *call, struct esc_str *ret, stru
 	const struct esc_token_request wanted = {
 		"gcp", .subject_attributes = esc_field(call->inputs, "oidc.subjectAttributes")
 	};
-	struct esc_token ours;
+	struct esc_jwt ours;
 	ESC_BUF(url);
 	int rc = esc_token_for_login(call, &wanted, &ours, err);
 	if (rc == 0)

@@ -31,7 +31,7 @@ static const char *objection(const struct esc_value *inputs) {
 }
 
 static int open_token(struct esc_invocation *call, struct esc_err *err) {
-	struct esc_token token;
+	struct esc_jwt token;
 	int rc = esc_token_for_audience(call,
 					esc_value_member(call->inputs, ESC_STR("audience"))->text,
 					lifetime_of(call->inputs), &token, err);

@@ -37,7 +37,7 @@ static int ask_with_jwt(const struct esc_invocation *call, const struct esc_valu
 			struct esc_vault_request *request, struct esc_err *err) {
 	const struct esc_token_request wanted = { .subject_attributes =
 							  esc_field(jwt, "subjectAttributes") };
-	struct esc_token token;
+	struct esc_jwt token;
 	int rc = esc_token_for_login(call, &wanted, &token, err);
 	if (rc < 0)
 		return rc;

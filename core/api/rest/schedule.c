@@ -3,6 +3,7 @@
 
 #include "core/api/rest/emit.h"
 #include "core/api/rest/handlers.h"
+#include "core/base/duration.h"
 
 static int get(const struct esc_api_call *call, struct esc_schedule *ret) {
 	return esc_schedule_get(call->service, call->caller, &call->ref.name, call->item,
@@ -48,19 +49,6 @@ int esc_api_get_schedule(struct esc_api_call *call) {
 	return rc;
 }
 
-/* RFC 3339, to the second. */
-static bool read_time(const char *text, int64_t *ret) {
-	struct tm parts = { 0 };
-	const char *at = strptime(text, "%Y-%m-%dT%H:%M:%S", &parts);
-	if (at && *at == '.')
-		at += 1 + strspn(at + 1, "0123456789");
-	at = at ? strptime(at, "%z", &parts) : NULL;
-	long offset = parts.tm_gmtoff;
-	int day = parts.tm_mday; /* one that the month lacks is moved */
-	return at && !*at && !__builtin_mul_overflow(timegm(&parts) - offset, ESC_SECOND, ret) &&
-	       parts.tm_mday == day;
-}
-
 /* Returns whether the body has one. */
 static bool read_timing(struct esc_api_call *call, struct esc_timing *ret) {
 	const struct esc_value *body = esc_api_body(call);
@@ -73,7 +61,7 @@ static bool read_timing(struct esc_api_call *call, struct esc_timing *ret) {
 				     "environmentPath empty");
 	if (once ? ret->cron != NULL : !ret->cron && !call->item)
 		esc_api_reject(call, "give either scheduleCron or scheduleOnce");
-	if (once && !read_time(once, &ret->once))
+	if (once && !esc_time_parse(esc_str_of(once), &ret->once))
 		esc_api_reject(call, "scheduleOnce must be a time, such as 2031-01-02T03:00:00Z");
 	return once || ret->cron;
 }

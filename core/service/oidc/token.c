@@ -64,7 +64,7 @@ static int check_origin(const struct esc_invocation *call, struct esc_err *err) 
 
 /* Completes the claims with the issuer and the times. */
 static int sign(const struct esc_invocation *call, enum esc_issuer issuer, struct esc_buf *claims,
-		int64_t lifetime, struct esc_token *ret, struct esc_err *err) {
+		int64_t lifetime, struct esc_jwt *ret, struct esc_err *err) {
 	struct esc_arena *arena = call->arena;
 	ESC_ARENA(scratch); /* the call's arena would keep the private key for longer */
 	struct esc_signing_key key;
@@ -90,9 +90,9 @@ static int sign(const struct esc_invocation *call, enum esc_issuer issuer, struc
 	if (rc < 0)
 		return rc;
 	signature = esc_jose_encode(&scratch, signature);
-	*ret = (struct esc_token){ esc_arena_printf(arena, "%s.%.*s", message.ptr,
-						    (int)signature.len, signature.ptr),
-				   expires * ESC_SECOND };
+	*ret = (struct esc_jwt){ esc_arena_printf(arena, "%s.%.*s", message.ptr, (int)signature.len,
+						  signature.ptr),
+				 expires * ESC_SECOND };
 	return scratch.exhausted || arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
@@ -107,7 +107,7 @@ static struct esc_str audience_of(const struct esc_invocation *call,
 }
 
 int esc_token_for_login(const struct esc_invocation *call, const struct esc_token_request *request,
-			struct esc_token *ret, struct esc_err *err) {
+			struct esc_jwt *ret, struct esc_err *err) {
 	struct esc_str subject;
 	int rc = check_origin(call, err);
 	if (rc == 0)
@@ -132,7 +132,7 @@ int esc_token_for_login(const struct esc_invocation *call, const struct esc_toke
 }
 
 int esc_token_for_audience(const struct esc_invocation *call, struct esc_str audience,
-			   int64_t lifetime, struct esc_token *ret, struct esc_err *err) {
+			   int64_t lifetime, struct esc_jwt *ret, struct esc_err *err) {
 	int rc = check_origin(call, err);
 	if (rc < 0)
 		return rc;

@@ -6,7 +6,7 @@
 
 #define ESC_TOKEN_LIFETIME_MAX (3600 * ESC_SECOND)
 
-struct esc_token {
+struct esc_jwt {
 	struct esc_str text; /* a secret, terminated, in the call's arena */
 	int64_t expires;     /* since 1970 */
 };
@@ -22,7 +22,7 @@ struct esc_token_request {
 
 /* A token of the first format, for vendors' logins and `external`. It lasts an hour. */
 int esc_token_for_login(const struct esc_invocation *call, const struct esc_token_request *request,
-			struct esc_token *ret, struct esc_err *err);
+			struct esc_jwt *ret, struct esc_err *err);
 /* A token of the second format, whose subject is made of ids. */
 int esc_token_for_audience(const struct esc_invocation *call, struct esc_str audience,
-			   int64_t lifetime, struct esc_token *ret, struct esc_err *err);
+			   int64_t lifetime, struct esc_jwt *ret, struct esc_err *err);

@@ -1,13 +1,11 @@
 #include "core/service/rotation/schedule_run.h"
 
-#include <grp.h>
-#include <limits.h>
-#include <pwd.h>
 #include <unistd.h>
 
 #include "core/base/utf8.h"
 #include "core/service/rotation/cron.h"
 #include "core/service/rotation/rotate.h"
+#include "core/service/token/login.h"
 
 enum {
 	FAILURE_BYTES_MAX = 400
@@ -22,18 +20,12 @@ struct run {
 /* The groups that the author had at the time count for nothing. */
 static struct esc_caller author_now(uid_t uid, struct esc_arena *arena) {
 	static const gid_t none[1];
-	struct esc_caller author = { uid, (gid_t)-1, getpid(), .groups = none };
-	struct passwd entry, *found = NULL;
-	char room[4096];
-	int count = NGROUPS_MAX;
-	gid_t *groups = ESC_NEW(arena, gid_t, NGROUPS_MAX);
-	if (groups && getpwuid_r(uid, &entry, room, sizeof(room), &found) == 0 && found &&
-	    getgrouplist(found->pw_name, found->pw_gid, groups, &count) >= 0) {
-		author.gid = found->pw_gid;
-		author.groups = groups;
-		author.group_count = (size_t)count;
-	}
-	return author;
+	struct esc_gids listed = esc_listed_groups(uid, arena);
+	if (!listed.count || arena->exhausted)
+		return (struct esc_caller){ uid, (gid_t)-1, getpid(), .groups = none };
+	return (struct esc_caller){
+		uid, listed.items[0], getpid(), NULL, listed.items, listed.count
+	};
 }
 
 /* -EALREADY if it has changed. */

@@ -62,7 +62,7 @@ static const struct esc_value *await(const struct esc_value *value, const struct
 }
 
 /* Static values need no session, but can be kept only where news would tell of their change. If the
- * check finds errors, the session has the last word. */
+ * check finds errors, it returns 1, and the session has the last word. */
 static int foresee(const struct esc_revision *revision, struct esc_arena *arena,
 		   const struct esc_value **ret, struct esc_err *err) {
 	const struct esc_maker maker = { arena };
@@ -81,7 +81,7 @@ static int foresee(const struct esc_revision *revision, struct esc_arena *arena,
 	if (rc != -EBADMSG && rc != -EACCES)
 		return rc;
 	esc_err_clear(err);
-	return 0;
+	return 1;
 }
 
 struct errand {
@@ -98,7 +98,7 @@ int esc_upstream_snapshot(const struct esc_revision *revision, struct esc_arena 
 	const struct esc_value *known = NULL;
 	struct errand *it = ESC_NEW(arena, struct errand, 1);
 	int rc = it ? foresee(revision, arena, &known, err) : esc_fail_memory(err);
-	if (rc != 0)
+	if (rc < 0)
 		return rc;
 	struct esc_str number = esc_arena_printf(arena, "%" PRIu32, revision->number);
 	it->origin = (struct esc_origin){ record->name, record->id, record->flushed };
@@ -117,6 +117,7 @@ int esc_upstream_snapshot(const struct esc_revision *revision, struct esc_arena 
 		(struct esc_shortcut){ &it->call, &session, await(known, &it->call, arena) };
 	*ret = (struct esc_snapshot){ it->program.shortcut.before,
 				      .subjects = { &it->origin.id, 1 },
-				      .modified = record->modified, .program = &it->program };
+				      .modified = record->modified, .program = &it->program,
+				      .is_refused = rc };
 	return arena->exhausted ? esc_fail_exhausted(err) : 0;
 }
