@@ -73,6 +73,9 @@ need_node_module() {
 	export NODE_PATH=$prefix/node_modules
 }
 
+# What `build` builds. None means everything.
+build_targets=()
+
 # Builds into $ESCFS_BUILD. The arguments name further packages; $ESCFS_MESON_OPTIONS goes to meson.
 build() {
 	need_packages gcc libc6-dev meson ninja-build pkg-config scdoc fuse3 libfuse3-dev \
@@ -90,7 +93,7 @@ build() {
 		exit 1
 	fi
 	echo "Building in $ESCFS_BUILD" >&2
-	if ! log=$(ninja -C "$ESCFS_BUILD" 2>&1); then
+	if ! log=$(ninja -C "$ESCFS_BUILD" "${build_targets[@]}" 2>&1); then
 		echo "$log" >&2
 		exit 1
 	fi
