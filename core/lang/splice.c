@@ -1,5 +1,7 @@
 #include "core/lang/splice.h"
 
+#include "core/base/utf8.h"
+
 void esc_splice_cut(struct esc_splice *splice, size_t begin, size_t end) {
 	esc_buf_add(&splice->out, splice->comment);
 	esc_buf_add(&splice->out, esc_str_slice(splice->source->text, splice->copied, begin));
@@ -19,14 +21,22 @@ const struct esc_node *esc_node_tail(const struct esc_node *node) {
 	return node;
 }
 
+/* The length of the space or the line break that ends there, or 0. */
+static size_t blank_before(struct esc_str text, size_t end) {
+	size_t begin = end - 1;
+	while (begin && esc_utf8_is_continuation(text.ptr[begin]))
+		begin--;
+	return text.ptr[begin] == ' ' ? 1 : esc_line_break(esc_str_slice(text, begin, end));
+}
+
 size_t esc_node_end(const struct esc_node *node) {
 	struct esc_str text = node->place.source->text;
 	node = esc_node_tail(node);
 	size_t end = node->place.end.byte;
 	if (!node->is_block_scalar)
 		return end;
-	while (esc_is_one_of(text.ptr[end - 1], " \r\n"))
-		end--;
+	for (size_t len; (len = blank_before(text, end));)
+		end -= len;
 	while (end < node->place.end.byte && text.ptr[end] == ' ')
 		end++;
 	return end;
