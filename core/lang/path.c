@@ -159,10 +159,16 @@ static bool is_identifier(struct esc_str key) {
 	return key.len && !esc_is_digit(key.ptr[0]);
 }
 
+/* A final backslash would escape the closing quote, so only a bare name can end in one. */
+static bool must_be_bare(struct esc_str key) {
+	return key.len && key.ptr[key.len - 1] == '\\' && !memchr(key.ptr, '.', key.len) &&
+	       !memchr(key.ptr, '[', key.len);
+}
+
 void esc_step_write(struct esc_buf *buf, struct esc_step step) {
 	if (!step.key.ptr) {
 		esc_buf_printf(buf, "[%zu]", step.index);
-	} else if (is_identifier(step.key)) {
+	} else if (is_identifier(step.key) || must_be_bare(step.key)) {
 		if (buf->len)
 			esc_buf_putc(buf, '.');
 		esc_buf_add(buf, step.key);
