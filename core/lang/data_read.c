@@ -80,6 +80,7 @@ static void check_scalar(const struct esc_node *node, struct esc_diagnostics *di
 	if ((esc_str_starts(written, "!") && !esc_str_starts(written, "!!")) ||
 	    (esc_str_starts(written, "&") && node->kind == ESC_NULL))
 		esc_error(diagnostics, place, "YAML takes this for a tag or an anchor; quote it");
+	esc_yaml_warn_of_false_separator(node, diagnostics);
 }
 
 /* Drops repeated keys and the style of the source. */
@@ -108,13 +109,7 @@ static const struct esc_node *settle(const struct esc_node *node,
 static const struct esc_node *read_yaml(struct esc_text *source,
 					struct esc_diagnostics *diagnostics) {
 	const struct esc_node *root = esc_yaml_read(source, source->text, diagnostics).documents;
-	/* Nothing on the screen explains the error that this causes further on. */
-	size_t at = esc_str_find(source->text, ESC_STR(":\xc2\xa0"));
-	if (at < source->text.len && diagnostics->errors) {
-		struct esc_position position = esc_text_position(source, at + 1);
-		esc_error(diagnostics, (&(struct esc_place){ source, position, position }),
-			  "this is a no-break space, which YAML does not take for a space");
-	}
+	esc_yaml_blame_no_break_space(source, diagnostics);
 	/* The reader's only warning is of a further document, whose values would be lost. */
 	for (size_t i = 0; !diagnostics->errors && i < diagnostics->count; i++) {
 		struct esc_place place = diagnostics->items[i].place;

@@ -122,17 +122,11 @@ static const struct esc_node *absent_root(struct esc_parser *parser, enum esc_ki
 	return root;
 }
 
-/* Text pasted from a web page has them, and nothing on the screen explains the errors they cause.
- */
 static void warn_of_no_break_space(struct esc_parser *parser) {
 	const struct esc_text *source = &parser->document->source;
 	size_t at = esc_str_find(source->text, ESC_STR("\xc2\xa0"));
-	if (at == source->text.len)
-		return;
-	struct esc_position position = esc_text_position(source, at);
-	const struct esc_place place = { source, position, position };
-	esc_warn(parser->diagnostics, &place,
-		 "this is a no-break space, which YAML does not take for a space");
+	if (at < source->text.len)
+		esc_yaml_point_out_no_break_space(source, at, ESC_WARNING, parser->diagnostics);
 }
 
 const struct esc_document *esc_document_parse(struct esc_arena *arena, struct esc_str name,
@@ -172,6 +166,7 @@ const struct esc_rotation_site *esc_document_site(const struct esc_document *doc
 }
 
 static void lint(const struct esc_node *node, bool is_secret, struct esc_diagnostics *diagnostics) {
+	esc_yaml_warn_of_false_separator(node, diagnostics);
 	if (node->has_lost_word)
 		esc_warn(diagnostics, &node->place,
 			 "YAML drops a first word that starts with ! or &; quote the value to keep "

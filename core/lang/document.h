@@ -46,7 +46,7 @@ const struct esc_rotation_site *esc_document_site(const struct esc_document *doc
 struct esc_str esc_document_path_at(const struct esc_document *document,
 				    const struct esc_place *place, struct esc_arena *arena);
 
-/* Adds the warnings for whoever saves it: unquoted numbers that will not read back as typed. */
+/* Adds the warnings for whoever saves it: what will not read back as it looks. */
 void esc_document_lint(const struct esc_document *document, struct esc_diagnostics *diagnostics);
 
 /* Names the limit on memory, and returns -ENOMEM. */

@@ -65,6 +65,9 @@ static void hide_unread(struct hider *hider) {
 		if (last.end >= hider->last_key)
 			begin = ESC_MIN(begin, last.begin);
 	}
+	/* Text in a wide encoding spells its markers with NULs between the letters. */
+	size_t nul = esc_str_find(source->text, ESC_STR("\0"));
+	begin = ESC_MIN(begin, nul);
 	if (begin < source->text.len)
 		hide(hider, begin, source->text.len);
 }

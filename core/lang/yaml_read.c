@@ -7,6 +7,8 @@
 #include "core/lang/encoding.h"
 #include "core/lang/scalar.h"
 
+#define FALSE_SEPARATOR ESC_STR(":\xc2\xa0")
+
 struct reader {
 	struct esc_arena *arena;
 	const struct esc_text *source;
@@ -49,15 +51,25 @@ static void warn_of_further_document(struct reader *reader, const struct esc_pla
 		 "only the first YAML document counts; this is ignored");
 }
 
-static const char *syntax_hint(struct reader *reader, size_t byte) {
+/* The advice is part of the fixed text, so that it stays where the rest is withheld. */
+#define SYNTAX_FORMAT(advice) "invalid YAML: " advice "%s%s%s"
+
+static const char *syntax_format(struct reader *reader, size_t byte) {
 	struct esc_str text = reader->source->text, rest = esc_str_from(text, byte);
+	if (rest.len > 2 && !rest.ptr[0] && memchr(rest.ptr + 1, '\0', 2))
+		return SYNTAX_FORMAT(
+			"this is UTF-32, or UTF-16 with no byte order mark; save it as UTF-8: ");
+	if (reader->parser.error == YAML_READER_ERROR && !esc_utf8_is_valid(text))
+		return SYNTAX_FORMAT("save the file as UTF-8: ");
 	if (esc_str_starts(rest, "\t"))
-		return "; indent with spaces, not tabs";
+		return SYNTAX_FORMAT("indent with spaces, not tabs: ");
 	if (esc_str_starts(rest, "```"))
-		return "; remove the Markdown fence";
+		return SYNTAX_FORMAT("remove the Markdown fence: ");
 	if (byte > 0 && esc_str_starts(esc_str_from(text, byte - 1), "${"))
-		return "; inside [...] or {...}, a ${reference} needs quotes";
-	return "";
+		return SYNTAX_FORMAT("inside [...] or {...}, a ${reference} needs quotes: ");
+	if (esc_str_find(text, FALSE_SEPARATOR) < byte)
+		return SYNTAX_FORMAT("look for a no-break space after a colon: ");
+	return SYNTAX_FORMAT("");
 }
 
 static void report_syntax(struct reader *reader) {
@@ -81,9 +93,9 @@ static void report_syntax(struct reader *reader) {
 	if (reader->documents > 1 && parser->error != YAML_READER_ERROR)
 		warn_of_further_document(reader, &place);
 	else
-		esc_error(reader->diagnostics, &place, "invalid YAML: %s%s%s%s", parser->problem,
-			  parser->context ? " " : "", parser->context ? parser->context : "",
-			  syntax_hint(reader, place.begin.byte));
+		esc_error(reader->diagnostics, &place, syntax_format(reader, place.begin.byte),
+			  parser->problem, parser->context ? " " : "",
+			  parser->context ? parser->context : "");
 }
 
 static void drop_event(struct reader *reader) {
@@ -278,6 +290,42 @@ struct esc_yaml esc_yaml_read(struct esc_text *source, struct esc_str bytes,
 		return yaml;
 	}
 	return (struct esc_yaml){ 0 };
+}
+
+void esc_yaml_point_out_no_break_space(const struct esc_text *source, size_t byte,
+				       enum esc_severity severity,
+				       struct esc_diagnostics *diagnostics) {
+	struct esc_position position = esc_text_position(source, byte);
+	esc_diagnose(diagnostics, severity, &(struct esc_place){ source, position, position },
+		     "this is a no-break space, which YAML does not take for a space");
+}
+
+void esc_yaml_blame_no_break_space(const struct esc_text *source,
+				   struct esc_diagnostics *diagnostics) {
+	size_t at = esc_str_find(source->text, FALSE_SEPARATOR), first = 0;
+	while (first < diagnostics->count && diagnostics->items[first].severity != ESC_ERROR)
+		first++;
+	if (at == source->text.len || first == diagnostics->count ||
+	    diagnostics->items[first].place.begin.line < esc_text_position(source, at).line)
+		return;
+	*diagnostics = (struct esc_diagnostics){ diagnostics->arena };
+	esc_yaml_point_out_no_break_space(source, at + 1, ESC_ERROR, diagnostics);
+}
+
+void esc_yaml_warn_of_false_separator(const struct esc_node *node,
+				      struct esc_diagnostics *diagnostics) {
+	const struct esc_place *place = &node->place;
+	if (node->kind != ESC_STRING || node->is_block_scalar)
+		return;
+	struct esc_str written =
+		esc_str_slice(place->source->text, place->begin.byte, place->end.byte);
+	size_t at = esc_str_find(written, FALSE_SEPARATOR);
+	/* Finding a position takes a pass over the text, so it is done only for those that are
+	 * kept. */
+	if (at < written.len && !esc_is_one_of(written.ptr[0], "\"'") &&
+	    diagnostics->warnings < ESC_DIAGNOSTICS_MAX)
+		esc_yaml_point_out_no_break_space(place->source, place->begin.byte + at + 1,
+						  ESC_WARNING, diagnostics);
 }
 
 const struct esc_node *esc_node_member(const struct esc_node *node, const char *key) {

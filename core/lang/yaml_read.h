@@ -31,5 +31,18 @@ struct esc_yaml {
 struct esc_yaml esc_yaml_read(struct esc_text *source, struct esc_str bytes,
 			      struct esc_diagnostics *diagnostics);
 
+/* Text pasted from a web page has no-break spaces, and nothing on the screen explains what they do.
+ */
+void esc_yaml_point_out_no_break_space(const struct esc_text *source, size_t byte,
+				       enum esc_severity severity,
+				       struct esc_diagnostics *diagnostics);
+/* For a caller that shows only the first error. If one follows a colon on that line or before, it
+ * becomes the only diagnostic. */
+void esc_yaml_blame_no_break_space(const struct esc_text *source,
+				   struct esc_diagnostics *diagnostics);
+/* After a colon, one makes a single string of what looks like keys and values, with no error. */
+void esc_yaml_warn_of_false_separator(const struct esc_node *node,
+				      struct esc_diagnostics *diagnostics);
+
 /* The value of the first such key, or NULL, also if the node is no mapping. */
 const struct esc_node *esc_node_member(const struct esc_node *node, const char *key);
