@@ -151,6 +151,7 @@ static int read_config(struct esc_arena *arena, const char *path, struct esc_set
 	struct esc_yaml yaml = esc_yaml_read(&source, text, &diagnostics);
 	if (!esc_diagnostics_have_errors(&diagnostics))
 		read_mapping(yaml.documents, ret, &diagnostics);
+	esc_yaml_blame_no_break_space(&source, &diagnostics);
 	return esc_diagnostics_fail(&diagnostics, err);
 }
 
