@@ -1,6 +1,7 @@
 /* fn::open and fn::rotate: checks a call, and asks the host whether it has an answer yet. */
 #include "core/base/limits.h"
 #include "core/lang/run.h"
+#include "core/lang/seal.h"
 #include "core/lang/validate.h"
 
 const struct esc_signature *esc_callee_find(struct esc_scope *scope, const struct esc_expr *expr) {
@@ -227,5 +228,6 @@ int esc_rotations_choose(struct esc_run *run) {
 		run->by_site[site] = &result->rotations[result->rotation_count++];
 		run->by_site[site]->path = document->rotation_sites[site].path;
 	}
-	return 0;
+	return document->diagnostics.errors ? 0
+					    : esc_write_back_rehearse(document, result, run->err);
 }

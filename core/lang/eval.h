@@ -128,7 +128,7 @@ struct esc_result {
 };
 
 /* Errors in definitions are diagnostics, and still return 0. Fails with -ENOMEM past the limit on
- * memory, with -EINVAL if a rotate path names no rotator, or with a callback's error.
- * The result borrows from the arena, the documents and the context. */
+ * memory, with -EINVAL if a rotate path names no rotator or one whose state could not be saved, or
+ * with a callback's error. The result borrows from the arena, the documents and the context. */
 int esc_evaluate(const struct esc_request *request, struct esc_arena *arena, struct esc_result *ret,
 		 struct esc_err *err);

@@ -25,6 +25,10 @@ int esc_write_back(struct esc_arena *arena, struct esc_str name, struct esc_str 
 		   const struct esc_cipher *cipher, const struct esc_result *result,
 		   struct esc_str *ret, struct esc_err *err);
 
+/* A rotation cannot be undone, so this shows beforehand that each state could be written back. */
+int esc_write_back_rehearse(const struct esc_document *document, const struct esc_result *result,
+			    struct esc_err *err);
+
 /* The name of the rotator at the path of a site. Its `ptr` is NULL if there is none. */
 struct esc_str esc_rotator_at(const struct esc_document *document, struct esc_str path);
 

@@ -136,6 +136,25 @@ int esc_write_back(struct esc_arena *arena, struct esc_str name, struct esc_str 
 	return apply_all(&updates, arena, text, ret, err);
 }
 
+int esc_write_back_rehearse(const struct esc_document *document, const struct esc_result *result,
+			    struct esc_err *err) {
+	ESC_ARENA(scratch);
+	ESC_BUF(literal);
+	esc_buf_puts(&literal, "{}");
+	struct updates updates = { &scratch, document };
+	for (size_t i = 0; i < result->rotation_count; i++)
+		add_update(&updates, result->rotations[i].path, &literal);
+	struct esc_str edited;
+	int rc = apply_all(&updates, &scratch, document->source.text, &edited,
+			   &(struct esc_err){ 0 });
+	if (rc == -EINVAL)
+		return esc_fail(
+			err, rc,
+			"a new state could not be saved, so nothing was rotated; write the keys "
+			"of each fn::rotate as `inputs:` and `state:`, without YAML's `?`");
+	return rc < 0 ? esc_fail_exhausted(err) : 0;
+}
+
 /* What a write-back wrote is copied byte for byte, so that the same file gives the same text. */
 static void write_on_one_line(struct esc_buf *buf, const struct esc_node *state) {
 	const struct esc_place *place = &state->place;

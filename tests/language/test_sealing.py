@@ -143,6 +143,13 @@ def test_write_back_changes_only_the_state(before, after, newline):
     assert run("write-back", text(before)) == text(after)
 
 
+@pytest.mark.parametrize("keys", ["? inputs|: {next: new}", "inputs: {next: new}|? state"])
+def test_nothing_is_rotated_whose_state_could_not_be_written(keys):
+    text = "values:\n  r:\n    fn::rotate::echo:\n      " + keys.replace("|", "\n      ") + "\n"
+    with pytest.raises(Refused, match="nothing was rotated"):
+        run("rotate", text.encode())
+
+
 def test_written_state_reads_back_the_same():
     state = {
         "text$$": "a$${b} $$ \u2028 \0",
