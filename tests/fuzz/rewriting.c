@@ -43,13 +43,16 @@ TARGET(rotation) {
 			return;
 	/* A rotation cannot be undone, so its state must find a place. */
 	REQUIRE(esc_write_back(arena, NAME, text, &toy_cipher, &result, &stored, NO_ERR) == 0);
-	const struct esc_document *before = esc_document_parse(arena, NAME, text),
-				  *after = esc_document_parse(arena, NAME, stored);
-	REQUIRE(before && after && !after->diagnostics.errors);
-	for (size_t i = 0; i < result.rotation_count; i++)
-		if (esc_document_site(after, result.rotations[i].path))
-			REQUIRE_SAME(esc_rotator_at(before, result.rotations[i].path),
-				     esc_rotator_at(after, result.rotations[i].path));
+	const struct esc_document *after = esc_document_parse(arena, NAME, stored);
+	REQUIRE(after && !after->diagnostics.errors);
+	for (size_t i = 0; i < result.rotation_count; i++) {
+		/* One that was inside a state is gone with it. */
+		const struct esc_rotation_site *site =
+			esc_document_site(after, result.rotations[i].path);
+		const struct esc_node *state =
+			site ? esc_node_member(site->arguments, "state") : NULL;
+		REQUIRE(!site || !result.rotations[i].state || (state && state->is_flow));
+	}
 
 	const struct esc_keeping keeping = { NAME, stored, &toy_cipher };
 	bool was_sound = !esc_document_parse(arena, NAME, later)->diagnostics.errors;

@@ -137,7 +137,7 @@ def test_no_break_spaces_that_leave_the_yaml_valid_get_a_warning(escfs):
     path = escfs.write("pasted.yaml", text)
     for command in [("init", ENV, "-f", path), ("import", ENV, path, "--path", "more")]:
         lines = escfs("env", *command).stderr.splitlines()
-        places = [line.split(":")[1:3] for line in lines if "no-break space" in line]
+        places = [line.split(":")[1:3] for line in lines if line.startswith(f"{path}:")]
         assert places == [["3", "10"], ["5", "7"]]
 
 
