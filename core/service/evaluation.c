@@ -2,6 +2,7 @@
 
 #include "core/service/context.h"
 #include "core/service/grant.h"
+#include "core/service/snapshot.h"
 #include "core/service/transaction.h"
 
 /* A module's identity. */
@@ -116,10 +117,24 @@ static int fill(struct esc_evaluation *evaluation, const struct esc_record *reco
 		       : 0;
 }
 
+/* A networked store's are kept, so that what is known can be evaluated while it is away. */
+static int read_text(struct esc_revision revision, struct esc_arena *arena, struct esc_str *ret,
+		     struct esc_err *err) {
+	struct esc_source *source = revision.service->source;
+	if (!source->is_shared)
+		return source->ops->definition(source, revision.record, revision.number, arena, ret,
+					       err);
+	ESC_HELD(held);
+	int rc = esc_revision_definition(revision, ESC_MAY_WAIT, &held, err);
+	if (rc != 0)
+		return rc;
+	*ret = esc_arena_copy(arena, *(const struct esc_str *)held->content);
+	return arena->exhausted ? esc_fail_memory(err) : 0;
+}
+
 static int read_import(struct esc_evaluation *evaluation, const struct esc_record *record,
 		       const struct esc_version *version, struct esc_str spelling,
 		       struct loaded *ret, struct esc_err *err) {
-	struct esc_source *source = evaluation->service->source;
 	ESC_ARENA(scratch);
 	uint32_t revision = 0;
 	struct esc_str text;
@@ -129,7 +144,8 @@ static int read_import(struct esc_evaluation *evaluation, const struct esc_recor
 	if (pending)
 		text = *pending;
 	else if (rc == 0)
-		rc = source->ops->definition(source, record, revision, &scratch, &text, err);
+		rc = read_text((struct esc_revision){ evaluation->service, record, revision },
+			       &scratch, &text, err);
 	if (rc == 0)
 		rc = fill(evaluation, record, spelling, text, ret, err);
 	ret->module.is_private = true;
@@ -282,11 +298,11 @@ int esc_evaluate_text(struct esc_evaluation *evaluation, struct esc_str label, s
 
 int esc_evaluate_revision(struct esc_evaluation *evaluation, uint32_t revision,
 			  struct esc_err *err) {
-	struct esc_source *source = evaluation->service->source;
 	const struct esc_record *record = evaluation->record;
 	ESC_ARENA(scratch);
 	struct esc_str text;
-	int rc = source->ops->definition(source, record, revision, &scratch, &text, err);
+	int rc = read_text((struct esc_revision){ evaluation->service, record, revision }, &scratch,
+			   &text, err);
 	return rc < 0 ? rc
 		      : esc_evaluate_text(evaluation, esc_str_of(record->name.text), text, err);
 }

@@ -47,15 +47,45 @@ static bool turns_on_listed(struct esc_service *service, struct esc_grant grant,
 	return is_void(service, &grant, imported, importer_owner, &(struct esc_err){ 0 }) != 0;
 }
 
+struct sought {
+	struct esc_source *source;
+	struct {
+		char kind[2]; /* a NUL keeps it apart from the keys that are names */
+		struct esc_id imported, importer;
+	} key;
+};
+
+static int load_grant(void *context, struct esc_cached *item, struct esc_err *err) {
+	const struct sought *sought = context;
+	item->content = ESC_NEW(&item->arena, struct esc_grants, 1);
+	if (!item->content)
+		return esc_fail_memory(err);
+	return sought->source->ops->grants(sought->source, &sought->key.imported,
+					   &sought->key.importer, &item->arena, item->content, err);
+}
+
+/* The content is a `struct esc_grants`, with one at most. */
+static int find_grant(struct esc_service *service, const struct esc_record *imported,
+		      const struct esc_id *importer, struct esc_cached **ret, struct esc_err *err) {
+	struct sought sought = { service->source, { { '\0', 'g' }, imported->id, *importer } };
+	char owner[sizeof(imported->name.text) + 1];
+	stpcpy(stpcpy(owner, imported->name.text), "/");
+	struct esc_fetch fetch = { { (const char *)&sought.key, sizeof(sought.key) },
+				   esc_str_of(owner),
+				   ESC_MAY_WAIT,
+				   load_grant,
+				   &sought };
+	return esc_cache_get(&service->cache, &fetch, ret, err);
+}
+
 int esc_grant_check(struct esc_service *service, const struct esc_record *imported,
 		    const struct esc_importer *importer, struct esc_str dependent,
 		    bool *rests_on_groups, struct esc_err *err) {
-	ESC_ARENA(arena);
-	struct esc_grants found;
-	int rc = service->source->ops->grants(service->source, &imported->id, &importer->id, &arena,
-					      &found, err);
+	ESC_HELD(held);
+	int rc = find_grant(service, imported, &importer->id, &held, err);
 	if (rc != 0)
 		return rc;
+	const struct esc_grants found = *(const struct esc_grants *)held->content;
 	if (!found.count)
 		return esc_fail(err, -EACCES,
 				"%s has no grant to import %s; someone who can open that must save "

@@ -11,6 +11,8 @@ from escfs_harness import BASE, COMMAND_SECONDS, ENV, define, errno_of, eventual
 from etcd_server import Etcd
 from tcp_proxy import Proxy
 
+PERSONAL = "myorg/app/personal"
+
 
 class Cluster:
     """Its members reach one another through proxies."""
@@ -64,6 +66,9 @@ class Crowd:
 
     def read(self, *flags):
         assert (self.mount / BASE / "a").read_text() == "known"
+        # The first is evaluated afresh for each user, and the second is shared.
+        for name in PERSONAL, BASE:
+            assert self.escfs.values(name, "a", *flags) == "known"
         return True
 
     def save(self, *flags):
@@ -93,6 +98,7 @@ def test_no_save_is_lost_or_doubled_and_known_values_are_read_throughout(escfs):
     escfs.store = cluster.etcd.new_store()
     escfs("env", "init", ENV)
     escfs.init(BASE, define(a=secret("known")))
+    escfs.init(PERSONAL, define("lib/base", who="${context.pulumi.user.login}"))
     # Each fault strikes the member that all are using.
     first, second, third = sorted(cluster.ids, key=lambda m, top=cluster.leader(): m is not top)
     escfs.store = escfs.store.through(first.port, second.port, third.port)
@@ -134,5 +140,5 @@ def test_no_save_is_lost_or_doubled_and_known_values_are_read_throughout(escfs):
     for n, done in crowd.saves.items():
         assert "may or may not" in done.stderr or (done.returncode == 0) == (n in stored)
     reads = sum(event["count"] for event in escfs.events(BASE, event="open"))
-    assert reads >= sum(crowd.successes[n] for n in crowd.readers)
+    assert reads >= 3 * sum(crowd.successes[n] for n in crowd.readers)
     assert "intact" in escfs("audit", "verify").stdout

@@ -111,5 +111,5 @@ def test_an_export_is_emptied_when_an_imports_grant_is_revoked(served):
 
 def test_a_child_inherits_no_connection(served):
     served.put(ENV, define(a="1"))
-    listed = served.host("run", ENV, "--", "sh", "-c", "ls /proc/$$/fd").stdout
-    assert listed.split() == ["0", "1", "2"]
+    listed = served.host("run", ENV, "--", "ls", "/proc/self/fd").stdout
+    assert listed.split() == ["0", "1", "2", "3"]  # the last is the listing
