@@ -79,7 +79,7 @@ TARGET(dotenv) {
 		has_return |= contains(entry->text, "\r");
 	}
 	/* For a shell, a carriage return is written as it is, and so reads as the end of a line. */
-	for (size_t i = 0; i < ESC_COUNT(dialects) - has_return; i++) {
+	for (size_t i = 0; i < (has_return ? 1 : ESC_COUNT(dialects)); i++) {
 		ESC_BUF(text);
 		if (esc_dialect_render(esc_dialect_find(dialects[i]), variables, &text, NO_ERR) ==
 		    0)

@@ -51,10 +51,11 @@ static int load(void *context, const struct esc_module *importer, struct esc_str
 }
 
 static struct esc_providers doubles(struct esc_arena *arena) {
-	const struct esc_provider **items = NULL;
+	const struct esc_provider **items =
+		ESC_NEW(arena, const struct esc_provider *, double_provider_count);
 	size_t count = 0;
-	for (size_t i = 0; i < double_provider_count; i++)
-		ESC_APPEND(arena, items, count, &double_providers[i]);
+	for (; items && count < double_provider_count; count++)
+		items[count] = &double_providers[count];
 	return (struct esc_providers){ items, count };
 }
 
