@@ -2,6 +2,7 @@
 
 import errno
 import itertools
+import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -138,7 +139,8 @@ def test_no_save_is_lost_or_doubled_and_known_values_are_read_throughout(escfs):
     stored = [int((value.parents[3] / ENV / f"@{n}/n").read_text()) for n in revisions]
     assert len(set(stored)) == len(stored)
     for n, done in crowd.saves.items():
-        assert "may or may not" in done.stderr or (done.returncode == 0) == (n in stored)
+        is_in_doubt = re.search("may or may not|not known whether", done.stderr)
+        assert is_in_doubt or (done.returncode == 0) == (n in stored)
     reads = sum(event["count"] for event in escfs.events(BASE, event="open"))
     assert reads >= 3 * sum(crowd.successes[n] for n in crowd.readers)
     assert "intact" in escfs("audit", "verify").stdout
