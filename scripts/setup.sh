@@ -64,23 +64,25 @@ need_conda_program() {
 	export PATH=$PATH:$prefix/bin
 }
 
-# Puts a package from npm where Node finds it.
-need_node_module() {
+# Puts packages from npm, each given as NAME@VERSION, where Node finds them.
+need_node_modules() {
 	command -v npm >/dev/null || need_packages nodejs npm
-	local prefix=$cache/node
-	[[ -d $prefix/node_modules/$1 ]] ||
-		npm install --silent --ignore-scripts --prefix "$prefix" "$1" >&2
+	local prefix=$cache/node module missing=()
+	for module; do
+		[[ -d $prefix/node_modules/${module%@*} ]] || missing+=("$module")
+	done
+	((${#missing[@]} == 0)) ||
+		npm install --silent --ignore-scripts --prefix "$prefix" "${missing[@]}" >&2
 	export NODE_PATH=$prefix/node_modules
 }
 
-# What `build` builds. None means everything.
-build_targets=()
-
 # Builds into $ESCFS_BUILD. The arguments name further packages; $ESCFS_MESON_OPTIONS goes to meson.
+# With $ESCFS_INSTALL_ONLY set, the script ends here, once the packages are installed.
 build() {
 	need_packages gcc libc6-dev meson ninja-build pkg-config scdoc fuse3 libfuse3-dev \
 		libcurl4-openssl-dev libevent-dev libjansson-dev libpcre2-dev libpq-dev libsqlite3-dev libssl-dev \
 		libyaml-dev "$@"
+	[[ -z ${ESCFS_INSTALL_ONLY:-} ]] || exit 0
 	local options log
 	read -d "" -ra options <<<"${ESCFS_MESON_OPTIONS:-}" || true
 	if [[ ! -f $ESCFS_BUILD/build.ninja ]]; then
