@@ -2,7 +2,7 @@
 
 #include "core/base/suggest.h"
 
-const struct esc_flag_spec esc_flag_store = { "store", 0, "DIR", "use this store" };
+const struct esc_flag_spec esc_flag_store = { "store", 0, "DIR", "use this store, or an address" };
 const struct esc_flag_spec esc_flag_help = { "help", 'h', NULL, "show this help" };
 const struct esc_flag_spec esc_flag_version = { "version", 0, NULL, "show the version" };
 const struct esc_flag_spec esc_flag_draft = { "draft" };

@@ -17,6 +17,8 @@ static void end_row(struct esc_buf *buf, size_t start, const char *text) {
 }
 
 static void write_flag(struct esc_buf *buf, const struct esc_flag_spec *spec) {
+	if (!spec->help)
+		return;
 	size_t start = buf->len;
 	if (spec->letter)
 		esc_buf_printf(buf, "  -%c, ", spec->letter);
