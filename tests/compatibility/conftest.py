@@ -1,0 +1,6 @@
+"""These tests borrow from those of backups and of rotation."""
+
+import sys
+from pathlib import Path
+
+sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("transfer", "rotation")]
