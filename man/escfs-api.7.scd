@@ -178,6 +178,44 @@ Three replies depend on the *User-Agent*. The TypeScript SDK gets 204 in place o
 delete from version 0.13 on, and _\-\-\-_ before a definition that is JSON, which it would
 misread. The Go SDK, which refuses members that it does not know, gets no *retracted* in a revision.
 
+# THE PROTOCOL OF ESCFS CLIENTS
+
+A server announces its own protocol with the header *Escfs-Protocol: 1* in its
+reply to *GET /api/user*. An *escfs* client that finds the header uses that
+protocol, so it has the commands that the ESC API lacks, gets binary values
+intact, and learns of changes at once.
+
+An operation is *POST /api/escfs/v1/*_NAME_. The request and the reply are each
+one bencode dictionary. The status is 200 once the operation has run, and the
+member *outcome* is *ok* or the name of an errno, such as *EACCES*, with a
+*message*. Users and groups travel by name, or by number if they have none.
+
+Later versions add operations and members, and change none. A client ignores
+the members that it does not know. A server refuses them with status 400, since
+one may have asked for less to be done.
+
+A client sends a read again after a broken connection, but not a change: it
+then says that the outcome is not known. It waits 10 seconds for a reply, and 4
+more for each MiB that it sent. It waits 5 minutes for an evaluation, a
+rotation, a rollback, a clone, *apply*, the audit log and new OIDC keys.
+
+Through a server, a command differs from one on the store itself in these ways:
+
+- *env set*, *env rm* with a path, *env import* and *env provider* read the
+  definition before they save it, and *env set* reads the static values too.
+  The audit log shows those opens.
+- Providers run on the server, with its configuration and its leases.
+- The files of one *apply* must fit in one request, of 32 MiB.
+- *oidc publish* writes its files with the keys as they are, then has new keys
+  stored, then writes the files again. If only the second write fails, it says
+  so; publish again before rotating.
+
+A mount is told the names of the environments that changed and of all that
+import them, if its user could list them. It is told to read everything again
+when an org or a project changes, which includes making an environment in it,
+when an environment is deleted or a grant revoked, and when it reaches another
+server or one that has restarted.
+
 # SEE ALSO
 
 *escfs-serve*(1), *escfs-cloud*(7), *escfs-security*(7), *escfs-rotation*(7)

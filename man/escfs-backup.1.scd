@@ -88,8 +88,8 @@ copied afresh.
 
 ## What needs a person
 
-It ends with a list on standard output. Providers, trusts and rotators are
-looked for in the latest revision and in each tagged one.
+It ends with a list on standard output, and exits with 1 if any environment is not
+copied or is left alone. Providers, trusts and rotators are looked for in the latest revision and in each tagged one.
 
 *Not copied*
 	It could not be read, or not to its end. After outages at three
@@ -135,11 +135,6 @@ replaces an earlier. It is sealed with AES-256-GCM, as a 12-byte nonce, the
 ciphertext and a 16-byte tag, with "frame _N_" as associated data, counting from
 0. The key is the HMAC-SHA-256 of the audit key under the first three parts.
 Only the size, and the name of the master key, can be learned without that key.
-
-# EXIT STATUS
-
-0 on success, 1 on failure and 2 for a wrong command line. *migrate* gives 1 if
-any environment is not copied or is left alone.
 
 # EXAMPLES
 

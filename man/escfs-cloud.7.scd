@@ -33,8 +33,8 @@ $ escfs run myorg/app/prod -- ./server
 against a mock that gives the replies which Pulumi documents, and against the
 standard routes of *escfs-serve*(1).
 
-With *escfs-serve*(1), escfs uses a protocol of its own. LOGGING IN and TOKENS
-apply to that too; COMMANDS and FAILURES describe other services.
+With *escfs-serve*(1), escfs uses a protocol of its own; see *escfs-api*(7). LOGGING IN
+and TOKENS apply to that too; COMMANDS and FAILURES describe other services.
 
 # LOGGING IN
 

@@ -8,7 +8,8 @@ escfs-config - the settings in config.yaml
 
 _config.yaml_ is an optional YAML mapping in the configuration directory; see
 *escfs*(1). An unknown or repeated setting is an error. A relative path starts
-at that directory. A mount reads the file once, when it starts.
+at that directory. A mount or a server reads the file when it starts, and
+*escfs mount --reload* reads it again.
 
 A variable named here wins over its setting. It is a variable of the process
 that calls out: for a mount, the daemon's and not the reader's. No definition
@@ -48,10 +49,7 @@ endpoints:
 	relying party that is given the keys. Reload mounts after changing it.
 
 *plugins*
-	A mapping from the name of a plug-in to its limits: *environments*, a
-	list of the environments that may declare a call to it, such as
-	_myorg/db/\*_, and *timeout*, a duration of at most 30s. A plug-in that
-	is not named may be called by any definition, and has 30 seconds. See
+	Which environments may call each plug-in, and for how long; see
 	*escfs-plugins*(7).
 
 *network*, *endpoints*

@@ -51,7 +51,7 @@ Results are those of pulumi/esc v0.25.0, except that:
 - A failure exits with 1, or 2 for usage, and *run* exits as its child does.
 - The shell format is safe to *eval*, and a format refuses a value that it cannot carry.
 - An edit leaves every other line of a definition byte for byte.
-- *--lifetime* has no effect on a store of escfs.
+- On a store of escfs, *--lifetime* shortens no credential.
 - *login* keeps its token in escfs's own configuration, and has no *--insecure*.
 
 For the server's routes see *escfs-api*(7), and for escfs as a client of Pulumi Cloud,

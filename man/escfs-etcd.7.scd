@@ -46,6 +46,32 @@ With TLS, etcd's own certificate needs the _clientAuth_ usage too, since the
 gateway calls etcd with it. With users enabled, the gateway refuses a client
 certificate that has a Common Name.
 
+# OWNERS
+
+A store in etcd keeps users and groups by name: in policies, default ACLs,
+grants and schedules, and as the authors of revisions and tags. So *alice* means
+alice on every host, whatever her uid is there. Root is 0 everywhere. Audit
+records keep the numbers of the host that they name.
+
+A name that a host lacks, or has only as an alias, gives no one there any right.
+It is shown as a number above 2000683007, which no account should have, and is
+kept when that host changes the record. An ACL entry that shuts a group out
+counts only on hosts that know the group.
+
+An id with no name is stored as *#*_NUMBER_. It means that id only on hosts
+where it has no name either, so it never comes to mean someone else's account.
+After giving such an id a name, *chown* and *setfacl* again.
+
+A mount or a server sees a change to _/etc/passwd_ or _/etc/group_ within about
+a second, and one to another user database within a minute. While the database
+fails, its last answers stand, and a record that needs any other can be neither
+read nor written.
+
+A host that lacks a user cannot tell their groups. A grant that rests on its
+maker's group is void there until root runs *escfs env access regrant*. A
+schedule runs there five minutes late, so that a host that knows its author goes
+first.
+
 # FRESHNESS
 
 A command sees every change that was made before it started, and every process

@@ -157,10 +157,6 @@ of *cache*, a mount goes on serving the values that it knows. A call is given
 
 AWS KMS is tested against moto, and has not been tried against AWS.
 
-# EXIT STATUS
-
-0 on success, 1 on failure, 2 for a wrong command line.
-
 # EXAMPLES
 
 Move a store from its file to Vault:
@@ -177,6 +173,7 @@ master_key:
 Move it to a systemd credential, with *master_key: {credential: escfs-key}*:
 
 ```
+# mkdir -p /etc/credstore
 # (umask 077; head -c 32 /dev/urandom | base64 >/etc/credstore/escfs-key)
 # systemctl edit escfs.service
 [Service]

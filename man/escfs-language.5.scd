@@ -69,8 +69,9 @@ steps are built in:
 	The result of any environment, without merging it.
 
 *${context}*
-	*currentEnvironment.name*, *rootEnvironment.name*, and what the host adds
-	under *pulumi*.
+	*currentEnvironment.name* and *rootEnvironment.name*. In a store, also
+	*pulumi.organization.login*, *pulumi.openDuration* and *pulumi.user.login*,
+	which through a mount is the user who mounted.
 
 # IMPORTS
 

@@ -21,7 +21,7 @@ and reading grants or the audit log, are for the owner and root.
 
 # ENVIRONMENTS
 
-*env ls* [*-o* _org_] [*-p* _project_]
+*env ls* [*-o*|*--organization* _org_] [*-p*|*--project* _project_]
 	Lists environments. Those of the org with your login name come first, and
 	without the org.
 

@@ -23,7 +23,7 @@ SIGINT and SIGHUP unmount. A mount also runs the schedules of
 
 # OPTIONS
 
-They go between commas. A duration is seconds, or has units, as in _1h30m_.
+They follow *-o* (*--options*), between commas. A duration is seconds, or has units, as in _1h30m_.
 
 *root=*_ORG_[/_PROJECT_[/_ENV_[*@*_TAG_][/_KEY_...]]]
 	Mounts only that part of the tree, which must exist. It follows saves and

@@ -17,7 +17,8 @@ escfs-open - read, run with, compare and apply environments
 
 *escfs*(1) describes _REF_. A _PATH_ is written as _db.hosts[0]_ or
 _labels["a.b"]_. *open* and *run* are also *env open* and *env run*. Like *esc*,
-they take *-l* (*--lifetime*) with a duration such as _1h30m_; it has no effect.
+they take *-l* (*--lifetime*) with a duration such as _1h30m_. On a store of escfs,
+it only sets _${context.pulumi.openDuration}_.
 
 # OPEN
 

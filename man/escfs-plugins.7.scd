@@ -121,8 +121,6 @@ plugins:
 *timeout*
 	A shorter time-out than 30s.
 
-A mount reads these settings when it starts.
-
 # EXAMPLES
 
 _/etc/escfs/providers/db-token_, with mode 0755:

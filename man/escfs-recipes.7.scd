@@ -51,8 +51,8 @@ The options are those of *escfs-mount*(1), and:
 	The configuration folder, in place of *ESCFS_CONFIG_DIR*. It is absolute.
 
 *remount*
-	Reloads. Only *ttl*, *stale* and *audit* may differ. What is left out stays
-	as it is, and *rw* does not undo *ro*.
+	Reloads. Only *ttl*, *stale*, *offline* and *audit* may differ. What is left out
+	stays as it is, and *rw* does not undo *ro*.
 
 *defaults*, *nofail*, *noauto*, *\_netdev*, *nosuid*, *noatime*, *x-*\*, and the like
 	Accepted, and left to *mount*(8) and systemd.
@@ -61,8 +61,8 @@ The options are those of *escfs-mount*(1), and:
 	Refused, though *mount*(8) may drop the first three itself. So is an unknown
 	option, even with *mount -s*.
 
-Mounting again succeeds, and changes nothing, if no more than *ttl*, *stale* and
-*audit* differ. The exit status is 1 for a bad option, 2 if the namespace of *-N*
+Mounting again succeeds, and changes nothing, if no more than those four
+differ. The exit status is 1 for a bad option, 2 if the namespace of *-N*
 cannot be entered, and 32 for any other failure.
 
 *mount*(8) finds _mount.escfs_ only in _/sbin_. With a prefix other than _/usr_ or

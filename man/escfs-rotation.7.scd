@@ -183,8 +183,8 @@ and rotate it to save the new state.
 # SCHEDULES
 
 An environment has one schedule at most, which rotates all of its rotators.
-Every mount runs the store's schedules, and each due time runs once however many
-there are. With no mount, nothing runs; the next mount makes one run for all the
+Every mount and server runs the store's schedules, and each due time runs once however
+many there are. With none, nothing runs; the next to start makes one run for all the
 times that were missed. A run that is cut short is still due. One that fails is
 logged, and is not tried again before its next time.
 
@@ -196,7 +196,7 @@ user database gives then, and takes the same rights as *env rotate*.
 	English names. _TIME_ is in RFC 3339.
 
 *env schedule edit* _REF_ _ID_ *--cron* _EXPR_ | *--once* _TIME_
-	Also *update* and *modify*.
+	Also *env schedule update*|*modify*.
 
 *env schedule list* _REF_, *env schedule get* _REF_ _ID_
 	Show it, with its next and last times.
@@ -205,8 +205,8 @@ user database gives then, and takes the same rights as *env rotate*.
 	The last 100 runs, newest first. The version is the revision that a run
 	made, or 0. The reason for a failure is shown to those with *rwx*.
 
-*env schedule remove* _REF_ _ID_ [*--yes*]
-	Also *rm* and *delete*.
+*env schedule remove* _REF_ _ID_ [*-y*|*--yes*]
+	Also *env schedule rm*|*delete*.
 
 Reading takes *r*, and accepts *--utc* and *--output json*. A change takes *rwx*,
 and is audited as *schedule*.

@@ -58,8 +58,8 @@ setfacl -m g:checkout:rx /esc/myorg/app/prod
 A new environment is 0700, and orgs and projects start as 0755. Each also takes
 the named entries, and only those, of the default ACL above it; a project takes
 that default ACL as well. *w* and *x* on an org or a project allow creating inside
-it, but only its owner or root may reuse a deleted name. Only root may change an
-owner. An ACL takes up to 128 named entries. The setuid, setgid and sticky bits
+it, but only its owner or root may reuse a deleted name. Root and the store's owner make
+orgs. Only root may change an owner. An ACL takes up to 128 named entries. The setuid, setgid and sticky bits
 are refused.
 
 Everything inside an environment shows its policy, and cannot be given another.
@@ -110,7 +110,7 @@ environment's log includes opens of the environments that import it.
 [[ *time*
 :[ RFC 3339, in UTC
 |  *event*
-:  open, check, create, save, clone, tag, untag, retract, label, settings, access, revoke, regrant, delete, provider, flush, rotate, rotator, schedule, oidc-create, oidc-list, oidc-publish, oidc-rotate, oidc-revoke or gap
+:  one of those below
 |  *outcome*
 :  ok, denied or error
 |  *path*, *revision*
@@ -120,9 +120,24 @@ environment's log includes opens of the environments that import it.
 |  *host*, *uid*, *gid*
 :  who
 |  *pid*, *exe*
-:  which process; 0 and empty for one outside the mount's pid namespace
+:  which process; 0 and empty for one outside the mount's pid namespace; for a token, _exe_ is *token* _NAME_ *from* _ADDRESS_
 |  *detail*
 :  more about it, such as the new owner, group, mode and ACL
+
+[[ *Events of*
+:[ *Are*
+|  reading
+:  open, read (of an API session), check, provider
+|  an environment
+:  create, save, clone, tag, untag, retract, label, settings, flush, delete
+|  access
+:  access, revoke, regrant, login (one that failed), token-create, token-delete, token-expire
+|  rotation
+:  rotate, rotator, schedule
+|  OIDC keys
+:  oidc-create, oidc-list, oidc-publish, oidc-rotate, oidc-revoke
+|  the store
+:  key, backup, restore, migrate, gap
 
 A _provider_ event is recorded as the call ends, under the environment that declares
 it and the reader who caused it; a result whose call cannot be recorded is not served.

@@ -104,7 +104,7 @@ Flags may stand anywhere before *--*, as *--flag* _value_ or *--flag=*_value_.
 	empty command means no pager.
 
 *-h*, *--help*
-	Shows the commands, or one command's flags.
+	Shows the commands, or one command's flags. So does *escfs help* [_command_].
 
 *--version*
 	Prints the version.
