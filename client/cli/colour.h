@@ -8,9 +8,7 @@ enum esc_colour {
 	ESC_PLAIN = 0,
 	ESC_BOLD = 1,
 	ESC_RED = 31,
-	ESC_GREEN = 32,
 	ESC_YELLOW = 33,
-	ESC_CYAN = 36,
 };
 
 /* True for a terminal, unless NO_COLOR is set or TERM is dumb. */

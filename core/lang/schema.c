@@ -113,12 +113,20 @@ static const char *read_pattern(const struct use *use) {
 					     &use->schema->pattern);
 }
 
+static const struct esc_schema *schema_named(struct esc_named_schemas schemas,
+					     struct esc_str name) {
+	if (!schemas.items)
+		return NULL;
+	size_t at = esc_value_find(schemas.names, name);
+	return at < schemas.names->count ? &schemas.items[at] : NULL;
+}
+
 static const char *read_ref(const struct use *use) {
 	const struct esc_value *value = use->value;
 	if (value->kind != ESC_STRING || !esc_str_starts(value->text, DEFS_PREFIX))
 		return "must be of the form " DEFS_PREFIX "NAME";
-	use->schema->ref = esc_schema_named(use->compiler->definitions,
-					    esc_str_from(value->text, strlen(DEFS_PREFIX)));
+	use->schema->ref = schema_named(use->compiler->definitions,
+					esc_str_from(value->text, strlen(DEFS_PREFIX)));
 	return use->schema->ref ? NULL : "names nothing in the root's $defs";
 }
 
@@ -237,16 +245,9 @@ const struct esc_schema *esc_schema_compile(const struct esc_value *value,
 	return compiler.failed || compiler.arena->exhausted ? NULL : schema;
 }
 
-const struct esc_schema *esc_schema_named(struct esc_named_schemas schemas, struct esc_str name) {
-	if (!schemas.items)
-		return NULL;
-	size_t at = esc_value_find(schemas.names, name);
-	return at < schemas.names->count ? &schemas.items[at] : NULL;
-}
-
 const struct esc_schema *esc_schema_own_member(const struct esc_schema *schema,
 					       struct esc_str key) {
-	const struct esc_schema *listed = esc_schema_named(schema->properties, key);
+	const struct esc_schema *listed = schema_named(schema->properties, key);
 	return listed ? listed : schema->additional_properties;
 }
 

@@ -44,8 +44,6 @@ const struct esc_schema *esc_schema_compile(const struct esc_value *value,
 					    const struct esc_place *place,
 					    struct esc_diagnostics *diagnostics);
 
-/* A schema by name, or NULL. */
-const struct esc_schema *esc_schema_named(struct esc_named_schemas schemas, struct esc_str name);
 /* What this schema's own keywords say of a member or an item. */
 const struct esc_schema *esc_schema_own_member(const struct esc_schema *schema, struct esc_str key);
 const struct esc_schema *esc_schema_own_item(const struct esc_schema *schema, size_t index);

@@ -6,10 +6,20 @@
 #include "core/service/upstream/change.h"
 #include "core/service/version.h"
 
-/* Makes a change here, or has the service that keeps the environments make it. */
-#define MAKE(change, operation, ...)                                                               \
-	((change)->service->upstream ? esc_upstream_##operation : esc_env_##operation)(            \
-		(change)->service, (change)->caller, __VA_ARGS__)
+/* Who makes the changes: this service, or the one that it mirrors. */
+static const struct keeper {
+	__typeof__(esc_env_save) *save;
+	__typeof__(esc_env_tag) *tag;
+	__typeof__(esc_env_untag) *untag;
+	__typeof__(esc_env_create) *create;
+	__typeof__(esc_env_delete_empty) *delete_empty;
+} here = { esc_env_save, esc_env_tag, esc_env_untag, esc_env_create, esc_env_delete_empty },
+  upstream = { esc_upstream_save, esc_upstream_tag, esc_upstream_untag, esc_upstream_create,
+	       esc_upstream_delete_empty };
+
+static const struct keeper *keeper_of(const struct esc_tree_change *change) {
+	return change->service->upstream ? &upstream : &here;
+}
 
 /* The environment that the path is in, and the path's last name as a tag. */
 static struct esc_ref ref_of(const struct esc_tree_change *change) {
@@ -82,7 +92,9 @@ static int write_tag(const struct esc_tree_change *change, struct esc_str bytes,
 		return esc_fail(err, -EBADMSG,
 				"write the number of a revision that is not retracted, or the name "
 				"of a tag");
-	return check_only ? 0 : MAKE(change, tag, &ref, &target, err);
+	return check_only ? 0
+			  : keeper_of(change)->tag(change->service, change->caller, &ref, &target,
+						   err);
 }
 
 /* The other messages may quote the text. */
@@ -143,7 +155,8 @@ int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
 					     .unless_unchanged = true,
 					     .check_only = check_only };
 	int rc = change->role == ESC_TAG ? write_tag(change, bytes, check_only, err)
-					 : MAKE(change, save, &ref.name, &definition, err);
+					 : keeper_of(change)->save(change->service, change->caller,
+								   &ref.name, &definition, err);
 	if (rc < 0)
 		reject(change, &withheld, reason_for(rc, err));
 	else if (change->role == ESC_TAG && !check_only) /* a new revision clears it by itself */
@@ -163,16 +176,20 @@ static int name_of(const struct esc_tree_change *change, struct esc_name *ret,
 int esc_tree_make_directory(const struct esc_tree_change *change, struct esc_err *err) {
 	struct esc_name name;
 	int rc = name_of(change, &name, err);
-	return rc < 0 ? rc : MAKE(change, create, &name, NULL, err);
+	return rc < 0 ? rc
+		      : keeper_of(change)->create(change->service, change->caller, &name, NULL,
+						  err);
 }
 
 int esc_tree_remove_directory(const struct esc_tree_change *change, struct esc_err *err) {
 	struct esc_name name;
 	int rc = name_of(change, &name, err);
-	return rc < 0 ? rc : MAKE(change, delete_empty, &name, err);
+	return rc < 0 ? rc
+		      : keeper_of(change)->delete_empty(change->service, change->caller, &name,
+							err);
 }
 
 int esc_tree_remove_tag(const struct esc_tree_change *change, struct esc_err *err) {
 	struct esc_ref ref = ref_of(change);
-	return MAKE(change, untag, &ref, err);
+	return keeper_of(change)->untag(change->service, change->caller, &ref, err);
 }
