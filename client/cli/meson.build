@@ -10,6 +10,7 @@ cli_sources = files(
   'main.c',
   'pager.c',
   'reference.c',
+  'replace.c',
   'report.c',
   'settings.c',
 )

@@ -4,7 +4,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "client/cli/account/replace.h"
+#include "client/cli/replace.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
 #include "core/lang/edit.h"
@@ -53,5 +53,5 @@ int esc_config_set_store(const struct esc_config *config, const char *store, str
 	struct esc_str text;
 	int rc = esc_rewrite(draft, &change, 1, draft->arena, &text, err);
 	return rc < 0 ? esc_fail(err, rc, "cannot edit %s", ESC_QUOTE_TEXT(config->path))
-		      : esc_replace_file(config->path, text, false, err);
+		      : esc_replace_file(config->path, text, ESC_AS_IT_WAS, err);
 }

@@ -1,6 +1,6 @@
 #include "client/cli/account/credentials.h"
 
-#include "client/cli/account/replace.h"
+#include "client/cli/replace.h"
 #include "client/cloud/link/link.h"
 #include "client/http/section.h"
 #include "client/providers/fields.h"
@@ -184,7 +184,7 @@ static int write_object(const char *path, const struct esc_value *file,
 	esc_buf_putc(&text, '\n');
 	return text.failed || arena->exhausted
 		       ? esc_fail_memory(err)
-		       : esc_replace_file(path, esc_buf_str(&text), true, err);
+		       : esc_replace_file(path, esc_buf_str(&text), ESC_FOR_OWNER, err);
 }
 
 static const struct esc_value *string_of(struct esc_arena *arena, const char *text) {

@@ -5,5 +5,4 @@ cli_sources += files(
   'credentials.c',
   'login.c',
   'logout.c',
-  'replace.c',
 )

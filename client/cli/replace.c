@@ -1,4 +1,4 @@
-#include "client/cli/account/replace.h"
+#include "client/cli/replace.h"
 
 #include <fcntl.h>
 #include <libgen.h>
@@ -10,7 +10,9 @@
 
 #include "core/base/file.h"
 
-static int take_over(int fd, const char *path, bool is_private) {
+static int take_over(int fd, const char *path, enum esc_audience audience) {
+	if (audience == ESC_FOR_ALL)
+		return fchmod(fd, 0644) == 0 ? 0 : -errno;
 	struct stat old;
 	if (stat(path, &old) < 0)
 		return errno == ENOENT ? 0 : -errno;
@@ -19,18 +21,19 @@ static int take_over(int fd, const char *path, bool is_private) {
 	if (!is_kept && old.st_uid != geteuid())
 		return -EPERM;
 	mode_t mode = old.st_mode & (is_kept ? 0777 : 0707);
-	return is_private || fchmod(fd, mode) == 0 ? 0 : -errno;
+	return audience == ESC_FOR_OWNER || fchmod(fd, mode) == 0 ? 0 : -errno;
 }
 
-int esc_replace_file(const char *path, struct esc_str text, bool is_private, struct esc_err *err) {
+int esc_replace_file(const char *path, struct esc_str text, enum esc_audience audience,
+		     struct esc_err *err) {
 	ESC_ARENA(arena);
 	char resolved[PATH_MAX];
-	const char *target = realpath(path, resolved) ? resolved : path;
+	const char *target = audience != ESC_FOR_ALL && realpath(path, resolved) ? resolved : path;
 	char *next = (char *)esc_arena_printf(&arena, "%s.XXXXXX", target).ptr;
 	if (arena.exhausted)
 		return esc_fail_memory(err);
 	ESC_FD(fd) = mkostemp(next, O_CLOEXEC);
-	int rc = fd < 0 ? esc_negative(-errno) : take_over(fd, target, is_private);
+	int rc = fd < 0 ? esc_negative(-errno) : take_over(fd, target, audience);
 	if (rc == 0)
 		rc = esc_fd_write(fd, text);
 	if (rc == 0 && (fsync(fd) < 0 || rename(next, target) < 0))
