@@ -294,6 +294,9 @@ def test_audit(esc, cloud):
     ]
     assert esc.events("myorg/", path=BASE)[0]["detail"] == f"alice: Created environment {BASE}."
     assert esc("audit", "myorg/", "--since", "1h").stdout == ""
+    assert esc.events(ENV, "--user", "alice") == esc.events(ENV)
+    assert esc.events(ENV, "--user", "root") == []
+    assert [it["event"] for it in esc.events(ENV, "--event", "save")] == ["environment-updated"]
 
 
 @pytest.mark.parametrize(

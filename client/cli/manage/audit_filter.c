@@ -1,8 +1,12 @@
 #include "client/cli/manage/audit_filter.h"
 
+#include <fnmatch.h>
+
 #include "client/cli/manage/account.h"
 #include "client/cli/manage/mark.h"
 #include "client/cli/manage/moment.h"
+#include "client/cli/settings.h"
+#include "core/base/stranger.h"
 
 const struct esc_flag_spec esc_flag_user = { "user", 0, "USER",
 					     "only these users, between commas" };
@@ -34,18 +38,34 @@ static int add_word(struct esc_arena *arena, struct esc_words *words,
 			spec->choices);
 }
 
-static int add_item(struct esc_arena *arena, struct esc_audit_filter *filter,
+static bool is_of_service(struct esc_cli *cli) {
+	struct esc_settings settings;
+	return esc_settings_read(cli, &settings, &(struct esc_err){ 0 }) == 0 &&
+	       settings.kind == ESC_STORE_SERVICE;
+}
+
+/* A service has logins of its own, which may be spelt like this host's. */
+static int add_user(struct esc_cli *cli, struct esc_audit_filter *filter, struct esc_str name,
+		    struct esc_err *err) {
+	uint32_t uid;
+	int rc = esc_account_find(ESC_USER, name, &uid, err);
+	if (rc == 0)
+		ESC_APPEND(&cli->arena, filter->users, filter->user_count, uid);
+	if (!name.len || !is_of_service(cli))
+		return rc;
+	esc_err_clear(err);
+	uid = esc_stranger_id(name);
+	ESC_APPEND(&cli->arena, filter->users, filter->user_count, uid);
+	return 0;
+}
+
+static int add_item(struct esc_cli *cli, struct esc_audit_filter *filter,
 		    const struct esc_flag_spec *spec, struct esc_str item, struct esc_err *err) {
 	if (spec == &esc_flag_event || spec == &esc_flag_outcome)
-		return add_word(arena, spec == &esc_flag_event ? &filter->kinds : &filter->outcomes,
-				spec, item, err);
-	if (spec != &esc_flag_user)
-		return 0;
-	uint32_t uid;
-	int rc = esc_account_find(ESC_USER, item, &uid, err);
-	if (rc == 0)
-		ESC_APPEND(arena, filter->users, filter->user_count, uid);
-	return rc;
+		return add_word(&cli->arena,
+				spec == &esc_flag_event ? &filter->kinds : &filter->outcomes, spec,
+				item, err);
+	return spec == &esc_flag_user ? add_user(cli, filter, item, err) : 0;
 }
 
 static int read_time(const struct esc_cli *cli, const struct esc_flag_spec *spec, int64_t *time,
@@ -70,7 +90,7 @@ int esc_audit_filter_read(struct esc_cli *cli, struct esc_audit_filter *ret, str
 		struct esc_str rest = esc_str_of(cli->flags[i].value), item;
 		for (bool more = true; rc == 0 && more;) {
 			more = esc_str_cut(rest, ',', &item, &rest);
-			rc = add_item(&cli->arena, ret, cli->flags[i].spec, item, err);
+			rc = add_item(cli, ret, cli->flags[i].spec, item, err);
 		}
 	}
 	if (rc < 0)
@@ -85,6 +105,27 @@ static bool lets_through(const struct esc_words *words, struct esc_str word) {
 	return !words->count;
 }
 
+/* Pulumi Cloud has other words, such as `environment-version-tag-update`. The first that fits. */
+static struct esc_str in_our_words(struct esc_str kind) {
+	static const struct {
+		const char *part, *ours;
+	} words[] = {
+		{ "open", "open" },       { "decrypt", "open" },
+		{ "read", "read" },       { "schedule", "schedule" },
+		{ "retract", "retract" }, { "version?tag?delete", "untag" },
+		{ "version?tag", "tag" }, { "tag", "label" },
+		{ "clone", "clone" },     { "rotate", "rotate" },
+		{ "create", "create" },   { "update", "save" },
+		{ "delete", "delete" },
+	};
+	ESC_ARENA(arena);
+	for (size_t i = 0; esc_str_starts_nocase(kind, "environment") && i < ESC_COUNT(words); i++)
+		if (fnmatch(esc_arena_printf(&arena, "*%s*", words[i].part).ptr,
+			    esc_arena_copy(&arena, kind).ptr, FNM_CASEFOLD) == 0)
+			return esc_str_of(words[i].ours);
+	return kind;
+}
+
 bool esc_audit_filter_passes(const struct esc_audit_filter *filter, const struct esc_event *event) {
 	if (event->time < filter->since || event->time >= filter->until)
 		return false;
@@ -94,6 +135,6 @@ bool esc_audit_filter_passes(const struct esc_audit_filter *filter, const struct
 	bool by_user = !filter->user_count;
 	for (size_t i = 0; i < filter->user_count; i++)
 		by_user |= filter->users[i] == event->uid;
-	return by_user && lets_through(&filter->kinds, event->kind) &&
+	return by_user && lets_through(&filter->kinds, in_our_words(event->kind)) &&
 	       lets_through(&filter->outcomes, event->outcome);
 }
