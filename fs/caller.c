@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/base/file.h"
@@ -72,14 +71,6 @@ void esc_identity_learn_groups(struct esc_identity *identity) {
 	}
 	identity->caller.groups = groups;
 	identity->caller.group_count = count;
-}
-
-bool esc_identity_shares_pid_namespace(const struct esc_identity *identity) {
-	ESC_FD(directory) = esc_thread_open(identity->tid);
-	struct stat theirs, ours;
-	return fstatat(directory, "ns/pid", &theirs, 0) == 0 &&
-	       stat("/proc/self/ns/pid", &ours) == 0 && theirs.st_dev == ours.st_dev &&
-	       theirs.st_ino == ours.st_ino;
 }
 
 void esc_identity_done(struct esc_identity *identity) {

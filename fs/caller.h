@@ -37,5 +37,4 @@ void esc_callers_done(struct esc_callers *callers);
  * that the request does not say. */
 void esc_identify(struct esc_callers *callers, fuse_req_t req, struct esc_identity *ret);
 void esc_identity_learn_groups(struct esc_identity *identity);
-bool esc_identity_shares_pid_namespace(const struct esc_identity *identity);
 void esc_identity_done(struct esc_identity *identity);

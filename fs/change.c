@@ -1,5 +1,7 @@
 #include "fs/change.h"
 
+#include "core/base/proc.h"
+
 #define DISGUISE_TIME (2 * ESC_SECOND)
 
 int esc_fs_change_begin(struct esc_fs_change *change, fuse_req_t req, struct esc_entry *entry,
@@ -12,7 +14,7 @@ int esc_fs_change_begin(struct esc_fs_change *change, fuse_req_t req, struct esc
 	if (esc_request_patience() == ESC_NO_WAIT)
 		return -EWOULDBLOCK;
 	esc_identify(&change->fs->callers, req, identity);
-	if (!esc_identity_shares_pid_namespace(identity))
+	if (!esc_is_neighbour(identity->tid))
 		return -EPERM;
 	esc_identity_learn_groups(identity);
 	change->name = name ? esc_str_of(name) : esc_entry_name(entry);
