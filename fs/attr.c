@@ -73,7 +73,7 @@ double esc_inode_stat(const struct esc_fs *fs, const struct esc_inode *inode, st
 	};
 	if (!current || state->type == ESC_SYMLINK || esc_watchers_lack_census(entry))
 		return 0;
-	if (state->type != ESC_REGULAR || !entry->renews)
+	if (!entry->renews || (state->type != ESC_REGULAR && entry->depth != ESC_ENV))
 		return ESC_LONG_TIMEOUT;
 	double left = (double)(entry->renews - esc_clock_steady()) / ESC_SECOND;
 	return ESC_MAX(0, ESC_MIN(left, ESC_LONG_TIMEOUT));

@@ -1,6 +1,7 @@
 #include "fs/ops.h"
 
 #include <linux/fuse.h>
+#include <poll.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -29,7 +30,11 @@ static ssize_t write_reply(int fd, struct iovec *parts, int count, void *context
 		if (count > 1)
 			amend_greeting(parts[1].iov_base);
 	}
-	return writev(fd, parts, count);
+	ssize_t written = writev(fd, parts, count);
+	/* Newer kernels give EINVAL for a notice after the unmount. libfuse logs all but ENOENT. */
+	if (written < 0 && errno == EINVAL)
+		errno = poll(&(struct pollfd){ fd }, 1, 0) > 0 ? ENOENT : EINVAL;
+	return written;
 }
 
 static ssize_t read_request(int fd, void *buffer, size_t size, void *context) {

@@ -12,12 +12,15 @@ enum {
 		10, /* an inode's lookup has been answered, but the kernel has yet to see that */
 	PARKED_MS = 20,
 	STORE_FAILED_MS = 1000,
+	/* Once looks that failed have taken this long, the main thread turns to its other work. */
+	WASTED_MS_MAX = 1000,
 };
 
 struct push {
 	struct esc_fs *fs;
 	bool names; /* and not attributes alone */
 	int again;
+	int wasted_ms;
 };
 
 struct notice {
@@ -194,15 +197,42 @@ static int look_again(struct esc_fs *fs, struct esc_entry *entry, bool listed) {
 		       : sighting.outcome;
 }
 
+static void visit(struct push *push, struct esc_entry *entry, enum esc_dirt dirt);
+
+/* A handler may be here while the main thread sheds. */
+static void visit_children(struct push *push, const struct esc_entry *entry) {
+	struct esc_table *table = &push->fs->table;
+	ESC_LOCKED(&table->mutex);
+	for (struct esc_entry *child = esc_at(table, entry->first_child); child;
+	     child = esc_at(table, child->next_sibling)) {
+		child->sightings++;
+		pthread_mutex_unlock(&table->mutex);
+		visit(push, child, ESC_DIRTY_BELOW);
+		pthread_mutex_lock(&table->mutex);
+		child->sightings--;
+	}
+}
+
+static bool is_stalled(const struct push *push) {
+	return push->wasted_ms > WASTED_MS_MAX;
+}
+
 static void visit(struct push *push, struct esc_entry *entry, enum esc_dirt dirt) {
 	struct esc_table *table = &push->fs->table;
 	pthread_mutex_lock(&table->mutex);
 	bool is_cached = entry->inodes, listed = entry->listed;
-	esc_offset children = entry->first_child;
 	pthread_mutex_unlock(&table->mutex);
-	if (is_cached && push->names && look_again(push->fs, entry, listed) < 0) {
+	int64_t began = esc_clock_steady();
+	if (is_cached && push->names && !is_stalled(push) &&
+	    look_again(push->fs, entry, listed) < 0) {
+		push->wasted_ms += (int)((esc_clock_steady() - began) / ESC_MILLISECOND);
 		ESC_LOCKED(&table->mutex);
 		try_later(push, entry, STORE_FAILED_MS);
+	}
+	if (is_stalled(push)) {
+		ESC_LOCKED(&table->mutex);
+		esc_entry_soil(table, entry, dirt);
+		return;
 	}
 	pthread_mutex_lock(&table->mutex);
 	/* The watchers of a directory that has gone can be reached only while it has its name. */
@@ -212,9 +242,7 @@ static void visit(struct push *push, struct esc_entry *entry, enum esc_dirt dirt
 		notify(push, entry);
 	/* A watch keeps an inode in the kernel, even when what is above it has been dropped. */
 	if (dirt == ESC_DIRTY_BELOW)
-		for (struct esc_entry *child = esc_at(table, children); child;
-		     child = esc_at(table, child->next_sibling))
-			visit(push, child, dirt);
+		visit_children(push, entry);
 	if (is_cached && push->names && !esc_watchers_tell(push->fs, entry)) {
 		ESC_LOCKED(&table->mutex);
 		try_later(push, entry, PARKED_MS);
@@ -253,7 +281,7 @@ int esc_push_changes(struct esc_fs *fs) {
 	enum esc_dirt dirt;
 	for (struct esc_entry *entry; (entry = take_dirty(&fs->table, &list, &dirt));)
 		visit(&push, entry, dirt);
-	return push.again;
+	return is_stalled(&push) ? push.wasted_ms : push.again;
 }
 
 int esc_push_policy(struct esc_fs *fs, struct esc_entry *holder) {

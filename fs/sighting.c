@@ -1,11 +1,14 @@
 #include "fs/sighting.h"
 
 #include "fs/draft.h"
+#include "fs/push.h"
 #include "fs/requests.h"
 #include "fs/shed.h"
 
 /* How long after an open a file keeps its st_ino, however short its lease. */
 #define OPENING_TIME (500 * ESC_MILLISECOND)
+/* An outage fails every request alike, and is logged once in this time. */
+#define COMPLAINT_TIME (5 * ESC_SECOND)
 
 enum {
 	/* More than this takes too long to hash or copy on a thread that reads requests. */
@@ -136,6 +139,16 @@ static void note_lease(struct esc_sighting *sighting) {
 	}
 }
 
+/* No news tells that a polled service has deleted an environment, so the kernel must ask again. */
+static void note_polled_environment(struct esc_sighting *sighting, bool was_directory) {
+	struct esc_entry *entry = sighting->entry;
+	if (!sighting->file.is_polled || entry->depth != ESC_ENV)
+		return;
+	if (was_directory && sighting->file.type == ESC_NO_FILE)
+		esc_push_soon(sighting->fs, entry, ESC_DIRTY_BELOW);
+	entry->renews = sighting->file.renews;
+}
+
 static bool is_overtaken(const struct esc_sighting *sighting) {
 	return sighting->entry->stamped > sighting->stamps &&
 	       esc_stamp_before(sighting->file.stamp, sighting->entry->stamp);
@@ -217,7 +230,9 @@ static int note(struct esc_sighting *sighting, struct esc_str path) {
 	}
 	if (is_overtaken(sighting))
 		return OVERTAKEN;
+	bool was_directory = entry->state.type == ESC_DIRECTORY;
 	note_content(sighting, digested ? &digest : NULL);
+	note_polled_environment(sighting, was_directory);
 	note_lease(sighting);
 	sighting->state = entry->state;
 
@@ -234,6 +249,13 @@ struct esc_str esc_sighting_path(const struct esc_sighting *sighting, struct esc
 		return esc_entry_path(sighting->entry);
 	return sighting->parent ? esc_path_in(sighting->parent, sighting->name, arena)
 				: sighting->name;
+}
+
+static void complain(struct esc_fs *fs, const char *message) {
+	uint64_t complaint =
+		esc_str_hash(esc_str_of(message)) + (uint64_t)(esc_clock_steady() / COMPLAINT_TIME);
+	if (atomic_exchange(&fs->complaint, complaint) != complaint)
+		fs->options->report(message);
 }
 
 int esc_sight(struct esc_sighting *sighting) {
@@ -256,7 +278,7 @@ int esc_sight(struct esc_sighting *sighting) {
 		if (esc_request_must_wait(sighting->outcome))
 			return sighting->outcome;
 		if (sighting->outcome < 0 && err.msg[0])
-			fs->options->report(err.msg);
+			complain(fs, err.msg);
 		rc = note(sighting, search.path);
 	}
 	return rc;

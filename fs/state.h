@@ -22,8 +22,9 @@ struct esc_fs {
 	int wake;                           /* an eventfd that rouses the main thread */
 	uint64_t shed_floor; /* what the last shedding could not free, under the table's lock */
 	bool is_shedding;
-	struct esc_err trouble; /* why the main thread last failed to catch up */
-	bool greeted;           /* the reply to INIT has been sent */
+	struct esc_err trouble;     /* why the main thread last failed to catch up */
+	_Atomic uint64_t complaint; /* a hash of the last failure logged, and of its time */
+	bool greeted;               /* the reply to INIT has been sent */
 };
 
 static inline struct esc_fs *esc_fs_of(fuse_req_t req) {

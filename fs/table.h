@@ -73,7 +73,7 @@ struct esc_entry {
 	int64_t renews;   /* as in struct esc_file */
 	int64_t opened;   /* and when it was last opened */
 	struct esc_digest digest;
-	_Atomic uint32_t sightings; /* that found it by name; one may end without the mutex */
+	_Atomic uint32_t sightings; /* and visits, which keep it; one may end without the mutex */
 	bool is_placeholder; /* a dynamic file that has not been opened: its size is made up */
 	bool has_lapsed;     /* its lease has ended, and it has been given a new st_ino for that */
 	bool wants_census;

@@ -142,6 +142,10 @@ int esc_service_watch(struct esc_service *service, struct esc_err *err) {
 	return service->source->ops->watch(service->source, err);
 }
 
+bool esc_service_upstream_is_failing(struct esc_service *service) {
+	return service->upstream && service->source->ops->is_failing(service->source);
+}
+
 int esc_service_probe(struct esc_service *service, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_note absent;

@@ -119,6 +119,8 @@ struct esc_source_ops {
 	int (*watch)(struct esc_source *source, struct esc_err *err);
 	/* Only for the mirror of a service: makes news of a name that has been changed there. */
 	void (*doubt)(struct esc_source *source, const struct esc_name *name);
+	/* Likewise: whether the service was away, or refused the token, when it was last asked. */
+	bool (*is_failing)(struct esc_source *source);
 	void (*destroy)(struct esc_source *source);
 };
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from cloud_mock import STALL, cut_short, error
-from escfs_harness import BASE, ENV, define, errno_of, eventually, read_tree
+from escfs_harness import ALICE, BASE, ENV, define, errno_of, eventually, read_tree, tool, user
 from mock_server import HANG_UP
 
 OPENS = "POST .*/open"
@@ -93,9 +93,11 @@ def test_past_offline_nothing_is_served_and_nothing_is_detached(cloud):
     cloud.inject(error(503, "Unavailable"))
     eventually(lambda: read(bound / "a") == errno.EIO)
     assert "503" in mount.log()
+    assert mount.status(None)["health"] == "degraded"
     assert (mount / ENV / "db").is_dir()
     cloud.heal()
     eventually(lambda: read(bound / "a") == "1")
+    eventually(lambda: mount.status(None)["health"] == "ok")
 
 
 @pytest.mark.parametrize("status", [401, 403, 404])
@@ -111,6 +113,51 @@ def test_a_refusal_ends_what_is_known(cloud, status):
     assert ("escfs login" in mount.log()) == (status == 401)
 
 
+def test_a_refusal_of_the_token_ends_every_environment(cloud):
+    for name in ENV, BASE:
+        cloud.put(name, define(a="1"))
+    mount = cloud.host.mount("-o", "ttl=0")
+    assert (read(mount / ENV / "a"), read(mount / BASE / "a")) == ("1", "1")
+    cloud.inject(error(401, "no"), ENV)
+    cloud.inject(error(503, "Unavailable"))
+    assert (read(mount / ENV / "a"), read(mount / BASE / "a")) == (errno.EIO, errno.EIO)
+
+
+@pytest.mark.parametrize(
+    "script", ["cat a", "cat .esc/definition.yaml", "echo 2 | dd of=.esc/tags/stable"]
+)
+def test_a_policy_does_not_pass_to_a_namesake_within_ttl(cloud, script):
+    cloud.put(ENV, define(a="old"))
+    mount = cloud.host.mount("-o", "ttl=1h")
+    (mount / ENV).chmod(0o777)
+    assert read(mount / ENV / ".esc/revision") == "2\n"
+    del cloud.environments[ENV]
+    namesake = cloud.put(ENV, define(a="new"))
+    done = tool("sh", "-c", f"cd {mount / ENV} && {script}", check=False, **user(ALICE))
+    assert done.returncode != 0 and done.stdout == ""
+    assert list(namesake.tags) == ["latest"]
+    eventually(lambda: read(mount / ENV / "a") == "new")
+
+
+def test_stat_comes_to_miss_a_deleted_environment(cloud):
+    cloud.put(ENV, define(a="1"))
+    cloud.put("myorg/app/other")
+    mount = cloud.host.mount("-o", "ttl=1s")
+    assert "a" in os.listdir(mount / ENV)
+    eventually(lambda: (mount / ENV).is_dir())
+    del cloud.environments[ENV]
+    eventually(lambda: not (mount / ENV).exists())
+
+
+def test_an_outage_does_not_flood_the_log(cloud):
+    cloud.put(ENV, define(a="1"))
+    mount = cloud.host.mount("-o", "ttl=0")
+    assert read(mount / ENV / "a") == "1"
+    cloud.inject(error(401, "no"))
+    assert {read(mount / ENV / "a") for _ in range(50)} == {errno.EIO}
+    assert 0 < mount.log().count("escfs login") < 25
+
+
 def test_a_stalled_session_holds_up_no_other_file_and_a_signal_ends_the_wait(cloud):
     cloud.put(ENV, define(a="1"))
     cloud.put(BASE, define(a="2"))
@@ -123,12 +170,16 @@ def test_a_stalled_session_holds_up_no_other_file_and_a_signal_ends_the_wait(clo
     assert reader.wait(10) == -signal.SIGINT
 
 
-def test_a_stalled_service_times_out(cloud):
-    cloud.put(ENV, define(a="1"))
-    mount = cloud.host.mount()
-    os.stat(mount / "myorg/app")
+def test_a_stalled_service_times_out_once_for_all_who_wait(cloud):
+    cloud.put(ENV, define(**{f"k{n}": "1" for n in range(8)}))
+    mount = cloud.host.mount("-o", "ttl=0,offline=off")
+    paths = [mount / ENV / f"k{n}" for n in range(8)]
+    assert {read(path) for path in paths} == {"1"}
     cloud.inject(STALL)
-    assert errno_of(os.stat, mount / ENV) == errno.EIO
+    before = cloud.count()
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(read, paths)) == {errno.EIO}
+    assert cloud.count() - before < 4
     assert "in time" in mount.log() or "timed out" in mount.log()
 
 
@@ -136,3 +187,14 @@ def test_mounting_needs_a_token_that_is_good(cloud):
     point = cloud.host.new_directory()
     assert "escfs login" in cloud.host.fails("mount", point, env={"PULUMI_ACCESS_TOKEN": "wrong"})
     assert os.listdir(point) == []
+
+
+def test_an_unmount_amid_notices_logs_nothing(cloud):
+    cloud.put(ENV, define(**{f"k{n}": "1" for n in range(2000)}))
+    mount, other = cloud.host.mount(), cloud.host.mount()
+    for n in range(2000):
+        os.stat(mount / ENV / f"k{n}")
+    (other / ENV).chmod(0o750)
+    tool("umount", "--lazy", mount.path)
+    mount.daemon.wait(60)
+    assert mount.log() == ""

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "client/cloud/link/link.h"
 #include "core/base/lock.h"
 
 /* With an earlier answer to fall back on, a reader waits this long and the next ones not at all. */
@@ -90,6 +91,11 @@ static int consult(struct esc_atlas *atlas, const struct esc_name *name, int64_t
 		read(known, context);
 		return 0;
 	}
+	/* Readers of one name ask in turn, so each would wait out the time-outs of all before it.
+	 */
+	int64_t asked = esc_clock_steady();
+	if (!may_stand_in && asked < atlas->silent_until)
+		return esc_fail(err, ESC_OUTAGE, "%s", atlas->silence.msg);
 	uint64_t doubts = atlas->doubts;
 	fresh.flushed = known ? known->flushed : atlas->flushed;
 	pthread_mutex_unlock(&atlas->mutex);
@@ -98,11 +104,22 @@ static int consult(struct esc_atlas *atlas, const struct esc_name *name, int64_t
 		       err);
 	pthread_mutex_lock(&atlas->mutex);
 
+	atlas->is_failing = rc == ESC_OUTAGE || rc == -EKEYREJECTED;
+	if (rc == ESC_OUTAGE && esc_clock_steady() - asked > ESC_LINK_TIMEOUT / 2) {
+		atlas->silent_until = esc_clock_steady() + AWAY_TIME;
+		atlas->silence = *err;
+	}
 	struct page *page = find(atlas, name);
 	if (rc == 0) {
 		read(&fresh, context);
 		if (doubts == atlas->doubts) /* or it may be from before that change */
 			keep(atlas, &fresh);
+		else if (page && fresh.record && !fresh.record->exists)
+			page_clear(page);
+	} else if (rc == -EKEYREJECTED) { /* the token is refused, whatever it asks for */
+		atlas->doubts++;
+		atlas->flushed++;
+		drop_pages(atlas);
 	} else if (rc == ESC_OUTAGE && is_within(page, atlas->grace)) {
 		atlas->away_until = esc_clock_steady() + AWAY_TIME;
 		esc_err_clear(err);

@@ -12,8 +12,11 @@ struct esc_atlas {
 	pthread_mutex_t mutex;
 	struct esc_map pages; /* by name: an environment's outline, or the list under the root's */
 	int64_t away_until;   /* before this, what is known is not asked for again */
-	int64_t flushed;      /* of any environment that has no page */
+	int64_t silent_until; /* and before this, nor is anything else */
+	struct esc_err silence;
+	int64_t flushed; /* of any environment that has no page */
 	uint64_t doubts;
+	atomic_bool is_failing; /* as a source says it */
 };
 
 void esc_atlas_done(struct esc_atlas *atlas);

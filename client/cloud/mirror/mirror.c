@@ -104,9 +104,14 @@ static int definition(struct esc_source *source, const struct esc_record *record
 	int rc = ESC_ASK(mirror_of(source)->options.desk, definition,
 			 &((struct esc_ref){ record->name, { revision } }), false, arena, &stored,
 			 err);
-	if (rc == 0)
-		*ret = stored.text;
-	return rc;
+	if (rc != 0)
+		return rc;
+	if (!esc_id_eq(&stored.base.id, &record->id)) { /* and so not under the record's policy */
+		source->ops->doubt(source, &record->name);
+		return -ENOENT;
+	}
+	*ret = stored.text;
+	return 0;
 }
 
 static int cipher(struct esc_source *source, const struct esc_record *record,
@@ -183,6 +188,11 @@ static void doubt(struct esc_source *source, const struct esc_name *name) {
 	esc_bulletin_post(&mirror_of(source)->bulletin, &change);
 }
 
+/* With a feed, it is news() that fails. */
+static bool is_failing(struct esc_source *source) {
+	return source->trust && mirror_of(source)->atlas.is_failing;
+}
+
 static void destroy(struct esc_source *source) {
 	struct mirror *mirror = mirror_of(source);
 	if (mirror->ears.options)
@@ -209,6 +219,7 @@ int esc_mirror_open(const struct esc_mirror_options *options, struct esc_source 
 		.news = news,
 		.watch = watch,
 		.doubt = doubt,
+		.is_failing = is_failing,
 		.destroy = destroy,
 	};
 	struct mirror *mirror = malloc(sizeof(*mirror));

@@ -3,6 +3,7 @@
 #include "core/service/audit.h"
 #include "core/service/desk.h"
 #include "core/service/transaction.h"
+#include "core/service/upstream/identity.h"
 
 struct change {
 	struct esc_service *service;
@@ -19,9 +20,19 @@ static void change_done(struct change *change) {
 	esc_cached_release(&change->record);
 }
 
+/* As esc_guard_find(), for what is about to be named to the service. */
+static int find(const struct change *change, const struct esc_name *name, enum esc_rights rights,
+		struct esc_cached **ret, struct esc_err *err) {
+	int rc = esc_guard_find(change->service, change->caller, name, rights, ret, err);
+	if (rc != 0 || name->level != ESC_ENV)
+		return rc;
+	const struct esc_record *record = (*ret)->content;
+	return esc_upstream_confirm(change->service, name, &record->id, (struct esc_deadline){ 0 },
+				    err);
+}
+
 static int begin(struct change *change, enum esc_rights rights, struct esc_err *err) {
-	return esc_guard_find(change->service, change->caller, change->name, rights,
-			      &change->record, err);
+	return find(change, change->name, rights, &change->record, err);
 }
 
 /* Returns the outcome. The service's own log has a change that this one could not take. */
@@ -56,8 +67,7 @@ static int permit_imports(const struct change *change, const struct esc_import *
 		ESC_HELD(held);
 		rc = esc_ref_parse_import(&org, imports[i].name, &ref, err);
 		if (rc == 0)
-			rc = esc_guard_find(change->service, change->caller, &ref.name,
-					    ESC_MAY_OPEN, &held, err);
+			rc = find(change, &ref.name, ESC_MAY_OPEN, &held, err);
 	}
 	return rc;
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/service/desk.h"
+#include "core/service/upstream/identity.h"
 
 /* As many lines as a message holds. */
 static void add_diagnostics(const struct esc_buf *diagnostics, struct esc_err *err) {
@@ -26,6 +27,9 @@ static int open_session(struct esc_invocation *call, struct esc_err *err) {
 	if (rc == 0)
 		rc = ESC_ASK(call->service->upstream, open, &ref, &wish, call->arena, &call->value,
 			     &diagnostics, err);
+	if (rc == 0)
+		rc = esc_upstream_confirm(call->service, &ref.name, &call->declarer.id,
+					  call->deadline, err);
 	if (rc < 0)
 		add_diagnostics(&diagnostics, err);
 	else if (call->value->kind != ESC_OBJECT)
@@ -76,6 +80,9 @@ static int foresee(const struct esc_revision *revision, struct esc_arena *arena,
 	const struct esc_value *checked = NULL;
 	int rc = ESC_ASK(revision->service->upstream, check, &ref, arena, &checked, &diagnostics,
 			 err);
+	if (rc == 0)
+		rc = esc_upstream_confirm(revision->service, &ref.name, &revision->record->id,
+					  (struct esc_deadline){ 0 }, err);
 	if (rc == 0 && checked->kind == ESC_OBJECT)
 		*ret = checked;
 	if (rc != -EBADMSG && rc != -EACCES)
