@@ -74,7 +74,7 @@ def test_a_filter_that_makes_no_sense_is_refused(escfs):
     times = ["", "7", "d", "-1d", "1.2.3s", "1y", "999999d", "2025-02-29", "2025-00-10", "2025-1-1"]
     times += ["2025-01-00", "2025-01-01T", "2025-01-01T24:00", "2025-01-01T10:00+1", "2025-01-01Z"]
     cases = [["--since", time] for time in times] + [["--since", "1d", "--until", "2d"]]
-    cases += [["--event", "read"], ["--event", ""], ["--outcome", "ok,"], ["--user", "nobody-here"]]
+    cases += [["--event", "peek"], ["--event", ""], ["--outcome", "ok,"], ["--user", "nobody-here"]]
     for flags in cases:
         escfs.fails("audit", *flags, status=2)
     assert not escfs.store.exists()
