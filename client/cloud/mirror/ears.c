@@ -51,9 +51,12 @@ static void *follow_service(void *context) {
 	int64_t lost = 0, reviewed = esc_clock_steady();
 	for (int pause = 0; !ears->is_stopping;) {
 		struct esc_err err = { 0 };
+		int64_t asked = esc_clock_steady();
 		int rc = ask_for_news(ears, lost ? ESC_LINK_TIMEOUT : QUESTION_TIME, &err);
 		int64_t now = esc_clock_steady();
-		lost = rc == 0 ? 0 : lost ? lost : now;
+		/* A service that has fallen silent may have been so since the question. */
+		int64_t since = now - asked >= QUESTION_TIME ? asked : now;
+		lost = rc == 0 ? 0 : lost ? lost : since;
 		if (rc != ESC_OUTAGE || now - lost >= ears->options->offline)
 			set_failure(ears, rc, &err);
 		if (rc == 0 && now - reviewed > REVIEW_INTERVAL) {
