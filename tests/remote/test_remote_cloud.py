@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from cloud_mock import STALL, cut_short, error
-from escfs_harness import ALICE, BASE, ENV, define, errno_of, eventually, read_tree, tool, user
+from escfs_harness import ALICE, BASE, ENV, define, eventually, read_tree, tool, user
 from mock_server import HANG_UP
 
 OPENS = "POST .*/open"
