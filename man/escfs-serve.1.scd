@@ -85,6 +85,9 @@ A token never gives more than its issuer has:
 - A token that is made with a token expires no later, and ends when that one is
   removed. Such a line is up to 4 tokens long.
 
+A token with no group creates environments in the group *-*_USER_, which no other
+user is in.
+
 Users and groups are stored by name, so a token means the same on hosts whose
 numbers differ. Locking or deleting an account does not end its tokens.
 
@@ -149,6 +152,12 @@ proxy are one peer, so raise *--max-peer-connections* there.
 |  Threads
 :  256, and 16 for a user
 :  requests queue
+|  Unsent reply of over 1 MiB
+:  counts as a thread of its user
+:  requests queue
+|  Queued requests of a user
+:  a quarter of *--max-connections*, once 3/4 are in use
+:  429
 |  Wait for news
 :  5/6 of *--timeout*
 :  an empty answer
@@ -157,8 +166,15 @@ proxy are one peer, so raise *--max-peer-connections* there.
 :  429
 
 At a limit on connections, a new one replaces the oldest that has not logged in,
-or else the oldest that is idle. At a peer's limit, only that peer's are
-replaced. If there is none to replace, the new one is closed.
+or else the oldest that is idle, or else one that is still sending a request or
+taking a reply. At a peer's limit, only that peer's are replaced, and only the
+first two kinds. If there is none to replace, the new one is closed.
+
+Each thread may use the memory that *escfs-language*(5) allows an evaluation, and
+as much again for its reply. To bound the sum, set *MemoryMax=* in the unit.
+
+A request of *escfs* names up to 2048 accounts. Once the server knows 50000 names
+that its host lacks, it refuses requests with a new one until it is restarted.
 
 Errors are JSON, *{"code":404,"message":"..."}*. The exceptions are a request
 that is not HTTP, an unknown method and the first two limits, which get HTML.

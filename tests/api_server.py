@@ -3,6 +3,7 @@
 A conftest.py takes the fixtures with `from api_server import api, start_server  # noqa: F401`.
 """
 
+import contextlib
 import http.client
 import json
 import re
@@ -133,6 +134,16 @@ class Server:
             print(self.log(), end="")
         check_sanitizers(self.log())
         assert self.process.returncode == self.expected_status, self.log()
+
+
+def in_time(attempt):
+    """Tries again if the machine is so busy that a short --timeout cuts the attempt off."""
+
+    def once():
+        with contextlib.suppress(ConnectionError, http.client.IncompleteRead):
+            return [attempt()]
+
+    return eventually(once)[0]
 
 
 @pytest.fixture

@@ -8,6 +8,8 @@
 #define ESC_PROTOCOL_VERSION "1"
 #define ESC_NATIVE_PREFIX "/api/escfs/v" ESC_PROTOCOL_VERSION "/"
 
+#define ESC_JSON_TYPE "application/json"
+
 struct esc_field {
 	struct esc_str name, value;
 };
@@ -52,4 +54,11 @@ static inline struct esc_str esc_field(struct esc_fields fields, const char *nam
 		if (esc_str_is(fields.items[i].name, name))
 			return fields.items[i].value;
 	return (struct esc_str){ 0 };
+}
+
+/* Both must last as long as the exchange's arena. */
+static inline void esc_reply_header(struct esc_exchange *exchange, const char *name,
+				    const char *value) {
+	ESC_APPEND(exchange->arena, exchange->reply_headers.items, exchange->reply_headers.count,
+		   (struct esc_field){ esc_str_of(name), esc_str_of(value) });
 }

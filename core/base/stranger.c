@@ -39,19 +39,28 @@ static uint32_t remember(uint32_t id, struct esc_str name) {
 	return UNRECORDED;
 }
 
-uint32_t esc_stranger_id(struct esc_str name) {
+/* Gives the number that the name has or, if it returns false, would get. */
+static bool find(struct esc_str name, uint32_t *ret) {
 	struct esc_digest digest = esc_digest_of(name);
 	uint32_t hash;
 	memcpy(&hash, &digest, sizeof(hash));
-	ESC_LOCKED(&mutex);
 	for (;; hash++) {
-		uint32_t id = FIRST + hash % COUNT;
-		const struct stranger *known = esc_map_get(&by_id, key_of(&id));
-		if (!known)
-			return remember(id, name);
-		if (esc_str_is(name, known->name))
-			return id;
+		*ret = FIRST + hash % COUNT;
+		const struct stranger *known = esc_map_get(&by_id, key_of(ret));
+		if (!known || esc_str_is(name, known->name))
+			return known;
 	}
+}
+
+uint32_t esc_stranger_id(struct esc_str name) {
+	ESC_LOCKED(&mutex);
+	uint32_t id;
+	return find(name, &id) ? id : remember(id, name);
+}
+
+bool esc_strangers_would_crowd(struct esc_str name) {
+	ESC_LOCKED(&mutex);
+	return by_id.count >= KNOWN_MAX / 2 && !find(name, &(uint32_t){ 0 });
 }
 
 const char *esc_stranger_name(uint32_t id) {

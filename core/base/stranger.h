@@ -9,3 +9,5 @@ uint32_t esc_stranger_id(struct esc_str name);
 const char *esc_stranger_name(uint32_t id);
 /* Whether it stands for the names that there was no room to remember. */
 bool esc_stranger_is_lost(uint32_t id);
+/* Whether it is new, and so many are known that the room left is for names from a store. */
+bool esc_strangers_would_crowd(struct esc_str name);

@@ -85,6 +85,17 @@ static int meet_importers(struct feed *feed, const struct esc_name *name, struct
 	return rc == 0 && scratch.exhausted ? esc_fail_memory(err) : rc;
 }
 
+/* Returns 1 if the caller may learn what the environment imports, as its definition would tell. */
+static int shows_imports(const struct feed *feed, const struct esc_name *name,
+			 struct esc_err *err) {
+	ESC_HELD(held);
+	int rc = esc_catalog_record(feed->service, name, ESC_MAY_WAIT, &held, err);
+	if (rc != 0)
+		return rc;
+	const struct esc_record *record = held->content;
+	return record->exists && esc_policy_allows(&record->policy, feed->caller, ESC_READ);
+}
+
 static int tell(struct feed *feed, struct esc_str topic, struct esc_err *err) {
 	bool is_of_grants = topic.len && topic.ptr[topic.len - 1] == '/';
 	struct esc_name name = { 0 };
@@ -92,6 +103,12 @@ static int tell(struct feed *feed, struct esc_str topic, struct esc_err *err) {
 	int sight = rc < 0 ? rc : sight_of(feed, &name, err);
 	if (sight < 0)
 		return sight;
+	if (sight != UNREACHABLE && !esc_map_get(&feed->changed, topic)) {
+		rc = shows_imports(feed, &name, err);
+		if (rc < 0)
+			return rc;
+		sight = rc ? sight : UNREACHABLE;
+	}
 	/* The policy of an org or a project shows or hides all that is in it. */
 	if (sight == LISTED && name.level == ESC_ENV)
 		ESC_APPEND(feed->arena, feed->told->names.items, feed->told->names.count, topic);

@@ -3,6 +3,7 @@
 import concurrent.futures
 
 import pytest
+from api_server import in_time
 from escfs_harness import ALICE, BASE, ENV, define
 from native_support import ask
 
@@ -41,12 +42,15 @@ def test_a_question_waits_for_a_change_and_names_its_importers(escfs, api):
 
 
 def test_a_quiet_store_gives_the_same_position(start_server):
-    listener = Listener(start_server("--timeout", "1s"))
+    api = start_server("--timeout", "500ms")
+    listener = in_time(lambda: Listener(api))
     before = listener.position
-    assert (listener.next(), listener.position) == (set(), before)
+    assert (in_time(listener.next), listener.position) == (set(), before)
 
 
 def test_names_that_the_caller_could_not_list_are_kept_back(escfs, api):
+    for name in ENV, TOP:
+        escfs("env", "access", name, "--modify", f"u:{ALICE}:r")
     alice = Listener(api, ALICE)
     escfs("env", "access", "myorg/lib/", "--mode", "700")
     assert alice.next() == "everything"
@@ -56,6 +60,15 @@ def test_names_that_the_caller_could_not_list_are_kept_back(escfs, api):
     assert alice.next() == "everything"
     escfs.edit(BASE, define(a=3))
     assert alice.next() == "everything"
+
+
+def test_what_a_closed_environment_imports_is_not_told(escfs, api):
+    escfs("env", "access", TOP, "--modify", f"u:{ALICE}:r")
+    alice = Listener(api, ALICE)
+    escfs.edit(BASE, define(a=2))
+    assert alice.next() == {BASE, TOP}
+    escfs("env", "access", TOP, "--modify", f"u:{ALICE}:-")
+    assert alice.next() == {TOP}
 
 
 @pytest.mark.parametrize("command", [f"access revoke {BASE} {ENV}", f"rm {BASE} --yes"])

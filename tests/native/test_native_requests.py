@@ -49,6 +49,7 @@ MALFORMED = [
     ("rotate-oidc", {"how": "gently"}, "none of its choices"),
     ("new-token", {"token": {}}, '"name" is missing'),
     ("new-token", {"token": {"name": "a", "groups": []}}, "too few"),
+    ("new-token", {"token": {"name": "a", "groups": ["0"] * 100_000}}, "one account too many"),
 ]
 
 

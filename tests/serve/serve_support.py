@@ -5,9 +5,10 @@ import http.client
 import os
 import pwd
 import re
+import select
 import socket
 
-from escfs_harness import COMMAND_SECONDS, ENV, tool
+from escfs_harness import COMMAND_SECONDS, ENV, MIB, tool
 
 ME = pwd.getpwuid(os.geteuid()).pw_name
 UNKNOWN_TOKEN = "escfs_" + "0" * 64
@@ -18,6 +19,13 @@ def dial(api, source="127.0.0.1"):
     """A bare connection from that address of the loopback, which ends with the test."""
     client = socket.create_connection(("127.0.0.1", api.port), COMMAND_SECONDS, (source, 0))
     return api.escfs.cleanup.enter_context(client)
+
+
+def dial_socket(api):
+    client = api.escfs.cleanup.enter_context(socket.socket(socket.AF_UNIX))
+    client.settimeout(COMMAND_SECONDS)
+    client.connect(str(api.socket_path))
+    return client
 
 
 def connection_from(api, source):
@@ -54,6 +62,30 @@ def is_open(client):
         return isinstance(error, BlockingIOError)
     finally:
         client.settimeout(COMMAND_SECONDS)
+
+
+def has_reply(client):
+    waiting = select.poll()
+    waiting.register(client, select.POLLIN)
+    return bool(waiting.poll(0))
+
+
+def leave_unread(api):
+    """A connection on which the definition of ENV has begun to come."""
+    client = dial_socket(api)
+    client.sendall(head("GET", DEFINITION))
+    start = client.recv(12, socket.MSG_PEEK)
+    if not start:
+        raise ConnectionAbortedError
+    assert start == b"HTTP/1.1 200"
+    return client
+
+
+def start_upload(api, token):
+    """It is more than a socket holds, so the server has let it in. It is never finished."""
+    client = dial_socket(api)
+    client.sendall(head("GET", "/api/user", token, f"Content-Length: {2 * MIB}") + b"x" * MIB)
+    return client
 
 
 def metric(api, name, **options):

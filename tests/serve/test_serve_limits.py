@@ -2,9 +2,11 @@
 
 import contextlib
 import os
+import select
 import socket
 
 import pytest
+from api_server import in_time
 from escfs_harness import ALICE, BOB, ENV, MIB, define, eventually
 from plugins import Upstream
 from serve_support import (
@@ -13,15 +15,18 @@ from serve_support import (
     connection_from,
     dial,
     drain,
+    has_reply,
     head,
     is_open,
+    leave_unread,
     metric,
     park,
     reply_on,
+    start_upload,
     status_with,
 )
 
-BODY_MAX, SMALL, USER_UPLOADS, USER_THREADS = 32 * MIB, 32 * 1024, 4, 16
+BODY_MAX, SMALL, UPLOADS, USER_UPLOADS, USER_THREADS = 32 * MIB, 32 * 1024, 32, 4, 16
 USER = "/api/user"
 
 
@@ -73,18 +78,25 @@ def test_a_token_that_comes_in_pieces_still_makes_room(api):
 def test_a_users_large_requests_take_turns(start_server):
     api = start_server("--timeout", "1h")
     request = head("GET", USER, api.token, f"Content-Length: {2 * SMALL}") + b"x" * 2 * SMALL
-    stalled = [dial(api) for _ in range(USER_UPLOADS)]
-    for client in stalled:
-        client.sendall(request[:-1])
+    stalled = [start_upload(api, api.token) for _ in range(USER_UPLOADS)]
     other = api.new_token(ALICE)
     assert api.request("GET", USER, b"x" * MIB, token=other).status == 200
     late = dial(api)
     late.sendall(request)
     assert api.request("GET", USER, b"x" * MIB, token=other).status == 200
-    late.setblocking(False)
-    with pytest.raises(BlockingIOError):
-        late.recv(1)
-    late.setblocking(True)
+    assert not has_reply(late)
+    stalled.pop().close()
+    assert reply_on(late)[0] == 200
+
+
+def test_the_large_requests_of_all_users_take_turns(start_server):
+    api = start_server("--timeout", "1h")
+    tokens = [api.new_token(ALICE + number) for number in range(UPLOADS // USER_UPLOADS)]
+    stalled = [start_upload(api, token) for token in tokens for _ in range(USER_UPLOADS)]
+    late = dial(api)
+    late.sendall(head("GET", USER, api.token, f"Content-Length: {2 * SMALL}") + b"x" * 2 * SMALL)
+    assert [status_with(api, api.token) for _ in range(5)] == [200] * 5
+    assert not has_reply(late)
     stalled.pop().close()
     assert reply_on(late)[0] == 200
 
@@ -130,13 +142,37 @@ def test_dripping_and_silence_both_run_out_of_time(start_server):
 def test_a_client_that_never_reads_is_dropped(escfs, start_server):
     escfs.init(ENV, define(a="x" * 4 * MIB))
     api = start_server("--timeout", "1s")
-    with socket.socket(socket.AF_UNIX) as client:
-        client.connect(str(api.socket_path))
-        client.sendall(head("GET", DEFINITION))
-        assert client.recv(12) == b"HTTP/1.1 200"
-        assert status_with(api, api.token) == 200
-        eventually(lambda: metric(api, "dropped_connections_total"))
-        assert len(drain(client)) < 4 * MIB
+    client = in_time(lambda: leave_unread(api))
+    hang_up = select.poll()
+    hang_up.register(client, select.POLLRDHUP)
+    eventually(lambda: hang_up.poll(0))
+    assert len(drain(client)) < 4 * MIB
+    assert in_time(lambda: metric(api, "dropped_connections_total"))
+
+
+def test_a_users_large_replies_take_turns(escfs, start_server):
+    escfs.init(ENV, define(a="x" * 2 * MIB))
+    api = start_server("--timeout", "1h")
+    token, other = api.token, api.new_token(ALICE)
+    stalled = [leave_unread(api) for _ in range(USER_THREADS)]
+    late = dial(api)
+    late.sendall(head("GET", USER, token))
+    assert [status_with(api, other) for _ in range(5)] == [200] * 5
+    assert not has_reply(late)
+    stalled.pop().close()
+    assert reply_on(late)[0] == 200
+    stalled.append(leave_unread(api))
+    late.sendall(head("GET", USER, token))
+    assert reply_on(stalled[0])[0] == reply_on(late)[0] == 200
+
+    # A stop does not wait for a turn that would never come.
+    stalled.append(leave_unread(api))
+    late.sendall(head("GET", USER, token))
+    assert status_with(api, other) == 200
+    api.process.terminate()
+    assert reply_on(late)[0] == 200
+    for client in stalled:
+        client.close()
 
 
 def test_one_peer_displaces_only_its_own_connections(start_server):
@@ -158,6 +194,32 @@ def test_strangers_displace_strangers_before_users(start_server):
     assert status_with(api, api.token) == 200
 
 
+def test_a_user_who_is_slow_at_many_addresses_shuts_no_one_out(start_server):
+    api = start_server("--max-connections", "6", "--timeout", "1h")
+    token, other = api.token, api.new_token(ALICE)
+    for host in range(2, 8):
+        client = dial(api, f"127.0.0.{host}")
+        client.sendall(head("GET", USER, token))
+        assert reply_on(client)[0] == 200
+        client.sendall(b"G")
+    assert status_with(api, other) == 200
+
+
+def test_a_user_whose_requests_queue_shuts_no_one_out(escfs, start_server):
+    upstream = Upstream(escfs, "slow", "x")
+    upstream.hold()
+    escfs.init(ENV, define(a=upstream()))
+    api = start_server("--max-connections", "32", "--timeout", "1h")
+    token, other = api.token, api.new_token(ALICE)
+    clients = [dial(api, f"127.0.0.{host}") for host in range(2, 34)]
+    for client in clients:
+        client.sendall(head("POST", f"{DEFINITION}/open", token))
+    eventually(lambda: sum(map(has_reply, clients)) == 8)
+    assert status_with(api, other) == 200
+    upstream.release()
+    assert sorted(reply_on(client)[0] for client in clients) == [200] * 24 + [429] * 8
+
+
 def test_busy_connections_are_kept_and_newcomers_turned_away(start_server):
     api = start_server("--max-peer-connections", "2", "--timeout", "1h")
     token = api.token
@@ -175,7 +237,8 @@ def test_a_wait_ends_with_news_a_hang_up_or_in_time(escfs, start_server):
     eventually(lambda: metric(api, "parked_requests") == 1)
     escfs.init(ENV, define(a=1))
     assert reply_on(staying)[0] == 200
-    assert reply_on(park(start_server("--timeout", "1s"), token))[0] == 200
+    hasty = start_server("--timeout", "500ms")
+    assert in_time(lambda: reply_on(park(hasty, token)))[0] == 200
 
 
 def test_a_user_parks_half_of_the_connections_at_most(start_server):

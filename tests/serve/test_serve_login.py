@@ -147,3 +147,10 @@ def test_only_an_issuer_that_is_set_up_is_published(escfs, start_server):
     for path in "", "/v2":
         issuer = api.get(path + discovery, token=None).json()["issuer"]
         assert issuer == f"https://esc.example.com{path}"
+
+
+def test_an_exchange_of_tokens_is_refused_before_any_login(api):
+    for token in None, UNKNOWN_TOKEN:
+        answer = api.request("POST", "/api/oauth/token", {}, token=token)
+        assert answer.status == 400 and "no token exchange" in answer.json()["message"]
+    assert metric(api, "failed_logins_total") == 0

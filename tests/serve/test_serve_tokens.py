@@ -137,6 +137,20 @@ def test_a_group_that_is_left_out_gives_nothing_and_still_shuts_out(escfs, api):
     assert readers("--modify", f"g:{TEAM}:-,m::r") == [False, False, False, True]
 
 
+def test_a_token_with_no_group_is_listed_through_a_server(api):
+    api.new_token(ALICE, name="bare")
+    assert listed(as_bearer(api, api.token))["bare"]["groups"] == []
+
+
+def test_users_with_no_group_do_not_share_one(escfs, api):
+    escfs.init("myorg/app/other", define(a=1))
+    escfs("env", "access", "myorg/app/", "--mode", "777")
+    alice = as_bearer(api, api.new_token(ALICE))
+    alice("env", "init", ENV)
+    alice("env", "access", ENV, "--mode", "750")
+    assert status_with(api, api.new_token(BOB), DEFINITION) == 403
+
+
 def test_a_token_made_with_a_token_ends_with_it(escfs, api):
     tokens = [new(escfs, "t0", "--expires", "1h")]
     for number in 1, 2, 3:

@@ -13,9 +13,10 @@ executable(
   'pool.c',
   'recover.c',
   'routes.c',
+  'server.c',
   'session.c',
   'store.c',
   'tree.c',
   'world.c',
-  dependencies: [etcd, fs, local, providers],
+  dependencies: [api, etcd, fs, local, providers],
 )

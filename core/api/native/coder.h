@@ -22,6 +22,7 @@ struct esc_message {
 	/* A member that nothing reads is a flaw. It may have asked for less to be done. */
 	bool is_strict;
 	struct esc_spellings *spellings;
+	size_t account_count; /* that a request has named so far */
 
 	const char *flaw, *culprit; /* the first, and the key that it is about */
 };

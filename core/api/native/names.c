@@ -1,5 +1,6 @@
 /* The shapes of what names something: an environment, a version, an account, an error. */
 #include "core/api/native/shapes.h"
+#include "core/base/stranger.h"
 #include "core/base/user.h"
 #include "core/base/utf8.h"
 
@@ -7,6 +8,7 @@
 
 enum {
 	SPELLINGS_MAX = 2 * (ESC_ACL_ENTRIES_MAX + 2), /* all that a record can name */
+	REQUEST_ACCOUNTS_MAX = 2048, /* each costs a question to the user database */
 	ERRNO_MAX = 4095,
 };
 
@@ -86,6 +88,13 @@ static void write_account(struct esc_coder *coder, const char *key, struct esc_s
 	remember(coder->message, account);
 }
 
+/* A name that this host lacks is remembered for ever, and those in the store need room too. */
+static bool may_import(struct esc_spelling account) {
+	uint32_t id;
+	return !esc_strangers_would_crowd(account.name) ||
+	       esc_account_find(account.kind, account.name, &id, &(struct esc_err){ 0 }) == 0;
+}
+
 static uint32_t read_account(struct esc_coder *coder, const char *key, enum esc_account_kind kind) {
 	struct esc_spelling account = { kind, .name = esc_carry_word(coder, key, ESC_STR("")) };
 	if (!esc_coder_require(coder,
@@ -100,9 +109,19 @@ static uint32_t read_account(struct esc_coder *coder, const char *key, enum esc_
 		esc_coder_require(coder, !coder->message->is_strict, key, NO_ACCOUNT);
 		return number;
 	}
+	bool is_request = coder->message->is_strict;
+	if (is_request &&
+	    !esc_coder_require(coder, ++coder->message->account_count <= REQUEST_ACCOUNTS_MAX, key,
+			       "has one account too many"))
+		return UINT32_MAX;
 	const struct esc_spelling *known = recall(coder->message, account);
 	if (known)
 		return known->id;
+	if (is_request &&
+	    !esc_coder_require(
+		    coder, may_import(account), key,
+		    "names an account that the server lacks, and has no room to remember"))
+		return UINT32_MAX;
 	account.id = esc_account_import(kind, account.name);
 	remember(coder->message, account);
 	return account.id;

@@ -109,8 +109,7 @@ void esc_carry_token(struct esc_coder *outer, const char *key, struct esc_token 
 	esc_carry_text(&coder, "name", &token->name);
 	esc_carry_user(&coder, "user", &token->uid);
 	ESC_CARRY_LIST(&coder, "groups", token->groups, token->group_count, esc_carry_group);
-	esc_coder_require(&coder, token->name && token->group_count, key,
-			  "lacks a name or a group");
+	esc_coder_require(&coder, token->name, "name", "is missing");
 	esc_carry_mark(&coder, "issued", &token->issued);
 	ESC_CARRY_TIME(&coder, "expires", token->expires);
 }

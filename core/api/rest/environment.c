@@ -75,16 +75,10 @@ static struct esc_str entity_tag(const struct esc_base *base, struct esc_arena *
 	return esc_arena_printf(arena, "\"%s-%" PRIu32 "\"", id, base->revision);
 }
 
-static void add_header(const struct esc_api_call *call, const char *name, struct esc_str value) {
-	struct esc_fields *headers = &call->exchange->reply_headers;
-	ESC_APPEND(call->arena, headers->items, headers->count,
-		   (struct esc_field){ esc_str_of(name), value });
-}
-
 static void name_revision(const struct esc_api_call *call, const struct esc_base *base) {
-	add_header(call, "ETag", entity_tag(base, call->arena));
-	add_header(call, "Pulumi-ESC-Revision",
-		   esc_arena_printf(call->arena, "%" PRIu32, base->revision));
+	esc_reply_header(call->exchange, "ETag", entity_tag(base, call->arena).ptr);
+	esc_reply_header(call->exchange, "Pulumi-ESC-Revision",
+			 esc_arena_printf(call->arena, "%" PRIu32, base->revision).ptr);
 }
 
 static int describe(const struct esc_api_call *call, struct esc_record *ret) {

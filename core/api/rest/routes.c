@@ -74,7 +74,6 @@ static const struct route {
 	{ NULL, ENV "/hooks/*", .lacks = "webhooks; see `escfs watch`" },
 	{ NULL, ENV "/drafts/*", .lacks = "drafts; save a revision, and move a tag to release it" },
 	{ NULL, "api/change-requests/*", .lacks = "change requests" },
-	{ NULL, "api/oauth/token", .lacks = "token exchange; see `escfs token new`" },
 };
 
 /* Takes the first part off a pattern. */
@@ -143,7 +142,7 @@ static int follow(const struct route *route, struct esc_exchange *exchange, stru
 	if (rc == 0 && (call.reply->failed || call.arena->exhausted))
 		return esc_fail(err, -ENOMEM, "the reply is too large, or memory is short");
 	if (rc == 0 && call.reply->len && !exchange->content_type)
-		exchange->content_type = "application/json";
+		exchange->content_type = ESC_JSON_TYPE;
 	return rc;
 }
 

@@ -28,11 +28,6 @@ static int status_of(int rc) {
 	return HTTP_INTERNAL;
 }
 
-void esc_reply_header(struct esc_exchange *exchange, const char *name, const char *value) {
-	ESC_APPEND(exchange->arena, exchange->reply_headers.items, exchange->reply_headers.count,
-		   (struct esc_field){ esc_str_of(name), esc_str_of(value) });
-}
-
 static void start_afresh(struct esc_inquiry *request) {
 	struct esc_exchange *exchange = &request->exchange;
 	esc_buf_done(&exchange->reply);
@@ -112,25 +107,49 @@ static bool log_in(struct esc_inquiry *request) {
 	return true;
 }
 
+/* A request that queues keeps its connection, so a crowded server lets no lane have a long queue.
+ */
+static int take_turn(struct esc_inquiry *request, esc_lane lane, struct esc_err *err) {
+	struct esc_server *server = request->connection->server;
+	size_t quarter = (server->connections_max + 3) / 4;
+	bool is_crowded = server->counters.connections > server->connections_max - quarter;
+	int rc = esc_workers_change_lane(&server->workers, &request->task, lane,
+					 is_crowded ? quarter : SIZE_MAX);
+	return rc == -EUSERS ? esc_fail(err, rc, "too many requests like this one wait their turn")
+			     : rc;
+}
+
+static int route(struct esc_inquiry *request, struct esc_err *err) {
+	struct esc_exchange *exchange = &request->exchange;
+	struct esc_server *server = request->connection->server;
+	int64_t started = esc_clock_steady();
+	int rc = esc_route(server, exchange, err);
+	server->counters.reply_time += (uint64_t)(esc_clock_steady() - started);
+	if (rc == 0 && (exchange->reply.failed || exchange->arena->exhausted))
+		return esc_fail_memory(err);
+	if (rc == 0 && exchange->reply.len > ESC_SMALL_REPLY_BYTES)
+		request->task.seat = &request->connection->seat;
+	return rc;
+}
+
 void esc_inquiry_run(struct esc_task *task) {
 	struct esc_inquiry *request = task->context;
 	struct esc_exchange *exchange = &request->exchange;
-	struct esc_server *server = request->connection->server;
 	start_afresh(request);
 	exchange->caller = NULL;
 	esc_cached_release(&request->login);
 	bool is_public = esc_route_is_public(exchange);
-	if ((!is_public && !log_in(request)) ||
-	    !esc_workers_change_lane(&server->workers, task,
-				     is_public ? esc_lane_of(ESC_LANE_PUBLIC, 0)
-					       : esc_lane_of(ESC_LANE_USER, request->caller.uid)))
+	if (!is_public && !log_in(request))
 		return;
 	struct esc_err err = { 0 };
-	int64_t started = esc_clock_steady();
-	int rc = esc_route(server, exchange, &err);
-	server->counters.reply_time += (uint64_t)(esc_clock_steady() - started);
-	if (rc == 0 && (exchange->reply.failed || exchange->arena->exhausted))
-		rc = esc_fail_memory(&err);
+	int rc = take_turn(request,
+			   is_public ? esc_lane_of(ESC_LANE_PUBLIC, 0)
+				     : esc_lane_of(ESC_LANE_USER, request->caller.uid),
+			   &err);
+	if (rc == -EINPROGRESS)
+		return;
+	if (rc == 0)
+		rc = route(request, &err);
 	request->must_wait = rc == -EINPROGRESS && !exchange->is_overdue;
 	if (rc < 0 && !request->must_wait)
 		esc_answer_failure(request, rc, &err);

@@ -9,5 +9,3 @@ void esc_inquiry_run(struct esc_task *task);
 void esc_answer_failure(struct esc_inquiry *request, int rc, const struct esc_err *err);
 /* Writes the API's error for a failure of esc_login(), and returns its status. */
 int esc_login_error_write(struct esc_buf *buf, int rc, int64_t wait, const struct esc_err *err);
-/* Both must last as long as the exchange's arena. */
-void esc_reply_header(struct esc_exchange *exchange, const char *name, const char *value);

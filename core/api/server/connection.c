@@ -14,6 +14,7 @@ enum {
 void esc_connection_release(struct esc_connection *connection) {
 	if (--connection->holders)
 		return;
+	esc_workers_vacate(&connection->server->workers, &connection->seat);
 	if (connection->timer)
 		esc_ev.event_free(connection->timer);
 	esc_arena_done(&connection->arena);
@@ -73,6 +74,7 @@ void esc_connection_enter(struct esc_connection *connection, enum esc_phase phas
 		esc_upload_end(connection);
 	if (phase != ESC_IDLE)
 		return;
+	esc_workers_vacate(&server->workers, &connection->seat);
 	TAILQ_REMOVE(&server->connections, connection, link);
 	TAILQ_INSERT_TAIL(&server->connections, connection, link);
 	/* The next request may have come with the last. */
@@ -81,29 +83,41 @@ void esc_connection_enter(struct esc_connection *connection, enum esc_phase phas
 	esc_upload_seek_token(connection, input, connection->received);
 }
 
-/* How little is lost by closing it; 0 if it must stay. */
-static int expendability(const struct esc_connection *connection) {
-	if (connection->phase == ESC_ANSWERING)
-		return 0;
-	if (!connection->has_logged_in && connection->bulk != ESC_ADMITTED)
-		return 2;
-	return connection->phase == ESC_IDLE;
+/* What closing a connection would lose, least first. */
+enum loss {
+	A_STRANGER,
+	NOTHING,
+	A_REQUEST,
+	A_REPLY,
+	TOO_MUCH,
+};
+
+static enum loss loss_of(const struct esc_connection *connection) {
+	if (connection->phase == ESC_ANSWERING || connection->bulk == ESC_ADMITTED)
+		return TOO_MUCH;
+	if (!connection->has_logged_in)
+		return A_STRANGER;
+	if (connection->phase == ESC_IDLE)
+		return NOTHING;
+	return connection->phase == ESC_READING ? A_REQUEST : A_REPLY;
 }
 
-/* A newcomer takes the place of a connection that does nothing, or else idle ones would shut it
- * out. Past the limit for a peer, that is one of the same peer. */
+/* A newcomer takes the place of another, or else idle and slow ones would shut it out. Past the
+ * limit for a peer, that is one of the same peer, and no user's request is given up for it. */
 static bool make_room(struct esc_server *server, esc_lane peer) {
 	size_t count = 0;
 	struct esc_connection *each, *victim = NULL;
-	TAILQ_FOREACH(each, &server->connections, link)
-	count += each->remote.lane == peer;
+	TAILQ_FOREACH (each, &server->connections, link)
+		count += each->remote.lane == peer;
 	bool is_greedy = count >= server->options->peer_connections_max;
 	if (!is_greedy && server->counters.connections < server->connections_max)
 		return true;
-	TAILQ_FOREACH(each, &server->connections, link)
-	if ((!is_greedy || each->remote.lane == peer) &&
-	    expendability(each) > (victim ? expendability(victim) : 0))
-		victim = each;
+	enum loss least = is_greedy ? A_REQUEST : TOO_MUCH;
+	TAILQ_FOREACH (each, &server->connections, link)
+		if ((!is_greedy || each->remote.lane == peer) && loss_of(each) < least) {
+			least = loss_of(each);
+			victim = each;
+		}
 	if (victim)
 		drop(victim);
 	return victim;

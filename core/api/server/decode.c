@@ -52,7 +52,7 @@ static void read_target(const struct evhttp_uri *uri, struct esc_arena *arena,
 static void read_headers(const struct evkeyvalq *headers, struct esc_arena *arena,
 			 struct esc_fields *fields) {
 	const struct evkeyval *header;
-	TAILQ_FOREACH(header, headers, next) {
+	TAILQ_FOREACH (header, headers, next) {
 		struct esc_str name = esc_arena_copy(arena, esc_str_of(header->key));
 		for (char *c = (char *)name.ptr; *c; c++)
 			if (esc_is_alpha(*c))

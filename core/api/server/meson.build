@@ -1,3 +1,4 @@
+api_sources += files('throttle.c', 'workers.c')
 if event.found() and event_openssl.found()
   api_needs += event.partial_dependency(compile_args: true)
   api_sources += files(
@@ -11,10 +12,8 @@ if event.found() and event_openssl.found()
     'request.c',
     'routes.c',
     'server.c',
-    'throttle.c',
     'tls.c',
     'upload.c',
-    'workers.c',
   )
 else
   api_sources += files('absent.c')

@@ -93,8 +93,8 @@ static int park(struct esc_inquiry *request, struct esc_err *err) {
 	struct esc_server *server = request->connection->server;
 	size_t own = 0, limit = (server->connections_max + 1) / 2;
 	const struct esc_inquiry *each;
-	TAILQ_FOREACH(each, &server->parked, link)
-	own += each->caller.uid == request->caller.uid;
+	TAILQ_FOREACH (each, &server->parked, link)
+		own += each->caller.uid == request->caller.uid;
 	if (own >= limit)
 		return esc_fail(err, -EUSERS, "a user can have %zu requests waiting for news",
 				limit);

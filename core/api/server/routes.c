@@ -3,10 +3,9 @@
 #include <inttypes.h>
 
 #include "core/api/native/routes.h"
+#include "core/api/rest/emit.h"
 #include "core/api/rest/routes.h"
-#include "core/api/server/answer.h"
 #include "core/base/user.h"
-#include "core/lang/json.h"
 #include "core/service/backlog.h"
 #include "core/service/oidc/discovery.h"
 #include "core/service/org.h"
@@ -23,9 +22,10 @@ static size_t match(struct esc_names path, size_t first, const char *text) {
 	return first;
 }
 
-static void write_member(struct esc_buf *buf, const char *before, const char *text) {
-	esc_buf_puts(buf, before);
-	esc_json_write_string(buf, esc_str_of(text));
+static void write_account(struct esc_buf *buf, const char *name) {
+	esc_emit_begin(buf, NULL, '{');
+	esc_emit_text(buf, "githubLogin", name);
+	esc_emit_text(buf, "name", name);
 }
 
 static int show_user(struct esc_server *server, struct esc_exchange *exchange,
@@ -37,19 +37,19 @@ static int show_user(struct esc_server *server, struct esc_exchange *exchange,
 		return rc;
 	struct esc_buf *reply = &exchange->reply;
 	struct esc_user_name login = esc_user_name(caller->uid);
-	write_member(reply, "{\"id\":", login.text);
-	write_member(reply, ",\"githubLogin\":", login.text);
-	write_member(reply, ",\"name\":", login.text);
-	esc_buf_puts(reply, ",\"email\":\"\",\"avatarUrl\":\"\",\"organizations\":[");
+	write_account(reply, login.text);
+	esc_emit_text(reply, "id", login.text);
+	esc_emit_text(reply, "email", "");
+	esc_emit_text(reply, "avatarUrl", "");
+	esc_emit_begin(reply, "organizations", '[');
 	for (size_t i = 0; i < orgs.count; i++) {
-		write_member(reply,
-			     i ? ",{\"githubLogin\":" : "{\"githubLogin\":", orgs.items[i].ptr);
-		write_member(reply, ",\"name\":", orgs.items[i].ptr);
+		write_account(reply, orgs.items[i].ptr);
 		esc_buf_putc(reply, '}');
 	}
 	esc_buf_putc(reply, ']');
 	if (caller->bearer) {
-		write_member(reply, ",\"tokenInfo\":{\"name\":", caller->bearer->name);
+		esc_emit_begin(reply, "tokenInfo", '{');
+		esc_emit_text(reply, "name", caller->bearer->name);
 		esc_buf_putc(reply, '}');
 	}
 	esc_buf_puts(reply, "}\n");
@@ -60,8 +60,8 @@ static int show_user(struct esc_server *server, struct esc_exchange *exchange,
 static int show_default_org(struct esc_server *server, struct esc_exchange *exchange,
 			    struct esc_err *err) {
 	(void)server, (void)err;
-	write_member(&exchange->reply,
-		     "{\"GitHubLogin\":", esc_user_name(exchange->caller->uid).text);
+	esc_buf_putc(&exchange->reply, '{');
+	esc_emit_text(&exchange->reply, "GitHubLogin", esc_user_name(exchange->caller->uid).text);
 	esc_buf_puts(&exchange->reply, ",\"Messages\":[]}\n");
 	return 0;
 }
@@ -153,15 +153,24 @@ static int show_jwks(struct esc_server *server, struct esc_exchange *exchange,
 	return rc != 0 ? rc : esc_jwks_write(&exchange->reply, &issuer, err);
 }
 
+/* Whoever asks for this has no token yet. */
+static int refuse_exchange(struct esc_server *server, struct esc_exchange *exchange,
+			   struct esc_err *err) {
+	(void)server, (void)exchange;
+	return esc_fail(err, -EINVAL, "escfs has no token exchange; see `escfs token new`");
+}
+
 static const struct route {
 	const char *path;
 	int (*answer)(struct esc_server *server, struct esc_exchange *exchange,
 		      struct esc_err *err);
 	bool is_public;
 	bool is_anywhere; /* its two parts may follow any others */
+	bool is_post;
 } routes[] = {
 	{ "/api/user", show_user },
 	{ "/api/user/organizations/default", show_default_org },
+	{ "/api/oauth/token", refuse_exchange, true, .is_post = true },
 	{ "/metrics", show_metrics },
 	{ "/healthz", show_health, true },
 	{ ESC_DISCOVERY_PATH, show_discovery, true, true },
@@ -170,14 +179,16 @@ static const struct route {
 
 static const struct route *own_route(const struct esc_exchange *exchange) {
 	struct esc_names path = exchange->path;
-	if (!path.count ||
-	    (strcmp(exchange->method, "GET") != 0 && strcmp(exchange->method, "HEAD") != 0))
+	bool is_post = strcmp(exchange->method, "POST") == 0;
+	if (!path.count || (!is_post && strcmp(exchange->method, "GET") != 0 &&
+			    strcmp(exchange->method, "HEAD") != 0))
 		return NULL;
 	/* An environment can be called .well-known/jwks. */
 	bool may_be_issuer = path.count >= 2 && !match(path, 0, "/api/esc");
 	for (size_t i = 0; i < ESC_COUNT(routes); i++) {
 		size_t first = routes[i].is_anywhere && may_be_issuer ? path.count - 2 : 0;
-		if (match(path, first, routes[i].path) == path.count)
+		if (routes[i].is_post == is_post &&
+		    match(path, first, routes[i].path) == path.count)
 			return &routes[i];
 	}
 	return NULL;

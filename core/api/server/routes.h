@@ -3,8 +3,6 @@
 
 #include "core/api/server/state.h"
 
-#define ESC_JSON_TYPE "application/json"
-
 /* Whether it needs no login. */
 bool esc_route_is_public(const struct esc_exchange *exchange);
 /* As an esc_handler. */

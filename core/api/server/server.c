@@ -99,6 +99,7 @@ static void begin_to_stop(struct run *run) {
 	for (size_t i = 0; i < run->listener_count; i++)
 		esc_ev.evconnlistener_disable(run->listeners[i]);
 	esc_doors_close(&run->doors);
+	esc_workers_ignore_seats(&run->server.workers);
 	esc_inquiries_wake(&run->server);
 	tick_every(run, STOPPING_TICK);
 }

@@ -16,6 +16,9 @@ enum {
 	ESC_SMALL_REQUEST_BYTES = 32 * 1024,
 	ESC_LARGE_REQUESTS_MAX = 32,
 	ESC_USER_LARGE_REQUESTS_MAX = 4,
+	/* Until a reply of more bytes than this has been sent, it counts as a thread of its user.
+	 */
+	ESC_SMALL_REPLY_BYTES = ESC_MIB,
 	ESC_THREADS_MAX = 256,
 	ESC_USER_THREADS_MAX = 16,
 	/* Of one address, in a minute. */

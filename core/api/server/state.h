@@ -41,6 +41,7 @@ struct esc_connection {
 	uid_t sender;                    /* of a large one */
 	char token[ESC_TOKEN_BYTES + 1]; /* the first in its bytes */
 	struct esc_vetting *vetting;
+	struct esc_seat seat; /* of a large reply */
 };
 
 /* A request, from when it has been read until its reply is on its way. */
@@ -74,11 +75,11 @@ struct esc_server {
 	struct esc_workers workers;
 	struct esc_throttle throttle;
 	struct esc_counters counters;
+	uint32_t connections_max;
 	atomic_bool is_stopping;
 
 	struct event_base *base;
 	SSL_CTX *tls;
-	uint32_t connections_max;
 	TAILQ_HEAD(, esc_connection) connections; /* the one longest quiet first */
 	struct esc_connection **by_fd;
 	size_t fd_limit;

@@ -3,7 +3,6 @@
 #include "core/api/server/answer.h"
 #include "core/api/server/connection.h"
 #include "core/api/server/login.h"
-#include "core/api/server/routes.h"
 #include "core/base/secure.h"
 
 struct esc_vetting {
@@ -38,7 +37,7 @@ static void resume(struct esc_connection *connection, enum esc_bulk bulk) {
 static bool has_room(const struct esc_server *server, uid_t sender) {
 	size_t all = 0, own = 0;
 	const struct esc_connection *each;
-	TAILQ_FOREACH(each, &server->connections, link) {
+	TAILQ_FOREACH (each, &server->connections, link) {
 		all += each->bulk == ESC_ADMITTED;
 		own += each->bulk == ESC_ADMITTED && each->sender == sender;
 	}
@@ -128,7 +127,7 @@ void esc_upload_end(struct esc_connection *connection) {
 	explicit_bzero(connection->token, sizeof(connection->token));
 	struct esc_connection *each;
 	if (frees_room)
-		TAILQ_FOREACH(each, &connection->server->connections, link)
-	if (each->bulk == ESC_QUEUED && has_room(each->server, each->sender))
-		resume(each, ESC_ADMITTED);
+		TAILQ_FOREACH (each, &connection->server->connections, link)
+			if (each->bulk == ESC_QUEUED && has_room(each->server, each->sender))
+				resume(each, ESC_ADMITTED);
 }

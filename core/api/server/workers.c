@@ -5,17 +5,25 @@
 #include "core/base/file.h"
 #include "core/base/lock.h"
 
-static bool has_room(const struct esc_workers *workers, esc_lane lane) {
+static size_t count_in(const struct esc_tasks *tasks, esc_lane lane) {
 	size_t count = 0;
 	const struct esc_task *task;
-	TAILQ_FOREACH(task, &workers->running, link)
-	count += task->lane == lane;
+	TAILQ_FOREACH (task, tasks, link)
+		count += task->lane == lane;
+	return count;
+}
+
+static bool has_room(const struct esc_workers *workers, esc_lane lane) {
+	size_t count = count_in(&workers->running, lane);
+	const struct esc_seat *seat;
+	TAILQ_FOREACH (seat, &workers->seats, link)
+		count += seat->lane == lane && !workers->ignores_seats;
 	return count < ESC_USER_THREADS_MAX;
 }
 
 static struct esc_task *next_task(const struct esc_workers *workers) {
 	struct esc_task *task, *held_up = NULL;
-	TAILQ_FOREACH(task, &workers->waiting, link) {
+	TAILQ_FOREACH (task, &workers->waiting, link) {
 		if ((!held_up || task->lane != held_up->lane) && has_room(workers, task->lane))
 			break;
 		held_up = task;
@@ -57,6 +65,10 @@ static void run(struct esc_workers *workers, struct esc_task *task) {
 		TAILQ_INSERT_TAIL(&workers->waiting, task, link);
 		return;
 	}
+	if (task->seat) {
+		*task->seat = (struct esc_seat){ task->lane, true };
+		TAILQ_INSERT_TAIL(&workers->seats, task->seat, link);
+	}
 	TAILQ_INSERT_TAIL(&workers->done, task, link);
 	/* Unlocked, or the collector would wake only to wait. */
 	pthread_mutex_unlock(&workers->mutex);
@@ -86,6 +98,7 @@ int esc_workers_start(struct esc_workers *workers, struct esc_err *err) {
 	TAILQ_INIT(&workers->waiting);
 	TAILQ_INIT(&workers->running);
 	TAILQ_INIT(&workers->done);
+	TAILQ_INIT(&workers->seats);
 	if (workers->fd < 0)
 		return esc_fail_errno(err, "cannot make an event descriptor");
 	ESC_LOCKED(&workers->mutex);
@@ -111,14 +124,33 @@ void esc_workers_add(struct esc_workers *workers, struct esc_task *task) {
 	call_for_help(workers);
 }
 
-bool esc_workers_change_lane(struct esc_workers *workers, struct esc_task *task, esc_lane lane) {
+int esc_workers_change_lane(struct esc_workers *workers, struct esc_task *task, esc_lane lane,
+			    size_t queue_max) {
 	if (task->lane == lane)
-		return true;
+		return 0;
 	ESC_LOCKED(&workers->mutex);
-	task->must_queue = !has_room(workers, lane);
+	bool is_full = !has_room(workers, lane);
+	if (is_full && count_in(&workers->waiting, lane) >= queue_max)
+		return -EUSERS;
+	task->must_queue = is_full;
 	task->lane = lane;
 	call_for_help(workers);
-	return !task->must_queue;
+	return is_full ? -EINPROGRESS : 0;
+}
+
+void esc_workers_vacate(struct esc_workers *workers, struct esc_seat *seat) {
+	if (!seat->is_taken)
+		return;
+	ESC_LOCKED(&workers->mutex);
+	seat->is_taken = false;
+	TAILQ_REMOVE(&workers->seats, seat, link);
+	call_for_help(workers);
+}
+
+void esc_workers_ignore_seats(struct esc_workers *workers) {
+	ESC_LOCKED(&workers->mutex);
+	workers->ignores_seats = true;
+	call_for_help(workers);
 }
 
 static struct esc_task *take_done(struct esc_workers *workers) {

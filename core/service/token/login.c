@@ -79,9 +79,15 @@ static int load_caller(void *context, struct esc_cached *item, struct esc_err *e
 	for (size_t i = 0; i < listed.count; i++)
 		if (!esc_gids_have(held, listed.items[i]))
 			esc_gids_add(&withheld, listed.items[i], arena);
-	/* What the user creates needs a group, so with none it gets one that has no member. */
-	if (!held.count)
-		esc_gids_add(&held, esc_account_import(ESC_GROUP, ESC_STR("-")), arena);
+	/* What the user creates needs a group, so with none it gets one that no other has. */
+	if (!held.count) {
+		gid_t own = 0;
+		rc = resolve(holder, ESC_GROUP, esc_arena_printf(arena, "-%s", stub->user).ptr,
+			     arena, &own, err);
+		if (rc != 0)
+			return rc;
+		esc_gids_add(&held, own, arena);
+	}
 
 	struct esc_bearer *bearer = ESC_NEW(arena, struct esc_bearer, 1);
 	struct esc_caller *caller = ESC_NEW(arena, struct esc_caller, 1);

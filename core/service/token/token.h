@@ -16,7 +16,7 @@ enum {
 struct esc_token {
 	const char *name; /* one user's are distinct */
 	uid_t uid;
-	gid_t *groups; /* the first is the user's own */
+	gid_t *groups; /* the first, if there is any, is the user's own */
 	size_t group_count;
 	struct esc_mark issued;
 	int64_t expires; /* since 1970 */
