@@ -4,6 +4,7 @@ import json
 import re
 from datetime import datetime, timedelta
 
+import pytest
 from escfs_harness import ALICE, BOB, ENV, TEAM, define, eventually, need_namespaces, user
 from serve_support import DEFINITION, ME, metric, park, reply_on, status_with
 
@@ -192,3 +193,18 @@ def test_a_group_counts_while_the_user_database_says_so(escfs, start_server):
     (folder / "group").write_text((folder / "group").read_text().replace(":ana", ":"))
     eventually(lambda: 200 not in [status_with(api, each, DEFINITION) for each in tokens])
     assert status_with(api, token) == 200
+
+
+class TestOnEtcd:
+    @pytest.fixture
+    def engine(self):
+        return "etcd"
+
+    def test_a_bare_number_of_another_host_is_not_whoever_has_it_here(self, escfs, start_server):
+        new(escfs, "theirs", "--user", str(ALICE))
+        api = start_server(prefix=accounts(escfs, ALICE, "")[1])
+        ana, root = as_bearer(api, api.new_token("ana", name="hers")), as_bearer(api, api.token)
+        assert list(listed(ana)) == ["hers"]
+        assert "no token named" in refusal(ana, "rm", "theirs")
+        assert listed(root)["theirs"]["user"] == f"#{ALICE}"
+        root("token", "rm", "theirs", "--user", str(ALICE))

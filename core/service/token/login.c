@@ -5,8 +5,6 @@
 #include <pwd.h>
 #include <stdlib.h>
 
-#include "core/base/roster.h"
-#include "core/base/stranger.h"
 #include "core/service/token/roll.h"
 
 bool esc_gids_have(struct esc_gids gids, gid_t gid) {
@@ -39,37 +37,23 @@ struct esc_gids esc_listed_groups(uid_t uid, struct esc_arena *arena) {
 }
 
 struct holder {
+	const struct esc_service *service;
 	const struct esc_stub *stub;
-	bool is_shared;
 };
-
-/* Where hosts share the store, a bare number must not mean an account that has a name here. */
-static int resolve(const struct holder *holder, enum esc_account_kind kind, const char *text,
-		   struct esc_arena *arena, uint32_t *ret, struct esc_err *err) {
-	int rc = 0;
-	if (holder->is_shared && esc_str_to_u32(esc_str_of(text), ret))
-		rc = esc_roster_resolve(
-			kind, esc_arena_printf(arena, "%c%s", ESC_ROSTER_NUMBER, text), ret, err);
-	else
-		*ret = esc_account_import(kind, esc_str_of(text));
-	if (rc == 0 && esc_stranger_is_lost(*ret))
-		return esc_fail(err, -ENOMEM, "too many accounts of other hosts are known here");
-	return rc;
-}
 
 static int load_caller(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct holder *holder = context;
 	const struct esc_stub *stub = holder->stub;
 	struct esc_arena *arena = &item->arena;
 	uid_t uid = 0;
-	int rc = resolve(holder, ESC_USER, stub->user, arena, &uid, err);
+	int rc = esc_stub_account(holder->service, ESC_USER, stub->user, &uid, err);
 	if (rc != 0)
 		return rc;
 	struct esc_gids listed = esc_listed_groups(uid, arena), held = { 0 }, withheld = { 0 };
 	for (size_t i = 0; i < stub->group_count; i++) {
 		const struct esc_token_group *group = &stub->groups[i];
 		gid_t gid = 0;
-		rc = resolve(holder, ESC_GROUP, group->name, arena, &gid, err);
+		rc = esc_stub_account(holder->service, ESC_GROUP, group->name, &gid, err);
 		if (rc != 0)
 			return rc;
 		bool counts = group->membership == ESC_GIVEN ||
@@ -82,8 +66,8 @@ static int load_caller(void *context, struct esc_cached *item, struct esc_err *e
 	/* What the user creates needs a group, so with none it gets one that no other has. */
 	if (!held.count) {
 		gid_t own = 0;
-		rc = resolve(holder, ESC_GROUP, esc_arena_printf(arena, "-%s", stub->user).ptr,
-			     arena, &own, err);
+		rc = esc_stub_account(holder->service, ESC_GROUP,
+				      esc_arena_printf(arena, "-%s", stub->user).ptr, &own, err);
 		if (rc != 0)
 			return rc;
 		esc_gids_add(&held, own, arena);
@@ -116,9 +100,7 @@ int esc_token_login(struct esc_service *service, struct esc_str text, struct esc
 		return rc != 0 ? rc : -EKEYREJECTED;
 	char name[sizeof("bearer:") + sizeof(id.text)];
 	stpcpy(stpcpy(name, "bearer:"), id.text);
-	struct esc_fetch fetch = {
-		esc_str_of(name), lineage.rolls[0]->owner, ESC_MAY_WAIT, load_caller,
-		&(struct holder){ lineage.stubs[0], service->source->is_shared }
-	};
+	struct esc_fetch fetch = { esc_str_of(name), lineage.rolls[0]->owner, ESC_MAY_WAIT,
+				   load_caller, &(struct holder){ service, lineage.stubs[0] } };
 	return esc_cache_get(&service->cache, &fetch, ret, err);
 }

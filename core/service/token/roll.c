@@ -5,6 +5,8 @@
 #include <openssl/rand.h>
 
 #include "core/base/digest.h"
+#include "core/base/roster.h"
+#include "core/base/stranger.h"
 #include "core/service/rotation/note_json.h"
 #include "core/service/token/login.h"
 
@@ -261,4 +263,19 @@ void esc_rolls_outdate(struct esc_service *service, const struct esc_news *news)
 	for (size_t i = 0; i < news->notes.count; i++)
 		if (esc_str_starts(news->notes.items[i], NOTE_PREFIX))
 			outdate(service, news->notes.items[i]);
+}
+
+/* Where hosts share the store, a bare number must not mean an account that has a name here. */
+int esc_stub_account(const struct esc_service *service, enum esc_account_kind kind,
+		     const char *text, uint32_t *ret, struct esc_err *err) {
+	ESC_ARENA(arena);
+	int rc = 0;
+	if (service->source->is_shared && esc_str_to_u32(esc_str_of(text), ret))
+		rc = esc_roster_resolve(
+			kind, esc_arena_printf(&arena, "%c%s", ESC_ROSTER_NUMBER, text), ret, err);
+	else
+		*ret = esc_account_import(kind, esc_str_of(text));
+	if (rc == 0 && esc_stranger_is_lost(*ret))
+		return esc_fail(err, -ENOMEM, "too many accounts of other hosts are known here");
+	return rc == 0 && arena.exhausted ? esc_fail_memory(err) : rc;
 }

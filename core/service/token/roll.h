@@ -69,6 +69,6 @@ int esc_lineage_find(struct esc_service *service, const char *id, struct esc_lin
 void esc_lineage_done(struct esc_lineage *lineage);
 void esc_rolls_outdate(struct esc_service *service, const struct esc_news *news);
 
-static inline uid_t esc_stub_uid(const struct esc_stub *stub) {
-	return esc_account_import(ESC_USER, esc_str_of(stub->user));
-}
+/* Who a stub's user, issuer or group is on this host. */
+int esc_stub_account(const struct esc_service *service, enum esc_account_kind kind,
+		     const char *text, uint32_t *ret, struct esc_err *err);

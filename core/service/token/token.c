@@ -8,17 +8,34 @@
 
 static const struct esc_name top;
 
-static struct esc_token describe(const struct esc_stub *stub, struct esc_arena *arena) {
-	struct esc_token token = {
-		stub->name, esc_stub_uid(stub),
-		.issued = { stub->issued, esc_account_import(ESC_USER, esc_str_of(stub->issuer)) },
-		.expires = stub->expires
-	};
-	for (size_t i = 0; i < stub->group_count; i++)
-		if (stub->groups[i].membership != ESC_WITHHELD)
-			ESC_APPEND(arena, token.groups, token.group_count,
-				   esc_account_import(ESC_GROUP, esc_str_of(stub->groups[i].name)));
-	return token;
+static int describe(const struct esc_service *service, const struct esc_stub *stub,
+		    struct esc_arena *arena, struct esc_token *token, struct esc_err *err) {
+	int rc = esc_stub_account(service, ESC_USER, stub->issuer, &token->issued.uid, err);
+	for (size_t i = 0; rc == 0 && i < stub->group_count; i++) {
+		if (stub->groups[i].membership == ESC_WITHHELD)
+			continue;
+		gid_t gid = 0;
+		rc = esc_stub_account(service, ESC_GROUP, stub->groups[i].name, &gid, err);
+		ESC_APPEND(arena, token->groups, token->group_count, gid);
+	}
+	return rc;
+}
+
+/* Adds it if it is in force. With a uid, only if it is that user's. */
+static int add_token(struct esc_service *service, const struct esc_stub *stub, const uid_t *uid,
+		     struct esc_arena *arena, struct esc_tokens *tokens, struct esc_err *err) {
+	struct esc_token token = { stub->name, .issued.time = stub->issued,
+				   .expires = stub->expires };
+	int rc = esc_stub_account(service, ESC_USER, stub->user, &token.uid, err);
+	if (rc != 0 || (uid && token.uid != *uid))
+		return rc;
+	ESC_LINEAGE(lineage);
+	rc = esc_lineage_find(service, stub->id, &lineage, err);
+	if (rc != 0 || !lineage.count)
+		return rc;
+	rc = describe(service, stub, arena, &token, err);
+	ESC_APPEND(arena, tokens->items, tokens->count, token);
+	return rc;
 }
 
 static int by_user_and_name(const void *first, const void *second) {
@@ -39,18 +56,10 @@ int esc_tokens_list(struct esc_service *service, const struct esc_caller *caller
 	struct esc_roll *rolls = NULL;
 	size_t count = 0;
 	rc = esc_rolls_read(service, arena, &rolls, &count, err);
+	const uid_t *only = esc_policy_is_admin(&root->policy, caller) ? NULL : &caller->uid;
 	for (size_t r = 0; r < count; r++)
-		for (size_t i = 0; rc == 0 && i < rolls[r].count; i++) {
-			const struct esc_stub *stub = &rolls[r].stubs[i];
-			if (!esc_policy_is_admin(&root->policy, caller) &&
-			    esc_stub_uid(stub) != caller->uid)
-				continue;
-			ESC_LINEAGE(lineage);
-			rc = esc_lineage_find(service, stub->id, &lineage, err);
-			if (lineage.count)
-				ESC_APPEND(arena, tokens.items, tokens.count,
-					   describe(stub, arena));
-		}
+		for (size_t i = 0; rc == 0 && i < rolls[r].count; i++)
+			rc = add_token(service, &rolls[r].stubs[i], only, arena, &tokens, err);
 	if (rc != 0 || arena->exhausted)
 		return rc != 0 ? rc : esc_fail_memory(err);
 	if (tokens.count)
@@ -63,6 +72,19 @@ struct removal {
 	const char *name;
 	uid_t uid;
 };
+
+/* Returns 1, 0 or -errno. The store's owner can mean another host's user by its number. */
+static int is_meant(const struct esc_transaction *transaction, const struct removal *removal,
+		    const struct esc_stub *stub, struct esc_err *err) {
+	uid_t uid = 0;
+	if (strcmp(stub->name, removal->name) != 0)
+		return 0;
+	if (removal->uid != transaction->caller->uid &&
+	    esc_str_to_u32(esc_str_of(stub->user), &uid) && uid == removal->uid)
+		return 1;
+	int rc = esc_stub_account(transaction->service, ESC_USER, stub->user, &uid, err);
+	return rc < 0 ? rc : uid == removal->uid;
+}
 
 /* A user has a roll under each name that it has gone by. */
 static int plan_removal(struct esc_transaction *transaction, void *context, struct esc_err *err) {
@@ -78,8 +100,10 @@ static int plan_removal(struct esc_transaction *transaction, void *context, stru
 	for (size_t r = 0; r < count; r++)
 		for (size_t i = 0; i < rolls[r].count; i++) {
 			struct esc_stub *stub = &rolls[r].stubs[i];
-			if (strcmp(stub->name, removal->name) != 0 ||
-			    esc_stub_uid(stub) != removal->uid)
+			int meant = is_meant(transaction, removal, stub, err);
+			if (meant < 0)
+				return meant;
+			if (!meant)
 				continue;
 			stub->id = NULL;
 			esc_roll_store(&rolls[r], transaction);
