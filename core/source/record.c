@@ -1,6 +1,7 @@
 #include "core/source/record.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "core/base/suggest.h"
 
@@ -62,4 +63,29 @@ const struct esc_retraction *esc_record_retraction(const struct esc_record *reco
 		    revision <= record->retractions[i].last)
 			return &record->retractions[i];
 	return NULL;
+}
+
+static int by_name(const void *a, const void *b) {
+	return esc_str_cmp(((const struct esc_tag *)a)->name, ((const struct esc_tag *)b)->name);
+}
+
+int esc_record_all_tags(const struct esc_record *record, struct esc_history history,
+			struct esc_arena *arena, struct esc_tag **ret, size_t *ret_count,
+			struct esc_err *err) {
+	size_t count = record->tag_count + 1;
+	struct esc_tag *tags = ESC_NEW(arena, struct esc_tag, count);
+	if (!tags)
+		return esc_fail_memory(err);
+	tags[0] = (struct esc_tag){ ESC_STR(ESC_LATEST), record->latest,
+				    history.items[record->latest - 1].made };
+	for (size_t i = 0; i < record->tag_count; i++)
+		tags[i + 1] = record->tags[i];
+	qsort(tags, count, sizeof(*tags), by_name);
+	*ret = tags;
+	*ret_count = count;
+	return 0;
+}
+
+const struct esc_tag *esc_tag_among(const struct esc_tag *tags, size_t count, struct esc_str name) {
+	return bsearch(&(struct esc_tag){ name }, tags, count, sizeof(*tags), by_name);
 }

@@ -99,3 +99,10 @@ int esc_record_readable(const struct esc_record *record, const struct esc_versio
 /* NULL if the revision is not retracted. */
 const struct esc_retraction *esc_record_retraction(const struct esc_record *record,
 						   uint32_t revision);
+
+/* The tags by name, with `latest`, from the record and its whole history. */
+int esc_record_all_tags(const struct esc_record *record, struct esc_history history,
+			struct esc_arena *arena, struct esc_tag **ret, size_t *ret_count,
+			struct esc_err *err);
+/* Among those. NULL if there is none. */
+const struct esc_tag *esc_tag_among(const struct esc_tag *tags, size_t count, struct esc_str name);

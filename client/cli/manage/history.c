@@ -1,6 +1,5 @@
 /* escfs env version, version history and version tag ls: looking at revisions and their tags. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "client/cli/io.h"
 #include "client/cli/manage/commands.h"
@@ -16,10 +15,6 @@ struct versions {
 	uint32_t chosen; /* by the reference */
 };
 
-static int by_name(const void *a, const void *b) {
-	return esc_str_cmp(((const struct esc_tag *)a)->name, ((const struct esc_tag *)b)->name);
-}
-
 static int read_versions(const struct esc_client *client, const struct esc_ref *ref,
 			 struct esc_arena *arena, struct versions *ret, struct esc_err *err) {
 	const struct esc_record *record = &ret->record;
@@ -27,18 +22,9 @@ static int read_versions(const struct esc_client *client, const struct esc_ref *
 		ESC_ASK(client->desk, history, &ref->name, arena, &ret->record, &ret->history, err);
 	if (rc == 0)
 		rc = esc_record_revision(record, &ref->version, &ret->chosen, err);
-	if (rc != 0)
-		return rc;
-	ret->tag_count = record->tag_count + 1;
-	ret->tags = ESC_NEW(arena, struct esc_tag, ret->tag_count);
-	if (!ret->tags)
-		return esc_fail_memory(err);
-	ret->tags[0] = (struct esc_tag){ ESC_STR(ESC_LATEST), record->latest,
-					 ret->history.items[record->latest - 1].made };
-	for (size_t i = 0; i < record->tag_count; i++)
-		ret->tags[i + 1] = record->tags[i];
-	qsort(ret->tags, ret->tag_count, sizeof(*ret->tags), by_name);
-	return 0;
+	return rc != 0 ? rc
+		       : esc_record_all_tags(record, ret->history, arena, &ret->tags,
+					     &ret->tag_count, err);
 }
 
 static size_t count_tags(const struct versions *versions, uint32_t revision) {
@@ -131,8 +117,7 @@ static int show_version(struct esc_cli *cli, struct esc_err *err) {
 
 	ESC_BUF(text);
 	const struct esc_tag *tag =
-		bsearch(&(struct esc_tag){ esc_str_of(ref.version.tag) }, versions.tags,
-			versions.tag_count, sizeof(*tag), by_name);
+		esc_tag_among(versions.tags, versions.tag_count, esc_str_of(ref.version.tag));
 	if (tag && json)
 		out_tag(&(struct esc_json_out){ &text }, tag);
 	else if (tag)

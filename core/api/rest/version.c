@@ -1,8 +1,6 @@
 /* Revisions and their tags. */
 #include "core/service/version.h"
 
-#include <stdlib.h>
-
 #include "core/api/rest/emit.h"
 #include "core/api/rest/handlers.h"
 #include "core/service/open.h"
@@ -14,27 +12,14 @@ struct versions {
 	size_t tag_count;
 };
 
-static int by_name(const void *a, const void *b) {
-	return esc_str_cmp(((const struct esc_tag *)a)->name, ((const struct esc_tag *)b)->name);
-}
-
 static int read_versions(const struct esc_api_call *call, struct versions *ret) {
 	const struct esc_record *record = &ret->record;
 	int rc = call->flaw ? call->flaw
 			    : esc_env_history(call->service, call->caller, &call->ref.name,
 					      call->arena, &ret->record, &ret->history, call->err);
-	if (rc != 0)
-		return rc;
-	ret->tag_count = record->tag_count + 1;
-	ret->tags = ESC_NEW(call->arena, struct esc_tag, ret->tag_count);
-	if (!ret->tags)
-		return esc_fail_memory(call->err);
-	ret->tags[0] = (struct esc_tag){ ESC_STR(ESC_LATEST), record->latest,
-					 ret->history.items[record->latest - 1].made };
-	for (size_t i = 0; i < record->tag_count; i++)
-		ret->tags[i + 1] = record->tags[i];
-	qsort(ret->tags, ret->tag_count, sizeof(*ret->tags), by_name);
-	return 0;
+	return rc != 0 ? rc
+		       : esc_record_all_tags(record, ret->history, call->arena, &ret->tags,
+					     &ret->tag_count, call->err);
 }
 
 static void write_retraction(struct esc_buf *buf, const struct esc_retraction *retraction) {
@@ -138,8 +123,8 @@ int esc_api_get_tag(struct esc_api_call *call) {
 		return rc;
 	ESC_BUF(name);
 	esc_version_write(&name, &call->ref.version);
-	const struct esc_tag *tag = bsearch(&(struct esc_tag){ esc_buf_str(&name) }, versions.tags,
-					    versions.tag_count, sizeof(*tag), by_name);
+	const struct esc_tag *tag =
+		esc_tag_among(versions.tags, versions.tag_count, esc_buf_str(&name));
 	if (!tag)
 		return esc_fail(call->err, -ENOENT, "%s has no tag %s", call->ref.name.text,
 				ESC_QUOTE(esc_buf_str(&name)));
