@@ -62,7 +62,7 @@ bool esc_duration_parse(struct esc_str text, int64_t *ret) {
 	return true;
 }
 
-bool esc_time_parse(struct esc_str text, int64_t *ret) {
+static bool read_seconds(struct esc_str text, int64_t *ret) {
 	char terminated[64] = "";
 	if (!text.len || text.len >= sizeof(terminated))
 		return false;
@@ -75,9 +75,19 @@ bool esc_time_parse(struct esc_str text, int64_t *ret) {
 		return false;
 	long offset = parts.tm_gmtoff;
 	int day = parts.tm_mday; /* one that the month lacks is moved */
-	int64_t seconds = (int64_t)timegm(&parts) - offset;
-	if (seconds <= 0 || parts.tm_mday != day)
+	*ret = (int64_t)timegm(&parts) - offset;
+	return *ret > 0 && parts.tm_mday == day;
+}
+
+bool esc_time_parse(struct esc_str text, int64_t *ret) {
+	int64_t seconds;
+	if (!read_seconds(text, &seconds))
 		return false;
 	*ret = ESC_MIN(seconds, INT64_MAX / ESC_SECOND / 2) * ESC_SECOND;
 	return true;
+}
+
+bool esc_time_parse_exactly(struct esc_str text, int64_t *ret) {
+	int64_t seconds;
+	return read_seconds(text, &seconds) && !__builtin_mul_overflow(seconds, ESC_SECOND, ret);
 }

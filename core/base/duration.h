@@ -5,5 +5,8 @@
 /* Reads numbers with units, such as 7d, 1h30m or 1.5s, as nanoseconds. The units are w, d, h, m, s,
  * ms, us and ns, and a day is 24 hours. False for anything else, and past some 292 years. */
 bool esc_duration_parse(struct esc_str text, int64_t *ret);
-/* Reads RFC 3339, to the second, as nanoseconds since 1970. */
+/* Reads RFC 3339, to the second, as nanoseconds since 1970. A time after 2116 is brought forward,
+ * so that a duration can be added to it. */
 bool esc_time_parse(struct esc_str text, int64_t *ret);
+/* The same for a time that must stay as it is. False after 2262. */
+bool esc_time_parse_exactly(struct esc_str text, int64_t *ret);

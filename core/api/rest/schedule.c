@@ -61,7 +61,7 @@ static bool read_timing(struct esc_api_call *call, struct esc_timing *ret) {
 				     "environmentPath empty");
 	if (once ? ret->cron != NULL : !ret->cron && !call->item)
 		esc_api_reject(call, "give either scheduleCron or scheduleOnce");
-	if (once && !esc_time_parse(esc_str_of(once), &ret->once))
+	if (once && !esc_time_parse_exactly(esc_str_of(once), &ret->once))
 		esc_api_reject(call, "scheduleOnce must be a time, such as 2031-01-02T03:00:00Z");
 	return once || ret->cron;
 }
