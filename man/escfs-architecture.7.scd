@@ -98,6 +98,11 @@ descriptor never sees a mixture.
 |  *.ci/run*
 :  what must pass before a change lands
 
+*scripts/fuzz* [_SECONDS_] [_TARGET_...] keeps its corpus and its finds in
+_build-fuzz/runs_. A target is a *TARGET(*_name_*)* in _tests/fuzz_, which states what
+must hold with *REQUIRE*, and has a seed in _tests/fuzz/inputs/name_. Keep each find
+there too: the ordinary tests replay that folder.
+
 The meson features *server* and *postgres* can be turned off.
 
 # SEE ALSO

@@ -126,7 +126,8 @@ Secrets
 
 *audit*
 	Reads one org's records about environments, and takes an admin of that org.
-	The user is in *detail*, and *--user* matches no record. A reference
+	The user is in *detail*. *--user* takes the service's logins, and *--event*
+	escfs's own words. A reference
 	selects by the names in each record's description, and keeps the records
 	that name no environment.
 

@@ -72,8 +72,9 @@ mounting user's. *chmod*, *chown* and *setfacl* in the mount change that for eve
 mount of that address by that user, now and later; *escfs env access* changes the
 service's own policy instead. A default ACL reaches only what is made through the
 mount, and a name that is made again inherits nothing. Any other user who saves a
-definition needs *rx*, here, on all that it imports. But that user's providers log in
-as the environment does, so give *w* sparingly. An org or a project made with
+definition needs *rx*, here, on all that it imports; taking that away later does not
+end the import. Providers that act as the token, such as _pulumi-stacks_, are open to
+anyone with *w*, and *w* on a project allows making a deleted name again. An org or a project made with
 *mkdir* exists only here until it has an environment.
 
 Opens and changes are audited on this host. *escfs audit* prints the service's
@@ -106,7 +107,9 @@ status and the log call it the provider _session_. *stale* has no effect.
 
 Through an outage, known values are served for *offline*, but never past an expiry or
 after a refusal. A reader waits at most 30 s for a session, and can be interrupted; for
-a name that is not yet known it waits 10 s a request, and cannot.
+a name that is not yet known it waits 10 s a request, and cannot. A server that falls
+silent is noticed after 35 s, even if *offline* is shorter. With another service, *health*
+is as of the last request, and *stat* of a directory changes only once something reads.
 
 # MEMORY
 
