@@ -2,6 +2,7 @@
 
 #include "core/local/chain.h"
 #include "core/local/grant.h"
+#include "core/local/meta.h"
 #include "core/local/note.h"
 #include "core/local/record.h"
 #include "core/local/revision.h"
@@ -10,6 +11,7 @@ struct plan {
 	struct esc_local *local;
 	struct esc_arena *arena;
 	struct esc_commit commit, chunks;
+	struct esc_meta meta; /* read for the first environment that is created */
 };
 
 static void add(struct plan *plan, struct esc_write write) {
@@ -18,6 +20,20 @@ static void add(struct plan *plan, struct esc_write write) {
 
 static void put(struct plan *plan, struct esc_str key, json_t *json) {
 	add(plan, (struct esc_write){ ESC_PUT, key, esc_layout_encode(plan->arena, json) });
+}
+
+/* An environment is made only while the master key that wrapped its key is in force, so that no
+ * rotation misses it. -EAGAIN, with no message, if it no longer is. */
+static int guard_master_key(struct plan *plan, const struct esc_record *record,
+			    struct esc_err *err) {
+	if (!plan->meta.version) {
+		int rc = esc_meta_read(plan->local, plan->arena, &plan->meta, err);
+		if (rc != 0)
+			return rc;
+		esc_commit_guard(&plan->commit, plan->arena, ESC_META, plan->meta.version);
+	}
+	struct esc_key_label in_force = esc_key_label_of(plan->meta.audit_key);
+	return esc_key_label_eq(esc_key_label_of(record->key), in_force) ? 0 : -EAGAIN;
 }
 
 static int write_record(struct plan *plan, const struct esc_record *record,
@@ -29,7 +45,8 @@ static int write_record(struct plan *plan, const struct esc_record *record,
 				record->name.text);
 	esc_commit_guard(&plan->commit, plan->arena, write.key, record->version);
 	add(plan, write);
-	return 0;
+	bool creates = kind == ESC_PUT && !record->version && record->name.level == ESC_ENV;
+	return creates ? guard_master_key(plan, record, err) : 0;
 }
 
 static int add_action(struct plan *plan, const struct esc_action *action, struct esc_err *err) {

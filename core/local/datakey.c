@@ -1,7 +1,6 @@
 #include "core/local/datakey.h"
 
 #include "core/local/meta.h"
-#include "core/local/note.h"
 
 #define SECRET_PURPOSE ESC_STR("secret")
 
@@ -23,32 +22,6 @@ int esc_local_draft(struct esc_source *source, struct esc_record *record, struct
 	return rc != 0 ? rc
 		       : esc_choice_wrap(&keying.in_force, esc_str_of(ESC_ID_TEXT(&record->id)),
 					 &key, arena, &record->key, err);
-}
-
-int esc_data_keys_guard(struct esc_local *local, struct esc_change *change, struct esc_arena *arena,
-			struct esc_err *err) {
-	struct esc_meta meta = { 0 };
-	for (size_t i = 0; i < change->count; i++) {
-		const struct esc_record *record = change->actions[i].record;
-		if (change->actions[i].kind != ESC_DO_STORE || record->version ||
-		    record->name.level != ESC_ENV)
-			continue;
-		int rc = meta.version ? 0 : esc_meta_read(local, arena, &meta, err);
-		if (rc != 0)
-			return rc;
-		if (!esc_key_label_eq(esc_key_label_of(record->key),
-				      esc_key_label_of(meta.audit_key)))
-			return -EAGAIN;
-	}
-	if (!meta.version)
-		return 0;
-	struct esc_action *actions = ESC_NEW(arena, struct esc_action, change->count + 1);
-	if (!actions)
-		return esc_fail_memory(err);
-	memcpy(actions, change->actions, change->count * sizeof(*actions));
-	actions[change->count++] = esc_note_meta_guard(meta.version);
-	change->actions = actions;
-	return 0;
 }
 
 /* A key with no label is under the store's first key file. If a rotation is leaving that one, and

@@ -12,7 +12,3 @@ int esc_data_key(struct esc_local *local, const struct esc_record *record, struc
 /* The same from the text of an environment's id. -EBADMSG, with no message, if it is damaged. */
 int esc_data_key_unwrap(struct esc_local *local, struct esc_str id, struct esc_str wrapped,
 			struct esc_key *ret, struct esc_err *err);
-/* Makes a change that creates environments hold only while the master key that wrapped their keys
- * is in force, so that no rotation misses them. -EAGAIN, with no message, if it no longer is. */
-int esc_data_keys_guard(struct esc_local *local, struct esc_change *change, struct esc_arena *arena,
-			struct esc_err *err);

@@ -23,13 +23,6 @@ static struct esc_proof *proof_of(struct esc_source *source) {
 	return &((struct proven *)source)->proof;
 }
 
-static int commit(struct esc_source *source, const struct esc_change *change, struct esc_err *err) {
-	ESC_ARENA(arena);
-	struct esc_change guarded = *change;
-	int rc = esc_data_keys_guard(esc_local_of(source), &guarded, &arena, err);
-	return rc != 0 ? rc : esc_local_commit(source, &guarded, err);
-}
-
 /* Every operation catches up first, so none goes on without a proof. */
 static bool moved(struct esc_source *source, uint64_t position) {
 	struct esc_store *store = esc_local_of(source)->store;
@@ -98,7 +91,7 @@ int esc_local_open(struct esc_store *store, struct esc_master *master, struct es
 		.note = esc_local_note,
 		.notes = esc_local_notes,
 		.draft = esc_local_draft,
-		.commit = commit,
+		.commit = esc_local_commit,
 		.log = esc_local_log,
 		.read_log = esc_local_read_log,
 		.verify_log = esc_local_verify_log,

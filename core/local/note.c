@@ -3,7 +3,6 @@
 #include <openssl/hmac.h>
 
 #include "core/local/datakey.h"
-#include "core/local/meta.h"
 
 static struct esc_str key_of(struct esc_arena *arena, const struct esc_record *record,
 			     struct esc_str name) {
@@ -80,17 +79,8 @@ static int seal(struct esc_local *local, const struct esc_action *action, struct
 				     err);
 }
 
-/* No note is nameless, so that one stands for `meta`. */
-struct esc_action esc_note_meta_guard(uint64_t version) {
-	return (struct esc_action){ ESC_DO_REMOVE_NOTE, .note = { .version = version } };
-}
-
 int esc_note_prepare(struct esc_local *local, const struct esc_action *action,
 		     struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err) {
-	if (!action->note.name.ptr) {
-		esc_commit_guard(commit, arena, ESC_META, action->note.version);
-		return 0;
-	}
 	const struct esc_record *record = action->record;
 	struct esc_write write = { action->kind == ESC_DO_PUT_NOTE ? ESC_PUT : ESC_REMOVE,
 				   key_of(arena, record, action->note.name),

@@ -9,8 +9,6 @@ int esc_local_notes(struct esc_source *source, const struct esc_record *record,
 		    struct esc_str prefix, struct esc_arena *arena, struct esc_notes *ret,
 		    struct esc_err *err);
 
-/* An action that changes nothing, and holds only while `meta` is at this version. */
-struct esc_action esc_note_meta_guard(uint64_t version);
 /* Adds the putting or removal of a note to `commit`. Nothing is stored. */
 int esc_note_prepare(struct esc_local *local, const struct esc_action *action,
 		     struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err);

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from escfs_harness import ENV, define, need_namespaces
 
 
@@ -26,6 +27,7 @@ def test_each_host_has_a_chain_that_verifies(escfs):
     assert sum(key.startswith(b"chain/") for key, _, _ in escfs.store.rows()) == 5
 
 
+@pytest.mark.slow
 def test_an_entry_that_lands_behind_a_verification_is_not_taken_for_missing(escfs, proxy):
     escfs.init(ENV, define(a=1))
     escfs("open", ENV, **on_host("slow"))

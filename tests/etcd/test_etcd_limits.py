@@ -7,6 +7,8 @@ from escfs_harness import ENV, MIB, define
 from etcd_server import Etcd, encode
 from tcp_proxy import proxy_to
 
+pytestmark = pytest.mark.slow
+
 
 def write_tree(escfs, count, **values):
     for n in range(count):

@@ -36,14 +36,6 @@ static bool goes_with(size_t setting, enum esc_key_kind kind) {
 	return kind == (setting < CREDENTIALS_FILE ? ESC_KEY_IN_VAULT : ESC_KEY_IN_AWS);
 }
 
-static const char *read_path(const struct esc_node *node, const char *folder,
-			     struct esc_diagnostics *diagnostics) {
-	const char *path = esc_section_text(node, diagnostics);
-	return !path || path[0] == '/'
-		       ? path
-		       : esc_arena_printf(diagnostics->arena, "%s/%s", folder, path).ptr;
-}
-
 static const char *flaw_of_name(enum esc_key_kind kind, const char *name) {
 	if (kind == ESC_KEY_IN_CREDENTIAL)
 		return strchr(name, '/') ? "be a name, without a slash" : NULL;
@@ -94,8 +86,9 @@ static struct esc_key_entry read_entry(const struct esc_node *node, const char *
 				  names[i], names[kind],
 				  i < KIND_COUNT ? "; make a list of the two keys" : "");
 	if (kind == ESC_KEY_IN_FILE)
-		return (struct esc_key_entry){ kind,
-					       { read_path(nodes[kind], folder, diagnostics) } };
+		return (struct esc_key_entry){
+			kind, { esc_section_path(nodes[kind], folder, diagnostics) }
+		};
 
 	const char *name = esc_section_text(nodes[kind], diagnostics);
 	const char *flaw = name ? flaw_of_name(kind, name) : NULL;
@@ -105,10 +98,10 @@ static struct esc_key_entry read_entry(const struct esc_node *node, const char *
 		.name = name,
 		.lifetime = read_lifetime(nodes[CACHE], diagnostics),
 		.address = read_address(nodes[ADDRESS], diagnostics),
-		.ca_file = read_path(nodes[CA_FILE], folder, diagnostics),
-		.secret_file =
-			read_path(nodes[kind == ESC_KEY_IN_AWS ? CREDENTIALS_FILE : TOKEN_FILE],
-				  folder, diagnostics),
+		.ca_file = esc_section_path(nodes[CA_FILE], folder, diagnostics),
+		.secret_file = esc_section_path(
+			nodes[kind == ESC_KEY_IN_AWS ? CREDENTIALS_FILE : TOKEN_FILE], folder,
+			diagnostics),
 		.namespace = esc_section_text(nodes[NAMESPACE], diagnostics),
 		.region = esc_section_text(nodes[REGION], diagnostics),
 		.profile = esc_section_text(nodes[PROFILE], diagnostics),

@@ -1,10 +1,10 @@
 #include "core/local/copy/sharing.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
 #include "core/base/lock.h"
 #include "core/base/roster.h"
+#include "core/base/thread.h"
 #include "core/local/copy/owners.h"
 #include "core/local/layout.h"
 
@@ -161,13 +161,9 @@ static int post_lookout(struct sharing *self, struct esc_err *err) {
 	ESC_LOCKED(&self->mutex);
 	if (self->has_lookout)
 		return 0;
-	sigset_t all, before;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	int error = pthread_create(&self->lookout, NULL, look_out, self);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	self->has_lookout = !error;
-	return error ? esc_fail(err, -error, "cannot start a thread: %s", strerror(error)) : 0;
+	int rc = esc_thread_start(&self->lookout, look_out, self, err);
+	self->has_lookout = rc == 0;
+	return rc;
 }
 
 static int watch(struct esc_store *store, struct esc_err *err) {
