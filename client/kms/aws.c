@@ -32,6 +32,14 @@ static void read_profile(struct esc_str text, const char *profile, struct esc_st
 	}
 }
 
+/* AWS would take a comment or quotes for part of the value, and only call the signature wrong. */
+static bool is_bare(struct esc_str value) {
+	for (size_t i = 0; i < value.len; i++)
+		if (value.ptr[i] <= ' ' || value.ptr[i] > '~' || esc_is_one_of(value.ptr[i], "\"'"))
+			return false;
+	return true;
+}
+
 static int read_file(const struct esc_kms_key *key, struct esc_arena *arena, struct esc_str *parts,
 		     struct esc_err *err) {
 	const char *path =
@@ -51,6 +59,13 @@ static int read_file(const struct esc_kms_key *key, struct esc_arena *arena, str
 				"the credentials file has no aws_access_key_id and "
 				"aws_secret_access_key for the profile %s",
 				ESC_QUOTE_TEXT(profile));
+	for (size_t i = 0; i < PART_COUNT; i++)
+		if (!is_bare(parts[i]))
+			return esc_fail(
+				err, -EINVAL,
+				"in the credentials file, %s of the profile %s has quotes, a space "
+				"or a comment; leave only the value",
+				variables[i], ESC_QUOTE_TEXT(profile));
 	return 0;
 }
 
