@@ -143,6 +143,7 @@ def test_an_environment_drafted_before_a_rotation_gets_the_new_key(escfs, two):
     assert escfs.values(ALL) == {"b": "hunter3", "c": "late"}
 
 
+@pytest.mark.slow
 def test_a_rotation_survives_kills(escfs):
     """ESCFS_KEY_KILLS and ESCFS_KEY_SEED set how many there are, and where."""
     values, chance = populate(escfs, 100), random.Random(SEED)
