@@ -160,8 +160,10 @@ int esc_etcd_commit(struct esc_gateway *gateway, struct esc_doubts *doubts,
 		if (rc <= 0)
 			return rc;
 		if (rc == LOST && ++lost == LOST_TRIES_MAX)
-			return esc_fail(err, ESC_HTTP_OUTAGE,
-					"etcd keeps losing the change, which has not been made");
+			return esc_fail(
+				err, ESC_HTTP_OUTAGE,
+				"etcd keeps losing the change, which has not been made; a large "
+				"one may need a longer timeout in config.yaml");
 		/* If the guards all hold, it was a neighbour or the receipt that another wrote. */
 		rc = esc_etcd_check_guards(gateway, commit, ret_guard, err);
 		if (rc != 0)

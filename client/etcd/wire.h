@@ -16,7 +16,7 @@
 #define ESC_ETCD_RECEIPT ":receipt/"
 #define ESC_ETCD_REMOVAL ":removal"
 
-#define ESC_ETCD_JSON(name) ESC_AUTO(json_decrefp) json_t *name = NULL
+#define ESC_ETCD_JSON(name) ESC_AUTO(json_decrefp) json_t *(name) = NULL
 
 /* Builds parts of requests. It fails only by exhausting the arena. */
 struct esc_wire {

@@ -13,7 +13,9 @@ PASSWORD = 'canary "p\\ss" \u00e9'
 
 
 def configure(escfs, **settings):
-    escfs.write("config/config.yaml", json.dumps({"etcd": settings}, default=str))
+    # Loading the system's certificates counts as connecting, and a busy machine takes its time.
+    sections = {"etcd": settings, "network": {"connect_timeout": "1m"}}
+    escfs.write("config/config.yaml", json.dumps(sections, default=str))
 
 
 @pytest.mark.parametrize(
@@ -104,7 +106,7 @@ def test_tls_with_a_client_certificate(escfs, authority):
     etcd = escfs.cleanup.enter_context(Etcd(*flags, "--client-cert-auth", tls=context))
     escfs.store = etcd.new_store()
 
-    configure(escfs, cert_file=certificate, key_file=key)
+    configure(escfs, cert_file=certificate, key_file=key, timeout="1m")
     assert "certificate" in escfs.fails("env", "ls")
     configure(escfs, ca_file=authority.file, timeout="1s")
     assert "etcd is unavailable" in escfs.fails("env", "ls")
