@@ -275,6 +275,11 @@ class Sandbox:
             return b"".join(key + value for key, _, value in self.store.rows())
         return b"".join(path.read_bytes() for path in self.store.iterdir() if path.is_file())
 
+    def hand_to(self, uid):
+        """Makes a user the owner of the key and of a store in a directory."""
+        need_root()
+        tool("chown", "-R", str(uid), self.config, *([] if self.is_in_etcd else [self.store]))
+
     def write(self, name, content):
         path = self.directory / name
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -305,7 +305,8 @@ def test_watch_empties_the_directory_when_the_right_is_lost(escfs, out, loss):
 def test_watch_obeys_a_revocation_and_its_end(escfs, out):
     escfs.init(ENV, define(a=1))
     escfs("env", "access", ENV, "-m", f"u:{ALICE}:rx")
-    tool("chown", "-R", str(ALICE), escfs.store, escfs.config, out.parent)
+    escfs.hand_to(ALICE)
+    tool("chown", "-R", str(ALICE), out.parent)
     export = Staying(escfs, "export", ENV, out, "--watch", "--links", **user(ALICE))
     holds(out, {"a": b"1"})
     escfs("env", "access", ENV, "-b")

@@ -150,12 +150,12 @@ def test_each_right_shows_its_own_part(escfs):
     alice = user(ALICE)
 
     def share(mode):
-        tool("chown", "-R", "0", escfs.store, escfs.config)
+        escfs.hand_to(0)
         mount = escfs.mount()
         (mount / ENV).chmod(mode)
         mount.unmount()
         mount.close()
-        tool("chown", "-R", str(ALICE), escfs.store, escfs.config)
+        escfs.hand_to(ALICE)
 
     share(0o704)
     assert "ciphertext" in escfs("env", "get", ENV, "--definition", **alice).stdout

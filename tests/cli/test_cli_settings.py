@@ -27,6 +27,7 @@ def test_a_bad_configuration_makes_no_store(escfs, text, cause):
     assert not escfs.store.exists() and not escfs.key.exists()
 
 
+@pytest.mark.embedded
 def test_a_store_that_is_a_file(escfs):
     escfs.store.write_text("precious")
     assert str(escfs.store) in escfs.fails("env", "init", ENV)

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from escfs_harness import ENV, eventually, need_root, tool
+from escfs_harness import ENV, eventually
 
 
 def rotator(name, state=None, /, **inputs):
@@ -89,12 +89,6 @@ class Counter:
 
     def release(self):
         self.file("hold").unlink()
-
-
-def share_store(escfs, uid):
-    """Lets that user run the command; the environments' policies still hold."""
-    need_root()
-    tool("chown", "-R", str(uid), escfs.store, escfs.config)
 
 
 def faked_clock(setting):

@@ -10,7 +10,6 @@ from rotation_support import (
     revision,
     rotate,
     rotator,
-    share_store,
     stored,
 )
 
@@ -196,7 +195,7 @@ def test_readers_do_not_resolve_rotate_only_inputs(escfs, serve):
 def test_needs_write_and_open_on_imports_and_leaves_grants_alone(escfs):
     escfs.init(BASE, define(length=20))
     escfs.init(ENV, define("lib/base", db=rotator("password", length="${length}")))
-    share_store(escfs, ALICE)
+    escfs.hand_to(ALICE)
     alice = user(ALICE)
     escfs("env", "access", ENV, "-m", f"u:{ALICE}:rx")
     assert "denied" in escfs.fails("env", "rotate", ENV, **alice)

@@ -14,7 +14,6 @@ from rotation_support import (
     rotator,
     runs,
     schedule,
-    share_store,
     soon,
 )
 
@@ -198,7 +197,7 @@ def test_a_mount_stops_while_a_login_hangs(escfs):
 def test_each_run_checks_its_author(escfs, loss):
     escfs.init(BASE, define(length=20))
     escfs.init(ENV, define("lib/base", db=rotator("password", length="${length}")))
-    share_store(escfs, ALICE)
+    escfs.hand_to(ALICE)
     alice = user(ALICE, TEAM)  # a group that the user database does not give her
     escfs("env", "access", BASE, "-m", f"u:{ALICE}:{'r' if loss == 'import' else 'rx'}")
     escfs("env", "access", ENV, "-m", f"g:{TEAM}:rwx" if loss == "group" else f"u:{ALICE}:rwx")

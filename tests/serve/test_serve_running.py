@@ -149,6 +149,7 @@ def test_ttl_is_how_long_a_providers_result_is_reused(escfs, start_server):
         assert upstream.calls == calls
 
 
+@pytest.mark.embedded
 def test_no_other_command_loads_the_servers_libraries(escfs):
     log = escfs("token", "ls", env={"LD_DEBUG": "files"}).stderr
     assert "libsqlite3" in log and "libevent" not in log and "libssl" not in log
