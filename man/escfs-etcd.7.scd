@@ -106,9 +106,9 @@ made.
 A definition may have the usual 16 MiB: it is stored in parts before the change
 that refers to it. The rest of a change must fit in one request, 1.5 MiB unless
 etcd's *--max-request-bytes* is raised. That is an *apply* of about a thousand
-environments. A larger change is refused whole. On a busy host, one near the limit
-may need a longer *timeout*. etcd's *--max-txn-ops* must be at
-least its default, 128.
+environments. A larger change is refused whole. On a busy host, one near the
+limit may need a longer *timeout*. etcd's *--max-txn-ops* must be at least its
+default, 128.
 
 # MAINTENANCE
 

@@ -340,7 +340,8 @@ class Mount:
         escfs.cleanup.callback(self.close)
         eventually(lambda: self.answers() or self.daemon.poll() is not None)
         assert self.daemon.poll() is None, self.log()
-        if "env" not in options and "--store" not in flags:
+        is_elsewhere = {"ESCFS_STORE", "ESCFS_CONFIG_DIR"} & set(options.get("env") or ())
+        if not is_elsewhere and "--store" not in flags:
             escfs.mounts.append(self)
 
     def has_heard(self, position):

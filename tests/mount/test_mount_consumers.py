@@ -116,6 +116,7 @@ def test_nor_by_making_a_name_again(escfs, team):
     assert not team.saves("myorg/app/gone", LEAK, BOB)
 
 
+@pytest.mark.embedded  # in etcd, a number that gains a name is another user
 def test_nor_once_the_user_database_drops_him_from_the_group(escfs, team):
     """The mount gets a private /etc, in which Bob has an account."""
     passwd = escfs.write("passwd", f"bob:x:{BOB}:{BOB}::/:/bin/sh\n")

@@ -10,7 +10,11 @@ from racing_reader import content
 SAVES = 80
 
 
-@pytest.mark.parametrize("way", ["by name", "directory bind", "file bind", "outside the daemon"])
+# On etcd the harness waits for each change by `escfs status`, which gives none for such a daemon.
+OUTSIDE = pytest.param("outside the daemon", marks=pytest.mark.embedded)
+
+
+@pytest.mark.parametrize("way", ["by name", "directory bind", "file bind", OUTSIDE])
 def test_readers_under_a_rapid_writer(escfs, way):
     escfs.init(ENV, define(db={"a": content(0)}))
     prefix, env = [], {}
