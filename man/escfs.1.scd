@@ -128,6 +128,14 @@ The first two are made on first use, and need the master key. Any number of
 processes may use a directory at once; it must be on a local file system. Copy one
 with *escfs backup*. A version of escfs refuses a store that has a newer format.
 
+A directory on a full or read-only disk refuses changes, and commands show no
+values, since they cannot record that. A mount or a server goes on serving until its audit
+buffer is full, and writes that out once it can.
+
+Damage to a directory is an error: definitions are sealed, the other items carry a
+checksum, and a store that has lost its latest changes does not open. A damaged index can make
+a name look absent; *escfs backup* checks for that, and fails.
+
 # EXIT STATUS
 
 0 on success, 2 for a command line that makes no sense, and 1 for any other

@@ -29,6 +29,10 @@ EVENTUALLY_SECONDS = 15
 SANITIZER_REPORT = re.compile(r"\w+Sanitizer|: runtime error: ")
 TOOL_ENVIRONMENT = {"PATH": os.environ["PATH"] + ":/usr/sbin:/sbin", "LC_ALL": "C"}
 
+# So that an item which a test changes passes for one that was written that way.
+DROP_CHECKSUMS = """CREATE TEMP TRIGGER forge AFTER UPDATE OF key, value ON item
+BEGIN UPDATE item SET version = version % (1 << 32) + 1 WHERE rowid = new.rowid; END"""
+
 # Numeric ids, which need no account.
 ALICE, BOB, CAROL, TEAM = 61001, 61002, 61003, 62001
 
@@ -262,6 +266,7 @@ class Sandbox:
         if self.is_in_etcd:
             return sql_on_copy(self.store, statement, parameters)
         with contextlib.closing(sqlite3.connect(self.store / "store.db")) as database, database:
+            database.execute(DROP_CHECKSUMS)
             return database.execute(statement, parameters).fetchall()
 
     def contents(self):

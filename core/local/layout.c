@@ -142,16 +142,29 @@ int esc_layout_damaged(struct esc_str key, struct esc_err *err) {
 			ESC_QUOTE(key));
 }
 
+/* The log has signatures, which say more; and damage to it must not keep new events out. */
+static int check_item(const struct esc_item *item, struct esc_err *err) {
+	if (!item->is_damaged || esc_str_starts(item->key, ESC_AUDIT_PREFIX) ||
+	    esc_str_starts(item->key, ESC_HEAD_PREFIX) ||
+	    esc_str_starts(item->key, ESC_ANCHOR_PREFIX))
+		return 0;
+	return esc_layout_damaged(item->key, err);
+}
+
 int esc_local_get(struct esc_local *local, struct esc_str key, struct esc_arena *arena,
 		  struct esc_item *ret, struct esc_err *err) {
 	if (arena->exhausted)
 		return esc_fail_memory(err);
-	return local->store->ops->get(local->store, key, arena, ret, err);
+	int rc = local->store->ops->get(local->store, key, arena, ret, err);
+	return rc != 0 ? rc : check_item(ret, err);
 }
 
 int esc_local_scan(struct esc_local *local, struct esc_scan scan, struct esc_arena *arena,
 		   struct esc_items *ret, struct esc_err *err) {
 	if (arena->exhausted)
 		return esc_fail_memory(err);
-	return local->store->ops->scan(local->store, &scan, arena, ret, err);
+	int rc = local->store->ops->scan(local->store, &scan, arena, ret, err);
+	for (size_t i = 0; rc == 0 && i < ret->count; i++)
+		rc = check_item(&ret->items[i], err);
+	return rc;
 }

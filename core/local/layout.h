@@ -99,7 +99,8 @@ json_t *esc_layout_string(struct esc_str text);
 json_t *esc_layout_decode(struct esc_str value);
 int esc_layout_damaged(struct esc_str key, struct esc_err *err);
 
-/* The store's own calls, which first see whether the arena could build their arguments. */
+/* The store's own calls, which first see whether the arena could build their arguments, and
+ * fail on a damaged item. */
 int esc_local_get(struct esc_local *local, struct esc_str key, struct esc_arena *arena,
 		  struct esc_item *ret, struct esc_err *err);
 int esc_local_scan(struct esc_local *local, struct esc_scan scan, struct esc_arena *arena,

@@ -69,7 +69,16 @@ int esc_local_is_new(struct esc_store *store, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_item meta;
 	int rc = store->ops->get(store, ESC_META, &arena, &meta, err);
-	return rc < 0 ? rc : meta.version == 0;
+	if (rc < 0 || meta.version)
+		return ESC_MIN(rc, 0);
+	/* A store that has lost its `meta` must not be given another, under a new key. */
+	struct esc_items records = { 0 };
+	struct esc_scan first = { ESC_STR(ESC_RECORD_PREFIX), .limit = 1, .keys_only = true };
+	rc = store->ops->scan(store, &first, &arena, &records, err);
+	if (rc < 0 || !records.count)
+		return rc < 0 ? rc : 1;
+	rc = store->ops->get(store, ESC_META, &arena, &meta, err); /* it may just have been made */
+	return rc < 0 || meta.version ? ESC_MIN(rc, 0) : esc_layout_damaged(ESC_META, err);
 }
 
 int esc_local_uses_service(struct esc_store *store, struct esc_err *err) {

@@ -9,32 +9,36 @@
 
 #include "core/base/file.h"
 
+struct esc_beacon_file {
+	_Atomic uint64_t shown, confirmed;
+};
+
 int esc_beacon_open(struct esc_beacon *beacon, const char *directory, struct esc_err *err) {
 	char *path;
 	if (asprintf(&path, "%s/changes", directory) < 0)
 		return esc_fail_memory(err);
 	*beacon = (struct esc_beacon){ path };
 	ESC_FD(fd) = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-	void *shown = MAP_FAILED;
+	void *file = MAP_FAILED;
 	/* Reading a mapped hole would be fatal on a full tmpfs. A new file's 0 is no one's
 	 * position. */
-	if (fd >= 0 && (errno = posix_fallocate(fd, 0, sizeof(uint64_t))) == 0)
-		shown = mmap(NULL, sizeof(uint64_t), PROT_READ, MAP_SHARED, fd, 0);
-	if (shown == MAP_FAILED)
+	if (fd >= 0 && (errno = posix_fallocate(fd, 0, sizeof(*beacon->file))) == 0)
+		file = mmap(NULL, sizeof(*beacon->file), PROT_READ, MAP_SHARED, fd, 0);
+	if (file == MAP_FAILED)
 		return esc_fail_errno(err, "cannot open %s", ESC_QUOTE_TEXT(path));
-	beacon->shown = shown;
+	beacon->file = file;
 	return 0;
 }
 
 void esc_beacon_close(struct esc_beacon *beacon) {
-	if (beacon->shown)
-		munmap((void *)beacon->shown, sizeof(*beacon->shown));
+	if (beacon->file)
+		munmap((void *)beacon->file, sizeof(*beacon->file));
 	free(beacon->path);
 	*beacon = (struct esc_beacon){ 0 };
 }
 
 bool esc_beacon_shows(const struct esc_beacon *beacon, uint64_t position) {
-	return *beacon->shown == position;
+	return beacon->file->shown == position;
 }
 
 int esc_beacon_set(const struct esc_beacon *beacon, uint64_t position, struct esc_err *err) {
@@ -43,7 +47,18 @@ int esc_beacon_set(const struct esc_beacon *beacon, uint64_t position, struct es
 		return fd;
 	int rc = esc_fail_errno(err, "cannot write %s", ESC_QUOTE_TEXT(beacon->path));
 	esc_fd_close(&fd);
-	return rc;
+	/* Any other would pass for a refusal of the caller, or for a name that is not there. */
+	return rc == -ENOSPC ? rc : -EIO;
+}
+
+void esc_beacon_confirm(int fd, uint64_t position) {
+	ssize_t written = pwrite(fd, &position, sizeof(position),
+				 offsetof(struct esc_beacon_file, confirmed));
+	(void)written; /* it may lag */
+}
+
+uint64_t esc_beacon_confirmed(const struct esc_beacon *beacon) {
+	return beacon->file->confirmed;
 }
 
 int esc_beacon_watch(const struct esc_beacon *beacon, struct esc_err *err) {

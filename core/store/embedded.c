@@ -1,5 +1,6 @@
 #include "core/store/embedded.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include "core/store/beacon.h"
 #include "core/store/snapshot.h"
 #include "core/store/sql.h"
+#include "core/store/stamp.h"
 
 #define DATABASE "/store.db"
 
@@ -59,6 +61,7 @@ static int get(struct esc_store *store, struct esc_str key, struct esc_arena *ar
 	if (rc > 0) {
 		ret->version = esc_query_integer(&query, 0);
 		ret->value = esc_query_blob(&query, 1, arena);
+		ret->is_damaged = esc_stamp_refutes(ret);
 	}
 	return finish(rc, arena, err);
 }
@@ -83,6 +86,8 @@ static int scan(struct esc_store *store, const struct esc_scan *scan, struct esc
 			.version = esc_query_integer(&query, 1),
 			.value = esc_query_blob(&query, 2, arena),
 		};
+	for (size_t i = 0; ret->items && !scan->keys_only && i < ret->count; i++)
+		ret->items[i].is_damaged = esc_stamp_refutes(&ret->items[i]);
 	return finish(rc, arena, err);
 }
 
@@ -113,6 +118,7 @@ static int apply(struct esc_sql *sql, const struct esc_write *write, const struc
 	switch (write->kind) {
 	case ESC_PUT:
 		query.text = "INSERT OR REPLACE INTO item VALUES (?1, ?3, ?2)";
+		query.integers[0] = (int64_t)esc_stamp_of(next->version, write->key, write->value);
 		break;
 	case ESC_REMOVE:
 		query.text = "DELETE FROM item WHERE key = ?1";
@@ -163,7 +169,10 @@ static int transact(struct embedded *self, const struct esc_commit *commit, size
 		if (beacon < 0)
 			return beacon;
 	}
-	return esc_sql_script(sql, "COMMIT", err);
+	rc = esc_sql_script(sql, "COMMIT", err);
+	if (rc == 0 && beacon >= 0)
+		esc_beacon_confirm(beacon, clock.position);
+	return rc;
 }
 
 static void roll_back(struct esc_sql *sql) {
@@ -238,8 +247,11 @@ static void destroy(struct esc_store *store) {
  * closing any descriptor of the file would drop the locks that this process holds on it. */
 static int make_files(const char *directory, const char *database, struct esc_err *err) {
 	int rc = esc_dir_make(directory, err);
-	if (rc < 0 || access(database, F_OK) == 0)
+	if (rc < 0 || faccessat(AT_FDCWD, database, W_OK, AT_EACCESS) == 0)
 		return rc;
+	if (errno != ENOENT) /* SQLite would try to read it, and blame the journal's absence */
+		return esc_fail(err, -EIO, "cannot use the store %s: %s", ESC_QUOTE_TEXT(directory),
+				strerror(errno));
 	if (esc_dir_is_empty(directory) > 0)
 		(void)chmod(directory, 0700);
 	if (mknod(database, S_IFREG | 0600, 0) < 0 && errno != EEXIST)
@@ -272,6 +284,20 @@ static int make_tables(struct esc_sql *sql, struct esc_err *err) {
 	return rc < 0 ? rc : esc_sql_script(sql, "COMMIT", err);
 }
 
+/* SQLite takes a damaged journal for a short one, and an emptied database for a new one. */
+static int check_nothing_lost(struct embedded *self, struct esc_err *err) {
+	uint64_t confirmed = esc_beacon_confirmed(&self->beacon);
+	struct clock clock = { 0 };
+	int rc = read_clock(&self->reader, &clock, err);
+	if (rc < 0 || clock.position >= confirmed)
+		return rc;
+	return esc_fail(
+		err, -EIO,
+		"the store is damaged: its latest changes are lost; restore a backup to a new "
+		"directory or, to go on without them, stop all that uses it and remove %s",
+		ESC_QUOTE_TEXT(self->beacon.path));
+}
+
 int esc_embedded_open(const char *directory, struct esc_store **ret, struct esc_err *err) {
 	static const struct esc_store_ops ops = { get,     scan,  commit,  moved,
 						  changes, watch, destroy, snapshot };
@@ -294,6 +320,8 @@ int esc_embedded_open(const char *directory, struct esc_store **ret, struct esc_
 		rc = esc_sql_open(&self->reader, database, err);
 	if (rc == 0)
 		rc = esc_beacon_open(&self->beacon, directory, err);
+	if (rc == 0)
+		rc = check_nothing_lost(self, err);
 	if (rc < 0) {
 		destroy(&self->store);
 		return rc;

@@ -11,6 +11,7 @@ store = declare_dependency(
     'master.c',
     'snapshot.c',
     'sql.c',
+    'stamp.c',
     'store.c',
     dependencies: store_needs,
   ),

@@ -4,6 +4,13 @@
 
 int esc_sql_snapshot(struct esc_sql *sql, struct esc_err *err) {
 	ESC_LOCKED(&sql->mutex);
-	/* It is the first read that fixes what the transaction sees. */
-	return esc_sql_script(sql, "BEGIN; SELECT count(*) FROM sqlite_master", err);
+	/* The first read fixes what the transaction sees. A damaged index would hide items. */
+	ESC_ARENA(arena);
+	ESC_QUERY(check) = { sql, "PRAGMA integrity_check(1)" };
+	int rc = esc_sql_script(sql, "BEGIN", err);
+	if (rc == 0)
+		rc = esc_query_step(&check, err);
+	if (rc < 0 || (rc > 0 && esc_str_is(esc_query_blob(&check, 0, &arena), "ok")))
+		return ESC_MIN(rc, 0);
+	return esc_fail(err, -EIO, "the store is damaged; restore it from an earlier backup");
 }

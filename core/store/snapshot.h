@@ -3,5 +3,6 @@
 
 #include "core/store/sql.h"
 
-/* Leaves the connection in a read transaction, which lasts until it is closed. */
+/* Leaves the connection in a read transaction, which lasts until it is closed. Fails if the
+ * database is not sound. */
 int esc_sql_snapshot(struct esc_sql *sql, struct esc_err *err);

@@ -14,6 +14,8 @@ static int fail(const struct esc_sql *sql, struct esc_err *err) {
 		code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(sql->db) : 0;
 	if (cause)
 		esc_err_prefix(err, "%s", strerror(cause));
+	if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
+		esc_err_prefix(err, "it is damaged; restore it from a backup");
 	const char *path = sql->db ? sqlite3_db_filename(sql->db, "main") : NULL;
 	return esc_fail(err, code == SQLITE_FULL ? -ENOSPC : -EIO, "cannot use the store %s: %s",
 			ESC_QUOTE_TEXT(path ? path : ""), sqlite3_errmsg(sql->db));

@@ -14,6 +14,7 @@ enum {
 struct esc_item {
 	struct esc_str key, value;
 	uint64_t version; /* differs after every write; 0 when the key is absent */
+	bool is_damaged;  /* the store can tell that this is not what was written */
 };
 
 struct esc_items {
