@@ -89,7 +89,7 @@ void esc_status_send(int socket, const struct esc_shared *shared, struct esc_fs 
 			       : "no worker can start; the log says why",
 		"supervisor_pid", health->supervisor, "worker_pid",
 		health->worker ? json_integer(health->worker) : json_null(), "uptime_seconds",
-		(json_int_t)((esc_clock_wall() - health->started) / ESC_SECOND), "counters",
+		(json_int_t)((esc_clock_steady() - health->started) / ESC_SECOND), "counters",
 		counters);
 	if (fs)
 		json_object_update_new(status, worker_status(fs));

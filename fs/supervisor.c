@@ -203,7 +203,7 @@ int esc_mount_supervise(const struct esc_supervision *supervision, struct esc_er
 	if (rc != 0)
 		return rc;
 	crew->health = &supervisor.shared->health;
-	*crew->health = (struct esc_health){ getpid(), .started = esc_clock_wall() };
+	*crew->health = (struct esc_health){ getpid(), .started = esc_clock_steady() };
 	rc = esc_crew_prepare(crew, -1, "", err);
 	if (rc == 0)
 		rc = mount_directory(&supervisor, err);

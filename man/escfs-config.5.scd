@@ -40,7 +40,8 @@ endpoints:
 	How long audit records are kept, such as _90d_; by default, for ever. Older
 	ones are removed whenever a command opens the store, except by
 	*audit verify*, and now and then by a mount. If that fails, the command
-	warns and goes on.
+	warns and goes on. Age is judged by the host's clock, so one that is far
+	ahead removes records early.
 
 *issuer*
 	The issuer of the OIDC tokens that escfs signs, where the files of *escfs

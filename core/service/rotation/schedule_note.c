@@ -50,6 +50,13 @@ struct esc_str esc_alarm_name(struct esc_arena *arena, const struct esc_id *id) 
 	return esc_arena_printf(arena, ESC_ALARM_PREFIX "%s", text);
 }
 
+/* A time that was worked out while the clock was far ahead would put off every run until then. */
+static int correct_due(const char *cron, int64_t written, int64_t *due, struct esc_err *err) {
+	int64_t now = esc_clock_wall();
+	return cron && written - now > FAR_AHEAD ? esc_cron_next(esc_str_of(cron), now, due, err)
+						 : 0;
+}
+
 int esc_alarm_read(const struct esc_note *note, struct esc_alarm *ret, struct esc_err *err) {
 	json_auto_t *json = esc_note_decode(note);
 	struct esc_str id = esc_str_from(note->name, strlen(ESC_ALARM_PREFIX));
@@ -70,10 +77,7 @@ int esc_alarm_read(const struct esc_note *note, struct esc_alarm *ret, struct es
 	ret->due = due;
 	if (esc_stranger_name(ret->author) && due < INT64_MAX - STRANGER_DELAY)
 		ret->due += STRANGER_DELAY;
-	int64_t now = esc_clock_wall();
-	return cron && written - now > FAR_AHEAD
-		       ? esc_cron_next(esc_str_of(cron), now, &ret->due, err)
-		       : 0;
+	return correct_due(cron, written, &ret->due, err);
 }
 
 static const char *keep(struct esc_arena *arena, const char *text) {
@@ -111,8 +115,11 @@ int esc_schedule_read(struct esc_source *source, const struct esc_record *record
 	*ret = (struct esc_schedule){ keep(arena, id), { keep(arena, cron), once }, { set }, next };
 	if (!read_runs(runs, arena, ret))
 		return fail_damaged(ret_note, err);
-	return arena->exhausted ? esc_fail_memory(err)
-				: read_author(ret_note, json, &ret->set.uid, err);
+	if (arena->exhausted)
+		return esc_fail_memory(err);
+	int64_t last_run = ret->run_count ? ret->runs[ret->run_count - 1].time : 0;
+	rc = correct_due(cron, ESC_MAX(set, last_run), &ret->next, err);
+	return rc != 0 ? rc : read_author(ret_note, json, &ret->set.uid, err);
 }
 
 static json_t *runs_json(const struct esc_schedule *schedule) {

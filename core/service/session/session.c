@@ -18,6 +18,10 @@ int esc_session_open(struct esc_service *service, struct esc_sessions *sessions,
 		return rc;
 	session->uid = caller->uid;
 	session->ref = *request->ref;
+	/* The time of day may be set back, which must give a credential no longer life. */
+	if (session->opened.expires)
+		own.wish.lifetime =
+			ESC_MIN(own.wish.lifetime, session->opened.expires - esc_clock_wall());
 	session->ends = esc_clock_steady() + own.wish.lifetime;
 	*ret_id = esc_arena_copy(request->arena, esc_str_of(session->id));
 	return request->arena->exhausted ? esc_fail_memory(err)
