@@ -1,6 +1,7 @@
 #include "fs/aside.h"
 
 #include <sched.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static void await(sem_t *semaphore) {
@@ -12,9 +13,10 @@ static void *work(void *context) {
 	struct esc_aside *aside = context;
 	if (unshare(CLONE_FILES) == 0) {
 		int fd = 0;
+		/* Not close(): ThreadSanitizer would take these copies for the other threads'. */
 		for (; fd <= aside->kept; fd++)
 			if (fd != aside->kept)
-				close(fd);
+				syscall(SYS_close, fd);
 		closefrom(fd);
 	}
 	aside->tid = gettid();

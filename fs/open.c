@@ -98,21 +98,31 @@ static int refuse(struct open *open) {
 	*esc_request_memo() = MEMO_REFUSED;
 	pid_t tid = open->identity->tid;
 	esc_retry_remove(table, esc_retry_find(table, tid, sighting->entry));
-	return esc_retry_add(table, tid, sighting->entry, sighting->demand.since) ? -ESTALE
-										  : -ENOMEM;
+	return esc_retry_add(table, tid, open->inode, sighting->demand.since) ? -ESTALE : -ENOMEM;
+}
+
+/* The kernel may still have its former size, so it is not for those who can reach another. */
+static bool was_changed_in_place(const struct open *open) {
+	return open->inode->pinned && open->sighting->entry->role == ESC_FIXED;
 }
 
 /* Returns 0 once the inode holds bytes that were current during the caller's open(). */
 static int make_current(struct open *open) {
 	struct esc_table *table = &open->fs->table;
 	const struct esc_sighting *sighting = open->sighting;
-	if (!esc_inode_is_behind(open->inode, &sighting->state))
+	bool is_behind = esc_inode_is_behind(open->inode, &sighting->state);
+	if (!is_behind && !was_changed_in_place(open))
 		return 0;
 	/* Callers from outside the pid namespace cannot be told apart, so none can be refused. */
 	pid_t tid = open->identity->tid;
 	const struct esc_retry *retry = esc_retry_find(table, tid, sighting->entry);
-	if (tid && (!retry || *esc_request_memo() == MEMO_REFUSED))
+	bool is_second_try = retry && *esc_request_memo() != MEMO_REFUSED &&
+			     (is_behind ? esc_retry_expects(table, retry, open->inode)
+					: retry->inode == open->inode->id);
+	if (tid && !is_second_try)
 		return refuse(open);
+	if (!is_behind)
+		return 0;
 	const struct esc_handle *held = retry ? esc_at(table, retry->handle) : NULL;
 	if (held && held->inode == esc_offset_of(table, open->inode))
 		return 0;

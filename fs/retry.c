@@ -4,18 +4,39 @@
 
 #define LIFETIME (10 * ESC_SECOND)
 
-bool esc_retry_add(struct esc_table *table, pid_t tid, const struct esc_entry *entry,
+static uint64_t generations_above(const struct esc_table *table, const struct esc_inode *inode) {
+	uint64_t sum = 0;
+	for (const struct esc_entry *entry = esc_at(table, inode->entry); entry;
+	     entry = esc_at(table, entry->parent))
+		sum += esc_entry_rule(table, entry)->generation;
+	return sum;
+}
+
+void esc_retry_aim(const struct esc_table *table, struct esc_retry *retry,
+		   const struct esc_inode *inode) {
+	retry->inode = inode->id;
+	retry->generations = generations_above(table, inode);
+}
+
+bool esc_retry_expects(const struct esc_table *table, const struct esc_retry *retry,
+		       const struct esc_inode *inode) {
+	return retry->inode == inode->id &&
+	       (retry->handle || retry->generations == generations_above(table, inode));
+}
+
+bool esc_retry_add(struct esc_table *table, pid_t tid, const struct esc_inode *refused,
 		   int64_t since) {
 	struct esc_retry *retry = esc_pool_alloc(table->pool, sizeof(*retry));
 	if (!retry)
 		return false;
 	*retry = (struct esc_retry){
 		.next = table->roots->retries,
-		.entry = esc_offset_of(table, entry),
+		.entry = refused->entry,
 		.tid = tid,
 		.since = since,
 		.deadline = esc_clock_steady() + LIFETIME,
 	};
+	esc_retry_aim(table, retry, refused);
 	esc_pool_publish(table->pool, retry, ESC_BLOCK_RETRY);
 	table->roots->retries = esc_offset_of(table, retry);
 	return true;

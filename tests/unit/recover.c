@@ -58,7 +58,7 @@ _Noreturn static void work(struct esc_table *table, struct esc_entry *top, int s
 	for (esc_fd_close(&started);;) {
 		struct esc_entry *entry = entry_named(table, top, 1 + test_random(NAMES));
 		struct esc_handle *handle = open_file(table, entry);
-		CHECK(esc_retry_add(table, 1, entry, 0));
+		CHECK(esc_retry_add(table, 1, esc_at(table, handle->inode), 0));
 		struct esc_retry *retry = esc_retry_find(table, 1, entry);
 		esc_retry_hold(table, retry, open_file(table, entry));
 		esc_inode_forget(
