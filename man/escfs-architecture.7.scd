@@ -90,7 +90,7 @@ descriptor never sees a mixture.
 |  *scripts/fuzz*
 :  libFuzzer on each parser
 |  *scripts/stress*
-:  kills, a long soak and ThreadSanitizer
+:  _tests/faults_ at full size: kills, random damage, a long soak and ThreadSanitizer
 |  *scripts/bench*
 :  the figures of *escfs-performance*(7)
 |  *scripts/package*
