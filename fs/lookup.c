@@ -195,30 +195,6 @@ static int give_way(struct esc_fs *fs, fuse_ino_t id) {
 	return 0;
 }
 
-static bool has_retry(struct esc_table *table, pid_t tid, const struct esc_entry *entry) {
-	ESC_LOCKED(&table->mutex);
-	return esc_retry_find(table, tid, entry);
-}
-
-/* The kernel asks for a file's attributes before it denies an open. A second try is denied here
- * instead, or its thread's next open would be taken for it, and be served old bytes. */
-static int deny_retry(fuse_req_t req, const struct esc_sighting *sighting) {
-	struct esc_fs *fs = sighting->fs;
-	if (!sighting->file.record ||
-	    !has_retry(&fs->table, fuse_req_ctx(req)->pid, sighting->entry))
-		return 0;
-	ESC_IDENTITY(identity, &fs->callers, req);
-	struct esc_opening opening = { &identity.caller, .path = esc_entry_path(sighting->entry),
-				       .file = &sighting->file, .sponsor = esc_fs_sponsor(fs) };
-	if (esc_tree_needs_groups(&opening))
-		esc_identity_learn_groups(&identity);
-	if (esc_tree_permit(&opening) != -EACCES)
-		return 0;
-	ESC_LOCKED(&fs->table.mutex);
-	esc_retry_remove(&fs->table, esc_retry_find(&fs->table, identity.tid, sighting->entry));
-	return -EACCES;
-}
-
 void esc_op_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
 	(void)info;
 	struct esc_fs *fs = esc_fs_of(req);
@@ -228,8 +204,6 @@ void esc_op_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) 
 		rc = esc_watchers_prepare(req, sighting.entry);
 	if (rc == 0)
 		rc = esc_sight(&sighting);
-	if (rc == 0)
-		rc = deny_retry(req, &sighting);
 	if (rc < 0) {
 		esc_reply_status(req, rc);
 		return;

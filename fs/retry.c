@@ -20,8 +20,7 @@ void esc_retry_aim(const struct esc_table *table, struct esc_retry *retry,
 
 bool esc_retry_expects(const struct esc_table *table, const struct esc_retry *retry,
 		       const struct esc_inode *inode) {
-	return retry->inode == inode->id &&
-	       (retry->handle || retry->generations == generations_above(table, inode));
+	return retry->inode == inode->id && retry->generations == generations_above(table, inode);
 }
 
 bool esc_retry_add(struct esc_table *table, pid_t tid, const struct esc_inode *refused,

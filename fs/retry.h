@@ -21,8 +21,8 @@ struct esc_retry *esc_retry_find(struct esc_table *table, pid_t tid, const struc
 /* Notes where the second try will arrive. */
 void esc_retry_aim(const struct esc_table *table, struct esc_retry *retry,
 		   const struct esc_inode *inode);
-/* Whether its thread's open of this inode is the second try. After a change of access the kernel
- * may have turned that away at a directory, without a word, and this may be a later open. */
+/* Whether its thread's open of this inode is surely the second try. After a change of access the
+ * kernel may have denied that without a word, and a later open must not be served old bytes. */
 bool esc_retry_expects(const struct esc_table *table, const struct esc_retry *retry,
 		       const struct esc_inode *inode);
 /* Replaces its handle. */

@@ -114,7 +114,8 @@ On etcd, all of it is seen within those 250 ms. For a service, see *escfs-mount*
 An open descriptor keeps the bytes and the size that it opened, so a reader never
 sees a mixture, whether it reads or maps the file. Two opens may see two
 revisions: for values that must match, read _values.json_, or files under one
-*@*_N_ whose imports are pinned to revisions too.
+*@*_N_ whose imports are pinned to revisions too. An open during which the
+file changes twice, and access to it changes too, may fail with ESTALE.
 
 Within one mount, a file's mtime advances when its bytes change and only then,
 by a second at least. After many changes in a second it runs ahead of the clock.

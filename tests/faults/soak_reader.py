@@ -4,6 +4,7 @@ Usage: soak_reader.py ENV BOARD SEED. It stops when its standard input ends.
 """
 
 import collections
+import errno
 import json
 import mmap
 import random
@@ -64,6 +65,10 @@ def check_read(env, tracks, name, counts):
         text = (env / name).read_text()
     except PermissionError:
         text = None
+    except OSError as error:
+        assert error.errno == errno.ESTALE and len(tracks["mode"].since(steps["mode"])) > 1, error
+        counts["overtaken by a chmod and two changes"] += 1
+        return
     possible = {key: track.since(steps[key]) for key, track in tracks.items()}
     if text is None:
         assert CLOSED in possible["mode"] or is_widening, (name, possible)
