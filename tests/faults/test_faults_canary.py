@@ -286,8 +286,15 @@ def commands_in_help(escfs):
     return set(re.findall(r"^  ((?:[a-z][a-z-]* )*[a-z][a-z-]*)(?= |$)", listing, re.MULTILINE))
 
 
-@pytest.mark.parametrize("providers", ["working", "failing"])
-@pytest.mark.parametrize("way", ["directory", "served"])
+@pytest.mark.parametrize(
+    "way, providers",
+    [
+        ("directory", "working"),
+        ("served", "failing"),
+        pytest.param("directory", "failing", marks=pytest.mark.slow),
+        pytest.param("served", "working", marks=pytest.mark.slow),
+    ],
+)
 def test_every_command(escfs, tour, start_server, way, providers):
     escfs.write("config/config.yaml", "issuer: https://id.example.com/oidc\n")
     api = Served(escfs, "socket").server if way == "served" else start_server()

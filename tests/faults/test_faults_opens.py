@@ -20,6 +20,11 @@ for _ in sys.stdin:
 """
 
 
+def thread_states(pid):
+    paths = Path(f"/proc/{pid}/task").glob("*/stat")
+    return {path.read_text().rsplit(")", 1)[1].split()[0] for path in paths}
+
+
 def test_an_open_that_was_denied_halfway_does_not_mark_the_next(escfs):
     escfs.init(ENV, define(a="first"))
     escfs("env", "access", ENV, "--mode", "755")
@@ -32,9 +37,10 @@ def test_an_open_that_was_denied_halfway_does_not_mark_the_next(escfs):
         assert all(can_read(path, user(ALICE)) for _ in range(2))  # the kernel then has the path
         os.kill(worker, signal.SIGSTOP)
         try:
+            eventually(lambda: thread_states(worker) == {"T"})
             print(file=reader.stdin, flush=True)
             assert reader.stdout.readline() == "opening\n"
-            eventually(lambda: Path(f"/proc/{reader.pid}/stat").read_text().split()[2] != "R")
+            eventually(lambda: thread_states(reader.pid) != {"R"})
             for command in commands:
                 escfs(*command)
         finally:
