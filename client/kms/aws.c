@@ -2,8 +2,8 @@
 #include "client/http/section.h"
 #include "client/kms/remote.h"
 #include "client/providers/aws/api.h"
-#include "client/providers/fields.h"
 #include "core/base/base64.h"
+#include "core/lang/fields.h"
 
 enum {
 	KEY_ID,

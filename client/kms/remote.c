@@ -1,9 +1,9 @@
 #include "client/kms/remote.h"
 
 #include "client/http/section.h"
-#include "client/providers/fields.h"
 #include "core/base/base64.h"
 #include "core/base/file.h"
+#include "core/lang/fields.h"
 
 #define CALL_TIMEOUT (10 * ESC_SECOND)
 

@@ -2,9 +2,9 @@
  * carry: a rotation decrypts and encrypts. */
 #include "client/http/section.h"
 #include "client/kms/remote.h"
-#include "client/providers/fields.h"
 #include "client/providers/vault/api.h"
 #include "core/base/base64.h"
+#include "core/lang/fields.h"
 
 static int find_token(const struct esc_kms_key *key, struct esc_arena *arena, struct esc_str *ret,
 		      struct esc_err *err) {

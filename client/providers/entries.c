@@ -2,8 +2,8 @@
 
 #include <pthread.h>
 
-#include "client/providers/fields.h"
 #include "core/base/limits.h"
+#include "core/lang/fields.h"
 
 struct work {
 	const struct esc_invocation *call;

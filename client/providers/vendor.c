@@ -1,7 +1,7 @@
 #include "client/providers/vendor.h"
 
-#include "client/providers/fields.h"
 #include "client/providers/scrub.h"
+#include "core/lang/fields.h"
 #include "core/lang/json.h"
 
 _Static_assert((int)ESC_HTTP_OUTAGE == (int)ESC_OUTAGE, "an outage is passed on as it is");

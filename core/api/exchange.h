@@ -49,7 +49,7 @@ struct esc_exchange {
 typedef int esc_handler(struct esc_exchange *exchange, struct esc_err *err);
 
 /* The first of that name; its pointer is NULL if there is none. */
-static inline struct esc_str esc_field(struct esc_fields fields, const char *name) {
+static inline struct esc_str esc_fields_get(struct esc_fields fields, const char *name) {
 	for (size_t i = 0; i < fields.count; i++)
 		if (esc_str_is(fields.items[i].name, name))
 			return fields.items[i].value;

@@ -15,6 +15,7 @@ lang = declare_dependency(
     'encoding.c',
     'eval.c',
     'expr.c',
+    'fields.c',
     'functions.c',
     'hide.c',
     'json_read.c',

@@ -7,9 +7,9 @@
 #include "client/http/http.h"
 #include "client/providers/aws/xml.h"
 #include "client/providers/endpoints.h"
-#include "client/providers/fields.h"
 #include "core/base/duration.h"
 #include "core/base/file.h"
+#include "core/lang/fields.h"
 #include "tests/unit/check.h"
 
 static bool is_refused(const char *text, const char *denied) {

@@ -3,9 +3,9 @@
 #include "client/cli/replace.h"
 #include "client/cloud/link/link.h"
 #include "client/http/section.h"
-#include "client/providers/fields.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
+#include "core/lang/fields.h"
 #include "core/lang/json.h"
 
 #define FILE_NAME "credentials.json"

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "client/cloud/link/link.h"
-#include "client/providers/fields.h"
+#include "core/lang/fields.h"
+#include "core/service/provider.h"
 
 #define ESC_REST_ENVIRONMENTS "/api/esc/environments"
 

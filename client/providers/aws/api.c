@@ -1,7 +1,7 @@
 #include "client/providers/aws/api.h"
 
 #include "client/providers/aws/xml.h"
-#include "client/providers/fields.h"
+#include "core/lang/fields.h"
 #include "core/lang/json.h"
 
 static const struct service {

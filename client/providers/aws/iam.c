@@ -4,10 +4,10 @@
  * made: if the reply is lost, the next call can tell that key from any other. */
 #include "client/providers/aws/api.h"
 #include "client/providers/aws/xml.h"
-#include "client/providers/fields.h"
 #include "client/providers/rotators/generate.h"
 #include "core/base/duration.h"
 #include "core/base/limits.h"
+#include "core/lang/fields.h"
 #include "core/service/rotation/journal.h"
 
 /* AWS refuses a signature from a clock that is further off. */

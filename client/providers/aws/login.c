@@ -2,8 +2,8 @@
 
 #include "client/providers/aws/api.h"
 #include "client/providers/aws/xml.h"
-#include "client/providers/fields.h"
 #include "core/base/duration.h"
+#include "core/lang/fields.h"
 #include "core/service/oidc/token.h"
 
 #define USUAL_DURATION "2h"

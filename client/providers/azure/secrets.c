@@ -1,8 +1,8 @@
 /* fn::open::azure-secrets: secrets of one Key Vault. */
 #include "client/providers/entries.h"
-#include "client/providers/fields.h"
 #include "client/providers/schemas.h"
 #include "client/providers/vendor.h"
+#include "core/lang/fields.h"
 
 struct vault {
 	struct esc_str url, token;

@@ -1,7 +1,7 @@
 /* The numbers of projects and of versions, which must never be sent with an exponent. */
 #pragma once
 
-#include "client/providers/fields.h"
+#include "core/lang/fields.h"
 #include "core/lang/number.h"
 
 #define SCHEMA_GCP_NUMBER                                                                          \

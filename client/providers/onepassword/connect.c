@@ -1,9 +1,9 @@
 /* A Connect server, which knows nothing of references: each part is looked up in turn. */
 #include <strings.h>
 
-#include "client/providers/fields.h"
 #include "client/providers/onepassword/routes.h"
 #include "client/providers/vendor.h"
+#include "core/lang/fields.h"
 
 enum {
 	ID_BYTES = 26

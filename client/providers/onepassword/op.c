@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "client/http/section.h"
-#include "client/providers/fields.h"
 #include "client/providers/onepassword/routes.h"
 #include "client/providers/plugin/tool.h"
 #include "client/providers/table.h"
+#include "core/lang/fields.h"
 
 enum {
 	OPEN_FOLDERS_MAX = 8

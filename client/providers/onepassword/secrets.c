@@ -1,9 +1,9 @@
 /* fn::open::1password-secrets. */
 #include "client/providers/entries.h"
-#include "client/providers/fields.h"
 #include "client/providers/onepassword/routes.h"
 #include "client/providers/schemas.h"
 #include "client/providers/table.h"
+#include "core/lang/fields.h"
 
 #define BAD_REFERENCE "a ref must be op://VAULT/ITEM/FIELD or op://VAULT/ITEM/SECTION/FIELD"
 

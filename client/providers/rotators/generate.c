@@ -1,6 +1,6 @@
 #include "client/providers/rotators/generate.h"
 
-#include "client/providers/fields.h"
+#include "core/lang/fields.h"
 #include "core/lang/number.h"
 #include "core/store/key.h"
 

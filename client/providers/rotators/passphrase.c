@@ -1,9 +1,9 @@
 /* fn::rotate::passphrase */
-#include "client/providers/fields.h"
 #include "client/providers/rotators/generate.h"
 #include "client/providers/rotators/words.h"
 #include "client/providers/table.h"
 #include "core/base/utf8.h"
+#include "core/lang/fields.h"
 
 enum {
 	USUAL_LENGTH = 5

@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "client/providers/fields.h"
 #include "client/providers/rotators/generate.h"
 #include "client/providers/rotators/host.h"
 #include "client/providers/rotators/libpq.h"
 #include "client/providers/scrub.h"
 #include "client/providers/table.h"
+#include "core/lang/fields.h"
 
 /* libpq looks in the home folder for any file that it is not given. This one cannot exist. */
 #define NO_FILE "/dev/null/none"

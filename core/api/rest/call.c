@@ -5,7 +5,7 @@
 #include "core/lang/json.h"
 
 struct esc_str esc_api_query(const struct esc_api_call *call, const char *name) {
-	struct esc_str text = esc_field(call->exchange->query, name);
+	struct esc_str text = esc_fields_get(call->exchange->query, name);
 	return text.len ? text : ESC_STR("");
 }
 
@@ -91,7 +91,7 @@ bool esc_api_switch(struct esc_api_call *call, const struct esc_value *object, c
 
 bool esc_api_is_sdk(const struct esc_api_call *call, const char *language,
 		    struct esc_str *ret_version) {
-	struct esc_str agent = esc_field(call->exchange->headers, "user-agent"), own, version;
+	struct esc_str agent = esc_fields_get(call->exchange->headers, "user-agent"), own, version;
 	if (!esc_str_starts(agent, "esc-sdk/"))
 		return false;
 	esc_str_cut(esc_str_from(agent, strlen("esc-sdk/")), '/', &own, &version);

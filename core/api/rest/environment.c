@@ -128,7 +128,7 @@ int esc_api_decrypt(struct esc_api_call *call) {
 static bool has_precondition(const struct esc_api_call *call, const struct esc_str *unless) {
 	static const char *const names[] = { "etag", "if-match" };
 	for (size_t i = 0; i < ESC_COUNT(names); i++) {
-		struct esc_str tag = esc_field(call->exchange->headers, names[i]);
+		struct esc_str tag = esc_fields_get(call->exchange->headers, names[i]);
 		if (tag.len && !esc_str_is(tag, "*") && !(unless && esc_str_eq(tag, *unless)))
 			return true;
 	}

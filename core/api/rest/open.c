@@ -43,7 +43,7 @@ int esc_api_read(struct esc_api_call *call) {
 				  &value, call->err);
 	if (rc != 0)
 		return rc;
-	if (esc_field(call->exchange->query, "property").ptr) {
+	if (esc_fields_get(call->exchange->query, "property").ptr) {
 		esc_shape_value(call->reply, value, root_name(call));
 		return 0;
 	}

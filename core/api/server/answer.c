@@ -80,7 +80,7 @@ void esc_answer_failure(struct esc_inquiry *request, int rc, const struct esc_er
 
 /* Its pointer is NULL only if there is no such header. */
 static struct esc_str token_of(const struct esc_exchange *exchange) {
-	struct esc_str header = esc_field(exchange->headers, "authorization"), scheme, token;
+	struct esc_str header = esc_fields_get(exchange->headers, "authorization"), scheme, token;
 	if (header.ptr && esc_str_cut(header, ' ', &scheme, &token) &&
 	    (esc_str_is_nocase(scheme, "token") || esc_str_is_nocase(scheme, "bearer")))
 		return esc_str_trim(token);

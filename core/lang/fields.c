@@ -1,5 +1,6 @@
-#include "client/providers/fields.h"
+#include "core/lang/fields.h"
 
+#include "core/base/clock.h"
 #include "core/base/duration.h"
 
 const struct esc_value *esc_field(const struct esc_value *object, const char *path) {

@@ -1,8 +1,9 @@
-/* Reading a provider's inputs and a vendor's JSON, and making outputs.
+/* Reading values by path, such as a provider's inputs or a JSON reply, and making them.
  * A path is keys joined by dots, such as "login.token". The object may be NULL. */
 #pragma once
 
-#include "core/service/provider.h"
+#include "core/base/err.h"
+#include "core/lang/unknown.h"
 
 /* NULL if it is absent or null. */
 const struct esc_value *esc_field(const struct esc_value *object, const char *path);
