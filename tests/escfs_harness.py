@@ -266,7 +266,8 @@ class Sandbox:
         if self.is_in_etcd:
             return sql_on_copy(self.store, statement, parameters)
         with contextlib.closing(sqlite3.connect(self.store / "store.db")) as database, database:
-            database.execute(DROP_CHECKSUMS)
+            if statement.startswith("UPDATE item"):
+                database.execute(DROP_CHECKSUMS)
             return database.execute(statement, parameters).fetchall()
 
     def contents(self):
