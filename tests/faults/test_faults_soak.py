@@ -2,6 +2,7 @@
 
 import collections
 import concurrent.futures
+import contextlib
 import json
 import mmap
 import os
@@ -24,6 +25,7 @@ READERS = size("READERS", 4)
 SECONDS = size("SECONDS", 2)
 WARM_SECONDS = 300  # a shorter run ends while caches are still filling
 CHANGES_MIN = 4
+RECENT_CALLERS = 64
 FIRST_REVISION = 2  # it holds version 0
 
 
@@ -36,10 +38,16 @@ def imported(version):
 
 
 def footprint(*pids):
-    """Resident KiB and descriptors."""
+    """Resident KiB, and descriptors but those of recent callers, which fill a fixed table."""
     texts = [Path(f"/proc/{pid}/status").read_text() for pid in pids]
     kib = sum(int(re.search(r"VmRSS:\s*(\d+)", text)[1]) for text in texts)
-    return kib, sum(len(os.listdir(f"/proc/{pid}/fd")) for pid in pids)
+    targets = []
+    for link in (link for pid in pids for link in Path(f"/proc/{pid}/fd").iterdir()):
+        with contextlib.suppress(FileNotFoundError):
+            targets.append(os.readlink(link))
+    callers = sum(bool(re.match(r"/proc/.*/exe\b", target)) for target in targets)
+    assert callers <= RECENT_CALLERS + 1  # one may be replaced while they are listed
+    return kib, len(targets) - callers
 
 
 def make_tracks(board):
