@@ -15,7 +15,7 @@ enum {
 struct shedding {
 	struct esc_table *table;
 	struct esc_arena arena;
-	struct esc_entry **revisions; /* whose names the kernel has */
+	esc_offset *revisions; /* whose names the kernel has */
 	size_t count;
 };
 
@@ -57,7 +57,8 @@ static void drop_contents(struct shedding *shedding, struct esc_entry *entry) {
 	if (content && !content->handles) /* or its next reader would pay for a second copy */
 		esc_blob_assign(table, &entry->content, 0);
 	if (is_revision(entry) && entry->inodes)
-		ESC_APPEND(&shedding->arena, shedding->revisions, shedding->count, entry);
+		ESC_APPEND(&shedding->arena, shedding->revisions, shedding->count,
+			   esc_offset_of(table, entry));
 	for (struct esc_entry *child = esc_at(table, entry->first_child); child;
 	     child = esc_at(table, child->next_sibling))
 		drop_contents(shedding, child);
@@ -81,7 +82,7 @@ int esc_shed(struct esc_fs *fs) {
 	fs->shed_floor = ESC_MIN(fs->shed_floor, table->pool->live);
 	pthread_mutex_unlock(&table->mutex);
 	for (size_t i = 0; fs->is_shedding && !goes_on && i < shedding.count; i++)
-		esc_push_eviction(fs, shedding.revisions[i]);
+		esc_push_eviction(fs, esc_at(table, shedding.revisions[i]));
 	esc_arena_done(&shedding.arena);
 	return fs->is_shedding ? FORGETTING_MS : -1;
 }

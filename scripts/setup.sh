@@ -9,6 +9,9 @@ export ESCFS_BUILD
 python=/usr/bin/python3
 [[ -x $python ]] || python=python3
 
+# What build() makes; a script may name less than all.
+build_targets=()
+
 # For test programs that come from elsewhere than Debian.
 cache=${XDG_CACHE_HOME:-${HOME:-/var}/.cache}/escfs-tests
 

@@ -137,7 +137,7 @@ static int read_import(struct esc_evaluation *evaluation, const struct esc_recor
 		       struct loaded *ret, struct esc_err *err) {
 	ESC_ARENA(scratch);
 	uint32_t revision = 0;
-	struct esc_str text;
+	struct esc_str text = { 0 };
 	int rc = esc_record_readable(record, version, &revision, err);
 	const struct esc_str *pending =
 		rc == 0 ? esc_change_definition(evaluation->pending, &record->id, revision) : NULL;
@@ -300,7 +300,7 @@ int esc_evaluate_revision(struct esc_evaluation *evaluation, uint32_t revision,
 			  struct esc_err *err) {
 	const struct esc_record *record = evaluation->record;
 	ESC_ARENA(scratch);
-	struct esc_str text;
+	struct esc_str text = { 0 };
 	int rc = read_text((struct esc_revision){ evaluation->service, record, revision }, &scratch,
 			   &text, err);
 	return rc < 0 ? rc

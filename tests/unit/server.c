@@ -76,7 +76,8 @@ static int read_request_about(const char *user) {
 		.in = esc_arena_printf(&arena, "d4:name1:a4:user%zu:%se", strlen(user), user),
 		.arena = &arena,
 	};
-	return esc_carry_request(ESC_OP_REMOVE_TOKEN, &message, &(struct esc_parcel){ 0 }, &(struct esc_err){ 0 });
+	return esc_carry_request(ESC_OP_REMOVE_TOKEN, &message, &(struct esc_parcel){ 0 },
+				 &(struct esc_err){ 0 });
 }
 
 TEST(requests_leave_room_for_the_accounts_in_a_store) {
