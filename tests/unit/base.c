@@ -11,7 +11,7 @@ TEST(map_agrees_with_an_array) {
 	enum {
 		KEYS = 300
 	};
-	static char keys[KEYS][8];
+	static char keys[KEYS][16];
 	bool present[KEYS] = { 0 };
 	ESC_AUTO(esc_map_done) struct esc_map map = { 0 };
 	for (int i = 0; i < KEYS; i++)
