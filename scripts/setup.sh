@@ -87,7 +87,7 @@ build() {
 		libyaml-dev "$@"
 	[[ -z ${ESCFS_INSTALL_ONLY:-} ]] || exit 0
 	local options log
-	read -d "" -ra options <<<"${ESCFS_MESON_OPTIONS:-}" || true
+	read -ra options <<<"${ESCFS_MESON_OPTIONS:-}"
 	if [[ ! -f $ESCFS_BUILD/build.ninja ]]; then
 		options+=("$ESCFS_BUILD")
 	elif ((${#options[@]})); then

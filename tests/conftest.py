@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("escfs_harness")
+pytest.register_assert_rewrite("api_server", "escfs_harness")
 
 from escfs_harness import BUILD, Sandbox  # noqa: E402
 from etcd_server import Etcd  # noqa: E402

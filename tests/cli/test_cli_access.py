@@ -35,6 +35,7 @@ def random_flags(rng, defaults):
 
 
 @pytest.mark.parametrize("name", [ENV, PROJECT])
+@pytest.mark.slow
 def test_it_does_what_setfacl_and_chmod_do_to_a_directory(escfs, name):
     escfs("env", "init", ENV)
     model = escfs.new_directory()

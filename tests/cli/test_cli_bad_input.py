@@ -82,6 +82,7 @@ def test_a_definition_may_have_16_mib_and_no_more(escfs, refused):
     assert escfs.values(ENV) == {"a": 2}
 
 
+@pytest.mark.slow
 def test_imports_may_be_256_deep_and_no_more(escfs, refused):
     previous = "app/prod"
     for depth in range(1, 257):

@@ -295,6 +295,7 @@ def commands_in_help(escfs):
         pytest.param("served", "working", marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_every_command(escfs, tour, start_server, way, providers):
     escfs.write("config/config.yaml", "issuer: https://id.example.com/oidc\n")
     api = Served(escfs, "socket").server if way == "served" else start_server()

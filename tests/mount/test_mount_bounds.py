@@ -51,6 +51,7 @@ def test_open_files_count_against_their_user_alone(mount, large):
     eventually(lambda: errno_of(lambda: open(large[32] / "big").close()) == 0)
 
 
+@pytest.mark.slow
 def test_paths_of_old_revisions_are_forgotten(escfs, mount):
     """Long paths, so that few are needed."""
     tree, keys = {f"k{number}": "v" for number in range(800)}, ["d" * 250] * 12

@@ -392,6 +392,7 @@ def test_a_broken_pipe_elsewhere_interrupts_nothing(prod):
     prod.assert_saved()
 
 
+@pytest.mark.slow
 def test_finished_writes_use_up_no_quota(prod):
     for number in range(1100):
         (prod.path / ".esc/tags" / f"t{number}").write_text("2")

@@ -46,7 +46,8 @@ find layers/usr layers/etc layers/var -path '*escfs*' ! -type d ! -name 'store.*
 
 
 def build(*command, cwd):
-    variables = {**TOOL_ENVIRONMENT, "HOME": os.environ.get("HOME", "/")}
+    kept = {name: value for name, value in os.environ.items() if re.match("HOME$|CCACHE_", name)}
+    variables = {**TOOL_ENVIRONMENT, **kept, "ESCFS_MESON_OPTIONS": "-Dwerror=true"}
     return tool(*command, cwd=cwd, env=variables, timeout=1200).stdout
 
 

@@ -22,8 +22,9 @@ from escfs_harness import ALICE, BASE, ENV, TEAM, define, eventually, user
 HOURLY = ("--cron", "0 * * * *")
 
 
-def shown(escfs, identifier):
-    return json.loads(escfs("env", "schedule", "get", ENV, identifier, "--output", "json").stdout)
+def shown(escfs, identifier, **options):
+    done = escfs("env", "schedule", "get", ENV, identifier, "--output", "json", **options)
+    return json.loads(done.stdout)
 
 
 def overdue(escfs, *timing, **options):
@@ -132,7 +133,8 @@ def test_next_time_agrees_with_a_model(escfs):
         now = datetime.datetime(2027, 1, 1) + datetime.timedelta(minutes=rng.randrange(3000000))
         clock = faked_clock(f"@{now}")
         escfs("env", "schedule", "edit", ENV, it, "--cron", " ".join(texts), **clock)
-        assert shown(escfs, it)["nextExecution"] == expected_next(texts, sets, now), (texts, now)
+        found = shown(escfs, it, **clock)["nextExecution"]
+        assert found == expected_next(texts, sets, now), (texts, now)
 
 
 def test_two_mounts_hear_of_a_schedule_and_run_it_once(escfs):

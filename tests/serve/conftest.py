@@ -6,6 +6,6 @@ from pathlib import Path
 import pytest
 
 sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("etcd", "mount", "system")]
-pytest.register_assert_rewrite("api_server", "serve_support")
+pytest.register_assert_rewrite("serve_support")
 
 from api_server import api, start_server  # noqa: E402, F401

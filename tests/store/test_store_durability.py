@@ -24,6 +24,7 @@ def kill_after(escfs, seconds, *arguments):
     return status == 0
 
 
+@pytest.mark.slow
 def test_saves_killed_at_random_points(escfs):
     def values(n):
         return {"n": n, "bulk": f"{n:08}" * (MIB // 6)}
