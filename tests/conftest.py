@@ -28,6 +28,7 @@ ALSO_ON_ETCD = (
     "cli/test_cli_audit_log.py",
     "cli/test_cli_versions.py",
     "mount/test_mount_freshness.py",
+    "rotation/test_rotate.py",
 )
 
 

@@ -261,15 +261,21 @@ static int evaluate(struct round *round, struct esc_err *err) {
 static int run_round(struct esc_rotating *rotating, const struct esc_hold *hold,
 		     struct esc_names paths, struct esc_err *err) {
 	ESC_ARENA(arena);
-	ESC_HELD(held);
-	int rc = esc_guard_find(hold->service, hold->caller, &hold->name, ESC_MAY_SAVE, &held, err);
+	/* Not from the cache: news of the rotation before this one may still be on its way. */
+	struct esc_source *source = hold->service->source;
+	struct esc_record record;
+	int rc = esc_service_catch_up(hold->service, ESC_MAY_WAIT, err);
+	if (rc == 0)
+		rc = source->ops->record(source, &hold->name, &arena, &record, err);
+	if (rc == 0)
+		rc = esc_guard_rights(&record, hold->caller, ESC_MAY_SAVE, err);
 	if (rc != 0)
 		return rc;
 	struct round round = {
 		rotating,
 		hold,
 		{ .caller = hold->caller, .rotate = rotate_site, .context = &round },
-		{ hold->service, &arena, held->content, hold->caller->uid, .author = hold->caller,
+		{ hold->service, &arena, &record, hold->caller->uid, .author = hold->caller,
 		  .errand = &round.errand, .rotate_paths = paths },
 		.started = esc_clock_wall(),
 	};
