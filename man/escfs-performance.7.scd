@@ -13,58 +13,139 @@ escfs-performance - how fast escfs is, and how that is measured
 :] *Target*
 |  open+read+close, 1 client
 :  tmpfs
-:  31 us
-:  6.4x
+:  33 us
+:  6.2x
 :  7x
 |  open+read+close, 8 clients
 :  tmpfs
-:  17 us
-:  6.2x
+:  18 us
+:  6.1x
 :  7x
 |  stat
 :  tmpfs
 :  2.6 us
-:  1.27x
+:  1.26x
 :  1.5x
 |  a leased read
 :  a static one
 :  32 us
-:  1.08x
+:  1.01x
 :  1.1x
 |  a read while a provider hangs
 :  any other time
-:  30 us
-:  0.98x
+:  31 us
+:  1.04x
 :  1.1x
 |  ten providers of 100 ms
 :  one
 :  110 ms
-:  1.07x
+:  1.06x
 :  1.5x
 |  eval wide10
 :  libyaml parsing it
-:  176 ms
-:  2.8x
+:  193 ms
+:  2.9x
 :  3x
 |  eval wide10
 :  wide
-:  135 ms
-:  6.7x
+:  149 ms
+:  6.9x
 :  12x
 |  eval diamond
 :  typical
-:  5.6 ms
-:  1.28x
+:  6.1 ms
+:  1.31x
 :  3x
 |  eval chain
 :  typical
-:  9.1 ms
-:  1.9x
+:  10 ms
+:  2.1x
 :  3x
 
 Evaluating _wide10_ takes 55 MB at its peak; the target is 100 MB. Of 15 saves, the
 slowest reached an inotify watcher 10 ms after its command began; the target is
-250 ms. Of 15 reads just after a kill of the worker, the slowest took 36 ms.
+250 ms. Of 15 reads just after a kill of the worker, the slowest took 38 ms.
+
+## Many machines
+
+[[ *Work*
+:[ *Beside*
+:] *Time*
+:] *Ratio*
+:] *Target*
+|  a warm read, on etcd
+:  on a directory
+:  34 us
+:  1.03x
+:  1.2x
+|  a warm read, of a server
+:  on a directory
+:  33 us
+:  1.06x
+:  1.2x
+|  open and read by the API
+:  Vault's KV read
+:  269 us
+:  0.76x
+:  0.33x
+|  cat
+:  vault kv get
+:  1.4 ms
+:  0.009x
+:  0.02x
+
+*The API misses its target:* it does 1.3 times as many reads as Vault, not 3 times. It
+takes two requests to Vault's one. Of 15 tag moves, the slowest reached another mount
+39 ms after its command began through etcd, and 23 ms through a server; the target is
+250 ms.
+
+## A large store
+
+It has 10,000 environments, 100,000 values in one, 10,000 revisions of another, and a
+million audit records. The work is to mount it and read a value.
+
+[[ *Work*
+:[ *Beside*
+:] *Time*
+:] *Ratio*
+:] *Target*
+|  of a small environment
+:  an empty store
+:  21 ms
+:  1.00x
+:  2x
+|  of many revisions
+:  an empty store
+:  22 ms
+:  1.00x
+:  2x
+|  of many values
+:  an empty store
+:  196 ms
+:  9.1x
+:  none
+|  of a small environment, at a tenth
+:  an empty store
+:  16 ms
+:  0.98x
+:  2x
+|  of many revisions, at a tenth
+:  an empty store
+:  16 ms
+:  1.01x
+:  2x
+|  of many values, at a tenth
+:  an empty store
+:  31 ms
+:  1.97x
+:  none
+
+A first read evaluates its whole environment, so that of many values is not within 2x.
+An idle mount of it takes 13 MB in its two processes, against a target of 20 MB,
+and no processor time in 5 s. After a save, it evaluates the three importers again and
+no other environment.
+
+## The machine
 
 This is one run on a virtual machine with 2 cores of an AMD EPYC, Linux 7.3,
 libfuse 3.14 and gcc 12. The machine is noisy, and the ratios of the reads and the one
@@ -72,8 +153,8 @@ beside libyaml vary by about a tenth between runs, so a run can miss one of them
 
 # METHOD
 
-*scripts/bench* builds escfs with its default options and prints this table. It
-exits 1 if a target is missed. Each comparison is made 15 times, in turns with
+*scripts/bench* builds escfs with its default options and prints these figures; *--only*
+chooses _basics_, _fleet_ or _scale_. It exits 1 if a target is missed. Each comparison is made 15 times, in turns with
 all the others and with the order of its two sides alternating. A figure is the
 median of those 15 ratios. Run it on a machine that is otherwise idle.
 
@@ -84,6 +165,9 @@ the whole run's divided by all of their opens.
 
 The providers are plug-ins. The ten are read through _values.json_, and keep no lease.
 A target of 1.1x stands for "the same", within this noise.
+
+etcd has one member, Vault is in its development mode, and both are on loopback with
+plain HTTP, as is *escfs serve*. One libcurl client asks each server over one connection.
 
 *escfs eval* is timed as a whole process that prints JSON. The yardstick for
 _wide10_ is a process that has libyaml produce every event of the same file.
@@ -107,12 +191,12 @@ A warm read is two requests from the kernel, OPEN and RELEASE; the bytes come
 from the page cache. OPEN cannot be saved, because it is where the audit record is
 made and a change is noticed. A warm *stat* makes no request.
 
-A leased read also checks that its lease still holds. libcurl and libpq are loaded
-only when a provider needs them.
+A leased read also checks that its lease still holds. libcurl, libevent and libpq are
+loaded only when they are needed.
 
 A revision is evaluated when it is first read, and again only after it or one of
-its imports changes. Results are kept up to 256 MiB; beyond that, those used
-longest ago are dropped. Evaluating and reading the store happen on other threads
+its imports changes. MEMORY in *escfs-mount*(1) has the bounds of the caches.
+Evaluating and reading the store happen on other threads
 than warm reads, and do not hold them up.
 
 # SEE ALSO
