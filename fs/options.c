@@ -130,6 +130,13 @@ static int apply(struct esc_mount_options *options, struct esc_str word, enum es
 			ESC_HINT(&near));
 }
 
+bool esc_mount_option_set(struct esc_mount_options *options, const char *name, const char *value) {
+	for (const struct option *option = known; option < known + ESC_COUNT(known); option++)
+		if (strcmp(option->name, name) == 0)
+			return option->apply(options, esc_str_of(value));
+	return false;
+}
+
 int esc_mount_options_parse(struct esc_mount_options *options, const char *list,
 			    enum esc_occasion occasion, struct esc_err *err) {
 	int rc = 0;

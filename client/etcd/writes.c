@@ -30,10 +30,6 @@ static bool is_overwritten(const struct sieve *sieve, struct esc_str key) {
 	return esc_map_get(&sieve->keys, key);
 }
 
-static int by_bytes(const void *a, const void *b) {
-	return esc_str_cmp(*(const struct esc_str *)a, *(const struct esc_str *)b);
-}
-
 static void remove_span(struct sieve *sieve, struct esc_etcd_span span) {
 	if (esc_str_cmp(span.key, span.end) < 0)
 		esc_wire_add(sieve->wire, &sieve->operations, esc_wire_remove(sieve->wire, span));
@@ -44,7 +40,7 @@ static void remove_prefix(struct sieve *sieve, struct esc_str prefix) {
 	const struct esc_etcd_span whole = esc_wire_prefix(sieve->wire, prefix);
 	struct esc_str from = whole.key;
 	if (sieve->puts.count)
-		qsort(sieve->puts.items, sieve->puts.count, sizeof(from), by_bytes);
+		qsort(sieve->puts.items, sieve->puts.count, sizeof(from), esc_str_order);
 	for (size_t i = 0; i < sieve->puts.count; i++) {
 		struct esc_str spared = sieve->puts.items[i];
 		if (has_prefix(spared, whole.key)) {

@@ -78,3 +78,8 @@ bool esc_str_to_u32(struct esc_str str, uint32_t *ret);
 uint64_t esc_str_hash(struct esc_str str);
 /* Without the byte order mark and the white space that an editor or a clipboard adds. */
 struct esc_str esc_str_trim(struct esc_str str);
+
+/* As esc_str_cmp(), for qsort() and bsearch() on an array of them. */
+static inline int esc_str_order(const void *left, const void *right) {
+	return esc_str_cmp(*(const struct esc_str *)left, *(const struct esc_str *)right);
+}

@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "core/base/arena.h"
 #include "core/base/err.h"
 
 struct esc_user_name {
@@ -11,8 +12,17 @@ struct esc_user_name {
 
 /* The login name or, for a user who has none, the number. */
 struct esc_user_name esc_user_name(uid_t uid);
-/* Whether the system's user database puts the user in the group. */
-bool esc_user_is_listed(uid_t uid, gid_t gid);
+
+struct esc_gids {
+	gid_t *items;
+	size_t count;
+};
+
+/* The groups that the user database gives a user, its own first. None if it lacks the user. */
+struct esc_gids esc_listed_groups(uid_t uid, struct esc_arena *arena);
+bool esc_gids_have(struct esc_gids gids, gid_t gid);
+/* Unless it is there. */
+void esc_gids_add(struct esc_gids *gids, gid_t gid, struct esc_arena *arena);
 
 enum esc_account_kind {
 	ESC_USER,

@@ -2,15 +2,11 @@
 
 #include <stdlib.h>
 
-static int compare_keys(const void *a, const void *b) {
-	return esc_str_cmp(*(const struct esc_str *)a, *(const struct esc_str *)b);
-}
-
 const struct esc_expr *esc_expr_member(const struct esc_expr *object, struct esc_str key) {
 	if (!object->count)
 		return NULL;
 	const struct esc_str *found =
-		bsearch(&key, object->keys, object->count, sizeof(key), compare_keys);
+		bsearch(&key, object->keys, object->count, sizeof(key), esc_str_order);
 	return found ? &object->operands[found - object->keys] : NULL;
 }
 

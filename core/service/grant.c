@@ -8,9 +8,12 @@
 /* A group that the user database vouched for counts only while it still does. */
 static struct esc_caller maker_of(const struct esc_grant *grant, struct esc_arena *arena) {
 	gid_t *groups = ESC_NEW(arena, gid_t, grant->group_count);
+	struct esc_gids listed = { 0 };
+	if (grant->listed)
+		listed = esc_listed_groups(grant->made.uid, arena);
 	size_t count = 0;
 	for (size_t i = 0; groups && i < grant->group_count; i++)
-		if (i >= grant->listed || esc_user_is_listed(grant->made.uid, grant->groups[i]))
+		if (i >= grant->listed || esc_gids_have(listed, grant->groups[i]))
 			groups[count++] = grant->groups[i];
 	return (struct esc_caller){ grant->made.uid, (gid_t)-1, .groups = groups,
 				    .group_count = count };
@@ -116,10 +119,10 @@ static void note_groups(struct esc_grant *grant, const struct esc_caller *caller
 	if (!grant->groups)
 		return;
 	grant->group_count = count;
+	struct esc_gids listed = esc_listed_groups(caller->uid, arena);
 	for (size_t i = 0; i < count; i++) {
 		gid_t gid = i < caller->group_count ? caller->groups[i] : caller->gid;
-		grant->groups[esc_user_is_listed(caller->uid, gid) ? grant->listed++ : --unlisted] =
-			gid;
+		grant->groups[esc_gids_have(listed, gid) ? grant->listed++ : --unlisted] = gid;
 	}
 }
 

@@ -39,17 +39,13 @@ static int read_terms(struct esc_cli *cli, struct esc_lease_terms *ret, struct e
 	struct esc_mount_options options = esc_mount_defaults();
 	for (size_t i = 0; i < ESC_COUNT(flags); i++) {
 		const char *name = flags[i]->name, *value = esc_cli_value(cli, flags[i], NULL);
-		if (!value)
-			continue;
-		const char *option = esc_arena_printf(&cli->arena, "%s=%s", name, value).ptr;
-		if (strchr(value, ',') || esc_mount_options_parse(&options, option, ESC_AT_MOUNT,
-								  &(struct esc_err){ 0 }) < 0)
+		if (value && !esc_mount_option_set(&options, name, value))
 			return esc_fail(err, ESC_USAGE,
 					"invalid --%s %s; write a duration such as 30s or 5m, or 0",
 					name, ESC_QUOTE_TEXT(value));
 	}
 	*ret = options.leases;
-	return cli->arena.exhausted ? esc_fail_memory(err) : 0;
+	return 0;
 }
 
 static int catch_stops(struct esc_feed *feed, struct esc_err *err) {

@@ -55,11 +55,7 @@ static int read_terms(struct esc_cli *cli, struct esc_client *client, struct esc
 	struct esc_mount_options options = esc_mount_defaults();
 	for (size_t i = 0; i < ESC_COUNT(flags); i++) {
 		const char *name = flags[i]->name, *value = esc_cli_value(cli, flags[i], NULL);
-		if (value &&
-		    (strchr(value, ',') ||
-		     esc_mount_options_parse(
-			     &options, esc_arena_printf(&cli->arena, "%s=%s", name, value).ptr,
-			     ESC_AT_MOUNT, &(struct esc_err){ 0 }) < 0))
+		if (value && !esc_mount_option_set(&options, name, value))
 			return esc_fail(err, ESC_USAGE, "--%s takes a duration such as 30s, not %s",
 					name, ESC_QUOTE_TEXT(value));
 	}

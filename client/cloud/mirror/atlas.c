@@ -31,7 +31,6 @@ static void drop_pages(struct esc_atlas *atlas) {
 		free(page);
 	}
 	esc_map_done(&atlas->pages);
-	atlas->pages = (struct esc_map){ 0 };
 }
 
 void esc_atlas_done(struct esc_atlas *atlas) {

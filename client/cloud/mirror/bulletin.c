@@ -42,7 +42,6 @@ void esc_bulletin_take(struct esc_bulletin *bulletin, uint64_t since, struct esc
 			   esc_arena_copy(arena, esc_str_of(name)));
 	ret->everything |= arena->exhausted;
 	esc_name_set_done(&bulletin->names);
-	bulletin->names = (struct esc_name_set){ 0 };
 	bulletin->everything = false;
 	bulletin->delivered = ret->position;
 }

@@ -72,10 +72,6 @@ static int record(struct esc_source *source, const struct esc_name *name, struct
 	return 0;
 }
 
-static int in_order(const void *left, const void *right) {
-	return strcmp(((const struct esc_str *)left)->ptr, ((const struct esc_str *)right)->ptr);
-}
-
 static int children(struct esc_source *source, const struct esc_name *name, struct esc_arena *arena,
 		    struct esc_names *ret, struct esc_err *err) {
 	struct esc_source *home = home_of(source);
@@ -90,7 +86,7 @@ static int children(struct esc_source *source, const struct esc_name *name, stru
 	if (rc != 0)
 		return rc;
 	if (all.items)
-		qsort(all.items, all.count, sizeof(*all.items), in_order);
+		qsort(all.items, all.count, sizeof(*all.items), esc_str_order);
 	*ret = (struct esc_names){ all.items };
 	for (size_t i = 0; all.items && i < all.count; i++)
 		if (i == 0 || !esc_str_eq(all.items[i], ret->items[ret->count - 1]))

@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
+#include "core/base/user.h"
 #include "core/base/utf8.h"
 #include "core/service/rotation/cron.h"
 #include "core/service/rotation/rotate.h"
-#include "core/service/token/login.h"
 
 enum {
 	FAILURE_BYTES_MAX = 400

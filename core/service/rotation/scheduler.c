@@ -1,13 +1,13 @@
 #include "core/service/rotation/scheduler.h"
 
 #include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "core/base/file.h"
+#include "core/base/thread.h"
 #include "core/service/rotation/schedule_run.h"
 
 #define RETRY_TIME (10 * ESC_SECOND)
@@ -107,7 +107,7 @@ static void sleep_until(struct esc_scheduler *scheduler, int64_t time) {
 	struct pollfd fds[] = { { scheduler->timer, POLLIN },
 				{ scheduler->news, POLLIN },
 				{ scheduler->stop, POLLIN } };
-	char room[4096];
+	uint64_t expirations;
 	if (timerfd_settime(scheduler->timer, TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET,
 			    &(struct itimerspec){ .it_value = esc_timespec(time) }, NULL) < 0 &&
 	    errno == ECANCELED) {
@@ -115,10 +115,9 @@ static void sleep_until(struct esc_scheduler *scheduler, int64_t time) {
 		return;
 	}
 	(void)poll(fds, ESC_COUNT(fds), -1);
-	if (read(scheduler->timer, room, sizeof(room)) < 0 && errno == ECANCELED)
+	if (read(scheduler->timer, &expirations, sizeof(expirations)) < 0 && errno == ECANCELED)
 		scheduler->is_loaded = false;
-	while (read(scheduler->news, room, sizeof(room)) > 0)
-		continue;
+	esc_fd_drain(scheduler->news);
 }
 
 static void *work(void *context) {
@@ -146,16 +145,6 @@ static void *work(void *context) {
 	return NULL;
 }
 
-static int start_thread(struct esc_scheduler *scheduler, struct esc_err *err) {
-	sigset_t all, before;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	int error = pthread_create(&scheduler->thread, NULL, work, scheduler);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	scheduler->has_thread = !error;
-	return error ? esc_fail(err, -error, "cannot start a thread: %s", strerror(error)) : 0;
-}
-
 int esc_scheduler_start(struct esc_service *service, struct esc_scheduler **ret,
 			struct esc_err *err) {
 	struct esc_scheduler *scheduler = malloc(sizeof(*scheduler));
@@ -174,7 +163,8 @@ int esc_scheduler_start(struct esc_service *service, struct esc_scheduler **ret,
 	if (rc >= 0)
 		rc = esc_service_new(&options, &scheduler->service, err);
 	if (rc == 0)
-		rc = start_thread(scheduler, err);
+		rc = esc_thread_start(&scheduler->thread, work, scheduler, err);
+	scheduler->has_thread = rc == 0;
 	if (rc < 0)
 		esc_scheduler_stop(&scheduler);
 	*ret = scheduler;

@@ -15,13 +15,3 @@ enum {
  * message, for a token that is not in force. */
 int esc_token_login(struct esc_service *service, struct esc_str text, struct esc_cached **ret,
 		    struct esc_err *err);
-
-/* The groups that the user database gives a user, its own first. None if it lacks the user. */
-struct esc_gids {
-	gid_t *items;
-	size_t count;
-} esc_listed_groups(uid_t uid, struct esc_arena *arena);
-
-bool esc_gids_have(struct esc_gids gids, gid_t gid);
-/* Unless it is there. */
-void esc_gids_add(struct esc_gids *gids, gid_t gid, struct esc_arena *arena);
