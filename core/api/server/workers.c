@@ -21,6 +21,15 @@ static bool has_room(const struct esc_workers *workers, esc_lane lane) {
 	return count < ESC_USER_THREADS_MAX;
 }
 
+/* One that has been told to queue may still be on its way there. */
+static size_t queue_length(const struct esc_workers *workers, esc_lane lane) {
+	size_t count = count_in(&workers->waiting, lane);
+	const struct esc_task *task;
+	TAILQ_FOREACH (task, &workers->running, link)
+		count += task->lane == lane && task->must_queue;
+	return count;
+}
+
 static struct esc_task *next_task(const struct esc_workers *workers) {
 	struct esc_task *task, *held_up = NULL;
 	TAILQ_FOREACH (task, &workers->waiting, link) {
@@ -130,7 +139,7 @@ int esc_workers_change_lane(struct esc_workers *workers, struct esc_task *task, 
 		return 0;
 	ESC_LOCKED(&workers->mutex);
 	bool is_full = !has_room(workers, lane);
-	if (is_full && count_in(&workers->waiting, lane) >= queue_max)
+	if (is_full && queue_length(workers, lane) >= queue_max)
 		return -EUSERS;
 	task->must_queue = is_full;
 	task->lane = lane;
