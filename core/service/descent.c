@@ -10,8 +10,8 @@ struct descent {
 	const struct esc_walk *walk;
 	struct esc_str keys;
 	struct esc_cached *layer; /* held */
-	const struct esc_value
-		*value; /* as that layer has it; NULL if it has none, or cannot tell */
+	/* As that layer has it; NULL if it has none, or cannot tell. */
+	const struct esc_value *value;
 };
 
 /* The tree is the same for everyone, so its leases are the shared ones. */

@@ -1,6 +1,6 @@
 #include "core/service/feed.h"
 
-#include "core/service/guard.h"
+#include "core/service/catalog.h"
 
 /* A position is the source's, under a mark of this service. Another service may have other
  * settings, or a restored store that has counted as far by other changes. */

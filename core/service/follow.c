@@ -3,12 +3,12 @@
 #include <stdlib.h>
 
 #include "core/base/digest.h"
-#include "core/service/alarm.h"
 #include "core/service/audit.h"
 #include "core/service/guard.h"
 #include "core/service/layer.h"
 #include "core/service/open.h"
 #include "core/service/pace.h"
+#include "core/service/waker.h"
 
 /* What one look at the environment found. */
 struct sighting {
@@ -20,7 +20,7 @@ struct esc_follower {
 	struct esc_service *service;
 	struct esc_ref ref;
 	struct esc_demand demand;
-	struct esc_alarm alarm;
+	struct esc_waker waker;
 
 	struct sighting held;
 	struct esc_digest values; /* of what is held */
@@ -53,13 +53,7 @@ static const struct esc_snapshot *layer_of(const struct sighting *sighting) {
 
 static void ring(void *context, bool failed) {
 	(void)failed;
-	esc_alarm_ring(context);
-}
-
-/* The alarm hears of changes from the store itself. */
-static void ignore(void *context, const char *name) {
-	(void)context;
-	(void)name;
+	esc_waker_ring(context);
 }
 
 int esc_follower_new(struct esc_service *service, const struct esc_caller *caller,
@@ -68,13 +62,14 @@ int esc_follower_new(struct esc_service *service, const struct esc_caller *calle
 	if (!follower)
 		return esc_fail_memory(err);
 	*follower = (struct esc_follower){ service, *ref, { caller } };
-	int rc = esc_alarm_open(&follower->alarm, service, err);
+	int rc = esc_waker_open(&follower->waker, service, err);
 	if (rc < 0) {
 		esc_follower_free(follower);
 		return rc;
 	}
-	esc_service_listen(service, &(struct esc_listener){ &follower->alarm, ignore, ring });
-	esc_alarm_ring(&follower->alarm);
+	/* The waker hears of changes from the store itself. */
+	esc_service_listen(service, &(struct esc_listener){ &follower->waker, .answered = ring });
+	esc_waker_ring(&follower->waker);
 	*ret = follower;
 	return 0;
 }
@@ -83,7 +78,7 @@ void esc_follower_free(struct esc_follower *follower) {
 	if (!follower)
 		return;
 	esc_service_listen(follower->service, NULL);
-	esc_alarm_done(&follower->alarm);
+	esc_waker_done(&follower->waker);
 	sighting_done(&follower->held);
 	esc_arena_done(&follower->remains);
 	esc_buf_done(&follower->diagnostics);
@@ -91,7 +86,7 @@ void esc_follower_free(struct esc_follower *follower) {
 }
 
 int esc_follower_fd(const struct esc_follower *follower) {
-	return follower->alarm.fd;
+	return follower->waker.fd;
 }
 
 /* Looking */
@@ -366,7 +361,7 @@ static void repay(struct esc_follower *follower, struct esc_update *update) {
 
 void esc_follower_step(struct esc_follower *follower, struct esc_update *ret) {
 	*ret = (struct esc_update){ 0 };
-	esc_alarm_hush(&follower->alarm);
+	esc_waker_hush(&follower->waker);
 	esc_buf_clear(&follower->diagnostics);
 	renew_demand(follower);
 	ESC_AUTO(sighting_done) struct sighting seen = { 0 };
@@ -392,20 +387,20 @@ void esc_follower_step(struct esc_follower *follower, struct esc_update *ret) {
 	int64_t expires = drop_expired(follower, &ret->turn);
 	repay(follower, ret);
 	ret->root = follower->root;
-	esc_alarm_set(&follower->alarm, follower->due);
-	esc_alarm_set(&follower->alarm, expires);
-	esc_alarm_set(&follower->alarm, doubted_at(seen.layer));
+	esc_waker_set(&follower->waker, follower->due);
+	esc_waker_set(&follower->waker, expires);
+	esc_waker_set(&follower->waker, doubted_at(seen.layer));
 	if (seen.record && seen.record->expires)
-		esc_alarm_set(&follower->alarm,
+		esc_waker_set(&follower->waker,
 			      ESC_MAX(seen.record->expires, esc_clock_steady() + ESC_PACE_MIN));
 	if (follower->owed != ESC_UNCHANGED)
-		esc_alarm_set(&follower->alarm, follower->owed_at);
+		esc_waker_set(&follower->waker, follower->owed_at);
 }
 
 bool esc_follower_retry(struct esc_follower *follower, const struct esc_update *update,
 			const struct esc_err *reason) {
 	follower->owed = update->turn;
 	follower->owed_at = esc_pace_failed(&follower->retry_pace);
-	esc_alarm_set(&follower->alarm, follower->owed_at);
+	esc_waker_set(&follower->waker, follower->owed_at);
 	return is_news(&follower->objection, reason, ESC_STR(""));
 }

@@ -11,14 +11,13 @@
 
 #define ESC_OFFLINE_DEFAULT (300 * ESC_SECOND)
 
-/* It is called with a lock held, so it must not call the service. */
+/* It is called with a lock held, so it must not call the service. Either function may be NULL. */
 struct esc_listener {
 	void *context;
 	/* Is told of a name whose files may have changed, of "NAME/" for the list of its children,
 	 * or of NULL if any may have. */
 	void (*changed)(void *context, const char *name);
-	/* A provider's call has ended, so what gave -EINPROGRESS is worth another try. May be NULL.
-	 */
+	/* A provider's call has ended, so what gave -EINPROGRESS is worth another try. */
 	void (*answered)(void *context, bool failed);
 };
 

@@ -1,4 +1,4 @@
-/* One search of the tree, as tree.c and meta.c share it. */
+/* One search of the tree, as tree.c, descent.c, meta.c and env_file.c share it. */
 #pragma once
 
 #include "core/service/snapshot.h"

@@ -10,7 +10,7 @@
 
 #include "core/base/file.h"
 #include "core/base/limits.h"
-#include "core/service/rotation/note_json.h"
+#include "core/service/note_json.h"
 
 #define NOTE_NAME ESC_STR("rotation/hold")
 /* It is measured by whoever waits, so no two clocks need agree. */

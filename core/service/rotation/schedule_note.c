@@ -4,8 +4,8 @@
 
 #include "core/base/clock.h"
 #include "core/base/stranger.h"
+#include "core/service/note_json.h"
 #include "core/service/rotation/cron.h"
-#include "core/service/rotation/note_json.h"
 #include "core/source/owner.h"
 
 #define NOTE_NAME ESC_STR("schedule")

@@ -1,7 +1,6 @@
 /* Making a token, which never gives more than its issuer has. */
 #include <inttypes.h>
 
-#include "core/service/token/login.h"
 #include "core/service/token/roll.h"
 
 struct issue {

@@ -1,15 +1,10 @@
 /* Who a token stands for. */
 #pragma once
 
-#include "core/service/service.h"
+#include "core/service/token/token.h"
 
-#define ESC_TOKEN_PREFIX "escfs_"
 /* How long the user database is believed. */
 #define ESC_ACCOUNTS_TTL (5 * ESC_SECOND)
-
-enum {
-	ESC_TOKEN_BYTES = sizeof(ESC_TOKEN_PREFIX) - 1 + 64
-};
 
 /* The content is a `struct esc_caller` with a bearer, and no process. -EKEYREJECTED, with no
  * message, for a token that is not in force. */

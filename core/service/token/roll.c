@@ -7,8 +7,7 @@
 #include "core/base/digest.h"
 #include "core/base/roster.h"
 #include "core/base/stranger.h"
-#include "core/service/rotation/note_json.h"
-#include "core/service/token/login.h"
+#include "core/service/note_json.h"
 
 /* No name in the tree has a colon, so the cache can tell them apart. */
 #define NOTE_PREFIX "token:"

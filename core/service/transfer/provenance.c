@@ -1,7 +1,7 @@
 #include "core/service/transfer/provenance.h"
 
 #include "core/base/digest.h"
-#include "core/service/rotation/note_json.h"
+#include "core/service/note_json.h"
 
 /* {"from": ADDRESS, "fingerprint": NUMBER, "grants": {ID: true, ...}} */
 #define NOTE_NAME ESC_STR("migration")

@@ -30,5 +30,5 @@ bool esc_provenance_has_grant(const struct esc_provenance *provenance,
 int esc_provenance_add_grant(struct esc_provenance *provenance, const struct esc_id *imported,
 			     struct esc_err *err);
 
-/* Differs if the latest revision's number, a tag, a retraction or the protection does. */
+/* Differs if the latest revision's number, a tag, a label, a retraction or the protection does. */
 uint64_t esc_record_fingerprint(const struct esc_record *record);
