@@ -3,6 +3,7 @@
 #include "core/base/limits.h"
 #include "core/base/map.h"
 #include "core/lang/seal.h"
+#include "core/service/imports.h"
 #include "core/service/steps.h"
 
 struct order {
@@ -18,29 +19,20 @@ static void order_done(struct order *order) {
 	esc_arena_done(&order->arena);
 }
 
-static void place(struct order *order, struct esc_applied *item, size_t depth);
-
 /* A cycle, a bad name or too great a depth is left for the evaluation to report. */
-static void place_imports(struct order *order, const struct esc_name *org,
-			  const struct esc_import *imports, size_t count, size_t depth) {
-	for (size_t i = 0; i < count && depth <= ESC_IMPORT_DEPTH_MAX; i++) {
-		struct esc_ref ref;
-		if (esc_ref_parse_import(org, imports[i].name, &ref, NULL) == 0)
-			place(order, esc_map_get(&order->unplaced, esc_str_of(ref.name.text)),
-			      depth + 1);
-	}
-}
-
 static void place(struct order *order, struct esc_applied *item, size_t depth) {
 	if (!item)
 		return;
 	esc_map_remove(&order->unplaced, esc_str_of(item->name.text));
 	ESC_ARENA(arena);
 	struct esc_name org = esc_name_ancestor(&item->name, ESC_ORG);
-	const struct esc_document *document = esc_document_parse(&arena, item->label, item->text);
-	if (document) {
-		place_imports(order, &org, document->imports, document->import_count, depth);
-		place_imports(order, &org, document->mentions, document->mention_count, depth);
+	struct esc_names imports =
+		esc_imports_of(esc_document_parse(&arena, item->label, item->text), &arena);
+	for (size_t i = 0; i < imports.count && depth <= ESC_IMPORT_DEPTH_MAX; i++) {
+		struct esc_ref ref;
+		if (esc_ref_parse_import(&org, imports.items[i], &ref, NULL) == 0)
+			place(order, esc_map_get(&order->unplaced, esc_str_of(ref.name.text)),
+			      depth + 1);
 	}
 	ESC_APPEND(&order->arena, order->places, order->count, (size_t)(item - order->items));
 }

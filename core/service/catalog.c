@@ -7,8 +7,7 @@ struct wanted {
 	const struct esc_name *name;
 };
 
-/* Whoever can open the store and its key owns the top of the tree. */
-static struct esc_record root_record(const struct esc_service *service) {
+struct esc_record esc_catalog_top(const struct esc_service *service) {
 	return (struct esc_record){
 		.exists = true,
 		.policy = { .uid = geteuid(), .gid = getegid(), .mode = 0755 },
@@ -29,7 +28,7 @@ static int load_record(void *context, struct esc_cached *item, struct esc_err *e
 		return esc_fail_memory(err);
 	item->content = record;
 	if (wanted->name->level == ESC_ROOT) {
-		*record = root_record(wanted->service);
+		*record = esc_catalog_top(wanted->service);
 		return 0;
 	}
 	limit_trust(source, item);

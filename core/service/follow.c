@@ -205,55 +205,19 @@ static bool is_forfeit(const struct esc_follower *follower, const struct sightin
 	return layer_of(&today)->is_refused;
 }
 
-/* A call is the same if its inputs are, or if only a new login has changed them. */
-static void void_answer_to(const struct esc_follower *follower, const struct esc_call *call) {
-	for (const struct esc_snapshot *layer = layer_of(&follower->held); layer && layer->below;
-	     layer = layer->below->content)
-		for (size_t i = 0; i < layer->answered.count; i++)
-			if (layer->answered.items[i]->place == call->place ||
-			    esc_str_eq(layer->answered.items[i]->key, call->key))
-				layer->replies[i]->is_void = true;
-}
-
-static void void_refused(const struct esc_follower *follower, const struct esc_snapshot *failed) {
-	for (size_t i = 0; i < failed->answered.count; i++)
-		if (failed->replies[i]->is_refusal)
-			void_answer_to(follower, failed->answered.items[i]);
-}
-
-/* Evaluates again without the replies that have expired, which leaves what rests on them unknown.
- * Returns when the first of the others expires. */
+/* Returns when the next reply expires. */
 static int64_t drop_expired(struct esc_follower *follower, enum esc_turn *turn) {
-	const struct esc_snapshot *top = layer_of(&follower->held);
-	ESC_AUTO(esc_map_done) struct esc_map answers = { 0 };
-	int64_t first = INT64_MAX, now = esc_clock_steady();
-	size_t expired = 0;
-	for (const struct esc_snapshot *layer = top; layer && layer->below;
-	     layer = layer->below->content) {
-		for (size_t i = 0; i < layer->answered.count; i++) {
-			struct esc_reply *reply = layer->replies[i];
-			if (esc_reply_has_expired(reply, now)) {
-				expired++;
-				continue;
-			}
-			first = reply->expires ? ESC_MIN(first, reply->expires) : first;
-			/* Without memory for it, more is unknown. */
-			(void)esc_map_put(&answers, layer->answered.items[i]->key, &reply->answer);
-		}
-	}
+	const struct esc_snapshot *layer = layer_of(&follower->held);
+	int64_t next = INT64_MAX;
+	size_t expired = layer ? esc_layer_count_expired(layer, &next) : 0;
 	if (expired <= follower->expired)
-		return first;
-	struct esc_result result;
+		return next;
 	esc_arena_done(&follower->remains);
-	int rc = esc_program_run(top->program, &answers, &follower->remains, &result,
-				 &(struct esc_err){ 0 });
-	follower->root = rc == 0 && !esc_diagnostics_have_errors(&result.diagnostics)
-				 ? result.value
-				 : &esc_empty_object;
+	follower->root = esc_layer_remains(layer, &follower->remains);
 	follower->values = (struct esc_digest){ 0 };
 	follower->expired = expired;
 	*turn = ESC_EXPIRED;
-	return first;
+	return next;
 }
 
 static void withdraw(struct esc_follower *follower, enum esc_turn *turn) {
@@ -382,8 +346,8 @@ void esc_follower_step(struct esc_follower *follower, struct esc_update *ret) {
 		tell(follower, &seen, ret);
 		plan(follower, &seen, rc);
 	}
-	if (rc == -EBADMSG && seen.layer)
-		void_refused(follower, layer_of(&seen));
+	if (rc == -EBADMSG && seen.layer && follower->held.layer)
+		esc_layer_void_refused(layer_of(&follower->held), layer_of(&seen));
 	int64_t expires = drop_expired(follower, &ret->turn);
 	repay(follower, ret);
 	ret->root = follower->root;

@@ -24,6 +24,16 @@ int esc_guard_admin(const struct esc_record *record, const struct esc_caller *ca
 			shown_name(record));
 }
 
+int esc_guard_store(const struct esc_service *service, const struct esc_caller *caller,
+		    struct esc_err *err) {
+	struct esc_record top = esc_catalog_top(service);
+	return esc_guard_admin(&top, caller, err);
+}
+
+bool esc_guard_owns_store(const struct esc_service *service, const struct esc_caller *caller) {
+	return esc_guard_store(service, caller, &(struct esc_err){ 0 }) == 0;
+}
+
 int esc_guard_reach(struct esc_service *service, const struct esc_caller *caller,
 		    const struct esc_name *name, struct esc_cached **ret, struct esc_err *err) {
 	for (enum esc_level level = ESC_ROOT; level < name->level; level++) {

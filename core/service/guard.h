@@ -12,6 +12,11 @@ int esc_guard_rights(const struct esc_record *record, const struct esc_caller *c
 		     enum esc_rights rights, struct esc_err *err);
 int esc_guard_admin(const struct esc_record *record, const struct esc_caller *caller,
 		    struct esc_err *err);
+/* Whether the caller is root or the store's owner; and the same as esc_guard_admin() would say it.
+ */
+bool esc_guard_owns_store(const struct esc_service *service, const struct esc_caller *caller);
+int esc_guard_store(const struct esc_service *service, const struct esc_caller *caller,
+		    struct esc_err *err);
 /* Catches up, then reaches a record on which the caller has these rights, which may be none. */
 int esc_guard_find(struct esc_service *service, const struct esc_caller *caller,
 		   const struct esc_name *name, enum esc_rights rights, struct esc_cached **ret,

@@ -37,13 +37,21 @@ static bool serves(const struct esc_snapshot *layer, const struct esc_demand *de
 	return true;
 }
 
-static int collect_answers(const struct esc_snapshot *layer, struct esc_map *answers) {
-	for (; layer->below; layer = layer->below->content)
-		for (size_t i = 0; i < layer->answered.count; i++)
-			if (esc_map_put(answers, layer->answered.items[i]->key,
-					&layer->replies[i]->answer) < 0)
-				return -ENOMEM;
-	return 0;
+static int run(const struct esc_snapshot *top, bool skips_expired, struct esc_arena *arena,
+	       struct esc_result *ret, struct esc_err *err) {
+	ESC_AUTO(esc_map_done) struct esc_map answers = { 0 };
+	int64_t now = esc_clock_steady();
+	for (const struct esc_snapshot *layer = top; layer->below; layer = layer->below->content) {
+		for (size_t i = 0; i < layer->answered.count; i++) {
+			struct esc_reply *reply = layer->replies[i];
+			if (skips_expired && esc_reply_has_expired(reply, now))
+				continue;
+			if (esc_map_put(&answers, layer->answered.items[i]->key, &reply->answer) <
+			    0)
+				return esc_fail_memory(err);
+		}
+	}
+	return esc_program_run(top->program, &answers, arena, ret, err);
 }
 
 /* The diagnostics withhold why an import's provider failed, and all readers share one text. So it
@@ -78,12 +86,9 @@ static bool explain_calls(const struct esc_revision *revision, const struct esc_
 static void evaluate(const struct esc_revision *revision, struct esc_cached *item) {
 	struct esc_snapshot *layer = item->content;
 	ESC_ARENA(arena);
-	ESC_AUTO(esc_map_done) struct esc_map answers = { 0 };
 	struct esc_result result = { 0 };
 	struct esc_err err = { 0 };
-	int rc = collect_answers(layer, &answers) < 0
-			 ? esc_fail_memory(&err)
-			 : esc_program_run(layer->program, &answers, &arena, &result, &err);
+	int rc = run(layer, false, &arena, &result, &err);
 	ESC_BUF(errors);
 	if (esc_revision_explain(revision, rc, &result, &errors, &err) == 0) {
 		layer->root = result.value;
@@ -231,6 +236,45 @@ int64_t esc_layer_renews(const struct esc_snapshot *layer) {
 		}
 	}
 	return first;
+}
+
+size_t esc_layer_count_expired(const struct esc_snapshot *layer, int64_t *ret_next) {
+	int64_t now = esc_clock_steady();
+	size_t count = 0;
+	*ret_next = INT64_MAX;
+	for (; layer->below; layer = layer->below->content) {
+		for (size_t i = 0; i < layer->answered.count; i++) {
+			const struct esc_reply *reply = layer->replies[i];
+			if (esc_reply_has_expired(reply, now))
+				count++;
+			else if (reply->expires)
+				*ret_next = ESC_MIN(*ret_next, reply->expires);
+		}
+	}
+	return count;
+}
+
+const struct esc_value *esc_layer_remains(const struct esc_snapshot *layer,
+					  struct esc_arena *arena) {
+	struct esc_result result = { 0 };
+	int rc = run(layer, true, arena, &result, &(struct esc_err){ 0 });
+	return rc == 0 && !esc_diagnostics_have_errors(&result.diagnostics) ? result.value
+									    : &esc_empty_object;
+}
+
+/* A call is the same if its inputs are, or if only a new login has changed them. */
+static void void_answer_to(const struct esc_snapshot *layer, const struct esc_call *call) {
+	for (; layer->below; layer = layer->below->content)
+		for (size_t i = 0; i < layer->answered.count; i++)
+			if (layer->answered.items[i]->place == call->place ||
+			    esc_str_eq(layer->answered.items[i]->key, call->key))
+				layer->replies[i]->is_void = true;
+}
+
+void esc_layer_void_refused(const struct esc_snapshot *layer, const struct esc_snapshot *failed) {
+	for (size_t i = 0; i < failed->answered.count; i++)
+		if (failed->replies[i]->is_refusal)
+			void_answer_to(layer, failed->answered.items[i]);
 }
 
 struct complaint {

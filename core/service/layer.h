@@ -20,6 +20,16 @@ int esc_layer_above(const struct esc_ascent *ascent, struct esc_cached *below,
 struct esc_cached *esc_layer_bottom(struct esc_cached *layer);
 /* When the first of the leases in a layer, or below it, ends. INT64_MAX for a bare snapshot. */
 int64_t esc_layer_renews(const struct esc_snapshot *layer);
+/* Counts the replies in it, or below it, that have expired, and gives when the next does, or
+ * INT64_MAX. */
+size_t esc_layer_count_expired(const struct esc_snapshot *layer, int64_t *ret_next);
+/* Its values without those replies, which leaves what rests on them unknown. An empty object if
+ * they cannot be evaluated. */
+const struct esc_value *esc_layer_remains(const struct esc_snapshot *layer,
+					  struct esc_arena *arena);
+/* Has its replies count as expired where a later layer had the same call refused. */
+void esc_layer_void_refused(const struct esc_snapshot *layer, const struct esc_snapshot *failed);
+
 /* Keeps the message as the reason why what is called `subject` cannot be made from a layer, for as
  * long as that lasts. Returns -EBADMSG, or a failure to keep it. */
 int esc_layer_complain(struct esc_revision revision, struct esc_cached *below,

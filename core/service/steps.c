@@ -5,6 +5,7 @@
 #include "core/service/audit.h"
 #include "core/service/evaluation.h"
 #include "core/service/grant.h"
+#include "core/service/imports.h"
 
 static void inherit(struct esc_record *record, const struct esc_record *parent) {
 	if (!parent->has_defaults)
@@ -55,30 +56,19 @@ void esc_step_revision(struct esc_transaction *transaction, struct esc_record *r
 							      .saved = saved, .text = text });
 }
 
-static bool has_name(struct esc_names names, struct esc_str name) {
-	for (size_t i = 0; i < names.count; i++)
-		if (esc_str_eq(names.items[i], name))
-			return true;
-	return false;
-}
-
 static int add_grants(struct esc_transaction *transaction, const struct esc_evaluation *evaluation,
-		      struct esc_names *names, struct esc_err *err) {
-	const struct esc_document *document = evaluation->root.document;
-	for (size_t i = 0; i < document->import_count + document->mention_count; i++) {
-		struct esc_str name = i < document->import_count
-					      ? document->imports[i].name
-					      : document->mentions[i - document->import_count].name;
-		if (has_name(*names, name))
-			continue;
+		      struct esc_names *ret_imports, struct esc_err *err) {
+	*ret_imports = esc_imports_of(evaluation->root.document, transaction->arena);
+	if (transaction->arena->exhausted)
+		return esc_fail_memory(err);
+	for (size_t i = 0; i < ret_imports->count; i++) {
 		ESC_HELD(held);
 		const struct esc_record *imported;
-		int rc = esc_evaluation_import(evaluation, name, &held, &imported, err);
+		int rc = esc_evaluation_import(evaluation, ret_imports->items[i], &held, &imported,
+					       err);
 		if (rc != 0)
 			return rc;
 		esc_grant_add(transaction, imported, evaluation->record);
-		ESC_APPEND(transaction->arena, names->items, names->count,
-			   esc_arena_copy(transaction->arena, name));
 	}
 	return 0;
 }

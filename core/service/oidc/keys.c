@@ -9,13 +9,18 @@
 
 static const struct esc_name top;
 
-static int read_rings(struct esc_service *service, const struct esc_record *root,
-		      const struct esc_caller *caller, struct esc_arena *arena,
+static int read_rings(struct esc_service *service, struct esc_arena *arena,
 		      struct esc_keyring ret[ESC_ISSUER_COUNT], struct esc_err *err) {
-	int rc = esc_guard_admin(root, caller, err);
+	int rc = 0;
 	for (enum esc_issuer i = 0; rc == 0 && i < ESC_ISSUER_COUNT; i++)
 		rc = esc_keyring_read(service, i, arena, &ret[i], err);
 	return rc;
+}
+
+static int read_to_change(const struct esc_transaction *transaction,
+			  struct esc_keyring ret[ESC_ISSUER_COUNT], struct esc_err *err) {
+	int rc = esc_guard_store(transaction->service, transaction->caller, err);
+	return rc != 0 ? rc : read_rings(transaction->service, transaction->arena, ret, err);
 }
 
 static int describe(const struct esc_service *service, const struct esc_keyring *rings,
@@ -50,14 +55,9 @@ static void store_rings(struct esc_transaction *transaction, const struct esc_ke
 
 int esc_oidc_list(struct esc_service *service, const struct esc_caller *caller,
 		  struct esc_arena *arena, struct esc_issuers *ret, struct esc_err *err) {
-	ESC_ARENA(scratch);
-	ESC_HELD(held);
-	struct esc_keyring rings[ESC_ISSUER_COUNT];
-	int rc = esc_catalog_record(service, &top, ESC_MAY_WAIT, &held, err);
+	int rc = esc_guard_store(service, caller, err);
 	if (rc == 0)
-		rc = read_rings(service, held->content, caller, &scratch, rings, err);
-	if (rc == 0)
-		rc = describe(service, rings, arena, ret, err);
+		rc = esc_oidc_public(service, arena, ret, err);
 	struct esc_event event = esc_event_of(caller, "oidc-list", ESC_STR(""), rc);
 	int recorded =
 		esc_audit_record(service, &event, ESC_MAY_WAIT, rc ? &(struct esc_err){ 0 } : err);
@@ -68,9 +68,7 @@ int esc_oidc_public(struct esc_service *service, struct esc_arena *arena, struct
 		    struct esc_err *err) {
 	ESC_ARENA(scratch);
 	struct esc_keyring rings[ESC_ISSUER_COUNT];
-	int rc = 0;
-	for (enum esc_issuer i = 0; rc == 0 && i < ESC_ISSUER_COUNT; i++)
-		rc = esc_keyring_read(service, i, &scratch, &rings[i], err);
+	int rc = read_rings(service, &scratch, rings, err);
 	return rc != 0 ? rc : describe(service, rings, arena, ret, err);
 }
 
@@ -84,8 +82,7 @@ static int plan_publish(struct esc_transaction *transaction, void *context, stru
 	struct esc_arena *arena = transaction->arena;
 	struct esc_keyring rings[ESC_ISSUER_COUNT];
 	struct esc_issuers issuers;
-	int rc = read_rings(transaction->service, transaction->record, transaction->caller, arena,
-			    rings, err);
+	int rc = read_to_change(transaction, rings, err);
 	for (enum esc_issuer i = 0; rc >= 0 && i < ESC_ISSUER_COUNT; i++) {
 		rc = esc_keyring_fill(&rings[i], ESC_KEY_SIGNING, arena, err);
 		if (rc >= 0)
@@ -131,8 +128,7 @@ static int advance(struct esc_keyring *ring, enum esc_oidc_rotation how, int64_t
 static int plan_rotate(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const enum esc_oidc_rotation *how = context;
 	struct esc_keyring rings[ESC_ISSUER_COUNT];
-	int rc = read_rings(transaction->service, transaction->record, transaction->caller,
-			    transaction->arena, rings, err);
+	int rc = read_to_change(transaction, rings, err);
 	for (enum esc_issuer i = 0; rc >= 0 && i < ESC_ISSUER_COUNT; i++)
 		rc = advance(&rings[i], *how, transaction->mark.time, transaction->arena, err);
 	if (rc < 0)

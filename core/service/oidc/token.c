@@ -1,25 +1,12 @@
 #include "core/service/oidc/token.h"
 
 #include <inttypes.h>
-#include <openssl/rand.h>
 
 #include "core/lang/json.h"
 #include "core/service/oidc/keyring.h"
+#include "core/service/uuid.h"
 
 #define CLAIM_PREFIX "https://pulumi.com/"
-
-struct uuid {
-	char text[37];
-};
-
-static struct uuid uuid_of(const struct esc_id *id) {
-	char hex[2 * sizeof(id->bytes) + 1];
-	esc_hex(id->bytes, sizeof(id->bytes), hex);
-	struct uuid uuid;
-	(void)snprintf(uuid.text, sizeof(uuid.text), "%.8s-%.4s-%.4s-%.4s-%.12s", hex, hex + 8,
-		       hex + 12, hex + 16, hex + 20);
-	return uuid;
-}
 
 static void add(struct esc_buf *claims, const char *name, struct esc_str text) {
 	esc_buf_printf(claims, "\"%s\":", name);
@@ -39,15 +26,11 @@ static void add_user(struct esc_buf *claims, const char *name, const struct esc_
 			     login.ptr));
 }
 
-static int add_jti(struct esc_buf *claims, struct esc_err *err) {
-	struct esc_id id;
-	if (RAND_bytes(id.bytes, sizeof(id.bytes)) != 1)
-		return esc_fail(err, -EIO, "cannot get random bytes");
-	id.bytes[6] =
-		(id.bytes[6] & 0x0f) | 0x40; /* the version and the variant of a random UUID */
-	id.bytes[8] = (id.bytes[8] & 0x3f) | 0x80;
-	add_text(claims, "jti", uuid_of(&id).text);
-	return 0;
+static int add_jti(struct esc_buf *claims, struct esc_arena *arena, struct esc_err *err) {
+	const char *id = "";
+	int rc = esc_uuid_draw(arena, &id, err);
+	add_text(claims, "jti", id);
+	return rc;
 }
 
 static int check_origin(const struct esc_invocation *call, struct esc_err *err) {
@@ -56,8 +39,8 @@ static int check_origin(const struct esc_invocation *call, struct esc_err *err) 
 		return esc_fail(
 			err, -EPERM,
 			"only a saved environment gets an OIDC token, whose subject names it");
-	if (!call->provider
-		     ->takes_context) /* its lease would serve one caller's claims to another */
+	/* Its lease would serve one caller's claims to another. */
+	if (!call->provider->takes_context)
 		return esc_fail(err, -EINVAL, "it takes no context, so it gets no OIDC token");
 	return 0;
 }
@@ -126,7 +109,7 @@ int esc_token_for_login(const struct esc_invocation *call, const struct esc_toke
 	add_user(&claims, "trigger_user", call);
 	if (request->body_hash.len) {
 		add(&claims, "body_hash", request->body_hash);
-		rc = add_jti(&claims, err);
+		rc = add_jti(&claims, call->arena, err);
 	}
 	return rc < 0 ? rc : sign(call, ESC_ISSUER_V1, &claims, ESC_TOKEN_LIFETIME_MAX, ret, err);
 }
@@ -144,19 +127,19 @@ int esc_token_for_audience(const struct esc_invocation *call, struct esc_str aud
 	if (rc != 0)
 		return rc;
 	const struct esc_record *record = held->content;
-	struct uuid org = uuid_of(&record->id), declarer = uuid_of(&call->declarer.id);
+	const char *org = esc_uuid_of(&record->id, call->arena).ptr;
+	const char *declarer = esc_uuid_of(&call->declarer.id, call->arena).ptr;
 	ESC_BUF(claims);
-	add(&claims, "sub",
-	    esc_arena_printf(call->arena, "pulumi:org:%s:env:%s", org.text, declarer.text));
+	add(&claims, "sub", esc_arena_printf(call->arena, "pulumi:org:%s:env:%s", org, declarer));
 	add(&claims, "aud", audience);
 	add_text(&claims, CLAIM_PREFIX "org", name.text);
-	add_text(&claims, CLAIM_PREFIX "org_id", org.text);
+	add_text(&claims, CLAIM_PREFIX "org_id", org);
 	add_text(&claims, CLAIM_PREFIX "current_env",
 		 esc_name_from(&call->declarer.name, ESC_PROJECT));
-	add_text(&claims, CLAIM_PREFIX "current_env_id", declarer.text);
+	add_text(&claims, CLAIM_PREFIX "current_env_id", declarer);
 	add_text(&claims, CLAIM_PREFIX "root_env", esc_name_from(&call->root.name, ESC_PROJECT));
-	add_text(&claims, CLAIM_PREFIX "root_env_id", uuid_of(&call->root.id).text);
+	add(&claims, CLAIM_PREFIX "root_env_id", esc_uuid_of(&call->root.id, call->arena));
 	add_user(&claims, CLAIM_PREFIX "actor", call);
-	rc = add_jti(&claims, err);
+	rc = add_jti(&claims, call->arena, err);
 	return rc < 0 ? rc : sign(call, ESC_ISSUER_V2, &claims, lifetime, ret, err);
 }

@@ -7,8 +7,8 @@
 #include "core/service/rotation/history.h"
 #include "core/service/rotation/hold.h"
 #include "core/service/rotation/journal.h"
-#include "core/service/rotation/schedule_note.h"
 #include "core/service/steps.h"
+#include "core/service/uuid.h"
 
 /* One evaluation, and the revision that it makes. */
 struct round {
@@ -279,7 +279,7 @@ static int run_round(struct esc_rotating *rotating, const struct esc_hold *hold,
 		  .errand = &round.errand, .rotate_paths = paths },
 		.started = esc_clock_wall(),
 	};
-	rc = esc_schedule_new_id(rotating->arena, &round.id, err);
+	rc = esc_uuid_draw(rotating->arena, &round.id, err);
 	if (rc == 0)
 		rc = evaluate(&round, err);
 	if (!round.evaluation.result.rotation_count) {

@@ -2,6 +2,7 @@
 
 #include "core/service/rotation/cron.h"
 #include "core/service/rotation/schedule_note.h"
+#include "core/service/uuid.h"
 
 static int check_id(const struct esc_record *record, const struct esc_schedule *schedule,
 		    const char *id, struct esc_err *err) {
@@ -130,7 +131,7 @@ static int plan_change(struct esc_transaction *transaction, void *context, struc
 int esc_schedule_change(struct esc_service *service, const struct esc_caller *caller,
 			struct esc_scheduling *scheduling, struct esc_err *err) {
 	struct changing changing = { scheduling };
-	int rc = scheduling->id ? 0 : esc_schedule_new_id(scheduling->arena, &changing.new_id, err);
+	int rc = scheduling->id ? 0 : esc_uuid_draw(scheduling->arena, &changing.new_id, err);
 	if (rc == 0)
 		rc = esc_transact(service, caller, &scheduling->name, "schedule", plan_change,
 				  &changing, err);

@@ -1,7 +1,5 @@
 #include "core/service/rotation/schedule_note.h"
 
-#include <sys/random.h>
-
 #include "core/base/clock.h"
 #include "core/base/stranger.h"
 #include "core/service/note_json.h"
@@ -171,18 +169,4 @@ int esc_schedule_write(struct esc_transaction *transaction, const struct esc_rec
 		esc_transaction_remove_note(transaction, record, note);
 	}
 	return write_alarm(transaction, record, schedule, err);
-}
-
-int esc_schedule_new_id(struct esc_arena *arena, const char **ret, struct esc_err *err) {
-	unsigned char bytes[16];
-	char hex[2 * sizeof(bytes) + 1];
-	if (getentropy(bytes, sizeof(bytes)) < 0)
-		return esc_fail_errno(err, "cannot get random bytes");
-	bytes[6] = (bytes[6] & 0x0f) | 0x40; /* version 4 */
-	bytes[8] = (bytes[8] & 0x3f) | 0x80;
-	esc_hex(bytes, sizeof(bytes), hex);
-	*ret = esc_arena_printf(arena, "%.8s-%.4s-%.4s-%.4s-%s", hex, hex + 8, hex + 12, hex + 16,
-				hex + 20)
-		       .ptr;
-	return arena->exhausted ? esc_fail_memory(err) : 0;
 }

@@ -31,6 +31,3 @@ int esc_schedule_write(struct esc_transaction *transaction, const struct esc_rec
 /* If the note is a schedule or an alarm, has it name its author as any host would. Returns 1 if
  * that changed it. */
 int esc_schedule_spell_author(struct esc_note *note, struct esc_arena *arena, struct esc_err *err);
-
-/* A UUID, for a schedule or a run. */
-int esc_schedule_new_id(struct esc_arena *arena, const char **ret, struct esc_err *err);

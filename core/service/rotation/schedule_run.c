@@ -6,6 +6,7 @@
 #include "core/base/utf8.h"
 #include "core/service/rotation/cron.h"
 #include "core/service/rotation/rotate.h"
+#include "core/service/uuid.h"
 
 enum {
 	FAILURE_BYTES_MAX = 400
@@ -81,7 +82,7 @@ static int add_to_history(const struct run *run, struct esc_transaction *transac
 	else
 		schedule.next = 0;
 	if (rc == 0)
-		rc = esc_schedule_new_id(arena, &done.id, err);
+		rc = esc_uuid_draw(arena, &done.id, err);
 	ESC_APPEND(arena, schedule.runs, schedule.run_count, done);
 	return rc != 0 ? rc : esc_schedule_write(transaction, record, &schedule, note, err);
 }

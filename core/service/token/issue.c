@@ -55,8 +55,7 @@ static int choose_groups(struct esc_transaction *transaction, const struct issue
 	for (size_t i = 0; i < chosen.count; i++) {
 		gid_t gid = chosen.items[i];
 		const char *name = group_name(gid, arena);
-		if (!esc_gids_have(own, gid) &&
-		    !esc_policy_is_admin(&transaction->record->policy, caller))
+		if (!esc_gids_have(own, gid) && !esc_guard_owns_store(transaction->service, caller))
 			return esc_fail(err, -EPERM,
 					"permission denied: a token can have only groups of your "
 					"own, and %s is not one",
@@ -79,7 +78,7 @@ static int choose_groups(struct esc_transaction *transaction, const struct issue
 static int check_issuer(const struct esc_transaction *transaction, const struct issue *issue,
 			struct esc_lineage *ret, struct esc_err *err) {
 	const struct esc_caller *caller = transaction->caller;
-	if (issue->uid != caller->uid && !esc_policy_is_admin(&transaction->record->policy, caller))
+	if (issue->uid != caller->uid && !esc_guard_owns_store(transaction->service, caller))
 		return esc_fail(err, -EPERM,
 				"permission denied: only root or the store's owner may make a "
 				"token for another user");

@@ -47,16 +47,14 @@ static int by_user_and_name(const void *first, const void *second) {
 
 int esc_tokens_list(struct esc_service *service, const struct esc_caller *caller,
 		    struct esc_arena *arena, struct esc_tokens *ret, struct esc_err *err) {
-	ESC_HELD(held);
-	int rc = esc_guard_find(service, caller, &top, 0, &held, err);
+	int rc = esc_service_catch_up(service, ESC_MAY_WAIT, err);
 	if (rc != 0)
 		return rc;
-	const struct esc_record *root = held->content;
 	struct esc_tokens tokens = { 0 };
 	struct esc_roll *rolls = NULL;
 	size_t count = 0;
 	rc = esc_rolls_read(service, arena, &rolls, &count, err);
-	const uid_t *only = esc_policy_is_admin(&root->policy, caller) ? NULL : &caller->uid;
+	const uid_t *only = esc_guard_owns_store(service, caller) ? NULL : &caller->uid;
 	for (size_t r = 0; r < count; r++)
 		for (size_t i = 0; rc == 0 && i < rolls[r].count; i++)
 			rc = add_token(service, &rolls[r].stubs[i], only, arena, &tokens, err);
@@ -90,7 +88,7 @@ static int is_meant(const struct esc_transaction *transaction, const struct remo
 static int plan_removal(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct removal *removal = context;
 	if (removal->uid != transaction->caller->uid &&
-	    !esc_policy_is_admin(&transaction->record->policy, transaction->caller))
+	    !esc_guard_owns_store(transaction->service, transaction->caller))
 		return esc_fail(err, -EPERM,
 				"permission denied: only root or the store's owner may remove "
 				"another user's token");

@@ -5,11 +5,10 @@
 
 int esc_custody_record(struct esc_service *service, const struct esc_caller *caller,
 		       const char *kind, const char *file, struct esc_err *err) {
-	ESC_HELD(top);
-	int rc = esc_guard_find(service, caller, &(struct esc_name){ 0 }, 0, &top, err);
+	int rc = esc_service_catch_up(service, ESC_MAY_WAIT, err);
 	if (rc != 0)
 		return rc;
-	rc = esc_guard_admin(top->content, caller, err);
+	rc = esc_guard_store(service, caller, err);
 	struct esc_event event = esc_event_of(caller, kind, ESC_STR(""), rc);
 	event.detail = esc_str_of(file);
 	int recorded = esc_audit_record(service, &event, ESC_MAY_WAIT, err);

@@ -2,6 +2,7 @@
 
 #include "core/lang/parse.h"
 #include "core/lang/seal.h"
+#include "core/service/imports.h"
 
 /* A cipher that keeps nothing, and so needs no key. */
 #define REHEARSED ESC_STR("rehearsed")
@@ -32,21 +33,7 @@ int esc_survey_secrets(const struct esc_name *name, struct esc_str text, struct 
 
 struct esc_names esc_survey_imports(struct esc_str text, struct esc_arena *arena) {
 	ESC_ARENA(scratch);
-	struct esc_map seen = { 0 };
-	struct esc_names names = { 0 };
-	const struct esc_document *document = esc_document_parse(&scratch, ESC_STR(""), text);
-	arena->exhausted |= !document;
-	for (size_t i = 0; document && i < document->import_count + document->mention_count; i++) {
-		struct esc_str name = i < document->import_count
-					      ? document->imports[i].name
-					      : document->mentions[i - document->import_count].name;
-		if (esc_map_get(&seen, name))
-			continue;
-		arena->exhausted |= esc_map_put(&seen, name, &seen) < 0;
-		ESC_APPEND(arena, names.items, names.count, esc_arena_copy(arena, name));
-	}
-	esc_map_done(&seen);
-	return names;
+	return esc_imports_of(esc_document_parse(&scratch, ESC_STR(""), text), arena);
 }
 
 struct survey {
@@ -135,7 +122,7 @@ void esc_survey_needs(struct esc_migration *migration, const struct esc_name *na
 	const struct esc_document *document = esc_document_parse(&arena, ESC_STR(""), text);
 	if (document && document->values_node)
 		survey_tree(&(struct survey){ migration, name, label }, document->values_node);
-	struct esc_names imports = esc_survey_imports(text, &arena);
+	struct esc_names imports = esc_imports_of(document, &arena);
 	for (size_t i = 0; i < imports.count; i++)
 		if (!is_listed(migration, imports.items[i]))
 			esc_concern_add(migration, ESC_CONCERN_BROKEN, name,

@@ -2,6 +2,7 @@
 
 #include "core/service/audit.h"
 #include "core/service/desk.h"
+#include "core/service/imports.h"
 #include "core/service/transaction.h"
 #include "core/service/upstream/identity.h"
 
@@ -58,14 +59,14 @@ static int end(const struct change *change, int outcome) {
 	return outcome;
 }
 
-static int permit_imports(const struct change *change, const struct esc_import *imports,
-			  size_t count, struct esc_err *err) {
+static int permit_imports(const struct change *change, struct esc_names imports,
+			  struct esc_err *err) {
 	struct esc_name org = esc_name_ancestor(change->name, ESC_ORG);
 	int rc = 0;
-	for (size_t i = 0; rc == 0 && i < count; i++) {
+	for (size_t i = 0; rc == 0 && i < imports.count; i++) {
 		struct esc_ref ref;
 		ESC_HELD(held);
-		rc = esc_ref_parse_import(&org, imports[i].name, &ref, err);
+		rc = esc_ref_parse_import(&org, imports.items[i], &ref, err);
 		if (rc == 0)
 			rc = find(change, &ref.name, ESC_MAY_OPEN, &held, err);
 	}
@@ -77,12 +78,8 @@ static int permit_imports(const struct change *change, const struct esc_import *
  * open. */
 static int permit_text(const struct change *change, const struct esc_definition *definition,
 		       struct esc_err *err) {
-	ESC_HELD(top);
-	int rc = esc_catalog_record(change->service, &(struct esc_name){ 0 }, ESC_MAY_WAIT, &top,
-				    err);
-	if (rc != 0 ||
-	    esc_policy_is_admin(&((struct esc_record *)top->content)->policy, change->caller))
-		return rc;
+	if (esc_guard_owns_store(change->service, change->caller))
+		return 0;
 	ESC_ARENA(arena);
 	const struct esc_document *document =
 		esc_document_parse(&arena, definition->label, definition->text);
@@ -96,9 +93,8 @@ static int permit_text(const struct change *change, const struct esc_definition 
 			esc_diagnostics_write(definition->withheld, &diagnostics, ESC_ERROR);
 		return esc_fail(err, -EBADMSG, "the definition has errors, so nothing was saved");
 	}
-	rc = permit_imports(change, document->imports, document->import_count, err);
-	return rc != 0 ? rc
-		       : permit_imports(change, document->mentions, document->mention_count, err);
+	struct esc_names imports = esc_imports_of(document, &arena);
+	return arena.exhausted ? esc_fail_exhausted(err) : permit_imports(change, imports, err);
 }
 
 int esc_upstream_save(struct esc_service *service, const struct esc_caller *caller,

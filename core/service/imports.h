@@ -1,0 +1,9 @@
+/* The environments that a definition needs a grant on. */
+#pragma once
+
+#include "core/lang/document.h"
+#include "core/source/record.h"
+
+/* What it imports or refers to, each spelling once. The document may be NULL, as when it is parsed
+ * with too little memory. It fails only by exhausting the arena. */
+struct esc_names esc_imports_of(const struct esc_document *document, struct esc_arena *arena);
