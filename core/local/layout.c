@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "core/base/buf.h"
 #include "core/base/stranger.h"
 #include "core/source/owner.h"
 
@@ -167,4 +168,22 @@ int esc_local_scan(struct esc_local *local, struct esc_scan scan, struct esc_are
 	for (size_t i = 0; rc == 0 && i < ret->count; i++)
 		rc = check_item(&ret->items[i], err);
 	return rc;
+}
+
+int esc_local_each(struct esc_local *local, struct esc_scan scan, esc_item_visitor *visit,
+		   void *context, struct esc_err *err) {
+	ESC_BUF(last);
+	esc_buf_add(&last, scan.after);
+	for (;;) {
+		ESC_ARENA(arena);
+		struct esc_items page = { 0 };
+		scan.after = esc_buf_keep(&last, &arena);
+		int rc = esc_local_scan(local, scan, &arena, &page, err);
+		for (size_t i = 0; rc == 0 && i < page.count; i++)
+			rc = visit(context, &page.items[i], err);
+		if (rc != 0 || !page.count || page.count < scan.limit)
+			return rc;
+		esc_buf_clear(&last);
+		esc_buf_add(&last, page.items[page.count - 1].key);
+	}
 }

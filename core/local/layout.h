@@ -105,3 +105,10 @@ int esc_local_get(struct esc_local *local, struct esc_str key, struct esc_arena 
 		  struct esc_item *ret, struct esc_err *err);
 int esc_local_scan(struct esc_local *local, struct esc_scan scan, struct esc_arena *arena,
 		   struct esc_items *ret, struct esc_err *err);
+
+/* Anything but 0 ends the visit, which returns it. The item is borrowed. */
+typedef int esc_item_visitor(void *context, const struct esc_item *item, struct esc_err *err);
+
+/* Visits all that the scan would give with no limit, reading that many at a time. */
+int esc_local_each(struct esc_local *local, struct esc_scan scan, esc_item_visitor *visit,
+		   void *context, struct esc_err *err);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "core/base/backoff.h"
-#include "core/base/buf.h"
 #include "core/local/chain.h"
 
 enum {
@@ -105,12 +104,12 @@ static int read_heads(struct follower *follower, struct esc_err *err) {
 
 /* One walk through the log: of all of it, or of one writer's entries before some key. */
 struct walk {
-	const char *after;
-	struct esc_str writer, before;
+	struct follower *follower;
 	uint64_t *count;
+	struct esc_str writer, before;
 };
 
-static int follow_all(struct follower *follower, struct walk walk, struct esc_err *err);
+static int follow_all(struct walk walk, const char *after, struct esc_err *err);
 
 /* A host whose clock is behind another's, or whose commit is slow, writes among keys that have been
  * read already. An entry that seems to be missing is there by the time that its successor is. */
@@ -121,41 +120,26 @@ static int follow_missed(struct follower *follower, const struct esc_item *item,
 	int rc = find_chain(follower, writer_of(item, &sequence), &chain, err);
 	if (rc != 0 || sequence <= chain->at.sequence + 1)
 		return rc;
-	return follow_all(follower,
-			  (struct walk){ chain->last_key, chain->writer, item->key, count }, err);
+	return follow_all((struct walk){ follower, count, chain->writer, item->key },
+			  chain->last_key, err);
 }
 
 /* Returns 1 at the end of the walk. */
-static int step(struct follower *follower, struct walk walk, const struct esc_item *item,
-		struct esc_err *err) {
-	if (walk.writer.len && esc_str_cmp(item->key, walk.before) >= 0)
+static int step(void *context, const struct esc_item *item, struct esc_err *err) {
+	const struct walk *walk = context;
+	if (walk->writer.len && esc_str_cmp(item->key, walk->before) >= 0)
 		return 1;
-	if (walk.writer.len && !esc_str_eq(writer_of(item, &(json_int_t){ 0 }), walk.writer))
+	if (walk->writer.len && !esc_str_eq(writer_of(item, &(json_int_t){ 0 }), walk->writer))
 		return 0;
-	int rc = walk.writer.len ? 0 : follow_missed(follower, item, walk.count, err);
-	++*walk.count;
-	return rc != 0 ? rc : follow(follower, item, err);
+	int rc = walk->writer.len ? 0 : follow_missed(walk->follower, item, walk->count, err);
+	++*walk->count;
+	return rc != 0 ? rc : follow(walk->follower, item, err);
 }
 
-static int follow_all(struct follower *follower, struct walk walk, struct esc_err *err) {
-	ESC_BUF(last_key);
-	esc_buf_puts(&last_key, walk.after);
-	for (;;) {
-		ESC_ARENA(arena);
-		struct esc_items page = { 0 };
-		int rc = esc_local_scan(follower->local,
-					(struct esc_scan){ ESC_STR(ESC_AUDIT_PREFIX),
-							   esc_buf_str(&last_key), PAGE_ENTRIES },
-					&arena, &page, err);
-		for (size_t i = 0; rc == 0 && i < page.count; i++)
-			rc = step(follower, walk, &page.items[i], err);
-		if (rc != 0 || page.count < PAGE_ENTRIES)
-			return ESC_MIN(rc, 0);
-		esc_buf_done(&last_key);
-		esc_buf_add(&last_key, page.items[page.count - 1].key);
-		if (last_key.failed)
-			return esc_fail_memory(err);
-	}
+static int follow_all(struct walk walk, const char *after, struct esc_err *err) {
+	struct esc_scan scan = { ESC_STR(ESC_AUDIT_PREFIX), esc_str_of(after), PAGE_ENTRIES };
+	int rc = esc_local_each(walk.follower->local, scan, step, &walk, err);
+	return ESC_MIN(rc, 0);
 }
 
 /* Entries that expired meanwhile would look like a hole. */
@@ -177,7 +161,7 @@ static int verify(struct esc_local *local, uint64_t *ret_count, struct esc_err *
 	int rc = read_heads(&follower, err);
 	size_t known = follower.count; /* the head of a writer that begins later is read late */
 	if (rc == 0)
-		rc = follow_all(&follower, (struct walk){ "", .count = ret_count }, err);
+		rc = follow_all((struct walk){ &follower, ret_count }, "", err);
 	for (size_t i = 0; rc == 0 && i < known; i++)
 		if (follower.chains[i].at.sequence < follower.chains[i].head.sequence)
 			rc = tampered(err, "the last entries are missing from",

@@ -2,7 +2,6 @@
 
 #include "core/base/backoff.h"
 #include "core/base/base64.h"
-#include "core/base/buf.h"
 #include "core/local/chain.h"
 #include "core/local/datakey.h"
 
@@ -10,25 +9,13 @@ enum {
 	RECORDS_PER_PAGE = 64
 };
 
-typedef int visitor(void *context, const struct esc_item *item, struct esc_err *err);
-
-static int each_environment(struct esc_local *local, visitor *visit, void *context,
+static int each_environment(struct esc_local *local, esc_item_visitor *visit, void *context,
 			    struct esc_err *err) {
-	ESC_BUF(last);
-	for (;;) {
-		ESC_ARENA(arena);
-		struct esc_scan scan = { esc_layout_record(&arena,
-							   &(struct esc_name){ .level = ESC_ENV }),
-					 esc_buf_keep(&last, &arena), RECORDS_PER_PAGE };
-		struct esc_items page;
-		int rc = esc_local_scan(local, scan, &arena, &page, err);
-		for (size_t i = 0; rc == 0 && i < page.count; i++)
-			rc = visit(context, &page.items[i], err);
-		if (rc != 0 || page.count < RECORDS_PER_PAGE)
-			return rc;
-		esc_buf_clear(&last);
-		esc_buf_add(&last, page.items[page.count - 1].key);
-	}
+	ESC_ARENA(arena);
+	struct esc_scan scan = { esc_layout_record(&arena, &(struct esc_name){ ESC_ENV }),
+				 .limit = RECORDS_PER_PAGE };
+	return arena.exhausted ? esc_fail_memory(err)
+			       : esc_local_each(local, scan, visit, context, err);
 }
 
 /* Empty if the record is damaged. */

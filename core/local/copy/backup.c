@@ -17,36 +17,29 @@ struct backup {
 	esc_note_speller *spell;
 };
 
-typedef int visitor(const struct backup *backup, struct esc_item item, struct esc_err *err);
-
-static int each_item(const struct backup *backup, struct esc_str prefix, visitor *visit,
-		     struct esc_err *err) {
-	ESC_BUF(last);
-	for (bool is_past_log = false;;) {
-		ESC_ARENA(arena);
-		struct esc_scan scan = { prefix, esc_buf_keep(&last, &arena), PAGE_ITEMS };
-		bool is_in_log = !is_past_log && esc_str_starts(scan.after, ESC_AUDIT_PREFIX);
-		if (is_in_log)
-			scan = (struct esc_scan){ ESC_STR(ESC_AUDIT_PREFIX), scan.after,
-						  PAGE_ENTRIES };
-		struct esc_items page = { 0 };
-		int rc = esc_local_scan(backup->local, scan, &arena, &page, err);
-		for (size_t i = 0; rc == 0 && i < page.count; i++)
-			rc = visit(backup, page.items[i], err);
-		if (rc != 0 || (page.count < scan.limit && !is_in_log))
-			return rc;
-		is_past_log |= page.count < scan.limit;
-		esc_buf_clear(&last);
-		esc_buf_add(&last, page.count ? page.items[page.count - 1].key : scan.after);
-	}
+static int copy_item(void *context, const struct esc_item *item, struct esc_err *err) {
+	const struct backup *backup = context;
+	ESC_ARENA(arena);
+	if (esc_str_eq(item->key, ESC_META))
+		return 0;
+	struct esc_str value = item->value;
+	int rc = esc_owners_convert(item->key, &value, ESC_BY_NAME, &arena, err);
+	return rc != 0 ? rc : esc_frames_add(backup->frames, item->key, value, err);
 }
 
-static int copy_item(const struct backup *backup, struct esc_item item, struct esc_err *err) {
-	ESC_ARENA(arena);
-	if (esc_str_eq(item.key, ESC_META))
-		return 0;
-	int rc = esc_owners_convert(item.key, &item.value, ESC_BY_NAME, &arena, err);
-	return rc != 0 ? rc : esc_frames_add(backup->frames, item.key, item.value, err);
+static int copy_up_to_log(void *backup, const struct esc_item *item, struct esc_err *err) {
+	return esc_str_cmp(item->key, ESC_STR(ESC_AUDIT_PREFIX)) < 0 ? copy_item(backup, item, err)
+								     : 1;
+}
+
+static int copy_all(struct backup *backup, struct esc_err *err) {
+	struct esc_scan before = { ESC_STR(""), .limit = PAGE_ITEMS };
+	struct esc_scan log = { ESC_STR(ESC_AUDIT_PREFIX), .limit = PAGE_ENTRIES };
+	struct esc_scan after = { ESC_STR(""), ESC_STR(ESC_AUDIT_PREFIX "\xff"), PAGE_ITEMS };
+	int rc = esc_local_each(backup->local, before, copy_up_to_log, backup, err);
+	if (rc >= 0)
+		rc = esc_local_each(backup->local, log, copy_item, backup, err);
+	return rc != 0 ? rc : esc_local_each(backup->local, after, copy_item, backup, err);
 }
 
 /* Adds the notes that name users once more, to take the place of their first copies. */
@@ -68,12 +61,13 @@ static int spell_notes(const struct backup *backup, const struct esc_record *rec
 	return rc == 0 && arena.exhausted ? esc_fail_memory(err) : rc;
 }
 
-static int spell_notes_of(const struct backup *backup, struct esc_item item, struct esc_err *err) {
+static int spell_notes_of(void *context, const struct esc_item *item, struct esc_err *err) {
+	const struct backup *backup = context;
 	ESC_ARENA(arena);
 	struct esc_source *source = &backup->local->source;
 	struct esc_name name = { 0 };
 	struct esc_record record;
-	int rc = esc_name_extend(&name, esc_layout_name(item.key), err);
+	int rc = esc_name_extend(&name, esc_layout_name(item->key), err);
 	if (rc == 0)
 		rc = source->ops->record(source, &name, &arena, &record, err);
 	return rc != 0 ? rc : spell_notes(backup, &record, err);
@@ -84,8 +78,9 @@ int esc_backup_write(struct esc_source *source, esc_note_speller *spell, int fd,
 	ESC_ARENA(arena);
 	ESC_FRAMES(frames, fd);
 	struct esc_local *local = esc_local_of(source);
-	const struct backup backup = { local, &frames, spell };
-	struct esc_str environments = esc_layout_record(&arena, &(struct esc_name){ ESC_ENV });
+	struct backup backup = { local, &frames, spell };
+	struct esc_scan environments = { esc_layout_record(&arena, &(struct esc_name){ ESC_ENV }),
+					 .limit = PAGE_ITEMS };
 	struct esc_item meta = { 0 };
 	int rc = local->store->ops->snapshot(local->store, err);
 	if (rc == 0)
@@ -95,9 +90,9 @@ int esc_backup_write(struct esc_source *source, esc_note_speller *spell, int fd,
 	if (rc == 0)
 		rc = esc_frames_unlock(&frames, &local->audit_key, err);
 	if (rc == 0)
-		rc = each_item(&backup, ESC_STR(""), copy_item, err);
+		rc = copy_all(&backup, err);
 	if (rc == 0 && !source->is_shared)
-		rc = each_item(&backup, environments, spell_notes_of, err);
+		rc = esc_local_each(local, environments, spell_notes_of, &backup, err);
 	if (rc == 0 && !source->is_shared)
 		rc = spell_notes(&backup, NULL, err);
 	return rc != 0 ? rc : esc_frames_end(&frames, err);
