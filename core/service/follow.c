@@ -6,6 +6,7 @@
 #include "core/service/audit.h"
 #include "core/service/guard.h"
 #include "core/service/layer.h"
+#include "core/service/mishap.h"
 #include "core/service/open.h"
 #include "core/service/pace.h"
 #include "core/service/waker.h"
@@ -91,18 +92,14 @@ int esc_follower_fd(const struct esc_follower *follower) {
 
 /* Looking */
 
-/* An import's provider says why it failed only to those who may open that import. */
 static void explain(struct esc_follower *follower, const struct esc_snapshot *layer) {
 	for (size_t i = 0; i < layer->answered.count; i++) {
 		const struct esc_call *call = layer->answered.items[i];
-		const struct esc_origin *declarer = call->module->origin;
-		struct esc_mishap mishap = { *declarer, call->provider,
+		struct esc_mishap mishap = { *call->module->origin, call->provider,
 					     layer->replies[i]->answer.failure };
 		if (!mishap.reason)
 			continue;
-		ESC_HELD(held);
-		if (esc_guard_find(follower->service, follower->demand.caller, &declarer->name,
-				   ESC_MAY_OPEN, &held, &(struct esc_err){ 0 }) != 0)
+		if (!esc_mishap_is_for_caller(&mishap, follower->service, follower->demand.caller))
 			mishap.reason = "the reason is for those who may open that environment";
 		esc_mishap_write(&follower->diagnostics, &mishap);
 	}

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "core/service/mishap.h"
+
 /* A layer that is wanted. */
 struct plan {
 	const struct esc_ascent *ascent;
@@ -54,20 +56,14 @@ static int run(const struct esc_snapshot *top, bool skips_expired, struct esc_ar
 	return esc_program_run(top->program, &answers, arena, ret, err);
 }
 
-/* The diagnostics withhold why an import's provider failed, and all readers share one text. So it
- * gives the reason only if the import is open to the same users. */
 static void explain_import(const struct esc_revision *revision, const struct esc_call *call,
 			   const char *reason, struct esc_buf *errors) {
-	const struct esc_origin *declarer = call->module->origin;
-	if (esc_id_eq(&declarer->id, &revision->record->id))
+	struct esc_mishap mishap = { *call->module->origin, call->provider, reason };
+	if (esc_id_eq(&mishap.declarer.id, &revision->record->id))
 		return;
-	ESC_HELD(held);
-	if (esc_catalog_record(revision->service, &declarer->name, ESC_MAY_WAIT, &held,
-			       &(struct esc_err){ 0 }) != 0 ||
-	    !esc_policy_eq(&((const struct esc_record *)held->content)->policy,
-			   &revision->record->policy))
-		reason = "the mount's log has the reason";
-	esc_mishap_write(errors, &(struct esc_mishap){ *declarer, call->provider, reason });
+	if (!esc_mishap_is_for_readers(&mishap, revision->service, revision->record))
+		mishap.reason = "the mount's log has the reason";
+	esc_mishap_write(errors, &mishap);
 }
 
 /* Returns whether a provider is to blame, which has been reported as it failed. */

@@ -38,6 +38,7 @@ service = declare_dependency(
     'label.c',
     'layer.c',
     'meta.c',
+    'mishap.c',
     'open.c',
     'org.c',
     'referrer.c',

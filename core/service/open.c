@@ -5,6 +5,7 @@
 #include "core/service/audit.h"
 #include "core/service/evaluation.h"
 #include "core/service/guard.h"
+#include "core/service/mishap.h"
 #include "core/service/snapshot.h"
 #include "core/service/tree.h"
 
@@ -43,16 +44,12 @@ static int find(struct esc_service *service, const struct esc_caller *caller,
 	return rc;
 }
 
-/* The diagnostics withhold why an import's provider failed. Whoever may open that import is told.
- */
 static void explain_mishaps(const struct esc_evaluation *evaluation, struct esc_buf *diagnostics) {
 	const struct esc_errand *errand = evaluation->errand;
 	for (size_t i = 0; errand && i < errand->mishap_count; i++) {
 		const struct esc_mishap *mishap = &errand->mishaps[i];
-		ESC_HELD(held);
 		if (!esc_id_eq(&mishap->declarer.id, &evaluation->record->id) &&
-		    esc_guard_find(evaluation->service, errand->caller, &mishap->declarer.name,
-				   ESC_MAY_OPEN, &held, &(struct esc_err){ 0 }) == 0)
+		    esc_mishap_is_for_caller(mishap, evaluation->service, errand->caller))
 			esc_mishap_write(diagnostics, mishap);
 	}
 }

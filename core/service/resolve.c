@@ -12,11 +12,6 @@ struct resolver {
 	struct esc_reply *briefest; /* the answer that expires first, held; or NULL */
 };
 
-void esc_mishap_write(struct esc_buf *buf, const struct esc_mishap *mishap) {
-	esc_buf_printf(buf, "%s: error: the provider failed: %s: %s\n", mishap->declarer.name.text,
-		       ESC_QUOTE(mishap->provider), mishap->reason);
-}
-
 static void resolver_done(struct resolver *resolver) {
 	esc_reply_release(&resolver->briefest);
 	esc_leases_free(&resolver->own_leases);

@@ -12,9 +12,6 @@ struct esc_mishap {
 	const char *reason;
 };
 
-/* One line, like a diagnostic. */
-void esc_mishap_write(struct esc_buf *buf, const struct esc_mishap *mishap);
-
 struct esc_errand {
 	struct esc_leases *leases; /* NULL to share no result */
 	const struct esc_caller *caller;

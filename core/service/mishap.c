@@ -1,0 +1,44 @@
+#include "core/service/mishap.h"
+
+#include "core/service/guard.h"
+
+bool esc_mishap_is_for_caller(const struct esc_mishap *mishap, struct esc_service *service,
+			      const struct esc_caller *caller) {
+	ESC_HELD(held);
+	return esc_guard_find(service, caller, &mishap->declarer.name, ESC_MAY_OPEN, &held,
+			      &(struct esc_err){ 0 }) == 0;
+}
+
+/* False if it cannot be read. */
+static bool read_policy(struct esc_service *service, const struct esc_record *importer,
+			struct esc_name name, struct esc_policy *ret) {
+	struct esc_err ignored = { 0 };
+	ESC_HELD(held);
+	if (esc_cache_depend(&service->cache, esc_str_of(importer->name.text),
+			     esc_str_of(name.text), &ignored) != 0 ||
+	    esc_catalog_record(service, &name, ESC_MAY_WAIT, &held, &ignored) != 0)
+		return false;
+	*ret = ((const struct esc_record *)held->content)->policy;
+	return true;
+}
+
+/* The two are in one org. */
+bool esc_mishap_is_for_readers(const struct esc_mishap *mishap, struct esc_service *service,
+			       const struct esc_record *importer) {
+	const struct esc_name *name = &mishap->declarer.name;
+	struct esc_policy own, project, importers_project;
+	if (!read_policy(service, importer, *name, &own) ||
+	    !esc_policy_eq(&own, &importer->policy) ||
+	    !read_policy(service, importer, esc_name_ancestor(name, ESC_PROJECT), &project))
+		return false;
+	if (!project.has_acl && (project.mode & 0111) == 0111)
+		return true;
+	return read_policy(service, importer, esc_name_ancestor(&importer->name, ESC_PROJECT),
+			   &importers_project) &&
+	       esc_policy_eq(&project, &importers_project);
+}
+
+void esc_mishap_write(struct esc_buf *buf, const struct esc_mishap *mishap) {
+	esc_buf_printf(buf, "%s: error: the provider failed: %s: %s\n", mishap->declarer.name.text,
+		       ESC_QUOTE(mishap->provider), mishap->reason);
+}
