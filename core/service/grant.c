@@ -40,14 +40,26 @@ static int is_void(struct esc_service *service, const struct esc_grant *grant,
 	return 1;
 }
 
-/* Whether it would be void without the groups that the user database can take away. */
-static bool turns_on_listed(struct esc_service *service, struct esc_grant grant,
+/* Whether it could be void once the user database has taken groups away. One group is enough to
+ * shut out, so it is enough to try it with none of them, and with each alone. */
+static bool turns_on_listed(struct esc_service *service, const struct esc_grant *grant,
 			    const struct esc_record *imported, uid_t importer_owner) {
-	size_t listed = ESC_MIN(grant.listed, grant.group_count);
-	grant.groups += listed;
-	grant.group_count -= listed;
-	grant.listed = 0;
-	return is_void(service, &grant, imported, importer_owner, &(struct esc_err){ 0 }) != 0;
+	ESC_ARENA(arena);
+	size_t listed = ESC_MIN(grant->listed, grant->group_count);
+	struct esc_grant trial = *grant;
+	trial.listed = 0;
+	trial.group_count = grant->group_count - listed + 1;
+	trial.groups = ESC_NEW(&arena, gid_t, trial.group_count);
+	if (!trial.groups)
+		return true;
+	for (size_t i = 1; i < trial.group_count; i++)
+		trial.groups[i] = grant->groups[listed + i - 1];
+	for (size_t i = 0; i <= listed; i++) {
+		trial.groups[0] = i < listed ? grant->groups[i] : (gid_t)-1;
+		if (is_void(service, &trial, imported, importer_owner, &(struct esc_err){ 0 }) != 0)
+			return true;
+	}
+	return false;
 }
 
 struct sought {
@@ -101,7 +113,7 @@ int esc_grant_check(struct esc_service *service, const struct esc_record *import
 				      err);
 	if (rc == 0 && found.items->listed)
 		*rests_on_groups |=
-			turns_on_listed(service, *found.items, imported, importer->owner);
+			turns_on_listed(service, found.items, imported, importer->owner);
 	if (rc == 0)
 		rc = is_void(service, found.items, imported, importer->owner, err);
 	if (rc > 0)
