@@ -8,7 +8,8 @@
 #define FIRST_PAUSE (200 * ESC_MILLISECOND)
 
 enum {
-	REDIRECTS_MAX = 4
+	ATTEMPTS_MAX = 3,
+	REDIRECTS_MAX = 4,
 };
 
 static bool is_redirect(const struct esc_transfer *transfer) {
@@ -103,8 +104,8 @@ int esc_http_call(const struct esc_network *network, const struct esc_http_reque
 		rc = follow(&transfer, &cause);
 		if (request->ret_was_sent)
 			*request->ret_was_sent = transfer.was_sent;
-		if (weigh(&transfer, rc) && !request->ret_was_sent &&
-		    attempt < ESC_HTTP_ATTEMPTS_MAX && pause_after(attempt, &transfer))
+		if (weigh(&transfer, rc) && !request->ret_was_sent && attempt < ATTEMPTS_MAX &&
+		    pause_after(attempt, &transfer))
 			continue;
 		if (rc < 0)
 			return esc_fail(err, rc, "%s", cause.msg);

@@ -12,7 +12,6 @@ enum {
 	/* A failure that may pass by itself. */
 	ESC_HTTP_OUTAGE = -ENETDOWN,
 	ESC_HTTP_HEADERS_MAX = 8,
-	ESC_HTTP_ATTEMPTS_MAX = 3,
 };
 
 /* It is left out if its value is empty. A control character in the value fails the request. */

@@ -7,6 +7,7 @@ http = declare_dependency(
     'http.c',
     'library.c',
     'network.c',
+    'options.c',
     'pool.c',
     'section.c',
     'transfer.c',

@@ -1,27 +1,22 @@
 #include "client/http/transfer.h"
 
+#include "client/http/options.h"
 #include "client/http/pool.h"
-#include "client/http/section.h"
-#include "core/base/file.h"
 #include "core/base/limits.h"
 
 #define CONNECT_TIMEOUT (5 * ESC_SECOND)
 #define PROBE_TIMEOUT (2 * ESC_SECOND)
 
 enum {
-	RETRY_AFTER_SECONDS_MAX = 24 * 60 * 60,
-	IDLE_SECONDS_MAX = 20 /* after which a connection is not used again */
+	RETRY_AFTER_SECONDS_MAX = 24 * 60 * 60
 };
 
 struct session {
 	struct esc_transfer *transfer;
 	CURLM *multi;
-	CURL *easy;
-	struct curl_slist *headers;
-	struct esc_arena scratch;
+	struct esc_options options;
 	struct esc_buf head, body;
 	char detail[CURL_ERROR_SIZE];
-	CURLcode misconfigured; /* the first option that libcurl did not take */
 
 	enum {
 		TO_SERVER,
@@ -31,14 +26,6 @@ struct session {
 	const char *objection; /* to any of the addresses */
 	bool has_connected, has_whole_head, is_too_large, was_dropped;
 };
-
-#define SET(session, option, value)                                                                \
-	note((session), esc_curl.easy_setopt((session)->easy, CURLOPT_##option, (value)))
-
-static void note(struct session *session, CURLcode code) {
-	if (session->misconfigured == CURLE_OK)
-		session->misconfigured = code;
-}
 
 static const struct esc_peer *peer_of(const struct session *session) {
 	return session->transfer->request->peer;
@@ -50,17 +37,15 @@ static size_t reply_bytes_max(const struct session *session) {
 }
 
 static void session_done(struct session *session) {
-	if (session->multi && session->easy)
-		esc_curl.multi_remove_handle(session->multi, session->easy);
-	esc_curl.easy_cleanup(session->easy);
+	if (session->multi && session->options.easy)
+		esc_curl.multi_remove_handle(session->multi, session->options.easy);
+	esc_options_done(&session->options);
 	if (peer_of(session))
 		esc_pool_return(session->multi);
 	else
 		esc_curl.multi_cleanup(session->multi);
-	esc_curl.slist_free_all(session->headers);
 	esc_buf_done(&session->head);
 	esc_buf_done(&session->body);
-	esc_arena_done(&session->scratch);
 }
 
 /* Callbacks */
@@ -118,169 +103,38 @@ static size_t receive(char *bytes, size_t size, size_t count, void *context) {
 	return keep(session, &session->body, (struct esc_str){ bytes, size * count });
 }
 
-/* Setting up */
+/* Running */
 
 static int session_start(struct session *session, int64_t connect_timeout, const char *proxy,
 			 struct esc_err *err) {
+	struct esc_options *options = &session->options;
 	session->multi = peer_of(session) ? esc_pool_take() : esc_curl_multi_new();
-	session->easy = esc_curl.easy_init();
-	if (!session->multi || !session->easy)
+	options->easy = esc_curl.easy_init();
+	if (!session->multi || !options->easy)
 		return esc_fail_memory(err);
-	SET(session, URL, session->transfer->url.text);
-	SET(session, PROTOCOLS_STR, "http,https");
-	SET(session, PATH_AS_IS, 1L);
-	SET(session, NETRC, (long)CURL_NETRC_IGNORED);
+	ESC_SET(options, URL, session->transfer->url.text);
+	ESC_SET(options, PROTOCOLS_STR, "http,https");
+	ESC_SET(options, PATH_AS_IS, 1L);
+	ESC_SET(options, NETRC, (long)CURL_NETRC_IGNORED);
 	/* The empty strings keep libcurl from reading variables. */
-	SET(session, PROXY, proxy ? proxy : "");
-	SET(session, NOPROXY, "");
-	SET(session, NOSIGNAL, 1L);
-	SET(session, CONNECTTIMEOUT_MS, (long)(connect_timeout / ESC_MILLISECOND + 1));
+	ESC_SET(options, PROXY, proxy ? proxy : "");
+	ESC_SET(options, NOPROXY, "");
+	ESC_SET(options, NOSIGNAL, 1L);
+	ESC_SET(options, CONNECTTIMEOUT_MS, (long)(connect_timeout / ESC_MILLISECOND + 1));
 #if LIBCURL_VERSION_NUM >= 0x075700
-	SET(session, QUICK_EXIT, 1L); /* or giving up would wait for the resolver */
+	ESC_SET(options, QUICK_EXIT, 1L); /* or giving up would wait for the resolver */
 #endif
-	SET(session, ERRORBUFFER, session->detail);
-	SET(session, OPENSOCKETFUNCTION, open_socket);
-	SET(session, OPENSOCKETDATA, session);
-	SET(session, HEADERFUNCTION, receive_head);
-	SET(session, HEADERDATA, session);
-	SET(session, WRITEFUNCTION, receive);
-	SET(session, WRITEDATA, session);
+	ESC_SET(options, ERRORBUFFER, session->detail);
+	ESC_SET(options, OPENSOCKETFUNCTION, open_socket);
+	ESC_SET(options, OPENSOCKETDATA, session);
+	ESC_SET(options, PREREQFUNCTION, before_request);
+	ESC_SET(options, PREREQDATA, session);
+	ESC_SET(options, HEADERFUNCTION, receive_head);
+	ESC_SET(options, HEADERDATA, session);
+	ESC_SET(options, WRITEFUNCTION, receive);
+	ESC_SET(options, WRITEDATA, session);
 	return 0;
 }
-
-static bool has_control(struct esc_str text) {
-	for (size_t i = 0; i < text.len; i++)
-		if ((unsigned char)text.ptr[i] < ' ' || text.ptr[i] == '\x7f')
-			return true;
-	return false;
-}
-
-static int add_line(struct session *session, const char *line, struct esc_err *err) {
-	struct curl_slist *longer = esc_curl.slist_append(session->headers, line);
-	if (!longer)
-		return esc_fail_memory(err);
-	session->headers = longer;
-	return 0;
-}
-
-static int add_header(struct session *session, const char *name, const char *prefix,
-		      struct esc_str value, struct esc_err *err) {
-	if (!value.len)
-		return 0;
-	if (has_control(value))
-		return esc_fail(err, -EINVAL,
-				"the value for %s holds a line break or another control character",
-				name);
-	struct esc_str line = esc_arena_printf(&session->scratch, "%s: %s%.*s", name, prefix,
-					       (int)value.len, value.ptr);
-	return add_line(session, line.ptr, err);
-}
-
-static int set_signature(struct session *session, const struct esc_sigv4 *key,
-			 struct esc_err *err) {
-	struct esc_arena *arena = &session->scratch;
-	if (has_control(key->key_id) || has_control(key->secret) || has_control(key->region))
-		return esc_fail(err, -EINVAL,
-				"the access key holds a line break or another control character");
-	SET(session, AWS_SIGV4,
-	    esc_arena_printf(arena, "aws:amz:%s:%s", esc_arena_copy(arena, key->region).ptr,
-			     key->service)
-		    .ptr);
-	SET(session, USERNAME, esc_arena_copy(arena, key->key_id).ptr);
-	SET(session, PASSWORD, esc_arena_copy(arena, key->secret).ptr);
-	return add_header(session, "X-Amz-Security-Token", "", key->session_token, err);
-}
-
-static int set_peer(struct session *session, const struct esc_peer *peer, struct esc_err *err) {
-	SET(session, UNIX_SOCKET_PATH, peer->socket);
-	SET(session, SSLCERT, peer->cert_file);
-	SET(session, SSLKEY, peer->key_file);
-	/* In HTTP/1.1, giving up on a request closes its connection, so a dead one is not kept. */
-	SET(session, HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
-	SET(session, MAXAGE_CONN, (long)IDLE_SECONDS_MAX);
-	/* Or a large body would wait for leave. libcurl would sign this header, and not send it. */
-	return session->transfer->request->sigv4.service ? 0 : add_line(session, "Expect:", err);
-}
-
-static int set_request(struct session *session, struct esc_err *err) {
-	const struct esc_http_request *request = session->transfer->request;
-	int rc = add_header(session, "Authorization", "Bearer ", request->bearer, err);
-	for (size_t i = 0; rc == 0 && i < ESC_HTTP_HEADERS_MAX; i++)
-		rc = add_header(session, request->headers[i].name, "", request->headers[i].value,
-				err);
-	if (rc == 0 && request->peer)
-		rc = set_peer(session, request->peer, err);
-	if (rc == 0 && request->sigv4.service)
-		rc = set_signature(session, &request->sigv4, err);
-	if (rc == 0 && request->content_type) {
-		rc = add_header(session, "Content-Type", "", esc_str_of(request->content_type),
-				err);
-		SET(session, POSTFIELDSIZE_LARGE, (curl_off_t)request->body.len);
-		SET(session, POSTFIELDS, request->body.len ? request->body.ptr : "");
-	}
-	if (request->method && strcmp(request->method, "HEAD") == 0)
-		SET(session, NOBODY, 1L);
-	else
-		SET(session, MAXFILESIZE_LARGE, (curl_off_t)reply_bytes_max(session));
-	SET(session, CUSTOMREQUEST, request->method);
-	SET(session, HTTPHEADER, session->headers);
-	SET(session, USERAGENT, "escfs/" ESCFS_VERSION);
-	SET(session, PREREQFUNCTION, before_request);
-	SET(session, PREREQDATA, session);
-	return rc;
-}
-
-static int add_certificates(struct session *session, const char *path, struct esc_buf *bundle,
-			    struct esc_err *err) {
-	struct esc_str text;
-	int rc = path ? esc_file_read(path, ESC_REPLY_BYTES_MAX, &session->scratch, &text) : 0;
-	if (rc < 0)
-		return esc_fail(err, -EINVAL, "cannot read the certificates in %s: %s",
-				ESC_QUOTE_TEXT(path), strerror(-rc));
-	if (path) {
-		esc_buf_add(bundle, text);
-		esc_buf_putc(bundle, '\n');
-	}
-	return 0;
-}
-
-/* A variable replaces the system's certificates, and `ca_file` adds to whichever apply. */
-static int set_trust(struct session *session, struct esc_err *err) {
-	const char *added = session->transfer->network->ca_file;
-	const char *chosen = esc_variable(session->transfer->request->ca_variable);
-	if (!chosen)
-		chosen = esc_variable("SSL_CERT_FILE");
-	SET(session, SSL_VERIFYPEER, 1L);
-	SET(session, SSL_VERIFYHOST, 2L);
-	SET(session, SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
-	if (peer_of(session) && peer_of(session)->ca_file) {
-		SET(session, CAINFO, peer_of(session)->ca_file);
-		SET(session, CAPATH, NULL);
-		return 0;
-	}
-	if (!chosen && !added)
-		return 0;
-
-	ESC_BUF(bundle);
-	char *system = NULL;
-	if (chosen) {
-		SET(session, CAINFO, NULL);
-		SET(session, CAPATH, NULL);
-	} else if (esc_curl.easy_getinfo(session->easy, CURLINFO_CAINFO, &system) == CURLE_OK) {
-		(void)add_certificates(session, system, &bundle, &(struct esc_err){ 0 });
-	}
-	int rc = add_certificates(session, chosen, &bundle, err);
-	if (rc == 0)
-		rc = add_certificates(session, added, &bundle, err);
-	if (rc < 0 || bundle.failed)
-		return rc < 0 ? rc : esc_fail_memory(err);
-	struct curl_blob blob = { bundle.data, bundle.len, CURL_BLOB_COPY };
-	SET(session, CAINFO_BLOB, &blob);
-	SET(session, PROXY_CAINFO_BLOB, &blob);
-	return 0;
-}
-
-/* Running */
 
 /* The milliseconds to wait for the server. 0 means that it is time to give up. */
 static int next_nap(struct session *session) {
@@ -296,10 +150,10 @@ static int next_nap(struct session *session) {
 }
 
 static CURLcode perform(struct session *session) {
-	if (session->misconfigured != CURLE_OK)
-		return session->misconfigured;
-	if (session->scratch.exhausted ||
-	    esc_curl.multi_add_handle(session->multi, session->easy) != CURLM_OK)
+	if (session->options.refusal != CURLE_OK)
+		return session->options.refusal;
+	if (session->options.scratch.exhausted ||
+	    esc_curl.multi_add_handle(session->multi, session->options.easy) != CURLM_OK)
 		return CURLE_OUT_OF_MEMORY;
 	const struct esc_stream *stream = session->transfer->request->stream;
 	struct curl_waitfd alarm = { stream ? stream->alarm : -1, CURL_WAIT_POLLIN };
@@ -338,11 +192,6 @@ static bool may_pass(CURLcode code) {
 	return false;
 }
 
-static int fail_address(const struct session *session, struct esc_err *err) {
-	return esc_fail(err, -EPERM, "%s is refused: its address is %s",
-			session->transfer->url.origin, session->objection);
-}
-
 static const char *name_of(const struct session *session) {
 	const struct esc_peer *peer = peer_of(session);
 	return peer && peer->socket ? peer->socket : session->transfer->url.origin;
@@ -351,9 +200,10 @@ static const char *name_of(const struct session *session) {
 static int explain(const struct session *session, CURLcode code, struct esc_err *err) {
 	const char *origin = name_of(session);
 	long tunnel = 0;
-	(void)esc_curl.easy_getinfo(session->easy, CURLINFO_HTTP_CONNECTCODE, &tunnel);
+	(void)esc_curl.easy_getinfo(session->options.easy, CURLINFO_HTTP_CONNECTCODE, &tunnel);
 	if (session->objection && !session->has_connected)
-		return fail_address(session, err);
+		return esc_fail(err, -EPERM, "%s is refused: its address is %s",
+				session->transfer->url.origin, session->objection);
 	if (session->is_too_large || code == CURLE_FILESIZE_EXCEEDED)
 		return esc_fail(err, -EFBIG, "the reply of %s is larger than %zu MiB", origin,
 				reply_bytes_max(session) / ESC_MIB);
@@ -390,7 +240,8 @@ static int probe(struct esc_transfer *transfer, struct esc_err *err) {
 
 static struct esc_str header_of(const struct session *session, const char *name) {
 	struct curl_header *header;
-	if (esc_curl.easy_header(session->easy, name, 0, CURLH_HEADER, -1, &header) != CURLHE_OK)
+	if (esc_curl.easy_header(session->options.easy, name, 0, CURLH_HEADER, -1, &header) !=
+	    CURLHE_OK)
 		return ESC_STR("");
 	return esc_arena_copy(session->transfer->arena, esc_str_of(header->value));
 }
@@ -401,7 +252,7 @@ static int64_t retry_after_of(const struct session *session) {
 	    esc_str_to_u32(header_of(session, "x-ms-retry-after-ms"), &milliseconds))
 		return milliseconds * ESC_MILLISECOND;
 	curl_off_t seconds = 0; /* libcurl reads a date too */
-	(void)esc_curl.easy_getinfo(session->easy, CURLINFO_RETRY_AFTER, &seconds);
+	(void)esc_curl.easy_getinfo(session->options.easy, CURLINFO_RETRY_AFTER, &seconds);
 	return ESC_MIN(ESC_MAX(seconds, 0), RETRY_AFTER_SECONDS_MAX) * ESC_SECOND;
 }
 
@@ -420,9 +271,11 @@ int esc_transfer_run(struct esc_transfer *transfer, struct esc_err *err) {
 	if (rc == 0)
 		rc = session_start(&session, timeout, proxy, err);
 	if (rc == 0)
-		rc = set_request(&session, err);
+		rc = esc_options_set_request(&session.options, transfer->request,
+					     reply_bytes_max(&session), err);
 	if (rc == 0 && (transfer->url.is_https || proxy))
-		rc = set_trust(&session, err);
+		rc = esc_options_set_trust(&session.options, transfer->request, network->ca_file,
+					   err);
 	if (rc < 0)
 		return rc;
 	CURLcode code = perform(&session);
@@ -432,7 +285,7 @@ int esc_transfer_run(struct esc_transfer *transfer, struct esc_err *err) {
 		return explain(&session, code, err);
 
 	long status = 0;
-	(void)esc_curl.easy_getinfo(session.easy, CURLINFO_RESPONSE_CODE, &status);
+	(void)esc_curl.easy_getinfo(session.options.easy, CURLINFO_RESPONSE_CODE, &status);
 	transfer->reply =
 		(struct esc_http_reply){ (int)status, esc_buf_keep(&session.body, transfer->arena),
 					 header_of(&session, "Content-Type"), name_of(&session),

@@ -1,0 +1,28 @@
+/* What a request says, and whom it trusts, as the options of one of libcurl's handles. For
+ * transfer.c. */
+#pragma once
+
+#include "client/http/http.h"
+#include "client/http/library.h"
+
+struct esc_options {
+	CURL *easy;
+	struct curl_slist *headers;
+	struct esc_arena scratch;
+	CURLcode refusal; /* of the first option that libcurl did not take */
+};
+
+/* Set freely, and look at `refusal` and the arena once, before the handle is used. */
+#define ESC_SET(options, name, value)                                                              \
+	esc_options_note((options), esc_curl.easy_setopt((options)->easy, CURLOPT_##name, (value)))
+void esc_options_note(struct esc_options *options, CURLcode code);
+/* Frees the handle too. */
+void esc_options_done(struct esc_options *options);
+
+/* All but its URL. The request must outlive the handle. */
+int esc_options_set_request(struct esc_options *options, const struct esc_http_request *request,
+			    size_t reply_bytes_max, struct esc_err *err);
+/* A variable replaces the system's certificates, and the file `added`, which may be NULL, adds to
+ * whichever apply. A peer's own file replaces them all. */
+int esc_options_set_trust(struct esc_options *options, const struct esc_http_request *request,
+			  const char *added, struct esc_err *err);
