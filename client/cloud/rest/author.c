@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "client/cloud/rest/talk.h"
+#include "client/cloud/rest/reply.h"
 #include "core/base/lock.h"
 #include "core/base/map.h"
 #include "core/base/stranger.h"

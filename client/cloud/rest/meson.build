@@ -1,4 +1,3 @@
-cloud_needs += providers
 cloud_sources += files(
   'audit.c',
   'author.c',
@@ -7,6 +6,7 @@ cloud_sources += files(
   'diagnostics.c',
   'listing.c',
   'record.c',
+  'reply.c',
   'rotation.c',
   'save.c',
   'secrets.c',

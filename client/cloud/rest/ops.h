@@ -1,4 +1,4 @@
-/* The operations of desk.h, each with the parameters that core/service/desk.h gives it. */
+/* The operations of this folder's desk, with the parameters in core/service/desk.h. */
 #pragma once
 
 #include "client/cloud/rest/talk.h"

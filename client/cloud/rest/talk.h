@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/cloud/link/link.h"
-#include "core/lang/fields.h"
+#include "client/cloud/rest/reply.h"
 #include "core/service/provider.h"
 
 #define ESC_REST_ENVIRONMENTS "/api/esc/environments"
@@ -71,13 +71,3 @@ const char *esc_talk_no_version(struct esc_talk *talk, const struct esc_version 
 const struct esc_value *esc_talk_string(struct esc_talk *talk, const char *text);
 const struct esc_value *esc_talk_number(struct esc_talk *talk, uint32_t number);
 const struct esc_value *esc_talk_bool(struct esc_talk *talk, bool truth);
-
-/* For replies. What is absent, or of another kind, gives an empty collection, 0 or "". */
-const struct esc_value *esc_rest_collection(const struct esc_value *object, const char *path,
-					    enum esc_kind kind);
-uint32_t esc_rest_number(const struct esc_value *object, const char *path);
-/* RFC 3339, or UTC with a space for the T and no zone. */
-int64_t esc_rest_time(const struct esc_value *object, const char *path);
-/* A terminated copy that is one line, safe to print and of bounded length. */
-struct esc_str esc_rest_line(struct esc_arena *arena, const struct esc_value *object,
-			     const char *path);
