@@ -72,6 +72,18 @@ def test_a_lost_reply_is_settled_after_others_have_used_every_receipt(escfs, etc
     assert revisions(escfs) == [2]
 
 
+def test_a_save_that_is_lost_every_time_says_that_it_was_not_made(escfs, proxy):
+    escfs("env", "init", ENV)
+    before = escfs.contents()
+    # The transaction that settles a lost one has something to do on failure.
+    proxy.on_request = lambda link, data: (
+        lose_request(link, data) if COMMIT in data and b'"failure":[{' not in data else data
+    )
+    error = escfs.fails("env", "set", ENV, "a", "1", *proxy.flags)
+    assert "has not been made" in error and "longer timeout" in error
+    assert escfs.contents() == before
+
+
 def test_a_save_that_cannot_be_settled_says_so(escfs, proxy):
     escfs("env", "init", ENV)
     escfs.write("config/config.yaml", "etcd: {timeout: 2s}")
