@@ -54,8 +54,6 @@ static inline struct esc_wire esc_gateway_wire(const struct esc_gateway *gateway
 
 /* For a call that starts now. */
 struct esc_deadline esc_gateway_deadline(const struct esc_gateway *gateway);
-/* How long one member is waited for. */
-int64_t esc_gateway_patience(const struct esc_gateway *gateway);
 /* Leaves the member that had this turn, unless that has been done. */
 void esc_gateway_move_on(struct esc_gateway *gateway, size_t turn);
 

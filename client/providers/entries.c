@@ -1,9 +1,12 @@
 #include "client/providers/entries.h"
 
-#include <pthread.h>
-
 #include "core/base/limits.h"
+#include "core/base/thread.h"
 #include "core/lang/fields.h"
+
+enum {
+	WORKERS_MAX = 8
+};
 
 struct work {
 	const struct esc_invocation *call;
@@ -90,13 +93,14 @@ int esc_entries_read(struct esc_invocation *call, const char *input, esc_entry_f
 			     ESC_NEW(call->arena, struct esc_member, entries->count) };
 	if (!work.results)
 		return esc_fail_memory(err);
-	struct worker workers[ESC_ENTRIES_AT_ONCE];
-	for (size_t i = 0; i < ESC_ENTRIES_AT_ONCE; i++)
+	struct worker workers[WORKERS_MAX];
+	for (size_t i = 0; i < WORKERS_MAX; i++)
 		workers[i] = (struct worker){ &work };
 
 	size_t count = 1; /* this thread is the first, and does all if no other can be had */
-	while (count < ESC_MIN(entries->count, ESC_ENTRIES_AT_ONCE) &&
-	       pthread_create(&workers[count].thread, NULL, run, &workers[count]) == 0)
+	while (count < ESC_MIN(entries->count, WORKERS_MAX) &&
+	       esc_thread_start(&workers[count].thread, run, &workers[count],
+				&(struct esc_err){ 0 }) == 0)
 		count++;
 	run(&workers[0]);
 	const struct worker *worst = &workers[0];

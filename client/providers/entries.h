@@ -4,10 +4,6 @@
 
 #include "core/service/provider.h"
 
-enum {
-	ESC_ENTRIES_AT_ONCE = 8
-};
-
 /* Reads one entry, on any thread. The call is a copy with an arena of its own: set its `value`, and
  * its `expires` and `reuse` if they apply. */
 typedef int esc_entry_fn(struct esc_invocation *call, const struct esc_value *entry,

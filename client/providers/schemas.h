@@ -31,6 +31,8 @@
 #define SCHEMA_OBJECT_WITH(keywords, required, ...)                                                \
 	"{\"type\":\"object\"," keywords ",\"required\":" required                                 \
 	",\"properties\":{" SCHEMA_JOIN(",", __VA_ARGS__) "}}"
+/* Keywords for a rotator's inputs, of which only a rotation needs the one that is named. */
+#define SCHEMA_ROTATE_ONLY(name) "\"additionalProperties\":false,\"rotateOnly\":[\"" name "\"]"
 #define SCHEMA_FIELD(name, schema) "\"" name "\":" schema
 #define SCHEMA_NAMES(...) "[\"" SCHEMA_JOIN("\",\"", __VA_ARGS__) "\"]"
 #define SCHEMA_NO_NAMES "[]"

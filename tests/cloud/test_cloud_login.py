@@ -103,6 +103,8 @@ def test_a_token_is_not_sent_in_clear(escfs, cloud, serve):
     url = cloud.url.replace("127.0.0.1", "0.0.0.0")
     assert "use https://" in escfs.fails("login", url, stdin=TOKEN)
     assert "use https://" in escfs.fails("--store", url, "env", "ls", env=cloud.variables)
+    below = cloud.url.replace("127.0.0.1", "cloud.LocalHost")
+    assert "use https://" in escfs.fails("login", below, stdin=TOKEN)
     assert cloud.count() == 0
     proxy = serve(Reply(502))
     escfs("env", "ls", env={**cloud.variables, "http_proxy": proxy.url})

@@ -52,16 +52,9 @@ bool esc_link_is_socket(const char *address) {
 	return esc_str_starts(esc_str_of(address), SOCKET_SCHEME);
 }
 
-/* libcurl resolves `localhost` by itself, and only to these. */
-static bool is_loopback(const char *host) {
-	static const struct esc_str ranges[] = { ESC_STR("127.0.0.0/8"), ESC_STR("::1") };
-	struct esc_range address, range;
-	if (!esc_range_parse(esc_str_of(host), &address))
-		return esc_str_is_nocase(esc_str_of(host), "localhost");
-	for (size_t i = 0; i < ESC_COUNT(ranges); i++)
-		if (esc_range_parse(ranges[i], &range) && esc_range_holds(&range, &address))
-			return true;
-	return false;
+/* libcurl resolves `localhost` by itself, but may leave the names below it to DNS. */
+static bool is_surely_loopback(const struct esc_url *url) {
+	return esc_network_is_loopback(url) && !strcasestr(url->host, ".localhost");
 }
 
 int esc_link_check(const char *address, struct esc_err *err) {
@@ -70,7 +63,7 @@ int esc_link_check(const char *address, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_url url;
 	int rc = esc_url_parse(&arena, NULL, esc_str_of(address), &url, err);
-	if (rc == 0 && !url.is_https && !is_loopback(url.host))
+	if (rc == 0 && !url.is_https && !is_surely_loopback(&url))
 		return esc_fail(err, -EPERM,
 				"%s is not this machine, so the token and the secrets would travel "
 				"in clear; use https://",

@@ -35,9 +35,9 @@ int esc_link_check(const char *address, struct esc_err *err);
 void esc_link_blot(struct esc_str body, struct esc_str token);
 
 /* As esc_http_call(), but the request's URL is only a path and a query, such as `/api/user`, and
- * its last header must be free. It
- * adds the token, keeps connections open, and allows replies as large as an evaluation's. A zeroed
- * deadline is ESC_LINK_TIMEOUT from now. A 401 is -EKEYREJECTED, with advice. */
+ * its last header must be free. It adds the token, keeps connections open, and allows replies as
+ * large as an evaluation's. A zeroed deadline is ESC_LINK_TIMEOUT from now. A 401 is -EKEYREJECTED,
+ * with advice. */
 int esc_link_call(const struct esc_link *link, const struct esc_http_request *request,
 		  struct esc_deadline deadline, struct esc_arena *arena, struct esc_http_reply *ret,
 		  struct esc_err *err);

@@ -24,17 +24,13 @@ static void page_clear(struct page *page) {
 	*page = (struct page){ page->name, .flushed = page->flushed };
 }
 
-static void drop_pages(struct esc_atlas *atlas) {
+void esc_atlas_clear(struct esc_atlas *atlas) {
 	size_t cursor = 0;
 	for (struct page *page; (page = esc_map_next(&atlas->pages, &cursor));) {
 		page_clear(page);
 		free(page);
 	}
 	esc_map_done(&atlas->pages);
-}
-
-void esc_atlas_done(struct esc_atlas *atlas) {
-	drop_pages(atlas);
 }
 
 static struct page *find(const struct esc_atlas *atlas, const struct esc_name *name) {
@@ -90,8 +86,7 @@ static int consult(struct esc_atlas *atlas, const struct esc_name *name, int64_t
 		read(known, context);
 		return 0;
 	}
-	/* Readers of one name ask in turn, so each would wait out the time-outs of all before it.
-	 */
+	/* Readers of one name ask in turn, so each would wait out all earlier time-outs. */
 	int64_t asked = esc_clock_steady();
 	if (!may_stand_in && asked < atlas->silent_until)
 		return esc_fail(err, ESC_OUTAGE, "%s", atlas->silence.msg);
@@ -118,7 +113,7 @@ static int consult(struct esc_atlas *atlas, const struct esc_name *name, int64_t
 	} else if (rc == -EKEYREJECTED) { /* the token is refused, whatever it asks for */
 		atlas->doubts++;
 		atlas->flushed++;
-		drop_pages(atlas);
+		esc_atlas_clear(atlas);
 	} else if (rc == ESC_OUTAGE && is_within(page, atlas->grace)) {
 		atlas->away_until = esc_clock_steady() + AWAY_TIME;
 		esc_err_clear(err);
@@ -200,7 +195,7 @@ void esc_atlas_doubt(struct esc_atlas *atlas, const struct esc_news *news) {
 	atlas->doubts++;
 	atlas->flushed++;
 	if (news->everything)
-		drop_pages(atlas);
+		esc_atlas_clear(atlas);
 	for (size_t i = 0; i <= news->names.count; i++) {
 		struct page *page =
 			esc_map_get(&atlas->pages, i ? news->names.items[i - 1] : ESC_STR(""));

@@ -19,7 +19,8 @@ struct esc_atlas {
 	atomic_bool is_failing; /* as a source says it */
 };
 
-void esc_atlas_done(struct esc_atlas *atlas);
+/* Frees all that it holds, and leaves it ready for use. It takes no lock. */
+void esc_atlas_clear(struct esc_atlas *atlas);
 
 /* As the desk's `outline`. Its `flushed` grows with each doubt. */
 int esc_atlas_outline(struct esc_atlas *atlas, const struct esc_name *name, struct esc_arena *arena,

@@ -194,7 +194,7 @@ static void destroy(struct esc_source *source) {
 	if (mirror->ears.options)
 		esc_ears_stop(&mirror->ears);
 	esc_bulletin_close(&mirror->bulletin);
-	esc_atlas_done(&mirror->atlas);
+	esc_atlas_clear(&mirror->atlas);
 	free(mirror);
 }
 

@@ -1,9 +1,11 @@
 /* fn::open::oidc: a token for any audience, to be shown to whatever trusts this issuer. */
 #include "core/service/oidc/token.h"
 
+#include "client/providers/schemas.h"
 #include "client/providers/table.h"
 #include "core/base/duration.h"
 #include "core/base/utf8.h"
+#include "core/lang/fields.h"
 
 #define LIFETIME_MIN (60 * ESC_SECOND)
 
@@ -13,7 +15,7 @@ enum {
 
 /* 0 if the duration is not allowed. */
 static int64_t lifetime_of(const struct esc_value *inputs) {
-	const struct esc_value *duration = esc_value_member(inputs, ESC_STR("duration"));
+	const struct esc_value *duration = esc_field(inputs, "duration");
 	int64_t lifetime = ESC_TOKEN_LIFETIME_MAX;
 	if (duration && duration->kind == ESC_STRING &&
 	    !esc_duration_parse(duration->text, &lifetime))
@@ -22,7 +24,7 @@ static int64_t lifetime_of(const struct esc_value *inputs) {
 }
 
 static const char *objection(const struct esc_value *inputs) {
-	const struct esc_value *audience = esc_value_member(inputs, ESC_STR("audience"));
+	const struct esc_value *audience = esc_field(inputs, "audience");
 	if (audience && audience->kind == ESC_STRING &&
 	    (!esc_str_trim(audience->text).len || audience->text.len > AUDIENCE_BYTES_MAX ||
 	     !esc_utf8_is_valid(audience->text)))
@@ -32,26 +34,25 @@ static const char *objection(const struct esc_value *inputs) {
 
 static int open_token(struct esc_invocation *call, struct esc_err *err) {
 	struct esc_jwt token;
-	int rc = esc_token_for_audience(call,
-					esc_value_member(call->inputs, ESC_STR("audience"))->text,
+	int rc = esc_token_for_audience(call, esc_field_text(call->inputs, "audience"),
 					lifetime_of(call->inputs), &token, err);
 	if (rc != 0)
 		return rc;
-	call->value = esc_make_string(&(struct esc_maker){ call->arena, .flags = ESC_SECRET },
-				      token.text);
+	call->value = esc_secret_string(call->arena, token.text);
 	call->expires = token.expires;
 	return 0;
 }
 
+#define IDENTITY_TOKEN                                                                             \
+	SCHEMA_OBJECT(SCHEMA_NAMES("version"), SCHEMA_FIELD("version", "{\"const\":\"v2\"}"))
+
 const struct esc_provider esc_oidc_token = {
 	.name = "oidc",
-	.inputs = "{\"type\": \"object\", \"additionalProperties\": false,"
-		  " \"required\": [\"audience\", \"identityToken\"], \"properties\": {"
-		  "\"audience\": {\"type\": \"string\"}, \"duration\": {\"type\": \"string\"},"
-		  "\"identityToken\": {\"type\": \"object\", \"additionalProperties\": false,"
-		  " \"required\": [\"version\"], \"properties\": {\"version\": {\"const\": "
-		  "\"v2\"}}}}}",
-	.outputs = "{\"type\": \"string\"}",
+	.inputs = SCHEMA_OBJECT(SCHEMA_NAMES("audience", "identityToken"),
+				SCHEMA_FIELD("audience", SCHEMA_STRING),
+				SCHEMA_FIELD("duration", SCHEMA_STRING),
+				SCHEMA_FIELD("identityToken", IDENTITY_TOKEN)),
+	.outputs = SCHEMA_STRING,
 	.open = open_token,
 	.objection = objection,
 	.takes_context = true,

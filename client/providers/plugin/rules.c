@@ -8,22 +8,15 @@
 #include "core/base/duration.h"
 #include "core/base/limits.h"
 
-static bool is_made_of(struct esc_str text, const char *punctuation) {
-	for (size_t i = 0; i < text.len; i++)
-		if (!esc_is_alnum(text.ptr[i]) && !esc_is_one_of(text.ptr[i], punctuation))
-			return false;
-	return text.len > 0;
-}
-
 bool esc_plugin_name_is_valid(struct esc_str name) {
-	return is_made_of(name, "-_.") && name.ptr[0] != '.' && name.len <= NAME_MAX;
+	return esc_consists_of(name, "-_.") && name.ptr[0] != '.' && name.len <= NAME_MAX;
 }
 
 static bool is_pattern(struct esc_str rest) {
 	struct esc_str part;
 	for (enum esc_level level = ESC_ORG; level <= ESC_ENV; level++)
 		if (esc_str_cut(rest, '/', &part, &rest) != (level < ESC_ENV) ||
-		    !is_made_of(part, "-_.*"))
+		    !esc_consists_of(part, "-_.*"))
 			return false;
 	return true;
 }

@@ -13,7 +13,6 @@
 #define SCHEMA_TWO(credential)                                                                     \
 	SCHEMA_OBJECT(SCHEMA_NO_NAMES, SCHEMA_FIELD("current", credential),                        \
 		      SCHEMA_FIELD("previous", credential))
-#define SCHEMA_ROTATE_ONLY(name) "\"additionalProperties\":false,\"rotateOnly\":[\"" name "\"]"
 
 /* An input that is a whole number. */
 size_t esc_field_count(const struct esc_value *inputs, const char *key, size_t otherwise);

@@ -1,8 +1,9 @@
 #include "client/providers/rotators/host.h"
 
 #include <netdb.h>
-#include <pthread.h>
 #include <stdlib.h>
+
+#include "core/base/thread.h"
 
 /* getaddrinfo() has no deadline, so it runs on a thread that may be left behind. */
 struct lookup {
@@ -32,10 +33,10 @@ static void *look_up(void *context) {
 static int run(struct lookup *lookup, struct esc_deadline deadline, struct esc_err *err) {
 	pthread_t thread;
 	lookup->users++;
-	int error = pthread_create(&thread, NULL, look_up, lookup);
-	if (error) {
+	int rc = esc_thread_start(&thread, look_up, lookup, err);
+	if (rc < 0) {
 		lookup->users--;
-		return esc_fail(err, -error, "cannot start a thread: %s", strerror(error));
+		return rc;
 	}
 	for (int nap; (nap = esc_deadline_nap(deadline));) {
 		struct timespec until = esc_timespec(esc_clock_wall() + nap * ESC_MILLISECOND);
