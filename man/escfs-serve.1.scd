@@ -8,7 +8,7 @@ escfs-serve - serve the ESC API, and make tokens for it
 
 *escfs serve* *--listen* _ADDRESS_... [*--tls-cert* _FILE_ *--tls-key* _FILE_] [_OPTION_...]++
 *escfs token new* _NAME_ [*--user* _USER_] [*--group* _GROUP_]... [*--expires* _DURATION_]++
-*escfs token ls* [*--output json*] [*--utc*]++
+*escfs token ls* [*--output json*] [*--utc*] [*--pager* _CMD_]++
 *escfs token rm* _NAME_ [*--user* _USER_]
 
 # DESCRIPTION

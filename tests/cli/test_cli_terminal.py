@@ -45,6 +45,12 @@ def test_the_pager_runs_only_on_a_terminal(escfs, command):
     assert on_terminal(escfs, *command, "--output=json", env={"PAGER": MARK}).startswith("{")
 
 
+def test_the_pager_of_tokens_can_be_turned_off(escfs):
+    escfs("token", "new", "ci")
+    plain = escfs("token", "ls").stdout
+    assert on_terminal(escfs, "token", "ls", "--pager=", env={"PAGER": MARK}) == plain
+
+
 def test_the_pager_is_less_if_there_is_one(escfs):
     escfs("env", "init", ENV)
     env = {"PATH": escfs.directory / "bin"}

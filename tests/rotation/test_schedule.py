@@ -75,6 +75,7 @@ def test_bad_timing(escfs):
         ((*HOURLY, "--once", "2099-01-01T00:00:00Z"), 2, "either"),
         (("--once", "tomorrow"), 2, "RFC 3339"),
         (("--once", "2099-02-30T00:00:00Z"), 2, "RFC 3339"),
+        (("--once", "9999-01-01T00:00:00Z"), 2, "RFC 3339"),
         (("--once", "2001-01-01T00:00:00Z"), 1, "future"),
         (("--cron", ""), 1, "five fields"),
         (("--cron", "* * * * * *"), 1, "five fields"),

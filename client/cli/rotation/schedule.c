@@ -3,7 +3,6 @@
 #include "client/cli/edit/confirm.h"
 #include "client/cli/io.h"
 #include "client/cli/manage/mark.h"
-#include "client/cli/manage/moment.h"
 #include "client/cli/reference.h"
 #include "client/cli/rotation/commands.h"
 #include "core/base/duration.h"
@@ -19,9 +18,7 @@ static int read_timing(const struct esc_cli *cli, struct esc_timing *ret, struct
 	*ret = (struct esc_timing){ esc_cli_value(cli, &cron_flag, NULL) };
 	if (!ret->cron == !once)
 		return esc_fail(err, ESC_USAGE, "give either --cron or --once");
-	/* The first insists on a zone, and the second on a day that exists. */
-	if (once && !(esc_time_parse(esc_str_of(once), &ret->once) &&
-		      esc_moment_parse(once, true, &ret->once)))
+	if (once && !esc_time_parse_exactly(esc_str_of(once), &ret->once))
 		return esc_fail(err, ESC_USAGE,
 				"--once needs a time in RFC 3339, such as 2031-01-02T03:00:00Z");
 	return 0;

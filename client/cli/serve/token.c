@@ -143,7 +143,7 @@ const struct esc_command esc_command_token_ls = {
 	"token ls", "token list",
 	"",         "List tokens",
 	0,          0,
-	list,       { &esc_flag_utc, &esc_flag_output },
+	list,       { &esc_flag_utc, &esc_flag_output, &esc_flag_pager },
 };
 
 const struct esc_command esc_command_token_rm = {
