@@ -52,6 +52,8 @@ int esc_secure_process(struct esc_err *err) {
 		return esc_fail_errno(err, "cannot turn off core dumps");
 	/* Fixed, so that large blocks always go back to the system when they are freed. */
 	mallopt(M_MMAP_THRESHOLD, HUGE_PAGE);
+	/* Each heap keeps the most that it ever held, and by default there are eight to a core. */
+	mallopt(M_ARENA_MAX, 2);
 	/* Under a limit, MCL_FUTURE would make allocations fail once it is reached. */
 	is_all_locked =
 		may_lock_without_limit() && mlockall(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT) == 0;
