@@ -67,6 +67,9 @@ The main thread hears the store's news, compares what the kernel holds, and has 
 what has changed. A file gets a new inode for each content, which is why an open
 descriptor never sees a mixture.
 
+The server works alike. The thread that moves bytes tries an open or a read as a caller
+in a hurry, which fails for anything that the caches lack. A worker then runs it afresh.
+
 # RULES
 
 - A function returns 0 or -errno, and explains a failure in a *struct esc_err*. No

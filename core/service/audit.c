@@ -35,6 +35,15 @@ int esc_audit_record(struct esc_service *service, const struct esc_event *event,
 	return rc < 0 ? esc_fail(err, rc, "cannot write to the audit log") : 0;
 }
 
+int esc_audit_outcome(struct esc_service *service, const struct esc_caller *caller,
+		      const struct esc_event *event, int outcome, struct esc_err *err) {
+	if (outcome == 0)
+		return esc_audit_record(service, event, esc_patience_of(caller), err);
+	if (!caller->is_hurried)
+		(void)esc_audit_record(service, event, ESC_MAY_WAIT, &(struct esc_err){ 0 });
+	return outcome;
+}
+
 struct filter {
 	struct esc_service *service;
 	const struct esc_caller *caller;

@@ -10,6 +10,10 @@ struct esc_event esc_event_of(const struct esc_caller *caller, const char *kind,
  */
 int esc_audit_record(struct esc_service *service, const struct esc_event *event,
 		     enum esc_patience patience, struct esc_err *err);
+/* Records how a caller's operation ended. Returns that outcome, or the failure to record a success.
+ */
+int esc_audit_outcome(struct esc_service *service, const struct esc_caller *caller,
+		      const struct esc_event *event, int outcome, struct esc_err *err);
 
 /* Visits, oldest first, the events about a name and all below it that the caller is admin of, with
  * reads through importers. The owner of the store is shown those of deleted environments too. */

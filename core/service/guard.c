@@ -39,7 +39,8 @@ int esc_guard_reach(struct esc_service *service, const struct esc_caller *caller
 	for (enum esc_level level = ESC_ROOT; level < name->level; level++) {
 		struct esc_name ancestor = esc_name_ancestor(name, level);
 		ESC_HELD(held);
-		int rc = esc_catalog_record(service, &ancestor, ESC_MAY_WAIT, &held, err);
+		int rc =
+			esc_catalog_record(service, &ancestor, esc_patience_of(caller), &held, err);
 		if (rc < 0)
 			return rc;
 		const struct esc_record *record = held->content;
@@ -47,13 +48,13 @@ int esc_guard_reach(struct esc_service *service, const struct esc_caller *caller
 		if (rc < 0)
 			return rc;
 	}
-	return esc_catalog_record(service, name, ESC_MAY_WAIT, ret, err);
+	return esc_catalog_record(service, name, esc_patience_of(caller), ret, err);
 }
 
 int esc_guard_find(struct esc_service *service, const struct esc_caller *caller,
 		   const struct esc_name *name, enum esc_rights rights, struct esc_cached **ret,
 		   struct esc_err *err) {
-	int rc = esc_service_catch_up(service, ESC_MAY_WAIT, err);
+	int rc = esc_service_catch_up(service, esc_patience_of(caller), err);
 	if (rc == 0)
 		rc = esc_guard_reach(service, caller, name, ret, err);
 	return rc != 0 ? rc : esc_guard_rights((*ret)->content, caller, rights, err);

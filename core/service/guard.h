@@ -3,6 +3,10 @@
 
 #include "core/service/catalog.h"
 
+static inline enum esc_patience esc_patience_of(const struct esc_caller *caller) {
+	return caller->is_hurried ? ESC_NO_WAIT : ESC_MAY_WAIT;
+}
+
 /* Finds a record as a path would be walked: the caller must be able to search all that is above
  * it. The record itself need not exist. */
 int esc_guard_reach(struct esc_service *service, const struct esc_caller *caller,

@@ -20,8 +20,7 @@ struct esc_str esc_ref_path(const struct esc_ref *ref, const char *file, struct 
 	return esc_buf_keep(&path, arena);
 }
 
-/* Of the event, it needs the path and any revision, detail and subjects. Returns the outcome, or
- * the failure to record it. */
+/* Of the event, it needs the path and any revision, detail and subjects. */
 static int audit_open(struct esc_service *service, const struct esc_caller *caller,
 		      const struct esc_record *record, struct esc_event part, int outcome,
 		      struct esc_err *err) {
@@ -29,9 +28,7 @@ static int audit_open(struct esc_service *service, const struct esc_caller *call
 	event.revision = part.revision;
 	event.detail = part.detail;
 	event.subjects = part.subjects.count ? part.subjects : (struct esc_ids){ &record->id, 1 };
-	int rc = esc_audit_record(service, &event, ESC_MAY_WAIT,
-				  outcome < 0 ? &(struct esc_err){ 0 } : err);
-	return outcome < 0 ? outcome : rc;
+	return esc_audit_outcome(service, caller, &event, outcome, err);
 }
 
 /* Finds the record, whatever the caller's rights on it, and audits a refusal above it. */
@@ -39,9 +36,7 @@ static int find(struct esc_service *service, const struct esc_caller *caller,
 		const struct esc_name *name, struct esc_cached **ret, struct esc_err *err) {
 	int rc = esc_guard_find(service, caller, name, 0, ret, err);
 	struct esc_event event = esc_event_of(caller, "open", esc_str_of(name->text), rc);
-	if (rc == -EACCES)
-		(void)esc_audit_record(service, &event, ESC_MAY_WAIT, &(struct esc_err){ 0 });
-	return rc;
+	return rc == -EACCES ? esc_audit_outcome(service, caller, &event, rc, err) : rc;
 }
 
 static void explain_mishaps(const struct esc_evaluation *evaluation, struct esc_buf *diagnostics) {
@@ -87,14 +82,15 @@ static void let_go(void *held) {
 
 /* Takes the result from the revision's snapshot, if that has all of it and it is the same for
  * everyone. A service without a backlog serves one command, and has no use for a cache. */
-static int share_snapshot(struct esc_service *service, const struct esc_record *record,
-			  struct esc_arena *arena, struct esc_opened *opened, struct esc_err *err) {
+static int share_snapshot(struct esc_service *service, const struct esc_caller *caller,
+			  const struct esc_record *record, struct esc_arena *arena,
+			  struct esc_opened *opened, struct esc_err *err) {
 	if (!service->backlog)
 		return 0;
 	ESC_HELD(held);
 	int rc = esc_revision_snapshot(
-		(struct esc_revision){ service, record, opened->base.revision }, ESC_MAY_WAIT,
-		&held, err);
+		(struct esc_revision){ service, record, opened->base.revision },
+		esc_patience_of(caller), &held, err);
 	if (rc != 0)
 		return rc;
 	const struct esc_snapshot *snapshot = held->content;
@@ -157,9 +153,10 @@ int esc_open(struct esc_service *service, const struct esc_caller *caller,
 	if (rc == 0 && !request->unsaved)
 		rc = esc_record_readable(record, &ref->version, &opened.base.revision, err);
 	if (rc == 0 && !request->unsaved && !request->check)
-		rc = share_snapshot(service, record, request->arena, &opened, err);
+		rc = share_snapshot(service, caller, record, request->arena, &opened, err);
 	if (rc == 0 && !opened.shared)
-		rc = evaluate(service, caller, record, request, &opened, err);
+		rc = caller->is_hurried ? -EWOULDBLOCK
+					: evaluate(service, caller, record, request, &opened, err);
 	if (request->wish.ret_expires)
 		*request->wish.ret_expires = opened.expires;
 
@@ -202,8 +199,10 @@ int esc_opened_check(struct esc_service *service, const struct esc_caller *calle
 	if (rc == 0 && opened->base.revision)
 		rc = esc_record_readable(record, &(struct esc_version){ opened->base.revision },
 					 &(uint32_t){ 0 }, err);
-	return rc != 0 || is_current(service, record, opened)
-		       ? rc
+	if (rc != 0 || is_current(service, record, opened))
+		return rc;
+	return caller->is_hurried
+		       ? -EWOULDBLOCK
 		       : esc_import_links_check(service, caller, &ref->name, opened->links, err);
 }
 

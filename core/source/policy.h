@@ -51,6 +51,9 @@ struct esc_caller {
 	const gid_t *groups; /* supplementary; NULL if unknown */
 	size_t group_count;
 	const struct esc_bearer *bearer; /* NULL without a token */
+	/* Will not wait. An operation that allows this fails, unaudited, for whatever the caches
+	 * cannot grant, and the caller asks again with no hurry. */
+	bool is_hurried;
 };
 
 bool esc_policy_eq(const struct esc_policy *a, const struct esc_policy *b);

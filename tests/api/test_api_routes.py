@@ -1,5 +1,6 @@
 """Preconditions, clones, the audit log, and bad requests."""
 
+import collections
 import concurrent.futures
 import time
 
@@ -97,6 +98,32 @@ def test_the_audit_log_is_named_and_filtered(rest):
     assert read["description"] == f'{ENV}, revision 2, "a": ok'
     assert events(f"?startTime={int(time.time()) + 60}") == events("?endTime=1") == []
     assert denied in events("?startTime={timestamp}&endTime={timestamp}".format(**denied))
+
+
+def test_each_open_and_read_counts_once_whatever_the_caches_hold(rest, escfs):
+    rest.create(PROD, define(light="x", heavy="x" * 100_000))
+    escfs("env", "access", ENV, "--modify", f"u:{ALICE}:rx")
+    alice = rest.as_user(ALICE)
+    for _ in range(3):
+        session = alice.open(PROD)
+        for key, status in ("light", 200), ("heavy", 200), ("absent", 404):
+            alice("GET", f"{session}?property={key}", status=status)
+    escfs("env", "access", ENV, "--remove", f"u:{ALICE}")
+    for _ in range(2):
+        alice("POST", PROD + "/open", status=403)
+        alice("GET", session, status=403)
+    rest.get(AUDIT)  # which writes what is buffered
+
+    counts = collections.Counter()
+    for event in escfs.events(ENV, uid=ALICE):
+        counts[event["event"], event["outcome"]] += event["count"]
+    assert counts == {
+        ("open", "ok"): 3,
+        ("open", "denied"): 2,
+        ("read", "ok"): 6,
+        ("read", "error"): 3,
+        ("read", "denied"): 2,
+    }
 
 
 def test_the_audit_log_is_paged(rest):

@@ -24,7 +24,7 @@ class Comparison:
     title: str
     subject: Measure
     yardstick: Measure
-    target: float | None  # the most that the ratio may be
+    target: float  # the most that the ratio may be
     turns: list[tuple[float, float]] = field(default_factory=list)
 
     def take_turn(self) -> None:
@@ -46,11 +46,11 @@ class Comparison:
     def report(self) -> bool:
         low, ratio, high = statistics.quantiles([a / b for a, b in self.turns])
         times = [show_time(statistics.median(side)) for side in zip(*self.turns)]
-        met = self.target is None or ratio <= self.target
+        met = ratio <= self.target
         print(
             f"{self.title:44}{times[0]:>10}{times[1]:>10}{ratio:8.3f}x"
             f"{f'{low:.2f}-{high:.2f}':>13}"
-            + ("" if self.target is None else f"{self.target:7.3g}x  {verdict(met)}"),
+            f"{self.target:7.3g}x  {verdict(met)}",
             flush=True,
         )
         return met

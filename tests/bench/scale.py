@@ -60,13 +60,13 @@ def mount_and_read(store: Store, path: str) -> Measure:
 
 
 def comparisons(store: Store, empty: Store, size: str) -> Iterator[Comparison]:
-    for what, path, target in [
-        ("mount and read", SAMPLE, 2),
-        ("  of many revisions", "big/app/revisions/k0", 2),
-        ("  of many values", "big/app/values/k0", None),
+    for what, path in [
+        ("mount and read", SAMPLE),
+        ("  of many revisions", "big/app/revisions/k0"),
+        ("  of many values", "big/app/values/k0"),
     ]:
         subject, yardstick = mount_and_read(store, path), mount_and_read(empty, SAMPLE)
-        yield Comparison(f"{what}, {size} / empty", subject, yardstick, target)
+        yield Comparison(f"{what}, {size} / empty", subject, yardstick, 2)
 
 
 def status(top: Path) -> dict[str, int]:

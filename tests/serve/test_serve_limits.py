@@ -266,3 +266,25 @@ def test_one_users_hung_providers_hold_up_no_other(escfs, api):
     assert status_with(api, bob) == 200
     upstream.release()
     assert {reply_on(client)[0] for client in clients} == {200}
+
+
+def test_what_the_caches_hold_needs_none_of_a_users_threads(escfs, start_server):
+    upstream = Upstream(escfs, "slow", "x")
+    upstream.hold()
+    escfs.init(ENV, define(a=upstream()))
+    escfs.init("myorg/app/static", define(a="known"))
+    api = start_server("--max-connections", "32", "--timeout", "1h")
+    static, connection = "/api/esc/environments/myorg/app/static/open", api.connect()
+
+    def open_and_read():
+        session = api.request("POST", static, connection=connection).json().get("id")
+        return api.get(f"{static}/{session}?property=a", connection=connection).json().get("value")
+
+    assert open_and_read() == "known"
+    clients = [dial(api, f"127.0.0.{host}") for host in range(2, 33)]
+    for client in clients:
+        client.sendall(head("POST", f"{DEFINITION}/open", api.token))
+    eventually(lambda: sum(map(has_reply, clients)) == 7)
+    # One that is turned away still renews the login, which the caches keep for a few seconds.
+    assert eventually(open_and_read) == "known"
+    upstream.release()

@@ -15,14 +15,15 @@ static const struct route {
 	const char *pattern;
 	esc_api_route *answer;
 	const char *lacks; /* in place of an answer: what escfs does not have */
+	bool allows_hurry;
 } routes[] = {
 	{ "POST", ORG "/yaml/open", esc_api_open },
 	{ "GET", ORG "/yaml/open/:item", esc_api_read },
 	{ "POST", ORG "/yaml/check", esc_api_check },
 
 	{ NULL, ENV "/open/request/*", .lacks = "approvals, so an open needs no request" },
-	{ "POST", ENV "/open", esc_api_open },
-	{ "GET", ENV "/open/:item", esc_api_read },
+	{ "POST", ENV "/open", esc_api_open, .allows_hurry = true },
+	{ "GET", ENV "/open/:item", esc_api_read, .allows_hurry = true },
 	{ "POST", ENV "/check", esc_api_check },
 
 	{ "GET", ALL, esc_api_list_environments },
@@ -46,7 +47,7 @@ static const struct route {
 	{ "DELETE", ENV "/versions/tags/:version", esc_api_delete_tag },
 	{ "GET", VERSION, esc_api_get },
 	{ "GET", VERSION "/decrypt", esc_api_decrypt },
-	{ "POST", VERSION "/open", esc_api_open },
+	{ "POST", VERSION "/open", esc_api_open, .allows_hurry = true },
 	{ "POST", VERSION "/check", esc_api_check },
 	{ "POST", VERSION "/retract", esc_api_retract },
 	{ "GET", VERSION "/tags", esc_api_list_tags },
@@ -146,11 +147,23 @@ static int follow(const struct route *route, struct esc_exchange *exchange, stru
 	return rc;
 }
 
-int esc_rest_answer(struct esc_exchange *exchange, struct esc_err *err) {
+static const struct route *route_of(const struct esc_exchange *exchange) {
 	for (const struct route *route = routes; route < routes + ESC_COUNT(routes); route++)
 		if ((!route->method || strcmp(route->method, exchange->method) == 0) &&
 		    fits(route->pattern, exchange->path))
-			return follow(route, exchange, err);
+			return route;
+	return NULL;
+}
+
+bool esc_rest_allows_hurry(const struct esc_exchange *exchange) {
+	const struct route *route = route_of(exchange);
+	return route && route->allows_hurry;
+}
+
+int esc_rest_answer(struct esc_exchange *exchange, struct esc_err *err) {
+	const struct route *route = route_of(exchange);
+	if (route)
+		return follow(route, exchange, err);
 	return esc_fail(err, -ENOENT, "there is no such route for %s; see escfs-api(7)",
 			ESC_QUOTE_TEXT(exchange->method));
 }

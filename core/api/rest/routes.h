@@ -4,3 +4,5 @@
 #include "core/api/exchange.h"
 
 esc_handler esc_rest_answer;
+/* Whether its caller may be in a hurry. */
+bool esc_rest_allows_hurry(const struct esc_exchange *exchange);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "core/api/rest/routes.h"
 #include "core/api/server/login.h"
 #include "core/api/server/routes.h"
 #include "core/lang/json.h"
@@ -87,23 +88,28 @@ static struct esc_str token_of(const struct esc_exchange *exchange) {
 	return header.ptr ? ESC_STR("") : header;
 }
 
-static bool log_in(struct esc_inquiry *request) {
-	const struct esc_remote *remote = &request->connection->remote;
+static void admit(struct esc_inquiry *request) {
 	struct esc_caller *caller = &request->caller;
+	if (caller->bearer)
+		caller->exe =
+			esc_arena_printf(&request->scratch, "token %s from %s",
+					 caller->bearer->name, request->connection->remote.address)
+				.ptr;
+	request->exchange.caller = caller;
+}
+
+static bool log_in(struct esc_inquiry *request) {
+	struct esc_connection *connection = request->connection;
 	struct esc_err err = { 0 };
 	int64_t wait = 0;
-	int rc = esc_login(request->connection->server, remote, token_of(&request->exchange),
-			   &request->login, caller, &wait, &err);
+	int rc = esc_login(connection->server, &connection->remote, token_of(&request->exchange),
+			   &request->login, &request->caller, &wait, &err);
 	if (rc != 0) {
 		label_error(&request->exchange,
 			    esc_login_error_write(&request->exchange.reply, rc, wait, &err), wait);
 		return false;
 	}
-	if (caller->bearer)
-		caller->exe = esc_arena_printf(&request->scratch, "token %s from %s",
-					       caller->bearer->name, remote->address)
-				      .ptr;
-	request->exchange.caller = caller;
+	admit(request);
 	return true;
 }
 
@@ -130,6 +136,19 @@ static int route(struct esc_inquiry *request, struct esc_err *err) {
 	if (rc == 0 && exchange->reply.len > ESC_SMALL_REPLY_BYTES)
 		request->task.seat = &request->connection->seat;
 	return rc;
+}
+
+bool esc_inquiry_run_at_once(struct esc_inquiry *request) {
+	struct esc_connection *connection = request->connection;
+	struct esc_exchange *exchange = &request->exchange;
+	start_afresh(request);
+	if (!esc_rest_allows_hurry(exchange) ||
+	    !esc_login_at_once(connection->server, &connection->remote, token_of(exchange),
+			       &request->login, &request->caller))
+		return false;
+	admit(request);
+	request->caller.is_hurried = true;
+	return route(request, &(struct esc_err){ 0 }) == 0;
 }
 
 void esc_inquiry_run(struct esc_task *task) {

@@ -3,6 +3,8 @@
 
 #include "core/api/server/state.h"
 
+/* For the thread that moves bytes: it never waits. If it leaves no reply, it has done nothing. */
+bool esc_inquiry_run_at_once(struct esc_inquiry *request);
 /* For a request's task. It leaves a reply, or says that the request must wait. */
 void esc_inquiry_run(struct esc_task *task);
 /* Replaces the reply with the API's error. */

@@ -22,28 +22,41 @@ static int refuse(struct esc_server *server, const struct esc_remote *remote, co
 			verdict.wait ? "too many failed logins from this address: " : "", reason);
 }
 
+static struct esc_caller bearer_in(const struct esc_cached *held, const struct esc_remote *remote) {
+	struct esc_caller caller = *(const struct esc_caller *)held->content;
+	caller.pid = remote->caller.pid;
+	return caller;
+}
+
+bool esc_login_at_once(struct esc_server *server, const struct esc_remote *remote,
+		       struct esc_str token, struct esc_cached **ret_held, struct esc_caller *ret) {
+	bool is_known = token.ptr ? esc_token_login(server->service, token, ESC_NO_WAIT, ret_held,
+						    &(struct esc_err){ 0 }) == 0
+				  : remote->is_local && !remote->is_foreign;
+	if (is_known)
+		*ret = token.ptr ? bearer_in(*ret_held, remote) : remote->caller;
+	return is_known;
+}
+
 int esc_login(struct esc_server *server, const struct esc_remote *remote, struct esc_str token,
 	      struct esc_cached **ret_held, struct esc_caller *ret, int64_t *ret_wait,
 	      struct esc_err *err) {
+	if (esc_login_at_once(server, remote, token, ret_held, ret))
+		return 0;
 	if (!token.ptr && !remote->is_local)
 		return refuse(server, remote, "send the header `Authorization: token TOKEN`",
 			      ret_wait, err);
-	if (!token.ptr && remote->is_foreign)
+	if (!token.ptr)
 		return refuse(server, remote,
 			      "a process in another pid or user namespace needs a token", ret_wait,
 			      err);
-	if (!token.ptr) {
-		*ret = remote->caller;
-		return 0;
-	}
-	int rc = esc_token_login(server->service, token, ret_held, err);
+	int rc = esc_token_login(server->service, token, ESC_MAY_WAIT, ret_held, err);
 	if (rc == -EKEYREJECTED && !err->msg[0])
 		return refuse(server, remote,
 			      "the token is not known here, has expired or was removed", ret_wait,
 			      err);
 	if (rc != 0)
 		return rc == -EKEYREJECTED ? -EIO : rc; /* the store's key, and not the caller's */
-	*ret = *(const struct esc_caller *)(*ret_held)->content;
-	ret->pid = remote->caller.pid;
+	*ret = bearer_in(*ret_held, remote);
 	return 0;
 }

@@ -153,7 +153,9 @@ void esc_inquiry_take(struct evhttp_request *http, void *context) {
 	if (rc != 0) {
 		esc_answer_failure(request, rc, &err);
 		reply(request, true);
-		return;
+	} else if (!server->is_stopping && esc_inquiry_run_at_once(request)) {
+		reply(request, false);
+	} else {
+		submit(request);
 	}
-	submit(request);
 }

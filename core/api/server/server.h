@@ -1,5 +1,5 @@
-/* The HTTP server of the API. One thread moves all bytes, and others run the routes.
- * escfs-serve(1) lists the limits. */
+/* The HTTP server of the API. One thread moves all bytes and answers the opens and reads that the
+ * caches hold. Others run the rest. escfs-serve(1) lists the limits. */
 #pragma once
 
 #include "core/base/limits.h"

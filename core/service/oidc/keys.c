@@ -59,9 +59,7 @@ int esc_oidc_list(struct esc_service *service, const struct esc_caller *caller,
 	if (rc == 0)
 		rc = esc_oidc_public(service, arena, ret, err);
 	struct esc_event event = esc_event_of(caller, "oidc-list", ESC_STR(""), rc);
-	int recorded =
-		esc_audit_record(service, &event, ESC_MAY_WAIT, rc ? &(struct esc_err){ 0 } : err);
-	return rc ? rc : recorded;
+	return esc_audit_outcome(service, caller, &event, rc, err);
 }
 
 int esc_oidc_public(struct esc_service *service, struct esc_arena *arena, struct esc_issuers *ret,

@@ -2,6 +2,11 @@
 #include "core/service/session/table.h"
 #include "core/view/redact.h"
 
+/* A value that is heavier takes too long to write out for a caller in a hurry. */
+enum {
+	HURRIED_WEIGHT_MAX = 8 * 1024
+};
+
 int esc_session_open(struct esc_service *service, struct esc_sessions *sessions,
 		     const struct esc_caller *caller, const struct esc_open_request *request,
 		     struct esc_str *ret_id, struct esc_err *err) {
@@ -43,7 +48,6 @@ static int find_property(const struct esc_session *session,
 			       ESC_QUOTE(reading->property));
 }
 
-/* Returns the outcome, or the failure to record it. */
 static int audit_read(struct esc_service *service, const struct esc_caller *caller,
 		      const struct esc_session *session, const struct esc_session_reading *reading,
 		      int outcome, struct esc_err *err) {
@@ -53,9 +57,7 @@ static int audit_read(struct esc_service *service, const struct esc_caller *call
 	event.revision = session->opened.base.revision;
 	event.subjects = session->opened.subjects;
 	event.detail = esc_str_of(outcome == 0 && reading->property.len ? property.text : "");
-	int rc = esc_audit_record(service, &event, ESC_MAY_WAIT,
-				  outcome < 0 ? &(struct esc_err){ 0 } : err);
-	return outcome < 0 ? outcome : rc;
+	return esc_audit_outcome(service, caller, &event, outcome, err);
 }
 
 static void let_go(void *session) {
@@ -72,10 +74,12 @@ int esc_session_read(struct esc_service *service, struct esc_sessions *sessions,
 				"there is no such session, or it has ended; open again");
 	const struct esc_value *value = NULL;
 	int rc = esc_opened_check(service, caller, &session->ref, &session->opened, err);
-	if (rc == -ENOENT)
+	if (rc == -ENOENT && !caller->is_hurried)
 		esc_sessions_drop(sessions, session);
 	if (rc == 0)
 		rc = find_property(session, reading, &value, err);
+	if (rc == 0 && caller->is_hurried && value->weight > HURRIED_WEIGHT_MAX)
+		rc = -EWOULDBLOCK;
 	rc = audit_read(service, caller, session, reading, rc, err);
 	if (rc != 0)
 		return rc;

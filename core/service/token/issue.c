@@ -87,7 +87,7 @@ static int check_issuer(const struct esc_transaction *transaction, const struct 
 				"permission denied: only root may make a token for root");
 	if (!caller->bearer)
 		return 0;
-	int rc = esc_lineage_find(transaction->service, caller->bearer->id, ret, err);
+	int rc = esc_lineage_find(transaction->service, caller->bearer->id, ESC_MAY_WAIT, ret, err);
 	if (rc == 0 && !ret->count)
 		return esc_fail(err, -EPERM, "permission denied: your token has ended");
 	if (rc == 0 && ret->count == ESC_TOKEN_GENERATIONS_MAX)

@@ -53,20 +53,20 @@ static int load_caller(void *context, struct esc_cached *item, struct esc_err *e
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
-int esc_token_login(struct esc_service *service, struct esc_str text, struct esc_cached **ret,
-		    struct esc_err *err) {
+int esc_token_login(struct esc_service *service, struct esc_str text, enum esc_patience patience,
+		    struct esc_cached **ret, struct esc_err *err) {
 	struct esc_token_id id;
 	if (!esc_token_identify(text, &id))
 		return -EKEYREJECTED;
 	ESC_LINEAGE(lineage);
-	int rc = esc_service_catch_up(service, ESC_MAY_WAIT, err);
+	int rc = esc_service_catch_up(service, patience, err);
 	if (rc == 0)
-		rc = esc_lineage_find(service, id.text, &lineage, err);
+		rc = esc_lineage_find(service, id.text, patience, &lineage, err);
 	if (rc != 0 || !lineage.count)
 		return rc != 0 ? rc : -EKEYREJECTED;
 	char name[sizeof("bearer:") + sizeof(id.text)];
 	stpcpy(stpcpy(name, "bearer:"), id.text);
-	struct esc_fetch fetch = { esc_str_of(name), lineage.rolls[0]->owner, ESC_MAY_WAIT,
-				   load_caller, &(struct holder){ service, lineage.stubs[0] } };
+	struct esc_fetch fetch = { esc_str_of(name), lineage.rolls[0]->owner, patience, load_caller,
+				   &(struct holder){ service, lineage.stubs[0] } };
 	return esc_cache_get(&service->cache, &fetch, ret, err);
 }

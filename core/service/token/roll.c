@@ -173,7 +173,8 @@ int esc_roll_prune(struct esc_roll *roll, struct esc_transaction *transaction,
 	for (size_t i = 0; i < roll->count; i++) {
 		struct esc_stub *stub = &roll->stubs[i];
 		ESC_LINEAGE(lineage);
-		int rc = esc_lineage_find(transaction->service, stub->id, &lineage, err);
+		int rc = esc_lineage_find(transaction->service, stub->id, ESC_MAY_WAIT, &lineage,
+					  err);
 		if (rc != 0)
 			return rc;
 		if (lineage.count)
@@ -216,15 +217,17 @@ static void outdate(struct esc_service *service, struct esc_str name) {
 }
 
 /* A token that the cache lacks is sought in the store too, since news of it may be on its way. */
-static int find(struct esc_service *service, const char *id, struct esc_cached **ret_roll,
-		const struct esc_stub **ret, struct esc_err *err) {
+static int find(struct esc_service *service, const char *id, enum esc_patience patience,
+		struct esc_cached **ret_roll, const struct esc_stub **ret, struct esc_err *err) {
 	struct note_name name = note_of(id);
 	struct esc_str key = esc_str_of(name.text);
 	struct wanted wanted = { service, id };
-	struct esc_fetch fetch = { key, key, ESC_MAY_WAIT, load, &wanted };
+	struct esc_fetch fetch = { key, key, patience, load, &wanted };
 	int rc = esc_cache_get(&service->cache, &fetch, ret_roll, err);
 	if (rc != 0 || (*ret = stub_in((*ret_roll)->content, id)))
 		return rc;
+	if (patience == ESC_NO_WAIT)
+		return -EWOULDBLOCK;
 	ESC_ARENA(arena);
 	struct esc_roll stored;
 	rc = esc_roll_read(service, id, &arena, &stored, err);
@@ -237,11 +240,11 @@ static int find(struct esc_service *service, const char *id, struct esc_cached *
 	return rc;
 }
 
-int esc_lineage_find(struct esc_service *service, const char *id, struct esc_lineage *ret,
-		     struct esc_err *err) {
+int esc_lineage_find(struct esc_service *service, const char *id, enum esc_patience patience,
+		     struct esc_lineage *ret, struct esc_err *err) {
 	int64_t now = esc_clock_wall();
 	for (size_t i = 0; i < ESC_TOKEN_GENERATIONS_MAX; i++) {
-		int rc = find(service, id, &ret->rolls[i], &ret->stubs[i], err);
+		int rc = find(service, id, patience, &ret->rolls[i], &ret->stubs[i], err);
 		if (rc != 0 || !ret->stubs[i] || ret->stubs[i]->expires <= now)
 			return rc;
 		id = ret->stubs[i]->parent;

@@ -64,8 +64,8 @@ struct esc_lineage {
 #define ESC_LINEAGE(name) ESC_AUTO(esc_lineage_done) struct esc_lineage name = { 0 }
 
 /* Through the cache, so catch up first. */
-int esc_lineage_find(struct esc_service *service, const char *id, struct esc_lineage *ret,
-		     struct esc_err *err);
+int esc_lineage_find(struct esc_service *service, const char *id, enum esc_patience patience,
+		     struct esc_lineage *ret, struct esc_err *err);
 void esc_lineage_done(struct esc_lineage *lineage);
 void esc_rolls_outdate(struct esc_service *service, const struct esc_news *news);
 

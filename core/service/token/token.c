@@ -30,7 +30,7 @@ static int add_token(struct esc_service *service, const struct esc_stub *stub, c
 	if (rc != 0 || (uid && token.uid != *uid))
 		return rc;
 	ESC_LINEAGE(lineage);
-	rc = esc_lineage_find(service, stub->id, &lineage, err);
+	rc = esc_lineage_find(service, stub->id, ESC_MAY_WAIT, &lineage, err);
 	if (rc != 0 || !lineage.count)
 		return rc;
 	rc = describe(service, stub, arena, &token, err);

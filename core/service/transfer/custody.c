@@ -11,6 +11,5 @@ int esc_custody_record(struct esc_service *service, const struct esc_caller *cal
 	rc = esc_guard_store(service, caller, err);
 	struct esc_event event = esc_event_of(caller, kind, ESC_STR(""), rc);
 	event.detail = esc_str_of(file);
-	int recorded = esc_audit_record(service, &event, ESC_MAY_WAIT, err);
-	return rc != 0 ? rc : recorded;
+	return esc_audit_outcome(service, caller, &event, rc, err);
 }
