@@ -29,6 +29,11 @@ struct esc_inode *esc_inode_find(const struct esc_table *table, const struct esc
 	return inode;
 }
 
+struct esc_inode *esc_inode_of_directory(const struct esc_table *table,
+					 const struct esc_entry *entry) {
+	return entry ? esc_inode_find(table, entry, &(struct esc_state){ ESC_DIRECTORY }) : NULL;
+}
+
 bool esc_inode_is_current(const struct esc_table *table, const struct esc_inode *inode) {
 	const struct esc_entry *entry = esc_at(table, inode->entry);
 	return stands_for(inode, &entry->state);

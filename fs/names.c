@@ -26,8 +26,7 @@ static void retire(const struct esc_fs_change *change) {
 	struct esc_table *table = &change->fs->table;
 	ESC_LOCKED(&table->mutex);
 	const struct esc_entry *entry = esc_entry_find(table, change->entry, change->name);
-	struct esc_inode *inode =
-		entry ? esc_inode_find(table, entry, &(struct esc_state){ ESC_DIRECTORY }) : NULL;
+	struct esc_inode *inode = esc_inode_of_directory(table, entry);
 	if (inode)
 		inode->pinned = true;
 }

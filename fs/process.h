@@ -16,7 +16,3 @@ int esc_fatal_signal(pid_t tid);
 bool esc_is_last_close(pid_t opener, pid_t closer, dev_t device, ino_t ino);
 /* False only if it is seen to be in some other system call. */
 bool esc_may_be_adding_watch(pid_t tid);
-
-/* Blocks SIGTERM, SIGINT and SIGHUP in this thread and those it starts, and returns a descriptor
- * that is readable once one has come; or -1. */
-int esc_catch_endings(void);

@@ -73,8 +73,8 @@ static uint64_t take_name(struct esc_table *table, struct esc_entry *entry,
 	/* `tail -F` follows only a new st_ino, but `cp` fails if one appears while it opens. */
 	if (!successor && inode->handles && inode->state.type == ESC_REGULAR)
 		entry->state.ino = ++table->roots->last_ino;
-	const struct esc_inode *parent = esc_inode_find(table, esc_at(table, entry->parent),
-							&(struct esc_state){ ESC_DIRECTORY });
+	const struct esc_inode *parent =
+		esc_inode_of_directory(table, esc_at(table, entry->parent));
 	return parent ? parent->id : 0;
 }
 
@@ -179,8 +179,8 @@ static void notify(struct push *push, struct esc_entry *entry) {
 void esc_push_eviction(struct esc_fs *fs, struct esc_entry *directory) {
 	struct esc_table *table = &fs->table;
 	pthread_mutex_lock(&table->mutex);
-	const struct esc_inode *parent = esc_inode_find(table, esc_at(table, directory->parent),
-							&(struct esc_state){ ESC_DIRECTORY });
+	const struct esc_inode *parent =
+		esc_inode_of_directory(table, esc_at(table, directory->parent));
 	struct notice notice = { .parent = parent ? parent->id : 0,
 				 .name = esc_entry_name(directory),
 				 .session = fs->session };

@@ -6,6 +6,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "core/base/endings.h"
 #include "core/base/file.h"
 #include "fs/control.h"
 #include "fs/crew.h"

@@ -162,6 +162,9 @@ struct esc_inode *esc_inode_new(struct esc_table *table, const struct esc_entry 
 void esc_inode_link(struct esc_table *table, struct esc_inode *inode);
 bool esc_inode_is_used(const struct esc_inode *inode);
 void esc_inode_catch_up(struct esc_inode *inode, const struct esc_state *state);
+/* The inode that the kernel has for the entry as a directory, or NULL. Accepts NULL. */
+struct esc_inode *esc_inode_of_directory(const struct esc_table *table,
+					 const struct esc_entry *entry);
 /* The inode that stands for this state of the entry, or NULL. */
 struct esc_inode *esc_inode_find(const struct esc_table *table, const struct esc_entry *entry,
 				 const struct esc_state *state);

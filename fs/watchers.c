@@ -121,8 +121,7 @@ static bool add_renewed(struct tidings *tidings) {
 
 /* 0 unless it is a directory that the kernel has. */
 static uint64_t id_of(const struct esc_table *table, const struct esc_entry *entry) {
-	const struct esc_inode *inode =
-		entry ? esc_inode_find(table, entry, &(struct esc_state){ ESC_DIRECTORY }) : NULL;
+	const struct esc_inode *inode = esc_inode_of_directory(table, entry);
 	return inode ? inode->id : 0;
 }
 

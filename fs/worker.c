@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "core/base/endings.h"
 #include "core/base/file.h"
 #include "fs/control.h"
 #include "fs/mount.h"

@@ -10,6 +10,7 @@ base = declare_dependency(
     'buf.c',
     'digest.c',
     'duration.c',
+    'endings.c',
     'err.c',
     'file.c',
     'library.c',

@@ -11,6 +11,7 @@
 #include "core/api/server/listener.h"
 #include "core/api/server/request.h"
 #include "core/api/server/tls.h"
+#include "core/base/endings.h"
 #include "core/base/file.h"
 #include "core/service/session/session.h"
 #include "core/service/token/token.h"
@@ -43,19 +44,8 @@ struct run {
 	int64_t token_sweep_due, grace_ends;
 };
 
-static sigset_t own_signals(void) {
-	sigset_t set;
-	sigemptyset(&set);
-	sigaddset(&set, SIGTERM);
-	sigaddset(&set, SIGINT);
-	sigaddset(&set, SIGHUP);
-	return set;
-}
-
 int esc_server_prepare(struct esc_err *err) {
-	sigset_t set = own_signals();
-	pthread_sigmask(SIG_BLOCK, &set, NULL);
-	signal(SIGPIPE, SIG_IGN);
+	esc_hold_endings();
 	return esc_ev_load(err);
 }
 
@@ -217,8 +207,7 @@ static int count_descriptors(struct run *run, struct esc_err *err) {
 
 static int listen_for_events(struct run *run, struct esc_err *err) {
 	struct esc_server *server = &run->server;
-	sigset_t set = own_signals();
-	run->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+	run->signals = esc_catch_endings();
 	if (run->signals < 0)
 		return esc_fail_errno(err, "cannot wait for signals");
 	run->news = esc_service_watch(server->service, err);
