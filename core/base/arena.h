@@ -25,8 +25,7 @@ ESC_PRINTF(2, 3) struct esc_str esc_arena_printf(struct esc_arena *arena, const 
 /* Returns an array with room for one more item than `count`, moving `items` when it is full.
  * The capacity is implied by the count, so use it for every append. NULL when exhausted. */
 void *esc_arena_grow(struct esc_arena *arena, void *items, size_t count, size_t size);
-/* Takes over the memory of `other`, which is left empty. Past the limit, that exhausts the arena.
- */
+/* Takes over the memory of `other`, and empties it. Past the limit, `arena` is exhausted. */
 void esc_arena_adopt(struct esc_arena *arena, struct esc_arena *other);
 /* Has `give_back(thing)` called when the arena is done, so that what lives in it may point into the
  * thing. False, and it is never called, when exhausted. */
@@ -34,8 +33,8 @@ bool esc_arena_borrow(struct esc_arena *arena, void *thing, void (*give_back)(vo
 /* Appends to an array that only this has grown. When exhausted, the array is left as it was. */
 #define ESC_APPEND(arena, items, count, ...)                                                       \
 	do {                                                                                       \
-		void *grown_ =                                                                     \
-			esc_arena_grow((arena), (void *)(items), (count), sizeof(*(items)));       \
+		void *grown_ = esc_arena_grow((arena), (void *)(items), (count),                   \
+					      sizeof(__typeof__(*(items))));                       \
 		if (grown_) {                                                                      \
 			(items) = grown_;                                                          \
 			(items)[(count)++] = (__VA_ARGS__);                                        \

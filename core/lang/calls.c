@@ -68,8 +68,9 @@ static const struct asked *ask(const struct esc_application *application,
 	const struct esc_broker *broker = &run->request->broker;
 	asked->call = call;
 	asked->answer = broker->answer(broker->host, &asked->call);
+	struct esc_calls *pending = &run->result->pending;
 	if (!asked->answer.value && !asked->answer.failure)
-		(void)esc_calls_add(&run->result->pending, run->arena, &asked->call);
+		ESC_APPEND(run->arena, pending->items, pending->count, &asked->call);
 	return asked;
 }
 

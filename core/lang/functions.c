@@ -73,11 +73,10 @@ static const struct esc_value *split(const struct call *call) {
 	for (bool more = delimiter.len || rest.len; more;) {
 		size_t end =
 			delimiter.len ? esc_str_find(rest, delimiter) : esc_utf8_next(rest).len;
-		pieces = esc_arena_grow(call->maker.arena, pieces, count,
-					sizeof(const struct esc_value *));
-		if (!pieces || call->maker.arena->exhausted)
+		ESC_APPEND(call->maker.arena, pieces, count,
+			   esc_make_string(&call->maker, esc_str_slice(rest, 0, end)));
+		if (call->maker.arena->exhausted)
 			return &esc_failed;
-		pieces[count++] = esc_make_string(&call->maker, esc_str_slice(rest, 0, end));
 		more = end < rest.len;
 		if (more)
 			rest = esc_str_from(rest, end + delimiter.len);

@@ -138,13 +138,10 @@ static const struct esc_value *read_array(struct reader *reader, unsigned depth)
 	while (!accept_after_space(reader, "]")) {
 		if (count && !require(reader, accept(reader, ","), "expected , or ]"))
 			return NULL;
-		items = esc_arena_grow(reader->maker->arena, items, count,
-				       sizeof(const struct esc_value *));
-		if (!items)
+		const struct esc_value *item = read_value(reader, depth);
+		if (!item)
 			return NULL;
-		items[count] = read_value(reader, depth);
-		if (!items[count++])
-			return NULL;
+		ESC_APPEND(reader->maker->arena, items, count, item);
 	}
 	return esc_make_array(reader->maker, items, count);
 }
@@ -164,9 +161,10 @@ static const struct esc_value *read_object(struct reader *reader, unsigned depth
 	while (!accept_after_space(reader, "}")) {
 		if (count && !require(reader, accept(reader, ","), "expected , or }"))
 			return NULL;
-		members = esc_arena_grow(reader->maker->arena, members, count, sizeof(*members));
-		if (!members || !read_member(reader, depth, &members[count++]))
+		struct esc_member member;
+		if (!read_member(reader, depth, &member))
 			return NULL;
+		ESC_APPEND(reader->maker->arena, members, count, member);
 	}
 	return esc_make_object(reader->maker, members, count);
 }

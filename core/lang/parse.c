@@ -58,14 +58,9 @@ bool esc_constant_string(struct esc_arena *arena, const struct esc_node *node,
 static void note_mention(struct esc_parser *parser, const struct esc_expr *reference) {
 	struct esc_document *document = parser->document;
 	struct esc_str name;
-	if (!esc_path_environment(parser->arena, reference->path, &name))
-		return;
-	struct esc_import *mentions = esc_arena_grow(parser->arena, document->mentions,
-						     document->mention_count, sizeof(*mentions));
-	if (mentions) {
-		document->mentions = mentions;
-		mentions[document->mention_count++] = (struct esc_import){ name, reference->place };
-	}
+	if (esc_path_environment(parser->arena, reference->path, &name))
+		ESC_APPEND(parser->arena, document->mentions, document->mention_count,
+			   (struct esc_import){ name, reference->place });
 }
 
 /* Takes a reference, or the text before one. False after an error. */
@@ -92,10 +87,9 @@ static struct esc_expr parse_string(struct esc_parser *parser, const struct esc_
 	for (size_t count = 0; take_part(parser, node, &text, &part);) {
 		if (!text.len && !count)
 			return part;
-		parts = esc_arena_grow(parser->arena, parts, count, sizeof(*parts));
-		if (!parts)
+		ESC_APPEND(parser->arena, parts, count, part);
+		if (parser->arena->exhausted)
 			break;
-		parts[count++] = part;
 		if (!text.len) {
 			struct esc_expr call = esc_new_expr(parser, ESC_EXPR_CALL, node);
 			call.function = ESC_FN_INTERPOLATE;

@@ -119,18 +119,15 @@ static void write_path(struct esc_buf *buf, const struct esc_node *node) {
 static size_t add_rotation_site(const struct call *call) {
 	struct esc_parser *parser = call->parser;
 	struct esc_document *document = parser->document;
-	size_t count = document->rotation_site_count;
-	struct esc_rotation_site *sites =
-		esc_arena_grow(parser->arena, document->rotation_sites, count, sizeof(*sites));
-	if (sites && !parser->arena->exhausted) {
-		esc_buf_clear(&parser->scratch);
-		write_path(&parser->scratch, call->node);
-		sites[count].path = esc_buf_keep(&parser->scratch, parser->arena);
-		sites[count].arguments = call->argument;
-		document->rotation_sites = sites;
-		document->rotation_site_count++;
-	}
-	return count;
+	size_t index = document->rotation_site_count;
+	if (parser->arena->exhausted)
+		return index;
+	esc_buf_clear(&parser->scratch);
+	write_path(&parser->scratch, call->node);
+	struct esc_rotation_site site = { esc_buf_keep(&parser->scratch, parser->arena),
+					  call->argument };
+	ESC_APPEND(parser->arena, document->rotation_sites, document->rotation_site_count, site);
+	return index;
 }
 
 static bool parse_rotate(struct call *call) {

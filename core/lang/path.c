@@ -98,13 +98,13 @@ static const char *read_path(struct reader *reader, struct esc_path *ret) {
 			return "the closing } is missing";
 		if (peek(reader, 0) < 0)
 			break;
-		path.steps =
-			esc_arena_grow(reader->arena, path.steps, path.count, sizeof(*path.steps));
-		if (!path.steps)
-			return "out of memory";
-		const char *problem = read_step(reader, &path.steps[path.count++]);
+		struct esc_step step = { 0 };
+		const char *problem = read_step(reader, &step);
 		if (problem)
 			return problem;
+		ESC_APPEND(reader->arena, path.steps, path.count, step);
+		if (reader->arena->exhausted)
+			return "out of memory";
 	}
 	if (reader->is_reference && !path.count)
 		return "it is empty";

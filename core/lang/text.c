@@ -39,13 +39,7 @@ void esc_text_hide(struct esc_text *source, struct esc_arena *arena, struct esc_
 	while (span.end < source->text.len && source->text.ptr[span.end] != '\n' &&
 	       source->text.ptr[span.end] != '\r')
 		span.end++;
-
-	struct esc_span *hidden =
-		esc_arena_grow(arena, source->hidden, source->hidden_count, sizeof(*hidden));
-	if (hidden) {
-		source->hidden = hidden;
-		hidden[source->hidden_count++] = span;
-	}
+	ESC_APPEND(arena, source->hidden, source->hidden_count, span);
 }
 
 static size_t start_of_character(struct esc_str text, size_t at) {

@@ -62,7 +62,7 @@ const struct esc_value *esc_unknown_outline(struct esc_arena *arena,
 struct search {
 	struct esc_arena scratch;
 	struct esc_map seen;
-	const void **queue;
+	const struct esc_value **queue;
 	size_t count;
 };
 
@@ -81,24 +81,8 @@ static bool is_new(struct search *search, const void *address) {
 }
 
 static void enqueue(struct search *search, const struct esc_value *value) {
-	if (!value || !(value->flags & ESC_HOLDS_CALL) || !is_new(search, value))
-		return;
-	const void **queue =
-		esc_arena_grow(&search->scratch, search->queue, search->count, sizeof(*queue));
-	if (queue) {
-		search->queue = queue;
-		queue[search->count++] = value;
-	}
-}
-
-int esc_calls_add(struct esc_calls *calls, struct esc_arena *arena, const struct esc_call *call) {
-	const struct esc_call **items =
-		esc_arena_grow(arena, calls->items, calls->count, sizeof(const struct esc_call *));
-	if (!items)
-		return -ENOMEM;
-	calls->items = items;
-	items[calls->count++] = call;
-	return 0;
+	if (value && value->flags & ESC_HOLDS_CALL && is_new(search, value))
+		ESC_APPEND(&search->scratch, search->queue, search->count, value);
 }
 
 int esc_value_waits(const struct esc_value *value, struct esc_arena *arena, struct esc_calls *ret) {
@@ -114,11 +98,11 @@ int esc_value_waits(const struct esc_value *value, struct esc_arena *arena, stru
 			continue;
 		}
 		const struct esc_call *call = value->unknown->call;
-		if (call && is_new(&search, call) && esc_calls_add(&calls, arena, call) < 0)
-			return -ENOMEM;
+		if (call && is_new(&search, call))
+			ESC_APPEND(arena, calls.items, calls.count, call);
 		enqueue(&search, value->unknown->cause);
 	}
-	if (search.scratch.exhausted)
+	if (search.scratch.exhausted || arena->exhausted)
 		return -ENOMEM;
 	*ret = calls;
 	return 0;

@@ -36,9 +36,6 @@ struct esc_calls {
 	size_t count;
 };
 
-/* Returns 0 or -ENOMEM. */
-int esc_calls_add(struct esc_calls *calls, struct esc_arena *arena, const struct esc_call *call);
-
 /* The pending and failed calls that keep a value, or any part of it, unknown. Answering them may
  * bring further ones to light. Returns 0 or -ENOMEM. */
 int esc_value_waits(const struct esc_value *value, struct esc_arena *arena, struct esc_calls *ret);

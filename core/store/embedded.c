@@ -79,15 +79,15 @@ static int scan(struct esc_store *store, const struct esc_scan *scan, struct esc
 	};
 	*ret = (struct esc_items){ 0 };
 	int rc;
-	while ((rc = esc_query_step(&query, err)) > 0 &&
-	       (ret->items = esc_arena_grow(arena, ret->items, ret->count, sizeof(*ret->items))))
-		ret->items[ret->count++] = (struct esc_item){
+	while ((rc = esc_query_step(&query, err)) > 0 && !arena->exhausted) {
+		struct esc_item item = {
 			.key = esc_query_blob(&query, 0, arena),
 			.version = esc_query_integer(&query, 1),
 			.value = esc_query_blob(&query, 2, arena),
 		};
-	for (size_t i = 0; ret->items && !scan->keys_only && i < ret->count; i++)
-		ret->items[i].is_damaged = esc_stamp_refutes(&ret->items[i]);
+		item.is_damaged = !scan->keys_only && esc_stamp_refutes(&item);
+		ESC_APPEND(arena, ret->items, ret->count, item);
+	}
 	return finish(rc, arena, err);
 }
 
@@ -210,9 +210,8 @@ static int read_feed(struct esc_sql *sql, uint64_t since, struct esc_arena *aren
 		return 0;
 	ESC_QUERY(query) = { sql, "SELECT DISTINCT key FROM feed WHERE position > ?3",
 			     .integers = { (int64_t)since } };
-	while ((rc = esc_query_step(&query, err)) > 0 &&
-	       (ret->keys = esc_arena_grow(arena, ret->keys, ret->count, sizeof(*ret->keys))))
-		ret->keys[ret->count++] = esc_query_blob(&query, 0, arena);
+	while ((rc = esc_query_step(&query, err)) > 0 && !arena->exhausted)
+		ESC_APPEND(arena, ret->keys, ret->count, esc_query_blob(&query, 0, arena));
 	return finish(rc, arena, err);
 }
 

@@ -50,6 +50,5 @@ struct esc_ring {
 };
 
 static inline void esc_ring_add(struct esc_ring *ring, const struct esc_wrapper *wrapper) {
-	/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
 	ESC_APPEND(&ring->arena, ring->wrappers, ring->count, wrapper);
 }
