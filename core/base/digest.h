@@ -1,3 +1,4 @@
+/* Fingerprints of contents. */
 #pragma once
 
 #include "core/base/str.h"

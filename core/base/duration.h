@@ -1,3 +1,4 @@
+/* Reading durations and times. */
 #pragma once
 
 #include "core/base/str.h"

@@ -1,3 +1,4 @@
+/* Mutexes that are released by leaving a block. */
 #pragma once
 
 #include <pthread.h>

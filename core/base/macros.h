@@ -1,3 +1,4 @@
+/* What C lacks and every file needs. */
 #pragma once
 
 #define ESC_COUNT(array) (sizeof(array) / sizeof((array)[0]))

@@ -40,6 +40,26 @@ size_t esc_str_find(struct esc_str str, struct esc_str needle) {
 	return match ? (size_t)(match - str.ptr) : str.len;
 }
 
+bool esc_str_has(struct esc_str str, const char *part) {
+	return esc_str_find(str, esc_str_of(part)) < str.len;
+}
+
+bool esc_str_is_among(struct esc_str str, const char *words) {
+	for (struct esc_str word, rest = esc_str_of(words); rest.len;) {
+		esc_str_cut(rest, ' ', &word, &rest);
+		if (esc_str_eq(str, word))
+			return true;
+	}
+	return false;
+}
+
+bool esc_str_is_word(struct esc_str str, const char *punctuation) {
+	for (size_t i = 0; i < str.len; i++)
+		if (!esc_is_alnum(str.ptr[i]) && !esc_is_one_of(str.ptr[i], punctuation))
+			return false;
+	return str.len;
+}
+
 bool esc_str_cut(struct esc_str str, char separator, struct esc_str *ret_head,
 		 struct esc_str *ret_tail) {
 	size_t at = esc_str_find(str, (struct esc_str){ &separator, 1 });
@@ -71,8 +91,8 @@ uint64_t esc_str_hash(struct esc_str str) {
 }
 
 struct esc_str esc_str_trim(struct esc_str str) {
-	if (esc_str_starts(str, "\xef\xbb\xbf"))
-		str = esc_str_from(str, 3);
+	if (esc_str_starts(str, ESC_BYTE_ORDER_MARK))
+		str = esc_str_from(str, strlen(ESC_BYTE_ORDER_MARK));
 	while (str.len && esc_is_space(str.ptr[0]))
 		str = esc_str_from(str, 1);
 	while (str.len && esc_is_space(str.ptr[str.len - 1]))

@@ -11,6 +11,9 @@ struct esc_str {
 	size_t len;
 };
 
+#define ESC_BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define ESC_NO_BREAK_SPACE "\xc2\xa0"
+
 #define ESC_STR(literal) ((struct esc_str){ "" literal, sizeof(literal) - 1 })
 
 static inline struct esc_str esc_str_of(const char *text) {
@@ -38,7 +41,7 @@ static inline bool esc_str_starts(struct esc_str str, const char *prefix) {
 	return str.len >= len && esc_str_is(esc_str_slice(str, 0, len), prefix);
 }
 
-/* These three are ASCII only, whatever the locale. */
+/* These four are ASCII only, whatever the locale. */
 static inline bool esc_is_digit(int c) {
 	return c >= '0' && c <= '9';
 }
@@ -70,6 +73,11 @@ bool esc_str_starts_nocase(struct esc_str str, const char *prefix);
 bool esc_str_is_nocase(struct esc_str str, const char *text);
 /* The offset of the first match, or str.len. */
 size_t esc_str_find(struct esc_str str, struct esc_str needle);
+bool esc_str_has(struct esc_str str, const char *part);
+/* Whether it is one of the words, which are separated by spaces. */
+bool esc_str_is_among(struct esc_str str, const char *words);
+/* Whether it has only ASCII letters, digits and that punctuation, and is not empty. */
+bool esc_str_is_word(struct esc_str str, const char *punctuation);
 /* Splits at the first separator. With none, returns false and the head is everything. */
 bool esc_str_cut(struct esc_str str, char separator, struct esc_str *ret_head,
 		 struct esc_str *ret_tail);

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 enum {
-	NAME_BYTES_MAX = 64
-}; /* keeps a search through many keys quick */
+	NAME_BYTES_MAX = 64 /* keeps a search through many keys quick */
+};
 
 static bool same_letter(char a, char b) {
 	return a == b || (esc_is_alpha(a) && (a ^ b) == 0x20);

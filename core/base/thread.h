@@ -1,3 +1,4 @@
+/* Threads that leave signals to the main one. */
 #pragma once
 
 #include <pthread.h>

@@ -1,6 +1,6 @@
+/* This host's users and groups. */
 #pragma once
 
-#include <stdbool.h>
 #include <sys/types.h>
 
 #include "core/base/arena.h"

@@ -1,3 +1,4 @@
+/* Reading and writing UTF-8, a character at a time. */
 #pragma once
 
 #include "core/base/str.h"

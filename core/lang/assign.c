@@ -14,17 +14,13 @@ struct job {
 	struct esc_err *err;
 };
 
-static bool holds(struct esc_str text, const char *part) {
-	return esc_str_find(text, esc_str_of(part)) < text.len;
-}
-
 /* A `$` is doubled only if it has to be, since not every service undoes that in a secret. */
 static int mark_secret(const struct job *job, struct esc_str text, const struct esc_node **ret) {
 	if (!esc_utf8_is_valid(text))
 		return esc_fail(job->err, -EINVAL,
 				"this service takes only secrets that are valid UTF-8; store the "
 				"value in base64");
-	if (holds(text, "$$") || holds(text, "${"))
+	if (esc_str_has(text, "$$") || esc_str_has(text, "${"))
 		text = esc_literal_escape(job->arena, text);
 	*ret = esc_node_pair(job->arena, ESC_SECRET_KEY,
 			     esc_node_scalar(job->arena, ESC_STRING, text));
@@ -132,7 +128,7 @@ static bool overrides_secret(const struct esc_assignment *assignment) {
 		assignment->before ? esc_path_lookup(assignment->before, assignment->path, &secret)
 				   : NULL;
 	return value && secret && esc_value_is_scalar(value) &&
-	       !esc_str_is(assignment->value, "null") && !holds(assignment->value, "${");
+	       !esc_str_is(assignment->value, "null") && !esc_str_has(assignment->value, "${");
 }
 
 static const char *loss_in(struct esc_str typed, const struct esc_node *read) {

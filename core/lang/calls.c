@@ -1,5 +1,6 @@
 /* fn::open and fn::rotate: checks a call, and asks the host whether it has an answer yet. */
 #include "core/base/limits.h"
+#include "core/lang/fields.h"
 #include "core/lang/run.h"
 #include "core/lang/seal.h"
 #include "core/lang/validate.h"
@@ -121,9 +122,7 @@ static const struct esc_value *unknown_output(const struct esc_application *appl
 	const struct esc_value *keys = signature->foresee && unknown->flags & ESC_HOLDS_CALL
 					       ? signature->foresee(application->operands[0], arena)
 					       : NULL;
-	return keys && keys->kind == ESC_OBJECT && !keys->rest
-		       ? esc_unknown_outline(arena, unknown, keys)
-		       : unknown;
+	return esc_keys_are_certain(keys) ? esc_unknown_outline(arena, unknown, keys) : unknown;
 }
 
 static const struct esc_value *open_with(const struct esc_application *application,

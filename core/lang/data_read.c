@@ -4,7 +4,6 @@
 #include "core/lang/edit.h"
 #include "core/lang/encoding.h"
 #include "core/lang/json.h"
-#include "core/lang/parse.h"
 
 enum esc_data_format esc_data_format_named(struct esc_str name) {
 	if (esc_str_is_nocase(name, "dotenv") || esc_str_is_nocase(name, "env"))

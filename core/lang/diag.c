@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "core/base/limits.h"
 #include "core/base/utf8.h"
 
 #define INDENT "    "
@@ -155,4 +156,9 @@ int esc_diagnostics_fail(const struct esc_diagnostics *list, struct esc_err *err
 	}
 	/* An error is counted even when there is no room to keep it. */
 	return list->errors ? esc_fail_memory(err) : 0;
+}
+
+int esc_fail_exhausted(struct esc_err *err) {
+	return esc_fail(err, -ENOMEM, "out of memory: one evaluation has a limit of %d MiB",
+			ESC_EVAL_BYTES_MAX / ESC_MIB);
 }

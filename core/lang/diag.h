@@ -50,3 +50,5 @@ void esc_diagnostics_write(struct esc_buf *buf, const struct esc_diagnostics *li
 			   enum esc_severity minimum);
 /* Explains the first error, on one line, and returns -EINVAL. With no error, returns 0. */
 int esc_diagnostics_fail(const struct esc_diagnostics *list, struct esc_err *err);
+/* Names the limit on memory, and returns -ENOMEM. */
+int esc_fail_exhausted(struct esc_err *err);

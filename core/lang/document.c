@@ -1,6 +1,5 @@
 #include "core/lang/document.h"
 
-#include "core/base/limits.h"
 #include "core/base/suggest.h"
 #include "core/lang/node.h"
 #include "core/lang/parse.h"
@@ -124,7 +123,7 @@ static const struct esc_node *absent_root(struct esc_parser *parser, enum esc_ki
 
 static void warn_of_no_break_space(struct esc_parser *parser) {
 	const struct esc_text *source = &parser->document->source;
-	size_t at = esc_str_find(source->text, ESC_STR("\xc2\xa0"));
+	size_t at = esc_str_find(source->text, ESC_STR(ESC_NO_BREAK_SPACE));
 	if (at < source->text.len)
 		esc_yaml_point_out_no_break_space(source, at, ESC_WARNING, parser->diagnostics);
 }
@@ -190,24 +189,15 @@ void esc_document_lint(const struct esc_document *document, struct esc_diagnosti
 		lint(document->values_node, false, diagnostics);
 }
 
-int esc_fail_exhausted(struct esc_err *err) {
-	return esc_fail(err, -ENOMEM, "out of memory: one evaluation has a limit of %d MiB",
-			ESC_EVAL_BYTES_MAX / ESC_MIB);
-}
-
 struct esc_str esc_document_path_at(const struct esc_document *document,
 				    const struct esc_place *place, struct esc_arena *arena) {
 	ESC_BUF(path);
 	esc_buf_puts(&path, ESC_VALUES);
 	for (const struct esc_node *node = document->values_node;
 	     node && !esc_node_is_call(node);) {
-		size_t index = 0;
-		for (node = node->first; node && node->place.end.byte <= place->begin.byte; index++)
-			node = node->next;
+		node = esc_node_entry_at(node, place);
 		if (node)
-			esc_step_write(&path, (struct esc_step){ node->key ? node->key->text
-									   : (struct esc_str){ 0 },
-								 index });
+			esc_step_write(&path, esc_node_step(node));
 	}
 	return esc_buf_keep(&path, arena);
 }

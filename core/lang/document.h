@@ -48,6 +48,3 @@ struct esc_str esc_document_path_at(const struct esc_document *document,
 
 /* Adds the warnings for whoever saves it: what will not read back as it looks. */
 void esc_document_lint(const struct esc_document *document, struct esc_diagnostics *diagnostics);
-
-/* Names the limit on memory, and returns -ENOMEM. */
-int esc_fail_exhausted(struct esc_err *err);

@@ -1,8 +1,5 @@
 #include "core/lang/dotenv.h"
 
-#define NO_BREAK_SPACE "\xc2\xa0"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 struct reader {
 	struct esc_str rest;
 	struct esc_place place; /* its line is kept up to date */
@@ -36,7 +33,7 @@ static char take(struct reader *reader) {
 
 static bool skip_blanks(struct reader *reader) {
 	size_t before = reader->rest.len;
-	while (accept(reader, " ") || accept(reader, "\t") || accept(reader, NO_BREAK_SPACE))
+	while (accept(reader, " ") || accept(reader, "\t") || accept(reader, ESC_NO_BREAK_SPACE))
 		;
 	return reader->rest.len < before;
 }
@@ -53,7 +50,7 @@ static bool finish_line(struct reader *reader) {
 /* False at the end of the text. Files that were joined have marks in the middle. */
 static bool find_assignment(struct reader *reader) {
 	do
-		accept(reader, BYTE_ORDER_MARK);
+		accept(reader, ESC_BYTE_ORDER_MARK);
 	while (finish_line(reader) && accept_line_break(reader));
 	return reader->rest.len;
 }

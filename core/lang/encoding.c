@@ -4,7 +4,7 @@
 
 static const char *const marks[] = {
 	[ESC_UTF8] = "",
-	[ESC_UTF8_MARKED] = "\xef\xbb\xbf",
+	[ESC_UTF8_MARKED] = ESC_BYTE_ORDER_MARK,
 	[ESC_UTF16_LITTLE] = "\xff\xfe",
 	[ESC_UTF16_BIG] = "\xfe\xff",
 };

@@ -1,3 +1,4 @@
+/* Finds the parts of a definition that no diagnostic may quote. */
 #include "core/lang/parse.h"
 
 struct hider {

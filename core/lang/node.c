@@ -72,3 +72,11 @@ struct esc_str esc_node_spelling(const struct esc_node *node) {
 		begin--;
 	return esc_str_slice(text, begin, node->place.end.byte);
 }
+
+const struct esc_node *esc_node_entry_at(const struct esc_node *node,
+					 const struct esc_place *place) {
+	const struct esc_node *entry = node->first;
+	while (entry && entry->place.end.byte <= place->begin.byte)
+		entry = entry->next;
+	return entry;
+}

@@ -1,7 +1,8 @@
-/* YAML nodes that are made rather than read, to be written into a definition.
- * Nothing here returns NULL: check the arena once, at the end. */
+/* Looking at YAML nodes, and making new ones to be written into a definition.
+ * What makes one never returns NULL: check the arena once, at the end. */
 #pragma once
 
+#include "core/lang/path.h"
 #include "core/lang/yaml_read.h"
 
 const struct esc_node *esc_node_scalar(struct esc_arena *arena, enum esc_kind kind,
@@ -30,6 +31,16 @@ bool esc_node_eq(const struct esc_node *a, const struct esc_node *b);
 bool esc_node_is_call(const struct esc_node *node);
 /* A scalar's text as it stands in its source, if a number was respelled. */
 struct esc_str esc_node_spelling(const struct esc_node *node);
+
+/* The first entry that ends after the place begins, or NULL. */
+const struct esc_node *esc_node_entry_at(const struct esc_node *node,
+					 const struct esc_place *place);
+
+/* The step that leads to an entry from its parent, with a key as it is written. */
+static inline struct esc_step esc_node_step(const struct esc_node *entry) {
+	return entry->key ? (struct esc_step){ entry->key->text }
+			  : (struct esc_step){ .index = entry->index };
+}
 
 static inline bool esc_node_is_collection(const struct esc_node *node) {
 	return node->kind == ESC_OBJECT || node->kind == ESC_ARRAY;

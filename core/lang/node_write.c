@@ -16,10 +16,8 @@ void esc_write_new_line(struct esc_node_writer *writer, size_t column) {
 }
 
 static bool is_plain_in_flow(struct esc_str text) {
-	for (size_t i = 0; i < text.len; i++)
-		if (!esc_is_alnum(text.ptr[i]) && !(i && esc_is_one_of(text.ptr[i], "_-./+=")))
-			return false;
-	return text.len && !esc_scalar_looks_typed(text);
+	return esc_str_is_word(text, "_-./+=") && esc_is_alnum(text.ptr[0]) &&
+	       !esc_scalar_looks_typed(text);
 }
 
 void esc_write_flow_entry(struct esc_node_writer *writer, const struct esc_node *entry) {
@@ -58,8 +56,7 @@ static void write_lines(struct esc_node_writer *writer, struct esc_str text, siz
 }
 
 static bool suits_single_quotes(struct esc_str text) {
-	return esc_utf8_plain_length(text) != SIZE_MAX &&
-	       esc_str_find(text, ESC_STR("'")) == text.len;
+	return esc_utf8_plain_length(text) != SIZE_MAX && !esc_str_has(text, "'");
 }
 
 static void write_string(struct esc_node_writer *writer, struct esc_str text,

@@ -18,7 +18,7 @@ static int64_t read_exponent(struct esc_str text) {
 	for (size_t i = 0; i < text.len; i++)
 		if (esc_is_digit(text.ptr[i]))
 			exponent = ESC_MIN(exponent * 10 + (text.ptr[i] - '0'), EXPONENT_MAX);
-	return esc_str_find(text, ESC_STR("-")) < text.len ? -exponent : exponent;
+	return esc_str_has(text, "-") ? -exponent : exponent;
 }
 
 static struct decimal read_decimal(struct esc_str text) {

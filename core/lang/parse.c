@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "core/lang/node.h"
+
 struct esc_expr esc_new_expr(struct esc_parser *parser, enum esc_expr_kind kind,
 			     const struct esc_node *node) {
 	return (struct esc_expr){ kind, .id = (uint32_t)parser->document->expr_count++,
@@ -186,7 +188,7 @@ static struct esc_expr parse_object(struct esc_parser *parser, const struct esc_
 }
 
 static struct esc_expr parse_mapping(struct esc_parser *parser, const struct esc_node *node) {
-	if (node->count == 1 && esc_str_starts_nocase(node->first->key->text, ESC_FUNCTION_PREFIX))
+	if (esc_node_is_call(node))
 		return esc_parse_call(parser, node);
 	for (const struct esc_node *value = node->first; value; value = value->next) {
 		if (esc_str_starts(value->key->text, ESC_FUNCTION_PREFIX)) {

@@ -1,5 +1,6 @@
 #include "core/base/suggest.h"
 #include "core/lang/cipher.h"
+#include "core/lang/node.h"
 #include "core/lang/parse.h"
 
 /* A call as it is written. */
@@ -112,8 +113,7 @@ static void write_path(struct esc_buf *buf, const struct esc_node *node) {
 		return;
 	}
 	write_path(buf, node->parent);
-	esc_step_write(buf, node->key ? (struct esc_step){ .key = node->key->text }
-				      : (struct esc_step){ .index = node->index });
+	esc_step_write(buf, esc_node_step(node));
 }
 
 static size_t add_rotation_site(const struct call *call) {

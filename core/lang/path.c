@@ -153,10 +153,7 @@ const struct esc_value *esc_path_lookup(const struct esc_value *root, struct esc
 }
 
 static bool is_identifier(struct esc_str key) {
-	for (size_t i = 0; i < key.len; i++)
-		if (!esc_is_alnum(key.ptr[i]) && key.ptr[i] != '_')
-			return false;
-	return key.len && !esc_is_digit(key.ptr[0]);
+	return esc_str_is_word(key, "_") && !esc_is_digit(key.ptr[0]);
 }
 
 /* A final backslash would escape the closing quote, so only a bare name can end in one. */

@@ -1,7 +1,6 @@
 #include "core/lang/rewrite.h"
 
 #include "core/base/limits.h"
-#include "core/lang/document.h"
 #include "core/lang/node_write.h"
 #include "core/lang/splice.h"
 

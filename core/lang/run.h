@@ -28,8 +28,8 @@ struct esc_run {
 	struct esc_rotation **by_site; /* for the root's sites; NULL where one is not chosen */
 	struct esc_buf scratch;
 
-	/* Once a private module is loaded, values may hold keys that the reader is not to see. */
 	const struct esc_place *exhausted_at; /* the expression that met the limit on memory */
+	/* Once a private module is loaded, values may hold keys that the reader is not to see. */
 	bool has_private;
 	bool met_limit;            /* a value has been reported as too large or too deep */
 	unsigned suggestions_left; /* each one searches a whole object */

@@ -7,32 +7,22 @@
 
 #define CORE_TAG "tag:yaml.org,2002:"
 
-/* The words are separated by spaces. */
-static bool is_one_of(struct esc_str text, const char *words) {
-	for (struct esc_str word, rest = esc_str_of(words); rest.len;) {
-		esc_str_cut(rest, ' ', &word, &rest);
-		if (esc_str_eq(text, word))
-			return true;
-	}
-	return false;
-}
-
 static bool is_infinite_or_nan(struct esc_str text) {
 	if (text.len != 4 && text.len != 5)
 		return false;
 	struct esc_str magnitude = esc_str_from(text, esc_is_one_of(text.ptr[0], "+-"));
-	return magnitude.ptr[0] == '.' &&
-	       (is_one_of(magnitude, ".inf .Inf .INF") || is_one_of(text, ".nan .NaN .NAN"));
+	return magnitude.ptr[0] == '.' && (esc_str_is_among(magnitude, ".inf .Inf .INF") ||
+					   esc_str_is_among(text, ".nan .NaN .NAN"));
 }
 
 static struct esc_scalar read_word(struct esc_str text) {
 	bool may_be_word = text.len == 0 ||
 			   (text.len <= strlen("false") && esc_is_one_of(text.ptr[0], "~nNtTfF"));
-	if (may_be_word && (text.len == 0 || is_one_of(text, "~ null Null NULL")))
+	if (may_be_word && (text.len == 0 || esc_str_is_among(text, "~ null Null NULL")))
 		return (struct esc_scalar){ ESC_NULL, ESC_STR("") };
-	if (may_be_word && is_one_of(text, "true True TRUE"))
+	if (may_be_word && esc_str_is_among(text, "true True TRUE"))
 		return (struct esc_scalar){ ESC_BOOL, ESC_STR("true") };
-	if (may_be_word && is_one_of(text, "false False FALSE"))
+	if (may_be_word && esc_str_is_among(text, "false False FALSE"))
 		return (struct esc_scalar){ ESC_BOOL, ESC_STR("false") };
 	return (struct esc_scalar){ ESC_STRING, text };
 }
@@ -83,11 +73,11 @@ static const char *read_tagged(struct esc_arena *arena, struct esc_str text, str
 	struct esc_str bytes;
 	bool fits = true;
 	*ret = (struct esc_scalar){ ESC_STRING, text };
-	if (is_one_of(type, "int float")) {
+	if (esc_str_is_among(type, "int float")) {
 		ret->kind = ESC_NUMBER;
 		fits = esc_str_is(type, "int") ? esc_integer_read(arena, text, &ret->text)
 					       : read_tagged_float(arena, text, &ret->text);
-	} else if (is_one_of(type, "bool null")) {
+	} else if (esc_str_is_among(type, "bool null")) {
 		*ret = read_word(text);
 		fits = ret->kind == (esc_str_is(type, "bool") ? ESC_BOOL : ESC_NULL);
 	} else if (esc_str_is(type, "binary")) {
@@ -133,6 +123,6 @@ static bool looks_numeric(struct esc_str text) {
 bool esc_scalar_looks_typed(struct esc_str text) {
 	static const char older_words[] = "y Y yes Yes YES n N no No NO on On ON off Off OFF << =";
 	return read_word(text).kind != ESC_STRING || is_infinite_or_nan(text) ||
-	       (text.len <= strlen("yes") && is_one_of(text, older_words)) || looks_numeric(text) ||
-	       starts_like_date(text);
+	       (text.len <= strlen("yes") && esc_str_is_among(text, older_words)) ||
+	       looks_numeric(text) || starts_like_date(text);
 }

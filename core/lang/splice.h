@@ -1,7 +1,6 @@
 /* Replaces nodes in the text of a definition, and leaves every other byte as it is. */
 #pragma once
 
-#include "core/lang/encoding.h"
 #include "core/lang/yaml_read.h"
 
 /* Edits are made from the start of the text to its end. Each of the four below copies the source

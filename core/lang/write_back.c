@@ -180,9 +180,7 @@ static const struct esc_node *item_of(const struct esc_document *document,
 	const struct esc_node *item = NULL, *node = document->values_node;
 	while (node && node != site->arguments) {
 		bool is_list = node->kind == ESC_ARRAY;
-		for (node = node->first;
-		     node && node->place.end.byte <= site->arguments->place.begin.byte;)
-			node = node->next;
+		node = esc_node_entry_at(node, &site->arguments->place);
 		item = is_list ? node : item;
 	}
 	return item;

@@ -7,7 +7,7 @@
 #include "core/lang/encoding.h"
 #include "core/lang/scalar.h"
 
-#define FALSE_SEPARATOR ESC_STR(":\xc2\xa0")
+#define FALSE_SEPARATOR ESC_STR(":" ESC_NO_BREAK_SPACE)
 
 struct reader {
 	struct esc_arena *arena;

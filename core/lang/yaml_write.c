@@ -39,10 +39,6 @@ void esc_yaml_write_quoted(struct esc_buf *buf, struct esc_str text) {
 	esc_buf_putc(buf, '"');
 }
 
-static bool contains(struct esc_str text, const char *part) {
-	return esc_str_find(text, esc_str_of(part)) < text.len;
-}
-
 static bool has_escapes(struct esc_str text, const char *except) {
 	while (text.len) {
 		struct esc_rune rune = esc_utf8_next(text);
@@ -54,18 +50,19 @@ static bool has_escapes(struct esc_str text, const char *except) {
 }
 
 bool esc_yaml_suits_block(struct esc_str text) {
-	if (!contains(text, "\n") || esc_is_space(text.ptr[0]) || has_escapes(text, "\n\t"))
+	if (!esc_str_has(text, "\n") || esc_is_space(text.ptr[0]) || has_escapes(text, "\n\t"))
 		return false;
 	size_t last = text.len - 1 - (text.ptr[text.len - 1] == '\n');
-	return !esc_is_space(text.ptr[last]) && !contains(text, " \n");
+	return !esc_is_space(text.ptr[last]) && !esc_str_has(text, " \n");
 }
 
 static bool has_indicators(struct esc_str text) {
 	char first = text.ptr[0], last = text.ptr[text.len - 1];
 	bool first_stands_alone = text.len == 1 || text.ptr[1] == ' ';
 	return esc_is_one_of(first, " #,[]{}&*!|>'\"%@`") || esc_is_one_of(last, " :") ||
-	       (esc_is_one_of(first, "-?:") && first_stands_alone) || contains(text, ": ") ||
-	       contains(text, " #") || esc_str_starts(text, "---") || esc_str_starts(text, "...");
+	       (esc_is_one_of(first, "-?:") && first_stands_alone) || esc_str_has(text, ": ") ||
+	       esc_str_has(text, " #") || esc_str_starts(text, "---") ||
+	       esc_str_starts(text, "...");
 }
 
 static void write_single_quoted(struct esc_buf *buf, struct esc_str text) {

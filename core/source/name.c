@@ -8,10 +8,8 @@ const char *esc_level_noun(enum esc_level level) {
 }
 
 static bool is_word(struct esc_str text, size_t shortest, size_t longest, const char *marks) {
-	for (size_t i = 0; i < text.len; i++)
-		if (!esc_is_alnum(text.ptr[i]) && !esc_is_one_of(text.ptr[i], marks))
-			return false;
-	return text.len >= shortest && text.len <= longest;
+	return text.len >= shortest && text.len <= longest &&
+	       (!text.len || esc_str_is_word(text, marks));
 }
 
 /* The rule that the part breaks, or NULL. */
@@ -115,7 +113,7 @@ int esc_ref_parse_import(const struct esc_name *org, struct esc_str text, struct
 		project = ESC_STR(ESC_DEFAULT_PROJECT);
 		env = name;
 	}
-	if (env.len && memchr(env.ptr, '/', env.len))
+	if (esc_str_has(env, "/"))
 		return refuse("import", text, "write PROJECT/ENV, without the org", err);
 	ret->name = *org;
 	int rc = esc_name_append(&ret->name, project, err);

@@ -9,7 +9,7 @@ enum {
 };
 
 static inline bool esc_key_id_is_remote(struct esc_str id) {
-	return id.len && memchr(id.ptr, ':', id.len);
+	return esc_str_has(id, ":");
 }
 
 struct esc_wrapper {

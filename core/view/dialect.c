@@ -18,15 +18,6 @@ static const char shell_code[] = "MAILPATH PROMPT PROMPT2 PROMPT3 PROMPT4 PROMPT
 				 "PS2 PS3 PS4 RPROMPT RPROMPT2 RPS1 RPS2 SPROMPT prompt";
 static const char shell_escaped[] = "\"\\$`";
 
-static bool is_listed(struct esc_str name, const char *list) {
-	for (struct esc_str rest = esc_str_of(list), word; rest.len;) {
-		esc_str_cut(rest, ' ', &word, &rest);
-		if (esc_str_eq(word, name))
-			return true;
-	}
-	return false;
-}
-
 static bool holds(struct esc_str text, char byte) {
 	return text.len && memchr(text.ptr, byte, text.len);
 }
@@ -37,7 +28,7 @@ static const char *process_objection(struct esc_str name, struct esc_str text) {
 }
 
 static const char *text_objection(struct esc_str name, struct esc_str text) {
-	if (!esc_variable_name_is_word(name, "_.-"))
+	if (!esc_str_is_word(name, "_.-"))
 		return "a name takes only letters, digits, _, . and -; rename it";
 	return esc_utf8_is_valid(text) ? NULL : "its value is not UTF-8; put it under files";
 }
@@ -58,7 +49,7 @@ static const char *docker_objection(struct esc_str name, struct esc_str text) {
 }
 
 static const char *identifier_objection(struct esc_str name) {
-	if (!esc_variable_name_is_word(name, "_") || esc_is_digit(name.ptr[0]))
+	if (!esc_str_is_word(name, "_") || esc_is_digit(name.ptr[0]))
 		return "a name takes only letters, digits and _, and no digit first; rename it";
 	return NULL;
 }
@@ -76,16 +67,15 @@ static const char *systemd_objection(struct esc_str name, struct esc_str text) {
 		struct esc_rune rune = esc_utf8_next(text);
 		if (!systemd_takes(rune))
 			return "its value is not UTF-8, or holds a byte order mark or a "
-			       "noncharacter; "
-			       "put it under files";
+			       "noncharacter; put it under files";
 		text = esc_str_from(text, rune.len);
 	}
 	return identifier_objection(name);
 }
 
 static const char *shell_objection(struct esc_str name, struct esc_str text) {
-	if (is_listed(name, shell_code) ||
-	    (is_listed(name, shell_numbers) && !esc_str_to_u32(text, &(uint32_t){ 0 })))
+	if (esc_str_is_among(name, shell_code) ||
+	    (esc_str_is_among(name, shell_numbers) && !esc_str_to_u32(text, &(uint32_t){ 0 })))
 		return "a shell would evaluate a variable of this name; rename it";
 	return identifier_objection(name);
 }

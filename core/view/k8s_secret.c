@@ -3,6 +3,7 @@
 #include "core/base/base64.h"
 #include "core/base/limits.h"
 #include "core/view/flat.h"
+#include "core/view/variables.h"
 
 enum {
 	NAME_BYTES_MAX = 253, /* of a Secret, and of a key */
@@ -45,7 +46,7 @@ int esc_k8s_check_name(struct esc_str name, struct esc_err *err) {
 }
 
 static const char *objection_to(struct esc_str key) {
-	if (!esc_variable_name_is_word(key, "_.-") || key.len > NAME_BYTES_MAX)
+	if (!esc_str_is_word(key, "_.-") || key.len > NAME_BYTES_MAX)
 		return "a key takes only letters, digits, _, . and -, up to 253 of them; rename it";
 	if (esc_str_is(key, ".") || esc_str_starts(key, ".."))
 		return "a key cannot be a dot, or start with two; rename it";

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/err.h"
-#include "core/view/variables.h"
+#include "core/lang/value.h"
 
 #define ESC_K8S_SECRET "k8s-secret"
 

@@ -35,10 +35,3 @@ struct esc_variables esc_variables_of(struct esc_arena *arena, const struct esc_
 	add_section(arena, root, true, &variables);
 	return variables;
 }
-
-bool esc_variable_name_is_word(struct esc_str name, const char *punctuation) {
-	for (size_t i = 0; i < name.len; i++)
-		if (!esc_is_alnum(name.ptr[i]) && !esc_is_one_of(name.ptr[i], punctuation))
-			return false;
-	return name.len;
-}

@@ -18,9 +18,6 @@ struct esc_variables {
  * objects. A name that is in both is the file's. Check the arena afterwards. */
 struct esc_variables esc_variables_of(struct esc_arena *arena, const struct esc_value *root);
 
-/* Whether it has letters, digits and that punctuation only, and is not empty. */
-bool esc_variable_name_is_word(struct esc_str name, const char *punctuation);
-
 static inline const char *esc_variable_section(bool is_file) {
 	return is_file ? "files" : "environmentVariables";
 }

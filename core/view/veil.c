@@ -1,6 +1,7 @@
 #include "core/view/veil.h"
 
 #include "core/base/map.h"
+#include "core/lang/node.h"
 #include "core/lang/parse.h"
 #include "core/lang/splice.h"
 #include "core/view/redact.h"
@@ -27,8 +28,7 @@ static void write_path(struct esc_buf *buf, const struct esc_node *node) {
 	if (!node->parent)
 		return;
 	write_path(buf, node->parent);
-	esc_step_write(buf, node->key ? (struct esc_step){ node->key->text }
-				      : (struct esc_step){ .index = node->index });
+	esc_step_write(buf, esc_node_step(node));
 }
 
 static void add_site(struct survey *survey, const struct esc_node *argument,
@@ -48,7 +48,7 @@ static void add_site(struct survey *survey, const struct esc_node *argument,
 static const struct esc_value *value_of(const struct esc_node *child,
 					const struct esc_value *above) {
 	if (!child->parent->parent)
-		return child->key && esc_str_is(child->key->text, "values") ? above : NULL;
+		return child->key && esc_str_is(child->key->text, ESC_VALUES) ? above : NULL;
 	if (child->key)
 		return esc_value_member(above, child->key->text);
 	return above && above->kind == ESC_ARRAY && child->index < above->count
