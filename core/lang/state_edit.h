@@ -1,0 +1,19 @@
+/* Replaces or adds the states of rotators in the text of a definition. */
+#pragma once
+
+#include "core/lang/document.h"
+
+/* Starts as `{ scratch, document }`. */
+struct esc_state_edits {
+	struct esc_arena *scratch;
+	const struct esc_document *document;
+	struct esc_state_edit *items;
+	size_t count;
+};
+
+/* The path is that of one of the document's sites, and the literal is on one line. */
+void esc_state_edits_add(struct esc_state_edits *edits, struct esc_str path,
+			 const struct esc_buf *literal);
+/* `text` is what the document was read from. -EINVAL if the result would not read back. */
+int esc_state_edits_apply(const struct esc_state_edits *edits, struct esc_arena *arena,
+			  struct esc_str text, struct esc_str *ret, struct esc_err *err);
