@@ -61,7 +61,7 @@ static bool is_named(const struct walk *walk, const struct esc_node *entry, stru
 
 static struct walk follow(const struct esc_draft *draft, struct esc_path path) {
 	struct walk walk = { draft->arena, .node = draft->root };
-	walk.hidden = !path.count || !esc_str_is(path.steps[0].key, ESC_IMPORTS);
+	walk.hidden = !esc_path_is_in_imports(path);
 	if (walk.hidden)
 		ESC_APPEND(walk.arena, walk.path.steps, walk.path.count,
 			   (struct esc_step){ ESC_STR(ESC_VALUES) });

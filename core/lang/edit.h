@@ -6,7 +6,7 @@
 #include "core/lang/path.h"
 #include "core/lang/rewrite.h"
 
-/* The draft borrows the bytes, and lives in the arena. */
+/* The draft borrows the bytes, and lives in the arena. On failure it holds what could be read. */
 int esc_draft_read(struct esc_arena *arena, struct esc_str bytes, struct esc_draft *ret,
 		   struct esc_err *err);
 /* What is written at the path, or NULL. */

@@ -58,11 +58,6 @@ struct esc_expr {
 
 #define ESC_VALUES "values"
 
-/* The first steps of a path that are built in, and so cannot be keys directly under `values`. */
-#define ESC_IMPORTS "imports"
-#define ESC_CONTEXT "context"
-#define ESC_ENVIRONMENTS "environments"
-
 enum {
 	ESC_ENVIRONMENT_STEPS = 3 /* environments.PROJECT.NAME */
 };

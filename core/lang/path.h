@@ -5,6 +5,11 @@
 #include "core/base/err.h"
 #include "core/lang/value.h"
 
+/* The first steps of a path that are built in, and so cannot be keys directly under `values`. */
+#define ESC_IMPORTS "imports"
+#define ESC_CONTEXT "context"
+#define ESC_ENVIRONMENTS "environments"
+
 struct esc_step {
 	struct esc_str key; /* ptr is NULL for an index */
 	size_t index;
@@ -14,6 +19,12 @@ struct esc_path {
 	struct esc_step *steps;
 	size_t count;
 };
+
+/* In a definition, a path that starts with `imports` is about that list. Any other starts at
+ * `values`. */
+static inline bool esc_path_is_in_imports(struct esc_path path) {
+	return path.count && esc_str_is(path.steps[0].key, ESC_IMPORTS);
+}
 
 /* Parses a property path, as on the command line; the empty one has no steps. Keys may borrow from
  * the text. Returns 0, -EINVAL or -ENOMEM. */

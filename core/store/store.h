@@ -22,7 +22,7 @@ struct esc_items {
 	size_t count;
 };
 
-/* The keys that start with `prefix` and sort after `after`, in order. */
+/* The keys that start with `prefix`, are longer than it, and sort after `after`, in order. */
 struct esc_scan {
 	struct esc_str prefix, after;
 	size_t limit; /* 0 for all */

@@ -1,20 +1,6 @@
 #include "core/view/excerpt.h"
 
-#include "core/lang/yaml_read.h"
-
-bool esc_path_is_in_imports(struct esc_path path) {
-	return path.count && esc_str_is(path.steps[0].key, "imports");
-}
-
-static const struct esc_node *child_at(const struct esc_node *node, struct esc_step step) {
-	if (node->kind != (step.key.ptr ? ESC_OBJECT : ESC_ARRAY))
-		return NULL;
-	const struct esc_node *child = node->first;
-	while (child && !(step.key.ptr ? esc_str_eq(child->key->text, step.key)
-				       : child->index == step.index))
-		child = child->next;
-	return child;
-}
+#include "core/lang/edit.h"
 
 static bool is_block(const struct esc_node *node) {
 	return node->first && !node->is_flow;
@@ -82,17 +68,14 @@ static void write_node(struct esc_buf *buf, struct esc_str text, const struct es
 
 struct esc_str esc_definition_at(struct esc_arena *arena, struct esc_str definition,
 				 struct esc_path path) {
-	struct esc_text source = { ESC_STR("") };
-	const struct esc_node *node =
-		esc_yaml_read(&source, definition, &(struct esc_diagnostics){ arena }).documents;
+	struct esc_draft draft;
+	/* A text with errors is shown as far as it could be read. */
+	(void)esc_draft_read(arena, definition, &draft, &(struct esc_err){ 0 });
 	if (!path.count)
-		return source.text;
-	if (node && !esc_path_is_in_imports(path))
-		node = esc_node_member(node, "values");
-	for (size_t i = 0; node && i < path.count; i++)
-		node = child_at(node, path.steps[i]);
+		return draft.source.text;
+	const struct esc_node *node = esc_draft_find(&draft, path);
 	ESC_BUF(excerpt);
-	if (node)
-		write_node(&excerpt, source.text, node);
+	if (node && !arena->exhausted)
+		write_node(&excerpt, draft.source.text, node);
 	return esc_buf_keep(&excerpt, arena);
 }

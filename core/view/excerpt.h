@@ -3,9 +3,6 @@
 
 #include "core/lang/path.h"
 
-/* A path that starts with `imports` is about that list. Any other starts at `values`. */
-bool esc_path_is_in_imports(struct esc_path path);
-
 /* The YAML at a path, moved to the left margin and with a final newline, or nothing. For the empty
  * path, the whole text as it is. It is UTF-8 whatever the definition is. Check the arena. */
 struct esc_str esc_definition_at(struct esc_arena *arena, struct esc_str definition,
