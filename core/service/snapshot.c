@@ -106,7 +106,11 @@ static int get(struct esc_revision *revision, struct esc_fetch fetch, enum esc_r
 
 int esc_revision_snapshot(struct esc_revision revision, enum esc_patience patience,
 			  struct esc_cached **ret, struct esc_err *err) {
-	struct esc_fetch fetch = { .patience = patience, .load = load_snapshot };
+	/* A reader whose record has just been outdated may load it after the news has passed. */
+	const uint64_t *version = &revision.record->version;
+	struct esc_fetch fetch = { .patience = patience,
+				   .load = load_snapshot,
+				   .edition = { (const char *)version, sizeof(*version) } };
 	if (revision.service->upstream) {
 		const int64_t *flushed = &revision.record->flushed;
 		fetch.load = load_upstream;

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "core/service/env.h"
+#include "core/service/snapshot.h"
 #include "tests/unit/check.h"
 #include "tests/unit/world.h"
 
@@ -77,4 +79,20 @@ TEST(a_caller_who_cannot_wait_gets_only_what_is_ready) {
 	CHECK(find(&world, "org/p/app/k/absent", ESC_NO_WAIT) == ESC_NO_FILE);
 	CHECK(save(&world, &root, "app", "values: {}") == 0);
 	CHECK(find(&world, "org/p/app/k/v", ESC_NO_WAIT) == -EWOULDBLOCK);
+}
+
+TEST(a_reader_whom_a_flush_overtakes_does_not_hide_it_from_later_ones) {
+	WORLD(world);
+	CHECK(create(&world, &root, "app", COUNTED) == 0);
+	read_value(&world);
+	struct esc_name name = env_named("app");
+	ESC_HELD(record);
+	ESC_HELD(snapshot);
+	CHECK(esc_catalog_record(world.service, &name, ESC_MAY_WAIT, &record, &world.err) == 0);
+	CHECK(esc_env_flush(world.service, &root, &name, &world.err) == 0);
+	CHECK(esc_service_catch_up(world.service, ESC_MAY_WAIT, &world.err) == 0);
+	CHECK(esc_revision_snapshot((struct esc_revision){ world.service, record->content, 2 },
+				    ESC_MAY_WAIT, &snapshot, &world.err) == 0);
+	read_value(&world);
+	CHECK(world.calls == 2);
 }
