@@ -82,7 +82,7 @@ that failed is tried again after 1 second, and then less often, down to every 30
 |  A credential expires before it is renewed, or a provider refuses
 :  removes the values that rest on it
 :  leaves the command running
-|  Access or an import's grant is revoked; the environment, an import or the tag is deleted
+|  Access or an import's grant is revoked; a service refuses the token; the environment, an import or the tag is deleted
 :  empties _DIR_, and fills it again when it can
 :  stops the command, and exits 1
 

@@ -290,8 +290,14 @@ static void renew_demand(struct esc_follower *follower) {
 	follower->is_waiting = true;
 }
 
+/* News tells when these end. A refused token is not among them: only another try finds a new one.
+ */
 static bool is_refusal(int rc) {
 	return rc == -EACCES || rc == -ENOENT;
+}
+
+static bool is_shut_out(const struct esc_follower *follower, int rc) {
+	return is_refusal(rc) || (rc == -EKEYREJECTED && follower->service->upstream);
 }
 
 static void plan(struct esc_follower *follower, const struct sighting *seen, int rc) {
@@ -330,9 +336,10 @@ void esc_follower_step(struct esc_follower *follower, struct esc_update *ret) {
 	if (rc == 0)
 		rc = take(follower, &seen, &ret->turn, &ret->trouble);
 	if (rc != 0 && follower->held.layer &&
-	    (is_refusal(rc) || (seen.record && seen.layer && is_forfeit(follower, &seen)))) {
+	    (is_shut_out(follower, rc) ||
+	     (seen.record && seen.layer && is_forfeit(follower, &seen)))) {
 		withdraw(follower, &ret->turn);
-		if (!is_refusal(rc))
+		if (!is_shut_out(follower, rc))
 			esc_err_prefix(&ret->trouble, "the last values may no longer be read");
 	}
 	if (rc == -EINPROGRESS) {

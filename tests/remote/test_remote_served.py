@@ -3,6 +3,7 @@
 import base64
 import errno
 
+import pytest
 from escfs_harness import ALICE, BASE, ENV, define, errno_of, eventually, tool
 from mount.inotify import Watch
 from mount.plugins import Upstream
@@ -95,7 +96,8 @@ def test_the_service_decides_what_the_token_may_do(served):
     eventually(lambda: fails(mount / ENV / "a"))
 
 
-def test_an_export_is_emptied_when_an_imports_grant_is_revoked(served):
+@pytest.mark.parametrize("loss", [("env", "access", "revoke", BASE, ENV), ("token", "rm", "host")])
+def test_an_export_is_emptied_when_a_grant_or_the_token_is_revoked(served, loss):
     served.put(BASE, define(a="1"))
     served.put(ENV, define("lib/base"))
     memory = served.host.new_directory()
@@ -103,7 +105,7 @@ def test_an_export_is_emptied_when_an_imports_grant_is_revoked(served):
     process = served.host.start("export", ENV, memory / "out", "--watch")
     served.host.cleanup.callback(process.kill)
     eventually((memory / "out/a").exists)
-    served.escfs("env", "access", "revoke", BASE, ENV)
+    served.escfs(*loss)
     eventually(lambda: not (memory / "out/a").exists())
     process.terminate()
     served.host.finish(process, status=None)
