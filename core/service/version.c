@@ -28,8 +28,9 @@ static int plan_tag(struct esc_transaction *transaction, void *context, struct e
 	if (rc == 0)
 		rc = check_presence(record, tagging, err);
 	if (rc == 0)
-		rc = esc_record_readable(record, tagging->target ? tagging->target : tagging->tag,
-					 &tag.revision, err);
+		rc = tagging->target
+			     ? esc_record_readable(record, tagging->target, &tag.revision, err)
+			     : esc_record_revision(record, tagging->tag, &tag.revision, err);
 	if (rc < 0)
 		return rc;
 	if (tagging->target)
@@ -128,8 +129,9 @@ static int plan_retract(struct esc_transaction *transaction, void *context, stru
 		return rc;
 
 	ESC_APPEND(transaction->arena, record->retractions, record->retraction_count, it);
+	/* Only these: a migration may have left tags on other revisions that are retracted. */
 	for (size_t i = 0; i < record->tag_count; i++)
-		if (esc_record_retraction(record, record->tags[i].revision))
+		if (it.first <= record->tags[i].revision && record->tags[i].revision <= it.last)
 			esc_step_tag(transaction, record,
 				     (struct esc_tag){ record->tags[i].name, it.replacement,
 						       transaction->mark });

@@ -120,6 +120,18 @@ def test_bad_old_revisions_keep_their_places(escfs, cloud, migrate):
     assert escfs.values(f"{ENV}@5") == {"a": 4}
 
 
+def test_the_tag_of_a_lost_revision_stays_until_it_is_removed(escfs, cloud, migrate):
+    for number in range(2, 6):
+        cloud.put(ENV, define(a=number))
+    cloud.tag(ENV, "stable", 2)
+    cloud.inject(error(404, "Not Found"), "versions/2/decrypt")
+    migrate()
+    escfs("env", "version", "retract", f"{ENV}@4")
+    assert "revision 2 of" in escfs.fails("open", f"{ENV}@stable")
+    escfs("env", "version", "tag", "rm", f"{ENV}@stable")
+    assert "has no tag" in escfs.fails("open", f"{ENV}@stable")
+
+
 @pytest.mark.parametrize("engine", ["embedded", "etcd"])
 def test_it_continues_after_a_kill(escfs, engine, cloud, migrate):
     cloud.page = 100
