@@ -30,6 +30,10 @@ _FILE_ has mode 0600 and appears only when it is whole and on the disk. It
 replaces an earlier backup or an empty file, and nothing else. A backup that is
 killed leaves _FILE_._XXXXXX_, which can be removed.
 
+A backup fails at the first damaged item, and names it and its environment. After
+damage to a revision, a grant or a schedule, deleting that environment lets
+backups go on. Any other damage takes a restore.
+
 A backup fails if etcd compacts its history past that moment; run it again.
 
 # RESTORE

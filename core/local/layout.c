@@ -8,6 +8,10 @@
 
 #define NOTE_PREFIX "note/"
 
+enum {
+	RECORDS_PER_PAGE = 32
+};
+
 struct esc_id_text esc_id_format(const struct esc_id *id) {
 	struct esc_id_text result;
 	esc_hex(id->bytes, sizeof(id->bytes), result.text);
@@ -144,7 +148,7 @@ int esc_layout_damaged(struct esc_str key, struct esc_err *err) {
 }
 
 /* The log has signatures, which say more; and damage to it must not keep new events out. */
-static int check_item(const struct esc_item *item, struct esc_err *err) {
+int esc_layout_check(const struct esc_item *item, struct esc_err *err) {
 	if (!item->is_damaged || esc_str_starts(item->key, ESC_AUDIT_PREFIX) ||
 	    esc_str_starts(item->key, ESC_HEAD_PREFIX) ||
 	    esc_str_starts(item->key, ESC_ANCHOR_PREFIX))
@@ -157,7 +161,7 @@ int esc_local_get(struct esc_local *local, struct esc_str key, struct esc_arena 
 	if (arena->exhausted)
 		return esc_fail_memory(err);
 	int rc = local->store->ops->get(local->store, key, arena, ret, err);
-	return rc != 0 ? rc : check_item(ret, err);
+	return rc != 0 ? rc : esc_layout_check(ret, err);
 }
 
 int esc_local_scan(struct esc_local *local, struct esc_scan scan, struct esc_arena *arena,
@@ -166,7 +170,7 @@ int esc_local_scan(struct esc_local *local, struct esc_scan scan, struct esc_are
 		return esc_fail_memory(err);
 	int rc = local->store->ops->scan(local->store, &scan, arena, ret, err);
 	for (size_t i = 0; rc == 0 && i < ret->count; i++)
-		rc = check_item(&ret->items[i], err);
+		rc = esc_layout_check(&ret->items[i], err);
 	return rc;
 }
 
@@ -178,7 +182,9 @@ int esc_local_each(struct esc_local *local, struct esc_scan scan, esc_item_visit
 		ESC_ARENA(arena);
 		struct esc_items page = { 0 };
 		scan.after = esc_buf_keep(&last, &arena);
-		int rc = esc_local_scan(local, scan, &arena, &page, err);
+		int rc = arena.exhausted
+				 ? esc_fail_memory(err)
+				 : local->store->ops->scan(local->store, &scan, &arena, &page, err);
 		for (size_t i = 0; rc == 0 && i < page.count; i++)
 			rc = visit(context, &page.items[i], err);
 		if (rc != 0 || !page.count || page.count < scan.limit)
@@ -186,4 +192,13 @@ int esc_local_each(struct esc_local *local, struct esc_scan scan, esc_item_visit
 		esc_buf_clear(&last);
 		esc_buf_add(&last, page.items[page.count - 1].key);
 	}
+}
+
+int esc_local_each_environment(struct esc_local *local, esc_item_visitor *visit, void *context,
+			       struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_scan scan = { esc_layout_record(&arena, &(struct esc_name){ ESC_ENV }),
+				 .limit = RECORDS_PER_PAGE };
+	return arena.exhausted ? esc_fail_memory(err)
+			       : esc_local_each(local, scan, visit, context, err);
 }

@@ -98,6 +98,8 @@ json_t *esc_layout_string(struct esc_str text);
 /* NULL if the value is not JSON. */
 json_t *esc_layout_decode(struct esc_str value);
 int esc_layout_damaged(struct esc_str key, struct esc_err *err);
+/* Fails in that way if the store can tell that an item is damaged. */
+int esc_layout_check(const struct esc_item *item, struct esc_err *err);
 
 /* The store's own calls, which first see whether the arena could build their arguments, and
  * fail on a damaged item. */
@@ -109,6 +111,10 @@ int esc_local_scan(struct esc_local *local, struct esc_scan scan, struct esc_are
 /* Anything but 0 ends the visit, which returns it. The item is borrowed. */
 typedef int esc_item_visitor(void *context, const struct esc_item *item, struct esc_err *err);
 
-/* Visits all that the scan would give with no limit, reading that many at a time. */
+/* Visits all that the scan would give with no limit, reading that many at a time. Damaged items
+ * too: the visitor must check. */
 int esc_local_each(struct esc_local *local, struct esc_scan scan, esc_item_visitor *visit,
 		   void *context, struct esc_err *err);
+/* The same for the records of all environments. */
+int esc_local_each_environment(struct esc_local *local, esc_item_visitor *visit, void *context,
+			       struct esc_err *err);

@@ -5,19 +5,6 @@
 #include "core/local/chain.h"
 #include "core/local/datakey.h"
 
-enum {
-	RECORDS_PER_PAGE = 64
-};
-
-static int each_environment(struct esc_local *local, esc_item_visitor *visit, void *context,
-			    struct esc_err *err) {
-	ESC_ARENA(arena);
-	struct esc_scan scan = { esc_layout_record(&arena, &(struct esc_name){ ESC_ENV }),
-				 .limit = RECORDS_PER_PAGE };
-	return arena.exhausted ? esc_fail_memory(err)
-			       : esc_local_each(local, scan, visit, context, err);
-}
-
 /* Empty if the record is damaged. */
 static struct esc_str wrapped_in(const json_t *record, struct esc_arena *arena) {
 	struct esc_str wrapped;
@@ -54,13 +41,13 @@ static int count_one(void *context, const struct esc_item *item, struct esc_err 
 	if (!share)
 		return esc_fail_memory(err);
 	share->count++;
-	return 0;
+	return esc_layout_check(item, err);
 }
 
 int esc_keying_count(struct esc_keying *keying, struct esc_key_shares *ret, struct esc_err *err) {
 	struct census census = { keying };
 	int rc = share_of(&census, keying->meta.audit_key)
-			 ? each_environment(keying->local, count_one, &census, err)
+			 ? esc_local_each_environment(keying->local, count_one, &census, err)
 			 : esc_fail_memory(err);
 	*ret = census.shares;
 	return rc;
@@ -96,6 +83,7 @@ int esc_rewrap_end(const struct esc_keying *keying, const struct esc_event *even
 struct sweep {
 	const struct esc_keying *keying;
 	struct esc_err damage; /* the first */
+	const char *way_out;   /* besides a backup; NULL while there is no damage */
 };
 
 /* Only the record's key is touched. It is announced, so that no process keeps the old one.
@@ -129,9 +117,20 @@ static int try_rewrap(const struct esc_keying *keying, const struct esc_item *it
 	return rc == -EAGAIN && guard == 1 ? 1 : rc;
 }
 
+/* Returns 0, so that the sweep goes on. */
+static int note_damage(struct sweep *sweep, const struct esc_item *item, const char *way_out) {
+	if (!sweep->way_out) {
+		(void)esc_layout_damaged(esc_layout_name(item->key), &sweep->damage);
+		sweep->way_out = way_out;
+	}
+	return 0;
+}
+
 static int rewrap_one(void *context, const struct esc_item *item, struct esc_err *err) {
 	struct sweep *sweep = context;
 	struct esc_backoff backoff = { 0 };
+	if (item->is_damaged) /* rewriting it would give the damage a good checksum */
+		return note_damage(sweep, item, "");
 	int rc = try_rewrap(sweep->keying, item, err);
 	while (rc > 0) {
 		if (!esc_backoff_wait(&backoff))
@@ -144,17 +143,13 @@ static int rewrap_one(void *context, const struct esc_item *item, struct esc_err
 		if (rc == 0 && again.version)
 			rc = try_rewrap(sweep->keying, &again, err);
 	}
-	if (rc != -EBADMSG)
-		return rc;
-	if (!sweep->damage.msg[0])
-		(void)esc_layout_damaged(esc_layout_name(item->key), &sweep->damage);
-	return 0;
+	return rc == -EBADMSG ? note_damage(sweep, item, ", or delete that environment") : rc;
 }
 
 int esc_rewrap_all(const struct esc_keying *keying, struct esc_err *err) {
 	struct sweep sweep = { keying };
-	int rc = each_environment(keying->local, rewrap_one, &sweep, err);
-	return rc == 0 && sweep.damage.msg[0]
-		       ? esc_fail(err, -EIO, "%s, or delete that environment", sweep.damage.msg)
+	int rc = esc_local_each_environment(keying->local, rewrap_one, &sweep, err);
+	return rc == 0 && sweep.way_out
+		       ? esc_fail(err, -EIO, "%s%s", sweep.damage.msg, sweep.way_out)
 		       : rc;
 }

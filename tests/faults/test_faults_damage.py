@@ -124,6 +124,29 @@ def test_damage_that_still_makes_sense(escfs, old, new, reference):
     assert "damaged" in mount.log()
 
 
+def test_a_backup_names_the_damaged_environment_and_the_way_out(escfs):
+    populate(escfs)
+    escfs.init("myorg/app/other", define(a=1))
+    overwrite(escfs, b'"revision":4,"imports"', b'"revision":5,"imports"')
+    message = escfs.fails("backup", "backup")
+    assert f"cannot back up {ENV}: " in message and "delete it" in message
+    escfs.remove(ENV)
+    escfs("backup", "backup")
+
+
+def test_a_key_rotation_goes_on_past_a_damaged_record_and_leaves_it_damaged(escfs):
+    populate(escfs)
+    escfs.init("myorg/app/z", define(a=secret("hunter2")))
+    overwrite(escfs, b'"latest":4,', b'"latest":3,')
+    record = b"record/3/myorg/app/z"
+    before = escfs.contents()[record]
+    message = escfs.fails("key", "rotate")
+    assert "damaged" in message and ENV in message and "delete" not in message
+    assert escfs.contents()[record] != before
+    assert escfs.values("myorg/app/z") == {"a": "hunter2"}
+    assert "damaged" in escfs.fails("open", ENV)
+
+
 def test_items_without_checksums_are_read_and_changed(escfs):
     populate(escfs)
     escfs.sql("UPDATE item SET version = rowid")

@@ -17,13 +17,47 @@ struct backup {
 	esc_note_speller *spell;
 };
 
+struct search {
+	struct esc_str key; /* of an item that belongs to an environment */
+	struct esc_name owner;
+};
+
+/* Returns 1 once it has found the owner. */
+static int match_owner(void *context, const struct esc_item *record, struct esc_err *err) {
+	struct search *search = context;
+	ESC_ARENA(arena);
+	ESC_JSON(json) = esc_layout_decode(record->value);
+	struct esc_id id;
+	return esc_id_parse(json_string_value(json_object_get(json, "id")), &id) &&
+	       esc_str_starts(search->key, esc_layout_env(&arena, &id).ptr) && !arena.exhausted &&
+	       esc_name_extend(&search->owner, esc_layout_name(record->key), err) == 0;
+}
+
+/* A key names its environment only by an id. */
+static int check_item(struct esc_local *local, const struct esc_item *item, struct esc_err *err) {
+	struct search search = { item->key };
+	int rc = esc_layout_check(item, err);
+	if (rc == 0 ||
+	    esc_local_each_environment(local, match_owner, &search, &(struct esc_err){ 0 }) <= 0)
+		return rc;
+	/* Deleting an environment takes its record, which is read with its tags. */
+	bool can_delete = !esc_str_starts(esc_layout_env_part(item->key), "tag/");
+	const struct esc_err cause = *err;
+	esc_err_clear(err);
+	return esc_fail(err, rc, "cannot back up %s: %s%s", search.owner.text, cause.msg,
+			can_delete ? ", or copy what can be read of that environment and delete it"
+				   : "");
+}
+
 static int copy_item(void *context, const struct esc_item *item, struct esc_err *err) {
 	const struct backup *backup = context;
 	ESC_ARENA(arena);
 	if (esc_str_eq(item->key, ESC_META))
 		return 0;
 	struct esc_str value = item->value;
-	int rc = esc_owners_convert(item->key, &value, ESC_BY_NAME, &arena, err);
+	int rc = check_item(backup->local, item, err);
+	if (rc == 0)
+		rc = esc_owners_convert(item->key, &value, ESC_BY_NAME, &arena, err);
 	return rc != 0 ? rc : esc_frames_add(backup->frames, item->key, value, err);
 }
 
@@ -70,7 +104,9 @@ static int spell_notes_of(void *context, const struct esc_item *item, struct esc
 	int rc = esc_name_extend(&name, esc_layout_name(item->key), err);
 	if (rc == 0)
 		rc = source->ops->record(source, &name, &arena, &record, err);
-	return rc != 0 ? rc : spell_notes(backup, &record, err);
+	if (rc == 0)
+		rc = spell_notes(backup, &record, err);
+	return rc != 0 ? esc_fail(err, rc, "cannot back up %s", name.text) : 0;
 }
 
 int esc_backup_write(struct esc_source *source, esc_note_speller *spell, int fd,
@@ -79,8 +115,6 @@ int esc_backup_write(struct esc_source *source, esc_note_speller *spell, int fd,
 	ESC_FRAMES(frames, fd);
 	struct esc_local *local = esc_local_of(source);
 	struct backup backup = { local, &frames, spell };
-	struct esc_scan environments = { esc_layout_record(&arena, &(struct esc_name){ ESC_ENV }),
-					 .limit = PAGE_ITEMS };
 	struct esc_item meta = { 0 };
 	int rc = local->store->ops->snapshot(local->store, err);
 	if (rc == 0)
@@ -92,7 +126,7 @@ int esc_backup_write(struct esc_source *source, esc_note_speller *spell, int fd,
 	if (rc == 0)
 		rc = copy_all(&backup, err);
 	if (rc == 0 && !source->is_shared)
-		rc = esc_local_each(local, environments, spell_notes_of, &backup, err);
+		rc = esc_local_each_environment(local, spell_notes_of, &backup, err);
 	if (rc == 0 && !source->is_shared)
 		rc = spell_notes(&backup, NULL, err);
 	return rc != 0 ? rc : esc_frames_end(&frames, err);
