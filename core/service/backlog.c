@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "core/base/lock.h"
+#include "core/base/thread.h"
 #include "core/service/audit.h"
 #include "core/service/state.h"
 
@@ -140,8 +141,8 @@ static int drain(struct esc_backlog *backlog, struct esc_err *err) {
 }
 
 int esc_backlog_flush(struct esc_service *service, struct esc_err *err) {
-	int rc = drain(service->backlog,
-		       err); /* a failure may have left the other batch unwritten */
+	/* Twice, since a failure may have left the other batch unwritten. */
+	int rc = drain(service->backlog, err);
 	return rc < 0 ? rc : drain(service->backlog, err);
 }
 
@@ -196,10 +197,10 @@ int esc_backlog_start(struct esc_service *service, struct esc_backlog_memory *me
 	pthread_cond_init(&backlog->work, NULL);
 	pthread_cond_init(&backlog->room, NULL);
 	backlog->is_in_doubt = recover(backlog, &(struct esc_err){ 0 }) < 0;
-	int error = pthread_create(&backlog->writer, NULL, write_events, backlog);
-	if (error) {
+	int rc = esc_thread_start(&backlog->writer, write_events, backlog, err);
+	if (rc < 0) {
 		free(backlog);
-		return esc_fail(err, -error, "cannot start a thread: %s", strerror(error));
+		return rc;
 	}
 	service->backlog = backlog;
 	return 0;

@@ -10,6 +10,7 @@ int esc_env_describe(struct esc_service *service, const struct esc_caller *calle
 	if (rc != 0)
 		return rc;
 	*ret = *(const struct esc_record *)held->content;
+	/* Its lists are the cache's, so they are read again, into the caller's arena. */
 	if (rights && name->level == ESC_ENV) {
 		rc = service->source->ops->record(service->source, name, arena, ret, err);
 		if (rc == 0)
