@@ -2,6 +2,7 @@ cli_sources = files(
   'args.c',
   'client.c',
   'colour.c',
+  'config_file.c',
   'directory.c',
   'engine.c',
   'help.c',
@@ -9,10 +10,12 @@ cli_sources = files(
   'io.c',
   'main.c',
   'pager.c',
+  'private_dir.c',
   'reference.c',
   'replace.c',
   'report.c',
   'settings.c',
+  'terms.c',
 )
 subdir('completion')
 subdir('edit')

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "client/cli/directory.h"
+#include "client/cli/report.h"
 #include "core/base/file.h"
 #include "core/base/secure.h"
 
@@ -32,21 +33,11 @@ static bool make_in(struct esc_private_dir *dir, const char *parent) {
 	return false;
 }
 
-int esc_private_dir_make(struct esc_private_dir *dir, struct esc_err *err) {
-	const char *parents[] = { getenv("XDG_RUNTIME_DIR"), "/dev/shm", "/run", getenv("TMPDIR"),
-				  "/tmp" };
-	for (size_t i = 0; i < ESC_COUNT(parents); i++)
-		if (make_in(dir, parents[i]))
-			return 0;
-	dir->path[0] = '\0';
-	return esc_fail(err, -ENOTSUP,
-			"there is nowhere to keep secrets off the disk; set XDG_RUNTIME_DIR to a "
-			"directory of yours on a tmpfs");
-}
-
-static bool remove_tree(const char *path) {
+static int remove_tree(const char *path) {
 	ESC_FD(fd) = esc_directory_reclaim(AT_FDCWD, path);
-	return fd == -ENOENT || (fd >= 0 && esc_directory_remove(AT_FDCWD, path, fd) == 0);
+	if (fd < 0)
+		return fd == -ENOENT ? 0 : fd;
+	return esc_directory_remove(AT_FDCWD, path, fd);
 }
 
 /* It holds nothing open but the pipe, so that no reader of our output waits for it. */
@@ -58,10 +49,10 @@ static _Noreturn void watch(const char *path, int lifeline) {
 	char byte;
 	while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
 		continue;
-	_exit(remove_tree(path) ? EXIT_SUCCESS : EXIT_FAILURE);
+	_exit(remove_tree(path) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
-int esc_private_dir_watch(struct esc_private_dir *dir, struct esc_err *err) {
+static int start_watcher(struct esc_private_dir *dir, struct esc_err *err) {
 	int ends[2];
 	if (pipe2(ends, O_CLOEXEC) < 0)
 		return esc_fail_errno(err, "cannot make a pipe");
@@ -83,6 +74,23 @@ int esc_private_dir_watch(struct esc_private_dir *dir, struct esc_err *err) {
 	dir->watcher = pid;
 	dir->lifeline = ends[1];
 	return 0;
+}
+
+int esc_private_dir_make(struct esc_private_dir *dir, struct esc_err *err) {
+	const char *parents[] = { getenv("XDG_RUNTIME_DIR"), "/dev/shm", "/run", getenv("TMPDIR"),
+				  "/tmp" };
+	for (size_t i = 0; !dir->path[0] && i < ESC_COUNT(parents); i++)
+		if (!make_in(dir, parents[i]))
+			dir->path[0] = '\0';
+	if (!dir->path[0])
+		return esc_fail(
+			err, -ENOTSUP,
+			"there is nowhere to keep secrets off the disk; set XDG_RUNTIME_DIR to a "
+			"directory of yours on a tmpfs");
+	int rc = dir->watcher ? 0 : start_watcher(dir, err);
+	if (rc < 0)
+		esc_private_dir_done(dir);
+	return rc;
 }
 
 int esc_private_dir_write(const struct esc_private_dir *dir, const char *name, struct esc_str bytes,
@@ -112,8 +120,9 @@ void esc_private_dir_keep(struct esc_private_dir *dir) {
 }
 
 void esc_private_dir_done(struct esc_private_dir *dir) {
-	if (dir->path[0] && !remove_tree(dir->path))
-		fprintf(stderr, "warning: cannot remove %s, which may hold secrets: %s\n",
-			ESC_QUOTE_TEXT(dir->path), strerror(errno));
+	int rc = dir->path[0] ? remove_tree(dir->path) : 0;
+	if (rc < 0)
+		esc_report_warning("cannot remove %s, which may hold secrets: %s",
+				   ESC_QUOTE_TEXT(dir->path), strerror(-rc));
 	esc_private_dir_keep(dir);
 }

@@ -15,11 +15,10 @@ struct esc_private_dir {
 
 #define ESC_PRIVATE_DIR(name) ESC_AUTO(esc_private_dir_done) struct esc_private_dir name = { 0 }
 
-/* Uses the first of $XDG_RUNTIME_DIR, /dev/shm, /run, $TMPDIR and /tmp that is a tmpfs or a ramfs
- * and will do. */
+/* Unless it is made already. It goes in the first of $XDG_RUNTIME_DIR, /dev/shm, /run, $TMPDIR and
+ * /tmp that is a tmpfs or a ramfs and will do. A forked watcher removes it if this process dies
+ * first, even by SIGKILL. */
 int esc_private_dir_make(struct esc_private_dir *dir, struct esc_err *err);
-/* Forks a process that removes the directory if this one dies first, even by SIGKILL. */
-int esc_private_dir_watch(struct esc_private_dir *dir, struct esc_err *err);
 /* Makes a new file, 0600. The name has no slash; the full path lives in the arena. */
 int esc_private_dir_write(const struct esc_private_dir *dir, const char *name, struct esc_str bytes,
 			  struct esc_arena *arena, const char **ret_path, struct esc_err *err);

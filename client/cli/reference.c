@@ -42,13 +42,11 @@ static int read_name(struct esc_str text, const char *org, struct readings *ret,
 
 /* As far as that can be done before a store is made. Only a service knows its default org. */
 static int check_name(struct esc_cli *cli, struct esc_str text, struct esc_err *err) {
-	struct esc_settings settings;
 	struct readings readings;
 	int rc = read_name(text, "any", &readings, err);
 	if (rc < 0 || read_name(text, esc_user_name(geteuid()).text, &readings, err) == 0)
 		return rc;
-	if (esc_settings_read(cli, &settings, &(struct esc_err){ 0 }) != 0 ||
-	    settings.kind != ESC_STORE_SERVICE)
+	if (!esc_settings_name_service(cli))
 		return -EINVAL;
 	esc_err_clear(err);
 	return 0;

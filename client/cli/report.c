@@ -28,6 +28,10 @@ void esc_report_warning(const char *format, ...) {
 	report(ESC_YELLOW, "warning:", message);
 }
 
+void esc_report_log(const char *message) {
+	fprintf(stderr, "escfs: %s\n", message);
+}
+
 /* A line of source is indented, and stays plain whatever it says. */
 static void paint_line(struct esc_buf *buf, struct esc_str line) {
 	size_t error = esc_str_find(line, ESC_STR(": error: ")),

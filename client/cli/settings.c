@@ -4,14 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "client/cli/config_file.h"
 #include "client/cli/engine.h"
 #include "client/cli/key/master.h"
 #include "client/cli/provider/issuer.h"
 #include "client/http/section.h"
 #include "core/base/duration.h"
-#include "core/base/file.h"
-#include "core/base/limits.h"
-#include "core/lang/yaml_read.h"
 
 struct place {
 	const char *what, *variable;
@@ -21,8 +19,8 @@ struct place {
 
 static const struct place config_place = { "configuration", ESC_CONFIG_VARIABLE, "/etc/escfs",
 					   "XDG_CONFIG_HOME", ".config" };
-static const struct place store_place = { "store", "ESCFS_STORE", "/var/lib/escfs", "XDG_DATA_HOME",
-					  ".local/share" };
+static const struct place store_place = { "store", ESC_STORE_VARIABLE, "/var/lib/escfs",
+					  "XDG_DATA_HOME", ".local/share" };
 
 static const struct place state_place = { "state of mounts", ESC_CONFIG_VARIABLE,
 					  "/var/lib/escfs-remote", "XDG_STATE_HOME",
@@ -120,14 +118,8 @@ static const struct setting {
 };
 
 /* A misspelt setting is an error: ignoring it would quietly make a second store. */
-static void read_mapping(const struct esc_node *root, struct esc_settings *settings,
+static void read_mapping(void *settings, const struct esc_node *root,
 			 struct esc_diagnostics *diagnostics) {
-	if (!root || root->kind == ESC_NULL)
-		return;
-	if (root->kind != ESC_OBJECT) {
-		esc_error(diagnostics, &root->place, "the configuration must be a mapping");
-		return;
-	}
 	const char *names[ESC_COUNT(known)];
 	const struct esc_node *nodes[ESC_COUNT(known)];
 	for (size_t i = 0; i < ESC_COUNT(known); i++)
@@ -136,23 +128,6 @@ static void read_mapping(const struct esc_node *root, struct esc_settings *setti
 	for (size_t i = 0; i < ESC_COUNT(known); i++)
 		if (nodes[i])
 			known[i].read(nodes[i], settings, diagnostics);
-}
-
-static int read_config(struct esc_arena *arena, const char *path, struct esc_settings *ret,
-		       struct esc_err *err) {
-	struct esc_str text;
-	int rc = esc_file_read(path, ESC_MIB, arena, &text);
-	if (rc < 0)
-		return rc == -ENOENT ? 0
-				     : esc_fail(err, rc, "cannot read %s: %s", ESC_QUOTE_TEXT(path),
-						strerror(-rc));
-	struct esc_text source = { .name = esc_str_of(path) };
-	struct esc_diagnostics diagnostics = { .arena = arena };
-	struct esc_yaml yaml = esc_yaml_read(&source, text, &diagnostics);
-	if (!esc_diagnostics_have_errors(&diagnostics))
-		read_mapping(yaml.documents, ret, &diagnostics);
-	esc_yaml_blame_no_break_space(&source, &diagnostics);
-	return esc_diagnostics_fail(&diagnostics, err);
 }
 
 static bool is_address(const char *store) {
@@ -167,7 +142,7 @@ static int read_folder(struct esc_arena *arena, const char *config, struct esc_s
 		return esc_fail_memory(err);
 	ret->providers->network.config_folder = config;
 	ret->providers->plugins.folder = config ? join(arena, config, "providers") : NULL;
-	return config ? read_config(arena, join(arena, config, "config.yaml"), ret, err) : 0;
+	return config ? esc_config_parse(config, arena, read_mapping, ret, err) : 0;
 }
 
 int esc_settings_read_for_providers(struct esc_cli *cli, struct esc_settings *ret,
@@ -251,4 +226,10 @@ int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_
 	if (rc == 0)
 		rc = esc_settings_choose_store(ret, store, arena, err);
 	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
+}
+
+bool esc_settings_name_service(struct esc_cli *cli) {
+	struct esc_settings settings;
+	return esc_settings_read(cli, &settings, &(struct esc_err){ 0 }) == 0 &&
+	       settings.kind == ESC_STORE_SERVICE;
 }

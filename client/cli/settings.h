@@ -6,6 +6,7 @@
 
 #define ESC_CONFIG_VARIABLE "ESCFS_CONFIG_DIR"
 
+#define ESC_STORE_VARIABLE "ESCFS_STORE"
 #define ESC_SYSTEM_SOCKET "/run/escfs.sock"
 
 enum esc_store_kind {
@@ -31,6 +32,8 @@ int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_
 /* The same where there is no store. What concerns one is left unset, and cannot make it fail. */
 int esc_settings_read_for_providers(struct esc_cli *cli, struct esc_settings *ret,
 				    struct esc_err *err);
+/* False, too, if they cannot be read. */
+bool esc_settings_name_service(struct esc_cli *cli);
 /* Has the settings name another store, as --store would. */
 int esc_settings_choose_store(struct esc_settings *settings, const char *store,
 			      struct esc_arena *arena, struct esc_err *err);

@@ -4,9 +4,9 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "client/cli/config_file.h"
 #include "client/cli/replace.h"
 #include "core/base/file.h"
-#include "core/base/limits.h"
 #include "core/lang/edit.h"
 
 #define STORE "store"
@@ -25,13 +25,12 @@ int esc_config_lock(const char *folder, struct esc_err *err) {
 
 int esc_config_read(const char *folder, struct esc_arena *arena, struct esc_config *ret,
 		    struct esc_err *err) {
-	struct esc_str text = ESC_STR("");
-	*ret = (struct esc_config){ esc_arena_printf(arena, "%s/config.yaml", folder).ptr };
-	int rc = esc_file_read(ret->path, ESC_MIB, arena, &text);
-	if (rc < 0 && rc != -ENOENT)
-		esc_err_prefix(err, "%s", strerror(-rc));
-	else
-		rc = esc_draft_read(arena, text, &ret->draft, err);
+	struct esc_str text;
+	*ret = (struct esc_config){ esc_config_path(folder, arena) };
+	int rc = esc_config_text(folder, arena, &text, err);
+	if (rc < 0)
+		return rc;
+	rc = esc_draft_read(arena, text, &ret->draft, err);
 	if (rc < 0)
 		return esc_fail(err, rc, "cannot edit %s", ESC_QUOTE_TEXT(ret->path));
 	const struct esc_node *node = esc_node_member(ret->draft.root, STORE);

@@ -147,7 +147,7 @@ static void warn_of_stores(const struct attempt *attempt, const struct esc_confi
 	const struct esc_settings *settings = &attempt->settings;
 	const char *address = attempt->link.address;
 	bool is_other = strcmp(settings->store, address) != 0;
-	bool is_overridden = esc_variable("ESCFS_STORE");
+	bool is_overridden = esc_variable(ESC_STORE_VARIABLE);
 	const char *old = config->store;
 	if (!old && is_other && !is_overridden &&
 	    (settings->kind != ESC_STORE_DIRECTORY || access(settings->store, F_OK) == 0))
@@ -158,7 +158,8 @@ static void warn_of_stores(const struct attempt *attempt, const struct esc_confi
 			"as it is; --store still reaches it",
 			address, ESC_QUOTE_TEXT(old));
 	if (is_overridden && is_other)
-		esc_report_warning("ESCFS_STORE names another store; unset it to use %s", address);
+		esc_report_warning(ESC_STORE_VARIABLE " names another store; unset it to use %s",
+				   address);
 }
 
 static int remember(const struct attempt *attempt, struct esc_err *err) {

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "client/cli/edit/commands.h"
+#include "client/cli/edit/upsert.h"
 #include "client/cli/io.h"
 #include "client/cli/reference.h"
 #include "client/cli/report.h"
@@ -62,22 +63,6 @@ static int preview(const struct esc_client *client, struct esc_cli *cli,
 	return rc < 0 ? rc : esc_print(shown, err);
 }
 
-/* Returns 1 if it made the environment. */
-static int save(const struct esc_client *client, struct esc_cli *cli, const struct esc_name *name,
-		bool exists, struct esc_importing importing, struct esc_err *err) {
-	if (!exists) {
-		struct esc_definition definition = { esc_str_of(name->text), ESC_STR(""),
-						     &cli->diagnostics };
-		int rc = esc_data_import(&importing, &cli->arena, &definition.text, err);
-		if (rc == 0)
-			rc = ESC_ASK(client->desk, create, name, &definition, err);
-		if (rc != -EEXIST) /* someone else was quicker */
-			return rc < 0 ? rc : 1;
-		esc_err_clear(err);
-	}
-	return ESC_ASK(client->desk, edit, name, merge, &importing, &cli->diagnostics, err);
-}
-
 static int import(struct esc_cli *cli, struct esc_err *err) {
 	struct esc_data data;
 	int rc = read_data(cli, &data, err);
@@ -96,9 +81,11 @@ static int import(struct esc_cli *cli, struct esc_err *err) {
 		rc = ESC_ASK(client.desk, exists, &name, err);
 	if (rc < 0)
 		return rc;
+	bool exists = rc;
 	if (esc_cli_switch(cli, &dry_run_flag))
-		return preview(&client, cli, &name, rc, importing, err);
-	rc = save(&client, cli, &name, rc, importing, err);
+		return preview(&client, cli, &name, exists, importing, err);
+	rc = esc_upsert(&client, cli, (struct esc_upsert){ &name, !exists, merge, &importing },
+			err);
 	return rc < 0 ? rc
 		      : esc_print(esc_arena_printf(&cli->arena, "Imported %zu value%s into %s%s.\n",
 						   data.root->count,

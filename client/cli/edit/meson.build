@@ -7,4 +7,5 @@ cli_sources += files(
   'env_set.c',
   'input.c',
   'session.c',
+  'upsert.c',
 )

@@ -87,8 +87,6 @@ int esc_edit_session(const struct esc_client *client, struct esc_cli *cli,
 	if (rc == 0)
 		rc = esc_private_dir_make(&dir, err);
 	if (rc == 0)
-		rc = esc_private_dir_watch(&dir, err);
-	if (rc == 0)
 		rc = esc_private_dir_write(&dir, FILE_NAME, session.stored.text, &cli->arena,
 					   &session.path, err);
 	if (rc != 0)

@@ -5,8 +5,8 @@
 
 #include "client/cli/reference.h"
 #include "client/cli/report.h"
+#include "client/cli/terms.h"
 #include "core/base/file.h"
-#include "fs/options.h"
 
 const struct esc_flag_spec esc_flag_ttl = {
 	"ttl", 0, "DURATION", "with --watch: how long a provider's result is reused (default 60s)"
@@ -31,21 +31,6 @@ void esc_stop_signals(sigset_t *ret) {
 		if (sigaction(stops[i], NULL, &given) == 0 && given.sa_handler != SIG_IGN)
 			sigaddset(ret, stops[i]);
 	}
-}
-
-/* The flags are a mount's options of the same names. */
-static int read_terms(struct esc_cli *cli, struct esc_lease_terms *ret, struct esc_err *err) {
-	const struct esc_flag_spec *const flags[] = { &esc_flag_ttl, &esc_flag_stale };
-	struct esc_mount_options options = esc_mount_defaults();
-	for (size_t i = 0; i < ESC_COUNT(flags); i++) {
-		const char *name = flags[i]->name, *value = esc_cli_value(cli, flags[i], NULL);
-		if (value && !esc_mount_option_set(&options, name, value))
-			return esc_fail(err, ESC_USAGE,
-					"invalid --%s %s; write a duration such as 30s or 5m, or 0",
-					name, ESC_QUOTE_TEXT(value));
-	}
-	*ret = options.leases;
-	return 0;
 }
 
 static int catch_stops(struct esc_feed *feed, struct esc_err *err) {
@@ -78,11 +63,11 @@ static void step(struct esc_feed *feed) {
 }
 
 int esc_feed_open(struct esc_feed *feed, struct esc_cli *cli, struct esc_err *err) {
+	static const struct esc_flag_spec *const terms[] = { &esc_flag_ttl, &esc_flag_stale, NULL };
 	struct esc_client *client = &feed->client;
 	const struct esc_update *update = &feed->update;
 	struct esc_ref ref;
-	client->offline = ESC_OFFLINE_DEFAULT;
-	int rc = read_terms(cli, &client->leases, err);
+	int rc = esc_terms_read(cli, terms, client, err);
 	if (rc == 0)
 		rc = esc_reference_open(client, cli, ESC_TO_USE, &ref, err);
 	if (rc == 0)

@@ -1,9 +1,8 @@
 #include "client/cli/key/section.h"
 
+#include "client/cli/config_file.h"
 #include "client/http/section.h"
 #include "core/base/duration.h"
-#include "core/base/file.h"
-#include "core/base/limits.h"
 #include "core/store/keyfile.h"
 
 #define USUAL_LIFETIME (300 * ESC_SECOND)
@@ -124,21 +123,21 @@ struct esc_master_settings *esc_key_section_read(const struct esc_node *node, co
 	return section->count ? section : NULL;
 }
 
+struct loading {
+	const char *folder;
+	const struct esc_master_settings **section;
+};
+
+static void find_section(void *context, const struct esc_node *mapping,
+			 struct esc_diagnostics *diagnostics) {
+	const struct loading *loading = context;
+	for (const struct esc_node *it = mapping->first; it; it = it->next)
+		if (esc_str_is(it->key->text, "master_key"))
+			*loading->section = esc_key_section_read(it, loading->folder, diagnostics);
+}
+
 int esc_key_section_load(const char *folder, struct esc_arena *arena,
 			 const struct esc_master_settings **ret, struct esc_err *err) {
-	struct esc_text source = { .name = esc_arena_printf(arena, "%s/config.yaml", folder) };
-	struct esc_str text;
 	*ret = NULL;
-	int rc = esc_file_read(source.name.ptr, ESC_MIB, arena, &text);
-	if (rc < 0)
-		return rc == -ENOENT ? 0
-				     : esc_fail(err, rc, "cannot read %s: %s",
-						ESC_QUOTE(source.name), strerror(-rc));
-	struct esc_diagnostics diagnostics = { .arena = arena };
-	const struct esc_node *root = esc_yaml_read(&source, text, &diagnostics).documents;
-	if (!esc_diagnostics_have_errors(&diagnostics) && root && root->kind == ESC_OBJECT)
-		for (const struct esc_node *it = root->first; it; it = it->next)
-			if (esc_str_is(it->key->text, "master_key"))
-				*ret = esc_key_section_read(it, folder, &diagnostics);
-	return esc_diagnostics_fail(&diagnostics, err);
+	return esc_config_parse(folder, arena, find_section, &(struct loading){ folder, ret }, err);
 }

@@ -38,12 +38,6 @@ static int add_word(struct esc_arena *arena, struct esc_words *words,
 			spec->choices);
 }
 
-static bool is_of_service(struct esc_cli *cli) {
-	struct esc_settings settings;
-	return esc_settings_read(cli, &settings, &(struct esc_err){ 0 }) == 0 &&
-	       settings.kind == ESC_STORE_SERVICE;
-}
-
 /* A service has logins of its own, which may be spelt like this host's. */
 static int add_user(struct esc_cli *cli, struct esc_audit_filter *filter, struct esc_str name,
 		    struct esc_err *err) {
@@ -51,7 +45,7 @@ static int add_user(struct esc_cli *cli, struct esc_audit_filter *filter, struct
 	int rc = esc_account_find(ESC_USER, name, &uid, err);
 	if (rc == 0)
 		ESC_APPEND(&cli->arena, filter->users, filter->user_count, uid);
-	if (!name.len || !is_of_service(cli))
+	if (!name.len || !esc_settings_name_service(cli))
 		return rc;
 	esc_err_clear(err);
 	uid = esc_stranger_id(name);

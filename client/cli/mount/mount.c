@@ -7,6 +7,7 @@
 #include "client/cli/client.h"
 #include "client/cli/mount/commands.h"
 #include "client/cli/mount/daemon.h"
+#include "client/cli/report.h"
 #include "client/cli/settings.h"
 #include "client/providers/rotators/role.h"
 #include "core/base/secure.h"
@@ -25,10 +26,6 @@ static const struct esc_flag_spec reload_flag = {
 };
 /* How a supervisor runs this program again. Other versions do, so it must stay as it is. */
 static const struct esc_flag_spec worker_flag = { "worker" };
-
-static void log_to_terminal(const char *message) {
-	fprintf(stderr, "escfs: %s\n", message);
-}
 
 struct worker {
 	struct esc_cli *cli;
@@ -131,7 +128,7 @@ static int read_options(struct esc_cli *cli, struct esc_mount_options *options,
 static int mount(struct esc_cli *cli, struct esc_err *err) {
 	esc_secure_for_good();
 	struct esc_mount_options options = esc_mount_defaults();
-	options.report = esc_cli_switch(cli, &foreground_flag) ? log_to_terminal : esc_daemon_log;
+	options.report = esc_cli_switch(cli, &foreground_flag) ? esc_report_log : esc_daemon_log;
 	const char *list;
 	int rc = read_options(cli, &options, &list, err);
 	if (rc != 0)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "client/cli/edit/input.h"
+#include "client/cli/edit/upsert.h"
 #include "client/cli/io.h"
 #include "client/cli/reference.h"
 #include "core/base/utf8.h"
@@ -159,27 +160,6 @@ static int place_call(void *context, struct esc_editing *editing, struct esc_err
 				      err);
 }
 
-/* The environment is made with the call in it, so that a refusal leaves nothing behind. */
-static int create(struct job *job, const struct esc_client *client, const struct esc_name *name,
-		  struct esc_err *err) {
-	struct esc_editing blank = { ESC_STR(""), .arena = &job->cli->arena };
-	int rc = place_call(job, &blank, err);
-	const struct esc_definition definition = { esc_str_of(name->text), blank.text,
-						   &job->cli->diagnostics };
-	return rc < 0 ? rc : ESC_ASK(client->desk, create, name, &definition, err);
-}
-
-static int save(struct job *job, const struct esc_client *client, const struct esc_name *name,
-		bool may_create, struct esc_err *err) {
-	int rc = may_create ? create(job, client, name, err) : -EEXIST;
-	if (rc == -EEXIST) {
-		esc_err_clear(err);
-		rc = ESC_ASK(client->desk, edit, name, place_call, job, &job->cli->diagnostics,
-			     err);
-	}
-	return rc < 0 ? esc_fail(err, rc, "provider update failed") : 0;
-}
-
 int esc_login_write(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct job job = { cli, (const struct esc_login_command *)cli->command };
@@ -194,7 +174,10 @@ int esc_login_write(struct esc_cli *cli, struct esc_err *err) {
 			     &(struct esc_record){ 0 }, err);
 	if (rc == 0)
 		rc = make_call(&job, err);
-	if (rc == 0)
-		rc = save(&job, &client, &name, may_create, err);
-	return rc < 0 ? rc : esc_print(ESC_STR("Provider updated.\n"), err);
+	if (rc != 0)
+		return rc;
+	rc = esc_upsert(&client, cli, (struct esc_upsert){ &name, may_create, place_call, &job },
+			err);
+	return rc < 0 ? esc_fail(err, rc, "provider update failed")
+		      : esc_print(ESC_STR("Provider updated.\n"), err);
 }

@@ -1,17 +1,17 @@
 /* escfs serve. */
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "client/cli/client.h"
 #include "client/cli/mount/daemon.h"
+#include "client/cli/report.h"
 #include "client/cli/serve/commands.h"
+#include "client/cli/terms.h"
 #include "client/providers/rotators/role.h"
 #include "core/api/server/server.h"
 #include "core/base/duration.h"
 #include "core/base/secure.h"
 #include "core/service/backlog.h"
 #include "core/service/rotation/scheduler.h"
-#include "fs/options.h"
 
 #define TIMEOUT_MAX (3600 * ESC_SECOND)
 
@@ -44,25 +44,6 @@ static const struct esc_flag_spec connections_flag = {
 static const struct esc_flag_spec peer_connections_flag = {
 	"max-peer-connections", 0, "COUNT", "the same for one address or local user (default 128)"
 };
-
-static void report(const char *message) {
-	fprintf(stderr, "escfs: %s\n", message);
-}
-
-/* These are the mount's options of the same names. */
-static int read_terms(struct esc_cli *cli, struct esc_client *client, struct esc_err *err) {
-	const struct esc_flag_spec *flags[] = { &ttl_flag, &stale_flag, &offline_flag };
-	struct esc_mount_options options = esc_mount_defaults();
-	for (size_t i = 0; i < ESC_COUNT(flags); i++) {
-		const char *name = flags[i]->name, *value = esc_cli_value(cli, flags[i], NULL);
-		if (value && !esc_mount_option_set(&options, name, value))
-			return esc_fail(err, ESC_USAGE, "--%s takes a duration such as 30s, not %s",
-					name, ESC_QUOTE_TEXT(value));
-	}
-	client->leases = options.leases;
-	client->offline = options.offline;
-	return 0;
-}
 
 static int read_count(const struct esc_cli *cli, const struct esc_flag_spec *flag, uint32_t *count,
 		      struct esc_err *err) {
@@ -117,6 +98,8 @@ static int run(struct esc_service *service, const struct esc_server_options *opt
 }
 
 static int serve(struct esc_cli *cli, struct esc_err *err) {
+	static const struct esc_flag_spec *const terms[] = { &ttl_flag, &stale_flag, &offline_flag,
+							     NULL };
 	esc_secure_for_good();
 	esc_role_forget_variables();
 	struct esc_daemon daemon = ESC_DAEMON_INIT;
@@ -124,18 +107,18 @@ static int serve(struct esc_cli *cli, struct esc_err *err) {
 		.timeout = ESC_SERVER_TIMEOUT_DEFAULT,
 		.connections_max = ESC_CONNECTIONS_DEFAULT,
 		.peer_connections_max = ESC_PEER_CONNECTIONS_DEFAULT,
-		.report = report,
+		.report = esc_report_log,
 		.ready = esc_daemon_ready,
 		.context = &daemon,
 	};
 	ESC_CLIENT(client);
 	int rc = read_options(cli, &options, err);
 	if (rc == 0)
-		rc = read_terms(cli, &client, err);
+		rc = esc_terms_read(cli, terms, &client, err);
 	if (rc == 0)
 		rc = esc_server_prepare(err);
 	if (rc == 0)
-		rc = esc_client_open_store(&client, cli, report, err);
+		rc = esc_client_open_store(&client, cli, esc_report_log, err);
 	return rc != 0 ? rc : run(client.service, &options, err);
 }
 

@@ -2,13 +2,6 @@
 
 #include <stdio.h>
 
-static int prepare(struct esc_private_dir *dir, struct esc_err *err) {
-	if (dir->path[0])
-		return 0;
-	int rc = esc_private_dir_make(dir, err);
-	return rc < 0 ? rc : esc_private_dir_watch(dir, err);
-}
-
 int esc_files_write(struct esc_private_dir *dir, struct esc_variables variables,
 		    struct esc_arena *arena, struct esc_err *err) {
 	for (size_t i = 0, written = 0; i < variables.count; i++) {
@@ -19,7 +12,7 @@ int esc_files_write(struct esc_private_dir *dir, struct esc_variables variables,
 		char name[sizeof("file-18446744073709551615")];
 		(void)snprintf(name, sizeof(name), "file-%zu", ++written);
 		const char *path = "";
-		int rc = prepare(dir, err);
+		int rc = esc_private_dir_make(dir, err);
 		if (rc == 0)
 			rc = esc_private_dir_write(dir, name, variable->text, arena, &path, err);
 		if (rc < 0)

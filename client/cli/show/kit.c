@@ -30,15 +30,6 @@ static struct file *file_of(struct esc_kit *kit, struct esc_str variable) {
 	return arena->exhausted || esc_map_put(&kit->files, key, file) < 0 ? NULL : file;
 }
 
-static int make_directory(struct esc_private_dir *dir, struct esc_err *err) {
-	int rc = esc_private_dir_make(dir, err);
-	if (rc == 0)
-		rc = esc_private_dir_watch(dir, err);
-	if (rc < 0)
-		esc_private_dir_done(dir);
-	return rc;
-}
-
 static int place_files(struct esc_kit *kit, struct esc_variables variables, struct esc_err *err) {
 	size_t cursor = 0;
 	for (struct file *file; (file = esc_map_next(&kit->files, &cursor));) {
@@ -49,7 +40,7 @@ static int place_files(struct esc_kit *kit, struct esc_variables variables, stru
 		struct esc_variable *variable = &variables.items[i];
 		if (!variable->is_file)
 			continue;
-		int rc = kit->dir.path[0] ? 0 : make_directory(&kit->dir, err);
+		int rc = esc_private_dir_make(&kit->dir, err);
 		if (rc < 0)
 			return rc;
 		struct file *file = file_of(kit, variable->name);

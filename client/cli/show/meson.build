@@ -1,5 +1,4 @@
 cli_sources += files(
-  '../private_dir.c',
   'apply.c',
   'child.c',
   'env_diff.c',
