@@ -1,5 +1,6 @@
 cli_sources = files(
   'args.c',
+  'child.c',
   'client.c',
   'colour.c',
   'config_file.c',
@@ -12,6 +13,7 @@ cli_sources = files(
   'pager.c',
   'private_dir.c',
   'reference.c',
+  'relay.c',
   'replace.c',
   'report.c',
   'settings.c',
@@ -22,6 +24,7 @@ subdir('edit')
 subdir('follow')
 subdir('manage')
 subdir('mount')
+subdir('print')
 subdir('provider')
 subdir('rotation')
 subdir('show')

@@ -1,3 +1,4 @@
+/* Files that the command writes for good: settings, credentials and public keys. */
 #pragma once
 
 #include "core/base/err.h"

@@ -5,5 +5,5 @@
 
 extern const struct esc_command esc_command_login, esc_command_logout;
 
-/* In the order of the help, each with its comma. */
-#define ESC_ACCOUNT_COMMANDS &esc_command_login, &esc_command_logout,
+/* In the order of the help. */
+#define ESC_ACCOUNT_COMMANDS &esc_command_login, &esc_command_logout

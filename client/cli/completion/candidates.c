@@ -39,7 +39,7 @@ static bool mentions(struct esc_str placeholder, const char *text) {
 }
 
 static void offer_name(struct esc_candidates *candidates, const struct esc_name *name,
-		       struct esc_str placeholder, const char *login) {
+		       struct esc_str placeholder, const char *default_org) {
 	struct esc_name org = esc_name_ancestor(name, ESC_ORG),
 			project = esc_name_ancestor(name, ESC_PROJECT);
 	const char *end = mentions(placeholder, "REF@") ? "@" : "";
@@ -49,7 +49,7 @@ static void offer_name(struct esc_candidates *candidates, const struct esc_name 
 		offer_joined(candidates, esc_name_from(&project, ESC_PROJECT), "");
 	} else {
 		offer_joined(candidates, name->text, end);
-		if (candidates->typed.len && strcmp(org.text, login) == 0)
+		if (candidates->typed.len && strcmp(org.text, default_org) == 0)
 			offer_joined(candidates, esc_name_from(name, ESC_PROJECT), end);
 	}
 	if (mentions(placeholder, "ORG/")) {

@@ -4,8 +4,8 @@
 #include "client/cli/follow/commands.h"
 #include "client/cli/follow/feed.h"
 #include "client/cli/follow/shelf.h"
-#include "client/cli/manage/account.h"
 #include "client/cli/report.h"
+#include "core/base/user.h"
 
 static const struct esc_flag_spec watch_flag = { "watch", 0, NULL,
 						 "stay, and keep the directory up to date" };

@@ -6,12 +6,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "client/cli/child.h"
 #include "client/cli/follow/commands.h"
 #include "client/cli/follow/feed.h"
 #include "client/cli/follow/survey.h"
 #include "client/cli/io.h"
 #include "client/cli/report.h"
-#include "client/cli/show/child.h"
 #include "core/base/file.h"
 #include "core/service/pace.h"
 

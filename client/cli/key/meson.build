@@ -1,1 +1,1 @@
-cli_sources += files('master.c', 'rotate.c', 'section.c', 'show.c', 'target.c')
+cli_sources += files('master.c', 'open.c', 'rotate.c', 'section.c', 'show.c', 'target.c')

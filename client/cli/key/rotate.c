@@ -2,6 +2,7 @@
 #include "client/cli/io.h"
 #include "client/cli/key/commands.h"
 #include "client/cli/key/master.h"
+#include "client/cli/key/open.h"
 #include "client/cli/key/target.h"
 #include "core/service/audit.h"
 #include "core/store/keyfile.h"

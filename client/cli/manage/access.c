@@ -1,11 +1,11 @@
 /* escfs env access. */
 #include "client/cli/io.h"
-#include "client/cli/manage/account.h"
 #include "client/cli/manage/acl_edit.h"
 #include "client/cli/manage/acl_show.h"
 #include "client/cli/manage/breakage.h"
 #include "client/cli/manage/commands.h"
 #include "client/cli/reference.h"
+#include "core/base/user.h"
 
 static const struct esc_flag_spec modify_flag = { "modify", 'm', "SPEC",
 						  "set entries, such as u:alice:rx,g:team:rwx" };

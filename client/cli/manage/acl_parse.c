@@ -1,8 +1,8 @@
 /* The syntax of acl_edit.h. */
 #include <stdlib.h>
 
-#include "client/cli/manage/account.h"
 #include "client/cli/manage/acl_step.h"
+#include "core/base/user.h"
 
 /* Everything here is a directory, so X is x. */
 static unsigned right_of(char letter) {

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "client/cli/manage/account.h"
-#include "client/cli/manage/json_out.h"
+#include "client/cli/print/account.h"
+#include "client/cli/print/json_out.h"
 
 struct line {
 	const char *type;

@@ -2,11 +2,11 @@
 
 #include <fnmatch.h>
 
-#include "client/cli/manage/account.h"
-#include "client/cli/manage/mark.h"
 #include "client/cli/manage/moment.h"
+#include "client/cli/print/mark.h"
 #include "client/cli/settings.h"
 #include "core/base/stranger.h"
+#include "core/base/user.h"
 
 const struct esc_flag_spec esc_flag_user = { "user", 0, "USER",
 					     "only these users, between commas" };

@@ -2,7 +2,7 @@
 #include "client/cli/client.h"
 #include "client/cli/io.h"
 #include "client/cli/manage/commands.h"
-#include "client/cli/manage/json_out.h"
+#include "client/cli/print/json_out.h"
 #include "core/base/user.h"
 
 static const struct esc_flag_spec org_flag = { "organization", 'o', "ORG", "list only this org" };

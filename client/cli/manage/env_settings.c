@@ -1,7 +1,7 @@
 /* escfs env settings. */
 #include "client/cli/io.h"
 #include "client/cli/manage/commands.h"
-#include "client/cli/manage/json_out.h"
+#include "client/cli/print/json_out.h"
 #include "client/cli/reference.h"
 
 #define PROTECTED "deletion-protected"

@@ -3,8 +3,8 @@
 
 #include "client/cli/io.h"
 #include "client/cli/manage/commands.h"
-#include "client/cli/manage/mark.h"
 #include "client/cli/pager.h"
+#include "client/cli/print/mark.h"
 #include "client/cli/reference.h"
 
 struct versions {

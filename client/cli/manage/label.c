@@ -4,8 +4,8 @@
 
 #include "client/cli/io.h"
 #include "client/cli/manage/commands.h"
-#include "client/cli/manage/mark.h"
 #include "client/cli/pager.h"
+#include "client/cli/print/mark.h"
 #include "client/cli/reference.h"
 
 static void write_label(struct esc_buf *buf, const struct esc_cli *cli,

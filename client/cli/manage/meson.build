@@ -1,6 +1,5 @@
 cli_sources += files(
   'access.c',
-  'account.c',
   'acl_edit.c',
   'acl_parse.c',
   'acl_show.c',
@@ -13,11 +12,8 @@ cli_sources += files(
   'flush.c',
   'grant.c',
   'history.c',
-  'json_out.c',
   'label.c',
-  'mark.c',
   'moment.c',
   'referrer.c',
-  'table.c',
   'version.c',
 )

@@ -1,3 +1,4 @@
+/* A time as a user types it. */
 #pragma once
 
 #include <stdbool.h>

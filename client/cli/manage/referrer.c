@@ -4,8 +4,8 @@
 
 #include "client/cli/io.h"
 #include "client/cli/manage/commands.h"
-#include "client/cli/manage/json_out.h"
-#include "client/cli/manage/table.h"
+#include "client/cli/print/json_out.h"
+#include "client/cli/print/table.h"
 #include "client/cli/reference.h"
 
 enum {

@@ -3,7 +3,7 @@
 #include "client/cli/edit/commands.h"
 #include "client/cli/io.h"
 #include "client/cli/manage/commands.h"
-#include "client/cli/manage/mark.h"
+#include "client/cli/print/mark.h"
 #include "client/cli/reference.h"
 #include "client/cli/report.h"
 

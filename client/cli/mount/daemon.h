@@ -11,9 +11,8 @@ struct esc_daemon {
 	size_t manager_len; /* of its path; 0 if systemd does not wait */
 };
 
-#define ESC_DAEMON_INIT esc_daemon_take_environment()
-
-/* Removes NOTIFY_SOCKET, so that no process started later speaks for the service. */
+/* Starts one in the foreground. It removes NOTIFY_SOCKET, so that no process started later speaks
+ * for the service. */
 struct esc_daemon esc_daemon_take_environment(void);
 
 /* Forks, so call it before any thread or store exists. Returns 1 in the child. The parent waits,

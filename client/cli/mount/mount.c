@@ -1,7 +1,6 @@
 /* escfs mount and unmount. */
 #include "fs/mount.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "client/cli/client.h"
@@ -91,7 +90,7 @@ static int list_worker_arguments(struct esc_cli *cli, const char *directory, con
 static int supervise(struct esc_cli *cli, struct esc_mount_options options, const char *list,
 		     struct esc_err *err) {
 	char directory[PATH_MAX];
-	struct esc_daemon daemon = ESC_DAEMON_INIT;
+	struct esc_daemon daemon = esc_daemon_take_environment();
 	options.directory = directory;
 	struct esc_supervision supervision = { &options, .ready = esc_daemon_ready,
 					       .context = &daemon };

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "client/cli/io.h"
-#include "client/cli/manage/table.h"
 #include "client/cli/mount/commands.h"
+#include "client/cli/print/table.h"
 #include "fs/mountpoint.h"
 
 static const struct esc_flag_spec output_flag = { "output", 0, "FORMAT",

@@ -1,7 +1,7 @@
 /* escfs oidc ls, publish, pem and rotate. */
 #include "client/cli/client.h"
 #include "client/cli/io.h"
-#include "client/cli/manage/mark.h"
+#include "client/cli/print/mark.h"
 #include "client/cli/provider/commands.h"
 #include "client/cli/provider/site.h"
 #include "client/cli/report.h"

@@ -2,7 +2,7 @@
 
 #include "client/cli/edit/confirm.h"
 #include "client/cli/io.h"
-#include "client/cli/manage/mark.h"
+#include "client/cli/print/mark.h"
 #include "client/cli/reference.h"
 #include "client/cli/rotation/commands.h"
 #include "core/base/duration.h"

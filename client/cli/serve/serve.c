@@ -102,7 +102,7 @@ static int serve(struct esc_cli *cli, struct esc_err *err) {
 							     NULL };
 	esc_secure_for_good();
 	esc_role_forget_variables();
-	struct esc_daemon daemon = ESC_DAEMON_INIT;
+	struct esc_daemon daemon = esc_daemon_take_environment();
 	struct esc_server_options options = {
 		.timeout = ESC_SERVER_TIMEOUT_DEFAULT,
 		.connections_max = ESC_CONNECTIONS_DEFAULT,

@@ -1,8 +1,8 @@
 /* escfs token new, ls and rm. */
 #include "client/cli/client.h"
 #include "client/cli/io.h"
-#include "client/cli/manage/mark.h"
 #include "client/cli/pager.h"
+#include "client/cli/print/mark.h"
 #include "client/cli/serve/commands.h"
 #include "core/base/duration.h"
 #include "core/base/user.h"

@@ -1,7 +1,7 @@
 /* What an environment's values make of a command line. */
 #pragma once
 
-#include "client/cli/show/child.h"
+#include "client/cli/child.h"
 #include "core/base/map.h"
 #include "core/view/variables.h"
 

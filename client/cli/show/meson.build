@@ -1,6 +1,5 @@
 cli_sources += files(
   'apply.c',
-  'child.c',
   'env_diff.c',
   'env_get.c',
   'eval.c',
@@ -10,7 +9,6 @@ cli_sources += files(
   'launch.c',
   'open.c',
   'output.c',
-  'relay.c',
   'rerun.c',
   'revision.c',
   'run.c',

@@ -10,7 +10,7 @@
 #include "core/local/local.h"
 
 static const struct esc_flag_spec dry_run_flag = {
-	"dry-run", 0, NULL, "Read everything and report, but write nothing"
+	"dry-run", 0, NULL, "read everything and report, but write nothing"
 };
 
 static const char *const headings[ESC_CONCERN_KINDS] = {

@@ -1,7 +1,7 @@
 /* Runs the user's program as if it had been started in our place. */
 #pragma once
 
-#include "client/cli/show/relay.h"
+#include "client/cli/relay.h"
 #include "core/base/err.h"
 
 struct esc_child {

@@ -1,4 +1,4 @@
-#include "client/cli/show/relay.h"
+#include "client/cli/relay.h"
 
 #include <fcntl.h>
 #include <poll.h>

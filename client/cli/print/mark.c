@@ -1,8 +1,8 @@
-#include "client/cli/manage/mark.h"
+#include "client/cli/print/mark.h"
 
 #include <stdio.h>
 
-#include "client/cli/manage/account.h"
+#include "client/cli/print/account.h"
 #include "core/base/clock.h"
 
 const struct esc_flag_spec esc_flag_utc = { "utc", 0, NULL, "use UTC, and not local time" };

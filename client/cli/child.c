@@ -1,4 +1,4 @@
-#include "client/cli/show/child.h"
+#include "client/cli/child.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "client/cli/manage/table.h"
+#include "client/cli/print/table.h"
 
 #include "core/base/utf8.h"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "client/cli/cli.h"
-#include "client/cli/manage/json_out.h"
-#include "client/cli/manage/table.h"
+#include "client/cli/print/json_out.h"
+#include "client/cli/print/table.h"
 #include "core/source/record.h"
 
 extern const struct esc_flag_spec esc_flag_utc;

@@ -1,4 +1,4 @@
-#include "client/cli/manage/account.h"
+#include "client/cli/print/account.h"
 
 #include <inttypes.h>
 #include <pwd.h>

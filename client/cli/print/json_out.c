@@ -1,4 +1,4 @@
-#include "client/cli/manage/json_out.h"
+#include "client/cli/print/json_out.h"
 
 #include <inttypes.h>
 
