@@ -109,3 +109,11 @@ def test_an_emptied_file_aborts(escfs):
     message = edit(escfs, 'echo > "$1"', status=1).stderr
     assert "Aborting edit due to empty definition." in message and "kept" not in message
     assert not has_revision(escfs, 3)
+
+
+def test_vim_is_known_behind_a_file_on_the_path_that_cannot_be_run(escfs):
+    escfs.write("first/vi", "")
+    script(escfs, 'echo "$@" >&2', "second/vim")
+    (escfs.directory / "second/vi").symlink_to("vim")
+    path = f"{escfs.directory}/first:{escfs.directory}/second"
+    assert escfs("env", "edit", ENV, env={"PATH": path}).stderr.startswith("-i NONE ")

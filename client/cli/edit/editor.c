@@ -8,6 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "client/cli/child.h"
+
 static void add_word(struct esc_arena *arena, struct esc_editor_command *editor, const char *word) {
 	ESC_APPEND(arena, editor->words, editor->count, word);
 }
@@ -30,16 +32,10 @@ static bool is_program(const struct esc_editor_command *editor, const char *name
 
 /* Also under another name, such as `vi` or `editor`. */
 static bool is_vim(struct esc_arena *arena, const char *program) {
-	const char *path = getenv("PATH");
+	const char *path;
 	char real[PATH_MAX];
-	bool found = strchr(program, '/') && realpath(program, real);
-	for (struct esc_str rest = esc_str_of(path ? path : ""), folder; !found && rest.len;) {
-		esc_str_cut(rest, ':', &folder, &rest);
-		found = realpath(
-			esc_arena_printf(arena, "%.*s/%s", (int)folder.len, folder.ptr, program)
-				.ptr,
-			real);
-	}
+	bool found = esc_child_find(program, arena, &path, &(struct esc_err){ 0 }) == 0 &&
+		     realpath(path, real);
 	struct esc_str name = esc_str_of(basename(found ? real : program));
 	return esc_str_is(name, "vim") || esc_str_starts(name, "vim.") || esc_str_is(name, "nvim");
 }
