@@ -107,8 +107,9 @@ status and the log call it the provider _session_. *stale* has no effect.
 
 Through an outage, known values are served for *offline*, but never past an expiry or
 after a refusal. A reader waits at most 30 s for a session, and can be interrupted; for
-a name that is not yet known it waits 10 s a request, and cannot. A server that falls
-silent is noticed after 35 s, even if *offline* is shorter. With another service, *health*
+a name that is not yet known it waits 10 s a request, and for the static values of a
+revision 30 s, and cannot. A server that falls silent is noticed after 35 s, even if
+*offline* is shorter; known values are served meanwhile. With another service, *health*
 is as of the last request, and *stat* of a directory changes only once something reads.
 
 # MEMORY

@@ -17,7 +17,8 @@ static const struct esc_value *values(const struct esc_editing *editing, struct 
 	struct esc_err cause = { 0 };
 	const struct esc_value *root = NULL;
 	ESC_BUF(ignored);
-	int rc = ESC_ASK(edit->desk, check, &edit->ref, arena, &root, &ignored, &cause);
+	int rc = ESC_ASK(edit->desk, check, &edit->ref, (struct esc_deadline){ 0 }, arena, &root,
+			 &ignored, &cause);
 	if (rc == ESC_OUTAGE)
 		edit->outage = cause;
 	return rc == 0 ? root : NULL;

@@ -46,9 +46,10 @@ static int ask_open(struct esc_desk *desk, const struct esc_ref *ref, const stru
 	return esc_env_open(USER_AT(desk), ref, wish, arena, ret, diagnostics, err);
 }
 
-static int ask_check(struct esc_desk *desk, const struct esc_ref *ref, struct esc_arena *arena,
-		     const struct esc_value **ret, struct esc_buf *diagnostics,
-		     struct esc_err *err) {
+static int ask_check(struct esc_desk *desk, const struct esc_ref *ref, struct esc_deadline deadline,
+		     struct esc_arena *arena, const struct esc_value **ret,
+		     struct esc_buf *diagnostics, struct esc_err *err) {
+	(void)deadline;
 	return esc_env_check(USER_AT(desk), ref, arena, ret, diagnostics, err);
 }
 

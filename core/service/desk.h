@@ -40,9 +40,10 @@ struct esc_desk_ops {
 	int (*open)(struct esc_desk *desk, const struct esc_ref *ref, const struct esc_wish *wish,
 		    struct esc_arena *arena, const struct esc_value **ret,
 		    struct esc_buf *diagnostics, struct esc_err *err);
-	int (*check)(struct esc_desk *desk, const struct esc_ref *ref, struct esc_arena *arena,
-		     const struct esc_value **ret, struct esc_buf *diagnostics,
-		     struct esc_err *err);
+	/* The deadline is for a service that is elsewhere. A zeroed one is the desk's own. */
+	int (*check)(struct esc_desk *desk, const struct esc_ref *ref, struct esc_deadline deadline,
+		     struct esc_arena *arena, const struct esc_value **ret,
+		     struct esc_buf *diagnostics, struct esc_err *err);
 	int (*referrers)(struct esc_desk *desk, const struct esc_name *name, bool all_revisions,
 			 struct esc_arena *arena, struct esc_referrers *ret, struct esc_err *err);
 

@@ -30,8 +30,8 @@ int esc_shown_read(const struct esc_client *client, struct esc_cli *cli, struct 
 	}
 	if (!wanted.values)
 		return 0;
-	int rc = ESC_ASK(client->desk, check, &shown->ref, &cli->arena, &shown->values,
-			 &cli->diagnostics, err);
+	int rc = ESC_ASK(client->desk, check, &shown->ref, (struct esc_deadline){ 0 }, &cli->arena,
+			 &shown->values, &cli->diagnostics, err);
 	if ((rc == -EACCES || rc == -EBADMSG) && may(client, name, ESC_READ))
 		return advise(err, rc, "--definition shows the text alone");
 	return rc;

@@ -74,6 +74,19 @@ static void keep(struct esc_atlas *atlas, struct page *fresh) {
 	fresh->arena = (struct esc_arena){ 0 };
 }
 
+/* Readers of one name ask in turn, so each would wait out all earlier time-outs. */
+static int check_silence(const struct esc_atlas *atlas, int64_t now, struct esc_err *err) {
+	return now < atlas->silent_until ? esc_fail(err, ESC_OUTAGE, "%s", atlas->silence.msg) : 0;
+}
+
+static void note_silence(struct esc_atlas *atlas, int64_t asked, int rc,
+			 const struct esc_err *err) {
+	if (rc == ESC_OUTAGE && esc_clock_steady() - asked > ESC_LINK_TIMEOUT / 2) {
+		atlas->silent_until = esc_clock_steady() + AWAY_TIME;
+		atlas->silence = *err;
+	}
+}
+
 typedef void reader(const struct page *page, void *context);
 
 static int consult(struct esc_atlas *atlas, const struct esc_name *name, int64_t life, reader *read,
@@ -86,23 +99,20 @@ static int consult(struct esc_atlas *atlas, const struct esc_name *name, int64_t
 		read(known, context);
 		return 0;
 	}
-	/* Readers of one name ask in turn, so each would wait out all earlier time-outs. */
 	int64_t asked = esc_clock_steady();
-	if (!may_stand_in && asked < atlas->silent_until)
-		return esc_fail(err, ESC_OUTAGE, "%s", atlas->silence.msg);
+	int rc = may_stand_in ? 0 : check_silence(atlas, asked, err);
+	if (rc != 0)
+		return rc;
 	uint64_t doubts = atlas->doubts;
 	fresh.flushed = known ? known->flushed : atlas->flushed;
 	pthread_mutex_unlock(&atlas->mutex);
-	int rc = fetch(atlas->desk, &fresh,
-		       (struct esc_deadline){ may_stand_in ? esc_clock_steady() + BRIEF_WAIT : 0 },
-		       err);
+	rc = fetch(atlas->desk, &fresh,
+		   (struct esc_deadline){ may_stand_in ? esc_clock_steady() + BRIEF_WAIT : 0 },
+		   err);
 	pthread_mutex_lock(&atlas->mutex);
 
 	atlas->is_failing = rc == ESC_OUTAGE || rc == -EKEYREJECTED;
-	if (rc == ESC_OUTAGE && esc_clock_steady() - asked > ESC_LINK_TIMEOUT / 2) {
-		atlas->silent_until = esc_clock_steady() + AWAY_TIME;
-		atlas->silence = *err;
-	}
+	note_silence(atlas, asked, rc, err);
 	struct page *page = find(atlas, name);
 	if (rc == 0) {
 		read(&fresh, context);
@@ -186,6 +196,19 @@ int esc_atlas_children(struct esc_atlas *atlas, const struct esc_name *name,
 	int rc = consult(atlas, &(struct esc_name){ 0 }, atlas->list_life, add_children,
 			 &(struct listing){ name, arena, ret }, err);
 	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
+}
+
+int esc_atlas_exists(struct esc_atlas *atlas, const struct esc_name *name, struct esc_err *err) {
+	ESC_LOCKED(&atlas->mutex);
+	int64_t asked = esc_clock_steady();
+	int rc = check_silence(atlas, asked, err);
+	if (rc != 0)
+		return rc;
+	pthread_mutex_unlock(&atlas->mutex);
+	rc = ESC_ASK(atlas->desk, exists, name, err);
+	pthread_mutex_lock(&atlas->mutex);
+	note_silence(atlas, asked, rc, err);
+	return rc;
 }
 
 void esc_atlas_doubt(struct esc_atlas *atlas, const struct esc_news *news) {

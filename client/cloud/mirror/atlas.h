@@ -28,5 +28,7 @@ int esc_atlas_outline(struct esc_atlas *atlas, const struct esc_name *name, stru
 /* Adds the last part of each name one level down that is, or leads to, an environment. */
 int esc_atlas_children(struct esc_atlas *atlas, const struct esc_name *name,
 		       struct esc_arena *arena, struct esc_names *ret, struct esc_err *err);
+/* As the desk's `exists`. The answer is not kept. */
+int esc_atlas_exists(struct esc_atlas *atlas, const struct esc_name *name, struct esc_err *err);
 /* Forgets what the news is about, and with it the sessions that are open on that. */
 void esc_atlas_doubt(struct esc_atlas *atlas, const struct esc_news *news);

@@ -8,8 +8,9 @@
 #include "core/base/lock.h"
 #include "core/base/thread.h"
 
-/* Longer than the service lets a question wait for news. */
-#define QUESTION_TIME (35 * ESC_SECOND)
+/* Longer than a service with the usual time-out lets a question wait for news. */
+#define QUESTION_TIME (30 * ESC_SECOND)
+#define PROBE_TIME (5 * ESC_SECOND)
 /* A change to the service's user database makes no news. */
 #define REVIEW_INTERVAL (300 * ESC_SECOND)
 
@@ -32,12 +33,23 @@ int esc_ears_check(struct esc_ears *ears, struct esc_err *err) {
 	return failure ? esc_fail(err, failure, "%s", ears->reason.msg) : 0;
 }
 
+static int ask(struct esc_ears *ears, uint64_t since, int64_t patience, struct esc_arena *arena,
+	       struct esc_news *ret, struct esc_err *err) {
+	struct esc_deadline deadline = { esc_clock_steady() + patience, &ears->is_stopping };
+	return ESC_ASK(ears->options->desk, await_news, since, deadline, arena, ret, err);
+}
+
+/* A service with a long time-out is not silent: it answers a question from the start at once. */
+static int probe(struct esc_ears *ears, struct esc_err *err) {
+	ESC_ARENA(arena);
+	esc_err_clear(err);
+	return ask(ears, 0, PROBE_TIME, &arena, &(struct esc_news){ 0 }, err);
+}
+
 static int ask_for_news(struct esc_ears *ears, int64_t patience, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_news news;
-	struct esc_deadline deadline = { esc_clock_steady() + patience, &ears->is_stopping };
-	int rc = ESC_ASK(ears->options->desk, await_news, ears->position, deadline, &arena, &news,
-			 err);
+	int rc = ask(ears, ears->position, patience, &arena, &news, err);
 	if (rc != 0)
 		return rc;
 	ears->position = news.position;
@@ -53,9 +65,13 @@ static void *follow_service(void *context) {
 		struct esc_err err = { 0 };
 		int64_t asked = esc_clock_steady();
 		int rc = ask_for_news(ears, lost ? ESC_LINK_TIMEOUT : QUESTION_TIME, &err);
+		bool is_unanswered =
+			rc == ESC_OUTAGE && esc_clock_steady() - asked >= QUESTION_TIME;
+		if (is_unanswered)
+			rc = probe(ears, &err);
 		int64_t now = esc_clock_steady();
 		/* A service that has fallen silent may have been so since the question. */
-		int64_t since = now - asked >= QUESTION_TIME ? asked : now;
+		int64_t since = is_unanswered ? asked : now;
 		lost = rc == 0 ? 0 : lost ? lost : since;
 		if (rc != ESC_OUTAGE || now - lost >= ears->options->offline)
 			set_failure(ears, rc, &err);

@@ -43,7 +43,7 @@ static int find_folder(struct mirror *mirror, const struct esc_name *name, struc
 	/* An escfs may let a user into one that they cannot list. */
 	int rc = mirror->source.trust
 			 ? esc_atlas_children(&mirror->atlas, name, &scratch, &inside, err)
-			 : ESC_ASK(mirror->options.desk, exists, name, err);
+			 : esc_atlas_exists(&mirror->atlas, name, err);
 	*ret = (struct esc_record){ *name, rc > 0 || inside.count, .created = mirror->started,
 				    .modified = mirror->started };
 	return rc < 0 ? rc : draft(&mirror->source, ret, NULL, err);

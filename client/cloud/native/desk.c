@@ -86,10 +86,10 @@ static int ask_open(struct esc_desk *desk, const struct esc_ref *ref, const stru
 	return rc;
 }
 
-static int ask_check(struct esc_desk *desk, const struct esc_ref *ref, struct esc_arena *arena,
-		     const struct esc_value **ret, struct esc_buf *diagnostics,
-		     struct esc_err *err) {
-	struct esc_parcel it = { *ref, .diagnostics = diagnostics };
+static int ask_check(struct esc_desk *desk, const struct esc_ref *ref, struct esc_deadline deadline,
+		     struct esc_arena *arena, const struct esc_value **ret,
+		     struct esc_buf *diagnostics, struct esc_err *err) {
+	struct esc_parcel it = { *ref, .wish.deadline = deadline, .diagnostics = diagnostics };
 	int rc = esc_native_call(desk, ESC_OP_CHECK, &it, arena, err);
 	if (rc == 0)
 		*ret = it.values;

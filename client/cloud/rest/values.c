@@ -166,9 +166,10 @@ int esc_rest_open(struct esc_desk *desk, const struct esc_ref *ref, const struct
 	return rc;
 }
 
-int esc_rest_check(struct esc_desk *desk, const struct esc_ref *ref, struct esc_arena *arena,
-		   const struct esc_value **ret, struct esc_buf *diagnostics, struct esc_err *err) {
-	ESC_TALK(talk, esc_rest_link(desk), ref->name, err);
+int esc_rest_check(struct esc_desk *desk, const struct esc_ref *ref, struct esc_deadline deadline,
+		   struct esc_arena *arena, const struct esc_value **ret,
+		   struct esc_buf *diagnostics, struct esc_err *err) {
+	ESC_TALK(talk, esc_rest_link(desk), ref->name, err, deadline);
 	const struct esc_value *reply;
 	int rc = evaluate(&talk, &ref->version, "check?showSecrets=true", diagnostics, &reply);
 	return rc != 0 ? rc : read_environment(&(struct reader){ &talk, arena }, reply, ret);

@@ -44,7 +44,8 @@ static int perform(enum esc_op operation, const struct esc_visit *visit, struct 
 		return ESC_ASK(desk, open, &it->ref, &it->wish, arena, &it->values, it->diagnostics,
 			       err);
 	case ESC_OP_CHECK:
-		return ESC_ASK(desk, check, &it->ref, arena, &it->values, it->diagnostics, err);
+		return ESC_ASK(desk, check, &it->ref, (struct esc_deadline){ 0 }, arena,
+			       &it->values, it->diagnostics, err);
 	case ESC_OP_REFERRERS:
 		return ESC_ASK(desk, referrers, name, it->all_revisions, arena, &it->referrers,
 			       err);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "core/base/limits.h"
 #include "core/service/desk.h"
 #include "core/service/upstream/identity.h"
 
@@ -78,8 +79,11 @@ static int foresee(const struct esc_revision *revision, struct esc_arena *arena,
 	struct esc_ref ref = { revision->record->name, { revision->number } };
 	ESC_BUF(diagnostics);
 	const struct esc_value *checked = NULL;
-	int rc = ESC_ASK(revision->service->upstream, check, &ref, arena, &checked, &diagnostics,
-			 err);
+	/* A reader is waiting, so this gets no longer than a session does. */
+	const struct esc_deadline deadline = { esc_clock_steady() +
+					       ESC_CALL_SECONDS_MAX * ESC_SECOND };
+	int rc = ESC_ASK(revision->service->upstream, check, &ref, deadline, arena, &checked,
+			 &diagnostics, err);
 	if (rc == 0)
 		rc = esc_upstream_confirm(revision->service, &ref.name, &revision->record->id,
 					  (struct esc_deadline){ 0 }, err);
