@@ -118,17 +118,27 @@ static struct esc_evaluation checker(struct esc_transaction *transaction,
 					.pending = &transaction->change };
 }
 
-const struct esc_value *esc_step_preview(struct esc_transaction *transaction,
-					 const struct esc_record *record, struct esc_str text,
+/* NULL if it has errors. With no author, it follows the grants, as an open will. */
+static const struct esc_value *values_of(struct esc_transaction *transaction,
+					 const struct esc_record *record,
+					 const struct esc_caller *author, struct esc_str text,
 					 struct esc_arena *arena) {
 	struct esc_evaluation evaluation = checker(transaction, record, arena);
-	evaluation.author = NULL;
+	evaluation.author = author;
 	if (esc_evaluate_text(&evaluation, esc_str_of(record->name.text), text,
 			      &(struct esc_err){ 0 }) < 0)
 		return NULL;
 	return esc_diagnostics_have_errors(&evaluation.result.diagnostics)
 		       ? NULL
 		       : evaluation.result.value;
+}
+
+const struct esc_value *esc_step_preview(struct esc_transaction *transaction,
+					 const struct esc_record *record, struct esc_str text,
+					 struct esc_arena *arena) {
+	const struct esc_value *values = values_of(transaction, record, NULL, text, arena);
+	/* A grant that it lacks may be one that the save will make. */
+	return values ? values : values_of(transaction, record, transaction->caller, text, arena);
 }
 
 int esc_step_keep_states(struct esc_transaction *transaction, const struct esc_record *record,
@@ -177,7 +187,7 @@ int esc_step_confirm(struct esc_transaction *transaction, struct esc_record *rec
 	struct esc_definition stored = *definition;
 	int rc = esc_step_keep_states(transaction, record, definition, definition->diagnostics,
 				      &stored.text, err);
-	if (rc < 0 || esc_step_preview(transaction, record, stored.text, &arena))
+	if (rc < 0 || values_of(transaction, record, NULL, stored.text, &arena))
 		return rc;
 	esc_arena_done(&arena);
 	struct esc_evaluation evaluation = checker(transaction, record, &arena);

@@ -18,7 +18,7 @@ int esc_step_keep_states(struct esc_transaction *transaction, const struct esc_r
  * nothing. */
 int esc_step_save(struct esc_transaction *transaction, struct esc_record *record,
 		  const struct esc_definition *definition, struct esc_err *err);
-/* What a stored definition will give once the change is made, or NULL if that has errors. */
+/* What a stored definition will give once the caller has saved it, or NULL if that has errors. */
 const struct esc_value *esc_step_preview(struct esc_transaction *transaction,
 					 const struct esc_record *record, struct esc_str text,
 					 struct esc_arena *arena);

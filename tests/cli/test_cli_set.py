@@ -157,6 +157,14 @@ def test_a_secret_stays_secret(escfs):
     assert escfs.values(ENV, "db.key") == 7 and not is_secret(escfs, "db.key")
 
 
+def test_an_inherited_secret_stays_secret_when_the_save_renews_the_grant(escfs):
+    escfs.init(BASE, define(a=secret("old")))
+    escfs.init(ENV, define("lib/base", b=1))
+    escfs("env", "access", "revoke", BASE, ENV)
+    env_set(escfs, "a", "new")
+    assert escfs.values(ENV, "a") == "new" and is_secret(escfs, "a")
+
+
 def test_what_looks_like_a_secret_needs_a_flag(escfs):
     escfs.init(ENV, define(x=1))
     for value in ["xK9#mQ2$vL8p", "9f86d081884c7d659a2f", "app_live_4eC39HqLyjWDarjtT1zdp7dc"]:
