@@ -70,6 +70,9 @@ A new key is made as _master.key.new-ID_. At the end of the rotation it becomes
 _master.key_, and the old one is kept as _master.key.old-ID_. After a move to
 another kind, _master.key_ stays as it is.
 
+Both files get the group and mode of _master.key_, and its owner if root rotates.
+If you are not in that group, only you can read them.
+
 escfs reads all of these files and deletes none. Earlier backups need the old
 key, and so does any other store that shared it. Once no store uses it, move it
 off the host and keep it with those backups: a host trusts each key it has.

@@ -151,16 +151,18 @@ int esc_keyfile_open(const char *path, struct esc_master **ret, struct esc_err *
 	return esc_master_new(load, path, ret, err);
 }
 
-/* Whoever could read the last key must be able to read the next, though root makes it. */
+/* Whoever could read the last key must be able to read the next, though root makes it. If its
+ * group cannot be kept, that group's rights must not pass to the maker's. */
 static int resemble(int fd, const char *model, const char *directory) {
+	bool is_root = geteuid() == 0;
 	struct stat status;
-	if (stat(model, &status) == 0)
-		return fchown(fd, status.st_uid, status.st_gid) < 0 && geteuid() == 0
-			       ? -1
-			       : fchmod(fd, status.st_mode & 0660);
-	return geteuid() == 0 && stat(directory, &status) == 0
-		       ? fchown(fd, status.st_uid, status.st_gid)
-		       : 0;
+	if (stat(model, &status) < 0)
+		return is_root && stat(directory, &status) == 0
+			       ? fchown(fd, status.st_uid, status.st_gid)
+			       : 0;
+	if (fchown(fd, is_root ? status.st_uid : (uid_t)-1, status.st_gid) == 0)
+		return fchmod(fd, status.st_mode & 0660);
+	return is_root ? -1 : fchmod(fd, status.st_mode & 0600);
 }
 
 /* The name appears only once the whole key is on the disk, and never replaces another. */

@@ -19,7 +19,7 @@ const struct esc_wrapper *esc_keyfile_add(struct esc_ring *ring, const char *pat
 const struct esc_wrapper *esc_keyfile_add_home(struct esc_ring *ring, const char *path,
 					       bool with_kin);
 
-/* Makes PATH.new-ID, with the owner and mode of PATH, and adds it. */
+/* Makes PATH.new-ID, with the owner, group and mode of PATH as far as it may, and adds it. */
 int esc_keyfile_add_new(struct esc_ring *ring, const char *path, const struct esc_wrapper **ret,
 			struct esc_err *err);
 bool esc_keyfile_is_new(const struct esc_wrapper *wrapper);

@@ -11,7 +11,7 @@ import stat
 import time
 
 import pytest
-from escfs_harness import ALICE, BASE, BOB, ENV, define, errno_of, eventually, secret, user
+from escfs_harness import ALICE, BASE, BOB, ENV, TEAM, define, errno_of, eventually, secret, user
 from key_tools import (
     assert_settled,
     busy,
@@ -273,6 +273,28 @@ def test_only_the_owner_and_root_rotate(escfs):
     escfs("key", "rotate", env=env, **user(ALICE))
     assert {path.stat().st_uid for path in (home / "config").iterdir()} == {ALICE}
     assert escfs.values(ENV, env=env, **user(ALICE)) == {"a": "hunter2"}
+
+
+@pytest.mark.parametrize(
+    "owner, groups, expected",
+    [
+        (ALICE, [TEAM], (TEAM, 0o640)),
+        (BOB, [TEAM], (TEAM, 0o640)),
+        (ALICE, [], (ALICE, 0o600)),
+    ],
+)
+def test_a_rotation_opens_the_keys_to_no_other_group(escfs, owner, groups, expected):
+    alice = user(ALICE, *groups)
+    home = escfs.new_directory()
+    os.chown(home, ALICE, ALICE)
+    env = {"ESCFS_STORE": home / "store", "ESCFS_CONFIG_DIR": home / "config"}
+    escfs.init(ENV, define(a=secret("hunter2")), env=env, **alice)
+    key = home / "config" / "master.key"
+    os.chown(key, owner, TEAM)
+    key.chmod(0o640)
+    escfs("key", "rotate", env=env, **alice)
+    found = [path.stat() for path in key.parent.iterdir()]
+    assert [(each.st_gid, stat.S_IMODE(each.st_mode)) for each in found] == [expected] * 2
 
 
 @pytest.mark.parametrize("command", ["show", "new", "rotate"])
