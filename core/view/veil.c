@@ -1,7 +1,7 @@
 #include "core/view/veil.h"
 
 #include "core/base/map.h"
-#include "core/lang/node.h"
+#include "core/lang/edit.h"
 #include "core/lang/parse.h"
 #include "core/lang/splice.h"
 #include "core/view/redact.h"
@@ -45,12 +45,13 @@ static void add_site(struct survey *survey, const struct esc_node *argument,
 }
 
 /* What a child of a node came to, given what the node came to. */
-static const struct esc_value *value_of(const struct esc_node *child,
+static const struct esc_value *value_of(struct esc_arena *arena, const struct esc_node *child,
 					const struct esc_value *above) {
 	if (!child->parent->parent)
 		return child->key && esc_str_is(child->key->text, ESC_VALUES) ? above : NULL;
+	bool is_top = !child->parent->parent->parent;
 	if (child->key)
-		return esc_value_member(above, child->key->text);
+		return esc_value_member(above, esc_entry_name(arena, child, is_top));
 	return above && above->kind == ESC_ARRAY && child->index < above->count
 		       ? above->items[child->index]
 		       : NULL;
@@ -62,7 +63,7 @@ static void visit(struct survey *survey, const struct esc_node *node,
 		if (child->key && esc_str_is(child->key->text, ESC_SECRET_KEY))
 			add_site(survey, child, value);
 		else
-			visit(survey, child, value_of(child, value));
+			visit(survey, child, value_of(survey->arena, child, value));
 	}
 }
 

@@ -135,6 +135,15 @@ def test_a_secret_that_is_encrypted_again_has_not_changed(escfs):
     assert diff(escfs) == diff(escfs, BASE) == diff(escfs, "--definition") == ""
 
 
+def test_a_changed_secret_is_not_taken_for_one_whose_key_looks_the_same(escfs):
+    def text(password):
+        return define(a={"x$$y": secret(password), "x$$$$y": "${b}"}, b=secret("same"))
+
+    escfs.init(ENV, text("old-password"))
+    escfs.edit(ENV, text("new-password"))
+    assert '"x$$y": {"fn::secret": [secret, changed]}' in diff(escfs)
+
+
 def test_moving_or_marking_a_secret_changes_no_value(escfs):
     escfs.init(ENV, define(a=secret("hunter2"), b="plain"))
     escfs.init(BASE, define(a=secret("hunter2")))
