@@ -41,7 +41,8 @@ static size_t byte_of(struct reader *reader, size_t index) {
 	return reader->cursor_byte;
 }
 
-static struct esc_position position_of(struct reader *reader, yaml_mark_t mark) {
+/* Inline, since it runs twice for each node, and returning the struct stalls the processor. */
+static inline struct esc_position position_of(struct reader *reader, yaml_mark_t mark) {
 	return (struct esc_position){ (uint32_t)mark.line + 1, (uint32_t)mark.column + 1,
 				      (uint32_t)byte_of(reader, mark.index) };
 }
