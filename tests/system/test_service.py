@@ -149,3 +149,11 @@ def test_a_start_after_the_supervisor_was_killed(escfs, machine, service):
     service.start_and_wait()
     assert machine.mounts() == [machine.point]
     assert machine.password() == PASSWORD
+
+
+@pytest.mark.parametrize("name", ["escfs.service", "escfs-serve.service"])
+def test_systemd_never_gives_up_on_a_store_that_is_out_of_reach(installation, name):
+    """Such a start fails at once, and by default systemd stops at five in ten seconds."""
+    unit, _, service = installation.unit.with_name(name).read_text().partition("[Service]")
+    assert "StartLimitIntervalSec=0" in unit.splitlines()
+    assert "Restart=on-failure" in service.splitlines()
