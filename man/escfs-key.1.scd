@@ -138,8 +138,8 @@ Beside *aws_kms*:
 :  The endpoint *aws_kms*; see *escfs-config*(5). Its variables win over both.
 
 Both take *ca_file*, the certificates to trust, and *cache*. Token and
-credentials files are read for each call, so an agent may replace them. escfs
-renews no token, and asks no metadata service.
+credentials files are UTF-8. They are read for each call, so an agent may replace
+them. escfs renews no token, and asks no metadata service.
 
 # KEY SERVICES
 
@@ -187,7 +187,9 @@ LoadCredential=escfs-key:/etc/credstore/escfs-key
 ```
 
 *LoadCredentialEncrypted=* works in the same way. Every command that opens the
-store then needs the credential, or goes through *escfs serve*.
+store then needs the credential, or goes through *escfs serve*. So before the
+rotation, give the same line to _escfs-serve.service_ and restart it. Root's
+commands then take *--store unix:/run/escfs.sock*. A mount from fstab gets no credential.
 
 # SEE ALSO
 

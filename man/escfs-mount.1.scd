@@ -65,7 +65,9 @@ They follow *-o* (*--options*), between commas. A duration is seconds, or has un
 # A MOUNT OF A SERVICE
 
 With *escfs serve* or Pulumi Cloud as the store, the service evaluates and decides
-what the token may do. It must answer when a worker starts.
+what the token may do. It must answer when a worker starts. An environment that the
+service lists, but that the token may not read, is in its project's listing, and
+*stat* of it gives ENOENT.
 
 *Who on this host may read is local policy.* Each environment starts as 0700 and the
 mounting user's. *chmod*, *chown* and *setfacl* in the mount change that for every

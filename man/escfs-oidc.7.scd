@@ -133,8 +133,8 @@ until they expire.
 # TRUST
 
 _SUBJECT_ is a login token's subject. AWS and Azure need _ISS_ to be public
-https, with no port. These commands follow the vendors' interfaces; the tests do
-not run them.
+https, with no port. No cloud has received these commands: *aws* has been run
+against moto, *gcloud* against a mock, and *az* not at all. The tests run Vault's.
 
 ## AWS
 

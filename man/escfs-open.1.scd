@@ -176,7 +176,8 @@ all or none. It creates what is missing, deletes nothing, and prints a line for
 each environment.
 
 Names that start with a dot are ignored. So are, with a warning,
-_N_@_tag_.yaml and whatever is not at _P_/_N_.yaml. _P_/_N_.yml is an error.
+_N_@_tag_.yaml and whatever is not at _P_/_N_.yaml. _P_/_N_.yml is an error. So is
+an empty file for an environment that has content; write _values: {}_ to remove every value.
 
 *--dry-run*
 	Checks everything, saves nothing, and shows a diff of each definition.

@@ -20,6 +20,10 @@ journal. It starts before Docker, containerd, CRI-O, Podman and the kubelet.
 *systemctl reload escfs* takes up a new binary and _config.yaml_ without
 unmounting. A stop has the audit log written, and unmounts.
 
+A start that fails, as when etcd or a key service is out of reach at boot, is tried
+again every two seconds. A mount that was made by hand on _/esc_ makes it fail too,
+so *escfs unmount /esc* first.
+
 A killed worker is replaced unnoticed. After a killed supervisor or a *restart*
 there is a new mount, so restart the containers that had bound the old one.
 
@@ -43,7 +47,8 @@ or *mount -t escfs* _SOURCE_ _DIR_; the type _fuse.escfs_ is the same. _SOURCE_
 is a store that exists, or _none_ or _escfs_ for the default; *mount*(8) takes
 either for a path if the working directory holds that name. The mount logs to
 syslog, and *umount* ends it. Nothing restarts a killed supervisor, so prefer the
-service.
+service. Add *\_netdev* for a store or a key on the network, and
+*x-systemd.requires-mounts-for=/var/lib/escfs* if that is on a file system of its own.
 
 The options are those of *escfs-mount*(1), and:
 
@@ -106,6 +111,8 @@ services:
         bind:
           create_host_path: false
 ```
+
+The old *docker-compose* 1.29 refuses *create_host_path*.
 
 ## Podman
 
@@ -271,27 +278,30 @@ colon or backslash in a field.
 
 # WHAT WAS RUN
 
+What needs a running systemd or a container engine was run in a Debian 12 virtual
+machine, which the test suite does not repeat.
+
 [[ *Recipe*
 :[ *Run*
 :[ *Not run*
 |  systemd
-:  *systemd-analyze verify* 252; the unit's commands and signals
-:  under systemd
+:  systemd 252, at boot too
+:  -
 |  fstab
-:  *mount* and *umount* 2.38
-:  at boot
+:  *mount* and *umount* 2.38, and at boot
+:  -
 |  Docker, Compose
-:  the client against a mock engine; *compose config*
-:  a container
+:  Docker 20.10, with a BusyBox image
+:  the _postgres_ image
 |  Podman
-:  4.3 takes the options
-:  a container
+:  Podman 4.3, with a BusyBox image
+:  the _postgres_ image
 |  Kubernetes
 :  the propagation, in mount namespaces
 :  a cluster, *kubectl*
 |  LoadCredential
-:  *systemd-analyze verify*
-:  under systemd
+:  systemd 252
+:  -
 |  AWS
 :  botocore 1.29, against moto
 :  against AWS

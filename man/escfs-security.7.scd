@@ -62,6 +62,9 @@ it, but only its owner or root may reuse a deleted name. Root and the store's ow
 orgs. Only root may change an owner. An ACL takes up to 128 named entries. The setuid, setgid and sticky bits
 are refused.
 
+The top of a mount that lets in other users shows no group bits and the group
+4294967294. That spares the kernel a request for its ACL on every path.
+
 Everything inside an environment shows its policy, and cannot be given another.
 So a revocation also reaches bind mounts and
 working directories. It holds from the next open; a descriptor that is open

@@ -39,8 +39,9 @@ the project is _default_; a service may name another org. _a_/_env_ also finds _
 *completion* bash|zsh|fish
 	Prints a script that completes commands, flags, environments and tags. It
 	calls the _escfs_ on your PATH, and never makes a store or a key. An
-	installation puts all three where the shells look; otherwise add one line to
-	the shell's startup file:
+	installation puts all three where the shells look, though Debian's zsh does
+	not look in _/usr/share/zsh/site-functions_. Otherwise add one line to the
+	shell's startup file:
 
 ```
 source <(escfs completion bash)
@@ -113,7 +114,9 @@ Flags may stand anywhere before *--*, as *--flag* _value_ or *--flag=*_value_.
 
 The store is the first of *--store*, *ESCFS_STORE*, *store* in _config.yaml_, and
 the default in FILES. A user other than root gets *unix:/run/escfs.sock* in place
-of that default, if the socket is there.
+of that default, if the socket is there. Only root and that store's owner can make
+an org in it, so until they have, such a user can create nothing there. *--store* _DIR_
+gives a user a store of their own.
 
 [[ _DIR_
 :[ an SQLite database, for one machine

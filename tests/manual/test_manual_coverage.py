@@ -16,9 +16,9 @@ NOT_RUN = {
     ("escfs-recipes", "podman run"): NO_ENGINE,
     ("escfs-recipes", "create_host_path"): NO_ENGINE,
     ("escfs-recipes", "spring.config"): "needs Spring Boot",
-    ("escfs-oidc", "aws iam"): "needs an account at AWS",
+    ("escfs-oidc", "aws iam"): "needs the aws command, which no other test does",
     ("escfs-oidc", "az ad app"): "needs an account at Azure",
-    ("escfs-oidc", "gcloud iam"): "needs an account at Google Cloud",
+    ("escfs-oidc", "gcloud iam"): "needs gcloud, which Debian lacks",
 }
 
 
