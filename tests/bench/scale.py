@@ -13,6 +13,8 @@ ENVIRONMENTS, VALUES, REVISIONS, RECORDS = 10_000, 100_000, 10_000, 1_000_000
 IMPORTERS = 3
 IDLE_SECONDS = 5
 IDLE_TARGET_MB = 20
+FLOOD_VALUES = 4_000_000  # several times what the caches hold
+CACHES_MB = (256 + 96) * 2**20 / 1e6  # as in MEMORY of escfs-mount(1)
 
 
 def add_environments(store: Store, count: int) -> None:
@@ -84,10 +86,14 @@ def resident_mb(pids: list[int]) -> float:
     return sum(int(re.findall(r"VmRSS:\s+(\d+)", text)[0]) for text in texts) * 1024 / 1e6
 
 
+def processes(top: Path) -> list[int]:
+    return [status(top)[name] for name in ("supervisor_pid", "worker_pid")]
+
+
 def idle_figures(store: Store, size: str) -> Iterator[Figure]:
     with store.mounted() as top:
         (top / SAMPLE).read_bytes()
-        pids = [status(top)[name] for name in ("supervisor_pid", "worker_pid")]
+        pids = processes(top)
         time.sleep(2)  # for that open to reach the log
         before = time_on_processors(pids)
         time.sleep(IDLE_SECONDS)
@@ -111,6 +117,18 @@ def evaluations_after_a_save(store: Store, count: int, size: str) -> Figure:
     return Figure(title, str(made), str(IMPORTERS), made == IMPORTERS)
 
 
+def memory_after_a_flood(store: Store, values: int, size: str) -> Figure:
+    names = [f"big/flood/e{n}" for n in range(FLOOD_VALUES // values)]
+    for name in names:
+        store.run("env", "init", name, "-f", "-", stdin="imports: [app/values]")
+    with store.mounted() as top:
+        for name in names:
+            (top / name / "k0").read_bytes()
+        memory, target = resident_mb(processes(top)), IDLE_TARGET_MB + CACHES_MB
+    title = f"Memory after {len(names)} importers of many values, {size}"
+    return Figure(title, f"{memory:.0f} MB", f"{target:.0f} MB", memory < target)
+
+
 def measure(scratch: Path, turns: int) -> Iterator[Comparison | Figure]:
     empty = Store(scratch / "empty").with_sample()
     for size, divisor in ("a tenth", 10), ("full size", 1):
@@ -121,3 +139,4 @@ def measure(scratch: Path, turns: int) -> Iterator[Comparison | Figure]:
         yield from Comparison.in_turns(comparisons(store, empty, size), turns)
         yield from idle_figures(store, size)
         yield evaluations_after_a_save(store, ENVIRONMENTS // divisor, size)
+        yield memory_after_a_flood(store, VALUES // divisor, size)
