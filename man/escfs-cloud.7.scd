@@ -82,7 +82,6 @@ A command uses the first of *PULUMI_ACCESS_TOKEN*, the token that *login*
 stored, and the one in Pulumi's _credentials.json_. The variable is sent to
 whichever service is the store; a stored token only to the URL that it was
 stored for. No token is taken from an argument, or sent to a *unix:* socket.
-A file that holds one must be UTF-8.
 
 *http://* is refused unless the host is *localhost* or a loopback address, and
 then no proxy is used. No redirect to another host is followed.

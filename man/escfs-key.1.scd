@@ -138,8 +138,8 @@ Beside *aws_kms*:
 :  The endpoint *aws_kms*; see *escfs-config*(5). Its variables win over both.
 
 Both take *ca_file*, the certificates to trust, and *cache*. Token and
-credentials files are UTF-8. They are read for each call, so an agent may replace
-them. escfs renews no token, and asks no metadata service.
+credentials files are read for each call, so an agent may replace them. escfs
+renews no token, and asks no metadata service.
 
 # KEY SERVICES
 

@@ -181,6 +181,9 @@ _FILE_:_LINE_:_COLUMN_, with the source line.
 :  /var/lib/escfs-remote
 :  $XDG_STATE_HOME/escfs, else ~/.local/state/escfs
 
+A file that holds a token, a password, credentials or the master key is UTF-8, or
+UTF-16 with a byte order mark. Certificates and their keys are PEM, in ASCII.
+
 With any other configuration directory, that state is in its _state/_.
 
 _config.yaml_

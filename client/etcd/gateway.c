@@ -2,9 +2,10 @@
 
 #include <poll.h>
 
-#include "core/base/file.h"
+#include "core/base/credential.h"
 #include "core/base/limits.h"
 #include "core/base/lock.h"
+#include "core/base/utf8.h"
 #include "core/lang/json.h"
 
 #define TIMEOUT_DEFAULT (10 * ESC_SECOND)
@@ -136,15 +137,18 @@ static int post(struct attempt *attempt, const struct esc_etcd_call *call, struc
 static int write_login(const struct esc_etcd_settings *settings, struct esc_arena *arena,
 		       struct esc_str *ret, struct esc_err *err) {
 	struct esc_str password;
-	int rc = esc_file_read(settings->password_file, PASSWORD_BYTES_MAX, arena, &password);
+	int rc = esc_credential_read(settings->password_file, PASSWORD_BYTES_MAX, arena, &password,
+				     err);
+	if (rc == 0 && !esc_utf8_is_valid(password)) /* JSON could not carry it */
+		rc = esc_fail(err, -EILSEQ, "it is not valid UTF-8; save it as UTF-8");
 	if (rc < 0)
-		return esc_fail(err, -EINVAL, "cannot read etcd's password from %s: %s",
-				ESC_QUOTE_TEXT(settings->password_file), strerror(-rc));
+		return esc_fail(err, -EINVAL, "cannot read etcd's password from %s",
+				ESC_QUOTE_TEXT(settings->password_file));
 	ESC_BUF(login); /* and not jansson, which wipes nothing */
 	esc_buf_puts(&login, "{\"name\":");
 	esc_json_write_string(&login, esc_str_of(settings->user));
 	esc_buf_puts(&login, ",\"password\":");
-	esc_json_write_string(&login, esc_str_trim(password));
+	esc_json_write_string(&login, password);
 	esc_buf_putc(&login, '}');
 	*ret = esc_buf_keep(&login, arena);
 	return arena->exhausted ? esc_fail_memory(err) : 0;

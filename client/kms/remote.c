@@ -2,7 +2,7 @@
 
 #include "client/http/section.h"
 #include "core/base/base64.h"
-#include "core/base/file.h"
+#include "core/base/credential.h"
 #include "core/lang/fields.h"
 
 #define CALL_TIMEOUT (10 * ESC_SECOND)
@@ -51,10 +51,9 @@ int esc_remote_read_secret(const char *path, const char *usual, struct esc_arena
 		return esc_fail(err, -ENOENT, "HOME is not set");
 	if (!path)
 		path = esc_arena_printf(arena, "%s/%s", home, usual).ptr;
-	int rc = esc_file_read(path, BYTES_MAX, arena, ret);
+	int rc = esc_credential_read(path, BYTES_MAX, arena, ret, err);
 	if (rc < 0)
-		return esc_fail(err, rc, "cannot read %s: %s", ESC_QUOTE_TEXT(path), strerror(-rc));
-	*ret = esc_str_trim(*ret);
+		return esc_fail(err, rc, "cannot read %s", ESC_QUOTE_TEXT(path));
 	return ret->len ? 0 : esc_fail(err, -ENODATA, "%s is empty", ESC_QUOTE_TEXT(path));
 }
 

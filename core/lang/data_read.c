@@ -1,8 +1,8 @@
+#include "core/base/encoding.h"
 #include "core/base/utf8.h"
 #include "core/lang/data.h"
 #include "core/lang/dotenv.h"
 #include "core/lang/edit.h"
-#include "core/lang/encoding.h"
 #include "core/lang/json.h"
 
 enum esc_data_format esc_data_format_named(struct esc_str name) {

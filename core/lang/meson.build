@@ -12,7 +12,6 @@ lang = declare_dependency(
     'document.c',
     'dotenv.c',
     'edit.c',
-    'encoding.c',
     'eval.c',
     'expr.c',
     'fields.c',

@@ -1,7 +1,7 @@
 #include "core/lang/splice.h"
 
+#include "core/base/encoding.h"
 #include "core/base/utf8.h"
-#include "core/lang/encoding.h"
 
 void esc_splice_cut(struct esc_splice *splice, size_t begin, size_t end) {
 	esc_buf_add(&splice->out, splice->comment);

@@ -2,9 +2,9 @@
 
 #include <yaml.h>
 
+#include "core/base/encoding.h"
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
-#include "core/lang/encoding.h"
 #include "core/lang/scalar.h"
 
 #define FALSE_SEPARATOR ESC_STR(":" ESC_NO_BREAK_SPACE)

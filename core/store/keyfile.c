@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "core/base/base64.h"
+#include "core/base/credential.h"
 #include "core/base/digest.h"
 #include "core/base/file.h"
 
@@ -58,21 +59,22 @@ static const char *directory_of(struct esc_arena *arena, const char *path) {
 static int read_key(const char *path, struct esc_key *ret, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_str text, bytes;
-	int rc = esc_file_read(path, FILE_BYTES_MAX, &arena, &text);
+	struct esc_err cause = { 0 };
+	int rc = esc_credential_read(path, FILE_BYTES_MAX, &arena, &text, &cause);
 	if (rc == -ENOENT)
 		return esc_fail(
 			err, rc,
 			"the master key %s is missing, and the store cannot be read without it; "
 			"restore the file, or set ESCFS_CONFIG_DIR to its directory",
 			ESC_QUOTE_TEXT(path));
-	if (rc < 0 && rc != -EFBIG)
+	if (rc < 0 && rc != -EFBIG && rc != -EILSEQ)
 		return esc_fail(err, rc, "cannot read the master key %s: %s", ESC_QUOTE_TEXT(path),
-				strerror(-rc));
-	if (rc < 0 || !esc_base64_decode(&arena, esc_str_trim(text), &bytes) ||
-	    !esc_key_from(bytes, ret))
+				cause.msg);
+	if (rc < 0 || !esc_base64_decode(&arena, text, &bytes) || !esc_key_from(bytes, ret))
 		return esc_fail(err, -ENOKEY,
-				"the master key %s is damaged: it must be 32 bytes in base64",
-				ESC_QUOTE_TEXT(path));
+				"the master key %s is damaged: it must be 32 bytes in base64%s%s",
+				ESC_QUOTE_TEXT(path), rc == -EILSEQ ? ", but " : "",
+				rc == -EILSEQ ? cause.msg : "");
 	return 0;
 }
 

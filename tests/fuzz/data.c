@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "core/lang/encoding.h"
+#include "core/base/encoding.h"
 #include "core/lang/json.h"
 #include "core/view/dialect.h"
 #include "tests/fuzz/evaluate.h"

@@ -1,7 +1,7 @@
 /* Whatever changes the text of a definition. */
+#include "core/base/encoding.h"
 #include "core/base/utf8.h"
 #include "core/lang/edit.h"
-#include "core/lang/encoding.h"
 #include "core/lang/seal.h"
 #include "core/view/excerpt.h"
 #include "tests/fuzz/evaluate.h"

@@ -1,11 +1,11 @@
 """However an editor saved a file, and by whichever way it comes in, it reads like a clean one or
 gets a message that names the cause."""
 
-import codecs
 import json
 
 import pytest
 from escfs_harness import ENV
+from file_forms import HARMLESS, WRONG_ENCODING
 
 DEFINITION = """\
 # Settings
@@ -22,28 +22,6 @@ VALUES = {"name": "café 🔑", "motd": "one\ntwo\n", "password": "hunter2", "ur
 DOTENV = '# Settings\nexport NAME=café 🔑 # why\nMOTD="one\ntwo"\nPASSWORD=hunter2\n'
 VARIABLES = {"NAME": "café 🔑", "MOTD": "one\ntwo", "PASSWORD": "hunter2"}
 CONFIG = "# Settings\nnetwork:\n  deny:\n    - 10.0.0.0/8\nstore: {}/café\n"
-
-
-def crlf(text):
-    return text.replace("\n", "\r\n")
-
-
-HARMLESS = {
-    "BOM": lambda text: text.encode("utf-8-sig"),
-    "CRLF": lambda text: crlf(text).encode(),
-    "CR": lambda text: text.replace("\n", "\r").encode(),
-    "UTF-16LE": lambda text: codecs.BOM_UTF16_LE + crlf(text).encode("utf-16-le"),
-    "UTF-16BE": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
-    "no final newline": lambda text: text.rstrip().encode(),
-    "tabs between words": lambda text: text.replace(": ", ":\t").replace("=", "\t=\t").encode(),
-}
-WRONG_ENCODING = {
-    "UTF-16LE with no mark": (lambda text: text.encode("utf-16-le"), "as UTF-8"),
-    "UTF-16BE with no mark": (lambda text: text.encode("utf-16-be"), "as UTF-8"),
-    "UTF-32": (lambda text: text.encode("utf-32"), "as UTF-8"),
-    "Latin-1": (lambda text: text.encode("latin-1", "ignore"), "as UTF-8"),
-    "UTF-16, cut short": (lambda text: text.encode("utf-16")[:-1], "not valid UTF-16"),
-}
 WRONG_YAML = {
     **WRONG_ENCODING,
     "tabs to indent": (lambda text: text.replace("  ", "\t").encode(), "not tabs"),

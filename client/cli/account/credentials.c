@@ -3,7 +3,7 @@
 #include "client/cli/replace.h"
 #include "client/cloud/link/link.h"
 #include "client/http/section.h"
-#include "core/base/file.h"
+#include "core/base/credential.h"
 #include "core/base/limits.h"
 #include "core/lang/fields.h"
 #include "core/lang/json.h"
@@ -54,10 +54,10 @@ static int read_object(const char *path, struct esc_arena *arena, const struct e
 		       struct esc_err *err) {
 	struct esc_str text = { 0 };
 	*ret = &esc_empty_object;
-	int rc = path ? esc_file_read(path, ESC_MIB, arena, &text) : 0;
+	struct esc_err cause = { 0 };
+	int rc = path ? esc_credential_read(path, ESC_MIB, arena, &text, &cause) : 0;
 	if (rc < 0 && rc != -ENOENT && rc != -ENOTDIR)
-		return esc_fail(err, rc, "cannot read %s: %s", ESC_QUOTE_TEXT(path), strerror(-rc));
-	text = esc_str_trim(text);
+		return esc_fail(err, rc, "cannot read %s: %s", ESC_QUOTE_TEXT(path), cause.msg);
 	if (!path || !text.len)
 		return 0;
 	rc = esc_json_read(&(struct esc_maker){ arena }, text, ret, err);

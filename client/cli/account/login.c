@@ -10,6 +10,7 @@
 #include "client/cli/report.h"
 #include "client/cloud/rest/user.h"
 #include "client/http/section.h"
+#include "core/base/credential.h"
 #include "core/base/duration.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
@@ -62,9 +63,9 @@ static int read_oidc(struct esc_cli *cli, struct esc_rest_trade *ret, struct esc
 		return esc_fail(err, ESC_USAGE, "--oidc-expiration needs a duration, such as 1h");
 	ret->seconds = (uint32_t)(duration / ESC_SECOND);
 	const char *path = source + strlen(FILE_SCHEME);
-	int rc = esc_file_read(path, ESC_MIB, &cli->arena, &ret->token);
+	int rc = esc_credential_read(path, ESC_MIB, &cli->arena, &ret->token, err);
 	if (rc < 0)
-		return esc_fail(err, rc, "cannot read %s: %s", ESC_QUOTE_TEXT(path), strerror(-rc));
+		return esc_fail(err, rc, "cannot read %s", ESC_QUOTE_TEXT(path));
 	rc = esc_token_clean(&ret->token, ESC_QUOTE_TEXT(path), err);
 	return rc < 0 || ret->token.len
 		       ? rc
@@ -115,6 +116,8 @@ static int try_typed(struct attempt *attempt, struct esc_err *err) {
 						    esc_address_label(link->address)));
 	link->token = ESC_STR("");
 	int rc = esc_read_secret(arena, &link->token, err);
+	if (rc == 0 && (rc = esc_credential_decode(arena, link->token, &link->token, err)) < 0)
+		return esc_fail(err, rc, "cannot read the token in standard input");
 	if (rc == 0)
 		rc = esc_token_clean(&link->token, "standard input", err);
 	if (link->token.len || (rc < 0 && rc != -EINVAL))

@@ -1,4 +1,4 @@
-#include "core/lang/encoding.h"
+#include "core/base/encoding.h"
 
 #include "core/base/utf8.h"
 

@@ -1,4 +1,4 @@
-/* A definition is UTF-8 unless it starts with a UTF-16 byte order mark. */
+/* Text is UTF-8 unless it starts with a UTF-16 byte order mark. */
 #pragma once
 
 #include "core/base/buf.h"
