@@ -65,12 +65,11 @@ They follow *-o* (*--options*), between commas. A duration is seconds, or has un
 # A MOUNT OF A SERVICE
 
 With *escfs serve* or Pulumi Cloud as the store, the service evaluates and decides
-what the token may do. It must answer when a worker starts. An environment that the
-service lists, but that the token may not read, is in its project's listing, and
-*stat* of it gives ENOENT.
+what the token may do. It must answer when a worker starts.
 
 *Who on this host may read is local policy.* Each environment starts as 0700 and the
-mounting user's. *chmod*, *chown* and *setfacl* in the mount change that for every
+mounting user's; one that *escfs serve* closes to the token shows as 0000, and refuses root too.
+*chmod*, *chown* and *setfacl* in the mount change that for every
 mount of that address by that user, now and later; *escfs env access* changes the
 service's own policy instead. A default ACL reaches only what is made through the
 mount, and a name that is made again inherits nothing. Any other user who saves a

@@ -7,6 +7,9 @@ static const char *shown_name(const struct esc_record *record) {
 int esc_guard_rights(const struct esc_record *record, const struct esc_caller *caller,
 		     enum esc_rights rights, struct esc_err *err) {
 	int rc = esc_record_must_exist(record, err);
+	if (rc == 0 && rights && record->is_closed)
+		return esc_fail(err, -EACCES, "permission denied: the token may not read %s",
+				record->name.text);
 	if (rc < 0 || esc_policy_allows(&record->policy, caller, rights))
 		return rc;
 	return esc_fail(err, -EACCES,
@@ -18,7 +21,7 @@ int esc_guard_rights(const struct esc_record *record, const struct esc_caller *c
 int esc_guard_admin(const struct esc_record *record, const struct esc_caller *caller,
 		    struct esc_err *err) {
 	int rc = esc_record_must_exist(record, err);
-	if (rc < 0 || esc_policy_is_admin(&record->policy, caller))
+	if (rc < 0 || (!record->is_closed && esc_policy_is_admin(&record->policy, caller)))
 		return rc;
 	return esc_fail(err, -EPERM, "permission denied: only root or the owner of %s may do this",
 			shown_name(record));

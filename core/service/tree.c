@@ -190,6 +190,19 @@ static int arrive_at_folder(struct esc_walk *walk) {
 	return rc < 0 ? rc : esc_walk_arrive(walk, ESC_DIRECTORY, list_children);
 }
 
+static int list_nothing(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
+	(void)walk, (void)buf, (void)err;
+	return 0;
+}
+
+/* With no caller to refuse it is empty, so that what was known of it is withdrawn. */
+static int walk_closed(struct esc_walk *walk, bool is_link) {
+	bool enters = is_link || walk->rest.len || walk->search->wants_content;
+	if (enters && walk->search->demand.caller)
+		return -EACCES;
+	return is_link ? 0 : esc_walk_arrive(walk, ESC_DIRECTORY, list_nothing);
+}
+
 static int walk_names(struct esc_walk *walk) {
 	struct esc_file *file = walk->file;
 	struct esc_name name = { 0 };
@@ -211,6 +224,8 @@ static int walk_names(struct esc_walk *walk) {
 	file->record = record;
 	file->modified = record->modified;
 	file->subjects = (struct esc_ids){ &record->id, 1 };
+	if (record->is_closed)
+		return walk_closed(walk, is_link);
 	if (is_link)
 		return esc_walk_choose_revision(walk, walk->link)
 			       ? esc_walk_arrive(walk, ESC_SYMLINK, write_link)

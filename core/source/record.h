@@ -86,6 +86,7 @@ struct esc_record {
 	size_t retraction_count;
 	int64_t flushed;    /* when its leases were last ended; it only ever grows */
 	bool is_protected;  /* against deletion */
+	bool is_closed;     /* to a mount's token, so that nothing but its name is known */
 	struct esc_str key; /* the data key, wrapped */
 };
 

@@ -2,6 +2,8 @@
 
 import base64
 import errno
+import os
+import stat
 
 import pytest
 from escfs_harness import ALICE, BASE, ENV, define, errno_of, eventually, tool
@@ -93,19 +95,24 @@ def test_the_service_decides_what_the_token_may_do(served):
     assert (mount / ENV / "a").read_text() == "1"
     assert errno_of((mount / ENV / ".esc/definition.yaml").write_text, "{}") == errno.EACCES
     served.escfs("env", "access", ENV, "-x", f"u:{ALICE}")
-    eventually(lambda: fails(mount / ENV / "a"))
+    eventually(lambda: errno_of((mount / ENV / "a").read_bytes) == errno.EACCES)
 
 
-@pytest.mark.parametrize("loss", [("env", "access", "revoke", BASE, ENV), ("token", "rm", "host")])
-def test_an_export_is_emptied_when_a_grant_or_the_token_is_revoked(served, loss):
+@pytest.mark.parametrize(
+    "loss", [f"env access revoke {BASE} {ENV}", f"env access {ENV} -x u:{ALICE}", "token rm host"]
+)
+def test_an_export_is_emptied_when_a_grant_a_right_or_the_token_is_revoked(served, loss):
     served.put(BASE, define(a="1"))
     served.put(ENV, define("lib/base"))
+    if str(ALICE) in loss:
+        served.escfs("env", "access", ENV, "-m", f"u:{ALICE}:rx")
+        served.variables["PULUMI_ACCESS_TOKEN"] = served.server.new_token(ALICE)
     memory = served.host.new_directory()
     tool("mount", "-t", "tmpfs", "tmpfs", memory)
     process = served.host.start("export", ENV, memory / "out", "--watch")
     served.host.cleanup.callback(process.kill)
     eventually((memory / "out/a").exists)
-    served.escfs(*loss)
+    served.escfs(*loss.split())
     eventually(lambda: not (memory / "out/a").exists())
     process.terminate()
     served.host.finish(process, status=None)
@@ -115,3 +122,36 @@ def test_a_child_inherits_no_connection(served):
     served.put(ENV, define(a="1"))
     listed = served.host("run", ENV, "--", "ls", "/proc/self/fd").stdout
     assert listed.split() == ["0", "1", "2", "3"]  # the last is the listing
+
+
+def test_an_environment_that_is_closed_to_the_token_is_seen_from_outside(served):
+    served.put(ENV, define(a="1"))
+    served.tag(ENV, "stable", 2)
+    served.put(BASE, define())
+    (served.escfs.mount() / BASE).parent.chmod(0o700)
+    mount = served.host.mount(env={"PULUMI_ACCESS_TOKEN": served.server.new_token(ALICE)})
+    env = mount / ENV
+
+    def is_closed():
+        inside = (env / name for name in ("a", "none", ".esc", "@stable", "../prod@stable"))
+        outcomes = {errno_of(path.lstat) for path in inside} | {errno_of(os.listdir, env)}
+        return outcomes == {errno.EACCES} and env.stat().st_mode == stat.S_IFDIR
+
+    assert is_closed() and "prod" in tool("ls", "-l", env.parent).stdout
+    assert errno_of((env.parent / "none").stat) == errno.ENOENT
+    assert {errno_of((mount / it).stat) for it in (BASE, "myorg/lib/none")} == {errno.ENOENT}
+
+    served.escfs("env", "access", ENV, "-m", f"u:{ALICE}:rx")
+    eventually(lambda: not errno_of((env / "a").read_text))
+    env.chmod(0o750)
+    with (env / "a").open():
+        served.escfs("env", "access", ENV, "-x", f"u:{ALICE}")
+        eventually(is_closed)
+    assert [errno_of(env.chmod, 0o777), errno_of(env.rmdir)] == [errno.EPERM] * 2
+
+    served.escfs("env", "access", ENV, "-m", f"u:{ALICE}:rx")
+    eventually(lambda: env.stat().st_mode == stat.S_IFDIR | 0o750)
+    assert (env / "a").read_text() == "1"
+    served.escfs("env", "access", ENV, "-x", f"u:{ALICE}")
+    served.escfs.remove(ENV)
+    eventually(lambda: errno_of(env.stat) == errno.ENOENT)

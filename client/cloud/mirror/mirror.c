@@ -49,14 +49,37 @@ static int find_folder(struct mirror *mirror, const struct esc_name *name, struc
 	return rc < 0 ? rc : draft(&mirror->source, ret, NULL, err);
 }
 
+/* An escfs has no outline of one that is closed to the token, but lists it, as a mount would. */
+static int find_environment(struct mirror *mirror, const struct esc_name *name,
+			    struct esc_arena *arena, struct esc_record *ret, struct esc_err *err) {
+	int rc = esc_atlas_outline(&mirror->atlas, name, arena, ret, err);
+	if (rc != 0 || ret->exists || mirror->source.trust)
+		return rc;
+	rc = esc_atlas_exists(&mirror->atlas, name, err);
+	if (rc <= 0)
+		return rc;
+	rc = esc_atlas_outline(&mirror->atlas, name, arena, ret,
+			       err); /* it may just have been made */
+	if (rc == 0 && !ret->exists)
+		*ret = (struct esc_record){ *name,
+					    true,
+					    .policy = { geteuid(), getegid() },
+					    .created = mirror->started,
+					    .modified = mirror->started,
+					    .is_closed = true };
+	return rc;
+}
+
 static int record(struct esc_source *source, const struct esc_name *name, struct esc_arena *arena,
 		  struct esc_record *ret, struct esc_err *err) {
 	struct esc_source *home = home_of(source);
 	bool is_env = name->level == ESC_ENV;
 	struct esc_record own = { 0 };
-	int rc = is_env ? esc_atlas_outline(&mirror_of(source)->atlas, name, arena, ret, err)
+	int rc = is_env ? find_environment(mirror_of(source), name, arena, ret, err)
 			: find_folder(mirror_of(source), name, ret, err);
-	if (rc == 0 && home)
+	if (rc != 0 || ret->is_closed)
+		return rc;
+	if (home)
 		rc = home->ops->record(home, name, arena, &own, err);
 	if (rc != 0)
 		return rc;

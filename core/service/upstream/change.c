@@ -28,6 +28,8 @@ static int find(const struct change *change, const struct esc_name *name, enum e
 	if (rc != 0 || name->level != ESC_ENV)
 		return rc;
 	const struct esc_record *record = (*ret)->content;
+	if (record->is_closed)
+		return 0; /* it has no id, and every other guard refuses it */
 	return esc_upstream_confirm(change->service, name, &record->id, (struct esc_deadline){ 0 },
 				    err);
 }
