@@ -115,6 +115,7 @@ static int post(struct attempt *attempt, const struct esc_etcd_call *call, struc
 		.may_repeat = call->manner != ESC_ETCD_WRITE,
 		.peer = &gateway->settings.peer,
 		.stream = call->stream,
+		.is_tried_once = true,
 		.ret_was_sent = &attempt->was_sent,
 	};
 	struct esc_http_reply reply;

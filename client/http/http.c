@@ -104,7 +104,7 @@ int esc_http_call(const struct esc_network *network, const struct esc_http_reque
 		rc = follow(&transfer, &cause);
 		if (request->ret_was_sent)
 			*request->ret_was_sent = transfer.was_sent;
-		if (weigh(&transfer, rc) && !request->ret_was_sent && attempt < ATTEMPTS_MAX &&
+		if (weigh(&transfer, rc) && !request->is_tried_once && attempt < ATTEMPTS_MAX &&
 		    pause_after(attempt, &transfer))
 			continue;
 		if (rc < 0)

@@ -81,7 +81,8 @@ struct esc_http_request {
 	const char *ca_variable;
 	const struct esc_peer *peer;     /* NULL for a provider's request */
 	const struct esc_stream *stream; /* NULL for a reply that is read whole */
-	/* If set, there is only one try, and this tells whether any of the request was sent. */
+	bool is_tried_once;
+	/* If not NULL, it is set by each try to whether any of the request was sent. */
 	bool *ret_was_sent;
 };
 

@@ -78,6 +78,16 @@ def test_a_save_of_unknown_outcome_is_not_repeated(esc, cloud, env):
     assert len(env.texts) == 3
 
 
+def test_a_change_that_was_never_sent_is_not_in_doubt(esc, cloud, env):
+    def stop_listening(reply):
+        cloud.close()
+        return reply
+
+    cloud.inject(stop_listening, f"GET .*{ENV}$")
+    message = esc.fails("env", "edit", ENV, "-f", "-", stdin=define(a=2))
+    assert "cannot reach" in message and "may not have been made" not in message
+
+
 def test_an_edit_that_loses_a_race_is_made_again(esc, cloud, env):
     def save_first(reply):
         cloud.put(ENV, "values:\n  a: 1\n  theirs: 2\n")

@@ -83,6 +83,18 @@ def test_a_change_is_sent_once_and_says_when_its_outcome_is_unknown(escfs, serve
         assert len(sent(server, "save")) == 1
 
 
+def test_a_change_that_was_never_sent_is_not_in_doubt(escfs, serve):
+    def stop_listening(request):
+        server.close()
+        return greet(request)
+
+    server = impostor(serve)
+    greet, server.answers[0] = server.answers[0], stop_listening
+    message = escfs.fails("token", "rm", "any", **through(server))
+    assert "cannot reach" in message and "not known" not in message
+    assert len(server.requests) == 1
+
+
 def test_accounts_of_the_server_go_back_as_they_came(escfs, serve):
     """This host calls 1 `daemon`, and has no `far-away`."""
     entries = [{"user": "1", "rights": 5}, {"group": "far-away", "rights": 4}]

@@ -73,18 +73,20 @@ int esc_native_call(struct esc_desk *desk, enum esc_op operation, struct esc_par
 	if (rc != 0)
 		return rc;
 
+	bool was_sent = false;
 	const struct esc_http_request request = {
 		.url = esc_arena_printf(&scratch, ESC_NATIVE_PREFIX "%s", spec->name),
 		.content_type = ESC_NATIVE_TYPE,
 		.body = esc_buf_str(&body),
 		.may_repeat = spec->manner & ESC_HARMLESS,
+		.ret_was_sent = &was_sent,
 	};
 	struct esc_http_reply reply;
 	rc = esc_link_call(((struct esc_native_desk *)desk)->link, &request,
 			   deadline_for(spec, parcel->wish.deadline, body.len), &scratch, &reply,
 			   err);
 	if (rc != 0)
-		return rc == -EKEYREJECTED ? rc : in_doubt(spec, rc, err);
+		return rc == -EKEYREJECTED || !was_sent ? rc : in_doubt(spec, rc, err);
 	if (reply.status != 200) {
 		rc = turned_away(spec, &reply, &scratch, err);
 		return reply.status / 100 == 4 ? rc : in_doubt(spec, rc, err);

@@ -18,7 +18,7 @@ static const char *url_of(struct esc_talk *talk, const char *path) {
 }
 
 static int send_question(struct esc_talk *talk, const struct esc_question *question,
-			 struct esc_http_reply *ret) {
+			 struct esc_http_reply *ret, bool *ret_was_sent) {
 	ESC_BUF(json);
 	struct esc_http_request request = {
 		question->method,
@@ -29,6 +29,7 @@ static int send_question(struct esc_talk *talk, const struct esc_question *quest
 		  { "Accept", ESC_STR("application/vnd.pulumi+8") } },
 		.may_repeat = !question->method || question->is_harmless,
 	};
+	request.ret_was_sent = ret_was_sent;
 	if (question->json)
 		esc_json_write(&json, question->json, 0);
 	if (question->yaml.ptr) {
@@ -119,12 +120,13 @@ static int interpret(struct esc_talk *talk, const struct esc_question *question,
 int esc_talk_ask(struct esc_talk *talk, const struct esc_question *question,
 		 struct esc_rest_answer *ret) {
 	struct esc_rest_answer answer = { 0 };
-	int rc = send_question(talk, question, &answer.reply);
+	bool was_sent = false;
+	int rc = send_question(talk, question, &answer.reply, &was_sent);
 	if (rc == 0)
 		rc = interpret(talk, question, &answer);
 	if (ret)
 		*ret = answer;
-	if (rc == ESC_OUTAGE && question->method && !question->is_harmless &&
+	if (rc == ESC_OUTAGE && was_sent && question->method && !question->is_harmless &&
 	    answer.reply.status != 429)
 		return esc_fail(talk->err, rc, "the change may or may not have been made");
 	return rc;
