@@ -62,7 +62,8 @@ void esc_gateway_move_on(struct esc_gateway *gateway, size_t turn) {
 
 /* Only etcd's words tell its failures apart: many share a status and a code. No refusal is -EACCES,
  * which would be taken for a verdict on the caller. */
-static int explain(const struct esc_http_reply *reply, const json_t *json, struct esc_err *err) {
+static int explain(const struct esc_http_reply *reply, const json_t *json, struct esc_str body,
+		   struct esc_str token, struct esc_err *err) {
 	static const char too_large[] = "one change must fit in etcd's --max-request-bytes, 1.5 "
 					"MiB unless raised; make it in parts";
 	static const struct {
@@ -98,6 +99,8 @@ static int explain(const struct esc_http_reply *reply, const json_t *json, struc
 			esc_err_prefix(err, "%s", known[i].advice);
 		break;
 	}
+	if (esc_http_is_echo(words, body) || esc_http_is_echo(words, token))
+		return esc_fail(err, rc, "etcd at %s answered %d", reply->origin, reply->status);
 	return esc_fail(err, rc, "etcd at %s answered %d %s", reply->origin, reply->status,
 			ESC_QUOTE(words));
 }
@@ -126,7 +129,7 @@ static int post(struct attempt *attempt, const struct esc_etcd_call *call, struc
 	ESC_ETCD_JSON(json);
 	json = json_loadb(reply.body.ptr, reply.body.len, 0, NULL);
 	if (reply.outcome)
-		return explain(&reply, json, err);
+		return explain(&reply, json, call->body, token, err);
 	if (!esc_wire_revision(json))
 		return esc_fail(err, -EPROTO, "%s does not answer as etcd does", reply.origin);
 	gateway->revision = esc_wire_revision(json);

@@ -10,6 +10,8 @@
 enum {
 	ATTEMPTS_MAX = 3,
 	REDIRECTS_MAX = 4,
+	/* An echo may be cut short, so it is known by its start. */
+	ECHO_BYTES = 16,
 };
 
 static bool is_redirect(const struct esc_transfer *transfer) {
@@ -89,6 +91,11 @@ struct esc_str esc_http_reply_header(const struct esc_http_reply *reply, const c
 			return esc_str_trim(value);
 	}
 	return ESC_STR("");
+}
+
+bool esc_http_is_echo(struct esc_str words, struct esc_str sent) {
+	struct esc_str start = esc_str_slice(sent, 0, ESC_MIN(sent.len, ECHO_BYTES));
+	return start.len && esc_str_find(words, start) < words.len;
 }
 
 int esc_http_call(const struct esc_network *network, const struct esc_http_request *request,

@@ -45,6 +45,9 @@ struct esc_http_reply {
 /* The value of the first header of that name, in any case. Empty if there is none. */
 struct esc_str esc_http_reply_header(const struct esc_http_reply *reply, const char *name);
 
+/* Whether a server's words repeat what was sent to it, and so must reach no message. */
+bool esc_http_is_echo(struct esc_str words, struct esc_str sent);
+
 /* A server that the administrator named, and that is called again and again: a store, or a key
  * service. Connections to it are kept open, and no address is denied. Any field may be zero. */
 struct esc_peer {

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from cloud_mock import STALL, cut_short, error, json_reply
-from escfs_harness import ENV, define
+from escfs_harness import ENV, define, secret
 from mock_server import HANG_UP, Reply
 
 
@@ -86,6 +86,13 @@ def test_a_change_that_was_never_sent_is_not_in_doubt(esc, cloud, env):
     cloud.inject(stop_listening, f"GET .*{ENV}$")
     message = esc.fails("env", "edit", ENV, "-f", "-", stdin=define(a=2))
     assert "cannot reach" in message and "may not have been made" not in message
+
+
+def test_a_refusal_that_repeats_the_definition_is_not_quoted(esc, cloud, env):
+    text = define(a=secret("hunter2"))
+    cloud.inject(error(403, f"Blocked: {text}"), "PATCH")
+    message = esc.fails("env", "edit", ENV, "-f", "-", stdin=text)
+    assert "denies permission (403)" in message and "hunter2" not in message
 
 
 def test_an_edit_that_loses_a_race_is_made_again(esc, cloud, env):

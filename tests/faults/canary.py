@@ -11,13 +11,18 @@ from escfs_harness import mount_points
 class Canary:
     def __init__(self):
         self.text = f"canary{os.urandom(12).hex()}"
-        plain = self.text.encode()
-        self.forms = [plain, plain.hex().encode(), plain.hex().upper().encode()]
+        self.forms = []
+        self.add(self.text.encode())
+
+    def add(self, plain):
+        """Another secret, which is looked for with it."""
+        self.forms += [plain, plain.hex().encode(), plain.hex().upper().encode()]
         # What is left of its base64 at each alignment, whatever surrounds it.
         self.forms += [base64.b64encode(bytes(shift) + plain)[4:-4] for shift in range(3)]
 
     def is_in(self, data):
-        return any(form in os.fsencode(data) for form in self.forms)
+        data = os.fsencode(data).rstrip(b"\0")  # etcd pads its files
+        return any(form in data for form in self.forms)
 
     def files_in(self, directory):
         """Those that hold it, by name or in content. What is mounted there is passed over."""

@@ -40,8 +40,9 @@ static void explain(struct esc_err *err, struct esc_str words) {
 }
 
 /* The request did not get as far as its operation, so the reply is the ESC API's. */
-static int turned_away(const struct esc_op_spec *spec, const struct esc_http_reply *reply,
-		       struct esc_arena *arena, struct esc_err *err) {
+static int turned_away(const struct esc_op_spec *spec, struct esc_str sent,
+		       const struct esc_http_reply *reply, struct esc_arena *arena,
+		       struct esc_err *err) {
 	if (reply->status == 404)
 		return esc_fail(err, -ENOTSUP, "%s lacks the operation \"%s\"; upgrade its escfs",
 				reply->origin, spec->name);
@@ -49,7 +50,7 @@ static int turned_away(const struct esc_op_spec *spec, const struct esc_http_rep
 	(void)esc_json_read(&(struct esc_maker){ arena }, reply->body, &body,
 			    &(struct esc_err){ 0 });
 	const struct esc_value *words = esc_value_member(body, ESC_STR("message"));
-	if (words && words->kind == ESC_STRING)
+	if (words && words->kind == ESC_STRING && !esc_http_is_echo(words->text, sent))
 		explain(err, words->text);
 	int rc = reply->status == 413 ? -EFBIG : esc_negative(reply->outcome);
 	return esc_fail(err, rc, "%s answered with status %d", reply->origin, reply->status);
@@ -88,7 +89,7 @@ int esc_native_call(struct esc_desk *desk, enum esc_op operation, struct esc_par
 	if (rc != 0)
 		return rc == -EKEYREJECTED || !was_sent ? rc : in_doubt(spec, rc, err);
 	if (reply.status != 200) {
-		rc = turned_away(spec, &reply, &scratch, err);
+		rc = turned_away(spec, request.body, &reply, &scratch, err);
 		return reply.status / 100 == 4 ? rc : in_doubt(spec, rc, err);
 	}
 

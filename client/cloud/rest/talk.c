@@ -4,6 +4,7 @@
 
 #include "client/cloud/rest/diagnostics.h"
 #include "core/base/map.h"
+#include "core/lang/fields.h"
 #include "core/lang/json.h"
 
 enum {
@@ -108,6 +109,9 @@ static int interpret(struct esc_talk *talk, const struct esc_question *question,
 		if (rc < 0)
 			return rc;
 	}
+	if (reply->outcome != 0 &&
+	    esc_http_is_echo(esc_field_text(answer->json, "message"), question->yaml))
+		answer->json = NULL;
 	if (reply->outcome != 0)
 		return fail_by_status(talk, question, answer);
 	if (question->wants_json && !answer->json)
