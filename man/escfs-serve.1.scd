@@ -171,7 +171,7 @@ taking a reply. At a peer's limit, only that peer's are replaced, and only the
 first two kinds. If there is none to replace, the new one is closed.
 
 Opening a cached environment with no providers takes no thread, and neither does
-reading up to 8 KiB of it, so these do not queue.
+reading up to 8 KiB and 128 values of it, so these do not queue.
 
 Each thread may use the memory that *escfs-language*(5) allows an evaluation, and
 as much again for its reply. To bound the sum, set *MemoryMax=* in the unit.

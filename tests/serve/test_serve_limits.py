@@ -272,7 +272,7 @@ def test_what_the_caches_hold_needs_none_of_a_users_threads(escfs, start_server)
     upstream = Upstream(escfs, "slow", "x")
     upstream.hold()
     escfs.init(ENV, define(a=upstream()))
-    escfs.init("myorg/app/static", define(a="known"))
+    escfs.init("myorg/app/static", define(a="known", many=[1] * 500))
     api = start_server("--max-connections", "32", "--timeout", "1h")
     static, connection = "/api/esc/environments/myorg/app/static/open", api.connect()
 
@@ -287,4 +287,8 @@ def test_what_the_caches_hold_needs_none_of_a_users_threads(escfs, start_server)
     eventually(lambda: sum(map(has_reply, clients)) == 7)
     # One that is turned away still renews the login, which the caches keep for a few seconds.
     assert eventually(open_and_read) == "known"
+    session = eventually(
+        lambda: api.request("POST", static, connection=connection).json().get("id")
+    )
+    assert api.get(f"{static}/{session}?property=many", connection=connection).status == 429
     upstream.release()

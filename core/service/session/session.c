@@ -2,10 +2,23 @@
 #include "core/service/session/table.h"
 #include "core/view/redact.h"
 
-/* A value that is heavier takes too long to write out for a caller in a hurry. */
+/* More takes too long to write out for a caller in a hurry. Each node gets a trace, however light.
+ */
 enum {
-	HURRIED_WEIGHT_MAX = 8 * 1024
+	HURRIED_WEIGHT_MAX = 8 * 1024,
+	HURRIED_NODES_MAX = 128,
 };
+
+static size_t count_nodes(const struct esc_value *value) {
+	size_t count = 1;
+	for (size_t i = 0; esc_value_is_container(value) && i < value->count; i++)
+		count += count_nodes(esc_value_child(value, i));
+	return count;
+}
+
+static bool is_quick_to_write(const struct esc_value *value) {
+	return value->weight <= HURRIED_WEIGHT_MAX && count_nodes(value) <= HURRIED_NODES_MAX;
+}
 
 int esc_session_open(struct esc_service *service, struct esc_sessions *sessions,
 		     const struct esc_caller *caller, const struct esc_open_request *request,
@@ -78,7 +91,7 @@ int esc_session_read(struct esc_service *service, struct esc_sessions *sessions,
 		esc_sessions_drop(sessions, session);
 	if (rc == 0)
 		rc = find_property(session, reading, &value, err);
-	if (rc == 0 && caller->is_hurried && value->weight > HURRIED_WEIGHT_MAX)
+	if (rc == 0 && caller->is_hurried && !is_quick_to_write(value))
 		rc = -EWOULDBLOCK;
 	rc = audit_read(service, caller, session, reading, rc, err);
 	if (rc != 0)
