@@ -21,10 +21,10 @@ enum {
 
 static void set_failure(struct esc_ears *ears, int failure, const struct esc_err *reason) {
 	ESC_LOCKED(&ears->mutex);
-	if (failure != ears->failure)
-		esc_bulletin_ring(ears->bulletin);
 	ears->reason = *reason;
-	ears->failure = failure;
+	/* In this order: whoever is woken reads it without the lock. */
+	if (atomic_exchange(&ears->failure, failure) != failure)
+		esc_bulletin_ring(ears->bulletin);
 }
 
 int esc_ears_check(struct esc_ears *ears, struct esc_err *err) {
