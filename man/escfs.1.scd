@@ -39,9 +39,8 @@ the project is _default_; a service may name another org. _a_/_env_ also finds _
 *completion* bash|zsh|fish
 	Prints a script that completes commands, flags, environments and tags. It
 	calls the _escfs_ on your PATH, and never makes a store or a key. An
-	installation puts all three where the shells look, though Debian's zsh does
-	not look in _/usr/share/zsh/site-functions_. Otherwise add one line to the
-	shell's startup file:
+	installation puts all three where the shells look; otherwise add one line to
+	the shell's startup file:
 
 ```
 source <(escfs completion bash)

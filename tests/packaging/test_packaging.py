@@ -18,7 +18,6 @@ PARTS = (
     "lib/systemd/system/escfs.service",
     "share/bash-completion/completions/escfs",
     "share/fish/vendor_completions.d/escfs.fish",
-    "share/zsh/site-functions/_escfs",
 )
 
 # The system is the real one, but all that is written to it goes to a tmpfs.
@@ -40,6 +39,7 @@ timeout 60 cat esc/myorg/app/prod/password
 escfs unmount esc
 echo
 man -w escfs-tree
+zsh -fc 'autoload compinit; compinit -u -D; autoload +X $_comps[escfs] && echo $_comps[escfs]'
 dpkg --purge escfs >&2
 find layers/usr layers/etc layers/var -path '*escfs*' ! -type d ! -name 'store.*' | sort
 """
@@ -76,6 +76,8 @@ def test_a_clone_installs_with_clang_and_no_optional_feature(escfs, clone):
     build("meson", "install", "-C", "out", cwd=clone)
     shutil.rmtree(clone)
     check_parts(prefix)
+    check_hardening(prefix / "bin/escfs", is_optimized=False)
+    assert (prefix / "share/zsh/site-functions/_escfs").exists()
     assert (prefix / "sbin/mount.escfs").resolve() == prefix / "bin/escfs"
     assert f"{prefix}/bin/escfs" in (prefix / "lib/systemd/system/escfs.service").read_text()
 
@@ -85,14 +87,15 @@ def test_a_clone_installs_with_clang_and_no_optional_feature(escfs, clone):
     assert "libevent" in escfs.fails("serve", "--listen", "127.0.0.1:0")
 
 
-def check_hardening(binary):
+def check_hardening(binary, is_optimized=True):
     headers = tool("readelf", "--wide", "--program-headers", "--dynamic", binary).stdout
     symbols = tool("readelf", "--wide", "--dyn-syms", binary).stdout
     assert "GNU_RELRO" in headers
     assert re.search(r"Flags: NOW PIE", headers)
     assert re.search(r"GNU_STACK.* RW ", headers)
     assert "__stack_chk_fail" in symbols
-    assert re.search(r"__\w*printf_chk", symbols)
+    if is_optimized:  # fortification needs the optimizer
+        assert re.search(r"__\w*printf_chk", symbols)
 
 
 def test_a_release_archive_makes_a_package_that_installs_mounts_and_purges(escfs, clone):
@@ -117,7 +120,8 @@ def test_a_release_archive_makes_a_package_that_installs_mounts_and_purges(escfs
         (escfs.directory / name).mkdir()
     private = "unshare", "--mount", "--propagation", "private"
     done = tool(*private, "sh", "-ec", TRY_PACKAGE, "-", package, cwd=escfs.directory)
-    value, page, *left = done.stdout.splitlines()
+    value, page, completer, *left = done.stdout.splitlines()
     assert (value, page) == ("hunter2", "/usr/share/man/man5/escfs-tree.5.gz")
+    assert completer == "_escfs"
     assert "layers/etc/escfs/master.key" in left
     assert [it for it in left if not re.match("layers/(etc|var/lib)/escfs/", it)] == []
