@@ -1,44 +1,10 @@
 /* AWS KMS. The purpose is the encryption context. */
 #include "client/http/section.h"
+#include "client/kms/aws_profile.h"
 #include "client/kms/remote.h"
 #include "client/providers/aws/api.h"
 #include "core/base/base64.h"
 #include "core/lang/fields.h"
-
-enum {
-	KEY_ID,
-	SECRET,
-	TOKEN,
-	PART_COUNT
-};
-
-/* A credentials file has the same names, in lower case. */
-static const char *const variables[PART_COUNT] = { "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY",
-						   "AWS_SESSION_TOKEN" };
-
-static void read_profile(struct esc_str text, const char *profile, struct esc_str *parts) {
-	bool is_inside = false;
-	for (bool more = true; more;) {
-		struct esc_str line, name, value;
-		more = esc_str_cut(text, '\n', &line, &text);
-		line = esc_str_trim(line);
-		if (esc_str_starts(line, "[") &&
-		    esc_str_cut(esc_str_from(line, 1), ']', &name, &value))
-			is_inside = esc_str_is(esc_str_trim(name), profile);
-		else if (is_inside && esc_str_cut(line, '=', &name, &value))
-			for (size_t i = 0; i < PART_COUNT; i++)
-				if (esc_str_is_nocase(esc_str_trim(name), variables[i]))
-					parts[i] = esc_str_trim(value);
-	}
-}
-
-/* AWS would take a comment or quotes for part of the value, and only call the signature wrong. */
-static bool is_bare(struct esc_str value) {
-	for (size_t i = 0; i < value.len; i++)
-		if (value.ptr[i] <= ' ' || value.ptr[i] > '~' || esc_is_one_of(value.ptr[i], "\"'"))
-			return false;
-	return true;
-}
 
 static int read_file(const struct esc_kms_key *key, struct esc_arena *arena, struct esc_str *parts,
 		     struct esc_err *err) {
@@ -53,35 +19,24 @@ static int read_file(const struct esc_kms_key *key, struct esc_arena *arena, str
 			    : esc_fail(err, rc,
 				       "there are no credentials, in credentials_file or "
 				       "AWS_ACCESS_KEY_ID");
-	read_profile(text, profile, parts);
-	if (!parts[KEY_ID].len || !parts[SECRET].len)
-		return esc_fail(err, -ENODATA,
-				"the credentials file has no aws_access_key_id and "
-				"aws_secret_access_key for the profile %s",
-				ESC_QUOTE_TEXT(profile));
-	for (size_t i = 0; i < PART_COUNT; i++)
-		if (!is_bare(parts[i]))
-			return esc_fail(
-				err, -EINVAL,
-				"in the credentials file, %s of the profile %s has quotes, a space "
-				"or a comment; leave only the value",
-				variables[i], ESC_QUOTE_TEXT(profile));
-	return 0;
+	return esc_aws_profile_read(text, profile, parts, err);
 }
 
 static int find_login(const struct esc_kms_key *key, struct esc_arena *arena,
 		      const struct esc_value **ret, struct esc_err *err) {
-	struct esc_str parts[PART_COUNT] = { 0 };
-	bool from_file = key->secret_file || key->profile || !esc_variable(variables[KEY_ID]);
-	for (size_t i = 0; !from_file && i < PART_COUNT; i++)
-		if (esc_variable(variables[i]))
-			parts[i] = esc_str_of(esc_variable(variables[i]));
-	if (!from_file && !parts[SECRET].len)
-		return esc_fail(err, -ENODATA, "%s is not set", variables[SECRET]);
+	struct esc_str parts[ESC_AWS_PART_COUNT] = { 0 };
+	bool from_file = key->secret_file || key->profile ||
+			 !esc_variable(esc_aws_variables[ESC_AWS_KEY_ID]);
+	for (size_t i = 0; !from_file && i < ESC_AWS_PART_COUNT; i++)
+		if (esc_variable(esc_aws_variables[i]))
+			parts[i] = esc_str_of(esc_variable(esc_aws_variables[i]));
+	if (!from_file && !parts[ESC_AWS_SECRET].len)
+		return esc_fail(err, -ENODATA, "%s is not set", esc_aws_variables[ESC_AWS_SECRET]);
 	int rc = from_file ? read_file(key, arena, parts, err) : 0;
-	*ret = ESC_OBJECT_OF(arena, { "accessKeyId", esc_secret_string(arena, parts[KEY_ID]) },
-			     { "secretAccessKey", esc_secret_string(arena, parts[SECRET]) },
-			     { "sessionToken", esc_secret_string(arena, parts[TOKEN]) });
+	*ret = ESC_OBJECT_OF(arena,
+			     { "accessKeyId", esc_secret_string(arena, parts[ESC_AWS_KEY_ID]) },
+			     { "secretAccessKey", esc_secret_string(arena, parts[ESC_AWS_SECRET]) },
+			     { "sessionToken", esc_secret_string(arena, parts[ESC_AWS_TOKEN]) });
 	return rc;
 }
 

@@ -1,5 +1,12 @@
 kms_needs = [providers, store]
 kms = declare_dependency(
   dependencies: kms_needs,
-  link_with: static_library('kms', 'aws.c', 'remote.c', 'vault.c', dependencies: kms_needs),
+  link_with: static_library(
+    'kms',
+    'aws.c',
+    'aws_profile.c',
+    'remote.c',
+    'vault.c',
+    dependencies: kms_needs,
+  ),
 )

@@ -2,8 +2,10 @@
 has_libfuzzer = '-fsanitize=fuzzer-no-link' in get_option('c_args')
 executable(
   'fuzz',
+  'acl.c',
   'api.c',
   'backup.c',
+  'credentials.c',
   'data.c',
   'definition.c',
   'evaluate.c',
@@ -13,10 +15,16 @@ executable(
   'settings.c',
   'stage.c',
   'target.c',
+  'times.c',
   'wire.c',
   '../language/doubles.c',
   # Alone, since the libraries that hold these would take long to build.
+  '../../client/cli/manage/acl_edit.c',
+  '../../client/cli/manage/acl_parse.c',
+  '../../client/cli/manage/moment.c',
+  '../../client/kms/aws_profile.c',
   '../../client/providers/aws/xml.c',
+  '../../fs/acl.c',
   '../../fs/options.c',
   has_libfuzzer ? [] : 'replay.c',
   link_args: has_libfuzzer ? '-fsanitize=fuzzer' : [],

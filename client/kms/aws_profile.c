@@ -1,0 +1,46 @@
+#include "client/kms/aws_profile.h"
+
+const char *const esc_aws_variables[] = { "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY",
+					  "AWS_SESSION_TOKEN" };
+
+static void find_parts(struct esc_str text, const char *profile, struct esc_str *parts) {
+	bool is_inside = false;
+	for (bool more = true; more;) {
+		struct esc_str line, name, value;
+		more = esc_str_cut(text, '\n', &line, &text);
+		line = esc_str_trim(line);
+		if (esc_str_starts(line, "[") &&
+		    esc_str_cut(esc_str_from(line, 1), ']', &name, &value))
+			is_inside = esc_str_is(esc_str_trim(name), profile);
+		else if (is_inside && esc_str_cut(line, '=', &name, &value))
+			for (size_t i = 0; i < ESC_AWS_PART_COUNT; i++)
+				if (esc_str_is_nocase(esc_str_trim(name), esc_aws_variables[i]))
+					parts[i] = esc_str_trim(value);
+	}
+}
+
+/* AWS would take a comment or quotes for part of the value, and only call the signature wrong. */
+static bool is_bare(struct esc_str value) {
+	for (size_t i = 0; i < value.len; i++)
+		if (value.ptr[i] <= ' ' || value.ptr[i] > '~' || esc_is_one_of(value.ptr[i], "\"'"))
+			return false;
+	return true;
+}
+
+int esc_aws_profile_read(struct esc_str text, const char *profile,
+			 struct esc_str parts[ESC_AWS_PART_COUNT], struct esc_err *err) {
+	find_parts(text, profile, parts);
+	if (!parts[ESC_AWS_KEY_ID].len || !parts[ESC_AWS_SECRET].len)
+		return esc_fail(err, -ENODATA,
+				"the credentials file has no aws_access_key_id and "
+				"aws_secret_access_key for the profile %s",
+				ESC_QUOTE_TEXT(profile));
+	for (size_t i = 0; i < ESC_AWS_PART_COUNT; i++)
+		if (!is_bare(parts[i]))
+			return esc_fail(
+				err, -EINVAL,
+				"in the credentials file, %s of the profile %s has quotes, a space "
+				"or a comment; leave only the value",
+				esc_aws_variables[i], ESC_QUOTE_TEXT(profile));
+	return 0;
+}

@@ -1,0 +1,18 @@
+/* A profile in AWS's credentials file. */
+#pragma once
+
+#include "core/base/err.h"
+
+enum {
+	ESC_AWS_KEY_ID,
+	ESC_AWS_SECRET,
+	ESC_AWS_TOKEN,
+	ESC_AWS_PART_COUNT
+};
+
+/* Each part's variable. A credentials file has the same names, in lower case. */
+extern const char *const esc_aws_variables[ESC_AWS_PART_COUNT];
+
+/* `parts` starts empty, and then points into the text. Only the token may be missing. */
+int esc_aws_profile_read(struct esc_str text, const char *profile,
+			 struct esc_str parts[ESC_AWS_PART_COUNT], struct esc_err *err);
