@@ -112,19 +112,16 @@ int esc_audit_read(struct esc_service *service, const struct esc_caller *caller,
 		   void *context, struct esc_err *err) {
 	ESC_AUTO(filter_done)
 	struct filter filter = { service, caller, .visit = visit, .context = context };
-	ESC_HELD(top);
 	ESC_HELD(held);
 	int rc = esc_service_catch_up(service, ESC_MAY_WAIT, err);
-	if (rc == 0)
-		rc = esc_catalog_record(service, &(struct esc_name){ 0 }, ESC_MAY_WAIT, &top, err);
 	if (rc == 0)
 		rc = esc_guard_reach(service, caller, name, &held, err);
 	if (rc != 0)
 		return rc;
 
 	write_backlog(service);
-	const struct esc_record *root = top->content, *record = held->content;
-	bool owns_store = esc_policy_is_admin(&root->policy, caller);
+	const struct esc_record *record = held->content;
+	bool owns_store = esc_guard_owns_store(service, caller);
 	if (owns_store) {
 		filter.below = name->text;
 		rc = record->was_deleted ? 0 : esc_record_must_exist(record, err);
@@ -141,10 +138,7 @@ int esc_audit_read(struct esc_service *service, const struct esc_caller *caller,
 
 int esc_audit_verify(struct esc_service *service, const struct esc_caller *caller,
 		     uint64_t *ret_count, struct esc_err *err) {
-	ESC_HELD(top);
-	int rc = esc_catalog_record(service, &(struct esc_name){ 0 }, ESC_MAY_WAIT, &top, err);
-	if (rc == 0)
-		rc = esc_guard_admin(top->content, caller, err);
+	int rc = esc_guard_store(service, caller, err);
 	if (rc == 0)
 		write_backlog(service);
 	return rc < 0 ? rc : service->source->ops->verify_log(service->source, ret_count, err);
