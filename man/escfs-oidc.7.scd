@@ -125,8 +125,9 @@ The next keys start to sign, in running mounts too. Relying parties know them
 already, and tokens in use stay valid. Publish afterwards, to make new next keys.
 It is refused until the next keys are an hour old, unless *--force* is given.
 
-After a leak, *--revoke* replaces every key and flushes every environment. Then
-publish at once: relying parties trust the old keys, and refuse the new, until
+After a leak, *--revoke* replaces every key and flushes every environment that
+the user can list and write, which for root is all. Then publish at once:
+relying parties trust the old keys, and refuse the new, until
 they fetch the files again. Credentials that a cloud has already given out last
 until they expire.
 

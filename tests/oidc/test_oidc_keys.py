@@ -7,7 +7,7 @@ import stat
 import jwt
 import pytest
 
-from escfs_harness import ENV, define
+from escfs_harness import ALICE, ENV, define, user
 from relying_party import ISSUER, RelyingParty, claims_of, kid_of, token_call
 
 
@@ -70,6 +70,15 @@ def test_revocation_keeps_no_key(escfs, mint):
     assert all(not keys.keys() & after.keys[issuer].keys() for issuer, keys in before.keys.items())
     assert after.verify(mint())
     assert len(escfs.events(event="oidc-revoke")) == 1
+
+
+def test_revocation_flushes_past_what_the_stores_owner_may_not(escfs):
+    for name in "myorg/app/closed", ENV:
+        escfs.init(name, define(a=1))
+    escfs("env", "access", ENV, "-m", f"u:{ALICE}:rwx")
+    escfs.hand_to(ALICE)
+    assert "old tokens" in escfs.fails("oidc", "rotate", "--revoke", **user(ALICE))
+    assert escfs.events(ENV, event="flush", outcome="ok")
 
 
 def test_published_files_are_public_and_stable(escfs, mint):

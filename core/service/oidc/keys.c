@@ -141,13 +141,18 @@ static int flush_all(struct esc_service *service, const struct esc_caller *calle
 	struct esc_name *names;
 	size_t count = 0;
 	int rc = esc_env_list(service, caller, &arena, &names, &count, err);
+	struct esc_err refusal = { 0 }; /* the last: an owner who is not root may meet some */
 	for (size_t i = 0; rc == 0 && i < count; i++) {
 		rc = esc_env_flush(service, caller, &names[i], err);
-		if (rc == -ENOENT) { /* deleted meanwhile */
+		if (rc == -EACCES)
+			refusal = *err;
+		if (rc == -EACCES || rc == -ENOENT) { /* the second: deleted meanwhile */
 			esc_err_clear(err);
 			rc = 0;
 		}
 	}
+	if (rc == 0 && refusal.msg[0])
+		rc = esc_fail(err, -EACCES, "%s", refusal.msg);
 	return rc < 0 ? esc_fail(err, rc, "the keys were replaced, but mounts may serve old tokens")
 		      : 0;
 }
