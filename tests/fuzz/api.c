@@ -168,7 +168,7 @@ static void check_rest_reply(const struct esc_exchange *exchange) {
 }
 
 TARGET(rest) {
-	converse(arena, input, esc_rest_answer, check_rest_reply);
+	converse(arena, input, esc_api_answer, check_rest_reply);
 }
 
 /* ESC_OP_COUNT if there is none. */

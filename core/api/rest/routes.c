@@ -160,7 +160,7 @@ bool esc_rest_allows_hurry(const struct esc_exchange *exchange) {
 	return route && route->allows_hurry;
 }
 
-int esc_rest_answer(struct esc_exchange *exchange, struct esc_err *err) {
+int esc_api_answer(struct esc_exchange *exchange, struct esc_err *err) {
 	const struct route *route = route_of(exchange);
 	if (route)
 		return follow(route, exchange, err);

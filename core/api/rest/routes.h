@@ -3,6 +3,6 @@
 
 #include "core/api/exchange.h"
 
-esc_handler esc_rest_answer;
+esc_handler esc_api_answer;
 /* Whether its caller may be in a hurry. */
 bool esc_rest_allows_hurry(const struct esc_exchange *exchange);

@@ -206,5 +206,5 @@ int esc_route(struct esc_server *server, struct esc_exchange *exchange, struct e
 		return route->answer(server, exchange, err);
 	}
 	return match(exchange->path, 0, ESC_NATIVE_PREFIX) ? esc_native_answer(exchange, err)
-							   : esc_rest_answer(exchange, err);
+							   : esc_api_answer(exchange, err);
 }
