@@ -229,6 +229,22 @@ static struct esc_node *read_node(struct reader *reader, unsigned depth) {
 	return node;
 }
 
+/* An error in a further document is forgiven, but libyaml then leaves the rest undecoded. */
+static void check_unread_rest(struct reader *reader) {
+	struct esc_str text = reader->source->text;
+	size_t at = 0;
+	for (struct esc_rune rune; at < text.len; at += rune.len) {
+		rune = esc_utf8_next(esc_str_from(text, at));
+		if (!rune.valid)
+			break;
+	}
+	if (at == text.len)
+		return;
+	struct esc_position position = esc_text_position(reader->source, at);
+	const struct esc_place place = { reader->source, position, position };
+	esc_error(reader->diagnostics, &place, "invalid YAML: save the file as UTF-8");
+}
+
 static struct esc_yaml read_stream(struct reader *reader) {
 	struct esc_yaml yaml = { 0 };
 	const struct esc_node **link = &yaml.documents;
@@ -247,6 +263,8 @@ static struct esc_yaml read_stream(struct reader *reader) {
 		if (reader->documents > 1 && has_content && !reader->stopped)
 			warn_of_further_document(reader, &root->place);
 	}
+	if (reader->stopped && reader->documents > 1 && reader->parser.error != YAML_READER_ERROR)
+		check_unread_rest(reader);
 	yaml.is_whole = !reader->stopped;
 	yaml.first_is_whole = yaml.is_whole || reader->documents > 1;
 	return yaml;

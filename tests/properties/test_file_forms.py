@@ -110,6 +110,12 @@ def test_a_wide_encoding_does_not_get_a_secret_quoted(escfs, encoding):
     assert "as UTF-8" in message and "Q" not in message.replace(str(escfs.directory), "")
 
 
+@pytest.mark.parametrize("rest", ["# \xec", "#\n" * 20_000 + "# caf\xe9\n"], ids=["last", "far"])
+def test_latin_1_is_refused_even_behind_a_broken_second_document(escfs, rest):
+    text = "values: {a: 1}\n--- ]\n" + rest
+    assert "as UTF-8" in read(escfs, by_eval, text.encode("latin-1"))
+
+
 def test_no_break_spaces_that_leave_the_yaml_valid_get_a_warning(escfs):
     text = 'values:\n  a:\n    user:\xa0app\n  b:\n    c:\xa0x\n  d: "e:\xa0f"\n'
     path = escfs.write("pasted.yaml", text)
