@@ -48,16 +48,6 @@ static inline struct esc_local *esc_local_of(struct esc_source *source) {
 
 #define ESC_JSON(name) ESC_AUTO(json_decrefp) json_t *name
 
-/* It lasts to the end of the statement. */
-#define ESC_ID_TEXT(id) (esc_id_format(id).text)
-
-struct esc_id_text {
-	char text[2 * sizeof(struct esc_id) + 1];
-};
-
-struct esc_id_text esc_id_format(const struct esc_id *id);
-bool esc_id_parse(const char *text, struct esc_id *ret);
-
 struct esc_str esc_layout_record(struct esc_arena *arena, const struct esc_name *name);
 /* The prefix of the records one level down. */
 struct esc_str esc_layout_children(struct esc_arena *arena, const struct esc_name *name);

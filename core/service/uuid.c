@@ -3,8 +3,8 @@
 #include <sys/random.h>
 
 struct esc_str esc_uuid_of(const struct esc_id *id, struct esc_arena *arena) {
-	char hex[2 * sizeof(id->bytes) + 1];
-	esc_hex(id->bytes, sizeof(id->bytes), hex);
+	const struct esc_id_text formatted = esc_id_format(id);
+	const char *hex = formatted.text;
 	return esc_arena_printf(arena, "%.8s-%.4s-%.4s-%.4s-%s", hex, hex + 8, hex + 12, hex + 16,
 				hex + 20);
 }

@@ -3,17 +3,7 @@
 
 #include <sys/types.h>
 
-#include "core/base/str.h"
-
-/* Random, and never used again: what is made under a deleted name is something else. */
-struct esc_id {
-	unsigned char bytes[16];
-};
-
-struct esc_ids {
-	const struct esc_id *items;
-	size_t count;
-};
+#include "core/source/id.h"
 
 /* The kind of event that stands for `count` others, which were lost. */
 #define ESC_EVENT_GAP "gap"
@@ -36,17 +26,6 @@ struct esc_event {
 
 /* Returns 0 to be given the next event, or -errno. The event is borrowed. */
 typedef int esc_event_visitor(void *context, const struct esc_event *event);
-
-static inline bool esc_id_eq(const struct esc_id *a, const struct esc_id *b) {
-	return memcmp(a->bytes, b->bytes, sizeof(a->bytes)) == 0;
-}
-
-static inline bool esc_ids_have(struct esc_ids ids, const struct esc_id *id) {
-	for (size_t i = 0; i < ids.count; i++)
-		if (esc_id_eq(&ids.items[i], id))
-			return true;
-	return false;
-}
 
 /* Whether its path is that name, or under it. */
 static inline bool esc_event_is_below(const struct esc_event *event, const char *name) {

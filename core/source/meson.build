@@ -3,6 +3,7 @@ source = declare_dependency(
   dependencies: source_needs,
   link_with: static_library(
     'source',
+    'id.c',
     'name.c',
     'owner.c',
     'policy.c',

@@ -70,9 +70,8 @@ int esc_api_delete(struct esc_api_call *call) {
 
 /* `"ID-REVISION"`, so that it fits no later environment of the same name. */
 static struct esc_str entity_tag(const struct esc_base *base, struct esc_arena *arena) {
-	char id[2 * sizeof(base->id.bytes) + 1];
-	esc_hex(base->id.bytes, sizeof(base->id.bytes), id);
-	return esc_arena_printf(arena, "\"%s-%" PRIu32 "\"", id, base->revision);
+	return esc_arena_printf(arena, "\"%s-%" PRIu32 "\"", ESC_ID_TEXT(&base->id),
+				base->revision);
 }
 
 static void name_revision(const struct esc_api_call *call, const struct esc_base *base) {

@@ -43,9 +43,7 @@ static int put(struct esc_transaction *transaction, const struct esc_record *rec
 }
 
 struct esc_str esc_alarm_name(struct esc_arena *arena, const struct esc_id *id) {
-	char text[2 * sizeof(id->bytes) + 1];
-	esc_hex(id->bytes, sizeof(id->bytes), text);
-	return esc_arena_printf(arena, ESC_ALARM_PREFIX "%s", text);
+	return esc_arena_printf(arena, ESC_ALARM_PREFIX "%s", ESC_ID_TEXT(id));
 }
 
 /* A time that was worked out while the clock was far ahead would put off every run until then. */
@@ -57,18 +55,16 @@ static int correct_due(const char *cron, int64_t written, int64_t *due, struct e
 
 int esc_alarm_read(const struct esc_note *note, struct esc_alarm *ret, struct esc_err *err) {
 	json_auto_t *json = esc_note_decode(note);
-	struct esc_str id = esc_str_from(note->name, strlen(ESC_ALARM_PREFIX));
+	ESC_ARENA(arena);
+	const char *id =
+		esc_arena_copy(&arena, esc_str_from(note->name, strlen(ESC_ALARM_PREFIX))).ptr;
 	const char *name, *cron = NULL;
 	json_int_t due, written;
 	*ret = (struct esc_alarm){ note->version };
 	if (json_unpack(json, "{ss sI sI s?s}", "env", &name, "due", &due, "written", &written,
 			"cron", &cron) < 0 ||
-	    esc_name_extend(&ret->name, esc_str_of(name), NULL) < 0 ||
-	    id.len != 2 * sizeof(ret->id.bytes))
+	    esc_name_extend(&ret->name, esc_str_of(name), NULL) < 0 || !esc_id_parse(id, &ret->id))
 		return fail_damaged(note, err);
-	for (size_t i = 0; i < sizeof(ret->id.bytes); i++)
-		ret->id.bytes[i] = (unsigned char)(esc_hex_value(id.ptr[2 * i]) * 16 +
-						   esc_hex_value(id.ptr[2 * i + 1]));
 	int rc = read_author(note, json, &ret->author, err);
 	if (rc < 0)
 		return rc;

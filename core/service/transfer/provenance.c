@@ -6,16 +6,6 @@
 /* {"from": ADDRESS, "fingerprint": NUMBER, "grants": {ID: true, ...}} */
 #define NOTE_NAME ESC_STR("migration")
 
-struct id_text {
-	char text[2 * sizeof(struct esc_id) + 1];
-};
-
-static struct id_text text_of(const struct esc_id *id) {
-	struct id_text result;
-	esc_hex(id->bytes, sizeof(id->bytes), result.text);
-	return result;
-}
-
 static uint64_t mix(uint64_t seed, struct esc_str text) {
 	struct {
 		uint64_t seed;
@@ -80,13 +70,13 @@ void esc_provenance_write(struct esc_transaction *transaction, const struct esc_
 
 bool esc_provenance_has_grant(const struct esc_provenance *provenance,
 			      const struct esc_id *imported) {
-	return json_object_get(json_object_get(provenance->json, "grants"), text_of(imported).text);
+	return json_object_get(json_object_get(provenance->json, "grants"), ESC_ID_TEXT(imported));
 }
 
 int esc_provenance_add_grant(struct esc_provenance *provenance, const struct esc_id *imported,
 			     struct esc_err *err) {
 	return json_object_set_new(json_object_get(provenance->json, "grants"),
-				   text_of(imported).text, json_true()) < 0
+				   ESC_ID_TEXT(imported), json_true()) < 0
 		       ? esc_fail_memory(err)
 		       : 0;
 }
