@@ -55,7 +55,11 @@ static int plan_delete_empty(struct esc_transaction *transaction, void *unused,
 			 ? source->ops->children(source, &record->name, transaction->arena,
 						 &children, err)
 			 : 0;
-	if (rc == 0 && (children.count || record->latest > 1))
+	/* A migration may have brought a first revision with content. */
+	struct esc_str first = { 0 };
+	if (rc == 0 && record->latest == 1)
+		rc = esc_step_read(transaction, record, 1, &first, err);
+	if (rc == 0 && (children.count || record->latest > 1 || first.len))
 		return esc_fail(err, -ENOTEMPTY, "%s is not empty", record->name.text);
 	return rc < 0 ? rc : plan_delete(transaction, unused, err);
 }

@@ -132,6 +132,16 @@ def test_the_tag_of_a_lost_revision_stays_until_it_is_removed(escfs, cloud, migr
     assert "has no tag" in escfs.fails("open", f"{ENV}@stable")
 
 
+def test_rmdir_spares_content_in_a_first_revision(escfs, cloud, migrate):
+    cloud.put(ENV).texts[0] = define(a=1)
+    migrate()
+    remote = {"ESCFS_STORE": cloud.url, "PULUMI_ACCESS_TOKEN": cloud.token}
+    for mount in escfs.mount(), escfs.mount(env=remote):
+        with pytest.raises(OSError, match="not empty"):
+            (mount / ENV).rmdir()
+        assert (mount / ENV / "a").read_text() == "1"
+
+
 @pytest.mark.parametrize("engine", ["embedded", "etcd"])
 def test_it_continues_after_a_kill(escfs, engine, cloud, migrate):
     cloud.page = 100

@@ -38,9 +38,14 @@ int esc_rest_remove_empty(struct esc_desk *desk, const struct esc_name *name, st
 	int rc = name->level == ESC_ENV
 			 ? esc_rest_resolve(&talk, &(struct esc_version){ 0 }, &latest)
 			 : esc_rest_exists(desk, name, err);
+	ESC_ARENA(arena);
+	struct esc_stored first = { 0 };
+	if (rc == 0 && latest == 1)
+		rc = ESC_ASK(desk, definition, &(struct esc_ref){ *name }, false, &arena, &first,
+			     err);
 	if (rc < 0)
 		return rc;
-	if (rc > 0 || latest > 1)
+	if (rc > 0 || latest > 1 || first.text.len)
 		return esc_fail(err, -ENOTEMPTY, "%s is not empty", name->text);
 	return latest ? esc_rest_remove(desk, name, err)
 		      : esc_record_must_exist(&(struct esc_record){ *name }, err);
