@@ -70,7 +70,8 @@ reference. Put *--* before a value that starts with a dash.
 *--plaintext*
 	Stores the value in clear. Without it, a secret, inherited or not, stays a
 	secret, as with *--secret*, and a random-looking string is refused if its
-	key contains _pass_, _pwd_, _secret_ or _token_.
+	key contains _pass_, _pwd_, _secret_ or _token_. While an environment with
+	imports does not open, a new key needs this flag or *--secret*.
 
 *-f*, *--file* _FILE_
 	Takes the value from a file, final newline included. Only a secret may be

@@ -35,11 +35,12 @@ static int try_once(struct edit edit, uint32_t *ret_base, struct esc_err *err) {
 	struct esc_editing editing = { stored.text, edit.cipher, &arena, .values = values,
 				       .host = &edit };
 	rc = edit.editor(edit.context, &editing, err);
+	if (edit.outage.msg[0]) { /* the true cause, if the editor has failed too */
+		esc_err_clear(err);
+		return esc_fail(err, ESC_OUTAGE, "nothing was saved: %s", edit.outage.msg);
+	}
 	if (rc != 0)
 		return rc;
-	/* Without them, it may have put plaintext over an inherited secret. */
-	if (edit.outage.msg[0])
-		return esc_fail(err, ESC_OUTAGE, "nothing was saved: %s", edit.outage.msg);
 	struct esc_definition definition = { esc_str_of(edit.ref.name.text),
 					     editing.text,
 					     edit.diagnostics,

@@ -122,13 +122,26 @@ static struct esc_str last_key(struct esc_path path) {
 }
 
 /* A value that is built from references keeps their secrecy by itself. */
+static bool may_hold_secret(struct esc_str value) {
+	return !esc_str_is(value, "null") && !esc_str_has(value, "${");
+}
+
 static bool overrides_secret(const struct esc_assignment *assignment) {
 	bool secret = false;
 	const struct esc_value *value =
 		assignment->before ? esc_path_lookup(assignment->before, assignment->path, &secret)
 				   : NULL;
-	return value && secret && esc_value_is_scalar(value) &&
-	       !esc_str_is(assignment->value, "null") && !esc_str_has(assignment->value, "${");
+	return value && secret && esc_value_is_scalar(value) && may_hold_secret(assignment->value);
+}
+
+/* Whether it may override a secret, for all that can be told with no values. */
+static bool is_blind(const struct esc_assignment *assignment, const struct esc_draft *draft) {
+	if (assignment->before || assignment->secrecy != ESC_AS_BEFORE ||
+	    esc_path_is_in_imports(assignment->path) || !may_hold_secret(assignment->value))
+		return false;
+	const struct esc_node *imports = esc_draft_find(
+		draft, (struct esc_path){ &(struct esc_step){ ESC_STR(ESC_IMPORTS) }, 1 });
+	return imports && imports->first && !esc_draft_find(draft, assignment->path);
 }
 
 static const char *loss_in(struct esc_str typed, const struct esc_node *read) {
@@ -166,6 +179,10 @@ int esc_assign(struct esc_assignment *assignment, const struct esc_cipher *ciphe
 	struct esc_draft draft;
 	const struct esc_node *value;
 	int rc = esc_draft_read(&scratch, *text, &draft, err);
+	if (rc == 0 && is_blind(assignment, &draft))
+		return esc_fail(err, -EINVAL,
+				"the environment does not open, so it is not known whether this "
+				"overrides a secret; rerun with --secret or --plaintext");
 	if (rc == 0)
 		rc = make_value(&job, esc_draft_find(&draft, assignment->path), &value);
 	return rc != 0 ? rc : esc_draft_set(&draft, assignment->path, value, arena, text, err);

@@ -15,8 +15,8 @@ struct esc_assignment {
 	struct esc_str value;
 	enum esc_secrecy secrecy;
 	bool is_string; /* and not YAML */
-	const struct esc_value
-		*before;     /* the environment's values, to see what is inherited; or NULL */
+	/* The environment's values, to see what is inherited. NULL if they cannot be had. */
+	const struct esc_value *before;
 	const char *warning; /* a result: NULL, or what YAML has dropped of the value */
 };
 

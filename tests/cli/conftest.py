@@ -39,7 +39,7 @@ NEVER_SERVED = (
     # To follow a server, a client opens revisions by number, and checks them first.
     "*_export.py::test_it_is_audited_and_needs_access",
     "*::test_watch_follows_saves_imports_and_tags_and_outlasts_a_broken_one",
-    # A client sees what is inherited only in a revision that opens.
+    # A client sees what is inherited only in a revision that opens, and else wants a flag.
     "*::test_an_inherited_secret_stays_secret_when_the_save_renews_the_grant",
     # To a client that follows it, a closed environment does not exist.
     "*::test_watch_obeys_a_revocation_and_its_end",

@@ -165,6 +165,16 @@ def test_an_inherited_secret_stays_secret_when_the_save_renews_the_grant(escfs):
     assert escfs.values(ENV, "a") == "new" and is_secret(escfs, "a")
 
 
+def test_a_new_key_needs_a_flag_while_what_is_inherited_is_unknown(escfs):
+    escfs.init(BASE, define(a=secret("old"), gone=1))
+    escfs.init(ENV, define("lib/base", b="${gone}"))
+    escfs("env", "rm", BASE, "gone")
+    assert "--secret or --plaintext" in escfs.fails("env", "set", ENV, "a", "new", "gone", "2")
+    env_set(escfs, "gone", "2", "--plaintext")
+    env_set(escfs, "a", "new")
+    assert escfs.values(ENV, "b") == 2 and is_secret(escfs, "a")
+
+
 def test_what_looks_like_a_secret_needs_a_flag(escfs):
     escfs.init(ENV, define(x=1))
     for value in ["xK9#mQ2$vL8p", "9f86d081884c7d659a2f", "app_live_4eC39HqLyjWDarjtT1zdp7dc"]:
