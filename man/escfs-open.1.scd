@@ -144,9 +144,10 @@ the next starts once it has ended. Only the command itself is signalled, so a
 script should *exec* its program. When the command ends by itself or from a
 forwarded signal, so does escfs, with its status.
 
-The secrets of every set of values that the command has had stay hidden.
-*escfs-watch*(1) says what an outage or a revocation does. *--lifetime* is
-refused.
+The secrets of every set of values that the command has had stay hidden, and a
+value that it has is hidden from when it turns secret. An outage leaves the command
+running. A revocation stops it, and so does a token that has expired; see
+*escfs-watch*(1). *--lifetime* is refused.
 
 *--grace* _DURATION_
 	The time between TERM and KILL; by default 10s.

@@ -90,6 +90,24 @@ def test_old_and_new_secrets_are_hidden_even_across_the_change(escfs):
     assert run.lines == ["up", "[secret] [secret] [secret]"]
 
 
+def test_what_the_command_has_is_hidden_once_it_turns_secret(escfs):
+    def text(mark):
+        given = {"environmentVariables": {"V": mark("variable")}, "files": {"F": mark("content")}}
+        return define(**given, a=mark("argument"))
+
+    def shows(line):
+        run.process.send_signal(signal.SIGUSR1)
+        return run.lines[-1] == line
+
+    escfs.init(ENV, text(str))
+    run = rerun(escfs, f"trap 'echo $V $(cat $F) $1' USR1; echo up; {STAY}", arguments=["${a}"])
+    run.prints("up")
+    eventually(lambda: shows("variable content argument"))
+    escfs.edit(ENV, text(secret))
+    eventually(lambda: shows("[secret] [secret] [secret]"))
+    assert run.lines.count("up") == 1
+
+
 def test_the_command_outlasts_values_that_it_cannot_be_given(escfs):
     escfs.init(BASE, define(host="a"))
     escfs.init(ENV, define("lib/base", port=1, environmentVariables={"V": "${host}"}))

@@ -98,12 +98,31 @@ static int digest_words(const struct esc_child *child, struct esc_digest *ret,
 	return words.failed ? esc_fail_memory(err) : 0;
 }
 
+static bool is_in_words(const char **words, struct esc_str secret) {
+	for (; *words; words++)
+		if (esc_str_find(esc_str_of(*words), secret) < strlen(*words))
+			return true;
+	return false;
+}
+
+static bool is_given(const struct esc_kit *kit, const struct esc_child *child,
+		     struct esc_str secret) {
+	size_t cursor = 0;
+	for (const struct file *file; (file = esc_map_next(&kit->files, &cursor));)
+		if (!goes(file) && esc_str_find(file->next_text, secret) < file->next_text.len)
+			return true;
+	return is_in_words(child->arguments, secret) || is_in_words(child->variables, secret);
+}
+
 /* The old secrets keep their order. So the old states keep their numbers, and a stream that is in
  * the middle of a secret goes on from there. */
-static int add_secrets(struct esc_kit *kit, const struct esc_mask *found, struct esc_err *err) {
+static int add_secrets(struct esc_kit *kit, const struct esc_launch *launch, bool only_given,
+		       struct esc_err *err) {
+	const struct esc_mask *found = &launch->mask;
 	struct esc_mask *mask = &kit->mask;
 	for (size_t i = 0; i < found->count; i++) {
-		if (esc_map_get(&kit->secrets, found->secrets[i]))
+		if (esc_map_get(&kit->secrets, found->secrets[i]) ||
+		    (only_given && !is_given(kit, &launch->child, found->secrets[i])))
 			continue;
 		struct esc_str secret = esc_arena_copy(&kit->arena, found->secrets[i]);
 		ESC_APPEND(&kit->arena, mask->secrets, mask->count, secret);
@@ -136,7 +155,9 @@ int esc_kit_prepare(struct esc_kit *kit, struct esc_launch *launch, const char *
 		return rc;
 	int changed = (rc ? ESC_KIT_FILES : 0) |
 		      (esc_digest_eq(&kit->words, &kit->next_words) ? 0 : ESC_KIT_WORDS);
-	rc = changed && kit->hides_secrets ? add_secrets(kit, &launch->mask, err) : 0;
+	/* With no change, what the command has may still have turned secret. Others stay out, or
+	 * each renewal of a credential that it never sees would make the mask grow. */
+	rc = kit->hides_secrets ? add_secrets(kit, launch, !changed, err) : 0;
 	return rc < 0 ? rc : changed;
 }
 
