@@ -22,19 +22,36 @@ static int sealing_key(struct esc_local *local, const struct esc_record *record,
 	return 0;
 }
 
-static int unseal(struct esc_local *local, const struct esc_record *record, struct esc_items found,
-		  struct esc_arena *arena, struct esc_note *ret, struct esc_err *err) {
+/* -EBADMSG if it is damaged. */
+static int unseal(const struct esc_key *key, const struct esc_item *item, struct esc_arena *arena,
+		  struct esc_note *ret, struct esc_err *err) {
+	*ret = (struct esc_note){ esc_arena_copy(arena, esc_layout_note_name(item->key)),
+				  .version = item->version };
+	return item->is_damaged
+		       ? -EBADMSG
+		       : esc_key_unseal(key, item->key, item->value, arena, &ret->value, err);
+}
+
+/* `ret` has room for them all. */
+static int unseal_all(struct esc_local *local, const struct esc_record *record,
+		      struct esc_items found, struct esc_arena *arena, struct esc_notes *ret,
+		      struct esc_err *err) {
 	ESC_KEY(key);
+	const struct esc_item *damaged = NULL;
 	int rc = found.count ? sealing_key(local, record, &key, err) : 0;
 	for (size_t i = 0; rc == 0 && i < found.count; i++) {
-		const struct esc_item *item = &found.items[i];
-		ret[i] = (struct esc_note){ esc_arena_copy(arena, esc_layout_note_name(item->key)),
-					    .version = item->version };
-		rc = esc_key_unseal(&key, item->key, item->value, arena, &ret[i].value, err);
-		if (rc == -EBADMSG)
-			return esc_layout_damaged(item->key, err);
+		rc = unseal(&key, &found.items[i], arena, &ret->items[ret->count], err);
+		ret->count += rc == 0;
+		if (rc == -EBADMSG) {
+			damaged = damaged ? damaged : &found.items[i];
+			esc_err_clear(err);
+			rc = 0;
+		}
 	}
-	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
+	if (rc != 0 || arena->exhausted)
+		return rc != 0 ? rc : esc_fail_memory(err);
+	ret->lacks_damaged = damaged;
+	return damaged ? esc_layout_damaged(damaged->key, err) : 0;
 }
 
 int esc_local_note(struct esc_source *source, const struct esc_record *record, struct esc_str name,
@@ -48,8 +65,8 @@ int esc_local_note(struct esc_source *source, const struct esc_record *record, s
 		return rc;
 	item.key = key;
 	*ret = (struct esc_note){ esc_arena_copy(arena, name), ESC_STR("") };
-	return unseal(local, record, (struct esc_items){ &item, item.version != 0 }, arena, ret,
-		      err);
+	return unseal_all(local, record, (struct esc_items){ &item, item.version != 0 }, arena,
+			  &(struct esc_notes){ ret }, err);
 }
 
 int esc_local_notes(struct esc_source *source, const struct esc_record *record,
@@ -58,12 +75,14 @@ int esc_local_notes(struct esc_source *source, const struct esc_record *record,
 	ESC_ARENA(scratch);
 	struct esc_local *local = esc_local_of(source);
 	struct esc_items found;
-	int rc = esc_local_scan(local, (struct esc_scan){ key_of(&scratch, record, prefix) },
-				&scratch, &found, err);
+	const struct esc_scan scan = { key_of(&scratch, record, prefix) };
+	int rc = scratch.exhausted
+			 ? esc_fail_memory(err)
+			 : local->store->ops->scan(local->store, &scan, &scratch, &found, err);
 	if (rc < 0)
 		return rc;
-	*ret = (struct esc_notes){ ESC_NEW(arena, struct esc_note, found.count), found.count };
-	return ret->items ? unseal(local, record, found, arena, ret->items, err)
+	*ret = (struct esc_notes){ ESC_NEW(arena, struct esc_note, found.count) };
+	return ret->items ? unseal_all(local, record, found, arena, ret, err)
 			  : esc_fail_memory(err);
 }
 

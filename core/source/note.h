@@ -18,4 +18,5 @@ struct esc_note {
 struct esc_notes {
 	struct esc_note *items;
 	size_t count;
+	bool lacks_damaged; /* reading them has failed, but only for some that are left out */
 };

@@ -153,6 +153,18 @@ def test_two_mounts_hear_of_a_schedule_and_run_it_once(escfs):
     assert after["nextExecution"] == "never" != after["lastExecuted"]
 
 
+def test_a_damaged_alarm_holds_up_no_other(escfs):
+    escfs.init(BASE, define())
+    schedule(escfs, *far_from_now(), name=BASE)
+    (key,) = (key for key in escfs.contents() if b"alarm/" in key)
+    escfs.sql("UPDATE item SET value = ? WHERE key = ?", bytes(64), key)
+    escfs.init(ENV, define(a=Counter(escfs, "a")()))
+    it = overdue(escfs)
+    mount = escfs.mount()
+    eventually(lambda: runs(escfs, it))
+    assert "damaged" in mount.log()
+
+
 def test_missed_times_make_one_run(escfs):
     counter = Counter(escfs, "a")
     escfs.init(ENV, define(a=counter()))

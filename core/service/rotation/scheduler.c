@@ -78,6 +78,11 @@ static int catch_up(struct esc_scheduler *scheduler, struct esc_err *err) {
 		rc = source->ops->notes(source, NULL, ESC_STR(ESC_ALARM_PREFIX), &arena, &changed,
 					err);
 	}
+	if (changed.lacks_damaged) {
+		esc_service_report(scheduler->service, err);
+		esc_err_clear(err);
+		rc = 0;
+	}
 	for (size_t i = 0; rc == 0 && i < changed.count; i++)
 		rc = take_in(scheduler, &changed.items[i], err);
 	for (size_t i = 0; rc == 0 && i < news.notes.count; i++) {
