@@ -34,7 +34,7 @@ void esc_etcd_settings_read(const struct esc_node *node, const char *folder,
 
 /* It has no colon, so that one store's keys are never among another's. */
 static bool is_prefix(struct esc_str prefix) {
-	return esc_consists_of(prefix, "-._/") && prefix.ptr[0] != '/';
+	return esc_str_is_word(prefix, "-._/") && prefix.ptr[0] != '/';
 }
 
 static bool has_port(struct esc_str member) {

@@ -55,13 +55,6 @@ void esc_section_duration(const struct esc_node *node, int64_t *ret,
 			  (int)node->key->text.len, node->key->text.ptr);
 }
 
-bool esc_consists_of(struct esc_str text, const char *marks) {
-	for (size_t i = 0; i < text.len; i++)
-		if (!esc_is_alnum(text.ptr[i]) && !esc_is_one_of(text.ptr[i], marks))
-			return false;
-	return text.len > 0;
-}
-
 const char *esc_variable(const char *name) {
 	const char *value = name ? getenv(name) : NULL;
 	return value && value[0] ? value : NULL;

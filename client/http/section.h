@@ -15,8 +15,6 @@ const char *esc_section_path(const struct esc_node *node, const char *folder,
 /* A duration above zero. Anything else but NULL is reported. */
 void esc_section_duration(const struct esc_node *node, int64_t *ret,
 			  struct esc_diagnostics *diagnostics);
-/* Whether it is letters, digits and these marks, and not empty. */
-bool esc_consists_of(struct esc_str text, const char *marks);
 
 /* A variable of this process, which stands in for a setting. NULL if it is unset or empty. */
 const char *esc_variable(const char *name);

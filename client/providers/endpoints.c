@@ -55,7 +55,7 @@ static bool is_placeholder(const char *at, const char *name) {
 /* What is wrong with the value of a setting or a variable, or NULL. */
 static const char *flaw_of(enum esc_endpoint endpoint, const char *text) {
 	if (endpoint == ESC_GCP_UNIVERSE)
-		return esc_consists_of(esc_str_of(text), "-.") ? NULL : "must be a domain name";
+		return esc_str_is_word(esc_str_of(text), "-.") ? NULL : "must be a domain name";
 	if (!esc_url_has_scheme(esc_str_of(text)))
 		return "must start with http:// or https://";
 	for (const char *at = text; (at = strchr(at, '{')); at++)
@@ -112,7 +112,7 @@ static void expand(struct esc_buf *url, const char *pattern, const char *label_n
 int esc_endpoint_write(const struct esc_endpoints *endpoints, enum esc_endpoint endpoint,
 		       struct esc_str label, struct esc_buf *url, struct esc_err *err) {
 	const struct endpoint *row = &table[endpoint];
-	if (row->label && (!esc_consists_of(label, "-") || label.len > LABEL_BYTES_MAX))
+	if (row->label && (!esc_str_is_word(label, "-") || label.len > LABEL_BYTES_MAX))
 		return esc_fail(err, -EINVAL, "the %s must be 1 to %d letters, digits and hyphens",
 				row->label, LABEL_BYTES_MAX);
 	ESC_ARENA(arena);

@@ -9,14 +9,14 @@
 #include "core/base/limits.h"
 
 bool esc_plugin_name_is_valid(struct esc_str name) {
-	return esc_consists_of(name, "-_.") && name.ptr[0] != '.' && name.len <= NAME_MAX;
+	return esc_str_is_word(name, "-_.") && name.ptr[0] != '.' && name.len <= NAME_MAX;
 }
 
 static bool is_pattern(struct esc_str rest) {
 	struct esc_str part;
 	for (enum esc_level level = ESC_ORG; level <= ESC_ENV; level++)
 		if (esc_str_cut(rest, '/', &part, &rest) != (level < ESC_ENV) ||
-		    !esc_consists_of(part, "-_.*"))
+		    !esc_str_is_word(part, "-_.*"))
 			return false;
 	return true;
 }

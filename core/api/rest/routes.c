@@ -155,7 +155,7 @@ static const struct route *route_of(const struct esc_exchange *exchange) {
 	return NULL;
 }
 
-bool esc_rest_allows_hurry(const struct esc_exchange *exchange) {
+bool esc_api_allows_hurry(const struct esc_exchange *exchange) {
 	const struct route *route = route_of(exchange);
 	return route && route->allows_hurry;
 }

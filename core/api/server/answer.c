@@ -142,7 +142,7 @@ bool esc_inquiry_run_at_once(struct esc_inquiry *request) {
 	struct esc_connection *connection = request->connection;
 	struct esc_exchange *exchange = &request->exchange;
 	start_afresh(request);
-	if (!esc_rest_allows_hurry(exchange) ||
+	if (!esc_api_allows_hurry(exchange) ||
 	    !esc_login_at_once(connection->server, &connection->remote, token_of(exchange),
 			       &request->login, &request->caller))
 		return false;
