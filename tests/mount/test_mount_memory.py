@@ -46,8 +46,8 @@ def test_memory_is_locked_in_the_background_too(escfs):
         regions = list(mappings(pid))
     escfs("unmount", path)
     assert int(re.search(r"VmLck:\s+(\d+)", status)[1]) > 0
-    # AddressSanitizer makes mlockall do nothing, which leaves only what is locked piece by piece.
+    # A sanitizer makes mlockall do nothing, which leaves only what is locked piece by piece.
     may_lock_all = int(re.search(r"CapEff:\s+(\w+)", status)[1], 16) & 1 << 14  # CAP_IPC_LOCK
-    if may_lock_all and b"__asan_init" not in escfs.binary.read_bytes():
+    if may_lock_all and not re.search(rb"__[at]san_init", escfs.binary.read_bytes()):
         assert sum(size for size, flags in regions if "lo" in flags) >= 4 * MIB
         assert [size for size, flags in regions if size and "lo" not in flags] == []
