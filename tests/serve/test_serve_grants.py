@@ -16,10 +16,10 @@ def publish_base(escfs):
 
 def test_a_maker_who_keeps_only_a_group_that_is_shut_out_loses_the_grant(escfs, start_server):
     publish_base(escfs)
-    escfs("env", "access", BASE, "--modify", f"g:{TEAM}:rx,g:{CREW}:-")
     folder, prefix = accounts(escfs, ALICE, "ana")
     groups = folder / "group"
     groups.write_text(groups.read_text() + f"crew:x:{CREW}:ana\n")
+    escfs("env", "access", BASE, "--modify", "g:team:rx,g:crew:-", prefix=prefix)
     alice = as_peer(start_server(prefix=prefix), ALICE, TEAM, CREW)
     alice("env", "init", ENV, "-f", "-", stdin=define("lib/base"))
     alice("open", ENV)
