@@ -10,6 +10,7 @@ etcd. With --engine, it uses that engine alone, for all tests that can use it.
 import contextlib
 import os
 import shutil
+import signal
 import tempfile
 from pathlib import Path
 
@@ -93,6 +94,13 @@ def serve(request):
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run those marked servers or slow")
     parser.addoption("--engine", choices=("embedded", "etcd"), help="the only kind of store to use")
+
+
+def pytest_configure():
+    """Under nohup or `&` these are ignored, which the programs under test would inherit."""
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 def pytest_generate_tests(metafunc):
