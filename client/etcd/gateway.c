@@ -225,7 +225,9 @@ static int go_round(struct esc_gateway *gateway, struct esc_etcd_call *call, boo
 					     call->deadline.abandoned } };
 		struct esc_err cause = { 0 };
 		int rc = ask(&attempt, call, ret, &cause);
-		if (rc != ESC_HTTP_OUTAGE || attempt.was_sent || !*ret_reached)
+		/* A retry that the deadline cuts short says less than the failure before it. */
+		bool is_cut_short = err->msg[0] && !esc_deadline_left(call->deadline);
+		if (rc != ESC_HTTP_OUTAGE || (!is_cut_short && (attempt.was_sent || !*ret_reached)))
 			*err = cause;
 		if (rc != ESC_HTTP_OUTAGE)
 			return rc;

@@ -70,6 +70,12 @@ def test_a_server_that_is_not_etcd_is_no_empty_store(escfs, serve, reply, cause)
     assert server.requests[0].headers["Grpc-Metadata-hasleader"] == "true"
 
 
+def test_a_retry_that_runs_out_of_time_does_not_hide_the_cause(escfs, serve):
+    configure(escfs, timeout="2s")
+    server = serve(Reply(503, "no leader"), lambda _: server.closing.wait())
+    assert "no leader" in escfs.fails("env", "ls", "--store", f"etcd+{server.url}/a")
+
+
 def test_members_that_are_down_are_passed_over(escfs, etcd):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
