@@ -13,58 +13,58 @@ escfs-performance - how fast escfs is, and how that is measured
 :] *Target*
 |  open+read+close, 1 client
 :  tmpfs
-:  33 us
-:  6.2x
+:  40 us
+:  6.8x
 :  7x
 |  open+read+close, 8 clients
 :  tmpfs
-:  18 us
-:  6.1x
+:  21 us
+:  6.5x
 :  7x
 |  stat
 :  tmpfs
-:  2.6 us
-:  1.26x
+:  3.3 us
+:  1.27x
 :  1.5x
 |  a leased read
 :  a static one
-:  32 us
-:  1.01x
+:  44 us
+:  1.03x
 :  1.1x
 |  a read while a provider hangs
 :  any other time
-:  31 us
-:  1.04x
+:  41 us
+:  1.02x
 :  1.1x
 |  ten providers of 100 ms
 :  one
-:  110 ms
-:  1.06x
+:  113 ms
+:  1.08x
 :  1.5x
 |  eval wide10
 :  libyaml parsing it
-:  193 ms
-:  2.9x
+:  270 ms
+:  2.85x
 :  3x
 |  eval wide10
 :  wide
-:  149 ms
-:  6.9x
+:  208 ms
+:  7.6x
 :  12x
 |  eval diamond
 :  typical
-:  6.1 ms
-:  1.31x
+:  7.7 ms
+:  1.30x
 :  3x
 |  eval chain
 :  typical
-:  10 ms
-:  2.1x
+:  12 ms
+:  2.0x
 :  3x
 
 Evaluating _wide10_ takes 55 MB at its peak; the target is 100 MB. Of 15 saves, the
-slowest reached an inotify watcher 10 ms after its command began; the target is
-250 ms. Of 15 reads just after a kill of the worker, the slowest took 38 ms.
+slowest reached an inotify watcher 16 ms after its command began; the target is
+250 ms. Of 15 reads just after a kill of the worker, the slowest took 29 ms.
 
 ## Many machines
 
@@ -75,28 +75,28 @@ slowest reached an inotify watcher 10 ms after its command began; the target is
 :] *Target*
 |  a warm read, on etcd
 :  on a directory
-:  34 us
-:  1.03x
+:  42 us
+:  1.01x
 :  1.2x
 |  a warm read, of a server
 :  on a directory
-:  33 us
-:  1.06x
+:  42 us
+:  1.04x
 :  1.2x
 |  open and read by the API
 :  Vault's KV read
-:  269 us
-:  0.76x
+:  272 us
+:  0.60x
 :  0.33x
 |  cat
 :  vault kv get
-:  1.4 ms
+:  1.8 ms
 :  0.009x
 :  0.02x
 
-*The API misses its target:* it does 1.3 times as many reads as Vault, not 3 times. It
+*The API misses its target:* it does 1.7 times as many reads as Vault, not 3 times. It
 takes two requests to Vault's one. Of 15 tag moves, the slowest reached another mount
-39 ms after its command began through etcd, and 23 ms through a server; the target is
+53 ms after its command began through etcd, and 28 ms through a server; the target is
 250 ms.
 
 ## A large store
@@ -112,38 +112,41 @@ million audit records. The work is to mount it and read a value.
 |  of a small environment
 :  an empty store
 :  21 ms
-:  1.00x
+:  1.02x
 :  2x
 |  of many revisions
+:  an empty store
+:  21 ms
+:  1.01x
+:  2x
+|  of many values
+:  an empty store
+:  209 ms
+:  9.9x
+:  2x
+|  of a small environment, at a tenth
+:  an empty store
+:  22 ms
+:  1.02x
+:  2x
+|  of many revisions, at a tenth
 :  an empty store
 :  22 ms
 :  1.00x
 :  2x
-|  of many values
-:  an empty store
-:  196 ms
-:  9.1x
-:  none
-|  of a small environment, at a tenth
-:  an empty store
-:  16 ms
-:  0.98x
-:  2x
-|  of many revisions, at a tenth
-:  an empty store
-:  16 ms
-:  1.01x
-:  2x
 |  of many values, at a tenth
 :  an empty store
-:  31 ms
-:  1.97x
-:  none
+:  44 ms
+:  2.04x
+:  2x
 
-A first read evaluates its whole environment, so that of many values is not within 2x.
-An idle mount of it takes 13 MB in its two processes, against a target of 20 MB,
+*The first read of many values misses its target:* an error anywhere fails an
+environment, so all of it is evaluated first.
+
+An idle mount of the store takes 13 MB in its two processes, against a target of 20 MB,
 and no processor time in 5 s. After a save, it evaluates the three importers again and
-no other environment.
+no other environment. After reading 40 importers of the 100,000 values, several times
+what its caches hold, it takes 383 MB; their bounds allow 389 MB.
 
 ## The machine
 
