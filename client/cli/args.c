@@ -70,7 +70,11 @@ static int read_flag(struct esc_cli *cli, char ***arg, struct esc_err *err) {
 	    strcmp(value, "false") != 0)
 		return esc_fail(err, ESC_USAGE, "the flag --%s takes no value but true or false",
 				spec->name);
+	bool is_repeated = spec->value && !spec->repeatable && esc_cli_value(cli, spec, NULL);
 	cli->flags[cli->flag_count++] = (struct esc_given_flag){ spec, value };
+	if (is_repeated)
+		return esc_fail(err, ESC_USAGE, "the flag --%s takes one value, and is given twice",
+				spec->name);
 	return 0;
 }
 

@@ -10,7 +10,7 @@ enum {
 };
 
 enum {
-	ESC_COMMAND_FLAGS_MAX = 12
+	ESC_COMMAND_FLAGS_MAX = 16
 };
 
 struct esc_flag_spec {
@@ -19,6 +19,7 @@ struct esc_flag_spec {
 	const char *value;   /* what the help calls it; NULL for a switch */
 	const char *help;    /* NULL keeps it out of sight */
 	const char *choices; /* the values to complete, as "a|b"; may be NULL */
+	bool repeatable;     /* the command reads every value; any other flag is refused twice */
 };
 
 struct esc_cli;
@@ -50,7 +51,7 @@ struct esc_cli {
 	struct esc_buf diagnostics; /* printed before the next output, or the error */
 };
 
-/* The value last given, or the fallback. */
+/* The flag's value, or the fallback. Of a repeatable flag, the last. */
 const char *esc_cli_value(const struct esc_cli *cli, const struct esc_flag_spec *spec,
 			  const char *fallback);
 bool esc_cli_switch(const struct esc_cli *cli, const struct esc_flag_spec *spec);

@@ -10,10 +10,15 @@ static const struct esc_flag_spec session_token = {
 static const struct esc_flag_spec duration = { "duration", 0, "DURATION",
 					       "of the session, such as 1h" };
 static const struct esc_flag_spec policy = { "policy-arn", 0, "ARN",
-					     "a policy that narrows the session; repeatable" };
+					     "a policy that narrows the session; repeatable",
+					     .repeatable = true };
 static const struct esc_flag_spec attribute = {
-	"subject-attribute", 0, "ATTRIBUTE", "a part of the token's subject; repeatable",
-	"currentEnvironment.name|rootEnvironment.name|pulumi.user.login|pulumi.organization.login"
+	"subject-attribute",
+	0,
+	"ATTRIBUTE",
+	"a part of the token's subject; repeatable",
+	"currentEnvironment.name|rootEnvironment.name|pulumi.user.login|pulumi.organization.login",
+	.repeatable = true
 };
 static const struct esc_flag_spec account = { "service-account", 0, "EMAIL",
 					      "the account to act as" };
