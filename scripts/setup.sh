@@ -45,26 +45,29 @@ need_packages() {
 	as_root "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Installs a package from conda-forge in $cache/PACKAGE.
+need_conda_package() {
+	local prefix=$cache/$1 log
+	[[ ! -f $prefix/installed ]] || return 0
+	if ! command -v micromamba >/dev/null; then
+		echo "This needs $1. Install micromamba, which will fetch it from conda-forge." >&2
+		exit 1
+	fi
+	echo "Installing $1 in $prefix" >&2
+	rm -rf "$prefix" # what an interrupted run left
+	if ! log=$(micromamba create -y -q -p "$prefix" -c conda-forge "$1" 2>&1); then
+		echo "$log" >&2
+		exit 1
+	fi
+	touch "$prefix/installed"
+}
+
 # Puts a program that Debian lacks on the PATH: need_conda_program PACKAGE PROGRAM.
 need_conda_program() {
 	! command -v "$2" >/dev/null || return 0
-	local prefix=$cache/$1 log
-	if [[ ! -f $prefix/installed ]]; then
-		if ! command -v micromamba >/dev/null; then
-			echo "This needs $2. Put it on the PATH, or install micromamba," \
-				"which will fetch $1 from conda-forge." >&2
-			exit 1
-		fi
-		echo "Installing $1 in $prefix" >&2
-		rm -rf "$prefix" # what an interrupted run left
-		if ! log=$(micromamba create -y -q -p "$prefix" -c conda-forge "$1" 2>&1); then
-			echo "$log" >&2
-			exit 1
-		fi
-		touch "$prefix/installed"
-	fi
+	need_conda_package "$1"
 	# Last, so that its Python and its tools hide none of the system's.
-	export PATH=$PATH:$prefix/bin
+	export PATH=$PATH:$cache/$1/bin
 }
 
 # Puts packages from npm, each given as NAME@VERSION, where Node finds them.

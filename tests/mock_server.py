@@ -54,7 +54,10 @@ class Authority:
         self.certificate, self.key = directory / "server.pem", directory / "server.key"
         new = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2".split()
         own_key = directory / "ca.key"
-        tool(*new, "-subj", "/CN=test authority", "-keyout", own_key, "-out", self.file)
+        tool(
+            *(*new, "-subj", "/CN=test authority", "-keyout", own_key, "-out", self.file),
+            *("-addext", "keyUsage=critical,keyCertSign,cRLSign"),
+        )
         tool(
             *(*new, "-subj", "/CN=test server", "-keyout", self.key, "-out", self.certificate),
             *("-CA", self.file, "-CAkey", own_key, "-addext", "subjectAltName=IP:127.0.0.1"),
