@@ -11,6 +11,7 @@ struct esc_client {
 	/* Set these before it is opened. */
 	struct esc_lease_terms leases;
 	int64_t offline; /* how long known values are served while a networked store is away */
+	bool may_make;   /* the command creates things, and so makes a store that is missing */
 
 	struct esc_settings settings;
 	struct esc_caller caller;

@@ -97,6 +97,7 @@ int esc_reference_open(struct esc_client *client, struct esc_cli *cli, enum esc_
 	int rc = check_name(cli, name, err);
 	if (rc == 0)
 		rc = esc_version_parse(version, &ret->version, err);
+	client->may_make = intent == ESC_TO_CREATE;
 	if (rc == 0)
 		rc = esc_client_open(client, cli, NULL, err);
 	if (rc == 0)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/inotify.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/base/file.h"
@@ -13,17 +14,29 @@ struct esc_beacon_file {
 	_Atomic uint64_t shown, confirmed;
 };
 
+/* Writes only if the file is new or short, so that a store on a read-only disk can be read. */
+static int open_file(const char *path) {
+	struct stat status;
+	if (stat(path, &status) == 0 && status.st_size >= (off_t)sizeof(struct esc_beacon_file))
+		return open(path, O_RDONLY | O_CLOEXEC);
+	int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	/* Reading a mapped hole would be fatal on a full tmpfs. A new file's 0 is no one's
+	 * position. */
+	int cause = fd < 0 ? errno : posix_fallocate(fd, 0, sizeof(struct esc_beacon_file));
+	if (cause)
+		esc_fd_close(&fd);
+	errno = cause;
+	return fd;
+}
+
 int esc_beacon_open(struct esc_beacon *beacon, const char *directory, struct esc_err *err) {
 	char *path;
 	if (asprintf(&path, "%s/changes", directory) < 0)
 		return esc_fail_memory(err);
 	*beacon = (struct esc_beacon){ path };
-	ESC_FD(fd) = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-	void *file = MAP_FAILED;
-	/* Reading a mapped hole would be fatal on a full tmpfs. A new file's 0 is no one's
-	 * position. */
-	if (fd >= 0 && (errno = posix_fallocate(fd, 0, sizeof(*beacon->file))) == 0)
-		file = mmap(NULL, sizeof(*beacon->file), PROT_READ, MAP_SHARED, fd, 0);
+	ESC_FD(fd) = open_file(path);
+	void *file = fd < 0 ? MAP_FAILED
+			    : mmap(NULL, sizeof(*beacon->file), PROT_READ, MAP_SHARED, fd, 0);
 	if (file == MAP_FAILED)
 		return esc_fail_errno(err, "cannot open %s", ESC_QUOTE_TEXT(path));
 	beacon->file = file;

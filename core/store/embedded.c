@@ -1,6 +1,7 @@
 #include "core/store/embedded.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include "core/base/file.h"
 #include "core/base/lock.h"
 #include "core/store/beacon.h"
+#include "core/store/filesystem.h"
 #include "core/store/snapshot.h"
 #include "core/store/sql.h"
 #include "core/store/stamp.h"
@@ -29,7 +31,10 @@ static const char tables[] =
 
 struct embedded {
 	struct esc_store store;
-	struct esc_sql reader, writer; /* apart, so that no read waits for a flush to disk */
+	char *database;
+	/* Apart, so that no read waits for a flush to disk. The writer is closed for as long as the
+	 * disk has been full or read-only since the store was opened. */
+	struct esc_sql reader, writer;
 	struct esc_beacon beacon;
 };
 
@@ -176,15 +181,88 @@ static int transact(struct embedded *self, const struct esc_commit *commit, size
 }
 
 static void roll_back(struct esc_sql *sql) {
-	if (!sqlite3_get_autocommit(sql->db))
+	if (sql->db && !sqlite3_get_autocommit(sql->db))
 		(void)esc_sql_script(sql, "ROLLBACK", &(struct esc_err){ 0 });
+}
+
+/* Returns the layout, which is 0 in a new database. */
+static int read_layout(struct esc_sql *sql, struct esc_err *err) {
+	ESC_QUERY(query) = { sql, "PRAGMA user_version" };
+	int rc = esc_query_step(&query, err);
+	if (rc < 0)
+		return rc;
+	uint64_t layout = esc_query_integer(&query, 0);
+	if (layout > LAYOUT)
+		return esc_fail(err, -ENOTSUP,
+				"the store was written by a newer escfs; upgrade to use it");
+	return (int)layout;
+}
+
+static int make_tables(struct embedded *self, struct esc_err *err) {
+	struct esc_sql *sql = &self->writer;
+	int rc = read_layout(sql, err);
+	if (rc != 0)
+		return ESC_MIN(rc, 0);
+	ESC_SQL_LOCK(lock) = esc_sql_lock(self->beacon.path, err);
+	rc = lock < 0 ? lock : esc_sql_script(sql, "BEGIN IMMEDIATE", err);
+	if (rc == 0)
+		rc = read_layout(sql, err); /* another process may have been quicker */
+	if (rc == 0)
+		rc = esc_sql_script(sql, tables, err);
+	return rc < 0 ? rc : esc_sql_script(sql, "COMMIT", err);
+}
+
+/* SQLite would open a database that it cannot write, and blame the journal's absence. */
+static int check_writable(const char *database, struct esc_err *err) {
+	if (faccessat(AT_FDCWD, database, W_OK, AT_EACCESS) == 0)
+		return 0;
+	int rc = esc_fail_errno(err, "cannot use the store %s", ESC_QUOTE_TEXT(database));
+	return rc == -EROFS ? rc : -EIO;
+}
+
+/* Opens both connections. On a full or read-only disk it fails, but leaves the reader open if the
+ * database can be read. */
+static int open_connections(struct embedded *self, struct esc_err *err) {
+	int rc = check_writable(self->database, err);
+	if (rc == 0)
+		rc = esc_sql_open(&self->writer, self->database, err);
+	if (rc == 0)
+		rc = make_tables(self, err);
+	if (rc == 0)
+		rc = esc_sql_open(&self->reader, self->database, err);
+	if (rc == 0)
+		return 0;
+	esc_sql_close(&self->writer);
+	esc_sql_close(&self->reader);
+	struct esc_err ignored = { 0 };
+	if ((rc != -ENOSPC && rc != -EROFS) ||
+	    esc_sql_open_read_only(&self->reader, self->database, &ignored) < 0 ||
+	    read_layout(&self->reader, &ignored) <= 0)
+		esc_sql_close(&self->reader);
+	return rc == -EROFS ? -EIO : rc;
+}
+
+/* The reader is opened anew too: a process's connections share the journal's index, which the
+ * reader has mapped read-only. */
+static int open_writer(struct embedded *self, struct esc_err *err) {
+	ESC_LOCKED(&self->reader.mutex);
+	if (self->reader.db && !sqlite3_get_autocommit(self->reader.db)) /* a snapshot */
+		return esc_fail(err, -EIO,
+				"cannot write to the store %s: its disk is full or read-only",
+				ESC_QUOTE_TEXT(self->database));
+	esc_sql_close(&self->reader);
+	return open_connections(self, err);
 }
 
 static int commit(struct esc_store *store, const struct esc_commit *commit, size_t *ret_guard,
 		  struct esc_err *err) {
 	struct embedded *self = embedded_of(store);
 	ESC_LOCKED(&self->writer.mutex);
-	int rc = esc_sql_script(&self->writer, "BEGIN IMMEDIATE", err);
+	int rc = self->writer.db ? 0 : open_writer(self, err);
+	if (rc < 0)
+		return rc;
+	ESC_SQL_LOCK(lock) = esc_sql_lock(self->beacon.path, err);
+	rc = lock < 0 ? lock : esc_sql_script(&self->writer, "BEGIN IMMEDIATE", err);
 	if (rc == 0)
 		rc = transact(self, commit, ret_guard, err);
 	roll_back(&self->writer);
@@ -239,16 +317,19 @@ static void destroy(struct esc_store *store) {
 	esc_sql_close(&self->reader);
 	esc_sql_close(&self->writer);
 	esc_beacon_close(&self->beacon);
+	free(self->database);
 	free(self);
 }
 
 /* SQLite gives its journals the mode of the database, so make that here. Not with open():
  * closing any descriptor of the file would drop the locks that this process holds on it. */
 static int make_files(const char *directory, const char *database, struct esc_err *err) {
-	int rc = esc_dir_make(directory, err);
-	if (rc < 0 || faccessat(AT_FDCWD, database, W_OK, AT_EACCESS) == 0)
+	int rc = esc_filesystem_check_local(directory, err);
+	if (rc == 0)
+		rc = esc_dir_make(directory, err);
+	if (rc < 0 || faccessat(AT_FDCWD, database, R_OK, AT_EACCESS) == 0)
 		return rc;
-	if (errno != ENOENT) /* SQLite would try to read it, and blame the journal's absence */
+	if (errno != ENOENT)
 		return esc_fail(err, -EIO, "cannot use the store %s: %s", ESC_QUOTE_TEXT(directory),
 				strerror(errno));
 	if (esc_dir_is_empty(directory) > 0)
@@ -256,31 +337,6 @@ static int make_files(const char *directory, const char *database, struct esc_er
 	if (mknod(database, S_IFREG | 0600, 0) < 0 && errno != EEXIST)
 		return esc_fail_errno(err, "cannot use the store %s", ESC_QUOTE_TEXT(directory));
 	return esc_dir_sync(directory, err);
-}
-
-/* Returns the layout, which is 0 in a new database. */
-static int read_layout(struct esc_sql *sql, struct esc_err *err) {
-	ESC_QUERY(query) = { sql, "PRAGMA user_version" };
-	int rc = esc_query_step(&query, err);
-	if (rc < 0)
-		return rc;
-	uint64_t layout = esc_query_integer(&query, 0);
-	if (layout > LAYOUT)
-		return esc_fail(err, -ENOTSUP,
-				"the store was written by a newer escfs; upgrade to use it");
-	return (int)layout;
-}
-
-static int make_tables(struct esc_sql *sql, struct esc_err *err) {
-	int rc = read_layout(sql, err);
-	if (rc != 0)
-		return ESC_MIN(rc, 0);
-	rc = esc_sql_script(sql, "BEGIN IMMEDIATE", err);
-	if (rc == 0)
-		rc = read_layout(sql, err); /* another process may have been quicker */
-	if (rc == 0)
-		rc = esc_sql_script(sql, tables, err);
-	return rc < 0 ? rc : esc_sql_script(sql, "COMMIT", err);
 }
 
 /* SQLite takes a damaged journal for a short one, and an emptied database for a new one. */
@@ -300,25 +356,28 @@ static int check_nothing_lost(struct embedded *self, struct esc_err *err) {
 int esc_embedded_open(const char *directory, struct esc_store **ret, struct esc_err *err) {
 	static const struct esc_store_ops ops = { get,     scan,  commit,  moved,
 						  changes, watch, destroy, snapshot };
-	ESC_ARENA(arena);
-	/* SQLite takes a relative path that starts with "file:" for a URI. */
-	const char *database = esc_arena_printf(&arena, "%s%s" DATABASE,
-						directory[0] == '/' ? "" : "./", directory)
-				       .ptr;
-	struct embedded *self = arena.exhausted ? NULL : calloc(1, sizeof(*self));
-	if (!self)
+	struct embedded *self = malloc(sizeof(*self));
+	char *database;
+	if (!self || asprintf(&database, "%s" DATABASE, directory) < 0) {
+		free(self);
 		return esc_fail_memory(err);
-	self->store.ops = &ops;
+	}
+	*self = (struct embedded){
+		.store.ops = &ops,
+		.database = database,
+		.reader.mutex = PTHREAD_MUTEX_INITIALIZER,
+		.writer.mutex = PTHREAD_MUTEX_INITIALIZER,
+	};
 
 	int rc = make_files(directory, database, err);
 	if (rc == 0)
-		rc = esc_sql_open(&self->writer, database, err);
-	if (rc == 0)
-		rc = make_tables(&self->writer, err);
-	if (rc == 0)
-		rc = esc_sql_open(&self->reader, database, err);
-	if (rc == 0)
 		rc = esc_beacon_open(&self->beacon, directory, err);
+	if (rc == 0)
+		rc = open_connections(self, err);
+	if (rc < 0 && self->reader.db) {
+		esc_err_clear(err);
+		rc = 0;
+	}
 	if (rc == 0)
 		rc = check_nothing_lost(self, err);
 	if (rc < 0) {
@@ -331,5 +390,6 @@ int esc_embedded_open(const char *directory, struct esc_store **ret, struct esc_
 
 bool esc_embedded_exists(const char *directory) {
 	ESC_ARENA(arena);
-	return access(esc_arena_printf(&arena, "%s" DATABASE, directory).ptr, F_OK) == 0;
+	return access(esc_arena_printf(&arena, "%s" DATABASE, directory).ptr, F_OK) == 0 ||
+	       errno != ENOENT;
 }

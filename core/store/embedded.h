@@ -3,7 +3,8 @@
 
 #include "core/store/store.h"
 
-/* Makes the directory and an empty database if they are missing. */
+/* Makes the directory and an empty database if they are missing. On a full or read-only disk, a
+ * store that exists opens for reading, and its commits fail until the disk takes them. */
 int esc_embedded_open(const char *directory, struct esc_store **ret, struct esc_err *err);
-/* Whether opening it would find a database, and not make one. */
+/* False only if opening it would make a new database. */
 bool esc_embedded_exists(const char *directory);

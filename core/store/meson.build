@@ -5,6 +5,7 @@ store = declare_dependency(
     'store',
     'beacon.c',
     'embedded.c',
+    'filesystem.c',
     'key.c',
     'keycache.c',
     'keyfile.c',

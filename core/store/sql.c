@@ -1,6 +1,11 @@
 #include "core/store/sql.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
+
+#include "core/base/buf.h"
+#include "core/base/file.h"
 
 enum {
 	PATIENCE_MS = 30000,
@@ -9,6 +14,8 @@ enum {
 };
 
 static int fail(const struct esc_sql *sql, struct esc_err *err) {
+	if (!sql->db)
+		return esc_fail(err, -EIO, "cannot use the store: it could not be opened");
 	int code = sqlite3_errcode(sql->db);
 	int cause =
 		code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(sql->db) : 0;
@@ -16,8 +23,9 @@ static int fail(const struct esc_sql *sql, struct esc_err *err) {
 		esc_err_prefix(err, "%s", strerror(cause));
 	if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
 		esc_err_prefix(err, "it is damaged; restore it from a backup");
-	const char *path = sql->db ? sqlite3_db_filename(sql->db, "main") : NULL;
-	return esc_fail(err, code == SQLITE_FULL ? -ENOSPC : -EIO, "cannot use the store %s: %s",
+	const char *path = sqlite3_db_filename(sql->db, "main");
+	bool is_full = code == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT;
+	return esc_fail(err, is_full ? -ENOSPC : -EIO, "cannot use the store %s: %s",
 			ESC_QUOTE_TEXT(path ? path : ""), sqlite3_errmsg(sql->db));
 }
 
@@ -31,29 +39,82 @@ int esc_sql_script(struct esc_sql *sql, const char *script, struct esc_err *err)
 	return sqlite3_exec(sql->db, script, NULL, NULL, NULL) == SQLITE_OK ? 0 : fail(sql, err);
 }
 
-int esc_sql_open(struct esc_sql *sql, const char *path, struct esc_err *err) {
-	*sql = (struct esc_sql){ .mutex = PTHREAD_MUTEX_INITIALIZER };
-	if (sqlite3_open_v2(path, &sql->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) !=
-	    SQLITE_OK)
+int esc_sql_lock(const char *path, struct esc_err *err) {
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	for (int tries = 0; fd >= 0; tries++) {
+		if (flock(fd, LOCK_EX | LOCK_NB) == 0)
+			return fd;
+		if (errno != EWOULDBLOCK || !wait_turn(NULL, tries))
+			break;
+	}
+	const char *cause = errno == EWOULDBLOCK ? "database is locked" : strerror(errno);
+	esc_fd_close(&fd);
+	return esc_fail(err, -EIO, "cannot lock %s: %s", ESC_QUOTE_TEXT(path), cause);
+}
+
+void esc_sql_unlock(int *lock) {
+	if (*lock >= 0)
+		flock(*lock, LOCK_UN); /* closing is not enough if another thread has forked */
+	esc_fd_close(lock);
+}
+
+/* As a URI, which is the only way to pass SQLite options such as readonly_shm. */
+static int open_database(struct esc_sql *sql, const char *path, const char *options,
+			 struct esc_err *err) {
+	ESC_BUF(uri);
+	esc_buf_printf(&uri, "file:");
+	for (const char *next = path; *next; next++)
+		esc_buf_printf(&uri, "%%%02x", (unsigned char)*next);
+	esc_buf_printf(&uri, "?%s", options);
+	esc_buf_putc(&uri, '\0');
+	if (uri.failed)
+		return esc_fail_memory(err);
+	if (sqlite3_open_v2(esc_buf_str(&uri).ptr, &sql->db,
+			    SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI,
+			    NULL) != SQLITE_OK)
 		return fail(sql, err);
 	sqlite3_busy_handler(sql->db, wait_turn, NULL);
+	/* A reader needs the journal's files, and could not make them on a read-only disk. */
+	sqlite3_file_control(sql->db, "main", SQLITE_FCNTL_PERSIST_WAL, &(int){ 1 });
+	return esc_sql_script(sql, "PRAGMA temp_store = MEMORY; PRAGMA trusted_schema = OFF;", err);
+}
+
+static int note_wal(void *is_wal, int count, char **values, char **names) {
+	(void)names;
+	*(bool *)is_wal = count == 1 && values[0] && strcmp(values[0], "wal") == 0;
+	return 0;
+}
+
+int esc_sql_open(struct esc_sql *sql, const char *path, struct esc_err *err) {
+	int rc = open_database(sql, path, "mode=rw", err);
+	if (rc < 0)
+		return rc;
 
 	/* Entering WAL mode skips the busy handler, so processes that make a store at once retry.
 	 */
+	bool is_wal = false;
 	int result;
 	int tries = 0;
 	do
-		result = sqlite3_exec(sql->db, "PRAGMA journal_mode = WAL", NULL, NULL, NULL);
+		result =
+			sqlite3_exec(sql->db, "PRAGMA journal_mode = WAL", note_wal, &is_wal, NULL);
 	while (result == SQLITE_BUSY && wait_turn(NULL, tries++));
 	if (result != SQLITE_OK)
 		return fail(sql, err);
+	if (!is_wal)
+		return esc_fail(
+			err, -EIO,
+			"cannot use the store %s: SQLite cannot keep a write-ahead log there",
+			ESC_QUOTE_TEXT(path));
 	return esc_sql_script(sql,
 			      "PRAGMA synchronous = FULL;"
 			      "PRAGMA secure_delete = ON;"
-			      "PRAGMA temp_store = MEMORY;"
-			      "PRAGMA trusted_schema = OFF;"
 			      "PRAGMA journal_size_limit = 8388608;",
 			      err);
+}
+
+int esc_sql_open_read_only(struct esc_sql *sql, const char *path, struct esc_err *err) {
+	return open_database(sql, path, "mode=ro&readonly_shm=1", err);
 }
 
 void esc_sql_close(struct esc_sql *sql) {
