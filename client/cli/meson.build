@@ -6,6 +6,7 @@ cli_sources = files(
   'config_file.c',
   'directory.c',
   'engine.c',
+  'foreign.c',
   'help.c',
   'home.c',
   'io.c',

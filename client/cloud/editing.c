@@ -46,7 +46,9 @@ static int try_once(struct edit edit, uint32_t *ret_base, struct esc_err *err) {
 					     edit.diagnostics,
 					     .base = &stored.base,
 					     .replaces_state = editing.replaces_state,
-					     .is_edited = true };
+					     .is_edited = true,
+					     .foreign = editing.foreign,
+					     .authorship = ESC_TEXT_ASSIGNED };
 	return ESC_ASK(edit.desk, save, &edit.ref.name, &definition, err);
 }
 

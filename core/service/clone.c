@@ -88,7 +88,8 @@ static int copy_all(const struct copy *copy, const struct esc_cloning *cloning,
 		    struct esc_err *err) {
 	struct esc_transaction *transaction = copy->transaction;
 	struct esc_definition latest = { esc_str_of(copy->from->name.text),
-					 .diagnostics = cloning->diagnostics };
+					 .diagnostics = cloning->diagnostics,
+					 .authorship = ESC_TEXT_STORED };
 	int rc = cloning->history ? copy_history(copy, err) : 0;
 	if (!cloning->history)
 		esc_step_revision(transaction, copy->to,

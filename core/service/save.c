@@ -130,10 +130,14 @@ static int plan_revise(struct esc_transaction *transaction, void *context, struc
 		rc = bring_states_forward(&editing, revision, err);
 	if (rc < 0)
 		return rc;
-	struct esc_definition definition = { esc_str_of(record->name.text), editing.text,
+	struct esc_definition definition = { esc_str_of(record->name.text),
+					     editing.text,
 					     revising->diagnostics,
 					     .replaces_state = editing.replaces_state,
-					     .is_edited = true };
+					     .is_edited = true,
+					     .foreign = editing.foreign,
+					     .authorship = revising->editor ? ESC_TEXT_ASSIGNED
+									    : ESC_TEXT_STORED };
 	return save(transaction, &definition,
 		    revising->editor
 			    ? ESC_STR("")

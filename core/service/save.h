@@ -9,6 +9,25 @@ struct esc_base {
 	uint32_t revision;
 };
 
+/* What a save may write into an environment of a foreign owner: one who is not the caller, root, or
+ * the owner of the store or of the project. That user could have made the name first, to be handed
+ * the secrets that are meant for it. */
+enum esc_foreign {
+	/* For the mount and REST, whose clients have no flag: as ESC_FOREIGN_NO_SECRETS, but only
+	 * if the owner made the environment, and was not given it. */
+	ESC_FOREIGN_GIVEN,
+	ESC_FOREIGN_NO_SECRETS, /* anything but a new secret */
+	ESC_FOREIGN_REFUSED,
+	ESC_FOREIGN_ALLOWED,
+};
+
+/* Who wrote the text, which decides the checks of what it adds to the latest revision. */
+enum esc_authorship {
+	ESC_TEXT_WHOLE,    /* a user; plain text where a secret was stays a secret */
+	ESC_TEXT_ASSIGNED, /* an esc_editor, which has already decided what is secret */
+	ESC_TEXT_STORED,   /* it is a stored revision, so nothing in it is new */
+};
+
 struct esc_definition {
 	struct esc_str label; /* what diagnostics call it */
 	struct esc_str text;
@@ -24,6 +43,8 @@ struct esc_definition {
 	/* Without it, a rotator that has a state keeps it, whatever the text says. */
 	bool replaces_state;
 	bool is_edited; /* from the stored text, so a state that it lacks was taken out */
+	enum esc_foreign foreign;
+	enum esc_authorship authorship;
 	struct esc_base *ret_latest; /* may be NULL; esc_env_save() gives what the save left */
 };
 
@@ -36,7 +57,8 @@ struct esc_editing {
 	struct esc_str text; /* the latest definition, with its secrets sealed; replace it */
 	const struct esc_cipher *cipher; /* NULL if secrets are left for the save to seal */
 	struct esc_arena *arena;
-	bool replaces_state; /* the editor may set it */
+	bool replaces_state;      /* the editor may set it */
+	enum esc_foreign foreign; /* likewise */
 	/* What the latest definition gives, in that arena; NULL if it has errors. */
 	const struct esc_value *(*values)(const struct esc_editing *editing,
 					  struct esc_arena *arena);

@@ -1,5 +1,6 @@
 /* escfs apply. */
 #include "client/cli/edit/commands.h"
+#include "client/cli/foreign.h"
 #include "client/cli/io.h"
 #include "client/cli/show/commands.h"
 #include "client/cli/show/folder.h"
@@ -13,10 +14,6 @@ static const struct esc_flag_spec tag_flag = { "tag", 0, "NAME",
 					       "point this tag at each one's latest revision" };
 static const struct esc_flag_spec plaintext_flag = { "allow-plaintext", 0, NULL,
 						     "accept secrets that are not encrypted" };
-static const struct esc_flag_spec foreign_flag = {
-	"allow-foreign-owner", 0, NULL,
-	"accept environments owned by neither you nor the project's owner"
-};
 
 static int write_changes(const struct esc_client *client, const struct esc_applied *item,
 			 struct esc_buf *buf, struct esc_err *err) {
@@ -70,7 +67,7 @@ static int apply(struct esc_cli *cli, struct esc_err *err) {
 		.tag = esc_cli_value(cli, &tag_flag, NULL),
 		.dry_run = esc_cli_switch(cli, &dry_run_flag),
 		.allow_plaintext = esc_cli_switch(cli, &plaintext_flag),
-		.allow_foreign = esc_cli_switch(cli, &foreign_flag),
+		.allow_foreign = esc_cli_switch(cli, &esc_flag_allow_foreign),
 		.replaces_state = esc_cli_switch(cli, &esc_flag_replace_state),
 		.arena = &cli->arena,
 		.diagnostics = &diagnostics,
@@ -96,5 +93,6 @@ const struct esc_command esc_command_apply = {
 	2,
 	2,
 	apply,
-	{ &dry_run_flag, &tag_flag, &plaintext_flag, &foreign_flag, &esc_flag_replace_state },
+	{ &dry_run_flag, &tag_flag, &plaintext_flag, &esc_flag_allow_foreign,
+	  &esc_flag_replace_state },
 };

@@ -156,10 +156,45 @@ static int commit(struct esc_source *source, const struct esc_change *change, st
 		    : esc_fail(err, -EROFS, "there is nowhere to keep a policy");
 }
 
+static int grants(struct esc_source *source, const struct esc_id *imported,
+		  const struct esc_id *importer, struct esc_arena *arena, struct esc_grants *ret,
+		  struct esc_err *err) {
+	struct esc_source *home = home_of(source);
+	*ret = (struct esc_grants){ 0 };
+	return home ? home->ops->grants(home, imported, importer, arena, ret, err) : 0;
+}
+
+/* The service keeps the keys of its environments, so this host has notes of the store only. */
+static int note(struct esc_source *source, const struct esc_record *record, struct esc_str name,
+		struct esc_arena *arena, struct esc_note *ret, struct esc_err *err) {
+	struct esc_source *home = home_of(source);
+	*ret = (struct esc_note){ .name = name };
+	return home && !record ? home->ops->note(home, NULL, name, arena, ret, err) : 0;
+}
+
+static int notes(struct esc_source *source, const struct esc_record *record, struct esc_str prefix,
+		 struct esc_arena *arena, struct esc_notes *ret, struct esc_err *err) {
+	struct esc_source *home = home_of(source);
+	*ret = (struct esc_notes){ 0 };
+	return home && !record ? home->ops->notes(home, NULL, prefix, arena, ret, err) : 0;
+}
+
 static int append_log(struct esc_source *source, const struct esc_event *events, size_t count,
 		      struct esc_err *err) {
 	struct esc_source *home = home_of(source);
 	return home ? home->ops->log(home, events, count, err) : (int)count;
+}
+
+static int read_log(struct esc_source *source, int64_t since, esc_event_visitor *visit,
+		    void *context, struct esc_err *err) {
+	struct esc_source *home = home_of(source);
+	return home ? home->ops->read_log(home, since, visit, context, err) : 0;
+}
+
+static int verify_log(struct esc_source *source, uint64_t *ret_count, struct esc_err *err) {
+	struct esc_source *home = home_of(source);
+	*ret_count = 0;
+	return home ? home->ops->verify_log(home, ret_count, err) : 0;
 }
 
 static int expire_log(struct esc_source *source, int64_t before, struct esc_err *err) {
@@ -223,16 +258,21 @@ static void destroy(struct esc_source *source) {
 
 int esc_mirror_open(const struct esc_mirror_options *options, struct esc_source **ret,
 		    struct esc_err *err) {
-	/* A service with an upstream asks for nothing else. */
+	/* Callers do not test for NULL, so every operation must be here. */
 	static const struct esc_source_ops ops = {
 		.record = record,
 		.children = children,
 		.definition = definition,
 		.cipher = cipher,
 		.history = history,
+		.grants = grants,
+		.note = note,
+		.notes = notes,
 		.draft = draft,
 		.commit = commit,
 		.log = append_log,
+		.read_log = read_log,
+		.verify_log = verify_log,
 		.expire_log = expire_log,
 		.moved = moved,
 		.news = news,

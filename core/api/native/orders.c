@@ -29,6 +29,11 @@ void esc_carry_definition(struct esc_coder *outer, const char *key,
 	esc_carry_flag(&coder, "check_only", &definition->check_only);
 	esc_carry_flag(&coder, "replaces_state", &definition->replaces_state);
 	esc_carry_flag(&coder, "edited", &definition->is_edited);
+	if (esc_coder_has(&coder, "foreign", definition->foreign))
+		ESC_CARRY_NUMBER(&coder, "foreign", definition->foreign, ESC_FOREIGN_ALLOWED);
+	/* Only the service can vouch that a text is a stored one. */
+	if (esc_coder_has(&coder, "authorship", definition->authorship))
+		ESC_CARRY_NUMBER(&coder, "authorship", definition->authorship, ESC_TEXT_ASSIGNED);
 	esc_carry_bytes(&coder, "text", &definition->text);
 }
 
