@@ -104,14 +104,15 @@ static void decode_retractions(const json_t *list, struct esc_arena *arena,
 
 struct esc_str esc_record_encode(struct esc_arena *arena, const struct esc_record *record) {
 	json_t *json = json_pack(
-		"{ss so so sI sI sI so so sI sb so}", "id", ESC_ID_TEXT(&record->id), "policy",
+		"{ss so so sI sI sI so so sI sb so so*}", "id", ESC_ID_TEXT(&record->id), "policy",
 		encode_policy(&record->policy), "defaults",
 		record->has_defaults ? encode_policy(&record->defaults) : json_null(), "created",
 		(json_int_t)record->created, "modified", (json_int_t)record->modified, "latest",
 		(json_int_t)record->latest, "labels", encode_labels(record), "retractions",
 		encode_retractions(record), "flushed", (json_int_t)record->flushed, "protected",
 		record->is_protected, "key",
-		esc_layout_string(esc_base64_encode(arena, record->key)));
+		esc_layout_string(esc_base64_encode(arena, record->key)), "history_readable",
+		record->history_readable ? json_true() : NULL);
 	return esc_layout_encode(arena, json);
 }
 
@@ -128,6 +129,7 @@ static int decode(struct esc_str value, struct esc_arena *arena, struct esc_reco
 	record->latest = (uint32_t)esc_layout_integer(json, "latest");
 	record->flushed = esc_layout_integer(json, "flushed");
 	record->is_protected = json_is_true(json_object_get(json, "protected"));
+	record->history_readable = json_is_true(json_object_get(json, "history_readable"));
 	record->has_defaults = !json_is_null(defaults);
 	decode_labels(labels, arena, record);
 	decode_retractions(retractions, arena, record);

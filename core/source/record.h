@@ -84,10 +84,11 @@ struct esc_record {
 	size_t label_count;
 	struct esc_retraction *retractions; /* oldest first */
 	size_t retraction_count;
-	int64_t flushed;    /* when its leases were last ended; it only ever grows */
-	bool is_protected;  /* against deletion */
-	bool is_closed;     /* to a mount's token, so that nothing but its name is known */
-	struct esc_str key; /* the data key, wrapped */
+	int64_t flushed;       /* when its leases were last ended; it only ever grows */
+	bool is_protected;     /* against deletion */
+	bool history_readable; /* rx opens every revision, and not only the latest and the tagged */
+	bool is_closed;        /* to a mount's token, so that nothing but its name is known */
+	struct esc_str key;    /* the data key, wrapped */
 };
 
 /* These return -ENOENT, and `err` may be NULL. */
