@@ -17,3 +17,25 @@ struct esc_names esc_imports_of(const struct esc_document *document, struct esc_
 	}
 	return names;
 }
+
+static bool find(struct esc_names imports, const struct esc_name *name,
+		 const struct esc_version *version) {
+	struct esc_name org = esc_name_ancestor(name, ESC_ORG);
+	for (size_t i = 0; i < imports.count; i++) {
+		struct esc_ref ref;
+		if (esc_ref_parse_import(&org, imports.items[i], &ref, NULL) == 0 &&
+		    esc_name_eq(&ref.name, name) &&
+		    (!version || (ref.version.number == version->number &&
+				  strcmp(ref.version.tag, version->tag) == 0)))
+			return true;
+	}
+	return false;
+}
+
+bool esc_imports_have(struct esc_names imports, const struct esc_ref *ref) {
+	return find(imports, &ref->name, &ref->version);
+}
+
+bool esc_imports_name(struct esc_names imports, const struct esc_name *name) {
+	return find(imports, name, NULL);
+}

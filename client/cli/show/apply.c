@@ -74,6 +74,7 @@ static int apply(struct esc_cli *cli, struct esc_err *err) {
 	};
 	struct esc_name org = { 0 };
 	ESC_CLIENT(client);
+	client.may_make = true;
 	int rc = esc_name_append(&org, esc_str_of(cli->operands[1]), err);
 	if (rc == 0)
 		rc = esc_folder_read(cli->operands[0], &org, &application, &cli->diagnostics, err);
