@@ -3,6 +3,7 @@ lang = declare_dependency(
   dependencies: lang_needs,
   link_with: static_library(
     'lang',
+    'added.c',
     'assign.c',
     'calls.c',
     'cipher.c',
