@@ -78,7 +78,8 @@ bool esc_decrypt(const struct esc_cipher *cipher, struct esc_str payload,
 		esc_error(diagnostics, place, "cannot decrypt this secret: there is no key");
 	else if (cipher->decrypt(cipher, diagnostics->arena, payload, ret) < 0)
 		esc_error(diagnostics, place,
-			  "cannot decrypt this secret: it is damaged, or from another environment");
+			  "cannot decrypt this secret: it is damaged, or from another environment; "
+			  "if it is from Pulumi Cloud, copy the environment with `escfs migrate`");
 	else
 		return true;
 	return false;

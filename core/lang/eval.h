@@ -23,6 +23,8 @@ struct esc_module {
 	void *identity;                  /* the host's own */
 	bool is_private; /* the reader may not see its text, so diagnostics do not */
 	const struct esc_origin *origin; /* the host's own too */
+	/* The root's owner does not control it. What it defines is marked with ESC_FOREIGN. */
+	bool is_foreign;
 };
 
 /* These two are given inputs that fit their schema, but of which any part may still be unknown. */

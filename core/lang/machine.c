@@ -50,7 +50,9 @@ static const struct esc_value *need(struct esc_scope *scope, const struct esc_ex
 		return *slot = base;
 	}
 	if (expr->kind == ESC_EXPR_LITERAL)
-		return expr->value;
+		return scope->module.is_foreign
+			       ? *slot = esc_foreign_mark(scope, expr, NULL, expr->value)
+			       : expr->value;
 
 	struct esc_frame *frame = run->spare;
 	if (frame)
@@ -127,7 +129,8 @@ static const struct esc_value *build_object(const struct esc_maker *maker,
 /* The frame's value over its base, or NULL if it has stacked something that it needs first. */
 static const struct esc_value *advance(struct esc_scope *scope, struct esc_frame *frame) {
 	const struct esc_expr *expr = frame->expr;
-	const struct esc_maker maker = { scope->run->arena, expr->place };
+	const struct esc_maker maker = { scope->run->arena, expr->place,
+					 scope->module.is_foreign ? ESC_FOREIGN : 0 };
 	const struct esc_value *own;
 	if (expr->kind == ESC_EXPR_REFERENCE) {
 		own = esc_reference_follow(scope, expr);
@@ -143,6 +146,8 @@ static const struct esc_value *advance(struct esc_scope *scope, struct esc_frame
 		own = has_callee(expr) ? esc_callee_apply(&application)
 				       : esc_function_apply(&application);
 	}
+	if (own && (scope->module.is_foreign || scope->run->foreign_place))
+		own = esc_foreign_mark(scope, expr, frame->operands, own);
 	return own ? esc_merge(maker.arena, own, frame->base) : NULL;
 }
 

@@ -16,6 +16,7 @@ lang = declare_dependency(
     'eval.c',
     'expr.c',
     'fields.c',
+    'foreign.c',
     'functions.c',
     'hide.c',
     'json_read.c',

@@ -106,6 +106,8 @@ static const struct esc_value *walk_value(struct walk *walk, const struct esc_va
 			return fail_step(walk, types);
 		value = part;
 	}
+	if (value->flags & ESC_FOREIGN)
+		walk->scope->run->foreign_place = value->place;
 	const struct esc_maker maker = { walk->scope->run->arena, walk->reference->place,
 					 value->flags };
 	return esc_make_alias(&maker, value);

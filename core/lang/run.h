@@ -31,6 +31,8 @@ struct esc_run {
 	const struct esc_place *exhausted_at; /* the expression that met the limit on memory */
 	/* Once a private module is loaded, values may hold keys that the reader is not to see. */
 	bool has_private;
+	/* Of the foreign value that was last made or read. NULL until there is one. */
+	const struct esc_place *foreign_place;
 	bool met_limit;            /* a value has been reported as too large or too deep */
 	unsigned suggestions_left; /* each one searches a whole object */
 	int64_t validation_steps_left;
@@ -91,6 +93,13 @@ bool esc_base_prevails(const struct esc_value *base);
 bool esc_may_reveal(const struct esc_scope *scope, const struct esc_expr *expr);
 /* Returns NULL as esc_machine_need() does. */
 const struct esc_value *esc_reference_follow(struct esc_scope *scope, const struct esc_expr *expr);
+
+/* foreign.c */
+/* The value of an expression, with ESC_FOREIGN on the parts whose keys a foreign module chose, and
+ * on no others. `operands` are those of a call. */
+const struct esc_value *esc_foreign_mark(struct esc_scope *scope, const struct esc_expr *expr,
+					 const struct esc_value *const *operands,
+					 const struct esc_value *value);
 
 /* functions.c */
 const struct esc_value *esc_function_apply(const struct esc_application *application);

@@ -24,7 +24,8 @@ static const struct esc_value *make(const struct esc_maker *maker, struct esc_va
 	value->place = maker->place;
 	value->flags = (contents.flags & ESC_HOLDS) | maker->flags |
 		       (maker->flags & ESC_SECRET ? ESC_HOLDS_SECRET : 0) |
-		       (maker->flags & ESC_FINAL ? ESC_HOLDS_FINAL : 0);
+		       (maker->flags & ESC_FINAL ? ESC_HOLDS_FINAL : 0) |
+		       (maker->flags & ESC_FOREIGN ? ESC_HOLDS_FOREIGN : 0);
 	return value;
 }
 
@@ -109,11 +110,30 @@ const struct esc_value *esc_make_alias(const struct esc_maker *maker,
 	return make(maker, *value);
 }
 
+/* A place in a source of the same name, with no text and no position. */
+static const struct esc_place *copy_source_name(struct esc_arena *arena,
+						const struct esc_place *place) {
+	if (!place || !place->source)
+		return NULL;
+	struct esc_text *source = ESC_NEW(arena, struct esc_text, 1);
+	struct esc_place *copy = ESC_NEW(arena, struct esc_place, 1);
+	if (!source || !copy)
+		return NULL;
+	*source = (struct esc_text){ esc_arena_copy(arena, place->source->name), ESC_STR("") };
+	*copy = (struct esc_place){ source };
+	return copy;
+}
+
 const struct esc_value *esc_make_copy(const struct esc_maker *maker,
 				      const struct esc_value *value) {
 	struct esc_arena *arena = maker->arena;
-	const struct esc_maker own = { arena, maker->place,
-				       maker->flags | (value->flags & ESC_SECRET) };
+	const struct esc_maker below = { arena, maker->place,
+					 maker->flags | (value->flags & ESC_SECRET) };
+	struct esc_maker own = below;
+	if (value->flags & ESC_FOREIGN & ~maker->flags) {
+		own.flags |= ESC_FOREIGN;
+		own.place = copy_source_name(arena, value->place);
+	}
 	if (esc_value_is_scalar(value))
 		return esc_make_scalar(&own, value->kind, esc_arena_copy(arena, value->text));
 	if (value->kind == ESC_UNKNOWN)
@@ -123,13 +143,13 @@ const struct esc_value *esc_make_copy(const struct esc_maker *maker,
 		const struct esc_value **items =
 			ESC_NEW(arena, const struct esc_value *, value->count);
 		for (size_t i = 0; items && i < value->count; i++)
-			items[i] = esc_make_copy(&own, value->items[i]);
+			items[i] = esc_make_copy(&below, value->items[i]);
 		return esc_make_array(&own, items, value->count);
 	}
 	struct esc_member *members = ESC_NEW(arena, struct esc_member, value->count);
 	for (size_t i = 0; members && i < value->count; i++) {
 		members[i].key = esc_arena_copy(arena, value->members[i].key);
-		members[i].value = esc_make_copy(&own, value->members[i].value);
+		members[i].value = esc_make_copy(&below, value->members[i].value);
 	}
 	return esc_make_sorted_object(&own, members, value->count, NULL);
 }

@@ -23,12 +23,17 @@ enum esc_flag {
 	ESC_SECRET = 1 << 0, /* this node; show everything below it as secret too */
 	ESC_FINAL = 1 << 1,  /* importers cannot override it */
 	ESC_SEALED = 1 << 2, /* an object that hides whatever it is merged over */
+	/* The key that it stands under was chosen by a foreign module, which its place names. See
+	 * `is_foreign` in eval.h. */
+	ESC_FOREIGN = 1 << 3,
 	/* These tell of the node or anything below it. The constructors keep them. */
-	ESC_HOLDS_SECRET = 1 << 3,
-	ESC_HOLDS_FINAL = 1 << 4,
-	ESC_HOLDS_UNKNOWN = 1 << 5,
-	ESC_HOLDS_CALL = 1 << 6, /* an unknown that waits for a call: see unknown.h */
-	ESC_HOLDS = ESC_HOLDS_SECRET | ESC_HOLDS_FINAL | ESC_HOLDS_UNKNOWN | ESC_HOLDS_CALL,
+	ESC_HOLDS_SECRET = 1 << 4,
+	ESC_HOLDS_FINAL = 1 << 5,
+	ESC_HOLDS_UNKNOWN = 1 << 6,
+	ESC_HOLDS_CALL = 1 << 7,    /* an unknown that waits for a call: see unknown.h */
+	ESC_HOLDS_FOREIGN = 1 << 8, /* something that a foreign module made, or had a part in */
+	ESC_HOLDS = ESC_HOLDS_SECRET | ESC_HOLDS_FINAL | ESC_HOLDS_UNKNOWN | ESC_HOLDS_CALL |
+		    ESC_HOLDS_FOREIGN,
 };
 
 #define ESC_UNKNOWN_TEXT "[unknown]"
@@ -39,8 +44,8 @@ struct esc_member {
 };
 
 struct esc_value {
-	enum esc_kind kind : 8;
-	unsigned flags : 8;
+	enum esc_kind kind : 4;
+	unsigned flags : 12;
 	unsigned depth : 16; /* levels of containers */
 	uint32_t weight;     /* about its size with every shared part written out; saturates */
 	const struct esc_place *place; /* the expression that made it, or NULL */
@@ -91,7 +96,8 @@ const struct esc_value *esc_make_sorted_object(const struct esc_maker *maker,
 /* The same contents with the maker's place, and its flags in place of the node's own. */
 const struct esc_value *esc_make_alias(const struct esc_maker *maker,
 				       const struct esc_value *value);
-/* A copy that borrows nothing. Of the flags only secrecy is kept, and it spreads downwards. */
+/* A copy that borrows nothing. Of the flags it keeps secrecy, which spreads downwards, and
+ * ESC_FOREIGN, with the name in such a node's place. */
 const struct esc_value *esc_make_copy(const struct esc_maker *maker, const struct esc_value *value);
 
 /* NULL if the key is absent, or if `object` is NULL or no object. */

@@ -1,6 +1,5 @@
 /* The files of .esc/ that hold an environment's variables, each in a dialect. */
-#include "core/service/layer.h"
-#include "core/service/walk.h"
+#include "core/service/rendering.h"
 #include "core/view/dialect.h"
 
 /* Where a member of `files` is, beside the .esc/ that is being read. */
@@ -34,20 +33,7 @@ static int write_variables(const struct esc_walk *walk, struct esc_buf *buf, str
 }
 
 int esc_walk_variables(struct esc_walk *walk) {
-	struct esc_file *file = walk->file;
 	int rc = esc_walk_evaluate(walk, ESC_NEED_VARIABLES);
 	walk->variant = walk->search->site.directory;
-	if (rc == 0)
-		rc = esc_walk_arrive(walk, ESC_REGULAR, write_variables);
-	if (rc != -EINVAL)
-		return rc;
-	/* It is there all the same. Only whoever opens it hears that it cannot be written. */
-	file->is_pending = !esc_search_opens(walk->search);
-	if (file->is_pending)
-		rc = 0;
-	else
-		rc = esc_layer_complain(esc_walk_revision(walk), file->held_content,
-					esc_str_of(walk->dialect), walk->err);
-	esc_err_clear(walk->err);
-	return rc;
+	return rc != 0 ? rc : esc_walk_arrive_at_rendering(walk, walk->dialect, write_variables);
 }

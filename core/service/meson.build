@@ -43,6 +43,7 @@ service = declare_dependency(
     'org.c',
     'referrer.c',
     'rejection.c',
+    'rendering.c',
     'save.c',
     'service.c',
     'snapshot.c',

@@ -136,6 +136,9 @@ static const char *objection_to(const struct esc_dialect *dialect,
 
 int esc_dialect_render(const struct esc_dialect *dialect, struct esc_variables variables,
 		       struct esc_buf *buf, struct esc_err *err) {
+	int rc = esc_variables_check(variables, err);
+	if (rc < 0)
+		return rc;
 	for (size_t i = 0; i < variables.count; i++) {
 		const struct esc_variable *variable = &variables.items[i];
 		const char *objection = objection_to(dialect, variable);

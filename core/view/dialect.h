@@ -19,6 +19,7 @@ extern const struct esc_dialect esc_dialect_process;
 
 /* NULL if there is none of that name. */
 const struct esc_dialect *esc_dialect_find(const char *name);
-/* Files must have their paths by now. -EINVAL names a variable that it cannot carry. */
+/* Files must have their paths by now. -EINVAL names a variable that it cannot carry, or that
+ * esc_variables_check() refuses. */
 int esc_dialect_render(const struct esc_dialect *dialect, struct esc_variables variables,
 		       struct esc_buf *buf, struct esc_err *err);

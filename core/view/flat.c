@@ -28,7 +28,8 @@ static void collect(struct leaves *leaves, struct esc_str key, const struct esc_
 	} else if (value->kind != ESC_NULL) {
 		struct esc_str text =
 			value->kind == ESC_UNKNOWN ? ESC_STR(ESC_UNKNOWN_TEXT) : value->text;
-		struct esc_member member = { key, esc_make_string(&leaves->maker, text) };
+		const struct esc_maker maker = { arena, value->place, value->flags & ESC_FOREIGN };
+		struct esc_member member = { key, esc_make_string(&maker, text) };
 		ESC_APPEND(arena, leaves->members, leaves->count, member);
 	}
 }

@@ -2,10 +2,10 @@
 
 #include "core/base/limits.h"
 #include "core/base/suggest.h"
-#include "core/base/utf8.h"
 #include "core/lang/json.h"
 #include "core/lang/stringify.h"
 #include "core/lang/yaml_write.h"
+#include "core/view/binary.h"
 #include "core/view/detailed.h"
 #include "core/view/flat.h"
 
@@ -25,29 +25,12 @@ static void write_string(struct esc_buf *buf, const struct esc_value *value) {
 		esc_buf_putc(buf, '\n');
 }
 
-/* JSON has no spelling for other bytes. */
-static int flatten_text(struct esc_arena *arena, const struct esc_value *value,
-			const struct esc_value **ret, struct esc_err *err) {
-	const struct esc_value *flat;
-	int rc = esc_flatten(arena, value, &flat, err);
-	if (rc < 0)
-		return rc;
-	for (size_t i = 0; i < flat->count; i++) {
-		const struct esc_member *member = &flat->members[i];
-		if (!esc_utf8_is_valid(member->key) || !esc_utf8_is_valid(member->value->text))
-			return esc_fail(err, -EINVAL,
-					"%s is not UTF-8; encode it with fn::toBase64",
-					ESC_QUOTE(member->key));
-	}
-	*ret = flat;
-	return 0;
-}
-
-const struct esc_format esc_format_json = { "json", write_json };
+const struct esc_format esc_format_json = { "json", write_json, .is_json = true };
 const struct esc_format esc_format_yaml = { "yaml", write_yaml };
 static const struct esc_format string = { "string", write_string };
-static const struct esc_format detailed = { "detailed", esc_detailed_write };
-static const struct esc_format flat_json = { "flat-json", write_json, flatten_text };
+static const struct esc_format detailed = { "detailed", esc_detailed_write, .is_json = true };
+static const struct esc_format flat_json = { "flat-json", write_json, esc_flatten,
+					     .is_json = true };
 
 int esc_format_find(const char *name, const struct esc_format **ret, struct esc_err *err) {
 	static const struct esc_format *const formats[] = { &esc_format_json, &esc_format_yaml,
@@ -66,8 +49,15 @@ int esc_format_find(const char *name, const struct esc_format **ret, struct esc_
 
 int esc_format_render(const struct esc_format *format, const struct esc_value *value,
 		      struct esc_buf *buf, struct esc_err *err) {
+	return esc_format_render_at(format, value, (struct esc_path){ 0 }, buf, err);
+}
+
+int esc_format_render_at(const struct esc_format *format, const struct esc_value *value,
+			 struct esc_path at, struct esc_buf *buf, struct esc_err *err) {
 	ESC_ARENA(arena);
-	int rc = format->convert ? format->convert(&arena, value, &value, err) : 0;
+	int rc = format->is_json ? esc_refuse_binary(value, at, err) : 0;
+	if (rc == 0 && format->convert)
+		rc = format->convert(&arena, value, &value, err);
 	if (rc < 0)
 		return esc_fail(err, rc, "%s", format->name);
 	format->write(buf, value);

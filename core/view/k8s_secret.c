@@ -56,6 +56,9 @@ static const char *objection_to(struct esc_str key) {
 /* Nothing here needs an escape, but bare text such as `no` or `1e10` would not be a string. */
 static int write_manifest(struct esc_str name, struct esc_variables data, struct esc_arena *arena,
 			  struct esc_buf *buf, struct esc_err *err) {
+	int rc = esc_variables_check(data, err); /* a pod can take each key as a variable */
+	if (rc < 0)
+		return rc;
 	esc_buf_printf(buf,
 		       "apiVersion: v1\nkind: Secret\nmetadata:\n  name: \"%.*s\"\ntype: Opaque\n"
 		       "data:%s\n",
@@ -95,10 +98,5 @@ int esc_k8s_secret_of_tree(struct esc_str name, const struct esc_value *tree, st
 	int rc = esc_flatten(&arena, tree, &flat, err);
 	if (rc < 0)
 		return esc_fail(err, rc, ESC_K8S_SECRET);
-	struct esc_variables data = { 0 };
-	for (size_t i = 0; i < flat->count; i++) {
-		struct esc_variable entry = { flat->members[i].key, flat->members[i].value->text };
-		ESC_APPEND(&arena, data.items, data.count, entry);
-	}
-	return write_manifest(name, data, &arena, buf, err);
+	return write_manifest(name, esc_variables_in(&arena, flat), &arena, buf, err);
 }

@@ -4,6 +4,7 @@ view = declare_dependency(
   link_with: static_library(
     'view',
     'argument.c',
+    'binary.c',
     'detailed.c',
     'dialect.c',
     'diff.c',
@@ -17,6 +18,7 @@ view = declare_dependency(
     'markdown.c',
     'mask.c',
     'redact.c',
+    'steering.c',
     'variables.c',
     'veil.c',
     dependencies: view_needs,
