@@ -114,7 +114,8 @@ static int session_start(struct session *session, int64_t connect_timeout, const
 		return esc_fail_memory(err);
 	ESC_SET(options, URL, session->transfer->url.text);
 	ESC_SET(options, PROTOCOLS_STR, "http,https");
-	ESC_SET(options, PATH_AS_IS, 1L);
+	/* libcurl 8.14 and later refuse to sign with this on. A signed URL has no dot segment. */
+	ESC_SET(options, PATH_AS_IS, session->transfer->request->sigv4.service ? 0L : 1L);
 	ESC_SET(options, NETRC, (long)CURL_NETRC_IGNORED);
 	/* The empty strings keep libcurl from reading variables. */
 	ESC_SET(options, PROXY, proxy ? proxy : "");
