@@ -26,6 +26,10 @@ static const char *folder_of(const struct esc_settings *settings, struct esc_are
 	return esc_buf_keep(&path, arena).ptr;
 }
 
+const char *esc_loss_directory(const struct esc_settings *settings, struct esc_arena *arena) {
+	return settings->kind == ESC_STORE_DIRECTORY ? settings->store : folder_of(settings, arena);
+}
+
 int esc_home_open(struct esc_home *home, const struct esc_settings *settings, bool may_make,
 		  struct esc_err *err) {
 	ESC_ARENA(arena);

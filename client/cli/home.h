@@ -11,6 +11,9 @@ struct esc_home {
 	struct esc_store *store;
 };
 
+/* Where this host counts the audit records that it could not write to the store, of any kind. */
+const char *esc_loss_directory(const struct esc_settings *settings, struct esc_arena *arena);
+
 /* If there is none and none may be made, the source stays NULL. */
 int esc_home_open(struct esc_home *home, const struct esc_settings *settings, bool may_make,
 		  struct esc_err *err);

@@ -10,7 +10,9 @@
 struct esc_backlog_memory {
 	uint32_t filling; /* which batch takes new events */
 	uint64_t lost;    /* events that found no room, and that no gap stands for yet */
+	pid_t keeper;     /* the process that this memory lasts as long as; 0 for its user */
 	struct esc_batch batches[2];
+	struct esc_batch summaries; /* of the refusals that are too many to list */
 };
 
 enum esc_when_full {

@@ -45,6 +45,7 @@ int esc_service_new(const struct esc_service_options *options, struct esc_servic
 		.issuer = options->issuer,
 		.report = options->report,
 		.audit_retention = options->audit_retention,
+		.loss_directory = options->loss_directory,
 		.rejections = { PTHREAD_MUTEX_INITIALIZER },
 		.started = esc_clock_wall(),
 		.catching_up = PTHREAD_MUTEX_INITIALIZER,

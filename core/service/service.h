@@ -27,6 +27,9 @@ struct esc_service_options {
 	/* Takes the failures that no caller is there to be given, one line each. May be NULL. */
 	void (*report)(const char *message);
 	int64_t audit_retention; /* 0 keeps the log for ever */
+	/* Where this host counts the audit records that it could not write. It must outlive the
+	 * service, and may be NULL. */
+	const char *loss_directory;
 	struct esc_lease_terms leases;
 	const char
 		*issuer; /* the URL in OIDC tokens, which must outlive the service; may be NULL */

@@ -9,7 +9,7 @@ struct esc_service {
 	struct esc_desk *upstream;
 	struct esc_providers providers;
 	struct esc_leases *leases;
-	const char *issuer;
+	const char *issuer, *loss_directory;
 	void (*report)(const char *message);
 	int64_t audit_retention, started;
 	struct esc_rejections rejections;

@@ -8,18 +8,23 @@
 #include "core/base/stranger.h"
 #include "core/base/user.h"
 
-const struct esc_flag_spec esc_flag_user = { "user", 0, "USER",
-					     "only these users, between commas" };
+const struct esc_flag_spec esc_flag_user = { "user", 0, "USER", "only these users, between commas",
+					     .repeatable = true };
 const struct esc_flag_spec esc_flag_event = {
-	"event", 0, "EVENT", "only these events, such as open or save",
+	"event",
+	0,
+	"EVENT",
+	"only these events, such as open or save",
 	"open|read|check|create|save|clone|delete|tag|untag|retract|label|settings|access|revoke|"
 	"regrant|"
 	"provider|flush|rotate|rotator|schedule|oidc-create|oidc-list|oidc-publish|oidc-rotate|"
 	"oidc-revoke|login|token-create|token-delete|token-expire|key|backup|restore|"
-	"migrate|" ESC_EVENT_GAP
+	"migrate|" ESC_EVENT_GAP,
+	.repeatable = true
 };
-const struct esc_flag_spec esc_flag_outcome = { "outcome", 0, "OUTCOME", "only ok, denied or error",
-						"ok|denied|error" };
+const struct esc_flag_spec esc_flag_outcome = { "outcome",         0,
+						"OUTCOME",         "only ok, denied or error",
+						"ok|denied|error", .repeatable = true };
 const struct esc_flag_spec esc_flag_since = { "since", 0, "TIME",
 					      "from then on: 7d, 1h30m, a date or RFC 3339" };
 const struct esc_flag_spec esc_flag_until = { "until", 0, "TIME", "before then" };

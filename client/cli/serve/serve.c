@@ -20,7 +20,8 @@ enum {
 };
 
 static const struct esc_flag_spec listen_flag = {
-	"listen", 0, "ADDRESS", "HOST:PORT, unix:PATH or systemd; it may be repeated"
+	"listen", 0, "ADDRESS", "HOST:PORT, unix:PATH or systemd; it may be repeated",
+	.repeatable = true
 };
 static const struct esc_flag_spec certificate_flag = {
 	"tls-cert", 0, "FILE", "the certificate and its chain, in PEM; needed off the loopback"
