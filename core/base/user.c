@@ -1,11 +1,14 @@
 #include "core/base/user.h"
 
+#include <fcntl.h>
 #include <grp.h>
 #include <limits.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "core/base/file.h"
 #include "core/base/stranger.h"
 #include "core/base/utf8.h"
 
@@ -33,6 +36,7 @@ static int ask_with(char *room, size_t size, enum esc_account_kind kind, const c
 		struct passwd user, *found = NULL;
 		int error = name ? getpwnam_r(name, &user, room, size, &found)
 				 : getpwuid_r(id, &user, room, size, &found);
+		ret->group = found ? user.pw_gid : 0;
 		return found ? take(user.pw_name, user.pw_uid, ret) : -error;
 	}
 	struct group group, *found = NULL;
@@ -41,15 +45,30 @@ static int ask_with(char *room, size_t size, enum esc_account_kind kind, const c
 	return found ? take(group.gr_name, group.gr_gid, ret) : -error;
 }
 
-static int ask(enum esc_account_kind kind, const char *name, uint32_t id, struct esc_account *ret) {
+const char *esc_account_file(enum esc_account_kind kind) {
+	return kind == ESC_USER ? "/etc/passwd" : "/etc/group";
+}
+
+int esc_account_check_file(enum esc_account_kind kind) {
+	ESC_FD(file) = open(esc_account_file(kind), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	return file < 0 || read(file, &(char){ 0 }, 1) < 0 ? -errno : 0;
+}
+
+int esc_account_ask(enum esc_account_kind kind, const char *name, uint32_t id,
+		    struct esc_account *ret) {
 	int rc = -ERANGE;
 	for (size_t size = ENTRY_BYTES_USUAL; rc == -ERANGE && size <= ENTRY_BYTES_MAX; size *= 4) {
 		char *room = malloc(size);
 		rc = room ? ask_with(room, size, kind, name, id, ret) : -ENOMEM;
 		free(room);
 	}
+	return rc == 0 || rc == -ESRCH ? esc_account_check_file(kind) : rc;
+}
+
+static int ask(enum esc_account_kind kind, const char *name, uint32_t id, struct esc_account *ret) {
+	int rc = esc_account_ask(kind, name, id, ret);
 	/* A host may have no /etc/passwd at all. */
-	return rc == -ENOENT || rc == -ESRCH ? 0 : rc;
+	return rc == -ENOENT ? 0 : rc;
 }
 
 int esc_account_by_id(enum esc_account_kind kind, uint32_t id, struct esc_account *ret) {
@@ -76,20 +95,28 @@ struct esc_user_name esc_user_name(uid_t uid) {
 	return esc_account_export(ESC_USER, uid);
 }
 
-static bool look_up(enum esc_account_kind kind, struct esc_str text, uint32_t *ret) {
+struct esc_user_name esc_user_phrase(uid_t uid) {
+	struct esc_user_name name = esc_user_name(uid);
+	if (esc_str_to_u32(esc_str_of(name.text), &uid))
+		snprintf(name.text, sizeof(name.text), "user %u", uid);
+	return name;
+}
+
+/* Returns 1, 0 or -errno. */
+static int look_up(enum esc_account_kind kind, struct esc_str text, uint32_t *ret) {
 	/* To the kernel, the largest number means no one. */
 	if (esc_str_to_u32(text, ret) && *ret != UINT32_MAX)
-		return true;
+		return 1;
 	struct esc_account account = { 0 };
-	if (esc_account_by_name(kind, text, &account) <= 0)
-		return false;
-	*ret = account.id;
-	return true;
+	int rc = esc_account_by_name(kind, text, &account);
+	if (rc > 0)
+		*ret = account.id;
+	return rc;
 }
 
 uint32_t esc_account_import(enum esc_account_kind kind, struct esc_str text) {
 	uint32_t id;
-	return look_up(kind, text, &id) ? id : esc_stranger_id(text);
+	return look_up(kind, text, &id) > 0 ? id : esc_stranger_id(text);
 }
 
 bool esc_gids_have(struct esc_gids gids, gid_t gid) {
@@ -123,8 +150,12 @@ struct esc_gids esc_listed_groups(uid_t uid, struct esc_arena *arena) {
 
 int esc_account_find(enum esc_account_kind kind, struct esc_str text, uint32_t *ret,
 		     struct esc_err *err) {
-	if (look_up(kind, text, ret))
+	int rc = look_up(kind, text, ret);
+	if (rc > 0)
 		return 0;
+	if (rc < 0)
+		return esc_fail(err, -EIO, "cannot look up %s in this host's user database: %s",
+				ESC_QUOTE(text), strerror(-rc));
 	return esc_fail(err, -ENOENT, "there is no %s %s; give a name or a number",
 			kind == ESC_USER ? "user" : "group", ESC_QUOTE(text));
 }

@@ -130,6 +130,37 @@ static int glance(struct descent *descent, enum esc_need need) {
 	return rc < 0 ? rc : hides(descent->value, need) != NULL;
 }
 
+/* The length of the part of the keys that may be recorded. It ends at the first object that is
+ * secret, or that may prove to be: the names inside a secret are a part of it. */
+static size_t public_length(const struct esc_value *value, struct esc_str keys) {
+	struct esc_str part, rest;
+	esc_str_cut(keys, '/', &part, &rest);
+	size_t length = part.len;
+	for (enum esc_depth depth = ESC_TOP_LEVEL; value && rest.len; depth = ESC_NESTED) {
+		value = esc_value_is_container(value) ? esc_filename_find(value, part, depth)
+						      : NULL;
+		if (!value || value->flags & ESC_SECRET)
+			break;
+		value = shape_of(value);
+		esc_str_cut(rest, '/', &part, &rest);
+		if (!esc_value_is_container(value) ||
+		    (value->rest && !esc_filename_find(value, part, ESC_NESTED)))
+			break;
+		length += 1 + part.len;
+	}
+	return length;
+}
+
+void esc_walk_hide_secret_keys(struct esc_walk *walk) {
+	const struct esc_cached *layer = walk->file->held_content;
+	const struct esc_snapshot *snapshot = layer ? layer->content : NULL;
+	size_t length = public_length(snapshot ? snapshot->root : NULL, walk->keys);
+	struct esc_str path = walk->search->path;
+	walk->file->secret_tail = length < walk->keys.len
+					  ? (size_t)(path.ptr + path.len - walk->keys.ptr) - length
+					  : 0;
+}
+
 int esc_walk_evaluate(struct esc_walk *walk, enum esc_need need) {
 	struct esc_file *file = walk->file;
 	const struct esc_search *search = walk->search;

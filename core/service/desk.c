@@ -107,6 +107,11 @@ static int ask_protect(struct esc_desk *desk, const struct esc_name *name, bool 
 	return esc_env_protect(USER_AT(desk), name, protect, err);
 }
 
+static int ask_share_history(struct esc_desk *desk, const struct esc_name *name, bool is_readable,
+			     struct esc_err *err) {
+	return esc_env_share_history(USER_AT(desk), name, is_readable, err);
+}
+
 static int ask_flush(struct esc_desk *desk, const struct esc_name *name, struct esc_err *err) {
 	return esc_env_flush(USER_AT(desk), name, err);
 }
@@ -226,6 +231,7 @@ struct esc_desk *esc_desk_new(struct esc_service *service, const struct esc_call
 		.remove = ask_remove,
 		.remove_empty = ask_remove_empty,
 		.protect = ask_protect,
+		.share_history = ask_share_history,
 		.flush = ask_flush,
 		.label = ask_label,
 		.tag = ask_tag,

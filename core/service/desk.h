@@ -66,6 +66,8 @@ struct esc_desk_ops {
 			    struct esc_err *err);
 	int (*protect)(struct esc_desk *desk, const struct esc_name *name, bool protect,
 		       struct esc_err *err);
+	int (*share_history)(struct esc_desk *desk, const struct esc_name *name, bool is_readable,
+			     struct esc_err *err);
 	int (*flush)(struct esc_desk *desk, const struct esc_name *name, struct esc_err *err);
 	int (*label)(struct esc_desk *desk, const struct esc_name *name,
 		     const struct esc_label_edit *edit, struct esc_err *err);

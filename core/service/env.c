@@ -69,16 +69,34 @@ int esc_env_delete_empty(struct esc_service *service, const struct esc_caller *c
 	return esc_transact(service, caller, name, "delete", plan_delete_empty, NULL, err);
 }
 
-static int plan_protect(struct esc_transaction *transaction, void *protect, struct esc_err *err) {
-	struct esc_record *record = transaction->record;
-	record->is_protected = *(const bool *)protect;
-	struct esc_str detail = esc_arena_printf(transaction->arena, "deletion-protected %s",
-						 record->is_protected ? "true" : "false");
-	esc_transaction_record(transaction, record, (struct esc_event){ .detail = detail });
-	return esc_guard_admin(record, transaction->caller, err);
+static int change_setting(struct esc_transaction *transaction, const char *name, bool *setting,
+			  bool value, struct esc_err *err) {
+	*setting = value;
+	struct esc_str detail =
+		esc_arena_printf(transaction->arena, "%s %s", name, value ? "true" : "false");
+	esc_transaction_record(transaction, transaction->record,
+			       (struct esc_event){ .detail = detail });
+	return esc_guard_admin(transaction->record, transaction->caller, err);
+}
+
+static int plan_protect(struct esc_transaction *transaction, void *value, struct esc_err *err) {
+	return change_setting(transaction, "deletion-protected", &transaction->record->is_protected,
+			      *(const bool *)value, err);
 }
 
 int esc_env_protect(struct esc_service *service, const struct esc_caller *caller,
 		    const struct esc_name *name, bool protect, struct esc_err *err) {
 	return esc_transact(service, caller, name, "settings", plan_protect, &protect, err);
+}
+
+static int plan_share_history(struct esc_transaction *transaction, void *value,
+			      struct esc_err *err) {
+	return change_setting(transaction, "history-readable",
+			      &transaction->record->history_readable, *(const bool *)value, err);
+}
+
+int esc_env_share_history(struct esc_service *service, const struct esc_caller *caller,
+			  const struct esc_name *name, bool is_readable, struct esc_err *err) {
+	return esc_transact(service, caller, name, "settings", plan_share_history, &is_readable,
+			    err);
 }

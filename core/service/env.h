@@ -25,6 +25,9 @@ int esc_env_delete_empty(struct esc_service *service, const struct esc_caller *c
 /* Turns the protection against deletion on or off. For the admin. */
 int esc_env_protect(struct esc_service *service, const struct esc_caller *caller,
 		    const struct esc_name *name, bool protect, struct esc_err *err);
+/* Lets `rx` open every revision, or only the latest and the tagged. For the admin. */
+int esc_env_share_history(struct esc_service *service, const struct esc_caller *caller,
+			  const struct esc_name *name, bool is_readable, struct esc_err *err);
 /* Ends the leases that the environment declares or uses, wherever they are held. It takes `rwx`. */
 int esc_env_flush(struct esc_service *service, const struct esc_caller *caller,
 		  const struct esc_name *name, struct esc_err *err);

@@ -10,6 +10,7 @@ struct loaded {
 	struct esc_module module;
 	struct esc_importer importer;
 	uint32_t revision; /* of an import */
+	bool was_past;     /* that was neither the latest nor tagged */
 };
 
 struct esc_import_link {
@@ -55,6 +56,41 @@ static int find_record(const struct esc_evaluation *evaluation, const struct esc
 	return esc_record_must_exist(*ret, err);
 }
 
+/* Returns 1 if the stored definition that the author is replacing has the same pin. */
+static int is_pinned_already(const struct esc_evaluation *evaluation, const struct esc_ref *pin,
+			     struct esc_err *err) {
+	const struct esc_record *importer = evaluation->record;
+	struct esc_source *source = evaluation->service->source;
+	if (!importer->latest)
+		return 0;
+	ESC_ARENA(arena);
+	struct esc_history history = { 0 };
+	int rc = source->ops->history(source, importer, importer->latest, &arena, &history, err);
+	if (rc != 0 || !history.count)
+		return rc;
+	struct esc_name org = esc_name_ancestor(&importer->name, ESC_ORG);
+	struct esc_names imports = history.items[0].imports;
+	for (size_t i = 0; i < imports.count; i++) {
+		struct esc_ref ref;
+		if (esc_ref_parse_import(&org, imports.items[i], &ref, NULL) == 0 &&
+		    esc_name_eq(&ref.name, &pin->name) && ref.version.number == pin->version.number)
+			return 1;
+	}
+	return 0;
+}
+
+/* A new pin to a revision number takes the rights that opening that revision does. */
+static int guard_pin(const struct esc_evaluation *evaluation, const struct esc_ref *pin,
+		     const struct esc_record *imported, struct esc_err *err) {
+	uint32_t number = pin->version.number;
+	if (!number || number > imported->latest || !esc_revision_takes_rwx(imported, number) ||
+	    esc_policy_allows(&imported->policy, evaluation->author, ESC_MAY_SAVE))
+		return 0;
+	int rc = is_pinned_already(evaluation, pin, err);
+	return rc != 0 ? ESC_MIN(rc, 0)
+		       : esc_guard_revision(imported, evaluation->author, number, err);
+}
+
 int esc_evaluation_import(const struct esc_evaluation *evaluation, struct esc_str spelling,
 			  struct esc_cached **ret_held, const struct esc_record **ret,
 			  struct esc_err *err) {
@@ -62,7 +98,9 @@ int esc_evaluation_import(const struct esc_evaluation *evaluation, struct esc_st
 	int rc = parse_import(evaluation, spelling, &ref, err);
 	if (rc == 0)
 		rc = find_record(evaluation, evaluation->author, &ref.name, ret_held, ret, err);
-	return rc != 0 ? rc : esc_guard_rights(*ret, evaluation->author, ESC_MAY_OPEN, err);
+	if (rc == 0)
+		rc = esc_guard_rights(*ret, evaluation->author, ESC_MAY_OPEN, err);
+	return rc != 0 ? rc : guard_pin(evaluation, &ref, *ret, err);
 }
 
 /* The same for an import of a stored definition, which needs a grant. */
@@ -149,7 +187,10 @@ static int read_import(struct esc_evaluation *evaluation, const struct esc_recor
 	if (rc == 0)
 		rc = fill(evaluation, record, spelling, text, ret, err);
 	ret->module.is_private = true;
+	uid_t owner = record->policy.uid;
+	ret->module.is_foreign = owner != 0 && owner != evaluation->record->policy.uid;
 	ret->revision = revision;
+	ret->was_past = esc_revision_is_past(record, revision);
 	return rc;
 }
 
@@ -214,9 +255,12 @@ static int check_link(struct esc_service *service, const struct esc_caller *call
 	if (!record->exists || !esc_id_eq(&record->id, &imported->id) ||
 	    esc_record_retraction(record, link->imported->revision))
 		return esc_fail(err, -ENOENT, "an import has been deleted or retracted");
-	return link->grantee ? esc_grant_check(service, record, link->grantee,
-					       esc_str_of(name->text), &(bool){ false }, err)
-			     : 0;
+	if (link->grantee)
+		return esc_grant_check(service, record, link->grantee, esc_str_of(name->text),
+				       &(bool){ false }, err);
+	return link->imported->was_past
+		       ? esc_guard_revision(record, caller, link->imported->revision, err)
+		       : 0;
 }
 
 int esc_import_links_check(struct esc_service *service, const struct esc_caller *caller,

@@ -12,6 +12,7 @@ service = declare_dependency(
   link_with: static_library(
     'service',
     'access.c',
+    'accounts.c',
     'admit.c',
     'apply.c',
     'audit.c',

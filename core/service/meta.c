@@ -4,6 +4,7 @@
 #include "core/base/user.h"
 #include "core/service/layer.h"
 #include "core/service/referrer.h"
+#include "core/service/rendering.h"
 #include "core/service/walk.h"
 
 /* Only ENV/.esc can be written to, and not its likeness under a tag. */
@@ -148,7 +149,8 @@ static int find_rendering(struct esc_walk *walk) {
 	int rc = esc_walk_evaluate(walk, ESC_NEED_ALL);
 	if (rc == 0 && esc_file_type_of(walk->value) != ESC_DIRECTORY)
 		return 0;
-	return rc < 0 ? rc : esc_walk_arrive(walk, ESC_REGULAR, write_rendering);
+	return rc < 0 ? rc
+		      : esc_walk_arrive_at_rendering(walk, walk->format->name, write_rendering);
 }
 
 static const struct meta_file {

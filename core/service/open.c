@@ -125,10 +125,8 @@ static int guard_providers(const struct esc_record *org, const struct esc_caller
 		return esc_fail_exhausted(err);
 	if (!document->values || !calls_provider(document->values))
 		return 0;
-	return esc_fail(err, -EACCES,
-			"permission denied: to call a provider from an unsaved definition, user %u "
-			"needs wx on %s",
-			caller->uid, org->name.text);
+	int rc = esc_guard_rights(org, caller, ESC_MAY_CREATE, err);
+	return esc_fail(err, rc, "cannot call a provider from an unsaved definition");
 }
 
 static enum esc_rights rights_to_open(const struct esc_record *record) {
@@ -151,12 +149,13 @@ int esc_open(struct esc_service *service, const struct esc_caller *caller,
 	if (rc == 0 && request->unsaved && !request->check)
 		rc = guard_providers(record, caller, *request->unsaved, err);
 	if (rc == 0 && !request->unsaved)
-		rc = esc_record_readable(record, &ref->version, &opened.base.revision, err);
+		rc = esc_guard_version(record, caller, &ref->version, &opened.base.revision, err);
 	if (rc == 0 && !request->unsaved && !request->check)
 		rc = share_snapshot(service, caller, record, request->arena, &opened, err);
 	if (rc == 0 && !opened.shared)
 		rc = caller->is_hurried ? -EWOULDBLOCK
 					: evaluate(service, caller, record, request, &opened, err);
+	opened.was_past = !request->unsaved && esc_revision_is_past(record, opened.base.revision);
 	if (request->wish.ret_expires)
 		*request->wish.ret_expires = opened.expires;
 
@@ -199,6 +198,9 @@ int esc_opened_check(struct esc_service *service, const struct esc_caller *calle
 	if (rc == 0 && opened->base.revision)
 		rc = esc_record_readable(record, &(struct esc_version){ opened->base.revision },
 					 &(uint32_t){ 0 }, err);
+	/* A later save does not end a session: its values were the latest when it was opened. */
+	if (rc == 0 && opened->was_past)
+		rc = esc_guard_revision(record, caller, opened->base.revision, err);
 	if (rc != 0 || is_current(service, record, opened))
 		return rc;
 	return caller->is_hurried
@@ -249,7 +251,7 @@ int esc_env_definition(struct esc_service *service, const struct esc_caller *cal
 				   .detail = esc_str_of(decrypt ? "decrypted" : "") };
 	rc = esc_guard_rights(record, caller, decrypt ? ESC_MAY_SAVE : ESC_READ, err);
 	if (rc == 0)
-		rc = esc_record_readable(record, &ref->version, &event.revision, err);
+		rc = esc_guard_version(record, caller, &ref->version, &event.revision, err);
 	if (rc == 0)
 		rc = source->ops->definition(source, record, event.revision, arena, &text, err);
 	if (rc == 0 && decrypt)

@@ -22,6 +22,7 @@ struct esc_opened {
 	const struct esc_document *document; /* the root's; NULL if it is shared */
 	int64_t expires;                     /* as in the wish */
 	const struct esc_cached *shared;     /* the snapshot that it is in, or NULL */
+	bool was_past;                       /* the revision was neither the latest nor tagged */
 };
 
 /* Where the tree has the reference's values, with `file` appended: what the audit log calls them.

@@ -1,5 +1,6 @@
 #include "core/service/tree.h"
 
+#include "core/service/guard.h"
 #include "core/service/walk.h"
 
 bool esc_walk_next(struct esc_walk *walk, struct esc_str *ret_part) {
@@ -160,7 +161,11 @@ static int walk_env(struct esc_walk *walk) {
 	if (!walk->beside_tags && esc_walk_next(walk, &part) &&
 	    !esc_walk_choose_revision(walk, esc_str_from(part, 1)))
 		return 0;
-	return walk_values(walk);
+	walk->file->takes_rwx = esc_revision_takes_rwx(walk->file->record, walk->file->revision);
+	int rc = walk_values(walk);
+	if (walk->keys.len)
+		esc_walk_hide_secret_keys(walk);
+	return rc;
 }
 
 /* Orgs, projects and environments */
@@ -203,6 +208,52 @@ static int walk_closed(struct esc_walk *walk, bool is_link) {
 	return is_link ? 0 : esc_walk_arrive(walk, ESC_DIRECTORY, list_nothing);
 }
 
+struct folder {
+	struct esc_service *service;
+	struct esc_name name;
+};
+
+static int load_policy(void *context, struct esc_cached *item, struct esc_err *err) {
+	const struct folder *folder = context;
+	ESC_HELD(held);
+	struct esc_policy *policy = item->content = ESC_NEW(&item->arena, struct esc_policy, 1);
+	int rc = policy ? esc_catalog_record(folder->service, &folder->name, ESC_MAY_WAIT, &held,
+					     err)
+			: esc_fail_memory(err);
+	if (rc != 0)
+		return rc;
+	const struct esc_record *record = held->content;
+	*policy = record->exists ? record->policy : (struct esc_policy){ .mode = 0111 };
+	return 0;
+}
+
+static enum esc_level level_of(struct esc_str path) {
+	size_t parts = path.len > 0;
+	for (size_t i = 0; i < path.len; i++)
+		parts += path.ptr[i] == '/';
+	return (enum esc_level)ESC_MIN(parts, ESC_ENV);
+}
+
+/* The kernel does not look above a working directory or a bind mount, so an open must. Policies
+ * are cached apart from records, which expire where a service is polled. */
+static int hold_policies_above(struct esc_walk *walk, const struct esc_name *name) {
+	int rc = 0;
+	for (enum esc_level level = ESC_MAX(level_of(walk->search->site.root), ESC_ORG);
+	     rc == 0 && level < name->level; level++) {
+		struct folder folder = { walk->service, esc_name_ancestor(name, level) };
+		char key[2 + sizeof(name->text)] = { '\0', 'p' };
+		size_t len = (size_t)(stpcpy(key + 2, folder.name.text) - key);
+		struct esc_fetch fetch = { { key, len },
+					   esc_str_of(folder.name.text),
+					   walk->search->patience,
+					   load_policy,
+					   &folder };
+		rc = esc_cache_get(&walk->service->cache, &fetch,
+				   &walk->file->held_above[level - ESC_ORG], walk->err);
+	}
+	return rc;
+}
+
 static int walk_names(struct esc_walk *walk) {
 	struct esc_file *file = walk->file;
 	struct esc_name name = { 0 };
@@ -221,6 +272,9 @@ static int walk_names(struct esc_walk *walk) {
 	file->renews = file->held_record->expires;
 	if (!record->exists)
 		return 0;
+	rc = walk->search->demand.caller ? hold_policies_above(walk, &name) : 0;
+	if (rc < 0)
+		return rc;
 	file->record = record;
 	file->modified = record->modified;
 	file->subjects = (struct esc_ids){ &record->id, 1 };
@@ -249,6 +303,8 @@ int esc_tree_find(struct esc_service *service, const struct esc_search *search,
 }
 
 void esc_file_done(struct esc_file *file) {
+	for (size_t i = 0; i < ESC_COUNT(file->held_above); i++)
+		esc_cached_release(&file->held_above[i]);
 	esc_cached_release(&file->held_record);
 	esc_cached_release(&file->held_content);
 	esc_cached_release(&file->held_bytes);

@@ -45,7 +45,15 @@ struct esc_file {
 	/* The org, project or environment that it belongs to. NULL if that does not exist. */
 	const struct esc_record *record;
 	uint32_t revision;
+	bool takes_rwx; /* it is under an `@N` that `rx` does not open */
 	struct esc_ids subjects;
+	/* How many bytes at the end of the path the audit log must not have: keys that are inside a
+	 * secret, or may be. */
+	size_t secret_tail;
+
+	/* For a search with a caller: the policies of the org and the project that it is in, each a
+	 * `struct esc_policy`. NULL for those that are above the site. */
+	struct esc_cached *held_above[ESC_PROJECT];
 
 	struct esc_cached *held_record, *held_content, *held_bytes;
 };

@@ -5,6 +5,11 @@
 #include "core/base/utf8.h"
 #include "core/service/steps.h"
 
+/* Of the tags that a message names. */
+enum {
+	TAG_LIST_BYTES_MAX = 600
+};
+
 struct tagging {
 	const struct esc_version *tag;
 	const struct esc_version *target; /* NULL removes it */
@@ -114,6 +119,35 @@ static int choose_replacement(const struct esc_record *record, const struct esc_
 	return 0;
 }
 
+int esc_retraction_check_tags(const struct esc_record *record,
+			      const struct esc_retracting *retracting, struct esc_err *err) {
+	struct esc_retraction range;
+	if (retracting->replacement ||
+	    choose_range(record, retracting, &range, &(struct esc_err){ 0 }) != 0)
+		return 0;
+	ESC_BUF(names);
+	size_t count = 0;
+	for (size_t i = 0; i < record->tag_count; i++) {
+		const struct esc_tag *tag = &record->tags[i];
+		if (tag->revision < range.first || tag->revision > range.last)
+			continue;
+		if (names.len < TAG_LIST_BYTES_MAX)
+			esc_buf_printf(&names, "%s@%.*s (revision %" PRIu32 ")", count ? ", " : "",
+				       (int)tag->name.len, tag->name.ptr, tag->revision);
+		else if (esc_buf_str(&names).ptr[names.len - 1] == ')')
+			esc_buf_puts(&names, " and more");
+		count++;
+	}
+	if (!count)
+		return 0;
+	return esc_fail(
+		err, -EINVAL,
+		"nothing was retracted, since that would move the %s %.*s; say where to with "
+		"--replace-with @VERSION, or move or remove %s first",
+		count > 1 ? "tags" : "tag", (int)names.len, esc_buf_str(&names).ptr,
+		count > 1 ? "them" : "it");
+}
+
 static int plan_retract(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct esc_retracting *retracting = context;
 	struct esc_record *record = transaction->record;
@@ -123,6 +157,8 @@ static int plan_retract(struct esc_transaction *transaction, void *context, stru
 	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
 		rc = choose_range(record, retracting, &it, err);
+	if (rc == 0)
+		rc = esc_retraction_check_tags(record, retracting, err);
 	if (rc == 0)
 		rc = choose_replacement(record, retracting->replacement, &it, err);
 	if (rc < 0 || it.last < it.first)

@@ -20,11 +20,15 @@ int esc_env_untag(struct esc_service *service, const struct esc_caller *caller,
 struct esc_retracting {
 	struct esc_ref ref;
 	bool all_before; /* every earlier revision, and not this one */
-	/* Where their tags go. If NULL: the nearest earlier revision that stands, else the nearest
-	 * later. */
+	/* Where their tags go. If NULL they must have none, and the history names the nearest
+	 * earlier revision that stands, else the nearest later. */
 	const struct esc_version *replacement;
 	const char *reason; /* may be NULL */
 };
 
+/* -EINVAL, naming the tags, if it would move any without a replacement. A client calls it for a
+ * service that has no such rule. */
+int esc_retraction_check_tags(const struct esc_record *record,
+			      const struct esc_retracting *retracting, struct esc_err *err);
 int esc_env_retract(struct esc_service *service, const struct esc_caller *caller,
 		    const struct esc_retracting *retracting, struct esc_err *err);

@@ -52,6 +52,8 @@ int esc_walk_snapshot(struct esc_walk *walk);
 /* Sets the value, or leaves it NULL if there is none. Unless the search is an open, the need may be
  * left unmet, which makes the file pending. */
 int esc_walk_evaluate(struct esc_walk *walk, enum esc_need need);
+/* Sets the file's `secret_tail`, from as much as has been evaluated. */
+void esc_walk_hide_secret_keys(struct esc_walk *walk);
 /* Gives a byte for each child of the value, 1 if it has turned out to be null; or none at all. */
 int esc_walk_find_nulls(const struct esc_walk *walk, struct esc_buf *ret);
 /* Sets the file's revision from what follows an `@`. False if there is none that can be read. */

@@ -8,9 +8,11 @@
 #include "core/base/user.h"
 
 static const struct esc_flag_spec modify_flag = { "modify", 'm', "SPEC",
-						  "set entries, such as u:alice:rx,g:team:rwx" };
+						  "set entries, such as u:alice:rx,g:team:rwx",
+						  .repeatable = true };
 static const struct esc_flag_spec remove_flag = { "remove", 'x', "SPEC",
-						  "remove entries, such as u:alice" };
+						  "remove entries, such as u:alice",
+						  .repeatable = true };
 static const struct esc_flag_spec strip_flag = { "remove-all", 'b', NULL,
 						 "remove the ACL and the default ACL" };
 static const struct esc_flag_spec drop_flag = { "remove-default", 'k', NULL,
@@ -20,7 +22,8 @@ static const struct esc_flag_spec default_flag = { "default", 'd', NULL,
 static const struct esc_flag_spec no_mask_flag = { "no-mask", 'n', NULL,
 						   "do not recalculate the mask" };
 static const struct esc_flag_spec mode_flag = { "mode", 0, "MODE",
-						"set the mode, such as 750 or g+rx" };
+						"set the mode, such as 750 or g+rx",
+						.repeatable = true };
 static const struct esc_flag_spec owner_flag = { "owner", 0, "USER", "set the owner" };
 static const struct esc_flag_spec group_flag = { "group", 0, "GROUP", "set the group" };
 static const struct esc_flag_spec numeric_flag = { "numeric", 0, NULL,

@@ -5,12 +5,11 @@
 #include "client/cli/manage/commands.h"
 #include "client/cli/print/mark.h"
 #include "client/cli/reference.h"
-#include "client/cli/report.h"
 
 static const struct esc_flag_spec before_flag = { "before", 0, "@VERSION",
 						  "retract all revisions before this one" };
 static const struct esc_flag_spec replace_flag = { "replace-with", 0, "@VERSION",
-						   "where their tags go" };
+						   "where their tags go; needed if they have any" };
 static const struct esc_flag_spec reason_flag = { "reason", 0, "TEXT", "why, for the history" };
 
 static struct esc_str without_at(const char *text) {
@@ -51,26 +50,15 @@ static int read_version_flag(const struct esc_cli *cli, const struct esc_flag_sp
 	return 1;
 }
 
-/* Readers of a tag are given other values from now on, which may never have been released. */
-static int retract_and_warn(struct esc_cli *cli, const struct esc_client *client,
-			    const struct esc_retracting *it, struct esc_err *err) {
-	struct esc_record before, after;
+/* Pulumi Cloud would move the tags by itself, so they are checked here too. */
+static int check_and_retract(struct esc_cli *cli, const struct esc_client *client,
+			     const struct esc_retracting *it, struct esc_err *err) {
+	struct esc_record record;
 	int rc =
-		ESC_ASK(client->desk, describe, &it->ref.name, ESC_READ, &cli->arena, &before, err);
+		ESC_ASK(client->desk, describe, &it->ref.name, ESC_READ, &cli->arena, &record, err);
 	if (rc == 0)
-		rc = ESC_ASK(client->desk, retract, it, err);
-	if (rc != 0 || ESC_ASK(client->desk, describe, &it->ref.name, ESC_READ, &cli->arena, &after,
-			       &(struct esc_err){ 0 }) != 0)
-		return rc;
-	for (const struct esc_tag *tag = before.tags; tag && tag < before.tags + before.tag_count;
-	     tag++) {
-		const struct esc_retraction *retraction =
-			esc_record_retraction(&after, tag->revision);
-		if (retraction && retraction->replacement > tag->revision && !it->replacement)
-			esc_report_warning("the tag %s has moved forward, from revision %u to %u",
-					   tag->name.ptr, tag->revision, retraction->replacement);
-	}
-	return 0;
+		rc = esc_retraction_check_tags(&record, it, err);
+	return rc != 0 ? rc : ESC_ASK(client->desk, retract, it, err);
 }
 
 static int retract(struct esc_cli *cli, struct esc_err *err) {
@@ -89,7 +77,7 @@ static int retract(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	int rc = before ? esc_reference_open_name(&client, cli, ESC_TO_USE, &it.ref.name, err)
 			: esc_reference_open_version(&client, cli, &it.ref, err);
-	return rc < 0 ? rc : retract_and_warn(cli, &client, &it, err);
+	return rc < 0 ? rc : check_and_retract(cli, &client, &it, err);
 }
 
 static int roll_back(struct esc_cli *cli, struct esc_err *err) {

@@ -11,7 +11,8 @@ static const struct esc_flag_spec user_flag = {
 	"user", 0, "USER", "another user than yourself; for root or the store's owner"
 };
 static const struct esc_flag_spec group_flag = {
-	"group", 0, "GROUP", "give it this group, and none that is not named; it may be repeated"
+	"group", 0, "GROUP", "give it this group, and none that is not named; it may be repeated",
+	.repeatable = true
 };
 static const struct esc_flag_spec expires_flag = { "expires", 0, "DURATION",
 						   "how long it lasts (default 30d)" };
@@ -52,6 +53,7 @@ static int issue(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	uid_t uid;
 	struct esc_str token;
+	client.may_make = true;
 	int rc = read_user(cli, &uid, &wish.uid, err);
 	if (rc == 0)
 		rc = read_groups(cli, &wish, err);

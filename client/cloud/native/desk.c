@@ -177,6 +177,11 @@ static int ask_protect(struct esc_desk *desk, const struct esc_name *name, bool 
 	return SEND(ESC_OP_PROTECT, { *name }, .protect = protect);
 }
 
+static int ask_share_history(struct esc_desk *desk, const struct esc_name *name, bool is_readable,
+			     struct esc_err *err) {
+	return SEND(ESC_OP_SHARE_HISTORY, { *name }, .is_readable = is_readable);
+}
+
 static int ask_flush(struct esc_desk *desk, const struct esc_name *name, struct esc_err *err) {
 	return SEND(ESC_OP_FLUSH, { *name });
 }
@@ -315,6 +320,7 @@ struct esc_desk *esc_native_desk_new(const struct esc_link *link, const char *lo
 		.remove = ask_remove,
 		.remove_empty = ask_remove_empty,
 		.protect = ask_protect,
+		.share_history = ask_share_history,
 		.flush = ask_flush,
 		.label = ask_label,
 		.tag = ask_tag,

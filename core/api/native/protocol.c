@@ -30,6 +30,7 @@ enum argument {
 	TOKEN_WISH = 1 << 23,
 	TOKEN_NAME = 1 << 24,
 	SINCE = 1 << 25,
+	READABLE = 1 << 26,
 };
 
 enum result {
@@ -79,6 +80,7 @@ const struct esc_op_spec esc_op_specs[ESC_OP_COUNT] = {
 	[ESC_OP_REMOVE] = { "remove", ENV },
 	[ESC_OP_REMOVE_EMPTY] = { "remove-empty", NAME },
 	[ESC_OP_PROTECT] = { "protect", ENV | PROTECT },
+	[ESC_OP_SHARE_HISTORY] = { "share-history", ENV | READABLE },
 	[ESC_OP_FLUSH] = { "flush", ENV, 0, ESC_HARMLESS },
 	[ESC_OP_LABEL] = { "label", ENV | LABEL },
 	[ESC_OP_TAG] = { "tag", REF | TARGET },
@@ -157,6 +159,8 @@ static void carry_change(struct esc_coder *coder, unsigned takes, struct esc_par
 		esc_carry_flag(coder, "replaces_state", &it->replaces_state);
 	if (takes & PROTECT)
 		esc_carry_flag(coder, "protect", &it->protect);
+	if (takes & READABLE)
+		esc_carry_flag(coder, "readable", &it->is_readable);
 	if (takes & DEFINITION) {
 		ESC_CARRY_OPTIONAL(coder, "definition", it->definition, esc_carry_definition);
 		esc_coder_require(coder,

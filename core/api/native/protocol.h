@@ -51,6 +51,7 @@ enum esc_op {
 	ESC_OP_NEW_TOKEN,
 	ESC_OP_TOKENS,
 	ESC_OP_REMOVE_TOKEN,
+	ESC_OP_SHARE_HISTORY,
 	ESC_OP_COUNT
 };
 
@@ -76,7 +77,7 @@ struct esc_parcel {
 	struct esc_name importer;
 	struct esc_version target;
 	enum esc_rights rights;
-	bool decrypt, all_revisions, replaces_state, protect;
+	bool decrypt, all_revisions, replaces_state, protect, is_readable;
 	struct esc_wish wish;
 	const struct esc_definition *definition;
 	struct esc_str plaintext;

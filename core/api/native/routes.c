@@ -75,6 +75,8 @@ static int perform(enum esc_op operation, const struct esc_visit *visit, struct 
 			       : ESC_ASK(desk, remove_empty, name, err);
 	case ESC_OP_PROTECT:
 		return ESC_ASK(desk, protect, name, it->protect, err);
+	case ESC_OP_SHARE_HISTORY:
+		return ESC_ASK(desk, share_history, name, it->is_readable, err);
 	case ESC_OP_FLUSH:
 		return ESC_ASK(desk, flush, name, err);
 	case ESC_OP_LABEL:

@@ -61,12 +61,29 @@ static int find_property(const struct esc_session *session,
 			       ESC_QUOTE(reading->property));
 }
 
+/* The property up to its first secret object, since the keys inside that are a part of the secret.
+ */
+static struct esc_str public_part(const struct esc_value *value,
+				  const struct esc_session_reading *reading) {
+	struct esc_path path;
+	if (esc_path_parse(reading->arena, reading->property, &path, &(struct esc_err){ 0 }) != 0)
+		return ESC_STR("");
+	ESC_BUF(text);
+	for (size_t i = 0; value && i + 1 < path.count; i++) {
+		esc_step_write(&text, path.steps[i]);
+		value = esc_value_at(reading->arena, value, (struct esc_path){ &path.steps[i], 1 });
+		if (!value || value->flags & ESC_SECRET)
+			return esc_buf_keep(&text, reading->arena);
+	}
+	return reading->property;
+}
+
 static int audit_read(struct esc_service *service, const struct esc_caller *caller,
 		      const struct esc_session *session, const struct esc_session_reading *reading,
 		      int outcome, struct esc_err *err) {
 	struct esc_event event = esc_event_of(
 		caller, "read", esc_ref_path(&session->ref, "", reading->arena), outcome);
-	struct esc_quoted property = esc_quote(reading->property);
+	struct esc_quoted property = esc_quote(public_part(session->opened.value, reading));
 	event.revision = session->opened.base.revision;
 	event.subjects = session->opened.subjects;
 	event.detail = esc_str_of(outcome == 0 && reading->property.len ? property.text : "");

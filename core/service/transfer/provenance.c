@@ -21,6 +21,8 @@ static uint64_t mix(uint64_t seed, struct esc_str text) {
 uint64_t esc_record_fingerprint(const struct esc_record *record) {
 	uint64_t sum =
 		mix(record->latest, esc_str_of(record->is_protected ? "protected" : "latest"));
+	if (record->history_readable)
+		sum += mix(0, ESC_STR("history-readable"));
 	for (size_t i = 0; i < record->tag_count; i++)
 		sum += mix(mix(record->tags[i].revision, ESC_STR("tag")), record->tags[i].name);
 	for (size_t i = 0; i < record->label_count; i++)

@@ -133,6 +133,7 @@ static void copy_tags(struct esc_transaction *transaction, const struct esc_reco
 	record->labels = from->labels;
 	record->label_count = from->label_count;
 	record->is_protected = from->is_protected;
+	record->history_readable = from->history_readable;
 }
 
 static int plan_batch(struct esc_transaction *transaction, void *context, struct esc_err *err) {
