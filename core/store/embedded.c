@@ -146,7 +146,11 @@ static int transact(struct embedded *self, const struct esc_commit *commit, size
 	struct clock clock = { 0 };
 	int rc = read_clock(sql, &clock, err);
 	for (size_t i = 0; rc == 0 && i < commit->guard_count; i++) {
-		rc = check_guard(sql, &commit->guards[i], err);
+		const struct esc_guard *guard = &commit->guards[i];
+		if (guard->key.len)
+			rc = check_guard(sql, guard, err);
+		else if (guard->version != clock.position)
+			rc = -EAGAIN;
 		*ret_guard = i;
 	}
 	clock.version++;
