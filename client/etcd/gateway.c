@@ -9,6 +9,9 @@
 #include "core/lang/json.h"
 
 #define TIMEOUT_DEFAULT (10 * ESC_SECOND)
+#define NO_GATEWAY                                                                                 \
+	"escfs needs etcd's JSON gateway: name the address in its --listen-client-http-urls, if "  \
+	"it has one, and set enable-grpc-gateway"
 
 enum {
 	PAUSE_MS = 50, /* between rounds of the members */
@@ -72,6 +75,8 @@ static int explain(const struct esc_http_reply *reply, const json_t *json, struc
 		const char *advice;
 	} known[] = {
 		{ "has been compacted", ESC_ETCD_COMPACTED },
+		/* From version 3.6, its status is that of a bad request. */
+		{ "not supported for learner", ESC_HTTP_OUTAGE },
 		{ "invalid auth token", TOKEN_REFUSED },
 		{ "revision of auth store is old", TOKEN_REFUSED },
 		{ "revision in header is old", TOKEN_REFUSED },
@@ -99,6 +104,8 @@ static int explain(const struct esc_http_reply *reply, const json_t *json, struc
 			esc_err_prefix(err, "%s", known[i].advice);
 		break;
 	}
+	if (!message && reply->status == 404)
+		esc_err_prefix(err, NO_GATEWAY);
 	if (esc_http_is_echo(words, body) || esc_http_is_echo(words, token))
 		return esc_fail(err, rc, "etcd at %s answered %d", reply->origin, reply->status);
 	return esc_fail(err, rc, "etcd at %s answered %d %s", reply->origin, reply->status,
@@ -124,6 +131,8 @@ static int post(struct attempt *attempt, const struct esc_etcd_call *call, struc
 	struct esc_http_reply reply;
 	int rc = esc_http_call(gateway->network, &request, attempt->deadline, &attempt->arena,
 			       &reply, err);
+	if (rc == -EPROTO && attempt->was_sent) /* as from a port that speaks only gRPC */
+		return esc_fail(err, rc, NO_GATEWAY);
 	if (rc != 0)
 		return rc;
 	ESC_ETCD_JSON(json);

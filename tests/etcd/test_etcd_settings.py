@@ -86,6 +86,32 @@ def test_members_that_are_down_are_passed_over(escfs, etcd):
     assert f"etcd is unavailable: cannot reach http://127.0.0.1:{port}" in message
 
 
+def test_a_learner_is_passed_over(escfs, etcd, serve):
+    """It answers as from version 3.6."""
+    learner = serve(Reply(400, {"code": 9, "message": "etcdserver: rpc not supported for learner"}))
+    store = escfs.store.through(learner.server_port, etcd.members[0].port)
+    escfs("env", "init", ENV, "--store", store)
+    assert learner.requests and escfs.names() == [ENV]
+
+
+def test_an_etcd_without_its_gateway(escfs):
+    with Etcd("--enable-grpc-gateway=false") as bare:
+        message = escfs.fails("env", "init", ENV, "--store", bare.new_store())
+    assert "needs etcd's JSON gateway" in message
+
+
+def test_a_port_that_speaks_only_grpc(escfs):
+    """Such a server begins with HTTP/2's settings, whatever it is sent."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        store = escfs.store.through(listener.getsockname()[1])
+        command = escfs.start("env", "init", ENV, "--store", store)
+        with listener.accept()[0] as client:
+            client.recv(65536)
+            client.sendall(bytes.fromhex("000006040000000000000500004000"))
+            message = escfs.finish(command, status=1).stderr
+    assert "--listen-client-http-urls" in message
+
+
 def test_a_command_keeps_to_one_connection(escfs, proxy):
     escfs("env", "init", ENV, *proxy.flags)
     assert len(proxy.links) == 1
