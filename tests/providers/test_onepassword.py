@@ -87,6 +87,36 @@ def test_stale_outlasts_throttling_but_not_a_refusal(escfs, op):
         refused.read_text()
 
 
+@pytest.mark.parametrize(
+    "trouble", ['Get "https://my.1password.com/api": EOF', "read: context deadline exceeded"]
+)
+def test_stale_outlasts_a_broken_connection(escfs, op, trouble):
+    escfs.init(ENV, reading(ACCOUNT, key="op://v/i/f"))
+    key = escfs.mount("-o", "ttl=0,stale=1h", **finding(op)) / ENV / "out/key"
+    assert key.read_text() == "op://v/i/f"
+    op.with_name("trouble").write_text(trouble)
+    assert key.read_text() == "op://v/i/f"
+
+
+class OddNames(Connect):
+    VAULTS = [
+        {"id": Connect.VAULT, "name": name} for name in ("Bob's", "production2026sharedvaults")
+    ]
+    ITEMS = [{"id": Connect.ITEM, "title": "productiondatabasepassword"}]
+
+    def filtered(self, request, entries, key):
+        if request.query and "'" in request.query["filter"]:
+            return Reply(400, {"status": 400, "message": "invalid filter"})
+        return super().filtered(request, entries, key)
+
+
+@pytest.mark.parametrize("vault", [each["name"] for each in OddNames.VAULTS])
+def test_connect_finds_names_that_look_like_ids_or_break_its_filter(escfs, serve, vault):
+    ref = f"op://{vault}/productiondatabasepassword/password"
+    escfs.init(ENV, reading(connect_to(serve(OddNames())), key=ref))
+    assert escfs.values(ENV)["out"] == {"key": "plain"}
+
+
 def test_connect_resolves_references(escfs, serve):
     expected = {
         "op://Prod Keys/DB/password": "plain",

@@ -4,6 +4,7 @@
 #include "client/providers/onepassword/routes.h"
 #include "client/providers/vendor.h"
 #include "core/lang/fields.h"
+#include "core/lang/json.h"
 
 enum {
 	ID_BYTES = 26
@@ -19,6 +20,14 @@ static const struct kind vaults = { "vault", "vaults", "name" },
 			 sections = { "section", "sections", "label" },
 			 fields = { "field", "fields", "label" },
 			 files = { "file", "files", "name" };
+
+/* The search for one item. */
+struct lookup {
+	const struct esc_invocation *call;
+	struct esc_buf *url;
+	bool trusts_ids; /* a part that looks like an id is not looked up */
+	int status;      /* of the last reply */
+};
 
 struct matches {
 	const struct esc_value *last;
@@ -68,40 +77,77 @@ static struct esc_vendor_request request_for(const struct esc_invocation *call,
 					      .may_repeat = true } };
 }
 
-static int get(const struct esc_invocation *call, const struct esc_buf *url,
-	       const struct esc_value **ret, struct esc_err *err) {
-	const struct esc_vendor_request request = request_for(call, url);
-	return esc_vendor_json(call, &request, ret, err);
+static int get(struct lookup *lookup, const struct esc_buf *url, const struct esc_value **ret,
+	       struct esc_err *err) {
+	const struct esc_vendor_request request = request_for(lookup->call, url);
+	struct esc_http_reply reply;
+	int rc = esc_vendor_call(lookup->call, &request, &reply, err);
+	lookup->status = reply.status;
+	if (rc < 0)
+		return rc;
+	rc = esc_json_read(&(struct esc_maker){ lookup->call->arena }, reply.body, ret, err);
+	return rc < 0 ? esc_fail(err, rc, "the reply is not JSON") : 0;
 }
 
-/* The server's filter may mind case, so what it misses is sought in the whole list. */
-static int look_up(const struct esc_invocation *call, const struct esc_buf *url,
-		   const struct kind *kind, struct esc_str name, struct esc_str *ret,
-		   struct esc_err *err) {
+/* The server's filter may mind case, and refuses some names, so what it does not find is sought in
+ * the whole list. */
+static int look_up(struct lookup *lookup, const struct kind *kind, struct esc_str name,
+		   struct esc_str *ret, struct esc_err *err) {
 	const struct esc_value *list = NULL;
-	int rc = 0;
 	if (!memchr(name.ptr, '"', name.len) && !memchr(name.ptr, '\\', name.len)) {
 		ESC_BUF(filtered);
-		esc_buf_add(&filtered, esc_buf_str(url));
+		esc_buf_add(&filtered, esc_buf_str(lookup->url));
 		esc_buf_putc(&filtered, '?');
 		esc_form_add(&filtered, "filter",
-			     esc_arena_printf(call->arena, "%s eq \"%.*s\"", kind->name_key,
+			     esc_arena_printf(lookup->call->arena, "%s eq \"%.*s\"", kind->name_key,
 					      (int)name.len, name.ptr));
-		rc = get(call, &filtered, &list, err);
+		int rc = get(lookup, &filtered, &list, err);
+		if (rc < 0 && lookup->status != 400)
+			return rc;
+		esc_err_clear(err);
 	}
-	if (rc == 0 && !match(list, kind, name, NULL).count)
-		rc = get(call, url, &list, err);
+	int rc = match(list, kind, name, NULL).count ? 0 : get(lookup, lookup->url, &list, err);
 	return rc < 0 ? rc : only_id(match(list, kind, name, NULL), kind, ret, err);
 }
 
 /* Adds /LIST/ID to the URL. */
-static int descend(const struct esc_invocation *call, struct esc_buf *url, const struct kind *kind,
-		   struct esc_str part, struct esc_err *err) {
-	esc_buf_printf(url, "/%s", kind->list);
-	int rc = is_id(part) ? 0 : look_up(call, url, kind, part, &part, err);
-	esc_buf_putc(url, '/');
-	esc_url_add(url, part);
+static int descend(struct lookup *lookup, const struct kind *kind, struct esc_str part,
+		   struct esc_err *err) {
+	esc_buf_printf(lookup->url, "/%s", kind->list);
+	int rc = lookup->trusts_ids && is_id(part) ? 0 : look_up(lookup, kind, part, &part, err);
+	esc_buf_putc(lookup->url, '/');
+	esc_url_add(lookup->url, part);
 	return rc;
+}
+
+/* Leaves the item's URL in the lookup. */
+static int get_item(struct lookup *lookup, const struct esc_1password_ref *reference,
+		    const struct esc_value **ret, struct esc_err *err) {
+	esc_buf_clear(lookup->url);
+	esc_buf_add(lookup->url, esc_url_without_final_slashes(esc_field_text(
+					 lookup->call->inputs, "login.connectHost")));
+	esc_buf_puts(lookup->url, "/v1");
+	int rc = descend(lookup, &vaults, reference->vault, err);
+	if (rc == 0)
+		rc = descend(lookup, &items, reference->item, err);
+	return rc != 0 ? rc : get(lookup, lookup->url, ret, err);
+}
+
+/* A name can look like an id. If it is neither, the first failure is the one to report. */
+static int find_item(struct lookup *lookup, const struct esc_1password_ref *reference,
+		     const struct esc_value **ret, struct esc_err *err) {
+	lookup->trusts_ids = true;
+	int rc = get_item(lookup, reference, ret, err);
+	bool is_unknown = lookup->status == 400 || lookup->status == 403 || lookup->status == 404;
+	if (rc == 0 || !is_unknown || (!is_id(reference->vault) && !is_id(reference->item)))
+		return rc;
+	struct esc_err second = { 0 };
+	lookup->trusts_ids = false;
+	int by_name = get_item(lookup, reference, ret, &second);
+	if (by_name == -ENOENT)
+		return rc;
+	*err = second;
+	return by_name;
 }
 
 /* Where a reference names no section, what is in none comes first. */
@@ -159,14 +205,7 @@ int esc_1password_read_by_connect(const struct esc_invocation *call,
 			err, -ENOTSUP,
 			"through Connect, a query can only be attribute=otp or attribute=value");
 	ESC_BUF(url);
-	esc_buf_add(&url, esc_url_without_final_slashes(
-				  esc_field_text(call->inputs, "login.connectHost")));
-	esc_buf_puts(&url, "/v1");
 	const struct esc_value *item = NULL;
-	int rc = descend(call, &url, &vaults, reference->vault, err);
-	if (rc == 0)
-		rc = descend(call, &url, &items, reference->item, err);
-	if (rc == 0)
-		rc = get(call, &url, &item, err);
+	int rc = find_item(&(struct lookup){ call, &url }, reference, &item, err);
 	return rc < 0 ? rc : pick(call, reference, item, &url, ret, err);
 }
