@@ -6,6 +6,7 @@ import os
 import select
 import shutil
 import socket
+import ssl
 import subprocess
 import tempfile
 import threading
@@ -16,11 +17,24 @@ from pathlib import Path
 import pytest
 from rotation_support import kill, rotate, rotator
 
-from escfs_harness import ALICE, BASE, ENV, TOOL_ENVIRONMENT, define, eventually, secret, tool
+from escfs_harness import (
+    ALICE,
+    BASE,
+    ENV,
+    TOOL_ENVIRONMENT,
+    define,
+    eventually,
+    need_namespaces,
+    secret,
+    tool,
+)
 
 pytestmark = pytest.mark.servers
 
 ADMIN = {"username": "admin", "password": "the admin's password"}
+# The server asks this one for its password in clear.
+CLEARTEXT = {"username": "cleartext", "password": secret("of the manager")}
+SSL_REQUEST = bytes.fromhex("0000000804d2162f")
 
 
 class Postgres:
@@ -69,6 +83,8 @@ def postgres(authority):
             tool("chown", "-R", "nobody", home)
         options = f"-U admin -A scram-sha-256 -E UTF8 --no-sync --pwfile {home}/password".split()
         tool(server.programs / "initdb", *options, home / "data", **owner)
+        rules = home / "data/pg_hba.conf"
+        rules.write_text("host all cleartext 127.0.0.1/32 password\n" + rules.read_text())
         settings = (
             f"port={server.port} listen_addresses=127.0.0.1 unix_socket_directories= fsync=off "
             f"log_statement=all log_connections=on ssl=on ssl_cert_file={home}/server.pem "
@@ -81,6 +97,7 @@ def postgres(authority):
         cleanup.callback(process.wait)
         cleanup.callback(process.terminate)
         eventually(lambda: server.accepts(ADMIN))
+        server.psql("CREATE USER cleartext SUPERUSER PASSWORD 'of the manager'", **ADMIN)
         yield server
 
 
@@ -112,6 +129,8 @@ class Relay:
 
     def __init__(self, port):
         self.target, self.trigger, self.withheld = port, None, None
+        self.passed, self.rewrite = b"", lambda data: data
+        self.hides_tls, self.tls = False, None
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.port = self.listener.getsockname()[1]
         threading.Thread(target=self.serve, daemon=True).start()
@@ -119,10 +138,15 @@ class Relay:
     def serve(self):
         with contextlib.suppress(OSError):
             while True:
-                self.pass_on(self.listener.accept()[0])
+                with contextlib.suppress(ConnectionResetError):
+                    self.pass_on(self.listener.accept()[0])
 
     def pass_on(self, client):
         server = socket.create_connection(("127.0.0.1", self.target))
+        if (self.hides_tls or self.tls) and client.recv(8, socket.MSG_PEEK) == SSL_REQUEST:
+            client.recv(8)
+            client.sendall(b"S" if self.tls else b"N")
+            client = self.tls.wrap_socket(client, server_side=True) if self.tls else client
         while True:
             source = select.select([client, server], [], [])[0][0]
             sink, data = server if source is client else client, source.recv(65536)
@@ -132,6 +156,8 @@ class Relay:
             if self.trigger and self.trigger in data:
                 self.trigger, self.withheld = None, (source, sink, data)
                 return
+            data = self.rewrite(data)
+            self.passed += data
             sink.sendall(data)
 
     def close(self):
@@ -180,6 +206,80 @@ def test_verify_full(escfs, postgres, authority):
     escfs.write("config/config.yaml", f"network: {{ca_file: {authority.file}}}")
     rotate(escfs, "db")
     assert "does not match" in rotate(escfs, "by_name", status=1)
+
+
+def test_an_authority_in_the_definition(escfs, postgres, authority):
+    trusting = {"caCertificate": authority.file.read_text()}
+    rotators = {
+        "full": postgres.rotator(**trusting),
+        "by_name": postgres.rotator(host="localhost", **trusting),
+        "only_ca": postgres.rotator(host="localhost", sslMode="verify-ca", **trusting),
+        "any_ca": postgres.rotator(sslMode="verify-ca"),
+    }
+    escfs.init(ENV, define(**rotators))
+    rotate(escfs, "full", "only_ca")
+    message = rotate(escfs, "by_name", status=1)
+    assert "does not match" in message and "default sslMode, verify-full" in message
+    assert "verify-ca needs caCertificate" in rotate(escfs, "any_ca", status=1)
+    unchecked = define(db=postgres.rotator(sslMode="require", **trusting))
+    assert "check no certificate" in escfs.fails("env", "init", BASE, "-f", "-", stdin=unchecked)
+
+
+def test_the_managing_password_never_goes_in_clear(escfs, postgres):
+    relay = escfs.cleanup.enter_context(contextlib.closing(Relay(postgres.port)))
+    relay.hides_tls = True
+    rotators = {
+        "unasked": postgres.rotator(managingUser=CLEARTEXT, port=relay.port),
+        "disabled": postgres.rotator(managingUser=CLEARTEXT, port=relay.port, sslMode="disable"),
+        "encrypted": postgres.rotator(managingUser=CLEARTEXT),
+    }
+    escfs.init(ENV, define(**rotators))
+    for path in "unasked", "disabled":
+        assert "asks for the password in clear" in rotate(escfs, path, status=1)
+    assert b"cleartext" in relay.passed and b"of the manager" not in relay.passed
+    rotate(escfs, "encrypted")
+
+
+@pytest.fixture
+def neon(escfs, postgres, authority):
+    """A relay that ends TLS itself, and has the server refuse a verifier as Neon does."""
+    refusal = (
+        b"DO $$ BEGIN RAISE USING ERRCODE = 'XX000', MESSAGE = 'Received HTTP code 400 from control"
+        b' plane: {"error":"Neon only supports being given plaintext passwords"}\'; END $$\0'
+    )
+    query = b"Q" + (len(refusal) + 4).to_bytes(4, "big") + refusal
+    relay = escfs.cleanup.enter_context(contextlib.closing(Relay(postgres.port)))
+    relay.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    relay.tls.load_cert_chain(authority.certificate, authority.key)
+    relay.rewrite = lambda data: query if b"SCRAM-SHA-256$" in data else data
+    return relay
+
+
+def test_a_server_that_takes_no_verifier(escfs, postgres, neon):
+    plain = postgres.rotator(port=neon.port, sslMode="disable")
+    escfs.init(
+        ENV, define(db=postgres.rotator(port=neon.port, managingUser=CLEARTEXT), plain=plain)
+    )
+    rotate(escfs, "db")
+    assert postgres.accepts(escfs.values(ENV, "db.current"))
+    neon.passed = b""
+    assert "not sent without TLS" in rotate(escfs, "plain", status=1)
+    assert b"ALTER USER" not in neon.passed
+
+
+def test_a_silent_address_leaves_time_for_the_next(escfs, postgres):
+    """Sixteen addresses, so that the first is given a sixteenth of the time."""
+    need_namespaces()
+    silent = socket.create_server(("::1", postgres.port), family=socket.AF_INET6)
+    escfs.cleanup.enter_context(silent)
+    addresses = ["::1", *(f"127.0.0.{n}" for n in range(1, 16))]
+    hosts = escfs.write("hosts", "".join(f"{address} db.test\n" for address in addresses))
+    script = 'mount --bind "$0" /etc/hosts && exec "$@"'
+    escfs.init(ENV, define(db=postgres.rotator(host="db.test")))
+    rotate(escfs, prefix=("unshare", "--mount", "sh", "-c", script, hosts))
+    silent.setblocking(False)
+    silent.accept()[0].close()
+    assert postgres.accepts(escfs.values(ENV, "db.current"))
 
 
 def test_failures_give_the_reason(escfs, postgres):

@@ -11,6 +11,7 @@ executable(
   'oidc.c',
   'policy.c',
   'pool.c',
+  'postgres.c',
   'recover.c',
   'routes.c',
   'server.c',

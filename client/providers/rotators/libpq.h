@@ -10,7 +10,7 @@
 	X(clear) X(connectPoll) X(connectStartParams) X(consumeInput) X(encryptPasswordConn) \
 	X(errorMessage) X(escapeIdentifier) X(escapeLiteral) X(finish) X(flush) X(freemem) \
 	X(getResult) X(isBusy) X(resultErrorField) X(resultStatus) X(sendQuery) \
-	X(setNoticeProcessor) X(setnonblocking) X(socket) X(status)
+	X(setNoticeProcessor) X(setnonblocking) X(socket) X(sslInUse) X(status)
 /* clang-format on */
 #define ESC_PQ_FIELD(name) ESC_LIBRARY_FIELD(PQ, name)
 

@@ -1,3 +1,14 @@
-provider_sources += files('generate.c', 'passphrase.c', 'password.c', 'postgres.c', 'words.c')
-provider_sources += pq.found() ? files('host.c', 'libpq.c', 'role.c') : files('role_absent.c')
+provider_sources += files(
+  'generate.c',
+  'passphrase.c',
+  'password.c',
+  'pg_tls.c',
+  'postgres.c',
+  'words.c',
+)
+if pq.found()
+  provider_sources += files('host.c', 'libpq.c', 'pg_session.c', 'role.c')
+else
+  provider_sources += files('role_absent.c')
+endif
 provider_needs += pq.partial_dependency(compile_args: true)

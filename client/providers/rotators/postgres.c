@@ -27,6 +27,11 @@ static const char *objection(const struct esc_value *inputs) {
 	if (esc_field(inputs, "database.connector"))
 		return "connector is not supported; the database must be reachable from the host "
 		       "that rotates";
+	struct esc_str mode = esc_field_text(inputs, "database.sslMode");
+	if (esc_field(inputs, "database.caCertificate") && mode.ptr &&
+	    !esc_str_starts(mode, "verify-"))
+		return "caCertificate goes with the sslMode verify-ca or verify-full; the others "
+		       "check no certificate";
 	if (first.len > NAME_BYTES_MAX || second.len > NAME_BYTES_MAX)
 		return "a user's name can have 63 bytes at most";
 	if (are_equal(first, second))
@@ -72,8 +77,10 @@ static int rotate(struct esc_invocation *call, struct esc_err *err) {
 		SCHEMA_FIELD("host", SCHEMA_PATTERN("^[A-Za-z0-9_.:-]{1,253}$")),                  \
 		SCHEMA_FIELD("port", SCHEMA_RANGE(1, 65535)),                                      \
 		SCHEMA_FIELD("database", SCHEMA_NAME), SCHEMA_FIELD("managingUser", USER),         \
-		SCHEMA_FIELD("sslMode", "{\"enum\":" SCHEMA_NAMES("disable", "prefer", "require",  \
-								  "verify-full") "}"),             \
+		SCHEMA_FIELD("sslMode",                                                            \
+			     "{\"enum\":" SCHEMA_NAMES("disable", "prefer", "require",             \
+						       "verify-ca", "verify-full") "}"),           \
+		SCHEMA_FIELD("caCertificate", SCHEMA_STRING),                                      \
 		SCHEMA_FIELD("connector", SCHEMA_ANY))
 #define USERS                                                                                      \
 	SCHEMA_OBJECT(SCHEMA_NAMES("username1", "username2"),                                      \
