@@ -107,8 +107,11 @@ struct esc_source_ops {
 			void *context, struct esc_err *err);
 	/* Counts the entries, or says with -EBADMSG where the log was tampered with. */
 	int (*verify_log)(struct esc_source *source, uint64_t *ret_count, struct esc_err *err);
-	/* Removes the entries that were written before that time. */
-	int (*expire_log)(struct esc_source *source, int64_t before, struct esc_err *err);
+	/* Removes the entries that are older than that. */
+	int (*expire_log)(struct esc_source *source, int64_t retention, struct esc_err *err);
+	/* The time of day, but no later than the store can vouch for: a clock that jumps ahead does
+	 * not move it. May be NULL. */
+	int (*trusted_time)(struct esc_source *source, int64_t *ret, struct esc_err *err);
 
 	/* Never waits. False only if no commit that has returned lies beyond the position. */
 	bool (*moved)(struct esc_source *source, uint64_t position);
@@ -121,8 +124,18 @@ struct esc_source_ops {
 	void (*doubt)(struct esc_source *source, const struct esc_name *name);
 	/* Likewise: whether the service was away, or refused the token, when it was last asked. */
 	bool (*is_failing)(struct esc_source *source);
+	/* Whether the store is still in format 1, or part of the way to format 2. Never waits. May
+	 * be NULL. */
+	bool (*needs_upgrade)(struct esc_source *source);
 	void (*destroy)(struct esc_source *source);
 };
+
+#define ESC_UPGRADE_DUE                                                                            \
+	"the store is still in format 1, which is not authenticated; run `escfs upgrade`"
+
+static inline bool esc_source_needs_upgrade(struct esc_source *source) {
+	return source->ops->needs_upgrade && source->ops->needs_upgrade(source);
+}
 
 static inline void esc_source_free(struct esc_source *source) {
 	if (source)

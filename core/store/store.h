@@ -29,7 +29,8 @@ struct esc_scan {
 	bool keys_only;
 };
 
-/* A commit goes ahead only while the key is still at this version. */
+/* A commit goes ahead only while the key is still at this version. In a store that is not shared,
+ * the empty key stands for the feed, and its version is the feed's position. */
 struct esc_guard {
 	struct esc_str key;
 	uint64_t version;
@@ -65,6 +66,11 @@ struct esc_store {
 	bool is_shared; /* by several hosts, whose numbers for users may differ */
 };
 
+/* Bytes, of the whole server that holds the store. */
+struct esc_space {
+	uint64_t used, quota;
+};
+
 struct esc_store_ops {
 	/* An absent key is no error: its version is 0. */
 	int (*get)(struct esc_store *store, struct esc_str key, struct esc_arena *arena,
@@ -88,6 +94,10 @@ struct esc_store_ops {
 	/* From now on, this handle's gets and scans show the store as it is now, whatever others
 	 * commit. It is good for nothing else afterwards. */
 	int (*snapshot)(struct esc_store *store, struct esc_err *err);
+	/* NULL unless the store has a quota. */
+	int (*space)(struct esc_store *store, struct esc_space *ret, struct esc_err *err);
+	/* Goes with space(): frees what earlier versions of keys still take. */
+	int (*compact)(struct esc_store *store, struct esc_err *err);
 };
 
 static inline void esc_store_free(struct esc_store *store) {
