@@ -1,8 +1,16 @@
 #include "fs/change.h"
 
 #include "core/base/proc.h"
+#include "fs/process.h"
 
 #define DISGUISE_TIME (2 * ESC_SECOND)
+/* For a move out of the mount, from reading a tag to removing it. */
+#define COPYING_TIME (10 * ESC_SECOND)
+
+/* Programs that remove their target before they create it. The second kind also removes its source,
+ * but only after reading it. */
+#define COPIERS "cp|install|ln|cpio|unzip"
+#define MOVERS "mv|tar|bsdtar"
 
 int esc_fs_change_begin(struct esc_fs_change *change, fuse_req_t req, struct esc_entry *entry,
 			const char *name) {
@@ -61,17 +69,31 @@ static struct esc_disguise *disguise_for(const struct esc_table *table, pid_t pi
 	return found;
 }
 
-void esc_definition_disguise(struct esc_table *table, const struct esc_entry *directory, pid_t pid,
-			     enum esc_guise guise) {
+void esc_disguise(struct esc_table *table, const struct esc_entry *entry, pid_t pid,
+		  enum esc_guise guise) {
+	int64_t until = esc_clock_steady() + (guise == ESC_COPIED ? COPYING_TIME : DISGUISE_TIME);
 	*disguise_for(table, pid) =
-		(struct esc_disguise){ guise, esc_offset_of(table, directory), pid,
-				       esc_clock_steady() + DISGUISE_TIME };
+		(struct esc_disguise){ guise, esc_offset_of(table, entry), pid, until };
 }
 
-enum esc_guise esc_definition_guise(const struct esc_table *table,
-				    const struct esc_entry *directory, pid_t pid) {
+enum esc_guise esc_guise_of(const struct esc_table *table, const struct esc_entry *entry,
+			    pid_t pid) {
 	const struct esc_disguise *disguise = disguise_for(table, pid);
-	bool applies =
-		disguise->pid == pid && disguise->directory == esc_offset_of(table, directory);
+	bool applies = disguise->pid == pid && disguise->entry == esc_offset_of(table, entry);
 	return applies && esc_clock_steady() < disguise->until ? disguise->guise : ESC_AS_IT_IS;
+}
+
+void esc_note_tag_read(struct esc_fs *fs, const struct esc_entry *tag, pid_t pid) {
+	if (!esc_runs_program(pid, MOVERS))
+		return;
+	ESC_LOCKED(&fs->table.mutex);
+	esc_disguise(&fs->table, esc_at(&fs->table, tag->parent), pid, ESC_COPIED);
+}
+
+bool esc_is_replacing_tag(const struct esc_fs_change *change) {
+	pid_t pid = change->tree.caller->pid;
+	if (!esc_runs_program(pid, COPIERS "|" MOVERS))
+		return false;
+	ESC_LOCKED(&change->fs->table.mutex);
+	return esc_guise_of(&change->fs->table, change->entry, pid) != ESC_COPIED;
 }

@@ -27,8 +27,16 @@ int esc_fs_change_result(const struct esc_fs_change *change, int rc);
 int esc_errno_for_writer(int rc);
 
 /* Some programs replace a file by removing it, creating it and then setting its mode. For a moment,
- * and to that process alone, the definition looks as they expect. Hold the table's lock. */
-void esc_definition_disguise(struct esc_table *table, const struct esc_entry *directory, pid_t pid,
-			     enum esc_guise guise);
-enum esc_guise esc_definition_guise(const struct esc_table *table,
-				    const struct esc_entry *directory, pid_t pid);
+ * and to that process alone, a definition or a tag looks as they expect. Hold the table's lock. The
+ * entry may be NULL. */
+void esc_disguise(struct esc_table *table, const struct esc_entry *entry, pid_t pid,
+		  enum esc_guise guise);
+enum esc_guise esc_guise_of(const struct esc_table *table, const struct esc_entry *entry,
+			    pid_t pid);
+
+/* Notes that a process has opened a tag to read it. Call these two without the table's lock. */
+void esc_note_tag_read(struct esc_fs *fs, const struct esc_entry *tag, pid_t pid);
+/* Whether the process removes a tag only to make it again, as `install` does. Nothing in the
+ * request tells that from `rm`, whose removal must hold when it returns, so this goes by the
+ * program. */
+bool esc_is_replacing_tag(const struct esc_fs_change *change);

@@ -141,8 +141,8 @@ static int create_draft(struct esc_fs_change *change, struct esc_base base,
 		esc_inode_stat(change->fs, inode, &ret->attr);
 		if (draft->role == ESC_SCRATCH)
 			esc_scratch_link(table, draft, change->name);
-		if (draft->role == ESC_DEFINITION)
-			esc_definition_disguise(table, change->entry, draft->pid, ESC_OWNED);
+		else
+			esc_disguise(table, target, draft->pid, ESC_OWNED);
 	} else if (inode) {
 		esc_inode_forget(table, inode, 1);
 	}

@@ -7,6 +7,10 @@
 #include "core/service/save.h"
 #include "fs/table.h"
 
+enum {
+	ESC_DRAFT_WRITERS_MAX = 32
+};
+
 struct esc_draft {
 	uint32_t holders; /* its name, its inode and its handles */
 	uint32_t handles;
@@ -26,6 +30,11 @@ struct esc_draft {
 	pid_t pid;
 	esc_offset groups, exe; /* blobs */
 	struct esc_base base;
+
+	/* See writers.h. */
+	pid_t writers[ESC_DRAFT_WRITERS_MAX];
+	pid_t last_writer; /* a thread */
+	bool has_more_writers;
 
 	/* Counts of changes: so far, when it was last checked, and when it was last committed. */
 	uint64_t changes, checked, committed;

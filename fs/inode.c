@@ -136,6 +136,15 @@ static void close_blob(struct esc_table *table, esc_offset blob) {
 		(void)esc_quota_charge(table, it->payer, ESC_FOR_OPEN_FILES, -(int64_t)it->len);
 }
 
+void esc_handle_count(struct esc_table *table, const struct esc_handle *handle) {
+	struct esc_inode *inode = esc_at(table, handle->inode);
+	inode->handles++;
+	if (handle->bypasses_cache)
+		return;
+	inode->cache_users++;
+	inode->cached = handle->opened;
+}
+
 struct esc_handle *esc_handle_open(struct esc_table *table, struct esc_inode *inode,
 				   esc_offset content, uid_t uid) {
 	bool is_directory = inode->state.type == ESC_DIRECTORY;
@@ -152,7 +161,8 @@ struct esc_handle *esc_handle_open(struct esc_table *table, struct esc_inode *in
 	esc_blob_assign(table, &handle->opened, content);
 	if (!is_directory)
 		esc_blob_assign(table, &inode->content, content);
-	inode->handles++;
+	handle->bypasses_cache = !is_directory && inode->cache_users && inode->cached != content;
+	esc_handle_count(table, handle);
 	esc_pool_publish(table->pool, handle, ESC_BLOCK_HANDLE);
 	return handle;
 }
@@ -161,6 +171,7 @@ void esc_handle_close(struct esc_table *table, struct esc_handle *handle) {
 	if (!handle)
 		return;
 	struct esc_inode *inode = esc_at(table, handle->inode);
+	inode->cache_users -= !handle->bypasses_cache;
 	close_blob(table, handle->opened);
 	esc_blob_assign(table, &handle->opened, 0);
 	esc_draft_close(table, esc_at(table, handle->draft));

@@ -95,12 +95,11 @@ static int audit_failure(fuse_req_t req, const struct esc_sighting *sighting) {
 
 static enum esc_guise guise_of(fuse_req_t req, const struct esc_entry *entry) {
 	struct esc_fs *fs = esc_fs_of(req);
-	if (!entry || entry->role != ESC_DEFINITION)
+	if (!entry || (entry->role != ESC_DEFINITION && entry->role != ESC_TAG))
 		return ESC_AS_IT_IS;
 	ESC_IDENTITY(identity, &fs->callers, req);
 	ESC_LOCKED(&fs->table.mutex);
-	return esc_definition_guise(&fs->table, esc_at(&fs->table, entry->parent),
-				    identity.caller.pid);
+	return esc_guise_of(&fs->table, entry, identity.caller.pid);
 }
 
 static int find_stored(fuse_req_t req, struct esc_entry *parent, struct esc_str name,
@@ -196,7 +195,6 @@ static int give_way(struct esc_fs *fs, fuse_ino_t id) {
 }
 
 void esc_op_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
-	(void)info;
 	struct esc_fs *fs = esc_fs_of(req);
 	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), esc_fs_entry(fs, id) };
 	int rc = give_way(fs, id);
@@ -204,13 +202,15 @@ void esc_op_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) 
 		rc = esc_watchers_prepare(req, sighting.entry);
 	if (rc == 0)
 		rc = esc_sight(&sighting);
-	if (rc < 0) {
-		esc_reply_status(req, rc);
-		return;
-	}
 	struct stat status;
-	double timeout = describe(&sighting, id, &status);
-	fuse_reply_attr(req, &status, timeout);
+	double timeout = rc == 0 ? describe(&sighting, id, &status) : 0;
+	/* The kernel names a handle when it is about to read the page cache up to this size. */
+	if (rc == 0 && info)
+		rc = esc_check_handle_size(fs, info);
+	if (rc != 0)
+		esc_reply_status(req, rc);
+	else
+		fuse_reply_attr(req, &status, timeout);
 }
 
 void esc_reply_attributes(fuse_req_t req, fuse_ino_t id) {

@@ -27,8 +27,8 @@ struct esc_work {
 };
 
 /* A worker calls this first, before it has other threads. It refuses a mount whose shared memory is
- * laid out otherwise than it expects. */
-int esc_mount_begin_work(struct esc_err *err);
+ * laid out otherwise than it expects. It tells whether this is the mount's first worker. */
+int esc_mount_begin_work(bool *ret_is_first, struct esc_err *err);
 /* Returns when the directory is unmounted or the supervisor has no more use for it. */
 int esc_mount_work(const struct esc_work *work, struct esc_err *err);
 /* Leaves it to the supervisor to tell of a failure of either. False if there is none to hear it. */

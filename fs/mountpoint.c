@@ -17,6 +17,7 @@
 
 #include "core/base/file.h"
 #include "fs/control.h"
+#include "fs/kernel.h"
 
 enum {
 	EXIT_PATIENCE_MS = 2000,
@@ -136,11 +137,12 @@ static int detach(char *path, int flags, struct esc_err *err) {
 	return esc_fail_errno(err, "cannot unmount %s", ESC_QUOTE_TEXT(path));
 }
 
-/* If it fails, the mount is dead or tries again as it ends, so unmount anyway. */
-static void flush_audit_log(const char *path) {
+/* Returns 0 or -errno. A dead mount has nothing left to write. */
+static int flush_audit_log(const char *path) {
 	ESC_FD(top) = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (top >= 0)
-		(void)fsync(top);
+	if (top < 0 || fsync(top) == 0 || errno == ENOTCONN || errno == ECONNABORTED)
+		return 0;
+	return -errno;
 }
 
 static int find_mount(const char *directory, char ret[PATH_MAX], uid_t *ret_owner,
@@ -158,10 +160,15 @@ int esc_mountpoint_unmount(const char *directory, struct esc_err *err) {
 	if (rc < 0)
 		return rc;
 	ESC_FD(supervisor) = (int)syscall(SYS_pidfd_open, supervisor_of(path), 0);
-	flush_audit_log(path);
+	int flushed = flush_audit_log(path);
 	rc = detach(path, 0, err);
 	if (rc == 0 && supervisor >= 0)
 		(void)poll(&(struct pollfd){ supervisor, POLLIN }, 1, EXIT_PATIENCE_MS);
+	if (rc == 0 && flushed < 0)
+		return esc_fail(err, flushed,
+				"%s is unmounted, but its last audit records could not be written "
+				"(%s); the log will show a gap",
+				ESC_QUOTE_TEXT(directory), strerror(-flushed));
 	return rc;
 }
 
@@ -182,7 +189,9 @@ int esc_mountpoint_prepare(const char *directory, bool may_be_file, char ret[PAT
 			   struct esc_err *err) {
 	uid_t owner = 0;
 	enum occupant occupant = NO_FUSE;
-	int rc = resolve(directory, ret, err);
+	int rc = esc_kernel_check(err);
+	if (rc == 0)
+		rc = resolve(directory, ret, err);
 	while (rc == 0 && (occupant = occupant_of(ret, &owner)) == ESCFS && is_dead(ret, owner))
 		rc = detach(ret, MNT_DETACH, err);
 	if (rc < 0)

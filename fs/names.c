@@ -55,16 +55,24 @@ static int remove_scratch(const struct esc_fs_change *change) {
 	return 0;
 }
 
-static int remove_name(struct esc_fs_change *change) {
-	if (change->tree.role == ESC_TAG)
+/* Hold the lock. */
+static void disguise(const struct esc_fs_change *change, enum esc_guise guise) {
+	struct esc_table *table = &change->fs->table;
+	esc_disguise(table, esc_entry_find(table, change->entry, change->name),
+		     change->tree.caller->pid, guise);
+}
+
+/* A definition stays, and so does a tag that is being replaced: its readers must see no gap, and
+ * what follows may be refused. */
+static int remove_name(struct esc_fs_change *change, bool is_replacing) {
+	if (change->tree.role == ESC_TAG && !is_replacing)
 		return esc_tree_remove_tag(&change->tree, &change->err);
 	ESC_LOCKED(&change->fs->table.mutex);
 	if (change->tree.role == ESC_SCRATCH)
 		return remove_scratch(change);
-	if (change->tree.role != ESC_DEFINITION)
+	if (change->tree.role != ESC_DEFINITION && change->tree.role != ESC_TAG)
 		return -EPERM;
-	esc_definition_disguise(&change->fs->table, change->entry, change->tree.caller->pid,
-				ESC_ABSENT);
+	disguise(change, ESC_ABSENT);
 	return 0;
 }
 
@@ -73,9 +81,11 @@ void esc_op_unlink(fuse_req_t req, fuse_ino_t parent, const char *name) {
 	ESC_FS_CHANGE(change);
 	int rc = directory->role == ESC_FIXED ? -EROFS
 					      : esc_fs_change_begin(&change, req, directory, name);
-	esc_reply_status(
-		req, esc_fs_change_result(
-			     &change, rc < 0 ? rc : unless_done(remove_name(&change), -ENOENT)));
+	if (rc == 0) {
+		bool is_replacing = change.tree.role == ESC_TAG && esc_is_replacing_tag(&change);
+		rc = unless_done(remove_name(&change, is_replacing), -ENOENT);
+	}
+	esc_reply_status(req, esc_fs_change_result(&change, rc));
 }
 
 /* What is being renamed. */
@@ -154,14 +164,14 @@ static int copy_to_scratch(const struct esc_fs_change *to, const struct moved *m
 
 static int commit(const struct esc_fs_change *to, struct moved *moved) {
 	if (moved->spoilt) {
-		esc_tree_note_abandoned(&to->tree,
-					"part of the file that was moved there had been lost");
+		esc_tree_note_abandoned(&to->tree, "part of the file that was moved there had been "
+						   "lost, to a writer that failed or to a limit");
 		return -EBADMSG;
 	}
 	int rc = esc_tree_write(&to->tree, moved->bytes, &moved->base, false,
 				&(struct esc_err){ 0 });
 	ESC_LOCKED(&to->fs->table.mutex);
-	esc_definition_disguise(&to->fs->table, to->entry, to->tree.caller->pid, ESC_OWNED);
+	disguise(to, ESC_OWNED);
 	return rc;
 }
 
@@ -207,7 +217,7 @@ static int move(struct esc_fs_change *from, struct esc_fs_change *to) {
 		rc = is_backup ? copy_to_scratch(to, &moved) : commit(to, &moved);
 	if (rc < 0)
 		return rc;
-	return source == ESC_SCRATCH ? finish_scratch(from, to, &moved) : remove_name(from);
+	return source == ESC_SCRATCH ? finish_scratch(from, to, &moved) : remove_name(from, false);
 }
 
 void esc_op_rename(fuse_req_t req, fuse_ino_t parent, const char *name, fuse_ino_t new_parent,

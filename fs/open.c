@@ -1,6 +1,5 @@
 /* Opening to read: where freshness, access and the audit log are seen to. */
-#include "fs/draft.h"
-#include "fs/ops.h"
+#include "fs/change.h"
 #include "fs/push.h"
 #include "fs/retry.h"
 #include "fs/watchers.h"
@@ -59,7 +58,8 @@ static int begin(struct open *open, enum esc_file_type type) {
 	return 0;
 }
 
-/* For a caller who can only ever reach this inode: a bind mount of the file, or /proc/PID/fd. */
+/* For a caller who can only ever reach this inode: a bind mount of the file, or /proc/PID/fd.
+ * Handles that outlast the wait keep their bytes and the page cache: see read.c. */
 static int replace_in_place(struct open *open) {
 	struct esc_table *table = &open->fs->table;
 	struct esc_inode *inode = open->inode;
@@ -200,6 +200,7 @@ static void settle(struct open *open, int rc, struct fuse_file_info *info) {
 		esc_fs_count(open->fs, rc == -EACCES ? ESC_COUNT_DENIED : ESC_COUNT_FAILED);
 	if (rc < 0)
 		return;
+	info->direct_io = open->handle && open->handle->bypasses_cache;
 	if (!inode->opened && !inode->pinned)
 		preload(open);
 	inode->opened = true;
@@ -284,6 +285,8 @@ static void open_either(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *in
 	int rc = directory ? open_directory(&open) : open_file(&open);
 	if (!directory)
 		settle(&open, rc, info);
+	if (rc == 0 && sighting.entry->role == ESC_TAG)
+		esc_note_tag_read(fs, sighting.entry, identity.caller.pid);
 	reply(req, &open, rc, info);
 }
 

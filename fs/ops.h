@@ -57,6 +57,8 @@ void esc_op_rename(fuse_req_t req, fuse_ino_t parent, const char *name, fuse_ino
 		   const char *new_name, unsigned flags);
 
 /* read.c */
+/* -ESTALE if the file no longer has the size of the bytes that this handle reads. */
+int esc_check_handle_size(struct esc_fs *fs, const struct fuse_file_info *info);
 void esc_op_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
 		 struct fuse_file_info *info);
 void esc_op_readdir(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,

@@ -57,6 +57,11 @@ static bool read_only(struct esc_mount_options *options, struct esc_str value) {
 static bool set_root(struct esc_mount_options *options, struct esc_str value) {
 	struct esc_name name = { 0 };
 	struct esc_str part, tag = { 0 };
+	options->has_root = true;
+	if (esc_str_is(value, "/")) {
+		options->root[0] = '\0';
+		return true;
+	}
 	value = esc_str_from(value, esc_str_starts(value, "/"));
 	while (value.len && value.ptr[value.len - 1] == '/')
 		value.len--;
@@ -100,7 +105,7 @@ static const struct option {
 	{ "gid", "a group's name or number", set_gid },
 	{ "offline", "a duration such as 10m, or off", set_offline, true },
 	{ "ro", NULL, read_only },
-	{ "root", "ORG[/PROJECT[/ENV[@TAG][/KEY...]]]", set_root },
+	{ "root", "ORG[/PROJECT[/ENV[@TAG][/KEY...]]], or /", set_root },
 	{ "stale", "a duration such as 10m, or off", set_stale, true },
 	{ "ttl", "a duration such as 30s or 5m, or 0", set_ttl, true },
 	{ "uid", "a user's name or number", set_uid },
@@ -146,5 +151,10 @@ int esc_mount_options_parse(struct esc_mount_options *options, const char *list,
 	}
 	if (rc == 0 && options->has_gid && !options->has_uid)
 		return esc_fail(err, -EINVAL, "the mount option gid goes with uid");
+	if (rc == 0 && options->has_uid && !options->has_root)
+		return esc_fail(
+			err, -EINVAL,
+			"the mount option uid needs root=, or that user could read every "
+			"environment; give root=ORG/PROJECT/ENV, or root=/ if that is meant");
 	return rc;
 }

@@ -11,7 +11,7 @@ struct esc_mount_options {
 
 	bool allow_other, is_read_only;
 	char root[PATH_MAX]; /* in the tree; empty for its top */
-	bool has_uid, has_gid;
+	bool has_root, has_uid, has_gid;
 	uid_t uid;
 	gid_t gid;
 

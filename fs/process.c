@@ -3,12 +3,13 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
-#include <sys/wait.h>
+#include <unistd.h>
 
 #include "core/base/file.h"
 #include "core/base/limits.h"
@@ -16,6 +17,7 @@
 enum {
 	/* Of /proc/PID/stat, counting from 1. */
 	NAME_FIELD = 2,
+	PARENT_FIELD = 4,
 	FLAGS_FIELD = 9,
 	EXIT_CODE_FIELD = 52,
 	IS_EXITING = 0x4,
@@ -49,16 +51,43 @@ static unsigned long stat_field(const char *stat, int number) {
 	return at ? strtoul(at, NULL, 10) : 0;
 }
 
-int esc_fatal_signal(pid_t tid) {
+/* Empty if the thread is gone. */
+static struct esc_str read_about(pid_t tid, const char *name, struct esc_arena *arena) {
+	const char *path = esc_arena_printf(arena, "/proc/%d/task/%d/%s", tid, tid, name).ptr;
+	struct esc_str text;
+	return esc_file_read(path, ESC_MIB, arena, &text) < 0 ? ESC_STR("") : text;
+}
+
+int esc_exit_status(pid_t tid) {
 	ESC_ARENA(arena);
-	struct esc_str stat;
-	if (esc_file_read(esc_arena_printf(&arena, "/proc/%d/task/%d/stat", tid, tid).ptr, ESC_MIB,
-			  &arena, &stat) < 0)
-		return 0;
-	int status = (int)stat_field(stat.ptr, EXIT_CODE_FIELD);
-	return stat_field(stat.ptr, FLAGS_FIELD) & IS_EXITING && WIFSIGNALED(status)
-		       ? WTERMSIG(status)
-		       : 0;
+	const char *stat = read_about(tid, "stat", &arena).ptr;
+	return stat_field(stat, FLAGS_FIELD) & IS_EXITING ? (int)stat_field(stat, EXIT_CODE_FIELD)
+							  : 0;
+}
+
+pid_t esc_parent_of(pid_t pid) {
+	ESC_ARENA(arena);
+	return (pid_t)stat_field(read_about(pid, "stat", &arena).ptr, PARENT_FIELD);
+}
+
+static bool is_among(struct esc_str word, const char *names) {
+	for (struct esc_str rest = esc_str_of(names), name; rest.len;) {
+		esc_str_cut(rest, '|', &name, &rest);
+		if (esc_str_eq(word, name))
+			return true;
+	}
+	return false;
+}
+
+bool esc_runs_program(pid_t pid, const char *names) {
+	ESC_ARENA(arena);
+	struct esc_str name = esc_str_trim(read_about(pid, "comm", &arena));
+	if (is_among(name, "busybox|coreutils|toybox")) {
+		struct esc_str arguments;
+		esc_str_cut(read_about(pid, "cmdline", &arena), '\0', &name, &arguments);
+		esc_str_cut(arguments, '\0', &name, &arguments);
+	}
+	return is_among(name, names);
 }
 
 struct search {
@@ -67,6 +96,10 @@ struct search {
 	struct esc_arena *arena;
 	pid_t *family; /* the opener, then its descendants as they are found */
 	size_t count;
+};
+
+struct kinship {
+	pid_t pid, parent;
 };
 
 static void close_directory(DIR **directory) {
@@ -111,16 +144,37 @@ static void add_children(struct search *search, pid_t pid) {
 	}
 }
 
+/* For a kernel without CONFIG_PROC_CHILDREN. Returns how many processes there are, or 0. */
+static size_t list_processes(struct esc_arena *arena, struct kinship **ret) {
+	size_t count = 0;
+	ESC_AUTO(close_directory) DIR *all = opendir("/proc");
+	for (const struct dirent *entry; all && (entry = readdir(all));) {
+		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+		if (pid > 0)
+			ESC_APPEND(arena, *ret, count, (struct kinship){ pid, esc_parent_of(pid) });
+	}
+	return count;
+}
+
 bool esc_is_last_close(pid_t opener, pid_t closer, dev_t device, ino_t ino) {
 	ESC_ARENA(arena);
 	struct search search = { device, ino, &arena };
 	ESC_APPEND(&arena, search.family, search.count, opener);
+	struct kinship *all = NULL;
+	bool lists_children = access("/proc/thread-self/children", F_OK) == 0;
+	size_t all_count = lists_children ? 0 : list_processes(&arena, &all);
+	if (!lists_children && !all_count)
+		return false;
 	bool is_family = false;
 	for (size_t i = 0; i < search.count; i++) {
 		if (i == PROCESSES_MAX || may_hold(&search, search.family[i]))
 			return false;
 		is_family |= search.family[i] == closer;
-		add_children(&search, search.family[i]);
+		if (lists_children)
+			add_children(&search, search.family[i]);
+		for (size_t k = 0; all && k < all_count; k++)
+			if (all[k].parent == search.family[i])
+				ESC_APPEND(&arena, search.family, search.count, all[k].pid);
 	}
 	return is_family && !arena.exhausted;
 }

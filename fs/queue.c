@@ -4,6 +4,7 @@
 
 #include "core/base/limits.h"
 #include "core/base/lock.h"
+#include "fs/kernel.h"
 #include "fs/process.h"
 
 /* Time for a login, a read with it, and one more. */
@@ -21,6 +22,7 @@ struct esc_queue {
 	pthread_mutex_t mutex;
 	pthread_cond_t work, slot_freed, attention;
 	bool closed;
+	int64_t parking_time;
 	struct esc_shared *shared;
 	struct esc_ticket *free; /* a stack, so that few slots are ever touched */
 	struct esc_ticket *first, *last;
@@ -90,6 +92,10 @@ struct esc_queue *esc_queue_new(struct esc_shared *shared) {
 	if (!queue)
 		return NULL;
 	queue->shared = shared;
+	/* Half of the kernel's limit, which leaves time for a worker that takes the request over.
+	 */
+	int64_t timeout = esc_kernel_request_timeout();
+	queue->parking_time = timeout ? ESC_MIN(timeout / 2, PARKING_TIME) : PARKING_TIME;
 	pthread_mutex_init(&queue->mutex, NULL);
 	pthread_cond_init(&queue->work, NULL);
 	pthread_cond_init(&queue->slot_freed, NULL);
@@ -208,7 +214,7 @@ void esc_queue_attend(struct esc_queue *queue) {
 				continue;
 			if (ticket->interrupted)
 				next = now + SIGNAL_POLL;
-			if (now - ticket->slot->since > PARKING_TIME)
+			if (now - ticket->slot->since > queue->parking_time)
 				enqueue(queue, ticket, -EIO);
 			else if (ticket->interrupted && is_being_ended(queue, ticket))
 				enqueue(queue, ticket, -EINTR);

@@ -1,4 +1,7 @@
-/* Reading what an open has taken hold of. The service is not asked again. */
+/* Reading what an open has taken hold of. The service is not asked again.
+ *
+ * A bind-mounted file has one inode for all its contents, and so one size and one page cache in the
+ * kernel. Where either would give a handle something other than its own bytes, the read fails. */
 #include "fs/draft.h"
 #include "fs/ops.h"
 
@@ -11,11 +14,6 @@ enum {
 /* For a name that has not been looked up. 0 would hide it. */
 #define UNKNOWN_INO 0xffffffff
 
-static void assign(struct esc_table *table, esc_offset *field, const esc_offset *from) {
-	ESC_LOCKED(&table->mutex);
-	esc_blob_assign(table, field, *from);
-}
-
 static void reply_part(fuse_req_t req, struct esc_str bytes, size_t size, off_t offset) {
 	bytes = esc_str_from(bytes, ESC_MIN((size_t)offset, bytes.len));
 	size = ESC_MIN(size, bytes.len);
@@ -25,8 +23,22 @@ static void reply_part(fuse_req_t req, struct esc_str bytes, size_t size, off_t 
 	fuse_reply_buf(req, bytes.ptr, size);
 }
 
+static int64_t growth_since_open(struct esc_table *table, const struct esc_handle *handle) {
+	ESC_LOCKED(&table->mutex);
+	const struct esc_inode *inode = esc_at(table, handle->inode);
+	if (!inode->pinned || handle->draft || inode->state.type != ESC_REGULAR)
+		return 0;
+	return (int64_t)inode->state.size - (int64_t)esc_blob_bytes(table, handle->opened).len;
+}
+
+int esc_check_handle_size(struct esc_fs *fs, const struct fuse_file_info *info) {
+	const struct esc_handle *handle = esc_at(&fs->table, (esc_offset)info->fh);
+	return handle && growth_since_open(&fs->table, handle) ? -ESTALE : 0;
+}
+
 void esc_op_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
 		 struct fuse_file_info *info) {
+	(void)id;
 	struct esc_table *table = &esc_fs_of(req)->table;
 	const struct esc_handle *handle = esc_at(table, (esc_offset)info->fh);
 	if (handle->draft) {
@@ -34,13 +46,14 @@ void esc_op_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
 		reply_part(req, esc_draft_bytes(table, esc_at(table, handle->draft)), size, offset);
 		return;
 	}
-	esc_offset content = 0;
-	assign(table, &content, &esc_inode_by_id(table, id)->content);
-	if (content)
-		reply_part(req, esc_blob_bytes(table, content), size, offset);
-	else
+	/* Only a read that fills the page cache has no lock owner; here it is a private mmap's. */
+	bool would_mix_pages = handle->bypasses_cache && !info->lock_owner;
+	if (!handle->opened)
 		fuse_reply_err(req, EIO);
-	assign(table, &content, &(esc_offset){ 0 });
+	else if (would_mix_pages || growth_since_open(table, handle) < 0)
+		fuse_reply_err(req, ESTALE);
+	else
+		reply_part(req, esc_blob_bytes(table, handle->opened), size, offset);
 }
 
 static uint64_t ino_of(const struct esc_entry *entry) {

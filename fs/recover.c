@@ -47,7 +47,7 @@ static void reset_draft(struct esc_table *table, void *block) {
 
 static void reset_inode(struct esc_table *table, void *block) {
 	struct esc_inode *inode = block;
-	inode->handles = 0;
+	inode->handles = inode->cache_users = 0;
 	if (inode->draft && !follow(table, &inode->draft, ESC_BLOCK_DRAFT))
 		inode->lookups = 0;
 }
@@ -58,7 +58,7 @@ static void count_handle(struct esc_table *table, void *block) {
 	hold_blob(table, handle->opened);
 	if (opened)
 		(void)esc_blob_open(table, handle->opened, opened->payer);
-	((struct esc_inode *)esc_at(table, handle->inode))->handles++;
+	esc_handle_count(table, handle);
 	struct esc_draft *draft = follow(table, &handle->draft, ESC_BLOCK_DRAFT);
 	if (draft) {
 		draft->holders++;

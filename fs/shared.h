@@ -6,7 +6,7 @@
 #include "fs/pool.h"
 
 /* Change it with any change to these structures or to those that lie in the pool. */
-#define ESC_SHARED_LAYOUT "escfs layout 5"
+#define ESC_SHARED_LAYOUT "escfs layout 6"
 
 enum {
 	ESC_SLOTS = 4096,
@@ -28,9 +28,11 @@ struct esc_disguise {
 	enum esc_guise {
 		ESC_AS_IT_IS,
 		ESC_ABSENT,
-		ESC_OWNED
+		ESC_OWNED,
+		ESC_COPIED, /* of a folder of tags: the process has read one, to move it elsewhere
+			     */
 	} guise;
-	esc_offset directory;
+	esc_offset entry;
 	pid_t pid;
 	int64_t until;
 };

@@ -203,6 +203,7 @@ int esc_mount_supervise(const struct esc_supervision *supervision, struct esc_er
 	int rc = esc_shared_new(&supervisor.shared, &crew->memory, err);
 	if (rc != 0)
 		return rc;
+	supervisor.shared->backlog.keeper = getpid();
 	crew->health = &supervisor.shared->health;
 	*crew->health = (struct esc_health){ getpid(), .started = esc_clock_steady() };
 	rc = esc_crew_prepare(crew, -1, "", err);

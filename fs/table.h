@@ -96,6 +96,9 @@ struct esc_inode {
 	struct esc_state state;
 	uint64_t lookups;
 	uint32_t handles;
+	/* The kernel has one page cache for an inode. It holds the bytes of these handles alone. */
+	uint32_t cache_users;
+	esc_offset cached;   /* those bytes, while there are any such handles */
 	pid_t reader;        /* the last process to open it */
 	uint64_t generation; /* of the rule that the kernel has for it */
 	int64_t deleted;     /* when the kernel was told that the file had been replaced, or 0 */
@@ -109,6 +112,7 @@ struct esc_handle {
 	esc_offset opened; /* a directory's listing, or a file's bytes, as they were then */
 	esc_offset draft;  /* what it reads and writes instead of the inode's content */
 	bool writes, appends;
+	bool bypasses_cache; /* the inode's page cache held other bytes when it was opened */
 };
 
 static inline void *esc_at(const struct esc_table *table, esc_offset offset) {
@@ -180,6 +184,8 @@ void esc_inode_forget(struct esc_table *table, struct esc_inode *inode, uint64_t
  * the user has too much open. */
 struct esc_handle *esc_handle_open(struct esc_table *table, struct esc_inode *inode,
 				   esc_offset content, uid_t uid);
+/* Counts a handle among its inode's. */
+void esc_handle_count(struct esc_table *table, const struct esc_handle *handle);
 /* Counts one more handle on a blob, which may be 0. False if the user has too much open. */
 bool esc_blob_open(struct esc_table *table, esc_offset blob, uid_t uid);
 /* Accepts NULL. */

@@ -142,11 +142,19 @@ int esc_mount_work(const struct esc_work *work, struct esc_err *err) {
 	return rc < 0 ? rc : flushed;
 }
 
-int esc_mount_begin_work(struct esc_err *err) {
+int esc_mount_begin_work(bool *ret_is_first, struct esc_err *err) {
 	(void)prctl(PR_SET_NAME, "escfs");
 	(void)fcntl(ESC_CONTROL_FD, F_SETFD, FD_CLOEXEC);
 	(void)fcntl(ESC_MEMORY_FD, F_SETFD, FD_CLOEXEC);
-	return esc_shared_check(ESC_MEMORY_FD, err);
+	struct esc_shared *shared;
+	int rc = esc_shared_check(ESC_MEMORY_FD, err);
+	if (rc == 0)
+		rc = esc_shared_open(ESC_MEMORY_FD, &shared, err);
+	if (rc != 0)
+		return rc;
+	*ret_is_first = !shared->roots.top;
+	esc_shared_free(shared);
+	return 0;
 }
 
 bool esc_mount_resign(const struct esc_err *err) {

@@ -2,10 +2,9 @@
  *
  * A close is no sign of that: `{ cat a; cat b; } > f` closes after each part. So every close checks
  * the draft, which lets the writer hear of an error, and only the last one commits it. */
-#include <signal.h>
-
 #include "fs/change.h"
 #include "fs/process.h"
+#include "fs/writers.h"
 
 static struct esc_handle *handle_of(const struct esc_table *table,
 				    const struct fuse_file_info *info) {
@@ -18,6 +17,7 @@ void esc_op_write(fuse_req_t req, fuse_ino_t id, const char *bytes, size_t size,
 	struct esc_table *table = &esc_fs_of(req)->table;
 	const struct esc_handle *handle = handle_of(table, info);
 	struct esc_draft *draft = esc_at(table, handle->draft);
+	esc_writers_note(esc_fs_of(req), draft, req);
 	pthread_mutex_lock(&table->mutex);
 	draft->written = true;
 	uint32_t *end = esc_request_memo(); /* plus one, as the first try found it */
@@ -122,8 +122,9 @@ static int judge(struct review *review, bool finished) {
 	if (is_checked && (seen->verdict < 0 || !finished))
 		return seen->verdict;
 	if (seen->spoilt)
-		return abandon(review, "part of it was lost, to an interruption, the quota or the "
-				       "limit of 16 MiB");
+		return abandon(review,
+			       "part of it was lost, to a writer that failed, the quota or the "
+			       "limit of 16 MiB");
 	if (!seen->written)
 		return finished ? abandon(review, "it was truncated, and nothing was written") : 0;
 	int rc = esc_tree_write(&review->change, review->bytes, &seen->base, !finished,
@@ -133,26 +134,21 @@ static int judge(struct review *review, bool finished) {
 	return conclude(review, esc_errno_for_writer(rc));
 }
 
-/* A broken pipe is about some other descriptor, of a child that only inherited this one. */
-static bool is_interrupted(const struct esc_identity *closer, pid_t opener) {
-	int signal = esc_fatal_signal(closer->tid);
-	return signal && (signal != SIGPIPE || closer->caller.pid == opener);
-}
-
-/* So that what a killed writer left cannot be renamed over the definition. */
+/* So that what a failed writer left cannot be renamed over the definition. */
 static void check_scratch_writer(fuse_req_t req, struct esc_draft *draft) {
 	struct esc_fs *fs = esc_fs_of(req);
 	ESC_IDENTITY(closer, &fs->callers, req);
-	bool interrupted = is_interrupted(&closer, draft->pid);
+	bool has_failed = esc_writers_failure(fs, draft, &closer);
 	ESC_LOCKED(&fs->table.mutex);
-	draft->spoilt |= interrupted;
+	draft->spoilt |= has_failed;
 }
 
 static int judge_close(fuse_req_t req, struct review *review, ino_t ino) {
 	ESC_IDENTITY(closer, &review->fs->callers, req);
-	if (is_interrupted(&closer, review->maker.pid)) {
+	const char *failure = esc_writers_failure(review->fs, review->draft, &closer);
+	if (failure) {
 		review->seen.spoilt = true;
-		return abandon(review, "the writer was interrupted by a signal");
+		return abandon(review, failure);
 	}
 	return judge(review, esc_is_last_close(review->maker.pid, closer.caller.pid,
 					       review->fs->shared->device, ino));

@@ -52,6 +52,7 @@ service = declare_dependency(
     'transaction.c',
     'tree.c',
     'tree_write.c',
+    'truncation.c',
     'uuid.c',
     'version.c',
     'waker.c',

@@ -177,6 +177,13 @@ def test_uid_gives_it_to_one_user_read_only(escfs, prod):
     assert {event["uid"] for event in escfs.events(ENV, path=f"{ENV}/db/password")} == {ALICE}
 
 
+def test_a_user_gets_every_environment_only_if_that_is_said(escfs, prod):
+    mount = escfs.mount("-o", f"uid={ALICE}", "-o", "root=/")
+    escfs("mount", "--reload", "-o", "ttl=0", mount.path)
+    assert "cannot set" in escfs.fails("mount", "--reload", "-o", "uid=1", mount.path, status=2)
+    assert tool("cat", mount / ENV / "db/password", **user(ALICE)).stdout == "one"
+
+
 @pytest.mark.parametrize(
     "options, status, cause",
     [
@@ -187,6 +194,8 @@ def test_uid_gives_it_to_one_user_read_only(escfs, prod):
         ("root=", 2, "root takes"),
         ("root=../etc", 2, "root takes"),
         ("uid=no-such-user", 2, "uid takes"),
+        (f"uid={ALICE}", 2, "uid needs root="),
+        (f"gid=1,uid={ALICE},ro", 2, "uid needs root="),
         ("gid=1", 2, "goes with uid"),
         ("ro=1", 2, "takes no value"),
     ],

@@ -116,6 +116,16 @@ def test_remount_reloads(escfs, machine, has_line):
     assert (after["supervisor_pid"], after["counters"]["reloads"]) == (before["supervisor_pid"], 1)
 
 
+def test_uid_needs_root(machine):
+    assert "uid needs root=" in mount(machine, f"uid={ALICE}", status=1).stderr
+    write_fstab(machine, f"defaults,uid={ALICE}")
+    assert "uid needs root=" in machine.mount(machine.point, status=1).stderr
+    assert machine.mounts() == []
+    write_fstab(machine, f"defaults,uid={ALICE},root=/")
+    machine.mount(machine.point)
+    assert machine.password() == PASSWORD
+
+
 def test_remount_needs_a_mount(machine):
     assert "not mounted" in mount(machine, "remount", status=32).stderr
 

@@ -17,8 +17,12 @@ static const struct esc_flag_spec foreground_flag = {
 	"foreground", 'f', NULL, "stay in the foreground, and log to standard error"
 };
 static const struct esc_flag_spec options_flag = {
-	"options", 'o', "OPTS", "such as root=ORG/PROJECT/ENV@TAG,uid=999 or ttl=30s,stale=10m",
-	"allow_other|audit=strict|audit=lossy|gid=|offline=|ro|root=|stale=|ttl=|uid="
+	"options",
+	'o',
+	"OPTS",
+	"such as root=ORG/PROJECT/ENV@TAG,uid=999 or ttl=30s,stale=10m",
+	"allow_other|audit=strict|audit=lossy|gid=|offline=|ro|root=|stale=|ttl=|uid=",
+	.repeatable = true
 };
 static const struct esc_flag_spec reload_flag = {
 	"reload", 0, NULL, "move the mount on DIR to this binary and the present configuration"
@@ -45,7 +49,10 @@ static int work(struct esc_cli *cli, struct esc_mount_options *options, struct e
 	struct worker worker = { cli, { options->leases, options->offline } };
 	options->directory = cli->operands[0];
 	esc_role_forget_variables();
-	int rc = esc_mount_begin_work(err);
+	bool is_first = false;
+	int rc = esc_mount_begin_work(&is_first, err);
+	/* A store that vanishes under a mount must not be replaced by an empty one. */
+	worker.client.may_make = is_first && !options->is_read_only;
 	if (rc == 0)
 		rc = esc_client_open(&worker.client, cli, options->report, err);
 	if (rc == 0)
@@ -57,8 +64,6 @@ static int work(struct esc_cli *cli, struct esc_mount_options *options, struct e
 				    err);
 	esc_scheduler_stop(&worker.scheduler);
 	esc_client_done(&worker.client);
-	if (rc < 0 && esc_mount_resign(err))
-		esc_err_clear(err);
 	return rc;
 }
 
@@ -130,12 +135,18 @@ static int mount(struct esc_cli *cli, struct esc_err *err) {
 	options.report = esc_cli_switch(cli, &foreground_flag) ? esc_report_log : esc_daemon_log;
 	const char *list;
 	int rc = read_options(cli, &options, &list, err);
+	if (esc_cli_switch(cli, &worker_flag)) {
+		/* An older supervisor may have accepted options that this version refuses. */
+		rc = rc == 0 ? work(cli, &options, err) : -EINVAL;
+		if (rc < 0 && esc_mount_resign(err))
+			esc_err_clear(err);
+		return rc;
+	}
 	if (rc != 0)
 		return rc;
-	if (esc_cli_switch(cli, &reload_flag))
-		return esc_mountpoint_reload(cli->operands[0], list, err);
-	return esc_cli_switch(cli, &worker_flag) ? work(cli, &options, err)
-						 : supervise(cli, options, list, err);
+	return esc_cli_switch(cli, &reload_flag)
+		       ? esc_mountpoint_reload(cli->operands[0], list, err)
+		       : supervise(cli, options, list, err);
 }
 
 static int unmount(struct esc_cli *cli, struct esc_err *err) {

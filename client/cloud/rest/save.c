@@ -5,6 +5,7 @@
 #include "client/cloud/rest/ops.h"
 #include "client/cloud/rest/secrets.h"
 #include "core/lang/seal.h"
+#include "core/service/truncation.h"
 
 /* It borrows from the talk. */
 struct fetched {
@@ -114,6 +115,8 @@ static int save(struct esc_talk *talk, const struct esc_definition *definition) 
 	struct esc_str text = definition->text;
 	esc_buf_done(definition->diagnostics);
 	int rc = fetch(talk, &(struct esc_version){ 0 }, "", &latest);
+	if (rc == 0 && definition->authorship == ESC_TEXT_WHOLE)
+		rc = esc_refuse_truncated(latest.text, text, NULL, talk->err);
 	if (rc != 0)
 		return rc;
 	struct esc_keeping keeping = { definition->label, latest.text,
@@ -200,5 +203,6 @@ int esc_rest_rollback(struct esc_desk *desk, const struct esc_ref *ref, bool rep
 	return rc != 0 ? rc
 		       : save(&talk, &(struct esc_definition){
 					     esc_str_of(ref->name.text), old.text, diagnostics,
-					     .replaces_state = replaces_state, .is_edited = true });
+					     .replaces_state = replaces_state, .is_edited = true,
+					     .authorship = ESC_TEXT_STORED });
 }

@@ -1,0 +1,12 @@
+/* What a mount needs of the kernel, and the kernel's limit on a request's time. */
+#pragma once
+
+#include <stdint.h>
+
+#include "core/base/err.h"
+
+/* -ENOSYS if the running kernel is too old. */
+int esc_kernel_check(struct esc_err *err);
+/* How long a request may go unanswered before the kernel aborts the whole mount, as the sysctls of
+ * fs.fuse set it. 0 if there is no limit. */
+int64_t esc_kernel_request_timeout(void);
