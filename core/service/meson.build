@@ -49,6 +49,7 @@ service = declare_dependency(
     'service.c',
     'snapshot.c',
     'steps.c',
+    'superseded.c',
     'transaction.c',
     'tree.c',
     'tree_write.c',

@@ -5,6 +5,7 @@
 
 #include "core/base/clock.h"
 #include "core/service/evaluation.h"
+#include "core/service/superseded.h"
 #include "core/service/upstream/values.h"
 
 #define EXHAUSTED_LIFETIME (60 * ESC_SECOND)
@@ -80,9 +81,12 @@ static int load_snapshot(void *context, struct esc_cached *item, struct esc_err 
 }
 
 static int load_upstream(void *revision, struct esc_cached *item, struct esc_err *err) {
-	item->content = ESC_NEW(&item->arena, struct esc_snapshot, 1);
-	return item->content ? esc_upstream_snapshot(revision, &item->arena, item->content, err)
-			     : esc_fail_memory(err);
+	struct esc_snapshot *snapshot = item->content =
+		ESC_NEW(&item->arena, struct esc_snapshot, 1);
+	if (!snapshot)
+		return esc_fail_memory(err);
+	int rc = esc_upstream_snapshot(revision, &item->arena, snapshot, err);
+	return rc == 0 && snapshot->is_refused ? esc_check_superseded(revision, err) : rc;
 }
 
 static int load_definition(void *context, struct esc_cached *item, struct esc_err *err) {
@@ -91,8 +95,12 @@ static int load_definition(void *context, struct esc_cached *item, struct esc_er
 	item->content = ESC_NEW(&item->arena, struct esc_str, 1);
 	if (!item->content)
 		return esc_fail_memory(err);
-	return source->ops->definition(source, revision->record, revision->number, &item->arena,
-				       item->content, err);
+	int rc = source->ops->definition(source, revision->record, revision->number, &item->arena,
+					 item->content, err);
+	return rc == -EACCES && revision->service->upstream &&
+			       esc_check_superseded(revision, err) < 0
+		       ? -ESTALE
+		       : rc;
 }
 
 static int get(struct esc_revision *revision, struct esc_fetch fetch, enum esc_revision_kind kind,

@@ -3,6 +3,11 @@
 #include "core/service/guard.h"
 #include "core/service/walk.h"
 
+/* See superseded.h. Each try that fails means that another change has overtaken it. */
+enum {
+	SUPERSEDED_TRIES_MAX = 16
+};
+
 bool esc_walk_next(struct esc_walk *walk, struct esc_str *ret_part) {
 	if (!walk->rest.len)
 		return false;
@@ -287,8 +292,8 @@ static int walk_names(struct esc_walk *walk) {
 	return name.level == ESC_ENV ? walk_env(walk) : arrive_at_folder(walk);
 }
 
-int esc_tree_find(struct esc_service *service, const struct esc_search *search,
-		  struct esc_file *ret, struct esc_err *err) {
+static int find_once(struct esc_service *service, const struct esc_search *search,
+		     struct esc_file *ret, struct esc_err *err) {
 	*ret = (struct esc_file){ .is_polled = service->source->trust };
 	int rc = esc_service_catch_up(service, search->patience, err);
 	if (rc < 0)
@@ -298,6 +303,17 @@ int esc_tree_find(struct esc_service *service, const struct esc_search *search,
 		esc_err_clear(err);
 		ret->type = ESC_NO_FILE;
 		rc = 0;
+	}
+	return rc;
+}
+
+int esc_tree_find(struct esc_service *service, const struct esc_search *search,
+		  struct esc_file *ret, struct esc_err *err) {
+	int rc = find_once(service, search, ret, err);
+	for (int tries = 1; rc == -ESTALE && tries < SUPERSEDED_TRIES_MAX; tries++) {
+		esc_file_done(ret);
+		esc_err_clear(err);
+		rc = find_once(service, search, ret, err);
 	}
 	return rc;
 }
