@@ -86,7 +86,7 @@ static struct esc_range destination_of(struct esc_range address) {
 	return address;
 }
 
-const char *esc_address_objection(const struct sockaddr *address, struct esc_ranges denied) {
+static bool read_address(const struct sockaddr *address, struct esc_range *ret) {
 	struct esc_range named = { .bits = ADDRESS_BITS };
 	if (address->sa_family == AF_INET)
 		named = from_ipv4(&((const struct sockaddr_in *)address)->sin_addr);
@@ -94,6 +94,22 @@ const char *esc_address_objection(const struct sockaddr *address, struct esc_ran
 		memcpy(named.bytes, &((const struct sockaddr_in6 *)address)->sin6_addr,
 		       sizeof(named.bytes));
 	else
+		return false;
+	*ret = named;
+	return true;
+}
+
+bool esc_address_is_loopback(const struct sockaddr *address) {
+	struct esc_range named;
+	if (!read_address(address, &named))
+		return false;
+	const struct esc_range reached = destination_of(named);
+	return is_in(&reached, "127.0.0.0/8") || is_in(&reached, "::1");
+}
+
+const char *esc_address_objection(const struct sockaddr *address, struct esc_ranges denied) {
+	struct esc_range named;
+	if (!read_address(address, &named))
 		return "no IP address";
 	const struct esc_range reached = destination_of(named);
 	const char *objection = objection_to(&named, denied);

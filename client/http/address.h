@@ -22,3 +22,5 @@ bool esc_range_holds(const struct esc_range *range, const struct esc_range *addr
 
 /* Why the address is refused, in words that follow "it is"; or NULL. */
 const char *esc_address_objection(const struct sockaddr *address, struct esc_ranges denied);
+/* Whether a connection to it stays on this host's loopback. */
+bool esc_address_is_loopback(const struct sockaddr *address);

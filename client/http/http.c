@@ -9,6 +9,7 @@
 
 enum {
 	ATTEMPTS_MAX = 3,
+	DOUBLINGS_MAX = 4, /* of the pause */
 	REDIRECTS_MAX = 4,
 	/* An echo may be cut short, so it is known by its start. */
 	ECHO_BYTES = 16,
@@ -19,28 +20,6 @@ static bool is_redirect(const struct esc_transfer *transfer) {
 	bool is_get = !transfer->request->method && !transfer->request->content_type;
 	return transfer->location.len &&
 	       (status == 307 || status == 308 || (is_get && status >= 301 && status <= 303));
-}
-
-static int follow(struct esc_transfer *transfer, struct esc_err *err) {
-	const char *origin = transfer->url.origin;
-	for (int count = 0; count <= REDIRECTS_MAX; count++) {
-		int rc = esc_transfer_run(transfer, err);
-		if (rc < 0 || !is_redirect(transfer))
-			return rc;
-		struct esc_url target;
-		rc = esc_url_parse(transfer->arena, &transfer->url, transfer->location, &target,
-				   err);
-		if (rc < 0)
-			return esc_fail(err, rc, "%s redirects", origin);
-		if (!esc_str_is_nocase(esc_str_of(target.origin), origin))
-			return esc_fail(
-				err, -EPERM,
-				"%s redirects to %s, and escfs follows no redirect to another "
-				"scheme, host or port",
-				origin, ESC_QUOTE_TEXT(target.origin));
-		transfer->url = target;
-	}
-	return esc_fail(err, -ELOOP, "%s redirects more than %d times", origin, REDIRECTS_MAX);
 }
 
 static enum esc_verdict verdict_of(const struct esc_http_request *request,
@@ -54,18 +33,52 @@ static enum esc_verdict verdict_of(const struct esc_http_request *request,
 							    : ESC_VERDICT_REFUSED;
 }
 
+static int follow(struct esc_transfer *transfer, struct esc_err *err) {
+	const char *origin = transfer->url.origin;
+	for (int count = 0; count <= REDIRECTS_MAX; count++) {
+		int rc = esc_transfer_run(transfer, err);
+		if (rc < 0 || !is_redirect(transfer))
+			return rc;
+		struct esc_url target;
+		rc = esc_url_parse(transfer->arena, &transfer->url, transfer->location, &target,
+				   err);
+		if (rc < 0)
+			return esc_fail(err, rc, "%s redirects", origin);
+		bool leaves = !esc_str_is_nocase(esc_str_of(target.origin), origin);
+		if (leaves &&
+		    verdict_of(transfer->request, &transfer->reply) == ESC_VERDICT_TROUBLE)
+			return esc_fail(
+				err, ESC_HTTP_OUTAGE,
+				"%s redirects to another node, as a standby does, and escfs "
+				"follows no redirect to another scheme, host or port",
+				origin);
+		if (leaves)
+			return esc_fail(
+				err, -EPERM,
+				"%s redirects to %s, and escfs follows no redirect to another "
+				"scheme, host or port",
+				origin, ESC_QUOTE_TEXT(target.origin));
+		transfer->url = target;
+	}
+	return esc_fail(err, -ELOOP, "%s redirects more than %d times", origin, REDIRECTS_MAX);
+}
+
 /* Gives the reply its outcome, and tells whether to try again. */
-static bool weigh(struct esc_transfer *transfer, int rc) {
+static bool weigh(struct esc_transfer *transfer, int rc, int attempt) {
 	const struct esc_http_request *request = transfer->request;
+	bool has_attempts = attempt < ATTEMPTS_MAX;
 	struct esc_http_reply *reply = &transfer->reply;
 	if (rc < 0)
-		return rc == ESC_HTTP_OUTAGE && (request->may_repeat || !transfer->was_sent);
+		return rc == ESC_HTTP_OUTAGE && has_attempts &&
+		       (request->may_repeat || !transfer->was_sent);
 	if (reply->status / 100 == 2)
 		return false;
 	enum esc_verdict verdict = verdict_of(request, reply);
 	reply->outcome = verdict == ESC_VERDICT_REFUSED ? -EREMOTEIO : ESC_HTTP_OUTAGE;
-	return verdict == ESC_VERDICT_THROTTLED ||
-	       (verdict == ESC_VERDICT_TROUBLE && request->may_repeat);
+	if (verdict == ESC_VERDICT_THROTTLED)
+		return has_attempts || request->outlasts_throttling;
+	return has_attempts && (verdict == ESC_VERDICT_UNAVAILABLE ||
+				(verdict == ESC_VERDICT_TROUBLE && request->may_repeat));
 }
 
 /* False, at once, if the deadline would pass first. */
@@ -73,7 +86,7 @@ static bool pause_after(int attempt, const struct esc_transfer *transfer) {
 	uint16_t chance = 0;
 	if (getrandom(&chance, sizeof(chance), GRND_NONBLOCK) < 0)
 		chance = (uint16_t)esc_clock_steady();
-	int64_t half = (FIRST_PAUSE << (attempt - 1)) / 2;
+	int64_t half = (FIRST_PAUSE << ESC_MIN(attempt - 1, DOUBLINGS_MAX)) / 2;
 	int64_t pause = ESC_MAX(transfer->retry_after, half) + half * chance / UINT16_MAX;
 	if (pause >= esc_deadline_left(transfer->deadline))
 		return false;
@@ -111,7 +124,7 @@ int esc_http_call(const struct esc_network *network, const struct esc_http_reque
 		rc = follow(&transfer, &cause);
 		if (request->ret_was_sent)
 			*request->ret_was_sent = transfer.was_sent;
-		if (weigh(&transfer, rc) && !request->is_tried_once && attempt < ATTEMPTS_MAX &&
+		if (weigh(&transfer, rc, attempt) && !request->is_tried_once &&
 		    pause_after(attempt, &transfer))
 			continue;
 		if (rc < 0)

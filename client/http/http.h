@@ -25,13 +25,15 @@ struct esc_header {
 struct esc_sigv4 {
 	const char *service; /* NULL leaves the request unsigned */
 	struct esc_str region, key_id, secret, session_token;
+	int64_t time; /* to sign at, since 1970; 0 for this host's clock */
 };
 
 enum esc_verdict {
 	ESC_VERDICT_BY_STATUS, /* 429 is throttling, and 408 and 5xx are trouble */
 	ESC_VERDICT_REFUSED,
-	ESC_VERDICT_THROTTLED, /* an outage, and the server did not act on the request */
-	ESC_VERDICT_TROUBLE,   /* an outage, and the server may have acted */
+	ESC_VERDICT_THROTTLED,   /* an outage, and the server did not act on the request */
+	ESC_VERDICT_UNAVAILABLE, /* the same, but it is not likely to pass within seconds */
+	ESC_VERDICT_TROUBLE,     /* an outage, and the server may have acted */
 };
 
 struct esc_http_reply {
@@ -54,7 +56,8 @@ struct esc_peer {
 	const char *socket;  /* a Unix socket, to use in place of the URL's host */
 	const char *ca_file; /* trusted in place of all others */
 	const char *cert_file, *key_file;
-	size_t reply_bytes_max; /* 0 for as much as a provider's */
+	size_t reply_bytes_max;  /* 0 for as much as a provider's */
+	const char *server_name; /* for TLS, in place of the URL's host */
 };
 
 /* For a reply that does not end. `hear` is called when bytes have come, when `alarm` is readable,
@@ -82,9 +85,14 @@ struct esc_http_request {
 	enum esc_verdict (*judge)(const struct esc_http_reply *reply);
 	/* A variable that, if set, names the certificates to trust in place of the system's. */
 	const char *ca_variable;
+	const char *ca_folder_variable;  /* the same for a folder of them; the first wins */
 	const struct esc_peer *peer;     /* NULL for a provider's request */
 	const struct esc_stream *stream; /* NULL for a reply that is read whole */
+	/* If not NULL, loopback is refused with these words, which follow "it is". */
+	const char *loopback_objection;
 	bool is_tried_once;
+	/* While it is throttled, it is tried until the deadline and not just three times. */
+	bool outlasts_throttling;
 	/* If not NULL, it is set by each try to whether any of the request was sent. */
 	bool *ret_was_sent;
 };

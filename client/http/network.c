@@ -1,7 +1,5 @@
 #include "client/http/network.h"
 
-#include "client/http/section.h"
-
 /* The first of a list's items, or a lone scalar, which counts as a list of one. */
 static const struct esc_node *first_item(const struct esc_node *node) {
 	if (!node || node->kind == ESC_NULL)
@@ -49,16 +47,18 @@ void esc_network_read(const struct esc_node *node, struct esc_network *ret,
 		CA_FILE,
 		DENY,
 		CONNECT_TIMEOUT,
+		LOOPBACK,
 		COUNT
 	};
-	static const char *const names[COUNT] = { "proxy", "no_proxy", "ca_file", "deny",
-						  "connect_timeout" };
+	static const char *const names[COUNT] = { "proxy", "no_proxy",        "ca_file",
+						  "deny",  "connect_timeout", "loopback" };
 	const struct esc_node *nodes[COUNT];
 	esc_section_read(node, names, COUNT, nodes, diagnostics);
 
 	ret->proxy = read_proxy(nodes[PROXY], diagnostics);
 	ret->no_proxy = read_no_proxy(nodes[NO_PROXY], diagnostics);
 	read_denied(nodes[DENY], &ret->denied, diagnostics);
+	ret->loopback = esc_section_patterns(nodes[LOOPBACK], diagnostics);
 	ret->ca_file = esc_section_path(nodes[CA_FILE], ret->config_folder, diagnostics);
 	esc_section_duration(nodes[CONNECT_TIMEOUT], &ret->connect_timeout, diagnostics);
 }

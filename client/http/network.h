@@ -2,8 +2,8 @@
 #pragma once
 
 #include "client/http/address.h"
+#include "client/http/section.h"
 #include "client/http/url.h"
-#include "core/lang/yaml_read.h"
 
 /* A zeroed one has the defaults. */
 struct esc_network {
@@ -13,6 +13,7 @@ struct esc_network {
 	const char *ca_file;
 	struct esc_ranges denied;
 	int64_t connect_timeout;
+	struct esc_patterns loopback; /* the foreign environments that may reach it */
 };
 
 void esc_network_read(const struct esc_node *node, struct esc_network *ret,

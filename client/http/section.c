@@ -1,9 +1,11 @@
 #include "client/http/section.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "core/base/duration.h"
 #include "core/base/suggest.h"
+#include "core/source/name.h"
 
 void esc_section_read(const struct esc_node *section, const char *const *names, size_t count,
 		      const struct esc_node **ret_nodes, struct esc_diagnostics *diagnostics) {
@@ -53,6 +55,43 @@ void esc_section_duration(const struct esc_node *node, int64_t *ret,
 		esc_error(diagnostics, &node->place,
 			  "%.*s must be a duration above zero, such as 5s",
 			  (int)node->key->text.len, node->key->text.ptr);
+}
+
+static bool is_pattern(struct esc_str rest) {
+	struct esc_str part;
+	for (enum esc_level level = ESC_ORG; level <= ESC_ENV; level++)
+		if (esc_str_cut(rest, '/', &part, &rest) != (level < ESC_ENV) ||
+		    !esc_str_is_word(part, "-_.*"))
+			return false;
+	return true;
+}
+
+struct esc_patterns esc_section_patterns(const struct esc_node *node,
+					 struct esc_diagnostics *diagnostics) {
+	struct esc_arena *arena = diagnostics->arena;
+	struct esc_patterns patterns = { 0 };
+	if (node && node->kind != ESC_ARRAY)
+		esc_error(diagnostics, &node->place,
+			  "%.*s must be a list, such as [myorg/app/prod]", (int)node->key->text.len,
+			  node->key->text.ptr);
+	if (!node || node->kind != ESC_ARRAY)
+		return patterns;
+	for (const struct esc_node *item = node->first; item; item = item->next)
+		if (item->kind == ESC_STRING && is_pattern(item->text))
+			ESC_APPEND(arena, patterns.items, patterns.count,
+				   esc_arena_copy(arena, item->text).ptr);
+		else
+			esc_error(diagnostics, &item->place,
+				  "an environment must be ORG/PROJECT/ENV, where * stands for any "
+				  "text within a part");
+	return patterns;
+}
+
+bool esc_patterns_match(struct esc_patterns patterns, const char *name) {
+	for (size_t i = 0; i < patterns.count; i++)
+		if (fnmatch(patterns.items[i], name, FNM_PATHNAME) == 0)
+			return true;
+	return false;
 }
 
 const char *esc_variable(const char *name) {

@@ -16,5 +16,16 @@ const char *esc_section_path(const struct esc_node *node, const char *folder,
 void esc_section_duration(const struct esc_node *node, int64_t *ret,
 			  struct esc_diagnostics *diagnostics);
 
+/* Environments, as ORG/PROJECT/ENV with `*` for any text within a part. */
+struct esc_patterns {
+	const char **items;
+	size_t count;
+};
+
+/* A list of them. Anything else but NULL is reported. */
+struct esc_patterns esc_section_patterns(const struct esc_node *node,
+					 struct esc_diagnostics *diagnostics);
+bool esc_patterns_match(struct esc_patterns patterns, const char *name);
+
 /* A variable of this process, which stands in for a setting. NULL if it is unset or empty. */
 const char *esc_variable(const char *name);

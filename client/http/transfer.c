@@ -50,14 +50,21 @@ static void session_done(struct session *session) {
 
 /* Callbacks */
 
+static const char *objection_to(const struct sockaddr *address,
+				const struct esc_transfer *transfer) {
+	const char *objection = esc_address_objection(address, transfer->network->denied);
+	return !objection && esc_address_is_loopback(address)
+		       ? transfer->request->loopback_objection
+		       : objection;
+}
+
 static curl_socket_t open_socket(void *context, curlsocktype purpose,
 				 struct curl_sockaddr *address) {
 	(void)purpose;
 	struct session *session = context;
-	const char *objection =
-		session->route == TO_PROXY || peer_of(session)
-			? NULL
-			: esc_address_objection(&address->addr, session->transfer->network->denied);
+	const char *objection = session->route == TO_PROXY || peer_of(session)
+					? NULL
+					: objection_to(&address->addr, session->transfer);
 	if (objection)
 		session->objection = objection;
 	if (objection || session->route == TO_NOWHERE)

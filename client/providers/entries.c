@@ -27,6 +27,7 @@ struct worker {
 	int rc;
 	bool is_for_once, may_change;
 	struct esc_err err;
+	struct esc_vendor_error vendor_error;
 };
 
 static int read_entry(struct worker *worker) {
@@ -35,6 +36,7 @@ static int read_entry(struct worker *worker) {
 	ESC_ARENA(scratch);
 	struct esc_invocation call = *work->call;
 	call.arena = &scratch;
+	call.vendor_error = &worker->vendor_error;
 	call.expires = 0;
 	call.reuse = ESC_REUSE_AS_USUAL;
 	int rc = work->read(&call, entry->value, work->context, &worker->err);
@@ -111,6 +113,7 @@ int esc_entries_read(struct esc_invocation *call, const char *input, esc_entry_f
 	}
 	gather(call, workers, count);
 
+	*call->vendor_error = worst->vendor_error;
 	bool hides_names = (entries->flags | call->inputs->flags) & ESC_SECRET;
 	if (worst->rc < 0)
 		return esc_fail(err, worst->rc, "%s %s: %s", input,

@@ -1,4 +1,4 @@
-provider_sources = files('endpoints.c', 'entries.c', 'scrub.c', 'table.c', 'vendor.c')
+provider_sources = files('authority.c', 'endpoints.c', 'entries.c', 'scrub.c', 'table.c', 'vendor.c')
 provider_needs = [service, http]
 foreach folder : ['aws', 'azure', 'external', 'gcp', 'oidc', 'onepassword', 'plugin', 'rotators', 'vault']
   subdir(folder)

@@ -1,6 +1,7 @@
 #include "client/providers/scrub.h"
 
 #include "client/http/url.h"
+#include "core/base/base64.h"
 #include "core/base/utf8.h"
 #include "core/lang/json.h"
 
@@ -17,6 +18,13 @@ static void hide(struct esc_scrubber *scrubber, struct esc_str secret) {
 			memset(scrubber->hidden + at, true, len);
 }
 
+/* Within longer text, the encoding of a secret depends on where a group of three bytes starts. */
+static void hide_base64(struct esc_scrubber *scrubber, struct esc_str secret) {
+	ESC_ARENA(arena);
+	for (size_t skipped = 0; skipped < 3 && skipped + PART_BYTES <= secret.len; skipped++)
+		hide(scrubber, esc_base64_encode(&arena, esc_str_from(secret, skipped)));
+}
+
 void esc_scrub(struct esc_scrubber *scrubber, struct esc_str secret) {
 	if (!secret.len)
 		return;
@@ -30,6 +38,7 @@ void esc_scrub(struct esc_scrubber *scrubber, struct esc_str secret) {
 	}
 	hide(scrubber, secret);
 	hide(scrubber, esc_str_trim(secret));
+	hide_base64(scrubber, secret);
 	hide(scrubber, esc_buf_str(&url));
 	hide(scrubber, esc_str_slice(esc_buf_str(&json), 1, json.len - 1));
 }
@@ -49,8 +58,8 @@ void esc_scrub_value(struct esc_scrubber *scrubber, const struct esc_value *valu
 		scrub_below(scrubber, value, false);
 }
 
-int esc_scrub_fail(struct esc_scrubber *scrubber, const struct esc_invocation *call, int rc,
-		   struct esc_err *err) {
+int esc_scrub_fail_own(struct esc_scrubber *scrubber, const struct esc_invocation *call, int rc,
+		       struct esc_err *err) {
 	esc_scrub_value(scrubber, call->inputs);
 	esc_scrub_value(scrubber, call->state);
 	ESC_BUF(line);
@@ -70,4 +79,12 @@ int esc_scrub_fail(struct esc_scrubber *scrubber, const struct esc_invocation *c
 	struct esc_str text = esc_str_trim(esc_buf_str(&line));
 	return esc_fail(err, rc, "%.*s%s", (int)text.len, text.ptr,
 			at < scrubber->text.len ? "..." : "");
+}
+
+int esc_scrub_fail(struct esc_scrubber *scrubber, const struct esc_invocation *call, int rc,
+		   struct esc_err *err) {
+	if (!call->vendor_error)
+		return esc_scrub_fail_own(scrubber, call, rc, err);
+	esc_err_clear(&call->vendor_error->text);
+	return esc_scrub_fail_own(scrubber, call, rc, &call->vendor_error->text);
 }

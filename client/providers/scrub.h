@@ -13,11 +13,16 @@ struct esc_scrubber {
 	struct esc_scrubber name = { (words) };                                                    \
 	(name).text.len = ESC_MIN((name).text.len, sizeof((name).hidden))
 
-/* Hides the secret and any long part of it, also where it is escaped for a URL or for JSON. */
+/* Hides the secret and any long part of it, also where it is escaped for a URL or for JSON, or in
+ * base64. */
 void esc_scrub(struct esc_scrubber *scrubber, struct esc_str secret);
 /* Hides each part of a value that is marked secret. It may be NULL. */
 void esc_scrub_value(struct esc_scrubber *scrubber, const struct esc_value *value);
-/* Puts one printable, bounded line in front of the message, and returns `rc`. It hides the secrets
- * among the call's inputs and state too. */
+/* Makes a vendor's words into one printable, bounded line, and returns `rc`. It hides the secrets
+ * among the call's inputs and state too. The line goes to the call's `vendor_error`; only a key
+ * service's call, which has none, gets it in the message. */
 int esc_scrub_fail(struct esc_scrubber *scrubber, const struct esc_invocation *call, int rc,
 		   struct esc_err *err);
+/* The same for escfs's own words that quote an input. The line goes in front of the message. */
+int esc_scrub_fail_own(struct esc_scrubber *scrubber, const struct esc_invocation *call, int rc,
+		       struct esc_err *err);

@@ -1,8 +1,10 @@
 #include "client/providers/vendor.h"
 
+#include "client/providers/authority.h"
 #include "client/providers/scrub.h"
 #include "core/lang/fields.h"
 #include "core/lang/json.h"
+#include "core/view/binary.h"
 
 _Static_assert((int)ESC_HTTP_OUTAGE == (int)ESC_OUTAGE, "an outage is passed on as it is");
 
@@ -27,21 +29,30 @@ void esc_usual_reason(struct esc_buf *reason, const struct esc_http_reply *reply
 	}
 }
 
-static int fail(const struct esc_invocation *call, const struct esc_vendor_request *request, int rc,
-		struct esc_str message, struct esc_err *err) {
+static void hide_credentials(struct esc_scrubber *scrubber,
+			     const struct esc_vendor_request *request) {
 	const struct esc_http_request *http = &request->http;
-	ESC_SCRUBBER(scrubber, message);
-	esc_scrub(&scrubber, http->bearer);
-	esc_scrub(&scrubber, http->sigv4.key_id);
-	esc_scrub(&scrubber, http->sigv4.secret);
-	esc_scrub(&scrubber, http->sigv4.session_token);
+	esc_scrub(scrubber, http->bearer);
+	esc_scrub(scrubber, http->sigv4.key_id);
+	esc_scrub(scrubber, http->sigv4.secret);
+	esc_scrub(scrubber, http->sigv4.session_token);
 	for (size_t i = 0; i < ESC_COUNT(http->headers); i++)
 		if (http->headers[i].is_secret)
-			esc_scrub(&scrubber, http->headers[i].value);
+			esc_scrub(scrubber, http->headers[i].value);
 	for (size_t i = 0; i < ESC_COUNT(request->credentials); i++)
-		esc_scrub(&scrubber, request->credentials[i]);
-	esc_scrub_value(&scrubber, request->json);
-	return esc_scrub_fail(&scrubber, call, rc, err);
+		esc_scrub(scrubber, request->credentials[i]);
+	esc_scrub_value(scrubber, request->json);
+}
+
+static int fail_without_reply(const struct esc_invocation *call,
+			      const struct esc_vendor_request *request, int rc, bool was_sent,
+			      const struct esc_err *cause, struct esc_err *err) {
+	ESC_SCRUBBER(scrubber, esc_str_of(cause->msg));
+	hide_credentials(&scrubber, request);
+	if (rc != -EPERM || !was_sent)
+		return esc_scrub_fail_own(&scrubber, call, rc, err);
+	/* The message quotes where a redirect leads, which is the vendor's text. */
+	return esc_fail(err, esc_scrub_fail(&scrubber, call, rc, err), "a redirect is refused");
 }
 
 static int fail_with_reply(const struct esc_invocation *call,
@@ -53,18 +64,34 @@ static int fail_with_reply(const struct esc_invocation *call,
 		json = NULL;
 	ESC_BUF(reason);
 	(request->explain ? request->explain : esc_usual_reason)(&reason, reply, json);
-	ESC_BUF(message);
-	esc_buf_printf(&message, "%s answered %d%s", reply->origin, reply->status,
-		       reason.len ? ": " : "");
-	esc_buf_add(&message, esc_buf_str(&reason));
-	return fail(call, request, reply->outcome, esc_buf_str(&message), err);
+	ESC_SCRUBBER(words, esc_buf_str(&reason));
+	hide_credentials(&words, request);
+	if (reason.len)
+		(void)esc_scrub_fail(&words, call, 0, err);
+	if (call->vendor_error)
+		call->vendor_error->refuses_login = reply->status == 401 || reply->status == 403;
+	ESC_SCRUBBER(own,
+		     esc_arena_printf(call->arena, "%s answered %d", reply->origin, reply->status));
+	return esc_scrub_fail_own(&own, call, reply->outcome, err);
+}
+
+void esc_vendor_clear(const struct esc_invocation *call, struct esc_err *err) {
+	esc_err_clear(err);
+	if (call->vendor_error)
+		*call->vendor_error = (struct esc_vendor_error){ 0 };
 }
 
 int esc_vendor_call(const struct esc_invocation *call, const struct esc_vendor_request *request,
 		    struct esc_http_reply *ret, struct esc_err *err) {
 	const struct esc_provider_setup *setup = call->setup;
 	struct esc_http_request http = request->http;
+	bool was_sent = false;
 	http.peer = setup->peer;
+	http.ret_was_sent = &was_sent;
+	http.outlasts_throttling = true;
+	if (!request->is_endpoint)
+		http.loopback_objection = esc_authority_loopback_objection(call);
+	esc_vendor_clear(call, &(struct esc_err){ 0 });
 	ESC_BUF(body);
 	if (request->json) {
 		esc_json_write(&body, request->json, 0);
@@ -72,12 +99,15 @@ int esc_vendor_call(const struct esc_invocation *call, const struct esc_vendor_r
 		http.content_type = http.content_type ? http.content_type : "application/json";
 	}
 	*ret = (struct esc_http_reply){ 0 };
+	int rc = request->json ? esc_refuse_binary(request->json, (struct esc_path){ 0 }, err) : 0;
+	if (rc < 0)
+		return rc;
 	if (body.failed || call->arena->exhausted)
 		return esc_fail_memory(err);
 	struct esc_err cause = { 0 };
-	int rc = esc_http_call(&setup->network, &http, call->deadline, call->arena, ret, &cause);
+	rc = esc_http_call(&setup->network, &http, call->deadline, call->arena, ret, &cause);
 	if (rc < 0)
-		return esc_negative(fail(call, request, rc, esc_str_of(cause.msg), err));
+		return esc_negative(fail_without_reply(call, request, rc, was_sent, &cause, err));
 	return ret->outcome < 0 ? esc_negative(fail_with_reply(call, request, ret, err)) : 0;
 }
 

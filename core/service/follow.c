@@ -99,6 +99,8 @@ static void explain(struct esc_follower *follower, const struct esc_snapshot *la
 					     layer->replies[i]->answer.failure };
 		if (!mishap.reason)
 			continue;
+		mishap.reason = esc_mishap_reason(layer->replies[i], &mishap.declarer,
+						  follower->service, follower->demand.caller);
 		if (!esc_mishap_is_for_caller(&mishap, follower->service, follower->demand.caller))
 			mishap.reason = "the reason is for those who may open that environment";
 		esc_mishap_write(&follower->diagnostics, &mishap);

@@ -70,12 +70,17 @@ static void explain_import(const struct esc_revision *revision, const struct esc
 static bool explain_calls(const struct esc_revision *revision, const struct esc_snapshot *layer,
 			  struct esc_buf *errors) {
 	bool any = false;
+	const struct esc_origin *withheld = NULL;
 	for (size_t i = 0; i < layer->answered.count; i++) {
 		const char *failure = layer->replies[i]->answer.failure;
 		if (failure)
 			explain_import(revision, layer->answered.items[i], failure, errors);
+		if (esc_reply_has_vendor_text(layer->replies[i]))
+			withheld = layer->answered.items[i]->module->origin;
 		any |= failure != NULL;
 	}
+	if (withheld)
+		esc_mishap_write_hint(errors, withheld);
 	return any;
 }
 
@@ -138,7 +143,10 @@ static int gather_replies(struct plan *plan, struct esc_err *err) {
 		return esc_fail_memory(err);
 	int outcome = 0;
 	for (size_t i = 0; i < plan->calls.count; i++) {
-		struct esc_invocation call = esc_program_invocation(program, plan->calls.items[i]);
+		struct esc_invocation call =
+			esc_program_invocation(program, plan->calls.items[i], &plan->arena);
+		if (plan->arena.exhausted)
+			return esc_fail_memory(err);
 		int rc = esc_lease_get(plan->ascent->revision.service->leases, &call,
 				       plan->ascent->demand, forerunner_of(plan, i),
 				       &plan->replies[i]);

@@ -11,6 +11,10 @@
 #define BACKOFF_MAX (30 * ESC_SECOND)
 /* How long one that can no longer be served is kept, to tell names and types. */
 #define AFTERLIFE (600 * ESC_SECOND)
+/* A credential can be revoked long before it expires. */
+#define REUSE_MAX (3600 * ESC_SECOND)
+/* The longest that a login which is refused again and again is kept before another is made. */
+#define RELOGIN_PAUSE_MAX (300 * ESC_SECOND)
 
 enum {
 	BYTES_MAX = 128 * ESC_MIB
@@ -25,6 +29,8 @@ struct lease {
 	int64_t flushed;         /* the latest flush that anyone who wanted it knew of */
 	int64_t earlier;         /* when the reply before it was confirmed */
 	unsigned failures;
+	unsigned refusals; /* how many of its replies in a row were refused as a login */
+	bool was_refused;  /* the last one was */
 	bool is_running;
 	size_t size; /* as it is counted */
 	struct lease *older, *newer;
@@ -50,6 +56,7 @@ struct job {
 	struct esc_leases *leases;
 	struct lease *lease;
 	int64_t flushed;
+	int64_t since; /* of the demand */
 	struct esc_invocation call;
 	struct esc_caller caller;
 	struct esc_arena arena;
@@ -139,7 +146,7 @@ static int64_t reuse_of(const struct job *job, const struct esc_reply *reply, in
 		return 0;
 	if (!reply->expires)
 		return ttl;
-	return job->call.reuse == ESC_REUSE_UP_TO_TTL ? ESC_MIN(ttl, half_life) : half_life;
+	return ESC_MIN(half_life, job->call.reuse == ESC_REUSE_UP_TO_TTL ? ttl : REUSE_MAX);
 }
 
 static int64_t backoff_of(const struct lease *lease) {
@@ -172,8 +179,55 @@ static void settle(const struct job *job, int outcome, struct esc_reply *reply) 
 			later(reply->serves_until, may_go_stale ? job->leases->terms.stale : 0);
 		reply->stale_until = lease->stale_until;
 		lease->earlier = lease->reply ? lease->reply->confirmed : 0;
+		if (outcome == 0 && !lease->was_refused)
+			lease->refusals = 0;
+		lease->was_refused &= outcome < 0;
 		supersede(lease, reply);
 	}
+}
+
+/* Dead logins */
+
+static bool holds_text(const struct esc_value *value, struct esc_str text) {
+	for (size_t i = 0; esc_value_is_container(value) && i < value->count; i++)
+		if (holds_text(esc_value_child(value, i), text))
+			return true;
+	return value->kind == ESC_STRING && esc_str_eq(value->text, text);
+}
+
+static bool gives_secret_to(const struct esc_value *result, bool is_secret,
+			    const struct esc_value *inputs) {
+	is_secret |= (result->flags & ESC_SECRET) != 0;
+	for (size_t i = 0; esc_value_is_container(result) && i < result->count; i++)
+		if (gives_secret_to(esc_value_child(result, i), is_secret, inputs))
+			return true;
+	return is_secret && result->kind == ESC_STRING && result->text.len &&
+	       holds_text(inputs, result->text);
+}
+
+/* A vendor refuses a dead token and a forbidden path alike. So a login that was made for this very
+ * demand is kept, and each further one that is refused is kept for twice as long. */
+static bool may_replace(const struct lease *login, const struct job *refused, int64_t now) {
+	const struct esc_reply *reply = login->reply;
+	if (!reply || !reply->expires || login->was_refused || reply->confirmed >= refused->since)
+		return false;
+	int64_t pause = login->refusals ? BACKOFF_MIN << ESC_MIN(login->refusals, 16U) : 0;
+	return now - reply->confirmed >= ESC_MIN(pause, RELOGIN_PAUSE_MAX);
+}
+
+/* Ends the reuse of the logins that a refused call took. Returns whether there was one. */
+static bool end_logins_of(const struct job *refused) {
+	int64_t now = esc_clock_steady();
+	bool any = false;
+	for (struct lease *lease = refused->leases->oldest; lease; lease = lease->newer) {
+		if (!may_replace(lease, refused, now) ||
+		    !gives_secret_to(lease->reply->answer.value, false, refused->call.inputs))
+			continue;
+		lease->reply->serves_until = now;
+		lease->refusals++;
+		lease->was_refused = any = true;
+	}
+	return any;
 }
 
 /* Calls */
@@ -196,6 +250,8 @@ static void run(struct esc_job *base) {
 	struct esc_reply *reply = esc_reply_new(&job->call, rc < 0 ? err.msg : NULL);
 
 	pthread_mutex_lock(&leases->mutex);
+	if (rc < 0 && reply && job->call.vendor_error && job->call.vendor_error->refuses_login)
+		reply->ended_login = end_logins_of(job);
 	settle(job, rc, reply);
 	job->lease->is_running = false;
 	unlink_lease(leases, job->lease);
@@ -226,6 +282,9 @@ static void copy_call(struct job *job, const struct esc_invocation *call,
 		.deadline.abandoned = &job->leases->abandoned,
 		.arena = &job->arena,
 	};
+	for (size_t i = 0; i < call->foreign.count; i++)
+		ESC_APPEND(&job->arena, job->call.foreign.items, job->call.foreign.count,
+			   call->foreign.items[i]);
 	const struct esc_caller *caller = demand->caller;
 	job->caller = (struct esc_caller){
 		caller->uid, caller->gid, caller->pid,
@@ -240,7 +299,9 @@ static int start(struct esc_leases *leases, struct lease *lease, const struct es
 	struct job *job = calloc(1, sizeof(*job));
 	if (!job)
 		return -ENOMEM;
-	*job = (struct job){ { call->declarer.id, run }, leases, lease, lease->flushed };
+	*job = (struct job){
+		{ call->declarer.id, run }, leases, lease, lease->flushed, demand->since
+	};
 	copy_call(job, call, demand);
 	if (job->arena.exhausted || esc_runner_add(&leases->runner, &job->job) < 0) {
 		free_job(job);
@@ -274,6 +335,10 @@ static void write_key(struct esc_buf *key, const struct esc_invocation *call,
 		   takes_context && demand->is_shared, call->provider->rotate != NULL };
 	esc_buf_add(key, (struct esc_str){ (const char *)&head, sizeof(head) });
 	esc_buf_add(key, (struct esc_str){ call->name, strlen(call->name) + 1 });
+	/* A change of owner can take a plug-in or loopback away, or give it. */
+	for (size_t i = 0; i < call->foreign.count; i++)
+		esc_buf_printf(key, "%s,", call->foreign.items[i].name.text);
+	esc_buf_putc(key, '\0');
 	esc_value_write_key(key, call->inputs);
 	esc_value_write_key(key, call->state);
 	esc_value_write_key(key, takes_context ? call->context : &esc_null);
@@ -314,6 +379,10 @@ int esc_lease_get(struct esc_leases *leases, const struct esc_invocation *call,
 		return -EINPROGRESS;
 	*ret = esc_reply_hold(lease->reply);
 	return 0;
+}
+
+struct esc_service *esc_leases_service(const struct esc_leases *leases) {
+	return leases->hooks.service;
 }
 
 uint64_t esc_leases_ended(struct esc_leases *leases) {

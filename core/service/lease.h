@@ -35,6 +35,9 @@ int esc_lease_get(struct esc_leases *leases, const struct esc_invocation *call,
 		  const struct esc_demand *demand, const struct esc_reply *forerunner,
 		  struct esc_reply **ret);
 
+/* That of the hooks, or NULL. */
+struct esc_service *esc_leases_service(const struct esc_leases *leases);
+
 /* How many calls have ended. Read it before asking, to wait for a later one. */
 uint64_t esc_leases_ended(struct esc_leases *leases);
 void esc_leases_wait(struct esc_leases *leases, uint64_t ended);

@@ -1,6 +1,7 @@
 service_needs = [source, view]
 # These stand without a store.
-resolver_sources = files('lease.c', 'program.c', 'provider.c', 'reply.c', 'resolve.c', 'runner.c')
+resolver_sources = files('foreign.c', 'lease.c', 'program.c', 'provider.c')
+resolver_sources += files('reply.c', 'resolve.c', 'runner.c')
 subdir('oidc')
 subdir('rotation')
 subdir('token')
@@ -42,6 +43,7 @@ service = declare_dependency(
     'mishap.c',
     'open.c',
     'org.c',
+    'origin.c',
     'referrer.c',
     'rejection.c',
     'rendering.c',
@@ -54,6 +56,7 @@ service = declare_dependency(
     'tree.c',
     'tree_write.c',
     'truncation.c',
+    'upstream_error.c',
     'uuid.c',
     'version.c',
     'waker.c',

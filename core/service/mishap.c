@@ -42,3 +42,22 @@ void esc_mishap_write(struct esc_buf *buf, const struct esc_mishap *mishap) {
 	esc_buf_printf(buf, "%s: error: the provider failed: %s: %s\n", mishap->declarer.name.text,
 		       ESC_QUOTE(mishap->provider), mishap->reason);
 }
+
+const char *esc_mishap_reason(const struct esc_reply *reply, const struct esc_origin *declarer,
+			      struct esc_service *service, const struct esc_caller *caller) {
+	/* The caller wrote a definition that is not saved. */
+	if (!esc_reply_has_vendor_text(reply) || declarer->name.level != ESC_ENV)
+		return reply->full_reason;
+	ESC_HELD(held);
+	bool may_save = esc_guard_find(service, caller, &declarer->name, ESC_MAY_SAVE, &held,
+				       &(struct esc_err){ 0 }) == 0 &&
+			esc_id_eq(&((const struct esc_record *)held->content)->id, &declarer->id);
+	return may_save ? reply->full_reason : reply->answer.failure;
+}
+
+void esc_mishap_write_hint(struct esc_buf *buf, const struct esc_origin *declarer) {
+	esc_buf_printf(buf,
+		       "%s: note: `escfs open` shows the provider's own message to a user with "
+		       "rwx\n",
+		       declarer->name.text);
+}

@@ -1,5 +1,7 @@
 #include "core/service/program.h"
 
+#include "core/service/foreign.h"
+
 struct run {
 	struct esc_program *program;
 	const struct esc_map *answers;
@@ -45,6 +47,9 @@ static int load(void *host, const struct esc_module *importer, struct esc_str na
 		struct esc_err cause = { 0 };
 		edge->rc = loader->load(loader->host, importer, name, &edge->module, &cause);
 		edge->message = esc_arena_copy(program->arena, esc_str_of(cause.msg)).ptr;
+		if (edge->rc >= 0 && edge->module.origin && edge->module.origin->is_foreign)
+			ESC_APPEND(program->arena, program->foreign_imports.items,
+				   program->foreign_imports.count, *edge->module.origin);
 		int rc = remember(program, &program->edges, key, edge, err);
 		if (rc < 0)
 			return rc;
@@ -53,6 +58,17 @@ static int load(void *host, const struct esc_module *importer, struct esc_str na
 		return esc_fail(err, edge->rc, "%s", edge->message);
 	*ret = edge->module;
 	return 0;
+}
+
+bool esc_program_import(const struct esc_program *program, const struct esc_module *importer,
+			struct esc_str name, struct esc_arena *scratch, struct esc_module *ret) {
+	const struct edge *edge =
+		esc_map_get(&program->edges, esc_edge_key(scratch, importer, name));
+	if (!edge || edge->rc < 0)
+		return false;
+	*ret = edge->module;
+	ret->name = name;
+	return true;
 }
 
 static int find(void *host, struct esc_str name, bool rotator, struct esc_signature *ret,
@@ -123,7 +139,7 @@ static struct esc_origin origin_of(const struct esc_module *module) {
 }
 
 struct esc_invocation esc_program_invocation(const struct esc_program *program,
-					     const struct esc_call *call) {
+					     const struct esc_call *call, struct esc_arena *arena) {
 	const struct esc_provider *only = program->shortcut.provider;
 	const struct callee *callee =
 		only ? &(struct callee){ only->name, only } : callee_of(program, call);
@@ -133,6 +149,7 @@ struct esc_invocation esc_program_invocation(const struct esc_program *program,
 		.inputs = call->inputs,
 		.state = call->state,
 		.declarer = origin_of(call->module),
+		.foreign = esc_call_foreign_origins(program, call, arena),
 		.context = call->context,
 		.root = origin_of(&program->request.root),
 		.setup = program->providers.setup,

@@ -62,13 +62,21 @@ int esc_provider_signature(const struct esc_provider *provider, struct esc_arena
 int esc_provider_invoke(esc_provider_fn *function, struct esc_invocation *call,
 			struct esc_err *err) {
 	call->deadline.at = esc_clock_steady() + ESC_CALL_SECONDS_MAX * ESC_SECOND;
-	int rc = function(call, err);
+	call->vendor_error = ESC_NEW(call->arena, struct esc_vendor_error, 1);
+	int rc = call->vendor_error ? function(call, err) : esc_fail_exhausted(err);
 	if (rc < 0)
 		return err->msg[0] ? rc : esc_fail(err, rc, "%s", strerror(-rc));
+	*call->vendor_error = (struct esc_vendor_error){ 0 };
 	if (call->arena->exhausted)
 		return esc_fail_exhausted(err);
 	if (call->expires && call->expires <= esc_clock_wall())
 		return esc_fail(err, -ETIME,
 				"its result has expired already; check this machine's clock");
 	return esc_reply_check(call->value, err);
+}
+
+const char *esc_provider_full_reason(const struct esc_invocation *call, const char *reason,
+				     struct esc_arena *arena) {
+	const char *text = call->vendor_error ? call->vendor_error->text.msg : "";
+	return esc_arena_printf(arena, "%s%s%s", reason, text[0] ? ": " : "", text).ptr;
 }

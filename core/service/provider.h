@@ -17,6 +17,21 @@ struct esc_origin {
 	struct esc_name name;
 	struct esc_id id;
 	int64_t flushed;
+	uid_t owner;
+	bool is_foreign; /* its owner is neither root nor the store's owner */
+};
+
+struct esc_origins {
+	struct esc_origin *items;
+	size_t count;
+};
+
+/* What a vendor or a plug-in said when a call failed. */
+struct esc_vendor_error {
+	/* It may echo a secret input in any encoding, so it is kept out of the call's message. Only
+	 * a caller with `rwx` on the declaring environment sees it, and it is never logged. */
+	struct esc_err text;
+	bool refuses_login; /* the credentials among the inputs were turned down */
 };
 
 enum esc_reuse {
@@ -31,6 +46,7 @@ struct esc_invocation {
 	const char *name;                       /* as the definition has it */
 	const struct esc_value *inputs, *state; /* they fit their schemas; the state may be null */
 	struct esc_origin declarer;
+	struct esc_origins foreign; /* those that declare the call or can choose its inputs */
 
 	/* These three are set only for a provider that `takes_context`. */
 	const struct esc_value *context;
@@ -47,10 +63,11 @@ struct esc_invocation {
 	const struct esc_value *value;
 	int64_t expires; /* since 1970; 0 if it never does */
 	enum esc_reuse reuse;
+	struct esc_vendor_error *vendor_error; /* set by esc_provider_invoke(); NULL without it */
 };
 
-/* Returns 0 or -errno, with a reason that holds no credential and no value. The caller adds the
- * provider's name and its place in the definition. */
+/* Returns 0 or -errno, with a reason that holds no credential, no value and no vendor's text. The
+ * caller adds the provider's name and its place in the definition. */
 typedef int esc_provider_fn(struct esc_invocation *call, struct esc_err *err);
 
 struct esc_provider {
@@ -87,3 +104,6 @@ int esc_provider_signature(const struct esc_provider *provider, struct esc_arena
 /* Calls one of a provider's functions, or a wrapper of it, and checks its result. */
 int esc_provider_invoke(esc_provider_fn *function, struct esc_invocation *call,
 			struct esc_err *err);
+/* The reason for a failed call with the vendor's text after it, for a caller who may see that. */
+const char *esc_provider_full_reason(const struct esc_invocation *call, const char *reason,
+				     struct esc_arena *arena);

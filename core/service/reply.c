@@ -7,11 +7,13 @@ struct esc_reply *esc_reply_new(const struct esc_invocation *call, const char *f
 	if (!reply)
 		return NULL;
 	reply->holders = 1;
-	if (failure)
+	if (failure) {
 		reply->answer.failure = esc_arena_copy(&reply->arena, esc_str_of(failure)).ptr;
-	else
+		reply->full_reason = esc_provider_full_reason(call, failure, &reply->arena);
+	} else {
 		reply->answer.value =
 			esc_make_copy(&(struct esc_maker){ &reply->arena }, call->value);
+	}
 	if (!failure && call->expires) {
 		int64_t life = call->expires - esc_clock_wall(), now = esc_clock_steady();
 		reply->expires_at = call->expires;

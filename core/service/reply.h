@@ -15,12 +15,14 @@ struct esc_demand {
 /* Threads may share it. Times are on the steady clock, unless they say otherwise. */
 struct esc_reply {
 	struct esc_answer answer;
+	const char *full_reason;     /* the failure with the vendor's text; see esc_vendor_error */
 	int64_t expires, expires_at; /* the second is since 1970; both are 0 if it never does */
 	/* An outage moves these on. */
 	_Atomic int64_t confirmed, serves_until;
 	int64_t stale_until; /* the end of that */
 	atomic_bool is_superseded;
 	bool is_refusal;     /* a failure that is no outage */
+	bool ended_login;    /* it refused a reused login, which the next demand will replace */
 	atomic_bool is_void; /* its provider has since refused, so it counts as expired */
 
 	atomic_size_t holders;
@@ -37,3 +39,8 @@ void esc_reply_release(struct esc_reply **reply);
 
 bool esc_reply_has_expired(const struct esc_reply *reply, int64_t now);
 bool esc_reply_serves(const struct esc_reply *reply, const struct esc_demand *demand);
+
+/* Whether it failed, and a vendor said why. */
+static inline bool esc_reply_has_vendor_text(const struct esc_reply *reply) {
+	return reply->answer.failure && strcmp(reply->full_reason, reply->answer.failure) != 0;
+}

@@ -10,6 +10,7 @@ struct resolver {
 	struct esc_rotation *rotated; /* those that have succeeded */
 	size_t rotated_count;
 	struct esc_reply *briefest; /* the answer that expires first, held; or NULL */
+	bool has_dead_login, has_restarted;
 };
 
 static void resolver_done(struct resolver *resolver) {
@@ -28,11 +29,12 @@ static int keep_answer(struct resolver *resolver, const struct esc_call *call,
 	if (answer.value) {
 		kept->value = esc_make_copy(&(struct esc_maker){ arena }, answer.value);
 	} else {
-		struct esc_invocation failed = esc_program_invocation(resolver->program, call);
+		struct esc_mishap mishap = { .provider = esc_arena_copy(arena, call->provider) };
+		if (call->module->origin)
+			mishap.declarer = *call->module->origin;
 		kept->failure = esc_arena_copy(arena, esc_str_of(answer.failure)).ptr;
-		ESC_APPEND(arena, errand->mishaps, errand->mishap_count,
-			   (struct esc_mishap){ failed.declarer, esc_str_of(failed.name),
-						kept->failure });
+		mishap.reason = kept->failure;
+		ESC_APPEND(arena, errand->mishaps, errand->mishap_count, mishap);
 	}
 	if (call->operation == ESC_ROTATE && kept->value && !arena->exhausted)
 		ESC_APPEND(
@@ -47,7 +49,10 @@ static int keep_answer(struct resolver *resolver, const struct esc_call *call,
 static int rotate(struct resolver *resolver, const struct esc_call *call, struct esc_err *err) {
 	const struct esc_errand *errand = resolver->errand;
 	ESC_ARENA(scratch);
-	struct esc_invocation invocation = esc_program_invocation(resolver->program, call);
+	struct esc_invocation invocation =
+		esc_program_invocation(resolver->program, call, &scratch);
+	if (scratch.exhausted)
+		return esc_fail_memory(err);
 	invocation.arena = &scratch;
 	struct esc_err cause = { 0 };
 	int rc = errand->rotate
@@ -67,7 +72,11 @@ static int ask(struct resolver *resolver, struct esc_leases *leases, const struc
 	if (call->operation == ESC_ROTATE)
 		return rotate(resolver, call, err);
 	ESC_REPLY(reply);
-	struct esc_invocation invocation = esc_program_invocation(resolver->program, call);
+	ESC_ARENA(scratch);
+	struct esc_invocation invocation =
+		esc_program_invocation(resolver->program, call, &scratch);
+	if (scratch.exhausted)
+		return esc_fail_memory(err);
 	int rc = esc_lease_get(leases, &invocation, &resolver->demand, NULL, &reply);
 	if (rc != 0)
 		return rc == -EINPROGRESS
@@ -79,7 +88,14 @@ static int ask(struct resolver *resolver, struct esc_leases *leases, const struc
 		resolver->briefest = esc_reply_hold(reply);
 		resolver->errand->expires = reply->expires_at;
 	}
-	return keep_answer(resolver, call, reply->answer, err);
+	struct esc_answer answer = reply->answer;
+	if (answer.failure && !resolver->errand->leases)
+		answer.failure = reply->full_reason;
+	else if (answer.failure && resolver->errand->reason)
+		answer.failure = resolver->errand->reason(reply, &invocation.declarer, esc_leases_service(leases),
+					  resolver->demand.caller);
+	resolver->has_dead_login |= reply->ended_login;
+	return keep_answer(resolver, call, answer, err);
 }
 
 static int run_calls(struct resolver *resolver, struct esc_calls calls, struct esc_err *err) {
@@ -128,6 +144,20 @@ static void keep_rotations(const struct resolver *resolver, const struct esc_res
 	}
 }
 
+/* Forgets the answers, once, if one of them was a reused login that has since been refused. */
+static void restart_after_dead_login(struct resolver *resolver) {
+	if (!resolver->has_dead_login || resolver->has_restarted ||
+	    resolver->program->request.mode == ESC_MODE_ROTATE)
+		return;
+	resolver->has_restarted = true;
+	resolver->errand->mishap_count = 0;
+	resolver->errand->mishaps = NULL;
+	resolver->errand->expires = 0;
+	esc_reply_release(&resolver->briefest);
+	esc_map_done(&resolver->answers);
+	resolver->answers = (struct esc_map){ 0 };
+}
+
 /* Each round has an arena of its own, and only the last is kept. Returns 1 if another is needed. */
 static int run_round(struct resolver *resolver, struct esc_result *ret, struct esc_err *err) {
 	struct esc_arena *arena = resolver->program->arena;
@@ -141,6 +171,7 @@ static int run_round(struct resolver *resolver, struct esc_result *ret, struct e
 		return esc_fail_exhausted(err);
 	if (calls.count) {
 		rc = run_calls(resolver, calls, err);
+		restart_after_dead_login(resolver);
 		return rc < 0 ? rc : 1;
 	}
 

@@ -15,6 +15,9 @@ struct esc_mishap {
 struct esc_errand {
 	struct esc_leases *leases; /* NULL to share no result */
 	const struct esc_caller *caller;
+	/* With shared leases, chooses how much of a failure the caller is told; see mishap.h. */
+	const char *(*reason)(const struct esc_reply *reply, const struct esc_origin *declarer,
+			      struct esc_service *service, const struct esc_caller *caller);
 	struct esc_path wanted; /* only what is there need be known */
 	/* Makes each rotation, on the calling thread, by way of esc_provider_invoke(). If it is
 	 * NULL, the rotator is called as it is. */

@@ -91,7 +91,8 @@ static int prepare(const struct esc_invocation *call, const struct esc_aws_reque
 						      .judge = judge,
 						      .ca_variable = "AWS_CA_BUNDLE" },
 					    .credentials = { request->credential },
-					    .explain = explain };
+					    .explain = explain,
+					    .is_endpoint = true };
 	if (!request->login)
 		return 0;
 	ret->http.sigv4 = (struct esc_sigv4){ services[request->endpoint].signing_name,

@@ -71,7 +71,7 @@ static int delete_key(const struct esc_invocation *call, struct esc_str id, stru
 	int rc = ask(call, "DeleteAccessKey", id, &reply, err);
 	if (rc == 0 || !esc_str_is(esc_aws_error_code(&reply, call->arena), "NoSuchEntity"))
 		return rc;
-	esc_err_clear(err);
+	esc_vendor_clear(call, err);
 	return 0;
 }
 
@@ -101,7 +101,7 @@ static int was_used(const struct esc_invocation *call, struct esc_str id, struct
 		return esc_xml_text(call->arena, reply.body, "LastUsedDate").len > 0;
 	if (!esc_str_is(esc_aws_error_code(&reply, call->arena), "AccessDenied"))
 		return rc;
-	esc_err_clear(err);
+	esc_vendor_clear(call, err);
 	return 0;
 }
 

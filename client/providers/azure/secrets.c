@@ -46,6 +46,7 @@ static int get_token(const struct esc_invocation *call, struct esc_str *ret, str
 			  .body = esc_buf_keep(&form, call->arena),
 			  .may_repeat = true },
 		.credentials = { secret, assertion },
+		.is_endpoint = true,
 	};
 	rc = esc_vendor_json(call, &request, &reply, err);
 	return rc < 0 ? rc : esc_vendor_text(reply, "access_token", ret, err);
@@ -63,7 +64,8 @@ static int read_secret(struct esc_invocation *call, const struct esc_value *entr
 	esc_buf_puts(&url, "?api-version=7.5");
 	const struct esc_vendor_request request = { { .url = esc_buf_keep(&url, call->arena),
 						      .bearer = vault->token,
-						      .may_repeat = true } };
+						      .may_repeat = true },
+						    .is_endpoint = true };
 	const struct esc_value *reply;
 	struct esc_str text;
 	int rc = esc_vendor_json(call, &request, &reply, err);

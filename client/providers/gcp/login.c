@@ -54,6 +54,7 @@ static int exchange(const struct esc_invocation *call, struct esc_str *ret, stru
 			  .body = esc_buf_keep(&form, call->arena),
 			  .may_repeat = true },
 		.credentials = { ours.text },
+		.is_endpoint = true,
 	};
 	const struct esc_value *reply;
 	rc = esc_vendor_json(call, &request, &reply, err);
@@ -75,15 +76,19 @@ static int impersonate(struct esc_invocation *call, const struct esc_value *meth
 	esc_buf_puts(&url, "/v1/projects/-/serviceAccounts/");
 	esc_url_add(&url, esc_field_text(method, "serviceAccount"));
 	esc_buf_puts(&url, ":generateAccessToken");
-	const struct esc_vendor_request request = { {
-		.url = esc_buf_keep(&url, call->arena),
-		.bearer = *token,
-		.content_type = "application/json",
-		.body = esc_arena_printf(
-			call->arena, "{\"scope\":[\"" SCOPE "\"],\"lifetime\":\"%" PRId64 "s\"}",
-			seconds),
-		.may_repeat = true,
-	} };
+	const struct esc_vendor_request request = {
+		{
+			.url = esc_buf_keep(&url, call->arena),
+			.bearer = *token,
+			.content_type = "application/json",
+			.body = esc_arena_printf(call->arena,
+						 "{\"scope\":[\"" SCOPE
+						 "\"],\"lifetime\":\"%" PRId64 "s\"}",
+						 seconds),
+			.may_repeat = true,
+		},
+		.is_endpoint = true
+	};
 	const struct esc_value *reply;
 	rc = esc_vendor_json(call, &request, &reply, err);
 	if (rc == 0)

@@ -52,7 +52,8 @@ static int read_secret(struct esc_invocation *call, const struct esc_value *entr
 	const struct esc_vendor_request request = { { .url = esc_buf_keep(&url, call->arena),
 						      .bearer =
 							      esc_field_text(login, "accessToken"),
-						      .may_repeat = true } };
+						      .may_repeat = true },
+						    .is_endpoint = true };
 	rc = esc_vendor_json(call, &request, &reply, err);
 	return rc < 0 ? rc : unpack(call, reply, err);
 }

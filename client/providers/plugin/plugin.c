@@ -5,10 +5,11 @@
 #include <sys/wait.h>
 #include <sysexits.h>
 
+#include "client/providers/authority.h"
 #include "client/providers/plugin/tool.h"
-#include "client/providers/table.h"
 #include "core/lang/json.h"
 #include "core/lang/number.h"
+#include "core/view/binary.h"
 
 #define TTL_SECONDS_MAX (100 * 365.0 * 24 * 3600) /* so that an expiry cannot overflow */
 
@@ -16,14 +17,6 @@ static const char *path_of(const struct esc_provider_setup *setup, struct esc_st
 			   struct esc_arena *arena) {
 	return esc_arena_printf(arena, "%s/%.*s", setup->plugins.folder, (int)name.len, name.ptr)
 		.ptr;
-}
-
-static int check_declarer(const struct esc_plugin_rule *rule, const struct esc_name *declarer,
-			  struct esc_err *err) {
-	if (esc_plugin_rule_allows(rule, declarer))
-		return 0;
-	return esc_fail(err, -EACCES, "config.yaml does not allow this plug-in in %s",
-			declarer->level == ESC_ENV ? declarer->text : "an unsaved definition");
 }
 
 static struct esc_str request_of(const struct esc_invocation *call) {
@@ -50,7 +43,11 @@ static int ask(struct esc_invocation *call, const struct esc_value **ret_reply,
 	const struct esc_provider_setup *setup = call->setup;
 	struct esc_str name = esc_str_of(call->name), output;
 	struct esc_plugin_rule rule = esc_plugin_rule_of(&setup->plugins, name);
-	int rc = check_declarer(&rule, &call->declarer.name, err);
+	int rc = esc_authority_check_plugin(call, &rule, err);
+	if (rc == 0)
+		rc = esc_refuse_binary(call->inputs, (struct esc_path){ 0 }, err);
+	if (rc == 0 && call->state)
+		rc = esc_refuse_binary(call->state, (struct esc_path){ 0 }, err);
 	if (rc < 0)
 		return rc;
 	struct esc_process process = {

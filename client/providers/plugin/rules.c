@@ -1,43 +1,13 @@
 #include "client/providers/plugin/rules.h"
 
-#include <fnmatch.h>
 #include <limits.h>
 
-#include "client/http/section.h"
 #include "core/base/clock.h"
 #include "core/base/duration.h"
 #include "core/base/limits.h"
 
 bool esc_plugin_name_is_valid(struct esc_str name) {
 	return esc_str_is_word(name, "-_.") && name.ptr[0] != '.' && name.len <= NAME_MAX;
-}
-
-static bool is_pattern(struct esc_str rest) {
-	struct esc_str part;
-	for (enum esc_level level = ESC_ORG; level <= ESC_ENV; level++)
-		if (esc_str_cut(rest, '/', &part, &rest) != (level < ESC_ENV) ||
-		    !esc_str_is_word(part, "-_.*"))
-			return false;
-	return true;
-}
-
-static void read_environments(const struct esc_node *list, struct esc_plugin_rule *rule,
-			      struct esc_diagnostics *diagnostics) {
-	struct esc_arena *arena = diagnostics->arena;
-	rule->is_limited = true;
-	if (list->kind != ESC_ARRAY) {
-		esc_error(diagnostics, &list->place,
-			  "environments must be a list, such as [myorg/app/prod]");
-		return;
-	}
-	for (const struct esc_node *node = list->first; node; node = node->next)
-		if (node->kind == ESC_STRING && is_pattern(node->text))
-			ESC_APPEND(arena, rule->patterns, rule->pattern_count,
-				   esc_arena_copy(arena, node->text).ptr);
-		else
-			esc_error(diagnostics, &node->place,
-				  "an environment must be ORG/PROJECT/ENV, where * stands for any "
-				  "text within a part");
 }
 
 static void read_timeout(const struct esc_node *node, struct esc_plugin_rule *rule,
@@ -55,8 +25,8 @@ static struct esc_plugin_rule read_rule(const struct esc_node *entry,
 	static const char *const names[] = { "environments", "timeout" };
 	const struct esc_node *nodes[ESC_COUNT(names)];
 	esc_section_read(entry, names, ESC_COUNT(names), nodes, diagnostics);
-	if (nodes[0])
-		read_environments(nodes[0], &rule, diagnostics);
+	rule.is_limited = nodes[0] != NULL;
+	rule.environments = esc_section_patterns(nodes[0], diagnostics);
 	if (nodes[1])
 		read_timeout(nodes[1], &rule, diagnostics);
 	return rule;
@@ -93,11 +63,4 @@ struct esc_plugin_rule esc_plugin_rule_of(const struct esc_plugins *plugins, str
 		if (esc_str_eq(plugins->rules[i].name, name))
 			return plugins->rules[i];
 	return (struct esc_plugin_rule){ 0 };
-}
-
-bool esc_plugin_rule_allows(const struct esc_plugin_rule *rule, const struct esc_name *declarer) {
-	for (size_t i = 0; i < rule->pattern_count; i++)
-		if (fnmatch(rule->patterns[i], declarer->text, FNM_PATHNAME) == 0)
-			return true;
-	return !rule->is_limited;
 }

@@ -1,14 +1,12 @@
 /* The `plugins` section of config.yaml. */
 #pragma once
 
-#include "core/lang/yaml_read.h"
-#include "core/source/name.h"
+#include "client/http/section.h"
 
 struct esc_plugin_rule {
 	struct esc_str name;
-	bool is_limited; /* to the environments that match these patterns */
-	const char **patterns;
-	size_t pattern_count;
+	bool is_limited; /* to these environments */
+	struct esc_patterns environments;
 	int64_t timeout; /* 0 for the usual one */
 };
 
@@ -25,4 +23,3 @@ void esc_plugins_read(const struct esc_node *node, struct esc_plugins *ret,
 bool esc_plugin_name_is_valid(struct esc_str name);
 /* A plug-in that is not mentioned has a zeroed rule. */
 struct esc_plugin_rule esc_plugin_rule_of(const struct esc_plugins *plugins, struct esc_str name);
-bool esc_plugin_rule_allows(const struct esc_plugin_rule *rule, const struct esc_name *declarer);

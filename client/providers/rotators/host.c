@@ -3,6 +3,7 @@
 #include <netdb.h>
 #include <stdlib.h>
 
+#include "client/providers/authority.h"
 #include "core/base/thread.h"
 
 /* getaddrinfo() has no deadline, so it runs on a thread that may be left behind. */
@@ -49,8 +50,9 @@ static int run(struct lookup *lookup, struct esc_deadline deadline, struct esc_e
 	return esc_fail(err, -ETIMEDOUT, "it took too long");
 }
 
-int esc_host_resolve(const char *host, struct esc_ranges denied, struct esc_deadline deadline,
-		     struct esc_arena *arena, struct esc_names *ret, struct esc_err *err) {
+static int resolve(const char *host, struct esc_ranges denied, const char *loopback_objection,
+		   struct esc_deadline deadline, struct esc_arena *arena, struct esc_names *ret,
+		   struct esc_err *err) {
 	size_t size = strlen(host) + 1;
 	ESC_AUTO(lookup_release) struct lookup *lookup = calloc(1, sizeof(*lookup) + size);
 	if (!lookup)
@@ -65,6 +67,8 @@ int esc_host_resolve(const char *host, struct esc_ranges denied, struct esc_dead
 	const char *objection = NULL;
 	for (const struct addrinfo *each = lookup->found; each; each = each->ai_next) {
 		const char *own = esc_address_objection(each->ai_addr, denied);
+		if (!own && esc_address_is_loopback(each->ai_addr))
+			own = loopback_objection;
 		char text[NI_MAXHOST];
 		if (own)
 			objection = own;
@@ -78,4 +82,16 @@ int esc_host_resolve(const char *host, struct esc_ranges denied, struct esc_dead
 	return objection ? esc_fail(err, -EACCES, "the host's address is refused: it is %s",
 				    objection)
 			 : esc_fail(err, -EHOSTUNREACH, "the host has no address");
+}
+
+int esc_host_resolve(const char *host, struct esc_ranges denied, struct esc_deadline deadline,
+		     struct esc_arena *arena, struct esc_names *ret, struct esc_err *err) {
+	return resolve(host, denied, NULL, deadline, arena, ret, err);
+}
+
+int esc_host_resolve_input(const struct esc_invocation *call, const char *host,
+			   struct esc_names *ret, struct esc_err *err) {
+	const struct esc_provider_setup *setup = call->setup;
+	return resolve(host, setup->network.denied, esc_authority_loopback_objection(call),
+		       call->deadline, call->arena, ret, err);
 }

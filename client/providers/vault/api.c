@@ -3,11 +3,14 @@
 #include "core/lang/fields.h"
 
 /* A replica that lags and a Vault that is sealed turn a request away untouched. A 503 that is not
- * Vault's own may have come after it was passed on. */
+ * Vault's own may have come after it was passed on. A standby that cannot forward answers 307. */
 static enum esc_verdict judge(const struct esc_http_reply *reply) {
 	bool is_vaults = esc_str_starts(reply->body, "{\"errors\":");
-	return reply->status == 412 || (reply->status == 503 && is_vaults) ? ESC_VERDICT_THROTTLED
-									   : ESC_VERDICT_BY_STATUS;
+	if (reply->status == 412)
+		return ESC_VERDICT_THROTTLED;
+	if (reply->status == 503 && is_vaults)
+		return ESC_VERDICT_UNAVAILABLE;
+	return reply->status == 307 ? ESC_VERDICT_TROUBLE : ESC_VERDICT_BY_STATUS;
 }
 
 static void explain(struct esc_buf *reason, const struct esc_http_reply *reply,

@@ -37,7 +37,7 @@ static int pick(struct esc_invocation *call, const struct esc_value *data, struc
 	if (value)
 		return 0;
 	ESC_SCRUBBER(scrubber, esc_arena_printf(call->arena, "unknown field %s", ESC_QUOTE(field)));
-	return esc_scrub_fail(&scrubber, call, -ENOENT, err);
+	return esc_scrub_fail_own(&scrubber, call, -ENOENT, err);
 }
 
 static int read_path(struct esc_invocation *call, const struct esc_value *entry, const void *login,
