@@ -92,8 +92,9 @@ static int ask(struct resolver *resolver, struct esc_leases *leases, const struc
 	if (answer.failure && !resolver->errand->leases)
 		answer.failure = reply->full_reason;
 	else if (answer.failure && resolver->errand->reason)
-		answer.failure = resolver->errand->reason(reply, &invocation.declarer, esc_leases_service(leases),
-					  resolver->demand.caller);
+		answer.failure = resolver->errand->reason(reply, &invocation.declarer,
+							  esc_leases_service(leases),
+							  resolver->demand.caller);
 	resolver->has_dead_login |= reply->ended_login;
 	return keep_answer(resolver, call, answer, err);
 }
