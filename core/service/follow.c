@@ -113,8 +113,8 @@ static int look(struct esc_follower *follower, struct sighting *ret, struct esc_
 	int rc = esc_guard_find(follower->service, follower->demand.caller, &follower->ref.name,
 				ESC_MAY_OPEN, &ret->record, err);
 	if (rc == 0)
-		rc = esc_record_readable(record_of(ret), &follower->ref.version, &ret->revision,
-					 err);
+		rc = esc_guard_version(record_of(ret), follower->demand.caller,
+				       &follower->ref.version, &ret->revision, err);
 	const struct esc_ascent ascent = { { follower->service, record_of(ret), ret->revision },
 					   ESC_MAY_WAIT,
 					   &follower->demand };
@@ -192,6 +192,10 @@ static bool is_forfeit(const struct esc_follower *follower, const struct sightin
 	if (!esc_id_eq(&record->id, &((const struct esc_record *)held->record->content)->id) ||
 	    esc_record_retraction(record, held->revision))
 		return true;
+	/* A service refuses a past revision to a token with `rx`, which proves nothing. */
+	if (follower->service->upstream && esc_revision_takes_rwx(record, held->revision))
+		return ((const struct esc_snapshot *)esc_layer_bottom(seen->layer)->content)
+			->is_refused;
 	ESC_AUTO(sighting_done) struct sighting today = { 0 };
 	if (esc_revision_snapshot(
 		    (struct esc_revision){ follower->service, record, held->revision },
