@@ -1,6 +1,7 @@
 /* fn::open and fn::rotate: checks a call, and asks the host whether it has an answer yet. */
 #include "core/base/limits.h"
 #include "core/lang/fields.h"
+#include "core/lang/previous.h"
 #include "core/lang/run.h"
 #include "core/lang/seal.h"
 #include "core/lang/validate.h"
@@ -130,6 +131,8 @@ static const struct esc_value *open_with(const struct esc_application *applicati
 					 const struct esc_value *state) {
 	const struct asked *asked = ask(application, operation, state, ESC_STR(""));
 	const struct esc_value *value = asked ? accept_answer(application, asked->answer) : NULL;
+	if (value && operation == ESC_OPEN_ROTATOR)
+		return esc_with_previous(application->scope->run->arena, value);
 	return value ? value : unknown_output(application, asked, NULL);
 }
 

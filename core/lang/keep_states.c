@@ -1,24 +1,12 @@
 /* Carries the states of rotators from a stored definition over to the one that replaces it. */
-#include "core/lang/node_write.h"
+#include "core/lang/node.h"
 #include "core/lang/parse.h"
 #include "core/lang/seal.h"
 #include "core/lang/state_edit.h"
 
 static const struct esc_node *state_at(const struct esc_document *document, struct esc_str path) {
 	const struct esc_rotation_site *site = esc_document_site(document, path);
-	const struct esc_node *state =
-		site ? esc_node_member(site->arguments, ESC_STATE_KEY) : NULL;
-	return state && state->kind != ESC_NULL ? state : NULL;
-}
-
-/* What a write-back wrote is copied byte for byte, so that the same file gives the same text. */
-static void write_on_one_line(struct esc_buf *buf, const struct esc_node *state) {
-	const struct esc_place *place = &state->place;
-	if (state->is_flow && place->begin.line == place->end.line)
-		esc_buf_add(buf,
-			    esc_str_slice(place->source->text, place->begin.byte, place->end.byte));
-	else
-		esc_write_flow(&(struct esc_node_writer){ buf }, state);
+	return site ? esc_site_state(site) : NULL;
 }
 
 /* A stored text with its secrets in plaintext, as an editor may have been given it. */
@@ -118,7 +106,7 @@ static int keep_state(const struct matching *matching, size_t index, bool warns_
 			"one item and change another in separate saves",
 			ESC_QUOTE(site->path));
 	ESC_BUF(literal);
-	write_on_one_line(&literal, kept);
+	esc_state_write(&literal, kept);
 	esc_state_edits_add(edits, site->path, &literal);
 	if (state_at(given, site->path) || warns_of_none)
 		esc_warn(warnings, &site->arguments->key->place,

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/lang/node_write.h"
 #include "core/lang/parse.h"
 #include "core/lang/splice.h"
 
@@ -11,6 +12,20 @@ struct esc_state_edit {
 	size_t byte;                      /* where the edit starts */
 	struct esc_str literal;
 };
+
+const struct esc_node *esc_site_state(const struct esc_rotation_site *site) {
+	const struct esc_node *state = esc_node_member(site->arguments, ESC_STATE_KEY);
+	return state && state->kind != ESC_NULL ? state : NULL;
+}
+
+void esc_state_write(struct esc_buf *buf, const struct esc_node *state) {
+	const struct esc_place *place = &state->place;
+	if (state->is_flow && place->begin.line == place->end.line)
+		esc_buf_add(buf,
+			    esc_str_slice(place->source->text, place->begin.byte, place->end.byte));
+	else
+		esc_write_flow(&(struct esc_node_writer){ buf }, state);
+}
 
 void esc_state_edits_add(struct esc_state_edits *edits, struct esc_str path,
 			 const struct esc_buf *literal) {

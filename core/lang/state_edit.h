@@ -3,6 +3,12 @@
 
 #include "core/lang/document.h"
 
+/* NULL if the site has none. */
+const struct esc_node *esc_site_state(const struct esc_rotation_site *site);
+/* On one line. What a write-back wrote is copied byte for byte, so that the same file gives the
+ * same text. */
+void esc_state_write(struct esc_buf *buf, const struct esc_node *state);
+
 /* Starts as `{ scratch, document }`. */
 struct esc_state_edits {
 	struct esc_arena *scratch;

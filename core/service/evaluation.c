@@ -1,5 +1,6 @@
 #include "core/service/evaluation.h"
 
+#include "core/lang/live_states.h"
 #include "core/service/context.h"
 #include "core/service/grant.h"
 #include "core/service/snapshot.h"
@@ -170,6 +171,22 @@ static int read_text(struct esc_revision revision, struct esc_arena *arena, stru
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
+/* A check opens no rotator, so it has no use for their states. */
+static int take_live_states(const struct esc_evaluation *evaluation, struct esc_revision revision,
+			    struct esc_str text, struct esc_module *module, struct esc_err *err) {
+	const struct esc_record *record = revision.record;
+	if (evaluation->check || revision.number == record->latest ||
+	    !module->document->rotation_site_count)
+		return 0;
+	ESC_ARENA(scratch);
+	struct esc_keeping latest = { esc_str_of(record->name.text), .cipher = module->cipher };
+	revision.number = record->latest;
+	int rc = read_text(revision, &scratch, &latest.stored, err);
+	return rc != 0 ? rc
+		       : esc_take_live_states(evaluation->arena, &latest, text, &module->document,
+					      err);
+}
+
 static int read_import(struct esc_evaluation *evaluation, const struct esc_record *record,
 		       const struct esc_version *version, struct esc_str spelling,
 		       struct loaded *ret, struct esc_err *err) {
@@ -186,6 +203,10 @@ static int read_import(struct esc_evaluation *evaluation, const struct esc_recor
 			       &scratch, &text, err);
 	if (rc == 0)
 		rc = fill(evaluation, record, spelling, text, ret, err);
+	if (rc == 0)
+		rc = take_live_states(
+			evaluation, (struct esc_revision){ evaluation->service, record, revision },
+			text, &ret->module, err);
 	ret->module.is_private = true;
 	uid_t owner = record->policy.uid;
 	ret->module.is_foreign = owner != 0 && owner != evaluation->record->policy.uid;
@@ -305,8 +326,9 @@ static int run(struct esc_evaluation *evaluation, struct esc_program *program,
 	return 0;
 }
 
-int esc_evaluate_text(struct esc_evaluation *evaluation, struct esc_str label, struct esc_str text,
-		      struct esc_err *err) {
+/* `revision` is 0 for text that is not a stored one. */
+static int evaluate(struct esc_evaluation *evaluation, struct esc_str label, struct esc_str text,
+		    uint32_t revision, struct esc_err *err) {
 	const struct esc_record *record = evaluation->record;
 	ESC_AUTO(host_done)
 	struct host host = { evaluation, ESC_NEW(evaluation->arena, struct loaded, 1) };
@@ -315,6 +337,10 @@ int esc_evaluate_text(struct esc_evaluation *evaluation, struct esc_str label, s
 	evaluation->origin = NULL;
 	evaluation->links = (struct esc_import_links){ 0 };
 	int rc = fill(evaluation, record, label, text, host.root, err);
+	if (rc == 0 && revision)
+		rc = take_live_states(
+			evaluation, (struct esc_revision){ evaluation->service, record, revision },
+			text, &host.root->module, err);
 	if (rc < 0)
 		return rc;
 	evaluation->root = host.root->module;
@@ -340,6 +366,11 @@ int esc_evaluate_text(struct esc_evaluation *evaluation, struct esc_str label, s
 	return rc < 0 ? rc : run(evaluation, &program, err);
 }
 
+int esc_evaluate_text(struct esc_evaluation *evaluation, struct esc_str label, struct esc_str text,
+		      struct esc_err *err) {
+	return evaluate(evaluation, label, text, 0, err);
+}
+
 int esc_evaluate_revision(struct esc_evaluation *evaluation, uint32_t revision,
 			  struct esc_err *err) {
 	const struct esc_record *record = evaluation->record;
@@ -348,5 +379,5 @@ int esc_evaluate_revision(struct esc_evaluation *evaluation, uint32_t revision,
 	int rc = read_text((struct esc_revision){ evaluation->service, record, revision }, &scratch,
 			   &text, err);
 	return rc < 0 ? rc
-		      : esc_evaluate_text(evaluation, esc_str_of(record->name.text), text, err);
+		      : evaluate(evaluation, esc_str_of(record->name.text), text, revision, err);
 }

@@ -1,0 +1,11 @@
+/* A rotator's `previous` is null until it has one, and so is anything beneath that. A definition
+ * can then accept both credentials from the start. */
+#pragma once
+
+#include "core/lang/path.h"
+#include "core/lang/value.h"
+
+/* What a rotator opens as, with that null. A rotator with no state stays an empty object. */
+const struct esc_value *esc_with_previous(struct esc_arena *arena, const struct esc_value *opened);
+/* That null, if the step leads to it or beneath it. Otherwise NULL. */
+const struct esc_value *esc_missing_previous(const struct esc_value *value, struct esc_step step);
