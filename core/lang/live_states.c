@@ -1,6 +1,7 @@
 #include "core/lang/live_states.h"
 
 #include "core/lang/expr.h"
+#include "core/lang/node.h"
 #include "core/lang/state_edit.h"
 
 /* One rotator of the earlier revision, and the same one in the latest. Either may be NULL. */
