@@ -89,6 +89,12 @@ static bool load_module(struct esc_scope *importer, struct esc_str name,
 	if (rc == -ENOENT)
 		esc_error(run->diagnostics, place, "cannot import a missing environment: %s: %s",
 			  ESC_QUOTE(name), reason);
+	else if (rc == -EACCES && importer->module.is_private)
+		esc_error(run->diagnostics, place,
+			  "cannot import without access; opening this importer names the import, "
+			  "whose "
+			  "owner can allow it with `escfs env access regrant`: %s: %s",
+			  ESC_QUOTE(name), reason);
 	else if (rc == -EACCES)
 		esc_error(run->diagnostics, place, "cannot import without access: %s: %s",
 			  ESC_QUOTE(name), reason);

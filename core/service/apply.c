@@ -3,6 +3,7 @@
 #include "core/base/limits.h"
 #include "core/base/map.h"
 #include "core/lang/seal.h"
+#include "core/service/foreign_owner.h"
 #include "core/service/imports.h"
 #include "core/service/steps.h"
 
@@ -37,39 +38,44 @@ static void place(struct order *order, struct esc_applied *item, size_t depth) {
 	ESC_APPEND(&order->arena, order->places, order->count, (size_t)(item - order->items));
 }
 
-/* Someone else could have made the name first, to be handed the secrets that are meant for it. */
-static int check_owner(struct esc_transaction *transaction, const struct esc_record *record,
-		       struct esc_err *err) {
-	struct esc_name name = esc_name_ancestor(&record->name, ESC_PROJECT);
-	struct esc_record *project;
-	int rc = esc_transaction_read(transaction, &name, &project, err);
-	uid_t owner = record->policy.uid;
-	if (rc != 0 || owner == transaction->caller->uid || owner == project->policy.uid)
-		return rc;
-	return esc_fail(err, -EPERM,
-			"%s belongs to user %u, who is neither you nor the owner of its project; "
-			"if that is right, pass --allow-foreign-owner",
-			record->name.text, owner);
+/* Gives the file's text the secrets that a save would keep, if plaintext is allowed. */
+static int keep_secrets(struct esc_transaction *transaction,
+			const struct esc_application *application,
+			struct esc_definition *definition, struct esc_err *err) {
+	struct esc_str given = definition->text;
+	int rc = esc_step_keep_secrets(transaction, transaction->record, definition,
+				       &definition->text, err);
+	if (rc < 0)
+		return esc_fail(err, rc, "%s", ESC_QUOTE(definition->label));
+	if (definition->text.ptr == given.ptr || application->allow_plaintext)
+		return 0;
+	return esc_fail(
+		err, -EINVAL,
+		"%s has plain text where %s has a secret; seal it with `escfs env encrypt`, or "
+		"pass --allow-plaintext to store it as a secret",
+		ESC_QUOTE(definition->label), transaction->record->name.text);
 }
 
 /* Sealing gives new ciphertext each time, so a file with plaintext is compared decrypted. Text
  * that cannot be sealed counts as changed, and saving it says why. */
 static int compare(struct esc_transaction *transaction, const struct esc_application *application,
-		   struct esc_applied *item, const struct esc_definition *definition,
+		   struct esc_applied *item, struct esc_definition definition,
 		   struct esc_err *err) {
 	struct esc_arena *arena = transaction->arena;
 	struct esc_err ignored = { 0 };
 	const struct esc_cipher *cipher;
 	struct esc_str text, sealed, old, new;
 	int rc = esc_step_cipher(transaction, transaction->record, &cipher, err);
+	if (rc == 0 && item->effect == ESC_KEPT && !esc_str_eq(item->before, item->text))
+		rc = keep_secrets(transaction, application, &definition, err);
 	if (rc == 0)
-		rc = esc_step_keep_states(transaction, transaction->record, definition, NULL, &text,
-					  err);
+		rc = esc_step_keep_states(transaction, transaction->record, &definition, NULL,
+					  &text, err);
 	if (rc != 0 || esc_str_eq(item->before, item->text))
 		return rc;
 	bool same = esc_str_eq(item->before, text);
-	if (esc_seal(arena, item->label, item->text, cipher, &sealed, &ignored) == 0 &&
-	    !esc_str_eq(sealed, item->text)) {
+	if (esc_seal(arena, item->label, definition.text, cipher, &sealed, &ignored) == 0 &&
+	    !esc_str_eq(sealed, definition.text)) {
 		if (!application->allow_plaintext)
 			return esc_fail(err, -EINVAL,
 					"%s holds a secret in plaintext; seal it with `escfs env "
@@ -108,7 +114,10 @@ static int read_existing(struct esc_transaction *transaction,
 	const struct esc_record *record = transaction->record;
 	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0 && !application->allow_foreign)
-		rc = check_owner(transaction, record, err);
+		rc = esc_foreign_check(&(struct esc_foreign_save){ transaction->service,
+								   transaction->caller, record,
+								   ESC_FOREIGN_REFUSED },
+				       err);
 	return rc < 0 ? rc : esc_step_read(transaction, record, record->latest, &item->before, err);
 }
 
@@ -134,14 +143,15 @@ static void move_tag(struct esc_transaction *transaction, const char *tag,
 
 static int apply_one(struct esc_transaction *transaction, const struct esc_application *application,
 		     struct esc_applied *item, struct esc_err *err) {
-	const struct esc_definition definition = { item->label, item->text,
-						   application->diagnostics,
-						   .replaces_state = application->replaces_state };
+	const struct esc_definition
+		definition = { item->label, item->text, application->diagnostics,
+			       .replaces_state = application->replaces_state,
+			       .foreign = ESC_FOREIGN_ALLOWED /* read_existing() checks */ };
 	int rc = esc_transaction_read(transaction, &item->name, &transaction->record, err);
 	if (rc == 0 && item->effect != ESC_CREATED)
 		rc = read_existing(transaction, application, item, err);
 	if (rc == 0)
-		rc = compare(transaction, application, item, &definition, err);
+		rc = compare(transaction, application, item, definition, err);
 	if (rc == 0 && item->effect == ESC_UPDATED && !item->text.len)
 		return esc_fail(err, -EBADMSG,
 				"%s is empty; to remove every value, write \"values: {}\"",

@@ -32,7 +32,8 @@ static void grant_where_allowed(const struct copy *copy, struct esc_names import
 		const struct esc_record *imported;
 		if (esc_evaluation_import(&evaluation, imports.items[i], &held, &imported,
 					  &(struct esc_err){ 0 }) == 0)
-			esc_grant_add(transaction, imported, copy->to);
+			(void)esc_grant_add(transaction, imported, copy->to,
+					    &(struct esc_err){ 0 });
 	}
 }
 

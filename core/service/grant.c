@@ -2,64 +2,58 @@
 
 #include <stdlib.h>
 
-#include "core/base/user.h"
+#include "core/service/accounts.h"
+#include "core/service/imports.h"
 #include "core/service/transaction.h"
-
-/* A group that the user database vouched for counts only while it still does. */
-static struct esc_caller maker_of(const struct esc_grant *grant, struct esc_arena *arena) {
-	gid_t *groups = ESC_NEW(arena, gid_t, grant->group_count);
-	struct esc_gids listed = { 0 };
-	if (grant->listed)
-		listed = esc_listed_groups(grant->made.uid, arena);
-	size_t count = 0;
-	for (size_t i = 0; groups && i < grant->group_count; i++)
-		if (i >= grant->listed || esc_gids_have(listed, grant->groups[i]))
-			groups[count++] = grant->groups[i];
-	return (struct esc_caller){ grant->made.uid, (gid_t)-1, .groups = groups,
-				    .group_count = count };
-}
 
 static bool may_be_void(const struct esc_grant *grant, uid_t importer_owner) {
 	return grant->made.uid != 0 && grant->made.uid == importer_owner;
 }
 
-/* Otherwise whoever once could open an environment could keep reading it through one of their own.
- * Returns 1, 0 or -errno. */
-static int is_void(struct esc_service *service, const struct esc_grant *grant,
-		   const struct esc_record *imported, uid_t importer_owner, struct esc_err *err) {
-	if (!may_be_void(grant, importer_owner))
-		return 0;
-	ESC_ARENA(arena);
+static int guard_open(struct esc_service *service, const struct esc_caller *user,
+		      const struct esc_record *imported, struct esc_err *err) {
 	ESC_HELD(held);
-	struct esc_caller maker = maker_of(grant, &arena);
-	int rc = arena.exhausted ? esc_fail_memory(err)
-				 : esc_guard_reach(service, &maker, &imported->name, &held, err);
+	int rc = esc_guard_reach(service, user, &imported->name, &held, err);
+	return rc != 0 ? rc : esc_guard_rights(imported, user, ESC_MAY_OPEN, err);
+}
+
+/* Returns 1, 0 or -errno. */
+static int is_shut_out(struct esc_service *service, const struct esc_caller *user,
+		       const struct esc_record *imported, struct esc_err *err) {
+	int rc = guard_open(service, user, imported, err);
 	if (rc != -EACCES)
-		return rc < 0 ? rc : !esc_policy_allows(&imported->policy, &maker, ESC_MAY_OPEN);
+		return rc;
 	esc_err_clear(err);
 	return 1;
 }
 
-/* Whether it could be void once the user database has taken groups away. One group is enough to
- * shut out, so it is enough to try it with none of them, and with each alone. */
-static bool turns_on_listed(struct esc_service *service, const struct esc_grant *grant,
-			    const struct esc_record *imported, uid_t importer_owner) {
-	ESC_ARENA(arena);
-	size_t listed = ESC_MIN(grant->listed, grant->group_count);
-	struct esc_grant trial = *grant;
-	trial.listed = 0;
-	trial.group_count = grant->group_count - listed + 1;
-	trial.groups = ESC_NEW(&arena, gid_t, trial.group_count);
-	if (!trial.groups)
-		return true;
-	for (size_t i = 1; i < trial.group_count; i++)
-		trial.groups[i] = grant->groups[listed + i - 1];
-	for (size_t i = 0; i <= listed; i++) {
-		trial.groups[0] = i < listed ? grant->groups[i] : (gid_t)-1;
-		if (is_void(service, &trial, imported, importer_owner, &(struct esc_err){ 0 }) != 0)
+/* Whether the maker could be shut out, with some or all of the grant's groups. One group is enough
+ * to shut out, so it is enough to try with none of them, and with each alone. */
+static bool may_be_shut_out(struct esc_service *service, const struct esc_grant *grant,
+			    const struct esc_record *imported) {
+	for (size_t i = 0; i <= grant->group_count; i++) {
+		const gid_t group = i ? grant->groups[i - 1] : (gid_t)-1;
+		const struct esc_caller trial = { grant->made.uid, group, .groups = &group,
+						  .group_count = 1 };
+		if (is_shut_out(service, &trial, imported, &(struct esc_err){ 0 }) != 0)
 			return true;
 	}
 	return false;
+}
+
+/* Otherwise whoever once could open an environment could keep reading it through one of their own.
+ * The user database is asked only where groups matter, so its outages spare the other grants.
+ * Returns 1, 0 or -errno. */
+static int is_void(struct esc_service *service, const struct esc_grant *grant,
+		   const struct esc_record *imported, uid_t importer_owner, bool *rests_on_groups,
+		   struct esc_err *err) {
+	if (!may_be_void(grant, importer_owner) || !may_be_shut_out(service, grant, imported))
+		return 0;
+	*rests_on_groups |= grant->group_count > 0;
+	ESC_ARENA(arena);
+	struct esc_caller maker;
+	int rc = esc_grant_maker(grant, &arena, &maker, err);
+	return rc != 0 ? rc : is_shut_out(service, &maker, imported, err);
 }
 
 struct sought {
@@ -93,6 +87,22 @@ static int find_grant(struct esc_service *service, const struct esc_record *impo
 	return esc_cache_get(&service->cache, &fetch, ret, err);
 }
 
+static int fail_void(const struct esc_service *service, const struct esc_record *imported,
+		     const struct esc_importer *importer, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_str remedy =
+		service->upstream
+			? ESC_STR("by giving that user rx on this host")
+			: esc_arena_printf(&arena, "with `escfs env access regrant %s %s`",
+					   imported->name.text, importer->name.text);
+	return esc_fail(err, -EACCES,
+			"the owner of %s, %s, can no longer open %s, whose owner, %s, can allow "
+			"the import %s",
+			importer->name.text, esc_user_phrase(importer->owner).text,
+			imported->name.text, esc_user_phrase(imported->policy.uid).text,
+			remedy.ptr);
+}
+
 int esc_grant_check(struct esc_service *service, const struct esc_record *imported,
 		    const struct esc_importer *importer, struct esc_str dependent,
 		    bool *rests_on_groups, struct esc_err *err) {
@@ -102,56 +112,73 @@ int esc_grant_check(struct esc_service *service, const struct esc_record *import
 		return rc;
 	const struct esc_grants found = *(const struct esc_grants *)held->content;
 	if (!found.count)
-		return esc_fail(err, -EACCES,
-				"%s has no grant to import %s; someone who can open that must save "
-				"it again",
-				importer->name.text, imported->name.text);
+		/* On a mount of a service, the grant that the import needs is the service's. */
+		return service->upstream ? 0
+					 : esc_fail(err, -EACCES,
+						    "%s has no grant to import %s, whose owner, "
+						    "%s, can allow it with `escfs env "
+						    "access regrant %s %s`",
+						    importer->name.text, imported->name.text,
+						    esc_user_phrase(imported->policy.uid).text,
+						    imported->name.text, importer->name.text);
 	for (enum esc_level level = ESC_ORG;
 	     rc == 0 && level < ESC_ENV && may_be_void(found.items, importer->owner); level++)
 		rc = esc_cache_depend(&service->cache, dependent,
 				      esc_str_of(esc_name_ancestor(&imported->name, level).text),
 				      err);
-	if (rc == 0 && found.items->listed)
-		*rests_on_groups |=
-			turns_on_listed(service, found.items, imported, importer->owner);
 	if (rc == 0)
-		rc = is_void(service, found.items, imported, importer->owner, err);
-	if (rc > 0)
-		return esc_fail(err, -EACCES,
-				"the owner of %s can no longer open %s, whose owner can allow the "
-				"import with `escfs env access regrant`",
-				importer->name.text, imported->name.text);
-	return rc;
+		rc = is_void(service, found.items, imported, importer->owner, rests_on_groups, err);
+	return rc > 0 ? fail_void(service, imported, importer, err) : rc;
 }
 
-static void note_groups(struct esc_grant *grant, const struct esc_caller *caller,
-			struct esc_arena *arena) {
-	size_t count = caller->group_count + 1, unlisted = count;
-	grant->groups = ESC_NEW(arena, gid_t, count);
-	if (!grant->groups)
-		return;
-	grant->group_count = count;
-	struct esc_gids listed = esc_listed_groups(caller->uid, arena);
-	for (size_t i = 0; i < count; i++) {
-		gid_t gid = i < caller->group_count ? caller->groups[i] : caller->gid;
-		grant->groups[esc_gids_have(listed, gid) ? grant->listed++ : --unlisted] = gid;
-	}
+int esc_grant_shuts_out(struct esc_service *service, const struct esc_record *imported, uid_t uid,
+			struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_gids groups;
+	int rc = esc_user_groups(&(struct esc_group_query){ uid, ESC_FRESH }, &arena, &groups, err);
+	if (rc != 0)
+		return rc;
+	const gid_t none = (gid_t)-1;
+	const struct esc_caller user = { uid, none, .groups = groups.count ? groups.items : &none,
+					 .group_count = groups.count };
+	return is_shut_out(service, &user, imported, err);
 }
 
-void esc_grant_add(struct esc_transaction *transaction, const struct esc_record *imported,
-		   const struct esc_record *importer) {
+/* A process keeps the groups that its user has left, and a grant outlasts the process. */
+static int note_groups(struct esc_transaction *transaction, const struct esc_record *imported,
+		       struct esc_grant *grant, struct esc_err *err) {
+	struct esc_caller maker;
+	bool is_known = false;
+	int rc = esc_caller_as_listed(transaction->caller, transaction->arena, &maker, &is_known,
+				      err);
+	if (rc != 0)
+		return rc;
+	grant->groups = (gid_t *)maker.groups;
+	grant->group_count = maker.group_count;
+	grant->listed = is_known ? maker.group_count : 0;
+	rc = guard_open(transaction->service, &maker, imported, err);
+	return rc == -EACCES
+		       ? esc_fail(err, rc,
+				  "only groups that the user database lists count for an import")
+		       : rc;
+}
+
+int esc_grant_add(struct esc_transaction *transaction, const struct esc_record *imported,
+		  const struct esc_record *importer, struct esc_err *err) {
 	if (esc_change_grants(&transaction->change, &imported->id, &importer->id))
-		return;
+		return 0;
 	struct esc_grant *grant = ESC_NEW(transaction->arena, struct esc_grant, 1);
 	struct esc_record *copy = ESC_NEW(transaction->arena, struct esc_record, 1);
 	if (!grant || !copy)
-		return;
+		return esc_fail_memory(err);
 	*copy = (struct esc_record){ .name = imported->name, .id = imported->id };
 	*grant =
 		(struct esc_grant){ imported->id, importer->id, importer->name, transaction->mark };
-	if (transaction->caller->uid != 0)
-		note_groups(grant, transaction->caller, transaction->arena);
-	esc_transaction_add(transaction, (struct esc_action){ ESC_DO_GRANT, copy, .grant = grant });
+	int rc = transaction->caller->uid != 0 ? note_groups(transaction, imported, grant, err) : 0;
+	if (rc == 0)
+		esc_transaction_add(transaction,
+				    (struct esc_action){ ESC_DO_GRANT, copy, .grant = grant });
+	return rc;
 }
 
 int esc_grant_importer(struct esc_service *service, const struct esc_grant *grant,
@@ -191,7 +218,8 @@ int esc_grants_list(struct esc_service *service, const struct esc_caller *caller
 		if (rc < 0 || !importer)
 			continue;
 		rc = is_void(service, &grants.items[i], record,
-			     ((const struct esc_record *)importer->content)->policy.uid, err);
+			     ((const struct esc_record *)importer->content)->policy.uid,
+			     &(bool){ false }, err);
 		ESC_APPEND(arena, *ret, *ret_count,
 			   (struct esc_standing_grant){ grants.items[i], rc > 0 });
 	}
@@ -204,6 +232,28 @@ struct amendment {
 	const struct esc_name *importer;
 	bool revoke;
 };
+
+/* A grant that no revision needs would lie in wait for whoever next adds the import. */
+static int require_import(struct esc_source *source, const struct esc_record *importer,
+			  const struct esc_record *imported, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_history history = { 0 };
+	int rc = importer->exists && importer->name.level == ESC_ENV
+			 ? source->ops->history(source, importer, 1, &arena, &history, err)
+			 : 0;
+	for (size_t i = history.count; rc == 0 && i-- > 0;) {
+		ESC_AUTO(esc_map_done)
+		struct esc_map imports =
+			esc_imports_set(history.items[i].imports, &importer->name, &arena);
+		if (esc_map_get(&imports, esc_str_of(imported->name.text)))
+			return 0;
+	}
+	if (rc == 0 && arena.exhausted)
+		return esc_fail_memory(err);
+	return rc < 0 ? rc
+		      : esc_fail(err, -ENOENT, "%s has no grant on %s, and does not import it",
+				 importer->name.text, imported->name.text);
+}
 
 static int plan_amendment(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct amendment *amendment = context;
@@ -222,9 +272,11 @@ static int plan_amendment(struct esc_transaction *transaction, void *context, st
 	struct esc_grants found;
 	rc = source->ops->grants(source, &record->id, &importer->id, transaction->arena, &found,
 				 err);
+	if (rc == 0 && !found.count && !amendment->revoke)
+		rc = require_import(source, importer, record, err);
 	if (rc != 0)
 		return rc;
-	if (!found.count)
+	if (!found.count && amendment->revoke)
 		return esc_fail(
 			err, -ENOENT,
 			"%s has no grant on %s; `escfs env access grants` lists those that do",
@@ -233,11 +285,11 @@ static int plan_amendment(struct esc_transaction *transaction, void *context, st
 		esc_transaction_add(transaction, (struct esc_action){ ESC_DO_REVOKE, record,
 								      .grant = found.items });
 	else
-		esc_grant_add(transaction, record, importer);
+		rc = esc_grant_add(transaction, record, importer, err);
 	esc_transaction_record(
 		transaction, record,
 		(struct esc_event){ .detail = esc_str_of(amendment->importer->text) });
-	return 0;
+	return rc;
 }
 
 int esc_grant_revoke(struct esc_service *service, const struct esc_caller *caller,

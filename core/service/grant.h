@@ -16,7 +16,7 @@ int esc_grants_list(struct esc_service *service, const struct esc_caller *caller
 int esc_grant_revoke(struct esc_service *service, const struct esc_caller *caller,
 		     const struct esc_name *name, const struct esc_name *importer,
 		     struct esc_err *err);
-/* Makes the caller the grant's maker. */
+/* Makes the caller the grant's maker. A grant that is missing is made, if a revision needs it. */
 int esc_grant_take_over(struct esc_service *service, const struct esc_caller *caller,
 			const struct esc_name *name, const struct esc_name *importer,
 			struct esc_err *err);
@@ -36,9 +36,14 @@ struct esc_transaction;
 int esc_grant_check(struct esc_service *service, const struct esc_record *imported,
 		    const struct esc_importer *importer, struct esc_str dependent,
 		    bool *rests_on_groups, struct esc_err *err);
-/* Adds a grant in the caller's name. The caller has been seen to have open on the import. */
-void esc_grant_add(struct esc_transaction *transaction, const struct esc_record *imported,
-		   const struct esc_record *importer);
+/* 1 if the user, with the groups that the user database lists, cannot open the environment; 0 if
+ * the user can; or -errno. */
+int esc_grant_shuts_out(struct esc_service *service, const struct esc_record *imported, uid_t uid,
+			struct esc_err *err);
+/* Adds a grant in the caller's name. The caller has been seen to have open on the import; -EACCES
+ * if that was only by a group which the user database no longer lists. */
+int esc_grant_add(struct esc_transaction *transaction, const struct esc_record *imported,
+		  const struct esc_record *importer, struct esc_err *err);
 /* Holds the record of a grant's importer, or gives NULL if that was deleted. */
 int esc_grant_importer(struct esc_service *service, const struct esc_grant *grant,
 		       struct esc_cached **ret, struct esc_err *err);

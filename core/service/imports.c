@@ -1,7 +1,5 @@
 #include "core/service/imports.h"
 
-#include "core/base/map.h"
-
 struct esc_names esc_imports_of(const struct esc_document *document, struct esc_arena *arena) {
 	ESC_AUTO(esc_map_done) struct esc_map seen = { 0 };
 	struct esc_names names = { 0 };
@@ -18,24 +16,27 @@ struct esc_names esc_imports_of(const struct esc_document *document, struct esc_
 	return names;
 }
 
-static bool find(struct esc_names imports, const struct esc_name *name,
-		 const struct esc_version *version) {
-	struct esc_name org = esc_name_ancestor(name, ESC_ORG);
+bool esc_imports_pin(struct esc_names imports, const struct esc_ref *pin) {
+	struct esc_name org = esc_name_ancestor(&pin->name, ESC_ORG);
 	for (size_t i = 0; i < imports.count; i++) {
 		struct esc_ref ref;
 		if (esc_ref_parse_import(&org, imports.items[i], &ref, NULL) == 0 &&
-		    esc_name_eq(&ref.name, name) &&
-		    (!version || (ref.version.number == version->number &&
-				  strcmp(ref.version.tag, version->tag) == 0)))
+		    esc_name_eq(&ref.name, &pin->name) && ref.version.number == pin->version.number)
 			return true;
 	}
 	return false;
 }
 
-bool esc_imports_have(struct esc_names imports, const struct esc_ref *ref) {
-	return find(imports, &ref->name, &ref->version);
-}
-
-bool esc_imports_name(struct esc_names imports, const struct esc_name *name) {
-	return find(imports, name, NULL);
+struct esc_map esc_imports_set(struct esc_names imports, const struct esc_name *importer,
+			       struct esc_arena *arena) {
+	struct esc_name org = esc_name_ancestor(importer, ESC_ORG);
+	struct esc_map set = { 0 };
+	for (size_t i = 0; i < imports.count; i++) {
+		struct esc_ref ref;
+		if (esc_ref_parse_import(&org, imports.items[i], &ref, NULL) == 0)
+			arena->exhausted |=
+				esc_map_put(&set, esc_arena_copy(arena, esc_str_of(ref.name.text)),
+					    arena) < 0;
+	}
+	return set;
 }

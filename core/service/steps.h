@@ -14,16 +14,22 @@ void esc_step_revision(struct esc_transaction *transaction, struct esc_record *r
 int esc_step_keep_states(struct esc_transaction *transaction, const struct esc_record *record,
 			 const struct esc_definition *definition, struct esc_buf *warnings,
 			 struct esc_str *ret, struct esc_err *err);
-/* Checks a definition, keeps its states and seals it, and adds it with its grants. It audits
- * nothing. */
+/* The text of a definition with fn::secret around plain text where the latest revision has a
+ * secret. */
+int esc_step_keep_secrets(struct esc_transaction *transaction, const struct esc_record *record,
+			  const struct esc_definition *definition, struct esc_str *ret,
+			  struct esc_err *err);
+/* Checks a definition, keeps its secrets and states and seals it, and adds it with a grant for each
+ * import that is new. It audits nothing. */
 int esc_step_save(struct esc_transaction *transaction, struct esc_record *record,
 		  const struct esc_definition *definition, struct esc_err *err);
-/* What a stored definition will give once the caller has saved it, or NULL if that has errors. */
+/* What a stored definition gives, by its grants or else by the caller's rights. NULL if it has
+ * errors. */
 const struct esc_value *esc_step_preview(struct esc_transaction *transaction,
 					 const struct esc_record *record, struct esc_str text,
 					 struct esc_arena *arena);
 /* For a definition that is the stored one, states aside: makes no revision, but refuses it if it is
- * no longer valid, and renews its grants if it needs them. */
+ * no longer valid, and warns of each grant that is missing or void. */
 int esc_step_confirm(struct esc_transaction *transaction, struct esc_record *record,
 		     const struct esc_definition *definition, struct esc_err *err);
 /* Makes or moves a tag. It audits nothing. */

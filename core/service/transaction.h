@@ -15,6 +15,13 @@ struct esc_transaction {
 	 * audited even if nothing is committed. */
 	struct esc_event *checks;
 	size_t check_count;
+	/* Several steps of a save need the latest definition, which is read from the source once.
+	 */
+	struct esc_text_read {
+		struct esc_id id;
+		uint32_t revision;
+		struct esc_str text;
+	} last_read;
 };
 
 /* Checks the caller, changes records and adds actions. With no action, nothing is committed. */

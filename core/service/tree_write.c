@@ -1,7 +1,8 @@
 #include "core/service/tree_write.h"
 
+#include "core/lang/compare.h"
 #include "core/lang/seal.h"
-#include "core/service/env.h"
+#include "core/service/desk.h"
 #include "core/service/guard.h"
 #include "core/service/upstream/change.h"
 #include "core/service/version.h"
@@ -109,11 +110,22 @@ static const char *reason_for(int rc, const struct esc_err *err) {
 					      : err->msg;
 }
 
-static int revealed(struct esc_arena *arena, struct esc_str text, const struct esc_cipher *cipher,
-		    struct esc_str *ret) {
+/* Only the service has the key of an environment that it keeps. */
+static int read_in_clear(struct esc_service *service, const struct esc_record *record,
+			 uint32_t revision, struct esc_arena *arena, struct esc_str *text) {
 	struct esc_err ignored = { 0 };
-	int rc = esc_seal(arena, ESC_STR(""), text, cipher, &text, &ignored);
-	return rc < 0 ? rc : esc_unseal(arena, ESC_STR(""), text, cipher, ret, &ignored);
+	struct esc_stored stored;
+	if (service->upstream) {
+		int rc = ESC_ASK(service->upstream, definition,
+				 &((struct esc_ref){ record->name, { revision } }), true, arena,
+				 &stored, &ignored);
+		if (rc == 0)
+			*text = stored.text;
+		return rc;
+	}
+	const struct esc_cipher *cipher;
+	int rc = service->source->ops->cipher(service->source, record, arena, &cipher, &ignored);
+	return rc != 0 ? rc : esc_unseal(arena, ESC_STR(""), *text, cipher, text, &ignored);
 }
 
 /* Whether the revision after the base is this text. Sealing it again would give other bytes. */
@@ -127,24 +139,22 @@ static bool was_saved(const struct esc_tree_change *change, const struct esc_nam
 	    0)
 		return false;
 	const struct esc_record *record = held->content;
-	const struct esc_cipher *cipher;
-	struct esc_str stored;
-	return esc_id_eq(&record->id, &base->id) &&
-	       source->ops->definition(source, record, base->revision + 1, &arena, &stored,
-				       &ignored) == 0 &&
-	       source->ops->cipher(source, record, &arena, &cipher, &ignored) == 0 &&
-	       revealed(&arena, stored, cipher, &stored) == 0 &&
-	       revealed(&arena, text, cipher, &text) == 0 && esc_str_eq(stored, text);
+	uint32_t revision = base->revision + 1;
+	struct esc_str sealed;
+	if (!esc_id_eq(&record->id, &base->id) ||
+	    source->ops->definition(source, record, revision, &arena, &sealed, &ignored) != 0)
+		return false;
+	/* Decrypting is audited by a service, so it is done only if plaintext has to be compared.
+	 */
+	struct esc_str clear = sealed;
+	return esc_definition_matches(text, sealed, sealed) ||
+	       (read_in_clear(change->service, record, revision, &arena, &clear) == 0 &&
+		esc_definition_matches(text, sealed, clear));
 }
 
 int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
 		   struct esc_base *base, bool check_only, struct esc_err *err) {
 	struct esc_ref ref = ref_of(change);
-	if (change->may_be_made && change->role == ESC_DEFINITION &&
-	    was_saved(change, &ref.name, bytes, base)) {
-		base->revision += !check_only;
-		return 0;
-	}
 	ESC_BUF(full);
 	ESC_BUF(withheld);
 	struct esc_definition definition = { ESC_STR(ESC_DEFINITION_FILE),
@@ -157,6 +167,14 @@ int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
 	int rc = change->role == ESC_TAG ? write_tag(change, bytes, check_only, err)
 					 : keeper_of(change)->save(change->service, change->caller,
 								   &ref.name, &definition, err);
+	/* This is asked afterwards, since a dead worker's request may reach a service at any time.
+	 */
+	if (rc < 0 && change->may_be_made && change->role == ESC_DEFINITION &&
+	    was_saved(change, &ref.name, bytes, base)) {
+		esc_err_clear(err);
+		base->revision += !check_only;
+		return 0;
+	}
 	if (rc < 0)
 		reject(change, &withheld, reason_for(rc, err));
 	else if (change->role == ESC_TAG && !check_only) /* a new revision clears it by itself */

@@ -162,8 +162,11 @@ def test_revoking(imported):
     access(imported, "revoke", BASE, "app/prod")
     assert grants(imported) == []
     assert "no grant" in imported.fails("open", ENV)
-    for command in ("revoke", "regrant"):
-        assert "no grant" in imported.fails("env", "access", command, BASE, ENV)
+    assert "no grant" in imported.fails("env", "access", "revoke", BASE, ENV)
+    assert "does not import" in imported.fails("env", "access", "regrant", ENV, BASE)
+    assert "No grant" in access(imported, "regrant", BASE).stdout
+    access(imported, "regrant", BASE, ENV)
+    assert grants(imported) == [(ENV, False, "root")]
 
 
 def test_only_the_admin_changes_access_or_sees_grants(imported):

@@ -17,7 +17,9 @@ def test_a_name_created_again_inherits_no_grant(escfs, definition):
     escfs.init(BASE, define(a="new"))
     escfs.tag(f"{ENV}@stable")
     assert "lib/base" in escfs.fails("open", ENV)
-    escfs.edit(ENV, definition)
+    assert "escfs env access regrant" in escfs.edit(ENV, definition).stderr
+    assert "lib/base" in escfs.fails("open", ENV)
+    escfs("env", "access", "regrant", BASE, ENV)
     assert escfs.values(ENV) == {"a": "new"}
 
 

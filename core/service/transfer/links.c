@@ -38,12 +38,13 @@ static int grant(struct linking *linking, struct esc_str spelling, struct esc_er
 		return rc;
 	if (!other.json) {
 		esc_concern_add(migration, ESC_CONCERN_BROKEN, &record->name,
-				"it imports %s, which is not a copy; saving it here allows that",
+				"it imports %s, which is not a copy; `escfs env access regrant` "
+				"allows that",
 				imported->name.text);
 		return 0;
 	}
-	esc_grant_add(transaction, imported, record);
-	return esc_provenance_add_grant(&linking->provenance, &imported->id, err);
+	rc = esc_grant_add(transaction, imported, record, err);
+	return rc != 0 ? rc : esc_provenance_add_grant(&linking->provenance, &imported->id, err);
 }
 
 static int grant_all(struct linking *linking, struct esc_names imports, struct esc_err *err) {

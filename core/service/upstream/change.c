@@ -1,9 +1,12 @@
 #include "core/service/upstream/change.h"
 
+#include "core/lang/keep_secrets.h"
 #include "core/service/audit.h"
 #include "core/service/desk.h"
+#include "core/service/foreign_owner.h"
 #include "core/service/imports.h"
 #include "core/service/transaction.h"
+#include "core/service/upstream/grants.h"
 #include "core/service/upstream/identity.h"
 
 struct change {
@@ -61,54 +64,142 @@ static int end(const struct change *change, int outcome) {
 	return outcome;
 }
 
-static int permit_imports(const struct change *change, struct esc_names imports,
-			  struct esc_err *err) {
+/* A definition on its way to the service. */
+struct text {
+	const struct esc_definition *definition;
+	struct esc_arena arena;
+	struct esc_foreign_save foreign;
+	struct esc_str stored;  /* the revision that it replaces */
+	struct esc_names added; /* the full names of the imports that are new */
+};
+
+static void text_done(struct text *text) {
+	esc_arena_done(&text->arena);
+}
+
+/* A new pin to a revision number takes the rights that opening that revision does. */
+static int permit_pin(const struct change *change, const struct esc_record *imported,
+		      const struct esc_ref *pin, struct esc_names stored, struct esc_err *err) {
+	uint32_t number = pin->version.number;
+	return !number || number > imported->latest || esc_imports_pin(stored, pin)
+		       ? 0
+		       : esc_guard_revision(imported, change->caller, number, err);
+}
+
+static int permit_imports(const struct change *change, struct text *text,
+			  const struct esc_document *document, struct esc_err *err) {
+	struct esc_arena *arena = &text->arena;
 	struct esc_name org = esc_name_ancestor(change->name, ESC_ORG);
+	struct esc_names imports = esc_imports_of(document, arena), stored = { 0 };
+	if (imports.count)
+		stored = esc_imports_of(
+			esc_document_parse(arena, text->definition->label, text->stored), arena);
+	ESC_AUTO(esc_map_done) struct esc_map kept = esc_imports_set(stored, change->name, arena);
 	int rc = 0;
-	for (size_t i = 0; rc == 0 && i < imports.count; i++) {
+	for (size_t i = 0; rc == 0 && !arena->exhausted && i < imports.count; i++) {
 		struct esc_ref ref;
 		ESC_HELD(held);
 		rc = esc_ref_parse_import(&org, imports.items[i], &ref, err);
 		if (rc == 0)
 			rc = find(change, &ref.name, ESC_MAY_OPEN, &held, err);
+		if (rc == 0)
+			rc = permit_pin(change, held->content, &ref, stored, err);
+		if (rc == -EACCES && text->definition->withheld)
+			esc_buf_printf(text->definition->withheld, "%s\n", err->msg);
+		if (rc != 0 || esc_map_get(&kept, esc_str_of(ref.name.text)))
+			continue;
+		rc = esc_foreign_check_import(&text->foreign, held->content, err);
+		ESC_APPEND(arena, text->added.items, text->added.count,
+			   esc_arena_copy(arena, esc_str_of(ref.name.text)));
 	}
-	return rc;
+	return rc == 0 && arena->exhausted ? esc_fail_exhausted(err) : rc;
 }
 
-/* The service sees only the mount's token, which may open more than this caller. So anyone but the
- * token's holder must save a text that is wholly understood here, and imports only what they may
- * open. */
-static int permit_text(const struct change *change, const struct esc_definition *definition,
-		       struct esc_err *err) {
-	if (esc_guard_owns_store(change->service, change->caller))
-		return 0;
-	ESC_ARENA(arena);
+static int parse(struct text *text, const struct esc_document **ret, struct esc_err *err) {
+	const struct esc_definition *definition = text->definition;
 	const struct esc_document *document =
-		esc_document_parse(&arena, definition->label, definition->text);
+		esc_document_parse(&text->arena, definition->label, definition->text);
 	if (!document)
 		return esc_fail_exhausted(err);
 	struct esc_diagnostics diagnostics = document->diagnostics;
-	if (esc_diagnostics_have_errors(&diagnostics)) {
-		esc_diagnostics_write(definition->diagnostics, &diagnostics, ESC_ERROR);
-		esc_diagnostics_withhold(&diagnostics, &document->source);
-		if (definition->withheld)
-			esc_diagnostics_write(definition->withheld, &diagnostics, ESC_ERROR);
-		return esc_fail(err, -EBADMSG, "the definition has errors, so nothing was saved");
-	}
-	struct esc_names imports = esc_imports_of(document, &arena);
-	return arena.exhausted ? esc_fail_exhausted(err) : permit_imports(change, imports, err);
+	*ret = document;
+	if (!esc_diagnostics_have_errors(&diagnostics))
+		return 0;
+	esc_diagnostics_write(definition->diagnostics, &diagnostics, ESC_ERROR);
+	esc_diagnostics_withhold(&diagnostics, &document->source);
+	if (definition->withheld)
+		esc_diagnostics_write(definition->withheld, &diagnostics, ESC_ERROR);
+	return esc_fail(err, -EBADMSG, "the definition has errors, so nothing was saved");
+}
+
+/* Plain text that the service will keep as a secret counts as one. */
+static int permit_secrets(struct text *text, const struct esc_document *document,
+			  struct esc_err *err) {
+	struct esc_str kept = text->definition->text;
+	int rc = esc_foreign_owner(&text->foreign, err);
+	if (rc <= 0)
+		return rc;
+	rc = esc_keep_secrets(&text->arena, &(struct esc_secret_keeping){ text->stored }, document,
+			      &kept, err);
+	if (rc != 0)
+		return rc;
+	document = esc_document_parse(&text->arena, text->definition->label, kept);
+	return document ? esc_foreign_check_text(&text->foreign, text->stored, document, err)
+			: esc_fail_exhausted(err);
+}
+
+/* The service sees only the mount's token, which may open more than this caller. So unless the
+ * token's holder saves an environment of its own, the text must be wholly understood here, and pass
+ * this host's rules for imports and for foreign owners. */
+static int permit_text(const struct change *change, struct text *text, struct esc_err *err) {
+	struct esc_source *source = change->service->source;
+	const struct esc_record *record = change->record->content;
+	if (esc_guard_owns_store(change->service, change->caller) &&
+	    record->policy.uid == change->caller->uid)
+		return 0;
+	text->foreign = (struct esc_foreign_save){ change->service, change->caller, record,
+						   text->definition->foreign };
+	const struct esc_document *document;
+	int rc = parse(text, &document, err);
+	if (rc == 0)
+		rc = source->ops->definition(source, record, text->definition->base->revision,
+					     &text->arena, &text->stored, err);
+	if (rc == 0)
+		rc = permit_imports(change, text, document, err);
+	return rc != 0 ? rc : permit_secrets(text, document, err);
+}
+
+static int save(const struct change *change, struct text *text, struct esc_err *err) {
+	const struct esc_definition *definition = text->definition;
+	const struct esc_record *record = change->record->content;
+	const struct esc_names added =
+		definition->check_only ? (struct esc_names){ 0 } : text->added;
+	/* The owner's grants can only restrict, so they come first, and a kill cannot lose them.
+	 * Anyone else's may replace a void one, which a save that fails must not do. */
+	bool is_owner = record->policy.uid == change->caller->uid;
+	int rc = is_owner ? esc_upstream_grant(change->service, change->caller, change->name, added,
+					       err)
+			  : 0;
+	if (rc == 0)
+		rc = ESC_ASK(change->service->upstream, save, change->name, definition, err);
+	struct esc_err failure = { 0 };
+	if (rc == 0 && !is_owner &&
+	    esc_upstream_grant(change->service, change->caller, change->name, added, &failure) < 0)
+		esc_service_report(change->service, &failure);
+	return rc;
 }
 
 int esc_upstream_save(struct esc_service *service, const struct esc_caller *caller,
 		      const struct esc_name *name, const struct esc_definition *definition,
 		      struct esc_err *err) {
 	CHANGE(change) = { service, caller, name, "save" };
+	ESC_AUTO(text_done) struct text text = { definition };
 	uint32_t before = definition->base->revision;
 	int rc = begin(&change, ESC_MAY_SAVE, err);
 	if (rc == 0)
-		rc = permit_text(&change, definition, err);
+		rc = permit_text(&change, &text, err);
 	if (rc == 0)
-		rc = ESC_ASK(service->upstream, save, name, definition, err);
+		rc = save(&change, &text, err);
 	change.part.revision = definition->base->revision;
 	return rc == 0 && change.part.revision == before ? 0 : end(&change, rc);
 }
@@ -146,7 +237,7 @@ static int plan_adoption(struct esc_transaction *transaction, void *context, str
 		esc_policy_inherit(&record->policy, &project->defaults);
 	esc_transaction_record(transaction, record,
 			       (struct esc_event){ .revision = record->latest });
-	return 0;
+	return esc_foreign_note_creator(transaction, err);
 }
 
 int esc_upstream_create(struct esc_service *service, const struct esc_caller *caller,

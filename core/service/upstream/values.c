@@ -4,20 +4,10 @@
 
 #include "core/base/limits.h"
 #include "core/service/desk.h"
+#include "core/service/superseded.h"
+#include "core/service/upstream/grants.h"
 #include "core/service/upstream/identity.h"
-
-/* As many lines as a message holds. */
-static void add_diagnostics(const struct esc_buf *diagnostics, struct esc_err *err) {
-	const struct esc_err cause = *err;
-	ESC_BUF(lines);
-	for (struct esc_str rest = esc_buf_str(diagnostics), line; rest.len;) {
-		esc_str_cut(rest, '\n', &line, &rest);
-		if (line.len && line.ptr[0] != ' ') /* and not a quotation of the source */
-			esc_buf_printf(&lines, "; %.*s", (int)line.len, line.ptr);
-	}
-	esc_err_clear(err);
-	esc_err_prefix(err, "%s%.*s", cause.msg, (int)lines.len, esc_buf_str(&lines).ptr);
-}
+#include "core/service/upstream_error.h"
 
 static int open_session(struct esc_invocation *call, struct esc_err *err) {
 	struct esc_ref ref = { call->declarer.name };
@@ -28,11 +18,13 @@ static int open_session(struct esc_invocation *call, struct esc_err *err) {
 	if (rc == 0)
 		rc = ESC_ASK(call->service->upstream, open, &ref, &wish, call->arena, &call->value,
 			     &diagnostics, err);
+	if (rc == -EACCES)
+		esc_doubt_if_superseded(call->service, &ref);
 	if (rc == 0)
 		rc = esc_upstream_confirm(call->service, &ref.name, &call->declarer.id,
 					  call->deadline, err);
 	if (rc < 0)
-		add_diagnostics(&diagnostics, err);
+		esc_upstream_error_split(call, &ref, rc, &diagnostics, err);
 	else if (call->value->kind != ESC_OBJECT)
 		return esc_fail(err, -EPROTO, "the service's values are not an object");
 	return rc;
@@ -95,6 +87,16 @@ static int foresee(const struct esc_revision *revision, struct esc_arena *arena,
 	return 1;
 }
 
+/* A pinned revision takes the live state of its rotators, so a new revision ends its session. Where
+ * there is no feed, the session's lifetime does. */
+static const struct esc_value *state_of(const struct esc_revision *revision,
+					struct esc_arena *arena) {
+	if (revision->service->source->trust)
+		return &esc_null;
+	return esc_make_string(&(struct esc_maker){ arena },
+			       esc_arena_printf(arena, "%" PRIu32, revision->record->latest));
+}
+
 struct errand {
 	struct esc_program program;
 	struct esc_call call;
@@ -103,8 +105,8 @@ struct errand {
 	struct esc_place place;
 };
 
-int esc_upstream_snapshot(const struct esc_revision *revision, struct esc_arena *arena,
-			  struct esc_snapshot *ret, struct esc_err *err) {
+static int make_snapshot(const struct esc_revision *revision, struct esc_arena *arena,
+			 struct esc_snapshot *ret, struct esc_err *err) {
 	const struct esc_record *record = revision->record;
 	const struct esc_value *known = NULL;
 	struct errand *it = ESC_NEW(arena, struct errand, 1);
@@ -122,7 +124,7 @@ int esc_upstream_snapshot(const struct esc_revision *revision, struct esc_arena 
 				   &it->program.request.root,
 				   &it->place,
 				   .inputs = esc_make_string(&(struct esc_maker){ arena }, number),
-				   .state = &esc_null };
+				   .state = state_of(revision, arena) };
 	it->program.request.root.origin = &it->origin;
 	it->program.shortcut =
 		(struct esc_shortcut){ &it->call, &session, await(known, &it->call, arena) };
@@ -131,4 +133,25 @@ int esc_upstream_snapshot(const struct esc_revision *revision, struct esc_arena 
 				      .modified = record->modified, .program = &it->program,
 				      .is_refused = rc };
 	return arena->exhausted ? esc_fail_exhausted(err) : 0;
+}
+
+int esc_upstream_snapshot(const struct esc_revision *revision, struct esc_arena *arena,
+			  struct esc_snapshot *ret, struct esc_err *err) {
+	bool is_volatile = false;
+	int rc = esc_upstream_check_grants(revision, &is_volatile, err);
+	if (rc != -EACCES)
+		return rc < 0 ? rc : make_snapshot(revision, arena, ret, err);
+	ESC_BUF(errors);
+	(void)esc_revision_explain(revision, rc, NULL, &errors, err);
+	esc_service_report(revision->service, err);
+	esc_err_clear(err);
+	struct esc_id *id = ESC_NEW(arena, struct esc_id, 1);
+	if (!id)
+		return esc_fail_memory(err);
+	*id = revision->record->id;
+	*ret = (struct esc_snapshot){ .errors = esc_buf_keep(&errors, arena),
+				      .subjects = { id, 1 },
+				      .modified = revision->record->modified,
+				      .is_refused = true };
+	return arena->exhausted ? esc_fail_memory(err) : 0;
 }

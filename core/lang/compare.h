@@ -1,0 +1,8 @@
+/* Telling whether a save took place, from the text that it would have left. */
+#pragma once
+
+#include "core/base/arena.h"
+
+/* Whether a text says what a stored revision does, apart from comments and layout. Each secret of
+ * the text may be sealed, or in plaintext, so the revision is given in both forms. */
+bool esc_definition_matches(struct esc_str text, struct esc_str sealed, struct esc_str clear);

@@ -1,0 +1,269 @@
+#include "core/lang/keep_secrets.h"
+
+#include "core/base/map.h"
+#include "core/lang/literal.h"
+#include "core/lang/node.h"
+#include "core/lang/parse.h"
+#include "core/lang/secrecy.h"
+#include "core/lang/splice.h"
+
+struct pass {
+	const struct esc_secret_keeping *keeping;
+	struct esc_arena *arena;
+	const struct esc_node *values; /* of the new definition */
+	struct esc_splice splice;
+	size_t warning_count;
+	bool has_evaluated;
+	const struct esc_value *before;
+	struct esc_err *err;
+};
+
+static bool is_secret_argument(const struct esc_node *node) {
+	return node->key && esc_str_is(node->key->text, ESC_SECRET_KEY);
+}
+
+static bool holds_secret(const struct esc_node *node) {
+	for (const struct esc_node *child = node->first; child; child = child->next)
+		if (is_secret_argument(child) || holds_secret(child))
+			return true;
+	return false;
+}
+
+static const struct esc_node *read_values(struct esc_text *source, struct esc_str text,
+					  struct esc_arena *arena) {
+	struct esc_diagnostics ignored = { arena };
+	return esc_node_member(esc_yaml_read(source, text, &ignored).documents, "values");
+}
+
+static struct esc_path path_of(const struct pass *pass, const struct esc_node *node) {
+	size_t count = 0;
+	for (const struct esc_node *at = node; at != pass->values; at = at->parent)
+		count++;
+	struct esc_path path = { ESC_NEW(pass->arena, struct esc_step, count) };
+	path.count = path.steps ? count : 0;
+	for (size_t i = path.count; i-- > 0; node = node->parent)
+		path.steps[i] = esc_node_step(node);
+	return path;
+}
+
+static struct esc_str path_text(const struct pass *pass, const struct esc_node *node) {
+	struct esc_path path = path_of(pass, node);
+	ESC_BUF(text);
+	for (size_t i = 0; i < path.count; i++)
+		esc_step_write(&text, path.steps[i]);
+	return esc_buf_keep(&text, pass->arena);
+}
+
+/* Not a diagnostic, which would quote the line that holds the secret. */
+static void warn(struct pass *pass, const struct esc_node *node, const char *text) {
+	if (pass->keeping->warnings && pass->warning_count++ < ESC_DIAGNOSTICS_MAX)
+		esc_buf_printf(pass->keeping->warnings, "warning: %s %s\n",
+			       ESC_QUOTE(path_text(pass, node)), text);
+}
+
+/* As in `top #rest`. A comment that has a space after its # is taken to be meant as one. */
+static bool is_cut_by_comment(const struct esc_node *node) {
+	struct esc_str text = node->place.source->text;
+	size_t at = node->place.end.byte;
+	if (node->is_block_scalar || esc_is_one_of(text.ptr[node->place.begin.byte], "'\""))
+		return false;
+	while (at < text.len && esc_is_one_of(text.ptr[at], " \t"))
+		at++;
+	return at + 1 < text.len && text.ptr[at] == '#' && !esc_is_space(text.ptr[at + 1]);
+}
+
+static bool is_reference(struct esc_str text) {
+	return esc_str_starts(text, "${") && esc_str_find(text, ESC_STR("}")) == text.len - 1;
+}
+
+static int mark_scalar(struct pass *pass, const struct esc_node *node, bool keeps_type) {
+	if (node->kind == ESC_NULL && !node->has_lost_word)
+		return 0;
+	if (node->has_lost_word || is_cut_by_comment(node))
+		return esc_fail(pass->err, -EBADMSG,
+				"%s is a secret, and YAML would leave part of its new value in "
+				"clear, from a !, & or # on; put the value in quotes",
+				ESC_QUOTE(path_text(pass, node)));
+	struct esc_str text = keeps_type ? node->text : esc_node_spelling(node);
+	if (node->kind == ESC_STRING && !esc_constant_string(pass->arena, node, &text)) {
+		if (!is_reference(node->text))
+			warn(pass, node,
+			     "was a secret; the text around its references is in clear");
+		return 0;
+	}
+	keeps_type &= node->kind != ESC_STRING;
+	struct esc_buf *out = &pass->splice.out;
+	if (node->key)
+		esc_splice_replace_value(&pass->splice, node);
+	else
+		esc_splice_replace(&pass->splice, node);
+	if (keeps_type)
+		esc_buf_printf(out, "{%s: ", esc_function_name(ESC_FN_FROM_JSON));
+	esc_buf_puts(out, "{" ESC_SECRET_KEY ": ");
+	esc_literal_write_text(out, text);
+	esc_buf_puts(out, keeps_type ? "}}" : "}");
+	warn(pass, node,
+	     "was a secret, so it stays one; `escfs env set --plaintext` makes it plain");
+	return 0;
+}
+
+/* Marks the plain text in a node that takes a secret's place. A call that takes a mapping or a
+ * list, such as a provider's, computes its value, and its arguments are not that secret. */
+static int mark(struct pass *pass, const struct esc_node *node, bool keeps_type) {
+	if (!esc_node_is_collection(node))
+		return mark_scalar(pass, node, keeps_type);
+	if (esc_node_is_call(node)) {
+		const struct esc_node *argument = node->first;
+		bool is_computed = esc_node_is_collection(argument) && !esc_node_is_call(argument);
+		return is_secret_argument(argument) || is_computed ? 0
+								   : mark(pass, argument, false);
+	}
+	int rc = 0;
+	for (const struct esc_node *child = node->first; child && rc == 0; child = child->next)
+		rc = mark(pass, child, true);
+	return rc;
+}
+
+/* For a key that the stored definition lacks, and so may have inherited. */
+static int visit_new(struct pass *pass, const struct esc_node *node) {
+	const struct esc_secret_keeping *keeping = pass->keeping;
+	if (!keeping->values || esc_node_is_call(node) || node->kind == ESC_ARRAY)
+		return 0;
+	if (!pass->has_evaluated)
+		pass->before = keeping->values(keeping->context, pass->arena);
+	pass->has_evaluated = true;
+	bool is_secret = false;
+	const struct esc_value *value =
+		pass->before ? esc_path_lookup(pass->before, path_of(pass, node), &is_secret)
+			     : NULL;
+	if (!value)
+		return 0;
+	if (node->kind != ESC_OBJECT)
+		return is_secret && esc_value_is_scalar(value)
+			       ? mark_scalar(pass, node, value->kind != ESC_STRING)
+			       : 0;
+	int rc = 0;
+	for (const struct esc_node *child = node->first; child && rc == 0; child = child->next)
+		rc = visit_new(pass, child);
+	return rc;
+}
+
+static int visit(struct pass *pass, const struct esc_node *old, const struct esc_node *node);
+
+static int visit_mapping(struct pass *pass, const struct esc_node *old,
+			 const struct esc_node *node) {
+	ESC_AUTO(esc_map_done) struct esc_map members = { 0 };
+	for (const struct esc_node *child = old->first; child; child = child->next)
+		if (esc_map_put(&members, child->key->text, (void *)child) < 0)
+			return esc_fail_memory(pass->err);
+	int rc = 0;
+	for (const struct esc_node *child = node->first; child && rc == 0; child = child->next)
+		rc = visit(pass, esc_map_get(&members, child->key->text), child);
+	return rc;
+}
+
+static const struct esc_node *skip(const struct esc_node *node, size_t count) {
+	while (count--)
+		node = node->next;
+	return node;
+}
+
+/* A secret may be in clear on one side and sealed on the other, so any two count as equal. */
+static bool is_alike(const struct esc_node *a, const struct esc_node *b) {
+	if (is_secret_argument(a) && is_secret_argument(b))
+		return true;
+	if (!a->first || a->kind != b->kind || a->count != b->count)
+		return esc_node_eq(a, b);
+	for (a = a->first, b = b->first; a; a = a->next, b = b->next)
+		if (!esc_node_eq(a->key, b->key) || !is_alike(a, b))
+			return false;
+	return true;
+}
+
+/* Items are paired by index, except for an unchanged tail: that has only moved, when items were
+ * added or removed before it. */
+static int visit_list(struct pass *pass, const struct esc_node *old, const struct esc_node *node) {
+	size_t shorter = ESC_MIN(old->count, node->count), changed = 0;
+	const struct esc_node *a = skip(old->first, old->count - shorter),
+			      *b = skip(node->first, node->count - shorter);
+	for (size_t i = 1; i <= shorter; i++, a = a->next, b = b->next)
+		changed = is_alike(a, b) ? changed : i;
+	int rc = 0;
+	for (a = old->first, b = node->first; changed-- && rc == 0; a = a->next, b = b->next)
+		rc = visit(pass, a, b);
+	return rc;
+}
+
+static int visit(struct pass *pass, const struct esc_node *old, const struct esc_node *node) {
+	if (!old)
+		return visit_new(pass, node);
+	if (esc_node_is_secret(old))
+		return mark(pass, node,
+			    esc_function_named(old->first->key->text) == ESC_FN_FROM_JSON);
+	if (old->kind == ESC_OBJECT && node->kind == ESC_OBJECT)
+		return visit_mapping(pass, old, node);
+	if (old->kind == ESC_ARRAY && node->kind == ESC_ARRAY)
+		return visit_list(pass, old, node);
+	/* What a call made from a secret, such as an fn::join, was secret too. */
+	bool was_secret = esc_node_is_call(old) && holds_secret(old) &&
+			  !esc_str_starts(old->first->key->text, ESC_FUNCTION_PREFIX "open");
+	return was_secret && node->kind == ESC_STRING ? mark_scalar(pass, node, false) : 0;
+}
+
+/* It spares a parse. Text in UTF-16 or UTF-32 has NULs, and cannot be searched like this. */
+static bool may_hold_secret(struct esc_str stored) {
+	return esc_str_has(stored, ESC_CIPHERTEXT_KEY) ||
+	       (stored.len && memchr(stored.ptr, '\0', stored.len));
+}
+
+int esc_keep_secrets(struct esc_arena *arena, const struct esc_secret_keeping *keeping,
+		     const struct esc_document *document, struct esc_str *text,
+		     struct esc_err *err) {
+	if (document->diagnostics.errors || !document->values_node ||
+	    (!keeping->values && !may_hold_secret(keeping->stored)))
+		return 0;
+	ESC_ARENA(scratch);
+	struct esc_text source = { document->source.name };
+	const struct esc_node *old = read_values(&source, keeping->stored, &scratch);
+	struct pass pass = {
+		keeping, &scratch, document->values_node, { &document->source }, .err = err
+	};
+	int rc = visit(&pass, old, pass.values);
+	if (rc == 0)
+		*text = esc_splice_finish(&pass.splice, arena, *text);
+	esc_splice_done(&pass.splice);
+	return rc == 0 && (scratch.exhausted || arena->exhausted) ? esc_fail_exhausted(err) : rc;
+}
+
+/* Adds each ciphertext to the set. Returns 1 if one was not there, or a secret is in plaintext. */
+static int gather(struct esc_map *ciphertexts, const struct esc_node *node) {
+	int found = 0;
+	for (const struct esc_node *child = node ? node->first : NULL; child; child = child->next) {
+		const struct esc_node *sealed = esc_node_member(child, ESC_CIPHERTEXT_KEY);
+		int rc = 1;
+		if (!is_secret_argument(child))
+			rc = gather(ciphertexts, child);
+		else if (sealed && esc_map_get(ciphertexts, sealed->text))
+			rc = 0;
+		else if (sealed && esc_map_put(ciphertexts, sealed->text, ciphertexts) < 0)
+			rc = -ENOMEM;
+		if (rc < 0)
+			return rc;
+		found |= rc;
+	}
+	return found;
+}
+
+int esc_adds_secret(struct esc_str stored, const struct esc_document *document,
+		    struct esc_err *err) {
+	ESC_ARENA(scratch);
+	ESC_AUTO(esc_map_done) struct esc_map ciphertexts = { 0 };
+	struct esc_text source = { document->source.name };
+	struct esc_diagnostics ignored = { &scratch };
+	/* The owner can decrypt every section, and not only `values`. */
+	const struct esc_node *root = document->values_node ? document->values_node->parent : NULL;
+	int rc = gather(&ciphertexts, esc_yaml_read(&source, stored, &ignored).documents);
+	if (rc >= 0)
+		rc = gather(&ciphertexts, root);
+	return rc < 0 || scratch.exhausted ? esc_fail_memory(err) : rc;
+}

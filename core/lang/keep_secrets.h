@@ -1,0 +1,25 @@
+/* The secrets of a stored definition, set against a definition that replaces it. */
+#pragma once
+
+#include "core/lang/document.h"
+#include "core/lang/value.h"
+
+struct esc_secret_keeping {
+	struct esc_str stored;
+	/* Gives the stored definition's values, or NULL. It is called once at most, and may itself
+	 * be NULL if there are no imports to inherit a secret from. */
+	const struct esc_value *(*values)(void *context, struct esc_arena *arena);
+	void *context;
+	struct esc_buf *warnings; /* is told each path, and never a value; may be NULL */
+};
+
+/* Puts fn::secret around plain text where the stored definition has a secret, for esc_seal() to
+ * encrypt. `text` is what the document was parsed from; it is left as it is if there is no such
+ * place, or if the document has errors. -EBADMSG if part of a secret would stay in clear. */
+int esc_keep_secrets(struct esc_arena *arena, const struct esc_secret_keeping *keeping,
+		     const struct esc_document *document, struct esc_str *text,
+		     struct esc_err *err);
+
+/* 1 if the document has a secret that the stored text lacks, 0 if not, or -errno. */
+int esc_adds_secret(struct esc_str stored, const struct esc_document *document,
+		    struct esc_err *err);
