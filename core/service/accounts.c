@@ -85,7 +85,9 @@ int esc_account_recall(enum esc_account_kind kind, const char *name, uint32_t *r
 	if (rc >= 0)
 		remember(kind, question, ids);
 	else if (!recall(kind, question, rc, &arena, &ids))
-		return fail_outage(rc, question.ptr, err);
+		return rc == -ENOENT && kind == ESC_GROUP && !file_changed(kind)
+			       ? 0 /* a host with no groups at all */
+			       : fail_outage(rc, question.ptr, err);
 	if (arena.exhausted)
 		return esc_fail_memory(err);
 	if (ids.count)

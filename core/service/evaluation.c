@@ -3,6 +3,8 @@
 #include "core/lang/live_states.h"
 #include "core/service/context.h"
 #include "core/service/grant.h"
+#include "core/service/mishap.h"
+#include "core/service/origin.h"
 #include "core/service/snapshot.h"
 #include "core/service/transaction.h"
 
@@ -145,7 +147,7 @@ static int fill(struct esc_evaluation *evaluation, const struct esc_record *reco
 	};
 	if (!ret->module.document || !origin)
 		return esc_fail_exhausted(err);
-	*origin = (struct esc_origin){ record->name, record->id, record->flushed };
+	*origin = esc_origin_of(evaluation->service, record, evaluation->user);
 	/* A flush of an import reaches the calls that it only passes on. */
 	if (!evaluation->origin)
 		evaluation->origin = origin;
@@ -307,6 +309,7 @@ static int run(struct esc_evaluation *evaluation, struct esc_program *program,
 	       struct esc_err *err) {
 	if (evaluation->errand) {
 		evaluation->errand->leases = evaluation->service->leases;
+		evaluation->errand->reason = esc_mishap_reason;
 		return esc_resolve(program, evaluation->errand, &evaluation->result, err);
 	}
 	int rc = esc_program_run(program, &(struct esc_map){ 0 }, evaluation->arena,

@@ -86,6 +86,8 @@ static int load_upstream(void *revision, struct esc_cached *item, struct esc_err
 	if (!snapshot)
 		return esc_fail_memory(err);
 	int rc = esc_upstream_snapshot(revision, &item->arena, snapshot, err);
+	if (rc == 0 && snapshot->is_volatile)
+		item->expires = esc_clock_steady() + VOLATILE_LIFETIME;
 	return rc == 0 && snapshot->is_refused ? esc_check_superseded(revision, err) : rc;
 }
 

@@ -14,8 +14,9 @@ struct esc_snapshot {
 	struct esc_program *program;   /* NULL if nothing waits for a provider */
 	struct esc_import_links links; /* none if the evaluation failed */
 	bool is_personal;              /* another user, or another lifetime, may get other values */
-	bool is_refused; /* by a service elsewhere, which does not say whether access is the cause
-			  */
+	bool is_volatile; /* of a service's revision: a local grant turned on the user database */
+	bool is_refused;  /* by a service elsewhere, which does not say whether access is the cause
+			   */
 
 	/* Of a layer only. */
 	struct esc_cached *below;

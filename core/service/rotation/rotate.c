@@ -76,7 +76,7 @@ static int rotate_site(void *context, struct esc_str path, struct esc_invocation
 	if (rc < 0)
 		ESC_APPEND(arena, round->failures, round->failure_count,
 			   (struct esc_rotated){ esc_arena_copy(arena, path),
-						 esc_arena_copy(arena, esc_str_of(err->msg)).ptr });
+						 esc_provider_full_reason(call, err->msg, arena) });
 	return rc;
 }
 

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "core/base/user.h"
 #include "core/base/utf8.h"
+#include "core/service/accounts.h"
 #include "core/service/rotation/cron.h"
 #include "core/service/rotation/rotate.h"
 #include "core/service/uuid.h"
@@ -19,14 +19,17 @@ struct run {
 };
 
 /* The groups that the author had at the time count for nothing. */
-static struct esc_caller author_now(uid_t uid, struct esc_arena *arena) {
+static int find_author(uid_t uid, struct esc_arena *arena, struct esc_caller *ret,
+		       struct esc_err *err) {
 	static const gid_t none[1];
-	struct esc_gids listed = esc_listed_groups(uid, arena);
-	if (!listed.count || arena->exhausted)
-		return (struct esc_caller){ uid, (gid_t)-1, getpid(), .groups = none };
-	return (struct esc_caller){
-		uid, listed.items[0], getpid(), NULL, listed.items, listed.count
-	};
+	struct esc_gids listed;
+	int rc = esc_user_groups(&(struct esc_group_query){ uid, ESC_LAST_KNOWN }, arena, &listed,
+				 err);
+	*ret = (struct esc_caller){ uid, (gid_t)-1, getpid(), .groups = none };
+	if (rc == 0 && listed.count)
+		*ret = (struct esc_caller){ uid,  listed.items[0], getpid(),
+					    NULL, listed.items,    listed.count };
+	return rc;
 }
 
 /* -EALREADY if it has changed. */
@@ -126,7 +129,10 @@ int esc_schedule_run(struct esc_service *service, const struct esc_alarm *alarm,
 		     const atomic_bool *abandoned, struct esc_err *err) {
 	ESC_ARENA(arena);
 	ESC_BUF(diagnostics);
-	const struct esc_caller author = author_now(alarm->author, &arena);
+	struct esc_caller author;
+	int rc = find_author(alarm->author, &arena, &author, err);
+	if (rc != 0) /* an outage, through which the run stays due */
+		return rc;
 	struct run run = { service, alarm };
 	struct esc_rotating rotating = { alarm->name,
 					 .arena = &arena,
@@ -136,15 +142,20 @@ int esc_schedule_run(struct esc_service *service, const struct esc_alarm *alarm,
 					 .finish = finish,
 					 .context = &run };
 	struct esc_err cause = { 0 };
-	int rc = esc_env_rotate(service, &author, &rotating, &cause);
+	rc = esc_env_rotate(service, &author, &rotating, &cause);
 	if (rc == -EALREADY || (rc < 0 && *abandoned))
 		return 0;
+	bool is_rotators = rc == 0;
 	if (rc < 0) {
 		run.failure = cause;
 		rc = esc_transact(service, &author, &(struct esc_name){ 0 }, "rotate", plan_failure,
 				  &run, err);
 	}
 	if (rc == 0 && run.failure.msg[0]) {
+		if (is_rotators) /* its reason may quote a vendor, so it is not logged */
+			run.failure = (struct esc_err){
+				"a rotator failed; the schedule's history has the reason"
+			};
 		esc_err_prefix(&run.failure, "the scheduled rotation of %s failed",
 			       alarm->name.text);
 		esc_service_report(service, &run.failure);
