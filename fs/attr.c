@@ -32,7 +32,8 @@ void esc_inode_policy(const struct esc_fs *fs, const struct esc_inode *inode,
 	else if (options->has_uid)
 		*ret = (struct esc_policy){ options->uid, options->gid, (uint16_t)(opening << 6) };
 	else if (!esc_entry_is_holder(&fs->table, entry))
-		esc_policy_derive(policy, opening, is_fixed ? opening : opening | ESC_WRITE, ret);
+		esc_policy_derive(policy, entry->takes_rwx ? 0 : opening,
+				  is_fixed ? opening : opening | ESC_WRITE, ret);
 	else if (!entry->parent && options->allow_other)
 		/* With group bits, the kernel would ask for the top's ACL on every walk through it.
 		 */

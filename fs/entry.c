@@ -156,6 +156,10 @@ struct esc_rule *esc_entry_rule(const struct esc_table *table, const struct esc_
 	return esc_at(table, holder->rule);
 }
 
+uint64_t esc_entry_generation(const struct esc_table *table, const struct esc_entry *entry) {
+	return esc_entry_rule(table, entry)->generation + entry->rights_changes;
+}
+
 bool esc_entry_is_holder(const struct esc_table *table, const struct esc_entry *entry) {
 	return entry->holder == esc_offset_of(table, entry);
 }

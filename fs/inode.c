@@ -54,7 +54,7 @@ struct esc_inode *esc_inode_new(struct esc_table *table, const struct esc_entry 
 		      esc_offset_of(table, inode),
 		.entry = esc_offset_of(table, entry),
 		.state = *state,
-		.generation = esc_entry_rule(table, entry)->generation,
+		.generation = esc_entry_generation(table, entry),
 	};
 	esc_pool_publish(table->pool, inode, ESC_BLOCK_INODE);
 	return inode;

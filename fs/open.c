@@ -29,9 +29,11 @@ struct open {
 static bool kernel_has_policy(const struct open *open) {
 	struct esc_table *table = &open->fs->table;
 	ESC_LOCKED(&table->mutex);
-	const struct esc_rule *rule = esc_entry_rule(table, open->sighting->entry);
-	return open->inode->generation == rule->generation &&
-	       (!rule->changed || esc_clock_steady() - rule->changed > POLICY_SETTLING);
+	const struct esc_entry *entry = open->sighting->entry;
+	int64_t changed = ESC_MAX(esc_entry_rule(table, entry)->changed, entry->rights_changed);
+	return open->inode->generation == esc_entry_generation(table, entry) &&
+	       entry->takes_rwx == open->sighting->file.takes_rwx &&
+	       (!changed || esc_clock_steady() - changed > POLICY_SETTLING);
 }
 
 /* Sees what is at the path now, and learns as much of the caller as its policy needs. */

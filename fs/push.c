@@ -60,7 +60,7 @@ static bool must_lose_name(const struct push *push, const struct esc_inode *inod
 static bool needs_notice(const struct push *push, const struct esc_entry *entry,
 			 const struct esc_inode *inode) {
 	return must_lose_name(push, inode) || (entry->renews && inode->named && push->names) ||
-	       inode->generation != esc_entry_rule(&push->fs->table, entry)->generation ||
+	       inode->generation != esc_entry_generation(&push->fs->table, entry) ||
 	       (inode->state.type == ESC_DIRECTORY && inode->state.mtime != entry->state.mtime);
 }
 
@@ -91,7 +91,7 @@ static bool next_notice(struct push *push, struct esc_entry *entry, struct notic
 		return false;
 	*notice = (struct notice){
 		.id = next->id,
-		.generation = esc_entry_rule(table, entry)->generation,
+		.generation = esc_entry_generation(table, entry),
 		.mtime = entry->state.mtime,
 		.unnames = must_lose_name(push, next),
 		.is_file = next->state.type == ESC_REGULAR,

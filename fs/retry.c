@@ -8,7 +8,7 @@ static uint64_t generations_above(const struct esc_table *table, const struct es
 	uint64_t sum = 0;
 	for (const struct esc_entry *entry = esc_at(table, inode->entry); entry;
 	     entry = esc_at(table, entry->parent))
-		sum += esc_entry_rule(table, entry)->generation;
+		sum += esc_entry_generation(table, entry);
 	return sum;
 }
 

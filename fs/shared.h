@@ -6,7 +6,7 @@
 #include "fs/pool.h"
 
 /* Change it with any change to these structures or to those that lie in the pool. */
-#define ESC_SHARED_LAYOUT "escfs layout 6"
+#define ESC_SHARED_LAYOUT "escfs layout 7"
 
 enum {
 	ESC_SLOTS = 4096,

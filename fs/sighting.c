@@ -51,6 +51,20 @@ static void note_policy(struct esc_table *table, const struct esc_entry *entry,
 	rule->serial = file->stamp.record;
 }
 
+/* A revision takes `rwx` from when it is neither the latest nor tagged. */
+static void note_rights(struct esc_table *table, struct esc_entry *entry,
+			const struct esc_file *file) {
+	if (!file->revision || entry->takes_rwx == file->takes_rwx ||
+	    file->stamp.record < esc_entry_rule(table, entry)->serial)
+		return;
+	if (entry->inodes) {
+		entry->rights_changes++;
+		entry->rights_changed = esc_clock_steady();
+	}
+	esc_in_order();
+	entry->takes_rwx = file->takes_rwx;
+}
+
 /* A whole second at least, for programs that compare no finer. */
 static int64_t next_mtime(const struct esc_entry *entry, const struct esc_file *file) {
 	if (!entry->state.mtime && !file->is_dynamic && !file->is_pending)
@@ -209,6 +223,7 @@ static int note(struct esc_sighting *sighting, struct esc_str path) {
 	if (!entry)
 		return rc;
 	note_policy(table, entry, file);
+	note_rights(table, entry, file);
 	if (sighting->outcome == 0 && is_overtaken(sighting))
 		return OVERTAKEN;
 	if (sighting->outcome < 0 || is_unopened(sighting)) {

@@ -74,6 +74,10 @@ static json_t *worker_status(struct esc_fs *fs) {
 		json_object_set_new(status, numbers[i].name,
 				    json_integer((json_int_t)numbers[i].value));
 	json_object_set_new(status, "leases", listing.leases);
+	bool is_upgrade_due = esc_source_needs_upgrade(fs->service->source);
+	json_object_set_new(status, "upgrade_due", json_boolean(is_upgrade_due));
+	if (is_upgrade_due)
+		json_object_set_new(status, "notice", json_string(ESC_UPGRADE_DUE));
 	return status;
 }
 

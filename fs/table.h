@@ -72,10 +72,14 @@ struct esc_entry {
 	uint64_t stamped; /* the table's count when it got that stamp */
 	int64_t renews;   /* as in struct esc_file */
 	int64_t opened;   /* and when it was last opened */
+	/* How often `takes_rwx` has changed under an inode, and when last, on the steady clock. */
+	uint64_t rights_changes;
+	int64_t rights_changed;
 	struct esc_digest digest;
 	_Atomic uint32_t sightings; /* and visits, which keep it; one may end without the mutex */
 	bool is_placeholder; /* a dynamic file that has not been opened: its size is made up */
 	bool has_lapsed;     /* its lease has ended, and it has been given a new st_ino for that */
+	bool takes_rwx;      /* as in struct esc_file */
 	bool wants_census;
 	bool was_renewed; /* a provider has changed it, and its watchers have yet to hear */
 	bool listed;      /* the digest is of this directory's names */
@@ -146,6 +150,8 @@ void esc_entry_remove(struct esc_table *table, esc_offset *link);
 struct esc_str esc_path_in(const struct esc_entry *directory, struct esc_str name,
 			   struct esc_arena *arena);
 struct esc_rule *esc_entry_rule(const struct esc_table *table, const struct esc_entry *entry);
+/* Grows with each change to the permissions that the entry shows. */
+uint64_t esc_entry_generation(const struct esc_table *table, const struct esc_entry *entry);
 bool esc_entry_is_holder(const struct esc_table *table, const struct esc_entry *entry);
 void esc_entry_soil(struct esc_table *table, struct esc_entry *entry, enum esc_dirt dirt);
 

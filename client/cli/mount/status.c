@@ -62,6 +62,8 @@ static void write_text(struct esc_buf *buf, json_t *status, struct esc_arena *ar
 	for (size_t i = 0; i < json_array_size(problems); i++)
 		esc_buf_printf(buf, "problem: %s\n",
 			       json_string_value(json_array_get(problems, i)));
+	if (*text_at(status, "notice"))
+		esc_buf_printf(buf, "notice: %s\n", text_at(status, "notice"));
 	if (*text_at(status, "version"))
 		esc_buf_printf(buf, "version: %s\n", text_at(status, "version"));
 	write_numbers(buf, status);
