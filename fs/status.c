@@ -3,6 +3,7 @@
 #include <jansson.h>
 #include <stdlib.h>
 
+#include "core/service/state.h"
 #include "fs/control.h"
 #include "fs/requests.h"
 
