@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "core/base/file.h"
 #include "core/base/limits.h"
@@ -30,4 +31,24 @@ bool esc_is_neighbour(pid_t pid) {
 	ESC_FD(directory) = esc_thread_open(pid);
 	const char *ids = esc_status_field(directory, "\nNSpid:\t", &arena);
 	return ids && !strchr(ids, '\t');
+}
+
+uint64_t esc_process_start(pid_t pid) {
+	enum {
+		STATE_FIELD = 3,
+		START_FIELD = 22,
+		STAT_BYTES_MAX = 4096
+	};
+	ESC_ARENA(arena);
+	struct esc_str text;
+	if (esc_file_read(esc_arena_printf(&arena, "/proc/%d/stat", pid).ptr, STAT_BYTES_MAX,
+			  &arena, &text) < 0)
+		return 0;
+	/* The command's name, in brackets, may hold spaces. */
+	const char *field = strrchr(esc_arena_copy(&arena, text).ptr, ')');
+	if (!field || esc_str_starts(esc_str_of(field), ") Z"))
+		return 0;
+	for (int number = STATE_FIELD; field && number <= START_FIELD; number++)
+		field = strchr(field + 1, ' ');
+	return field ? strtoull(field, NULL, 10) : 0;
 }

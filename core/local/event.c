@@ -27,17 +27,24 @@ static json_t *encode_ids(struct esc_ids ids) {
 }
 
 struct esc_str esc_event_encode(struct esc_arena *arena, const struct esc_event *event,
-				struct esc_str host) {
+				struct esc_str host, int64_t measured) {
 	return esc_layout_encode(
 		arena,
-		json_pack("{sI sI so so so sI sI si so so sI so so}", "time",
+		json_pack("{sI sI so so so sI sI si so so sI so so sI}", "time",
 			  (json_int_t)event->time, "count", (json_int_t)event->count, "event",
 			  plain_text(event->kind), "outcome", plain_text(event->outcome), "host",
 			  plain_text(host), "uid", (json_int_t)event->uid, "gid",
 			  (json_int_t)event->gid, "pid", event->pid, "exe", plain_text(event->exe),
 			  "path", plain_text(event->path), "revision", (json_int_t)event->revision,
 			  "detail", plain_text(event->detail), "subjects",
-			  encode_ids(event->subjects)));
+			  encode_ids(event->subjects), "measured", (json_int_t)measured));
+}
+
+struct esc_entry_times esc_entry_times(const struct esc_item *entry) {
+	ESC_JSON(json) = esc_layout_decode(
+		esc_str_from(entry->value, ESC_MIN(entry->value.len, ESC_MAC_LEN)));
+	return (struct esc_entry_times){ ESC_MAX(esc_layout_integer(json, "time"), 0),
+					 ESC_MAX(esc_layout_integer(json, "measured"), 0) };
 }
 
 static struct esc_str text_of(const json_t *entry, const char *key, struct esc_arena *arena) {

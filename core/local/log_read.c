@@ -1,10 +1,11 @@
 #include "core/local/log_read.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "core/base/buf.h"
 #include "core/base/clock.h"
 #include "core/local/event.h"
+#include "core/local/log_follow.h"
 
 /* How long an event is held back for earlier ones that were written after it. */
 #define LATENESS (2 * ESC_SECOND)
@@ -31,7 +32,7 @@ struct reader {
 	esc_event_visitor *visit;
 	void *context;
 	int64_t since;
-	char last_key[128];
+	struct esc_buf last_key;
 	uint64_t position;
 	struct waiting *waiting; /* room for WAITING_MAX and a page more */
 	size_t count;
@@ -48,13 +49,23 @@ static void reader_done(struct reader *reader) {
 	for (size_t i = 0; i < reader->count; i++)
 		release(reader->waiting[i].page);
 	free(reader->waiting);
+	esc_buf_done(&reader->last_key);
+}
+
+static struct esc_event gap_for(const struct esc_item *damaged) {
+	struct esc_event gap = esc_event_gap(1, ESC_STR("a record is damaged; run `escfs check`"));
+	gap.time = esc_log_key_of(damaged).time;
+	gap.uid = (uid_t)-1;
+	gap.gid = (gid_t)-1;
+	gap.pid = 0;
+	return gap;
 }
 
 /* Returns how many events it added. */
 static int read_page(struct reader *reader, struct esc_err *err) {
 	ESC_ARENA(scratch);
-	struct esc_scan scan = { ESC_STR(ESC_AUDIT_PREFIX), esc_str_of(reader->last_key),
-				 PAGE_EVENTS };
+	struct esc_scan scan = { ESC_STR(ESC_AUDIT_PREFIX),
+				 esc_buf_keep(&reader->last_key, &scratch), PAGE_EVENTS };
 	struct esc_items found;
 	int rc = esc_local_scan(reader->local, scan, &scratch, &found, err);
 	if (rc < 0)
@@ -63,14 +74,15 @@ static int read_page(struct reader *reader, struct esc_err *err) {
 	struct esc_event *events = ESC_NEW(&arena, struct esc_event, found.count);
 	for (size_t i = 0; events && i < found.count; i++) {
 		const struct esc_item *item = &found.items[i];
-		if (item->key.len >= sizeof(reader->last_key) || item->value.len < ESC_MAC_LEN ||
+		if (item->is_damaged || item->value.len < ESC_MAC_LEN ||
 		    !esc_event_decode(esc_str_from(item->value, ESC_MAC_LEN), &arena, &events[i]))
-			return esc_layout_damaged(item->key, err);
-		*(char *)mempcpy(reader->last_key, item->key.ptr, item->key.len) = '\0';
+			events[i] = gap_for(item);
 	}
 	if (found.count == 0)
 		return 0;
-	struct page *page = events ? malloc(sizeof(*page)) : NULL;
+	esc_buf_clear(&reader->last_key);
+	esc_buf_add(&reader->last_key, found.items[found.count - 1].key);
+	struct page *page = !arena.exhausted ? malloc(sizeof(*page)) : NULL;
 	if (!page)
 		return esc_fail_memory(err);
 	*page = (struct page){ arena, found.count };
@@ -112,8 +124,8 @@ int esc_local_read_log(struct esc_source *source, int64_t since, esc_event_visit
 	if (!reader.waiting)
 		return esc_fail_memory(err);
 	/* Nothing is written before it happens. */
-	snprintf(reader.last_key, sizeof(reader.last_key), ESC_AUDIT_PREFIX ESC_KEY_NUMBER,
-		 (long long)ESC_MAX(since, 0));
+	esc_buf_printf(&reader.last_key, ESC_AUDIT_PREFIX ESC_KEY_NUMBER,
+		       (long long)ESC_MAX(since, 0));
 	reader.since = since;
 	for (;;) {
 		int rc = read_page(&reader, err);

@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/service/backlog.h"
 #include "core/service/guard.h"
+#include "core/service/loss.h"
 
 static const char *outcome_name(int outcome) {
 	if (outcome == -EACCES || outcome == -EPERM)
@@ -25,6 +26,10 @@ struct esc_event esc_event_of(const struct esc_caller *caller, const char *kind,
 	};
 }
 
+bool esc_event_can_be_refused(const struct esc_event *event) {
+	return esc_event_is_read(event) && esc_str_is(event->outcome, "ok");
+}
+
 int esc_audit_record(struct esc_service *service, const struct esc_event *event,
 		     enum esc_patience patience, struct esc_err *err) {
 	if (service->backlog)
@@ -32,6 +37,8 @@ int esc_audit_record(struct esc_service *service, const struct esc_event *event,
 	if (patience == ESC_NO_WAIT)
 		return -EWOULDBLOCK;
 	int rc = service->source->ops->log(service->source, event, 1, err);
+	if (rc < 0 && !esc_event_can_be_refused(event))
+		esc_loss_note(service->loss_directory);
 	return rc < 0 ? esc_fail(err, rc, "cannot write to the audit log") : 0;
 }
 
@@ -102,9 +109,11 @@ static int visit_if_shown(void *context, const struct esc_event *event) {
 }
 
 /* So that a server's client finds its own last open. A log that takes no more can still be read. */
-static void write_backlog(struct esc_service *service) {
+static void write_backlog(struct esc_service *service, bool owns_store) {
+	struct esc_err ignored = { 0 };
 	if (service->backlog)
-		(void)esc_backlog_flush(service, &(struct esc_err){ 0 });
+		(void)(owns_store ? esc_backlog_flush(service, &ignored)
+				  : esc_backlog_flush_listed(service, &ignored));
 }
 
 int esc_audit_read(struct esc_service *service, const struct esc_caller *caller,
@@ -119,9 +128,9 @@ int esc_audit_read(struct esc_service *service, const struct esc_caller *caller,
 	if (rc != 0)
 		return rc;
 
-	write_backlog(service);
 	const struct esc_record *record = held->content;
 	bool owns_store = esc_guard_owns_store(service, caller);
+	write_backlog(service, owns_store);
 	if (owns_store) {
 		filter.below = name->text;
 		rc = record->was_deleted ? 0 : esc_record_must_exist(record, err);
@@ -140,14 +149,21 @@ int esc_audit_verify(struct esc_service *service, const struct esc_caller *calle
 		     uint64_t *ret_count, struct esc_err *err) {
 	int rc = esc_guard_store(service, caller, err);
 	if (rc == 0)
-		write_backlog(service);
+		write_backlog(service, true);
 	return rc < 0 ? rc : service->source->ops->verify_log(service->source, ret_count, err);
 }
 
 int esc_audit_expire(struct esc_service *service, struct esc_err *err) {
+	struct esc_source *source = service->source;
+	esc_losses_record(source, service->loss_directory);
 	if (!service->audit_retention)
 		return 0;
-	int rc = service->source->ops->expire_log(service->source,
-						  esc_clock_wall() - service->audit_retention, err);
+	int rc = source->ops->expire_log(source, service->audit_retention, err);
 	return rc < 0 ? esc_fail(err, rc, "old audit records are being kept") : 0;
+}
+
+int esc_trusted_time(struct esc_service *service, int64_t *ret, struct esc_err *err) {
+	struct esc_source *source = service->source;
+	*ret = esc_clock_wall();
+	return source->ops->trusted_time ? source->ops->trusted_time(source, ret, err) : 0;
 }

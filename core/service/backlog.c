@@ -1,15 +1,19 @@
 #include "core/service/backlog.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "core/base/lock.h"
 #include "core/base/thread.h"
 #include "core/service/audit.h"
+#include "core/service/loss.h"
+#include "core/service/refusal.h"
 #include "core/service/state.h"
 
 #define GATHER_TIME (250 * ESC_MILLISECOND)
 #define EXPIRY_INTERVAL (60 * ESC_SECOND)
+/* Summaries of refusals wait this long, which doubles while they keep coming. */
+#define SUMMARY_TIME_MIN (500 * ESC_MILLISECOND)
+#define SUMMARY_TIME_MAX (60 * ESC_SECOND)
 #define RETRY_TIME ESC_SECOND
 #define ROOM_PATIENCE (5 * ESC_SECOND)
 
@@ -31,6 +35,9 @@ struct esc_backlog {
 	pthread_mutex_t mutex;
 	pthread_cond_t work, room;
 	bool stopping, failing;
+	struct esc_unwritten unwritten;
+	struct esc_refusals refusals;
+	int64_t summaries_due, summary_time;
 };
 
 static struct esc_batch *filling(const struct esc_backlog *backlog) {
@@ -45,12 +52,58 @@ static bool is_empty(const struct esc_backlog *backlog) {
 	return !filling(backlog)->used && !draining(backlog)->used;
 }
 
+static bool has_summaries(const struct esc_backlog *backlog) {
+	return backlog->memory->summaries.used;
+}
+
+/* With the mutex held, while no other thread is writing a batch. */
+static void count_unwritten(struct esc_backlog *backlog) {
+	const struct esc_backlog_memory *memory = backlog->memory;
+	esc_unwritten_set(&backlog->unwritten, memory->lost + esc_batch_count(&memory->batches[0]) +
+						       esc_batch_count(&memory->batches[1]) +
+						       esc_batch_count(&memory->summaries));
+}
+
+static bool put(struct esc_backlog *backlog, const struct esc_event *event) {
+	if (!esc_event_is_refusal(event))
+		return esc_batch_add(filling(backlog), event);
+	bool had_summaries = has_summaries(backlog);
+	if (!esc_refusals_add(&backlog->refusals, event, filling(backlog),
+			      &backlog->memory->summaries))
+		return false;
+	if (!had_summaries && has_summaries(backlog)) {
+		int64_t now = esc_clock_steady();
+		bool goes_on = now - backlog->summaries_due < SUMMARY_TIME_MAX;
+		backlog->summary_time =
+			ESC_MAX(goes_on ? ESC_MIN(2 * backlog->summary_time, SUMMARY_TIME_MAX) : 0,
+				SUMMARY_TIME_MIN);
+		backlog->summaries_due = now + backlog->summary_time;
+		pthread_cond_signal(&backlog->work);
+	}
+	return true;
+}
+
+/* Moves them to the filling batch, if that has room for them all. */
+static void release_summaries(struct esc_backlog *backlog) {
+	struct esc_batch *summaries = &backlog->memory->summaries;
+	if (summaries->used > ESC_BATCH_BYTES - filling(backlog)->used)
+		return;
+	while (summaries->written < summaries->used) {
+		struct esc_event summary;
+		uint32_t next = esc_batch_read(summaries, summaries->written, &summary);
+		esc_batch_add(filling(backlog), &summary);
+		summaries->written = next;
+	}
+	esc_batch_clear(summaries);
+	esc_refusals_restart(&backlog->refusals);
+}
+
 int esc_backlog_add(struct esc_backlog *backlog, const struct esc_event *event,
 		    enum esc_patience patience, struct esc_err *err) {
 	ESC_LOCKED(&backlog->mutex);
 	uint32_t before = filling(backlog)->used;
 	int64_t deadline = 0;
-	while (!esc_batch_add(filling(backlog), event)) {
+	while (!put(backlog, event)) {
 		if (!backlog->failing && patience == ESC_NO_WAIT)
 			return -EWOULDBLOCK;
 		deadline = deadline ? deadline : esc_clock_steady() + ROOM_PATIENCE;
@@ -59,13 +112,14 @@ int esc_backlog_add(struct esc_backlog *backlog, const struct esc_event *event,
 			before = 0;
 			continue;
 		}
-		if (backlog->when_full == ESC_REFUSE)
-			return esc_fail(err, -EIO,
-					"opens are refused until the audit log can be written");
-		backlog->memory->lost++;
-		return 0;
+		bool is_refused = backlog->when_full == ESC_REFUSE;
+		backlog->memory->lost += !is_refused || !esc_event_can_be_refused(event);
+		return is_refused ? esc_fail(err, -EIO,
+					     "opens are refused until the audit log can be written")
+				  : 0;
 	}
-	if (before == 0 || (before < URGENT_BYTES && filling(backlog)->used >= URGENT_BYTES))
+	uint32_t after = filling(backlog)->used;
+	if ((before == 0 && after) || (before < URGENT_BYTES && after >= URGENT_BYTES))
 		pthread_cond_signal(&backlog->work);
 	return 0;
 }
@@ -78,9 +132,7 @@ static void turn(struct esc_backlog *backlog) {
 		return;
 	memory->filling = !memory->filling;
 	if (memory->lost) {
-		struct esc_caller self = { geteuid(), getegid(), getpid() };
-		struct esc_event gap = esc_event_of(&self, ESC_EVENT_GAP, ESC_STR(""), -EIO);
-		gap.count = memory->lost;
+		struct esc_event gap = esc_event_gap(memory->lost, ESC_STR(""));
 		esc_batch_add(filling(backlog), &gap);
 		memory->lost = 0;
 	}
@@ -115,9 +167,8 @@ static int recover(struct esc_backlog *backlog, struct esc_err *err) {
 	return rc == ESC_OUTAGE ? esc_fail(err, rc, "%s", cause.msg) : 0;
 }
 
-static int drain(struct esc_backlog *backlog, struct esc_err *err) {
+static int write_batch(struct esc_backlog *backlog, struct esc_err *err) {
 	struct esc_source *source = backlog->service->source;
-	ESC_LOCKED(&backlog->writing);
 	if (backlog->is_in_doubt && recover(backlog, err) < 0)
 		return esc_fail(err, ESC_OUTAGE, "cannot write to the audit log");
 	backlog->is_in_doubt = false;
@@ -140,10 +191,28 @@ static int drain(struct esc_backlog *backlog, struct esc_err *err) {
 	return 0;
 }
 
-int esc_backlog_flush(struct esc_service *service, struct esc_err *err) {
+static int drain(struct esc_backlog *backlog, struct esc_err *err) {
+	ESC_LOCKED(&backlog->writing);
+	esc_losses_record(backlog->service->source, backlog->service->loss_directory);
+	int rc = write_batch(backlog, err);
+	pthread_mutex_lock(&backlog->mutex);
+	count_unwritten(backlog);
+	pthread_mutex_unlock(&backlog->mutex);
+	return rc;
+}
+
+int esc_backlog_flush_listed(struct esc_service *service, struct esc_err *err) {
+	struct esc_backlog *backlog = service->backlog;
 	/* Twice, since a failure may have left the other batch unwritten. */
-	int rc = drain(service->backlog, err);
-	return rc < 0 ? rc : drain(service->backlog, err);
+	int rc = drain(backlog, err);
+	return rc < 0 ? rc : drain(backlog, err);
+}
+
+int esc_backlog_flush(struct esc_service *service, struct esc_err *err) {
+	pthread_mutex_lock(&service->backlog->mutex);
+	release_summaries(service->backlog);
+	pthread_mutex_unlock(&service->backlog->mutex);
+	return esc_backlog_flush_listed(service, err);
 }
 
 /* False when it is time to stop. An empty backlog costs no wake-up. */
@@ -152,12 +221,23 @@ static bool await_work(struct esc_backlog *backlog, bool failing) {
 	backlog->failing = failing;
 	if (failing)
 		pthread_cond_broadcast(&backlog->room);
-	while (!backlog->stopping && is_empty(backlog))
-		pthread_cond_wait(&backlog->work, &backlog->mutex);
+	for (bool is_due = false;;) {
+		if (!draining(backlog)->used) /* in case of a kill before they are written */
+			count_unwritten(backlog);
+		if (backlog->stopping || is_due || !is_empty(backlog))
+			break;
+		if (has_summaries(backlog))
+			is_due = !esc_wait_until(&backlog->work, &backlog->mutex,
+						 backlog->summaries_due);
+		else
+			pthread_cond_wait(&backlog->work, &backlog->mutex);
+	}
 	int64_t deadline = esc_clock_steady() + (failing ? RETRY_TIME : GATHER_TIME);
 	bool waiting = true;
 	while (waiting && !backlog->stopping && (failing || filling(backlog)->used < URGENT_BYTES))
 		waiting = esc_wait_until(&backlog->work, &backlog->mutex, deadline);
+	if (has_summaries(backlog) && esc_clock_steady() >= backlog->summaries_due)
+		release_summaries(backlog);
 	return !backlog->stopping;
 }
 
@@ -197,8 +277,13 @@ int esc_backlog_start(struct esc_service *service, struct esc_backlog_memory *me
 	pthread_cond_init(&backlog->work, NULL);
 	pthread_cond_init(&backlog->room, NULL);
 	backlog->is_in_doubt = recover(backlog, &(struct esc_err){ 0 }) < 0;
+	if (!memory->summaries.used) /* the last process may have died while it cleared them */
+		esc_batch_clear(&memory->summaries);
+	backlog->unwritten = esc_unwritten_open(service->loss_directory, memory->keeper);
+	count_unwritten(backlog);
 	int rc = esc_thread_start(&backlog->writer, write_events, backlog, err);
 	if (rc < 0) {
+		esc_unwritten_close(&backlog->unwritten);
 		free(backlog);
 		return rc;
 	}
@@ -217,8 +302,10 @@ int esc_backlog_stop(struct esc_service *service, struct esc_err *err) {
 	}
 	pthread_join(backlog->writer, NULL);
 	int rc = 0;
-	while (rc == 0 && !is_empty(backlog))
-		rc = drain(backlog, err);
+	while (rc == 0 && (!is_empty(backlog) || has_summaries(backlog)))
+		rc = esc_backlog_flush(service, err);
+	count_unwritten(backlog);
+	esc_unwritten_close(&backlog->unwritten);
 	service->backlog = NULL;
 	free(backlog);
 	return rc;

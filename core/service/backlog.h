@@ -25,11 +25,14 @@ struct esc_backlog;
 /* Until it is stopped, the service's events go here. No operation may be running during either. */
 int esc_backlog_start(struct esc_service *service, struct esc_backlog_memory *memory,
 		      enum esc_when_full when_full, struct esc_err *err);
-/* Writes what is left, and fails if it cannot. */
+/* Writes what is left, and fails if it cannot. The log then gets a gap later; see loss.h. */
 int esc_backlog_stop(struct esc_service *service, struct esc_err *err);
 
 /* Returns once all that was added before the call is in the log. */
 int esc_backlog_flush(struct esc_service *service, struct esc_err *err);
+
+/* The same, but summaries of refusals go on waiting, so that asking for this adds none. */
+int esc_backlog_flush_listed(struct esc_service *service, struct esc_err *err);
 
 /* Whether the last try at writing to the log failed. */
 bool esc_backlog_is_failing(struct esc_service *service);

@@ -37,7 +37,7 @@ static bool has_parts(const struct packed *packed, const struct esc_str parts[PA
 	return true;
 }
 
-bool esc_batch_add(struct esc_batch *batch, const struct esc_event *event) {
+static bool put(struct esc_batch *batch, const struct esc_event *event, bool may_append) {
 	const struct esc_str parts[PARTS] = {
 		[SUBJECTS] = { (const char *)event->subjects.items,
 			       event->subjects.count * sizeof(struct esc_id) },
@@ -67,7 +67,7 @@ bool esc_batch_add(struct esc_batch *batch, const struct esc_event *event) {
 			return true;
 		}
 	}
-	if (size > sizeof(batch->data) - batch->used)
+	if (!may_append || size > sizeof(batch->data) - batch->used)
 		return false;
 
 	packed = (struct packed *)(batch->data + batch->used);
@@ -82,6 +82,24 @@ bool esc_batch_add(struct esc_batch *batch, const struct esc_event *event) {
 	esc_in_order();
 	*bucket = link;
 	return true;
+}
+
+bool esc_batch_add(struct esc_batch *batch, const struct esc_event *event) {
+	return put(batch, event, true);
+}
+
+bool esc_batch_fold(struct esc_batch *batch, const struct esc_event *event) {
+	return put(batch, event, false);
+}
+
+uint64_t esc_batch_count(const struct esc_batch *batch) {
+	uint64_t count = 0;
+	for (uint32_t at = batch->written; at < batch->used;) {
+		const struct packed *packed = (const struct packed *)(batch->data + at);
+		count += packed->count;
+		at += packed->size;
+	}
+	return count;
 }
 
 uint32_t esc_batch_read(const struct esc_batch *batch, uint32_t offset, struct esc_event *ret) {

@@ -19,6 +19,10 @@ struct esc_batch {
 
 /* False if there is no room. */
 bool esc_batch_add(struct esc_batch *batch, const struct esc_event *event);
+/* Adds it only if it repeats one that is there. */
+bool esc_batch_fold(struct esc_batch *batch, const struct esc_event *event);
+/* How many happenings the events that are not yet written stand for. */
+uint64_t esc_batch_count(const struct esc_batch *batch);
 /* Reads the event at an offset, which it borrows from the batch, and returns the next offset. */
 uint32_t esc_batch_read(const struct esc_batch *batch, uint32_t offset, struct esc_event *ret);
 /* If it is cut short, `used` is 0 and it must be called again. */

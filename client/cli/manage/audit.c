@@ -185,6 +185,8 @@ static int verify(struct esc_cli *cli, struct esc_err *err) {
 	int rc = json < 0 ? json : count_records(&client, cli, &count, err);
 	if (rc != 0)
 		return rc;
+	if (client.source && esc_source_needs_upgrade(client.source))
+		esc_report_warning("%s", ESC_UPGRADE_DUE);
 	ESC_BUF(text);
 	if (json) {
 		struct esc_json_out out = { &text };
