@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <sys/random.h>
+#include <time.h>
 
 #include "client/http/transfer.h"
 
@@ -104,6 +105,16 @@ struct esc_str esc_http_reply_header(const struct esc_http_reply *reply, const c
 			return esc_str_trim(value);
 	}
 	return ESC_STR("");
+}
+
+int64_t esc_http_reply_time(const struct esc_http_reply *reply) {
+	ESC_ARENA(arena);
+	struct tm parts = { 0 };
+	if (!strptime(esc_arena_copy(&arena, esc_http_reply_header(reply, "Date")).ptr,
+		      "%a, %d %b %Y %H:%M:%S GMT", &parts))
+		return 0;
+	time_t seconds = timegm(&parts);
+	return seconds > 0 && seconds <= UINT32_MAX ? seconds * ESC_SECOND : 0;
 }
 
 bool esc_http_is_echo(struct esc_str words, struct esc_str sent) {

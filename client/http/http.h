@@ -47,6 +47,9 @@ struct esc_http_reply {
 /* The value of the first header of that name, in any case. Empty if there is none. */
 struct esc_str esc_http_reply_header(const struct esc_http_reply *reply, const char *name);
 
+/* The server's time, since 1970, from the Date header. 0 if there is none. */
+int64_t esc_http_reply_time(const struct esc_http_reply *reply);
+
 /* Whether a server's words repeat what was sent to it, and so must reach no message. */
 bool esc_http_is_echo(struct esc_str words, struct esc_str sent);
 
@@ -95,6 +98,7 @@ struct esc_http_request {
 	bool outlasts_throttling;
 	/* If not NULL, it is set by each try to whether any of the request was sent. */
 	bool *ret_was_sent;
+	bool accepts_gzip;
 };
 
 /* Returns 0 once there is a last reply, whatever its status; it lives in the arena. Without one,

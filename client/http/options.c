@@ -1,5 +1,9 @@
 #include "client/http/options.h"
 
+#include <dirent.h>
+#include <sys/stat.h>
+#include <time.h>
+
 #include "client/http/section.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
@@ -16,6 +20,7 @@ void esc_options_note(struct esc_options *options, CURLcode code) {
 void esc_options_done(struct esc_options *options) {
 	esc_curl.easy_cleanup(options->easy);
 	esc_curl.slist_free_all(options->headers);
+	esc_curl.slist_free_all(options->connect_to);
 	esc_arena_done(&options->scratch);
 }
 
@@ -59,7 +64,13 @@ static int set_signature(struct esc_options *options, const struct esc_sigv4 *ke
 			.ptr);
 	ESC_SET(options, USERNAME, esc_arena_copy(arena, key->key_id).ptr);
 	ESC_SET(options, PASSWORD, esc_arena_copy(arena, key->secret).ptr);
-	return add_header(options, "X-Amz-Security-Token", "", key->session_token, err);
+	char date[sizeof("YYYYMMDDTHHMMSSZ")] = "";
+	struct tm parts;
+	if (key->time && gmtime_r(&(time_t){ key->time / ESC_SECOND }, &parts))
+		(void)strftime(date, sizeof(date), "%Y%m%dT%H%M%SZ", &parts);
+	int rc = add_header(options, "X-Amz-Date", "", esc_str_of(date), err);
+	return rc < 0 ? rc
+		      : add_header(options, "X-Amz-Security-Token", "", key->session_token, err);
 }
 
 static int set_peer(struct esc_options *options, const struct esc_http_request *request,
@@ -95,6 +106,8 @@ int esc_options_set_request(struct esc_options *options, const struct esc_http_r
 		ESC_SET(options, NOBODY, 1L);
 	else
 		ESC_SET(options, MAXFILESIZE_LARGE, (curl_off_t)reply_bytes_max);
+	if (request->accepts_gzip)
+		ESC_SET(options, ACCEPT_ENCODING, "gzip");
 	ESC_SET(options, CUSTOMREQUEST, request->method);
 	ESC_SET(options, HTTPHEADER, options->headers);
 	ESC_SET(options, USERAGENT, "escfs/" ESCFS_VERSION);
@@ -115,10 +128,50 @@ static int add_certificates(struct esc_options *options, const char *path, struc
 	return 0;
 }
 
+/* Every file in it, under any name: libcurl would take only names that are hashes. */
+static int add_folder(struct esc_options *options, const char *path, struct esc_buf *bundle,
+		      struct esc_err *err) {
+	DIR *folder = opendir(path);
+	if (!folder)
+		return esc_fail(err, -EINVAL, "cannot read the certificates in %s: %s",
+				ESC_QUOTE_TEXT(path), strerror(errno));
+	int rc = 0;
+	for (const struct dirent *entry; rc == 0 && (entry = readdir(folder));) {
+		const char *file =
+			esc_arena_printf(&options->scratch, "%s/%s", path, entry->d_name).ptr;
+		struct stat status;
+		if (stat(file, &status) == 0 && S_ISREG(status.st_mode))
+			rc = add_certificates(options, file, bundle, err);
+	}
+	closedir(folder);
+	return rc == 0 && !bundle->len
+		       ? esc_fail(err, -EINVAL, "%s holds no certificates", ESC_QUOTE_TEXT(path))
+		       : rc;
+}
+
+int esc_options_set_server_name(struct esc_options *options, const struct esc_url *url,
+				const char *name, struct esc_err *err) {
+	struct esc_arena *arena = &options->scratch;
+	if (!esc_str_is_word(esc_str_of(name), "-._"))
+		return esc_fail(err, -EINVAL, "%s is not a server's name", ESC_QUOTE_TEXT(name));
+	/* libcurl verifies the URL's host, so the name goes there and the host is connected to. */
+	const char *authority = url->origin + strlen("https://");
+	const char *path = strchr(url->text + strlen("https://"), '/');
+	options->connect_to =
+		esc_curl.slist_append(NULL, esc_arena_printf(arena, "::%s", authority).ptr);
+	if (!options->connect_to)
+		return esc_fail_memory(err);
+	ESC_SET(options, CONNECT_TO, options->connect_to);
+	ESC_SET(options, URL,
+		esc_arena_printf(arena, "https://%s:%s%s", name, url->port, path ? path : "").ptr);
+	return 0;
+}
+
 int esc_options_set_trust(struct esc_options *options, const struct esc_http_request *request,
 			  const char *added, struct esc_err *err) {
 	const char *chosen = esc_variable(request->ca_variable);
-	if (!chosen)
+	const char *folder = chosen ? NULL : esc_variable(request->ca_folder_variable);
+	if (!chosen && !folder)
 		chosen = esc_variable("SSL_CERT_FILE");
 	ESC_SET(options, SSL_VERIFYPEER, 1L);
 	ESC_SET(options, SSL_VERIFYHOST, 2L);
@@ -128,18 +181,19 @@ int esc_options_set_trust(struct esc_options *options, const struct esc_http_req
 		ESC_SET(options, CAPATH, NULL);
 		return 0;
 	}
-	if (!chosen && !added)
+	if (!chosen && !folder && !added)
 		return 0;
 
 	ESC_BUF(bundle);
 	char *system = NULL;
-	if (chosen) {
+	if (chosen || folder) {
 		ESC_SET(options, CAINFO, NULL);
 		ESC_SET(options, CAPATH, NULL);
 	} else if (esc_curl.easy_getinfo(options->easy, CURLINFO_CAINFO, &system) == CURLE_OK) {
 		(void)add_certificates(options, system, &bundle, &(struct esc_err){ 0 });
 	}
-	int rc = add_certificates(options, chosen, &bundle, err);
+	int rc = folder ? add_folder(options, folder, &bundle, err)
+			: add_certificates(options, chosen, &bundle, err);
 	if (rc == 0)
 		rc = add_certificates(options, added, &bundle, err);
 	if (rc < 0 || bundle.failed)

@@ -7,7 +7,7 @@
 
 struct esc_options {
 	CURL *easy;
-	struct curl_slist *headers;
+	struct curl_slist *headers, *connect_to;
 	struct esc_arena scratch;
 	CURLcode refusal; /* of the first option that libcurl did not take */
 };
@@ -22,6 +22,9 @@ void esc_options_done(struct esc_options *options);
 /* All but its URL. The request must outlive the handle. */
 int esc_options_set_request(struct esc_options *options, const struct esc_http_request *request,
 			    size_t reply_bytes_max, struct esc_err *err);
+/* Has TLS ask for and verify this name in place of the host of the URL, which is https. */
+int esc_options_set_server_name(struct esc_options *options, const struct esc_url *url,
+				const char *name, struct esc_err *err);
 /* A variable replaces the system's certificates, and the file `added`, which may be NULL, adds to
  * whichever apply. A peer's own file replaces them all. */
 int esc_options_set_trust(struct esc_options *options, const struct esc_http_request *request,

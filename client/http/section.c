@@ -98,3 +98,8 @@ const char *esc_variable(const char *name) {
 	const char *value = name ? getenv(name) : NULL;
 	return value && value[0] ? value : NULL;
 }
+
+bool esc_variable_is_true(const char *name) {
+	const char *value = esc_variable(name);
+	return value && esc_str_is_nocase(esc_str_of(value), "true");
+}

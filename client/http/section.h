@@ -29,3 +29,4 @@ bool esc_patterns_match(struct esc_patterns patterns, const char *name);
 
 /* A variable of this process, which stands in for a setting. NULL if it is unset or empty. */
 const char *esc_variable(const char *name);
+bool esc_variable_is_true(const char *name);

@@ -281,6 +281,9 @@ int esc_transfer_run(struct esc_transfer *transfer, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_options_set_request(&session.options, transfer->request,
 					     reply_bytes_max(&session), err);
+	if (rc == 0 && peer && peer->server_name && transfer->url.is_https)
+		rc = esc_options_set_server_name(&session.options, &transfer->url,
+						 peer->server_name, err);
 	if (rc == 0 && (transfer->url.is_https || proxy))
 		rc = esc_options_set_trust(&session.options, transfer->request, network->ca_file,
 					   err);

@@ -1,44 +1,9 @@
 /* AWS KMS. The purpose is the encryption context. */
-#include "client/http/section.h"
-#include "client/kms/aws_profile.h"
-#include "client/kms/remote.h"
+#include "client/kms/aws_login.h"
 #include "client/providers/aws/api.h"
+#include "client/providers/aws/partition.h"
 #include "core/base/base64.h"
 #include "core/lang/fields.h"
-
-static int read_file(const struct esc_kms_key *key, struct esc_arena *arena, struct esc_str *parts,
-		     struct esc_err *err) {
-	const char *path =
-		key->secret_file ? key->secret_file : esc_variable("AWS_SHARED_CREDENTIALS_FILE");
-	const char *profile = key->profile ? key->profile : esc_variable("AWS_PROFILE");
-	profile = profile ? profile : "default";
-	struct esc_str text;
-	int rc = esc_remote_read_secret(path, ".aws/credentials", arena, &text, err);
-	if (rc != 0)
-		return path ? rc
-			    : esc_fail(err, rc,
-				       "there are no credentials, in credentials_file or "
-				       "AWS_ACCESS_KEY_ID");
-	return esc_aws_profile_read(text, profile, parts, err);
-}
-
-static int find_login(const struct esc_kms_key *key, struct esc_arena *arena,
-		      const struct esc_value **ret, struct esc_err *err) {
-	struct esc_str parts[ESC_AWS_PART_COUNT] = { 0 };
-	bool from_file = key->secret_file || key->profile ||
-			 !esc_variable(esc_aws_variables[ESC_AWS_KEY_ID]);
-	for (size_t i = 0; !from_file && i < ESC_AWS_PART_COUNT; i++)
-		if (esc_variable(esc_aws_variables[i]))
-			parts[i] = esc_str_of(esc_variable(esc_aws_variables[i]));
-	if (!from_file && !parts[ESC_AWS_SECRET].len)
-		return esc_fail(err, -ENODATA, "%s is not set", esc_aws_variables[ESC_AWS_SECRET]);
-	int rc = from_file ? read_file(key, arena, parts, err) : 0;
-	*ret = ESC_OBJECT_OF(arena,
-			     { "accessKeyId", esc_secret_string(arena, parts[ESC_AWS_KEY_ID]) },
-			     { "secretAccessKey", esc_secret_string(arena, parts[ESC_AWS_SECRET]) },
-			     { "sessionToken", esc_secret_string(arena, parts[ESC_AWS_TOKEN]) });
-	return rc;
-}
 
 /* The key is named in decrypting too, or the store could choose any key that the login may use. */
 static int post(const struct esc_wrapper *wrapper, const char *action, struct esc_str purpose,
@@ -53,7 +18,7 @@ static int post(const struct esc_wrapper *wrapper, const char *action, struct es
 		arena, { "KeyId", esc_plain_string(arena, esc_str_of(key->name)) }, input,
 		{ "EncryptionContext",
 		  ESC_OBJECT_OF(arena, { "escfs", esc_plain_string(arena, purpose) }) });
-	int rc = find_login(key, arena, &request.login, err);
+	int rc = esc_aws_find_login(esc_remote_of(wrapper), arena, &request.login, err);
 	const struct esc_invocation call = esc_remote_call(wrapper, arena);
 	return rc != 0 ? rc : esc_aws_json(&call, &request, parameters, ret, err);
 }
@@ -90,14 +55,10 @@ static int unwrap(const struct esc_wrapper *wrapper, struct esc_str purpose, str
 static const char *region_of(const struct esc_kms_key *key, struct esc_arena *arena) {
 	if (key->region)
 		return key->region;
-	struct esc_str field = { 0 }, rest = esc_str_of(key->name);
-	if (esc_str_starts(rest, "arn:")) { /* arn:PARTITION:kms:REGION:... */
-		for (int i = 0; i < 4 && esc_str_cut(rest, ':', &field, &rest); i++)
-			continue;
-		return esc_arena_copy(arena, field).ptr;
-	}
-	const char *variable = esc_variable("AWS_REGION");
-	return variable ? variable : esc_variable("AWS_DEFAULT_REGION");
+	struct esc_str region = esc_arn_field(esc_str_of(key->name), ESC_ARN_REGION);
+	if (!region.len)
+		region = esc_aws_region_variable();
+	return region.len ? esc_arena_copy(arena, region).ptr : esc_aws_profile_region(key, arena);
 }
 
 const struct esc_wrapper *esc_kms_add_aws(struct esc_ring *ring, const struct esc_kms_key *key,

@@ -1,5 +1,5 @@
 /* Master keys that never leave a key service: Vault's transit engine, and AWS KMS. Credentials are
- * read for each call, from a file or this process's variables. */
+ * read for each call, from a file, this process's variables, or where those lead. */
 #pragma once
 
 #include "client/providers/table.h"

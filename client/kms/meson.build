@@ -4,7 +4,9 @@ kms = declare_dependency(
   link_with: static_library(
     'kms',
     'aws.c',
+    'aws_login.c',
     'aws_profile.c',
+    'aws_session.c',
     'remote.c',
     'vault.c',
     dependencies: kms_needs,

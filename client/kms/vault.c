@@ -6,6 +6,10 @@
 #include "core/base/base64.h"
 #include "core/lang/fields.h"
 
+#define SOCKET_SCHEME "unix://"
+#define NO_TOKEN "there is no token, in token_file or VAULT_TOKEN"
+
+/* With none to be found it leaves the token empty, for an agent that adds its own. */
 static int find_token(const struct esc_kms_key *key, struct esc_arena *arena, struct esc_str *ret,
 		      struct esc_err *err) {
 	const char *variable = esc_variable("VAULT_TOKEN");
@@ -14,35 +18,42 @@ static int find_token(const struct esc_kms_key *key, struct esc_arena *arena, st
 		return 0;
 	}
 	int rc = esc_remote_read_secret(key->secret_file, ".vault-token", arena, ret, err);
-	return rc < 0 && !key->secret_file
-		       ? esc_fail(err, rc, "there is no token, in token_file or VAULT_TOKEN")
-		       : rc;
+	if (rc == 0 || key->secret_file)
+		return rc;
+	if (rc != -ENOENT)
+		return esc_fail(err, rc, NO_TOKEN);
+	esc_err_clear(err);
+	return 0;
 }
 
+/* An empty purpose sends no associated data. */
 static int post(const struct esc_wrapper *wrapper, const char *operation, struct esc_str purpose,
 		struct esc_output input, struct esc_arena *arena, const struct esc_value **ret,
 		struct esc_err *err) {
-	const struct esc_kms_key *key = &esc_remote_of(wrapper)->key;
+	const struct esc_remote_key *self = esc_remote_of(wrapper);
+	const struct esc_kms_key *key = &self->key;
 	if (!key->address)
 		return esc_fail(err, -EINVAL, "it has no address, and VAULT_ADDR is not set");
+	const char *address = self->peer.socket ? "http://localhost" : key->address;
 	const char *slash = strrchr(key->name, '/');
+	const struct esc_value *bound =
+		purpose.len ? esc_plain_string(arena, esc_base64_encode(arena, purpose)) : NULL;
 	struct esc_vault_request request = {
 		.server = ESC_OBJECT_OF(
-			arena, { "address", esc_plain_string(arena, esc_str_of(key->address)) },
+			arena, { "address", esc_plain_string(arena, esc_str_of(address)) },
 			{ "namespace",
 			  esc_plain_string(arena,
 					   esc_str_of(key->namespace ? key->namespace : "")) }),
 		.path = esc_arena_printf(arena, "%.*s/%s%s", (int)(slash - key->name), key->name,
 					 operation, slash),
-		.body = ESC_OBJECT_OF(
-			arena, input,
-			{ "associated_data",
-			  esc_plain_string(arena, esc_base64_encode(arena, purpose)) }),
+		.body = ESC_OBJECT_OF(arena, input, { "associated_data", bound }),
 		.may_repeat = true,
 	};
 	int rc = find_token(key, arena, &request.token, err);
 	const struct esc_invocation call = esc_remote_call(wrapper, arena);
-	return rc != 0 ? rc : esc_vault_call(&call, &request, ret, err);
+	if (rc == 0)
+		rc = esc_vault_call(&call, &request, ret, err);
+	return rc == -EREMOTEIO && !request.token.len ? esc_fail(err, rc, NO_TOKEN) : rc;
 }
 
 static int wrap(const struct esc_wrapper *wrapper, struct esc_str purpose,
@@ -65,8 +76,8 @@ static bool blames_ciphertext(int rc, const struct esc_err *cause) {
 				    strstr(cause->msg, "invalid ciphertext"));
 }
 
-static int unwrap(const struct esc_wrapper *wrapper, struct esc_str purpose, struct esc_str wrapped,
-		  struct esc_key *ret, struct esc_err *err) {
+static int decrypt(const struct esc_wrapper *wrapper, struct esc_str purpose,
+		   struct esc_str wrapped, struct esc_key *ret, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_err cause = { 0 };
 	const struct esc_value *reply = NULL;
@@ -80,12 +91,37 @@ static int unwrap(const struct esc_wrapper *wrapper, struct esc_str purpose, str
 	return rc < 0 ? esc_remote_fail(wrapper, rc, &cause, err) : 0;
 }
 
+/* Vault before 1.13 ignored the associated data, so what it encrypted opens only without any. What
+ * is bound to a purpose never opens that way. */
+static int unwrap(const struct esc_wrapper *wrapper, struct esc_str purpose, struct esc_str wrapped,
+		  struct esc_key *ret, struct esc_err *err) {
+	int rc = decrypt(wrapper, purpose, wrapped, ret, err);
+	return rc == -EBADMSG ? decrypt(wrapper, ESC_STR(""), wrapped, ret, err) : rc;
+}
+
+static int check_binding(const struct esc_wrapper *wrapper, struct esc_err *err) {
+	ESC_ARENA(arena);
+	ESC_KEY(key);
+	struct esc_str wrapped;
+	int rc = wrap(wrapper, ESC_STR("check"), &key, &arena, &wrapped, err);
+	if (rc < 0)
+		return rc;
+	rc = decrypt(wrapper, ESC_STR("another purpose"), wrapped, &key, err);
+	if (rc != 0)
+		return rc == -EBADMSG ? 0 : rc;
+	const struct esc_err cause = {
+		"this Vault ignores associated_data, which binds a key to its "
+		"purpose; use Vault 1.13 or later"
+	};
+	return esc_remote_fail(wrapper, -ENOTSUP, &cause, err);
+}
+
 /* Encrypting under a misspelt name would create that key. Decrypting does not, and needs no right
  * beyond those that escfs must have. */
 static int check(const struct esc_wrapper *wrapper, struct esc_err *err) {
 	ESC_KEY(key);
-	int rc = unwrap(wrapper, ESC_STR("check"), ESC_STR("none"), &key, err);
-	return rc == -EBADMSG ? 0 : rc;
+	int rc = decrypt(wrapper, ESC_STR("check"), ESC_STR("none"), &key, err);
+	return rc == 0 || rc == -EBADMSG ? check_binding(wrapper, err) : rc;
 }
 
 const struct esc_wrapper *esc_kms_add_vault(struct esc_ring *ring, const struct esc_kms_key *key,
@@ -93,9 +129,18 @@ const struct esc_wrapper *esc_kms_add_vault(struct esc_ring *ring, const struct 
 	static const struct esc_wrapper_ops ops = { wrap, unwrap, check };
 	struct esc_kms_key whole = *key;
 	whole.address = key->address ? key->address : esc_variable("VAULT_ADDR");
+	if (!whole.address)
+		whole.address = esc_variable("VAULT_AGENT_ADDR");
 	whole.namespace = key->namespace ? key->namespace : esc_variable("VAULT_NAMESPACE");
 	const struct esc_wrapper model = { &ops, .kind = ESC_KIND_VAULT,
 					   .whereabouts = whole.address ? whole.address : "" };
 	struct esc_remote_key *self = esc_remote_add(ring, model, &whole, setup);
-	return self ? &self->wrapper : NULL;
+	if (!self)
+		return NULL;
+	if (whole.address && esc_str_starts(esc_str_of(whole.address), SOCKET_SCHEME))
+		self->peer.socket = whole.address + strlen(SOCKET_SCHEME);
+	self->peer.cert_file = esc_variable("VAULT_CLIENT_CERT");
+	self->peer.key_file = esc_variable("VAULT_CLIENT_KEY");
+	self->peer.server_name = esc_variable("VAULT_TLS_SERVER_NAME");
+	return &self->wrapper;
 }

@@ -2,23 +2,23 @@
 
 #include "client/http/section.h"
 #include "client/http/url.h"
+#include "client/providers/aws/partition.h"
 
 enum {
 	LABEL_BYTES_MAX = 63
 };
 
-/* In a URL, {domain} is the vendor's, and the name of the label, in braces, is the label. */
+/* In a URL, {domain} is Google's, and the name of the label, in braces, is the label. For AWS,
+ * `usual` is only the name of the service, from which aws/partition.h makes the host. */
 static const struct endpoint {
 	const char *setting, *variable, *usual, *label;
 } table[ESC_ENDPOINT_COUNT] = {
-	[ESC_AWS_STS] = { "aws_sts", "AWS_ENDPOINT_URL_STS", "https://sts.{domain}" },
-	[ESC_AWS_IAM] = { "aws_iam", "AWS_ENDPOINT_URL_IAM", "https://iam.{domain}" },
+	[ESC_AWS_STS] = { "aws_sts", "AWS_ENDPOINT_URL_STS", "sts", "region" },
+	[ESC_AWS_IAM] = { "aws_iam", "AWS_ENDPOINT_URL_IAM", "iam" },
 	[ESC_AWS_SECRETS_MANAGER] = { "aws_secrets_manager", "AWS_ENDPOINT_URL_SECRETS_MANAGER",
-				      "https://secretsmanager.{region}.{domain}", "region" },
-	[ESC_AWS_KMS] = { "aws_kms", "AWS_ENDPOINT_URL_KMS", "https://kms.{region}.{domain}",
-			  "region" },
-	[ESC_AWS_SSM] = { "aws_ssm", "AWS_ENDPOINT_URL_SSM", "https://ssm.{region}.{domain}",
-			  "region" },
+				      "secretsmanager", "region" },
+	[ESC_AWS_KMS] = { "aws_kms", "AWS_ENDPOINT_URL_KMS", "kms", "region" },
+	[ESC_AWS_SSM] = { "aws_ssm", "AWS_ENDPOINT_URL_SSM", "ssm", "region" },
 	[ESC_AZURE_AUTHORITY] = { "azure_authority", "AZURE_AUTHORITY_HOST",
 				  "https://login.microsoftonline.com" },
 	[ESC_AZURE_VAULT] = { "azure_vault", NULL, "https://{vault}.vault.azure.net", "vault" },
@@ -37,14 +37,6 @@ static const struct endpoint {
 
 static bool is_aws(enum esc_endpoint endpoint) {
 	return endpoint <= ESC_AWS_SSM || endpoint == ESC_AWS_ALL;
-}
-
-static const char *aws_domain(enum esc_endpoint endpoint, struct esc_str region) {
-	if (endpoint == ESC_AWS_IAM && esc_str_starts(region, "us-gov-"))
-		return "us-gov.amazonaws.com";
-	if (!esc_str_starts(region, "cn-"))
-		return "amazonaws.com";
-	return endpoint == ESC_AWS_IAM ? "cn-north-1.amazonaws.com.cn" : "amazonaws.com.cn";
 }
 
 static bool is_placeholder(const char *at, const char *name) {
@@ -82,9 +74,9 @@ void esc_endpoints_read(const struct esc_node *node, struct esc_endpoints *ret,
 /* Leaves `*text` alone if the variable is not set. */
 static int apply_variable(enum esc_endpoint endpoint, struct esc_arena *arena, const char **text,
 			  struct esc_err *err) {
-	const char *ignore = esc_variable("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS");
 	const char *value = esc_variable(table[endpoint].variable);
-	if (!value || (is_aws(endpoint) && ignore && esc_str_is_nocase(esc_str_of(ignore), "true")))
+	if (!value ||
+	    (is_aws(endpoint) && esc_variable_is_true("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS")))
 		return 0;
 	if (endpoint == ESC_AZURE_AUTHORITY && !strstr(value, "://")) /* as Azure's tools allow */
 		value = esc_arena_printf(arena, "https://%s", value).ptr;
@@ -109,27 +101,45 @@ static void expand(struct esc_buf *url, const char *pattern, const char *label_n
 	}
 }
 
+/* The URL that the administrator has set, or NULL. */
+static int find_chosen(const struct esc_endpoints *endpoints, enum esc_endpoint endpoint,
+		       struct esc_arena *arena, const char **ret, struct esc_err *err) {
+	*ret = endpoints->settings[endpoint];
+	if (!*ret && is_aws(endpoint))
+		*ret = endpoints->settings[ESC_AWS_ALL];
+	int rc = is_aws(endpoint) ? apply_variable(ESC_AWS_ALL, arena, ret, err) : 0;
+	return rc < 0 ? rc : apply_variable(endpoint, arena, ret, err);
+}
+
+bool esc_endpoint_is_set(const struct esc_endpoints *endpoints, enum esc_endpoint endpoint) {
+	ESC_ARENA(arena);
+	const char *chosen;
+	return find_chosen(endpoints, endpoint, &arena, &chosen, &(struct esc_err){ 0 }) < 0 ||
+	       chosen;
+}
+
 int esc_endpoint_write(const struct esc_endpoints *endpoints, enum esc_endpoint endpoint,
 		       struct esc_str label, struct esc_buf *url, struct esc_err *err) {
 	const struct endpoint *row = &table[endpoint];
+	if (endpoint == ESC_AWS_STS && !label.len)
+		label = esc_str_of(esc_aws_partition_of_region(label)->home);
 	if (row->label && (!esc_str_is_word(label, "-") || label.len > LABEL_BYTES_MAX))
 		return esc_fail(err, -EINVAL, "the %s must be 1 to %d letters, digits and hyphens",
 				row->label, LABEL_BYTES_MAX);
 	ESC_ARENA(arena);
-	const char *chosen = endpoints->settings[endpoint];
-	const char *domain = endpoints->settings[ESC_GCP_UNIVERSE];
-	int rc = 0;
-	if (is_aws(endpoint)) {
-		domain = aws_domain(endpoint, label);
-		chosen = chosen ? chosen : endpoints->settings[ESC_AWS_ALL];
-		rc = apply_variable(ESC_AWS_ALL, &arena, &chosen, err);
-	} else if (endpoint >= ESC_GCP_STS) {
+	const char *chosen, *domain = endpoints->settings[ESC_GCP_UNIVERSE];
+	int rc = find_chosen(endpoints, endpoint, &arena, &chosen, err);
+	if (rc == 0 && endpoint >= ESC_GCP_STS)
 		rc = apply_variable(ESC_GCP_UNIVERSE, &arena, &domain, err);
-	}
-	if (rc == 0)
-		rc = apply_variable(endpoint, &arena, &chosen, err);
-	if (rc == 0)
+	if (rc < 0)
+		return rc;
+	if (chosen || !is_aws(endpoint)) {
 		expand(url, chosen ? chosen : row->usual, row->label, label,
 		       domain ? domain : "googleapis.com");
-	return rc;
+	} else {
+		esc_buf_puts(url, "https://");
+		esc_aws_host_write(url, row->usual, label,
+				   esc_variable_is_true("AWS_USE_FIPS_ENDPOINT"));
+	}
+	return 0;
 }

@@ -5,7 +5,7 @@
 #include "core/lang/yaml_read.h"
 
 enum esc_endpoint {
-	ESC_AWS_STS,
+	ESC_AWS_STS, /* takes a region, or none for us-east-1 */
 	ESC_AWS_IAM,
 	ESC_AWS_SECRETS_MANAGER, /* takes a region */
 	ESC_AWS_KMS,             /* takes a region */
@@ -28,6 +28,9 @@ struct esc_endpoints {
 
 void esc_endpoints_read(const struct esc_node *node, struct esc_endpoints *ret,
 			struct esc_diagnostics *diagnostics);
+
+/* Whether a setting or a variable replaces the vendor's own address. */
+bool esc_endpoint_is_set(const struct esc_endpoints *endpoints, enum esc_endpoint endpoint);
 
 /* Adds a service's base URL, without a final slash. `label` is the input that the service takes, if
  * any: it is refused unless it can be one label of a host name. */

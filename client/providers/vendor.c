@@ -111,14 +111,17 @@ int esc_vendor_call(const struct esc_invocation *call, const struct esc_vendor_r
 	return ret->outcome < 0 ? esc_negative(fail_with_reply(call, request, ret, err)) : 0;
 }
 
+int esc_vendor_parse(const struct esc_invocation *call, const struct esc_http_reply *reply,
+		     const struct esc_value **ret, struct esc_err *err) {
+	int rc = esc_json_read(&(struct esc_maker){ call->arena }, reply->body, ret, err);
+	return rc < 0 ? esc_fail(err, rc, "the reply is not JSON") : 0;
+}
+
 int esc_vendor_json(const struct esc_invocation *call, const struct esc_vendor_request *request,
 		    const struct esc_value **ret, struct esc_err *err) {
 	struct esc_http_reply reply;
 	int rc = esc_vendor_call(call, request, &reply, err);
-	if (rc < 0)
-		return rc;
-	rc = esc_json_read(&(struct esc_maker){ call->arena }, reply.body, ret, err);
-	return rc < 0 ? esc_fail(err, rc, "the reply is not JSON") : 0;
+	return rc < 0 ? rc : esc_vendor_parse(call, &reply, ret, err);
 }
 
 int esc_vendor_text(const struct esc_value *reply, const char *path, struct esc_str *ret,

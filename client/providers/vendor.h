@@ -32,6 +32,9 @@ int esc_vendor_call(const struct esc_invocation *call, const struct esc_vendor_r
 /* The same for a reply that must be JSON. Its values are not marked secret. */
 int esc_vendor_json(const struct esc_invocation *call, const struct esc_vendor_request *request,
 		    const struct esc_value **ret, struct esc_err *err);
+/* The JSON of a reply. */
+int esc_vendor_parse(const struct esc_invocation *call, const struct esc_http_reply *reply,
+		     const struct esc_value **ret, struct esc_err *err);
 /* The text at a path of a reply, which may be empty but must be there. */
 int esc_vendor_text(const struct esc_value *reply, const char *path, struct esc_str *ret,
 		    struct esc_err *err);

@@ -161,7 +161,7 @@ static bool endpoint_is(const struct esc_endpoints *endpoints, enum esc_endpoint
 TEST(endpoints_have_the_vendors_defaults) {
 	CHECK(clearenv() == 0);
 	const struct esc_endpoints none = { 0 };
-	CHECK(endpoint_is(&none, ESC_AWS_STS, "", "https://sts.amazonaws.com"));
+	CHECK(endpoint_is(&none, ESC_AWS_STS, "", "https://sts.us-east-1.amazonaws.com"));
 	CHECK(endpoint_is(&none, ESC_AWS_IAM, "eu-west-1", "https://iam.amazonaws.com"));
 	CHECK(endpoint_is(&none, ESC_AWS_SSM, "cn-north-1",
 			  "https://ssm.cn-north-1.amazonaws.com.cn"));

@@ -1,8 +1,15 @@
 #include "client/providers/aws/api.h"
 
+#include <stdlib.h>
+
+#include "client/http/section.h"
+#include "client/providers/aws/partition.h"
 #include "client/providers/aws/xml.h"
 #include "core/lang/fields.h"
 #include "core/lang/json.h"
+
+/* AWS refuses a signature that is five minutes off. */
+#define SKEW_MIN (240 * ESC_SECOND)
 
 static const struct service {
 	const char *signing_name, *version;
@@ -59,6 +66,8 @@ static enum esc_verdict judge(const struct esc_http_reply *reply) {
 		{ "RequestTimeout", ESC_VERDICT_TROUBLE },
 		{ "PriorRequestNotComplete", ESC_VERDICT_TROUBLE },
 		{ "IDPCommunicationError", ESC_VERDICT_TROUBLE },
+		/* STS says this too when it could not fetch the issuer's keys. */
+		{ "InvalidIdentityToken", ESC_VERDICT_TROUBLE },
 		{ "InternalServiceError", ESC_VERDICT_TROUBLE },
 		{ "InternalServerError", ESC_VERDICT_TROUBLE },
 	};
@@ -73,10 +82,7 @@ static enum esc_verdict judge(const struct esc_http_reply *reply) {
 static struct esc_str signing_region(const struct esc_aws_request *request) {
 	if (request->endpoint != ESC_AWS_IAM && request->region.len)
 		return request->region;
-	if (esc_str_starts(request->region, "cn-"))
-		return ESC_STR("cn-north-1");
-	return esc_str_starts(request->region, "us-gov-") ? ESC_STR("us-gov-west-1")
-							  : ESC_STR("us-east-1");
+	return esc_str_of(esc_aws_partition_of_region(request->region)->home);
 }
 
 static int prepare(const struct esc_invocation *call, const struct esc_aws_request *request,
@@ -106,6 +112,49 @@ static int prepare(const struct esc_invocation *call, const struct esc_aws_reque
 	return 0;
 }
 
+static bool is_among(struct esc_str code, const char *const *codes, size_t count) {
+	for (size_t i = 0; i < count; i++)
+		if (esc_str_is(code, codes[i]))
+			return true;
+	return false;
+}
+
+/* AWS's time, if the signature was refused because this host's clock is far from it; or 0. */
+static int64_t time_to_sign_at(const struct esc_http_reply *reply, struct esc_arena *arena) {
+	static const char *const codes[] = { "InvalidSignatureException", "RequestExpired",
+					     "RequestInTheFuture", "RequestTimeTooSkewed",
+					     "SignatureDoesNotMatch" };
+	int64_t time = esc_http_reply_time(reply);
+	return llabs(time - esc_clock_wall()) >= SKEW_MIN &&
+			       is_among(esc_aws_error_code(reply, arena), codes, ESC_COUNT(codes))
+		       ? time
+		       : 0;
+}
+
+static int send_request(const struct esc_invocation *call, struct esc_vendor_request *post,
+			struct esc_http_reply *ret, struct esc_err *err) {
+	/* The JSON services give these with status 400. */
+	static const char *const dead_login[] = { "AccessDeniedException", "ExpiredTokenException",
+						  "UnrecognizedClientException" };
+	int rc = esc_vendor_call(call, post, ret, err);
+	if (rc == -EREMOTEIO && post->http.sigv4.service)
+		post->http.sigv4.time = time_to_sign_at(ret, call->arena);
+	if (post->http.sigv4.time) {
+		esc_vendor_clear(call, err);
+		rc = esc_vendor_call(call, post, ret, err);
+	}
+	if (rc == -EREMOTEIO && call->vendor_error)
+		call->vendor_error->refuses_login |= is_among(esc_aws_error_code(ret, call->arena),
+							      dead_login, ESC_COUNT(dead_login));
+	return rc;
+}
+
+struct esc_str esc_aws_region_variable(void) {
+	const char *region = esc_variable("AWS_REGION");
+	region = region ? region : esc_variable("AWS_DEFAULT_REGION");
+	return esc_str_of(region ? region : "");
+}
+
 struct esc_aws_request esc_aws_reading(const struct esc_invocation *call,
 				       enum esc_endpoint endpoint, const char *action) {
 	return (struct esc_aws_request){ endpoint, esc_field_text(call->inputs, "region"),
@@ -123,7 +172,9 @@ int esc_aws_json(const struct esc_invocation *call, const struct esc_aws_request
 	post.http.headers[0] = (struct esc_header){ "X-Amz-Target", esc_str_of(request->action) };
 	post.http.content_type = "application/x-amz-json-1.1";
 	post.json = parameters;
-	return esc_vendor_json(call, &post, ret, err);
+	struct esc_http_reply reply;
+	rc = send_request(call, &post, &reply, err);
+	return rc < 0 ? rc : esc_vendor_parse(call, &reply, ret, err);
 }
 
 int esc_aws_query(const struct esc_invocation *call, const struct esc_aws_request *request,
@@ -137,5 +188,5 @@ int esc_aws_query(const struct esc_invocation *call, const struct esc_aws_reques
 	esc_form_add(parameters, "Version", esc_str_of(services[request->endpoint].version));
 	post.http.content_type = ESC_FORM_TYPE;
 	post.http.body = esc_buf_keep(parameters, call->arena);
-	return esc_vendor_call(call, &post, ret, err);
+	return send_request(call, &post, ret, err);
 }

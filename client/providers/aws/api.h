@@ -26,6 +26,8 @@ struct esc_aws_request {
 	struct esc_str credential; /* one in the parameters, to keep out of messages */
 };
 
+/* From AWS_REGION or AWS_DEFAULT_REGION, and terminated. It may be empty. */
+struct esc_str esc_aws_region_variable(void);
 /* A request that only reads, with the call's `region` and `login`. */
 struct esc_aws_request esc_aws_reading(const struct esc_invocation *call,
 				       enum esc_endpoint endpoint, const char *action);

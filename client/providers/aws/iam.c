@@ -2,7 +2,10 @@
  *
  * A key's secret is told only once. So the memo says which keys there were, and when, before one is
  * made: if the reply is lost, the next call can tell that key from any other. */
+#include <poll.h>
+
 #include "client/providers/aws/api.h"
+#include "client/providers/aws/partition.h"
 #include "client/providers/aws/xml.h"
 #include "client/providers/rotators/generate.h"
 #include "core/base/duration.h"
@@ -10,11 +13,14 @@
 #include "core/lang/fields.h"
 #include "core/service/rotation/journal.h"
 
-/* AWS refuses a signature from a clock that is further off. */
+/* Between the clock that dated the memo and the one that dated a key. */
 #define CLOCK_ERROR (300 * ESC_SECOND)
+/* The longest that a rotation waits for AWS to accept a new key. */
+#define PROPAGATION_MAX (20 * ESC_SECOND)
 
 enum {
-	KEYS_MAX = 2
+	KEYS_MAX = 2,
+	POLL_MILLISECONDS = 500,
 };
 
 struct key {
@@ -25,6 +31,7 @@ struct key {
 struct keys {
 	struct key *items;
 	size_t count;
+	int64_t listed; /* by AWS's clock, if it told the time */
 };
 
 static struct esc_str user_name(const struct esc_invocation *call) {
@@ -34,12 +41,17 @@ static struct esc_str user_name(const struct esc_invocation *call) {
 	return head;
 }
 
+static struct esc_str region_of(const struct esc_invocation *call) {
+	return esc_aws_region_for(esc_field_text(call->inputs, "userArn"),
+				  esc_field_text_or(call->inputs, "region", ""));
+}
+
 /* `key` may be absent. */
 static int ask(const struct esc_invocation *call, const char *action, struct esc_str key,
 	       struct esc_http_reply *ret, struct esc_err *err) {
 	const struct esc_aws_request request = {
 		ESC_AWS_IAM,
-		esc_field_text_or(call->inputs, "region", "us-east-1"),
+		region_of(call),
 		esc_field(call->inputs, "login"),
 		action,
 		.may_repeat = strcmp(action, "CreateAccessKey") != 0,
@@ -52,9 +64,74 @@ static int ask(const struct esc_invocation *call, const char *action, struct esc
 	return rc < 0 ? esc_fail(err, rc, "%s", action) : 0;
 }
 
+/* Asks STS whose a login is, which takes no permission. Where only IAM's endpoint is set, STS's
+ * default may belong to another cloud, so this gives -ENOTSUP and no message. */
+static int identify(const struct esc_invocation *call, const struct esc_value *login,
+		    struct esc_http_reply *ret) {
+	const struct esc_provider_setup *setup = call->setup;
+	*ret = (struct esc_http_reply){ 0 };
+	if (esc_endpoint_is_set(&setup->endpoints, ESC_AWS_IAM) &&
+	    !esc_endpoint_is_set(&setup->endpoints, ESC_AWS_STS))
+		return -ENOTSUP;
+	const struct esc_aws_request request = { ESC_AWS_STS, region_of(call), login,
+						 "GetCallerIdentity", .may_repeat = true };
+	ESC_BUF(form);
+	struct esc_err ignored = { 0 };
+	int rc = esc_aws_query(call, &request, &form, ret, &ignored);
+	esc_vendor_clear(call, &ignored);
+	return rc;
+}
+
+/* IAM takes a user's name, and looks it up in the login's account. */
+static int check_account(const struct esc_invocation *call, struct esc_err *err) {
+	struct esc_http_reply reply;
+	int rc = identify(call, esc_field(call->inputs, "login"), &reply);
+	if (rc < 0)
+		rc = ask(call, "GetUser", (struct esc_str){ 0 }, &reply, err);
+	if (rc < 0)
+		return esc_fail(err, rc, "cannot learn the login's account");
+	struct esc_str account =
+		esc_arn_field(esc_xml_text(call->arena, reply.body, "Arn"), ESC_ARN_ACCOUNT);
+	if (!account.len ||
+	    account.len != strspn(esc_arena_copy(call->arena, account).ptr, "0123456789"))
+		return esc_fail(err, -EBADMSG, "the reply does not name the login's account");
+	if (!esc_str_eq(account,
+			esc_arn_field(esc_field_text(call->inputs, "userArn"), ESC_ARN_ACCOUNT)))
+		return esc_fail(err, -EINVAL,
+				"the login is for the account %.*s, and userArn names another",
+				(int)account.len, account.ptr);
+	return 0;
+}
+
+static bool is_unknown_key(const struct esc_invocation *call, const struct esc_value *key) {
+	struct esc_http_reply reply;
+	int rc = identify(call, key, &reply);
+	if (rc == -ENOTSUP) { /* IAM too looks at the key before the permissions */
+		const struct esc_aws_request request = { ESC_AWS_IAM, region_of(call), key,
+							 "GetUser", .may_repeat = true };
+		ESC_BUF(form);
+		rc = esc_aws_query(call, &request, &form, &reply, &(struct esc_err){ 0 });
+	}
+	return rc < 0 &&
+	       esc_str_is(esc_aws_error_code(&reply, call->arena), "InvalidClientTokenId");
+}
+
+/* A new key takes seconds to work, and readers get it as soon as it is saved. Trying it marks it
+ * as used, so that it could no longer be found as an orphan: it goes into the journal first. */
+static void await_new_key(const struct esc_invocation *call) {
+	if (esc_journal_succeed(call->journal, &(struct esc_err){ 0 }) < 0)
+		return;
+	struct esc_invocation probe = *call;
+	probe.deadline.at = ESC_MIN(call->deadline.at, esc_clock_steady() + PROPAGATION_MAX);
+	while (is_unknown_key(&probe, esc_field(call->value, "current")) &&
+	       esc_deadline_left(probe.deadline) > 0)
+		(void)poll(NULL, 0, POLL_MILLISECONDS);
+}
+
 static int list_keys(const struct esc_invocation *call, struct keys *ret, struct esc_err *err) {
 	struct esc_http_reply reply;
 	int rc = ask(call, "ListAccessKeys", (struct esc_str){ 0 }, &reply, err);
+	ret->listed = esc_http_reply_time(&reply);
 	for (struct esc_str member; rc == 0 && esc_xml_next(&reply.body, "member", &member);) {
 		struct key key = { esc_xml_text(call->arena, member, "AccessKeyId") };
 		if (!key.id.len ||
@@ -121,8 +198,9 @@ static int find_orphan(const struct esc_invocation *call, struct keys keys, stru
 	return 0;
 }
 
-/* Gives the one key that stays, if any does. */
-static int make_room(const struct esc_invocation *call, struct esc_str *ret, struct esc_err *err) {
+/* Gives the one key that stays, if any does, and the time by AWS's clock. */
+static int make_room(const struct esc_invocation *call, struct esc_str *ret, int64_t *ret_time,
+		     struct esc_err *err) {
 	struct esc_str previous = esc_field_text(call->state, "previous.accessKeyId"),
 		       orphan = { 0 };
 	if (is_at(call->state, "current.accessKeyId", previous))
@@ -135,6 +213,7 @@ static int make_room(const struct esc_invocation *call, struct esc_str *ret, str
 	int rc = list_keys(call, &keys, err);
 	if (rc == 0)
 		rc = find_orphan(call, keys, &orphan, err);
+	*ret_time = keys.listed ? keys.listed : esc_clock_wall();
 	size_t staying = 0;
 	for (size_t i = 0; i < keys.count; i++)
 		if (!esc_str_eq(keys.items[i].id, previous) &&
@@ -179,15 +258,22 @@ static int rotate(struct esc_invocation *call, struct esc_err *err) {
 	struct esc_arena *arena = call->arena;
 	const struct esc_value *earlier = esc_journal_memo(call);
 	struct esc_str staying = { 0 };
-	int rc = make_room(call, &staying, err);
+	int64_t now = 0;
+	int rc = check_account(call, err);
+	if (rc == 0)
+		rc = make_room(call, &staying, &now, err);
 	if (rc == 0)
 		rc = esc_journal_commit(
 			call,
 			ESC_OBJECT_OF(arena, { "userArn", esc_field(call->inputs, "userArn") },
 				      { "key", esc_plain_string(arena, staying) },
-				      { "time", esc_time_string(arena, esc_clock_wall()) }),
+				      { "time", esc_time_string(arena, now) }),
 			err);
-	return rc < 0 ? rc : create_key(call, earlier, err);
+	if (rc == 0)
+		rc = create_key(call, earlier, err);
+	if (rc == 0 && !arena->exhausted)
+		await_new_key(call);
+	return rc;
 }
 
 #define KEY                                                                                        \

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "client/providers/aws/api.h"
+#include "client/providers/aws/partition.h"
 #include "client/providers/aws/xml.h"
 #include "core/base/duration.h"
 #include "core/lang/fields.h"
@@ -102,8 +103,15 @@ static int assume_role(struct esc_invocation *call, struct esc_err *err) {
 	if (rc != 0)
 		return rc;
 	/* AWS keeps no record of a session, so one whose reply was lost is left nowhere. */
-	const struct esc_aws_request request = { ESC_AWS_STS, .action = "AssumeRoleWithWebIdentity",
-						 .may_repeat = true, .credential = token.text };
+	const struct esc_aws_request request = {
+		ESC_AWS_STS,
+		/* The global endpoint's sessions do not work in regions that are opted in to. */
+		esc_aws_region_for(esc_field_text(call->inputs, "oidc.roleArn"),
+				   esc_aws_region_variable()),
+		.action = "AssumeRoleWithWebIdentity",
+		.may_repeat = true,
+		.credential = token.text,
+	};
 	struct esc_http_reply reply;
 	rc = esc_aws_query(call, &request, &form, &reply, err);
 	return rc < 0 ? rc : read_credentials(call, reply.body, err);

@@ -45,7 +45,8 @@ int esc_vault_call(const struct esc_invocation *call, const struct esc_vault_req
 					 ESC_STR("true") } }, /* an agent may insist */
 			  .may_repeat = request->may_repeat,
 			  .judge = judge,
-			  .ca_variable = "VAULT_CACERT" },
+			  .ca_variable = "VAULT_CACERT",
+			  .ca_folder_variable = "VAULT_CAPATH" },
 		.json = request->body,
 		.explain = explain,
 	};

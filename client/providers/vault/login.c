@@ -70,6 +70,26 @@ static int ask_for_child(const struct esc_invocation *call, const struct esc_val
 	return 0;
 }
 
+/* Vault revokes a child with its parent, yet reports the life that was asked for. A parent without
+ * the default policy may not look itself up, and then the child's own life is all that is known. */
+static int end_with_parent(struct esc_invocation *call, struct esc_str parent,
+			   struct esc_err *err) {
+	const struct esc_vault_request request = { call->inputs, ESC_STR("auth/token/lookup-self"),
+						   parent, .may_repeat = true };
+	const struct esc_value *reply;
+	int64_t start = esc_clock_wall(), ends;
+	int rc = esc_vault_call(call, &request, &reply, err);
+	if (rc == ESC_OUTAGE)
+		return rc;
+	if (rc < 0)
+		esc_vendor_clear(call, err);
+	else if (esc_field_lifetime(reply, "data.ttl", start, &ends))
+		call->expires = ESC_MIN(call->expires, ends);
+	else if (esc_field(reply, "data.expire_time")) /* a ttl of 0 is otherwise for ever */
+		return esc_fail(err, -ETIME, "the parent token is about to expire");
+	return 0;
+}
+
 static int log_in(struct esc_invocation *call, struct esc_err *err) {
 	const struct esc_value *jwt = esc_field(call->inputs, "jwt"), *reply;
 	struct esc_vault_request request = { call->inputs };
@@ -83,6 +103,9 @@ static int log_in(struct esc_invocation *call, struct esc_err *err) {
 	struct esc_str token = esc_field_text(reply, "auth.client_token");
 	if (!token.len || !esc_field_lifetime(reply, "auth.lease_duration", start, &call->expires))
 		return esc_fail(err, -EPROTO, "the reply lacks a token or its lease");
+	rc = jwt ? 0 : end_with_parent(call, request.token, err);
+	if (rc < 0)
+		return rc;
 	call->value = outputs(call->arena, call->inputs, esc_secret_string(call->arena, token),
 			      esc_time_string(call->arena, call->expires));
 	return 0;

@@ -11,10 +11,19 @@
 	SCHEMA_OBJECT(SCHEMA_NAMES("path"), SCHEMA_FIELD("path", SCHEMA_NAME),                     \
 		      SCHEMA_FIELD("field", SCHEMA_STRING))
 
-/* MOUNT/data/NAME is KV version 2. Reading any other path may mint a credential. */
+/* Whether a read only fetches, as in either version of KV, under a mount of any depth. Vault's
+ * engines that mint a credential on a read have one of these words before the role's name. */
 static bool is_harmless(struct esc_str path) {
-	struct esc_str mount, rest;
-	return esc_str_cut(path, '/', &mount, &rest) && esc_str_starts(rest, "data/");
+	static const char *const minting[] = { "creds",   "impersonated-account", "key",
+					       "roleset", "static-account",       "sts",
+					       "token" };
+	struct esc_str segment;
+	(void)esc_str_cut(path, '/', &segment, &path); /* the mount's name, or its start */
+	while (esc_str_cut(path, '/', &segment, &path) && !esc_str_is(segment, "data"))
+		for (size_t i = 0; i < ESC_COUNT(minting); i++)
+			if (esc_str_is(segment, minting[i]))
+				return false;
+	return true;
 }
 
 /* KV version 1 gives a lease_duration without a lease: that is advice, and no expiry. */

@@ -7,6 +7,8 @@
 #include "core/service/uuid.h"
 
 #define CLAIM_PREFIX "https://pulumi.com/"
+/* Relying parties refuse a token from their future, and this host's clock may be fast. */
+#define BACKDATING_SECONDS 60
 
 static void add(struct esc_buf *claims, const char *name, struct esc_str text) {
 	esc_buf_printf(claims, "\"%s\":", name);
@@ -55,6 +57,7 @@ static int sign(const struct esc_invocation *call, enum esc_issuer issuer, struc
 	if (rc != 0)
 		return rc;
 	int64_t now = esc_clock_wall() / ESC_SECOND;
+	int64_t issued = now - BACKDATING_SECONDS;
 	int64_t expires = now + ESC_MIN(lifetime, ESC_TOKEN_LIFETIME_MAX) / ESC_SECOND;
 	add(claims, "iss", esc_issuer_url(call->service, issuer, &scratch));
 	struct esc_str header = esc_jose_encode(
@@ -65,7 +68,7 @@ static int sign(const struct esc_invocation *call, enum esc_issuer issuer, struc
 		&scratch,
 		esc_arena_printf(&scratch,
 				 "{%s\"iat\":%" PRId64 ",\"nbf\":%" PRId64 ",\"exp\":%" PRId64 "}",
-				 esc_buf_keep(claims, &scratch).ptr, now, now, expires));
+				 esc_buf_keep(claims, &scratch).ptr, issued, issued, expires));
 	struct esc_str signature,
 		message = esc_arena_printf(&scratch, "%.*s.%.*s", (int)header.len, header.ptr,
 					   (int)payload.len, payload.ptr);
