@@ -126,13 +126,17 @@ gives a user a store of their own.
 |  *https://*_HOST_
 :  *escfs serve* or Pulumi Cloud; see *escfs-cloud*(7)
 
-The first two are made on first use, and need the master key. Any number of
-processes may use a directory at once; it must be on a local file system. Copy one
-with *escfs backup*. A version of escfs refuses a store that has a newer format.
+The first two need the master key. They are made by the first command that can create
+something, such as *env init*, *apply*, *mount* or *serve*. A command that only reads,
+or has *--dry-run*, makes no store and no key, and says that there is none.
 
-A directory on a full or read-only disk refuses changes, and commands show no
-values, since they cannot record that. A mount or a server goes on serving until its audit
-buffer is full, and writes that out once it can.
+Any number of processes may use a directory at once. One on a network file system is
+refused. Copy one with *escfs backup*. A version of escfs refuses a store that has a
+newer format.
+
+A directory on a full or read-only disk can be listed and backed up. It refuses changes,
+and commands show no values, since they cannot record that. A mount or a server serves
+until its audit buffer is full, and writes that out once it can.
 
 Damage to a directory is an error: definitions are sealed, the other items carry a
 checksum, and a store that has lost its latest changes does not open. A damaged index can make

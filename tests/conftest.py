@@ -27,6 +27,7 @@ ALSO_ON_ETCD = (
     "cli/test_cli_access.py",
     "cli/test_cli_apply.py",
     "cli/test_cli_audit_log.py",
+    "cli/test_cli_first_use.py",
     "cli/test_cli_versions.py",
     "mount/test_mount_freshness.py",
     "rotation/test_rotate.py",

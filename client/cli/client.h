@@ -3,6 +3,7 @@
 
 #include "client/cli/cli.h"
 #include "client/cli/home.h"
+#include "client/cli/private_dir.h"
 #include "core/service/desk.h"
 #include "core/store/master.h"
 #include "core/store/store.h"
@@ -24,14 +25,20 @@ struct esc_client {
 	struct esc_source *source;
 	struct esc_master *master;
 	struct esc_store *store;
+	const char *loss_directory;
+
+	/* If the store is missing and may not be made, an empty one in `scratch` stands in. */
+	const char *missing_store;
+	struct esc_private_dir scratch;
 };
 
 #define ESC_CLIENT(name) ESC_AUTO(esc_client_done) struct esc_client name = { 0 }
 
-/* Makes the store and its key on first use. `report` may be NULL. */
+/* With `may_make`, it makes a store and a key that are missing, unless the command has --dry-run.
+ * `report` may be NULL. */
 int esc_client_open(struct esc_client *client, struct esc_cli *cli,
 		    void (*report)(const char *message), struct esc_err *err);
-/* The same for a command that needs the store itself, and so refuses a service. */
+/* The same for a command that needs the store itself, and so refuses a service. It may make one. */
 int esc_client_open_store(struct esc_client *client, struct esc_cli *cli,
 			  void (*report)(const char *message), struct esc_err *err);
 /* Sees that an open client has a service, for a mount or a follower. A mount keeps a home. */

@@ -136,7 +136,7 @@ def test_connect_resolves_references(escfs, serve):
         ("None/DB/password", "no such vault"),
         ("Other/DB/password", "403: vault is not in scope"),
         ('Prod Keys/x" or title eq "DB/password', "no such item"),
-        (f"Prod Keys/{'z' * 26}/password", "404: item not found"),
+        (f"Prod Keys/{'z' * 26}/password", "no such item"),
         ("Prod Keys/twin/password", "2 items have that name"),
         ("Prod Keys/DB/host", "2 fields have that name"),
         ("Prod Keys/DB/None/host", "no such section"),

@@ -24,7 +24,9 @@ def test_they_create_one_store_and_one_key(escfs, attempt):
 @pytest.mark.embedded
 def test_one_of_them_says_that_it_created_the_store(escfs):
     for store in "abcde":
-        runs = together(lambda _: escfs("env", "ls", "--store", store), range(WORKERS))
+        runs = together(
+            lambda n: escfs("env", "init", f"{ENV}{n}", "--store", store), range(WORKERS)
+        )
         assert sum("Created a store" in run.stderr for run in runs) == 1
 
 

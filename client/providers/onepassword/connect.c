@@ -104,7 +104,7 @@ static int look_up(struct lookup *lookup, const struct kind *kind, struct esc_st
 		int rc = get(lookup, &filtered, &list, err);
 		if (rc < 0 && lookup->status != 400)
 			return rc;
-		esc_err_clear(err);
+		esc_vendor_clear(lookup->call, err);
 	}
 	int rc = match(list, kind, name, NULL).count ? 0 : get(lookup, lookup->url, &list, err);
 	return rc < 0 ? rc : only_id(match(list, kind, name, NULL), kind, ret, err);
@@ -133,7 +133,7 @@ static int get_item(struct lookup *lookup, const struct esc_1password_ref *refer
 	return rc != 0 ? rc : get(lookup, lookup->url, ret, err);
 }
 
-/* A name can look like an id. If it is neither, the first failure is the one to report. */
+/* A name can look like an id. */
 static int find_item(struct lookup *lookup, const struct esc_1password_ref *reference,
 		     const struct esc_value **ret, struct esc_err *err) {
 	lookup->trusts_ids = true;
@@ -141,13 +141,9 @@ static int find_item(struct lookup *lookup, const struct esc_1password_ref *refe
 	bool is_unknown = lookup->status == 400 || lookup->status == 403 || lookup->status == 404;
 	if (rc == 0 || !is_unknown || (!is_id(reference->vault) && !is_id(reference->item)))
 		return rc;
-	struct esc_err second = { 0 };
+	esc_vendor_clear(lookup->call, err);
 	lookup->trusts_ids = false;
-	int by_name = get_item(lookup, reference, ret, &second);
-	if (by_name == -ENOENT)
-		return rc;
-	*err = second;
-	return by_name;
+	return get_item(lookup, reference, ret, err);
 }
 
 /* Where a reference names no section, what is in none comes first. */

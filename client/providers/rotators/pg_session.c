@@ -11,7 +11,7 @@
 #include "client/providers/rotators/pg_tls.h"
 #include "client/providers/rotators/role.h"
 #include "client/providers/scrub.h"
-#include "client/providers/table.h"
+#include "client/providers/vendor.h"
 #include "core/base/file.h"
 #include "core/lang/fields.h"
 
@@ -180,7 +180,7 @@ static int try_address(struct esc_pg_session *session, struct esc_str address,
 	bool is_default = !esc_field(call->inputs, "database.sslMode");
 	const char *usual = esc_field(call->inputs, "database.caCertificate")
 				    ? "verify-full"
-				    : esc_pg_default_ssl_mode(address);
+				    : esc_pg_default_ssl_mode(address.ptr);
 	const char *mode = setting(call, "sslMode", usual);
 	esc_pg_session_done(session);
 	session->connection = start(call, address.ptr, mode, authorities);
@@ -196,7 +196,6 @@ static int try_address(struct esc_pg_session *session, struct esc_str address,
 
 int esc_pg_log_in(struct esc_pg_session *session, struct esc_err *err) {
 	const struct esc_invocation *call = session->call;
-	const struct esc_provider_setup *setup = call->setup;
 	if (first_variable())
 		return esc_fail(err, -EINVAL, "a PG* variable is set, which libpq would obey");
 	ESC_FD(memory) = -1;
@@ -204,8 +203,7 @@ int esc_pg_log_in(struct esc_pg_session *session, struct esc_err *err) {
 	struct esc_names found = { 0 };
 	int rc = choose_authorities(call, &memory, &authorities, err);
 	if (rc == 0)
-		rc = esc_host_resolve(setting(call, "host", ""), setup->network.denied,
-				      call->deadline, call->arena, &found, err);
+		rc = esc_host_resolve_input(call, setting(call, "host", ""), &found, err);
 	if (rc != 0)
 		return rc;
 
@@ -215,7 +213,7 @@ int esc_pg_log_in(struct esc_pg_session *session, struct esc_err *err) {
 		session->deadline = (struct esc_deadline){ esc_clock_steady() + share,
 							   call->deadline.abandoned };
 		bool reached = false;
-		esc_err_clear(err);
+		esc_vendor_clear(call, err);
 		rc = try_address(session, found.items[i], authorities, &reached, err);
 		if (rc == 0 || (reached && rc != -ETIMEDOUT))
 			break;

@@ -1,26 +1,25 @@
 #include "client/providers/rotators/pg_tls.h"
 
 #include <arpa/inet.h>
+#include <netdb.h>
 
 #include "client/http/address.h"
-#include "core/base/macros.h"
 
 enum {
 	HEADER_BYTES = 5 /* a type, and a length that counts itself but not the type */
 };
 
-static bool is_loopback(struct esc_str text) {
-	static const char *const ranges[] = { "127.0.0.0/8", "::1" };
-	struct esc_range address, range;
-	for (size_t i = 0; i < ESC_COUNT(ranges); i++)
-		if (esc_range_parse(text, &address) &&
-		    esc_range_parse(esc_str_of(ranges[i]), &range) &&
-		    esc_range_holds(&range, &address))
-			return true;
-	return false;
+static bool is_loopback(const char *address) {
+	struct addrinfo *found;
+	if (getaddrinfo(address, NULL, &(struct addrinfo){ .ai_flags = AI_NUMERICHOST }, &found) !=
+	    0)
+		return false;
+	bool result = esc_address_is_loopback(found->ai_addr);
+	freeaddrinfo(found);
+	return result;
 }
 
-const char *esc_pg_default_ssl_mode(struct esc_str address) {
+const char *esc_pg_default_ssl_mode(const char *address) {
 	return is_loopback(address) ? "prefer" : "verify-full";
 }
 

@@ -4,7 +4,7 @@
 #include "core/base/str.h"
 
 /* libpq's sslmode for a rotator that names none. `address` is numeric. */
-const char *esc_pg_default_ssl_mode(struct esc_str address);
+const char *esc_pg_default_ssl_mode(const char *address);
 
 enum esc_pg_request {
 	ESC_PG_INCOMPLETE, /* the last message is cut short */

@@ -76,7 +76,8 @@ static int send_password(const struct esc_pg_session *session, struct esc_str ro
 	int rc = next_result(session, err); /* the end of the statements that were refused */
 	if (rc == 0)
 		rc = alter(session, role, password, err);
-	return rc == 0 || err->msg[0] ? rc : esc_fail(err, -EPROTO, "the server refuses it");
+	return rc > 0 || rc == VERIFIER_REFUSED ? esc_fail(err, -EPROTO, "the server refuses it")
+						: rc;
 }
 
 /* A verifier comes first, since no log of the server's statements can then hold the password. */
