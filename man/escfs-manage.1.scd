@@ -52,10 +52,11 @@ and reading grants or the audit log, are for the owner and root.
 	the store, so that the next open calls their providers. No revision is made. It
 	takes _rwx_.
 
-*env settings get* _REF_ [*deletion-protected*]++
-*env settings set* _REF_ *deletion-protected* true|false
-	Show and change the one setting. A protected environment can be edited, but
-	not deleted.
+*env settings get* _REF_ [*deletion-protected*|*history-readable*]++
+*env settings set* _REF_ *deletion-protected*|*history-readable* true|false
+	Show and change the settings, which start as false. A protected environment
+	can be edited, but not deleted. *history-readable* lets *rx* open every
+	revision; see *VERSIONS*. It is listed only if it is true or you name it.
 
 *env referrer list*|*ls* _REF_ [*--all-revisions*] [*--count* _n_|*--all*]
 	Lists the environments whose latest revision imports this one, by the version
@@ -64,6 +65,11 @@ and reading grants or the audit log, are for the owner and root.
 	*--latest-stack-version-only* is accepted, and has no effect.
 
 # VERSIONS
+
+*rx* opens the latest revision and the tagged ones, by tag or as *@*_number_. Any
+other revision takes *rwx* to open, get, diff or newly import, because it holds
+secrets that have been replaced and follows imports that have been removed. An
+import that is pinned to it already keeps working, also through later saves.
 
 *env version* _REF_*@*_version_
 	Shows who saved a revision, or who last moved a tag, and when.
@@ -87,13 +93,12 @@ and reading grants or the audit log, are for the owner and root.
 *env version retract* _REF_*@*_version_ [*--replace-with* *@*_version_] [*--reason* _text_]++
 *env version retract* _REF_ *--before* *@*_version_ [...]
 	Makes a revision unreadable for good or, with *--before*, all that are earlier
-	than the given one. Use that after replacing a secret, or moving it to another
-	environment: the earlier revisions still hold it. The latest revision cannot
-	be retracted.
+	than the given one. That also closes a replaced secret to those with *rwx*, and
+	to imports that are pinned. The latest revision cannot be retracted.
 
-	Retracted revisions stay in the history, with the reason. Their tags move to
-	the replacement, by default the nearest earlier revision that stands, or else
-	the nearest later one.
+	Retracted revisions stay in the history, with the reason. If they have tags,
+	*--replace-with* must say where those go. Without it nothing is retracted, and
+	the error names the tags.
 
 # ACCESS
 
@@ -135,7 +140,9 @@ union of the entries that it limits, unless it was set. *--mode* applies last; w
 an ACL, its group bits set the mask. An ACL may name 128 users and groups. Entries
 that start with _d:_ form the default ACL, which only orgs and projects have.
 
-Saving a definition records a *grant* on each environment that it imports. A grant
+A save records a *grant* on each environment that it adds to the imports, and leaves
+the other grants as they are. For a user who has an account, only the groups that
+the user database lists count towards one. A grant
 is *void* while its maker owns the importer and can no longer open the import. An
 _importer_ is written as in _imports_, or in full.
 
@@ -144,11 +151,12 @@ _importer_ is written as in _imports_, or in full.
 	_importer_, _void_, _created_, _creatorLogin_ and _creatorName_.
 
 *env access revoke* _REF_ _importer_
-	Removes a grant. The importer fails until someone who can open _REF_ saves it
-	again.
+	Removes a grant. The importer fails until *regrant*, or until someone who can
+	open _REF_ removes the import and adds it again.
 
 *env access regrant* _REF_ [_importer_...]
-	Makes you the maker of these grants, by default of all that are void.
+	Makes you the maker of these grants, by default of all that are void. For an
+	_importer_ that you name, it also makes a grant that is missing.
 
 # AUDIT
 
@@ -169,7 +177,9 @@ _importer_ is written as in _imports_, or in full.
 :  before that time
 
 The first three may be repeated, or list several between commas. They never hide a
-_gap_, which stands for records that were lost.
+_gap_, which stands for records that were lost. A damaged record is shown as a _gap_
+too, and *escfs check* can set it aside. Refusals beyond a user's allowance are shown
+as summaries; see *escfs-security*(7).
 
 A _time_ is a duration before now (_7d_, _1h30m_, _1.5w_; the units are w, d, h, m,
 s, ms, us and ns), a date (_2025-01-31_, at its start), a date and time
@@ -199,8 +209,8 @@ See who read it last week, directly or through an importer:
 escfs audit myorg/app/prod --event open --outcome ok --since 7d
 ```
 
-Replace a password, and close the revisions that hold the old one. Their tags
-move to the latest revision, with all else that it changes:
+Replace a password, and close the revisions that hold the old one. If some of them
+have tags, add *--replace-with*:
 
 ```
 escfs env set myorg/app/prod db.password --secret

@@ -33,11 +33,11 @@ values:
 
 Until its first rotation a rotator opens as *{}*, and a reference to its
 *current* is an error. To start from an existing credential, write a *state*
-beside *inputs*.
+beside *inputs*. *previous*, and anything beneath it, is null until there is one.
 
-Each revision holds the state of its day, and a rotation moves no tag. So keep a
-rotator in an environment of its own, and import that without a version: the
-importer's *@stable* then gets each new credential.
+A rotation moves no tag, but an earlier revision opens with the state that its
+rotator has in the latest one. So *@stable*, and an import that is pinned, get each
+new credential. See *PINNED REVISIONS*.
 
 Inputs marked *rotate-only* below are resolved only for a rotation. Readers need
 neither them nor the environments that they come from.
@@ -116,19 +116,26 @@ It has been tested against moto, and not against AWS.
 
 Each credential has *username* and *password*. Two existing users take turns,
 starting with the first, so give them the same privileges. A password is 32
-letters and digits. The server is sent only its SCRAM-SHA-256 verifier.
+letters and digits. The server is sent its SCRAM-SHA-256 verifier. A server that
+refuses one, as Neon does, is sent the password, and only over TLS.
 
 *database.host*, *database.port*, *database.database*
 	The connection is by TCP, with no proxy, and to no address that
-	*escfs-config*(5) denies.
+	*escfs-config*(5) denies. Each of the host's addresses gets an equal share of
+	the time.
 
 *database.managingUser* (rotate-only)
 	The *username* and *password* of a third user, who may alter both.
 
 *database.sslMode*
-	*disable*, *prefer* (the default), *require* or *verify-full*. Only the
-	last checks the certificate: against *network.ca_file* if that is set, and
-	otherwise against the system's. Pulumi ESC has no such input.
+	*disable*, *prefer*, *require*, *verify-ca* or *verify-full*. The default
+	is *verify-full*; on loopback and with no *caCertificate*, it is *prefer*.
+	*verify-ca* does not check the host's name, and so needs an authority of your
+	own. In no mode is the managing password sent in clear without TLS.
+
+*database.caCertificate*
+	The authorities to trust, in PEM. The default is *network.ca_file*, or else
+	the system's. Pulumi ESC has neither this input nor *sslMode*.
 
 *rotateUsers.username1*, *rotateUsers.username2*
 	The two users.
@@ -161,6 +168,24 @@ removed brings back the last state that it had.
 *env clone* copies the state, but not the schedule, and warns: two rotators of
 one user would end each other's credentials.
 
+# PINNED REVISIONS
+
+What an earlier revision gives depends on its rotator in the latest revision:
+
+[[ *There the rotator*
+:[ *The earlier revision*
+|  has the same state, at any path
+:  opens as it is
+|  has a new state and the same inputs
+:  opens with the new state
+|  has a new state and other inputs
+:  fails with the reason
+|  is gone
+:  fails with the reason, if it had a state
+
+The inputs include the values of the definition that they refer to. To end such a
+failure, move the tag or the pin to a later revision.
+
 # CRASHES AND RACES
 
 Rotations of one environment take turns, across processes and hosts. The turn of
@@ -189,7 +214,8 @@ times that were missed. A run that is cut short is still due. One that fails is
 logged, and is not tried again before its next time.
 
 A run is made as the user who last set the schedule, with the groups that the
-user database gives then, and takes the same rights as *env rotate*.
+user database gives then, and takes the same rights as *env rotate*. While the
+database fails, its last answer holds; with none, the run stays due.
 
 *env schedule new* _REF_ *--cron* _EXPR_ | *--once* _TIME_
 	_EXPR_ is five fields in UTC, as in *crontab*(5): lists, ranges, steps and

@@ -1,6 +1,7 @@
 #include "core/service/audit.h"
 #include "core/service/session/table.h"
 #include "core/view/redact.h"
+#include "core/view/variables.h"
 
 /* More takes too long to write out for a caller in a hurry. Each node gets a trace, however light.
  */
@@ -46,11 +47,19 @@ int esc_session_open(struct esc_service *service, struct esc_sessions *sessions,
 					 : esc_sessions_add(sessions, session, err);
 }
 
+static bool reaches_variables(struct esc_path path) {
+	return !path.count || esc_str_is(path.steps[0].key, esc_variable_section(false)) ||
+	       esc_str_is(path.steps[0].key, esc_variable_section(true));
+}
+
 static int find_property(const struct esc_session *session,
 			 const struct esc_session_reading *reading, const struct esc_value **ret,
 			 struct esc_err *err) {
 	struct esc_path path;
 	int rc = esc_path_parse(reading->arena, reading->property, &path, err);
+	/* Pulumi's clients apply the variables, and cannot know who owns an import. */
+	if (rc == 0 && reaches_variables(path))
+		rc = esc_variables_check_root(session->opened.value, err);
 	if (rc != 0)
 		return rc;
 	*ret = esc_value_at(reading->arena, session->opened.value, path);

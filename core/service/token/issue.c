@@ -1,6 +1,8 @@
 /* Making a token, which never gives more than its issuer has. */
 #include <inttypes.h>
 
+#include "core/base/stranger.h"
+#include "core/service/accounts.h"
 #include "core/service/token/roll.h"
 
 struct issue {
@@ -37,6 +39,23 @@ static const char *group_name(gid_t gid, struct esc_arena *arena) {
 	return esc_arena_copy(arena, esc_str_of(esc_account_export(ESC_GROUP, gid).text)).ptr;
 }
 
+/* The caller's groups that count for a token of its own, and the groups that the database lists for
+ * the token's user. Those of a caller with a token were checked when it logged in. */
+static int find_groups(const struct esc_transaction *transaction, uid_t uid,
+		       struct esc_gids *ret_own, struct esc_gids *ret_listed, struct esc_err *err) {
+	const struct esc_caller *caller = transaction->caller;
+	struct esc_group_query query = { uid, ESC_FRESH };
+	for (size_t i = 0; uid == caller->uid && i <= caller->group_count; i++)
+		esc_gids_add(&query.expected, i ? caller->groups[i - 1] : caller->gid,
+			     transaction->arena);
+	int rc = esc_user_groups(&query, transaction->arena, ret_listed, err);
+	for (size_t i = 0; rc == 0 && i < query.expected.count; i++)
+		if (caller->bearer || !ret_listed->count ||
+		    esc_gids_have(*ret_listed, query.expected.items[i]))
+			esc_gids_add(ret_own, query.expected.items[i], transaction->arena);
+	return rc < 0 ? esc_fail(err, rc, "no token was made") : 0;
+}
+
 static int choose_groups(struct esc_transaction *transaction, const struct issue *issue,
 			 const struct esc_stub *parent, struct esc_stub *stub,
 			 struct esc_err *err) {
@@ -44,9 +63,10 @@ static int choose_groups(struct esc_transaction *transaction, const struct issue
 	const struct esc_caller *caller = transaction->caller;
 	const struct esc_token_wish *wish = issue->wish;
 	bool is_own = issue->uid == caller->uid;
-	struct esc_gids listed = esc_listed_groups(issue->uid, arena), own = { 0 }, chosen = { 0 };
-	for (size_t i = 0; is_own && i <= caller->group_count; i++)
-		esc_gids_add(&own, i ? caller->groups[i - 1] : caller->gid, arena);
+	struct esc_gids listed = { 0 }, own = { 0 }, chosen = { 0 };
+	int rc = find_groups(transaction, issue->uid, &own, &listed, err);
+	if (rc != 0)
+		return rc;
 	for (size_t i = 0; wish->groups && i < wish->group_count; i++)
 		esc_gids_add(&chosen, wish->groups[i], arena);
 	if (!wish->groups)
@@ -58,8 +78,8 @@ static int choose_groups(struct esc_transaction *transaction, const struct issue
 		if (!esc_gids_have(own, gid) && !esc_guard_owns_store(transaction->service, caller))
 			return esc_fail(err, -EPERM,
 					"permission denied: a token can have only groups of your "
-					"own, and %s is not one",
-					ESC_QUOTE_TEXT(name));
+					"own, and %s is not in %s",
+					esc_user_phrase(caller->uid).text, ESC_QUOTE_TEXT(name));
 		bool is_vouched =
 			esc_gids_have(listed, gid) || (is_own && was_vouched(parent, name));
 		ESC_APPEND(arena, stub->groups, stub->group_count,
@@ -99,14 +119,16 @@ static int check_issuer(const struct esc_transaction *transaction, const struct 
 
 static int check_room(const struct esc_roll *roll, const struct esc_stub *stub,
 		      struct esc_err *err) {
-	size_t count = 0;
+	size_t count = 0, stored = 0;
 	for (size_t i = 0; i < roll->count; i++) {
 		if (roll->stubs[i].id && strcmp(roll->stubs[i].name, stub->name) == 0)
 			return esc_fail(err, -EEXIST, "%s has a token named %s already", stub->user,
 					stub->name);
-		count += roll->stubs[i].id != NULL;
+		count += roll->stubs[i].id && roll->stubs[i].expires > stub->issued;
+		stored += roll->stubs[i].id != NULL;
 	}
-	if (count < ESC_TOKENS_PER_USER_MAX)
+	/* Expired ones stay while the clock is in doubt, but the note has only so much room. */
+	if (count < ESC_TOKENS_PER_USER_MAX && stored < (size_t)2 * ESC_TOKENS_PER_USER_MAX)
 		return 0;
 	return esc_fail(err, -EDQUOT, "%s has %d tokens, which is the limit; remove one",
 			stub->user, ESC_TOKENS_PER_USER_MAX);
@@ -130,6 +152,9 @@ static int plan_issue(struct esc_transaction *transaction, void *context, struct
 		.parent = parent ? parent->id : "",
 		.issued = now,
 		.expires = parent ? ESC_MIN(now + term, parent->expires) : now + term,
+		.host = esc_stub_this_host(transaction->arena),
+		.uid = issue->uid,
+		.has_no_account = esc_stranger_name(issue->uid) != NULL,
 	};
 	struct esc_roll roll;
 	rc = choose_groups(transaction, issue, parent, &stub, err);
@@ -137,7 +162,7 @@ static int plan_issue(struct esc_transaction *transaction, void *context, struct
 		rc = esc_roll_read(transaction->service, stub.id, transaction->arena, &roll, err);
 	if (rc != 0)
 		return rc;
-	rc = esc_roll_prune(&roll, transaction, err);
+	rc = esc_roll_prune(&roll, stub.name, transaction, err);
 	if (rc >= 0)
 		rc = check_room(&roll, &stub, err);
 	if (rc != 0)

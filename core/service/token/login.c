@@ -1,29 +1,63 @@
 #include "core/service/token/login.h"
 
+#include <unistd.h>
+
+#include "core/service/accounts.h"
 #include "core/service/token/roll.h"
 
 struct holder {
 	const struct esc_service *service;
-	const struct esc_stub *stub;
+	const struct esc_lineage *lineage;
 };
+
+/* Only the store's owner can give a token a group on purpose. Anyone else's came from a process,
+ * which keeps the groups that its user has left. */
+static bool is_from_owner(const struct esc_lineage *lineage, uid_t uid) {
+	for (size_t i = 0; i < lineage->count; i++)
+		if (strcmp(lineage->stubs[i]->issuer, lineage->stubs[i]->user) != 0)
+			return true;
+	return uid == 0 || uid == geteuid();
+}
+
+static int find_groups(const struct holder *holder, struct esc_arena *arena, struct esc_gids *ret,
+		       struct esc_err *err) {
+	const struct esc_stub *stub = holder->lineage->stubs[0];
+	for (size_t i = 0; i < stub->group_count; i++) {
+		const char *name = stub->groups[i].name;
+		gid_t gid = 0;
+		int rc = esc_str_to_u32(esc_str_of(name), &gid)
+				 ? 0
+				 : esc_account_recall(ESC_GROUP, name, &gid, err);
+		if (rc == 0)
+			rc = esc_stub_account(holder->service, ESC_GROUP, name, &gid, err);
+		if (rc < 0)
+			return rc;
+		ESC_APPEND(arena, ret->items, ret->count, gid);
+	}
+	return arena->exhausted ? esc_fail_memory(err) : 0;
+}
 
 static int load_caller(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct holder *holder = context;
-	const struct esc_stub *stub = holder->stub;
+	const struct esc_stub *stub = holder->lineage->stubs[0];
 	struct esc_arena *arena = &item->arena;
-	uid_t uid = 0;
-	int rc = esc_stub_account(holder->service, ESC_USER, stub->user, &uid, err);
+	struct esc_group_query query = { .freshness = ESC_LAST_KNOWN };
+	struct esc_gids listed = { 0 }, held = { 0 }, withheld = { 0 };
+	int rc = esc_stub_user(holder->service, stub, &query.uid, err);
+	if (rc <= 0)
+		return rc < 0 ? rc : -EKEYREJECTED;
+	uid_t uid = query.uid;
+	rc = find_groups(holder, arena, &query.expected, err);
+	if (rc == 0)
+		rc = esc_user_groups(&query, arena, &listed, err);
 	if (rc != 0)
 		return rc;
-	struct esc_gids listed = esc_listed_groups(uid, arena), held = { 0 }, withheld = { 0 };
-	for (size_t i = 0; i < stub->group_count; i++) {
-		const struct esc_token_group *group = &stub->groups[i];
-		gid_t gid = 0;
-		rc = esc_stub_account(holder->service, ESC_GROUP, group->name, &gid, err);
-		if (rc != 0)
-			return rc;
-		bool counts = group->membership == ESC_GIVEN ||
-			      (group->membership == ESC_VOUCHED && esc_gids_have(listed, gid));
+	bool given_count = !listed.count || is_from_owner(holder->lineage, uid);
+	for (size_t i = 0; i < query.expected.count; i++) {
+		enum esc_membership membership = stub->groups[i].membership;
+		gid_t gid = query.expected.items[i];
+		bool counts = (membership == ESC_GIVEN && given_count) ||
+			      (membership != ESC_WITHHELD && esc_gids_have(listed, gid));
 		esc_gids_add(counts ? &held : &withheld, gid, arena);
 	}
 	for (size_t i = 0; i < listed.count; i++)
@@ -67,6 +101,6 @@ int esc_token_login(struct esc_service *service, struct esc_str text, enum esc_p
 	char name[sizeof("bearer:") + sizeof(id.text)];
 	stpcpy(stpcpy(name, "bearer:"), id.text);
 	struct esc_fetch fetch = { esc_str_of(name), lineage.rolls[0]->owner, patience, load_caller,
-				   &(struct holder){ service, lineage.stubs[0] } };
+				   &(struct holder){ service, &lineage } };
 	return esc_cache_get(&service->cache, &fetch, ret, err);
 }

@@ -5,8 +5,6 @@
 #include <openssl/rand.h>
 
 #include "core/base/digest.h"
-#include "core/base/roster.h"
-#include "core/base/stranger.h"
 #include "core/service/note_json.h"
 
 /* No name in the tree has a colon, so the cache can tell them apart. */
@@ -61,19 +59,23 @@ static void keep(struct esc_arena *arena, const char **text) {
 }
 
 static bool decode_stub(json_t *json, struct esc_arena *arena, struct esc_stub *stub) {
-	json_int_t issued, expires;
+	json_int_t issued, expires, uid = 0;
 	json_t *groups;
-	if (json_unpack(json, "{ss ss ss ss ss sI sI so}", "id", &stub->id, "name", &stub->name,
-			"user", &stub->user, "issuer", &stub->issuer, "parent", &stub->parent,
-			"issued", &issued, "expires", &expires, "groups", &groups) < 0 ||
+	stub->host = "";
+	if (json_unpack(json, "{ss ss ss ss ss sI sI so s?s s?I}", "id", &stub->id, "name",
+			&stub->name, "user", &stub->user, "issuer", &stub->issuer, "parent",
+			&stub->parent, "issued", &issued, "expires", &expires, "groups", &groups,
+			"host", &stub->host, "uid", &uid) < 0 ||
 	    strlen(stub->id) != ID_DIGITS || (*stub->parent && strlen(stub->parent) != ID_DIGITS))
 		return false;
-	const char **texts[] = { &stub->id, &stub->name, &stub->user, &stub->issuer,
-				 &stub->parent };
+	const char **texts[] = { &stub->id,     &stub->name,   &stub->user,
+				 &stub->issuer, &stub->parent, &stub->host };
 	for (size_t i = 0; i < ESC_COUNT(texts); i++)
 		keep(arena, texts[i]);
 	stub->issued = issued;
 	stub->expires = expires;
+	stub->uid = (uid_t)uid;
+	stub->has_no_account = json_is_true(json_object_get(json, "no_account"));
 	for (size_t i = 0; i < json_array_size(groups); i++) {
 		struct esc_token_group group;
 		int membership;
@@ -137,10 +139,11 @@ static json_t *encode_stub(const struct esc_stub *stub) {
 			return NULL;
 		}
 	}
-	return json_pack("{ss ss ss ss ss sI sI so}", "id", stub->id, "name", stub->name, "user",
-			 stub->user, "issuer", stub->issuer, "parent", stub->parent, "issued",
-			 (json_int_t)stub->issued, "expires", (json_int_t)stub->expires, "groups",
-			 groups);
+	return json_pack("{ss ss ss ss ss sI sI so ss sI sb}", "id", stub->id, "name", stub->name,
+			 "user", stub->user, "issuer", stub->issuer, "parent", stub->parent,
+			 "issued", (json_int_t)stub->issued, "expires", (json_int_t)stub->expires,
+			 "groups", groups, "host", stub->host, "uid", (json_int_t)stub->uid,
+			 "no_account", stub->has_no_account);
 }
 
 void esc_roll_store(const struct esc_roll *roll, struct esc_transaction *transaction) {
@@ -164,30 +167,6 @@ void esc_stub_audit(const struct esc_stub *stub, const char *kind,
 		esc_arena_printf(transaction->arena, "%s of %s", stub->name, stub->user);
 	esc_transaction_audit(transaction, transaction->record,
 			      (struct esc_event){ .kind = esc_str_of(kind), .detail = detail });
-}
-
-int esc_roll_prune(struct esc_roll *roll, struct esc_transaction *transaction,
-		   struct esc_err *err) {
-	ESC_BUF(names);
-	int count = 0;
-	for (size_t i = 0; i < roll->count; i++) {
-		struct esc_stub *stub = &roll->stubs[i];
-		ESC_LINEAGE(lineage);
-		int rc = esc_lineage_find(transaction->service, stub->id, ESC_MAY_WAIT, &lineage,
-					  err);
-		if (rc != 0)
-			return rc;
-		if (lineage.count)
-			continue;
-		esc_buf_printf(&names, "%s%s", count++ ? "," : "", stub->name);
-		stub->id = NULL;
-	}
-	if (count) {
-		struct esc_stub all = { .name = esc_buf_keep(&names, transaction->arena).ptr,
-					.user = roll->stubs[0].user };
-		esc_stub_audit(&all, "token-expire", transaction);
-	}
-	return count;
 }
 
 struct wanted {
@@ -240,9 +219,8 @@ static int find(struct esc_service *service, const char *id, enum esc_patience p
 	return rc;
 }
 
-int esc_lineage_find(struct esc_service *service, const char *id, enum esc_patience patience,
-		     struct esc_lineage *ret, struct esc_err *err) {
-	int64_t now = esc_clock_wall();
+int esc_lineage_find_at(struct esc_service *service, const char *id, int64_t now,
+			enum esc_patience patience, struct esc_lineage *ret, struct esc_err *err) {
 	for (size_t i = 0; i < ESC_TOKEN_GENERATIONS_MAX; i++) {
 		int rc = find(service, id, patience, &ret->rolls[i], &ret->stubs[i], err);
 		if (rc != 0 || !ret->stubs[i] || ret->stubs[i]->expires <= now)
@@ -256,6 +234,11 @@ int esc_lineage_find(struct esc_service *service, const char *id, enum esc_patie
 	return 0;
 }
 
+int esc_lineage_find(struct esc_service *service, const char *id, enum esc_patience patience,
+		     struct esc_lineage *ret, struct esc_err *err) {
+	return esc_lineage_find_at(service, id, esc_clock_wall(), patience, ret, err);
+}
+
 void esc_lineage_done(struct esc_lineage *lineage) {
 	for (size_t i = 0; i < ESC_TOKEN_GENERATIONS_MAX; i++)
 		esc_cached_release(&lineage->rolls[i]);
@@ -265,19 +248,4 @@ void esc_rolls_outdate(struct esc_service *service, const struct esc_news *news)
 	for (size_t i = 0; i < news->notes.count; i++)
 		if (esc_str_starts(news->notes.items[i], NOTE_PREFIX))
 			outdate(service, news->notes.items[i]);
-}
-
-/* Where hosts share the store, a bare number must not mean an account that has a name here. */
-int esc_stub_account(const struct esc_service *service, enum esc_account_kind kind,
-		     const char *text, uint32_t *ret, struct esc_err *err) {
-	ESC_ARENA(arena);
-	int rc = 0;
-	if (service->source->is_shared && esc_str_to_u32(esc_str_of(text), ret))
-		rc = esc_roster_resolve(
-			kind, esc_arena_printf(&arena, "%c%s", ESC_ROSTER_NUMBER, text), ret, err);
-	else
-		*ret = esc_account_import(kind, esc_str_of(text));
-	if (rc == 0 && esc_stranger_is_lost(*ret))
-		return esc_fail(err, -ENOMEM, "too many accounts of other hosts are known here");
-	return rc == 0 && arena.exhausted ? esc_fail_memory(err) : rc;
 }

@@ -7,7 +7,7 @@
 
 /* What a group is to a token. */
 enum esc_membership {
-	ESC_GIVEN,
+	ESC_GIVEN,   /* it counts if the store's owner gave it, or the user has no account */
 	ESC_VOUCHED, /* it counts only while the user database lists the user in it */
 	ESC_WITHHELD,
 };
@@ -24,6 +24,11 @@ struct esc_stub {
 	int64_t issued, expires;
 	struct esc_token_group *groups;
 	size_t group_count;
+	/* The host that made it, and the user's number there, which tell a new account of the same
+	 * name from the user's. The host is empty if that was not recorded. */
+	const char *host;
+	uid_t uid;
+	bool has_no_account; /* the user was only a name, from another host */
 };
 
 struct esc_roll {
@@ -49,8 +54,11 @@ int esc_rolls_read(struct esc_service *service, struct esc_arena *arena, struct 
 		   size_t *ret_count, struct esc_err *err);
 /* Stores it with no stub whose id is NULL. */
 void esc_roll_store(const struct esc_roll *roll, struct esc_transaction *transaction);
-/* Takes out the tokens that have ended, with a record of each, and returns how many. */
-int esc_roll_prune(struct esc_roll *roll, struct esc_transaction *transaction, struct esc_err *err);
+/* Takes out the tokens that have ended for good, with a record of each, and returns how many. One
+ * that only this host's clock says has expired stays, unless it has the name that is `wanted`,
+ * which may be NULL. */
+int esc_roll_prune(struct esc_roll *roll, const char *wanted, struct esc_transaction *transaction,
+		   struct esc_err *err);
 void esc_stub_audit(const struct esc_stub *stub, const char *kind,
 		    struct esc_transaction *transaction);
 
@@ -66,9 +74,20 @@ struct esc_lineage {
 /* Through the cache, so catch up first. */
 int esc_lineage_find(struct esc_service *service, const char *id, enum esc_patience patience,
 		     struct esc_lineage *ret, struct esc_err *err);
+/* The same as of a time since 1970. */
+int esc_lineage_find_at(struct esc_service *service, const char *id, int64_t now,
+			enum esc_patience patience, struct esc_lineage *ret, struct esc_err *err);
 void esc_lineage_done(struct esc_lineage *lineage);
 void esc_rolls_outdate(struct esc_service *service, const struct esc_news *news);
 
+/* Who the token's user is on this host. Returns 1, or 0 if the account has been deleted. */
+int esc_stub_user(const struct esc_service *service, const struct esc_stub *stub, uid_t *ret,
+		  struct esc_err *err);
+/* Returns 1 if the token is in force, and gives its user. Otherwise 0. */
+int esc_stub_is_in_force(struct esc_service *service, const struct esc_stub *stub, uid_t *ret,
+			 struct esc_err *err);
+/* Empty if it is not known. */
+const char *esc_stub_this_host(struct esc_arena *arena);
 /* Who a stub's user, issuer or group is on this host. */
 int esc_stub_account(const struct esc_service *service, enum esc_account_kind kind,
 		     const char *text, uint32_t *ret, struct esc_err *err);

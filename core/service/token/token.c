@@ -26,13 +26,9 @@ static int add_token(struct esc_service *service, const struct esc_stub *stub, c
 		     struct esc_arena *arena, struct esc_tokens *tokens, struct esc_err *err) {
 	struct esc_token token = { stub->name, .issued.time = stub->issued,
 				   .expires = stub->expires };
-	int rc = esc_stub_account(service, ESC_USER, stub->user, &token.uid, err);
-	if (rc != 0 || (uid && token.uid != *uid))
-		return rc;
-	ESC_LINEAGE(lineage);
-	rc = esc_lineage_find(service, stub->id, ESC_MAY_WAIT, &lineage, err);
-	if (rc != 0 || !lineage.count)
-		return rc;
+	int rc = esc_stub_is_in_force(service, stub, &token.uid, err);
+	if (rc <= 0 || (uid && token.uid != *uid))
+		return ESC_MIN(rc, 0);
 	rc = describe(service, stub, arena, &token, err);
 	ESC_APPEND(arena, tokens->items, tokens->count, token);
 	return rc;
@@ -123,7 +119,7 @@ static int plan_sweep(struct esc_transaction *transaction, void *id, struct esc_
 	struct esc_roll roll;
 	int rc = esc_roll_read(transaction->service, id, transaction->arena, &roll, err);
 	if (rc == 0)
-		rc = esc_roll_prune(&roll, transaction, err);
+		rc = esc_roll_prune(&roll, NULL, transaction, err);
 	if (rc > 0)
 		esc_roll_store(&roll, transaction);
 	return ESC_MIN(rc, 0);

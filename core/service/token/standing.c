@@ -1,0 +1,95 @@
+/* The part of roll.h that says whom a token stands for, and whether it has ended. */
+#include <limits.h>
+#include <unistd.h>
+
+#include "core/base/roster.h"
+#include "core/base/stranger.h"
+#include "core/base/utf8.h"
+#include "core/service/accounts.h"
+#include "core/service/audit.h"
+#include "core/service/token/roll.h"
+
+/* Where hosts share the store, a bare number must not mean an account that has a name here. */
+int esc_stub_account(const struct esc_service *service, enum esc_account_kind kind,
+		     const char *text, uint32_t *ret, struct esc_err *err) {
+	ESC_ARENA(arena);
+	int rc = 0;
+	if (service->source->is_shared && esc_str_to_u32(esc_str_of(text), ret))
+		rc = esc_roster_resolve(
+			kind, esc_arena_printf(&arena, "%c%s", ESC_ROSTER_NUMBER, text), ret, err);
+	else
+		*ret = esc_account_import(kind, esc_str_of(text));
+	if (rc == 0 && esc_stranger_is_lost(*ret))
+		return esc_fail(err, -ENOMEM, "too many accounts of other hosts are known here");
+	return rc == 0 && arena.exhausted ? esc_fail_memory(err) : rc;
+}
+
+const char *esc_stub_this_host(struct esc_arena *arena) {
+	char host[HOST_NAME_MAX + 1] = "";
+	if (gethostname(host, sizeof(host) - 1) < 0 ||
+	    esc_utf8_plain_length(esc_str_of(host)) == SIZE_MAX)
+		return "";
+	return esc_arena_copy(arena, esc_str_of(host)).ptr;
+}
+
+static bool was_made_here(const struct esc_stub *stub) {
+	ESC_ARENA(arena);
+	return stub->host[0] && strcmp(stub->host, esc_stub_this_host(&arena)) == 0;
+}
+
+int esc_stub_user(const struct esc_service *service, const struct esc_stub *stub, uid_t *ret,
+		  struct esc_err *err) {
+	if (stub->has_no_account || stub->user[0] == ESC_ROSTER_NUMBER ||
+	    esc_str_to_u32(esc_str_of(stub->user), ret)) {
+		int rc = esc_stub_account(service, ESC_USER, stub->user, ret, err);
+		return rc < 0 ? rc : 1;
+	}
+	int rc = esc_account_recall(ESC_USER, stub->user, ret, err);
+	return rc > 0 ? *ret == stub->uid || !was_made_here(stub) : rc;
+}
+
+int esc_stub_is_in_force(struct esc_service *service, const struct esc_stub *stub, uid_t *ret,
+			 struct esc_err *err) {
+	ESC_LINEAGE(lineage);
+	int rc = esc_lineage_find(service, stub->id, ESC_MAY_WAIT, &lineage, err);
+	return rc != 0 || !lineage.count ? rc : esc_stub_user(service, stub, ret, err);
+}
+
+/* Returns 1, 0 or -errno. Another host may merely lack the account, or have a wrong clock. */
+static int has_ended_for_good(struct esc_service *service, const struct esc_stub *stub,
+			      int64_t trusted_time, struct esc_err *err) {
+	ESC_LINEAGE(lineage);
+	int rc = esc_lineage_find_at(service, stub->id, trusted_time, ESC_MAY_WAIT, &lineage, err);
+	if (rc != 0 || !lineage.count)
+		return rc != 0 ? rc : 1;
+	return was_made_here(stub) &&
+	       esc_stub_user(service, stub, &(uid_t){ 0 }, &(struct esc_err){ 0 }) == 0;
+}
+
+int esc_roll_prune(struct esc_roll *roll, const char *wanted, struct esc_transaction *transaction,
+		   struct esc_err *err) {
+	struct esc_service *service = transaction->service;
+	int64_t trusted_time = 0;
+	int rc = roll->count ? esc_trusted_time(service, &trusted_time, err) : 0;
+	ESC_BUF(names);
+	int count = 0;
+	for (size_t i = 0; rc >= 0 && i < roll->count; i++) {
+		struct esc_stub *stub = &roll->stubs[i];
+		if (wanted && strcmp(stub->name, wanted) == 0) {
+			rc = esc_stub_is_in_force(service, stub, &(uid_t){ 0 }, err);
+			rc = rc < 0 ? rc : !rc;
+		} else {
+			rc = has_ended_for_good(service, stub, trusted_time, err);
+		}
+		if (rc <= 0)
+			continue;
+		esc_buf_printf(&names, "%s%s", count++ ? "," : "", stub->name);
+		stub->id = NULL;
+	}
+	if (rc >= 0 && count) {
+		struct esc_stub all = { .name = esc_buf_keep(&names, transaction->arena).ptr,
+					.user = roll->stubs[0].user };
+		esc_stub_audit(&all, "token-expire", transaction);
+	}
+	return rc < 0 ? rc : count;
+}
