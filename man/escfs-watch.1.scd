@@ -20,13 +20,15 @@ mount or an export. To restart a program whose variables change, see
 Writes the values of _REF_, from one evaluation, to _DIR_: the names and bytes
 that a mount has in _ENV_/@_tag_. There is no _.esc_; the members of _files_ are
 in _DIR_/files. Files are 0400 and directories 0500. It is audited as an open.
+It fails on the variables that "Variables from imports" in *escfs-open*(1) refuses.
 
 _DIR_ must be on a tmpfs or a ramfs. A tmpfs can be swapped out, so encrypt any
 swap. Its parent must exist. _DIR_ itself must be missing, empty, or as an
 export left it, and no symbolic link. Anything else is refused and left alone.
 
 *--watch*
-	Stays, and follows saves, imports, tag moves and leases; see FOLLOWING.
+	Stays, and follows saves, imports, tag moves and leases; see FOLLOWING. It
+	keeps _DIR_ in place as *--links* does.
 
 *--links*
 	Keeps _DIR_ itself in place; see below.
@@ -48,20 +50,23 @@ seconds for the first, and then fails.
 Nothing is swapped if nothing has changed. A file that is the same keeps its
 inode and mtime, and any other gets a later whole second.
 
-By default _DIR_ itself is exchanged, so it holds the values and nothing else.
-A bind mount of _DIR_, an inotify watch on it or a working directory in it stays
-with the old one: use its parent. The nanoseconds of its mtime mark it as an
-export, so do not *touch* it.
-
-With *--links*, _DIR_ stays, and may be a mount point or be bound into a
-container. As in a Kubernetes volume, _..data_ is a link to the present values,
+With *--watch* or *--links*, _DIR_ stays, and may be a mount point or be bound into
+a container. As in a Kubernetes volume, _..data_ is a link to the present values,
 and each top-level _NAME_ is a link to _..data/NAME_. Links are added and removed
 just after the swap. Spring and envdir skip the two extra names, but *find* and
-*diff -r* do not. _DIR_ is made 0700; one that exists keeps its mode and owner,
-and whoever can list it sees the top-level names.
+*diff -r* do not. Bind _DIR_ itself: what is below it is replaced at each swap.
 
-Two opens may fall on either side of a swap. For a matching pair, open _DIR_ (or
-_DIR_/..data) once and read both files through that.
+_DIR_ is made 0700. With *--links*, or if it is a mount point, one that exists
+keeps its mode and owner, and whoever can list it sees the top-level names. A
+_DIR_ that has links keeps them at every later export, and one that an export left
+without links is given them in place.
+
+Otherwise _DIR_ holds the values and nothing else, and the next export exchanges
+it for a new one, which a bind mount of _DIR_ does not see. The nanoseconds of its
+mtime mark it as an export, so do not *touch* it.
+
+Two opens may fall on either side of a swap. For a matching pair, open _DIR_/..data
+(or _DIR_, if it has no links) once and read both files through that.
 
 # FOLLOWING
 
@@ -76,7 +81,7 @@ that failed is tried again after 1 second, and then less often, down to every 30
 [[ *What happens*
 :[ *export*
 :[ *run*
-|  The revision cannot be evaluated, or a provider is out of reach
+|  The revision cannot be evaluated or has a variable that is refused; a provider, the store or the user database is out of reach
 :  keeps the last values
 :  leaves the command running
 |  A credential expires before it is renewed, or a provider refuses

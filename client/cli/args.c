@@ -8,6 +8,11 @@ const struct esc_flag_spec esc_flag_version = { "version", 0, NULL, "show the ve
 const struct esc_flag_spec esc_flag_draft = { "draft" };
 const struct esc_flag_spec esc_flag_env = { "env", 0, "REF",
 					    "the environment, in place of the first operand" };
+const struct esc_flag_spec esc_flag_envs = {
+	"env", 0, "REF",
+	"an environment, in place of the first operand; several are merged in order",
+	.repeatable = true
+};
 
 const char *esc_cli_value(const struct esc_cli *cli, const struct esc_flag_spec *spec,
 			  const char *fallback) {
@@ -79,7 +84,8 @@ static int read_flag(struct esc_cli *cli, char ***arg, struct esc_err *err) {
 }
 
 /* Sorts the arguments into flags and words, as cli->command would. Returns the first error. */
-static int split(char **argv, struct esc_cli *cli, struct esc_err *err) {
+static int split(char **argv, struct esc_cli *cli, size_t *ret_before_dashes, struct esc_err *err) {
+	*ret_before_dashes = SIZE_MAX;
 	cli->flag_count = cli->operand_count = 0;
 	int first = 0;
 	bool flags_allowed = true;
@@ -88,6 +94,7 @@ static int split(char **argv, struct esc_cli *cli, struct esc_err *err) {
 			cli->operands[cli->operand_count++] = *arg;
 		} else if (strcmp(*arg, "--") == 0) {
 			flags_allowed = false;
+			*ret_before_dashes = cli->operand_count;
 		} else {
 			int rc = read_flag(cli, &arg, first ? &(struct esc_err){ 0 } : err);
 			first = first ? first : rc;
@@ -133,9 +140,9 @@ int esc_args_parse(const struct esc_command *const *commands, char **argv, struc
 
 	/* Whether a flag takes a value depends on the command, so read the line as each would. */
 	const struct esc_command *best = NULL;
-	size_t words = 0;
+	size_t words = 0, before_dashes;
 	for (; (cli->command = *commands); commands++) {
-		(void)split(argv, cli, &(struct esc_err){ 0 });
+		(void)split(argv, cli, &before_dashes, &(struct esc_err){ 0 });
 		size_t matched = ESC_MAX(count_words(cli, cli->command->words),
 					 count_words(cli, cli->command->alias));
 		if (matched > words) {
@@ -144,8 +151,10 @@ int esc_args_parse(const struct esc_command *const *commands, char **argv, struc
 		}
 	}
 	cli->command = best;
-	int rc = split(argv, cli, err);
-	const char *env = esc_cli_value(cli, &esc_flag_env, NULL);
+	int rc = split(argv, cli, &before_dashes, err);
+	const char *env =
+		esc_cli_value(cli, &esc_flag_env, esc_cli_value(cli, &esc_flag_envs, NULL));
+	cli->starts_with_dashes = !env && before_dashes <= words;
 	if (env)
 		cli->operands[--words] = env;
 	cli->operands += words;

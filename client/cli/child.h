@@ -1,6 +1,7 @@
 /* Runs the user's program as if it had been started in our place. */
 #pragma once
 
+#include "client/cli/job.h"
 #include "client/cli/relay.h"
 #include "core/base/err.h"
 
@@ -24,12 +25,18 @@ pid_t esc_child_start(const struct esc_child *child, const struct esc_relay *rel
 /* From what wait() gives: its own status, or 128 and the signal that killed it. */
 int esc_child_status(int status);
 
+/* Reaps each child of this thread that has ended, but for `spared`. Those of pid 1 and of a
+ * subreaper include orphans. The plug-ins belong to other threads, which wait for them. */
+void esc_child_reap_others(pid_t spared);
+
 /* Has one child at a time, and passes on signals to it and output from it. There is one keeper in
  * a process, whose other threads must block all signals. Exit soon after: the handlers stay. */
 struct esc_keeper {
 	struct esc_signals given;
 	struct esc_relay relay;
+	struct esc_job job; /* open it first to give each child a process group */
 	pid_t pid;
+	int status; /* of the last child that was reaped */
 };
 
 #define ESC_KEEPER(name) ESC_AUTO(esc_keeper_done) struct esc_keeper name = { 0 }
@@ -40,8 +47,8 @@ int esc_keeper_start(struct esc_keeper *keeper, const struct esc_child *child, s
 /* True once there is something to read from `fd`, which may be -1. False if the child has ended. */
 bool esc_keeper_wait(struct esc_keeper *keeper, int fd);
 void esc_keeper_signal(const struct esc_keeper *keeper, int number);
-/* Ends the child with TERM and, after the grace, KILL. Returns whether another may be started: not
- * if we have been asked to stop. */
+/* Ends the child and then any rest of its group, with TERM and, after the grace, KILL. Returns
+ * whether another may be started: not if we have been asked to stop. */
 bool esc_keeper_stop(struct esc_keeper *keeper, int64_t grace);
 /* Waits for the last child, and passes on the rest of its output. */
 int esc_keeper_finish(struct esc_keeper *keeper, int *ret_status, struct esc_err *err);

@@ -43,6 +43,7 @@ struct esc_cli {
 	const struct esc_command *command; /* NULL if the words name none */
 	const char **operands;
 	size_t operand_count;
+	bool starts_with_dashes; /* `--` comes before every operand */
 	struct esc_given_flag *flags;
 	size_t flag_count;
 
@@ -62,3 +63,5 @@ extern const struct esc_flag_spec esc_flag_store, esc_flag_help, esc_flag_versio
 extern const struct esc_flag_spec esc_flag_draft;
 /* It stands for the first operand. */
 extern const struct esc_flag_spec esc_flag_env;
+/* The same, for a command that takes several. The last stands for the first operand. */
+extern const struct esc_flag_spec esc_flag_envs;

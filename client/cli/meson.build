@@ -10,6 +10,7 @@ cli_sources = files(
   'help.c',
   'home.c',
   'io.c',
+  'job.c',
   'main.c',
   'pager.c',
   'private_dir.c',

@@ -22,6 +22,8 @@ struct esc_rune esc_utf8_next(struct esc_str str) {
 }
 
 bool esc_utf8_is_valid(struct esc_str str) {
+	while (str.len && !(str.ptr[0] & 0x80)) /* most text is all ASCII */
+		str = esc_str_from(str, 1);
 	while (str.len) {
 		struct esc_rune rune = esc_utf8_next(str);
 		if (!rune.valid)

@@ -4,12 +4,4 @@
 
 #include "core/base/str.h"
 
-/* Starts zeroed. It sets up PCRE2, for its tables, only on meeting a character outside ASCII. */
-struct esc_printable {
-	struct pcre2_real_code_8 *categories;
-	struct pcre2_real_match_data_8 *match;
-	bool failed; /* out of memory: the answers are not to be trusted */
-};
-
-bool esc_is_printable(struct esc_printable *printable, uint32_t code);
-void esc_printable_done(struct esc_printable *printable);
+bool esc_is_printable(uint32_t code);

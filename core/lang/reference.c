@@ -1,6 +1,7 @@
 /* Follows a path: first through literals, which need not be evaluated, and then through values. */
 #include "core/base/suggest.h"
 #include "core/lang/merge.h"
+#include "core/lang/previous.h"
 #include "core/lang/run.h"
 
 struct walk {
@@ -88,6 +89,9 @@ static const struct esc_value *fail_step(const struct walk *walk, unsigned types
 static const struct esc_value *take_step(const struct walk *walk, const struct esc_value *value) {
 	struct esc_arena *arena = walk->scope->run->arena;
 	struct esc_step step = next_step(walk);
+	const struct esc_value *missing = esc_missing_previous(value, step);
+	if (missing)
+		return missing;
 	if (step.key.ptr)
 		return esc_member_base(arena, value, step.key);
 	if (value->kind == ESC_UNKNOWN)

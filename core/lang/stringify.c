@@ -11,11 +11,6 @@ enum {
 	LEVEL_MAX = 30 /* so many backslashes are more than any buffer takes */
 };
 
-struct writer {
-	struct esc_buf *buf;
-	struct esc_printable printable;
-};
-
 static size_t backslashes(unsigned level) {
 	return (size_t)1 << ESC_MIN(level, LEVEL_MAX);
 }
@@ -40,56 +35,50 @@ static void write_escape(struct esc_buf *buf, struct esc_rune rune, char byte, u
 		esc_buf_printf(buf, rune.code <= 0xffff ? "u%04x" : "U%08x", rune.code);
 }
 
-static void write_text(struct writer *writer, struct esc_str text, unsigned level) {
+static void write_text(struct esc_buf *buf, struct esc_str text, unsigned level) {
 	size_t written = 0;
-	for (size_t at = 0; level && at < text.len && !writer->buf->failed;) {
+	for (size_t at = 0; level && at < text.len && !buf->failed;) {
 		struct esc_rune rune = esc_utf8_next(esc_str_from(text, at));
 		if (!rune.valid || rune.code == '"' || rune.code == '\\' ||
-		    !esc_is_printable(&writer->printable, rune.code)) {
-			esc_buf_add(writer->buf, esc_str_slice(text, written, at));
-			write_escape(writer->buf, rune, text.ptr[at], level);
+		    !esc_is_printable(rune.code)) {
+			esc_buf_add(buf, esc_str_slice(text, written, at));
+			write_escape(buf, rune, text.ptr[at], level);
 			written = at + rune.len;
 		}
 		at += rune.len;
 	}
-	esc_buf_add(writer->buf, esc_str_from(text, written));
+	esc_buf_add(buf, esc_str_from(text, written));
 }
 
-static void write_quoted(struct writer *writer, const struct esc_value *value, unsigned level);
+static void write_quoted(struct esc_buf *buf, const struct esc_value *value, unsigned level);
 
-static void write_bare(struct writer *writer, const struct esc_value *value, unsigned level) {
+static void write_bare(struct esc_buf *buf, const struct esc_value *value, unsigned level) {
 	if (!esc_value_is_container(value)) {
 		bool unknown = value->kind == ESC_UNKNOWN;
-		write_text(writer, unknown ? ESC_STR(ESC_UNKNOWN_TEXT) : value->text, level);
+		write_text(buf, unknown ? ESC_STR(ESC_UNKNOWN_TEXT) : value->text, level);
 		return;
 	}
-	for (size_t i = 0; i < value->count && !writer->buf->failed; i++) {
+	for (size_t i = 0; i < value->count && !buf->failed; i++) {
 		if (i)
-			esc_buf_putc(writer->buf, ',');
+			esc_buf_putc(buf, ',');
 		if (value->kind == ESC_OBJECT) {
 			const struct esc_value key = { ESC_STRING, .text = value->members[i].key };
-			write_quoted(writer, &key, level);
-			esc_buf_putc(writer->buf, '=');
+			write_quoted(buf, &key, level);
+			esc_buf_putc(buf, '=');
 		}
-		write_quoted(writer, esc_value_child(value, i), level);
+		write_quoted(buf, esc_value_child(value, i), level);
 	}
 }
 
-static void write_quoted(struct writer *writer, const struct esc_value *value, unsigned level) {
-	write_quote(writer->buf, level);
-	write_bare(writer, value, level + 1);
-	write_quote(writer->buf, level);
-}
-
-static void writer_done(struct writer *writer) {
-	writer->buf->failed |= writer->printable.failed;
-	esc_printable_done(&writer->printable);
+static void write_quoted(struct esc_buf *buf, const struct esc_value *value, unsigned level) {
+	write_quote(buf, level);
+	write_bare(buf, value, level + 1);
+	write_quote(buf, level);
 }
 
 void esc_stringify(struct esc_buf *buf, const struct esc_value *value) {
-	ESC_AUTO(writer_done) struct writer writer = { buf };
 	/* The innermost quotes alone would not fit: do not fill the buffer to find that out. */
 	if (value->depth > LEVEL_MAX + 1)
 		buf->failed = true;
-	write_bare(&writer, value, 0);
+	write_bare(buf, value, 0);
 }

@@ -3,7 +3,6 @@
 #include "core/view/dotenv_quote.h"
 
 #include "core/base/utf8.h"
-#include "core/lang/escape.h"
 
 enum style {
 	NO_STYLE,
@@ -57,13 +56,43 @@ static bool can_go_bare(struct esc_str text) {
 	return true;
 }
 
+/* direnv and Compose replace $NAME and the like, except in single quotes. */
+static bool has_parameter(struct esc_str text) {
+	for (size_t i = 1; i < text.len; i++)
+		if (text.ptr[i - 1] == '$' &&
+		    (esc_is_alnum(text.ptr[i]) || esc_is_one_of(text.ptr[i], "_{*#$@!?-")))
+			return true;
+	return false;
+}
+
+/* direnv 2.32 reads line by line, and refuses a file with a line that is no assignment or comment.
+ * If a value in single quotes had no such line, it would give variables of its own. */
+static bool could_pass_for_several(struct esc_str text) {
+	struct esc_str line, rest;
+	bool has_lines = esc_str_cut(text, '\n', &line, &rest);
+	for (bool more = has_lines; more;) {
+		more = esc_str_cut(rest, '\n', &line, &rest);
+		while (line.len && esc_is_space(line.ptr[0]))
+			line = esc_str_from(line, 1);
+		bool may_assign = line.len &&
+				  (esc_is_alnum(line.ptr[0]) || esc_is_one_of(line.ptr[0], "_.")) &&
+				  holds_any(line, "=:");
+		if (line.len ? !may_assign && line.ptr[0] != '#'
+			     : !more) /* the last has the quote */
+			return false;
+	}
+	return has_lines;
+}
+
 static enum style style_of(struct esc_str text) {
-	if (!holds_any(text, "\"\\"))
+	bool can_go_single = !holds_any(text, "'\r") && !escapes_any(text, "\\") &&
+			     !could_pass_for_several(text);
+	if (has_parameter(text))
+		return can_go_single ? SINGLE_QUOTES : NO_STYLE;
+	if (!holds_any(text, "\"\\")) /* in double quotes, direnv drops any backslash */
 		return DOUBLE_QUOTES;
-	if (!holds_any(text, "'\r") && !escapes_any(text, "\\"))
+	if (can_go_single)
 		return SINGLE_QUOTES;
-	if (!holds_any(text, "\"") && !escapes_any(text, ESC_C_ESCAPES "'$`\n\r"))
-		return DOUBLE_QUOTES;
 	return can_go_bare(text) ? BARE : NO_STYLE;
 }
 
@@ -83,7 +112,8 @@ const char *esc_dotenv_objection(struct esc_str text) {
 	if (would_be_expanded(text))
 		return "python-dotenv would expand part of its value; put it under files";
 	if (style_of(text) == NO_STYLE)
-		return "dotenv parsers would disagree on the quotes or backslashes in its value; "
+		return "dotenv parsers would disagree on the quotes, backslashes or $ in its "
+		       "value; "
 		       "put it under files";
 	return NULL;
 }

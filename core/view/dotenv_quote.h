@@ -1,4 +1,4 @@
-/* A value as python-dotenv, Node's dotenv and `escfs env import` all read it back. */
+/* A value as python-dotenv, Node's dotenv, direnv and `escfs env import` all read it back. */
 #pragma once
 
 #include "core/base/buf.h"

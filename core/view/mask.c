@@ -1,6 +1,8 @@
 /* An Aho-Corasick automaton. A state is a start of some secret, and state 0 is the empty one. */
 #include "core/view/mask.h"
 
+#include "core/base/limits.h"
+#include "core/view/encodings.h"
 #include "core/view/redact.h"
 
 enum {
@@ -8,6 +10,9 @@ enum {
 	LINE_BYTES_MIN = 16, /* shorter ones, such as `},`, turn up everywhere */
 	TRIFLE_BYTES_MAX = 3,
 	TRIFLE_SHARE = 4,
+	/* The encoded forms take about ten times a secret's room, so not all can have them. */
+	ENCODED_SECRET_BYTES_MAX = 64 * 1024,
+	ENCODED_BYTES_MAX = 4 * ESC_MIB,
 };
 
 struct esc_mask_state {
@@ -17,6 +22,7 @@ struct esc_mask_state {
 	uint32_t open;     /* the length of its longest suffix that a secret goes on from */
 	unsigned char byte;
 	bool is_telling; /* too much of a secret to be shown at a pause */
+	bool may_wrap;   /* it ends with the start of a form in base64 */
 };
 
 struct span {
@@ -67,7 +73,8 @@ static uint32_t step(const struct esc_mask *mask, uint32_t state, unsigned char 
 	return next;
 }
 
-static void insert(struct esc_mask *mask, struct esc_str secret, uint32_t *used) {
+static void insert(struct esc_mask *mask, struct esc_encoded form, uint32_t *used) {
+	struct esc_str secret = form.text;
 	struct esc_mask_state *states = mask->states;
 	uint32_t state = 0;
 	for (uint32_t depth = 1; depth <= secret.len; depth++) {
@@ -83,6 +90,7 @@ static void insert(struct esc_mask *mask, struct esc_str secret, uint32_t *used)
 				mask->first[byte] = next;
 		}
 		state = next;
+		states[state].may_wrap |= form.is_base64;
 		states[state].is_telling |=
 			depth > TRIFLE_BYTES_MAX || depth > secret.len / TRIFLE_SHARE;
 	}
@@ -102,21 +110,42 @@ static void link_states(struct esc_mask *mask, uint32_t *queue) {
 			state->match = ESC_MAX(state->match, suffix->match);
 			state->open = state->child ? state->open : suffix->open;
 			state->is_telling |= suffix->is_telling;
+			state->may_wrap |= suffix->may_wrap;
 			queue[tail++] = at;
 		}
 	}
 }
 
+/* Each secret and then its encodings. More secrets only make the list longer. */
+static struct esc_encodings list_forms(const struct esc_mask *mask, struct esc_arena *arena) {
+	struct esc_encodings forms = { 0 };
+	size_t encoded_bytes = 0;
+	for (size_t i = 0; i < mask->count && !arena->exhausted; i++) {
+		ESC_APPEND(arena, forms.items, forms.count,
+			   (struct esc_encoded){ mask->secrets[i] });
+		size_t next = forms.count;
+		if (mask->secrets[i].len <= ENCODED_SECRET_BYTES_MAX &&
+		    encoded_bytes < ENCODED_BYTES_MAX)
+			esc_encodings_add(&forms, mask->secrets[i], arena);
+		for (; next < forms.count; next++)
+			encoded_bytes += forms.items[next].text.len;
+	}
+	return forms;
+}
+
 void esc_mask_finish(struct esc_mask *mask) {
+	ESC_ARENA(scratch);
+	struct esc_encodings forms = list_forms(mask, &scratch);
+	mask->arena->exhausted |= scratch.exhausted;
 	size_t total = 1;
-	for (size_t i = 0; i < mask->count; i++)
-		total += mask->secrets[i].len;
+	for (size_t i = 0; i < forms.count; i++)
+		total += forms.items[i].text.len;
 	mask->states = ESC_NEW(mask->arena, struct esc_mask_state, total);
 	uint32_t *queue = ESC_NEW(mask->arena, uint32_t, total), used = 1;
-	if (!mask->states || !queue)
+	if (!mask->states || !queue || scratch.exhausted)
 		return;
-	for (size_t i = 0; i < mask->count; i++)
-		insert(mask, mask->secrets[i], &used);
+	for (size_t i = 0; i < forms.count; i++)
+		insert(mask, forms.items[i], &used);
 	link_states(mask, queue);
 }
 
@@ -170,21 +199,61 @@ static void release(struct esc_masker *masker, uint64_t limit, struct esc_buf *o
 	drop_front(&masker->tail, masker->tail.len - (masker->seen - masker->written));
 }
 
+static bool is_line_end(char byte) {
+	return byte == '\n' || byte == '\r';
+}
+
+/* Where the last `len` bytes begin, line ends not counted. `unseen` bytes of the tail come after.
+ */
+static uint64_t unwrapped_start(const struct esc_masker *masker, size_t unseen, uint32_t len) {
+	size_t at = masker->tail.failed ? 0 : masker->tail.len - unseen, end = at;
+	for (; at && len; at--)
+		len -= !is_line_end(masker->tail.data[at - 1]);
+	return masker->seen - (end - at) - len;
+}
+
+/* Encoders end the lines of base64 at these widths. From such a line's end, a second search goes on
+ * as if there were none, until it agrees with the first. `before` is the first's last state. */
+static void follow_wrapped(struct esc_masker *masker, char byte, uint32_t before, size_t unseen) {
+	const struct esc_mask_state *states = masker->mask->states;
+	if (is_line_end(byte)) {
+		uint64_t width = masker->seen - 1 - masker->line_start;
+		uint32_t state = masker->unwrapped ? masker->unwrapped : before;
+		bool wraps = width == 60 || width == 64 || width == 76 ||
+			     (!width && byte == '\n' && masker->follows_return);
+		masker->unwrapped = wraps && states[state].may_wrap ? state : 0;
+		masker->line_start = masker->seen;
+		masker->follows_return = byte == '\r';
+		return;
+	}
+	masker->unwrapped = step(masker->mask, masker->unwrapped, (unsigned char)byte);
+	uint32_t match = states[masker->unwrapped].match;
+	if (masker->unwrapped == masker->state)
+		masker->unwrapped = 0;
+	else if (match)
+		note(masker, (struct span){ unwrapped_start(masker, unseen, match), masker->seen });
+}
+
 void esc_masker_feed(struct esc_masker *masker, struct esc_str bytes, struct esc_buf *out) {
 	const struct esc_mask_state *states = masker->mask->states;
 	esc_buf_add(&masker->tail, bytes);
 	for (size_t i = 0; i < bytes.len; i++) {
-		masker->state = step(masker->mask, masker->state, (unsigned char)bytes.ptr[i]);
+		uint32_t before = masker->state;
+		masker->state = step(masker->mask, before, (unsigned char)bytes.ptr[i]);
 		masker->seen++;
 		uint32_t match = states[masker->state].match;
 		if (match)
 			note(masker, (struct span){ masker->seen - match, masker->seen });
+		if (masker->unwrapped || is_line_end(bytes.ptr[i]))
+			follow_wrapped(masker, bytes.ptr[i], before, bytes.len - i - 1);
 	}
-	release(masker, masker->seen - states[masker->state].open, out);
+	uint64_t wrapped = unwrapped_start(masker, 0, states[masker->unwrapped].open);
+	release(masker, ESC_MIN(wrapped, masker->seen - states[masker->state].open), out);
 }
 
 void esc_masker_pause(struct esc_masker *masker, struct esc_buf *out) {
-	if (!masker->mask->states[masker->state].is_telling)
+	const struct esc_mask_state *states = masker->mask->states;
+	if (!states[masker->state].is_telling && !states[masker->unwrapped].is_telling)
 		release(masker, masker->seen, out);
 }
 

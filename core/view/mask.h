@@ -19,12 +19,17 @@ struct esc_mask {
 void esc_mask_add(struct esc_mask *mask, struct esc_str secret);
 /* Adds every secret string in a value. */
 void esc_mask_add_value(struct esc_mask *mask, const struct esc_value *value);
+/* Adds the forms of encodings.h, and makes the mask ready. */
 void esc_mask_finish(struct esc_mask *mask);
 
 /* One stream. It starts as `{ mask }`. Offsets count from the start of the stream. */
 struct esc_masker {
 	const struct esc_mask *mask;
 	uint32_t state;
+	uint32_t
+		unwrapped; /* the state without the line ends of wrapped base64, or 0 if the same */
+	uint64_t line_start;
+	bool follows_return;  /* the last line ended with a carriage return */
 	struct esc_buf tail;  /* the last bytes, up to `seen` */
 	struct esc_buf found; /* the spans of the secrets in it that are not yet written */
 	uint64_t seen, written, hidden; /* `hidden` is where the last [secret] ends */

@@ -28,7 +28,7 @@ static const struct esc_value *redact(struct esc_arena *arena, const struct esc_
 	struct esc_maker maker = { arena, value->place };
 	bool changed = flags & ESC_SECRET && other && esc_value_compare(value, other) != 0;
 	if (value->flags & ESC_SECRET || (flags & ESC_SECRET && !changed)) {
-		maker.flags = ESC_SECRET;
+		maker.flags = ESC_SECRET | (value->flags & ESC_FOREIGN);
 		return esc_make_string(&maker, changed ? if_changed : ESC_STR(ESC_SECRET_TEXT));
 	}
 	if (!esc_value_is_container(value))

@@ -32,19 +32,17 @@ def test_scalars_come_in_byte_order(escfs, name, prefix, last):
     path = escfs.write("a.yaml", define(environmentVariables=variables))
     assert escfs("eval", path, "-f", name).stdout == expected
     assert escfs("eval", "-", "-f", name, stdin="values: {a: 1}").stdout == ""
-    assert "may not be used with a property path" in escfs.fails(
-        "open", ENV, "a", "-f", name, status=2
-    )
 
 
 @pytest.mark.parametrize(
     "value, spelling",
     [
-        ("1\r\n2 $x\u00a0é", '"1\\r\\n2 $x\u00a0é"'),
-        (" it's `#` ${a:b} ${", '" it\'s `#` ${a:b} ${"'),
+        ("1\r\n2 $ x\u00a0é", '"1\\r\\n2 $ x\u00a0é"'),
+        ("ab$cd", "'ab$cd'"),
+        (" it's `#` 5$", '" it\'s `#` 5$"'),
         ("a\tb", '"a\tb"'),
         ('{"key": "a\\nb"}', '\'{"key": "a\\nb"}\''),
-        ("it's #\\1", '"it\'s #\\1"'),
+        ("it's \\1", "it's \\1"),
         ("\\\\host\\share\\", "\\\\host\\share\\"),
     ],
 )

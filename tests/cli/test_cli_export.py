@@ -121,8 +121,11 @@ def test_what_is_not_its_own_is_refused_and_left(escfs, out, layout):
     out.unlink()
     out.mkdir()
     escfs("export", ENV, out, *layout)
-    assert "neither empty" in escfs.fails("export", ENV, out, *(() if layout else ["--links"]))
-    assert values_in(out) == {"a": b"1"}
+    out.chmod(0o700)
+    (out / "mine").write_text("x")
+    for flags in (), ("--links",):
+        assert "neither empty" in escfs.fails("export", ENV, out, *flags)
+    assert values_in(out) == {"a": b"1", "mine": b"x"}
 
 
 def test_a_disk_is_refused_before_anything_is_opened(escfs):
@@ -170,7 +173,7 @@ def test_a_full_tmpfs_keeps_the_last_values_until_there_is_room(escfs, layout):
     escfs.edit(ENV, define(a=2, big="x" * (MIB // 2)))
     export.says("No space left")
     assert values_in(out) == {"a": b"1"}
-    eventually(lambda: len(copies(out)) == len(layout))
+    eventually(lambda: len(copies(out)) == 1)
     ballast.unlink()
     holds(out, {"a": b"2", "big": b"x" * (MIB // 2)})
     assert export.errors.count("No space left") == 1
@@ -250,7 +253,7 @@ def test_a_reader_sees_one_whole_set_and_a_watch_keeps_others_out(escfs, out, la
     Staying(escfs, "export", ENV, out, "--watch", *layout)
     holds(out, {"key": b"0", "tls": {"cert": b"0"}})
     other = escfs.start("export", ENV, out, *layout)
-    reader = escfs.spawn("python3", "-c", READER, out / "..data" if layout else out)
+    reader = escfs.spawn("python3", "-c", READER, out / "..data")
     for number in range(1, 6):
         assert reader.stdout.readline() == f"{number - 1}\n"
         escfs.edit(ENV, define(key=number, tls={"cert": number}))
@@ -298,7 +301,7 @@ def test_watch_empties_the_directory_when_the_right_is_lost(escfs, out, loss):
     holds(out, {"password": b"p"})
     escfs(*loss.split())
     export.says("is empty until")
-    assert read_tree(out.parent) == {"out": {}}
+    assert values_in(out) == {} and [read_tree(each) for each in copies(out)] == [{}]
     export.rests()
 
 
@@ -394,4 +397,26 @@ def test_it_stops_while_a_provider_hangs(escfs, out, number):
     first = Staying(escfs, "export", ENV, out.with_name("first"), **handles)
     eventually(lambda: upstream.calls == 2)
     assert (export.stop(number), first.stop(number)) == (0, 1)
-    assert read_tree(out.parent) == {"out": {"a": b"1"}}
+    assert os.listdir(out.parent) == ["out"] and values_in(out) == {"a": b"1"}
+
+
+@pytest.mark.parametrize("before", ["nothing", "an empty directory", "an export"])
+def test_a_bind_of_a_watched_directory_follows(escfs, out, before):
+    need_namespaces()
+    escfs.init(ENV, define(a=1, gone={"b": 2}, same={"c": 3}))
+    if before == "an export":
+        escfs("export", ENV, out)
+    elif before == "an empty directory":
+        out.mkdir(0o755)
+    early = escfs.bind(out) if out.exists() else None
+    escfs.edit(ENV, define(a=2, same={"c": 3}))
+    export = Staying(escfs, "export", ENV, out, "--watch", "--uid", str(ALICE))
+    holds(out, {"a": b"2", "same": {"c": b"3"}})
+    bound = early or escfs.bind(out)
+    escfs.edit(ENV, define(a=3, new=4))
+    holds(bound, {"a": b"3", "new": b"4"})
+    assert can_read(bound / "a", user(ALICE)) and not can_read(bound, user(BOB), "ls")
+    assert export.stop() == 0
+    escfs.edit(ENV, define(a=4))
+    escfs("export", ENV, out)
+    assert values_in(bound) == {"a": b"4"} and len(copies(out)) == 1

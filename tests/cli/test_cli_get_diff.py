@@ -39,7 +39,6 @@ def test_markdown(get):
     assert get("foo") == f"{value}{definition}\n# Defined at\n- {ENV}:4:8\n\n"
     assert get("region") == '# Value\n```json\n"eu"\n```\n\n# Defined at\n- lib/base:1:23\n\n'
     assert get("imports") == "# Definition\n```yaml\n- lib/base\n\n```\n\n"
-    assert get("nothing") == "\n"
     assert not re.search("Defined at|overridden|hunter2", get())
 
 
@@ -53,7 +52,6 @@ def test_secrets_show_only_on_request(get, name):
 def test_values(get):
     assert get("--value", "dotenv") == 'FOO="bar"\nURL="[secret]"\nKEY="[unknown]"\n'
     assert get("db.password", "--value", "string") == "[secret]\n"
-    assert get("nothing", "--value", "json") == "null\n"
 
 
 def test_a_path_inside_a_secret_is_secret(escfs):
@@ -155,6 +153,7 @@ def test_moving_or_marking_a_secret_changes_no_value(escfs):
 def test_each_right_shows_its_own_part(escfs):
     text = define(a=secret("hunter2"), b={"fn::toBase64": secret("inside a call")})
     escfs.init(ENV, text)
+    escfs.tag(f"{ENV}@first")
     escfs.edit(ENV, text)
     alice = user(ALICE)
 

@@ -55,11 +55,6 @@ def test_detailed_marks_secrets_and_gives_a_trace(escfs):
     assert db["port"]["trace"]["def"]["begin"]["line"] == 1
 
 
-@pytest.mark.parametrize("form, text", [("json", "null\n"), ("yaml", "null\n"), ("string", "\n")])
-def test_a_missing_path(escfs, form, text):
-    assert escfs("open", ENV, "db.nothing", "-f", form).stdout == text
-
-
 @pytest.mark.parametrize("version", ["", "@", "@latest", "@2", "@stable", ":stable"])
 def test_versions(escfs, version):
     escfs.tag(f"{ENV}@stable")

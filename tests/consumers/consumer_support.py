@@ -51,6 +51,14 @@ def node_dotenv(escfs, path):
     return node_dotenv_of_each(path)[0]
 
 
+def direnv(escfs, path):
+    """None if it refuses the file."""
+    assert shutil.which("direnv"), "direnv is not on the PATH; scripts/test --all installs it"
+    variables = {**TOOL_ENVIRONMENT, "HOME": escfs.directory}
+    done = tool("direnv", "dotenv", "json", path, env=variables, encoding="utf-8", check=False)
+    return json.loads(done.stdout) if done.returncode == 0 else None
+
+
 def escfs_import(escfs, path):
     name = f"myorg/imported/env{next(escfs.numbers)}"
     escfs("env", "import", name, path, "--format", "dotenv")

@@ -35,6 +35,8 @@ each_reader = pytest.mark.parametrize(
 AWKWARD = {
     "EMPTY": ("", ""),
     "DOLLARS": ("$HOME $$ $", ""),
+    "PARAMETER": ("ab$cd", ""),
+    "PARAMETER_AND_APOSTROPHE": ("it's $5", "dotenv"),
     "BRACES": ("a${HOME}b", "dotenv"),
     "DEFAULT": ("${NONE:-a:b}", "dotenv"),
     "NO_EXPANSION": ("${a:b} ${", ""),
@@ -51,7 +53,7 @@ AWKWARD = {
     "CONTINUED": ("a\\\nb", "docker"),
     "PEM": ("-----BEGIN-----\nYQ==\n-----END-----\n", "docker"),
     "JSON": ('{\n  "key": "a\\nb"\n}', "docker"),
-    "INJECTION": ('"\nEXTRA=1\n#', "docker"),
+    "INJECTION": ('"\nEXTRA=1\n#', "docker dotenv"),
     "CR": ("a\rb", ""),
     "LAST_CR": ("a\r", "docker"),
     "CRLF": ("a\r\nb", "docker"),
@@ -89,7 +91,7 @@ def render(escfs, dialect, values):
 @each_reader
 def test_awkward_values_from_a_mount(escfs, mount, dialect, read):
     values, _ = render(escfs, dialect, {name: text for name, (text, _) in AWKWARD.items()})
-    assert list(values) == [name for name, (_, by) in AWKWARD.items() if by != dialect]
+    assert list(values) == [name for name, (_, by) in AWKWARD.items() if dialect not in by]
     escfs.init(ENV, definition(values))
     path = mount / ENV / ".esc" / FILES[dialect]
     assert read(escfs, path) == values
@@ -106,7 +108,7 @@ def test_random_values(escfs, dialect, read):
 
 
 @pytest.mark.servers
-def test_dotenv_has_double_quotes_and_c_escapes_wherever_both_parsers_read_them(escfs):
+def test_dotenv_has_double_quotes_and_c_escapes_wherever_all_parsers_read_them(escfs):
     escapes = {ord(raw): "\\" + letter for raw, letter in zip('"\\\n\r\t', '"\\nrt')}
     values = random_values(400)
     lines = {name: f'{name}="{values[name].translate(escapes)}"\n' for name in sorted(values)}
@@ -115,9 +117,22 @@ def test_dotenv_has_double_quotes_and_c_escapes_wherever_both_parsers_read_them(
         path.name: values[path.name]
         for path, found in zip(paths, readers.node_dotenv_of_each(*paths))
         if found == readers.python_dotenv(escfs, path) == {path.name: values[path.name]}
+        and "$" not in values[path.name]
     }
-    assert len(fine) > 150
+    assert len(fine) > 100
     assert render(escfs, "dotenv", fine) == (fine, "".join(lines[name] for name in fine))
+
+
+@pytest.mark.servers
+def test_direnv_reads_a_value_whole_or_refuses_the_file(escfs):
+    values = {**random_values(150), **{name: text for name, (text, _) in AWKWARD.items()}}
+    values, text = render(escfs, "dotenv", values)
+    entries = re.split(r"^(?=(?:%s)=)" % "|".join(values), text, flags=re.MULTILINE)[1:]
+    found = {}
+    for entry in entries:
+        found |= readers.direnv(escfs, escfs.write("variables", entry)) or {}
+    assert found == {name: values[name] for name in found}
+    assert len(found) > 100 and {"PARAMETER", "DOLLARS", "COMMANDS", "PEM"} <= found.keys()
 
 
 @pytest.mark.parametrize(

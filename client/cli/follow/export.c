@@ -6,11 +6,13 @@
 #include "client/cli/follow/shelf.h"
 #include "client/cli/report.h"
 #include "core/base/user.h"
+#include "core/view/variables.h"
 
 static const struct esc_flag_spec watch_flag = { "watch", 0, NULL,
 						 "stay, and keep the directory up to date" };
 static const struct esc_flag_spec links_flag = {
-	"links", 0, NULL, "keep DIR itself, for bind mounts and watchers, and swap a link in it"
+	"links", 0, NULL,
+	"keep DIR itself, for bind mounts, and swap a link in it; --watch does too"
 };
 static const struct esc_flag_spec uid_flag = { "uid", 0, "USER", "give the files to this user" };
 static const struct esc_flag_spec gid_flag = { "gid", 0, "GROUP", "and to this group" };
@@ -23,10 +25,16 @@ static int read_account(const struct esc_cli *cli, const struct esc_flag_spec *f
 		       : 0;
 }
 
+/* envdir and its like make variables of the files. */
+static int put(struct esc_shelf *shelf, const struct esc_value *root, struct esc_err *err) {
+	int rc = esc_variables_check_root(root, err);
+	return rc < 0 ? rc : esc_shelf_put(shelf, root, err);
+}
+
 static void shelve(struct esc_shelf *shelf, struct esc_feed *feed) {
 	const struct esc_update *update = &feed->update;
 	struct esc_err err = { 0 };
-	if (esc_shelf_put(shelf, update->root, &err) < 0) {
+	if (put(shelf, update->root, &err) < 0) {
 		if (update->turn != ESC_RENEWED)
 			esc_shelf_clear(shelf);
 		esc_feed_retry(feed, &err);
@@ -48,7 +56,9 @@ static int export(struct esc_cli *cli, struct esc_err *err) {
 	ESC_FEED(feed);
 	shelf.path = cli->operands[1];
 	shelf.owner = (struct esc_owner){ geteuid(), getegid() };
-	shelf.has_links = esc_cli_switch(cli, &links_flag);
+	shelf.keeps_mode = esc_cli_switch(cli, &links_flag);
+	/* A bind mount of DIR would stay with the first values if DIR were replaced. */
+	shelf.has_links = shelf.keeps_mode || watches;
 	int rc = watches ? 0 : esc_refuse_unwatched(cli, for_watching, err);
 	if (rc == 0)
 		rc = read_account(cli, &uid_flag, ESC_USER, &shelf.owner.uid, err);
@@ -63,7 +73,7 @@ static int export(struct esc_cli *cli, struct esc_err *err) {
 	/* Neither a umask nor a log that no one reads any more may stop it. */
 	umask(S_IRWXG | S_IRWXO);
 	(void)signal(SIGPIPE, SIG_IGN);
-	rc = esc_shelf_put(&shelf, feed.update.root, err);
+	rc = put(&shelf, feed.update.root, err);
 	while (rc == 0 && watches && esc_feed_wait(&feed)) {
 		esc_feed_step(&feed);
 		if (feed.update.turn != ESC_UNCHANGED)

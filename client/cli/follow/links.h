@@ -10,6 +10,12 @@
 
 /* -ENOTEMPTY if the directory holds anything else than those links and copies. */
 int esc_links_check(int directory);
+/* Whether it has a `..data` link of ours. */
+bool esc_links_are_in(int directory);
+/* Marks a directory that holds values directly as one whose entries the next update replaces by
+ * links. The mark outlasts a kill, and goes with that update. */
+int esc_links_begin_conversion(int directory);
+bool esc_links_are_converting(int directory);
 /* Whether a top-level name could be taken for one of ours. */
 bool esc_links_clash(const struct esc_value *root);
 int esc_links_point(int directory, const char *copy);

@@ -69,19 +69,21 @@ static int refuse(const struct esc_shelf *shelf, int rc, struct esc_err *err) {
 	return esc_fail(err, rc, "cannot export to %s: %s", ESC_QUOTE_TEXT(shelf->path), reason);
 }
 
+static bool is_mount_point(int fd) {
+	struct statx status = { 0 };
+	(void)statx(fd, "", AT_EMPTY_PATH, 0, &status);
+	return status.stx_attributes & STATX_ATTR_MOUNT_ROOT;
+}
+
 /* `fd` is the directory, or -ENOENT. */
 static int check_place(const struct esc_shelf *shelf, int fd) {
-	struct statx status = { 0 };
 	if (fd < 0 && fd != -ENOENT)
 		return fd;
 	if (!esc_fd_is_in_memory(fd < 0 ? shelf->parent : fd))
 		return -EMEDIUMTYPE;
 	if (fd < 0 || shelf->has_links)
 		return 0;
-	(void)statx(fd, "", AT_EMPTY_PATH, 0, &status);
-	return status.stx_attributes & STATX_ATTR_MOUNT_ROOT || !esc_fd_is_in_memory(shelf->parent)
-		       ? -EXDEV
-		       : 0;
+	return is_mount_point(fd) || !esc_fd_is_in_memory(shelf->parent) ? -EXDEV : 0;
 }
 
 static int open_parent(struct esc_shelf *shelf, struct esc_err *err) {
@@ -108,6 +110,7 @@ int esc_shelf_open(struct esc_shelf *shelf, struct esc_err *err) {
 	if (rc < 0)
 		return rc;
 	ESC_FD(fd) = esc_directory_enter(shelf->parent, shelf->name);
+	shelf->has_links |= fd >= 0 && esc_links_are_in(fd);
 	rc = check_place(shelf, fd);
 	return rc < 0 ? refuse(shelf, rc, err) : 0;
 }
@@ -127,14 +130,39 @@ static int check_owner(const struct esc_shelf *shelf, const struct stat *status)
 		       : -EUSERS;
 }
 
+/* Whether a directory with links gets our owner and mode, as one that was replaced would. */
+static bool takes_over(const struct esc_shelf *shelf, int fd) {
+	return shelf->has_links && !shelf->keeps_mode && !is_mount_point(fd);
+}
+
+/* As a directory that an export makes itself. */
+static int make_private(const struct esc_shelf *shelf, int fd) {
+	return fchmod(fd, S_IRWXU) < 0 || fchown(fd, shelf->owner.uid, shelf->owner.gid) < 0
+		       ? -errno
+		       : 0;
+}
+
+static void sweep(const struct esc_shelf *shelf);
+
+/* Takes over what an export without links has left, in place, since it may be bound elsewhere. */
+static int convert(const struct esc_shelf *shelf, int fd) {
+	struct esc_shelf former = *shelf;
+	former.has_links = false;
+	ESC_FD(parent) = esc_directory_enter(shelf->parent, ".");
+	former.parent = parent;
+	sweep(&former);
+	int rc = make_private(shelf, fd);
+	return rc < 0 ? rc : esc_links_begin_conversion(fd);
+}
+
 /* Returns 1 if it is empty, and no copy. */
 static int check_contents(const struct esc_shelf *shelf, int fd) {
 	struct stat status;
 	if (fstat(fd, &status) < 0)
 		return -errno;
-	if (!shelf->has_links && esc_copy_is_signed(&status))
-		return 0;
-	int rc = check_owner(shelf, &status);
+	if (esc_copy_is_signed(&status))
+		return shelf->has_links ? convert(shelf, fd) : 0;
+	int rc = takes_over(shelf, fd) && esc_links_are_in(fd) ? 0 : check_owner(shelf, &status);
 	if (rc < 0 || shelf->has_links)
 		return rc < 0 ? rc : esc_links_check(fd);
 	ESC_ARENA(arena);
@@ -175,6 +203,8 @@ static int claim(struct esc_shelf *shelf) {
 	if (!is_at(fd, shelf->parent, shelf->name, AT_SYMLINK_NOFOLLOW))
 		return -EAGAIN;
 	rc = check_contents(shelf, fd);
+	if (rc == 0 && takes_over(shelf, fd))
+		rc = make_private(shelf, fd);
 	if (rc == 0)
 		adopt(shelf, &fd);
 	return ESC_MIN(rc, 0);
@@ -273,7 +303,9 @@ static int put(struct esc_shelf *shelf, const struct esc_value *root) {
 	ESC_FD(copy) = start_copy(shelf, &name);
 	if (copy < 0)
 		return copy;
-	rc = esc_copy_write(copy, root, shelf->owner, present);
+	/* A directory that is being converted holds the last values itself. */
+	bool converts = present < 0 && esc_links_are_converting(shelf->directory);
+	rc = esc_copy_write(copy, root, shelf->owner, converts ? shelf->directory : present);
 	if (rc == 0)
 		rc = publish(shelf, name.text);
 	if (rc < 0) {
@@ -296,9 +328,10 @@ static int put(struct esc_shelf *shelf, const struct esc_value *root) {
 
 int esc_shelf_put(struct esc_shelf *shelf, const struct esc_value *root, struct esc_err *err) {
 	if (shelf->has_links && esc_links_clash(root))
-		return esc_fail(err, -EINVAL,
-				"--links cannot export a top-level key that is " ESC_DATA_LINK
-				" or starts with " ESC_COPY_PREFIX);
+		return esc_fail(
+			err, -EINVAL,
+			"--links and --watch cannot export a top-level key that is " ESC_DATA_LINK
+			" or starts with " ESC_COPY_PREFIX);
 	int rc = open_parent(shelf, err);
 	if (rc < 0)
 		return rc;

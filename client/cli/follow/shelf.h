@@ -10,7 +10,8 @@
 struct esc_shelf {
 	const char *path;
 	struct esc_owner owner;
-	bool has_links;
+	bool has_links;  /* it is also set if the directory has them already */
+	bool keeps_mode; /* with links: and the owner, of a directory that exists */
 
 	int parent;
 	char name[NAME_MAX + 1]; /* in the parent */
@@ -20,7 +21,7 @@ struct esc_shelf {
 #define ESC_SHELF(name)                                                                            \
 	ESC_AUTO(esc_shelf_done) struct esc_shelf name = { .parent = -1, .directory = -1 }
 
-/* Sees that the path is in memory, and changes nothing. Set the first three members before. */
+/* Sees that the path is in memory, and changes nothing. Set the first four members before. */
 int esc_shelf_open(struct esc_shelf *shelf, struct esc_err *err);
 /* From the first success on, no other export can use the directory. */
 int esc_shelf_put(struct esc_shelf *shelf, const struct esc_value *root, struct esc_err *err);

@@ -75,6 +75,7 @@ static void tend_command(struct watch *watch) {
 	int status = 0;
 	if (running && waitpid(running, &status, WNOHANG) != 0)
 		running = 0;
+	esc_child_reap_others(running);
 	struct esc_err err = { 0 };
 	if (!running && watch->owes_run) {
 		pid_t pid = esc_child_start(&watch->command, &(struct esc_relay){ 0 },

@@ -7,6 +7,7 @@
 #include "core/view/diff.h"
 #include "core/view/excerpt.h"
 #include "core/view/markdown.h"
+#include "core/view/missing.h"
 #include "core/view/redact.h"
 #include "core/view/veil.h"
 
@@ -44,10 +45,8 @@ static void write_diff(const struct comparison *comparison, const struct esc_str
 
 static int render(const struct comparison *comparison, const struct esc_value *value,
 		  struct esc_str *ret, struct esc_err *err) {
-	if (comparison->markdown) {
-		*ret = esc_output_json(comparison->arena, value);
-		return 0;
-	}
+	if (comparison->markdown)
+		return esc_output_json(&comparison->output, value, comparison->arena, ret, err);
 	/* The places in `detailed` would tell the length of each secret. */
 	if (value && !comparison->reveal)
 		value = esc_make_copy(&(struct esc_maker){ comparison->arena }, value);
@@ -106,6 +105,21 @@ static int compare_definitions(const struct comparison *comparison, struct esc_b
 	return 0;
 }
 
+/* A misspelt path would otherwise read as "nothing has changed". */
+static int check_path(const struct comparison *comparison, struct esc_err *err) {
+	struct esc_path path = comparison->output.path;
+	for (size_t i = 0; i < SIDES; i++) {
+		const struct esc_shown *side = &comparison->sides[i];
+		if (!path.count || (side->values && esc_path_lookup(side->values, path, NULL)) ||
+		    (side->definition.len &&
+		     esc_definition_at(comparison->arena, side->definition, path).len))
+			return 0;
+	}
+	const struct esc_shown *side = &comparison->sides[NEW];
+	return side->values ? esc_fail_missing(side->values, path, err)
+			    : esc_fail_undefined(comparison->arena, side->definition, path, err);
+}
+
 static int read_sides(struct comparison *comparison, struct esc_cli *cli, struct esc_wanted wanted,
 		      struct esc_err *err) {
 	struct esc_shown *sides = comparison->sides;
@@ -138,6 +152,9 @@ static int diff(struct esc_cli *cli, struct esc_err *err) {
 		rc = esc_reference_open(&client, cli, ESC_TO_USE, &comparison.sides[OLD].ref, err);
 	if (rc == 0)
 		rc = read_sides(&comparison, cli, wanted, err);
+	if (rc == 0)
+		rc = check_path(&comparison, err);
+	comparison.output.is_for_diff = true;
 	ESC_BUF(text);
 	if (rc == 0 && wanted.values)
 		rc = compare_values(&comparison, &text, err);

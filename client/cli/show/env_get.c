@@ -6,6 +6,7 @@
 #include "client/cli/show/revision.h"
 #include "core/view/excerpt.h"
 #include "core/view/markdown.h"
+#include "core/view/missing.h"
 #include "core/view/redact.h"
 
 static const struct esc_flag_spec value_flag = { "value", 0, "FORMAT",
@@ -14,16 +15,19 @@ static const struct esc_flag_spec value_flag = { "value", 0, "FORMAT",
 static const struct esc_flag_spec definition_flag = { "definition", 0, NULL,
 						      "only the definition" };
 
-static void write_markdown(struct esc_buf *buf, struct esc_arena *arena,
-			   const struct esc_value *value, struct esc_str definition,
-			   struct esc_path path) {
-	esc_markdown_section(buf, "Value", "json", esc_output_json(arena, value));
-	esc_markdown_section(buf, "Definition", "yaml", esc_definition_at(arena, definition, path));
-	const struct esc_place *place = value && path.count ? value->place : NULL;
+static int write_markdown(struct esc_buf *buf, struct esc_arena *arena,
+			  const struct esc_output *output, const struct esc_value *value,
+			  struct esc_str definition, struct esc_err *err) {
+	struct esc_str json;
+	int rc = esc_output_json(output, value, arena, &json, err);
+	esc_markdown_section(buf, "Value", "json", json);
+	esc_markdown_section(buf, "Definition", "yaml", definition);
+	const struct esc_place *place = value && output->path.count ? value->place : NULL;
 	if (place && place->source)
 		esc_buf_printf(buf, "\n# Defined at\n- %.*s:%u:%u\n", (int)place->source->name.len,
 			       place->source->name.ptr, place->begin.line, place->begin.column);
 	esc_buf_putc(buf, '\n');
+	return rc;
 }
 
 static int get(struct esc_cli *cli, struct esc_err *err) {
@@ -51,16 +55,20 @@ static int get(struct esc_cli *cli, struct esc_err *err) {
 
 	const struct esc_value *value =
 		values ? esc_value_at(arena, shown.values, output.path) : NULL;
+	struct esc_str definition = shown.definition;
+	if (!format && (output.path.count || !text_only))
+		definition = esc_definition_at(arena, definition, output.path);
+	if (output.path.count && !value && !definition.len && !arena->exhausted)
+		return values ? esc_fail_missing(shown.values, output.path, err)
+			      : esc_fail_undefined(arena, shown.definition, output.path, err);
 	value = reveal ? value : esc_redact(arena, value);
 	ESC_BUF(text);
 	if (format)
 		rc = esc_output_render(&output, value, &text, err);
-	else if (!text_only)
-		write_markdown(&text, arena, value, shown.definition, output.path);
-	else if (output.path.count)
-		esc_buf_add(&text, esc_definition_at(arena, shown.definition, output.path));
+	else if (text_only)
+		esc_buf_add(&text, definition);
 	else
-		esc_buf_add(&text, shown.definition);
+		rc = write_markdown(&text, arena, &output, value, definition, err);
 	text.failed |= arena->exhausted;
 	return rc < 0 ? rc : esc_print_buf(&text, err);
 }

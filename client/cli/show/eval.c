@@ -10,6 +10,7 @@
 #include "core/service/context.h"
 #include "core/service/resolve.h"
 #include "core/source/name.h"
+#include "core/view/redact.h"
 
 static const struct esc_flag_spec dir_flag = {
 	"dir", 0, "DIR", "find the import P/N at DIR/P/N.yaml (default: beside FILE)"
@@ -46,16 +47,28 @@ static const char *path_in(const struct folder *folder, const char *project,
 		.ptr;
 }
 
+/* The file that an import is spelled like. A bare name may also be in the default project. */
+static const char *find_file(const struct folder *folder, struct esc_str spelling) {
+	const char *path = path_in(folder, "", spelling);
+	return esc_str_has(spelling, "/") || access(path, F_OK) == 0
+		       ? path
+		       : path_in(folder, ESC_DEFAULT_PROJECT "/", spelling);
+}
+
 static int read_import(const struct folder *folder, struct esc_str spelling,
 		       const struct esc_document **ret, struct esc_err *err) {
 	/* The rules for names also keep an import inside the folder. */
-	int rc = esc_ref_parse_import(&(struct esc_name){ ESC_ORG }, spelling,
-				      &(struct esc_ref){ 0 }, err);
+	struct esc_ref ref;
+	int rc = esc_ref_parse_import(&(struct esc_name){ ESC_ORG }, spelling, &ref, err);
 	if (rc < 0)
 		return rc;
-	const char *path = path_in(folder, "", spelling);
-	if (!memchr(spelling.ptr, '/', spelling.len) && access(path, F_OK) < 0)
-		path = path_in(folder, ESC_DEFAULT_PROJECT "/", spelling);
+	const char *path = find_file(folder, spelling);
+	/* `apply --tag` points a tag at the folder's own text. No number can be known to mean that.
+	 */
+	struct esc_str name, version;
+	if (esc_str_cut(spelling, '@', &name, &version) && !ref.version.number &&
+	    access(path, F_OK) < 0)
+		path = find_file(folder, name);
 	rc = parse_file(folder->arena, path, ret, err);
 	return rc < 0 && rc != -ENOMEM ? -ENOENT : rc; /* so that it is shown at the import */
 }
@@ -123,7 +136,8 @@ static int eval(struct esc_cli *cli, struct esc_err *err) {
 	if (request.mode == ESC_MODE_OPEN)
 		return esc_output_print(&output, result.value, err);
 	ESC_BUF(text);
-	rc = esc_output_render(&output, result.value, &text, err);
+	rc = esc_output_render(&output, esc_redact(arena, result.value), &text, err);
+	text.failed |= arena->exhausted;
 	return rc < 0 ? rc : esc_print_buf(&text, err);
 }
 

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "client/cli/show/files.h"
+
 enum {
 	WORD_PAGES_MAX = 32 /* MAX_ARG_STRLEN in execve(2) */
 };
@@ -16,14 +18,15 @@ struct file {
 
 static const struct esc_digest no_file = { 0 };
 
-/* As without --watch, it is numbered: a variable's name may be any text. */
 static struct file *file_of(struct esc_kit *kit, struct esc_str variable) {
 	struct esc_arena *arena = &kit->arena;
 	struct file *file = esc_map_get(&kit->files, variable);
 	if (file || !(file = ESC_NEW(arena, struct file, 1)))
 		return file;
 	size_t number = kit->files.count + 1;
-	file->path = esc_arena_printf(arena, "%s/file-%zu", kit->dir.path, number).ptr;
+	file->path = esc_arena_printf(arena, "%s/%s", kit->dir.path,
+				      esc_file_name(arena, number, variable))
+			     .ptr;
 	file->next_name = esc_arena_printf(arena, ".next-%zu", number).ptr;
 	file->next_path = esc_arena_printf(arena, "%s/%s", kit->dir.path, file->next_name).ptr;
 	struct esc_str key = esc_arena_copy(arena, variable);

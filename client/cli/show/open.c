@@ -7,7 +7,6 @@
 #include "client/cli/show/output.h"
 #include "core/base/duration.h"
 #include "core/view/k8s_secret.h"
-#include "core/view/redact.h"
 
 const struct esc_flag_spec esc_flag_lifetime = { "lifetime", 'l', "DURATION",
 						 "what ${context.pulumi.openDuration} is" };
@@ -56,13 +55,14 @@ static int print_secret(struct esc_cli *cli, const char *path_text, struct esc_e
 	struct esc_str name =
 		given ? esc_str_of(given)
 		      : esc_k8s_name_of(arena, esc_str_of(esc_name_from(&ref.name, ESC_PROJECT)));
-	const struct esc_value *value = esc_value_at(arena, root, path);
-	if (arena->exhausted)
-		return esc_fail_memory(err);
+	const struct esc_value *value;
+	rc = esc_output_find(arena, root, path, &value, err);
+	if (rc < 0)
+		return rc;
 	if (esc_k8s_check_name(name, err) < 0)
 		return esc_fail(err, ESC_USAGE, "give --name");
 	ESC_BUF(text);
-	rc = path.count ? esc_k8s_secret_of_tree(name, value ? value : &esc_null, &text, err)
+	rc = path.count ? esc_k8s_secret_of_tree(name, value, &text, err)
 			: esc_k8s_secret_of_variables(name, root, &text, err);
 	return rc < 0 ? rc : esc_print_buf(&text, err);
 }
@@ -79,10 +79,10 @@ static int open_env(struct esc_cli *cli, struct esc_err *err) {
 	int rc = esc_output_choose(cli, format, path, &output, err);
 	if (rc == 0)
 		rc = esc_open_values(cli, output.path, &root, err);
-	if (rc != 0)
-		return rc;
-	const struct esc_value *value = esc_value_at(&cli->arena, root, output.path);
-	return cli->arena.exhausted ? esc_fail_memory(err) : esc_output_print(&output, value, err);
+	const struct esc_value *value;
+	if (rc == 0)
+		rc = esc_output_find(&cli->arena, root, output.path, &value, err);
+	return rc != 0 ? rc : esc_output_print(&output, value, err);
 }
 
 const struct esc_command esc_command_open = {

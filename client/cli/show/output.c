@@ -3,7 +3,9 @@
 #include "client/cli/io.h"
 #include "client/cli/show/files.h"
 #include "core/lang/json.h"
+#include "core/view/binary.h"
 #include "core/view/k8s_secret.h"
+#include "core/view/missing.h"
 #include "core/view/redact.h"
 
 const struct esc_flag_spec esc_flag_output_format = { "format", 'f', "FORMAT",
@@ -21,42 +23,65 @@ int esc_output_choose(struct esc_cli *cli, const char *format, const char *path,
 				format);
 	if (!ret->dialect && esc_format_find(format, &ret->format, err) < 0)
 		return ESC_USAGE;
-	if (ret->dialect && path[0])
-		return esc_fail(err, ESC_USAGE,
-				"output format '%s' may not be used with a property path", format);
 	return esc_path_parse(&cli->arena, esc_str_of(path), &ret->path, err);
+}
+
+int esc_output_find(struct esc_arena *arena, const struct esc_value *root, struct esc_path path,
+		    const struct esc_value **ret, struct esc_err *err) {
+	*ret = esc_value_at(arena, root, path);
+	if (arena->exhausted)
+		return esc_fail_memory(err);
+	return *ret ? 0 : esc_fail_missing(root, path, err);
+}
+
+static int list_variables(const struct esc_output *output, const struct esc_value *value,
+			  struct esc_arena *arena, struct esc_variables *ret, struct esc_err *err) {
+	*ret = (struct esc_variables){ 0 };
+	if (!value)
+		return 0;
+	if (output->path.count && value->kind != ESC_OBJECT)
+		return esc_fail(err, -EINVAL, "%s: the path must lead to an object, not %s",
+				output->dialect->name, esc_kind_name(value->kind));
+	*ret = output->path.count ? esc_variables_in(arena, value) : esc_variables_of(arena, value);
+	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
 int esc_output_render(const struct esc_output *output, const struct esc_value *value,
 		      struct esc_buf *buf, struct esc_err *err) {
-	value = value ? value : &esc_null;
 	if (!output->dialect)
-		return esc_format_render(output->format, value, buf, err);
+		return esc_format_render_at(output->format, value ? value : &esc_null, output->path,
+					    buf, err);
 	ESC_ARENA(arena);
-	struct esc_variables variables = esc_variables_of(&arena, value);
+	struct esc_variables variables;
+	int rc = list_variables(output, value, &arena, &variables, err);
 	for (size_t i = 0; i < variables.count; i++) {
 		struct esc_variable *variable = &variables.items[i];
 		/* A diff still says that a secret file changed. */
 		if (variable->is_file && !esc_str_is(variable->text, ESC_CHANGED_TEXT))
 			variable->text = ESC_STR(ESC_UNKNOWN_TEXT);
+		if (output->is_for_diff)
+			variable->foreign_import = ESC_STR("");
 	}
-	return arena.exhausted ? esc_fail_memory(err)
-			       : esc_dialect_render(output->dialect, variables, buf, err);
+	return rc < 0 ? rc : esc_dialect_render(output->dialect, variables, buf, err);
+}
+
+static int render_with_files(const struct esc_output *output, const struct esc_value *value,
+			     struct esc_private_dir *dir, struct esc_buf *buf,
+			     struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_variables variables;
+	int rc = list_variables(output, value, &arena, &variables, err);
+	if (rc == 0)
+		rc = esc_files_write(dir, variables, &arena, err);
+	return rc < 0 ? rc : esc_dialect_render(output->dialect, variables, buf, err);
 }
 
 int esc_output_print(const struct esc_output *output, const struct esc_value *value,
 		     struct esc_err *err) {
-	value = value ? value : &esc_null;
-	if (!output->dialect)
-		return esc_print_value(output->format, value, err);
-	ESC_ARENA(arena);
 	ESC_PRIVATE_DIR(dir);
 	ESC_BUF(text);
-	struct esc_variables variables = esc_variables_of(&arena, value);
-	int rc = arena.exhausted ? esc_fail_memory(err)
-				 : esc_files_write(&dir, variables, &arena, err);
-	if (rc == 0)
-		rc = esc_dialect_render(output->dialect, variables, &text, err);
+	int rc = output->dialect ? render_with_files(output, value, &dir, &text, err)
+				 : esc_output_render(output, value, &text, err);
 	if (rc == 0)
 		rc = esc_print_buf(&text, err);
 	if (rc == 0)
@@ -64,9 +89,12 @@ int esc_output_print(const struct esc_output *output, const struct esc_value *va
 	return rc;
 }
 
-struct esc_str esc_output_json(struct esc_arena *arena, const struct esc_value *value) {
+int esc_output_json(const struct esc_output *output, const struct esc_value *value,
+		    struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
 	ESC_BUF(json);
-	if (value)
+	int rc = value ? esc_refuse_binary(value, output->path, err) : 0;
+	if (value && rc == 0)
 		esc_json_write(&json, value, 2);
-	return esc_buf_keep(&json, arena);
+	*ret = esc_buf_keep(&json, arena);
+	return rc;
 }

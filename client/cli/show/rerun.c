@@ -1,7 +1,7 @@
 #include "client/cli/show/rerun.h"
 
-#include "client/cli/follow/feed.h"
 #include "client/cli/report.h"
+#include "client/cli/show/feeds.h"
 #include "client/cli/show/kit.h"
 #include "core/base/duration.h"
 
@@ -21,7 +21,7 @@ struct rerun {
 	const char *path;
 	int signal; /* 0 to restart */
 	int64_t grace;
-	struct esc_feed *feed;
+	struct esc_feeds *feeds;
 	struct esc_keeper *keeper;
 	struct esc_kit *kit;
 };
@@ -55,6 +55,9 @@ static int read_flags(struct rerun *rerun, struct esc_err *err) {
 }
 
 static int prepare(const struct rerun *rerun, struct esc_launch *launch, struct esc_err *err) {
+	launch->root = esc_feeds_merge(rerun->feeds, launch->arena);
+	if (launch->arena->exhausted)
+		return esc_fail_memory(err);
 	launch->child.path = rerun->path;
 	return esc_kit_prepare(rerun->kit, launch, rerun->cli->operands + 1,
 			       rerun->cli->operand_count - 1, err);
@@ -62,11 +65,13 @@ static int prepare(const struct rerun *rerun, struct esc_launch *launch, struct 
 
 static int start(const struct rerun *rerun, struct esc_err *err) {
 	ESC_ARENA(arena);
-	ESC_AUTO(esc_launch_done) struct esc_launch launch = { &arena, rerun->feed->update.root };
+	ESC_AUTO(esc_launch_done) struct esc_launch launch = { &arena };
 	int rc = prepare(rerun, &launch, err);
 	if (rc >= 0)
 		rc = esc_kit_commit(rerun->kit, err);
-	esc_feed_release_signals(rerun->feed);
+	esc_feeds_release_signals(rerun->feeds);
+	if (rc == 0)
+		rc = esc_job_open(&rerun->keeper->job, !rerun->kit->hides_secrets, err);
 	if (rc == 0)
 		rc = esc_keeper_open(rerun->keeper,
 				     rerun->kit->hides_secrets ? &rerun->kit->mask : NULL, err);
@@ -76,11 +81,11 @@ static int start(const struct rerun *rerun, struct esc_err *err) {
 /* Whatever may fail is done while the child still runs. */
 static int renew(const struct rerun *rerun, struct esc_err *err) {
 	ESC_ARENA(arena);
-	ESC_AUTO(esc_launch_done) struct esc_launch launch = { &arena, rerun->feed->update.root };
+	ESC_AUTO(esc_launch_done) struct esc_launch launch = { &arena };
 	struct esc_err reason = { 0 };
 	int changes = prepare(rerun, &launch, &reason);
 	if (changes < 0)
-		esc_feed_retry(rerun->feed, &reason);
+		esc_feed_retry(rerun->feeds->last, &reason);
 	if (changes <= 0 || (!rerun->signal && !esc_keeper_stop(rerun->keeper, rerun->grace)))
 		return 0;
 	int rc = esc_kit_commit(rerun->kit, err);
@@ -94,17 +99,24 @@ static int renew(const struct rerun *rerun, struct esc_err *err) {
 	return 0;
 }
 
+/* An environment whose results have expired brings an update of its own once they are renewed. */
+static bool are_whole(const struct esc_feeds *feeds) {
+	for (size_t i = 0; i < feeds->count; i++)
+		if (feeds->items[i].update.root->flags & ESC_HOLDS_UNKNOWN)
+			return false;
+	return true;
+}
+
 static int follow(const struct rerun *rerun, struct esc_err *err) {
-	struct esc_feed *feed = rerun->feed;
 	int rc = 0;
-	while (rc == 0 && esc_keeper_wait(rerun->keeper, esc_follower_fd(feed->follower))) {
-		esc_feed_step(feed);
-		if (feed->update.turn == ESC_RENEWED)
+	while (rc == 0 && esc_keeper_wait(rerun->keeper, rerun->feeds->fd)) {
+		enum esc_turn turn = esc_feeds_step(rerun->feeds);
+		if (turn == ESC_RENEWED && are_whole(rerun->feeds))
 			rc = renew(rerun, err);
-		else if (feed->update.turn == ESC_EXPIRED)
+		else if (turn == ESC_EXPIRED)
 			esc_report_warning("a result has expired or been refused, and could not be "
 					   "renewed yet");
-		else if (feed->update.turn == ESC_WITHDRAWN)
+		else if (turn == ESC_WITHDRAWN)
 			rc = esc_fail(err, -EACCES,
 				      "stopped the command, whose values may no longer be read");
 	}
@@ -112,20 +124,20 @@ static int follow(const struct rerun *rerun, struct esc_err *err) {
 }
 
 int esc_rerun(struct esc_cli *cli, const char *path, bool hides_secrets, struct esc_err *err) {
-	ESC_FEED(feed);
+	ESC_FEEDS(feeds);
 	ESC_AUTO(esc_kit_done) struct esc_kit kit = { hides_secrets };
 	ESC_KEEPER(keeper);
-	struct rerun rerun = { cli, path, .feed = &feed, .keeper = &keeper, .kit = &kit };
+	struct rerun rerun = { cli, path, .feeds = &feeds, .keeper = &keeper, .kit = &kit };
 	int rc = read_flags(&rerun, err);
 	if (rc == 0)
-		rc = esc_feed_open(&feed, cli, err);
+		rc = esc_feeds_open(&feeds, cli, err);
 	if (rc == 0)
 		rc = start(&rerun, err);
 	if (rc != 0)
 		return rc;
 	rc = follow(&rerun, err);
-	if (rc < 0)
-		(void)esc_keeper_stop(&keeper, rerun.grace);
+	/* Also if the command has ended: what it started would keep values that no one follows. */
+	(void)esc_keeper_stop(&keeper, rerun.grace);
 	int finished = esc_keeper_finish(&keeper, &cli->status, err);
 	return rc < 0 ? rc : finished;
 }

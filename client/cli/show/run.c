@@ -4,7 +4,9 @@
 #include "client/cli/show/files.h"
 #include "client/cli/show/launch.h"
 #include "client/cli/show/open.h"
+#include "client/cli/show/references.h"
 #include "client/cli/show/rerun.h"
+#include "core/lang/merge.h"
 
 static const struct esc_flag_spec interactive_flag = {
 	"interactive", 'i', NULL, "leave the command the terminal, and hide no secret in its output"
@@ -13,10 +15,23 @@ static const struct esc_flag_spec watch_flag = {
 	"watch", 0, NULL, "restart the command when what it was given changes"
 };
 
+/* Each environment over those before it, as imports are merged. */
+static int open_all(struct esc_cli *cli, const struct esc_value **ret, struct esc_err *err) {
+	*ret = NULL;
+	for (size_t cursor = 0; esc_references_next(cli, &cursor);) {
+		const struct esc_value *values;
+		int rc = esc_open_values(cli, (struct esc_path){ 0 }, &values, err);
+		if (rc != 0)
+			return rc;
+		*ret = esc_merge(&cli->arena, values, *ret);
+	}
+	return cli->arena.exhausted ? esc_fail_memory(err) : 0;
+}
+
 static int run_once(struct esc_cli *cli, const char *path, bool hides_secrets,
 		    struct esc_err *err) {
 	ESC_AUTO(esc_launch_done) struct esc_launch launch = { &cli->arena, .child.path = path };
-	int rc = esc_open_values(cli, (struct esc_path){ 0 }, &launch.root, err);
+	int rc = open_all(cli, &launch.root, err);
 	if (rc != 0)
 		return rc;
 	ESC_PRIVATE_DIR(dir);
@@ -36,13 +51,14 @@ static int run_once(struct esc_cli *cli, const char *path, bool hides_secrets,
 	return rc != 0 ? rc : esc_keeper_finish(&keeper, &cli->status, err);
 }
 
-static int run(struct esc_cli *cli, struct esc_err *err) {
+static int find_and_run(struct esc_cli *cli, struct esc_err *err) {
 	static const struct esc_flag_spec *const for_watching[] = { &esc_flag_signal,
 								    &esc_flag_grace, &esc_flag_ttl,
 								    &esc_flag_stale, NULL };
 	if (cli->operand_count < 2)
 		return esc_fail(err, ESC_USAGE, "no %s specified; write: escfs run REF -- COMMAND",
-				cli->operand_count ? "command" : "environment");
+				cli->operand_count && !cli->starts_with_dashes ? "command"
+									       : "environment");
 	bool watches = esc_cli_switch(cli, &watch_flag);
 	if (watches && esc_cli_value(cli, &esc_flag_lifetime, NULL))
 		return esc_fail(err, ESC_USAGE, "--lifetime does not go with --watch");
@@ -56,6 +72,29 @@ static int run(struct esc_cli *cli, struct esc_err *err) {
 	return (watches ? esc_rerun : run_once)(cli, path, hides_secrets, err);
 }
 
+static bool is_command(struct esc_cli *cli, const char *word) {
+	return esc_child_find(word, &cli->arena, &(const char *){ NULL }, &(struct esc_err){ 0 }) ==
+	       0;
+}
+
+/* `run -- REF COMMAND` works. If it fails, it is more often the environment that was left out. */
+static bool lacks_environment(struct esc_cli *cli) {
+	const char *first = cli->operands[0];
+	return cli->starts_with_dashes &&
+	       (is_command(cli, first) ||
+		(!strchr(first, '/') && !is_command(cli, cli->operands[1])));
+}
+
+static int run(struct esc_cli *cli, struct esc_err *err) {
+	int rc = find_and_run(cli, err);
+	if ((rc != -ENOENT && rc != -EINVAL && rc != -EACCES) || !lacks_environment(cli))
+		return rc;
+	esc_err_clear(err);
+	return esc_fail(err, ESC_USAGE,
+			"no environment specified: it is missing before --; write: escfs run REF "
+			"-- COMMAND");
+}
+
 const struct esc_command esc_command_run = {
 	"run",
 	"env run",
@@ -65,5 +104,5 @@ const struct esc_command esc_command_run = {
 	SIZE_MAX,
 	run,
 	{ &interactive_flag, &watch_flag, &esc_flag_signal, &esc_flag_grace, &esc_flag_ttl,
-	  &esc_flag_stale, &esc_flag_lifetime, &esc_flag_env },
+	  &esc_flag_stale, &esc_flag_lifetime, &esc_flag_envs },
 };

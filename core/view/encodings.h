@@ -1,0 +1,18 @@
+/* The forms that a secret takes in a program's output: JSON-escaped, URL-encoded and in base64. */
+#pragma once
+
+#include "core/base/arena.h"
+
+struct esc_encoded {
+	struct esc_str text;
+	bool is_base64; /* so a line break may come anywhere in it */
+};
+
+struct esc_encodings {
+	struct esc_encoded *items;
+	size_t count;
+};
+
+/* Appends the distinct forms that differ from the secret itself. Check the arena. */
+void esc_encodings_add(struct esc_encodings *encodings, struct esc_str secret,
+		       struct esc_arena *arena);
