@@ -71,6 +71,28 @@ void esc_diagnose(struct esc_diagnostics *list, enum esc_severity severity,
 	insert(list, (struct esc_diagnostic){ severity, *place, esc_str_of(message), head_len });
 }
 
+void esc_diagnostics_refuse(struct esc_diagnostics *list, const struct esc_place *place,
+			    const char *advice, struct esc_str detail) {
+	size_t kept = 0;
+	for (size_t i = 0; i < list->count; i++) {
+		const struct esc_diagnostic *item = &list->items[i];
+		/* Past the limit, the counter must go on telling that the list is full. */
+		if (item->severity == ESC_WARNING && list->warnings <= ESC_DIAGNOSTICS_MAX &&
+		    item->place.source == place->source &&
+		    item->place.begin.byte == place->begin.byte)
+			list->warnings--;
+		else
+			list->items[kept++] = *item;
+	}
+	list->count = kept;
+	char message[2 * sizeof(struct esc_err)];
+	(void)snprintf(message, sizeof(message), "%s%s%.*s", advice, detail.len ? ": " : "",
+		       (int)detail.len, detail.ptr);
+	defuse(message, strlen(message));
+	insert(list,
+	       (struct esc_diagnostic){ ESC_ERROR, *place, esc_str_of(message), strlen(advice) });
+}
+
 static size_t dropped(size_t count) {
 	return count - ESC_MIN(count, ESC_DIAGNOSTICS_MAX);
 }

@@ -37,6 +37,11 @@ void esc_diagnose(struct esc_diagnostics *list, enum esc_severity severity,
 #define esc_error(list, place, ...) esc_diagnose((list), ESC_ERROR, (place), __VA_ARGS__)
 #define esc_warn(list, place, ...) esc_diagnose((list), ESC_WARNING, (place), __VA_ARGS__)
 
+/* Adds an error in place of any warning at the same position. The advice is fixed text, and stays
+ * when the rest is withheld; the detail may be empty. */
+void esc_diagnostics_refuse(struct esc_diagnostics *list, const struct esc_place *place,
+			    const char *advice, struct esc_str detail);
+
 void esc_diagnostics_add_all(struct esc_diagnostics *list, const struct esc_diagnostics *more);
 /* Strips the diagnostics about a source of everything that comes from its text. */
 void esc_diagnostics_withhold(struct esc_diagnostics *list, const struct esc_text *source);

@@ -1,6 +1,5 @@
 #include "core/lang/document.h"
 
-#include "core/base/suggest.h"
 #include "core/lang/node.h"
 #include "core/lang/parse.h"
 
@@ -79,10 +78,15 @@ static const struct {
 	{ ESC_VALUES, parse_values },
 };
 
-static void warn_of_unknown_section(struct esc_parser *parser, const struct esc_node *key) {
-	struct esc_suggestion suggestion = { key->text };
+struct esc_suggestion esc_section_near(struct esc_str key) {
+	struct esc_suggestion suggestion = { key };
 	for (size_t i = 0; i < ESC_COUNT(sections); i++)
 		esc_suggestion_offer(&suggestion, esc_str_of(sections[i].name));
+	return suggestion;
+}
+
+static void warn_of_unknown_section(struct esc_parser *parser, const struct esc_node *key) {
+	struct esc_suggestion suggestion = esc_section_near(key->text);
 	/* The key is not quoted: it may be a line of a secret that lost its indentation. */
 	esc_warn(parser->diagnostics, &key->place, "unknown top-level key is ignored%s",
 		 ESC_HINT(&suggestion));
@@ -90,6 +94,7 @@ static void warn_of_unknown_section(struct esc_parser *parser, const struct esc_
 
 static void parse_root(struct esc_parser *parser, const struct esc_node *root) {
 	const struct esc_node *found[ESC_COUNT(sections)] = { 0 };
+	parser->document->root_node = root;
 	for (const struct esc_node *node = root->first; node; node = node->next) {
 		size_t i = 0;
 		while (i < ESC_COUNT(sections) &&
@@ -166,7 +171,7 @@ const struct esc_rotation_site *esc_document_site(const struct esc_document *doc
 
 static void lint(const struct esc_node *node, bool is_secret, struct esc_diagnostics *diagnostics) {
 	esc_yaml_warn_of_false_separator(node, diagnostics);
-	if (node->has_lost_word)
+	if (esc_node_has_lost_word(node))
 		esc_warn(diagnostics, &node->place,
 			 "YAML drops a first word that starts with ! or &; quote the value to keep "
 			 "it");

@@ -1,6 +1,7 @@
 /* A parsed definition. It is immutable, so evaluations and threads may share it. */
 #pragma once
 
+#include "core/base/suggest.h"
 #include "core/lang/diag.h"
 
 struct esc_import {
@@ -28,6 +29,7 @@ struct esc_document {
 	size_t rotation_site_count;
 
 	/* For core/lang. */
+	const struct esc_node *root_node;   /* a mapping; NULL if the YAML could not be read */
 	const struct esc_node *values_node; /* NULL if there is none */
 	const struct esc_expr *values;      /* an object; NULL if the YAML could not be read */
 	size_t expr_count;
@@ -37,6 +39,9 @@ struct esc_document {
  * only if the arena is exhausted, which esc_fail_exhausted() explains. */
 const struct esc_document *esc_document_parse(struct esc_arena *arena, struct esc_str name,
 					      struct esc_str text);
+
+/* The section, such as `values`, that a top-level key is or resembles. */
+struct esc_suggestion esc_section_near(struct esc_str key);
 
 /* NULL if there is none at that path. */
 const struct esc_rotation_site *esc_document_site(const struct esc_document *document,

@@ -7,11 +7,24 @@ struct hider {
 	size_t last_key; /* where the last key that was read starts */
 };
 
+size_t esc_secret_key_length(struct esc_str text) {
+	size_t at = strlen("fn");
+	if (!esc_str_starts_nocase(text, "fn"))
+		return 0;
+	while (at < text.len && esc_is_one_of(text.ptr[at], ":;."))
+		at++;
+	bool found = at > strlen("fn") && esc_str_starts_nocase(esc_str_from(text, at), "secret");
+	return found ? at + strlen("secret") : 0;
+}
+
 /* If the text starts like a call that is, or may be meant for, fn::secret: the length of what is
  * safe to show of it. Otherwise 0. */
 static size_t marker_length(struct esc_str text) {
-	if (!text.len || (text.ptr[0] | 0x20) != 'f' || !esc_str_starts_nocase(text, "fn:"))
+	if (!text.len || (text.ptr[0] | 0x20) != 'f')
 		return 0;
+	size_t misspelt = esc_secret_key_length(text);
+	if (misspelt || !esc_str_starts_nocase(text, "fn:"))
+		return misspelt;
 	struct esc_str stem = esc_function_stem(text);
 	enum esc_function function = esc_function_named(stem);
 	return function == ESC_FN_SECRET || function == ESC_FN_NAMED_COUNT ? stem.len : 0;
@@ -52,6 +65,9 @@ static void hide_in_tree(struct hider *hider, const struct esc_node *node) {
 			hide(hider, key->place.begin.byte + shown, node->place.end.byte);
 		hide_in_tree(hider, child);
 	}
+	/* A tag such as !secret marks a secret in other programs' files. */
+	if (node->has_unknown_tag)
+		hide(hider, node->place.begin.byte, node->place.end.byte);
 	size_t shown = node->kind == ESC_STRING ? marker_length(node->text) : 0;
 	if (shown)
 		hide(hider, node->place.begin.byte + shown, node->place.end.byte);

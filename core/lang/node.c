@@ -73,6 +73,22 @@ struct esc_str esc_node_spelling(const struct esc_node *node) {
 	return esc_str_slice(text, begin, node->place.end.byte);
 }
 
+bool esc_comment_may_be_text(struct esc_str rest) {
+	size_t at = 0;
+	while (at < rest.len && esc_is_one_of(rest.ptr[at], " \t"))
+		at++;
+	size_t mark = at;
+	while (at < rest.len && rest.ptr[at] == '#')
+		at++;
+	return at > mark && at < rest.len && !esc_is_space(rest.ptr[at]);
+}
+
+bool esc_node_may_be_cut(const struct esc_node *node) {
+	const struct esc_place *place = &node->place;
+	return node->is_plain &&
+	       esc_comment_may_be_text(esc_str_from(place->source->text, place->end.byte));
+}
+
 const struct esc_node *esc_node_entry_at(const struct esc_node *node,
 					 const struct esc_place *place) {
 	const struct esc_node *entry = node->first;

@@ -32,6 +32,12 @@ bool esc_node_is_call(const struct esc_node *node);
 /* A scalar's text as it stands in its source, if a number was respelled. */
 struct esc_str esc_node_spelling(const struct esc_node *node);
 
+/* Whether the text, which follows a value without quotes, starts with a comment that may be the
+ * rest of that value: `#rest`, with no space after the `#`. */
+bool esc_comment_may_be_text(struct esc_str rest);
+/* The same for what follows a node in its source. */
+bool esc_node_may_be_cut(const struct esc_node *node);
+
 /* The first entry that ends after the place begins, or NULL. */
 const struct esc_node *esc_node_entry_at(const struct esc_node *node,
 					 const struct esc_place *place);

@@ -52,6 +52,8 @@ bool esc_secret_read(struct esc_diagnostics *diagnostics, const struct esc_node 
 		     struct esc_secret *ret);
 
 /* hide.c */
+/* The length of the `fn::secret` that the text starts with, even with wrong colons. Or 0. */
+size_t esc_secret_key_length(struct esc_str text);
 /* Whether a key is fn::secret, or may be meant for it. */
 bool esc_may_mark_secret(struct esc_str key);
 /* Marks whatever may be a secret in the source, even where it is misspelt or unreadable. */

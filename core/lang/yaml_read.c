@@ -4,8 +4,10 @@
 
 #include "core/base/encoding.h"
 #include "core/base/limits.h"
+#include "core/base/map.h"
 #include "core/base/utf8.h"
 #include "core/lang/scalar.h"
+#include "core/lang/surrogates.h"
 
 #define FALSE_SEPARATOR ESC_STR(":" ESC_NO_BREAK_SPACE)
 
@@ -13,6 +15,9 @@ struct reader {
 	struct esc_arena *arena;
 	const struct esc_text *source;
 	struct esc_diagnostics *diagnostics;
+	bool is_data;
+	struct esc_map anchors; /* of data: the nodes, by name */
+	struct esc_str input;   /* the source's text, with any surrogate pairs masked */
 	yaml_parser_t parser;
 	yaml_event_t event;
 	size_t documents; /* started so far */
@@ -73,6 +78,10 @@ static const char *syntax_format(struct reader *reader, size_t byte) {
 	return SYNTAX_FORMAT("");
 }
 
+static bool has_masks(const struct reader *reader) {
+	return reader->input.ptr != reader->source->text.ptr;
+}
+
 static void report_syntax(struct reader *reader) {
 	const yaml_parser_t *parser = &reader->parser;
 	struct esc_place place = { reader->source };
@@ -81,7 +90,10 @@ static void report_syntax(struct reader *reader) {
 		return;
 	}
 	if (parser->error == YAML_READER_ERROR) {
-		place.begin = esc_text_position(reader->source, parser->problem_offset);
+		size_t byte = parser->problem_offset;
+		if (has_masks(reader))
+			byte = esc_surrogates_offset(reader->input, byte);
+		place.begin = esc_text_position(reader->source, byte);
 	} else {
 		/* When something was left open, its start says more than where that came to light.
 		 */
@@ -133,7 +145,18 @@ static struct esc_str keep_text(struct reader *reader, const struct esc_node *no
 		if (esc_str_eq(written, text))
 			return written;
 	}
+	if (has_masks(reader))
+		return esc_surrogates_unmask(reader->arena, text,
+					     event->data.scalar.style ==
+						     YAML_DOUBLE_QUOTED_SCALAR_STYLE);
 	return esc_arena_copy(reader->arena, text);
+}
+
+/* YAML's own tags are known, even those that change nothing here. `!!secret` is not one. */
+static bool is_unknown_tag(const yaml_char_t *tag) {
+	const char *name = (const char *)tag;
+	return name &&
+	       (!esc_str_starts(esc_str_of(name), "tag:yaml.org,") || strcasestr(name, "secret"));
 }
 
 static void read_scalar(struct reader *reader, struct esc_node *node) {
@@ -142,9 +165,9 @@ static void read_scalar(struct reader *reader, struct esc_node *node) {
 	bool plain = style == YAML_PLAIN_SCALAR_STYLE;
 	node->is_block_scalar =
 		style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE;
-
-	node->has_lost_word = reader->event.data.scalar.anchor ||
-			      (tag && !esc_str_starts(esc_str_of(tag), "tag:yaml.org,"));
+	node->is_plain = plain;
+	node->has_unknown_tag = is_unknown_tag(reader->event.data.scalar.tag);
+	node->has_unused_anchor = reader->event.data.scalar.anchor;
 	struct esc_str written = keep_text(reader, node, plain);
 	struct esc_scalar scalar;
 	const char *problem = esc_scalar_read(reader->arena, written, tag, plain, &scalar);
@@ -163,7 +186,8 @@ static struct esc_node *read_entry(struct reader *reader, unsigned depth) {
 	struct esc_node *key = read_node(reader, depth);
 	if (!key)
 		return NULL;
-	if (key->kind != ESC_STRING && key->kind != ESC_UNKNOWN)
+	bool is_data_scalar = reader->is_data && key->kind < ESC_STRING;
+	if (key->kind != ESC_STRING && key->kind != ESC_UNKNOWN && !is_data_scalar)
 		reject(reader, key, "a key must be a string; quote it");
 
 	struct esc_node *value =
@@ -199,6 +223,38 @@ static void read_children(struct reader *reader, struct esc_node *node, unsigned
 		node->place.end = position_of(reader, reader->event.end_mark);
 }
 
+static void read_alias(struct reader *reader, struct esc_node *node) {
+	struct esc_node *anchored = esc_map_get(
+		&reader->anchors, esc_str_of((const char *)reader->event.data.alias.anchor));
+	if (!anchored) {
+		reject(reader, node,
+		       reader->is_data
+			       ? "this alias has no anchor that ends before it; if it is text, "
+				 "quote it"
+			       : "aliases are not supported; use a ${reference}, or quote it");
+		return;
+	}
+	anchored->has_unused_anchor = false;
+	*node = *anchored;
+	node->is_alias = true;
+	node->key = node->next = NULL;
+}
+
+/* The anchor that the current event sets, if aliases may use it. Otherwise it is empty. */
+static struct esc_str anchor_of(struct reader *reader) {
+	const yaml_event_t *event = &reader->event;
+	const yaml_char_t *name = NULL;
+	if (!reader->is_data)
+		return ESC_STR("");
+	if (event->type == YAML_SCALAR_EVENT)
+		name = event->data.scalar.anchor;
+	else if (event->type == YAML_MAPPING_START_EVENT)
+		name = event->data.mapping_start.anchor;
+	else if (event->type == YAML_SEQUENCE_START_EVENT)
+		name = event->data.sequence_start.anchor;
+	return name ? esc_arena_copy(reader->arena, esc_str_of((const char *)name)) : ESC_STR("");
+}
+
 /* Reads the node that the current event starts. */
 static struct esc_node *read_node(struct reader *reader, unsigned depth) {
 	const yaml_event_t *event = &reader->event;
@@ -208,11 +264,12 @@ static struct esc_node *read_node(struct reader *reader, unsigned depth) {
 	node->place.source = reader->source;
 	node->place.begin = position_of(reader, event->start_mark);
 	node->place.end = position_of(reader, event->end_mark);
+	struct esc_str anchor = anchor_of(reader);
 
 	if (event->type == YAML_SCALAR_EVENT) {
 		read_scalar(reader, node);
 	} else if (event->type == YAML_ALIAS_EVENT) {
-		reject(reader, node, "aliases are not supported; use a ${reference}, or quote it");
+		read_alias(reader, node);
 	} else if (depth == ESC_NESTING_MAX) {
 		esc_error(reader->diagnostics, &node->place,
 			  "nesting is too deep: %d levels is the limit", ESC_NESTING_MAX);
@@ -224,8 +281,13 @@ static struct esc_node *read_node(struct reader *reader, unsigned depth) {
 		node->is_flow =
 			mapping ? event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE
 				: event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
+		node->has_unknown_tag = is_unknown_tag(mapping ? event->data.mapping_start.tag
+							       : event->data.sequence_start.tag);
 		read_children(reader, node, depth + 1);
 	}
+	/* Only now, so that no alias can lead to a node that holds it. */
+	if (anchor.len && esc_map_put(&reader->anchors, anchor, node) < 0)
+		reader->arena->exhausted = true;
 	return node;
 }
 
@@ -282,14 +344,15 @@ static void reader_done(struct reader *reader) {
 	for (yaml_token_t *token = parser->tokens.head; token != parser->tokens.tail; token++)
 		if (token->type == YAML_SCALAR_TOKEN)
 			explicit_bzero(token->data.scalar.value, token->data.scalar.length);
-	wipe(parser->raw_buffer.start, parser->raw_buffer.end, reader->source->text.len);
-	wipe(parser->buffer.start, parser->buffer.end, reader->source->text.len);
+	wipe(parser->raw_buffer.start, parser->raw_buffer.end, reader->input.len);
+	wipe(parser->buffer.start, parser->buffer.end, reader->input.len);
 	yaml_parser_delete(parser);
+	esc_map_done(&reader->anchors);
 }
 
-struct esc_yaml esc_yaml_read(struct esc_text *source, struct esc_str bytes,
-			      struct esc_diagnostics *diagnostics) {
-	struct reader reader = { diagnostics->arena, source, diagnostics };
+static struct esc_yaml read_text(struct esc_text *source, struct esc_str bytes, bool is_data,
+				 struct esc_diagnostics *diagnostics) {
+	struct reader reader = { diagnostics->arena, source, diagnostics, is_data };
 	const struct esc_place start = esc_text_start(source);
 	source->text = ESC_STR("");
 	if (bytes.len > ESC_DEFINITION_BYTES_MAX) {
@@ -301,14 +364,25 @@ struct esc_yaml esc_yaml_read(struct esc_text *source, struct esc_str bytes,
 		reader.arena->exhausted = true;
 	} else {
 		reader.is_ascii = is_ascii(source->text);
+		reader.input = esc_surrogates_mask(reader.arena, source->text);
 		yaml_parser_set_encoding(&reader.parser, YAML_UTF8_ENCODING);
-		yaml_parser_set_input_string(&reader.parser, (const yaml_char_t *)source->text.ptr,
-					     source->text.len);
+		yaml_parser_set_input_string(&reader.parser, (const yaml_char_t *)reader.input.ptr,
+					     reader.input.len);
 		struct esc_yaml yaml = read_stream(&reader);
 		reader_done(&reader);
 		return yaml;
 	}
 	return (struct esc_yaml){ 0 };
+}
+
+struct esc_yaml esc_yaml_read(struct esc_text *source, struct esc_str bytes,
+			      struct esc_diagnostics *diagnostics) {
+	return read_text(source, bytes, false, diagnostics);
+}
+
+struct esc_yaml esc_yaml_read_data(struct esc_text *source, struct esc_str bytes,
+				   struct esc_diagnostics *diagnostics) {
+	return read_text(source, bytes, true, diagnostics);
 }
 
 void esc_yaml_point_out_no_break_space(const struct esc_text *source, size_t byte,

@@ -8,10 +8,13 @@ struct esc_node {
 	enum esc_kind kind : 8; /* ESC_UNKNOWN for an alias, or a scalar that has no valid type */
 	bool is_flow : 1;       /* a collection in brackets or braces */
 	bool is_block_scalar : 1;
-	bool is_respelled : 1;  /* an untagged number whose text is not what was written */
-	bool has_lost_word : 1; /* a scalar whose first word was an anchor, or a tag that means
-				   nothing */
-	uint32_t index;         /* among its parent's children */
+	bool is_plain : 1;     /* a scalar without quotes */
+	bool is_respelled : 1; /* an untagged number whose text is not what was written */
+	bool has_unknown_tag : 1;
+	bool has_unused_anchor : 1; /* on a scalar, where it may be the first word of the text */
+	bool is_alias : 1;    /* in data: a copy of the anchored node, which shares its children */
+	bool is_template : 1; /* in data: a string that is spelt as in a definition */
+	uint32_t index;       /* among its parent's children */
 	struct esc_place place;
 	const struct esc_node *parent, *next;
 	const struct esc_node *key; /* a mapping's children are its values, and each has one */
@@ -30,6 +33,15 @@ struct esc_yaml {
  * with the first document, and warns if there are others. */
 struct esc_yaml esc_yaml_read(struct esc_text *source, struct esc_str bytes,
 			      struct esc_diagnostics *diagnostics);
+
+/* The same for a file of data, which may have aliases, and any scalar as a key. */
+struct esc_yaml esc_yaml_read_data(struct esc_text *source, struct esc_str bytes,
+				   struct esc_diagnostics *diagnostics);
+
+/* Whether YAML has dropped a first word that starts with ! or &. */
+static inline bool esc_node_has_lost_word(const struct esc_node *node) {
+	return node->has_unknown_tag || node->has_unused_anchor;
+}
 
 /* Text pasted from a web page has no-break spaces, and nothing on the screen explains what they do.
  */
