@@ -1,5 +1,5 @@
 cloud_needs = [api, http]
-cloud_sources = files('editing.c')
+cloud_sources = files('editing.c', 'precheck.c')
 subdir('link')
 subdir('mirror')
 subdir('native')

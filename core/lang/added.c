@@ -139,7 +139,7 @@ static struct esc_str identity_of(const struct mistake *mistake) {
 static void refuse(const struct mistake *mistake, struct esc_diagnostics *diagnostics) {
 	const struct esc_node *node = mistake->node;
 	ESC_BUF(both_ways);
-	if (node->is_respelled && !esc_node_has_lost_word(node))
+	if (node->is_respelled && !node->has_lost_word)
 		esc_buf_printf(&both_ways, "%s or %.*s", ESC_QUOTE(esc_node_spelling(node)),
 			       (int)node->text.len, node->text.ptr);
 	esc_diagnostics_refuse(diagnostics, &node->place, mistake->advice, esc_buf_str(&both_ways));

@@ -54,7 +54,7 @@ static int parse(struct job *job, const struct esc_node **ret, struct esc_err *e
 			return esc_fail(
 				err, -EINVAL,
 				"invalid value (one YAML document; --string takes any text)");
-		if (root && esc_node_has_lost_word(root))
+		if (root && root->has_lost_word)
 			return esc_fail(err, -EINVAL,
 					"YAML drops a first word that starts with ! or &; rerun "
 					"with --string to keep it");

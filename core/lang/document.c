@@ -171,7 +171,7 @@ const struct esc_rotation_site *esc_document_site(const struct esc_document *doc
 
 static void lint(const struct esc_node *node, bool is_secret, struct esc_diagnostics *diagnostics) {
 	esc_yaml_warn_of_false_separator(node, diagnostics);
-	if (esc_node_has_lost_word(node))
+	if (node->has_lost_word)
 		esc_warn(diagnostics, &node->place,
 			 "YAML drops a first word that starts with ! or &; quote the value to keep "
 			 "it");

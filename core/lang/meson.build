@@ -48,6 +48,7 @@ lang = declare_dependency(
     'splice.c',
     'state_edit.c',
     'stringify.c',
+    'surrogates.c',
     'text.c',
     'unknown.c',
     'validate.c',

@@ -168,6 +168,7 @@ static void read_scalar(struct reader *reader, struct esc_node *node) {
 	node->is_plain = plain;
 	node->has_unknown_tag = is_unknown_tag(reader->event.data.scalar.tag);
 	node->has_unused_anchor = reader->event.data.scalar.anchor;
+	node->has_lost_word = node->has_unknown_tag || node->has_unused_anchor;
 	struct esc_str written = keep_text(reader, node, plain);
 	struct esc_scalar scalar;
 	const char *problem = esc_scalar_read(reader->arena, written, tag, plain, &scalar);
@@ -235,6 +236,7 @@ static void read_alias(struct reader *reader, struct esc_node *node) {
 		return;
 	}
 	anchored->has_unused_anchor = false;
+	anchored->has_lost_word = anchored->has_unknown_tag;
 	*node = *anchored;
 	node->is_alias = true;
 	node->key = node->next = NULL;
@@ -283,6 +285,7 @@ static struct esc_node *read_node(struct reader *reader, unsigned depth) {
 				: event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
 		node->has_unknown_tag = is_unknown_tag(mapping ? event->data.mapping_start.tag
 							       : event->data.sequence_start.tag);
+		node->has_lost_word = node->has_unknown_tag;
 		read_children(reader, node, depth + 1);
 	}
 	/* Only now, so that no alias can lead to a node that holds it. */

@@ -8,8 +8,9 @@ struct esc_node {
 	enum esc_kind kind : 8; /* ESC_UNKNOWN for an alias, or a scalar that has no valid type */
 	bool is_flow : 1;       /* a collection in brackets or braces */
 	bool is_block_scalar : 1;
-	bool is_plain : 1;     /* a scalar without quotes */
-	bool is_respelled : 1; /* an untagged number whose text is not what was written */
+	bool is_plain : 1;      /* a scalar without quotes */
+	bool is_respelled : 1;  /* an untagged number whose text is not what was written */
+	bool has_lost_word : 1; /* either of the next two: YAML has dropped the first word */
 	bool has_unknown_tag : 1;
 	bool has_unused_anchor : 1; /* on a scalar, where it may be the first word of the text */
 	bool is_alias : 1;    /* in data: a copy of the anchored node, which shares its children */
@@ -37,11 +38,6 @@ struct esc_yaml esc_yaml_read(struct esc_text *source, struct esc_str bytes,
 /* The same for a file of data, which may have aliases, and any scalar as a key. */
 struct esc_yaml esc_yaml_read_data(struct esc_text *source, struct esc_str bytes,
 				   struct esc_diagnostics *diagnostics);
-
-/* Whether YAML has dropped a first word that starts with ! or &. */
-static inline bool esc_node_has_lost_word(const struct esc_node *node) {
-	return node->has_unknown_tag || node->has_unused_anchor;
-}
 
 /* Text pasted from a web page has no-break spaces, and nothing on the screen explains what they do.
  */
