@@ -38,6 +38,9 @@ static int guard_master_key(struct plan *plan, const struct esc_record *record,
 
 static int write_record(struct plan *plan, const struct esc_record *record,
 			enum esc_write_kind kind, struct esc_err *err) {
+	int rc = kind == ESC_PUT ? esc_record_check_writable(plan->local, record, err) : 0;
+	if (rc < 0)
+		return rc;
 	struct esc_write write = { kind, esc_layout_record(plan->arena, &record->name),
 				   esc_record_encode(plan->arena, record), .announced = true };
 	if (kind == ESC_PUT && write.value.len > ESC_STORE_VALUE_BYTES_MAX)

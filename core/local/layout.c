@@ -30,7 +30,7 @@ struct esc_str esc_layout_grant_news(struct esc_arena *arena, const struct esc_n
 }
 
 struct esc_str esc_layout_gone(struct esc_arena *arena, const struct esc_name *name) {
-	return esc_arena_printf(arena, "gone/%s", name->text);
+	return esc_arena_printf(arena, ESC_GONE_PREFIX "%s", name->text);
 }
 
 struct esc_str esc_layout_env(struct esc_arena *arena, const struct esc_id *id) {
@@ -124,6 +124,21 @@ json_t *esc_layout_decode(struct esc_str value) {
 	return json_loadb(value.ptr, value.len, 0, NULL);
 }
 
+bool esc_layout_keep_unknown(json_t *object, struct esc_str stored, const char *optional) {
+	if (!object || !stored.len)
+		return object;
+	ESC_JSON(earlier) = esc_layout_decode(stored);
+	const char *name;
+	json_t *member;
+	json_object_foreach (earlier, name, member) {
+		if (!json_object_get(object, name) &&
+		    !esc_str_is_among(esc_str_of(name), optional) &&
+		    json_object_set(object, name, member) < 0)
+			return false;
+	}
+	return earlier;
+}
+
 int esc_layout_damaged(struct esc_str key, struct esc_err *err) {
 	return esc_fail(err, -EIO, "the store is damaged at %s; restore it from a backup",
 			ESC_QUOTE(key));
@@ -156,7 +171,7 @@ int esc_local_scan(struct esc_local *local, struct esc_scan scan, struct esc_are
 	return rc;
 }
 
-int esc_local_each(struct esc_local *local, struct esc_scan scan, esc_item_visitor *visit,
+int esc_store_each(struct esc_store *store, struct esc_scan scan, esc_item_visitor *visit,
 		   void *context, struct esc_err *err) {
 	ESC_BUF(last);
 	esc_buf_add(&last, scan.after);
@@ -164,9 +179,8 @@ int esc_local_each(struct esc_local *local, struct esc_scan scan, esc_item_visit
 		ESC_ARENA(arena);
 		struct esc_items page = { 0 };
 		scan.after = esc_buf_keep(&last, &arena);
-		int rc = arena.exhausted
-				 ? esc_fail_memory(err)
-				 : local->store->ops->scan(local->store, &scan, &arena, &page, err);
+		int rc = arena.exhausted ? esc_fail_memory(err)
+					 : store->ops->scan(store, &scan, &arena, &page, err);
 		for (size_t i = 0; rc == 0 && i < page.count; i++)
 			rc = visit(context, &page.items[i], err);
 		if (rc != 0 || !page.count || page.count < scan.limit)
@@ -174,6 +188,11 @@ int esc_local_each(struct esc_local *local, struct esc_scan scan, esc_item_visit
 		esc_buf_clear(&last);
 		esc_buf_add(&last, page.items[page.count - 1].key);
 	}
+}
+
+int esc_local_each(struct esc_local *local, struct esc_scan scan, esc_item_visitor *visit,
+		   void *context, struct esc_err *err) {
+	return esc_store_each(local->store, scan, visit, context, err);
 }
 
 int esc_local_each_environment(struct esc_local *local, esc_item_visitor *visit, void *context,

@@ -1,6 +1,6 @@
 /* What core/local keeps under which key. Numbers in keys are padded, so that they sort.
  *
- *   meta                        the format, and the audit key, wrapped
+ *   meta                        the format, and the audit key, wrapped; see meta.h
  *   record/LEVEL/NAME           an org, a project or an environment. Every change to one rewrites
  *                               this key, and is announced by it.
  *   record/0/NAME/              never stored; announced when the grants on NAME change
@@ -15,31 +15,64 @@
  *   audit/TIME/WRITER/SEQUENCE  an event, after a signature that covers the writer's previous one
  *   chain/WRITER                the writer's last signature, signed, so that a cut tail shows
  *   anchor/WRITER               the same for the last of its entries that has expired
+ *   anchor/WRITER/POINT         where the chain resumes after a repair at that point
+ *   damaged/KEY/ID              what KEY held when it was set aside; nothing reads it
  *
- * Values are JSON, except for chunks and notes. copy/owners.c must know each place where one
- * names a user or a group. */
+ * Values are JSON, except for chunks and notes. signature.c must know each kind that format 2
+ * signs, and copy/owners.c each place where one names a user or a group. */
 #pragma once
 
 #include <jansson.h>
+#include <stdatomic.h>
 
 #include "core/local/local.h"
 
 enum {
-	ESC_LOCAL_FORMAT = 1
+	ESC_LOCAL_FORMAT = 2
+};
+
+/* A store only ever moves down this list. */
+enum esc_stage {
+	ESC_STAGE_UNSIGNED, /* format 1 */
+	ESC_STAGE_SIGNING,  /* format 2, but an upgrade has yet to sign some items */
+	ESC_STAGE_SIGNED,
 };
 
 #define ESC_RECORD_PREFIX "record/"
+#define ESC_GONE_PREFIX "gone/"
+#define ESC_ENV_PREFIX "env/"
+#define ESC_DAMAGED_PREFIX "damaged/"
 #define ESC_AUDIT_PREFIX "audit/"
 #define ESC_HEAD_PREFIX "chain/"
 #define ESC_ANCHOR_PREFIX "anchor/"
 #define ESC_KEY_NUMBER "%020lld"
 
+/* For a directory that was in format 1 when it was opened; see upgrade.h. */
+struct esc_upgrader {
+	const char *directory;
+	int lock;
+	bool is_automatic;
+	atomic_bool is_busy;
+	int64_t retry; /* on the steady clock */
+};
+
 struct esc_local {
 	struct esc_source source;
-	struct esc_store *store;
+	struct esc_store *store; /* the signed store, over the engine */
 	struct esc_master *master;
-	struct esc_key audit_key;
+	struct esc_key audit_key, signing_key;
 	char host[256];
+
+	struct esc_store *engine, signed_store;
+	/* As `meta` was last read. */
+	_Atomic enum esc_stage stage;
+	_Atomic uint64_t meta_version;
+
+	/* These are set before the source is used. */
+	struct esc_arena arena;
+	const char *pin_folder, **pins;
+	size_t pin_count;
+	struct esc_upgrader upgrader;
 };
 
 static inline struct esc_local *esc_local_of(struct esc_source *source) {
@@ -87,6 +120,9 @@ struct esc_str esc_layout_text(const json_t *text, struct esc_arena *arena);
 json_t *esc_layout_string(struct esc_str text);
 /* NULL if the value is not JSON. */
 json_t *esc_layout_decode(struct esc_str value);
+/* Adds to an object those members of its stored form that it lacks, but for the ones that this
+ * version leaves out on purpose, which are separated by spaces. False if memory is short. */
+bool esc_layout_keep_unknown(json_t *object, struct esc_str stored, const char *optional);
 int esc_layout_damaged(struct esc_str key, struct esc_err *err);
 /* Fails in that way if the store can tell that an item is damaged. */
 int esc_layout_check(const struct esc_item *item, struct esc_err *err);
@@ -104,6 +140,9 @@ typedef int esc_item_visitor(void *context, const struct esc_item *item, struct 
 /* Visits all that the scan would give with no limit, reading that many at a time. Damaged items
  * too: the visitor must check. */
 int esc_local_each(struct esc_local *local, struct esc_scan scan, esc_item_visitor *visit,
+		   void *context, struct esc_err *err);
+/* The same for any store. */
+int esc_store_each(struct esc_store *store, struct esc_scan scan, esc_item_visitor *visit,
 		   void *context, struct esc_err *err);
 /* The same for the records of all environments. */
 int esc_local_each_environment(struct esc_local *local, esc_item_visitor *visit, void *context,

@@ -8,11 +8,15 @@
 #include "core/local/datakey.h"
 #include "core/local/grant.h"
 #include "core/local/log_check.h"
+#include "core/local/log_clock.h"
+#include "core/local/log_expire.h"
 #include "core/local/log_read.h"
 #include "core/local/meta.h"
 #include "core/local/note.h"
 #include "core/local/record.h"
 #include "core/local/revision.h"
+#include "core/local/signed_store.h"
+#include "core/local/upgrade.h"
 
 struct proven {
 	struct esc_local local;
@@ -60,7 +64,29 @@ static int watch(struct esc_source *source, struct esc_err *err) {
 	return store->ops->watch(store, err);
 }
 
+/* A process that stays, such as a mount, upgrades a directory once an older one has left it. */
+static int commit(struct esc_source *source, const struct esc_change *change, struct esc_err *err) {
+	int rc = esc_local_commit(source, change, err);
+	if (rc == 0)
+		esc_upgrade_if_due(esc_local_of(source));
+	return rc;
+}
+
+static int append_to_log(struct esc_source *source, const struct esc_event *events, size_t count,
+			 struct esc_err *err) {
+	int rc = esc_local_log(source, events, count, err);
+	if (rc > 0)
+		esc_upgrade_if_due(esc_local_of(source));
+	return rc;
+}
+
+static bool needs_upgrade(struct esc_source *source) {
+	return esc_local_of(source)->stage != ESC_STAGE_SIGNED;
+}
+
 static void destroy(struct esc_source *source) {
+	esc_store_free(esc_local_of(source)->store);
+	esc_arena_done(&esc_local_of(source)->arena);
 	esc_proof_done(proof_of(source));
 	esc_secure_free(source, sizeof(struct proven));
 }
@@ -78,13 +104,13 @@ int esc_local_is_new(struct esc_store *store, struct esc_err *err) {
 	if (rc < 0 || !records.count)
 		return rc < 0 ? rc : 1;
 	rc = store->ops->get(store, ESC_META, &arena, &meta, err); /* it may just have been made */
-	return rc < 0 || meta.version ? ESC_MIN(rc, 0) : esc_layout_damaged(ESC_META, err);
+	return rc < 0 || meta.version ? ESC_MIN(rc, 0) : esc_meta_damaged(err);
 }
 
 int esc_local_uses_service(struct esc_store *store, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_meta meta;
-	int rc = esc_meta_read(&(struct esc_local){ .store = store }, &arena, &meta, err);
+	int rc = esc_meta_peek(store, &arena, &meta, err);
 	return rc != 0 ? rc : esc_key_id_is_remote(esc_key_label_of(meta.audit_key).id);
 }
 
@@ -100,21 +126,24 @@ int esc_local_open(struct esc_store *store, struct esc_master *master, struct es
 		.note = esc_local_note,
 		.notes = esc_local_notes,
 		.draft = esc_local_draft,
-		.commit = esc_local_commit,
-		.log = esc_local_log,
+		.commit = commit,
+		.log = append_to_log,
 		.read_log = esc_local_read_log,
 		.verify_log = esc_local_verify_log,
 		.expire_log = esc_local_expire_log,
+		.trusted_time = esc_local_trusted_time,
 		.moved = moved,
 		.news = news,
 		.watch = watch,
+		.needs_upgrade = needs_upgrade,
 		.destroy = destroy,
 	};
 	struct proven *self = esc_secure_alloc(sizeof(*self));
 	if (!self)
 		return esc_fail_memory(err);
-	*self = (struct proven){ { .source = { &ops }, .store = store, .master = master } };
+	*self = (struct proven){ { .source = { &ops }, .engine = store, .master = master } };
 	struct esc_local *local = &self->local;
+	esc_signed_store_init(local);
 	(void)gethostname(local->host, sizeof(local->host) - 1);
 
 	int bound = esc_local_is_new(store, err);

@@ -19,9 +19,13 @@ local = declare_dependency(
     'log_space.c',
     'meta.c',
     'note.c',
+    'pin.c',
     'record.c',
     'revision.c',
     'rewrap.c',
+    'signature.c',
+    'signed_store.c',
+    'upgrade.c',
     dependencies: local_needs,
   ),
 )

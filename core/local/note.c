@@ -1,7 +1,5 @@
 #include "core/local/note.h"
 
-#include <openssl/hmac.h>
-
 #include "core/local/datakey.h"
 
 static struct esc_str key_of(struct esc_arena *arena, const struct esc_record *record,
@@ -11,15 +9,8 @@ static struct esc_str key_of(struct esc_arena *arena, const struct esc_record *r
 
 static int sealing_key(struct esc_local *local, const struct esc_record *record,
 		       struct esc_key *ret, struct esc_err *err) {
-	if (record)
-		return esc_data_key(local, record, ret, err);
-	/* HKDF's extraction. The audit key is the message, so no signature in the log can equal it.
-	 */
-	static const char salt[] = "escfs notes";
-	if (!HMAC(EVP_sha256(), salt, sizeof(salt) - 1, local->audit_key.bytes,
-		  sizeof(local->audit_key.bytes), ret->bytes, NULL))
-		return esc_fail(err, -EIO, "OpenSSL cannot derive a key");
-	return 0;
+	return record ? esc_data_key(local, record, ret, err)
+		      : esc_key_derive(&local->audit_key, ESC_STR("escfs notes"), ret, err);
 }
 
 /* -EBADMSG if it is damaged. */

@@ -113,7 +113,54 @@ struct esc_str esc_record_encode(struct esc_arena *arena, const struct esc_recor
 		record->is_protected, "key",
 		esc_layout_string(esc_base64_encode(arena, record->key)), "history_readable",
 		record->history_readable ? json_true() : NULL);
+	arena->exhausted |= !esc_layout_keep_unknown(json, record->stored, "history_readable");
 	return esc_layout_encode(arena, json);
+}
+
+static bool has_only(json_t *object, const char *names) {
+	const char *name;
+	json_t *member;
+	json_object_foreach (object, name, member) {
+		if (!esc_str_is_among(esc_str_of(name), names))
+			return false;
+	}
+	return true;
+}
+
+static bool all_have_only(const json_t *list, const char *names) {
+	for (size_t i = 0; i < json_array_size(list); i++)
+		if (!has_only(json_array_get(list, i), names))
+			return false;
+	return true;
+}
+
+static bool is_known_policy(json_t *policy) {
+	return has_only(policy, "uid gid mode acl") &&
+	       has_only(json_object_get(policy, "acl"), "group entries");
+}
+
+static bool has_known_parts(const json_t *record) {
+	return is_known_policy(json_object_get(record, "policy")) &&
+	       is_known_policy(json_object_get(record, "defaults")) &&
+	       all_have_only(json_object_get(record, "labels"), "name value time uid") &&
+	       all_have_only(json_object_get(record, "retractions"),
+			     "first last replacement reason time uid");
+}
+
+int esc_record_check_writable(const struct esc_local *local, const struct esc_record *record,
+			      struct esc_err *err) {
+	ESC_JSON(stored) = record->stored.len ? esc_layout_decode(record->stored) : NULL;
+	if (!has_known_parts(stored))
+		return esc_fail(err, -ENOTSUP,
+				"%s has settings from a newer escfs, which this one would lose; "
+				"upgrade to change it",
+				record->name.text);
+	if (record->history_readable && local->stage == ESC_STAGE_UNSIGNED)
+		return esc_fail(
+			err, -ENOTSUP,
+			"an older escfs would drop history-readable from %s: " ESC_UPGRADE_DUE,
+			record->name.text);
+	return 0;
 }
 
 static int decode(struct esc_str value, struct esc_arena *arena, struct esc_record *record,
@@ -131,6 +178,10 @@ static int decode(struct esc_str value, struct esc_arena *arena, struct esc_reco
 	record->is_protected = json_is_true(json_object_get(json, "protected"));
 	record->history_readable = json_is_true(json_object_get(json, "history_readable"));
 	record->has_defaults = !json_is_null(defaults);
+	if (!has_known_parts(json) ||
+	    !has_only(json, "id policy defaults created modified latest labels retractions flushed "
+			    "protected key history_readable"))
+		record->stored = esc_arena_copy(arena, value);
 	decode_labels(labels, arena, record);
 	decode_retractions(retractions, arena, record);
 	if (!esc_id_parse(id, &record->id) ||

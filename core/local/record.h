@@ -7,4 +7,8 @@ int esc_local_record(struct esc_source *source, const struct esc_name *name,
 		     struct esc_arena *arena, struct esc_record *ret, struct esc_err *err);
 int esc_local_children(struct esc_source *source, const struct esc_name *name,
 		       struct esc_arena *arena, struct esc_names *ret, struct esc_err *err);
+/* -ENOTSUP if writing it would lose what a newer escfs has stored, or store what an older one,
+ * which may share the store, would lose. */
+int esc_record_check_writable(const struct esc_local *local, const struct esc_record *record,
+			      struct esc_err *err);
 struct esc_str esc_record_encode(struct esc_arena *arena, const struct esc_record *record);

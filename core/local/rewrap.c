@@ -57,9 +57,8 @@ static int commit_meta(struct esc_local *local, const struct esc_meta *meta,
 		       const struct esc_event *event, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_commit commit = { 0 };
-	esc_meta_write(meta, &arena, &commit);
-	return arena.exhausted ? esc_fail_memory(err)
-			       : esc_chain_commit(local, &commit, event, 1, err);
+	int rc = esc_meta_write(local, meta, &arena, &commit, err);
+	return rc != 0 ? rc : esc_chain_commit(local, &commit, event, 1, err);
 }
 
 int esc_rewrap_begin(const struct esc_keying *keying, const struct esc_choice *next,
@@ -68,8 +67,7 @@ int esc_rewrap_begin(const struct esc_keying *keying, const struct esc_choice *n
 	struct esc_choice choice = { next->ring, next->wrapper, keying->in_force.generation + 1 };
 	struct esc_meta meta = keying->meta;
 	meta.leaving = esc_str_of(keying->in_force.wrapper->id);
-	int rc = esc_choice_bind(&choice, ESC_META, &keying->local->audit_key, &arena,
-				 &meta.audit_key, err);
+	int rc = esc_meta_wrap(&meta, &choice, &keying->local->audit_key, &arena, err);
 	return rc != 0 ? rc : commit_meta(keying->local, &meta, event, err);
 }
 

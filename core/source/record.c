@@ -5,6 +5,17 @@
 
 #include "core/base/suggest.h"
 
+int esc_record_require(const struct esc_record *record, unsigned parts, struct esc_err *err) {
+	static const char *const nouns[] = { "revisions", "revision tags", "environment tags",
+					     "settings" };
+	for (size_t i = 0; i < ESC_COUNT(nouns); i++)
+		if (record->withheld & parts & 1U << i)
+			return esc_fail(err, -EACCES,
+					"the service does not show this token the %s of %s",
+					nouns[i], record->name.text);
+	return 0;
+}
+
 int esc_record_must_exist(const struct esc_record *record, struct esc_err *err) {
 	if (record->exists)
 		return 0;
@@ -77,7 +88,7 @@ int esc_record_all_tags(const struct esc_record *record, struct esc_history hist
 	if (!tags)
 		return esc_fail_memory(err);
 	tags[0] = (struct esc_tag){ ESC_STR(ESC_LATEST), record->latest,
-				    history.items[record->latest - 1].made };
+				    history.items[history.count - 1].made };
 	for (size_t i = 0; i < record->tag_count; i++)
 		tags[i + 1] = record->tags[i];
 	qsort(tags, count, sizeof(*tags), by_name);

@@ -62,6 +62,14 @@ struct esc_grants {
 	size_t count;
 };
 
+/* The parts of a record that a service may withhold from a token which can read the rest. */
+enum esc_record_part {
+	ESC_PART_REVISIONS = 1,
+	ESC_PART_TAGS = 2,
+	ESC_PART_LABELS = 4,
+	ESC_PART_SETTINGS = 8,
+};
+
 /* What is known under a name: an org, a project, an environment, or nothing. */
 struct esc_record {
 	struct esc_name name;
@@ -88,8 +96,15 @@ struct esc_record {
 	bool is_protected;     /* against deletion */
 	bool history_readable; /* rx opens every revision, and not only the latest and the tagged */
 	bool is_closed;        /* to a mount's token, so that nothing but its name is known */
+	unsigned withheld;     /* those of enum esc_record_part that are unknown */
 	struct esc_str key;    /* the data key, wrapped */
+
+	/* As it was read, if it has members that only a newer escfs knows; they are kept. */
+	struct esc_str stored;
 };
+
+/* -EACCES if one of these parts is withheld. */
+int esc_record_require(const struct esc_record *record, unsigned parts, struct esc_err *err);
 
 /* These return -ENOENT, and `err` may be NULL. */
 int esc_record_must_exist(const struct esc_record *record, struct esc_err *err);

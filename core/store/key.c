@@ -85,6 +85,14 @@ int esc_key_unseal(const struct esc_key *key, struct esc_str purpose, struct esc
 	return rc;
 }
 
+int esc_key_derive(const struct esc_key *key, struct esc_str salt, struct esc_key *ret,
+		   struct esc_err *err) {
+	if (!HMAC(EVP_sha256(), salt.ptr, (int)salt.len, key->bytes, sizeof(key->bytes), ret->bytes,
+		  NULL))
+		return esc_fail(err, -EIO, "OpenSSL cannot derive a key");
+	return 0;
+}
+
 bool esc_mac_is(const struct esc_mac *mac, struct esc_str text) {
 	return text.len == ESC_MAC_LEN && CRYPTO_memcmp(mac->hex, text.ptr, ESC_MAC_LEN) == 0;
 }

@@ -31,6 +31,9 @@ int esc_key_seal(const struct esc_key *key, struct esc_str purpose, struct esc_s
 /* -EBADMSG, with no message, for another key, another purpose or altered bytes. */
 int esc_key_unseal(const struct esc_key *key, struct esc_str purpose, struct esc_str sealed,
 		   struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
+/* HKDF's extraction. The key is the message, so no signature that it makes can equal the result. */
+int esc_key_derive(const struct esc_key *key, struct esc_str salt, struct esc_key *ret,
+		   struct esc_err *err);
 /* Compares in constant time. */
 bool esc_mac_is(const struct esc_mac *mac, struct esc_str text);
 int esc_key_sign(const struct esc_key *key, struct esc_str message, struct esc_mac *ret,

@@ -14,6 +14,7 @@ store = declare_dependency(
     'sql.c',
     'stamp.c',
     'store.c',
+    'upgrade_lock.c',
     dependencies: store_needs,
   ),
 )

@@ -1,5 +1,7 @@
 #include "client/cli/key/open.h"
 
+#include "core/local/upgrade.h"
+
 int esc_key_open(struct esc_cli *cli, struct esc_client *client, struct esc_keying *keying,
 		 struct esc_err *err) {
 	int rc = esc_settings_read(cli, &client->settings, err);
@@ -11,5 +13,8 @@ int esc_key_open(struct esc_cli *cli, struct esc_client *client, struct esc_keyi
 			ESC_QUOTE_TEXT(client->settings.store));
 	if (rc == 0)
 		rc = esc_client_peek(client, cli, err);
-	return rc != 0 ? rc : esc_keying_read(keying, client->source, err);
+	if (rc != 0)
+		return rc;
+	esc_upgrade_automatically(client->source);
+	return esc_keying_read(keying, client->source, err);
 }

@@ -40,12 +40,32 @@ static int begin(const struct rotation *rotation, struct esc_err *err) {
 	struct esc_event event = event_of(rotation, "begin", esc_str_of(last->id), next.wrapper, 0);
 	rc = esc_rewrap_begin(keying, &next, &event, err);
 	/* If another process came first, this one helps it. */
-	if (rc == 0 || rc == -EAGAIN)
-		return esc_keying_read(keying, rotation->client->source, err);
-	return esc_fail(err, rc, "the master key was not changed");
+	if (rc != 0 && rc != -EAGAIN)
+		return esc_fail(err, rc, "the master key was not changed");
+	uint32_t generation = keying->in_force.generation;
+	rc = esc_keying_read(keying, rotation->client->source, err);
+	if (rc == 0 && keying->in_force.generation == generation)
+		return esc_fail(err, -EBUSY,
+				"the master key was not changed, because the store was upgraded "
+				"meanwhile; try again");
+	return rc;
 }
 
-/* A new key file takes its place before the end, so that an unfinished job always shows as one. */
+/* After `meta` has changed under a rotation: returns 1 if it is still unfinished, as after an
+ * upgrade, and 0 if another process has ended it. */
+static int read_progress(const struct rotation *rotation, struct esc_err *err) {
+	ESC_KEYING(now);
+	int rc = esc_keying_read(&now, rotation->client->source, err);
+	if (rc != 0 || !now.meta.leaving.len ||
+	    now.in_force.generation != rotation->keying->in_force.generation)
+		return rc;
+	esc_arena_adopt(&rotation->keying->arena, &now.arena);
+	rotation->keying->meta = now.meta;
+	return 1;
+}
+
+/* A new key file takes its place before the end, so that an unfinished job always shows as one.
+ * Returns 1 if it must be called again. */
 static int finish(const struct rotation *rotation, struct esc_err *err) {
 	const struct esc_keying *keying = rotation->keying;
 	const struct esc_wrapper *next = keying->in_force.wrapper;
@@ -55,8 +75,10 @@ static int finish(const struct rotation *rotation, struct esc_err *err) {
 	struct esc_event event = event_of(rotation, "end", keying->meta.leaving, next, rc);
 	if (rc == 0)
 		rc = esc_rewrap_end(keying, &event, err);
-	if (rc == 0 || rc == -EAGAIN) /* another process has ended it */
-		return 0;
+	if (rc == -EAGAIN)
+		rc = read_progress(rotation, err);
+	if (rc >= 0)
+		return rc;
 	(void)esc_audit_record(rotation->client->service, &event, ESC_MAY_WAIT,
 			       &(struct esc_err){ 0 });
 	return esc_fail(err, rc, "the rotation is unfinished; run it again once this is mended");
@@ -109,7 +131,8 @@ static int rotate(struct esc_cli *cli, struct esc_err *err) {
 			"a rotation to %s came first; finish it with `escfs key rotate`, if "
 			"`escfs key show` calls it unfinished, and try again",
 			next->id);
-	rc = keying.meta.leaving.len ? finish(&rotation, err) : 0;
+	for (rc = keying.meta.leaving.len > 0; rc > 0;)
+		rc = finish(&rotation, err);
 	return rc < 0 ? rc : report(&rotation, err);
 }
 

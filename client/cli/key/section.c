@@ -52,9 +52,14 @@ static const char *flaw_of_name(enum esc_key_kind kind, const char *name) {
 
 static const char *read_address(const struct esc_node *node, struct esc_diagnostics *diagnostics) {
 	const char *address = esc_section_text(node, diagnostics);
-	if (address && (!esc_url_has_scheme(esc_str_of(address)) || strpbrk(address, "@?#{")))
+	if (!address)
+		return NULL;
+	struct esc_str text = esc_str_of(address);
+	if ((!esc_url_has_scheme(text) && !esc_str_starts(text, "unix:///")) ||
+	    strpbrk(address, "@?#{"))
 		esc_error(diagnostics, &node->place,
-			  "address must start with http:// or https://, and have no user or query");
+			  "address must start with http://, https:// or unix:///, and have no user "
+			  "or query");
 	return address;
 }
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "client/cli/client.h"
+#include "client/cli/report.h"
 #include "client/cli/transfer/commands.h"
 #include "core/base/file.h"
 #include "core/local/copy/frames.h"
@@ -18,7 +19,11 @@
 /* The event comes first, so the backup holds its own. */
 static int write_to(struct esc_client *client, const char *path, int fd, struct esc_err *err) {
 	int rc = esc_custody_record(client->service, &client->caller, "backup", path, err);
-	return rc != 0 ? rc : esc_backup_write(client->source, esc_schedule_spell_author, fd, err);
+	if (rc > 0) { /* a full disk is when a backup is needed most */
+		esc_report_warning("this backup is not in the audit log: %s", err->msg);
+		esc_err_clear(err);
+	}
+	return rc < 0 ? rc : esc_backup_write(client->source, esc_schedule_spell_author, fd, err);
 }
 
 /* A slip of the hand must not replace the master key, the store or a device. */

@@ -1,1 +1,1 @@
-cli_sources += files('backup.c', 'migrate.c', 'restore.c')
+cli_sources += files('backup.c', 'format.c', 'migrate.c', 'restore.c', 'upgrade.c')

@@ -2,7 +2,6 @@
 
 #include <endian.h>
 #include <inttypes.h>
-#include <openssl/hmac.h>
 #include <unistd.h>
 
 #include "core/base/file.h"
@@ -49,11 +48,7 @@ static struct esc_str next_purpose(struct esc_frames *frames, struct esc_arena *
 
 int esc_frames_unlock(struct esc_frames *frames, const struct esc_key *secret,
 		      struct esc_err *err) {
-	/* HKDF's extraction, with the whole header for its salt. */
-	if (!HMAC(EVP_sha256(), frames->header.data, (int)frames->header.len, secret->bytes,
-		  sizeof(secret->bytes), frames->key.bytes, NULL))
-		return esc_fail(err, -EIO, "OpenSSL cannot derive a key");
-	return 0;
+	return esc_key_derive(secret, esc_buf_str(&frames->header), &frames->key, err);
 }
 
 static int write_out(struct esc_frames *frames, const struct esc_buf *buf, struct esc_err *err) {

@@ -3,14 +3,23 @@
 #include "core/local/copy/backup.h"
 #include "core/local/copy/frames.h"
 #include "core/local/copy/owners.h"
-#include "core/local/meta.h"
+#include "core/local/signature.h"
+#include "core/local/upgrade.h"
 
 #define CLAIM_START "restoring "
 
 struct restore {
 	struct esc_store *store;
 	uint64_t claim; /* its version */
+	struct esc_key signing_key;
+	struct esc_arena arena;
+	struct esc_str meta; /* to write at the end */
 };
+
+static void restore_done(struct restore *restore) {
+	esc_key_wipe(&restore->signing_key);
+	esc_arena_done(&restore->arena);
+}
 
 /* A store that holds only a backup's `meta`. */
 struct header {
@@ -28,9 +37,21 @@ static int get_from_header(struct esc_store *store, struct esc_str key, struct e
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
+/* The copy is a new store, and so has format 2 whatever the backup has. */
+static int prepare_meta(struct restore *restore, struct esc_source *source, struct esc_err *err) {
+	ESC_KEYING(keying);
+	int rc = esc_keying_read(&keying, source, err);
+	if (rc == 0)
+		rc = esc_upgrade_meta(&keying, ESC_STAGE_SIGNED, err);
+	restore->signing_key = esc_local_of(source)->signing_key;
+	return rc != 0 ? rc
+		       : esc_meta_encode(keying.local, &keying.meta, &restore->arena,
+					 &restore->meta, err);
+}
+
 /* A backup opens as its store would: under the same master key, and not if its format is newer. */
-static int unlock(struct esc_frames *frames, struct esc_str meta, esc_master_opener *open_master,
-		  void *context, struct esc_err *err) {
+static int unlock(struct restore *restore, struct esc_frames *frames, struct esc_str meta,
+		  esc_master_opener *open_master, void *context, struct esc_err *err) {
 	static const struct esc_store_ops ops = { .get = get_from_header };
 	struct header header = { { &ops }, meta };
 	struct esc_source *source = NULL;
@@ -41,6 +62,8 @@ static int unlock(struct esc_frames *frames, struct esc_str meta, esc_master_ope
 	if (rc < 0)
 		return esc_fail(err, rc, "the store in it does not open");
 	rc = esc_frames_unlock(frames, &esc_local_of(source)->audit_key, err);
+	if (rc == 0)
+		rc = prepare_meta(restore, source, err);
 	esc_source_free(source);
 	return rc;
 }
@@ -115,6 +138,18 @@ static int clear(const struct restore *restore, struct esc_err *err) {
 	}
 }
 
+/* A backup holds items without their signatures, since their owners are spelled anew here. */
+static int adapt(const struct restore *restore, struct esc_write *write, struct esc_arena *arena,
+		 struct esc_err *err) {
+	int rc = restore->store->is_shared
+			 ? 0
+			 : esc_owners_convert(write->key, &write->value, ESC_BY_NUMBER, arena, err);
+	return rc == 0 && esc_signature_is_needed(write->key)
+		       ? esc_signature_add(&restore->signing_key, write->key, &write->value, arena,
+					   err)
+		       : rc;
+}
+
 static int fill(const struct restore *restore, struct esc_frames *frames, struct esc_err *err) {
 	for (;;) {
 		ESC_ARENA(arena);
@@ -122,10 +157,8 @@ static int fill(const struct restore *restore, struct esc_frames *frames, struct
 		int rc = esc_frames_next(frames, &arena, &frame, err);
 		if (rc != 0 || !frame.write_count)
 			return rc;
-		for (size_t i = 0; rc == 0 && !restore->store->is_shared && i < frame.write_count;
-		     i++)
-			rc = esc_owners_convert(frame.writes[i].key, &frame.writes[i].value,
-						ESC_BY_NUMBER, &arena, err);
+		for (size_t i = 0; rc == 0 && i < frame.write_count; i++)
+			rc = adapt(restore, &frame.writes[i], &arena, err);
 		if (rc == 0)
 			rc = write_claimed(restore, frame.writes, frame.write_count, err);
 		if (rc != 0)
@@ -144,11 +177,11 @@ static void give_up(const struct restore *restore) {
 int esc_backup_restore(struct esc_store *store, esc_master_opener *open_master, void *context,
 		       int fd, struct esc_err *err) {
 	ESC_FRAMES(frames, fd);
-	struct restore restore = { store };
-	struct esc_write meta = { ESC_PUT, ESC_META, .announced = true };
-	int rc = esc_frames_read_header(&frames, &meta.value, err);
+	ESC_AUTO(restore_done) struct restore restore = { store };
+	struct esc_str header;
+	int rc = esc_frames_read_header(&frames, &header, err);
 	if (rc == 0)
-		rc = unlock(&frames, meta.value, open_master, context, err);
+		rc = unlock(&restore, &frames, header, open_master, context, err);
 	if (rc == 0)
 		rc = claim(&restore, err);
 	if (rc == 0)
@@ -156,6 +189,7 @@ int esc_backup_restore(struct esc_store *store, esc_master_opener *open_master, 
 	if (rc != 0)
 		return rc;
 	rc = fill(&restore, &frames, err);
+	struct esc_write meta = { ESC_PUT, ESC_META, restore.meta, .announced = true };
 	if (rc == 0)
 		return write_claimed(&restore, &meta, 1, err);
 	give_up(&restore);
