@@ -7,9 +7,11 @@
 #include "client/cli/engine.h"
 #include "client/cli/key/master.h"
 #include "client/cli/report.h"
+#include "client/cli/transfer/format.h"
 #include "client/cloud/mirror/mirror.h"
 #include "core/local/copy/backup.h"
 #include "core/local/copy/sharing.h"
+#include "core/local/upgrade.h"
 #include "core/service/audit.h"
 
 /* What to do where there is no store. */
@@ -98,6 +100,8 @@ static int open_source(struct esc_client *client, struct esc_cli *cli, enum if_m
 	int made = esc_local_open(client->store, client->master, &client->source, err);
 	rc = made < 0 ? esc_backup_explain(client->store, made, err)
 		      : esc_local_share(client->source, err);
+	if (rc >= 0)
+		rc = esc_format_adopt(settings, client->source, err);
 	return rc < 0 ? rc : made;
 }
 
@@ -134,6 +138,9 @@ static int start(struct esc_client *client, struct esc_cli *cli,
 	if (made < 0 || !client->service || client->missing_store)
 		return ESC_MIN(made, 0);
 	esc_master_advise(&client->settings, made);
+	if (is_dry_run(cli))
+		return 0;
+	esc_upgrade_automatically(client->source);
 	struct esc_err failure = { 0 };
 	if (esc_audit_expire(client->service, &failure) < 0)
 		esc_report_warning("%s", failure.msg);

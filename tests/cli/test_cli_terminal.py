@@ -10,7 +10,7 @@ MARK = "sed 's/^/| /'"
 
 
 def test_errors_and_diagnostics_are_coloured_only_for_who_wants_it(escfs):
-    escfs("env", "ls")
+    escfs("env", "init", "myorg/app/first")
     command = ["env", "init", ENV, "-f", escfs.write("bad.yaml", define(a="${b}: error: x"))]
     plain = escfs.fails(*command)
     shown = on_terminal(escfs, *command, status=1)

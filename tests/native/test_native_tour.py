@@ -42,6 +42,7 @@ env version history {BASE}
 env version tag rm {BASE}@stable
 env referrer list {BASE}
 env tag {ENV} team payments
+env settings set {ENV} history-readable true
 env settings set {ENV} deletion-protected true
 env rm {ENV} --yes
 env clone {BASE} copy --preserve-history
@@ -129,7 +130,7 @@ def test_a_server_gives_what_a_directory_gives_for_every_operation(escfs, relay,
     direct = Sandbox(binary)
     escfs.cleanup.enter_context(direct.cleanup)
     furnish(direct)
-    direct("env", "ls")
+    direct("env", "init", ENV, "-f", "-", stdin="values: [", status=1)  # makes the store
     statuses = []
     for line in TOUR:
         expected = step(direct, line)
