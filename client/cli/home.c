@@ -2,7 +2,9 @@
 
 #include <ctype.h>
 
+#include "client/cli/transfer/format.h"
 #include "core/base/digest.h"
+#include "core/local/upgrade.h"
 #include "core/store/embedded.h"
 #include "core/store/keyfile.h"
 
@@ -48,6 +50,10 @@ int esc_home_open(struct esc_home *home, const struct esc_settings *settings, bo
 		rc = esc_keyfile_open(key, &home->key, err);
 	if (rc == 0)
 		rc = esc_local_open(home->store, home->key, &home->source, err);
+	if (rc >= 0)
+		rc = esc_format_adopt_directory(settings, folder, home->source, err);
+	if (rc == 0)
+		esc_upgrade_automatically(home->source);
 	return rc < 0 ? esc_fail(err, rc, "cannot keep this host's policy and log") : 0;
 }
 

@@ -11,6 +11,7 @@ etcd = declare_dependency(
     'range.c',
     'settings.c',
     'snapshot.c',
+    'space.c',
     'watcher.c',
     'wire.c',
     'writes.c',

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "core/base/budget.h"
 #include "core/base/limits.h"
 #include "core/base/secure.h"
 
@@ -39,8 +40,9 @@ static struct esc_chunk *add_chunk(struct esc_arena *arena, size_t needed) {
 	size_t left = ESC_EVAL_BYTES_MAX - arena->size;
 	size_t usual = ESC_MIN(ESC_MAX(arena->size, CHUNK_MIN), CHUNK_MAX);
 	size_t capacity = ESC_MAX(needed, ESC_MIN(usual, left));
-	struct esc_chunk *chunk =
-		capacity <= left ? esc_secure_alloc(sizeof(*chunk) + capacity) : NULL;
+	struct esc_chunk *chunk = capacity <= left && esc_meter_charge(capacity)
+					  ? esc_secure_alloc(sizeof(*chunk) + capacity)
+					  : NULL;
 	if (!chunk)
 		return NULL;
 	ASAN_POISON_MEMORY_REGION(chunk->data, capacity);
@@ -142,6 +144,8 @@ void esc_arena_adopt(struct esc_arena *arena, struct esc_arena *other) {
 void esc_arena_done(struct esc_arena *arena) {
 	for (const struct esc_loan *loan = arena->loans; loan; loan = loan->next)
 		loan->give_back(loan->thing);
+	if (arena->size)
+		esc_meter_credit(arena->size);
 	for (struct esc_chunk *chunk = arena->chunks, *next; chunk; chunk = next) {
 		next = chunk->next;
 		ASAN_UNPOISON_MEMORY_REGION(chunk->data, chunk->capacity);

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "core/base/budget.h"
 #include "core/base/clock.h"
 #include "core/base/limits.h"
 #include "core/base/secure.h"
@@ -17,12 +18,13 @@ static bool enlarge(struct esc_buf *buf, size_t extra) {
 		return false;
 	size_t capacity = ESC_MIN(ESC_MAX(2 * buf->capacity, CAPACITY_MIN), ESC_EVAL_BYTES_MAX);
 	capacity = ESC_MAX(capacity, buf->len + extra);
-	char *data = esc_secure_alloc(capacity);
+	char *data = esc_meter_charge(capacity) ? esc_secure_alloc(capacity) : NULL;
 	if (!data)
 		return false;
 	if (buf->data)
 		memcpy(data, buf->data, buf->len);
 	esc_secure_free(buf->data, buf->len);
+	esc_meter_credit(buf->capacity);
 	buf->data = data;
 	buf->capacity = capacity;
 	return true;
@@ -101,5 +103,7 @@ void esc_buf_clear(struct esc_buf *buf) {
 
 void esc_buf_done(struct esc_buf *buf) {
 	esc_secure_free(buf->data, buf->len);
+	if (buf->capacity)
+		esc_meter_credit(buf->capacity);
 	*buf = (struct esc_buf){ 0 };
 }

@@ -7,6 +7,7 @@ base = declare_dependency(
     'arena.c',
     'backoff.c',
     'base64.c',
+    'budget.c',
     'buf.c',
     'credential.c',
     'digest.c',

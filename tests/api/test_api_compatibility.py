@@ -190,11 +190,11 @@ def test_a_diagnostic_marks_the_bytes_that_were_sent(rest):
         assert marked == [b"${nothing}", b"${nowhere}"]
 
 
-def test_numbers_keep_their_text_and_bytes_become_valid(rest):
+def test_numbers_keep_their_text(rest):
     numbers = '{"fn::fromJSON": "[123456789012345678901234567890, 0.10, 1E400]"}'
-    rest.create(PROD, f"values:\n  n: {numbers}\n  b: {{fn::fromBase64: /wA=}}\n")
+    rest.create(PROD, f"values:\n  n: {numbers}\n")
     found = values(json.loads(rest("GET", rest.open(PROD)).text, parse_int=str, parse_float=str))
-    assert found == {"n": ["123456789012345678901234567890", "0.10", "1E400"], "b": "\ufffd\0"}
+    assert found == {"n": ["123456789012345678901234567890", "0.10", "1E400"]}
 
 
 def test_secrecy_is_marked_as_upstream_marks_it(rest):

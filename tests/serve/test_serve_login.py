@@ -75,16 +75,17 @@ def test_the_log_names_the_token_and_the_address(escfs, api):
     assert token not in json.dumps(escfs.events()) + api.log()
 
 
-def test_failures_hold_back_an_address_but_not_its_valid_tokens(escfs, api):
-    statuses = [status_with(api, UNKNOWN_TOKEN) for _ in range(30)]
+def test_failures_hold_back_only_requests_with_no_token(escfs, api):
+    statuses = [status_with(api, None) for _ in range(30)]
     assert statuses == [401] * FAILURES_ALLOWED + [429] * 20
     answer = api.get("/api/user", token=None)
     assert answer.json()["code"] == 429 and 0 < int(answer.headers["Retry-After"]) <= 60
     assert status_with(api, api.token) == 200
+    assert status_with(api, UNKNOWN_TOKEN) == 401
     assert (
         api.get("/api/user", token=None, connection=connection_from(api, "127.0.0.2")).status == 401
     )
-    assert metric(api, "failed_logins_total") == 32
+    assert metric(api, "failed_logins_total") == 33
     api.stop()
     events = escfs.events(event="login", outcome="denied", exe="127.0.0.1")
     assert sum(event["count"] for event in events) == FAILURES_ALLOWED + 1

@@ -10,6 +10,7 @@
 #include "client/cli/reference.h"
 #include "client/cli/report.h"
 #include "core/lang/json.h"
+#include "core/service/loss.h"
 
 enum {
 	PRINT_BYTES = 64 * 1024
@@ -147,7 +148,12 @@ static int open_logs(struct esc_client *client, struct esc_cli *cli, struct esc_
 		rc = esc_name_extend(
 			ret, esc_str_slice(text, 0, text.len - (text.ptr[text.len - 1] == '/')),
 			err);
-	return rc != 0 ? rc : open_home(client, cli, err);
+	if (rc == 0)
+		rc = open_home(client, cli, err);
+	if (rc == 0 && client->home.source)
+		esc_losses_record(client->home.source,
+				  esc_loss_directory(&client->settings, &cli->arena));
+	return rc;
 }
 
 static int audit(struct esc_cli *cli, struct esc_err *err) {

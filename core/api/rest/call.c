@@ -38,13 +38,16 @@ const struct esc_value *esc_api_body(struct esc_api_call *call) {
 	const struct esc_value *body = &esc_empty_object;
 	if (call->flaw || !call->exchange->body.len)
 		return body;
+	if (call->body)
+		return call->body;
 	int rc = esc_json_read(&(struct esc_maker){ call->arena }, call->exchange->body, &body,
 			       call->err);
 	if (rc < 0)
 		call->flaw = esc_fail(call->err, rc, "cannot read the request's body");
 	else if (body->kind != ESC_OBJECT)
 		esc_api_reject(call, "the request's body must be a JSON object");
-	return call->flaw ? &esc_empty_object : body;
+	call->body = call->flaw ? &esc_empty_object : body;
+	return call->body;
 }
 
 const struct esc_value *esc_api_member(struct esc_api_call *call, const struct esc_value *object,

@@ -17,8 +17,9 @@ struct esc_api_call {
 	bool has_version;
 	const char *item; /* a tag, a session or a schedule */
 
-	struct esc_buf diagnostics; /* are the reply if the route gives -EBADMSG */
-	int flaw;                   /* 0 or -errno */
+	const struct esc_value *body; /* once it has been read */
+	struct esc_buf diagnostics;   /* are the reply if the route gives -EBADMSG */
+	int flaw;                     /* 0 or -errno */
 };
 
 /* Returns 0 or -errno. Without a body, the status is 200 unless it says otherwise. */

@@ -171,16 +171,22 @@ int esc_api_get_settings(struct esc_api_call *call) {
 		return rc;
 	esc_buf_putc(call->reply, '{');
 	esc_emit_switch(call->reply, "deletionProtected", record.is_protected);
+	if (record.history_readable)
+		esc_emit_switch(call->reply, "historyReadable", true);
 	esc_buf_putc(call->reply, '}');
 	return 0;
 }
 
 int esc_api_change_settings(struct esc_api_call *call) {
-	const struct esc_value *protect =
-		esc_api_member(call, esc_api_body(call), "deletionProtected", ESC_BOOL);
-	if (call->flaw)
-		return call->flaw;
-	return protect ? esc_env_protect(call->service, call->caller, &call->ref.name,
-					 esc_value_is_true(protect), call->err)
-		       : describe(call, &(struct esc_record){ 0 });
+	const struct esc_value *body = esc_api_body(call);
+	const struct esc_value *protect = esc_api_member(call, body, "deletionProtected", ESC_BOOL);
+	const struct esc_value *share = esc_api_member(call, body, "historyReadable", ESC_BOOL);
+	int rc = call->flaw;
+	if (rc == 0 && protect)
+		rc = esc_env_protect(call->service, call->caller, &call->ref.name,
+				     esc_value_is_true(protect), call->err);
+	if (rc == 0 && share)
+		rc = esc_env_share_history(call->service, call->caller, &call->ref.name,
+					   esc_value_is_true(share), call->err);
+	return rc != 0 || protect || share ? rc : describe(call, &(struct esc_record){ 0 });
 }

@@ -42,6 +42,9 @@ int esc_api_list_environments(struct esc_api_call *call) {
 	bool is_of_org = call->ref.name.level == ESC_ORG;
 	struct esc_str org =
 		is_of_org ? esc_str_of(call->ref.name.text) : esc_api_query(call, "organization");
+	struct esc_str asked = esc_api_query(call, "organization");
+	if (asked.len && !esc_str_eq(asked, org))
+		esc_api_reject(call, "the path and the parameter organization name different orgs");
 	struct esc_str after = esc_api_query(call, "continuationToken");
 	uint32_t room = esc_api_page_size(call, "maxResults", ENVIRONMENTS_PAGE_MAX);
 	struct esc_name *names = NULL;

@@ -11,5 +11,6 @@ api_sources += files(
   'routes.c',
   'schedule.c',
   'shape.c',
+  'unheeded.c',
   'version.c',
 )

@@ -2,9 +2,11 @@
 #include "core/api/rest/emit.h"
 #include "core/api/rest/handlers.h"
 #include "core/api/rest/shape.h"
+#include "core/base/budget.h"
 #include "core/base/duration.h"
 #include "core/lang/eval.h"
 #include "core/service/session/session.h"
+#include "core/view/binary.h"
 
 static bool is_unsaved(const struct esc_api_call *call) {
 	return call->ref.name.level == ESC_ORG;
@@ -15,6 +17,8 @@ static const char *root_name(const struct esc_api_call *call) {
 }
 
 static struct esc_open_request request_of(struct esc_api_call *call) {
+	if (is_unsaved(call))
+		esc_meter_restrict();
 	return (struct esc_open_request){ &call->ref,
 					  is_unsaved(call) ? &call->exchange->body : NULL,
 					  .arena = call->arena, .diagnostics = &call->diagnostics };
@@ -39,8 +43,15 @@ int esc_api_read(struct esc_api_call *call) {
 	struct esc_session_reading reading = { &call->ref.name, esc_str_of(call->item),
 					       esc_api_query(call, "property"), call->arena };
 	const struct esc_value *value;
+	struct esc_path path;
+	if (is_unsaved(call))
+		esc_meter_restrict();
 	int rc = esc_session_read(call->service, call->exchange->sessions, call->caller, &reading,
 				  &value, call->err);
+	if (rc == 0)
+		rc = esc_path_parse(call->arena, reading.property, &path, call->err);
+	if (rc == 0)
+		rc = esc_refuse_binary(value, path, call->err);
 	if (rc != 0)
 		return rc;
 	if (esc_fields_get(call->exchange->query, "property").ptr) {
@@ -49,7 +60,7 @@ int esc_api_read(struct esc_api_call *call) {
 	}
 	esc_buf_putc(call->reply, '{');
 	esc_shape_properties(call->reply, value, root_name(call));
-	esc_buf_putc(call->reply, '}');
+	esc_buf_puts(call->reply, "}\n");
 	return 0;
 }
 
@@ -60,6 +71,8 @@ int esc_api_check(struct esc_api_call *call) {
 	struct esc_opened opened;
 	int rc = call->flaw ? call->flaw
 			    : esc_open(call->service, call->caller, &request, &opened, call->err);
+	if (rc == 0)
+		rc = esc_refuse_binary(opened.value, (struct esc_path){ 0 }, call->err);
 	if (rc != 0)
 		return rc;
 	esc_buf_putc(call->reply, '{');

@@ -2,11 +2,23 @@
 
 #include "core/api/rest/diagnostics.h"
 #include "core/api/rest/handlers.h"
+#include "core/api/rest/unheeded.h"
 
 #define ALL "api/esc/environments"
 #define ORG ALL "/:name"
 #define ENV ORG "/:name/:name"
 #define VERSION ENV "/versions/:version"
+
+#define LISTING "organization continuationToken maxResults"
+/* There are no stacks, so the last changes nothing. */
+#define REFERRERS "count continuationToken allRevisions latestStackVersionOnly"
+#define CLONING                                                                                    \
+	"project name version preserveHistory preserveAccess preserveEnvironmentTags "             \
+	"preserveRevisionTags"
+#define RELABELLING "currentTag currentTag.name currentTag.value newTag newTag.name newTag.value"
+#define TIMING                                                                                     \
+	"scheduleCron scheduleOnce secretRotationRequest secretRotationRequest.environmentPath"
+#define EVENTS "startTime endTime eventFilter userFilter continuationToken"
 
 /* The first that fits is taken, so a word comes before a placeholder in its position. `:name` goes
  * one level down, and `*` stands for the rest of a path, which may be nothing. */
@@ -14,63 +26,67 @@ static const struct route {
 	const char *method; /* NULL for any */
 	const char *pattern;
 	esc_api_route *answer;
+	struct esc_api_inputs inputs;
 	const char *lacks; /* in place of an answer: what escfs does not have */
 	bool allows_hurry;
 } routes[] = {
-	{ "POST", ORG "/yaml/open", esc_api_open },
-	{ "GET", ORG "/yaml/open/:item", esc_api_read },
-	{ "POST", ORG "/yaml/check", esc_api_check },
+	{ "POST", ORG "/yaml/open", esc_api_open, { "duration", .takes_definition = true } },
+	{ "GET", ORG "/yaml/open/:item", esc_api_read, { "property" } },
+	{ "POST", ORG "/yaml/check", esc_api_check, { "showSecrets", .takes_definition = true } },
 
 	{ NULL, ENV "/open/request/*", .lacks = "approvals, so an open needs no request" },
-	{ "POST", ENV "/open", esc_api_open, .allows_hurry = true },
-	{ "GET", ENV "/open/:item", esc_api_read, .allows_hurry = true },
-	{ "POST", ENV "/check", esc_api_check },
+	{ "POST", ENV "/open", esc_api_open, { "duration" }, .allows_hurry = true },
+	{ "GET", ENV "/open/:item", esc_api_read, { "property" }, .allows_hurry = true },
+	{ "POST", ENV "/check", esc_api_check, { "showSecrets" } },
 
-	{ "GET", ALL, esc_api_list_environments },
-	{ "GET", ORG, esc_api_list_environments },
-	{ "POST", ORG, esc_api_create },
+	{ "GET", ALL, esc_api_list_environments, { LISTING } },
+	{ "GET", ORG, esc_api_list_environments, { LISTING } },
+	{ "POST", ORG, esc_api_create, { .members = "project name" } },
 	{ "GET", ENV, esc_api_get },
 	{ "HEAD", ENV, esc_api_head },
-	{ "PATCH", ENV, esc_api_save },
+	{ "PATCH", ENV, esc_api_save, { .takes_definition = true, .takes_precondition = true } },
 	{ "DELETE", ENV, esc_api_delete },
 	{ "GET", ENV "/decrypt", esc_api_decrypt },
-	{ "POST", ENV "/clone", esc_api_clone },
-	{ "GET", ENV "/referrers", esc_api_list_referrers },
+	{ "POST", ENV "/clone", esc_api_clone, { .members = CLONING } },
+	{ "GET", ENV "/referrers", esc_api_list_referrers, { REFERRERS } },
 	{ "GET", ENV "/settings", esc_api_get_settings },
-	{ "PATCH", ENV "/settings", esc_api_change_settings },
+	{ "PATCH",
+	  ENV "/settings",
+	  esc_api_change_settings,
+	  { .members = "deletionProtected historyReadable" } },
 
-	{ "GET", ENV "/versions", esc_api_list_revisions },
-	{ "GET", ENV "/versions/tags", esc_api_list_tags },
-	{ "POST", ENV "/versions/tags", esc_api_create_tag },
+	{ "GET", ENV "/versions", esc_api_list_revisions, { "before count" } },
+	{ "GET", ENV "/versions/tags", esc_api_list_tags, { "after count" } },
+	{ "POST", ENV "/versions/tags", esc_api_create_tag, { .members = "name revision" } },
 	{ "GET", ENV "/versions/tags/:version", esc_api_get_tag },
-	{ "PATCH", ENV "/versions/tags/:version", esc_api_move_tag },
+	{ "PATCH", ENV "/versions/tags/:version", esc_api_move_tag, { .members = "revision" } },
 	{ "DELETE", ENV "/versions/tags/:version", esc_api_delete_tag },
 	{ "GET", VERSION, esc_api_get },
 	{ "GET", VERSION "/decrypt", esc_api_decrypt },
-	{ "POST", VERSION "/open", esc_api_open, .allows_hurry = true },
-	{ "POST", VERSION "/check", esc_api_check },
-	{ "POST", VERSION "/retract", esc_api_retract },
-	{ "GET", VERSION "/tags", esc_api_list_tags },
-	{ "GET", VERSION "/referrers", esc_api_list_referrers },
+	{ "POST", VERSION "/open", esc_api_open, { "duration" }, .allows_hurry = true },
+	{ "POST", VERSION "/check", esc_api_check, { "showSecrets" } },
+	{ "POST", VERSION "/retract", esc_api_retract, { .members = "replacement reason" } },
+	{ "GET", VERSION "/tags", esc_api_list_tags, { "after count" } },
+	{ "GET", VERSION "/referrers", esc_api_list_referrers, { REFERRERS } },
 
-	{ "GET", ENV "/tags", esc_api_list_labels },
-	{ "POST", ENV "/tags", esc_api_create_label },
+	{ "GET", ENV "/tags", esc_api_list_labels, { "after count" } },
+	{ "POST", ENV "/tags", esc_api_create_label, { .members = "name value" } },
 	{ "GET", ENV "/tags/:item", esc_api_get_label },
-	{ "PATCH", ENV "/tags/:item", esc_api_change_label },
+	{ "PATCH", ENV "/tags/:item", esc_api_change_label, { .members = RELABELLING } },
 	{ "DELETE", ENV "/tags/:item", esc_api_delete_label },
 
-	{ "POST", ENV "/rotate", esc_api_rotate },
+	{ "POST", ENV "/rotate", esc_api_rotate, { .members = "paths" } },
 	{ "GET", ENV "/rotate/history", esc_api_list_rotations },
 	{ "GET", ENV "/schedules", esc_api_list_schedules },
-	{ "POST", ENV "/schedules", esc_api_set_schedule },
+	{ "POST", ENV "/schedules", esc_api_set_schedule, { .members = TIMING } },
 	{ "GET", ENV "/schedules/:item", esc_api_get_schedule },
-	{ "PATCH", ENV "/schedules/:item", esc_api_set_schedule },
+	{ "PATCH", ENV "/schedules/:item", esc_api_set_schedule, { .members = TIMING } },
 	{ "DELETE", ENV "/schedules/:item", esc_api_delete_schedule },
 	{ "POST", ENV "/schedules/:item/pause", esc_api_pause },
 	{ "POST", ENV "/schedules/:item/resume", esc_api_resume },
 	{ "GET", ENV "/schedules/:item/history", esc_api_list_runs },
 
-	{ "GET", "api/orgs/:name/auditlogs/v2", esc_api_list_events },
+	{ "GET", "api/orgs/:name/auditlogs/v2", esc_api_list_events, { EVENTS } },
 
 	{ NULL, ENV "/hooks/*", .lacks = "webhooks; see `escfs watch`" },
 	{ NULL, ENV "/drafts/*", .lacks = "drafts; save a revision, and move a tag to release it" },
@@ -129,8 +145,10 @@ static int follow(const struct route *route, struct esc_exchange *exchange, stru
 	struct esc_api_call call = { exchange,        exchange->service, exchange->caller,
 				     exchange->arena, &exchange->reply,  err };
 	int rc = take_path(&call, route->pattern);
-	if (rc == 0)
-		rc = route->answer(&call);
+	if (rc == 0) {
+		esc_api_refuse_unheeded(&call, &route->inputs);
+		rc = call.flaw ? call.flaw : route->answer(&call);
+	}
 	/* With a `code`, `esc open` would take this for success. */
 	if (rc == -EBADMSG && call.diagnostics.len) {
 		esc_err_clear(err);

@@ -138,6 +138,31 @@ static int route(struct esc_inquiry *request, struct esc_err *err) {
 	return rc;
 }
 
+static int route_within_budget(struct esc_inquiry *request, struct esc_err *err) {
+	struct esc_meter meter;
+	esc_meter_start(&meter, &request->connection->server->budget);
+	int rc = route(request, err);
+	esc_meter_stop();
+	/* A change that was made must not be reported as refused. */
+	if (meter.refusal && (rc != 0 || request->exchange.status >= HTTP_BADREQUEST)) {
+		esc_err_clear(err);
+		rc = meter.refusal == -EFBIG
+			     ? esc_fail(err, -EFBIG,
+					"an unsaved definition and its reply may take %d MiB of "
+					"memory; save it, and open or check the environment",
+					ESC_UNSAVED_BYTES_MAX / ESC_MIB)
+			     : esc_fail(err, -EUSERS,
+					"other requests are using the server's memory; try again");
+	}
+	if (rc != 0) /* free the memory before another may take it */
+		start_afresh(request);
+	if (rc == 0 && request->task.seat)
+		request->meter = meter;
+	else
+		esc_meter_release(&meter);
+	return rc;
+}
+
 bool esc_inquiry_run_at_once(struct esc_inquiry *request) {
 	struct esc_connection *connection = request->connection;
 	struct esc_exchange *exchange = &request->exchange;
@@ -168,7 +193,7 @@ void esc_inquiry_run(struct esc_task *task) {
 	if (rc == -EINPROGRESS)
 		return;
 	if (rc == 0)
-		rc = route(request, &err);
+		rc = route_within_budget(request, &err);
 	request->must_wait = rc == -EINPROGRESS && !exchange->is_overdue;
 	if (rc < 0 && !request->must_wait)
 		esc_answer_failure(request, rc, &err);

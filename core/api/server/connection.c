@@ -15,6 +15,7 @@ void esc_connection_release(struct esc_connection *connection) {
 	if (--connection->holders)
 		return;
 	esc_workers_vacate(&connection->server->workers, &connection->seat);
+	esc_meter_release(&connection->meter);
 	if (connection->timer)
 		esc_ev.event_free(connection->timer);
 	esc_arena_done(&connection->arena);
@@ -75,6 +76,7 @@ void esc_connection_enter(struct esc_connection *connection, enum esc_phase phas
 	if (phase != ESC_IDLE)
 		return;
 	esc_workers_vacate(&server->workers, &connection->seat);
+	esc_meter_release(&connection->meter);
 	TAILQ_REMOVE(&server->connections, connection, link);
 	TAILQ_INSERT_TAIL(&server->connections, connection, link);
 	/* The next request may have come with the last. */

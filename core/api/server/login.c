@@ -1,15 +1,17 @@
 #include "core/api/server/login.h"
 
+#include "core/base/user.h"
 #include "core/service/audit.h"
 
-/* A token that is in force is never held back, so no one can lock out those who share an address.
- */
-static int refuse(struct esc_server *server, const struct esc_remote *remote, const char *reason,
-		  int64_t *ret_wait, struct esc_err *err) {
+/* Whoever sends a token is told whether it is in force, however often the address has failed: a
+ * client takes 429 for an outage, and goes on serving what it has. No token can be guessed, so only
+ * requests without one are held back. */
+static int refuse(struct esc_server *server, const struct esc_remote *remote, bool may_hold_back,
+		  const char *reason, int64_t *ret_wait, struct esc_err *err) {
 	struct esc_verdict verdict =
 		esc_throttle_count(&server->throttle, remote->lane, esc_clock_steady());
 	server->counters.failed_logins++;
-	*ret_wait = verdict.wait;
+	*ret_wait = may_hold_back ? verdict.wait : 0;
 	if (verdict.is_noteworthy) {
 		struct esc_caller caller = { (uid_t)-1, (gid_t)-1, .exe = remote->address };
 		struct esc_event event = esc_event_of(remote->is_local ? &remote->caller : &caller,
@@ -19,7 +21,7 @@ static int refuse(struct esc_server *server, const struct esc_remote *remote, co
 				       &(struct esc_err){ 0 });
 	}
 	return esc_fail(err, -EKEYREJECTED, "%s%s",
-			verdict.wait ? "too many failed logins from this address: " : "", reason);
+			*ret_wait ? "too many failed logins from this address: " : "", reason);
 }
 
 static struct esc_caller bearer_in(const struct esc_cached *held, const struct esc_remote *remote) {
@@ -44,15 +46,22 @@ int esc_login(struct esc_server *server, const struct esc_remote *remote, struct
 	if (esc_login_at_once(server, remote, token, ret_held, ret))
 		return 0;
 	if (!token.ptr && !remote->is_local)
-		return refuse(server, remote, "send the header `Authorization: token TOKEN`",
+		return refuse(server, remote, true, "send the header `Authorization: token TOKEN`",
 			      ret_wait, err);
-	if (!token.ptr)
-		return refuse(server, remote,
-			      "a process in another pid or user namespace needs a token", ret_wait,
-			      err);
+	if (!token.ptr) {
+		struct esc_err reason = { 0 };
+		esc_err_prefix(
+			&reason,
+			"%s connects from another pid or user namespace, such as a container's, "
+			"and so needs a token; make one on the host with `escfs token new NAME "
+			"--user %s`, and set PULUMI_ACCESS_TOKEN",
+			esc_user_phrase(remote->caller.uid).text,
+			esc_user_name(remote->caller.uid).text);
+		return refuse(server, remote, false, reason.msg, ret_wait, err);
+	}
 	int rc = esc_token_login(server->service, token, ESC_MAY_WAIT, ret_held, err);
 	if (rc == -EKEYREJECTED && !err->msg[0])
-		return refuse(server, remote,
+		return refuse(server, remote, false,
 			      "the token is not known here, has expired or was removed", ret_wait,
 			      err);
 	if (rc != 0)

@@ -47,6 +47,10 @@ static void reply(struct esc_inquiry *request, bool is_last) {
 	if (!fill_in(request->http, exchange, &request->arena))
 		exchange->status = HTTP_INTERNAL;
 	server->counters.replies[(size_t)(exchange->status / 100 - 1) % 5]++;
+	if (request->meter.used) {
+		esc_meter_shrink(&request->meter, exchange->reply.len);
+		connection->meter = request->meter;
+	}
 	esc_ev.evhttp_request_set_on_complete_cb(request->http, on_sent, connection);
 	esc_ev.evhttp_send_reply(request->http, exchange->status, NULL, NULL);
 

@@ -233,6 +233,7 @@ static int start(struct run *run, struct esc_err *err) {
 	TAILQ_INIT(&server->connections);
 	TAILQ_INIT(&server->parked);
 	pthread_mutex_init(&server->throttle.mutex, NULL);
+	esc_budget_init(&server->budget);
 	run->signals = run->news = -1;
 	run->chores =
 		(struct esc_task){ esc_lane_of(ESC_LANE_CHORES, 0), do_chores, end_chores, run };

@@ -5,6 +5,7 @@
 #include "core/api/server/library.h"
 #include "core/api/server/peer.h"
 #include "core/api/server/throttle.h"
+#include "core/base/budget.h"
 #include "core/service/token/login.h"
 
 enum esc_phase {
@@ -41,7 +42,8 @@ struct esc_connection {
 	uid_t sender;                    /* of a large one */
 	char token[ESC_TOKEN_BYTES + 1]; /* the first in its bytes */
 	struct esc_vetting *vetting;
-	struct esc_seat seat; /* of a large reply */
+	struct esc_seat seat;   /* of a large reply */
+	struct esc_meter meter; /* what that reply holds of the budget */
 };
 
 /* A request, from when it has been read until its reply is on its way. */
@@ -54,6 +56,7 @@ struct esc_inquiry {
 	struct esc_exchange exchange;
 	struct esc_cached *login;
 	struct esc_caller caller;
+	struct esc_meter meter; /* of a large reply, until the connection has it */
 	bool must_wait;
 	uint64_t news_seen;
 	int64_t due;
@@ -74,6 +77,7 @@ struct esc_server {
 	struct esc_sessions *sessions;
 	struct esc_workers workers;
 	struct esc_throttle throttle;
+	struct esc_budget budget;
 	struct esc_counters counters;
 	uint32_t connections_max;
 	atomic_bool is_stopping;

@@ -11,5 +11,7 @@ int esc_custody_record(struct esc_service *service, const struct esc_caller *cal
 	rc = esc_guard_store(service, caller, err);
 	struct esc_event event = esc_event_of(caller, kind, ESC_STR(""), rc);
 	event.detail = esc_str_of(file);
-	return esc_audit_outcome(service, caller, &event, rc, err);
+	int recorded = esc_audit_outcome(service, caller, &event, rc, err);
+	bool is_unwritable = recorded == -ENOSPC || recorded == -EROFS || recorded == -EIO;
+	return rc == 0 && is_unwritable && strcmp(kind, "backup") == 0 ? 1 : recorded;
 }

@@ -1,0 +1,56 @@
+#include "client/etcd/space.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define QUOTA_DEFAULT (UINT64_C(2) << 30)
+#define QUOTA_METRIC "\netcd_server_quota_backend_bytes "
+
+/* The gateway writes 64-bit numbers as strings. */
+static uint64_t number_in(const json_t *reply, const char *name) {
+	const char *text = json_string_value(json_object_get(reply, name));
+	return text ? strtoull(text, NULL, 10) : 0;
+}
+
+/* Before version 3.6, only the metrics have the quota. Returns 0 if they cannot be had. */
+static uint64_t quota_in_metrics(struct esc_gateway *gateway) {
+	ESC_ARENA(arena);
+	const char *member = gateway->address.members[gateway->turn % gateway->address.count];
+	const struct esc_http_request request = {
+		.url = esc_arena_printf(&arena, "%s/metrics", member),
+		.peer = &gateway->settings.peer,
+		.is_tried_once = true,
+	};
+	struct esc_http_reply reply;
+	if (esc_http_call(gateway->network, &request, esc_gateway_deadline(gateway), &arena, &reply,
+			  &(struct esc_err){ 0 }) != 0)
+		return 0;
+	const char *line = strstr(esc_arena_copy(&arena, reply.body).ptr, QUOTA_METRIC);
+	double quota = line ? strtod(line + strlen(QUOTA_METRIC), NULL) : 0;
+	return quota > 0 && quota < (double)INT64_MAX ? (uint64_t)quota : 0;
+}
+
+int esc_etcd_space(struct esc_gateway *gateway, struct esc_space *ret, struct esc_err *err) {
+	struct esc_etcd_call call = { "maintenance/status", ESC_STR("{}"),
+				      esc_gateway_deadline(gateway), ESC_ETCD_PROBE };
+	ESC_ETCD_JSON(reply);
+	int rc = esc_gateway_call(gateway, &call, &(struct esc_arena){ 0 }, &reply, err);
+	if (rc != 0)
+		return rc;
+	uint64_t quota = number_in(reply, "dbSizeQuota");
+	quota = quota ? quota : quota_in_metrics(gateway);
+	*ret = (struct esc_space){ number_in(reply, "dbSizeInUse"), quota ? quota : QUOTA_DEFAULT };
+	return 0;
+}
+
+int esc_etcd_compact(struct esc_gateway *gateway, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_etcd_call call = {
+		"kv/compaction",
+		esc_arena_printf(&arena, "{\"revision\":\"%" PRIu64 "\",\"physical\":true}",
+				 (uint64_t)gateway->revision),
+		esc_gateway_deadline(gateway), ESC_ETCD_PROBE
+	};
+	ESC_ETCD_JSON(reply);
+	return esc_gateway_call(gateway, &call, &arena, &reply, err);
+}
