@@ -67,7 +67,8 @@ the store in use if that is a service, the account of *esc* or *pulumi*, and
 	Ask for a token of that team or user.
 
 *--oidc-expiration* _DURATION_
-	How long the access token lasts. Run *login* again to renew it.
+	How long the access token lasts. Unless the service gives a refresh token too, run
+	*login* again to renew it.
 
 There is no *--insecure*. Name a private authority with *ca_file* in the
 *network* section of _config.yaml_.
@@ -81,13 +82,41 @@ service, *store* goes back to what it was before *login*.
 A command uses the first of *PULUMI_ACCESS_TOKEN*, the token that *login*
 stored, and the one in Pulumi's _credentials.json_. The variable is sent to
 whichever service is the store; a stored token only to the URL that it was
-stored for. No token is taken from an argument, or sent to a *unix:* socket.
+stored for. No token is taken from an argument. A *unix:* socket gets only the variable,
+and only once it has refused the user without it.
 
 *http://* is refused unless the host is *localhost* or a loopback address, and
 then no proxy is used. No redirect to another host is followed.
 
 When a stored token is refused, escfs reads the files again, so a mount goes on
-after a new *login*.
+after a new *login*. If they hold a refresh token, it gets a new access token with
+that, and stores both in the file that they came from.
+
+With *PULUMI_CREDENTIAL_STORE*, *pulumi* encrypts its _credentials.json_ under a key that
+is meant for it alone. What needs that file then fails and says so: give escfs its own
+token with *escfs login* _URL_. *logout* cannot delete from the file, and points to
+*pulumi logout*; it exits with 1 if escfs had nothing of its own to delete.
+
+# SCOPES
+
+A token that may read and open an environment is enough for *open*, *run*, *env get* and a
+mount, and one that may write it for *env set* and *env edit*. Where the service refuses a
+part of an environment, only what needs that part fails:
+
+[[ *Refused*
+:< *Then*
+|  settings
+:  *env settings* fails, and *migrate* reports that deletion protection is unknown
+|  environment tags
+:  *env tag* fails, and *migrate* reports it
+|  the list of revision tags
+:  *env version tag ls* fails
+|  the list of revisions
+:  *env version* and *migrate* fail, and so does _.esc/history_ in a mount
+
+Without the first revision, escfs tells an environment from an earlier one of the same
+name by the org's listing. A mount's local permissions go back to 0700 when it changes
+between the two ways.
 
 # COMMANDS
 
@@ -98,7 +127,8 @@ from a store of escfs as follows.
 
 *open*, *run*
 	One session runs all of the environment's providers, even for one path.
-	*--lifetime* is the session's duration, 2h by default.
+	*--lifetime* is the session's duration, 2h by default. A mount asks for twice
+	the sum of *ttl* and *offline*, from 5m to 2h.
 
 *env get*, *env diff*
 	Values take the *open* permission. *--definition* takes only *read*.
@@ -131,7 +161,8 @@ Secrets
 	selects by the names in each record's description, and keeps the records
 	that name no environment.
 
-An environment or a tag whose name escfs does not allow is not listed.
+An environment or a tag whose name escfs does not allow is not listed. Revision numbers
+may have gaps, but *migrate* refuses such an environment.
 
 *apply*, *env access*, *env flush*, *env rotate --revoke*, *audit verify*,
 *oidc* and *token* are refused, since the API has nothing for them.
@@ -147,7 +178,7 @@ An environment or a tag whose name escfs does not allow is not listed.
 |  answers 429
 :  up to three attempts, heeding Retry-After
 |  answers 5xx, or breaks off
-:  up to three attempts at a read, and one at a save
+:  up to three attempts at a read; one at a save, and at an open, which may make credentials
 |  is silent
 :  an error after 10 s; 60 s for an evaluation, 5 min for a rotation
 
@@ -161,7 +192,7 @@ _credentials.json_, beside _config.yaml_
 
 _~/.pulumi/credentials.json_, _~/.pulumi/.esc/credentials.json_, _~/.pulumi/config.json_
 	Pulumi's tokens, the account of *esc*, and default orgs. *PULUMI_HOME*
-	replaces _~/.pulumi_, and *PULUMI_CREDENTIALS_PATH* the folder of the first.
+	replaces _~/.pulumi_, and *PULUMI_CREDENTIALS_PATH* the folder of the first and the last.
 
 # SEE ALSO
 

@@ -19,7 +19,8 @@ describes, and returns once the mount answers. It logs to syslog or, with *-f*
 SIGINT and SIGHUP unmount. A mount also runs the schedules of
 *escfs-rotation*(7). For fstab and systemd, see *escfs-recipes*(7).
 
-*unmount* has the audit log written, and unmounts.
+*unmount* has the audit log written, and unmounts. If the last records cannot be
+written, it still unmounts, says so, and exits with 1.
 
 # OPTIONS
 
@@ -27,15 +28,14 @@ They follow *-o* (*--options*), between commas. A duration is seconds, or has un
 
 *root=*_ORG_[/_PROJECT_[/_ENV_[*@*_TAG_][/_KEY_...]]]
 	Mounts only that part of the tree, which must exist. It follows saves and
-	tag moves. For a single value, _DIR_ is an empty file. As with a bind mount,
-	the permissions of what is above it are not checked.
+	tag moves. For a single value, _DIR_ is an empty file. The permissions of
+	what is above it are not checked. *root=/* is the whole tree.
 
 *uid=*_user_, *gid=*_group_
 	Makes the mount read-only and that user's alone: files are 0400 and
 	directories 0500, as ssh and libpq demand. Each open then needs the access
-	of the user who mounted, and is recorded as the reader's. *Use it with root=*,
-	or that user can read every environment. The group is the user's own by
-	default.
+	of the user who mounted, and is recorded as the reader's. It needs *root=*, to
+	say what that user may read. The group is the user's own by default.
 
 *ro*
 	Refuses every change with EROFS. escfs enforces this, and the kernel still
@@ -122,6 +122,15 @@ revisions, and forgets the paths that the kernel no longer holds. Such a path ha
 new inode number and mtime when it is next seen, and a watch or a mount beneath
 *@*_N_ may end. A user who has 256 MiB of distinct files open gets ENOMEM for the next.
 
+# THE KERNEL
+
+A mount needs Linux 5.6 or later, and refuses to start on an older one.
+
+The sysctls _fs.fuse.default_request_timeout_ and _fs.fuse.max_request_timeout_ have the
+kernel abort a mount that leaves a request unanswered. They are off by default. If one
+is set, a wait for a provider ends with EIO after half that time, when that is less
+than 90 s. Waits for a networked store are not shortened, so allow at least 120 s with one.
+
 # CRASHES
 
 A mount is two processes. The *supervisor* holds the mount and never opens the
@@ -168,6 +177,8 @@ the user who mounted, in the mount's pid and network namespaces.
 :[ _ok_; _degraded_ if the store or the audit log fails; _down_ with no worker that answers
 |  *problems*
 :  why it is not _ok_
+|  *upgrade_due*, *notice*
+:  whether the store awaits *escfs upgrade*, and then a line that says so; *health* stays _ok_
 |  *supervisor_pid*, *worker_pid*
 :  the second is null while there is none
 |  *version*, *uptime_seconds*

@@ -57,7 +57,7 @@ The options are those of *escfs-mount*(1), and:
 
 *remount*
 	Reloads. Only *ttl*, *stale*, *offline* and *audit* may differ. What is left out
-	stays as it is, and *rw* does not undo *ro*.
+	stays as it is, and *rw* does not undo *ro*. *mount -i* skips the helper, and cannot remount.
 
 *defaults*, *nofail*, *noauto*, *\_netdev*, *nosuid*, *noatime*, *x-*\*, and the like
 	Accepted, and left to *mount*(8) and systemd.
@@ -288,7 +288,7 @@ machine, which the test suite does not repeat.
 :  systemd 252, at boot too
 :  -
 |  fstab
-:  *mount* and *umount* 2.38, and at boot
+:  *mount* and *umount* 2.38 and 2.41; 2.38 at boot
 :  -
 |  Docker, Compose
 :  Docker 20.10, with a BusyBox image

@@ -29,7 +29,8 @@ ORG/PROJECT/ENV@stable  a link to ENV/@stable; not listed
 
 Each tag and revision has the same _.esc_, read-only. In any deeper directory,
 _.esc_ holds only _values.json_ and _values.yaml_, of that directory. A retracted
-revision has no directory.
+revision has no directory. One that is neither the latest nor tagged is open only to
+those with *rwx*, unless the environment has the setting *history-readable*.
 
 The fields of _history_ are between tabs: the number, the time, the author, each
 *@*_tag_, and *retracted* if it is. Those of _referrers_ are the version that is
@@ -38,10 +39,13 @@ imported, and the importer as _project_/_env_*@*_revision_.
 A file holds exactly the bytes of its value: no newline is added, and NUL is
 allowed. Numbers and booleans are their text. A null has no file, so overriding
 a value with null removes it from the tree; the two renderings keep the null.
-They are text, so read a value that is not UTF-8 from its own file.
+JSON cannot carry bytes that are not UTF-8: the open of such a _values.json_ fails with
+EIO, and _.esc/errors_ names the key. _values.yaml_ has them as _!!binary_.
 
 In _env.\*_, a variable from _files_ holds that value's path in the mount. If a
-dialect cannot carry a name or a value, the open fails and _errors_ names the key.
+dialect cannot carry a name or a value, the open fails and _errors_ names the key. So
+it does for a variable such as *LD_PRELOAD* from an import of another owner; see
+"Variables from imports" in *escfs-open*(1).
 
 Values are read-only. For permissions, see *escfs-security*(7).
 
@@ -52,8 +56,9 @@ removes one that holds nothing and never had content, so *rm -rf* destroys
 nothing. None can be renamed.
 
 Write a revision's number, or another tag's name, to _ENV/.esc/tags/NAME_ to make
-or move that tag. Remove the file to remove the tag. *install*, and *mv* from another
-file system, remove it before they write, so use *echo* or *cp*.
+or move that tag. Remove the file to remove the tag. *mv*, *install*, *cp*, *ln*, *tar*,
+*cpio* and *unzip* remove a file in order to replace it. For them the tag stays until the new
+number is accepted, so readers see the old revision or the new one.
 
 Saving _ENV/.esc/definition.yaml_ makes one revision, with its secrets encrypted,
 whether the program writes in place or renames another file over it. No one sees
@@ -64,8 +69,12 @@ the file changes nothing.
 :[ *The writer gets*
 |  is the stored one
 :  success
-|  is invalid or empty, or a writer was killed
+|  is invalid or empty
 :  EBADMSG, "Bad message"
+|  is the stored one, cut off in the middle of a line
+:  EBADMSG; if the cut is meant, end the text with a newline
+|  comes from a writer that was killed, or exited with an error
+:  EBADMSG, from each later close
 |  follows a save made since the open
 :  ESTALE, "Stale file handle"
 
@@ -73,8 +82,11 @@ _ENV/.esc/errors_ of that mount then gives the place and the kind of problem,
 until the next revision. Every reader can see it, so it quotes nothing; for the whole message,
 save the same text with *escfs env edit -f*.
 
-A shell's own *echo* and *printf* ignore such an error. And a program that fails
-after a valid start, or catches a signal and closes the file, looks finished. So write its output to another name first:
+A shell's own *echo* and *printf* ignore such an error. A writer is the process that
+opened the file, one that wrote to it, or one between the two. The same holds for tags
+and scratch files. The mount sees a status only from a writer that exits with the file
+open: not from an earlier command of a pipeline, nor from a program that closes its
+output first, as *cat* does. To cover those too, write to another name first:
 
 ```
 cd /esc/myorg/app/prod/.esc
@@ -112,7 +124,7 @@ After a save, a tag move or a change to an import has returned, in any process:
 On etcd, all of it is seen within those 250 ms. For a service, see *escfs-mount*(1).
 
 An open descriptor keeps the bytes and the size that it opened, so a reader never
-sees a mixture, whether it reads or maps the file. Two opens may see two
+sees a mixture, whether it reads or maps the file; see also BIND MOUNTS. Two opens may see two
 revisions: for values that must match, read _values.json_, or files under one
 *@*_N_ whose imports are pinned to revisions too. An open during which the
 file changes twice, and access to it changes too, may fail with ESTALE.
@@ -198,9 +210,11 @@ When the store itself fails, the reason is only in the log.
 A bind mount of a directory follows saves and tag moves, and so does one of a
 single file. Prefer directories:
 
-- A bound file is rewritten in place. After a change, the next open waits up to
-  200 ms for other descriptors to close; one that is still open then sees the new
-  bytes. The same holds for reopening _/proc/PID/fd/N_, and for readers outside
+- A bound file has one inode for all its contents. After a change, the next open waits
+  up to 200 ms for other descriptors to close. One that is still open then keeps its
+  bytes if the size is the same, and otherwise fails with ESTALE. Until it is closed,
+  later descriptors can read the file but not map it (ENODEV, or SIGBUS in a private
+  mapping). The same holds for reopening _/proc/PID/fd/N_, and for readers outside
   the mount's pid namespace, so run *escfs mount* in the host's.
 - After a change, a bound file cannot itself be bound again.
 - A mount placed over a file, to hide it, vanishes when the file changes.

@@ -4,9 +4,9 @@ A request that they do not describe fails the test. Listings come in pages of `p
 
     cloud = start_cloud(escfs)
     cloud.put("myorg/app/prod", define(a=1))
-    cloud.inject(Reply(503), "POST .*/open", times=3)
+    cloud.inject(Reply(503), "GET .*/open/", times=3)
     escfs("open", "myorg/app/prod", env=cloud.variables, status=1)
-    assert cloud.count("POST .*/open") == 3
+    assert cloud.count("GET .*/open/") == 3
 """
 
 import copy
@@ -78,6 +78,7 @@ class Environment:
     schedules: dict = dataclasses.field(default_factory=dict)
     runs: list = dataclasses.field(default_factory=list)
     protected: bool = False
+    unlisted: tuple = ()  # revision numbers that the service skips
     level: str = "admin"  # of the token; with "none" it is not listed
 
     @property
@@ -110,6 +111,7 @@ class Cloud(MockServer):
         self.token, self.login, self.full_name = TOKEN, "alice", "Alice Liddell"
         self.orgs, self.default_org = {"alice", "myorg"}, None
         self.page = 2
+        self.refresh_token = ""  # if there is one, each use of it replaces both tokens
         self.environments, self.sessions, self.faults, self.audit = {}, {}, [], []
         self.failing_rotators = {}  # path: message
         self.clock = datetime.datetime(2024, 4, 18, 12, 0, 0, 250000)
@@ -274,10 +276,14 @@ class Cloud(MockServer):
 
     EXCHANGE = "grant_type subject_token subject_token_type audience requested_token_type"
 
-    @route("POST", "/api/oauth/token", members=f"{EXCHANGE} scope expiration")
+    @route("POST", "/api/oauth/token", members=f"{EXCHANGE} scope expiration refresh_token")
     def exchange(self, request):
         asked = request.json
         assert "Authorization" not in request.headers
+        if asked["grant_type"] == "refresh_token":
+            require(asked["refresh_token"] == self.refresh_token, 400, "invalid_grant")
+            self.token, self.refresh_token = f"pul-{uuid.uuid4().hex}", f"ref-{uuid.uuid4().hex}"
+            return {"access_token": self.token, "refresh_token": self.refresh_token}
         assert asked["grant_type"] == "urn:ietf:params:oauth:grant-type:token-exchange"
         assert asked["subject_token_type"] == "urn:ietf:params:oauth:token-type:id_token"
         require(asked["subject_token"].startswith("trusted."), 400, f"bad {asked['subject_token']}")
@@ -287,7 +293,7 @@ class Cloud(MockServer):
             "token_type": "token",
             "expires_in": asked.get("expiration", 7200),
             "scope": asked["scope"],
-            "refresh_token": "",
+            "refresh_token": self.refresh_token,
         }
 
     @route("GET", "/api/orgs/(?P<org>[^/]+)/auditlogs/v2", query=["startTime", "continuationToken"])
@@ -426,6 +432,7 @@ class Cloud(MockServer):
     def revisions(self, request, env):
         before = int(request.query.get("before", 0)) or math.inf
         older = [it for it in reversed(env.revisions) if it["number"] < before]
+        older = [it for it in older if it["number"] not in env.unlisted]
         page = copy.deepcopy(self.paged(older, None, request.query.get("count"))[0])
         for it in page:
             if tags := [name for name, tag in env.tags.items() if tag["revision"] == it["number"]]:

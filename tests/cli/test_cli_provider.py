@@ -84,7 +84,8 @@ def definition(escfs, *flags):
 )
 def test_each_command_writes_its_inputs(escfs, line, inputs):
     name = line.split()[0]
-    assert provider(escfs, *line.split(), "--create").stdout == "Provider updated.\n"
+    done = provider(escfs, *line.split(), "--create")
+    assert done.stdout == f"Environment created: {ENV}\nProvider updated.\n"
     assert "hunter" not in definition(escfs)
     expected = {"values": {name.split("-")[0]: {"login": {f"fn::open::{name}": inputs}}}}
     assert yaml.safe_load(definition(escfs, "--show-secrets")) == expected

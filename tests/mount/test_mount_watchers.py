@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
-from escfs_harness import BASE, ENV, define, eventually, secret, tool
+from escfs_harness import BASE, ENV, TOOL_ENVIRONMENT, define, eventually, secret, tool
 from inotify import DELETE_SELF, MODIFY, Watch
 from plugins import Upstream
 
@@ -137,7 +137,9 @@ def test_a_long_listing_of_a_project_still_evaluates_nothing(escfs, mount):
 def forget_unused_names(mount):
     """What memory pressure does, to this mount alone. A watch holds an inode, but no name."""
     mount.status()
-    tool("mount", "--internal-only", "-o", "remount", mount.path)
+    # FUSE takes a remount by mount(2) alone, and not by the newer fsconfig(2).
+    variables = TOOL_ENVIRONMENT | {"LIBMOUNT_FORCE_MOUNT2": "always"}
+    tool("mount", "--internal-only", "-o", "remount", mount.path, env=variables)
     time.sleep(0.3)
 
 

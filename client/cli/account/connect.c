@@ -1,32 +1,38 @@
 #include "client/cli/account/connect.h"
 
 #include "client/cli/account/credentials.h"
+#include "client/cli/account/renewal.h"
 #include "client/cloud/native/desk.h"
 #include "client/cloud/rest/desk.h"
 #include "client/cloud/rest/user.h"
 #include "core/api/exchange.h"
-
-static struct esc_str find_renewed(const void *context, struct esc_arena *arena) {
-	const struct esc_settings *settings = context;
-	struct esc_str token;
-	int rc = esc_token_from_files(settings->folder, settings->store, arena, &token,
-				      &(struct esc_err){ 0 });
-	return rc == 0 ? token : ESC_STR("");
-}
 
 static int find_token(const struct esc_settings *settings, struct esc_arena *arena,
 		      struct esc_link *link, struct esc_err *err) {
 	int rc = esc_token_from_variable(&link->token, err);
 	if (rc < 0 || link->token.len)
 		return rc;
-	link->renewal = esc_renewal_new(arena, find_renewed, settings);
-	rc = esc_token_from_files(settings->folder, link->address, arena, &link->token, err);
-	if (rc < 0 || link->token.len)
+	struct esc_account account;
+	rc = esc_account_read(settings->folder, link->address, arena, &account, err);
+	link->token = account.tokens.access;
+	link->renewal = esc_renewal_from_files(settings->folder, arena);
+	if (rc < 0 || esc_account_has_token(&account))
 		return rc;
 	return esc_fail(err, -EKEYREJECTED,
 			"there is no access token for %s; run `escfs login %s`, or "
 			"set " ESC_TOKEN_VARIABLE,
 			link->address, link->address);
+}
+
+/* A socket gets a token only if it refuses the user, as it does one in a container. */
+static int greet(struct esc_link *link, struct esc_arena *arena, struct esc_rest_user *ret,
+		 struct esc_err *err) {
+	int rc = esc_rest_user(link, arena, ret, err);
+	if (rc != -EKEYREJECTED || !esc_link_is_socket(link->address) ||
+	    esc_token_from_variable(&link->token, &(struct esc_err){ 0 }) < 0 || !link->token.len)
+		return rc;
+	esc_err_clear(err);
+	return esc_rest_user(link, arena, ret, err);
 }
 
 int esc_connect(const struct esc_settings *settings, struct esc_arena *arena, struct esc_desk **ret,
@@ -40,7 +46,7 @@ int esc_connect(const struct esc_settings *settings, struct esc_arena *arena, st
 	if (rc == 0 && !esc_link_is_socket(link->address))
 		rc = find_token(settings, arena, link, err);
 	if (rc == 0)
-		rc = esc_rest_user(link, arena, &user, err);
+		rc = greet(link, arena, &user, err);
 	if (rc != 0)
 		return rc;
 

@@ -12,6 +12,8 @@
 #define ACCOUNTS "accounts"
 #define TOKENS "accessTokens"
 #define TOKEN "accessToken"
+#define REFRESH_TOKEN "refreshToken"
+#define ENCRYPTED "$pulumiSecureStore"
 #define DEFAULT_ORG "defaultOrg"
 #define CURRENT "current"
 #define REPLACED "replacedStore"
@@ -39,8 +41,8 @@ static const char *own_file(struct esc_arena *arena, const char *folder) {
 
 /* NULL if there is no home. */
 static const char *pulumi_file(struct esc_arena *arena, const char *name) {
-	const char *folder =
-		strcmp(name, FILE_NAME) ? NULL : esc_variable("PULUMI_CREDENTIALS_PATH");
+	/* The variable moves pulumi's own files, and not the folder of `esc`. */
+	const char *folder = strchr(name, '/') ? NULL : esc_variable("PULUMI_CREDENTIALS_PATH");
 	const char *home = esc_variable("HOME");
 	if (!folder)
 		folder = esc_variable("PULUMI_HOME");
@@ -63,6 +65,12 @@ static int read_object(const char *path, struct esc_arena *arena, const struct e
 	rc = esc_json_read(&(struct esc_maker){ arena }, text, ret, err);
 	if (rc == 0 && (*ret)->kind != ESC_OBJECT)
 		rc = esc_fail(err, -EINVAL, "it must hold a JSON object");
+	if (rc == 0 && esc_field(*ret, ENCRYPTED))
+		return esc_fail(
+			err, -ENOKEY,
+			"pulumi has encrypted %s, so escfs cannot use its account; run `escfs "
+			"login URL` with a token of its own, or set " ESC_TOKEN_VARIABLE,
+			ESC_QUOTE_TEXT(path));
 	return rc < 0 ? esc_fail(err, rc, "cannot read %s", ESC_QUOTE_TEXT(path)) : 0;
 }
 
@@ -82,29 +90,34 @@ static const struct esc_value *entry_of(const struct esc_value *file, const char
 	return NULL;
 }
 
-static int token_in(const char *path, const char *address, struct esc_arena *arena,
-		    struct esc_str *ret, struct esc_err *err) {
+static int account_in(const char *path, const char *address, struct esc_arena *arena,
+		      struct esc_account *ret, struct esc_err *err) {
 	ESC_ARENA(scratch); /* for the tokens of other services */
 	const struct esc_value *file;
+	*ret = (struct esc_account){ .path = path };
 	int rc = read_object(path, &scratch, &file, err);
 	if (rc < 0)
 		return rc;
-	struct esc_str token = esc_field_text(entry_of(file, ACCOUNTS, address), TOKEN);
+	const struct esc_value *account = entry_of(file, ACCOUNTS, address);
+	struct esc_str token = esc_field_text(account, TOKEN);
 	const struct esc_value *older = entry_of(file, TOKENS, address);
 	if (!token.len && older && older->kind == ESC_STRING)
 		token = older->text;
-	*ret = esc_arena_copy(arena, token);
+	ret->tokens.access = esc_arena_copy(arena, token);
+	ret->tokens.refresh = esc_arena_copy(arena, esc_field_text(account, REFRESH_TOKEN));
 	if (arena->exhausted)
 		return esc_fail_memory(err);
-	return token.len ? esc_token_clean(ret, ESC_QUOTE_TEXT(path), err) : 0;
+	return token.len ? esc_token_clean(&ret->tokens.access, ESC_QUOTE_TEXT(path), err) : 0;
 }
 
-int esc_token_from_files(const char *folder, const char *address, struct esc_arena *arena,
-			 struct esc_str *ret, struct esc_err *err) {
-	int rc = token_in(own_file(arena, folder), address, arena, ret, err);
-	return rc < 0 || ret->len
-		       ? rc
-		       : token_in(pulumi_file(arena, FILE_NAME), address, arena, ret, err);
+int esc_account_read(const char *folder, const char *address, struct esc_arena *arena,
+		     struct esc_account *ret, struct esc_err *err) {
+	int rc = account_in(own_file(arena, folder), address, arena, ret, err);
+	if (rc < 0 || esc_account_has_token(ret))
+		return rc;
+	rc = account_in(pulumi_file(arena, FILE_NAME), address, arena, ret, err);
+	ret->is_pulumis = true;
+	return rc;
 }
 
 static int text_in(const char *path, const char *member, struct esc_arena *arena, const char **ret,
@@ -191,6 +204,41 @@ static const struct esc_value *string_of(struct esc_arena *arena, const char *te
 	return text ? esc_plain_string(arena, esc_str_of(text)) : NULL;
 }
 
+static const struct esc_value *with_tokens(struct esc_arena *arena, const struct esc_value *account,
+					   struct esc_token_pair tokens) {
+	account = with(arena, account, ESC_STR(TOKEN),
+		       tokens.access.len ? esc_plain_string(arena, tokens.access) : NULL);
+	return with(arena, account, ESC_STR(REFRESH_TOKEN),
+		    tokens.refresh.len ? esc_plain_string(arena, tokens.refresh) : NULL);
+}
+
+/* Replaces what a member of the file holds for the address, under the spelling that it has there.
+ */
+static const struct esc_value *with_entry(struct esc_arena *arena, const struct esc_value *file,
+					  const char *member, const char *address,
+					  const struct esc_value *value) {
+	const struct esc_value *all = esc_field(file, member);
+	for (size_t i = 0; all && all->kind == ESC_OBJECT && i < all->count; i++)
+		if (is_address(all->members[i].key, address))
+			return with(arena, file, esc_str_of(member),
+				    with(arena, all, all->members[i].key, value));
+	return file;
+}
+
+int esc_account_update(const struct esc_account *account, const char *address,
+		       struct esc_err *err) {
+	ESC_ARENA(arena);
+	const struct esc_value *file;
+	int rc = read_object(account->path, &arena, &file, err);
+	if (rc < 0)
+		return rc;
+	file = with_entry(&arena, file, ACCOUNTS, address,
+			  with_tokens(&arena, entry_of(file, ACCOUNTS, address), account->tokens));
+	file = with_entry(&arena, file, TOKENS, address,
+			  esc_plain_string(&arena, account->tokens.access));
+	return write_object(account->path, file, &arena, err);
+}
+
 int esc_credentials_add(const char *folder, const struct esc_login *login, struct esc_err *err) {
 	ESC_ARENA(arena);
 	const char *path = own_file(&arena, folder);
@@ -203,8 +251,7 @@ int esc_credentials_add(const char *folder, const struct esc_login *login, struc
 		file = with(&arena, file, ESC_STR(REPLACED), string_of(&arena, login->replaced));
 	const struct esc_value *account = entry_of(file, ACCOUNTS, login->address);
 	account = with(&arena, account, ESC_STR("username"), string_of(&arena, login->user));
-	account = with(&arena, account, ESC_STR(TOKEN),
-		       login->token.len ? esc_plain_string(&arena, login->token) : NULL);
+	account = with_tokens(&arena, account, login->tokens);
 	if (login->default_org)
 		account = with(&arena, account, ESC_STR(DEFAULT_ORG),
 			       string_of(&arena, login->default_org));
@@ -225,10 +272,16 @@ static int remove_from(const char *path, const char *address, struct esc_arena *
 	return rc < 0 ? rc : 1;
 }
 
-int esc_credentials_remove(const char *folder, const char *address, struct esc_err *err) {
+int esc_credentials_remove(const char *folder, const char *address, bool *ret_is_encrypted,
+			   struct esc_err *err) {
 	ESC_ARENA(arena);
 	int own = remove_from(own_file(&arena, folder), address, &arena, err);
 	int other =
 		own < 0 ? own : remove_from(pulumi_file(&arena, FILE_NAME), address, &arena, err);
+	*ret_is_encrypted = own >= 0 && other == -ENOKEY;
+	if (*ret_is_encrypted) {
+		esc_err_clear(err);
+		return own;
+	}
 	return other < 0 ? other : own || other;
 }

@@ -5,6 +5,7 @@
 #include "client/cli/account/commands.h"
 #include "client/cli/account/config.h"
 #include "client/cli/account/credentials.h"
+#include "client/cli/account/renewal.h"
 #include "client/cli/edit/input.h"
 #include "client/cli/io.h"
 #include "client/cli/report.h"
@@ -37,6 +38,7 @@ struct attempt {
 	struct esc_link link;
 	struct esc_rest_trade trade; /* its org is NULL without OIDC */
 	struct esc_rest_user user;
+	struct esc_str refresh_token;
 	bool is_pulumis; /* the token stays in Pulumi's file, and so follows its renewals */
 };
 
@@ -93,18 +95,36 @@ static int try_token(struct attempt *attempt, struct esc_err *err) {
 static int try_stored(struct attempt *attempt, const char *folder, struct esc_err *err) {
 	struct esc_link *link = &attempt->link;
 	struct esc_arena *arena = &attempt->cli->arena;
-	struct esc_str pulumis;
-	int rc = esc_token_from_files(folder, link->address, arena, &link->token, err);
+	struct esc_account account, pulumis;
+	int rc = esc_account_read(folder, link->address, arena, &account, err);
 	if (rc < 0)
 		return rc;
-	if (!link->token.len)
+	if (!esc_account_has_token(&account))
 		return esc_fail(err, -EKEYREJECTED, "no token is stored for %s", link->address);
+	link->token = account.tokens.access;
+	link->renewal = esc_renewal_from_files(folder, arena);
 	rc = try_token(attempt, err);
-	attempt->is_pulumis = rc == 0 &&
-			      esc_token_from_files(NULL, link->address, arena, &pulumis,
-						   &(struct esc_err){ 0 }) == 0 &&
-			      esc_str_eq(pulumis, link->token);
-	return rc;
+	link->renewal = NULL;
+	if (rc == 0) /* they may have been refreshed */
+		rc = esc_account_read(folder, link->address, arena, &account, err);
+	if (rc != 0)
+		return rc;
+	link->token = account.tokens.access;
+	attempt->refresh_token = account.tokens.refresh;
+	attempt->is_pulumis = account.is_pulumis ||
+			      (esc_account_read(NULL, link->address, arena, &pulumis,
+						&(struct esc_err){ 0 }) == 0 &&
+			       link->token.len && esc_str_eq(pulumis.tokens.access, link->token));
+	return 0;
+}
+
+static int trade(struct attempt *attempt, struct esc_err *err) {
+	struct esc_token_pair tokens;
+	int rc =
+		esc_rest_trade(&attempt->link, &attempt->trade, &attempt->cli->arena, &tokens, err);
+	attempt->link.token = tokens.access;
+	attempt->refresh_token = tokens.refresh;
+	return rc != 0 ? rc : esc_token_clean(&attempt->link.token, "the reply", err);
 }
 
 static int try_typed(struct attempt *attempt, struct esc_err *err) {
@@ -132,15 +152,12 @@ static int authenticate(struct attempt *attempt, struct esc_err *err) {
 	struct esc_link *link = &attempt->link;
 	if (esc_cli_switch(attempt->cli, &shared_flag))
 		return try_stored(attempt, NULL, err);
-	int rc = attempt->trade.org ? esc_rest_trade(link, &attempt->trade, &attempt->cli->arena,
-						     &link->token, err)
+	int rc = attempt->trade.org ? trade(attempt, err)
 				    : esc_token_from_variable(&link->token, err);
-	if (rc == 0 && attempt->trade.org)
-		rc = esc_token_clean(&link->token, "the reply", err);
 	if (rc < 0 || link->token.len)
 		return rc < 0 ? rc : try_token(attempt, err);
 	rc = try_stored(attempt, attempt->settings.folder, err);
-	if (rc != -EKEYREJECTED)
+	if (rc != -EKEYREJECTED && rc != -ENOKEY)
 		return rc;
 	esc_err_clear(err);
 	return try_typed(attempt, err);
@@ -172,8 +189,10 @@ static int remember(const struct attempt *attempt, struct esc_err *err) {
 	int rc = lock < 0 ? lock : esc_config_read(folder, &attempt->cli->arena, &config, err);
 	if (rc != 0)
 		return rc;
-	struct esc_login login = { attempt->link.address, attempt->user.login,
-				   attempt->is_pulumis ? ESC_STR("") : attempt->link.token,
+	struct esc_token_pair tokens = { 0 };
+	if (!attempt->is_pulumis)
+		tokens = (struct esc_token_pair){ attempt->link.token, attempt->refresh_token };
+	struct esc_login login = { attempt->link.address, attempt->user.login, tokens,
 				   esc_cli_value(attempt->cli, &org_flag, NULL), config.store };
 	rc = esc_credentials_add(folder, &login, err);
 	if (rc == 0)

@@ -8,6 +8,9 @@
 #include "client/http/section.h"
 #include "core/base/file.h"
 
+#define STILL_STORED                                                                               \
+	"pulumi has encrypted its credentials, so any token in them stays; run `pulumi logout`"
+
 static const struct esc_flag_spec all_flag = { "all", 0, NULL, "log out of every service" };
 
 static bool is_store(const struct esc_config *config, const char *address) {
@@ -18,9 +21,10 @@ static bool is_store(const struct esc_config *config, const char *address) {
 
 /* With no address, of every service. Returns 1 if there was anything to undo. */
 static int forget(const char *folder, const char *address, struct esc_arena *arena,
-		  struct esc_err *err) {
+		  bool *ret_is_encrypted, struct esc_err *err) {
 	ESC_FD(lock) = esc_config_lock(folder, err);
-	int removed = lock < 0 ? lock : esc_credentials_remove(folder, address, err);
+	int removed =
+		lock < 0 ? lock : esc_credentials_remove(folder, address, ret_is_encrypted, err);
 	struct esc_config config;
 	int rc = removed < 0 ? removed : esc_config_read(folder, arena, &config, err);
 	if (rc != 0 || !is_store(&config, address))
@@ -35,7 +39,7 @@ static int forget(const char *folder, const char *address, struct esc_arena *are
 }
 
 static int log_out(struct esc_cli *cli, struct esc_err *err) {
-	bool all = esc_cli_switch(cli, &all_flag);
+	bool all = esc_cli_switch(cli, &all_flag), is_encrypted = false;
 	struct esc_settings settings;
 	const char *address;
 	int rc = esc_address_given(cli, &address, err);
@@ -48,7 +52,13 @@ static int log_out(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0 && address)
 		rc = esc_address_check(&cli->arena, &address, err);
 	if (rc == 0 && (all || address))
-		rc = forget(settings.folder, address, &cli->arena, err);
+		rc = forget(settings.folder, address, &cli->arena, &is_encrypted, err);
+	if (rc == -ENOKEY || (rc == 0 && is_encrypted)) {
+		esc_err_clear(err);
+		return esc_fail(err, -ENOKEY, STILL_STORED);
+	}
+	if (is_encrypted)
+		esc_report_warning(STILL_STORED);
 	if (rc < 0)
 		return rc;
 	if (esc_variable(ESC_TOKEN_VARIABLE))

@@ -5,4 +5,5 @@ cli_sources += files(
   'credentials.c',
   'login.c',
   'logout.c',
+  'renewal.c',
 )

@@ -12,8 +12,20 @@ struct versions {
 	struct esc_history history;
 	struct esc_tag *tags; /* by name, with `latest` */
 	size_t tag_count;
-	uint32_t chosen; /* by the reference */
+	size_t chosen; /* the place in the history of the reference's revision */
 };
+
+/* A service's numbers may have gaps. */
+static int choose(struct versions *versions, const struct esc_ref *ref, struct esc_err *err) {
+	uint32_t revision;
+	int rc = esc_record_revision(&versions->record, &ref->version, &revision, err);
+	if (rc != 0)
+		return rc;
+	for (versions->chosen = 0; versions->chosen < versions->history.count; versions->chosen++)
+		if (versions->history.items[versions->chosen].revision == revision)
+			return 0;
+	return esc_fail(err, -ENOENT, "%s has no revision %" PRIu32, ref->name.text, revision);
+}
 
 static int read_versions(const struct esc_client *client, const struct esc_ref *ref,
 			 struct esc_arena *arena, struct versions *ret, struct esc_err *err) {
@@ -21,7 +33,7 @@ static int read_versions(const struct esc_client *client, const struct esc_ref *
 	int rc =
 		ESC_ASK(client->desk, history, &ref->name, arena, &ret->record, &ret->history, err);
 	if (rc == 0)
-		rc = esc_record_revision(record, &ref->version, &ret->chosen, err);
+		rc = choose(ret, ref, err);
 	return rc != 0 ? rc
 		       : esc_record_all_tags(record, ret->history, arena, &ret->tags,
 					     &ret->tag_count, err);
@@ -48,10 +60,11 @@ static void write_tag_names(struct esc_buf *buf, const struct versions *versions
 }
 
 static void write_revision(struct esc_buf *buf, const struct esc_cli *cli,
-			   const struct versions *versions, uint32_t revision) {
+			   const struct versions *versions, size_t place) {
+	uint32_t revision = versions->history.items[place].revision;
 	const struct esc_retraction *retraction =
 		esc_record_retraction(&versions->record, revision);
-	struct esc_mark made = versions->history.items[revision - 1].made;
+	struct esc_mark made = versions->history.items[place].made;
 	esc_buf_printf(buf, "revision %" PRIu32 "%s", revision, retraction ? " (retracted)" : "");
 	write_tag_names(buf, versions, revision);
 	esc_buf_printf(buf, "\nAuthor: %s\nDate:   %s\n", ESC_WHO(made), ESC_WHEN(cli, made));
@@ -65,17 +78,19 @@ static void write_revision(struct esc_buf *buf, const struct esc_cli *cli,
 			       retraction->reason.ptr);
 }
 
-static void out_revision(struct esc_json_out *out, const struct versions *versions,
-			 uint32_t revision) {
+static void out_revision(struct esc_json_out *out, const struct versions *versions, size_t place) {
+	uint32_t revision = versions->history.items[place].revision;
 	esc_out_open(out, NULL, '{');
 	esc_out_number(out, "number", revision);
-	esc_mark_out(out, "created", "creator", versions->history.items[revision - 1].made);
+	esc_mark_out(out, "created", "creator", versions->history.items[place].made);
 	if (count_tags(versions, revision)) {
 		esc_out_open(out, "tags", '[');
 		for (size_t i = 0; i < versions->tag_count; i++)
 			if (versions->tags[i].revision == revision)
 				esc_out_str(out, NULL, versions->tags[i].name);
 		esc_out_close(out, ']');
+	} else {
+		esc_out_null(out, "tags"); /* as `esc` prints a list that the service left out */
 	}
 	const struct esc_retraction *retraction =
 		esc_record_retraction(&versions->record, revision);
@@ -118,6 +133,8 @@ static int show_version(struct esc_cli *cli, struct esc_err *err) {
 	ESC_BUF(text);
 	const struct esc_tag *tag =
 		esc_tag_among(versions.tags, versions.tag_count, esc_str_of(ref.version.tag));
+	if (tag && (rc = esc_record_require(&versions.record, ESC_PART_TAGS, err)) != 0)
+		return rc;
 	if (tag && json)
 		out_tag(&(struct esc_json_out){ &text }, tag);
 	else if (tag)
@@ -144,13 +161,13 @@ static int show_history(struct esc_cli *cli, struct esc_err *err) {
 	if (json) {
 		struct esc_json_out out = { &text };
 		esc_out_open_list(&out, "revisions");
-		for (uint32_t revision = versions.chosen; revision > 0; revision--)
-			out_revision(&out, &versions, revision);
+		for (size_t place = versions.chosen + 1; place-- > 0;)
+			out_revision(&out, &versions, place);
 		esc_out_close_list(&out);
 		return esc_print_buf(&text, err);
 	}
-	for (uint32_t revision = versions.chosen; revision > 0; revision--) {
-		write_revision(&text, cli, &versions, revision);
+	for (size_t place = versions.chosen + 1; place-- > 0;) {
+		write_revision(&text, cli, &versions, place);
 		esc_buf_putc(&text, '\n');
 	}
 	return esc_page_buf(cli, &text, err);
@@ -165,6 +182,8 @@ static int list_tags(struct esc_cli *cli, struct esc_err *err) {
 		json < 0 ? json : esc_reference_open_name(&client, cli, ESC_TO_USE, &ref.name, err);
 	if (rc == 0)
 		rc = read_versions(&client, &ref, &cli->arena, &versions, err);
+	if (rc == 0)
+		rc = esc_record_require(&versions.record, ESC_PART_TAGS, err);
 	if (rc != 0)
 		return rc;
 

@@ -8,6 +8,7 @@
 #include "client/cli/mount/daemon.h"
 #include "client/cli/report.h"
 #include "client/cli/settings.h"
+#include "client/cloud/rest/desk.h"
 #include "client/providers/rotators/role.h"
 #include "core/base/secure.h"
 #include "core/service/rotation/scheduler.h"
@@ -55,6 +56,10 @@ static int work(struct esc_cli *cli, struct esc_mount_options *options, struct e
 	worker.client.may_make = is_first && !options->is_read_only;
 	if (rc == 0)
 		rc = esc_client_open(&worker.client, cli, options->report, err);
+	if (rc == 0)
+		esc_rest_desk_fit_sessions(worker.client.desk,
+					   ESC_MIN(options->leases.ttl, INT64_MAX / 2) +
+						   ESC_MIN(options->offline, INT64_MAX / 2));
 	if (rc == 0)
 		rc = esc_client_mirror(&worker.client, true, options->report, err);
 	if (rc == 0)

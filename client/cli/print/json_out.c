@@ -62,6 +62,11 @@ void esc_out_number(struct esc_json_out *out, const char *key, uint64_t number) 
 	esc_buf_printf(out->buf, "%" PRIu64, number);
 }
 
+void esc_out_null(struct esc_json_out *out, const char *key) {
+	start_value(out, key);
+	esc_buf_puts(out->buf, "null");
+}
+
 void esc_out_bool(struct esc_json_out *out, const char *key, bool truth) {
 	start_value(out, key);
 	esc_buf_puts(out->buf, truth ? "true" : "false");

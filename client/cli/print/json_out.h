@@ -22,4 +22,5 @@ void esc_out_str(struct esc_json_out *out, const char *key, struct esc_str text)
 void esc_out_text(struct esc_json_out *out, const char *key, const char *text);
 void esc_out_number(struct esc_json_out *out, const char *key, uint64_t number);
 void esc_out_bool(struct esc_json_out *out, const char *key, bool truth);
+void esc_out_null(struct esc_json_out *out, const char *key);
 void esc_out_time(struct esc_json_out *out, const char *key, int64_t time);

@@ -178,6 +178,10 @@ int esc_login_write(struct esc_cli *cli, struct esc_err *err) {
 		return rc;
 	rc = esc_upsert(&client, cli, (struct esc_upsert){ &name, may_create, place_call, &job },
 			err);
-	return rc < 0 ? esc_fail(err, rc, "provider update failed")
-		      : esc_print(ESC_STR("Provider updated.\n"), err);
+	if (rc < 0)
+		return esc_fail(err, rc, "provider update failed");
+	if (rc > 0)
+		rc = esc_print(
+			esc_arena_printf(&cli->arena, "Environment created: %s\n", name.text), err);
+	return rc < 0 ? rc : esc_print(ESC_STR("Provider updated.\n"), err);
 }

@@ -1,13 +1,17 @@
 #include "client/cloud/link/link.h"
 
+#include "client/cloud/rest/reply.h"
 #include "core/base/limits.h"
 #include "core/base/lock.h"
+#include "core/lang/json.h"
 
 #define SOCKET_SCHEME "unix:"
 
 enum {
 	/* A shorter token could be any part of a reply. */
-	RECOGNISABLE_BYTES_MIN = 8
+	RECOGNISABLE_BYTES_MIN = 8,
+	/* A token that was stored meanwhile may have expired too, and then needs a refresh. */
+	RENEWALS_MAX = 2,
 };
 
 struct esc_renewal {
@@ -36,16 +40,19 @@ static struct esc_str current_token(const struct esc_link *link, struct esc_aren
 		       : link->token;
 }
 
-/* False if there is no other token than the one that was refused. */
-static bool renew(struct esc_renewal *renewal, struct esc_arena *arena, struct esc_str *token) {
-	struct esc_str found = renewal->find(renewal->context, arena);
-	if (!found.len || found.len > sizeof(renewal->token) || esc_str_eq(found, *token))
-		return false;
+/* Returns 1, or 0 if there is no other token than the one that was refused. */
+static int renew(const struct esc_link *link, struct esc_arena *arena, struct esc_str *token,
+		 struct esc_err *err) {
+	struct esc_renewal *renewal = link->renewal;
+	struct esc_str found = *token;
+	int rc = renewal ? renewal->find(renewal->context, link, arena, &found, err) : 0;
+	if (!renewal || rc < 0 || found.len > sizeof(renewal->token) || esc_str_eq(found, *token))
+		return rc;
 	ESC_LOCKED(&renewal->mutex);
 	memcpy(renewal->token, found.ptr, found.len);
 	renewal->len = found.len;
 	*token = found;
-	return true;
+	return 1;
 }
 
 bool esc_link_is_socket(const char *address) {
@@ -93,7 +100,7 @@ static int send_as(const struct esc_link *link, struct esc_str token,
 	request.url =
 		esc_arena_printf(&scratch, "%s%.*s", is_socket ? "http://localhost" : link->address,
 				 (int)request.url.len, request.url.ptr);
-	if (token.len && !is_socket)
+	if (token.len)
 		request.headers[ESC_HTTP_HEADERS_MAX - 1] = (struct esc_header){
 			"Authorization",
 			esc_arena_printf(&scratch, "token %.*s", (int)token.len, token.ptr), true
@@ -106,6 +113,19 @@ static int send_as(const struct esc_link *link, struct esc_str token,
 	return rc;
 }
 
+/* The service knows why, and what would help. */
+static int fail_as_stranger(const struct esc_link *link, const struct esc_http_reply *reply,
+			    struct esc_err *err) {
+	ESC_ARENA(arena);
+	const struct esc_value *json;
+	struct esc_str reason = ESC_STR("");
+	if (esc_json_read(&(struct esc_maker){ &arena }, reply->body, &json,
+			  &(struct esc_err){ 0 }) == 0)
+		reason = esc_rest_line(&arena, json, "message");
+	return esc_fail(err, -EKEYREJECTED, "%s did not let this user in%s%s", link->address,
+			reason.len ? ": " : "", reason.ptr);
+}
+
 int esc_link_call(const struct esc_link *link, const struct esc_http_request *request,
 		  struct esc_deadline deadline, struct esc_arena *arena, struct esc_http_reply *ret,
 		  struct esc_err *err) {
@@ -116,13 +136,16 @@ int esc_link_call(const struct esc_link *link, const struct esc_http_request *re
 	int rc = scratch.exhausted ? esc_fail_memory(err) : esc_link_check(link->address, err);
 	if (rc == 0)
 		rc = send_as(link, token, *request, deadline, arena, ret, err);
-	if (rc == 0 && ret->status == 401 && link->renewal &&
-	    renew(link->renewal, &scratch, &token))
+	for (int i = 0; rc == 0 && ret->status == 401 && i < RENEWALS_MAX; i++) {
+		rc = renew(link, &scratch, &token, err);
+		if (rc <= 0)
+			break;
 		rc = send_as(link, token, *request, deadline, arena, ret, err);
+	}
 	if (rc != 0 || ret->status != 401)
 		return rc;
 	if (!token.len)
-		return esc_fail(err, -EKEYREJECTED, "%s did not let this user in", link->address);
+		return fail_as_stranger(link, ret, err);
 	return esc_fail(err, -EKEYREJECTED,
 			"%s does not accept the access token, which may have expired; set "
 			"PULUMI_ACCESS_TOKEN to another, or unset it and run `escfs login %s`",

@@ -6,14 +6,18 @@
 /* How long a call may take, unless it is an open or a rotation, or has a deadline of its own. */
 #define ESC_LINK_TIMEOUT (10 * ESC_SECOND)
 
-/* Finds the token that is stored now, in the arena. Its length is 0 if there is none. */
-typedef struct esc_str esc_token_finder(const void *context, struct esc_arena *arena);
+struct esc_link;
+
+/* Replaces a token that the service has refused by another, in the arena: one that has been stored
+ * since, or a refreshed one. It leaves the token alone if there is no other. */
+typedef int esc_token_finder(const void *context, const struct esc_link *link,
+			     struct esc_arena *arena, struct esc_str *token, struct esc_err *err);
 
 /* What it points to must outlive whatever is made from it. */
 struct esc_link {
 	const struct esc_network *network;
 	const char *address;  /* http(s)://HOST[:PORT][/PREFIX] or unix:PATH, with no credential */
-	struct esc_str token; /* empty on a socket */
+	struct esc_str token; /* empty on a socket that knows the user */
 	struct esc_renewal *renewal; /* may be NULL */
 };
 

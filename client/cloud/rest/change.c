@@ -177,7 +177,8 @@ static int retract_before(struct esc_desk *desk, struct esc_talk *talk, uint32_t
 			  uint32_t replacement, const char *reason) {
 	struct esc_record record;
 	uint32_t known;
-	int rc = esc_rest_describe(desk, &talk->name, ESC_READ, &talk->scratch, &record, talk->err);
+	struct esc_history history;
+	int rc = esc_rest_history(desk, &talk->name, &talk->scratch, &record, &history, talk->err);
 	if (rc == 0)
 		rc = esc_record_revision(&record, &(struct esc_version){ end }, &known, talk->err);
 	if (rc != 0)
@@ -185,12 +186,13 @@ static int retract_before(struct esc_desk *desk, struct esc_talk *talk, uint32_t
 	if (replacement && replacement < end)
 		return esc_fail(talk->err, -EINVAL,
 				"the replacement is among the revisions to retract");
-	if (!replacement)
-		for (replacement = end; esc_record_retraction(&record, replacement);)
-			replacement++;
-	for (uint32_t revision = 1; rc == 0 && revision < end; revision++)
-		if (!esc_record_retraction(&record, revision))
-			rc = retract_one(talk, revision, replacement, reason);
+	for (size_t i = 0; !replacement && i < history.count; i++)
+		if (history.items[i].revision >= end &&
+		    !esc_record_retraction(&record, history.items[i].revision))
+			replacement = history.items[i].revision;
+	for (size_t i = 0; rc == 0 && i < history.count && history.items[i].revision < end; i++)
+		if (!esc_record_retraction(&record, history.items[i].revision))
+			rc = retract_one(talk, history.items[i].revision, replacement, reason);
 	return rc;
 }
 

@@ -4,6 +4,9 @@
 
 #include "client/cloud/rest/ops.h"
 
+#define LIFETIME (7200 * ESC_SECOND)
+#define LIFETIME_MIN (300 * ESC_SECOND)
+
 static void destroy(struct esc_desk *desk) {
 	free(desk);
 }
@@ -42,6 +45,14 @@ struct esc_desk *esc_rest_desk_new(const struct esc_link *link, const char *logi
 	struct esc_rest_desk *rest = malloc(sizeof(*rest));
 	if (!rest)
 		return NULL;
-	*rest = (struct esc_rest_desk){ { &ops, login, default_org }, link };
+	*rest = (struct esc_rest_desk){ { &ops, login, default_org }, link, LIFETIME };
 	return &rest->desk;
+}
+
+void esc_rest_desk_fit_sessions(struct esc_desk *desk, int64_t use) {
+	if (!desk || desk->ops->destroy != destroy)
+		return;
+	/* Twice as long, since what expires is reused for half of its life. */
+	((struct esc_rest_desk *)desk)->lifetime =
+		ESC_MAX(2 * ESC_MIN(use, LIFETIME / 2), LIFETIME_MIN);
 }

@@ -20,6 +20,19 @@ static void write_place(struct esc_buf *buf, struct esc_talk *talk, struct esc_s
 			       esc_rest_number(diagnostic, "range.begin.column"));
 }
 
+static void write_message(struct esc_buf *buf, struct esc_talk *talk, bool is_warning,
+			  const struct esc_value *diagnostic) {
+	struct esc_str path = esc_rest_line(&talk->scratch, diagnostic, "path");
+	struct esc_str detail = esc_rest_line(&talk->scratch, diagnostic, "detail");
+	esc_buf_printf(buf, ": %s: %s", is_warning ? "warning" : "error",
+		       esc_rest_line(&talk->scratch, diagnostic, "summary").ptr);
+	if (path.len)
+		esc_buf_printf(buf, " (at %s)", path.ptr);
+	if (detail.len)
+		esc_buf_printf(buf, "\n  %s", detail.ptr);
+	esc_buf_putc(buf, '\n');
+}
+
 int esc_rest_diagnose(struct esc_talk *talk, const struct esc_question *question,
 		      const struct esc_value *reply) {
 	const struct esc_value *list = esc_rest_collection(reply, "diagnostics", ESC_ARRAY);
@@ -30,9 +43,7 @@ int esc_rest_diagnose(struct esc_talk *talk, const struct esc_question *question
 		if (++*(is_warning ? &warnings : &errors) > ESC_DIAGNOSTICS_MAX)
 			continue;
 		write_place(question->diagnostics, talk, question->label, item);
-		esc_buf_printf(question->diagnostics, ": %s: %s\n",
-			       is_warning ? "warning" : "error",
-			       esc_rest_line(&talk->scratch, item, "summary").ptr);
+		write_message(question->diagnostics, talk, is_warning, item);
 		if (is_warning || !question->withheld)
 			continue;
 		/* There is no telling which part of a service's message quotes the text. */

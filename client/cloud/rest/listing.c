@@ -9,12 +9,6 @@ struct names {
 	size_t count;
 };
 
-/* Appends the `project` and the `name` of an object to an org. */
-static bool read_name(const struct esc_value *object, struct esc_name *name) {
-	return esc_name_append(name, esc_field_text(object, "project"), NULL) == 0 &&
-	       esc_name_append(name, esc_field_text(object, "name"), NULL) == 0;
-}
-
 /* A name that is not valid could be no directory, and no part of a request. It is left out. */
 static int read_names(struct esc_talk *talk, const struct esc_value *page, void *context,
 		      struct esc_str *next) {
@@ -26,7 +20,7 @@ static int read_names(struct esc_talk *talk, const struct esc_value *page, void 
 		struct esc_name name = { 0 };
 		if (esc_name_append(&name, esc_field_text(list->items[i], "organization"), NULL) ==
 			    0 &&
-		    read_name(list->items[i], &name))
+		    esc_rest_name(list->items[i], &name))
 			ESC_APPEND(names->arena, names->items, names->count, name);
 	}
 	*next = esc_field_text(page, "nextToken");
@@ -79,6 +73,10 @@ int esc_rest_exists(struct esc_desk *desk, const struct esc_name *name, struct e
 	const char *probe = name->level == ESC_ENV ? "/versions?before=0&count=1" : "?maxResults=1";
 	int rc = name->level == ESC_PROJECT ? find_project(&talk, name)
 					    : esc_talk_get(&talk, probe, &ignored);
+	if (rc == -EACCES && name->level == ESC_ENV) {
+		esc_err_clear(err);
+		rc = esc_rest_latest(&talk, &(uint32_t){ 0 });
+	}
 	if (rc != -ENOENT && rc != -EACCES)
 		return rc == 0 ? 1 : rc;
 	esc_err_clear(err);
@@ -102,7 +100,7 @@ static void add_importers(struct importers *importers, const struct esc_name *im
 		const struct esc_value *item = esc_field(pinned->value->items[i], "environment");
 		struct esc_referrer referrer = { version, esc_name_ancestor(imported, ESC_ORG),
 						 esc_rest_number(item, "revision") };
-		if (read_name(item, &referrer.name))
+		if (esc_rest_name(item, &referrer.name))
 			ESC_APPEND(importers->arena, importers->list.items, importers->list.count,
 				   referrer);
 	}

@@ -4,6 +4,7 @@ cloud_sources += files(
   'change.c',
   'desk.c',
   'diagnostics.c',
+  'identity.c',
   'listing.c',
   'record.c',
   'reply.c',

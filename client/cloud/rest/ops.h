@@ -7,6 +7,7 @@
 struct esc_rest_desk {
 	struct esc_desk desk;
 	const struct esc_link *link;
+	int64_t lifetime; /* of a session, unless its open names one */
 };
 
 static inline const struct esc_link *esc_rest_link(const struct esc_desk *desk) {
@@ -28,10 +29,21 @@ ESC_REST_OP(referrers);
 ESC_REST_OP(outline);
 ESC_REST_OP(describe);
 ESC_REST_OP(history);
-/* The id that the talk's environment has in a record. */
+
+/* identity.c */
+/* The id that the talk's environment has in a record: one made again has another. `first` is its
+ * oldest revision, or has the number 0 if that is unknown. */
+int esc_rest_id_from(struct esc_talk *talk, struct esc_saved first, struct esc_id *ret);
+int esc_rest_first_revision(struct esc_talk *talk, struct esc_saved *ret);
+/* Both of those, for a save. A token that may list nothing gets an id of zeroes. */
 int esc_rest_identify(struct esc_talk *talk, struct esc_id *ret);
+/* The number of the latest revision, by the one route that every reader may use. */
+int esc_rest_latest(struct esc_talk *talk, uint32_t *ret);
+/* Whether the version is a number, and that of the latest revision. It leaves no message. */
+bool esc_rest_is_latest(struct esc_talk *talk, const struct esc_version *version);
 /* The revision that a version stands for now. */
 int esc_rest_resolve(struct esc_talk *talk, const struct esc_version *version, uint32_t *ret);
+int esc_rest_revision_of(struct esc_talk *talk, const struct esc_http_reply *reply, uint32_t *ret);
 
 /* values.c */
 ESC_REST_OP(open);

@@ -4,7 +4,6 @@
 
 #include "client/cloud/rest/author.h"
 #include "client/cloud/rest/ops.h"
-#include "core/base/digest.h"
 
 /* For most environments, one page of this size is all that an outline takes. */
 #define OUTLINE_PAGE "/versions?before=0&count=100"
@@ -13,60 +12,12 @@ struct reading {
 	struct esc_arena *arena;
 	struct esc_record *record;
 	struct esc_history history; /* newest first */
+	bool takes_tags; /* from the pages of revisions, and not from their own listing */
 };
 
 static struct esc_mark editor_of(const struct esc_value *tag) {
 	return (struct esc_mark){ esc_rest_time(tag, "modified"),
 				  esc_author_read(tag, "editorLogin", "editorName") };
-}
-
-/* The API gives no id that every service has, but one made again has a later first revision. */
-static struct esc_id id_of(const struct esc_name *name, int64_t created) {
-	struct esc_digest digest = esc_digest_of(esc_str_of(name->text));
-	struct esc_id id;
-	memcpy(id.bytes, digest.bytes, sizeof(id.bytes) - sizeof(created));
-	for (size_t i = 1; i <= sizeof(created); i++)
-		id.bytes[sizeof(id.bytes) - i] =
-			(unsigned char)((uint64_t)created >> (8 * (i - 1)));
-	return id;
-}
-
-static int read_creation(struct esc_talk *talk, int64_t *ret) {
-	const struct esc_value *page;
-	int rc = esc_talk_get(talk, "/versions?before=2&count=1", &page);
-	if (rc != 0)
-		return rc;
-	if (page->kind != ESC_ARRAY || !page->count ||
-	    esc_rest_number(page->items[0], "number") != 1)
-		return esc_talk_garbled(talk, "first revision");
-	*ret = esc_rest_time(page->items[0], "created");
-	return 0;
-}
-
-int esc_rest_identify(struct esc_talk *talk, struct esc_id *ret) {
-	int64_t created;
-	int rc = read_creation(talk, &created);
-	if (rc == 0)
-		*ret = id_of(&talk->name, created);
-	return rc;
-}
-
-int esc_rest_resolve(struct esc_talk *talk, const struct esc_version *version, uint32_t *ret) {
-	*ret = version->number;
-	if (*ret)
-		return 0;
-	struct esc_question question = {
-		.path = ESC_TALK_TEXT(talk, "/versions/tags/%s",
-				      version->tag[0] ? version->tag : ESC_LATEST),
-		.wants_json = true,
-		.missing = esc_talk_no_version(talk, version),
-	};
-	struct esc_rest_answer answer;
-	int rc = esc_talk_ask(talk, &question, &answer);
-	if (rc != 0)
-		return rc;
-	*ret = esc_rest_number(answer.json, "revision");
-	return *ret ? 0 : esc_talk_garbled(talk, "revision");
 }
 
 /* `latest` is no tag of a record, and neither is what could not be the name of a directory. */
@@ -97,6 +48,16 @@ static int list_tags(struct esc_talk *talk, struct reading *reading) {
 	return esc_talk_pages(talk, "/versions/tags?count=500", "after", "", read_tags, reading);
 }
 
+/* A refusal of one part, which a token's scopes may cause, leaves the rest of a record usable. */
+static int tolerate(struct esc_talk *talk, struct esc_record *record, enum esc_record_part part,
+		    int rc) {
+	if (rc != -EACCES)
+		return rc;
+	esc_err_clear(talk->err);
+	record->withheld |= part;
+	return 0;
+}
+
 static void add_revision(struct reading *reading, uint32_t number, const struct esc_value *item) {
 	struct esc_record *record = reading->record;
 	struct esc_saved saved = { number,
@@ -120,24 +81,46 @@ static void add_revision(struct reading *reading, uint32_t number, const struct 
 	ESC_APPEND(reading->arena, record->retractions, record->retraction_count, retraction);
 }
 
+/* A page does not tell when a tag was moved, so it has the mark of its revision. */
+static void take_tags(struct reading *reading, const struct esc_value *item) {
+	const struct esc_saved *saved = &reading->history.items[reading->history.count - 1];
+	const struct esc_value *tags = esc_rest_collection(item, "tags", ESC_ARRAY);
+	for (size_t i = 0; i < tags->count; i++)
+		if (tags->items[i]->kind == ESC_STRING)
+			add_tag(reading, (struct esc_tag){ tags->items[i]->text, saved->revision,
+							   saved->made });
+}
+
+static struct esc_saved oldest_read(const struct reading *reading) {
+	const struct esc_history *history = &reading->history;
+	return history->count ? history->items[history->count - 1] : (struct esc_saved){ 0 };
+}
+
+/* The numbers only fall: they may have gaps, and need not reach 1. */
 static int read_revisions(struct esc_talk *talk, const struct esc_value *page, void *context,
 			  struct esc_str *next) {
 	struct reading *reading = context;
-	if (page->kind != ESC_ARRAY || !page->count)
+	if (page->kind != ESC_ARRAY || (!page->count && !reading->history.count))
 		return esc_talk_garbled(talk, "list of revisions");
 	uint32_t number = 0;
 	for (size_t i = 0; i < page->count; i++) {
-		size_t seen = reading->history.count;
 		number = esc_rest_number(page->items[i], "number");
-		if (!number || (seen && number != reading->record->latest - seen))
+		if (!number || (reading->history.count && number >= oldest_read(reading).revision))
 			return esc_talk_garbled(talk, "sequence of revisions");
 		add_revision(reading, number, page->items[i]);
 		if (reading->arena->exhausted)
 			return esc_fail_memory(talk->err);
+		if (reading->takes_tags)
+			take_tags(reading, page->items[i]);
 	}
 	if (number > 1)
 		*next = esc_arena_printf(&talk->scratch, "%" PRIu32, number);
 	return 0;
+}
+
+static int list_revisions(struct esc_talk *talk, struct reading *reading, const char *before) {
+	return esc_talk_pages(talk, "/versions?count=500", "before", before, read_revisions,
+			      reading);
 }
 
 static int by_name(const void *a, const void *b) {
@@ -154,7 +137,6 @@ static int oldest_first(const void *left, const void *right) {
 static int finish(struct esc_talk *talk, struct reading *reading) {
 	struct esc_record *record = reading->record;
 	record->exists = true;
-	record->id = id_of(&record->name, record->created);
 	if (record->retractions)
 		qsort(record->retractions, record->retraction_count, sizeof(*record->retractions),
 		      oldest_first);
@@ -176,35 +158,40 @@ static int finish(struct esc_talk *talk, struct reading *reading) {
 	return state.failed || reading->arena->exhausted ? esc_fail_memory(talk->err) : 0;
 }
 
-/* A page does not tell when a tag was moved, so it has the mark of its revision. */
-static void take_tags(struct reading *reading, const struct esc_value *page) {
-	for (size_t i = 0; i < reading->history.count; i++) {
-		const struct esc_saved *saved = &reading->history.items[i];
-		const struct esc_value *tags =
-			esc_rest_collection(page->items[i], "tags", ESC_ARRAY);
-		for (size_t k = 0; k < tags->count; k++)
-			if (tags->items[k]->kind == ESC_STRING)
-				add_tag(reading, (struct esc_tag){ tags->items[k]->text,
-								   saved->revision, saved->made });
-	}
+/* Puts the listed tags, if the token may list them, in place of those that the first page gave. */
+static int complete_tags(struct esc_talk *talk, struct reading *reading, struct esc_str more) {
+	struct esc_record *record = reading->record;
+	struct esc_record listed = { 0 };
+	int rc = tolerate(talk, record, ESC_PART_TAGS,
+			  list_tags(talk, &(struct reading){ reading->arena, &listed }));
+	if (rc != 0 || record->withheld & ESC_PART_TAGS)
+		return rc == 0 && more.len ? list_revisions(talk, reading, more.ptr) : rc;
+	record->tags = listed.tags;
+	record->tag_count = listed.tag_count;
+	/* A revision may have been saved and tagged since the page was read. */
+	for (size_t i = 0; i < record->tag_count; i++)
+		record->latest = ESC_MAX(record->latest, record->tags[i].revision);
+	return 0;
 }
 
 static int read_outline(struct esc_talk *talk, struct reading *reading) {
 	struct esc_record *record = reading->record;
 	const struct esc_value *page;
 	struct esc_str more = { 0 };
-	int rc = esc_talk_get(talk, OUTLINE_PAGE, &page);
+	reading->takes_tags = true;
+	int rc =
+		tolerate(talk, record, ESC_PART_REVISIONS, esc_talk_get(talk, OUTLINE_PAGE, &page));
 	if (rc == 0)
-		rc = read_revisions(talk, page, reading, &more);
-	if (rc == 0 && !more.len)
-		take_tags(reading, page);
-	if (rc != 0 || !more.len)
-		return rc;
-	rc = list_tags(talk, reading);
-	/* A revision may have been saved and tagged since the page was read. */
-	for (size_t i = 0; i < record->tag_count; i++)
-		record->latest = ESC_MAX(record->latest, record->tags[i].revision);
-	return rc != 0 ? rc : read_creation(talk, &record->created);
+		rc = record->withheld ? esc_rest_latest(talk, &record->latest)
+				      : read_revisions(talk, page, reading, &more);
+	if (rc == 0 && (more.len || record->withheld))
+		rc = complete_tags(talk, reading, more);
+	struct esc_saved first = oldest_read(reading);
+	if (rc == 0 && first.revision > 1)
+		rc = esc_rest_first_revision(talk, &first);
+	if (first.revision)
+		record->created = first.made.time;
+	return rc != 0 ? rc : esc_rest_id_from(talk, first, &record->id);
 }
 
 int esc_rest_outline(struct esc_desk *desk, const struct esc_name *name,
@@ -243,23 +230,42 @@ static int read_settings(struct esc_talk *talk, struct esc_record *record) {
 	const struct esc_value *settings;
 	int rc = esc_talk_get(talk, "/settings", &settings);
 	record->is_protected = esc_value_is_true(esc_field(settings, "deletionProtected"));
-	return rc;
+	if (rc != -ENOENT)
+		return tolerate(talk, record, ESC_PART_SETTINGS, rc);
+	esc_err_clear(talk->err); /* an older service has no settings */
+	return 0;
 }
 
 /* The tags come first, so that none is of a revision that is not listed. */
+static int read_record(struct esc_talk *talk, struct reading *reading) {
+	struct esc_record *record = reading->record;
+	*record = (struct esc_record){ talk->name };
+	int rc = tolerate(talk, record, ESC_PART_TAGS, list_tags(talk, reading));
+	reading->takes_tags = record->withheld;
+	if (rc == 0)
+		rc = tolerate(talk, record, ESC_PART_REVISIONS, list_revisions(talk, reading, "0"));
+	if (rc == 0 && record->withheld & ESC_PART_REVISIONS)
+		rc = esc_rest_latest(talk, &record->latest);
+	if (rc == 0)
+		rc = tolerate(
+			talk, record, ESC_PART_LABELS,
+			esc_talk_pages(talk, "/tags?count=500", "after", "", read_labels, reading));
+	if (rc == 0)
+		rc = read_settings(talk, record);
+	if (rc == 0)
+		rc = oldest_read(reading).revision == 1
+			     ? esc_rest_id_from(talk, oldest_read(reading), &record->id)
+			     : esc_rest_identify(talk, &record->id);
+	return rc != 0 ? rc : finish(talk, reading);
+}
+
 int esc_rest_history(struct esc_desk *desk, const struct esc_name *name, struct esc_arena *arena,
 		     struct esc_record *ret_record, struct esc_history *ret, struct esc_err *err) {
 	ESC_TALK(talk, esc_rest_link(desk), *name, err);
 	struct reading reading = { arena, ret_record };
-	*ret_record = (struct esc_record){ talk.name };
-	int rc = list_tags(&talk, &reading);
+	int rc = read_record(&talk, &reading);
 	if (rc == 0)
-		rc = esc_talk_pages(&talk, "/versions?count=500", "before", "0", read_revisions,
-				    &reading);
-	if (rc == 0)
-		rc = esc_talk_pages(&talk, "/tags?count=500", "after", "", read_labels, &reading);
-	if (rc == 0)
-		rc = read_settings(&talk, ret_record);
+		rc = esc_record_require(ret_record, ESC_PART_REVISIONS, err);
 	if (rc != 0)
 		return rc;
 	*ret = reading.history;
@@ -268,7 +274,7 @@ int esc_rest_history(struct esc_desk *desk, const struct esc_name *name, struct 
 		ret->items[i] = ret->items[ret->count - 1 - i];
 		ret->items[ret->count - 1 - i] = newer;
 	}
-	return finish(&talk, &reading);
+	return 0;
 }
 
 /* The API shows no policy, and tells of a right only by refusing the request that needs it. */
@@ -276,5 +282,6 @@ int esc_rest_describe(struct esc_desk *desk, const struct esc_name *name, enum e
 		      struct esc_arena *arena, struct esc_record *ret, struct esc_err *err) {
 	if (!rights || name->level != ESC_ENV)
 		return -ENOSYS;
-	return esc_rest_history(desk, name, arena, ret, &(struct esc_history){ 0 }, err);
+	ESC_TALK(talk, esc_rest_link(desk), *name, err);
+	return read_record(&talk, &(struct reading){ arena, ret });
 }

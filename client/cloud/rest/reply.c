@@ -56,3 +56,8 @@ struct esc_str esc_rest_line(struct esc_arena *arena, const struct esc_value *ob
 	esc_buf_puts(&line, rest.len ? "..." : "");
 	return esc_buf_keep(&line, arena);
 }
+
+bool esc_rest_name(const struct esc_value *object, struct esc_name *name) {
+	return esc_name_append(name, esc_field_text(object, "project"), NULL) == 0 &&
+	       esc_name_append(name, esc_field_text(object, "name"), NULL) == 0;
+}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/lang/fields.h"
+#include "core/source/name.h"
 
 const struct esc_value *esc_rest_collection(const struct esc_value *object, const char *path,
 					    enum esc_kind kind);
@@ -12,3 +13,5 @@ int64_t esc_rest_time(const struct esc_value *object, const char *path);
 /* A terminated copy that is one line, safe to print and of bounded length. */
 struct esc_str esc_rest_line(struct esc_arena *arena, const struct esc_value *object,
 			     const char *path);
+/* Appends the `project` and the `name` of an object to an org. False if they are not valid. */
+bool esc_rest_name(const struct esc_value *object, struct esc_name *name);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "client/cloud/editing.h"
+#include "client/cloud/precheck.h"
 #include "client/cloud/rest/ops.h"
 #include "client/cloud/rest/secrets.h"
 #include "core/lang/seal.h"
@@ -13,11 +14,6 @@ struct fetched {
 	uint32_t revision;
 };
 
-static int read_revision(struct esc_talk *talk, const struct esc_http_reply *reply, uint32_t *ret) {
-	bool is_valid = esc_str_to_u32(esc_http_reply_header(reply, "Pulumi-ESC-Revision"), ret);
-	return is_valid && *ret ? 0 : esc_talk_garbled(talk, "revision number");
-}
-
 static int fetch(struct esc_talk *talk, const struct esc_version *version, const char *suffix,
 		 struct fetched *ret) {
 	struct esc_question question = {
@@ -26,11 +22,21 @@ static int fetch(struct esc_talk *talk, const struct esc_version *version, const
 	};
 	struct esc_rest_answer answer;
 	int rc = esc_talk_ask(talk, &question, &answer);
+	/* A token may be allowed the environment and not its versions. */
+	if (rc == -EACCES && esc_rest_is_latest(talk, version)) {
+		esc_err_clear(talk->err);
+		rc = fetch(talk, &(struct esc_version){ 0 }, suffix, ret);
+		if (rc == 0 && ret->revision != version->number)
+			return esc_fail(talk->err, ESC_OUTAGE,
+					"%s changed while it was being read; try again",
+					talk->name.text);
+		return rc;
+	}
 	if (rc != 0)
 		return rc;
 	*ret = (struct fetched){ answer.reply.body, esc_http_reply_header(&answer.reply, "ETag"),
 				 version->number };
-	return ret->revision ? 0 : read_revision(talk, &answer.reply, &ret->revision);
+	return ret->revision ? 0 : esc_rest_revision_of(talk, &answer.reply, &ret->revision);
 }
 
 static int fetch_in_clear(struct esc_talk *talk, const struct esc_version *version,
@@ -91,7 +97,7 @@ static int patch(struct esc_talk *talk, const struct esc_definition *definition,
 		return esc_fail(talk->err, rc, "nothing was saved");
 	if (rc != 0 || !definition->base)
 		return rc;
-	rc = read_revision(talk, &answer.reply, &definition->base->revision);
+	rc = esc_rest_revision_of(talk, &answer.reply, &definition->base->revision);
 	return rc != 0 ? esc_fail(talk->err, rc, "the definition was saved") : 0;
 }
 
@@ -131,6 +137,8 @@ static int save(struct esc_talk *talk, const struct esc_definition *definition) 
 			definition->base->revision = latest.revision;
 		return 0;
 	}
+	if (rc == 0)
+		rc = esc_precheck_save(definition, latest.text, talk->err);
 	if (rc == 0 && definition->base)
 		rc = check_base(talk, definition->base, &latest);
 	if (rc != 0)
@@ -174,7 +182,10 @@ int esc_rest_create(struct esc_desk *desk, const struct esc_name *name,
 				"this service makes no empty %s; create an environment in it",
 				esc_level_noun(name->level));
 	ESC_TALK(talk, esc_rest_link(desk), *name, err);
-	int rc = definition ? check_text(&talk, definition, definition->text) : 0;
+	int rc = definition ? esc_precheck_save(definition, ESC_STR(""), err) : 0;
+	size_t own_warnings = definition ? definition->diagnostics->len : 0;
+	if (rc == 0 && definition)
+		rc = check_text(&talk, definition, definition->text);
 	if (rc == -ENOENT) { /* some services make the org with its first environment */
 		esc_err_clear(err);
 		rc = 0;
@@ -183,7 +194,7 @@ int esc_rest_create(struct esc_desk *desk, const struct esc_name *name,
 		rc = make_empty(&talk);
 	if (rc != 0 || !definition)
 		return rc;
-	esc_buf_done(definition->diagnostics);
+	definition->diagnostics->len = own_warnings; /* the service will repeat its own */
 	rc = patch(&talk, definition, definition->text, ESC_STR(""));
 	return rc != 0 ? esc_fail(err, rc, "%s was created, but saving its definition failed",
 				  name->text)

@@ -31,6 +31,7 @@ static int send_question(struct esc_talk *talk, const struct esc_question *quest
 		.may_repeat = !question->method || question->is_harmless,
 	};
 	request.ret_was_sent = ret_was_sent;
+	request.accepts_gzip = true;
 	if (question->json)
 		esc_json_write(&json, question->json, 0);
 	if (question->yaml.ptr) {
@@ -131,7 +132,7 @@ int esc_talk_ask(struct esc_talk *talk, const struct esc_question *question,
 	if (ret)
 		*ret = answer;
 	if (rc == ESC_OUTAGE && was_sent && question->method && !question->is_harmless &&
-	    answer.reply.status != 429)
+	    !question->is_sent_once && answer.reply.status != 429)
 		return esc_fail(talk->err, rc, "the change may or may not have been made");
 	return rc;
 }

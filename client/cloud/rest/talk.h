@@ -29,6 +29,7 @@ struct esc_question {
 	struct esc_str yaml, etag;
 	struct esc_str token; /* one that the body holds */
 	bool is_harmless;     /* it is no GET, but may be repeated */
+	bool is_sent_once;    /* it changes nothing, but must not be repeated */
 	bool wants_json;      /* a success without it is an error */
 
 	int conflict;        /* what a 409 returns; 0 for -EEXIST */

@@ -57,20 +57,45 @@ static const struct esc_value *request_for(struct esc_talk *talk,
 		{ "expiration", esc_talk_number(talk, trade->seconds) });
 }
 
-int esc_rest_trade(const struct esc_link *link, const struct esc_rest_trade *trade,
-		   struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
-	ESC_TALK(talk, link, .err = err);
+/* `secret` is the token in the request. The refresh token stays unless the reply has another. */
+static int ask_for_tokens(struct esc_talk *talk, const struct esc_value *request,
+			  struct esc_str secret, struct esc_arena *arena,
+			  struct esc_token_pair *tokens) {
 	struct esc_question question = { "POST",
 					 "/api/oauth/token",
-					 request_for(&talk, trade),
-					 .token = trade->token,
+					 request,
+					 .token = secret,
 					 .is_harmless = true,
 					 .wants_json = true,
 					 .missing = "the service has no such exchange" };
 	struct esc_rest_answer answer;
-	int rc = esc_talk_ask(&talk, &question, &answer);
+	int rc = esc_talk_ask(talk, &question, &answer);
 	if (rc != 0)
-		return esc_fail(err, rc, "cannot exchange the OIDC token");
-	*ret = esc_arena_copy(arena, esc_field_text(answer.json, "access_token"));
-	return ret->len ? 0 : esc_talk_garbled(&talk, "access token");
+		return rc;
+	struct esc_str refresh = esc_field_text(answer.json, "refresh_token");
+	tokens->access = esc_arena_copy(arena, esc_field_text(answer.json, "access_token"));
+	if (refresh.len)
+		tokens->refresh = esc_arena_copy(arena, refresh);
+	if (arena->exhausted)
+		return esc_fail_memory(talk->err);
+	return tokens->access.len ? 0 : esc_talk_garbled(talk, "access token");
+}
+
+int esc_rest_trade(const struct esc_link *link, const struct esc_rest_trade *trade,
+		   struct esc_arena *arena, struct esc_token_pair *ret, struct esc_err *err) {
+	ESC_TALK(talk, link, .err = err);
+	*ret = (struct esc_token_pair){ 0 };
+	int rc = ask_for_tokens(&talk, request_for(&talk, trade), trade->token, arena, ret);
+	return rc != 0 ? esc_fail(err, rc, "cannot exchange the OIDC token") : 0;
+}
+
+int esc_rest_refresh(const struct esc_link *link, struct esc_arena *arena,
+		     struct esc_token_pair *tokens, struct esc_err *err) {
+	const struct esc_link anonymous = { link->network, link->address };
+	ESC_TALK(talk, &anonymous, .err = err);
+	const struct esc_value *request = ESC_OBJECT_OF(
+		&talk.scratch, { "grant_type", esc_talk_string(&talk, "refresh_token") },
+		{ "refresh_token", esc_plain_string(&talk.scratch, tokens->refresh) });
+	int rc = ask_for_tokens(&talk, request, tokens->refresh, arena, tokens);
+	return rc != 0 ? esc_fail(err, rc, "cannot refresh the access token") : 0;
 }

@@ -23,5 +23,13 @@ struct esc_rest_trade {
 	uint32_t seconds;        /* 0 for the service's default */
 };
 
+struct esc_token_pair {
+	struct esc_str access;
+	struct esc_str refresh; /* empty if there is none */
+};
+
 int esc_rest_trade(const struct esc_link *link, const struct esc_rest_trade *trade,
-		   struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
+		   struct esc_arena *arena, struct esc_token_pair *ret, struct esc_err *err);
+/* Gets a new access token with the refresh token, which the service may replace too. */
+int esc_rest_refresh(const struct esc_link *link, struct esc_arena *arena,
+		     struct esc_token_pair *tokens, struct esc_err *err);

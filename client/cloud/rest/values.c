@@ -5,8 +5,6 @@
 #include "core/base/map.h"
 #include "core/lang/unknown.h"
 
-#define DEFAULT_LIFETIME (7200 * ESC_SECOND)
-
 struct reader {
 	struct esc_talk *talk;
 	struct esc_arena *arena;
@@ -106,14 +104,15 @@ static int read_environment(struct reader *reader, const struct esc_value *reply
 	return reader->is_garbled ? esc_talk_garbled(reader->talk, "values") : 0;
 }
 
-static int evaluate(struct esc_talk *talk, const struct esc_version *version, const char *action,
-		    struct esc_buf *diagnostics, const struct esc_value **ret) {
-	if (!talk->deadline.at)
-		talk->deadline.at = esc_clock_steady() + ESC_REST_OPEN_TIMEOUT;
+/* An open runs providers, and each try at it may make credentials, so it is not repeated. */
+static int post(struct esc_talk *talk, const struct esc_version *version, const char *action,
+		struct esc_buf *diagnostics, const struct esc_value **ret) {
+	bool is_open = esc_str_starts(esc_str_of(action), "open");
 	struct esc_question question = {
 		"POST",
 		ESC_TALK_TEXT(talk, "%s/%s", esc_talk_version(talk, version), action),
-		.is_harmless = true,
+		.is_harmless = !is_open,
+		.is_sent_once = is_open,
 		.wants_json = true,
 		.conflict = -EREMOTEIO,
 		.missing = esc_talk_no_version(talk, version),
@@ -123,6 +122,23 @@ static int evaluate(struct esc_talk *talk, const struct esc_version *version, co
 	int rc = esc_talk_ask(talk, &question, &answer);
 	*ret = answer.json;
 	return rc;
+}
+
+/* A token may be allowed the environment and not its versions. The latest is then evaluated without
+ * its number, if it is the latest both before and after. */
+static int evaluate(struct esc_talk *talk, const struct esc_version *version, const char *action,
+		    struct esc_buf *diagnostics, const struct esc_value **ret) {
+	if (!talk->deadline.at)
+		talk->deadline.at = esc_clock_steady() + ESC_REST_OPEN_TIMEOUT;
+	int rc = post(talk, version, action, diagnostics, ret);
+	if (rc != -EACCES || !esc_rest_is_latest(talk, version))
+		return rc;
+	esc_err_clear(talk->err);
+	rc = post(talk, &(struct esc_version){ 0 }, action, diagnostics, ret);
+	if (rc != 0 || esc_rest_is_latest(talk, version))
+		return rc;
+	return esc_fail(talk->err, ESC_OUTAGE, "%s changed while it was being read; try again",
+			talk->name.text);
 }
 
 static int read_session(struct esc_talk *talk, const struct esc_value *opened,
@@ -145,8 +161,9 @@ int esc_rest_open(struct esc_desk *desk, const struct esc_ref *ref, const struct
 	const struct esc_wish wished = wish ? *wish : (struct esc_wish){ 0 };
 	ESC_TALK(talk, esc_rest_link(desk), ref->name, err, wished.deadline);
 	int64_t now = esc_clock_wall();
-	int64_t lifetime =
-		ESC_MIN(wished.lifetime ? wished.lifetime : DEFAULT_LIFETIME, INT64_MAX / 2 - now);
+	int64_t lifetime = ESC_MIN(wished.lifetime ? wished.lifetime
+						   : ((struct esc_rest_desk *)desk)->lifetime,
+				   INT64_MAX / 2 - now);
 	int64_t seconds = (lifetime + ESC_SECOND - 1) / ESC_SECOND;
 	struct reader reader = { &talk, arena, .now = now, .expires = now + lifetime };
 	const struct esc_value *reply;

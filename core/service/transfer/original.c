@@ -137,6 +137,12 @@ int esc_original_read(struct esc_original *original, const struct esc_name *name
 	original->record.name = *name;
 	if (!is_whole(original))
 		return esc_fail(err, -EPROTO, "the source lists only some of its revisions");
+	struct esc_err unknown = { 0 };
+	if (esc_record_require(&original->record, ESC_PART_LABELS, &unknown) < 0)
+		esc_concern_add(original->migration, ESC_CONCERN_LOSS, name, "%s", unknown.msg);
+	esc_err_clear(&unknown);
+	if (esc_record_require(&original->record, ESC_PART_SETTINGS, &unknown) < 0)
+		esc_concern_add(original->migration, ESC_CONCERN_LOSS, name, "%s", unknown.msg);
 	sift_tags(original);
 	sift_labels(original);
 	sift_reasons(original);
