@@ -37,19 +37,18 @@ bool esc_definition_matches(struct esc_str text, struct esc_str sealed, struct e
 	struct esc_err ignored = { 0 };
 	const struct esc_str name = ESC_STR("");
 	/* A save would have kept secrets and rotators' states, so the text gets them here too. */
-	const struct esc_document *document = esc_document_parse(&arena, name, text);
-	if (!document || document->diagnostics.errors ||
-	    esc_keep_secrets(&arena, &(struct esc_secret_keeping){ sealed }, document, &text,
-			     &ignored) < 0 ||
+	if (esc_keep_secrets_in_text(&arena, &(struct esc_secret_keeping){ sealed }, &text,
+				     &ignored) < 0 ||
 	    esc_keep_states(&arena, &(struct esc_keeping){ name, sealed }, &text, &ignored) < 0)
 		return false;
 	const struct esc_str texts[] = { text, sealed, clear };
 	struct esc_text sources[ESC_COUNT(texts)];
 	const struct esc_node *roots[ESC_COUNT(texts)];
+	struct esc_diagnostics diagnostics = { &arena };
 	for (size_t i = 0; i < ESC_COUNT(texts); i++) {
 		sources[i] = (struct esc_text){ name };
-		roots[i] = esc_yaml_read(&sources[i], texts[i], &(struct esc_diagnostics){ &arena })
-				   .documents;
+		roots[i] = esc_yaml_read(&sources[i], texts[i], &diagnostics).documents;
 	}
-	return matches(&arena, roots[0], roots[1], roots[2]) && !arena.exhausted;
+	return !diagnostics.errors && matches(&arena, roots[0], roots[1], roots[2]) &&
+	       !arena.exhausted;
 }

@@ -61,17 +61,6 @@ static void warn(struct pass *pass, const struct esc_node *node, const char *tex
 			       ESC_QUOTE(path_text(pass, node)), text);
 }
 
-/* As in `top #rest`. A comment that has a space after its # is taken to be meant as one. */
-static bool is_cut_by_comment(const struct esc_node *node) {
-	struct esc_str text = node->place.source->text;
-	size_t at = node->place.end.byte;
-	if (node->is_block_scalar || esc_is_one_of(text.ptr[node->place.begin.byte], "'\""))
-		return false;
-	while (at < text.len && esc_is_one_of(text.ptr[at], " \t"))
-		at++;
-	return at + 1 < text.len && text.ptr[at] == '#' && !esc_is_space(text.ptr[at + 1]);
-}
-
 static bool is_reference(struct esc_str text) {
 	return esc_str_starts(text, "${") && esc_str_find(text, ESC_STR("}")) == text.len - 1;
 }
@@ -79,7 +68,7 @@ static bool is_reference(struct esc_str text) {
 static int mark_scalar(struct pass *pass, const struct esc_node *node, bool keeps_type) {
 	if (node->kind == ESC_NULL && !node->has_lost_word)
 		return 0;
-	if (node->has_lost_word || is_cut_by_comment(node))
+	if (node->has_lost_word || esc_node_may_be_cut(node))
 		return esc_fail(pass->err, -EBADMSG,
 				"%s is a secret, and YAML would leave part of its new value in "
 				"clear, from a !, & or # on; put the value in quotes",
@@ -233,6 +222,16 @@ int esc_keep_secrets(struct esc_arena *arena, const struct esc_secret_keeping *k
 		*text = esc_splice_finish(&pass.splice, arena, *text);
 	esc_splice_done(&pass.splice);
 	return rc == 0 && (scratch.exhausted || arena->exhausted) ? esc_fail_exhausted(err) : rc;
+}
+
+int esc_keep_secrets_in_text(struct esc_arena *arena, const struct esc_secret_keeping *keeping,
+			     struct esc_str *text, struct esc_err *err) {
+	if (!keeping->values && !may_hold_secret(keeping->stored))
+		return 0;
+	ESC_ARENA(scratch);
+	const struct esc_document *document = esc_document_parse(&scratch, ESC_STR(""), *text);
+	return document ? esc_keep_secrets(arena, keeping, document, text, err)
+			: esc_fail_exhausted(err);
 }
 
 /* Adds each ciphertext to the set. Returns 1 if one was not there, or a secret is in plaintext. */

@@ -19,6 +19,9 @@ struct esc_secret_keeping {
 int esc_keep_secrets(struct esc_arena *arena, const struct esc_secret_keeping *keeping,
 		     const struct esc_document *document, struct esc_str *text,
 		     struct esc_err *err);
+/* The same for a text that has not been parsed. */
+int esc_keep_secrets_in_text(struct esc_arena *arena, const struct esc_secret_keeping *keeping,
+			     struct esc_str *text, struct esc_err *err);
 
 /* 1 if the document has a secret that the stored text lacks, 0 if not, or -errno. */
 int esc_adds_secret(struct esc_str stored, const struct esc_document *document,

@@ -17,7 +17,8 @@ struct saving {
 	const struct esc_definition *definition;
 	struct esc_arena *arena;         /* for evaluations */
 	struct esc_names stored_imports; /* of the latest revision */
-	struct esc_str text;             /* with the secrets and the states that it keeps */
+	bool is_damaged;     /* so it is not known which imports are new, and none is granted */
+	struct esc_str text; /* with the secrets and the states that it keeps */
 	struct esc_evaluation evaluation;
 };
 
@@ -26,12 +27,20 @@ static bool is_new(const struct esc_transaction *transaction, const struct esc_r
 	return esc_change_definition(&transaction->change, &record->id, record->latest);
 }
 
+/* A save is the way to replace a damaged revision, so that counts as empty. */
+static int pardon_damage(int rc, const struct esc_err *cause, struct esc_err *err) {
+	return rc == 0 || rc == -EIO ? 0 : esc_fail(err, rc, "%s", cause->msg);
+}
+
 static int read_stored(const struct saving *saving, struct esc_str *ret, struct esc_err *err) {
 	const struct esc_record *record = saving->record;
+	struct esc_err cause = { 0 };
 	*ret = ESC_STR("");
-	return is_new(saving->transaction, record)
-		       ? 0
-		       : esc_step_read(saving->transaction, record, record->latest, ret, err);
+	if (is_new(saving->transaction, record))
+		return 0;
+	return pardon_damage(
+		esc_step_read(saving->transaction, record, record->latest, ret, &cause), &cause,
+		err);
 }
 
 static int read_stored_imports(struct saving *saving, struct esc_err *err) {
@@ -39,13 +48,15 @@ static int read_stored_imports(struct saving *saving, struct esc_err *err) {
 	struct esc_source *source = transaction->service->source;
 	const struct esc_record *record = saving->record;
 	struct esc_history history = { 0 };
-	int rc = is_new(transaction, record)
-			 ? 0
-			 : source->ops->history(source, record, record->latest, transaction->arena,
-						&history, err);
-	if (rc == 0 && history.count)
+	struct esc_err cause = { 0 };
+	if (is_new(transaction, record))
+		return 0;
+	int rc = source->ops->history(source, record, record->latest, transaction->arena, &history,
+				      &cause);
+	saving->is_damaged = rc != 0 || !history.count;
+	if (!saving->is_damaged)
 		saving->stored_imports = history.items->imports;
-	return rc;
+	return pardon_damage(rc, &cause, err);
 }
 
 /* With no author, it follows the grants, as an open will. */
@@ -142,7 +153,9 @@ static int evaluate(struct saving *saving, struct esc_err *err) {
 static int check_additions(struct saving *saving, struct esc_err *err) {
 	const struct esc_document *document = saving->evaluation.root.document;
 	struct esc_diagnostics suspects = { saving->arena };
+	const struct esc_value *values = saving->evaluation.result.value;
 	esc_document_check_added(NULL, document, &suspects);
+	esc_document_check_variables(NULL, document, values, &suspects);
 	if (!suspects.count)
 		return 0;
 	struct esc_str stored;
@@ -154,7 +167,9 @@ static int check_additions(struct saving *saving, struct esc_err *err) {
 		esc_document_parse(&arena, document->source.name, stored);
 	if (!previous)
 		return esc_fail_exhausted(err);
-	esc_document_check_added(previous, document, &saving->evaluation.result.diagnostics);
+	struct esc_diagnostics *diagnostics = &saving->evaluation.result.diagnostics;
+	esc_document_check_added(previous, document, diagnostics);
+	esc_document_check_variables(previous, document, values, diagnostics);
 	return 0;
 }
 
@@ -296,9 +311,11 @@ static int grant_imports(const struct saving *saving, struct esc_names *ret_impo
 		rc = esc_evaluation_import(&saving->evaluation, ret_imports->items[i], &held,
 					   &imported, err);
 		if (rc == 0)
-			rc = grant_import(saving, imported,
-					  !esc_map_get(&stored, esc_str_of(imported->name.text)),
-					  err);
+			rc = grant_import(
+				saving, imported,
+				!saving->is_damaged &&
+					!esc_map_get(&stored, esc_str_of(imported->name.text)),
+				err);
 	}
 	return rc;
 }

@@ -8,6 +8,13 @@ static void inherit(struct esc_record *record, const struct esc_record *parent) 
 	record->defaults = parent->defaults;
 }
 
+int esc_step_permit_name(const struct esc_record *record, const struct esc_record *parent,
+			 const struct esc_caller *caller, struct esc_err *err) {
+	if (record->was_deleted && esc_guard_admin(parent, caller, err) < 0)
+		return esc_fail(err, -EPERM, "cannot reuse the deleted name %s", record->name.text);
+	return 0;
+}
+
 int esc_step_create(struct esc_transaction *transaction, struct esc_record *record,
 		    struct esc_err *err) {
 	const struct esc_caller *caller = transaction->caller;
@@ -23,11 +30,10 @@ int esc_step_create(struct esc_transaction *transaction, struct esc_record *reco
 		rc = esc_step_create(transaction, parent, err);
 	if (rc == 0)
 		rc = esc_guard_rights(parent, caller, ESC_MAY_CREATE, err);
+	if (rc == 0)
+		rc = esc_step_permit_name(record, parent, caller, err);
 	if (rc != 0)
 		return rc;
-	/* Programs may still be reading from the name. */
-	if (record->was_deleted && esc_guard_admin(parent, caller, err) < 0)
-		return esc_fail(err, -EPERM, "cannot reuse the deleted name %s", record->name.text);
 
 	record->exists = true;
 	record->created = record->modified = transaction->mark.time;

@@ -4,6 +4,10 @@
 #include "core/service/save.h"
 #include "core/service/transaction.h"
 
+/* Programs may still be reading from a deleted name, so only its parent's admin may use it again.
+ */
+int esc_step_permit_name(const struct esc_record *record, const struct esc_record *parent,
+			 const struct esc_caller *caller, struct esc_err *err);
 /* Brings a record into being, after any of its ancestors that are missing. -EEXIST if it is. */
 int esc_step_create(struct esc_transaction *transaction, struct esc_record *record,
 		    struct esc_err *err);

@@ -1,9 +1,7 @@
 """A store that cannot be written: a clear error, nothing lost, and recovery once it can be."""
 
-import contextlib
 import errno
 import os
-import re
 import signal
 
 import pytest
@@ -13,52 +11,21 @@ from escfs_harness import (
     define,
     errno_of,
     eventually,
-    need_root,
     secret,
     tool,
 )
-from fault_support import opens
+from fault_support import CHANGES, FULL, SmallDisk, opens, save
 
 pytestmark = pytest.mark.embedded
-
-FULL = re.compile("disk is full|No space left on device")
-CHANGES = [
-    ("env", "init", BASE),
-    ("env", "set", ENV, "a", "2"),
-    ("env", "version", "tag", f"{ENV}@stable"),
-    ("env", "access", ENV, "--mode", "755"),
-    ("env", "rm", ENV, "--yes"),
-    ("token", "new", "refused"),
-]
-
-
-class Disk:
-    """A small file system with the store on it, which holds ENV."""
-
-    def __init__(self, escfs):
-        need_root()
-        self.path = escfs.new_directory()
-        tool("mount", "-t", "tmpfs", "-o", "size=16m", "none", self.path)
-        escfs.store = self.path / "store"
-        escfs.init(ENV, define(a=secret("kept")))
-
-    def fill(self, spare=0):
-        with (self.path / "filler").open("ab", buffering=0) as file:
-            with contextlib.suppress(OSError):
-                while file.write(bytes(1 << 20)):
-                    continue
-            file.truncate(file.tell() - spare)
-
-    def make_room(self):
-        (self.path / "filler").unlink()
-
-    def remount(self, option):
-        tool("mount", "-o", f"remount,{option}", self.path)
 
 
 @pytest.fixture
 def disk(escfs):
-    return Disk(escfs)
+    """It has the store on it, which holds ENV."""
+    disk = SmallDisk(escfs)
+    escfs.store = disk.path / "store"
+    escfs.init(ENV, define(a=secret("kept")))
+    return disk
 
 
 def assert_recovers(escfs):
@@ -109,11 +76,6 @@ def test_a_result_that_cannot_be_written_is_a_failure(escfs):
     for command in ("open", ENV), ("env", "get", ENV), ("backup", "-"), ("audit",), ("env", "ls"):
         with open("/dev/full", "wb") as full:
             assert FULL.search(escfs(*command, stdout=full, status=1).stderr), command
-
-
-def save(mount, text):
-    with (mount / ENV / ".esc/definition.yaml").open("w") as file:
-        file.write(text)
 
 
 def test_a_mount_on_a_full_disk(escfs, disk):

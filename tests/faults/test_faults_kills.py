@@ -7,11 +7,13 @@ import time
 
 import escfs_harness
 import pytest
+import store_kinds
 from escfs_harness import ENV, MIB, define, secret
 from fault_support import chance, size
 from rotation_support import Counter, rotate
 
 pytestmark = pytest.mark.embedded
+escfs, kind = store_kinds.escfs, store_kinds.kind
 
 KILLS = size("KILLS", 6)
 
@@ -23,12 +25,17 @@ def duration_of(function, *arguments):
 
 
 def kill_within(escfs, seconds, *arguments):
-    """Whether the command was still running."""
+    """Kills the command, or the server that works for it. Returns whether it was still running."""
     process = escfs.start(*arguments, stdout=subprocess.DEVNULL)
     time.sleep(seconds)
-    process.kill()
+    is_served = isinstance(escfs, store_kinds.ServedSandbox)
+    (escfs.server if is_served else process).kill()
     done = escfs.finish(process, status=None)
-    assert done.returncode in (0, -signal.SIGKILL), done.stderr
+    assert done.returncode in (0, 1 if is_served else -signal.SIGKILL), done.stderr
+    if is_served:
+        escfs.restart_server()
+    # A commit may still be on its way to etcd. This change either follows it or makes it fail.
+    escfs("env", "flush", ENV)
     return done.returncode != 0
 
 
@@ -55,7 +62,7 @@ def large(n):
 
 def assert_sound(escfs):
     escfs("audit", "verify")
-    assert escfs.sql("PRAGMA integrity_check") == [("ok",)]
+    assert escfs.is_in_etcd or escfs.sql("PRAGMA integrity_check") == [("ok",)]
 
 
 def test_saves_beside_a_mount(escfs, monkeypatch):

@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import pytest
+import store_kinds
 from escfs_harness import (
     ALICE,
     ENV,
@@ -24,6 +25,10 @@ from escfs_harness import (
 )
 from plugins import Upstream
 from racing_reader import content
+from store_kinds import on, unheard
+
+pytestmark = pytest.mark.embedded
+escfs, kind = store_kinds.escfs, store_kinds.kind
 
 KILLS = 30
 READER = Path(__file__).with_name("racing_reader.py")
@@ -119,7 +124,7 @@ def test_what_changed_while_no_worker_was_there_is_seen(escfs, mount):
     before = (mount / ENV / "same").stat()
     pid = mount.status()["worker_pid"]
     os.kill(pid, signal.SIGSTOP)
-    escfs("env", "set", ENV, "a", "newer")
+    unheard(escfs, "env", "set", ENV, "a", "newer")
     os.kill(pid, signal.SIGKILL)
     eventually(lambda: (mount / ENV / "a").stat().st_size == len("newer"))
     assert tool("cat", mount / ENV / "a", **user(ALICE)).stdout == "newer"
@@ -152,6 +157,7 @@ def test_a_reader_waiting_for_a_provider_is_served_by_the_next_worker(escfs, mou
     assert reader.communicate()[0] == "is late"
 
 
+@on("directory", "etcd")  # with a service, the plug-in is not a child of the worker
 @pytest.mark.parametrize("name, tries", [("ABRT", 3), ("KILL", 33)])
 def test_a_request_that_keeps_crashing_the_worker_is_failed(escfs, mount, name, tries):
     escfs.write("config/providers/fatal", f"#!/bin/sh\nkill -{name} $PPID; sleep 2\n").chmod(0o755)
@@ -176,7 +182,8 @@ def test_with_no_worker_to_be_had_requests_fail_and_later_recover(escfs, mount):
     assert (mount / ENV / "a").read_text() == "1"
 
 
-def test_a_reload_moves_to_a_new_binary_and_configuration(escfs, mount):
+def test_a_reload_moves_to_a_new_binary_and_configuration(escfs, kind, mount):
+    """A service runs the plug-ins, under its own configuration and leases."""
     upstream = Upstream(escfs, "up", "v-CALL")
     escfs.init(ENV, define(steady="steady", k=upstream()))
     folder = escfs.bind(mount / ENV)
@@ -187,12 +194,13 @@ def test_a_reload_moves_to_a_new_binary_and_configuration(escfs, mount):
     escfs.binary = old
     for _ in range(2):
         assert os.readlink(f"/proc/{mount.status()['worker_pid']}/exe").endswith("/upgraded")
-        assert (folder / "k").read_text() != (folder / "k").read_text()
+        first, second = ((folder / "k").read_text() for _ in range(2))
+        assert (first == second) == (kind == "service")
         mount.kill_worker()
 
     escfs.write("config/config.yaml", "plugins: {up: {environments: [myorg/other/*]}}\n")
     escfs("mount", "--reload", mount.path)
-    assert errno_of((folder / "k").read_bytes) == errno.EIO
+    assert errno_of((folder / "k").read_bytes) == (0 if kind == "service" else errno.EIO)
     assert int(counter.communicate("")[0]) > 0
     assert mount.status()["counters"]["reloads"] == 2
 
@@ -226,6 +234,7 @@ def test_mount_clears_what_a_killed_supervisor_left(escfs, mount):
     assert len(escfs.events(ENV, path=f"{ENV}/a")) == 2
 
 
+@on("directory", "etcd")  # a service's providers show as one session
 def test_status(escfs, mount):
     good, bad = Upstream(escfs, "good", "canary", ttl=600), Upstream(escfs, "bad", "x")
     bad.fail()

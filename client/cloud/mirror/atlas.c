@@ -146,10 +146,12 @@ static void copy_outline(const struct page *page, void *context) {
 	const struct esc_record *record = page->record;
 	*copy = (struct esc_record){ page->name,
 				     record->exists,
+				     record->was_deleted,
 				     .id = record->id,
 				     .created = record->created,
 				     .modified = record->modified,
 				     .latest = record->latest,
+				     .history_readable = record->history_readable,
 				     .flushed = page->flushed };
 	for (size_t i = 0; i < record->tag_count; i++) {
 		struct esc_tag tag = record->tags[i];

@@ -84,6 +84,9 @@ static int record(struct esc_source *source, const struct esc_name *name, struct
 	if (rc != 0)
 		return rc;
 	ret->version = own.version;
+	/* Pulumi Cloud does not tell of deleted names, but a policy kept here outlasts its
+	 * environment. */
+	ret->was_deleted |= is_env && !ret->exists && own.exists;
 	ret->policy = (struct esc_policy){ geteuid(), getegid(), is_env ? 0700 : 0755 };
 	/* What is made again under a name inherits nothing. */
 	if (own.exists && esc_id_eq(&own.id, &ret->id)) {

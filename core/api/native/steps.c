@@ -2,6 +2,7 @@
 
 #include "core/base/limits.h"
 #include "core/service/feed.h"
+#include "core/service/guard.h"
 
 enum {
 	/* What a callback returns once it has seen enough. Nothing is then changed. */
@@ -32,13 +33,20 @@ int esc_native_describe(const struct esc_visit *visit, struct esc_err *err) {
 	return rc;
 }
 
+static bool was_deleted(const struct esc_visit *visit) {
+	ESC_HELD(held);
+	return esc_guard_reach(visit->exchange->service, visit->exchange->caller,
+			       &visit->parcel->ref.name, &held, &(struct esc_err){ 0 }) == 0 &&
+	       ((const struct esc_record *)held->content)->was_deleted;
+}
+
 int esc_native_outline(const struct esc_visit *visit, struct esc_err *err) {
 	struct esc_parcel *it = visit->parcel;
 	int rc = ESC_ASK(visit->desk, describe, &it->ref.name, ESC_READ, visit->exchange->arena,
 			 &it->record, err);
 	if (rc != -ENOENT && rc != -EACCES)
 		return rc;
-	it->record = (struct esc_record){ 0 };
+	it->record = (struct esc_record){ .was_deleted = rc == -ENOENT && was_deleted(visit) };
 	esc_err_clear(err);
 	return 0;
 }

@@ -5,7 +5,8 @@
 #include "core/service/desk.h"
 #include "core/service/foreign_owner.h"
 #include "core/service/imports.h"
-#include "core/service/transaction.h"
+#include "core/service/steps.h"
+#include "core/service/upstream/calls.h"
 #include "core/service/upstream/grants.h"
 #include "core/service/upstream/identity.h"
 
@@ -166,6 +167,9 @@ static int permit_text(const struct change *change, struct text *text, struct es
 					     &text->arena, &text->stored, err);
 	if (rc == 0)
 		rc = permit_imports(change, text, document, err);
+	if (rc == 0)
+		rc = esc_upstream_permit_calls(change->service, change->caller, record,
+					       text->stored, document, err);
 	return rc != 0 ? rc : permit_secrets(text, document, err);
 }
 
@@ -249,6 +253,11 @@ int esc_upstream_create(struct esc_service *service, const struct esc_caller *ca
 	CHANGE(change) = { service, caller, &project, "create" };
 	int rc = begin(&change, ESC_MAY_CREATE, err);
 	change.name = name;
+	ESC_HELD(held);
+	if (rc == 0)
+		rc = esc_catalog_record(service, name, ESC_MAY_WAIT, &held, err);
+	if (rc == 0)
+		rc = esc_step_permit_name(held->content, change.record->content, caller, err);
 	if (rc == 0)
 		rc = ESC_ASK(service->upstream, create, name, definition, err);
 	if (rc != 0)

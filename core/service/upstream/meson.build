@@ -1,1 +1,1 @@
-upstream_sources = files('change.c', 'grants.c', 'identity.c', 'values.c')
+upstream_sources = files('calls.c', 'change.c', 'grants.c', 'identity.c', 'values.c')

@@ -4,6 +4,7 @@
 
 #include "core/base/limits.h"
 #include "core/service/desk.h"
+#include "core/service/guard.h"
 #include "core/service/superseded.h"
 #include "core/service/upstream/grants.h"
 #include "core/service/upstream/identity.h"
@@ -87,14 +88,16 @@ static int foresee(const struct esc_revision *revision, struct esc_arena *arena,
 	return 1;
 }
 
-/* A pinned revision takes the live state of its rotators, so a new revision ends its session. Where
- * there is no feed, the session's lifetime does. */
+/* What ends a revision's session: a change in who may open it, and a new revision, since a pinned
+ * one takes the live state of its rotators. Where there is no feed, the session's lifetime does. */
 static const struct esc_value *state_of(const struct esc_revision *revision,
 					struct esc_arena *arena) {
+	const struct esc_record *record = revision->record;
 	if (revision->service->source->trust)
 		return &esc_null;
 	return esc_make_string(&(struct esc_maker){ arena },
-			       esc_arena_printf(arena, "%" PRIu32, revision->record->latest));
+			       esc_arena_printf(arena, "%" PRIu32 " %d", record->latest,
+						esc_revision_takes_rwx(record, revision->number)));
 }
 
 struct errand {
@@ -135,14 +138,10 @@ static int make_snapshot(const struct esc_revision *revision, struct esc_arena *
 	return arena->exhausted ? esc_fail_exhausted(err) : 0;
 }
 
-int esc_upstream_snapshot(const struct esc_revision *revision, struct esc_arena *arena,
-			  struct esc_snapshot *ret, struct esc_err *err) {
-	bool is_volatile = false;
-	int rc = esc_upstream_check_grants(revision, &is_volatile, err);
-	if (rc != -EACCES)
-		return rc < 0 ? rc : make_snapshot(revision, arena, ret, err);
+static int make_refusal(const struct esc_revision *revision, struct esc_arena *arena,
+			struct esc_snapshot *ret, struct esc_err *err) {
 	ESC_BUF(errors);
-	(void)esc_revision_explain(revision, rc, NULL, &errors, err);
+	(void)esc_revision_explain(revision, -EACCES, NULL, &errors, err);
 	esc_service_report(revision->service, err);
 	esc_err_clear(err);
 	struct esc_id *id = ESC_NEW(arena, struct esc_id, 1);
@@ -154,4 +153,14 @@ int esc_upstream_snapshot(const struct esc_revision *revision, struct esc_arena 
 				      .modified = revision->record->modified,
 				      .is_refused = true };
 	return arena->exhausted ? esc_fail_memory(err) : 0;
+}
+
+int esc_upstream_snapshot(const struct esc_revision *revision, struct esc_arena *arena,
+			  struct esc_snapshot *ret, struct esc_err *err) {
+	bool is_volatile = false;
+	int rc = esc_upstream_check_grants(revision, &is_volatile, err);
+	if (rc == 0 || rc == -EACCES)
+		rc = (rc == 0 ? make_snapshot : make_refusal)(revision, arena, ret, err);
+	ret->is_volatile = is_volatile;
+	return rc;
 }
