@@ -34,6 +34,7 @@ enum esc_flag {
 	ESC_HOLDS_FOREIGN = 1 << 8, /* something that a foreign module made, or had a part in */
 	ESC_HOLDS = ESC_HOLDS_SECRET | ESC_HOLDS_FINAL | ESC_HOLDS_UNKNOWN | ESC_HOLDS_CALL |
 		    ESC_HOLDS_FOREIGN,
+	ESC_LACKS_PREVIOUS = 1 << 9, /* what a rotator opens as, or a null in it: see previous.h */
 };
 
 #define ESC_UNKNOWN_TEXT "[unknown]"

@@ -93,7 +93,11 @@ def test_flat_json_refuses_other_bytes(escfs):
 @pytest.mark.parametrize("form", ["flat-json", "k8s-secret"])
 @pytest.mark.parametrize(
     "path, message",
-    [("a", 'two values would have the key "b.0"'), ("a.z", "not a number"), ("none", "not null")],
+    [
+        ("a", 'two values would have the key "b.0"'),
+        ("a.z", "not a number"),
+        ("none", "no value at"),
+    ],
 )
 def test_what_cannot_be_flattened(escfs, form, path, message):
     escfs.init(ENV, define(a={"b": ["same"], "b-": 1, "b.0": "same", "z": 1}))

@@ -4,6 +4,7 @@
 #include "core/lang/pack.h"
 #include "core/lang/seal.h"
 #include "core/lang/yaml_read.h"
+#include "core/view/binary.h"
 #include "core/view/dialect.h"
 #include "core/view/format.h"
 #include "core/view/redact.h"
@@ -61,7 +62,11 @@ static void check_renderings(struct esc_arena *arena, const struct esc_value *va
 	for (size_t i = 0; i < ESC_COUNT(formats); i++) {
 		const struct esc_format *format;
 		REQUIRE(esc_format_find(formats[i], &format, NO_ERR) == 0);
-		REQUIRE(esc_format_render(format, value, &text, NO_ERR) == 0);
+		struct esc_err err = { 0 };
+		REQUIRE(esc_format_render(format, value, &text, &err) == 0 ||
+			(format->is_json &&
+			 esc_refuse_binary(value, (struct esc_path){ 0 }, NO_ERR) < 0 &&
+			 is_fit_message(err.msg)));
 	}
 	for (size_t i = 0; i < ESC_COUNT(dialects); i++) {
 		struct esc_err err = { 0 };
