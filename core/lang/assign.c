@@ -1,52 +1,95 @@
 #include "core/lang/assign.h"
 
+#include "core/base/base64.h"
 #include "core/base/utf8.h"
 #include "core/lang/edit.h"
 #include "core/lang/literal.h"
 #include "core/lang/parse.h"
 #include "core/lang/secrecy.h"
+#include "core/lang/template.h"
 
 struct job {
-	struct esc_assignment *assignment;
+	const struct esc_assignment *assignment;
 	const struct esc_cipher *cipher;
 	struct esc_arena *arena;
 	struct esc_text source; /* of the value */
 	struct esc_err *err;
+	int rc; /* the first failure; whatever is made after it is not used */
 };
 
-/* A `$` is doubled only if it has to be, since not every service undoes that in a secret. */
-static int mark_secret(const struct job *job, struct esc_str text, const struct esc_node **ret) {
-	if (!esc_utf8_is_valid(text))
-		return esc_fail(job->err, -EINVAL,
-				"this service takes only secrets that are valid UTF-8; store the "
-				"value in base64");
-	if (esc_str_has(text, "$$") || esc_str_has(text, "${"))
-		text = esc_literal_escape(job->arena, text);
-	*ret = esc_node_pair(job->arena, ESC_SECRET_KEY,
-			     esc_node_scalar(job->arena, ESC_STRING, text));
-	return 0;
+/* A place in the environment, at or below the assignment's path. */
+struct target {
+	struct esc_str path; /* for messages */
+	enum esc_naming naming;
+	const struct esc_node *old;     /* what is written there, or NULL */
+	const struct esc_value *before; /* what it gives, written or inherited, or NULL */
+	bool was_secret;
+};
+
+#define FAIL(job, ...)                                                                             \
+	((job)->rc = (job)->rc ? (job)->rc : esc_fail((job)->err, -EINVAL, __VA_ARGS__))
+
+static void tell(const struct job *job, const struct target *target, const char *what) {
+	esc_buf_printf(job->assignment->notices, "%s %s\n", ESC_QUOTE(target->path), what);
 }
 
-static int seal(const struct job *job, struct esc_str bytes, const struct esc_node **ret) {
-	if (!job->cipher)
-		return mark_secret(job, bytes, ret);
+static const struct esc_node *string(const struct job *job, struct esc_str text) {
+	return esc_node_scalar(job->arena, ESC_STRING, text);
+}
+
+/* A `$` is doubled only if it has to be, since not every service undoes that in a secret. */
+static struct esc_str spell(const struct job *job, struct esc_str text) {
+	return esc_str_has(text, "$$") || esc_str_has(text, "${")
+		       ? esc_literal_escape(job->arena, text)
+		       : text;
+}
+
+static const struct esc_node *seal(void *context, struct esc_str bytes) {
+	struct job *job = context;
 	struct esc_arena *arena = job->arena;
-	struct esc_str text;
-	int rc = esc_envelope_seal(job->cipher, arena, bytes, &text, job->err);
-	if (rc < 0)
-		return rc;
-	const struct esc_node *sealed =
-		esc_node_pair(arena, ESC_CIPHERTEXT_KEY, esc_node_scalar(arena, ESC_STRING, text));
-	*ret = esc_node_pair(arena, ESC_SECRET_KEY, esc_node_in_flow(arena, sealed));
-	return 0;
+	if (!job->cipher) {
+		if (!esc_utf8_is_valid(bytes))
+			FAIL(job, "this service takes only secrets that are valid UTF-8; store the "
+				  "value in base64");
+		return esc_node_pair(arena, ESC_SECRET_KEY, string(job, spell(job, bytes)));
+	}
+	struct esc_str text = ESC_STR("");
+	if (job->rc == 0)
+		job->rc = esc_envelope_seal(job->cipher, arena, bytes, &text, job->err);
+	const struct esc_node *sealed = esc_node_pair(arena, ESC_CIPHERTEXT_KEY, string(job, text));
+	return esc_node_pair(arena, ESC_SECRET_KEY, esc_node_in_flow(arena, sealed));
+}
+
+static void check_not_empty(struct job *job, const struct target *target, struct esc_str secret) {
+	if (job->rc == 0 && !job->assignment->allows_empty &&
+	    esc_refuse_empty_secret(secret, job->err) < 0)
+		FAIL(job, "%s", ESC_QUOTE(target->path));
+}
+
+/* Seals the whole value. */
+static const struct esc_node *make_secret(struct job *job, const struct target *target,
+					  struct esc_str bytes) {
+	if (job->assignment->is_one_of_several)
+		FAIL(job,
+		     "%s is a secret, and a secret takes one PATH and one VALUE; put a value with "
+		     "spaces in quotes, or set several with --secret-file PATH=FILE",
+		     ESC_QUOTE(target->path));
+	check_not_empty(job, target, bytes);
+	return seal(job, bytes);
+}
+
+static void tell_of_secret(const struct job *job, const struct target *target) {
+	tell(job, target,
+	     "looks like a secret, and is stored as one; --plaintext keeps it in clear");
 }
 
 static int parse(struct job *job, const struct esc_node **ret, struct esc_err *err) {
 	struct esc_str text = job->assignment->value;
 	if (!esc_utf8_is_valid(text))
-		return esc_fail(err, -EINVAL,
-				"the value must be valid UTF-8; only --secret takes any bytes");
-	if (!job->assignment->is_string) {
+		return esc_fail(
+			err, -EINVAL,
+			"the value must be valid UTF-8; only --secret and -f take any bytes");
+	if (job->assignment->form == ESC_FORM_YAML) {
 		struct esc_diagnostics diagnostics = { job->arena };
 		const struct esc_node *root =
 			esc_yaml_read(&job->source, text, &diagnostics).documents;
@@ -64,7 +107,7 @@ static int parse(struct job *job, const struct esc_node **ret, struct esc_err *e
 		}
 		text = ESC_STR("");
 	}
-	*ret = esc_node_scalar(job->arena, ESC_STRING, text);
+	*ret = string(job, text);
 	return 0;
 }
 
@@ -76,114 +119,232 @@ static const struct esc_node *counterpart(const struct esc_node *old,
 	return NULL;
 }
 
-/* Refuses a value that would put in clear what is, or seems to be, a secret. */
-static int check_clear(const struct job *job, struct esc_str key, const struct esc_node *old,
-		       const struct esc_node *new) {
-	struct esc_str text;
-	if (esc_str_is(key, ESC_SECRET_KEY) || esc_str_is(key, ESC_CIPHERTEXT_KEY) ||
-	    esc_node_is_secret(new))
-		return 0;
-	if (esc_node_is_secret(old))
-		return esc_fail(
-			job->err, -EINVAL,
-			"the value would replace the secret %s by plaintext; set that key by "
-			"itself, or rerun with --plaintext",
-			ESC_QUOTE(key));
-	if (esc_key_suggests_secret(key) && esc_constant_string(job->arena, new, &text) &&
-	    esc_text_looks_random(text))
-		return esc_fail(
-			job->err, -EINVAL,
-			"value looks like a secret; rerun with --secret to mark it as such, "
-			"or --plaintext if you meant to leave it as plaintext");
-	int rc = 0;
-	for (const struct esc_node *entry = new->first; entry &&rc == 0; entry = entry->next)
-		rc = check_clear(job, entry->key ? entry->key->text : key, counterpart(old, entry),
-				 entry);
-	return rc;
+static struct target target_below(const struct job *job, const struct target *outer,
+				  const struct esc_node *entry) {
+	struct esc_step step = esc_node_step(entry);
+	struct target target = { outer->path, outer->naming, counterpart(outer->old, entry) };
+	if (entry->key)
+		target.naming = esc_naming_of(outer->naming, step.key);
+	if (entry->key && esc_str_starts(step.key, ESC_FUNCTION_PREFIX))
+		return target;
+	ESC_BUF(path);
+	esc_buf_add(&path, outer->path);
+	esc_step_write(&path, step);
+	target.path = esc_buf_keep(&path, job->arena);
+	if (outer->before)
+		target.before = esc_path_lookup(outer->before, (struct esc_path){ &step, 1 },
+						&target.was_secret);
+	target.was_secret = target.before && (target.was_secret || outer->was_secret);
+	return target;
+}
+
+/* One that is inherited, or that a call gives. A reference to a secret is not one itself. */
+static bool gives_secret(const struct target *target) {
+	return (!target->old || esc_node_is_call(target->old)) && target->was_secret &&
+	       esc_value_is_scalar(target->before);
+}
+
+static bool may_make_secrets(const struct job *job) {
+	const struct esc_assignment *assignment = job->assignment;
+	for (size_t i = 0; i < assignment->path.count; i++)
+		if (esc_str_is(assignment->path.steps[i].key, ESC_SECRET_KEY))
+			return false;
+	return assignment->secrecy == ESC_AS_BEFORE && !esc_path_is_in_imports(assignment->path);
+}
+
+/* A scalar of the value, as a secret if it ought to be one. Its references stay references. */
+static const struct esc_node *protect_scalar(struct job *job, const struct target *target,
+					     const struct esc_node *node) {
+	struct esc_template template;
+	if (node->kind < ESC_NUMBER || !may_make_secrets(job) ||
+	    !esc_template_parse(job->arena, node->text, &template))
+		return node;
+	if (template.has_references) {
+		if (esc_classify_fragments(target->naming, template.text) != ESC_LOOKS_SECRET)
+			return node;
+	} else if (!gives_secret(target) &&
+		   esc_classify(target->naming, template.text) != ESC_LOOKS_SECRET) {
+		return node;
+	} else {
+		check_not_empty(job, target, template.text);
+	}
+	tell_of_secret(job, target);
+	const struct esc_node *secret =
+		esc_template_express(job->arena, &template, (struct esc_path){ 0 }, seal, job);
+	return node->kind == ESC_NUMBER
+		       ? esc_node_pair(job->arena, esc_function_name(ESC_FN_FROM_JSON), secret)
+		       : secret;
+}
+
+/* The YAML that the user gave, with its secrets sealed and its numbers as they were typed. */
+static const struct esc_node *express(struct job *job, const struct target *target,
+				      const struct esc_node *node) {
+	if (esc_node_is_secret(node) || job->rc < 0 || job->arena->exhausted)
+		return node;
+	if (node->has_lost_word)
+		FAIL(job,
+		     "YAML drops a first word that starts with ! or &; put the value of %s in "
+		     "quotes",
+		     ESC_QUOTE(target->path));
+	if (may_make_secrets(job) && esc_node_is_secret(target->old))
+		FAIL(job,
+		     "the value would replace the secret %s by plaintext; set that key by itself, "
+		     "or "
+		     "rerun with --plaintext",
+		     ESC_QUOTE(target->path));
+	if (node->is_respelled) {
+		tell(job, target,
+		     "is stored as a string, since as a number it will not read back as typed");
+		node = string(job, esc_node_spelling(node));
+	}
+	if (!esc_node_is_collection(node))
+		return protect_scalar(job, target, node);
+	struct esc_collector made = { job->arena, { node->kind, .is_flow = node->is_flow } };
+	for (const struct esc_node *entry = node->first; entry; entry = entry->next) {
+		struct target below = target_below(job, target, entry);
+		esc_collect(&made, entry->key, express(job, &below, entry));
+	}
+	return esc_collected(&made);
+}
+
+static bool is_quoted(const struct esc_node *node) {
+	return node->kind == ESC_STRING && node->place.source && !node->is_plain &&
+	       !node->is_block_scalar;
+}
+
+/* Whether the user wrote YAML, and not a password that YAML reads as something else. `node` is NULL
+ * if it could not be read. */
+static bool is_meant_as_yaml(const struct job *job, const struct esc_node *node) {
+	struct esc_str typed = job->assignment->value, constant;
+	if (!node)
+		return esc_str_has(typed, "${") ||
+		       (typed.len && esc_is_one_of(typed.ptr[0], "{[") && esc_str_has(typed, ": "));
+	if (node->kind == ESC_STRING)
+		return !esc_constant_string(job->arena, node, &constant);
+	if (node->kind == ESC_OBJECT)
+		return !node->first || node->first->kind != ESC_NULL;
+	return node->kind != ESC_NUMBER;
+}
+
+/* The secret that a value of one scalar stands for: the text as typed, less any YAML quotes. */
+static struct esc_str secret_in(const struct job *job, const struct target *target,
+				const struct esc_node *node) {
+	struct esc_str typed = job->assignment->value;
+	bool is_unquoted = node && is_quoted(node) && node->place.end.byte == typed.len &&
+			   esc_classify(target->naming, node->text) == ESC_LOOKS_SECRET;
+	return is_unquoted ? node->text : typed;
 }
 
 /* The text is the new secret, unless it is written as a secret or as a reference. */
-static int replace_secret(struct job *job, const struct esc_node **ret) {
+static const struct esc_node *replace_secret(struct job *job, const struct target *target) {
 	struct esc_str text = job->assignment->value;
+	const struct esc_node *node = NULL;
+	if (job->assignment->form == ESC_FORM_BYTES)
+		return make_secret(job, target, text);
 	if (esc_str_starts(text, "${") && text.ptr[text.len - 1] == '}')
-		return esc_fail(
-			job->err, -EINVAL,
-			"a secret would be replaced by what looks like a reference; rerun with "
-			"--plaintext if it is one, or --secret to keep it as typed");
-	if (parse(job, ret, &(struct esc_err){ 0 }) == 0 && esc_node_is_secret(*ret))
-		return 0;
-	return seal(job, text, ret);
-}
-
-static struct esc_str last_key(struct esc_path path) {
-	while (path.count && !path.steps[path.count - 1].key.ptr)
-		path.count--;
-	return path.count ? path.steps[path.count - 1].key : ESC_STR("");
+		FAIL(job, "a secret would be replaced by what looks like a reference; rerun with "
+			  "--plaintext if it is one, or --secret to keep it as typed");
+	if (parse(job, &node, &(struct esc_err){ 0 }) == 0 && esc_node_is_secret(node))
+		return node;
+	return make_secret(job, target, secret_in(job, target, node));
 }
 
 /* A value that is built from references keeps their secrecy by itself. */
-static bool may_hold_secret(struct esc_str value) {
-	return !esc_str_is(value, "null") && !esc_str_has(value, "${");
-}
-
-static bool overrides_secret(const struct esc_assignment *assignment) {
-	bool secret = false;
-	const struct esc_value *value =
-		assignment->before ? esc_path_lookup(assignment->before, assignment->path, &secret)
-				   : NULL;
-	return value && secret && esc_value_is_scalar(value) && may_hold_secret(assignment->value);
+static bool may_hold_secret(const struct esc_assignment *assignment) {
+	return assignment->form == ESC_FORM_BYTES ||
+	       (!esc_str_is(assignment->value, "null") && !esc_str_has(assignment->value, "${"));
 }
 
 /* Whether it may override a secret, for all that can be told with no values. */
 static bool is_blind(const struct esc_assignment *assignment, const struct esc_draft *draft) {
-	if (assignment->before || assignment->secrecy != ESC_AS_BEFORE ||
-	    esc_path_is_in_imports(assignment->path) || !may_hold_secret(assignment->value))
-		return false;
-	const struct esc_node *imports = esc_draft_find(
-		draft, (struct esc_path){ &(struct esc_step){ ESC_STR(ESC_IMPORTS) }, 1 });
-	return imports && imports->first && !esc_draft_find(draft, assignment->path);
+	return !assignment->before && assignment->secrecy == ESC_AS_BEFORE &&
+	       !esc_path_is_in_imports(assignment->path) && may_hold_secret(assignment) &&
+	       esc_draft_has_imports(draft) && !esc_draft_find(draft, assignment->path);
 }
 
-static const char *loss_in(struct esc_str typed, const struct esc_node *read) {
+static void tell_of_loss(const struct job *job, const struct target *target,
+			 const struct esc_node *read) {
+	struct esc_str typed = job->assignment->value;
 	struct esc_str rest =
 		esc_str_trim(esc_str_from(typed, ESC_MIN(read->place.end.byte, typed.len)));
 	typed = esc_str_trim(typed);
-	if (read->kind != ESC_STRING)
-		return NULL;
+	if (read->kind != ESC_STRING || job->assignment->form != ESC_FORM_YAML)
+		return;
 	if (esc_str_starts(rest, "#"))
-		return "YAML has dropped a comment, from # on; --string keeps it";
-	if (!read->is_block_scalar && typed.len && memchr(typed.ptr, '\n', typed.len))
-		return "YAML has joined the lines of the value; --string keeps them";
-	return NULL;
+		tell(job, target,
+		     "has lost what YAML takes for a comment, from # on; --string keeps it");
+	else if (!read->is_block_scalar && typed.len && memchr(typed.ptr, '\n', typed.len))
+		tell(job, target, "has had its lines joined by YAML; --string keeps them");
 }
 
-static int make_value(struct job *job, const struct esc_node *old, const struct esc_node **ret) {
-	struct esc_assignment *assignment = job->assignment;
+static const struct esc_node *from_bytes(struct job *job, const struct target *target) {
+	struct esc_str bytes = job->assignment->value;
+	bool is_text = esc_utf8_is_valid(bytes);
+	if (may_make_secrets(job) &&
+	    (!is_text || esc_classify(target->naming, bytes) == ESC_LOOKS_SECRET)) {
+		tell_of_secret(job, target);
+		return make_secret(job, target, bytes);
+	}
+	return is_text ? string(job, spell(job, bytes))
+		       : esc_node_pair(job->arena, esc_function_name(ESC_FN_FROM_BASE64),
+				       string(job, esc_base64_encode(job->arena, bytes)));
+}
+
+static const struct esc_node *from_text(struct job *job, const struct target *target) {
+	struct esc_err problem = { 0 };
+	const struct esc_node *node = NULL;
+	int rc = parse(job, &node, &problem);
+	if (may_make_secrets(job) && !is_meant_as_yaml(job, node)) {
+		struct esc_str secret = secret_in(job, target, node);
+		/* Or the quotes would make a plain word look like something else. */
+		struct esc_str judged = node && is_quoted(node) ? node->text : secret;
+		if (esc_classify(target->naming, judged) == ESC_LOOKS_SECRET) {
+			tell_of_secret(job, target);
+			return make_secret(job, target, secret);
+		}
+	}
+	if (rc < 0 || !node) {
+		FAIL(job, "%s", problem.msg);
+		return NULL;
+	}
+	tell_of_loss(job, target, node);
+	return express(job, target, node);
+}
+
+static const struct esc_node *make_value(struct job *job, const struct esc_draft *draft) {
+	const struct esc_assignment *assignment = job->assignment;
+	ESC_BUF(path);
+	for (size_t i = 0; i < assignment->path.count; i++)
+		esc_step_write(&path, assignment->path.steps[i]);
+	struct target target = { esc_buf_keep(&path, job->arena),
+				 esc_naming_of_path(assignment->path),
+				 esc_draft_find(draft, assignment->path) };
+	if (assignment->before)
+		target.before =
+			esc_path_lookup(assignment->before, assignment->path, &target.was_secret);
 	if (assignment->secrecy == ESC_AS_SECRET)
-		return seal(job, assignment->value, ret);
+		return make_secret(job, &target, assignment->value);
 	if (assignment->secrecy == ESC_AS_BEFORE &&
-	    (old ? esc_node_is_secret(old) : overrides_secret(assignment)))
-		return replace_secret(job, ret);
-	int rc = parse(job, ret, job->err);
-	if (rc == 0 && !assignment->is_string)
-		assignment->warning = loss_in(assignment->value, *ret);
-	if (rc < 0 || assignment->secrecy == ESC_AS_PLAINTEXT)
-		return rc;
-	return check_clear(job, last_key(assignment->path), old, *ret);
+	    (esc_node_is_secret(target.old) ||
+	     (gives_secret(&target) && may_hold_secret(assignment))))
+		return replace_secret(job, &target);
+	return assignment->form == ESC_FORM_BYTES ? from_bytes(job, &target)
+						  : from_text(job, &target);
 }
 
-int esc_assign(struct esc_assignment *assignment, const struct esc_cipher *cipher,
+int esc_assign(const struct esc_assignment *assignment, const struct esc_cipher *cipher,
 	       struct esc_arena *arena, struct esc_str *text, struct esc_err *err) {
 	ESC_ARENA(scratch);
 	struct job job = { assignment, cipher, &scratch, { ESC_STR("value") }, err };
 	struct esc_draft draft;
-	const struct esc_node *value;
 	int rc = esc_draft_read(&scratch, *text, &draft, err);
-	if (rc == 0 && is_blind(assignment, &draft))
+	if (rc != 0)
+		return rc;
+	if (is_blind(assignment, &draft))
 		return esc_fail(err, -EINVAL,
 				"the environment does not open, so it is not known whether this "
 				"overrides a secret; rerun with --secret or --plaintext");
-	if (rc == 0)
-		rc = make_value(&job, esc_draft_find(&draft, assignment->path), &value);
-	return rc != 0 ? rc : esc_draft_set(&draft, assignment->path, value, arena, text, err);
+	const struct esc_node *value = make_value(&job, &draft);
+	return job.rc != 0 ? job.rc
+			   : esc_draft_set(&draft, assignment->path, value, arena, text, err);
 }

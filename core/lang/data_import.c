@@ -1,62 +1,172 @@
+#include <fnmatch.h>
+
 #include "core/lang/data.h"
 #include "core/lang/edit.h"
 #include "core/lang/literal.h"
 #include "core/lang/parse.h"
 #include "core/lang/secrecy.h"
+#include "core/lang/template.h"
 
 struct job {
 	const struct esc_importing *importing;
 	struct esc_arena *arena;
+	struct esc_import_report *report;
+	struct esc_buf *path;            /* of the entry in hand, within the data */
+	bool is_blind;                   /* it has imports, and what they give is not known */
 	const struct esc_node *call_key; /* the first key that a definition would take for a call */
+	struct esc_str emptied;          /* the path of the first secret that would be emptied */
 };
 
-static const struct esc_node *string(const struct job *job, struct esc_str text, bool secret) {
+/* The place in the environment that a part of the data goes to. */
+struct target {
+	const struct esc_node *old;     /* what is written there, or NULL */
+	const struct esc_value *before; /* what it gives, written or inherited, or NULL */
+	bool was_secret;
+	enum esc_naming naming;
+	const struct esc_key_rule *rule; /* the one that decides, or NULL */
+};
+
+void esc_import_report_done(struct esc_import_report *report) {
+	esc_buf_done(&report->secret);
+	esc_buf_done(&report->plain);
+	esc_buf_done(&report->exposed);
+}
+
+static void list(const struct job *job, struct esc_buf *paths) {
+	struct esc_str path = esc_buf_str(job->path);
+	esc_buf_puts(paths, paths->len ? ", " : "");
+	if (esc_str_is_word(path, "_.[]"))
+		esc_buf_add(paths, path);
+	else
+		esc_buf_puts(paths, ESC_QUOTE(path));
+}
+
+static const struct esc_node *string(const struct job *job, struct esc_str text) {
+	return esc_node_scalar(job->arena, ESC_STRING, esc_literal_escape(job->arena, text));
+}
+
+static const struct esc_node *secret(void *context, struct esc_str text) {
+	const struct job *job = context;
 	struct esc_arena *arena = job->arena;
-	if (secret && job->importing->hides_secrets) {
-		struct esc_collector mask = { arena, { ESC_ARRAY, .is_flow = true } };
-		esc_collect(&mask, NULL, esc_node_scalar(arena, ESC_STRING, ESC_STR("secret")));
-		return esc_node_pair(arena, ESC_SECRET_KEY, esc_collected(&mask));
+	if (!job->importing->hides_secrets)
+		return esc_node_pair(arena, ESC_SECRET_KEY, string(job, text));
+	struct esc_collector mask = { arena, { ESC_ARRAY, .is_flow = true } };
+	esc_collect(&mask, NULL, string(job, ESC_STR("secret")));
+	return esc_node_pair(arena, ESC_SECRET_KEY, esc_collected(&mask));
+}
+
+static enum esc_verdict judge(const struct job *job, const struct target *target,
+			      const struct esc_node *data, const struct esc_template *template) {
+	if (data->kind < ESC_NUMBER || (template->has_references && !template->text.len))
+		return ESC_LOOKS_PLAIN;
+	if (template->has_references) {
+		enum esc_verdict verdict = esc_classify_fragments(target->naming, template->text);
+		/* A reference may be to a plain word, such as the year in a password. */
+		return target->naming >= ESC_NAME_SECRET ? ESC_LOOKS_SECRET : verdict;
 	}
-	const struct esc_node *node =
-		esc_node_scalar(arena, ESC_STRING, esc_literal_escape(arena, text));
-	return secret ? esc_node_pair(arena, ESC_SECRET_KEY, node) : node;
+	if (target->was_secret)
+		return ESC_LOOKS_SECRET;
+	if (!template->text.len)
+		return ESC_LOOKS_PLAIN;
+	if (data->kind == ESC_NUMBER)
+		return target->naming >= ESC_NAME_SECRET ? ESC_LOOKS_SECRET : ESC_LOOKS_PLAIN;
+	enum esc_verdict verdict = esc_classify(target->naming, template->text);
+	return verdict == ESC_LOOKS_PLAIN && job->is_blind && !target->old ? ESC_LOOKS_UNCERTAIN
+									   : verdict;
 }
 
-static const struct esc_node *scalar(const struct job *job, const struct esc_node *data,
-				     bool sensitive) {
-	bool may_hide = !job->importing->is_plaintext;
-	if (data->kind == ESC_STRING)
-		return string(job, data->text, may_hide && (sensitive || data->text.len));
-	bool secret = may_hide && sensitive;
-	if (data->kind != ESC_NUMBER ||
-	    (!secret && esc_literal_keeps_number(job->arena, data->text)))
+static const struct esc_node *scalar(struct job *job, const struct target *target,
+				     const struct esc_node *data) {
+	const struct esc_importing *importing = job->importing;
+	struct esc_template template = { .text = data->text };
+	if (data->is_template && !esc_template_parse(job->arena, data->text, &template))
+		job->arena->exhausted = true; /* the reader writes only valid references */
+	enum esc_verdict verdict = judge(job, target, data, &template);
+	bool is_secret = target->rule ? target->rule->is_secret && data->kind != ESC_NULL
+				      : !importing->is_plaintext && verdict != ESC_LOOKS_PLAIN;
+	list(job, is_secret ? &job->report->secret : &job->report->plain);
+	if (!is_secret && !target->rule && verdict == ESC_LOOKS_SECRET)
+		list(job, &job->report->exposed);
+	if (target->was_secret && !data->text.len && !job->emptied.len)
+		job->emptied = esc_buf_keep(job->path, job->arena);
+
+	if (data->is_template)
+		return esc_template_express(job->arena, &template, importing->path,
+					    is_secret ? secret : NULL, job);
+	if (data->kind != ESC_STRING && !is_secret &&
+	    (data->kind != ESC_NUMBER || esc_literal_keeps_number(job->arena, data->text)))
 		return data;
-	return esc_node_pair(job->arena, esc_function_name(ESC_FN_FROM_JSON),
-			     string(job, data->text, secret));
+	const struct esc_node *text = is_secret ? secret(job, data->text) : string(job, data->text);
+	return data->kind == ESC_STRING
+		       ? text
+		       : esc_node_pair(job->arena, esc_function_name(ESC_FN_FROM_JSON), text);
 }
 
-/* The expression that gives the data. `old` is what stands in its place now, or NULL. */
-static const struct esc_node *express(struct job *job, const struct esc_node *data,
-				      const struct esc_node *old, bool is_top, bool sensitive) {
-	sensitive |= esc_node_is_secret(old);
+/* The rule for the entry in hand, or NULL. */
+static const struct esc_key_rule *rule_for(const struct job *job, struct esc_str key) {
+	const struct esc_importing *importing = job->importing;
+	const struct esc_key_rule *found = NULL;
+	if (!importing->rule_count)
+		return NULL;
+	const char *name = esc_arena_copy(job->arena, key).ptr;
+	const char *path = esc_buf_keep(job->path, job->arena).ptr;
+	for (size_t i = 0; i < importing->rule_count; i++) {
+		struct esc_key_rule *rule = &importing->rules[i];
+		if (fnmatch(rule->glob, name, 0) != 0 && fnmatch(rule->glob, path, 0) != 0)
+			continue;
+		rule->has_matched = true;
+		found = found && found->is_secret ? found : rule;
+	}
+	return found;
+}
+
+/* A reference to a secret is not one itself, so only a key that is not written can inherit. */
+static void look_up(struct target *target, const struct esc_value *outer, struct esc_path path) {
+	bool is_secret = false;
+	target->before = outer ? esc_path_lookup(outer, path, &is_secret) : NULL;
+	if (target->old && esc_node_is_call(target->old))
+		target->was_secret |= is_secret || esc_node_is_secret(target->old);
+	else if (!target->old)
+		target->was_secret |= is_secret;
+}
+
+static struct target target_below(const struct job *job, const struct target *outer,
+				  const struct esc_node *entry, const struct esc_node *old) {
+	struct esc_step step = esc_node_step(entry);
+	struct target target = *outer;
+	target.old = old;
+	look_up(&target, outer->before, (struct esc_path){ &step, 1 });
+	if (entry->key) {
+		const struct esc_key_rule *rule = rule_for(job, step.key);
+		target.rule = rule ? rule : outer->rule;
+		target.naming = esc_naming_of(outer->naming, step.key);
+	}
+	return target;
+}
+
+/* The expression that gives the data. */
+static const struct esc_node *express(struct job *job, const struct target *target,
+				      const struct esc_node *data, bool is_top) {
 	if (!esc_node_is_collection(data))
-		return scalar(job, data, sensitive);
+		return scalar(job, target, data);
+	const struct esc_node *old = target->old;
 	struct esc_collector made = { job->arena, { data->kind } };
 	ESC_AUTO(esc_map_done) struct esc_map olds = { 0 };
 	esc_index_entries(job->arena, old, is_top, &olds);
 	const struct esc_node *item = old && old->kind == ESC_ARRAY ? old->first : NULL;
-	for (const struct esc_node *entry = data->first; entry; entry = entry->next) {
-		if (!entry->key) {
-			esc_collect(&made, NULL, express(job, entry, item, false, sensitive));
-			item = item ? item->next : NULL;
-			continue;
-		}
-		struct esc_str name = entry->key->text;
-		if (!job->call_key && esc_str_starts_nocase(name, ESC_FUNCTION_PREFIX))
-			job->call_key = entry->key;
-		esc_collect(&made, is_top ? entry->key : string(job, name, false),
-			    express(job, entry, esc_map_get(&olds, name), false,
-				    sensitive || esc_key_suggests_secret(name)));
+	size_t path_len = job->path->len;
+	for (const struct esc_node *entry = data->first; entry && !job->arena->exhausted;
+	     entry = entry->next) {
+		const struct esc_node *key = entry->key;
+		if (key && !job->call_key && esc_str_starts_nocase(key->text, ESC_FUNCTION_PREFIX))
+			job->call_key = key;
+		esc_step_write(job->path, esc_node_step(entry));
+		struct target below = target_below(job, target, entry,
+						   key ? esc_map_get(&olds, key->text) : item);
+		esc_collect(&made, key && !is_top ? string(job, key->text) : key,
+			    express(job, &below, entry, false));
+		job->path->len = path_len;
+		item = item ? item->next : NULL;
 	}
 	return esc_collected(&made);
 }
@@ -79,7 +189,11 @@ static bool is_definition(const struct esc_node *data) {
 int esc_data_import(const struct esc_importing *importing, struct esc_arena *arena,
 		    struct esc_str *text, struct esc_err *err) {
 	ESC_ARENA(scratch);
-	struct job job = { importing, &scratch };
+	ESC_BUF(entry_path);
+	ESC_AUTO(esc_import_report_done) struct esc_import_report unwanted = { 0 };
+	struct job job = { importing, &scratch, importing->report ? importing->report : &unwanted,
+			   &entry_path };
+	esc_import_report_done(job.report);
 	struct esc_path path = importing->path;
 	if (!path.count && importing->data->kind != ESC_OBJECT)
 		return esc_fail(err, -EINVAL, "the file holds a list; give it a name with --path");
@@ -91,11 +205,16 @@ int esc_data_import(const struct esc_importing *importing, struct esc_arena *are
 	int rc = esc_draft_read(&scratch, *text, &draft, err);
 	if (rc < 0)
 		return rc;
-	bool sensitive = false;
-	for (size_t i = 0; i < path.count; i++)
-		sensitive |= esc_key_suggests_secret(path.steps[i].key);
-	const struct esc_node *value = express(&job, importing->data, esc_draft_find(&draft, path),
-					       !path.count, sensitive);
-	return job.call_key ? refuse_call(job.call_key, err)
-			    : esc_draft_merge(&draft, path, value, arena, text, err);
+	job.is_blind = !importing->before && esc_draft_has_imports(&draft);
+	struct target target = { esc_draft_find(&draft, path), .naming = esc_naming_of_path(path) };
+	look_up(&target, importing->before, path);
+	const struct esc_node *value = express(&job, &target, importing->data, !path.count);
+	if (job.call_key)
+		return refuse_call(job.call_key, err);
+	if (job.emptied.len && !importing->allows_empty)
+		return esc_fail(
+			err, -EINVAL,
+			"the file has no value for the secret %s; to empty it, add --allow-empty",
+			ESC_QUOTE(job.emptied));
+	return esc_draft_merge(&draft, path, value, arena, text, err);
 }

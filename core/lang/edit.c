@@ -89,6 +89,12 @@ const struct esc_node *esc_draft_find(const struct esc_draft *draft, struct esc_
 	return has_arrived(&walk) ? walk.node : NULL;
 }
 
+bool esc_draft_has_imports(const struct esc_draft *draft) {
+	const struct esc_node *imports = esc_draft_find(
+		draft, (struct esc_path){ &(struct esc_step){ ESC_STR(ESC_IMPORTS) }, 1 });
+	return imports && imports->first;
+}
+
 static int fail_at(const struct walk *walk, size_t depth, const char *problem,
 		   struct esc_err *err) {
 	ESC_BUF(path);

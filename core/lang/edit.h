@@ -11,6 +11,7 @@ int esc_draft_read(struct esc_arena *arena, struct esc_str bytes, struct esc_dra
 		   struct esc_err *err);
 /* What is written at the path, or NULL. */
 const struct esc_node *esc_draft_find(const struct esc_draft *draft, struct esc_path path);
+bool esc_draft_has_imports(const struct esc_draft *draft);
 
 /* Each gives the new text, in `arena`. What is missing on the way to a value is made. */
 int esc_draft_set(const struct esc_draft *draft, struct esc_path path, const struct esc_node *value,

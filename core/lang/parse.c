@@ -27,8 +27,7 @@ static bool dollar_then(struct esc_str text, size_t at, char next) {
 	return text.ptr[at] == '$' && at + 1 < text.len && text.ptr[at + 1] == next;
 }
 
-/* Takes the text up to the next reference or the end, and reads each `$$` in it as `$`. */
-static struct esc_str take_text(struct esc_arena *arena, struct esc_str *text) {
+struct esc_str esc_take_text(struct esc_arena *arena, struct esc_str *text) {
 	size_t end = 0, pairs = 0;
 	for (; end < text->len && !dollar_then(*text, end, '{'); end++) {
 		if (dollar_then(*text, end, '$')) {
@@ -50,7 +49,7 @@ bool esc_constant_string(struct esc_arena *arena, const struct esc_node *node,
 			 struct esc_str *ret) {
 	if (node->kind != ESC_STRING)
 		return false;
-	struct esc_str rest = node->text, text = take_text(arena, &rest);
+	struct esc_str rest = node->text, text = esc_take_text(arena, &rest);
 	if (rest.len)
 		return false;
 	*ret = text;
@@ -69,7 +68,7 @@ static void note_mention(struct esc_parser *parser, const struct esc_expr *refer
 static bool take_part(struct esc_parser *parser, const struct esc_node *node, struct esc_str *text,
 		      struct esc_expr *ret) {
 	if (!esc_str_starts(*text, "${")) {
-		*ret = new_scalar(parser, node, take_text(parser->arena, text));
+		*ret = new_scalar(parser, node, esc_take_text(parser->arena, text));
 		return true;
 	}
 	*text = esc_str_from(*text, strlen("${"));

@@ -25,6 +25,8 @@ struct esc_expr esc_new_expr(struct esc_parser *parser, enum esc_expr_kind kind,
 			     const struct esc_node *node);
 struct esc_expr esc_new_literal(struct esc_parser *parser, const struct esc_node *node,
 				const struct esc_value *value);
+/* Takes the text up to the next reference or the end, and reads each `$$` in it as `$`. */
+struct esc_str esc_take_text(struct esc_arena *arena, struct esc_str *text);
 /* A string with each `$$` read as `$`. False if the node is no string, or holds a reference. */
 bool esc_constant_string(struct esc_arena *arena, const struct esc_node *node, struct esc_str *ret);
 /* Reports that a node is not what it must be, unless it has been reported as invalid YAML. */

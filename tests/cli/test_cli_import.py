@@ -29,7 +29,7 @@ VARIABLES = {
     "EMPTY": "",
     "COMMENTED": "",
     "HASH": "a#b",
-    "DOLLARS": "a$$b${PLAIN}",
+    "DOLLARS": "a$$ba b",
     "SINGLE": 'a\\n "b" # c',
     "SHELL": "it's",
     "DOUBLE": 'a\n"b" \\ \\d é',
@@ -54,7 +54,7 @@ def test_dotenv_as_people_save_it(escfs, encoding, newline, flags):
     assert "<stdin>:16:1: warning: this key is set again on line 17" in done.stderr
     assert "<stdin>:7:1: warning" in done.stderr and "first" not in done.stderr
     assert escfs.values(f"{ENV}@2") == {"environmentVariables": VARIABLES}
-    assert (b"second" in definition(escfs)) == bool(flags)
+    assert (b"a#b" in definition(escfs)) == bool(flags)
 
 
 @pytest.mark.parametrize("flags", [[], ["--plaintext"]])
@@ -73,12 +73,12 @@ def test_numbers_keep_their_digits(escfs, form):
     assert "".join(escfs("open", ENV, "n").stdout.split()) == f"[{','.join(numbers)}]"
 
 
-def test_yaml_strings_and_telling_numbers_are_secret(escfs):
+def test_yaml_numbers_keep_their_type_and_text(escfs):
     done = load(escfs, "db:\n  host: h\n  port: 5432\n  password: 123456\n  zip: 01234\n")
     assert "<stdin>:5:8: warning" in done.stderr and "01234" not in done.stderr
     expected = {"host": "h", "port": 5432, "password": 123456, "zip": "01234"}
     assert escfs.values(ENV, "db") == expected
-    assert [key for key in expected if not is_secret(escfs, f"db.{key}")] == ["port"]
+    assert [key for key in expected if is_secret(escfs, f"db.{key}")] == ["password"]
 
 
 def test_it_merges_into_a_definition_in_one_revision(escfs):

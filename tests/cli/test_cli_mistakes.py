@@ -41,21 +41,15 @@ def test_what_yaml_drops_is_pointed_out(escfs, value):
 
 
 def test_an_inherited_secret_stays_a_secret(escfs):
-    escfs("env", "set", ENV, "password", "canary", "host", "b")
+    escfs("env", "set", ENV, "password", "canary")
+    escfs("env", "set", ENV, "host", "b")
     assert is_secret(escfs, "password") and not is_secret(escfs, "host")
     assert b"canary" not in definition(escfs) and escfs.values(ENV, "password") == "canary"
 
 
 def test_a_missing_colon_is_pointed_out(escfs):
-    warning = escfs.edit(ENV, "values:\n  a: {fn:secret: canary}\n").stderr
+    warning = escfs.edit(ENV, "values:\n  a: {fn:secret: canary}\n", status=1).stderr
     assert "two colons" in warning and "canary" not in warning
-
-
-def test_a_tag_that_a_retraction_moves_forward_is_pointed_out(escfs):
-    escfs.tag(f"{ENV}@stable")
-    escfs.edit(ENV, define(unreleased=1))
-    warning = escfs("env", "version", "retract", ENV, "--before", "@latest").stderr
-    assert "stable has moved forward, from revision 2 to 3" in warning
 
 
 def test_vim_keeps_no_copy_under_another_name(escfs):

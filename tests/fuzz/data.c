@@ -38,7 +38,9 @@ static bool read_data(struct esc_arena *arena, struct esc_str bytes, enum esc_da
 		      struct esc_data *ret) {
 	ESC_BUF(warnings);
 	struct esc_err err = { 0 };
-	*ret = (struct esc_data){ { ESC_STR("file") }, format };
+	*ret = (struct esc_data){ { ESC_STR("file") },
+				  format,
+				  .keeps_variables = format == ESC_DATA_DOTENV };
 	int rc = esc_data_read(arena, bytes, ret, &warnings, &err);
 	REQUIRE(rc == 0 || is_fit_message(err.msg));
 	return rc == 0;
@@ -89,7 +91,7 @@ TARGET(dotenv) {
 
 static void require_holds(const struct esc_value *value, const struct esc_node *node) {
 	REQUIRE(value && value->kind == node->kind);
-	if (node->kind == ESC_STRING || node->kind == ESC_NUMBER)
+	if ((node->kind == ESC_STRING && !node->is_template) || node->kind == ESC_NUMBER)
 		REQUIRE_SAME(value->text, node->text);
 	if (esc_node_is_collection(node))
 		REQUIRE(value->count == node->count);
@@ -97,6 +99,13 @@ static void require_holds(const struct esc_value *value, const struct esc_node *
 		require_holds(child->key ? esc_value_member(value, child->key->text)
 					 : value->items[child->index],
 			      child);
+}
+
+static bool has_references(const struct esc_node *variables) {
+	for (const struct esc_node *entry = variables->first; entry; entry = entry->next)
+		if (entry->is_template)
+			return true;
+	return false;
 }
 
 /* Data in any format. Imported into a definition, it evaluates to itself. */
@@ -109,9 +118,14 @@ TARGET(import) {
 		struct esc_importing importing = { data.root, { &step, 1 }, is_plaintext };
 		struct esc_str text = ESC_STR("");
 		struct esc_err err = { 0 };
-		if (esc_data_import(&importing, arena, &text, &err) == 0)
-			require_holds(esc_value_member(value_of(arena, text), step.key), data.root);
-		else
+		if (esc_data_import(&importing, arena, &text, &err) != 0) {
 			REQUIRE(is_fit_message(err.msg) && !strstr(err.msg, "not read back"));
+			continue;
+		}
+		REQUIRE(!esc_document_parse(arena, ESC_STR("root"), text)->diagnostics.errors);
+		/* References may form a cycle, which only evaluation refuses. */
+		const struct esc_value *value = value_of(arena, text);
+		if (value || !has_references(data.root))
+			require_holds(esc_value_member(value, step.key), data.root);
 	}
 }

@@ -2,7 +2,9 @@
 #include <unistd.h>
 
 #include "client/cli/edit/commands.h"
+#include "client/cli/edit/input.h"
 #include "client/cli/edit/upsert.h"
+#include "client/cli/foreign.h"
 #include "client/cli/io.h"
 #include "client/cli/reference.h"
 #include "client/cli/report.h"
@@ -18,14 +20,28 @@ static const struct esc_flag_spec path_flag = {
 };
 static const struct esc_flag_spec plaintext_flag = { "plaintext", 0, NULL,
 						     "do not make secrets of the values" };
+static const struct esc_flag_spec secret_keys_flag = {
+	"secret-keys", 0, "GLOB", "make secrets of these keys; may be repeated", .repeatable = true
+};
+static const struct esc_flag_spec plain_keys_flag = { "plain-keys", 0, "GLOB",
+						      "leave these keys in clear; may be repeated",
+						      .repeatable = true };
+static const struct esc_flag_spec no_expand_flag = { "no-expand", 0, NULL,
+						     "keep ${NAME} in a .env file as text" };
 static const struct esc_flag_spec dry_run_flag = {
 	"dry-run", 0, NULL, "print the definition with its secrets hidden, and save nothing"
+};
+
+struct job {
+	struct esc_importing importing;
+	enum esc_foreign foreign;
 };
 
 static int read_data(struct esc_cli *cli, struct esc_data *ret, struct esc_err *err) {
 	const char *path = cli->operands[1], *format = esc_cli_value(cli, &format_flag, NULL);
 	*ret = (struct esc_data){ { esc_file_label(path) },
-				  esc_data_format_named(esc_str_of(format ? format : "")) };
+				  esc_data_format_named(esc_str_of(format ? format : "")),
+				  esc_cli_switch(cli, &no_expand_flag) };
 	if (format && ret->format == ESC_DATA_ANY)
 		return esc_fail(err, ESC_USAGE, "unknown format %s; use dotenv, json or yaml",
 				ESC_QUOTE_TEXT(format));
@@ -38,8 +54,44 @@ static int read_data(struct esc_cli *cli, struct esc_data *ret, struct esc_err *
 	return rc;
 }
 
-static int merge(void *importing, struct esc_editing *editing, struct esc_err *err) {
-	return esc_data_import(importing, editing->arena, &editing->text, err);
+static int read_options(struct esc_cli *cli, const struct esc_data *data,
+			struct esc_importing *importing, struct esc_err *err) {
+	importing->data = data->root;
+	importing->is_plaintext = esc_cli_switch(cli, &plaintext_flag);
+	importing->allows_empty = esc_cli_switch(cli, &esc_flag_allow_empty);
+	for (size_t i = 0; i < cli->flag_count; i++) {
+		const struct esc_given_flag *flag = &cli->flags[i];
+		if (flag->spec == &secret_keys_flag || flag->spec == &plain_keys_flag)
+			ESC_APPEND(&cli->arena, importing->rules, importing->rule_count,
+				   (struct esc_key_rule){ flag->value,
+							  flag->spec == &secret_keys_flag });
+	}
+	if (cli->arena.exhausted)
+		return esc_fail_memory(err);
+	struct esc_str path = esc_str_of(esc_cli_value(
+		cli, &path_flag, data->format == ESC_DATA_DOTENV ? "environmentVariables" : ""));
+	int rc = esc_path_parse(&cli->arena, path, &importing->path, err);
+	return rc < 0 ? rc : esc_refuse_slashes(path, err);
+}
+
+static int merge(void *context, struct esc_editing *editing, struct esc_err *err) {
+	const struct job *job = context;
+	ESC_ARENA(scratch);
+	struct esc_importing importing = job->importing;
+	importing.before = editing->values ? editing->values(editing, &scratch) : NULL;
+	editing->foreign = job->foreign;
+	return esc_data_import(&importing, editing->arena, &editing->text, err);
+}
+
+/* NULL if the environment does not open. */
+static const struct esc_value *values_of(const struct esc_client *client, struct esc_cli *cli,
+					 const struct esc_name *name) {
+	const struct esc_value *values = NULL;
+	ESC_BUF(ignored);
+	int rc =
+		ESC_ASK(client->desk, check, &(struct esc_ref){ *name }, (struct esc_deadline){ 0 },
+			&cli->arena, &values, &ignored, &(struct esc_err){ 0 });
+	return rc == 0 ? values : NULL;
 }
 
 static int preview(const struct esc_client *client, struct esc_cli *cli,
@@ -49,6 +101,7 @@ static int preview(const struct esc_client *client, struct esc_cli *cli,
 	int rc = exists ? ESC_ASK(client->desk, definition, &(struct esc_ref){ *name }, false,
 				  &cli->arena, &stored, err)
 			: 0;
+	importing.before = exists && rc == 0 ? values_of(client, cli, name) : NULL;
 	struct esc_str real = stored.text, shown = stored.text;
 	if (rc == 0)
 		rc = esc_data_import(&importing, &cli->arena, &real, err);
@@ -63,35 +116,61 @@ static int preview(const struct esc_client *client, struct esc_cli *cli,
 	return rc < 0 ? rc : esc_print(shown, err);
 }
 
+static int save(const struct esc_client *client, struct esc_cli *cli, const struct esc_name *name,
+		bool exists, struct job *job, struct esc_err *err) {
+	size_t count = job->importing.data->count;
+	int rc = esc_upsert(client, cli, (struct esc_upsert){ name, !exists, merge, job }, err);
+	return rc < 0 ? rc
+		      : esc_print(esc_arena_printf(&cli->arena, "Imported %zu value%s into %s%s.\n",
+						   count, count == 1 ? "" : "s",
+						   rc ? "the new environment " : "", name->text),
+				  err);
+}
+
+static void add_line(struct esc_buf *text, const char *label, const struct esc_buf *paths) {
+	if (!paths->len)
+		return;
+	esc_buf_puts(text, label);
+	esc_buf_add(text, esc_buf_str(paths));
+	esc_buf_putc(text, '\n');
+}
+
+static void report(const struct esc_importing *importing) {
+	ESC_BUF(text);
+	add_line(&text, "Secret: ", &importing->report->secret);
+	add_line(&text, "Plain: ", &importing->report->plain);
+	add_line(&text, "warning: these look secret, and --plaintext leaves them in clear: ",
+		 &importing->report->exposed);
+	esc_report_diagnostics(&text);
+	for (size_t i = 0; i < importing->rule_count; i++)
+		if (!importing->rules[i].has_matched)
+			esc_report_warning("no key matches %s",
+					   ESC_QUOTE_TEXT(importing->rules[i].glob));
+}
+
 static int import(struct esc_cli *cli, struct esc_err *err) {
+	ESC_AUTO(esc_import_report_done) struct esc_import_report outcome = { 0 };
+	struct job job = { { .report = &outcome }, esc_cli_foreign(cli, ESC_FOREIGN_REFUSED) };
 	struct esc_data data;
-	int rc = read_data(cli, &data, err);
-	if (rc != 0)
-		return rc;
-	struct esc_importing importing = { data.root,
-					   .is_plaintext = esc_cli_switch(cli, &plaintext_flag) };
-	const char *path = esc_cli_value(
-		cli, &path_flag, data.format == ESC_DATA_DOTENV ? "environmentVariables" : "");
 	ESC_CLIENT(client);
 	struct esc_name name;
-	rc = esc_path_parse(&cli->arena, esc_str_of(path), &importing.path, err);
+	int rc = read_data(cli, &data, err);
+	if (rc == 0)
+		rc = read_options(cli, &data, &job.importing, err);
 	if (rc == 0)
 		rc = esc_reference_open_name(&client, cli, ESC_TO_CREATE, &name, err);
-	if (rc == 0)
-		rc = ESC_ASK(client.desk, exists, &name, err);
+	if (rc != 0)
+		return rc;
+	rc = ESC_ASK(client.desk, exists, &name, err);
 	if (rc < 0)
 		return rc;
 	bool exists = rc;
-	if (esc_cli_switch(cli, &dry_run_flag))
-		return preview(&client, cli, &name, exists, importing, err);
-	rc = esc_upsert(&client, cli, (struct esc_upsert){ &name, !exists, merge, &importing },
-			err);
-	return rc < 0 ? rc
-		      : esc_print(esc_arena_printf(&cli->arena, "Imported %zu value%s into %s%s.\n",
-						   data.root->count,
-						   data.root->count == 1 ? "" : "s",
-						   rc ? "the new environment " : "", name.text),
-				  err);
+	rc = esc_cli_switch(cli, &dry_run_flag)
+		     ? preview(&client, cli, &name, exists, job.importing, err)
+		     : save(&client, cli, &name, exists, &job, err);
+	if (rc == 0)
+		report(&job.importing);
+	return rc;
 }
 
 const struct esc_command esc_command_env_import = {
@@ -102,5 +181,7 @@ const struct esc_command esc_command_env_import = {
 	2,
 	2,
 	import,
-	{ &format_flag, &path_flag, &plaintext_flag, &dry_run_flag, &esc_flag_env },
+	{ &format_flag, &path_flag, &plaintext_flag, &secret_keys_flag, &plain_keys_flag,
+	  &no_expand_flag, &esc_flag_allow_empty, &esc_flag_allow_foreign, &dry_run_flag,
+	  &esc_flag_env },
 };

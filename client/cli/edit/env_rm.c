@@ -67,8 +67,14 @@ static int remove_all(void *context, struct esc_editing *editing, struct esc_err
 	int rc = esc_draft_read(&scratch, editing->text, &draft, err);
 	if (rc < 0)
 		return rc;
-	for (size_t i = 0; i < all->count; i++)
-		all->items[i].node = esc_draft_find(&draft, all->items[i].path);
+	for (size_t i = 0; i < all->count; i++) {
+		struct removal *item = &all->items[i];
+		item->node = esc_draft_find(&draft, item->path);
+		/* Or `db/password` would be a missing key, and db.password would stay. */
+		rc = item->node ? 0 : esc_refuse_slashes(esc_str_of(item->typed), err);
+		if (rc < 0)
+			return rc;
+	}
 	qsort(all->items, all->count, sizeof(*all->items), compare_removals);
 	const struct esc_node *last = NULL;
 	for (size_t i = 0; i < all->count && rc >= 0; i++) {
@@ -88,7 +94,8 @@ static int remove_values(struct esc_cli *cli, struct esc_err *err) {
 	int rc = 0;
 	for (size_t i = 0; i < all.count && rc == 0; i++) {
 		all.items[i].typed = cli->operands[i + 1];
-		rc = esc_read_edit_path(cli, i + 1, &all.items[i].path, err);
+		rc = esc_read_edit_path(cli, esc_str_of(all.items[i].typed), &all.items[i].path,
+					err);
 	}
 	ESC_CLIENT(client);
 	struct esc_name name;

@@ -1,6 +1,7 @@
 /* escfs env init and env edit. */
 #include "client/cli/edit/commands.h"
 #include "client/cli/edit/session.h"
+#include "client/cli/foreign.h"
 #include "client/cli/io.h"
 #include "client/cli/reference.h"
 
@@ -22,7 +23,8 @@ static int read_file(struct esc_cli *cli, const char *path, struct esc_definitio
 	*ret = (struct esc_definition){ .label = esc_file_label(path),
 					.diagnostics = &cli->diagnostics,
 					.replaces_state =
-						esc_cli_switch(cli, &esc_flag_replace_state) };
+						esc_cli_switch(cli, &esc_flag_replace_state),
+					.foreign = esc_cli_foreign(cli, ESC_FOREIGN_NO_SECRETS) };
 	return esc_read_definition(path, &cli->arena, &ret->text, err);
 }
 
@@ -84,5 +86,6 @@ const struct esc_command esc_command_env_edit = {
 	1,
 	1,
 	edit,
-	{ &file_flag, &editor_flag, &show_flag, &esc_flag_replace_state, &esc_flag_env },
+	{ &file_flag, &editor_flag, &show_flag, &esc_flag_replace_state, &esc_flag_allow_foreign,
+	  &esc_flag_env },
 };

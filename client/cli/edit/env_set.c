@@ -1,61 +1,127 @@
 /* escfs env set and env encrypt. */
 #include "client/cli/edit/commands.h"
 #include "client/cli/edit/input.h"
+#include "client/cli/foreign.h"
 #include "client/cli/io.h"
 #include "client/cli/reference.h"
 #include "client/cli/report.h"
 #include "core/lang/assign.h"
 #include "core/lang/parse.h"
+#include "core/lang/secrecy.h"
 
 static const struct esc_flag_spec secret_flag = { "secret", 0, NULL,
 						  "encrypt the value, exactly as it is given" };
+static const struct esc_flag_spec secret_file_flag = {
+	"secret-file", 0, "PATH=FILE", "set a secret to a file's bytes; may be repeated",
+	.repeatable = true
+};
 static const struct esc_flag_spec plaintext_flag = {
 	"plaintext", 0, NULL, "leave it in clear, even if it was a secret or looks like one"
 };
 static const struct esc_flag_spec string_flag = { "string", 0, NULL,
 						  "take the value as text, not as YAML" };
-static const struct esc_flag_spec file_flag = { "file", 'f', "FILE",
-						"the value; - reads standard input" };
+static const struct esc_flag_spec yaml_flag = { "yaml", 0, NULL, "read the file of -f as YAML" };
+static const struct esc_flag_spec file_flag = {
+	"file", 'f', "FILE", "the value, byte for byte; - reads standard input"
+};
 
 struct assignments {
-	struct esc_assignment *items;
+	struct esc_assignment *items; /* those of the operands come first */
 	size_t count;
 	bool replaces_state;
+	enum esc_foreign foreign;
+	struct esc_buf *notices;
 };
 
 static int check_usage(const struct esc_cli *cli, struct esc_err *err) {
 	bool secret = esc_cli_switch(cli, &secret_flag);
 	bool has_file = esc_cli_value(cli, &file_flag, NULL);
+	size_t words = cli->operand_count - 1;
 	if (secret && esc_cli_switch(cli, &plaintext_flag))
 		return esc_fail(err, ESC_USAGE, "give --secret or --plaintext, not both");
-	if (has_file && cli->operand_count > 2)
+	if (esc_cli_switch(cli, &yaml_flag) && (secret || esc_cli_switch(cli, &string_flag)))
+		return esc_fail(err, ESC_USAGE, "--yaml goes with neither --secret nor --string");
+	if (has_file && words != 1)
 		return esc_fail(err, ESC_USAGE, "with -f, give one PATH and no VALUE");
-	if (cli->operand_count % 2 == 0 && !(cli->operand_count == 2 && (secret || has_file)))
+	if (secret && words > 2)
+		return esc_fail(err, ESC_USAGE,
+				"a secret takes one PATH and one VALUE; put a value with spaces in "
+				"quotes, or set several with --secret-file PATH=FILE");
+	if (!words && !esc_cli_value(cli, &secret_file_flag, NULL))
+		return esc_fail(err, ESC_USAGE,
+				"give a PATH and its VALUE, or --secret-file PATH=FILE");
+	if (words % 2 == 1 && !(words == 1 && (secret || has_file)))
 		return esc_fail(err, ESC_USAGE,
 				"each PATH needs a VALUE; a single one may come from -f FILE or, "
 				"with --secret, from a prompt");
 	return 0;
 }
 
-static int read_assignments(struct esc_cli *cli, struct assignments *ret, struct esc_err *err) {
-	struct esc_assignment each = { .is_string = esc_cli_switch(cli, &string_flag) };
+static int add(struct esc_cli *cli, struct esc_str path, struct esc_assignment assignment,
+	       struct assignments *all, struct esc_err *err) {
+	int rc = esc_read_edit_path(cli, path, &assignment.path, err);
+	if (rc == 0)
+		rc = esc_refuse_slashes(path, err);
+	if (rc < 0)
+		return rc;
+	assignment.allows_empty = esc_cli_switch(cli, &esc_flag_allow_empty);
+	assignment.notices = all->notices;
+	ESC_APPEND(&cli->arena, all->items, all->count, assignment);
+	return cli->arena.exhausted ? esc_fail_memory(err) : 0;
+}
+
+static int add_operands(struct esc_cli *cli, struct assignments *all, struct esc_err *err) {
+	struct esc_assignment each = { .is_one_of_several = cli->operand_count > 3 };
+	if (esc_cli_switch(cli, &string_flag))
+		each.form = ESC_FORM_STRING;
+	else if (esc_cli_value(cli, &file_flag, NULL) && !esc_cli_switch(cli, &yaml_flag))
+		each.form = ESC_FORM_BYTES;
 	if (esc_cli_switch(cli, &secret_flag))
 		each.secrecy = ESC_AS_SECRET;
 	else if (esc_cli_switch(cli, &plaintext_flag))
 		each.secrecy = ESC_AS_PLAINTEXT;
-	for (size_t i = 1; i < cli->operand_count; i += 2) {
+	int rc = 0;
+	for (size_t i = 1; rc == 0 && i < cli->operand_count; i += 2) {
+		struct esc_str path = esc_str_of(cli->operands[i]);
 		/* Or the value, which may be a secret, would be stored as a key. */
-		if (cli->operands[i][strcspn(cli->operands[i], "=\"")] == '=')
+		if (esc_find_unquoted(path, '=') < path.len)
 			return esc_fail(err, ESC_USAGE,
 					"write PATH VALUE, with a space and no =; a key that holds "
 					"= goes in [\"...\"]");
-		int rc = esc_read_edit_path(cli, i, &each.path, err);
+		each.value = esc_str_of(i + 1 < cli->operand_count ? cli->operands[i + 1] : "");
+		rc = add(cli, path, each, all, err);
+	}
+	return rc;
+}
+
+static int add_secret_files(struct esc_cli *cli, struct assignments *all, struct esc_err *err) {
+	bool input_is_taken =
+		cli->operand_count == 2 && strcmp(esc_cli_value(cli, &file_flag, "-"), "-") == 0;
+	for (size_t i = 0; i < cli->flag_count; i++) {
+		if (cli->flags[i].spec != &secret_file_flag)
+			continue;
+		struct esc_str pair = esc_str_of(cli->flags[i].value);
+		size_t equals = esc_find_unquoted(pair, '=');
+		if (equals + 1 >= pair.len)
+			return esc_fail(err, ESC_USAGE, "write --secret-file PATH=FILE");
+		const char *file = pair.ptr + equals + 1;
+		if (strcmp(file, "-") == 0 && input_is_taken)
+			return esc_fail(err, ESC_USAGE,
+					"only one value can come from standard input");
+		input_is_taken |= strcmp(file, "-") == 0;
+		struct esc_str path = esc_str_slice(pair, 0, equals);
+		struct esc_assignment secret = { .secrecy = ESC_AS_SECRET };
+		/* The file is not named, in case it is the secret itself. */
+		int rc = esc_read_definition(file, &cli->arena, &secret.value,
+					     &(struct esc_err){ 0 });
+		if (rc < 0)
+			return esc_fail(err, rc, "cannot read the file of --secret-file for %s: %s",
+					ESC_QUOTE(path), strerror(-rc));
+		rc = add(cli, path, secret, all, err);
 		if (rc < 0)
 			return rc;
-		each.value = esc_str_of(i + 1 < cli->operand_count ? cli->operands[i + 1] : "");
-		ESC_APPEND(&cli->arena, ret->items, ret->count, each);
 	}
-	return cli->arena.exhausted || !ret->items ? esc_fail_memory(err) : 0;
+	return 0;
 }
 
 /* It checks the rights first, so that nobody types a secret in vain. */
@@ -66,7 +132,7 @@ static int read_value(const struct esc_client *client, struct esc_cli *cli,
 		return esc_read_definition(path, &cli->arena, ret, err);
 	int rc = ESC_ASK(client->desk, describe, name, ESC_MAY_SAVE, &cli->arena,
 			 &(struct esc_record){ 0 }, err);
-	return rc < 0 ? rc : esc_read_secret(&cli->arena, ret, err);
+	return rc < 0 ? rc : esc_read_any_secret(&cli->arena, ret, err);
 }
 
 static int assign_all(void *context, struct esc_editing *editing, struct esc_err *err) {
@@ -74,6 +140,8 @@ static int assign_all(void *context, struct esc_editing *editing, struct esc_err
 	ESC_ARENA(scratch);
 	const struct esc_value *before = editing->values(editing, &scratch);
 	editing->replaces_state = all->replaces_state;
+	editing->foreign = all->foreign;
+	esc_buf_clear(all->notices);
 	for (size_t i = 0; i < all->count; i++) {
 		all->items[i].before = before;
 		int rc = esc_assign(&all->items[i], editing->cipher, editing->arena, &editing->text,
@@ -86,34 +154,38 @@ static int assign_all(void *context, struct esc_editing *editing, struct esc_err
 
 static int set(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
+	ESC_BUF(notices);
 	struct esc_name name;
-	struct assignments all = { .replaces_state = esc_cli_switch(cli, &esc_flag_replace_state) };
+	struct assignments all = { .replaces_state = esc_cli_switch(cli, &esc_flag_replace_state),
+				   .foreign = esc_cli_foreign(cli, ESC_FOREIGN_NO_SECRETS),
+				   .notices = &notices };
 	int rc = check_usage(cli, err);
 	if (rc == 0)
-		rc = read_assignments(cli, &all, err);
+		rc = add_operands(cli, &all, err);
+	if (rc == 0)
+		rc = add_secret_files(cli, &all, err);
 	if (rc == 0)
 		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
-	if (rc == 0 && cli->operand_count == 2)
+	if (rc == 0 && all.items && cli->operand_count == 2)
 		rc = read_value(&client, cli, &name, &all.items[0].value, err);
 	if (rc == 0)
 		rc = ESC_ASK(client.desk, edit, &name, assign_all, &all, &cli->diagnostics, err);
-	for (size_t i = 0; rc == 0 && i < all.count; i++)
-		if (all.items[i].warning)
-			esc_report_warning("%s", all.items[i].warning);
-	if (rc == 0 && all.count > 1 && esc_cli_switch(cli, &secret_flag))
-		esc_report_warning("%zu secrets were set; if that was one with spaces, part of it "
-				   "is now a key",
-				   all.count);
+	for (struct esc_str rest = esc_buf_str(&notices), line; rc == 0 && rest.len;) {
+		esc_str_cut(rest, '\n', &line, &rest);
+		esc_report_warning("%.*s", (int)line.len, line.ptr);
+	}
 	return rc;
 }
 
 static int encrypt_value(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_name name;
-	struct esc_str value, sealed;
+	struct esc_str value = { 0 }, sealed;
 	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	if (rc == 0)
 		rc = read_value(&client, cli, &name, &value, err);
+	if (rc == 0 && !esc_cli_switch(cli, &esc_flag_allow_empty))
+		rc = esc_refuse_empty_secret(value, err);
 	if (rc == 0)
 		rc = ESC_ASK(client.desk, encrypt, &name, value, &cli->arena, &sealed, err);
 	if (rc != 0)
@@ -131,11 +203,11 @@ const struct esc_command esc_command_env_set = {
 	NULL,
 	"REF PATH [VALUE] [PATH VALUE]...",
 	"Set values, in one new revision",
-	2,
+	1,
 	SIZE_MAX,
 	set,
-	{ &secret_flag, &plaintext_flag, &string_flag, &file_flag, &esc_flag_replace_state,
-	  &esc_flag_env },
+	{ &secret_flag, &secret_file_flag, &plaintext_flag, &string_flag, &file_flag, &yaml_flag,
+	  &esc_flag_allow_empty, &esc_flag_allow_foreign, &esc_flag_replace_state, &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_encrypt = {
@@ -146,5 +218,5 @@ const struct esc_command esc_command_env_encrypt = {
 	1,
 	1,
 	encrypt_value,
-	{ &file_flag, &esc_flag_env },
+	{ &file_flag, &esc_flag_allow_empty, &esc_flag_env },
 };

@@ -4,6 +4,7 @@
 
 #include "client/cli/edit/commands.h"
 #include "client/cli/edit/input.h"
+#include "client/cli/foreign.h"
 #include "client/cli/io.h"
 #include "client/cli/private_dir.h"
 #include "client/cli/report.h"
@@ -24,10 +25,12 @@ struct session {
 static int edit_once(struct session *session, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_definition definition = {
-		ESC_STR(FILE_NAME), .diagnostics = &session->cli->diagnostics,
+		ESC_STR(FILE_NAME),
+		.diagnostics = &session->cli->diagnostics,
 		.base = &session->stored.base,
 		.replaces_state = esc_cli_switch(session->cli, &esc_flag_replace_state),
-		.is_edited = true
+		.is_edited = true,
+		.foreign = esc_cli_foreign(session->cli, ESC_FOREIGN_NO_SECRETS)
 	};
 	int rc = esc_editor_run(session->editor, session->path, err);
 	if (rc == 0)
