@@ -194,9 +194,13 @@ static int name_of(const struct esc_tree_change *change, struct esc_name *ret,
 int esc_tree_make_directory(const struct esc_tree_change *change, struct esc_err *err) {
 	struct esc_name name;
 	int rc = name_of(change, &name, err);
-	return rc < 0 ? rc
-		      : keeper_of(change)->create(change->service, change->caller, &name, NULL,
-						  err);
+	if (rc == 0)
+		rc = keeper_of(change)->create(change->service, change->caller, &name, NULL, err);
+	if (rc != -EEXIST || !change->may_be_made || !change->service->upstream ||
+	    name.level != ESC_ENV)
+		return rc;
+	esc_err_clear(err);
+	return esc_upstream_finish_create(change->service, change->caller, &name, err);
 }
 
 int esc_tree_remove_directory(const struct esc_tree_change *change, struct esc_err *err) {

@@ -267,6 +267,23 @@ int esc_upstream_create(struct esc_service *service, const struct esc_caller *ca
 			    change.record->content, err);
 }
 
+static int plan_late_adoption(struct esc_transaction *transaction, void *context,
+			      struct esc_err *err) {
+	const struct esc_record *record = transaction->record;
+	bool is_untouched = !record->is_closed && record->latest == 1 && !record->version;
+	return is_untouched ? plan_adoption(transaction, context, err) : 0;
+}
+
+int esc_upstream_finish_create(struct esc_service *service, const struct esc_caller *caller,
+			       const struct esc_name *name, struct esc_err *err) {
+	struct esc_name project = esc_name_ancestor(name, ESC_PROJECT);
+	ESC_HELD(held);
+	int rc = esc_guard_find(service, caller, &project, ESC_MAY_CREATE, &held, err);
+	return rc != 0 ? rc
+		       : esc_transact(service, caller, name, "create", plan_late_adoption,
+				      held->content, err);
+}
+
 int esc_upstream_delete_empty(struct esc_service *service, const struct esc_caller *caller,
 			      const struct esc_name *name, struct esc_err *err) {
 	if (name->level < ESC_ENV)

@@ -16,5 +16,9 @@ int esc_upstream_untag(struct esc_service *service, const struct esc_caller *cal
 int esc_upstream_create(struct esc_service *service, const struct esc_caller *caller,
 			const struct esc_name *name, const struct esc_definition *definition,
 			struct esc_err *err);
+/* For an environment that the service made for a worker which then died. It becomes the caller's,
+ * unless it has got content or a policy since. */
+int esc_upstream_finish_create(struct esc_service *service, const struct esc_caller *caller,
+			       const struct esc_name *name, struct esc_err *err);
 int esc_upstream_delete_empty(struct esc_service *service, const struct esc_caller *caller,
 			      const struct esc_name *name, struct esc_err *err);
