@@ -77,7 +77,7 @@ needs on the environment; see *escfs-security*(7).
 :  environment tags
 :  r; rwx to change
 |  GET, PATCH _E/settings_
-:  deletion protection
+:  _deletionProtected_, _historyReadable_
 :  r; admin to change
 |  GET _EV/referrers_
 :  importers
@@ -98,6 +98,14 @@ needs on the environment; see *escfs-security*(7).
 A save is unconditional unless its request has *If-Match* or *ETag*, with the
 *ETag* of a GET, a HEAD or the last save.
 
+A revision that is neither the latest nor tagged takes rwx to open or check, unless
+_historyReadable_ is set. A retraction with no _replacement_ gives 400 if the revision has tags.
+
+A route refuses what it would otherwise ignore, with 400: a query parameter or a member
+of the body that it does not know, such as _environmentOverrides_; one that has two values;
+a body, if it takes none; and a precondition on any change but a save. An empty parameter,
+and a member that is null, empty, 0 or false, ask for nothing and are let through.
+
 # ERRORS
 
 A failure is _{"code": STATUS, "message": TEXT}_. A definition with errors gives
@@ -111,6 +119,8 @@ A failure is _{"code": STATUS, "message": TEXT}_. A definition with errors gives
 :  no such route, environment, revision, tag, session or property; a retracted revision
 |  *409*
 :  it exists already, has changed since it was read, or is protected against deletion
+|  *413*, *429*
+:  past a limit; see *escfs-serve*(1)
 
 # SESSIONS
 
@@ -136,7 +146,7 @@ It is audited under the org's name, and in the log of each import.
 It has no key: pasted ciphertext is an error in an open, and secret and unknown in a check.
 Without *showSecrets=true*, so are the secrets of its imports. It gets no OIDC token, even for a
 login that an import declares, and cannot call a plug-in that _config.yaml_ limits to some
-environments.
+environments. Only root and the store's owner can call any other from one.
 
 # LIMITS
 
@@ -150,6 +160,8 @@ environments.
 :  1,000 environments; 500 of anything else
 |  A reply
 :  512 MiB
+|  An unsaved definition
+:  96 MiB of memory, and a reply of 32 MiB
 |  Rotations, and runs of a schedule, kept
 :  the last 100 of each
 
@@ -172,7 +184,10 @@ environments.
 - The audit log is oldest first, and has what the user is admin of. *startTime* and *endTime* are
   inclusive, in seconds since 1970. An event with no name in Pulumi Cloud is _environment-_ and its
   name in *escfs-security*(7); one that was refused is _environment-unauthorized-_ and that.
-- JSON cannot carry bytes that are not UTF-8, so each becomes U+FFFD. An escfs client gets them intact.
+- JSON cannot carry bytes that are not UTF-8, so a read or a check that has them gives 400 and names
+  the key; use _fn::toBase64_. Other properties can still be read, and an escfs client gets the bytes intact.
+- A read of a whole session, or of its variables or files, gives 400 if an import of another owner sets a
+  variable that steers a loader or an interpreter; see *escfs-security*(7).
 
 Three replies depend on the *User-Agent*. The TypeScript SDK gets 204 in place of 200 for a create or a
 delete from version 0.13 on, and _\-\-\-_ before a definition that is JSON, which it would

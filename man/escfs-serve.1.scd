@@ -54,10 +54,11 @@ namespace needs a token, since the root of a container can be any user. So does
 root, or the store's owner, in another user namespace. The store's owner is the
 user who runs the server.
 
-A failed login gives 401, and is audited as *login*. After 10 in a minute, a peer
-gets 429 with *Retry-After* for the rest of that minute, but a token that is in
-force still works. Up to 11 failures of a peer, and 100 in all, are audited in a
-minute. The server keeps count for 4096 peers.
+A failed login gives 401, and is audited as *login*. A request with a token is never
+held back: one that has ended always gets 401, and one that is in force always works.
+After 10 failures in a minute, a peer's requests to a port with no token at all get
+429 with *Retry-After* for the rest of that minute. Up to 11 failures of a peer, and
+100 in all, are audited in a minute. The server keeps count for 4096 peers.
 
 # TOKENS
 
@@ -78,8 +79,9 @@ underscores, and one user's names are distinct. A user has up to 100 tokens.
 
 A token never gives more than its issuer has:
 
-- A group that the user database listed for the user counts only while it still
-  does, as the server's host sees it, to within 5 seconds.
+- For a user whom the user database knows, a group counts only while the database
+  lists the user in it, as the server's host sees it, to within 5 seconds. Only root
+  or the store's owner can give a token another group, with *--group*.
 - A group of the user's that the token lacks gives nothing, but an entry that
   shuts that group out shuts the token out too.
 - A token that is made with a token expires no later, and ends when that one is
@@ -89,7 +91,9 @@ A token with no group creates environments in the group *-*_USER_, which no othe
 user is in.
 
 Users and groups are stored by name, so a token means the same on hosts whose
-numbers differ. Locking or deleting an account does not end its tokens.
+numbers differ. A token works only on a host that has its account, so deleting an
+account ends its tokens. While the user database fails, a server keeps its last answer
+for each user, gives 503 if it has none, and makes no token.
 
 *token ls* shows your tokens or, to root and the store's owner, everyone's. Its
 JSON is *{"tokens":[{name,user,groups,created,creatorLogin,creatorName,expires}]}*.
@@ -97,7 +101,7 @@ JSON is *{"tokens":[{name,user,groups,created,creatorLogin,creatorName,expires}]
 *token rm* holds for the next request to any server, and ends those that wait
 for news. With etcd it holds once a server has the news; one that is cut off
 from etcd goes on taking the tokens that it knows for *--offline*. Servers clear
-expired tokens from the store every hour.
+expired tokens from the store every hour, but not because a clock has jumped ahead.
 
 # ROUTES OF THE SERVER
 
@@ -155,6 +159,12 @@ proxy are one peer, so raise *--max-peer-connections* there.
 |  Unsent reply of over 1 MiB
 :  counts as a thread of its user
 :  requests queue
+|  Memory of all requests
+:  see below
+:  they wait 20s, then 429
+|  Memory of an unsaved definition and its reply
+:  96 MiB
+:  413
 |  Queued requests of a user
 :  a quarter of *--max-connections*, once 3/4 are in use
 :  429
@@ -173,8 +183,11 @@ first two kinds. If there is none to replace, the new one is closed.
 Opening a cached environment with no providers takes no thread, and neither does
 reading up to 8 KiB and 128 values of it, so these do not queue.
 
-Each thread may use the memory that *escfs-language*(5) allows an evaluation, and
-as much again for its reply. To bound the sum, set *MemoryMax=* in the unit.
+Each request has 1 MiB of memory, and takes any more from 128 MiB that all share, until
+its reply is sent. When that is used up, one request at a time may go on to what
+*escfs-language*(5) allows an evaluation, and as much again for its reply. Unsaved
+definitions take turns in the same way, but share 32 MiB of their own. The cache,
+of 256 MiB, and the sessions of *escfs-api*(7) come on top.
 
 A request of *escfs* names up to 2048 accounts. Once the server knows 50000 names
 that its host lacks, it refuses requests with a new one until it is restarted.
@@ -184,8 +197,8 @@ that is not HTTP, an unknown method and the first two limits, which get HTML.
 Every other reply has *Cache-Control: no-store*.
 
 Opens are audited within a second. If the log cannot be written, they fail once
-its buffer is full. A server that is killed loses the records that it had not
-written.
+its buffer is full. If a server ends with records that it has not written, the log
+gets a _gap_ for them when this host next uses the store.
 
 # SIGNALS
 
@@ -198,7 +211,7 @@ written.
 
 # EXIT STATUS
 
-0 after a stop, 1 after a failure, 2 for bad usage. A build with
+0 after a stop, 1 after a failure or a stop that lost audit records, 2 for bad usage. A build with
 *-Dserver=disabled* has *token*, but its *serve* fails.
 
 # EXAMPLES

@@ -115,10 +115,10 @@ def test_the_log_keeps_every_record_and_its_chain(escfs, clock):
     assert paths == {f"{ENV}/at{offset}" for offset in offsets if offset >= 0}
 
 
-def test_records_expire_by_the_clock_and_the_chain_holds(escfs, clock):
+def test_no_jump_expires_records_and_the_chain_holds(escfs, clock):
     escfs.write("config/config.yaml", "audit_retention: 30d\n")
     escfs.init(ENV, define(a=1))
-    for offset, kept in (-YEAR, 1), (0, 2), (YEAR, 1), (0, 2):
+    for offset, kept in (-YEAR, 1), (0, 2), (YEAR, 3), (0, 4):
         clock.set(offset)
         escfs.values(ENV, **clock.options)
         assert len(escfs.events(event="open")) == kept
