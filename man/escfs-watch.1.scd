@@ -62,8 +62,10 @@ _DIR_ that has links keeps them at every later export, and one that an export le
 without links is given them in place.
 
 Otherwise _DIR_ holds the values and nothing else, and the next export exchanges
-it for a new one, which a bind mount of _DIR_ does not see. The nanoseconds of its
-mtime mark it as an export, so do not *touch* it.
+it for a new one. The nanoseconds of its mtime mark it as an export, so do not
+*touch* it. An export that finds _DIR_ bound elsewhere gives it links instead. It
+finds the bind mounts of the processes that it may look at, so inside a container,
+or as a user other than root, give *--links*.
 
 Two opens may fall on either side of a swap. For a matching pair, open _DIR_/..data
 (or _DIR_, if it has no links) once and read both files through that.

@@ -16,6 +16,8 @@ ALSO_SERVED = (
     "*_access.py::test_regrant_takes_over_the_void_grants",
     "*_access.py::test_revoking",
     "*_audit_log.py::test_who_read_this_last_week_includes_importers",
+    "*_foreign_variables.py::test_no_command_hands_one_on",
+    "*_run_inputs.py::test_watch_follows_each_of_several",
 )
 
 NEVER_SERVED = (

@@ -420,3 +420,16 @@ def test_a_bind_of_a_watched_directory_follows(escfs, out, before):
     escfs.edit(ENV, define(a=4))
     escfs("export", ENV, out)
     assert values_in(bound) == {"a": b"4"} and len(copies(out)) == 1
+
+
+def test_a_bind_in_another_namespace_follows_the_next_export(escfs):
+    need_namespaces()
+    out, target = memory(escfs) / "o u t", escfs.new_directory()
+    escfs.init(ENV, define(a=1))
+    escfs("export", ENV, out)
+    script = 'mount --bind "$1" "$2" && echo bound && read -r _ && cat "$2/a"'
+    reader = escfs.spawn("unshare", "--mount", "sh", "-c", script, "-", out, target)
+    assert reader.stdout.readline() == "bound\n"
+    escfs.edit(ENV, define(a=2))
+    escfs("export", ENV, out)
+    assert reader.communicate("\n")[0] == "2"

@@ -122,9 +122,9 @@ def read(tour):
     tour(f"env diff {BASE}@1 {BASE} --show-secrets", shows=True)
     tour(["run", ENV, "--", "sh", "-c", f'{tour.witness} "$KEY"; echo "$PASSWORD"; cat "$KEY" >&2'])
     tour(f"run {ENV} -- /nonexistent", status=1)
-    tour(f"open {ENV} password.member")
+    tour(f"open {ENV} password.member", status=1)
     tour("eval -", define(a=secret(text)), shows=True)
-    tour("eval - --check", define(a=secret(text)), shows=True)
+    tour("eval - --check", define(a=secret(text)))
     tour(["export", ENV, tour.memory / "export"], leaves_files=True)
 
 

@@ -52,8 +52,8 @@ def test_editing(host):
     host.write("prod.yaml", "values:\n")
     for line in example("escfs-edit", "env import").splitlines():
         host(line, stdin="typed\n")
-    found = values(host, ENV)
-    assert found.pop("tls").keys() == {"keystore"}
+    found = yaml.safe_load(host(f"escfs open {ENV} -f yaml"))
+    assert found.pop("tls") == {"keystore": b"\0\xff"}
     assert found == {
         "db": {"host": "db1", "password": "typed"},
         "environmentVariables": {"MODE": "fast"},

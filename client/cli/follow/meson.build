@@ -1,4 +1,5 @@
 cli_sources += files(
+  'bound.c',
   'copy.c',
   'export.c',
   'feed.c',

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "client/cli/directory.h"
+#include "client/cli/follow/bound.h"
 #include "client/cli/follow/links.h"
 #include "client/cli/report.h"
 #include "core/base/backoff.h"
@@ -110,7 +111,9 @@ int esc_shelf_open(struct esc_shelf *shelf, struct esc_err *err) {
 	if (rc < 0)
 		return rc;
 	ESC_FD(fd) = esc_directory_enter(shelf->parent, shelf->name);
-	shelf->has_links |= fd >= 0 && esc_links_are_in(fd);
+	if (fd >= 0 && !shelf->has_links)
+		shelf->has_links = esc_links_are_in(fd) || esc_links_are_converting(fd) ||
+				   (!is_mount_point(fd) && esc_directory_is_bound(fd, shelf->name));
 	rc = check_place(shelf, fd);
 	return rc < 0 ? refuse(shelf, rc, err) : 0;
 }

@@ -10,7 +10,8 @@
 struct esc_shelf {
 	const char *path;
 	struct esc_owner owner;
-	bool has_links;  /* it is also set if the directory has them already */
+	bool has_links;  /* it is also set if the directory has them already, or is bound elsewhere
+			  */
 	bool keeps_mode; /* with links: and the owner, of a directory that exists */
 
 	int parent;
