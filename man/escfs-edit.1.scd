@@ -8,10 +8,10 @@ escfs-edit - create and change environments from the command line
 
 *escfs env init* _REF_ [*-f* _FILE_]++
 *escfs env edit* _REF_ [*--editor* _COMMAND_] [*--show-secrets*] [*-f* _FILE_]++
-*escfs env set* _REF_ _PATH_ [_VALUE_] [_PATH_ _VALUE_]... [_flags_]++
+*escfs env set* _REF_ [_PATH_ [_VALUE_]] [_PATH_ _VALUE_]... [_flags_]++
 *escfs env rm* _REF_ [_PATH_]... [*-y*]++
 *escfs env import* _REF_ _FILE_ [_flags_]++
-*escfs env encrypt* _REF_ [*-f* _FILE_]
+*escfs env encrypt* _REF_ [*-f* _FILE_] [*--allow-empty*]
 
 # DESCRIPTION
 
@@ -20,7 +20,8 @@ makes one revision. Once it has returned, it survives a crash or a loss of
 power. Any _FILE_ may be *-* for standard input.
 
 A _PATH_, such as _db.hosts[0]_ or _labels["a.b"]_, starts under _values_,
-except that _imports_ is the list of imports.
+except that _imports_ is the list of imports. A path spelt as in a mount,
+_db/password_, is refused; _["db/password"]_ is the key with a slash in it.
 
 *set*, *rm* and *import* keep the encoding and every other line of the
 definition, comments included. There are two exceptions, which YAML forces: a
@@ -53,29 +54,48 @@ copies of its own: *vim* and *nvim* are told not to.
 With *-f*, it saves _FILE_ instead, whatever was saved meanwhile. An empty file
 is refused; save _values: {}_ to remove every value.
 
+In a whole definition, plain text where the latest revision has a secret, its own
+or an imported one, is stored as a secret, with a warning. *env set --plaintext*
+makes it plain. *escfs-language*(5) lists the mistakes that a save refuses.
+
 ## env set
 
 Sets each _PATH_, making what is missing on the way. New keys go last, and an
 index equal to a list's length appends. _VALUE_ is YAML, in which _${x}_ is a
-reference. Put *--* before a value that starts with a dash.
+reference. A number that would not read back as typed, such as _1.10_ or _007_,
+is stored as a string. Put *--* before a value that starts with a dash.
 
-*--string*
-	Takes the value as text. _${x}_ is still a reference, and _$$_ is _$_.
+A value is stored as a secret if it replaces one, inherited or not, or if it looks
+like one (see *WHAT BECOMES A SECRET*). The secret is then the text as typed, with
+_$_ and _#_ as text. A secret takes one _PATH_ and one _VALUE_, so that a password
+with spaces cannot turn into keys.
 
 *--secret*
 	Encrypts exactly the bytes given. With no _VALUE_, it prompts without echo,
 	or reads standard input and drops the newline after a single line of text.
 	Prefer these: other users can see a command's arguments.
 
+*--secret-file* _PATH_=_FILE_
+	Sets a secret to the exact bytes of a file. Repeat it to set several, with
+	any plain values, in one revision.
+
 *--plaintext*
-	Stores the value in clear. Without it, a secret, inherited or not, stays a
-	secret, as with *--secret*, and a random-looking string is refused if its
-	key contains _pass_, _pwd_, _secret_ or _token_. While an environment with
-	imports does not open, a new key needs this flag or *--secret*.
+	Stores the value in clear. While an environment with imports does not open,
+	a new key needs this flag or *--secret*.
+
+*--allow-empty*
+	Lets a secret be empty, or a lone newline. Without it that is refused, since
+	it is what a failed command or an unset variable gives.
+
+*--string*
+	Takes the value as text. _${x}_ is still a reference, and _$$_ is _$_.
 
 *-f*, *--file* _FILE_
-	Takes the value from a file, final newline included. Only a secret may be
-	binary.
+	Takes the exact bytes of a file as the value, _$_ and the final newline
+	included. A binary file is a secret, unless *--plaintext* is given.
+
+*--yaml*
+	Reads the file of *-f* as YAML.
 
 ## env rm
 
@@ -90,15 +110,26 @@ that import it fail from then on.
 ## env import
 
 Merges a .env, JSON or YAML file into the environment, creating it if need be.
-Mappings merge key by key; anything else is replaced. Values read back exactly,
-with _$_ as text. The file is UTF-8, or UTF-16 with a byte order mark. Of
-repeated keys, the last counts.
+Mappings merge key by key; anything else is replaced. The file is UTF-8, or UTF-16
+with a byte order mark. Of repeated keys, the last counts.
 
-Every string that is not empty becomes a secret. So does any scalar that replaces
-a secret, or lies under a key with _pass_, _pwd_, _secret_ or _token_ in it.
+A value stays plain only if it looks plain (see *WHAT BECOMES A SECRET*) and
+replaces no secret. Standard error lists which keys are secret and which are plain.
+
+*--secret-keys* _GLOB_++
+*--plain-keys* _GLOB_
+	Decide for the keys that match, and all below them. _GLOB_ is matched against
+	a key, and against its path in the file, such as _db.host_. Both may be
+	repeated. The deepest match counts, and *--secret-keys* wins a tie.
 
 *--plaintext*
-	Makes no secrets.
+	Makes no secrets but those of *--secret-keys*, and warns of what looks like one.
+
+*--allow-empty*
+	Lets an empty value replace a secret.
+
+*--no-expand*
+	Keeps _${NAME}_ in a .env file as text.
 
 *--path* _PATH_
 	Where the values go. The default is _environmentVariables_ for a .env file,
@@ -110,15 +141,23 @@ a secret, or lies under a key with _pass_, _pwd_, _secret_ or _token_ in it.
 *--dry-run*
 	Prints the definition with its new secrets hidden, and saves nothing.
 
-A .env file has lines of _NAME_=_VALUE_, with an optional _export_. All values
-are strings, and no variable is expanded.
-An unquoted value ends with its line or at a # after a blank, and loses the
-blanks at its ends. A value in single quotes, double quotes or backquotes may
-span lines. In double quotes, a backslash escapes _n_, _r_, _t_, _$_, a double
-quote, a backquote and itself.
+A .env file has lines of _NAME_=_VALUE_ or _NAME_: _VALUE_, with an optional
+_export_. All values are strings. An unquoted value ends with its line or at a #
+after a blank, and loses the blanks at its ends. A value in single quotes, double
+quotes or backquotes may span lines. In double quotes, a backslash escapes _n_,
+_r_, _t_, _$_, a double quote, a backquote and itself. Single quotes are read as a
+shell reads them or, if that fails, with a backslash escaping a quote and itself.
+A warning names each key whose value may have been changed by an escape or cut at
+a #.
 
-A YAML number that JSON would not allow, such as _007_, is imported as a string,
-with a warning. Aliases, custom tags, further documents and _fn::_ keys are refused.
+Outside single quotes, _${NAME}_ of another name in the file becomes a reference.
+It is refused if that name is set both before and after it. Any other _$NAME_ stays
+text, with a warning.
+
+In JSON and YAML, _$_ is text. YAML's aliases and _<<_ merges are expanded, up to
+16 MiB, and a key such as _80_ becomes a string. A number that JSON would not allow,
+such as _007_, is imported as a string, with a warning. Custom tags, further
+documents and _fn::_ keys are refused.
 
 ## env encrypt
 
@@ -130,6 +169,35 @@ with *env init*. Nothing is saved.
 
 A rotator keeps its stored state through *edit*, *set* and *rm*, whatever the new
 text says, unless *--replace-state* is given. See *escfs-rotation*(7).
+
+## Another user's environment
+
+A user could make a name first, to be handed the secrets meant for it. So if the
+environment belongs to neither you, root nor the owner of its project, *import* is
+refused without *--allow-foreign-owner*. So is a *set* or *edit* that adds a secret,
+or an import that the environment's owner cannot open.
+
+# WHAT BECOMES A SECRET
+
+*set* and *import* judge each value by its keys and its text.
+
+Secret
+	A key with a word such as _password_, _pw_, _secret_, _token_, _api_key_ or
+	_credentials_, and what lies below one. Text that holds a private key, a URL
+	with a password, a setting such as _Pwd=..._, or a token with a known prefix
+	or of random characters.
+
+Plain
+	Booleans, numbers, a few plain words, host names and addresses.
+
+Anything else, such as a URL, a path or a sentence
+	Plain for *set*, where you typed it, and secret for *import*. Under a key such
+	as _STRIPE_KEY_, secret for both.
+
+A key that only describes a secret, such as _tokenTTL_, _secretName_ or
+_PASSWORD_FILE_, does not count unless its value looks random, and _sortKey_ does
+not count at all. A secret with references in it is stored as an _fn::join_ of
+secrets and references. All this is an estimate: use *--secret* when you know.
 
 # EXAMPLES
 

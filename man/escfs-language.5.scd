@@ -35,7 +35,7 @@ environment; a warning does not.
 	*environments* are reserved.
 
 All three are optional. Other top-level keys, and further YAML documents, are
-ignored with a warning.
+ignored with a warning, but see *WHAT A SAVE REFUSES*.
 
 # VALUES
 
@@ -43,11 +43,12 @@ A value is null, a boolean, a number, a string, an array or an object. Strings
 are bytes, and may hold NUL. Keys are strings, and their order has no meaning.
 
 Only *true* and *false* are booleans: *yes* and *off* are strings. An unquoted
-number is normalized, so *1.10* reads back as *1.1* and *0123* as *83*. Saving
-warns of this; quote the text to keep it.
+number is normalized, so *1.10* reads back as *1.1* and *0123* as *83*. A save
+refuses to add such a number; quote the text to keep it.
 
 YAML aliases, duplicate keys, *.inf* and *.nan* are errors. *<<* is an ordinary
-key. The text is UTF-8, or UTF-16 with a byte order mark.
+key. The text is UTF-8, or UTF-16 with a byte order mark. In double quotes, a
+surrogate pair of JSON's escapes is one character.
 
 # REFERENCES
 
@@ -167,6 +168,28 @@ Objects
 *files*
 	Each scalar member becomes a file, and the variable of that name holds its
 	path.
+
+A save warns of a new member of either that is an object or an array, since
+consumers leave it out.
+
+# WHAT A SAVE REFUSES
+
+A save, by any way in, refuses to add text that would not mean what it seems to:
+
+- A number that does not read back as typed: _1.10_, _01234_, _1234e56_, _0x1F_. Quote
+  it, or write the number that it stands for. _1.0_ is only warned of.
+- A top-level key that is near a section's name, such as _value_; one that belongs
+  under *values*, such as _environmentVariables_; any unknown one, if there are neither
+  values nor imports; and a second *values*.
+- A custom tag, such as _!secret_, or an anchor on a scalar. YAML drops both.
+- An unquoted secret followed by _#rest_, which YAML takes for a comment. A comment
+  with a space after its # is fine.
+- _fn::secret_ with a wrong colon or space, which makes no secret.
+- PEM text whose lines YAML would join.
+
+Text that the latest revision already has, under the same keys, is accepted. Stored
+revisions, *eval*, *env clone*, *env version rollback*, *restore* and *migrate* are
+not checked in this way.
 
 # DIAGNOSTICS
 

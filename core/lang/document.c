@@ -169,17 +169,29 @@ const struct esc_rotation_site *esc_document_site(const struct esc_document *doc
 	return NULL;
 }
 
+/* What a save adds is refused, and needs no warning too. */
+static bool is_refused(const struct esc_node *node, const struct esc_diagnostics *diagnostics) {
+	for (size_t i = 0; i < diagnostics->count; i++) {
+		const struct esc_diagnostic *item = &diagnostics->items[i];
+		if (item->severity == ESC_ERROR && item->place.source == node->place.source &&
+		    item->place.begin.byte == node->place.begin.byte)
+			return true;
+	}
+	return false;
+}
+
 static void lint(const struct esc_node *node, bool is_secret, struct esc_diagnostics *diagnostics) {
 	esc_yaml_warn_of_false_separator(node, diagnostics);
-	if (node->has_lost_word)
+	if (node->has_lost_word && !is_refused(node, diagnostics))
 		esc_warn(diagnostics, &node->place,
 			 "YAML drops a first word that starts with ! or &; quote the value to keep "
 			 "it");
-	if (node->key && esc_str_is_nocase(node->key->text, "fn:secret"))
+	if (node->key && esc_str_is_nocase(node->key->text, "fn:secret") &&
+	    !is_refused(node->key, diagnostics))
 		esc_warn(diagnostics, &node->key->place,
 			 "this is an ordinary key, so its value stays in plaintext; fn::secret has "
 			 "two colons");
-	if (node->is_respelled && !is_secret)
+	if (node->is_respelled && !is_secret && !is_refused(node, diagnostics))
 		esc_warn(diagnostics, &node->place,
 			 "this number will not read back as typed: %.*s is its value; quote it to "
 			 "keep it",

@@ -52,6 +52,13 @@ def test_a_missing_colon_is_pointed_out(escfs):
     assert "two colons" in warning and "canary" not in warning
 
 
+def test_a_tag_that_a_retraction_would_move_forward_is_pointed_out(escfs):
+    escfs.tag(f"{ENV}@stable")
+    escfs.edit(ENV, define(unreleased=1))
+    refusal = escfs.fails("env", "version", "retract", ENV, "--before", "@latest")
+    assert "would move the tag @stable (revision 2)" in refusal
+
+
 def test_vim_keeps_no_copy_under_another_name(escfs):
     (escfs.directory / "ed1").symlink_to(shutil.which("vim"))
     editor = './ed1 -N -u NONE -es -c "set viminfo=\'9" -c "%y" -c q'
