@@ -139,10 +139,13 @@ static int detach(char *path, int flags, struct esc_err *err) {
 
 /* Returns 0 or -errno. A dead mount has nothing left to write. */
 static int flush_audit_log(const char *path) {
-	ESC_FD(top) = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (top < 0 || fsync(top) == 0 || errno == ENOTCONN || errno == ECONNABORTED)
+	if (getxattr(path, ESC_FLUSHED_XATTR, NULL, 0) >= 0)
 		return 0;
-	return -errno;
+	if (errno == EIO)
+		return -EIO;
+	/* An older worker lacks the attribute. */
+	ESC_FD(top) = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return top >= 0 && fsync(top) < 0 && errno == EIO ? -EIO : 0;
 }
 
 static int find_mount(const char *directory, char ret[PATH_MAX], uid_t *ret_owner,
@@ -166,9 +169,9 @@ int esc_mountpoint_unmount(const char *directory, struct esc_err *err) {
 		(void)poll(&(struct pollfd){ supervisor, POLLIN }, 1, EXIT_PATIENCE_MS);
 	if (rc == 0 && flushed < 0)
 		return esc_fail(err, flushed,
-				"%s is unmounted, but its last audit records could not be written "
-				"(%s); the log will show a gap",
-				ESC_QUOTE_TEXT(directory), strerror(-flushed));
+				"%s is unmounted, but its last audit records could not be written; "
+				"the log will show a gap",
+				ESC_QUOTE_TEXT(directory));
 	return rc;
 }
 

@@ -52,15 +52,17 @@ void esc_ops_prepare(struct fuse_session *session) {
 #endif
 }
 
+int esc_flush_audit_log(struct esc_fs *fs) {
+	if (esc_request_patience() == ESC_NO_WAIT)
+		return -EWOULDBLOCK;
+	return esc_backlog_flush(fs->service, &(struct esc_err){ 0 }) < 0 ? -EIO : 0;
+}
+
 /* `sync DIR` is how to know that the opens so far are in the audit log. */
 static void sync_directory(fuse_req_t req, fuse_ino_t id, int data_only,
 			   struct fuse_file_info *info) {
 	(void)id, (void)data_only, (void)info;
-	if (esc_request_patience() == ESC_NO_WAIT)
-		esc_reply_status(req, -EWOULDBLOCK);
-	else
-		esc_reply_status(req, esc_errno_for_reader(esc_backlog_flush(
-					      esc_fs_of(req)->service, &(struct esc_err){ 0 })));
+	esc_reply_status(req, esc_flush_audit_log(esc_fs_of(req)));
 }
 
 /* Left out, these would answer "Function not implemented". */

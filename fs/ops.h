@@ -18,6 +18,9 @@ static inline int esc_errno_for_reader(int rc) {
 	return rc == 0 || rc == -EACCES || esc_request_must_wait(rc) ? rc : -EIO;
 }
 
+/* For a handler: 0 once the opens so far are in the audit log, else -EIO or -EWOULDBLOCK. */
+int esc_flush_audit_log(struct esc_fs *fs);
+
 /* lookup.c */
 void esc_op_lookup(fuse_req_t req, fuse_ino_t parent, const char *name);
 void esc_op_forget(fuse_req_t req, fuse_ino_t id, uint64_t lookups);

@@ -51,5 +51,7 @@ const char *esc_writers_failure(struct esc_fs *fs, const struct esc_draft *draft
 	/* A bystander's broken pipe is about some other descriptor. */
 	if (WIFSIGNALED(status) && (is_writer || WTERMSIG(status) != SIGPIPE))
 		return "the writer was interrupted by a signal";
-	return status && is_writer ? "the writer exited with an error" : NULL;
+	/* A writer whose text was just refused fails for that reason, and more may still follow. */
+	bool was_refused = draft->checked == draft->changes && draft->verdict < 0;
+	return status && is_writer && !was_refused ? "the writer exited with an error" : NULL;
 }

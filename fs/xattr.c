@@ -53,6 +53,14 @@ void esc_op_getxattr(fuse_req_t req, fuse_ino_t id, const char *name, size_t siz
 		reply_number(req, esc_fs_of(req)->shared->health.supervisor, size);
 		return;
 	}
+	if (id == FUSE_ROOT_ID && strcmp(name, ESC_FLUSHED_XATTR) == 0) {
+		int rc = esc_flush_audit_log(esc_fs_of(req));
+		if (rc == 0)
+			reply_xattr(req, "", 0, size);
+		else
+			esc_reply_status(req, rc);
+		return;
+	}
 	if (strcmp(name, ESC_RENEWS_XATTR) == 0) {
 		reply_renewal(req, id, size);
 		return;

@@ -72,11 +72,18 @@ mounting user's; one that *escfs serve* closes to the token shows as 0000, and r
 *chmod*, *chown* and *setfacl* in the mount change that for every
 mount of that address by that user, now and later; *escfs env access* changes the
 service's own policy instead. A default ACL reaches only what is made through the
-mount, and a name that is made again inherits nothing. Any other user who saves a
-definition needs *rx*, here, on all that it imports; taking that away later does not
-end the import. Providers that act as the token, such as _pulumi-stacks_, are open to
-anyone with *w*, and *w* on a project allows making a deleted name again. An org or a project made with
+mount, and a name that is made again inherits nothing. The rules for saves in
+*escfs-security*(7) hold for this host's users. A save needs *rx*, here, on all that it
+imports, and an import stops opening while the user who added it owns the importer and
+lacks that *rx*. Only root or a project's owner may make a deleted name again; Pulumi Cloud
+does not report such names, so there this covers those that had a policy here.
+An org or a project made with
 *mkdir* exists only here until it has an environment.
+
+Providers run with the authority of the mount's token. So no other user may add
+_pulumi-stacks_ to a definition. On *escfs serve*, in an environment that another user owns
+here, they may add only the AWS, Azure, GCP, _oidc_, _password_ and _passphrase_ providers
+and rotators. A provider that the latest revision already calls stays allowed.
 
 Opens and changes are audited on this host. *escfs audit* prints the service's
 records and then these; with *--local* it prints only these, and needs no service. The

@@ -63,7 +63,9 @@ number is accepted, so readers see the old revision or the new one.
 Saving _ENV/.esc/definition.yaml_ makes one revision, with its secrets encrypted,
 whether the program writes in place or renames another file over it. No one sees
 the text until the writer syncs the file or closes it for the last time. Removing
-the file changes nothing.
+the file changes nothing. Plain text where the latest revision has a secret is stored as
+a secret. A write that would hand a secret or a closed import to another user who made the
+environment fails with EPERM; *escfs env edit --allow-foreign-owner* saves it.
 
 [[ *No revision is made if the text*
 :[ *The writer gets*

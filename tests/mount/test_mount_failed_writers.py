@@ -85,6 +85,12 @@ def test_a_command_that_wrote_nothing_may_fail(folder):
     assert folder.escfs.values(ENV) == {"a": 1, "b": 2}
 
 
+def test_a_part_may_be_invalid_by_itself(folder):
+    parts = "printf 'values: {a' | cat >&3; echo ': 1}' >&3"
+    folder.run(f'exec 3> "$ESC/definition.yaml"; {parts}; exec 3>&-')
+    assert folder.escfs.values(ENV) == {"a": 1}
+
+
 def test_the_stored_text_cut_in_a_line_is_refused(folder):
     (folder.outside / "cut").write_text(STORED[:-3])
     for script in "cp cut", "install cut", "cat cut | tee":

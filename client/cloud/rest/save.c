@@ -5,6 +5,7 @@
 #include "client/cloud/precheck.h"
 #include "client/cloud/rest/ops.h"
 #include "client/cloud/rest/secrets.h"
+#include "core/lang/keep_secrets.h"
 #include "core/lang/seal.h"
 #include "core/service/truncation.h"
 
@@ -123,6 +124,12 @@ static int save(struct esc_talk *talk, const struct esc_definition *definition) 
 	int rc = fetch(talk, &(struct esc_version){ 0 }, "", &latest);
 	if (rc == 0 && definition->authorship == ESC_TEXT_WHOLE)
 		rc = esc_refuse_truncated(latest.text, text, NULL, talk->err);
+	if (rc == 0 && definition->authorship == ESC_TEXT_WHOLE)
+		rc = esc_keep_secrets_in_text(
+			&talk->scratch,
+			&(struct esc_secret_keeping){ latest.text,
+						      .warnings = definition->diagnostics },
+			&text, talk->err);
 	if (rc != 0)
 		return rc;
 	struct esc_keeping keeping = { definition->label, latest.text,
