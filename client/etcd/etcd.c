@@ -5,6 +5,7 @@
 #include "client/etcd/commit.h"
 #include "client/etcd/range.h"
 #include "client/etcd/snapshot.h"
+#include "client/etcd/space.h"
 #include "client/etcd/watcher.h"
 #include "core/base/lock.h"
 
@@ -115,6 +116,14 @@ static int snapshot(struct esc_store *store, struct esc_err *err) {
 	return esc_etcd_snapshot(&etcd_of(store)->gateway, err);
 }
 
+static int space(struct esc_store *store, struct esc_space *ret, struct esc_err *err) {
+	return esc_etcd_space(&etcd_of(store)->gateway, ret, err);
+}
+
+static int compact(struct esc_store *store, struct esc_err *err) {
+	return esc_etcd_compact(&etcd_of(store)->gateway, err);
+}
+
 static void destroy(struct esc_store *store) {
 	struct etcd *self = etcd_of(store);
 	esc_watcher_stop(self->watcher);
@@ -127,8 +136,8 @@ static void destroy(struct esc_store *store) {
 int esc_etcd_open(const char *address, const struct esc_etcd_settings *settings,
 		  const struct esc_network *network, int64_t offline, struct esc_store **ret,
 		  struct esc_err *err) {
-	static const struct esc_store_ops ops = { get,     scan,  commit,  moved,
-						  changes, watch, destroy, snapshot };
+	static const struct esc_store_ops ops = { get,   scan,    commit,   moved, changes,
+						  watch, destroy, snapshot, space, compact };
 	struct etcd *self = calloc(1, sizeof(*self));
 	if (!self)
 		return esc_fail_memory(err);

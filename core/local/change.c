@@ -4,6 +4,7 @@
 #include "core/local/grant.h"
 #include "core/local/meta.h"
 #include "core/local/note.h"
+#include "core/local/orphans.h"
 #include "core/local/record.h"
 #include "core/local/revision.h"
 
@@ -136,6 +137,16 @@ static void discard_chunks(struct plan *plan) {
 	(void)write_chunks(plan, &(struct esc_err){ 0 });
 }
 
+/* Only a save that takes several commits can leave orphans, so only such a save looks for them. */
+static void remove_orphans(struct plan *plan, const struct esc_change *change) {
+	for (size_t i = 0; i < change->count; i++) {
+		const struct esc_action *action = &change->actions[i];
+		if (action->kind == ESC_DO_REVISION && action->record->version)
+			esc_orphans_remove(plan->local, &action->record->id,
+					   action->saved.revision - 1, plan->arena, &plan->commit);
+	}
+}
+
 int esc_local_commit(struct esc_source *source, const struct esc_change *change,
 		     struct esc_err *err) {
 	ESC_ARENA(arena);
@@ -146,6 +157,8 @@ int esc_local_commit(struct esc_source *source, const struct esc_change *change,
 			return rc;
 	}
 	inline_chunks(&plan);
+	if (plan.chunks.write_count)
+		remove_orphans(&plan, change);
 	if (arena.exhausted)
 		return esc_fail_memory(err);
 

@@ -34,6 +34,11 @@ static int decode(struct esc_str value, struct esc_arena *arena, struct esc_gran
 	return rc;
 }
 
+bool esc_grant_is_malformed(struct esc_str value) {
+	ESC_ARENA(arena);
+	return decode(value, &arena, &(struct esc_grant){ 0 }, &(struct esc_err){ 0 }) == -EINVAL;
+}
+
 int esc_local_grants(struct esc_source *source, const struct esc_id *imported,
 		     const struct esc_id *importer, struct esc_arena *arena, struct esc_grants *ret,
 		     struct esc_err *err) {

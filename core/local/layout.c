@@ -9,7 +9,8 @@
 #define NOTE_PREFIX "note/"
 
 enum {
-	RECORDS_PER_PAGE = 32
+	/* Any item but an entry of the log may be as large as a value can be. */
+	ITEMS_PER_PAGE = 32
 };
 
 struct esc_str esc_layout_record(struct esc_arena *arena, const struct esc_name *name) {
@@ -27,6 +28,10 @@ struct esc_str esc_layout_name(struct esc_str key) {
 
 struct esc_str esc_layout_grant_news(struct esc_arena *arena, const struct esc_name *name) {
 	return esc_arena_printf(arena, ESC_RECORD_PREFIX "0/%s/", name->text);
+}
+
+struct esc_str esc_layout_env_news(struct esc_arena *arena, const struct esc_name *name) {
+	return esc_arena_printf(arena, ESC_RECORD_PREFIX "0/%s", name->text);
 }
 
 struct esc_str esc_layout_gone(struct esc_arena *arena, const struct esc_name *name) {
@@ -73,6 +78,35 @@ struct esc_str esc_layout_note(struct esc_arena *arena, const struct esc_id *id,
 struct esc_str esc_layout_note_name(struct esc_str key) {
 	size_t start = esc_str_find(key, ESC_STR(NOTE_PREFIX)) + strlen(NOTE_PREFIX);
 	return esc_str_from(key, ESC_MIN(key.len, start));
+}
+
+struct esc_str esc_layout_aside(struct esc_arena *arena, struct esc_str key,
+				const struct esc_id *random) {
+	struct esc_str part = esc_layout_env_part(key),
+		       prefix = esc_str_slice(key, 0, part.len ? key.len - part.len : 0);
+	if (!esc_str_is_word(prefix, "/") || prefix.ptr[prefix.len - 1] != '/')
+		prefix = ESC_STR("");
+	return esc_arena_printf(arena, "%.*s" ESC_DAMAGED_PREFIX "%s", (int)prefix.len, prefix.ptr,
+				ESC_ID_TEXT(random));
+}
+
+struct esc_str esc_layout_orphans(struct esc_arena *arena, struct esc_str prefix) {
+	return esc_arena_printf(arena, ESC_DAMAGED_PREFIX "%.*s", (int)prefix.len, prefix.ptr);
+}
+
+bool esc_layout_is_aside(struct esc_str key) {
+	return esc_str_starts(key, ESC_DAMAGED_PREFIX) ||
+	       esc_str_starts(esc_layout_env_part(key), ESC_DAMAGED_PREFIX);
+}
+
+bool esc_layout_is_log(struct esc_str key) {
+	return esc_str_starts(key, ESC_AUDIT_PREFIX) || esc_str_starts(key, ESC_HEAD_PREFIX) ||
+	       esc_str_starts(key, ESC_ANCHOR_PREFIX);
+}
+
+bool esc_layout_is_announced(struct esc_str key) {
+	return (esc_str_starts(key, ESC_RECORD_PREFIX) || esc_str_starts(key, NOTE_PREFIX)) &&
+	       esc_str_is_word(key, "-._/");
 }
 
 struct esc_str esc_layout_encode(struct esc_arena *arena, json_t *json) {
@@ -140,17 +174,14 @@ bool esc_layout_keep_unknown(json_t *object, struct esc_str stored, const char *
 }
 
 int esc_layout_damaged(struct esc_str key, struct esc_err *err) {
-	return esc_fail(err, -EIO, "the store is damaged at %s; restore it from a backup",
-			ESC_QUOTE(key));
+	return esc_fail(err, -EIO, "the store is damaged at %s; run `escfs check`", ESC_QUOTE(key));
 }
 
 /* The log has signatures, which say more; and damage to it must not keep new events out. */
 int esc_layout_check(const struct esc_item *item, struct esc_err *err) {
-	if (!item->is_damaged || esc_str_starts(item->key, ESC_AUDIT_PREFIX) ||
-	    esc_str_starts(item->key, ESC_HEAD_PREFIX) ||
-	    esc_str_starts(item->key, ESC_ANCHOR_PREFIX))
-		return 0;
-	return esc_layout_damaged(item->key, err);
+	return item->is_damaged && !esc_layout_is_log(item->key)
+		       ? esc_layout_damaged(item->key, err)
+		       : 0;
 }
 
 int esc_local_get(struct esc_local *local, struct esc_str key, struct esc_arena *arena,
@@ -195,11 +226,33 @@ int esc_local_each(struct esc_local *local, struct esc_scan scan, esc_item_visit
 	return esc_store_each(local->store, scan, visit, context, err);
 }
 
+struct visit {
+	esc_item_visitor *visit;
+	void *context;
+};
+
+/* Returns 1 at the log. */
+static int visit_before_log(void *context, const struct esc_item *item, struct esc_err *err) {
+	const struct visit *visit = context;
+	return esc_str_cmp(item->key, ESC_STR(ESC_AUDIT_PREFIX)) <= 0
+		       ? visit->visit(visit->context, item, err)
+		       : 1;
+}
+
+int esc_local_each_but_entries(struct esc_local *local, esc_item_visitor *visit, void *context,
+			       struct esc_err *err) {
+	struct esc_scan before = { ESC_STR(""), .limit = ITEMS_PER_PAGE };
+	struct esc_scan after = { ESC_STR(""), ESC_STR(ESC_AUDIT_PREFIX "\xff"), ITEMS_PER_PAGE };
+	int rc = esc_local_each(local, before, visit_before_log, &(struct visit){ visit, context },
+				err);
+	return rc < 0 ? rc : esc_local_each(local, after, visit, context, err);
+}
+
 int esc_local_each_environment(struct esc_local *local, esc_item_visitor *visit, void *context,
 			       struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_scan scan = { esc_layout_record(&arena, &(struct esc_name){ ESC_ENV }),
-				 .limit = RECORDS_PER_PAGE };
+				 .limit = ITEMS_PER_PAGE };
 	return arena.exhausted ? esc_fail_memory(err)
 			       : esc_local_each(local, scan, visit, context, err);
 }

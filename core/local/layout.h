@@ -4,6 +4,7 @@
  *   record/LEVEL/NAME           an org, a project or an environment. Every change to one rewrites
  *                               this key, and is announced by it.
  *   record/0/NAME/              never stored; announced when the grants on NAME change
+ *   record/0/NAME               never stored; announced when a repair changes what NAME holds
  *   gone/NAME                   the name was deleted
  *   env/ID/tag/TAG              a revision number
  *   env/ID/revision/N           who saved it, what it imports, and which chunks hold it
@@ -16,7 +17,9 @@
  *   chain/WRITER                the writer's last signature, signed, so that a cut tail shows
  *   anchor/WRITER               the same for the last of its entries that has expired
  *   anchor/WRITER/POINT         where the chain resumes after a repair at that point
- *   damaged/KEY/ID              what KEY held when it was set aside; nothing reads it
+ *   damaged/RANDOM              the key and the value of an item that a repair has set aside
+ *   env/ID/damaged/RANDOM       the same for an item of an environment, with which it is deleted
+ *   damaged/env/ID/             the record that these items belonged to has been set aside
  *
  * Values are JSON, except for chunks and notes. signature.c must know each kind that format 2
  * signs, and copy/owners.c each place where one names a user or a group. */
@@ -87,6 +90,7 @@ struct esc_str esc_layout_children(struct esc_arena *arena, const struct esc_nam
 /* The name in a record's key. */
 struct esc_str esc_layout_name(struct esc_str key);
 struct esc_str esc_layout_grant_news(struct esc_arena *arena, const struct esc_name *name);
+struct esc_str esc_layout_env_news(struct esc_arena *arena, const struct esc_name *name);
 struct esc_str esc_layout_gone(struct esc_arena *arena, const struct esc_name *name);
 /* The prefix of all that belongs to an environment. */
 struct esc_str esc_layout_env(struct esc_arena *arena, const struct esc_id *id);
@@ -105,6 +109,15 @@ struct esc_str esc_layout_note(struct esc_arena *arena, const struct esc_id *id,
 			       struct esc_str name);
 /* The name in a note's key. */
 struct esc_str esc_layout_note_name(struct esc_str key);
+/* Where to keep a copy of the item with that key. */
+struct esc_str esc_layout_aside(struct esc_arena *arena, struct esc_str key,
+				const struct esc_id *random);
+/* The mark that the items with that prefix are known to have no record. */
+struct esc_str esc_layout_orphans(struct esc_arena *arena, struct esc_str prefix);
+bool esc_layout_is_aside(struct esc_str key);
+bool esc_layout_is_log(struct esc_str key);
+/* Whether the change feed can carry this key: that of a record, or of a note of the store. */
+bool esc_layout_is_announced(struct esc_str key);
 
 /* Takes over the JSON. If that is NULL, which is how jansson fails, it exhausts the arena. */
 struct esc_str esc_layout_encode(struct esc_arena *arena, json_t *json);
@@ -144,6 +157,9 @@ int esc_local_each(struct esc_local *local, struct esc_scan scan, esc_item_visit
 /* The same for any store. */
 int esc_store_each(struct esc_store *store, struct esc_scan scan, esc_item_visitor *visit,
 		   void *context, struct esc_err *err);
+/* The same for all items but the entries of the log, which are better read in larger pages. */
+int esc_local_each_but_entries(struct esc_local *local, esc_item_visitor *visit, void *context,
+			       struct esc_err *err);
 /* The same for the records of all environments. */
 int esc_local_each_environment(struct esc_local *local, esc_item_visitor *visit, void *context,
 			       struct esc_err *err);

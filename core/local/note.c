@@ -7,8 +7,8 @@ static struct esc_str key_of(struct esc_arena *arena, const struct esc_record *r
 	return esc_layout_note(arena, record ? &record->id : NULL, name);
 }
 
-static int sealing_key(struct esc_local *local, const struct esc_record *record,
-		       struct esc_key *ret, struct esc_err *err) {
+int esc_note_key(struct esc_local *local, const struct esc_record *record, struct esc_key *ret,
+		 struct esc_err *err) {
 	return record ? esc_data_key(local, record, ret, err)
 		      : esc_key_derive(&local->audit_key, ESC_STR("escfs notes"), ret, err);
 }
@@ -29,7 +29,7 @@ static int unseal_all(struct esc_local *local, const struct esc_record *record,
 		      struct esc_err *err) {
 	ESC_KEY(key);
 	const struct esc_item *damaged = NULL;
-	int rc = found.count ? sealing_key(local, record, &key, err) : 0;
+	int rc = found.count ? esc_note_key(local, record, &key, err) : 0;
 	for (size_t i = 0; rc == 0 && i < found.count; i++) {
 		rc = unseal(&key, &found.items[i], arena, &ret->items[ret->count], err);
 		ret->count += rc == 0;
@@ -83,7 +83,7 @@ static int seal(struct esc_local *local, const struct esc_action *action, struct
 		return esc_fail(err, -EFBIG, "%s is too large to store: the limit is %d KiB",
 				ESC_QUOTE(action->note.name), ESC_NOTE_BYTES_MAX / 1024);
 	ESC_KEY(key);
-	int rc = sealing_key(local, action->record, &key, err);
+	int rc = esc_note_key(local, action->record, &key, err);
 	return rc < 0 ? rc
 		      : esc_key_seal(&key, write->key, action->note.value, arena, &write->value,
 				     err);

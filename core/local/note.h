@@ -3,6 +3,9 @@
 
 #include "core/local/layout.h"
 
+/* What seals the notes of an environment or, with no record, of the store. */
+int esc_note_key(struct esc_local *local, const struct esc_record *record, struct esc_key *ret,
+		 struct esc_err *err);
 int esc_local_note(struct esc_source *source, const struct esc_record *record, struct esc_str name,
 		   struct esc_arena *arena, struct esc_note *ret, struct esc_err *err);
 int esc_local_notes(struct esc_source *source, const struct esc_record *record,

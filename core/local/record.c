@@ -192,13 +192,36 @@ static int decode(struct esc_str value, struct esc_arena *arena, struct esc_reco
 					       : rc;
 }
 
+int esc_record_decode(struct esc_str value, struct esc_arena *arena, struct esc_record *record,
+		      struct esc_err *err) {
+	int rc = decode(value, arena, record, err);
+	if (arena->exhausted)
+		return esc_fail_memory(err);
+	return rc == -EINVAL ? -EBADMSG : rc;
+}
+
+bool esc_record_guess_id(struct esc_str value, struct esc_id *ret) {
+	struct esc_id_text id = { 0 };
+	struct esc_str rest = esc_str_from(value, esc_str_find(value, ESC_STR("\"id\":"))), text;
+	/* Past the name's two quotation marks, and the one that opens the value. */
+	for (int i = 0; i < 3; i++)
+		esc_str_cut(rest, '"', &text, &rest);
+	if (!esc_str_cut(rest, '"', &text, &rest) || text.len != sizeof(id.text) - 1)
+		return false;
+	memcpy(id.text, text.ptr, text.len);
+	return esc_id_parse(id.text, ret);
+}
+
+/* A damaged tag is left out and noted, so that the rest of the environment can be used. */
 static int read_tags(struct esc_local *local, struct esc_record *record, struct esc_arena *arena,
 		     struct esc_err *err) {
 	ESC_ARENA(scratch);
 	struct esc_str prefix = esc_layout_tag(&scratch, &record->id, ESC_STR(""));
 	struct esc_items found;
-	int rc =
-		esc_local_scan(local, (struct esc_scan){ .prefix = prefix }, &scratch, &found, err);
+	int rc = scratch.exhausted
+			 ? esc_fail_memory(err)
+			 : local->store->ops->scan(local->store, &(struct esc_scan){ prefix },
+						   &scratch, &found, err);
 	if (rc < 0)
 		return rc;
 	for (size_t i = 0; i < found.count; i++) {
@@ -208,9 +231,10 @@ static int read_tags(struct esc_local *local, struct esc_record *record, struct 
 			(uint32_t)esc_layout_integer(json, "revision"),
 			esc_layout_read_mark(json),
 		};
-		if (!tag.revision)
-			return esc_layout_damaged(found.items[i].key, err);
-		ESC_APPEND(arena, record->tags, record->tag_count, tag);
+		if (found.items[i].is_damaged || !tag.revision)
+			record->has_damaged_tag = true;
+		else
+			ESC_APPEND(arena, record->tags, record->tag_count, tag);
 	}
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
@@ -231,9 +255,9 @@ int esc_local_record(struct esc_source *source, const struct esc_name *name,
 		ret->was_deleted = item.version != 0;
 		return rc;
 	}
-	rc = decode(item.value, arena, ret, err);
+	rc = esc_record_decode(item.value, arena, ret, err);
 	if (rc < 0)
-		return rc == -EINVAL ? esc_layout_damaged(item.key, err) : rc;
+		return rc == -EBADMSG ? esc_layout_damaged(item.key, err) : rc;
 	return name->level == ESC_ENV ? read_tags(local, ret, arena, err) : 0;
 }
 
@@ -245,9 +269,12 @@ int esc_local_children(struct esc_source *source, const struct esc_name *name,
 	int rc = esc_local_scan(esc_local_of(source), scan, &scratch, &found, err);
 	if (rc < 0)
 		return rc;
-	*ret = (struct esc_names){ ESC_NEW(arena, struct esc_str, found.count), found.count };
-	for (size_t i = 0; ret->items && i < found.count; i++)
-		ret->items[i] =
-			esc_arena_copy(arena, esc_str_from(found.items[i].key, scan.prefix.len));
+	*ret = (struct esc_names){ ESC_NEW(arena, struct esc_str, found.count) };
+	for (size_t i = 0; ret->items && i < found.count; i++) {
+		struct esc_str part = esc_str_from(found.items[i].key, scan.prefix.len);
+		struct esc_name child = *name;
+		if (esc_name_append(&child, part, NULL) == 0) /* a damaged key may be no name */
+			ret->items[ret->count++] = esc_arena_copy(arena, part);
+	}
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }

@@ -45,7 +45,33 @@ int esc_revision_prepare(struct esc_local *local, const struct esc_action *actio
 	return 0;
 }
 
-/* -ENOENT, with no message, if the revision is not there. */
+struct esc_str esc_revision_lost(struct esc_arena *arena, uint32_t number, struct esc_mark mark) {
+	json_t *json =
+		json_pack("{sb sI s[]}", "lost", true, "revision", (json_int_t)number, "imports");
+	return esc_layout_encode(arena, esc_layout_mark(json, mark));
+}
+
+/* Damaged chunks are given too, since unsealing them is the better test. -EBADMSG, with no message,
+ * if the revision names none, and -ENODATA if it is lost. */
+static int read_chunks(struct esc_local *local, const struct esc_id *id, const json_t *revision,
+		       struct esc_buf *ret, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_id blob;
+	if (json_is_true(json_object_get(revision, "lost")))
+		return -ENODATA;
+	if (!esc_id_parse(json_string_value(json_object_get(revision, "blob")), &blob))
+		return -EBADMSG;
+	const struct esc_scan scan = { esc_layout_chunks(&arena, id, &blob) };
+	struct esc_items chunks = { 0 };
+	int rc = arena.exhausted
+			 ? esc_fail_memory(err)
+			 : local->store->ops->scan(local->store, &scan, &arena, &chunks, err);
+	for (size_t i = 0; rc == 0 && i < chunks.count; i++)
+		esc_buf_add(ret, chunks.items[i].value);
+	return ret->failed ? esc_fail_memory(err) : rc;
+}
+
+/* As read_chunks(), but -ENOENT, with no message, if the revision is not there. */
 static int read_sealed(struct esc_local *local, const struct esc_id *id, struct esc_str key,
 		       struct esc_buf *ret, struct esc_err *err) {
 	ESC_ARENA(arena);
@@ -54,25 +80,27 @@ static int read_sealed(struct esc_local *local, const struct esc_id *id, struct 
 	if (rc < 0 || !item.version)
 		return rc < 0 ? rc : -ENOENT;
 	ESC_JSON(json) = esc_layout_decode(item.value);
-	struct esc_id blob;
-	if (!esc_id_parse(json_string_value(json_object_get(json, "blob")), &blob))
-		return esc_layout_damaged(key, err);
-
-	struct esc_items chunks;
-	rc = esc_local_scan(local,
-			    (struct esc_scan){ .prefix = esc_layout_chunks(&arena, id, &blob) },
-			    &arena, &chunks, err);
-	if (rc < 0)
+	rc = read_chunks(local, id, json, ret, err);
+	if (rc != 0 || ret->len)
 		return rc;
-	for (size_t i = 0; i < chunks.count; i++)
-		esc_buf_add(ret, chunks.items[i].value);
-	if (ret->failed)
-		return esc_fail_memory(err);
-	if (chunks.count)
-		return 0;
 	/* The environment may have been deleted between the two reads. */
 	rc = esc_local_get(local, key, &arena, &item, err);
 	return rc == 0 && !item.version ? -ENOENT : rc;
+}
+
+int esc_revision_verify(struct esc_local *local, const struct esc_record *record,
+			const struct esc_key *data_key, uint32_t number,
+			const struct esc_item *item, struct esc_err *err) {
+	ESC_ARENA(arena);
+	ESC_BUF(sealed);
+	ESC_JSON(json) = item->version && !item->is_damaged ? esc_layout_decode(item->value) : NULL;
+	int rc = esc_layout_integer(json, "revision") == number
+			 ? read_chunks(local, &record->id, json, &sealed, err)
+			 : -EBADMSG;
+	if (rc != 0)
+		return rc == -ENODATA ? 0 : rc;
+	return esc_key_unseal(data_key, item->key, esc_buf_str(&sealed), &arena,
+			      &(struct esc_str){ 0 }, err);
 }
 
 int esc_local_definition(struct esc_source *source, const struct esc_record *record,
@@ -86,6 +114,10 @@ int esc_local_definition(struct esc_source *source, const struct esc_record *rec
 	if (rc == -ENOENT)
 		return esc_fail(err, rc, "%s has no revision %" PRIu32, record->name.text,
 				revision);
+	if (rc == -ENODATA)
+		return esc_fail(err, -EIO,
+				"revision %" PRIu32 " of %s was damaged, and has been set aside",
+				revision, record->name.text);
 	ESC_KEY(data_key);
 	if (rc == 0)
 		rc = esc_data_key(local, record, &data_key, err);
@@ -111,6 +143,7 @@ int esc_local_history(struct esc_source *source, const struct esc_record *record
 			return esc_layout_damaged(found.items[i].key, err);
 		if (saved.revision > record->latest) /* saved since the record was read */
 			break;
+		saved.is_lost = json_is_true(json_object_get(json, "lost"));
 		const json_t *imports = json_object_get(json, "imports");
 		for (size_t k = 0; k < json_array_size(imports); k++)
 			ESC_APPEND(arena, saved.imports.items, saved.imports.count,

@@ -5,7 +5,15 @@
 
 #include "core/base/suggest.h"
 
+static int fail_damaged_tag(const struct esc_record *record, struct esc_err *err) {
+	return err ? esc_fail(err, -EIO, "the store is damaged at a tag of %s; run `escfs check`",
+			      record->name.text)
+		   : -EIO;
+}
+
 int esc_record_require(const struct esc_record *record, unsigned parts, struct esc_err *err) {
+	if (parts & ESC_PART_TAGS && record->has_damaged_tag)
+		return fail_damaged_tag(record, err);
 	static const char *const nouns[] = { "revisions", "revision tags", "environment tags",
 					     "settings" };
 	for (size_t i = 0; i < ESC_COUNT(nouns); i++)
@@ -35,6 +43,8 @@ static int find_tag(const struct esc_record *record, const char *tag, uint32_t *
 		if (err)
 			esc_suggestion_offer(&near, record->tags[i].name);
 	}
+	if (record->has_damaged_tag)
+		return fail_damaged_tag(record, err);
 	return err ? esc_fail(err, -ENOENT, "%s has no tag %s%s", record->name.text,
 			      ESC_QUOTE_TEXT(tag), ESC_HINT(&near))
 		   : -ENOENT;
@@ -83,6 +93,8 @@ static int by_name(const void *a, const void *b) {
 int esc_record_all_tags(const struct esc_record *record, struct esc_history history,
 			struct esc_arena *arena, struct esc_tag **ret, size_t *ret_count,
 			struct esc_err *err) {
+	if (record->has_damaged_tag)
+		return fail_damaged_tag(record, err);
 	size_t count = record->tag_count + 1;
 	struct esc_tag *tags = ESC_NEW(arena, struct esc_tag, count);
 	if (!tags)

@@ -40,6 +40,7 @@ struct esc_saved {
 	uint32_t revision;
 	struct esc_mark made;
 	struct esc_names imports; /* as they are spelled; with what `environments` refers to */
+	bool is_lost;             /* a repair has set it aside, so it cannot be read */
 };
 
 struct esc_history {
@@ -88,6 +89,7 @@ struct esc_record {
 	uint32_t latest;
 	struct esc_tag *tags; /* by name */
 	size_t tag_count;
+	bool has_damaged_tag; /* which is left out of them, and whose name may be any */
 	struct esc_label *labels;
 	size_t label_count;
 	struct esc_retraction *retractions; /* oldest first */
@@ -103,10 +105,10 @@ struct esc_record {
 	struct esc_str stored;
 };
 
-/* -EACCES if one of these parts is withheld. */
+/* -EACCES if one of these parts is withheld, and -EIO if it is damaged. */
 int esc_record_require(const struct esc_record *record, unsigned parts, struct esc_err *err);
 
-/* These return -ENOENT, and `err` may be NULL. */
+/* These return -ENOENT, or -EIO for a tag that may be damaged, and `err` may be NULL. */
 int esc_record_must_exist(const struct esc_record *record, struct esc_err *err);
 int esc_record_revision(const struct esc_record *record, const struct esc_version *version,
 			uint32_t *ret, struct esc_err *err);

@@ -10,6 +10,7 @@ store = declare_dependency(
     'keycache.c',
     'keyfile.c',
     'master.c',
+    'reindex.c',
     'snapshot.c',
     'sql.c',
     'stamp.c',

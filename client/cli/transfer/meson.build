@@ -1,1 +1,1 @@
-cli_sources += files('backup.c', 'format.c', 'migrate.c', 'restore.c', 'upgrade.c')
+cli_sources += files('backup.c', 'check.c', 'format.c', 'migrate.c', 'restore.c', 'upgrade.c')

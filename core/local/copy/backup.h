@@ -7,9 +7,13 @@
 typedef int esc_note_speller(struct esc_note *note, struct esc_arena *arena, struct esc_err *err);
 
 /* Writes the store as it stands now, while others go on changing it. The source, which is one of
- * core/local, is good for nothing else afterwards. */
+ * core/local, is good for nothing else afterwards. Returns 1 if it met damaged items, which are
+ * damaged in a restored store too. */
 int esc_backup_write(struct esc_source *source, esc_note_speller *spell, int fd,
 		     struct esc_err *err);
+/* Returns 1 if the start of a backup opens with this store's audit key, which no rotation changes
+ * and only a restored copy shares, and 0 if not. */
+int esc_backup_is_of(struct esc_source *source, int fd, struct esc_err *err);
 
 /* Opens the master key for a store of which only the format and the wrapped key can be read. The
  * key is borrowed. */
