@@ -33,7 +33,8 @@ values:
 
 Until its first rotation a rotator opens as *{}*, and a reference to its
 *current* is an error. To start from an existing credential, write a *state*
-beside *inputs*. *previous*, and anything beneath it, is null until there is one.
+beside *inputs*. Until there is a *previous*, a reference or a path to it, or to
+anything beneath it, gives null.
 
 A rotation moves no tag, but an earlier revision opens with the state that its
 rotator has in the latest one. So *@stable*, and an import that is pinned, get each

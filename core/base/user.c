@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <grp.h>
-#include <limits.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -129,23 +128,6 @@ bool esc_gids_have(struct esc_gids gids, gid_t gid) {
 void esc_gids_add(struct esc_gids *gids, gid_t gid, struct esc_arena *arena) {
 	if (!esc_gids_have(*gids, gid))
 		ESC_APPEND(arena, gids->items, gids->count, gid);
-}
-
-struct esc_gids esc_listed_groups(uid_t uid, struct esc_arena *arena) {
-	struct esc_gids listed = { 0 };
-	struct passwd entry, *found = NULL;
-	char room[4096];
-	if (getpwuid_r(uid, &entry, room, sizeof(room), &found) != 0 || !found)
-		return listed;
-	esc_gids_add(&listed, found->pw_gid, arena);
-	int count = NGROUPS_MAX;
-	gid_t *all = malloc(NGROUPS_MAX * sizeof(*all));
-	if (!all || getgrouplist(found->pw_name, found->pw_gid, all, &count) < 0)
-		arena->exhausted = true;
-	for (int i = 0; all && !arena->exhausted && i < count; i++)
-		esc_gids_add(&listed, all[i], arena);
-	free(all);
-	return listed;
 }
 
 int esc_account_find(enum esc_account_kind kind, struct esc_str text, uint32_t *ret,

@@ -20,8 +20,6 @@ struct esc_gids {
 	size_t count;
 };
 
-/* The groups that the user database gives a user, its own first. None if it lacks the user. */
-struct esc_gids esc_listed_groups(uid_t uid, struct esc_arena *arena);
 bool esc_gids_have(struct esc_gids gids, gid_t gid);
 /* Unless it is there. */
 void esc_gids_add(struct esc_gids *gids, gid_t gid, struct esc_arena *arena);

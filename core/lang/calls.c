@@ -132,7 +132,7 @@ static const struct esc_value *open_with(const struct esc_application *applicati
 	const struct asked *asked = ask(application, operation, state, ESC_STR(""));
 	const struct esc_value *value = asked ? accept_answer(application, asked->answer) : NULL;
 	if (value && operation == ESC_OPEN_ROTATOR)
-		return esc_with_previous(application->scope->run->arena, value);
+		return esc_mark_previous(application->scope->run->arena, value);
 	return value ? value : unknown_output(application, asked, NULL);
 }
 

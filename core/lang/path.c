@@ -1,5 +1,7 @@
 #include "core/lang/path.h"
 
+#include "core/lang/previous.h"
+
 /* Property paths and references differ only in what ends a name, and in their leniencies. */
 struct reader {
 	struct esc_arena *arena;
@@ -135,8 +137,8 @@ const struct esc_value *esc_path_lookup(const struct esc_value *root, struct esc
 	unsigned flags = root->flags;
 	for (size_t i = 0; i < path.count && value->kind != ESC_UNKNOWN; i++) {
 		struct esc_step step = path.steps[i];
-		const struct esc_value *next = NULL;
-		if (step.key.ptr && value->kind == ESC_OBJECT) {
+		const struct esc_value *next = esc_missing_previous(value, step);
+		if (!next && step.key.ptr && value->kind == ESC_OBJECT) {
 			next = esc_value_member(value, step.key);
 			next = next ? next : value->rest;
 		} else if (!step.key.ptr && value->kind == ESC_ARRAY && step.index < value->count) {

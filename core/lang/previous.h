@@ -5,7 +5,7 @@
 #include "core/lang/path.h"
 #include "core/lang/value.h"
 
-/* What a rotator opens as, with that null. A rotator with no state stays an empty object. */
-const struct esc_value *esc_with_previous(struct esc_arena *arena, const struct esc_value *opened);
+/* Marks what a rotator opens as, if it has no `previous`. It gains no member. */
+const struct esc_value *esc_mark_previous(struct esc_arena *arena, const struct esc_value *opened);
 /* That null, if the step leads to it or beneath it. Otherwise NULL. */
 const struct esc_value *esc_missing_previous(const struct esc_value *value, struct esc_step step);

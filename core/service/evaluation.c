@@ -3,6 +3,7 @@
 #include "core/lang/live_states.h"
 #include "core/service/context.h"
 #include "core/service/grant.h"
+#include "core/service/imports.h"
 #include "core/service/mishap.h"
 #include "core/service/origin.h"
 #include "core/service/snapshot.h"
@@ -69,17 +70,7 @@ static int is_pinned_already(const struct esc_evaluation *evaluation, const stru
 	ESC_ARENA(arena);
 	struct esc_history history = { 0 };
 	int rc = source->ops->history(source, importer, importer->latest, &arena, &history, err);
-	if (rc != 0 || !history.count)
-		return rc;
-	struct esc_name org = esc_name_ancestor(&importer->name, ESC_ORG);
-	struct esc_names imports = history.items[0].imports;
-	for (size_t i = 0; i < imports.count; i++) {
-		struct esc_ref ref;
-		if (esc_ref_parse_import(&org, imports.items[i], &ref, NULL) == 0 &&
-		    esc_name_eq(&ref.name, &pin->name) && ref.version.number == pin->version.number)
-			return 1;
-	}
-	return 0;
+	return rc != 0 || !history.count ? rc : esc_imports_pin(history.items[0].imports, pin);
 }
 
 /* A new pin to a revision number takes the rights that opening that revision does. */

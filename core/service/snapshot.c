@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "core/base/budget.h"
 #include "core/base/clock.h"
 #include "core/service/evaluation.h"
 #include "core/service/superseded.h"
@@ -48,6 +49,12 @@ static int load_snapshot(void *context, struct esc_cached *item, struct esc_err 
 					     geteuid() };
 	revision->service->evaluations++;
 	int rc = esc_evaluate_revision(&evaluation, revision->number, err);
+	/* A server that is short of memory now says nothing about the revision. */
+	if (esc_meter_has_refused()) {
+		if (evaluation.program)
+			esc_program_done(evaluation.program);
+		return rc < 0 ? rc : esc_fail_memory(err);
+	}
 	/* The store may recover at once, but a definition past the limit is dear to try again. */
 	if (rc < 0 && rc != -ENOMEM)
 		return rc;

@@ -1,12 +1,8 @@
 #include "core/service/tree.h"
 
 #include "core/service/guard.h"
+#include "core/service/superseded.h"
 #include "core/service/walk.h"
-
-/* See superseded.h. Each try that fails means that another change has overtaken it. */
-enum {
-	SUPERSEDED_TRIES_MAX = 16
-};
 
 bool esc_walk_next(struct esc_walk *walk, struct esc_str *ret_part) {
 	if (!walk->rest.len)
@@ -310,7 +306,7 @@ static int find_once(struct esc_service *service, const struct esc_search *searc
 int esc_tree_find(struct esc_service *service, const struct esc_search *search,
 		  struct esc_file *ret, struct esc_err *err) {
 	int rc = find_once(service, search, ret, err);
-	for (int tries = 1; rc == -ESTALE && tries < SUPERSEDED_TRIES_MAX; tries++) {
+	for (int tries = 1; rc == -ESTALE && tries < ESC_SUPERSEDED_TRIES_MAX; tries++) {
 		esc_file_done(ret);
 		esc_err_clear(err);
 		rc = find_once(service, search, ret, err);

@@ -56,7 +56,8 @@ def test_history_as_text(four):
 def test_history_as_json(four):
     four("env", "version", "retract", f"{ENV}@2", "--reason", 'a "leak"')
     newest, _, second, first = data(four, "version", "history", ENV)["revisions"]
-    assert list(first) == ["number", "created", "creatorLogin", "creatorName"]
+    assert list(first) == ["number", "created", "creatorLogin", "creatorName", "tags"]
+    assert first["tags"] is None
     assert (newest["number"], newest["tags"], newest["creatorLogin"]) == (4, ["latest"], ME.pw_name)
     assert list(second["retracted"]) == ["replacement", "at", "byLogin", "byName", "reason"]
     assert second["retracted"]["reason"] == 'a "leak"'
@@ -94,7 +95,9 @@ def test_listing_and_removing_revision_tags(four):
         four.fails("env", "version", "tag", "rm", f"{ENV}@{gone}")
 
 
-@pytest.mark.parametrize("flags, replacement", [((), 2), (("--replace-with", "@latest"), 4)])
+@pytest.mark.parametrize(
+    "flags, replacement", [(("--replace-with", "@2"), 2), (("--replace-with", "@latest"), 4)]
+)
 def test_retracting_moves_the_tags(four, flags, replacement):
     assert four("env", "version", "retract", f"{ENV}@3", *flags).stdout == ""
     assert "retracted" in four.fails("open", f"{ENV}@3")
@@ -103,10 +106,10 @@ def test_retracting_moves_the_tags(four, flags, replacement):
 
 def test_retracting_all_earlier_revisions(four):
     four.tag(f"{ENV}@old", "@2")
-    four("env", "version", "retract", ENV, "--before", "@stable")
+    four("env", "version", "retract", ENV, "--before", "@stable", "--replace-with", "@3")
     assert retracted(four) == {1: 3, 2: 3}
     assert four.values(f"{ENV}@old", "a") == 3
-    four("env", "version", "retract", ENV, "--before", "4")
+    four("env", "version", "retract", ENV, "--before", "4", "--replace-with", "@4")
     assert set(retracted(four)) == {1, 2, 3}
     assert four.values(f"{ENV}@old", "a") == 4
 

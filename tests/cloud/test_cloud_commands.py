@@ -207,7 +207,8 @@ def test_versions(esc, cloud):
     for tag, *target in (["a", "@2"], ["b"], ["c", "@a"], ["b", "@4"], ["z", "3"]):
         esc.tag(f"{ENV}@{tag}", *target)
     esc.tag("rm", f"{ENV}@z")
-    esc("env", "version", "retract", f"{ENV}@b", "--reason", "leaked")
+    assert "@b (revision 4)" in esc.fails("env", "version", "retract", f"{ENV}@b")
+    esc("env", "version", "retract", f"{ENV}@b", "--reason", "leaked", "--replace-with", "@3")
     tags = printed(esc, "version", "tag", "ls", ENV)["tags"]
     assert {it["name"]: it["revision"] for it in tags} == {"a": 2, "b": 3, "c": 2, "latest": 6}
     history = printed(esc, "version", "history", ENV)["revisions"]
@@ -221,7 +222,7 @@ def test_versions(esc, cloud):
 
     esc("env", "version", "rollback", f"{ENV}@a")
     assert esc.values(f"{ENV}@7") == {"number": 2}
-    esc("env", "version", "retract", ENV, "--before", "@6")
+    esc("env", "version", "retract", ENV, "--before", "@6", "--replace-with", "@6")
     env = cloud.environments[ENV]
     assert ["retracted" in it for it in env.revisions] == [True] * 5 + [False] * 2
     assert env.number("a") == 6

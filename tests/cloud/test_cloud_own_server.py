@@ -70,7 +70,7 @@ def test_versions_tags_and_settings(escfs, remote):
         f"version tag {ENV}@stable @3",
         f"version tag {ENV}@gone",
         f"version tag rm {ENV}@gone",
-        f"version retract {ENV}@stable --reason leaked",
+        f"version retract {ENV}@stable --reason leaked --replace-with @2",
         f"version rollback {ENV}@stable",
         f"tag {ENV} team web",
         f"tag {ENV} team ops",

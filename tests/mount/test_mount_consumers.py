@@ -84,6 +84,7 @@ def test_nor_by_a_swap_file_or_a_rejected_text(team):
 
 def test_nor_by_a_retracted_revision(escfs, team):
     assert team.saves(ENV, LEAK, ALICE) and team.saves(ENV, COMPOSED, ALICE)
+    escfs("env", "settings", "set", ENV, "history-readable", "true")
     assert team.saves(MINE, define("app/prod@3"), BOB)
     bound = escfs.bind(team.mount / ENV / "@3")
     assert "canary" in team.all_that_bob_sees() and can_read(bound / "url", user(BOB))

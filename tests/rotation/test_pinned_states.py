@@ -73,7 +73,7 @@ def test_previous_is_null_until_there_is_one(escfs):
     assert escfs.values(ENV) == {"db": {}, "old": None}
     rotate(escfs)
     first = escfs.values(ENV)
-    assert (first["db"]["previous"], first["old"]) == (None, None)
+    assert first["old"] is None and escfs.values(ENV, "db.previous") is None
     rotate(escfs)
     assert escfs.values(ENV)["old"] == first["db"]["current"]
 

@@ -28,6 +28,8 @@ static int get(struct esc_cli *cli, struct esc_err *err) {
 		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	if (rc == 0)
 		rc = ESC_ASK(client.desk, describe, &name, ESC_READ, &cli->arena, &record, err);
+	if (rc == 0)
+		rc = esc_record_require(&record, ESC_PART_SETTINGS, err);
 	if (rc != 0)
 		return rc;
 

@@ -56,6 +56,8 @@ static int check_and_retract(struct esc_cli *cli, const struct esc_client *clien
 	struct esc_record record;
 	int rc =
 		ESC_ASK(client->desk, describe, &it->ref.name, ESC_READ, &cli->arena, &record, err);
+	if (rc == 0 && !it->replacement)
+		rc = esc_record_require(&record, ESC_PART_REVISIONS, err);
 	if (rc == 0)
 		rc = esc_retraction_check_tags(&record, it, err);
 	return rc != 0 ? rc : ESC_ASK(client->desk, retract, it, err);

@@ -32,6 +32,7 @@ static void carry_retraction(struct esc_coder *outer, const char *key, struct es
 }
 
 void esc_carry_outline(struct esc_coder *outer, const char *key, struct esc_record *record) {
+	esc_carry_flag(outer, "was_deleted", &record->was_deleted);
 	ESC_CODER_SET(outer, record->exists, esc_coder_has(outer, key, record->exists));
 	if (!record->exists)
 		return;

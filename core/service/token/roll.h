@@ -86,7 +86,7 @@ int esc_stub_user(const struct esc_service *service, const struct esc_stub *stub
 /* Returns 1 if the token is in force, and gives its user. Otherwise 0. */
 int esc_stub_is_in_force(struct esc_service *service, const struct esc_stub *stub, uid_t *ret,
 			 struct esc_err *err);
-/* Empty if it is not known. */
+/* What tells this host's user database from another's. Empty if it is not known. */
 const char *esc_stub_this_host(struct esc_arena *arena);
 /* Who a stub's user, issuer or group is on this host. */
 int esc_stub_account(const struct esc_service *service, enum esc_account_kind kind,

@@ -1,10 +1,12 @@
 /* The part of roll.h that says whom a token stands for, and whether it has ended. */
+#include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/base/roster.h"
 #include "core/base/stranger.h"
-#include "core/base/utf8.h"
 #include "core/service/accounts.h"
 #include "core/service/audit.h"
 #include "core/service/token/roll.h"
@@ -24,12 +26,19 @@ int esc_stub_account(const struct esc_service *service, enum esc_account_kind ki
 	return rc == 0 && arena.exhausted ? esc_fail_memory(err) : rc;
 }
 
+/* Containers may share a host's name, and each have a file of users bound over its own. Any other
+ * such file is replaced at each edit, so its directory stands for it. */
 const char *esc_stub_this_host(struct esc_arena *arena) {
 	char host[HOST_NAME_MAX + 1] = "";
-	if (gethostname(host, sizeof(host) - 1) < 0 ||
-	    esc_utf8_plain_length(esc_str_of(host)) == SIZE_MAX)
+	struct statx users;
+	bool is_bound = statx(AT_FDCWD, esc_account_file(ESC_USER), 0, STATX_INO, &users) == 0 &&
+			users.stx_attributes & STATX_ATTR_MOUNT_ROOT;
+	if ((!is_bound && statx(AT_FDCWD, "/etc", 0, STATX_INO, &users) < 0) ||
+	    gethostname(host, sizeof(host) - 1) < 0)
 		return "";
-	return esc_arena_copy(arena, esc_str_of(host)).ptr;
+	return esc_arena_printf(arena, "%" PRIx64 " %ju", esc_str_hash(esc_str_of(host)),
+				(uintmax_t)users.stx_ino)
+		.ptr;
 }
 
 static bool was_made_here(const struct esc_stub *stub) {
