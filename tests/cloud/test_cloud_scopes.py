@@ -95,6 +95,12 @@ def test_revisions_may_have_gaps(esc, cloud, prod, unlisted):
     assert read_tree(esc.mount() / ENV) == tree
 
 
+def test_the_stored_text_cut_in_a_line_is_not_sent(esc, cloud):
+    cloud.put(ENV, "values:\n  a: whole\n")
+    assert "middle of a line" in esc.edit(ENV, "values:\n  a: who", status=1).stderr
+    assert not cloud.count("PATCH")
+
+
 def test_an_open_is_not_repeated(esc, cloud):
     cloud.inject(Reply(504), "POST .*/open")
     assert "may or may not" not in esc.fails("open", ENV)

@@ -81,19 +81,19 @@ static void add_revision(struct reading *reading, uint32_t number, const struct 
 	ESC_APPEND(reading->arena, record->retractions, record->retraction_count, retraction);
 }
 
-/* A page does not tell when a tag was moved, so it has the mark of its revision. */
-static void take_tags(struct reading *reading, const struct esc_value *item) {
-	const struct esc_saved *saved = &reading->history.items[reading->history.count - 1];
-	const struct esc_value *tags = esc_rest_collection(item, "tags", ESC_ARRAY);
-	for (size_t i = 0; i < tags->count; i++)
-		if (tags->items[i]->kind == ESC_STRING)
-			add_tag(reading, (struct esc_tag){ tags->items[i]->text, saved->revision,
-							   saved->made });
-}
-
 static struct esc_saved oldest_read(const struct reading *reading) {
 	const struct esc_history *history = &reading->history;
 	return history->count ? history->items[history->count - 1] : (struct esc_saved){ 0 };
+}
+
+/* A page does not tell when a tag was moved, so it has the mark of its revision. */
+static void take_tags(struct reading *reading, const struct esc_value *item) {
+	struct esc_saved saved = oldest_read(reading);
+	const struct esc_value *tags = esc_rest_collection(item, "tags", ESC_ARRAY);
+	for (size_t i = 0; i < tags->count; i++)
+		if (tags->items[i]->kind == ESC_STRING)
+			add_tag(reading, (struct esc_tag){ tags->items[i]->text, saved.revision,
+							   saved.made });
 }
 
 /* The numbers only fall: they may have gaps, and need not reach 1. */

@@ -137,6 +137,9 @@ int esc_original_read(struct esc_original *original, const struct esc_name *name
 	original->record.name = *name;
 	if (!is_whole(original))
 		return esc_fail(err, -EPROTO, "the source lists only some of its revisions");
+	if (original->record.has_damaged_tag)
+		esc_concern_add(original->migration, ESC_CONCERN_LOSS, name,
+				"a damaged tag cannot be kept");
 	struct esc_err unknown = { 0 };
 	if (esc_record_require(&original->record, ESC_PART_LABELS, &unknown) < 0)
 		esc_concern_add(original->migration, ESC_CONCERN_LOSS, name, "%s", unknown.msg);
