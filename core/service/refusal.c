@@ -2,9 +2,16 @@
 
 #include "core/source/name.h"
 
-bool esc_event_is_refusal(const struct esc_event *event) {
+/* It is audited under its org, and shows the caller nothing but their own text. */
+static bool is_of_unsaved_without_imports(const struct esc_event *event) {
+	return event->subjects.count == 1 && !event->revision &&
+	       (esc_str_is(event->kind, "read") ||
+		(esc_str_is(event->kind, "open") && esc_str_starts(event->detail, "unsaved")));
+}
+
+bool esc_event_takes_no_right(const struct esc_event *event) {
 	if (esc_str_is(event->outcome, "ok"))
-		return false;
+		return is_of_unsaved_without_imports(event);
 	return esc_str_is(event->outcome, "denied") || esc_event_is_read(event) ||
 	       esc_str_is(event->kind, "check");
 }

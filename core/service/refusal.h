@@ -25,8 +25,9 @@ struct esc_refusals {
 	} users[ESC_REFUSAL_USERS];
 };
 
-/* Whether it is a denial, or a read that failed. */
-bool esc_event_is_refusal(const struct esc_event *event);
+/* Whether anyone can cause it: a denial, a read that failed, or the use of an unsaved definition
+ * that imports nothing. All of these count as refusals here. */
+bool esc_event_takes_no_right(const struct esc_event *event);
 /* Adds a refusal to `listed` or, past its user's allowance, to `summaries`. False if there is no
  * room. */
 bool esc_refusals_add(struct esc_refusals *refusals, const struct esc_event *event,

@@ -1,19 +1,22 @@
 """Audit records that could not be written are reported, and leave a gap in the log."""
 
 import os
+import signal
 
 import pytest
 from escfs_harness import BASE, ENV, define, eventually, secret
 from etcd_server import Etcd
-from fault_support import opens
-from test_faults_disk import Disk
+from fault_support import SmallDisk, opens
 
 pytestmark = pytest.mark.embedded
 
 
 @pytest.fixture
 def disk(escfs):
-    return Disk(escfs)
+    disk = SmallDisk(escfs)
+    escfs.store = disk.path / "store"
+    escfs.init(ENV, define(a=secret("kept")))
+    return disk
 
 
 def lost(escfs, *flags, **options):
@@ -86,7 +89,7 @@ def test_a_worker_that_is_killed_loses_nothing(escfs, disk):
     disk.fill()
     (mount / ENV / "a").read_text()
     eventually(lambda: mount.status(None)["health"] != "ok")
-    os.kill(mount.status(None)["worker_pid"], 9)
+    os.kill(mount.status(None)["worker_pid"], signal.SIGKILL)
     disk.make_room()
     eventually(lambda: opens(escfs) == 1)
     mount.close()

@@ -34,3 +34,16 @@ def test_refusals_are_counted_but_not_all_listed(escfs, api):
         assert (events[-1]["path"], events[-1]["detail"]) == (ENV, "too many to list")
     assert len(escfs.events(BASE, uid=ALICE)) == 1
     assert [event["path"] for event in escfs.events(uid=BOB)] == [f"{ENV}/@one"]
+
+
+def test_reads_of_ones_own_unsaved_definition_are_bounded_too(escfs, api):
+    escfs.init(ENV, define(a=1))
+    unsaved = "/api/esc/environments/myorg/yaml/open"
+    options = {"token": api.new_token(ALICE), "connection": api.connect()}
+    session = api.request("POST", unsaved, define(a=[0] * 500), **options).json()["id"]
+    for index in range(500):
+        assert api.get(f"{unsaved}/{session}?property=a[{index}]", **options).status == 200
+    options["connection"].close()
+    api.stop()
+    events = escfs.events(uid=ALICE, event="read")
+    assert sum(event["count"] for event in events) == 500 and len(events) < 150
