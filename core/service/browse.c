@@ -17,6 +17,7 @@ int esc_env_describe(struct esc_service *service, const struct esc_caller *calle
 			rc = esc_guard_rights(ret, caller, rights | ESC_READ, err);
 	} else {
 		ret->tag_count = ret->label_count = ret->retraction_count = 0;
+		ret->has_damaged_tag = false;
 	}
 	ret->key = ESC_STR("");
 	return rc;

@@ -136,9 +136,8 @@ static int find_tags(struct esc_walk *walk) {
 		return esc_walk_arrive(walk, ESC_DIRECTORY, list_tags);
 	}
 	give_role(walk, esc_tree_role_in(ESC_TAG_FOLDER, name));
-	return !esc_is_digit(name.ptr[0]) && esc_walk_choose_revision(walk, name)
-		       ? find_revision(walk)
-		       : 0;
+	int rc = esc_is_digit(name.ptr[0]) ? 0 : esc_walk_choose_revision(walk, name);
+	return rc > 0 ? find_revision(walk) : rc;
 }
 
 static int write_rendering(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {

@@ -149,21 +149,27 @@ static int walk_values(struct esc_walk *walk) {
 					walk->file->is_pending ? ESC_STR("") : walk->value->text);
 }
 
-bool esc_walk_choose_revision(struct esc_walk *walk, struct esc_str text) {
+int esc_walk_choose_revision(struct esc_walk *walk, struct esc_str text) {
+	const struct esc_record *record = walk->file->record;
 	struct esc_version version;
-	return text.len && esc_version_parse(text, &version, NULL) == 0 &&
-	       esc_record_readable(walk->file->record, &version, &walk->file->revision, NULL) == 0;
+	if (!text.len || esc_version_parse(text, &version, NULL) < 0)
+		return 0;
+	int rc = esc_record_readable(record, &version, &walk->file->revision, NULL);
+	/* A name that is missing may be that of a tag which is damaged. */
+	return rc == -EIO ? esc_record_require(record, ESC_PART_TAGS, walk->err) : rc == 0;
 }
 
 static int walk_env(struct esc_walk *walk) {
 	walk->file->revision = walk->file->record->latest;
 	walk->beside_tags = !esc_str_starts(walk->rest, "@");
 	struct esc_str part;
-	if (!walk->beside_tags && esc_walk_next(walk, &part) &&
-	    !esc_walk_choose_revision(walk, esc_str_from(part, 1)))
-		return 0;
+	int rc = !walk->beside_tags && esc_walk_next(walk, &part)
+			 ? esc_walk_choose_revision(walk, esc_str_from(part, 1))
+			 : 1;
+	if (rc <= 0)
+		return rc;
 	walk->file->takes_rwx = esc_revision_takes_rwx(walk->file->record, walk->file->revision);
-	int rc = walk_values(walk);
+	rc = walk_values(walk);
 	if (walk->keys.len)
 		esc_walk_hide_secret_keys(walk);
 	return rc;
@@ -281,10 +287,10 @@ static int walk_names(struct esc_walk *walk) {
 	file->subjects = (struct esc_ids){ &record->id, 1 };
 	if (record->is_closed)
 		return walk_closed(walk, is_link);
-	if (is_link)
-		return esc_walk_choose_revision(walk, walk->link)
-			       ? esc_walk_arrive(walk, ESC_SYMLINK, write_link)
-			       : 0;
+	if (is_link) {
+		rc = esc_walk_choose_revision(walk, walk->link);
+		return rc > 0 ? esc_walk_arrive(walk, ESC_SYMLINK, write_link) : rc;
+	}
 	return name.level == ESC_ENV ? walk_env(walk) : arrive_at_folder(walk);
 }
 

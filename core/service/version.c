@@ -121,6 +121,8 @@ static int choose_replacement(const struct esc_record *record, const struct esc_
 
 int esc_retraction_check_tags(const struct esc_record *record,
 			      const struct esc_retracting *retracting, struct esc_err *err) {
+	if (record->has_damaged_tag)
+		return esc_record_require(record, ESC_PART_TAGS, err);
 	struct esc_retraction range;
 	if (retracting->replacement ||
 	    choose_range(record, retracting, &range, &(struct esc_err){ 0 }) != 0)

@@ -56,8 +56,9 @@ int esc_walk_evaluate(struct esc_walk *walk, enum esc_need need);
 void esc_walk_hide_secret_keys(struct esc_walk *walk);
 /* Gives a byte for each child of the value, 1 if it has turned out to be null; or none at all. */
 int esc_walk_find_nulls(const struct esc_walk *walk, struct esc_buf *ret);
-/* Sets the file's revision from what follows an `@`. False if there is none that can be read. */
-bool esc_walk_choose_revision(struct esc_walk *walk, struct esc_str text);
+/* Sets the file's revision from what follows an `@`. Returns 1, or 0 if there is none that can be
+ * read. */
+int esc_walk_choose_revision(struct esc_walk *walk, struct esc_str text);
 void esc_walk_list_tags(const struct esc_walk *walk, enum esc_file_type type, const char *prefix,
 			struct esc_buf *buf);
 

@@ -141,6 +141,7 @@ def test_access_is_stored_and_outlasts_saves(escfs, mount, prod):
         tool("setfacl", "-m", f"u:{BOB}:rx", mount / name)
     before = acl(prod)
     mount.kill()
+    escfs.tag(ENV + "@kept")  # so that rx still opens it
     escfs.edit(ENV, define(db={"a": 1}))
     again = escfs.mount()
     for path in (again / name for name in names):

@@ -43,6 +43,7 @@ void esc_carry_outline(struct esc_coder *outer, const char *key, struct esc_reco
 	ESC_CARRY_TIME(&coder, "flushed", record->flushed);
 	ESC_CARRY_NUMBER(&coder, "latest", record->latest, UINT32_MAX);
 	esc_carry_flag(&coder, "history_readable", &record->history_readable);
+	esc_carry_flag(&coder, "damaged_tag", &record->has_damaged_tag);
 	ESC_CARRY_LIST(&coder, "tags", record->tags, record->tag_count, carry_tag);
 	ESC_CARRY_LIST(&coder, "retractions", record->retractions, record->retraction_count,
 		       carry_retraction);
