@@ -204,7 +204,8 @@ An environment that cannot be evaluated gives EIO for its values and its
 listing, never an empty or partial file. The reason is in _.esc/errors_ and in
 the log. A provider that fails, or whose result the definition cannot use, fails
 only the values that depend on it. For one declared in an import, _errors_ gives
-the vendor's reason only if the two environments have the same permissions.
+the reason only if the two environments have the same permissions. A vendor's own text
+is in neither _errors_ nor the log; *escfs open* shows it to a user with *rwx*.
 When the store itself fails, the reason is only in the log.
 
 # BIND MOUNTS
