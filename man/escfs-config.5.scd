@@ -37,11 +37,14 @@ endpoints:
 	*escfs-etcd*(7).
 
 *audit_retention*, *audit-retention*
-	How long audit records are kept, such as _90d_; by default, for ever. Older
+	How long audit records are kept, such as _90d_; by default, for ever, or in
+	etcd while they fit (*escfs-etcd*(7)). Older
 	ones are removed whenever a command opens the store, except by
 	*audit verify*, and now and then by a mount. If that fails, the command
-	warns and goes on. Age is judged by the host's clock, so one that is far
-	ahead removes records early.
+	warns and goes on. Age is measured by the kernel's uptime as well as by the
+	clock, so a clock that jumps removes nothing. Between two boots or two
+	machines, an interval of up to 8 days is taken from the clock; a longer one
+	is not counted, and records stay that much longer.
 
 *issuer*
 	The issuer of the OIDC tokens that escfs signs, where the files of *escfs
@@ -72,17 +75,34 @@ endpoints:
 *ca_file*
 	A PEM file of authorities to trust beside the system's. A file named by
 	*SSL_CERT_FILE* takes the place of the system's, and *AWS_CA_BUNDLE* or
-	*VAULT_CACERT* takes the place of either for that vendor; *ca_file* still
-	adds to it. Nothing turns verification off.
+	*VAULT_CACERT* takes the place of either for that vendor, as does a folder
+	in *VAULT_CAPATH*; *ca_file* still adds to it. Nothing turns verification off.
 
 *deny*
 	A list of addresses and ranges, such as _10.0.0.0/8_, that no request may
-	reach. _127.0.0.0/8_ and _::1_ keep editors' definitions away from this
-	machine's loopback services.
+	reach.
+
+*loopback*
+	A list of foreign environments whose providers and rotators may reach this
+	host's loopback, as _ORG_/_PROJECT_/_ENV_, where *\** stands for any text
+	within a part. See *Foreign environments*.
 
 *connect_timeout*
 	How long one attempt may take to resolve a name, connect and agree on TLS.
 	The default is _5s_.
+
+## Foreign environments
+
+An environment is foreign if neither root nor the store's owner owns it. An
+unsaved definition is foreign unless one of them sent it. A call may run a
+plug-in, or reach loopback through an address in its inputs, only if no foreign
+environment declares it or supplies one of its inputs. *network.loopback* and
+*plugins* list the exceptions. An address under *endpoints* is not restricted.
+
+An import supplies an input if it sets, or passes on, a path that the inputs
+refer to, directly or through other values. That holds even where the importer
+sets the path too. Imports with the same owner as a listed environment need no
+entry. Any environment may import the result of a call that is allowed.
 
 ## Refused addresses
 
@@ -109,10 +129,14 @@ input, where the default has it.
 	*AWS_ENDPOINT_URL*. *AWS_IGNORE_CONFIGURED_ENDPOINT_URLS=true* turns off
 	that variable and the next five.
 
+	The defaults below are the commercial partition's. In China, GovCloud, the
+	European Sovereign Cloud and the isolated partitions, they follow the region
+	or the ARN. *AWS_USE_FIPS_ENDPOINT=true* makes them the FIPS hosts; it does
+	not change an address that is set.
+
 *aws_sts*, *aws_iam*
-	_https://sts.amazonaws.com_ and _https://iam.amazonaws.com_. The variables
-	are *AWS_ENDPOINT_URL_STS* and *AWS_ENDPOINT_URL_IAM*. Logins to China and
-	GovCloud need *aws_sts*; the other services follow the region.
+	_https://sts.{region}.amazonaws.com_ and _https://iam.amazonaws.com_. The
+	variables are *AWS_ENDPOINT_URL_STS* and *AWS_ENDPOINT_URL_IAM*.
 
 *aws_secrets_manager*, *aws_ssm*
 	_https://secretsmanager.{region}.amazonaws.com_ and

@@ -30,7 +30,8 @@ own _ISS_.
 
 # LOGIN TOKENS
 
-They last an hour. The subject names the environment that declares the login,
+They last an hour. The _iat_ and _nbf_ of every token are a minute early, in case
+this host's clock is fast. The subject names the environment that declares the login,
 whichever one is opened:
 
 ```
@@ -54,7 +55,8 @@ pulumi:environments:pulumi.organization.login:ORG
 ```
 
 *currentEnvironment.name*
-	The declaring environment. Every list must have it, unless it is empty.
+	The declaring environment. Every list must have it, unless it is empty:
+	without it, any other environment could get the same subject.
 
 *rootEnvironment.name*, *pulumi.organization.login*
 	The environment that is opened, and its org.
@@ -179,8 +181,12 @@ principal for _SUBJECT_. GCP limits a subject to 127 bytes.
 vault auth enable jwt
 vault write auth/jwt/config oidc_discovery_url=https://id.example.com/oidc
 vault write auth/jwt/role/app role_type=jwt user_claim=sub \\
-    bound_audiences=myorg bound_subject=SUBJECT token_policies=app
+    bound_audiences=myorg bound_subject=SUBJECT token_policies=app \\
+    token_ttl=2h
 ```
+
+Each login leaves a token in Vault until _token_ttl_ ends, or for 32 days without
+it. A mount reuses one for up to an hour.
 
 With no web server, give Vault the keys instead, and again after each rotation:
 

@@ -20,9 +20,10 @@ A plug-in runs when one of its values is needed, never when a definition is
 saved or checked. It has no schema, so listing its keys runs it too. Several
 copies may run at once.
 
-It runs as the user of the mount or the command, with inputs that any editor can
-choose. Treat them as untrusted, and limit a plug-in that has authority of its
-own to the environments that should have it (see *SETTINGS*).
+It runs as the user of the mount, the server or the command. So only
+environments that root or the store's owner owns may call it or supply its
+inputs, unless *SETTINGS* lists others; see *Foreign environments* in
+*escfs-config*(5). Whoever may save such an environment chooses the inputs.
 
 # REQUEST
 
@@ -30,8 +31,7 @@ Standard input holds one line of JSON, with secrets in clear:
 
 *inputs*
 	The inputs from the definition. Numbers keep their spelling. Bytes that
-	are not UTF-8 arrive as U+FFFD, so pass binary data through
-	*fn::toBase64*.
+	are not UTF-8 fail the call, so pass binary data through *fn::toBase64*.
 
 *context*
 	What *${context}* is where the call is declared (*escfs-language*(5)).
@@ -54,8 +54,8 @@ but these:
 
 *ttl*
 	The life of the result in seconds, which may have a fraction. A mount
-	reuses the result for half of that time and never serves it after its
-	end. With 0 it is not reused. Without *ttl*, the mount's *ttl=* applies.
+	reuses the result for half of that time, up to an hour, and never serves
+	it after its end. With 0 it is not reused. Without *ttl*, the mount's *ttl=* applies.
 
 A result is shared by the readers of one environment. Each importer gets its own
 call, since its context differs.
@@ -75,8 +75,8 @@ runs nothing. See *escfs-rotation*(7).
 Any other status, a signal or a time-out
 	An outage, through which *stale=* serves the last result.
 
-On failure, standard error is the reason that readers see. It is put on one
-line of about 500 bytes at most; of a longer text, the first and last lines are
+On failure, standard error is the reason. Only users with *rwx* on the declaring
+environment see it, and it is never logged. It is put on one line of about 500 bytes at most; of a longer text, the first and last lines are
 kept. Secret inputs and state are replaced by *[secret]*. Print no other secret
 there.
 
@@ -115,8 +115,8 @@ plugins:
 *environments*
 	The environments that may declare a call, as _ORG_/_PROJECT_/_ENV_, where
 	*\** stands for any text within a part. Their importers can use the
-	result. An unsaved definition is refused. Without this setting, any
-	definition may call the plug-in.
+	result. No other environment may, whoever owns it, nor may an unsaved
+	definition. A foreign import that supplies an input must be listed too.
 
 *timeout*
 	A shorter time-out than 30s.

@@ -33,10 +33,17 @@ a duration is written like _1h30m_. Logins that present a token take
 
 A provider uses only the credentials in its inputs: no variable, file or
 metadata service. The administrator sets proxies, certificates, endpoints and
-refused addresses; see *escfs-config*(5).
+refused addresses; see *escfs-config*(5). An address in a definition may lead to
+loopback only if root or the store's owner owns the environment, or
+*network.loopback* lists it.
 
-A login that expires outputs *expiration*, in RFC 3339. A mount reuses it for
-half of its life, and reuses a secret for *ttl*.
+A login that expires outputs *expiration*, in RFC 3339. A mount or a server
+reuses it for half of its life, up to an hour, and reuses a secret for *ttl*.
+If a vendor turns down a reused login, escfs logs in again and repeats the call.
+While the refusals go on, the time between logins doubles, up to five minutes.
+
+An input that is sent as JSON must be UTF-8; pass other bytes through
+*fn::toBase64*.
 
 A provider that reads secrets takes a mapping of entries, and outputs a secret
 under each entry's name. It reads eight at a time, and one failure fails them
@@ -51,15 +58,19 @@ the provider failed: "vault-secrets" at "values.db": read "password":
 https://vault.example.com:8200 answered 403: permission denied
 ```
 
-The reason is cut to one line of about 500 bytes. Credentials and secret inputs
-in it read _[secret]_.
+The vendor's own text, here _permission denied_, could echo a secret. So it is
+shown only to a user with *rwx* on the environment that declares the call. It is
+never in a log or in _.esc/errors_, which end at the status: run *escfs open* to
+see the rest. It is cut to one line of about 500 bytes, in which credentials and
+secret inputs read _[secret]_.
 
-A failed connection, a time-out, throttling, and the statuses 408 and 5xx are an
-*outage*, through which a mount's *stale* serves the last result. Anything else,
+A failed connection, a time-out, throttling, the statuses 408 and 5xx, a Vault
+standby's redirect and STS's _InvalidIdentityToken_ are an *outage*, through which a mount's *stale* serves the last result. Anything else,
 a bad certificate included, is a refusal, which discards it.
 
 In an outage, a request is tried up to three times, with a growing, random pause
-that is no shorter than *Retry-After*. One that may leave a credential behind is
+that is no shorter than *Retry-After*. A throttled one is tried until the call's
+time is up, unless a reader is waiting who can be served by *stale*. One that may leave a credential behind is
 sent again only if the server cannot have acted on it. A call has 30 seconds in
 all, and its replies 16 MiB. A redirect is followed only within one scheme, host
 and port.
@@ -68,6 +79,9 @@ and port.
 
 Tested against moto with signatures checked, and not against AWS itself. moto
 accepts any OIDC token, so the request that carries one met only a mock.
+
+If AWS refuses a signature because this host's clock is wrong, the request is
+signed again with AWS's time.
 
 ## aws-login
 
@@ -82,6 +96,10 @@ Give one of:
 	and [*subjectAttributes*]. It assumes the role with a token for the audience
 	_aws:ORG_. The duration is from _15m_ to _12h_. Its default, _2h_, is more
 	than a new role allows, so most definitions need _1h_.
+
+	It calls STS in the region of *AWS_REGION* or *AWS_DEFAULT_REGION*, if that
+	is in the partition of *roleArn*. Otherwise it takes the partition's first
+	region, such as _us-east-1_. The session is valid in the whole partition.
 
 The outputs are *accessKeyId*, the secrets *secretAccessKey* and *sessionToken*,
 and with *oidc*, *expiration*.
@@ -116,10 +134,12 @@ The inputs are *address*, which has no path, [*namespace*], and one of:
 *token*
 	*token*, [*displayName*] (_pulumi_), [*maxTtl*] (_2h_), [*policies*]
 	and [*metadata*]. It makes a child of that token, which must be allowed
-	_auth/token/create_.
+	_auth/token/create_. The child expires no later than its parent, if the
+	parent may read _auth/token/lookup-self_, as the default policy allows.
 
 The outputs are *address*, *namespace* if it was given, the secret *token*, and
-*expiration*.
+*expiration*. The token is an output, so escfs never revokes it. A *jwt* login
+lasts for the role's _token_ttl_, which Vault sets to 32 days unless you give one.
 
 ## vault-secrets
 
@@ -137,6 +157,11 @@ that names it: take the user name and the password from one entry. It expires
 with its lease or the login's *expiration*, whichever is first. Keep it apart
 from entries that have no lease, or it is made anew every *ttl*. escfs neither
 renews nor revokes a lease.
+
+A read that meets an outage is repeated, unless its path looks like one that
+makes a credential: it has _creds_, _sts_, _token_, _key_, _roleset_,
+_static-account_ or _impersonated-account_ between its first and last segments,
+and no _data_ before that.
 
 # AZURE
 

@@ -69,6 +69,8 @@ static bool weigh(struct esc_transfer *transfer, int rc, int attempt) {
 	const struct esc_http_request *request = transfer->request;
 	bool has_attempts = attempt < ATTEMPTS_MAX;
 	struct esc_http_reply *reply = &transfer->reply;
+	if (rc < 0 && is_redirect(transfer)) /* a standby stays one */
+		return false;
 	if (rc < 0)
 		return rc == ESC_HTTP_OUTAGE && has_attempts &&
 		       (request->may_repeat || !transfer->was_sent);
@@ -93,9 +95,10 @@ static bool pause_after(int attempt, const struct esc_transfer *transfer) {
 		return false;
 	const struct esc_deadline end = { esc_clock_steady() + pause,
 					  transfer->deadline.abandoned };
+	const atomic_bool *stops = transfer->request->stops_retrying;
 	for (int nap; (nap = esc_deadline_nap(end));)
 		(void)poll(NULL, 0, nap);
-	return esc_deadline_left(transfer->deadline) > 0;
+	return !(stops && *stops) && esc_deadline_left(transfer->deadline) > 0;
 }
 
 struct esc_str esc_http_reply_header(const struct esc_http_reply *reply, const char *name) {

@@ -96,6 +96,7 @@ struct esc_http_request {
 	bool is_tried_once;
 	/* While it is throttled, it is tried until the deadline and not just three times. */
 	bool outlasts_throttling;
+	const atomic_bool *stops_retrying; /* once it is true; may be NULL */
 	/* If not NULL, it is set by each try to whether any of the request was sent. */
 	bool *ret_was_sent;
 	bool accepts_gzip;

@@ -10,6 +10,7 @@ http = declare_dependency(
     'options.c',
     'pool.c',
     'section.c',
+    'sigv4.c',
     'transfer.c',
     'url.c',
     dependencies: http_needs,

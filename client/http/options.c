@@ -2,9 +2,9 @@
 
 #include <dirent.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #include "client/http/section.h"
+#include "client/http/sigv4.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
 
@@ -52,25 +52,29 @@ static int add_header(struct esc_options *options, const char *name, const char 
 	return add_line(options, line.ptr, err);
 }
 
-static int set_signature(struct esc_options *options, const struct esc_sigv4 *key,
-			 struct esc_err *err) {
+static int set_signature(struct esc_options *options, const struct esc_http_request *request,
+			 const struct esc_url *url, struct esc_err *err) {
+	const struct esc_sigv4 *key = &request->sigv4;
 	struct esc_arena *arena = &options->scratch;
 	if (has_control(key->key_id) || has_control(key->secret) || has_control(key->region))
 		return esc_fail(err, -EINVAL,
 				"the access key holds a line break or another control character");
+	int rc = add_header(options, "X-Amz-Security-Token", "", key->session_token, err);
+	if (rc == 0 && key->time) {
+		struct esc_signed_headers own;
+		if (!esc_sigv4_sign(request, url, arena, &own))
+			return esc_fail_memory(err);
+		rc = add_header(options, "X-Amz-Date", "", own.date, err);
+		return rc < 0 ? rc
+			      : add_header(options, "Authorization", "", own.authorization, err);
+	}
 	ESC_SET(options, AWS_SIGV4,
 		esc_arena_printf(arena, "aws:amz:%s:%s", esc_arena_copy(arena, key->region).ptr,
 				 key->service)
 			.ptr);
 	ESC_SET(options, USERNAME, esc_arena_copy(arena, key->key_id).ptr);
 	ESC_SET(options, PASSWORD, esc_arena_copy(arena, key->secret).ptr);
-	char date[sizeof("YYYYMMDDTHHMMSSZ")] = "";
-	struct tm parts;
-	if (key->time && gmtime_r(&(time_t){ key->time / ESC_SECOND }, &parts))
-		(void)strftime(date, sizeof(date), "%Y%m%dT%H%M%SZ", &parts);
-	int rc = add_header(options, "X-Amz-Date", "", esc_str_of(date), err);
-	return rc < 0 ? rc
-		      : add_header(options, "X-Amz-Security-Token", "", key->session_token, err);
+	return rc;
 }
 
 static int set_peer(struct esc_options *options, const struct esc_http_request *request,
@@ -87,7 +91,8 @@ static int set_peer(struct esc_options *options, const struct esc_http_request *
 }
 
 int esc_options_set_request(struct esc_options *options, const struct esc_http_request *request,
-			    size_t reply_bytes_max, struct esc_err *err) {
+			    const struct esc_url *url, size_t reply_bytes_max,
+			    struct esc_err *err) {
 	int rc = add_header(options, "Authorization", "Bearer ", request->bearer, err);
 	for (size_t i = 0; rc == 0 && i < ESC_HTTP_HEADERS_MAX; i++)
 		rc = add_header(options, request->headers[i].name, "", request->headers[i].value,
@@ -95,7 +100,7 @@ int esc_options_set_request(struct esc_options *options, const struct esc_http_r
 	if (rc == 0 && request->peer)
 		rc = set_peer(options, request, err);
 	if (rc == 0 && request->sigv4.service)
-		rc = set_signature(options, &request->sigv4, err);
+		rc = set_signature(options, request, url, err);
 	if (rc == 0 && request->content_type) {
 		rc = add_header(options, "Content-Type", "", esc_str_of(request->content_type),
 				err);

@@ -19,9 +19,9 @@ void esc_options_note(struct esc_options *options, CURLcode code);
 /* Frees the handle too. */
 void esc_options_done(struct esc_options *options);
 
-/* All but its URL. The request must outlive the handle. */
+/* All but its URL, which is only signed here. The request must outlive the handle. */
 int esc_options_set_request(struct esc_options *options, const struct esc_http_request *request,
-			    size_t reply_bytes_max, struct esc_err *err);
+			    const struct esc_url *url, size_t reply_bytes_max, struct esc_err *err);
 /* Has TLS ask for and verify this name in place of the host of the URL, which is https. */
 int esc_options_set_server_name(struct esc_options *options, const struct esc_url *url,
 				const char *name, struct esc_err *err);

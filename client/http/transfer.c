@@ -273,13 +273,14 @@ int esc_transfer_run(struct esc_transfer *transfer, struct esc_err *err) {
 	struct session session = { transfer, .route = proxy ? TO_PROXY : TO_SERVER };
 	transfer->was_sent = false;
 	transfer->retry_after = 0;
+	transfer->location = ESC_STR("");
 
 	int64_t timeout = network->connect_timeout ? network->connect_timeout : CONNECT_TIMEOUT;
 	int rc = proxy && !peer ? probe(transfer, err) : 0;
 	if (rc == 0)
 		rc = session_start(&session, timeout, proxy, err);
 	if (rc == 0)
-		rc = esc_options_set_request(&session.options, transfer->request,
+		rc = esc_options_set_request(&session.options, transfer->request, &transfer->url,
 					     reply_bytes_max(&session), err);
 	if (rc == 0 && peer && peer->server_name && transfer->url.is_https)
 		rc = esc_options_set_server_name(&session.options, &transfer->url,

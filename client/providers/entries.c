@@ -37,6 +37,7 @@ static int read_entry(struct worker *worker) {
 	struct esc_invocation call = *work->call;
 	call.arena = &scratch;
 	call.vendor_error = &worker->vendor_error;
+	call.has_failed = &work->has_failed;
 	call.expires = 0;
 	call.reuse = ESC_REUSE_AS_USUAL;
 	int rc = work->read(&call, entry->value, work->context, &worker->err);

@@ -88,7 +88,8 @@ int esc_vendor_call(const struct esc_invocation *call, const struct esc_vendor_r
 	bool was_sent = false;
 	http.peer = setup->peer;
 	http.ret_was_sent = &was_sent;
-	http.outlasts_throttling = true;
+	http.outlasts_throttling = !call->has_fallback;
+	http.stops_retrying = call->has_failed;
 	if (!request->is_endpoint)
 		http.loopback_objection = esc_authority_loopback_objection(call);
 	esc_vendor_clear(call, &(struct esc_err){ 0 });

@@ -9,6 +9,7 @@
 #include "core/service/mishap.h"
 #include "core/service/open.h"
 #include "core/service/pace.h"
+#include "core/service/superseded.h"
 #include "core/service/waker.h"
 
 /* What one look at the environment found. */
@@ -339,6 +340,12 @@ void esc_follower_step(struct esc_follower *follower, struct esc_update *ret) {
 	renew_demand(follower);
 	ESC_AUTO(sighting_done) struct sighting seen = { 0 };
 	int rc = look(follower, &seen, &ret->trouble);
+	/* A service may refuse a revision that a save has just superseded. */
+	for (int tries = 1; rc == -ESTALE && tries < ESC_SUPERSEDED_TRIES_MAX; tries++) {
+		sighting_done(&seen);
+		esc_err_clear(&ret->trouble);
+		rc = look(follower, &seen, &ret->trouble);
+	}
 	if (rc == 0)
 		rc = take(follower, &seen, &ret->turn, &ret->trouble);
 	if (rc != 0 && follower->held.layer &&

@@ -303,6 +303,7 @@ static int start(struct esc_leases *leases, struct lease *lease, const struct es
 		{ call->declarer.id, run }, leases, lease, lease->flushed, demand->since
 	};
 	copy_call(job, call, demand);
+	job->call.has_fallback = !lease->failures && may_serve_stale(lease, esc_clock_steady());
 	if (job->arena.exhausted || esc_runner_add(&leases->runner, &job->job) < 0) {
 		free_job(job);
 		return -ENOMEM;

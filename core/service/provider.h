@@ -57,6 +57,8 @@ struct esc_invocation {
 	struct esc_journal *journal; /* of a rotation; see rotation/journal.h */
 	const void *setup;           /* of the table that the provider is in */
 	struct esc_deadline deadline;
+	bool has_fallback; /* a reader waits, who gets the last result if this ends in an outage */
+	const atomic_bool *has_failed; /* another part of the call has; may be NULL */
 	struct esc_arena *arena;
 
 	/* The results. The value lives in the arena, and may borrow from the rest. */

@@ -1,6 +1,7 @@
 """The claims of both formats of token, and the inputs of fn::open::oidc."""
 
 import json
+import time
 import uuid
 
 import jwt
@@ -33,7 +34,7 @@ def test_both_formats_verify_and_have_escs_claims(escfs):
         "iss": ISSUER,
         "sub": "pulumi:environments:org:myorg:env:lib/base",
         "aud": "azure:myorg",
-        **{"iat": now, "nbf": now, "exp": now + 3600},
+        **{"iat": now, "nbf": now, "exp": now + 60 + 3600},
         **{"org": "myorg", "env": "lib/base", "current_env": "lib/base", "root_env": "app/prod"},
         "trigger_user": values["user"],
     }
@@ -54,7 +55,7 @@ def test_both_formats_verify_and_have_escs_claims(escfs):
         "iss": ISSUER + "/v2",
         "sub": f"pulumi:org:{org}:env:{current}",
         "aud": "service",
-        **{"iat": now, "nbf": now, "exp": now + 3600},
+        **{"iat": now, "nbf": now, "exp": now + 60 + 3600},
     }
     assert jwt.get_unverified_header(values["token"])["typ"] == "JWT"
 
@@ -69,11 +70,19 @@ def test_a_chosen_audience_does_not_make_a_login_token(escfs):
             jwt.decode(token, key, ["RS256"], audience="azure:myorg")
 
 
+def test_a_token_from_a_fast_clock_is_not_from_the_future(escfs):
+    escfs.init(ENV, define(token=token_call("audience", duration="1m")))
+    before = time.time()
+    claims = claims_of(escfs.values(ENV)["token"])
+    assert claims["iat"] == claims["nbf"] <= time.time() - 60
+    assert claims["exp"] >= before + 59
+
+
 def test_an_audience_stays_text(escfs):
     audience = 'x","sub":"theirs","y":"\\\u00e9\0\n'
     escfs.init(ENV, define(token=token_call(audience, duration="1m30s")))
     claims = claims_of(escfs.values(ENV)["token"])
-    assert (claims["aud"], claims["exp"] - claims["iat"]) == (audience, 90)
+    assert (claims["aud"], claims["exp"] - claims["iat"]) == (audience, 60 + 90)
     assert claims["sub"].startswith("pulumi:org:")
 
 

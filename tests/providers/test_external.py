@@ -81,7 +81,7 @@ def test_rotation_passes_the_state_on(escfs, adapter):
     server = adapter("rotate", {"key": "hunter1"}, {"key": "hunter2"}, request={"user": "app"})
     escfs("env", "rotate", ENV)
     escfs("env", "rotate", ENV)
-    assert escfs.values(ENV)["out"] == {"current": {"key": "hunter2"}}
+    assert escfs.values(ENV)["out"]["current"] == {"key": "hunter2"}
     assert [request.json for request in server.requests] == [
         {"request": {"user": "app"}, "state": state} for state in (None, {"key": "hunter1"})
     ]

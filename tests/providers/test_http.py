@@ -38,8 +38,10 @@ def test_trouble_is_retried(escfs, serve, trouble):
         (MINTING, Reply(500), 1),
         (MINTING, Reply(503, "a gateway gave up"), 1),
         (MINTING, HANG_UP, 1),
-        (MINTING, Reply(429), 3),
-        (MINTING, Reply(412), 3),
+        (MINTING, Reply(503, {"errors": ["Vault is sealed"]}), 3),
+        ("team/gcp/roleset/app/token", Reply(502), 1),
+        ("kv/app/token", Reply(502), 3),
+        ("team/kv/data/creds/app", Reply(502), 3),
     ],
 )
 def test_attempts_are_bounded_and_harmless(escfs, serve, path, reply, attempts):
@@ -47,6 +49,12 @@ def test_attempts_are_bounded_and_harmless(escfs, serve, path, reply, attempts):
     expected = f"answered {reply.status}" if reply.status else "no whole reply from"
     assert expected in failure(escfs, read(server.url, path))
     assert len(server.requests) == attempts
+
+
+@pytest.mark.parametrize("status", [429, 412])
+def test_throttling_is_outlasted(escfs, serve, status):
+    server = serve(*[Reply(status)] * 4, GOOD)
+    assert opened(escfs, read(server.url, MINTING)) == RESULT
 
 
 @pytest.mark.parametrize("form", ["seconds", "date", "retry-after-ms", "x-ms-retry-after-ms"])
@@ -249,17 +257,17 @@ def test_a_refusal_counts_before_an_outage(escfs, serve):
         meeting.wait()
         return Reply(int(request.path[-3:]))
 
-    both = read(serve(answer).url, a={"path": "kv/500"}, b={"path": "kv/403"})
+    both = read(serve(answer).url, a={"path": "db/creds/500"}, b={"path": "db/creds/403"})
     assert 'read "b"' in failure(escfs, both)
 
 
-@pytest.mark.parametrize("status, survives", [(500, True), (429, True), (403, False)])
+@pytest.mark.parametrize("status, survives", [(500, True), (429, True), (307, True), (403, False)])
 def test_only_an_outage_is_bridged_by_stale(escfs, serve, status, survives):
     server = serve(GOOD)
     escfs.init(ENV, define(it=read(server.url)))
     path = escfs.mount("-o", "ttl=0,stale=1h") / ENV / "it/a/k"
     assert path.read_text() == "v"
-    server.answers, server.requests = [Reply(status)], []
+    server.answers, server.requests = [Reply(status, headers={"Location": serve().url})], []
     try:
         served = path.read_text() == "v"
     except OSError:

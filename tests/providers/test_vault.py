@@ -164,7 +164,7 @@ def test_the_namespace_goes_with_every_request(escfs, serve):
     sent = [
         (it.headers["X-Vault-Namespace"], it.headers["X-Vault-Token"]) for it in server.requests
     ]
-    assert sent == [("team/a", "parent"), ("team/a", "child")]
+    assert sent == [("team/a", "parent"), ("team/a", "parent"), ("team/a", "child")]
     assert server.requests[0].json["explicit_max_ttl"] == "7200s"
     assert escfs("run", ENV, "--", "echo", "the-value").stdout == "[secret]\n"
 

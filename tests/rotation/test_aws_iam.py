@@ -32,9 +32,12 @@ class Account:
     def __init__(self, escfs, moto, serve):
         self.escfs, self.moto, self.name = escfs, moto, uuid.uuid4().hex
         self.stop_at, self.stopped, self.drops = None, False, False
+        self.passes = 0  # how many times the step passes before it stops
+        self.delay = 0  # how many calls with a new key are refused
         self.relay = serve(self.pass_on)
         self.options = {"env": {"AWS_ENDPOINT_URL": self.relay.url}}
         arn = element(moto.iam("CreateUser", UserName=self.name, Path="/team/"), "Arn")
+        self.arn = arn
         everything = policy(Action="*", Resource="*")
         moto.iam("PutUserPolicy", UserName=self.name, PolicyName="p", PolicyDocument=everything)
         escfs.init(ENV, define(key=rotator("aws-iam", login=moto.login, userArn=arn)))
@@ -42,12 +45,19 @@ class Account:
     def stops(self, moment, request):
         if self.stop_at != (moment, request.form["Action"]):
             return False
+        if self.passes:
+            self.passes -= 1
+            return False
         self.stop_at, self.stopped = None, True
         return self.drops or self.relay.closing.wait()
 
     def pass_on(self, request):
         if self.stops("before", request):
             return HANG_UP
+        if self.delay and self.moto.login["accessKeyId"] not in request.headers["Authorization"]:
+            self.delay -= 1
+            assert not self.named(), "the key was published before it worked"
+            return Reply(403, "<Error><Code>InvalidClientTokenId</Code></Error>")
         onward = urllib.request.Request(self.moto.url + "/", request.body, dict(request.headers))
         try:
             reply = Reply(200, DIRECT.open(onward).read())
@@ -58,8 +68,8 @@ class Account:
     def rotate(self, *arguments, **options):
         return rotate(self.escfs, *arguments, **self.options, **options)
 
-    def interrupt(self, *step):
-        self.stop_at = step
+    def interrupt(self, *step, occurrence=1):
+        self.stop_at, self.passes = step, occurrence - 1
         process = self.escfs.start("env", "rotate", ENV, **self.options)
         eventually(lambda: self.stopped)
         kill(self.escfs, process)
@@ -68,7 +78,7 @@ class Account:
         return self.escfs.values(ENV)["key"]
 
     def named(self):
-        return {key["accessKeyId"] for key in self.state().values()}
+        return {key["accessKeyId"] for key in self.state().values() if key}
 
     def keys(self):
         listing = self.moto.iam("ListAccessKeys", UserName=self.name)
@@ -145,3 +155,25 @@ def test_a_wrong_login_is_refused(account, escfs):
     escfs("env", "set", ENV, path, "not-the-secret", "--secret")
     output = account.rotate(status=1)
     assert "SignatureDoesNotMatch" in output and "not-the-secret" not in output
+
+
+@pytest.mark.parametrize("variable", ["AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_IAM"])
+def test_a_user_of_another_account_is_refused(account, escfs, moto, variable):
+    account.options = {"env": {variable: account.relay.url}}
+    elsewhere = account.arn.replace("123456789012", "999999999999")
+    escfs.edit(ENV, define(key=rotator("aws-iam", login=moto.login, userArn=elsewhere)))
+    assert "the login is for the account 123456789012" in account.rotate(status=1)
+    assert account.keys() == set()
+
+
+def test_a_new_key_is_published_once_it_works(account):
+    account.delay = 2
+    account.rotate()
+    assert account.delay == 0 and account.keys() == account.named()
+
+
+def test_a_kill_while_a_new_key_is_awaited_does_not_lose_it(account):
+    account.interrupt("after", "GetCallerIdentity", occurrence=2)
+    made = account.keys()
+    account.rotate()
+    assert len(made) == 1 and made == account.named() == account.keys()

@@ -174,6 +174,28 @@ TEST(endpoints_have_the_vendors_defaults) {
 	CHECK(endpoint_is(&none, ESC_AZURE_VAULT, "kv\n", ""));
 }
 
+TEST(aws_hosts_follow_the_partition_and_fips) {
+	CHECK(clearenv() == 0);
+	const struct esc_endpoints none = { 0 };
+	CHECK(endpoint_is(&none, ESC_AWS_STS, "ap-east-1", "https://sts.ap-east-1.amazonaws.com"));
+	CHECK(endpoint_is(&none, ESC_AWS_STS, "cn-north-1",
+			  "https://sts.cn-north-1.amazonaws.com.cn"));
+	CHECK(endpoint_is(&none, ESC_AWS_KMS, "eusc-de-east-1",
+			  "https://kms.eusc-de-east-1.amazonaws.eu"));
+	CHECK(endpoint_is(&none, ESC_AWS_SSM, "us-isob-east-1",
+			  "https://ssm.us-isob-east-1.sc2s.sgov.gov"));
+	CHECK(endpoint_is(&none, ESC_AWS_IAM, "us-iso-west-1",
+			  "https://iam.us-iso-east-1.c2s.ic.gov"));
+	CHECK(endpoint_is(&none, ESC_AWS_IAM, "us-gov-east-1", "https://iam.us-gov.amazonaws.com"));
+	CHECK(setenv("AWS_USE_FIPS_ENDPOINT", "true", 1) == 0);
+	CHECK(endpoint_is(&none, ESC_AWS_STS, "", "https://sts-fips.us-east-1.amazonaws.com"));
+	CHECK(endpoint_is(&none, ESC_AWS_IAM, "us-west-2", "https://iam-fips.amazonaws.com"));
+	CHECK(endpoint_is(&none, ESC_AWS_SSM, "us-gov-east-1",
+			  "https://ssm.us-gov-east-1.amazonaws.com"));
+	CHECK(endpoint_is(&none, ESC_AWS_KMS, "us-gov-east-1",
+			  "https://kms-fips.us-gov-east-1.amazonaws.com"));
+}
+
 TEST(variables_win_over_settings_and_a_service_over_its_vendor) {
 	CHECK(clearenv() == 0);
 	const struct esc_endpoints set = { { [ESC_AWS_ALL] = "http://all/",

@@ -50,25 +50,26 @@ static int run(struct lookup *lookup, struct esc_deadline deadline, struct esc_e
 	return esc_fail(err, -ETIMEDOUT, "it took too long");
 }
 
-static int resolve(const char *host, struct esc_ranges denied, const char *loopback_objection,
-		   struct esc_deadline deadline, struct esc_arena *arena, struct esc_names *ret,
-		   struct esc_err *err) {
+int esc_host_resolve_input(const struct esc_invocation *call, const char *host,
+			   struct esc_names *ret, struct esc_err *err) {
+	const struct esc_provider_setup *setup = call->setup;
+	struct esc_arena *arena = call->arena;
 	size_t size = strlen(host) + 1;
 	ESC_AUTO(lookup_release) struct lookup *lookup = calloc(1, sizeof(*lookup) + size);
 	if (!lookup)
 		return esc_fail_memory(err);
 	lookup->users = 1;
 	memcpy(lookup->host, host, size);
-	int rc = run(lookup, deadline, err);
+	int rc = run(lookup, call->deadline, err);
 	if (rc < 0)
 		return esc_fail(err, rc, "cannot resolve the host");
 
 	*ret = (struct esc_names){ 0 };
 	const char *objection = NULL;
 	for (const struct addrinfo *each = lookup->found; each; each = each->ai_next) {
-		const char *own = esc_address_objection(each->ai_addr, denied);
+		const char *own = esc_address_objection(each->ai_addr, setup->network.denied);
 		if (!own && esc_address_is_loopback(each->ai_addr))
-			own = loopback_objection;
+			own = esc_authority_loopback_objection(call);
 		char text[NI_MAXHOST];
 		if (own)
 			objection = own;
@@ -82,16 +83,4 @@ static int resolve(const char *host, struct esc_ranges denied, const char *loopb
 	return objection ? esc_fail(err, -EACCES, "the host's address is refused: it is %s",
 				    objection)
 			 : esc_fail(err, -EHOSTUNREACH, "the host has no address");
-}
-
-int esc_host_resolve(const char *host, struct esc_ranges denied, struct esc_deadline deadline,
-		     struct esc_arena *arena, struct esc_names *ret, struct esc_err *err) {
-	return resolve(host, denied, NULL, deadline, arena, ret, err);
-}
-
-int esc_host_resolve_input(const struct esc_invocation *call, const char *host,
-			   struct esc_names *ret, struct esc_err *err) {
-	const struct esc_provider_setup *setup = call->setup;
-	return resolve(host, setup->network.denied, esc_authority_loopback_objection(call),
-		       call->deadline, call->arena, ret, err);
 }
