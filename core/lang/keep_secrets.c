@@ -183,9 +183,16 @@ static int visit_list(struct pass *pass, const struct esc_node *old, const struc
 	return rc;
 }
 
+static bool is_rotator_state(const struct esc_node *node) {
+	return node->key && esc_str_is(node->key->text, ESC_STATE_KEY) && node->parent->key &&
+	       esc_str_starts(node->parent->key->text, esc_function_name(ESC_FN_ROTATE));
+}
+
 static int visit(struct pass *pass, const struct esc_node *old, const struct esc_node *node) {
 	if (!old)
 		return visit_new(pass, node);
+	if (!pass->keeping->replaces_state && is_rotator_state(old))
+		return 0;
 	if (esc_node_is_secret(old))
 		return mark(pass, node,
 			    esc_function_named(old->first->key->text) == ESC_FN_FROM_JSON);

@@ -10,6 +10,7 @@ struct esc_secret_keeping {
 	 * be NULL if there are no imports to inherit a secret from. */
 	const struct esc_value *(*values)(void *context, struct esc_arena *arena);
 	void *context;
+	bool replaces_state; /* or else rotators keep their stored states, which are passed over */
 	struct esc_buf *warnings; /* is told each path, and never a value; may be NULL */
 };
 

@@ -118,7 +118,7 @@ static int read_existing(struct esc_transaction *transaction,
 								   transaction->caller, record,
 								   ESC_FOREIGN_REFUSED },
 				       err);
-	return rc < 0 ? rc : esc_step_read(transaction, record, record->latest, &item->before, err);
+	return rc < 0 ? rc : esc_step_read_replaced(transaction, record, &item->before, err);
 }
 
 static void move_tag(struct esc_transaction *transaction, const char *tag,

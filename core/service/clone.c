@@ -117,6 +117,8 @@ static int plan_clone(struct esc_transaction *transaction, void *context, struct
 	int rc = esc_guard_rights(copy.from, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
 		rc = esc_record_readable(copy.from, &cloning->version, &copy.revision, err);
+	if (rc == 0 && cloning->tags)
+		rc = esc_record_require(copy.from, ESC_PART_TAGS, err);
 	if (rc == 0 && cloning->history && copy.revision != copy.from->latest)
 		return esc_fail(
 			err, -EINVAL,

@@ -37,7 +37,7 @@ static int plan_save(struct esc_transaction *transaction, void *context, struct 
 	struct esc_str stored = { 0 }, text = definition->text;
 	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0 && definition->unless_unchanged)
-		rc = esc_step_read(transaction, record, record->latest, &stored, err);
+		rc = esc_step_read_replaced(transaction, record, &stored, err);
 	if (rc == 0 && definition->unless_unchanged)
 		rc = esc_step_keep_states(transaction, record, definition, NULL, &text, err);
 	if (rc < 0)

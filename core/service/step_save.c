@@ -9,6 +9,7 @@
 #include "core/service/grant.h"
 #include "core/service/imports.h"
 #include "core/service/steps.h"
+#include "core/service/truncation.h"
 
 /* One definition on its way to be the record's latest revision. */
 struct saving {
@@ -53,7 +54,8 @@ static int read_stored_imports(struct saving *saving, struct esc_err *err) {
 		return 0;
 	int rc = source->ops->history(source, record, record->latest, transaction->arena, &history,
 				      &cause);
-	saving->is_damaged = rc != 0 || !history.count;
+	saving->is_damaged = rc != 0 || !history.count ||
+			     (history.items->is_lost && !history.items->imports.count);
 	if (!saving->is_damaged)
 		saving->stored_imports = history.items->imports;
 	return pardon_damage(rc, &cause, err);
@@ -102,7 +104,7 @@ int esc_step_keep_states(struct esc_transaction *transaction, const struct esc_r
 		return 0;
 	struct esc_keeping keeping = { definition->label, .warnings = warnings,
 				       .warns_of_none = definition->is_edited };
-	int rc = esc_step_read(transaction, record, record->latest, &keeping.stored, err);
+	int rc = esc_step_read_replaced(transaction, record, &keeping.stored, err);
 	if (rc < 0 || esc_str_eq(keeping.stored, *ret))
 		return rc;
 	rc = esc_step_cipher(transaction, record, &keeping.cipher, err);
@@ -119,10 +121,12 @@ static const struct esc_value *stored_values(void *context, struct esc_arena *ar
 
 static int keep_secrets(struct saving *saving, const struct esc_document *document,
 			struct esc_buf *warnings, struct esc_err *err) {
-	struct esc_secret_keeping keeping = { .values = saving->stored_imports.count ? stored_values
-										     : NULL,
-					      .context = saving,
-					      .warnings = warnings };
+	struct esc_secret_keeping keeping = {
+		.values = saving->stored_imports.count ? stored_values : NULL,
+		.context = saving,
+		.replaces_state = saving->definition && saving->definition->replaces_state,
+		.warnings = warnings
+	};
 	int rc = read_stored(saving, &keeping.stored, err);
 	return rc < 0 ? rc
 		      : esc_keep_secrets(saving->transaction->arena, &keeping, document,
@@ -222,10 +226,22 @@ static int keep_states(struct saving *saving, struct esc_err *err) {
 	return rc;
 }
 
+static int refuse_truncated(const struct saving *saving, struct esc_err *err) {
+	struct esc_str stored;
+	const struct esc_cipher *cipher;
+	int rc = read_stored(saving, &stored, err);
+	if (rc < 0 || !stored.len)
+		return rc;
+	rc = esc_step_cipher(saving->transaction, saving->record, &cipher, err);
+	return rc != 0 ? rc : esc_refuse_truncated(stored, saving->text, cipher, err);
+}
+
 /* Secrets are marked before anything is reported, since a diagnostic quotes plain text. */
 static int check(struct saving *saving, struct esc_err *err) {
 	const struct esc_definition *definition = saving->definition;
-	int rc = evaluate(saving, err);
+	int rc = definition->authorship == ESC_TEXT_WHOLE ? refuse_truncated(saving, err) : 0;
+	if (rc == 0)
+		rc = evaluate(saving, err);
 	if (rc == 0 && definition->authorship == ESC_TEXT_WHOLE)
 		rc = keep_secrets(saving, saving->evaluation.root.document, definition->diagnostics,
 				  err);

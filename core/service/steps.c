@@ -85,6 +85,21 @@ int esc_step_read(struct esc_transaction *transaction, const struct esc_record *
 	return 0;
 }
 
+int esc_step_read_replaced(struct esc_transaction *transaction, const struct esc_record *record,
+			   struct esc_str *ret, struct esc_err *err) {
+	struct esc_source *source = transaction->service->source;
+	struct esc_history history = { 0 };
+	int rc = esc_step_read(transaction, record, record->latest, ret, err);
+	if (rc != -EIO ||
+	    source->ops->history(source, record, record->latest, transaction->arena, &history,
+				 &(struct esc_err){ 0 }) != 0 ||
+	    !history.count || !history.items->is_lost)
+		return rc;
+	esc_err_clear(err);
+	*ret = ESC_STR("");
+	return 0;
+}
+
 int esc_step_cipher(struct esc_transaction *transaction, const struct esc_record *record,
 		    const struct esc_cipher **ret, struct esc_err *err) {
 	struct esc_source *source = transaction->service->source;

@@ -19,7 +19,7 @@ int esc_step_keep_states(struct esc_transaction *transaction, const struct esc_r
 			 const struct esc_definition *definition, struct esc_buf *warnings,
 			 struct esc_str *ret, struct esc_err *err);
 /* The text of a definition with fn::secret around plain text where the latest revision has a
- * secret. */
+ * secret. Rotators' states are passed over. */
 int esc_step_keep_secrets(struct esc_transaction *transaction, const struct esc_record *record,
 			  const struct esc_definition *definition, struct esc_str *ret,
 			  struct esc_err *err);
@@ -42,5 +42,8 @@ void esc_step_tag(struct esc_transaction *transaction, struct esc_record *record
 /* A revision's text, as it is stored. */
 int esc_step_read(struct esc_transaction *transaction, const struct esc_record *record,
 		  uint32_t revision, struct esc_str *ret, struct esc_err *err);
+/* The latest one, for a save that replaces it whole: empty if a repair has set it aside. */
+int esc_step_read_replaced(struct esc_transaction *transaction, const struct esc_record *record,
+			   struct esc_str *ret, struct esc_err *err);
 int esc_step_cipher(struct esc_transaction *transaction, const struct esc_record *record,
 		    const struct esc_cipher **ret, struct esc_err *err);

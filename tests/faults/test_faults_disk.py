@@ -31,8 +31,8 @@ def disk(escfs):
 def assert_recovers(escfs):
     assert escfs.names() == [ENV]
     assert escfs.values(ENV) == {"a": "kept"}
-    escfs.edit(ENV, define(a=3))
-    assert escfs.values(f"{ENV}@3") == {"a": 3}
+    escfs.edit(ENV, define(a=secret("3")))
+    assert escfs.values(f"{ENV}@3") == {"a": "3"}
     escfs("audit", "verify")
     assert escfs.sql("PRAGMA integrity_check") == [("ok",)]
 
@@ -106,6 +106,7 @@ def test_a_mount_that_stops_on_a_full_disk_says_what_is_lost(escfs, disk):
     disk.fill()
     (mount / ENV / "a").read_text()
     mount.expected_status = 1
+    escfs.fails("unmount", mount.path)
     mount.close()
     assert "cannot write to the audit log" in mount.log()
 

@@ -6,6 +6,7 @@ import pytest
 import store_kinds
 from api_server import Server
 from escfs_harness import ALICE, BASE, BOB, ENV, define, eventually, secret, tool, user
+from plugins import Upstream
 from store_kinds import on
 
 pytestmark = pytest.mark.embedded
@@ -211,7 +212,11 @@ SECRET = "{fn::secret: first}"
         ("{fn::fromJSON: {fn::secret: '1'}}", "123450", 123450),
         (f"{{fn::join: ['', [a, {SECRET}]]}}", "canary", "canary"),
         (f"[a, {SECRET}]", "\n  - a\n  - canary\n  - b", ["a", "canary", "b"]),
-        (f"[{{name: a, pw: {SECRET}}}]", "[{name: a, pw: canary}]", [{"name": "a", "pw": "canary"}]),
+        (
+            f"[{{name: a, pw: {SECRET}}}]",
+            "[{name: a, pw: canary}]",
+            [{"name": "a", "pw": "canary"}],
+        ),
     ],
 )
 def test_each_form_of_plain_text_stays_secret(escfs, before, after, value):
@@ -259,3 +264,32 @@ def test_apply_refuses_plain_text_over_a_secret(escfs):
     assert escfs(*command).stdout == f"updated {ENV}@3\n"
     assert escfs(*command).stdout == f"unchanged {ENV}@3\n"
     assert escfs.values(ENV, "pw") == "canary" and "canary" not in shown(escfs)
+
+
+@on("directory")
+def test_a_save_replaces_a_damaged_revision(escfs):
+    escfs.init(ENV, define(pw=secret("first")))
+    escfs.sql("UPDATE item SET value = 'x' WHERE CAST(key AS TEXT) LIKE '%/chunk/%'")
+    assert "damaged" in escfs.fails("open", ENV)
+    escfs.edit(ENV, define(pw=secret("second")))
+    assert escfs.values(ENV) == {"pw": "second"}
+
+
+@on("service")
+def test_a_user_of_the_host_does_not_borrow_the_mounts_token(escfs, squatted):
+    plugin = Upstream(escfs, "own", "as root")
+    for call in plugin(), {"fn::open": {"provider": "external", "inputs": {"url": "https://a"}}}:
+        assert not save(squatted, ENV, define(k=call), ALICE)
+        assert "would act with the mount's token" in read(squatted / ENV / ".esc/errors")
+    assert save(squatted, ENV, define(k=plugin()))
+    assert save(squatted, ENV, define(k=plugin(), a="1"), ALICE)
+    allow(squatted, OUTER, "rwx")
+    assert not save(squatted, OUTER, define(k={"fn::open::pulumi-stacks": {}}), ALICE)
+    assert "would act with the mount's token" in read(squatted / OUTER / ".esc/errors")
+    assert save(squatted, OUTER, define(k=plugin()), ALICE)
+
+
+def test_a_user_cannot_make_a_deleted_name_again(escfs, squatted):
+    escfs.remove(OUTER)
+    assert "not permitted" in tool("mkdir", squatted / OUTER, check=False, **user(ALICE)).stderr
+    (squatted / OUTER).mkdir()

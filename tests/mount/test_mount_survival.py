@@ -46,6 +46,17 @@ print(count)
 """
 
 
+# Makes directories until its input ends, and prints how many.
+MAKER = """
+import os, select, sys
+count = 0
+while not select.select([0], [], [], 0)[0]:
+    os.mkdir(f"{sys.argv[1]}/new{count}")
+    count += 1
+print(count)
+"""
+
+
 def version(number):
     return define(dir={"v": content(number)}, steady=secret("steady"), pad="-" * 300000)
 
@@ -115,6 +126,19 @@ def test_nothing_is_lost_across_30_kills_under_load(escfs, mount):
     logged = sum(event["count"] for event in escfs.events(ENV, path=f"{ENV}/steady"))
     assert opens <= logged <= opens + KILLS * len(counters)
     escfs("audit", "verify")
+
+
+def test_an_environment_made_across_a_kill_is_its_makers(escfs, mount):
+    escfs.init(ENV, define(a="1"))
+    project = mount / "myorg/app"
+    project.chmod(0o777)
+    maker = escfs.spawn("/usr/bin/python3", "-IS", "-c", MAKER, project, **user(ALICE))
+    pauses = random.Random(1)
+    for _ in range(KILLS // 3):
+        time.sleep(pauses.uniform(0.02, 0.06))
+        mount.kill_worker()
+    count = int(maker.communicate("")[0])
+    assert [path.stat().st_uid for path in project.glob("new*")] == [ALICE] * count != []
 
 
 def test_what_changed_while_no_worker_was_there_is_seen(escfs, mount):

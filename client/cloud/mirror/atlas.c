@@ -152,6 +152,7 @@ static void copy_outline(const struct page *page, void *context) {
 				     .modified = record->modified,
 				     .latest = record->latest,
 				     .history_readable = record->history_readable,
+				     .has_damaged_tag = record->has_damaged_tag,
 				     .flushed = page->flushed };
 	for (size_t i = 0; i < record->tag_count; i++) {
 		struct esc_tag tag = record->tags[i];
