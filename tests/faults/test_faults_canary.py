@@ -269,6 +269,8 @@ def use_a_server(tour, api):
 def look_after_the_store(tour):
     direct = {"ESCFS_STORE": tour.escfs.store}
     restored = {"ESCFS_STORE": tour.escfs.directory / "restored"}
+    tour("upgrade", env=direct)
+    tour("check", env=direct)
     tour("backup backup", env=direct)
     tour("restore backup", env=restored)
     tour("restore -", tour.canary.text, status=1, env={"ESCFS_STORE": "nowhere"})
