@@ -2,12 +2,21 @@
 
 #include "core/lang/seal.h"
 
-static bool is_cut_in_a_line(struct esc_str whole, struct esc_str text) {
-	if (text.len >= whole.len || !esc_str_eq(esc_str_slice(whole, 0, text.len), text))
-		return false;
+/* The quotes that unsealing puts around a secret need not have been in its author's text. */
+static bool is_cut_in_a_line(struct esc_str whole, struct esc_str text, bool may_lack_quotes) {
+	size_t at = 0;
+	for (size_t matched = 0; matched < text.len; at++) {
+		if (at == whole.len)
+			return false;
+		if (whole.ptr[at] == text.ptr[matched])
+			matched++;
+		else if (!may_lack_quotes || whole.ptr[at] != '"')
+			return false;
+	}
 	struct esc_str rest_of_line, later;
-	esc_str_cut(esc_str_from(whole, text.len), '\n', &rest_of_line, &later);
-	return esc_str_trim(rest_of_line).len > 0;
+	esc_str_cut(esc_str_from(whole, at), '\n', &rest_of_line, &later);
+	rest_of_line = esc_str_trim(rest_of_line);
+	return rest_of_line.len && !(may_lack_quotes && esc_str_is(rest_of_line, "\""));
 }
 
 int esc_refuse_truncated(struct esc_str stored, struct esc_str text,
@@ -16,11 +25,11 @@ int esc_refuse_truncated(struct esc_str stored, struct esc_str text,
 		return 0;
 	ESC_ARENA(arena);
 	struct esc_str clear;
-	bool is_cut = is_cut_in_a_line(stored, text) ||
+	bool is_cut = is_cut_in_a_line(stored, text, false) ||
 		      (cipher &&
 		       esc_unseal(&arena, ESC_STR(""), stored, cipher, &clear,
 				  &(struct esc_err){ 0 }) == 0 &&
-		       is_cut_in_a_line(clear, text));
+		       is_cut_in_a_line(clear, text, true));
 	return is_cut ? esc_fail(err, -EBADMSG,
 				 "the text is the stored definition cut off in the middle of a "
 				 "line, so nothing was saved; if that is meant, end it with a "

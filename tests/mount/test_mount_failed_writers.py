@@ -104,6 +104,7 @@ def test_so_is_that_text_with_its_secrets_in_clear(folder):
     text = "values:\n  password:\n    fn::secret: hunter2hunter2\n"
     folder.escfs.edit(ENV, text)
     assert "middle of a line" in folder.escfs.edit(ENV, text[:-5], status=1).stderr
+    folder.escfs.edit(ENV, text[:-1])
 
 
 def test_a_shorter_text_can_still_be_meant(folder):

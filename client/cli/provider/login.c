@@ -4,6 +4,7 @@
 
 #include "client/cli/edit/input.h"
 #include "client/cli/edit/upsert.h"
+#include "client/cli/foreign.h"
 #include "client/cli/io.h"
 #include "client/cli/reference.h"
 #include "core/base/utf8.h"
@@ -154,6 +155,7 @@ static int make_call(struct job *job, struct esc_err *err) {
 static int place_call(void *context, struct esc_editing *editing, struct esc_err *err) {
 	const struct job *job = context;
 	struct esc_draft draft;
+	editing->foreign = esc_cli_foreign(job->cli, ESC_FOREIGN_NO_SECRETS);
 	int rc = esc_draft_read(editing->arena, editing->text, &draft, err);
 	return rc < 0 ? rc
 		      : esc_draft_set(&draft, job->path, job->call, editing->arena, &editing->text,
