@@ -95,7 +95,7 @@ with spaces cannot turn into keys.
 	included. A binary file is a secret, unless *--plaintext* is given.
 
 *--yaml*
-	Reads the file of *-f* as YAML.
+	Reads the file of *-f* as YAML. It cannot be empty.
 
 ## env rm
 
@@ -195,8 +195,8 @@ Anything else, such as a URL, a path or a sentence
 	as _STRIPE_KEY_, secret for both.
 
 A key that only describes a secret, such as _tokenTTL_, _secretName_ or
-_PASSWORD_FILE_, does not count unless its value looks random, and _sortKey_ does
-not count at all. A secret with references in it is stored as an _fn::join_ of
+_PASSWORD_FILE_, does not count if its value is a word, a path or a URL, and
+_sortKey_ does not count at all. A secret with references in it is stored as an _fn::join_ of
 secrets and references. All this is an estimate: use *--secret* when you know.
 
 # EXAMPLES

@@ -83,13 +83,17 @@ static void tell_of_secret(const struct job *job, const struct target *target) {
 	     "looks like a secret, and is stored as one; --plaintext keeps it in clear");
 }
 
+static bool is_yaml(const struct job *job) {
+	return job->assignment->form <= ESC_FORM_YAML;
+}
+
 static int parse(struct job *job, const struct esc_node **ret, struct esc_err *err) {
 	struct esc_str text = job->assignment->value;
 	if (!esc_utf8_is_valid(text))
 		return esc_fail(
 			err, -EINVAL,
 			"the value must be valid UTF-8; only --secret and -f take any bytes");
-	if (job->assignment->form == ESC_FORM_YAML) {
+	if (is_yaml(job)) {
 		struct esc_diagnostics diagnostics = { job->arena };
 		const struct esc_node *root =
 			esc_yaml_read(&job->source, text, &diagnostics).documents;
@@ -216,6 +220,8 @@ static bool is_quoted(const struct esc_node *node) {
  * if it could not be read. */
 static bool is_meant_as_yaml(const struct job *job, const struct esc_node *node) {
 	struct esc_str typed = job->assignment->value, constant;
+	if (job->assignment->form == ESC_FORM_YAML)
+		return true;
 	if (!node)
 		return esc_str_has(typed, "${") ||
 		       (typed.len && esc_is_one_of(typed.ptr[0], "{[") && esc_str_has(typed, ": "));
@@ -246,6 +252,14 @@ static const struct esc_node *replace_secret(struct job *job, const struct targe
 			  "--plaintext if it is one, or --secret to keep it as typed");
 	if (parse(job, &node, &(struct esc_err){ 0 }) == 0 && esc_node_is_secret(node))
 		return node;
+	if (job->assignment->form == ESC_FORM_YAML) {
+		if (!node || !esc_constant_string(job->arena, node, &text))
+			FAIL(job,
+			     "%s is a secret, so its YAML must be one string; --plaintext takes "
+			     "any",
+			     ESC_QUOTE(target->path));
+		return make_secret(job, target, text);
+	}
 	return make_secret(job, target, secret_in(job, target, node));
 }
 
@@ -268,7 +282,7 @@ static void tell_of_loss(const struct job *job, const struct target *target,
 	struct esc_str rest =
 		esc_str_trim(esc_str_from(typed, ESC_MIN(read->place.end.byte, typed.len)));
 	typed = esc_str_trim(typed);
-	if (read->kind != ESC_STRING || job->assignment->form != ESC_FORM_YAML)
+	if (read->kind != ESC_STRING || !is_yaml(job))
 		return;
 	if (esc_str_starts(rest, "#"))
 		tell(job, target,

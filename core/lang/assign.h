@@ -11,6 +11,7 @@ enum esc_secrecy {
 };
 
 enum esc_value_form {
+	ESC_FORM_TYPED, /* YAML, but a secret is the text as typed */
 	ESC_FORM_YAML,
 	ESC_FORM_STRING, /* text, in which `${x}` is a reference and `$$` is `$` */
 	ESC_FORM_BYTES,  /* exactly as they are */

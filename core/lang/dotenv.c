@@ -114,12 +114,15 @@ static struct esc_str read_name(struct reader *reader) {
 	return name;
 }
 
-/* Node's, Ruby's and Compose's readers take `NAME: VALUE` too. Returns NULL, or what is wrong. */
+/* Node's, Ruby's and Compose's readers take `NAME: VALUE` too. The value in hand is still that of
+ * the line before. Returns NULL, or what is wrong. */
 static const char *read_separator(struct reader *reader, struct esc_str name) {
-	if (!name.len)
-		return "expected NAME=VALUE; a value of several lines needs quotes";
-	if (accept(reader, "="))
+	struct esc_str before = esc_buf_str(&reader->value->text);
+	if (name.len && accept(reader, "="))
 		return NULL;
+	if (!name.len ||
+	    (esc_str_starts(before, "-----BEGIN ") && !esc_str_has(before, "-----END ")))
+		return "expected NAME=VALUE; a value of several lines needs quotes";
 	if (finish_line(&(struct reader){ reader->rest }))
 		return "expected NAME=VALUE, but this line has no = and no value; write NAME= for "
 		       "an "
@@ -215,6 +218,7 @@ static const char *read_single_quoted(struct reader *reader) {
 	const char *problem = read_quoted(reader, SINGLE);
 	if (!problem) {
 		struct esc_str text = esc_buf_str(&value->text);
+		/* As in 'a\' #b', which the other reading takes whole. */
 		value->may_be_cut = text.len && text.ptr[text.len - 1] == '\\' &&
 				    reader->rest.ptr[-1] == '\'' && reader->rest.ptr[-2] != '\\';
 		return NULL;

@@ -31,7 +31,7 @@ static const char descriptions[] =
 	"size count limit min max timeout expiry expiration expires lifetime duration age interval "
 	"seconds secs minutes hours days ms rounds enabled disabled required header prefix region "
 	"policy version algorithm provider host port user username method mode issuer audience "
-	"scope scopes domain field format driver backend engine manager store rotation stage";
+	"scope scopes domain field format driver backend engine manager store rotation";
 /* As the first word, these make a switch or a limit of it. */
 static const char setting_prefixes[] =
 	"use is has enable disable require allow skip show hide max min num";
@@ -194,6 +194,10 @@ enum esc_verdict esc_classify(enum esc_naming naming, struct esc_str text) {
 		return ESC_LOOKS_SECRET;
 	if (esc_text_is_ordinary(text))
 		return ESC_LOOKS_PLAIN;
+	bool is_name_or_place =
+		esc_text_is_ordinary_between_references(text) || esc_str_has(text, "/");
+	if (naming == ESC_NAME_ABOUT_SECRET && !is_name_or_place)
+		return ESC_LOOKS_SECRET;
 	return naming == ESC_NAME_MAYBE_SECRET ? ESC_LOOKS_SECRET : ESC_LOOKS_UNCERTAIN;
 }
 

@@ -11,7 +11,7 @@ int esc_refuse_empty_secret(struct esc_str secret, struct esc_err *err);
 /* What the keys that lead to a value say about it. */
 enum esc_naming {
 	ESC_NAME_ORDINARY,
-	ESC_NAME_ABOUT_SECRET, /* tokenTTL, SECRET_ID: it is a secret only if it looks random */
+	ESC_NAME_ABOUT_SECRET, /* tokenTTL, SECRET_ID: no secret if it is a word, a path or a URL */
 	ESC_NAME_MAYBE_SECRET, /* key, STRIPE_KEY: it is a secret unless it is a plain word */
 	ESC_NAME_SECRET,       /* password, api_key */
 	ESC_NAME_SECRETS,      /* secrets, credentials: whatever lies below is one too */

@@ -124,7 +124,7 @@ def test_a_version_pins_the_definition_but_not_its_unpinned_imports(escfs):
     assert [escfs.values(f"myorg/app/{name}@2", "a") for name in pins] == [2, 3, 4]
 
 
-@pytest.mark.parametrize("number", ["1.10", "0123"])
+@pytest.mark.parametrize("number", ["1.0", "-20.0"])
 def test_saving_warns_of_a_number_that_will_not_read_back(escfs, number):
     definition = f"values:\n  version: {number}\n"
     for save in escfs.init, escfs.edit:

@@ -109,6 +109,7 @@ def test_a_dry_run_hides_secrets_and_saves_nothing(escfs):
     [
         (".env", "A=1\nhunter2\n", ".env:2:1: invalid .env: expected NAME=VALUE"),
         (".env.local", 'A=1\n\nB="hunter2\n', ":3:1: invalid .env: the quote"),
+        ("a.env", "A=-----BEGIN X-----\nhunter2\n", "several lines needs quotes"),
         ("a.env", 'A="x"hunter2\n', "after this value's closing quote"),
         ("a.env", "A=\u201chunter2\u201d\n", "curly quote"),
         ("a.env", b"A=1\nB=hunter2\xe9\n", "a.env:2:10: this is not UTF-8"),

@@ -29,6 +29,7 @@ SECRET = {
     "pin": "1234",
     "pw": "{abc}",
     "SECRET_ID": "9f86d081-884c-7d65-9a2f-eaa0c55ad015",
+    "PASSWORD_BACKEND": "Summer2024",
     "stripe": VENDOR_TOKEN,
     "hook": "https://example.com/T0/4eC39HqLyjWDarjtT1zdp7dc",
     "odbc": "Server=db;Uid=app;Pwd=word",
@@ -231,6 +232,11 @@ def test_a_file_is_parsed_on_request(escfs):
     escfs("env", "init", ENV)
     env_set(escfs, "a", "-f", "-", "--yaml", stdin='{"kind":"robot"}')
     assert escfs.values(ENV, "a") == {"kind": "robot"}
+    for _ in range(2):
+        env_set(escfs, "password", "-f", "-", "--yaml", stdin="word\n")
+        assert escfs.values(ENV, "password") == "word" and is_secret(escfs, "password")
+    for text in ["", '```\n{"password": "b"}\n```']:
+        assert "YAML" in escfs.fails("env", "set", ENV, "a", "-f", "-", "--yaml", stdin=text)
 
 
 def test_plain_words_of_an_import_are_not_masked(escfs):

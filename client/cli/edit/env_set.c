@@ -74,7 +74,9 @@ static int add_operands(struct esc_cli *cli, struct assignments *all, struct esc
 	struct esc_assignment each = { .is_one_of_several = cli->operand_count > 3 };
 	if (esc_cli_switch(cli, &string_flag))
 		each.form = ESC_FORM_STRING;
-	else if (esc_cli_value(cli, &file_flag, NULL) && !esc_cli_switch(cli, &yaml_flag))
+	else if (esc_cli_switch(cli, &yaml_flag))
+		each.form = ESC_FORM_YAML;
+	else if (esc_cli_value(cli, &file_flag, NULL))
 		each.form = ESC_FORM_BYTES;
 	if (esc_cli_switch(cli, &secret_flag))
 		each.secrecy = ESC_AS_SECRET;
@@ -168,6 +170,8 @@ static int set(struct esc_cli *cli, struct esc_err *err) {
 		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	if (rc == 0 && all.items && cli->operand_count == 2)
 		rc = read_value(&client, cli, &name, &all.items[0].value, err);
+	if (rc == 0 && all.items && all.items[0].form == ESC_FORM_YAML && !all.items[0].value.len)
+		rc = esc_fail(err, -EINVAL, "the YAML is empty, so nothing was saved");
 	if (rc == 0)
 		rc = ESC_ASK(client.desk, edit, &name, assign_all, &all, &cli->diagnostics, err);
 	for (struct esc_str rest = esc_buf_str(&notices), line; rc == 0 && rest.len;) {
