@@ -97,19 +97,22 @@ the default five. Use 8 words or more where guessing can be done offline.
 ## aws-iam
 
 Each credential has *accessKeyId*, *secretAccessKey* and *createdAt*. A rotation
-deletes the *previous* key and creates one, which AWS may take some seconds to
-accept. A key that the state does not name is left alone; if that leaves no
+deletes the *previous* key and creates one, which is saved once AWS accepts it, or
+after 20 seconds. A key that the state does not name is left alone; if that leaves no
 room, the rotation fails.
+
+It first checks that the login is for the account in *userArn*, by STS's
+GetCallerIdentity, which takes no permission, or if that fails by _iam:GetUser_.
 
 *login* (rotate-only)
 	As *aws-login* gives it. It needs ListAccessKeys, CreateAccessKey and
 	DeleteAccessKey, and uses GetAccessKeyLastUsed if it may.
 
 *userArn*
-	The user.
+	The user. The partition comes from it.
 
 *region*
-	Picks the partition; us-east-1 by default.
+	One in that partition, to call STS in.
 
 It has been tested against moto, and not against AWS.
 
@@ -212,7 +215,8 @@ An environment has one schedule at most, which rotates all of its rotators.
 Every mount and server runs the store's schedules, and each due time runs once however
 many there are. With none, nothing runs; the next to start makes one run for all the
 times that were missed. A run that is cut short is still due. One that fails is
-logged, and is not tried again before its next time.
+logged, with a rotator's reason in the history alone, and is not tried again before
+its next time.
 
 A run is made as the user who last set the schedule, with the groups that the
 user database gives then, and takes the same rights as *env rotate*. While the

@@ -47,8 +47,8 @@ struct esc_file {
 	uint32_t revision;
 	bool takes_rwx; /* it is under an `@N` that `rx` does not open */
 	struct esc_ids subjects;
-	/* How many bytes at the end of the path the audit log must not have: keys that are inside a
-	 * secret, or may be. */
+	/* For a search with a caller: how many bytes at the end of the path the audit log must not
+	 * have. They are keys that are inside a secret, or may be. */
 	size_t secret_tail;
 
 	/* For a search with a caller: the policies of the org and the project that it is in, each a

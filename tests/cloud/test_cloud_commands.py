@@ -100,7 +100,8 @@ def test_secrets_are_exact(esc, cloud, text):
 def test_a_secret_stays_one_and_must_be_text(esc, cloud):
     cloud.put(BASE, define(inherited=secret("old")))
     env = cloud.put(ENV, "imports: [lib/base]\nvalues:\n  own: {fn::secret: old}\n")
-    esc("env", "set", ENV, "own", "first", "inherited", "second")
+    esc("env", "set", ENV, "own", "first")
+    esc("env", "set", ENV, "inherited", "second")
     assert esc.values(ENV) == {"own": "first", "inherited": "second"}
     assert "first" not in env.text() and "second" not in env.text()
     assert "UTF-8" in esc.fails("env", "set", ENV, "k", "--secret", "-f", "-", stdin=b"\xff")

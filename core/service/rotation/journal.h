@@ -23,7 +23,7 @@ const struct esc_value *esc_journal_memo(const struct esc_invocation *call);
 int esc_journal_commit(struct esc_invocation *call, const struct esc_value *memo,
 		       struct esc_err *err);
 
-/* For rotate.c. */
+/* For rotate.c. A rotator that waits after its work is done calls esc_journal_succeed() too. */
 
 /* Commits the record. If an earlier call has made a new state from this one, and it was never
  * saved, that is the `result`. */
