@@ -161,7 +161,7 @@ proxy are one peer, so raise *--max-peer-connections* there.
 :  requests queue
 |  Memory of all requests
 :  see below
-:  they wait 20s, then 429
+:  they take turns; 429 if one turn lasts 20s
 |  Memory of an unsaved definition and its reply
 :  96 MiB
 :  413

@@ -47,12 +47,18 @@ static bool settle(struct esc_meter *meter, size_t debt) {
 static int borrow(struct esc_meter *meter, size_t debt) {
 	struct esc_budget *budget = meter->budget;
 	struct esc_budget_pool *pool = pool_of(meter);
-	int64_t deadline = esc_clock_steady() + ESC_BUDGET_PATIENCE;
+	int64_t deadline = 0;
+	uint64_t turn = 0;
 	ESC_LOCKED(&budget->mutex);
 	while (!meter->exceeds_pool && !settle(meter, debt)) {
+		if (turn != pool->turns) {
+			turn = pool->turns;
+			deadline = esc_clock_steady() + ESC_BUDGET_PATIENCE;
+		}
 		if (!pool->is_exceeded) {
 			settle(meter, 0); /* the others can use that meanwhile */
 			pool->is_exceeded = meter->exceeds_pool = true;
+			pool->turns++;
 		} else if (!esc_wait_until(&budget->repaid, &budget->mutex, deadline)) {
 			return -EUSERS;
 		}

@@ -12,6 +12,8 @@
 #include "core/base/limits.h"
 #include "core/base/macros.h"
 
+/* How long the others wait for one request that exceeds the pool. It may be stuck on a lock that
+ * one of them holds, or on its client. */
 #define ESC_BUDGET_PATIENCE (20 * ESC_SECOND)
 
 enum {
@@ -26,6 +28,7 @@ enum {
 struct esc_budget_pool {
 	size_t lent;
 	bool is_exceeded; /* by one request */
+	uint64_t turns;   /* how many have exceeded it */
 };
 
 struct esc_budget {

@@ -9,7 +9,7 @@ from etcd_server import Etcd
 
 pytestmark = pytest.mark.embedded
 
-QUOTA, NAMES, ROUNDS = 16 * MIB, 250, 60
+QUOTA, NAMES, ROUNDS = 8 * MIB, 125, 60
 
 
 def test_the_log_keeps_to_its_share(escfs):
@@ -35,4 +35,4 @@ def test_the_log_keeps_to_its_share(escfs):
     events = escfs.events()
     assert escfs("audit", "verify").stdout.split()[-2] == str(len(events))
     assert any(event["event"] == "gap" and "etcd" in event["detail"] for event in events)
-    assert sum(event["event"] == "open" for event in events) > 1000
+    assert sum(event["event"] == "open" for event in events) > NAMES

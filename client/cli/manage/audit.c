@@ -10,6 +10,7 @@
 #include "client/cli/reference.h"
 #include "client/cli/report.h"
 #include "core/lang/json.h"
+#include "core/local/check.h"
 #include "core/service/loss.h"
 
 enum {
@@ -191,6 +192,10 @@ static int verify(struct esc_cli *cli, struct esc_err *err) {
 	int rc = json < 0 ? json : count_records(&client, cli, &count, err);
 	if (rc != 0)
 		return rc;
+	/* An intact log must not pass for an intact store. */
+	struct esc_err cause = { 0 };
+	if (client.store && esc_local_find_altered(client.source, &cause) < 0)
+		esc_report_warning("%s", cause.msg);
 	if (client.source && esc_source_needs_upgrade(client.source))
 		esc_report_warning("%s", ESC_UPGRADE_DUE);
 	ESC_BUF(text);

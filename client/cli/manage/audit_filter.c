@@ -19,7 +19,7 @@ const struct esc_flag_spec esc_flag_event = {
 	"regrant|"
 	"provider|flush|rotate|rotator|schedule|oidc-create|oidc-list|oidc-publish|oidc-rotate|"
 	"oidc-revoke|login|token-create|token-delete|token-expire|key|backup|restore|"
-	"migrate|upgrade|" ESC_EVENT_GAP,
+	"migrate|upgrade|repair|" ESC_EVENT_GAP,
 	.repeatable = true
 };
 const struct esc_flag_spec esc_flag_outcome = { "outcome",         0,
