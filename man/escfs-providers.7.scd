@@ -273,6 +273,7 @@ adapter's job.
 *escfs env provider* writes one login into a definition, in place of what is at
 *--path* (_aws.login_, _azure.login_ or _gcp.login_ by default), and keeps every
 other line. *--create* makes the environment if it is missing.
+*--allow-foreign-owner* is as in *escfs-edit*(1).
 
 *aws-login static* _REF_ _KEYID_ _SECRET_
 	Takes *--session-token*.

@@ -8,6 +8,7 @@
 enum {
 	/* So many bytes in a row are taken for a quotation, and not for chance. */
 	PART_BYTES = 10,
+	ENCODED_BYTES_MIN = 16,
 	LINE_BYTES_MAX = 500,
 };
 
@@ -81,10 +82,24 @@ int esc_scrub_fail_own(struct esc_scrubber *scrubber, const struct esc_invocatio
 			at < scrubber->text.len ? "..." : "");
 }
 
+/* Hides each long run of letters and digits that has a digit, as hex and base64 do. */
+static void hide_encoded(struct esc_scrubber *scrubber) {
+	const struct esc_str text = scrubber->text;
+	for (size_t start = 0, end; start < text.len; start = end + 1) {
+		bool has_digit = false;
+		for (end = start; end < text.len && esc_is_alnum(text.ptr[end]); end++)
+			has_digit |= esc_is_digit(text.ptr[end]);
+		if (has_digit && end - start >= ENCODED_BYTES_MIN)
+			memset(scrubber->hidden + start, true, end - start);
+	}
+}
+
 int esc_scrub_fail(struct esc_scrubber *scrubber, const struct esc_invocation *call, int rc,
 		   struct esc_err *err) {
-	if (!call->vendor_error)
+	if (!call->vendor_error) {
+		hide_encoded(scrubber);
 		return esc_scrub_fail_own(scrubber, call, rc, err);
+	}
 	esc_err_clear(&call->vendor_error->text);
 	return esc_scrub_fail_own(scrubber, call, rc, &call->vendor_error->text);
 }

@@ -20,7 +20,7 @@ void esc_scrub(struct esc_scrubber *scrubber, struct esc_str secret);
 void esc_scrub_value(struct esc_scrubber *scrubber, const struct esc_value *value);
 /* Makes a vendor's words into one printable, bounded line, and returns `rc`. It hides the secrets
  * among the call's inputs and state too. The line goes to the call's `vendor_error`; only a key
- * service's call, which has none, gets it in the message. */
+ * service's call, which has none, gets it in the message, less whatever looks encoded. */
 int esc_scrub_fail(struct esc_scrubber *scrubber, const struct esc_invocation *call, int rc,
 		   struct esc_err *err);
 /* The same for escfs's own words that quote an input. The line goes in front of the message. */

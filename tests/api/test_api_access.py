@@ -155,17 +155,17 @@ def test_an_unsaved_definition_gets_no_token_and_no_limited_plugin(escfs, plugin
         assert cause in str(rest.diagnostics("POST", ORG + "/yaml/open", definition))
 
 
-def test_an_unsaved_definition_calls_providers_for_those_who_could_save_it(rest, plugin):
-    plugin("""echo '{"value": 1}'""")
-    calling = define(a=[{"fn::toJSON": {"fn::open::plug": {}}}])
+def test_an_unsaved_definition_calls_providers_for_those_who_could_save_it(rest):
+    login = {"fn::open::aws-login": {"static": {"accessKeyId": "a", "secretAccessKey": "b"}}}
+    calling, result = define(a=[{"fn::toJSON": login}]), '{"accessKeyId":"a","secretAccessKey":"b"}'
     rest.create(PROD, calling)
     rest.share(PROD, f"u:{ALICE}:rx")
     alice = rest.as_user(ALICE)
     assert "wx on myorg" in alice.refusal("POST", ORG + "/yaml/open", calling, 403)
     assert values(alice.check(calling)) == {"a": [None]}
-    assert alice.values(ORG + "/yaml", body=define("app/prod")) == {"a": ["1"]}
+    assert alice.values(ORG + "/yaml", body=define("app/prod")) == {"a": [result]}
     rest.share(ORG, f"u:{ALICE}:rwx")
-    assert alice.values(ORG + "/yaml", body=calling) == {"a": ["1"]}
+    assert alice.values(ORG + "/yaml", body=calling) == {"a": [result]}
 
 
 def test_an_unsaved_definition_is_in_its_imports_logs(rest, escfs):

@@ -80,10 +80,10 @@ class KeyService:
         if key:
             name = f"vault:v1:{len(self.keys)}"
             blob = base64.b64encode(name.encode()).decode()
-            self.keys[name] = self.keys[blob] = key
+            self.keys[name] = self.keys[blob] = key, body.get("associated_data")
             return {"data": {"ciphertext": name}, "CiphertextBlob": blob}
-        key = self.keys.get(body.get("ciphertext") or body["ciphertextblob"])
-        if not key:
+        key, purpose = self.keys.get(body.get("ciphertext") or body["ciphertextblob"], (None, None))
+        if not key or purpose != body.get("associated_data"):
             return Reply(400, {"errors": ["invalid ciphertext"]})
         return {"data": {"plaintext": key}, "Plaintext": key}
 

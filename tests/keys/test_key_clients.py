@@ -59,6 +59,12 @@ def test_what_an_old_vault_wrapped_opens_after_its_upgrade(escfs, serve):
     assert escfs.values(ENV, env=env) == {"a": "hunter2"}
 
 
+def test_a_key_services_echo_is_hidden_in_any_encoding(escfs, serve):
+    echo = b"the-token".hex()
+    env = use_vault(escfs, serve(Reply(403, {"errors": [f"permission denied: {echo}"]})).url)
+    assert "permission denied: [secret]" in escfs.fails("env", "init", ENV, env=env)
+
+
 def test_an_agent_on_a_socket_needs_no_token(escfs):
     path = escfs.directory / "agent.sock"
 

@@ -186,8 +186,8 @@ def test_a_failure_fails_only_its_dependants_and_backs_off(escfs, mount):
     assert [(mount / ENV / name).read_text() for name in ("plain", "good")] == ["1", "fine"]
     assert sorted(os.listdir(mount / ENV / "db")) == ["login"]
     errors = (mount / ENV / ".esc/errors").read_text()
-    assert errors.count("upstream says no") == 1
-    assert '"bad" at "values.db.login"' in errors and "upstream says no" in mount.log()
+    assert errors.count("exited with status 1") == 1
+    assert '"bad" at "values.db.login"' in errors and "exited with status 1" in mount.log()
 
     bad.reply("mended")
     eventually(lambda: not fails(mount / ENV / "url"))
@@ -207,12 +207,12 @@ def test_a_consumer_is_told_an_imports_reason_only_if_it_could_open_the_import(e
     escfs.init(BASE, define(k=upstream()))
     escfs.init(ENV, define("lib/base"))
     assert fails(mount / ENV / "k")
-    assert "upstream says no" in (mount / ENV / ".esc/errors").read_text()
+    assert "exited with status 1" in (mount / ENV / ".esc/errors").read_text()
     assert "upstream says no" in escfs.fails("open", ENV)
     tool("setfacl", "-m", f"u:{ALICE}:rx", mount / ENV)
     assert fails(mount / ENV / "k")
     errors = tool("cat", mount / ENV / ".esc/errors", **user(ALICE)).stdout
-    assert f'{BASE}: error: the provider failed: "up"' in errors and "says no" not in errors
+    assert f'{BASE}: error: the provider failed: "up"' in errors and "exited" not in errors
 
 
 @pytest.mark.parametrize("flushed", [ENV, BASE])

@@ -18,7 +18,7 @@ def test_the_reason_is_withheld_while_the_imports_project_is_closed(escfs, mount
         assert errno_of((mount / ENV / "k").read_bytes) == errno.EIO
         return (mount / ENV / ".esc/errors").read_text()
 
-    eventually(lambda: "upstream says no" in errors())
+    eventually(lambda: "exited with status 1" in errors())
     escfs("env", "access", "myorg/lib/", "--mode", "700")
     eventually(lambda: "log has the reason" in errors())
-    assert "says no" not in errors()
+    assert "exited" not in errors()
