@@ -338,7 +338,7 @@ def test_watch_rests_between_calls_with_no_ttl_and_outlasts_an_outage(escfs, out
     holds(out, {"token": b"old"})
     export.rests()
     upstream.fail(75)
-    export.says("upstream says no")
+    export.says("exited with status 75")
     calls = upstream.calls
     eventually(lambda: upstream.calls > calls)
     assert values_in(out) == {"token": b"old"}

@@ -1,8 +1,10 @@
 /* What each `escfs env provider` command writes. Those that take a secret set no limit on their
  * operands, which keeps the parser from quoting a secret that starts with a dash. */
+#include "client/cli/foreign.h"
 #include "client/cli/provider/commands.h"
 
-#define COMMON_FLAGS &esc_flag_login_path, &esc_flag_login_create, &esc_flag_env
+#define COMMON_FLAGS                                                                               \
+	&esc_flag_login_path, &esc_flag_allow_foreign, &esc_flag_login_create, &esc_flag_env
 
 static const struct esc_flag_spec session_token = {
 	"session-token", 0, "TOKEN", "of temporary credentials; - reads standard input"
