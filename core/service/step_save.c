@@ -11,6 +11,11 @@
 #include "core/service/steps.h"
 #include "core/service/truncation.h"
 
+enum {
+	/* How far back a refused text is looked for, since each revision has to be read. */
+	ROLLBACK_SEARCH_MAX = 100
+};
+
 /* One definition on its way to be the record's latest revision. */
 struct saving {
 	struct esc_transaction *transaction;
@@ -153,6 +158,24 @@ static int evaluate(struct saving *saving, struct esc_err *err) {
 	return esc_evaluate_text(&saving->evaluation, saving->definition->label, saving->text, err);
 }
 
+/* A REST client rolls back by saving the text of an earlier revision, and so does cp in a mount. */
+static bool is_earlier_revision(const struct saving *saving) {
+	struct esc_source *source = saving->transaction->service->source;
+	const struct esc_record *record = saving->record;
+	if (is_new(saving->transaction, record))
+		return false;
+	for (uint32_t age = 1; age < record->latest && age <= ROLLBACK_SEARCH_MAX; age++) {
+		ESC_ARENA(arena);
+		struct esc_str text;
+		if (!esc_record_retraction(record, record->latest - age) &&
+		    source->ops->definition(source, record, record->latest - age, &arena, &text,
+					    &(struct esc_err){ 0 }) == 0 &&
+		    esc_str_eq(text, saving->definition->text))
+			return true;
+	}
+	return false;
+}
+
 /* Most texts have nothing to object to, so the stored one is parsed only for those that do. */
 static int check_additions(struct saving *saving, struct esc_err *err) {
 	const struct esc_document *document = saving->evaluation.root.document;
@@ -171,9 +194,11 @@ static int check_additions(struct saving *saving, struct esc_err *err) {
 		esc_document_parse(&arena, document->source.name, stored);
 	if (!previous)
 		return esc_fail_exhausted(err);
-	struct esc_diagnostics *diagnostics = &saving->evaluation.result.diagnostics;
-	esc_document_check_added(previous, document, diagnostics);
-	esc_document_check_variables(previous, document, values, diagnostics);
+	struct esc_diagnostics found = { saving->arena };
+	esc_document_check_added(previous, document, &found);
+	esc_document_check_variables(previous, document, values, &found);
+	if (!found.errors || !is_earlier_revision(saving))
+		esc_diagnostics_add_all(&saving->evaluation.result.diagnostics, &found);
 	return 0;
 }
 

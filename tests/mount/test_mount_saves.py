@@ -5,6 +5,7 @@ import os
 import pytest
 import store_kinds
 from api_server import Server
+from cloud_mock import start_cloud
 from escfs_harness import ALICE, BASE, BOB, ENV, define, eventually, secret, tool, user
 from plugins import Upstream
 from store_kinds import on
@@ -293,3 +294,16 @@ def test_a_user_cannot_make_a_deleted_name_again(escfs, squatted):
     escfs.remove(OUTER)
     assert "not permitted" in tool("mkdir", squatted / OUTER, check=False, **user(ALICE)).stderr
     (squatted / OUTER).mkdir()
+
+
+@on("directory")
+def test_a_rest_client_can_roll_back_to_what_a_save_would_now_refuse(escfs):
+    stored = "values:\n  zip: 01234\n"
+    cloud = start_cloud(escfs)
+    cloud.put(ENV, stored)
+    escfs("migrate", cloud.url, "myorg", env={"PULUMI_ACCESS_TOKEN": cloud.token})
+    escfs.edit(ENV, define())
+    api, path = Server(escfs), f"/api/esc/environments/{ENV}"
+    assert api.request("PATCH", path, stored + "  a: 1\n").status == 400
+    assert api.request("PATCH", path, api.get(f"{path}/versions/2").text).status == 200
+    assert escfs.values(ENV) == {"zip": 668}

@@ -160,7 +160,7 @@ static int permit_text(const struct change *change, struct text *text, struct es
 		return 0;
 	text->foreign = (struct esc_foreign_save){ change->service, change->caller, record,
 						   text->definition->foreign };
-	const struct esc_document *document;
+	const struct esc_document *document = NULL;
 	int rc = parse(text, &document, err);
 	if (rc == 0)
 		rc = source->ops->definition(source, record, text->definition->base->revision,
