@@ -27,20 +27,24 @@ After *escfs key rotate*, keep the old key for the backups made before. One made
 during a rotation needs both keys.
 
 _FILE_ has mode 0600 and appears only when it is whole and on the disk. It
-replaces an earlier backup or an empty file, and nothing else. A backup that is
-killed leaves _FILE_._XXXXXX_, which can be removed.
+replaces an empty file, or an earlier backup of the same store or of the one that
+this was restored from, and nothing else. A backup that is killed leaves
+_FILE_._XXXXXX_, which can be removed.
 
-A backup fails at the first damaged item, and names it and its environment. After
-damage to a revision, a grant or a schedule, deleting that environment lets
-backups go on. Any other damage takes a restore.
+A damaged item is copied as damaged, with a warning; see *escfs-check*(1). The
+backup that it would replace is then kept as _FILE_.before-damage, unless that
+file exists. Remove it once you have taken back what was lost.
+
+If the store's disk is full or read-only, the backup is still made, and a warning
+says that it is not in the audit log.
 
 A backup fails if etcd compacts its history past that moment; run it again.
 
 # RESTORE
 
-Fills an empty store, of either kind, from a backup. A store that any other
-command has opened is no longer empty. The configuration must name the backup's
-master key; none is made.
+Fills an empty store, of either kind, from a backup. The configuration must name
+the backup's master key; none is made. The new store has format 2, whichever
+version made the backup; see *escfs-upgrade*(1).
 
 Nothing can open the store until the last byte of the backup has proved good. A
 backup that is cut short or altered is refused, and the store is left empty. If
@@ -135,7 +139,8 @@ many bytes. A backup is:
 . A field for each frame, the last of which holds nothing.
 
 A frame holds pairs of fields: a key of the store and its value. A later value
-replaces an earlier. It is sealed with AES-256-GCM, as a 12-byte nonce, the
+replaces an earlier. Values lack their signatures, which a restore makes anew.
+A frame is sealed with AES-256-GCM, as a 12-byte nonce, the
 ciphertext and a 16-byte tag, with "frame _N_" as associated data, counting from
 0. The key is the HMAC-SHA-256 of the audit key under the first three parts.
 Only the size, and the name of the master key, can be learned without that key.
@@ -157,5 +162,6 @@ escfs migrate https://api.pulumi.com myorg
 
 # SEE ALSO
 
-*escfs*(1), *escfs-key*(1), *escfs-cloud*(7), *escfs-etcd*(7), *escfs-oidc*(7),
+*escfs*(1), *escfs-check*(1), *escfs-key*(1), *escfs-upgrade*(1),
+*escfs-cloud*(7), *escfs-etcd*(7), *escfs-oidc*(7),
 *escfs-plugins*(7)

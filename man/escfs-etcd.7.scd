@@ -11,7 +11,7 @@ escfs-etcd - keep a store in etcd, and share it between hosts
 # DESCRIPTION
 
 Any number of mounts, servers and commands can share a store in etcd 3.4, whose
-JSON gateway escfs uses. The first command makes the store and its master key.
+JSON gateway escfs uses. The first command that writes makes the store and its key.
 Every other host needs that key: copy _master.key_ to it, or keep the key in a
 key service (*escfs-key*(1)). A host that must not hold the key uses
 *escfs-serve*(1) instead.
@@ -21,8 +21,14 @@ List every member. escfs stays with one until it fails, then moves to the next.
 all of the store's keys start with */*_PREFIX_*/:*.
 
 Definitions are encrypted before they reach etcd. Names, policies and the audit
-log are not, and whoever can write to the prefix can change a policy. Use TLS,
-and give the prefix a role of its own.
+log are not, but they are signed. Whoever can write to the prefix can still
+delete them, or put back old ones, so use TLS, and give the prefix a role of its
+own. A store that an earlier version made is not signed until *escfs-upgrade*(1).
+
+etcd's JSON gateway is on by default, but an etcd 3.4 that is started with a
+configuration file needs *enable-grpc-gateway: true*. If etcd has
+*--listen-client-http-urls*, name those addresses. A member that is a learner is
+passed over.
 
 # CONFIGURATION
 
@@ -83,6 +89,12 @@ asks etcd nothing.
 Each host writes its own chain of the audit log, named by its host name. These
 writes wake no other host.
 
+# MIXED VERSIONS
+
+Every commit holds only while the store has the format that the host last read.
+A host keeps the settings of a record that only a newer version knows or, where
+it cannot, refuses to change that record.
+
 # OUTAGES
 
 While no member with a leader answers:
@@ -94,7 +106,8 @@ While no member with a leader answers:
 - Other reads, and changes, fail within *timeout*.
 - Audit records wait in memory and are written afterwards, each once. If 8 MiB
   of them pile up, opens fail, unless the mount has *-o audit=lossy*. Those that
-  are waiting at an unmount are lost, with an error in the log.
+  are waiting at an unmount are lost: *unmount* exits with 1, and the log gets a
+  _gap_ when this host next uses the store.
 
 A change happens whole, and at most once. When its reply is lost, escfs finds out
 whether it happened, and sends it again only if it did not. If etcd stays away
@@ -112,11 +125,15 @@ default, 128.
 
 # MAINTENANCE
 
-escfs never compacts etcd's history, because that affects every user of the
-cluster. Each write to the audit log adds to the history, so run etcd with
-*--auto-compaction-retention=1h*. A mount that has missed compacted changes reads
-everything again. Set *audit_retention* too, or the log itself grows until etcd's
-quota, 2 GiB by default, is full.
+The audit log keeps to a quarter of etcd's quota, which is 2 GiB by default. Past
+that its oldest records are removed, whatever *audit_retention* says, and a _gap_
+counts them; an earlier backup keeps them. escfs reads the quota from etcd's
+status or its _/metrics_, and otherwise takes it to be the default.
+
+Each write also adds to etcd's history, so run etcd with
+*--auto-compaction-retention=1h*. If more than half of the quota is in use, escfs
+compacts the history itself, for all users of the cluster. A mount that has missed
+compacted changes reads everything again.
 
 A full etcd takes no change and no audit record. To recover, run *etcdctl
 compact*, *etcdctl defrag* and *etcdctl alarm disarm*.
@@ -147,4 +164,5 @@ etcd:
 
 # SEE ALSO
 
-*escfs*(1), *escfs-mount*(1), *escfs-serve*(1), *escfs-key*(1), *escfs-backup*(1)
+*escfs*(1), *escfs-mount*(1), *escfs-serve*(1), *escfs-key*(1), *escfs-backup*(1),
+*escfs-check*(1), *escfs-upgrade*(1)

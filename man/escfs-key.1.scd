@@ -14,8 +14,8 @@ escfs-key - choose, rotate and move the master key
 
 # DESCRIPTION
 
-Each environment has a data key, and the store has an audit key. The master key
-wraps them all. It is a file, a systemd credential, a key in Vault's transit
+Each environment has a data key, and the store has an audit key, which signs its
+log and its policies. The master key wraps them all. It is a file, a systemd credential, a key in Vault's transit
 engine or a key in AWS KMS.
 
 The store records the _id_ of its master key: a fingerprint for a file or a
@@ -52,7 +52,8 @@ A rotation first checks that the new key exists and gives back what it wraps.
 It then puts that key in force, and rewraps one environment at a time. The data
 keys stay the same, so it makes no revision and changes no ciphertext or mtime.
 It does not protect against someone who already has the old key and a copy of
-the store: change those secrets too.
+the store: change those secrets too. They can also still sign; to end that,
+*migrate* into a new store.
 
 Mounts and servers go on reading and creating. They learn the new id from the
 store, and read _config.yaml_ and the key files again. Their variables and
@@ -108,6 +109,8 @@ relative paths start there.
 *vault:* _MOUNT_/_KEY_
 	A transit key of an AEAD type, such as aes256-gcm96, which must exist. The
 	token needs *update* on _MOUNT_/encrypt/_KEY_ and _MOUNT_/decrypt/_KEY_.
+	It takes Vault 1.13 or later, which binds each key to its purpose. Keys that
+	an older Vault wrapped still open after its upgrade.
 
 *aws_kms:* _KEY_
 	The id, ARN or alias of a symmetric key. The login needs *kms:Encrypt* and
@@ -119,27 +122,39 @@ Beside *vault*:
 [[ *Setting*
 :[ *If it is not set*
 |  *address*
-:  *VAULT_ADDR*
+:  *VAULT_ADDR*, else *VAULT_AGENT_ADDR*
 |  *token_file*
-:  *VAULT_TOKEN*, else _~/.vault-token_
+:  *VAULT_TOKEN*, else _~/.vault-token_, else none, for an agent that adds its own
 |  *namespace*
 :  *VAULT_NAMESPACE*
+
+The address may be a socket, _unix:///PATH_. *VAULT_CACERT*, *VAULT_CAPATH*,
+*VAULT_CLIENT_CERT*, *VAULT_CLIENT_KEY* and *VAULT_TLS_SERVER_NAME* apply.
 
 Beside *aws_kms*:
 
 [[ *Setting*
 :[ *If it is not set*
 |  *region*
-:  The ARN's, else *AWS_REGION* or *AWS_DEFAULT_REGION*
+:  The ARN's, else *AWS_REGION*, *AWS_DEFAULT_REGION* or the profile's
 |  *credentials_file*, *profile*
 :  *AWS_ACCESS_KEY_ID*, *AWS_SECRET_ACCESS_KEY* and *AWS_SESSION_TOKEN*; else
    *AWS_PROFILE* in *AWS_SHARED_CREDENTIALS_FILE* or _~/.aws/credentials_
 |  *address*
 :  The endpoint *aws_kms*; see *escfs-config*(5). Its variables win over both.
 
+A profile, in that file or in *AWS_CONFIG_FILE* (_~/.aws/config_), has keys, a
+*credential_process*, a *credential_source*, or a *role_arn* with
+*source_profile*, *credential_source* or *web_identity_token_file*. If the default
+profile has none, escfs takes *AWS_WEB_IDENTITY_TOKEN_FILE* with *AWS_ROLE_ARN*,
+else the container credentials of ECS or EKS. An EC2 instance's role is used only
+when asked for: put *credential_source = Ec2InstanceMetadata* in the profile, or
+set *AWS_EC2_METADATA_SERVICE_ENDPOINT*. For IAM Identity Center, use
+*credential_process*.
+
 Both take *ca_file*, the certificates to trust, and *cache*. Token and
 credentials files are read for each call, so an agent may replace them. escfs
-renews no token, and asks no metadata service.
+renews no token, and fetches temporary credentials anew for each call.
 
 # KEY SERVICES
 

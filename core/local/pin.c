@@ -1,7 +1,6 @@
 #include "core/local/pin.h"
 
 #include <fcntl.h>
-#include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,24 +17,34 @@ static void add_pin(struct esc_local *local, const char *folder, struct esc_str 
 		   esc_arena_printf(&local->arena, "%s/format-2.%s", folder, hex).ptr);
 }
 
-/* Root gives what it makes to the owner of the parent, who may be a user whose configuration it is
- * using, and who would otherwise be locked out of their own state. */
+/* Root gives what it makes to the owner of the parent, who may be a user whose home it has kept
+ * through sudo, and who would otherwise be locked out of their own state. */
+static int make_one(int parent, const char *name) {
+	struct stat status;
+	if (mkdirat(parent, name, 0700) < 0)
+		return errno == EEXIST ? 0 : -1;
+	if (geteuid() != 0 || fstat(parent, &status) < 0 || status.st_uid == 0)
+		return 0;
+	ESC_FD(fd) = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	return fd < 0 ? -1 : fchown(fd, status.st_uid, status.st_gid);
+}
+
+/* The path is absolute. */
 static int make_folder(const char *path, struct esc_err *err) {
 	ESC_ARENA(arena);
-	char *copy = (char *)esc_arena_copy(&arena, esc_str_of(path)).ptr;
-	if (arena.exhausted)
-		return esc_fail_memory(err);
-	if (access(path, F_OK) == 0)
-		return 0;
-	struct stat parent;
-	bool is_users = geteuid() == 0 && stat(dirname(copy), &parent) == 0 && parent.st_uid != 0;
-	int rc = esc_dir_make(path, err);
-	if (rc < 0 || !is_users)
-		return rc;
-	ESC_FD(fd) = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-	return fd < 0 || fchown(fd, parent.st_uid, parent.st_gid) < 0
-		       ? esc_fail_errno(err, "cannot make %s", ESC_QUOTE_TEXT(path))
-		       : 0;
+	ESC_FD(parent) = open("/", O_PATH | O_CLOEXEC);
+	for (struct esc_str rest = esc_str_of(path), part; rest.len;) {
+		esc_str_cut(rest, '/', &part, &rest);
+		const char *name = part.len ? esc_arena_copy(&arena, part).ptr : ".";
+		int next = make_one(parent, name) < 0
+				   ? -1
+				   : openat(parent, name, O_PATH | O_DIRECTORY | O_CLOEXEC);
+		if (next < 0)
+			return esc_fail_errno(err, "cannot make %s", ESC_QUOTE_TEXT(path));
+		esc_fd_close(&parent);
+		parent = next;
+	}
+	return 0;
 }
 
 static int write_pin(const char *folder, const char *path, struct esc_err *err) {

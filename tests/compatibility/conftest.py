@@ -3,4 +3,8 @@
 import sys
 from pathlib import Path
 
+import pytest
+
+pytest.register_assert_rewrite("kept_stores")
+
 sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("transfer", "rotation")]

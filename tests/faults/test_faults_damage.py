@@ -118,20 +118,21 @@ def test_damage_that_still_makes_sense(escfs, old, new, reference):
     populate(escfs)
     overwrite(escfs, old, new)
     assert "damaged" in escfs.fails("open", reference)
-    assert "damaged" in escfs.fails("backup", "backup")
+    assert "damaged" in escfs("backup", "backup").stderr
     mount = escfs.mount()
     assert errno_of((mount / reference / "password").read_text) == errno.EIO
     assert "damaged" in mount.log()
 
 
-def test_a_backup_names_the_damaged_environment_and_the_way_out(escfs):
+def test_a_check_names_the_damaged_environment_and_the_way_out(escfs):
     populate(escfs)
     escfs.init("myorg/app/other", define(a=1))
     overwrite(escfs, b'"revision":4,"imports"', b'"revision":5,"imports"')
-    message = escfs.fails("backup", "backup")
-    assert f"cannot back up {ENV}: " in message and "delete it" in message
+    assert "escfs check" in escfs("backup", "backup").stderr
+    done = escfs("check", status=1)
+    assert f"{ENV}: revision 4 is damaged" in done.stdout and "--repair" in done.stderr
     escfs.remove(ENV)
-    escfs("backup", "backup")
+    assert escfs("backup", "backup").stderr == ""
 
 
 def test_a_key_rotation_goes_on_past_a_damaged_record_and_leaves_it_damaged(escfs):
@@ -165,6 +166,9 @@ def test_a_backup_is_not_made_without_what_a_damaged_index_hides(escfs):
     assert count
     path.write_bytes(data)
     assert "damaged" in escfs.fails("backup", "backup")
+    assert "damaged" in escfs.fails("check")
+    assert '"stabld"' in escfs("check", "--repair").stdout
+    escfs("backup", "backup")
 
 
 @pytest.mark.parametrize("name", ["store.db", "store.db-wal"])

@@ -63,7 +63,8 @@ def test_a_rotation_changes_only_the_wrapped_keys(escfs, two):
 
     changed = {key for key in before | after if before.get(key) != after.get(key)}
     assert changed == {b"meta", RECORD, b"record/3/" + BASE.encode()}
-    assert {**json.loads(after[RECORD]), "key": 0} == {**json.loads(before[RECORD]), "key": 0}
+    rewritten = {"key": 0, "signature": 0}
+    assert json.loads(after[RECORD]) | rewritten == json.loads(before[RECORD]) | rewritten
     kept = escfs.config / f"master.key.old-{first}"
     assert set(escfs.config.iterdir()) == {escfs.key, kept}
     assert kept.read_bytes() == old != escfs.key.read_bytes()

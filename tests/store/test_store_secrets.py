@@ -65,7 +65,7 @@ def test_no_diagnostic_holds_a_secret(escfs, definition):
 
 
 def test_no_warning_holds_a_secret(escfs):
-    done = escfs.init(ENV, f"values: {{a: 1.10, b: {{fn::secret: {CANARY}}}}}\n")
+    done = escfs.init(ENV, f"values: {{a: 1.0, b: {{fn::secret: {CANARY}}}}}\n")
     assert "warning" in done.stderr
     assert_clean(done.stderr)
 

@@ -157,7 +157,7 @@ def test_it_needs_the_same_key_and_makes_none(escfs, large, request):
     other.config = escfs.new_directory()
     assert "master key" in other.fails("restore", "backup")
     assert not other.key.exists()
-    with_store(other, escfs.new_directory())("env", "ls")
+    with_store(other, escfs.new_directory())("env", "init", ENV)
     assert "is not the one" in other.fails("restore", "backup")
 
 
@@ -211,10 +211,24 @@ def test_a_backup_replaces_only_a_backup(escfs):
 
 def test_a_backup_that_fails_leaves_the_last(escfs, large):
     names = sorted(escfs.directory.iterdir())
-    escfs.sql("UPDATE item SET value = 'damaged' WHERE key = ?", f"record/3/{ENV}".encode())
-    assert "damaged" in escfs.fails("backup", "backup")
+    limit = "prlimit", f"--fsize={len(large) - 1}", "env", "--ignore-signal=XFSZ"
+    assert "cannot write the backup" in escfs.fails("backup", "backup", prefix=limit)
     assert (escfs.directory / "backup").read_bytes() == large
     assert sorted(escfs.directory.iterdir()) == names
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_backup_replaces_only_one_of_the_same_store(escfs, engine, request):
+    escfs.init(ENV, define(a=1))
+    first = backup_of(escfs)
+    other = new_store(escfs, engine, request)
+    other.init(ENV, define(a=2))
+    assert "another store" in other.fails("backup", "backup")
+    assert (escfs.directory / "backup").read_bytes() == first
+    restored = new_store(escfs, "embedded", request)
+    restored("restore", "backup")
+    restored("key", "rotate")
+    assert backup_of(restored) != first
 
 
 def test_a_service_is_no_store(escfs, serve):
