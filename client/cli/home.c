@@ -34,10 +34,9 @@ const char *esc_loss_directory(const struct esc_settings *settings, struct esc_a
 
 int esc_home_open(struct esc_home *home, const struct esc_settings *settings, bool may_make,
 		  struct esc_err *err) {
-	ESC_ARENA(arena);
-	const char *folder = folder_of(settings, &arena);
-	const char *key = esc_arena_printf(&arena, "%s/audit.key", folder).ptr;
-	if (arena.exhausted)
+	const char *folder = folder_of(settings, &home->arena);
+	const char *key = esc_arena_printf(&home->arena, "%s/audit.key", folder).ptr;
+	if (home->arena.exhausted)
 		return esc_fail_memory(err);
 	if (!may_make && !esc_embedded_exists(folder))
 		return 0;
@@ -61,4 +60,5 @@ void esc_home_done(struct esc_home *home) {
 	esc_source_free(home->source);
 	esc_master_free(home->key);
 	esc_store_free(home->store);
+	esc_arena_done(&home->arena);
 }

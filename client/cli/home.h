@@ -9,6 +9,7 @@ struct esc_home {
 	struct esc_source *source;
 	struct esc_master *key; /* signs the log, and opens nothing of the service's */
 	struct esc_store *store;
+	struct esc_arena arena; /* for the path that the key borrows */
 };
 
 /* Where this host counts the audit records that it could not write to the store, of any kind. */
