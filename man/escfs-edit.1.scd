@@ -151,7 +151,7 @@ A warning names each key whose value may have been changed by an escape or cut a
 a #.
 
 Outside single quotes, _${NAME}_ of another name in the file becomes a reference.
-It is refused if that name is set both before and after it. Any other _$NAME_ stays
+In _PASSWORD=${A}_, _A_ becomes a secret. A reference is refused if its name is set both before and after it. Any other _$NAME_ stays
 text, with a warning.
 
 In JSON and YAML, _$_ is text. YAML's aliases and _<<_ merges are expanded, up to

@@ -180,7 +180,7 @@ A save, by any way in, refuses to add text that would not mean what it seems to:
   it, or write the number that it stands for. _1.0_ is only warned of.
 - A top-level key that is near a section's name, such as _value_; one that belongs
   under *values*, such as _environmentVariables_; any unknown one, if there are neither
-  values nor imports; and a second *values*.
+  values nor imports; and a second *values*, in the same YAML document or a further one.
 - A custom tag, such as _!secret_, or an anchor on a scalar. YAML drops both.
 - An unquoted secret followed by _#rest_, which YAML takes for a comment. A comment
   with a space after its # is fine.

@@ -123,11 +123,22 @@ static void survey_sections(struct survey *survey, const struct esc_document *do
 	}
 }
 
+/* As where two definitions were joined. Other further documents are only warned of. */
+static void survey_further_documents(struct survey *survey, const struct esc_node *first) {
+	for (const struct esc_node *root = first->next; root; root = root->next)
+		if (esc_node_member(root, ESC_VALUES) || esc_node_member(root, ESC_IMPORTS))
+			note(survey, 0, root,
+			     "only the first YAML document counts, so this one would be lost; join "
+			     "the two");
+}
+
 static struct survey survey_document(struct esc_arena *arena, const struct esc_document *document) {
 	struct survey survey = { arena };
-	if (document && document->root_node)
-		survey_sections(&survey, document);
-	if (document && document->values_node)
+	if (!document || !document->root_node)
+		return survey;
+	survey_sections(&survey, document);
+	survey_further_documents(&survey, document->root_node);
+	if (document->values_node)
 		survey_value(&survey, document->values_node, 0);
 	return survey;
 }

@@ -12,6 +12,7 @@ struct job {
 	struct esc_arena *arena;
 	struct esc_import_report *report;
 	struct esc_buf *path;            /* of the entry in hand, within the data */
+	struct esc_map *sources;         /* the variables that a secret's value is taken from */
 	bool is_blind;                   /* it has imports, and what they give is not known */
 	const struct esc_node *call_key; /* the first key that a definition would take for a call */
 	struct esc_str emptied;          /* the path of the first secret that would be emptied */
@@ -139,7 +140,9 @@ static struct target target_below(const struct job *job, const struct target *ou
 	if (entry->key) {
 		const struct esc_key_rule *rule = rule_for(job, step.key);
 		target.rule = rule ? rule : outer->rule;
-		target.naming = esc_naming_of(outer->naming, step.key);
+		target.naming = esc_map_get(job->sources, step.key)
+					? ESC_NAME_SECRET
+					: esc_naming_of(outer->naming, step.key);
 	}
 	return target;
 }
@@ -171,6 +174,35 @@ static const struct esc_node *express(struct job *job, const struct target *targ
 	return esc_collected(&made);
 }
 
+/* In `A=word`, `PASSWORD=${A}`, it is A that holds the password. */
+static void find_sources(const struct job *job, enum esc_naming naming) {
+	const struct esc_node *data = job->importing->data;
+	ESC_AUTO(esc_map_done) struct esc_map variables = { 0 };
+	struct esc_collector queue = { job->arena, { ESC_OBJECT } };
+	for (const struct esc_node *entry = data->first; entry; entry = entry->next)
+		if (entry->is_template &&
+		    esc_naming_of(naming, entry->key->text) >= ESC_NAME_SECRET)
+			esc_collect(&queue, entry->key, entry);
+	if (queue.node.count)
+		esc_index_entries(job->arena, data, true, &variables);
+	for (const struct esc_node *pending = queue.node.first; pending; pending = pending->next) {
+		struct esc_template template;
+		if (!esc_template_parse(job->arena, pending->text, &template) ||
+		    template.text.len || job->arena->exhausted)
+			continue;
+		for (size_t i = 0; i < template.count; i++) {
+			struct esc_str name = template.parts[i].path.steps[0].key;
+			const struct esc_node *source = esc_map_get(&variables, name);
+			if (!source || esc_map_get(job->sources, name))
+				continue;
+			if (esc_map_put(job->sources, name, (void *)source) < 0)
+				job->arena->exhausted = true;
+			if (source->is_template)
+				esc_collect(&queue, source->key, source);
+		}
+	}
+}
+
 static int refuse_call(const struct esc_node *key, struct esc_err *err) {
 	const struct esc_place *place = &key->place;
 	esc_err_prefix(err, "a key that starts with fn:: is not data; save a definition with "
@@ -190,9 +222,10 @@ int esc_data_import(const struct esc_importing *importing, struct esc_arena *are
 		    struct esc_str *text, struct esc_err *err) {
 	ESC_ARENA(scratch);
 	ESC_BUF(entry_path);
+	ESC_AUTO(esc_map_done) struct esc_map sources = { 0 };
 	ESC_AUTO(esc_import_report_done) struct esc_import_report unwanted = { 0 };
 	struct job job = { importing, &scratch, importing->report ? importing->report : &unwanted,
-			   &entry_path };
+			   &entry_path, &sources };
 	esc_import_report_done(job.report);
 	struct esc_path path = importing->path;
 	if (!path.count && importing->data->kind != ESC_OBJECT)
@@ -208,6 +241,7 @@ int esc_data_import(const struct esc_importing *importing, struct esc_arena *are
 	job.is_blind = !importing->before && esc_draft_has_imports(&draft);
 	struct target target = { esc_draft_find(&draft, path), .naming = esc_naming_of_path(path) };
 	look_up(&target, importing->before, path);
+	find_sources(&job, target.naming);
 	const struct esc_node *value = express(&job, &target, importing->data, !path.count);
 	if (job.call_key)
 		return refuse_call(job.call_key, err);

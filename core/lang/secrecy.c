@@ -84,7 +84,7 @@ static bool take_word(struct esc_str *name, struct word *ret) {
 }
 
 static bool is_among(const struct word *word, const char *words) {
-	return word->len && esc_str_is_among((struct esc_str){ word->bytes, word->len }, words);
+	return word->len > 1 && esc_str_is_among((struct esc_str){ word->bytes, word->len }, words);
 }
 
 static bool ends_with(const struct word *word, const char *ending) {

@@ -33,6 +33,12 @@ def test_a_name_of_the_file_becomes_a_reference(escfs):
     assert not is_secret(escfs, "environmentVariables.LOGS")
 
 
+def test_what_a_secret_is_taken_from_is_secret(escfs):
+    load(escfs, "A=canary\nB=${A}\nPASSWORD=${B}\nHOST=db\nDSN=pg://${HOST}/x\n")
+    assert b"canary" not in definition(escfs) and variables(escfs)["PASSWORD"] == "canary"
+    assert not is_secret(escfs, "environmentVariables.HOST")
+
+
 def test_references_follow_the_path(escfs):
     load(escfs, "A=1\nB=${A}2\n", "--path", 'app["x y"]')
     assert escfs.values(ENV, "app") == {"x y": {"A": "1", "B": "12"}}

@@ -20,6 +20,7 @@ MISTAKES = [
     ("values: {a: 1}\nenvironmentVariables: {A: b}", 'under "values"'),
     ("db: {host: h}", 'under "values"'),
     ("values: {a: 1}\nvalues: {b: 1}", "given again"),
+    ("values: {a: 1}\n---\nvalues: {b: 1}", "first YAML document"),
     (V + "k: !secret canary", "YAML tag"),
     (V + "k: !!secret canary", "YAML tag"),
     (V + "k: !secret {a: canary}", "YAML tag"),
