@@ -187,9 +187,10 @@ A save, by any way in, refuses to add text that would not mean what it seems to:
 - _fn::secret_ with a wrong colon or space, which makes no secret.
 - PEM text whose lines YAML would join.
 
-Text that the latest revision already has, under the same keys, is accepted. Stored
-revisions, *eval*, *env clone*, *env version rollback*, *restore* and *migrate* are
-not checked in this way.
+Text that the latest revision already has, under the same keys, is accepted. So is
+the exact text of one of the last 100 revisions, which is how a REST client rolls
+back. Stored revisions, *eval*, *env clone*, *env version rollback*, *restore* and
+*migrate* are not checked in this way.
 
 # DIAGNOSTICS
 
