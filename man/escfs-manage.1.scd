@@ -209,12 +209,13 @@ See who read it last week, directly or through an importer:
 escfs audit myorg/app/prod --event open --outcome ok --since 7d
 ```
 
-Replace a password, and close the revisions that hold the old one. If some of them
-have tags, add *--replace-with*:
+Replace a password, and close the revisions that hold the old one. Here their tags
+move to the latest revision, with all else that it changes:
 
 ```
 escfs env set myorg/app/prod db.password --secret
-escfs env version retract myorg/app/prod --before @latest --reason leaked
+escfs env version retract myorg/app/prod --before @latest \\
+    --replace-with @latest --reason leaked
 ```
 
 # SEE ALSO

@@ -16,9 +16,10 @@ ACCOUNTS_SECONDS = 5  # for how long an answer is believed
 def accounts(escfs):
     escfs.init(BASE, define(pw=secret("x")))
     escfs.init("myorg/app/other", define())
-    allow(escfs, BASE, f"g:{TEAM}:rx")
+    accounts = Accounts(escfs)
+    allow(escfs, BASE, "g:team:rx", prefix=accounts.prefix)
     allow(escfs, "myorg/app/", "o::rwx")
-    return Accounts(escfs)
+    return accounts
 
 
 def status(api, token):
@@ -42,6 +43,7 @@ def test_a_group_that_only_the_process_has_gives_no_token_and_no_grant(accounts,
     assert status(api, api.new_token("ana", TEAM)) == 200  # which root gives on purpose
 
 
+@pytest.mark.embedded  # where hosts share a store, a bare number is never an account
 def test_what_was_made_before_the_user_had_an_account_loses_its_groups(accounts, start_server):
     accounts.write(uid=None, members="")
     api = start_server(prefix=accounts.prefix)

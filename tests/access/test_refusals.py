@@ -22,7 +22,7 @@ def test_the_remedy_works(escfs, start_server, closed, flags, command, words):
     host = {"prefix": Accounts(escfs).prefix}
     escfs.init(ENV, define(a=1))
     escfs.init(BASE, define(b=1))
-    allow(escfs, ENV, f"u:{ALICE}:rwx")
+    allow(escfs, ENV, "u:ana:rwx", **host)
     escfs("env", "access", closed, *flags.split(), **host)
     ana = as_peer(start_server(**host), ALICE)
     refusal = ana(*command.split(), stdin=define("lib/base"), status=1).stderr

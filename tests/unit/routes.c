@@ -60,6 +60,8 @@ TEST(detailed_output_holds_nothing_hidden_or_overridden) {
 	compose(&world, 0755);
 	CHECK(save(&world, &alice, "app", "imports: [p/db]\nvalues: {admin: null, note: other}") ==
 	      0);
+	struct esc_name app = env_named("app");
+	CHECK(esc_env_share_history(world.service, &alice, &app, true, &world.err) == 0);
 	for (uint32_t revision = 2; revision <= 3; revision++) {
 		struct esc_str seen = seen_by_bob(&world, "app", revision);
 		CHECK(holds(seen, "db.test") && !holds(seen, "canary"));
@@ -125,8 +127,10 @@ TEST(a_retracted_revision_is_gone_by_every_route) {
 	      create(&world, &bob, "tagged", "imports: [p/app@old]") == 0);
 	CHECK(holds(seen_by_bob(&world, "pinned", 0), "canary"));
 
-	CHECK(esc_env_retract(world.service, &alice, &(struct esc_retracting){ leaked },
-			      &world.err) == 0);
+	CHECK(esc_env_retract(
+		      world.service, &alice,
+		      &(struct esc_retracting){ leaked, .replacement = &(struct esc_version){ 2 } },
+		      &world.err) == 0);
 	CHECK(holds(seen_by_bob(&world, "app", 3), "retracted") &&
 	      holds(seen_by_bob(&world, "pinned", 0), "retracted"));
 	CHECK(holds(seen_by_bob(&world, "tagged", 0), "db.test") &&
