@@ -18,7 +18,7 @@ TEST(each_right_gives_what_it_should_and_no_more) {
 	for (mode_t rights = 0; rights <= 7; rights++) {
 		CHECK(change_mode(&world, &alice, "db", 0700 | rights) == 0);
 		CHECK(open_env(&world, &bob, "db") == ((rights & 5) == 5 ? 0 : -EACCES));
-		CHECK(save(&world, &bob, "db", SECRET) == (rights == 7 ? 0 : -EACCES));
+		CHECK(save(&world, &bob, "db", "values: {a: 1}") == (rights == 7 ? 0 : -EACCES));
 		struct esc_ref ref = { env_named("db"), { .tag = "stable" } };
 		CHECK(esc_env_tag(world.service, &bob, &ref, &(struct esc_version){ 0 },
 				  &world.err) == (rights == 7 ? 0 : -EACCES));
