@@ -1,5 +1,6 @@
 #include "core/local/signed_store.h"
 
+#include "core/base/backoff.h"
 #include "core/local/meta.h"
 #include "core/local/signature.h"
 
@@ -65,10 +66,13 @@ static int try_commit(struct esc_local *local, const struct esc_commit *given, s
 
 static int commit(struct esc_store *store, const struct esc_commit *given, size_t *ret_guard,
 		  struct esc_err *err) {
-	for (;;) {
+	for (struct esc_backoff backoff = { 0 };;) {
 		int rc = try_commit(local_of(store), given, ret_guard, err);
 		if (rc != -EAGAIN || *ret_guard < given->guard_count)
 			return rc;
+		if (!esc_backoff_wait(&backoff))
+			return esc_fail(err, -EBUSY,
+					"the store's keys keep being changed by others");
 		ESC_ARENA(arena);
 		rc = esc_meta_read(local_of(store), &arena, &(struct esc_meta){ 0 }, err);
 		if (rc != 0)

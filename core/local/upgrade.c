@@ -10,6 +10,7 @@
 
 /* After a failure that may have cost a call to a key service, or a pass over the store. */
 #define RETRY_PAUSE (10 * ESC_SECOND)
+#define LOCK_PATIENCE ESC_SECOND
 
 enum {
 	ITEMS_PER_PAGE = 32,
@@ -206,14 +207,24 @@ static int advance_to_end(struct esc_local *local, size_t tries, struct esc_err 
 	return 0;
 }
 
-static int upgrade_directory(struct esc_local *local, size_t tries, struct esc_err *err) {
+/* A newer process looks like an older one while it starts, and while it tries an upgrade itself. */
+static int take_lock(int lock, bool is_patient, struct esc_err *err) {
+	int64_t deadline = is_patient ? esc_clock_steady() + LOCK_PATIENCE : 0;
+	for (struct esc_backoff backoff = { 0 };; esc_err_clear(err)) {
+		int rc = esc_upgrade_lock_take(lock, err);
+		if (rc != -EBUSY || esc_clock_steady() >= deadline || !esc_backoff_wait(&backoff))
+			return rc;
+	}
+}
+
+static int upgrade_directory(struct esc_local *local, bool is_patient, struct esc_err *err) {
 	struct esc_upgrader *upgrader = &local->upgrader;
 	if (upgrader->lock < 0)
 		upgrader->lock = esc_upgrade_lock_open(upgrader->directory, err);
-	int rc = upgrader->lock < 0 ? upgrader->lock : esc_upgrade_lock_take(upgrader->lock, err);
+	int rc = upgrader->lock < 0 ? upgrader->lock : take_lock(upgrader->lock, is_patient, err);
 	if (rc < 0)
 		return rc;
-	rc = advance_to_end(local, tries, err);
+	rc = advance_to_end(local, is_patient ? SIZE_MAX : AUTOMATIC_TRIES, err);
 	esc_upgrade_lock_drop(upgrader->lock);
 	upgrader->retry = esc_clock_steady() + RETRY_PAUSE;
 	return rc;
@@ -225,7 +236,7 @@ void esc_upgrade_if_due(struct esc_local *local) {
 	    atomic_exchange(&upgrader->is_busy, true))
 		return;
 	if (esc_clock_steady() >= upgrader->retry)
-		(void)upgrade_directory(local, AUTOMATIC_TRIES, &(struct esc_err){ 0 });
+		(void)upgrade_directory(local, false, &(struct esc_err){ 0 });
 	upgrader->is_busy = false;
 }
 
@@ -248,7 +259,7 @@ int esc_upgrade(struct esc_source *source, struct esc_err *err) {
 	struct esc_local *local = esc_local_of(source);
 	if (local->stage == ESC_STAGE_SIGNED)
 		return 0;
-	int rc = local->upgrader.directory ? upgrade_directory(local, SIZE_MAX, err)
+	int rc = local->upgrader.directory ? upgrade_directory(local, true, err)
 					   : advance_to_end(local, SIZE_MAX, err);
 	return rc < 0 ? rc : 1;
 }
