@@ -102,8 +102,10 @@ static int unwrap(const struct esc_wrapper *wrapper, struct esc_str purpose, str
 static int check_binding(const struct esc_wrapper *wrapper, struct esc_err *err) {
 	ESC_ARENA(arena);
 	ESC_KEY(key);
-	struct esc_str wrapped;
-	int rc = wrap(wrapper, ESC_STR("check"), &key, &arena, &wrapped, err);
+	struct esc_str wrapped = { 0 };
+	int rc = esc_random(key.bytes, sizeof(key.bytes), err);
+	if (rc == 0)
+		rc = wrap(wrapper, ESC_STR("check"), &key, &arena, &wrapped, err);
 	if (rc < 0)
 		return rc;
 	rc = decrypt(wrapper, ESC_STR("another purpose"), wrapped, &key, err);

@@ -26,7 +26,7 @@ static int keep_answer(struct resolver *resolver, const struct esc_call *call,
 	struct esc_answer *kept = ESC_NEW(arena, struct esc_answer, 1);
 	if (!kept)
 		return esc_fail_exhausted(err);
-	if (answer.value) {
+	if (!answer.failure) {
 		kept->value = esc_make_copy(&(struct esc_maker){ arena }, answer.value);
 	} else {
 		struct esc_mishap mishap = { .provider = esc_arena_copy(arena, call->provider) };
