@@ -47,6 +47,8 @@ starts by saying what its part is for.
 *store*, in _core/store/store.h_
 	A change writes immutable chunks and then commits by one compare-and-swap, so
 	it fits SQLite and etcd alike. _core/local/layout.h_ lists the keys.
+	_core/local/signed_store.c_ wraps the engine: it signs and verifies items, and
+	guards every commit on the store's format.
 
 *provider*, in _core/service/provider.h_
 	A function and its schemas, in one file and one row of
@@ -75,6 +77,9 @@ in a hurry, which fails for anything that the caches lack. A worker then runs it
 - A function returns 0 or -errno, and explains a failure in a *struct esc_err*. No
   message holds a value.
 - Plaintext lives in arenas and buffers, which are wiped.
+- A server's requests share one budget of memory, which arenas and buffers charge; see
+  _core/base/budget.h_.
+- Whatever deletes by age asks *esc_trusted_time*, and never the time of day alone.
 - The shared mapping holds no pointer, and a worker may die between any two stores to
   it. Change *ESC_SHARED_LAYOUT* with any of its structures.
 - libcurl, libevent and libpq are loaded on first use, since linking them would double
@@ -88,6 +93,8 @@ in a hurry, which fails for anything that the caches lack. A worker then runs it
 
 [[ *scripts/test*
 :[ the tests, on real mounts; *--all* adds real servers and packaging; *--engine etcd* runs them on etcd
+|  *scripts/test-debian*
+:  the README's two commands, on minimal Debian 12 and 13 systems
 |  *scripts/lint*
 :  layout, formatters, linters and type checkers
 |  *scripts/fuzz*

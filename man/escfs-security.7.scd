@@ -17,13 +17,13 @@ anything from root on a host that serves it.
 |  the store and the master key
 :  the same, and leave no record; a key service logs each key that it unwraps
 |  the store alone
-:  see names, tags, policies, sizes and the audit log; by writing to it, change policies and tags, or put back an older copy
+:  see names, tags, policies, sizes and the audit log; by writing to it, delete items or put back older copies of them
 |  root on a host that mounts a service
 :  do all that the mount's token may; the service records that
 |  a token
 :  act as its user and groups, until it expires or is removed
 |  rwx on an environment
-:  read its secrets, and have its providers call any address that is not denied, as that environment
+:  read its secrets, and have its providers call any address that is allowed to its owner, as that environment
 |  rx on an environment
 :  read its values, with what they take from imports
 |  a container's root
@@ -31,8 +31,9 @@ anything from root on a host that serves it.
 |  the configuration directory
 :  by writing to it, run plug-ins as the daemon and redirect its requests
 
-Policies are not signed, so *write access to the store is as good as access to every
-environment* that a mount of it serves. Give etcd TLS and a role of its own.
+Policies, tags, grants and tokens are authenticated under the master key, so a changed
+or forged one is refused. An older copy of one is still authentic, so give etcd TLS and a
+role of its own. A store in format 1 has no such protection. See *escfs-upgrade*(1) for both.
 
 # ACCESS
 
@@ -45,9 +46,9 @@ commands obey it too.
 |  r
 :  the top-level names; by command, the definition with ciphertext
 |  rx
-:  every value, at every revision that is not retracted
+:  every value, at the latest revision and the tagged ones
 |  rwx
-:  saving, tagging, retracting, rotating, flushing, cloning, decrypting the definition
+:  the other revisions; saving, tagging, retracting, rotating, flushing, cloning, decrypting the definition
 |  owner, or root
 :  changing the policy, grants and settings; deleting; the audit log
 
@@ -69,11 +70,13 @@ Everything inside an environment shows its policy, and cannot be given another.
 So a revocation also reaches bind mounts and
 working directories. It holds from the next open; a descriptor that is open
 keeps reading. Unshared values are 0400. Sharing sets their group bits, which
-some programs, such as ssh and libpq, refuse; give those a mount with *uid=*.
+some programs, such as ssh and libpq, refuse; give those a mount with *root=* and *uid=*.
 
-As on any file system, closing an org or a project does not stop someone who is
-inside an environment already, and *x* without *r* shows names that are guessed,
-and their sizes. Whoever can search a project can also test which _ENV@TAG_ exist.
+Closing an org or a project holds from the next open too, unless it lies above a mount's
+*root=*. escfs cannot learn the groups of a reader in another pid namespace, so it stops
+that reader only if no group could let it in.
+
+As on any file system, *x* without *r* shows names that are guessed, and their sizes. Whoever can search a project can also test which _ENV@TAG_ exist.
 
 A write is authorised when it commits, as whoever opened the file. A mount refuses
 changes from another pid namespace, so a container's root can change nothing.
@@ -82,23 +85,30 @@ If it is the host's uid 0, it can read all that it can reach.
 # IMPORTS
 
 A reader needs *rx* only on the environment that it opens: that is how it uses a
-secret that it cannot read. So a save needs *rx* on every environment that the
-definition imports or refers to, and records a grant for each. Evaluation follows
-grants only.
+secret that it cannot read. So every save needs *rx* on each environment that the
+definition imports or refers to. It records a grant for each import that it adds, and
+leaves the other grants as they are. Evaluation follows grants only.
 
 A grant outlasts the import's removal from the definition, so that old tags still
-open. It ends when the imported environment's owner revokes it, or when either
-environment is deleted; a name that is created again inherits none. Saving the
-importer again makes a new one.
+open; adding the import again takes *rx* anew. A grant ends when the imported
+environment's owner revokes it, or when either environment is deleted. A name that is
+created again inherits none.
 
-A grant is void while its maker owns the importer and has lost *rx* on the import,
-or *x* above it. The maker counts as having the groups that it had then, less any
-that the user database has since taken from it; a mount notices that within five
-seconds. *escfs env access regrant* takes such grants over.
+If you own an environment and lose *rx* on one that you imported, or *x* above it, yours
+stops opening. You count as having the groups that you had at the save, less any that the
+user database no longer lists; a mount notices that within five seconds. While the database
+fails, its last answer holds, and no grant or token is made. Someone who has access can
+take over a grant, or make a missing one, with *escfs env access regrant*.
+
+A user could make a name first, to be handed what is meant for it. So a save adds no
+secret, and no import that the owner cannot open, to another user's environment without
+*--allow-foreign-owner*; see *escfs-edit*(1). The owner of an import cannot choose
+*LD_PRELOAD*, *BASH_ENV* or the like for your programs; see *escfs-open*(1).
 
 A secret that has been replaced, or moved to another environment, is still in the
-earlier revisions. *escfs env version retract --before* closes those. They stay
-in the store, encrypted.
+earlier revisions. Those take *rwx*, unless they are tagged or the environment has the
+setting *history-readable*. *escfs env version retract --before* closes them to
+everyone. They stay in the store, encrypted.
 
 A message about an import gives the place and the kind of problem, and quotes
 nothing from it. Why its provider failed is told to those who may open it, and to
@@ -140,17 +150,27 @@ environment's log includes opens of the environments that import it.
 |  OIDC keys
 :  oidc-create, oidc-list, oidc-publish, oidc-rotate, oidc-revoke
 |  the store
-:  key, backup, restore, migrate, gap
+:  key, backup, restore, migrate, upgrade, repair, gap
 
 A _provider_ event is recorded as the call ends, under the environment that declares
 it and the reader who caused it; a result whose call cannot be recorded is not served.
-A _check_ is a save, made or refused, that read imports. A path is recorded as it
-is, so do not let a secret be a key, as _fn::fromJSON_ can.
+A _check_ is a save, made or refused, that read imports. A path is cut at the
+first secret object, such as _fn::fromJSON_ makes of a secret.
 
 A change is recorded in its own commit. An open is put in a buffer before it is
 answered, and written within a second, or by *sync* _DIR_. The buffer holds some 50,000 distinct
 opens; see *audit=* in *escfs-mount*(1) for what happens when it fills. Records are kept for ever, unless _config.yaml_
-sets *audit_retention*.
+sets *audit_retention* or etcd runs short of room; see *escfs-etcd*(7).
+
+A mount or a server lists up to 100 refusals and failed reads of one user at once, and then
+one in 10 seconds. Uses of an unsaved definition with no imports count too, and a record of
+over 512 bytes counts as several. The rest are counted in summaries with the detail
+_too many to list_, which are written within a minute and name up to 10 environments.
+
+A _gap_ counts records that are missing, and its detail says why: their process ended before
+it could write them, they made room in etcd, or they were damaged. A process counts what it
+has not written in a file named _unwritten-audit.\*_, in the store's directory or this host's
+state, and the next one to use the store writes the gap.
 
 Each host signs its records into a chain, with a key that the master key wraps.
 *escfs audit verify* finds a record that was altered, added, moved or removed. It

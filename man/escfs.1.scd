@@ -75,6 +75,9 @@ The other commands have pages of their own:
 *escfs-key*(1), *escfs-backup*(1)
 	*key*; *backup*, *restore*, *migrate*
 
+*escfs-check*(1), *escfs-upgrade*(1)
+	*check*; *upgrade*
+
 *escfs-providers*(7), *escfs-oidc*(7), *escfs-rotation*(7)
 	*env provider*; *oidc*; *env rotate*, *env schedule*
 
@@ -83,7 +86,8 @@ Drafts, approval requests and webhooks are not supported: *--draft*,
 
 # OPTIONS
 
-Flags may stand anywhere before *--*, as *--flag* _value_ or *--flag=*_value_.
+Flags may stand anywhere before *--*, as *--flag* _value_ or *--flag=*_value_. A flag
+that takes one value may be given only once.
 
 *--store* _STORE_
 	The store to use; see STORES.
@@ -136,11 +140,12 @@ newer format.
 
 A directory on a full or read-only disk can be listed and backed up. It refuses changes,
 and commands show no values, since they cannot record that. A mount or a server serves
-until its audit buffer is full, and writes that out once it can.
+until its audit buffer is full, and writes that out once it can. If it ends first, the
+log gets a _gap_.
 
-Damage to a directory is an error: definitions are sealed, the other items carry a
-checksum, and a store that has lost its latest changes does not open. A damaged index can make
-a name look absent; *escfs backup* checks for that, and fails.
+A damaged item is an error for whatever needs it, and a directory that has lost its
+latest changes does not open. *escfs check* names the damage, and can set it aside. It also
+finds a damaged index, which can make a name look absent.
 
 # EXIT STATUS
 
@@ -218,5 +223,5 @@ escfs open myorg/app/prod@stable db.password -f string
 # SEE ALSO
 
 *escfs-tree*(5), *escfs-language*(5), *escfs-config*(5), *escfs-recipes*(7),
-*escfs-security*(7), *escfs-differences*(7), *escfs-performance*(7),
-*escfs-architecture*(7)
+*escfs-security*(7), *escfs-changes*(7), *escfs-differences*(7),
+*escfs-performance*(7), *escfs-architecture*(7)

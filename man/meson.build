@@ -4,6 +4,8 @@ pages = [
   'escfs-api.7',
   'escfs-architecture.7',
   'escfs-backup.1',
+  'escfs-changes.7',
+  'escfs-check.1',
   'escfs-cloud.7',
   'escfs-config.5',
   'escfs-differences.7',
@@ -23,6 +25,7 @@ pages = [
   'escfs-security.7',
   'escfs-serve.1',
   'escfs-tree.5',
+  'escfs-upgrade.1',
   'escfs-watch.1',
 ]
 

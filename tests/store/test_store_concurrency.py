@@ -17,7 +17,7 @@ def together(function, arguments):
 def test_they_create_one_store_and_one_key(escfs, attempt):
     names = [f"myorg/app/e{n}" for n in range(WORKERS)]
     together(lambda name: escfs.init(name, define(a=secret(name))), names)
-    assert set(escfs.config.iterdir()) == {escfs.key, escfs.config / "state"}
+    assert list(escfs.config.iterdir()) == [escfs.key]
     assert together(lambda name: escfs.values(name, "a"), names) == escfs.names() == names
 
 
