@@ -92,7 +92,7 @@ def test_a_store_with_no_room(escfs, room):
 def test_a_host_with_no_room_for_its_log_of_a_service(escfs):
     escfs.init(ENV, define(a=secret("kept")))
     disk = SmallDisk(escfs)
-    (escfs.config / "state").symlink_to(disk.path)
+    escfs.config = disk.path  # the server keeps its own; this host's state goes with it
     mount = escfs.mount()
     disk.fill()
     assert errno_of((mount / ENV).chmod, 0o755) == errno.ENOSPC
