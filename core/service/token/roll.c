@@ -114,9 +114,14 @@ int esc_roll_read(struct esc_service *service, const char *id, struct esc_arena 
 
 int esc_rolls_read(struct esc_service *service, struct esc_arena *arena, struct esc_roll **ret,
 		   size_t *ret_count, struct esc_err *err) {
-	struct esc_notes notes;
+	struct esc_notes notes = { 0 };
 	int rc = service->source->ops->notes(service->source, NULL, ESC_STR(NOTE_PREFIX), arena,
 					     &notes, err);
+	/* The tokens of a damaged roll cannot log in, and must not hold up everyone else's. */
+	if (notes.lacks_damaged) {
+		esc_err_clear(err);
+		rc = 0;
+	}
 	if (rc != 0)
 		return rc;
 	struct esc_roll *rolls = ESC_NEW(arena, struct esc_roll, notes.count);
