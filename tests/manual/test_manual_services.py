@@ -155,7 +155,7 @@ def test_oidc(host, serve):
     value = example("escfs-oidc", "fn::open::oidc:", {"service.example.com": "127.0.0.1"})
     host.save(ENV, "values:\n" + re.sub(r"^(?=.)", "  ", value, flags=re.M))
     token = claims(opened(host, ENV, "token"))
-    assert (token["aud"], token["exp"] - token["iat"]) == ("https://127.0.0.1", 900)
+    assert (token["aud"], token["exp"] - token["iat"]) == ("https://127.0.0.1", 60 + 900)
 
 
 def test_moving_the_key_to_a_credential(host):
