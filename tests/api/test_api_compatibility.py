@@ -97,7 +97,7 @@ def test_diagnostics_are_absent_when_there_are_none(rest):
     rest.create(PROD)
     assert rest("PATCH", PROD, define(a=1)).json() == {}
     assert "diagnostics" not in rest.check(define(a=1))
-    (warning,) = rest("PATCH", PROD, "values: {}\nvaluse: {}\n").json()["diagnostics"]
+    (warning,) = rest("PATCH", PROD, "values: {}\nnotes: {}\n").json()["diagnostics"]
     assert warning["severity"] == "warning"
 
 
