@@ -1,9 +1,12 @@
 """Master keys in a real Vault, and in moto, which checks signatures."""
 
+import contextlib
 import errno
 import itertools
 import json
+import lzma
 import socket
+import sqlite3
 import sys
 import uuid
 from pathlib import Path
@@ -166,15 +169,23 @@ def test_another_key_of_the_same_name(escfs, vault):
 
 @pytest.mark.parametrize("kind", ["vault", "aws_kms"])
 def test_a_wrapped_key_opens_only_in_its_own_place(escfs, request, kind):
+    """In format 1, where no signature refuses the record first. Holding the store keeps it so."""
     make, server = {"vault": (transit_key, "vault"), "aws_kms": (kms_key, "moto")}[kind]
+    kept = Path(__file__).parents[1] / "compatibility/stores/4-a2425eb"
+    escfs.write("config/master.key", (kept / "test-only.key").read_bytes()).chmod(0o600)
+    path = escfs.write("store/store.db", lzma.decompress((kept / "store.db.xz").read_bytes()))
     configure(escfs, make(escfs, request.getfixturevalue(server)))
-    escfs.init(ENV, define(a=1))
-    escfs.init(BASE, define(a=1))
-    keys = [b"record/3/" + name.encode() for name in (ENV, BASE)]
-    one, other = (json.loads(escfs.contents()[key]) for key in keys)
-    moved = json.dumps({**one, "key": other["key"]}).encode()
-    escfs.sql("UPDATE item SET value = ? WHERE key = ?", moved, keys[0])
-    assert f'damaged at "{ENV}"' in escfs.fails("open", ENV)
+    with contextlib.closing(sqlite3.connect(path)) as holder:
+        holder.execute("SELECT count(*) FROM item").fetchall()
+        escfs("key", "rotate", "--to", kind)
+        keys = [b"record/3/" + name.encode() for name in (ENV, BASE)]
+        one, other = (json.loads(escfs.contents()[key]) for key in keys)
+        moved = json.dumps({**one, "key": other["key"]}).encode()
+        escfs.sql("UPDATE item SET value = ? WHERE key = ?", moved, keys[0])
+        assert f'damaged at "{ENV}"' in escfs.fails("open", ENV)
+    assert "now has format 2" in escfs("upgrade").stdout
+    assert escfs.values(BASE)["shared"] == "of the import"
+    assert f"{ENV}: the record is damaged" in escfs("check", status=1).stdout
 
 
 def test_aws_credentials_from_variables(escfs, moto):
