@@ -75,7 +75,7 @@ in a hurry, which fails for anything that the caches lack. A worker then runs it
 # RULES
 
 - A function returns 0 or -errno, and explains a failure in a *struct esc_err*. No
-  message holds a value.
+  message holds a value, and a vendor's text travels apart, in *vendor_error*.
 - Plaintext lives in arenas and buffers, which are wiped.
 - A server's requests share one budget of memory, which arenas and buffers charge; see
   _core/base/budget.h_.

@@ -167,6 +167,38 @@ before, and stored definitions give the values that they gave.
 
 # PROVIDERS
 
+*Plug-ins and loopback are for environments of root and the store's owner.*
+	Other users cannot borrow the host's authority. List their environments in
+	*plugins.*_NAME_*.environments* or *network.loopback*; see *escfs-config*(5).
+
+*A vendor's error text takes rwx, and is never logged.*
+	A secret that it echoes stays hidden. Read it from *escfs open*, and not from
+	_.esc/errors_ or a log.
+
+*aws-login calls a regional STS endpoint.*
+	Its sessions work in opt-in regions. Let that host through the firewall, or set
+	*endpoints.aws_sts*. *AWS_USE_FIPS_ENDPOINT* now takes effect.
+
+*aws-iam refuses a userArn in another account than its login's.*
+	No key is made for a namesake. Correct the ARN. A rotation may wait 20 seconds
+	for the new key to work.
+
+*A login or a leased secret is reused for an hour at most.*
+	One that was revoked heals. Give a Vault role a *token_ttl*, so that tokens do not
+	pile up.
+
+*A throttled call is tried for up to 30 seconds.*
+	A burst succeeds. Allow for that in time-outs.
+
+*A new store, or key rotate, refuses a Vault before 1.13.*
+	Upgrading Vault cannot lock the store. Upgrade it first.
+
+*An OIDC token is dated a minute early.*
+	A host with a fast clock can log in. Compare _exp_ with the time, and not with _iat_.
+
+*An input that is not UTF-8 fails a plug-in or a JSON request.*
+	It is no longer sent damaged. Use _fn::toBase64_.
+
 *The postgres rotator verifies the server's certificate.*
 	The managing password cannot be intercepted. Off loopback, give
 	*caCertificate* for a private authority, or set *sslMode*. A server with no TLS

@@ -57,8 +57,10 @@ Results are those of pulumi/esc v0.25.0, except that:
 - Only those that a value needs are run, and a mount or a server reuses their results.
 - Logins also give their *expiration*.
 - The OIDC issuer is your own, so each trust in a cloud has to be made anew. A subject
-  always names the environment that declares the login; see *escfs-oidc*(7) for the
-  *subjectAttributes* that are refused.
+  always names the environment that declares the login. So *subjectAttributes* without
+  _currentEnvironment.name_, such as _[rootEnvironment.name]_, do not save: any other
+  environment could get that subject. Add the attribute, and update the trust.
+- A vendor's own error text is shown only with write access.
 - A save or a rollback keeps a rotator's state, unless it is told to replace it. An
   earlier revision opens with the live state, and a *previous* that is missing is null.
 

@@ -112,7 +112,11 @@ everyone. They stay in the store, encrypted.
 
 A message about an import gives the place and the kind of problem, and quotes
 nothing from it. Why its provider failed is told to those who may open it, and to
-the mount's log.
+the mount's log. The vendor's own text, which may echo a secret, takes *rwx* and is never
+logged.
+
+Plug-ins and loopback addresses are only for environments that root or the store's owner
+owns, or that _config.yaml_ lists; see *escfs-config*(5).
 
 # AUDIT
 
