@@ -69,6 +69,7 @@ void esc_inode_link(struct esc_table *table, struct esc_inode *inode) {
 }
 
 void esc_inode_catch_up(struct esc_inode *inode, const struct esc_state *state) {
+	inode->size_is_stale = true;
 	inode->state.size = state->size;
 	inode->state.ino = state->ino;
 	esc_in_order();

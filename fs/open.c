@@ -79,7 +79,6 @@ static int replace_in_place(struct open *open) {
 	if (inode->handles)
 		esc_blob_assign(table, &inode->content, sighting->content);
 	esc_inode_catch_up(inode, &sighting->state);
-	fuse_lowlevel_notify_inval_inode(open->fs->session, inode->id, -1, 0);
 	return 0;
 }
 
@@ -149,6 +148,12 @@ static int take_handle(struct open *open) {
 	int rc = make_current(open);
 	if (rc < 0)
 		return rc;
+	/* A GETATTR also moves an inode to the new content. Its reply, which has the new size, may
+	 * reach the kernel after this one, or be dropped in favour of an earlier reply. */
+	if (inode->size_is_stale && inode->pinned) {
+		fuse_lowlevel_notify_inval_inode(open->fs->session, inode->id, -1, 0);
+		inode->size_is_stale = false;
+	}
 	if (inode->state.mtime == sighting->state.mtime)
 		inode->revision = sighting->file.revision;
 	else if (!inode->handles)

@@ -108,6 +108,7 @@ struct esc_inode {
 	int64_t deleted;     /* when the kernel was told that the file had been replaced, or 0 */
 	bool named;          /* the kernel may still find it by its name */
 	bool opened;
+	bool size_is_stale; /* the kernel may have cached the size of an earlier content */
 	bool pinned; /* no name leads to it any more; a file's content is then replaced in place */
 };
 
