@@ -185,7 +185,7 @@ _FILE_:_LINE_:_COLUMN_, with the source line.
 |  configuration
 :  /etc/escfs
 :  $XDG_CONFIG_HOME/escfs, else ~/.config/escfs
-|  state of mounted services
+|  state of this host
 :  /var/lib/escfs-remote
 :  $XDG_STATE_HOME/escfs, else ~/.local/state/escfs
 

@@ -9,6 +9,9 @@ from escfs_harness import ALICE, BASE, ENV, define, secret
 
 @pytest.fixture
 def apply(escfs):
+    """The store exists and is empty, so that refusal() has something to compare."""
+    escfs.init("other/first/env", define())
+    escfs.remove("other/first/env")
     escfs.write("envs/app/prod.yaml", "imports: [lib/base]\nvalues:\n  b: ${a}\n")
     escfs.write("envs/lib/base.yaml", "values:\n  a: 1\n")
     return lambda *flags: escfs("apply", "envs", "myorg", *flags)

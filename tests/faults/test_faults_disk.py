@@ -51,12 +51,28 @@ def test_commands_on_a_full_disk(escfs, disk, spare):
 
 def test_commands_on_a_read_only_disk(escfs, disk):
     before = escfs.contents()
+    escfs.names()  # puts back the journal, which contents() removes
+    disk.remount("ro")
+    for command in *CHANGES, ("open", ENV):
+        assert "Read-only file system" in escfs.fails(*command), command
+    assert escfs.names() == [ENV]
+    escfs("backup", escfs.directory / "backup")
+    disk.remount("rw")
+    assert escfs.contents() == before
+    assert_recovers(escfs)
+    restored = {"ESCFS_STORE": escfs.directory / "restored"}
+    escfs("restore", escfs.directory / "backup", env=restored)
+    assert escfs.values(ENV, env=restored) == {"a": "kept"}
+
+
+def test_a_read_only_store_with_no_journal_is_refused(escfs, disk):
+    """Another SQLite program removes the journal as it closes the database."""
+    escfs.sql("SELECT 1 FROM item")
     disk.remount("ro")
     for command in *CHANGES, ("open", ENV), ("mount", escfs.new_directory()):
         assert "Read-only file system" in escfs.fails(*command), command
     assert "Read-only file system" in escfs.fails("serve", "--listen", "127.0.0.1:0")
     disk.remount("rw")
-    assert escfs.contents() == before
     assert_recovers(escfs)
 
 

@@ -145,9 +145,11 @@ def test_a_refused_save_shows_in_the_log_of_what_it_read(escfs, team):
     team.allow(BASE, f"u:{BOB}:-")
 
 
-def test_saving_the_same_text_renews_a_dead_grant(escfs, team):
+def test_only_regrant_renews_a_dead_grant(escfs, team):
     escfs.remove(BASE)
     escfs.init(BASE, define(host="db.test"))
     assert errno_of((team.mount / ENV / "url").read_text) == errno.EIO
     assert not team.saves(ENV, COMPOSED, ALICE) and team.saves(ENV, COMPOSED, 0)
+    assert errno_of((team.mount / ENV / "url").read_text) == errno.EIO
+    escfs("env", "access", "regrant", BASE, ENV)
     assert (team.mount / ENV / ".esc/revision").read_text() == "2\n"

@@ -71,10 +71,12 @@ def test_errors_suggest_no_hidden_key_of_an_import(escfs, prod):
     assert '"host"' in errors and "hoste" not in errors
 
 
-def test_an_import_created_again_is_not_followed_until_a_save(escfs, prod):
+def test_an_import_created_again_is_not_followed_until_it_is_granted(escfs, prod):
     assert (prod / "db/host").read_text() == "db1"
     escfs.remove(BASE)
     escfs.init(BASE, define(host="db2"))
     assert errno_of((prod / "db/host").read_text) == errno.EIO
     escfs("env", "edit", ENV, "-f", prod / ".esc/definition.yaml")
+    assert errno_of((prod / "db/host").read_text) == errno.EIO
+    escfs("env", "access", "regrant", BASE, ENV)
     assert (prod / "db/host").read_text() == "db2"

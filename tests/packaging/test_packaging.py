@@ -124,4 +124,4 @@ def test_a_release_archive_makes_a_package_that_installs_mounts_and_purges(escfs
     assert (value, page) == ("hunter2", "/usr/share/man/man5/escfs-tree.5.gz")
     assert completer == "_escfs"
     assert "layers/etc/escfs/master.key" in left
-    assert [it for it in left if not re.match("layers/(etc|var/lib)/escfs/", it)] == []
+    assert [it for it in left if not re.match("layers/(etc|var/lib)/escfs(-remote)?/", it)] == []

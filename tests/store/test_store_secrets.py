@@ -22,8 +22,8 @@ def assert_files_clean(escfs):
     stored = escfs.stored_bytes()
     assert b"audit_key" in stored
     assert_clean(stored)
-    for path in escfs.config.iterdir():
-        assert_clean(path.read_bytes())
+    for path in escfs.config.rglob("*"):
+        assert_clean(os.fsencode(path) + (b"" if path.is_dir() else path.read_bytes()))
 
 
 def test_no_file_or_log_holds_a_secret(escfs, mount):
