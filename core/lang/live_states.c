@@ -1,6 +1,6 @@
 #include "core/lang/live_states.h"
 
-#include "core/lang/expr.h"
+#include "core/lang/expr_compare.h"
 #include "core/lang/node.h"
 #include "core/lang/state_edit.h"
 
@@ -16,63 +16,16 @@ struct comparison {
 	struct pair *pairs; /* by the site in the earlier one */
 };
 
-static bool is_rotator(const struct esc_expr *expr) {
-	return expr->kind == ESC_EXPR_CALL && expr->function == ESC_FN_ROTATE;
-}
-
-static bool has_operands(const struct esc_expr *expr) {
-	return expr->kind != ESC_EXPR_LITERAL && expr->kind != ESC_EXPR_REFERENCE;
-}
-
-/* Leaves out a rotator's state. */
-static size_t operand_count(const struct esc_expr *expr) {
-	if (!has_operands(expr))
-		return 0;
-	return is_rotator(expr) ? 1 : expr->count;
-}
-
-static bool is_same_path(struct esc_path a, struct esc_path b) {
-	bool same = a.count == b.count;
-	for (size_t i = 0; same && i < a.count; i++)
-		same = a.steps[i].key.ptr
-			       ? b.steps[i].key.ptr && esc_str_eq(a.steps[i].key, b.steps[i].key)
-			       : !b.steps[i].key.ptr && a.steps[i].index == b.steps[i].index;
-	return same;
-}
-
-static bool is_same_call(const struct esc_expr *a, const struct esc_expr *b) {
-	if (a->kind != ESC_EXPR_CALL || b->kind != ESC_EXPR_CALL || a->function != b->function ||
-	    a->count != b->count)
-		return false;
-	return (a->function != ESC_FN_OPEN && a->function != ESC_FN_ROTATE) ||
-	       esc_str_eq(a->callee->name, b->callee->name);
-}
-
-/* But for states, and the order of keys. */
-static bool is_same(const struct esc_expr *a, const struct esc_expr *b) {
-	if (!a || !b || a->kind != b->kind)
-		return a == b;
-	if (a->kind == ESC_EXPR_LITERAL)
-		return esc_value_compare(a->value, b->value) == 0;
-	if (a->kind == ESC_EXPR_REFERENCE)
-		return is_same_path(a->path, b->path);
-	bool same = a->kind == ESC_EXPR_CALL ? is_same_call(a, b) : a->count == b->count;
-	for (size_t i = 0; same && i < operand_count(a); i++)
-		same = (a->kind != ESC_EXPR_OBJECT || esc_str_eq(a->keys[i], b->keys[i])) &&
-		       is_same(&a->operands[i], &b->operands[i]);
-	return same;
-}
-
 static bool holds_rotator(const struct esc_expr *expr) {
-	bool holds = is_rotator(expr);
-	for (size_t i = 0; !holds && i < operand_count(expr); i++)
+	bool holds = esc_expr_is_rotator(expr);
+	for (size_t i = 0; !holds && i < esc_expr_input_count(expr); i++)
 		holds = holds_rotator(&expr->operands[i]);
 	return holds;
 }
 
 static const struct esc_expr *equal_item(const struct esc_expr *list, const struct esc_expr *item) {
 	for (size_t i = 0; i < list->count; i++)
-		if (is_same(&list->operands[i], item))
+		if (esc_expr_is_same(&list->operands[i], item))
 			return &list->operands[i];
 	return NULL;
 }
@@ -83,7 +36,7 @@ static const struct esc_expr *same_item(const struct esc_expr *earlier,
 					const struct esc_expr *latest, size_t index) {
 	const struct esc_expr *item = &earlier->operands[index],
 			      *in_place = index < latest->count ? &latest->operands[index] : NULL;
-	if (is_same(item, in_place))
+	if (esc_expr_is_same(item, in_place))
 		return in_place;
 	const struct esc_expr *moved = equal_item(latest, item);
 	if (moved)
@@ -99,70 +52,18 @@ static const struct esc_expr *counterpart(const struct esc_expr *earlier,
 		return esc_expr_member(latest, earlier->keys[index]);
 	if (earlier->kind == ESC_EXPR_ARRAY)
 		return same_item(earlier, latest, index);
-	return is_same_call(earlier, latest) ? &latest->operands[index] : NULL;
+	return esc_expr_is_same_call(earlier, latest) ? &latest->operands[index] : NULL;
 }
 
 static void pair_up(struct pair *pairs, const struct esc_expr *earlier,
 		    const struct esc_expr *latest) {
-	if (is_rotator(earlier))
-		pairs[earlier->callee->site] =
-			(struct pair){ earlier,
-				       latest && is_same_call(earlier, latest) ? latest : NULL };
-	for (size_t i = 0; i < operand_count(earlier); i++)
+	if (esc_expr_is_rotator(earlier))
+		pairs[earlier->callee->site] = (struct pair){
+			earlier, latest && esc_expr_is_same_call(earlier, latest) ? latest : NULL
+		};
+	for (size_t i = 0; i < esc_expr_input_count(earlier); i++)
 		if (holds_rotator(&earlier->operands[i]))
 			pair_up(pairs, &earlier->operands[i], counterpart(earlier, latest, i));
-}
-
-/* As far along a reference as literals lead. NULL if it is not the definition's own. */
-static const struct esc_expr *target_of(const struct esc_document *document, struct esc_path path) {
-	const struct esc_expr *expr = document->values;
-	for (size_t i = 0;
-	     expr && i < path.count && expr->kind == ESC_EXPR_OBJECT && path.steps[i].key.ptr; i++)
-		expr = esc_expr_member(expr, path.steps[i].key);
-	return expr;
-}
-
-static bool has_same_imports(const struct comparison *it) {
-	bool same = it->earlier->import_count == it->latest->import_count;
-	for (size_t i = 0; same && i < it->earlier->import_count; i++)
-		same = esc_str_eq(it->earlier->imports[i].name, it->latest->imports[i].name) &&
-		       it->earlier->imports[i].merge == it->latest->imports[i].merge;
-	return same;
-}
-
-static bool is_same_target(const struct comparison *it, struct esc_path path) {
-	struct esc_str first = path.steps[0].key;
-	if (esc_str_is(first, ESC_ENVIRONMENTS) || esc_str_is(first, ESC_CONTEXT) ||
-	    esc_str_is(first, ESC_IMPORTS))
-		return true;
-	const struct esc_expr *target = target_of(it->earlier, path);
-	return is_same(target, target_of(it->latest, path)) && (target || has_same_imports(it));
-}
-
-/* The inputs, and whatever of the definition they refer to. A list stands in for recursion, since
- * references can make a long chain. */
-static bool has_same_inputs(const struct comparison *it, struct pair pair) {
-	if (!is_same(pair.earlier, pair.latest))
-		return false;
-	ESC_ARENA(arena);
-	bool *is_seen = ESC_NEW(&arena, bool, it->earlier->expr_count);
-	const struct esc_expr **todo = NULL;
-	size_t count = 0;
-	ESC_APPEND(&arena, todo, count, pair.earlier);
-	for (size_t next = 0; is_seen && next < count; next++) {
-		const struct esc_expr *expr = todo[next];
-		if (!expr || is_seen[expr->id])
-			continue;
-		is_seen[expr->id] = true;
-		if (expr->kind == ESC_EXPR_REFERENCE && !is_same_target(it, expr->path))
-			return false;
-		if (expr->kind == ESC_EXPR_REFERENCE)
-			ESC_APPEND(&arena, todo, count, target_of(it->earlier, expr->path));
-		for (size_t i = 0; i < operand_count(expr); i++)
-			ESC_APPEND(&arena, todo, count, &expr->operands[i]);
-	}
-	it->arena->exhausted |= arena.exhausted;
-	return !arena.exhausted;
 }
 
 /* Whether some rotator of the latest revision still has this one's state. */
@@ -193,7 +94,8 @@ static const char *take_state(const struct comparison *it, const struct esc_docu
 		esc_site_state(&sealed->rotation_sites[pair.latest->callee->site]);
 	if (!state && !live)
 		return NULL;
-	if (!has_same_inputs(it, pair))
+	if (!esc_has_same_inputs(&(struct esc_comparison){ it->arena, it->earlier, it->latest },
+				 pair.earlier, pair.latest))
 		return "has rotated it, and has other inputs for it";
 	ESC_BUF(literal);
 	if (live)

@@ -19,6 +19,7 @@ lang = declare_dependency(
     'edit.c',
     'eval.c',
     'expr.c',
+    'expr_compare.c',
     'fields.c',
     'foreign.c',
     'functions.c',

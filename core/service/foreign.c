@@ -3,7 +3,7 @@
  * passes one on, even where the importer sets that path too: fn::final lets the import win. */
 #include "core/service/foreign.h"
 
-#include "core/lang/expr.h"
+#include "core/lang/expr_compare.h"
 
 enum {
 	/* Past this, every foreign import counts. */
@@ -40,10 +40,6 @@ static void note(struct search *search, const struct esc_origin *origin) {
 	ESC_APPEND(search->arena, search->found.items, search->found.count, *origin);
 }
 
-static bool has_operands(const struct esc_expr *expr) {
-	return expr->kind != ESC_EXPR_LITERAL && expr->kind != ESC_EXPR_REFERENCE;
-}
-
 static void queue_references(struct search *search, const struct esc_module *module,
 			     const struct esc_expr *expr) {
 	if (expr->kind == ESC_EXPR_LITERAL)
@@ -57,7 +53,7 @@ static void queue_references(struct search *search, const struct esc_module *mod
 	if (expr->kind == ESC_EXPR_REFERENCE)
 		ESC_APPEND(&search->scratch, search->queue, search->queued,
 			   (struct reference){ *module, expr });
-	for (size_t i = 0; has_operands(expr) && i < expr->count; i++)
+	for (size_t i = 0; esc_expr_has_operands(expr) && i < expr->count; i++)
 		queue_references(search, module, &expr->operands[i]);
 }
 
@@ -66,7 +62,7 @@ static void queue_arguments(struct search *search, const struct esc_call *call,
 	if (expr->kind == ESC_EXPR_CALL && expr->place == call->place)
 		queue_references(search, call->module, expr);
 	else
-		for (size_t i = 0; has_operands(expr) && i < expr->count; i++)
+		for (size_t i = 0; esc_expr_has_operands(expr) && i < expr->count; i++)
 			queue_arguments(search, call, &expr->operands[i]);
 }
 
@@ -87,11 +83,7 @@ static bool import_supplies(struct lookup *lookup, const struct esc_module *impo
 
 static bool supplies(struct lookup *lookup, const struct esc_module *module) {
 	const struct esc_document *document = module->document;
-	const struct esc_expr *expr = document->values;
-	for (size_t i = 0; expr && expr->kind == ESC_EXPR_OBJECT && i < lookup->path.count &&
-			   lookup->path.steps[i].key.ptr;
-	     i++)
-		expr = esc_expr_member(expr, lookup->path.steps[i].key);
+	const struct esc_expr *expr = esc_reference_target(document, lookup->path);
 	bool any = expr != NULL;
 	if (expr)
 		queue_references(lookup->search, module, expr);
