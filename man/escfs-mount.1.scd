@@ -83,7 +83,10 @@ An org or a project made with
 Providers run with the authority of the mount's token. So no other user may add
 _pulumi-stacks_ to a definition. On *escfs serve*, in an environment that another user owns
 here, they may add only the AWS, Azure, GCP, _oidc_, _password_ and _passphrase_ providers
-and rotators. A provider that the latest revision already calls stays allowed.
+and rotators. A call that the latest revision has may stay, but they
+may not change its inputs, the values that those refer to or, if there are such
+references, the list of imports. Whoever can edit an import still chooses the inputs
+that come from it.
 
 Opens and changes are audited on this host. *escfs audit* prints the service's
 records and then these; with *--local* it prints only these, and needs no service. The

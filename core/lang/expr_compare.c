@@ -54,7 +54,7 @@ const struct esc_expr *esc_reference_target(const struct esc_document *document,
 	return expr;
 }
 
-static bool has_same_imports(const struct esc_comparison *it) {
+bool esc_has_same_imports(const struct esc_comparison *it) {
 	bool same = it->earlier->import_count == it->latest->import_count;
 	for (size_t i = 0; same && i < it->earlier->import_count; i++)
 		same = esc_str_eq(it->earlier->imports[i].name, it->latest->imports[i].name) &&
@@ -69,7 +69,7 @@ static bool is_same_target(const struct esc_comparison *it, struct esc_path path
 		return true;
 	const struct esc_expr *target = esc_reference_target(it->earlier, path);
 	return esc_expr_is_same(target, esc_reference_target(it->latest, path)) &&
-	       (target || has_same_imports(it));
+	       (target || esc_has_same_imports(it));
 }
 
 /* A list stands in for recursion, since references can make a long chain. */

@@ -21,6 +21,7 @@ const struct esc_expr *esc_reference_target(const struct esc_document *document,
 bool esc_expr_is_same_call(const struct esc_expr *a, const struct esc_expr *b);
 /* Ignores states, and the order of keys. Either may be NULL. */
 bool esc_expr_is_same(const struct esc_expr *a, const struct esc_expr *b);
+bool esc_has_same_imports(const struct esc_comparison *it);
 /* Also compares whatever of their definitions the two refer to. */
 bool esc_has_same_inputs(const struct esc_comparison *it, const struct esc_expr *earlier,
 			 const struct esc_expr *latest);

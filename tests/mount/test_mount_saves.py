@@ -290,6 +290,21 @@ def test_a_user_of_the_host_does_not_borrow_the_mounts_token(escfs, squatted):
     assert save(squatted, OUTER, define(k=plugin()), ALICE)
 
 
+@on("service")
+def test_a_user_of_the_host_cannot_change_or_repeat_a_call(escfs, squatted):
+    def text(*imports, url="https://a", request="x", **more):
+        inputs = {"url": "${to.url}", "request": {"a": request}}
+        call = {"fn::open::external": inputs}
+        return define(*imports, k=call, to={"url": url}, **{key: call for key in more})
+
+    assert save(squatted, ENV, text())
+    allow(squatted, BASE, "rx")
+    for changed in text(url="https://b"), text(request="y"), text(again=1), text("lib/base"):
+        assert not save(squatted, ENV, changed, ALICE)
+        assert "would act with the mount's token" in read(squatted / ENV / ".esc/errors")
+    assert save(squatted, ENV, text().replace("k", "moved"), ALICE)
+
+
 def test_a_user_cannot_make_a_deleted_name_again(escfs, squatted):
     escfs.remove(OUTER)
     assert "not permitted" in tool("mkdir", squatted / OUTER, check=False, **user(ALICE)).stderr

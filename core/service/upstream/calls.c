@@ -1,8 +1,7 @@
 #include "core/service/upstream/calls.h"
 
-#include "core/base/map.h"
 #include "core/base/user.h"
-#include "core/lang/expr.h"
+#include "core/lang/expr_compare.h"
 #include "core/service/guard.h"
 
 /* Pulumi Cloud reads stacks with the rights of whoever opens the environment. */
@@ -22,15 +21,41 @@ static bool is_confined(struct esc_str provider) {
 	return false;
 }
 
-static int add_providers(struct esc_map *set, const struct esc_expr *expr) {
-	if (!expr || expr->kind == ESC_EXPR_LITERAL || expr->kind == ESC_EXPR_REFERENCE)
-		return 0;
-	bool is_provider = expr->kind == ESC_EXPR_CALL &&
-			   (expr->function == ESC_FN_OPEN || expr->function == ESC_FN_ROTATE);
-	int rc = is_provider ? esc_map_put(set, expr->callee->name, (void *)expr->callee) : 0;
-	for (size_t i = 0; rc == 0 && i < expr->count; i++)
-		rc = add_providers(set, &expr->operands[i]);
-	return rc;
+struct calls {
+	const struct esc_expr **items;
+	size_t count;
+};
+
+static void add_calls(struct calls *calls, const struct esc_expr *expr, struct esc_arena *arena) {
+	if (!expr || !esc_expr_has_operands(expr))
+		return;
+	if (expr->kind == ESC_EXPR_CALL &&
+	    (expr->function == ESC_FN_OPEN || expr->function == ESC_FN_ROTATE))
+		ESC_APPEND(arena, calls->items, calls->count, expr);
+	for (size_t i = 0; i < expr->count; i++)
+		add_calls(calls, &expr->operands[i], arena);
+}
+
+static bool holds_reference(const struct esc_expr *expr) {
+	bool holds = expr->kind == ESC_EXPR_REFERENCE;
+	for (size_t i = 0; !holds && i < esc_expr_input_count(expr); i++)
+		holds = holds_reference(&expr->operands[i]);
+	return holds;
+}
+
+/* Takes the stored call that equals this one out of the list, so that it stands for no second. An
+ * import can add keys to an object that a call refers to, or override them with fn::final. */
+static bool take_unchanged(const struct esc_comparison *it, struct calls *stored,
+			   const struct esc_expr *call) {
+	if (holds_reference(call) && !esc_has_same_imports(it))
+		return false;
+	for (size_t i = 0; i < stored->count; i++)
+		if (esc_has_same_inputs(it, stored->items[i], call)) {
+			stored->items[i] = stored->items[0];
+			*stored = (struct calls){ stored->items + 1, stored->count - 1 };
+			return true;
+		}
+	return false;
 }
 
 int esc_upstream_permit_calls(struct esc_service *service, const struct esc_caller *caller,
@@ -39,30 +64,32 @@ int esc_upstream_permit_calls(struct esc_service *service, const struct esc_call
 	if (esc_guard_owns_store(service, caller))
 		return 0;
 	ESC_ARENA(arena);
-	ESC_AUTO(esc_map_done) struct esc_map before = { 0 };
-	ESC_AUTO(esc_map_done) struct esc_map after = { 0 };
-	if (add_providers(&after, document->values) < 0)
-		return esc_fail_memory(err);
-	if (!after.count)
+	struct calls before = { 0 }, after = { 0 };
+	add_calls(&after, document->values, &arena);
+	if (!after.count && !arena.exhausted)
 		return 0;
-	const struct esc_document *previous =
-		esc_document_parse(&arena, document->source.name, stored);
-	if (!previous || add_providers(&before, previous->values) < 0)
+	const struct esc_comparison it = {
+		&arena, esc_document_parse(&arena, document->source.name, stored), document
+	};
+	if (it.earlier)
+		add_calls(&before, it.earlier->values, &arena);
+	if (!it.earlier || arena.exhausted)
 		return esc_fail_exhausted(err);
-	/* An escfs, which has a feed, keeps plug-ins and its loopback from environments of ordinary
-	 * users. But it takes one that a user of this host owns for the token's own. */
+	/* An escfs server restricts plug-ins and loopback by owner, but sees every environment
+	 * saved here as the token's. */
 	const struct esc_caller owner = { record->policy.uid, (gid_t)-1 };
 	bool is_confining = !service->source->trust && !esc_guard_owns_store(service, &owner);
-	size_t cursor = 0;
-	for (const struct esc_callee *callee; (callee = esc_map_next(&after, &cursor));)
-		if (!esc_map_get(&before, callee->name) &&
-		    (esc_str_is(callee->name, STACKS_PROVIDER) ||
-		     (is_confining && !is_confined(callee->name))))
+	for (size_t i = 0; i < after.count; i++) {
+		struct esc_str name = after.items[i]->callee->name;
+		bool is_restricted =
+			esc_str_is(name, STACKS_PROVIDER) || (is_confining && !is_confined(name));
+		if (is_restricted && !take_unchanged(&it, &before, after.items[i]))
 			return esc_fail(
 				err, -EPERM,
 				"the provider %s would act with the mount's token; only the user "
-				"who mounted the service may add it here, or %s may with a token "
-				"of their own",
-				ESC_QUOTE(callee->name), esc_user_phrase(caller->uid).text);
+				"who mounted the service may add a call of it here or change its "
+				"inputs, or %s may with a token of their own",
+				ESC_QUOTE(name), esc_user_phrase(caller->uid).text);
+	}
 	return 0;
 }

@@ -5,8 +5,8 @@
 #include "core/lang/document.h"
 #include "core/service/service.h"
 
-/* -EPERM if another user than the token's holder adds a provider that would lend that authority.
- * One that the stored definition calls already stays allowed. */
+/* -EPERM if another user than the token's holder adds or changes a call that would lend that
+ * authority. */
 int esc_upstream_permit_calls(struct esc_service *service, const struct esc_caller *caller,
 			      const struct esc_record *record, struct esc_str stored,
 			      const struct esc_document *document, struct esc_err *err);
