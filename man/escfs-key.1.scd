@@ -15,8 +15,8 @@ escfs-key - choose, rotate and move the master key
 # DESCRIPTION
 
 Each environment has a data key, and the store has an audit key, which signs its
-log and its policies. The master key wraps them all. It is a file, a systemd credential, a key in Vault's transit
-engine or a key in AWS KMS.
+log and its policies. The master key wraps them all. It is a file, a systemd
+credential, a key in Vault's transit engine or a key in AWS KMS.
 
 The store records the _id_ of its master key: a fingerprint for a file or a
 credential, else *vault:*_MOUNT_/_KEY_ or *aws_kms:*_KEY_. It records no
@@ -145,11 +145,13 @@ Beside *aws_kms*:
 
 A profile, in that file or in *AWS_CONFIG_FILE* (_~/.aws/config_), has keys, a
 *credential_process*, a *credential_source*, or a *role_arn* with
-*source_profile*, *credential_source* or *web_identity_token_file*. If the default
-profile has none, escfs takes *AWS_WEB_IDENTITY_TOKEN_FILE* with *AWS_ROLE_ARN*,
-else the container credentials of ECS or EKS. An EC2 instance's role is used only
-when asked for: put *credential_source = Ec2InstanceMetadata* in the profile, or
-set *AWS_EC2_METADATA_SERVICE_ENDPOINT*. For IAM Identity Center, use
+*source_profile*, *credential_source* or *web_identity_token_file*. A role wins over
+keys, except in a source profile, so a profile may be its own source. A file that
+exists but cannot be read is an error. If the default profile has none, escfs takes
+*AWS_WEB_IDENTITY_TOKEN_FILE* with *AWS_ROLE_ARN*, else the container credentials of
+ECS or EKS. An EC2 instance's role is used only when asked for: put
+*credential_source = Ec2InstanceMetadata* in the profile, or set
+*AWS_EC2_METADATA_SERVICE_ENDPOINT*. For IAM Identity Center, use
 *credential_process*.
 
 Both take *ca_file*, the certificates to trust, and *cache*. Token and

@@ -20,18 +20,26 @@ static const char *chosen_profile(const struct esc_kms_key *key) {
 	return profile ? profile : "default";
 }
 
-/* A file that cannot be read has no profiles. */
-static struct esc_str read_config(struct esc_arena *arena) {
-	struct esc_str text;
-	int rc = esc_remote_read_secret(esc_variable("AWS_CONFIG_FILE"), ".aws/config", arena,
-					&text, &(struct esc_err){ 0 });
-	return rc == 0 ? text : ESC_STR("");
+/* Another identity must not stand in for a file that is there but cannot be read. */
+static bool is_absent(int read) {
+	return read == -ENOENT || read == -ENODATA;
+}
+
+static int read_config(struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
+	struct esc_err unread = { 0 };
+	int rc = esc_remote_read_secret(esc_variable("AWS_CONFIG_FILE"), ".aws/config", arena, ret,
+					&unread);
+	if (rc == 0)
+		return 0;
+	*ret = ESC_STR("");
+	return is_absent(rc) ? 0 : esc_fail(err, rc, "%s", unread.msg);
 }
 
 const char *esc_aws_profile_region(const struct esc_kms_key *key, struct esc_arena *arena) {
 	ESC_ARENA(scratch);
-	struct esc_str region =
-		esc_aws_profile_get(read_config(&scratch), chosen_profile(key), "region");
+	struct esc_str config;
+	(void)read_config(&scratch, &config, &(struct esc_err){ 0 }); /* the login reports it */
+	struct esc_str region = esc_aws_profile_get(config, chosen_profile(key), "region");
 	return region.len ? esc_arena_copy(arena, region).ptr : NULL;
 }
 
@@ -118,11 +126,16 @@ static int from_profile(const struct search *search, const char *profile, int de
 	const char *key_id = esc_aws_variables[ESC_AWS_KEY_ID];
 	struct esc_str command = setting(search, profile, "credential_process");
 	struct esc_str source = setting(search, profile, "credential_source");
+	bool has_role = setting(search, profile, "role_arn").len;
+	/* As in botocore: a role wins over keys in the chosen profile, and keys in a source
+	 * profile, which may be the same one. */
+	if (has_role && depth == 0)
+		return from_role(search, profile, depth, ret, err);
 	if (esc_aws_profile_get(search->credentials, profile, key_id).len)
 		return from_keys(search, search->credentials, profile, ret, err);
 	if (esc_aws_profile_get(search->config, profile, key_id).len)
 		return from_keys(search, search->config, profile, ret, err);
-	if (setting(search, profile, "role_arn").len)
+	if (has_role)
 		return from_role(search, profile, depth, ret, err);
 	if (command.len)
 		return esc_aws_process_login(&search->call, command.ptr, ret, err);
@@ -154,18 +167,18 @@ int esc_aws_find_login(const struct esc_remote_key *key, struct esc_arena *arena
 	const struct esc_peer peer = { .reply_bytes_max = key->peer.reply_bytes_max };
 	struct esc_provider_setup setup = key->setup;
 	setup.peer = &peer;
-	struct search search = { &key->key, esc_remote_call(&key->wrapper, arena),
-				 .config = read_config(arena) };
+	struct search search = { &key->key, esc_remote_call(&key->wrapper, arena) };
 	search.call.setup = &setup;
 	const char *path = file ? file : esc_variable("AWS_SHARED_CREDENTIALS_FILE");
 	struct esc_err unread = { 0 };
 	int read = esc_remote_read_secret(path, ".aws/credentials", arena, &search.credentials,
 					  &unread);
-	/* Another identity must not stand in for a file that is there but cannot be read. */
-	if (read != 0 && (file || (read != -ENOENT && read != -ENODATA)))
+	if (read != 0 && (file || !is_absent(read)))
 		return esc_fail(err, read, "%s", unread.msg);
 
-	int rc = from_profile(&search, profile, 0, ret, err);
+	int rc = read_config(arena, &search.config, err);
+	if (rc == 0)
+		rc = from_profile(&search, profile, 0, ret, err);
 	if (rc == NOT_CONFIGURED && !file && strcmp(profile, "default") == 0)
 		rc = from_platform(&search, ret, err);
 	if (rc != NOT_CONFIGURED)

@@ -163,6 +163,7 @@ INSTANCE = {"AWS_EC2_METADATA_SERVICE_ENDPOINT": "{url}"}
     [
         (KEYS, {}, "static"),
         (PROCESS, {}, "process"),
+        (f"{KEYS}\nrole_arn = {ROLE}\nsource_profile = default", {}, "role-static"),
         (f"role_arn = {ROLE}\nsource_profile = base\n[profile base]\n{KEYS}", {}, "role-static"),
         (f"role_arn = {ROLE}\nweb_identity_token_file = token", {}, "role-from-file"),
         (f"role_arn = {ROLE}\ncredential_source = EcsContainer", CONTAINER, "role-container"),
@@ -171,7 +172,7 @@ INSTANCE = {"AWS_EC2_METADATA_SERVICE_ENDPOINT": "{url}"}
         ("", CONTAINER, "container"),
         ("", INSTANCE, "instance"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_each_source_of_aws_credentials(escfs, serve, profiles, variables, signer):
     aws = Aws(escfs, serve)
@@ -198,3 +199,11 @@ def test_no_other_identity_stands_in(escfs, serve, profiles, variables, reason):
     env = {**aws.env, "AWS_EC2_METADATA_SERVICE_ENDPOINT": aws.url, **variables}
     message = escfs.fails("env", "init", ENV, env=env)
     assert reason in message and "hunter2" not in message and aws.server.requests == []
+
+
+def test_an_unreadable_aws_config_does_not_lead_to_the_platforms_identity(escfs, serve):
+    aws = Aws(escfs, serve)
+    escfs.write(".aws/config/a-directory", "")
+    env = {**aws.env, "AWS_EC2_METADATA_SERVICE_ENDPOINT": aws.url}
+    assert ".aws/config" in escfs.fails("env", "init", ENV, env=env)
+    assert aws.server.requests == []
