@@ -115,8 +115,9 @@ part of an environment, only what needs that part fails:
 :  *env version* and *migrate* fail, and so does _.esc/history_ in a mount
 
 Without the first revision, escfs tells an environment from an earlier one of the same
-name by the org's listing. A mount's local permissions go back to 0700 when it changes
-between the two ways.
+name by the org's listing. If the token gains or loses the right to list revisions, the
+environment's local permissions reset to 0700. A mount does not show an environment
+that it can identify in neither way.
 
 # COMMANDS
 

@@ -6,7 +6,7 @@ import json
 
 import pytest
 from cloud_mock import error, json_reply
-from escfs_harness import ALICE, ENV, can_read, define, errno_of, read_tree, tool, user
+from escfs_harness import ALICE, ENV, can_read, define, errno_of, eventually, read_tree, tool, user
 from mock_server import Reply
 
 FORBIDDEN = error(403, "You do not have permission to perform this operation.")
@@ -126,3 +126,15 @@ def test_replies_may_be_compressed(esc, cloud):
     cloud.inject(compress, "GET .*/open/")
     assert esc.values(ENV) == {"a": 5}
     assert cloud.matching("GET .*/open/")[0].headers["Accept-Encoding"] == "gzip"
+
+
+@pytest.mark.parametrize("listing", ["closed", "names only"])
+def test_a_mount_shows_no_environment_that_it_cannot_identify(esc, cloud, listing):
+    org, project, name = ENV.split("/")
+    item = {"organization": org, "project": project, "name": name}
+    reply = FORBIDDEN if listing == "closed" else json_reply({"environments": [item]})
+    mount = esc.mount("-o", "ttl=0")
+    assert (mount / ENV / "a").read_text() == "5"
+    cloud.inject(FORBIDDEN, "/versions")
+    cloud.inject(reply, rf"environments/{org}(\?|$)")
+    eventually(lambda: errno_of((mount / ENV / "a").read_text) in (errno.ENOENT, errno.EACCES))

@@ -87,10 +87,12 @@ static int search_page(struct esc_talk *talk, const struct esc_value *page, void
 		struct esc_name name = talk->name;
 		if (!esc_rest_name(item, &name) || !esc_name_eq(&name, &search->name))
 			continue;
-		search->marks =
-			esc_arena_printf(&talk->scratch, "%s %s %s", name.text,
-					 esc_rest_line(&talk->scratch, item, "id").ptr,
-					 esc_rest_line(&talk->scratch, item, "created").ptr);
+		struct esc_str id = esc_rest_line(&talk->scratch, item, "id"),
+			       created = esc_rest_line(&talk->scratch, item, "created");
+		/* By its name alone, it would inherit the permissions of a deleted namesake. */
+		if (id.len || created.len)
+			search->marks = esc_arena_printf(&talk->scratch, "%s %s %s", name.text,
+							 id.ptr, created.ptr);
 		return talk->scratch.exhausted ? esc_fail_memory(talk->err) : 0;
 	}
 	*next = esc_field_text(page, "nextToken");

@@ -35,7 +35,8 @@ ESC_REST_OP(history);
  * oldest revision, or has the number 0 if that is unknown. */
 int esc_rest_id_from(struct esc_talk *talk, struct esc_saved first, struct esc_id *ret);
 int esc_rest_first_revision(struct esc_talk *talk, struct esc_saved *ret);
-/* Both of those, for a save. A token that may list nothing gets an id of zeroes. */
+/* Both of those. A token that may list nothing gets an id of zeroes, so that commands still work.
+ * A mount's policies rest on the outline, which never has that id. */
 int esc_rest_identify(struct esc_talk *talk, struct esc_id *ret);
 /* The number of the latest revision, by the one route that every reader may use. */
 int esc_rest_latest(struct esc_talk *talk, uint32_t *ret);
