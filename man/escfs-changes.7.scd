@@ -7,8 +7,8 @@ escfs-changes - changes that can stop a script, and how to upgrade
 # DESCRIPTION
 
 These are the changes since version 0.1.0 that can stop a script which followed its
-manual. Each gives what you gain, and then the step to take. What you stored opens as
-before, and stored definitions give the values that they gave.
+manual. Each gives what you gain, and then the step to take. Except as listed here,
+stored environments open as before.
 
 # STORES
 
@@ -31,7 +31,8 @@ before, and stored definitions give the values that they gave.
 
 *A command that only reads, or has --dry-run, makes no store and no key.*
 	A mistyped path no longer becomes an empty store. To make one, run *env init*
-	or *apply*. *mount -o ro* needs a store that exists.
+	or *apply*. *mount -o ro*, *oidc pem*, *oidc publish* and *oidc rotate* need a store
+	that exists, so make an environment before you publish.
 
 *A store on a network file system is refused.*
 	SQLite can be damaged there. Stop all that uses it, and move the directory to a
@@ -70,9 +71,10 @@ before, and stored definitions give the values that they gave.
 	*root=/*.
 
 *On a mount of a service, other local users can do less with its token.*
-	Their imports end with their local *rx*. They cannot add _pulumi-stacks_, a
-	plug-in or a provider that takes an address, or make a deleted name again. Have
-	the user who mounted save that, or give them a token of their own.
+	Their imports end with their local *rx*. They cannot add or change a call of
+	_pulumi-stacks_, a plug-in or a provider that takes an address, or make a
+	deleted name again. Have the user who mounted save that, or give them a token of
+	their own.
 
 # SAVING
 

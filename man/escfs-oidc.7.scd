@@ -18,9 +18,9 @@ store trades one for a short-lived credential, so no cloud key is kept anywhere.
 
 ```
 echo 'issuer: https://id.example.com/oidc' >> /etc/escfs/config.yaml
-escfs oidc publish /var/www/id.example.com/oidc
 escfs env provider aws-login oidc myorg/aws/prod --create \\
     arn:aws:iam::123456789012:role/app escfs
+escfs oidc publish /var/www/id.example.com/oidc
 ```
 
 There are two issuers, with separate keys: _ISS_, the *issuer* of

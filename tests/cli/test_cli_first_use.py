@@ -18,6 +18,9 @@ FAILS = [
     ("token", "rm", "ci"),
     ("audit", "verify"),
     ("backup", "backup"),
+    ("oidc", "pem"),
+    ("oidc", "publish", "site"),
+    ("oidc", "rotate", "--revoke"),
 ]
 
 

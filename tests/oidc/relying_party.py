@@ -44,6 +44,8 @@ class RelyingParty:
 
     def __init__(self, escfs):
         escfs.write("config/config.yaml", f"issuer: {ISSUER}\n")
+        if not escfs.store.exists():  # publish makes none
+            escfs("env", "init", "first/first/first")
         site = escfs.new_directory()
         assert escfs("oidc", "publish", site).stderr.count("arning") == 0
 

@@ -93,8 +93,7 @@ static int publish_with(esc_oidc_publisher *publisher, struct esc_cli *cli, stru
 	ESC_CLIENT(client);
 	ESC_BUF(output);
 	struct publication publication = { cli, &output };
-	client.may_make = true;
-	int rc = esc_client_open(&client, cli, NULL, err);
+	int rc = esc_client_peek(&client, cli, err);
 	if (rc == 0)
 		rc = ESC_ASK(client.desk, publish_oidc, publisher, &publication, err);
 	if (rc == 0 && publication.stand_in)
@@ -120,8 +119,7 @@ static int rotate(struct esc_cli *cli, struct esc_err *err) {
 		how = ESC_OIDC_REVOKE;
 	else if (esc_cli_switch(cli, &force_flag))
 		how = ESC_OIDC_FORCE;
-	client.may_make = true;
-	int rc = esc_client_open(&client, cli, NULL, err);
+	int rc = esc_client_peek(&client, cli, err);
 	if (rc == 0)
 		rc = ESC_ASK(client.desk, rotate_oidc, how, err);
 	if (rc < 0)
