@@ -50,8 +50,14 @@ static json_t *worker_status(struct esc_fs *fs) {
 	json_t *problems = json_array();
 	if (esc_backlog_is_failing(fs->service))
 		json_array_append_new(problems, json_string("the audit log cannot be written"));
-	if (esc_service_catch_up(fs->service, ESC_MAY_WAIT, &(struct esc_err){ 0 }) < 0 ||
-	    esc_service_upstream_is_failing(fs->service))
+	int rc = esc_service_catch_up(fs->service, ESC_MAY_WAIT, &(struct esc_err){ 0 });
+	if (rc == 0)
+		rc = esc_service_upstream_failure(fs->service);
+	if (rc == -EKEYREJECTED && fs->service->upstream)
+		json_array_append_new(
+			problems,
+			json_string("the service refuses the mount's token; log in again"));
+	else if (rc != 0)
 		json_array_append_new(problems, json_string("the store cannot be read"));
 	struct listing listing = { json_array() };
 	esc_service_visit_leases(fs->service, list_lease, &listing);

@@ -143,8 +143,8 @@ int esc_service_watch(struct esc_service *service, struct esc_err *err) {
 	return service->source->ops->watch(service->source, err);
 }
 
-bool esc_service_upstream_is_failing(struct esc_service *service) {
-	return service->upstream && service->source->ops->is_failing(service->source);
+int esc_service_upstream_failure(struct esc_service *service) {
+	return service->upstream ? service->source->ops->failure(service->source) : 0;
 }
 
 int esc_service_probe(struct esc_service *service, struct esc_err *err) {

@@ -63,7 +63,7 @@ uint64_t esc_service_position(const struct esc_service *service);
 /* A new non-blocking descriptor with something to read, and discard, when it is time to catch up.
  */
 int esc_service_watch(struct esc_service *service, struct esc_err *err);
-/* As the source's is_failing(). */
-bool esc_service_upstream_is_failing(struct esc_service *service);
+/* As the source's failure(). */
+int esc_service_upstream_failure(struct esc_service *service);
 /* Reads from the store, past every cache, to learn whether it answers. */
 int esc_service_probe(struct esc_service *service, struct esc_err *err);

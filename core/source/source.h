@@ -122,8 +122,9 @@ struct esc_source_ops {
 	int (*watch)(struct esc_source *source, struct esc_err *err);
 	/* Only for the mirror of a service: makes news of a name that has been changed there. */
 	void (*doubt)(struct esc_source *source, const struct esc_name *name);
-	/* Likewise: whether the service was away, or refused the token, when it was last asked. */
-	bool (*is_failing)(struct esc_source *source);
+	/* Likewise: ESC_OUTAGE if the service was away when it was last asked, -EKEYREJECTED if it
+	 * refused the token, or 0. */
+	int (*failure)(struct esc_source *source);
 	/* Whether the store is still in format 1, or part of the way to format 2. Never waits. May
 	 * be NULL. */
 	bool (*needs_upgrade)(struct esc_source *source);

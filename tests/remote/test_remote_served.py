@@ -86,6 +86,7 @@ def test_removing_the_token_ends_everything(served):
     assert (mount / ENV / "a").read_text() == "1"
     served.escfs("token", "rm", "host")
     eventually(lambda: fails(mount / ENV / "a"))
+    eventually(lambda: "refuses the mount's token" in str(mount.status(None)["problems"]))
 
 
 def test_the_service_decides_what_the_token_may_do(served):

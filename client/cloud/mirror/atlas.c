@@ -111,7 +111,7 @@ static int consult(struct esc_atlas *atlas, const struct esc_name *name, int64_t
 		   err);
 	pthread_mutex_lock(&atlas->mutex);
 
-	atlas->is_failing = rc == ESC_OUTAGE || rc == -EKEYREJECTED;
+	atlas->failure = rc == ESC_OUTAGE || rc == -EKEYREJECTED ? rc : 0;
 	note_silence(atlas, asked, rc, err);
 	struct page *page = find(atlas, name);
 	if (rc == 0) {

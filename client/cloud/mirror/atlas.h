@@ -16,7 +16,7 @@ struct esc_atlas {
 	struct esc_err silence;
 	int64_t flushed; /* of any environment that has no page */
 	uint64_t doubts;
-	atomic_bool is_failing; /* as a source says it */
+	atomic_int failure; /* as a source says it */
 };
 
 /* Frees all that it holds, and leaves it ready for use. It takes no lock. */

@@ -246,8 +246,8 @@ static void doubt(struct esc_source *source, const struct esc_name *name) {
 }
 
 /* With a feed, it is news() that fails. */
-static bool is_failing(struct esc_source *source) {
-	return source->trust && mirror_of(source)->atlas.is_failing;
+static int failure(struct esc_source *source) {
+	return source->trust ? mirror_of(source)->atlas.failure : 0;
 }
 
 static void destroy(struct esc_source *source) {
@@ -281,7 +281,7 @@ int esc_mirror_open(const struct esc_mirror_options *options, struct esc_source 
 		.news = news,
 		.watch = watch,
 		.doubt = doubt,
-		.is_failing = is_failing,
+		.failure = failure,
 		.destroy = destroy,
 	};
 	struct mirror *mirror = malloc(sizeof(*mirror));
