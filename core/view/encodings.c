@@ -102,6 +102,27 @@ static void write_url(struct esc_buf *buf, struct esc_str text, const struct url
 	}
 }
 
+/* Some encoders leave a secret's own %XX as it is, and the mask then reads it as one byte. */
+static void add_decoded(const struct collector *collector) {
+	const struct esc_str secret = collector->secret;
+	ESC_BUF(text);
+	for (size_t i = 0; i < secret.len; i++) {
+		int byte = esc_escape_value(esc_str_from(secret, i));
+		esc_buf_putc(&text, (char)(byte < 0 ? secret.ptr[i] : byte));
+		i += byte < 0 ? 0 : ESC_ESCAPE_BYTES - 1;
+	}
+	if (text.len >= ESC_MASKED_BYTES_MIN)
+		collect(collector, esc_buf_str(&text), false);
+	collector->arena->exhausted |= text.failed;
+}
+
+int esc_escape_value(struct esc_str text) {
+	if (text.len < ESC_ESCAPE_BYTES || text.ptr[0] != '%')
+		return -1;
+	int high = esc_hex_value(text.ptr[1]), low = esc_hex_value(text.ptr[2]);
+	return high < 0 || low < 0 ? -1 : high << 4 | low;
+}
+
 static void add_escaped(const struct collector *collector) {
 	ESC_BUF(text);
 	for (size_t i = 0; i < ESC_COUNT(json_styles) + ESC_COUNT(url_styles) && !text.failed;
@@ -158,5 +179,6 @@ void esc_encodings_add(struct esc_encodings *encodings, struct esc_str secret,
 	const struct collector collector = { encodings, encodings->count, secret, arena };
 	if (!esc_str_is_word(secret, "-._"))
 		add_escaped(&collector);
+	add_decoded(&collector);
 	add_base64(&collector);
 }

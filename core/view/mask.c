@@ -6,7 +6,6 @@
 #include "core/view/redact.h"
 
 enum {
-	SECRET_BYTES_MIN = 3,
 	LINE_BYTES_MIN = 16, /* shorter ones, such as `},`, turn up everywhere */
 	TRIFLE_BYTES_MAX = 3,
 	TRIFLE_SHARE = 4,
@@ -31,9 +30,9 @@ struct span {
 
 void esc_mask_add(struct esc_mask *mask, struct esc_str secret) {
 	struct esc_str trimmed = esc_str_trim(secret), line;
-	if (trimmed.len >= SECRET_BYTES_MIN)
+	if (trimmed.len >= ESC_MASKED_BYTES_MIN)
 		secret = trimmed;
-	if (secret.len >= SECRET_BYTES_MIN)
+	if (secret.len >= ESC_MASKED_BYTES_MIN)
 		ESC_APPEND(mask->arena, mask->secrets, mask->count, secret);
 	/* Programs indent what they print, or end its lines in their own way. */
 	for (struct esc_str rest = secret; rest.len;) {
@@ -234,6 +233,50 @@ static void follow_wrapped(struct esc_masker *masker, char byte, uint32_t before
 		note(masker, (struct span){ unwrapped_start(masker, unseen, match), masker->seen });
 }
 
+/* As unwrapped_start(), but each %XX counts as one byte. */
+static uint64_t decoded_start(const struct esc_masker *masker, size_t unseen, uint32_t len) {
+	size_t end = masker->tail.failed ? 0 : masker->tail.len - unseen, at = end;
+	for (; at && len; len--) {
+		size_t back = ESC_MIN(at, ESC_ESCAPE_BYTES);
+		at -= esc_escape_value((struct esc_str){ masker->tail.data + at - back, back }) < 0
+			      ? 1
+			      : back;
+	}
+	return masker->seen - (end - at) - len;
+}
+
+/* Encoders of URLs differ in the bytes that they escape. From a percent sign, a third search reads
+ * each %XX as its byte, until no secret is under way. */
+static void follow_decoded(struct esc_masker *masker, char byte, uint32_t before, size_t unseen) {
+	uint32_t state = masker->decoded || masker->escape_len ? masker->decoded : before;
+	int digit = masker->escape_len ? esc_hex_value(byte) : -1;
+	unsigned char plain = (unsigned char)byte;
+	if (byte == '%') {
+		masker->before_escape = state;
+		masker->escape_len = 1;
+	} else if (digit < 0) {
+		masker->escape_len = 0;
+	} else if (++masker->escape_len < ESC_ESCAPE_BYTES) {
+		masker->first_digit = (unsigned char)digit;
+	} else {
+		state = masker->before_escape;
+		plain = (unsigned char)(masker->first_digit << 4 | digit);
+		masker->escape_len = 0;
+	}
+	masker->decoded = step(masker->mask, state, plain);
+	uint32_t match = masker->mask->states[masker->decoded].match;
+	if (match)
+		note(masker, (struct span){ decoded_start(masker, unseen, match), masker->seen });
+}
+
+/* The third search's bytes that may be part of a secret, an unfinished %XX included. */
+static uint32_t decoded_open(const struct esc_masker *masker) {
+	const struct esc_mask_state *states = masker->mask->states;
+	uint32_t unfinished =
+		masker->escape_len ? states[masker->before_escape].open + masker->escape_len : 0;
+	return ESC_MAX(states[masker->decoded].open, unfinished);
+}
+
 void esc_masker_feed(struct esc_masker *masker, struct esc_str bytes, struct esc_buf *out) {
 	const struct esc_mask_state *states = masker->mask->states;
 	esc_buf_add(&masker->tail, bytes);
@@ -246,14 +289,20 @@ void esc_masker_feed(struct esc_masker *masker, struct esc_str bytes, struct esc
 			note(masker, (struct span){ masker->seen - match, masker->seen });
 		if (masker->unwrapped || is_line_end(bytes.ptr[i]))
 			follow_wrapped(masker, bytes.ptr[i], before, bytes.len - i - 1);
+		if (masker->decoded || masker->escape_len || bytes.ptr[i] == '%')
+			follow_decoded(masker, bytes.ptr[i], before, bytes.len - i - 1);
 	}
 	uint64_t wrapped = unwrapped_start(masker, 0, states[masker->unwrapped].open);
-	release(masker, ESC_MIN(wrapped, masker->seen - states[masker->state].open), out);
+	uint64_t decoded = decoded_start(masker, 0, decoded_open(masker));
+	uint64_t encoded = ESC_MIN(wrapped, decoded);
+	release(masker, ESC_MIN(encoded, masker->seen - states[masker->state].open), out);
 }
 
 void esc_masker_pause(struct esc_masker *masker, struct esc_buf *out) {
 	const struct esc_mask_state *states = masker->mask->states;
-	if (!states[masker->state].is_telling && !states[masker->unwrapped].is_telling)
+	if (!states[masker->state].is_telling && !states[masker->unwrapped].is_telling &&
+	    !states[masker->decoded].is_telling &&
+	    !(masker->escape_len && states[masker->before_escape].is_telling))
 		release(masker, masker->seen, out);
 }
 

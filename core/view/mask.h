@@ -28,6 +28,9 @@ struct esc_masker {
 	uint32_t state;
 	uint32_t
 		unwrapped; /* the state without the line ends of wrapped base64, or 0 if the same */
+	uint32_t decoded;  /* the state with each %XX read as its byte, or 0 if none is near */
+	uint32_t before_escape;                /* that state before an unfinished %XX */
+	unsigned char escape_len, first_digit; /* of that %XX */
 	uint64_t line_start;
 	bool follows_return;  /* the last line ended with a carriage return */
 	struct esc_buf tail;  /* the last bytes, up to `seen` */

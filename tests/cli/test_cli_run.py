@@ -230,3 +230,17 @@ def test_references_in_arguments(app):
     assert done.stdout == f"{app.directory} default pg\n"
     for typo in ["${db.prot}", "${pasword}"]:
         assert typo in app.fails("run", ENV, "echo", typo)
+
+
+@pytest.mark.parametrize("piece", [1, 2, 4096])
+def test_any_mixture_of_percent_encoded_and_plain_bytes_is_hidden(escfs, piece):
+    password, chance = "p@ss w/\"é<&+~*(x)'!\\z", random.Random(piece)
+    secrets = password, "3rd time", "50%41 off/é"
+    escfs.init(ENV, define(s=[secret(it) for it in secrets]))
+    forms = [b"p%40ss%20w%2F%22%C3%A9%3C&+~*(x)'!%5Cz", b"%33rd time", b"50%41%20off/%C3%A9"]
+    for _ in range(20):
+        spellings = ((b"%c" % it, b"%%%02x" % it, b"%%%02X" % it) for it in password.encode())
+        forms.append(b"".join(map(chance.choice, spellings)))
+    escfs.write("output", b"".join(b"9%20" + it + b"%4\n" for it in forms))
+    done = escfs("run", ENV, "--", "dd", "if=output", f"bs={piece}", "status=none")
+    assert done.stdout == "9%20[secret]%4\n" * len(forms)
