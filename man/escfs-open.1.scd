@@ -53,8 +53,9 @@ fail and name the key. Encode such a value with _fn::toBase64_, or use *yaml* or
 
 ## Variables
 
-The last four hold the members of _environmentVariables_ and then of _files_,
-except arrays and objects. With a _PATH_ they hold the scalars of that object.
+*shell*, *dotenv*, *docker* and *systemd* hold the members of _environmentVariables_
+and then of _files_, except arrays and objects. With a _PATH_ they hold the scalars
+of that object.
 
 Each of _files_ is written to a private directory (see FILES), and its variable
 holds the path. That directory stays until you remove it or the machine
@@ -108,6 +109,10 @@ owner could then run code as you. The error names the variable and the import.
 :  PYTHONPATH, NODE_OPTIONS, PERL5OPT, RUBYOPT, JAVA_TOOL_OPTIONS and those of other languages
 |  commands of tools
 :  EDITOR, PAGER, GIT_SSH_COMMAND, GIT_CONFIG\*, npm_config\_\* and the like
+
+ENV is refused even as _production_, since an interactive *sh* would then run
+_./production_. npm's _color_, _fund_, _loglevel_, _progress_, _unicode_ and
+_update_notifier_ settings are allowed.
 
 This holds for _environmentVariables_ and _files_, in *run*, *export*, these four
 formats, *k8s-secret*, a mount's _.esc/env.\*_ and the API's sessions. It also
@@ -166,10 +171,10 @@ Each secret string of the environment is replaced by _[secret]_ on standard
 output and standard error, also across lines and writes. So is each line of one
 that has 16 bytes or more. Secrets of one or two bytes are not recognized.
 
-A secret is also hidden when it is JSON-escaped, URL-encoded or in base64, even
-inside longer base64 with lines of 60, 64 or 76 digits. That holds for secrets of
-up to 64 KiB, until their encoded forms come to 4 MiB. Other encodings, and two
-at once, are not recognized.
+A secret is also hidden when it is JSON-escaped, wholly or partly URL-encoded, or in
+base64, even inside longer base64 with lines of 60, 64 or 76 digits. That holds for
+secrets of up to 64 KiB, until their encoded forms come to 4 MiB. Other encodings,
+and two at once, are not recognized.
 
 Output is passed on at once, but for an ending that could still become a secret.
 After half a second of quiet that shows too, if it is at most three bytes and a

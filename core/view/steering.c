@@ -24,8 +24,7 @@ static const char *const patterns[] = {
 	"RUBYGEMS_GEMDEPS GEM_HOME GEM_PATH GEMRC BUNDLE_GEMFILE BUNDLE_PATH",
 	"NODE_OPTIONS NODE_PATH NODE_REPL_EXTERNAL_MODULE NODE_COMPILE_CACHE BUN_OPTIONS",
 	"JAVA_TOOL_OPTIONS _JAVA_OPTIONS JDK_JAVA_OPTIONS JAVA_OPTIONS JAVA_OPTS JAVA_HOME "
-	"CLASSPATH "
-	"IBM_JAVA_OPTIONS OPENJ9_JAVA_OPTIONS MAVEN_OPTS GRADLE_OPTS ANT_OPTS SBT_OPTS "
+	"CLASSPATH IBM_JAVA_OPTIONS OPENJ9_JAVA_OPTIONS MAVEN_OPTS GRADLE_OPTS ANT_OPTS SBT_OPTS "
 	"CATALINA_OPTS",
 	"DOTNET_STARTUP_HOOKS DOTNET_ADDITIONAL_DEPS DOTNET_ROOT CORECLR_* MONO_PATH PSModulePath",
 	"PHPRC PHP_INI_SCAN_DIR LUA_INIT* LUA_PATH* LUA_CPATH* TCLLIBPATH TCL_LIBRARY AWKPATH "
@@ -34,11 +33,9 @@ static const char *const patterns[] = {
 	"EXINIT",
 	/* Commands that common tools hand to a shell. */
 	"EDITOR VISUAL PAGER MANPAGER SYSTEMD_PAGER BROWSER LESSOPEN LESSCLOSE SSH_ASKPASS "
-	"SUDO_ASKPASS "
-	"RSYNC_RSH TAR_OPTIONS MAKEFLAGS GNUMAKEFLAGS MAKEFILES GOFLAGS RUSTC_WRAPPER GIT_CONFIG* "
-	"GIT_SSH* "
-	"GIT_ASKPASS GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_PAGER GIT_EXEC_PATH GIT_EXTERNAL_DIFF "
-	"GIT_PROXY_COMMAND GIT_TEMPLATE_DIR GIT_DIR",
+	"SUDO_ASKPASS RSYNC_RSH TAR_OPTIONS MAKEFLAGS GNUMAKEFLAGS MAKEFILES GOFLAGS RUSTC_WRAPPER",
+	"GIT_CONFIG* GIT_SSH* GIT_ASKPASS GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_PAGER GIT_EXEC_PATH "
+	"GIT_EXTERNAL_DIFF GIT_PROXY_COMMAND GIT_TEMPLATE_DIR GIT_DIR",
 };
 
 /* No loader reads one of these, though it may start like a loader's, as LD_SDK_KEY does. */
@@ -57,10 +54,21 @@ static bool matches(struct esc_str name, struct esc_str pattern) {
 	       esc_str_eq(esc_str_slice(name, 0, pattern.len), pattern) && !names_credential(name);
 }
 
+/* These only choose what npm prints. */
+static bool is_npm_display_setting(struct esc_str name) {
+	static const char *const settings[] = { "color",    "fund",    "loglevel",
+						"progress", "unicode", "update_notifier" };
+	for (size_t i = 0; i < ESC_COUNT(settings); i++)
+		if (name.len == strlen(settings[i]) && esc_str_starts_nocase(name, settings[i]))
+			return true;
+	return false;
+}
+
 bool esc_variable_steers(struct esc_str name) {
 	/* npm reads its settings in either case. */
 	if (esc_str_starts_nocase(name, "npm_config_"))
-		return !names_credential(name);
+		return !names_credential(name) &&
+		       !is_npm_display_setting(esc_str_from(name, strlen("npm_config_")));
 	for (size_t i = 0; i < ESC_COUNT(patterns); i++) {
 		for (struct esc_str rest = esc_str_of(patterns[i]), pattern; rest.len;) {
 			esc_str_cut(rest, ' ', &pattern, &rest);

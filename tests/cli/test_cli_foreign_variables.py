@@ -122,3 +122,12 @@ def test_what_follows_changes_keeps_the_last_values(escfs):
     for each in export, run:
         each.says("LD_PRELOAD")
     assert run.lines == ["1"] and values_in(out) == {"environmentVariables": {"A": b"1"}}
+
+
+def test_only_npms_display_settings_pass(escfs):
+    foreign(escfs, environmentVariables={"NPM_CONFIG_LOGLEVEL": "warn", "npm_config_fund": "0"})
+    escfs.init(ENV, define("lib/base"))
+    assert escfs("run", ENV, "--", "printenv", "NPM_CONFIG_LOGLEVEL").stdout == "warn\n"
+    for name in "npm_config_script_shell", "NPM_CONFIG_LOGLEVEL2":
+        escfs.edit(BASE, define(environmentVariables={name: "x"}))
+        assert names_both(escfs.fails("run", ENV, "--", "true"), name)
