@@ -64,8 +64,8 @@ without links is given them in place.
 Otherwise _DIR_ holds the values and nothing else, and the next export exchanges
 it for a new one. The nanoseconds of its mtime mark it as an export, so do not
 *touch* it. An export that finds _DIR_ bound elsewhere gives it links instead. It
-finds the bind mounts of the processes that it may look at, so inside a container,
-or as a user other than root, give *--links*.
+finds the bind mounts of every process in _/proc_, so give *--links* where that
+hides some: inside a container, or with _hidepid_.
 
 Two opens may fall on either side of a swap. For a matching pair, open _DIR_/..data
 (or _DIR_, if it has no links) once and read both files through that.

@@ -422,14 +422,19 @@ def test_a_bind_of_a_watched_directory_follows(escfs, out, before):
     assert values_in(bound) == {"a": b"4"} and len(copies(out)) == 1
 
 
-def test_a_bind_in_another_namespace_follows_the_next_export(escfs):
+@pytest.mark.parametrize("uid", [0, ALICE])
+def test_a_bind_in_another_namespace_follows_the_next_export(escfs, uid):
     need_namespaces()
     out, target = memory(escfs) / "o u t", escfs.new_directory()
-    escfs.init(ENV, define(a=1))
-    escfs("export", ENV, out)
+    home = escfs.new_directory()
+    who = {**user(uid), "env": {"ESCFS_STORE": home / "s", "ESCFS_CONFIG_DIR": home / "c"}}
+    for path in home, out.parent:
+        os.chown(path, uid, uid)
+    escfs.init(ENV, define(a=1), **who)
+    escfs("export", ENV, out, **who)
     script = 'mount --bind "$1" "$2" && echo bound && read -r _ && cat "$2/a"'
     reader = escfs.spawn("unshare", "--mount", "sh", "-c", script, "-", out, target)
     assert reader.stdout.readline() == "bound\n"
-    escfs.edit(ENV, define(a=2))
-    escfs("export", ENV, out)
+    escfs.edit(ENV, define(a=2), **who)
+    escfs("export", ENV, out, **who)
     assert reader.communicate("\n")[0] == "2"

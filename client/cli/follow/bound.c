@@ -1,7 +1,10 @@
 #include "client/cli/follow/bound.h"
 
 #include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 
 #include "client/cli/directory.h"
 #include "core/base/buf.h"
@@ -11,7 +14,7 @@
 
 enum {
 	TABLE_BYTES_MAX = 16 * ESC_MIB,
-	FIELDS_BEFORE_ROOT = 3, /* see proc_pid_mountinfo(5) */
+	FIELDS_BEFORE_DEVICE = 2, /* see proc_pid_mountinfo(5) */
 };
 
 /* The next field of a line, in which white space and backslashes are written in octal. */
@@ -30,52 +33,90 @@ static const char *next_field(struct esc_str *line, struct esc_arena *arena) {
 	return esc_buf_keep(&text, arena).ptr;
 }
 
-/* Only a mount whose root has the name is looked at, since another may hang. */
-static bool is_bound_for(const char *pid, const struct stat *directory, const char *name) {
-	ESC_ARENA(arena);
-	struct esc_str table, line;
-	if (esc_file_read(esc_arena_printf(&arena, "/proc/%s/mountinfo", pid).ptr, TABLE_BYTES_MAX,
-			  &arena, &table) < 0)
+struct mount {
+	const char *device, *root, *point; /* `root` is a path within the file system */
+};
+
+static struct esc_str read_table(const char *pid, struct esc_arena *arena) {
+	struct esc_str table;
+	const char *path = esc_arena_printf(arena, "/proc/%s/mountinfo", pid).ptr;
+	return esc_file_read(path, TABLE_BYTES_MAX, arena, &table) < 0 ? ESC_STR("") : table;
+}
+
+static struct mount next_mount(struct esc_str *table, struct esc_arena *arena) {
+	struct esc_str line;
+	esc_str_cut(*table, '\n', &line, table);
+	for (size_t i = 0; i < FIELDS_BEFORE_DEVICE; i++)
+		esc_str_cut(line, ' ', &(struct esc_str){ 0 }, &line);
+	struct mount mount;
+	mount.device = next_field(&line, arena);
+	mount.root = next_field(&line, arena);
+	mount.point = next_field(&line, arena);
+	return mount;
+}
+
+static const char *as_prefix(const char *path) {
+	return strcmp(path, "/") == 0 ? "" : path;
+}
+
+/* The device and root that a bind mount of the directory has in any mount table. */
+static bool describe_bind(int directory, struct esc_arena *arena, struct mount *ret) {
+	char path[PATH_MAX];
+	struct stat status;
+	if (fstat(directory, &status) < 0 ||
+	    !realpath(esc_arena_printf(arena, "/proc/self/fd/%d", directory).ptr, path))
 		return false;
-	while (table.len) {
-		esc_str_cut(table, '\n', &line, &table);
-		for (size_t i = 0; i < FIELDS_BEFORE_ROOT; i++)
-			esc_str_cut(line, ' ', &(struct esc_str){ 0 }, &line);
-		const char *slash = strrchr(next_field(&line, &arena), '/');
-		if (!slash || strcmp(slash + 1, name) != 0)
+	*ret = (struct mount){
+		esc_arena_printf(arena, "%u:%u", major(status.st_dev), minor(status.st_dev)).ptr
+	};
+	size_t longest = 0;
+	for (struct esc_str table = read_table("self", arena); table.len;) {
+		struct mount mount = next_mount(&table, arena);
+		size_t len = strlen(as_prefix(mount.point));
+		if (len < longest || strcmp(mount.device, ret->device) != 0 ||
+		    strncmp(path, mount.point, len) != 0 || path[len] != '/')
 			continue;
-		struct stat status;
-		const char *point =
-			esc_arena_printf(&arena, "/proc/%s/root%s", pid, next_field(&line, &arena))
-				.ptr;
-		if (stat(point, &status) == 0 && status.st_dev == directory->st_dev &&
-		    status.st_ino == directory->st_ino)
+		longest = len;
+		ret->root = esc_arena_printf(arena, "%s%s", as_prefix(mount.root), path + len).ptr;
+	}
+	return ret->root != NULL;
+}
+
+static bool is_bound_for(const char *pid, const struct mount *bind) {
+	ESC_ARENA(arena);
+	for (struct esc_str table = read_table(pid, &arena); table.len;) {
+		struct mount mount = next_mount(&table, &arena);
+		if (strcmp(mount.device, bind->device) == 0 && strcmp(mount.root, bind->root) == 0)
 			return true;
 	}
 	return false;
 }
 
-bool esc_directory_is_bound(int directory, const char *name) {
+bool esc_directory_is_bound(int directory) {
 	ESC_FD(proc) = esc_directory_enter(AT_FDCWD, "/proc");
 	ESC_ARENA(arena);
 	ESC_AUTO(esc_map_done) struct esc_map namespaces = { 0 };
 	struct esc_directory processes;
-	struct stat status;
-	if (fstat(directory, &status) < 0 || esc_directory_read(proc, &arena, &processes) < 0)
+	struct mount bind;
+	if (!describe_bind(directory, &arena, &bind) ||
+	    esc_directory_read(proc, &arena, &processes) < 0)
 		return false;
 	for (size_t i = 0; i < processes.count; i++) {
 		const char *pid = processes.names[i];
+		if (!esc_is_digit(pid[0]))
+			continue;
+		/* Another user's process hides its namespace, but not its mount table. */
 		struct stat namespace;
-		if (!esc_is_digit(pid[0]) ||
-		    fstatat(proc, esc_arena_printf(&arena, "%s/ns/mnt", pid).ptr, &namespace, 0) <
-			    0)
-			continue;
-		struct esc_str key = esc_arena_printf(&arena, "%ju", (uintmax_t) namespace.st_ino);
-		if (esc_map_get(&namespaces, key))
-			continue;
-		if (is_bound_for(pid, &status, name))
+		if (fstatat(proc, esc_arena_printf(&arena, "%s/ns/mnt", pid).ptr, &namespace, 0) ==
+		    0) {
+			struct esc_str key =
+				esc_arena_printf(&arena, "%ju", (uintmax_t) namespace.st_ino);
+			if (esc_map_get(&namespaces, key))
+				continue;
+			(void)esc_map_put(&namespaces, key, &namespaces);
+		}
+		if (is_bound_for(pid, &bind))
 			return true;
-		(void)esc_map_put(&namespaces, key, &namespaces);
 	}
 	return false;
 }

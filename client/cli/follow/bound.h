@@ -3,6 +3,5 @@
 
 #include <stdbool.h>
 
-/* Whether the open directory, which has that name in its parent, is bound in the mount namespace of
- * a process that we may look at. */
-bool esc_directory_is_bound(int directory, const char *name);
+/* Whether the open directory is bound in the mount namespace of a process that /proc lists. */
+bool esc_directory_is_bound(int directory);

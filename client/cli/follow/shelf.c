@@ -113,7 +113,7 @@ int esc_shelf_open(struct esc_shelf *shelf, struct esc_err *err) {
 	ESC_FD(fd) = esc_directory_enter(shelf->parent, shelf->name);
 	if (fd >= 0 && !shelf->has_links)
 		shelf->has_links = esc_links_are_in(fd) || esc_links_are_converting(fd) ||
-				   (!is_mount_point(fd) && esc_directory_is_bound(fd, shelf->name));
+				   (!is_mount_point(fd) && esc_directory_is_bound(fd));
 	rc = check_place(shelf, fd);
 	return rc < 0 ? refuse(shelf, rc, err) : 0;
 }
