@@ -68,3 +68,20 @@ def test_vim_keeps_no_copy_under_another_name(escfs):
 
 def test_help_is_a_command_too(escfs):
     assert escfs("help", "env", "set").stdout == escfs("env", "set", "--help").stdout
+
+
+def test_a_run_with_neither_environment_nor_dashes(escfs):
+    assert "the environment is missing" in escfs.fails("run", "pulumi", "preview")
+    assert "environment is missing" not in escfs.fails("run", ENV, "preview")
+
+
+def test_a_path_with_slashes_is_offered_with_dots(escfs):
+    escfs.edit(ENV, define(db={"password": secret("hunter2")}, DB_PASSWORD2="x"))
+    for command in ("open",), ("env", "get"), ("env", "get", "--definition"):
+        assert 'did you mean "db.password"?' in escfs.fails(*command, ENV, "db/password")
+
+
+def test_a_binary_secret_names_a_format_that_shows_it(escfs):
+    escfs.edit(ENV, define(key={"fn::fromBase64": secret("//79")}))
+    assert "--value yaml" in escfs.fails("env", "get", ENV, "--show-secrets")
+    assert "//79" in escfs("env", "get", ENV, "--show-secrets", "--value", "yaml").stdout

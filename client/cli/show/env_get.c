@@ -19,7 +19,11 @@ static int write_markdown(struct esc_buf *buf, struct esc_arena *arena,
 			  const struct esc_output *output, const struct esc_value *value,
 			  struct esc_str definition, struct esc_err *err) {
 	struct esc_str json;
-	int rc = esc_output_json(output, value, arena, &json, err);
+	struct esc_err binary = { 0 };
+	int rc = esc_output_json(output, value, arena, &json, &binary);
+	if (rc < 0)
+		return esc_fail(err, rc, "%s, or show it with --value yaml or --value string",
+				binary.msg);
 	esc_markdown_section(buf, "Value", "json", json);
 	esc_markdown_section(buf, "Definition", "yaml", definition);
 	const struct esc_place *place = value && output->path.count ? value->place : NULL;
@@ -27,7 +31,7 @@ static int write_markdown(struct esc_buf *buf, struct esc_arena *arena,
 		esc_buf_printf(buf, "\n# Defined at\n- %.*s:%u:%u\n", (int)place->source->name.len,
 			       place->source->name.ptr, place->begin.line, place->begin.column);
 	esc_buf_putc(buf, '\n');
-	return rc;
+	return 0;
 }
 
 static int get(struct esc_cli *cli, struct esc_err *err) {

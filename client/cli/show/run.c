@@ -66,6 +66,11 @@ static int find_and_run(struct esc_cli *cli, struct esc_err *err) {
 	int rc = watches ? 0 : esc_refuse_unwatched(cli, for_watching, err);
 	if (rc == 0)
 		rc = esc_child_find(cli->operands[1], &cli->arena, &path, err);
+	if (rc == -ENOENT && !strchr(cli->operands[0], '/'))
+		return esc_fail(err, rc,
+				"the environment is missing, if %s is the command (write: escfs "
+				"run REF -- COMMAND)",
+				ESC_QUOTE_TEXT(cli->operands[0]));
 	if (rc != 0)
 		return rc;
 	bool hides_secrets = !esc_cli_switch(cli, &interactive_flag);
