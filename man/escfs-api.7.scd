@@ -146,7 +146,8 @@ It is audited under the org's name, and in the log of each import.
 It has no key: pasted ciphertext is an error in an open, and secret and unknown in a check.
 Without *showSecrets=true*, so are the secrets of its imports. It gets no OIDC token, even for a
 login that an import declares, and cannot call a plug-in that _config.yaml_ limits to some
-environments. Only root and the store's owner can call any other from one.
+environments. Only root and the store's owner may call the other plug-ins from an unsaved
+definition.
 
 # LIMITS
 

@@ -76,9 +76,9 @@ Any other status, a signal or a time-out
 	An outage, through which *stale=* serves the last result.
 
 On failure, standard error is the reason. Only users with *rwx* on the declaring
-environment see it, and it is never logged. It is put on one line of about 500 bytes at most; of a longer text, the first and last lines are
-kept. Secret inputs and state are replaced by *[secret]*. Print no other secret
-there.
+environment see it, and it is never logged. It is put on one line of about 500 bytes
+at most; of a longer text, the first and last lines are kept. Secret inputs and
+state are replaced by *[secret]*. Print no other secret there.
 
 # ENVIRONMENT
 

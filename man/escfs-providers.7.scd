@@ -65,8 +65,9 @@ see the rest. It is cut to one line of about 500 bytes, in which credentials and
 secret inputs read _[secret]_.
 
 A failed connection, a time-out, throttling, the statuses 408 and 5xx, a Vault
-standby's redirect and STS's _InvalidIdentityToken_ are an *outage*, through which a mount's *stale* serves the last result. Anything else,
-a bad certificate included, is a refusal, which discards it.
+standby's redirect and STS's _InvalidIdentityToken_ are an *outage*, through which a
+mount's *stale* serves the last result. Anything else, a bad certificate included,
+is a refusal, which discards it.
 
 In an outage, a request is tried up to three times, with a growing, random pause
 that is no shorter than *Retry-After*. A throttled one is tried until the call's

@@ -76,7 +76,8 @@ Closing an org or a project holds from the next open too, unless it lies above a
 *root=*. escfs cannot learn the groups of a reader in another pid namespace, so it stops
 that reader only if no group could let it in.
 
-As on any file system, *x* without *r* shows names that are guessed, and their sizes. Whoever can search a project can also test which _ENV@TAG_ exist.
+As on any file system, *x* without *r* shows names that are guessed, and their
+sizes. Whoever can search a project can also test which _ENV@TAG_ exist.
 
 A write is authorised when it commits, as whoever opened the file. A mount refuses
 changes from another pid namespace, so a container's root can change nothing.

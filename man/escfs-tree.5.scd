@@ -85,9 +85,10 @@ until the next revision. Every reader can see it, so it quotes nothing; for the 
 save the same text with *escfs env edit -f*.
 
 A shell's own *echo* and *printf* ignore such an error. A writer is the process that
-opened the file, one that wrote to it, or one between the two. The same holds for tags
-and scratch files. The mount sees a status only from a writer that exits with the file
-open: not from an earlier command of a pipeline, nor from a program that closes its
+opened the file, one that wrote to it, or an ancestor of one that wrote, up to the
+one that opened it. The same holds for tags and scratch files. The mount sees a
+status only from a writer that exits with the file open: not from an earlier command
+of a pipeline, a shell function or a *{ }* group, nor from a program that closes its
 output first, as *cat* does. To cover those too, write to another name first:
 
 ```

@@ -1,6 +1,6 @@
 service_needs = [source, view]
 # These stand without a store.
-resolver_sources = files('foreign.c', 'lease.c', 'program.c', 'provider.c')
+resolver_sources = files('call_origins.c', 'lease.c', 'program.c', 'provider.c')
 resolver_sources += files('reply.c', 'resolve.c', 'runner.c')
 subdir('oidc')
 subdir('rotation')

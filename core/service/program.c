@@ -1,6 +1,6 @@
 #include "core/service/program.h"
 
-#include "core/service/foreign.h"
+#include "core/service/call_origins.h"
 
 struct run {
 	struct esc_program *program;

@@ -11,6 +11,6 @@ api_sources += files(
   'routes.c',
   'schedule.c',
   'shape.c',
-  'unheeded.c',
+  'unknown_inputs.c',
   'version.c',
 )

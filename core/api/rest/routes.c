@@ -2,7 +2,7 @@
 
 #include "core/api/rest/diagnostics.h"
 #include "core/api/rest/handlers.h"
-#include "core/api/rest/unheeded.h"
+#include "core/api/rest/unknown_inputs.h"
 
 #define ALL "api/esc/environments"
 #define ORG ALL "/:name"
@@ -146,7 +146,7 @@ static int follow(const struct route *route, struct esc_exchange *exchange, stru
 				     exchange->arena, &exchange->reply,  err };
 	int rc = take_path(&call, route->pattern);
 	if (rc == 0) {
-		esc_api_refuse_unheeded(&call, &route->inputs);
+		esc_api_refuse_unknown_inputs(&call, &route->inputs);
 		rc = call.flaw ? call.flaw : route->answer(&call);
 	}
 	/* With a `code`, `esc open` would take this for success. */

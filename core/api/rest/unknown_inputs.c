@@ -1,4 +1,4 @@
-#include "core/api/rest/unheeded.h"
+#include "core/api/rest/unknown_inputs.h"
 
 /* What browsers' scripts add to get past a cache. */
 #define CACHE_BUSTER "_"
@@ -102,7 +102,7 @@ static void check_preconditions(struct esc_api_call *call, bool takes_tag) {
 	}
 }
 
-void esc_api_refuse_unheeded(struct esc_api_call *call, const struct esc_api_inputs *inputs) {
+void esc_api_refuse_unknown_inputs(struct esc_api_call *call, const struct esc_api_inputs *inputs) {
 	check_query(call, inputs->query);
 	check_preconditions(call, inputs->takes_precondition);
 	if (!inputs->takes_definition)

@@ -13,4 +13,4 @@ struct esc_api_inputs {
 };
 
 /* Makes the first such part the call's flaw. One that is empty, 0 or false asks for nothing. */
-void esc_api_refuse_unheeded(struct esc_api_call *call, const struct esc_api_inputs *inputs);
+void esc_api_refuse_unknown_inputs(struct esc_api_call *call, const struct esc_api_inputs *inputs);

@@ -1,7 +1,7 @@
 /* A value does not record what it was made from, so this follows the references in a call's
  * arguments through the definitions. An import counts if it sets a path that is referred to, or
  * passes one on, even where the importer sets that path too: fn::final lets the import win. */
-#include "core/service/foreign.h"
+#include "core/service/call_origins.h"
 
 #include "core/lang/expr_compare.h"
 
