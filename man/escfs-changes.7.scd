@@ -49,7 +49,8 @@ stored environments open as before.
 *A save does not renew a grant.*
 	A revocation now holds. The save succeeds, and warns that the environment does
 	not open. Run *escfs env access regrant* _IMPORT_ _IMPORTER_. That is also the step
-	after an import was deleted and made again.
+	after an import was deleted and made again. A user who cannot open the import
+	is refused, and told of the missing grant.
 
 *Another user's environment takes no secret without --allow-foreign-owner.*
 	Someone who makes a name first is no longer handed what was meant for it. This
@@ -101,7 +102,8 @@ stored environments open as before.
 	*--secret-file* _PATH_=_FILE_ to set several in one revision.
 
 *An empty secret is refused.*
-	A pipe that fails no longer blanks one. Add *--allow-empty*.
+	A pipe that fails no longer blanks one. Add *--allow-empty*. A whole
+	definition cannot empty a secret; use *env set --secret --allow-empty*.
 
 *env set -f stores the file's exact bytes.*
 	Keys and certificates stay whole. Add *--yaml* to parse the file.
@@ -113,9 +115,13 @@ stored environments open as before.
 	It made a new key, and left the old value live. Write _db.password_, or
 	_["a/b"]_ for a key with a slash.
 
+*env set refuses a PATH that starts with values.*
+	It made a second _values_ inside the first. Write _db.user_, or
+	_["values"].db.user_ to make that key.
+
 *env import leaves booleans, numbers, plain words and host names in clear.*
-	*run* no longer masks _true_ or _log_. A key that looks secret stays one. Add
-	*--secret-keys* '\*' to make them all secrets.
+	*run* no longer masks _true_ or _log_. A value whose key looks secret is still
+	encrypted. Add *--secret-keys* '\*' to make them all secrets.
 
 *env import expands ${NAME}, and merges YAML's <<.*
 	Files read as their frameworks read them. Add *--no-expand*, or quote the key

@@ -7,7 +7,8 @@ escfs-edit - create and change environments from the command line
 # SYNOPSIS
 
 *escfs env init* _REF_ [*-f* _FILE_]++
-*escfs env edit* _REF_ [*--editor* _COMMAND_] [*--show-secrets*] [*-f* _FILE_]++
+*escfs env edit* _REF_ [*--editor* _COMMAND_] [*--show-secrets*] [*-f* _FILE_]
+\[*--replace-state*] [*--allow-foreign-owner*]++
 *escfs env set* _REF_ [_PATH_ [_VALUE_]] [_PATH_ _VALUE_]... [_flags_]++
 *escfs env rm* _REF_ [_PATH_]... [*-y*]++
 *escfs env import* _REF_ _FILE_ [_flags_]++
@@ -22,6 +23,8 @@ power. Any _FILE_ may be *-* for standard input.
 A _PATH_, such as _db.hosts[0]_ or _labels["a.b"]_, starts under _values_,
 except that _imports_ is the list of imports. A path spelt as in a mount,
 _db/password_, is refused; _["db/password"]_ is the key with a slash in it.
+Unless there is a key _values_, *set* refuses _values.db_ too; _["values"].db_
+makes that key.
 
 *set*, *rm* and *import* keep the encoding and every other line of the
 definition, comments included. There are two exceptions, which YAML forces: a
@@ -54,21 +57,28 @@ copies of its own: *vim* and *nvim* are told not to.
 With *-f*, it saves _FILE_ instead, whatever was saved meanwhile. An empty file
 is refused; save _values: {}_ to remove every value.
 
-In a whole definition, plain text where the latest revision has a secret, its own
-or an imported one, is stored as a secret, with a warning. *env set --plaintext*
-makes it plain. *escfs-language*(5) lists the mistakes that a save refuses.
+In a whole definition, plain text where the latest revision has a secret, its own,
+an imported one or a reference to one, is stored as a secret, with a warning. So is
+the text around references, unless both it and its key look plain. Where the old
+value is not known, as with a provider's output or an import that no longer opens,
+the new one is judged by its look. *env set --plaintext* makes a value plain.
+
+A save that would empty a secret is refused; use *env set --secret --allow-empty*.
+*escfs-language*(5) lists the other mistakes that a save refuses.
 
 ## env set
 
 Sets each _PATH_, making what is missing on the way. New keys go last, and an
 index equal to a list's length appends. _VALUE_ is YAML, in which _${x}_ is a
 reference. A number that would not read back as typed, such as _1.10_ or _007_,
-is stored as a string. Put *--* before a value that starts with a dash.
+is stored as a string. A fraction that only gains an exponent, such as _0.00001_,
+stays a number. Put *--* before a value that starts with a dash.
 
 A value is stored as a secret if it replaces one, inherited or not, or if it looks
 like one (see *WHAT BECOMES A SECRET*). The secret is then the text as typed, with
 _$_ and _#_ as text. A secret takes one _PATH_ and one _VALUE_, so that a password
-with spaces cannot turn into keys.
+with spaces cannot turn into keys. Under a key such as _password_, _[abc]_ and
+_abc: def_ are text too; write a mapping in braces.
 
 *--secret*
 	Encrypts exactly the bytes given. With no _VALUE_, it prompts without echo,
@@ -151,13 +161,15 @@ A warning names each key whose value may have been changed by an escape or cut a
 a #.
 
 Outside single quotes, _${NAME}_ of another name in the file becomes a reference.
-In _PASSWORD=${A}_, _A_ becomes a secret. A reference is refused if its name is set both before and after it. Any other _$NAME_ stays
-text, with a warning.
+If a secret refers to another name, as in _PASSWORD=${A}_, that name becomes a
+secret too. So does a name that gives the password of a URL. A reference is refused
+if its name is set both before and after it. Any other _$NAME_ stays text, with a
+warning.
 
 In JSON and YAML, _$_ is text. YAML's aliases and _<<_ merges are expanded, up to
 16 MiB, and a key such as _80_ becomes a string. A number that JSON would not allow,
 such as _007_, is imported as a string, with a warning. Custom tags, further
-documents and _fn::_ keys are refused.
+documents and _fn::_ keys are refused. A secret is one wherever an alias repeats it.
 
 ## env encrypt
 
@@ -183,9 +195,11 @@ or an import that the environment's owner cannot open.
 
 Secret
 	A key with a word such as _password_, _pw_, _secret_, _token_, _api_key_ or
-	_credentials_, and what lies below one. Text that holds a private key, a URL
-	with a password, a setting such as _Pwd=..._, or a token with a known prefix
-	or of random characters.
+	_credentials_, and what lies below one. A key such as _SMTPPASS_ or _REDIS_AUTH_,
+	unless its value is a switch such as _true_ or _none_. The _value_ beside a _name_
+	that is such a key. Text that holds a private key, a URL with a password, a
+	setting such as _Pwd=..._ or _--password ..._, or a token with a known prefix or
+	of random characters.
 
 Plain
 	Booleans, numbers, a few plain words, host names and addresses.

@@ -177,7 +177,8 @@ consumers leave it out.
 A save, by any way in, refuses to add text that would not mean what it seems to:
 
 - A number that does not read back as typed: _1.10_, _01234_, _1234e56_, _0x1F_. Quote
-  it, or write the number that it stands for. _1.0_ is only warned of.
+  it, or write the number that it stands for. _1.0_ is only warned of, and so is a
+  fraction that keeps every digit and gains an exponent, such as _0.00001_.
 - A top-level key that is near a section's name, such as _value_; one that belongs
   under *values*, such as _environmentVariables_; any unknown one, if there are neither
   values nor imports; and a second *values*, in the same YAML document or a further one.

@@ -9,16 +9,18 @@ struct edit {
 	esc_editor *editor;
 	void *context;
 	struct esc_buf *diagnostics;
-	struct esc_err outage; /* that kept the values from the editor */
+	struct esc_buf *errors; /* of the definition, if they kept the values from the editor */
+	struct esc_err outage;  /* that kept the values from the editor */
 };
 
 static const struct esc_value *values(const struct esc_editing *editing, struct esc_arena *arena) {
 	struct edit *edit = editing->host;
 	struct esc_err cause = { 0 };
 	const struct esc_value *root = NULL;
-	ESC_BUF(ignored);
 	int rc = ESC_ASK(edit->desk, check, &edit->ref, (struct esc_deadline){ 0 }, arena, &root,
-			 &ignored, &cause);
+			 edit->errors, &cause);
+	if (rc == 0)
+		esc_buf_clear(edit->errors);
 	if (rc == ESC_OUTAGE)
 		edit->outage = cause;
 	return rc == 0 ? root : NULL;
@@ -27,6 +29,8 @@ static const struct esc_value *values(const struct esc_editing *editing, struct 
 /* `ret_base` takes the revision that was edited. */
 static int try_once(struct edit edit, uint32_t *ret_base, struct esc_err *err) {
 	ESC_ARENA(arena);
+	ESC_BUF(errors);
+	edit.errors = &errors;
 	struct esc_stored stored;
 	int rc = ESC_ASK(edit.desk, definition, &edit.ref, false, &arena, &stored, err);
 	if (rc != 0)
@@ -39,6 +43,8 @@ static int try_once(struct edit edit, uint32_t *ret_base, struct esc_err *err) {
 		esc_err_clear(err);
 		return esc_fail(err, ESC_OUTAGE, "nothing was saved: %s", edit.outage.msg);
 	}
+	if (rc == -EINVAL && edit.diagnostics)
+		esc_buf_add(edit.diagnostics, esc_buf_str(&errors));
 	if (rc != 0)
 		return rc;
 	struct esc_definition definition = { esc_str_of(edit.ref.name.text),

@@ -44,31 +44,27 @@ static bool only_loses_point_zero(const struct esc_node *number) {
 static const char *advice_on(const struct esc_node *node, bool is_secret) {
 	if (node->has_unknown_tag)
 		return "a word that starts with ! is a YAML tag, which is dropped and makes no "
-		       "secret; "
-		       "write {fn::secret: TEXT} for a secret, or put the whole text in quotes";
+		       "secret; write {fn::secret: TEXT} for a secret, or put the whole text in "
+		       "quotes";
 	if (node->has_unused_anchor)
 		return "a word that starts with & is a YAML anchor, which is dropped; put the "
-		       "whole "
-		       "text in quotes, or remove the anchor";
-	if (node->is_respelled && !is_secret && !only_loses_point_zero(node))
+		       "whole text in quotes, or remove the anchor";
+	if (node->is_respelled && !is_secret && !only_loses_point_zero(node) &&
+	    !esc_node_is_exact_fraction(node))
 		return "this number will not read back as typed; put it in quotes to keep the "
-		       "text, or "
-		       "write the number that it stands for";
+		       "text, or write the number that it stands for";
 	if (node->kind != ESC_STRING || !node->is_plain)
 		return NULL;
 	if (is_secret && esc_node_may_be_cut(node))
 		return "YAML ends this secret at the #, and leaves the rest in clear as a comment; "
-		       "put "
-		       "the secret in quotes, or a space after the #";
+		       "put the secret in quotes, or a space after the #";
 	if (!is_secret && esc_secret_key_length(node->text))
 		return "this is text, and makes no secret; write {fn::secret: TEXT}, with a space "
-		       "after "
-		       "the last colon, or put the text in quotes";
+		       "after the last colon, or put the text in quotes";
 	if (esc_str_starts(node->text, "-----BEGIN ") &&
 	    node->place.end.line > node->place.begin.line)
 		return "YAML joins the lines of this PEM text; put | before it, and the text on "
-		       "the "
-		       "lines below";
+		       "the lines below";
 	return NULL;
 }
 
@@ -96,6 +92,13 @@ static bool is_section(struct esc_str key, struct esc_suggestion *ret_near) {
 	return ret_near->best.ptr && !ret_near->distance;
 }
 
+static bool belongs_under_values(struct esc_str key) {
+	for (size_t i = 0; i < ESC_COUNT(variable_sections); i++)
+		if (esc_str_is(key, variable_sections[i]))
+			return true;
+	return esc_str_is(key, "pulumiConfig");
+}
+
 /* Other unknown keys are only warned of. No key is quoted, since it may be a line of a secret that
  * lost its indentation. */
 static void survey_sections(struct survey *survey, const struct esc_document *document) {
@@ -114,8 +117,7 @@ static void survey_sections(struct survey *survey, const struct esc_document *do
 			     esc_arena_printf(survey->arena, "unknown top-level key%s",
 					      ESC_HINT(&near))
 				     .ptr);
-		} else if (gives_nothing ||
-			   esc_str_is_among(key, "environmentVariables files pulumiConfig")) {
+		} else if (gives_nothing || belongs_under_values(key)) {
 			note(survey, 0, node->key,
 			     "unknown top-level key, which would be ignored; move it under "
 			     "\"values\"");

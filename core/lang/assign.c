@@ -14,6 +14,7 @@ struct job {
 	struct esc_arena *arena;
 	struct esc_text source; /* of the value */
 	struct esc_err *err;
+	const struct esc_draft *draft;
 	int rc; /* the first failure; whatever is made after it is not used */
 };
 
@@ -124,11 +125,11 @@ static const struct esc_node *counterpart(const struct esc_node *old,
 }
 
 static struct target target_below(const struct job *job, const struct target *outer,
-				  const struct esc_node *entry) {
+				  const struct esc_node *node, const struct esc_node *entry) {
 	struct esc_step step = esc_node_step(entry);
 	struct target target = { outer->path, outer->naming, counterpart(outer->old, entry) };
 	if (entry->key)
-		target.naming = esc_naming_of(outer->naming, step.key);
+		target.naming = esc_naming_in(outer->naming, node, step.key);
 	if (entry->key && esc_str_starts(step.key, ESC_FUNCTION_PREFIX))
 		return target;
 	ESC_BUF(path);
@@ -142,10 +143,9 @@ static struct target target_below(const struct job *job, const struct target *ou
 	return target;
 }
 
-/* One that is inherited, or that a call gives. A reference to a secret is not one itself. */
 static bool gives_secret(const struct target *target) {
-	return (!target->old || esc_node_is_call(target->old)) && target->was_secret &&
-	       esc_value_is_scalar(target->before);
+	return esc_was_secret(target->old, target->was_secret) &&
+	       (!target->before || !esc_value_is_container(target->before));
 }
 
 static bool may_make_secrets(const struct job *job) {
@@ -156,12 +156,42 @@ static bool may_make_secrets(const struct job *job) {
 	return assignment->secrecy == ESC_AS_BEFORE && !esc_path_is_in_imports(assignment->path);
 }
 
+static bool leads_somewhere(const struct job *job, struct esc_path path) {
+	const struct esc_value *before = job->assignment->before;
+	return esc_str_is_among(path.steps[0].key, "context environments " ESC_IMPORTS) ||
+	       (before ? esc_path_lookup(before, path, NULL) != NULL
+		       : esc_draft_has_imports(job->draft)) ||
+	       esc_draft_find(job->draft, path);
+}
+
+/* A password may hold `${` by chance, and the error about that reference would quote it. `template`
+ * is NULL if the text could not be read as one. */
+static void check_references(struct job *job, const struct target *target,
+			     const struct esc_template *template) {
+	if (target->naming < ESC_NAME_SECRET_OR_SWITCH)
+		return;
+	bool is_sound = template;
+	/* A later pair may set the key. */
+	if (template && template->text.len && !job->assignment->is_one_of_several)
+		for (size_t i = 0; i < template->count; i++)
+			is_sound &= !template->parts[i].path.count ||
+				    leads_somewhere(job, template->parts[i].path);
+	if (!is_sound)
+		FAIL(job,
+		     "the value of %s has a ${ that refers to no key; rerun with --secret to keep "
+		     "it as typed",
+		     ESC_QUOTE(target->path));
+}
+
 /* A scalar of the value, as a secret if it ought to be one. Its references stay references. */
 static const struct esc_node *protect_scalar(struct job *job, const struct target *target,
 					     const struct esc_node *node) {
 	struct esc_template template;
-	if (node->kind < ESC_NUMBER || !may_make_secrets(job) ||
-	    !esc_template_parse(job->arena, node->text, &template))
+	if (node->kind < ESC_NUMBER || !may_make_secrets(job))
+		return node;
+	bool is_valid = esc_template_parse(job->arena, node->text, &template);
+	check_references(job, target, is_valid ? &template : NULL);
+	if (!is_valid)
 		return node;
 	if (template.has_references) {
 		if (esc_classify_fragments(target->naming, template.text) != ESC_LOOKS_SECRET)
@@ -193,10 +223,13 @@ static const struct esc_node *express(struct job *job, const struct target *targ
 	if (may_make_secrets(job) && esc_node_is_secret(target->old))
 		FAIL(job,
 		     "the value would replace the secret %s by plaintext; set that key by itself, "
-		     "or "
-		     "rerun with --plaintext",
+		     "or rerun with --plaintext",
 		     ESC_QUOTE(target->path));
-	if (node->is_respelled) {
+	if (node->is_respelled && esc_node_is_exact_fraction(node)) {
+		tell(job, target,
+		     "will read back as the same number, with an exponent; --string keeps the "
+		     "text");
+	} else if (node->is_respelled) {
 		tell(job, target,
 		     "is stored as a string, since as a number it will not read back as typed");
 		node = string(job, esc_node_spelling(node));
@@ -205,7 +238,7 @@ static const struct esc_node *express(struct job *job, const struct target *targ
 		return protect_scalar(job, target, node);
 	struct esc_collector made = { job->arena, { node->kind, .is_flow = node->is_flow } };
 	for (const struct esc_node *entry = node->first; entry; entry = entry->next) {
-		struct target below = target_below(job, target, entry);
+		struct target below = target_below(job, target, node, entry);
 		esc_collect(&made, entry->key, express(job, &below, entry));
 	}
 	return esc_collected(&made);
@@ -216,9 +249,27 @@ static bool is_quoted(const struct esc_node *node) {
 	       !node->is_block_scalar;
 }
 
+static bool is_plural(struct esc_str name) {
+	return name.len > 1 && (name.ptr[name.len - 1] | 0x20) == 's' &&
+	       (name.ptr[name.len - 2] | 0x20) != 's';
+}
+
+/* Whether a collection, such as `[abc]` or `abc: def`, stands where one password is expected. */
+static bool is_collection_by_chance(const struct job *job, const struct target *target,
+				    const struct esc_node *node) {
+	struct esc_str typed = esc_str_trim(job->assignment->value);
+	if ((target->naming != ESC_NAME_SECRET && target->naming != ESC_NAME_SECRET_OR_SWITCH) ||
+	    is_plural(target->path) || !node->first || esc_str_has(typed, "${") ||
+	    esc_str_has(typed, ESC_FUNCTION_PREFIX) || esc_str_has(typed, "\n"))
+		return false;
+	return node->kind == ESC_ARRAY ? !(node->is_flow && esc_str_has(typed, ": "))
+				       : !node->is_flow;
+}
+
 /* Whether the user wrote YAML, and not a password that YAML reads as something else. `node` is NULL
  * if it could not be read. */
-static bool is_meant_as_yaml(const struct job *job, const struct esc_node *node) {
+static bool is_meant_as_yaml(const struct job *job, const struct target *target,
+			     const struct esc_node *node) {
 	struct esc_str typed = job->assignment->value, constant;
 	if (job->assignment->form == ESC_FORM_YAML)
 		return true;
@@ -227,6 +278,8 @@ static bool is_meant_as_yaml(const struct job *job, const struct esc_node *node)
 		       (typed.len && esc_is_one_of(typed.ptr[0], "{[") && esc_str_has(typed, ": "));
 	if (node->kind == ESC_STRING)
 		return !esc_constant_string(job->arena, node, &constant);
+	if (is_collection_by_chance(job, target, node))
+		return false;
 	if (node->kind == ESC_OBJECT)
 		return !node->first || node->first->kind != ESC_NULL;
 	return node->kind != ESC_NUMBER;
@@ -308,7 +361,7 @@ static const struct esc_node *from_text(struct job *job, const struct target *ta
 	struct esc_err problem = { 0 };
 	const struct esc_node *node = NULL;
 	int rc = parse(job, &node, &problem);
-	if (may_make_secrets(job) && !is_meant_as_yaml(job, node)) {
+	if (may_make_secrets(job) && !is_meant_as_yaml(job, target, node)) {
 		struct esc_str secret = secret_in(job, target, node);
 		/* Or the quotes would make a plain word look like something else. */
 		struct esc_str judged = node && is_quoted(node) ? node->text : secret;
@@ -325,14 +378,27 @@ static const struct esc_node *from_text(struct job *job, const struct target *ta
 	return express(job, target, node);
 }
 
-static const struct esc_node *make_value(struct job *job, const struct esc_draft *draft) {
+static struct esc_str write_steps(const struct job *job, size_t first) {
+	const struct esc_path *path = &job->assignment->path;
+	ESC_BUF(text);
+	for (size_t i = first; i < path->count; i++)
+		esc_step_write(&text, path->steps[i]);
+	return esc_buf_keep(&text, job->arena);
+}
+
+static enum esc_naming naming_of_target(const struct job *job) {
+	struct esc_path path = job->assignment->path;
+	if (path.count < 2 || !path.steps[path.count - 1].key.ptr)
+		return esc_naming_of_path(path);
+	struct esc_path outer = { path.steps, path.count - 1 };
+	return esc_naming_in(esc_naming_of_path(outer), esc_draft_find(job->draft, outer),
+			     path.steps[outer.count].key);
+}
+
+static const struct esc_node *make_value(struct job *job) {
 	const struct esc_assignment *assignment = job->assignment;
-	ESC_BUF(path);
-	for (size_t i = 0; i < assignment->path.count; i++)
-		esc_step_write(&path, assignment->path.steps[i]);
-	struct target target = { esc_buf_keep(&path, job->arena),
-				 esc_naming_of_path(assignment->path),
-				 esc_draft_find(draft, assignment->path) };
+	struct target target = { write_steps(job, 0), naming_of_target(job),
+				 esc_draft_find(job->draft, assignment->path) };
 	if (assignment->before)
 		target.before =
 			esc_path_lookup(assignment->before, assignment->path, &target.was_secret);
@@ -346,19 +412,34 @@ static const struct esc_node *make_value(struct job *job, const struct esc_draft
 						  : from_text(job, &target);
 }
 
+static int refuse_second_values(const struct job *job) {
+	const struct esc_assignment *assignment = job->assignment;
+	struct esc_path top = { assignment->path.steps, 1 };
+	if (!assignment->starts_with_values || esc_draft_find(job->draft, top) ||
+	    (assignment->before && esc_path_lookup(assignment->before, top, NULL)))
+		return 0;
+	return esc_fail(job->err, -EINVAL,
+			"a PATH starts under values already; write %s, or start it with "
+			"[\"values\"] for a key of that name",
+			ESC_QUOTE(write_steps(job, 1)));
+}
+
 int esc_assign(const struct esc_assignment *assignment, const struct esc_cipher *cipher,
 	       struct esc_arena *arena, struct esc_str *text, struct esc_err *err) {
 	ESC_ARENA(scratch);
-	struct job job = { assignment, cipher, &scratch, { ESC_STR("value") }, err };
 	struct esc_draft draft;
+	struct job job = { assignment, cipher, &scratch, { ESC_STR("value") }, err, &draft };
 	int rc = esc_draft_read(&scratch, *text, &draft, err);
+	if (rc == 0)
+		rc = refuse_second_values(&job);
 	if (rc != 0)
 		return rc;
 	if (is_blind(assignment, &draft))
-		return esc_fail(err, -EINVAL,
-				"the environment does not open, so it is not known whether this "
-				"overrides a secret; rerun with --secret or --plaintext");
-	const struct esc_node *value = make_value(&job, &draft);
+		return esc_fail(
+			err, -EINVAL,
+			"the environment does not open, so it is not known whether this "
+			"overrides a secret; correct that, or rerun with --secret or --plaintext");
+	const struct esc_node *value = make_value(&job);
 	return job.rc != 0 ? job.rc
 			   : esc_draft_set(&draft, assignment->path, value, arena, text, err);
 }

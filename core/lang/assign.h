@@ -26,6 +26,7 @@ struct esc_assignment {
 	/* The value is a word of a command line that sets several. It cannot be a secret, since the
 	 * words after it may be the rest of that secret. */
 	bool is_one_of_several;
+	bool starts_with_values; /* the path was typed as `values.`, which is where paths start */
 	/* The environment's values, to see what is inherited. NULL if they cannot be had. */
 	const struct esc_value *before;
 	struct esc_buf *notices; /* takes a line for each thing that the user did not ask for */

@@ -7,12 +7,18 @@
 #include "core/lang/secrecy.h"
 #include "core/lang/template.h"
 
+enum {
+	TEMPLATE_PARTS_MAX = 256 /* that are tried one by one, at a quadratic cost */
+};
+
 struct job {
 	const struct esc_importing *importing;
 	struct esc_arena *arena;
 	struct esc_import_report *report;
 	struct esc_buf *path;            /* of the entry in hand, within the data */
 	struct esc_map *sources;         /* the variables that a secret's value is taken from */
+	struct esc_map *hidden, *shown;  /* the texts that became secrets, and the others */
+	bool is_inconsistent;            /* a text is among both, through an alias */
 	bool is_blind;                   /* it has imports, and what they give is not known */
 	const struct esc_node *call_key; /* the first key that a definition would take for a call */
 	struct esc_str emptied;          /* the path of the first secret that would be emptied */
@@ -69,11 +75,28 @@ static enum esc_verdict judge(const struct job *job, const struct target *target
 		return ESC_LOOKS_SECRET;
 	if (!template->text.len)
 		return ESC_LOOKS_PLAIN;
-	if (data->kind == ESC_NUMBER)
+	if (data->kind == ESC_NUMBER && target->naming != ESC_NAME_SECRET_OR_SWITCH)
 		return target->naming >= ESC_NAME_SECRET ? ESC_LOOKS_SECRET : ESC_LOOKS_PLAIN;
 	enum esc_verdict verdict = esc_classify(target->naming, template->text);
 	return verdict == ESC_LOOKS_PLAIN && job->is_blind && !target->old ? ESC_LOOKS_UNCERTAIN
 									   : verdict;
+}
+
+/* An alias shares the very bytes of its anchor, so their address tells the copies of one value. */
+static struct esc_str identity_of(const struct esc_node *data) {
+	return (struct esc_str){ (const char *)&data->text.ptr, sizeof(data->text.ptr) };
+}
+
+/* Whether the value is a secret, here or wherever else an alias puts it. */
+static bool is_secret_anywhere(struct job *job, const struct esc_node *data, bool is_secret) {
+	struct esc_str identity = identity_of(data);
+	if (data->kind < ESC_NUMBER || !data->text.len)
+		return is_secret;
+	is_secret |= esc_map_get(job->hidden, identity) != NULL;
+	job->is_inconsistent |= is_secret && esc_map_get(job->shown, identity);
+	if (esc_map_put(is_secret ? job->hidden : job->shown, identity, job) < 0)
+		job->arena->exhausted = true;
+	return is_secret;
 }
 
 static const struct esc_node *scalar(struct job *job, const struct target *target,
@@ -85,6 +108,8 @@ static const struct esc_node *scalar(struct job *job, const struct target *targe
 	enum esc_verdict verdict = judge(job, target, data, &template);
 	bool is_secret = target->rule ? target->rule->is_secret && data->kind != ESC_NULL
 				      : !importing->is_plaintext && verdict != ESC_LOOKS_PLAIN;
+	if (is_secret || !target->rule)
+		is_secret = is_secret_anywhere(job, data, is_secret);
 	list(job, is_secret ? &job->report->secret : &job->report->plain);
 	if (!is_secret && !target->rule && verdict == ESC_LOOKS_SECRET)
 		list(job, &job->report->exposed);
@@ -121,18 +146,15 @@ static const struct esc_key_rule *rule_for(const struct job *job, struct esc_str
 	return found;
 }
 
-/* A reference to a secret is not one itself, so only a key that is not written can inherit. */
 static void look_up(struct target *target, const struct esc_value *outer, struct esc_path path) {
 	bool is_secret = false;
 	target->before = outer ? esc_path_lookup(outer, path, &is_secret) : NULL;
-	if (target->old && esc_node_is_call(target->old))
-		target->was_secret |= is_secret || esc_node_is_secret(target->old);
-	else if (!target->old)
-		target->was_secret |= is_secret;
+	target->was_secret |= esc_was_secret(target->old, is_secret);
 }
 
 static struct target target_below(const struct job *job, const struct target *outer,
-				  const struct esc_node *entry, const struct esc_node *old) {
+				  const struct esc_node *data, const struct esc_node *entry,
+				  const struct esc_node *old) {
 	struct esc_step step = esc_node_step(entry);
 	struct target target = *outer;
 	target.old = old;
@@ -142,7 +164,7 @@ static struct target target_below(const struct job *job, const struct target *ou
 		target.rule = rule ? rule : outer->rule;
 		target.naming = esc_map_get(job->sources, step.key)
 					? ESC_NAME_SECRET
-					: esc_naming_of(outer->naming, step.key);
+					: esc_naming_in(outer->naming, data, step.key);
 	}
 	return target;
 }
@@ -164,7 +186,7 @@ static const struct esc_node *express(struct job *job, const struct target *targ
 		if (key && !job->call_key && esc_str_starts_nocase(key->text, ESC_FUNCTION_PREFIX))
 			job->call_key = key;
 		esc_step_write(job->path, esc_node_step(entry));
-		struct target below = target_below(job, target, entry,
+		struct target below = target_below(job, target, data, entry,
 						   key ? esc_map_get(&olds, key->text) : item);
 		esc_collect(&made, key && !is_top ? string(job, key->text) : key,
 			    express(job, &below, entry, false));
@@ -174,23 +196,42 @@ static const struct esc_node *express(struct job *job, const struct target *targ
 	return esc_collected(&made);
 }
 
+/* Whether that part stands where a password goes, as in `postgres://app:${A}@db`. */
+static bool is_password_part(const struct esc_template *template, size_t index) {
+	if (template->count > TEMPLATE_PARTS_MAX)
+		return false;
+	ESC_BUF(filled);
+	for (size_t i = 0; i < template->count; i++)
+		esc_buf_add(&filled, i == index ? ESC_STR("x") : template->parts[i].text);
+	return filled.failed ||
+	       (esc_classify_fragments(ESC_NAME_ORDINARY, esc_buf_str(&filled)) ==
+			ESC_LOOKS_SECRET &&
+		esc_classify_fragments(ESC_NAME_ORDINARY, template->text) != ESC_LOOKS_SECRET);
+}
+
 /* In `A=word`, `PASSWORD=${A}`, it is A that holds the password. */
 static void find_sources(const struct job *job, enum esc_naming naming) {
 	const struct esc_node *data = job->importing->data;
 	ESC_AUTO(esc_map_done) struct esc_map variables = { 0 };
 	struct esc_collector queue = { job->arena, { ESC_OBJECT } };
 	for (const struct esc_node *entry = data->first; entry; entry = entry->next)
-		if (entry->is_template &&
-		    esc_naming_of(naming, entry->key->text) >= ESC_NAME_SECRET)
+		if (entry->is_template)
 			esc_collect(&queue, entry->key, entry);
 	if (queue.node.count)
 		esc_index_entries(job->arena, data, true, &variables);
 	for (const struct esc_node *pending = queue.node.first; pending; pending = pending->next) {
 		struct esc_template template;
 		if (!esc_template_parse(job->arena, pending->text, &template) ||
-		    template.text.len || job->arena->exhausted)
+		    job->arena->exhausted)
 			continue;
+		struct esc_str key = pending->key->text;
+		bool is_all_secret = !template.text.len &&
+				     (esc_map_get(job->sources, key) ||
+				      esc_naming_of(naming, key) >= ESC_NAME_SECRET_OR_SWITCH);
 		for (size_t i = 0; i < template.count; i++) {
+			if (!template.parts[i].path.count ||
+			    !(is_all_secret || is_password_part(&template, i)))
+				continue;
 			struct esc_str name = template.parts[i].path.steps[0].key;
 			const struct esc_node *source = esc_map_get(&variables, name);
 			if (!source || esc_map_get(job->sources, name))
@@ -223,9 +264,12 @@ int esc_data_import(const struct esc_importing *importing, struct esc_arena *are
 	ESC_ARENA(scratch);
 	ESC_BUF(entry_path);
 	ESC_AUTO(esc_map_done) struct esc_map sources = { 0 };
+	ESC_AUTO(esc_map_done) struct esc_map hidden = { 0 };
+	ESC_AUTO(esc_map_done) struct esc_map shown = { 0 };
 	ESC_AUTO(esc_import_report_done) struct esc_import_report unwanted = { 0 };
-	struct job job = { importing, &scratch, importing->report ? importing->report : &unwanted,
-			   &entry_path, &sources };
+	struct job job = { importing,   &scratch, importing->report ? importing->report : &unwanted,
+			   &entry_path, &sources, &hidden,
+			   &shown };
 	esc_import_report_done(job.report);
 	struct esc_path path = importing->path;
 	if (!path.count && importing->data->kind != ESC_OBJECT)
@@ -243,6 +287,10 @@ int esc_data_import(const struct esc_importing *importing, struct esc_arena *are
 	look_up(&target, importing->before, path);
 	find_sources(&job, target.naming);
 	const struct esc_node *value = express(&job, &target, importing->data, !path.count);
+	if (job.is_inconsistent) { /* every secret is known by now */
+		esc_import_report_done(job.report);
+		value = express(&job, &target, importing->data, !path.count);
+	}
 	if (job.call_key)
 		return refuse_call(job.call_key, err);
 	if (job.emptied.len && !importing->allows_empty)

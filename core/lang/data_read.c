@@ -2,7 +2,7 @@
 #include "core/base/utf8.h"
 #include "core/lang/data.h"
 #include "core/lang/data_format.h"
-#include "core/lang/data_settle.h"
+#include "core/lang/data_normalize.h"
 #include "core/lang/dotenv.h"
 #include "core/lang/json.h"
 
@@ -60,7 +60,7 @@ static int read_root(struct esc_data *data, struct esc_diagnostics *diagnostics,
 			     ? read_yaml(&data->source, diagnostics)
 			     : esc_dotenv_read(&data->source, !data->keeps_variables, diagnostics);
 	if (data->root && !diagnostics->errors)
-		data->root = esc_data_settle(data->root, diagnostics);
+		data->root = esc_data_normalize(data->root, diagnostics);
 	return esc_diagnostics_fail(diagnostics, err);
 }
 

@@ -3,9 +3,11 @@
 #include "core/base/map.h"
 #include "core/lang/literal.h"
 #include "core/lang/node.h"
+#include "core/lang/node_write.h"
 #include "core/lang/parse.h"
 #include "core/lang/secrecy.h"
 #include "core/lang/splice.h"
+#include "core/lang/template.h"
 
 struct pass {
 	const struct esc_secret_keeping *keeping;
@@ -14,19 +16,13 @@ struct pass {
 	struct esc_splice splice;
 	size_t warning_count;
 	bool has_evaluated;
+	bool is_incomplete; /* the stored definition has errors, so `before` may lack secrets */
 	const struct esc_value *before;
 	struct esc_err *err;
 };
 
 static bool is_secret_argument(const struct esc_node *node) {
 	return node->key && esc_str_is(node->key->text, ESC_SECRET_KEY);
-}
-
-static bool holds_secret(const struct esc_node *node) {
-	for (const struct esc_node *child = node->first; child; child = child->next)
-		if (is_secret_argument(child) || holds_secret(child))
-			return true;
-	return false;
 }
 
 static const struct esc_node *read_values(struct esc_text *source, struct esc_str text,
@@ -61,8 +57,97 @@ static void warn(struct pass *pass, const struct esc_node *node, const char *tex
 			       ESC_QUOTE(path_text(pass, node)), text);
 }
 
-static bool is_reference(struct esc_str text) {
-	return esc_str_starts(text, "${") && esc_str_find(text, ESC_STR("}")) == text.len - 1;
+/* What the stored definition gives at a node's place. */
+struct given {
+	const struct esc_value *value; /* or NULL */
+	bool is_secret;
+};
+
+static bool is_in_call(const struct pass *pass, const struct esc_node *node) {
+	for (node = node->parent; node != pass->values; node = node->parent)
+		if (esc_node_is_call(node))
+			return true;
+	return false;
+}
+
+static int look_up(struct pass *pass, const struct esc_node *node, struct given *ret) {
+	const struct esc_secret_keeping *keeping = pass->keeping;
+	*ret = (struct given){ 0 };
+	if (!keeping->values || is_in_call(pass, node))
+		return 0;
+	if (!pass->has_evaluated) {
+		int rc = keeping->values(keeping->context, pass->arena, &pass->before, pass->err);
+		if (rc < 0)
+			return rc;
+		pass->has_evaluated = true;
+		pass->is_incomplete = rc;
+	}
+	if (pass->before)
+		ret->value = esc_path_lookup(pass->before, path_of(pass, node), &ret->is_secret);
+	return 0;
+}
+
+static enum esc_naming naming_of(const struct pass *pass, const struct esc_node *node) {
+	if (node == pass->values)
+		return ESC_NAME_ORDINARY;
+	enum esc_naming outer = naming_of(pass, node->parent);
+	return node->key ? esc_naming_in(outer, node->parent, node->key->text) : outer;
+}
+
+/* `""`, or a key with nothing after it: what a template makes of an unset variable. */
+static bool is_blank(const struct esc_node *node) {
+	if (node->has_lost_word)
+		return false;
+	if (node->kind == ESC_NULL)
+		return node->place.begin.byte == node->place.end.byte;
+	return node->kind == ESC_STRING &&
+	       esc_refuse_empty_secret(node->text, &(struct esc_err){ 0 }) < 0;
+}
+
+/* For a node that takes a secret's place. A secret that is empty may stay so. */
+static int refuse_blank(struct pass *pass, const struct esc_node *node) {
+	const struct esc_node *text = node;
+	while (esc_node_is_call(text))
+		text = text->first;
+	if (!pass->keeping->values || !is_blank(text))
+		return 0;
+	struct given given;
+	int rc = look_up(pass, node, &given);
+	if (rc < 0 || (given.value && given.value->kind == ESC_STRING &&
+		       esc_refuse_empty_secret(given.value->text, &(struct esc_err){ 0 }) < 0))
+		return rc;
+	return esc_fail(pass->err, -EBADMSG,
+			"the secret %s would be emptied, so nothing was saved; if that is meant, "
+			"use `escfs env set --secret --allow-empty`",
+			ESC_QUOTE(path_text(pass, node)));
+}
+
+static struct esc_buf *replace(struct pass *pass, const struct esc_node *node) {
+	if (node->key)
+		esc_splice_replace_value(&pass->splice, node);
+	else
+		esc_splice_replace(&pass->splice, node);
+	warn(pass, node,
+	     "was a secret, so it stays one; `escfs env set --plaintext` makes it plain");
+	return &pass->splice.out;
+}
+
+static const struct esc_node *unsealed_secret(void *arena, struct esc_str text) {
+	return esc_node_pair(arena, ESC_SECRET_KEY,
+			     esc_node_scalar(arena, ESC_STRING, esc_literal_escape(arena, text)));
+}
+
+/* Marks the text around a string's references, unless neither it nor its name suggests a secret. */
+static void mark_fragments(struct pass *pass, const struct esc_node *node) {
+	struct esc_template template;
+	enum esc_naming naming = naming_of(pass, node);
+	if (!esc_template_parse(pass->arena, node->text, &template) || !template.text.len ||
+	    (naming < ESC_NAME_MAYBE_SECRET &&
+	     esc_classify_fragments(naming, template.text) == ESC_LOOKS_PLAIN))
+		return;
+	struct esc_node_writer writer = { replace(pass, node), ESC_STR("\n") };
+	esc_write_flow(&writer, esc_template_express(pass->arena, &template, (struct esc_path){ 0 },
+						     unsealed_secret, pass->arena));
 }
 
 static int mark_scalar(struct pass *pass, const struct esc_node *node, bool keeps_type) {
@@ -75,24 +160,16 @@ static int mark_scalar(struct pass *pass, const struct esc_node *node, bool keep
 				ESC_QUOTE(path_text(pass, node)));
 	struct esc_str text = keeps_type ? node->text : esc_node_spelling(node);
 	if (node->kind == ESC_STRING && !esc_constant_string(pass->arena, node, &text)) {
-		if (!is_reference(node->text))
-			warn(pass, node,
-			     "was a secret; the text around its references is in clear");
+		mark_fragments(pass, node);
 		return 0;
 	}
 	keeps_type &= node->kind != ESC_STRING;
-	struct esc_buf *out = &pass->splice.out;
-	if (node->key)
-		esc_splice_replace_value(&pass->splice, node);
-	else
-		esc_splice_replace(&pass->splice, node);
+	struct esc_buf *out = replace(pass, node);
 	if (keeps_type)
 		esc_buf_printf(out, "{%s: ", esc_function_name(ESC_FN_FROM_JSON));
 	esc_buf_puts(out, "{" ESC_SECRET_KEY ": ");
 	esc_literal_write_text(out, text);
 	esc_buf_puts(out, keeps_type ? "}}" : "}");
-	warn(pass, node,
-	     "was a secret, so it stays one; `escfs env set --plaintext` makes it plain");
 	return 0;
 }
 
@@ -113,24 +190,46 @@ static int mark(struct pass *pass, const struct esc_node *node, bool keeps_type)
 	return rc;
 }
 
+static enum esc_verdict classify(const struct pass *pass, const struct esc_node *node) {
+	struct esc_template template;
+	if (node->kind < ESC_NUMBER || !esc_template_parse(pass->arena, node->text, &template) ||
+	    !template.text.len)
+		return ESC_LOOKS_PLAIN;
+	return (template.has_references ? esc_classify_fragments
+					: esc_classify)(naming_of(pass, node), template.text);
+}
+
+/* For a scalar where the stored definition has a call or a reference, or, if `old` is NULL, may
+ * have inherited a value. Where that value is not known, the new text is judged by its look. */
+static int visit_scalar(struct pass *pass, const struct esc_node *old,
+			const struct esc_node *node) {
+	struct given given;
+	int rc = look_up(pass, node, &given);
+	if (rc < 0)
+		return rc;
+	bool is_known = given.value && given.value->kind != ESC_UNKNOWN;
+	/* The text around the old references was in clear, so the new text need not be a secret. */
+	bool is_reworded = old && old->kind == ESC_STRING && esc_node_is_computed(node);
+	if (is_known && !(esc_value_is_scalar(given.value) && esc_was_secret(old, given.is_secret)))
+		return 0;
+	if (!is_reworded && given.value && esc_was_secret(old, given.is_secret)) {
+		rc = refuse_blank(pass, node);
+		return rc < 0 ? rc
+			      : mark_scalar(pass, node,
+					    is_known ? given.value->kind != ESC_STRING : true);
+	}
+	enum esc_verdict least =
+		pass->is_incomplete && !is_reworded ? ESC_LOOKS_UNCERTAIN : ESC_LOOKS_SECRET;
+	bool may_have_been = old || given.value || pass->is_incomplete;
+	return may_have_been && classify(pass, node) >= least ? mark_scalar(pass, node, true) : 0;
+}
+
 /* For a key that the stored definition lacks, and so may have inherited. */
 static int visit_new(struct pass *pass, const struct esc_node *node) {
-	const struct esc_secret_keeping *keeping = pass->keeping;
-	if (!keeping->values || esc_node_is_call(node) || node->kind == ESC_ARRAY)
-		return 0;
-	if (!pass->has_evaluated)
-		pass->before = keeping->values(keeping->context, pass->arena);
-	pass->has_evaluated = true;
-	bool is_secret = false;
-	const struct esc_value *value =
-		pass->before ? esc_path_lookup(pass->before, path_of(pass, node), &is_secret)
-			     : NULL;
-	if (!value)
+	if (!pass->keeping->has_imports || esc_node_is_call(node) || node->kind == ESC_ARRAY)
 		return 0;
 	if (node->kind != ESC_OBJECT)
-		return is_secret && esc_value_is_scalar(value)
-			       ? mark_scalar(pass, node, value->kind != ESC_STRING)
-			       : 0;
+		return visit_scalar(pass, NULL, node);
 	int rc = 0;
 	for (const struct esc_node *child = node->first; child && rc == 0; child = child->next)
 		rc = visit_new(pass, child);
@@ -190,33 +289,40 @@ static bool is_rotator_state(const struct esc_node *node) {
 
 static int visit(struct pass *pass, const struct esc_node *old, const struct esc_node *node) {
 	if (!old)
-		return visit_new(pass, node);
+		return node != pass->values && is_in_call(pass, node) ? 0 : visit_new(pass, node);
 	if (!pass->keeping->replaces_state && is_rotator_state(old))
 		return 0;
-	if (esc_node_is_secret(old))
-		return mark(pass, node,
-			    esc_function_named(old->first->key->text) == ESC_FN_FROM_JSON);
+	if (esc_node_is_secret(old)) {
+		int rc = refuse_blank(pass, node);
+		return rc < 0 ? rc
+			      : mark(pass, node,
+				     esc_function_named(old->first->key->text) == ESC_FN_FROM_JSON);
+	}
 	if (old->kind == ESC_OBJECT && node->kind == ESC_OBJECT)
 		return visit_mapping(pass, old, node);
 	if (old->kind == ESC_ARRAY && node->kind == ESC_ARRAY)
 		return visit_list(pass, old, node);
-	/* What a call made from a secret, such as an fn::join, was secret too. */
-	bool was_secret = esc_node_is_call(old) && holds_secret(old) &&
-			  !esc_str_starts(old->first->key->text, ESC_FUNCTION_PREFIX "open");
-	return was_secret && node->kind == ESC_STRING ? mark_scalar(pass, node, false) : 0;
+	if (esc_node_is_collection(node) || !esc_node_is_computed(old) || esc_node_eq(old, node))
+		return 0;
+	if (node->kind != ESC_STRING || !esc_was_secret(old, false))
+		return pass->keeping->values ? visit_scalar(pass, old, node) : 0;
+	int rc = refuse_blank(pass, node);
+	return rc < 0 ? rc : mark_scalar(pass, node, false);
 }
 
 /* It spares a parse. Text in UTF-16 or UTF-32 has NULs, and cannot be searched like this. */
-static bool may_hold_secret(struct esc_str stored) {
-	return esc_str_has(stored, ESC_CIPHERTEXT_KEY) ||
+static bool may_give_secret(const struct esc_secret_keeping *keeping) {
+	struct esc_str stored = keeping->stored;
+	return keeping->has_imports || esc_str_has(stored, ESC_CIPHERTEXT_KEY) ||
+	       (keeping->values && (esc_str_has(stored, ESC_FUNCTION_PREFIX) ||
+				    esc_str_has(stored, "${environments"))) ||
 	       (stored.len && memchr(stored.ptr, '\0', stored.len));
 }
 
 int esc_keep_secrets(struct esc_arena *arena, const struct esc_secret_keeping *keeping,
 		     const struct esc_document *document, struct esc_str *text,
 		     struct esc_err *err) {
-	if (document->diagnostics.errors || !document->values_node ||
-	    (!keeping->values && !may_hold_secret(keeping->stored)))
+	if (document->diagnostics.errors || !document->values_node || !may_give_secret(keeping))
 		return 0;
 	ESC_ARENA(scratch);
 	struct esc_text source = { document->source.name };
@@ -233,7 +339,7 @@ int esc_keep_secrets(struct esc_arena *arena, const struct esc_secret_keeping *k
 
 int esc_keep_secrets_in_text(struct esc_arena *arena, const struct esc_secret_keeping *keeping,
 			     struct esc_str *text, struct esc_err *err) {
-	if (!keeping->values && !may_hold_secret(keeping->stored))
+	if (!may_give_secret(keeping))
 		return 0;
 	ESC_ARENA(scratch);
 	const struct esc_document *document = esc_document_parse(&scratch, ESC_STR(""), *text);

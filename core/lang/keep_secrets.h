@@ -6,17 +6,21 @@
 
 struct esc_secret_keeping {
 	struct esc_str stored;
-	/* Gives the stored definition's values, or NULL. It is called once at most, and may itself
-	 * be NULL if there are no imports to inherit a secret from. */
-	const struct esc_value *(*values)(void *context, struct esc_arena *arena);
+	/* Gives the stored definition's values, and returns 0. If it has errors, returns 1 with
+	 * what could be evaluated, or NULL. It is called once at most. Without it, only the secrets
+	 * that are written in the stored text are kept. */
+	int (*values)(void *context, struct esc_arena *arena, const struct esc_value **ret,
+		      struct esc_err *err);
 	void *context;
+	bool has_imports;    /* to inherit a secret from */
 	bool replaces_state; /* or else rotators keep their stored states, which are passed over */
 	struct esc_buf *warnings; /* is told each path, and never a value; may be NULL */
 };
 
 /* Puts fn::secret around plain text where the stored definition has a secret, for esc_seal() to
  * encrypt. `text` is what the document was parsed from; it is left as it is if there is no such
- * place, or if the document has errors. -EBADMSG if part of a secret would stay in clear. */
+ * place, or if the document has errors. -EBADMSG if part of a secret would stay in clear,
+ * or a secret would be emptied. */
 int esc_keep_secrets(struct esc_arena *arena, const struct esc_secret_keeping *keeping,
 		     const struct esc_document *document, struct esc_str *text,
 		     struct esc_err *err);

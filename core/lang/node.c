@@ -1,5 +1,6 @@
 #include "core/lang/node.h"
 
+#include "core/lang/number.h"
 #include "core/lang/parse.h"
 
 static const struct esc_node *keep(struct esc_arena *arena, struct esc_node node) {
@@ -71,6 +72,22 @@ struct esc_str esc_node_spelling(const struct esc_node *node) {
 	while (begin > node->place.begin.byte && !esc_is_space(text.ptr[begin - 1]))
 		begin--;
 	return esc_str_slice(text, begin, node->place.end.byte);
+}
+
+static bool is_digits(struct esc_str text) {
+	for (size_t i = 0; i < text.len; i++)
+		if (!esc_is_digit(text.ptr[i]))
+			return false;
+	return text.len;
+}
+
+bool esc_node_is_exact_fraction(const struct esc_node *number) {
+	struct esc_str typed = esc_node_spelling(number), whole, fraction;
+	return esc_str_cut(esc_str_from(typed, esc_str_starts(typed, "-")), '.', &whole,
+			   &fraction) &&
+	       is_digits(whole) && is_digits(fraction) && (whole.len == 1 || whole.ptr[0] != '0') &&
+	       fraction.ptr[fraction.len - 1] != '0' &&
+	       esc_number_compare(typed, number->text) == 0;
 }
 
 bool esc_comment_may_be_text(struct esc_str rest) {

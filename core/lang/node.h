@@ -31,6 +31,8 @@ bool esc_node_eq(const struct esc_node *a, const struct esc_node *b);
 bool esc_node_is_call(const struct esc_node *node);
 /* A scalar's text as it stands in its source, if a number was respelled. */
 struct esc_str esc_node_spelling(const struct esc_node *node);
+/* Whether a respelled number is a plain fraction, such as 0.00001, that keeps every digit. */
+bool esc_node_is_exact_fraction(const struct esc_node *number);
 
 /* Whether the text, which follows a value without quotes, starts with a comment that may be the
  * rest of that value: `#rest`, with no space after the `#`. */

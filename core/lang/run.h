@@ -94,7 +94,7 @@ bool esc_may_reveal(const struct esc_scope *scope, const struct esc_expr *expr);
 /* Returns NULL as esc_machine_need() does. */
 const struct esc_value *esc_reference_follow(struct esc_scope *scope, const struct esc_expr *expr);
 
-/* foreign.c */
+/* foreign_keys.c */
 /* The value of an expression, with ESC_FOREIGN on the parts whose keys a foreign module chose, and
  * on no others. `operands` are those of a call. */
 const struct esc_value *esc_foreign_mark(struct esc_scope *scope, const struct esc_expr *expr,

@@ -31,7 +31,14 @@ static const char descriptions[] =
 	"size count limit min max timeout expiry expiration expires lifetime duration age interval "
 	"seconds secs minutes hours days ms rounds enabled disabled required header prefix region "
 	"policy version algorithm provider host port user username method mode issuer audience "
-	"scope scopes domain field format driver backend engine manager store rotation";
+	"scope scopes domain field format driver backend engine manager store rotation stdin";
+static const char *const words_ending_in_pass[] = {
+	"bypass",  "compass", "surpass",  "trespass", "overpass",  "underpass",
+	"askpass", "lowpass", "highpass", "bandpass", "multipass",
+};
+/* These turn authentication on or off, or choose its kind. */
+static const char switch_values[] =
+	"true false yes no on off 0 1 none null enabled disabled basic plain login";
 /* As the first word, these make a switch or a limit of it. */
 static const char setting_prefixes[] =
 	"use is has enable disable require allow skip show hide max min num";
@@ -41,6 +48,27 @@ bool esc_node_is_secret(const struct esc_node *node) {
 		if (esc_str_is(node->first->key->text, ESC_SECRET_KEY))
 			return true;
 	return false;
+}
+
+static bool holds_secret(const struct esc_node *node) {
+	for (const struct esc_node *child = node->first; child; child = child->next)
+		if ((child->key && esc_str_is(child->key->text, ESC_SECRET_KEY)) ||
+		    holds_secret(child))
+			return true;
+	return false;
+}
+
+bool esc_node_is_computed(const struct esc_node *node) {
+	return esc_node_is_call(node) ||
+	       (node->kind == ESC_STRING && esc_str_has(node->text, "${"));
+}
+
+bool esc_was_secret(const struct esc_node *old, bool gives_secret) {
+	/* What a call makes from a secret is one too, but a provider only logs in with it. */
+	if (old && esc_node_is_call(old) && holds_secret(old) &&
+	    !esc_str_starts(old->first->key->text, ESC_FUNCTION_PREFIX "open"))
+		return true;
+	return gives_secret && (!old || esc_node_is_computed(old));
 }
 
 int esc_refuse_empty_secret(struct esc_str secret, struct esc_err *err) {
@@ -92,6 +120,13 @@ static bool ends_with(const struct word *word, const char *ending) {
 	return word->len >= len && memcmp(word->bytes + word->len - len, ending, len) == 0;
 }
 
+static bool ends_with_password(const struct word *word) {
+	for (size_t i = 0; i < ESC_COUNT(words_ending_in_pass); i++)
+		if (ends_with(word, words_ending_in_pass[i]))
+			return false;
+	return ends_with(word, "pass");
+}
+
 static enum esc_naming naming_of_word(const struct word *before, const struct word *word) {
 	if (is_among(word, group_words))
 		return ESC_NAME_SECRETS;
@@ -104,6 +139,8 @@ static enum esc_naming naming_of_word(const struct word *before, const struct wo
 		return ESC_NAME_SECRET;
 	if (is_among(word, "key keys") && is_among(before, plain_key_kinds))
 		return ESC_NAME_ORDINARY;
+	if (ends_with_password(word))
+		return ESC_NAME_SECRET_OR_SWITCH;
 	bool may_be = is_among(word, "keys auth cookie") || ends_with(word, "key") ||
 		      ends_with(word, "pass") ||
 		      (is_among(before, "connection") && is_among(word, "string"));
@@ -131,14 +168,31 @@ enum esc_naming esc_naming_of(enum esc_naming outer, struct esc_str key) {
 	if (naming == ESC_NAME_ORDINARY && mentions_secret(key))
 		naming = ESC_NAME_MAYBE_SECRET;
 	struct word last = { 0 }, word;
-	bool is_setting = false;
+	bool is_setting = false, ends_in_auth = false;
 	for (; take_word(&key, &word); last = word) {
+		ends_in_auth = last.len && is_among(&word, "auth");
 		is_setting |= !last.len && is_among(&word, setting_prefixes);
 		enum esc_naming own = naming_of_word(&last, &word);
 		naming = ESC_MAX(naming, own);
 	}
 	if (naming != ESC_NAME_ORDINARY && (is_setting || is_among(&last, descriptions)))
 		return ESC_NAME_ABOUT_SECRET;
+	return ends_in_auth && naming < ESC_NAME_SECRET ? ESC_NAME_SECRET_OR_SWITCH : naming;
+}
+
+enum esc_naming esc_naming_in(enum esc_naming outer, const struct esc_node *mapping,
+			      struct esc_str key) {
+	enum esc_naming naming = esc_naming_of(outer, key);
+	if (!mapping || mapping->kind != ESC_OBJECT || !esc_str_is_nocase(key, "value"))
+		return naming;
+	for (const struct esc_node *entry = mapping->first; entry; entry = entry->next) {
+		struct esc_str label = entry->key->text;
+		if (entry->kind == ESC_STRING &&
+		    (esc_str_is_nocase(label, "name") || esc_str_is_nocase(label, "key"))) {
+			enum esc_naming given = esc_naming_of(outer, entry->text);
+			naming = ESC_MAX(naming, given);
+		}
+	}
 	return naming;
 }
 
@@ -182,14 +236,37 @@ static bool holds_secret_setting(struct esc_str text) {
 	return false;
 }
 
+/* A command line with such as `--password word`. */
+static bool holds_secret_option(struct esc_str text) {
+	for (size_t at = 1; at + 1 < text.len; at++) {
+		if (text.ptr[at] != ' ' || !esc_is_alnum(text.ptr[at - 1]) ||
+		    esc_is_one_of(text.ptr[at + 1], " -\n"))
+			continue;
+		struct esc_str name = name_before(text, at);
+		if (esc_str_starts(name, "--") && !esc_str_starts(name, "--no-") &&
+		    esc_naming_of(ESC_NAME_ORDINARY, name) >= ESC_NAME_SECRET)
+			return true;
+	}
+	return false;
+}
+
+static bool is_switch(struct esc_str text) {
+	struct esc_str rest = text;
+	struct word word;
+	return !text.len || esc_str_is_among(text, switch_values) ||
+	       (take_word(&rest, &word) && word.len == text.len && is_among(&word, switch_values));
+}
+
 static bool is_secret_by_itself(struct esc_str text) {
 	return esc_text_holds_credential(text) || esc_str_has(text, ESC_SECRET_KEY) ||
-	       holds_secret_setting(text);
+	       holds_secret_setting(text) || holds_secret_option(text);
 }
 
 enum esc_verdict esc_classify(enum esc_naming naming, struct esc_str text) {
 	if (naming >= ESC_NAME_SECRET || is_secret_by_itself(text))
 		return ESC_LOOKS_SECRET;
+	if (naming == ESC_NAME_SECRET_OR_SWITCH)
+		return is_switch(text) ? ESC_LOOKS_PLAIN : ESC_LOOKS_SECRET;
 	if (naming != ESC_NAME_ORDINARY && esc_text_looks_random(text))
 		return ESC_LOOKS_SECRET;
 	if (esc_text_is_ordinary(text))

@@ -5,6 +5,11 @@
 
 /* An fn::secret, or calls around nothing but one. The node may be NULL. */
 bool esc_node_is_secret(const struct esc_node *node);
+/* Whether text that replaces `old` replaces a secret. `old` is what is written at a place, or NULL,
+ * and `gives_secret` tells whether the value there, written or inherited, is a secret. */
+bool esc_was_secret(const struct esc_node *old, bool gives_secret);
+/* A call, or a string with references. */
+bool esc_node_is_computed(const struct esc_node *node);
 /* Fails for nothing or a lone line break, as a failed command or an unset variable gives. */
 int esc_refuse_empty_secret(struct esc_str secret, struct esc_err *err);
 
@@ -13,12 +18,17 @@ enum esc_naming {
 	ESC_NAME_ORDINARY,
 	ESC_NAME_ABOUT_SECRET, /* tokenTTL, SECRET_ID: no secret if it is a word, a path or a URL */
 	ESC_NAME_MAYBE_SECRET, /* key, STRIPE_KEY: it is a secret unless it is a plain word */
-	ESC_NAME_SECRET,       /* password, api_key */
-	ESC_NAME_SECRETS,      /* secrets, credentials: whatever lies below is one too */
+	ESC_NAME_SECRET_OR_SWITCH, /* SMTPPASS, REDIS_AUTH: a secret unless it is such as `true` */
+	ESC_NAME_SECRET,           /* password, api_key */
+	ESC_NAME_SECRETS,          /* secrets, credentials: whatever lies below is one too */
 };
 
 /* The naming of a mapping's member, from that of the mapping. Items have that of their list. */
 enum esc_naming esc_naming_of(enum esc_naming outer, struct esc_str key);
+/* The same, but in `{name: DB_PASSWORD, value: x}` the value is named by its neighbour. The mapping
+ * may be NULL. */
+enum esc_naming esc_naming_in(enum esc_naming outer, const struct esc_node *mapping,
+			      struct esc_str key);
 enum esc_naming esc_naming_of_path(struct esc_path path);
 
 enum esc_verdict {

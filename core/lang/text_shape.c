@@ -126,9 +126,17 @@ static bool has_password(struct esc_str text) {
 	if (!at_sign || !esc_str_cut(esc_str_slice(text, 0, (size_t)(at_sign - text.ptr)), ':',
 				     &user, &password))
 		return false;
-	bool is_port = esc_str_cut(password, '/', &port, &path) &&
+	bool is_port = esc_str_cut(password, '/', &port, &path) && port.len &&
 		       count_characters(port).digits == port.len;
 	return password.len && !is_port && !memchr(user.ptr, '/', user.len);
+}
+
+/* As in jdbc:oracle:thin:USER/PASSWORD@HOST. */
+static bool has_oracle_password(struct esc_str word) {
+	struct esc_str address = esc_str_from(word, esc_str_find(word, ESC_STR("jdbc:oracle:")));
+	struct esc_str login, host, user, password;
+	return esc_str_cut(address, '@', &login, &host) &&
+	       esc_str_cut(login, '/', &user, &password) && password.len;
 }
 
 static bool holds_url_with_password(struct esc_str text) {
@@ -136,6 +144,8 @@ static bool holds_url_with_password(struct esc_str text) {
 		for (end = begin; end < text.len && !esc_is_space(text.ptr[end]);)
 			end++;
 		struct esc_str word = esc_str_slice(text, begin, end);
+		if (has_oracle_password(word))
+			return true;
 		size_t scheme = esc_str_find(word, ESC_STR("://"));
 		/* The addresses of Go's MySQL driver have no scheme. */
 		if (scheme < word.len ? has_password(esc_str_from(word, scheme + strlen("://")))

@@ -122,6 +122,7 @@ int esc_local_open(struct esc_store *store, struct esc_master *master, struct es
 		.definition = esc_local_definition,
 		.cipher = esc_local_cipher,
 		.history = esc_local_history,
+		.is_damaged = esc_local_is_damaged,
 		.grants = esc_local_grants,
 		.note = esc_local_note,
 		.notes = esc_local_notes,

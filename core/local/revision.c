@@ -103,6 +103,23 @@ int esc_revision_verify(struct esc_local *local, const struct esc_record *record
 			      &(struct esc_str){ 0 }, err);
 }
 
+bool esc_local_is_damaged(struct esc_source *source, const struct esc_record *record,
+			  uint32_t revision) {
+	struct esc_local *local = esc_local_of(source);
+	ESC_ARENA(arena);
+	ESC_KEY(data_key);
+	struct esc_err ignored = { 0 };
+	struct esc_item item;
+	struct esc_str key = esc_layout_revision(&arena, &record->id, revision);
+	if (arena.exhausted ||
+	    local->store->ops->get(local->store, key, &arena, &item, &ignored) != 0 ||
+	    esc_data_key(local, record, &data_key, &ignored) != 0)
+		return false;
+	ESC_JSON(json) = item.version ? esc_layout_decode(item.value) : NULL;
+	return json_is_true(json_object_get(json, "lost")) ||
+	       esc_revision_verify(local, record, &data_key, revision, &item, &ignored) == -EBADMSG;
+}
+
 int esc_local_definition(struct esc_source *source, const struct esc_record *record,
 			 uint32_t revision, struct esc_arena *arena, struct esc_str *ret,
 			 struct esc_err *err) {

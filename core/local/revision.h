@@ -16,6 +16,8 @@ int esc_local_definition(struct esc_source *source, const struct esc_record *rec
 			 struct esc_err *err);
 int esc_local_history(struct esc_source *source, const struct esc_record *record, uint32_t first,
 		      struct esc_arena *arena, struct esc_history *ret, struct esc_err *err);
+bool esc_local_is_damaged(struct esc_source *source, const struct esc_record *record,
+			  uint32_t revision);
 
 /* Adds the revision to `commit` and its chunks to `chunks`. Nothing is stored. */
 int esc_revision_prepare(struct esc_local *local, const struct esc_action *action,

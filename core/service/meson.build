@@ -51,6 +51,7 @@ service = declare_dependency(
     'rejection.c',
     'rendering.c',
     'save.c',
+    'save_checks.c',
     'service.c',
     'snapshot.c',
     'step_save.c',

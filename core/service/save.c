@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/lang/seal.h"
+#include "core/service/save_checks.h"
 #include "core/service/steps.h"
 
 static int check_base(const struct esc_record *record, const struct esc_base *base,
@@ -40,14 +41,10 @@ static int plan_save(struct esc_transaction *transaction, void *context, struct 
 		rc = esc_step_read_replaced(transaction, record, &stored, err);
 	if (rc == 0 && definition->unless_unchanged)
 		rc = esc_step_keep_states(transaction, record, definition, NULL, &text, err);
+	if (rc == 0)
+		rc = esc_refuse_empty_definition(definition, err);
 	if (rc < 0)
 		return rc;
-	/* This is what a pipe delivers when the program before it fails. */
-	if (!definition->text.len)
-		return esc_fail(err, -EBADMSG,
-				"%s is empty, so nothing was saved; to remove every value, save "
-				"\"values: {}\"",
-				ESC_QUOTE(definition->label));
 	bool unchanged = esc_str_eq(stored, text);
 	rc = unchanged ? esc_step_confirm(transaction, record, definition, err)
 		       : check_base(record, definition->base, err);
@@ -82,6 +79,17 @@ struct revising {
 static const struct esc_value *preview(const struct esc_editing *editing, struct esc_arena *arena) {
 	struct esc_transaction *transaction = editing->host;
 	return esc_step_preview(transaction, transaction->record, editing->text, arena);
+}
+
+/* An editor may fail for want of the values, so it is then told why there are none. */
+static int run_editor(const struct revising *revising, struct esc_editing *editing,
+		      struct esc_err *err) {
+	struct esc_transaction *transaction = editing->host;
+	struct esc_str stored = editing->text;
+	int rc = revising->editor(revising->context, editing, err);
+	if (rc == -EINVAL && revising->diagnostics)
+		esc_step_explain(transaction, transaction->record, stored, revising->diagnostics);
+	return rc;
 }
 
 /* A rotator that has since been removed comes back with the last state that it had. */
@@ -125,7 +133,7 @@ static int plan_revise(struct esc_transaction *transaction, void *context, struc
 	if (rc == 0)
 		rc = esc_step_cipher(transaction, record, &editing.cipher, err);
 	if (rc == 0 && revising->editor)
-		rc = revising->editor(revising->context, &editing, err);
+		rc = run_editor(revising, &editing, err);
 	else if (rc == 0 && !editing.replaces_state)
 		rc = bring_states_forward(&editing, revision, err);
 	if (rc < 0)

@@ -1,13 +1,14 @@
 /* The steps of steps.h that check a definition against the latest revision, and save it. */
 #include "core/base/limits.h"
-#include "core/lang/added.h"
 #include "core/lang/keep_secrets.h"
 #include "core/lang/seal.h"
+#include "core/lang/yaml_write.h"
 #include "core/service/audit.h"
 #include "core/service/evaluation.h"
 #include "core/service/foreign_owner.h"
 #include "core/service/grant.h"
 #include "core/service/imports.h"
+#include "core/service/save_checks.h"
 #include "core/service/steps.h"
 #include "core/service/truncation.h"
 
@@ -33,9 +34,15 @@ static bool is_new(const struct esc_transaction *transaction, const struct esc_r
 	return esc_change_definition(&transaction->change, &record->id, record->latest);
 }
 
-/* A save is the way to replace a damaged revision, so that counts as empty. */
-static int pardon_damage(int rc, const struct esc_err *cause, struct esc_err *err) {
-	return rc == 0 || rc == -EIO ? 0 : esc_fail(err, rc, "%s", cause->msg);
+/* A save is the way to replace a damaged revision, so that counts as empty. A read that merely
+ * failed gives -EIO too, and must not pass for damage: the stored secrets would not be kept. */
+static int pardon_damage(const struct saving *saving, int rc, const struct esc_err *cause,
+			 struct esc_err *err) {
+	struct esc_source *source = saving->transaction->service->source;
+	if (rc == 0 || (rc == -EIO && source->ops->is_damaged &&
+			source->ops->is_damaged(source, saving->record, saving->record->latest)))
+		return 0;
+	return esc_fail(err, rc, "%s", cause->msg);
 }
 
 static int read_stored(const struct saving *saving, struct esc_str *ret, struct esc_err *err) {
@@ -44,9 +51,8 @@ static int read_stored(const struct saving *saving, struct esc_str *ret, struct 
 	*ret = ESC_STR("");
 	if (is_new(saving->transaction, record))
 		return 0;
-	return pardon_damage(
-		esc_step_read(saving->transaction, record, record->latest, ret, &cause), &cause,
-		err);
+	int rc = esc_step_read(saving->transaction, record, record->latest, ret, &cause);
+	return pardon_damage(saving, rc, &cause, err);
 }
 
 static int read_stored_imports(struct saving *saving, struct esc_err *err) {
@@ -63,7 +69,7 @@ static int read_stored_imports(struct saving *saving, struct esc_err *err) {
 			     (history.items->is_lost && !history.items->imports.count);
 	if (!saving->is_damaged)
 		saving->stored_imports = history.items->imports;
-	return pardon_damage(rc, &cause, err);
+	return pardon_damage(saving, rc, &cause, err);
 }
 
 /* With no author, it follows the grants, as an open will. */
@@ -101,6 +107,17 @@ const struct esc_value *esc_step_preview(struct esc_transaction *transaction,
 	return values_of(&saving, transaction->caller, text, arena);
 }
 
+void esc_step_explain(struct esc_transaction *transaction, const struct esc_record *record,
+		      struct esc_str text, struct esc_buf *buf) {
+	ESC_ARENA(arena);
+	struct esc_evaluation evaluation =
+		checker(&(struct saving){ transaction, record }, NULL, &arena);
+	if (!esc_step_preview(transaction, record, text, &arena) &&
+	    esc_evaluate_text(&evaluation, esc_str_of(record->name.text), text,
+			      &(struct esc_err){ 0 }) == 0)
+		esc_diagnostics_write(buf, &evaluation.result.diagnostics, ESC_ERROR);
+}
+
 int esc_step_keep_states(struct esc_transaction *transaction, const struct esc_record *record,
 			 const struct esc_definition *definition, struct esc_buf *warnings,
 			 struct esc_str *ret, struct esc_err *err) {
@@ -116,22 +133,52 @@ int esc_step_keep_states(struct esc_transaction *transaction, const struct esc_r
 	return rc < 0 ? rc : esc_keep_states(transaction->arena, &keeping, ret, err);
 }
 
-static const struct esc_value *stored_values(void *context, struct esc_arena *arena) {
+static struct esc_str importing(struct esc_arena *arena, const struct esc_buf *names) {
+	struct esc_str list = esc_buf_keep(names, arena);
+	return esc_arena_printf(arena, "imports: [%.*s]\n", (int)list.len, list.ptr);
+}
+
+/* Of a definition that has errors, the imports that open still tell which keys are secrets. */
+static const struct esc_value *values_of_sound_imports(const struct saving *saving,
+						       struct esc_str stored,
+						       struct esc_arena *arena) {
+	const struct esc_caller *caller = saving->transaction->caller;
+	const struct esc_document *document = esc_document_parse(arena, ESC_STR(""), stored);
+	ESC_BUF(sound);
+	for (size_t i = 0; document && i < document->import_count; i++) {
+		ESC_ARENA(scratch);
+		ESC_BUF(name);
+		esc_yaml_write_quoted(&name, document->imports[i].name);
+		esc_buf_putc(&name, ',');
+		if (document->imports[i].merge &&
+		    values_of(saving, caller, importing(&scratch, &name), &scratch))
+			esc_buf_add(&sound, esc_buf_str(&name));
+	}
+	return values_of(saving, caller, importing(arena, &sound), arena);
+}
+
+static int stored_values(void *context, struct esc_arena *arena, const struct esc_value **ret,
+			 struct esc_err *err) {
 	const struct saving *saving = context;
 	struct esc_str stored;
-	return read_stored(saving, &stored, &(struct esc_err){ 0 }) < 0
-		       ? NULL
-		       : esc_step_preview(saving->transaction, saving->record, stored, arena);
+	int rc = read_stored(saving, &stored, err);
+	if (rc < 0)
+		return rc;
+	*ret = esc_step_preview(saving->transaction, saving->record, stored, arena);
+	if (*ret)
+		return 0;
+	*ret = values_of_sound_imports(saving, stored, arena);
+	return 1;
 }
 
 static int keep_secrets(struct saving *saving, const struct esc_document *document,
 			struct esc_buf *warnings, struct esc_err *err) {
-	struct esc_secret_keeping keeping = {
-		.values = saving->stored_imports.count ? stored_values : NULL,
-		.context = saving,
-		.replaces_state = saving->definition && saving->definition->replaces_state,
-		.warnings = warnings
-	};
+	struct esc_secret_keeping keeping = { .values = stored_values,
+					      .context = saving,
+					      .has_imports = saving->stored_imports.count,
+					      .replaces_state = saving->definition &&
+								saving->definition->replaces_state,
+					      .warnings = warnings };
 	int rc = read_stored(saving, &keeping.stored, err);
 	return rc < 0 ? rc
 		      : esc_keep_secrets(saving->transaction->arena, &keeping, document,
@@ -181,8 +228,7 @@ static int check_additions(struct saving *saving, struct esc_err *err) {
 	const struct esc_document *document = saving->evaluation.root.document;
 	struct esc_diagnostics suspects = { saving->arena };
 	const struct esc_value *values = saving->evaluation.result.value;
-	esc_document_check_added(NULL, document, &suspects);
-	esc_document_check_variables(NULL, document, values, &suspects);
+	esc_check_additions(NULL, document, values, &suspects);
 	if (!suspects.count)
 		return 0;
 	struct esc_str stored;
@@ -195,10 +241,11 @@ static int check_additions(struct saving *saving, struct esc_err *err) {
 	if (!previous)
 		return esc_fail_exhausted(err);
 	struct esc_diagnostics found = { saving->arena };
-	esc_document_check_added(previous, document, &found);
-	esc_document_check_variables(previous, document, values, &found);
+	esc_check_additions(previous, document, values, &found);
+	/* Checked again, so that each error takes the place of the warning about the same text. */
 	if (!found.errors || !is_earlier_revision(saving))
-		esc_diagnostics_add_all(&saving->evaluation.result.diagnostics, &found);
+		esc_check_additions(previous, document, values,
+				    &saving->evaluation.result.diagnostics);
 	return 0;
 }
 
@@ -221,17 +268,10 @@ static int report(struct saving *saving, struct esc_buf *buf, struct esc_err *er
 	struct esc_diagnostics *diagnostics = &saving->evaluation.result.diagnostics;
 	struct esc_buf *withheld = saving->definition->withheld;
 	esc_document_lint(document, diagnostics);
-	esc_diagnostics_write(buf, diagnostics, ESC_WARNING);
-	if (!esc_diagnostics_have_errors(diagnostics))
-		return 0;
-	if (withheld) {
-		esc_diagnostics_withhold(diagnostics, &document->source);
-		esc_diagnostics_write(withheld, diagnostics, ESC_ERROR);
+	int rc = esc_report_checks(saving->definition, document, diagnostics, buf, err);
+	if (rc < 0 && withheld)
 		explain_closed_imports(saving, withheld);
-	}
-	return esc_fail(
-		err, -EBADMSG,
-		"the definition has errors, so nothing was saved; correct them and try again");
+	return rc;
 }
 
 /* The text has been checked as it was given, so that the diagnostics have its lines. */

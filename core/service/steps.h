@@ -32,6 +32,9 @@ int esc_step_save(struct esc_transaction *transaction, struct esc_record *record
 const struct esc_value *esc_step_preview(struct esc_transaction *transaction,
 					 const struct esc_record *record, struct esc_str text,
 					 struct esc_arena *arena);
+/* Writes the errors of the text, as an open would find them, if it has no preview. */
+void esc_step_explain(struct esc_transaction *transaction, const struct esc_record *record,
+		      struct esc_str text, struct esc_buf *buf);
 /* For a definition that is the stored one, states aside: makes no revision, but refuses it if it is
  * no longer valid, and warns of each grant that is missing or void. */
 int esc_step_confirm(struct esc_transaction *transaction, struct esc_record *record,

@@ -79,6 +79,9 @@ struct esc_source_ops {
 	/* The revisions from `first` on, oldest first. */
 	int (*history)(struct esc_source *source, const struct esc_record *record, uint32_t first,
 		       struct esc_arena *arena, struct esc_history *ret, struct esc_err *err);
+	/* Whether the store was read, and that revision is damaged or set aside. May be NULL. */
+	bool (*is_damaged)(struct esc_source *source, const struct esc_record *record,
+			   uint32_t revision);
 	/* The grants on an environment: all, or the one of an importer that is not NULL. Those of
 	 * deleted importers may be among them. */
 	int (*grants)(struct esc_source *source, const struct esc_id *imported,

@@ -169,6 +169,13 @@ def test_revoking(imported):
     assert grants(imported) == [(ENV, False, "root")]
 
 
+def test_set_names_the_grant_that_is_missing(imported):
+    access(imported, "revoke", BASE, ENV)
+    access(imported, BASE, "-b")
+    stderr = imported("env", "set", ENV, "k", "v", status=1, **user(ALICE)).stderr
+    assert "does not open" in stderr and "no grant" in stderr and "regrant" in stderr
+
+
 def test_only_the_admin_changes_access_or_sees_grants(imported):
     alice = user(ALICE)
     assert f"user:{ALICE}:r-x" in access(imported, BASE, **alice).stdout

@@ -32,6 +32,14 @@ SECRET = {
     "PASSWORD_BACKEND": "Summer2024",
     "stripe": VENDOR_TOKEN,
     "hook": "https://example.com/T0/4eC39HqLyjWDarjtT1zdp7dc",
+    "slashed": "postgres://app:/Xk3pq@db/x",
+    "SMTPPASS": "letmein",
+    "MYSQLPASS": "12345678",
+    "REDIS_AUTH": "sunshine",
+    "command": "mysql --password hunter2",
+    "oracle": "jdbc:oracle:thin:scott/tiger@db:1521:x",
+    "a.password": "[abc]",
+    "b.password": "abc: def",
     "odbc": "Server=db;Uid=app;Pwd=word",
 }
 PLAIN = {
@@ -42,6 +50,8 @@ PLAIN = {
     "secretName": "db-creds",
     "keyboard": "us",
     "bypass": "cache",
+    "compass": "north",
+    "SMTP_AUTH": "true",
     "DEBUG": "true",
     "MODE": "local",
     "region": "us-east-1",
@@ -278,3 +288,49 @@ def test_secrets_go_to_another_users_environment_only_with_a_flag(escfs):
         assert "--allow-foreign-owner" in escfs.fails("env", *arguments, stdin=stdin)
         escfs("env", *arguments, "--allow-foreign-owner", stdin=stdin)
     assert escfs.values(ENV) == {"c": "x"}
+
+
+def test_a_value_is_named_by_its_neighbour(escfs):
+    pairs = "[{name: DB_PASSWORD, value: canary}, {name: MODE, value: local}]"
+    escfs("env", "import", ENV, escfs.write("a.yaml", f"a: {pairs}\n"))
+    escfs("env", "set", ENV, "b", pairs)
+    escfs("env", "set", ENV, "c", "{name: API_TOKEN}")
+    escfs("env", "set", ENV, "c.value", "canary")
+    assert b"canary" not in definition(escfs) and definition(escfs).count(b"local") == 2
+
+
+@pytest.mark.parametrize(
+    "name, text",
+    [
+        ("a.env", "DB_URL=postgres://${U}:${PP}@db/x\nPP=${Q}\nQ=canary\nU=local\n"),
+        ("a.yaml", "h: &p canary\npassword: *p\nu: local\n"),
+        ("a.yaml", "password: &p canary\nh: *p\nu: local\n"),
+    ],
+)
+def test_import_follows_a_secret_to_its_other_names(escfs, name, text):
+    escfs("env", "import", ENV, escfs.write(name, text))
+    assert b"canary" not in definition(escfs) and b"local" in definition(escfs)
+
+
+def test_collections_of_secrets_stay_collections(escfs):
+    escfs.init(ENV, define())
+    escfs("env", "set", ENV, "credentials", "{user: a, password: b}")
+    escfs("env", "set", ENV, "api_keys", "[a, b]")
+    escfs("env", "set", ENV, "password", "fn::secret: c")
+    expected = {"credentials": {"user": "a", "password": "b"}, "api_keys": ["a", "b"]}
+    assert escfs.values(ENV) == {**expected, "password": "c"}
+
+
+@pytest.mark.parametrize("password", ["canary${z}9", "canary${z"])
+def test_a_password_that_looks_like_a_reference_is_not_echoed(escfs, password):
+    escfs.init(ENV, define())
+    stderr = escfs("env", "set", ENV, "password", password, status=1).stderr
+    assert "--secret" in stderr and "canary" not in stderr
+
+
+def test_a_path_does_not_repeat_values(escfs):
+    escfs.init(ENV, define())
+    assert 'write "db.user"' in escfs("env", "set", ENV, "values.db.user", "x", status=1).stderr
+    escfs("env", "set", ENV, '["values"].a', "x")
+    escfs("env", "set", ENV, "values.b", "y")
+    assert escfs.values(ENV) == {"values": {"a": "x", "b": "y"}}

@@ -1,13 +1,14 @@
 """Text that would not mean what it seems to is refused, by whichever way it is saved."""
 
 import base64
+import itertools
 import json
 import zlib
 
 import pytest
 from api_server import Server
 from cloud_mock import start_cloud
-from escfs_harness import ENV, define
+from escfs_harness import BASE, ENV, define, secret
 
 V = "values:\n  "
 MISTAKES = [
@@ -91,15 +92,107 @@ class Native(Command):
         self.variables = {"ESCFS_STORE": Server(escfs).socket_url}
 
 
-@pytest.mark.parametrize("way", [Command, Apply, Mount, Rest, Native, Cloud])
+WAYS = [Command, Apply, Mount, Rest, Native, Cloud]
+
+
+@pytest.mark.parametrize("way", WAYS)
 def test_mistakes_are_refused_with_their_cause(escfs, way):
     way = way(escfs)
     for text, cause in MISTAKES:
         message = way.save(text + "\n")
         assert message and cause in message and "canary" not in message, text
+        assert "is ignored" not in message, text
     assert way.run("open", f"{ENV}@2", status=None).returncode != 0
     assert way.save(FINE) is None
     assert json.loads(way.run("open", ENV).stdout) == {"a": 1, "b": "01234", "c": "top"}
+
+
+def secrets_of(run):
+    tree = json.loads(run("open", ENV, "-f", "detailed").stdout)["value"]
+    return {key for key, node in tree.items() if node.get("secret")}
+
+
+# The mock of Pulumi Cloud has no fn::join.
+@pytest.mark.parametrize("way", [way for way in WAYS if way is not Cloud])
+def test_text_around_references_stays_secret(escfs, way):
+    way = way(escfs)
+    assert (
+        way.save(define(host="db", url=secret("a"), password=secret("b"), site=secret("c"))) is None
+    )
+    new = {"url": "postgres://app:canary12@${host}/$$x", "password": "canary${host}"}
+    assert way.save(define(host="db", site="https://${host}/", **new)) is None
+    assert "canary" not in way.run("env", "get", ENV).stdout
+    assert secrets_of(way.run) == {"url", "password"}
+    assert json.loads(way.run("open", ENV).stdout)["url"] == "postgres://app:canary12@db/$x"
+
+
+def test_apply_refuses_text_around_references_in_place_of_a_secret(escfs):
+    escfs.init(ENV, define(x="a", password=secret("b")))
+    path = escfs.write("envs/app/prod.yaml", define(x="a", password="canary${x}"))
+    assert "--allow-plaintext" in escfs("apply", path.parents[1], "myorg", status=1).stderr
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_secret_that_was_inherited_or_referred_to_stays_one(escfs, way):
+    way = way(escfs)
+    way.run("env", "init", BASE, "-f", "-", stdin=define(motto=secret("a"), host="a"))
+    imports = f"imports: [{BASE.split('/', 1)[1]}]\n"
+    assert way.save(imports + "values:\n  copy: ${motto}\n  peer: ${host}\n") is None
+    assert way.save(imports + "values: {motto: word, copy: word, host: b, peer: b}\n") is None
+    assert secrets_of(way.run) == {"motto", "copy"}
+
+
+def test_a_password_in_place_of_a_provider_s_output_is_a_secret(escfs):
+    opened = {"fn::open::external": {"url": "https://localhost/", "request": {}}}
+    escfs.init(
+        ENV, define(pw=opened, out=opened, token="${out.response.a}", region="${out.response.b}")
+    )
+    escfs.edit(ENV, define(pw="hunter2", token="word", region="north"))
+    assert secrets_of(escfs) == {"pw", "token"}
+
+
+@pytest.mark.parametrize("order", ["lib/kept, lib/gone", "lib/gone, lib/kept"])
+def test_the_save_that_repairs_a_definition_keeps_inherited_secrets(escfs, order):
+    escfs.init("myorg/lib/kept", define(motto=secret("a")))
+    escfs.init("myorg/lib/gone", define(pw=secret("a")))
+    escfs.init(ENV, f"imports: [{order}]\n")
+    escfs("env", "rm", "myorg/lib/gone", "-y")
+    escfs.edit(ENV, "imports: [lib/kept]\nvalues: {motto: word, pw: word, host: db}\n")
+    assert secrets_of(escfs) == {"motto", "pw"}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_save_does_not_empty_a_secret(escfs, way):
+    way = way(escfs)
+    assert way.save(define(pw=secret("a"))) is None
+    for blank in ('""', '{fn::secret: ""}', ""):
+        assert "env set --secret --allow-empty" in way.save(f"{V}pw: {blank}\n")
+    way.run("env", "set", ENV, "pw", "--secret", "--allow-empty", "")
+    assert way.save(define(pw=secret(""), other=1)) is None
+
+
+def test_a_failed_read_is_not_taken_for_damage(escfs):
+    """Each read of the store fails in turn. The save then fails, or keeps the secret."""
+    escfs.init(ENV, define(motto=secret("a"), filler="x" * 20000))
+    path = escfs.write("new.yaml", define(motto="canary", filler="x" * 20000))
+    trace = escfs.directory / "trace"
+    for number in itertools.count(1):
+        strace = ("strace", "-f", "-o", trace, "-P", escfs.store / "store.db", "-e", "pread64")
+        strace += ("-e", f"inject=pread64:error=EIO:when={number}")
+        env = {"ASAN_OPTIONS": "detect_leaks=0"}
+        escfs("env", "edit", ENV, "-f", path, prefix=strace, env=env, status=None)
+        assert secrets_of(escfs) == {"motto"}
+        if "INJECTED" not in trace.read_text():
+            break
+    assert number > 3
+
+
+def test_a_fraction_that_keeps_its_digits_is_a_number(escfs):
+    assert "warning" in escfs.init(ENV, V + "lr: 0.00001\n  j: 1234567.5\n").stderr
+    assert "exponent" in escfs("env", "set", ENV, "k", "--", "-0.00002").stderr
+    assert escfs.values(ENV) == {"lr": 0.00001, "j": 1234567.5, "k": -0.00002}
+    for number in ("0.000010", "00.00001", "0.12345678901234567890123"):
+        assert "read back" in escfs.edit(ENV, f"{V}n: {number}\n", status=1).stderr
 
 
 def test_both_ways_to_write_a_number_are_given(escfs):

@@ -65,6 +65,7 @@ static int add(struct esc_cli *cli, struct esc_str path, struct esc_assignment a
 	if (rc < 0)
 		return rc;
 	assignment.allows_empty = esc_cli_switch(cli, &esc_flag_allow_empty);
+	assignment.starts_with_values = esc_str_starts(path, ESC_VALUES ".");
 	assignment.notices = all->notices;
 	ESC_APPEND(&cli->arena, all->items, all->count, assignment);
 	return cli->arena.exhausted ? esc_fail_memory(err) : 0;
@@ -205,7 +206,7 @@ static int encrypt_value(struct esc_cli *cli, struct esc_err *err) {
 const struct esc_command esc_command_env_set = {
 	"env set",
 	NULL,
-	"REF PATH [VALUE] [PATH VALUE]...",
+	"REF [PATH [VALUE]] [PATH VALUE]...",
 	"Set values, in one new revision",
 	1,
 	SIZE_MAX,

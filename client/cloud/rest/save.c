@@ -7,6 +7,7 @@
 #include "client/cloud/rest/secrets.h"
 #include "core/lang/keep_secrets.h"
 #include "core/lang/seal.h"
+#include "core/service/save_checks.h"
 #include "core/service/truncation.h"
 
 /* It borrows from the talk. */
@@ -116,8 +117,40 @@ static int check_base(struct esc_talk *talk, const struct esc_base *base,
 	return latest->etag.len ? 0 : esc_talk_garbled(talk, "ETag");
 }
 
+struct latest_values {
+	struct esc_desk *desk;
+	struct esc_ref ref;
+};
+
+static int fetch_values(void *context, struct esc_arena *arena, const struct esc_value **ret,
+			struct esc_err *err) {
+	const struct latest_values *latest = context;
+	ESC_BUF(ignored);
+	int rc = esc_rest_check(latest->desk, &latest->ref, (struct esc_deadline){ 0 }, arena, ret,
+				&ignored, err);
+	if (rc == 0 || rc == ESC_OUTAGE)
+		return rc;
+	esc_err_clear(err);
+	*ret = NULL;
+	return 1;
+}
+
+static int keep_secrets(struct esc_desk *desk, struct esc_talk *talk, const struct fetched *latest,
+			struct esc_buf *warnings, struct esc_str *text) {
+	ESC_ARENA(arena);
+	const struct esc_document *stored = esc_document_parse(&arena, ESC_STR(""), latest->text);
+	if (!stored)
+		return esc_fail_exhausted(talk->err);
+	struct latest_values values = { desk, { talk->name, { latest->revision } } };
+	struct esc_secret_keeping keeping = { latest->text, fetch_values, &values,
+					      .has_imports = stored->import_count,
+					      .warnings = warnings };
+	return esc_keep_secrets_in_text(&talk->scratch, &keeping, text, talk->err);
+}
+
 /* A base names a revision, and the precondition is its ETag, so the latest is read first. */
-static int save(struct esc_talk *talk, const struct esc_definition *definition) {
+static int save(struct esc_desk *desk, struct esc_talk *talk,
+		const struct esc_definition *definition) {
 	struct fetched latest;
 	struct esc_str text = definition->text;
 	esc_buf_done(definition->diagnostics);
@@ -125,11 +158,7 @@ static int save(struct esc_talk *talk, const struct esc_definition *definition) 
 	if (rc == 0 && definition->authorship == ESC_TEXT_WHOLE)
 		rc = esc_refuse_truncated(latest.text, text, NULL, talk->err);
 	if (rc == 0 && definition->authorship == ESC_TEXT_WHOLE)
-		rc = esc_keep_secrets_in_text(
-			&talk->scratch,
-			&(struct esc_secret_keeping){ latest.text,
-						      .warnings = definition->diagnostics },
-			&text, talk->err);
+		rc = keep_secrets(desk, talk, &latest, definition->diagnostics, &text);
 	if (rc != 0)
 		return rc;
 	struct esc_keeping keeping = { definition->label, latest.text,
@@ -158,14 +187,9 @@ static int save(struct esc_talk *talk, const struct esc_definition *definition) 
 
 int esc_rest_save(struct esc_desk *desk, const struct esc_name *name,
 		  const struct esc_definition *definition, struct esc_err *err) {
-	/* A service would take it, and it is what a pipe delivers after a failure. */
-	if (!definition->text.len)
-		return esc_fail(
-			err, -EBADMSG,
-			"%s is empty, so nothing was saved; \"values: {}\" removes every value",
-			ESC_QUOTE(definition->label));
 	ESC_TALK(talk, esc_rest_link(desk), *name, err);
-	return save(&talk, definition);
+	int rc = esc_refuse_empty_definition(definition, err);
+	return rc < 0 ? rc : save(desk, &talk, definition);
 }
 
 static int make_empty(struct esc_talk *talk) {
@@ -219,8 +243,9 @@ int esc_rest_rollback(struct esc_desk *desk, const struct esc_ref *ref, bool rep
 	struct fetched old;
 	int rc = fetch(&talk, &ref->version, "", &old);
 	return rc != 0 ? rc
-		       : save(&talk, &(struct esc_definition){
-					     esc_str_of(ref->name.text), old.text, diagnostics,
-					     .replaces_state = replaces_state, .is_edited = true,
-					     .authorship = ESC_TEXT_STORED });
+		       : save(desk, &talk,
+			      &(struct esc_definition){
+				      esc_str_of(ref->name.text), old.text, diagnostics,
+				      .replaces_state = replaces_state, .is_edited = true,
+				      .authorship = ESC_TEXT_STORED });
 }

@@ -1,4 +1,4 @@
-#include "core/lang/data_settle.h"
+#include "core/lang/data_normalize.h"
 
 #include "core/base/limits.h"
 #include "core/base/map.h"
@@ -17,8 +17,8 @@ struct job {
 };
 
 /* YAML would make 7 of 007, and round a long number. */
-static const struct esc_node *settle_number(const struct esc_node *node,
-					    struct esc_diagnostics *diagnostics) {
+static const struct esc_node *normalize_number(const struct esc_node *node,
+					       struct esc_diagnostics *diagnostics) {
 	struct esc_str written = esc_node_spelling(node);
 	const struct esc_value *value;
 	bool is_json = esc_json_read(&(struct esc_maker){ diagnostics->arena }, written, &value,
@@ -51,7 +51,7 @@ static void check_text(const struct esc_node *node, struct esc_diagnostics *diag
 }
 
 /* A key such as 80, 1.10 or True is the text that was written. */
-static const struct esc_node *settle_key(const struct job *job, const struct esc_node *key) {
+static const struct esc_node *normalize_key(const struct job *job, const struct esc_node *key) {
 	if (key->kind == ESC_STRING)
 		return key;
 	const struct esc_place *place = &key->place;
@@ -66,7 +66,7 @@ static bool is_merge(const struct esc_node *entry) {
 	return entry->key->is_plain && esc_str_is(entry->key->text, "<<");
 }
 
-static const struct esc_node *settle(struct job *job, const struct esc_node *node);
+static const struct esc_node *normalize(struct job *job, const struct esc_node *node);
 
 static void remember(const struct job *job, struct esc_map *map, struct esc_str key,
 		     const struct esc_node *entry) {
@@ -74,7 +74,7 @@ static void remember(const struct job *job, struct esc_map *map, struct esc_str 
 		job->arena->exhausted = true;
 }
 
-/* Adds the entries of a settled mapping, but for the keys that are taken. */
+/* Adds the entries of a normalized mapping, but for the keys that are taken. */
 static void merge(struct job *job, const struct esc_node *at, const struct esc_node *mapping,
 		  struct esc_map *taken, struct esc_collector *kept) {
 	if (mapping->kind != ESC_OBJECT) {
@@ -92,19 +92,19 @@ static void merge(struct job *job, const struct esc_node *at, const struct esc_n
 }
 
 /* A mapping's own keys win over those that it merges, and an earlier merge over a later one. */
-static const struct esc_node *settle_mapping(struct job *job, const struct esc_node *node) {
+static const struct esc_node *normalize_mapping(struct job *job, const struct esc_node *node) {
 	struct esc_collector kept = { job->arena, { ESC_OBJECT } };
 	ESC_AUTO(esc_map_done) struct esc_map taken = { 0 };
 	for (const struct esc_node *entry = node->first; entry; entry = entry->next) {
 		job->expanded +=
 			job->alias_depth || entry->key->is_alias ? entry->key->text.len + 1 : 0;
 		if (!is_merge(entry) && job->expanded <= ESC_DEFINITION_BYTES_MAX)
-			remember(job, &taken, settle_key(job, entry->key)->text, entry);
+			remember(job, &taken, normalize_key(job, entry->key)->text, entry);
 	}
 	for (const struct esc_node *entry = node->first; entry && !job->diagnostics->errors;
 	     entry = entry->next) {
-		const struct esc_node *key = settle_key(job, entry->key),
-				      *value = settle(job, entry);
+		const struct esc_node *key = normalize_key(job, entry->key),
+				      *value = normalize(job, entry);
 		const struct esc_node *winner = esc_map_get(&taken, key->text);
 		if (job->diagnostics->errors)
 			break;
@@ -123,11 +123,11 @@ static const struct esc_node *settle_mapping(struct job *job, const struct esc_n
 	return esc_collected(&kept);
 }
 
-static const struct esc_node *settle_list(struct job *job, const struct esc_node *node) {
+static const struct esc_node *normalize_list(struct job *job, const struct esc_node *node) {
 	struct esc_collector kept = { job->arena, { ESC_ARRAY } };
 	for (const struct esc_node *item = node->first; item && !job->diagnostics->errors;
 	     item = item->next)
-		esc_collect(&kept, NULL, settle(job, item));
+		esc_collect(&kept, NULL, normalize(job, item));
 	return esc_collected(&kept);
 }
 
@@ -144,26 +144,26 @@ static bool is_within_limits(struct job *job, const struct esc_node *node) {
 	return !job->diagnostics->errors;
 }
 
-static const struct esc_node *settle(struct job *job, const struct esc_node *node) {
-	const struct esc_node *settled = node;
+static const struct esc_node *normalize(struct job *job, const struct esc_node *node) {
+	const struct esc_node *normalized = node;
 	job->alias_depth += node->is_alias;
 	if (!job->alias_depth)
 		check_text(node, job->diagnostics);
 	if (is_within_limits(job, node)) {
 		job->depth++;
 		if (node->kind == ESC_OBJECT)
-			settled = settle_mapping(job, node);
+			normalized = normalize_mapping(job, node);
 		else if (node->kind == ESC_ARRAY)
-			settled = settle_list(job, node);
+			normalized = normalize_list(job, node);
 		else if (node->is_respelled)
-			settled = settle_number(node, job->diagnostics);
+			normalized = normalize_number(node, job->diagnostics);
 		job->depth--;
 	}
 	job->alias_depth -= node->is_alias;
-	return settled;
+	return normalized;
 }
 
-const struct esc_node *esc_data_settle(const struct esc_node *root,
-				       struct esc_diagnostics *diagnostics) {
-	return settle(&(struct job){ diagnostics->arena, diagnostics }, root);
+const struct esc_node *esc_data_normalize(const struct esc_node *root,
+					  struct esc_diagnostics *diagnostics) {
+	return normalize(&(struct job){ diagnostics->arena, diagnostics }, root);
 }
