@@ -12,7 +12,21 @@ const struct esc_value *esc_member_base(struct esc_arena *arena, const struct es
 	return member ? member : esc_member_base(arena, base->rest, key);
 }
 
-static const struct esc_value *combine(const struct esc_maker *maker, const struct esc_value *top,
+/* A member that the top lacks. What it has of the base's secrecy must outlast the base. */
+static struct esc_member inherit(struct esc_maker *maker, const struct esc_value *base,
+				 size_t index) {
+	struct esc_member member = base->members[index];
+	const struct esc_value *value = member.value;
+	if (base->flags & ESC_SECRET && !(value->flags & ESC_SECRET))
+		member.value = esc_make_alias(&(struct esc_maker){ maker->arena, value->place,
+								   value->flags | ESC_SECRET },
+					      value);
+	if (base->flags & ESC_HIDES_KEYS && member.value->flags & ESC_SECRET)
+		maker->flags |= ESC_SECRET_KEYS;
+	return member;
+}
+
+static const struct esc_value *combine(struct esc_maker *maker, const struct esc_value *top,
 				       const struct esc_value *base, bool deep) {
 	struct esc_arena *arena = maker->arena;
 	const struct esc_value *rest = base->kind == ESC_UNKNOWN ? base : base->rest;
@@ -27,7 +41,7 @@ static const struct esc_value *combine(const struct esc_maker *maker, const stru
 		int order = 1;
 		while (next < inherited &&
 		       (order = esc_str_cmp(base->members[next].key, own.key)) < 0)
-			members[count++] = base->members[next++];
+			members[count++] = inherit(maker, base, next++);
 		const struct esc_value *below = order == 0 ? base->members[next++].value : NULL;
 		if (deep && !esc_value_is_scalar(own.value))
 			own.value =
@@ -36,7 +50,7 @@ static const struct esc_value *combine(const struct esc_maker *maker, const stru
 		members[count++] = own;
 	}
 	while (next < inherited)
-		members[count++] = base->members[next++];
+		members[count++] = inherit(maker, base, next++);
 	return esc_make_sorted_object(maker, members, count, rest);
 }
 
@@ -50,7 +64,7 @@ static const struct esc_value *merge(struct esc_arena *arena, const struct esc_v
 	if (!base || top == base || top->flags & ESC_SEALED || arena->exhausted)
 		return top;
 
-	struct esc_maker maker = { arena, top->place, top->flags & (ESC_SECRET | ESC_FINAL) };
+	struct esc_maker maker = { arena, top->place, top->flags & (ESC_HIDES_KEYS | ESC_FINAL) };
 	if (awaits_keys(top) && base->flags & ESC_HOLDS_FINAL) {
 		/* Whether the final values show through decides what importers can override. */
 		maker.flags |= ESC_HOLDS_FINAL;

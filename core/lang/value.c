@@ -130,6 +130,7 @@ const struct esc_value *esc_make_copy(const struct esc_maker *maker,
 	const struct esc_maker below = { arena, maker->place,
 					 maker->flags | (value->flags & ESC_SECRET) };
 	struct esc_maker own = below;
+	own.flags |= value->flags & ESC_SECRET_KEYS;
 	if (value->flags & ESC_FOREIGN & ~maker->flags) {
 		own.flags |= ESC_FOREIGN;
 		own.place = copy_source_name(arena, value->place);

@@ -35,6 +35,9 @@ enum esc_flag {
 	ESC_HOLDS = ESC_HOLDS_SECRET | ESC_HOLDS_FINAL | ESC_HOLDS_UNKNOWN | ESC_HOLDS_CALL |
 		    ESC_HOLDS_FOREIGN,
 	ESC_LACKS_PREVIOUS = 1 << 9, /* what a rotator opens as, or a null in it: see previous.h */
+	/* An object that has inherited keys from a secret one. Their values are all ESC_SECRET. */
+	ESC_SECRET_KEYS = 1 << 10,
+	ESC_HIDES_KEYS = ESC_SECRET | ESC_SECRET_KEYS,
 };
 
 #define ESC_UNKNOWN_TEXT "[unknown]"

@@ -130,21 +130,35 @@ static int glance(struct descent *descent, enum esc_need need) {
 	return rc < 0 ? rc : hides(descent->value, need) != NULL;
 }
 
+static struct esc_str source_name(const struct esc_value *value) {
+	return value->place && value->place->source ? value->place->source->name : ESC_STR("");
+}
+
+/* A service need not say which keys come from a secret: any inherited secret's may. */
+static bool is_inherited_secret(const struct esc_value *object, const struct esc_value *member) {
+	return member && member->flags & ESC_SECRET &&
+	       !esc_str_eq(source_name(object), source_name(member));
+}
+
 /* The length of the part of the keys that may be recorded. It ends at the first object that is
  * secret, or that may prove to be: the names inside a secret are a part of it. */
-static size_t public_length(const struct esc_value *value, struct esc_str keys) {
+static size_t public_length(const struct esc_value *value, struct esc_str keys,
+			    bool is_of_service) {
 	struct esc_str part, rest;
 	esc_str_cut(keys, '/', &part, &rest);
 	size_t length = part.len;
 	for (enum esc_depth depth = ESC_TOP_LEVEL; value && rest.len; depth = ESC_NESTED) {
 		value = esc_value_is_container(value) ? esc_filename_find(value, part, depth)
 						      : NULL;
-		if (!value || value->flags & ESC_SECRET)
+		if (!value || value->flags & ESC_HIDES_KEYS)
 			break;
 		value = shape_of(value);
 		esc_str_cut(rest, '/', &part, &rest);
-		if (!esc_value_is_container(value) ||
-		    (value->rest && !esc_filename_find(value, part, ESC_NESTED)))
+		if (!esc_value_is_container(value))
+			break;
+		const struct esc_value *member = esc_filename_find(value, part, ESC_NESTED);
+		if ((value->rest && !member) ||
+		    (is_of_service && is_inherited_secret(value, member)))
 			break;
 		length += 1 + part.len;
 	}
@@ -154,7 +168,8 @@ static size_t public_length(const struct esc_value *value, struct esc_str keys) 
 void esc_walk_hide_secret_keys(struct esc_walk *walk) {
 	const struct esc_cached *layer = walk->file->held_content;
 	const struct esc_snapshot *snapshot = layer ? layer->content : NULL;
-	size_t length = public_length(snapshot ? snapshot->root : NULL, walk->keys);
+	size_t length = public_length(snapshot ? snapshot->root : NULL, walk->keys,
+				      walk->service->upstream);
 	struct esc_str path = walk->search->path;
 	walk->file->secret_tail = length < walk->keys.len
 					  ? (size_t)(path.ptr + path.len - walk->keys.ptr) - length

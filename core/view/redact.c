@@ -18,6 +18,17 @@ static const struct esc_value *counterpart(const struct esc_value *container, si
 	return index < other->count ? other->items[index] : NULL;
 }
 
+/* Whether `from` has a secret member that `value` does not have alike. */
+static bool lacks_a_secret(const struct esc_value *value, const struct esc_value *from) {
+	for (size_t i = 0; from->kind == ESC_OBJECT && i < from->count; i++) {
+		const struct esc_value *member = from->members[i].value,
+				       *same = counterpart(from, i, value);
+		if (member->flags & ESC_SECRET && (!same || esc_value_compare(member, same) != 0))
+			return true;
+	}
+	return false;
+}
+
 /* `other` is what the value is compared with, or NULL. `if_changed` stands for a secret that
  * differs from it. */
 static const struct esc_value *redact(struct esc_arena *arena, const struct esc_value *value,
@@ -43,12 +54,24 @@ static const struct esc_value *redact(struct esc_arena *arena, const struct esc_
 		return esc_make_array(&maker, items, value->count);
 	}
 	struct esc_member *members = ESC_NEW(arena, struct esc_member, value->count);
+	/* One member stands for all of those whose keys may be secret. */
+	const struct esc_value *hidden =
+		value->flags & ESC_SECRET_KEYS
+			? esc_make_string(&(struct esc_maker){ arena, value->place, ESC_SECRET },
+					  other && (lacks_a_secret(other, value) ||
+						    lacks_a_secret(value, other))
+						  ? if_changed
+						  : ESC_STR(ESC_SECRET_TEXT))
+			: NULL;
 	for (size_t i = 0; members && i < value->count; i++) {
-		members[i].key = value->members[i].key;
-		members[i].value = redact(arena, value->members[i].value,
-					  counterpart(value, i, other), if_changed);
+		members[i] = value->members[i];
+		if (hidden && members[i].value->flags & ESC_SECRET)
+			members[i] = (struct esc_member){ ESC_STR(ESC_SECRET_TEXT), hidden };
+		else
+			members[i].value = redact(arena, members[i].value,
+						  counterpart(value, i, other), if_changed);
 	}
-	return esc_make_sorted_object(&maker, members, value->count, NULL);
+	return esc_make_object(&maker, members, value->count);
 }
 
 const struct esc_value *esc_redact(struct esc_arena *arena, const struct esc_value *value) {

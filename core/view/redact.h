@@ -10,7 +10,8 @@
 const struct esc_value *esc_value_at(struct esc_arena *arena, const struct esc_value *root,
 				     struct esc_path path);
 
-/* Each secret node, with all that is below it, becomes the string [secret]. Accepts NULL. */
+/* Each secret node, with all that is below it, becomes the string [secret], and so do keys
+ * that come from one. Accepts NULL. */
 const struct esc_value *esc_redact(struct esc_arena *arena, const struct esc_value *value);
 /* The same for two values that are to be compared; either may be NULL. A secret in the new one
  * says if it differs from what was in its place. Equal parts stay equal, whichever is secret. */

@@ -60,3 +60,34 @@ def test_in_a_session(escfs, api):
     api.stop()
     details = {each["detail"] for each in log_of(escfs) if each["event"] == "read"}
     assert details == {'"app.keys"', '"app.plain.pw"'}
+
+
+def extend(escfs):
+    fill(escfs)
+    escfs.edit(ENV, define("lib/base", app={"keys": {"extra": "4"}}))
+
+
+def test_a_mount_when_an_importer_adds_a_key(escfs):
+    extend(escfs)
+    mount = escfs.mount()
+    assert (mount / ENV / "app/keys/sk_canary/deep_canary").read_text() == "1"
+    mount.unmount()
+    assert f"{ENV}/app/keys" in {each["path"] for each in log_of(escfs)}
+
+
+def test_a_session_when_an_importer_adds_a_key(escfs, api):
+    extend(escfs)
+    assert (
+        api.get(f"{open_session(api, ENV)}?property=app.keys.sk_canary.deep_canary").status == 200
+    )
+    api.stop()
+    assert {each["detail"] for each in log_of(escfs) if each["event"] == "read"} == {'"app.keys"'}
+
+
+def test_get_and_diff_when_an_importer_adds_a_key(escfs):
+    extend(escfs)
+    shown = escfs("env", "get", ENV, "app.keys", "--value", "json").stdout
+    assert json.loads(shown) == {"extra": "4", "[secret]": "[secret]"}
+    assert "canary" not in escfs("env", "get", ENV).stdout
+    assert "canary" not in escfs("env", "diff", f"{ENV}@1", "@3", status=None).stdout
+    assert "sk_canary" in escfs("env", "get", ENV, "--show-secrets").stdout

@@ -81,7 +81,7 @@ static struct esc_str public_part(const struct esc_value *value,
 	for (size_t i = 0; value && i + 1 < path.count; i++) {
 		esc_step_write(&text, path.steps[i]);
 		value = esc_value_at(reading->arena, value, (struct esc_path){ &path.steps[i], 1 });
-		if (!value || value->flags & ESC_SECRET)
+		if (!value || value->flags & ESC_HIDES_KEYS)
 			return esc_buf_keep(&text, reading->arena);
 	}
 	return reading->property;
