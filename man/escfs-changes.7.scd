@@ -56,7 +56,13 @@ stored environments open as before.
 	Someone who makes a name first is no longer handed what was meant for it. This
 	applies to *env import*, and to a save that adds a secret, or an import that the
 	owner cannot open. Add the flag. A mount and the REST API have none, so give a
-	shared environment to root or to the project's owner.
+	shared environment to root or to the owner of a trusted project.
+
+*A project's owner is trusted only if root gave them the project.*
+	A user could make a project's name first too. Otherwise, unless they own the org,
+	their environments need *--allow-foreign-owner*, also in *apply*, and the project's
+	default ACL applies only to what they create. For each project that a user owns, run
+	*escfs env access* _ORG_/_PROJECT_/ *--owner* _USER_ as root, even if it was given before.
 
 *Tokens and grants count only groups that the user database lists.*
 	Leaving a group or losing an account now ends the access. Add the user to the

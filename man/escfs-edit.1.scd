@@ -185,9 +185,15 @@ text says, unless *--replace-state* is given. See *escfs-rotation*(7).
 ## Another user's environment
 
 A user could make a name first, to be handed the secrets meant for it. So if the
-environment belongs to neither you, root nor the owner of its project, *import* is
-refused without *--allow-foreign-owner*. So is a *set* or *edit* that adds a secret,
-or an import that the environment's owner cannot open.
+environment has a foreign owner, *import* and *apply* are refused without
+*--allow-foreign-owner*. So is a *set* or *edit* that adds a secret, or an import that
+the environment's owner cannot open.
+
+An owner is foreign unless it is you, root or the owner of the store or of a trusted
+project that holds the environment. A project is trusted if it belongs to one of the
+first three or to its org's owner, or if root gave it to its owner with *escfs env access*
+_ORG_/_PROJECT_/ *--owner* _USER_. What you create in any other project takes the org's
+default ACL, and not the project's.
 
 # WHAT BECOMES A SECRET
 

@@ -246,7 +246,7 @@ an empty file for an environment that has content; write _values: {}_ to remove 
 	env encrypt*, or start from *escfs env get --definition*.
 
 *--allow-foreign-owner*
-	Accepts an environment that belongs to neither you nor its project's owner.
+	Accepts an environment that has a foreign owner; see *escfs-edit*(1).
 
 # ENV GET
 

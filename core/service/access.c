@@ -1,5 +1,6 @@
 #include "core/service/access.h"
 
+#include "core/service/foreign_owner.h"
 #include "core/service/transaction.h"
 
 void esc_access_apply(const struct esc_access_edit *edit, struct esc_policy *policy) {
@@ -73,7 +74,9 @@ static int plan_change(struct esc_transaction *transaction, void *context, struc
 				"an environment has no default ACL; set one on its project");
 	struct esc_policy policy = record->policy;
 	esc_access_apply(&edit, &policy);
-	if (!apply_defaults(&edit, record) && esc_policy_eq(&policy, &record->policy))
+	/* Naming the owner of a project vouches for that user, even one who has it already. */
+	bool is_gift = edit.uid && caller->uid == 0 && record->name.level == ESC_PROJECT;
+	if (!apply_defaults(&edit, record) && esc_policy_eq(&policy, &record->policy) && !is_gift)
 		return 0;
 	if (record->name.level == ESC_ROOT)
 		return esc_fail(err, -EPERM, "the top of the store has no policy to change");
@@ -88,7 +91,7 @@ static int plan_change(struct esc_transaction *transaction, void *context, struc
 	esc_transaction_record(
 		transaction, record,
 		(struct esc_event){ .detail = describe(record, transaction->arena) });
-	return 0;
+	return is_gift ? esc_foreign_note_gift(transaction, err) : 0;
 }
 
 int esc_access_revise(struct esc_service *service, const struct esc_caller *caller,

@@ -5,15 +5,63 @@
 #include "core/service/grant.h"
 #include "core/service/transaction.h"
 
+/* Its value is the name of the user who was given the project. */
+static struct esc_str gift_note(const struct esc_record *project, struct esc_arena *arena) {
+	return esc_arena_printf(arena, "given/%s", ESC_ID_TEXT(&project->id));
+}
+
+int esc_foreign_note_gift(struct esc_transaction *transaction, struct esc_err *err) {
+	const struct esc_record *project = transaction->record;
+	struct esc_note note;
+	int rc = esc_transaction_note(transaction, NULL, gift_note(project, transaction->arena),
+				      &note, err);
+	if (rc != 0)
+		return rc;
+	note.value =
+		esc_arena_copy(transaction->arena,
+			       esc_str_of(esc_account_export(ESC_USER, project->policy.uid).text));
+	esc_transaction_put_note(transaction, NULL, note);
+	return 0;
+}
+
+static bool is_trusted(const struct esc_service *service, const struct esc_caller *caller,
+		       uid_t uid) {
+	return uid == caller->uid ||
+	       esc_guard_owns_store(service, &(struct esc_caller){ uid, (gid_t)-1 });
+}
+
+int esc_foreign_project(struct esc_service *service, const struct esc_caller *caller,
+			const struct esc_record *project, struct esc_err *err) {
+	uid_t owner = project->policy.uid;
+	if (is_trusted(service, caller, owner))
+		return 0;
+	const struct esc_name org = esc_name_ancestor(&project->name, ESC_ORG);
+	ESC_HELD(held);
+	int rc = esc_catalog_record(service, &org, ESC_MAY_WAIT, &held, err);
+	if (rc != 0 || ((const struct esc_record *)held->content)->policy.uid == owner)
+		return rc;
+	ESC_ARENA(arena);
+	struct esc_note note;
+	rc = service->source->ops->note(service->source, NULL, gift_note(project, &arena), &arena,
+					&note, err);
+	return rc != 0 ? rc
+		       : !note.version ||
+				 !esc_str_is(note.value, esc_account_export(ESC_USER, owner).text);
+}
+
 int esc_foreign_owner(const struct esc_foreign_save *save, struct esc_err *err) {
-	const struct esc_caller owner = { save->record->policy.uid, (gid_t)-1 };
-	if (owner.uid == save->caller->uid || esc_guard_owns_store(save->service, &owner))
+	uid_t owner = save->record->policy.uid;
+	if (is_trusted(save->service, save->caller, owner))
 		return 0;
 	const struct esc_name name = esc_name_ancestor(&save->record->name, ESC_PROJECT);
-	ESC_HELD(project);
-	int rc = esc_catalog_record(save->service, &name, ESC_MAY_WAIT, &project, err);
-	return rc != 0 ? rc
-		       : ((const struct esc_record *)project->content)->policy.uid != owner.uid;
+	ESC_HELD(held);
+	int rc = esc_catalog_record(save->service, &name, ESC_MAY_WAIT, &held, err);
+	if (rc != 0)
+		return rc;
+	const struct esc_record *project = held->content;
+	return project->policy.uid != owner
+		       ? 1
+		       : esc_foreign_project(save->service, save->caller, project, err);
 }
 
 static struct esc_str creator_note(const struct esc_record *record, uid_t uid,
@@ -59,12 +107,12 @@ static int is_made_by_owner(const struct esc_foreign_save *save, struct esc_err 
 static int refuse(const struct esc_foreign_save *save, const char *consequence,
 		  struct esc_err *err) {
 	return esc_fail(err, -EPERM,
-			"%s belongs to %s, who is neither you nor the owner of its project%s; if "
+			"%s belongs to %s, who is not you and was not given its project%s; if "
 			"that is right, %s --allow-foreign-owner",
 			save->record->name.text, esc_user_phrase(save->record->policy.uid).text,
 			consequence,
-			save->allowance == ESC_FOREIGN_GIVEN ? "save it with escfs env edit"
-							     : "pass");
+			save->allowance == ESC_FOREIGN_NO_FLAG ? "save it with escfs env edit"
+							       : "pass");
 }
 
 int esc_foreign_check(const struct esc_foreign_save *save, struct esc_err *err) {
@@ -79,7 +127,7 @@ int esc_foreign_check_text(const struct esc_foreign_save *save, struct esc_str s
 	int rc = esc_foreign_owner(save, err);
 	if (rc > 0)
 		rc = esc_adds_secret(stored, document, err);
-	if (rc > 0 && save->allowance == ESC_FOREIGN_GIVEN)
+	if (rc > 0 && save->allowance == ESC_FOREIGN_NO_FLAG)
 		rc = is_made_by_owner(save, err);
 	return rc > 0 ? refuse(save, ", and would get the secrets", err) : rc;
 }

@@ -14,6 +14,14 @@ struct esc_foreign_save {
 	enum esc_foreign allowance;
 };
 
+/* Whoever may make a project could make its name first too. So its owner is foreign to the caller
+ * unless that is the caller, root, the store's or the org's owner, or was given the project.
+ * Returns 1, 0 or -errno. */
+int esc_foreign_project(struct esc_service *service, const struct esc_caller *caller,
+			const struct esc_record *project, struct esc_err *err);
+/* Notes that root has given the transaction's project to its owner. */
+int esc_foreign_note_gift(struct esc_transaction *transaction, struct esc_err *err);
+
 /* 1 if the environment's owner is foreign to the caller, 0 if not, or -errno. */
 int esc_foreign_owner(const struct esc_foreign_save *save, struct esc_err *err);
 /* These give -EPERM for a save that is not allowed: of any text; of this one, in place of the

@@ -1,11 +1,23 @@
 #include "core/service/steps.h"
 
+#include "core/service/foreign_owner.h"
+
 static void inherit(struct esc_record *record, const struct esc_record *parent) {
 	if (!parent->has_defaults)
 		return;
 	esc_policy_inherit(&record->policy, &parent->defaults);
 	record->has_defaults = record->name.level < ESC_ENV;
 	record->defaults = parent->defaults;
+}
+
+/* A foreign owner's default ACL could hand that user what is saved here, so the org's applies. */
+static int choose_defaults(struct esc_transaction *transaction, struct esc_record **folder,
+			   struct esc_err *err) {
+	if ((*folder)->name.level != ESC_PROJECT || !(*folder)->has_defaults)
+		return 0;
+	int rc = esc_foreign_project(transaction->service, transaction->caller, *folder, err);
+	struct esc_name org = esc_name_ancestor(&(*folder)->name, ESC_ORG);
+	return rc > 0 ? esc_transaction_read(transaction, &org, folder, err) : rc;
 }
 
 int esc_step_permit_name(const struct esc_record *record, const struct esc_record *parent,
@@ -32,6 +44,9 @@ int esc_step_create(struct esc_transaction *transaction, struct esc_record *reco
 		rc = esc_guard_rights(parent, caller, ESC_MAY_CREATE, err);
 	if (rc == 0)
 		rc = esc_step_permit_name(record, parent, caller, err);
+	struct esc_record *with_defaults = parent;
+	if (rc == 0)
+		rc = choose_defaults(transaction, &with_defaults, err);
 	if (rc != 0)
 		return rc;
 
@@ -39,7 +54,7 @@ int esc_step_create(struct esc_transaction *transaction, struct esc_record *reco
 	record->created = record->modified = transaction->mark.time;
 	record->policy = (struct esc_policy){ caller->uid, caller->gid,
 					      record->name.level == ESC_ENV ? 0700 : 0755 };
-	inherit(record, parent);
+	inherit(record, with_defaults);
 	esc_transaction_store(transaction, record);
 	if (name.level > ESC_ROOT) /* so that it is not deleted as empty meanwhile */
 		esc_transaction_store(transaction, parent);
