@@ -13,8 +13,8 @@ escfs-upgrade - move a store to format 2, which is authenticated
 In format 2, someone who can write to the store but lacks the master key cannot
 change what it serves. Policies, retractions, labels, settings, tags, grants and
 the details of revisions are signed, each together with its name in the store.
-Definitions, tokens, schedules and OIDC keys are encrypted for their names. An
-item that is changed, moved or forged is refused as damage; see *escfs-check*(1).
+Definitions, tokens, schedules and OIDC keys are encrypted and bound to their names.
+An item that is changed, moved or forged is refused as damage; see *escfs-check*(1).
 
 New and restored stores have format 2. In format 1, which earlier versions
 wrote, only the encrypted items and the audit log are protected. *escfs status*
@@ -22,7 +22,8 @@ and *escfs check* say when an upgrade is due, and *history-readable* cannot be
 set until then, because an older host would drop it.
 
 An upgrade changes no content, and is audited as *upgrade*. It signs the store
-as it finds it, so review policies first if others could write to it. Older
+as it finds it. If others could write to the store, review its policies first; for
+a directory, do so with the older escfs. Older
 versions cannot open the store afterwards. To keep a way back, run *escfs backup*
 first: it does not upgrade the store.
 

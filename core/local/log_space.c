@@ -55,8 +55,8 @@ void esc_log_keep_room(struct esc_local *local, const struct esc_event *events, 
 	uint32_t random;
 	if (!store->ops->space || esc_random(&random, sizeof(random), &ignored) < 0)
 		return;
-	/* By chance, since most writers are commands, which do not live to count. This write has
-	 * its turn at whatever is due once in every `span` bytes or fewer. */
+	/* Commands are too short-lived to count bytes, so each write checks with a probability
+	 * proportional to its size. */
 	double span = (double)size_of(events, count) * UINT32_MAX / (random + 1.0);
 	struct esc_space space;
 	if (span < BYTES_PER_LOOK || store->ops->space(store, &space, &ignored) < 0)

@@ -65,7 +65,7 @@ static void count_unwritten(struct esc_backlog *backlog) {
 }
 
 static bool put(struct esc_backlog *backlog, const struct esc_event *event) {
-	if (!esc_event_takes_no_right(event))
+	if (!esc_event_is_rate_limited(event))
 		return esc_batch_add(filling(backlog), event);
 	bool had_summaries = has_summaries(backlog);
 	if (!esc_refusals_add(&backlog->refusals, event, filling(backlog),

@@ -9,7 +9,7 @@ static bool is_of_unsaved_without_imports(const struct esc_event *event) {
 		(esc_str_is(event->kind, "open") && esc_str_starts(event->detail, "unsaved")));
 }
 
-bool esc_event_takes_no_right(const struct esc_event *event) {
+bool esc_event_is_rate_limited(const struct esc_event *event) {
 	if (esc_str_is(event->outcome, "ok"))
 		return is_of_unsaved_without_imports(event);
 	return esc_str_is(event->outcome, "denied") || esc_event_is_read(event) ||

@@ -27,7 +27,7 @@ struct esc_refusals {
 
 /* Whether anyone can cause it: a denial, a read that failed, or the use of an unsaved definition
  * that imports nothing. All of these count as refusals here. */
-bool esc_event_takes_no_right(const struct esc_event *event);
+bool esc_event_is_rate_limited(const struct esc_event *event);
 /* Adds a refusal to `listed` or, past its user's allowance, to `summaries`. False if there is no
  * room. */
 bool esc_refusals_add(struct esc_refusals *refusals, const struct esc_event *event,

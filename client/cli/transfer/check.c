@@ -193,6 +193,6 @@ static int check(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_check = {
-	"check", NULL, "",    "Find damage in the store, and set it aside",
+	"check", NULL, "",    "Find damage in the store",
 	0,       0,    check, { &repair_flag, &esc_flag_output },
 };
