@@ -2,7 +2,7 @@ escfs-check(1)
 
 # NAME
 
-escfs-check - find damage in a store, and set it aside
+escfs-check - find damage in a store
 
 # SYNOPSIS
 
@@ -18,6 +18,11 @@ save or a deletion.
 
 Only what needs a damaged item fails, with EIO on a mount. An environment opens
 beside a damaged tag. Other environments, *apply*, *audit* and *backup* go on.
+
+*env ls*, *env access grants*, *env referrer list*, *env version history*, *env version
+tag ls* and *token ls* print what they can read, name the damage on standard error, and
+exit with 1. A history starts after its last damaged revision. *env ls --project* only
+warns if it finds the project. Through a server, a list with a damaged item fails whole.
 
 The command is for whoever can open the store itself and its master key. For a
 service, it checks the policy and the log that this host keeps for its mounts.
@@ -46,7 +51,8 @@ It warns if *escfs-upgrade*(1) is due.
 :  The importer does not open until *escfs env access regrant*.
 |  A revision
 :  It keeps its number, and cannot be read. If it was the latest, roll back, or
-   save a whole definition.
+   save a whole definition. A history, a clone and a migration take an earlier one as
+   retracted.
 |  An environment's record
 :  The environment is gone, and its name counts as deleted. Restore a backup to
    another store and *migrate* from there, or make it anew.

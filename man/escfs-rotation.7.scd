@@ -176,19 +176,22 @@ one user would end each other's credentials.
 
 What an earlier revision gives depends on its rotator in the latest revision:
 
-[[ *There the rotator*
+[[ *In the latest revision, the rotator*
 :[ *The earlier revision*
 |  has the same state, at any path
 :  opens as it is
 |  has a new state and the same inputs
 :  opens with the new state
-|  has a new state and other inputs
+|  has a new state, and other inputs only since it got that state
+:  opens with the new state
+|  was rotated with other inputs
 :  fails with the reason
 |  is gone
 :  fails with the reason, if it had a state
 
 The inputs include the values of the definition that they refer to. To end such a
-failure, move the tag or the pin to a later revision.
+failure, move the tag or the pin to a later revision. A rotation warns of each tag that
+fails. The revision that made a state is sought among the last 100.
 
 # CRASHES AND RACES
 

@@ -92,7 +92,11 @@ user is in.
 
 Users and groups are stored by name, so a token means the same on hosts whose
 numbers differ. A token works only on a host that has its account, so deleting an
-account ends its tokens. While the user database fails, a server keeps its last answer
+account ends its tokens. The host that made a token removes it as soon as it finds the
+account gone: when the token is used or listed there, and otherwise within an hour if a
+server runs there. Other hosts only refuse it while they lack the account. Until it is removed,
+making the account again revives it; to be
+sure, run *token rm* before deleting an account. While the user database fails, a server keeps its last answer
 for each user, gives 503 if it has none, and makes no token.
 
 *token ls* shows your tokens or, to root and the store's owner, everyone's. Its

@@ -4,6 +4,18 @@
 #include "core/lang/node.h"
 #include "core/lang/state_edit.h"
 
+#define REMEDY ", so move the tag or the pin to a later revision"
+
+enum {
+	SEARCH_MAX = 100 /* revisions, for the one that made a state */
+};
+
+enum flaw {
+	NO_FLAW,
+	IS_GONE,
+	HAS_OTHER_INPUTS
+};
+
 /* One rotator of the earlier revision, and the same one in the latest. Either may be NULL. */
 struct pair {
 	const struct esc_expr *earlier, *latest;
@@ -14,6 +26,7 @@ struct comparison {
 	struct esc_arena *arena;
 	const struct esc_document *earlier, *latest;
 	struct pair *pairs; /* by the site in the earlier one */
+	const struct esc_later_revisions *later;
 };
 
 static bool holds_rotator(const struct esc_expr *expr) {
@@ -81,44 +94,82 @@ in_plaintext(struct esc_arena *arena, const struct esc_keeping *keeping, struct 
 	return esc_document_parse(arena, keeping->name, text);
 }
 
-/* Returns what is wrong, or NULL. */
-static const char *take_state(const struct comparison *it, const struct esc_document *sealed,
-			      size_t site, struct esc_state_edits *edits) {
+static bool has_same_inputs(const struct comparison *it, struct pair pair) {
+	return esc_has_same_inputs(&(struct esc_comparison){ it->arena, it->earlier, it->latest },
+				   pair.earlier, pair.latest);
+}
+
+static const struct esc_node *later_state(const struct comparison *it, size_t site) {
+	const struct esc_expr *rotator = it->pairs[site].latest;
+	return rotator ? esc_site_state(&it->latest->rotation_sites[rotator->callee->site]) : NULL;
+}
+
+/* Whether the first revision to have the live state has this rotator's inputs. An edit of them
+ * since then has changed no credential. */
+static bool was_made_with_same_inputs(const struct comparison *it, size_t site) {
+	const struct esc_later_revisions *later = it->later;
+	const struct esc_node *live = later_state(it, site);
+	bool same = false;
+	for (uint32_t age = 1; live && age <= later->between; age++) {
+		ESC_ARENA(arena);
+		struct esc_str text;
+		if (age > SEARCH_MAX || later->read(later->context, age, &arena, &text) != 0)
+			return false;
+		struct comparison then = {
+			&arena, it->earlier, in_plaintext(&arena, &later->latest, text),
+			ESC_NEW(&arena, struct pair, it->earlier->rotation_site_count)
+		};
+		if (!then.latest || !then.pairs || then.latest->diagnostics.errors)
+			return false;
+		pair_up(then.pairs, then.earlier->values, then.latest->values);
+		if (!then.pairs[site].latest)
+			return false;
+		if (!esc_node_eq(live, later_state(&then, site)))
+			break;
+		same = has_same_inputs(&then, then.pairs[site]);
+	}
+	return same;
+}
+
+static enum flaw take_state(const struct comparison *it, const struct esc_document *sealed,
+			    size_t site, struct esc_state_edits *edits) {
 	struct pair pair = it->pairs[site];
 	const struct esc_node *state = esc_site_state(&it->earlier->rotation_sites[site]);
 	if (!pair.earlier || is_state_live(it, state))
-		return NULL;
+		return NO_FLAW;
 	if (!pair.latest)
-		return state ? "no longer has it" : NULL;
+		return state ? IS_GONE : NO_FLAW;
 	const struct esc_node *live =
 		esc_site_state(&sealed->rotation_sites[pair.latest->callee->site]);
 	if (!state && !live)
-		return NULL;
-	if (!esc_has_same_inputs(&(struct esc_comparison){ it->arena, it->earlier, it->latest },
-				 pair.earlier, pair.latest))
-		return "has rotated it, and has other inputs for it";
+		return NO_FLAW;
+	if (!has_same_inputs(it, pair) && !was_made_with_same_inputs(it, site))
+		return HAS_OTHER_INPUTS;
 	ESC_BUF(literal);
 	if (live)
 		esc_state_write(&literal, live);
 	else
 		esc_buf_puts(&literal, "null");
 	esc_state_edits_add(edits, edits->document->rotation_sites[site].path, &literal);
-	return NULL;
+	return NO_FLAW;
 }
 
-/* The place of the message is in a document that the caller has just parsed, and so owns. */
-static void add_error(const struct esc_document *document, size_t site, const char *reason) {
-	esc_error(
-		&((struct esc_document *)document)->diagnostics,
-		&document->rotation_sites[site].arguments->key->place,
-		"this revision's rotator may hold a credential that has ended, so move the tag or "
-		"the pin to a later revision: the latest %s",
-		reason);
+/* The document is one that the caller has just parsed, and so owns. Each message is a whole format,
+ * since an importer is shown only what comes before the first conversion. */
+static void add_error(const struct esc_document *document, size_t site, enum flaw flaw) {
+	struct esc_diagnostics *list = &((struct esc_document *)document)->diagnostics;
+	const struct esc_place *place = &document->rotation_sites[site].arguments->key->place;
+	if (flaw == IS_GONE)
+		esc_error(list, place, "the latest revision no longer has this rotator" REMEDY);
+	else if (flaw == HAS_OTHER_INPUTS)
+		esc_error(list, place,
+			  "this rotator has since been rotated with other inputs" REMEDY);
 }
 
-int esc_take_live_states(struct esc_arena *arena, const struct esc_keeping *latest,
+int esc_take_live_states(struct esc_arena *arena, const struct esc_later_revisions *later,
 			 struct esc_str text, const struct esc_document **document,
 			 struct esc_err *err) {
+	const struct esc_keeping *latest = &later->latest;
 	size_t sites = (*document)->rotation_site_count;
 	if (!sites || (*document)->diagnostics.errors)
 		return 0;
@@ -127,7 +178,7 @@ int esc_take_live_states(struct esc_arena *arena, const struct esc_keeping *late
 		esc_document_parse(&scratch, latest->name, latest->stored);
 	struct comparison it = { &scratch, in_plaintext(&scratch, latest, text),
 				 in_plaintext(&scratch, latest, latest->stored),
-				 ESC_NEW(&scratch, struct pair, sites) };
+				 ESC_NEW(&scratch, struct pair, sites), later };
 	if (!sealed || !it.earlier || !it.latest || !it.pairs)
 		return esc_fail_exhausted(err);
 	if (it.earlier->rotation_site_count != sites ||
@@ -137,11 +188,8 @@ int esc_take_live_states(struct esc_arena *arena, const struct esc_keeping *late
 	pair_up(it.pairs, it.earlier->values, it.latest->values);
 
 	struct esc_state_edits edits = { &scratch, *document };
-	for (size_t site = 0; site < sites; site++) {
-		const char *reason = take_state(&it, sealed, site, &edits);
-		if (reason)
-			add_error(*document, site, reason);
-	}
+	for (size_t site = 0; site < sites; site++)
+		add_error(*document, site, take_state(&it, sealed, site, &edits));
 	if (scratch.exhausted)
 		return esc_fail_exhausted(err);
 	if (!edits.count || (*document)->diagnostics.errors)

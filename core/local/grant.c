@@ -47,16 +47,26 @@ int esc_local_grants(struct esc_source *source, const struct esc_id *imported,
 	struct esc_str key = esc_layout_grant(&scratch, imported, importer);
 	struct esc_item one = { 0 };
 	struct esc_items found = { &one };
-	int rc = importer ? esc_local_get(local, key, &scratch, &one, err)
-			  : esc_local_scan(local, (struct esc_scan){ key }, &scratch, &found, err);
-	found.count += one.version != 0;
 	*ret = (struct esc_grants){ 0 };
+	if (scratch.exhausted)
+		return esc_fail_memory(err);
+	int rc = importer ? esc_local_get(local, key, &scratch, &one, err)
+			  : local->store->ops->scan(local->store, &(struct esc_scan){ key },
+						    &scratch, &found, err);
+	found.count += one.version != 0;
+	const struct esc_item *damaged = NULL;
 	for (size_t i = 0; rc == 0 && i < found.count; i++) {
+		const struct esc_item *item = &found.items[i];
 		struct esc_grant grant = { *imported };
-		rc = decode(found.items[i].value, arena, &grant, err);
-		if (rc < 0)
-			return rc == -EINVAL ? esc_layout_damaged(found.items[i].key, err) : rc;
-		ESC_APPEND(arena, ret->items, ret->count, grant);
+		rc = item->is_damaged ? -EINVAL : decode(item->value, arena, &grant, err);
+		if (rc == 0)
+			ESC_APPEND(arena, ret->items, ret->count, grant);
+		if (rc == -EINVAL) { /* a listing can still use the others */
+			damaged = item;
+			rc = 0;
+		}
 	}
-	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
+	if (rc == 0 && arena->exhausted)
+		return esc_fail_memory(err);
+	return rc == 0 && damaged ? esc_layout_damaged(damaged->key, err) : rc;
 }

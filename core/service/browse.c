@@ -1,4 +1,7 @@
 /* The part of open.h that reads records and names, and opens nothing. */
+#include <inttypes.h>
+
+#include "core/service/damage.h"
 #include "core/service/guard.h"
 #include "core/service/open.h"
 
@@ -23,12 +26,40 @@ int esc_env_describe(struct esc_service *service, const struct esc_caller *calle
 	return rc;
 }
 
+/* Gives the revisions after the last damaged one. A source reads from a revision to the end. */
+static int read_after_damage(struct esc_source *source, const struct esc_record *record,
+			     struct esc_arena *arena, struct esc_history *ret,
+			     struct esc_err *err) {
+	uint32_t damaged = 1, sound = record->latest + 1;
+	while (sound - damaged > 1) {
+		ESC_ARENA(scratch);
+		uint32_t middle = damaged + (sound - damaged) / 2;
+		if (source->ops->history(source, record, middle, &scratch,
+					 &(struct esc_history){ 0 }, &(struct esc_err){ 0 }) == 0)
+			sound = middle;
+		else
+			damaged = middle;
+	}
+	return sound <= record->latest && source->ops->history(source, record, sound, arena, ret,
+							       &(struct esc_err){ 0 }) == 0
+		       ? esc_fail(err, ESC_INCOMPLETE,
+				  "the revisions before %" PRIu32 " are left out", sound)
+		       : -EIO;
+}
+
 int esc_env_history(struct esc_service *service, const struct esc_caller *caller,
 		    const struct esc_name *name, struct esc_arena *arena,
 		    struct esc_record *ret_record, struct esc_history *ret, struct esc_err *err) {
 	int rc = esc_env_describe(service, caller, name, ESC_READ, arena, ret_record, err);
-	if (rc == 0)
-		rc = service->source->ops->history(service->source, ret_record, 1, arena, ret, err);
+	if (rc != 0)
+		return rc;
+	rc = service->source->ops->history(service->source, ret_record, 1, arena, ret, err);
+	if (rc == -EIO)
+		rc = read_after_damage(service->source, ret_record, arena, ret, err);
+	if (rc == 0 || rc == ESC_INCOMPLETE)
+		esc_retract_lost(ret_record, *ret, arena);
+	if (arena->exhausted)
+		return esc_fail_memory(err);
 	if (rc == 0 && ret->count != ret_record->latest)
 		return esc_fail(err, -ENOENT, "%s was deleted while it was being read", name->text);
 	return rc;
@@ -40,6 +71,7 @@ struct found {
 	struct esc_arena *arena;
 	struct esc_name *names;
 	size_t count;
+	struct esc_err damage;
 };
 
 static int add_found(struct found *found, const struct esc_name *name, struct esc_err *err) {
@@ -65,7 +97,7 @@ static int find_below(struct found *found, const struct esc_name *name, struct e
 		struct esc_name child = *name;
 		rc = esc_name_append(&child, children->items[i], err);
 		if (rc == 0)
-			rc = find_below(found, &child, err);
+			rc = esc_damage_defer(find_below(found, &child, err), &found->damage, err);
 	}
 	return rc;
 }
@@ -79,7 +111,7 @@ int esc_env_list(struct esc_service *service, const struct esc_caller *caller,
 		rc = find_below(&found, &(struct esc_name){ 0 }, err);
 	*ret = found.names;
 	*ret_count = found.count;
-	return rc;
+	return esc_damage_outcome(rc, &found.damage, err);
 }
 
 int esc_name_exists(struct esc_service *service, const struct esc_caller *caller,

@@ -1,6 +1,7 @@
 /* esc_env_clone() of env.h. */
 #include "core/lang/seal.h"
 #include "core/lang/yaml_read.h"
+#include "core/service/damage.h"
 #include "core/service/env.h"
 #include "core/service/evaluation.h"
 #include "core/service/grant.h"
@@ -43,16 +44,18 @@ static int copy_history(const struct copy *copy, struct esc_err *err) {
 	struct esc_source *source = transaction->service->source;
 	struct esc_history history = { 0 };
 	int rc = source->ops->history(source, copy->from, 1, transaction->arena, &history, err);
+	struct esc_record from = *copy->from;
+	esc_retract_lost(&from, history, transaction->arena);
 	for (size_t i = 0; rc == 0 && i + 1 < history.count; i++) {
 		struct esc_str text = ESC_STR("");
-		if (!esc_record_retraction(copy->from, history.items[i].revision)) {
+		if (!esc_record_retraction(&from, history.items[i].revision)) {
 			rc = copy_text(copy, history.items[i].revision, &text, err);
 			grant_where_allowed(copy, history.items[i].imports);
 		}
 		esc_step_revision(transaction, copy->to, history.items[i], text);
 	}
-	copy->to->retractions = copy->from->retractions;
-	copy->to->retraction_count = copy->from->retraction_count;
+	copy->to->retractions = from.retractions;
+	copy->to->retraction_count = from.retraction_count;
 	return rc;
 }
 

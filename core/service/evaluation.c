@@ -1,11 +1,11 @@
 #include "core/service/evaluation.h"
 
-#include "core/lang/live_states.h"
 #include "core/service/context.h"
 #include "core/service/grant.h"
 #include "core/service/imports.h"
 #include "core/service/mishap.h"
 #include "core/service/origin.h"
+#include "core/service/pinned.h"
 #include "core/service/snapshot.h"
 #include "core/service/transaction.h"
 
@@ -149,21 +149,6 @@ static int fill(struct esc_evaluation *evaluation, const struct esc_record *reco
 		       : 0;
 }
 
-/* A networked store's are kept, so that what is known can be evaluated while it is away. */
-static int read_text(struct esc_revision revision, struct esc_arena *arena, struct esc_str *ret,
-		     struct esc_err *err) {
-	struct esc_source *source = revision.service->source;
-	if (!source->is_shared)
-		return source->ops->definition(source, revision.record, revision.number, arena, ret,
-					       err);
-	ESC_HELD(held);
-	int rc = esc_revision_definition(revision, ESC_MAY_WAIT, &held, err);
-	if (rc != 0)
-		return rc;
-	*ret = esc_arena_copy(arena, *(const struct esc_str *)held->content);
-	return arena->exhausted ? esc_fail_memory(err) : 0;
-}
-
 /* A check opens no rotator, so it has no use for their states. */
 static int take_live_states(const struct esc_evaluation *evaluation, struct esc_revision revision,
 			    struct esc_str text, struct esc_module *module, struct esc_err *err) {
@@ -171,13 +156,8 @@ static int take_live_states(const struct esc_evaluation *evaluation, struct esc_
 	if (evaluation->check || revision.number == record->latest ||
 	    !module->document->rotation_site_count)
 		return 0;
-	ESC_ARENA(scratch);
-	struct esc_keeping latest = { esc_str_of(record->name.text), .cipher = module->cipher };
-	revision.number = record->latest;
-	int rc = read_text(revision, &scratch, &latest.stored, err);
-	return rc != 0 ? rc
-		       : esc_take_live_states(evaluation->arena, &latest, text, &module->document,
-					      err);
+	return esc_pinned_take_states(revision, text, module->cipher, evaluation->arena,
+				      &module->document, err);
 }
 
 static int read_import(struct esc_evaluation *evaluation, const struct esc_record *record,
@@ -192,8 +172,9 @@ static int read_import(struct esc_evaluation *evaluation, const struct esc_recor
 	if (pending)
 		text = *pending;
 	else if (rc == 0)
-		rc = read_text((struct esc_revision){ evaluation->service, record, revision },
-			       &scratch, &text, err);
+		rc = esc_revision_text(
+			(struct esc_revision){ evaluation->service, record, revision }, &scratch,
+			&text, err);
 	if (rc == 0)
 		rc = fill(evaluation, record, spelling, text, ret, err);
 	if (rc == 0)
@@ -370,8 +351,8 @@ int esc_evaluate_revision(struct esc_evaluation *evaluation, uint32_t revision,
 	const struct esc_record *record = evaluation->record;
 	ESC_ARENA(scratch);
 	struct esc_str text = { 0 };
-	int rc = read_text((struct esc_revision){ evaluation->service, record, revision }, &scratch,
-			   &text, err);
+	int rc = esc_revision_text((struct esc_revision){ evaluation->service, record, revision },
+				   &scratch, &text, err);
 	return rc < 0 ? rc
 		      : evaluate(evaluation, esc_str_of(record->name.text), text, revision, err);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/service/accounts.h"
+#include "core/service/damage.h"
 #include "core/service/imports.h"
 #include "core/service/transaction.h"
 
@@ -206,15 +207,18 @@ int esc_grants_list(struct esc_service *service, const struct esc_caller *caller
 		return rc;
 	const struct esc_record *record = held->content;
 	struct esc_grants grants = { 0 };
+	struct esc_err damage = { 0 };
 	rc = esc_guard_admin(record, caller, err);
 	if (rc == 0)
-		rc = service->source->ops->grants(service->source, &record->id, NULL, arena,
-						  &grants, err);
+		rc = esc_damage_defer(service->source->ops->grants(service->source, &record->id,
+								   NULL, arena, &grants, err),
+				      &damage, err);
 	*ret = NULL;
 	*ret_count = 0;
 	for (size_t i = 0; rc >= 0 && i < grants.count; i++) {
 		ESC_HELD(importer);
-		rc = esc_grant_importer(service, &grants.items[i], &importer, err);
+		rc = esc_damage_defer(esc_grant_importer(service, &grants.items[i], &importer, err),
+				      &damage, err);
 		if (rc < 0 || !importer)
 			continue;
 		rc = is_void(service, &grants.items[i], record,
@@ -225,7 +229,8 @@ int esc_grants_list(struct esc_service *service, const struct esc_caller *caller
 	}
 	if (*ret)
 		qsort(*ret, *ret_count, sizeof(**ret), by_importer);
-	return rc >= 0 && arena->exhausted ? esc_fail_memory(err) : ESC_MIN(rc, 0);
+	return rc >= 0 && arena->exhausted ? esc_fail_memory(err)
+					   : esc_damage_outcome(ESC_MIN(rc, 0), &damage, err);
 }
 
 struct amendment {

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "core/base/user.h"
+#include "core/service/damage.h"
 #include "core/service/layer.h"
 #include "core/service/referrer.h"
 #include "core/service/rendering.h"
@@ -82,8 +83,9 @@ static int load_referrers(void *context, struct esc_cached *item, struct esc_err
 	item->content = ESC_NEW(&item->arena, struct esc_referrers, 1);
 	if (!item->content)
 		return esc_fail_memory(err);
-	return esc_record_referrers(walk->service, walk->file->record, false, &item->arena,
-				    item->content, err);
+	int rc = esc_record_referrers(walk->service, walk->file->record, false, &item->arena,
+				      item->content, err);
+	return rc == ESC_INCOMPLETE ? -EIO : rc;
 }
 
 static int write_referrers(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/service/damage.h"
 #include "core/service/desk.h"
 #include "core/service/guard.h"
 
@@ -62,6 +63,8 @@ int esc_record_referrers(struct esc_service *service, const struct esc_record *r
 	*ret = (struct esc_referrers){ 0 };
 	int rc = service->source->ops->grants(service->source, &record->id, NULL, &scratch, &grants,
 					      err);
+	struct esc_err damage = { 0 };
+	rc = esc_damage_defer(rc, &damage, err);
 	for (size_t i = 0; rc == 0 && i < grants.count; i++) {
 		ESC_HELD(importer);
 		rc = esc_cache_depend(&service->cache, dependent,
@@ -71,9 +74,11 @@ int esc_record_referrers(struct esc_service *service, const struct esc_record *r
 		if (rc == 0 && importer)
 			rc = add_importer(service, &record->name, importer->content, all_revisions,
 					  arena, ret, err);
+		rc = esc_damage_defer(rc, &damage, err);
 	}
 	esc_referrers_sort(ret);
-	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
+	return rc == 0 && arena->exhausted ? esc_fail_memory(err)
+					   : esc_damage_outcome(rc, &damage, err);
 }
 
 int esc_env_referrers(struct esc_service *service, const struct esc_caller *caller,

@@ -69,6 +69,19 @@ def test_a_deleted_accounts_tokens_end(escfs, accounts, start_server, successor)
     assert status(api, token) == 401
 
 
+@pytest.mark.parametrize("way", ["use", "list"])
+def test_an_account_that_is_made_again_revives_no_token(escfs, accounts, start_server, way):
+    api = start_server(prefix=accounts.prefix)
+    token = api.new_token("ana", TEAM)
+    accounts.write(uid=None)
+    if way == "use":
+        assert status(api, token) == 401
+    else:
+        escfs("token", "ls", prefix=accounts.prefix)
+    accounts.write()
+    assert status(api, token) == 401
+
+
 @pytest.mark.parametrize("files", [("unreadable", "group"), ("passwd", "unreadable")])
 def test_with_no_answer_nothing_is_issued_refused_or_deleted(escfs, accounts, start_server, files):
     healthy = start_server(prefix=accounts.prefix)

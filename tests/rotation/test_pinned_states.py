@@ -37,16 +37,20 @@ def test_a_tag_and_a_pin_take_the_live_state(escfs, mount):
     [
         (define(size=20, db=rotator("password", length=30)), "other inputs"),
         (define(size=30, db=rotator("password", length="${size}")), "other inputs"),
-        (define(size=20, db=rotator("passphrase")), "no longer has it"),
-        (define(size=20, moved=rotator("password", length="${size}")), "no longer has it"),
+        (define(size=20, db=rotator("passphrase")), "no longer has this rotator"),
+        (
+            define(size=20, moved=rotator("password", length="${size}")),
+            "no longer has this rotator",
+        ),
     ],
 )
 def test_otherwise_it_fails_with_the_reason(escfs, mount, latest, reason):
     release(escfs, define(size=20, db=rotator("password", length="${size}")))
     escfs.init(IMPORTER, define("app/prod@stable"))
     escfs.edit(ENV, latest)
-    rotate(escfs)
+    assert f"{STABLE} no longer opens" in escfs("env", "rotate", ENV).stderr
     assert reason in escfs.fails("open", STABLE)
+    assert reason in escfs.fails("open", IMPORTER)
     assert "move the tag or the pin" in escfs.fails("open", IMPORTER)
     assert errno_of((mount / ENV / "@stable/db/current").read_text) == errno.EIO
     assert reason in (mount / ENV / "@stable/.esc/errors").read_text()
@@ -58,6 +62,18 @@ def test_other_inputs_do_no_harm_until_the_next_rotation(escfs):
     release(escfs, define(db=rotator("password", length=20)))
     escfs.edit(ENV, define(db=rotator("password", length=30)))
     assert escfs.values(STABLE) == escfs.values(ENV)
+
+
+def test_nor_after_a_rotation_with_the_pinned_inputs(escfs):
+    release(escfs, define(db=rotator("password", length=20)))
+    assert escfs("env", "rotate", ENV).stderr == ""
+    for length in 14, 15:
+        escfs("env", "set", ENV, 'db["fn::rotate::password"].inputs.length', str(length))
+        assert escfs.values(STABLE) == escfs.values(ENV)
+    rotate(escfs)
+    for length in 20, 14:
+        escfs("env", "set", ENV, 'db["fn::rotate::password"].inputs.length', str(length))
+    assert "other inputs" in escfs.fails("open", STABLE)
 
 
 def test_items_of_a_list_keep_their_own_states_when_they_move(escfs):

@@ -74,7 +74,7 @@ def test_an_environment_opens_beside_its_damaged_tag(escfs):
     flip(escfs, ITEMS["tag"])
     assert escfs.values(ENV)["password"] == "third"
     assert "damaged" in escfs.fails("open", f"{ENV}@stable")
-    assert "damaged" in escfs.fails("env", "version", "tag", "ls", ENV)
+    assert "damaged" in escfs("env", "version", "tag", "ls", ENV, status=1).stderr
     assert "damaged" in escfs.fails(
         "env", "clone", ENV, "copy", "--preserve-history", "--preserve-rev-tags"
     )
@@ -133,3 +133,47 @@ def test_a_damaged_backup_does_not_cost_the_last_sound_one(escfs):
     for _ in range(2):
         assert "damaged" in escfs("backup", "backup").stderr
         assert (escfs.directory / "backup.before-damage").read_bytes() == sound
+
+
+@pytest.mark.parametrize(
+    "item, command, rest",
+    [
+        (ITEMS["project"], ("env", "ls"), "lib/base"),
+        (ITEMS["record"], ("env", "access", "grants", BASE), "web/prod"),
+        (ITEMS["record"], ("env", "referrer", "list", BASE), "web/prod"),
+        (ITEMS["grant"], ("env", "access", "grants", BASE), "/prod"),
+        (ITEMS["grant"], ("env", "referrer", "list", BASE), "/prod"),
+        (ITEMS["tag"], ("env", "version", "history", ENV), "revision 1"),
+        (ITEMS["tag"], ("env", "version", "tag", "ls", ENV), "latest"),
+        (ITEMS["revision"], ("env", "version", "history", ENV), "revision 4"),
+        (ITEMS["token"], ("token", "ls"), ""),
+    ],
+)
+def test_a_list_has_the_rest_and_names_the_damage(escfs, item, command, rest):
+    escfs.init(OTHER, define("lib/base"))
+    escfs("env", "set", ENV, "a", "1")
+    flip(escfs, item)
+    done = escfs(*command, status=1)
+    assert rest in done.stdout
+    assert "incomplete" in done.stderr and "escfs check" in done.stderr
+
+
+def test_a_list_that_lacks_nothing_succeeds(escfs):
+    escfs("env", "set", ENV, "a", "1")
+    flip(escfs, ITEMS["revision"])
+    assert "stable" in escfs("env", "version", "tag", "ls", ENV).stdout
+    flip(escfs, ITEMS["project"])
+    assert escfs("env", "ls", "-p", "lib").stdout == f"{BASE}\n"
+    escfs("env", "ls", "-p", "app", status=1)
+
+
+def test_copies_take_a_lost_revision_as_retracted(escfs):
+    escfs("env", "set", ENV, "a", "1")
+    flip(escfs, ITEMS["revision"])
+    escfs("check", "--repair")
+    escfs("env", "clone", ENV, "web/prod", "--preserve-history")
+    assert "set aside" in escfs("migrate", escfs.store, "myorg", "--store", "copy").stdout
+    for name, store in (OTHER, escfs.store), (ENV, "copy"):
+        history = escfs("env", "version", "history", name, "--store", store).stdout
+        assert "revision 3 (retracted)" in history
+        assert "second" in escfs("open", f"{name}@2", "--store", store).stdout

@@ -2,7 +2,9 @@
 #include "client/cli/client.h"
 #include "client/cli/io.h"
 #include "client/cli/manage/commands.h"
+#include "client/cli/manage/incomplete.h"
 #include "client/cli/print/json_out.h"
+#include "client/cli/report.h"
 #include "core/base/user.h"
 
 static const struct esc_flag_spec org_flag = { "organization", 'o', "ORG", "list only this org" };
@@ -13,6 +15,7 @@ struct list {
 	const struct esc_cli *cli;
 	bool json;
 	struct esc_json_out out; /* its buffer takes lines too */
+	size_t count;
 };
 
 static bool has_part(const struct esc_name *name, enum esc_level level, const char *wanted) {
@@ -24,6 +27,7 @@ static void add(struct list *list, const struct esc_name *name, enum esc_level f
 	if (!has_part(name, ESC_ORG, esc_cli_value(list->cli, &org_flag, NULL)) ||
 	    !has_part(name, ESC_PROJECT, esc_cli_value(list->cli, &project_flag, NULL)))
 		return;
+	list->count++;
 	if (list->json)
 		esc_out_text(&list->out, NULL, esc_name_from(name, from));
 	else
@@ -49,15 +53,23 @@ static int print(struct list *list, const struct esc_name *names, size_t count, 
 static int list_envs(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	ESC_BUF(text);
-	struct esc_name *names;
-	size_t count;
+	struct esc_name *names = NULL;
+	size_t count = 0;
+	struct esc_err damage = { 0 };
 	int json = esc_wants_json(cli, err);
 	int rc = json < 0 ? json : esc_client_open(&client, cli, NULL, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, list, &cli->arena, &names, &count, err);
-	return rc != 0 ? rc
-		       : print(&(struct list){ cli, json, { &text } }, names, count,
-			       client.desk->login, err);
+		rc = esc_list_accept(ESC_ASK(client.desk, list, &cli->arena, &names, &count, err),
+				     &damage, err);
+	if (rc != 0)
+		return rc;
+	struct list list = { cli, json, { &text } };
+	rc = print(&list, names, count, client.desk->login, err);
+	/* A project is listed whole or not at all. */
+	if (!damage.msg[0] || !list.count || !esc_cli_value(cli, &project_flag, NULL))
+		return esc_list_conclude(rc, &damage, err);
+	esc_report_warning("another project or org cannot be listed: %s", damage.msg);
+	return rc;
 }
 
 const struct esc_command esc_command_env_ls = {

@@ -2,6 +2,7 @@
 
 #include "client/cli/io.h"
 #include "client/cli/manage/commands.h"
+#include "client/cli/manage/incomplete.h"
 #include "client/cli/pager.h"
 #include "client/cli/print/mark.h"
 #include "client/cli/reference.h"
@@ -10,14 +11,16 @@ struct grants {
 	struct esc_name name;
 	struct esc_standing_grant *items;
 	size_t count;
+	struct esc_err damage;
 };
 
 static int read_grants(struct esc_client *client, struct esc_cli *cli, struct grants *ret,
 		       struct esc_err *err) {
 	int rc = esc_reference_open_name(client, cli, ESC_TO_USE, &ret->name, err);
 	return rc != 0 ? rc
-		       : ESC_ASK(client->desk, grants, &ret->name, &cli->arena, &ret->items,
-				 &ret->count, err);
+		       : esc_list_accept(ESC_ASK(client->desk, grants, &ret->name, &cli->arena,
+						 &ret->items, &ret->count, err),
+					 &ret->damage, err);
 }
 
 static void write_json(struct esc_buf *buf, const struct grants *grants) {
@@ -35,7 +38,7 @@ static void write_json(struct esc_buf *buf, const struct grants *grants) {
 
 static int list(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
-	struct grants grants;
+	struct grants grants = { 0 };
 	int json = esc_wants_json(cli, err);
 	int rc = json < 0 ? json : read_grants(&client, cli, &grants, err);
 	if (rc != 0)
@@ -43,7 +46,7 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 	ESC_BUF(text);
 	if (json) {
 		write_json(&text, &grants);
-		return esc_print_buf(&text, err);
+		return esc_list_conclude(esc_print_buf(&text, err), &grants.damage, err);
 	}
 	struct esc_table table = { &cli->arena,
 				   { { "IMPORTER" }, { "STATE" }, { "GRANTED" }, { "BY" } } };
@@ -53,7 +56,7 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 		esc_mark_tabulate(&table, cli, grants.items[i].grant.made);
 	}
 	esc_table_write(&text, &table);
-	return esc_page_buf(cli, &text, err);
+	return esc_list_conclude(esc_page_buf(cli, &text, err), &grants.damage, err);
 }
 
 /* Imports never leave an org, so an importer may be written as an import is. */
@@ -96,7 +99,7 @@ static int take_over(const struct esc_client *client, const struct esc_name *nam
 
 static int regrant(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
-	struct grants grants;
+	struct grants grants = { 0 };
 	int rc = read_grants(&client, cli, &grants, err);
 	if (rc != 0)
 		return rc;
@@ -113,10 +116,13 @@ static int regrant(struct esc_cli *cli, struct esc_err *err) {
 
 	for (size_t i = 0; rc == 0 && i < count; i++)
 		rc = take_over(&client, &grants.name, &importers[i], err);
-	return count ? rc
-		     : esc_print(esc_arena_printf(&cli->arena, "No grant on %s is void.\n",
-						  grants.name.text),
-				 err);
+	if (cli->operand_count == 1)
+		rc = esc_list_conclude(rc, &grants.damage, err);
+	return count || rc != 0
+		       ? rc
+		       : esc_print(esc_arena_printf(&cli->arena, "No grant on %s is void.\n",
+						    grants.name.text),
+				   err);
 }
 
 const struct esc_command esc_command_env_access_grants = {

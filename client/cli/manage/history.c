@@ -3,6 +3,7 @@
 
 #include "client/cli/io.h"
 #include "client/cli/manage/commands.h"
+#include "client/cli/manage/incomplete.h"
 #include "client/cli/pager.h"
 #include "client/cli/print/mark.h"
 #include "client/cli/reference.h"
@@ -13,6 +14,7 @@ struct versions {
 	struct esc_tag *tags; /* by name, with `latest` */
 	size_t tag_count;
 	size_t chosen; /* the place in the history of the reference's revision */
+	struct esc_err history_damage, tag_damage;
 };
 
 /* A service's numbers may have gaps. */
@@ -24,16 +26,25 @@ static int choose(struct versions *versions, const struct esc_ref *ref, struct e
 	for (versions->chosen = 0; versions->chosen < versions->history.count; versions->chosen++)
 		if (versions->history.items[versions->chosen].revision == revision)
 			return 0;
+	if (versions->history_damage.msg[0])
+		return esc_fail(err, -EIO, "%s", versions->history_damage.msg);
 	return esc_fail(err, -ENOENT, "%s has no revision %" PRIu32, ref->name.text, revision);
 }
 
 static int read_versions(const struct esc_client *client, const struct esc_ref *ref,
 			 struct esc_arena *arena, struct versions *ret, struct esc_err *err) {
-	const struct esc_record *record = &ret->record;
+	struct esc_record *record = &ret->record;
+	*ret = (struct versions){ 0 };
 	int rc =
 		ESC_ASK(client->desk, history, &ref->name, arena, &ret->record, &ret->history, err);
+	if (ret->history.count)
+		rc = esc_list_accept(rc, &ret->history_damage, err);
 	if (rc == 0)
 		rc = choose(ret, ref, err);
+	if (rc == 0 && record->has_damaged_tag) {
+		(void)esc_record_require(record, ESC_PART_TAGS, &ret->tag_damage);
+		record->has_damaged_tag = false;
+	}
 	return rc != 0 ? rc
 		       : esc_record_all_tags(record, ret->history, arena, &ret->tags,
 					     &ret->tag_count, err);
@@ -143,7 +154,8 @@ static int show_version(struct esc_cli *cli, struct esc_err *err) {
 		out_revision(&(struct esc_json_out){ &text }, &versions, versions.chosen);
 	else
 		write_revision(&text, cli, &versions, versions.chosen);
-	return esc_print_buf(&text, err);
+	rc = esc_print_buf(&text, err);
+	return tag ? rc : esc_list_conclude(rc, &versions.tag_damage, err);
 }
 
 static int show_history(struct esc_cli *cli, struct esc_err *err) {
@@ -158,19 +170,21 @@ static int show_history(struct esc_cli *cli, struct esc_err *err) {
 		return rc;
 
 	ESC_BUF(text);
+	const struct esc_err *damage =
+		versions.history_damage.msg[0] ? &versions.history_damage : &versions.tag_damage;
 	if (json) {
 		struct esc_json_out out = { &text };
 		esc_out_open_list(&out, "revisions");
 		for (size_t place = versions.chosen + 1; place-- > 0;)
 			out_revision(&out, &versions, place);
 		esc_out_close_list(&out);
-		return esc_print_buf(&text, err);
+		return esc_list_conclude(esc_print_buf(&text, err), damage, err);
 	}
 	for (size_t place = versions.chosen + 1; place-- > 0;) {
 		write_revision(&text, cli, &versions, place);
 		esc_buf_putc(&text, '\n');
 	}
-	return esc_page_buf(cli, &text, err);
+	return esc_list_conclude(esc_page_buf(cli, &text, err), damage, err);
 }
 
 static int list_tags(struct esc_cli *cli, struct esc_err *err) {
@@ -194,7 +208,7 @@ static int list_tags(struct esc_cli *cli, struct esc_err *err) {
 		for (size_t i = 0; i < versions.tag_count; i++)
 			out_tag(&out, &versions.tags[i]);
 		esc_out_close_list(&out);
-		return esc_print_buf(&text, err);
+		return esc_list_conclude(esc_print_buf(&text, err), &versions.tag_damage, err);
 	}
 	struct esc_table table = {
 		&cli->arena, { { "NAME" }, { "REVISION", true }, { "MODIFIED" }, { "EDITOR" } }
@@ -206,7 +220,7 @@ static int list_tags(struct esc_cli *cli, struct esc_err *err) {
 		esc_mark_tabulate(&table, cli, tag->moved);
 	}
 	esc_table_write(&text, &table);
-	return esc_page_buf(cli, &text, err);
+	return esc_list_conclude(esc_page_buf(cli, &text, err), &versions.tag_damage, err);
 }
 
 const struct esc_command esc_command_env_version = {

@@ -4,6 +4,7 @@
 
 #include "client/cli/io.h"
 #include "client/cli/manage/commands.h"
+#include "client/cli/manage/incomplete.h"
 #include "client/cli/print/json_out.h"
 #include "client/cli/print/table.h"
 #include "client/cli/reference.h"
@@ -78,7 +79,8 @@ static void write_table(struct esc_buf *buf, struct esc_referrers list, struct e
 static int list_referrers(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_name name;
-	struct esc_referrers list;
+	struct esc_referrers list = { 0 };
+	struct esc_err damage = { 0 };
 	uint32_t limit;
 	int json = esc_wants_json(cli, err);
 	int rc = json < 0 ? json : read_limit(cli, &limit, err);
@@ -87,12 +89,14 @@ static int list_referrers(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = ESC_ASK(client.desk, referrers, &name, esc_cli_switch(cli, &revisions_flag),
 			     &cli->arena, &list, err);
+	rc = esc_list_accept(rc, &damage, err);
 	if (rc != 0)
 		return rc;
 	ESC_BUF(text);
 	list.count = ESC_MIN(list.count, limit);
 	(json ? write_json : write_table)(&text, list, &cli->arena);
-	return cli->arena.exhausted ? esc_fail_memory(err) : esc_print_buf(&text, err);
+	return cli->arena.exhausted ? esc_fail_memory(err)
+				    : esc_list_conclude(esc_print_buf(&text, err), &damage, err);
 }
 
 const struct esc_command esc_command_env_referrer_list = {

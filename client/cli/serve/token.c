@@ -1,6 +1,7 @@
 /* escfs token new, ls and rm. */
 #include "client/cli/client.h"
 #include "client/cli/io.h"
+#include "client/cli/manage/incomplete.h"
 #include "client/cli/pager.h"
 #include "client/cli/print/mark.h"
 #include "client/cli/serve/commands.h"
@@ -105,17 +106,19 @@ static void tabulate(struct esc_table *table, const struct esc_cli *cli,
 
 static int list(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
-	struct esc_tokens tokens;
+	struct esc_tokens tokens = { 0 };
+	struct esc_err damage = { 0 };
 	int json = esc_wants_json(cli, err);
 	int rc = json < 0 ? json : esc_client_open(&client, cli, NULL, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, tokens, &cli->arena, &tokens, err);
+		rc = esc_list_accept(ESC_ASK(client.desk, tokens, &cli->arena, &tokens, err),
+				     &damage, err);
 	if (rc != 0)
 		return rc;
 	ESC_BUF(text);
 	if (json) {
 		write_json(&text, tokens);
-		return esc_print_buf(&text, err);
+		return esc_list_conclude(esc_print_buf(&text, err), &damage, err);
 	}
 	struct esc_table table = {
 		&cli->arena, { { "NAME" }, { "USER" }, { "GROUPS" }, { "EXPIRES" }, { "MADE BY" } }
@@ -123,7 +126,7 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 	for (size_t i = 0; i < tokens.count; i++)
 		tabulate(&table, cli, &tokens.items[i]);
 	esc_table_write(&text, &table);
-	return esc_page_buf(cli, &text, err);
+	return esc_list_conclude(esc_page_buf(cli, &text, err), &damage, err);
 }
 
 static int withdraw(struct esc_cli *cli, struct esc_err *err) {

@@ -4,6 +4,7 @@
 #include "core/lang/seal.h"
 #include "core/service/audit.h"
 #include "core/service/evaluation.h"
+#include "core/service/pinned.h"
 #include "core/service/rotation/history.h"
 #include "core/service/rotation/hold.h"
 #include "core/service/rotation/journal.h"
@@ -307,6 +308,14 @@ static int rotate_again(struct esc_rotating *rotating, const struct esc_hold *ho
 	return paths.count ? run_round(rotating, hold, paths, err) : 0;
 }
 
+static void warn_of_tags(struct esc_service *service, const struct esc_rotating *rotating) {
+	ESC_ARENA(arena);
+	struct esc_record record;
+	if (service->source->ops->record(service->source, &rotating->name, &arena, &record,
+					 &(struct esc_err){ 0 }) == 0)
+		esc_pinned_warn_of_tags(service, &record, NULL, rotating->diagnostics);
+}
+
 int esc_env_rotate(struct esc_service *service, const struct esc_caller *caller,
 		   struct esc_rotating *rotating, struct esc_err *err) {
 	struct esc_hold hold = { service, caller, rotating->name, rotating->abandoned };
@@ -319,5 +328,7 @@ int esc_env_rotate(struct esc_service *service, const struct esc_caller *caller,
 	if (rc == 0 && rotating->revokes)
 		rc = rotate_again(rotating, &hold, err);
 	esc_hold_release(&hold);
+	if (rotating->revision)
+		warn_of_tags(service, rotating);
 	return rc == 0 && rotating->arena->exhausted ? esc_fail_memory(err) : rc;
 }

@@ -102,5 +102,8 @@ int esc_token_login(struct esc_service *service, struct esc_str text, enum esc_p
 	stpcpy(stpcpy(name, "bearer:"), id.text);
 	struct esc_fetch fetch = { esc_str_of(name), lineage.rolls[0]->owner, patience, load_caller,
 				   &(struct holder){ service, &lineage } };
-	return esc_cache_get(&service->cache, &fetch, ret, err);
+	rc = esc_cache_get(&service->cache, &fetch, ret, err);
+	if (rc == -EKEYREJECTED && patience == ESC_MAY_WAIT)
+		esc_stub_end_if_orphaned(service, lineage.stubs[0]);
+	return rc;
 }

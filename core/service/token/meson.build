@@ -1,1 +1,1 @@
-token_sources = files('issue.c', 'login.c', 'roll.c', 'standing.c', 'token.c')
+token_sources = files('issue.c', 'login.c', 'roll.c', 'token.c', 'validity.c')

@@ -27,6 +27,11 @@ static struct note_name note_of(const char *id) {
 	return name;
 }
 
+static void write_number(const char *user, char *text) {
+	struct esc_digest number = esc_digest_of(esc_str_of(user));
+	esc_hex(number.bytes, NUMBER_DIGITS / 2, text);
+}
+
 int esc_token_draw(const char *user, struct esc_arena *arena, struct esc_str *ret,
 		   struct esc_err *err) {
 	char *text = esc_arena_chars(arena, ESC_TOKEN_BYTES);
@@ -35,8 +40,7 @@ int esc_token_draw(const char *user, struct esc_arena *arena, struct esc_str *re
 		return esc_fail_memory(err);
 	if (RAND_priv_bytes(random, RANDOM_BYTES) != 1)
 		return esc_fail(err, -EIO, "OpenSSL has no random bytes");
-	struct esc_digest number = esc_digest_of(esc_str_of(user));
-	esc_hex(number.bytes, NUMBER_DIGITS / 2, stpcpy(text, ESC_TOKEN_PREFIX));
+	write_number(user, stpcpy(text, ESC_TOKEN_PREFIX));
 	esc_hex(random, RANDOM_BYTES, text + PREFIX_BYTES + NUMBER_DIGITS);
 	*ret = (struct esc_str){ text, ESC_TOKEN_BYTES };
 	return 0;
@@ -112,16 +116,21 @@ int esc_roll_read(struct esc_service *service, const char *id, struct esc_arena 
 	return rc != 0 ? rc : decode(note, arena, ret, err);
 }
 
+int esc_roll_read_by_user(struct esc_service *service, const char *user, struct esc_arena *arena,
+			  struct esc_roll *ret, struct esc_err *err) {
+	struct esc_token_id id;
+	write_number(user, id.text);
+	return esc_roll_read(service, id.text, arena, ret, err);
+}
+
 int esc_rolls_read(struct esc_service *service, struct esc_arena *arena, struct esc_roll **ret,
 		   size_t *ret_count, struct esc_err *err) {
 	struct esc_notes notes = { 0 };
 	int rc = service->source->ops->notes(service->source, NULL, ESC_STR(NOTE_PREFIX), arena,
 					     &notes, err);
-	/* The tokens of a damaged roll cannot log in, and must not hold up everyone else's. */
-	if (notes.lacks_damaged) {
-		esc_err_clear(err);
-		rc = 0;
-	}
+	struct esc_err damage = { 0 };
+	if (notes.lacks_damaged)
+		rc = esc_damage_defer(rc, &damage, err);
 	if (rc != 0)
 		return rc;
 	struct esc_roll *rolls = ESC_NEW(arena, struct esc_roll, notes.count);
@@ -131,7 +140,7 @@ int esc_rolls_read(struct esc_service *service, struct esc_arena *arena, struct 
 		rc = decode(notes.items[i], arena, &rolls[i], err);
 	*ret = rolls;
 	*ret_count = rc == 0 ? notes.count : 0;
-	return rc;
+	return esc_damage_outcome(rc, &damage, err);
 }
 
 static json_t *encode_stub(const struct esc_stub *stub) {

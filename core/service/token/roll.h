@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/user.h"
+#include "core/service/damage.h"
 #include "core/service/token/token.h"
 #include "core/service/transaction.h"
 
@@ -50,6 +51,9 @@ bool esc_token_identify(struct esc_str text, struct esc_token_id *ret);
 /* These read the store itself. The first gives the roll that has the id, or would have it. */
 int esc_roll_read(struct esc_service *service, const char *id, struct esc_arena *arena,
 		  struct esc_roll *ret, struct esc_err *err);
+int esc_roll_read_by_user(struct esc_service *service, const char *user, struct esc_arena *arena,
+			  struct esc_roll *ret, struct esc_err *err);
+/* With ESC_INCOMPLETE, it gives those that are sound. */
 int esc_rolls_read(struct esc_service *service, struct esc_arena *arena, struct esc_roll **ret,
 		   size_t *ret_count, struct esc_err *err);
 /* Stores it with no stub whose id is NULL. */
@@ -59,6 +63,11 @@ void esc_roll_store(const struct esc_roll *roll, struct esc_transaction *transac
  * which may be NULL. */
 int esc_roll_prune(struct esc_roll *roll, const char *wanted, struct esc_transaction *transaction,
 		   struct esc_err *err);
+/* Prunes the roll that has the id, in a transaction of its own. */
+int esc_roll_sweep(struct esc_service *service, const char *id, struct esc_err *err);
+/* Removes the token at once if this host made it and has lost its account, so that making the
+ * account again does not revive it. A failure is reported. */
+void esc_stub_end_if_orphaned(struct esc_service *service, const struct esc_stub *stub);
 void esc_stub_audit(const struct esc_stub *stub, const char *kind,
 		    struct esc_transaction *transaction);
 

@@ -2,11 +2,18 @@
 #include "core/service/token/token.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "core/service/token/roll.h"
 
 static const struct esc_name top;
+
+/* The tokens of a damaged roll cannot log in, and must not hold up everyone else's. */
+static int read_sound_rolls(struct esc_service *service, struct esc_arena *arena,
+			    struct esc_roll **ret, size_t *ret_count, struct esc_err *damage,
+			    struct esc_err *err) {
+	int rc = esc_rolls_read(service, arena, ret, ret_count, err);
+	return rc == ESC_INCOMPLETE ? esc_damage_defer(rc, damage, err) : rc;
+}
 
 static int describe(const struct esc_service *service, const struct esc_stub *stub,
 		    struct esc_arena *arena, struct esc_token *token, struct esc_err *err) {
@@ -27,6 +34,8 @@ static int add_token(struct esc_service *service, const struct esc_stub *stub, c
 	struct esc_token token = { stub->name, .issued.time = stub->issued,
 				   .expires = stub->expires };
 	int rc = esc_stub_is_in_force(service, stub, &token.uid, err);
+	if (rc == 0)
+		esc_stub_end_if_orphaned(service, stub);
 	if (rc <= 0 || (uid && token.uid != *uid))
 		return ESC_MIN(rc, 0);
 	rc = describe(service, stub, arena, &token, err);
@@ -49,17 +58,25 @@ int esc_tokens_list(struct esc_service *service, const struct esc_caller *caller
 	struct esc_tokens tokens = { 0 };
 	struct esc_roll *rolls = NULL;
 	size_t count = 0;
-	rc = esc_rolls_read(service, arena, &rolls, &count, err);
+	struct esc_err damage = { 0 };
+	rc = read_sound_rolls(service, arena, &rolls, &count, &damage, err);
 	const uid_t *only = esc_guard_owns_store(service, caller) ? NULL : &caller->uid;
+	if (only && damage.msg[0]) { /* another user's damage takes nothing from this list */
+		esc_err_clear(&damage);
+		(void)esc_roll_read_by_user(service, esc_account_export(ESC_USER, *only).text,
+					    arena, &(struct esc_roll){ 0 }, &damage);
+	}
 	for (size_t r = 0; r < count; r++)
 		for (size_t i = 0; rc == 0 && i < rolls[r].count; i++)
-			rc = add_token(service, &rolls[r].stubs[i], only, arena, &tokens, err);
+			rc = esc_damage_defer(
+				add_token(service, &rolls[r].stubs[i], only, arena, &tokens, err),
+				&damage, err);
 	if (rc != 0 || arena->exhausted)
 		return rc != 0 ? rc : esc_fail_memory(err);
 	if (tokens.count)
 		qsort(tokens.items, tokens.count, sizeof(*tokens.items), by_user_and_name);
 	*ret = tokens;
-	return 0;
+	return esc_damage_outcome(0, &damage, err);
 }
 
 struct removal {
@@ -90,7 +107,9 @@ static int plan_removal(struct esc_transaction *transaction, void *context, stru
 				"another user's token");
 	struct esc_roll *rolls = NULL;
 	size_t count = 0;
-	int rc = esc_rolls_read(transaction->service, transaction->arena, &rolls, &count, err);
+	struct esc_err damage = { 0 };
+	int rc = read_sound_rolls(transaction->service, transaction->arena, &rolls, &count, &damage,
+				  err);
 	for (size_t r = 0; r < count; r++)
 		for (size_t i = 0; i < rolls[r].count; i++) {
 			struct esc_stub *stub = &rolls[r].stubs[i];
@@ -105,6 +124,8 @@ static int plan_removal(struct esc_transaction *transaction, void *context, stru
 		}
 	if (rc != 0 || transaction->change.count)
 		return rc;
+	if (damage.msg[0])
+		return esc_fail(err, -EIO, "no sound token has that name: %s", damage.msg);
 	return esc_fail(err, -ENOENT, "%s has no token named %s", esc_user_name(removal->uid).text,
 			ESC_QUOTE_TEXT(removal->name));
 }
@@ -115,25 +136,15 @@ int esc_token_remove(struct esc_service *service, const struct esc_caller *calle
 			    &(struct removal){ name, uid ? *uid : caller->uid }, err);
 }
 
-static int plan_sweep(struct esc_transaction *transaction, void *id, struct esc_err *err) {
-	struct esc_roll roll;
-	int rc = esc_roll_read(transaction->service, id, transaction->arena, &roll, err);
-	if (rc == 0)
-		rc = esc_roll_prune(&roll, NULL, transaction, err);
-	if (rc > 0)
-		esc_roll_store(&roll, transaction);
-	return ESC_MIN(rc, 0);
-}
-
 int esc_tokens_sweep(struct esc_service *service, struct esc_err *err) {
-	const struct esc_caller self = { geteuid(), getegid(), getpid() };
 	ESC_ARENA(arena);
 	struct esc_roll *rolls = NULL;
 	size_t count = 0;
-	int rc = esc_rolls_read(service, &arena, &rolls, &count, err);
+	int rc = read_sound_rolls(service, &arena, &rolls, &count, &(struct esc_err){ 0 }, err);
+	if (rc < 0)
+		return esc_fail(err, rc, "tokens that have ended are being kept");
 	for (size_t i = 0; rc == 0 && i < count; i++)
 		if (rolls[i].count)
-			rc = esc_transact(service, &self, &top, "token-expire", plan_sweep,
-					  (void *)rolls[i].stubs[0].id, err);
-	return rc < 0 ? esc_fail(err, rc, "tokens that have ended are being kept") : 0;
+			rc = esc_roll_sweep(service, rolls[i].stubs[0].id, err);
+	return rc;
 }

@@ -4,6 +4,7 @@
 
 #include "core/base/limits.h"
 #include "core/lang/seal.h"
+#include "core/service/damage.h"
 #include "core/service/steps.h"
 #include "core/service/transfer/original.h"
 #include "core/service/transfer/provenance.h"
@@ -38,7 +39,10 @@ static int fetch(struct batch *batch, struct esc_arena *arena, struct esc_err *e
 	     batch->count++) {
 		uint32_t revision = batch->base + batch->count + 1;
 		struct esc_str *text = &batch->texts[batch->count];
-		bool is_retracted = esc_record_retraction(from, revision);
+		const struct esc_retraction *retraction = esc_record_retraction(from, revision);
+		bool is_retracted = retraction;
+		if (retraction && esc_str_is(retraction->reason, ESC_SET_ASIDE))
+			report_loss(batch->original, revision, ESC_SET_ASIDE);
 		int rc = is_retracted
 				 ? 0
 				 : esc_original_text(batch->original, revision, arena, text, err);

@@ -64,6 +64,11 @@ int esc_stub_is_in_force(struct esc_service *service, const struct esc_stub *stu
 	return rc != 0 || !lineage.count ? rc : esc_stub_user(service, stub, ret, err);
 }
 
+static bool is_orphaned(const struct esc_service *service, const struct esc_stub *stub) {
+	return was_made_here(stub) &&
+	       esc_stub_user(service, stub, &(uid_t){ 0 }, &(struct esc_err){ 0 }) == 0;
+}
+
 /* Returns 1, 0 or -errno. Another host may merely lack the account, or have a wrong clock. */
 static int has_ended_for_good(struct esc_service *service, const struct esc_stub *stub,
 			      int64_t trusted_time, struct esc_err *err) {
@@ -71,8 +76,7 @@ static int has_ended_for_good(struct esc_service *service, const struct esc_stub
 	int rc = esc_lineage_find_at(service, stub->id, trusted_time, ESC_MAY_WAIT, &lineage, err);
 	if (rc != 0 || !lineage.count)
 		return rc != 0 ? rc : 1;
-	return was_made_here(stub) &&
-	       esc_stub_user(service, stub, &(uid_t){ 0 }, &(struct esc_err){ 0 }) == 0;
+	return is_orphaned(service, stub);
 }
 
 int esc_roll_prune(struct esc_roll *roll, const char *wanted, struct esc_transaction *transaction,
@@ -101,4 +105,27 @@ int esc_roll_prune(struct esc_roll *roll, const char *wanted, struct esc_transac
 		esc_stub_audit(&all, "token-expire", transaction);
 	}
 	return rc < 0 ? rc : count;
+}
+
+static int plan_sweep(struct esc_transaction *transaction, void *id, struct esc_err *err) {
+	struct esc_roll roll;
+	int rc = esc_roll_read(transaction->service, id, transaction->arena, &roll, err);
+	if (rc == 0)
+		rc = esc_roll_prune(&roll, NULL, transaction, err);
+	if (rc > 0)
+		esc_roll_store(&roll, transaction);
+	return ESC_MIN(rc, 0);
+}
+
+int esc_roll_sweep(struct esc_service *service, const char *id, struct esc_err *err) {
+	const struct esc_caller self = { geteuid(), getegid(), getpid() };
+	int rc = esc_transact(service, &self, &(struct esc_name){ 0 }, "token-expire", plan_sweep,
+			      (void *)id, err);
+	return rc < 0 ? esc_fail(err, rc, "tokens that have ended are being kept") : 0;
+}
+
+void esc_stub_end_if_orphaned(struct esc_service *service, const struct esc_stub *stub) {
+	struct esc_err err = { 0 };
+	if (is_orphaned(service, stub) && esc_roll_sweep(service, stub->id, &err) < 0)
+		esc_service_report(service, &err);
 }
