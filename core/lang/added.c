@@ -212,7 +212,8 @@ static void check_section(const char *name, const struct esc_node *old, const st
 	}
 	if (kind_of(node, NULL) !=
 	    ESC_OBJECT) { /* a reference or a call; a secret's keys are secret */
-		for (size_t i = 0; value && !(value->flags & ESC_SECRET) && i < value->count; i++)
+		for (size_t i = 0; value && !(value->flags & ESC_HIDES_KEYS) && i < value->count;
+		     i++)
 			check_variable(&node->key->place, name, value->members[i].key,
 				       value->members[i].value->kind, diagnostics);
 		return;

@@ -51,7 +51,7 @@ static struct esc_suggestion suggest_key(const struct walk *walk, const struct e
 
 	for (size_t i = 0; literal && i < literal->count; i++)
 		esc_suggestion_offer(&suggestion, literal->keys[i]);
-	if (object && object->kind == ESC_OBJECT && !(object->flags & ESC_SECRET) &&
+	if (object && object->kind == ESC_OBJECT && !(object->flags & ESC_HIDES_KEYS) &&
 	    !esc_may_reveal(walk->scope, walk->reference))
 		for (size_t i = 0; i < object->count; i++)
 			esc_suggestion_offer(&suggestion, object->members[i].key);

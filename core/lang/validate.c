@@ -199,7 +199,7 @@ static bool reject_member(const struct checker *checker, const struct esc_schema
 			  const struct esc_value *object, const struct esc_member *member) {
 	const struct esc_validation *validation = checker->validation;
 	const struct esc_place *place = esc_value_place(member->value, validation->place);
-	if (!is_heard(checker) || validation->hides_keys || object->flags & ESC_SECRET)
+	if (!is_heard(checker) || validation->hides_keys || object->flags & ESC_HIDES_KEYS)
 		return violate(checker, member->value, "the key is not allowed", NULL);
 	struct esc_suggestion suggestion = { member->key };
 	const struct esc_value *listed = validation->hides_schema ? NULL : schema->properties.names;

@@ -8,6 +8,7 @@
 #include "core/service/foreign_owner.h"
 #include "core/service/grant.h"
 #include "core/service/imports.h"
+#include "core/service/pinned.h"
 #include "core/service/save_checks.h"
 #include "core/service/steps.h"
 #include "core/service/truncation.h"
@@ -445,6 +446,7 @@ int esc_step_save(struct esc_transaction *transaction, struct esc_record *record
 				"with its secrets encrypted, the definition is larger than the "
 				"limit of %d MiB; move some values to an import",
 				ESC_DEFINITION_BYTES_MAX / ESC_MIB);
+	esc_pinned_warn_of_tags(transaction->service, record, &sealed, definition->diagnostics);
 	esc_step_revision(transaction, record, saved, sealed);
 	return 0;
 }

@@ -46,7 +46,8 @@ int esc_fail_missing(const struct esc_value *root, struct esc_path path, struct 
 		parent = esc_path_lookup(root, found, &is_secret);
 	}
 	struct esc_suggestion near = { parent ? path.steps[found.count].key : ESC_STR("") };
-	bool offers_keys = parent && parent->kind == ESC_OBJECT && near.typed.ptr && !is_secret;
+	bool offers_keys = parent && parent->kind == ESC_OBJECT && near.typed.ptr && !is_secret &&
+			   !(parent->flags & ESC_SECRET_KEYS);
 	for (size_t i = 0; offers_keys && i < parent->count; i++)
 		esc_suggestion_offer(&near, parent->members[i].key);
 	if (parent && esc_value_is_scalar(parent))

@@ -21,3 +21,11 @@ def test_when_an_importer_adds_a_key(escfs):
     mount.unmount()
     log = escfs("audit", "--local").stdout
     assert f"{ENV}/keys" in log and "canary" not in log
+
+
+@on("service")
+def test_get_and_a_suggestion(escfs):
+    escfs.init(BASE, define(keys={"fn::fromJSON": secret('{"sk_canary": 1}')}))
+    escfs.init(ENV, define("lib/base", keys={"extra": "2"}))
+    assert "canary" not in escfs("env", "get", ENV).stdout
+    assert "canary" not in escfs.fails("env", "get", ENV, "keys.sk_canar")

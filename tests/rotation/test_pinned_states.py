@@ -100,3 +100,9 @@ def test_so_is_a_part_of_it(escfs):
     iam = rotator("aws-iam", {"current": key}, login=login, userArn="arn:aws:iam::1:user/app")
     escfs.init(ENV, define(key=iam, old="${key.previous.accessKeyId}"))
     assert escfs.values(ENV)["old"] is None
+
+
+def test_a_save_that_breaks_a_tag_names_it(escfs):
+    release(escfs, define(db=rotator("password")))
+    assert escfs("env", "set", ENV, "a", "1").stderr == ""
+    assert f"{STABLE} no longer opens" in escfs("env", "rm", ENV, "db").stderr

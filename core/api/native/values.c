@@ -19,7 +19,7 @@ struct edge {
 /* Of a place, only the name of its source: its text is not for a consumer to see. */
 struct node {
 	enum esc_kind kind;
-	bool is_secret, holds_secret, is_foreign, lacks_previous;
+	bool is_secret, has_secret_keys, holds_secret, is_foreign, lacks_previous;
 	bool has_place;
 	struct esc_str source;
 	struct esc_position begin, end;
@@ -62,6 +62,7 @@ static void carry_node(struct esc_coder *list, struct node *node) {
 	ESC_CODER_GROUP(coder, list, list->key);
 	node->kind = esc_carry_choice(&coder, "kind", node->kind, kinds);
 	esc_carry_flag(&coder, "secret", &node->is_secret);
+	esc_carry_flag(&coder, "secret_keys", &node->has_secret_keys);
 	esc_carry_flag(&coder, "lacks_previous", &node->lacks_previous);
 	esc_carry_flag(&coder, "foreign", &node->is_foreign);
 	esc_carry_flag(&coder, "holds_secret", &node->holds_secret);
@@ -120,6 +121,7 @@ static size_t write_value(struct writer *writer, const struct esc_value *value) 
 		return sent->node;
 
 	struct node node = { value->kind, value->flags & ESC_SECRET };
+	node.has_secret_keys = value->flags & ESC_SECRET_KEYS;
 	node.lacks_previous = value->flags & ESC_LACKS_PREVIOUS;
 	node.is_foreign = value->flags & ESC_FOREIGN;
 	node.holds_secret = !node.is_secret && value->flags & ESC_HOLDS_SECRET;
@@ -222,6 +224,7 @@ static const struct esc_value *make_value(struct reader *reader, const struct no
 	const struct esc_maker maker = { reader->arena,
 					 node->has_place ? make_place(reader, node) : NULL,
 					 (node->is_secret ? ESC_SECRET : 0) |
+						 (node->has_secret_keys ? ESC_SECRET_KEYS : 0) |
 						 (node->is_foreign ? ESC_FOREIGN : 0) |
 						 (node->lacks_previous ? ESC_LACKS_PREVIOUS : 0) |
 						 (node->holds_secret ? ESC_HOLDS_SECRET : 0) };

@@ -38,7 +38,7 @@ static const struct esc_value *await(const struct esc_value *value, const struct
 				     struct esc_arena *arena) {
 	if (!value || !(value->flags & ESC_HOLDS_UNKNOWN))
 		return value;
-	const struct esc_maker maker = { arena, value->place, value->flags & ESC_SECRET };
+	const struct esc_maker maker = { arena, value->place, value->flags & ESC_HIDES_KEYS };
 	if (value->kind == ESC_UNKNOWN)
 		return esc_make_unknown(
 			&maker, (struct esc_unknown){
