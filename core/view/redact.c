@@ -29,12 +29,20 @@ static bool lacks_a_secret(const struct esc_value *value, const struct esc_value
 	return false;
 }
 
-/* `other` is what the value is compared with, or NULL. `if_changed` stands for a secret that
- * differs from it. */
-static const struct esc_value *redact(struct esc_arena *arena, const struct esc_value *value,
-				      const struct esc_value *other, struct esc_str if_changed) {
+struct redaction {
+	struct esc_arena *arena;
+	struct esc_str if_changed; /* stands for a secret that differs from its counterpart */
+	bool keeps_unknowns;
+};
+
+/* `other` is what the value is compared with, or NULL. */
+static const struct esc_value *redact(const struct redaction *how, const struct esc_value *value,
+				      const struct esc_value *other) {
+	struct esc_arena *arena = how->arena;
+	struct esc_str if_changed = how->if_changed;
 	unsigned flags = value ? value->flags | (other ? other->flags : 0) : 0;
-	if (!(flags & ESC_HOLDS_SECRET) || arena->exhausted)
+	if (!(flags & ESC_HOLDS_SECRET) || arena->exhausted ||
+	    (how->keeps_unknowns && value->kind == ESC_UNKNOWN))
 		return value;
 	struct esc_maker maker = { arena, value->place };
 	bool changed = flags & ESC_SECRET && other && esc_value_compare(value, other) != 0;
@@ -49,8 +57,7 @@ static const struct esc_value *redact(struct esc_arena *arena, const struct esc_
 		const struct esc_value **items =
 			ESC_NEW(arena, const struct esc_value *, value->count);
 		for (size_t i = 0; items && i < value->count; i++)
-			items[i] = redact(arena, value->items[i], counterpart(value, i, other),
-					  if_changed);
+			items[i] = redact(how, value->items[i], counterpart(value, i, other));
 		return esc_make_array(&maker, items, value->count);
 	}
 	struct esc_member *members = ESC_NEW(arena, struct esc_member, value->count);
@@ -68,19 +75,25 @@ static const struct esc_value *redact(struct esc_arena *arena, const struct esc_
 		if (hidden && members[i].value->flags & ESC_SECRET)
 			members[i] = (struct esc_member){ ESC_STR(ESC_SECRET_TEXT), hidden };
 		else
-			members[i].value = redact(arena, members[i].value,
-						  counterpart(value, i, other), if_changed);
+			members[i].value =
+				redact(how, members[i].value, counterpart(value, i, other));
 	}
 	return esc_make_object(&maker, members, value->count);
 }
 
 const struct esc_value *esc_redact(struct esc_arena *arena, const struct esc_value *value) {
-	return redact(arena, value, NULL, ESC_STR(ESC_SECRET_TEXT));
+	return redact(&(struct redaction){ .arena = arena }, value, NULL);
+}
+
+const struct esc_value *esc_redact_known(struct esc_arena *arena, const struct esc_value *value) {
+	return redact(&(struct redaction){ .arena = arena, .keeps_unknowns = true }, value, NULL);
 }
 
 void esc_redact_pair(struct esc_arena *arena, const struct esc_value **old,
 		     const struct esc_value **new) {
 	const struct esc_value *before = *old;
-	*old = redact(arena, before, *new, ESC_STR(ESC_SECRET_TEXT));
-	*new = redact(arena, *new, before, ESC_STR(ESC_CHANGED_TEXT));
+	struct redaction how = { .arena = arena, .if_changed = ESC_STR(ESC_SECRET_TEXT) };
+	*old = redact(&how, before, *new);
+	how.if_changed = ESC_STR(ESC_CHANGED_TEXT);
+	*new = redact(&how, *new, before);
 }

@@ -136,7 +136,7 @@ static int eval(struct esc_cli *cli, struct esc_err *err) {
 	if (request.mode == ESC_MODE_OPEN)
 		return esc_output_print(&output, result.value, err);
 	ESC_BUF(text);
-	rc = esc_output_render(&output, esc_redact(arena, result.value), &text, err);
+	rc = esc_output_render(&output, esc_redact_known(arena, result.value), &text, err);
 	text.failed |= arena->exhausted;
 	return rc < 0 ? rc : esc_print_buf(&text, err);
 }
