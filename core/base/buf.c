@@ -95,6 +95,13 @@ struct esc_str esc_buf_keep(const struct esc_buf *buf, struct esc_arena *arena) 
 	return ESC_STR("");
 }
 
+void esc_buf_truncate(struct esc_buf *buf, size_t len) {
+	if (len >= buf->len)
+		return;
+	explicit_bzero(buf->data + len, buf->len - len);
+	buf->len = len;
+}
+
 void esc_buf_clear(struct esc_buf *buf) {
 	if (buf->data)
 		explicit_bzero(buf->data, buf->len);

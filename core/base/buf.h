@@ -27,4 +27,6 @@ struct esc_str esc_buf_str(const struct esc_buf *buf);
 struct esc_str esc_buf_keep(const struct esc_buf *buf, struct esc_arena *arena);
 /* Empties the buffer and keeps its room. */
 void esc_buf_clear(struct esc_buf *buf);
+/* Wipes and drops all but the first `len` bytes. */
+void esc_buf_truncate(struct esc_buf *buf, size_t len);
 void esc_buf_done(struct esc_buf *buf);

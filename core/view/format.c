@@ -55,12 +55,20 @@ int esc_format_render(const struct esc_format *format, const struct esc_value *v
 int esc_format_render_at(const struct esc_format *format, const struct esc_value *value,
 			 struct esc_path at, struct esc_buf *buf, struct esc_err *err) {
 	ESC_ARENA(arena);
-	int rc = format->is_json ? esc_refuse_binary(value, at, err) : 0;
-	if (rc == 0 && format->convert)
-		rc = format->convert(&arena, value, &value, err);
-	if (rc < 0)
+	const struct esc_value *converted = value;
+	size_t start = buf->len;
+	int rc = format->convert ? format->convert(&arena, value, &converted, err) : 0;
+	if (rc == 0)
+		format->write(buf, converted);
+	/* The JSON writer escapes only bad bytes this way. Finding the escape is faster than a
+	 * second walk over every value. */
+	if (rc == 0 && format->is_json &&
+	    esc_str_has(esc_str_from(esc_buf_str(buf), start), "\\ufffd"))
+		rc = esc_refuse_binary(value, at, err);
+	if (rc < 0) {
+		esc_buf_truncate(buf, start);
 		return esc_fail(err, rc, "%s", format->name);
-	format->write(buf, value);
+	}
 	if (buf->failed)
 		return esc_fail(err, -EFBIG, "the result as %s is larger than the limit of %d MiB",
 				format->name, ESC_EVAL_BYTES_MAX / ESC_MIB);
