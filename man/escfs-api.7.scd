@@ -6,9 +6,12 @@ escfs-api - the ESC REST API that escfs serve answers
 
 # DESCRIPTION
 
-*escfs serve* answers the requests of Pulumi's ESC clients: *esc*, *pulumi env*,
-the ESC SDKs and the External Secrets Operator. Each request is made as a user,
-under the same policy as the mount; *escfs-serve*(1) covers tokens and TLS.
+*escfs serve* implements the REST API of Pulumi ESC. You can call it with *curl*,
+or point Pulumi's clients at it: *esc*, *pulumi env*, the ESC SDKs and the
+External Secrets Operator.
+
+To read a value, open the environment and then read from the session that the
+open returns:
 
 ```
 auth="Authorization: token $PULUMI_ACCESS_TOKEN"
@@ -17,182 +20,280 @@ id=$(curl -H @- -X POST "$env/open" <<<"$auth" | jq -r .id)
 curl -H @- "$env/open/$id?property=db.password" <<<"$auth" | jq -r .value
 ```
 
-Give *esc* the server's URL in *PULUMI_BACKEND_URL*, and the operator an *apiUrl*
-that ends in _/api/esc_. *The TypeScript SDK drops the port from its URL*, as the
-Go SDK does by default, and would send the token to port 80 or 443. In TypeScript,
-set *config.basePath* to the whole _.../api/esc_ URL after making the client.
+The token comes from *escfs token new*. Each request runs as the token's user,
+who has the same permissions as in a mount. *escfs-serve*(1) explains how to
+start the server and set up TLS.
 
-The tests run version 0.12.4 of the TypeScript SDK. The other clients were not run:
-their requests are replayed. Nothing was compared with the live Pulumi Cloud.
+# CONNECTING A CLIENT
+
+*esc*
+	Set *PULUMI_BACKEND_URL* to the server's URL.
+
+External Secrets Operator
+	Set *apiUrl* to the server's URL followed by _/api/esc_.
+
+TypeScript and Go SDKs
+	*The TypeScript SDK drops the port from the URL*, and so does the Go SDK by
+	default. They would then send your token to port 80 or 443. In TypeScript,
+	create the client and then set *config.basePath* to the whole URL, ending
+	in _/api/esc_.
 
 # ROUTES
 
-_O_ is _/api/esc/environments/ORG_, _E_ is _O/PROJECT/ENV_, and _EV_ is _E_ or
-_E/versions/VERSION_, with a number or a tag. The last column is what the user
-needs on the environment; see *escfs-security*(7).
+The tables abbreviate three paths:
+
+[[ _O_
+:[ _/api/esc/environments/ORG_
+|  _E_
+:  _O/PROJECT/ENV_
+|  _EV_
+:  _E_ for the latest revision, or _E/versions/VERSION_ with a number or a tag
+
+The last column is the permission that the user needs on the environment; see
+*escfs-security*(7).
+
+## Reading values
 
 [[ *Route*
-:[ *Does*
-:[ *Takes*
-|  GET _/api/esc/environments_, _O_
-:  lists what *ls* would find
-:  \-
-|  POST _O_
-:  creates
-:  wx above it
-|  GET _EV_, HEAD _E_
-:  the definition, with ciphertext
-:  r
-|  GET _EV/decrypt_
-:  the definition in clear
-:  rwx
-|  PATCH _E_
-:  saves
-:  rwx
-|  DELETE _E_
-:  deletes
-:  admin
-|  POST _E/clone_
-:  clones
-:  rwx
-|  POST _EV/open_, GET _E/open/ID_
-:  opens a session, and reads it
+:[ *Action*
+:[ *Permission*
+|  POST _EV/open_
+:  open a session
+:  rx
+|  GET _E/open/ID_
+:  read a session
 :  rx
 |  POST _EV/check_
-:  evaluates without providers
+:  evaluate without calling providers
 :  rx
-|  POST _O/yaml/open_, _O/yaml/check_, GET _O/yaml/open/ID_
+|  POST _O/yaml/open_, GET _O/yaml/open/ID_, POST _O/yaml/check_
 :  the same for an unsaved definition
-:  rx on imports
-|  GET _E/versions_
-:  revisions, newest first
+:  rx on its imports
+
+Opening or checking a revision that is neither the latest nor tagged needs rwx,
+unless the environment's _historyReadable_ setting is on.
+
+## Environments and definitions
+
+[[ *Route*
+:[ *Action*
+:[ *Permission*
+|  GET _/api/esc/environments_, GET _O_
+:  list the environments that *ls* would show
+:  none
+|  POST _O_
+:  create an environment
+:  wx on the directory above it
+|  GET _EV_, HEAD _E_
+:  get the definition, with secrets encrypted
 :  r
-|  POST _E/versions/VERSION/retract_
-:  retracts
+|  GET _EV/decrypt_
+:  get the definition, with secrets in clear
 :  rwx
-|  _E/versions/tags_[_/TAG_], GET _E/versions/VERSION/tags_
-:  revision tags
-:  r; rwx to change
+|  PATCH _E_
+:  save a definition
+:  rwx
+|  DELETE _E_
+:  delete the environment
+:  admin
+|  POST _E/clone_
+:  clone the environment
+:  rwx
 |  _E/tags_[_/TAG_]
 :  environment tags
 :  r; rwx to change
 |  GET, PATCH _E/settings_
-:  _deletionProtected_, _historyReadable_
+:  _deletionProtected_ and _historyReadable_
 :  r; admin to change
 |  GET _EV/referrers_
-:  importers
+:  list the importers
 :  r
+
+By default a save overwrites whatever is stored. To save only if nobody else has
+saved in the meantime, take the *ETag* from a GET, a HEAD or your last save, and
+send it in an *If-Match* or *ETag* header.
+
+## Revisions
+
+[[ *Route*
+:[ *Action*
+:[ *Permission*
+|  GET _E/versions_
+:  list revisions, newest first
+:  r
+|  POST _E/versions/VERSION/retract_
+:  retract a revision
+:  rwx
+|  _E/versions/tags_[_/TAG_], GET _E/versions/VERSION/tags_
+:  revision tags
+:  r; rwx to change
+
+To retract a revision that has tags, name a _replacement_. Without one the
+request gets 400.
+
+## Rotation and audit
+
+[[ *Route*
+:[ *Action*
+:[ *Permission*
 |  POST _E/rotate_
-:  rotates
-:  rwx, and rx on imports
+:  rotate credentials
+:  rwx, and rx on the imports
 |  GET _E/rotate/history_
-:  rotations, newest first
+:  list rotations, newest first
 :  r
-|  _E/schedules_[_/ID_], POST _.../pause_, _.../resume_, GET _.../history_
+|  _E/schedules_[_/ID_], POST _.../pause_, POST _.../resume_, GET _.../history_
 :  the schedule and its runs
 :  r; rwx to change
 |  GET _/api/orgs/ORG/auditlogs/v2_
-:  the audit log
+:  read the audit log
 :  admin
-
-A save is unconditional unless its request has *If-Match* or *ETag*, with the
-*ETag* of a GET, a HEAD or the last save.
-
-A revision that is neither the latest nor tagged takes rwx to open or check, unless
-_historyReadable_ is set. A retraction with no _replacement_ gives 400 if the revision has tags.
-
-A route refuses what it would otherwise ignore, with 400: a query parameter or a member
-of the body that it does not know, such as _environmentOverrides_; one that has two values;
-a body, if it takes none; and a precondition on any change but a save. An empty parameter,
-and a member that is null, empty, 0 or false, ask for nothing and are let through.
 
 # ERRORS
 
-A failure is _{"code": STATUS, "message": TEXT}_. A definition with errors gives
-400 and _{"diagnostics": [...]}_ alone, because *esc open* exits 0 if that has a *code*.
+The body of a failure is _{"code": STATUS, "message": TEXT}_.
 
-[[ *400*
-:[ a bad request, or something that escfs lacks
-|  *403*
-:  the policy refuses it
-|  *404*
-:  no such route, environment, revision, tag, session or property; a retracted revision
-|  *409*
-:  it exists already, has changed since it was read, or is protected against deletion
-|  *413*, *429*
-:  past a limit; see *escfs-serve*(1)
+[[ *Status*
+:[ *Meaning*
+|  400
+:  The request is malformed, or asks for a feature that escfs lacks.
+|  403
+:  The user lacks the permission.
+|  404
+:  The route, environment, revision, tag, session or property does not exist, or the revision is retracted.
+|  409
+:  The item already exists, has changed since it was read, or is protected against deletion.
+|  413, 429
+:  A limit was exceeded; see *escfs-serve*(1).
+
+A definition with errors gets 400 with the body _{"diagnostics": [...]}_. That
+body has no *code*, because *esc open* would exit with 0 if it had one.
+
+The server never silently ignores part of a request. It answers 400 to:
+
+- an unknown query parameter or body member, such as _environmentOverrides_;
+- a parameter or member that has two values;
+- a body on a route that takes none;
+- a precondition on any change other than a save.
+
+An empty parameter is accepted, and so is a member that is null, empty, 0 or
+false, because these ask for nothing.
 
 # SESSIONS
 
-An open evaluates once, and its session gives those values however often it is read.
-It lasts for its *duration*, or until the first credential in it expires. Only the user who
-opened it can read it, with any of their tokens, and only from the process that
-opened it: a load balancer must keep a client on one server.
+An open evaluates the environment once. Every read of the session returns those
+same values.
 
-Each read is checked and audited, as the event _read_. It gives 403 while the user
-cannot open the environment, or an import's grant is not in force. The session ends
-when the revision or one that it imports is retracted, or its environment is deleted.
+Only the user who opened a session can read it, with any of their tokens. The
+session exists only in the server process that opened it, so a load balancer
+must keep each client on one server.
 
-An open is never refused for lack of room. Past a user's limits, that user's oldest
-sessions end; past the server's, the oldest of whoever has the most. Sessions of a revision
-that calls no provider and does not read *context.pulumi* share one evaluation.
+The server checks permissions again on every read, and audits the read as the
+event _read_. A read gets 403 while the user cannot open the environment, or
+while the grant for one of its imports is not in force.
+
+A session ends when:
+
+- its *duration* is over, or the first credential in it expires;
+- its revision, or a revision that it imports, is retracted;
+- its environment is deleted;
+- the server needs the room.
+
+The server never refuses an open for lack of room. If a user exceeds the
+per-user limits, that user's oldest sessions end. If the server exceeds its
+total, the oldest sessions of the user who has the most end. Sessions of one
+revision share a single evaluation, unless the revision calls a provider or
+reads *context.pulumi*.
 
 # UNSAVED DEFINITIONS
 
-The user needs rx on each environment that the definition imports or refers to.
-To open one that itself calls a provider, the user also needs wx on the org.
-It is audited under the org's name, and in the log of each import.
+The _O/yaml_ routes evaluate a definition that is sent in the request. The user
+needs rx on every environment that the definition imports or refers to. To open
+a definition that calls a provider itself, the user also needs wx on the org.
+The request is audited under the org's name, and in the log of each import.
 
-It has no key: pasted ciphertext is an error in an open, and secret and unknown in a check.
-Without *showSecrets=true*, so are the secrets of its imports. It gets no OIDC token, even for a
-login that an import declares, and cannot call a plug-in that _config.yaml_ limits to some
-environments. Only root and the store's owner may call the other plug-ins from an unsaved
-definition.
+An unsaved definition can do less than a stored one:
+
+- It has no encryption key. Pasted ciphertext is an error in an open. A check
+  reports the value as secret and unknown.
+- A check also reports the secrets of its imports as secret and unknown, unless
+  the request has *showSecrets=true*.
+- It gets no OIDC token, even for a login that an import declares.
+- It cannot call a plug-in that _config.yaml_ limits to certain environments.
+  It can call other plug-ins only if the user is root or the store's owner.
 
 # LIMITS
 
-[[ A session's duration
-:[ 1h by default; a longer one than 24h is cut to that
-|  One user's sessions
-:  4,096, and 256 MiB or the newest alone
-|  All sessions
-:  32,768, and 1 GiB
-|  A page
-:  1,000 environments; 500 of anything else
-|  A reply
+[[ *What*
+:[ *Limit*
+|  Duration of a session
+:  1h by default; a request for more than 24h gets 24h
+|  Sessions of one user
+:  4,096 sessions and 256 MiB; the newest is kept even if it is larger
+|  Sessions of all users
+:  32,768 sessions and 1 GiB
+|  One page of a list
+:  1,000 environments, or 500 of anything else
+|  One reply
 :  512 MiB
 |  An unsaved definition
 :  96 MiB of memory, and a reply of 32 MiB
-|  Rotations, and runs of a schedule, kept
-:  the last 100 of each
+|  History
+:  the last 100 rotations, and the last 100 runs of a schedule
 
 # DIFFERENCES FROM PULUMI CLOUD
 
-- There are no webhooks, drafts, change requests, open requests or token exchange.
-  There are no stacks either, so *pulumi up* cannot use this server as its backend.
-- Decrypting and cloning take rwx, since they show providers' inputs.
-- A value has no *trace.base*, and an expression no *base*: what is overridden may be a secret.
-  *exprs* has only the definition's own text, without *symbol*, *interpolate* or *access*.
-  Replies have no *schema* or *executionContext*.
-- An empty definition is refused; save _values: {}_. A save keeps each rotator's state,
-  whatever the text says; see *escfs-rotation*(7).
-- A clone of an earlier *version* cannot preserve the history.
-- An environment has one schedule, which rotates all of it. Whoever last made, changed or resumed it
-  is the user it runs as. A single run whose time passed during a pause is made on resuming.
-  Only the API pauses and resumes; *escfs env schedule* shows the next run of a paused one as _never_.
-- The history of rotations has those that reached their rotators. Only a user with rwx is told why one failed.
-- The *created* time of a tag or a schedule is that of its last change.
-- The audit log is oldest first, and has what the user is admin of. *startTime* and *endTime* are
-  inclusive, in seconds since 1970. An event with no name in Pulumi Cloud is _environment-_ and its
-  name in *escfs-security*(7); one that was refused is _environment-unauthorized-_ and that.
-- JSON cannot carry bytes that are not UTF-8, so a read or a check that has them gives 400 and names
-  the key; use _fn::toBase64_. Other properties can still be read, and an escfs client gets the bytes intact.
-- A read of a whole session, or of its variables or files, gives 400 if an import of another owner sets a
-  variable that steers a loader or an interpreter; see *escfs-security*(7).
+## Missing features
 
-Three replies depend on the *User-Agent*. The TypeScript SDK gets 204 in place of 200 for a create or a
-delete from version 0.13 on, and _\-\-\-_ before a definition that is JSON, which it would
-misread. The Go SDK, which refuses members that it does not know, gets no *retracted* in a revision.
+- There are no webhooks, drafts, change requests or open requests, and there is
+  no token exchange.
+- There are no stacks, so *pulumi up* cannot use this server as its backend.
+
+## Definitions and values
+
+- Decrypting and cloning need rwx, because both reveal the inputs of providers.
+- An empty definition is refused. Save _values: {}_ instead.
+- A save keeps the stored state of each rotator, whatever state the text has;
+  see *escfs-rotation*(7).
+- A clone of an earlier *version* cannot preserve the history.
+- Values have no *trace.base* and expressions have no *base*, because the
+  overridden value may be a secret.
+- *exprs* holds only the definition's own text, without *symbol*, *interpolate*
+  or *access*. Replies have no *schema* or *executionContext*.
+- JSON cannot carry bytes that are not UTF-8. A read or a check that includes
+  such a value gets 400 with the name of the key; wrap the value in
+  _fn::toBase64_. Other properties can still be read, and an escfs client
+  receives the bytes intact.
+- If an import that belongs to another owner sets a variable that controls a
+  loader or an interpreter, reading the whole session, its variables or its files
+  gets 400; see *escfs-security*(7).
+
+## Schedules, history and audit
+
+- An environment has one schedule, which rotates all of its rotators. The
+  schedule runs as the user who last created, changed or resumed it.
+- A schedule can be paused and resumed only through the API.
+  *escfs env schedule* shows the next run of a paused schedule as _never_. If the
+  time of a one-off run passes during a pause, the run happens on resuming.
+- The rotation history lists only rotations that got as far as calling their
+  rotators. Only a user with rwx sees why a rotation failed.
+- The *created* time of a tag or a schedule is the time of its last change.
+- The audit log is returned oldest first, and covers what the user is admin of.
+  *startTime* and *endTime* are inclusive, in seconds since 1970.
+- An audit event for which Pulumi Cloud has no name is called
+  _environment-NAME_, with the name from *escfs-security*(7). If the action was
+  refused, the event is _environment-unauthorized-NAME_.
+
+## Replies that depend on the User-Agent
+
+[[ *Client*
+:[ *Difference*
+|  TypeScript SDK 0.13 and later
+:  A create or a delete returns 204 instead of 200.
+|  TypeScript SDK
+:  A definition that is JSON is preceded by _\-\-\-_, or the SDK would misread it.
+|  Go SDK
+:  A revision has no *retracted* member, because the SDK rejects unknown members.
 
 # THE PROTOCOL OF ESCFS CLIENTS
 

@@ -6,254 +6,386 @@ escfs-changes - changes that can stop a script, and how to upgrade
 
 # DESCRIPTION
 
-These are the changes since version 0.1.0 that can stop a script which followed its
-manual. Each gives what you gain, and then the step to take. Except as listed here,
-stored environments open as before.
+Read this page before you upgrade from version 0.1.0. It lists every change that
+can stop a script that followed the manual of that version. Each entry says what
+changed, what you gain, and what to do. Unless an entry says otherwise, stored
+environments open as before.
 
-# STORES
+Most installations need these steps:
+
+. Run *escfs backup* with the old version, so that you can go back.
+. Install the new version. If the store is in etcd, install it on every host and
+  then run *escfs upgrade*.
+. Unmount and mount again, and restart the containers that bind the mount.
+. Check your scripts against the sections below.
+
+# STORES AND MOUNTS
 
 *Stores move to format 2.*
-	Whoever can write to a store but lacks its key can no longer change what it
-	serves. A directory moves by itself, and 0.1.0 cannot open it afterwards, so
-	run *escfs backup* first to keep a way back. For etcd, update every host and then
-	run *escfs upgrade*. New and restored stores have format 2 at once. See
-	*escfs-upgrade*(1).
+	Someone who can write to a store but lacks its key can no longer change
+	the values that it serves. A store in a directory is upgraded
+	automatically, and 0.1.0 cannot open it afterwards. New and restored stores
+	start in format 2.
 
-*backup replaces only a backup of the same store.*
-	A wrong path cannot cost you a good one. Use one file for each store.
-
-*backup of a store with a damaged item succeeds, with a warning.*
-	The rest is still backed up. Use *escfs check* to detect damage.
+	Upgrade: run *escfs backup* first. For etcd, update every host and then run
+	*escfs upgrade*; see *escfs-upgrade*(1).
 
 *A running mount cannot be reloaded into this version.*
-	The new one keeps an open file from mixing two contents. Unmount, mount again,
-	and restart the containers that bind it. A mount needs Linux 5.6.
+	The new mount guarantees that an open file never mixes old and new
+	contents. It needs Linux 5.6.
 
-*A command that only reads, or has --dry-run, makes no store and no key.*
-	A mistyped path no longer becomes an empty store. To make one, run *env init*
-	or *apply*. *mount -o ro*, *oidc pem*, *oidc publish* and *oidc rotate* need a store
-	that exists, so make an environment before you publish.
+	Upgrade: unmount, mount again, and restart the containers that bind the
+	mount.
+
+*backup overwrites only a backup of the same store.*
+	A wrong path can no longer destroy a good backup.
+
+	Upgrade: use a separate file for each store.
+
+*backup succeeds, with a warning, if an item in the store is damaged.*
+	Everything else is still backed up.
+
+	Upgrade: use *escfs check* to detect damage.
+
+*Read-only commands and --dry-run no longer create a store or a key.*
+	A mistyped path no longer becomes an empty store. *mount -o ro*,
+	*oidc pem*, *oidc publish* and *oidc rotate* also need an existing store.
+
+	Upgrade: create the store first, with *env init* or *apply*.
 
 *A store on a network file system is refused.*
-	SQLite can be damaged there. Stop all that uses it, and move the directory to a
+	SQLite databases can be corrupted there.
+
+	Upgrade: stop everything that uses the store, and move its directory to a
 	local disk.
 
 # ACCESS
 
-*Past revisions take rwx.*
-	With *rx*, only the latest and the tagged revisions can be opened, compared or
-	newly imported, so a replaced secret stays closed. Imports that are already
-	pinned keep working. Tag the revision, give *rwx*, or run
+*Old revisions need rwx.*
+	A user with *rx* can open, compare or newly import only the latest revision
+	and tagged revisions, so a secret that you replaced stays hidden. Imports
+	that are already pinned keep working.
+
+	Upgrade: tag the revision, give the user *rwx*, or run
 	*escfs env settings set* _REF_ *history-readable true*.
 
-*A save does not renew a grant.*
-	A revocation now holds. The save succeeds, and warns that the environment does
-	not open. Run *escfs env access regrant* _IMPORT_ _IMPORTER_. That is also the step
-	after an import was deleted and made again. A user who cannot open the import
-	is refused, and told of the missing grant.
+*Saving an environment no longer renews the grants for its imports.*
+	A grant that you revoke now stays revoked. The save succeeds, with a
+	warning that the environment does not open. If the user who saves cannot
+	open the import, the save is refused and the error names the missing grant.
 
-*Another user's environment takes no secret without --allow-foreign-owner.*
-	Someone who makes a name first is no longer handed what was meant for it. This
-	applies to *env import*, and to a save that adds a secret, or an import that the
-	owner cannot open. Add the flag. A mount and the REST API have none, so give a
-	shared environment to root or to the owner of a trusted project.
+	Upgrade: run *escfs env access regrant* _IMPORT_ _IMPORTER_. Do the same
+	after you delete an import and create it again.
+
+*Putting a secret in another user's environment needs --allow-foreign-owner.*
+	Someone who creates a name before you do no longer receives the secrets
+	meant for it. The rule covers *env import*, a save that adds a secret, and
+	a save that adds an import which the owner cannot open.
+
+	Upgrade: add the flag. A mount and the REST API have no such flag, so give
+	a shared environment to root or to the owner of a trusted project.
 
 *A project's owner is trusted only if root gave them the project.*
-	A user could make a project's name first too. Otherwise, unless they own the org,
-	their environments need *--allow-foreign-owner*, also in *apply*, and the project's
-	default ACL applies only to what they create. For each project that a user owns, run
-	*escfs env access* _ORG_/_PROJECT_/ *--owner* _USER_ as root, even if it was given before.
+	Any user could otherwise gain trust by creating a project's name first.
+	The environments of an untrusted project owner need
+	*--allow-foreign-owner*, in *apply* too, and the project's default ACL
+	applies only to what that owner creates. A user who also owns the org is
+	not affected.
 
-*Tokens and grants count only groups that the user database lists.*
-	Leaving a group or losing an account now ends the access. Add the user to the
-	group, or have root make the token with *--group*. A named user needs an account
-	on each server; otherwise use a numeric *--user*.
+	Upgrade: for each project that a user owns, run
+	*escfs env access* _ORG_/_PROJECT_/ *--owner* _USER_ as root, even if root
+	gave them the project before.
 
-*An open needs x on the org and the project, even from inside.*
-	Closing one now reaches working directories and bind mounts. Give the reader
-	*x*, or mount with *root=*.
+*Tokens and grants count only the groups that the user database lists.*
+	Access now ends when a user leaves a group or loses their account.
+
+	Upgrade: add the user to the group, or have root create the token with
+	*--group*. Give a named user an account on each server, or use a numeric
+	*--user*.
+
+*Opening a file always needs x on the org and the project.*
+	Removing that permission now also stops readers whose working directory or
+	bind mount is already inside.
+
+	Upgrade: give the reader *x*, or mount with *root=*.
 
 *mount -o uid= needs root=.*
-	No user gets every environment by accident. Name the environment, or write
-	*root=/*.
+	A user can no longer be given every environment by accident.
 
-*On a mount of a service, other local users can do less with its token.*
-	Their imports end with their local *rx*. They cannot add or change a call of
-	_pulumi-stacks_, a plug-in or a provider that takes an address, or make a
-	deleted name again. Have the user who mounted save that, or give them a token of
-	their own.
+	Upgrade: name the environment in *root=*, or write *root=/*.
+
+*On a mount of a service, other local users can do less with the mount's token.*
+	An import that they added stops working when they lose their local *rx* on
+	it. They cannot add or change a call to _pulumi-stacks_, to a plug-in, or to
+	a provider that takes an address. They cannot create an environment under a
+	deleted name.
+
+	Upgrade: have the user who mounted make those changes, or give the other
+	users their own tokens.
 
 # SAVING
 
-*Text that would be misread is refused.*
-	That is a new number which would not read back as typed, such as _1.10_ or
-	_01234_; a misspelt or repeated top-level key; a YAML tag or anchor on a value;
-	and _fn::secret: top #rest_. Quote or correct it as the error says.
+*YAML that would be misread is refused.*
+	What you save is now what you read back. The refusal covers a new number
+	that would not read back as typed, such as _1.10_ or _01234_; a misspelt or
+	repeated top-level key; a YAML tag or anchor on a value; and
+	_fn::secret: top #rest_, where YAML takes the end for a comment.
 
-*Plain text that replaces a secret stays a secret.*
-	A whole definition can no longer expose one, and a number there becomes a
-	string. *apply* refuses it. Use *env set --plaintext* or *apply --allow-plaintext*;
-	with *pulumi env*, remove the key first.
+	Upgrade: quote or correct the text as the error says.
 
-*A writer that fails saves nothing on a mount.*
-	Half a definition is no longer published. Have the writer exit with 0. A
-	definition that is the stored one cut in mid-line is refused by every way in;
-	end it with a newline.
+*Plain text that replaces a secret is stored as a secret.*
+	Saving a whole definition can no longer expose a secret. A number in that
+	place becomes a string. *apply* refuses such a change.
 
-*env set stores what looks like a secret as one.*
-	Passwords no longer land in clear. Add *--plaintext* to keep a value clear.
+	Upgrade: use *env set --plaintext* or *apply --allow-plaintext*. With
+	*pulumi env*, remove the key first.
 
-*A secret takes one PATH and one VALUE.*
-	The words of a password cannot become keys. Repeat
-	*--secret-file* _PATH_=_FILE_ to set several in one revision.
+*A mount saves nothing if the writing program fails.*
+	Half a definition is no longer published. In addition, every way of saving
+	refuses text that is the stored definition cut off in the middle of a line.
+
+	Upgrade: make the program exit with 0, and end the text with a newline.
+
+*env set encrypts a value that looks like a secret.*
+	Passwords are no longer stored in clear by mistake.
+
+	Upgrade: add *--plaintext* to keep a value in clear.
+
+*Setting a secret takes exactly one PATH and one VALUE.*
+	The words of an unquoted password can no longer become keys.
+
+	Upgrade: to set several secrets in one revision, repeat
+	*--secret-file* _PATH_=_FILE_.
 
 *An empty secret is refused.*
-	A pipe that fails no longer blanks one. Add *--allow-empty*. A whole
-	definition cannot empty a secret; use *env set --secret --allow-empty*.
+	A failed command in a pipe no longer erases a secret.
 
-*env set -f stores the file's exact bytes.*
-	Keys and certificates stay whole. Add *--yaml* to parse the file.
+	Upgrade: use *env set --secret --allow-empty*. Saving a whole definition
+	cannot empty a secret.
 
-*env set keeps 1.10, 007 and 1.0 as strings.*
-	They read back as typed. Write _1.1_, _7_ and _1_ for the numbers.
+*env set -f stores the exact bytes of the file.*
+	Keys and certificates are stored intact.
 
-*A PATH with a bare / is refused.*
-	It made a new key, and left the old value live. Write _db.password_, or
-	_["a/b"]_ for a key with a slash.
+	Upgrade: add *--yaml* to parse the file.
+
+*env set stores 1.10, 007 and 1.0 as strings.*
+	These values now read back as typed.
+
+	Upgrade: write _1.1_, _7_ and _1_ if you mean numbers.
+
+*A PATH with an unquoted / is refused.*
+	Such a path created a new key and left the old value in use.
+
+	Upgrade: write _db.password_, or _["a/b"]_ for a key that contains a slash.
 
 *env set refuses a PATH that starts with values.*
-	It made a second _values_ inside the first. Write _db.user_, or
-	_["values"].db.user_ to make that key.
+	Such a path created a second _values_ inside the first.
+
+	Upgrade: write _db.user_. If you want a key named _values_, write
+	_["values"].db.user_.
 
 *env import leaves booleans, numbers, plain words and host names in clear.*
-	*run* no longer masks _true_ or _log_. A value whose key looks secret is still
-	encrypted. Add *--secret-keys* '\*' to make them all secrets.
+	*run* therefore no longer masks _true_ or _log_ in a program's output. A
+	value is still encrypted if its key looks like that of a secret.
 
-*env import expands ${NAME}, and merges YAML's <<.*
-	Files read as their frameworks read them. Add *--no-expand*, or quote the key
-	_<<_. A _.toml_ file is refused unless *--format* says how to read it.
+	Upgrade: add *--secret-keys* '\*' to encrypt every value.
 
-*env version retract moves no tag by itself.*
-	No tag lands on an empty, replaced or unreleased revision. Add
-	*--replace-with* @_VERSION_.
+*env import expands ${NAME} and applies YAML's << merge key.*
+	escfs now reads a file as the framework that it was written for does. A
+	_.toml_ file is refused unless *--format* says how to read it.
+
+	Upgrade: add *--no-expand*, or quote the key _<<_.
+
+*env version retract no longer moves tags by itself.*
+	A tag can no longer end up on an empty, replaced or unreleased revision.
+
+	Upgrade: add *--replace-with* @_VERSION_.
 
 # READING
 
-*A path that does not exist is an error.*
-	A misspelt key no longer reads as empty in *open*, *env get* and *env diff*. Test
-	the exit status, or define the key as null.
+*A path that does not exist is an error in open, env get and env diff.*
+	A misspelt key no longer reads as an empty value.
 
-*JSON refuses bytes that are not UTF-8.*
-	They were replaced by U+FFFD in *open*, _values.json_ and REST replies. Use
-	_fn::toBase64_, *-f string*, or the value's own file.
+	Upgrade: test the exit status, or define the key as null.
 
-*Variables such as LD_PRELOAD and PATH are refused from another user's import.*
-	Its owner can no longer run code as you. Set the variable in your own
-	environment, by a reference if you trust it; see *escfs-open*(1).
+*JSON output refuses bytes that are not UTF-8.*
+	*open*, _values.json_ and REST replies used to corrupt such bytes by
+	replacing them with U+FFFD.
 
-*A flag that takes one value is refused if it is given twice.*
-	No value is dropped. Give it once. Several *--env* to *run* are merged.
+	Upgrade: use _fn::toBase64_ or *-f string*, or read the value's own file.
 
-*eval --check prints [secret].*
-	A check can run in a public log. Leave out *--check* to see the value.
+*Another user's import cannot set variables such as LD_PRELOAD and PATH.*
+	The owner of the import can no longer run code as you.
 
-*-f dotenv puts a value with $NAME in single quotes.*
-	direnv and Compose now read it whole. A value that no quoting carries to all
-	readers is refused; put it under _files_.
+	Upgrade: set the variable in your own environment, with a reference to the
+	import if you trust it; see *escfs-security*(7).
 
-*run also masks secrets in JSON, URL and base64 encoding.*
-	They stay out of logs. Add *-i* to pass one on through standard output.
+*A flag that takes one value cannot be given twice.*
+	A value is no longer dropped silently. *run* accepts several *--env* flags,
+	and merges the environments.
 
-*run --watch ends the command's whole process group.*
-	No worker outlives its secrets. Start with *setsid* what must stay.
+	Upgrade: give the flag once.
 
-*export --watch uses the layout of --links.*
-	A bind mount of the directory now follows changes. The files' paths stay; point
-	tools that do not follow links, such as *find*, at _DIR_/..data.
+*eval --check prints [secret] in place of secrets.*
+	You can run a check in a job whose log is public.
 
-*A descriptor of a bind-mounted file does not see a change.*
-	It keeps the old bytes or fails with ESTALE, and never reads a mixture. Open
-	the file again, or bind its directory.
+	Upgrade: leave out *--check* to see the values.
 
-*An earlier revision takes its rotators' live state.*
-	A tag no longer serves a dead credential. If the rotator has since been removed,
-	or changed and rotated, the revision fails; move the tag or the pin.
+*-f dotenv puts a value that contains $NAME in single quotes.*
+	direnv and Compose now read the value unchanged. A value is refused if no
+	quoting works for all dotenv readers.
+
+	Upgrade: move a refused value under _files_.
+
+*run also masks secrets that are encoded as JSON, as a URL or as base64.*
+	Encoded secrets stay out of logs.
+
+	Upgrade: add *-i* if the command must pass a secret on through standard
+	output.
+
+*run --watch stops the command's whole process group.*
+	Worker processes no longer keep running with old secrets.
+
+	Upgrade: use *setsid* to start a process that must survive.
+
+*export --watch always uses the layout of --links.*
+	A bind mount of the directory now sees changes. The paths of the files are
+	the same as before.
+
+	Upgrade: point tools that do not follow links, such as *find*, at
+	_DIR_/..data.
+
+*An open descriptor of a bind-mounted file does not see changes.*
+	A read returns the old bytes or fails with ESTALE. It never returns a
+	mixture of old and new.
+
+	Upgrade: open the file again, or bind its directory instead.
+
+*An old revision opens with the current state of its rotators.*
+	A tag no longer serves a credential that has been rotated away. The
+	revision fails to open if the rotator has since been removed, or has been
+	changed and then rotated.
+
+	Upgrade: move the tag or the pin of such a revision to a later one.
 
 # PROVIDERS
 
-*Plug-ins and loopback are for environments of root and the store's owner.*
-	Other users cannot borrow the host's authority. List their environments in
-	*plugins.*_NAME_*.environments* or *network.loopback*; see *escfs-config*(5).
+*Only environments of root and the store's owner can use plug-ins and loopback.*
+	Other users can no longer act with the host's privileges.
 
-*A vendor's error text takes rwx, and is never logged.*
-	A secret that it echoes stays hidden. Read it from *escfs open*, and not from
-	_.esc/errors_ or a log.
+	Upgrade: list their environments in *plugins.*_NAME_*.environments* or
+	*network.loopback*; see *escfs-config*(5).
+
+*A vendor's error text is shown only to users with rwx, and is never logged.*
+	A secret that the vendor repeats in an error stays hidden.
+
+	Upgrade: get the text from *escfs open*, not from _.esc/errors_ or a log.
 
 *aws-login calls a regional STS endpoint.*
-	Its sessions work in opt-in regions. Let that host through the firewall, or set
-	*endpoints.aws_sts*. *AWS_USE_FIPS_ENDPOINT* now takes effect.
+	Its sessions now work in opt-in regions. *AWS_USE_FIPS_ENDPOINT* now takes
+	effect too.
 
-*aws-iam refuses a userArn in another account than its login's.*
-	No key is made for a namesake. Correct the ARN. A rotation may wait 20 seconds
-	for the new key to work.
+	Upgrade: allow the regional host in your firewall, or set
+	*endpoints.aws_sts*.
 
-*A login or a leased secret is reused for an hour at most.*
-	One that was revoked heals. Give a Vault role a *token_ttl*, so that tokens do not
-	pile up.
+*aws-iam refuses a userArn that is not in the account of its login.*
+	It can no longer create a key for a user of the same name in the wrong
+	account. A rotation may also wait up to 20 seconds for the new key to work.
 
-*A throttled call is tried for up to 30 seconds.*
-	A burst succeeds. Allow for that in time-outs.
+	Upgrade: correct the ARN.
 
-*A new store, or key rotate, refuses a Vault before 1.13.*
-	Upgrading Vault cannot lock the store. Upgrade it first.
+*A login or a leased secret is reused for at most an hour.*
+	A credential that was revoked is replaced without your help.
 
-*An OIDC token is dated a minute early.*
-	A host with a fast clock can log in. Compare _exp_ with the time, and not with _iat_.
+	Upgrade: give each Vault role a *token_ttl*, so that tokens do not pile up.
 
-*An input that is not UTF-8 fails a plug-in or a JSON request.*
-	It is no longer sent damaged. Use _fn::toBase64_.
+*A throttled provider call is retried for up to 30 seconds.*
+	A burst of opens now succeeds.
 
-*The postgres rotator verifies the server's certificate.*
-	The managing password cannot be intercepted. Off loopback, give
-	*caCertificate* for a private authority, or set *sslMode*. A server with no TLS
-	must not ask for the password in clear; use scram-sha-256 there.
+	Upgrade: allow for the wait in your time-outs.
 
-# THE SERVER AND THE LOG
+*Keeping the master key in Vault needs Vault 1.13 for a new store or key rotate.*
+	A later upgrade of Vault can no longer lock you out of the store.
 
-*REST refuses a parameter or a member that it would ignore.*
-	A reply is always to the question that was asked. Drop it from the request.
+	Upgrade: upgrade Vault first.
 
-*A bad token always gets 401, and never 429.*
-	A revocation is not taken for an outage. Alert on *escfs_failed_logins_total*.
+*OIDC tokens are dated one minute early.*
+	A host whose clock is fast can now log in.
 
-*An unsaved definition may take 96 MiB to evaluate.*
-	No caller can exhaust a server. Save a larger one, and open that.
+	Upgrade: compare _exp_ with the current time, not with _iat_.
 
-*A user's refusals are summarised past the first 100.*
-	No caller can flood the log. Add up *count*.
+*A plug-in or a JSON request fails if an input is not UTF-8.*
+	The input is no longer sent corrupted.
 
-*In etcd, the log keeps to a quarter of the quota.*
-	It can no longer stop the cluster; the oldest records give way to a _gap_, and
-	escfs compacts etcd's history once half the quota is in use. Raise the quota or
-	export the log; see *escfs-etcd*(7).
+	Upgrade: pass the input through _fn::toBase64_.
 
-*An audited path ends at the first secret object.*
-	Keys that come from a secret stay out of the log. Match on the shorter path.
+*The postgres rotator verifies the server's certificate, except on loopback.*
+	The managing user's password can no longer be intercepted.
+
+	Upgrade: give *caCertificate* for a private authority, or set *sslMode*. A
+	server without TLS must not ask for the password in clear, so configure it
+	for scram-sha-256.
+
+# THE SERVER AND THE AUDIT LOG
+
+*The REST API refuses parameters and members that it used to ignore.*
+	A successful reply now means that the whole request was honoured.
+
+	Upgrade: remove them from the request.
+
+*A bad token always gets 401, never 429.*
+	Clients no longer mistake a revoked token for an outage.
+
+	Upgrade: to detect guessing, alert on *escfs_failed_logins_total*.
+
+*Evaluating an unsaved definition is limited to 96 MiB.*
+	One caller can no longer exhaust the server's memory.
+
+	Upgrade: save a larger definition as an environment, and open that.
+
+*After a user's first 100 refusals, the log summarises further ones.*
+	One caller can no longer flood the log.
+
+	Upgrade: add up the *count* of the records instead of counting records.
+
+*In etcd, the audit log is limited to a quarter of the quota.*
+	A full log can no longer stop the cluster. The oldest records are replaced
+	by a _gap_ record, and escfs compacts etcd's history once half of the quota
+	is in use.
+
+	Upgrade: raise the quota or export the log; see *escfs-etcd*(7).
+
+*The path in an audit record stops at the first secret object.*
+	Keys that are part of a secret stay out of the log.
+
+	Upgrade: match on the shorter path.
 
 *unmount exits with 1 if audit records were lost.*
-	The loss is known. It still unmounts, so ignore the status if you do not mind.
+	You now learn of the loss. The file system is still unmounted.
+
+	Upgrade: ignore the status if the loss does not matter to you.
 
 *audit shows a damaged record as a gap, and succeeds.*
-	The rest of the log stays readable. Use *audit verify* to detect damage.
+	The rest of the log stays readable.
+
+	Upgrade: use *audit verify* to detect damage.
 
 # PULUMI CLOUD
 
-*An open is sent once.*
-	A retry could mint credentials twice. Repeat the command after a 5xx.
+*A failed open is not retried.*
+	A retry could create credentials twice.
+
+	Upgrade: run the command again after a 5xx.
 
 *env provider --create first prints "Environment created:".*
-	The output is that of *esc*. Skip the line. Likewise, the JSON of
-	*env version history* has _"tags": null_ for a revision with none.
+	The output now matches that of *esc*.
+
+	Upgrade: skip that line.
+
+*The JSON of env version history has "tags": null for a revision without tags.*
+	The output now matches that of *esc*.
+
+	Upgrade: treat null as an empty list.
 
 # SEE ALSO
 
