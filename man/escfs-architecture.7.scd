@@ -85,7 +85,7 @@ in a hurry, which fails for anything that the caches lack. A worker then runs it
 - libcurl, libevent and libpq are loaded on first use, since linking them would double
   the time that a command takes to start.
 - Paths, commands, flags, output and routes keep working in every later version, and
-  so does every store. _tests/compatibility_ holds stores and a script to prove it:
+  so does every store. _tests/store/compatibility_ holds stores and a script to prove it:
   add to them, and never change them. Its _make_store.py_ makes a store.
 - _tests/manual_ fails on an example in these pages that no test runs or excuses.
 

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("api_server", "escfs_harness")
+pytest.register_assert_rewrite(*(path.stem for path in Path(__file__).parent.glob("support/*.py")))
 
 from escfs_harness import BUILD, Sandbox  # noqa: E402
 from etcd_server import Etcd  # noqa: E402
@@ -30,7 +30,7 @@ ALSO_ON_ETCD = (
     "cli/test_cli_first_use.py",
     "cli/test_cli_versions.py",
     "mount/test_mount_freshness.py",
-    "rotation/test_rotate.py",
+    "service/rotation/test_rotate.py",
 )
 
 

@@ -1,4 +1,4 @@
-"""`open` and `eval` in each dialect. tests/consumers has the programs that read them."""
+"""`open` and `eval` in each dialect. tests/system/consumers has the programs that read them."""
 
 import base64
 import json

@@ -9,7 +9,7 @@ import pytest
 from escfs_harness import ALICE, BASE, BOB, ENV, MIB, TEAM, can_read, define, eventually
 from escfs_harness import need_namespaces, need_root, read_tree, secret, tool, user
 from follow_support import Staying, holds, memory, values_in
-from mount.plugins import Upstream
+from plugins import Upstream
 
 layouts = pytest.mark.parametrize("layout", [(), ("--links",)], ids=["exchange", "links"])
 

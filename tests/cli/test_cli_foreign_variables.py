@@ -8,7 +8,7 @@ from api_server import Server
 from escfs_harness import ALICE, BASE, BOB, ENV, define, errno_of, eventually, need_root
 from escfs_harness import secret, unmerged
 from follow_support import Staying, holds, memory, values_in
-from mount.plugins import Upstream
+from plugins import Upstream
 
 MIDDLE = "myorg/lib/middle"
 PRELOAD = {"LD_PRELOAD": "/nowhere.so"}

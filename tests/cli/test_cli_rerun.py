@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from escfs_harness import BASE, ENV, MIB, define, eventually, secret
 from follow_support import Staying
-from mount.plugins import Upstream
+from plugins import Upstream
 
 STAY = "while :; do sleep 0.02; done"
 

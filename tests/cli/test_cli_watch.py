@@ -6,7 +6,7 @@ import signal
 import pytest
 from escfs_harness import BASE, ENV, define, eventually
 from follow_support import Staying, memory
-from mount.plugins import Upstream
+from plugins import Upstream
 
 
 def watching(escfs, *arguments, **options):

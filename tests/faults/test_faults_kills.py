@@ -1,4 +1,4 @@
-"""kill -9 at random points of saves and rotations. tests/keys does the same to the master key."""
+"""kill -9 at random points of saves and rotations. tests/store/keys does it to the master key."""
 
 import collections
 import signal

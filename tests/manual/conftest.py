@@ -1,11 +1,5 @@
-"""These tests borrow the mocks and servers of the providers' tests."""
-
-import sys
-from pathlib import Path
-
 import pytest
 
-sys.path.append(str(Path(__file__).parents[1] / "providers"))
 pytest.register_assert_rewrite("fresh_host", "manual_pages")
 
 from fresh_host import FreshHost, private_network  # noqa: E402

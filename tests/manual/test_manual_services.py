@@ -12,7 +12,7 @@ from etcd_server import Etcd, free_port
 from manual_pages import example, steps
 from mock_server import Reply
 from real_servers import Vault
-from test_aws import session
+from providers.test_aws import session
 
 pytestmark = pytest.mark.embedded
 CONFIG = "/etc/escfs/config.yaml"

@@ -1,10 +1,7 @@
 """Real servers on loopback. A test that uses one is marked `servers`."""
 
 import pytest
-
-pytest.register_assert_rewrite("real_servers")
-
-from real_servers import Moto, Vault  # noqa: E402
+from real_servers import Moto, Vault
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ import pytest
 
 from escfs_harness import ENV, define, secret
 from mock_server import Reply
-from oidc.relying_party import CURRENT, RelyingParty
+from relying_party import CURRENT, RelyingParty
 from vendor_mocks import Azure, Google, google_error
 
 APP = {"clientId": "app", "tenantId": "tenant"}

@@ -7,7 +7,7 @@ import pytest
 
 from escfs_harness import ENV, define, secret
 from mock_server import HANG_UP, Reply
-from oidc.relying_party import RelyingParty
+from relying_party import RelyingParty
 from vendor_mocks import SUBJECT
 
 

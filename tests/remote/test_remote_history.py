@@ -1,8 +1,8 @@
 """Past revisions, and pinned rotators, in a mount of a service."""
 
-from cli.follow_support import Staying
+from follow_support import Staying
 from escfs_harness import ALICE, ENV, can_read, define, errno_of, eventually, tool, user
-from mount.plugins import Upstream
+from plugins import Upstream
 
 
 def as_reader(served):

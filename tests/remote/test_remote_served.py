@@ -7,8 +7,8 @@ import stat
 
 import pytest
 from escfs_harness import ALICE, BASE, ENV, define, errno_of, eventually, tool
-from mount.inotify import Watch
-from mount.plugins import Upstream
+from inotify import Watch
+from plugins import Upstream
 
 
 def fails(path):

@@ -5,8 +5,8 @@ import errno
 import pytest
 from api_server import Server
 from escfs_harness import ENV, define, errno_of, eventually
-from etcd.tcp_proxy import Proxy
-from rotation.rotation_support import faked_clock
+from tcp_proxy import Proxy
+from rotation_support import faked_clock
 
 # That keeps them from a sanitizer, whose allocator reads the clock that libfaketime takes over.
 pytestmark = pytest.mark.slow

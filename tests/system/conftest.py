@@ -1,17 +1,10 @@
-"""These tests borrow from those of the mount, the providers, rotation and the consumers."""
-
 import json
-import sys
-from pathlib import Path
 
 import pytest
 from escfs_harness import BUILD, tool
 
-FOLDERS = "mount", "providers", "rotation", "consumers"
-sys.path += [str(Path(__file__).parents[1] / folder) for folder in FOLDERS]
-pytest.register_assert_rewrite("system_support")
 
-from system_support import Installation, Machine  # noqa: E402
+from system_support import Installation, Machine
 
 
 @pytest.fixture(scope="session")

@@ -10,8 +10,8 @@ from escfs_harness import ENV, TOOL_ENVIRONMENT, define, secret, tool, user
 from mock_server import Reply
 from opening import configure
 from system_support import PASSWORD, recipe, release
-from test_aws import session
-from test_nginx import Nginx, new_pair
+from providers.test_aws import session
+from system.consumers.test_nginx import Nginx, new_pair
 
 BOTOCORE = """
 import botocore.session

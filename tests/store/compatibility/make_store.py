@@ -1,6 +1,6 @@
 """Makes a store to keep, with one of everything that a version can hold.
 
-    python3 tests/compatibility/make_store.py build/escfs NAME [--large]
+    python3 tests/store/compatibility/make_store.py build/escfs NAME [--large]
 
 Run as root, it writes stores/NAME: the database, its throwaway key, a backup, the same store in
 etcd, and what that version read. --large adds a definition of two chunks, and half a megabyte.
@@ -15,7 +15,7 @@ import sys
 import time
 from pathlib import Path
 
-sys.path += [str(Path(__file__).parents[1] / folder) for folder in (".", "transfer")]
+sys.path.append(str(Path(__file__).parents[2] / "support"))
 
 from escfs_harness import ALICE, BASE, ENV, Sandbox, define, eventually, secret, tool  # noqa: E402
 from etcd_server import Etcd, span  # noqa: E402

@@ -7,7 +7,6 @@ import json
 import lzma
 import socket
 import sqlite3
-import sys
 import uuid
 from pathlib import Path
 
@@ -15,9 +14,8 @@ import pytest
 from escfs_harness import BASE, ENV, define, errno_of, eventually, secret
 from key_tools import assert_settled, busy, configure, current, populate, write_key
 
-sys.path.append(str(Path(__file__).parents[1] / "providers"))
 
-from real_servers import Moto, Vault  # noqa: E402
+from real_servers import Moto, Vault
 
 pytestmark = [pytest.mark.servers, pytest.mark.embedded]
 KINDS = ["file", "credential", "vault", "aws_kms"]

@@ -5,9 +5,9 @@ import time
 
 import pytest
 from access_support import ROUTES, Accounts, allow, as_peer
-from cli.follow_support import Staying, holds, memory
+from follow_support import Staying, holds, memory
 from escfs_harness import ALICE, BASE, BOB, ENV, TEAM, define, eventually, secret
-from rotation.rotation_support import faked_clock
+from rotation_support import faked_clock
 
 ACCOUNTS_SECONDS = 5  # for how long an answer is believed
 

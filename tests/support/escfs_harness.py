@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 
-BUILD = Path(__file__).resolve().parents[1] / os.environ.get("ESCFS_BUILD", "build")
+BUILD = Path(__file__).resolve().parents[2] / os.environ.get("ESCFS_BUILD", "build")
 ENV = "myorg/app/prod"
 BASE = "myorg/lib/base"
 MIB = 1024 * 1024

@@ -5,7 +5,7 @@ import json
 
 from access_support import open_session
 from escfs_harness import BASE, ENV, define, errno_of, secret
-from mount.plugins import Upstream
+from plugins import Upstream
 
 HIDDEN = json.dumps({"sk_canary": {"deep_canary": "1"}, "list": [{"item_canary": "2"}]})
 

@@ -1,9 +1,5 @@
-import sys
-from pathlib import Path
-
 import pytest
 
-sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("cli", "rotation")]
 pytest.register_assert_rewrite("native_support")
 
 from api_server import api, start_server  # noqa: E402, F401

@@ -11,7 +11,7 @@ from escfs_harness import ENV, TOOL_ENVIRONMENT, define, need_fuse, need_namespa
 
 pytestmark = pytest.mark.slow
 
-SOURCE = Path(__file__).parents[2]
+SOURCE = Path(__file__).parents[3]
 PARTS = (
     "bin/escfs",
     "sbin/mount.escfs",

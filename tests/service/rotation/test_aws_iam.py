@@ -1,11 +1,9 @@
 """The aws-iam rotator, against moto, which checks signatures."""
 
 import re
-import sys
 import urllib.error
 import urllib.request
 import uuid
-from pathlib import Path
 
 import pytest
 from rotation_support import kill, rotate, rotator
@@ -13,9 +11,8 @@ from rotation_support import kill, rotate, rotator
 from escfs_harness import ENV, define, eventually, tool
 from mock_server import HANG_UP, Reply
 
-sys.path.append(str(Path(__file__).parents[1] / "providers"))
 
-from real_servers import DIRECT, Moto, element, policy  # noqa: E402
+from real_servers import DIRECT, Moto, element, policy
 
 pytestmark = pytest.mark.servers
 

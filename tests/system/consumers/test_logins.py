@@ -4,7 +4,7 @@ import os
 
 import pytest
 from escfs_harness import ALICE, BOB, ENV, TOOL_ENVIRONMENT, define, secret, tool, user
-from test_postgres import ADMIN
+from service.rotation.test_postgres import ADMIN
 
 SERVICE = 65534  # nobody: OpenSSH needs an account
 

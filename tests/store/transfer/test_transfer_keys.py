@@ -1,18 +1,15 @@
 """Backups and migrations while the master key is rotated, or is in Vault."""
 
 import json
-import sys
-from pathlib import Path
 
 import pytest
 from cloud_mock import start_cloud
 from escfs_harness import BASE, ENV, MIB, define, eventually, secret
-from keys.key_tools import assert_settled, remove_old_keys
+from key_tools import assert_settled, remove_old_keys
 from transfer_world import new_store
 
-sys.path.append(str(Path(__file__).parents[1] / "providers"))
 
-from real_servers import Vault  # noqa: E402
+from real_servers import Vault
 
 
 def test_a_backup_needs_the_key_of_its_time(escfs, request):

@@ -10,7 +10,7 @@ from rotation_support import rotate, rotator
 
 from escfs_harness import ENV, define
 
-WORDS_FILE = Path(__file__).parents[2] / "client/providers/rotators/words.c"
+WORDS_FILE = Path(__file__).parents[3] / "client/providers/rotators/words.c"
 WORDS = "".join(re.findall(r'^\t"(.*)"', WORDS_FILE.read_text(), re.MULTILINE)).split()
 
 

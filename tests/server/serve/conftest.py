@@ -1,0 +1,5 @@
+import pytest
+
+pytest.register_assert_rewrite("serve_support")
+
+from api_server import api, start_server  # noqa: E402, F401

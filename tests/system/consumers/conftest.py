@@ -1,0 +1,1 @@
+from service.rotation.test_postgres import postgres  # noqa: F401
