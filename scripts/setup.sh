@@ -106,3 +106,21 @@ build() {
 		exit 1
 	fi
 }
+
+# Builds the last release from git history, once, and names its binary in $ESCFS_RELEASED.
+# Without that history it builds nothing, and the tests that need the binary say so.
+build_last_release() {
+	local commit=a2425eb7db3f2962f7abdd385081067c2e649a55 work log
+	export ESCFS_RELEASED=$cache/release-$commit/escfs
+	[[ ! -x $ESCFS_RELEASED && -e .git && $(git rev-list --ignore-missing -1 "$commit") ]] || return 0
+	echo "Building the last release as $ESCFS_RELEASED" >&2
+	mkdir -p "${ESCFS_RELEASED%/*}"
+	work=$(mktemp -d "$ESCFS_RELEASED.XXXXXX")
+	if ! log=$({ git archive "$commit" | tar -x -C "$work" &&
+		meson setup -Doptimization=0 -Ddebug=false "$work/build" "$work" &&
+		ninja -C "$work/build" escfs && mv "$work/build/escfs" "$ESCFS_RELEASED"; } 2>&1); then
+		echo "$log" >&2
+	fi
+	rm -r "$work"
+	[[ -x $ESCFS_RELEASED ]] || exit 1
+}

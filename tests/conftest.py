@@ -1,7 +1,7 @@
 """Fixtures of the end-to-end tests, and the last line of every run.
 
 ESCFS_BUILD names the build directory. With ESCFS_NO_SKIPS=1, a skipped test fails.
-Tests marked `servers` or `slow` are left out unless --all is given.
+Tests that are marked `servers` or `slow`, or use `released`, are left out unless --all is given.
 
 The fixture `escfs` keeps its store in a directory, and for the tests in ALSO_ON_ETCD once more in
 etcd. With --engine, it uses that engine alone, for all tests that can use it.
@@ -21,6 +21,7 @@ pytest.register_assert_rewrite(*(path.stem for path in Path(__file__).parent.glo
 from escfs_harness import BUILD, Sandbox  # noqa: E402
 from etcd_server import Etcd  # noqa: E402
 from mock_server import Authority, MockServer  # noqa: E402
+from release import NOT_A_CLONE, released_binary  # noqa: E402
 
 ALSO_ON_ETCD = (
     "store/*",
@@ -34,13 +35,26 @@ ALSO_ON_ETCD = (
 )
 
 
-@pytest.fixture(scope="session")
-def binary():
-    """A copy that every user can run, wherever the checkout is."""
+@contextlib.contextmanager
+def public_copy(program):
+    """A copy that every user can run, wherever the original is."""
     with tempfile.TemporaryDirectory(prefix="escfs-bin-") as directory:
         os.chmod(directory, 0o755)
-        path = Path(shutil.copy(BUILD / "escfs", directory)).resolve()
+        path = Path(shutil.copy(program, directory)).resolve()
         path.chmod(0o755)
+        yield path
+
+
+@pytest.fixture(scope="session")
+def binary():
+    with public_copy(BUILD / "escfs") as path:
+        yield path
+
+
+@pytest.fixture(scope="session")
+def released():
+    """The path of the last release's binary. `with escfs.using(released):` runs it."""
+    with public_copy(released_binary()) as path:
         yield path
 
 
@@ -118,6 +132,8 @@ def pytest_collection_modifyitems(config, items):
     def is_wanted(item):
         engine = item.callspec.params.get("engine") if hasattr(item, "callspec") else None
         unwanted = dict.fromkeys(("servers", "slow"), not config.getoption("--all"))
+        if "released" in item.fixturenames and not config.getoption("--all"):
+            return False
         unwanted["embedded"] = engine == "etcd"
         return not any(unwanted.get(marker.name) for marker in item.iter_markers())
 
@@ -128,6 +144,8 @@ def pytest_collection_modifyitems(config, items):
 def forbid_skip(report):
     if report.skipped and os.environ.get("ESCFS_NO_SKIPS") == "1":
         reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else "expected failure"
+        if reason.endswith(NOT_A_CLONE):
+            return
         report.outcome = "failed"
         report.longrepr = f"ESCFS_NO_SKIPS=1 forbids this: {reason}"
         vars(report).pop("wasxfail", None)

@@ -185,6 +185,15 @@ class Sandbox:
     def is_in_etcd(self):
         return hasattr(self.store, "etcd")
 
+    @contextlib.contextmanager
+    def using(self, binary):
+        """Commands, mounts and servers that start in the block are those of another build."""
+        usual, self.binary = self.binary, binary
+        try:
+            yield
+        finally:
+            self.binary = usual
+
     def start(self, *arguments, env=None, prefix=(), **options):
         """In `env`, None removes a variable."""
         variables = {
