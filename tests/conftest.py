@@ -34,6 +34,9 @@ ALSO_ON_ETCD = (
     "service/rotation/test_rotate.py",
 )
 
+# --quick runs all of these, which call the C code directly and are mostly fast.
+QUICK_IN_FULL = "tests/unit/*", "tests/lang/*"
+
 
 @contextlib.contextmanager
 def public_copy(program):
@@ -108,11 +111,14 @@ def serve(request):
 
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run those marked servers or slow")
+    parser.addoption("--quick", action="store_true", help="only the first test of most files")
     parser.addoption("--engine", choices=("embedded", "etcd"), help="the only kind of store to use")
 
 
-def pytest_configure():
-    """Under nohup or `&` these are ignored, which the programs under test would inherit."""
+def pytest_configure(config):
+    if config.getoption("--quick"):
+        config.option.engine = "embedded"
+    # Under nohup or `&` these are ignored, which the programs under test would inherit.
     for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
@@ -128,6 +134,15 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("engine", ["embedded", "etcd"])
 
 
+def quick_sample(items):
+    """Every test in QUICK_IN_FULL, and the first of each other file."""
+    seen = set()
+    for item in items:
+        if item.path not in seen or any(map(item.path.match, QUICK_IN_FULL)):
+            yield item
+        seen.add(item.path)
+
+
 def pytest_collection_modifyitems(config, items):
     def is_wanted(item):
         engine = item.callspec.params.get("engine") if hasattr(item, "callspec") else None
@@ -137,8 +152,10 @@ def pytest_collection_modifyitems(config, items):
         unwanted["embedded"] = engine == "etcd"
         return not any(unwanted.get(marker.name) for marker in item.iter_markers())
 
-    config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
-    items[:] = filter(is_wanted, items)
+    wanted = filter(is_wanted, items)
+    wanted = list(quick_sample(wanted) if config.getoption("--quick") else wanted)
+    config.hook.pytest_deselected(items=list(set(items) - set(wanted)))
+    items[:] = wanted
 
 
 def forbid_skip(report):

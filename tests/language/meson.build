@@ -1,4 +1,4 @@
-executable(
+lang_driver = executable(
   'driver',
   'driver.c',
   'doubles.c',

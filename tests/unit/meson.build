@@ -1,4 +1,4 @@
-executable(
+unit_tests = executable(
   'unit',
   'access.c',
   'audit.c',
