@@ -54,7 +54,7 @@ subdir('client')
 escfs = executable(
   'escfs',
   cli_sources,
-  dependencies: [api, cloud, copy, etcd, fs, kms, local, providers],
+  dependencies: [api, etcd, fs, kms, providers, remote, repo],
   install: true,
 )
 

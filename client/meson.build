@@ -1,6 +1,12 @@
 subdir('http')
 subdir('providers')
-subdir('cloud')
 subdir('etcd')
 subdir('kms')
+subdir('remote')
+
+# These are parts of the command, and of no library.
+cli_sources = []
+subdir('os')
+subdir('config')
+subdir('export')
 subdir('cli')

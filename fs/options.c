@@ -6,7 +6,7 @@
 
 #include "core/base/duration.h"
 #include "core/base/suggest.h"
-#include "core/base/user.h"
+#include "core/model/user.h"
 
 struct esc_mount_options esc_mount_defaults(void) {
 	return (struct esc_mount_options){ .allow_other = geteuid() == 0,

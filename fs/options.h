@@ -3,7 +3,7 @@
 
 #include <limits.h>
 
-#include "core/service/backlog.h"
+#include "core/service/audit/queue.h"
 
 struct esc_mount_options {
 	const char *directory; /* absolute: see esc_mountpoint_prepare() */

@@ -4,10 +4,10 @@
 #include <fuse_lowlevel.h>
 
 #include "core/base/lock.h"
-#include "fs/aside.h"
-#include "fs/caller.h"
 #include "fs/options.h"
-#include "fs/table.h"
+#include "fs/request/caller.h"
+#include "fs/request/notify_thread.h"
+#include "fs/shm/table.h"
 
 struct esc_fs {
 	struct esc_service *service;

@@ -2,23 +2,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "client/cli/account/commands.h"
-#include "client/cli/args.h"
+#include "client/cli/commands.h"
+#include "client/cli/common/args.h"
+#include "client/cli/common/help.h"
+#include "client/cli/common/io.h"
+#include "client/cli/common/report.h"
 #include "client/cli/completion/complete.h"
-#include "client/cli/edit/commands.h"
-#include "client/cli/follow/commands.h"
-#include "client/cli/help.h"
-#include "client/cli/io.h"
-#include "client/cli/key/commands.h"
-#include "client/cli/manage/commands.h"
-#include "client/cli/mount/commands.h"
 #include "client/cli/mount/helper.h"
-#include "client/cli/provider/commands.h"
-#include "client/cli/report.h"
-#include "client/cli/rotation/commands.h"
-#include "client/cli/serve/commands.h"
-#include "client/cli/show/commands.h"
-#include "client/cli/transfer/commands.h"
 #include "core/base/secure.h"
 
 enum {

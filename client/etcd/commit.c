@@ -5,7 +5,7 @@
 #include "client/etcd/writes.h"
 #include "core/base/backoff.h"
 #include "core/base/lock.h"
-#include "core/store/key.h"
+#include "core/keys/key.h"
 
 enum {
 	RECEIPTS = 1024,

@@ -6,7 +6,7 @@
 #include "core/base/limits.h"
 #include "core/base/lock.h"
 #include "core/base/utf8.h"
-#include "core/lang/json.h"
+#include "core/lang/value/json.h"
 
 #define TIMEOUT_DEFAULT (10 * ESC_SECOND)
 #define NO_GATEWAY                                                                                 \

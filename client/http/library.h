@@ -3,7 +3,7 @@
 
 #include <curl/curl.h>
 
-#include "core/base/library.h"
+#include "core/base/dynlib.h"
 
 /* clang-format off */
 #define ESC_CURL_FUNCTIONS(X) \

@@ -5,7 +5,7 @@
 
 #include "core/base/duration.h"
 #include "core/base/suggest.h"
-#include "core/source/name.h"
+#include "core/model/name.h"
 
 void esc_section_read(const struct esc_node *section, const char *const *names, size_t count,
 		      const struct esc_node **ret_nodes, struct esc_diagnostics *diagnostics) {

@@ -1,7 +1,7 @@
 /* Reading a section of config.yaml. */
 #pragma once
 
-#include "core/lang/yaml_read.h"
+#include "core/lang/yaml/yaml_read.h"
 
 /* Finds the node of each name, or NULL. Reports a section that is no mapping, and any key that is
  * unknown or repeated. */

@@ -3,7 +3,7 @@
 #include "client/providers/aws/api.h"
 #include "client/providers/aws/partition.h"
 #include "core/base/base64.h"
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 
 /* The key is named in decrypting too, or the store could choose any key that the login may use. */
 static int post(const struct esc_wrapper *wrapper, const char *action, struct esc_str purpose,

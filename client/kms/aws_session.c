@@ -7,8 +7,8 @@
 #include "client/providers/aws/partition.h"
 #include "client/providers/aws/xml.h"
 #include "client/providers/plugin/process.h"
-#include "core/lang/fields.h"
-#include "core/lang/json.h"
+#include "core/lang/value/fields.h"
+#include "core/lang/value/json.h"
 
 #define CONTAINER_PATH "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI"
 #define CONTAINER_URL "AWS_CONTAINER_CREDENTIALS_FULL_URI"

@@ -1,4 +1,4 @@
-kms_needs = [providers, store]
+kms_needs = [keys, providers]
 kms = declare_dependency(
   dependencies: kms_needs,
   link_with: static_library(

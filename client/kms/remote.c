@@ -3,7 +3,7 @@
 #include "client/http/section.h"
 #include "core/base/base64.h"
 #include "core/base/credential.h"
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 
 #define CALL_TIMEOUT (10 * ESC_SECOND)
 

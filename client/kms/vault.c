@@ -4,7 +4,7 @@
 #include "client/kms/remote.h"
 #include "client/providers/vault/api.h"
 #include "core/base/base64.h"
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 
 #define SOCKET_SCHEME "unix://"
 #define NO_TOKEN "there is no token, in token_file or VAULT_TOKEN"

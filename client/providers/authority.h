@@ -1,5 +1,5 @@
 /* Which calls may use what belongs to this host: its plug-ins, and the services on its loopback.
- * A foreign environment (core/service/call_origins.h) may only if config.yaml lists it. */
+ * A foreign environment (core/service/provider/call_origins.h) may only if config.yaml lists it. */
 #pragma once
 
 #include "client/providers/table.h"

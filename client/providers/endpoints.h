@@ -2,7 +2,7 @@
  * variables, which win over it. */
 #pragma once
 
-#include "core/lang/yaml_read.h"
+#include "core/lang/yaml/yaml_read.h"
 
 enum esc_endpoint {
 	ESC_AWS_STS, /* takes a region, or none for us-east-1 */

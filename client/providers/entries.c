@@ -2,7 +2,7 @@
 
 #include "core/base/limits.h"
 #include "core/base/thread.h"
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 
 enum {
 	WORKERS_MAX = 8

@@ -2,7 +2,7 @@
  * same names to values. */
 #pragma once
 
-#include "core/service/provider.h"
+#include "core/service/provider/provider.h"
 
 /* Reads one entry, on any thread. The call is a copy with an arena of its own: set its `value`, and
  * its `expires` and `reuse` if they apply. */

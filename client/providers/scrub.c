@@ -3,7 +3,7 @@
 #include "client/http/url.h"
 #include "core/base/base64.h"
 #include "core/base/utf8.h"
-#include "core/lang/json.h"
+#include "core/lang/value/json.h"
 
 enum {
 	/* So many bytes in a row are taken for a quotation, and not for chance. */

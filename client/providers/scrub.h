@@ -1,7 +1,7 @@
 /* Making another program's words fit for a message. */
 #pragma once
 
-#include "core/service/provider.h"
+#include "core/service/provider/provider.h"
 
 /* Start it with ESC_SCRUBBER, tell it every secret, then ask for the line. */
 struct esc_scrubber {

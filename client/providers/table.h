@@ -4,7 +4,7 @@
 #include "client/http/network.h"
 #include "client/providers/endpoints.h"
 #include "client/providers/plugin/rules.h"
-#include "core/service/provider.h"
+#include "core/service/provider/provider.h"
 
 /* What the administrator has set. It is the `setup` of each call. */
 struct esc_provider_setup {

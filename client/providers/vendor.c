@@ -2,9 +2,9 @@
 
 #include "client/providers/authority.h"
 #include "client/providers/scrub.h"
-#include "core/lang/fields.h"
-#include "core/lang/json.h"
-#include "core/view/binary.h"
+#include "core/format/binary.h"
+#include "core/lang/value/fields.h"
+#include "core/lang/value/json.h"
 
 _Static_assert((int)ESC_HTTP_OUTAGE == (int)ESC_OUTAGE, "an outage is passed on as it is");
 

@@ -1,7 +1,7 @@
 /* One request to the API and its reply, apart from how they travel. */
 #pragma once
 
-#include "core/service/service.h"
+#include "core/service/runtime/service.h"
 
 /* In the reply to GET /api/user: the version of escfs's own protocol, which is under this path. */
 #define ESC_PROTOCOL_HEADER "Escfs-Protocol"

@@ -1,9 +1,54 @@
-api_needs = [service, jansson]
-api_sources = []
-subdir('native')
-subdir('rest')
-subdir('server')
+api_needs = [service]
+if event.found() and event_openssl.found()
+  api_needs += event.partial_dependency(compile_args: true)
+  server_sources = files(
+    'http/answer.c',
+    'http/connection.c',
+    'http/decode.c',
+    'http/dynlib.c',
+    'http/listener.c',
+    'http/login.c',
+    'http/peer.c',
+    'http/request.c',
+    'http/routes.c',
+    'http/server.c',
+    'http/tls.c',
+    'http/upload.c',
+  )
+else
+  server_sources = files('http/disabled.c')
+endif
+
 api = declare_dependency(
   dependencies: api_needs,
-  link_with: static_library('api', api_sources, dependencies: api_needs),
+  link_with: static_library(
+    'api',
+    'esc/audit.c',
+    'esc/call.c',
+    'esc/diagnostics.c',
+    'esc/emit.c',
+    'esc/environment.c',
+    'esc/label.c',
+    'esc/listing.c',
+    'esc/open.c',
+    'esc/rotation.c',
+    'esc/routes.c',
+    'esc/schedule.c',
+    'esc/shape.c',
+    'esc/unknown_inputs.c',
+    'esc/version.c',
+    'http/throttle.c',
+    'http/workers.c',
+    'rpc/codec.c',
+    'rpc/names.c',
+    'rpc/orders.c',
+    'rpc/protocol.c',
+    'rpc/records.c',
+    'rpc/reports.c',
+    'rpc/routes.c',
+    'rpc/steps.c',
+    'rpc/values.c',
+    server_sources,
+    dependencies: api_needs,
+  ),
 )

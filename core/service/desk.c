@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "core/base/user.h"
-#include "core/service/audit.h"
+#include "core/model/user.h"
+#include "core/service/audit/audit.h"
 
 struct own_desk {
 	struct esc_desk desk;

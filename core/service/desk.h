@@ -3,17 +3,17 @@
  * user. Threads may share a desk. */
 #pragma once
 
-#include "core/service/access.h"
-#include "core/service/apply.h"
-#include "core/service/env.h"
-#include "core/service/grant.h"
+#include "core/service/access/access.h"
+#include "core/service/access/grant.h"
+#include "core/service/env/apply.h"
+#include "core/service/env/env.h"
+#include "core/service/env/open.h"
+#include "core/service/env/referrer.h"
+#include "core/service/env/version.h"
 #include "core/service/oidc/keys.h"
-#include "core/service/open.h"
-#include "core/service/referrer.h"
 #include "core/service/rotation/rotate.h"
 #include "core/service/rotation/schedule.h"
 #include "core/service/token/token.h"
-#include "core/service/version.h"
 
 struct esc_desk {
 	const struct esc_desk_ops *ops;

@@ -1,8 +1,8 @@
 #include "core/store/reindex.h"
 
-#include "core/store/embedded.h"
 #include "core/store/filesystem.h"
 #include "core/store/snapshot.h"
+#include "core/store/sqlite.h"
 
 int esc_embedded_reindex(const char *directory, struct esc_err *err) {
 	if (!esc_embedded_exists(directory))

@@ -2,12 +2,12 @@
  *
  * An input is who asks (`owner`, `reader`, or anything else for a stranger), then requests, each a
  * part of its own. Only the owner may learn the secret or change an environment. */
-#include "core/api/native/protocol.h"
-#include "core/api/native/routes.h"
-#include "core/api/rest/routes.h"
+#include "core/api/esc/routes.h"
+#include "core/api/rpc/protocol.h"
+#include "core/api/rpc/routes.h"
 #include "core/base/limits.h"
-#include "core/lang/json.h"
-#include "core/local/local.h"
+#include "core/lang/value/json.h"
+#include "core/repo/repo.h"
 #include "core/service/session/session.h"
 #include "tests/fuzz/stage.h"
 #include "tests/fuzz/target.h"

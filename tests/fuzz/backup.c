@@ -1,11 +1,11 @@
 /* The file that `escfs backup` writes. */
-#include "core/local/copy/backup.h"
+#include "core/repo/backup/backup.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "core/base/file.h"
-#include "core/local/copy/frames.h"
+#include "core/repo/backup/frames.h"
 #include "tests/fuzz/stage.h"
 #include "tests/fuzz/target.h"
 

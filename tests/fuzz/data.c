@@ -1,11 +1,11 @@
 /* Files of plain data: JSON, .env and YAML. */
-#include "core/lang/data.h"
+#include "core/lang/import/data.h"
 
 #include <jansson.h>
 
 #include "core/base/encoding.h"
-#include "core/lang/json.h"
-#include "core/view/dialect.h"
+#include "core/format/dialect.h"
+#include "core/lang/value/json.h"
 #include "tests/fuzz/evaluate.h"
 #include "tests/fuzz/target.h"
 

@@ -1,7 +1,7 @@
 #include "tests/fuzz/evaluate.h"
 
-#include "core/lang/json.h"
-#include "core/service/resolve.h"
+#include "core/lang/value/json.h"
+#include "core/service/provider/resolve.h"
 #include "tests/fuzz/target.h"
 #include "tests/language/doubles.h"
 

@@ -1,7 +1,7 @@
 /* What the targets that end in a definition share. */
 #pragma once
 
-#include "core/lang/eval.h"
+#include "core/lang/eval/eval.h"
 
 /* It hides text from a search, and refuses what it did not make. */
 extern const struct esc_cipher toy_cipher;

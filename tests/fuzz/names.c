@@ -1,8 +1,8 @@
 /* The ways to name something: property paths, environments and files. */
 #include "core/base/utf8.h"
-#include "core/lang/path.h"
-#include "core/source/name.h"
-#include "core/view/filename.h"
+#include "core/format/filename.h"
+#include "core/lang/value/path.h"
+#include "core/model/name.h"
 #include "tests/fuzz/target.h"
 
 static void require_spelling_reads_back(struct esc_arena *arena, struct esc_path path) {

@@ -1,9 +1,9 @@
 /* Whatever changes the text of a definition. */
 #include "core/base/encoding.h"
 #include "core/base/utf8.h"
-#include "core/lang/edit.h"
-#include "core/lang/seal.h"
-#include "core/view/excerpt.h"
+#include "core/format/excerpt.h"
+#include "core/lang/edit/edit.h"
+#include "core/lang/edit/seal.h"
 #include "tests/fuzz/evaluate.h"
 #include "tests/fuzz/target.h"
 

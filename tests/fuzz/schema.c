@@ -1,8 +1,8 @@
 /* Schemas, and the patterns in them. */
 #include "core/base/utf8.h"
-#include "core/lang/json.h"
-#include "core/lang/pattern.h"
-#include "core/lang/validate.h"
+#include "core/lang/schema/pattern.h"
+#include "core/lang/schema/validate.h"
+#include "core/lang/value/json.h"
 #include "tests/fuzz/target.h"
 
 enum {

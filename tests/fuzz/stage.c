@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "core/store/embedded.h"
-#include "core/store/keyfile.h"
+#include "core/keys/keyfile.h"
+#include "core/store/sqlite.h"
 #include "tests/fuzz/target.h"
 
 static struct stage stage;

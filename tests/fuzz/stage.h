@@ -1,7 +1,7 @@
 /* A real store in a new directory under $TMPDIR, for the targets that need one. */
 #pragma once
 
-#include "core/store/master.h"
+#include "core/keys/master.h"
 #include "core/store/store.h"
 
 struct stage {

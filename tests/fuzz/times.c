@@ -1,7 +1,7 @@
 /* Times, as a service sends them and as a user types them. */
 #include <time.h>
 
-#include "client/cli/manage/moment.h"
+#include "client/cli/common/parse_time.h"
 #include "core/base/clock.h"
 #include "core/base/duration.h"
 #include "tests/fuzz/target.h"

@@ -3,6 +3,5 @@ lang_driver = executable(
   'driver.c',
   'doubles.c',
   'report.c',
-  resolver_sources,
-  dependencies: lang,
+  dependencies: service,
 )

@@ -1,6 +1,6 @@
 #include "tests/language/report.h"
 
-#include "core/lang/json.h"
+#include "core/lang/value/json.h"
 
 /* Puts a comma before anything but the first entry of an array or an object. */
 static void separate(struct esc_buf *out) {

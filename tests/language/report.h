@@ -1,7 +1,7 @@
 /* A result as JSON, in the shape of the conformance cases' expected files. */
 #pragma once
 
-#include "core/lang/eval.h"
+#include "core/lang/eval/eval.h"
 
 /* Writes members, without the braces around them. */
 void report_result(struct esc_buf *out, const struct esc_result *result);

@@ -1,7 +1,7 @@
-#include "core/service/access.h"
+#include "core/service/access/access.h"
 
-#include "core/service/env.h"
-#include "core/service/version.h"
+#include "core/service/env/env.h"
+#include "core/service/env/version.h"
 #include "tests/unit/check.h"
 #include "tests/unit/world.h"
 

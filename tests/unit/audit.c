@@ -1,7 +1,7 @@
-#include "core/service/audit.h"
+#include "core/service/audit/audit.h"
 
 #include "core/base/clock.h"
-#include "core/service/backlog.h"
+#include "core/service/audit/queue.h"
 #include "tests/unit/check.h"
 #include "tests/unit/world.h"
 

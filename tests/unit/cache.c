@@ -1,4 +1,4 @@
-#include "core/service/cache.h"
+#include "core/service/runtime/cache.h"
 
 #include "core/base/limits.h"
 #include "tests/unit/check.h"

@@ -1,4 +1,4 @@
-#include "core/view/filename.h"
+#include "core/format/filename.h"
 
 #include "core/base/buf.h"
 #include "core/base/utf8.h"

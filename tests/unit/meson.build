@@ -19,5 +19,5 @@ unit_tests = executable(
   'store.c',
   'tree.c',
   'world.c',
-  dependencies: [api, etcd, fs, local, providers],
+  dependencies: [api, etcd, fs, providers, repo],
 )

@@ -9,7 +9,7 @@
 #include "client/providers/endpoints.h"
 #include "core/base/duration.h"
 #include "core/base/file.h"
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 #include "tests/unit/check.h"
 
 static bool is_refused(const char *text, const char *denied) {

@@ -1,4 +1,4 @@
-#include "core/service/env.h"
+#include "core/service/env/env.h"
 #include "tests/unit/check.h"
 #include "tests/unit/world.h"
 

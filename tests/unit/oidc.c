@@ -1,5 +1,5 @@
 /* What the command cannot reach: other callers, odd logins, and keys that have grown old. */
-#include "core/lang/json.h"
+#include "core/lang/value/json.h"
 #include "core/service/oidc/keys.h"
 #include "core/service/oidc/token.h"
 #include "tests/unit/check.h"

@@ -1,6 +1,6 @@
-#include "core/source/policy.h"
+#include "core/model/policy.h"
 
-#include "fs/acl.h"
+#include "fs/cache/acl.h"
 #include "tests/unit/check.h"
 
 enum {

@@ -1,5 +1,5 @@
 #include "core/base/file.h"
-#include "fs/shared.h"
+#include "fs/shm/shared.h"
 #include "tests/unit/check.h"
 
 static bool is_all(const char *bytes, size_t len, char expected) {

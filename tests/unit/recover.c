@@ -1,5 +1,5 @@
 /* A process is killed at random points of its work on a table, and another carries on. */
-#include "fs/recover.h"
+#include "fs/shm/recover.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "core/base/file.h"
-#include "fs/draft.h"
-#include "fs/retry.h"
+#include "fs/shm/retry.h"
+#include "fs/shm/write_buffer.h"
 #include "tests/unit/check.h"
 
 enum {

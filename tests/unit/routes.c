@@ -1,11 +1,11 @@
 /* Bob may open a composed URL, and tries every route to the password that it leaves out. */
-#include "core/service/access.h"
-#include "core/service/apply.h"
-#include "core/service/env.h"
-#include "core/service/grant.h"
-#include "core/service/open.h"
-#include "core/service/version.h"
-#include "core/view/format.h"
+#include "core/format/format.h"
+#include "core/service/access/access.h"
+#include "core/service/access/grant.h"
+#include "core/service/env/apply.h"
+#include "core/service/env/env.h"
+#include "core/service/env/open.h"
+#include "core/service/env/version.h"
 #include "tests/unit/check.h"
 #include "tests/unit/world.h"
 

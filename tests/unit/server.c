@@ -1,9 +1,9 @@
 /* The bounds of a server that would take too many clients to reach. */
 #include <semaphore.h>
 
-#include "core/api/native/protocol.h"
-#include "core/api/server/throttle.h"
-#include "core/base/stranger.h"
+#include "core/api/http/throttle.h"
+#include "core/api/rpc/protocol.h"
+#include "core/model/unmapped_id.h"
 #include "tests/unit/check.h"
 
 TEST(many_addresses_do_not_free_one_that_is_held_back) {

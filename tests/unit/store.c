@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "core/base/file.h"
-#include "core/store/key.h"
+#include "core/keys/key.h"
 #include "tests/unit/check.h"
 #include "tests/unit/world.h"
 

@@ -1,9 +1,9 @@
-#include "core/service/tree.h"
+#include "core/service/tree/tree.h"
 
 #include <unistd.h>
 
-#include "core/service/env.h"
-#include "core/service/snapshot.h"
+#include "core/service/env/env.h"
+#include "core/service/eval/snapshot.h"
 #include "tests/unit/check.h"
 #include "tests/unit/world.h"
 

@@ -4,12 +4,12 @@
 #include <unistd.h>
 
 #include "client/etcd/etcd.h"
-#include "core/local/local.h"
-#include "core/service/access.h"
-#include "core/service/env.h"
-#include "core/service/open.h"
-#include "core/store/embedded.h"
-#include "core/store/keyfile.h"
+#include "core/keys/keyfile.h"
+#include "core/repo/repo.h"
+#include "core/service/access/access.h"
+#include "core/service/env/env.h"
+#include "core/service/env/open.h"
+#include "core/store/sqlite.h"
 #include "tests/unit/check.h"
 
 const struct esc_caller root = { 0, 0 }, alice = { 70001, 70001 }, bob = { 70002, 70002 };

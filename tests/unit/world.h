@@ -2,8 +2,8 @@
  * often it is called. */
 #pragma once
 
-#include "core/service/service.h"
-#include "core/store/master.h"
+#include "core/keys/master.h"
+#include "core/service/runtime/service.h"
 #include "core/store/store.h"
 
 struct world {

@@ -3,9 +3,9 @@
 #include <grp.h>
 #include <pwd.h>
 
-#include "client/cli/reference.h"
-#include "core/base/user.h"
+#include "client/cli/common/reference.h"
 #include "core/base/utf8.h"
+#include "core/model/user.h"
 
 #define IGNORED (&(struct esc_err){ 0 })
 

@@ -1,7 +1,7 @@
 /* What the word under the cursor could become. A failure only means fewer candidates. */
 #pragma once
 
-#include "client/cli/cli.h"
+#include "client/cli/common/cli.h"
 #include "core/base/map.h"
 
 struct esc_candidates {

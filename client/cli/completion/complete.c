@@ -1,8 +1,8 @@
 #include "client/cli/completion/complete.h"
 
-#include "client/cli/args.h"
+#include "client/cli/common/args.h"
+#include "client/cli/common/io.h"
 #include "client/cli/completion/candidates.h"
-#include "client/cli/io.h"
 
 /* Ends the unfinished word, so that it names no command and the parser shows what it is. */
 #define CURSOR "\x01"

@@ -1,7 +1,7 @@
 /* Completion in shells, made from the table of commands. */
 #pragma once
 
-#include "client/cli/cli.h"
+#include "client/cli/common/cli.h"
 
 /* The first argument with which the scripts call escfs. */
 #define ESC_COMPLETE "__complete"

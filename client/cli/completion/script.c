@@ -1,7 +1,7 @@
 /* escfs completion. */
+#include "client/cli/common/io.h"
 #include "client/cli/completion/complete.h"
 #include "client/cli/completion/scripts.h"
-#include "client/cli/io.h"
 
 static int print_script(struct esc_cli *cli, struct esc_err *err) {
 	static const struct {

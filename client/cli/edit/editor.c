@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "client/cli/child.h"
+#include "client/os/child.h"
 
 static void add_word(struct esc_arena *arena, struct esc_editor_command *editor, const char *word) {
 	ESC_APPEND(arena, editor->words, editor->count, word);

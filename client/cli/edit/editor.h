@@ -1,7 +1,7 @@
 /* The user's text editor. */
 #pragma once
 
-#include "client/cli/cli.h"
+#include "client/cli/common/cli.h"
 
 struct esc_editor_command {
 	const char **words; /* followed by room for a file's name and for NULL */

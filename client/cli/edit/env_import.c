@@ -1,16 +1,16 @@
 /* escfs env import. */
 #include <unistd.h>
 
-#include "client/cli/edit/commands.h"
-#include "client/cli/edit/input.h"
+#include "client/cli/commands.h"
+#include "client/cli/common/foreign_flag.h"
+#include "client/cli/common/input.h"
+#include "client/cli/common/io.h"
+#include "client/cli/common/reference.h"
+#include "client/cli/common/report.h"
 #include "client/cli/edit/upsert.h"
-#include "client/cli/foreign.h"
-#include "client/cli/io.h"
-#include "client/cli/reference.h"
-#include "client/cli/report.h"
 #include "core/base/file.h"
-#include "core/lang/data.h"
-#include "core/lang/document.h"
+#include "core/lang/import/data.h"
+#include "core/lang/parse/document.h"
 
 static const struct esc_flag_spec format_flag = {
 	"format", 0, "FORMAT", "dotenv, json or yaml; by default it is detected"

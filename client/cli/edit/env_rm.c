@@ -1,12 +1,12 @@
 /* escfs env rm. */
 #include <stdlib.h>
 
-#include "client/cli/edit/commands.h"
-#include "client/cli/edit/confirm.h"
-#include "client/cli/edit/input.h"
-#include "client/cli/io.h"
-#include "client/cli/reference.h"
-#include "core/lang/edit.h"
+#include "client/cli/commands.h"
+#include "client/cli/common/confirm.h"
+#include "client/cli/common/input.h"
+#include "client/cli/common/io.h"
+#include "client/cli/common/reference.h"
+#include "core/lang/edit/edit.h"
 
 static int remove_env(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);

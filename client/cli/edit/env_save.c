@@ -1,9 +1,9 @@
 /* escfs env init and env edit. */
-#include "client/cli/edit/commands.h"
+#include "client/cli/commands.h"
+#include "client/cli/common/foreign_flag.h"
+#include "client/cli/common/io.h"
+#include "client/cli/common/reference.h"
 #include "client/cli/edit/session.h"
-#include "client/cli/foreign.h"
-#include "client/cli/io.h"
-#include "client/cli/reference.h"
 
 #define UPDATED "Environment updated.\n"
 

@@ -1,13 +1,13 @@
 /* escfs env set and env encrypt. */
-#include "client/cli/edit/commands.h"
-#include "client/cli/edit/input.h"
-#include "client/cli/foreign.h"
-#include "client/cli/io.h"
-#include "client/cli/reference.h"
-#include "client/cli/report.h"
-#include "core/lang/assign.h"
-#include "core/lang/parse.h"
-#include "core/lang/secrecy.h"
+#include "client/cli/commands.h"
+#include "client/cli/common/foreign_flag.h"
+#include "client/cli/common/input.h"
+#include "client/cli/common/io.h"
+#include "client/cli/common/reference.h"
+#include "client/cli/common/report.h"
+#include "core/lang/edit/assign.h"
+#include "core/lang/parse/parse.h"
+#include "core/lang/parse/secret_detect.h"
 
 static const struct esc_flag_spec secret_flag = { "secret", 0, NULL,
 						  "encrypt the value, exactly as it is given" };

@@ -2,12 +2,12 @@
 
 #include <unistd.h>
 
-#include "client/cli/edit/commands.h"
-#include "client/cli/edit/input.h"
-#include "client/cli/foreign.h"
-#include "client/cli/io.h"
-#include "client/cli/private_dir.h"
-#include "client/cli/report.h"
+#include "client/cli/commands.h"
+#include "client/cli/common/foreign_flag.h"
+#include "client/cli/common/input.h"
+#include "client/cli/common/io.h"
+#include "client/cli/common/report.h"
+#include "client/os/private_dir.h"
 #include "core/base/file.h"
 
 #define FILE_NAME "definition.yaml"

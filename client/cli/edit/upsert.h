@@ -1,7 +1,7 @@
 /* An edit of an environment that may have to be made first. */
 #pragma once
 
-#include "client/cli/client.h"
+#include "client/config/client.h"
 
 struct esc_upsert {
 	const struct esc_name *name;

@@ -5,15 +5,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "client/cli/args.h"
-#include "client/cli/io.h"
-#include "client/cli/mount/commands.h"
+#include "client/cli/commands.h"
+#include "client/cli/common/args.h"
+#include "client/cli/common/io.h"
 #include "client/cli/mount/fstab.h"
-#include "client/cli/mount/running.h"
-#include "client/cli/settings.h"
+#include "client/cli/mount/mount_info.h"
+#include "client/config/settings.h"
 #include "core/base/file.h"
-#include "core/store/embedded.h"
-#include "fs/mountpoint.h"
+#include "core/store/sqlite.h"
+#include "fs/daemon/mountpoint.h"
 
 #define USAGE "Usage: mount.escfs STORE|none DIR [-sfnv] [-N NAMESPACE] [-o OPTIONS]\n"
 

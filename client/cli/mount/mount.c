@@ -3,16 +3,16 @@
 
 #include <stdlib.h>
 
-#include "client/cli/client.h"
-#include "client/cli/mount/commands.h"
-#include "client/cli/mount/daemon.h"
-#include "client/cli/report.h"
-#include "client/cli/settings.h"
-#include "client/cloud/rest/desk.h"
+#include "client/cli/commands.h"
+#include "client/cli/common/daemon.h"
+#include "client/cli/common/report.h"
+#include "client/config/client.h"
+#include "client/config/settings.h"
 #include "client/providers/rotators/role.h"
+#include "client/remote/esc/desk.h"
 #include "core/base/secure.h"
 #include "core/service/rotation/scheduler.h"
-#include "fs/mountpoint.h"
+#include "fs/daemon/mountpoint.h"
 
 static const struct esc_flag_spec foreground_flag = {
 	"foreground", 'f', NULL, "stay in the foreground, and log to standard error"

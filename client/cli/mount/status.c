@@ -2,10 +2,10 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "client/cli/io.h"
-#include "client/cli/mount/commands.h"
+#include "client/cli/commands.h"
+#include "client/cli/common/io.h"
 #include "client/cli/print/table.h"
-#include "fs/mountpoint.h"
+#include "fs/daemon/mountpoint.h"
 
 static const struct esc_flag_spec output_flag = { "output", 0, "FORMAT",
 						  "text (the default), json or prometheus",

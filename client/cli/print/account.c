@@ -4,7 +4,7 @@
 #include <pwd.h>
 #include <stdio.h>
 
-#include "client/cloud/rest/author.h"
+#include "client/remote/esc/author.h"
 #include "core/base/utf8.h"
 
 /* Users can choose their own full names, so none is trusted with the terminal. */

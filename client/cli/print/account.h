@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/err.h"
-#include "core/base/user.h"
+#include "core/model/user.h"
 
 /* The name or, if there is none that is printable, the number. */
 struct esc_user_name esc_account_name(enum esc_account_kind kind, uint32_t id);

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "core/lang/json.h"
+#include "core/lang/value/json.h"
 
 static void start_line(struct esc_json_out *out) {
 	esc_buf_putc(out->buf, '\n');

@@ -1,10 +1,10 @@
 /* Who did something and when, as esc shows it. */
 #pragma once
 
-#include "client/cli/cli.h"
+#include "client/cli/common/cli.h"
 #include "client/cli/print/json_out.h"
 #include "client/cli/print/table.h"
-#include "core/source/record.h"
+#include "core/model/record.h"
 
 extern const struct esc_flag_spec esc_flag_utc;
 

@@ -5,8 +5,8 @@
 #include "client/http/section.h"
 #include "client/providers/aws/partition.h"
 #include "client/providers/aws/xml.h"
-#include "core/lang/fields.h"
-#include "core/lang/json.h"
+#include "core/lang/value/fields.h"
+#include "core/lang/value/json.h"
 
 /* AWS refuses a signature that is five minutes off. */
 #define SKEW_MIN (240 * ESC_SECOND)

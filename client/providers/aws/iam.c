@@ -10,7 +10,7 @@
 #include "client/providers/rotators/generate.h"
 #include "core/base/duration.h"
 #include "core/base/limits.h"
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 #include "core/service/rotation/journal.h"
 
 /* Between the clock that dated the memo and the one that dated a key. */

@@ -4,7 +4,7 @@
 #include "client/providers/aws/partition.h"
 #include "client/providers/aws/xml.h"
 #include "core/base/duration.h"
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 #include "core/service/oidc/token.h"
 
 #define USUAL_DURATION "2h"

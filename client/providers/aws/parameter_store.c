@@ -1,6 +1,6 @@
 #include "client/providers/aws/api.h"
 #include "client/providers/entries.h"
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 
 static const struct esc_value *split(struct esc_arena *arena, struct esc_str list) {
 	size_t count = 1;

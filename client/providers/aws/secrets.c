@@ -1,7 +1,7 @@
 #include "client/providers/aws/api.h"
 #include "client/providers/entries.h"
 #include "core/base/base64.h"
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 
 static int read_secret(struct esc_invocation *call, const struct esc_value *entry,
 		       const void *request, struct esc_err *err) {

@@ -1,7 +1,7 @@
 /* fn::open::azure-login. It calls nobody: whoever uses the login exchanges it for a token. */
 #include "client/providers/schemas.h"
 #include "client/providers/table.h"
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 #include "core/service/oidc/token.h"
 
 static const char *objection(const struct esc_value *inputs) {

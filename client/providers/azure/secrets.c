@@ -2,7 +2,7 @@
 #include "client/providers/entries.h"
 #include "client/providers/schemas.h"
 #include "client/providers/vendor.h"
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 
 struct vault {
 	struct esc_str url, token;

@@ -1,8 +1,8 @@
 /* The numbers of projects and of versions, which must never be sent with an exponent. */
 #pragma once
 
-#include "core/lang/fields.h"
-#include "core/lang/number.h"
+#include "core/lang/value/fields.h"
+#include "core/lang/value/number.h"
 
 #define SCHEMA_GCP_NUMBER                                                                          \
 	"{\"type\":\"number\",\"minimum\":1,\"maximum\":9223372036854775807,\"multipleOf\":1}"

@@ -5,7 +5,7 @@
 #include "client/providers/table.h"
 #include "core/base/duration.h"
 #include "core/base/utf8.h"
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 
 #define LIFETIME_MIN (60 * ESC_SECOND)
 

@@ -3,8 +3,8 @@
 
 #include "client/providers/onepassword/routes.h"
 #include "client/providers/vendor.h"
-#include "core/lang/fields.h"
-#include "core/lang/json.h"
+#include "core/lang/value/fields.h"
+#include "core/lang/value/json.h"
 
 enum {
 	ID_BYTES = 26

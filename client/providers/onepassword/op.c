@@ -8,7 +8,7 @@
 #include "client/providers/onepassword/routes.h"
 #include "client/providers/plugin/tool.h"
 #include "client/providers/table.h"
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 
 enum {
 	OPEN_FOLDERS_MAX = 8

@@ -1,7 +1,7 @@
 /* The two ways to read a secret reference from 1Password. */
 #pragma once
 
-#include "core/service/provider.h"
+#include "core/service/provider/provider.h"
 
 /* op://VAULT/ITEM/[SECTION/]FIELD[?QUERY] */
 struct esc_1password_ref {

@@ -3,7 +3,7 @@
 #include "client/providers/onepassword/routes.h"
 #include "client/providers/schemas.h"
 #include "client/providers/table.h"
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 
 #define BAD_REFERENCE "a ref must be op://VAULT/ITEM/FIELD or op://VAULT/ITEM/SECTION/FIELD"
 

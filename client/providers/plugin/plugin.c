@@ -7,9 +7,9 @@
 
 #include "client/providers/authority.h"
 #include "client/providers/plugin/tool.h"
-#include "core/lang/json.h"
-#include "core/lang/number.h"
-#include "core/view/binary.h"
+#include "core/format/binary.h"
+#include "core/lang/value/json.h"
+#include "core/lang/value/number.h"
 
 #define TTL_SECONDS_MAX (100 * 365.0 * 24 * 3600) /* so that an expiry cannot overflow */
 

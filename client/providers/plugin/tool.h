@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/providers/plugin/process.h"
-#include "core/service/provider.h"
+#include "core/service/provider/provider.h"
 
 struct esc_tool {
 	struct esc_process process;

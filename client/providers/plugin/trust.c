@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "core/base/arena.h"
-#include "core/base/user.h"
+#include "core/model/user.h"
 
 enum {
 	LINKS_MAX = 40 /* as in the kernel */

@@ -1,8 +1,8 @@
 #include "client/providers/rotators/generate.h"
 
-#include "core/lang/fields.h"
-#include "core/lang/number.h"
-#include "core/store/key.h"
+#include "core/keys/key.h"
+#include "core/lang/value/fields.h"
+#include "core/lang/value/number.h"
 
 size_t esc_field_count(const struct esc_value *inputs, const char *key, size_t otherwise) {
 	struct esc_str text = esc_field_text(inputs, key);

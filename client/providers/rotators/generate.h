@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/providers/schemas.h"
-#include "core/service/provider.h"
+#include "core/service/provider/provider.h"
 
 #define ESC_LOWER "abcdefghijklmnopqrstuvwxyz"
 #define ESC_UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"

@@ -1,7 +1,7 @@
 /* Finding a host for a client library, which is then given only addresses that may be reached. */
 #pragma once
 
-#include "core/service/provider.h"
+#include "core/service/provider/provider.h"
 
 /* The addresses of a host in a call's inputs, as text, less those that the call may not reach. It
  * fails if none is left. */

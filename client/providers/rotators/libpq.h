@@ -3,7 +3,7 @@
 
 #include <libpq-fe.h>
 
-#include "core/base/library.h"
+#include "core/base/dynlib.h"
 
 /* clang-format off */
 #define ESC_PQ_FUNCTIONS(X) \

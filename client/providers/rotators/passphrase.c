@@ -3,7 +3,7 @@
 #include "client/providers/rotators/words.h"
 #include "client/providers/table.h"
 #include "core/base/utf8.h"
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 
 enum {
 	USUAL_LENGTH = 5

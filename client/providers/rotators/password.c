@@ -1,7 +1,7 @@
 /* fn::rotate::password */
 #include "client/providers/rotators/generate.h"
 #include "client/providers/table.h"
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 
 #define SPECIAL "!@#$%&*()-_=+[]{}<>:?"
 

@@ -13,7 +13,7 @@
 #include "client/providers/scrub.h"
 #include "client/providers/vendor.h"
 #include "core/base/file.h"
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 
 /* libpq looks in the home folder for any file that it is not given. This one cannot exist. */
 #define NO_FILE "/dev/null/none"

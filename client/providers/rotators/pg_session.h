@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/providers/rotators/libpq.h"
-#include "core/service/provider.h"
+#include "core/service/provider/provider.h"
 
 struct esc_pg_session {
 	const struct esc_invocation *call;

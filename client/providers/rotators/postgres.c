@@ -2,7 +2,7 @@
 #include "client/providers/rotators/generate.h"
 #include "client/providers/rotators/role.h"
 #include "client/providers/table.h"
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 #include "core/service/rotation/journal.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Setting the password of a PostgreSQL role: all that needs libpq. */
 #pragma once
 
-#include "core/service/provider.h"
+#include "core/service/provider/provider.h"
 
 /* libpq has no way to turn off some of its variables, so this removes them from the process. Call
  * it before any thread is started; without it, a role is refused while one of them is set. */

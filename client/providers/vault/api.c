@@ -1,6 +1,6 @@
 #include "client/providers/vault/api.h"
 
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 
 /* A replica that lags and a Vault that is sealed turn a request away untouched. A 503 that is not
  * Vault's own may have come after it was passed on. A standby that cannot forward answers 307. */

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
 #include "client/providers/vault/api.h"
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 #include "core/service/oidc/token.h"
 
 #define SCHEMA_JWT                                                                                 \

@@ -1,7 +1,7 @@
 #include "client/providers/entries.h"
 #include "client/providers/scrub.h"
 #include "client/providers/vault/api.h"
-#include "core/lang/fields.h"
+#include "core/lang/value/fields.h"
 
 #define SCHEMA_SESSION                                                                             \
 	SCHEMA_LOGIN(SCHEMA_NAMES("address", "token"),                                             \

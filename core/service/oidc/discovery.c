@@ -1,7 +1,7 @@
 #include "core/service/oidc/discovery.h"
 
 #include "core/base/base64.h"
-#include "core/lang/json.h"
+#include "core/lang/value/json.h"
 
 enum {
 	PEM_COLUMNS = 64

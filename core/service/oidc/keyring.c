@@ -7,7 +7,7 @@
 #include "core/base/base64.h"
 #include "core/base/digest.h"
 #include "core/service/oidc/token.h"
-#include "core/service/state.h"
+#include "core/service/runtime/state.h"
 
 /* No name in this domain resolves, so nobody else can publish keys for it. */
 #define DEFAULT_ISSUER "https://escfs.invalid/oidc"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/service/oidc/rsa.h"
-#include "core/service/transaction.h"
+#include "core/service/txn/transaction.h"
 
 /* Each format of token has its own, so that no token of one passes for the other. */
 enum esc_issuer {

@@ -1,9 +1,9 @@
 #include "core/service/oidc/keys.h"
 
-#include "core/service/audit.h"
-#include "core/service/env.h"
-#include "core/service/open.h"
-#include "core/service/state.h"
+#include "core/service/audit/audit.h"
+#include "core/service/env/env.h"
+#include "core/service/env/open.h"
+#include "core/service/runtime/state.h"
 
 #define NOTICE (3600 * ESC_SECOND)
 

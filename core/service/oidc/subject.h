@@ -2,7 +2,7 @@
  * can choose goes into it but the order of its parts. */
 #pragma once
 
-#include "core/service/provider.h"
+#include "core/service/provider/provider.h"
 
 /* The JSON Schema of a `subjectAttributes` input. */
 #define ESC_SUBJECT_ATTRIBUTES_SCHEMA                                                              \

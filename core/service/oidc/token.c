@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "core/lang/json.h"
+#include "core/base/uuid.h"
+#include "core/lang/value/json.h"
 #include "core/service/oidc/keyring.h"
-#include "core/service/uuid.h"
 
 #define CLAIM_PREFIX "https://pulumi.com/"
 /* Relying parties refuse a token from their future, and this host's clock may be fast. */

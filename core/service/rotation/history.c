@@ -5,9 +5,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "core/base/user.h"
-#include "core/lang/json.h"
-#include "core/service/transaction.h"
+#include "core/lang/value/json.h"
+#include "core/model/user.h"
+#include "core/service/txn/transaction.h"
 
 #define NOTE_NAME ESC_STR("rotation/history")
 

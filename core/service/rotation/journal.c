@@ -1,9 +1,9 @@
 #include "core/service/rotation/journal.h"
 
 #include "core/base/digest.h"
-#include "core/lang/pack.h"
-#include "core/service/rotation/hold.h"
-#include "core/service/steps.h"
+#include "core/lang/edit/pack.h"
+#include "core/service/env/txn_helpers.h"
+#include "core/service/rotation/lock.h"
 
 static struct esc_str fingerprint(struct esc_arena *arena, struct esc_str bytes) {
 	struct esc_digest digest = esc_digest_of(bytes);

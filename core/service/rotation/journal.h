@@ -2,7 +2,7 @@
  * committed before the rotator is called, and removed in the commit that saves the new state. */
 #pragma once
 
-#include "core/service/provider.h"
+#include "core/service/provider/provider.h"
 
 struct esc_hold;
 struct esc_transaction;

@@ -1,15 +1,15 @@
 #include "core/service/rotation/rotate.h"
 
-#include "core/lang/expr.h"
-#include "core/lang/seal.h"
-#include "core/service/audit.h"
-#include "core/service/evaluation.h"
-#include "core/service/pinned.h"
+#include "core/base/uuid.h"
+#include "core/lang/edit/seal.h"
+#include "core/lang/parse/expr.h"
+#include "core/service/audit/audit.h"
+#include "core/service/env/txn_helpers.h"
+#include "core/service/eval/evaluation.h"
+#include "core/service/eval/pinned.h"
 #include "core/service/rotation/history.h"
-#include "core/service/rotation/hold.h"
 #include "core/service/rotation/journal.h"
-#include "core/service/steps.h"
-#include "core/service/uuid.h"
+#include "core/service/rotation/lock.h"
 
 /* One evaluation, and the revision that it makes. */
 struct round {

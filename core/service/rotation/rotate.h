@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "core/service/service.h"
+#include "core/service/runtime/service.h"
 
 struct esc_transaction;
 

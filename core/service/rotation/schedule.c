@@ -1,8 +1,8 @@
 #include "core/service/rotation/schedule.h"
 
+#include "core/base/uuid.h"
 #include "core/service/rotation/cron.h"
 #include "core/service/rotation/schedule_note.h"
-#include "core/service/uuid.h"
 
 static int check_id(const struct esc_record *record, const struct esc_schedule *schedule,
 		    const char *id, struct esc_err *err) {

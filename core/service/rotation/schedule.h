@@ -2,7 +2,7 @@
  * and changing it `rwx`. Times are since 1970, and 0 is never. */
 #pragma once
 
-#include "core/service/service.h"
+#include "core/service/runtime/service.h"
 
 enum {
 	ESC_RUNS_KEPT = 100,

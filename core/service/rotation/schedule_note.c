@@ -1,10 +1,10 @@
 #include "core/service/rotation/schedule_note.h"
 
 #include "core/base/clock.h"
-#include "core/base/stranger.h"
-#include "core/service/note_json.h"
+#include "core/model/owner.h"
+#include "core/model/unmapped_id.h"
 #include "core/service/rotation/cron.h"
-#include "core/source/owner.h"
+#include "core/service/runtime/note_json.h"
 
 #define NOTE_NAME ESC_STR("schedule")
 #define AUTHOR "author"

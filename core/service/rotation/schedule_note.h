@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/service/rotation/schedule.h"
-#include "core/service/transaction.h"
+#include "core/service/txn/transaction.h"
 
 #define ESC_ALARM_PREFIX "alarm/"
 

@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "core/base/utf8.h"
-#include "core/service/accounts.h"
+#include "core/base/uuid.h"
 #include "core/service/rotation/cron.h"
 #include "core/service/rotation/rotate.h"
-#include "core/service/uuid.h"
+#include "core/service/runtime/accounts.h"
 
 enum {
 	FAILURE_BYTES_MAX = 400

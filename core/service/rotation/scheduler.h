@@ -2,7 +2,7 @@
  * store. */
 #pragma once
 
-#include "core/service/service.h"
+#include "core/service/runtime/service.h"
 
 struct esc_scheduler;
 

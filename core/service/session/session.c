@@ -1,7 +1,7 @@
-#include "core/service/audit.h"
+#include "core/format/redact.h"
+#include "core/format/variables.h"
+#include "core/service/audit/audit.h"
 #include "core/service/session/table.h"
-#include "core/view/redact.h"
-#include "core/view/variables.h"
 
 /* More takes too long to write out for a caller in a hurry. Each node gets a trace, however light.
  */

@@ -1,7 +1,7 @@
 /* Opened environments, kept for their openers to read. Threads may share them. */
 #pragma once
 
-#include "core/service/open.h"
+#include "core/service/env/open.h"
 
 #define ESC_SESSION_DEFAULT (3600 * ESC_SECOND)
 #define ESC_SESSION_LONGEST (24 * ESC_SESSION_DEFAULT)

@@ -1,9 +1,9 @@
 /* Making a token, which never gives more than its issuer has. */
 #include <inttypes.h>
 
-#include "core/base/stranger.h"
-#include "core/service/accounts.h"
-#include "core/service/token/roll.h"
+#include "core/model/unmapped_id.h"
+#include "core/service/runtime/accounts.h"
+#include "core/service/token/token_list.h"
 
 struct issue {
 	const struct esc_token_wish *wish;

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "core/service/accounts.h"
-#include "core/service/token/roll.h"
+#include "core/service/runtime/accounts.h"
+#include "core/service/token/token_list.h"
 
 struct holder {
 	const struct esc_service *service;

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "core/service/token/roll.h"
+#include "core/service/token/token_list.h"
 
 static const struct esc_name top;
 

@@ -1,7 +1,7 @@
 /* Tokens, each of which stands for a user and groups. Only their hashes are stored. */
 #pragma once
 
-#include "core/service/service.h"
+#include "core/service/runtime/service.h"
 
 #define ESC_TOKEN_PREFIX "escfs_"
 #define ESC_TOKEN_DAY (86400 * ESC_SECOND)

@@ -5,11 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/base/roster.h"
-#include "core/base/stranger.h"
-#include "core/service/accounts.h"
-#include "core/service/audit.h"
-#include "core/service/token/roll.h"
+#include "core/model/idmap.h"
+#include "core/model/unmapped_id.h"
+#include "core/service/audit/audit.h"
+#include "core/service/runtime/accounts.h"
+#include "core/service/token/token_list.h"
 
 /* Where hosts share the store, a bare number must not mean an account that has a name here. */
 int esc_stub_account(const struct esc_service *service, enum esc_account_kind kind,

@@ -1,8 +1,8 @@
 #include "core/service/upstream/calls.h"
 
-#include "core/base/user.h"
-#include "core/lang/expr_compare.h"
-#include "core/service/guard.h"
+#include "core/lang/parse/expr_compare.h"
+#include "core/model/user.h"
+#include "core/service/txn/authz.h"
 
 /* Pulumi Cloud reads stacks with the rights of whoever opens the environment. */
 #define STACKS_PROVIDER "pulumi-stacks"

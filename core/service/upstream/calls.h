@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "core/lang/document.h"
-#include "core/service/service.h"
+#include "core/lang/parse/document.h"
+#include "core/service/runtime/service.h"
 
 /* -EPERM if another user than the token's holder adds or changes a call that would lend that
  * authority. */

@@ -2,7 +2,7 @@
  * policy is applied first, and its log has them too. They are as in save.h, version.h and env.h. */
 #pragma once
 
-#include "core/service/save.h"
+#include "core/service/env/save.h"
 
 int esc_upstream_save(struct esc_service *service, const struct esc_caller *caller,
 		      const struct esc_name *name, const struct esc_definition *definition,

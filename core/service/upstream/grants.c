@@ -1,9 +1,9 @@
 #include "core/service/upstream/grants.h"
 
 #include "core/base/limits.h"
-#include "core/service/grant.h"
-#include "core/service/imports.h"
-#include "core/service/transaction.h"
+#include "core/service/access/grant.h"
+#include "core/service/access/imports.h"
+#include "core/service/txn/transaction.h"
 
 /* It exists once this host has a grant. Until then, no open needs to read any definition. */
 #define GRANTS_NOTE ESC_STR("has-grants")

@@ -2,7 +2,7 @@
  * token, so it cannot end an import when the user who added it loses access here. */
 #pragma once
 
-#include "core/service/snapshot.h"
+#include "core/service/eval/snapshot.h"
 
 /* Records a grant in the caller's name on each of these environments, given by their full names. */
 int esc_upstream_grant(struct esc_service *service, const struct esc_caller *caller,

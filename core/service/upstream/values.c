@@ -4,11 +4,11 @@
 
 #include "core/base/limits.h"
 #include "core/service/desk.h"
-#include "core/service/guard.h"
-#include "core/service/superseded.h"
+#include "core/service/txn/authz.h"
+#include "core/service/upstream/error.h"
 #include "core/service/upstream/grants.h"
 #include "core/service/upstream/identity.h"
-#include "core/service/upstream_error.h"
+#include "core/service/upstream/superseded.h"
 
 static int open_session(struct esc_invocation *call, struct esc_err *err) {
 	struct esc_ref ref = { call->declarer.name };

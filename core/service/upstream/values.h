@@ -2,7 +2,7 @@
  * provider, so a session is leased, shared and served through an outage like any other result. */
 #pragma once
 
-#include "core/service/snapshot.h"
+#include "core/service/eval/snapshot.h"
 
 /* Fills in the root, the subjects and the program, from the arena; or the errors, if a grant of
  * this host is void. */

@@ -147,7 +147,7 @@ def test_a_server_gives_what_a_directory_gives_for_every_operation(escfs, relay,
     escfs("env", "set", BASE, "key", "changed", "--plaintext")
     eventually(lambda: (mount / BASE / "key").read_text() == "changed")
 
-    table = (Path(__file__).parents[3] / "core/api/native/protocol.c").read_text()
+    table = (Path(__file__).parents[3] / "core/api/rpc/protocol.c").read_text()
     operations = set(re.findall(r'\[ESC_OP_\w+\] = { "([\w-]+)"', table))
     assert {operation for operation, *_ in relay.heard} == operations
 

@@ -1,0 +1,124 @@
+/* The effects of acl_edit.h. */
+#include "client/cli/access/acl_step.h"
+
+enum {
+	ABSENT = -1
+};
+
+/* An ACL while it is being changed, when it need not be valid. */
+struct draft {
+	int base[ESC_ACL_NAMED];
+	struct esc_policy *named; /* only its entries count */
+	bool is_touched, has_given_mask;
+};
+
+static struct draft draft_of(struct esc_policy *policy, bool exists) {
+	if (!exists) {
+		*policy = (struct esc_policy){ 0 };
+		return (struct draft){ { ABSENT, ABSENT, ABSENT, ABSENT }, policy };
+	}
+	int middle = policy->mode >> 3 & 7;
+	return (struct draft){ { policy->mode >> 6, policy->has_acl ? policy->group_rights : middle,
+				 policy->mode & 7, policy->has_acl ? middle : ABSENT },
+			       policy };
+}
+
+static bool is_empty(const struct draft *draft) {
+	for (size_t i = 0; i < ESC_COUNT(draft->base); i++)
+		if (draft->base[i] != ABSENT)
+			return false;
+	return !draft->named->count;
+}
+
+static uint64_t rank(const struct esc_acl_entry *entry) {
+	return (uint64_t)entry->is_group << 32 | entry->id;
+}
+
+static int change_named(struct esc_policy *policy, const struct esc_acl_step *step,
+			struct esc_err *err) {
+	struct esc_acl_entry *at = policy->entries, *end = at + policy->count;
+	while (at < end && rank(at) < rank(&step->entry))
+		at++;
+	if (at < end && rank(at) == rank(&step->entry)) {
+		memmove(at, at + 1, (size_t)(--end - at) * sizeof(*at));
+		policy->count--;
+	}
+	if (step->action == ESC_ACL_REMOVE)
+		return 0;
+	if (policy->count == ESC_ACL_ENTRIES_MAX)
+		return esc_fail(err, -E2BIG,
+				"an ACL may name %d users and groups; share with a group instead",
+				ESC_ACL_ENTRIES_MAX);
+	memmove(at + 1, at, (size_t)(end - at) * sizeof(*at));
+	*at = step->entry;
+	policy->count++;
+	return 0;
+}
+
+static int take_step(struct draft *draft, const struct esc_acl_step *step, struct esc_err *err) {
+	if (step->action == ESC_ACL_STRIP && step->is_default) {
+		*draft = draft_of(draft->named, false);
+	} else if (step->action == ESC_ACL_STRIP) {
+		if (draft->base[ESC_ACL_MASK] != ABSENT &&
+		    draft->base[ESC_ACL_OWNING_GROUP] != ABSENT)
+			draft->base[ESC_ACL_OWNING_GROUP] &= draft->base[ESC_ACL_MASK];
+		draft->base[ESC_ACL_MASK] = ABSENT;
+		draft->named->count = 0;
+	} else if (step->tag != ESC_ACL_NAMED) {
+		draft->base[step->tag] = step->action == ESC_ACL_SET ? step->entry.rights : ABSENT;
+		draft->has_given_mask |= step->tag == ESC_ACL_MASK;
+	}
+	draft->is_touched = true;
+	return step->tag == ESC_ACL_NAMED ? change_named(draft->named, step, err) : 0;
+}
+
+/* Unless it was given or is to be kept, the mask lets every entry have its full effect. */
+static void settle_mask(struct draft *draft, bool keep) {
+	int *mask = &draft->base[ESC_ACL_MASK];
+	bool is_needed = *mask != ABSENT || draft->named->count;
+	if (!draft->is_touched || draft->has_given_mask || !is_needed || (keep && *mask != ABSENT))
+		return;
+	*mask = draft->base[ESC_ACL_OWNING_GROUP];
+	for (size_t i = 0; !keep && i < draft->named->count; i++)
+		*mask |= draft->named->entries[i].rights;
+}
+
+static int finish(struct draft *draft, bool keep_mask, struct esc_err *err) {
+	const int *base = draft->base;
+	struct esc_policy *policy = draft->named;
+	if (base[ESC_ACL_OWNER] == ABSENT || base[ESC_ACL_OWNING_GROUP] == ABSENT ||
+	    base[ESC_ACL_OTHER] == ABSENT)
+		return esc_fail(err, -EINVAL,
+				"the entries u::, g:: and o:: cannot be removed; set their rights "
+				"to --- instead");
+	settle_mask(draft, keep_mask);
+	policy->has_acl = base[ESC_ACL_MASK] != ABSENT;
+	if (policy->count && !policy->has_acl)
+		return esc_fail(
+			err, -EINVAL,
+			"an ACL that names users or groups needs its mask; -b removes them all");
+	policy->group_rights = policy->has_acl ? base[ESC_ACL_OWNING_GROUP] : 0;
+	policy->mode = base[ESC_ACL_OWNER] << 6 |
+		       base[policy->has_acl ? ESC_ACL_MASK : ESC_ACL_OWNING_GROUP] << 3 |
+		       base[ESC_ACL_OTHER];
+	return 0;
+}
+
+int esc_acl_edit_apply(const struct esc_acl_edit *edit, struct esc_acls *acls,
+		       struct esc_err *err) {
+	struct draft access = draft_of(&acls->access, true),
+		     defaults = draft_of(&acls->defaults, acls->has_defaults);
+	int rc = edit->arena->exhausted ? esc_fail_memory(err) : 0;
+	for (size_t i = 0; rc == 0 && i < edit->count; i++)
+		rc = take_step(edit->steps[i].is_default ? &defaults : &access, &edit->steps[i],
+			       err);
+	if (rc == 0)
+		rc = finish(&access, edit->keep_mask, err);
+	acls->has_defaults = !is_empty(&defaults);
+	if (rc < 0 || !acls->has_defaults)
+		return rc;
+	for (size_t i = 0; i < ESC_ACL_MASK; i++)
+		if (defaults.base[i] == ABSENT)
+			defaults.base[i] = access.base[i];
+	return finish(&defaults, edit->keep_mask, err);
+}

@@ -1,0 +1,69 @@
+#include "client/cli/access/broken_imports.h"
+
+#include "client/cli/common/report.h"
+
+struct esc_watched {
+	const struct esc_name *name;
+	struct esc_standing_grant *grants;
+	size_t count;
+};
+
+static int list_grants(const struct esc_client *client, struct esc_watched *watched,
+		       struct esc_arena *arena, struct esc_err *err) {
+	return ESC_ASK(client->desk, grants, watched->name, arena, &watched->grants,
+		       &watched->count, err);
+}
+
+int esc_breakage_watch(const struct esc_client *client, const struct esc_name *name,
+		       struct esc_arena *arena, struct esc_breakage *ret, struct esc_err *err) {
+	struct esc_name *all = NULL;
+	size_t count = 1;
+	int rc = name->level == ESC_ENV ? 0 : ESC_ASK(client->desk, list, arena, &all, &count, err);
+	*ret = (struct esc_breakage){ 0 };
+	for (size_t i = 0; rc == 0 && i < count; i++) {
+		struct esc_watched watched = { all ? &all[i] : name };
+		struct esc_name above = esc_name_ancestor(watched.name, name->level);
+		if (!esc_name_eq(&above, name))
+			continue;
+		if (list_grants(client, &watched, arena, &(struct esc_err){ 0 }) < 0)
+			ret->unseen++;
+		else if (watched.count)
+			ESC_APPEND(arena, ret->items, ret->count, watched);
+	}
+	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
+}
+
+static bool was_in_force(const struct esc_watched *before, const struct esc_grant *grant) {
+	for (size_t i = 0; i < before->count; i++)
+		if (esc_id_eq(&before->grants[i].grant.importer, &grant->importer))
+			return !before->grants[i].is_void;
+	return false;
+}
+
+/* Returns false if it cannot tell. */
+static bool warn_of(const struct esc_client *client, const struct esc_watched *before) {
+	ESC_ARENA(arena);
+	struct esc_watched now = { before->name };
+	if (list_grants(client, &now, &arena, &(struct esc_err){ 0 }) < 0)
+		return false;
+	for (size_t i = 0; i < now.count; i++) {
+		const char *importer = now.grants[i].grant.importer_name.text;
+		if (now.grants[i].is_void && was_in_force(before, &now.grants[i].grant))
+			esc_report_warning(
+				"%s can no longer import %s, which its owner cannot open now; to "
+				"allow it, run `escfs env access regrant %s %s`",
+				importer, now.name->text, now.name->text, importer);
+	}
+	return true;
+}
+
+void esc_breakage_warn(const struct esc_client *client, const struct esc_breakage *breakage) {
+	size_t unseen = breakage->unseen;
+	for (size_t i = 0; i < breakage->count; i++)
+		unseen += !warn_of(client, &breakage->items[i]);
+	if (unseen)
+		esc_report_warning(
+			"cannot tell whether this breaks importers of %zu environment(s); their "
+			"owners can see with `escfs env access grants`",
+			unseen);
+}

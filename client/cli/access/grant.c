@@ -1,0 +1,159 @@
+/* escfs env access grants, revoke and regrant. */
+
+#include "client/cli/commands.h"
+#include "client/cli/common/incomplete.h"
+#include "client/cli/common/io.h"
+#include "client/cli/common/pager.h"
+#include "client/cli/common/reference.h"
+#include "client/cli/print/mark.h"
+
+struct grants {
+	struct esc_name name;
+	struct esc_standing_grant *items;
+	size_t count;
+	struct esc_err damage;
+};
+
+static int read_grants(struct esc_client *client, struct esc_cli *cli, struct grants *ret,
+		       struct esc_err *err) {
+	int rc = esc_reference_open_name(client, cli, ESC_TO_USE, &ret->name, err);
+	return rc != 0 ? rc
+		       : esc_list_accept(ESC_ASK(client->desk, grants, &ret->name, &cli->arena,
+						 &ret->items, &ret->count, err),
+					 &ret->damage, err);
+}
+
+static void write_json(struct esc_buf *buf, const struct grants *grants) {
+	struct esc_json_out out = { buf };
+	esc_out_open_list(&out, "grants");
+	for (size_t i = 0; i < grants->count; i++) {
+		esc_out_open(&out, NULL, '{');
+		esc_out_text(&out, "importer", grants->items[i].grant.importer_name.text);
+		esc_out_bool(&out, "void", grants->items[i].is_void);
+		esc_mark_out(&out, "created", "creator", grants->items[i].grant.made);
+		esc_out_close(&out, '}');
+	}
+	esc_out_close_list(&out);
+}
+
+static int list(struct esc_cli *cli, struct esc_err *err) {
+	ESC_CLIENT(client);
+	struct grants grants = { 0 };
+	int json = esc_wants_json(cli, err);
+	int rc = json < 0 ? json : read_grants(&client, cli, &grants, err);
+	if (rc != 0)
+		return rc;
+	ESC_BUF(text);
+	if (json) {
+		write_json(&text, &grants);
+		return esc_list_conclude(esc_print_buf(&text, err), &grants.damage, err);
+	}
+	struct esc_table table = { &cli->arena,
+				   { { "IMPORTER" }, { "STATE" }, { "GRANTED" }, { "BY" } } };
+	for (size_t i = 0; i < grants.count; i++) {
+		esc_table_add(&table, esc_str_of(grants.items[i].grant.importer_name.text));
+		esc_table_add(&table, esc_str_of(grants.items[i].is_void ? "void" : "in force"));
+		esc_mark_tabulate(&table, cli, grants.items[i].grant.made);
+	}
+	esc_table_write(&text, &table);
+	return esc_list_conclude(esc_page_buf(cli, &text, err), &grants.damage, err);
+}
+
+/* Imports never leave an org, so an importer may be written as an import is. */
+static int read_importer(const char *text, const struct esc_name *imported, struct esc_name *ret,
+			 struct esc_err *err) {
+	if (strpbrk(text, "@:"))
+		return esc_fail(err, -EINVAL,
+				"a grant is for all revisions; give %s without a version",
+				ESC_QUOTE_TEXT(text));
+	struct esc_name org = esc_name_ancestor(imported, ESC_ORG);
+	struct esc_ref ref = { 0 };
+	int rc = strchr(text, '/') == strrchr(text, '/')
+			 ? esc_ref_parse_import(&org, esc_str_of(text), &ref, err)
+			 : esc_name_extend(&ref.name, esc_str_of(text), err);
+	*ret = ref.name;
+	return rc;
+}
+
+static int revoke_grant(struct esc_cli *cli, struct esc_err *err) {
+	ESC_CLIENT(client);
+	struct esc_name name, importer;
+	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
+	if (rc == 0)
+		rc = read_importer(cli->operands[1], &name, &importer, err);
+	if (rc == 0)
+		rc = ESC_ASK(client.desk, revoke_grant, &name, &importer, err);
+	return rc != 0 ? rc
+		       : esc_print(esc_arena_printf(&cli->arena, "%s can no longer import %s.\n",
+						    importer.text, name.text),
+				   err);
+}
+
+static int take_over(const struct esc_client *client, const struct esc_name *name,
+		     const struct esc_name *importer, struct esc_err *err) {
+	ESC_BUF(line);
+	esc_buf_printf(&line, "%s may import %s.\n", importer->text, name->text);
+	int rc = ESC_ASK(client->desk, take_over_grant, name, importer, err);
+	return rc < 0 ? rc : esc_print_buf(&line, err);
+}
+
+static int regrant(struct esc_cli *cli, struct esc_err *err) {
+	ESC_CLIENT(client);
+	struct grants grants = { 0 };
+	int rc = read_grants(&client, cli, &grants, err);
+	if (rc != 0)
+		return rc;
+	struct esc_name *importers =
+		ESC_NEW(&cli->arena, struct esc_name, ESC_MAX(cli->operand_count, grants.count));
+	if (!importers)
+		return esc_fail_memory(err);
+	size_t count = 0;
+	for (size_t i = 1; rc == 0 && i < cli->operand_count; i++)
+		rc = read_importer(cli->operands[i], &grants.name, &importers[count++], err);
+	for (size_t i = 0; cli->operand_count == 1 && i < grants.count; i++)
+		if (grants.items[i].is_void)
+			importers[count++] = grants.items[i].grant.importer_name;
+
+	for (size_t i = 0; rc == 0 && i < count; i++)
+		rc = take_over(&client, &grants.name, &importers[i], err);
+	if (cli->operand_count == 1)
+		rc = esc_list_conclude(rc, &grants.damage, err);
+	return count || rc != 0
+		       ? rc
+		       : esc_print(esc_arena_printf(&cli->arena, "No grant on %s is void.\n",
+						    grants.name.text),
+				   err);
+}
+
+const struct esc_command esc_command_env_access_grants = {
+	"env access grants",
+	NULL,
+	"REF",
+	"List the environments allowed to import one",
+	1,
+	1,
+	list,
+	{ &esc_flag_output, &esc_flag_utc, &esc_flag_pager, &esc_flag_env },
+};
+
+const struct esc_command esc_command_env_access_revoke = {
+	"env access revoke",
+	NULL,
+	"REF IMPORTER",
+	"Stop an environment from importing one",
+	2,
+	2,
+	revoke_grant,
+	{ &esc_flag_env },
+};
+
+const struct esc_command esc_command_env_access_regrant = {
+	"env access regrant",
+	NULL,
+	"REF [IMPORTER...]",
+	"Take over grants, by default the void ones",
+	1,
+	SIZE_MAX,
+	regrant,
+	{ &esc_flag_env },
+};

@@ -1,0 +1,165 @@
+/* escfs key rotate and new. */
+#include "client/cli/admin/key_open.h"
+#include "client/cli/admin/key_target.h"
+#include "client/cli/commands.h"
+#include "client/cli/common/io.h"
+#include "client/config/master_key.h"
+#include "core/keys/keyfile.h"
+#include "core/service/audit/audit.h"
+
+static const struct esc_flag_spec to_flag = { "to", 0, "KEY",
+					      "move to a key of this kind, or with this id",
+					      "file|credential|vault|aws_kms" };
+
+struct rotation {
+	struct esc_client *client;
+	struct esc_keying *keying;
+	struct esc_arena *arena;
+	const char *wish;
+};
+
+static struct esc_event event_of(const struct rotation *rotation, const char *step,
+				 struct esc_str from, const struct esc_wrapper *to, int outcome) {
+	struct esc_event event =
+		esc_event_of(&rotation->client->caller, "key", ESC_STR(""), outcome);
+	event.detail = esc_arena_printf(rotation->arena, "%s from %.*s to %s", step, (int)from.len,
+					from.ptr, to->id);
+	return event;
+}
+
+/* Returns 1 if the store is under that key already, and the key has no newer version. */
+static int begin(const struct rotation *rotation, struct esc_err *err) {
+	struct esc_keying *keying = rotation->keying;
+	const struct esc_wrapper *last = keying->in_force.wrapper;
+	ESC_CHOICE(next);
+	int rc = esc_target_choose(&rotation->client->settings, keying, rotation->wish, &next, err);
+	if (rc != 0)
+		return rc;
+	if (!last->lifetime && strcmp(last->id, next.wrapper->id) == 0)
+		return 1;
+	struct esc_event event = event_of(rotation, "begin", esc_str_of(last->id), next.wrapper, 0);
+	rc = esc_rewrap_begin(keying, &next, &event, err);
+	/* If another process came first, this one helps it. */
+	if (rc != 0 && rc != -EAGAIN)
+		return esc_fail(err, rc, "the master key was not changed");
+	uint32_t generation = keying->in_force.generation;
+	rc = esc_keying_read(keying, rotation->client->source, err);
+	if (rc == 0 && keying->in_force.generation == generation)
+		return esc_fail(err, -EBUSY,
+				"the master key was not changed, because the store was upgraded "
+				"meanwhile; try again");
+	return rc;
+}
+
+/* After `meta` has changed under a rotation: returns 1 if it is still unfinished, as after an
+ * upgrade, and 0 if another process has ended it. */
+static int read_progress(const struct rotation *rotation, struct esc_err *err) {
+	ESC_KEYING(now);
+	int rc = esc_keying_read(&now, rotation->client->source, err);
+	if (rc != 0 || !now.meta.leaving.len ||
+	    now.in_force.generation != rotation->keying->in_force.generation)
+		return rc;
+	esc_arena_adopt(&rotation->keying->arena, &now.arena);
+	rotation->keying->meta = now.meta;
+	return 1;
+}
+
+/* A new key file takes its place before the end, so that an unfinished job always shows as one.
+ * Returns 1 if it must be called again. */
+static int finish(const struct rotation *rotation, struct esc_err *err) {
+	const struct esc_keying *keying = rotation->keying;
+	const struct esc_wrapper *next = keying->in_force.wrapper;
+	int rc = esc_rewrap_all(keying, err);
+	if (rc == 0)
+		rc = esc_keyfile_promote(next, err);
+	struct esc_event event = event_of(rotation, "end", keying->meta.leaving, next, rc);
+	if (rc == 0)
+		rc = esc_rewrap_end(keying, &event, err);
+	if (rc == -EAGAIN)
+		rc = read_progress(rotation, err);
+	if (rc >= 0)
+		return rc;
+	(void)esc_audit_record(rotation->client->service, &event, ESC_MAY_WAIT,
+			       &(struct esc_err){ 0 });
+	return esc_fail(err, rc, "the rotation is unfinished; run it again once this is mended");
+}
+
+/* `keys` has them as they are now named. */
+static void tell(struct esc_buf *text, const char *next, struct esc_str last,
+		 const struct esc_ring *keys) {
+	esc_buf_printf(text, "The store is under the master key %s.\n", next);
+	if (!last.len || esc_str_is(last, next))
+		return;
+	esc_buf_printf(text, "Earlier backups need the old key %s", ESC_QUOTE(last));
+	for (size_t i = 0; i < keys->count; i++)
+		if (esc_str_is(last, keys->wrappers[i]->id) && keys->wrappers[i]->home) {
+			esc_buf_printf(text, ", which is kept in %s",
+				       ESC_QUOTE_TEXT(keys->wrappers[i]->whereabouts));
+			break;
+		}
+	esc_buf_puts(text, ".\n");
+}
+
+static int report(const struct rotation *rotation, struct esc_err *err) {
+	const struct esc_wrapper *next = rotation->keying->in_force.wrapper;
+	ESC_CHOICE(now);
+	ESC_BUF(text);
+	(void)esc_master_reload(rotation->client->master, &now, &(struct esc_err){ 0 });
+	tell(&text, next->id, rotation->keying->meta.leaving, now.ring);
+	if (esc_keyfile_is_new(next) && rotation->keying->meta.leaving.len)
+		esc_buf_printf(&text, "The new key is in %s; keep a copy of that file.\n",
+			       ESC_QUOTE_TEXT(next->home));
+	return esc_print_buf(&text, err);
+}
+
+static int rotate(struct esc_cli *cli, struct esc_err *err) {
+	ESC_CLIENT(client);
+	ESC_KEYING(keying);
+	const struct rotation rotation = { &client, &keying, &cli->arena,
+					   esc_cli_value(cli, &to_flag, NULL) };
+	if (rotation.wish && !rotation.wish[0])
+		return esc_fail(err, ESC_USAGE, "the flag --to needs a value");
+	int rc = esc_key_open(cli, &client, &keying, err);
+	if (rc == 0 && !keying.meta.leaving.len)
+		rc = begin(&rotation, err);
+	if (rc < 0)
+		return rc;
+	const struct esc_wrapper *next = keying.in_force.wrapper;
+	if (rc == 0 && rotation.wish && !esc_target_fits(rotation.wish, next))
+		return esc_fail(
+			err, -EBUSY,
+			"a rotation to %s came first; finish it with `escfs key rotate`, if "
+			"`escfs key show` calls it unfinished, and try again",
+			next->id);
+	for (rc = keying.meta.leaving.len > 0; rc > 0;)
+		rc = finish(&rotation, err);
+	return rc < 0 ? rc : report(&rotation, err);
+}
+
+static int make_key(struct esc_cli *cli, struct esc_err *err) {
+	ESC_CLIENT(client);
+	ESC_KEYING(keying);
+	ESC_CHOICE(next);
+	int rc = esc_key_open(cli, &client, &keying, err);
+	if (rc == 0)
+		rc = esc_master_reload(client.master, &next, err);
+	if (rc == 0)
+		rc = esc_keyfile_add_new(next.ring, esc_master_file(&client.settings),
+					 &next.wrapper, err);
+	if (rc != 0)
+		return rc;
+	ESC_BUF(text);
+	esc_buf_printf(&text,
+		       "Made %s.\nCopy it, under that name, to every host of the store. Then run:\n"
+		       "    escfs key rotate --to %s\n",
+		       ESC_QUOTE_TEXT(next.wrapper->whereabouts), next.wrapper->id);
+	return esc_print_buf(&text, err);
+}
+
+const struct esc_command esc_command_key_new = {
+	"key new", NULL, "", "Make a key file to hand out before a rotation", 0, 0, make_key,
+};
+
+const struct esc_command esc_command_key_rotate = {
+	"key rotate", NULL, "", "Put the store under a new master key", 0, 0, rotate, { &to_flag },
+};

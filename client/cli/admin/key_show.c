@@ -1,0 +1,118 @@
+/* escfs key show. */
+#include "client/cli/admin/key_open.h"
+#include "client/cli/commands.h"
+#include "client/cli/common/io.h"
+#include "client/cli/print/json_out.h"
+#include "client/cli/print/table.h"
+
+struct row {
+	struct esc_str id;
+	const char *state;
+	size_t count;
+	const struct esc_wrapper *wrapper; /* NULL if this host lacks it */
+};
+
+struct rows {
+	struct row *items;
+	size_t count;
+};
+
+/* The keys in use, from the one in force on, and then the others that this host has. */
+static struct rows gather(const struct esc_keying *keying, struct esc_key_shares shares,
+			  const struct esc_ring *ring, struct esc_arena *arena) {
+	struct rows rows = { 0 };
+	for (size_t i = 0; i < shares.count; i++)
+		ESC_APPEND(arena, rows.items, rows.count,
+			   (struct row){ shares.items[i].label.id, i ? "previous" : "current",
+					 shares.items[i].count,
+					 i ? NULL : keying->in_force.wrapper });
+	for (size_t i = 0; i < ring->count; i++) {
+		const struct esc_wrapper *wrapper = ring->wrappers[i];
+		bool is_listed = false;
+		for (struct row *row = rows.items; row && row < rows.items + rows.count; row++)
+			if (esc_str_is(row->id, wrapper->id)) {
+				is_listed = true;
+				row->wrapper = row->wrapper ? row->wrapper : wrapper;
+			}
+		if (!is_listed)
+			ESC_APPEND(arena, rows.items, rows.count,
+				   (struct row){ esc_str_of(wrapper->id), "unused", 0, wrapper });
+	}
+	return rows;
+}
+
+static void as_json(struct esc_buf *text, struct rows rows, bool is_unfinished) {
+	struct esc_json_out out = { text };
+	esc_out_open(&out, NULL, '{');
+	esc_out_bool(&out, "unfinished", is_unfinished);
+	esc_out_open(&out, "keys", '[');
+	for (size_t i = 0; i < rows.count; i++) {
+		const struct row *row = &rows.items[i];
+		esc_out_open(&out, NULL, '{');
+		esc_out_str(&out, "id", row->id);
+		esc_out_text(&out, "state", row->state);
+		esc_out_number(&out, "environments", row->count);
+		if (row->wrapper) {
+			esc_out_text(&out, "kind", row->wrapper->kind);
+			esc_out_text(&out, "where", row->wrapper->whereabouts);
+		}
+		esc_out_close(&out, '}');
+	}
+	esc_out_close(&out, ']');
+	esc_out_close(&out, '}');
+}
+
+static void add_printable(struct esc_table *table, struct esc_str text) {
+	for (size_t i = 0; i < text.len; i++)
+		if (text.ptr[i] < ' ' || text.ptr[i] > '~') {
+			esc_table_add(table, esc_str_of(ESC_QUOTE(text)));
+			return;
+		}
+	esc_table_add(table, text);
+}
+
+static void as_table(struct esc_buf *text, struct rows rows, bool is_unfinished,
+		     struct esc_arena *arena) {
+	struct esc_table table = {
+		arena, { { "ID" }, { "STATE" }, { "ENVIRONMENTS", true }, { "KIND" }, { "WHERE" } }
+	};
+	for (size_t i = 0; i < rows.count; i++) {
+		const struct row *row = &rows.items[i];
+		add_printable(&table, row->id);
+		esc_table_add(&table, esc_str_of(row->state));
+		esc_table_add(&table, esc_arena_printf(arena, "%zu", row->count));
+		esc_table_add(&table, esc_str_of(row->wrapper ? row->wrapper->kind : ""));
+		add_printable(&table, esc_str_of(row->wrapper ? row->wrapper->whereabouts
+							      : "not on this host"));
+	}
+	esc_table_write(text, &table);
+	if (is_unfinished)
+		esc_buf_puts(text, "A rotation is unfinished; `escfs key rotate` finishes it.\n");
+}
+
+static int show(struct esc_cli *cli, struct esc_err *err) {
+	ESC_CLIENT(client);
+	ESC_KEYING(keying);
+	ESC_CHOICE(all);
+	struct esc_key_shares shares;
+	int json = esc_wants_json(cli, err);
+	int rc = json < 0 ? json : esc_key_open(cli, &client, &keying, err);
+	if (rc == 0)
+		rc = esc_keying_count(&keying, &shares, err);
+	if (rc == 0)
+		rc = esc_master_reload(client.master, &all, err);
+	if (rc != 0)
+		return rc;
+	ESC_BUF(text);
+	struct rows rows = gather(&keying, shares, all.ring, &cli->arena);
+	if (json)
+		as_json(&text, rows, keying.meta.leaving.len);
+	else
+		as_table(&text, rows, keying.meta.leaving.len, &cli->arena);
+	return cli->arena.exhausted ? esc_fail_memory(err) : esc_print_buf(&text, err);
+}
+
+const struct esc_command esc_command_key_show = {
+	"key show", NULL, "",   "Show the master keys, and what each one wraps",
+	0,          0,    show, { &esc_flag_output },
+};

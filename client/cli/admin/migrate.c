@@ -1,0 +1,121 @@
+/* escfs migrate. */
+#include "core/service/migrate/migrate.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "client/cli/commands.h"
+#include "client/cli/common/io.h"
+#include "client/config/client.h"
+#include "core/repo/repo.h"
+
+static const struct esc_flag_spec dry_run_flag = {
+	"dry-run", 0, NULL, "read everything and report, but write nothing"
+};
+
+static const char *const headings[ESC_CONCERN_KINDS] = {
+	[ESC_CONCERN_UNCOPIED] = "Not copied",
+	[ESC_CONCERN_LEFT_ALONE] = "Left alone",
+	[ESC_CONCERN_LOSS] = "Copied in part",
+	[ESC_CONCERN_PROVIDER] = "Unsupported providers and rotators",
+	[ESC_CONCERN_BROKEN] = "Imports and errors",
+	[ESC_CONCERN_OIDC] = "OIDC trusts",
+	[ESC_CONCERN_ROTATION] = "Schedules and rotators",
+	[ESC_CONCERN_ACCESS] = "Access",
+};
+
+static void show_progress(const struct esc_migration *migration, const struct esc_name *name,
+			  uint32_t revision, uint32_t latest) {
+	fprintf(stderr, "[%zu/%zu] %s: revision %" PRIu32 " of %" PRIu32 "\n",
+		migration->position + 1, migration->count, name->text, revision, latest);
+}
+
+static int show_outcome(const struct esc_migration *migration, struct esc_err *err) {
+	ESC_BUF(text);
+	esc_buf_printf(&text, "%s %" PRIu64 " revision%s; %zu of %zu environments %s up to date.\n",
+		       migration->is_dry ? "Would copy" : "Copied", migration->revisions,
+		       migration->revisions == 1 ? "" : "s", migration->current, migration->count,
+		       migration->is_dry ? "would be" : "are");
+	for (enum esc_concern_kind kind = 0; kind < ESC_CONCERN_KINDS; kind++) {
+		size_t shown = 0;
+		for (size_t i = 0; i < migration->concern_count; i++) {
+			const struct esc_concern *it = &migration->concerns[i];
+			if (it->kind != kind)
+				continue;
+			if (!shown++)
+				esc_buf_printf(&text, "\n%s:\n", headings[kind]);
+			esc_buf_printf(&text, "  %s: %s\n", it->name, it->text);
+		}
+	}
+	return esc_print_buf(&text, err);
+}
+
+/* A dry run makes no store, and takes one that is missing for empty. */
+static int open_target(struct esc_client *client, struct esc_cli *cli, bool is_dry,
+		       struct esc_err *err) {
+	int rc = is_dry ? esc_client_peek(client, cli, err)
+			: esc_client_open_store(client, cli, NULL, err);
+	if (!is_dry || rc != -ENOENT)
+		return rc;
+	if (client->store ? esc_local_is_new(client->store, &(struct esc_err){ 0 }) <= 0
+			  : client->settings.kind != ESC_STORE_DIRECTORY)
+		return rc;
+	esc_err_clear(err);
+	return 0;
+}
+
+static int run(struct esc_cli *cli, struct esc_cli *source_cli, struct esc_err *err) {
+	ESC_CLIENT(source);
+	ESC_CLIENT(target);
+	struct esc_migration migration = { .is_dry = esc_cli_switch(cli, &dry_run_flag),
+					   .arena = &cli->arena,
+					   .progress = show_progress };
+	int rc = esc_name_append(&migration.org, esc_str_of(cli->operands[1]), err);
+	if (rc == 0)
+		rc = esc_client_need_store(cli, &target.settings, err);
+	if (rc != 0)
+		return rc;
+	rc = esc_client_peek(&source, source_cli, err);
+	if (rc < 0)
+		return esc_fail(err, rc, "cannot use the source");
+	if (strcmp(source.settings.store, target.settings.store) == 0)
+		return esc_fail(
+			err, -EINVAL,
+			"the source is the store itself; name the one to copy into with --store");
+	rc = open_target(&target, cli, migration.is_dry, err);
+	if (rc < 0)
+		return rc;
+	migration.service = target.service;
+	migration.caller = &target.caller;
+	migration.providers = esc_provider_table(target.settings.providers);
+	migration.from = source.desk;
+	migration.address = source.settings.store;
+
+	rc = esc_migrate(&migration, err);
+	int shown = migration.count ? show_outcome(&migration, err) : 0;
+	if (rc == 0 && shown == 0 && migration.current < migration.count)
+		return esc_fail(err, -EIO,
+				"some environments are not up to date; the list says why");
+	return rc != 0 ? rc : shown;
+}
+
+/* The source is opened as another command would open its store. */
+static int migrate(struct esc_cli *cli, struct esc_err *err) {
+	if (!cli->operands[0][0])
+		return esc_fail(err, ESC_USAGE, "FROM is empty; give the address of a service");
+	struct esc_cli source_cli = {
+		cli->command,
+		.flags = &(struct esc_given_flag){ &esc_flag_store, cli->operands[0] },
+		.flag_count = 1,
+	};
+	int rc = run(cli, &source_cli, err);
+	esc_buf_add(&cli->diagnostics, esc_buf_str(&source_cli.diagnostics));
+	esc_buf_done(&source_cli.diagnostics);
+	esc_arena_done(&source_cli.arena);
+	return rc;
+}
+
+const struct esc_command esc_command_migrate = {
+	"migrate", NULL, "FROM ORG", "Copy an org out of an ESC service, with its history",
+	2,         2,    migrate,    { &dry_run_flag },
+};

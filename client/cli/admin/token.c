@@ -1,0 +1,156 @@
+/* escfs token new, ls and rm. */
+#include "client/cli/commands.h"
+#include "client/cli/common/incomplete.h"
+#include "client/cli/common/io.h"
+#include "client/cli/common/pager.h"
+#include "client/cli/print/mark.h"
+#include "client/config/client.h"
+#include "core/base/duration.h"
+#include "core/model/user.h"
+
+static const struct esc_flag_spec user_flag = {
+	"user", 0, "USER", "another user than yourself; for root or the store's owner"
+};
+static const struct esc_flag_spec group_flag = {
+	"group", 0, "GROUP", "give it this group, and none that is not named; it may be repeated",
+	.repeatable = true
+};
+static const struct esc_flag_spec expires_flag = { "expires", 0, "DURATION",
+						   "how long it lasts (default 30d)" };
+
+/* Leaves the pointer alone if no user is given. */
+static int read_user(const struct esc_cli *cli, uid_t *uid, const uid_t **ret,
+		     struct esc_err *err) {
+	const char *user = esc_cli_value(cli, &user_flag, NULL);
+	if (!user)
+		return 0;
+	*ret = uid;
+	return esc_account_find(ESC_USER, esc_str_of(user), uid, err);
+}
+
+static int read_groups(struct esc_cli *cli, struct esc_token_wish *wish, struct esc_err *err) {
+	gid_t *groups = NULL;
+	for (size_t i = 0; i < cli->flag_count; i++) {
+		if (cli->flags[i].spec != &group_flag)
+			continue;
+		gid_t gid;
+		int rc = esc_account_find(ESC_GROUP, esc_str_of(cli->flags[i].value), &gid, err);
+		if (rc != 0)
+			return rc;
+		ESC_APPEND(&cli->arena, groups, wish->group_count, gid);
+	}
+	wish->groups = groups;
+	return cli->arena.exhausted ? esc_fail_memory(err) : 0;
+}
+
+static int issue(struct esc_cli *cli, struct esc_err *err) {
+	struct esc_token_wish wish = { cli->operands[0] };
+	const char *expires = esc_cli_value(cli, &expires_flag, NULL);
+	if (expires &&
+	    (!esc_duration_parse(esc_str_of(expires), &wish.lifetime) || wish.lifetime <= 0))
+		return esc_fail(err, ESC_USAGE,
+				"--expires takes a duration such as 12h or 90d, not %s",
+				ESC_QUOTE_TEXT(expires));
+	ESC_CLIENT(client);
+	uid_t uid;
+	struct esc_str token;
+	client.may_make = true;
+	int rc = read_user(cli, &uid, &wish.uid, err);
+	if (rc == 0)
+		rc = read_groups(cli, &wish, err);
+	if (rc == 0)
+		rc = esc_client_open(&client, cli, NULL, err);
+	if (rc == 0)
+		rc = ESC_ASK(client.desk, new_token, &wish, &cli->arena, &token, err);
+	if (rc != 0)
+		return rc;
+	ESC_BUF(line);
+	esc_buf_add(&line, token);
+	esc_buf_putc(&line, '\n');
+	return esc_print_buf(&line, err);
+}
+
+static void write_json(struct esc_buf *buf, struct esc_tokens tokens) {
+	struct esc_json_out out = { buf };
+	esc_out_open_list(&out, "tokens");
+	for (size_t i = 0; i < tokens.count; i++) {
+		const struct esc_token *token = &tokens.items[i];
+		esc_out_open(&out, NULL, '{');
+		esc_out_text(&out, "name", token->name);
+		esc_out_text(&out, "user", esc_user_name(token->uid).text);
+		esc_out_open(&out, "groups", '[');
+		for (size_t g = 0; g < token->group_count; g++)
+			esc_out_text(&out, NULL,
+				     esc_account_export(ESC_GROUP, token->groups[g]).text);
+		esc_out_close(&out, ']');
+		esc_mark_out(&out, "created", "creator", token->issued);
+		esc_out_time(&out, "expires", token->expires);
+		esc_out_close(&out, '}');
+	}
+	esc_out_close_list(&out);
+}
+
+static void tabulate(struct esc_table *table, const struct esc_cli *cli,
+		     const struct esc_token *token) {
+	ESC_BUF(groups);
+	for (size_t g = 0; g < token->group_count; g++)
+		esc_buf_printf(&groups, "%s%s", g ? "," : "",
+			       esc_account_export(ESC_GROUP, token->groups[g]).text);
+	struct esc_mark end = { token->expires - token->expires % ESC_SECOND };
+	esc_table_add(table, esc_str_of(token->name));
+	esc_table_add(table, esc_str_of(esc_user_name(token->uid).text));
+	esc_table_add(table, esc_buf_str(&groups));
+	esc_table_add(table, esc_str_of(ESC_WHEN(cli, end)));
+	esc_table_add(table, esc_str_of(esc_user_name(token->issued.uid).text));
+}
+
+static int list(struct esc_cli *cli, struct esc_err *err) {
+	ESC_CLIENT(client);
+	struct esc_tokens tokens = { 0 };
+	struct esc_err damage = { 0 };
+	int json = esc_wants_json(cli, err);
+	int rc = json < 0 ? json : esc_client_open(&client, cli, NULL, err);
+	if (rc == 0)
+		rc = esc_list_accept(ESC_ASK(client.desk, tokens, &cli->arena, &tokens, err),
+				     &damage, err);
+	if (rc != 0)
+		return rc;
+	ESC_BUF(text);
+	if (json) {
+		write_json(&text, tokens);
+		return esc_list_conclude(esc_print_buf(&text, err), &damage, err);
+	}
+	struct esc_table table = {
+		&cli->arena, { { "NAME" }, { "USER" }, { "GROUPS" }, { "EXPIRES" }, { "MADE BY" } }
+	};
+	for (size_t i = 0; i < tokens.count; i++)
+		tabulate(&table, cli, &tokens.items[i]);
+	esc_table_write(&text, &table);
+	return esc_list_conclude(esc_page_buf(cli, &text, err), &damage, err);
+}
+
+static int withdraw(struct esc_cli *cli, struct esc_err *err) {
+	ESC_CLIENT(client);
+	uid_t uid;
+	const uid_t *user = NULL;
+	int rc = read_user(cli, &uid, &user, err);
+	if (rc == 0)
+		rc = esc_client_open(&client, cli, NULL, err);
+	return rc != 0 ? rc : ESC_ASK(client.desk, remove_token, cli->operands[0], user, err);
+}
+
+const struct esc_command esc_command_token_new = {
+	"token new", NULL, "NAME", "Make a token for the API, and print it",
+	1,           1,    issue,  { &user_flag, &group_flag, &expires_flag },
+};
+
+const struct esc_command esc_command_token_ls = {
+	"token ls", "token list",
+	"",         "List tokens",
+	0,          0,
+	list,       { &esc_flag_utc, &esc_flag_output, &esc_flag_pager },
+};
+
+const struct esc_command esc_command_token_rm = {
+	"token rm", "token remove", "NAME", "Remove a token", 1, 1, withdraw, { &user_flag },
+};

@@ -1,0 +1,34 @@
+/* escfs upgrade. */
+#include "core/repo/upgrade.h"
+
+#include "client/cli/commands.h"
+#include "client/cli/common/io.h"
+#include "client/cli/common/report.h"
+#include "client/config/client.h"
+#include "core/repo/items/pin.h"
+
+static int upgrade(struct esc_cli *cli, struct esc_err *err) {
+	ESC_CLIENT(client);
+	int rc = esc_client_need_store(cli, &client.settings, err);
+	if (rc == 0)
+		rc = esc_client_peek(&client, cli, err);
+	if (rc != 0)
+		return rc;
+	rc = esc_upgrade(client.source, err);
+	if (rc < 0)
+		return esc_fail(
+			err, rc, "%s",
+			esc_local_of(client.source)->stage == ESC_STAGE_UNSIGNED
+				? "cannot upgrade the store"
+				: "the upgrade is unfinished; run it again once this is mended");
+	struct esc_err failure = { 0 };
+	if (esc_pin_write(esc_local_of(client.source), &failure) < 0)
+		esc_report_warning("%s", failure.msg);
+	return esc_print(rc ? ESC_STR("The store now has format 2.\n")
+			    : ESC_STR("The store already has format 2.\n"),
+			 err);
+}
+
+const struct esc_command esc_command_upgrade = {
+	"upgrade", NULL, "", "Move the store to the current format", 0, 0, upgrade,
+};

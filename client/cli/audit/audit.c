@@ -1,0 +1,235 @@
+/* escfs audit and audit verify. */
+
+#include <inttypes.h>
+
+#include "client/cli/audit/audit_filter.h"
+#include "client/cli/commands.h"
+#include "client/cli/common/io.h"
+#include "client/cli/common/pager.h"
+#include "client/cli/common/reference.h"
+#include "client/cli/common/report.h"
+#include "client/cli/print/mark.h"
+#include "core/lang/value/json.h"
+#include "core/repo/check.h"
+#include "core/service/audit/loss.h"
+
+enum {
+	PRINT_BYTES = 64 * 1024
+};
+
+static const struct esc_flag_spec local_flag = {
+	"local", 0, NULL, "only this host's log of its mounts of a service"
+};
+
+struct printer {
+	const struct esc_client *client;
+	struct esc_name name;
+	struct esc_audit_filter filter;
+	bool json;
+	struct esc_json_out out; /* its buffer takes lines too */
+	struct esc_err *err;
+};
+
+static void out_event(struct esc_json_out *out, const struct esc_event *event) {
+	esc_out_open(out, NULL, '{');
+	esc_out_time(out, "time", event->time);
+	esc_out_str(out, "event", event->kind);
+	esc_out_str(out, "outcome", event->outcome);
+	esc_out_str(out, "path", event->path);
+	esc_out_number(out, "revision", event->revision);
+	esc_out_number(out, "count", event->count);
+	esc_out_str(out, "host", event->host);
+	esc_out_number(out, "uid", event->uid);
+	esc_out_number(out, "gid", event->gid);
+	esc_out_number(out, "pid", (uint64_t)event->pid);
+	esc_out_str(out, "exe", event->exe);
+	if (event->detail.len)
+		esc_out_str(out, "detail", event->detail);
+	esc_out_close(out, '}');
+}
+
+/* Text that could pass for more fields is quoted. */
+static void write_field(struct esc_buf *buf, const char *label, struct esc_str text) {
+	esc_buf_puts(buf, label);
+	if (!text.len || memchr(text.ptr, ' ', text.len) || memchr(text.ptr, '"', text.len))
+		esc_json_write_string(buf, text);
+	else
+		esc_buf_add(buf, text);
+}
+
+static void write_line(struct esc_buf *buf, const struct esc_event *event) {
+	esc_buf_time(buf, event->time);
+	write_field(buf, " ", event->kind);
+	write_field(buf, " ", event->outcome);
+	write_field(buf, " ", event->path);
+	esc_buf_printf(buf, " revision=%" PRIu32 " count=%" PRIu64, event->revision, event->count);
+	write_field(buf, " host=", event->host);
+	esc_buf_printf(buf, " uid=%u gid=%u pid=%d", event->uid, event->gid, event->pid);
+	write_field(buf, " exe=", event->exe);
+	if (event->detail.len)
+		write_field(buf, " detail=", event->detail);
+	esc_buf_putc(buf, '\n');
+}
+
+static int flush(struct printer *printer) {
+	int rc = esc_print_buf(printer->out.buf, printer->err);
+	esc_buf_clear(printer->out.buf);
+	return rc;
+}
+
+static int print_event(void *context, const struct esc_event *event) {
+	struct printer *printer = context;
+	if (!esc_audit_filter_passes(&printer->filter, event))
+		return 0;
+	if (printer->json)
+		out_event(&printer->out, event);
+	else
+		write_line(printer->out.buf, event);
+	return printer->out.buf->len < PRINT_BYTES ? 0 : flush(printer);
+}
+
+static int print_home_event(void *context, const struct esc_event *event) {
+	const struct printer *printer = context;
+	return esc_str_is(event->kind, ESC_EVENT_GAP) ||
+			       esc_event_is_below(event, printer->name.text)
+		       ? print_event(context, event)
+		       : 0;
+}
+
+/* A service that keeps its log from this user does not keep this host's from them. */
+static int pardon(const struct esc_client *client, int rc, struct esc_err *err) {
+	if (!client->home.source ||
+	    !(rc == -ENOSYS || rc == -EACCES || rc == -EPERM || rc == -ENOENT))
+		return rc;
+	if (err->msg[0])
+		esc_report_warning("this is only this host's log: %s", err->msg);
+	esc_err_clear(err);
+	return 0;
+}
+
+static int print_log(void *context, struct esc_err *err) {
+	struct printer *printer = context;
+	if (printer->json)
+		esc_out_open_list(&printer->out, "events");
+	const struct esc_client *client = printer->client;
+	struct esc_source *home = client->home.source;
+	int64_t since = printer->filter.since;
+	int rc = client->desk ? ESC_ASK(client->desk, read_audit, &printer->name, since,
+					print_event, printer, err)
+			      : 0;
+	rc = pardon(client, rc, err);
+	if (rc == 0 && home)
+		rc = home->ops->read_log(home, since, print_home_event, printer, err);
+	if (printer->json)
+		esc_out_close_list(&printer->out);
+	return rc < 0 ? rc : flush(printer);
+}
+
+static int open_home(struct esc_client *client, struct esc_cli *cli, struct esc_err *err) {
+	bool alone = !client->desk;
+	int rc = alone ? esc_settings_read(cli, &client->settings, err) : 0;
+	if (rc == 0 && client->settings.kind == ESC_STORE_SERVICE)
+		rc = esc_home_open(&client->home, &client->settings, false, err);
+	if (rc == 0 && alone && !client->home.source)
+		return esc_fail(err, -ENOENT,
+				"%s is not a service that has been mounted here; leave out --local",
+				ESC_QUOTE_TEXT(client->settings.store));
+	return rc;
+}
+
+/* With --local the service is not asked, so a reference has to be in full. */
+static int open_logs(struct esc_client *client, struct esc_cli *cli, struct esc_name *ret,
+		     struct esc_err *err) {
+	struct esc_str text = esc_str_of(cli->operand_count ? cli->operands[0] : "");
+	int rc = 0;
+	if (!esc_cli_switch(cli, &local_flag))
+		rc = cli->operand_count ? esc_reference_open_any(client, cli, ret, err)
+					: esc_client_open(client, cli, NULL, err);
+	else if (text.len)
+		rc = esc_name_extend(
+			ret, esc_str_slice(text, 0, text.len - (text.ptr[text.len - 1] == '/')),
+			err);
+	if (rc == 0)
+		rc = open_home(client, cli, err);
+	if (rc == 0 && client->home.source)
+		esc_losses_record(client->home.source,
+				  esc_loss_directory(&client->settings, &cli->arena));
+	return rc;
+}
+
+static int audit(struct esc_cli *cli, struct esc_err *err) {
+	ESC_CLIENT(client);
+	ESC_BUF(text);
+	int json = esc_wants_json(cli, err);
+	struct printer printer = { &client, .json = json, .out = { &text }, .err = err };
+	int rc = json < 0 ? json : esc_audit_filter_read(cli, &printer.filter, err);
+	if (rc == 0)
+		rc = open_logs(&client, cli, &printer.name, err);
+	if (rc < 0)
+		return rc;
+	return json ? print_log(&printer, err) : esc_page(cli, print_log, &printer, err);
+}
+
+static int count_records(struct esc_client *client, struct esc_cli *cli, uint64_t *ret,
+			 struct esc_err *err) {
+	int rc = esc_cli_switch(cli, &local_flag) ? 0 : esc_client_peek(client, cli, err);
+	if (rc == 0)
+		rc = open_home(client, cli, err);
+	if (rc == 0 && client->desk)
+		rc = pardon(client, ESC_ASK(client->desk, verify_audit, ret, err), err);
+	struct esc_source *home = client->home.source;
+	uint64_t here = 0;
+	if (rc == 0 && home)
+		rc = home->ops->verify_log(home, &here, err);
+	*ret += here;
+	return rc;
+}
+
+static int verify(struct esc_cli *cli, struct esc_err *err) {
+	ESC_CLIENT(client);
+	uint64_t count = 0;
+	int json = esc_wants_json(cli, err);
+	int rc = json < 0 ? json : count_records(&client, cli, &count, err);
+	if (rc != 0)
+		return rc;
+	/* An intact log must not pass for an intact store. */
+	struct esc_err cause = { 0 };
+	if (client.store && esc_local_find_altered(client.source, &cause) < 0)
+		esc_report_warning("%s", cause.msg);
+	if (client.source && esc_source_needs_upgrade(client.source))
+		esc_report_warning("%s", ESC_UPGRADE_DUE);
+	ESC_BUF(text);
+	if (json) {
+		struct esc_json_out out = { &text };
+		esc_out_open(&out, NULL, '{');
+		esc_out_number(&out, "records", count);
+		esc_out_close(&out, '}');
+	} else {
+		esc_buf_printf(&text, "The audit log is intact: %" PRIu64 " record%s.\n", count,
+			       count == 1 ? "" : "s");
+	}
+	return esc_print_buf(&text, err);
+}
+
+const struct esc_command esc_command_audit = {
+	"audit",
+	NULL,
+	"[REF|ORG/[PROJECT/]]",
+	"Show who opened or changed what",
+	0,
+	1,
+	audit,
+	{ &esc_flag_user, &esc_flag_event, &esc_flag_outcome, &esc_flag_since, &esc_flag_until,
+	  &esc_flag_utc, &esc_flag_output, &esc_flag_pager, &local_flag, &esc_flag_env },
+};
+
+const struct esc_command esc_command_audit_verify = {
+	"audit verify",
+	NULL,
+	"",
+	"Check that no record was changed or removed",
+	0,
+	0,
+	verify,
+	{ &esc_flag_output, &local_flag },
+};

@@ -1,0 +1,168 @@
+#include "client/cli/common/input.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "client/cli/common/io.h"
+#include "core/base/file.h"
+#include "core/base/utf8.h"
+
+enum {
+	TERMINAL_LINE_MAX = 4096 /* with its line break; the kernel drops the rest */
+};
+
+const struct esc_flag_spec esc_flag_allow_empty = { "allow-empty", 0, NULL,
+						    "let a secret be empty" };
+
+int esc_read_edit_path(struct esc_cli *cli, struct esc_str text, struct esc_path *ret,
+		       struct esc_err *err) {
+	int rc = esc_path_parse(&cli->arena, text, ret, err);
+	if (rc == 0 && !ret->count)
+		return esc_fail(err, -EINVAL, "the path is empty; name a value, such as db.host");
+	return rc;
+}
+
+size_t esc_find_unquoted(struct esc_str path, char c) {
+	bool is_quoted = false;
+	for (size_t at = 0; at < path.len; at++) {
+		if (!is_quoted && path.ptr[at] == c)
+			return at;
+		if (path.ptr[at] == '"' && at > 0)
+			is_quoted = is_quoted ? path.ptr[at - 1] == '\\' : path.ptr[at - 1] == '[';
+	}
+	return path.len;
+}
+
+int esc_refuse_slashes(struct esc_str path, struct esc_err *err) {
+	if (esc_find_unquoted(path, '/') == path.len)
+		return 0;
+	ESC_ARENA(arena);
+	ESC_BUF(nested);
+	ESC_BUF(literal);
+	struct esc_path steps;
+	int rc = esc_path_parse(&arena, path, &steps, err);
+	if (rc < 0)
+		return rc;
+	for (size_t i = 0; i < steps.count; i++) {
+		struct esc_step step = steps.steps[i];
+		esc_step_write(&literal, step);
+		if (!step.key.ptr)
+			esc_step_write(&nested, step);
+		for (struct esc_str name; step.key.len;) {
+			uint32_t index;
+			esc_str_cut(step.key, '/', &name, &step.key);
+			if (esc_str_to_u32(name, &index))
+				esc_step_write(&nested, (struct esc_step){ .index = index });
+			else if (name.len)
+				esc_step_write(&nested, (struct esc_step){ name });
+		}
+	}
+	if (esc_utf8_plain_length(path) == SIZE_MAX)
+		return esc_fail(err, -EINVAL,
+				"the keys of a path are separated by dots, not slashes");
+	return esc_fail(
+		err, -EINVAL,
+		"the keys of a path are separated by dots, not slashes: write %.*s or, for a "
+		"key with a slash in it, '%.*s'",
+		(int)nested.len, esc_buf_str(&nested).ptr, (int)literal.len,
+		esc_buf_str(&literal).ptr);
+}
+
+/* False if a signal comes first. */
+static bool wait_for_input(int signals) {
+	struct pollfd ready[] = { { signals, POLLIN }, { STDIN_FILENO, POLLIN } };
+	while (poll(ready, ESC_COUNT(ready), -1) < 0)
+		if (errno != EINTR)
+			return false;
+	return !ready[0].revents;
+}
+
+bool esc_wait_for_enter(int signals) {
+	/* A byte at a time, since what follows is the editor's. */
+	for (char c; wait_for_input(signals) && read(STDIN_FILENO, &c, 1) == 1;)
+		if (c == '\n')
+			return true;
+	return false;
+}
+
+/* Returns the length of the line, or -EINTR for a signal, which is left pending. */
+static int read_unseen(int signals, char *line, struct esc_err *err) {
+	struct termios before, quiet;
+	if (tcgetattr(STDIN_FILENO, &before) < 0)
+		return esc_fail_errno(err, "cannot use the terminal");
+	quiet = before;
+	quiet.c_lflag = (quiet.c_lflag | ICANON) & ~(tcflag_t)(ECHO | ECHONL);
+	quiet.c_iflag |= ICRNL;
+	if (tcsetattr(STDIN_FILENO, TCSAFLUSH, &quiet) < 0)
+		return esc_fail_errno(err, "cannot turn off the terminal's echo");
+	(void)esc_fd_write(STDERR_FILENO, ESC_STR("Secret value: "));
+	int rc = -EINTR;
+	if (wait_for_input(signals)) {
+		rc = (int)read(STDIN_FILENO, line, TERMINAL_LINE_MAX);
+		if (rc < 0)
+			rc = esc_fail_errno(err, "cannot read the terminal");
+	}
+	/* Without lines, the unfinished end of a paste shows too. It must not reach the shell. */
+	quiet.c_lflag &= ~(tcflag_t)ICANON;
+	(void)tcsetattr(STDIN_FILENO, TCSANOW, &quiet);
+	if (rc > 0 &&
+	    (rc == TERMINAL_LINE_MAX || poll(&(struct pollfd){ STDIN_FILENO, POLLIN }, 1, 0) > 0))
+		rc = esc_fail(
+			err, -EINVAL,
+			"the prompt takes one line of under 4095 bytes; give more with -f FILE");
+	(void)tcsetattr(STDIN_FILENO, TCSAFLUSH, &before);
+	(void)esc_fd_write(STDERR_FILENO, ESC_STR("\n"));
+	return rc;
+}
+
+/* Signals are held back until the terminal is as it was. After a stop, it asks again. */
+static int prompt(struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
+	static const int endings[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE, SIGALRM,
+				       SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2 };
+	sigset_t held, before;
+	sigemptyset(&held);
+	for (size_t i = 0; i < ESC_COUNT(endings); i++)
+		sigaddset(&held, endings[i]);
+	sigprocmask(SIG_BLOCK, NULL, &before);
+	for (size_t i = 0; i < ESC_COUNT(endings); i++)
+		if (sigismember(&before, endings[i]))
+			sigdelset(&held, endings[i]);
+	ESC_FD(signals) = signalfd(-1, &held, SFD_CLOEXEC);
+	if (signals < 0)
+		return esc_fail_errno(err, "cannot watch for signals");
+	char *line = esc_arena_chars(arena, TERMINAL_LINE_MAX);
+	if (!line)
+		return esc_fail_memory(err);
+	int rc;
+	do {
+		sigprocmask(SIG_BLOCK, &held, NULL);
+		rc = read_unseen(signals, line, err);
+		sigprocmask(SIG_SETMASK, &before, NULL);
+	} while (rc == -EINTR);
+	if (rc < 0)
+		return rc;
+	*ret = (struct esc_str){ line, (size_t)rc };
+	return 0;
+}
+
+int esc_read_any_secret(struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
+	struct esc_str text = { 0 }, line, rest;
+	bool is_typed = isatty(STDIN_FILENO);
+	int rc = is_typed ? prompt(arena, &text, err) : esc_read_definition("-", arena, &text, err);
+	if (rc < 0)
+		return rc;
+	if (text.len && esc_str_cut(text, '\n', &line, &rest) && !rest.len &&
+	    (is_typed || (esc_utf8_is_valid(line) && !memchr(line.ptr, '\0', line.len))))
+		text.len = line.len - (line.len && line.ptr[line.len - 1] == '\r');
+	*ret = text;
+	return 0;
+}
+
+int esc_read_secret(struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
+	int rc = esc_read_any_secret(arena, ret, err);
+	/* This is what a pipe delivers when the program before it fails. */
+	return rc == 0 && !ret->len ? esc_fail(err, -EINVAL, "no value was given") : rc;
+}

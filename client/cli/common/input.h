@@ -1,0 +1,22 @@
+/* The paths and values that edits are given, and questions to the user. */
+#pragma once
+
+#include "client/cli/common/cli.h"
+#include "core/lang/value/path.h"
+
+extern const struct esc_flag_spec esc_flag_allow_empty;
+
+/* Reads the path of a value, which cannot be empty. */
+int esc_read_edit_path(struct esc_cli *cli, struct esc_str text, struct esc_path *ret,
+		       struct esc_err *err);
+/* The offset of the first such character of a path that is not inside ["..."], or its length. */
+size_t esc_find_unquoted(struct esc_str path, char c);
+/* Refuses a path that is spelt as in a mount, `db/password`, and names both that it may mean. */
+int esc_refuse_slashes(struct esc_str path, struct esc_err *err);
+/* Asks on a terminal, without echo. Otherwise it reads standard input, exactly, but for the line
+ * break after a single line of text. It refuses to give nothing. */
+int esc_read_secret(struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
+/* The same, but the secret may be empty. */
+int esc_read_any_secret(struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
+/* Waits for a line on standard input. False at its end, or if `signals`, a signalfd, is ready. */
+bool esc_wait_for_enter(int signals);

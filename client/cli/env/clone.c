@@ -1,0 +1,57 @@
+/* escfs env clone. */
+#include "client/cli/commands.h"
+#include "client/cli/common/io.h"
+#include "client/cli/common/reference.h"
+
+static const struct esc_flag_spec history_flag = { "preserve-history", 0, NULL,
+						   "copy every revision" };
+static const struct esc_flag_spec tags_flag = { "preserve-rev-tags", 0, NULL,
+						"with the history, copy its tags" };
+static const struct esc_flag_spec labels_flag = { "preserve-env-tags", 0, NULL,
+						  "copy the environment tags" };
+static const struct esc_flag_spec access_flag = { "preserve-access", 0, NULL,
+						  "copy the group, the mode and the ACL" };
+
+/* The parts that the text leaves out in front are the original's. */
+static int read_target(const char *text, const struct esc_name *from, struct esc_name *ret,
+		       struct esc_err *err) {
+	if (strpbrk(text, "@:"))
+		return esc_fail(err, -EINVAL, "the clone command does not accept versions");
+	enum esc_level kept = ESC_PROJECT;
+	for (const char *at = text; *at && kept > ESC_ROOT; at++)
+		kept -= *at == '/';
+	*ret = esc_name_ancestor(from, kept);
+	return esc_name_extend(ret, esc_str_of(text), err);
+}
+
+static int clone_env(struct esc_cli *cli, struct esc_err *err) {
+	ESC_CLIENT(client);
+	struct esc_cloning cloning = {
+		.history = esc_cli_switch(cli, &history_flag),
+		.tags = esc_cli_switch(cli, &tags_flag),
+		.labels = esc_cli_switch(cli, &labels_flag),
+		.access = esc_cli_switch(cli, &access_flag),
+		.diagnostics = &cli->diagnostics,
+	};
+	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &cloning.from, err);
+	if (rc == 0)
+		rc = read_target(cli->operands[1], &cloning.from, &cloning.to, err);
+	if (rc == 0)
+		rc = ESC_ASK(client.desk, clone, &cloning, err);
+	if (rc < 0)
+		return rc;
+	struct esc_str line = esc_arena_printf(&cli->arena, "Environment %s cloned into %s.\n",
+					       cloning.from.text, cloning.to.text);
+	return esc_print(line, err);
+}
+
+const struct esc_command esc_command_env_clone = {
+	"env clone",
+	NULL,
+	"REF [PROJECT/]NAME",
+	"Copy an environment within its org",
+	2,
+	2,
+	clone_env,
+	{ &history_flag, &tags_flag, &labels_flag, &access_flag, &esc_flag_env },
+};

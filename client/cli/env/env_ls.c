@@ -1,0 +1,78 @@
+/* escfs env ls. */
+#include "client/cli/commands.h"
+#include "client/cli/common/incomplete.h"
+#include "client/cli/common/io.h"
+#include "client/cli/common/report.h"
+#include "client/cli/print/json_out.h"
+#include "client/config/client.h"
+#include "core/model/user.h"
+
+static const struct esc_flag_spec org_flag = { "organization", 'o', "ORG", "list only this org" };
+static const struct esc_flag_spec project_flag = { "project", 'p', "PROJECT",
+						   "list only this project" };
+
+struct list {
+	const struct esc_cli *cli;
+	bool json;
+	struct esc_json_out out; /* its buffer takes lines too */
+	size_t count;
+};
+
+static bool has_part(const struct esc_name *name, enum esc_level level, const char *wanted) {
+	struct esc_name ancestor = esc_name_ancestor(name, level);
+	return !wanted || strcmp(esc_name_from(&ancestor, level), wanted) == 0;
+}
+
+static void add(struct list *list, const struct esc_name *name, enum esc_level from) {
+	if (!has_part(name, ESC_ORG, esc_cli_value(list->cli, &org_flag, NULL)) ||
+	    !has_part(name, ESC_PROJECT, esc_cli_value(list->cli, &project_flag, NULL)))
+		return;
+	list->count++;
+	if (list->json)
+		esc_out_text(&list->out, NULL, esc_name_from(name, from));
+	else
+		esc_buf_printf(list->out.buf, "%s\n", esc_name_from(name, from));
+}
+
+static int print(struct list *list, const struct esc_name *names, size_t count, const char *login,
+		 struct esc_err *err) {
+	if (list->json)
+		esc_out_open_list(&list->out, "environments");
+	/* The user's own come first, and without the org. */
+	for (size_t i = 0; i < count; i++)
+		if (has_part(&names[i], ESC_ORG, login))
+			add(list, &names[i], ESC_PROJECT);
+	for (size_t i = 0; i < count; i++)
+		if (!has_part(&names[i], ESC_ORG, login))
+			add(list, &names[i], ESC_ORG);
+	if (list->json)
+		esc_out_close_list(&list->out);
+	return esc_print_buf(list->out.buf, err);
+}
+
+static int list_envs(struct esc_cli *cli, struct esc_err *err) {
+	ESC_CLIENT(client);
+	ESC_BUF(text);
+	struct esc_name *names = NULL;
+	size_t count = 0;
+	struct esc_err damage = { 0 };
+	int json = esc_wants_json(cli, err);
+	int rc = json < 0 ? json : esc_client_open(&client, cli, NULL, err);
+	if (rc == 0)
+		rc = esc_list_accept(ESC_ASK(client.desk, list, &cli->arena, &names, &count, err),
+				     &damage, err);
+	if (rc != 0)
+		return rc;
+	struct list list = { cli, json, { &text } };
+	rc = print(&list, names, count, client.desk->login, err);
+	/* A project is listed whole or not at all. */
+	if (!damage.msg[0] || !list.count || !esc_cli_value(cli, &project_flag, NULL))
+		return esc_list_conclude(rc, &damage, err);
+	esc_report_warning("another project or org cannot be listed: %s", damage.msg);
+	return rc;
+}
+
+const struct esc_command esc_command_env_ls = {
+	"env ls", NULL, "",        "List environments",
+	0,        0,    list_envs, { &org_flag, &project_flag, &esc_flag_output },
+};

@@ -1,0 +1,98 @@
+/* escfs env settings. */
+#include "client/cli/commands.h"
+#include "client/cli/common/io.h"
+#include "client/cli/common/reference.h"
+#include "client/cli/print/json_out.h"
+
+#define PROTECTED "deletion-protected"
+#define READABLE "history-readable"
+
+static bool names(const struct esc_cli *cli, const char *setting) {
+	return cli->operand_count > 1 && strcmp(cli->operands[1], setting) == 0;
+}
+
+static int check_setting(const struct esc_cli *cli, struct esc_err *err) {
+	if (cli->operand_count < 2 || names(cli, PROTECTED) || names(cli, READABLE))
+		return 0;
+	return esc_fail(err, ESC_USAGE, "unknown setting name: %s; use " PROTECTED " or " READABLE,
+			ESC_QUOTE_TEXT(cli->operands[1]));
+}
+
+static int get(struct esc_cli *cli, struct esc_err *err) {
+	ESC_CLIENT(client);
+	struct esc_name name;
+	struct esc_record record;
+	int json = esc_wants_json(cli, err);
+	int rc = json < 0 ? json : check_setting(cli, err);
+	if (rc == 0)
+		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
+	if (rc == 0)
+		rc = ESC_ASK(client.desk, describe, &name, ESC_READ, &cli->arena, &record, err);
+	if (rc == 0)
+		rc = esc_record_require(&record, ESC_PART_SETTINGS, err);
+	if (rc != 0)
+		return rc;
+
+	bool lists = cli->operand_count < 2;
+	/* `esc` has only the first, so a list has the second only where it is in use. */
+	const struct {
+		const char *name;
+		bool value, is_listed;
+	} settings[] = { { PROTECTED, record.is_protected, true },
+			 { READABLE, record.history_readable, record.history_readable } };
+	ESC_BUF(text);
+	struct esc_json_out out = { &text };
+	if (json)
+		esc_out_open(&out, NULL, '{');
+	for (size_t i = 0; i < ESC_COUNT(settings); i++) {
+		if (lists ? !settings[i].is_listed : !names(cli, settings[i].name))
+			continue;
+		if (json)
+			esc_out_bool(&out, settings[i].name, settings[i].value);
+		else
+			esc_buf_printf(&text, "%s%s%s\n", lists ? settings[i].name : "",
+				       lists ? " " : "", settings[i].value ? "true" : "false");
+	}
+	if (json)
+		esc_out_close(&out, '}');
+	return esc_print_buf(&text, err);
+}
+
+static int set(struct esc_cli *cli, struct esc_err *err) {
+	const char *value = cli->operands[2];
+	bool is_on = strcmp(value, "true") == 0;
+	ESC_CLIENT(client);
+	struct esc_name name;
+	int rc = check_setting(cli, err);
+	if (rc == 0 && !is_on && strcmp(value, "false") != 0)
+		return esc_fail(err, ESC_USAGE, "invalid value for %s: %s (expected true or false)",
+				cli->operands[1], ESC_QUOTE_TEXT(value));
+	if (rc == 0)
+		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
+	if (rc == 0)
+		rc = names(cli, PROTECTED) ? ESC_ASK(client.desk, protect, &name, is_on, err)
+					   : ESC_ASK(client.desk, share_history, &name, is_on, err);
+	return rc < 0 ? rc : esc_print(esc_arena_printf(&cli->arena, "%s\n", value), err);
+}
+
+const struct esc_command esc_command_env_settings_get = {
+	"env settings get",
+	NULL,
+	"REF [" PROTECTED "|" READABLE "]",
+	"Show an environment's settings",
+	1,
+	2,
+	get,
+	{ &esc_flag_output, &esc_flag_env },
+};
+
+const struct esc_command esc_command_env_settings_set = {
+	"env settings set",
+	NULL,
+	"REF " PROTECTED "|" READABLE " true|false",
+	"Change a setting of an environment",
+	3,
+	3,
+	set,
+	{ &esc_flag_env },
+};

@@ -1,0 +1,160 @@
+/* escfs env tag: the labels on a whole environment. */
+#include <stdlib.h>
+#include <strings.h>
+
+#include "client/cli/commands.h"
+#include "client/cli/common/io.h"
+#include "client/cli/common/pager.h"
+#include "client/cli/common/reference.h"
+#include "client/cli/print/mark.h"
+
+static void write_label(struct esc_buf *buf, const struct esc_cli *cli,
+			const struct esc_label *label) {
+	esc_buf_printf(buf, "Name: %.*s\nValue: %.*s\n", (int)label->name.len, label->name.ptr,
+		       (int)label->value.len, label->value.ptr);
+	esc_mark_write(buf, cli, label->set);
+}
+
+static void out_label(struct esc_json_out *out, const struct esc_label *label) {
+	esc_out_open(out, NULL, '{');
+	esc_out_str(out, "name", label->name);
+	esc_out_str(out, "value", label->value);
+	esc_mark_out(out, "modified", "editor", label->set);
+	esc_out_close(out, '}');
+}
+
+/* Makes the edit, if there is one, and reads the record. */
+static int consult(struct esc_cli *cli, const struct esc_label_edit *edit, struct esc_record *ret,
+		   struct esc_err *err) {
+	ESC_CLIENT(client);
+	struct esc_name name;
+	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
+	if (rc == 0 && edit)
+		rc = ESC_ASK(client.desk, label, &name, edit, err);
+	if (rc == 0)
+		rc = ESC_ASK(client.desk, describe, &name, ESC_READ, &cli->arena, ret, err);
+	return rc != 0 ? rc : esc_record_require(ret, ESC_PART_LABELS, err);
+}
+
+static int show(struct esc_cli *cli, const struct esc_label_edit *edit, const char *name,
+		struct esc_err *err) {
+	struct esc_record record;
+	struct esc_label *label;
+	int json = esc_wants_json(cli, err);
+	int rc = json < 0 ? json : consult(cli, edit, &record, err);
+	if (rc == 0)
+		rc = esc_label_find(&record, name, &label, err);
+	if (rc != 0)
+		return rc;
+	ESC_BUF(text);
+	if (json)
+		out_label(&(struct esc_json_out){ &text }, label);
+	else
+		write_label(&text, cli, label);
+	return esc_print_buf(&text, err);
+}
+
+static int set(struct esc_cli *cli, struct esc_err *err) {
+	struct esc_label_edit edit = { .to = cli->operands[1], .value = cli->operands[2] };
+	return show(cli, &edit, edit.to, err);
+}
+
+static int get(struct esc_cli *cli, struct esc_err *err) {
+	return show(cli, NULL, cli->operands[1], err);
+}
+
+static int move(struct esc_cli *cli, struct esc_err *err) {
+	struct esc_label_edit edit = { .from = cli->operands[1], .to = cli->operands[2] };
+	return show(cli, &edit, edit.to, err);
+}
+
+static int remove_label(struct esc_cli *cli, struct esc_err *err) {
+	struct esc_label_edit edit = { .from = cli->operands[1] };
+	struct esc_record record;
+	int rc = consult(cli, &edit, &record, err);
+	return rc < 0 ? rc
+		      : esc_print(esc_arena_printf(&cli->arena,
+						   "Successfully deleted environment tag: %s\n",
+						   edit.from),
+				  err);
+}
+
+static int ignoring_case(const void *left, const void *right) {
+	struct esc_str a = ((const struct esc_label *)left)->name,
+		       b = ((const struct esc_label *)right)->name;
+	int order = strncasecmp(a.ptr, b.ptr, ESC_MIN(a.len, b.len));
+	order = order ? order : (a.len > b.len) - (a.len < b.len);
+	return order ? order : esc_str_cmp(a, b);
+}
+
+static int list(struct esc_cli *cli, struct esc_err *err) {
+	struct esc_record record;
+	int json = esc_wants_json(cli, err);
+	int rc = json < 0 ? json : consult(cli, NULL, &record, err);
+	if (rc != 0)
+		return rc;
+	if (record.label_count)
+		qsort(record.labels, record.label_count, sizeof(*record.labels), ignoring_case);
+
+	ESC_BUF(text);
+	if (json) {
+		struct esc_json_out out = { &text };
+		esc_out_open_list(&out, "tags");
+		for (size_t i = 0; i < record.label_count; i++)
+			out_label(&out, &record.labels[i]);
+		esc_out_close_list(&out);
+		return esc_print_buf(&text, err);
+	}
+	for (size_t i = 0; i < record.label_count; i++)
+		write_label(&text, cli, &record.labels[i]);
+	return esc_page_buf(cli, &text, err);
+}
+
+const struct esc_command esc_command_env_tag = {
+	"env tag",
+	NULL,
+	"REF NAME VALUE",
+	"Set a tag on a whole environment",
+	3,
+	3,
+	set,
+	{ &esc_flag_utc, &esc_flag_env },
+};
+
+const struct esc_command esc_command_env_tag_get = {
+	"env tag get",
+	NULL,
+	"REF NAME",
+	"Show an environment tag",
+	2,
+	2,
+	get,
+	{ &esc_flag_output, &esc_flag_utc, &esc_flag_env },
+};
+
+const struct esc_command esc_command_env_tag_ls = {
+	"env tag ls",
+	NULL,
+	"REF",
+	"List environment tags",
+	1,
+	1,
+	list,
+	{ &esc_flag_output, &esc_flag_utc, &esc_flag_pager, &esc_flag_env },
+};
+
+const struct esc_command esc_command_env_tag_mv = {
+	"env tag mv",
+	NULL,
+	"REF NAME NEW",
+	"Rename an environment tag",
+	3,
+	3,
+	move,
+	{ &esc_flag_utc, &esc_flag_env },
+};
+
+const struct esc_command esc_command_env_tag_rm = {
+	"env tag rm",      NULL, "REF NAME", "Remove an environment tag", 2, 2, remove_label,
+	{ &esc_flag_env },
+};

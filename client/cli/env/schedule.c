@@ -1,0 +1,302 @@
+/* escfs env schedule. */
+
+#include "client/cli/commands.h"
+#include "client/cli/common/confirm.h"
+#include "client/cli/common/io.h"
+#include "client/cli/common/reference.h"
+#include "client/cli/print/mark.h"
+#include "core/base/duration.h"
+
+#define KIND "environment_rotation"
+
+static const struct esc_flag_spec cron_flag = { "cron", 0, "EXPR", "five fields, in UTC" };
+static const struct esc_flag_spec once_flag = { "once", 0, "TIME", "one time, in RFC 3339" };
+static const struct esc_flag_spec count_flag = { "count", 0, "N", "show at most so many" };
+
+static int read_timing(const struct esc_cli *cli, struct esc_timing *ret, struct esc_err *err) {
+	const char *once = esc_cli_value(cli, &once_flag, NULL);
+	*ret = (struct esc_timing){ esc_cli_value(cli, &cron_flag, NULL) };
+	if (!ret->cron == !once)
+		return esc_fail(err, ESC_USAGE, "give either --cron or --once");
+	if (once && !esc_time_parse_exactly(esc_str_of(once), &ret->once))
+		return esc_fail(err, ESC_USAGE,
+				"--once needs a time in RFC 3339, such as 2031-01-02T03:00:00Z");
+	return 0;
+}
+
+static int set(struct esc_cli *cli, struct esc_err *err) {
+	bool is_new = cli->operand_count == 1;
+	struct esc_timing timing;
+	struct esc_scheduling it = { .id = is_new ? NULL : cli->operands[1],
+				     .timing = &timing,
+				     .arena = &cli->arena };
+	ESC_CLIENT(client);
+	int rc = read_timing(cli, &timing, err);
+	if (rc == 0)
+		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &it.name, err);
+	if (rc == 0)
+		rc = ESC_ASK(client.desk, change_schedule, &it, err);
+	return rc < 0 ? rc
+		      : esc_print(esc_arena_printf(&cli->arena, "%s schedule %s for %s\n",
+						   is_new ? "Created" : "Updated", it.id,
+						   it.name.text),
+				  err);
+}
+
+static int remove_schedule(struct esc_cli *cli, struct esc_err *err) {
+	struct esc_scheduling it = { .id = cli->operands[1], .arena = &cli->arena };
+	ESC_CLIENT(client);
+	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &it.name, err);
+	if (rc == 0 && !esc_is_confirmed(cli)) {
+		rc = ESC_ASK(client.desk, schedule, &it.name, it.id, &cli->arena,
+			     &(struct esc_schedule){ 0 }, err);
+		if (rc == 0)
+			rc = esc_confirm_removal(
+				cli, esc_arena_printf(&cli->arena, "the schedule %s", it.id),
+				"remove", err);
+	}
+	if (rc == 0)
+		rc = ESC_ASK(client.desk, change_schedule, &it, err);
+	return rc < 0 ? rc
+		      : esc_print(esc_arena_printf(&cli->arena, "Removed schedule %s from %s\n",
+						   it.id, it.name.text),
+				  err);
+}
+
+static const char *when(struct esc_cli *cli, int64_t time) {
+	if (!time)
+		return "never";
+	struct tm parts;
+	char text[32], zone[8];
+	(esc_cli_switch(cli, &esc_flag_utc) ? gmtime_r
+					    : localtime_r)(&(time_t){ time / ESC_SECOND }, &parts);
+	strftime(text, sizeof(text), "%FT%T", &parts);
+	strftime(zone, sizeof(zone), "%z", &parts);
+	return parts.tm_gmtoff
+		       ? esc_arena_printf(&cli->arena, "%s%.3s:%s", text, zone, zone + 3).ptr
+		       : esc_arena_printf(&cli->arena, "%sZ", text).ptr;
+}
+
+static const struct column {
+	const char *heading, *key, *label;
+} columns[] = {
+	{ "ID", "id", "ID:" },
+	{ "KIND", "kind", "Kind:" },
+	{ "SCHEDULE", "schedule", "Schedule:" },
+	{ "NEXT", "nextExecution", "Next execution:" },
+	{ "LAST", "lastExecuted", "Last executed:" },
+};
+
+/* What the commands that read have in common. */
+struct view {
+	struct esc_schedule schedule;
+	const char *cells[ESC_COUNT(columns)];
+	uint32_t limit;
+	bool is_json;
+};
+
+static int read_view(struct esc_cli *cli, struct view *ret, struct esc_err *err) {
+	const char *count = esc_cli_value(cli, &count_flag, "0");
+	int rc = esc_wants_json(cli, err);
+	*ret = (struct view){ .is_json = rc > 0 };
+	if (rc < 0)
+		return rc;
+	if (!esc_str_to_u32(esc_str_of(count), &ret->limit))
+		return esc_fail(err, ESC_USAGE, "--count must be a number, or 0 for all");
+	ESC_CLIENT(client);
+	struct esc_name name;
+	const struct esc_schedule *it = &ret->schedule;
+	rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
+	if (rc == 0)
+		rc = ESC_ASK(client.desk, schedule, &name,
+			     cli->operand_count > 1 ? cli->operands[1] : NULL, &cli->arena,
+			     &ret->schedule, err);
+	const char *const cells[] = {
+		it->id,
+		KIND,
+		it->timing.cron ? it->timing.cron : when(cli, it->timing.once),
+		when(cli, it->next),
+		when(cli, it->run_count ? it->runs[it->run_count - 1].time : 0),
+	};
+	memcpy(ret->cells, cells, sizeof(cells));
+	return rc;
+}
+
+static void out_schedule(struct esc_json_out *out, const struct view *view) {
+	esc_out_open(out, NULL, '{');
+	for (size_t i = 0; i < ESC_COUNT(columns); i++)
+		esc_out_text(out, columns[i].key, view->cells[i]);
+	esc_out_close(out, '}');
+}
+
+static int list(struct esc_cli *cli, struct esc_err *err) {
+	struct view view;
+	int rc = read_view(cli, &view, err);
+	if (rc != 0)
+		return rc;
+	ESC_BUF(text);
+	if (view.is_json) {
+		struct esc_json_out out = { &text };
+		esc_out_open_list(&out, "schedules");
+		if (view.schedule.id)
+			out_schedule(&out, &view);
+		esc_out_close_list(&out);
+		return esc_print_buf(&text, err);
+	}
+	struct esc_table table = { &cli->arena };
+	for (size_t i = 0; view.schedule.id && i < ESC_COUNT(columns); i++) {
+		table.columns[i].heading = columns[i].heading;
+		esc_table_add(&table, esc_str_of(view.cells[i]));
+	}
+	esc_table_write(&text, &table);
+	return esc_print_buf(&text, err);
+}
+
+static int get(struct esc_cli *cli, struct esc_err *err) {
+	struct view view;
+	int rc = read_view(cli, &view, err);
+	if (rc != 0)
+		return rc;
+	ESC_BUF(text);
+	if (view.is_json)
+		out_schedule(&(struct esc_json_out){ &text }, &view);
+	for (size_t i = 0; !view.is_json && i < ESC_COUNT(columns); i++)
+		esc_buf_printf(&text, "%s %s\n", columns[i].label, view.cells[i]);
+	return esc_print_buf(&text, err);
+}
+
+static void out_run(struct esc_json_out *out, struct esc_cli *cli,
+		    const struct esc_schedule_run *run) {
+	esc_out_open(out, NULL, '{');
+	esc_out_text(out, "id", run->id);
+	esc_out_text(out, "executed", when(cli, run->time));
+	esc_out_number(out, "version", run->revision);
+	esc_out_text(out, "result", run->failure ? "failed" : "succeeded");
+	if (run->failure && run->failure[0])
+		esc_out_text(out, "error", run->failure);
+	esc_out_close(out, '}');
+}
+
+static void tabulate_run(struct esc_table *table, struct esc_cli *cli,
+			 const struct esc_schedule_run *run) {
+	esc_table_add(table, esc_str_of(run->id));
+	esc_table_add(table, esc_str_of(when(cli, run->time)));
+	esc_table_add(table, esc_arena_printf(&cli->arena, "%u", run->revision));
+	esc_table_add(table, run->failure
+				     ? esc_arena_printf(&cli->arena, "failed%s%s",
+							run->failure[0] ? ": " : "", run->failure)
+				     : ESC_STR("succeeded"));
+}
+
+static int history(struct esc_cli *cli, struct esc_err *err) {
+	struct view view;
+	int rc = read_view(cli, &view, err);
+	if (rc != 0)
+		return rc;
+	ESC_BUF(text);
+	struct esc_json_out out = { &text };
+	struct esc_table table = {
+		&cli->arena, { { "ID" }, { "EXECUTED" }, { "VERSION", true }, { "RESULT" } }
+	};
+	size_t count = view.schedule.run_count;
+	if (view.is_json)
+		esc_out_open_list(&out, "events");
+	for (size_t i = 1; i <= count && (!view.limit || i <= view.limit); i++)
+		if (view.is_json)
+			out_run(&out, cli, &view.schedule.runs[count - i]);
+		else
+			tabulate_run(&table, cli, &view.schedule.runs[count - i]);
+	if (view.is_json)
+		esc_out_close_list(&out);
+	esc_table_write(&text, &table);
+	return esc_print_buf(&text, err);
+}
+
+const struct esc_command esc_command_env_schedule_new = {
+	"env schedule new",
+	NULL,
+	"REF",
+	"Have a mount rotate an environment on a schedule",
+	1,
+	1,
+	set,
+	{ &cron_flag, &once_flag, &esc_flag_env },
+};
+
+const struct esc_command esc_command_env_schedule_edit = {
+	"env schedule edit",
+	"env schedule update",
+	"REF ID",
+	"Change when a schedule runs",
+	2,
+	2,
+	set,
+	{ &cron_flag, &once_flag, &esc_flag_env },
+};
+
+const struct esc_command esc_command_env_schedule_list = {
+	"env schedule list",
+	"env schedule ls",
+	"REF",
+	"List an environment's schedule",
+	1,
+	1,
+	list,
+	{ &count_flag, &esc_flag_utc, &esc_flag_output, &esc_flag_env },
+};
+
+const struct esc_command esc_command_env_schedule_get = {
+	"env schedule get",
+	NULL,
+	"REF ID",
+	"Show a schedule",
+	2,
+	2,
+	get,
+	{ &esc_flag_utc, &esc_flag_output, &esc_flag_env },
+};
+
+const struct esc_command esc_command_env_schedule_history = {
+	"env schedule history",
+	NULL,
+	"REF ID",
+	"Show a schedule's runs, newest first",
+	2,
+	2,
+	history,
+	{ &count_flag, &esc_flag_utc, &esc_flag_output, &esc_flag_env },
+};
+
+const struct esc_command esc_command_env_schedule_remove = {
+	"env schedule remove",
+	"env schedule rm",
+	"REF ID",
+	"Remove a schedule",
+	2,
+	2,
+	remove_schedule,
+	{ &esc_flag_yes, &esc_flag_env },
+};
+
+/* esc has three names for each of these two. */
+const struct esc_command esc_command_env_schedule_modify = {
+	"env schedule modify",
+	NULL,
+	"REF ID",
+	"The same as edit",
+	2,
+	2,
+	set,
+	{ &cron_flag, &once_flag, &esc_flag_env },
+};
+
+const struct esc_command esc_command_env_schedule_delete = {
+	"env schedule delete",
+	NULL,
+	"REF ID",
+	"The same as remove",
+	2,
+	2,
+	remove_schedule,
+	{ &esc_flag_yes, &esc_flag_env },
+};

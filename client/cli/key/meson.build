@@ -1,1 +1,0 @@
-cli_sources += files('master.c', 'open.c', 'rotate.c', 'section.c', 'show.c', 'target.c')

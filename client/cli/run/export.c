@@ -1,0 +1,95 @@
+/* escfs export. */
+#include <unistd.h>
+
+#include "client/cli/commands.h"
+#include "client/cli/common/report.h"
+#include "client/cli/run/feed.h"
+#include "client/export/export_dir.h"
+#include "core/format/variables.h"
+#include "core/model/user.h"
+
+static const struct esc_flag_spec watch_flag = { "watch", 0, NULL,
+						 "stay, and keep the directory up to date" };
+static const struct esc_flag_spec links_flag = {
+	"links", 0, NULL,
+	"keep DIR itself, for bind mounts, and swap a link in it; --watch does too"
+};
+static const struct esc_flag_spec uid_flag = { "uid", 0, "USER", "give the files to this user" };
+static const struct esc_flag_spec gid_flag = { "gid", 0, "GROUP", "and to this group" };
+
+static int read_account(const struct esc_cli *cli, const struct esc_flag_spec *flag,
+			enum esc_account_kind kind, uint32_t *id, struct esc_err *err) {
+	const char *given = esc_cli_value(cli, flag, NULL);
+	return given && esc_account_find(kind, esc_str_of(given), id, err) < 0
+		       ? esc_fail(err, ESC_USAGE, "invalid --%s", flag->name)
+		       : 0;
+}
+
+/* envdir and its like make variables of the files. */
+static int put(struct esc_shelf *shelf, const struct esc_value *root, struct esc_err *err) {
+	int rc = esc_variables_check_root(root, err);
+	return rc < 0 ? rc : esc_shelf_put(shelf, root, err);
+}
+
+static void shelve(struct esc_shelf *shelf, struct esc_feed *feed) {
+	const struct esc_update *update = &feed->update;
+	struct esc_err err = { 0 };
+	if (put(shelf, update->root, &err) < 0) {
+		if (update->turn != ESC_RENEWED)
+			esc_shelf_clear(shelf);
+		esc_feed_retry(feed, &err);
+	} else if (update->turn == ESC_EXPIRED) {
+		esc_report_warning("a result has expired or been refused; %s lacks what rests on "
+				   "it until it is renewed",
+				   ESC_QUOTE_TEXT(shelf->path));
+	} else if (update->turn == ESC_WITHDRAWN) {
+		esc_report_warning("%s is empty until the values can be read again",
+				   ESC_QUOTE_TEXT(shelf->path));
+	}
+}
+
+static int export(struct esc_cli *cli, struct esc_err *err) {
+	static const struct esc_flag_spec *const for_watching[] = { &esc_flag_ttl, &esc_flag_stale,
+								    NULL };
+	bool watches = esc_cli_switch(cli, &watch_flag);
+	ESC_SHELF(shelf);
+	ESC_FEED(feed);
+	shelf.path = cli->operands[1];
+	shelf.owner = (struct esc_owner){ geteuid(), getegid() };
+	shelf.keeps_mode = esc_cli_switch(cli, &links_flag);
+	/* A bind mount of DIR would stay with the first values if DIR were replaced. */
+	shelf.has_links = shelf.keeps_mode || watches;
+	int rc = watches ? 0 : esc_refuse_unwatched(cli, for_watching, err);
+	if (rc == 0)
+		rc = read_account(cli, &uid_flag, ESC_USER, &shelf.owner.uid, err);
+	if (rc == 0)
+		rc = read_account(cli, &gid_flag, ESC_GROUP, &shelf.owner.gid, err);
+	if (rc == 0)
+		rc = esc_shelf_open(&shelf, err);
+	if (rc == 0)
+		rc = esc_feed_open(&feed, cli, err);
+	if (rc != 0)
+		return rc;
+	/* Neither a umask nor a log that no one reads any more may stop it. */
+	umask(S_IRWXG | S_IRWXO);
+	(void)signal(SIGPIPE, SIG_IGN);
+	rc = put(&shelf, feed.update.root, err);
+	while (rc == 0 && watches && esc_feed_wait(&feed)) {
+		esc_feed_step(&feed);
+		if (feed.update.turn != ESC_UNCHANGED)
+			shelve(&shelf, &feed);
+	}
+	return rc;
+}
+
+const struct esc_command esc_command_export = {
+	"export",
+	NULL,
+	"REF DIR",
+	"Write an environment's values as files to a tmpfs",
+	2,
+	2,
+	export,
+	{ &watch_flag, &links_flag, &uid_flag, &gid_flag, &esc_flag_ttl, &esc_flag_stale,
+	  &esc_flag_env },
+};

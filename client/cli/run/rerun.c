@@ -1,0 +1,143 @@
+#include "client/cli/run/rerun.h"
+
+#include "client/cli/common/report.h"
+#include "client/cli/run/feeds.h"
+#include "client/cli/run/run_state.h"
+#include "core/base/duration.h"
+
+#define DEFAULT_GRACE "10s"
+
+const struct esc_flag_spec esc_flag_signal = {
+	"signal", 0, "NAME", "with --watch: replace the files and send this, and do not restart",
+	"HUP|USR1|USR2"
+};
+const struct esc_flag_spec esc_flag_grace = {
+	"grace", 0, "DURATION",
+	"with --watch: the time between TERM and KILL (default " DEFAULT_GRACE ")"
+};
+
+struct rerun {
+	struct esc_cli *cli;
+	const char *path;
+	int signal; /* 0 to restart */
+	int64_t grace;
+	struct esc_feeds *feeds;
+	struct esc_keeper *keeper;
+	struct esc_kit *kit;
+};
+
+static int signal_named(const char *text) {
+	struct esc_str name = esc_str_of(text);
+	uint32_t given = 0;
+	(void)esc_str_to_u32(name, &given);
+	if (esc_str_starts_nocase(name, "SIG"))
+		name = esc_str_from(name, strlen("SIG"));
+	for (int number = 1; number < NSIG; number++) {
+		const char *known = sigabbrev_np(number);
+		if ((uint32_t)number == given || (known && esc_str_is_nocase(name, known)))
+			return number;
+	}
+	return 0;
+}
+
+static int read_flags(struct rerun *rerun, struct esc_err *err) {
+	const char *signal = esc_cli_value(rerun->cli, &esc_flag_signal, NULL);
+	const char *grace = esc_cli_value(rerun->cli, &esc_flag_grace, DEFAULT_GRACE);
+	rerun->signal = signal ? signal_named(signal) : 0;
+	if (signal && !rerun->signal)
+		return esc_fail(err, ESC_USAGE,
+				"unknown signal %s; write a name such as HUP or USR1",
+				ESC_QUOTE_TEXT(signal));
+	if (strcmp(grace, "0") != 0 && !esc_duration_parse(esc_str_of(grace), &rerun->grace))
+		return esc_fail(err, ESC_USAGE, "invalid --grace %s; write a duration such as 30s",
+				ESC_QUOTE_TEXT(grace));
+	return 0;
+}
+
+static int prepare(const struct rerun *rerun, struct esc_launch *launch, struct esc_err *err) {
+	launch->root = esc_feeds_merge(rerun->feeds, launch->arena);
+	if (launch->arena->exhausted)
+		return esc_fail_memory(err);
+	launch->child.path = rerun->path;
+	return esc_kit_prepare(rerun->kit, launch, rerun->cli->operands + 1,
+			       rerun->cli->operand_count - 1, err);
+}
+
+static int start(const struct rerun *rerun, struct esc_err *err) {
+	ESC_ARENA(arena);
+	ESC_AUTO(esc_launch_done) struct esc_launch launch = { &arena };
+	int rc = prepare(rerun, &launch, err);
+	if (rc >= 0)
+		rc = esc_kit_commit(rerun->kit, err);
+	esc_feeds_release_signals(rerun->feeds);
+	if (rc == 0)
+		rc = esc_job_open(&rerun->keeper->job, !rerun->kit->hides_secrets, err);
+	if (rc == 0)
+		rc = esc_keeper_open(rerun->keeper,
+				     rerun->kit->hides_secrets ? &rerun->kit->mask : NULL, err);
+	return rc < 0 ? rc : esc_keeper_start(rerun->keeper, &launch.child, err);
+}
+
+/* Whatever may fail is done while the child still runs. */
+static int renew(const struct rerun *rerun, struct esc_err *err) {
+	ESC_ARENA(arena);
+	ESC_AUTO(esc_launch_done) struct esc_launch launch = { &arena };
+	struct esc_err reason = { 0 };
+	int changes = prepare(rerun, &launch, &reason);
+	if (changes < 0)
+		esc_feed_retry(rerun->feeds->last, &reason);
+	if (changes <= 0 || (!rerun->signal && !esc_keeper_stop(rerun->keeper, rerun->grace)))
+		return 0;
+	int rc = esc_kit_commit(rerun->kit, err);
+	if (rc < 0 || !rerun->signal)
+		return rc < 0 ? rc : esc_keeper_start(rerun->keeper, &launch.child, err);
+	if (changes & ESC_KIT_WORDS)
+		esc_report_warning(
+			"the command's variables or arguments have changed, but it keeps "
+			"those that it was started with");
+	esc_keeper_signal(rerun->keeper, rerun->signal);
+	return 0;
+}
+
+/* An environment whose results have expired brings an update of its own once they are renewed. */
+static bool are_whole(const struct esc_feeds *feeds) {
+	for (size_t i = 0; i < feeds->count; i++)
+		if (feeds->items[i].update.root->flags & ESC_HOLDS_UNKNOWN)
+			return false;
+	return true;
+}
+
+static int follow(const struct rerun *rerun, struct esc_err *err) {
+	int rc = 0;
+	while (rc == 0 && esc_keeper_wait(rerun->keeper, rerun->feeds->fd)) {
+		enum esc_turn turn = esc_feeds_step(rerun->feeds);
+		if (turn == ESC_RENEWED && are_whole(rerun->feeds))
+			rc = renew(rerun, err);
+		else if (turn == ESC_EXPIRED)
+			esc_report_warning("a result has expired or been refused, and could not be "
+					   "renewed yet");
+		else if (turn == ESC_WITHDRAWN)
+			rc = esc_fail(err, -EACCES,
+				      "stopped the command, whose values may no longer be read");
+	}
+	return rc;
+}
+
+int esc_rerun(struct esc_cli *cli, const char *path, bool hides_secrets, struct esc_err *err) {
+	ESC_FEEDS(feeds);
+	ESC_AUTO(esc_kit_done) struct esc_kit kit = { hides_secrets };
+	ESC_KEEPER(keeper);
+	struct rerun rerun = { cli, path, .feeds = &feeds, .keeper = &keeper, .kit = &kit };
+	int rc = read_flags(&rerun, err);
+	if (rc == 0)
+		rc = esc_feeds_open(&feeds, cli, err);
+	if (rc == 0)
+		rc = start(&rerun, err);
+	if (rc != 0)
+		return rc;
+	rc = follow(&rerun, err);
+	/* Also if the command has ended: what it started would keep values that no one follows. */
+	(void)esc_keeper_stop(&keeper, rerun.grace);
+	int finished = esc_keeper_finish(&keeper, &cli->status, err);
+	return rc < 0 ? rc : finished;
+}

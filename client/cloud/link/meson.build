@@ -1,1 +1,0 @@
-cloud_sources += files('link.c')

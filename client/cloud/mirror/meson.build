@@ -1,1 +1,0 @@
-cloud_sources += files('atlas.c', 'bulletin.c', 'ears.c', 'mirror.c')

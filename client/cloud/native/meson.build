@@ -1,1 +1,0 @@
-cloud_sources += files('call.c', 'desk.c', 'dialogues.c')

@@ -1,0 +1,209 @@
+#include "client/config/client.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+#include "client/cli/common/report.h"
+#include "client/config/connect.h"
+#include "client/config/master_key.h"
+#include "client/config/open_store.h"
+#include "client/config/store_format.h"
+#include "client/remote/backend/mirror.h"
+#include "core/repo/backup/backup.h"
+#include "core/repo/backup/owner_names.h"
+#include "core/repo/upgrade.h"
+#include "core/service/audit/audit.h"
+
+/* What to do where there is no store. */
+enum if_missing {
+	FAIL,
+	TAKE_AS_EMPTY,
+	MAKE
+};
+
+static int identify(struct esc_arena *arena, struct esc_caller *ret, struct esc_err *err) {
+	int count = getgroups(0, NULL);
+	gid_t *groups = ESC_NEW(arena, gid_t, (size_t)ESC_MAX(count, 0));
+	char *exe = ESC_NEW(arena, char, PATH_MAX);
+	if (!groups || !exe)
+		return esc_fail_memory(err);
+	if (count < 0 || getgroups(count, groups) != count)
+		return esc_fail_errno(err, "cannot list this user's groups");
+	bool named = readlink("/proc/self/exe", exe, PATH_MAX - 1) > 0;
+	*ret = (struct esc_caller){ geteuid(),          getegid(), getpid(),
+				    named ? exe : NULL, groups,    (size_t)count };
+	return 0;
+}
+
+static int no_store(const char *store, struct esc_err *err) {
+	return esc_fail(err, -ENOENT, "cannot find a store in %s; name one with --store",
+			ESC_QUOTE_TEXT(store));
+}
+
+static bool is_dry_run(const struct esc_cli *cli) {
+	for (size_t i = 0; i < cli->flag_count; i++)
+		if (strcmp(cli->flags[i].spec->name, "dry-run") == 0)
+			return esc_cli_switch(cli, cli->flags[i].spec);
+	return false;
+}
+
+/* Has the settings name a new store and key in memory, which last as long as the client. */
+static int choose_scratch_store(struct esc_client *client, struct esc_arena *arena,
+				struct esc_err *err) {
+	int rc = esc_private_dir_make(&client->scratch, err);
+	if (rc < 0)
+		return rc;
+	struct esc_settings *settings = &client->settings;
+	settings->kind = ESC_STORE_DIRECTORY;
+	settings->folder = settings->state = settings->store = client->scratch.path;
+	settings->master = NULL;
+	settings->master_key = esc_arena_printf(arena, "%s/master.key", client->scratch.path).ptr;
+	return arena->exhausted ? esc_fail_memory(err) : 0;
+}
+
+/* Returns 1 if there is no store yet. */
+static int open_engine(struct esc_client *client, bool may_make, struct esc_err *err) {
+	int rc = esc_engine_open(&client->settings, may_make, client->offline, &client->store, err);
+	if (rc == -ENOENT && !err->msg[0])
+		return 1;
+	return rc != 0 ? rc : esc_local_is_new(client->store, err);
+}
+
+/* The same, and a store that is missing is ready to be made. */
+static int open_store(struct esc_client *client, struct esc_cli *cli, enum if_missing if_missing,
+		      struct esc_err *err) {
+	int is_new = open_engine(client, if_missing == MAKE, err);
+	if (is_new <= 0 || if_missing == MAKE)
+		return is_new;
+	if (if_missing == FAIL)
+		return no_store(client->settings.store, err);
+	client->missing_store = client->settings.store;
+	esc_report_warning(
+		"there is no store in %s; name one with --store, or make one with `escfs env init`",
+		ESC_QUOTE_TEXT(client->missing_store));
+	esc_store_free(client->store);
+	client->store = NULL;
+	int rc = choose_scratch_store(client, &cli->arena, err);
+	return rc < 0 ? rc : open_engine(client, true, err);
+}
+
+/* Returns 1 if that made the store. */
+static int open_source(struct esc_client *client, struct esc_cli *cli, enum if_missing if_missing,
+		       struct esc_err *err) {
+	const struct esc_settings *settings = &client->settings;
+	int is_new = open_store(client, cli, if_missing, err);
+	int rc = is_new < 0
+			 ? is_new
+			 : esc_master_open(settings, client->store, is_new, &client->master, err);
+	if (rc != 0)
+		return rc;
+	int made = esc_local_open(client->store, client->master, &client->source, err);
+	rc = made < 0 ? esc_backup_explain(client->store, made, err)
+		      : esc_local_share(client->source, err);
+	if (rc >= 0)
+		rc = esc_format_adopt(settings, client->source, err);
+	return rc < 0 ? rc : made;
+}
+
+static int assemble(struct esc_client *client, struct esc_cli *cli, enum if_missing if_missing,
+		    void (*report)(const char *message), struct esc_err *err) {
+	const struct esc_settings *settings = &client->settings;
+	int rc = identify(&cli->arena, &client->caller, err);
+	client->loss_directory = esc_loss_directory(settings, &cli->arena);
+	if (rc == 0 && settings->kind == ESC_STORE_SERVICE)
+		return esc_connect(settings, &cli->arena, &client->desk, err);
+	int made = rc != 0 ? rc : open_source(client, cli, if_missing, err);
+	if (made < 0)
+		return made;
+	struct esc_service_options options = {
+		.source = client->source,
+		.providers = esc_provider_table(settings->providers),
+		.report = report,
+		.audit_retention = settings->audit_retention,
+		.leases = client->leases,
+		.issuer = settings->issuer,
+		.loss_directory = client->missing_store ? NULL : client->loss_directory,
+	};
+	rc = esc_service_new(&options, &client->service, err);
+	if (rc < 0)
+		return rc;
+	client->desk = esc_desk_new(client->service, &client->caller);
+	return client->desk ? made : esc_fail_memory(err);
+}
+
+static int start(struct esc_client *client, struct esc_cli *cli,
+		 void (*report)(const char *message), struct esc_err *err) {
+	bool may_make = client->may_make && !is_dry_run(cli);
+	int made = assemble(client, cli, may_make ? MAKE : TAKE_AS_EMPTY, report, err);
+	if (made < 0 || !client->service || client->missing_store)
+		return ESC_MIN(made, 0);
+	esc_master_advise(&client->settings, made);
+	if (is_dry_run(cli))
+		return 0;
+	esc_upgrade_automatically(client->source);
+	struct esc_err failure = { 0 };
+	if (esc_audit_expire(client->service, &failure) < 0)
+		esc_report_warning("%s", failure.msg);
+	return 0;
+}
+
+int esc_client_open(struct esc_client *client, struct esc_cli *cli,
+		    void (*report)(const char *message), struct esc_err *err) {
+	int rc = esc_settings_read(cli, &client->settings, err);
+	return rc != 0 ? rc : start(client, cli, report, err);
+}
+
+int esc_client_need_store(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err) {
+	int rc = esc_settings_read(cli, ret, err);
+	if (rc == 0 && ret->kind == ESC_STORE_SERVICE)
+		return esc_fail(err, -ENOTSUP,
+				"`escfs %s` needs the store itself, but %s is a service; name a "
+				"directory or etcd with --store",
+				cli->command->words, ESC_QUOTE_TEXT(ret->store));
+	return rc;
+}
+
+int esc_client_open_store(struct esc_client *client, struct esc_cli *cli,
+			  void (*report)(const char *message), struct esc_err *err) {
+	client->may_make = true;
+	int rc = esc_client_need_store(cli, &client->settings, err);
+	return rc != 0 ? rc : start(client, cli, report, err);
+}
+
+int esc_client_peek(struct esc_client *client, struct esc_cli *cli, struct esc_err *err) {
+	int rc = esc_settings_read(cli, &client->settings, err);
+	return rc != 0 ? rc : assemble(client, cli, FAIL, NULL, err);
+}
+
+int esc_client_mirror(struct esc_client *client, bool keeps_home,
+		      void (*report)(const char *message), struct esc_err *err) {
+	if (client->missing_store)
+		return no_store(client->missing_store, err);
+	if (client->service)
+		return 0;
+	int rc = keeps_home ? esc_home_open(&client->home, &client->settings, true, err) : 0;
+	struct esc_mirror_options mirror = { client->desk, client->home.source, client->leases.ttl,
+					     client->offline };
+	if (rc == 0)
+		rc = esc_mirror_open(&mirror, &client->source, err);
+	/* The one provider here is the service itself. */
+	struct esc_service_options options = {
+		.source = client->source,
+		.upstream = client->desk,
+		.report = report,
+		.audit_retention = client->settings.audit_retention,
+		.leases = { client->leases.ttl, client->offline },
+		.loss_directory = keeps_home ? client->loss_directory : NULL,
+	};
+	return rc != 0 ? rc : esc_service_new(&options, &client->service, err);
+}
+
+void esc_client_done(struct esc_client *client) {
+	esc_service_free(client->service);
+	esc_source_free(client->source);
+	esc_desk_free(client->desk);
+	esc_home_done(&client->home);
+	esc_master_free(client->master);
+	esc_store_free(client->store);
+	esc_private_dir_done(&client->scratch);
+}

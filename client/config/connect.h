@@ -1,0 +1,10 @@
+/* The desk of the ESC service that the settings name. */
+#pragma once
+
+#include "client/config/settings.h"
+#include "core/service/desk.h"
+
+/* Finds the token, and asks the service who that is and whether it is an escfs. The settings and
+ * the arena must outlive the desk. */
+int esc_connect(const struct esc_settings *settings, struct esc_arena *arena, struct esc_desk **ret,
+		struct esc_err *err);

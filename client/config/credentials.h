@@ -1,0 +1,52 @@
+/* Access tokens and default orgs, by the address of their service: in escfs's own credentials.json,
+ * and in Pulumi's files. `folder` is that of the configuration. Results live in the arena. */
+#pragma once
+
+#include "client/remote/esc/user.h"
+
+#define ESC_TOKEN_VARIABLE "PULUMI_ACCESS_TOKEN"
+
+/* Trims a token, and refuses what cannot be one. `origin` says where it is from. */
+int esc_token_clean(struct esc_str *token, const char *origin, struct esc_err *err);
+/* It is empty if there is none. */
+int esc_token_from_variable(struct esc_str *ret, struct esc_err *err);
+
+struct esc_account {
+	struct esc_token_pair tokens; /* both are empty if no file has the address */
+	const char *path;             /* of the file that has them */
+	bool is_pulumis;
+};
+
+static inline bool esc_account_has_token(const struct esc_account *account) {
+	return account->tokens.access.len || account->tokens.refresh.len;
+}
+
+/* With no folder, only Pulumi's file is read. Here and below, -ENOKEY says that pulumi has
+ * encrypted that file. Its key is in a keyring or a TPM, to keep it from other programs. */
+int esc_account_read(const char *folder, const char *address, struct esc_arena *arena,
+		     struct esc_account *ret, struct esc_err *err);
+/* Puts refreshed tokens in the file that the account came from. */
+int esc_account_update(const struct esc_account *account, const char *address, struct esc_err *err);
+
+/* NULL if none was chosen, or if it cannot be read. */
+const char *esc_credentials_default_org(const char *folder, const char *address,
+					struct esc_arena *arena);
+/* The address that `esc` or, if `of_pulumi` or it has none, `pulumi` is logged in to; or NULL. */
+int esc_credentials_current(bool of_pulumi, struct esc_arena *arena, const char **ret,
+			    struct esc_err *err);
+
+struct esc_login {
+	const char *address, *user;
+	struct esc_token_pair tokens; /* empty to rely on Pulumi's file */
+	const char *default_org;      /* NULL keeps the stored one */
+	const char *replaced;         /* the `store` that config.yaml has now, or NULL */
+};
+
+int esc_credentials_add(const char *folder, const struct esc_login *login, struct esc_err *err);
+/* The `store` that config.yaml had before it named a service that was logged in to, or NULL. */
+int esc_credentials_replaced(const char *folder, struct esc_arena *arena, const char **ret,
+			     struct esc_err *err);
+/* From Pulumi's file too; with no address, for every service. Returns 1 if there were any. If
+ * Pulumi's file is encrypted, that is told instead of failing. */
+int esc_credentials_remove(const char *folder, const char *address, bool *ret_is_encrypted,
+			   struct esc_err *err);

@@ -1,0 +1,64 @@
+#include "client/config/local_state.h"
+
+#include <ctype.h>
+
+#include "client/config/store_format.h"
+#include "core/base/digest.h"
+#include "core/keys/keyfile.h"
+#include "core/repo/upgrade.h"
+#include "core/store/sqlite.h"
+
+enum {
+	LEGIBLE_BYTES = 64,
+	DIGEST_BYTES = 8
+};
+
+/* As much of the address as a person needs, and a digest to keep like ones apart. */
+static const char *folder_of(const struct esc_settings *settings, struct esc_arena *arena) {
+	ESC_BUF(path);
+	esc_buf_printf(&path, "%s/", settings->state);
+	const char *place = strchr(settings->store, ':') + 1;
+	place += strspn(place, "/");
+	for (size_t i = 0; i < LEGIBLE_BYTES && place[i]; i++)
+		esc_buf_putc(&path, isalnum((unsigned char)place[i]) ? place[i] : '-');
+	esc_buf_putc(&path, '.');
+	struct esc_digest digest = esc_digest_of(esc_str_of(settings->store));
+	for (size_t i = 0; i < DIGEST_BYTES; i++)
+		esc_buf_printf(&path, "%02x", digest.bytes[i]);
+	return esc_buf_keep(&path, arena).ptr;
+}
+
+const char *esc_loss_directory(const struct esc_settings *settings, struct esc_arena *arena) {
+	return settings->kind == ESC_STORE_DIRECTORY ? settings->store : folder_of(settings, arena);
+}
+
+int esc_home_open(struct esc_home *home, const struct esc_settings *settings, bool may_make,
+		  struct esc_err *err) {
+	const char *folder = folder_of(settings, &home->arena);
+	const char *key = esc_arena_printf(&home->arena, "%s/audit.key", folder).ptr;
+	if (home->arena.exhausted)
+		return esc_fail_memory(err);
+	if (!may_make && !esc_embedded_exists(folder))
+		return 0;
+	int rc = esc_embedded_open(folder, &home->store, err);
+	if (rc == 0)
+		rc = esc_local_is_new(home->store, err);
+	if (rc > 0)
+		rc = esc_keyfile_make(key, err);
+	if (rc == 0)
+		rc = esc_keyfile_open(key, &home->key, err);
+	if (rc == 0)
+		rc = esc_local_open(home->store, home->key, &home->source, err);
+	if (rc >= 0)
+		rc = esc_format_adopt_directory(settings, folder, home->source, err);
+	if (rc == 0)
+		esc_upgrade_automatically(home->source);
+	return rc < 0 ? esc_fail(err, rc, "cannot keep this host's policy and log") : 0;
+}
+
+void esc_home_done(struct esc_home *home) {
+	esc_source_free(home->source);
+	esc_master_free(home->key);
+	esc_store_free(home->store);
+	esc_arena_done(&home->arena);
+}

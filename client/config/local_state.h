@@ -1,0 +1,21 @@
+/* What this host keeps for its mounts of a service: who may read, and who did. It is a store of its
+ * own, with no definition in it. */
+#pragma once
+
+#include "client/config/settings.h"
+#include "core/repo/repo.h"
+
+struct esc_home {
+	struct esc_source *source;
+	struct esc_master *key; /* signs the log, and opens nothing of the service's */
+	struct esc_store *store;
+	struct esc_arena arena; /* for the path that the key borrows */
+};
+
+/* Where this host counts the audit records that it could not write to the store, of any kind. */
+const char *esc_loss_directory(const struct esc_settings *settings, struct esc_arena *arena);
+
+/* If there is none and none may be made, the source stays NULL. */
+int esc_home_open(struct esc_home *home, const struct esc_settings *settings, bool may_make,
+		  struct esc_err *err);
+void esc_home_done(struct esc_home *home);

@@ -1,0 +1,23 @@
+#include "client/config/open_store.h"
+
+#include "client/etcd/etcd.h"
+#include "core/store/sqlite.h"
+
+void esc_engine_read(const struct esc_node *node, struct esc_settings *settings,
+		     struct esc_diagnostics *diagnostics) {
+	settings->etcd = ESC_NEW(diagnostics->arena, struct esc_etcd_settings, 1);
+	if (settings->etcd)
+		esc_etcd_settings_read(node, settings->providers->network.config_folder,
+				       settings->etcd, diagnostics);
+}
+
+int esc_engine_open(const struct esc_settings *settings, bool may_make, int64_t offline,
+		    struct esc_store **ret, struct esc_err *err) {
+	static const struct esc_etcd_settings defaults;
+	if (settings->kind == ESC_STORE_ETCD)
+		return esc_etcd_open(settings->store, settings->etcd ? settings->etcd : &defaults,
+				     &settings->providers->network, offline, ret, err);
+	if (!may_make && !esc_embedded_exists(settings->store))
+		return -ENOENT;
+	return esc_embedded_open(settings->store, ret, err);
+}

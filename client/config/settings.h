@@ -1,0 +1,39 @@
+/* Where things are kept: from the flag, the process's environment, config.yaml or the defaults. */
+#pragma once
+
+#include "client/cli/common/cli.h"
+#include "client/providers/table.h"
+
+#define ESC_CONFIG_VARIABLE "ESCFS_CONFIG_DIR"
+
+#define ESC_STORE_VARIABLE "ESCFS_STORE"
+#define ESC_SYSTEM_SOCKET "/run/escfs.sock"
+
+enum esc_store_kind {
+	ESC_STORE_DIRECTORY,
+	ESC_STORE_ETCD,
+	ESC_STORE_SERVICE, /* http(s):// or unix: */
+};
+
+/* The paths are absolute, and live in the command's arena. */
+struct esc_settings {
+	const char *folder; /* of the configuration */
+	const char *store, *master_key;
+	enum esc_store_kind kind;
+	const char *state; /* the folder for what this host knows of services that it mounts */
+	struct esc_etcd_settings *etcd;     /* NULL if config.yaml has no such section */
+	struct esc_master_settings *master; /* the same */
+	int64_t audit_retention;            /* 0 keeps the log for ever */
+	const char *issuer;                 /* NULL if it is not set */
+	struct esc_provider_setup *providers;
+};
+
+int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err);
+/* The same where there is no store. What concerns one is left unset, and cannot make it fail. */
+int esc_settings_read_for_providers(struct esc_cli *cli, struct esc_settings *ret,
+				    struct esc_err *err);
+/* False, too, if they cannot be read. */
+bool esc_settings_name_service(struct esc_cli *cli);
+/* Has the settings name another store, as --store would. */
+int esc_settings_choose_store(struct esc_settings *settings, const char *store,
+			      struct esc_arena *arena, struct esc_err *err);

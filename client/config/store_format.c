@@ -1,0 +1,48 @@
+#include "client/config/store_format.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "core/repo/items/pin.h"
+#include "core/repo/upgrade.h"
+
+/* A configuration other than the usual one keeps its state in its own folder. That may be
+ * read-only, or copied between hosts, and every command writes pins, so they go to the user's state
+ * instead. */
+static const char *pin_folder(const struct esc_settings *settings, struct esc_arena *arena) {
+	const char *base = esc_variable("XDG_STATE_HOME"), *home = esc_variable("HOME");
+	if (strcmp(settings->state, esc_arena_printf(arena, "%s/state", settings->folder).ptr) != 0)
+		return settings->state;
+	if (base && base[0] == '/')
+		return esc_arena_printf(arena, "%s/escfs", base).ptr;
+	return home && home[0] == '/' ? esc_arena_printf(arena, "%s/.local/state/escfs", home).ptr
+				      : settings->state;
+}
+
+static int pin(const struct esc_settings *settings, struct esc_source *source, const char *address,
+	       const char *alias, struct esc_err *err) {
+	ESC_ARENA(arena);
+	const char *folder = pin_folder(settings, &arena);
+	return arena.exhausted ? esc_fail_memory(err)
+			       : esc_pin_start(source, folder, address, alias, err);
+}
+
+int esc_format_adopt_directory(const struct esc_settings *settings, const char *directory,
+			       struct esc_source *source, struct esc_err *err) {
+	char path[PATH_MAX];
+	if (!realpath(directory, path))
+		return esc_fail_errno(err, "cannot use the store %s", ESC_QUOTE_TEXT(directory));
+	int rc = pin(settings, source, path, NULL, err);
+	if (rc == 0)
+		esc_upgrade_prepare(source, path);
+	return rc;
+}
+
+int esc_format_adopt(const struct esc_settings *settings, struct esc_source *source,
+		     struct esc_err *err) {
+	if (settings->kind == ESC_STORE_DIRECTORY)
+		return esc_format_adopt_directory(settings, settings->store, source, err);
+	/* The members of a cluster can be listed in many ways, but the prefix stays. */
+	const char *prefix = strchr(strstr(settings->store, "://") + strlen("://"), '/');
+	return pin(settings, source, settings->store, prefix, err);
+}

@@ -1,0 +1,31 @@
+/* The directory of an export. Each set of values is written to a new copy, which then takes the
+ * place of the last in one step: by an exchange with the directory itself, or as links.h has it. */
+#pragma once
+
+#include <limits.h>
+
+#include "client/export/copy.h"
+#include "core/base/err.h"
+
+struct esc_shelf {
+	const char *path;
+	struct esc_owner owner;
+	bool has_links;  /* it is also set if the directory has them already, or is bound elsewhere
+			  */
+	bool keeps_mode; /* with links: and the owner, of a directory that exists */
+
+	int parent;
+	char name[NAME_MAX + 1]; /* in the parent */
+	int directory;           /* locked; -1 until it is ours */
+};
+
+#define ESC_SHELF(name)                                                                            \
+	ESC_AUTO(esc_shelf_done) struct esc_shelf name = { .parent = -1, .directory = -1 }
+
+/* Sees that the path is in memory, and changes nothing. Set the first four members before. */
+int esc_shelf_open(struct esc_shelf *shelf, struct esc_err *err);
+/* From the first success on, no other export can use the directory. */
+int esc_shelf_put(struct esc_shelf *shelf, const struct esc_value *root, struct esc_err *err);
+/* For when not even an empty copy can be made: removes the values where they are. */
+void esc_shelf_clear(struct esc_shelf *shelf);
+void esc_shelf_done(struct esc_shelf *shelf);

@@ -1,0 +1,6 @@
+cli_sources += files(
+  'bind_mounts.c',
+  'copy.c',
+  'export_dir.c',
+  'links.c',
+)

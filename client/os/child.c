@@ -1,0 +1,348 @@
+#include "client/os/child.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/base/clock.h"
+#include "core/base/file.h"
+#include "core/base/secure.h"
+
+enum {
+	STATUS_SIGNALED = 128,
+	GRACE_SECONDS = 2,
+};
+
+/* How long a child has to stop its own workers, before the rest of its group is sent TERM. */
+#define HEAD_START (2 * ESC_SECOND)
+/* How often to look whether a group is empty, and for how long after a KILL. No signal tells. */
+#define GROUP_POLL (10 * ESC_MILLISECOND)
+#define KILL_PATIENCE ESC_SECOND
+
+static const int forwarded[] = { SIGHUP,  SIGINT,  SIGQUIT,  SIGTERM, SIGUSR1,
+				 SIGUSR2, SIGALRM, SIGWINCH, SIGPWR };
+
+/* For the handler, which is what forwards a signal even while a write of ours is stuck. It is 0
+ * from before the child is reaped, so it never names another process. */
+static volatile sig_atomic_t recipient;
+static volatile sig_atomic_t is_restarting, must_end, has_group;
+
+static bool is_program(const char *path) {
+	struct stat status;
+	if (stat(path, &status) < 0)
+		return false;
+	errno = EACCES;
+	return S_ISREG(status.st_mode) && faccessat(AT_FDCWD, path, X_OK, AT_EACCESS) == 0;
+}
+
+int esc_child_find(const char *command, struct esc_arena *arena, const char **ret,
+		   struct esc_err *err) {
+	*ret = command;
+	if (strchr(command, '/'))
+		return is_program(command) ? 0
+					   : esc_fail_errno(err, "resolving command: %s",
+							    ESC_QUOTE_TEXT(command));
+	const char *search = getenv("PATH");
+	struct esc_str rest = esc_str_of(search ? search : "/bin:/usr/bin"), dir;
+	for (bool more = true; more;) {
+		more = esc_str_cut(rest, ':', &dir, &rest);
+		dir = dir.len ? dir : ESC_STR(".");
+		*ret = esc_arena_printf(arena, "%.*s/%s", (int)dir.len, dir.ptr, command).ptr;
+		if (is_program(*ret))
+			return 0;
+	}
+	return esc_fail(err, -ENOENT, "resolving command: there is no program %s on PATH",
+			ESC_QUOTE_TEXT(command));
+}
+
+static bool has_ended(pid_t pid) {
+	siginfo_t info = { 0 };
+	return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0 || info.si_pid;
+}
+
+static void forward(int number, siginfo_t *info, void *context) {
+	(void)context;
+	int saved = errno;
+	pid_t pid = recipient;
+	/* A terminal signals its whole foreground group, so the child has this one already. */
+	bool has_it = info->si_code == SI_KERNEL && getpgid(pid) == getpgrp() &&
+		      (number == SIGINT || number == SIGQUIT || number == SIGWINCH);
+	/* A program may live on after any other, unless it is being stopped anyway. */
+	if (number == SIGTERM ||
+	    (is_restarting && (number == SIGHUP || number == SIGINT || number == SIGQUIT)))
+		must_end = true;
+	if (pid && !has_ended(pid)) {
+		/* What the terminal sent to our group is for the whole of the child's. */
+		bool is_for_group =
+			has_group &&
+			(number == SIGTSTP || (info->si_code == SI_KERNEL && number != SIGALRM));
+		if (!has_it)
+			(void)kill(is_for_group ? -pid : pid, number);
+	} else if (number != SIGWINCH && number != SIGTSTP && (must_end || !is_restarting)) {
+		/* Only its last output is left: do not wait for ever on a reader that takes none.
+		 */
+		(void)signal(SIGALRM, SIG_DFL);
+		alarm(GRACE_SECONDS);
+	}
+	errno = saved;
+}
+
+static void wake(int number) {
+	(void)number;
+}
+
+void esc_signals_note(struct esc_signals *ret) {
+	sigprocmask(SIG_SETMASK, NULL, &ret->blocked);
+	sigemptyset(&ret->ignored);
+	for (int number = 1; number < NSIG; number++) {
+		struct sigaction action;
+		if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+			sigaddset(&ret->ignored, number);
+	}
+}
+
+static void block_signals(void) {
+	sigset_t all;
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, NULL);
+}
+
+/* Leaves every signal blocked. */
+static void take_signals(struct esc_signals *given, const struct esc_job *job) {
+	esc_signals_note(given);
+	block_signals();
+	const struct sigaction forwarding = { .sa_sigaction = forward,
+					      .sa_flags = SA_SIGINFO | SA_RESTART };
+	for (size_t i = 0; i < ESC_COUNT(forwarded); i++)
+		sigaction(forwarded[i], &forwarding, NULL);
+	if (job->is_open && job->terminal >= 0) {
+		sigaction(SIGTSTP, &forwarding, NULL);
+		(void)signal(SIGTTOU, SIG_IGN); /* we relay while the child has the terminal */
+	}
+	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = wake, .sa_flags = SA_RESTART }, NULL);
+	(void)signal(SIGPIPE, SIG_IGN);
+}
+
+static void restore(int number, const struct esc_signals *given) {
+	(void)signal(number, sigismember(&given->ignored, number) ? SIG_IGN : SIG_DFL);
+}
+
+static void restore_signals(const struct esc_signals *given) {
+	for (size_t i = 0; i < ESC_COUNT(forwarded); i++)
+		restore(forwarded[i], given);
+	restore(SIGCHLD, given);
+	restore(SIGPIPE, given);
+	restore(SIGTSTP, given);
+	restore(SIGTTOU, given);
+	sigprocmask(SIG_SETMASK, &given->blocked, NULL);
+}
+
+/* Returns only with -errno. */
+static int become(const struct esc_child *child, const struct esc_relay *relay,
+		  const struct esc_job *job, const struct esc_signals *given, pid_t parent) {
+	/* SIGKILL cannot be forwarded in any other way. */
+	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent)
+		return -ESRCH;
+	int rc = esc_job_enter(job);
+	if (rc == 0)
+		rc = esc_relay_attach(relay);
+	if (rc < 0)
+		return rc;
+	esc_secure_restore_limits();
+	restore_signals(given);
+	execve(child->path, (char *const *)child->arguments, (char *const *)child->variables);
+	return -errno;
+}
+
+/* Returns the pid, or -errno. */
+static pid_t start(const struct esc_child *child, const struct esc_relay *relay,
+		   struct esc_job *job, const struct esc_signals *given) {
+	int ends[2], rc = 0;
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return -errno;
+	ESC_FD(verdict) = ends[0];
+	pid_t parent = getpid(), pid = fork();
+	if (pid == 0) {
+		rc = become(child, relay, job, given, parent);
+		(void)esc_fd_write(ends[1], (struct esc_str){ (const char *)&rc, sizeof(rc) });
+		_exit(EXIT_FAILURE);
+	}
+	rc = pid < 0 ? -errno : 0;
+	close(ends[1]);
+	if (pid > 0 && read(verdict, &rc, sizeof(rc)) > 0)
+		(void)waitpid(pid, NULL, 0);
+	esc_job_track(job, ESC_MAX(pid, 0));
+	return rc < 0 ? rc : pid;
+}
+
+static const char *advice_on(int rc) {
+	if (rc == -E2BIG)
+		return "; put large values under files";
+	return rc == -ENOEXEC || rc == -ENOENT ? "; a script needs a #! line that names a program"
+					       : "";
+}
+
+static int cannot_run(const struct esc_child *child, int rc, struct esc_err *err) {
+	return esc_fail(err, rc, "cannot run %s: %s%s", ESC_QUOTE_TEXT(child->path), strerror(-rc),
+			advice_on(rc));
+}
+
+pid_t esc_child_start(const struct esc_child *child, const struct esc_relay *relay,
+		      const struct esc_signals *given, struct esc_err *err) {
+	pid_t pid = start(child, relay, &(struct esc_job){ 0 }, given);
+	return pid < 0 ? cannot_run(child, pid, err) : pid;
+}
+
+void esc_child_reap_others(pid_t spared) {
+	for (;;) {
+		siginfo_t info = { 0 };
+		if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WNOTHREAD) < 0 ||
+		    !info.si_pid || info.si_pid == spared)
+			return;
+		(void)waitpid(info.si_pid, NULL, 0);
+	}
+}
+
+int esc_child_status(int status) {
+	return WIFSIGNALED(status) ? STATUS_SIGNALED + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+/* The keeper */
+
+static int cannot_relay(int rc, struct esc_err *err) {
+	return esc_fail(err, rc, "cannot pass on the command's output: %s", strerror(-rc));
+}
+
+int esc_keeper_open(struct esc_keeper *keeper, const struct esc_mask *mask, struct esc_err *err) {
+	int rc = mask ? esc_relay_open(&keeper->relay, mask) : 0;
+	if (rc < 0)
+		return cannot_relay(rc, err);
+	has_group = keeper->job.is_open;
+	take_signals(&keeper->given, &keeper->job);
+	return 0;
+}
+
+/* For a child that has ended. */
+static void reap(struct esc_keeper *keeper) {
+	recipient = 0;
+	int status = 0;
+	if (keeper->pid)
+		keeper->status = waitpid(keeper->pid, &status, 0) > 0 ? esc_child_status(status)
+								      : EXIT_FAILURE;
+	keeper->pid = 0;
+}
+
+int esc_keeper_start(struct esc_keeper *keeper, const struct esc_child *child,
+		     struct esc_err *err) {
+	block_signals();
+	reap(keeper);
+	pid_t pid = start(child, &keeper->relay, &keeper->job, &keeper->given);
+	if (pid < 0) {
+		keeper->status = EXIT_FAILURE;
+		restore_signals(&keeper->given);
+		return cannot_run(child, pid, err);
+	}
+	recipient = keeper->pid = pid;
+	is_restarting = false;
+	if (must_end) { /* it came between the two children */
+		alarm(0);
+		esc_keeper_signal(keeper, SIGTERM);
+	}
+	sigset_t only_child;
+	sigemptyset(&only_child);
+	sigaddset(&only_child, SIGCHLD); /* so that it cannot come between the test and the wait */
+	sigprocmask(SIG_SETMASK, &only_child, NULL);
+	return 0;
+}
+
+/* False if the child has ended. */
+static bool wait_until(struct esc_keeper *keeper, int fd, int64_t deadline) {
+	sigset_t none;
+	sigemptyset(&none);
+	for (bool is_over = false; keeper->pid && !has_ended(keeper->pid);) {
+		if (is_over)
+			return true;
+		esc_child_reap_others(keeper->pid);
+		esc_job_tend(&keeper->job);
+		is_over = esc_relay_step(&keeper->relay, &none, fd, deadline) ||
+			  esc_clock_steady() >= deadline;
+	}
+	return false;
+}
+
+bool esc_keeper_wait(struct esc_keeper *keeper, int fd) {
+	return wait_until(keeper, fd, INT64_MAX);
+}
+
+void esc_keeper_signal(const struct esc_keeper *keeper, int number) {
+	if (keeper->pid)
+		(void)kill(keeper->pid, number);
+}
+
+/* Once the child has ended. False if the rest of its group has too. */
+static bool wait_for_group(struct esc_keeper *keeper, int64_t deadline) {
+	sigset_t none;
+	sigemptyset(&none);
+	reap(keeper);
+	for (;;) {
+		esc_child_reap_others(0);
+		int64_t now = esc_clock_steady();
+		if (!esc_job_is_alive(&keeper->job))
+			return false;
+		if (now >= deadline)
+			return true;
+		(void)esc_relay_step(&keeper->relay, &none, -1, now + GROUP_POLL);
+	}
+}
+
+bool esc_keeper_stop(struct esc_keeper *keeper, int64_t grace) {
+	is_restarting = true;
+	if (!must_end)
+		esc_keeper_signal(keeper, SIGTERM);
+	int64_t now = esc_clock_steady(), deadline = now + ESC_MIN(grace, INT64_MAX - now);
+	bool stays = wait_until(keeper, -1, now + ESC_MIN(grace / 2, HEAD_START));
+	esc_job_signal(&keeper->job, SIGTERM, stays ? keeper->pid : 0);
+	if (wait_until(keeper, -1, deadline) || wait_for_group(keeper, deadline)) {
+		esc_keeper_signal(keeper, SIGKILL); /* it may have left the group */
+		esc_job_signal(&keeper->job, SIGKILL, 0);
+		(void)esc_keeper_wait(keeper, -1);
+		(void)wait_for_group(keeper, esc_clock_steady() + KILL_PATIENCE);
+	}
+	esc_job_track(&keeper->job, 0);
+	return !must_end;
+}
+
+/* What the child left running neither keeps our caller waiting nor loses its output. */
+static int relay_in_background(struct esc_relay *relay, const struct esc_signals *given) {
+	pid_t pid = fork();
+	if (pid != 0)
+		return pid < 0 ? -errno : 0;
+	(void)esc_secure_process(&(struct esc_err){ 0 });
+	restore_signals(given);
+	(void)signal(SIGPIPE, SIG_IGN);
+	close(STDIN_FILENO);
+	while (esc_relay_is_open(relay))
+		(void)esc_relay_step(relay, NULL, -1, INT64_MAX);
+	_exit(EXIT_SUCCESS);
+}
+
+int esc_keeper_finish(struct esc_keeper *keeper, int *ret_status, struct esc_err *err) {
+	struct esc_relay *relay = &keeper->relay;
+	is_restarting = false;
+	esc_relay_detach(relay);
+	(void)esc_keeper_wait(keeper, -1);
+	reap(keeper);
+	*ret_status = keeper->status;
+	esc_relay_drain(relay);
+	int rc = esc_relay_is_open(relay) ? relay_in_background(relay, &keeper->given) : 0;
+	rc = rc < 0 ? rc : relay->failure;
+	return rc < 0 ? cannot_relay(rc, err) : 0;
+}
+
+void esc_keeper_done(struct esc_keeper *keeper) {
+	esc_job_done(&keeper->job);
+	esc_relay_done(&keeper->relay);
+}

@@ -1,0 +1,8 @@
+cli_sources += files(
+  'child.c',
+  'directory.c',
+  'job.c',
+  'private_dir.c',
+  'relay.c',
+  'replace.c',
+)

@@ -1,0 +1,128 @@
+#include "client/os/private_dir.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "client/cli/common/report.h"
+#include "client/os/directory.h"
+#include "core/base/file.h"
+#include "core/base/secure.h"
+
+/* Whoever may rename our directory could put one of their own in its place. */
+static bool is_trusted(const char *path) {
+	struct stat status;
+	return stat(path, &status) == 0 && (status.st_uid == 0 || status.st_uid == geteuid()) &&
+	       (!(status.st_mode & (S_IWGRP | S_IWOTH)) || status.st_mode & S_ISVTX);
+}
+
+static bool make_in(struct esc_private_dir *dir, const char *parent) {
+	ESC_FD(fd) = parent && parent[0] == '/' ? open(parent, O_PATH | O_CLOEXEC) : -1;
+	if (fd < 0 || !esc_fd_is_in_memory(fd) || !is_trusted(parent))
+		return false;
+	int len = snprintf(dir->path, sizeof(dir->path), "%s/escfs-XXXXXX", parent);
+	if (len < 0 || (size_t)len >= sizeof(dir->path) || !mkdtemp(dir->path))
+		return false;
+	if (chmod(dir->path, S_IRWXU) == 0) /* whatever the umask */
+		return true;
+	(void)rmdir(dir->path);
+	return false;
+}
+
+static int remove_tree(const char *path) {
+	ESC_FD(fd) = esc_directory_reclaim(AT_FDCWD, path);
+	if (fd < 0)
+		return fd == -ENOENT ? 0 : fd;
+	return esc_directory_remove(AT_FDCWD, path, fd);
+}
+
+/* It holds nothing open but the pipe, so that no reader of our output waits for it. */
+static _Noreturn void watch(const char *path, int lifeline) {
+	(void)esc_secure_process(&(struct esc_err){ 0 });
+	if (dup2(lifeline, STDIN_FILENO) < 0)
+		_exit(EXIT_FAILURE);
+	closefrom(STDOUT_FILENO);
+	char byte;
+	while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
+		continue;
+	_exit(remove_tree(path) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+static int start_watcher(struct esc_private_dir *dir, struct esc_err *err) {
+	int ends[2];
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return esc_fail_errno(err, "cannot make a pipe");
+	/* No signal reaches it: neither one that can be blocked, nor one for our whole group. */
+	sigset_t all, before;
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, &before);
+	pid_t pid = fork();
+	if (pid == 0)
+		watch(dir->path, ends[0]);
+	int rc = pid < 0 ? esc_fail_errno(err, "cannot start a process") : 0;
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	close(ends[0]);
+	if (rc < 0) {
+		close(ends[1]);
+		return rc;
+	}
+	(void)setpgid(pid, pid);
+	dir->watcher = pid;
+	dir->lifeline = ends[1];
+	return 0;
+}
+
+int esc_private_dir_make(struct esc_private_dir *dir, struct esc_err *err) {
+	const char *parents[] = { getenv("XDG_RUNTIME_DIR"), "/dev/shm", "/run", getenv("TMPDIR"),
+				  "/tmp" };
+	for (size_t i = 0; !dir->path[0] && i < ESC_COUNT(parents); i++)
+		if (!make_in(dir, parents[i]))
+			dir->path[0] = '\0';
+	if (!dir->path[0])
+		return esc_fail(
+			err, -ENOTSUP,
+			"there is nowhere to keep secrets off the disk; set XDG_RUNTIME_DIR to a "
+			"directory of yours on a tmpfs");
+	int rc = dir->watcher ? 0 : start_watcher(dir, err);
+	if (rc < 0)
+		esc_private_dir_done(dir);
+	return rc;
+}
+
+int esc_private_dir_write(const struct esc_private_dir *dir, const char *name, struct esc_str bytes,
+			  struct esc_arena *arena, const char **ret_path, struct esc_err *err) {
+	const char *path = esc_arena_printf(arena, "%s/%s", dir->path, name).ptr;
+	if (arena->exhausted)
+		return esc_fail_memory(err);
+	const mode_t mode = S_IRUSR | S_IWUSR;
+	ESC_FD(fd) = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+	int rc = fd < 0 || fchmod(fd, mode) < 0 ? -errno : esc_fd_write(fd, bytes);
+	if (rc < 0)
+		return esc_fail(err, rc, "cannot write %s: %s", ESC_QUOTE_TEXT(path),
+				strerror(-rc));
+	*ret_path = path;
+	return 0;
+}
+
+void esc_private_dir_keep(struct esc_private_dir *dir) {
+	if (dir->watcher) {
+		(void)kill(dir->watcher, SIGKILL);
+		while (waitpid(dir->watcher, NULL, 0) < 0 && errno == EINTR)
+			continue;
+		close(dir->lifeline);
+	}
+	dir->watcher = 0;
+	dir->path[0] = '\0';
+}
+
+void esc_private_dir_done(struct esc_private_dir *dir) {
+	int rc = dir->path[0] ? remove_tree(dir->path) : 0;
+	if (rc < 0)
+		esc_report_warning("cannot remove %s, which may hold secrets: %s",
+				   ESC_QUOTE_TEXT(dir->path), strerror(-rc));
+	esc_private_dir_keep(dir);
+}

@@ -1,0 +1,58 @@
+#include "client/remote/esc/desk.h"
+
+#include <stdlib.h>
+
+#include "client/remote/esc/ops.h"
+
+#define LIFETIME (7200 * ESC_SECOND)
+#define LIFETIME_MIN (300 * ESC_SECOND)
+
+static void destroy(struct esc_desk *desk) {
+	free(desk);
+}
+
+struct esc_desk *esc_rest_desk_new(const struct esc_link *link, const char *login,
+				   const char *default_org) {
+	static const struct esc_desk_ops ops = {
+		.exists = esc_rest_exists,
+		.list = esc_rest_list,
+		.referrers = esc_rest_referrers,
+		.outline = esc_rest_outline,
+		.describe = esc_rest_describe,
+		.history = esc_rest_history,
+		.open = esc_rest_open,
+		.check = esc_rest_check,
+		.definition = esc_rest_definition,
+		.save = esc_rest_save,
+		.create = esc_rest_create,
+		.edit = esc_rest_edit,
+		.rollback = esc_rest_rollback,
+		.encrypt = esc_rest_encrypt,
+		.clone = esc_rest_clone,
+		.remove = esc_rest_remove,
+		.remove_empty = esc_rest_remove_empty,
+		.protect = esc_rest_protect,
+		.label = esc_rest_label,
+		.tag = esc_rest_tag,
+		.untag = esc_rest_untag,
+		.retract = esc_rest_retract,
+		.rotate = esc_rest_rotate,
+		.schedule = esc_rest_schedule,
+		.change_schedule = esc_rest_change_schedule,
+		.read_audit = esc_rest_read_audit,
+		.destroy = destroy,
+	};
+	struct esc_rest_desk *rest = malloc(sizeof(*rest));
+	if (!rest)
+		return NULL;
+	*rest = (struct esc_rest_desk){ { &ops, login, default_org }, link, LIFETIME };
+	return &rest->desk;
+}
+
+void esc_rest_desk_fit_sessions(struct esc_desk *desk, int64_t use) {
+	if (!desk || desk->ops->destroy != destroy)
+		return;
+	/* Twice as long, since what expires is reused for half of its life. */
+	((struct esc_rest_desk *)desk)->lifetime =
+		ESC_MAX(2 * ESC_MIN(use, LIFETIME / 2), LIFETIME_MIN);
+}

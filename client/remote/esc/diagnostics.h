@@ -1,0 +1,9 @@
+/* What a service finds wrong with a definition. */
+#pragma once
+
+#include "client/remote/esc/session.h"
+
+/* Writes those of a reply, which may be NULL, to the question's buffers. -EBADMSG if any of them is
+ * an error. */
+int esc_rest_diagnose(struct esc_talk *talk, const struct esc_question *question,
+		      const struct esc_value *reply);

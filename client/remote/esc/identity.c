@@ -1,0 +1,133 @@
+/* Which environment a name stands for, and which revision a version. A token's scopes may close the
+ * routes below /versions, so each question has a second way to its answer. */
+#include "client/remote/esc/ops.h"
+#include "core/base/digest.h"
+
+int esc_rest_revision_of(struct esc_talk *talk, const struct esc_http_reply *reply, uint32_t *ret) {
+	bool is_valid = esc_str_to_u32(esc_http_reply_header(reply, "Pulumi-ESC-Revision"), ret);
+	return is_valid && *ret ? 0 : esc_talk_garbled(talk, "revision number");
+}
+
+int esc_rest_latest(struct esc_talk *talk, uint32_t *ret) {
+	struct esc_rest_answer answer;
+	int rc = esc_talk_ask(talk, &(struct esc_question){ 0 }, &answer);
+	return rc != 0 ? rc : esc_rest_revision_of(talk, &answer.reply, ret);
+}
+
+bool esc_rest_is_latest(struct esc_talk *talk, const struct esc_version *version) {
+	struct esc_err ignored = { 0 };
+	ESC_TALK(quiet, talk->link, talk->name, &ignored, talk->deadline);
+	uint32_t latest = 0;
+	return version->number && esc_rest_latest(&quiet, &latest) == 0 &&
+	       latest == version->number;
+}
+
+int esc_rest_resolve(struct esc_talk *talk, const struct esc_version *version, uint32_t *ret) {
+	*ret = version->number;
+	if (*ret)
+		return 0;
+	struct esc_question question = {
+		.path = ESC_TALK_TEXT(talk, "/versions/tags/%s",
+				      version->tag[0] ? version->tag : ESC_LATEST),
+		.wants_json = true,
+		.missing = esc_talk_no_version(talk, version),
+	};
+	struct esc_rest_answer answer;
+	int rc = esc_talk_ask(talk, &question, &answer);
+	if (rc == -EACCES && esc_version_is_latest(version)) {
+		esc_err_clear(talk->err);
+		return esc_rest_latest(talk, ret);
+	}
+	if (rc != 0)
+		return rc;
+	*ret = esc_rest_number(answer.json, "revision");
+	return *ret ? 0 : esc_talk_garbled(talk, "revision");
+}
+
+int esc_rest_first_revision(struct esc_talk *talk, struct esc_saved *ret) {
+	const struct esc_value *page;
+	*ret = (struct esc_saved){ 0 };
+	int rc = esc_talk_get(talk, "/versions?before=2&count=1", &page);
+	if (rc == -EACCES) {
+		esc_err_clear(talk->err);
+		return 0;
+	}
+	if (rc != 0)
+		return rc;
+	if (page->kind != ESC_ARRAY ||
+	    (page->count && esc_rest_number(page->items[0], "number") != 1))
+		return esc_talk_garbled(talk, "first revision");
+	if (page->count)
+		*ret = (struct esc_saved){ 1, { esc_rest_time(page->items[0], "created") } };
+	return 0;
+}
+
+/* It must stay as it is: a mount's local permissions are stored under this id. */
+static struct esc_id id_by_creation(const struct esc_name *name, int64_t created) {
+	struct esc_digest digest = esc_digest_of(esc_str_of(name->text));
+	struct esc_id id;
+	memcpy(id.bytes, digest.bytes, sizeof(id.bytes) - sizeof(created));
+	for (size_t i = 1; i <= sizeof(created); i++)
+		id.bytes[sizeof(id.bytes) - i] =
+			(unsigned char)((uint64_t)created >> (8 * (i - 1)));
+	return id;
+}
+
+struct search {
+	struct esc_name name;
+	struct esc_str marks; /* what the listing tells it from a namesake by, once found */
+};
+
+static int search_page(struct esc_talk *talk, const struct esc_value *page, void *context,
+		       struct esc_str *next) {
+	struct search *search = context;
+	const struct esc_value *list = esc_rest_collection(page, "environments", ESC_ARRAY);
+	for (size_t i = 0; i < list->count; i++) {
+		const struct esc_value *item = list->items[i];
+		struct esc_name name = talk->name;
+		if (!esc_rest_name(item, &name) || !esc_name_eq(&name, &search->name))
+			continue;
+		struct esc_str id = esc_rest_line(&talk->scratch, item, "id"),
+			       created = esc_rest_line(&talk->scratch, item, "created");
+		/* By its name alone, it would inherit the permissions of a deleted namesake. */
+		if (id.len || created.len)
+			search->marks = esc_arena_printf(&talk->scratch, "%s %s %s", name.text,
+							 id.ptr, created.ptr);
+		return talk->scratch.exhausted ? esc_fail_memory(talk->err) : 0;
+	}
+	*next = esc_field_text(page, "nextToken");
+	return 0;
+}
+
+static int id_by_listing(const struct esc_talk *talk, struct esc_id *ret) {
+	ESC_TALK(org, talk->link, esc_name_ancestor(&talk->name, ESC_ORG), talk->err,
+		 talk->deadline);
+	struct search search = { talk->name };
+	int rc = esc_talk_pages(&org, "?", "continuationToken", NULL, search_page, &search);
+	if (rc != 0)
+		return rc;
+	if (!search.marks.len)
+		return esc_fail(talk->err, -EACCES, "%s lists neither %s nor its first revision",
+				talk->link->address, talk->name.text);
+	memcpy(ret->bytes, esc_digest_of(search.marks).bytes, sizeof(ret->bytes));
+	return 0;
+}
+
+int esc_rest_id_from(struct esc_talk *talk, struct esc_saved first, struct esc_id *ret) {
+	if (first.revision != 1)
+		return id_by_listing(talk, ret);
+	*ret = id_by_creation(&talk->name, first.made.time);
+	return 0;
+}
+
+int esc_rest_identify(struct esc_talk *talk, struct esc_id *ret) {
+	struct esc_saved first;
+	int rc = esc_rest_first_revision(talk, &first);
+	if (rc == 0)
+		rc = esc_rest_id_from(talk, first, ret);
+	if (rc != -EACCES)
+		return rc;
+	esc_err_clear(talk->err);
+	*ret = (struct esc_id){ 0 };
+	return 0;
+}

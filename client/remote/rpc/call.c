@@ -1,0 +1,103 @@
+#include "client/remote/rpc/call.h"
+
+#include "core/api/exchange.h"
+#include "core/base/limits.h"
+#include "core/base/utf8.h"
+#include "core/lang/value/json.h"
+
+/* Time for ten providers in a row, each at its limit. */
+#define SLOW_TIMEOUT (10 * ESC_SECOND * ESC_CALL_SECONDS_MAX)
+
+enum {
+	/* A large definition gets more time: it has to be sent, checked and stored. */
+	BYTES_PER_SECOND = ESC_MIB / 4
+};
+
+static struct esc_deadline deadline_for(const struct esc_op_spec *spec, struct esc_deadline given,
+					size_t bytes) {
+	if (!given.at)
+		given.at = esc_clock_steady() +
+			   (spec->manner & ESC_SLOW ? SLOW_TIMEOUT : ESC_LINK_TIMEOUT) +
+			   (int64_t)(bytes / BYTES_PER_SECOND) * ESC_SECOND;
+	return given;
+}
+
+/* A server's words reach terminals and logs. */
+static void explain(struct esc_err *err, struct esc_str words) {
+	struct esc_err line = { 0 };
+	for (size_t len = 0; words.len;) {
+		struct esc_rune rune = esc_utf8_next(words);
+		struct esc_str shown =
+			esc_rune_is_inert(rune) ? esc_str_slice(words, 0, rune.len) : ESC_STR("?");
+		if (len + shown.len >= sizeof(line.msg))
+			break;
+		memcpy(line.msg + len, shown.ptr, shown.len);
+		len += shown.len;
+		words = esc_str_from(words, rune.len);
+	}
+	if (line.msg[0])
+		esc_err_prefix(err, "%s", line.msg);
+}
+
+/* The request did not get as far as its operation, so the reply is the ESC API's. */
+static int turned_away(const struct esc_op_spec *spec, struct esc_str sent,
+		       const struct esc_http_reply *reply, struct esc_arena *arena,
+		       struct esc_err *err) {
+	if (reply->status == 404)
+		return esc_fail(err, -ENOTSUP, "%s lacks the operation \"%s\"; upgrade its escfs",
+				reply->origin, spec->name);
+	const struct esc_value *body = NULL;
+	(void)esc_json_read(&(struct esc_maker){ arena }, reply->body, &body,
+			    &(struct esc_err){ 0 });
+	const struct esc_value *words = esc_value_member(body, ESC_STR("message"));
+	if (words && words->kind == ESC_STRING && !esc_http_is_echo(words->text, sent))
+		explain(err, words->text);
+	int rc = reply->status == 413 ? -EFBIG : esc_negative(reply->outcome);
+	return esc_fail(err, rc, "%s answered with status %d", reply->origin, reply->status);
+}
+
+static int in_doubt(const struct esc_op_spec *spec, int rc, struct esc_err *err) {
+	return spec->manner & ESC_HARMLESS
+		       ? rc
+		       : esc_fail(err, rc, "it is not known whether the change was made");
+}
+
+int esc_native_call(struct esc_desk *desk, enum esc_op operation, struct esc_parcel *parcel,
+		    struct esc_arena *arena, struct esc_err *err) {
+	const struct esc_op_spec *spec = &esc_op_specs[operation];
+	ESC_ARENA(scratch);
+	ESC_BUF(body);
+	if (!arena)
+		arena = &scratch;
+	int rc = esc_carry_request(operation, &(struct esc_message){ &body, .arena = arena },
+				   parcel, err);
+	if (rc != 0)
+		return rc;
+
+	bool was_sent = false;
+	const struct esc_http_request request = {
+		.url = esc_arena_printf(&scratch, ESC_NATIVE_PREFIX "%s", spec->name),
+		.content_type = ESC_NATIVE_TYPE,
+		.body = esc_buf_str(&body),
+		.may_repeat = spec->manner & ESC_HARMLESS,
+		.ret_was_sent = &was_sent,
+	};
+	struct esc_http_reply reply;
+	rc = esc_link_call(((struct esc_native_desk *)desk)->link, &request,
+			   deadline_for(spec, parcel->wish.deadline, body.len), &scratch, &reply,
+			   err);
+	if (rc != 0)
+		return rc == -EKEYREJECTED || !was_sent ? rc : in_doubt(spec, rc, err);
+	if (reply.status != 200) {
+		rc = turned_away(spec, request.body, &reply, &scratch, err);
+		return reply.status / 100 == 4 ? rc : in_doubt(spec, rc, err);
+	}
+
+	rc = esc_carry_reply(operation, &(struct esc_message){ .in = reply.body, .arena = arena },
+			     parcel, err);
+	if (rc != 0)
+		return in_doubt(
+			spec, esc_fail(err, rc, "cannot read the reply of %s", reply.origin), err);
+	explain(err, parcel->explanation);
+	return parcel->outcome;
+}

@@ -1,0 +1,132 @@
+/* An org's audit log, oldest first. */
+#include "core/service/audit/audit.h"
+
+#include <inttypes.h>
+
+#include "core/api/esc/emit.h"
+#include "core/api/esc/handlers.h"
+#include "core/model/user.h"
+
+enum {
+	PAGE_SIZE = 500,
+	PAGE_IS_FULL = -ECANCELED,
+};
+
+/* The first that fits gives the name. Any other is `environment-` and its kind. */
+static const struct naming {
+	const char *kind;
+	const char *detail; /* how that starts */
+	const char *name;
+} namings[] = {
+	{ "open", "decrypted", "decrypted" },
+	{ "create", "", "created" },
+	{ "save", "", "updated" },
+	{ "delete", "", "deleted" },
+	{ "rotate", "", "rotated" },
+	{ "retract", "", "version-retracted" },
+	{ "tag", "", "version-tag-update" },
+	{ "untag", "", "version-tag-delete" },
+	{ "label", "", "tag-updated" },
+	{ "schedule", "new", "schedule-created" },
+	{ "schedule", "remove", "schedule-deleted" },
+	{ "schedule", "", "schedule-updated" },
+};
+
+static struct esc_str name_of(const struct esc_event *event, struct esc_arena *arena) {
+	struct esc_str name = event->kind;
+	bool is_denied = esc_str_is(event->outcome, "denied");
+	for (size_t i = 0; !is_denied && i < ESC_COUNT(namings); i++)
+		if (esc_str_is(event->kind, namings[i].kind) &&
+		    esc_str_starts(event->detail, namings[i].detail)) {
+			name = esc_str_of(namings[i].name);
+			break;
+		}
+	return esc_arena_printf(arena, "environment-%s%.*s", is_denied ? "unauthorized-" : "",
+				(int)name.len, name.ptr);
+}
+
+static void write_description(struct esc_buf *buf, const struct esc_event *event) {
+	ESC_BUF(text);
+	esc_buf_add(&text, event->path);
+	if (event->revision)
+		esc_buf_printf(&text, ", revision %" PRIu32, event->revision);
+	esc_buf_puts(&text, event->detail.len ? ", " : "");
+	esc_buf_add(&text, event->detail);
+	esc_buf_puts(&text, ": ");
+	esc_buf_add(&text, event->outcome);
+	if (event->count > 1)
+		esc_buf_printf(&text, ", %" PRIu64 " times", event->count);
+	esc_emit_str(buf, "description", esc_buf_str(&text));
+}
+
+/* In place of an executable, a request with a token leaves `token NAME from ADDRESS`. */
+static void write_source(struct esc_buf *buf, struct esc_str exe) {
+	struct esc_str words[4] = { 0 };
+	bool has_token = esc_str_starts(exe, "token ");
+	for (size_t i = 0; has_token && i < ESC_COUNT(words); i++)
+		esc_str_cut(exe, ' ', &words[i], &exe);
+	if (has_token)
+		esc_emit_str(buf, "tokenName", words[1]);
+	esc_emit_str(buf, "sourceIP", has_token ? words[3] : ESC_STR(""));
+}
+
+struct page {
+	struct esc_buf *buf;
+	struct esc_str event, user; /* the filters; each is empty for all */
+	int64_t until;              /* 0 for no bound */
+	size_t first, seen;
+};
+
+static int add_event(void *context, const struct esc_event *event) {
+	struct page *page = context;
+	if ((page->until && event->time >= page->until) ||
+	    (page->user.len && !esc_str_is(page->user, esc_user_name(event->uid).text)))
+		return 0;
+	ESC_ARENA(scratch);
+	struct esc_str name = name_of(event, &scratch);
+	if ((page->event.len && !esc_str_eq(name, page->event)) || page->seen++ < page->first)
+		return 0;
+	if (page->seen > page->first + PAGE_SIZE)
+		return PAGE_IS_FULL;
+
+	struct esc_buf *buf = page->buf;
+	struct esc_user_name user = esc_user_name(event->uid);
+	esc_emit_begin(buf, NULL, '{');
+	esc_emit_number(buf, "timestamp", (uint64_t)(event->time / ESC_SECOND));
+	esc_emit_str(buf, "event", name);
+	write_description(buf, event);
+	esc_emit_begin(buf, "user", '{');
+	esc_emit_text(buf, "name", user.text);
+	esc_emit_text(buf, "githubLogin", user.text);
+	esc_emit_text(buf, "avatarUrl", "");
+	esc_buf_putc(buf, '}');
+	write_source(buf, event->exe);
+	if (esc_str_is(event->outcome, "denied"))
+		esc_emit_switch(buf, "authFailure", true);
+	esc_buf_putc(buf, '}');
+	return 0;
+}
+
+/* The token counts events, since the log is not quite in the order of their times. */
+int esc_api_list_events(struct esc_api_call *call) {
+	struct page page = { call->reply, esc_api_query(call, "eventFilter"),
+			     esc_api_query(call, "userFilter") };
+	int64_t since = esc_api_query_number(call, "startTime") * ESC_SECOND;
+	int64_t last = esc_api_query_number(call, "endTime") * ESC_SECOND;
+	page.until = last ? last + ESC_SECOND : 0;
+	page.first = esc_api_query_number(call, "continuationToken");
+	if (call->flaw)
+		return call->flaw;
+	esc_buf_puts(call->reply, "{\"auditLogEvents\":[");
+	int rc = esc_audit_read(call->service, call->caller, &call->ref.name, since, add_event,
+				&page, call->err);
+	esc_buf_putc(call->reply, ']');
+	if (rc == PAGE_IS_FULL) {
+		esc_err_clear(call->err);
+		esc_emit_str(call->reply, "continuationToken",
+			     esc_arena_printf(call->arena, "%zu", page.first + PAGE_SIZE));
+		rc = 0;
+	}
+	esc_buf_putc(call->reply, '}');
+	return rc;
+}

@@ -1,0 +1,192 @@
+/* An environment as a whole: its making and deletion, its definition and its settings. */
+#include <inttypes.h>
+
+#include "core/api/esc/diagnostics.h"
+#include "core/api/esc/emit.h"
+#include "core/api/esc/handlers.h"
+#include "core/lang/value/json.h"
+#include "core/service/env/env.h"
+#include "core/service/env/open.h"
+
+/* The TypeScript SDK takes one status alone: 200 up to 0.12, and 204 since. */
+static int reply_empty(const struct esc_api_call *call, int outcome) {
+	struct esc_str version, major, minor;
+	uint32_t number = 0;
+	if (!esc_api_is_sdk(call, "ts", &version))
+		return outcome;
+	esc_str_cut(version, '.', &major, &version);
+	esc_str_cut(version, '.', &minor, &version);
+	bool is_old = esc_str_is(major, "0") && esc_str_to_u32(minor, &number) && number <= 12;
+	return is_old ? outcome : esc_api_no_content(call, outcome);
+}
+
+/* The environment that the body names, in the path's org. */
+static int read_name(struct esc_api_call *call, const struct esc_value *body,
+		     const char *usual_project, struct esc_name *ret) {
+	const char *project = esc_api_text(call, body, "project");
+	const char *name = esc_api_needed_text(call, body, "name");
+	*ret = esc_name_ancestor(&call->ref.name, ESC_ORG);
+	int rc = call->flaw;
+	if (rc == 0)
+		rc = esc_name_append(ret, esc_str_of(project ? project : usual_project), call->err);
+	return rc != 0 ? rc : esc_name_append(ret, esc_str_of(name), call->err);
+}
+
+int esc_api_create(struct esc_api_call *call) {
+	struct esc_name name;
+	int rc = read_name(call, esc_api_body(call), ESC_DEFAULT_PROJECT, &name);
+	if (rc == 0)
+		rc = esc_env_create(call->service, call->caller, &name, NULL, call->err);
+	return reply_empty(call, rc);
+}
+
+int esc_api_clone(struct esc_api_call *call) {
+	const struct esc_value *body = esc_api_body(call);
+	struct esc_cloning cloning = { .from = call->ref.name, .diagnostics = &call->diagnostics };
+	cloning.history = esc_api_switch(call, body, "preserveHistory");
+	cloning.tags = esc_api_switch(call, body, "preserveRevisionTags");
+	cloning.labels = esc_api_switch(call, body, "preserveEnvironmentTags");
+	cloning.access = esc_api_switch(call, body, "preserveAccess");
+	cloning.version.number = esc_api_number(call, body, "version");
+	struct esc_name project = esc_name_ancestor(&cloning.from, ESC_PROJECT);
+	int rc = read_name(call, body, esc_name_from(&project, ESC_PROJECT), &cloning.to);
+	if (rc == 0)
+		rc = esc_env_clone(call->service, call->caller, &cloning, call->err);
+	return esc_api_no_content(call, rc);
+}
+
+/* The service refuses a protected environment as it does anyone but its admin. */
+static bool is_refused_as_protected(const struct esc_api_call *call) {
+	struct esc_record record;
+	return esc_env_describe(call->service, call->caller, &call->ref.name, 0, call->arena,
+				&record, &(struct esc_err){ 0 }) == 0 &&
+	       record.is_protected && esc_policy_is_admin(&record.policy, call->caller);
+}
+
+int esc_api_delete(struct esc_api_call *call) {
+	int rc = esc_env_delete(call->service, call->caller, &call->ref.name, call->err);
+	return reply_empty(call, rc == -EPERM && is_refused_as_protected(call) ? -EEXIST : rc);
+}
+
+/* `"ID-REVISION"`, so that it fits no later environment of the same name. */
+static struct esc_str entity_tag(const struct esc_base *base, struct esc_arena *arena) {
+	return esc_arena_printf(arena, "\"%s-%" PRIu32 "\"", ESC_ID_TEXT(&base->id),
+				base->revision);
+}
+
+static void name_revision(const struct esc_api_call *call, const struct esc_base *base) {
+	esc_reply_header(call->exchange, "ETag", entity_tag(base, call->arena).ptr);
+	esc_reply_header(call->exchange, "Pulumi-ESC-Revision",
+			 esc_arena_printf(call->arena, "%" PRIu32, base->revision).ptr);
+}
+
+static int describe(const struct esc_api_call *call, struct esc_record *ret) {
+	return esc_env_describe(call->service, call->caller, &call->ref.name, ESC_READ, call->arena,
+				ret, call->err);
+}
+
+int esc_api_head(struct esc_api_call *call) {
+	struct esc_record record;
+	int rc = describe(call, &record);
+	if (rc == 0)
+		name_revision(call, &(struct esc_base){ record.id, record.latest });
+	return rc;
+}
+
+static bool is_json(struct esc_str text) {
+	ESC_ARENA(scratch);
+	const struct esc_value *value;
+	return esc_json_read(&(struct esc_maker){ &scratch }, text, &value,
+			     &(struct esc_err){ 0 }) == 0;
+}
+
+static int send_definition(struct esc_api_call *call, bool decrypt) {
+	struct esc_stored stored;
+	int rc = esc_env_definition(call->service, call->caller, &call->ref, decrypt, call->arena,
+				    &stored, call->err);
+	if (rc != 0)
+		return rc;
+	name_revision(call, &stored.base);
+	call->exchange->content_type = "application/x-yaml";
+	/* That SDK makes nonsense of a definition that is JSON too. With this it is only YAML. */
+	if (esc_api_is_sdk(call, "ts", NULL) && is_json(stored.text))
+		esc_buf_puts(call->reply, "---\n");
+	esc_buf_add(call->reply, stored.text);
+	return 0;
+}
+
+int esc_api_get(struct esc_api_call *call) {
+	return send_definition(call, false);
+}
+
+int esc_api_decrypt(struct esc_api_call *call) {
+	return send_definition(call, true);
+}
+
+/* `esc` sends its precondition in one header, and the documentation names another. */
+static bool has_precondition(const struct esc_api_call *call, const struct esc_str *unless) {
+	static const char *const names[] = { "etag", "if-match" };
+	for (size_t i = 0; i < ESC_COUNT(names); i++) {
+		struct esc_str tag = esc_fields_get(call->exchange->headers, names[i]);
+		if (tag.len && !esc_str_is(tag, "*") && !(unless && esc_str_eq(tag, *unless)))
+			return true;
+	}
+	return false;
+}
+
+/* The base to save on: the latest revision if the request names that, or else one that no
+ * environment has. Any failure here is left for the save to meet and record. */
+static struct esc_base expected_base(const struct esc_api_call *call) {
+	struct esc_record record;
+	if (esc_env_describe(call->service, call->caller, &call->ref.name, ESC_READ, call->arena,
+			     &record, &(struct esc_err){ 0 }) != 0)
+		return (struct esc_base){ 0 };
+	struct esc_base latest = { record.id, record.latest };
+	struct esc_str tag = entity_tag(&latest, call->arena);
+	return has_precondition(call, &tag) ? (struct esc_base){ 0 } : latest;
+}
+
+int esc_api_save(struct esc_api_call *call) {
+	struct esc_base expected, saved;
+	struct esc_definition definition = { esc_str_of(call->ref.name.text), call->exchange->body,
+					     &call->diagnostics, .ret_latest = &saved };
+	if (has_precondition(call, NULL)) {
+		expected = expected_base(call);
+		definition.base = &expected;
+	}
+	int rc = esc_env_save(call->service, call->caller, &call->ref.name, &definition, call->err);
+	if (rc != 0)
+		return rc;
+	name_revision(call, &saved);
+	esc_buf_putc(call->reply, '{');
+	esc_api_diagnostics(call);
+	esc_buf_putc(call->reply, '}');
+	return 0;
+}
+
+int esc_api_get_settings(struct esc_api_call *call) {
+	struct esc_record record;
+	int rc = describe(call, &record);
+	if (rc != 0)
+		return rc;
+	esc_buf_putc(call->reply, '{');
+	esc_emit_switch(call->reply, "deletionProtected", record.is_protected);
+	if (record.history_readable)
+		esc_emit_switch(call->reply, "historyReadable", true);
+	esc_buf_putc(call->reply, '}');
+	return 0;
+}
+
+int esc_api_change_settings(struct esc_api_call *call) {
+	const struct esc_value *body = esc_api_body(call);
+	const struct esc_value *protect = esc_api_member(call, body, "deletionProtected", ESC_BOOL);
+	const struct esc_value *share = esc_api_member(call, body, "historyReadable", ESC_BOOL);
+	int rc = call->flaw;
+	if (rc == 0 && protect)
+		rc = esc_env_protect(call->service, call->caller, &call->ref.name,
+				     esc_value_is_true(protect), call->err);
+	if (rc == 0 && share)
+		rc = esc_env_share_history(call->service, call->caller, &call->ref.name,
+					   esc_value_is_true(share), call->err);
+	return rc != 0 || protect || share ? rc : describe(call, &(struct esc_record){ 0 });
+}

@@ -1,0 +1,83 @@
+/* Evaluation: sessions, and checks. */
+#include "core/api/esc/emit.h"
+#include "core/api/esc/handlers.h"
+#include "core/api/esc/shape.h"
+#include "core/base/budget.h"
+#include "core/base/duration.h"
+#include "core/format/binary.h"
+#include "core/lang/eval/eval.h"
+#include "core/service/session/session.h"
+
+static bool is_unsaved(const struct esc_api_call *call) {
+	return call->ref.name.level == ESC_ORG;
+}
+
+static const char *root_name(const struct esc_api_call *call) {
+	return is_unsaved(call) ? ESC_UNSAVED_NAME : call->ref.name.text;
+}
+
+static struct esc_open_request request_of(struct esc_api_call *call) {
+	if (is_unsaved(call))
+		esc_meter_restrict();
+	return (struct esc_open_request){ &call->ref,
+					  is_unsaved(call) ? &call->exchange->body : NULL,
+					  .arena = call->arena, .diagnostics = &call->diagnostics };
+}
+
+int esc_api_open(struct esc_api_call *call) {
+	struct esc_open_request request = request_of(call);
+	struct esc_str duration = esc_api_query(call, "duration"), id;
+	if (duration.len && !esc_duration_parse(duration, &request.wish.lifetime))
+		return esc_fail(call->err, -EINVAL, "duration must be like 2h0m0s");
+	int rc = esc_session_open(call->service, call->exchange->sessions, call->caller, &request,
+				  &id, call->err);
+	if (rc != 0)
+		return rc;
+	esc_buf_putc(call->reply, '{');
+	esc_emit_str(call->reply, "id", id);
+	esc_buf_putc(call->reply, '}');
+	return 0;
+}
+
+int esc_api_read(struct esc_api_call *call) {
+	struct esc_session_reading reading = { &call->ref.name, esc_str_of(call->item),
+					       esc_api_query(call, "property"), call->arena };
+	const struct esc_value *value;
+	struct esc_path path;
+	if (is_unsaved(call))
+		esc_meter_restrict();
+	int rc = esc_session_read(call->service, call->exchange->sessions, call->caller, &reading,
+				  &value, call->err);
+	if (rc == 0)
+		rc = esc_path_parse(call->arena, reading.property, &path, call->err);
+	if (rc == 0)
+		rc = esc_refuse_binary(value, path, call->err);
+	if (rc != 0)
+		return rc;
+	if (esc_fields_get(call->exchange->query, "property").ptr) {
+		esc_shape_value(call->reply, value, root_name(call));
+		return 0;
+	}
+	esc_buf_putc(call->reply, '{');
+	esc_shape_properties(call->reply, value, root_name(call));
+	esc_buf_puts(call->reply, "}\n");
+	return 0;
+}
+
+int esc_api_check(struct esc_api_call *call) {
+	struct esc_open_request request = request_of(call);
+	request.check = true;
+	request.hides_secrets = !esc_api_query_switch(call, "showSecrets");
+	struct esc_opened opened;
+	int rc = call->flaw ? call->flaw
+			    : esc_open(call->service, call->caller, &request, &opened, call->err);
+	if (rc == 0)
+		rc = esc_refuse_binary(opened.value, (struct esc_path){ 0 }, call->err);
+	if (rc != 0)
+		return rc;
+	esc_buf_putc(call->reply, '{');
+	esc_shape_exprs(call->reply, opened.document, call->arena);
+	esc_shape_properties(call->reply, opened.value, root_name(call));
+	esc_buf_putc(call->reply, '}');
+	return 0;
+}

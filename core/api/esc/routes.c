@@ -1,0 +1,187 @@
+#include "core/api/esc/routes.h"
+
+#include "core/api/esc/diagnostics.h"
+#include "core/api/esc/handlers.h"
+#include "core/api/esc/unknown_inputs.h"
+
+#define ALL "api/esc/environments"
+#define ORG ALL "/:name"
+#define ENV ORG "/:name/:name"
+#define VERSION ENV "/versions/:version"
+
+#define LISTING "organization continuationToken maxResults"
+/* There are no stacks, so the last changes nothing. */
+#define REFERRERS "count continuationToken allRevisions latestStackVersionOnly"
+#define CLONING                                                                                    \
+	"project name version preserveHistory preserveAccess preserveEnvironmentTags "             \
+	"preserveRevisionTags"
+#define RELABELLING "currentTag currentTag.name currentTag.value newTag newTag.name newTag.value"
+#define TIMING                                                                                     \
+	"scheduleCron scheduleOnce secretRotationRequest secretRotationRequest.environmentPath"
+#define EVENTS "startTime endTime eventFilter userFilter continuationToken"
+
+/* The first that fits is taken, so a word comes before a placeholder in its position. `:name` goes
+ * one level down, and `*` stands for the rest of a path, which may be nothing. */
+static const struct route {
+	const char *method; /* NULL for any */
+	const char *pattern;
+	esc_api_route *answer;
+	struct esc_api_inputs inputs;
+	const char *lacks; /* in place of an answer: what escfs does not have */
+	bool allows_hurry;
+} routes[] = {
+	{ "POST", ORG "/yaml/open", esc_api_open, { "duration", .takes_definition = true } },
+	{ "GET", ORG "/yaml/open/:item", esc_api_read, { "property" } },
+	{ "POST", ORG "/yaml/check", esc_api_check, { "showSecrets", .takes_definition = true } },
+
+	{ NULL, ENV "/open/request/*", .lacks = "approvals, so an open needs no request" },
+	{ "POST", ENV "/open", esc_api_open, { "duration" }, .allows_hurry = true },
+	{ "GET", ENV "/open/:item", esc_api_read, { "property" }, .allows_hurry = true },
+	{ "POST", ENV "/check", esc_api_check, { "showSecrets" } },
+
+	{ "GET", ALL, esc_api_list_environments, { LISTING } },
+	{ "GET", ORG, esc_api_list_environments, { LISTING } },
+	{ "POST", ORG, esc_api_create, { .members = "project name" } },
+	{ "GET", ENV, esc_api_get },
+	{ "HEAD", ENV, esc_api_head },
+	{ "PATCH", ENV, esc_api_save, { .takes_definition = true, .takes_precondition = true } },
+	{ "DELETE", ENV, esc_api_delete },
+	{ "GET", ENV "/decrypt", esc_api_decrypt },
+	{ "POST", ENV "/clone", esc_api_clone, { .members = CLONING } },
+	{ "GET", ENV "/referrers", esc_api_list_referrers, { REFERRERS } },
+	{ "GET", ENV "/settings", esc_api_get_settings },
+	{ "PATCH",
+	  ENV "/settings",
+	  esc_api_change_settings,
+	  { .members = "deletionProtected historyReadable" } },
+
+	{ "GET", ENV "/versions", esc_api_list_revisions, { "before count" } },
+	{ "GET", ENV "/versions/tags", esc_api_list_tags, { "after count" } },
+	{ "POST", ENV "/versions/tags", esc_api_create_tag, { .members = "name revision" } },
+	{ "GET", ENV "/versions/tags/:version", esc_api_get_tag },
+	{ "PATCH", ENV "/versions/tags/:version", esc_api_move_tag, { .members = "revision" } },
+	{ "DELETE", ENV "/versions/tags/:version", esc_api_delete_tag },
+	{ "GET", VERSION, esc_api_get },
+	{ "GET", VERSION "/decrypt", esc_api_decrypt },
+	{ "POST", VERSION "/open", esc_api_open, { "duration" }, .allows_hurry = true },
+	{ "POST", VERSION "/check", esc_api_check, { "showSecrets" } },
+	{ "POST", VERSION "/retract", esc_api_retract, { .members = "replacement reason" } },
+	{ "GET", VERSION "/tags", esc_api_list_tags, { "after count" } },
+	{ "GET", VERSION "/referrers", esc_api_list_referrers, { REFERRERS } },
+
+	{ "GET", ENV "/tags", esc_api_list_labels, { "after count" } },
+	{ "POST", ENV "/tags", esc_api_create_label, { .members = "name value" } },
+	{ "GET", ENV "/tags/:item", esc_api_get_label },
+	{ "PATCH", ENV "/tags/:item", esc_api_change_label, { .members = RELABELLING } },
+	{ "DELETE", ENV "/tags/:item", esc_api_delete_label },
+
+	{ "POST", ENV "/rotate", esc_api_rotate, { .members = "paths" } },
+	{ "GET", ENV "/rotate/history", esc_api_list_rotations },
+	{ "GET", ENV "/schedules", esc_api_list_schedules },
+	{ "POST", ENV "/schedules", esc_api_set_schedule, { .members = TIMING } },
+	{ "GET", ENV "/schedules/:item", esc_api_get_schedule },
+	{ "PATCH", ENV "/schedules/:item", esc_api_set_schedule, { .members = TIMING } },
+	{ "DELETE", ENV "/schedules/:item", esc_api_delete_schedule },
+	{ "POST", ENV "/schedules/:item/pause", esc_api_pause },
+	{ "POST", ENV "/schedules/:item/resume", esc_api_resume },
+	{ "GET", ENV "/schedules/:item/history", esc_api_list_runs },
+
+	{ "GET", "api/orgs/:name/auditlogs/v2", esc_api_list_events, { EVENTS } },
+
+	{ NULL, ENV "/hooks/*", .lacks = "webhooks; see `escfs watch`" },
+	{ NULL, ENV "/drafts/*", .lacks = "drafts; save a revision, and move a tag to release it" },
+	{ NULL, "api/change-requests/*", .lacks = "change requests" },
+};
+
+/* Takes the first part off a pattern. */
+static struct esc_str next_part(const char **pattern) {
+	const char *start = *pattern, *end = strchrnul(start, '/');
+	*pattern = end + (*end == '/');
+	return (struct esc_str){ start, (size_t)(end - start) };
+}
+
+static bool fits(const char *pattern, struct esc_names path) {
+	size_t at = 0;
+	for (; *pattern && *pattern != '*'; at++) {
+		struct esc_str part = next_part(&pattern);
+		if (at == path.count || (part.ptr[0] != ':' && !esc_str_eq(part, path.items[at])))
+			return false;
+	}
+	return *pattern || at == path.count;
+}
+
+static int take_part(struct esc_api_call *call, struct esc_str placeholder, struct esc_str part) {
+	if (esc_str_is(placeholder, ":name"))
+		return esc_name_append(&call->ref.name, part, call->err);
+	if (esc_str_is(placeholder, ":version")) {
+		call->has_version = true;
+		return esc_version_parse(part, &call->ref.version, call->err);
+	}
+	call->item = esc_arena_copy(call->arena, part).ptr;
+	return strlen(call->item) == part.len
+		       ? 0
+		       : esc_fail(call->err, -EINVAL, "nothing is called %s", ESC_QUOTE(part));
+}
+
+/* What cannot be a name is not found: clients try names to learn what a reference means. */
+static int take_path(struct esc_api_call *call, const char *pattern) {
+	for (size_t at = 0; *pattern; at++) {
+		struct esc_str part = next_part(&pattern);
+		if (part.ptr[0] == ':' && take_part(call, part, call->exchange->path.items[at]) < 0)
+			return -ENOENT;
+	}
+	return 0;
+}
+
+static void call_done(struct esc_api_call *call) {
+	esc_buf_done(&call->diagnostics);
+}
+
+static int follow(const struct route *route, struct esc_exchange *exchange, struct esc_err *err) {
+	/* Not 501, which clients would try again. */
+	if (route->lacks)
+		return esc_fail(err, -EINVAL, "escfs has no %s", route->lacks);
+	ESC_AUTO(call_done)
+	struct esc_api_call call = { exchange,        exchange->service, exchange->caller,
+				     exchange->arena, &exchange->reply,  err };
+	int rc = take_path(&call, route->pattern);
+	if (rc == 0) {
+		esc_api_refuse_unknown_inputs(&call, &route->inputs);
+		rc = call.flaw ? call.flaw : route->answer(&call);
+	}
+	/* With a `code`, `esc open` would take this for success. */
+	if (rc == -EBADMSG && call.diagnostics.len) {
+		esc_err_clear(err);
+		exchange->status = 400;
+		esc_buf_putc(call.reply, '{');
+		esc_api_diagnostics(&call);
+		esc_buf_putc(call.reply, '}');
+		rc = 0;
+	}
+	if (rc == 0 && (call.reply->failed || call.arena->exhausted))
+		return esc_fail(err, -ENOMEM, "the reply is too large, or memory is short");
+	if (rc == 0 && call.reply->len && !exchange->content_type)
+		exchange->content_type = ESC_JSON_TYPE;
+	return rc;
+}
+
+static const struct route *route_of(const struct esc_exchange *exchange) {
+	for (const struct route *route = routes; route < routes + ESC_COUNT(routes); route++)
+		if ((!route->method || strcmp(route->method, exchange->method) == 0) &&
+		    fits(route->pattern, exchange->path))
+			return route;
+	return NULL;
+}
+
+bool esc_api_allows_hurry(const struct esc_exchange *exchange) {
+	const struct route *route = route_of(exchange);
+	return route && route->allows_hurry;
+}
+
+int esc_api_answer(struct esc_exchange *exchange, struct esc_err *err) {
+	const struct route *route = route_of(exchange);
+	if (route)
+		return follow(route, exchange, err);
+	return esc_fail(err, -ENOENT, "there is no such route for %s; see escfs-api(7)",
+			ESC_QUOTE_TEXT(exchange->method));
+}

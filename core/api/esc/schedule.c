@@ -1,0 +1,121 @@
+/* An environment's schedule, of which the API would allow several, and its runs. */
+#include "core/service/rotation/schedule.h"
+
+#include "core/api/esc/emit.h"
+#include "core/api/esc/handlers.h"
+#include "core/base/duration.h"
+
+static int get(const struct esc_api_call *call, struct esc_schedule *ret) {
+	return esc_schedule_get(call->service, call->caller, &call->ref.name, call->item,
+				call->arena, ret, call->err);
+}
+
+static void write_schedule(const struct esc_api_call *call, const struct esc_schedule *schedule) {
+	struct esc_buf *buf = call->reply;
+	int64_t last = schedule->run_count ? schedule->runs[schedule->run_count - 1].time : 0;
+	esc_emit_begin(buf, NULL, '{');
+	esc_emit_text(buf, "id", schedule->id);
+	esc_emit_text(buf, "orgID", esc_name_ancestor(&call->ref.name, ESC_ORG).text);
+	esc_emit_text(buf, "kind", "environment_rotation");
+	esc_emit_switch(buf, "paused", esc_schedule_is_paused(schedule));
+	esc_emit_time(buf, "created", schedule->set.time, ESC_TIME_MILLISECONDS);
+	esc_emit_time(buf, "modified", schedule->set.time, ESC_TIME_MILLISECONDS);
+	esc_emit_time(buf, "lastExecuted", last, ESC_TIME_MILLISECONDS);
+	esc_emit_time(buf, "nextExecution", schedule->next, ESC_TIME_MILLISECONDS);
+	if (schedule->timing.cron)
+		esc_emit_text(buf, "scheduleCron", schedule->timing.cron);
+	else
+		esc_emit_time(buf, "scheduleOnce", schedule->timing.once, ESC_TIME_MILLISECONDS);
+	esc_buf_puts(esc_emit_key(buf, "definition"), "{\"environmentPath\":\"\"}}");
+}
+
+int esc_api_list_schedules(struct esc_api_call *call) {
+	struct esc_schedule schedule;
+	int rc = get(call, &schedule);
+	if (rc != 0)
+		return rc;
+	esc_buf_puts(call->reply, "{\"schedules\":[");
+	if (schedule.id)
+		write_schedule(call, &schedule);
+	esc_buf_puts(call->reply, "]}");
+	return 0;
+}
+
+int esc_api_get_schedule(struct esc_api_call *call) {
+	struct esc_schedule schedule;
+	int rc = get(call, &schedule);
+	if (rc == 0)
+		write_schedule(call, &schedule);
+	return rc;
+}
+
+/* Returns whether the body has one. */
+static bool read_timing(struct esc_api_call *call, struct esc_timing *ret) {
+	const struct esc_value *body = esc_api_body(call);
+	const struct esc_value *request =
+		esc_api_member(call, body, "secretRotationRequest", ESC_OBJECT);
+	const char *once = esc_api_text(call, body, "scheduleOnce");
+	*ret = (struct esc_timing){ esc_api_text(call, body, "scheduleCron") };
+	if (esc_api_text(call, request, "environmentPath"))
+		esc_api_reject(call, "a schedule rotates the whole environment; leave "
+				     "environmentPath empty");
+	if (once ? ret->cron != NULL : !ret->cron && !call->item)
+		esc_api_reject(call, "give either scheduleCron or scheduleOnce");
+	if (once && !esc_time_parse_exactly(esc_str_of(once), &ret->once))
+		esc_api_reject(call, "scheduleOnce must be a time, such as 2031-01-02T03:00:00Z");
+	return once || ret->cron;
+}
+
+/* Makes one or, if the path names it, changes it. */
+int esc_api_set_schedule(struct esc_api_call *call) {
+	struct esc_timing timing;
+	struct esc_scheduling scheduling = { call->ref.name, call->item, &timing, call->arena };
+	bool changes = read_timing(call, &timing);
+	int rc = call->flaw;
+	if (rc == 0 && changes)
+		rc = esc_schedule_change(call->service, call->caller, &scheduling, call->err);
+	call->item = scheduling.id;
+	return rc != 0 ? rc : esc_api_get_schedule(call);
+}
+
+int esc_api_delete_schedule(struct esc_api_call *call) {
+	struct esc_scheduling scheduling = { call->ref.name, call->item, .arena = call->arena };
+	return esc_schedule_change(call->service, call->caller, &scheduling, call->err);
+}
+
+int esc_api_pause(struct esc_api_call *call) {
+	return esc_schedule_pause(call->service, call->caller, &call->ref.name, call->item, true,
+				  call->err);
+}
+
+int esc_api_resume(struct esc_api_call *call) {
+	return esc_schedule_pause(call->service, call->caller, &call->ref.name, call->item, false,
+				  call->err);
+}
+
+static struct esc_str result_of(const struct esc_schedule_run *run, struct esc_arena *arena) {
+	if (!run->failure)
+		return ESC_STR("succeeded");
+	return esc_arena_printf(arena, "failed%s%s", run->failure[0] ? ": " : "", run->failure);
+}
+
+int esc_api_list_runs(struct esc_api_call *call) {
+	struct esc_buf *buf = call->reply;
+	struct esc_schedule schedule;
+	int rc = get(call, &schedule);
+	if (rc != 0)
+		return rc;
+	esc_buf_puts(buf, "{\"scheduleHistoryEvents\":[");
+	for (size_t i = schedule.run_count; i-- > 0;) {
+		const struct esc_schedule_run *run = &schedule.runs[i];
+		esc_emit_begin(buf, NULL, '{');
+		esc_emit_text(buf, "id", run->id);
+		esc_emit_text(buf, "scheduledActionID", schedule.id);
+		esc_emit_time(buf, "executed", run->time, ESC_TIME_MILLISECONDS);
+		esc_emit_number(buf, "version", run->revision);
+		esc_emit_str(buf, "result", result_of(run, call->arena));
+		esc_buf_putc(buf, '}');
+	}
+	esc_buf_puts(buf, "]}");
+	return 0;
+}

@@ -1,0 +1,159 @@
+/* Revisions and their tags. */
+#include "core/service/env/version.h"
+
+#include "core/api/esc/emit.h"
+#include "core/api/esc/handlers.h"
+#include "core/service/env/open.h"
+
+struct versions {
+	struct esc_record record;
+	struct esc_history history;
+	struct esc_tag *tags; /* by name, with `latest` */
+	size_t tag_count;
+};
+
+static int read_versions(const struct esc_api_call *call, struct versions *ret) {
+	const struct esc_record *record = &ret->record;
+	int rc = call->flaw ? call->flaw
+			    : esc_env_history(call->service, call->caller, &call->ref.name,
+					      call->arena, &ret->record, &ret->history, call->err);
+	return rc != 0 ? rc
+		       : esc_record_all_tags(record, ret->history, call->arena, &ret->tags,
+					     &ret->tag_count, call->err);
+}
+
+static void write_retraction(struct esc_buf *buf, const struct esc_retraction *retraction) {
+	esc_emit_begin(buf, "retracted", '{');
+	esc_emit_number(buf, "replacement", retraction->replacement);
+	esc_emit_time(buf, "at", retraction->made.time, ESC_TIME_RFC_3339);
+	esc_emit_user(buf, "by", retraction->made.uid);
+	if (retraction->reason.len)
+		esc_emit_str(buf, "reason", retraction->reason);
+	esc_buf_putc(buf, '}');
+}
+
+static void write_revision(const struct esc_api_call *call, const struct versions *versions,
+			   const struct esc_saved *saved) {
+	struct esc_buf *buf = call->reply;
+	esc_emit_begin(buf, NULL, '{');
+	esc_emit_number(buf, "number", saved->revision);
+	esc_emit_time(buf, "created", saved->made.time, ESC_TIME_RFC_3339);
+	esc_emit_user(buf, "creator", saved->made.uid);
+	esc_emit_begin(buf, "tags", '[');
+	for (size_t i = 0; i < versions->tag_count; i++)
+		if (versions->tags[i].revision == saved->revision)
+			esc_emit_str(buf, NULL, versions->tags[i].name);
+	esc_buf_putc(buf, ']');
+	const struct esc_retraction *retraction =
+		esc_record_retraction(&versions->record, saved->revision);
+	/* The Go SDK does not know the member, and would refuse the whole list. */
+	if (retraction && !esc_api_is_sdk(call, "go", NULL))
+		write_retraction(buf, retraction);
+	esc_buf_putc(buf, '}');
+}
+
+int esc_api_list_revisions(struct esc_api_call *call) {
+	uint32_t before = esc_api_query_number(call, "before");
+	uint32_t room = esc_api_page_size(call, "count", ESC_API_PAGE_MAX);
+	struct versions versions;
+	int rc = read_versions(call, &versions);
+	if (rc != 0)
+		return rc;
+	uint32_t number = versions.record.latest;
+	if (before)
+		number = ESC_MIN(number, before - 1);
+	esc_buf_putc(call->reply, '[');
+	for (; number && room; number--, room--)
+		write_revision(call, &versions, &versions.history.items[number - 1]);
+	esc_buf_putc(call->reply, ']');
+	return 0;
+}
+
+int esc_api_retract(struct esc_api_call *call) {
+	const struct esc_value *body = esc_api_body(call);
+	struct esc_version replacement = { esc_api_number(call, body, "replacement") };
+	struct esc_retracting retracting = { call->ref,
+					     .replacement =
+						     replacement.number ? &replacement : NULL,
+					     .reason = esc_api_text(call, body, "reason") };
+	return call->flaw ? call->flaw
+			  : esc_api_no_content(call, esc_env_retract(call->service, call->caller,
+								     &retracting, call->err));
+}
+
+static void write_tag(struct esc_buf *buf, const struct esc_tag *tag) {
+	esc_emit_begin(buf, NULL, '{');
+	esc_emit_str(buf, "name", tag->name);
+	esc_emit_number(buf, "revision", tag->revision);
+	esc_emit_edited(buf, tag->moved);
+	esc_buf_putc(buf, '}');
+}
+
+int esc_api_list_tags(struct esc_api_call *call) {
+	struct esc_str after = esc_api_query(call, "after"), next = ESC_STR("");
+	uint32_t room = esc_api_page_size(call, "count", ESC_API_PAGE_MAX), only = 0;
+	struct versions versions;
+	int rc = read_versions(call, &versions);
+	if (rc == 0 && call->has_version)
+		rc = esc_record_revision(&versions.record, &call->ref.version, &only, call->err);
+	if (rc != 0)
+		return rc;
+	esc_buf_puts(call->reply, "{\"tags\":[");
+	for (size_t i = 0; i < versions.tag_count && !next.len; i++) {
+		const struct esc_tag *tag = &versions.tags[i];
+		if (esc_str_cmp(tag->name, after) <= 0 || (only && tag->revision != only))
+			continue;
+		if (room-- == 0) {
+			next = after;
+		} else {
+			write_tag(call->reply, tag);
+			after = tag->name;
+		}
+	}
+	esc_buf_putc(call->reply, ']');
+	esc_emit_str(call->reply, "nextToken", next);
+	esc_buf_putc(call->reply, '}');
+	return 0;
+}
+
+int esc_api_get_tag(struct esc_api_call *call) {
+	struct versions versions;
+	int rc = read_versions(call, &versions);
+	if (rc != 0)
+		return rc;
+	ESC_BUF(name);
+	esc_version_write(&name, &call->ref.version);
+	const struct esc_tag *tag =
+		esc_tag_among(versions.tags, versions.tag_count, esc_buf_str(&name));
+	if (!tag)
+		return esc_fail(call->err, -ENOENT, "%s has no tag %s", call->ref.name.text,
+				ESC_QUOTE(esc_buf_str(&name)));
+	write_tag(call->reply, tag);
+	return 0;
+}
+
+/* With no revision, the target is the latest. */
+static int point_tag(struct esc_api_call *call, const struct esc_value *body, bool is_new) {
+	struct esc_version target = { esc_api_number(call, body, "revision") };
+	int rc = call->flaw ? call->flaw
+			    : esc_env_tag_strictly(call->service, call->caller, &call->ref, &target,
+						   is_new, call->err);
+	return esc_api_no_content(call, rc);
+}
+
+int esc_api_create_tag(struct esc_api_call *call) {
+	const struct esc_value *body = esc_api_body(call);
+	const char *name = esc_api_needed_text(call, body, "name");
+	if (!call->flaw)
+		call->flaw = esc_version_parse(esc_str_of(name), &call->ref.version, call->err);
+	return point_tag(call, body, true);
+}
+
+int esc_api_move_tag(struct esc_api_call *call) {
+	return point_tag(call, esc_api_body(call), false);
+}
+
+int esc_api_delete_tag(struct esc_api_call *call) {
+	return esc_api_no_content(
+		call, esc_env_untag(call->service, call->caller, &call->ref, call->err));
+}

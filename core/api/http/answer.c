@@ -1,0 +1,200 @@
+#include "core/api/http/answer.h"
+
+#include <inttypes.h>
+
+#include "core/api/esc/routes.h"
+#include "core/api/http/login.h"
+#include "core/api/http/routes.h"
+#include "core/lang/value/json.h"
+
+#define BUSY_WAIT (5 * ESC_SECOND)
+
+static int status_of(int rc) {
+	static const struct {
+		int status, errors[6];
+	} table[] = {
+		{ 400, { EINVAL, EBADMSG, ENOTSUP, ERANGE, ENAMETOOLONG, ELOOP } },
+		{ 403, { EACCES, EPERM, EROFS } },
+		{ 404, { ENOENT, ENOTDIR } },
+		{ 409, { EEXIST, ESTALE, EBUSY, ENOTEMPTY } },
+		{ 413, { EFBIG, E2BIG, EMSGSIZE } },
+		{ 429, { EDQUOT, EUSERS } },
+		{ 501, { ENOSYS } },
+		{ 503, { -ESC_OUTAGE, ETIME, ETIMEDOUT, ECANCELED, EAGAIN, EINPROGRESS } },
+	};
+	for (size_t row = 0; row < ESC_COUNT(table); row++)
+		for (size_t i = 0; i < ESC_COUNT(table[row].errors); i++)
+			if (table[row].errors[i] == -rc)
+				return table[row].status;
+	return HTTP_INTERNAL;
+}
+
+static void start_afresh(struct esc_inquiry *request) {
+	struct esc_exchange *exchange = &request->exchange;
+	esc_buf_done(&exchange->reply);
+	esc_arena_done(&request->scratch);
+	exchange->reply = (struct esc_buf){ 0 };
+	request->scratch = (struct esc_arena){ 0 };
+	exchange->status = HTTP_OK;
+	exchange->content_type = NULL;
+	exchange->reply_headers = (struct esc_fields){ 0 };
+	request->must_wait = false;
+}
+
+static int write_error(struct esc_buf *buf, int status, const char *message) {
+	esc_buf_printf(buf, "{\"code\":%d,\"message\":", status);
+	esc_json_write_string(buf, esc_str_of(message));
+	esc_buf_puts(buf, "}\n");
+	return status;
+}
+
+int esc_login_error_write(struct esc_buf *buf, int rc, int64_t wait, const struct esc_err *err) {
+	if (rc == -EKEYREJECTED)
+		return write_error(buf, wait ? 429 : 401, err->msg);
+	/* What is wrong inside is not for strangers. */
+	return write_error(buf, HTTP_SERVUNAVAIL, "the server cannot use its store");
+}
+
+static void label_error(struct esc_exchange *exchange, int status, int64_t wait) {
+	exchange->status = status;
+	exchange->content_type = ESC_JSON_TYPE;
+	if (status == 401)
+		esc_reply_header(exchange, "WWW-Authenticate", "Bearer realm=\"escfs\"");
+	int64_t seconds = (wait + ESC_SECOND - 1) / ESC_SECOND;
+	if (seconds)
+		esc_reply_header(exchange, "Retry-After",
+				 esc_arena_printf(exchange->arena, "%" PRId64, seconds).ptr);
+}
+
+void esc_answer_failure(struct esc_inquiry *request, int rc, const struct esc_err *err) {
+	struct esc_exchange *exchange = &request->exchange;
+	const char *message = err->msg[0] ? err->msg : strerror(-rc);
+	int status = status_of(rc);
+	if (status == HTTP_INTERNAL && exchange->caller)
+		request->connection->server->options->report(message);
+	start_afresh(request);
+	status = status >= HTTP_INTERNAL && !exchange->caller
+			 ? esc_login_error_write(&exchange->reply, -EIO, 0, err)
+			 : write_error(&exchange->reply, status, message);
+	label_error(exchange, status, rc == -EUSERS ? BUSY_WAIT : 0);
+}
+
+/* Its pointer is NULL only if there is no such header. */
+static struct esc_str token_of(const struct esc_exchange *exchange) {
+	struct esc_str header = esc_fields_get(exchange->headers, "authorization"), scheme, token;
+	if (header.ptr && esc_str_cut(header, ' ', &scheme, &token) &&
+	    (esc_str_is_nocase(scheme, "token") || esc_str_is_nocase(scheme, "bearer")))
+		return esc_str_trim(token);
+	return header.ptr ? ESC_STR("") : header;
+}
+
+static void admit(struct esc_inquiry *request) {
+	struct esc_caller *caller = &request->caller;
+	if (caller->bearer)
+		caller->exe =
+			esc_arena_printf(&request->scratch, "token %s from %s",
+					 caller->bearer->name, request->connection->remote.address)
+				.ptr;
+	request->exchange.caller = caller;
+}
+
+static bool log_in(struct esc_inquiry *request) {
+	struct esc_connection *connection = request->connection;
+	struct esc_err err = { 0 };
+	int64_t wait = 0;
+	int rc = esc_login(connection->server, &connection->remote, token_of(&request->exchange),
+			   &request->login, &request->caller, &wait, &err);
+	if (rc != 0) {
+		label_error(&request->exchange,
+			    esc_login_error_write(&request->exchange.reply, rc, wait, &err), wait);
+		return false;
+	}
+	admit(request);
+	return true;
+}
+
+/* A request that queues keeps its connection, so a crowded server lets no lane have a long queue.
+ */
+static int take_turn(struct esc_inquiry *request, esc_lane lane, struct esc_err *err) {
+	struct esc_server *server = request->connection->server;
+	size_t quarter = (server->connections_max + 3) / 4;
+	bool is_crowded = server->counters.connections > server->connections_max - quarter;
+	int rc = esc_workers_change_lane(&server->workers, &request->task, lane,
+					 is_crowded ? quarter : SIZE_MAX);
+	return rc == -EUSERS ? esc_fail(err, rc, "too many requests like this one wait their turn")
+			     : rc;
+}
+
+static int route(struct esc_inquiry *request, struct esc_err *err) {
+	struct esc_exchange *exchange = &request->exchange;
+	struct esc_server *server = request->connection->server;
+	int64_t started = esc_clock_steady();
+	int rc = esc_route(server, exchange, err);
+	server->counters.reply_time += (uint64_t)(esc_clock_steady() - started);
+	if (rc == 0 && (exchange->reply.failed || exchange->arena->exhausted))
+		return esc_fail_memory(err);
+	if (rc == 0 && exchange->reply.len > ESC_SMALL_REPLY_BYTES)
+		request->task.seat = &request->connection->seat;
+	return rc;
+}
+
+static int route_within_budget(struct esc_inquiry *request, struct esc_err *err) {
+	struct esc_meter meter;
+	esc_meter_start(&meter, &request->connection->server->budget);
+	int rc = route(request, err);
+	esc_meter_stop();
+	/* A change that was made must not be reported as refused. */
+	if (meter.refusal && (rc != 0 || request->exchange.status >= HTTP_BADREQUEST)) {
+		esc_err_clear(err);
+		rc = meter.refusal == -EFBIG
+			     ? esc_fail(err, -EFBIG,
+					"an unsaved definition and its reply may take %d MiB of "
+					"memory; save it, and open or check the environment",
+					ESC_UNSAVED_BYTES_MAX / ESC_MIB)
+			     : esc_fail(err, -EUSERS,
+					"other requests are using the server's memory; try again");
+	}
+	if (rc != 0) /* free the memory before another may take it */
+		start_afresh(request);
+	if (rc == 0 && request->task.seat)
+		request->meter = meter;
+	else
+		esc_meter_release(&meter);
+	return rc;
+}
+
+bool esc_inquiry_run_at_once(struct esc_inquiry *request) {
+	struct esc_connection *connection = request->connection;
+	struct esc_exchange *exchange = &request->exchange;
+	start_afresh(request);
+	if (!esc_api_allows_hurry(exchange) ||
+	    !esc_login_at_once(connection->server, &connection->remote, token_of(exchange),
+			       &request->login, &request->caller))
+		return false;
+	admit(request);
+	request->caller.is_hurried = true;
+	return route(request, &(struct esc_err){ 0 }) == 0;
+}
+
+void esc_inquiry_run(struct esc_task *task) {
+	struct esc_inquiry *request = task->context;
+	struct esc_exchange *exchange = &request->exchange;
+	start_afresh(request);
+	exchange->caller = NULL;
+	esc_cached_release(&request->login);
+	bool is_public = esc_route_is_public(exchange);
+	if (!is_public && !log_in(request))
+		return;
+	struct esc_err err = { 0 };
+	int rc = take_turn(request,
+			   is_public ? esc_lane_of(ESC_LANE_PUBLIC, 0)
+				     : esc_lane_of(ESC_LANE_USER, request->caller.uid),
+			   &err);
+	if (rc == -EINPROGRESS)
+		return;
+	if (rc == 0)
+		rc = route_within_budget(request, &err);
+	request->must_wait = rc == -EINPROGRESS && !exchange->is_overdue;
+	if (rc < 0 && !request->must_wait)
+		esc_answer_failure(request, rc, &err);
+}

@@ -1,0 +1,206 @@
+#include "core/api/http/connection.h"
+
+#include <stdlib.h>
+
+#include "core/api/http/tls.h"
+#include "core/api/http/upload.h"
+#include "core/base/secure.h"
+
+enum {
+	/* Longer than clients keep theirs, so that it is they who close. */
+	IDLE_TIMEOUTS = 4
+};
+
+void esc_connection_release(struct esc_connection *connection) {
+	if (--connection->holders)
+		return;
+	esc_workers_vacate(&connection->server->workers, &connection->seat);
+	esc_meter_release(&connection->meter);
+	if (connection->timer)
+		esc_ev.event_free(connection->timer);
+	esc_arena_done(&connection->arena);
+	esc_secure_free(connection, sizeof(*connection));
+}
+
+static void drop(struct esc_connection *connection) {
+	connection->server->counters.dropped += connection->phase != ESC_IDLE;
+	esc_ev.evhttp_connection_free(connection->http);
+}
+
+static void allow(struct esc_connection *connection, int64_t time) {
+	struct timeval left = esc_timeval(time);
+	esc_ev.event_add(connection->timer, &left);
+}
+
+static void on_bytes(struct evbuffer *input, const struct evbuffer_cb_info *info, void *context) {
+	struct esc_connection *connection = context;
+	if (!info->n_added)
+		return;
+	if (connection->phase == ESC_IDLE)
+		esc_connection_enter(connection, ESC_READING);
+	/* It cannot be closed from inside its own read. */
+	if (connection->phase == ESC_READING && !esc_upload_take(connection, input, info->n_added))
+		esc_ev.event_active(connection->timer, EV_TIMEOUT, 0);
+}
+
+static void on_close(struct evhttp_connection *http, void *context) {
+	struct esc_connection *connection = context;
+	struct esc_server *server = connection->server;
+	(void)http;
+	esc_ev.evbuffer_remove_cb(esc_ev.bufferevent_get_input(connection->stream), on_bytes,
+				  connection);
+	esc_ev.event_del(connection->timer);
+	server->by_fd[esc_ev.bufferevent_getfd(connection->stream)] = NULL;
+	TAILQ_REMOVE(&server->connections, connection, link);
+	server->counters.connections--;
+	esc_upload_end(connection);
+	connection->stream = NULL;
+	connection->http = NULL;
+	esc_connection_release(connection);
+}
+
+void esc_connection_enter(struct esc_connection *connection, enum esc_phase phase) {
+	struct esc_server *server = connection->server;
+	connection->phase = phase;
+	if (!connection->http)
+		return;
+	if (phase == ESC_ANSWERING) {
+		esc_ev.event_del(connection->timer);
+		esc_ev.bufferevent_disable(connection->stream, EV_READ);
+		return;
+	}
+	bool may_linger = phase == ESC_IDLE && connection->has_logged_in;
+	allow(connection, server->options->timeout * (may_linger ? IDLE_TIMEOUTS : 1));
+	if (phase == ESC_WRITING)
+		esc_upload_end(connection);
+	if (phase != ESC_IDLE)
+		return;
+	esc_workers_vacate(&server->workers, &connection->seat);
+	esc_meter_release(&connection->meter);
+	TAILQ_REMOVE(&server->connections, connection, link);
+	TAILQ_INSERT_TAIL(&server->connections, connection, link);
+	/* The next request may have come with the last. */
+	struct evbuffer *input = esc_ev.bufferevent_get_input(connection->stream);
+	connection->received = esc_ev.evbuffer_get_length(input);
+	esc_upload_seek_token(connection, input, connection->received);
+}
+
+/* What closing a connection would lose, least first. */
+enum loss {
+	A_STRANGER,
+	NOTHING,
+	A_REQUEST,
+	A_REPLY,
+	TOO_MUCH,
+};
+
+static enum loss loss_of(const struct esc_connection *connection) {
+	if (connection->phase == ESC_ANSWERING || connection->bulk == ESC_ADMITTED)
+		return TOO_MUCH;
+	if (!connection->has_logged_in)
+		return A_STRANGER;
+	if (connection->phase == ESC_IDLE)
+		return NOTHING;
+	return connection->phase == ESC_READING ? A_REQUEST : A_REPLY;
+}
+
+/* A newcomer takes the place of another, or else idle and slow ones would shut it out. Past the
+ * limit for a peer, that is one of the same peer, and no user's request is given up for it. */
+static bool make_room(struct esc_server *server, esc_lane peer) {
+	size_t count = 0;
+	struct esc_connection *each, *victim = NULL;
+	TAILQ_FOREACH (each, &server->connections, link)
+		count += each->remote.lane == peer;
+	bool is_greedy = count >= server->options->peer_connections_max;
+	if (!is_greedy && server->counters.connections < server->connections_max)
+		return true;
+	enum loss least = is_greedy ? A_REQUEST : TOO_MUCH;
+	TAILQ_FOREACH (each, &server->connections, link)
+		if ((!is_greedy || each->remote.lane == peer) && loss_of(each) < least) {
+			least = loss_of(each);
+			victim = each;
+		}
+	if (victim)
+		drop(victim);
+	return victim;
+}
+
+static bool adopt(struct esc_connection *connection, struct evhttp_connection *http) {
+	struct esc_server *server = connection->server;
+	int fd = esc_ev.bufferevent_getfd(connection->stream);
+	if (server->is_stopping || (size_t)fd >= server->fd_limit ||
+	    !esc_remote_identify(fd, &connection->arena, &connection->remote) ||
+	    !make_room(server, connection->remote.lane) ||
+	    !esc_ev.evbuffer_add_cb(esc_ev.bufferevent_get_input(connection->stream), on_bytes,
+				    connection))
+		return false;
+	connection->http = http;
+	server->by_fd[fd] = connection;
+	TAILQ_INSERT_TAIL(&server->connections, connection, link);
+	server->counters.connections++;
+	esc_ev.evhttp_connection_set_closecb(http, on_close, connection);
+	esc_connection_enter(connection, ESC_IDLE);
+	return true;
+}
+
+/* evhttp tells of no new connection. But by the time that this first runs, which is before any
+ * read, it has made the connection the argument of the stream's callbacks. */
+static void on_timer(evutil_socket_t fd, short what, void *context) {
+	struct esc_connection *connection = context;
+	(void)fd, (void)what;
+	if (connection->http) {
+		if (connection->phase != ESC_ANSWERING)
+			drop(connection);
+		return;
+	}
+	struct bufferevent *stream = connection->stream;
+	void *http = NULL;
+	esc_ev.bufferevent_getcb(stream, NULL, NULL, NULL, &http);
+	if (!http || !adopt(connection, http)) {
+		connection->server->counters.dropped++;
+		if (http)
+			esc_ev.evhttp_connection_free(http);
+		esc_connection_release(connection);
+	}
+	esc_ev.bufferevent_decref(stream);
+}
+
+/* If memory is short, evhttp goes on with a connection that is not known here. */
+static struct bufferevent *welcome(struct esc_server *server, struct bufferevent *stream) {
+	struct esc_connection *connection = stream ? malloc(sizeof(*connection)) : NULL;
+	if (!connection)
+		return stream;
+	*connection = (struct esc_connection){ server, .holders = 1, .stream = stream };
+	connection->timer = esc_ev.event_new(server->base, -1, 0, on_timer, connection);
+	if (!connection->timer) {
+		free(connection);
+		return stream;
+	}
+	esc_ev.bufferevent_incref(stream);
+	esc_ev.event_active(connection->timer, EV_TIMEOUT, 0);
+	return stream;
+}
+
+struct bufferevent *esc_connection_accept(struct event_base *base, void *server) {
+	return welcome(server, esc_ev.bufferevent_socket_new(base, -1, BEV_OPT_CLOSE_ON_FREE));
+}
+
+struct bufferevent *esc_connection_accept_tls(struct event_base *base, void *server) {
+	return welcome(server, esc_tls_stream(((struct esc_server *)server)->tls, base));
+}
+
+struct esc_connection *esc_connection_of(struct esc_server *server,
+					 struct evhttp_request *request) {
+	size_t fd = (size_t)esc_ev.bufferevent_getfd(esc_ev.evhttp_connection_get_bufferevent(
+		esc_ev.evhttp_request_get_connection(request)));
+	return fd < server->fd_limit ? server->by_fd[fd] : NULL;
+}
+
+void esc_connections_close(struct esc_server *server, bool all) {
+	for (struct esc_connection *each = TAILQ_FIRST(&server->connections), *next; each;
+	     each = next) {
+		next = TAILQ_NEXT(each, link);
+		if (each->phase < ESC_ANSWERING || (all && each->phase == ESC_WRITING))
+			drop(each);
+	}
+}

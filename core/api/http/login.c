@@ -1,0 +1,71 @@
+#include "core/api/http/login.h"
+
+#include "core/model/user.h"
+#include "core/service/audit/audit.h"
+
+/* Whoever sends a token is told whether it is in force, however often the address has failed: a
+ * client takes 429 for an outage, and goes on serving what it has. No token can be guessed, so only
+ * requests without one are held back. */
+static int refuse(struct esc_server *server, const struct esc_remote *remote, bool may_hold_back,
+		  const char *reason, int64_t *ret_wait, struct esc_err *err) {
+	struct esc_verdict verdict =
+		esc_throttle_count(&server->throttle, remote->lane, esc_clock_steady());
+	server->counters.failed_logins++;
+	*ret_wait = may_hold_back ? verdict.wait : 0;
+	if (verdict.is_noteworthy) {
+		struct esc_caller caller = { (uid_t)-1, (gid_t)-1, .exe = remote->address };
+		struct esc_event event = esc_event_of(remote->is_local ? &remote->caller : &caller,
+						      "login", ESC_STR(""), -EACCES);
+		event.detail = verdict.wait ? ESC_STR("too many failures") : ESC_STR("");
+		(void)esc_audit_record(server->service, &event, ESC_MAY_WAIT,
+				       &(struct esc_err){ 0 });
+	}
+	return esc_fail(err, -EKEYREJECTED, "%s%s",
+			*ret_wait ? "too many failed logins from this address: " : "", reason);
+}
+
+static struct esc_caller bearer_in(const struct esc_cached *held, const struct esc_remote *remote) {
+	struct esc_caller caller = *(const struct esc_caller *)held->content;
+	caller.pid = remote->caller.pid;
+	return caller;
+}
+
+bool esc_login_at_once(struct esc_server *server, const struct esc_remote *remote,
+		       struct esc_str token, struct esc_cached **ret_held, struct esc_caller *ret) {
+	bool is_known = token.ptr ? esc_token_login(server->service, token, ESC_NO_WAIT, ret_held,
+						    &(struct esc_err){ 0 }) == 0
+				  : remote->is_local && !remote->is_foreign;
+	if (is_known)
+		*ret = token.ptr ? bearer_in(*ret_held, remote) : remote->caller;
+	return is_known;
+}
+
+int esc_login(struct esc_server *server, const struct esc_remote *remote, struct esc_str token,
+	      struct esc_cached **ret_held, struct esc_caller *ret, int64_t *ret_wait,
+	      struct esc_err *err) {
+	if (esc_login_at_once(server, remote, token, ret_held, ret))
+		return 0;
+	if (!token.ptr && !remote->is_local)
+		return refuse(server, remote, true, "send the header `Authorization: token TOKEN`",
+			      ret_wait, err);
+	if (!token.ptr) {
+		struct esc_err reason = { 0 };
+		esc_err_prefix(
+			&reason,
+			"%s connects from another pid or user namespace, such as a container's, "
+			"and so needs a token; make one on the host with `escfs token new NAME "
+			"--user %s`, and set PULUMI_ACCESS_TOKEN",
+			esc_user_phrase(remote->caller.uid).text,
+			esc_user_name(remote->caller.uid).text);
+		return refuse(server, remote, false, reason.msg, ret_wait, err);
+	}
+	int rc = esc_token_login(server->service, token, ESC_MAY_WAIT, ret_held, err);
+	if (rc == -EKEYREJECTED && !err->msg[0])
+		return refuse(server, remote, false,
+			      "the token is not known here, has expired or was removed", ret_wait,
+			      err);
+	if (rc != 0)
+		return rc == -EKEYREJECTED ? -EIO : rc; /* the store's key, and not the caller's */
+	*ret = bearer_in(*ret_held, remote);
+	return 0;
+}

@@ -1,0 +1,165 @@
+#include "core/api/http/request.h"
+
+#include <stdlib.h>
+
+#include "core/api/http/answer.h"
+#include "core/api/http/connection.h"
+#include "core/api/http/decode.h"
+
+static void on_sent(struct evhttp_request *http, void *connection) {
+	(void)http;
+	esc_connection_enter(connection, ESC_IDLE);
+}
+
+static bool fill_in(struct evhttp_request *http, const struct esc_exchange *exchange,
+		    struct esc_arena *arena) {
+	struct evkeyvalq *headers = esc_ev.evhttp_request_get_output_headers(http);
+	int rc = esc_ev.evhttp_add_header(headers, "Cache-Control", "no-store") |
+		 esc_ev.evhttp_add_header(headers, "X-Content-Type-Options", "nosniff");
+	if (exchange->content_type)
+		rc |= esc_ev.evhttp_add_header(headers, "Content-Type", exchange->content_type);
+	for (size_t i = 0; i < exchange->reply_headers.count; i++) {
+		struct esc_field header = exchange->reply_headers.items[i];
+		rc |= esc_ev.evhttp_add_header(headers, esc_arena_copy(arena, header.name).ptr,
+					       esc_arena_copy(arena, header.value).ptr);
+	}
+	if (exchange->reply.len && exchange->status != HTTP_NOCONTENT &&
+	    exchange->status != HTTP_NOTMODIFIED && strcmp(exchange->method, "HEAD") != 0)
+		rc |= esc_ev.evbuffer_add(esc_ev.evhttp_request_get_output_buffer(http),
+					  exchange->reply.data, exchange->reply.len);
+	return rc == 0 && !arena->exhausted && !exchange->reply.failed;
+}
+
+/* A wait for news ends before a client with the same time-out gives up. */
+static int64_t patience(const struct esc_server *server) {
+	return server->options->timeout / 6 * 5;
+}
+
+/* Frees the request. evhttp frees its own, also if the client has gone. */
+static void reply(struct esc_inquiry *request, bool is_last) {
+	struct esc_connection *connection = request->connection;
+	struct esc_server *server = connection->server;
+	struct esc_exchange *exchange = &request->exchange;
+	connection->has_logged_in |= exchange->caller != NULL;
+	esc_connection_enter(connection, ESC_WRITING);
+	if (is_last || server->is_stopping)
+		esc_reply_header(exchange, "Connection", "close");
+	if (!fill_in(request->http, exchange, &request->arena))
+		exchange->status = HTTP_INTERNAL;
+	server->counters.replies[(size_t)(exchange->status / 100 - 1) % 5]++;
+	if (request->meter.used) {
+		esc_meter_shrink(&request->meter, exchange->reply.len);
+		connection->meter = request->meter;
+	}
+	esc_ev.evhttp_request_set_on_complete_cb(request->http, on_sent, connection);
+	esc_ev.evhttp_send_reply(request->http, exchange->status, NULL, NULL);
+
+	esc_buf_done(&exchange->reply);
+	esc_cached_release(&request->login);
+	esc_arena_done(&request->scratch);
+	esc_arena_done(&request->arena);
+	free(request);
+	esc_connection_release(connection);
+}
+
+static void submit(struct esc_inquiry *request) {
+	struct esc_server *server = request->connection->server;
+	request->news_seen = server->news;
+	request->exchange.is_overdue |= server->is_stopping || esc_clock_steady() >= request->due;
+	esc_workers_add(&server->workers, &request->task);
+}
+
+static void unpark(struct esc_inquiry *request) {
+	struct esc_server *server = request->connection->server;
+	TAILQ_REMOVE(&server->parked, request, link);
+	server->counters.parked--;
+	esc_ev.event_free(request->wait);
+	submit(request);
+}
+
+/* It is due, or its client has hung up. */
+static void on_wait_over(evutil_socket_t fd, short what, void *context) {
+	struct esc_inquiry *request = context;
+	(void)fd, (void)what;
+	request->exchange.is_overdue = true;
+	unpark(request);
+}
+
+void esc_inquiries_wake(struct esc_server *server) {
+	server->news++;
+	for (struct esc_inquiry *each = TAILQ_FIRST(&server->parked), *next; each; each = next) {
+		next = TAILQ_NEXT(each, link);
+		unpark(each);
+	}
+}
+
+static int park(struct esc_inquiry *request, struct esc_err *err) {
+	struct esc_server *server = request->connection->server;
+	size_t own = 0, limit = (server->connections_max + 1) / 2;
+	const struct esc_inquiry *each;
+	TAILQ_FOREACH (each, &server->parked, link)
+		own += each->caller.uid == request->caller.uid;
+	if (own >= limit)
+		return esc_fail(err, -EUSERS, "a user can have %zu requests waiting for news",
+				limit);
+	struct timeval left = esc_timeval(request->due - esc_clock_steady());
+	request->wait = esc_ev.event_new(server->base,
+					 esc_ev.bufferevent_getfd(request->connection->stream),
+					 EV_CLOSED, on_wait_over, request);
+	if (!request->wait)
+		return esc_fail_memory(err);
+	esc_ev.event_add(request->wait, &left);
+	TAILQ_INSERT_TAIL(&server->parked, request, link);
+	server->counters.parked++;
+	return 0;
+}
+
+static void finish(struct esc_task *task) {
+	struct esc_inquiry *request = task->context;
+	struct esc_server *server = request->connection->server;
+	if (!request->must_wait || !request->connection->http) {
+		reply(request, false);
+		return;
+	}
+	if (request->news_seen != server->news) {
+		submit(request);
+		return;
+	}
+	struct esc_err err = { 0 };
+	int rc = server->is_stopping ? esc_fail(&err, -ECANCELED, "the server is stopping")
+				     : park(request, &err);
+	if (rc != 0) {
+		esc_answer_failure(request, rc, &err);
+		reply(request, true);
+	}
+}
+
+void esc_inquiry_take(struct evhttp_request *http, void *context) {
+	struct esc_server *server = context;
+	struct esc_connection *connection = esc_connection_of(server, http);
+	struct esc_inquiry *request =
+		connection && connection->bulk != ESC_REFUSED ? malloc(sizeof(*request)) : NULL;
+	if (!request) {
+		esc_ev.evhttp_send_error(http, HTTP_SERVUNAVAIL, NULL);
+		return;
+	}
+	*request = (struct esc_inquiry){
+		connection,
+		http,
+		{ connection->remote.lane, esc_inquiry_run, finish, request },
+		.exchange = { server->service, server->sessions, .arena = &request->scratch },
+		.due = esc_clock_steady() + patience(server),
+	};
+	connection->holders++;
+	esc_connection_enter(connection, ESC_ANSWERING);
+	struct esc_err err = { 0 };
+	int rc = esc_decode_request(http, &request->arena, &request->exchange, &err);
+	if (rc != 0) {
+		esc_answer_failure(request, rc, &err);
+		reply(request, true);
+	} else if (!server->is_stopping && esc_inquiry_run_at_once(request)) {
+		reply(request, false);
+	} else {
+		submit(request);
+	}
+}

@@ -1,0 +1,97 @@
+/* The inside of a server. Only what says so may be touched off the thread of its loop. */
+#pragma once
+
+#include "core/api/exchange.h"
+#include "core/api/http/dynlib.h"
+#include "core/api/http/peer.h"
+#include "core/api/http/throttle.h"
+#include "core/base/budget.h"
+#include "core/service/token/login.h"
+
+enum esc_phase {
+	ESC_IDLE,
+	ESC_READING,
+	ESC_ANSWERING,
+	ESC_WRITING,
+};
+
+/* How far a large request has come. */
+enum esc_bulk {
+	ESC_SMALL,
+	ESC_VETTING, /* it is not read while its sender is looked up */
+	ESC_QUEUED,  /* nor while too many others are */
+	ESC_ADMITTED,
+	ESC_REFUSED, /* it is read and thrown away */
+};
+
+struct esc_connection {
+	struct esc_server *server;
+	struct esc_remote remote; /* never changes, so any thread may read it */
+	struct esc_arena arena;
+	unsigned holders;
+	struct bufferevent *stream;     /* NULL once it has closed */
+	struct evhttp_connection *http; /* the same */
+	struct event *timer;
+	TAILQ_ENTRY(esc_connection) link;
+	bool has_logged_in;
+
+	/* Of the request in hand. */
+	enum esc_phase phase;
+	size_t received;
+	enum esc_bulk bulk;
+	uid_t sender;                    /* of a large one */
+	char token[ESC_TOKEN_BYTES + 1]; /* the first in its bytes */
+	struct esc_vetting *vetting;
+	struct esc_seat seat;   /* of a large reply */
+	struct esc_meter meter; /* what that reply holds of the budget */
+};
+
+/* A request, from when it has been read until its reply is on its way. */
+struct esc_inquiry {
+	struct esc_connection *connection;
+	struct evhttp_request *http;
+	struct esc_task task;
+	struct esc_arena arena;   /* for what was asked */
+	struct esc_arena scratch; /* for one try at an answer */
+	struct esc_exchange exchange;
+	struct esc_cached *login;
+	struct esc_caller caller;
+	struct esc_meter meter; /* of a large reply, until the connection has it */
+	bool must_wait;
+	uint64_t news_seen;
+	int64_t due;
+	struct event *wait; /* while it is parked */
+	TAILQ_ENTRY(esc_inquiry) link;
+};
+
+/* Any thread may read these. */
+struct esc_counters {
+	_Atomic uint64_t replies[5]; /* by the first digit of the status */
+	_Atomic uint64_t reply_time, failed_logins, dropped, connections, parked;
+};
+
+struct esc_server {
+	/* For any thread. */
+	const struct esc_server_options *options;
+	struct esc_service *service;
+	struct esc_sessions *sessions;
+	struct esc_workers workers;
+	struct esc_throttle throttle;
+	struct esc_budget budget;
+	struct esc_counters counters;
+	uint32_t connections_max;
+	atomic_bool is_stopping;
+
+	struct event_base *base;
+	SSL_CTX *tls;
+	TAILQ_HEAD(, esc_connection) connections; /* the one longest quiet first */
+	struct esc_connection **by_fd;
+	size_t fd_limit;
+	TAILQ_HEAD(, esc_inquiry) parked;
+	uint64_t news; /* how often there has been any */
+};
+
+static inline struct timeval esc_timeval(int64_t time) {
+	struct timespec exact = esc_timespec(ESC_MAX(time, 0));
+	return (struct timeval){ exact.tv_sec, exact.tv_nsec / 1000 };
+}

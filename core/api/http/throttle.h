@@ -1,0 +1,31 @@
+/* Counts failed logins by address, in a table of fixed size. Threads may share it. */
+#pragma once
+
+#include "core/api/http/workers.h"
+
+#define ESC_THROTTLE_WINDOW (60 * ESC_SECOND)
+
+enum {
+	ESC_THROTTLE_ADDRESSES = 4096,
+	/* Of all addresses together, in a window. */
+	ESC_FAILED_LOGINS_AUDITED_MAX = 100,
+};
+
+struct esc_tally {
+	esc_lane address;
+	int64_t ends;
+	uint64_t count;
+};
+
+struct esc_throttle {
+	pthread_mutex_t mutex;
+	struct esc_tally audited, addresses[ESC_THROTTLE_ADDRESSES];
+};
+
+struct esc_verdict {
+	int64_t wait; /* how long the address is held back; 0 if it is not */
+	bool is_noteworthy;
+};
+
+/* Counts one more failure, at that time on the steady clock. */
+struct esc_verdict esc_throttle_count(struct esc_throttle *throttle, esc_lane address, int64_t now);

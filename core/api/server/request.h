@@ -1,9 +1,0 @@
-/* A request's way from its connection to a thread and back, and its wait for news. */
-#pragma once
-
-#include "core/api/server/state.h"
-
-/* For evhttp_set_gencb(), with the server. */
-void esc_inquiry_take(struct evhttp_request *http, void *context);
-/* Has every parked request tried again. */
-void esc_inquiries_wake(struct esc_server *server);

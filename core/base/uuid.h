@@ -1,0 +1,10 @@
+/* Ids in the spelling of a UUID. */
+#pragma once
+
+#include "core/base/arena.h"
+#include "core/base/err.h"
+#include "core/model/event.h"
+
+struct esc_str esc_uuid_of(const struct esc_id *id, struct esc_arena *arena);
+/* A random one. */
+int esc_uuid_draw(struct esc_arena *arena, const char **ret, struct esc_err *err);

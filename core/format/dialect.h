@@ -1,0 +1,25 @@
+/* The ways to write variables down. Each carries a variable exactly, or refuses it. */
+#pragma once
+
+#include "core/base/buf.h"
+#include "core/base/err.h"
+#include "core/format/variables.h"
+
+struct esc_dialect {
+	const char *name;
+	/* Why it cannot carry the variable, or NULL. No dialect is asked about a NUL. */
+	const char *(*objection)(struct esc_str name, struct esc_str text);
+	const char *prefix; /* before NAME= */
+	void (*quote)(struct esc_buf *buf, struct esc_str text);
+	char terminator;
+};
+
+/* `NAME=text` and a NUL, as execve takes them. It has no name that users can ask for. */
+extern const struct esc_dialect esc_dialect_process;
+
+/* NULL if there is none of that name. */
+const struct esc_dialect *esc_dialect_find(const char *name);
+/* Files must have their paths by now. -EINVAL names a variable that it cannot carry, or that
+ * esc_variables_check() refuses. */
+int esc_dialect_render(const struct esc_dialect *dialect, struct esc_variables variables,
+		       struct esc_buf *buf, struct esc_err *err);

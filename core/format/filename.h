@@ -1,0 +1,27 @@
+/* Keys as file names, and back. Each key has exactly one name. */
+#pragma once
+
+#include "core/lang/value/value.h"
+
+enum {
+	ESC_FILENAME_BYTES_MAX = 255
+};
+
+/* Where a key stands beside the tags, a leading `@` is escaped too. */
+enum esc_depth {
+	ESC_TOP_LEVEL,
+	ESC_NESTED
+};
+
+#define ESC_META_DIR ".esc"
+
+struct esc_filename {
+	char text[ESC_FILENAME_BYTES_MAX + 1];
+};
+
+struct esc_filename esc_filename_of_key(struct esc_str key, enum esc_depth depth);
+struct esc_filename esc_filename_of_child(const struct esc_value *container, size_t index,
+					  enum esc_depth depth);
+/* The child that has this name, or NULL. */
+const struct esc_value *esc_filename_find(const struct esc_value *container, struct esc_str name,
+					  enum esc_depth depth);

@@ -1,0 +1,30 @@
+/* The names in a directory as one run of bytes, so that it is kept and compared like any content.
+ */
+#pragma once
+
+#include "core/base/buf.h"
+#include "core/format/filename.h"
+
+enum esc_file_type {
+	ESC_NO_FILE,
+	ESC_DIRECTORY,
+	ESC_REGULAR,
+	ESC_SYMLINK,
+	ESC_UNDECIDED, /* until a provider has been called */
+};
+
+struct esc_listed {
+	enum esc_file_type type;
+	const char *name;
+};
+
+/* A container is a directory and a scalar a file. Null, like NULL, has no file. */
+enum esc_file_type esc_file_type_of(const struct esc_value *value);
+
+void esc_listing_add(struct esc_buf *listing, enum esc_file_type type, const char *prefix,
+		     struct esc_str name);
+/* `omitted` is empty, or has a byte for each child that is not 0 if it is to be left out. */
+void esc_listing_add_children(struct esc_buf *listing, const struct esc_value *container,
+			      enum esc_depth depth, struct esc_str omitted);
+/* Reads the name at the offset and moves past it. False at the end; any offset is safe. */
+bool esc_listing_next(struct esc_str listing, size_t *offset, struct esc_listed *ret);

@@ -1,0 +1,28 @@
+format_needs = [lang]
+format = declare_dependency(
+  dependencies: format_needs,
+  link_with: static_library(
+    'format',
+    'argument.c',
+    'binary.c',
+    'detailed.c',
+    'dialect.c',
+    'diff.c',
+    'diff_redact.c',
+    'dotenv_quote.c',
+    'encodings.c',
+    'excerpt.c',
+    'filename.c',
+    'flat.c',
+    'format.c',
+    'k8s_secret.c',
+    'listing.c',
+    'markdown.c',
+    'mask.c',
+    'missing.c',
+    'redact.c',
+    'unsafe_variables.c',
+    'variables.c',
+    dependencies: format_needs,
+  ),
+)

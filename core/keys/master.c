@@ -1,0 +1,225 @@
+#include "core/keys/master.h"
+
+#include <inttypes.h>
+#include <openssl/crypto.h>
+#include <stdlib.h>
+
+#include "core/base/buf.h"
+#include "core/base/lock.h"
+#include "core/keys/keycache.h"
+
+/* A label is this, the generation, a space, the id and a newline. */
+#define LABEL_START "escfs key "
+
+struct esc_master {
+	esc_ring_loader *load;
+	const void *context;
+	pthread_mutex_t mutex; /* guards the next field */
+	struct esc_ring *ring;
+	struct esc_keycache cache;
+};
+
+static struct esc_str take_label(struct esc_str wrapped, struct esc_key_label *ret) {
+	struct esc_str line, payload, number;
+	if (esc_str_starts(wrapped, LABEL_START) &&
+	    esc_str_cut(esc_str_from(wrapped, strlen(LABEL_START)), '\n', &line, &payload) &&
+	    esc_str_cut(line, ' ', &number, &ret->id) && esc_str_to_u32(number, &ret->generation))
+		return payload;
+	*ret = (struct esc_key_label){ 0 };
+	return wrapped;
+}
+
+struct esc_key_label esc_key_label_of(struct esc_str wrapped) {
+	struct esc_key_label label;
+	take_label(wrapped, &label);
+	return label;
+}
+
+static void release(struct esc_ring *ring) {
+	if (!ring || --ring->holders)
+		return;
+	esc_arena_done(&ring->arena);
+	free(ring);
+}
+
+void esc_choice_done(struct esc_choice *choice) {
+	release(choice->ring);
+	*choice = (struct esc_choice){ 0 };
+}
+
+int esc_choice_wrap(const struct esc_choice *choice, struct esc_str purpose,
+		    const struct esc_key *key, struct esc_arena *arena, struct esc_str *ret,
+		    struct esc_err *err) {
+	const struct esc_wrapper *wrapper = choice->wrapper;
+	ESC_ARENA(scratch);
+	struct esc_str payload;
+	int rc = wrapper->ops->wrap(wrapper, purpose, key, &scratch, &payload, err);
+	if (rc < 0)
+		return rc;
+	ESC_BUF(wrapped);
+	if (choice->generation || wrapper->lifetime)
+		esc_buf_printf(&wrapped, LABEL_START "%" PRIu32 " %s\n", choice->generation,
+			       wrapper->id);
+	esc_buf_add(&wrapped, payload);
+	*ret = esc_buf_keep(&wrapped, arena);
+	return arena->exhausted ? esc_fail_memory(err) : 0;
+}
+
+int esc_choice_bind(const struct esc_choice *choice, struct esc_str purpose,
+		    const struct esc_key *key, struct esc_arena *arena, struct esc_str *ret,
+		    struct esc_err *err) {
+	const struct esc_wrapper *wrapper = choice->wrapper;
+	ESC_KEY(again);
+	int rc = wrapper->ops->check ? wrapper->ops->check(wrapper, err) : 0;
+	if (rc == 0)
+		rc = esc_choice_wrap(choice, purpose, key, arena, ret, err);
+	if (rc == 0)
+		rc = wrapper->ops->unwrap(wrapper, purpose,
+					  take_label(*ret, &(struct esc_key_label){ 0 }), &again,
+					  err);
+	if (rc == -EBADMSG || (rc == 0 && CRYPTO_memcmp(key, &again, sizeof(again)) != 0))
+		return esc_fail(err, -ENOKEY,
+				"the master key %s does not give back what it wrapped",
+				ESC_QUOTE_TEXT(wrapper->id));
+	return rc;
+}
+
+/* Under the lock, so that an older reading never replaces a newer. */
+static int load(struct esc_master *master, struct esc_err *err) {
+	ESC_LOCKED(&master->mutex);
+	struct esc_ring *ring = calloc(1, sizeof(*ring));
+	if (!ring)
+		return esc_fail_memory(err);
+	ring->holders = 1;
+	int rc = master->load(master->context, !master->ring, ring, err);
+	if (rc == 0 && ring->arena.exhausted)
+		rc = esc_fail_memory(err);
+	release(rc == 0 ? master->ring : ring);
+	if (rc == 0)
+		master->ring = ring;
+	return rc;
+}
+
+static void hold(struct esc_master *master, struct esc_choice *ret) {
+	esc_choice_done(ret);
+	ESC_LOCKED(&master->mutex);
+	ret->ring = master->ring;
+	ret->ring->holders++;
+}
+
+int esc_master_new(esc_ring_loader *loader, const void *context, struct esc_master **ret,
+		   struct esc_err *err) {
+	struct esc_master *master = malloc(sizeof(*master));
+	if (!master)
+		return esc_fail_memory(err);
+	*master = (struct esc_master){ loader, context, PTHREAD_MUTEX_INITIALIZER,
+				       .cache = { PTHREAD_MUTEX_INITIALIZER } };
+	int rc = load(master, err);
+	if (rc < 0)
+		free(master);
+	else
+		*ret = master;
+	return rc;
+}
+
+void esc_master_free(struct esc_master *master) {
+	if (!master)
+		return;
+	release(master->ring);
+	esc_keycache_done(&master->cache);
+	free(master);
+}
+
+int esc_master_reload(struct esc_master *master, struct esc_choice *ret, struct esc_err *err) {
+	int rc = load(master, err);
+	hold(master, ret);
+	ret->wrapper = ret->ring->first;
+	return rc;
+}
+
+static int lacking(const struct esc_ring *ring, struct esc_str id, struct esc_err *err) {
+	if (esc_key_id_is_remote(id))
+		return esc_fail(err, -ENOKEY,
+				"the store needs the master key %s, which this host lacks; name it "
+				"under master_key in config.yaml",
+				ESC_QUOTE(id));
+	return esc_fail(err, -ENOKEY,
+			"the store needs the master key with the fingerprint %s, which this host "
+			"lacks; %s",
+			ESC_QUOTE(id),
+			ring->flaw.msg[0] ? ring->flaw.msg
+					  : "copy its file from the host that made it");
+}
+
+int esc_master_must_have(struct esc_master *master, struct esc_str id, struct esc_err *err) {
+	ESC_CHOICE(choice);
+	hold(master, &choice);
+	for (size_t i = 0; i < choice.ring->count; i++)
+		if (esc_str_is(id, choice.ring->wrappers[i]->id))
+			return 0;
+	return lacking(choice.ring, id, err);
+}
+
+static int search(struct esc_choice *choice, struct esc_str purpose, struct esc_str wrapped,
+		  struct esc_key *ret, struct esc_err *err) {
+	struct esc_key_label label;
+	struct esc_str payload = take_label(wrapped, &label);
+	bool is_named = !label.id.len;
+	int failure = -EBADMSG;
+	struct esc_err reason = { 0 };
+	for (size_t i = 0; i < choice->ring->count; i++) {
+		const struct esc_wrapper *it = choice->ring->wrappers[i];
+		if (label.id.len ? !esc_str_is(label.id, it->id) : it->lifetime != 0)
+			continue;
+		is_named = true;
+		struct esc_err cause = { 0 };
+		int rc = it->ops->unwrap(it, purpose, payload, ret, &cause);
+		if (rc == 0) {
+			*choice = (struct esc_choice){ choice->ring, it, label.generation };
+			return 0;
+		}
+		/* Two servers may have keys of one name, and the silent one may be the right one.
+		 */
+		if (rc != -EBADMSG && failure != ESC_KEY_OUTAGE) {
+			failure = rc;
+			reason = cause;
+		}
+	}
+	if (!is_named)
+		return lacking(choice->ring, label.id, err);
+	return failure == -EBADMSG ? failure : esc_fail(err, failure, "%s", reason.msg);
+}
+
+int esc_master_find(struct esc_master *master, struct esc_str purpose, struct esc_str wrapped,
+		    struct esc_key *ret_key, struct esc_choice *ret, struct esc_err *err) {
+	struct esc_err cause = { 0 };
+	hold(master, ret);
+	int rc = search(ret, purpose, wrapped, ret_key, &cause);
+	if (rc == 0)
+		return 0;
+	/* After an outage a second try would double the wait, so a new address serves the next. */
+	int loaded = load(master, rc == ESC_KEY_OUTAGE ? &(struct esc_err){ 0 } : err);
+	if (rc == ESC_KEY_OUTAGE)
+		return esc_fail(err, rc, "%s", cause.msg);
+	if (loaded < 0)
+		return esc_fail(err, -ENOKEY, "cannot look for the master key");
+	hold(master, ret);
+	return search(ret, purpose, wrapped, ret_key, err);
+}
+
+int esc_master_unwrap(struct esc_master *master, struct esc_str purpose, struct esc_str wrapped,
+		      struct esc_key *ret, struct esc_err *err) {
+	if (esc_keycache_get(&master->cache, purpose, wrapped, ret))
+		return 0;
+	ESC_CHOICE(choice);
+	int64_t asked = esc_clock_steady();
+	int rc = esc_master_find(master, purpose, wrapped, ret, &choice, err);
+	if (rc == 0 && choice.wrapper->lifetime)
+		esc_keycache_put(&master->cache, purpose, wrapped, ret,
+				 asked + choice.wrapper->lifetime);
+	return rc;
+}
+
+void esc_master_forget(struct esc_master *master, bool all) {
+	esc_keycache_expire(&master->cache, all ? INT64_MAX : esc_clock_steady());
+}

@@ -1,9 +1,0 @@
-/* Makes plain data of what was read from a .env or YAML file. */
-#pragma once
-
-#include "core/lang/node.h"
-
-/* Expands aliases and `<<` merges, makes strings of keys, and drops repeated keys and the style of
- * the source. After an error the result is incomplete. */
-const struct esc_node *esc_data_normalize(const struct esc_node *root,
-					  struct esc_diagnostics *diagnostics);

@@ -1,0 +1,32 @@
+/* Sets and removes values in the text of a definition, and leaves every other line as it is.
+ * Paths go under `values`, except that a first step `imports` means the list of imports. */
+#pragma once
+
+#include "core/base/map.h"
+#include "core/lang/edit/rewrite.h"
+#include "core/lang/value/path.h"
+
+/* The draft borrows the bytes, and lives in the arena. On failure it holds what could be read. */
+int esc_draft_read(struct esc_arena *arena, struct esc_str bytes, struct esc_draft *ret,
+		   struct esc_err *err);
+/* What is written at the path, or NULL. */
+const struct esc_node *esc_draft_find(const struct esc_draft *draft, struct esc_path path);
+bool esc_draft_has_imports(const struct esc_draft *draft);
+
+/* Each gives the new text, in `arena`. What is missing on the way to a value is made. */
+int esc_draft_set(const struct esc_draft *draft, struct esc_path path, const struct esc_node *value,
+		  struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
+/* The same, but a mapping keeps the keys that the value does not have, at every level. */
+int esc_draft_merge(const struct esc_draft *draft, struct esc_path path,
+		    const struct esc_node *value, struct esc_arena *arena, struct esc_str *ret,
+		    struct esc_err *err);
+/* Returns 1, or 0 if there is no such key. */
+int esc_draft_remove(const struct esc_draft *draft, struct esc_path path, struct esc_arena *arena,
+		     struct esc_str *ret, struct esc_err *err);
+
+/* Fills the map with a mapping's values, by key; of repeated keys, the last. `is_top` is for the
+ * mapping of `values`, where `$$` in a key is no escape. The mapping may be NULL or any node. */
+void esc_index_entries(struct esc_arena *arena, const struct esc_node *mapping, bool is_top,
+		       struct esc_map *map);
+/* The key of an entry as a path names it. */
+struct esc_str esc_entry_name(struct esc_arena *arena, const struct esc_node *entry, bool is_top);

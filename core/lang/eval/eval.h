@@ -1,0 +1,136 @@
+/* Evaluation. It keeps no state and calls no provider: it asks the host for the answers known so
+ * far, and returns the calls it still waits for. core/service/provider/resolve.h runs those. */
+#pragma once
+
+#include "core/lang/parse/cipher.h"
+#include "core/lang/parse/document.h"
+#include "core/lang/value/unknown.h"
+
+/* The name of a root that has not been saved. */
+#define ESC_UNSAVED_NAME "<yaml>"
+
+enum esc_mode {
+	ESC_MODE_OPEN,
+	ESC_MODE_CHECK,
+	ESC_MODE_ROTATE,
+};
+
+/* An environment, as the host supplies it. What it points to must outlive the result. */
+struct esc_module {
+	struct esc_str name; /* the host names the root; an import gets the name it is spelled by */
+	const struct esc_document *document;
+	const struct esc_cipher *cipher; /* NULL if there is no key */
+	void *identity;                  /* the host's own */
+	bool is_private; /* the reader may not see its text, so diagnostics do not */
+	const struct esc_origin *origin; /* the host's own too */
+	/* The root's owner does not control it. What it defines is marked with ESC_FOREIGN. */
+	bool is_foreign;
+};
+
+/* These two are given inputs that fit their schema, but of which any part may still be unknown. */
+
+/* What is wrong with them that a schema cannot say, as fixed text; or NULL. */
+typedef const char *esc_objection_fn(const struct esc_value *inputs);
+/* An object with exactly the keys that the result will have, whatever its values; or NULL. */
+typedef const struct esc_value *esc_foresight_fn(const struct esc_value *inputs,
+						 struct esc_arena *arena);
+
+/* A NULL schema accepts everything. `rotateOnly: [NAME...]`, beside the `properties` of any object
+ * in a rotator's inputs, marks those that only rotation needs. */
+struct esc_signature {
+	const struct esc_schema *inputs, *state, *outputs;
+	esc_objection_fn *objection; /* may be NULL */
+	esc_foresight_fn *foresee;   /* may be NULL */
+};
+
+enum esc_operation {
+	ESC_OPEN_PROVIDER,
+	ESC_OPEN_ROTATOR,
+	ESC_ROTATE,
+};
+
+struct esc_call {
+	/* Equal for two calls just if one answer serves both: the declaring environment, provider,
+	 * operation, inputs and state, and for ESC_ROTATE the call's path. It holds secrets. */
+	struct esc_str key;
+	enum esc_operation operation;
+	struct esc_str provider;
+	const struct esc_module *module; /* the environment that declares it */
+	const struct esc_place *place;
+	struct esc_str path;            /* of the site, for ESC_ROTATE; otherwise empty */
+	const struct esc_value *inputs; /* an object; only skipped rotate-only inputs are unknown */
+	const struct esc_value *state;  /* an object or null */
+	const struct esc_value *context; /* what `${context}` is there */
+	size_t index;                    /* among the result's pending calls, if it is one */
+};
+
+/* With neither field set, the call is pending. */
+struct esc_answer {
+	const struct esc_value *value; /* the result or new state, past esc_reply_check() */
+	const char *failure;           /* why there is none; never holds a value */
+};
+
+/* Refuses a provider's result that is past the limits, or not wholly known. Returns 0 or -EINVAL.
+ */
+int esc_reply_check(const struct esc_value *reply, struct esc_err *err);
+
+struct esc_loader {
+	void *host;
+	/* Called for each edge from an importer to a name; again only if it failed. -ENOENT,
+	 * -EACCES and -EINVAL become a diagnostic with the message in `err`; any other failure ends
+	 * the evaluation. */
+	int (*load)(void *host, const struct esc_module *importer, struct esc_str name,
+		    struct esc_module *ret, struct esc_err *err);
+};
+
+/* Bytes that stand for one such edge. */
+struct esc_str esc_edge_key(struct esc_arena *arena, const struct esc_module *importer,
+			    struct esc_str name);
+
+struct esc_broker {
+	void *host;
+	/* -ENOENT if there is no such provider or rotator, with any hint (such as `; did you
+	 * mean...`) in `err`. Any other failure ends the evaluation. */
+	int (*find)(void *host, struct esc_str name, bool rotator, struct esc_signature *ret,
+		    struct esc_err *err);
+	struct esc_answer (*answer)(void *host, const struct esc_call *call);
+};
+
+struct esc_request {
+	enum esc_mode mode;
+	bool check_shows_secrets; /* check mode decrypts too, where a module has a key */
+	/* Rotate only the calls at these property paths. With none, rotate all of the root's. */
+	const struct esc_str *rotate_paths;
+	size_t rotate_path_count;
+	struct esc_module root;
+	const struct esc_value *context; /* an object to add to `${context}`, or NULL */
+	struct esc_loader loader;        /* if zeroed, there are no other environments */
+	struct esc_broker broker;        /* if zeroed, there are no providers */
+};
+
+enum esc_rotation_status {
+	ESC_ROTATION_NOT_EVALUATED,
+	ESC_ROTATION_SUCCEEDED,
+	ESC_ROTATION_FAILED,
+};
+
+struct esc_rotation {
+	struct esc_str path; /* of its site in the root document */
+	enum esc_rotation_status status;
+	const struct esc_value *state; /* the new state, if it succeeded */
+};
+
+struct esc_result {
+	const struct esc_value *value;      /* an object; serve none of it if there are errors */
+	struct esc_diagnostics diagnostics; /* of every environment loaded */
+	struct esc_calls pending;           /* distinct, and independent of one another */
+	struct esc_rotation *rotations;     /* the chosen ones, in rotate mode */
+	size_t rotation_count;
+	bool reads_context; /* it may turn on what the request adds to `${context}` */
+};
+
+/* Errors in definitions are diagnostics, and still return 0. Fails with -ENOMEM past the limit on
+ * memory, with -EINVAL if a rotate path names no rotator or one whose state could not be saved, or
+ * with a callback's error. The result borrows from the arena, the documents and the context. */
+int esc_evaluate(const struct esc_request *request, struct esc_arena *arena, struct esc_result *ret,
+		 struct esc_err *err);

@@ -1,0 +1,116 @@
+/* One run of esc_evaluate(); shared by the files that carry it out. An expression that fails is
+ * reported and gives an unknown, and evaluation goes on. */
+#pragma once
+
+#include "core/base/limits.h"
+#include "core/base/map.h"
+#include "core/lang/eval/eval.h"
+#include "core/lang/parse/expr.h"
+
+enum {
+	/* The operands of all calls together. Memory alone would not bound the time they take. */
+	ESC_FUNCTION_BYTES_MAX = 2 * ESC_EVAL_BYTES_MAX
+};
+
+struct esc_run {
+	const struct esc_request *request;
+	struct esc_arena *arena;
+	struct esc_diagnostics *diagnostics;
+	struct esc_result *result;
+	struct esc_err *err;
+	int rc; /* a failure that ends it */
+
+	struct esc_map scopes;         /* by name */
+	struct esc_map edges;          /* from an importer and a name to the result */
+	struct esc_map calls;          /* by key */
+	struct esc_scope *newest;      /* the scopes, linked by `older` */
+	struct esc_frame *spare;       /* frames to use again */
+	struct esc_rotation **by_site; /* for the root's sites; NULL where one is not chosen */
+	struct esc_buf scratch;
+
+	const struct esc_place *exhausted_at; /* the expression that met the limit on memory */
+	/* Once a private module is loaded, values may hold keys that the reader is not to see. */
+	bool has_private;
+	/* Of the foreign value that was last made or read. NULL until there is one. */
+	const struct esc_place *foreign_place;
+	bool met_limit;            /* a value has been reported as too large or too deep */
+	unsigned suggestions_left; /* each one searches a whole object */
+	int64_t validation_steps_left;
+	int64_t function_bytes_left;
+};
+
+/* One environment within it. */
+struct esc_scope {
+	struct esc_run *run;
+	struct esc_scope *older;
+	struct esc_module module;
+	struct esc_str root_name;
+	unsigned depth; /* of imports; 0 for the root */
+
+	const struct esc_value *base;    /* the merged imports, or NULL */
+	const struct esc_value *imports; /* `${imports}` */
+	const struct esc_value *context; /* `${context}`, once it has been needed */
+	const struct esc_value *value;   /* NULL while it is being evaluated */
+
+	const struct esc_value **slots; /* by expression id */
+	struct esc_frame *top;          /* the stack of expressions being evaluated */
+};
+
+/* A call whose operands have been evaluated. */
+struct esc_application {
+	struct esc_scope *scope;
+	const struct esc_expr *expr;
+	const struct esc_value *const *operands;
+	const struct esc_signature *signature; /* of fn::open or fn::rotate; NULL if not found */
+};
+
+static inline bool esc_run_has_ended(const struct esc_run *run) {
+	return run->rc < 0 || run->arena->exhausted;
+}
+
+/* eval.c */
+/* Another environment's result. */
+const struct esc_value *esc_scope_load(struct esc_scope *importer, struct esc_str name,
+				       const struct esc_place *place);
+const struct esc_value *esc_scope_context(struct esc_scope *scope);
+/* Ends the evaluation with a callback's failure. */
+void esc_run_abort(struct esc_run *run, int rc, const struct esc_err *cause);
+/* The scratch buffer, emptied. */
+struct esc_buf *esc_run_scratch(struct esc_run *run);
+
+/* machine.c */
+/* Evaluates the document's values over the scope's base. */
+const struct esc_value *esc_machine_run(struct esc_scope *scope);
+/* An expression's value over its base. If that takes work, stacks it and returns NULL: the caller
+ * then returns NULL too, and is called again when the work is done. */
+const struct esc_value *esc_machine_need(struct esc_scope *scope, const struct esc_expr *expr,
+					 const struct esc_value *base);
+/* Whether a base is the value of any expression over it. */
+bool esc_base_prevails(const struct esc_value *base);
+
+/* reference.c */
+/* Whether an expression may give parts of a private module that the result does not show. */
+bool esc_may_reveal(const struct esc_scope *scope, const struct esc_expr *expr);
+/* Returns NULL as esc_machine_need() does. */
+const struct esc_value *esc_reference_follow(struct esc_scope *scope, const struct esc_expr *expr);
+
+/* foreign_keys.c */
+/* The value of an expression, with ESC_FOREIGN on the parts whose keys a foreign module chose, and
+ * on no others. `operands` are those of a call. */
+const struct esc_value *esc_foreign_mark(struct esc_scope *scope, const struct esc_expr *expr,
+					 const struct esc_value *const *operands,
+					 const struct esc_value *value);
+
+/* functions.c */
+const struct esc_value *esc_function_apply(const struct esc_application *application);
+/* The operands as one array, charged to the evaluation. Past its limit, reports and gives NULL. */
+const struct esc_value *esc_operands_read(const struct esc_application *application);
+/* Reports a value that cannot be of any of the types. */
+bool esc_expect(const struct esc_application *application, const struct esc_value *value,
+		unsigned types);
+
+/* calls.c */
+const struct esc_signature *esc_callee_find(struct esc_scope *scope, const struct esc_expr *expr);
+const struct esc_value *esc_callee_apply(const struct esc_application *application);
+/* Fills in the result's rotations, and `by_site`. */
+int esc_rotations_choose(struct esc_run *run);

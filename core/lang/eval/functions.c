@@ -1,0 +1,284 @@
+/* The functions that need no provider. */
+#include "core/base/base64.h"
+#include "core/base/limits.h"
+#include "core/base/utf8.h"
+#include "core/lang/eval/eval_state.h"
+#include "core/lang/schema/validate.h"
+#include "core/lang/value/json.h"
+#include "core/lang/value/stringify.h"
+#include "core/lang/yaml/yaml_write.h"
+
+/* A call whose operands are known and of the right kinds. */
+struct call {
+	struct esc_run *run;
+	const struct esc_application *application;
+	const struct esc_value *const *operands;
+	size_t count;
+	struct esc_maker maker; /* for the result: secret if any part of any operand is */
+};
+
+static const struct esc_value *string_of(const struct call *call, const struct esc_buf *text) {
+	return esc_make_string(&call->maker, esc_buf_keep(text, call->maker.arena));
+}
+
+/* The pieces are scalars. The size is known beforehand, so too much is refused at no cost. */
+static const struct esc_value *join_scalars(const struct call *call, struct esc_str delimiter,
+					    const struct esc_value *const *pieces, size_t count) {
+	size_t len = count ? (count - 1) * delimiter.len : 0;
+	for (size_t i = 0; i < count; i++)
+		len += pieces[i]->text.len;
+	char *text = esc_arena_chars(call->maker.arena, len), *end = text;
+	if (!text)
+		return &esc_failed;
+	for (size_t i = 0; i < count; i++) {
+		if (i && delimiter.len)
+			end = mempcpy(end, delimiter.ptr, delimiter.len);
+		if (pieces[i]->text.len)
+			end = mempcpy(end, pieces[i]->text.ptr, pieces[i]->text.len);
+	}
+	return esc_make_string(&call->maker, (struct esc_str){ text, len });
+}
+
+static const struct esc_value *join(const struct call *call) {
+	const struct esc_value *array = call->operands[1];
+	return join_scalars(call, call->operands[0]->text, array->items, array->count);
+}
+
+static const struct esc_value *stringify(const struct call *call, const struct esc_value *value) {
+	struct esc_buf *text = esc_run_scratch(call->run);
+	esc_stringify(text, value);
+	return string_of(call, text);
+}
+
+static const struct esc_value *to_string(const struct call *call) {
+	return stringify(call, call->operands[0]);
+}
+
+static const struct esc_value *interpolate(const struct call *call) {
+	struct esc_arena *arena = call->maker.arena;
+	const struct esc_value **pieces = ESC_NEW(arena, const struct esc_value *, call->count);
+	for (size_t i = 0; pieces && i < call->count && !arena->exhausted; i++) {
+		const struct esc_value *part = call->operands[i];
+		pieces[i] = esc_value_is_scalar(part) ? part : stringify(call, part);
+	}
+	if (!pieces || arena->exhausted)
+		return &esc_failed;
+	return join_scalars(call, ESC_STR(""), pieces, call->count);
+}
+
+static const struct esc_value *split(const struct call *call) {
+	struct esc_str delimiter = call->operands[0]->text, rest = call->operands[1]->text;
+	const struct esc_value **pieces = NULL;
+	size_t count = 0;
+	for (bool more = delimiter.len || rest.len; more;) {
+		size_t end =
+			delimiter.len ? esc_str_find(rest, delimiter) : esc_utf8_next(rest).len;
+		ESC_APPEND(call->maker.arena, pieces, count,
+			   esc_make_string(&call->maker, esc_str_slice(rest, 0, end)));
+		if (call->maker.arena->exhausted)
+			return &esc_failed;
+		more = end < rest.len;
+		if (more)
+			rest = esc_str_from(rest, end + delimiter.len);
+	}
+	return esc_make_array(&call->maker, pieces, count);
+}
+
+static const struct esc_value *concat(const struct call *call) {
+	size_t count = 0;
+	for (size_t i = 0; i < call->count; i++)
+		count += call->operands[i]->count;
+	const struct esc_value **items =
+		ESC_NEW(call->maker.arena, const struct esc_value *, count);
+	for (size_t i = 0, at = 0; items && i < call->count; i++)
+		for (size_t j = 0; j < call->operands[i]->count; j++)
+			items[at++] = call->operands[i]->items[j];
+	return esc_make_array(&call->maker, items, count);
+}
+
+static const struct esc_value *to_base64(const struct call *call) {
+	return esc_make_string(&call->maker,
+			       esc_base64_encode(call->maker.arena, call->operands[0]->text));
+}
+
+static const struct esc_value *from_base64(const struct call *call) {
+	struct esc_str bytes;
+	if (esc_base64_decode(call->maker.arena, call->operands[0]->text, &bytes))
+		return esc_make_string(&call->maker, bytes);
+	esc_error(call->run->diagnostics, call->maker.place,
+		  "invalid base64: it must use the standard alphabet, with padding");
+	return NULL;
+}
+
+static const struct esc_value *to_json(const struct call *call) {
+	struct esc_buf *text = esc_run_scratch(call->run);
+	esc_json_write(text, call->operands[0], 0);
+	return string_of(call, text);
+}
+
+static const struct esc_value *from_json(const struct call *call) {
+	struct esc_err err = { 0 };
+	const struct esc_value *value = NULL;
+	if (esc_json_read(&call->maker, call->operands[0]->text, &value, &err) < 0)
+		esc_error(call->run->diagnostics, call->maker.place, "invalid JSON: %s", err.msg);
+	return value;
+}
+
+static const struct esc_value *to_yaml(const struct call *call) {
+	struct esc_buf *text = esc_run_scratch(call->run);
+	esc_yaml_write(text, call->operands[0], ESC_YAML_FUNCTION);
+	return string_of(call, text);
+}
+
+static const struct esc_value *url_encode(const struct call *call) {
+	static const char digits[] = "0123456789ABCDEF";
+	struct esc_buf *text = esc_run_scratch(call->run);
+	struct esc_str bytes = call->operands[0]->text;
+	for (size_t i = 0; i < bytes.len; i++) {
+		unsigned char byte = (unsigned char)bytes.ptr[i];
+		const char escape[] = { '%', digits[byte >> 4], digits[byte & 15] };
+		if (esc_is_alnum(byte) || esc_is_one_of(byte, "-._~"))
+			esc_buf_putc(text, bytes.ptr[i]);
+		else
+			esc_buf_add(text, (struct esc_str){ escape, sizeof(escape) });
+	}
+	return string_of(call, text);
+}
+
+static const struct esc_value *decrypt(const struct call *call) {
+	const struct esc_request *request = call->run->request;
+	const struct esc_cipher *cipher = call->application->scope->module.cipher;
+	if (request->mode == ESC_MODE_CHECK && !(request->check_shows_secrets && cipher))
+		return NULL;
+	struct esc_str plaintext;
+	if (!esc_decrypt(cipher, call->operands[0]->text, call->maker.place, call->run->diagnostics,
+			 &plaintext))
+		return NULL;
+	return esc_make_string(&call->maker, plaintext);
+}
+
+#define STRING ESC_TYPE(ESC_STRING)
+#define ARRAY ESC_TYPE(ESC_ARRAY)
+
+static const struct function {
+	/* NULL stands for an unknown result. */
+	const struct esc_value *(*compute)(const struct call *call);
+	unsigned first, others, result; /* types */
+} functions[] = {
+	[ESC_FN_CONCAT] = { concat, ARRAY, ARRAY, ARRAY },
+	[ESC_FN_FROM_BASE64] = { from_base64, STRING, .result = STRING },
+	[ESC_FN_FROM_JSON] = { from_json, STRING, .result = ESC_ANY_TYPE },
+	[ESC_FN_INTERPOLATE] = { interpolate, ESC_ANY_TYPE, ESC_ANY_TYPE, STRING },
+	[ESC_FN_JOIN] = { join, STRING, ARRAY, STRING },
+	[ESC_FN_SECRET] = { decrypt, STRING, .result = STRING },
+	[ESC_FN_SPLIT] = { split, STRING, STRING, ARRAY },
+	[ESC_FN_TO_BASE64] = { to_base64, STRING, .result = STRING },
+	[ESC_FN_TO_JSON] = { to_json, ESC_ANY_TYPE, .result = STRING },
+	[ESC_FN_TO_STRING] = { to_string, ESC_ANY_TYPE, .result = STRING },
+	[ESC_FN_TO_YAML] = { to_yaml, ESC_ANY_TYPE, .result = STRING },
+	[ESC_FN_URL_ENCODE] = { url_encode, STRING, .result = STRING },
+};
+
+bool esc_expect(const struct esc_application *application, const struct esc_value *value,
+		unsigned types) {
+	bool fits = esc_value_types(value) & types;
+	if (!fits)
+		esc_report_type(application->scope->run->diagnostics, application->expr->place,
+				value, types);
+	return fits;
+}
+
+static bool check_operands(const struct esc_application *application,
+			   const struct function *function) {
+	bool valid = true;
+	for (size_t i = 0; i < application->expr->count; i++)
+		valid &= esc_expect(application, application->operands[i],
+				    i ? function->others : function->first);
+	if (application->expr->function == ESC_FN_JOIN) {
+		const struct esc_value *array = application->operands[1];
+		for (size_t i = 0; array->kind == ESC_ARRAY && i < array->count; i++)
+			valid &= esc_expect(application, array->items[i], STRING);
+	}
+	return valid;
+}
+
+static unsigned secrecy_of(const struct esc_value *value) {
+	return value->flags & ESC_HOLDS_SECRET ? ESC_SECRET : 0;
+}
+
+/* The result of fn::final or fn::validate, which is unknown as a whole if `cause` holds any. */
+static const struct esc_value *pass_on(const struct esc_application *application,
+				       const struct esc_value *value, const struct esc_value *cause,
+				       unsigned flags) {
+	struct esc_maker maker = { application->scope->run->arena, application->expr->place,
+				   flags | secrecy_of(value) };
+	if (!(cause->flags & ESC_HOLDS_UNKNOWN))
+		return esc_make_alias(&maker, value);
+	maker.flags |= value->flags & ESC_HOLDS_FINAL;
+	const struct esc_schema *schema =
+		value->kind == ESC_UNKNOWN ? value->unknown->schema : NULL;
+	return esc_make_unknown(
+		&maker, (struct esc_unknown){ esc_value_types(value), schema, .cause = cause });
+}
+
+static const struct esc_value *validate(const struct esc_application *application,
+					const struct esc_value *all) {
+	struct esc_run *run = application->scope->run;
+	const struct esc_value *written = application->operands[0],
+			       *value = application->operands[1];
+	/* A value is not to be served while the schema that may refuse it is on its way. */
+	if (written->flags & ESC_HOLDS_UNKNOWN)
+		return pass_on(application, value, written->flags & ESC_HOLDS_CALL ? all : value,
+			       0);
+
+	const struct esc_validation validation = {
+		run->diagnostics,
+		application->expr->place,
+		&run->validation_steps_left,
+		.hides_schema = written->flags & ESC_HOLDS_SECRET ||
+				esc_may_reveal(application->scope, &application->expr->operands[0]),
+		.hides_keys = esc_may_reveal(application->scope, &application->expr->operands[1]),
+	};
+	const struct esc_schema *schema =
+		esc_schema_compile(written, validation.place, run->diagnostics);
+	bool valid = schema && esc_validate(&validation, schema, value);
+	return pass_on(application, value, valid ? value : &esc_failed, 0);
+}
+
+const struct esc_value *esc_operands_read(const struct esc_application *application) {
+	struct esc_run *run = application->scope->run;
+	const struct esc_value *all = esc_make_array(
+		&(struct esc_maker){ run->arena }, application->operands, application->expr->count);
+	run->function_bytes_left -= all->weight;
+	if (run->function_bytes_left >= 0)
+		return all;
+	esc_error(run->diagnostics, application->expr->place,
+		  "functions are given too much in all: %d MiB is the limit",
+		  ESC_FUNCTION_BYTES_MAX / ESC_MIB);
+	return NULL;
+}
+
+const struct esc_value *esc_function_apply(const struct esc_application *application) {
+	const struct esc_expr *expr = application->expr;
+	const struct esc_value *const *operands = application->operands;
+	if (expr->function == ESC_FN_FINAL)
+		return pass_on(application, operands[0], operands[0], ESC_FINAL);
+	const struct esc_value *all = esc_operands_read(application);
+	if (!all)
+		return &esc_failed;
+	if (expr->function == ESC_FN_VALIDATE)
+		return validate(application, all);
+
+	struct esc_run *run = application->scope->run;
+	const struct function *function = &functions[expr->function];
+	struct call call = { run, application, operands, expr->count,
+			     .maker = { run->arena, expr->place, secrecy_of(all) } };
+	bool ready = check_operands(application, function) && !(all->flags & ESC_HOLDS_UNKNOWN);
+	const struct esc_value *value = ready ? function->compute(&call) : NULL;
+	if (value)
+		return value;
+	if (expr->function == ESC_FN_CONCAT) /* its items keep their flags */
+		call.maker.flags |= all->flags & ESC_HOLDS_FINAL;
+	return esc_make_unknown(&call.maker,
+				(struct esc_unknown){ function->result, .cause = all });
+}

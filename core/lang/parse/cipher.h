@@ -1,0 +1,23 @@
+/* The host's cipher, and the `escx` envelope that carries its output in a definition. */
+#pragma once
+
+#include "core/lang/value/diag.h"
+
+/* Embed it as the first member. Both return 0 or -errno, and allocate the output in the arena. */
+struct esc_cipher {
+	int (*encrypt)(const struct esc_cipher *cipher, struct esc_arena *arena,
+		       struct esc_str plaintext, struct esc_str *ret);
+	int (*decrypt)(const struct esc_cipher *cipher, struct esc_arena *arena,
+		       struct esc_str payload, struct esc_str *ret);
+};
+
+/* Encrypts, and gives the base64 text that follows `ciphertext:`. */
+int esc_envelope_seal(const struct esc_cipher *cipher, struct esc_arena *arena,
+		      struct esc_str plaintext, struct esc_str *ret_text, struct esc_err *err);
+/* Checks such a text and gives the cipher's payload. Returns NULL, or what is wrong with it. */
+const char *esc_envelope_unwrap(struct esc_arena *arena, struct esc_str text,
+				struct esc_str *ret_payload);
+/* Decrypts a payload into the diagnostics' arena, or reports why not. The cipher may be NULL. */
+bool esc_decrypt(const struct esc_cipher *cipher, struct esc_str payload,
+		 const struct esc_place *place, struct esc_diagnostics *diagnostics,
+		 struct esc_str *ret);

@@ -1,0 +1,44 @@
+/* Telling what is a secret, or ought to be. `env set` and `env import` both decide by this. */
+#pragma once
+
+#include "core/lang/yaml/node.h"
+
+/* An fn::secret, or calls around nothing but one. The node may be NULL. */
+bool esc_node_is_secret(const struct esc_node *node);
+/* Whether text that replaces `old` replaces a secret. `old` is what is written at a place, or NULL,
+ * and `gives_secret` tells whether the value there, written or inherited, is a secret. */
+bool esc_was_secret(const struct esc_node *old, bool gives_secret);
+/* A call, or a string with references. */
+bool esc_node_is_computed(const struct esc_node *node);
+/* Fails for nothing or a lone line break, as a failed command or an unset variable gives. */
+int esc_refuse_empty_secret(struct esc_str secret, struct esc_err *err);
+
+/* What the keys that lead to a value say about it. */
+enum esc_naming {
+	ESC_NAME_ORDINARY,
+	ESC_NAME_ABOUT_SECRET, /* tokenTTL, SECRET_ID: no secret if it is a word, a path or a URL */
+	ESC_NAME_MAYBE_SECRET, /* key, STRIPE_KEY: it is a secret unless it is a plain word */
+	ESC_NAME_SECRET_OR_SWITCH, /* SMTPPASS, REDIS_AUTH: a secret unless it is such as `true` */
+	ESC_NAME_SECRET,           /* password, api_key */
+	ESC_NAME_SECRETS,          /* secrets, credentials: whatever lies below is one too */
+};
+
+/* The naming of a mapping's member, from that of the mapping. Items have that of their list. */
+enum esc_naming esc_naming_of(enum esc_naming outer, struct esc_str key);
+/* The same, but in `{name: DB_PASSWORD, value: x}` the value is named by its neighbour. The mapping
+ * may be NULL. */
+enum esc_naming esc_naming_in(enum esc_naming outer, const struct esc_node *mapping,
+			      struct esc_str key);
+enum esc_naming esc_naming_of_path(struct esc_path path);
+
+enum esc_verdict {
+	ESC_LOOKS_PLAIN,
+	/* Such as a URL or a sentence. It is plain when a user types it for `env set`, and secret
+	 * when it comes from a file that nobody may have read. */
+	ESC_LOOKS_UNCERTAIN,
+	ESC_LOOKS_SECRET,
+};
+
+enum esc_verdict esc_classify(enum esc_naming naming, struct esc_str text);
+/* The same for the text between the references of a string, which keep their own secrecy. */
+enum esc_verdict esc_classify_fragments(enum esc_naming naming, struct esc_str text);

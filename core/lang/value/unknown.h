@@ -1,0 +1,50 @@
+/* Values that are not known: not yet, not in check mode, or not at all. */
+#pragma once
+
+#include "core/lang/value/value.h"
+
+struct esc_call;
+struct esc_schema;
+
+struct esc_unknown {
+	unsigned types;                  /* the kinds it may turn out to be */
+	const struct esc_schema *schema; /* what else is known of it, or NULL */
+	const struct esc_call *call;     /* the call whose result it is, or NULL */
+	const struct esc_value *cause;   /* the value it is computed from, or NULL */
+	/* If it is an object whose keys are certain: those, with unknown values. Otherwise NULL. */
+	const struct esc_value *outline;
+};
+
+const struct esc_value *esc_make_unknown(const struct esc_maker *maker, struct esc_unknown unknown);
+
+/* The same unknown, with the keys of an object as its outline. */
+const struct esc_value *esc_unknown_outline(struct esc_arena *arena,
+					    const struct esc_value *unknown,
+					    const struct esc_value *keys);
+
+/* The kinds that any value is, or may turn out to be. */
+unsigned esc_value_types(const struct esc_value *value);
+
+/* What lies under a key or an index of an unknown, or NULL if its type rules that out. */
+const struct esc_value *esc_unknown_member(struct esc_arena *arena, const struct esc_value *unknown,
+					   struct esc_str key);
+const struct esc_value *esc_unknown_item(struct esc_arena *arena, const struct esc_value *unknown,
+					 size_t index);
+
+struct esc_calls {
+	const struct esc_call **items;
+	size_t count;
+};
+
+/* The pending and failed calls that keep a value, or any part of it, unknown. Answering them may
+ * bring further ones to light. Returns 0 or -ENOMEM. */
+int esc_value_waits(const struct esc_value *value, struct esc_arena *arena, struct esc_calls *ret);
+
+/* For messages: "a string or a number". It lasts to the end of the statement. */
+#define ESC_TYPES_NAME(types) (esc_types_name(types).text)
+
+struct esc_types_name {
+	char text[sizeof("null or a boolean or a number or a string or an array or an object")];
+};
+
+struct esc_types_name esc_types_name(unsigned types);

@@ -1,0 +1,55 @@
+/* Looking at YAML nodes, and making new ones to be written into a definition.
+ * What makes one never returns NULL: check the arena once, at the end. */
+#pragma once
+
+#include "core/lang/value/path.h"
+#include "core/lang/yaml/yaml_read.h"
+
+const struct esc_node *esc_node_scalar(struct esc_arena *arena, enum esc_kind kind,
+				       struct esc_str text);
+
+/* Starts as `{ arena, { ESC_OBJECT } }` or `{ arena, { ESC_ARRAY } }`. */
+struct esc_collector {
+	struct esc_arena *arena;
+	struct esc_node node;
+	struct esc_node *last;
+};
+
+/* Adds a shallow copy of the value. The key is NULL in a list. */
+void esc_collect(struct esc_collector *collector, const struct esc_node *key,
+		 const struct esc_node *value);
+const struct esc_node *esc_collected(const struct esc_collector *collector);
+
+/* A mapping of one key, such as a call. */
+const struct esc_node *esc_node_pair(struct esc_arena *arena, const char *key,
+				     const struct esc_node *value);
+/* The same node, to be written in brackets or braces. */
+const struct esc_node *esc_node_in_flow(struct esc_arena *arena, const struct esc_node *node);
+
+/* Compares what they say, in order, and not how they are written. Either may be NULL. */
+bool esc_node_eq(const struct esc_node *a, const struct esc_node *b);
+bool esc_node_is_call(const struct esc_node *node);
+/* A scalar's text as it stands in its source, if a number was respelled. */
+struct esc_str esc_node_spelling(const struct esc_node *node);
+/* Whether a respelled number is a plain fraction, such as 0.00001, that keeps every digit. */
+bool esc_node_is_exact_fraction(const struct esc_node *number);
+
+/* Whether the text, which follows a value without quotes, starts with a comment that may be the
+ * rest of that value: `#rest`, with no space after the `#`. */
+bool esc_comment_may_be_text(struct esc_str rest);
+/* The same for what follows a node in its source. */
+bool esc_node_may_be_cut(const struct esc_node *node);
+
+/* The first entry that ends after the place begins, or NULL. */
+const struct esc_node *esc_node_entry_at(const struct esc_node *node,
+					 const struct esc_place *place);
+
+/* The step that leads to an entry from its parent, with a key as it is written. */
+static inline struct esc_step esc_node_step(const struct esc_node *entry) {
+	return entry->key ? (struct esc_step){ entry->key->text }
+			  : (struct esc_step){ .index = entry->index };
+}
+
+static inline bool esc_node_is_collection(const struct esc_node *node) {
+	return node->kind == ESC_OBJECT || node->kind == ESC_ARRAY;
+}

@@ -1,7 +1,0 @@
-/* Turns a change into one compare-and-swap, after any chunks that are too large to go with it. */
-#pragma once
-
-#include "core/local/layout.h"
-
-int esc_local_commit(struct esc_source *source, const struct esc_change *change,
-		     struct esc_err *err);

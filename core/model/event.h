@@ -1,0 +1,57 @@
+/* One entry of the audit log. It never holds a value. */
+#pragma once
+
+#include <sys/types.h>
+#include <unistd.h>
+
+#include "core/base/clock.h"
+#include "core/model/id.h"
+
+/* The kind of event that stands for `count` others, which were lost. */
+#define ESC_EVENT_GAP "gap"
+
+struct esc_event {
+	int64_t time;
+	uint64_t count;         /* how often it happened, counting from `time` */
+	struct esc_str kind;    /* escfs-security(7) lists them */
+	struct esc_str outcome; /* ok, denied or error */
+	struct esc_str host;    /* the source fills it in */
+	uid_t uid;
+	gid_t gid;
+	pid_t pid;
+	uint32_t revision; /* 0 if none applies */
+	struct esc_str exe;
+	struct esc_str path; /* in the tree */
+	struct esc_str detail;
+	struct esc_ids subjects; /* whose logs show it: an environment and all that it imports */
+};
+
+/* A gap that this process notes now. */
+static inline struct esc_event esc_event_gap(uint64_t count, struct esc_str cause) {
+	return (struct esc_event){ .time = esc_clock_wall(),
+				   .count = count,
+				   .kind = ESC_STR(ESC_EVENT_GAP),
+				   .outcome = ESC_STR("error"),
+				   .host = ESC_STR(""),
+				   .uid = geteuid(),
+				   .gid = getegid(),
+				   .pid = getpid(),
+				   .exe = ESC_STR(""),
+				   .path = ESC_STR(""),
+				   .detail = cause };
+}
+
+/* Returns 0 to be given the next event, or -errno. The event is borrowed. */
+typedef int esc_event_visitor(void *context, const struct esc_event *event);
+
+/* Whether it gives values to its caller. */
+static inline bool esc_event_is_read(const struct esc_event *event) {
+	return esc_str_is(event->kind, "open") || esc_str_is(event->kind, "read");
+}
+
+/* Whether its path is that name, or under it. */
+static inline bool esc_event_is_below(const struct esc_event *event, const char *name) {
+	struct esc_str path = event->path;
+	size_t len = strlen(name);
+	return esc_str_starts(path, name) && (len == 0 || path.len == len || path.ptr[len] == '/');
+}

@@ -1,0 +1,147 @@
+/* Where environments come from. A source keeps what it is given and applies no rule of access.
+ * Ownership: arguments are borrowed for the call; results live in the arena.
+ * Threads: a source may be shared. */
+#pragma once
+
+#include "core/base/arena.h"
+#include "core/lang/parse/cipher.h"
+#include "core/model/note.h"
+#include "core/model/record.h"
+
+/* One part of a change. */
+struct esc_action {
+	enum esc_action_kind {
+		/* These hold only if the record is still at the version that was read. */
+		ESC_DO_STORE,  /* the record as it stands here, but for its tags */
+		ESC_DO_DELETE, /* the record and all that belongs to it */
+		/* These go with an ESC_DO_STORE of the record. */
+		ESC_DO_REVISION,
+		ESC_DO_TAG,
+		ESC_DO_UNTAG,
+		/* For these the record is the one imported. They go with an ESC_DO_STORE of either.
+		 */
+		ESC_DO_GRANT,
+		ESC_DO_REVOKE,
+		/* The record is the note's environment, or NULL for the store. These need no other
+		 * action. They hold only if the note, and its environment, are still at the
+		 * versions that were read. */
+		ESC_DO_PUT_NOTE,
+		ESC_DO_REMOVE_NOTE,
+	} kind;
+	const struct esc_record *record;
+	union {
+		struct {
+			struct esc_saved saved;
+			struct esc_str text;
+		};
+		struct esc_tag tag;
+		const struct esc_grant *grant;
+		struct esc_note note;
+	};
+};
+
+/* Happens whole, together with its entries in the audit log, or not at all. */
+struct esc_change {
+	struct esc_action *actions;
+	size_t count;
+	struct esc_event *events;
+	size_t event_count;
+};
+
+/* The records that changed after some position, and "NAME/" where NAME's grants did. */
+struct esc_news {
+	uint64_t position;
+	bool everything;
+	struct esc_names names;
+	struct esc_names notes; /* the names of those that changed, if they were announced */
+};
+
+struct esc_source {
+	const struct esc_source_ops *ops;
+	/* If others' changes make no news: how long records and children hold. Otherwise 0. */
+	int64_t trust;
+	bool is_shared; /* by hosts, so a note must spell out its users; see owner.h */
+};
+
+struct esc_source_ops {
+	int (*record)(struct esc_source *source, const struct esc_name *name,
+		      struct esc_arena *arena, struct esc_record *ret, struct esc_err *err);
+	/* The last part of each name one level down, in order. */
+	int (*children)(struct esc_source *source, const struct esc_name *name,
+			struct esc_arena *arena, struct esc_names *ret, struct esc_err *err);
+	/* -ENOENT if there is no such revision. */
+	int (*definition)(struct esc_source *source, const struct esc_record *record,
+			  uint32_t revision, struct esc_arena *arena, struct esc_str *ret,
+			  struct esc_err *err);
+	/* Seals and opens the secrets of this environment alone. */
+	int (*cipher)(struct esc_source *source, const struct esc_record *record,
+		      struct esc_arena *arena, const struct esc_cipher **ret, struct esc_err *err);
+	/* The revisions from `first` on, oldest first. */
+	int (*history)(struct esc_source *source, const struct esc_record *record, uint32_t first,
+		       struct esc_arena *arena, struct esc_history *ret, struct esc_err *err);
+	/* Whether the store was read, and that revision is damaged or set aside. May be NULL. */
+	bool (*is_damaged)(struct esc_source *source, const struct esc_record *record,
+			   uint32_t revision);
+	/* The grants on an environment: all, or the one of an importer that is not NULL. Those of
+	 * deleted importers may be among them. */
+	int (*grants)(struct esc_source *source, const struct esc_id *imported,
+		      const struct esc_id *importer, struct esc_arena *arena,
+		      struct esc_grants *ret, struct esc_err *err);
+	/* A note of an environment or, with no record, of the store. An absent one is no error. */
+	int (*note)(struct esc_source *source, const struct esc_record *record, struct esc_str name,
+		    struct esc_arena *arena, struct esc_note *ret, struct esc_err *err);
+	/* All of those whose names start with the prefix, in order. */
+	int (*notes)(struct esc_source *source, const struct esc_record *record,
+		     struct esc_str prefix, struct esc_arena *arena, struct esc_notes *ret,
+		     struct esc_err *err);
+
+	/* Gives a record that does not exist yet its id and its key. Nothing is stored. */
+	int (*draft)(struct esc_source *source, struct esc_record *record, struct esc_arena *arena,
+		     struct esc_err *err);
+	/* Durable on return. -EAGAIN, with no message, if a record or a note has changed. */
+	int (*commit)(struct esc_source *source, const struct esc_change *change,
+		      struct esc_err *err);
+
+	/* Appends some of the events, durably, and returns how many: one at least. */
+	int (*log)(struct esc_source *source, const struct esc_event *events, size_t count,
+		   struct esc_err *err);
+	/* In the order of their times, except for any that an outage kept from being written. */
+	int (*read_log)(struct esc_source *source, int64_t since, esc_event_visitor *visit,
+			void *context, struct esc_err *err);
+	/* Counts the entries, or says with -EBADMSG where the log was tampered with. */
+	int (*verify_log)(struct esc_source *source, uint64_t *ret_count, struct esc_err *err);
+	/* Removes the entries that are older than that. */
+	int (*expire_log)(struct esc_source *source, int64_t retention, struct esc_err *err);
+	/* The time of day, but no later than the store can vouch for: a clock that jumps ahead does
+	 * not move it. May be NULL. */
+	int (*trusted_time)(struct esc_source *source, int64_t *ret, struct esc_err *err);
+
+	/* Never waits. False only if no commit that has returned lies beyond the position. */
+	bool (*moved)(struct esc_source *source, uint64_t position);
+	/* Start from position 0. */
+	int (*news)(struct esc_source *source, uint64_t since, struct esc_arena *arena,
+		    struct esc_news *ret, struct esc_err *err);
+	/* A new non-blocking descriptor with something to read, and discard, when there is news. */
+	int (*watch)(struct esc_source *source, struct esc_err *err);
+	/* Only for the mirror of a service: makes news of a name that has been changed there. */
+	void (*doubt)(struct esc_source *source, const struct esc_name *name);
+	/* Likewise: ESC_OUTAGE if the service was away when it was last asked, -EKEYREJECTED if it
+	 * refused the token, or 0. */
+	int (*failure)(struct esc_source *source);
+	/* Whether the store is still in format 1, or part of the way to format 2. Never waits. May
+	 * be NULL. */
+	bool (*needs_upgrade)(struct esc_source *source);
+	void (*destroy)(struct esc_source *source);
+};
+
+#define ESC_UPGRADE_DUE                                                                            \
+	"the store is still in format 1, which is not authenticated; run `escfs upgrade`"
+
+static inline bool esc_source_needs_upgrade(struct esc_source *source) {
+	return source->ops->needs_upgrade && source->ops->needs_upgrade(source);
+}
+
+static inline void esc_source_free(struct esc_source *source) {
+	if (source)
+		source->ops->destroy(source);
+}

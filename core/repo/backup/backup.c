@@ -1,0 +1,128 @@
+#include "core/repo/backup/backup.h"
+
+#include "core/repo/backup/frames.h"
+#include "core/repo/backup/owners.h"
+#include "core/repo/items/meta.h"
+#include "core/repo/items/note.h"
+#include "core/repo/items/signature.h"
+#include "core/repo/repair.h"
+
+enum {
+	PAGE_ENTRIES = 1000
+};
+
+struct backup {
+	struct esc_local *local;
+	struct esc_frames *frames;
+	esc_note_speller *spell;
+	size_t damaged;
+};
+
+/* A restore signs what it is given. So a damaged item that needs a signature is copied with no
+ * value, which is damage there too, and what it held is set aside. */
+static int copy_damaged(const struct backup *backup, const struct esc_item *item,
+			struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_write aside = { 0 };
+	int rc = esc_aside_prepare(item, &arena, &aside, err);
+	if (rc == 0)
+		rc = esc_frames_add(backup->frames, aside.key, aside.value, err);
+	return rc != 0 ? rc : esc_frames_add(backup->frames, item->key, ESC_STR(""), err);
+}
+
+static int copy_item(void *context, const struct esc_item *item, struct esc_err *err) {
+	struct backup *backup = context;
+	ESC_ARENA(arena);
+	if (esc_str_eq(item->key, ESC_META))
+		return 0;
+	backup->damaged += item->is_damaged && !esc_layout_is_aside(item->key);
+	if (item->is_damaged && esc_signature_is_needed(item->key))
+		return copy_damaged(backup, item, err);
+	struct esc_str value = item->value;
+	int rc = esc_owners_convert(item->key, &value, ESC_BY_NAME, &arena, err);
+	return rc != 0 ? rc : esc_frames_add(backup->frames, item->key, value, err);
+}
+
+static int copy_all(struct backup *backup, struct esc_err *err) {
+	struct esc_scan log = { ESC_STR(ESC_AUDIT_PREFIX), .limit = PAGE_ENTRIES };
+	int rc = esc_local_each_but_entries(backup->local, copy_item, backup, err);
+	return rc != 0 ? rc : esc_local_each(backup->local, log, copy_item, backup, err);
+}
+
+/* Adds the notes that name users once more, to take the place of their first copies. */
+static int spell_notes(const struct backup *backup, const struct esc_record *record,
+		       struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_notes notes = { 0 };
+	struct esc_commit spelled = { 0 };
+	int rc = esc_local_notes(&backup->local->source, record, ESC_STR(""), &arena, &notes, err);
+	if (notes.lacks_damaged) {
+		esc_err_clear(err);
+		rc = 0;
+	}
+	for (size_t i = 0; rc == 0 && i < notes.count; i++) {
+		struct esc_action action = { ESC_DO_PUT_NOTE, record, .note = notes.items[i] };
+		rc = backup->spell(&action.note, &arena, err);
+		if (rc > 0)
+			rc = esc_note_prepare(backup->local, &action, &arena, &spelled, err);
+	}
+	for (size_t i = 0; rc == 0 && i < spelled.write_count; i++)
+		rc = esc_frames_add(backup->frames, spelled.writes[i].key, spelled.writes[i].value,
+				    err);
+	return rc == 0 && arena.exhausted ? esc_fail_memory(err) : rc;
+}
+
+static int spell_notes_of(void *context, const struct esc_item *item, struct esc_err *err) {
+	const struct backup *backup = context;
+	ESC_ARENA(arena);
+	struct esc_source *source = &backup->local->source;
+	struct esc_name name = { 0 };
+	struct esc_record record;
+	if (item->is_damaged)
+		return 0;
+	int rc = esc_name_extend(&name, esc_layout_name(item->key), err);
+	if (rc == 0)
+		rc = source->ops->record(source, &name, &arena, &record, err);
+	if (rc == 0)
+		rc = spell_notes(backup, &record, err);
+	return rc != 0 ? esc_fail(err, rc, "cannot back up %s", name.text) : 0;
+}
+
+int esc_backup_write(struct esc_source *source, esc_note_speller *spell, int fd,
+		     struct esc_err *err) {
+	ESC_ARENA(arena);
+	ESC_FRAMES(frames, fd);
+	struct esc_local *local = esc_local_of(source);
+	struct backup backup = { local, &frames, spell };
+	struct esc_item meta = { 0 };
+	int rc = local->store->ops->snapshot(local->store, err);
+	if (rc == 0)
+		rc = esc_local_get(local, ESC_META, &arena, &meta, err);
+	if (rc == 0)
+		rc = esc_frames_write_header(&frames, meta.value, err);
+	if (rc == 0)
+		rc = esc_frames_unlock(&frames, &local->audit_key, err);
+	if (rc == 0)
+		rc = copy_all(&backup, err);
+	if (rc == 0 && !source->is_shared)
+		rc = esc_local_each_environment(local, spell_notes_of, &backup, err);
+	if (rc == 0 && !source->is_shared)
+		rc = spell_notes(&backup, NULL, err);
+	if (rc == 0)
+		rc = esc_frames_end(&frames, err);
+	return rc != 0 ? rc : backup.damaged > 0;
+}
+
+int esc_backup_is_of(struct esc_source *source, int fd, struct esc_err *err) {
+	ESC_ARENA(arena);
+	ESC_FRAMES(frames, fd);
+	struct esc_err cause = { 0 };
+	int rc = esc_frames_read_header(&frames, &(struct esc_str){ 0 }, &cause);
+	if (rc == 0)
+		rc = esc_frames_unlock(&frames, &esc_local_of(source)->audit_key, &cause);
+	if (rc == 0)
+		rc = esc_frames_next(&frames, &arena, &(struct esc_commit){ 0 }, &cause);
+	if (rc == 0 || rc == -EBADMSG)
+		return rc == 0;
+	return esc_fail(err, rc, "%s", cause.msg);
+}

@@ -1,0 +1,210 @@
+/* The restoring of backup.h. Until the end, `meta` holds a claim that no escfs takes for a store's,
+ * and every commit holds only while that claim is this process's. */
+#include "core/repo/backup/backup.h"
+#include "core/repo/backup/frames.h"
+#include "core/repo/backup/owners.h"
+#include "core/repo/items/signature.h"
+#include "core/repo/upgrade.h"
+
+#define CLAIM_START "restoring "
+
+struct restore {
+	struct esc_store *store;
+	uint64_t claim; /* its version */
+	struct esc_key signing_key;
+	struct esc_arena arena;
+	struct esc_str meta; /* to write at the end */
+};
+
+static void restore_done(struct restore *restore) {
+	esc_key_wipe(&restore->signing_key);
+	esc_arena_done(&restore->arena);
+}
+
+/* A store that holds only a backup's `meta`. */
+struct header {
+	struct esc_store store;
+	struct esc_str meta;
+};
+
+static int get_from_header(struct esc_store *store, struct esc_str key, struct esc_arena *arena,
+			   struct esc_item *ret, struct esc_err *err) {
+	*ret = (struct esc_item){ key };
+	if (esc_str_eq(key, ESC_META))
+		*ret = (struct esc_item){ key,
+					  esc_arena_copy(arena, ((struct header *)store)->meta),
+					  1 };
+	return arena->exhausted ? esc_fail_memory(err) : 0;
+}
+
+/* The copy is a new store, and so has format 2 whatever the backup has. */
+static int prepare_meta(struct restore *restore, struct esc_source *source, struct esc_err *err) {
+	ESC_KEYING(keying);
+	int rc = esc_keying_read(&keying, source, err);
+	if (rc == 0)
+		rc = esc_upgrade_meta(&keying, ESC_STAGE_SIGNED, err);
+	restore->signing_key = esc_local_of(source)->signing_key;
+	return rc != 0 ? rc
+		       : esc_meta_encode(keying.local, &keying.meta, &restore->arena,
+					 &restore->meta, err);
+}
+
+/* A backup opens as its store would: under the same master key, and not if its format is newer. */
+static int unlock(struct restore *restore, struct esc_frames *frames, struct esc_str meta,
+		  esc_master_opener *open_master, void *context, struct esc_err *err) {
+	static const struct esc_store_ops ops = { .get = get_from_header };
+	struct header header = { { &ops }, meta };
+	struct esc_source *source = NULL;
+	struct esc_master *master = NULL;
+	int rc = open_master(context, &header.store, &master, err);
+	if (rc == 0)
+		rc = esc_local_open(&header.store, master, &source, err);
+	if (rc < 0)
+		return esc_fail(err, rc, "the store in it does not open");
+	rc = esc_frames_unlock(frames, &esc_local_of(source)->audit_key, err);
+	if (rc == 0)
+		rc = prepare_meta(restore, source, err);
+	esc_source_free(source);
+	return rc;
+}
+
+static int fail_overtaken(struct esc_err *err) {
+	return esc_fail(err, -EBUSY, "another escfs has begun to fill the store");
+}
+
+static int write_claimed(const struct restore *restore, struct esc_write *writes, size_t count,
+			 struct esc_err *err) {
+	struct esc_commit commit = { &(struct esc_guard){ ESC_META, restore->claim }, 1, writes,
+				     count };
+	int rc = restore->store->ops->commit(restore->store, &commit, &(size_t){ 0 }, err);
+	return rc == -EAGAIN ? fail_overtaken(err) : rc;
+}
+
+/* The key is empty if there is none. */
+static int first_key_after(struct esc_store *store, struct esc_str after, struct esc_arena *arena,
+			   struct esc_str *ret, struct esc_err *err) {
+	struct esc_items found = { 0 };
+	int rc = store->ops->scan(store, &(struct esc_scan){ ESC_STR(""), after, 1, true }, arena,
+				  &found, err);
+	*ret = rc == 0 && found.count ? found.items[0].key : ESC_STR("");
+	return rc;
+}
+
+static int claim(struct restore *restore, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_store *store = restore->store;
+	struct esc_item meta = { 0 };
+	struct esc_str first = { 0 };
+	struct esc_id chance;
+	int rc = store->ops->get(store, ESC_META, &arena, &meta, err);
+	if (rc == 0)
+		rc = first_key_after(store, ESC_STR(""), &arena, &first, err);
+	if (rc == 0)
+		rc = esc_random(chance.bytes, sizeof(chance.bytes), err);
+	if (rc != 0)
+		return rc;
+	if (first.len && !esc_str_starts(meta.value, CLAIM_START))
+		return esc_fail(err, -EEXIST,
+				"the store is not empty; name a new directory, or a new prefix in "
+				"etcd, with --store");
+
+	struct esc_write write = {
+		ESC_PUT, ESC_META, esc_arena_printf(&arena, CLAIM_START "%s", ESC_ID_TEXT(&chance))
+	};
+	restore->claim = meta.version;
+	rc = arena.exhausted ? esc_fail_memory(err) : write_claimed(restore, &write, 1, err);
+	if (rc == 0)
+		rc = store->ops->get(store, ESC_META, &arena, &meta, err);
+	restore->claim = meta.version;
+	return rc == 0 && !esc_str_eq(meta.value, write.value) ? fail_overtaken(err) : rc;
+}
+
+/* Removes all but the claim, by the first part of each key. */
+static int clear(const struct restore *restore, struct esc_err *err) {
+	ESC_ARENA(arena);
+	for (struct esc_str key = ESC_STR(""), part, rest;;) {
+		int rc = first_key_after(restore->store, key, &arena, &key, err);
+		if (rc != 0 || !key.len)
+			return rc;
+		if (esc_str_eq(key, ESC_META))
+			continue;
+		struct esc_write write = { ESC_REMOVE, key };
+		if (esc_str_cut(key, '/', &part, &rest))
+			write = (struct esc_write){ ESC_REMOVE_PREFIX,
+						    esc_str_slice(key, 0, part.len + 1) };
+		rc = write_claimed(restore, &write, 1, err);
+		if (rc != 0)
+			return rc;
+	}
+}
+
+/* A backup holds items without their signatures, since their owners are spelled anew here. */
+static int adapt(const struct restore *restore, struct esc_write *write, struct esc_arena *arena,
+		 struct esc_err *err) {
+	int rc = restore->store->is_shared
+			 ? 0
+			 : esc_owners_convert(write->key, &write->value, ESC_BY_NUMBER, arena, err);
+	return rc == 0 && esc_signature_is_needed(write->key)
+		       ? esc_signature_add(&restore->signing_key, write->key, &write->value, arena,
+					   err)
+		       : rc;
+}
+
+static int fill(const struct restore *restore, struct esc_frames *frames, struct esc_err *err) {
+	for (;;) {
+		ESC_ARENA(arena);
+		struct esc_commit frame;
+		int rc = esc_frames_next(frames, &arena, &frame, err);
+		if (rc != 0 || !frame.write_count)
+			return rc;
+		for (size_t i = 0; rc == 0 && i < frame.write_count; i++)
+			rc = adapt(restore, &frame.writes[i], &arena, err);
+		if (rc == 0)
+			rc = write_claimed(restore, frame.writes, frame.write_count, err);
+		if (rc != 0)
+			return rc;
+	}
+}
+
+/* If this fails too, the claim stays, and the next restore clears the store. */
+static void give_up(const struct restore *restore) {
+	struct esc_err ignored = { 0 };
+	if (clear(restore, &ignored) == 0)
+		(void)write_claimed(restore, &(struct esc_write){ ESC_REMOVE, ESC_META }, 1,
+				    &ignored);
+}
+
+int esc_backup_restore(struct esc_store *store, esc_master_opener *open_master, void *context,
+		       int fd, struct esc_err *err) {
+	ESC_FRAMES(frames, fd);
+	ESC_AUTO(restore_done) struct restore restore = { store };
+	struct esc_str header;
+	int rc = esc_frames_read_header(&frames, &header, err);
+	if (rc == 0)
+		rc = unlock(&restore, &frames, header, open_master, context, err);
+	if (rc == 0)
+		rc = claim(&restore, err);
+	if (rc == 0)
+		rc = clear(&restore, err);
+	if (rc != 0)
+		return rc;
+	rc = fill(&restore, &frames, err);
+	struct esc_write meta = { ESC_PUT, ESC_META, restore.meta, .announced = true };
+	if (rc == 0)
+		return write_claimed(&restore, &meta, 1, err);
+	give_up(&restore);
+	return rc;
+}
+
+int esc_backup_explain(struct esc_store *store, int failure, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_item meta = { 0 };
+	if (failure != -EIO ||
+	    store->ops->get(store, ESC_META, &arena, &meta, &(struct esc_err){ 0 }) < 0 ||
+	    !esc_str_starts(meta.value, CLAIM_START))
+		return failure;
+	esc_err_clear(err);
+	return esc_fail(err, failure,
+			"a restore into this store has not finished; wait for it, or run `escfs "
+			"restore` again");
+}

@@ -1,0 +1,268 @@
+#include "core/repo/check.h"
+
+#include "core/base/map.h"
+#include "core/repo/items/datakey.h"
+#include "core/repo/items/grant.h"
+#include "core/repo/items/note.h"
+#include "core/repo/items/record.h"
+#include "core/repo/items/revision.h"
+#include "core/repo/log/repair.h"
+
+enum {
+	ITEMS_PER_PAGE = 32,
+};
+
+/* An environment, as far as its record could be read. */
+struct known {
+	struct esc_name name;
+	struct esc_id id;
+	uint32_t latest;
+	bool is_sound;
+};
+
+struct check {
+	struct esc_local *local;
+	struct esc_arena *arena;
+	struct esc_faults faults;
+	struct esc_map reported;     /* keys */
+	struct esc_map environments; /* from the prefix of their items */
+};
+
+static void check_done(struct check *check) {
+	esc_map_done(&check->reported);
+	esc_map_done(&check->environments);
+}
+
+static int report(struct check *check, struct esc_fault fault, struct esc_err *err) {
+	if (esc_map_get(&check->reported, fault.key))
+		return 0;
+	fault.key = esc_arena_copy(check->arena, fault.key);
+	ESC_APPEND(check->arena, check->faults.items, check->faults.count, fault);
+	return check->arena->exhausted || esc_map_put(&check->reported, fault.key, check) < 0
+		       ? esc_fail_memory(err)
+		       : 0;
+}
+
+static struct esc_fault fault_of(const struct esc_item *item, const struct esc_name *owner) {
+	return (struct esc_fault){ item->version ? ESC_FAULT_ALTERED : ESC_FAULT_MISSING, item->key,
+				   item->version, owner ? *owner : (struct esc_name){ 0 } };
+}
+
+/* Unlike esc_local_get, it gives a damaged item too. */
+static int get(struct check *check, struct esc_str key, struct esc_arena *arena,
+	       struct esc_item *ret, struct esc_err *err) {
+	struct esc_store *store = check->local->store;
+	return arena->exhausted ? esc_fail_memory(err)
+				: store->ops->get(store, key, arena, ret, err);
+}
+
+static int each(struct check *check, struct esc_str prefix, esc_item_visitor *visit,
+		struct esc_err *err) {
+	return esc_local_each(check->local, (struct esc_scan){ prefix, .limit = ITEMS_PER_PAGE },
+			      visit, check, err);
+}
+
+static int check_parents(struct check *check, const struct esc_name *name, struct esc_err *err) {
+	int rc = 0;
+	for (enum esc_level level = ESC_ORG; rc == 0 && level < name->level; level++) {
+		ESC_ARENA(arena);
+		struct esc_name parent = esc_name_ancestor(name, level);
+		struct esc_item item = { 0 };
+		rc = get(check, esc_layout_record(&arena, &parent), &arena, &item, err);
+		if (rc == 0 && !item.version)
+			rc = report(check, fault_of(&item, &parent), err);
+	}
+	return rc;
+}
+
+/* Returns 1 if the environment has been deleted, or saved, since the record was written. */
+static int is_outdated(struct check *check, const struct esc_record *record, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_item gone = { 0 }, next = { 0 };
+	int rc = get(check, esc_layout_gone(&arena, &record->name), &arena, &gone, err);
+	if (rc == 0)
+		rc = get(check, esc_layout_revision(&arena, &record->id, record->latest + 1),
+			 &arena, &next, err);
+	ESC_JSON(json) = gone.version && !gone.is_damaged ? esc_layout_decode(gone.value) : NULL;
+	struct esc_id id;
+	bool is_deleted = esc_id_parse(json_string_value(json_object_get(json, "id")), &id) &&
+			  esc_id_eq(&id, &record->id);
+	return rc != 0 ? rc : is_deleted || (next.version && !next.is_damaged);
+}
+
+static int check_revision(struct check *check, const struct esc_record *record,
+			  const struct esc_key *data_key, uint32_t number, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_item item = { 0 };
+	int rc = get(check, esc_layout_revision(&arena, &record->id, number), &arena, &item, err);
+	if (rc == 0)
+		rc = esc_revision_verify(check->local, record, data_key, number, &item, err);
+	if (rc != -EBADMSG)
+		return rc;
+	struct esc_fault fault = fault_of(&item, &record->name);
+	fault.revision = number;
+	return report(check, fault, err);
+}
+
+struct notes {
+	struct check *check;
+	const struct esc_name *owner;
+	const struct esc_key *key;
+};
+
+static int check_note(void *context, const struct esc_item *item, struct esc_err *err) {
+	const struct notes *notes = context;
+	ESC_ARENA(arena);
+	int rc = esc_key_unseal(notes->key, item->key, item->value, &arena, &(struct esc_str){ 0 },
+				err);
+	return rc == -EBADMSG ? report(notes->check, fault_of(item, notes->owner), err) : rc;
+}
+
+/* With no record, those of the store. */
+static int check_notes(struct check *check, const struct esc_record *record,
+		       const struct esc_key *key, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_scan scan = { esc_layout_note(&arena, record ? &record->id : NULL, ESC_STR("")),
+				 .limit = ITEMS_PER_PAGE };
+	struct notes notes = { check, record ? &record->name : NULL, key };
+	return arena.exhausted ? esc_fail_memory(err)
+			       : esc_local_each(check->local, scan, check_note, &notes, err);
+}
+
+/* -EBADMSG, with no message, if the data key is damaged. */
+static int check_sealed(struct check *check, const struct esc_record *record, struct esc_err *err) {
+	ESC_KEY(key);
+	int rc = esc_data_key_unwrap(check->local, esc_str_of(ESC_ID_TEXT(&record->id)),
+				     record->key, &key, err);
+	for (uint32_t i = 0; rc == 0 && i < record->latest; i++)
+		rc = check_revision(check, record, &key, i + 1, err);
+	return rc != 0 ? rc : check_notes(check, record, &key, err);
+}
+
+/* A sound record takes an id from a damaged one, which may be a copy of it. */
+static int remember(struct check *check, struct known known, struct esc_str *ret_prefix,
+		    struct esc_err *err) {
+	*ret_prefix = esc_layout_env(check->arena, &known.id);
+	if (!known.is_sound && esc_map_get(&check->environments, *ret_prefix))
+		return 0;
+	struct known *kept = ESC_NEW(check->arena, struct known, 1);
+	if (!kept || esc_map_put(&check->environments, *ret_prefix, kept) < 0)
+		return esc_fail_memory(err);
+	*kept = known;
+	return 0;
+}
+
+/* Returns 1 if it is outdated, and -EBADMSG, with no message, if it is altered. */
+static int judge_record(struct check *check, const struct esc_item *item, struct esc_record *record,
+			struct esc_err *err) {
+	ESC_ARENA(arena);
+	int rc = item->is_damaged ? -EBADMSG : esc_record_decode(item->value, &arena, record, err);
+	if (rc == 0)
+		rc = is_outdated(check, record, err);
+	if (rc == 0)
+		rc = check_parents(check, &record->name, err);
+	return rc == 0 && record->name.level == ESC_ENV ? check_sealed(check, record, err) : rc;
+}
+
+static int check_record(void *context, const struct esc_item *item, struct esc_err *err) {
+	struct check *check = context;
+	ESC_ARENA(arena);
+	struct esc_record record = { 0 };
+	if (esc_name_extend(&record.name, esc_layout_name(item->key), NULL) < 0 ||
+	    !esc_str_eq(item->key, esc_layout_record(&arena, &record.name)))
+		return arena.exhausted ? esc_fail_memory(err)
+				       : report(check, fault_of(item, NULL), err);
+	int verdict = judge_record(check, item, &record, err);
+	if (verdict < 0 && verdict != -EBADMSG)
+		return verdict;
+	struct esc_fault fault = fault_of(item, &record.name);
+	fault.kind = verdict > 0 ? ESC_FAULT_OUTDATED : ESC_FAULT_ALTERED;
+	struct known known = { record.name, .latest = record.latest, .is_sound = verdict == 0 };
+	int rc = record.name.level == ESC_ENV && esc_record_guess_id(item->value, &known.id)
+			 ? remember(check, known, &fault.contents, err)
+			 : 0;
+	return rc != 0 || known.is_sound ? rc : report(check, fault, err);
+}
+
+static struct esc_str prefix_of(struct esc_str key) {
+	struct esc_str part = esc_layout_env_part(key);
+	return esc_str_slice(key, 0, part.len ? key.len - part.len : 0);
+}
+
+/* Revisions whose record is gone, unless a repair set that aside. */
+static int check_orphan(struct check *check, struct esc_str prefix, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_item marker = { 0 };
+	if (esc_map_get(&check->reported, prefix))
+		return 0;
+	int rc = get(check, esc_layout_orphans(&arena, prefix), &arena, &marker, err);
+	if (rc != 0 || marker.version)
+		return rc;
+	return report(check,
+		      (struct esc_fault){ ESC_FAULT_MISSING, prefix,
+					  .contents = esc_arena_copy(check->arena, prefix) },
+		      err);
+}
+
+/* Format 1 has no signatures in etcd, so an item may be damaged with nothing but its form to say
+ * so. */
+static bool is_malformed(const struct esc_item *item, const struct known *known) {
+	struct esc_str part = esc_layout_env_part(item->key);
+	if (esc_str_starts(part, "grant/"))
+		return esc_grant_is_malformed(item->value);
+	if (!esc_str_starts(part, "tag/"))
+		return false;
+	ESC_JSON(json) = esc_layout_decode(item->value);
+	json_int_t revision = esc_layout_integer(json, "revision");
+	return revision < 1 || (known && known->is_sound && revision > known->latest);
+}
+
+static int check_item(void *context, const struct esc_item *item, struct esc_err *err) {
+	struct check *check = context;
+	if (esc_layout_is_aside(item->key))
+		return 0;
+	struct esc_str prefix = prefix_of(item->key);
+	const struct known *known = esc_map_get(&check->environments, prefix);
+	if (item->is_damaged || is_malformed(item, known))
+		return report(check, fault_of(item, known ? &known->name : NULL), err);
+	return !known && esc_str_starts(esc_layout_env_part(item->key), "revision/")
+		       ? check_orphan(check, prefix, err)
+		       : 0;
+}
+
+static int check_unless_log(void *check, const struct esc_item *item, struct esc_err *err) {
+	return esc_layout_is_log(item->key) ? 0 : check_item(check, item, err);
+}
+
+static int report_log(void *check, const struct esc_item *item, struct esc_err *err) {
+	return report(check, fault_of(item, NULL), err);
+}
+
+static int fail_if_altered(void *unused, const struct esc_item *item, struct esc_err *err) {
+	(void)unused;
+	return esc_layout_is_aside(item->key) ? 0 : esc_layout_check(item, err);
+}
+
+int esc_local_find_altered(struct esc_source *source, struct esc_err *err) {
+	return esc_local_each_but_entries(esc_local_of(source), fail_if_altered, NULL, err);
+}
+
+int esc_local_check(struct esc_source *source, struct esc_arena *arena, struct esc_faults *ret,
+		    struct esc_err *err) {
+	struct esc_local *local = esc_local_of(source);
+	ESC_AUTO(check_done) struct check check = { local, arena };
+	ESC_KEY(key);
+	int rc = local->store->ops->snapshot(local->store, err);
+	if (rc == 0)
+		rc = each(&check, ESC_STR(ESC_RECORD_PREFIX), check_record, err);
+	if (rc == 0)
+		rc = esc_note_key(local, NULL, &key, err);
+	if (rc == 0)
+		rc = check_notes(&check, NULL, &key, err);
+	if (rc == 0)
+		rc = esc_local_each_but_entries(local, check_unless_log, &check, err);
+	if (rc == 0)
+		rc = esc_log_check(local, false, report_log, &check, err);
+	*ret = check.faults;
+	return rc;
+}

@@ -1,0 +1,82 @@
+#include "core/repo/items/event.h"
+
+#include "core/base/buf.h"
+#include "core/base/utf8.h"
+
+/* Whoever is being audited names their own program. Bytes that JSON cannot carry, or that a
+ * terminal would act on, become %XX. */
+static json_t *plain_text(struct esc_str str) {
+	ESC_BUF(text);
+	while (str.len) {
+		struct esc_rune rune = esc_utf8_next(str);
+		if (esc_rune_is_inert(rune))
+			esc_buf_add(&text, esc_str_slice(str, 0, rune.len));
+		else
+			for (size_t i = 0; i < rune.len; i++)
+				esc_buf_printf(&text, "%%%02X", (unsigned char)str.ptr[i]);
+		str = esc_str_from(str, rune.len);
+	}
+	return text.failed ? NULL : esc_layout_string(esc_buf_str(&text));
+}
+
+static json_t *encode_ids(struct esc_ids ids) {
+	json_t *list = json_array();
+	for (size_t i = 0; i < ids.count; i++)
+		list = esc_layout_append(list, json_string(ESC_ID_TEXT(&ids.items[i])));
+	return list;
+}
+
+struct esc_str esc_event_encode(struct esc_arena *arena, const struct esc_event *event,
+				struct esc_str host, int64_t measured) {
+	return esc_layout_encode(
+		arena,
+		json_pack("{sI sI so so so sI sI si so so sI so so sI}", "time",
+			  (json_int_t)event->time, "count", (json_int_t)event->count, "event",
+			  plain_text(event->kind), "outcome", plain_text(event->outcome), "host",
+			  plain_text(host), "uid", (json_int_t)event->uid, "gid",
+			  (json_int_t)event->gid, "pid", event->pid, "exe", plain_text(event->exe),
+			  "path", plain_text(event->path), "revision", (json_int_t)event->revision,
+			  "detail", plain_text(event->detail), "subjects",
+			  encode_ids(event->subjects), "measured", (json_int_t)measured));
+}
+
+struct esc_entry_times esc_entry_times(const struct esc_item *entry) {
+	ESC_JSON(json) = esc_layout_decode(
+		esc_str_from(entry->value, ESC_MIN(entry->value.len, ESC_MAC_LEN)));
+	return (struct esc_entry_times){ ESC_MAX(esc_layout_integer(json, "time"), 0),
+					 ESC_MAX(esc_layout_integer(json, "measured"), 0) };
+}
+
+static struct esc_str text_of(const json_t *entry, const char *key, struct esc_arena *arena) {
+	return esc_layout_text(json_object_get(entry, key), arena);
+}
+
+bool esc_event_decode(struct esc_str value, struct esc_arena *arena, struct esc_event *ret) {
+	ESC_JSON(json) = esc_layout_decode(value);
+	json_int_t time, count, uid, gid, revision;
+	int pid;
+	json_t *subjects;
+	if (json_unpack(json, "{sI sI sI sI si sI so}", "time", &time, "count", &count, "uid", &uid,
+			"gid", &gid, "pid", &pid, "revision", &revision, "subjects", &subjects) < 0)
+		return false;
+	struct esc_id *ids = ESC_NEW(arena, struct esc_id, json_array_size(subjects));
+	for (size_t i = 0; ids && i < json_array_size(subjects); i++)
+		if (!esc_id_parse(json_string_value(json_array_get(subjects, i)), &ids[i]))
+			return false;
+	*ret = (struct esc_event){
+		.time = time,
+		.count = (uint64_t)count,
+		.kind = text_of(json, "event", arena),
+		.outcome = text_of(json, "outcome", arena),
+		.host = text_of(json, "host", arena),
+		.uid = (uid_t)uid,
+		.gid = (gid_t)gid,
+		.pid = pid,
+		.exe = text_of(json, "exe", arena),
+		.path = text_of(json, "path", arena),
+		.revision = (uint32_t)revision,
+		.detail = text_of(json, "detail", arena),
+		.subjects = { ids, json_array_size(subjects) },
+	};
+	return !arena->exhausted;
+}

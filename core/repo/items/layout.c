@@ -1,0 +1,258 @@
+#include "core/repo/items/layout.h"
+
+#include <inttypes.h>
+
+#include "core/base/buf.h"
+#include "core/model/owner.h"
+#include "core/model/unmapped_id.h"
+
+#define NOTE_PREFIX "note/"
+
+enum {
+	/* Any item but an entry of the log may be as large as a value can be. */
+	ITEMS_PER_PAGE = 32
+};
+
+struct esc_str esc_layout_record(struct esc_arena *arena, const struct esc_name *name) {
+	return esc_arena_printf(arena, ESC_RECORD_PREFIX "%d/%s", name->level, name->text);
+}
+
+struct esc_str esc_layout_children(struct esc_arena *arena, const struct esc_name *name) {
+	return esc_arena_printf(arena, ESC_RECORD_PREFIX "%d/%s%s", name->level + 1, name->text,
+				name->level == ESC_ROOT ? "" : "/");
+}
+
+struct esc_str esc_layout_name(struct esc_str key) {
+	return esc_str_from(key, ESC_MIN(key.len, strlen(ESC_RECORD_PREFIX "1/")));
+}
+
+struct esc_str esc_layout_grant_news(struct esc_arena *arena, const struct esc_name *name) {
+	return esc_arena_printf(arena, ESC_RECORD_PREFIX "0/%s/", name->text);
+}
+
+struct esc_str esc_layout_env_news(struct esc_arena *arena, const struct esc_name *name) {
+	return esc_arena_printf(arena, ESC_RECORD_PREFIX "0/%s", name->text);
+}
+
+struct esc_str esc_layout_gone(struct esc_arena *arena, const struct esc_name *name) {
+	return esc_arena_printf(arena, ESC_GONE_PREFIX "%s", name->text);
+}
+
+struct esc_str esc_layout_env(struct esc_arena *arena, const struct esc_id *id) {
+	return esc_arena_printf(arena, "env/%s/", ESC_ID_TEXT(id));
+}
+
+struct esc_str esc_layout_env_part(struct esc_str key) {
+	size_t len = strlen("env//") + sizeof(struct esc_id_text) - 1;
+	return esc_str_starts(key, "env/") && key.len > len ? esc_str_from(key, len) : ESC_STR("");
+}
+
+struct esc_str esc_layout_tag(struct esc_arena *arena, const struct esc_id *id,
+			      struct esc_str tag) {
+	return esc_arena_printf(arena, "env/%s/tag/%.*s", ESC_ID_TEXT(id), (int)tag.len, tag.ptr);
+}
+
+struct esc_str esc_layout_revision(struct esc_arena *arena, const struct esc_id *id,
+				   uint32_t number) {
+	return esc_arena_printf(arena, "env/%s/revision/%010" PRIu32, ESC_ID_TEXT(id), number);
+}
+
+struct esc_str esc_layout_chunks(struct esc_arena *arena, const struct esc_id *id,
+				 const struct esc_id *blob) {
+	return esc_arena_printf(arena, "env/%s/chunk/%s/", ESC_ID_TEXT(id), ESC_ID_TEXT(blob));
+}
+
+struct esc_str esc_layout_grant(struct esc_arena *arena, const struct esc_id *imported,
+				const struct esc_id *importer) {
+	return esc_arena_printf(arena, "env/%s/grant/%s", ESC_ID_TEXT(imported),
+				importer ? ESC_ID_TEXT(importer) : "");
+}
+
+struct esc_str esc_layout_note(struct esc_arena *arena, const struct esc_id *id,
+			       struct esc_str name) {
+	return esc_arena_printf(arena, "%s" NOTE_PREFIX "%.*s",
+				id ? esc_layout_env(arena, id).ptr : "", (int)name.len,
+				name.len ? name.ptr : "");
+}
+
+struct esc_str esc_layout_note_name(struct esc_str key) {
+	size_t start = esc_str_find(key, ESC_STR(NOTE_PREFIX)) + strlen(NOTE_PREFIX);
+	return esc_str_from(key, ESC_MIN(key.len, start));
+}
+
+struct esc_str esc_layout_aside(struct esc_arena *arena, struct esc_str key,
+				const struct esc_id *random) {
+	struct esc_str part = esc_layout_env_part(key),
+		       prefix = esc_str_slice(key, 0, part.len ? key.len - part.len : 0);
+	if (!esc_str_is_word(prefix, "/") || prefix.ptr[prefix.len - 1] != '/')
+		prefix = ESC_STR("");
+	return esc_arena_printf(arena, "%.*s" ESC_DAMAGED_PREFIX "%s", (int)prefix.len, prefix.ptr,
+				ESC_ID_TEXT(random));
+}
+
+struct esc_str esc_layout_orphans(struct esc_arena *arena, struct esc_str prefix) {
+	return esc_arena_printf(arena, ESC_DAMAGED_PREFIX "%.*s", (int)prefix.len, prefix.ptr);
+}
+
+bool esc_layout_is_aside(struct esc_str key) {
+	return esc_str_starts(key, ESC_DAMAGED_PREFIX) ||
+	       esc_str_starts(esc_layout_env_part(key), ESC_DAMAGED_PREFIX);
+}
+
+bool esc_layout_is_log(struct esc_str key) {
+	return esc_str_starts(key, ESC_AUDIT_PREFIX) || esc_str_starts(key, ESC_HEAD_PREFIX) ||
+	       esc_str_starts(key, ESC_ANCHOR_PREFIX);
+}
+
+bool esc_layout_is_announced(struct esc_str key) {
+	return (esc_str_starts(key, ESC_RECORD_PREFIX) || esc_str_starts(key, NOTE_PREFIX)) &&
+	       esc_str_is_word(key, "-._/");
+}
+
+struct esc_str esc_layout_encode(struct esc_arena *arena, json_t *json) {
+	char *text = json ? json_dumps(json, JSON_COMPACT) : NULL;
+	struct esc_str value = esc_arena_copy(arena, esc_str_of(text ? text : ""));
+	arena->exhausted |= !text;
+	free(text);
+	json_decref(json);
+	return value;
+}
+
+json_t *esc_layout_mark(json_t *object, struct esc_mark mark) {
+	if (json_object_set_new(object, "time", json_integer(mark.time)) == 0 &&
+	    json_object_set_new(object, "uid", esc_owner_json(mark.uid)) == 0)
+		return object;
+	json_decref(object);
+	return NULL;
+}
+
+struct esc_mark esc_layout_read_mark(const json_t *object) {
+	const json_t *user = json_object_get(object, "uid");
+	struct esc_mark mark = { esc_layout_integer(object, "time") };
+	if (esc_owner_read(user, ESC_USER, &mark.uid, &(struct esc_err){ 0 }) == -EIO)
+		mark.uid = esc_stranger_id(esc_str_of(json_string_value(user)));
+	return mark;
+}
+
+json_t *esc_layout_append(json_t *array, json_t *item) {
+	if (json_array_append_new(array, item) == 0)
+		return array;
+	json_decref(array);
+	return NULL;
+}
+
+json_int_t esc_layout_integer(const json_t *object, const char *key) {
+	return json_integer_value(json_object_get(object, key));
+}
+
+struct esc_str esc_layout_text(const json_t *text, struct esc_arena *arena) {
+	return esc_arena_copy(
+		arena, (struct esc_str){ json_string_value(text), json_string_length(text) });
+}
+
+json_t *esc_layout_string(struct esc_str text) {
+	return json_stringn(text.len ? text.ptr : "", text.len);
+}
+
+json_t *esc_layout_decode(struct esc_str value) {
+	return json_loadb(value.ptr, value.len, 0, NULL);
+}
+
+bool esc_layout_keep_unknown(json_t *object, struct esc_str stored, const char *optional) {
+	if (!object || !stored.len)
+		return object;
+	ESC_JSON(earlier) = esc_layout_decode(stored);
+	const char *name;
+	json_t *member;
+	json_object_foreach (earlier, name, member) {
+		if (!json_object_get(object, name) &&
+		    !esc_str_is_among(esc_str_of(name), optional) &&
+		    json_object_set(object, name, member) < 0)
+			return false;
+	}
+	return earlier;
+}
+
+int esc_layout_damaged(struct esc_str key, struct esc_err *err) {
+	return esc_fail(err, -EIO, "the store is damaged at %s; run `escfs check`", ESC_QUOTE(key));
+}
+
+/* The log has signatures, which say more; and damage to it must not keep new events out. */
+int esc_layout_check(const struct esc_item *item, struct esc_err *err) {
+	return item->is_damaged && !esc_layout_is_log(item->key)
+		       ? esc_layout_damaged(item->key, err)
+		       : 0;
+}
+
+int esc_local_get(struct esc_local *local, struct esc_str key, struct esc_arena *arena,
+		  struct esc_item *ret, struct esc_err *err) {
+	if (arena->exhausted)
+		return esc_fail_memory(err);
+	int rc = local->store->ops->get(local->store, key, arena, ret, err);
+	return rc != 0 ? rc : esc_layout_check(ret, err);
+}
+
+int esc_local_scan(struct esc_local *local, struct esc_scan scan, struct esc_arena *arena,
+		   struct esc_items *ret, struct esc_err *err) {
+	if (arena->exhausted)
+		return esc_fail_memory(err);
+	int rc = local->store->ops->scan(local->store, &scan, arena, ret, err);
+	for (size_t i = 0; rc == 0 && i < ret->count; i++)
+		rc = esc_layout_check(&ret->items[i], err);
+	return rc;
+}
+
+int esc_store_each(struct esc_store *store, struct esc_scan scan, esc_item_visitor *visit,
+		   void *context, struct esc_err *err) {
+	ESC_BUF(last);
+	esc_buf_add(&last, scan.after);
+	for (;;) {
+		ESC_ARENA(arena);
+		struct esc_items page = { 0 };
+		scan.after = esc_buf_keep(&last, &arena);
+		int rc = arena.exhausted ? esc_fail_memory(err)
+					 : store->ops->scan(store, &scan, &arena, &page, err);
+		for (size_t i = 0; rc == 0 && i < page.count; i++)
+			rc = visit(context, &page.items[i], err);
+		if (rc != 0 || !page.count || page.count < scan.limit)
+			return rc;
+		esc_buf_clear(&last);
+		esc_buf_add(&last, page.items[page.count - 1].key);
+	}
+}
+
+int esc_local_each(struct esc_local *local, struct esc_scan scan, esc_item_visitor *visit,
+		   void *context, struct esc_err *err) {
+	return esc_store_each(local->store, scan, visit, context, err);
+}
+
+struct visit {
+	esc_item_visitor *visit;
+	void *context;
+};
+
+/* Returns 1 at the log. */
+static int visit_before_log(void *context, const struct esc_item *item, struct esc_err *err) {
+	const struct visit *visit = context;
+	return esc_str_cmp(item->key, ESC_STR(ESC_AUDIT_PREFIX)) <= 0
+		       ? visit->visit(visit->context, item, err)
+		       : 1;
+}
+
+int esc_local_each_but_entries(struct esc_local *local, esc_item_visitor *visit, void *context,
+			       struct esc_err *err) {
+	struct esc_scan before = { ESC_STR(""), .limit = ITEMS_PER_PAGE };
+	struct esc_scan after = { ESC_STR(""), ESC_STR(ESC_AUDIT_PREFIX "\xff"), ITEMS_PER_PAGE };
+	int rc = esc_local_each(local, before, visit_before_log, &(struct visit){ visit, context },
+				err);
+	return rc < 0 ? rc : esc_local_each(local, after, visit, context, err);
+}
+
+int esc_local_each_environment(struct esc_local *local, esc_item_visitor *visit, void *context,
+			       struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_scan scan = { esc_layout_record(&arena, &(struct esc_name){ ESC_ENV }),
+				 .limit = ITEMS_PER_PAGE };
+	return arena.exhausted ? esc_fail_memory(err)
+			       : esc_local_each(local, scan, visit, context, err);
+}

@@ -1,0 +1,165 @@
+/* What core/local keeps under which key. Numbers in keys are padded, so that they sort.
+ *
+ *   meta                        the format, and the audit key, wrapped; see meta.h
+ *   record/LEVEL/NAME           an org, a project or an environment. Every change to one rewrites
+ *                               this key, and is announced by it.
+ *   record/0/NAME/              never stored; announced when the grants on NAME change
+ *   record/0/NAME               never stored; announced when a repair changes what NAME holds
+ *   gone/NAME                   the name was deleted
+ *   env/ID/tag/TAG              a revision number
+ *   env/ID/revision/N           who saved it, what it imports, and which chunks hold it
+ *   env/ID/chunk/BLOB/I         part of a definition, which is sealed whole under the data key
+ *   env/ID/grant/IMPORTER       who let the environment with that id import this one
+ *   env/ID/note/NAME            a note, sealed under the data key
+ *   note/NAME                   a note of the store, sealed under a key that is derived from the
+ *                               audit key, so that meta holds all that the master key wraps for it
+ *   audit/TIME/WRITER/SEQUENCE  an event, after a signature that covers the writer's previous one
+ *   chain/WRITER                the writer's last signature, signed, so that a cut tail shows
+ *   anchor/WRITER               the same for the last of its entries that has expired
+ *   anchor/WRITER/POINT         where the chain resumes after a repair at that point
+ *   damaged/RANDOM              the key and the value of an item that a repair has set aside
+ *   env/ID/damaged/RANDOM       the same for an item of an environment, with which it is deleted
+ *   damaged/env/ID/             the record that these items belonged to has been set aside
+ *
+ * Values are JSON, except for chunks and notes. signature.c must know each kind that format 2
+ * signs, and copy/owners.c each place where one names a user or a group. */
+#pragma once
+
+#include <jansson.h>
+#include <stdatomic.h>
+
+#include "core/repo/repo.h"
+
+enum {
+	ESC_LOCAL_FORMAT = 2
+};
+
+/* A store only ever moves down this list. */
+enum esc_stage {
+	ESC_STAGE_UNSIGNED, /* format 1 */
+	ESC_STAGE_SIGNING,  /* format 2, but an upgrade has yet to sign some items */
+	ESC_STAGE_SIGNED,
+};
+
+#define ESC_RECORD_PREFIX "record/"
+#define ESC_GONE_PREFIX "gone/"
+#define ESC_ENV_PREFIX "env/"
+#define ESC_DAMAGED_PREFIX "damaged/"
+#define ESC_AUDIT_PREFIX "audit/"
+#define ESC_HEAD_PREFIX "chain/"
+#define ESC_ANCHOR_PREFIX "anchor/"
+#define ESC_KEY_NUMBER "%020lld"
+
+/* For a directory that was in format 1 when it was opened; see upgrade.h. */
+struct esc_upgrader {
+	const char *directory;
+	int lock;
+	bool is_automatic;
+	atomic_bool is_busy;
+	int64_t retry; /* on the steady clock */
+};
+
+struct esc_local {
+	struct esc_source source;
+	struct esc_store *store; /* the signed store, over the engine */
+	struct esc_master *master;
+	struct esc_key audit_key, signing_key;
+	char host[256];
+
+	struct esc_store *engine, signed_store;
+	/* As `meta` was last read. */
+	_Atomic enum esc_stage stage;
+	_Atomic uint64_t meta_version;
+
+	/* These are set before the source is used. */
+	struct esc_arena arena;
+	const char *pin_folder, **pins;
+	size_t pin_count;
+	struct esc_upgrader upgrader;
+};
+
+static inline struct esc_local *esc_local_of(struct esc_source *source) {
+	return (struct esc_local *)source;
+}
+
+#define ESC_JSON(name) ESC_AUTO(json_decrefp) json_t *name
+
+struct esc_str esc_layout_record(struct esc_arena *arena, const struct esc_name *name);
+/* The prefix of the records one level down. */
+struct esc_str esc_layout_children(struct esc_arena *arena, const struct esc_name *name);
+/* The name in a record's key. */
+struct esc_str esc_layout_name(struct esc_str key);
+struct esc_str esc_layout_grant_news(struct esc_arena *arena, const struct esc_name *name);
+struct esc_str esc_layout_env_news(struct esc_arena *arena, const struct esc_name *name);
+struct esc_str esc_layout_gone(struct esc_arena *arena, const struct esc_name *name);
+/* The prefix of all that belongs to an environment. */
+struct esc_str esc_layout_env(struct esc_arena *arena, const struct esc_id *id);
+/* What follows that prefix in a key. Empty if it has none. */
+struct esc_str esc_layout_env_part(struct esc_str key);
+struct esc_str esc_layout_tag(struct esc_arena *arena, const struct esc_id *id, struct esc_str tag);
+struct esc_str esc_layout_revision(struct esc_arena *arena, const struct esc_id *id,
+				   uint32_t number);
+struct esc_str esc_layout_chunks(struct esc_arena *arena, const struct esc_id *id,
+				 const struct esc_id *blob);
+/* With no importer, the prefix of them all. */
+struct esc_str esc_layout_grant(struct esc_arena *arena, const struct esc_id *imported,
+				const struct esc_id *importer);
+/* With no id, a note of the store. */
+struct esc_str esc_layout_note(struct esc_arena *arena, const struct esc_id *id,
+			       struct esc_str name);
+/* The name in a note's key. */
+struct esc_str esc_layout_note_name(struct esc_str key);
+/* Where to keep a copy of the item with that key. */
+struct esc_str esc_layout_aside(struct esc_arena *arena, struct esc_str key,
+				const struct esc_id *random);
+/* The mark that the items with that prefix are known to have no record. */
+struct esc_str esc_layout_orphans(struct esc_arena *arena, struct esc_str prefix);
+bool esc_layout_is_aside(struct esc_str key);
+bool esc_layout_is_log(struct esc_str key);
+/* Whether the change feed can carry this key: that of a record, or of a note of the store. */
+bool esc_layout_is_announced(struct esc_str key);
+
+/* Takes over the JSON. If that is NULL, which is how jansson fails, it exhausts the arena. */
+struct esc_str esc_layout_encode(struct esc_arena *arena, json_t *json);
+/* Adds who and when to an object, and returns it. */
+json_t *esc_layout_mark(json_t *object, struct esc_mark mark);
+/* For a mark that gives no right: if the user database fails, its user is a stranger. */
+struct esc_mark esc_layout_read_mark(const json_t *object);
+/* Takes over both, and returns the array, or NULL if either is. */
+json_t *esc_layout_append(json_t *array, json_t *item);
+/* A missing member is 0 or empty. */
+json_int_t esc_layout_integer(const json_t *object, const char *key);
+struct esc_str esc_layout_text(const json_t *text, struct esc_arena *arena);
+json_t *esc_layout_string(struct esc_str text);
+/* NULL if the value is not JSON. */
+json_t *esc_layout_decode(struct esc_str value);
+/* Adds to an object those members of its stored form that it lacks, but for the ones that this
+ * version leaves out on purpose, which are separated by spaces. False if memory is short. */
+bool esc_layout_keep_unknown(json_t *object, struct esc_str stored, const char *optional);
+int esc_layout_damaged(struct esc_str key, struct esc_err *err);
+/* Fails in that way if the store can tell that an item is damaged. */
+int esc_layout_check(const struct esc_item *item, struct esc_err *err);
+
+/* The store's own calls, which first see whether the arena could build their arguments, and
+ * fail on a damaged item. */
+int esc_local_get(struct esc_local *local, struct esc_str key, struct esc_arena *arena,
+		  struct esc_item *ret, struct esc_err *err);
+int esc_local_scan(struct esc_local *local, struct esc_scan scan, struct esc_arena *arena,
+		   struct esc_items *ret, struct esc_err *err);
+
+/* Anything but 0 ends the visit, which returns it. The item is borrowed. */
+typedef int esc_item_visitor(void *context, const struct esc_item *item, struct esc_err *err);
+
+/* Visits all that the scan would give with no limit, reading that many at a time. Damaged items
+ * too: the visitor must check. */
+int esc_local_each(struct esc_local *local, struct esc_scan scan, esc_item_visitor *visit,
+		   void *context, struct esc_err *err);
+/* The same for any store. */
+int esc_store_each(struct esc_store *store, struct esc_scan scan, esc_item_visitor *visit,
+		   void *context, struct esc_err *err);
+/* The same for all items but the entries of the log, which are better read in larger pages. */
+int esc_local_each_but_entries(struct esc_local *local, esc_item_visitor *visit, void *context,
+			       struct esc_err *err);
+/* The same for the records of all environments. */
+int esc_local_each_environment(struct esc_local *local, esc_item_visitor *visit, void *context,
+			       struct esc_err *err);

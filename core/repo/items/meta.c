@@ -1,0 +1,245 @@
+#include "core/repo/items/meta.h"
+
+#include "core/base/base64.h"
+#include "core/base/lock.h"
+#include "core/repo/items/pin.h"
+#include "core/repo/items/signature.h"
+
+#define NEVER INT64_MAX
+#define RETRY_PAUSE ESC_SECOND
+
+static struct esc_str purpose_of(enum esc_stage stage) {
+	return stage == ESC_STAGE_UNSIGNED ? ESC_META : ESC_STR("meta 2");
+}
+
+int esc_meta_damaged(struct esc_err *err) {
+	return esc_fail(err, -EIO, "the store is damaged at \"meta\"; restore it from a backup");
+}
+
+int esc_meta_peek(struct esc_store *store, struct esc_arena *arena, struct esc_meta *ret,
+		  struct esc_err *err) {
+	struct esc_item item;
+	int rc = store->ops->get(store, ESC_META, arena, &item, err);
+	if (rc != 0)
+		return rc;
+	ESC_JSON(json) = item.is_damaged ? NULL : esc_layout_decode(item.value);
+	json_int_t format = esc_layout_integer(json, "format");
+	*ret = (struct esc_meta){ item.version, ESC_STAGE_UNSIGNED,
+				  .leaving =
+					  esc_layout_text(json_object_get(json, "leaving"), arena),
+				  .stored = item.value };
+	if (format > ESC_LOCAL_FORMAT)
+		return esc_fail(err, -ENOTSUP,
+				"the store has format %lld, from a newer escfs; upgrade to use it",
+				format);
+	if (format == ESC_LOCAL_FORMAT)
+		ret->stage =
+			json_object_get(json, "upgrading") ? ESC_STAGE_SIGNING : ESC_STAGE_SIGNED;
+	const char *text = json_string_value(json_object_get(json, "audit_key"));
+	if (format < 1 || !text || !esc_base64_decode(arena, esc_str_of(text), &ret->audit_key))
+		return esc_negative(esc_meta_damaged(err));
+	return 0;
+}
+
+/* `earlier` is the source's stage from before `meta` was read. */
+static int adopt(struct esc_local *local, enum esc_stage earlier, const struct esc_meta *meta,
+		 struct esc_err *err) {
+	ESC_ARENA(arena);
+	if (meta->stage < earlier)
+		return esc_fail(err, -EIO, ESC_DOWNGRADED);
+	struct esc_item item = { ESC_META, meta->stored };
+	int signature = meta->stage == ESC_STAGE_UNSIGNED
+				? ESC_SIGNATURE_GOOD
+				: esc_signature_take(&local->signing_key, &item, &arena, err);
+	if (signature != ESC_SIGNATURE_GOOD)
+		return signature < 0 ? signature : esc_meta_damaged(err);
+	while (earlier < meta->stage &&
+	       !atomic_compare_exchange_weak(&local->stage, &earlier, meta->stage))
+		continue;
+	local->meta_version = meta->version;
+	if (earlier < meta->stage && meta->stage == ESC_STAGE_SIGNED)
+		(void)esc_pin_write(local, &(struct esc_err){ 0 });
+	return 0;
+}
+
+int esc_meta_read(struct esc_local *local, struct esc_arena *arena, struct esc_meta *ret,
+		  struct esc_err *err) {
+	enum esc_stage earlier = local->stage;
+	int rc = esc_meta_peek(local->engine, arena, ret, err);
+	return rc != 0 ? rc : adopt(local, earlier, ret, err);
+}
+
+int esc_meta_wrap(struct esc_meta *meta, const struct esc_choice *choice,
+		  const struct esc_key *audit_key, struct esc_arena *arena, struct esc_err *err) {
+	return esc_choice_bind(choice, purpose_of(meta->stage), audit_key, arena, &meta->audit_key,
+			       err);
+}
+
+int esc_meta_encode(const struct esc_local *local, const struct esc_meta *meta,
+		    struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
+	bool is_signed = meta->stage != ESC_STAGE_UNSIGNED;
+	ESC_JSON(json) =
+		json_pack("{si so so* so*}", "format", is_signed ? ESC_LOCAL_FORMAT : 1,
+			  "audit_key", esc_layout_string(esc_base64_encode(arena, meta->audit_key)),
+			  "leaving", meta->leaving.len ? esc_layout_string(meta->leaving) : NULL,
+			  "upgrading", meta->stage == ESC_STAGE_SIGNING ? json_true() : NULL);
+	if (!esc_layout_keep_unknown(json, meta->stored, "leaving upgrading signature"))
+		return esc_fail_memory(err);
+	*ret = esc_layout_encode(arena, json_incref(json));
+	if (arena->exhausted)
+		return esc_fail_memory(err);
+	return is_signed ? esc_signature_add(&local->signing_key, ESC_META, ret, arena, err) : 0;
+}
+
+int esc_meta_write(const struct esc_local *local, const struct esc_meta *meta,
+		   struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err) {
+	struct esc_write write = { ESC_PUT, ESC_META, .announced = meta->version != 0 };
+	int rc = esc_meta_encode(local, meta, arena, &write.value, err);
+	esc_commit_guard(commit, arena, ESC_META, meta->version);
+	esc_commit_write(commit, arena, write);
+	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
+}
+
+static bool is_other_format(struct esc_local *local, const struct esc_meta *meta) {
+	ESC_KEY(audit_key);
+	ESC_CHOICE(choice);
+	enum esc_stage other =
+		meta->stage == ESC_STAGE_UNSIGNED ? ESC_STAGE_SIGNED : ESC_STAGE_UNSIGNED;
+	return esc_master_find(local->master, purpose_of(other), meta->audit_key, &audit_key,
+			       &choice, &(struct esc_err){ 0 }) == 0;
+}
+
+/* Chooses the master key in force. Unwrapping the audit key proves it to be this store's. */
+static int choose(struct esc_local *local, const struct esc_meta *meta,
+		  struct esc_key *ret_audit_key, struct esc_choice *ret, struct esc_err *err) {
+	int rc = esc_master_find(local->master, purpose_of(meta->stage), meta->audit_key,
+				 ret_audit_key, ret, err);
+	if (rc != -EBADMSG)
+		return rc;
+	if (is_other_format(local, meta))
+		return esc_meta_damaged(err);
+	struct esc_str id = esc_key_label_of(meta->audit_key).id;
+	if (!id.len && ret->ring->flaw.msg[0])
+		return esc_fail(err, -ENOKEY, "%s", ret->ring->flaw.msg);
+	for (size_t i = 0; !id.len && i < ret->ring->count; i++)
+		if (!ret->ring->wrappers[i]->lifetime)
+			id = esc_str_of(ret->ring->wrappers[i]->whereabouts);
+	return esc_fail(err, -EKEYREJECTED,
+			"the master key %s is not the one that this store was made with",
+			ESC_QUOTE(id));
+}
+
+int esc_keying_read(struct esc_keying *keying, struct esc_source *source, struct esc_err *err) {
+	ESC_KEY(audit_key);
+	keying->local = esc_local_of(source);
+	int rc = esc_meta_read(keying->local, &keying->arena, &keying->meta, err);
+	return rc != 0 ? rc
+		       : choose(keying->local, &keying->meta, &audit_key, &keying->in_force, err);
+}
+
+void esc_keying_done(struct esc_keying *keying) {
+	esc_choice_done(&keying->in_force);
+	esc_arena_done(&keying->arena);
+}
+
+static int derive_signing_key(struct esc_local *local, struct esc_err *err) {
+	return esc_key_derive(&local->audit_key, ESC_STR("escfs items"), &local->signing_key, err);
+}
+
+int esc_meta_make(struct esc_local *local, struct esc_err *err) {
+	ESC_ARENA(arena);
+	ESC_CHOICE(choice);
+	struct esc_meta meta = { .stage = ESC_STAGE_SIGNED };
+	struct esc_commit commit = { 0 };
+	int rc = esc_master_reload(local->master, &choice, err);
+	if (rc == 0 && !choice.wrapper)
+		rc = esc_fail(err, -ENOKEY, "%s", choice.ring->flaw.msg);
+	if (rc == 0)
+		rc = esc_random(local->audit_key.bytes, sizeof(local->audit_key.bytes), err);
+	if (rc == 0)
+		rc = derive_signing_key(local, err);
+	if (rc == 0)
+		rc = esc_meta_wrap(&meta, &choice, &local->audit_key, &arena, err);
+	if (rc == 0)
+		rc = esc_meta_write(local, &meta, &arena, &commit, err);
+	if (rc != 0)
+		return rc;
+	rc = local->engine->ops->commit(local->engine, &commit, &(size_t){ 0 }, err);
+	if (rc == -EAGAIN) /* another process was quicker */
+		return 0;
+	return rc < 0 ? rc : 1;
+}
+
+/* Another master key in force ends the proof. */
+static int read_again(struct esc_proof *proof, struct esc_local *local, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_meta meta;
+	int rc = esc_meta_read(local, &arena, &meta, err);
+	if (rc != 0 || esc_str_eq(meta.audit_key, proof->meta.audit_key))
+		return rc;
+	esc_arena_done(&proof->arena);
+	esc_arena_adopt(&proof->arena, &arena);
+	proof->meta = meta;
+	proof->due = proof->expires = proof->retry = 0;
+	return 0;
+}
+
+/* It is due at half of its life, so that a shorter outage fails no read of a known value. */
+static int prove(struct esc_proof *proof, struct esc_local *local, struct esc_key *ret_audit_key,
+		 struct esc_err *err) {
+	ESC_CHOICE(choice);
+	int64_t asked = esc_clock_steady();
+	int rc = choose(local, &proof->meta, ret_audit_key, &choice, err);
+	if (rc != 0)
+		return rc;
+	int64_t lifetime = choice.wrapper->lifetime;
+	proof->expires = asked + lifetime;
+	proof->due = lifetime ? asked + lifetime / 2 : NEVER;
+	return 0;
+}
+
+int esc_proof_start(struct esc_proof *proof, struct esc_local *local, struct esc_err *err) {
+	*proof = (struct esc_proof){ PTHREAD_MUTEX_INITIALIZER };
+	int rc = esc_meta_peek(local->engine, &proof->arena, &proof->meta, err);
+	if (rc == 0)
+		rc = prove(proof, local, &local->audit_key, err);
+	if (rc == 0)
+		rc = derive_signing_key(local, err);
+	return rc != 0 ? rc : adopt(local, ESC_STAGE_UNSIGNED, &proof->meta, err);
+}
+
+bool esc_proof_is_due(const struct esc_proof *proof) {
+	int64_t due = proof->due;
+	return due != NEVER && esc_clock_steady() >= due;
+}
+
+int esc_proof_renew(struct esc_proof *proof, struct esc_local *local, bool may_have_changed,
+		    struct esc_err *err) {
+	if (!may_have_changed && !esc_proof_is_due(proof))
+		return 0;
+	ESC_LOCKED(&proof->mutex);
+	int rc = may_have_changed ? read_again(proof, local, err) : 0;
+	if (rc != 0 || !esc_proof_is_due(proof))
+		return rc;
+	/* Those who waited for the last try share its failure, and do not each wait again. */
+	if (esc_clock_steady() >= proof->retry) {
+		ESC_KEY(audit_key);
+		esc_err_clear(&proof->reason);
+		/* So that a key which the configuration has dropped does not stay in use. */
+		ESC_CHOICE(ignored);
+		(void)esc_master_reload(local->master, &ignored, &(struct esc_err){ 0 });
+		proof->failure = prove(proof, local, &audit_key, &proof->reason);
+		if (proof->failure == ESC_KEY_OUTAGE && esc_clock_steady() < proof->expires) {
+			proof->failure = 0;
+			proof->due = proof->expires;
+		}
+		proof->retry = proof->failure ? esc_clock_steady() + RETRY_PAUSE : 0;
+		proof->expires = proof->failure ? 0 : proof->expires;
+		esc_master_forget(local->master, proof->failure != 0);
+	}
+	return proof->failure ? esc_fail(err, proof->failure, "%s", proof->reason.msg) : 0;
+}
+
+void esc_proof_done(struct esc_proof *proof) {
+	esc_arena_done(&proof->arena);
+}

@@ -1,0 +1,79 @@
+/* The item `meta`. The master key that wraps its audit key is the one in force: that is how every
+ * process, on every host, learns of a new one.
+ *
+ * Format 2 wraps the audit key for another purpose than format 1, and signs the whole item. So a
+ * `meta` that is changed to say format 1 does not unwrap, and no other change verifies. */
+#pragma once
+
+#include <pthread.h>
+
+#include "core/repo/items/layout.h"
+
+#define ESC_META ESC_STR("meta")
+
+#define ESC_DOWNGRADED                                                                             \
+	"the store is damaged: it has gone back to format 1, which is not authenticated, after "   \
+	"this host saw it in format 2"
+
+struct esc_meta {
+	uint64_t version;
+	enum esc_stage stage;
+	struct esc_str audit_key; /* wrapped */
+	struct esc_str leaving;   /* while a rotation is unfinished, the id of the last key */
+	struct esc_str stored;    /* so that members which this version does not know are kept */
+};
+
+/* No repair can mend this item. */
+int esc_meta_damaged(struct esc_err *err);
+/* Verifies nothing, and so needs no key. */
+int esc_meta_peek(struct esc_store *store, struct esc_arena *arena, struct esc_meta *ret,
+		  struct esc_err *err);
+/* Verifies it, and brings the source's stage up to date. */
+int esc_meta_read(struct esc_local *local, struct esc_arena *arena, struct esc_meta *ret,
+		  struct esc_err *err);
+/* Wraps the audit key under that master key, for the format that `meta` has. */
+int esc_meta_wrap(struct esc_meta *meta, const struct esc_choice *choice,
+		  const struct esc_key *audit_key, struct esc_arena *arena, struct esc_err *err);
+int esc_meta_encode(const struct esc_local *local, const struct esc_meta *meta,
+		    struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
+/* Adds it to a commit, which then holds only at its version. */
+int esc_meta_write(const struct esc_local *local, const struct esc_meta *meta,
+		   struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err);
+/* Binds a new store to the first key of the configuration. Returns 1, or 0 if it was bound. */
+int esc_meta_make(struct esc_local *local, struct esc_err *err);
+
+/* Where a store stands. */
+struct esc_keying {
+	struct esc_local *local;
+	struct esc_arena arena;
+	struct esc_meta meta;
+	struct esc_choice in_force;
+};
+
+#define ESC_KEYING(name) ESC_AUTO(esc_keying_done) struct esc_keying name = { 0 }
+
+/* The source is one from esc_local_open. */
+int esc_keying_read(struct esc_keying *keying, struct esc_source *source, struct esc_err *err);
+void esc_keying_done(struct esc_keying *keying);
+
+/* That this process may still use the master key. A service is asked again and again, so that
+ * disabling its key also ends the use of what has been evaluated. Times are on the steady clock. */
+struct esc_proof {
+	pthread_mutex_t mutex;
+	_Atomic int64_t due; /* when to ask again; INT64_MAX for never */
+	int64_t expires;
+	struct esc_arena arena;
+	struct esc_meta meta; /* as last read, so that asking does not need the store */
+	int failure;
+	int64_t retry;
+	struct esc_err reason;
+};
+
+/* Makes the first proof, and gives the source its keys. */
+int esc_proof_start(struct esc_proof *proof, struct esc_local *local, struct esc_err *err);
+/* Never waits. */
+bool esc_proof_is_due(const struct esc_proof *proof);
+/* Asks again if that is due, or if `meta` may have changed and has. */
+int esc_proof_renew(struct esc_proof *proof, struct esc_local *local, bool may_have_changed,
+		    struct esc_err *err);
+void esc_proof_done(struct esc_proof *proof);

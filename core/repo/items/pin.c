@@ -1,0 +1,106 @@
+#include "core/repo/items/pin.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/base/buf.h"
+#include "core/base/digest.h"
+#include "core/base/file.h"
+#include "core/repo/items/meta.h"
+
+static void add_pin(struct esc_local *local, const char *folder, struct esc_str name) {
+	char hex[2 * sizeof(struct esc_digest) + 1];
+	struct esc_digest digest = esc_digest_of(name);
+	esc_hex(digest.bytes, sizeof(digest.bytes), hex);
+	ESC_APPEND(&local->arena, local->pins, local->pin_count,
+		   esc_arena_printf(&local->arena, "%s/format-2.%s", folder, hex).ptr);
+}
+
+/* Root gives what it makes to the owner of the parent, who may be a user whose home it has kept
+ * through sudo, and who would otherwise be locked out of their own state. */
+static int make_one(int parent, const char *name) {
+	struct stat status;
+	if (mkdirat(parent, name, 0700) < 0)
+		return errno == EEXIST ? 0 : -1;
+	if (geteuid() != 0 || fstat(parent, &status) < 0 || status.st_uid == 0)
+		return 0;
+	ESC_FD(fd) = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	return fd < 0 ? -1 : fchown(fd, status.st_uid, status.st_gid);
+}
+
+/* The path is absolute. */
+static int make_folder(const char *path, struct esc_err *err) {
+	ESC_ARENA(arena);
+	ESC_FD(parent) = open("/", O_PATH | O_CLOEXEC);
+	for (struct esc_str rest = esc_str_of(path), part; rest.len;) {
+		esc_str_cut(rest, '/', &part, &rest);
+		const char *name = part.len ? esc_arena_copy(&arena, part).ptr : ".";
+		int next = make_one(parent, name) < 0
+				   ? -1
+				   : openat(parent, name, O_PATH | O_DIRECTORY | O_CLOEXEC);
+		if (next < 0)
+			return esc_fail_errno(err, "cannot make %s", ESC_QUOTE_TEXT(path));
+		esc_fd_close(&parent);
+		parent = next;
+	}
+	return 0;
+}
+
+static int write_pin(const char *folder, const char *path, struct esc_err *err) {
+	if (access(path, F_OK) == 0)
+		return 0;
+	int rc = make_folder(folder, err);
+	if (rc == 0 && mknod(path, S_IFREG | 0600, 0) < 0 && errno != EEXIST)
+		rc = esc_fail_errno(err, "cannot make %s", ESC_QUOTE_TEXT(path));
+	return rc < 0 ? rc : esc_dir_sync(folder, err);
+}
+
+int esc_pin_write(const struct esc_local *local, struct esc_err *err) {
+	int rc = 0;
+	for (size_t i = 0; rc == 0 && i < local->pin_count; i++)
+		rc = write_pin(local->pin_folder, local->pins[i], err);
+	return rc < 0 ? esc_fail(err, rc, "this host cannot remember that the store has format 2")
+		      : 0;
+}
+
+/* Lists those that exist. */
+static bool find_pins(const struct esc_local *local, struct esc_buf *ret_list) {
+	for (size_t i = 0; i < local->pin_count; i++)
+		if (access(local->pins[i], F_OK) == 0)
+			esc_buf_printf(ret_list, "%s%s", ret_list->len ? " and " : "",
+				       ESC_QUOTE_TEXT(local->pins[i]));
+	return ret_list->len || ret_list->failed;
+}
+
+int esc_pin_start(struct esc_source *source, const char *folder, const char *address,
+		  const char *alias, struct esc_err *err) {
+	struct esc_local *local = esc_local_of(source);
+	struct esc_arena *arena = &local->arena;
+	local->pin_folder = esc_arena_copy(arena, esc_str_of(folder)).ptr;
+	add_pin(local, folder, esc_str_of(address));
+	if (alias) {
+		struct esc_mac mac;
+		int rc = esc_key_sign(&local->signing_key, esc_arena_printf(arena, "pin %s", alias),
+				      &mac, err);
+		if (rc != 0)
+			return rc;
+		add_pin(local, folder, esc_str_of(mac.hex));
+	}
+	if (arena->exhausted)
+		return esc_fail_memory(err);
+	if (local->stage == ESC_STAGE_SIGNED) {
+		(void)esc_pin_write(local, &(struct esc_err){ 0 });
+		return 0;
+	}
+	ESC_BUF(list);
+	if (!find_pins(local, &list))
+		return 0;
+	/* Another process may have upgraded the store since this one opened it. */
+	int rc = esc_meta_read(local, arena, &(struct esc_meta){ 0 }, err);
+	if (rc != 0 || local->stage == ESC_STAGE_SIGNED)
+		return rc;
+	return esc_fail(err, -EIO,
+			ESC_DOWNGRADED "; if you put that copy there yourself, remove %s",
+			esc_buf_keep(&list, arena).ptr);
+}

@@ -1,0 +1,173 @@
+#include "core/repo/log/expire.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/base/clock.h"
+#include "core/repo/items/event.h"
+#include "core/repo/log/clock.h"
+#include "core/repo/log/follow.h"
+
+/* A key that is this much later than its event was not dated by the clock; see has_pinned_key(). */
+#define KEY_LEAD_USUAL_MAX (60 * ESC_SECOND)
+
+/* One page of entries that are being removed. */
+struct removal {
+	struct esc_log_walk walk;
+	struct esc_commit commit;
+	size_t entries;
+};
+
+static void removal_done(struct removal *removal) {
+	esc_log_walk_done(&removal->walk);
+}
+
+static int add_entry(struct removal *removal, const struct esc_item *entry, struct esc_err *err) {
+	struct esc_log_walk *walk = &removal->walk;
+	struct esc_log_chain *chain = NULL;
+	int rc = esc_log_find_chain(walk, esc_log_key_of(entry).writer, &chain, err);
+	if (rc == 0)
+		rc = esc_log_follow(walk->local, chain, entry, err);
+	if (rc != 0)
+		return rc;
+	if (esc_entry_times(entry).measured) /* or its head has not counted it */
+		chain->at.bytes += (json_int_t)(entry->key.len + entry->value.len);
+	esc_commit_write(&removal->commit, &walk->arena,
+			 (struct esc_write){ ESC_REMOVE, entry->key });
+	removal->entries++;
+	return 0;
+}
+
+static int move_anchors(struct removal *removal, struct esc_err *err) {
+	struct esc_log_walk *walk = &removal->walk;
+	int rc = 0;
+	for (size_t i = 0; rc == 0 && i < walk->count; i++)
+		rc = esc_link_write(walk->local, &walk->chains[i].at, &walk->arena,
+				    &removal->commit, err);
+	return rc == 0 && walk->arena.exhausted ? esc_fail_memory(err) : rc;
+}
+
+/* Makes -EAGAIN of a broken chain if another process has removed the page since it was read. */
+static int excuse_race(struct esc_local *local, struct esc_items page, int rc,
+		       struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_item item;
+	if (rc != -EBADMSG || !page.count ||
+	    esc_local_get(local, page.items[0].key, &arena, &item, &(struct esc_err){ 0 }) != 0 ||
+	    item.version)
+		return rc;
+	esc_err_clear(err);
+	return -EAGAIN;
+}
+
+int esc_log_trim(struct esc_local *local, struct esc_err *err) {
+	ESC_AUTO(removal_done) struct removal removal = { { local } };
+	struct esc_scan scan = { ESC_STR(ESC_AUDIT_PREFIX), .limit = ESC_LOG_PAGE_ENTRIES };
+	struct esc_items page = { 0 };
+	int rc = esc_local_scan(local, scan, &removal.walk.arena, &page, err);
+	for (size_t i = 0; rc == 0 && i < page.count; i++)
+		rc = add_entry(&removal, &page.items[i], err);
+	if (rc == 0)
+		rc = move_anchors(&removal, err);
+	struct esc_event gap =
+		esc_event_gap(removal.entries,
+			      ESC_STR("the oldest records were removed to keep etcd from filling"));
+	if (rc == 0 && removal.entries)
+		rc = esc_chain_commit(local, &removal.commit, &gap, 1, err);
+	rc = excuse_race(local, page, rc, err);
+	return rc == -EAGAIN ? 0 : rc;
+}
+
+struct expiry {
+	struct esc_local *local;
+	int64_t retention, wall;
+	int64_t measured;              /* 0 until it is needed */
+	char after[ESC_LOG_KEY_BYTES]; /* empty until some entries have been passed over */
+	size_t page_size;
+};
+
+/* Returns 1 if both clocks let the entry go. One that was dated by a wrong clock is far from the
+ * time of day in either direction, so the measured time alone decides on it. */
+static int is_due(struct expiry *expiry, struct esc_log_walk *walk, const struct esc_item *entry,
+		  struct esc_err *err) {
+	struct esc_log_key key = esc_log_key_of(entry);
+	struct esc_entry_times times = esc_entry_times(entry);
+	if (llabs(expiry->wall - (times.wall ? times.wall : key.time)) <= expiry->retention)
+		return 0;
+	struct esc_log_chain *chain = NULL;
+	int rc = expiry->measured ? 0 : esc_log_clock_read(expiry->local, &expiry->measured, err);
+	if (rc == 0)
+		rc = esc_log_find_chain(walk, key.writer, &chain, err);
+	if (rc != 0)
+		return rc;
+	/* An entry with no stamp was written before its head's first reading. */
+	const struct esc_clock_reading *clock = &chain->head.clock;
+	if (!times.measured)
+		times.measured = clock->measured ? ESC_MIN(key.time, clock->first) : key.time;
+	if (expiry->measured - times.measured <= expiry->retention)
+		return 0;
+	if (!expiry->after[0])
+		return 1;
+	struct esc_log_chain trial = *chain; /* its predecessor may have been passed over */
+	return esc_log_follow(expiry->local, &trial, entry, &(struct esc_err){ 0 }) == 0;
+}
+
+/* After its clock has been ahead, a host gives that time to all its keys until the time comes. */
+static bool has_pinned_key(struct esc_log_walk *walk, const struct esc_item *entry) {
+	struct esc_log_key key = esc_log_key_of(entry);
+	struct esc_log_chain *chain = NULL;
+	return key.time - KEY_LEAD_USUAL_MAX > esc_entry_times(entry).wall &&
+	       esc_log_find_chain(walk, key.writer, &chain, &(struct esc_err){ 0 }) == 0 &&
+	       chain->head.time == key.time;
+}
+
+/* Finds where older entries may lie beyond one that must stay. False if there is no such place. */
+static bool pass_over(struct expiry *expiry, struct esc_log_walk *walk,
+		      const struct esc_item *entry) {
+	struct esc_log_key key = esc_log_key_of(entry);
+	char next[ESC_LOG_KEY_BYTES];
+	if (has_pinned_key(walk, entry))
+		snprintf(next, sizeof(next), ESC_AUDIT_PREFIX ESC_KEY_NUMBER "/%.*s/~",
+			 (long long)key.time, (int)key.writer.len, key.writer.ptr);
+	else
+		snprintf(next, sizeof(next), ESC_AUDIT_PREFIX ESC_KEY_NUMBER,
+			 (long long)expiry->wall);
+	memcpy(expiry->after, next, sizeof(next));
+	expiry->page_size = 1;
+	return esc_str_cmp(esc_str_of(next), entry->key) > 0;
+}
+
+/* Returns 1 if there may be more to do. */
+static int expire_page(struct expiry *expiry, struct esc_err *err) {
+	struct esc_local *local = expiry->local;
+	ESC_AUTO(removal_done) struct removal removal = { { local } };
+	struct esc_scan scan = { ESC_STR(ESC_AUDIT_PREFIX), esc_str_of(expiry->after),
+				 expiry->page_size };
+	struct esc_items page = { 0 };
+	int rc = esc_local_scan(local, scan, &removal.walk.arena, &page, err);
+	while (rc == 0 && removal.entries < page.count) {
+		const struct esc_item *entry = &page.items[removal.entries];
+		rc = is_due(expiry, &removal.walk, entry, err);
+		if (rc <= 0)
+			break;
+		rc = add_entry(&removal, entry, err);
+	}
+	if (rc == 0 && removal.entries && (rc = move_anchors(&removal, err)) == 0)
+		rc = local->store->ops->commit(local->store, &removal.commit, &(size_t){ 0 }, err);
+	if (rc != 0)
+		return excuse_race(local, page, rc, err);
+	if (removal.entries < page.count)
+		return pass_over(expiry, &removal.walk, &page.items[removal.entries]);
+	expiry->page_size = ESC_LOG_PAGE_ENTRIES;
+	return page.count == scan.limit;
+}
+
+int esc_local_expire_log(struct esc_source *source, int64_t retention, struct esc_err *err) {
+	/* One entry is enough to see that nothing is due, as is usual. */
+	struct expiry expiry = { esc_local_of(source), retention, esc_clock_wall(),
+				 .page_size = 1 };
+	int rc;
+	while ((rc = expire_page(&expiry, err)) > 0)
+		continue;
+	return rc == -EAGAIN ? 0 : rc; /* another process is at it */
+}

@@ -1,0 +1,71 @@
+#include "core/repo/log/quota.h"
+
+#include "core/repo/log/chain.h"
+#include "core/repo/log/expire.h"
+
+enum {
+	/* What the store takes beyond an event's own text, and for a commit; both are estimates. */
+	ENTRY_OVERHEAD = 512,
+	COMMIT_OVERHEAD = 1024,
+	/* How much is written, on average, between two looks at the store's size. */
+	BYTES_PER_LOOK = 128 * 1024,
+	PAGES_PER_LOOK_MAX = 4,
+	/* Fractions of the quota. */
+	LOG_SHARE = 4,
+	COMPACTION_THRESHOLD = 2,
+	COMPACTION_INTERVAL = 64,
+};
+
+static uint64_t size_of(const struct esc_event *events, size_t count) {
+	uint64_t bytes = COMMIT_OVERHEAD;
+	for (size_t i = 0; i < count; i++)
+		bytes += ENTRY_OVERHEAD + events[i].path.len + events[i].exe.len +
+			 events[i].detail.len +
+			 events[i].subjects.count * 2 * sizeof(*events[i].subjects.items);
+	return bytes;
+}
+
+struct tally {
+	struct esc_local *local;
+	uint64_t bytes;
+};
+
+static void add_chain(void *context, const struct esc_link *head) {
+	struct tally *tally = context;
+	ESC_ARENA(arena);
+	struct esc_link anchor;
+	struct esc_str key = esc_arena_printf(&arena, ESC_ANCHOR_PREFIX "%s",
+					      head->key.ptr + strlen(ESC_HEAD_PREFIX));
+	if (esc_link_read(tally->local, key, &arena, &anchor, &(struct esc_err){ 0 }) != 0)
+		return;
+	/* Entries of older versions are not in `bytes`. */
+	json_int_t least = (head->sequence - anchor.sequence) * ENTRY_OVERHEAD;
+	tally->bytes += (uint64_t)ESC_MAX(ESC_MAX(least, head->bytes - anchor.bytes), 0);
+}
+
+static bool is_over_its_share(struct esc_local *local, uint64_t share) {
+	struct tally tally = { local };
+	return esc_chain_each_head(local, add_chain, &tally, &(struct esc_err){ 0 }) == 0 &&
+	       tally.bytes > share;
+}
+
+void esc_log_keep_room(struct esc_local *local, const struct esc_event *events, size_t count) {
+	struct esc_store *store = local->store;
+	struct esc_err ignored = { 0 };
+	uint32_t random;
+	if (!store->ops->space || esc_random(&random, sizeof(random), &ignored) < 0)
+		return;
+	/* Commands are too short-lived to count bytes, so each write checks with a probability
+	 * proportional to its size. */
+	double span = (double)size_of(events, count) * UINT32_MAX / (random + 1.0);
+	struct esc_space space;
+	if (span < BYTES_PER_LOOK || store->ops->space(store, &space, &ignored) < 0)
+		return;
+	uint64_t share = space.quota / LOG_SHARE;
+	for (int page = 0; space.used > share && page < PAGES_PER_LOOK_MAX; page++)
+		if (!is_over_its_share(local, share) || esc_log_trim(local, &ignored) < 0)
+			break;
+	if (space.used > space.quota / COMPACTION_THRESHOLD &&
+	    span >= (double)space.quota / COMPACTION_INTERVAL)
+		(void)store->ops->compact(store, &ignored);
+}

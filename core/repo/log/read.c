@@ -1,0 +1,138 @@
+#include "core/repo/log/read.h"
+
+#include <stdlib.h>
+
+#include "core/base/buf.h"
+#include "core/base/clock.h"
+#include "core/repo/items/event.h"
+#include "core/repo/log/follow.h"
+
+/* How long an event is held back for earlier ones that were written after it. */
+#define LATENESS (2 * ESC_SECOND)
+
+enum {
+	PAGE_EVENTS = 1000,
+	WAITING_MAX = 100 * PAGE_EVENTS,
+};
+
+/* Is freed once all of its events have been visited. */
+struct page {
+	struct esc_arena arena;
+	size_t holders;
+};
+
+struct waiting {
+	const struct esc_event *event;
+	struct page *page;
+	uint64_t position;
+};
+
+struct reader {
+	struct esc_local *local;
+	esc_event_visitor *visit;
+	void *context;
+	int64_t since;
+	struct esc_buf last_key;
+	uint64_t position;
+	struct waiting *waiting; /* room for WAITING_MAX and a page more */
+	size_t count;
+};
+
+static void release(struct page *page) {
+	if (--page->holders == 0) {
+		esc_arena_done(&page->arena);
+		free(page);
+	}
+}
+
+static void reader_done(struct reader *reader) {
+	for (size_t i = 0; i < reader->count; i++)
+		release(reader->waiting[i].page);
+	free(reader->waiting);
+	esc_buf_done(&reader->last_key);
+}
+
+static struct esc_event gap_for(const struct esc_item *damaged) {
+	struct esc_event gap = esc_event_gap(1, ESC_STR("a record is damaged; run `escfs check`"));
+	gap.time = esc_log_key_of(damaged).time;
+	gap.uid = (uid_t)-1;
+	gap.gid = (gid_t)-1;
+	gap.pid = 0;
+	return gap;
+}
+
+/* Returns how many events it added. */
+static int read_page(struct reader *reader, struct esc_err *err) {
+	ESC_ARENA(scratch);
+	struct esc_scan scan = { ESC_STR(ESC_AUDIT_PREFIX),
+				 esc_buf_keep(&reader->last_key, &scratch), PAGE_EVENTS };
+	struct esc_items found;
+	int rc = esc_local_scan(reader->local, scan, &scratch, &found, err);
+	if (rc < 0)
+		return rc;
+	ESC_ARENA(arena);
+	struct esc_event *events = ESC_NEW(&arena, struct esc_event, found.count);
+	for (size_t i = 0; events && i < found.count; i++) {
+		const struct esc_item *item = &found.items[i];
+		if (item->is_damaged || item->value.len < ESC_MAC_LEN ||
+		    !esc_event_decode(esc_str_from(item->value, ESC_MAC_LEN), &arena, &events[i]))
+			events[i] = gap_for(item);
+	}
+	if (found.count == 0)
+		return 0;
+	esc_buf_clear(&reader->last_key);
+	esc_buf_add(&reader->last_key, found.items[found.count - 1].key);
+	struct page *page = !arena.exhausted ? malloc(sizeof(*page)) : NULL;
+	if (!page)
+		return esc_fail_memory(err);
+	*page = (struct page){ arena, found.count };
+	arena = (struct esc_arena){ 0 };
+	for (size_t i = 0; i < found.count; i++)
+		reader->waiting[reader->count++] =
+			(struct waiting){ &events[i], page, reader->position++ };
+	return (int)found.count;
+}
+
+static int by_time(const void *left, const void *right) {
+	const struct waiting *a = left, *b = right;
+	if (a->event->time != b->event->time)
+		return a->event->time < b->event->time ? -1 : 1;
+	return a->position < b->position ? -1 : 1;
+}
+
+static int visit_until(struct reader *reader, int64_t horizon) {
+	qsort(reader->waiting, reader->count, sizeof(*reader->waiting), by_time);
+	int rc = 0;
+	size_t done = 0;
+	for (; rc == 0 && done < reader->count; done++) {
+		struct waiting *next = &reader->waiting[done];
+		if (next->event->time > horizon && reader->count - done <= WAITING_MAX)
+			break;
+		if (next->event->time >= reader->since)
+			rc = reader->visit(reader->context, next->event);
+		release(next->page);
+	}
+	reader->count -= done;
+	memmove(reader->waiting, reader->waiting + done, reader->count * sizeof(*reader->waiting));
+	return rc;
+}
+
+int esc_local_read_log(struct esc_source *source, int64_t since, esc_event_visitor *visit,
+		       void *context, struct esc_err *err) {
+	ESC_AUTO(reader_done) struct reader reader = { esc_local_of(source), visit, context };
+	reader.waiting = calloc(WAITING_MAX + PAGE_EVENTS, sizeof(*reader.waiting));
+	if (!reader.waiting)
+		return esc_fail_memory(err);
+	/* Nothing is written before it happens. */
+	esc_buf_printf(&reader.last_key, ESC_AUDIT_PREFIX ESC_KEY_NUMBER,
+		       (long long)ESC_MAX(since, 0));
+	reader.since = since;
+	for (;;) {
+		int rc = read_page(&reader, err);
+		if (rc < PAGE_EVENTS)
+			return rc < 0 ? rc : visit_until(&reader, INT64_MAX);
+		rc = visit_until(&reader, reader.waiting[reader.count - 1].event->time - LATENESS);
+		if (rc < 0)
+			return rc;
+	}
+}

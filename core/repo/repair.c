@@ -1,0 +1,133 @@
+#include "core/repo/repair.h"
+
+#include "core/repo/items/record.h"
+#include "core/repo/items/revision.h"
+#include "core/repo/log/chain.h"
+#include "core/repo/log/repair.h"
+
+int esc_aside_prepare(const struct esc_item *item, struct esc_arena *arena, struct esc_write *ret,
+		      struct esc_err *err) {
+	struct esc_id id;
+	int rc = esc_random(id.bytes, sizeof(id.bytes), err);
+	if (rc != 0)
+		return rc;
+	ESC_BUF(value);
+	esc_buf_add(&value, item->key);
+	esc_buf_putc(&value, '\n');
+	esc_buf_add(&value, item->value);
+	*ret = (struct esc_write){ ESC_PUT, esc_layout_aside(arena, item->key, &id),
+				   esc_buf_keep(&value, arena) };
+	return arena->exhausted ? esc_fail_memory(err) : 0;
+}
+
+/* The commit then holds only while the item is as it was found. */
+static int set_aside(struct esc_local *local, struct esc_str key, uint64_t version,
+		     struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err) {
+	esc_commit_guard(commit, arena, key, version);
+	if (!version)
+		return 0;
+	struct esc_item item = { 0 };
+	struct esc_write copy = { 0 };
+	int rc = local->store->ops->get(local->store, key, arena, &item, err);
+	if (rc == 0)
+		rc = esc_aside_prepare(&item, arena, &copy, err);
+	esc_commit_write(commit, arena, copy);
+	esc_commit_write(
+		commit, arena,
+		(struct esc_write){ ESC_REMOVE, key, .announced = esc_layout_is_announced(key) });
+	return rc;
+}
+
+/* An org or a project must have a record for what is in it to be reached. The new one admits only
+ * the owner of the store. */
+static int replace_folder(const struct esc_fault *fault, const struct esc_event *event,
+			  struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err) {
+	struct esc_record record = { fault->owner, .policy = { event->uid, event->gid, 0700 },
+				     .created = event->time, .modified = event->time };
+	int rc = esc_random(record.id.bytes, sizeof(record.id.bytes), err);
+	esc_commit_write(commit, arena,
+			 (struct esc_write){ ESC_PUT, fault->key, esc_record_encode(arena, &record),
+					     .announced = true });
+	return rc;
+}
+
+/* So that no user can take over the name, and with it those who read from it. */
+static void mark_deleted(struct esc_str key, struct esc_arena *arena, struct esc_commit *commit) {
+	esc_commit_write(commit, arena,
+			 (struct esc_write){ ESC_PUT, key, ESC_STR("{\"id\":null}") });
+}
+
+static int replace(const struct esc_fault *fault, const struct esc_event *event,
+		   struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err) {
+	const struct esc_name *owner = &fault->owner;
+	bool is_record = esc_str_starts(fault->key, ESC_RECORD_PREFIX);
+	if (fault->contents.len)
+		esc_commit_write(commit, arena,
+				 (struct esc_write){ ESC_PUT,
+						     esc_layout_orphans(arena, fault->contents),
+						     fault->key });
+	if (esc_str_starts(fault->key, ESC_GONE_PREFIX))
+		mark_deleted(fault->key, arena, commit);
+	if (owner->level == ESC_ROOT)
+		return 0;
+	if (is_record && owner->level < ESC_ENV)
+		return replace_folder(fault, event, arena, commit, err);
+	if (is_record)
+		mark_deleted(esc_layout_gone(arena, owner), arena, commit);
+	if (fault->revision)
+		esc_commit_write(
+			commit, arena,
+			(struct esc_write){
+				ESC_PUT, fault->key,
+				esc_revision_lost(arena, fault->revision,
+						  (struct esc_mark){ event->time, event->uid }) });
+	esc_commit_write(commit, arena,
+			 (struct esc_write){ ESC_REMOVE, esc_layout_env_news(arena, owner),
+					     .announced = true });
+	esc_commit_write(commit, arena,
+			 (struct esc_write){ ESC_REMOVE, esc_layout_grant_news(arena, owner),
+					     .announced = true });
+	return 0;
+}
+
+static int repair_one(struct esc_local *local, const struct esc_fault *fault,
+		      struct esc_event event, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_commit commit = { 0 };
+	event.path = esc_str_of(fault->owner.text);
+	event.revision = fault->revision;
+	event.detail = esc_arena_printf(&arena, "%s", ESC_QUOTE(fault->key));
+	int rc = set_aside(local, fault->key, fault->version, &arena, &commit, err);
+	if (rc == 0)
+		rc = replace(fault, &event, &arena, &commit, err);
+	if (rc == 0)
+		rc = arena.exhausted ? esc_fail_memory(err)
+				     : esc_chain_commit(local, &commit, &event, 1, err);
+	return rc == -EAGAIN ? 0 : rc;
+}
+
+static int repair_log_item(void *context, const struct esc_item *item, struct esc_err *err) {
+	struct esc_local *local = context;
+	ESC_ARENA(arena);
+	struct esc_commit commit = { 0 };
+	int rc = set_aside(local, item->key, item->version, &arena, &commit, err);
+	if (rc == 0 && arena.exhausted)
+		return esc_fail_memory(err);
+	if (rc == 0 && commit.write_count)
+		rc = local->store->ops->commit(local->store, &commit, &(size_t){ 0 }, err);
+	return rc == -EAGAIN ? 0 : rc;
+}
+
+/* The log goes first, since the other repairs add to it. */
+int esc_local_repair(struct esc_source *source, struct esc_faults faults,
+		     const struct esc_event *event, struct esc_err *err) {
+	struct esc_local *local = esc_local_of(source);
+	bool has_log = false;
+	for (size_t i = 0; i < faults.count; i++)
+		has_log |= esc_layout_is_log(faults.items[i].key);
+	int rc = has_log ? esc_log_check(local, true, repair_log_item, local, err) : 0;
+	for (size_t i = 0; rc == 0 && i < faults.count; i++)
+		if (!esc_layout_is_log(faults.items[i].key))
+			rc = repair_one(local, &faults.items[i], *event, err);
+	return rc;
+}

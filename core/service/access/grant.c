@@ -1,0 +1,312 @@
+#include "core/service/access/grant.h"
+
+#include <stdlib.h>
+
+#include "core/service/access/imports.h"
+#include "core/service/runtime/accounts.h"
+#include "core/service/runtime/damage.h"
+#include "core/service/txn/transaction.h"
+
+static bool may_be_void(const struct esc_grant *grant, uid_t importer_owner) {
+	return grant->made.uid != 0 && grant->made.uid == importer_owner;
+}
+
+static int guard_open(struct esc_service *service, const struct esc_caller *user,
+		      const struct esc_record *imported, struct esc_err *err) {
+	ESC_HELD(held);
+	int rc = esc_guard_reach(service, user, &imported->name, &held, err);
+	return rc != 0 ? rc : esc_guard_rights(imported, user, ESC_MAY_OPEN, err);
+}
+
+/* Returns 1, 0 or -errno. */
+static int is_shut_out(struct esc_service *service, const struct esc_caller *user,
+		       const struct esc_record *imported, struct esc_err *err) {
+	int rc = guard_open(service, user, imported, err);
+	if (rc != -EACCES)
+		return rc;
+	esc_err_clear(err);
+	return 1;
+}
+
+/* Whether the maker could be shut out, with some or all of the grant's groups. One group is enough
+ * to shut out, so it is enough to try with none of them, and with each alone. */
+static bool may_be_shut_out(struct esc_service *service, const struct esc_grant *grant,
+			    const struct esc_record *imported) {
+	for (size_t i = 0; i <= grant->group_count; i++) {
+		const gid_t group = i ? grant->groups[i - 1] : (gid_t)-1;
+		const struct esc_caller trial = { grant->made.uid, group, .groups = &group,
+						  .group_count = 1 };
+		if (is_shut_out(service, &trial, imported, &(struct esc_err){ 0 }) != 0)
+			return true;
+	}
+	return false;
+}
+
+/* Otherwise whoever once could open an environment could keep reading it through one of their own.
+ * The user database is asked only where groups matter, so its outages spare the other grants.
+ * Returns 1, 0 or -errno. */
+static int is_void(struct esc_service *service, const struct esc_grant *grant,
+		   const struct esc_record *imported, uid_t importer_owner, bool *rests_on_groups,
+		   struct esc_err *err) {
+	if (!may_be_void(grant, importer_owner) || !may_be_shut_out(service, grant, imported))
+		return 0;
+	*rests_on_groups |= grant->group_count > 0;
+	ESC_ARENA(arena);
+	struct esc_caller maker;
+	int rc = esc_grant_maker(grant, &arena, &maker, err);
+	return rc != 0 ? rc : is_shut_out(service, &maker, imported, err);
+}
+
+struct sought {
+	struct esc_source *source;
+	struct {
+		char kind[2]; /* a NUL keeps it apart from the keys that are names */
+		struct esc_id imported, importer;
+	} key;
+};
+
+static int load_grant(void *context, struct esc_cached *item, struct esc_err *err) {
+	const struct sought *sought = context;
+	item->content = ESC_NEW(&item->arena, struct esc_grants, 1);
+	if (!item->content)
+		return esc_fail_memory(err);
+	return sought->source->ops->grants(sought->source, &sought->key.imported,
+					   &sought->key.importer, &item->arena, item->content, err);
+}
+
+/* The content is a `struct esc_grants`, with one at most. */
+static int find_grant(struct esc_service *service, const struct esc_record *imported,
+		      const struct esc_id *importer, struct esc_cached **ret, struct esc_err *err) {
+	struct sought sought = { service->source, { { '\0', 'g' }, imported->id, *importer } };
+	char owner[sizeof(imported->name.text) + 1];
+	stpcpy(stpcpy(owner, imported->name.text), "/");
+	struct esc_fetch fetch = { { (const char *)&sought.key, sizeof(sought.key) },
+				   esc_str_of(owner),
+				   ESC_MAY_WAIT,
+				   load_grant,
+				   &sought };
+	return esc_cache_get(&service->cache, &fetch, ret, err);
+}
+
+static int fail_void(const struct esc_service *service, const struct esc_record *imported,
+		     const struct esc_importer *importer, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_str remedy =
+		service->upstream
+			? ESC_STR("by giving that user rx on this host")
+			: esc_arena_printf(&arena, "with `escfs env access regrant %s %s`",
+					   imported->name.text, importer->name.text);
+	return esc_fail(err, -EACCES,
+			"the owner of %s, %s, can no longer open %s, whose owner, %s, can allow "
+			"the import %s",
+			importer->name.text, esc_user_phrase(importer->owner).text,
+			imported->name.text, esc_user_phrase(imported->policy.uid).text,
+			remedy.ptr);
+}
+
+int esc_grant_check(struct esc_service *service, const struct esc_record *imported,
+		    const struct esc_importer *importer, struct esc_str dependent,
+		    bool *rests_on_groups, struct esc_err *err) {
+	ESC_HELD(held);
+	int rc = find_grant(service, imported, &importer->id, &held, err);
+	if (rc != 0)
+		return rc;
+	const struct esc_grants found = *(const struct esc_grants *)held->content;
+	if (!found.count)
+		/* On a mount of a service, the grant that the import needs is the service's. */
+		return service->upstream ? 0
+					 : esc_fail(err, -EACCES,
+						    "%s has no grant to import %s, whose owner, "
+						    "%s, can allow it with `escfs env "
+						    "access regrant %s %s`",
+						    importer->name.text, imported->name.text,
+						    esc_user_phrase(imported->policy.uid).text,
+						    imported->name.text, importer->name.text);
+	for (enum esc_level level = ESC_ORG;
+	     rc == 0 && level < ESC_ENV && may_be_void(found.items, importer->owner); level++)
+		rc = esc_cache_depend(&service->cache, dependent,
+				      esc_str_of(esc_name_ancestor(&imported->name, level).text),
+				      err);
+	if (rc == 0)
+		rc = is_void(service, found.items, imported, importer->owner, rests_on_groups, err);
+	return rc > 0 ? fail_void(service, imported, importer, err) : rc;
+}
+
+int esc_grant_shuts_out(struct esc_service *service, const struct esc_record *imported, uid_t uid,
+			struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_gids groups;
+	int rc = esc_user_groups(&(struct esc_group_query){ uid, ESC_FRESH }, &arena, &groups, err);
+	if (rc != 0)
+		return rc;
+	const gid_t none = (gid_t)-1;
+	const struct esc_caller user = { uid, none, .groups = groups.count ? groups.items : &none,
+					 .group_count = groups.count };
+	return is_shut_out(service, &user, imported, err);
+}
+
+/* A process keeps the groups that its user has left, and a grant outlasts the process. */
+static int note_groups(struct esc_transaction *transaction, const struct esc_record *imported,
+		       struct esc_grant *grant, struct esc_err *err) {
+	struct esc_caller maker;
+	bool is_known = false;
+	int rc = esc_caller_as_listed(transaction->caller, transaction->arena, &maker, &is_known,
+				      err);
+	if (rc != 0)
+		return rc;
+	grant->groups = (gid_t *)maker.groups;
+	grant->group_count = maker.group_count;
+	grant->listed = is_known ? maker.group_count : 0;
+	rc = guard_open(transaction->service, &maker, imported, err);
+	return rc == -EACCES
+		       ? esc_fail(err, rc,
+				  "only groups that the user database lists count for an import")
+		       : rc;
+}
+
+int esc_grant_add(struct esc_transaction *transaction, const struct esc_record *imported,
+		  const struct esc_record *importer, struct esc_err *err) {
+	if (esc_change_grants(&transaction->change, &imported->id, &importer->id))
+		return 0;
+	struct esc_grant *grant = ESC_NEW(transaction->arena, struct esc_grant, 1);
+	struct esc_record *copy = ESC_NEW(transaction->arena, struct esc_record, 1);
+	if (!grant || !copy)
+		return esc_fail_memory(err);
+	*copy = (struct esc_record){ .name = imported->name, .id = imported->id };
+	*grant =
+		(struct esc_grant){ imported->id, importer->id, importer->name, transaction->mark };
+	int rc = transaction->caller->uid != 0 ? note_groups(transaction, imported, grant, err) : 0;
+	if (rc == 0)
+		esc_transaction_add(transaction,
+				    (struct esc_action){ ESC_DO_GRANT, copy, .grant = grant });
+	return rc;
+}
+
+int esc_grant_importer(struct esc_service *service, const struct esc_grant *grant,
+		       struct esc_cached **ret, struct esc_err *err) {
+	int rc = esc_catalog_record(service, &grant->importer_name, ESC_MAY_WAIT, ret, err);
+	if (rc != 0)
+		return rc;
+	const struct esc_record *importer = (*ret)->content;
+	if (!importer->exists || !esc_id_eq(&importer->id, &grant->importer))
+		esc_cached_release(ret);
+	return 0;
+}
+
+static int by_importer(const void *a, const void *b) {
+	return strcmp(((const struct esc_standing_grant *)a)->grant.importer_name.text,
+		      ((const struct esc_standing_grant *)b)->grant.importer_name.text);
+}
+
+int esc_grants_list(struct esc_service *service, const struct esc_caller *caller,
+		    const struct esc_name *name, struct esc_arena *arena,
+		    struct esc_standing_grant **ret, size_t *ret_count, struct esc_err *err) {
+	ESC_HELD(held);
+	int rc = esc_guard_find(service, caller, name, 0, &held, err);
+	if (rc != 0)
+		return rc;
+	const struct esc_record *record = held->content;
+	struct esc_grants grants = { 0 };
+	struct esc_err damage = { 0 };
+	rc = esc_guard_admin(record, caller, err);
+	if (rc == 0)
+		rc = esc_damage_defer(service->source->ops->grants(service->source, &record->id,
+								   NULL, arena, &grants, err),
+				      &damage, err);
+	*ret = NULL;
+	*ret_count = 0;
+	for (size_t i = 0; rc >= 0 && i < grants.count; i++) {
+		ESC_HELD(importer);
+		rc = esc_damage_defer(esc_grant_importer(service, &grants.items[i], &importer, err),
+				      &damage, err);
+		if (rc < 0 || !importer)
+			continue;
+		rc = is_void(service, &grants.items[i], record,
+			     ((const struct esc_record *)importer->content)->policy.uid,
+			     &(bool){ false }, err);
+		ESC_APPEND(arena, *ret, *ret_count,
+			   (struct esc_standing_grant){ grants.items[i], rc > 0 });
+	}
+	if (*ret)
+		qsort(*ret, *ret_count, sizeof(**ret), by_importer);
+	return rc >= 0 && arena->exhausted ? esc_fail_memory(err)
+					   : esc_damage_outcome(ESC_MIN(rc, 0), &damage, err);
+}
+
+struct amendment {
+	const struct esc_name *importer;
+	bool revoke;
+};
+
+/* A grant that no revision needs would lie in wait for whoever next adds the import. */
+static int require_import(struct esc_source *source, const struct esc_record *importer,
+			  const struct esc_record *imported, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_history history = { 0 };
+	int rc = importer->exists && importer->name.level == ESC_ENV
+			 ? source->ops->history(source, importer, 1, &arena, &history, err)
+			 : 0;
+	for (size_t i = history.count; rc == 0 && i-- > 0;) {
+		ESC_AUTO(esc_map_done)
+		struct esc_map imports =
+			esc_imports_set(history.items[i].imports, &importer->name, &arena);
+		if (esc_map_get(&imports, esc_str_of(imported->name.text)))
+			return 0;
+	}
+	if (rc == 0 && arena.exhausted)
+		return esc_fail_memory(err);
+	return rc < 0 ? rc
+		      : esc_fail(err, -ENOENT, "%s has no grant on %s, and does not import it",
+				 importer->name.text, imported->name.text);
+}
+
+static int plan_amendment(struct esc_transaction *transaction, void *context, struct esc_err *err) {
+	const struct amendment *amendment = context;
+	struct esc_source *source = transaction->service->source;
+	const struct esc_record *record = transaction->record;
+	ESC_HELD(held);
+	int rc = esc_guard_admin(record, transaction->caller, err);
+	if (rc == 0 && !amendment->revoke)
+		rc = esc_guard_rights(record, transaction->caller, ESC_MAY_OPEN, err);
+	if (rc == 0)
+		rc = esc_catalog_record(transaction->service, amendment->importer, ESC_MAY_WAIT,
+					&held, err);
+	if (rc != 0)
+		return rc;
+	const struct esc_record *importer = held->content;
+	struct esc_grants found;
+	rc = source->ops->grants(source, &record->id, &importer->id, transaction->arena, &found,
+				 err);
+	if (rc == 0 && !found.count && !amendment->revoke)
+		rc = require_import(source, importer, record, err);
+	if (rc != 0)
+		return rc;
+	if (!found.count && amendment->revoke)
+		return esc_fail(
+			err, -ENOENT,
+			"%s has no grant on %s; `escfs env access grants` lists those that do",
+			importer->name.text, record->name.text);
+	if (amendment->revoke)
+		esc_transaction_add(transaction, (struct esc_action){ ESC_DO_REVOKE, record,
+								      .grant = found.items });
+	else
+		rc = esc_grant_add(transaction, record, importer, err);
+	esc_transaction_record(
+		transaction, record,
+		(struct esc_event){ .detail = esc_str_of(amendment->importer->text) });
+	return rc;
+}
+
+int esc_grant_revoke(struct esc_service *service, const struct esc_caller *caller,
+		     const struct esc_name *name, const struct esc_name *importer,
+		     struct esc_err *err) {
+	return esc_transact(service, caller, name, "revoke", plan_amendment,
+			    &(struct amendment){ importer, true }, err);
+}
+
+int esc_grant_take_over(struct esc_service *service, const struct esc_caller *caller,
+			const struct esc_name *name, const struct esc_name *importer,
+			struct esc_err *err) {
+	return esc_transact(service, caller, name, "regrant", plan_amendment,
+			    &(struct amendment){ importer, false }, err);
+}

@@ -1,0 +1,49 @@
+/* Grants: what lets an environment import one that its readers may not open. */
+#pragma once
+
+#include "core/service/runtime/service.h"
+
+struct esc_standing_grant {
+	struct esc_grant grant;
+	bool is_void; /* its maker owns the importer, and can no longer open the import */
+};
+
+/* The grants on an environment, by importer. For its admin. */
+int esc_grants_list(struct esc_service *service, const struct esc_caller *caller,
+		    const struct esc_name *name, struct esc_arena *arena,
+		    struct esc_standing_grant **ret, size_t *ret_count, struct esc_err *err);
+/* These are for its admin too. -ENOENT if the importer has no grant. */
+int esc_grant_revoke(struct esc_service *service, const struct esc_caller *caller,
+		     const struct esc_name *name, const struct esc_name *importer,
+		     struct esc_err *err);
+/* Makes the caller the grant's maker. A grant that is missing is made, if a revision needs it. */
+int esc_grant_take_over(struct esc_service *service, const struct esc_caller *caller,
+			const struct esc_name *name, const struct esc_name *importer,
+			struct esc_err *err);
+
+/* The rest is for core/service. */
+
+struct esc_importer {
+	struct esc_id id;
+	uid_t owner;
+	struct esc_name name;
+};
+
+struct esc_transaction;
+
+/* -EACCES unless a grant is in force. What `dependent` has in the cache is outdated with it, except
+ * by a change to the user database, which sets the flag instead. */
+int esc_grant_check(struct esc_service *service, const struct esc_record *imported,
+		    const struct esc_importer *importer, struct esc_str dependent,
+		    bool *rests_on_groups, struct esc_err *err);
+/* 1 if the user, with the groups that the user database lists, cannot open the environment; 0 if
+ * the user can; or -errno. */
+int esc_grant_shuts_out(struct esc_service *service, const struct esc_record *imported, uid_t uid,
+			struct esc_err *err);
+/* Adds a grant in the caller's name. The caller has been seen to have open on the import; -EACCES
+ * if that was only by a group which the user database no longer lists. */
+int esc_grant_add(struct esc_transaction *transaction, const struct esc_record *imported,
+		  const struct esc_record *importer, struct esc_err *err);
+/* Holds the record of a grant's importer, or gives NULL if that was deleted. */
+int esc_grant_importer(struct esc_service *service, const struct esc_grant *grant,
+		       struct esc_cached **ret, struct esc_err *err);

@@ -1,0 +1,133 @@
+#include "core/service/audit/buffer.h"
+
+#include <stdalign.h>
+
+#include "core/base/macros.h"
+
+enum part {
+	SUBJECTS,
+	KIND,
+	OUTCOME,
+	EXE,
+	PATH,
+	DETAIL,
+	PARTS
+};
+
+/* Two events are repeats if this, and the parts that follow it, are equal. */
+struct identity {
+	uint32_t uid, gid, pid, revision;
+	uint32_t lengths[PARTS];
+};
+
+struct packed {
+	int64_t time;
+	uint64_t count;
+	uint32_t size;
+	uint32_t next; /* in its bucket: an offset plus one, or 0 */
+	struct identity identity;
+	char parts[];
+};
+
+static bool has_parts(const struct packed *packed, const struct esc_str parts[PARTS]) {
+	const char *at = packed->parts;
+	for (size_t i = 0; i < PARTS; at += parts[i++].len)
+		if (!esc_str_eq((struct esc_str){ at, parts[i].len }, parts[i]))
+			return false;
+	return true;
+}
+
+static bool put(struct esc_batch *batch, const struct esc_event *event, bool may_append) {
+	const struct esc_str parts[PARTS] = {
+		[SUBJECTS] = { (const char *)event->subjects.items,
+			       event->subjects.count * sizeof(struct esc_id) },
+		[KIND] = event->kind,
+		[OUTCOME] = event->outcome,
+		[EXE] = event->exe,
+		[PATH] = event->path,
+		[DETAIL] = event->detail,
+	};
+	struct identity identity = { event->uid, event->gid, (uint32_t)event->pid,
+				     event->revision };
+	size_t size = sizeof(struct packed);
+	for (size_t i = 0; i < PARTS; i++) {
+		identity.lengths[i] = (uint32_t)parts[i].len;
+		size += parts[i].len;
+	}
+	size += -size % alignof(struct packed);
+
+	uint32_t *bucket =
+		&batch->buckets[(esc_str_hash(event->path) + identity.pid) % ESC_BATCH_BUCKETS];
+	struct packed *packed;
+	for (uint32_t link = *bucket; link; link = packed->next) {
+		packed = (struct packed *)(batch->data + link - 1);
+		if (memcmp(&packed->identity, &identity, sizeof(identity)) == 0 &&
+		    has_parts(packed, parts)) {
+			packed->count += event->count;
+			return true;
+		}
+	}
+	if (!may_append || size > sizeof(batch->data) - batch->used)
+		return false;
+
+	packed = (struct packed *)(batch->data + batch->used);
+	*packed = (struct packed){ event->time, event->count, (uint32_t)size, *bucket, identity };
+	char *at = packed->parts;
+	for (size_t i = 0; i < PARTS; i++)
+		if (parts[i].len)
+			at = mempcpy(at, parts[i].ptr, parts[i].len);
+	uint32_t link = batch->used + 1;
+	esc_in_order();
+	batch->used += (uint32_t)size;
+	esc_in_order();
+	*bucket = link;
+	return true;
+}
+
+bool esc_batch_add(struct esc_batch *batch, const struct esc_event *event) {
+	return put(batch, event, true);
+}
+
+bool esc_batch_fold(struct esc_batch *batch, const struct esc_event *event) {
+	return put(batch, event, false);
+}
+
+uint64_t esc_batch_count(const struct esc_batch *batch) {
+	uint64_t count = 0;
+	for (uint32_t at = batch->written; at < batch->used;) {
+		const struct packed *packed = (const struct packed *)(batch->data + at);
+		count += packed->count;
+		at += packed->size;
+	}
+	return count;
+}
+
+uint32_t esc_batch_read(const struct esc_batch *batch, uint32_t offset, struct esc_event *ret) {
+	const struct packed *packed = (const struct packed *)(batch->data + offset);
+	struct esc_str parts[PARTS];
+	const char *at = packed->parts;
+	for (size_t i = 0; i < PARTS; at += parts[i++].len)
+		parts[i] = (struct esc_str){ at, packed->identity.lengths[i] };
+	*ret = (struct esc_event){
+		.time = packed->time,
+		.count = packed->count,
+		.kind = parts[KIND],
+		.outcome = parts[OUTCOME],
+		.uid = packed->identity.uid,
+		.gid = packed->identity.gid,
+		.pid = (pid_t)packed->identity.pid,
+		.exe = parts[EXE],
+		.path = parts[PATH],
+		.revision = packed->identity.revision,
+		.detail = parts[DETAIL],
+		.subjects = { (const struct esc_id *)parts[SUBJECTS].ptr,
+			      parts[SUBJECTS].len / sizeof(struct esc_id) },
+	};
+	return offset + packed->size;
+}
+
+void esc_batch_clear(struct esc_batch *batch) {
+	batch->used = 0;
+	esc_in_order();
+	memset(batch, 0, offsetof(struct esc_batch, data));
+}

@@ -1,0 +1,264 @@
+#include "core/service/env/open.h"
+
+#include "core/lang/edit/seal.h"
+#include "core/lang/parse/expr.h"
+#include "core/service/audit/audit.h"
+#include "core/service/eval/evaluation.h"
+#include "core/service/eval/provider_error.h"
+#include "core/service/eval/snapshot.h"
+#include "core/service/tree/tree.h"
+#include "core/service/txn/authz.h"
+
+struct esc_str esc_ref_path(const struct esc_ref *ref, const char *file, struct esc_arena *arena) {
+	ESC_BUF(path);
+	esc_buf_puts(&path, ref->name.text);
+	if (ref->version.number || ref->version.tag[0]) {
+		esc_buf_puts(&path, "/@");
+		esc_version_write(&path, &ref->version);
+	}
+	esc_buf_puts(&path, file);
+	return esc_buf_keep(&path, arena);
+}
+
+/* Of the event, it needs the path and any revision, detail and subjects. */
+static int audit_open(struct esc_service *service, const struct esc_caller *caller,
+		      const struct esc_record *record, struct esc_event part, int outcome,
+		      struct esc_err *err) {
+	struct esc_event event = esc_event_of(caller, "open", part.path, outcome);
+	event.revision = part.revision;
+	event.detail = part.detail;
+	event.subjects = part.subjects.count ? part.subjects : (struct esc_ids){ &record->id, 1 };
+	return esc_audit_outcome(service, caller, &event, outcome, err);
+}
+
+/* Finds the record, whatever the caller's rights on it, and audits a refusal above it. */
+static int find(struct esc_service *service, const struct esc_caller *caller,
+		const struct esc_name *name, struct esc_cached **ret, struct esc_err *err) {
+	int rc = esc_guard_find(service, caller, name, 0, ret, err);
+	struct esc_event event = esc_event_of(caller, "open", esc_str_of(name->text), rc);
+	return rc == -EACCES ? esc_audit_outcome(service, caller, &event, rc, err) : rc;
+}
+
+static void explain_mishaps(const struct esc_evaluation *evaluation, struct esc_buf *diagnostics) {
+	const struct esc_errand *errand = evaluation->errand;
+	for (size_t i = 0; errand && i < errand->mishap_count; i++) {
+		const struct esc_mishap *mishap = &errand->mishaps[i];
+		if (!esc_id_eq(&mishap->declarer.id, &evaluation->record->id) &&
+		    esc_mishap_is_for_caller(mishap, evaluation->service, errand->caller))
+			esc_mishap_write(diagnostics, mishap);
+	}
+}
+
+static int evaluate(struct esc_service *service, const struct esc_caller *caller,
+		    const struct esc_record *record, const struct esc_open_request *request,
+		    struct esc_opened *opened, struct esc_err *err) {
+	struct esc_errand errand = { .caller = caller, .wanted = request->wish.path };
+	struct esc_evaluation evaluation = { service,
+					     request->arena,
+					     record,
+					     caller->uid,
+					     .check = request->check,
+					     .hides_secrets = request->hides_secrets,
+					     .author = request->unsaved ? caller : NULL,
+					     .errand = request->check ? NULL : &errand,
+					     .lifetime = request->wish.lifetime };
+	int rc = request->unsaved ? esc_evaluate_text(&evaluation, ESC_STR(ESC_UNSAVED_NAME),
+						      *request->unsaved, err)
+				  : esc_evaluate_revision(&evaluation, opened->base.revision, err);
+	*opened = (struct esc_opened){ evaluation.result.value,  opened->base,
+				       evaluation.subjects,      evaluation.links,
+				       evaluation.root.document, errand.expires };
+	if (rc != 0 || !esc_diagnostics_have_errors(&evaluation.result.diagnostics))
+		return rc;
+	esc_diagnostics_write(request->diagnostics, &evaluation.result.diagnostics, ESC_ERROR);
+	explain_mishaps(&evaluation, request->diagnostics);
+	return esc_fail(err, -EBADMSG, "cannot evaluate %s",
+			request->unsaved ? "the definition" : record->name.text);
+}
+
+static void let_go(void *held) {
+	esc_cached_release(&(struct esc_cached *){ held });
+}
+
+/* Takes the result from the revision's snapshot, if that has all of it and it is the same for
+ * everyone. A service without a backlog serves one command, and has no use for a cache. */
+static int share_snapshot(struct esc_service *service, const struct esc_caller *caller,
+			  const struct esc_record *record, struct esc_arena *arena,
+			  struct esc_opened *opened, struct esc_err *err) {
+	if (!service->backlog)
+		return 0;
+	ESC_HELD(held);
+	int rc = esc_revision_snapshot(
+		(struct esc_revision){ service, record, opened->base.revision },
+		esc_patience_of(caller), &held, err);
+	if (rc != 0)
+		return rc;
+	const struct esc_snapshot *snapshot = held->content;
+	if (!snapshot->root || snapshot->program || snapshot->is_personal)
+		return 0;
+	if (!esc_arena_borrow(arena, held, let_go))
+		return esc_fail_memory(err);
+	*opened = (struct esc_opened){ snapshot->root, opened->base, snapshot->subjects,
+				       snapshot->links, .shared = esc_cached_hold(held) };
+	return 0;
+}
+
+static bool calls_provider(const struct esc_expr *expr) {
+	if (expr->kind == ESC_EXPR_LITERAL || expr->kind == ESC_EXPR_REFERENCE)
+		return false;
+	bool calls = expr->kind == ESC_EXPR_CALL &&
+		     (expr->function == ESC_FN_OPEN || expr->function == ESC_FN_ROTATE);
+	for (size_t i = 0; !calls && i < expr->count; i++)
+		calls = calls_provider(&expr->operands[i]);
+	return calls;
+}
+
+/* A plug-in runs as the service's user, so its inputs are for those who could save them. */
+static int guard_providers(const struct esc_record *org, const struct esc_caller *caller,
+			   struct esc_str text, struct esc_err *err) {
+	if (esc_policy_allows(&org->policy, caller, ESC_MAY_CREATE))
+		return 0;
+	ESC_ARENA(scratch);
+	const struct esc_document *document =
+		esc_document_parse(&scratch, ESC_STR(ESC_UNSAVED_NAME), text);
+	if (!document)
+		return esc_fail_exhausted(err);
+	if (!document->values || !calls_provider(document->values))
+		return 0;
+	int rc = esc_guard_rights(org, caller, ESC_MAY_CREATE, err);
+	return esc_fail(err, rc, "cannot call a provider from an unsaved definition");
+}
+
+static enum esc_rights rights_to_open(const struct esc_record *record) {
+	return record->name.level == ESC_ENV ? ESC_MAY_OPEN : ESC_SEARCH;
+}
+
+int esc_open(struct esc_service *service, const struct esc_caller *caller,
+	     const struct esc_open_request *request, struct esc_opened *ret, struct esc_err *err) {
+	const struct esc_ref *ref = request->ref;
+	if (ref->name.level != (request->unsaved ? ESC_ORG : ESC_ENV))
+		return esc_fail(err, -EINVAL, "%s is not an %s", ESC_QUOTE_TEXT(ref->name.text),
+				esc_level_noun(request->unsaved ? ESC_ORG : ESC_ENV));
+	ESC_HELD(held);
+	int rc = find(service, caller, &ref->name, &held, err);
+	if (rc != 0)
+		return rc;
+	const struct esc_record *record = held->content;
+	struct esc_opened opened = { .base.id = record->id };
+	rc = esc_guard_rights(record, caller, rights_to_open(record), err);
+	if (rc == 0 && request->unsaved && !request->check)
+		rc = guard_providers(record, caller, *request->unsaved, err);
+	if (rc == 0 && !request->unsaved)
+		rc = esc_guard_version(record, caller, &ref->version, &opened.base.revision, err);
+	if (rc == 0 && !request->unsaved && !request->check)
+		rc = share_snapshot(service, caller, record, request->arena, &opened, err);
+	if (rc == 0 && !opened.shared)
+		rc = caller->is_hurried ? -EWOULDBLOCK
+					: evaluate(service, caller, record, request, &opened, err);
+	opened.was_past = !request->unsaved && esc_revision_is_past(record, opened.base.revision);
+	if (request->wish.ret_expires)
+		*request->wish.ret_expires = opened.expires;
+
+	static const char *const details[2][2] = { { "", "static" },
+						   { "unsaved", "unsaved, static" } };
+	struct esc_event event = {
+		.path = esc_ref_path(ref, "", request->arena),
+		.revision = opened.base.revision,
+		.detail = esc_str_of(details[request->unsaved != NULL][request->check]),
+		.subjects = opened.subjects,
+	};
+	rc = audit_open(service, caller, record, event, rc, err);
+	if (rc == 0)
+		*ret = opened;
+	return rc;
+}
+
+/* Any change that could break a link outdates the snapshot. */
+static bool is_current(struct esc_service *service, const struct esc_record *record,
+		       const struct esc_opened *opened) {
+	ESC_HELD(held);
+	return opened->shared &&
+	       esc_revision_snapshot(
+		       (struct esc_revision){ service, record, opened->base.revision }, ESC_NO_WAIT,
+		       &held, &(struct esc_err){ 0 }) == 0 &&
+	       held == opened->shared;
+}
+
+int esc_opened_check(struct esc_service *service, const struct esc_caller *caller,
+		     const struct esc_ref *ref, const struct esc_opened *opened,
+		     struct esc_err *err) {
+	ESC_HELD(held);
+	int rc = esc_guard_find(service, caller, &ref->name, 0, &held, err);
+	if (rc != 0)
+		return rc;
+	const struct esc_record *record = held->content;
+	if (!esc_id_eq(&record->id, &opened->base.id))
+		return esc_fail(err, -ENOENT, "%s was deleted after it was opened", ref->name.text);
+	rc = esc_guard_rights(record, caller, rights_to_open(record), err);
+	if (rc == 0 && opened->base.revision)
+		rc = esc_record_readable(record, &(struct esc_version){ opened->base.revision },
+					 &(uint32_t){ 0 }, err);
+	/* A later save does not end a session: its values were the latest when it was opened. */
+	if (rc == 0 && opened->was_past)
+		rc = esc_guard_revision(record, caller, opened->base.revision, err);
+	if (rc != 0 || is_current(service, record, opened))
+		return rc;
+	return caller->is_hurried
+		       ? -EWOULDBLOCK
+		       : esc_import_links_check(service, caller, &ref->name, opened->links, err);
+}
+
+static int open_value(struct esc_service *service, const struct esc_caller *caller,
+		      struct esc_open_request request, const struct esc_value **ret,
+		      struct esc_err *err) {
+	struct esc_opened opened;
+	int rc = esc_open(service, caller, &request, &opened, err);
+	if (rc == 0)
+		*ret = opened.value;
+	return rc;
+}
+
+int esc_env_open(struct esc_service *service, const struct esc_caller *caller,
+		 const struct esc_ref *ref, const struct esc_wish *wish, struct esc_arena *arena,
+		 const struct esc_value **ret, struct esc_buf *diagnostics, struct esc_err *err) {
+	struct esc_open_request request = { ref, .arena = arena, .diagnostics = diagnostics };
+	if (wish)
+		request.wish = *wish;
+	return open_value(service, caller, request, ret, err);
+}
+
+int esc_env_check(struct esc_service *service, const struct esc_caller *caller,
+		  const struct esc_ref *ref, struct esc_arena *arena, const struct esc_value **ret,
+		  struct esc_buf *diagnostics, struct esc_err *err) {
+	struct esc_open_request request = { ref, .check = true, .arena = arena,
+					    .diagnostics = diagnostics };
+	return open_value(service, caller, request, ret, err);
+}
+
+int esc_env_definition(struct esc_service *service, const struct esc_caller *caller,
+		       const struct esc_ref *ref, bool decrypt, struct esc_arena *arena,
+		       struct esc_stored *ret, struct esc_err *err) {
+	struct esc_source *source = service->source;
+	ESC_HELD(held);
+	int rc = find(service, caller, &ref->name, &held, err);
+	if (rc != 0)
+		return rc;
+	const struct esc_record *record = held->content;
+	const struct esc_cipher *cipher = NULL;
+	struct esc_str text;
+	struct esc_event event = { .path = esc_ref_path(
+					   ref, "/" ESC_META_DIR "/" ESC_DEFINITION_FILE, arena),
+				   .detail = esc_str_of(decrypt ? "decrypted" : "") };
+	rc = esc_guard_rights(record, caller, decrypt ? ESC_MAY_SAVE : ESC_READ, err);
+	if (rc == 0)
+		rc = esc_guard_version(record, caller, &ref->version, &event.revision, err);
+	if (rc == 0)
+		rc = source->ops->definition(source, record, event.revision, arena, &text, err);
+	if (rc == 0 && decrypt)
+		rc = source->ops->cipher(source, record, arena, &cipher, err);
+	if (rc == 0 && decrypt)
+		rc = esc_unseal(arena, esc_str_of(record->name.text), text, cipher, &text, err);
+	if (rc == 0)
+		*ret = (struct esc_stored){ text, { record->id, event.revision } };
+	return audit_open(service, caller, record, event, rc, err);
+}

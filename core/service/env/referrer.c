@@ -1,0 +1,92 @@
+#include "core/service/env/referrer.h"
+
+#include <stdlib.h>
+
+#include "core/service/desk.h"
+#include "core/service/runtime/damage.h"
+#include "core/service/txn/authz.h"
+
+static int compare_numbers(uint32_t a, uint32_t b) {
+	return (a > b) - (a < b);
+}
+
+static int in_order(const void *left, const void *right) {
+	const struct esc_referrer *a = left, *b = right;
+	int order = strcmp(a->version.tag, b->version.tag);
+	order = order ? order : compare_numbers(a->version.number, b->version.number);
+	order = order ? order : strcmp(a->name.text, b->name.text);
+	return order ? order : compare_numbers(a->revision, b->revision);
+}
+
+void esc_referrers_sort(struct esc_referrers *list) {
+	if (list->items)
+		qsort(list->items, list->count, sizeof(*list->items), in_order);
+}
+
+static int add_importer(struct esc_service *service, const struct esc_name *imported,
+			const struct esc_record *importer, bool all_revisions,
+			struct esc_arena *arena, struct esc_referrers *list, struct esc_err *err) {
+	ESC_ARENA(scratch);
+	struct esc_name org = esc_name_ancestor(imported, ESC_ORG);
+	struct esc_history history = { 0 };
+	int rc = service->source->ops->history(service->source, importer,
+					       all_revisions ? 1 : importer->latest, &scratch,
+					       &history, err);
+	for (size_t i = 0; rc == 0 && i < history.count; i++) {
+		const struct esc_saved *saved = &history.items[i];
+		for (size_t k = 0;
+		     k < saved->imports.count && !esc_record_retraction(importer, saved->revision);
+		     k++) {
+			struct esc_ref ref;
+			if (esc_ref_parse_import(&org, saved->imports.items[k], &ref, NULL) < 0 ||
+			    !esc_name_eq(&ref.name, imported))
+				continue;
+			if (esc_version_is_latest(&ref.version))
+				ref.version = (struct esc_version){ 0 };
+			ESC_APPEND(arena, list->items, list->count,
+				   (struct esc_referrer){ ref.version, importer->name,
+							  saved->revision });
+		}
+	}
+	return rc;
+}
+
+int esc_record_referrers(struct esc_service *service, const struct esc_record *record,
+			 bool all_revisions, struct esc_arena *arena, struct esc_referrers *ret,
+			 struct esc_err *err) {
+	if (service->upstream)
+		return ESC_ASK(service->upstream, referrers, &record->name, all_revisions, arena,
+			       ret, err);
+	ESC_ARENA(scratch);
+	struct esc_str dependent = esc_arena_printf(&scratch, "%s/", record->name.text);
+	struct esc_grants grants = { 0 };
+	*ret = (struct esc_referrers){ 0 };
+	int rc = service->source->ops->grants(service->source, &record->id, NULL, &scratch, &grants,
+					      err);
+	struct esc_err damage = { 0 };
+	rc = esc_damage_defer(rc, &damage, err);
+	for (size_t i = 0; rc == 0 && i < grants.count; i++) {
+		ESC_HELD(importer);
+		rc = esc_cache_depend(&service->cache, dependent,
+				      esc_str_of(grants.items[i].importer_name.text), err);
+		if (rc == 0)
+			rc = esc_grant_importer(service, &grants.items[i], &importer, err);
+		if (rc == 0 && importer)
+			rc = add_importer(service, &record->name, importer->content, all_revisions,
+					  arena, ret, err);
+		rc = esc_damage_defer(rc, &damage, err);
+	}
+	esc_referrers_sort(ret);
+	return rc == 0 && arena->exhausted ? esc_fail_memory(err)
+					   : esc_damage_outcome(rc, &damage, err);
+}
+
+int esc_env_referrers(struct esc_service *service, const struct esc_caller *caller,
+		      const struct esc_name *name, bool all_revisions, struct esc_arena *arena,
+		      struct esc_referrers *ret, struct esc_err *err) {
+	ESC_HELD(held);
+	int rc = esc_guard_find(service, caller, name, ESC_READ, &held, err);
+	return rc != 0 ? rc
+		       : esc_record_referrers(service, held->content, all_revisions, arena, ret,
+					      err);
+}

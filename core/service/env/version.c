@@ -1,0 +1,193 @@
+#include "core/service/env/version.h"
+
+#include <inttypes.h>
+
+#include "core/base/utf8.h"
+#include "core/service/env/txn_helpers.h"
+
+/* Of the tags that a message names. */
+enum {
+	TAG_LIST_BYTES_MAX = 600
+};
+
+struct tagging {
+	const struct esc_version *tag;
+	const struct esc_version *target; /* NULL removes it */
+	bool must_exist, must_be_new;
+};
+
+static int check_presence(const struct esc_record *record, const struct tagging *tagging,
+			  struct esc_err *err) {
+	uint32_t revision;
+	if (tagging->must_be_new && esc_record_revision(record, tagging->tag, &revision, NULL) == 0)
+		return esc_fail(err, -EEXIST, "%s has the tag %s already; move it instead",
+				record->name.text, ESC_QUOTE_TEXT(tagging->tag->tag));
+	return tagging->must_exist ? esc_record_revision(record, tagging->tag, &revision, err) : 0;
+}
+
+static int plan_tag(struct esc_transaction *transaction, void *context, struct esc_err *err) {
+	const struct tagging *tagging = context;
+	struct esc_record *record = transaction->record;
+	struct esc_tag tag = { esc_str_of(tagging->tag->tag), .moved = transaction->mark };
+	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	if (rc == 0)
+		rc = check_presence(record, tagging, err);
+	if (rc == 0)
+		rc = tagging->target
+			     ? esc_record_readable(record, tagging->target, &tag.revision, err)
+			     : esc_record_revision(record, tagging->tag, &tag.revision, err);
+	if (rc < 0)
+		return rc;
+	if (tagging->target)
+		esc_step_tag(transaction, record, tag);
+	else
+		esc_transaction_add(transaction,
+				    (struct esc_action){ ESC_DO_UNTAG, record, .tag = tag });
+	struct esc_str path =
+		esc_arena_printf(transaction->arena, "%s/@%s", record->name.text, tag.name.ptr);
+	esc_transaction_record(transaction, record,
+			       (struct esc_event){ .path = path, .revision = tag.revision });
+	return 0;
+}
+
+static int change_tag(struct esc_service *service, const struct esc_caller *caller,
+		      const struct esc_ref *ref, struct tagging tagging, struct esc_err *err) {
+	tagging.tag = &ref->version;
+	if (!ref->version.tag[0])
+		return esc_fail(err, -EINVAL,
+				"please specify a name for the tagged version, as in REF@stable");
+	if (esc_version_is_latest(&ref->version))
+		return esc_fail(err, tagging.must_be_new ? -EEXIST : -EPERM,
+				"the tag \"" ESC_LATEST
+				"\" always names the newest revision, and cannot be moved or "
+				"removed; use another, or roll back");
+	return esc_transact(service, caller, &ref->name, tagging.target ? "tag" : "untag", plan_tag,
+			    &tagging, err);
+}
+
+int esc_env_tag(struct esc_service *service, const struct esc_caller *caller,
+		const struct esc_ref *ref, const struct esc_version *target, struct esc_err *err) {
+	return change_tag(service, caller, ref, (struct tagging){ .target = target }, err);
+}
+
+int esc_env_tag_strictly(struct esc_service *service, const struct esc_caller *caller,
+			 const struct esc_ref *ref, const struct esc_version *target, bool is_new,
+			 struct esc_err *err) {
+	return change_tag(
+		service, caller, ref,
+		(struct tagging){ .target = target, .must_exist = !is_new, .must_be_new = is_new },
+		err);
+}
+
+int esc_env_untag(struct esc_service *service, const struct esc_caller *caller,
+		  const struct esc_ref *ref, struct esc_err *err) {
+	return change_tag(service, caller, ref, (struct tagging){ 0 }, err);
+}
+
+static int choose_range(const struct esc_record *record, const struct esc_retracting *retracting,
+			struct esc_retraction *ret, struct esc_err *err) {
+	uint32_t revision;
+	int rc = (retracting->all_before ? esc_record_revision : esc_record_readable)(
+		record, &retracting->ref.version, &revision, err);
+	if (rc != 0)
+		return rc;
+	ret->first = retracting->all_before ? 1 : revision;
+	ret->last = revision - retracting->all_before;
+	if (ret->last == record->latest)
+		return esc_fail(err, -EINVAL,
+				"cannot retract the `latest` revision; save another first");
+	return 0;
+}
+
+static int choose_replacement(const struct esc_record *record, const struct esc_version *wanted,
+			      struct esc_retraction *retraction, struct esc_err *err) {
+	uint32_t *ret = &retraction->replacement;
+	if (wanted) {
+		int rc = esc_record_readable(record, wanted, ret, err);
+		if (rc == 0 && retraction->first <= *ret && *ret <= retraction->last)
+			return esc_fail(err, -EINVAL,
+					"revision %" PRIu32
+					" is being retracted; choose another replacement",
+					*ret);
+		return rc;
+	}
+	for (*ret = retraction->first - 1; *ret > 0; --*ret)
+		if (!esc_record_retraction(record, *ret))
+			return 0;
+	for (*ret = retraction->last + 1; esc_record_retraction(record, *ret);)
+		++*ret;
+	return 0;
+}
+
+int esc_retraction_check_tags(const struct esc_record *record,
+			      const struct esc_retracting *retracting, struct esc_err *err) {
+	if (record->has_damaged_tag)
+		return esc_record_require(record, ESC_PART_TAGS, err);
+	struct esc_retraction range;
+	if (retracting->replacement ||
+	    choose_range(record, retracting, &range, &(struct esc_err){ 0 }) != 0)
+		return 0;
+	ESC_BUF(names);
+	size_t count = 0;
+	for (size_t i = 0; i < record->tag_count; i++) {
+		const struct esc_tag *tag = &record->tags[i];
+		if (tag->revision < range.first || tag->revision > range.last)
+			continue;
+		if (names.len < TAG_LIST_BYTES_MAX)
+			esc_buf_printf(&names, "%s@%.*s (revision %" PRIu32 ")", count ? ", " : "",
+				       (int)tag->name.len, tag->name.ptr, tag->revision);
+		else if (esc_buf_str(&names).ptr[names.len - 1] == ')')
+			esc_buf_puts(&names, " and more");
+		count++;
+	}
+	if (!count)
+		return 0;
+	return esc_fail(
+		err, -EINVAL,
+		"nothing was retracted, since that would move the %s %.*s; say where to with "
+		"--replace-with @VERSION, or move or remove %s first",
+		count > 1 ? "tags" : "tag", (int)names.len, esc_buf_str(&names).ptr,
+		count > 1 ? "them" : "it");
+}
+
+static int plan_retract(struct esc_transaction *transaction, void *context, struct esc_err *err) {
+	const struct esc_retracting *retracting = context;
+	struct esc_record *record = transaction->record;
+	struct esc_retraction it = { .reason = esc_str_of(retracting->reason ? retracting->reason
+									     : ""),
+				     .made = transaction->mark };
+	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	if (rc == 0)
+		rc = choose_range(record, retracting, &it, err);
+	if (rc == 0)
+		rc = esc_retraction_check_tags(record, retracting, err);
+	if (rc == 0)
+		rc = choose_replacement(record, retracting->replacement, &it, err);
+	if (rc < 0 || it.last < it.first)
+		return rc;
+
+	ESC_APPEND(transaction->arena, record->retractions, record->retraction_count, it);
+	/* Only these: a migration may have left tags on other revisions that are retracted. */
+	for (size_t i = 0; i < record->tag_count; i++)
+		if (it.first <= record->tags[i].revision && record->tags[i].revision <= it.last)
+			esc_step_tag(transaction, record,
+				     (struct esc_tag){ record->tags[i].name, it.replacement,
+						       transaction->mark });
+	struct esc_str detail = esc_arena_printf(
+		transaction->arena, "%" PRIu32 " to %" PRIu32 ", replaced with %" PRIu32, it.first,
+		it.last, it.replacement);
+	esc_transaction_record(transaction, record,
+			       (struct esc_event){ .revision = it.last, .detail = detail });
+	return 0;
+}
+
+int esc_env_retract(struct esc_service *service, const struct esc_caller *caller,
+		    const struct esc_retracting *retracting, struct esc_err *err) {
+	if (retracting->reason &&
+	    esc_utf8_plain_length(esc_str_of(retracting->reason)) > ESC_REASON_MAX)
+		return esc_fail(err, -EINVAL,
+				"the reason must be one line of up to %d printable characters",
+				ESC_REASON_MAX);
+	return esc_transact(service, caller, &retracting->ref.name, "retract", plan_retract,
+			    (void *)retracting, err);
+}

@@ -1,0 +1,47 @@
+/* Evaluates a definition against the source: finds its imports and sees that each is allowed. */
+#pragma once
+
+#include "core/service/eval/import_link.h"
+#include "core/service/provider/resolve.h"
+#include "core/service/runtime/catalog.h"
+
+struct esc_evaluation {
+	struct esc_service *service;
+	struct esc_arena *arena;
+	const struct esc_record *record; /* of its org, for a definition that is not to be saved */
+	uid_t user;                      /* who `context.pulumi.user` is */
+	bool check;                      /* no provider runs */
+	bool hides_secrets;              /* in a check, what is encrypted is unknown */
+	/* Set for a definition that is not stored. It has no grants yet, so this caller must be
+	 * able to open what it imports. */
+	const struct esc_caller *author;
+	const struct esc_change *pending; /* what is being saved with it, or NULL */
+
+	/* Has providers called; with its `rotate` set, it also rotates. Without it, and unless this
+	 * is a check, their calls are left pending and `program` is kept to answer them later. */
+	struct esc_errand *errand;
+	struct esc_names rotate_paths; /* none for all */
+	int64_t lifetime;              /* for `context.pulumi.openDuration`; 0 for the default */
+
+	/* These are results. The last four are good after a failure too. */
+	struct esc_module root;
+	struct esc_origin *origin; /* the root's */
+	struct esc_result result;
+	struct esc_program *program; /* NULL unless calls are left pending; esc_program_done() it */
+	struct esc_import_links links;
+	struct esc_ids subjects; /* the environment and all that it imports */
+	bool is_volatile;        /* it turned on the user database, or on a plug-in's absence */
+	int64_t modified;        /* when any of them last changed */
+};
+
+/* Errors in definitions are diagnostics in the result, and still return 0. */
+int esc_evaluate_text(struct esc_evaluation *evaluation, struct esc_str label, struct esc_str text,
+		      struct esc_err *err);
+int esc_evaluate_revision(struct esc_evaluation *evaluation, uint32_t revision,
+			  struct esc_err *err);
+
+/* The record of an environment that the author's definition imports, if the author may open it.
+ * It lasts while `ret_held` is. */
+int esc_evaluation_import(const struct esc_evaluation *evaluation, struct esc_str spelling,
+			  struct esc_cached **ret_held, const struct esc_record **ret,
+			  struct esc_err *err);

@@ -1,0 +1,340 @@
+#include "core/service/eval/partial_eval.h"
+
+#include <stdlib.h>
+
+#include "core/service/eval/provider_error.h"
+
+/* A layer that is wanted. */
+struct plan {
+	const struct esc_ascent *ascent;
+	struct esc_cached *below;
+	struct esc_cached *former; /* the layer that it is to replace, held; or NULL */
+	struct esc_arena arena;
+	struct esc_calls calls;
+	struct esc_reply **replies; /* one for each, or NULL */
+	bool was_loaded;
+};
+
+static void release_all(struct esc_reply **replies, size_t count) {
+	for (size_t i = 0; replies && i < count; i++)
+		esc_reply_release(&replies[i]);
+}
+
+static void plan_done(struct plan *plan) {
+	release_all(plan->replies, plan->calls.count);
+	esc_cached_release(&plan->former);
+	esc_arena_done(&plan->arena);
+}
+
+static void finish(struct esc_cached *item) {
+	struct esc_snapshot *layer = item->content;
+	release_all(layer->replies, layer->answered.count);
+	esc_cached_release(&layer->below);
+}
+
+static bool serves(const struct esc_snapshot *layer, const struct esc_demand *demand) {
+	for (size_t i = 0; i < layer->answered.count; i++)
+		if (!esc_reply_serves(layer->replies[i], demand))
+			return false;
+	return true;
+}
+
+static int run(const struct esc_snapshot *top, bool skips_expired, struct esc_arena *arena,
+	       struct esc_result *ret, struct esc_err *err) {
+	ESC_AUTO(esc_map_done) struct esc_map answers = { 0 };
+	int64_t now = esc_clock_steady();
+	for (const struct esc_snapshot *layer = top; layer->below; layer = layer->below->content) {
+		for (size_t i = 0; i < layer->answered.count; i++) {
+			struct esc_reply *reply = layer->replies[i];
+			if (skips_expired && esc_reply_has_expired(reply, now))
+				continue;
+			if (esc_map_put(&answers, layer->answered.items[i]->key, &reply->answer) <
+			    0)
+				return esc_fail_memory(err);
+		}
+	}
+	return esc_program_run(top->program, &answers, arena, ret, err);
+}
+
+static void explain_import(const struct esc_revision *revision, const struct esc_call *call,
+			   const char *reason, struct esc_buf *errors) {
+	struct esc_mishap mishap = { *call->module->origin, call->provider, reason };
+	if (esc_id_eq(&mishap.declarer.id, &revision->record->id))
+		return;
+	if (!esc_mishap_is_for_readers(&mishap, revision->service, revision->record))
+		mishap.reason = "the mount's log has the reason";
+	esc_mishap_write(errors, &mishap);
+}
+
+/* Returns whether a provider is to blame, which has been reported as it failed. */
+static bool explain_calls(const struct esc_revision *revision, const struct esc_snapshot *layer,
+			  struct esc_buf *errors) {
+	bool any = false;
+	const struct esc_origin *withheld = NULL;
+	for (size_t i = 0; i < layer->answered.count; i++) {
+		const char *failure = layer->replies[i]->answer.failure;
+		if (failure)
+			explain_import(revision, layer->answered.items[i], failure, errors);
+		if (esc_reply_has_vendor_text(layer->replies[i]))
+			withheld = layer->answered.items[i]->module->origin;
+		any |= failure != NULL;
+	}
+	if (withheld)
+		esc_mishap_write_hint(errors, withheld);
+	return any;
+}
+
+static void evaluate(const struct esc_revision *revision, struct esc_cached *item) {
+	struct esc_snapshot *layer = item->content;
+	ESC_ARENA(arena);
+	struct esc_result result = { 0 };
+	struct esc_err err = { 0 };
+	int rc = run(layer, false, &arena, &result, &err);
+	ESC_BUF(errors);
+	if (esc_revision_explain(revision, rc, &result, &errors, &err) == 0) {
+		layer->root = result.value;
+		esc_arena_adopt(&item->arena, &arena);
+		return;
+	}
+	if (!explain_calls(revision, layer, &errors))
+		esc_service_report(revision->service, &err);
+	layer->errors = esc_buf_keep(&errors, &item->arena);
+}
+
+static int load(void *context, struct esc_cached *item, struct esc_err *err) {
+	struct plan *plan = context;
+	const struct esc_snapshot *below = plan->below->content;
+	size_t count = plan->calls.count;
+	struct esc_snapshot *layer = ESC_NEW(&item->arena, struct esc_snapshot, 1);
+	const struct esc_call **calls = ESC_NEW(&item->arena, const struct esc_call *, count);
+	struct esc_reply **replies = ESC_NEW(&item->arena, struct esc_reply *, count);
+	if (!layer || !calls || !replies)
+		return esc_fail_memory(err);
+	for (size_t i = 0; i < count; i++) {
+		calls[i] = plan->calls.items[i];
+		replies[i] = esc_reply_hold(plan->replies[i]);
+	}
+	*layer = (struct esc_snapshot){ .subjects = below->subjects,
+					.modified = below->modified,
+					.program = below->program,
+					.below = esc_cached_hold(plan->below),
+					.answered = { calls, count },
+					.replies = replies };
+	item->content = layer;
+	item->finish = finish;
+	evaluate(&plan->ascent->revision, item);
+	plan->was_loaded = true;
+	return 0;
+}
+
+static const struct esc_reply *forerunner_of(const struct plan *plan, size_t index) {
+	const struct esc_snapshot *former = plan->former ? plan->former->content : NULL;
+	return former && former->answered.items[index]->place == plan->calls.items[index]->place
+		       ? former->replies[index]
+		       : NULL;
+}
+
+/* Starts every call that is due before it gives up on any. */
+static int gather_replies(struct plan *plan, struct esc_err *err) {
+	const struct esc_program *program =
+		((const struct esc_snapshot *)plan->below->content)->program;
+	plan->replies = ESC_NEW(&plan->arena, struct esc_reply *, plan->calls.count);
+	if (!plan->replies)
+		return esc_fail_memory(err);
+	int outcome = 0;
+	for (size_t i = 0; i < plan->calls.count; i++) {
+		struct esc_invocation call =
+			esc_program_invocation(program, plan->calls.items[i], &plan->arena);
+		if (plan->arena.exhausted)
+			return esc_fail_memory(err);
+		int rc = esc_lease_get(plan->ascent->revision.service->leases, &call,
+				       plan->ascent->demand, forerunner_of(plan, i),
+				       &plan->replies[i]);
+		if (rc == -ETIME)
+			return esc_fail(err, rc,
+					"the provider %s of %s gives results that expire before "
+					"they can be used",
+					ESC_QUOTE_TEXT(call.name), call.declarer.name.text);
+		if (rc == -ENOMEM)
+			return esc_fail_memory(err);
+		outcome = rc < 0 ? rc : outcome;
+	}
+	return outcome;
+}
+
+static int compare_calls(const void *left, const void *right) {
+	const struct esc_call *a = *(const void *const *)left, *b = *(const void *const *)right;
+	return (a->index > b->index) - (a->index < b->index);
+}
+
+/* By the calls' positions and not their inputs, so that a layer takes the place of the one that it
+ * renews. It starts with the key of the snapshot. */
+static struct esc_str key_of(struct plan *plan) {
+	struct esc_calls calls = plan->calls;
+	struct esc_str below = plan->below->key;
+	size_t len = below.len + (1 + calls.count) * sizeof(size_t);
+	char *key = esc_arena_chars(&plan->arena, len);
+	if (!key)
+		return ESC_STR("");
+	qsort(calls.items, calls.count, sizeof(const struct esc_call *), compare_calls);
+	char *at = mempcpy(mempcpy(key, below.ptr, below.len), &calls.count, sizeof(size_t));
+	for (size_t i = 0; i < calls.count; i++)
+		at = mempcpy(at, &calls.items[i]->index, sizeof(size_t));
+	return (struct esc_str){ key, len };
+}
+
+static int renew(struct plan *plan, struct esc_str key, struct esc_cached **ret,
+		 struct esc_err *err) {
+	const struct esc_revision *revision = &plan->ascent->revision;
+	int rc = gather_replies(plan, err);
+	if (rc < 0)
+		return rc;
+	/* A layer holds all of these, so no other can come to have their addresses. */
+	ESC_BUF(edition);
+	esc_buf_printf(&edition, "%p", (void *)plan->below);
+	for (size_t i = 0; i < plan->calls.count; i++)
+		esc_buf_printf(&edition, "%p", (void *)plan->replies[i]);
+	if (edition.failed)
+		return esc_fail_memory(err);
+	struct esc_fetch fetch = { key,  plan->below->owner,   ESC_MAY_WAIT, load,
+				   plan, esc_buf_str(&edition) };
+	rc = esc_cache_get(&revision->service->cache, &fetch, ret, err);
+	if (rc == 0 && plan->was_loaded && plan->ascent->demand->caller)
+		esc_service_announce(revision->service, revision->record->name.text);
+	return rc;
+}
+
+int esc_layer_above(const struct esc_ascent *ascent, struct esc_cached *below,
+		    const struct esc_value *waiting, struct esc_cached **ret, struct esc_err *err) {
+	ESC_AUTO(plan_done) struct plan plan = { ascent, below };
+	if (esc_value_waits(waiting, &plan.arena, &plan.calls) < 0)
+		return esc_fail_memory(err);
+	if (!plan.calls.count)
+		return esc_fail(err, -EIO, "a value is unknown, though it waits for no provider");
+	struct esc_str key = key_of(&plan);
+	if (plan.arena.exhausted)
+		return esc_fail_memory(err);
+
+	*ret = esc_cache_find(&ascent->revision.service->cache, key);
+	const struct esc_snapshot *found = *ret ? (*ret)->content : NULL;
+	if (found && found->below == below && serves(found, ascent->demand))
+		return 0;
+	plan.former = *ret;
+	*ret = NULL;
+	return ascent->patience == ESC_NO_WAIT ? -EWOULDBLOCK : renew(&plan, key, ret, err);
+}
+
+struct esc_cached *esc_layer_bottom(struct esc_cached *layer) {
+	for (struct esc_cached *below;
+	     (below = ((const struct esc_snapshot *)layer->content)->below);)
+		layer = below;
+	return layer;
+}
+
+int64_t esc_layer_renews(const struct esc_snapshot *layer) {
+	int64_t first = INT64_MAX;
+	for (; layer->below; layer = layer->below->content) {
+		for (size_t i = 0; i < layer->answered.count; i++) {
+			int64_t until = layer->replies[i]->serves_until;
+			first = ESC_MIN(first, until);
+		}
+	}
+	return first;
+}
+
+size_t esc_layer_count_expired(const struct esc_snapshot *layer, int64_t *ret_next) {
+	int64_t now = esc_clock_steady();
+	size_t count = 0;
+	*ret_next = INT64_MAX;
+	for (; layer->below; layer = layer->below->content) {
+		for (size_t i = 0; i < layer->answered.count; i++) {
+			const struct esc_reply *reply = layer->replies[i];
+			if (esc_reply_has_expired(reply, now))
+				count++;
+			else if (reply->expires)
+				*ret_next = ESC_MIN(*ret_next, reply->expires);
+		}
+	}
+	return count;
+}
+
+const struct esc_value *esc_layer_remains(const struct esc_snapshot *layer,
+					  struct esc_arena *arena) {
+	struct esc_result result = { 0 };
+	int rc = run(layer, true, arena, &result, &(struct esc_err){ 0 });
+	return rc == 0 && !esc_diagnostics_have_errors(&result.diagnostics) ? result.value
+									    : &esc_empty_object;
+}
+
+/* A call is the same if its inputs are, or if only a new login has changed them. */
+static void void_answer_to(const struct esc_snapshot *layer, const struct esc_call *call) {
+	for (; layer->below; layer = layer->below->content)
+		for (size_t i = 0; i < layer->answered.count; i++)
+			if (layer->answered.items[i]->place == call->place ||
+			    esc_str_eq(layer->answered.items[i]->key, call->key))
+				layer->replies[i]->is_void = true;
+}
+
+void esc_layer_void_refused(const struct esc_snapshot *layer, const struct esc_snapshot *failed) {
+	for (size_t i = 0; i < failed->answered.count; i++)
+		if (failed->replies[i]->is_refusal)
+			void_answer_to(layer, failed->answered.items[i]);
+}
+
+struct complaint {
+	const struct esc_revision *revision;
+	struct esc_cached *below;
+	struct esc_err *message;
+};
+
+/* It is a layer that answers nothing, and has failed. */
+static int load_complaint(void *context, struct esc_cached *item, struct esc_err *err) {
+	const struct complaint *complaint = context;
+	struct esc_snapshot *layer = ESC_NEW(&item->arena, struct esc_snapshot, 1);
+	if (!layer)
+		return esc_fail_memory(err);
+	ESC_BUF(errors);
+	(void)esc_revision_explain(complaint->revision, -EINVAL, NULL, &errors, complaint->message);
+	esc_service_report(complaint->revision->service, complaint->message);
+	layer->errors = esc_buf_keep(&errors, &item->arena);
+	layer->below = esc_cached_hold(complaint->below);
+	item->content = layer;
+	item->finish = finish;
+	return 0;
+}
+
+int esc_layer_complain(struct esc_revision revision, struct esc_cached *below,
+		       struct esc_str subject, struct esc_err *message) {
+	ESC_BUF(key);
+	esc_buf_add(&key, below->key);
+	esc_buf_add(&key, subject);
+	struct esc_fetch fetch = { esc_buf_str(&key),
+				   below->owner,
+				   ESC_MAY_WAIT,
+				   load_complaint,
+				   &(struct complaint){ &revision, below, message },
+				   { (const char *)&below->serial, sizeof(below->serial) } };
+	ESC_HELD(held);
+	int rc = key.failed ? -ENOMEM
+			    : esc_cache_get(&revision.service->cache, &fetch, &held,
+					    &(struct esc_err){ 0 });
+	esc_service_announce(revision.service, revision.record->name.text);
+	return rc < 0 ? rc : -EBADMSG;
+}
+
+static void explain(void *context, const struct esc_cached *item) {
+	const struct esc_snapshot *failed = item->content;
+	if (failed->root || !failed->below)
+		return;
+	for (const struct esc_snapshot *layer = failed; layer->below; layer = layer->below->content)
+		if (!serves(layer, &(struct esc_demand){ 0 }))
+			return;
+	struct esc_str so_far = esc_buf_str(context);
+	if (esc_str_find(so_far, failed->errors) == so_far.len)
+		esc_buf_add(context, failed->errors);
+}
+
+void esc_layers_explain(struct esc_revision revision, struct esc_buf *buf) {
+	struct esc_revision_key key = esc_revision_key(&revision, ESC_KEY_SNAPSHOT);
+	esc_cache_visit(&revision.service->cache, esc_revision_key_bytes(&key), explain, buf);
+}

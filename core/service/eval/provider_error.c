@@ -1,0 +1,63 @@
+#include "core/service/eval/provider_error.h"
+
+#include "core/service/txn/authz.h"
+
+bool esc_mishap_is_for_caller(const struct esc_mishap *mishap, struct esc_service *service,
+			      const struct esc_caller *caller) {
+	ESC_HELD(held);
+	return esc_guard_find(service, caller, &mishap->declarer.name, ESC_MAY_OPEN, &held,
+			      &(struct esc_err){ 0 }) == 0;
+}
+
+/* False if it cannot be read. */
+static bool read_policy(struct esc_service *service, const struct esc_record *importer,
+			struct esc_name name, struct esc_policy *ret) {
+	struct esc_err ignored = { 0 };
+	ESC_HELD(held);
+	if (esc_cache_depend(&service->cache, esc_str_of(importer->name.text),
+			     esc_str_of(name.text), &ignored) != 0 ||
+	    esc_catalog_record(service, &name, ESC_MAY_WAIT, &held, &ignored) != 0)
+		return false;
+	*ret = ((const struct esc_record *)held->content)->policy;
+	return true;
+}
+
+/* The two are in one org. */
+bool esc_mishap_is_for_readers(const struct esc_mishap *mishap, struct esc_service *service,
+			       const struct esc_record *importer) {
+	const struct esc_name *name = &mishap->declarer.name;
+	struct esc_policy own, project, importers_project;
+	if (!read_policy(service, importer, *name, &own) ||
+	    !esc_policy_eq(&own, &importer->policy) ||
+	    !read_policy(service, importer, esc_name_ancestor(name, ESC_PROJECT), &project))
+		return false;
+	if (!project.has_acl && (project.mode & 0111) == 0111)
+		return true;
+	return read_policy(service, importer, esc_name_ancestor(&importer->name, ESC_PROJECT),
+			   &importers_project) &&
+	       esc_policy_eq(&project, &importers_project);
+}
+
+void esc_mishap_write(struct esc_buf *buf, const struct esc_mishap *mishap) {
+	esc_buf_printf(buf, "%s: error: the provider failed: %s: %s\n", mishap->declarer.name.text,
+		       ESC_QUOTE(mishap->provider), mishap->reason);
+}
+
+const char *esc_mishap_reason(const struct esc_reply *reply, const struct esc_origin *declarer,
+			      struct esc_service *service, const struct esc_caller *caller) {
+	/* The caller wrote a definition that is not saved. */
+	if (!esc_reply_has_vendor_text(reply) || declarer->name.level != ESC_ENV)
+		return reply->full_reason;
+	ESC_HELD(held);
+	bool may_save = esc_guard_find(service, caller, &declarer->name, ESC_MAY_SAVE, &held,
+				       &(struct esc_err){ 0 }) == 0 &&
+			esc_id_eq(&((const struct esc_record *)held->content)->id, &declarer->id);
+	return may_save ? reply->full_reason : reply->answer.failure;
+}
+
+void esc_mishap_write_hint(struct esc_buf *buf, const struct esc_origin *declarer) {
+	esc_buf_printf(buf,
+		       "%s: note: `escfs open` shows the provider's own message to a user with "
+		       "rwx\n",
+		       declarer->name.text);
+}

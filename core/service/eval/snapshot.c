@@ -1,0 +1,143 @@
+#include "core/service/eval/snapshot.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "core/base/budget.h"
+#include "core/base/clock.h"
+#include "core/service/eval/evaluation.h"
+#include "core/service/upstream/superseded.h"
+#include "core/service/upstream/values.h"
+
+#define EXHAUSTED_LIFETIME (60 * ESC_SECOND)
+#define VOLATILE_LIFETIME (5 * ESC_SECOND)
+
+/* Keeps only the reason, and lets go of all that the evaluation took. */
+static void keep_failure(const struct esc_evaluation *evaluation, const struct esc_buf *errors,
+			 struct esc_cached *item, struct esc_snapshot *snapshot) {
+	struct esc_ids subjects = evaluation->subjects;
+	struct esc_id *ids = ESC_NEW(&item->arena, struct esc_id, subjects.count);
+	if (ids && subjects.count)
+		memcpy(ids, subjects.items, subjects.count * sizeof(*ids));
+	snapshot->subjects.items = ids;
+	snapshot->errors = esc_buf_keep(errors, &item->arena);
+}
+
+int esc_revision_explain(const struct esc_revision *revision, int outcome,
+			 const struct esc_result *result, struct esc_buf *errors,
+			 struct esc_err *err) {
+	const char *name = revision->record->name.text;
+	if (outcome < 0) {
+		esc_buf_printf(errors, "%s: error: %s\n", name, err->msg);
+	} else {
+		esc_diagnostics_write(errors, &result->diagnostics, ESC_ERROR);
+		outcome = esc_diagnostics_fail(&result->diagnostics, err);
+	}
+	return outcome < 0 ? esc_fail(err, outcome, "cannot evaluate %s@%" PRIu32, name,
+				      revision->number)
+			   : 0;
+}
+
+static void finish(struct esc_cached *item) {
+	esc_program_done(((struct esc_snapshot *)item->content)->program);
+}
+
+static int load_snapshot(void *context, struct esc_cached *item, struct esc_err *err) {
+	const struct esc_revision *revision = context;
+	ESC_ARENA(arena);
+	struct esc_evaluation evaluation = { revision->service, &arena, revision->record,
+					     geteuid() };
+	revision->service->evaluations++;
+	int rc = esc_evaluate_revision(&evaluation, revision->number, err);
+	/* A server that is short of memory now says nothing about the revision. */
+	if (esc_meter_has_refused()) {
+		if (evaluation.program)
+			esc_program_done(evaluation.program);
+		return rc < 0 ? rc : esc_fail_memory(err);
+	}
+	/* The store may recover at once, but a definition past the limit is dear to try again. */
+	if (rc < 0 && rc != -ENOMEM)
+		return rc;
+	if (rc < 0 || evaluation.is_volatile)
+		item->expires =
+			esc_clock_steady() + (rc < 0 ? EXHAUSTED_LIFETIME : VOLATILE_LIFETIME);
+
+	struct esc_snapshot snapshot = { .subjects = evaluation.subjects,
+					 .modified = evaluation.modified,
+					 .program = evaluation.program };
+	ESC_BUF(errors);
+	if (esc_revision_explain(revision, rc, &evaluation.result, &errors, err) < 0) {
+		esc_service_report(revision->service, err);
+		esc_err_clear(err);
+		keep_failure(&evaluation, &errors, item, &snapshot);
+	} else {
+		snapshot.root = evaluation.result.value;
+		snapshot.links = evaluation.links;
+		snapshot.is_personal = evaluation.result.reads_context;
+		item->arena = arena;
+		arena = (struct esc_arena){ 0 };
+	}
+	item->content = ESC_NEW(&item->arena, struct esc_snapshot, 1);
+	if (item->content) {
+		*(struct esc_snapshot *)item->content = snapshot;
+		item->finish = snapshot.program ? finish : NULL;
+	} else if (snapshot.program) {
+		esc_program_done(snapshot.program);
+	}
+	return 0;
+}
+
+static int load_upstream(void *revision, struct esc_cached *item, struct esc_err *err) {
+	struct esc_snapshot *snapshot = item->content =
+		ESC_NEW(&item->arena, struct esc_snapshot, 1);
+	if (!snapshot)
+		return esc_fail_memory(err);
+	int rc = esc_upstream_snapshot(revision, &item->arena, snapshot, err);
+	if (rc == 0 && snapshot->is_volatile)
+		item->expires = esc_clock_steady() + VOLATILE_LIFETIME;
+	return rc == 0 && snapshot->is_refused ? esc_check_superseded(revision, err) : rc;
+}
+
+static int load_definition(void *context, struct esc_cached *item, struct esc_err *err) {
+	const struct esc_revision *revision = context;
+	struct esc_source *source = revision->service->source;
+	item->content = ESC_NEW(&item->arena, struct esc_str, 1);
+	if (!item->content)
+		return esc_fail_memory(err);
+	int rc = source->ops->definition(source, revision->record, revision->number, &item->arena,
+					 item->content, err);
+	return rc == -EACCES && revision->service->upstream &&
+			       esc_check_superseded(revision, err) < 0
+		       ? -ESTALE
+		       : rc;
+}
+
+static int get(struct esc_revision *revision, struct esc_fetch fetch, enum esc_revision_kind kind,
+	       struct esc_cached **ret, struct esc_err *err) {
+	struct esc_revision_key key = esc_revision_key(revision, kind);
+	fetch.key = esc_revision_key_bytes(&key);
+	fetch.owner = esc_str_of(revision->record->name.text);
+	fetch.context = revision;
+	return esc_cache_get(&revision->service->cache, &fetch, ret, err);
+}
+
+int esc_revision_snapshot(struct esc_revision revision, enum esc_patience patience,
+			  struct esc_cached **ret, struct esc_err *err) {
+	/* A reader whose record has just been outdated may load it after the news has passed. */
+	const uint64_t *version = &revision.record->version;
+	struct esc_fetch fetch = { .patience = patience,
+				   .load = load_snapshot,
+				   .edition = { (const char *)version, sizeof(*version) } };
+	if (revision.service->upstream) {
+		const int64_t *flushed = &revision.record->flushed;
+		fetch.load = load_upstream;
+		fetch.edition = (struct esc_str){ (const char *)flushed, sizeof(*flushed) };
+	}
+	return get(&revision, fetch, ESC_KEY_SNAPSHOT, ret, err);
+}
+
+int esc_revision_definition(struct esc_revision revision, enum esc_patience patience,
+			    struct esc_cached **ret, struct esc_err *err) {
+	return get(&revision, (struct esc_fetch){ .patience = patience, .load = load_definition },
+		   ESC_KEY_DEFINITION, ret, err);
+}

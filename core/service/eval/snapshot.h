@@ -1,0 +1,67 @@
+/* A revision as every reader of the tree shares it: evaluated once, until it or an import changes.
+ * No provider has been called for it; layer.h goes on from there. */
+#pragma once
+
+#include "core/service/eval/import_link.h"
+#include "core/service/provider/resolve.h"
+#include "core/service/runtime/catalog.h"
+
+struct esc_snapshot {
+	const struct esc_value *root; /* NULL if the evaluation failed */
+	struct esc_str errors;        /* why; empty otherwise */
+	struct esc_ids subjects;
+	int64_t modified;
+	struct esc_program *program;   /* NULL if nothing waits for a provider */
+	struct esc_import_links links; /* none if the evaluation failed */
+	bool is_personal;              /* another user, or another lifetime, may get other values */
+	bool is_volatile; /* of a service's revision: a local grant turned on the user database */
+	bool is_refused;  /* by a service elsewhere, which does not say whether access is the cause
+			   */
+
+	/* Of a layer only. */
+	struct esc_cached *below;
+	struct esc_calls answered;
+	struct esc_reply **replies; /* one for each */
+};
+
+struct esc_revision {
+	struct esc_service *service;
+	const struct esc_record *record;
+	uint32_t number;
+};
+
+/* The content is a `struct esc_snapshot`. */
+int esc_revision_snapshot(struct esc_revision revision, enum esc_patience patience,
+			  struct esc_cached **ret, struct esc_err *err);
+/* The content is the text, a `struct esc_str`. Nothing is evaluated. */
+int esc_revision_definition(struct esc_revision revision, enum esc_patience patience,
+			    struct esc_cached **ret, struct esc_err *err);
+
+/* Returns 0 for an evaluation that went well. Otherwise it writes all that is wrong, and puts one
+ * line for the log in `err`, which has the reason if the outcome is a failure. */
+int esc_revision_explain(const struct esc_revision *revision, int outcome,
+			 const struct esc_result *result, struct esc_buf *errors,
+			 struct esc_err *err);
+
+enum esc_revision_kind {
+	ESC_KEY_SNAPSHOT = 's',
+	ESC_KEY_DEFINITION = 'd'
+};
+
+/* In the cache. Its first byte, a NUL, keeps it apart from the keys that are names. */
+struct esc_revision_key {
+	char kind[4];
+	uint32_t number;
+	struct esc_id id;
+};
+
+static inline struct esc_revision_key esc_revision_key(const struct esc_revision *revision,
+						       enum esc_revision_kind kind) {
+	return (struct esc_revision_key){ { '\0', (char)kind },
+					  revision->number,
+					  revision->record->id };
+}
+
+static inline struct esc_str esc_revision_key_bytes(const struct esc_revision_key *key) {
+	return (struct esc_str){ (const char *)key, sizeof(*key) };
+}

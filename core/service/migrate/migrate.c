@@ -1,0 +1,91 @@
+#include "core/service/migrate/migrate.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "core/model/user.h"
+#include "core/service/migrate/dest_env.h"
+#include "core/service/migrate/links.h"
+
+enum {
+	/* One environment that always fails must not hold up those after it. */
+	OUTAGES_IN_A_ROW_MAX = 3
+};
+
+void esc_concern_add(struct esc_migration *migration, enum esc_concern_kind kind,
+		     const struct esc_name *name, const char *format, ...) {
+	char text[2 * sizeof(struct esc_err)];
+	va_list arguments;
+	va_start(arguments, format);
+	(void)vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	for (size_t i = migration->concern_count;
+	     i > 0 && strcmp(migration->concerns[i - 1].name, name->text) == 0; i--)
+		if (strcmp(migration->concerns[i - 1].text, text) == 0)
+			return;
+	struct esc_arena *arena = migration->arena;
+	struct esc_concern concern = { kind, esc_arena_copy(arena, esc_str_of(name->text)).ptr,
+				       esc_arena_copy(arena, esc_str_of(text)).ptr };
+	ESC_APPEND(arena, migration->concerns, migration->concern_count, concern);
+}
+
+static int list(struct esc_migration *migration, struct esc_err *err) {
+	size_t count = 0;
+	int rc = ESC_ASK(migration->from, list, migration->arena, &migration->names, &count, err);
+	for (size_t i = 0; rc == 0 && i < count; i++) {
+		struct esc_name org = esc_name_ancestor(&migration->names[i], ESC_ORG);
+		if (esc_name_eq(&org, &migration->org))
+			migration->names[migration->count++] = migration->names[i];
+	}
+	if (rc == 0 && !migration->count)
+		return esc_fail(err, -ENOENT, "%s shows this user no environment in the org %s",
+				ESC_QUOTE_TEXT(migration->address), migration->org.text);
+	return rc;
+}
+
+static int copy_all(struct esc_migration *migration, struct esc_err *err) {
+	for (size_t outages = 0; migration->position < migration->count; migration->position++) {
+		const struct esc_name *name = &migration->names[migration->position];
+		struct esc_err cause = { 0 };
+		int rc = esc_replica_update(migration, name, &cause);
+		migration->current += rc == 0;
+		if (rc < 0)
+			esc_concern_add(migration,
+					rc == -EEXIST ? ESC_CONCERN_LEFT_ALONE
+						      : ESC_CONCERN_UNCOPIED,
+					name, "%s", cause.msg[0] ? cause.msg : strerror(-rc));
+		outages = rc == ESC_OUTAGE ? outages + 1 : 0;
+		if (rc == -EKEYREJECTED || outages == OUTAGES_IN_A_ROW_MAX)
+			return esc_fail(err, rc, "stopped at %s; run it again to continue: %s",
+					name->text, cause.msg);
+	}
+	return 0;
+}
+
+/* Imports come in any order, so they are seen to once all is there. */
+static int link_all(struct esc_migration *migration, struct esc_err *err) {
+	for (size_t i = 0; i < migration->count; i++) {
+		int rc = esc_links_make(migration, &migration->names[i], err);
+		if (rc < 0)
+			return esc_fail(err, rc,
+					"cannot grant the imports of %s; run it again to continue",
+					migration->names[i].text);
+	}
+	for (size_t i = 0; i < migration->count; i++)
+		esc_links_try(migration, &migration->names[i]);
+	return 0;
+}
+
+int esc_migrate(struct esc_migration *migration, struct esc_err *err) {
+	int rc = list(migration, err);
+	if (rc == 0)
+		rc = copy_all(migration, err);
+	if (rc == 0 && !migration->is_dry)
+		rc = link_all(migration, err);
+	if (rc == 0)
+		esc_concern_add(migration, ESC_CONCERN_ACCESS, &migration->org,
+				"permissions, approvals and webhooks are not copied; a new copy "
+				"belongs to %s until it is shared with `escfs env access`",
+				esc_user_name(migration->caller->uid).text);
+	return rc == 0 && migration->arena->exhausted ? esc_fail_memory(err) : rc;
+}

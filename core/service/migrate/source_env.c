@@ -1,0 +1,161 @@
+#include "core/service/migrate/source_env.h"
+
+#include <inttypes.h>
+
+#include "core/base/utf8.h"
+#include "core/service/migrate/scan.h"
+
+int esc_original_text(const struct esc_original *original, uint32_t revision,
+		      struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
+	const struct esc_name *name = &original->record.name;
+	struct esc_stored stored = { original->latest };
+	int rc = revision == original->record.latest && stored.text.ptr
+			 ? 0
+			 : ESC_ASK(original->migration->from, definition,
+				   &(struct esc_ref){ *name, { revision } }, true, arena, &stored,
+				   err);
+	if (rc == 0)
+		rc = esc_survey_secrets(name, stored.text, err);
+	if (rc > 0)
+		esc_concern_add(original->migration, ESC_CONCERN_LOSS, name,
+				"revision %" PRIu32
+				" has a secret that the source did not decrypt, "
+				"such as a binary one; set it again",
+				revision);
+	*ret = stored.text;
+	bool is_lasting = rc == -ENOENT || rc == -EINVAL || rc == -EBADMSG || rc == -EFBIG;
+	return is_lasting ? 1 : ESC_MIN(rc, 0);
+}
+
+static bool is_plain(struct esc_str text, size_t longest) {
+	return esc_utf8_plain_length(text) <= longest;
+}
+
+static void sift_tags(struct esc_original *original) {
+	struct esc_record *record = &original->record;
+	size_t kept = 0;
+	for (size_t i = 0; i < record->tag_count; i++) {
+		struct esc_tag tag = record->tags[i];
+		struct esc_version version = { 0 };
+		if (esc_str_is(tag.name, ESC_LATEST))
+			continue;
+		if (esc_version_parse(tag.name, &version, NULL) == 0 && version.tag[0] &&
+		    tag.revision && tag.revision <= record->latest)
+			record->tags[kept++] = tag;
+		else
+			esc_concern_add(original->migration, ESC_CONCERN_LOSS, &record->name,
+					"the tag %s of revision %" PRIu32 " cannot be kept",
+					ESC_QUOTE(tag.name), tag.revision);
+	}
+	record->tag_count = kept;
+}
+
+static void sift_labels(struct esc_original *original) {
+	struct esc_record *record = &original->record;
+	size_t kept = 0;
+	for (size_t i = 0; i < record->label_count; i++) {
+		struct esc_label label = record->labels[i];
+		if (kept < ESC_LABELS_MAX && label.name.len &&
+		    is_plain(label.name, ESC_LABEL_NAME_MAX) &&
+		    is_plain(label.value, ESC_LABEL_VALUE_MAX))
+			record->labels[kept++] = label;
+		else
+			esc_concern_add(original->migration, ESC_CONCERN_LOSS, &record->name,
+					"the environment tag %s cannot be kept",
+					ESC_QUOTE(label.name));
+	}
+	record->label_count = kept;
+}
+
+static void sift_reasons(struct esc_original *original) {
+	for (size_t i = 0; i < original->record.retraction_count; i++) {
+		struct esc_retraction *it = &original->record.retractions[i];
+		if (is_plain(it->reason, ESC_REASON_MAX))
+			continue;
+		it->reason = esc_arena_copy(&original->arena, esc_str_of(ESC_QUOTE(it->reason)));
+	}
+}
+
+static bool is_whole(const struct esc_original *original) {
+	for (size_t i = 0; i < original->history.count; i++)
+		if (original->history.items[i].revision != i + 1)
+			return false;
+	return original->record.latest && original->history.count == original->record.latest;
+}
+
+/* One that cannot be read is reported when it is copied. */
+static int survey_tags(const struct esc_original *original, struct esc_err *err) {
+	const struct esc_record *record = &original->record;
+	for (size_t i = 0; i < record->tag_count; i++) {
+		const struct esc_tag *tag = &record->tags[i];
+		if (tag->revision == record->latest || esc_record_retraction(record, tag->revision))
+			continue;
+		ESC_ARENA(arena);
+		struct esc_str text;
+		int rc = esc_original_text(original, tag->revision, &arena, &text, err);
+		if (rc < 0)
+			return rc;
+		esc_err_clear(err);
+		if (rc == 0)
+			esc_survey_needs(
+				original->migration, &record->name,
+				esc_arena_printf(&arena, "@%.*s", (int)tag->name.len, tag->name.ptr)
+					.ptr,
+				text);
+	}
+	return 0;
+}
+
+static int survey_schedule(struct esc_original *original, struct esc_err *err) {
+	struct esc_migration *migration = original->migration;
+	const struct esc_name *name = &original->record.name;
+	struct esc_schedule schedule = { 0 };
+	struct esc_err cause = { 0 };
+	int rc =
+		ESC_ASK(migration->from, schedule, name, NULL, &original->arena, &schedule, &cause);
+	if (rc == ESC_OUTAGE || rc == -EKEYREJECTED)
+		return esc_fail(err, rc, "%s", cause.msg);
+	if (rc < 0)
+		esc_concern_add(migration, ESC_CONCERN_ROTATION, name,
+				"any schedule that it has could not be read: %s",
+				cause.msg[0] ? cause.msg : strerror(-rc));
+	else if (schedule.id && (schedule.timing.cron || schedule.next))
+		esc_concern_add(migration, ESC_CONCERN_ROTATION, name,
+				"its schedule, %s, is not copied; remove it at the source, migrate "
+				"again, and only then run `escfs env schedule new` here",
+				schedule.timing.cron ? ESC_QUOTE_TEXT(schedule.timing.cron)
+						     : "for one run");
+	return 0;
+}
+
+int esc_original_read(struct esc_original *original, const struct esc_name *name,
+		      struct esc_err *err) {
+	int rc = ESC_ASK(original->migration->from, history, name, &original->arena,
+			 &original->record, &original->history, err);
+	if (rc != 0)
+		return rc;
+	original->record.name = *name;
+	if (!is_whole(original))
+		return esc_fail(err, -EPROTO, "the source lists only some of its revisions");
+	if (original->record.has_damaged_tag)
+		esc_concern_add(original->migration, ESC_CONCERN_LOSS, name,
+				"a damaged tag cannot be kept");
+	struct esc_err unknown = { 0 };
+	if (esc_record_require(&original->record, ESC_PART_LABELS, &unknown) < 0)
+		esc_concern_add(original->migration, ESC_CONCERN_LOSS, name, "%s", unknown.msg);
+	esc_err_clear(&unknown);
+	if (esc_record_require(&original->record, ESC_PART_SETTINGS, &unknown) < 0)
+		esc_concern_add(original->migration, ESC_CONCERN_LOSS, name, "%s", unknown.msg);
+	sift_tags(original);
+	sift_labels(original);
+	sift_reasons(original);
+	/* Without the latest revision, a copy would pass an older one off as that. */
+	struct esc_str latest;
+	rc = esc_original_text(original, original->record.latest, &original->arena, &latest, err);
+	if (rc != 0)
+		return esc_fail(err, rc < 0 ? rc : -EBADMSG, "cannot read its latest revision");
+	original->latest = latest.len ? latest : ESC_STR("");
+	esc_survey_needs(original->migration, name, "it", latest);
+	rc = survey_tags(original, err);
+	return rc != 0 ? rc : survey_schedule(original, err);
+}

@@ -1,0 +1,24 @@
+/* An environment as the other service has it. Nothing that it says is trusted to be well formed. */
+#pragma once
+
+#include "core/service/migrate/migrate.h"
+
+struct esc_original {
+	struct esc_migration *migration;
+	struct esc_arena arena;
+	struct esc_record record;   /* with only the tags and retractions that a store can keep */
+	struct esc_history history; /* of every revision */
+	struct esc_str latest;      /* in clear */
+};
+
+static inline void esc_original_done(struct esc_original *original) {
+	esc_arena_done(&original->arena);
+}
+
+/* Reads all but the older revisions, and adds the concerns of the latest, and of each tagged one.
+ */
+int esc_original_read(struct esc_original *original, const struct esc_name *name,
+		      struct esc_err *err);
+/* Gives a revision in clear. Returns 1, with the reason, if it can never be copied. */
+int esc_original_text(const struct esc_original *original, uint32_t revision,
+		      struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);

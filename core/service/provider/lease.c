@@ -1,0 +1,428 @@
+#include "core/service/provider/lease.h"
+
+#include <stdlib.h>
+
+#include "core/base/limits.h"
+#include "core/base/lock.h"
+#include "core/base/map.h"
+#include "core/service/provider/runner.h"
+
+#define BACKOFF_MIN ESC_SECOND
+#define BACKOFF_MAX (30 * ESC_SECOND)
+/* How long one that can no longer be served is kept, to tell names and types. */
+#define AFTERLIFE (600 * ESC_SECOND)
+/* A credential can be revoked long before it expires. */
+#define REUSE_MAX (3600 * ESC_SECOND)
+/* The longest that a login which is refused again and again is kept before another is made. */
+#define RELOGIN_PAUSE_MAX (300 * ESC_SECOND)
+
+enum {
+	BYTES_MAX = 128 * ESC_MIB
+};
+
+struct lease {
+	struct esc_arena arena;
+	struct esc_str key;
+	const char *environment, *provider;
+	struct esc_reply *reply; /* the last, or NULL */
+	int64_t stale_until;     /* for that reply */
+	int64_t flushed;         /* the latest flush that anyone who wanted it knew of */
+	int64_t earlier;         /* when the reply before it was confirmed */
+	unsigned failures;
+	unsigned refusals; /* how many of its replies in a row were refused as a login */
+	bool was_refused;  /* the last one was */
+	bool is_running;
+	size_t size; /* as it is counted */
+	struct lease *older, *newer;
+};
+
+struct esc_leases {
+	struct esc_lease_terms terms;
+	struct esc_lease_hooks hooks;
+	atomic_bool abandoned;
+
+	pthread_mutex_t mutex;
+	pthread_cond_t progress;
+	_Atomic uint64_t ended;
+	struct esc_runner runner;
+	struct esc_map by_key;
+	struct lease *oldest, *newest; /* by their last call */
+	size_t bytes;
+};
+
+/* A call, with its own copy of everything: whoever asked may be gone before it ends. */
+struct job {
+	struct esc_job job;
+	struct esc_leases *leases;
+	struct lease *lease;
+	int64_t flushed;
+	int64_t since; /* of the demand */
+	struct esc_invocation call;
+	struct esc_caller caller;
+	struct esc_arena arena;
+};
+
+struct esc_leases *esc_leases_new(struct esc_lease_terms terms, struct esc_lease_hooks hooks) {
+	struct esc_leases *leases = calloc(1, sizeof(*leases));
+	if (!leases)
+		return NULL;
+	leases->terms = terms;
+	leases->hooks = hooks;
+	leases->runner.mutex = &leases->mutex;
+	pthread_mutex_init(&leases->mutex, NULL);
+	pthread_cond_init(&leases->progress, NULL);
+	return leases;
+}
+
+/* The table */
+
+static void unlink_lease(struct esc_leases *leases, struct lease *lease) {
+	*(lease->older ? &lease->older->newer : &leases->oldest) = lease->newer;
+	*(lease->newer ? &lease->newer->older : &leases->newest) = lease->older;
+	leases->bytes -= lease->size;
+}
+
+static void link_newest(struct esc_leases *leases, struct lease *lease) {
+	lease->older = leases->newest;
+	lease->newer = NULL;
+	*(leases->newest ? &leases->newest->newer : &leases->oldest) = lease;
+	leases->newest = lease;
+	lease->size =
+		sizeof(*lease) + lease->arena.size + (lease->reply ? lease->reply->arena.size : 0);
+	leases->bytes += lease->size;
+}
+
+static void supersede(struct lease *lease, struct esc_reply *reply) {
+	if (lease->reply)
+		lease->reply->is_superseded = true;
+	esc_reply_release(&lease->reply);
+	lease->reply = reply;
+}
+
+static void drop(struct esc_leases *leases, struct lease *lease) {
+	unlink_lease(leases, lease);
+	esc_map_remove(&leases->by_key, lease->key);
+	supersede(lease, NULL);
+	esc_arena_done(&lease->arena);
+	free(lease);
+}
+
+static void tidy(struct esc_leases *leases) {
+	int64_t now = esc_clock_steady();
+	for (struct lease *lease = leases->oldest, *next; lease; lease = next) {
+		next = lease->newer;
+		if (!lease->is_running &&
+		    (leases->bytes > BYTES_MAX || now - AFTERLIFE > lease->stale_until))
+			drop(leases, lease);
+	}
+}
+
+static struct lease *add(struct esc_leases *leases, struct esc_str key,
+			 const struct esc_invocation *call) {
+	tidy(leases);
+	struct lease *lease = calloc(1, sizeof(*lease));
+	if (!lease)
+		return NULL;
+	lease->key = esc_arena_copy(&lease->arena, key);
+	lease->environment =
+		esc_arena_copy(&lease->arena, esc_str_of(call->declarer.name.text)).ptr;
+	lease->provider = esc_arena_copy(&lease->arena, esc_str_of(call->name)).ptr;
+	link_newest(leases, lease);
+	if (!lease->arena.exhausted && esc_map_put(&leases->by_key, lease->key, lease) == 0)
+		return lease;
+	drop(leases, lease);
+	return NULL;
+}
+
+/* The terms */
+
+static int64_t later(int64_t time, int64_t duration) {
+	return time + ESC_MIN(duration, INT64_MAX - time);
+}
+
+static int64_t reuse_of(const struct job *job, const struct esc_reply *reply, int64_t now) {
+	int64_t ttl = job->leases->terms.ttl, half_life = (reply->expires - now) / 2;
+	if (job->call.reuse == ESC_REUSE_NEVER)
+		return 0;
+	if (!reply->expires)
+		return ttl;
+	return ESC_MIN(half_life, job->call.reuse == ESC_REUSE_UP_TO_TTL ? ttl : REUSE_MAX);
+}
+
+static int64_t backoff_of(const struct lease *lease) {
+	return ESC_MIN(BACKOFF_MIN << ESC_MIN(lease->failures - 1, 8U), BACKOFF_MAX);
+}
+
+static bool may_serve_stale(const struct lease *lease, int64_t now) {
+	return lease->reply && lease->reply->answer.value && now < lease->stale_until &&
+	       !esc_reply_has_expired(lease->reply, now);
+}
+
+/* Takes over the reply, which is NULL if memory was short. */
+static void settle(const struct job *job, int outcome, struct esc_reply *reply) {
+	struct lease *lease = job->lease;
+	int64_t now = esc_clock_steady();
+	lease->failures = outcome < 0 ? lease->failures + 1 : 0;
+	if (job->flushed < lease->flushed || !reply) { /* whoever waits will call again */
+		esc_reply_release(&reply);
+	} else if (outcome == ESC_OUTAGE && may_serve_stale(lease, now)) {
+		esc_reply_release(&reply);
+		lease->reply->confirmed = now;
+		lease->reply->serves_until = ESC_MIN(now + backoff_of(lease), lease->stale_until);
+	} else {
+		bool may_go_stale = outcome == 0 && job->call.reuse != ESC_REUSE_NEVER;
+		reply->is_refusal = outcome < 0 && outcome != ESC_OUTAGE;
+		reply->confirmed = now;
+		reply->serves_until =
+			later(now, outcome < 0 ? backoff_of(lease) : reuse_of(job, reply, now));
+		lease->stale_until =
+			later(reply->serves_until, may_go_stale ? job->leases->terms.stale : 0);
+		reply->stale_until = lease->stale_until;
+		lease->earlier = lease->reply ? lease->reply->confirmed : 0;
+		if (outcome == 0 && !lease->was_refused)
+			lease->refusals = 0;
+		lease->was_refused &= outcome < 0;
+		supersede(lease, reply);
+	}
+}
+
+/* Dead logins */
+
+static bool holds_text(const struct esc_value *value, struct esc_str text) {
+	for (size_t i = 0; esc_value_is_container(value) && i < value->count; i++)
+		if (holds_text(esc_value_child(value, i), text))
+			return true;
+	return value->kind == ESC_STRING && esc_str_eq(value->text, text);
+}
+
+static bool gives_secret_to(const struct esc_value *result, bool is_secret,
+			    const struct esc_value *inputs) {
+	is_secret |= (result->flags & ESC_SECRET) != 0;
+	for (size_t i = 0; esc_value_is_container(result) && i < result->count; i++)
+		if (gives_secret_to(esc_value_child(result, i), is_secret, inputs))
+			return true;
+	return is_secret && result->kind == ESC_STRING && result->text.len &&
+	       holds_text(inputs, result->text);
+}
+
+/* A vendor refuses a dead token and a forbidden path alike. So a login that was made for this very
+ * demand is kept, and each further one that is refused is kept for twice as long. */
+static bool may_replace(const struct lease *login, const struct job *refused, int64_t now) {
+	const struct esc_reply *reply = login->reply;
+	if (!reply || !reply->expires || login->was_refused || reply->confirmed >= refused->since)
+		return false;
+	int64_t pause = login->refusals ? BACKOFF_MIN << ESC_MIN(login->refusals, 16U) : 0;
+	return now - reply->confirmed >= ESC_MIN(pause, RELOGIN_PAUSE_MAX);
+}
+
+/* Ends the reuse of the logins that a refused call took. Returns whether there was one. */
+static bool end_logins_of(const struct job *refused) {
+	int64_t now = esc_clock_steady();
+	bool any = false;
+	for (struct lease *lease = refused->leases->oldest; lease; lease = lease->newer) {
+		if (!may_replace(lease, refused, now) ||
+		    !gives_secret_to(lease->reply->answer.value, false, refused->call.inputs))
+			continue;
+		lease->reply->serves_until = now;
+		lease->refusals++;
+		lease->was_refused = any = true;
+	}
+	return any;
+}
+
+/* Calls */
+
+static void free_job(struct job *job) {
+	esc_arena_done(&job->arena);
+	free(job);
+}
+
+static void run(struct esc_job *base) {
+	struct job *job = (struct job *)base;
+	struct esc_leases *leases = job->leases;
+	struct esc_err err = { 0 }, objection = { 0 };
+	int rc = leases->abandoned
+			 ? esc_fail(&err, -ECANCELED, "it was abandoned")
+			 : esc_provider_invoke(job->call.provider->open, &job->call, &err);
+	if (leases->hooks.witness &&
+	    leases->hooks.witness(&job->call, &job->caller, rc, err.msg, &objection) < 0 && rc == 0)
+		rc = esc_fail(&err, -EIO, "%s", objection.msg);
+	struct esc_reply *reply = esc_reply_new(&job->call, rc < 0 ? err.msg : NULL);
+
+	pthread_mutex_lock(&leases->mutex);
+	if (rc < 0 && reply && job->call.vendor_error && job->call.vendor_error->refuses_login)
+		reply->ended_login = end_logins_of(job);
+	settle(job, rc, reply);
+	job->lease->is_running = false;
+	unlink_lease(leases, job->lease);
+	link_newest(leases, job->lease);
+	leases->ended++;
+	pthread_cond_broadcast(&leases->progress);
+	pthread_mutex_unlock(&leases->mutex);
+	free_job(job);
+	if (leases->hooks.ended)
+		leases->hooks.ended(leases->hooks.service, rc < 0);
+}
+
+static void copy_call(struct job *job, const struct esc_invocation *call,
+		      const struct esc_demand *demand) {
+	const struct esc_maker maker = { &job->arena };
+	bool takes_context = call->provider->takes_context;
+	job->call = (struct esc_invocation){
+		.provider = call->provider,
+		.name = job->lease->provider,
+		.inputs = esc_make_copy(&maker, call->inputs),
+		.state = esc_make_copy(&maker, call->state),
+		.declarer = call->declarer,
+		.context = takes_context ? esc_make_copy(&maker, call->context) : NULL,
+		.root = call->root,
+		.is_shared = demand->is_shared,
+		.service = job->leases->hooks.service,
+		.setup = call->setup,
+		.deadline.abandoned = &job->leases->abandoned,
+		.arena = &job->arena,
+	};
+	for (size_t i = 0; i < call->foreign.count; i++)
+		ESC_APPEND(&job->arena, job->call.foreign.items, job->call.foreign.count,
+			   call->foreign.items[i]);
+	const struct esc_caller *caller = demand->caller;
+	job->caller = (struct esc_caller){
+		caller->uid, caller->gid, caller->pid,
+		caller->exe ? esc_arena_copy(&job->arena, esc_str_of(caller->exe)).ptr : NULL
+	};
+}
+
+static int start(struct esc_leases *leases, struct lease *lease, const struct esc_invocation *call,
+		 const struct esc_demand *demand) {
+	if (leases->abandoned)
+		return -ECANCELED;
+	struct job *job = calloc(1, sizeof(*job));
+	if (!job)
+		return -ENOMEM;
+	*job = (struct job){
+		{ call->declarer.id, run }, leases, lease, lease->flushed, demand->since
+	};
+	copy_call(job, call, demand);
+	job->call.has_fallback = !lease->failures && may_serve_stale(lease, esc_clock_steady());
+	if (job->arena.exhausted || esc_runner_add(&leases->runner, &job->job) < 0) {
+		free_job(job);
+		return -ENOMEM;
+	}
+	lease->is_running = true;
+	/* The outage is known, so no reader should wait to find out whether it is over. */
+	if (lease->failures && may_serve_stale(lease, esc_clock_steady()))
+		lease->reply->serves_until = lease->stale_until;
+	return 0;
+}
+
+static void inherit(struct lease *lease, const struct esc_reply *forerunner) {
+	if (!forerunner->answer.value || forerunner->is_superseded ||
+	    forerunner->stale_until <= esc_clock_steady())
+		return;
+	struct esc_invocation ended = { .value = forerunner->answer.value,
+					.expires = forerunner->expires_at };
+	lease->reply = esc_reply_new(&ended, NULL);
+	if (lease->reply)
+		lease->stale_until = lease->reply->stale_until = forerunner->stale_until;
+}
+
+static void write_key(struct esc_buf *key, const struct esc_invocation *call,
+		      const struct esc_demand *demand) {
+	bool takes_context = call->provider->takes_context;
+	struct {
+		struct esc_id declarer, root;
+		bool is_shared, is_rotator;
+	} head = { call->declarer.id, takes_context ? call->root.id : (struct esc_id){ { 0 } },
+		   takes_context && demand->is_shared, call->provider->rotate != NULL };
+	esc_buf_add(key, (struct esc_str){ (const char *)&head, sizeof(head) });
+	esc_buf_add(key, (struct esc_str){ call->name, strlen(call->name) + 1 });
+	/* A change of owner can take a plug-in or loopback away, or give it. */
+	for (size_t i = 0; i < call->foreign.count; i++)
+		esc_buf_printf(key, "%s,", call->foreign.items[i].name.text);
+	esc_buf_putc(key, '\0');
+	esc_value_write_key(key, call->inputs);
+	esc_value_write_key(key, call->state);
+	esc_value_write_key(key, takes_context ? call->context : &esc_null);
+}
+
+int esc_lease_get(struct esc_leases *leases, const struct esc_invocation *call,
+		  const struct esc_demand *demand, const struct esc_reply *forerunner,
+		  struct esc_reply **ret) {
+	ESC_BUF(key);
+	write_key(&key, call, demand);
+	if (key.failed)
+		return -ENOMEM;
+	ESC_LOCKED(&leases->mutex);
+	struct lease *lease = esc_map_get(&leases->by_key, esc_buf_str(&key));
+	if (!lease && demand->caller)
+		lease = add(leases, esc_buf_str(&key), call);
+	if (!lease)
+		return demand->caller ? -ENOMEM : -ENODATA;
+
+	int64_t flushed = ESC_MAX(call->declarer.flushed, call->root.flushed);
+	if (flushed > lease->flushed) {
+		lease->flushed = flushed;
+		lease->failures = 0;
+		supersede(lease, NULL);
+	}
+	if (forerunner && leases->terms.stale && !lease->reply && !lease->is_running)
+		inherit(lease, forerunner);
+	bool serves = lease->reply && esc_reply_serves(lease->reply, demand);
+	if (!serves && !demand->caller)
+		return -ENODATA;
+	if (!serves && lease->reply && lease->earlier >= demand->since &&
+	    esc_reply_has_expired(lease->reply, esc_clock_steady()))
+		return -ETIME;
+	int rc = serves || lease->is_running ? 0 : start(leases, lease, call, demand);
+	if (rc < 0)
+		return rc;
+	if (!serves && !(lease->reply && esc_reply_serves(lease->reply, demand)))
+		return -EINPROGRESS;
+	*ret = esc_reply_hold(lease->reply);
+	return 0;
+}
+
+struct esc_service *esc_leases_service(const struct esc_leases *leases) {
+	return leases->hooks.service;
+}
+
+uint64_t esc_leases_ended(struct esc_leases *leases) {
+	return leases->ended;
+}
+
+void esc_leases_wait(struct esc_leases *leases, uint64_t ended) {
+	ESC_LOCKED(&leases->mutex);
+	while (leases->ended == ended)
+		pthread_cond_wait(&leases->progress, &leases->mutex);
+}
+
+void esc_leases_visit(struct esc_leases *leases,
+		      void (*visit)(void *context, const struct esc_lease_summary *lease),
+		      void *context) {
+	ESC_LOCKED(&leases->mutex);
+	for (const struct lease *lease = leases->oldest; lease; lease = lease->newer)
+		visit(context,
+		      &(struct esc_lease_summary){ lease->environment, lease->provider,
+						   lease->is_running, lease->failures,
+						   lease->reply ? lease->reply->serves_until : 0,
+						   lease->reply ? lease->reply->expires : 0 });
+}
+
+void esc_leases_abandon(struct esc_leases *leases) {
+	leases->abandoned = true;
+	ESC_LOCKED(&leases->mutex);
+	esc_runner_finish(&leases->runner);
+}
+
+void esc_leases_free(struct esc_leases **leases) {
+	if (!*leases)
+		return;
+	esc_leases_abandon(*leases);
+	for (struct lease *lease = (*leases)->oldest, *next; lease; lease = next) {
+		next = lease->newer;
+		drop(*leases, lease);
+	}
+	esc_map_done(&(*leases)->by_key);
+	free(*leases);
+	*leases = NULL;
+}

@@ -1,0 +1,78 @@
+/* What has been read or evaluated, kept until the name that it belongs to changes, or room is
+ * needed. Threads that want the same item at once share one load. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "core/base/arena.h"
+#include "core/base/err.h"
+#include "core/model/source.h"
+#include "core/service/runtime/dependents.h"
+
+/* Whether a call may touch the store or evaluate. If not, it returns -EWOULDBLOCK instead. */
+enum esc_patience {
+	ESC_NO_WAIT,
+	ESC_MAY_WAIT
+};
+
+/* Immutable once loaded, and valid for as long as it is held. */
+struct esc_cached {
+	struct esc_arena arena;
+	void *content;
+	uint64_t serial; /* higher for a later load */
+	int64_t expires; /* on the steady clock, if it rests on something that sends no news; else 0
+			  */
+	bool is_miss;    /* anyone can ask for these without end, so few are kept */
+	void (*finish)(struct esc_cached *item); /* frees what is not in the arena; may be NULL */
+
+	/* The cache's own. */
+	atomic_size_t holders;
+	bool loading, outdated, failed;
+	struct esc_cached *older, *newer;
+	struct esc_str key, owner, edition;
+	char text[];
+};
+
+#define ESC_HELD(name) ESC_AUTO(esc_cached_release) struct esc_cached *(name) = NULL
+
+struct esc_cache {
+	pthread_mutex_t mutex;
+	pthread_cond_t loaded;
+	struct esc_map items;
+	struct esc_cached *oldest, *newest;
+	size_t bytes, misses;
+	uint64_t serial;
+	struct esc_dependents dependents;
+};
+
+struct esc_fetch {
+	struct esc_str key;
+	struct esc_str owner; /* the name whose change outdates the item */
+	enum esc_patience patience;
+	/* Fills in the content, from the item's arena. A failure is not kept. */
+	int (*load)(void *context, struct esc_cached *item, struct esc_err *err);
+	void *context;
+	struct esc_str edition; /* an item of the same key and another edition is replaced */
+};
+
+void esc_cache_init(struct esc_cache *cache);
+void esc_cache_done(struct esc_cache *cache);
+
+int esc_cache_get(struct esc_cache *cache, const struct esc_fetch *fetch, struct esc_cached **ret,
+		  struct esc_err *err);
+/* What is loaded under the key, of any edition, or NULL. It never waits. */
+struct esc_cached *esc_cache_find(struct esc_cache *cache, struct esc_str key);
+/* Shows what is loaded under the keys with that prefix. The visitor must not use the cache. */
+void esc_cache_visit(struct esc_cache *cache, struct esc_str prefix,
+		     void (*visit)(void *context, const struct esc_cached *item), void *context);
+struct esc_cached *esc_cached_hold(struct esc_cached *item);
+/* Accepts NULL, and leaves it. */
+void esc_cached_release(struct esc_cached **item);
+
+/* Makes the next change of `name` outdate what `owner` has. Call it before reading `name`. */
+int esc_cache_depend(struct esc_cache *cache, struct esc_str owner, struct esc_str name,
+		     struct esc_err *err);
+/* Drops what the news outdates, and adds its owners to the set. False if that was everything. */
+bool esc_cache_outdate(struct esc_cache *cache, const struct esc_news *news,
+		       struct esc_name_set *owners);

@@ -1,0 +1,20 @@
+/* Going on past items of the store that are damaged. */
+#pragma once
+
+#include "core/base/arena.h"
+#include "core/model/record.h"
+
+/* The failure of a listing that gives all it could read. Its message names the first damage. */
+#define ESC_INCOMPLETE (-EUCLEAN)
+/* The reason of the retraction that stands for a revision which a repair has set aside. */
+#define ESC_SET_ASIDE "it was damaged, and has been set aside"
+
+/* If `rc` is for damage, moves the first such message to `damage`, and returns 0. Otherwise `rc`.
+ */
+int esc_damage_defer(int rc, struct esc_err *damage, struct esc_err *err);
+/* ESC_INCOMPLETE in place of 0, if damage has been deferred. */
+int esc_damage_outcome(int rc, const struct esc_err *damage, struct esc_err *err);
+
+/* Gives this copy of a record a retraction for each earlier revision that has been set aside. */
+void esc_retract_lost(struct esc_record *record, struct esc_history history,
+		      struct esc_arena *arena);

@@ -1,0 +1,21 @@
+/* Notes that hold JSON, and no secret: jansson does not wipe. */
+#pragma once
+
+#include <jansson.h>
+
+#include "core/base/arena.h"
+#include "core/model/note.h"
+
+/* NULL, which is how jansson fails, exhausts the arena. */
+static inline struct esc_str esc_note_encode(struct esc_arena *arena, const json_t *json) {
+	size_t len = json ? json_dumpb(json, NULL, 0, JSON_COMPACT) : 0;
+	char *text = len ? esc_arena_chars(arena, len) : NULL;
+	arena->exhausted |= !text;
+	return text ? (struct esc_str){ text, json_dumpb(json, text, len, JSON_COMPACT) }
+		    : ESC_STR("");
+}
+
+/* NULL if the note is absent. */
+static inline json_t *esc_note_decode(const struct esc_note *note) {
+	return json_loadb(note->value.ptr, note->value.len, 0, NULL);
+}

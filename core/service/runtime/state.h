@@ -1,0 +1,31 @@
+/* The inside of a service, for core/service alone. */
+#pragma once
+
+#include "core/service/runtime/service.h"
+#include "core/service/runtime/write_error.h"
+
+struct esc_service {
+	struct esc_source *source;
+	struct esc_desk *upstream;
+	struct esc_providers providers;
+	struct esc_leases *leases;
+	const char *issuer, *loss_directory;
+	void (*report)(const char *message);
+	int64_t audit_retention, started;
+	struct esc_rejections rejections;
+	struct esc_cache cache;
+	_Atomic uint64_t evaluations; /* of snapshots */
+	struct esc_backlog *backlog;  /* NULL while each event is written at once */
+
+	pthread_mutex_t catching_up;
+	_Atomic uint64_t position; /* in the source's news; the cache holds nothing older */
+	pthread_mutex_t listening;
+	struct esc_listener listener;
+};
+
+void esc_service_report(const struct esc_service *service, const struct esc_err *err);
+/* Outdates what the cache and the listener have of a name, for a change that is not in the source.
+ */
+void esc_service_outdate(struct esc_service *service, struct esc_str name);
+/* Tells the listener alone. */
+void esc_service_announce(struct esc_service *service, const char *name);

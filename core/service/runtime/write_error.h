@@ -1,0 +1,22 @@
+/* Why the last write to an environment's files was refused. A writer is told only an errno, so the
+ * reason is kept, in memory, for .esc/errors. */
+#pragma once
+
+#include <pthread.h>
+
+#include "core/base/map.h"
+#include "core/model/record.h"
+
+struct esc_rejections {
+	pthread_mutex_t mutex;
+	struct esc_map by_name;
+};
+
+/* Replaces the environment's reason, which every reader may see; an empty one clears it. Returns
+ * whether anything changed. */
+bool esc_rejections_set(struct esc_rejections *rejections, const struct esc_record *record,
+			struct esc_str reason);
+/* Adds the reason, if no revision has been saved since. */
+void esc_rejections_get(struct esc_rejections *rejections, const struct esc_record *record,
+			struct esc_buf *buf);
+void esc_rejections_done(struct esc_rejections *rejections);

@@ -1,1 +1,0 @@
-session_sources = files('session.c', 'table.c')

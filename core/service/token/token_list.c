@@ -1,0 +1,265 @@
+/* A token is its prefix and then, in hexadecimal, its roll's number and random bytes. */
+#include "core/service/token/token_list.h"
+
+#include <openssl/crypto.h>
+#include <openssl/rand.h>
+
+#include "core/base/digest.h"
+#include "core/service/runtime/note_json.h"
+
+/* No name in the tree has a colon, so the cache can tell them apart. */
+#define NOTE_PREFIX "token:"
+
+enum {
+	PREFIX_BYTES = sizeof(ESC_TOKEN_PREFIX) - 1,
+	NUMBER_DIGITS = 16,
+	RANDOM_BYTES = (ESC_TOKEN_BYTES - PREFIX_BYTES - NUMBER_DIGITS) / 2,
+	ID_DIGITS = sizeof(struct esc_token_id) - 1,
+};
+
+struct note_name {
+	char text[sizeof(NOTE_PREFIX) + NUMBER_DIGITS];
+};
+
+static struct note_name note_of(const char *id) {
+	struct note_name name = { NOTE_PREFIX };
+	memcpy(name.text + strlen(NOTE_PREFIX), id, NUMBER_DIGITS);
+	return name;
+}
+
+static void write_number(const char *user, char *text) {
+	struct esc_digest number = esc_digest_of(esc_str_of(user));
+	esc_hex(number.bytes, NUMBER_DIGITS / 2, text);
+}
+
+int esc_token_draw(const char *user, struct esc_arena *arena, struct esc_str *ret,
+		   struct esc_err *err) {
+	char *text = esc_arena_chars(arena, ESC_TOKEN_BYTES);
+	unsigned char *random = ESC_NEW(arena, unsigned char, RANDOM_BYTES);
+	if (!text || !random)
+		return esc_fail_memory(err);
+	if (RAND_priv_bytes(random, RANDOM_BYTES) != 1)
+		return esc_fail(err, -EIO, "OpenSSL has no random bytes");
+	write_number(user, stpcpy(text, ESC_TOKEN_PREFIX));
+	esc_hex(random, RANDOM_BYTES, text + PREFIX_BYTES + NUMBER_DIGITS);
+	*ret = (struct esc_str){ text, ESC_TOKEN_BYTES };
+	return 0;
+}
+
+bool esc_token_identify(struct esc_str text, struct esc_token_id *ret) {
+	if (text.len != ESC_TOKEN_BYTES || !esc_str_starts(text, ESC_TOKEN_PREFIX))
+		return false;
+	for (size_t i = PREFIX_BYTES; i < text.len; i++)
+		if (esc_hex_value(text.ptr[i]) < 0)
+			return false;
+	struct esc_digest hash = esc_digest_of(text);
+	memcpy(ret->text, text.ptr + PREFIX_BYTES, NUMBER_DIGITS);
+	esc_hex(hash.bytes, sizeof(hash.bytes), ret->text + NUMBER_DIGITS);
+	return true;
+}
+
+static void keep(struct esc_arena *arena, const char **text) {
+	*text = esc_arena_copy(arena, esc_str_of(*text)).ptr;
+}
+
+static bool decode_stub(json_t *json, struct esc_arena *arena, struct esc_stub *stub) {
+	json_int_t issued, expires, uid = 0;
+	json_t *groups;
+	stub->host = "";
+	if (json_unpack(json, "{ss ss ss ss ss sI sI so s?s s?I}", "id", &stub->id, "name",
+			&stub->name, "user", &stub->user, "issuer", &stub->issuer, "parent",
+			&stub->parent, "issued", &issued, "expires", &expires, "groups", &groups,
+			"host", &stub->host, "uid", &uid) < 0 ||
+	    strlen(stub->id) != ID_DIGITS || (*stub->parent && strlen(stub->parent) != ID_DIGITS))
+		return false;
+	const char **texts[] = { &stub->id,     &stub->name,   &stub->user,
+				 &stub->issuer, &stub->parent, &stub->host };
+	for (size_t i = 0; i < ESC_COUNT(texts); i++)
+		keep(arena, texts[i]);
+	stub->issued = issued;
+	stub->expires = expires;
+	stub->uid = (uid_t)uid;
+	stub->has_no_account = json_is_true(json_object_get(json, "no_account"));
+	for (size_t i = 0; i < json_array_size(groups); i++) {
+		struct esc_token_group group;
+		int membership;
+		if (json_unpack(json_array_get(groups, i), "[si]", &group.name, &membership) < 0 ||
+		    membership < ESC_GIVEN || membership > ESC_WITHHELD)
+			return false;
+		keep(arena, &group.name);
+		group.membership = (enum esc_membership)membership;
+		ESC_APPEND(arena, stub->groups, stub->group_count, group);
+	}
+	return true;
+}
+
+static int decode(struct esc_note note, struct esc_arena *arena, struct esc_roll *ret,
+		  struct esc_err *err) {
+	*ret = (struct esc_roll){ note };
+	json_auto_t *json = esc_note_decode(&note);
+	bool is_sound = !note.version || json_is_array(json);
+	for (size_t i = 0; is_sound && i < json_array_size(json); i++) {
+		struct esc_stub stub = { 0 };
+		is_sound = decode_stub(json_array_get(json, i), arena, &stub);
+		ESC_APPEND(arena, ret->stubs, ret->count, stub);
+	}
+	if (arena->exhausted)
+		return esc_fail_memory(err);
+	return is_sound ? 0 : esc_fail(err, -EIO, "cannot read the store's tokens");
+}
+
+int esc_roll_read(struct esc_service *service, const char *id, struct esc_arena *arena,
+		  struct esc_roll *ret, struct esc_err *err) {
+	struct esc_note note;
+	int rc = service->source->ops->note(service->source, NULL, esc_str_of(note_of(id).text),
+					    arena, &note, err);
+	return rc != 0 ? rc : decode(note, arena, ret, err);
+}
+
+int esc_roll_read_by_user(struct esc_service *service, const char *user, struct esc_arena *arena,
+			  struct esc_roll *ret, struct esc_err *err) {
+	struct esc_token_id id;
+	write_number(user, id.text);
+	return esc_roll_read(service, id.text, arena, ret, err);
+}
+
+int esc_rolls_read(struct esc_service *service, struct esc_arena *arena, struct esc_roll **ret,
+		   size_t *ret_count, struct esc_err *err) {
+	struct esc_notes notes = { 0 };
+	int rc = service->source->ops->notes(service->source, NULL, ESC_STR(NOTE_PREFIX), arena,
+					     &notes, err);
+	struct esc_err damage = { 0 };
+	if (notes.lacks_damaged)
+		rc = esc_damage_defer(rc, &damage, err);
+	if (rc != 0)
+		return rc;
+	struct esc_roll *rolls = ESC_NEW(arena, struct esc_roll, notes.count);
+	if (!rolls)
+		return esc_fail_memory(err);
+	for (size_t i = 0; rc == 0 && i < notes.count; i++)
+		rc = decode(notes.items[i], arena, &rolls[i], err);
+	*ret = rolls;
+	*ret_count = rc == 0 ? notes.count : 0;
+	return esc_damage_outcome(rc, &damage, err);
+}
+
+static json_t *encode_stub(const struct esc_stub *stub) {
+	json_t *groups = json_array();
+	for (size_t i = 0; i < stub->group_count; i++) {
+		const struct esc_token_group *group = &stub->groups[i];
+		if (json_array_append_new(groups,
+					  json_pack("[si]", group->name, group->membership)) < 0) {
+			json_decref(groups);
+			return NULL;
+		}
+	}
+	return json_pack("{ss ss ss ss ss sI sI so ss sI sb}", "id", stub->id, "name", stub->name,
+			 "user", stub->user, "issuer", stub->issuer, "parent", stub->parent,
+			 "issued", (json_int_t)stub->issued, "expires", (json_int_t)stub->expires,
+			 "groups", groups, "host", stub->host, "uid", (json_int_t)stub->uid,
+			 "no_account", stub->has_no_account);
+}
+
+void esc_roll_store(const struct esc_roll *roll, struct esc_transaction *transaction) {
+	json_auto_t *json = json_array();
+	for (size_t i = 0; i < roll->count; i++)
+		if (roll->stubs[i].id &&
+		    json_array_append_new(json, encode_stub(&roll->stubs[i])) < 0)
+			transaction->arena->exhausted = true;
+	struct esc_note note = roll->note;
+	note.value = esc_note_encode(transaction->arena, json);
+	note.is_announced = true;
+	if (json_array_size(json))
+		esc_transaction_put_note(transaction, NULL, note);
+	else
+		esc_transaction_remove_note(transaction, NULL, note);
+}
+
+void esc_stub_audit(const struct esc_stub *stub, const char *kind,
+		    struct esc_transaction *transaction) {
+	struct esc_str detail =
+		esc_arena_printf(transaction->arena, "%s of %s", stub->name, stub->user);
+	esc_transaction_audit(transaction, transaction->record,
+			      (struct esc_event){ .kind = esc_str_of(kind), .detail = detail });
+}
+
+struct wanted {
+	struct esc_service *service;
+	const char *id;
+};
+
+static int load(void *context, struct esc_cached *item, struct esc_err *err) {
+	const struct wanted *wanted = context;
+	struct esc_roll *roll = item->content = ESC_NEW(&item->arena, struct esc_roll, 1);
+	int rc = roll ? esc_roll_read(wanted->service, wanted->id, &item->arena, roll, err)
+		      : esc_fail_memory(err);
+	item->is_miss = rc == 0 && !roll->count;
+	return rc;
+}
+
+static const struct esc_stub *stub_in(const struct esc_roll *roll, const char *id) {
+	for (size_t i = 0; i < roll->count; i++)
+		if (CRYPTO_memcmp(roll->stubs[i].id, id, ID_DIGITS) == 0)
+			return &roll->stubs[i];
+	return NULL;
+}
+
+static void outdate(struct esc_service *service, struct esc_str name) {
+	ESC_AUTO(esc_name_set_done) struct esc_name_set owners = { 0 };
+	esc_cache_outdate(&service->cache, &(struct esc_news){ .names = { &name, 1 } }, &owners);
+}
+
+/* A token that the cache lacks is sought in the store too, since news of it may be on its way. */
+static int find(struct esc_service *service, const char *id, enum esc_patience patience,
+		struct esc_cached **ret_roll, const struct esc_stub **ret, struct esc_err *err) {
+	struct note_name name = note_of(id);
+	struct esc_str key = esc_str_of(name.text);
+	struct wanted wanted = { service, id };
+	struct esc_fetch fetch = { key, key, patience, load, &wanted };
+	int rc = esc_cache_get(&service->cache, &fetch, ret_roll, err);
+	if (rc != 0 || (*ret = stub_in((*ret_roll)->content, id)))
+		return rc;
+	if (patience == ESC_NO_WAIT)
+		return -EWOULDBLOCK;
+	ESC_ARENA(arena);
+	struct esc_roll stored;
+	rc = esc_roll_read(service, id, &arena, &stored, err);
+	if (rc != 0 || !stub_in(&stored, id))
+		return rc;
+	outdate(service, key);
+	esc_cached_release(ret_roll);
+	rc = esc_cache_get(&service->cache, &fetch, ret_roll, err);
+	*ret = rc == 0 ? stub_in((*ret_roll)->content, id) : NULL;
+	return rc;
+}
+
+int esc_lineage_find_at(struct esc_service *service, const char *id, int64_t now,
+			enum esc_patience patience, struct esc_lineage *ret, struct esc_err *err) {
+	for (size_t i = 0; i < ESC_TOKEN_GENERATIONS_MAX; i++) {
+		int rc = find(service, id, patience, &ret->rolls[i], &ret->stubs[i], err);
+		if (rc != 0 || !ret->stubs[i] || ret->stubs[i]->expires <= now)
+			return rc;
+		id = ret->stubs[i]->parent;
+		if (!*id) {
+			ret->count = i + 1;
+			break;
+		}
+	}
+	return 0;
+}
+
+int esc_lineage_find(struct esc_service *service, const char *id, enum esc_patience patience,
+		     struct esc_lineage *ret, struct esc_err *err) {
+	return esc_lineage_find_at(service, id, esc_clock_wall(), patience, ret, err);
+}
+
+void esc_lineage_done(struct esc_lineage *lineage) {
+	for (size_t i = 0; i < ESC_TOKEN_GENERATIONS_MAX; i++)
+		esc_cached_release(&lineage->rolls[i]);
+}
+
+void esc_rolls_outdate(struct esc_service *service, const struct esc_news *news) {
+	for (size_t i = 0; i < news->notes.count; i++)
+		if (esc_str_starts(news->notes.items[i], NOTE_PREFIX))
+			outdate(service, news->notes.items[i]);
+}

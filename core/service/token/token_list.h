@@ -1,0 +1,102 @@
+/* One user's tokens, which one note of the store holds. A token's text says which note that is. */
+#pragma once
+
+#include "core/model/user.h"
+#include "core/service/runtime/damage.h"
+#include "core/service/token/token.h"
+#include "core/service/txn/transaction.h"
+
+/* What a group is to a token. */
+enum esc_membership {
+	ESC_GIVEN,   /* it counts if the store's owner gave it, or the user has no account */
+	ESC_VOUCHED, /* it counts only while the user database lists the user in it */
+	ESC_WITHHELD,
+};
+
+struct esc_token_group {
+	const char *name;
+	enum esc_membership membership;
+};
+
+/* Accounts go by name. An id is the roll's number and the token's hash. */
+struct esc_stub {
+	const char *id, *name, *user, *issuer;
+	const char *parent; /* the id of the token that it was made with, or empty */
+	int64_t issued, expires;
+	struct esc_token_group *groups;
+	size_t group_count;
+	/* The host that made it, and the user's number there, which tell a new account of the same
+	 * name from the user's. The host is empty if that was not recorded. */
+	const char *host;
+	uid_t uid;
+	bool has_no_account; /* the user was only a name, from another host */
+};
+
+struct esc_roll {
+	struct esc_note note;
+	struct esc_stub *stubs;
+	size_t count;
+};
+
+struct esc_token_id {
+	char text[16 + 32 + 1];
+};
+
+/* Makes a new token's text. */
+int esc_token_draw(const char *user, struct esc_arena *arena, struct esc_str *ret,
+		   struct esc_err *err);
+/* False if the text cannot be a token. */
+bool esc_token_identify(struct esc_str text, struct esc_token_id *ret);
+
+/* These read the store itself. The first gives the roll that has the id, or would have it. */
+int esc_roll_read(struct esc_service *service, const char *id, struct esc_arena *arena,
+		  struct esc_roll *ret, struct esc_err *err);
+int esc_roll_read_by_user(struct esc_service *service, const char *user, struct esc_arena *arena,
+			  struct esc_roll *ret, struct esc_err *err);
+/* With ESC_INCOMPLETE, it gives those that are sound. */
+int esc_rolls_read(struct esc_service *service, struct esc_arena *arena, struct esc_roll **ret,
+		   size_t *ret_count, struct esc_err *err);
+/* Stores it with no stub whose id is NULL. */
+void esc_roll_store(const struct esc_roll *roll, struct esc_transaction *transaction);
+/* Takes out the tokens that have ended for good, with a record of each, and returns how many. One
+ * that only this host's clock says has expired stays, unless it has the name that is `wanted`,
+ * which may be NULL. */
+int esc_roll_prune(struct esc_roll *roll, const char *wanted, struct esc_transaction *transaction,
+		   struct esc_err *err);
+/* Prunes the roll that has the id, in a transaction of its own. */
+int esc_roll_sweep(struct esc_service *service, const char *id, struct esc_err *err);
+/* Removes the token at once if this host made it and has lost its account, so that making the
+ * account again does not revive it. A failure is reported. */
+void esc_stub_end_if_orphaned(struct esc_service *service, const struct esc_stub *stub);
+void esc_stub_audit(const struct esc_stub *stub, const char *kind,
+		    struct esc_transaction *transaction);
+
+/* A token, the one that it was made with, and so on. */
+struct esc_lineage {
+	size_t count; /* 0 if any of them has ended */
+	const struct esc_stub *stubs[ESC_TOKEN_GENERATIONS_MAX];
+	struct esc_cached *rolls[ESC_TOKEN_GENERATIONS_MAX];
+};
+
+#define ESC_LINEAGE(name) ESC_AUTO(esc_lineage_done) struct esc_lineage name = { 0 }
+
+/* Through the cache, so catch up first. */
+int esc_lineage_find(struct esc_service *service, const char *id, enum esc_patience patience,
+		     struct esc_lineage *ret, struct esc_err *err);
+/* The same as of a time since 1970. */
+int esc_lineage_find_at(struct esc_service *service, const char *id, int64_t now,
+			enum esc_patience patience, struct esc_lineage *ret, struct esc_err *err);
+void esc_lineage_done(struct esc_lineage *lineage);
+void esc_rolls_outdate(struct esc_service *service, const struct esc_news *news);
+
+/* Who the token's user is on this host. Returns 1, or 0 if the account has been deleted. */
+int esc_stub_user(const struct esc_service *service, const struct esc_stub *stub, uid_t *ret,
+		  struct esc_err *err);
+/* Returns 1 if the token is in force, and gives its user. Otherwise 0. */
+int esc_stub_is_in_force(struct esc_service *service, const struct esc_stub *stub, uid_t *ret,
+			 struct esc_err *err);
+/* What tells this host's user database from another's. Empty if it is not known. */
+const char *esc_stub_this_host(struct esc_arena *arena);
+/* Who a stub's user, issuer or group is on this host. */
+int esc_stub_account(const struct esc_service *service, enum esc_account_kind kind,
+		     const char *text, uint32_t *ret, struct esc_err *err);

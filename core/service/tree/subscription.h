@@ -1,0 +1,41 @@
+/* An environment's values, kept current for a command that runs for long. It keeps its leases, and
+ * never waits for a provider. Each new set of values, and each new failure, is audited as an open.
+ *
+ * What it holds outlasts a revision that cannot be evaluated and a provider that fails, but neither
+ * the caller's right to it nor a credential's expiry. */
+#pragma once
+
+#include "core/service/runtime/service.h"
+
+enum esc_turn {
+	ESC_UNCHANGED,
+	ESC_RENEWED,   /* the values are whole, and differ from the last */
+	ESC_EXPIRED,   /* the last values, with unknowns for what has expired or been refused */
+	ESC_WITHDRAWN, /* nothing may be kept: the root is an empty object */
+};
+
+/* It lasts until the next step. */
+struct esc_update {
+	enum esc_turn turn;
+	const struct esc_value *root; /* NULL until there have been values */
+	int failure;                  /* -errno while the latest values cannot be had */
+	/* These are empty unless something is wrong that was not at the last step. */
+	struct esc_err trouble;
+	struct esc_str diagnostics;
+};
+
+struct esc_follower;
+
+/* It becomes the service's listener. The caller is borrowed. */
+int esc_follower_new(struct esc_service *service, const struct esc_caller *caller,
+		     const struct esc_ref *ref, struct esc_follower **ret, struct esc_err *err);
+/* Accepts NULL. */
+void esc_follower_free(struct esc_follower *follower);
+
+/* Can be read from when it is time for a step. */
+int esc_follower_fd(const struct esc_follower *follower);
+void esc_follower_step(struct esc_follower *follower, struct esc_update *ret);
+/* For an update that could not be put to use: it will be given again after a pause, unless a newer
+ * one comes first. Returns whether the reason is a new one. */
+bool esc_follower_retry(struct esc_follower *follower, const struct esc_update *update,
+			const struct esc_err *reason);

@@ -1,0 +1,117 @@
+/* Environments as files: what is at a path such as `ORG/PROJECT/ENV/@TAG/KEY`. */
+#pragma once
+
+#include "core/format/listing.h"
+#include "core/service/runtime/service.h"
+
+/* Equal stamps mean equal content. Of two sightings of one path that overlap in time, the one with
+ * the lower stamp may be out of date. */
+struct esc_stamp {
+	uint64_t record, content;
+};
+
+#define ESC_DEFINITION_FILE "definition.yaml"
+
+/* What can be written, by those who may save the environment. It follows from the path alone. */
+enum esc_role {
+	ESC_FIXED,
+	ESC_WORKSPACE,  /* ENV/.esc */
+	ESC_DEFINITION, /* ENV/.esc/definition.yaml */
+	ESC_SCRATCH, /* any new name in ENV/.esc: an editor's own file, which the tree does not keep
+		      */
+	ESC_TAG_FOLDER, /* ENV/.esc/tags */
+	ESC_TAG,
+};
+
+/* The role that a regular file of this name has, or would have, in a directory. */
+enum esc_role esc_tree_role_in(enum esc_role directory, struct esc_str name);
+
+struct esc_file {
+	enum esc_file_type type;
+	enum esc_role role;
+	struct esc_str
+		bytes;   /* a file's content, a link's target, or a listing if one was asked for */
+	bool is_dynamic; /* a provider's result went into it */
+	bool is_pending; /* it waits for a provider, so it has no bytes yet */
+	/* No news would tell of its change. All its values then come from one lease, but it is not
+	 * called dynamic, since `stat` renews that too. */
+	bool is_polled;
+	int64_t renews; /* of either: until when it holds, on the steady clock; else 0 */
+	const struct esc_value *value; /* of a directory of values that was listed; else NULL */
+	enum esc_depth depth_of_keys;  /* in that value */
+	struct esc_stamp stamp;
+	int64_t modified; /* it has not changed since */
+
+	/* The org, project or environment that it belongs to. NULL if that does not exist. */
+	const struct esc_record *record;
+	uint32_t revision;
+	bool takes_rwx; /* it is under an `@N` that `rx` does not open */
+	struct esc_ids subjects;
+	/* For a search with a caller: how many bytes at the end of the path the audit log must not
+	 * have. They are keys that are inside a secret, or may be. */
+	size_t secret_tail;
+
+	/* For a search with a caller: the policies of the org and the project that it is in, each a
+	 * `struct esc_policy`. NULL for those that are above the site. */
+	struct esc_cached *held_above[ESC_PROJECT];
+
+	struct esc_cached *held_record, *held_content, *held_bytes;
+};
+
+#define ESC_FILE(name) ESC_AUTO(esc_file_done) struct esc_file name = { 0 }
+
+/* Where the tree is to be found by those who read it: what is at `root` is in `directory`. */
+struct esc_site {
+	struct esc_str directory, root;
+};
+
+struct esc_search {
+	struct esc_str path; /* no slash at either end; the empty path is the top */
+	enum esc_patience patience;
+	/* Gives a directory's names too. With a caller in the demand, that makes it an open: the
+	 * providers that the content needs are called. Otherwise only those that the type needs. */
+	bool wants_content;
+	struct esc_demand demand;
+	const struct esc_caller *sponsor; /* as in struct esc_opening */
+	struct esc_site site;
+};
+
+static inline bool esc_search_opens(const struct esc_search *search) {
+	return search->wants_content && search->demand.caller;
+}
+
+/* It is the same for everyone, so check access before giving anything away. A missing file is no
+ * error. A failed evaluation is -EBADMSG, which leaves the record and the revision set.
+ * So do -EINPROGRESS, while providers are running, and -ENODATA, if there is no caller to run them
+ * for. Call esc_file_done() whatever the result. */
+int esc_tree_find(struct esc_service *service, const struct esc_search *search,
+		  struct esc_file *ret, struct esc_err *err);
+void esc_file_done(struct esc_file *file);
+
+static inline bool esc_stamp_eq(struct esc_stamp a, struct esc_stamp b) {
+	return a.record == b.record && a.content == b.content;
+}
+
+static inline bool esc_stamp_before(struct esc_stamp a, struct esc_stamp b) {
+	return a.record != b.record ? a.record < b.record : a.content < b.content;
+}
+
+struct esc_opening {
+	const struct esc_caller *caller;
+	/* The kernel, which knows the caller's groups, has applied the file's present policy. */
+	bool vouched_for;
+	struct esc_str path;
+	const struct esc_file *file;
+	int outcome; /* of finding it */
+	enum esc_patience patience;
+	/* If set, it is this one's access that counts. The caller is still the one recorded. */
+	const struct esc_caller *sponsor;
+};
+
+/* Whether the caller may read the file or list the directory: 0 or -EACCES. */
+int esc_tree_permit(const struct esc_opening *opening);
+/* The same, and it records the attempt. Serve the file only if this returns 0. */
+int esc_tree_admit(struct esc_service *service, const struct esc_opening *opening,
+		   struct esc_err *err);
+/* Whether those two would look at the caller's supplementary groups. */
+bool esc_tree_needs_groups(const struct esc_opening *opening);

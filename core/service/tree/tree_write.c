@@ -1,0 +1,217 @@
+#include "core/service/tree/tree_write.h"
+
+#include "core/lang/edit/compare.h"
+#include "core/lang/edit/seal.h"
+#include "core/service/desk.h"
+#include "core/service/env/version.h"
+#include "core/service/txn/authz.h"
+#include "core/service/upstream/change.h"
+
+/* Who makes the changes: this service, or the one that it mirrors. */
+static const struct keeper {
+	__typeof__(esc_env_save) *save;
+	__typeof__(esc_env_tag) *tag;
+	__typeof__(esc_env_untag) *untag;
+	__typeof__(esc_env_create) *create;
+	__typeof__(esc_env_delete_empty) *delete_empty;
+} here = { esc_env_save, esc_env_tag, esc_env_untag, esc_env_create, esc_env_delete_empty },
+  upstream = { esc_upstream_save, esc_upstream_tag, esc_upstream_untag, esc_upstream_create,
+	       esc_upstream_delete_empty };
+
+static const struct keeper *keeper_of(const struct esc_tree_change *change) {
+	return change->service->upstream ? &upstream : &here;
+}
+
+/* The environment that the path is in, and the path's last name as a tag. */
+static struct esc_ref ref_of(const struct esc_tree_change *change) {
+	struct esc_ref ref = { 0 };
+	struct esc_str part = { 0 };
+	for (struct esc_str rest = change->path; rest.len;) {
+		esc_str_cut(rest, '/', &part, &rest);
+		(void)esc_name_append(&ref.name, part, NULL);
+	}
+	if (change->role == ESC_TAG)
+		(void)esc_version_parse(part, &ref.version, NULL);
+	return ref;
+}
+
+int esc_tree_begin_write(const struct esc_tree_change *change, struct esc_base *ret,
+			 struct esc_err *err) {
+	struct esc_ref ref = ref_of(change);
+	ESC_HELD(held);
+	int rc = esc_guard_find(change->service, change->caller, &ref.name, ESC_MAY_SAVE, &held,
+				err);
+	if (rc != 0)
+		return rc;
+	const struct esc_record *record = held->content;
+	*ret = (struct esc_base){ record->id, record->latest };
+	return 0;
+}
+
+static void note(const struct esc_tree_change *change, struct esc_str reason) {
+	struct esc_service *service = change->service;
+	struct esc_ref ref = ref_of(change);
+	struct esc_err ignored = { 0 };
+	ESC_HELD(held);
+	if (esc_service_catch_up(service, ESC_MAY_WAIT, &ignored) < 0 ||
+	    esc_catalog_record(service, &ref.name, ESC_MAY_WAIT, &held, &ignored) != 0)
+		return;
+	ESC_ARENA(arena);
+	if (esc_rejections_set(&service->rejections, held->content, reason))
+		esc_service_outdate(service, esc_arena_printf(&arena, "%s/", ref.name.text));
+}
+
+/* Adds the reason to any diagnostics. Neither may quote what was written. */
+static void reject(const struct esc_tree_change *change, struct esc_buf *text, const char *reason) {
+	struct esc_err line = { 0 };
+	esc_err_prefix(&line, "a write to %.*s by user %u was refused: %s", (int)change->path.len,
+		       change->path.ptr, change->caller->uid, reason);
+	esc_service_report(change->service, &line);
+	esc_buf_printf(text, "%s\n", line.msg);
+	note(change, esc_buf_str(text));
+}
+
+void esc_tree_note_abandoned(const struct esc_tree_change *change, const char *reason) {
+	ESC_BUF(text);
+	reject(change, &text, reason);
+}
+
+static int write_tag(const struct esc_tree_change *change, struct esc_str bytes, bool check_only,
+		     struct esc_err *err) {
+	struct esc_ref ref = ref_of(change);
+	struct esc_str text = esc_str_trim(bytes);
+	struct esc_version target;
+	uint32_t revision;
+	ESC_HELD(held);
+	int rc = esc_guard_find(change->service, change->caller, &ref.name, ESC_MAY_SAVE, &held,
+				err);
+	if (rc != 0)
+		return rc;
+	text = esc_str_from(text, esc_str_starts(text, "@"));
+	if (!text.len || esc_version_parse(text, &target, NULL) < 0 ||
+	    esc_record_readable(held->content, &target, &revision, NULL) < 0)
+		return esc_fail(err, -EBADMSG,
+				"write the number of a revision that is not retracted, or the name "
+				"of a tag");
+	return check_only ? 0
+			  : keeper_of(change)->tag(change->service, change->caller, &ref, &target,
+						   err);
+}
+
+/* The other messages may quote the text. */
+static const char *reason_for(int rc, const struct esc_err *err) {
+	if (rc == -ENOMEM)
+		return "its evaluation takes too much memory";
+	if (rc == -EINVAL)
+		return "it holds a secret that cannot be encrypted, or YAML that cannot be read; "
+		       "`escfs env edit -f` shows where";
+	return rc == -EACCES || rc == -ENOENT ? "the environment, or one that it refers to, is "
+						"closed to that user or does not exist"
+					      : err->msg;
+}
+
+/* Only the service has the key of an environment that it keeps. */
+static int read_in_clear(struct esc_service *service, const struct esc_record *record,
+			 uint32_t revision, struct esc_arena *arena, struct esc_str *text) {
+	struct esc_err ignored = { 0 };
+	struct esc_stored stored;
+	if (service->upstream) {
+		int rc = ESC_ASK(service->upstream, definition,
+				 &((struct esc_ref){ record->name, { revision } }), true, arena,
+				 &stored, &ignored);
+		if (rc == 0)
+			*text = stored.text;
+		return rc;
+	}
+	const struct esc_cipher *cipher;
+	int rc = service->source->ops->cipher(service->source, record, arena, &cipher, &ignored);
+	return rc != 0 ? rc : esc_unseal(arena, ESC_STR(""), *text, cipher, text, &ignored);
+}
+
+/* Whether the revision after the base is this text. Sealing it again would give other bytes. */
+static bool was_saved(const struct esc_tree_change *change, const struct esc_name *name,
+		      struct esc_str text, const struct esc_base *base) {
+	struct esc_source *source = change->service->source;
+	struct esc_err ignored = { 0 };
+	ESC_ARENA(arena);
+	ESC_HELD(held);
+	if (esc_guard_find(change->service, change->caller, name, ESC_MAY_SAVE, &held, &ignored) !=
+	    0)
+		return false;
+	const struct esc_record *record = held->content;
+	uint32_t revision = base->revision + 1;
+	struct esc_str sealed;
+	if (!esc_id_eq(&record->id, &base->id) ||
+	    source->ops->definition(source, record, revision, &arena, &sealed, &ignored) != 0)
+		return false;
+	/* Decrypting is audited by a service, so it is done only if plaintext has to be compared.
+	 */
+	struct esc_str clear = sealed;
+	return esc_definition_matches(text, sealed, sealed) ||
+	       (read_in_clear(change->service, record, revision, &arena, &clear) == 0 &&
+		esc_definition_matches(text, sealed, clear));
+}
+
+int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
+		   struct esc_base *base, bool check_only, struct esc_err *err) {
+	struct esc_ref ref = ref_of(change);
+	ESC_BUF(full);
+	ESC_BUF(withheld);
+	struct esc_definition definition = { ESC_STR(ESC_DEFINITION_FILE),
+					     bytes,
+					     &full,
+					     &withheld,
+					     base,
+					     .unless_unchanged = true,
+					     .check_only = check_only };
+	int rc = change->role == ESC_TAG ? write_tag(change, bytes, check_only, err)
+					 : keeper_of(change)->save(change->service, change->caller,
+								   &ref.name, &definition, err);
+	/* This is asked afterwards, since a dead worker's request may reach a service at any time.
+	 */
+	if (rc < 0 && change->may_be_made && change->role == ESC_DEFINITION &&
+	    was_saved(change, &ref.name, bytes, base)) {
+		esc_err_clear(err);
+		base->revision += !check_only;
+		return 0;
+	}
+	if (rc < 0)
+		reject(change, &withheld, reason_for(rc, err));
+	else if (change->role == ESC_TAG && !check_only) /* a new revision clears it by itself */
+		note(change, ESC_STR(""));
+	return rc == -EINVAL || rc == -ENOMEM ? -EBADMSG : rc;
+}
+
+static int name_of(const struct esc_tree_change *change, struct esc_name *ret,
+		   struct esc_err *err) {
+	*ret = (struct esc_name){ 0 };
+	int rc = esc_name_extend(ret, change->path, err);
+	return rc < 0 && (ret->level == ESC_ENV || memchr(change->path.ptr, '@', change->path.len))
+		       ? -EPERM
+		       : rc;
+}
+
+int esc_tree_make_directory(const struct esc_tree_change *change, struct esc_err *err) {
+	struct esc_name name;
+	int rc = name_of(change, &name, err);
+	if (rc == 0)
+		rc = keeper_of(change)->create(change->service, change->caller, &name, NULL, err);
+	if (rc != -EEXIST || !change->may_be_made || !change->service->upstream ||
+	    name.level != ESC_ENV)
+		return rc;
+	esc_err_clear(err);
+	return esc_upstream_finish_create(change->service, change->caller, &name, err);
+}
+
+int esc_tree_remove_directory(const struct esc_tree_change *change, struct esc_err *err) {
+	struct esc_name name;
+	int rc = name_of(change, &name, err);
+	return rc < 0 ? rc
+		      : keeper_of(change)->delete_empty(change->service, change->caller, &name,
+							err);
+}
+
+int esc_tree_remove_tag(const struct esc_tree_change *change, struct esc_err *err) {
+	struct esc_ref ref = ref_of(change);
+	return keeper_of(change)->untag(change->service, change->caller, &ref, err);
+}

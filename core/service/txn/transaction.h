@@ -1,0 +1,65 @@
+/* How every change is made: read, decide, commit, and start again if someone else came first. */
+#pragma once
+
+#include "core/service/txn/authz.h"
+
+struct esc_transaction {
+	struct esc_service *service;
+	const struct esc_caller *caller;
+	struct esc_arena *arena;   /* lasts for one try */
+	struct esc_mark mark;      /* the caller, now */
+	const char *kind;          /* names the change in the audit log */
+	struct esc_record *record; /* the one being dealt with; it may not exist */
+	struct esc_change change;
+	/* Checks that read imports. Their verdicts tell of the imports' secrets, so they are
+	 * audited even if nothing is committed. */
+	struct esc_event *checks;
+	size_t check_count;
+	/* Several steps of a save need the latest definition, which is read from the source once.
+	 */
+	struct esc_text_read {
+		struct esc_id id;
+		uint32_t revision;
+		struct esc_str text;
+	} last_read;
+};
+
+/* Checks the caller, changes records and adds actions. With no action, nothing is committed. */
+typedef int esc_plan(struct esc_transaction *transaction, void *context, struct esc_err *err);
+
+/* The plan starts at the record of that name. A refusal is audited too. */
+int esc_transact(struct esc_service *service, const struct esc_caller *caller,
+		 const struct esc_name *name, const char *kind, esc_plan *plan, void *context,
+		 struct esc_err *err);
+
+/* A record as the change so far leaves it: a copy, to change, which lasts for the try. */
+int esc_transaction_read(struct esc_transaction *transaction, const struct esc_name *name,
+			 struct esc_record **ret, struct esc_err *err);
+/* A note as it is stored, whatever the change does to it. With no record, one of the store's. */
+int esc_transaction_note(struct esc_transaction *transaction, const struct esc_record *record,
+			 struct esc_str name, struct esc_note *ret, struct esc_err *err);
+
+/* These fail only by exhausting the arena. */
+void esc_transaction_add(struct esc_transaction *transaction, struct esc_action action);
+/* These take a note that was read, once in a change. Its value must last for the try. */
+void esc_transaction_put_note(struct esc_transaction *transaction, const struct esc_record *record,
+			      struct esc_note note);
+void esc_transaction_remove_note(struct esc_transaction *transaction,
+				 const struct esc_record *record, struct esc_note note);
+/* Stores the record as it will stand when the plan returns. */
+void esc_transaction_store(struct esc_transaction *transaction, const struct esc_record *record);
+/* Stores it and audits that. Unless the event has its own, the path is the record's and the kind is
+ * the transaction's; of the rest, only the revision and the detail are read. */
+void esc_transaction_record(struct esc_transaction *transaction, const struct esc_record *record,
+			    struct esc_event event);
+/* The same without storing. */
+void esc_transaction_audit(struct esc_transaction *transaction, const struct esc_record *record,
+			   struct esc_event event);
+
+/* What a change, which may be NULL, will store. NULL or false if it has no such action. */
+const struct esc_record *esc_change_record(const struct esc_change *change,
+					   const struct esc_name *name);
+const struct esc_str *esc_change_definition(const struct esc_change *change,
+					    const struct esc_id *id, uint32_t revision);
+bool esc_change_grants(const struct esc_change *change, const struct esc_id *imported,
+		       const struct esc_id *importer);

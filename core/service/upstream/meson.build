@@ -1,1 +1,0 @@
-upstream_sources = files('calls.c', 'change.c', 'grants.c', 'identity.c', 'values.c')

@@ -1,0 +1,399 @@
+#include "core/store/sqlite.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/base/file.h"
+#include "core/base/lock.h"
+#include "core/store/change_counter.h"
+#include "core/store/filesystem.h"
+#include "core/store/row_checksum.h"
+#include "core/store/snapshot.h"
+#include "core/store/sql.h"
+
+#define DATABASE "/store.db"
+
+enum {
+	LAYOUT = 1,        /* of the tables; kept in user_version */
+	FEED_LENGTH = 1024 /* positions that the feed remembers */
+};
+
+static const char tables[] =
+	"CREATE TABLE item (key BLOB NOT NULL UNIQUE, version INTEGER NOT NULL, value BLOB NOT "
+	"NULL);"
+	"CREATE TABLE feed (position INTEGER, key BLOB, PRIMARY KEY (position, key)) WITHOUT ROWID;"
+	"CREATE TABLE clock (version INTEGER NOT NULL, position INTEGER NOT NULL);"
+	"INSERT INTO clock VALUES (0, 1);"
+	"PRAGMA user_version = 1;";
+
+struct embedded {
+	struct esc_store store;
+	char *database;
+	/* Apart, so that no read waits for a flush to disk. The writer is closed for as long as the
+	 * disk has been full or read-only since the store was opened. */
+	struct esc_sql reader, writer;
+	struct esc_beacon beacon;
+};
+
+struct clock {
+	uint64_t version;  /* counts commits */
+	uint64_t position; /* counts announced commits */
+};
+
+static struct embedded *embedded_of(struct esc_store *store) {
+	return (struct embedded *)store;
+}
+
+static int finish(int rc, const struct esc_arena *arena, struct esc_err *err) {
+	return rc >= 0 && arena->exhausted ? esc_fail_memory(err) : ESC_MIN(rc, 0);
+}
+
+/* Keys are text, so none that starts with the prefix sorts after this. */
+static struct esc_str prefix_end(struct esc_str prefix, struct esc_arena *arena) {
+	return esc_arena_printf(arena, "%.*s\xff", (int)prefix.len, prefix.ptr);
+}
+
+static int get(struct esc_store *store, struct esc_str key, struct esc_arena *arena,
+	       struct esc_item *ret, struct esc_err *err) {
+	struct esc_sql *sql = &embedded_of(store)->reader;
+	ESC_LOCKED(&sql->mutex);
+	ESC_QUERY(query) = { sql, "SELECT version, value FROM item WHERE key = ?1", { key } };
+	int rc = esc_query_step(&query, err);
+	*ret = (struct esc_item){ .key = key };
+	if (rc > 0) {
+		ret->version = esc_query_integer(&query, 0);
+		ret->value = esc_query_blob(&query, 1, arena);
+		ret->is_damaged = esc_stamp_refutes(ret);
+	}
+	return finish(rc, arena, err);
+}
+
+static int scan(struct esc_store *store, const struct esc_scan *scan, struct esc_arena *arena,
+		struct esc_items *ret, struct esc_err *err) {
+	struct esc_sql *sql = &embedded_of(store)->reader;
+	ESC_LOCKED(&sql->mutex);
+	ESC_QUERY(query) = {
+		sql,
+		"SELECT key, version, CASE WHEN ?4 THEN NULL ELSE value END FROM item "
+		"WHERE key > ?1 AND key < ?2 ORDER BY key LIMIT ?3",
+		{ scan->after.len ? scan->after : scan->prefix, prefix_end(scan->prefix, arena) },
+		{ scan->limit ? (int64_t)scan->limit : -1, scan->keys_only },
+	};
+	*ret = (struct esc_items){ 0 };
+	int rc;
+	while ((rc = esc_query_step(&query, err)) > 0 && !arena->exhausted) {
+		struct esc_item item = {
+			.key = esc_query_blob(&query, 0, arena),
+			.version = esc_query_integer(&query, 1),
+			.value = esc_query_blob(&query, 2, arena),
+		};
+		item.is_damaged = !scan->keys_only && esc_stamp_refutes(&item);
+		ESC_APPEND(arena, ret->items, ret->count, item);
+	}
+	return finish(rc, arena, err);
+}
+
+static int read_clock(struct esc_sql *sql, struct clock *ret, struct esc_err *err) {
+	ESC_QUERY(query) = { sql, "SELECT version, position FROM clock" };
+	int rc = esc_query_step(&query, err);
+	if (rc <= 0)
+		return rc < 0 ? rc : esc_fail(err, -EIO, "the store is damaged: it has no clock");
+	*ret = (struct clock){ esc_query_integer(&query, 0), esc_query_integer(&query, 1) };
+	return 0;
+}
+
+static int check_guard(struct esc_sql *sql, const struct esc_guard *guard, struct esc_err *err) {
+	ESC_QUERY(query) = { sql, "SELECT version FROM item WHERE key = ?1", { guard->key } };
+	int rc = esc_query_step(&query, err);
+	if (rc < 0)
+		return rc;
+	return guard->version == (rc ? esc_query_integer(&query, 0) : 0) ? 0 : -EAGAIN;
+}
+
+static int apply(struct esc_sql *sql, const struct esc_write *write, const struct clock *next,
+		 struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_query query = { sql,
+				   NULL,
+				   { write->key, write->value },
+				   { (int64_t)next->version, (int64_t)next->position } };
+	switch (write->kind) {
+	case ESC_PUT:
+		query.text = "INSERT OR REPLACE INTO item VALUES (?1, ?3, ?2)";
+		query.integers[0] = (int64_t)esc_stamp_of(next->version, write->key, write->value);
+		break;
+	case ESC_REMOVE:
+		query.text = "DELETE FROM item WHERE key = ?1";
+		break;
+	case ESC_REMOVE_PREFIX:
+		query.text = "DELETE FROM item WHERE key >= ?1 AND key < ?2";
+		query.blobs[1] = prefix_end(write->key, &arena);
+		break;
+	}
+	int rc = finish(esc_query_run(query, err), &arena, err);
+	if (rc < 0 || !write->announced)
+		return rc;
+	query.text = "INSERT OR IGNORE INTO feed VALUES (?4, ?1)";
+	return esc_query_run(query, err);
+}
+
+static int transact(struct embedded *self, const struct esc_commit *commit, size_t *ret_guard,
+		    struct esc_err *err) {
+	struct esc_sql *sql = &self->writer;
+	struct clock clock = { 0 };
+	int rc = read_clock(sql, &clock, err);
+	for (size_t i = 0; rc == 0 && i < commit->guard_count; i++) {
+		const struct esc_guard *guard = &commit->guards[i];
+		if (guard->key.len)
+			rc = check_guard(sql, guard, err);
+		else if (guard->version != clock.position)
+			rc = -EAGAIN;
+		*ret_guard = i;
+	}
+	clock.version++;
+	clock.position += esc_commit_announces(commit);
+	for (size_t i = 0; rc == 0 && i < commit->write_count; i++)
+		rc = apply(sql, &commit->writes[i], &clock, err);
+	if (rc == 0)
+		rc = esc_query_run(
+			(struct esc_query){
+				sql, "UPDATE clock SET version = ?3, position = ?4",
+				.integers = { (int64_t)clock.version, (int64_t)clock.position } },
+			err);
+	if (rc == 0)
+		rc = esc_query_run(
+			(struct esc_query){ sql, "DELETE FROM feed WHERE position <= ?3",
+					    .integers = { (int64_t)clock.position - FEED_LENGTH } },
+			err);
+	if (rc < 0)
+		return rc;
+
+	/* A quiet commit, too, corrects a beacon that an interrupted writer left ahead. */
+	ESC_FD(beacon) = -1;
+	if (esc_commit_announces(commit) || !esc_beacon_shows(&self->beacon, clock.position)) {
+		beacon = esc_beacon_set(&self->beacon, clock.position, err);
+		if (beacon < 0)
+			return beacon;
+	}
+	rc = esc_sql_script(sql, "COMMIT", err);
+	if (rc == 0 && beacon >= 0)
+		esc_beacon_confirm(beacon, clock.position);
+	return rc;
+}
+
+static void roll_back(struct esc_sql *sql) {
+	if (sql->db && !sqlite3_get_autocommit(sql->db))
+		(void)esc_sql_script(sql, "ROLLBACK", &(struct esc_err){ 0 });
+}
+
+/* Returns the layout, which is 0 in a new database. */
+static int read_layout(struct esc_sql *sql, struct esc_err *err) {
+	ESC_QUERY(query) = { sql, "PRAGMA user_version" };
+	int rc = esc_query_step(&query, err);
+	if (rc < 0)
+		return rc;
+	uint64_t layout = esc_query_integer(&query, 0);
+	if (layout > LAYOUT)
+		return esc_fail(err, -ENOTSUP,
+				"the store was written by a newer escfs; upgrade to use it");
+	return (int)layout;
+}
+
+static int make_tables(struct embedded *self, struct esc_err *err) {
+	struct esc_sql *sql = &self->writer;
+	int rc = read_layout(sql, err);
+	if (rc != 0)
+		return ESC_MIN(rc, 0);
+	ESC_SQL_LOCK(lock) = esc_sql_lock(self->beacon.path, err);
+	rc = lock < 0 ? lock : esc_sql_script(sql, "BEGIN IMMEDIATE", err);
+	if (rc == 0)
+		rc = read_layout(sql, err); /* another process may have been quicker */
+	if (rc == 0)
+		rc = esc_sql_script(sql, tables, err);
+	return rc < 0 ? rc : esc_sql_script(sql, "COMMIT", err);
+}
+
+/* SQLite would open a database that it cannot write, and blame the journal's absence. */
+static int check_writable(const char *database, struct esc_err *err) {
+	if (faccessat(AT_FDCWD, database, W_OK, AT_EACCESS) == 0)
+		return 0;
+	int rc = esc_fail_errno(err, "cannot use the store %s", ESC_QUOTE_TEXT(database));
+	return rc == -EROFS ? rc : -EIO;
+}
+
+/* Opens both connections. On a full or read-only disk it fails, but leaves the reader open if the
+ * database can be read. */
+static int open_connections(struct embedded *self, struct esc_err *err) {
+	int rc = check_writable(self->database, err);
+	if (rc == 0)
+		rc = esc_sql_open(&self->writer, self->database, err);
+	if (rc == 0)
+		rc = make_tables(self, err);
+	if (rc == 0)
+		rc = esc_sql_open(&self->reader, self->database, err);
+	if (rc == 0)
+		return 0;
+	esc_sql_close(&self->writer);
+	esc_sql_close(&self->reader);
+	struct esc_err ignored = { 0 };
+	if ((rc != -ENOSPC && rc != -EROFS) ||
+	    esc_sql_open_read_only(&self->reader, self->database, &ignored) < 0 ||
+	    read_layout(&self->reader, &ignored) <= 0)
+		esc_sql_close(&self->reader);
+	return rc == -EROFS ? -EIO : rc;
+}
+
+/* The reader is opened anew too: a process's connections share the journal's index, which the
+ * reader has mapped read-only. */
+static int open_writer(struct embedded *self, struct esc_err *err) {
+	ESC_LOCKED(&self->reader.mutex);
+	if (self->reader.db && !sqlite3_get_autocommit(self->reader.db)) /* a snapshot */
+		return esc_fail(err, -EIO,
+				"cannot write to the store %s: its disk is full or read-only",
+				ESC_QUOTE_TEXT(self->database));
+	esc_sql_close(&self->reader);
+	return open_connections(self, err);
+}
+
+static int commit(struct esc_store *store, const struct esc_commit *commit, size_t *ret_guard,
+		  struct esc_err *err) {
+	struct embedded *self = embedded_of(store);
+	ESC_LOCKED(&self->writer.mutex);
+	int rc = self->writer.db ? 0 : open_writer(self, err);
+	if (rc < 0)
+		return rc;
+	ESC_SQL_LOCK(lock) = esc_sql_lock(self->beacon.path, err);
+	rc = lock < 0 ? lock : esc_sql_script(&self->writer, "BEGIN IMMEDIATE", err);
+	if (rc == 0)
+		rc = transact(self, commit, ret_guard, err);
+	roll_back(&self->writer);
+	return rc;
+}
+
+static bool moved(struct esc_store *store, uint64_t position) {
+	return position == 0 || !esc_beacon_shows(&embedded_of(store)->beacon, position);
+}
+
+static int read_feed(struct esc_sql *sql, uint64_t since, struct esc_arena *arena,
+		     struct esc_changes *ret, struct esc_err *err) {
+	struct clock clock;
+	int rc = read_clock(sql, &clock, err);
+	if (rc < 0)
+		return rc;
+	*ret = (struct esc_changes){
+		.position = clock.position,
+		.everything = since == 0 || since > clock.position ||
+			      clock.position - since > FEED_LENGTH,
+	};
+	if (ret->everything)
+		return 0;
+	ESC_QUERY(query) = { sql, "SELECT DISTINCT key FROM feed WHERE position > ?3",
+			     .integers = { (int64_t)since } };
+	while ((rc = esc_query_step(&query, err)) > 0 && !arena->exhausted)
+		ESC_APPEND(arena, ret->keys, ret->count, esc_query_blob(&query, 0, arena));
+	return finish(rc, arena, err);
+}
+
+static int changes(struct esc_store *store, uint64_t since, struct esc_arena *arena,
+		   struct esc_changes *ret, struct esc_err *err) {
+	struct esc_sql *sql = &embedded_of(store)->reader;
+	ESC_LOCKED(&sql->mutex);
+	int rc = esc_sql_script(sql, "BEGIN", err);
+	if (rc == 0)
+		rc = read_feed(sql, since, arena, ret, err);
+	roll_back(sql);
+	return rc;
+}
+
+static int watch(struct esc_store *store, struct esc_err *err) {
+	return esc_beacon_watch(&embedded_of(store)->beacon, err);
+}
+
+static int snapshot(struct esc_store *store, struct esc_err *err) {
+	return esc_sql_snapshot(&embedded_of(store)->reader, err);
+}
+
+static void destroy(struct esc_store *store) {
+	struct embedded *self = embedded_of(store);
+	esc_sql_close(&self->reader);
+	esc_sql_close(&self->writer);
+	esc_beacon_close(&self->beacon);
+	free(self->database);
+	free(self);
+}
+
+/* SQLite gives its journals the mode of the database, so make that here. Not with open():
+ * closing any descriptor of the file would drop the locks that this process holds on it. */
+static int make_files(const char *directory, const char *database, struct esc_err *err) {
+	int rc = esc_filesystem_check_local(directory, err);
+	if (rc == 0)
+		rc = esc_dir_make(directory, err);
+	if (rc < 0 || faccessat(AT_FDCWD, database, R_OK, AT_EACCESS) == 0)
+		return rc;
+	if (errno != ENOENT)
+		return esc_fail(err, -EIO, "cannot use the store %s: %s", ESC_QUOTE_TEXT(directory),
+				strerror(errno));
+	if (esc_dir_is_empty(directory) > 0)
+		(void)chmod(directory, 0700);
+	if (mknod(database, S_IFREG | 0600, 0) < 0 && errno != EEXIST)
+		return esc_fail_errno(err, "cannot use the store %s", ESC_QUOTE_TEXT(directory));
+	return esc_dir_sync(directory, err);
+}
+
+/* SQLite takes a damaged journal for a short one, and an emptied database for a new one. */
+static int check_nothing_lost(struct embedded *self, struct esc_err *err) {
+	uint64_t confirmed = esc_beacon_confirmed(&self->beacon);
+	struct clock clock = { 0 };
+	int rc = read_clock(&self->reader, &clock, err);
+	if (rc < 0 || clock.position >= confirmed)
+		return rc;
+	return esc_fail(
+		err, -EIO,
+		"the store is damaged: its latest changes are lost; restore a backup to a new "
+		"directory or, to go on without them, stop all that uses it and remove %s",
+		ESC_QUOTE_TEXT(self->beacon.path));
+}
+
+int esc_embedded_open(const char *directory, struct esc_store **ret, struct esc_err *err) {
+	static const struct esc_store_ops ops = { get,     scan,  commit,  moved,
+						  changes, watch, destroy, snapshot };
+	struct embedded *self = malloc(sizeof(*self));
+	char *database;
+	if (!self || asprintf(&database, "%s" DATABASE, directory) < 0) {
+		free(self);
+		return esc_fail_memory(err);
+	}
+	*self = (struct embedded){
+		.store.ops = &ops,
+		.database = database,
+		.reader.mutex = PTHREAD_MUTEX_INITIALIZER,
+		.writer.mutex = PTHREAD_MUTEX_INITIALIZER,
+	};
+
+	int rc = make_files(directory, database, err);
+	if (rc == 0)
+		rc = esc_beacon_open(&self->beacon, directory, err);
+	if (rc == 0)
+		rc = open_connections(self, err);
+	if (rc < 0 && self->reader.db) {
+		esc_err_clear(err);
+		rc = 0;
+	}
+	if (rc == 0)
+		rc = check_nothing_lost(self, err);
+	if (rc < 0) {
+		destroy(&self->store);
+		return rc;
+	}
+	*ret = &self->store;
+	return 0;
+}
+
+bool esc_embedded_exists(const char *directory) {
+	ESC_ARENA(arena);
+	return access(esc_arena_printf(&arena, "%s" DATABASE, directory).ptr, F_OK) == 0 ||
+	       errno != ENOENT;
+}

@@ -1,0 +1,81 @@
+#include "fs/cache/attr.h"
+
+#include "fs/cache/inotify.h"
+#include "fs/shm/write_buffer.h"
+
+#define NO_GROUP ((gid_t)-2)
+
+mode_t esc_type_bits(enum esc_file_type type) {
+	if (type == ESC_UNDECIDED)
+		return 0;
+	if (type == ESC_SYMLINK)
+		return S_IFLNK;
+	return type == ESC_DIRECTORY ? S_IFDIR : S_IFREG;
+}
+
+static enum esc_rights rights_to_open(enum esc_file_type type) {
+	return type == ESC_DIRECTORY ? ESC_MAY_OPEN : ESC_READ;
+}
+
+void esc_inode_policy(const struct esc_fs *fs, const struct esc_inode *inode,
+		      struct esc_policy *ret) {
+	const struct esc_entry *entry = esc_at(&fs->table, inode->entry);
+	const struct esc_policy *policy = &esc_entry_rule(&fs->table, entry)->policy;
+	const struct esc_draft *draft = esc_at(&fs->table, inode->draft);
+	const struct esc_mount_options *options = fs->options;
+	enum esc_rights opening = rights_to_open(inode->state.type);
+	bool is_fixed = entry->role == ESC_FIXED || options->is_read_only;
+	if (draft)
+		*ret = (struct esc_policy){ draft->uid, draft->gid, 0600 };
+	else if (inode->state.type == ESC_SYMLINK)
+		*ret = (struct esc_policy){ policy->uid, policy->gid, 0777 };
+	else if (options->has_uid)
+		*ret = (struct esc_policy){ options->uid, options->gid, (uint16_t)(opening << 6) };
+	else if (!esc_entry_is_holder(&fs->table, entry))
+		esc_policy_derive(policy, entry->takes_rwx ? 0 : opening,
+				  is_fixed ? opening : opening | ESC_WRITE, ret);
+	else if (!entry->parent && options->allow_other)
+		/* With group bits, the kernel would ask for the top's ACL on every walk through it.
+		 */
+		*ret = (struct esc_policy){ policy->uid, NO_GROUP, policy->mode & ~S_IRWXG };
+	else
+		*ret = *policy;
+}
+
+/* A watch hears of a deletion when the file is last let go, if it still has no link then. One that
+ * is bind-mounted is never let go, and should look alive. */
+static bool looks_deleted(const struct esc_inode *inode) {
+	return inode->deleted &&
+	       (!inode->pinned || esc_clock_steady() - inode->deleted < ESC_SECOND);
+}
+
+double esc_inode_stat(const struct esc_fs *fs, const struct esc_inode *inode, struct stat *ret) {
+	const struct esc_entry *entry = esc_at(&fs->table, inode->entry);
+	bool current = esc_inode_is_current(&fs->table, inode);
+	const struct esc_state *state = current ? &entry->state : &inode->state;
+	const struct esc_draft *draft = esc_at(&fs->table, inode->draft);
+	if (draft)
+		state = &draft->state;
+	struct esc_policy policy;
+	esc_inode_policy(fs, inode, &policy);
+	*ret = (struct stat){
+		.st_ino = state->ino,
+		.st_mode = esc_type_bits(state->type) | policy.mode,
+		/* For a directory, 1 tells `find` that links are not counted. */
+		.st_nlink = !looks_deleted(inode),
+		.st_uid = policy.uid,
+		.st_gid = policy.gid,
+		.st_size = state->size,
+		.st_blocks = (state->size + 511) / 512,
+		.st_atim = esc_timespec(state->mtime),
+		.st_mtim = esc_timespec(state->mtime),
+		.st_ctim = esc_timespec(
+			ESC_MAX(state->mtime, esc_entry_rule(&fs->table, entry)->ctime)),
+	};
+	if (!current || state->type == ESC_SYMLINK || esc_watchers_lack_census(entry))
+		return 0;
+	if (!entry->renews || (state->type != ESC_REGULAR && entry->depth != ESC_ENV))
+		return ESC_LONG_TIMEOUT;
+	double left = (double)(entry->renews - esc_clock_steady()) / ESC_SECOND;
+	return ESC_MAX(0, ESC_MIN(left, ESC_LONG_TIMEOUT));
+}

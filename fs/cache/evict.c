@@ -1,0 +1,88 @@
+#include "fs/cache/evict.h"
+
+#include <sys/eventfd.h>
+
+#include "core/base/limits.h"
+#include "fs/cache/invalidate.h"
+
+enum {
+	HIGH_BYTES = 96 * ESC_MIB,
+	LOW_BYTES = HIGH_BYTES / 2,
+	/* For the kernel to say that it has forgotten. */
+	FORGETTING_MS = 50,
+};
+
+struct shedding {
+	struct esc_table *table;
+	struct esc_arena arena;
+	esc_offset *revisions; /* whose names the kernel has */
+	size_t count;
+};
+
+/* What is in use cannot be shed, so more must gather before it is worth looking again. */
+static bool is_due(const struct esc_fs *fs) {
+	return fs->table.pool->live > ESC_MAX(HIGH_BYTES, fs->shed_floor + LOW_BYTES);
+}
+
+void esc_shed_soon(struct esc_fs *fs) {
+	if (is_due(fs))
+		eventfd_write(fs->wake, 1);
+}
+
+static bool is_revision(const struct esc_entry *entry) {
+	struct esc_str name = esc_entry_name(entry);
+	return entry->depth == ESC_ENV + 1 && name.ptr[0] == '@' && esc_is_digit(name.ptr[1]);
+}
+
+/* Drafts and rules point at the other kinds. */
+static bool is_unused(const struct esc_entry *entry) {
+	return entry->role == ESC_FIXED && !entry->rule && !entry->first_child && !entry->inodes &&
+	       !entry->sightings && entry->dirt == ESC_CLEAN;
+}
+
+static void forget_below(struct esc_table *table, struct esc_entry *parent) {
+	for (esc_offset *link = &parent->first_child; *link;) {
+		struct esc_entry *entry = esc_at(table, *link);
+		forget_below(table, entry);
+		if (is_unused(entry))
+			esc_entry_remove(table, link);
+		else
+			link = &entry->next_sibling;
+	}
+}
+
+static void drop_contents(struct shedding *shedding, struct esc_entry *entry) {
+	struct esc_table *table = shedding->table;
+	const struct esc_blob *content = esc_at(table, entry->content);
+	if (content && !content->handles) /* or its next reader would pay for a second copy */
+		esc_blob_assign(table, &entry->content, 0);
+	if (is_revision(entry) && entry->inodes)
+		ESC_APPEND(&shedding->arena, shedding->revisions, shedding->count,
+			   esc_offset_of(table, entry));
+	for (struct esc_entry *child = esc_at(table, entry->first_child); child;
+	     child = esc_at(table, child->next_sibling))
+		drop_contents(shedding, child);
+}
+
+int esc_shed(struct esc_fs *fs) {
+	struct esc_table *table = &fs->table;
+	struct shedding shedding = { table };
+	pthread_mutex_lock(&table->mutex);
+	struct esc_entry *top = esc_entry_at_path(table, ESC_STR(""));
+	uint64_t before = table->pool->live;
+	bool goes_on = fs->is_shedding;
+	if (is_due(fs) || goes_on) {
+		drop_contents(&shedding, top);
+		if (table->pool->live > LOW_BYTES || goes_on)
+			forget_below(table, top);
+		fs->shed_floor = table->pool->live;
+		fs->is_shedding =
+			table->pool->live > LOW_BYTES && (!goes_on || table->pool->live < before);
+	}
+	fs->shed_floor = ESC_MIN(fs->shed_floor, table->pool->live);
+	pthread_mutex_unlock(&table->mutex);
+	for (size_t i = 0; fs->is_shedding && !goes_on && i < shedding.count; i++)
+		esc_push_eviction(fs, esc_at(table, shedding.revisions[i]));
+	esc_arena_done(&shedding.arena);
+	return fs->is_shedding ? FORGETTING_MS : -1;
+}

@@ -1,0 +1,237 @@
+#include "fs/cache/inotify.h"
+
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "core/base/file.h"
+#include "core/service/tree/dir_snapshot.h"
+#include "fs/cache/invalidate.h"
+#include "fs/cache/root.h"
+#include "fs/daemon/mountpoint.h"
+#include "fs/request/process.h"
+#include "fs/request/requests.h"
+
+enum {
+	/* Past this, one event with no name stands for the rest. */
+	NAMED_MAX = 256
+};
+
+bool esc_watchers_lack_census(const struct esc_entry *entry) {
+	return !entry->census && entry->depth >= ESC_ENV && entry->state.type == ESC_DIRECTORY;
+}
+
+/* A census of .esc/ renders every file in it, which is not done on a mere chance. */
+static bool is_meta(const struct esc_entry *entry) {
+	return esc_str_is(esc_entry_name(entry), ESC_META_DIR);
+}
+
+void esc_watchers_expect(struct esc_fs *fs, struct esc_entry *directory) {
+	if (directory->census || directory->wants_census || is_meta(directory))
+		return;
+	directory->wants_census = true;
+	esc_push_soon(fs, directory, ESC_DIRTY);
+}
+
+bool esc_watchers_is_own(fuse_req_t req) {
+	pid_t tid = fuse_req_ctx(req)->pid;
+	return tid && tid == esc_fs_of(req)->toucher.tid;
+}
+
+/* Through a failure the last census stands. Where there is none, all will seem new afterwards. */
+static bool take_census(struct esc_fs *fs, const struct esc_entry *directory, struct esc_buf *ret) {
+	struct esc_search search = { esc_entry_path(directory), .site = esc_fs_site(fs) };
+	if (esc_census_take(fs->service, search, ret, &(struct esc_err){ 0 }) == 0)
+		return true;
+	esc_buf_done(ret);
+	return false;
+}
+
+/* Hold the lock. */
+static void keep_census(struct esc_table *table, struct esc_entry *directory,
+			const struct esc_buf *census) {
+	esc_offset blob = directory->inodes ? esc_blob_copy(table, esc_buf_str(census)) : 0;
+	esc_blob_assign(table, &directory->census, blob);
+	esc_blob_assign(table, &blob, 0);
+	directory->wants_census = false;
+}
+
+int esc_watchers_prepare(fuse_req_t req, struct esc_entry *entry) {
+	struct esc_fs *fs = esc_fs_of(req);
+	{
+		ESC_LOCKED(&fs->table.mutex);
+		if (!esc_watchers_lack_census(entry) || esc_watchers_is_own(req))
+			return 0;
+		if (entry->depth > ESC_ENV && entry->path[entry->path_len - entry->name_len] != '@')
+			esc_watchers_expect(fs, entry);
+	}
+	if (esc_request_patience() == ESC_NO_WAIT)
+		return -EWOULDBLOCK;
+	/* `ls -l` of a project must not evaluate its environments. */
+	if (!esc_may_be_adding_watch(fuse_req_ctx(req)->pid))
+		return 0;
+	uint64_t news = fs->table.roots->news;
+	ESC_BUF(census);
+	take_census(fs, entry, &census);
+	ESC_LOCKED(&fs->table.mutex);
+	if (!entry->census)
+		keep_census(&fs->table, entry, &census);
+	if (news != fs->table.roots->news)
+		esc_push_soon(fs, entry, ESC_DIRTY);
+	return 0;
+}
+
+/* What to tell the watchers of one directory. */
+struct tidings {
+	struct esc_fs *fs;
+	struct esc_entry *directory;
+	struct esc_buf changed; /* a listing */
+	bool has_nameless;
+};
+
+static void tidings_done(struct tidings *tidings) {
+	esc_buf_done(&tidings->changed);
+}
+
+static bool is_listed(struct esc_str listing, struct esc_str name) {
+	size_t offset = 0, count = 0;
+	for (struct esc_listed child;
+	     count++ < NAMED_MAX && esc_listing_next(listing, &offset, &child);)
+		if (esc_str_is(name, child.name))
+			return true;
+	return false;
+}
+
+/* Hold the lock for these two. A census cannot see a change in what a provider gives. */
+static bool add_renewed(struct tidings *tidings) {
+	struct esc_table *table = &tidings->fs->table;
+	bool any = false;
+	for (const struct esc_entry *child = esc_at(table, tidings->directory->first_child); child;
+	     child = esc_at(table, child->next_sibling)) {
+		any |= child->was_renewed;
+		if (child->was_renewed &&
+		    !is_listed(esc_buf_str(&tidings->changed), esc_entry_name(child)))
+			esc_listing_add(&tidings->changed, child->state.type, "",
+					esc_entry_name(child));
+	}
+	return any;
+}
+
+/* 0 unless it is a directory that the kernel has. */
+static uint64_t id_of(const struct esc_table *table, const struct esc_entry *entry) {
+	const struct esc_inode *inode = esc_inode_of_directory(table, entry);
+	return inode ? inode->id : 0;
+}
+
+/* Setting a directory's time takes its lock, which a slow lookup in it would be holding. */
+static bool is_locked(const struct tidings *tidings, const struct esc_entry *entry) {
+	uint64_t id = id_of(&tidings->fs->table, entry);
+	return id && esc_queue_has_lookup(esc_requests_queue(tidings->fs->requests), id);
+}
+
+static bool would_wait(struct tidings *tidings) {
+	size_t offset = 0, count = 0;
+	for (struct esc_listed child;
+	     esc_listing_next(esc_buf_str(&tidings->changed), &offset, &child);) {
+		tidings->has_nameless |= child.type == ESC_UNDECIDED || ++count > NAMED_MAX;
+		if (child.type == ESC_DIRECTORY &&
+		    is_locked(tidings, esc_entry_find(&tidings->fs->table, tidings->directory,
+						      esc_str_of(child.name))))
+			return true;
+	}
+	return tidings->has_nameless && is_locked(tidings, tidings->directory);
+}
+
+/* Nothing that is mounted inside, or that a link leads to, is touched. */
+static int reach(int directory, const char *path) {
+	struct open_how how = { .flags = O_PATH | O_CLOEXEC,
+				.resolve = RESOLVE_NO_XDEV | RESOLVE_NO_SYMLINKS };
+	return (int)syscall(SYS_openat2, directory, path, &how, sizeof(how));
+}
+
+/* The mtime alone, since that makes IN_MODIFY. */
+static bool touch(const struct tidings *tidings, int directory, const char *name) {
+	struct esc_table *table = &tidings->fs->table;
+	struct esc_queue *queue = esc_requests_queue(tidings->fs->requests);
+	ESC_FD(fd) = reach(directory, name);
+	pthread_mutex_lock(&table->mutex);
+	uint64_t id =
+		id_of(table, strcmp(name, ".") == 0
+				     ? tidings->directory
+				     : esc_entry_find(table, tidings->directory, esc_str_of(name)));
+	pthread_mutex_unlock(&table->mutex);
+	const struct timespec times[] = { { .tv_nsec = UTIME_OMIT }, { .tv_nsec = UTIME_NOW } };
+	bool is_done = fd >= 0 && (!id || esc_queue_claim(queue, id)) &&
+		       utimensat(fd, "", times, AT_EMPTY_PATH) == 0;
+	esc_queue_unclaim(queue);
+	return is_done;
+}
+
+static void touch_all(void *context) {
+	const struct tidings *tidings = context;
+	const struct esc_fs *fs = tidings->fs;
+	ESC_FD(top) = open(fs->options->directory, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	if (esc_mountpoint_device_at(top, "") != fs->shared->device)
+		return;
+	const char *path = tidings->directory->path + esc_top_entry(fs)->path_len;
+	ESC_FD(directory) = reach(top, *path ? path + (*path == '/') : ".");
+	bool has_nameless = tidings->has_nameless;
+	size_t offset = 0, count = 0;
+	for (struct esc_listed child;
+	     count++ < NAMED_MAX &&
+	     esc_listing_next(esc_buf_str(&tidings->changed), &offset, &child);)
+		has_nameless |=
+			child.type != ESC_UNDECIDED && !touch(tidings, directory, child.name);
+	if (has_nameless)
+		touch(tidings, directory, ".");
+}
+
+/* Hold the lock. What is beneath a tag or .esc/ is no news to the directory that they are in. */
+static void pass_on_renewal(struct esc_table *table, struct esc_entry *directory) {
+	for (struct esc_entry *child = esc_at(table, directory->first_child); child;
+	     child = esc_at(table, child->next_sibling))
+		child->was_renewed = false;
+	bool is_tag = directory->depth == ESC_ENV + 1 && esc_entry_name(directory).ptr[0] == '@';
+	directory->was_renewed = directory->depth > ESC_ENV && !is_tag && !is_meta(directory);
+}
+
+bool esc_watchers_tell(struct esc_fs *fs, struct esc_entry *directory) {
+	struct esc_table *table = &fs->table;
+	pthread_mutex_lock(&table->mutex);
+	bool is_due = directory->census || directory->wants_census;
+	pthread_mutex_unlock(&table->mutex);
+	if (!is_due)
+		return true;
+	ESC_BUF(census);
+	ESC_AUTO(tidings_done) struct tidings tidings = { fs, directory };
+	bool is_taken = take_census(fs, directory, &census);
+
+	pthread_mutex_lock(&table->mutex);
+	bool is_first = !directory->census;
+	if (is_taken && !is_first)
+		tidings.has_nameless = esc_census_compare(esc_blob_bytes(table, directory->census),
+							  esc_buf_str(&census), &tidings.changed);
+	bool has_renewed = add_renewed(&tidings), must_wait = would_wait(&tidings);
+	if (has_renewed && !must_wait)
+		pass_on_renewal(table, directory);
+	if (is_first)
+		keep_census(table, directory, &census);
+	pthread_mutex_unlock(&table->mutex);
+	if (must_wait || !(tidings.changed.len || tidings.has_nameless))
+		return !must_wait;
+
+	/* In this order, a worker that dies between the two leaves no one untold. */
+	esc_aside_run(&fs->toucher, touch_all, &tidings);
+	ESC_LOCKED(&table->mutex);
+	if (is_taken)
+		keep_census(table, directory, &census);
+	return true;
+}
+
+void esc_watchers_tell_of_open_file(struct esc_fs *fs, const struct esc_entry *file) {
+	ESC_AUTO(tidings_done) struct tidings tidings = { fs, esc_at(&fs->table, file->parent) };
+	esc_listing_add(&tidings.changed, ESC_REGULAR, "", esc_entry_name(file));
+	esc_aside_run(&fs->toucher, touch_all, &tidings);
+}

@@ -1,0 +1,295 @@
+#include "fs/cache/invalidate.h"
+
+#include <sys/eventfd.h>
+
+#include "fs/cache/inotify.h"
+#include "fs/cache/resolve.h"
+#include "fs/request/requests.h"
+
+enum {
+	NOTHING_LEFT = -1,
+	IN_FLIGHT_MS =
+		10, /* an inode's lookup has been answered, but the kernel has yet to see that */
+	PARKED_MS = 20,
+	STORE_FAILED_MS = 1000,
+	/* Once looks that failed have taken this long, the main thread turns to its other work. */
+	WASTED_MS_MAX = 1000,
+};
+
+struct push {
+	struct esc_fs *fs;
+	bool names; /* and not attributes alone */
+	int again;
+	int wasted_ms;
+};
+
+struct notice {
+	uint64_t id;
+	uint64_t parent; /* the directory that must drop its name, or 0 */
+	uint64_t generation;
+	int64_t mtime;
+	bool unnames, is_file, is_open;
+	struct esc_str name;
+	struct fuse_session *session;
+};
+
+void esc_push_soon(struct esc_fs *fs, struct esc_entry *entry, enum esc_dirt dirt) {
+	esc_entry_soil(&fs->table, entry, dirt);
+	eventfd_write(fs->wake, 1);
+}
+
+void esc_push_listen(void *context, const char *name) {
+	struct esc_fs *fs = context;
+	ESC_LOCKED(&fs->table.mutex);
+	fs->table.roots->news++;
+	struct esc_entry *entry = esc_entry_at_path(&fs->table, esc_str_of(name ? name : ""));
+	if (entry)
+		esc_push_soon(fs, entry,
+			      !name || entry->depth == ESC_ENV ? ESC_DIRTY_BELOW : ESC_DIRTY);
+}
+
+static void try_later(struct push *push, struct esc_entry *entry, int delay) {
+	esc_entry_soil(&push->fs->table, entry, ESC_DIRTY);
+	push->again = push->again == NOTHING_LEFT ? delay : ESC_MIN(push->again, delay);
+}
+
+static bool must_lose_name(const struct push *push, const struct esc_inode *inode) {
+	return push->names && inode->named && !esc_inode_is_current(&push->fs->table, inode);
+}
+
+static bool needs_notice(const struct push *push, const struct esc_entry *entry,
+			 const struct esc_inode *inode) {
+	return must_lose_name(push, inode) || (entry->renews && inode->named && push->names) ||
+	       inode->generation != esc_entry_generation(&push->fs->table, entry) ||
+	       (inode->state.type == ESC_DIRECTORY && inode->state.mtime != entry->state.mtime);
+}
+
+static uint64_t take_name(struct esc_table *table, struct esc_entry *entry,
+			  const struct esc_inode *inode) {
+	const struct esc_inode *successor = esc_inode_find(table, entry, &entry->state);
+	/* To drop the name of a directory that is in use would detach the mounts beneath it. */
+	if (successor && entry->state.type == ESC_DIRECTORY)
+		return 0;
+	/* `tail -F` follows only a new st_ino, but `cp` fails if one appears while it opens. */
+	if (!successor && inode->handles && inode->state.type == ESC_REGULAR)
+		entry->state.ino = ++table->roots->last_ino;
+	const struct esc_inode *parent =
+		esc_inode_of_directory(table, esc_at(table, entry->parent));
+	return parent ? parent->id : 0;
+}
+
+/* Inodes come and go between notices, so they are taken in the order of their ids. */
+static bool next_notice(struct push *push, struct esc_entry *entry, struct notice *notice) {
+	struct esc_table *table = &push->fs->table;
+	ESC_LOCKED(&table->mutex);
+	struct esc_inode *next = NULL;
+	for (struct esc_inode *inode = esc_at(table, entry->inodes);
+	     inode && inode->id > notice->id; inode = esc_at(table, inode->next))
+		if (needs_notice(push, entry, inode))
+			next = inode;
+	if (!next)
+		return false;
+	*notice = (struct notice){
+		.id = next->id,
+		.generation = esc_entry_generation(table, entry),
+		.mtime = entry->state.mtime,
+		.unnames = must_lose_name(push, next),
+		.is_file = next->state.type == ESC_REGULAR,
+		.is_open = next->handles,
+		.name = esc_entry_name(entry),
+		.session = push->fs->session,
+	};
+	if (notice->unnames)
+		notice->parent = take_name(table, entry, next);
+	if (notice->parent && notice->is_file)
+		next->deleted = esc_clock_steady();
+	return true;
+}
+
+static void note_delivery(struct push *push, struct esc_entry *entry, const struct notice *notice,
+			  int rc) {
+	struct esc_table *table = &push->fs->table;
+	ESC_LOCKED(&table->mutex);
+	struct esc_inode *inode = esc_at(table, entry->inodes);
+	while (inode && inode->id != notice->id)
+		inode = esc_at(table, inode->next);
+	if (!inode || !inode->lookups)
+		return;
+	if (rc == -ENOENT) { /* that, or a FORGET is on its way */
+		try_later(push, entry, IN_FLIGHT_MS);
+		return;
+	}
+	inode->generation = ESC_MAX(inode->generation, notice->generation);
+	if (inode->state.type == ESC_DIRECTORY)
+		inode->state.mtime = notice->mtime;
+	/* A directory that has come back meanwhile may have been given its name again. */
+	if (notice->unnames && !esc_inode_is_current(table, inode)) {
+		inode->named = false;
+		pthread_cond_broadcast(&table->released);
+	}
+}
+
+/* Only a deletion is heard by a watch on the file. A directory would stay dead if it came back. */
+static void drop_name(void *context) {
+	const struct notice *notice = context;
+	struct esc_str name = notice->name;
+	if (notice->is_file)
+		fuse_lowlevel_notify_delete(notice->session, notice->parent, notice->id, name.ptr,
+					    name.len);
+	else
+		fuse_lowlevel_notify_inval_entry(notice->session, notice->parent, name.ptr,
+						 name.len);
+}
+
+/* Not while a slow lookup has the directory's lock: this would wait for that, and every other
+ * lookup there for this. */
+static bool drop_name_if_free(struct esc_fs *fs, struct notice *notice) {
+	struct esc_queue *queue = esc_requests_queue(fs->requests);
+	if (!esc_queue_claim(queue, notice->parent))
+		return false;
+	esc_aside_run(&fs->notifier, drop_name, notice);
+	esc_queue_unclaim(queue);
+	return true;
+}
+
+static bool try_to_drop_name(struct esc_fs *fs, const struct esc_entry *entry,
+			     struct notice *notice) {
+	struct esc_queue *queue = esc_requests_queue(fs->requests);
+	if (esc_queue_has_lookup(queue, notice->parent))
+		return false;
+	if (notice->is_file && notice->is_open && entry->role == ESC_FIXED)
+		esc_watchers_tell_of_open_file(fs, entry);
+	return drop_name_if_free(fs, notice);
+}
+
+static void notify(struct push *push, struct esc_entry *entry) {
+	struct fuse_session *session = push->fs->session;
+	for (struct notice notice = { 0 }; next_notice(push, entry, &notice);) {
+		if (notice.parent && !try_to_drop_name(push->fs, entry, &notice)) {
+			notice.unnames = false;
+			ESC_LOCKED(&push->fs->table.mutex);
+			try_later(push, entry, PARKED_MS);
+		}
+		/* Attributes and ACL only: the pages still belong to whoever has it open. */
+		note_delivery(push, entry, &notice,
+			      fuse_lowlevel_notify_inval_inode(session, notice.id, -1, 0));
+	}
+}
+
+void esc_push_eviction(struct esc_fs *fs, struct esc_entry *directory) {
+	struct esc_table *table = &fs->table;
+	pthread_mutex_lock(&table->mutex);
+	const struct esc_inode *parent =
+		esc_inode_of_directory(table, esc_at(table, directory->parent));
+	struct notice notice = { .parent = parent ? parent->id : 0,
+				 .name = esc_entry_name(directory),
+				 .session = fs->session };
+	pthread_mutex_unlock(&table->mutex);
+	if (notice.parent)
+		(void)drop_name_if_free(fs, &notice);
+}
+
+static int look_again(struct esc_fs *fs, struct esc_entry *entry, bool listed) {
+	ESC_SIGHTING(sighting) = { fs, ESC_MAY_WAIT, entry, .wants_content = listed };
+	int rc = esc_sight(&sighting);
+	return rc < 0 || sighting.outcome == -EBADMSG || sighting.outcome == -ENODATA
+		       ? rc
+		       : sighting.outcome;
+}
+
+static void visit(struct push *push, struct esc_entry *entry, enum esc_dirt dirt);
+
+/* A handler may be here while the main thread sheds. */
+static void visit_children(struct push *push, const struct esc_entry *entry) {
+	struct esc_table *table = &push->fs->table;
+	ESC_LOCKED(&table->mutex);
+	for (struct esc_entry *child = esc_at(table, entry->first_child); child;
+	     child = esc_at(table, child->next_sibling)) {
+		child->sightings++;
+		pthread_mutex_unlock(&table->mutex);
+		visit(push, child, ESC_DIRTY_BELOW);
+		pthread_mutex_lock(&table->mutex);
+		child->sightings--;
+	}
+}
+
+static bool is_stalled(const struct push *push) {
+	return push->wasted_ms > WASTED_MS_MAX;
+}
+
+static void visit(struct push *push, struct esc_entry *entry, enum esc_dirt dirt) {
+	struct esc_table *table = &push->fs->table;
+	pthread_mutex_lock(&table->mutex);
+	bool is_cached = entry->inodes, listed = entry->listed;
+	pthread_mutex_unlock(&table->mutex);
+	int64_t began = esc_clock_steady();
+	if (is_cached && push->names && !is_stalled(push) &&
+	    look_again(push->fs, entry, listed) < 0) {
+		push->wasted_ms += (int)((esc_clock_steady() - began) / ESC_MILLISECOND);
+		ESC_LOCKED(&table->mutex);
+		try_later(push, entry, STORE_FAILED_MS);
+	}
+	if (is_stalled(push)) {
+		ESC_LOCKED(&table->mutex);
+		esc_entry_soil(table, entry, dirt);
+		return;
+	}
+	pthread_mutex_lock(&table->mutex);
+	/* The watchers of a directory that has gone can be reached only while it has its name. */
+	bool tells_first = entry->census && entry->state.type != ESC_DIRECTORY;
+	pthread_mutex_unlock(&table->mutex);
+	if (is_cached && !tells_first)
+		notify(push, entry);
+	/* A watch keeps an inode in the kernel, even when what is above it has been dropped. */
+	if (dirt == ESC_DIRTY_BELOW)
+		visit_children(push, entry);
+	if (is_cached && push->names && !esc_watchers_tell(push->fs, entry)) {
+		ESC_LOCKED(&table->mutex);
+		try_later(push, entry, PARKED_MS);
+	}
+	if (tells_first)
+		notify(push, entry);
+}
+
+static struct esc_entry *take_dirty(struct esc_table *table, esc_offset *list,
+				    enum esc_dirt *ret_dirt) {
+	ESC_LOCKED(&table->mutex);
+	struct esc_entry *entry = esc_at(table, *list);
+	if (entry) {
+		*list = entry->next_dirty;
+		*ret_dirt = entry->dirt;
+		entry->dirt = ESC_CLEAN;
+	}
+	return entry;
+}
+
+int esc_push_changes(struct esc_fs *fs) {
+	struct push push = { fs, .names = true, .again = NOTHING_LEFT };
+	struct esc_err err = { 0 };
+	if (esc_service_catch_up(fs->service, ESC_MAY_WAIT, &err) < 0) {
+		if (strcmp(err.msg, fs->trouble.msg) != 0)
+			fs->options->report(err.msg);
+		fs->trouble = err;
+		return STORE_FAILED_MS;
+	}
+	esc_err_clear(&fs->trouble);
+	/* What is soiled from now on is for the next call, so that this one ends. */
+	pthread_mutex_lock(&fs->table.mutex);
+	esc_offset list = fs->table.roots->dirty;
+	fs->table.roots->dirty = 0;
+	pthread_mutex_unlock(&fs->table.mutex);
+	enum esc_dirt dirt;
+	for (struct esc_entry *entry; (entry = take_dirty(&fs->table, &list, &dirt));)
+		visit(&push, entry, dirt);
+	return is_stalled(&push) ? push.wasted_ms : push.again;
+}
+
+int esc_push_policy(struct esc_fs *fs, struct esc_entry *holder) {
+	struct push push = { fs, .names = false, .again = NOTHING_LEFT };
+	if (look_again(fs, holder, false) < 0)
+		return -EIO;
+	visit(&push, holder, holder->depth == ESC_ENV ? ESC_DIRTY_BELOW : ESC_DIRTY);
+	if (push.again != NOTHING_LEFT)
+		eventfd_write(fs->wake, 1);
+	return 0;
+}

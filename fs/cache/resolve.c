@@ -1,0 +1,311 @@
+#include "fs/cache/resolve.h"
+
+#include "fs/cache/evict.h"
+#include "fs/cache/invalidate.h"
+#include "fs/request/requests.h"
+#include "fs/shm/write_buffer.h"
+
+/* How long after an open a file keeps its st_ino, however short its lease. */
+#define OPENING_TIME (500 * ESC_MILLISECOND)
+/* An outage fails every request alike, and is logged once in this time. */
+#define COMPLAINT_TIME (5 * ESC_SECOND)
+
+enum {
+	/* More than this takes too long to hash or copy on a thread that reads requests. */
+	QUICK_BYTES = 64 * 1024,
+	/* Not 0, which `test -s` and tar would take at its word. */
+	PLACEHOLDER_BYTES = 4096,
+	OVERTAKEN = 1,
+};
+
+static bool is_listing(const struct esc_sighting *sighting) {
+	return sighting->file.type == ESC_DIRECTORY && sighting->wants_content &&
+	       !sighting->file.is_pending;
+}
+
+static bool is_rule_of(const struct esc_rule *rule, const struct esc_record *record) {
+	return esc_policy_eq(&rule->policy, &record->policy) &&
+	       rule->has_defaults == record->has_defaults &&
+	       esc_policy_eq(&rule->defaults, &record->defaults);
+}
+
+static void note_policy(struct esc_table *table, const struct esc_entry *entry,
+			const struct esc_file *file) {
+	const struct esc_entry *holder = esc_at(table, entry->holder);
+	struct esc_rule *rule = esc_entry_rule(table, entry);
+	if (!file->record || holder->depth != file->record->name.level ||
+	    file->stamp.record <= rule->serial)
+		return;
+	if (rule->is_set && !is_rule_of(rule, file->record)) {
+		rule->generation++;
+		rule->ctime = esc_clock_wall();
+		rule->changed = esc_clock_steady();
+	}
+	if (!esc_id_eq(&rule->id, &file->record->id))
+		esc_scratch_clear(table, holder);
+	rule->id = file->record->id;
+	rule->policy = file->record->policy;
+	rule->has_defaults = file->record->has_defaults;
+	rule->defaults = file->record->defaults;
+	rule->is_set = true;
+	rule->serial = file->stamp.record;
+}
+
+/* A revision takes `rwx` from when it is neither the latest nor tagged. */
+static void note_rights(struct esc_table *table, struct esc_entry *entry,
+			const struct esc_file *file) {
+	if (!file->revision || entry->takes_rwx == file->takes_rwx ||
+	    file->stamp.record < esc_entry_rule(table, entry)->serial)
+		return;
+	if (entry->inodes) {
+		entry->rights_changes++;
+		entry->rights_changed = esc_clock_steady();
+	}
+	esc_in_order();
+	entry->takes_rwx = file->takes_rwx;
+}
+
+/* A whole second at least, for programs that compare no finer. */
+static int64_t next_mtime(const struct esc_entry *entry, const struct esc_file *file) {
+	if (!entry->state.mtime && !file->is_dynamic && !file->is_pending)
+		return ESC_MAX(file->modified, 1);
+	/* Its bytes are the first, but an inode is known by its mtime. */
+	if (entry->is_placeholder && file->type == ESC_REGULAR)
+		return entry->state.mtime + 1;
+	return ESC_MAX(esc_clock_wall(), entry->state.mtime + ESC_SECOND);
+}
+
+static void note_content(struct esc_sighting *sighting, const struct esc_digest *digest) {
+	struct esc_entry *entry = sighting->entry;
+	const struct esc_file *file = &sighting->file;
+	bool is_directory = file->type == ESC_DIRECTORY;
+	bool differs = digest && !esc_digest_eq(digest, &entry->digest);
+	if (file->type != entry->state.type || (differs && (!is_directory || entry->listed))) {
+		entry->was_renewed |= file->is_dynamic && file->type == ESC_REGULAR &&
+				      entry->state.type == ESC_REGULAR && !entry->is_placeholder;
+		entry->digest = (struct esc_digest){ 0 }; /* so that a later worker does it again */
+		esc_in_order();
+		entry->state.mtime = next_mtime(entry, file);
+		entry->state.type = file->type;
+		entry->state.size = is_directory ? 0 : (uint32_t)file->bytes.len;
+		entry->listed = entry->is_placeholder = false;
+		if (entry->rule && file->type == ESC_NO_FILE)
+			esc_scratch_clear(&sighting->fs->table, entry);
+		esc_blob_assign(&sighting->fs->table, &entry->content, 0);
+	}
+	esc_in_order();
+	if (digest)
+		entry->digest = *digest;
+	entry->listed |= is_listing(sighting);
+	if (!esc_stamp_eq(entry->stamp, file->stamp))
+		entry->stamped = ++sighting->fs->table.roots->stamps;
+	entry->stamp = file->stamp;
+}
+
+/* Whether it is a dynamic file whose bytes are not at hand, or have never been asked for. */
+static bool is_unopened(const struct esc_sighting *sighting) {
+	const struct esc_entry *entry = sighting->entry;
+	const struct esc_file *file = &sighting->file;
+	if (file->type != ESC_REGULAR || file->is_pending)
+		return file->type == ESC_REGULAR;
+	return file->is_dynamic && !sighting->wants_content &&
+	       (entry->state.type != ESC_REGULAR || entry->is_placeholder);
+}
+
+/* One that was a file before keeps its size and mtime until it is opened. */
+static void note_unopened(struct esc_sighting *sighting) {
+	struct esc_entry *entry = sighting->entry;
+	if (entry->state.type == ESC_REGULAR)
+		return;
+	note_content(sighting, &(struct esc_digest){ 0 });
+	entry->state.size = PLACEHOLDER_BYTES;
+	entry->is_placeholder = true;
+	entry->stamp.content = 0;
+}
+
+/* A program that goes by `stat`, as nginx does, would keep an old certificate for ever: only an
+ * open renews a lease. The mtime must wait for the bytes, so it is st_ino that tells of the end. It
+ * stays while the file is open or being opened, or `cp` and `tail -F` would take that for a
+ * replacement. */
+static void note_lease(struct esc_sighting *sighting) {
+	struct esc_table *table = &sighting->fs->table;
+	struct esc_entry *entry = sighting->entry;
+	const struct esc_file *file = &sighting->file;
+	bool is_unknown = file->is_pending || sighting->outcome == -ENODATA;
+	if (entry->state.type != ESC_REGULAR || entry->is_placeholder ||
+	    (sighting->outcome < 0 && !is_unknown))
+		return;
+	entry->renews = is_unknown ? 1 : file->renews;
+	if (file->is_polled)
+		return;
+	int64_t now = entry->renews ? esc_clock_steady() : 0;
+	if (sighting->wants_content)
+		entry->opened = now;
+	int64_t lapses = is_unknown ? 0 : ESC_MAX(entry->renews, entry->opened + OPENING_TIME);
+	if (!entry->renews || now < lapses) {
+		entry->has_lapsed = false;
+		return;
+	}
+	const struct esc_inode *inode = esc_inode_find(table, entry, &entry->state);
+	if (!entry->has_lapsed && !(inode && inode->handles)) {
+		entry->state.ino = ++table->roots->last_ino;
+		entry->has_lapsed = true;
+	}
+}
+
+/* No news tells that a polled service has deleted an environment, so the kernel must ask again. */
+static void note_polled_environment(struct esc_sighting *sighting, bool was_directory) {
+	struct esc_entry *entry = sighting->entry;
+	if (!sighting->file.is_polled || entry->depth != ESC_ENV)
+		return;
+	if (was_directory && sighting->file.type == ESC_NO_FILE)
+		esc_push_soon(sighting->fs, entry, ESC_DIRTY_BELOW);
+	entry->renews = sighting->file.renews;
+}
+
+static bool is_overtaken(const struct esc_sighting *sighting) {
+	return sighting->entry->stamped > sighting->stamps &&
+	       esc_stamp_before(sighting->file.stamp, sighting->entry->stamp);
+}
+
+/* A directory's stamp does not cover its names. */
+static bool needs_digest(const struct esc_sighting *sighting) {
+	if (sighting->file.type == ESC_NO_FILE || sighting->file.type == ESC_DIRECTORY)
+		return is_listing(sighting);
+	return !esc_stamp_eq(sighting->entry->stamp, sighting->file.stamp);
+}
+
+static int copy_content(struct esc_sighting *sighting) {
+	struct esc_table *table = &sighting->fs->table;
+	struct esc_entry *entry = sighting->entry;
+	struct esc_str bytes = sighting->file.bytes;
+	struct esc_blob *blob = esc_blob_new(table, bytes.len);
+	if (!blob)
+		return -ENOMEM;
+	sighting->content = esc_offset_of(table, blob);
+	esc_shed_soon(sighting->fs);
+	pthread_mutex_unlock(&table->mutex);
+	if (bytes.len)
+		memcpy(blob->bytes, bytes.ptr, bytes.len);
+	pthread_mutex_lock(&table->mutex);
+	if (entry->inodes && entry->state.mtime == sighting->state.mtime)
+		esc_blob_assign(table, &entry->content, sighting->content);
+	return 0;
+}
+
+static int find_entry(struct esc_sighting *sighting, struct esc_str path) {
+	struct esc_table *table = &sighting->fs->table;
+	const struct esc_file *file = &sighting->file;
+	if (sighting->entry)
+		return 0;
+	struct esc_entry *entry = esc_entry_find(table, sighting->parent, sighting->name);
+	if (!entry && (sighting->outcome < 0 || file->type == ESC_NO_FILE))
+		return 0;
+	if (!entry)
+		entry = esc_entry_add(table, sighting->parent, path, file->role,
+				      esc_str_is(path, file->record->name.text));
+	if (!entry)
+		return -ENOMEM;
+	entry->sightings++;
+	sighting->entry = sighting->found = entry;
+	esc_shed_soon(sighting->fs);
+	return 0;
+}
+
+/* It lets go of the lock while it works through the bytes. */
+static int note(struct esc_sighting *sighting, struct esc_str path) {
+	struct esc_table *table = &sighting->fs->table;
+	const struct esc_file *file = &sighting->file;
+	bool too_slow = sighting->patience == ESC_NO_WAIT && file->bytes.len > QUICK_BYTES;
+	ESC_LOCKED(&table->mutex);
+	int rc = find_entry(sighting, path);
+	struct esc_entry *entry = sighting->entry;
+	if (!entry)
+		return rc;
+	note_policy(table, entry, file);
+	note_rights(table, entry, file);
+	if (sighting->outcome == 0 && is_overtaken(sighting))
+		return OVERTAKEN;
+	if (sighting->outcome < 0 || is_unopened(sighting)) {
+		if (sighting->outcome == 0)
+			note_unopened(sighting);
+		note_lease(sighting);
+		sighting->state = entry->state;
+		return 0;
+	}
+
+	struct esc_digest digest;
+	bool digested = needs_digest(sighting);
+	if (digested) {
+		if (too_slow)
+			return -EWOULDBLOCK;
+		pthread_mutex_unlock(&table->mutex);
+		digest = esc_digest_of(file->bytes);
+		pthread_mutex_lock(&table->mutex);
+	}
+	if (is_overtaken(sighting))
+		return OVERTAKEN;
+	bool was_directory = entry->state.type == ESC_DIRECTORY;
+	note_content(sighting, digested ? &digest : NULL);
+	note_polled_environment(sighting, was_directory);
+	note_lease(sighting);
+	sighting->state = entry->state;
+
+	if (!sighting->wants_content || file->type == ESC_NO_FILE || file->is_pending)
+		return 0;
+	esc_blob_assign(table, &sighting->content, entry->content);
+	if (sighting->content)
+		return 0;
+	return too_slow ? -EWOULDBLOCK : copy_content(sighting);
+}
+
+struct esc_str esc_sighting_path(const struct esc_sighting *sighting, struct esc_arena *arena) {
+	if (sighting->entry)
+		return esc_entry_path(sighting->entry);
+	return sighting->parent ? esc_path_in(sighting->parent, sighting->name, arena)
+				: sighting->name;
+}
+
+static void complain(struct esc_fs *fs, const char *message) {
+	uint64_t complaint =
+		esc_str_hash(esc_str_of(message)) + (uint64_t)(esc_clock_steady() / COMPLAINT_TIME);
+	if (atomic_exchange(&fs->complaint, complaint) != complaint)
+		fs->options->report(message);
+}
+
+int esc_sight(struct esc_sighting *sighting) {
+	struct esc_fs *fs = sighting->fs;
+	ESC_ARENA(arena);
+	struct esc_search search = { esc_sighting_path(sighting, &arena),
+				     sighting->patience,
+				     sighting->wants_content,
+				     sighting->demand,
+				     esc_fs_sponsor(fs),
+				     esc_fs_site(fs) };
+	int rc = arena.exhausted ? -ENOMEM : OVERTAKEN;
+	while (rc == OVERTAKEN) {
+		struct esc_err err;
+		esc_err_clear(&err);
+		esc_file_done(&sighting->file);
+		sighting->news = fs->table.roots->news;
+		sighting->stamps = fs->table.roots->stamps;
+		sighting->outcome = esc_tree_find(fs->service, &search, &sighting->file, &err);
+		if (esc_request_must_wait(sighting->outcome))
+			return sighting->outcome;
+		if (sighting->outcome < 0 && err.msg[0])
+			complain(fs, err.msg);
+		rc = note(sighting, search.path);
+	}
+	return rc;
+}
+
+void esc_sighting_done(struct esc_sighting *sighting) {
+	if (sighting->found)
+		sighting->found->sightings--;
+	sighting->found = NULL;
+	esc_file_done(&sighting->file);
+	if (sighting->content) {
+		ESC_LOCKED(&sighting->fs->table.mutex);
+		esc_blob_assign(&sighting->fs->table, &sighting->content, 0);
+	}
+}

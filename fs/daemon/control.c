@@ -1,0 +1,162 @@
+#include "fs/daemon/control.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "core/base/clock.h"
+#include "core/base/file.h"
+#include "core/base/limits.h"
+#include "fs/request/process.h"
+
+/* In the abstract namespace, where anyone may take any name. So it ends in random digits, and a
+ * command finds it in the kernel's list and checks who is behind it. The time comes first, since
+ * a device's number is used again before the supervisor that had it has ended. */
+#define NAME_PREFIX "escfs/%ju/"
+
+union passed_fd {
+	struct cmsghdr header;
+	char room[CMSG_SPACE(sizeof(int))];
+};
+
+int esc_control_send(int socket, struct esc_message message) {
+	char word = (char)message.word;
+	struct iovec parts[] = { { &word, 1 }, { (void *)message.text.ptr, message.text.len } };
+	struct msghdr datagram = { .msg_iov = parts, .msg_iovlen = ESC_COUNT(parts) };
+	union passed_fd passed = { .room = { 0 } };
+	if (message.fd >= 0) {
+		passed.header.cmsg_len = CMSG_LEN(sizeof(int));
+		passed.header.cmsg_level = SOL_SOCKET;
+		passed.header.cmsg_type = SCM_RIGHTS;
+		memcpy(CMSG_DATA(&passed.header), &message.fd, sizeof(int));
+		datagram.msg_control = &passed;
+		datagram.msg_controllen = sizeof(passed);
+	}
+	return sendmsg(socket, &datagram, MSG_NOSIGNAL | MSG_DONTWAIT) < 0 ? -errno : 0;
+}
+
+int esc_control_say(int socket, enum esc_word word, const char *text) {
+	return esc_control_send(socket, (struct esc_message){ word, -1, esc_str_of(text) });
+}
+
+int esc_control_receive(int socket, int patience_ms, struct esc_arena *arena,
+			struct esc_message *ret) {
+	int ready;
+	while ((ready = poll(&(struct pollfd){ socket, POLLIN }, 1, patience_ms)) < 0 &&
+	       errno == EINTR)
+		continue;
+	if (ready <= 0)
+		return -ETIMEDOUT;
+	ssize_t len = recv(socket, NULL, 0, MSG_PEEK | MSG_TRUNC);
+	if (len <= 0)
+		return -EPIPE;
+	char *bytes = esc_arena_chars(arena, (size_t)len);
+	if (!bytes)
+		return -ENOMEM;
+	union passed_fd passed;
+	struct msghdr datagram = { .msg_iov = &(struct iovec){ bytes, (size_t)len },
+				   .msg_iovlen = 1,
+				   .msg_control = &passed,
+				   .msg_controllen = CMSG_LEN(sizeof(int)) };
+	if (recvmsg(socket, &datagram, MSG_CMSG_CLOEXEC) != len)
+		return -EPIPE;
+	esc_message_done(ret);
+	*ret = (struct esc_message){ (enum esc_word)bytes[0], -1, { bytes + 1, (size_t)len - 1 } };
+	if (CMSG_FIRSTHDR(&datagram) && passed.header.cmsg_type == SCM_RIGHTS)
+		memcpy(&ret->fd, CMSG_DATA(&passed.header), sizeof(int));
+	return 0;
+}
+
+int esc_control_expect(int socket, enum esc_word word, int patience_ms, struct esc_err *err) {
+	ESC_ARENA(arena);
+	ESC_MESSAGE(message);
+	int rc = esc_control_receive(socket, patience_ms, &arena, &message);
+	if (rc == 0 && message.word == ESC_SAY_FAILED)
+		return esc_fail(err, -EIO, "%s", message.text.ptr);
+	if (rc == -ETIMEDOUT)
+		return esc_fail(err, rc, "the mount's process does not answer");
+	return rc == 0 && message.word == word
+		       ? 0
+		       : esc_fail(err, -EPIPE, "the mount's process ended without saying why");
+}
+
+void esc_message_done(struct esc_message *message) {
+	esc_fd_close(&message->fd);
+}
+
+static socklen_t address_of(struct esc_str name, struct sockaddr_un *ret) {
+	*ret = (struct sockaddr_un){ .sun_family = AF_UNIX };
+	size_t len = ESC_MIN(name.len, sizeof(ret->sun_path) - 1);
+	memcpy(ret->sun_path + 1, name.ptr, len);
+	return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + len);
+}
+
+static int new_socket(void) {
+	return socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+}
+
+static int keep(int *fd) {
+	int kept = *fd;
+	*fd = -1;
+	return kept;
+}
+
+int esc_control_listen(dev_t device, struct esc_err *err) {
+	uint64_t chance = 0;
+	(void)!getrandom(&chance, sizeof(chance), GRND_NONBLOCK);
+	char name[80];
+	snprintf(name, sizeof(name), NAME_PREFIX "%020" PRId64 "/%" PRIu64, (uintmax_t)device,
+		 esc_clock_steady(), chance);
+	struct sockaddr_un address;
+	socklen_t len = address_of(esc_str_of(name), &address);
+	ESC_FD(fd) = new_socket();
+	if (fd < 0 || bind(fd, (struct sockaddr *)&address, len) < 0 || listen(fd, SOMAXCONN) < 0)
+		return esc_fail_errno(err, "cannot make the mount's control socket");
+	return keep(&fd);
+}
+
+static bool is_with(int socket, uid_t user, pid_t *ret_pid) {
+	struct ucred peer = { 0 };
+	socklen_t len = sizeof(peer);
+	bool is_known = getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &len) == 0;
+	*ret_pid = peer.pid;
+	return is_known && (peer.uid == 0 || peer.uid == user);
+}
+
+int esc_control_accept(int listener) {
+	ESC_FD(fd) = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+	if (fd < 0)
+		return esc_negative(-errno);
+	pid_t pid;
+	return is_with(fd, geteuid(), &pid) && esc_is_neighbour(pid) ? keep(&fd) : -EPERM;
+}
+
+int esc_control_connect(dev_t device, uid_t owner) {
+	ESC_ARENA(arena);
+	struct esc_str mark = esc_arena_printf(&arena, " @" NAME_PREFIX, (uintmax_t)device);
+	struct esc_str rest, line, newest = { 0 };
+	ESC_FD(best) = -1;
+	int rc = esc_file_read("/proc/self/net/unix", (size_t)256 * ESC_MIB, &arena, &rest);
+	while (rc == 0 && rest.len) {
+		esc_str_cut(rest, '\n', &line, &rest);
+		size_t at = esc_str_find(line, mark);
+		if (at == line.len || esc_str_cmp(esc_str_from(line, at + 2), newest) <= 0)
+			continue;
+		struct sockaddr_un address;
+		socklen_t len = address_of(esc_str_from(line, at + 2), &address);
+		ESC_FD(fd) = new_socket();
+		if (fd < 0 || connect(fd, (struct sockaddr *)&address, len) < 0 ||
+		    !is_with(fd, owner, &(pid_t){ 0 }))
+			continue;
+		newest = esc_str_from(line, at + 2);
+		esc_fd_close(&best);
+		best = keep(&fd);
+	}
+	if (rc < 0)
+		return rc;
+	return best < 0 ? -ECONNREFUSED : keep(&best);
+}

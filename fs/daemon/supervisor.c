@@ -1,0 +1,220 @@
+/* The supervisor of mount.h. It knows nothing of the store, so there is little to go wrong in it.
+ */
+#include <fcntl.h>
+#include <fuse_lowlevel.h>
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "core/base/file.h"
+#include "core/base/signals.h"
+#include "fs/daemon/control.h"
+#include "fs/daemon/mountpoint.h"
+#include "fs/daemon/status.h"
+#include "fs/daemon/worker_procs.h"
+#include "fs/mount.h"
+#include "fs/request/process.h"
+#include "fs/shm/slots.h"
+
+/* How long requests wait for a worker to start before they are failed. */
+#define OUTAGE_PATIENCE (10 * ESC_SECOND)
+#define PAUSE_MIN (5 * ESC_MILLISECOND)
+#define PAUSE_MAX (500 * ESC_MILLISECOND)
+/* A worker that served for less than this has crashed at once. */
+#define SHORT_LIFE (50 * ESC_MILLISECOND)
+
+enum {
+	COMMAND_PATIENCE_MS = 200
+};
+
+struct supervisor {
+	const struct esc_mount_options *options;
+	struct esc_crew crew;
+	struct esc_shared *shared;
+	struct fuse_session *session;
+	int signals, commands;
+	int64_t vacant_since, next_try, pause; /* while there is no worker */
+};
+
+static void supervisor_done(struct supervisor *supervisor) {
+	esc_crew_done(&supervisor->crew);
+	if (supervisor->session)
+		fuse_session_destroy(supervisor->session);
+	esc_shared_free(supervisor->shared);
+	esc_fd_close(&supervisor->signals);
+	esc_fd_close(&supervisor->commands);
+}
+
+static int fuse_of(const struct supervisor *supervisor) {
+	return fuse_session_fd(supervisor->session);
+}
+
+static bool is_unmounted(const struct supervisor *supervisor) {
+	struct pollfd connection = { fuse_of(supervisor), 0 };
+	return poll(&connection, 1, 0) > 0;
+}
+
+static int mount_directory(struct supervisor *supervisor, struct esc_err *err) {
+	const struct esc_mount_options *options = supervisor->options;
+	char program[] = "escfs", other[] = "-oallow_other";
+	char always[] = "-ofsname=escfs,subtype=escfs,default_permissions,nosuid,nodev,noexec";
+	char *argv[] = { program, always, other };
+	struct fuse_args args = FUSE_ARGS_INIT(options->allow_other ? 3 : 2, argv);
+	static const struct fuse_lowlevel_ops none;
+	supervisor->session = fuse_session_new(&args, &none, sizeof(none), NULL);
+	fuse_opt_free_args(&args);
+	if (!supervisor->session || fuse_session_mount(supervisor->session, options->directory) < 0)
+		return esc_fail(err, -EIO, "cannot mount on %s",
+				ESC_QUOTE_TEXT(options->directory));
+	supervisor->shared->device = esc_mountpoint_device(options->directory);
+	return 0;
+}
+
+/* Workers that cannot start are started less and less often. So are those that crash at once, but
+ * they do serve meanwhile, so not by much. */
+static void note_vacancy(struct supervisor *supervisor, bool is_new) {
+	int64_t now = esc_clock_steady(), longest = PAUSE_MAX;
+	if (is_new)
+		longest = now - supervisor->next_try < SHORT_LIFE ? SHORT_LIFE : 0;
+	supervisor->pause = ESC_MIN(ESC_MAX(2 * supervisor->pause, PAUSE_MIN), longest);
+	supervisor->next_try = now + supervisor->pause;
+	if (is_new)
+		supervisor->vacant_since = now;
+}
+
+static void restart(struct supervisor *supervisor) {
+	struct esc_err err = { 0 };
+	int rc = esc_crew_prepare(&supervisor->crew, -1, "", &err);
+	supervisor->shared->health.counts[ESC_COUNT_RESTARTS] += rc == 0;
+	if (rc == 0 && esc_crew_relieve(&supervisor->crew, fuse_of(supervisor), &err) == 0) {
+		supervisor->next_try = esc_clock_steady();
+		return;
+	}
+	if (supervisor->pause < PAUSE_MAX) {
+		esc_err_prefix(&err, "cannot start a new worker");
+		supervisor->options->report(err.msg);
+	}
+	note_vacancy(supervisor, false);
+}
+
+static void reload(struct supervisor *supervisor, int command, const struct esc_message *order) {
+	struct esc_err err = { 0 };
+	int rc = esc_crew_prepare(&supervisor->crew, order->fd, order->text.ptr, &err);
+	if (rc == 0)
+		rc = esc_crew_relieve(&supervisor->crew, fuse_of(supervisor), &err);
+	supervisor->shared->health.counts[ESC_COUNT_RELOADS] += rc == 0;
+	if (supervisor->crew.serving.control < 0)
+		note_vacancy(supervisor, true);
+	(void)esc_control_say(command, rc == 0 ? ESC_SAY_DONE : ESC_SAY_FAILED, err.msg);
+}
+
+static void obey(struct supervisor *supervisor) {
+	ESC_FD(command) = esc_control_accept(supervisor->commands);
+	ESC_ARENA(arena);
+	ESC_MESSAGE(order);
+	/* Once it is unmounted, a command that finds this socket is meant for a later mount. */
+	if (command < 0 || is_unmounted(supervisor) ||
+	    esc_control_receive(command, COMMAND_PATIENCE_MS, &arena, &order) < 0)
+		return;
+	if (order.word == ESC_SAY_RELOAD)
+		reload(supervisor, command, &order);
+	if (order.word != ESC_SAY_STATUS)
+		return;
+	esc_status_send(command, supervisor->shared, NULL);
+	(void)esc_control_send(supervisor->crew.serving.control,
+			       (struct esc_message){ ESC_SAY_STATUS, command });
+}
+
+/* What a worker that crashed has left of the audit log takes another to write. */
+static int stop(struct supervisor *supervisor, struct esc_err *err) {
+	struct esc_crew *crew = &supervisor->crew;
+	int rc = crew->serving.control < 0 ? -ECHILD : esc_crew_dismiss(crew, err);
+	if (rc != -ECHILD)
+		return rc;
+	esc_err_clear(err);
+	rc = esc_crew_prepare(crew, -1, "", err);
+	if (rc == 0)
+		rc = esc_crew_relieve(crew, fuse_of(supervisor), err);
+	return rc < 0 ? rc : esc_crew_dismiss(crew, err);
+}
+
+/* Returns 1 to go on, or how the last worker ended. */
+static int take_turn(struct supervisor *supervisor, struct esc_err *err) {
+	struct esc_crew *crew = &supervisor->crew;
+	int64_t now = esc_clock_steady();
+	bool is_vacant = crew->serving.control < 0;
+	bool gives_up = is_vacant && now - supervisor->vacant_since > OUTAGE_PATIENCE;
+	if (gives_up && is_unmounted(supervisor))
+		return esc_fail(err, -EIO, "no worker was there to write the last audit records");
+	if (gives_up)
+		esc_slots_refuse_all(supervisor->shared, fuse_of(supervisor));
+
+	/* Not the connection as a rule: every request would wake this process. */
+	struct pollfd fds[] = { { supervisor->signals, POLLIN },
+				{ crew->serving.control, POLLIN },
+				{ supervisor->commands, POLLIN },
+				{ gives_up ? fuse_of(supervisor) : -1, POLLIN } };
+	int64_t pause = ESC_MAX(supervisor->next_try - now, 0);
+	(void)poll(fds, ESC_COUNT(fds), is_vacant ? (int)(pause / ESC_MILLISECOND) : -1);
+	if (fds[0].revents)
+		return stop(supervisor, err);
+	if (fds[1].revents) {
+		int rc = esc_crew_dismiss(crew, err);
+		if (rc != -ECHILD && is_unmounted(supervisor))
+			return rc;
+		if (rc < 0)
+			supervisor->options->report(err->msg);
+		esc_err_clear(err);
+		note_vacancy(supervisor, true);
+	}
+	if (crew->serving.control < 0 &&
+	    esc_clock_steady() + ESC_MILLISECOND >= supervisor->next_try)
+		restart(supervisor);
+	if (fds[2].revents)
+		obey(supervisor);
+	return 1;
+}
+
+static int serve(struct supervisor *supervisor, const struct esc_supervision *supervision,
+		 struct esc_err *err) {
+	supervisor->commands = esc_control_listen(supervisor->shared->device, err);
+	int rc = supervisor->commands < 0
+			 ? supervisor->commands
+			 : esc_crew_relieve(&supervisor->crew, fuse_of(supervisor), err);
+	if (rc < 0)
+		return rc;
+	if (supervision->ready)
+		supervision->ready(supervision->context);
+	while ((rc = take_turn(supervisor, err)) > 0)
+		continue;
+	return rc;
+}
+
+int esc_mount_supervise(const struct esc_supervision *supervision, struct esc_err *err) {
+	const char *directory = supervision->options->directory;
+	ESC_AUTO(supervisor_done)
+	struct supervisor supervisor = { supervision->options, ESC_CREW_INIT,
+					 .signals = esc_catch_endings(), .commands = -1 };
+	struct esc_crew *crew = &supervisor.crew;
+	crew->arguments = supervision->worker_arguments;
+	crew->binary = open("/proc/self/exe", O_PATH | O_CLOEXEC);
+	if (supervisor.signals < 0 || crew->binary < 0)
+		return esc_fail_errno(err, "cannot make a descriptor");
+	int rc = esc_shared_new(&supervisor.shared, &crew->memory, err);
+	if (rc != 0)
+		return rc;
+	supervisor.shared->backlog.keeper = getpid();
+	crew->health = &supervisor.shared->health;
+	*crew->health = (struct esc_health){ getpid(), .started = esc_clock_steady() };
+	rc = esc_crew_prepare(crew, -1, "", err);
+	if (rc == 0)
+		rc = mount_directory(&supervisor, err);
+	if (rc < 0)
+		return rc;
+	rc = serve(&supervisor, supervision, err);
+	/* After a lazy unmount, the directory may have another mount by now. */
+	if (is_unmounted(&supervisor) ||
+	    esc_mountpoint_device(directory) == supervisor.shared->device)
+		fuse_session_unmount(supervisor.session);
+	return rc;
+}

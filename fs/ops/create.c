@@ -1,0 +1,177 @@
+/* Opening for writing, and opening scratch files. */
+#include <fcntl.h>
+
+#include "fs/ops/mutation.h"
+
+/* The page cache is left out of it: that belongs to the readers of what is committed. */
+static int attach(struct esc_table *table, struct esc_inode *inode, esc_offset content,
+		  struct esc_draft *draft, struct fuse_file_info *info) {
+	struct esc_handle *handle = esc_handle_open(table, inode, content, draft->uid);
+	if (!handle)
+		return -ENOMEM;
+	handle->draft = esc_offset_of(table, draft);
+	handle->appends = info->flags & O_APPEND;
+	handle->writes = esc_opens_for_writing(info);
+	draft->holders++;
+	draft->handles++;
+	info->fh = esc_offset_of(table, handle);
+	*esc_request_memo() = (uint32_t)info->fh;
+	info->direct_io = 1;
+	return info->flags & O_TRUNC ? esc_draft_resize(table, draft, 0) : 0;
+}
+
+/* Closes the handle that this request has made, in this worker or an earlier one, if any. */
+static void detach(struct esc_table *table, bool with_name) {
+	ESC_LOCKED(&table->mutex);
+	struct esc_handle *handle = esc_at(table, *esc_request_memo());
+	*esc_request_memo() = 0;
+	if (handle && with_name)
+		esc_scratch_unlink(table, esc_at(table, handle->draft));
+	esc_handle_close(table, handle);
+}
+
+/* `sed -i` reads the definition while it writes a scratch file, which so follows on that revision.
+ */
+static struct esc_base as_read(const struct esc_fs_change *change, struct esc_base base) {
+	const struct esc_table *table = &change->fs->table;
+	const struct esc_entry *definition =
+		esc_entry_find(table, change->entry, ESC_STR(ESC_DEFINITION_FILE));
+	for (const struct esc_inode *inode = esc_at(table, definition ? definition->inodes : 0);
+	     inode; inode = esc_at(table, inode->next))
+		if (inode->handles && inode->reader == change->tree.caller->pid)
+			return (struct esc_base){ base.id, inode->revision };
+	return base;
+}
+
+static int open_scratch(fuse_req_t req, struct esc_inode *inode, struct fuse_file_info *info) {
+	struct esc_table *table = &esc_fs_of(req)->table;
+	ESC_FS_CHANGE(change);
+	int rc = esc_opens_for_writing(info)
+			 ? esc_fs_change_begin(&change, req, esc_at(table, inode->entry), NULL)
+			 : 0;
+	struct esc_base base = { 0 };
+	if (rc == 0 && info->flags & O_TRUNC)
+		rc = esc_tree_begin_write(&change.tree, &base, &change.err);
+	if (rc < 0)
+		return esc_fs_change_result(&change, rc);
+	ESC_LOCKED(&table->mutex);
+	struct esc_draft *draft = esc_at(table, inode->draft);
+	if (draft->role != ESC_SCRATCH)
+		return -ESTALE;
+	if (base.revision) /* it starts again */
+		draft->base = as_read(&change, base);
+	return attach(table, inode, 0, draft, info);
+}
+
+static int start_draft(struct esc_fs_change *change, const struct esc_sighting *sighting,
+		       struct esc_inode *inode, struct fuse_file_info *info) {
+	struct esc_table *table = &change->fs->table;
+	ESC_LOCKED(&table->mutex);
+	struct esc_draft *draft;
+	int rc = esc_draft_new(table, esc_at(table, change->entry->parent), change->name,
+			       change->tree.role, change->tree.caller, &draft);
+	if (rc < 0)
+		return rc;
+	draft->base = (struct esc_base){ sighting->file.record->id, sighting->file.revision };
+	rc = info->flags & O_TRUNC ? 0 : esc_draft_put(table, draft, 0, sighting->file.bytes);
+	draft->changes = 0;
+	if (!inode->handles)
+		esc_inode_catch_up(inode, &sighting->state);
+	if (rc == 0)
+		rc = attach(table, inode, sighting->content, draft, info);
+	esc_draft_release(table, draft);
+	return rc;
+}
+
+static int open_target(fuse_req_t req, struct esc_inode *inode, struct fuse_file_info *info) {
+	struct esc_fs *fs = esc_fs_of(req);
+	struct esc_entry *entry = esc_at(&fs->table, inode->entry);
+	if (entry->role == ESC_FIXED)
+		return -EROFS;
+	ESC_FS_CHANGE(change);
+	ESC_SIGHTING(sighting) = { fs, ESC_MAY_WAIT, entry, .wants_content = true };
+	int rc = esc_fs_change_begin(&change, req, entry, NULL);
+	if (rc == 0)
+		rc = esc_tree_begin_write(&change.tree, &(struct esc_base){ 0 }, &change.err);
+	if (rc == 0)
+		rc = esc_sight(&sighting);
+	if (rc == 0 && (sighting.outcome < 0 || sighting.file.type != ESC_REGULAR))
+		rc = sighting.outcome < 0 ? -EIO : -ENOENT;
+	if (rc == 0 && (info->flags & O_ACCMODE) == O_RDWR) {
+		struct esc_opening opening = { change.tree.caller, .path = change.tree.path,
+					       .file = &sighting.file, .patience = ESC_MAY_WAIT };
+		rc = esc_tree_admit(fs->service, &opening, &change.err);
+	}
+	return esc_fs_change_result(&change,
+				    rc != 0 ? rc : start_draft(&change, &sighting, inode, info));
+}
+
+void esc_open_draft(fuse_req_t req, struct esc_inode *inode, struct fuse_file_info *info) {
+	struct esc_table *table = &esc_fs_of(req)->table;
+	detach(table, false);
+	int rc = inode->draft ? open_scratch(req, inode, info) : open_target(req, inode, info);
+	if (rc < 0)
+		esc_reply_status(req, rc);
+	else if (fuse_reply_open(req, info) < 0)
+		detach(table, false);
+}
+
+/* A new definition or tag has an inode of its own too, which no name leads to. */
+static int create_draft(struct esc_fs_change *change, struct esc_base base,
+			struct fuse_entry_param *ret, struct fuse_file_info *info) {
+	struct esc_table *table = &change->fs->table;
+	ESC_LOCKED(&table->mutex);
+	if (esc_scratch_find(table, change->entry, change->name))
+		return -EEXIST;
+	struct esc_draft *draft;
+	int rc = esc_draft_new(table, change->entry, change->name, change->tree.role,
+			       change->tree.caller, &draft);
+	if (rc < 0)
+		return rc;
+	draft->base = draft->role == ESC_SCRATCH ? as_read(change, base) : base;
+	draft->changes = 1; /* so that closing it empty is refused */
+	/* Editors compare what they opened with what the name leads to. */
+	const struct esc_entry *target = esc_entry_find(table, change->entry, change->name);
+	if (target)
+		draft->state.ino = target->state.ino;
+	struct esc_inode *inode = esc_draft_look_up(table, draft);
+	rc = inode ? attach(table, inode, 0, draft, info) : -ENOMEM;
+	if (rc == 0) {
+		ret->ino = inode->id;
+		esc_inode_stat(change->fs, inode, &ret->attr);
+		if (draft->role == ESC_SCRATCH)
+			esc_scratch_link(table, draft, change->name);
+		else
+			esc_disguise(table, target, draft->pid, ESC_OWNED);
+	} else if (inode) {
+		esc_inode_forget(table, inode, 1);
+	}
+	esc_draft_release(table, draft);
+	return rc;
+}
+
+void esc_op_create(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t mode,
+		   struct fuse_file_info *info) {
+	(void)mode;
+	struct esc_fs *fs = esc_fs_of(req);
+	struct esc_entry *directory = esc_fs_entry(fs, parent);
+	ESC_FS_CHANGE(change);
+	struct esc_base base;
+	struct fuse_entry_param reply = { 0 };
+	detach(&fs->table, true);
+	int rc = directory->role == ESC_FIXED ? -EROFS
+					      : esc_fs_change_begin(&change, req, directory, name);
+	if (rc == 0)
+		rc = change.tree.role == ESC_FIXED
+			     ? -EPERM
+			     : esc_tree_begin_write(&change.tree, &base, &change.err);
+	if (rc == 0)
+		rc = create_draft(&change, base, &reply, info);
+	if (rc != 0) {
+		esc_reply_status(req, esc_fs_change_result(&change, rc));
+	} else if (fuse_reply_create(req, &reply, info) < 0) {
+		detach(&fs->table, false);
+		ESC_LOCKED(&fs->table.mutex);
+		esc_inode_forget(&fs->table, esc_inode_by_id(&fs->table, reply.ino), 1);
+	}
+}

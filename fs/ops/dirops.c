@@ -1,0 +1,235 @@
+/* mkdir, rmdir, unlink and rename. */
+#include <stdio.h>
+
+#include "fs/ops/mutation.h"
+
+/* The kernel saw the name as the request needs it, so this failure of a replay is the work of the
+ * first try. */
+static int unless_done(int rc, int sign) {
+	return rc == sign && esc_request_is_replay() ? 0 : rc;
+}
+
+void esc_op_mkdir(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t mode) {
+	(void)mode;
+	ESC_FS_CHANGE(change);
+	int rc = esc_fs_change_begin(&change, req, esc_fs_entry(esc_fs_of(req), parent), name);
+	if (rc == 0)
+		rc = unless_done(esc_tree_make_directory(&change.tree, &change.err), -EEXIST);
+	if (rc < 0)
+		esc_reply_status(req, esc_fs_change_result(&change, rc));
+	else
+		esc_op_lookup(req, parent, name);
+}
+
+/* The kernel takes the inode for dead, so the name must get a new one if it comes back. */
+static void retire(const struct esc_fs_change *change) {
+	struct esc_table *table = &change->fs->table;
+	ESC_LOCKED(&table->mutex);
+	const struct esc_entry *entry = esc_entry_find(table, change->entry, change->name);
+	struct esc_inode *inode = esc_inode_of_directory(table, entry);
+	if (inode)
+		inode->pinned = true;
+}
+
+void esc_op_rmdir(fuse_req_t req, fuse_ino_t parent, const char *name) {
+	ESC_FS_CHANGE(change);
+	int rc = esc_fs_change_begin(&change, req, esc_fs_entry(esc_fs_of(req), parent), name);
+	if (rc == 0)
+		rc = unless_done(esc_tree_remove_directory(&change.tree, &change.err), -ENOENT);
+	if (rc == 0)
+		retire(&change);
+	esc_reply_status(req, esc_fs_change_result(&change, rc));
+}
+
+/* Hold the lock. Its maker may remove it, and so may the admin, to clear up after others. */
+static int remove_scratch(const struct esc_fs_change *change) {
+	struct esc_table *table = &change->fs->table;
+	struct esc_draft *draft = esc_scratch_find(table, change->entry, change->name);
+	if (!draft)
+		return -ENOENT;
+	if (draft->uid != change->tree.caller->uid &&
+	    !esc_policy_is_admin(&esc_entry_rule(table, change->entry)->policy,
+				 change->tree.caller))
+		return -EPERM;
+	esc_scratch_unlink(table, draft);
+	return 0;
+}
+
+/* Hold the lock. */
+static void disguise(const struct esc_fs_change *change, enum esc_guise guise) {
+	struct esc_table *table = &change->fs->table;
+	esc_disguise(table, esc_entry_find(table, change->entry, change->name),
+		     change->tree.caller->pid, guise);
+}
+
+/* A definition stays, and so does a tag that is being replaced: its readers must see no gap, and
+ * what follows may be refused. */
+static int remove_name(struct esc_fs_change *change, bool is_replacing) {
+	if (change->tree.role == ESC_TAG && !is_replacing)
+		return esc_tree_remove_tag(&change->tree, &change->err);
+	ESC_LOCKED(&change->fs->table.mutex);
+	if (change->tree.role == ESC_SCRATCH)
+		return remove_scratch(change);
+	if (change->tree.role != ESC_DEFINITION && change->tree.role != ESC_TAG)
+		return -EPERM;
+	disguise(change, ESC_ABSENT);
+	return 0;
+}
+
+void esc_op_unlink(fuse_req_t req, fuse_ino_t parent, const char *name) {
+	struct esc_entry *directory = esc_fs_entry(esc_fs_of(req), parent);
+	ESC_FS_CHANGE(change);
+	int rc = directory->role == ESC_FIXED ? -EROFS
+					      : esc_fs_change_begin(&change, req, directory, name);
+	if (rc == 0) {
+		bool is_replacing = change.tree.role == ESC_TAG && esc_is_replacing_tag(&change);
+		rc = unless_done(remove_name(&change, is_replacing), -ENOENT);
+	}
+	esc_reply_status(req, esc_fs_change_result(&change, rc));
+}
+
+/* What is being renamed. */
+struct moved {
+	struct esc_str bytes;
+	struct esc_base base;
+	bool spoilt;
+	uint64_t changes;
+};
+
+/* Only its maker: anyone else could save, under their own name, text that they may not read. */
+static int find_own_scratch(const struct esc_fs_change *from, struct esc_draft **ret) {
+	*ret = esc_scratch_find(&from->fs->table, from->entry, from->name);
+	if (!*ret)
+		return -ENOENT;
+	return (*ret)->uid == from->tree.caller->uid ? 0 : -EPERM;
+}
+
+static int read_scratch(struct esc_fs_change *from, struct moved *ret) {
+	struct esc_table *table = &from->fs->table;
+	ESC_LOCKED(&table->mutex);
+	struct esc_draft *draft;
+	int rc = find_own_scratch(from, &draft);
+	if (rc == 0)
+		*ret = (struct moved){ esc_arena_copy(&from->identity.arena,
+						      esc_draft_bytes(table, draft)),
+				       draft->base, draft->spoilt, draft->changes };
+	return rc;
+}
+
+/* It is audited as an open, since the bytes can be read from where they go. */
+static int read_stored(struct esc_fs_change *from, struct moved *ret) {
+	ESC_FILE(file);
+	int rc = esc_tree_find(from->fs->service,
+			       &(struct esc_search){ from->tree.path, ESC_MAY_WAIT }, &file,
+			       &from->err);
+	if (rc != 0 || file.type != ESC_REGULAR)
+		return rc < 0 ? rc : -ENOENT;
+	*ret = (struct moved){ esc_arena_copy(&from->identity.arena, file.bytes),
+			       { file.record->id, file.revision } };
+	struct esc_opening opening = { from->tree.caller, .path = from->tree.path, .file = &file,
+				       .patience = ESC_MAY_WAIT };
+	return esc_tree_admit(from->fs->service, &opening, &from->err);
+}
+
+/* Hold the lock. */
+static int take_scratch_name(const struct esc_fs_change *to, struct esc_draft *draft) {
+	int rc = remove_scratch(to);
+	if (rc < 0 && rc != -ENOENT)
+		return rc;
+	esc_scratch_link(&to->fs->table, draft, to->name);
+	return 0;
+}
+
+static int rename_scratch(const struct esc_fs_change *from, const struct esc_fs_change *to) {
+	ESC_LOCKED(&from->fs->table.mutex);
+	struct esc_draft *draft;
+	int rc = find_own_scratch(from, &draft);
+	return rc < 0 ? rc : take_scratch_name(to, draft);
+}
+
+static int copy_to_scratch(const struct esc_fs_change *to, const struct moved *moved) {
+	struct esc_table *table = &to->fs->table;
+	ESC_LOCKED(&table->mutex);
+	struct esc_draft *draft;
+	int rc = esc_draft_new(table, to->entry, to->name, ESC_SCRATCH, to->tree.caller, &draft);
+	if (rc < 0)
+		return rc;
+	draft->base = moved->base;
+	rc = esc_draft_put(table, draft, 0, moved->bytes);
+	if (rc == 0)
+		rc = take_scratch_name(to, draft);
+	esc_draft_release(table, draft);
+	return rc;
+}
+
+static int commit(const struct esc_fs_change *to, struct moved *moved) {
+	if (moved->spoilt) {
+		esc_tree_note_abandoned(&to->tree, "part of the file that was moved there had been "
+						   "lost, to a writer that failed or to a limit");
+		return -EBADMSG;
+	}
+	int rc = esc_tree_write(&to->tree, moved->bytes, &moved->base, false,
+				&(struct esc_err){ 0 });
+	ESC_LOCKED(&to->fs->table.mutex);
+	disguise(to, ESC_OWNED);
+	return rc;
+}
+
+/* Whatever is still written through its descriptors goes on to where it was moved. */
+static int finish_scratch(const struct esc_fs_change *from, const struct esc_fs_change *to,
+			  const struct moved *moved) {
+	struct esc_table *table = &from->fs->table;
+	ESC_LOCKED(&table->mutex);
+	struct esc_draft *draft = esc_scratch_find(table, from->entry, from->name);
+	if (!draft)
+		return 0;
+	bool is_open = draft->handles > 0;
+	esc_scratch_unlink(table, draft);
+	if (is_open) {
+		esc_draft_aim(table, draft, to->entry, to->name, to->tree.role);
+		draft->base = moved->base;
+		draft->committed = moved->changes;
+	}
+	return 0;
+}
+
+static int move(struct esc_fs_change *from, struct esc_fs_change *to) {
+	enum esc_role source = from->tree.role, target = to->tree.role;
+	bool is_backup = source == ESC_DEFINITION && target == ESC_SCRATCH;
+	if (source == ESC_FIXED || target == ESC_FIXED ||
+	    !(source == ESC_SCRATCH || source == target || is_backup))
+		return -EPERM;
+	if (from->entry->holder != to->entry->holder) /* `mv` would copy, and then remove a tag */
+		return source == ESC_TAG ? -EPERM : -EXDEV;
+	int rc = esc_tree_begin_write(&to->tree, &(struct esc_base){ 0 }, &from->err);
+	if (rc < 0)
+		return rc;
+	if (source == ESC_SCRATCH && target == ESC_SCRATCH)
+		return unless_done(rename_scratch(from, to), -ENOENT);
+
+	struct moved moved = { 0 };
+	rc = source == ESC_SCRATCH ? read_scratch(from, &moved) : read_stored(from, &moved);
+	if (rc == -ENOENT)
+		return unless_done(rc, -ENOENT);
+	if (rc == 0 && from->identity.arena.exhausted)
+		rc = -ENOMEM;
+	if (rc == 0)
+		rc = is_backup ? copy_to_scratch(to, &moved) : commit(to, &moved);
+	if (rc < 0)
+		return rc;
+	return source == ESC_SCRATCH ? finish_scratch(from, to, &moved) : remove_name(from, false);
+}
+
+void esc_op_rename(fuse_req_t req, fuse_ino_t parent, const char *name, fuse_ino_t new_parent,
+		   const char *new_name, unsigned flags) {
+	struct esc_fs *fs = esc_fs_of(req);
+	ESC_FS_CHANGE(from);
+	ESC_FS_CHANGE(to);
+	/* The kernel has seen to RENAME_NOREPLACE. */
+	int rc = flags & ~RENAME_NOREPLACE
+			 ? -EINVAL
+			 : esc_fs_change_begin(&from, req, esc_fs_entry(fs, parent), name);
+	if (rc == 0)
+		rc = esc_fs_change_begin(&to, req, esc_fs_entry(fs, new_parent), new_name);
+	esc_reply_status(req, esc_fs_change_result(&from, rc < 0 ? rc : move(&from, &to)));
+}

@@ -1,0 +1,310 @@
+/* Opening to read: where freshness, access and the audit log are seen to. */
+#include "fs/cache/inotify.h"
+#include "fs/cache/invalidate.h"
+#include "fs/ops/mutation.h"
+#include "fs/shm/retry.h"
+
+/* How long an inode's other readers are given to finish before its content is replaced. */
+#define PINNED_PATIENCE (200 * ESC_MILLISECOND)
+/* How long the main thread is given to take the name from a file that has changed. */
+#define PUSH_PATIENCE (100 * ESC_MILLISECOND)
+/* After this, no check that the kernel made under an earlier policy is still on its way here. */
+#define POLICY_SETTLING ESC_SECOND
+
+enum {
+	PRELOAD_BYTES_MAX = 64 * 1024,
+	/* The request's memo is this, or the handle that it has made, or 0. No block is here. */
+	MEMO_REFUSED = 1,
+};
+
+struct open {
+	struct esc_fs *fs;
+	struct esc_sighting *sighting;
+	struct esc_inode *inode;
+	struct esc_identity *identity;
+	struct esc_opening opening;
+	struct esc_handle *handle;
+};
+
+static bool kernel_has_policy(const struct open *open) {
+	struct esc_table *table = &open->fs->table;
+	ESC_LOCKED(&table->mutex);
+	const struct esc_entry *entry = open->sighting->entry;
+	int64_t changed = ESC_MAX(esc_entry_rule(table, entry)->changed, entry->rights_changed);
+	return open->inode->generation == esc_entry_generation(table, entry) &&
+	       entry->takes_rwx == open->sighting->file.takes_rwx &&
+	       (!changed || esc_clock_steady() - changed > POLICY_SETTLING);
+}
+
+/* Sees what is at the path now, and learns as much of the caller as its policy needs. */
+static int begin(struct open *open, enum esc_file_type type) {
+	struct esc_sighting *sighting = open->sighting;
+	int rc = esc_sight(sighting);
+	if (rc < 0)
+		return rc;
+	if (sighting->outcome < 0 && !sighting->file.record)
+		return -EIO;
+	if (sighting->outcome == 0 && sighting->file.type != type)
+		return sighting->file.type == ESC_NO_FILE ? -ENOENT : -ESTALE;
+	open->opening = (struct esc_opening){
+		.caller = &open->identity->caller,
+		.vouched_for = kernel_has_policy(open),
+		.path = esc_entry_path(sighting->entry),
+		.file = &sighting->file,
+		.outcome = sighting->outcome,
+		.patience = sighting->patience,
+		.sponsor = esc_fs_sponsor(open->fs),
+	};
+	if (esc_tree_needs_groups(&open->opening))
+		esc_identity_learn_groups(open->identity);
+	return 0;
+}
+
+/* For a caller who can only ever reach this inode: a bind mount of the file, or /proc/PID/fd.
+ * Handles that outlast the wait keep their bytes and the page cache: see read.c. */
+static int replace_in_place(struct open *open) {
+	struct esc_table *table = &open->fs->table;
+	struct esc_inode *inode = open->inode;
+	const struct esc_sighting *sighting = open->sighting;
+	int64_t deadline = esc_clock_steady() + PINNED_PATIENCE;
+	inode->pinned = true;
+	while (inode->handles && esc_inode_is_behind(inode, &sighting->state))
+		if (!esc_wait_until(&table->released, &table->mutex, deadline))
+			break;
+	if (!esc_inode_is_behind(inode, &sighting->state))
+		return 0;
+	/* No close is being read, so the others have had no chance. The next worker will wait. */
+	if (inode->handles && esc_requests_are_stopping(open->fs->requests))
+		return -EINPROGRESS;
+	if (inode->handles)
+		esc_blob_assign(table, &inode->content, sighting->content);
+	esc_inode_catch_up(inode, &sighting->state);
+	return 0;
+}
+
+/* Has the kernel look the name up again. If that came before the push, a watch on the file would
+ * never hear that it was replaced. */
+static int refuse(struct open *open) {
+	struct esc_table *table = &open->fs->table;
+	const struct esc_sighting *sighting = open->sighting;
+	if (open->inode->named) {
+		if (sighting->patience == ESC_NO_WAIT)
+			return -EWOULDBLOCK;
+		esc_push_soon(open->fs, sighting->entry, ESC_DIRTY);
+		int64_t deadline = esc_clock_steady() + PUSH_PATIENCE;
+		while (open->inode->named &&
+		       esc_wait_until(&table->released, &table->mutex, deadline))
+			continue;
+	}
+	*esc_request_memo() = MEMO_REFUSED;
+	pid_t tid = open->identity->tid;
+	esc_retry_remove(table, esc_retry_find(table, tid, sighting->entry));
+	return esc_retry_add(table, tid, open->inode, sighting->demand.since) ? -ESTALE : -ENOMEM;
+}
+
+/* The kernel may still have its former size, so it is not for those who can reach another. */
+static bool was_changed_in_place(const struct open *open) {
+	return open->inode->pinned && open->sighting->entry->role == ESC_FIXED;
+}
+
+/* Returns 0 once the inode holds bytes that were current during the caller's open(). */
+static int make_current(struct open *open) {
+	struct esc_table *table = &open->fs->table;
+	const struct esc_sighting *sighting = open->sighting;
+	bool is_behind = esc_inode_is_behind(open->inode, &sighting->state);
+	if (!is_behind && !was_changed_in_place(open))
+		return 0;
+	/* Callers from outside the pid namespace cannot be told apart, so none can be refused. */
+	pid_t tid = open->identity->tid;
+	const struct esc_retry *retry = esc_retry_find(table, tid, sighting->entry);
+	bool is_second_try = retry && *esc_request_memo() != MEMO_REFUSED &&
+			     (is_behind ? esc_retry_expects(table, retry, open->inode)
+					: retry->inode == open->inode->id);
+	if (tid && !is_second_try)
+		return refuse(open);
+	if (!is_behind)
+		return 0;
+	const struct esc_handle *held = retry ? esc_at(table, retry->handle) : NULL;
+	if (held && held->inode == esc_offset_of(table, open->inode))
+		return 0;
+	if (sighting->patience == ESC_NO_WAIT)
+		return -EWOULDBLOCK;
+	return replace_in_place(open);
+}
+
+enum {
+	LOOK_AGAIN = 1
+};
+
+static int take_handle(struct open *open) {
+	struct esc_table *table = &open->fs->table;
+	struct esc_sighting *sighting = open->sighting;
+	struct esc_inode *inode = open->inode;
+	ESC_LOCKED(&table->mutex);
+	if (open->handle) { /* an earlier worker's, which holds what was current then */
+		sighting->file.revision = inode->revision;
+		return 0;
+	}
+	int rc = make_current(open);
+	if (rc < 0)
+		return rc;
+	/* A GETATTR also moves an inode to the new content. Its reply, which has the new size, may
+	 * reach the kernel after this one, or be dropped in favour of an earlier reply. */
+	if (inode->size_is_stale && inode->pinned) {
+		fuse_lowlevel_notify_inval_inode(open->fs->session, inode->id, -1, 0);
+		inode->size_is_stale = false;
+	}
+	if (inode->state.mtime == sighting->state.mtime)
+		inode->revision = sighting->file.revision;
+	else if (!inode->handles)
+		return LOOK_AGAIN; /* it has moved past this sighting, and nothing holds its bytes
+				    */
+	sighting->file.revision = inode->revision;
+	inode->reader = open->identity->caller.pid;
+	open->handle = esc_handle_open(table, inode, sighting->content, open->identity->caller.uid);
+	*esc_request_memo() = esc_offset_of(table, open->handle);
+	return open->handle ? 0 : -ENOMEM;
+}
+
+static int admit(struct open *open) {
+	struct esc_err err;
+	esc_err_clear(&err);
+	return esc_errno_for_reader(esc_tree_admit(open->fs->service, &open->opening, &err));
+}
+
+static int open_file(struct open *open) {
+	int rc = LOOK_AGAIN;
+	while (rc == LOOK_AGAIN) {
+		esc_sighting_done(open->sighting);
+		rc = begin(open, ESC_REGULAR);
+		if (rc == 0 && open->opening.outcome == 0 && esc_tree_permit(&open->opening) == 0)
+			rc = take_handle(open);
+	}
+	return rc < 0 ? rc : admit(open);
+}
+
+/* Saves the first reader a READ, and the next a GETATTR. The lock keeps any other open of the inode
+ * from being answered meanwhile: its READ could hold the page that this waits for. */
+static void preload(struct open *open) {
+	struct esc_str bytes = esc_blob_bytes(&open->fs->table, open->inode->content);
+	if (!bytes.len || bytes.len > PRELOAD_BYTES_MAX)
+		return;
+	struct fuse_bufvec vector = FUSE_BUFVEC_INIT(bytes.len);
+	vector.buf[0].mem = (void *)bytes.ptr;
+	fuse_lowlevel_notify_store(open->fs->session, open->inode->id, 0, &vector, 0);
+}
+
+static void settle(struct open *open, int rc, struct fuse_file_info *info) {
+	struct esc_table *table = &open->fs->table;
+	struct esc_inode *inode = open->inode;
+	ESC_LOCKED(&table->mutex);
+	if (rc == -ESTALE || esc_request_must_wait(rc))
+		return;
+	esc_retry_remove(table, esc_retry_find(table, open->identity->tid, open->sighting->entry));
+	if (rc == 0)
+		esc_fs_count(open->fs, ESC_COUNT_OPENS);
+	else
+		esc_fs_count(open->fs, rc == -EACCES ? ESC_COUNT_DENIED : ESC_COUNT_FAILED);
+	if (rc < 0)
+		return;
+	info->direct_io = open->handle && open->handle->bypasses_cache;
+	if (!inode->opened && !inode->pinned)
+		preload(open);
+	inode->opened = true;
+	info->keep_cache = !inode->pinned;
+#ifdef HAVE_FUSE_NOFLUSH
+	info->noflush = 1;
+#endif
+}
+
+static void reply(fuse_req_t req, struct open *open, int rc, struct fuse_file_info *info) {
+	struct esc_table *table = &open->fs->table;
+	info->fh = esc_offset_of(table, open->handle);
+	if (rc == 0 && fuse_reply_open(req, info) == 0)
+		return;
+	if (open->handle) {
+		ESC_LOCKED(&table->mutex);
+		*esc_request_memo() = 0;
+		esc_handle_close(table, open->handle);
+	}
+	if (rc < 0)
+		esc_reply_status(req, rc);
+}
+
+/* Hold the lock. */
+static int list_scratch_too(struct esc_table *table, struct esc_sighting *sighting) {
+	ESC_BUF(listing);
+	esc_buf_add(&listing, esc_blob_bytes(table, sighting->content));
+	for (const struct esc_draft *draft = esc_at(table, sighting->entry->scratch); draft;
+	     draft = esc_at(table, draft->next))
+		esc_listing_add(&listing, ESC_REGULAR, "", esc_str_of(draft->name));
+	esc_offset blob = listing.failed ? 0 : esc_blob_copy(table, esc_buf_str(&listing));
+	if (!blob)
+		return -ENOMEM;
+	esc_blob_assign(table, &sighting->content, 0);
+	sighting->content = blob;
+	return 0;
+}
+
+static int open_directory(struct open *open) {
+	int rc = begin(open, ESC_DIRECTORY);
+	if (rc == 0)
+		rc = esc_tree_permit(&open->opening);
+	if (rc == 0)
+		rc = esc_errno_for_reader(open->opening.outcome);
+	if (rc < 0)
+		return rc;
+	ESC_LOCKED(&open->fs->table.mutex);
+	esc_watchers_expect(open->fs, open->sighting->entry);
+	if (open->handle)
+		return 0;
+	if (open->sighting->entry->scratch &&
+	    list_scratch_too(&open->fs->table, open->sighting) < 0)
+		return -ENOMEM;
+	open->handle = esc_handle_open(&open->fs->table, open->inode, open->sighting->content,
+				       open->identity->caller.uid);
+	*esc_request_memo() = esc_offset_of(&open->fs->table, open->handle);
+	return open->handle ? 0 : -ENOMEM;
+}
+
+static struct esc_demand demand_of(struct esc_fs *fs, const struct esc_identity *identity,
+				   const struct esc_entry *entry) {
+	struct esc_demand demand = esc_request_demand(&identity->caller);
+	if (esc_request_patience() == ESC_NO_WAIT)
+		return demand;
+	ESC_LOCKED(&fs->table.mutex);
+	const struct esc_retry *retry = esc_retry_find(&fs->table, identity->tid, entry);
+	if (retry)
+		demand.since = ESC_MIN(demand.since, retry->since);
+	return demand;
+}
+
+static void open_either(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info,
+			bool directory) {
+	struct esc_fs *fs = esc_fs_of(req);
+	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), esc_fs_entry(fs, id),
+				   .wants_content = true };
+	ESC_IDENTITY(identity, &fs->callers, req);
+	sighting.demand = demand_of(fs, &identity, sighting.entry);
+	struct open open = { fs, &sighting, esc_inode_by_id(&fs->table, id), &identity };
+	if (*esc_request_memo() != MEMO_REFUSED)
+		open.handle = esc_at(&fs->table, *esc_request_memo());
+	int rc = directory ? open_directory(&open) : open_file(&open);
+	if (!directory)
+		settle(&open, rc, info);
+	if (rc == 0 && sighting.entry->role == ESC_TAG)
+		esc_note_tag_read(fs, sighting.entry, identity.caller.pid);
+	reply(req, &open, rc, info);
+}
+
+void esc_op_open(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
+	struct esc_inode *inode = esc_inode_by_id(&esc_fs_of(req)->table, id);
+	if (inode->draft || esc_opens_for_writing(info))
+		esc_open_draft(req, inode, info);
+	else
+		open_either(req, id, info, false);
+}
+
+void esc_op_opendir(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
+	open_either(req, id, info, true);
+}

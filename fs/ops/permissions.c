@@ -1,0 +1,95 @@
+/* Attributes that can be set: chmod, chown and what setfacl asks for. */
+#include "fs/ops/permissions.h"
+
+#include "fs/cache/inotify.h"
+#include "fs/cache/invalidate.h"
+#include "fs/ops/mutation.h"
+
+int esc_read_policy(struct esc_fs *fs, fuse_ino_t id, struct esc_shown_policy *ret) {
+	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), esc_fs_entry(fs, id) };
+	int rc = esc_sight(&sighting);
+	if (rc < 0)
+		return rc;
+	ESC_LOCKED(&fs->table.mutex);
+	const struct esc_rule *rule = esc_entry_rule(&fs->table, sighting.entry);
+	esc_inode_policy(fs, esc_inode_by_id(&fs->table, id), &ret->policy);
+	ret->has_defaults = rule->has_defaults && !fs->options->has_uid &&
+			    esc_entry_is_holder(&fs->table, sighting.entry);
+	ret->defaults = rule->defaults;
+	return 0;
+}
+
+/* What lies inside an environment follows it. Asking for what is so already is fine, so that
+ * `chmod -R g+rX` and `setfacl -R` end well. */
+static int confirm_unchanged(struct esc_fs *fs, fuse_ino_t id, const struct esc_access_edit *edit) {
+	struct esc_shown_policy before;
+	int rc = esc_read_policy(fs, id, &before);
+	if (rc < 0)
+		return rc;
+	struct esc_policy after = before.policy;
+	esc_access_apply(edit, &after);
+	return esc_policy_eq(&before.policy, &after) && !edit->defaults ? 0 : -EPERM;
+}
+
+/* Editors copy the owner, the mode, the ACL and the times of a file to its successor. That is
+ * accepted, and changes nothing. */
+static bool is_written_by_editors(const struct esc_fs *fs, fuse_ino_t id) {
+	enum esc_role role = esc_fs_entry(fs, id)->role;
+	return esc_inode_by_id(&fs->table, id)->draft || role == ESC_DEFINITION || role == ESC_TAG;
+}
+
+int esc_change_access(fuse_req_t req, fuse_ino_t id, const struct esc_access_edit *edit) {
+	struct esc_fs *fs = esc_fs_of(req);
+	struct esc_entry *entry = esc_fs_entry(fs, id);
+	if (fs->options->is_read_only)
+		return -EROFS;
+	if (is_written_by_editors(fs, id))
+		return 0;
+	if (!esc_entry_is_holder(&fs->table, entry) || !entry->parent)
+		return confirm_unchanged(fs, id, edit);
+	ESC_FS_CHANGE(change);
+	struct esc_name name = { 0 };
+	int rc = esc_fs_change_begin(&change, req, entry, NULL);
+	if (rc == 0)
+		rc = esc_name_extend(&name, change.tree.path, &change.err);
+	if (rc == 0)
+		rc = esc_access_change(fs->service, change.tree.caller, &name, edit, &change.err);
+	return rc == 0 ? esc_push_policy(fs, entry) : esc_fs_change_result(&change, rc);
+}
+
+/* By path, it is a change like any other; a descriptor was allowed when it was opened. */
+static int change_size(fuse_req_t req, fuse_ino_t id, const struct fuse_file_info *info,
+		       off_t size) {
+	ESC_FS_CHANGE(change);
+	int rc = info ? 0
+		      : esc_fs_change_begin(&change, req, esc_fs_entry(esc_fs_of(req), id), NULL);
+	return rc < 0 ? rc : esc_truncate_draft(esc_fs_of(req), id, info, size);
+}
+
+static int set_attributes(fuse_req_t req, fuse_ino_t id, struct stat *wanted, int fields,
+			  const struct fuse_file_info *info) {
+	struct esc_access_edit edit = {
+		.uid = fields & FUSE_SET_ATTR_UID ? &wanted->st_uid : NULL,
+		.gid = fields & FUSE_SET_ATTR_GID ? &wanted->st_gid : NULL,
+		.mode = fields & FUSE_SET_ATTR_MODE ? &wanted->st_mode : NULL,
+	};
+	if (esc_fs_of(req)->options->is_read_only)
+		return -EROFS;
+	if (is_written_by_editors(esc_fs_of(req), id))
+		return fields & FUSE_SET_ATTR_SIZE ? change_size(req, id, info, wanted->st_size)
+						   : 0;
+	if (fields & (FUSE_SET_ATTR_SIZE | FUSE_SET_ATTR_ATIME | FUSE_SET_ATTR_MTIME))
+		return -EROFS;
+	if (edit.mode && *edit.mode & (S_ISUID | S_ISGID | S_ISVTX))
+		return -EOPNOTSUPP;
+	return esc_change_access(req, id, &edit);
+}
+
+void esc_op_setattr(fuse_req_t req, fuse_ino_t id, struct stat *wanted, int fields,
+		    struct fuse_file_info *info) {
+	int rc = esc_watchers_is_own(req) ? 0 : set_attributes(req, id, wanted, fields, info);
+	if (rc < 0)
+		esc_reply_status(req, rc);
+	else
+		esc_reply_attributes(req, id);
+}

@@ -1,0 +1,202 @@
+/* Writing to a draft, and deciding when it is finished.
+ *
+ * A close is no sign of that: `{ cat a; cat b; } > f` closes after each part. So every close checks
+ * the draft, which lets the writer hear of an error, and only the last one commits it. */
+#include "fs/ops/mutation.h"
+#include "fs/ops/writers.h"
+#include "fs/request/process.h"
+
+static struct esc_handle *handle_of(const struct esc_table *table,
+				    const struct fuse_file_info *info) {
+	return esc_at(table, (esc_offset)info->fh);
+}
+
+void esc_op_write(fuse_req_t req, fuse_ino_t id, const char *bytes, size_t size, off_t offset,
+		  struct fuse_file_info *info) {
+	(void)id;
+	struct esc_table *table = &esc_fs_of(req)->table;
+	const struct esc_handle *handle = handle_of(table, info);
+	struct esc_draft *draft = esc_at(table, handle->draft);
+	esc_writers_note(esc_fs_of(req), draft, req);
+	pthread_mutex_lock(&table->mutex);
+	draft->written = true;
+	uint32_t *end = esc_request_memo(); /* plus one, as the first try found it */
+	if (!*end)
+		*end = draft->state.size + 1;
+	int rc = esc_draft_put(table, draft, handle->appends ? *end - 1 : (uint64_t)offset,
+			       (struct esc_str){ bytes, size });
+	pthread_mutex_unlock(&table->mutex);
+	if (rc < 0)
+		esc_reply_status(req, rc);
+	else
+		fuse_reply_write(req, size);
+}
+
+int esc_truncate_draft(struct esc_fs *fs, fuse_ino_t id, const struct fuse_file_info *info,
+		       off_t size) {
+	struct esc_table *table = &fs->table;
+	ESC_LOCKED(&table->mutex);
+	struct esc_draft *draft = esc_at(table, info ? handle_of(table, info)->draft
+						     : esc_inode_by_id(table, id)->draft);
+	bool is_live = draft && (info || draft->role == ESC_SCRATCH);
+	return is_live ? esc_draft_resize(table, draft, (uint64_t)size) : -EPERM;
+}
+
+enum occasion {
+	CLOSE,
+	SYNC,
+	RELEASE
+};
+
+/* One look at a draft, which is kept busy meanwhile. */
+struct review {
+	struct esc_fs *fs;
+	struct esc_draft *draft;
+	bool is_scratch;
+	struct esc_draft seen;
+	struct esc_arena arena;
+	struct esc_str bytes;
+	struct esc_caller maker;
+	struct esc_tree_change change;
+};
+
+static bool is_pending(const struct esc_draft *draft) {
+	return draft->role != ESC_SCRATCH && draft->changes != draft->committed;
+}
+
+static int begin_review(struct review *review) {
+	struct esc_table *table = &review->fs->table;
+	struct esc_draft *draft = review->draft;
+	ESC_LOCKED(&table->mutex);
+	review->is_scratch = draft->role == ESC_SCRATCH;
+	if (is_pending(draft) && esc_request_patience() == ESC_NO_WAIT)
+		return -EWOULDBLOCK;
+	while (is_pending(draft) && draft->busy)
+		pthread_cond_wait(&table->released, &table->mutex);
+	if (!is_pending(draft))
+		return 0;
+	review->seen = *draft;
+	review->bytes = esc_arena_copy(&review->arena, esc_draft_bytes(table, draft));
+	review->maker = esc_draft_maker(table, draft);
+	review->change = (struct esc_tree_change){
+		review->fs->service,
+		&review->maker,
+		esc_path_in(esc_at(table, draft->directory), esc_str_of(draft->name),
+			    &review->arena),
+		draft->role,
+		draft->may_be_committed,
+	};
+	draft->busy = !review->arena.exhausted;
+	return draft->busy ? 1 : -ENOMEM;
+}
+
+static void end_review(struct review *review) {
+	struct esc_table *table = &review->fs->table;
+	struct esc_draft *draft = review->draft;
+	ESC_LOCKED(&table->mutex);
+	draft->spoilt |= review->seen.spoilt;
+	draft->verdict = review->seen.verdict;
+	esc_in_order();
+	draft->checked = review->seen.checked;
+	draft->committed = review->seen.committed;
+	esc_in_order();
+	draft->base = review->seen.base;
+	draft->busy = false;
+	pthread_cond_broadcast(&table->released);
+}
+
+static int conclude(struct review *review, int verdict) {
+	review->seen.checked = review->seen.changes;
+	review->seen.verdict = verdict;
+	return verdict;
+}
+
+static int abandon(struct review *review, const char *reason) {
+	esc_tree_note_abandoned(&review->change, reason);
+	return conclude(review, -EBADMSG);
+}
+
+static int judge(struct review *review, bool finished) {
+	struct esc_draft *seen = &review->seen;
+	bool is_checked = seen->checked == seen->changes;
+	if (is_checked && (seen->verdict < 0 || !finished))
+		return seen->verdict;
+	if (seen->spoilt)
+		return abandon(review,
+			       "part of it was lost, to a writer that failed, the quota or the "
+			       "limit of 16 MiB");
+	if (!seen->written)
+		return finished ? abandon(review, "it was truncated, and nothing was written") : 0;
+	int rc = esc_tree_write(&review->change, review->bytes, &seen->base, !finished,
+				&(struct esc_err){ 0 });
+	if (rc == 0 && finished)
+		seen->committed = seen->changes;
+	return conclude(review, esc_errno_for_writer(rc));
+}
+
+/* So that what a failed writer left cannot be renamed over the definition. */
+static void check_scratch_writer(fuse_req_t req, struct esc_draft *draft) {
+	struct esc_fs *fs = esc_fs_of(req);
+	ESC_IDENTITY(closer, &fs->callers, req);
+	bool has_failed = esc_writers_failure(fs, draft, &closer);
+	ESC_LOCKED(&fs->table.mutex);
+	draft->spoilt |= has_failed;
+}
+
+static int judge_close(fuse_req_t req, struct review *review, ino_t ino) {
+	ESC_IDENTITY(closer, &review->fs->callers, req);
+	const char *failure = esc_writers_failure(review->fs, review->draft, &closer);
+	if (failure) {
+		review->seen.spoilt = true;
+		return abandon(review, failure);
+	}
+	return judge(review, esc_is_last_close(review->maker.pid, closer.caller.pid,
+					       review->fs->shared->device, ino));
+}
+
+static ino_t ino_of(struct esc_table *table, const struct esc_handle *handle) {
+	ESC_LOCKED(&table->mutex);
+	return ((const struct esc_inode *)esc_at(table, handle->inode))->state.ino;
+}
+
+static int review_draft(fuse_req_t req, const struct fuse_file_info *info, enum occasion occasion) {
+	struct esc_fs *fs = esc_fs_of(req);
+	const struct esc_handle *handle = handle_of(&fs->table, info);
+	struct review review = { fs, esc_at(&fs->table, handle->draft) };
+	if (!review.draft || !handle->writes)
+		return 0;
+	int rc = begin_review(&review);
+	if (rc > 0) {
+		rc = occasion == CLOSE ? judge_close(req, &review, ino_of(&fs->table, handle))
+				       : judge(&review, occasion == RELEASE || review.seen.written);
+		end_review(&review);
+	}
+	esc_arena_done(&review.arena);
+	if (occasion == CLOSE && review.is_scratch)
+		check_scratch_writer(req, review.draft);
+	return rc;
+}
+
+/* Never ENOSYS, after which the kernel would send none for any file. */
+void esc_op_flush(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
+	(void)id;
+	esc_reply_status(req, review_draft(req, info, CLOSE));
+}
+
+void esc_op_fsync(fuse_req_t req, fuse_ino_t id, int data_only, struct fuse_file_info *info) {
+	(void)id, (void)data_only;
+	esc_reply_status(req, review_draft(req, info, SYNC));
+}
+
+void esc_op_release(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
+	(void)id;
+	struct esc_table *table = &esc_fs_of(req)->table;
+	uint32_t *is_closed = esc_request_memo();
+	int rc = *is_closed ? 0 : review_draft(req, info, RELEASE);
+	if (rc != -EWOULDBLOCK && !*is_closed) {
+		ESC_LOCKED(&table->mutex);
+		*is_closed = true;
+		esc_handle_close(table, handle_of(table, info));
+	}
+	esc_reply_status(req, rc == -EWOULDBLOCK ? rc : 0);
+}

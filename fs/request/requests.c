@@ -1,0 +1,259 @@
+#include "fs/request/requests.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+enum {
+	/* One is kept busy by eight clients, mostly in the kernel. A second saves about a tenth. */
+	READERS = 2,
+	WORKERS_AT_FIRST = 2,
+	WORKERS_MAX = 32,
+	NUDGE_SIGNAL = SIGURG, /* gets a reader out of read() */
+};
+
+struct esc_requests {
+	struct esc_fs *fs;
+	struct esc_queue *queue;
+	pthread_t readers[READERS], attendant;
+	size_t reader_count;
+	bool has_attendant;
+	atomic_size_t readers_ended;
+	atomic_bool stopping;
+
+	pthread_mutex_t hiring;
+	pthread_t workers[WORKERS_MAX];
+	size_t worker_count;
+};
+
+/* The request that this thread is running. libfuse passes a handler nothing that could carry it. */
+static _Thread_local struct {
+	struct esc_slot *slot;
+	enum esc_patience patience;
+	bool is_put_off;
+} current;
+
+enum esc_patience esc_request_patience(void) {
+	return current.patience;
+}
+
+bool esc_request_is_replay(void) {
+	return current.slot->is_replay;
+}
+
+uint32_t *esc_request_memo(void) {
+	return &current.slot->memo;
+}
+
+struct esc_demand esc_request_demand(const struct esc_caller *caller) {
+	return (struct esc_demand){ caller,
+				    current.patience == ESC_MAY_WAIT ? current.slot->since
+								     : INT64_MAX,
+				    .is_shared = true };
+}
+
+void esc_reply_status(fuse_req_t req, int rc) {
+	current.is_put_off =
+		rc == -EINPROGRESS || (rc == -EWOULDBLOCK && current.patience == ESC_NO_WAIT);
+	if (current.is_put_off)
+		fuse_reply_none(req);
+	else
+		fuse_reply_err(req, -rc);
+}
+
+/* Returns whether it was answered. */
+static bool run(struct esc_requests *requests, struct esc_slot *slot, enum esc_patience patience) {
+	current.slot = slot;
+	current.patience = patience;
+	current.is_put_off = false;
+	fuse_session_process_buf(
+		requests->fs->session,
+		&(struct fuse_buf){ .mem = slot->request, .size = esc_slot_header(slot)->len });
+	if (!current.is_put_off)
+		esc_slot_clear(slot);
+	return !current.is_put_off;
+}
+
+static void refuse(struct esc_requests *requests, struct esc_slot *slot, int rc) {
+	esc_slot_refuse(slot, fuse_session_fd(requests->fs->session), rc);
+}
+
+static void *work(void *context) {
+	struct esc_requests *requests = context;
+	for (struct esc_ticket *ticket; (ticket = esc_queue_take_work(requests->queue));) {
+		if (ticket->verdict == -ECHILD) /* see give_way() in lookup.c */
+			fuse_lowlevel_notify_inval_inode(requests->fs->session,
+							 ticket->header.nodeid, -1, 0);
+		if (ticket->verdict)
+			refuse(requests, ticket->slot, ticket->verdict);
+		if (ticket->verdict || run(requests, ticket->slot, ESC_MAY_WAIT))
+			esc_queue_give_back(requests->queue, ticket);
+		else
+			esc_queue_park(requests->queue, ticket);
+	}
+	return NULL;
+}
+
+static int add_worker(struct esc_requests *requests) {
+	ESC_LOCKED(&requests->hiring);
+	if (requests->worker_count == WORKERS_MAX || requests->stopping)
+		return 0;
+	int error =
+		pthread_create(&requests->workers[requests->worker_count], NULL, work, requests);
+	requests->worker_count += !error;
+	return -error;
+}
+
+static void hand_on(struct esc_requests *requests, struct esc_ticket *ticket) {
+	ticket->slot->since = esc_clock_steady();
+	if (esc_queue_add(requests->queue, ticket))
+		(void)add_worker(requests); /* there is one already */
+}
+
+void esc_requests_wake(struct esc_requests *requests) {
+	if (esc_queue_wake(requests->queue))
+		(void)add_worker(requests);
+}
+
+struct esc_queue *esc_requests_queue(struct esc_requests *requests) {
+	return requests->queue;
+}
+
+bool esc_requests_are_stopping(struct esc_requests *requests) {
+	return requests->stopping;
+}
+
+static void *attend(void *queue) {
+	esc_queue_attend(queue);
+	return NULL;
+}
+
+/* The other reader may still have the request. EAGAIN has the kernel tell again if it lasts. */
+static void interrupt(struct esc_requests *requests, struct esc_slot *slot) {
+	const struct fuse_interrupt_in *body = (const void *)(esc_slot_header(slot) + 1);
+	if (!esc_queue_interrupt(requests->queue, body->unique))
+		refuse(requests, slot, -EAGAIN);
+	esc_slot_clear(slot);
+}
+
+/* Returns 1 with a request, 0 if there is none yet, or -errno when there will be no more. */
+static int receive(struct esc_requests *requests, struct esc_slot *slot) {
+	if (read(fuse_session_fd(requests->fs->session), slot->request, sizeof(slot->request)) > 0)
+		return 1;
+	/* ENOENT is a request that was interrupted before it could be read. */
+	return errno == EINTR || errno == EAGAIN || errno == ENOENT ? 0 : esc_negative(-errno);
+}
+
+static void *read_requests(void *context) {
+	struct esc_requests *requests = context;
+	struct esc_ticket *ticket = esc_queue_take_free(requests->queue);
+	for (int rc = 0; rc >= 0 && !requests->stopping;) {
+		rc = receive(requests, ticket->slot);
+		if (rc <= 0)
+			continue;
+		if (esc_slot_header(ticket->slot)->opcode == FUSE_INTERRUPT) {
+			interrupt(requests, ticket->slot);
+		} else if (!run(requests, ticket->slot, ESC_NO_WAIT)) {
+			hand_on(requests, ticket);
+			ticket = esc_queue_take_free(requests->queue);
+		}
+	}
+	requests->readers_ended++;
+	eventfd_write(requests->fs->wake, 1);
+	return NULL;
+}
+
+/* libfuse answers nothing until it has seen INIT. The kernel ignores a second reply to that. */
+static int greet(struct esc_requests *requests, struct esc_err *err) {
+	struct esc_shared *shared = requests->fs->shared;
+	const struct fuse_in_header *greeting = (const void *)shared->greeting;
+	int rc = greeting->len > 0;
+	while (rc == 0)
+		rc = receive(requests, &shared->slots[0]);
+	if (rc < 0)
+		return esc_fail(err, rc, "cannot read from /dev/fuse: %s", strerror(-rc));
+	if (!greeting->len) {
+		memcpy(shared->greeting, shared->slots[0].request, sizeof(shared->greeting));
+		esc_slot_clear(&shared->slots[0]);
+	}
+	fuse_session_process_buf(
+		requests->fs->session,
+		&(struct fuse_buf){ .mem = shared->greeting, .size = greeting->len });
+	if (fuse_session_exited(requests->fs->session))
+		return esc_fail(err, -EPROTO, "this kernel's FUSE cannot enforce POSIX ACLs");
+	return 0;
+}
+
+static void do_nothing(int signal) {
+	(void)signal;
+}
+
+static void allow_nudges(void) {
+	sigset_t signals;
+	sigemptyset(&signals);
+	sigaddset(&signals, NUDGE_SIGNAL);
+	sigaction(NUDGE_SIGNAL, &(struct sigaction){ .sa_handler = do_nothing }, NULL);
+	pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+}
+
+static int start_threads(struct esc_requests *requests, struct esc_err *err) {
+	int rc = -pthread_create(&requests->attendant, NULL, attend, requests->queue);
+	requests->has_attendant = rc == 0;
+	for (size_t i = 0; rc == 0 && i < WORKERS_AT_FIRST; i++)
+		rc = add_worker(requests);
+	while (rc == 0 && requests->reader_count < READERS) {
+		rc = -pthread_create(&requests->readers[requests->reader_count], NULL,
+				     read_requests, requests);
+		requests->reader_count += rc == 0;
+	}
+	return rc < 0 ? esc_fail(err, rc, "cannot start a thread: %s", strerror(-rc)) : 0;
+}
+
+int esc_requests_start(struct esc_fs *fs, struct esc_err *err) {
+	struct esc_requests *requests = calloc(1, sizeof(*requests));
+	struct esc_queue *queue = esc_queue_new(fs->shared);
+	if (!requests || !queue) {
+		free(requests);
+		esc_queue_free(queue);
+		return esc_fail_memory(err);
+	}
+	requests->fs = fs;
+	requests->queue = queue;
+	pthread_mutex_init(&requests->hiring, NULL);
+	fs->requests = requests;
+	allow_nudges();
+	int rc = greet(requests, err);
+	return rc < 0 ? rc : start_threads(requests, err);
+}
+
+bool esc_requests_ended(struct esc_requests *requests) {
+	return requests->readers_ended > 0;
+}
+
+void esc_requests_stop(struct esc_requests *requests) {
+	if (!requests)
+		return;
+	pthread_mutex_lock(&requests->hiring);
+	requests->stopping = true;
+	pthread_mutex_unlock(&requests->hiring);
+	/* A nudge that comes just before read() is lost, so repeat it. */
+	while (requests->readers_ended < requests->reader_count) {
+		for (size_t i = 0; i < requests->reader_count; i++)
+			pthread_kill(requests->readers[i], NUDGE_SIGNAL);
+		usleep(1000);
+	}
+	for (size_t i = 0; i < requests->reader_count; i++)
+		pthread_join(requests->readers[i], NULL);
+	esc_queue_close(requests->queue);
+	for (size_t i = 0; i < requests->worker_count; i++)
+		pthread_join(requests->workers[i], NULL);
+	if (requests->has_attendant)
+		pthread_join(requests->attendant, NULL);
+}
+
+void esc_requests_free(struct esc_requests *requests) {
+	if (requests)
+		esc_queue_free(requests->queue);
+	free(requests);
+}

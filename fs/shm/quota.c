@@ -1,0 +1,36 @@
+#include "fs/shm/quota.h"
+
+struct usage {
+	esc_offset next;
+	uid_t uid;
+	enum esc_use use;
+	int64_t bytes;
+};
+
+static bool fits(const struct usage *usage, int64_t bytes) {
+	if (usage->use == ESC_FOR_DRAFTS)
+		return usage->bytes + bytes <= ESC_DRAFTS_QUOTA;
+	return usage->bytes < ESC_OPEN_FILES_QUOTA;
+}
+
+int esc_quota_charge(struct esc_table *table, uid_t uid, enum esc_use use, int64_t bytes) {
+	esc_offset *link = &table->roots->usage;
+	struct usage *usage;
+	while ((usage = esc_at(table, *link)) && (usage->uid != uid || usage->use != use))
+		link = &usage->next;
+	if (!usage) {
+		usage = esc_pool_alloc(table->pool, sizeof(*usage));
+		if (!usage)
+			return -ENOMEM;
+		*usage = (struct usage){ .uid = uid, .use = use };
+		*link = esc_offset_of(table, usage);
+	}
+	if (bytes > 0 && !fits(usage, bytes))
+		return -EDQUOT;
+	usage->bytes += bytes;
+	if (usage->bytes <= 0) {
+		*link = usage->next;
+		esc_pool_free(table->pool, usage, sizeof(*usage));
+	}
+	return 0;
+}

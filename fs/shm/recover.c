@@ -1,0 +1,118 @@
+#include "fs/shm/recover.h"
+
+#include "fs/shm/retry.h"
+#include "fs/shm/write_buffer.h"
+
+/* What a field points at. If that is not of this kind, it was being freed. */
+static void *follow(struct esc_table *table, esc_offset *field, enum esc_block_kind kind) {
+	if (*field && esc_pool_kind(table->pool, *field) != kind)
+		*field = 0;
+	return esc_at(table, *field);
+}
+
+static void hold_blob(struct esc_table *table, esc_offset offset) {
+	struct esc_blob *blob = esc_at(table, offset);
+	if (blob && esc_pool_vouch(table->pool, blob))
+		blob->holders = blob->handles = 0;
+	if (blob)
+		blob->holders++;
+}
+
+/* Stamps and serials were the other process's own. */
+static void reset_entry(struct esc_table *table, void *block) {
+	struct esc_entry *entry = block;
+	entry->first_child = entry->next_dirty = entry->inodes = entry->scratch = entry->content =
+		0;
+	entry->dirt = ESC_CLEAN;
+	entry->sightings = 0;
+	entry->stamp = (struct esc_stamp){ 0 };
+	hold_blob(table, entry->census);
+	struct esc_rule *rule = esc_at(table, entry->rule);
+	if (rule) {
+		esc_pool_vouch(table->pool, rule);
+		rule->serial = 0;
+	}
+}
+
+static void link_entry(struct esc_table *table, void *block) {
+	esc_entry_link(table, block);
+}
+
+static void reset_draft(struct esc_table *table, void *block) {
+	struct esc_draft *draft = block;
+	hold_blob(table, draft->groups);
+	hold_blob(table, draft->exe);
+	esc_draft_recover(table, draft);
+}
+
+static void reset_inode(struct esc_table *table, void *block) {
+	struct esc_inode *inode = block;
+	inode->handles = inode->cache_users = 0;
+	if (inode->draft && !follow(table, &inode->draft, ESC_BLOCK_DRAFT))
+		inode->lookups = 0;
+}
+
+static void count_handle(struct esc_table *table, void *block) {
+	struct esc_handle *handle = block;
+	const struct esc_blob *opened = esc_at(table, handle->opened);
+	hold_blob(table, handle->opened);
+	if (opened)
+		(void)esc_blob_open(table, handle->opened, opened->payer);
+	esc_handle_count(table, handle);
+	struct esc_draft *draft = follow(table, &handle->draft, ESC_BLOCK_DRAFT);
+	if (draft) {
+		draft->holders++;
+		draft->handles++;
+		draft->spoilt |= table->roots->lost_write && handle->writes;
+	}
+}
+
+static void link_inode(struct esc_table *table, void *block) {
+	struct esc_inode *inode = block;
+	if (!esc_inode_is_used(inode)) {
+		esc_pool_doubt(table->pool, inode);
+		return;
+	}
+	if (!inode->handles)
+		inode->content = 0;
+	hold_blob(table, inode->content);
+	struct esc_draft *draft = esc_at(table, inode->draft);
+	if (draft) {
+		draft->inode = esc_offset_of(table, inode);
+		draft->holders++;
+	} else {
+		esc_inode_link(table, inode);
+	}
+}
+
+static void release_draft(struct esc_table *table, void *block) {
+	esc_draft_release(table, block);
+}
+
+static void link_retry(struct esc_table *table, void *block) {
+	struct esc_retry *retry = block;
+	(void)follow(table, &retry->handle, ESC_BLOCK_HANDLE);
+	retry->next = table->roots->retries;
+	table->roots->retries = esc_offset_of(table, retry);
+}
+
+void esc_table_recover(struct esc_table *table) {
+	static const struct {
+		enum esc_block_kind kind;
+		void (*visit)(struct esc_table *table, void *block);
+	} passes[] = {
+		{ ESC_BLOCK_ENTRY, reset_entry },   { ESC_BLOCK_ENTRY, link_entry },
+		{ ESC_BLOCK_DRAFT, reset_draft },   { ESC_BLOCK_INODE, reset_inode },
+		{ ESC_BLOCK_HANDLE, count_handle }, { ESC_BLOCK_INODE, link_inode },
+		{ ESC_BLOCK_DRAFT, release_draft }, { ESC_BLOCK_RETRY, link_retry },
+	};
+	struct esc_roots *roots = table->roots;
+	roots->buckets = roots->dirty = roots->retries = roots->usage = 0;
+	roots->bucket_count = roots->entry_count = 0;
+	esc_pool_begin_recovery(table->pool);
+	for (size_t i = 0; i < ESC_COUNT(passes); i++)
+		for (esc_offset at = 0; (at = esc_pool_next(table->pool, at, passes[i].kind));)
+			passes[i].visit(table, esc_at(table, at));
+	esc_pool_end_recovery(table->pool);
+	roots->lost_write = false;
+}

@@ -1,0 +1,71 @@
+#include "fs/shm/retry.h"
+
+#include "core/base/clock.h"
+
+#define LIFETIME (10 * ESC_SECOND)
+
+static uint64_t generations_above(const struct esc_table *table, const struct esc_inode *inode) {
+	uint64_t sum = 0;
+	for (const struct esc_entry *entry = esc_at(table, inode->entry); entry;
+	     entry = esc_at(table, entry->parent))
+		sum += esc_entry_generation(table, entry);
+	return sum;
+}
+
+void esc_retry_aim(const struct esc_table *table, struct esc_retry *retry,
+		   const struct esc_inode *inode) {
+	retry->inode = inode->id;
+	retry->generations = generations_above(table, inode);
+}
+
+bool esc_retry_expects(const struct esc_table *table, const struct esc_retry *retry,
+		       const struct esc_inode *inode) {
+	return retry->inode == inode->id && retry->generations == generations_above(table, inode);
+}
+
+bool esc_retry_add(struct esc_table *table, pid_t tid, const struct esc_inode *refused,
+		   int64_t since) {
+	struct esc_retry *retry = esc_pool_alloc(table->pool, sizeof(*retry));
+	if (!retry)
+		return false;
+	*retry = (struct esc_retry){
+		.next = table->roots->retries,
+		.entry = refused->entry,
+		.tid = tid,
+		.since = since,
+		.deadline = esc_clock_steady() + LIFETIME,
+	};
+	esc_retry_aim(table, retry, refused);
+	esc_pool_publish(table->pool, retry, ESC_BLOCK_RETRY);
+	table->roots->retries = esc_offset_of(table, retry);
+	return true;
+}
+
+struct esc_retry *esc_retry_find(struct esc_table *table, pid_t tid,
+				 const struct esc_entry *entry) {
+	for (struct esc_retry *retry = esc_at(table, table->roots->retries), *next; retry;
+	     retry = next) {
+		next = esc_at(table, retry->next);
+		if (retry->deadline < esc_clock_steady())
+			esc_retry_remove(table, retry);
+		else if (retry->tid == tid && retry->entry == esc_offset_of(table, entry))
+			return retry;
+	}
+	return NULL;
+}
+
+void esc_retry_hold(struct esc_table *table, struct esc_retry *retry, struct esc_handle *handle) {
+	esc_handle_close(table, esc_at(table, retry->handle));
+	retry->handle = esc_offset_of(table, handle);
+}
+
+void esc_retry_remove(struct esc_table *table, struct esc_retry *retry) {
+	if (!retry)
+		return;
+	esc_offset *link = &table->roots->retries;
+	while (*link != esc_offset_of(table, retry))
+		link = &((struct esc_retry *)esc_at(table, *link))->next;
+	*link = retry->next;
+	esc_retry_hold(table, retry, NULL);
+	esc_pool_free(table->pool, retry, sizeof(*retry));
+}

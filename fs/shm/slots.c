@@ -1,0 +1,80 @@
+#include "fs/shm/slots.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+enum {
+	/* A request that was under way at three crashes is taken for their cause. A worker that is
+	 * killed may be so for any reason, but lack of memory is one. */
+	STRIKES_MAX = 33,
+	STRIKES_FOR_CRASH = 11,
+	STRIKES_FOR_KILL = 1,
+	INTERRUPT_BIT = 1,
+};
+
+void esc_slot_clear(struct esc_slot *slot) {
+	esc_slot_header(slot)->len = 0;
+	esc_in_order();
+	slot->memo = slot->strikes = 0;
+	slot->is_replay = false;
+}
+
+static bool answer(int fuse, uint64_t unique, int rc) {
+	struct fuse_out_header reply = { sizeof(reply), rc, unique };
+	return write(fuse, &reply, sizeof(reply)) > 0;
+}
+
+void esc_slot_refuse(struct esc_slot *slot, int fuse, int rc) {
+	(void)answer(fuse, esc_slot_header(slot)->unique, rc);
+	esc_slot_clear(slot);
+}
+
+static void give_up(struct esc_shared *shared, struct esc_slot *slot, int fuse) {
+	uint32_t opcode = esc_slot_header(slot)->opcode;
+	shared->roots.lost_write |=
+		opcode == FUSE_WRITE || opcode == FUSE_SETATTR || opcode == FUSE_FLUSH;
+	esc_slot_refuse(slot, fuse, -EIO);
+}
+
+/* The worker may have died just after it answered. The kernel accepts a reply to a request's
+ * interrupt, and does nothing with it, only for as long as the request itself has none. */
+static bool is_awaited(struct esc_slot *slot, int fuse) {
+	const struct fuse_in_header *header = esc_slot_header(slot);
+	return header->len && header->opcode != FUSE_INTERRUPT &&
+	       answer(fuse, header->unique | INTERRUPT_BIT, 0);
+}
+
+void esc_slots_settle(struct esc_shared *shared, int fuse) {
+	struct esc_health *health = &shared->health;
+	for (struct esc_slot *slot = shared->slots; slot < shared->slots + shared->slots_used;
+	     slot++) {
+		if (!is_awaited(slot, fuse)) {
+			esc_slot_clear(slot);
+			continue;
+		}
+		if (health->fatal_signal)
+			slot->strikes += health->fatal_signal == SIGKILL ? STRIKES_FOR_KILL
+									 : STRIKES_FOR_CRASH;
+		slot->is_replay = true;
+		bool is_hopeless = slot->strikes >= STRIKES_MAX;
+		health->counts[is_hopeless ? ESC_COUNT_GIVEN_UP : ESC_COUNT_REPLAYED]++;
+		if (is_hopeless)
+			give_up(shared, slot, fuse);
+	}
+}
+
+void esc_slots_refuse_all(struct esc_shared *shared, int fuse) {
+	for (struct esc_slot *slot = shared->slots; slot < shared->slots + shared->slots_used;
+	     slot++)
+		if (is_awaited(slot, fuse))
+			give_up(shared, slot, fuse);
+	/* A request whose caller is killed leaves the queue, so read() could wait without this. */
+	int flags = fcntl(fuse, F_GETFL);
+	fcntl(fuse, F_SETFL, flags | O_NONBLOCK);
+	struct esc_slot *slot = &shared->slots[0];
+	for (int count = 0;
+	     count < ESC_SLOTS && read(fuse, slot->request, sizeof(slot->request)) > 0; count++)
+		give_up(shared, slot, fuse);
+	fcntl(fuse, F_SETFL, flags);
+}
