@@ -20,16 +20,17 @@ static int show_version(struct esc_cli *cli, struct esc_err *err) {
 	return esc_print(ESC_STR("escfs " ESCFS_VERSION "\n"), err);
 }
 
-static const struct esc_command version = { "version", NULL, "",          "Show the version",
-					    0,         0,    show_version };
+static const struct esc_command version = {
+	.words = "version", .operands = "", .summary = "Show the version", .run = show_version
+};
 
 static const struct esc_command open_request = {
-	"env open-request",
+	.words = "env open-request",
 	.refusal = "approval requests are not supported; the owner of an environment can share it "
 		   "with `escfs env access`",
 };
 static const struct esc_command webhook = {
-	"env webhook",
+	.words = "env webhook",
 	.refusal = "webhooks are not supported; `escfs audit` shows what has changed",
 };
 

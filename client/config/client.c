@@ -30,8 +30,12 @@ static int identify(struct esc_arena *arena, struct esc_caller *ret, struct esc_
 	if (count < 0 || getgroups(count, groups) != count)
 		return esc_fail_errno(err, "cannot list this user's groups");
 	bool named = readlink("/proc/self/exe", exe, PATH_MAX - 1) > 0;
-	*ret = (struct esc_caller){ geteuid(),          getegid(), getpid(),
-				    named ? exe : NULL, groups,    (size_t)count };
+	*ret = (struct esc_caller){ .uid = geteuid(),
+				    .gid = getegid(),
+				    .pid = getpid(),
+				    .exe = named ? exe : NULL,
+				    .groups = groups,
+				    .group_count = (size_t)count };
 	return 0;
 }
 
@@ -182,8 +186,10 @@ int esc_client_mirror(struct esc_client *client, bool keeps_home,
 	if (client->service)
 		return 0;
 	int rc = keeps_home ? esc_home_open(&client->home, &client->settings, true, err) : 0;
-	struct esc_mirror_options mirror = { client->desk, client->home.source, client->leases.ttl,
-					     client->offline };
+	struct esc_mirror_options mirror = { .desk = client->desk,
+					     .home = client->home.source,
+					     .ttl = client->leases.ttl,
+					     .offline = client->offline };
 	if (rc == 0)
 		rc = esc_mirror_open(&mirror, &client->source, err);
 	/* The one provider here is the service itself. */
@@ -192,7 +198,7 @@ int esc_client_mirror(struct esc_client *client, bool keeps_home,
 		.upstream = client->desk,
 		.report = report,
 		.audit_retention = client->settings.audit_retention,
-		.leases = { client->leases.ttl, client->offline },
+		.leases = { .ttl = client->leases.ttl, .stale = client->offline },
 		.loss_directory = keeps_home ? client->loss_directory : NULL,
 	};
 	return rc != 0 ? rc : esc_service_new(&options, &client->service, err);

@@ -26,7 +26,7 @@ int esc_config_lock(const char *folder, struct esc_err *err) {
 int esc_config_read(const char *folder, struct esc_arena *arena, struct esc_config *ret,
 		    struct esc_err *err) {
 	struct esc_str text;
-	*ret = (struct esc_config){ esc_config_path(folder, arena) };
+	*ret = (struct esc_config){ .path = esc_config_path(folder, arena) };
 	int rc = esc_config_text(folder, arena, &text, err);
 	if (rc < 0)
 		return rc;
@@ -45,10 +45,13 @@ int esc_config_set_store(const struct esc_config *config, const char *store, str
 		store ? esc_node_scalar(draft->arena, ESC_STRING, esc_str_of(store)) : NULL;
 	if (esc_node_eq(old, new))
 		return 0;
-	struct esc_rewrite change = { new ? ESC_NODE_REPLACE : ESC_NODE_REMOVE, old, new };
+	struct esc_rewrite change = { .kind = new ? ESC_NODE_REPLACE : ESC_NODE_REMOVE,
+				      .node = old,
+				      .with = new };
 	if (!old)
-		change = (struct esc_rewrite){ ESC_NODE_EXTEND, draft->root,
-					       esc_node_pair(draft->arena, STORE, new) };
+		change = (struct esc_rewrite){ .kind = ESC_NODE_EXTEND,
+					       .node = draft->root,
+					       .with = esc_node_pair(draft->arena, STORE, new) };
 	struct esc_str text;
 	int rc = esc_rewrite(draft, &change, 1, draft->arena, &text, err);
 	return rc < 0 ? esc_fail(err, rc, "cannot edit %s", ESC_QUOTE_TEXT(config->path))

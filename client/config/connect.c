@@ -40,7 +40,8 @@ int esc_connect(const struct esc_settings *settings, struct esc_arena *arena, st
 	struct esc_link *link = ESC_NEW(arena, struct esc_link, 1);
 	if (!link)
 		return esc_fail_memory(err);
-	*link = (struct esc_link){ &settings->providers->network, settings->store };
+	*link = (struct esc_link){ .network = &settings->providers->network,
+				   .address = settings->store };
 	struct esc_rest_user user;
 	int rc = esc_link_check(link->address, err);
 	if (rc == 0 && !esc_link_is_socket(link->address))

@@ -62,7 +62,7 @@ static int read_object(const char *path, struct esc_arena *arena, const struct e
 		return esc_fail(err, rc, "cannot read %s: %s", ESC_QUOTE_TEXT(path), cause.msg);
 	if (!path || !text.len)
 		return 0;
-	rc = esc_json_read(&(struct esc_maker){ arena }, text, ret, err);
+	rc = esc_json_read(&(struct esc_maker){ .arena = arena }, text, ret, err);
 	if (rc == 0 && (*ret)->kind != ESC_OBJECT)
 		rc = esc_fail(err, -EINVAL, "it must hold a JSON object");
 	if (rc == 0 && esc_field(*ret, ENCRYPTED))
@@ -169,7 +169,7 @@ static const struct esc_value *with(struct esc_arena *arena, const struct esc_va
 			ESC_APPEND(arena, members, count, object->members[i]);
 	if (value)
 		ESC_APPEND(arena, members, count, (struct esc_member){ key, value });
-	return count ? esc_make_object(&(struct esc_maker){ arena }, members, count)
+	return count ? esc_make_object(&(struct esc_maker){ .arena = arena }, members, count)
 		     : &esc_empty_object;
 }
 

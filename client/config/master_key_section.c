@@ -91,7 +91,7 @@ static struct esc_key_entry read_entry(const struct esc_node *node, const char *
 				  i < KIND_COUNT ? "; make a list of the two keys" : "");
 	if (kind == ESC_KEY_IN_FILE)
 		return (struct esc_key_entry){
-			kind, { esc_section_path(nodes[kind], folder, diagnostics) }
+			kind, { .name = esc_section_path(nodes[kind], folder, diagnostics) }
 		};
 
 	const char *name = esc_section_text(nodes[kind], diagnostics);

@@ -17,14 +17,22 @@ struct place {
 	const char *xdg_variable, *xdg_default;
 };
 
-static const struct place config_place = { "configuration", ESC_CONFIG_VARIABLE, "/etc/escfs",
-					   "XDG_CONFIG_HOME", ".config" };
-static const struct place store_place = { "store", ESC_STORE_VARIABLE, "/var/lib/escfs",
-					  "XDG_DATA_HOME", ".local/share" };
+static const struct place config_place = { .what = "configuration",
+					   .variable = ESC_CONFIG_VARIABLE,
+					   .for_root = "/etc/escfs",
+					   .xdg_variable = "XDG_CONFIG_HOME",
+					   .xdg_default = ".config" };
+static const struct place store_place = { .what = "store",
+					  .variable = ESC_STORE_VARIABLE,
+					  .for_root = "/var/lib/escfs",
+					  .xdg_variable = "XDG_DATA_HOME",
+					  .xdg_default = ".local/share" };
 
-static const struct place state_place = { "state of mounts", ESC_CONFIG_VARIABLE,
-					  "/var/lib/escfs-remote", "XDG_STATE_HOME",
-					  ".local/state" };
+static const struct place state_place = { .what = "state of mounts",
+					  .variable = ESC_CONFIG_VARIABLE,
+					  .for_root = "/var/lib/escfs-remote",
+					  .xdg_variable = "XDG_STATE_HOME",
+					  .xdg_default = ".local/state" };
 
 static const char *join(struct esc_arena *arena, const char *directory, const char *path) {
 	return path[0] == '/' ? path : esc_arena_printf(arena, "%s/%s", directory, path).ptr;

@@ -56,8 +56,10 @@ static int trace(struct esc_gateway *gateway, const struct esc_receipt *receipt,
 	int rc;
 	do {
 		ESC_ARENA(arena);
-		struct esc_lookup lookup = { key_of(esc_gateway_wire(gateway, &arena), receipt),
-					     revision, .call = call };
+		struct esc_lookup lookup = { .span = key_of(esc_gateway_wire(gateway, &arena),
+							    receipt),
+					     .revision = revision,
+					     .call = call };
 		struct esc_item item = { 0 };
 		rc = esc_etcd_look_up(gateway, &lookup, &arena, &item, err);
 		*ret_revision = item.version;
@@ -124,11 +126,12 @@ static int try_once(struct esc_gateway *gateway, struct esc_doubts *doubts,
 	esc_wire_add(wire, &operations,
 		     esc_wire_put(wire, key_of(wire, &receipt), mark_of(&receipt)));
 
-	struct esc_etcd_call call = { "kv/txn",
-				      esc_wire_txn(wire, comparisons,
-						   esc_etcd_nest(wire, operations),
-						   (struct esc_wire_list){ 0 }),
-				      esc_gateway_deadline(gateway), ESC_ETCD_WRITE };
+	struct esc_etcd_call call = { .path = "kv/txn",
+				      .body = esc_wire_txn(wire, comparisons,
+							   esc_etcd_nest(wire, operations),
+							   (struct esc_wire_list){ 0 }),
+				      .deadline = esc_gateway_deadline(gateway),
+				      .manner = ESC_ETCD_WRITE };
 	ESC_ETCD_JSON(reply);
 	rc = esc_gateway_call(gateway, &call, &arena, &reply, err);
 	*ret_revision = esc_wire_revision(reply);

@@ -44,8 +44,8 @@ static bool is_watched(struct etcd *self) {
 static int get(struct esc_store *store, struct esc_str key, struct esc_arena *arena,
 	       struct esc_item *ret, struct esc_err *err) {
 	struct etcd *self = etcd_of(store);
-	struct esc_lookup lookup = { esc_wire_key(esc_gateway_wire(&self->gateway, arena),
-						  ESC_ETCD_ITEM, key),
+	struct esc_lookup lookup = { .span = esc_wire_key(esc_gateway_wire(&self->gateway, arena),
+							  ESC_ETCD_ITEM, key),
 				     .call.deadline = esc_gateway_deadline(&self->gateway) };
 	int rc = esc_doubts_end(&self->gateway, &self->doubts, err);
 	if (rc == 0)
@@ -94,7 +94,8 @@ static int changes(struct esc_store *store, uint64_t since, struct esc_arena *ar
 		return esc_etcd_feed_read(&self->feed, since, arena, ret, err);
 	struct glimpse glimpse = { .asked = esc_clock_steady() };
 	int rc = esc_etcd_position(&self->gateway, &glimpse.position, err);
-	*ret = (struct esc_changes){ glimpse.position, .everything = glimpse.position != since };
+	*ret = (struct esc_changes){ .position = glimpse.position,
+				     .everything = glimpse.position != since };
 	ESC_LOCKED(&self->glimpsing);
 	self->glimpse = glimpse;
 	return rc;
@@ -136,8 +137,16 @@ static void destroy(struct esc_store *store) {
 int esc_etcd_open(const char *address, const struct esc_etcd_settings *settings,
 		  const struct esc_network *network, int64_t offline, struct esc_store **ret,
 		  struct esc_err *err) {
-	static const struct esc_store_ops ops = { get,   scan,    commit,   moved, changes,
-						  watch, destroy, snapshot, space, compact };
+	static const struct esc_store_ops ops = { .get = get,
+						  .scan = scan,
+						  .commit = commit,
+						  .moved = moved,
+						  .changes = changes,
+						  .watch = watch,
+						  .destroy = destroy,
+						  .snapshot = snapshot,
+						  .space = space,
+						  .compact = compact };
 	struct etcd *self = calloc(1, sizeof(*self));
 	if (!self)
 		return esc_fail_memory(err);

@@ -126,7 +126,8 @@ int esc_etcd_feed_read(struct esc_etcd_feed *feed, uint64_t since, struct esc_ar
 	ESC_LOCKED(&feed->mutex);
 	if (feed->failure)
 		return esc_fail(err, feed->failure, "%s", feed->reason.msg);
-	*ret = (struct esc_changes){ feed->newest, since < feed->floor || since > feed->newest };
+	*ret = (struct esc_changes){ .position = feed->newest,
+				     .everything = since < feed->floor || since > feed->newest };
 	ESC_AUTO(esc_map_done) struct esc_map seen = { 0 };
 	for (size_t i = 0; !ret->everything && i < ESC_ETCD_FEED_LENGTH; i++)
 		if (feed->ring[i].position > since)

@@ -37,7 +37,9 @@ static void attempt_done(struct attempt *attempt) {
 
 void esc_gateway_init(struct esc_gateway *gateway, const struct esc_etcd_address *address,
 		      const struct esc_etcd_settings *settings, const struct esc_network *network) {
-	*gateway = (struct esc_gateway){ *address, *settings, network,
+	*gateway = (struct esc_gateway){ .address = *address,
+					 .settings = *settings,
+					 .network = network,
 					 .mutex = PTHREAD_MUTEX_INITIALIZER };
 	gateway->settings.peer.reply_bytes_max = REPLY_BYTES_MAX;
 	if (!settings->timeout)
@@ -118,8 +120,8 @@ static int post(struct attempt *attempt, const struct esc_etcd_call *call, struc
 	const struct esc_http_request request = {
 		.url = esc_arena_printf(&attempt->arena, "%s/v3/%s", attempt->member, call->path),
 		/* A member that is cut off from the others then says so, and ends its watches. */
-		.headers = { { "Grpc-Metadata-hasleader", ESC_STR("true") },
-			     { "Authorization", token, true } },
+		.headers = { { .name = "Grpc-Metadata-hasleader", .value = ESC_STR("true") },
+			     { .name = "Authorization", .value = token, .is_secret = true } },
 		.content_type = "application/json",
 		.body = call->body,
 		.may_repeat = call->manner != ESC_ETCD_WRITE,
@@ -169,7 +171,7 @@ static int write_login(const struct esc_etcd_settings *settings, struct esc_aren
 
 static int log_in(struct attempt *attempt, struct esc_err *err) {
 	struct esc_gateway *gateway = attempt->gateway;
-	struct esc_etcd_call call = { "auth/authenticate" };
+	struct esc_etcd_call call = { .path = "auth/authenticate" };
 	ESC_ETCD_JSON(reply);
 	int rc = write_login(&gateway->settings, &attempt->arena, &call.body, err);
 	if (rc == 0)
@@ -228,10 +230,10 @@ static int go_round(struct esc_gateway *gateway, struct esc_etcd_call *call, boo
 	     turn < first + gateway->address.count && esc_deadline_left(call->deadline); turn++) {
 		int64_t until = esc_clock_steady() + patience_of(gateway);
 		ESC_AUTO(attempt_done)
-		struct attempt attempt = { gateway,
-					   member_at(gateway, turn),
-					   { ESC_MIN(until, call->deadline.at),
-					     call->deadline.abandoned } };
+		struct attempt attempt = { .gateway = gateway,
+					   .member = member_at(gateway, turn),
+					   .deadline = { ESC_MIN(until, call->deadline.at),
+							 call->deadline.abandoned } };
 		struct esc_err cause = { 0 };
 		int rc = ask(&attempt, call, ret, &cause);
 		/* A retry that the deadline cuts short says less than the failure before it. */
@@ -269,7 +271,9 @@ int esc_gateway_call(struct esc_gateway *gateway, struct esc_etcd_call *call,
 
 void esc_gateway_listen(struct esc_gateway *gateway, struct esc_etcd_call *call) {
 	ESC_AUTO(attempt_done)
-	struct attempt attempt = { gateway, member_at(gateway, gateway->turn), call->deadline };
+	struct attempt attempt = { .gateway = gateway,
+				   .member = member_at(gateway, gateway->turn),
+				   .deadline = call->deadline };
 	ESC_ETCD_JSON(reply);
 	(void)ask(&attempt, call, &reply, &(struct esc_err){ 0 });
 }

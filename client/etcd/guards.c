@@ -22,8 +22,9 @@ static int check(struct esc_gateway *gateway, const struct esc_commit *commit,
 				     esc_wire_get_version(
 					     wire, esc_wire_key(wire, ESC_ETCD_ITEM,
 								commit->guards[at + i].key)));
-		struct esc_etcd_call call = { "kv/txn", esc_wire_txn(wire, none, reads, none),
-					      esc_gateway_deadline(gateway) };
+		struct esc_etcd_call call = { .path = "kv/txn",
+					      .body = esc_wire_txn(wire, none, reads, none),
+					      .deadline = esc_gateway_deadline(gateway) };
 		ESC_ETCD_JSON(reply);
 		int rc = esc_gateway_call(gateway, &call, &arena, &reply, err);
 		if (rc != 0)
@@ -78,7 +79,9 @@ static void cover(struct esc_wire wire, const struct esc_commit *commit, uint64_
 	qsort(memcpy(sorted, commit->guards, count * sizeof(*sorted)), count, sizeof(*sorted),
 	      by_key);
 	for (size_t i = 1; i < count; i++)
-		gaps[i - 1] = (struct gap){ i, shared_bytes(sorted[i - 1].key, sorted[i].key) };
+		gaps[i - 1] =
+			(struct gap){ .before = i,
+				      .shared = shared_bytes(sorted[i - 1].key, sorted[i].key) };
 	qsort(gaps, count - 1, sizeof(*gaps), widest_first);
 	for (size_t i = 0; i < SPANS_MAX - 1; i++)
 		starts_span[gaps[i].before] = true;

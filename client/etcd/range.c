@@ -59,7 +59,7 @@ static int read_page(struct esc_gateway *gateway, struct esc_lookup *lookup, siz
 static int read_pages(struct esc_gateway *gateway, const struct esc_scan *scan,
 		      struct esc_arena *arena, struct esc_items *ret, struct esc_err *err) {
 	struct esc_wire wire = esc_gateway_wire(gateway, arena);
-	struct esc_lookup lookup = { esc_wire_prefix(wire, scan->prefix),
+	struct esc_lookup lookup = { .span = esc_wire_prefix(wire, scan->prefix),
 				     .keys_only = scan->keys_only };
 	if (esc_str_cmp(scan->after, scan->prefix) > 0)
 		lookup.span.key = esc_wire_key(wire, ESC_ETCD_ITEM, scan->after).key;

@@ -31,25 +31,29 @@ static uint64_t quota_in_metrics(struct esc_gateway *gateway) {
 }
 
 int esc_etcd_space(struct esc_gateway *gateway, struct esc_space *ret, struct esc_err *err) {
-	struct esc_etcd_call call = { "maintenance/status", ESC_STR("{}"),
-				      esc_gateway_deadline(gateway), ESC_ETCD_PROBE };
+	struct esc_etcd_call call = { .path = "maintenance/status",
+				      .body = ESC_STR("{}"),
+				      .deadline = esc_gateway_deadline(gateway),
+				      .manner = ESC_ETCD_PROBE };
 	ESC_ETCD_JSON(reply);
 	int rc = esc_gateway_call(gateway, &call, &(struct esc_arena){ 0 }, &reply, err);
 	if (rc != 0)
 		return rc;
 	uint64_t quota = number_in(reply, "dbSizeQuota");
 	quota = quota ? quota : quota_in_metrics(gateway);
-	*ret = (struct esc_space){ number_in(reply, "dbSizeInUse"), quota ? quota : QUOTA_DEFAULT };
+	*ret = (struct esc_space){ .used = number_in(reply, "dbSizeInUse"),
+				   .quota = quota ? quota : QUOTA_DEFAULT };
 	return 0;
 }
 
 int esc_etcd_compact(struct esc_gateway *gateway, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_etcd_call call = {
-		"kv/compaction",
-		esc_arena_printf(&arena, "{\"revision\":\"%" PRIu64 "\",\"physical\":true}",
-				 (uint64_t)gateway->revision),
-		esc_gateway_deadline(gateway), ESC_ETCD_PROBE
+		.path = "kv/compaction",
+		.body = esc_arena_printf(&arena, "{\"revision\":\"%" PRIu64 "\",\"physical\":true}",
+					 (uint64_t)gateway->revision),
+		.deadline = esc_gateway_deadline(gateway),
+		.manner = ESC_ETCD_PROBE
 	};
 	ESC_ETCD_JSON(reply);
 	return esc_gateway_call(gateway, &call, &arena, &reply, err);

@@ -59,7 +59,8 @@ static int fetch_entries(struct esc_gateway *gateway, struct esc_etcd_feed *feed
 			 struct esc_deadline deadline, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_item entries[FETCHED_MAX] = { 0 };
-	struct esc_lookup lookup = { esc_etcd_feed_key(esc_gateway_wire(gateway, &arena)), position,
+	struct esc_lookup lookup = { .span = esc_etcd_feed_key(esc_gateway_wire(gateway, &arena)),
+				     .revision = position,
 				     .call.deadline = deadline };
 	size_t count = 0;
 	for (uint64_t known = esc_etcd_feed_newest(feed); lookup.revision > known; count++) {
@@ -166,13 +167,15 @@ static void watch(struct esc_watcher *watcher) {
 	struct esc_wire wire = esc_gateway_wire(watcher->gateway, &arena);
 	uint64_t newest = esc_etcd_feed_newest(watcher->feed);
 	struct esc_etcd_call call = {
-		"watch",
-		esc_arena_printf(&arena,
-				 "{\"create_request\":{%s,\"start_revision\":\"%" PRIu64 "\"}}",
-				 esc_wire_span(wire, esc_etcd_feed_key(wire)),
-				 ESC_MAX(watcher->complete, newest) + 1),
-		{ INT64_MAX },
-		.stream = &(struct esc_stream){ hear, watcher, watcher->alarm },
+		.path = "watch",
+		.body = esc_arena_printf(
+			&arena, "{\"create_request\":{%s,\"start_revision\":\"%" PRIu64 "\"}}",
+			esc_wire_span(wire, esc_etcd_feed_key(wire)),
+			ESC_MAX(watcher->complete, newest) + 1),
+		.deadline = { INT64_MAX },
+		.stream = &(struct esc_stream){ .hear = hear,
+						.context = watcher,
+						.alarm = watcher->alarm },
 	};
 	watcher->is_stuck = false;
 	watcher->turn = watcher->gateway->turn;
@@ -189,7 +192,7 @@ static void *run(void *context) {
 		if (probe(watcher))
 			watch(watcher);
 		int64_t pause = watcher->gateway->is_away ? RETRY_TIME_MAX : RETRY_TIME;
-		(void)poll(&(struct pollfd){ watcher->alarm, POLLIN }, 1,
+		(void)poll(&(struct pollfd){ .fd = watcher->alarm, .events = POLLIN }, 1,
 			   (int)(pause / ESC_MILLISECOND));
 	}
 	return NULL;
@@ -205,7 +208,10 @@ int esc_watcher_start(struct esc_gateway *gateway, struct esc_etcd_feed *feed, i
 	struct esc_watcher *watcher = malloc(sizeof(*watcher));
 	if (!watcher)
 		return esc_fail_memory(err);
-	*watcher = (struct esc_watcher){ gateway, feed, offline, .alarm = eventfd(0, EFD_CLOEXEC),
+	*watcher = (struct esc_watcher){ .gateway = gateway,
+					 .feed = feed,
+					 .offline = offline,
+					 .alarm = eventfd(0, EFD_CLOEXEC),
 					 .confirmed = esc_clock_steady() };
 	rc = watcher->alarm < 0 ? esc_fail_errno(err, "cannot make a descriptor")
 				: esc_thread_start(&watcher->thread, run, watcher, err);

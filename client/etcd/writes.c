@@ -66,7 +66,7 @@ static void write_key(struct sieve *sieve, const struct esc_write *write) {
 }
 
 struct esc_wire_list esc_etcd_operations(struct esc_wire wire, const struct esc_commit *commit) {
-	struct sieve sieve = { wire };
+	struct sieve sieve = { .wire = wire };
 	bool removes = false;
 	for (size_t i = commit->write_count; i--;) {
 		const struct esc_write *write = &commit->writes[i];

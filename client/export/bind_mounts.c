@@ -66,9 +66,9 @@ static bool describe_bind(int directory, struct esc_arena *arena, struct mount *
 	if (fstat(directory, &status) < 0 ||
 	    !realpath(esc_arena_printf(arena, "/proc/self/fd/%d", directory).ptr, path))
 		return false;
-	*ret = (struct mount){
-		esc_arena_printf(arena, "%u:%u", major(status.st_dev), minor(status.st_dev)).ptr
-	};
+	*ret = (struct mount){ .device = esc_arena_printf(arena, "%u:%u", major(status.st_dev),
+							  minor(status.st_dev))
+						 .ptr };
 	size_t longest = 0;
 	for (struct esc_str table = read_table("self", arena); table.len;) {
 		struct mount mount = next_mount(&table, arena);

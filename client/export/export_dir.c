@@ -338,7 +338,8 @@ int esc_shelf_put(struct esc_shelf *shelf, const struct esc_value *root, struct 
 	int rc = open_parent(shelf, err);
 	if (rc < 0)
 		return rc;
-	struct esc_backoff backoff = { esc_clock_steady() + PATIENCE, ESC_MILLISECOND };
+	struct esc_backoff backoff = { .deadline = esc_clock_steady() + PATIENCE,
+				       .longest = ESC_MILLISECOND };
 	while ((rc = put(shelf, root)) == -EAGAIN && esc_backoff_wait(&backoff))
 		continue;
 	return rc < 0 ? refuse(shelf, rc, err) : 0;

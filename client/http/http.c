@@ -133,7 +133,11 @@ int esc_http_call(const struct esc_network *network, const struct esc_http_reque
 	if (rc < 0)
 		return rc;
 	for (int attempt = 1;; attempt++) {
-		struct esc_transfer transfer = { network, request, url, deadline, arena };
+		struct esc_transfer transfer = { .network = network,
+						 .request = request,
+						 .url = url,
+						 .deadline = deadline,
+						 .arena = arena };
 		struct esc_err cause = { 0 };
 		rc = follow(&transfer, &cause);
 		if (request->ret_was_sent)

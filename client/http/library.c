@@ -34,7 +34,7 @@ int esc_curl_start(struct esc_err *err) {
 
 static bool survey(struct pollfd *fds) {
 	for (int fd = 0; fd < LOW_DESCRIPTORS; fd++)
-		fds[fd] = (struct pollfd){ fd };
+		fds[fd] = (struct pollfd){ .fd = fd };
 	return poll(fds, LOW_DESCRIPTORS, 0) >= 0;
 }
 

@@ -203,7 +203,7 @@ int esc_options_set_trust(struct esc_options *options, const struct esc_http_req
 		rc = add_certificates(options, added, &bundle, err);
 	if (rc < 0 || bundle.failed)
 		return rc < 0 ? rc : esc_fail_memory(err);
-	struct curl_blob blob = { bundle.data, bundle.len, CURL_BLOB_COPY };
+	struct curl_blob blob = { .data = bundle.data, .len = bundle.len, .flags = CURL_BLOB_COPY };
 	ESC_SET(options, CAINFO_BLOB, &blob);
 	ESC_SET(options, PROXY_CAINFO_BLOB, &blob);
 	return 0;

@@ -14,7 +14,7 @@ static struct {
 	/* Those below `inherited` are a parent's. Even closing one would write to its sockets. */
 	CURLM *idle[IDLE_MAX];
 	size_t inherited, count;
-} pool = { PTHREAD_MUTEX_INITIALIZER };
+} pool = { .mutex = PTHREAD_MUTEX_INITIALIZER };
 
 static void before_fork(void) {
 	pthread_mutex_lock(&pool.mutex);

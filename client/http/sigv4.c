@@ -46,11 +46,11 @@ static void write_canonical(const struct esc_http_request *request, const struct
 			    const char *date, struct esc_arena *arena, struct esc_buf *text,
 			    struct esc_buf *names) {
 	const struct esc_header sorted[] = {
-		{ "content-type", esc_str_of(request->content_type) },
-		{ "host", host_of(url) },
-		{ "x-amz-date", esc_str_of(date) },
-		{ "x-amz-security-token", request->sigv4.session_token },
-		{ "x-amz-target", target_of(request) },
+		{ .name = "content-type", .value = esc_str_of(request->content_type) },
+		{ .name = "host", .value = host_of(url) },
+		{ .name = "x-amz-date", .value = esc_str_of(date) },
+		{ .name = "x-amz-security-token", .value = request->sigv4.session_token },
+		{ .name = "x-amz-target", .value = target_of(request) },
 	};
 	const char *path = strchr(strstr(url->text, "://") + strlen("://"), '/');
 	esc_buf_printf(text, "POST\n%s\n\n", path ? path : "/");

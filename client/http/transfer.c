@@ -164,7 +164,8 @@ static CURLcode perform(struct session *session) {
 	    esc_curl.multi_add_handle(session->multi, session->options.easy) != CURLM_OK)
 		return CURLE_OUT_OF_MEMORY;
 	const struct esc_stream *stream = session->transfer->request->stream;
-	struct curl_waitfd alarm = { stream ? stream->alarm : -1, CURL_WAIT_POLLIN };
+	struct curl_waitfd alarm = { .fd = stream ? stream->alarm : -1,
+				     .events = CURL_WAIT_POLLIN };
 	for (int nap = 1, count; nap && esc_deadline_left(session->transfer->deadline);) {
 		if (esc_curl.multi_perform(session->multi, &count) != CURLM_OK)
 			return CURLE_OUT_OF_MEMORY;
@@ -238,7 +239,8 @@ static int explain(const struct session *session, CURLcode code, struct esc_err 
 /* A proxy resolves the name itself. So resolve it here too, to judge each address and connect to
  * none. A name that only the proxy can resolve is the proxy's to judge. */
 static int probe(struct esc_transfer *transfer, struct esc_err *err) {
-	ESC_AUTO(session_done) struct session session = { transfer, .route = TO_NOWHERE };
+	ESC_AUTO(session_done)
+	struct session session = { .transfer = transfer, .route = TO_NOWHERE };
 	int rc = session_start(&session, PROBE_TIMEOUT, NULL, err);
 	if (rc < 0)
 		return rc;
@@ -270,7 +272,7 @@ int esc_transfer_run(struct esc_transfer *transfer, struct esc_err *err) {
 	bool is_near = peer && (peer->socket || esc_network_is_loopback(&transfer->url));
 	const char *proxy = is_near ? NULL : esc_network_proxy(network, &transfer->url);
 	ESC_AUTO(session_done)
-	struct session session = { transfer, .route = proxy ? TO_PROXY : TO_SERVER };
+	struct session session = { .transfer = transfer, .route = proxy ? TO_PROXY : TO_SERVER };
 	transfer->was_sent = false;
 	transfer->retry_after = 0;
 	transfer->location = ESC_STR("");
@@ -299,9 +301,11 @@ int esc_transfer_run(struct esc_transfer *transfer, struct esc_err *err) {
 	long status = 0;
 	(void)esc_curl.easy_getinfo(session.options.easy, CURLINFO_RESPONSE_CODE, &status);
 	transfer->reply =
-		(struct esc_http_reply){ (int)status, esc_buf_keep(&session.body, transfer->arena),
-					 header_of(&session, "Content-Type"), name_of(&session),
-					 esc_buf_keep(&session.head, transfer->arena) };
+		(struct esc_http_reply){ .status = (int)status,
+					 .body = esc_buf_keep(&session.body, transfer->arena),
+					 .content_type = header_of(&session, "Content-Type"),
+					 .origin = name_of(&session),
+					 .headers = esc_buf_keep(&session.head, transfer->arena) };
 	transfer->location = header_of(&session, "Location");
 	transfer->retry_after = retry_after_of(&session);
 	return transfer->arena->exhausted ? esc_fail_memory(err) : 0;

@@ -12,7 +12,9 @@ static int post(const struct esc_wrapper *wrapper, const char *action, struct es
 	const struct esc_kms_key *key = &esc_remote_of(wrapper)->key;
 	if (!key->region)
 		return esc_fail(err, -EINVAL, "it has no region, and AWS_REGION is not set");
-	struct esc_aws_request request = { ESC_AWS_KMS, esc_str_of(key->region), .action = action,
+	struct esc_aws_request request = { .endpoint = ESC_AWS_KMS,
+					   .region = esc_str_of(key->region),
+					   .action = action,
 					   .may_repeat = true };
 	const struct esc_value *parameters = ESC_OBJECT_OF(
 		arena, { "KeyId", esc_plain_string(arena, esc_str_of(key->name)) }, input,
@@ -63,10 +65,11 @@ static const char *region_of(const struct esc_kms_key *key, struct esc_arena *ar
 
 const struct esc_wrapper *esc_kms_add_aws(struct esc_ring *ring, const struct esc_kms_key *key,
 					  const struct esc_provider_setup *setup) {
-	static const struct esc_wrapper_ops ops = { wrap, unwrap };
+	static const struct esc_wrapper_ops ops = { .wrap = wrap, .unwrap = unwrap };
 	struct esc_kms_key whole = *key;
 	whole.region = region_of(key, &ring->arena);
-	const struct esc_wrapper model = { &ops, .kind = ESC_KIND_AWS,
+	const struct esc_wrapper model = { .ops = &ops,
+					   .kind = ESC_KIND_AWS,
 					   .whereabouts = whole.region ? whole.region : "" };
 	struct esc_remote_key *self = esc_remote_add(ring, model, &whole, setup);
 	if (!self)

@@ -97,10 +97,11 @@ static int from_profile(const struct search *search, const char *profile, int de
 
 static int from_role(const struct search *search, const char *profile, int depth,
 		     const struct esc_value **ret, struct esc_err *err) {
-	const struct esc_aws_role role = { setting(search, profile, "role_arn"),
-					   esc_str_of(search->key->region),
-					   setting(search, profile, "role_session_name"),
-					   setting(search, profile, "external_id") };
+	const struct esc_aws_role role = { .arn = setting(search, profile, "role_arn"),
+					   .region = esc_str_of(search->key->region),
+					   .session_name =
+						   setting(search, profile, "role_session_name"),
+					   .external_id = setting(search, profile, "external_id") };
 	struct esc_str token_file = setting(search, profile, "web_identity_token_file");
 	struct esc_str source = setting(search, profile, "credential_source");
 	struct esc_str parent = setting(search, profile, "source_profile");
@@ -145,9 +146,9 @@ static int from_profile(const struct search *search, const char *profile, int de
 static int from_platform(const struct search *search, const struct esc_value **ret,
 			 struct esc_err *err) {
 	const char *token_file = esc_variable("AWS_WEB_IDENTITY_TOKEN_FILE");
-	const struct esc_aws_role role = { variable_text("AWS_ROLE_ARN"),
-					   esc_str_of(search->key->region),
-					   variable_text("AWS_ROLE_SESSION_NAME") };
+	const struct esc_aws_role role = { .arn = variable_text("AWS_ROLE_ARN"),
+					   .region = esc_str_of(search->key->region),
+					   .session_name = variable_text("AWS_ROLE_SESSION_NAME") };
 	if (token_file && role.arn.len)
 		return esc_aws_web_identity(&search->call, &role, token_file, ret, err);
 	if (esc_aws_is_in_container())
@@ -167,7 +168,7 @@ int esc_aws_find_login(const struct esc_remote_key *key, struct esc_arena *arena
 	const struct esc_peer peer = { .reply_bytes_max = key->peer.reply_bytes_max };
 	struct esc_provider_setup setup = key->setup;
 	setup.peer = &peer;
-	struct search search = { &key->key, esc_remote_call(&key->wrapper, arena) };
+	struct search search = { .key = &key->key, .call = esc_remote_call(&key->wrapper, arena) };
 	search.call.setup = &setup;
 	const char *path = file ? file : esc_variable("AWS_SHARED_CREDENTIALS_FILE");
 	struct esc_err unread = { 0 };

@@ -72,7 +72,8 @@ int esc_aws_web_identity(const struct esc_invocation *call, const struct esc_aws
 static int read_json(struct esc_arena *arena, struct esc_str text, const char *source,
 		     const struct esc_value **ret, struct esc_err *err) {
 	const struct esc_value *json;
-	if (esc_json_read(&(struct esc_maker){ arena }, text, &json, &(struct esc_err){ 0 }) < 0 ||
+	if (esc_json_read(&(struct esc_maker){ .arena = arena }, text, &json,
+			  &(struct esc_err){ 0 }) < 0 ||
 	    !esc_field(json, "AccessKeyId") || !esc_field(json, "SecretAccessKey"))
 		return esc_fail(err, -EPROTO, "%s gave no AccessKeyId and SecretAccessKey", source);
 	*ret = esc_aws_login_of(
@@ -108,7 +109,8 @@ static int fetch(const struct esc_invocation *call, struct esc_http_request http
 	direct.setup = &setup;
 	http.may_repeat = true;
 	struct esc_http_reply reply;
-	int rc = esc_vendor_call(&direct, &(struct esc_vendor_request){ http }, &reply, err);
+	int rc =
+		esc_vendor_call(&direct, &(struct esc_vendor_request){ .http = http }, &reply, err);
 	if (rc == 0)
 		*ret = esc_str_trim(reply.body);
 	return rc;
@@ -147,8 +149,10 @@ int esc_aws_container_login(const struct esc_invocation *call, const struct esc_
 		rc = esc_remote_read_secret(file, NULL, call->arena, &token, err);
 	if (rc == 0)
 		rc = fetch(call,
-			   (struct esc_http_request){
-				   .url = url, .headers = { { "Authorization", token, true } } },
+			   (struct esc_http_request){ .url = url,
+						      .headers = { { .name = "Authorization",
+								     .value = token,
+								     .is_secret = true } } },
 			   &body, err);
 	return rc != 0 ? esc_fail(err, rc, "the container's credentials")
 		       : read_json(call->arena, body, "the container's agent", ret, err);
@@ -165,9 +169,11 @@ int esc_aws_instance_login(const struct esc_invocation *call, const struct esc_v
 	struct esc_str base = esc_url_without_final_slashes(
 		esc_str_of(endpoint ? endpoint : "http://169.254.169.254"));
 	struct esc_http_request request = {
-		"PUT",
-		esc_arena_printf(call->arena, "%.*s/latest/api/token", (int)base.len, base.ptr),
-		{ { "X-aws-ec2-metadata-token-ttl-seconds", ESC_STR("60") } },
+		.method = "PUT",
+		.url = esc_arena_printf(call->arena, "%.*s/latest/api/token", (int)base.len,
+					base.ptr),
+		.headers = { { .name = "X-aws-ec2-metadata-token-ttl-seconds",
+			       .value = ESC_STR("60") } },
 	};
 	struct esc_str token = { 0 }, role = { 0 }, body = { 0 };
 	int rc = fetch(call, request, &token, err);
@@ -176,7 +182,9 @@ int esc_aws_instance_login(const struct esc_invocation *call, const struct esc_v
 	esc_buf_puts(&url, "/latest/meta-data/iam/security-credentials/");
 	request = (struct esc_http_request){
 		.url = esc_buf_keep(&url, call->arena),
-		.headers = { { "X-aws-ec2-metadata-token", token, true } },
+		.headers = { { .name = "X-aws-ec2-metadata-token",
+			       .value = token,
+			       .is_secret = true } },
 	};
 	if (rc == 0)
 		rc = fetch(call, request, &role, err);

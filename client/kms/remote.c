@@ -19,9 +19,11 @@ struct esc_remote_key *esc_remote_add(struct esc_ring *ring, struct esc_wrapper 
 	struct esc_remote_key *self = ESC_NEW(&ring->arena, struct esc_remote_key, 1);
 	if (!self)
 		return NULL;
-	*self = (struct esc_remote_key){
-		model, *key, *setup, { .ca_file = key->ca_file, .reply_bytes_max = BYTES_MAX }
-	};
+	*self = (struct esc_remote_key){ .wrapper = model,
+					 .key = *key,
+					 .setup = *setup,
+					 .peer = { .ca_file = key->ca_file,
+						   .reply_bytes_max = BYTES_MAX } };
 	self->wrapper.id = esc_arena_printf(&ring->arena, "%s:%s", model.kind, key->name).ptr;
 	self->wrapper.lifetime = key->lifetime;
 	self->setup.peer = &self->peer;

@@ -128,13 +128,16 @@ static int check(const struct esc_wrapper *wrapper, struct esc_err *err) {
 
 const struct esc_wrapper *esc_kms_add_vault(struct esc_ring *ring, const struct esc_kms_key *key,
 					    const struct esc_provider_setup *setup) {
-	static const struct esc_wrapper_ops ops = { wrap, unwrap, check };
+	static const struct esc_wrapper_ops ops = { .wrap = wrap,
+						    .unwrap = unwrap,
+						    .check = check };
 	struct esc_kms_key whole = *key;
 	whole.address = key->address ? key->address : esc_variable("VAULT_ADDR");
 	if (!whole.address)
 		whole.address = esc_variable("VAULT_AGENT_ADDR");
 	whole.namespace = key->namespace ? key->namespace : esc_variable("VAULT_NAMESPACE");
-	const struct esc_wrapper model = { &ops, .kind = ESC_KIND_VAULT,
+	const struct esc_wrapper model = { .ops = &ops,
+					   .kind = ESC_KIND_VAULT,
 					   .whereabouts = whole.address ? whole.address : "" };
 	struct esc_remote_key *self = esc_remote_add(ring, model, &whole, setup);
 	if (!self)

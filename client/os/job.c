@@ -50,8 +50,10 @@ int esc_job_open(struct esc_job *job, bool wants_terminal, struct esc_err *err) 
 		return rc;
 	}
 	(void)setpgid(pid, pid); /* a KILL for our whole group must spare it */
-	*job = (struct esc_job){ true, wants_terminal,
-				 open("/dev/tty", O_RDWR | O_NOCTTY | O_CLOEXEC), ends[1] };
+	*job = (struct esc_job){ .is_open = true,
+				 .wants_terminal = wants_terminal,
+				 .terminal = open("/dev/tty", O_RDWR | O_NOCTTY | O_CLOEXEC),
+				 .lifeline = ends[1] };
 	return 0;
 }
 

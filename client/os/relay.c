@@ -28,8 +28,9 @@ int esc_relay_open(struct esc_relay *relay, const struct esc_mask *mask) {
 		int ends[2];
 		if (pipe2(ends, O_CLOEXEC) < 0)
 			return -errno;
-		relay->streams[relay->count++] =
-			(struct esc_stream){ ends[0], to, ends[1], { mask } };
+		relay->streams[relay->count++] = (struct esc_stream){
+			.from = ends[0], .to = to, .inlet = ends[1], .masker = { .mask = mask }
+		};
 		if (fcntl(ends[0], F_SETFL, O_NONBLOCK) < 0)
 			return -errno;
 	}
@@ -55,7 +56,7 @@ static int write_all(int fd, struct esc_str bytes) {
 		if (written >= 0)
 			bytes = esc_str_from(bytes, (size_t)written);
 		else if (errno == EAGAIN)
-			(void)poll(&(struct pollfd){ fd, POLLOUT }, 1, -1);
+			(void)poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
 		else if (errno != EINTR)
 			return -errno;
 	}
@@ -101,9 +102,9 @@ static void pause_if_quiet(struct esc_relay *relay, struct esc_stream *stream) {
 
 bool esc_relay_step(struct esc_relay *relay, const sigset_t *signals, int other, int64_t deadline) {
 	struct pollfd pipes[ESC_COUNT(relay->streams) + 1];
-	pipes[relay->count] = (struct pollfd){ other, POLLIN };
+	pipes[relay->count] = (struct pollfd){ .fd = other, .events = POLLIN };
 	for (size_t i = 0; i < relay->count; i++) {
-		pipes[i] = (struct pollfd){ relay->streams[i].from, POLLIN };
+		pipes[i] = (struct pollfd){ .fd = relay->streams[i].from, .events = POLLIN };
 		if (relay->streams[i].pause_at)
 			deadline = ESC_MIN(deadline, relay->streams[i].pause_at);
 	}

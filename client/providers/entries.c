@@ -47,9 +47,10 @@ static int read_entry(struct worker *worker) {
 	if (atomic_fetch_add(&work->bytes, weight) + weight > ESC_REPLY_BYTES_MAX)
 		return esc_fail(&worker->err, -EFBIG, "the entries together are larger than %d MiB",
 				ESC_REPLY_BYTES_MAX / ESC_MIB);
-	work->results[worker->index] = (struct esc_member){
-		entry->key, esc_make_copy(&(struct esc_maker){ &worker->arena }, call.value)
-	};
+	work->results[worker->index] =
+		(struct esc_member){ entry->key,
+				     esc_make_copy(&(struct esc_maker){ .arena = &worker->arena },
+						   call.value) };
 	if (call.expires && (!worker->expires || call.expires < worker->expires))
 		worker->expires = call.expires;
 	worker->is_for_once |= call.reuse == ESC_REUSE_NEVER;
@@ -92,13 +93,16 @@ static void gather(struct esc_invocation *call, struct worker *workers, size_t c
 int esc_entries_read(struct esc_invocation *call, const char *input, esc_entry_fn *read,
 		     const void *context, struct esc_err *err) {
 	const struct esc_value *entries = esc_field(call->inputs, input);
-	struct work work = { call, entries, read, context,
-			     ESC_NEW(call->arena, struct esc_member, entries->count) };
+	struct work work = { .call = call,
+			     .entries = entries,
+			     .read = read,
+			     .context = context,
+			     .results = ESC_NEW(call->arena, struct esc_member, entries->count) };
 	if (!work.results)
 		return esc_fail_memory(err);
 	struct worker workers[WORKERS_MAX];
 	for (size_t i = 0; i < WORKERS_MAX; i++)
-		workers[i] = (struct worker){ &work };
+		workers[i] = (struct worker){ .work = &work };
 
 	size_t count = 1; /* this thread is the first, and does all if no other can be had */
 	while (count < ESC_MIN(entries->count, WORKERS_MAX) &&
@@ -121,9 +125,11 @@ int esc_entries_read(struct esc_invocation *call, const char *input, esc_entry_f
 				hides_names ? "[secret]"
 					    : ESC_QUOTE(entries->members[worst->index].key),
 				worst->err.msg);
-	call->value = esc_make_sorted_object(
-		&(struct esc_maker){ call->arena, NULL, hides_names ? ESC_SECRET : 0 },
-		work.results, entries->count, NULL);
+	call->value =
+		esc_make_sorted_object(&(struct esc_maker){ .arena = call->arena,
+							    .place = NULL,
+							    .flags = hides_names ? ESC_SECRET : 0 },
+				       work.results, entries->count, NULL);
 	return 0;
 }
 

@@ -12,5 +12,8 @@ static const struct esc_provider *const built_in[] = {
 };
 
 struct esc_providers esc_provider_table(const struct esc_provider_setup *setup) {
-	return (struct esc_providers){ built_in, ESC_COUNT(built_in), esc_plugin_find, setup };
+	return (struct esc_providers){ .items = built_in,
+				       .count = ESC_COUNT(built_in),
+				       .find_other = esc_plugin_find,
+				       .setup = setup };
 }

@@ -59,7 +59,7 @@ static int fail_with_reply(const struct esc_invocation *call,
 			   const struct esc_vendor_request *request,
 			   const struct esc_http_reply *reply, struct esc_err *err) {
 	const struct esc_value *json;
-	if (esc_json_read(&(struct esc_maker){ call->arena }, reply->body, &json,
+	if (esc_json_read(&(struct esc_maker){ .arena = call->arena }, reply->body, &json,
 			  &(struct esc_err){ 0 }) < 0)
 		json = NULL;
 	ESC_BUF(reason);
@@ -114,7 +114,7 @@ int esc_vendor_call(const struct esc_invocation *call, const struct esc_vendor_r
 
 int esc_vendor_parse(const struct esc_invocation *call, const struct esc_http_reply *reply,
 		     const struct esc_value **ret, struct esc_err *err) {
-	int rc = esc_json_read(&(struct esc_maker){ call->arena }, reply->body, ret, err);
+	int rc = esc_json_read(&(struct esc_maker){ .arena = call->arena }, reply->body, ret, err);
 	return rc < 0 ? esc_fail(err, rc, "the reply is not JSON") : 0;
 }
 

@@ -36,7 +36,10 @@ static int try_once(struct edit edit, uint32_t *ret_base, struct esc_err *err) {
 	if (rc != 0)
 		return rc;
 	*ret_base = edit.ref.version.number = stored.base.revision;
-	struct esc_editing editing = { stored.text, edit.cipher, &arena, .values = values,
+	struct esc_editing editing = { .text = stored.text,
+				       .cipher = edit.cipher,
+				       .arena = &arena,
+				       .values = values,
 				       .host = &edit };
 	rc = edit.editor(edit.context, &editing, err);
 	if (edit.outage.msg[0]) { /* the true cause, if the editor has failed too */
@@ -47,9 +50,9 @@ static int try_once(struct edit edit, uint32_t *ret_base, struct esc_err *err) {
 		esc_buf_add(edit.diagnostics, esc_buf_str(&errors));
 	if (rc != 0)
 		return rc;
-	struct esc_definition definition = { esc_str_of(edit.ref.name.text),
-					     editing.text,
-					     edit.diagnostics,
+	struct esc_definition definition = { .label = esc_str_of(edit.ref.name.text),
+					     .text = editing.text,
+					     .diagnostics = edit.diagnostics,
 					     .base = &stored.base,
 					     .replaces_state = editing.replaces_state,
 					     .is_edited = true,
@@ -63,9 +66,13 @@ int esc_edit_by_saving(struct esc_desk *desk, const struct esc_name *name,
 		       struct esc_buf *diagnostics, struct esc_err *err) {
 	struct esc_backoff backoff = { 0 };
 	for (uint32_t base = 0, before = 0;; before = base) {
-		int rc = try_once(
-			(struct edit){ desk, { *name }, cipher, editor, context, diagnostics },
-			&base, err);
+		int rc = try_once((struct edit){ .desk = desk,
+						 .ref = { *name },
+						 .cipher = cipher,
+						 .editor = editor,
+						 .context = context,
+						 .diagnostics = diagnostics },
+				  &base, err);
 		/* A conflict that no other save explains, such as a gate, would never end. */
 		if (rc != -ESTALE || base == before || !esc_backoff_wait(&backoff))
 			return rc;

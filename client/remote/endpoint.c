@@ -26,7 +26,9 @@ struct esc_renewal *esc_renewal_new(struct esc_arena *arena, esc_token_finder *f
 				    const void *context) {
 	struct esc_renewal *renewal = ESC_NEW(arena, struct esc_renewal, 1);
 	if (renewal)
-		*renewal = (struct esc_renewal){ find, context, PTHREAD_MUTEX_INITIALIZER };
+		*renewal = (struct esc_renewal){ .find = find,
+						 .context = context,
+						 .mutex = PTHREAD_MUTEX_INITIALIZER };
 	return renewal;
 }
 
@@ -91,7 +93,8 @@ static int send_as(const struct esc_link *link, struct esc_str token,
 		   struct esc_arena *arena, struct esc_http_reply *ret, struct esc_err *err) {
 	ESC_ARENA(scratch);
 	bool is_socket = esc_link_is_socket(link->address);
-	const struct esc_peer peer = { is_socket ? link->address + strlen(SOCKET_SCHEME) : NULL,
+	const struct esc_peer peer = { .socket = is_socket ? link->address + strlen(SOCKET_SCHEME)
+							   : NULL,
 				       .reply_bytes_max = ESC_EVAL_BYTES_MAX };
 	struct esc_network network = *link->network;
 	if (!esc_str_starts_nocase(esc_str_of(link->address), "https:"))
@@ -101,10 +104,11 @@ static int send_as(const struct esc_link *link, struct esc_str token,
 		esc_arena_printf(&scratch, "%s%.*s", is_socket ? "http://localhost" : link->address,
 				 (int)request.url.len, request.url.ptr);
 	if (token.len)
-		request.headers[ESC_HTTP_HEADERS_MAX - 1] = (struct esc_header){
-			"Authorization",
-			esc_arena_printf(&scratch, "token %.*s", (int)token.len, token.ptr), true
-		};
+		request.headers[ESC_HTTP_HEADERS_MAX - 1] =
+			(struct esc_header){ .name = "Authorization",
+					     .value = esc_arena_printf(&scratch, "token %.*s",
+								       (int)token.len, token.ptr),
+					     .is_secret = true };
 	if (scratch.exhausted)
 		return esc_fail_memory(err);
 	int rc = esc_http_call(&network, &request, deadline, arena, ret, err);
@@ -119,7 +123,7 @@ static int fail_as_stranger(const struct esc_link *link, const struct esc_http_r
 	ESC_ARENA(arena);
 	const struct esc_value *json;
 	struct esc_str reason = ESC_STR("");
-	if (esc_json_read(&(struct esc_maker){ &arena }, reply->body, &json,
+	if (esc_json_read(&(struct esc_maker){ .arena = &arena }, reply->body, &json,
 			  &(struct esc_err){ 0 }) == 0)
 		reason = esc_rest_line(&arena, json, "message");
 	return esc_fail(err, -EKEYREJECTED, "%s did not let this user in%s%s", link->address,

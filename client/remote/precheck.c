@@ -12,7 +12,7 @@ int esc_precheck_save(const struct esc_definition *definition, struct esc_str pr
 		esc_document_parse(&arena, definition->label, definition->text);
 	if (!before || !after)
 		return esc_fail_exhausted(err);
-	struct esc_diagnostics diagnostics = { &arena };
+	struct esc_diagnostics diagnostics = { .arena = &arena };
 	esc_check_additions(before, after, NULL, &diagnostics);
 	return esc_report_checks(definition, after, &diagnostics, definition->diagnostics, err);
 }

@@ -122,7 +122,7 @@ bool esc_arena_borrow(struct esc_arena *arena, void *thing, void (*give_back)(vo
 	struct esc_loan *loan = take(arena, sizeof(*loan));
 	if (!loan)
 		return false;
-	*loan = (struct esc_loan){ arena->loans, thing, give_back };
+	*loan = (struct esc_loan){ .next = arena->loans, .thing = thing, .give_back = give_back };
 	arena->loans = loan;
 	return true;
 }

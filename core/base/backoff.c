@@ -9,7 +9,8 @@
 bool esc_backoff_wait(struct esc_backoff *backoff) {
 	int64_t now = esc_clock_steady();
 	if (!backoff->deadline)
-		*backoff = (struct esc_backoff){ now + PATIENCE, ESC_MILLISECOND / 2 };
+		*backoff = (struct esc_backoff){ .deadline = now + PATIENCE,
+						 .longest = ESC_MILLISECOND / 2 };
 	if (now > backoff->deadline)
 		return false;
 	backoff->longest = ESC_MIN(2 * backoff->longest, PAUSE_MAX);

@@ -8,11 +8,12 @@
 static _Thread_local struct esc_meter *current;
 
 void esc_budget_init(struct esc_budget *budget) {
-	*budget = (struct esc_budget){ PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER };
+	*budget = (struct esc_budget){ .mutex = PTHREAD_MUTEX_INITIALIZER,
+				       .repaid = PTHREAD_COND_INITIALIZER };
 }
 
 void esc_meter_start(struct esc_meter *meter, struct esc_budget *budget) {
-	*meter = (struct esc_meter){ budget };
+	*meter = (struct esc_meter){ .budget = budget };
 	current = meter;
 }
 

@@ -42,7 +42,7 @@ int esc_map_put(struct esc_map *map, struct esc_str key, void *value) {
 	size_t hash = (size_t)esc_str_hash(key);
 	struct esc_map_cell *cell = probe(map, key, hash);
 	map->count += !cell->value;
-	*cell = (struct esc_map_cell){ key, hash, value };
+	*cell = (struct esc_map_cell){ .key = key, .hash = hash, .value = value };
 	return 0;
 }
 

@@ -47,7 +47,8 @@ int esc_secure_process(struct esc_err *err) {
 		return esc_fail_errno(err, "cannot read this process's limits");
 	inherited.known = true;
 	/* A core_pattern that pipes to a program ignores the limit, but not the flag. */
-	if (setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, inherited.core.rlim_max }) < 0 ||
+	if (setrlimit(RLIMIT_CORE,
+		      &(struct rlimit){ .rlim_cur = 0, .rlim_max = inherited.core.rlim_max }) < 0 ||
 	    prctl(PR_SET_DUMPABLE, 0) < 0)
 		return esc_fail_errno(err, "cannot turn off core dumps");
 	/* Fixed, so that large blocks always go back to the system when they are freed. */
@@ -68,7 +69,7 @@ void esc_secure_restore_limits(void) {
 }
 
 void esc_secure_for_good(void) {
-	inherited.core = (struct rlimit){ 0, 0 };
+	inherited.core = (struct rlimit){ .rlim_cur = 0, .rlim_max = 0 };
 	(void)setrlimit(RLIMIT_CORE, &inherited.core);
 }
 

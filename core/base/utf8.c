@@ -2,11 +2,13 @@
 
 struct esc_rune esc_utf8_next(struct esc_str str) {
 	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	const struct esc_rune invalid = { ESC_REPLACEMENT_CHARACTER, 1, false };
+	const struct esc_rune invalid = { .code = ESC_REPLACEMENT_CHARACTER,
+					  .len = 1,
+					  .valid = false };
 
 	unsigned char lead = (unsigned char)str.ptr[0];
 	if (lead < 0x80)
-		return (struct esc_rune){ lead, 1, true };
+		return (struct esc_rune){ .code = lead, .len = 1, .valid = true };
 	uint8_t len = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
 	if (lead < 0xc0 || lead > 0xf4 || str.len < len)
 		return invalid;
@@ -18,7 +20,7 @@ struct esc_rune esc_utf8_next(struct esc_str str) {
 	}
 	if (code < smallest[len] || code > 0x10ffff || esc_is_surrogate(code))
 		return invalid;
-	return (struct esc_rune){ code, len, true };
+	return (struct esc_rune){ .code = code, .len = len, .valid = true };
 }
 
 bool esc_utf8_is_valid(struct esc_str str) {

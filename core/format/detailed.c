@@ -99,6 +99,6 @@ static void write_value(struct writer *writer, const struct esc_value *value) {
 }
 
 void esc_detailed_write(struct esc_buf *buf, const struct esc_value *value) {
-	write_value(&(struct writer){ buf }, value);
+	write_value(&(struct writer){ .buf = buf }, value);
 	esc_buf_putc(buf, '\n');
 }

@@ -108,14 +108,33 @@ static void systemd_quote(struct esc_buf *buf, struct esc_str text) {
 	quote_with('"', buf, text);
 }
 
-const struct esc_dialect esc_dialect_process = { "a process's environment", process_objection, "",
-						 esc_buf_add, '\0' };
+const struct esc_dialect esc_dialect_process = { .name = "a process's environment",
+						 .objection = process_objection,
+						 .prefix = "",
+						 .quote = esc_buf_add,
+						 .terminator = '\0' };
 
 static const struct esc_dialect dialects[] = {
-	{ "dotenv", dotenv_objection, "", esc_dotenv_quote, '\n' },
-	{ "shell", shell_objection, "export ", shell_quote, '\n' },
-	{ "docker", docker_objection, "", esc_buf_add, '\n' },
-	{ "systemd", systemd_objection, "", systemd_quote, '\n' },
+	{ .name = "dotenv",
+	  .objection = dotenv_objection,
+	  .prefix = "",
+	  .quote = esc_dotenv_quote,
+	  .terminator = '\n' },
+	{ .name = "shell",
+	  .objection = shell_objection,
+	  .prefix = "export ",
+	  .quote = shell_quote,
+	  .terminator = '\n' },
+	{ .name = "docker",
+	  .objection = docker_objection,
+	  .prefix = "",
+	  .quote = esc_buf_add,
+	  .terminator = '\n' },
+	{ .name = "systemd",
+	  .objection = systemd_objection,
+	  .prefix = "",
+	  .quote = systemd_quote,
+	  .terminator = '\n' },
 };
 
 const struct esc_dialect *esc_dialect_find(const char *name) {

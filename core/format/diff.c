@@ -104,7 +104,7 @@ static int32_t land(const struct search *search, int32_t d, int32_t k, int32_t *
 }
 
 static struct point point_at(const struct search *search, int32_t x, int32_t k) {
-	return (struct point){ search->origin.x + x, search->origin.y + x - k };
+	return (struct point){ .x = search->origin.x + x, .y = search->origin.y + x - k };
 }
 
 static bool matches(const struct search *search, struct point at) {
@@ -159,8 +159,11 @@ static bool mark_changes(struct esc_arena *arena, struct side sides[2]) {
 	find_shared(&sides[1], 0);
 	int32_t lines = sides[0].shared_count + sides[1].shared_count + 1;
 	int32_t edits = ESC_MIN(ESC_MAX(WORK / lines, EDITS_MIN), ESC_MIN(lines, EDITS_MAX));
-	struct search search = { &sides[0], &sides[1], edits,
-				 ESC_NEW(arena, int32_t, (size_t)((edits + 1) * (edits + 2) / 2)) };
+	struct search search = { .old = &sides[0],
+				 .new = &sides[1],
+				 .edits_max = edits,
+				 .reach = ESC_NEW(arena, int32_t,
+						  (size_t)((edits + 1) * (edits + 2) / 2)) };
 	while (search.reach && !is_end(&search, search.origin))
 		search_round(&search);
 	return search.reach;
@@ -176,7 +179,7 @@ static uint32_t skip_same(const struct side sides[2], struct cursor *at) {
 	for (; at->before < sides[0].count && at->after < sides[1].count &&
 	       !sides[0].changed[at->before] && !sides[1].changed[at->after];
 	     count++)
-		*at = (struct cursor){ at->before + 1, at->after + 1 };
+		*at = (struct cursor){ .before = at->before + 1, .after = at->after + 1 };
 	return count;
 }
 
@@ -219,7 +222,7 @@ static void write_hunks(struct esc_buf *buf, const struct side sides[2]) {
 	struct cursor at = { 0 };
 	for (uint32_t same = skip_same(sides, &at); at_change(sides, at);) {
 		uint32_t lead = ESC_MIN(same, CONTEXT);
-		struct cursor begin = { at.before - lead, at.after - lead };
+		struct cursor begin = { .before = at.before - lead, .after = at.after - lead };
 		do {
 			while (sides[0].changed[at.before])
 				at.before++;
@@ -229,7 +232,8 @@ static void write_hunks(struct esc_buf *buf, const struct side sides[2]) {
 		} while (same <= 2 * CONTEXT && at_change(sides, at));
 		uint32_t excess = same - ESC_MIN(same, CONTEXT);
 		write_hunk(buf, sides, begin,
-			   (struct cursor){ at.before - excess, at.after - excess });
+			   (struct cursor){ .before = at.before - excess,
+					    .after = at.after - excess });
 	}
 }
 

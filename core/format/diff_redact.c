@@ -35,11 +35,11 @@ static void add_site(struct survey *survey, const struct esc_node *argument,
 		     const struct esc_value *value) {
 	ESC_BUF(path);
 	write_path(&path, argument);
-	struct site site = { esc_buf_keep(&path, survey->arena), argument };
+	struct site site = { .path = esc_buf_keep(&path, survey->arena), .argument = argument };
 	if (value && value->kind == ESC_STRING && value->flags & ESC_SECRET)
 		site.plaintext = value->text;
 	struct esc_secret secret;
-	if (esc_secret_read(&(struct esc_diagnostics){ survey->arena }, argument, &secret))
+	if (esc_secret_read(&(struct esc_diagnostics){ .arena = survey->arena }, argument, &secret))
 		*(secret.is_sealed ? &site.ciphertext : &site.plaintext) = secret.bytes;
 	ESC_APPEND(survey->arena, survey->sites, survey->count, site);
 }
@@ -68,14 +68,14 @@ static void visit(struct survey *survey, const struct esc_node *node,
 }
 
 static void find_sites(struct survey *survey, struct esc_str text, const struct esc_value *values) {
-	struct esc_yaml yaml =
-		esc_yaml_read(&survey->source, text, &(struct esc_diagnostics){ survey->arena });
+	struct esc_yaml yaml = esc_yaml_read(&survey->source, text,
+					     &(struct esc_diagnostics){ .arena = survey->arena });
 	for (const struct esc_node *root = yaml.documents; root; root = root->next)
 		visit(survey, root, root == yaml.documents ? values : NULL);
 }
 
 static void take_survey(struct survey *survey, const struct esc_veiled *side) {
-	struct survey clear = { survey->arena };
+	struct survey clear = { .arena = survey->arena };
 	find_sites(survey, side->text, side->values);
 	if (side->decrypted.len)
 		find_sites(&clear, side->decrypted, NULL);
@@ -101,7 +101,7 @@ static const char *verdict(const struct site *old, const struct site *new) {
 /* Returns whether any secret is undecided. */
 static bool rewrite(const struct survey *survey, const struct esc_map *earlier,
 		    struct esc_str *ret) {
-	ESC_AUTO(esc_splice_done) struct esc_splice splice = { &survey->source };
+	ESC_AUTO(esc_splice_done) struct esc_splice splice = { .source = &survey->source };
 	bool undecided = false;
 	for (size_t i = 0; i < survey->count; i++) {
 		const struct site *site = &survey->sites[i];
@@ -116,8 +116,8 @@ static bool rewrite(const struct survey *survey, const struct esc_map *earlier,
 
 int esc_veil(struct esc_arena *arena, struct esc_veiled *old, struct esc_veiled *new,
 	     struct esc_err *err) {
-	ESC_AUTO(survey_done) struct survey before = { arena };
-	ESC_AUTO(survey_done) struct survey after = { arena };
+	ESC_AUTO(survey_done) struct survey before = { .arena = arena };
+	ESC_AUTO(survey_done) struct survey after = { .arena = arena };
 	take_survey(&before, old);
 	take_survey(&after, new);
 	(void)rewrite(&before, &(struct esc_map){ 0 }, &old->result);

@@ -176,7 +176,9 @@ static void add_base64(const struct collector *collector) {
 
 void esc_encodings_add(struct esc_encodings *encodings, struct esc_str secret,
 		       struct esc_arena *arena) {
-	const struct collector collector = { encodings, encodings->count, secret, arena };
+	const struct collector collector = {
+		.encodings = encodings, .first = encodings->count, .secret = secret, .arena = arena
+	};
 	if (!esc_str_is_word(secret, "-._"))
 		add_escaped(&collector);
 	add_decoded(&collector);

@@ -28,7 +28,9 @@ static void collect(struct leaves *leaves, struct esc_str key, const struct esc_
 	} else if (value->kind != ESC_NULL) {
 		struct esc_str text =
 			value->kind == ESC_UNKNOWN ? ESC_STR(ESC_UNKNOWN_TEXT) : value->text;
-		const struct esc_maker maker = { arena, value->place, value->flags & ESC_FOREIGN };
+		const struct esc_maker maker = { .arena = arena,
+						 .place = value->place,
+						 .flags = value->flags & ESC_FOREIGN };
 		struct esc_member member = { key, esc_make_string(&maker, text) };
 		ESC_APPEND(arena, leaves->members, leaves->count, member);
 	}
@@ -39,7 +41,7 @@ int esc_flatten(struct esc_arena *arena, const struct esc_value *value,
 	if (!esc_value_is_container(value))
 		return esc_fail(err, -EINVAL, "the path must lead to an object or an array, not %s",
 				esc_kind_name(value->kind));
-	struct leaves leaves = { { arena } };
+	struct leaves leaves = { .maker = { .arena = arena } };
 	collect(&leaves, ESC_STR(""), value);
 	const struct esc_value *flat = esc_make_object(&leaves.maker, leaves.members, leaves.count);
 	if (arena->exhausted)

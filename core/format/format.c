@@ -25,12 +25,15 @@ static void write_string(struct esc_buf *buf, const struct esc_value *value) {
 		esc_buf_putc(buf, '\n');
 }
 
-const struct esc_format esc_format_json = { "json", write_json, .is_json = true };
-const struct esc_format esc_format_yaml = { "yaml", write_yaml };
-static const struct esc_format string = { "string", write_string };
-static const struct esc_format detailed = { "detailed", esc_detailed_write, .is_json = true };
-static const struct esc_format flat_json = { "flat-json", write_json, esc_flatten,
-					     .is_json = true };
+const struct esc_format esc_format_json = { .name = "json", .write = write_json, .is_json = true };
+const struct esc_format esc_format_yaml = { .name = "yaml", .write = write_yaml };
+static const struct esc_format string = { .name = "string", .write = write_string };
+static const struct esc_format detailed = { .name = "detailed",
+					    .write = esc_detailed_write,
+					    .is_json = true };
+static const struct esc_format flat_json = {
+	.name = "flat-json", .write = write_json, .convert = esc_flatten, .is_json = true
+};
 
 int esc_format_find(const char *name, const struct esc_format **ret, struct esc_err *err) {
 	static const struct esc_format *const formats[] = { &esc_format_json, &esc_format_yaml,

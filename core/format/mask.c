@@ -230,7 +230,8 @@ static void follow_wrapped(struct esc_masker *masker, char byte, uint32_t before
 	if (masker->unwrapped == masker->state)
 		masker->unwrapped = 0;
 	else if (match)
-		note(masker, (struct span){ unwrapped_start(masker, unseen, match), masker->seen });
+		note(masker, (struct span){ .begin = unwrapped_start(masker, unseen, match),
+					    .end = masker->seen });
 }
 
 /* As unwrapped_start(), but each %XX counts as one byte. */
@@ -266,7 +267,8 @@ static void follow_decoded(struct esc_masker *masker, char byte, uint32_t before
 	masker->decoded = step(masker->mask, state, plain);
 	uint32_t match = masker->mask->states[masker->decoded].match;
 	if (match)
-		note(masker, (struct span){ decoded_start(masker, unseen, match), masker->seen });
+		note(masker, (struct span){ .begin = decoded_start(masker, unseen, match),
+					    .end = masker->seen });
 }
 
 /* The third search's bytes that may be part of a secret, an unfinished %XX included. */
@@ -286,7 +288,8 @@ void esc_masker_feed(struct esc_masker *masker, struct esc_str bytes, struct esc
 		masker->seen++;
 		uint32_t match = states[masker->state].match;
 		if (match)
-			note(masker, (struct span){ masker->seen - match, masker->seen });
+			note(masker,
+			     (struct span){ .begin = masker->seen - match, .end = masker->seen });
 		if (masker->unwrapped || is_line_end(bytes.ptr[i]))
 			follow_wrapped(masker, bytes.ptr[i], before, bytes.len - i - 1);
 		if (masker->decoded || masker->escape_len || bytes.ptr[i] == '%')

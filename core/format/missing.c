@@ -45,7 +45,8 @@ int esc_fail_missing(const struct esc_value *root, struct esc_path path, struct 
 		found.count--;
 		parent = esc_path_lookup(root, found, &is_secret);
 	}
-	struct esc_suggestion near = { parent ? path.steps[found.count].key : ESC_STR("") };
+	struct esc_suggestion near = { .typed =
+					       parent ? path.steps[found.count].key : ESC_STR("") };
 	bool offers_keys = parent && parent->kind == ESC_OBJECT && near.typed.ptr && !is_secret &&
 			   !(parent->flags & ESC_SECRET_KEYS);
 	for (size_t i = 0; offers_keys && i < parent->count; i++)
@@ -71,7 +72,7 @@ int esc_fail_undefined(struct esc_arena *arena, struct esc_str definition, struc
 		found.count--;
 		parent = esc_draft_find(&draft, found);
 	}
-	struct esc_suggestion near = { path.steps[found.count].key };
+	struct esc_suggestion near = { .typed = path.steps[found.count].key };
 	if (parent && parent->kind == ESC_OBJECT && near.typed.ptr)
 		for (const struct esc_node *child = parent->first; child; child = child->next)
 			esc_suggestion_offer(&near, child->key->text);

@@ -6,7 +6,9 @@ const struct esc_value *esc_value_at(struct esc_arena *arena, const struct esc_v
 	const struct esc_value *value = esc_path_lookup(root, path, &secret);
 	if (!value || !secret)
 		return value;
-	return esc_make_alias(&(struct esc_maker){ arena, value->place, ESC_SECRET }, value);
+	return esc_make_alias(
+		&(struct esc_maker){ .arena = arena, .place = value->place, .flags = ESC_SECRET },
+		value);
 }
 
 static const struct esc_value *counterpart(const struct esc_value *container, size_t index,
@@ -44,7 +46,7 @@ static const struct esc_value *redact(const struct redaction *how, const struct 
 	if (!(flags & ESC_HOLDS_SECRET) || arena->exhausted ||
 	    (how->keeps_unknowns && value->kind == ESC_UNKNOWN))
 		return value;
-	struct esc_maker maker = { arena, value->place };
+	struct esc_maker maker = { .arena = arena, .place = value->place };
 	bool changed = flags & ESC_SECRET && other && esc_value_compare(value, other) != 0;
 	if (value->flags & ESC_SECRET || (flags & ESC_SECRET && !changed)) {
 		maker.flags = ESC_SECRET | (value->flags & ESC_FOREIGN);
@@ -64,7 +66,9 @@ static const struct esc_value *redact(const struct redaction *how, const struct 
 	/* One member stands for all of those whose keys may be secret. */
 	const struct esc_value *hidden =
 		value->flags & ESC_SECRET_KEYS
-			? esc_make_string(&(struct esc_maker){ arena, value->place, ESC_SECRET },
+			? esc_make_string(&(struct esc_maker){ .arena = arena,
+							       .place = value->place,
+							       .flags = ESC_SECRET },
 					  other && (lacks_a_secret(other, value) ||
 						    lacks_a_secret(value, other))
 						  ? if_changed

@@ -29,11 +29,13 @@ static void add_members(struct esc_arena *arena, const struct esc_value *object,
 		if (!counts(value) || counts(esc_value_member(winners, name)))
 			continue;
 		struct esc_variable variable = {
-			name,
-			value->kind == ESC_UNKNOWN ? ESC_STR(ESC_UNKNOWN_TEXT) : value->text,
-			shared.is_file,
-			shared.is_secret || (object->flags | value->flags) & ESC_SECRET,
-			foreign_import_of(value),
+			.name = name,
+			.text = value->kind == ESC_UNKNOWN ? ESC_STR(ESC_UNKNOWN_TEXT)
+							   : value->text,
+			.is_file = shared.is_file,
+			.is_secret =
+				shared.is_secret || (object->flags | value->flags) & ESC_SECRET,
+			.foreign_import = foreign_import_of(value),
 		};
 		ESC_APPEND(arena, variables->items, variables->count, variable);
 	}

@@ -44,7 +44,9 @@ void esc_keycache_put(struct esc_keycache *cache, struct esc_str purpose, struct
 	for (size_t i = 1; i < ESC_CACHED_KEYS_MAX; i++)
 		if (cache->keys[i].expires < place->expires)
 			place = &cache->keys[i];
-	*place = (struct esc_cached_key){ esc_digest_of(purpose), esc_digest_of(wrapped), expires };
+	*place = (struct esc_cached_key){ .purpose = esc_digest_of(purpose),
+					  .wrapped = esc_digest_of(wrapped),
+					  .expires = expires };
 	place->key = *key;
 }
 

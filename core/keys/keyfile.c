@@ -80,14 +80,18 @@ static int read_key(const char *path, struct esc_key *ret, struct esc_err *err) 
 
 static const struct esc_wrapper *add(struct esc_ring *ring, const char *path,
 				     struct esc_wrapper model, struct esc_err *err) {
-	static const struct esc_wrapper_ops ops = { wrap, unwrap };
+	static const struct esc_wrapper_ops ops = { .wrap = wrap, .unwrap = unwrap };
 	struct keyfile *self = ESC_NEW(&ring->arena, struct keyfile, 1);
 	if (!self || read_key(path, &self->key, err) < 0)
 		return NULL;
 	fingerprint(&self->key, self->id);
-	self->wrapper = (struct esc_wrapper){ &ops, self->id, model.kind,
+	self->wrapper =
+		(struct esc_wrapper){ .ops = &ops,
+				      .id = self->id,
+				      .kind = model.kind,
+				      .whereabouts =
 					      esc_arena_copy(&ring->arena, esc_str_of(path)).ptr,
-					      model.home };
+				      .home = model.home };
 	esc_ring_add(ring, &self->wrapper);
 	return &self->wrapper;
 }

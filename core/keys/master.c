@@ -112,7 +112,9 @@ int esc_master_new(esc_ring_loader *loader, const void *context, struct esc_mast
 	struct esc_master *master = malloc(sizeof(*master));
 	if (!master)
 		return esc_fail_memory(err);
-	*master = (struct esc_master){ loader, context, PTHREAD_MUTEX_INITIALIZER,
+	*master = (struct esc_master){ .load = loader,
+				       .context = context,
+				       .mutex = PTHREAD_MUTEX_INITIALIZER,
 				       .cache = { PTHREAD_MUTEX_INITIALIZER } };
 	int rc = load(master, err);
 	if (rc < 0)
@@ -175,7 +177,9 @@ static int search(struct esc_choice *choice, struct esc_str purpose, struct esc_
 		struct esc_err cause = { 0 };
 		int rc = it->ops->unwrap(it, purpose, payload, ret, &cause);
 		if (rc == 0) {
-			*choice = (struct esc_choice){ choice->ring, it, label.generation };
+			*choice = (struct esc_choice){ .ring = choice->ring,
+						       .wrapper = it,
+						       .generation = label.generation };
 			return 0;
 		}
 		/* Two servers may have keys of one name, and the silent one may be the right one.

@@ -102,9 +102,10 @@ static int remember(struct esc_str question, struct esc_account *answer, int fai
 	entry = malloc(sizeof(*entry) + question.len);
 	if (!entry)
 		return -ENOMEM;
-	*entry = (struct entry){
-		roster.newest, *answer, failure != 0, { entry->room, question.len }
-	};
+	*entry = (struct entry){ .older = roster.newest,
+				 .answer = *answer,
+				 .is_unanswered = failure != 0,
+				 .question = { entry->room, question.len } };
 	memcpy(entry->room, question.ptr, question.len);
 	if (esc_map_put(&roster.entries, entry->question, entry) < 0) {
 		free(entry);
@@ -168,8 +169,10 @@ static struct stamp stamp_of(const char *path) {
 	struct stat status;
 	if (stat(path, &status) < 0)
 		return (struct stamp){ 0 };
-	return (struct stamp){ (int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec,
-			       status.st_ctim.tv_nsec };
+	return (struct stamp){ .inode = (int64_t)status.st_ino,
+			       .size = status.st_size,
+			       .seconds = status.st_ctim.tv_sec,
+			       .nanoseconds = status.st_ctim.tv_nsec };
 }
 
 static struct entry *newest_entry(void) {

@@ -89,7 +89,9 @@ bool esc_policy_allows(const struct esc_policy *policy, const struct esc_caller 
 	const struct esc_bearer *bearer = caller->bearer;
 	if (!bearer)
 		return allows(policy, caller, rights, true);
-	struct esc_caller rest = { caller->uid, (gid_t)-1, .groups = bearer->withheld,
+	struct esc_caller rest = { .uid = caller->uid,
+				   .gid = (gid_t)-1,
+				   .groups = bearer->withheld,
 				   .group_count = bearer->withheld_count };
 	return allows(policy, caller, rights, allows(policy, &rest, rights, true));
 }

@@ -99,8 +99,9 @@ int esc_record_all_tags(const struct esc_record *record, struct esc_history hist
 	struct esc_tag *tags = ESC_NEW(arena, struct esc_tag, count);
 	if (!tags)
 		return esc_fail_memory(err);
-	tags[0] = (struct esc_tag){ ESC_STR(ESC_LATEST), record->latest,
-				    history.items[history.count - 1].made };
+	tags[0] = (struct esc_tag){ .name = ESC_STR(ESC_LATEST),
+				    .revision = record->latest,
+				    .moved = history.items[history.count - 1].made };
 	for (size_t i = 0; i < record->tag_count; i++)
 		tags[i + 1] = record->tags[i];
 	qsort(tags, count, sizeof(*tags), by_name);
@@ -110,5 +111,5 @@ int esc_record_all_tags(const struct esc_record *record, struct esc_history hist
 }
 
 const struct esc_tag *esc_tag_among(const struct esc_tag *tags, size_t count, struct esc_str name) {
-	return bsearch(&(struct esc_tag){ name }, tags, count, sizeof(*tags), by_name);
+	return bsearch(&(struct esc_tag){ .name = name }, tags, count, sizeof(*tags), by_name);
 }

@@ -20,7 +20,9 @@ static void add(struct plan *plan, struct esc_write write) {
 }
 
 static void put(struct plan *plan, struct esc_str key, json_t *json) {
-	add(plan, (struct esc_write){ ESC_PUT, key, esc_layout_encode(plan->arena, json) });
+	add(plan, (struct esc_write){ .kind = ESC_PUT,
+				      .key = key,
+				      .value = esc_layout_encode(plan->arena, json) });
 }
 
 /* An environment is made only while the master key that wrapped its key is in force, so that no
@@ -42,8 +44,10 @@ static int write_record(struct plan *plan, const struct esc_record *record,
 	int rc = kind == ESC_PUT ? esc_record_check_writable(plan->local, record, err) : 0;
 	if (rc < 0)
 		return rc;
-	struct esc_write write = { kind, esc_layout_record(plan->arena, &record->name),
-				   esc_record_encode(plan->arena, record), .announced = true };
+	struct esc_write write = { .kind = kind,
+				   .key = esc_layout_record(plan->arena, &record->name),
+				   .value = esc_record_encode(plan->arena, record),
+				   .announced = true };
 	if (kind == ESC_PUT && write.value.len > ESC_STORE_VALUE_BYTES_MAX)
 		return esc_fail(err, -EFBIG, "%s has too many retractions for one record; clone it",
 				record->name.text);
@@ -60,8 +64,8 @@ static int add_action(struct plan *plan, const struct esc_action *action, struct
 	case ESC_DO_STORE:
 		return write_record(plan, record, ESC_PUT, err);
 	case ESC_DO_DELETE:
-		add(plan,
-		    (struct esc_write){ ESC_REMOVE_PREFIX, esc_layout_env(arena, &record->id) });
+		add(plan, (struct esc_write){ .kind = ESC_REMOVE_PREFIX,
+					      .key = esc_layout_env(arena, &record->id) });
 		put(plan, esc_layout_gone(arena, &record->name),
 		    json_pack("{ss}", "id", ESC_ID_TEXT(&record->id)));
 		return write_record(plan, record, ESC_REMOVE, err);
@@ -74,18 +78,20 @@ static int add_action(struct plan *plan, const struct esc_action *action, struct
 				    action->tag.moved));
 		break;
 	case ESC_DO_UNTAG:
-		add(plan, (struct esc_write){ ESC_REMOVE, esc_layout_tag(arena, &record->id,
-									 action->tag.name) });
+		add(plan, (struct esc_write){
+				  .kind = ESC_REMOVE,
+				  .key = esc_layout_tag(arena, &record->id, action->tag.name) });
 		break;
 	case ESC_DO_GRANT:
 	case ESC_DO_REVOKE:
-		add(plan, (struct esc_write){
-				  action->kind == ESC_DO_GRANT ? ESC_PUT : ESC_REMOVE,
-				  esc_layout_grant(arena, &record->id, &action->grant->importer),
-				  esc_grant_encode(arena, action->grant) });
 		add(plan,
-		    (struct esc_write){ ESC_REMOVE, esc_layout_grant_news(arena, &record->name),
-					.announced = true });
+		    (struct esc_write){
+			    .kind = action->kind == ESC_DO_GRANT ? ESC_PUT : ESC_REMOVE,
+			    .key = esc_layout_grant(arena, &record->id, &action->grant->importer),
+			    .value = esc_grant_encode(arena, action->grant) });
+		add(plan, (struct esc_write){ .kind = ESC_REMOVE,
+					      .key = esc_layout_grant_news(arena, &record->name),
+					      .announced = true });
 		break;
 	case ESC_DO_PUT_NOTE:
 	case ESC_DO_REMOVE_NOTE:
@@ -133,7 +139,7 @@ static int write_chunks(struct plan *plan, struct esc_err *err) {
 static void discard_chunks(struct plan *plan) {
 	for (size_t i = 0; i < plan->chunks.write_count; i++)
 		plan->chunks.writes[i] =
-			(struct esc_write){ ESC_REMOVE, plan->chunks.writes[i].key };
+			(struct esc_write){ .kind = ESC_REMOVE, .key = plan->chunks.writes[i].key };
 	(void)write_chunks(plan, &(struct esc_err){ 0 });
 }
 

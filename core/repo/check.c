@@ -44,8 +44,10 @@ static int report(struct check *check, struct esc_fault fault, struct esc_err *e
 }
 
 static struct esc_fault fault_of(const struct esc_item *item, const struct esc_name *owner) {
-	return (struct esc_fault){ item->version ? ESC_FAULT_ALTERED : ESC_FAULT_MISSING, item->key,
-				   item->version, owner ? *owner : (struct esc_name){ 0 } };
+	return (struct esc_fault){ .kind = item->version ? ESC_FAULT_ALTERED : ESC_FAULT_MISSING,
+				   .key = item->key,
+				   .version = item->version,
+				   .owner = owner ? *owner : (struct esc_name){ 0 } };
 }
 
 /* Unlike esc_local_get, it gives a damaged item too. */
@@ -58,8 +60,9 @@ static int get(struct check *check, struct esc_str key, struct esc_arena *arena,
 
 static int each(struct check *check, struct esc_str prefix, esc_item_visitor *visit,
 		struct esc_err *err) {
-	return esc_local_each(check->local, (struct esc_scan){ prefix, .limit = ITEMS_PER_PAGE },
-			      visit, check, err);
+	return esc_local_each(check->local,
+			      (struct esc_scan){ .prefix = prefix, .limit = ITEMS_PER_PAGE }, visit,
+			      check, err);
 }
 
 static int check_parents(struct check *check, const struct esc_name *name, struct esc_err *err) {
@@ -122,9 +125,10 @@ static int check_note(void *context, const struct esc_item *item, struct esc_err
 static int check_notes(struct check *check, const struct esc_record *record,
 		       const struct esc_key *key, struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct esc_scan scan = { esc_layout_note(&arena, record ? &record->id : NULL, ESC_STR("")),
+	struct esc_scan scan = { .prefix = esc_layout_note(&arena, record ? &record->id : NULL,
+							   ESC_STR("")),
 				 .limit = ITEMS_PER_PAGE };
-	struct notes notes = { check, record ? &record->name : NULL, key };
+	struct notes notes = { .check = check, .owner = record ? &record->name : NULL, .key = key };
 	return arena.exhausted ? esc_fail_memory(err)
 			       : esc_local_each(check->local, scan, check_note, &notes, err);
 }
@@ -177,7 +181,9 @@ static int check_record(void *context, const struct esc_item *item, struct esc_e
 		return verdict;
 	struct esc_fault fault = fault_of(item, &record.name);
 	fault.kind = verdict > 0 ? ESC_FAULT_OUTDATED : ESC_FAULT_ALTERED;
-	struct known known = { record.name, .latest = record.latest, .is_sound = verdict == 0 };
+	struct known known = { .name = record.name,
+			       .latest = record.latest,
+			       .is_sound = verdict == 0 };
 	int rc = record.name.level == ESC_ENV && esc_record_guess_id(item->value, &known.id)
 			 ? remember(check, known, &fault.contents, err)
 			 : 0;
@@ -199,7 +205,8 @@ static int check_orphan(struct check *check, struct esc_str prefix, struct esc_e
 	if (rc != 0 || marker.version)
 		return rc;
 	return report(check,
-		      (struct esc_fault){ ESC_FAULT_MISSING, prefix,
+		      (struct esc_fault){ .kind = ESC_FAULT_MISSING,
+					  .key = prefix,
 					  .contents = esc_arena_copy(check->arena, prefix) },
 		      err);
 }
@@ -250,7 +257,7 @@ int esc_local_find_altered(struct esc_source *source, struct esc_err *err) {
 int esc_local_check(struct esc_source *source, struct esc_arena *arena, struct esc_faults *ret,
 		    struct esc_err *err) {
 	struct esc_local *local = esc_local_of(source);
-	ESC_AUTO(check_done) struct check check = { local, arena };
+	ESC_AUTO(check_done) struct check check = { .local = local, .arena = arena };
 	ESC_KEY(key);
 	int rc = local->store->ops->snapshot(local->store, err);
 	if (rc == 0)

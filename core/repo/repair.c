@@ -15,8 +15,9 @@ int esc_aside_prepare(const struct esc_item *item, struct esc_arena *arena, stru
 	esc_buf_add(&value, item->key);
 	esc_buf_putc(&value, '\n');
 	esc_buf_add(&value, item->value);
-	*ret = (struct esc_write){ ESC_PUT, esc_layout_aside(arena, item->key, &id),
-				   esc_buf_keep(&value, arena) };
+	*ret = (struct esc_write){ .kind = ESC_PUT,
+				   .key = esc_layout_aside(arena, item->key, &id),
+				   .value = esc_buf_keep(&value, arena) };
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
@@ -32,9 +33,10 @@ static int set_aside(struct esc_local *local, struct esc_str key, uint64_t versi
 	if (rc == 0)
 		rc = esc_aside_prepare(&item, arena, &copy, err);
 	esc_commit_write(commit, arena, copy);
-	esc_commit_write(
-		commit, arena,
-		(struct esc_write){ ESC_REMOVE, key, .announced = esc_layout_is_announced(key) });
+	esc_commit_write(commit, arena,
+			 (struct esc_write){ .kind = ESC_REMOVE,
+					     .key = key,
+					     .announced = esc_layout_is_announced(key) });
 	return rc;
 }
 
@@ -42,11 +44,17 @@ static int set_aside(struct esc_local *local, struct esc_str key, uint64_t versi
  * the owner of the store. */
 static int replace_folder(const struct esc_fault *fault, const struct esc_event *event,
 			  struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err) {
-	struct esc_record record = { fault->owner, .policy = { event->uid, event->gid, 0700 },
-				     .created = event->time, .modified = event->time };
+	struct esc_record record = {
+		.name = fault->owner,
+		.policy = { .uid = event->uid, .gid = event->gid, .mode = 0700 },
+		.created = event->time,
+		.modified = event->time
+	};
 	int rc = esc_random(record.id.bytes, sizeof(record.id.bytes), err);
 	esc_commit_write(commit, arena,
-			 (struct esc_write){ ESC_PUT, fault->key, esc_record_encode(arena, &record),
+			 (struct esc_write){ .kind = ESC_PUT,
+					     .key = fault->key,
+					     .value = esc_record_encode(arena, &record),
 					     .announced = true });
 	return rc;
 }
@@ -54,7 +62,8 @@ static int replace_folder(const struct esc_fault *fault, const struct esc_event 
 /* So that no user can take over the name, and with it those who read from it. */
 static void mark_deleted(struct esc_str key, struct esc_arena *arena, struct esc_commit *commit) {
 	esc_commit_write(commit, arena,
-			 (struct esc_write){ ESC_PUT, key, ESC_STR("{\"id\":null}") });
+			 (struct esc_write){
+				 .kind = ESC_PUT, .key = key, .value = ESC_STR("{\"id\":null}") });
 }
 
 static int replace(const struct esc_fault *fault, const struct esc_event *event,
@@ -62,10 +71,11 @@ static int replace(const struct esc_fault *fault, const struct esc_event *event,
 	const struct esc_name *owner = &fault->owner;
 	bool is_record = esc_str_starts(fault->key, ESC_RECORD_PREFIX);
 	if (fault->contents.len)
-		esc_commit_write(commit, arena,
-				 (struct esc_write){ ESC_PUT,
-						     esc_layout_orphans(arena, fault->contents),
-						     fault->key });
+		esc_commit_write(
+			commit, arena,
+			(struct esc_write){ .kind = ESC_PUT,
+					    .key = esc_layout_orphans(arena, fault->contents),
+					    .value = fault->key });
 	if (esc_str_starts(fault->key, ESC_GONE_PREFIX))
 		mark_deleted(fault->key, arena, commit);
 	if (owner->level == ESC_ROOT)
@@ -75,17 +85,20 @@ static int replace(const struct esc_fault *fault, const struct esc_event *event,
 	if (is_record)
 		mark_deleted(esc_layout_gone(arena, owner), arena, commit);
 	if (fault->revision)
-		esc_commit_write(
-			commit, arena,
-			(struct esc_write){
-				ESC_PUT, fault->key,
-				esc_revision_lost(arena, fault->revision,
-						  (struct esc_mark){ event->time, event->uid }) });
+		esc_commit_write(commit, arena,
+				 (struct esc_write){
+					 .kind = ESC_PUT,
+					 .key = fault->key,
+					 .value = esc_revision_lost(
+						 arena, fault->revision,
+						 (struct esc_mark){ event->time, event->uid }) });
 	esc_commit_write(commit, arena,
-			 (struct esc_write){ ESC_REMOVE, esc_layout_env_news(arena, owner),
+			 (struct esc_write){ .kind = ESC_REMOVE,
+					     .key = esc_layout_env_news(arena, owner),
 					     .announced = true });
 	esc_commit_write(commit, arena,
-			 (struct esc_write){ ESC_REMOVE, esc_layout_grant_news(arena, owner),
+			 (struct esc_write){ .kind = ESC_REMOVE,
+					     .key = esc_layout_grant_news(arena, owner),
 					     .announced = true });
 	return 0;
 }

@@ -36,14 +36,16 @@ static bool moved(struct esc_source *source, uint64_t position) {
 static int news(struct esc_source *source, uint64_t since, struct esc_arena *arena,
 		struct esc_news *ret, struct esc_err *err) {
 	struct esc_store *store = esc_local_of(source)->store;
-	struct esc_changes changes = { since };
+	struct esc_changes changes = { .position = since };
 	/* A store that is away, and may be, is not asked on account of the proof. */
 	bool is_for_proof =
 		since && esc_proof_is_due(proof_of(source)) && !store->ops->moved(store, since);
 	int rc = is_for_proof ? 0 : store->ops->changes(store, since, arena, &changes, err);
 	if (rc < 0)
 		return rc;
-	*ret = (struct esc_news){ changes.position, changes.everything, { changes.keys } };
+	*ret = (struct esc_news){ .position = changes.position,
+				  .everything = changes.everything,
+				  .names = { changes.keys } };
 	bool has_meta = changes.everything;
 	for (size_t i = 0; i < changes.count; i++) {
 		struct esc_str key = changes.keys[i];
@@ -99,7 +101,9 @@ int esc_local_is_new(struct esc_store *store, struct esc_err *err) {
 		return ESC_MIN(rc, 0);
 	/* A store that has lost its `meta` must not be given another, under a new key. */
 	struct esc_items records = { 0 };
-	struct esc_scan first = { ESC_STR(ESC_RECORD_PREFIX), .limit = 1, .keys_only = true };
+	struct esc_scan first = { .prefix = ESC_STR(ESC_RECORD_PREFIX),
+				  .limit = 1,
+				  .keys_only = true };
 	rc = store->ops->scan(store, &first, &arena, &records, err);
 	if (rc < 0 || !records.count)
 		return rc < 0 ? rc : 1;
@@ -142,7 +146,7 @@ int esc_local_open(struct esc_store *store, struct esc_master *master, struct es
 	struct proven *self = esc_secure_alloc(sizeof(*self));
 	if (!self)
 		return esc_fail_memory(err);
-	*self = (struct proven){ { .source = { &ops }, .engine = store, .master = master } };
+	*self = (struct proven){ { .source = { .ops = &ops }, .engine = store, .master = master } };
 	struct esc_local *local = &self->local;
 	esc_signed_store_init(local);
 	(void)gethostname(local->host, sizeof(local->host) - 1);

@@ -64,7 +64,9 @@ static int commit_meta(struct esc_local *local, const struct esc_meta *meta,
 int esc_rewrap_begin(const struct esc_keying *keying, const struct esc_choice *next,
 		     const struct esc_event *event, struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct esc_choice choice = { next->ring, next->wrapper, keying->in_force.generation + 1 };
+	struct esc_choice choice = { .ring = next->ring,
+				     .wrapper = next->wrapper,
+				     .generation = keying->in_force.generation + 1 };
 	struct esc_meta meta = keying->meta;
 	meta.leaving = esc_str_of(keying->in_force.wrapper->id);
 	int rc = esc_meta_wrap(&meta, &choice, &keying->local->audit_key, &arena, err);
@@ -104,13 +106,19 @@ static int try_rewrap(const struct esc_keying *keying, const struct esc_item *it
 		return esc_fail_memory(err);
 	struct esc_guard guards[] = { { ESC_META, keying->meta.version },
 				      { item->key, item->version } };
-	struct esc_write write = { ESC_PUT, item->key, esc_layout_encode(&arena, json_incref(json)),
+	struct esc_write write = { .kind = ESC_PUT,
+				   .key = item->key,
+				   .value = esc_layout_encode(&arena, json_incref(json)),
 				   .announced = true };
 	if (arena.exhausted)
 		return esc_fail_memory(err);
 	struct esc_store *store = keying->local->store;
 	size_t guard = 0;
-	rc = store->ops->commit(store, &(struct esc_commit){ guards, ESC_COUNT(guards), &write, 1 },
+	rc = store->ops->commit(store,
+				&(struct esc_commit){ .guards = guards,
+						      .guard_count = ESC_COUNT(guards),
+						      .writes = &write,
+						      .write_count = 1 },
 				&guard, err);
 	return rc == -EAGAIN && guard == 1 ? 1 : rc;
 }
@@ -145,7 +153,7 @@ static int rewrap_one(void *context, const struct esc_item *item, struct esc_err
 }
 
 int esc_rewrap_all(const struct esc_keying *keying, struct esc_err *err) {
-	struct sweep sweep = { keying };
+	struct sweep sweep = { .keying = keying };
 	int rc = esc_local_each_environment(keying->local, rewrap_one, &sweep, err);
 	return rc == 0 && sweep.way_out
 		       ? esc_fail(err, -EIO, "%s%s", sweep.damage.msg, sweep.way_out)

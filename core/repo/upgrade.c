@@ -46,7 +46,9 @@ static int add_item(struct signing *signing, struct esc_item item, struct esc_er
 	int rc = esc_signature_take(signer, &item, &scratch, err);
 	if (rc != ESC_SIGNATURE_ABSENT)
 		return ESC_MIN(rc, 0);
-	struct esc_write write = { ESC_PUT, esc_arena_copy(arena, item.key), item.value,
+	struct esc_write write = { .kind = ESC_PUT,
+				   .key = esc_arena_copy(arena, item.key),
+				   .value = item.value,
 				   .announced = esc_str_starts(item.key, ESC_RECORD_PREFIX) };
 	rc = esc_signature_add(signer, write.key, &write.value, arena, err);
 	if (signing->is_batched)
@@ -98,7 +100,7 @@ static int commit_batch(struct signing *signing, struct esc_err *err) {
 			return rc;
 	}
 	esc_arena_done(&signing->arena);
-	*signing = (struct signing){ local, .is_batched = true };
+	*signing = (struct signing){ .local = local, .is_batched = true };
 	return 0;
 }
 
@@ -110,7 +112,7 @@ static int sign_item(void *context, const struct esc_item *item, struct esc_err 
 }
 
 static int sign_prefix(struct signing *signing, const char *prefix, struct esc_err *err) {
-	struct esc_scan scan = { esc_str_of(prefix), .limit = ITEMS_PER_PAGE };
+	struct esc_scan scan = { .prefix = esc_str_of(prefix), .limit = ITEMS_PER_PAGE };
 	int rc = esc_store_each(signing->local->engine, scan, sign_item, signing, err);
 	return rc == 0 && signing->is_batched ? commit_batch(signing, err) : rc;
 }

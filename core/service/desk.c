@@ -257,9 +257,11 @@ struct esc_desk *esc_desk_new(struct esc_service *service, const struct esc_call
 	struct own_desk *own = malloc(sizeof(*own));
 	if (!own)
 		return NULL;
-	*own = (struct own_desk){ { &ops, own->login.text, own->login.text },
-				  service,
-				  caller,
-				  esc_user_name(caller->uid) };
+	*own = (struct own_desk){
+		.desk = { .ops = &ops, .login = own->login.text, .default_org = own->login.text },
+		.service = service,
+		.caller = caller,
+		.login = esc_user_name(caller->uid)
+	};
 	return &own->desk;
 }

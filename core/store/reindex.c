@@ -10,7 +10,7 @@ int esc_embedded_reindex(const char *directory, struct esc_err *err) {
 	ESC_ARENA(arena);
 	const char *database = esc_arena_printf(&arena, "%s/store.db", directory).ptr,
 		   *beacon = esc_arena_printf(&arena, "%s/changes", directory).ptr;
-	ESC_AUTO(esc_sql_close) struct esc_sql sql = { PTHREAD_MUTEX_INITIALIZER };
+	ESC_AUTO(esc_sql_close) struct esc_sql sql = { .mutex = PTHREAD_MUTEX_INITIALIZER };
 	int rc =
 		arena.exhausted ? esc_fail_memory(err) : esc_filesystem_check_local(directory, err);
 	if (rc == 0)

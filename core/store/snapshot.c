@@ -4,7 +4,7 @@
 
 int esc_sql_is_sound(struct esc_sql *sql, struct esc_err *err) {
 	ESC_ARENA(arena);
-	ESC_QUERY(check) = { sql, "PRAGMA integrity_check(1)" };
+	ESC_QUERY(check) = { .sql = sql, .text = "PRAGMA integrity_check(1)" };
 	int rc = esc_query_step(&check, err);
 	return rc <= 0 ? rc : esc_str_is(esc_query_blob(&check, 0, &arena), "ok");
 }

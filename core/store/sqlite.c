@@ -60,7 +60,9 @@ static int get(struct esc_store *store, struct esc_str key, struct esc_arena *ar
 	       struct esc_item *ret, struct esc_err *err) {
 	struct esc_sql *sql = &embedded_of(store)->reader;
 	ESC_LOCKED(&sql->mutex);
-	ESC_QUERY(query) = { sql, "SELECT version, value FROM item WHERE key = ?1", { key } };
+	ESC_QUERY(query) = { .sql = sql,
+			     .text = "SELECT version, value FROM item WHERE key = ?1",
+			     .blobs = { key } };
 	int rc = esc_query_step(&query, err);
 	*ret = (struct esc_item){ .key = key };
 	if (rc > 0) {
@@ -76,11 +78,12 @@ static int scan(struct esc_store *store, const struct esc_scan *scan, struct esc
 	struct esc_sql *sql = &embedded_of(store)->reader;
 	ESC_LOCKED(&sql->mutex);
 	ESC_QUERY(query) = {
-		sql,
-		"SELECT key, version, CASE WHEN ?4 THEN NULL ELSE value END FROM item "
-		"WHERE key > ?1 AND key < ?2 ORDER BY key LIMIT ?3",
-		{ scan->after.len ? scan->after : scan->prefix, prefix_end(scan->prefix, arena) },
-		{ scan->limit ? (int64_t)scan->limit : -1, scan->keys_only },
+		.sql = sql,
+		.text = "SELECT key, version, CASE WHEN ?4 THEN NULL ELSE value END FROM item "
+			"WHERE key > ?1 AND key < ?2 ORDER BY key LIMIT ?3",
+		.blobs = { scan->after.len ? scan->after : scan->prefix,
+			   prefix_end(scan->prefix, arena) },
+		.integers = { scan->limit ? (int64_t)scan->limit : -1, scan->keys_only },
 	};
 	*ret = (struct esc_items){ 0 };
 	int rc;
@@ -97,16 +100,19 @@ static int scan(struct esc_store *store, const struct esc_scan *scan, struct esc
 }
 
 static int read_clock(struct esc_sql *sql, struct clock *ret, struct esc_err *err) {
-	ESC_QUERY(query) = { sql, "SELECT version, position FROM clock" };
+	ESC_QUERY(query) = { .sql = sql, .text = "SELECT version, position FROM clock" };
 	int rc = esc_query_step(&query, err);
 	if (rc <= 0)
 		return rc < 0 ? rc : esc_fail(err, -EIO, "the store is damaged: it has no clock");
-	*ret = (struct clock){ esc_query_integer(&query, 0), esc_query_integer(&query, 1) };
+	*ret = (struct clock){ .version = esc_query_integer(&query, 0),
+			       .position = esc_query_integer(&query, 1) };
 	return 0;
 }
 
 static int check_guard(struct esc_sql *sql, const struct esc_guard *guard, struct esc_err *err) {
-	ESC_QUERY(query) = { sql, "SELECT version FROM item WHERE key = ?1", { guard->key } };
+	ESC_QUERY(query) = { .sql = sql,
+			     .text = "SELECT version FROM item WHERE key = ?1",
+			     .blobs = { guard->key } };
 	int rc = esc_query_step(&query, err);
 	if (rc < 0)
 		return rc;
@@ -116,10 +122,11 @@ static int check_guard(struct esc_sql *sql, const struct esc_guard *guard, struc
 static int apply(struct esc_sql *sql, const struct esc_write *write, const struct clock *next,
 		 struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct esc_query query = { sql,
-				   NULL,
-				   { write->key, write->value },
-				   { (int64_t)next->version, (int64_t)next->position } };
+	struct esc_query query = { .sql = sql,
+				   .text = NULL,
+				   .blobs = { write->key, write->value },
+				   .integers = { (int64_t)next->version,
+						 (int64_t)next->position } };
 	switch (write->kind) {
 	case ESC_PUT:
 		query.text = "INSERT OR REPLACE INTO item VALUES (?1, ?3, ?2)";
@@ -160,12 +167,14 @@ static int transact(struct embedded *self, const struct esc_commit *commit, size
 	if (rc == 0)
 		rc = esc_query_run(
 			(struct esc_query){
-				sql, "UPDATE clock SET version = ?3, position = ?4",
+				.sql = sql,
+				.text = "UPDATE clock SET version = ?3, position = ?4",
 				.integers = { (int64_t)clock.version, (int64_t)clock.position } },
 			err);
 	if (rc == 0)
 		rc = esc_query_run(
-			(struct esc_query){ sql, "DELETE FROM feed WHERE position <= ?3",
+			(struct esc_query){ .sql = sql,
+					    .text = "DELETE FROM feed WHERE position <= ?3",
 					    .integers = { (int64_t)clock.position - FEED_LENGTH } },
 			err);
 	if (rc < 0)
@@ -191,7 +200,7 @@ static void roll_back(struct esc_sql *sql) {
 
 /* Returns the layout, which is 0 in a new database. */
 static int read_layout(struct esc_sql *sql, struct esc_err *err) {
-	ESC_QUERY(query) = { sql, "PRAGMA user_version" };
+	ESC_QUERY(query) = { .sql = sql, .text = "PRAGMA user_version" };
 	int rc = esc_query_step(&query, err);
 	if (rc < 0)
 		return rc;
@@ -290,7 +299,8 @@ static int read_feed(struct esc_sql *sql, uint64_t since, struct esc_arena *aren
 	};
 	if (ret->everything)
 		return 0;
-	ESC_QUERY(query) = { sql, "SELECT DISTINCT key FROM feed WHERE position > ?3",
+	ESC_QUERY(query) = { .sql = sql,
+			     .text = "SELECT DISTINCT key FROM feed WHERE position > ?3",
 			     .integers = { (int64_t)since } };
 	while ((rc = esc_query_step(&query, err)) > 0 && !arena->exhausted)
 		ESC_APPEND(arena, ret->keys, ret->count, esc_query_blob(&query, 0, arena));
@@ -358,8 +368,14 @@ static int check_nothing_lost(struct embedded *self, struct esc_err *err) {
 }
 
 int esc_embedded_open(const char *directory, struct esc_store **ret, struct esc_err *err) {
-	static const struct esc_store_ops ops = { get,     scan,  commit,  moved,
-						  changes, watch, destroy, snapshot };
+	static const struct esc_store_ops ops = { .get = get,
+						  .scan = scan,
+						  .commit = commit,
+						  .moved = moved,
+						  .changes = changes,
+						  .watch = watch,
+						  .destroy = destroy,
+						  .snapshot = snapshot };
 	struct embedded *self = malloc(sizeof(*self));
 	char *database;
 	if (!self || asprintf(&database, "%s" DATABASE, directory) < 0) {

@@ -6,7 +6,9 @@
 #include <linux/posix_acl_xattr.h>
 
 static char *put(char *at, unsigned tag, unsigned rights, uint32_t id) {
-	struct posix_acl_xattr_entry entry = { htole16(tag), htole16(rights & 7), htole32(id) };
+	struct posix_acl_xattr_entry entry = { .e_tag = htole16(tag),
+					       .e_perm = htole16(rights & 7),
+					       .e_id = htole32(id) };
 	return mempcpy(at, &entry, sizeof(entry));
 }
 
@@ -68,8 +70,9 @@ int esc_acl_decode(struct esc_str bytes, struct esc_policy *ret) {
 			if (ret->count == ESC_ACL_ENTRIES_MAX)
 				return -E2BIG;
 			ret->entries[ret->count++] =
-				(struct esc_acl_entry){ le32toh(entry.e_id), tag == ACL_GROUP,
-							rights };
+				(struct esc_acl_entry){ .id = le32toh(entry.e_id),
+							.is_group = tag == ACL_GROUP,
+							.rights = rights };
 			break;
 		default:
 			return -EINVAL;

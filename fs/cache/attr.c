@@ -26,18 +26,22 @@ void esc_inode_policy(const struct esc_fs *fs, const struct esc_inode *inode,
 	enum esc_rights opening = rights_to_open(inode->state.type);
 	bool is_fixed = entry->role == ESC_FIXED || options->is_read_only;
 	if (draft)
-		*ret = (struct esc_policy){ draft->uid, draft->gid, 0600 };
+		*ret = (struct esc_policy){ .uid = draft->uid, .gid = draft->gid, .mode = 0600 };
 	else if (inode->state.type == ESC_SYMLINK)
-		*ret = (struct esc_policy){ policy->uid, policy->gid, 0777 };
+		*ret = (struct esc_policy){ .uid = policy->uid, .gid = policy->gid, .mode = 0777 };
 	else if (options->has_uid)
-		*ret = (struct esc_policy){ options->uid, options->gid, (uint16_t)(opening << 6) };
+		*ret = (struct esc_policy){ .uid = options->uid,
+					    .gid = options->gid,
+					    .mode = (uint16_t)(opening << 6) };
 	else if (!esc_entry_is_holder(&fs->table, entry))
 		esc_policy_derive(policy, entry->takes_rwx ? 0 : opening,
 				  is_fixed ? opening : opening | ESC_WRITE, ret);
 	else if (!entry->parent && options->allow_other)
 		/* With group bits, the kernel would ask for the top's ACL on every walk through it.
 		 */
-		*ret = (struct esc_policy){ policy->uid, NO_GROUP, policy->mode & ~S_IRWXG };
+		*ret = (struct esc_policy){ .uid = policy->uid,
+					    .gid = NO_GROUP,
+					    .mode = policy->mode & ~S_IRWXG };
 	else
 		*ret = *policy;
 }

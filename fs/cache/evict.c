@@ -66,7 +66,7 @@ static void drop_contents(struct shedding *shedding, struct esc_entry *entry) {
 
 int esc_shed(struct esc_fs *fs) {
 	struct esc_table *table = &fs->table;
-	struct shedding shedding = { table };
+	struct shedding shedding = { .table = table };
 	pthread_mutex_lock(&table->mutex);
 	struct esc_entry *top = esc_entry_at_path(table, ESC_STR(""));
 	uint64_t before = table->pool->live;

@@ -42,7 +42,7 @@ bool esc_watchers_is_own(fuse_req_t req) {
 
 /* Through a failure the last census stands. Where there is none, all will seem new afterwards. */
 static bool take_census(struct esc_fs *fs, const struct esc_entry *directory, struct esc_buf *ret) {
-	struct esc_search search = { esc_entry_path(directory), .site = esc_fs_site(fs) };
+	struct esc_search search = { .path = esc_entry_path(directory), .site = esc_fs_site(fs) };
 	if (esc_census_take(fs->service, search, ret, &(struct esc_err){ 0 }) == 0)
 		return true;
 	esc_buf_done(ret);
@@ -205,7 +205,7 @@ bool esc_watchers_tell(struct esc_fs *fs, struct esc_entry *directory) {
 	if (!is_due)
 		return true;
 	ESC_BUF(census);
-	ESC_AUTO(tidings_done) struct tidings tidings = { fs, directory };
+	ESC_AUTO(tidings_done) struct tidings tidings = { .fs = fs, .directory = directory };
 	bool is_taken = take_census(fs, directory, &census);
 
 	pthread_mutex_lock(&table->mutex);
@@ -231,7 +231,8 @@ bool esc_watchers_tell(struct esc_fs *fs, struct esc_entry *directory) {
 }
 
 void esc_watchers_tell_of_open_file(struct esc_fs *fs, const struct esc_entry *file) {
-	ESC_AUTO(tidings_done) struct tidings tidings = { fs, esc_at(&fs->table, file->parent) };
+	ESC_AUTO(tidings_done)
+	struct tidings tidings = { .fs = fs, .directory = esc_at(&fs->table, file->parent) };
 	esc_listing_add(&tidings.changed, ESC_REGULAR, "", esc_entry_name(file));
 	esc_aside_run(&fs->toucher, touch_all, &tidings);
 }

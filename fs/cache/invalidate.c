@@ -190,7 +190,9 @@ void esc_push_eviction(struct esc_fs *fs, struct esc_entry *directory) {
 }
 
 static int look_again(struct esc_fs *fs, struct esc_entry *entry, bool listed) {
-	ESC_SIGHTING(sighting) = { fs, ESC_MAY_WAIT, entry, .wants_content = listed };
+	ESC_SIGHTING(sighting) = {
+		.fs = fs, .patience = ESC_MAY_WAIT, .entry = entry, .wants_content = listed
+	};
 	int rc = esc_sight(&sighting);
 	return rc < 0 || sighting.outcome == -EBADMSG || sighting.outcome == -ENODATA
 		       ? rc
@@ -264,7 +266,7 @@ static struct esc_entry *take_dirty(struct esc_table *table, esc_offset *list,
 }
 
 int esc_push_changes(struct esc_fs *fs) {
-	struct push push = { fs, .names = true, .again = NOTHING_LEFT };
+	struct push push = { .fs = fs, .names = true, .again = NOTHING_LEFT };
 	struct esc_err err = { 0 };
 	if (esc_service_catch_up(fs->service, ESC_MAY_WAIT, &err) < 0) {
 		if (strcmp(err.msg, fs->trouble.msg) != 0)
@@ -285,7 +287,7 @@ int esc_push_changes(struct esc_fs *fs) {
 }
 
 int esc_push_policy(struct esc_fs *fs, struct esc_entry *holder) {
-	struct push push = { fs, .names = false, .again = NOTHING_LEFT };
+	struct push push = { .fs = fs, .names = false, .again = NOTHING_LEFT };
 	if (look_again(fs, holder, false) < 0)
 		return -EIO;
 	visit(&push, holder, holder->depth == ESC_ENV ? ESC_DIRTY_BELOW : ESC_DIRTY);

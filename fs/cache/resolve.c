@@ -276,12 +276,12 @@ static void complain(struct esc_fs *fs, const char *message) {
 int esc_sight(struct esc_sighting *sighting) {
 	struct esc_fs *fs = sighting->fs;
 	ESC_ARENA(arena);
-	struct esc_search search = { esc_sighting_path(sighting, &arena),
-				     sighting->patience,
-				     sighting->wants_content,
-				     sighting->demand,
-				     esc_fs_sponsor(fs),
-				     esc_fs_site(fs) };
+	struct esc_search search = { .path = esc_sighting_path(sighting, &arena),
+				     .patience = sighting->patience,
+				     .wants_content = sighting->wants_content,
+				     .demand = sighting->demand,
+				     .sponsor = esc_fs_sponsor(fs),
+				     .site = esc_fs_site(fs) };
 	int rc = arena.exhausted ? -ENOMEM : OVERTAKEN;
 	while (rc == OVERTAKEN) {
 		struct esc_err err;

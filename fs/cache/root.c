@@ -9,8 +9,13 @@
 static int find(struct esc_fs *fs, struct esc_entry *parent, struct esc_str name,
 		struct esc_entry **ret, struct esc_err *err) {
 	const char *root = fs->options->root;
-	ESC_SIGHTING(sighting) = { fs, ESC_MAY_WAIT, .parent = parent, .name = name,
-				   .demand = { &fs->mounter, esc_clock_steady(), true } };
+	ESC_SIGHTING(sighting) = {
+		.fs = fs,
+		.patience = ESC_MAY_WAIT,
+		.parent = parent,
+		.name = name,
+		.demand = { .caller = &fs->mounter, .since = esc_clock_steady(), .is_shared = true }
+	};
 	int rc;
 	while ((rc = esc_sight(&sighting)) == -EINPROGRESS)
 		usleep(10 * 1000);

@@ -40,13 +40,15 @@ int esc_control_send(int socket, struct esc_message message) {
 }
 
 int esc_control_say(int socket, enum esc_word word, const char *text) {
-	return esc_control_send(socket, (struct esc_message){ word, -1, esc_str_of(text) });
+	return esc_control_send(
+		socket, (struct esc_message){ .word = word, .fd = -1, .text = esc_str_of(text) });
 }
 
 int esc_control_receive(int socket, int patience_ms, struct esc_arena *arena,
 			struct esc_message *ret) {
 	int ready;
-	while ((ready = poll(&(struct pollfd){ socket, POLLIN }, 1, patience_ms)) < 0 &&
+	while ((ready = poll(&(struct pollfd){ .fd = socket, .events = POLLIN }, 1, patience_ms)) <
+		       0 &&
 	       errno == EINTR)
 		continue;
 	if (ready <= 0)
@@ -65,7 +67,9 @@ int esc_control_receive(int socket, int patience_ms, struct esc_arena *arena,
 	if (recvmsg(socket, &datagram, MSG_CMSG_CLOEXEC) != len)
 		return -EPIPE;
 	esc_message_done(ret);
-	*ret = (struct esc_message){ (enum esc_word)bytes[0], -1, { bytes + 1, (size_t)len - 1 } };
+	*ret = (struct esc_message){ .word = (enum esc_word)bytes[0],
+				     .fd = -1,
+				     .text = { bytes + 1, (size_t)len - 1 } };
 	if (CMSG_FIRSTHDR(&datagram) && passed.header.cmsg_type == SCM_RIGHTS)
 		memcpy(&ret->fd, CMSG_DATA(&passed.header), sizeof(int));
 	return 0;

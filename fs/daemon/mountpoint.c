@@ -166,7 +166,8 @@ int esc_mountpoint_unmount(const char *directory, struct esc_err *err) {
 	int flushed = flush_audit_log(path);
 	rc = detach(path, 0, err);
 	if (rc == 0 && supervisor >= 0)
-		(void)poll(&(struct pollfd){ supervisor, POLLIN }, 1, EXIT_PATIENCE_MS);
+		(void)poll(&(struct pollfd){ .fd = supervisor, .events = POLLIN }, 1,
+			   EXIT_PATIENCE_MS);
 	if (rc == 0 && flushed < 0)
 		return esc_fail(err, flushed,
 				"%s is unmounted, but its last audit records could not be written; "
@@ -249,7 +250,8 @@ static int ask(const char *directory, char ret_path[PATH_MAX], struct esc_messag
 
 int esc_mountpoint_status(const char *directory, char ret_path[PATH_MAX], struct esc_arena *arena,
 			  struct esc_str *ret, struct esc_err *err) {
-	ESC_FD(control) = ask(directory, ret_path, (struct esc_message){ ESC_SAY_STATUS, -1 }, err);
+	ESC_FD(control) = ask(directory, ret_path,
+			      (struct esc_message){ .word = ESC_SAY_STATUS, .fd = -1 }, err);
 	if (control < 0)
 		return control;
 	ESC_MESSAGE(answer);
@@ -271,7 +273,9 @@ int esc_mountpoint_reload(const char *directory, const char *options, struct esc
 		return esc_fail_errno(err, "cannot open this program's own file");
 	ESC_FD(control) =
 		ask(directory, path,
-		    (struct esc_message){ ESC_SAY_RELOAD, binary, esc_str_of(options) }, err);
+		    (struct esc_message){
+			    .word = ESC_SAY_RELOAD, .fd = binary, .text = esc_str_of(options) },
+		    err);
 	int rc = control < 0 ? control : esc_control_expect(control, ESC_SAY_DONE, -1, err);
 	return rc < 0 ? esc_fail(err, rc, "cannot reload") : 0;
 }

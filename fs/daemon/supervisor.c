@@ -50,7 +50,7 @@ static int fuse_of(const struct supervisor *supervisor) {
 }
 
 static bool is_unmounted(const struct supervisor *supervisor) {
-	struct pollfd connection = { fuse_of(supervisor), 0 };
+	struct pollfd connection = { .fd = fuse_of(supervisor), .events = 0 };
 	return poll(&connection, 1, 0) > 0;
 }
 
@@ -122,7 +122,7 @@ static void obey(struct supervisor *supervisor) {
 		return;
 	esc_status_send(command, supervisor->shared, NULL);
 	(void)esc_control_send(supervisor->crew.serving.control,
-			       (struct esc_message){ ESC_SAY_STATUS, command });
+			       (struct esc_message){ .word = ESC_SAY_STATUS, .fd = command });
 }
 
 /* What a worker that crashed has left of the audit log takes another to write. */
@@ -150,10 +150,10 @@ static int take_turn(struct supervisor *supervisor, struct esc_err *err) {
 		esc_slots_refuse_all(supervisor->shared, fuse_of(supervisor));
 
 	/* Not the connection as a rule: every request would wake this process. */
-	struct pollfd fds[] = { { supervisor->signals, POLLIN },
-				{ crew->serving.control, POLLIN },
-				{ supervisor->commands, POLLIN },
-				{ gives_up ? fuse_of(supervisor) : -1, POLLIN } };
+	struct pollfd fds[] = { { .fd = supervisor->signals, .events = POLLIN },
+				{ .fd = crew->serving.control, .events = POLLIN },
+				{ .fd = supervisor->commands, .events = POLLIN },
+				{ .fd = gives_up ? fuse_of(supervisor) : -1, .events = POLLIN } };
 	int64_t pause = ESC_MAX(supervisor->next_try - now, 0);
 	(void)poll(fds, ESC_COUNT(fds), is_vacant ? (int)(pause / ESC_MILLISECOND) : -1);
 	if (fds[0].revents)
@@ -193,8 +193,10 @@ static int serve(struct supervisor *supervisor, const struct esc_supervision *su
 int esc_mount_supervise(const struct esc_supervision *supervision, struct esc_err *err) {
 	const char *directory = supervision->options->directory;
 	ESC_AUTO(supervisor_done)
-	struct supervisor supervisor = { supervision->options, ESC_CREW_INIT,
-					 .signals = esc_catch_endings(), .commands = -1 };
+	struct supervisor supervisor = { .options = supervision->options,
+					 .crew = ESC_CREW_INIT,
+					 .signals = esc_catch_endings(),
+					 .commands = -1 };
 	struct esc_crew *crew = &supervisor.crew;
 	crew->arguments = supervision->worker_arguments;
 	crew->binary = open("/proc/self/exe", O_PATH | O_CLOEXEC);
@@ -205,7 +207,8 @@ int esc_mount_supervise(const struct esc_supervision *supervision, struct esc_er
 		return rc;
 	supervisor.shared->backlog.keeper = getpid();
 	crew->health = &supervisor.shared->health;
-	*crew->health = (struct esc_health){ getpid(), .started = esc_clock_steady() };
+	*crew->health =
+		(struct esc_health){ .supervisor = getpid(), .started = esc_clock_steady() };
 	rc = esc_crew_prepare(crew, -1, "", err);
 	if (rc == 0)
 		rc = mount_directory(&supervisor, err);

@@ -30,10 +30,10 @@ static bool hear_supervisor(struct esc_fs *fs) {
 
 /* The main thread's work, until a signal or the end of the connection. */
 static void keep_fresh(struct esc_fs *fs, int signals, int news) {
-	struct pollfd fds[] = { { signals, POLLIN },
-				{ ESC_CONTROL_FD, POLLIN },
-				{ news, POLLIN },
-				{ fs->wake, POLLIN } };
+	struct pollfd fds[] = { { .fd = signals, .events = POLLIN },
+				{ .fd = ESC_CONTROL_FD, .events = POLLIN },
+				{ .fd = news, .events = POLLIN },
+				{ .fd = fs->wake, .events = POLLIN } };
 	while (!fds[0].revents && (!fds[1].revents || hear_supervisor(fs))) {
 		esc_fd_drain(news);
 		esc_fd_drain(fs->wake);
@@ -60,7 +60,9 @@ static int start_threads(struct esc_fs *fs, struct esc_err *err) {
 		rc = esc_aside_start(&fs->toucher, -1);
 	if (rc < 0)
 		return esc_fail(err, rc, "cannot start a thread: %s", strerror(-rc));
-	esc_service_listen(fs->service, &(struct esc_listener){ fs, esc_push_listen, note_answer });
+	esc_service_listen(fs->service, &(struct esc_listener){ .context = fs,
+								.changed = esc_push_listen,
+								.answered = note_answer });
 	esc_push_listen(fs, NULL); /* anything may have changed while no worker was there */
 	return esc_requests_start(fs, err);
 }
@@ -133,8 +135,10 @@ int esc_mount_work(const struct esc_work *work, struct esc_err *err) {
 	if (rc != 0)
 		return rc;
 	esc_callers_init(&fs.callers);
-	fs.table = (struct esc_table){ PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
-				       esc_shared_pool(fs.shared), &fs.shared->roots };
+	fs.table = (struct esc_table){ .mutex = PTHREAD_MUTEX_INITIALIZER,
+				       .released = PTHREAD_COND_INITIALIZER,
+				       .pool = esc_shared_pool(fs.shared),
+				       .roots = &fs.shared->roots };
 	rc = run(&fs, work, err);
 	int flushed = esc_backlog_stop(fs.service, rc < 0 ? &(struct esc_err){ 0 } : err);
 	esc_callers_done(&fs.callers);

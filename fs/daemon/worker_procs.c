@@ -83,7 +83,7 @@ static int start(struct esc_crew *crew, struct esc_err *err) {
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
 		return esc_fail_errno(err, "cannot make a socket");
 	ESC_FD(theirs) = ends[1];
-	crew->next = (struct esc_worker){ fork(), ends[0] };
+	crew->next = (struct esc_worker){ .pid = fork(), .control = ends[0] };
 	if (crew->next.pid == 0)
 		become_worker(crew, theirs);
 	if (crew->next.pid > 0)
@@ -111,7 +111,8 @@ int esc_crew_prepare(struct esc_crew *crew, int binary, const char *options, str
 	esc_buf_printf(&crew->next_options, "%s%s%s%c", earlier, *earlier && *options ? "," : "",
 		       options, '\0');
 	int rc = crew->next_options.failed ? esc_fail_memory(err) : start(crew, err);
-	struct pollfd fds[] = { { crew->next.control, POLLIN }, { crew->serving.control, POLLIN } };
+	struct pollfd fds[] = { { .fd = crew->next.control, .events = POLLIN },
+				{ .fd = crew->serving.control, .events = POLLIN } };
 	if (rc == 0 && poll(fds, ESC_COUNT(fds), START_PATIENCE_MS) >= 0 && !fds[0].revents) {
 		kill(crew->next.pid, SIGKILL);
 		(void)end(&crew->next, &(int){ 0 }, &(struct esc_err){ 0 });
@@ -123,7 +124,8 @@ int esc_crew_prepare(struct esc_crew *crew, int binary, const char *options, str
 int esc_crew_relieve(struct esc_crew *crew, int fuse, struct esc_err *err) {
 	(void)esc_crew_dismiss(crew,
 			       &(struct esc_err){ 0 }); /* what it left undone is still there */
-	(void)esc_control_send(crew->next.control, (struct esc_message){ ESC_SAY_GO, fuse });
+	(void)esc_control_send(crew->next.control,
+			       (struct esc_message){ .word = ESC_SAY_GO, .fd = fuse });
 	int rc = expect(&crew->next, ESC_SAY_DONE, &crew->health->fatal_signal, err);
 	if (rc < 0)
 		return rc;

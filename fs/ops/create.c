@@ -89,7 +89,9 @@ static int open_target(fuse_req_t req, struct esc_inode *inode, struct fuse_file
 	if (entry->role == ESC_FIXED)
 		return -EROFS;
 	ESC_FS_CHANGE(change);
-	ESC_SIGHTING(sighting) = { fs, ESC_MAY_WAIT, entry, .wants_content = true };
+	ESC_SIGHTING(sighting) = {
+		.fs = fs, .patience = ESC_MAY_WAIT, .entry = entry, .wants_content = true
+	};
 	int rc = esc_fs_change_begin(&change, req, entry, NULL);
 	if (rc == 0)
 		rc = esc_tree_begin_write(&change.tree, &(struct esc_base){ 0 }, &change.err);
@@ -98,8 +100,10 @@ static int open_target(fuse_req_t req, struct esc_inode *inode, struct fuse_file
 	if (rc == 0 && (sighting.outcome < 0 || sighting.file.type != ESC_REGULAR))
 		rc = sighting.outcome < 0 ? -EIO : -ENOENT;
 	if (rc == 0 && (info->flags & O_ACCMODE) == O_RDWR) {
-		struct esc_opening opening = { change.tree.caller, .path = change.tree.path,
-					       .file = &sighting.file, .patience = ESC_MAY_WAIT };
+		struct esc_opening opening = { .caller = change.tree.caller,
+					       .path = change.tree.path,
+					       .file = &sighting.file,
+					       .patience = ESC_MAY_WAIT };
 		rc = esc_tree_admit(fs->service, &opening, &change.err);
 	}
 	return esc_fs_change_result(&change,

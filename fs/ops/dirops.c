@@ -110,23 +110,28 @@ static int read_scratch(struct esc_fs_change *from, struct moved *ret) {
 	struct esc_draft *draft;
 	int rc = find_own_scratch(from, &draft);
 	if (rc == 0)
-		*ret = (struct moved){ esc_arena_copy(&from->identity.arena,
-						      esc_draft_bytes(table, draft)),
-				       draft->base, draft->spoilt, draft->changes };
+		*ret = (struct moved){ .bytes = esc_arena_copy(&from->identity.arena,
+							       esc_draft_bytes(table, draft)),
+				       .base = draft->base,
+				       .spoilt = draft->spoilt,
+				       .changes = draft->changes };
 	return rc;
 }
 
 /* It is audited as an open, since the bytes can be read from where they go. */
 static int read_stored(struct esc_fs_change *from, struct moved *ret) {
 	ESC_FILE(file);
-	int rc = esc_tree_find(from->fs->service,
-			       &(struct esc_search){ from->tree.path, ESC_MAY_WAIT }, &file,
-			       &from->err);
+	int rc = esc_tree_find(
+		from->fs->service,
+		&(struct esc_search){ .path = from->tree.path, .patience = ESC_MAY_WAIT }, &file,
+		&from->err);
 	if (rc != 0 || file.type != ESC_REGULAR)
 		return rc < 0 ? rc : -ENOENT;
-	*ret = (struct moved){ esc_arena_copy(&from->identity.arena, file.bytes),
-			       { file.record->id, file.revision } };
-	struct esc_opening opening = { from->tree.caller, .path = from->tree.path, .file = &file,
+	*ret = (struct moved){ .bytes = esc_arena_copy(&from->identity.arena, file.bytes),
+			       .base = { file.record->id, file.revision } };
+	struct esc_opening opening = { .caller = from->tree.caller,
+				       .path = from->tree.path,
+				       .file = &file,
 				       .patience = ESC_MAY_WAIT };
 	return esc_tree_admit(from->fs->service, &opening, &from->err);
 }

@@ -79,7 +79,7 @@ static int hand_out(const struct esc_sighting *sighting, pid_t tid, struct fuse_
 static int audit_failure(fuse_req_t req, const struct esc_sighting *sighting) {
 	ESC_IDENTITY(identity, &sighting->fs->callers, req);
 	struct esc_opening opening = {
-		&identity.caller,
+		.caller = &identity.caller,
 		.vouched_for = true,
 		.path = esc_sighting_path(sighting, &identity.arena),
 		.file = &sighting->file,
@@ -109,7 +109,10 @@ static int find_stored(fuse_req_t req, struct esc_entry *parent, struct esc_str 
 	/* Only a worker calls providers, so only there is it worth learning more of the caller. */
 	ESC_AUTO(esc_identity_done) struct esc_identity identity;
 	esc_identify(esc_request_patience() == ESC_MAY_WAIT ? &fs->callers : NULL, req, &identity);
-	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), .parent = parent, .name = name,
+	ESC_SIGHTING(sighting) = { .fs = fs,
+				   .patience = esc_request_patience(),
+				   .parent = parent,
+				   .name = name,
 				   .demand = esc_request_demand(&identity.caller) };
 	if (esc_watchers_is_own(req))
 		sighting.demand.caller = NULL;
@@ -196,7 +199,9 @@ static int give_way(struct esc_fs *fs, fuse_ino_t id) {
 
 void esc_op_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
 	struct esc_fs *fs = esc_fs_of(req);
-	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), esc_fs_entry(fs, id) };
+	ESC_SIGHTING(sighting) = { .fs = fs,
+				   .patience = esc_request_patience(),
+				   .entry = esc_fs_entry(fs, id) };
 	int rc = give_way(fs, id);
 	if (rc == 0)
 		rc = esc_watchers_prepare(req, sighting.entry);
@@ -216,13 +221,15 @@ void esc_op_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) 
 void esc_reply_attributes(fuse_req_t req, fuse_ino_t id) {
 	struct esc_fs *fs = esc_fs_of(req);
 	struct stat status;
-	double timeout = describe(&(struct esc_sighting){ fs }, id, &status);
+	double timeout = describe(&(struct esc_sighting){ .fs = fs }, id, &status);
 	fuse_reply_attr(req, &status, timeout);
 }
 
 void esc_op_readlink(fuse_req_t req, fuse_ino_t id) {
 	struct esc_fs *fs = esc_fs_of(req);
-	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), esc_fs_entry(fs, id) };
+	ESC_SIGHTING(sighting) = { .fs = fs,
+				   .patience = esc_request_patience(),
+				   .entry = esc_fs_entry(fs, id) };
 	int rc = esc_sight(&sighting);
 	if (rc == 0)
 		rc = esc_errno_for_reader(sighting.outcome);

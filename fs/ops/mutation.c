@@ -27,11 +27,12 @@ int esc_fs_change_begin(struct esc_fs_change *change, fuse_req_t req, struct esc
 	esc_identity_learn_groups(identity);
 	change->name = name ? esc_str_of(name) : esc_entry_name(entry);
 	change->tree = (struct esc_tree_change){
-		change->fs->service,
-		&identity->caller,
-		name ? esc_path_in(entry, change->name, &identity->arena) : esc_entry_path(entry),
-		name ? esc_tree_role_in(entry->role, change->name) : entry->role,
-		esc_request_is_replay(),
+		.service = change->fs->service,
+		.caller = &identity->caller,
+		.path = name ? esc_path_in(entry, change->name, &identity->arena)
+			     : esc_entry_path(entry),
+		.role = name ? esc_tree_role_in(entry->role, change->name) : entry->role,
+		.may_be_made = esc_request_is_replay(),
 	};
 	if (identity->arena.exhausted)
 		return -ENOMEM;
@@ -72,8 +73,9 @@ static struct esc_disguise *disguise_for(const struct esc_table *table, pid_t pi
 void esc_disguise(struct esc_table *table, const struct esc_entry *entry, pid_t pid,
 		  enum esc_guise guise) {
 	int64_t until = esc_clock_steady() + (guise == ESC_COPIED ? COPYING_TIME : DISGUISE_TIME);
-	*disguise_for(table, pid) =
-		(struct esc_disguise){ guise, esc_offset_of(table, entry), pid, until };
+	*disguise_for(table, pid) = (struct esc_disguise){
+		.guise = guise, .entry = esc_offset_of(table, entry), .pid = pid, .until = until
+	};
 }
 
 enum esc_guise esc_guise_of(const struct esc_table *table, const struct esc_entry *entry,

@@ -282,11 +282,16 @@ static struct esc_demand demand_of(struct esc_fs *fs, const struct esc_identity 
 static void open_either(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info,
 			bool directory) {
 	struct esc_fs *fs = esc_fs_of(req);
-	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), esc_fs_entry(fs, id),
+	ESC_SIGHTING(sighting) = { .fs = fs,
+				   .patience = esc_request_patience(),
+				   .entry = esc_fs_entry(fs, id),
 				   .wants_content = true };
 	ESC_IDENTITY(identity, &fs->callers, req);
 	sighting.demand = demand_of(fs, &identity, sighting.entry);
-	struct open open = { fs, &sighting, esc_inode_by_id(&fs->table, id), &identity };
+	struct open open = { .fs = fs,
+			     .sighting = &sighting,
+			     .inode = esc_inode_by_id(&fs->table, id),
+			     .identity = &identity };
 	if (*esc_request_memo() != MEMO_REFUSED)
 		open.handle = esc_at(&fs->table, *esc_request_memo());
 	int rc = directory ? open_directory(&open) : open_file(&open);

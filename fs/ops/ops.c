@@ -33,7 +33,7 @@ static ssize_t write_reply(int fd, struct iovec *parts, int count, void *context
 	ssize_t written = writev(fd, parts, count);
 	/* Newer kernels give EINVAL for a notice after the unmount. libfuse logs all but ENOENT. */
 	if (written < 0 && errno == EINVAL)
-		errno = poll(&(struct pollfd){ fd }, 1, 0) > 0 ? ENOENT : EINVAL;
+		errno = poll(&(struct pollfd){ .fd = fd }, 1, 0) > 0 ? ENOENT : EINVAL;
 	return written;
 }
 

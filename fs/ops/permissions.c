@@ -6,7 +6,9 @@
 #include "fs/ops/mutation.h"
 
 int esc_read_policy(struct esc_fs *fs, fuse_ino_t id, struct esc_shown_policy *ret) {
-	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), esc_fs_entry(fs, id) };
+	ESC_SIGHTING(sighting) = { .fs = fs,
+				   .patience = esc_request_patience(),
+				   .entry = esc_fs_entry(fs, id) };
 	int rc = esc_sight(&sighting);
 	if (rc < 0)
 		return rc;

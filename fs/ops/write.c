@@ -79,12 +79,12 @@ static int begin_review(struct review *review) {
 	review->bytes = esc_arena_copy(&review->arena, esc_draft_bytes(table, draft));
 	review->maker = esc_draft_maker(table, draft);
 	review->change = (struct esc_tree_change){
-		review->fs->service,
-		&review->maker,
-		esc_path_in(esc_at(table, draft->directory), esc_str_of(draft->name),
-			    &review->arena),
-		draft->role,
-		draft->may_be_committed,
+		.service = review->fs->service,
+		.caller = &review->maker,
+		.path = esc_path_in(esc_at(table, draft->directory), esc_str_of(draft->name),
+				    &review->arena),
+		.role = draft->role,
+		.may_be_made = draft->may_be_committed,
 	};
 	draft->busy = !review->arena.exhausted;
 	return draft->busy ? 1 : -ENOMEM;
@@ -162,7 +162,7 @@ static ino_t ino_of(struct esc_table *table, const struct esc_handle *handle) {
 static int review_draft(fuse_req_t req, const struct fuse_file_info *info, enum occasion occasion) {
 	struct esc_fs *fs = esc_fs_of(req);
 	const struct esc_handle *handle = handle_of(&fs->table, info);
-	struct review review = { fs, esc_at(&fs->table, handle->draft) };
+	struct review review = { .fs = fs, .draft = esc_at(&fs->table, handle->draft) };
 	if (!review.draft || !handle->writes)
 		return 0;
 	int rc = begin_review(&review);

@@ -36,7 +36,9 @@ static void reply_number(fuse_req_t req, int64_t number, size_t room) {
 
 static void reply_renewal(fuse_req_t req, fuse_ino_t id, size_t room) {
 	struct esc_fs *fs = esc_fs_of(req);
-	ESC_SIGHTING(sighting) = { fs, esc_request_patience(), esc_fs_entry(fs, id) };
+	ESC_SIGHTING(sighting) = { .fs = fs,
+				   .patience = esc_request_patience(),
+				   .entry = esc_fs_entry(fs, id) };
 	const struct esc_file *file = &sighting.file;
 	int rc = esc_sight(&sighting);
 	bool is_due = file->is_pending || sighting.outcome == -ENODATA;

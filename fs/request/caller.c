@@ -41,7 +41,9 @@ static bool read_exe(const struct esc_known_thread *known, struct esc_identity *
 
 void esc_identify(struct esc_callers *callers, fuse_req_t req, struct esc_identity *ret) {
 	const struct fuse_ctx *context = fuse_req_ctx(req);
-	ret->caller = (struct esc_caller){ context->uid, context->gid, context->pid };
+	ret->caller = (struct esc_caller){ .uid = context->uid,
+					   .gid = context->gid,
+					   .pid = context->pid };
 	ret->tid = context->pid;
 	ret->arena = (struct esc_arena){ 0 };
 	if (!ret->tid || !callers)
@@ -79,7 +81,8 @@ void esc_identity_done(struct esc_identity *identity) {
 
 void esc_callers_init(struct esc_callers *callers) {
 	for (size_t i = 0; i < ESC_COUNT(callers->threads); i++)
-		callers->threads[i] = (struct esc_known_thread){ PTHREAD_MUTEX_INITIALIZER };
+		callers->threads[i] =
+			(struct esc_known_thread){ .mutex = PTHREAD_MUTEX_INITIALIZER };
 }
 
 void esc_callers_done(struct esc_callers *callers) {

@@ -151,14 +151,15 @@ static size_t list_processes(struct esc_arena *arena, struct kinship **ret) {
 	for (const struct dirent *entry; all && (entry = readdir(all));) {
 		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
 		if (pid > 0)
-			ESC_APPEND(arena, *ret, count, (struct kinship){ pid, esc_parent_of(pid) });
+			ESC_APPEND(arena, *ret, count,
+				   (struct kinship){ .pid = pid, .parent = esc_parent_of(pid) });
 	}
 	return count;
 }
 
 bool esc_is_last_close(pid_t opener, pid_t closer, dev_t device, ino_t ino) {
 	ESC_ARENA(arena);
-	struct search search = { device, ino, &arena };
+	struct search search = { .device = device, .ino = ino, .arena = &arena };
 	ESC_APPEND(&arena, search.family, search.count, opener);
 	struct kinship *all = NULL;
 	bool lists_children = access("/proc/thread-self/children", F_OK) == 0;

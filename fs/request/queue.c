@@ -64,7 +64,7 @@ struct esc_ticket *esc_queue_take_free(struct esc_queue *queue) {
 
 void esc_queue_give_back(struct esc_queue *queue, struct esc_ticket *ticket) {
 	ESC_LOCKED(&queue->mutex);
-	*ticket = (struct esc_ticket){ ticket->slot, .next = queue->free };
+	*ticket = (struct esc_ticket){ .slot = ticket->slot, .next = queue->free };
 	queue->free = ticket;
 	pthread_cond_signal(&queue->slot_freed);
 }

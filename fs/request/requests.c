@@ -47,9 +47,9 @@ uint32_t *esc_request_memo(void) {
 }
 
 struct esc_demand esc_request_demand(const struct esc_caller *caller) {
-	return (struct esc_demand){ caller,
-				    current.patience == ESC_MAY_WAIT ? current.slot->since
-								     : INT64_MAX,
+	return (struct esc_demand){ .caller = caller,
+				    .since = current.patience == ESC_MAY_WAIT ? current.slot->since
+									      : INT64_MAX,
 				    .is_shared = true };
 }
 

@@ -31,7 +31,8 @@ struct esc_inode *esc_inode_find(const struct esc_table *table, const struct esc
 
 struct esc_inode *esc_inode_of_directory(const struct esc_table *table,
 					 const struct esc_entry *entry) {
-	return entry ? esc_inode_find(table, entry, &(struct esc_state){ ESC_DIRECTORY }) : NULL;
+	return entry ? esc_inode_find(table, entry, &(struct esc_state){ .type = ESC_DIRECTORY })
+		     : NULL;
 }
 
 bool esc_inode_is_current(const struct esc_table *table, const struct esc_inode *inode) {

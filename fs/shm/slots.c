@@ -21,7 +21,7 @@ void esc_slot_clear(struct esc_slot *slot) {
 }
 
 static bool answer(int fuse, uint64_t unique, int rc) {
-	struct fuse_out_header reply = { sizeof(reply), rc, unique };
+	struct fuse_out_header reply = { .len = sizeof(reply), .error = rc, .unique = unique };
 	return write(fuse, &reply, sizeof(reply)) > 0;
 }
 

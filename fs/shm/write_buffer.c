@@ -45,7 +45,8 @@ int esc_draft_new(struct esc_table *table, const struct esc_entry *directory, st
 	*draft = (struct esc_draft){
 		.holders = 1,
 		.cost = DRAFT_COST,
-		.state = { ESC_REGULAR, .ino = ++table->roots->last_ino,
+		.state = { .type = ESC_REGULAR,
+			   .ino = ++table->roots->last_ino,
 			   .mtime = esc_clock_wall() },
 		.uid = maker->uid,
 		.gid = maker->gid,
@@ -97,12 +98,12 @@ struct esc_caller esc_draft_maker(const struct esc_table *table, const struct es
 	const struct esc_blob *groups = esc_at(table, draft->groups),
 			      *exe = esc_at(table, draft->exe);
 	return (struct esc_caller){
-		draft->uid,
-		draft->gid,
-		draft->pid,
-		exe ? exe->bytes : NULL,
-		groups ? (const void *)groups->bytes : NULL,
-		groups ? groups->len / sizeof(gid_t) : 0,
+		.uid = draft->uid,
+		.gid = draft->gid,
+		.pid = draft->pid,
+		.exe = exe ? exe->bytes : NULL,
+		.groups = groups ? (const void *)groups->bytes : NULL,
+		.group_count = groups ? groups->len / sizeof(gid_t) : 0,
 	};
 }
 

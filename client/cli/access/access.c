@@ -7,27 +7,42 @@
 #include "client/cli/common/reference.h"
 #include "core/model/user.h"
 
-static const struct esc_flag_spec modify_flag = { "modify", 'm', "SPEC",
-						  "set entries, such as u:alice:rx,g:team:rwx",
+static const struct esc_flag_spec modify_flag = {
+	.name = "modify",
+	.letter = 'm',
+	.value = "SPEC",
+	.help = "set entries, such as u:alice:rx,g:team:rwx",
+	.repeatable = true
+};
+static const struct esc_flag_spec remove_flag = { .name = "remove",
+						  .letter = 'x',
+						  .value = "SPEC",
+						  .help = "remove entries, such as u:alice",
 						  .repeatable = true };
-static const struct esc_flag_spec remove_flag = { "remove", 'x', "SPEC",
-						  "remove entries, such as u:alice",
-						  .repeatable = true };
-static const struct esc_flag_spec strip_flag = { "remove-all", 'b', NULL,
-						 "remove the ACL and the default ACL" };
-static const struct esc_flag_spec drop_flag = { "remove-default", 'k', NULL,
-						"remove the default ACL" };
-static const struct esc_flag_spec default_flag = { "default", 'd', NULL,
-						   "apply -m and -x to the default ACL" };
-static const struct esc_flag_spec no_mask_flag = { "no-mask", 'n', NULL,
-						   "do not recalculate the mask" };
-static const struct esc_flag_spec mode_flag = { "mode", 0, "MODE",
-						"set the mode, such as 750 or g+rx",
+static const struct esc_flag_spec strip_flag = { .name = "remove-all",
+						 .letter = 'b',
+						 .help = "remove the ACL and the default ACL" };
+static const struct esc_flag_spec drop_flag = { .name = "remove-default",
+						.letter = 'k',
+						.help = "remove the default ACL" };
+static const struct esc_flag_spec default_flag = { .name = "default",
+						   .letter = 'd',
+						   .help = "apply -m and -x to the default ACL" };
+static const struct esc_flag_spec no_mask_flag = { .name = "no-mask",
+						   .letter = 'n',
+						   .help = "do not recalculate the mask" };
+static const struct esc_flag_spec mode_flag = { .name = "mode",
+						.value = "MODE",
+						.help = "set the mode, such as 750 or g+rx",
 						.repeatable = true };
-static const struct esc_flag_spec owner_flag = { "owner", 0, "USER", "set the owner" };
-static const struct esc_flag_spec group_flag = { "group", 0, "GROUP", "set the group" };
-static const struct esc_flag_spec numeric_flag = { "numeric", 0, NULL,
-						   "show users and groups as numbers" };
+static const struct esc_flag_spec owner_flag = { .name = "owner",
+						 .value = "USER",
+						 .help = "set the owner" };
+static const struct esc_flag_spec group_flag = { .name = "group",
+						 .value = "GROUP",
+						 .help = "set the group" };
+static const struct esc_flag_spec numeric_flag = { .name = "numeric",
+						   .help = "show users and groups as numbers" };
 
 struct change {
 	const struct esc_cli *cli;
@@ -66,7 +81,9 @@ static int make_edit(void *context, const struct esc_record *record, struct esc_
 	struct change *change = context;
 	const struct esc_cli *cli = change->cli;
 	struct esc_acls *acls = &change->acls;
-	*acls = (struct esc_acls){ record->policy, record->defaults, record->has_defaults };
+	*acls = (struct esc_acls){ .access = record->policy,
+				   .defaults = record->defaults,
+				   .has_defaults = record->has_defaults };
 	int rc = esc_acl_edit_apply(&change->acl, acls, err);
 	change->mode = acls->access.mode;
 	for (size_t i = 0; rc == 0 && i < cli->flag_count; i++)
@@ -95,8 +112,10 @@ static int apply(const struct esc_client *client, const struct esc_name *name,
 }
 
 static int show_or_change(struct esc_cli *cli, struct esc_err *err) {
-	struct change change = { cli, .acl = { &cli->arena, esc_cli_switch(cli, &default_flag),
-					       esc_cli_switch(cli, &no_mask_flag) } };
+	struct change change = { .cli = cli,
+				 .acl = { .arena = &cli->arena,
+					  .all_default = esc_cli_switch(cli, &default_flag),
+					  .keep_mask = esc_cli_switch(cli, &no_mask_flag) } };
 	int json = esc_wants_json(cli, err), rc = ESC_MIN(json, 0);
 	for (size_t i = 0; rc == 0 && i < cli->flag_count; i++)
 		rc = read_flag(&change, &cli->flags[i], err);
@@ -120,13 +139,13 @@ static int show_or_change(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_env_access = {
-	"env access",
-	NULL,
-	"REF|ORG/[PROJECT/]",
-	"Show or change who has access",
-	1,
-	1,
-	show_or_change,
-	{ &modify_flag, &remove_flag, &strip_flag, &drop_flag, &default_flag, &no_mask_flag,
-	  &mode_flag, &owner_flag, &group_flag, &numeric_flag, &esc_flag_output, &esc_flag_env },
+	.words = "env access",
+	.operands = "REF|ORG/[PROJECT/]",
+	.summary = "Show or change who has access",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = show_or_change,
+	.flags = { &modify_flag, &remove_flag, &strip_flag, &drop_flag, &default_flag,
+		   &no_mask_flag, &mode_flag, &owner_flag, &group_flag, &numeric_flag,
+		   &esc_flag_output, &esc_flag_env },
 };

@@ -15,12 +15,14 @@ struct draft {
 static struct draft draft_of(struct esc_policy *policy, bool exists) {
 	if (!exists) {
 		*policy = (struct esc_policy){ 0 };
-		return (struct draft){ { ABSENT, ABSENT, ABSENT, ABSENT }, policy };
+		return (struct draft){ .base = { ABSENT, ABSENT, ABSENT, ABSENT },
+				       .named = policy };
 	}
 	int middle = policy->mode >> 3 & 7;
-	return (struct draft){ { policy->mode >> 6, policy->has_acl ? policy->group_rights : middle,
-				 policy->mode & 7, policy->has_acl ? middle : ABSENT },
-			       policy };
+	return (struct draft){ .base = { policy->mode >> 6,
+					 policy->has_acl ? policy->group_rights : middle,
+					 policy->mode & 7, policy->has_acl ? middle : ABSENT },
+			       .named = policy };
 }
 
 static bool is_empty(const struct draft *draft) {

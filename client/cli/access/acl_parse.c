@@ -83,8 +83,8 @@ int esc_acl_edit_entries(struct esc_acl_edit *edit, const char *spec, bool remov
 	struct esc_str rest = esc_str_of(spec), text;
 	do {
 		esc_str_cut(rest, ',', &text, &rest);
-		struct esc_acl_step step = { removing ? ESC_ACL_REMOVE : ESC_ACL_SET,
-					     edit->all_default };
+		struct esc_acl_step step = { .action = removing ? ESC_ACL_REMOVE : ESC_ACL_SET,
+					     .is_default = edit->all_default };
 		int rc = read_entry(text, &step, err);
 		if (rc < 0)
 			return esc_fail(err, rc, "invalid ACL entry %s", ESC_QUOTE(text));
@@ -94,13 +94,14 @@ int esc_acl_edit_entries(struct esc_acl_edit *edit, const char *spec, bool remov
 }
 
 void esc_acl_edit_strip(struct esc_acl_edit *edit) {
-	ESC_APPEND(edit->arena, edit->steps, edit->count, (struct esc_acl_step){ ESC_ACL_STRIP });
+	ESC_APPEND(edit->arena, edit->steps, edit->count,
+		   (struct esc_acl_step){ .action = ESC_ACL_STRIP });
 	esc_acl_edit_drop_defaults(edit);
 }
 
 void esc_acl_edit_drop_defaults(struct esc_acl_edit *edit) {
 	ESC_APPEND(edit->arena, edit->steps, edit->count,
-		   (struct esc_acl_step){ ESC_ACL_STRIP, true });
+		   (struct esc_acl_step){ .action = ESC_ACL_STRIP, .is_default = true });
 }
 
 /* A clause must say whom it is for, since there is no umask to fall back on. */

@@ -23,8 +23,10 @@ static void add_named(struct lines *lines, const struct esc_policy *policy, bool
 	     entry < policy->entries + policy->count; entry++)
 		if (entry->is_group == groups)
 			lines->items[lines->count++] =
-				(struct line){ groups ? "group" : "user", entry->rights,
-					       entry->rights & mask, entry };
+				(struct line){ .type = groups ? "group" : "user",
+					       .rights = entry->rights,
+					       .effective = entry->rights & mask,
+					       .named = entry };
 }
 
 static struct lines lines_of(const struct esc_policy *policy) {
@@ -32,11 +34,14 @@ static struct lines lines_of(const struct esc_policy *policy) {
 	unsigned group = policy->has_acl ? policy->group_rights : mask;
 	struct lines lines = { { { "user", owner, owner } }, 1 };
 	add_named(&lines, policy, false, mask);
-	lines.items[lines.count++] = (struct line){ "group", group, group & mask };
+	lines.items[lines.count++] =
+		(struct line){ .type = "group", .rights = group, .effective = group & mask };
 	add_named(&lines, policy, true, mask);
 	if (policy->has_acl)
-		lines.items[lines.count++] = (struct line){ "mask", mask, mask };
-	lines.items[lines.count++] = (struct line){ "other", other, other };
+		lines.items[lines.count++] =
+			(struct line){ .type = "mask", .rights = mask, .effective = mask };
+	lines.items[lines.count++] =
+		(struct line){ .type = "other", .rights = other, .effective = other };
 	return lines;
 }
 
@@ -97,7 +102,7 @@ static void out_lines(struct esc_json_out *out, const struct esc_policy *policy,
 
 void esc_acl_write_json(struct esc_buf *buf, const struct esc_record *record, bool numeric) {
 	const struct esc_policy *policy = &record->policy;
-	struct esc_json_out out = { buf };
+	struct esc_json_out out = { .buf = buf };
 	char mode[8];
 	snprintf(mode, sizeof(mode), "%04o", policy->mode);
 	esc_out_open(&out, NULL, '{');

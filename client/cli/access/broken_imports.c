@@ -21,7 +21,7 @@ int esc_breakage_watch(const struct esc_client *client, const struct esc_name *n
 	int rc = name->level == ESC_ENV ? 0 : ESC_ASK(client->desk, list, arena, &all, &count, err);
 	*ret = (struct esc_breakage){ 0 };
 	for (size_t i = 0; rc == 0 && i < count; i++) {
-		struct esc_watched watched = { all ? &all[i] : name };
+		struct esc_watched watched = { .name = all ? &all[i] : name };
 		struct esc_name above = esc_name_ancestor(watched.name, name->level);
 		if (!esc_name_eq(&above, name))
 			continue;
@@ -43,7 +43,7 @@ static bool was_in_force(const struct esc_watched *before, const struct esc_gran
 /* Returns false if it cannot tell. */
 static bool warn_of(const struct esc_client *client, const struct esc_watched *before) {
 	ESC_ARENA(arena);
-	struct esc_watched now = { before->name };
+	struct esc_watched now = { .name = before->name };
 	if (list_grants(client, &now, &arena, &(struct esc_err){ 0 }) < 0)
 		return false;
 	for (size_t i = 0; i < now.count; i++) {

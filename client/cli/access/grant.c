@@ -24,7 +24,7 @@ static int read_grants(struct esc_client *client, struct esc_cli *cli, struct gr
 }
 
 static void write_json(struct esc_buf *buf, const struct grants *grants) {
-	struct esc_json_out out = { buf };
+	struct esc_json_out out = { .buf = buf };
 	esc_out_open_list(&out, "grants");
 	for (size_t i = 0; i < grants->count; i++) {
 		esc_out_open(&out, NULL, '{');
@@ -48,8 +48,9 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 		write_json(&text, &grants);
 		return esc_list_conclude(esc_print_buf(&text, err), &grants.damage, err);
 	}
-	struct esc_table table = { &cli->arena,
-				   { { "IMPORTER" }, { "STATE" }, { "GRANTED" }, { "BY" } } };
+	struct esc_table table = { .arena = &cli->arena,
+				   .columns = {
+					   { "IMPORTER" }, { "STATE" }, { "GRANTED" }, { "BY" } } };
 	for (size_t i = 0; i < grants.count; i++) {
 		esc_table_add(&table, esc_str_of(grants.items[i].grant.importer_name.text));
 		esc_table_add(&table, esc_str_of(grants.items[i].is_void ? "void" : "in force"));
@@ -126,34 +127,31 @@ static int regrant(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_env_access_grants = {
-	"env access grants",
-	NULL,
-	"REF",
-	"List the environments allowed to import one",
-	1,
-	1,
-	list,
-	{ &esc_flag_output, &esc_flag_utc, &esc_flag_pager, &esc_flag_env },
+	.words = "env access grants",
+	.operands = "REF",
+	.summary = "List the environments allowed to import one",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = list,
+	.flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_pager, &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_access_revoke = {
-	"env access revoke",
-	NULL,
-	"REF IMPORTER",
-	"Stop an environment from importing one",
-	2,
-	2,
-	revoke_grant,
-	{ &esc_flag_env },
+	.words = "env access revoke",
+	.operands = "REF IMPORTER",
+	.summary = "Stop an environment from importing one",
+	.operands_min = 2,
+	.operands_max = 2,
+	.run = revoke_grant,
+	.flags = { &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_access_regrant = {
-	"env access regrant",
-	NULL,
-	"REF [IMPORTER...]",
-	"Take over grants, by default the void ones",
-	1,
-	SIZE_MAX,
-	regrant,
-	{ &esc_flag_env },
+	.words = "env access regrant",
+	.operands = "REF [IMPORTER...]",
+	.summary = "Take over grants, by default the void ones",
+	.operands_min = 1,
+	.operands_max = SIZE_MAX,
+	.run = regrant,
+	.flags = { &esc_flag_env },
 };

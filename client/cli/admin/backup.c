@@ -117,6 +117,10 @@ static int back_up(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_backup = {
-	"backup", NULL, "FILE",  "Write a copy of the whole store, while it is in use",
-	1,        1,    back_up,
+	.words = "backup",
+	.operands = "FILE",
+	.summary = "Write a copy of the whole store, while it is in use",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = back_up,
 };

@@ -18,7 +18,8 @@ enum {
 	REPAIR_ROUNDS_MAX = 4
 };
 
-static const struct esc_flag_spec repair_flag = { "repair", 0, NULL, "set what is damaged aside" };
+static const struct esc_flag_spec repair_flag = { .name = "repair",
+						  .help = "set what is damaged aside" };
 
 static const char *const problems[] = {
 	[ESC_FAULT_ALTERED] = "damaged",
@@ -73,7 +74,9 @@ static int repair(struct esc_cli *cli, struct outcome *outcome, struct esc_err *
 	ESC_CLIENT(client);
 	struct esc_source *source = NULL;
 	int rc = open_source(cli, &client, &source, err);
-	const struct esc_caller caller = { geteuid(), getegid(), getpid(), client.caller.exe };
+	const struct esc_caller caller = {
+		.uid = geteuid(), .gid = getegid(), .pid = getpid(), .exe = client.caller.exe
+	};
 	struct esc_event event = esc_event_of(&caller, "repair", ESC_STR(""), 0);
 	if (rc == 0)
 		rc = esc_local_repair(source, outcome->left, &event, err);
@@ -152,7 +155,7 @@ static void write_list(struct esc_json_out *out, const char *name, struct esc_fa
 static int show(const struct outcome *outcome, bool is_json, struct esc_err *err) {
 	ESC_BUF(text);
 	if (is_json) {
-		struct esc_json_out out = { &text };
+		struct esc_json_out out = { .buf = &text };
 		esc_out_open(&out, NULL, '{');
 		write_list(&out, "damage", outcome->left);
 		write_list(&out, "repaired", outcome->repaired);
@@ -193,6 +196,9 @@ static int check(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_check = {
-	"check", NULL, "",    "Find damage in the store",
-	0,       0,    check, { &repair_flag, &esc_flag_output },
+	.words = "check",
+	.operands = "",
+	.summary = "Find damage in the store",
+	.run = check,
+	.flags = { &repair_flag, &esc_flag_output },
 };

@@ -7,9 +7,10 @@
 #include "core/keys/keyfile.h"
 #include "core/service/audit/audit.h"
 
-static const struct esc_flag_spec to_flag = { "to", 0, "KEY",
-					      "move to a key of this kind, or with this id",
-					      "file|credential|vault|aws_kms" };
+static const struct esc_flag_spec to_flag = { .name = "to",
+					      .value = "KEY",
+					      .help = "move to a key of this kind, or with this id",
+					      .choices = "file|credential|vault|aws_kms" };
 
 struct rotation {
 	struct esc_client *client;
@@ -115,8 +116,10 @@ static int report(const struct rotation *rotation, struct esc_err *err) {
 static int rotate(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	ESC_KEYING(keying);
-	const struct rotation rotation = { &client, &keying, &cli->arena,
-					   esc_cli_value(cli, &to_flag, NULL) };
+	const struct rotation rotation = { .client = &client,
+					   .keying = &keying,
+					   .arena = &cli->arena,
+					   .wish = esc_cli_value(cli, &to_flag, NULL) };
 	if (rotation.wish && !rotation.wish[0])
 		return esc_fail(err, ESC_USAGE, "the flag --to needs a value");
 	int rc = esc_key_open(cli, &client, &keying, err);
@@ -157,9 +160,16 @@ static int make_key(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_key_new = {
-	"key new", NULL, "", "Make a key file to hand out before a rotation", 0, 0, make_key,
+	.words = "key new",
+	.operands = "",
+	.summary = "Make a key file to hand out before a rotation",
+	.run = make_key,
 };
 
 const struct esc_command esc_command_key_rotate = {
-	"key rotate", NULL, "", "Put the store under a new master key", 0, 0, rotate, { &to_flag },
+	.words = "key rotate",
+	.operands = "",
+	.summary = "Put the store under a new master key",
+	.run = rotate,
+	.flags = { &to_flag },
 };

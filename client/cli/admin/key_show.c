@@ -23,9 +23,10 @@ static struct rows gather(const struct esc_keying *keying, struct esc_key_shares
 	struct rows rows = { 0 };
 	for (size_t i = 0; i < shares.count; i++)
 		ESC_APPEND(arena, rows.items, rows.count,
-			   (struct row){ shares.items[i].label.id, i ? "previous" : "current",
-					 shares.items[i].count,
-					 i ? NULL : keying->in_force.wrapper });
+			   (struct row){ .id = shares.items[i].label.id,
+					 .state = i ? "previous" : "current",
+					 .count = shares.items[i].count,
+					 .wrapper = i ? NULL : keying->in_force.wrapper });
 	for (size_t i = 0; i < ring->count; i++) {
 		const struct esc_wrapper *wrapper = ring->wrappers[i];
 		bool is_listed = false;
@@ -36,13 +37,16 @@ static struct rows gather(const struct esc_keying *keying, struct esc_key_shares
 			}
 		if (!is_listed)
 			ESC_APPEND(arena, rows.items, rows.count,
-				   (struct row){ esc_str_of(wrapper->id), "unused", 0, wrapper });
+				   (struct row){ .id = esc_str_of(wrapper->id),
+						 .state = "unused",
+						 .count = 0,
+						 .wrapper = wrapper });
 	}
 	return rows;
 }
 
 static void as_json(struct esc_buf *text, struct rows rows, bool is_unfinished) {
-	struct esc_json_out out = { text };
+	struct esc_json_out out = { .buf = text };
 	esc_out_open(&out, NULL, '{');
 	esc_out_bool(&out, "unfinished", is_unfinished);
 	esc_out_open(&out, "keys", '[');
@@ -73,9 +77,12 @@ static void add_printable(struct esc_table *table, struct esc_str text) {
 
 static void as_table(struct esc_buf *text, struct rows rows, bool is_unfinished,
 		     struct esc_arena *arena) {
-	struct esc_table table = {
-		arena, { { "ID" }, { "STATE" }, { "ENVIRONMENTS", true }, { "KIND" }, { "WHERE" } }
-	};
+	struct esc_table table = { .arena = arena,
+				   .columns = { { "ID" },
+						{ "STATE" },
+						{ "ENVIRONMENTS", true },
+						{ "KIND" },
+						{ "WHERE" } } };
 	for (size_t i = 0; i < rows.count; i++) {
 		const struct row *row = &rows.items[i];
 		add_printable(&table, row->id);
@@ -113,6 +120,9 @@ static int show(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_key_show = {
-	"key show", NULL, "",   "Show the master keys, and what each one wraps",
-	0,          0,    show, { &esc_flag_output },
+	.words = "key show",
+	.operands = "",
+	.summary = "Show the master keys, and what each one wraps",
+	.run = show,
+	.flags = { &esc_flag_output },
 };

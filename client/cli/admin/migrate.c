@@ -10,7 +10,7 @@
 #include "core/repo/repo.h"
 
 static const struct esc_flag_spec dry_run_flag = {
-	"dry-run", 0, NULL, "read everything and report, but write nothing"
+	.name = "dry-run", .help = "read everything and report, but write nothing"
 };
 
 static const char *const headings[ESC_CONCERN_KINDS] = {
@@ -104,7 +104,7 @@ static int migrate(struct esc_cli *cli, struct esc_err *err) {
 	if (!cli->operands[0][0])
 		return esc_fail(err, ESC_USAGE, "FROM is empty; give the address of a service");
 	struct esc_cli source_cli = {
-		cli->command,
+		.command = cli->command,
 		.flags = &(struct esc_given_flag){ &esc_flag_store, cli->operands[0] },
 		.flag_count = 1,
 	};
@@ -116,6 +116,11 @@ static int migrate(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_migrate = {
-	"migrate", NULL, "FROM ORG", "Copy an org out of an ESC service, with its history",
-	2,         2,    migrate,    { &dry_run_flag },
+	.words = "migrate",
+	.operands = "FROM ORG",
+	.summary = "Copy an org out of an ESC service, with its history",
+	.operands_min = 2,
+	.operands_max = 2,
+	.run = migrate,
+	.flags = { &dry_run_flag },
 };

@@ -7,18 +7,19 @@
 #include "client/config/client.h"
 #include "core/service/oidc/discovery.h"
 
-static const struct esc_flag_spec v2_flag = { "v2", 0, NULL,
-					      "those of fn::open::oidc, and not of the logins" };
+static const struct esc_flag_spec v2_flag = {
+	.name = "v2", .help = "those of fn::open::oidc, and not of the logins"
+};
 static const struct esc_flag_spec force_flag = {
-	"force", 0, NULL, "even if relying parties may not know the next keys"
+	.name = "force", .help = "even if relying parties may not know the next keys"
 };
 static const struct esc_flag_spec revoke_flag = {
-	"revoke", 0, NULL, "drop every key at once, after a leak; all tokens stop working"
+	.name = "revoke", .help = "drop every key at once, after a leak; all tokens stop working"
 };
 
 static void list_as_json(struct esc_buf *buf, struct esc_cli *cli,
 			 const struct esc_issuers *issuers) {
-	struct esc_json_out out = { buf };
+	struct esc_json_out out = { .buf = buf };
 	esc_out_open_list(&out, "keys");
 	for (const struct esc_issuer_keys *it = issuers->of; it < issuers->of + ESC_ISSUER_COUNT;
 	     it++)
@@ -35,8 +36,9 @@ static void list_as_json(struct esc_buf *buf, struct esc_cli *cli,
 
 static void list_as_table(struct esc_buf *buf, struct esc_cli *cli,
 			  const struct esc_issuers *issuers) {
-	struct esc_table table = { &cli->arena,
-				   { { "ISSUER" }, { "KID" }, { "ROLE" }, { "SINCE" } } };
+	struct esc_table table = { .arena = &cli->arena,
+				   .columns = {
+					   { "ISSUER" }, { "KID" }, { "ROLE" }, { "SINCE" } } };
 	for (const struct esc_issuer_keys *it = issuers->of; it < issuers->of + ESC_ISSUER_COUNT;
 	     it++)
 		for (size_t i = 0; i < it->count; i++) {
@@ -92,7 +94,7 @@ static int to_pem(void *context, const struct esc_issuers *issuers, struct esc_e
 static int publish_with(esc_oidc_publisher *publisher, struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	ESC_BUF(output);
-	struct publication publication = { cli, &output };
+	struct publication publication = { .cli = cli, .output = &output };
 	int rc = esc_client_peek(&client, cli, err);
 	if (rc == 0)
 		rc = ESC_ASK(client.desk, publish_oidc, publisher, &publication, err);
@@ -133,25 +135,35 @@ static int rotate(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_oidc_ls = {
-	"oidc ls", "oidc list", "",   "List the keys that sign OIDC tokens",
-	0,         0,           list, { &esc_flag_utc, &esc_flag_output },
+	.words = "oidc ls",
+	.alias = "oidc list",
+	.operands = "",
+	.summary = "List the keys that sign OIDC tokens",
+	.run = list,
+	.flags = { &esc_flag_utc, &esc_flag_output },
 };
 
 const struct esc_command esc_command_oidc_publish = {
-	"oidc publish", NULL, "DIR", "Write the issuers' discovery and JWKS files", 1, 1, publish,
+	.words = "oidc publish",
+	.operands = "DIR",
+	.summary = "Write the issuers' discovery and JWKS files",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = publish,
 };
 
 const struct esc_command esc_command_oidc_pem = {
-	"oidc pem", NULL, "", "Print the public keys as PEM", 0, 0, print_pem, { &v2_flag },
+	.words = "oidc pem",
+	.operands = "",
+	.summary = "Print the public keys as PEM",
+	.run = print_pem,
+	.flags = { &v2_flag },
 };
 
 const struct esc_command esc_command_oidc_rotate = {
-	"oidc rotate",
-	NULL,
-	"",
-	"Start to sign with the next keys",
-	0,
-	0,
-	rotate,
-	{ &force_flag, &revoke_flag },
+	.words = "oidc rotate",
+	.operands = "",
+	.summary = "Start to sign with the next keys",
+	.run = rotate,
+	.flags = { &force_flag, &revoke_flag },
 };

@@ -46,5 +46,10 @@ static int restore(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_restore = {
-	"restore", NULL, "FILE", "Fill an empty store from a backup", 1, 1, restore,
+	.words = "restore",
+	.operands = "FILE",
+	.summary = "Fill an empty store from a backup",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = restore,
 };

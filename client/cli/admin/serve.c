@@ -20,30 +20,48 @@ enum {
 };
 
 static const struct esc_flag_spec listen_flag = {
-	"listen", 0, "ADDRESS", "HOST:PORT, unix:PATH or systemd; it may be repeated",
+	.name = "listen",
+	.value = "ADDRESS",
+	.help = "HOST:PORT, unix:PATH or systemd; it may be repeated",
 	.repeatable = true
 };
 static const struct esc_flag_spec certificate_flag = {
-	"tls-cert", 0, "FILE", "the certificate and its chain, in PEM; needed off the loopback"
+	.name = "tls-cert",
+	.value = "FILE",
+	.help = "the certificate and its chain, in PEM; needed off the loopback"
 };
-static const struct esc_flag_spec key_flag = { "tls-key", 0, "FILE", "the certificate's key" };
+static const struct esc_flag_spec key_flag = { .name = "tls-key",
+					       .value = "FILE",
+					       .help = "the certificate's key" };
 static const struct esc_flag_spec ttl_flag = {
-	"ttl", 0, "DURATION", "how long a secret read from a provider is reused (default 60s)"
+	.name = "ttl",
+	.value = "DURATION",
+	.help = "how long a secret read from a provider is reused (default 60s)"
 };
 static const struct esc_flag_spec stale_flag = {
-	"stale", 0, "DURATION", "serve a provider's last result this long through its outage"
+	.name = "stale",
+	.value = "DURATION",
+	.help = "serve a provider's last result this long through its outage"
 };
 static const struct esc_flag_spec offline_flag = {
-	"offline", 0, "DURATION", "serve known values this long while etcd is away (default 5m)"
+	.name = "offline",
+	.value = "DURATION",
+	.help = "serve known values this long while etcd is away (default 5m)"
 };
 static const struct esc_flag_spec timeout_flag = {
-	"timeout", 0, "DURATION", "a client's time to send a request or take a reply (default 30s)"
+	.name = "timeout",
+	.value = "DURATION",
+	.help = "a client's time to send a request or take a reply (default 30s)"
 };
 static const struct esc_flag_spec connections_flag = {
-	"max-connections", 0, "COUNT", "the limit on connections in all (default 2048)"
+	.name = "max-connections",
+	.value = "COUNT",
+	.help = "the limit on connections in all (default 2048)"
 };
 static const struct esc_flag_spec peer_connections_flag = {
-	"max-peer-connections", 0, "COUNT", "the same for one address or local user (default 128)"
+	.name = "max-peer-connections",
+	.value = "COUNT",
+	.help = "the same for one address or local user (default 128)"
 };
 
 static int read_count(const struct esc_cli *cli, const struct esc_flag_spec *flag, uint32_t *count,
@@ -124,13 +142,10 @@ static int serve(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_serve = {
-	"serve",
-	NULL,
-	"",
-	"Serve the ESC API on a port or a socket",
-	0,
-	0,
-	serve,
-	{ &listen_flag, &certificate_flag, &key_flag, &ttl_flag, &stale_flag, &offline_flag,
-	  &timeout_flag, &connections_flag, &peer_connections_flag },
+	.words = "serve",
+	.operands = "",
+	.summary = "Serve the ESC API on a port or a socket",
+	.run = serve,
+	.flags = { &listen_flag, &certificate_flag, &key_flag, &ttl_flag, &stale_flag,
+		   &offline_flag, &timeout_flag, &connections_flag, &peer_connections_flag },
 };

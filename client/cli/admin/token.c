@@ -9,14 +9,19 @@
 #include "core/model/user.h"
 
 static const struct esc_flag_spec user_flag = {
-	"user", 0, "USER", "another user than yourself; for root or the store's owner"
+	.name = "user",
+	.value = "USER",
+	.help = "another user than yourself; for root or the store's owner"
 };
 static const struct esc_flag_spec group_flag = {
-	"group", 0, "GROUP", "give it this group, and none that is not named; it may be repeated",
+	.name = "group",
+	.value = "GROUP",
+	.help = "give it this group, and none that is not named; it may be repeated",
 	.repeatable = true
 };
-static const struct esc_flag_spec expires_flag = { "expires", 0, "DURATION",
-						   "how long it lasts (default 30d)" };
+static const struct esc_flag_spec expires_flag = { .name = "expires",
+						   .value = "DURATION",
+						   .help = "how long it lasts (default 30d)" };
 
 /* Leaves the pointer alone if no user is given. */
 static int read_user(const struct esc_cli *cli, uid_t *uid, const uid_t **ret,
@@ -44,7 +49,7 @@ static int read_groups(struct esc_cli *cli, struct esc_token_wish *wish, struct 
 }
 
 static int issue(struct esc_cli *cli, struct esc_err *err) {
-	struct esc_token_wish wish = { cli->operands[0] };
+	struct esc_token_wish wish = { .name = cli->operands[0] };
 	const char *expires = esc_cli_value(cli, &expires_flag, NULL);
 	if (expires &&
 	    (!esc_duration_parse(esc_str_of(expires), &wish.lifetime) || wish.lifetime <= 0))
@@ -71,7 +76,7 @@ static int issue(struct esc_cli *cli, struct esc_err *err) {
 }
 
 static void write_json(struct esc_buf *buf, struct esc_tokens tokens) {
-	struct esc_json_out out = { buf };
+	struct esc_json_out out = { .buf = buf };
 	esc_out_open_list(&out, "tokens");
 	for (size_t i = 0; i < tokens.count; i++) {
 		const struct esc_token *token = &tokens.items[i];
@@ -121,7 +126,8 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 		return esc_list_conclude(esc_print_buf(&text, err), &damage, err);
 	}
 	struct esc_table table = {
-		&cli->arena, { { "NAME" }, { "USER" }, { "GROUPS" }, { "EXPIRES" }, { "MADE BY" } }
+		.arena = &cli->arena,
+		.columns = { { "NAME" }, { "USER" }, { "GROUPS" }, { "EXPIRES" }, { "MADE BY" } }
 	};
 	for (size_t i = 0; i < tokens.count; i++)
 		tabulate(&table, cli, &tokens.items[i]);
@@ -140,17 +146,31 @@ static int withdraw(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_token_new = {
-	"token new", NULL, "NAME", "Make a token for the API, and print it",
-	1,           1,    issue,  { &user_flag, &group_flag, &expires_flag },
+	.words = "token new",
+	.operands = "NAME",
+	.summary = "Make a token for the API, and print it",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = issue,
+	.flags = { &user_flag, &group_flag, &expires_flag },
 };
 
 const struct esc_command esc_command_token_ls = {
-	"token ls", "token list",
-	"",         "List tokens",
-	0,          0,
-	list,       { &esc_flag_utc, &esc_flag_output, &esc_flag_pager },
+	.words = "token ls",
+	.alias = "token list",
+	.operands = "",
+	.summary = "List tokens",
+	.run = list,
+	.flags = { &esc_flag_utc, &esc_flag_output, &esc_flag_pager },
 };
 
 const struct esc_command esc_command_token_rm = {
-	"token rm", "token remove", "NAME", "Remove a token", 1, 1, withdraw, { &user_flag },
+	.words = "token rm",
+	.alias = "token remove",
+	.operands = "NAME",
+	.summary = "Remove a token",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = withdraw,
+	.flags = { &user_flag },
 };

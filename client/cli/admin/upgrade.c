@@ -30,5 +30,8 @@ static int upgrade(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_upgrade = {
-	"upgrade", NULL, "", "Move the store to the current format", 0, 0, upgrade,
+	.words = "upgrade",
+	.operands = "",
+	.summary = "Move the store to the current format",
+	.run = upgrade,
 };

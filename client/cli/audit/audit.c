@@ -18,7 +18,7 @@ enum {
 };
 
 static const struct esc_flag_spec local_flag = {
-	"local", 0, NULL, "only this host's log of its mounts of a service"
+	.name = "local", .help = "only this host's log of its mounts of a service"
 };
 
 struct printer {
@@ -161,7 +161,9 @@ static int audit(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	ESC_BUF(text);
 	int json = esc_wants_json(cli, err);
-	struct printer printer = { &client, .json = json, .out = { &text }, .err = err };
+	struct printer printer = {
+		.client = &client, .json = json, .out = { .buf = &text }, .err = err
+	};
 	int rc = json < 0 ? json : esc_audit_filter_read(cli, &printer.filter, err);
 	if (rc == 0)
 		rc = open_logs(&client, cli, &printer.name, err);
@@ -200,7 +202,7 @@ static int verify(struct esc_cli *cli, struct esc_err *err) {
 		esc_report_warning("%s", ESC_UPGRADE_DUE);
 	ESC_BUF(text);
 	if (json) {
-		struct esc_json_out out = { &text };
+		struct esc_json_out out = { .buf = &text };
 		esc_out_open(&out, NULL, '{');
 		esc_out_number(&out, "records", count);
 		esc_out_close(&out, '}');
@@ -212,24 +214,20 @@ static int verify(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_audit = {
-	"audit",
-	NULL,
-	"[REF|ORG/[PROJECT/]]",
-	"Show who opened or changed what",
-	0,
-	1,
-	audit,
-	{ &esc_flag_user, &esc_flag_event, &esc_flag_outcome, &esc_flag_since, &esc_flag_until,
-	  &esc_flag_utc, &esc_flag_output, &esc_flag_pager, &local_flag, &esc_flag_env },
+	.words = "audit",
+	.operands = "[REF|ORG/[PROJECT/]]",
+	.summary = "Show who opened or changed what",
+	.operands_max = 1,
+	.run = audit,
+	.flags = { &esc_flag_user, &esc_flag_event, &esc_flag_outcome, &esc_flag_since,
+		   &esc_flag_until, &esc_flag_utc, &esc_flag_output, &esc_flag_pager, &local_flag,
+		   &esc_flag_env },
 };
 
 const struct esc_command esc_command_audit_verify = {
-	"audit verify",
-	NULL,
-	"",
-	"Check that no record was changed or removed",
-	0,
-	0,
-	verify,
-	{ &esc_flag_output, &local_flag },
+	.words = "audit verify",
+	.operands = "",
+	.summary = "Check that no record was changed or removed",
+	.run = verify,
+	.flags = { &esc_flag_output, &local_flag },
 };

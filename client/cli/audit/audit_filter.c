@@ -8,26 +8,34 @@
 #include "core/model/unmapped_id.h"
 #include "core/model/user.h"
 
-const struct esc_flag_spec esc_flag_user = { "user", 0, "USER", "only these users, between commas",
+const struct esc_flag_spec esc_flag_user = { .name = "user",
+					     .value = "USER",
+					     .help = "only these users, between commas",
 					     .repeatable = true };
 const struct esc_flag_spec esc_flag_event = {
-	"event",
-	0,
-	"EVENT",
-	"only these events, such as open or save",
-	"open|read|check|create|save|clone|delete|tag|untag|retract|label|settings|access|revoke|"
-	"regrant|"
-	"provider|flush|rotate|rotator|schedule|oidc-create|oidc-list|oidc-publish|oidc-rotate|"
-	"oidc-revoke|login|token-create|token-delete|token-expire|key|backup|restore|"
-	"migrate|upgrade|repair|" ESC_EVENT_GAP,
+	.name = "event",
+	.value = "EVENT",
+	.help = "only these events, such as open or save",
+	.choices = "open|read|check|create|save|clone|delete|tag|untag|retract|label|settings|"
+		   "access|revoke|"
+		   "regrant|"
+		   "provider|flush|rotate|rotator|schedule|oidc-create|oidc-list|oidc-publish|oidc-"
+		   "rotate|"
+		   "oidc-revoke|login|token-create|token-delete|token-expire|key|backup|restore|"
+		   "migrate|upgrade|repair|" ESC_EVENT_GAP,
 	.repeatable = true
 };
-const struct esc_flag_spec esc_flag_outcome = { "outcome",         0,
-						"OUTCOME",         "only ok, denied or error",
-						"ok|denied|error", .repeatable = true };
-const struct esc_flag_spec esc_flag_since = { "since", 0, "TIME",
-					      "from then on: 7d, 1h30m, a date or RFC 3339" };
-const struct esc_flag_spec esc_flag_until = { "until", 0, "TIME", "before then" };
+const struct esc_flag_spec esc_flag_outcome = { .name = "outcome",
+						.value = "OUTCOME",
+						.help = "only ok, denied or error",
+						.choices = "ok|denied|error",
+						.repeatable = true };
+const struct esc_flag_spec esc_flag_since = {
+	.name = "since", .value = "TIME", .help = "from then on: 7d, 1h30m, a date or RFC 3339"
+};
+const struct esc_flag_spec esc_flag_until = { .name = "until",
+					      .value = "TIME",
+					      .help = "before then" };
 
 /* A misspelt word would match nothing, which reads as "no one did". */
 static int add_word(struct esc_arena *arena, struct esc_words *words,

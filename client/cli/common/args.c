@@ -2,15 +2,21 @@
 
 #include "core/base/suggest.h"
 
-const struct esc_flag_spec esc_flag_store = { "store", 0, "DIR", "use this store, or an address" };
-const struct esc_flag_spec esc_flag_help = { "help", 'h', NULL, "show this help" };
-const struct esc_flag_spec esc_flag_version = { "version", 0, NULL, "show the version" };
-const struct esc_flag_spec esc_flag_draft = { "draft" };
-const struct esc_flag_spec esc_flag_env = { "env", 0, "REF",
-					    "the environment, in place of the first operand" };
+const struct esc_flag_spec esc_flag_store = { .name = "store",
+					      .value = "DIR",
+					      .help = "use this store, or an address" };
+const struct esc_flag_spec esc_flag_help = { .name = "help",
+					     .letter = 'h',
+					     .help = "show this help" };
+const struct esc_flag_spec esc_flag_version = { .name = "version", .help = "show the version" };
+const struct esc_flag_spec esc_flag_draft = { .name = "draft" };
+const struct esc_flag_spec esc_flag_env = {
+	.name = "env", .value = "REF", .help = "the environment, in place of the first operand"
+};
 const struct esc_flag_spec esc_flag_envs = {
-	"env", 0, "REF",
-	"an environment, in place of the first operand; several are merged in order",
+	.name = "env",
+	.value = "REF",
+	.help = "an environment, in place of the first operand; several are merged in order",
 	.repeatable = true
 };
 

@@ -6,7 +6,9 @@
 #include "client/cli/common/io.h"
 #include "core/model/name.h"
 
-const struct esc_flag_spec esc_flag_yes = { "yes", 'y', NULL, "do not ask for confirmation" };
+const struct esc_flag_spec esc_flag_yes = { .name = "yes",
+					    .letter = 'y',
+					    .help = "do not ask for confirmation" };
 
 bool esc_is_confirmed(const struct esc_cli *cli) {
 	const char *skip = getenv("PULUMI_SKIP_CONFIRMATIONS");

@@ -15,7 +15,7 @@ enum {
 };
 
 struct esc_daemon esc_daemon_take_environment(void) {
-	struct esc_daemon daemon = { -1, { .sun_family = AF_UNIX } };
+	struct esc_daemon daemon = { .parent = -1, .manager = { .sun_family = AF_UNIX } };
 	const char *name = getenv("NOTIFY_SOCKET");
 	if (name && strlen(name) <= sizeof(daemon.manager.sun_path)) {
 		daemon.manager_len = strlen(name);

@@ -1,8 +1,9 @@
 #include "client/cli/common/foreign_flag.h"
 
 const struct esc_flag_spec esc_flag_allow_foreign = {
-	"allow-foreign-owner", 0, NULL,
-	"accept an owner other than you, root or the owner of the store or of a trusted project"
+	.name = "allow-foreign-owner",
+	.help = "accept an owner other than you, root or the owner of the store or of a trusted "
+		"project"
 };
 
 enum esc_foreign esc_cli_foreign(const struct esc_cli *cli, enum esc_foreign otherwise) {

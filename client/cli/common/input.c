@@ -14,8 +14,8 @@ enum {
 	TERMINAL_LINE_MAX = 4096 /* with its line break; the kernel drops the rest */
 };
 
-const struct esc_flag_spec esc_flag_allow_empty = { "allow-empty", 0, NULL,
-						    "let a secret be empty" };
+const struct esc_flag_spec esc_flag_allow_empty = { .name = "allow-empty",
+						    .help = "let a secret be empty" };
 
 int esc_read_edit_path(struct esc_cli *cli, struct esc_str text, struct esc_path *ret,
 		       struct esc_err *err) {
@@ -73,7 +73,8 @@ int esc_refuse_slashes(struct esc_str path, struct esc_err *err) {
 
 /* False if a signal comes first. */
 static bool wait_for_input(int signals) {
-	struct pollfd ready[] = { { signals, POLLIN }, { STDIN_FILENO, POLLIN } };
+	struct pollfd ready[] = { { .fd = signals, .events = POLLIN },
+				  { .fd = STDIN_FILENO, .events = POLLIN } };
 	while (poll(ready, ESC_COUNT(ready), -1) < 0)
 		if (errno != EINTR)
 			return false;
@@ -108,8 +109,8 @@ static int read_unseen(int signals, char *line, struct esc_err *err) {
 	/* Without lines, the unfinished end of a paste shows too. It must not reach the shell. */
 	quiet.c_lflag &= ~(tcflag_t)ICANON;
 	(void)tcsetattr(STDIN_FILENO, TCSANOW, &quiet);
-	if (rc > 0 &&
-	    (rc == TERMINAL_LINE_MAX || poll(&(struct pollfd){ STDIN_FILENO, POLLIN }, 1, 0) > 0))
+	if (rc > 0 && (rc == TERMINAL_LINE_MAX ||
+		       poll(&(struct pollfd){ .fd = STDIN_FILENO, .events = POLLIN }, 1, 0) > 0))
 		rc = esc_fail(
 			err, -EINVAL,
 			"the prompt takes one line of under 4095 bytes; give more with -f FILE");

@@ -6,8 +6,10 @@
 #include "core/base/file.h"
 #include "core/base/limits.h"
 
-const struct esc_flag_spec esc_flag_output = { "output", 0, "FORM", "text (the default) or json",
-					       "text|json" };
+const struct esc_flag_spec esc_flag_output = { .name = "output",
+					       .value = "FORM",
+					       .help = "text (the default) or json",
+					       .choices = "text|json" };
 
 static bool is_standard_input(const char *path) {
 	return strcmp(path, "-") == 0;

@@ -10,8 +10,9 @@
 #include "client/cli/common/io.h"
 #include "core/base/file.h"
 
-const struct esc_flag_spec esc_flag_pager = { "pager", 0, "CMD",
-					      "on a terminal, the pager; empty for none" };
+const struct esc_flag_spec esc_flag_pager = { .name = "pager",
+					      .value = "CMD",
+					      .help = "on a terminal, the pager; empty for none" };
 
 /* A chosen pager is a shell command, as it is for man. Without one, -ENOENT means no less. */
 static int start(const char *command, int input, pid_t *ret) {

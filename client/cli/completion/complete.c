@@ -94,7 +94,9 @@ int esc_complete(const struct esc_command *const *commands, char **words, struct
 	while (last[1])
 		last++;
 	ESC_AUTO(esc_candidates_done)
-	struct esc_candidates candidates = { cli, ESC_STR(""), esc_str_of(*last), "words" };
+	struct esc_candidates candidates = {
+		.cli = cli, .kept = ESC_STR(""), .typed = esc_str_of(*last), .kind = "words"
+	};
 	struct esc_str marked = esc_arena_printf(&cli->arena, "%s" CURSOR, *last);
 	*last = (char *)marked.ptr;
 	if (esc_args_parse(commands, words, cli, &(struct esc_err){ 0 }) == -ENOMEM ||

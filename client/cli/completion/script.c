@@ -19,6 +19,10 @@ static int print_script(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_completion = {
-	"completion", NULL, "bash|zsh|fish", "Print a shell's completion script", 1, 1,
-	print_script,
+	.words = "completion",
+	.operands = "bash|zsh|fish",
+	.summary = "Print a shell's completion script",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = print_script,
 };

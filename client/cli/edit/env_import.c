@@ -13,23 +13,34 @@
 #include "core/lang/parse/document.h"
 
 static const struct esc_flag_spec format_flag = {
-	"format", 0, "FORMAT", "dotenv, json or yaml; by default it is detected"
+	.name = "format",
+	.value = "FORMAT",
+	.help = "dotenv, json or yaml; by default it is detected"
 };
 static const struct esc_flag_spec path_flag = {
-	"path", 0, "PATH", "where the values go; for a .env file, environmentVariables by default"
+	.name = "path",
+	.value = "PATH",
+	.help = "where the values go; for a .env file, environmentVariables by default"
 };
-static const struct esc_flag_spec plaintext_flag = { "plaintext", 0, NULL,
-						     "do not make secrets of the values" };
+static const struct esc_flag_spec plaintext_flag = { .name = "plaintext",
+						     .help = "do not make secrets of the values" };
 static const struct esc_flag_spec secret_keys_flag = {
-	"secret-keys", 0, "GLOB", "make secrets of these keys; may be repeated", .repeatable = true
+	.name = "secret-keys",
+	.value = "GLOB",
+	.help = "make secrets of these keys; may be repeated",
+	.repeatable = true
 };
-static const struct esc_flag_spec plain_keys_flag = { "plain-keys", 0, "GLOB",
-						      "leave these keys in clear; may be repeated",
-						      .repeatable = true };
-static const struct esc_flag_spec no_expand_flag = { "no-expand", 0, NULL,
-						     "keep ${NAME} in a .env file as text" };
+static const struct esc_flag_spec plain_keys_flag = {
+	.name = "plain-keys",
+	.value = "GLOB",
+	.help = "leave these keys in clear; may be repeated",
+	.repeatable = true
+};
+static const struct esc_flag_spec no_expand_flag = {
+	.name = "no-expand", .help = "keep ${NAME} in a .env file as text"
+};
 static const struct esc_flag_spec dry_run_flag = {
-	"dry-run", 0, NULL, "print the definition with its secrets hidden, and save nothing"
+	.name = "dry-run", .help = "print the definition with its secrets hidden, and save nothing"
 };
 
 struct job {
@@ -39,9 +50,9 @@ struct job {
 
 static int read_data(struct esc_cli *cli, struct esc_data *ret, struct esc_err *err) {
 	const char *path = cli->operands[1], *format = esc_cli_value(cli, &format_flag, NULL);
-	*ret = (struct esc_data){ { esc_file_label(path) },
-				  esc_data_format_named(esc_str_of(format ? format : "")),
-				  esc_cli_switch(cli, &no_expand_flag) };
+	*ret = (struct esc_data){ .source = { .name = esc_file_label(path) },
+				  .format = esc_data_format_named(esc_str_of(format ? format : "")),
+				  .keeps_variables = esc_cli_switch(cli, &no_expand_flag) };
 	if (format && ret->format == ESC_DATA_ANY)
 		return esc_fail(err, ESC_USAGE, "unknown format %s; use dotenv, json or yaml",
 				ESC_QUOTE_TEXT(format));
@@ -63,8 +74,9 @@ static int read_options(struct esc_cli *cli, const struct esc_data *data,
 		const struct esc_given_flag *flag = &cli->flags[i];
 		if (flag->spec == &secret_keys_flag || flag->spec == &plain_keys_flag)
 			ESC_APPEND(&cli->arena, importing->rules, importing->rule_count,
-				   (struct esc_key_rule){ flag->value,
-							  flag->spec == &secret_keys_flag });
+				   (struct esc_key_rule){ .glob = flag->value,
+							  .is_secret = flag->spec ==
+								       &secret_keys_flag });
 	}
 	if (cli->arena.exhausted)
 		return esc_fail_memory(err);
@@ -119,7 +131,11 @@ static int preview(const struct esc_client *client, struct esc_cli *cli,
 static int save(const struct esc_client *client, struct esc_cli *cli, const struct esc_name *name,
 		bool exists, struct job *job, struct esc_err *err) {
 	size_t count = job->importing.data->count;
-	int rc = esc_upsert(client, cli, (struct esc_upsert){ name, !exists, merge, job }, err);
+	int rc = esc_upsert(
+		client, cli,
+		(struct esc_upsert){
+			.name = name, .may_create = !exists, .editor = merge, .context = job },
+		err);
 	return rc < 0 ? rc
 		      : esc_print(esc_arena_printf(&cli->arena, "Imported %zu value%s into %s%s.\n",
 						   count, count == 1 ? "" : "s",
@@ -174,14 +190,13 @@ static int import(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_env_import = {
-	"env import",
-	NULL,
-	"REF FILE",
-	"Load values from a .env, JSON or YAML file",
-	2,
-	2,
-	import,
-	{ &format_flag, &path_flag, &plaintext_flag, &secret_keys_flag, &plain_keys_flag,
-	  &no_expand_flag, &esc_flag_allow_empty, &esc_flag_allow_foreign, &dry_run_flag,
-	  &esc_flag_env },
+	.words = "env import",
+	.operands = "REF FILE",
+	.summary = "Load values from a .env, JSON or YAML file",
+	.operands_min = 2,
+	.operands_max = 2,
+	.run = import,
+	.flags = { &format_flag, &path_flag, &plaintext_flag, &secret_keys_flag, &plain_keys_flag,
+		   &no_expand_flag, &esc_flag_allow_empty, &esc_flag_allow_foreign, &dry_run_flag,
+		   &esc_flag_env },
 };

@@ -86,9 +86,10 @@ static int remove_all(void *context, struct esc_editing *editing, struct esc_err
 }
 
 static int remove_values(struct esc_cli *cli, struct esc_err *err) {
-	struct removals all = { ESC_NEW(&cli->arena, struct removal, cli->operand_count - 1),
-				cli->operand_count - 1,
-				esc_cli_switch(cli, &esc_flag_replace_state) };
+	struct removals all = { .items = ESC_NEW(&cli->arena, struct removal,
+						 cli->operand_count - 1),
+				.count = cli->operand_count - 1,
+				.replaces_state = esc_cli_switch(cli, &esc_flag_replace_state) };
 	if (!all.items)
 		return esc_fail_memory(err);
 	int rc = 0;
@@ -118,12 +119,11 @@ static int run(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_env_rm = {
-	"env rm",
-	NULL,
-	"REF [PATH]...",
-	"Remove values or, with no path, the whole environment",
-	1,
-	SIZE_MAX,
-	run,
-	{ &esc_flag_yes, &esc_flag_replace_state, &esc_flag_env },
+	.words = "env rm",
+	.operands = "REF [PATH]...",
+	.summary = "Remove values or, with no path, the whole environment",
+	.operands_min = 1,
+	.operands_max = SIZE_MAX,
+	.run = run,
+	.flags = { &esc_flag_yes, &esc_flag_replace_state, &esc_flag_env },
 };

@@ -7,15 +7,19 @@
 
 #define UPDATED "Environment updated.\n"
 
-static const struct esc_flag_spec file_flag = { "file", 'f', "FILE",
-						"the definition; - reads standard input" };
-static const struct esc_flag_spec editor_flag = { "editor", 0, "COMMAND",
-						  "in place of $VISUAL, $EDITOR or vi" };
-static const struct esc_flag_spec show_flag = { "show-secrets", 0, NULL,
-						"give the editor the secrets in clear" };
+static const struct esc_flag_spec file_flag = { .name = "file",
+						.letter = 'f',
+						.value = "FILE",
+						.help = "the definition; - reads standard input" };
+static const struct esc_flag_spec editor_flag = { .name = "editor",
+						  .value = "COMMAND",
+						  .help = "in place of $VISUAL, $EDITOR or vi" };
+static const struct esc_flag_spec show_flag = { .name = "show-secrets",
+						.help = "give the editor the secrets in clear" };
 
 const struct esc_flag_spec esc_flag_replace_state = {
-	"replace-state", 0, NULL, "take rotators' states as given, in place of the stored ones"
+	.name = "replace-state",
+	.help = "take rotators' states as given, in place of the stored ones"
 };
 
 static int read_file(struct esc_cli *cli, const char *path, struct esc_definition *ret,
@@ -74,18 +78,23 @@ static int edit(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_env_init = {
-	"env init", "env new", "REF", "Create an environment",
-	1,          1,         init,  { &file_flag, &esc_flag_env },
+	.words = "env init",
+	.alias = "env new",
+	.operands = "REF",
+	.summary = "Create an environment",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = init,
+	.flags = { &file_flag, &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_edit = {
-	"env edit",
-	NULL,
-	"REF",
-	"Change a definition in an editor, or save a file",
-	1,
-	1,
-	edit,
-	{ &file_flag, &editor_flag, &show_flag, &esc_flag_replace_state, &esc_flag_allow_foreign,
-	  &esc_flag_env },
+	.words = "env edit",
+	.operands = "REF",
+	.summary = "Change a definition in an editor, or save a file",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = edit,
+	.flags = { &file_flag, &editor_flag, &show_flag, &esc_flag_replace_state,
+		   &esc_flag_allow_foreign, &esc_flag_env },
 };

@@ -9,20 +9,27 @@
 #include "core/lang/parse/parse.h"
 #include "core/lang/parse/secret_detect.h"
 
-static const struct esc_flag_spec secret_flag = { "secret", 0, NULL,
-						  "encrypt the value, exactly as it is given" };
+static const struct esc_flag_spec secret_flag = {
+	.name = "secret", .help = "encrypt the value, exactly as it is given"
+};
 static const struct esc_flag_spec secret_file_flag = {
-	"secret-file", 0, "PATH=FILE", "set a secret to a file's bytes; may be repeated",
+	.name = "secret-file",
+	.value = "PATH=FILE",
+	.help = "set a secret to a file's bytes; may be repeated",
 	.repeatable = true
 };
 static const struct esc_flag_spec plaintext_flag = {
-	"plaintext", 0, NULL, "leave it in clear, even if it was a secret or looks like one"
+	.name = "plaintext", .help = "leave it in clear, even if it was a secret or looks like one"
 };
-static const struct esc_flag_spec string_flag = { "string", 0, NULL,
-						  "take the value as text, not as YAML" };
-static const struct esc_flag_spec yaml_flag = { "yaml", 0, NULL, "read the file of -f as YAML" };
+static const struct esc_flag_spec string_flag = { .name = "string",
+						  .help = "take the value as text, not as YAML" };
+static const struct esc_flag_spec yaml_flag = { .name = "yaml",
+						.help = "read the file of -f as YAML" };
 static const struct esc_flag_spec file_flag = {
-	"file", 'f', "FILE", "the value, byte for byte; - reads standard input"
+	.name = "file",
+	.letter = 'f',
+	.value = "FILE",
+	.help = "the value, byte for byte; - reads standard input"
 };
 
 struct assignments {
@@ -204,24 +211,23 @@ static int encrypt_value(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_env_set = {
-	"env set",
-	NULL,
-	"REF [PATH [VALUE]] [PATH VALUE]...",
-	"Set values, in one new revision",
-	1,
-	SIZE_MAX,
-	set,
-	{ &secret_flag, &secret_file_flag, &plaintext_flag, &string_flag, &file_flag, &yaml_flag,
-	  &esc_flag_allow_empty, &esc_flag_allow_foreign, &esc_flag_replace_state, &esc_flag_env },
+	.words = "env set",
+	.operands = "REF [PATH [VALUE]] [PATH VALUE]...",
+	.summary = "Set values, in one new revision",
+	.operands_min = 1,
+	.operands_max = SIZE_MAX,
+	.run = set,
+	.flags = { &secret_flag, &secret_file_flag, &plaintext_flag, &string_flag, &file_flag,
+		   &yaml_flag, &esc_flag_allow_empty, &esc_flag_allow_foreign,
+		   &esc_flag_replace_state, &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_encrypt = {
-	"env encrypt",
-	NULL,
-	"REF",
-	"Encrypt a secret, to paste into a definition",
-	1,
-	1,
-	encrypt_value,
-	{ &file_flag, &esc_flag_allow_empty, &esc_flag_env },
+	.words = "env encrypt",
+	.operands = "REF",
+	.summary = "Encrypt a secret, to paste into a definition",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = encrypt_value,
+	.flags = { &file_flag, &esc_flag_allow_empty, &esc_flag_env },
 };

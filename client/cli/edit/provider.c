@@ -18,10 +18,12 @@ enum {
 };
 
 const struct esc_flag_spec esc_flag_login_path = {
-	"path", 0, "PATH", "where it goes; by default aws.login, azure.login or gcp.login"
+	.name = "path",
+	.value = "PATH",
+	.help = "where it goes; by default aws.login, azure.login or gcp.login"
 };
-const struct esc_flag_spec esc_flag_login_create = { "create", 0, NULL,
-						     "create the environment if need be" };
+const struct esc_flag_spec esc_flag_login_create = { .name = "create",
+						     .help = "create the environment if need be" };
 
 struct job {
 	struct esc_cli *cli;
@@ -92,7 +94,7 @@ static int make_text(const struct job *job, const struct esc_login_input *input,
 static int make_list(const struct job *job, const struct esc_login_input *input,
 		     const struct esc_node **ret, struct esc_err *err) {
 	struct esc_cli *cli = job->cli;
-	struct esc_collector list = { &cli->arena, { ESC_ARRAY } };
+	struct esc_collector list = { .arena = &cli->arena, .node = { .kind = ESC_ARRAY } };
 	for (size_t i = 0; i < cli->flag_count; i++) {
 		if (cli->flags[i].spec != input->flag || !cli->flags[i].value[0])
 			continue;
@@ -136,7 +138,8 @@ static void add_entry(struct esc_collector *mapping, const char *key,
 static int make_call(struct job *job, struct esc_err *err) {
 	const struct esc_login_command *login = job->login;
 	struct esc_arena *arena = &job->cli->arena;
-	struct esc_collector outer = { arena, { ESC_OBJECT } }, inner = outer;
+	struct esc_collector outer = { .arena = arena, .node = { .kind = ESC_OBJECT } },
+			     inner = outer;
 	for (const struct esc_login_input *input = login->inputs; input->key; input++) {
 		const struct esc_node *value;
 		int rc = make_input(job, input, &value, err);
@@ -164,7 +167,7 @@ static int place_call(void *context, struct esc_editing *editing, struct esc_err
 
 int esc_login_write(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
-	struct job job = { cli, (const struct esc_login_command *)cli->command };
+	struct job job = { .cli = cli, .login = (const struct esc_login_command *)cli->command };
 	bool may_create = esc_cli_switch(cli, &esc_flag_login_create);
 	struct esc_name name;
 	int rc = check_usage(&job, err);
@@ -178,7 +181,11 @@ int esc_login_write(struct esc_cli *cli, struct esc_err *err) {
 		rc = make_call(&job, err);
 	if (rc != 0)
 		return rc;
-	rc = esc_upsert(&client, cli, (struct esc_upsert){ &name, may_create, place_call, &job },
+	rc = esc_upsert(&client, cli,
+			(struct esc_upsert){ .name = &name,
+					     .may_create = may_create,
+					     .editor = place_call,
+					     .context = &job },
 			err);
 	if (rc < 0)
 		return esc_fail(err, rc, "provider update failed");

@@ -7,151 +7,157 @@
 	&esc_flag_login_path, &esc_flag_allow_foreign, &esc_flag_login_create, &esc_flag_env
 
 static const struct esc_flag_spec session_token = {
-	"session-token", 0, "TOKEN", "of temporary credentials; - reads standard input"
+	.name = "session-token",
+	.value = "TOKEN",
+	.help = "of temporary credentials; - reads standard input"
 };
-static const struct esc_flag_spec duration = { "duration", 0, "DURATION",
-					       "of the session, such as 1h" };
-static const struct esc_flag_spec policy = { "policy-arn", 0, "ARN",
-					     "a policy that narrows the session; repeatable",
-					     .repeatable = true };
-static const struct esc_flag_spec attribute = {
-	"subject-attribute",
-	0,
-	"ATTRIBUTE",
-	"a part of the token's subject; repeatable",
-	"currentEnvironment.name|rootEnvironment.name|pulumi.user.login|pulumi.organization.login",
+static const struct esc_flag_spec duration = { .name = "duration",
+					       .value = "DURATION",
+					       .help = "of the session, such as 1h" };
+static const struct esc_flag_spec policy = {
+	.name = "policy-arn",
+	.value = "ARN",
+	.help = "a policy that narrows the session; repeatable",
 	.repeatable = true
 };
-static const struct esc_flag_spec account = { "service-account", 0, "EMAIL",
-					      "the account to act as" };
-static const struct esc_flag_spec lifetime = { "token-lifetime", 0, "DURATION",
-					       "of the account's token, such as 1h" };
-static const struct esc_flag_spec pool = { "workload-pool-id", 0, "ID",
-					   "the workload identity pool" };
-static const struct esc_flag_spec provider = { "provider-id", 0, "ID", "the pool's provider" };
-static const struct esc_flag_spec region = { "region", 0, "REGION",
-					     "of the pool; by default global" };
+static const struct esc_flag_spec attribute = {
+	.name = "subject-attribute",
+	.value = "ATTRIBUTE",
+	.help = "a part of the token's subject; repeatable",
+	.choices = "currentEnvironment.name|rootEnvironment.name|pulumi.user.login|pulumi."
+		   "organization.login",
+	.repeatable = true
+};
+static const struct esc_flag_spec account = { .name = "service-account",
+					      .value = "EMAIL",
+					      .help = "the account to act as" };
+static const struct esc_flag_spec lifetime = { .name = "token-lifetime",
+					       .value = "DURATION",
+					       .help = "of the account's token, such as 1h" };
+static const struct esc_flag_spec pool = { .name = "workload-pool-id",
+					   .value = "ID",
+					   .help = "the workload identity pool" };
+static const struct esc_flag_spec provider = { .name = "provider-id",
+					       .value = "ID",
+					       .help = "the pool's provider" };
+static const struct esc_flag_spec region = { .name = "region",
+					     .value = "REGION",
+					     .help = "of the pool; by default global" };
 
 const struct esc_login_command esc_command_aws_static = {
-	{ "env provider aws-login static",
-	  NULL,
-	  "REF KEYID SECRET",
-	  "Add an AWS access key; a SECRET of - is read from standard input",
-	  3,
-	  SIZE_MAX,
-	  esc_login_write,
-	  { &session_token, COMMON_FLAGS } },
-	"fn::open::aws-login",
-	"aws.login",
-	"static",
-	{
-		{ "accessKeyId", .operand = 1 },
-		{ "secretAccessKey", ESC_INPUT_SECRET, .operand = 2 },
-		{ "sessionToken", ESC_INPUT_SECRET, .flag = &session_token },
+	.command = { .words = "env provider aws-login static",
+	  .operands = "REF KEYID SECRET",
+	  .summary = "Add an AWS access key; a SECRET of - is read from standard input",
+	  .operands_min = 3,
+	  .operands_max = SIZE_MAX,
+	  .run = esc_login_write,
+	  .flags = { &session_token, COMMON_FLAGS } },
+	.function = "fn::open::aws-login",
+	.default_path = "aws.login",
+	.method = "static",
+	.inputs = {
+		{ .key = "accessKeyId", .operand = 1 },
+		{ .key = "secretAccessKey", .kind = ESC_INPUT_SECRET, .operand = 2 },
+		{ .key = "sessionToken", .kind = ESC_INPUT_SECRET, .flag = &session_token },
 	},
 };
 
 const struct esc_login_command esc_command_aws_oidc = {
-	{ "env provider aws-login oidc",
-	  NULL,
-	  "REF ROLEARN SESSIONNAME",
-	  "Add a login to an AWS role through OIDC",
-	  3,
-	  3,
-	  esc_login_write,
-	  { &duration, &policy, &attribute, COMMON_FLAGS } },
-	"fn::open::aws-login",
-	"aws.login",
-	"oidc",
-	{
-		{ "roleArn", .operand = 1 },
-		{ "sessionName", .operand = 2 },
-		{ "duration", .flag = &duration },
-		{ "policyArns", ESC_INPUT_LIST, .flag = &policy },
-		{ "subjectAttributes", ESC_INPUT_LIST, .flag = &attribute },
+	.command = { .words = "env provider aws-login oidc",
+	  .operands = "REF ROLEARN SESSIONNAME",
+	  .summary = "Add a login to an AWS role through OIDC",
+	  .operands_min = 3,
+	  .operands_max = 3,
+	  .run = esc_login_write,
+	  .flags = { &duration, &policy, &attribute, COMMON_FLAGS } },
+	.function = "fn::open::aws-login",
+	.default_path = "aws.login",
+	.method = "oidc",
+	.inputs = {
+		{ .key = "roleArn", .operand = 1 },
+		{ .key = "sessionName", .operand = 2 },
+		{ .key = "duration", .flag = &duration },
+		{ .key = "policyArns", .kind = ESC_INPUT_LIST, .flag = &policy },
+		{ .key = "subjectAttributes", .kind = ESC_INPUT_LIST, .flag = &attribute },
 	},
 };
 
 const struct esc_login_command esc_command_azure_static = {
-	{ "env provider azure-login static",
-	  NULL,
-	  "REF TENANT SUBSCRIPTION CLIENT SECRET",
-	  "Add an Azure client secret; a SECRET of - is read from standard input",
-	  5,
-	  SIZE_MAX,
-	  esc_login_write,
-	  { COMMON_FLAGS } },
-	"fn::open::azure-login",
-	"azure.login",
-	NULL,
-	{
-		{ "clientId", .operand = 3 },
-		{ "tenantId", .operand = 1 },
-		{ "subscriptionId", .operand = 2 },
-		{ "clientSecret", ESC_INPUT_SECRET, .operand = 4 },
+	.command = { .words = "env provider azure-login static",
+	  .operands = "REF TENANT SUBSCRIPTION CLIENT SECRET",
+	  .summary = "Add an Azure client secret; a SECRET of - is read from standard input",
+	  .operands_min = 5,
+	  .operands_max = SIZE_MAX,
+	  .run = esc_login_write,
+	  .flags = { COMMON_FLAGS } },
+	.function = "fn::open::azure-login",
+	.default_path = "azure.login",
+	.method = NULL,
+	.inputs = {
+		{ .key = "clientId", .operand = 3 },
+		{ .key = "tenantId", .operand = 1 },
+		{ .key = "subscriptionId", .operand = 2 },
+		{ .key = "clientSecret", .kind = ESC_INPUT_SECRET, .operand = 4 },
 	},
 };
 
 const struct esc_login_command esc_command_azure_oidc = {
-	{ "env provider azure-login oidc",
-	  NULL,
-	  "REF TENANT SUBSCRIPTION CLIENT",
-	  "Add a login to Azure through OIDC",
-	  4,
-	  4,
-	  esc_login_write,
-	  { &attribute, COMMON_FLAGS } },
-	"fn::open::azure-login",
-	"azure.login",
-	NULL,
-	{
-		{ "clientId", .operand = 3 },
-		{ "tenantId", .operand = 1 },
-		{ "subscriptionId", .operand = 2 },
-		{ "oidc", ESC_INPUT_TRUE },
-		{ "subjectAttributes", ESC_INPUT_LIST, .flag = &attribute },
+	.command = { .words = "env provider azure-login oidc",
+	  .operands = "REF TENANT SUBSCRIPTION CLIENT",
+	  .summary = "Add a login to Azure through OIDC",
+	  .operands_min = 4,
+	  .operands_max = 4,
+	  .run = esc_login_write,
+	  .flags = { &attribute, COMMON_FLAGS } },
+	.function = "fn::open::azure-login",
+	.default_path = "azure.login",
+	.method = NULL,
+	.inputs = {
+		{ .key = "clientId", .operand = 3 },
+		{ .key = "tenantId", .operand = 1 },
+		{ .key = "subscriptionId", .operand = 2 },
+		{ .key = "oidc", .kind = ESC_INPUT_TRUE },
+		{ .key = "subjectAttributes", .kind = ESC_INPUT_LIST, .flag = &attribute },
 	},
 };
 
 const struct esc_login_command esc_command_gcp_static = {
-	{ "env provider gcp-login static",
-	  NULL,
-	  "REF PROJECTNUMBER TOKEN",
-	  "Add a GCP access token; a TOKEN of - is read from standard input",
-	  3,
-	  SIZE_MAX,
-	  esc_login_write,
-	  { &account, &lifetime, COMMON_FLAGS } },
-	"fn::open::gcp-login",
-	"gcp.login",
-	"accessToken",
-	{
-		{ "project", ESC_INPUT_NUMBER, .operand = 1, .is_outer = true },
-		{ "accessToken", ESC_INPUT_SECRET, .operand = 2 },
-		{ "serviceAccount", .flag = &account },
-		{ "tokenLifetime", .flag = &lifetime },
+	.command = { .words = "env provider gcp-login static",
+	  .operands = "REF PROJECTNUMBER TOKEN",
+	  .summary = "Add a GCP access token; a TOKEN of - is read from standard input",
+	  .operands_min = 3,
+	  .operands_max = SIZE_MAX,
+	  .run = esc_login_write,
+	  .flags = { &account, &lifetime, COMMON_FLAGS } },
+	.function = "fn::open::gcp-login",
+	.default_path = "gcp.login",
+	.method = "accessToken",
+	.inputs = {
+		{ .key = "project", .kind = ESC_INPUT_NUMBER, .operand = 1, .is_outer = true },
+		{ .key = "accessToken", .kind = ESC_INPUT_SECRET, .operand = 2 },
+		{ .key = "serviceAccount", .flag = &account },
+		{ .key = "tokenLifetime", .flag = &lifetime },
 	},
 };
 
 const struct esc_login_command esc_command_gcp_oidc = {
-	{ "env provider gcp-login oidc",
-	  NULL,
-	  "REF PROJECTNUMBER",
-	  "Add a login to GCP through OIDC; it needs the first three flags",
-	  2,
-	  2,
-	  esc_login_write,
-	  { &pool, &provider, &account, &region, &lifetime, &attribute, COMMON_FLAGS } },
-	"fn::open::gcp-login",
-	"gcp.login",
-	"oidc",
-	{
-		{ "project", ESC_INPUT_NUMBER, .operand = 1, .is_outer = true },
-		{ "workloadPoolId", .flag = &pool, .is_required = true },
-		{ "providerId", .flag = &provider, .is_required = true },
-		{ "serviceAccount", .flag = &account, .is_required = true },
-		{ "region", .flag = &region },
-		{ "tokenLifetime", .flag = &lifetime },
-		{ "subjectAttributes", ESC_INPUT_LIST, .flag = &attribute },
+	.command = { .words = "env provider gcp-login oidc",
+	  .operands = "REF PROJECTNUMBER",
+	  .summary = "Add a login to GCP through OIDC; it needs the first three flags",
+	  .operands_min = 2,
+	  .operands_max = 2,
+	  .run = esc_login_write,
+	  .flags = { &pool, &provider, &account, &region, &lifetime, &attribute, COMMON_FLAGS } },
+	.function = "fn::open::gcp-login",
+	.default_path = "gcp.login",
+	.method = "oidc",
+	.inputs = {
+		{ .key = "project", .kind = ESC_INPUT_NUMBER, .operand = 1, .is_outer = true },
+		{ .key = "workloadPoolId", .flag = &pool, .is_required = true },
+		{ .key = "providerId", .flag = &provider, .is_required = true },
+		{ .key = "serviceAccount", .flag = &account, .is_required = true },
+		{ .key = "region", .flag = &region },
+		{ .key = "tokenLifetime", .flag = &lifetime },
+		{ .key = "subjectAttributes", .kind = ESC_INPUT_LIST, .flag = &attribute },
 	},
 };

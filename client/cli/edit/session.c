@@ -25,7 +25,7 @@ struct session {
 static int edit_once(struct session *session, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_definition definition = {
-		ESC_STR(FILE_NAME),
+		.label = ESC_STR(FILE_NAME),
 		.diagnostics = &session->cli->diagnostics,
 		.base = &session->stored.base,
 		.replaces_state = esc_cli_switch(session->cli, &esc_flag_replace_state),
@@ -80,7 +80,7 @@ static int say_where(const struct session *session, int rc, struct esc_err *err)
 int esc_edit_session(const struct esc_client *client, struct esc_cli *cli,
 		     const struct esc_name *name, const struct esc_editor_command *editor,
 		     bool show_secrets, struct esc_err *err) {
-	struct session session = { client, cli, name, editor };
+	struct session session = { .client = client, .cli = cli, .name = name, .editor = editor };
 	ESC_PRIVATE_DIR(dir);
 	int rc = ESC_ASK(client->desk, describe, name, ESC_MAY_SAVE, &cli->arena,
 			 &(struct esc_record){ 0 }, err);

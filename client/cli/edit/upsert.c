@@ -2,10 +2,11 @@
 
 static int create(const struct esc_client *client, struct esc_cli *cli, struct esc_upsert upsert,
 		  struct esc_err *err) {
-	struct esc_editing blank = { ESC_STR(""), .arena = &cli->arena };
+	struct esc_editing blank = { .text = ESC_STR(""), .arena = &cli->arena };
 	int rc = upsert.editor(upsert.context, &blank, err);
-	const struct esc_definition definition = { esc_str_of(upsert.name->text), blank.text,
-						   &cli->diagnostics,
+	const struct esc_definition definition = { .label = esc_str_of(upsert.name->text),
+						   .text = blank.text,
+						   .diagnostics = &cli->diagnostics,
 						   .authorship = ESC_TEXT_ASSIGNED };
 	return rc < 0 ? rc : ESC_ASK(client->desk, create, upsert.name, &definition, err);
 }

@@ -7,18 +7,22 @@
 #include "core/format/diff.h"
 #include "core/format/diff_redact.h"
 
-static const struct esc_flag_spec dry_run_flag = { "dry-run", 0, NULL,
-						   "show what would change, and save nothing" };
-static const struct esc_flag_spec tag_flag = { "tag", 0, "NAME",
-					       "point this tag at each one's latest revision" };
-static const struct esc_flag_spec plaintext_flag = { "allow-plaintext", 0, NULL,
-						     "accept secrets that are not encrypted" };
+static const struct esc_flag_spec dry_run_flag = {
+	.name = "dry-run", .help = "show what would change, and save nothing"
+};
+static const struct esc_flag_spec tag_flag = {
+	.name = "tag", .value = "NAME", .help = "point this tag at each one's latest revision"
+};
+static const struct esc_flag_spec plaintext_flag = {
+	.name = "allow-plaintext", .help = "accept secrets that are not encrypted"
+};
 
 static int write_changes(const struct esc_client *client, const struct esc_applied *item,
 			 struct esc_buf *buf, struct esc_err *err) {
 	ESC_ARENA(arena);
 	const struct esc_ref previous = { item->name, { item->revision - 1 } };
-	struct esc_veiled old = { item->before }, new = { item->after, .decrypted = item->text };
+	struct esc_veiled old = { .text = item->before },
+			  new = { .text = item->after, .decrypted = item->text };
 	int rc = esc_veil(&arena, &old, &new, err);
 	if (rc > 0) {
 		old.decrypted = esc_decrypted_if_allowed(client, &previous, &arena);
@@ -86,13 +90,12 @@ static int apply(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_apply = {
-	"apply",
-	NULL,
-	"DIR ORG",
-	"Save a folder of definitions, all or none",
-	2,
-	2,
-	apply,
-	{ &dry_run_flag, &tag_flag, &plaintext_flag, &esc_flag_allow_foreign,
-	  &esc_flag_replace_state },
+	.words = "apply",
+	.operands = "DIR ORG",
+	.summary = "Save a folder of definitions, all or none",
+	.operands_min = 2,
+	.operands_max = 2,
+	.run = apply,
+	.flags = { &dry_run_flag, &tag_flag, &plaintext_flag, &esc_flag_allow_foreign,
+		   &esc_flag_replace_state },
 };

@@ -3,14 +3,14 @@
 #include "client/cli/common/io.h"
 #include "client/cli/common/reference.h"
 
-static const struct esc_flag_spec history_flag = { "preserve-history", 0, NULL,
-						   "copy every revision" };
-static const struct esc_flag_spec tags_flag = { "preserve-rev-tags", 0, NULL,
-						"with the history, copy its tags" };
-static const struct esc_flag_spec labels_flag = { "preserve-env-tags", 0, NULL,
-						  "copy the environment tags" };
-static const struct esc_flag_spec access_flag = { "preserve-access", 0, NULL,
-						  "copy the group, the mode and the ACL" };
+static const struct esc_flag_spec history_flag = { .name = "preserve-history",
+						   .help = "copy every revision" };
+static const struct esc_flag_spec tags_flag = { .name = "preserve-rev-tags",
+						.help = "with the history, copy its tags" };
+static const struct esc_flag_spec labels_flag = { .name = "preserve-env-tags",
+						  .help = "copy the environment tags" };
+static const struct esc_flag_spec access_flag = { .name = "preserve-access",
+						  .help = "copy the group, the mode and the ACL" };
 
 /* The parts that the text leaves out in front are the original's. */
 static int read_target(const char *text, const struct esc_name *from, struct esc_name *ret,
@@ -46,12 +46,11 @@ static int clone_env(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_env_clone = {
-	"env clone",
-	NULL,
-	"REF [PROJECT/]NAME",
-	"Copy an environment within its org",
-	2,
-	2,
-	clone_env,
-	{ &history_flag, &tags_flag, &labels_flag, &access_flag, &esc_flag_env },
+	.words = "env clone",
+	.operands = "REF [PROJECT/]NAME",
+	.summary = "Copy an environment within its org",
+	.operands_min = 2,
+	.operands_max = 2,
+	.run = clone_env,
+	.flags = { &history_flag, &tags_flag, &labels_flag, &access_flag, &esc_flag_env },
 };

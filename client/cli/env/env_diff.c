@@ -11,12 +11,16 @@
 #include "core/format/missing.h"
 #include "core/format/redact.h"
 
-static const struct esc_flag_spec format_flag = { "format", 'f', "FORMAT",
-						  "only the values, as " ESC_FORMAT_NAMES,
-						  ESC_FORMAT_CHOICES };
-static const struct esc_flag_spec definition_flag = { "definition", 0, NULL,
-						      "only the definitions" };
-static const struct esc_flag_spec path_flag = { "path", 0, "PATH", "only what is at this path" };
+static const struct esc_flag_spec format_flag = { .name = "format",
+						  .letter = 'f',
+						  .value = "FORMAT",
+						  .help = "only the values, as " ESC_FORMAT_NAMES,
+						  .choices = ESC_FORMAT_CHOICES };
+static const struct esc_flag_spec definition_flag = { .name = "definition",
+						      .help = "only the definitions" };
+static const struct esc_flag_spec path_flag = { .name = "path",
+						.value = "PATH",
+						.help = "only what is at this path" };
 
 enum {
 	OLD,
@@ -49,7 +53,7 @@ static int render(const struct comparison *comparison, const struct esc_value *v
 		return esc_output_json(&comparison->output, value, comparison->arena, ret, err);
 	/* The places in `detailed` would tell the length of each secret. */
 	if (value && !comparison->reveal)
-		value = esc_make_copy(&(struct esc_maker){ comparison->arena }, value);
+		value = esc_make_copy(&(struct esc_maker){ .arena = comparison->arena }, value);
 	ESC_BUF(text);
 	int rc = esc_output_render(&comparison->output, value, &text, err);
 	*ret = esc_buf_keep(&text, comparison->arena);
@@ -92,7 +96,8 @@ static int compare_definitions(const struct comparison *comparison, struct esc_b
 	struct esc_str texts[SIDES];
 	for (size_t i = 0; i < SIDES; i++) {
 		const struct esc_shown *side = &comparison->sides[i];
-		veiled[i] = (struct esc_veiled){ side->definition, side->values,
+		veiled[i] = (struct esc_veiled){ .text = side->definition,
+						 .values = side->values,
 						 .result = side->definition };
 	}
 	int rc = comparison->reveal ? 0 : veil(comparison, veiled, err);
@@ -142,10 +147,13 @@ static int diff(struct esc_cli *cli, struct esc_err *err) {
 	if (format && text_only)
 		return esc_fail(err, ESC_USAGE, "give --format or --definition, not both");
 	ESC_CLIENT(client);
-	struct comparison comparison = { &client, &cli->arena,
+	struct comparison comparison = { .client = &client,
+					 .arena = &cli->arena,
 					 .reveal = esc_cli_switch(cli, &esc_flag_show_secrets),
 					 .markdown = !format && !text_only };
-	struct esc_wanted wanted = { !format, !text_only, comparison.reveal };
+	struct esc_wanted wanted = { .definition = !format,
+				     .values = !text_only,
+				     .decrypted = comparison.reveal };
 	int rc = esc_output_choose(cli, format ? format : "json",
 				   esc_cli_value(cli, &path_flag, ""), &comparison.output, err);
 	if (rc == 0)
@@ -164,12 +172,12 @@ static int diff(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_env_diff = {
-	"env diff",
-	NULL,
-	"REF [REF2|@VERSION]",
-	"Compare two revisions or environments",
-	1,
-	2,
-	diff,
-	{ &format_flag, &definition_flag, &path_flag, &esc_flag_show_secrets, &esc_flag_env },
+	.words = "env diff",
+	.operands = "REF [REF2|@VERSION]",
+	.summary = "Compare two revisions or environments",
+	.operands_min = 1,
+	.operands_max = 2,
+	.run = diff,
+	.flags = { &format_flag, &definition_flag, &path_flag, &esc_flag_show_secrets,
+		   &esc_flag_env },
 };

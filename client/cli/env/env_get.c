@@ -9,11 +9,12 @@
 #include "core/format/missing.h"
 #include "core/format/redact.h"
 
-static const struct esc_flag_spec value_flag = { "value", 0, "FORMAT",
-						 "only the value, as " ESC_FORMAT_NAMES,
-						 ESC_FORMAT_CHOICES };
-static const struct esc_flag_spec definition_flag = { "definition", 0, NULL,
-						      "only the definition" };
+static const struct esc_flag_spec value_flag = { .name = "value",
+						 .value = "FORMAT",
+						 .help = "only the value, as " ESC_FORMAT_NAMES,
+						 .choices = ESC_FORMAT_CHOICES };
+static const struct esc_flag_spec definition_flag = { .name = "definition",
+						      .help = "only the definition" };
 
 static int write_markdown(struct esc_buf *buf, struct esc_arena *arena,
 			  const struct esc_output *output, const struct esc_value *value,
@@ -52,7 +53,10 @@ static int get(struct esc_cli *cli, struct esc_err *err) {
 	bool values = format || (!text_only && !esc_path_is_in_imports(output.path));
 	rc = esc_reference_open(&client, cli, ESC_TO_USE, &shown.ref, err);
 	if (rc == 0)
-		rc = esc_shown_read(&client, cli, (struct esc_wanted){ !format, values, reveal },
+		rc = esc_shown_read(&client, cli,
+				    (struct esc_wanted){ .definition = !format,
+							 .values = values,
+							 .decrypted = reveal },
 				    &shown, err);
 	if (rc != 0)
 		return rc;
@@ -78,12 +82,11 @@ static int get(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_env_get = {
-	"env get",
-	NULL,
-	"REF [PATH]",
-	"Show values and their definition, with secrets hidden",
-	1,
-	2,
-	get,
-	{ &value_flag, &definition_flag, &esc_flag_show_secrets, &esc_flag_env },
+	.words = "env get",
+	.operands = "REF [PATH]",
+	.summary = "Show values and their definition, with secrets hidden",
+	.operands_min = 1,
+	.operands_max = 2,
+	.run = get,
+	.flags = { &value_flag, &definition_flag, &esc_flag_show_secrets, &esc_flag_env },
 };

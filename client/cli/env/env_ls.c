@@ -7,9 +7,12 @@
 #include "client/config/client.h"
 #include "core/model/user.h"
 
-static const struct esc_flag_spec org_flag = { "organization", 'o', "ORG", "list only this org" };
-static const struct esc_flag_spec project_flag = { "project", 'p', "PROJECT",
-						   "list only this project" };
+static const struct esc_flag_spec org_flag = {
+	.name = "organization", .letter = 'o', .value = "ORG", .help = "list only this org"
+};
+static const struct esc_flag_spec project_flag = {
+	.name = "project", .letter = 'p', .value = "PROJECT", .help = "list only this project"
+};
 
 struct list {
 	const struct esc_cli *cli;
@@ -63,7 +66,7 @@ static int list_envs(struct esc_cli *cli, struct esc_err *err) {
 				     &damage, err);
 	if (rc != 0)
 		return rc;
-	struct list list = { cli, json, { &text } };
+	struct list list = { .cli = cli, .json = json, .out = { .buf = &text } };
 	rc = print(&list, names, count, client.desk->login, err);
 	/* A project is listed whole or not at all. */
 	if (!damage.msg[0] || !list.count || !esc_cli_value(cli, &project_flag, NULL))
@@ -73,6 +76,9 @@ static int list_envs(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_env_ls = {
-	"env ls", NULL, "",        "List environments",
-	0,        0,    list_envs, { &org_flag, &project_flag, &esc_flag_output },
+	.words = "env ls",
+	.operands = "",
+	.summary = "List environments",
+	.run = list_envs,
+	.flags = { &org_flag, &project_flag, &esc_flag_output },
 };

@@ -41,7 +41,7 @@ static int get(struct esc_cli *cli, struct esc_err *err) {
 	} settings[] = { { PROTECTED, record.is_protected, true },
 			 { READABLE, record.history_readable, record.history_readable } };
 	ESC_BUF(text);
-	struct esc_json_out out = { &text };
+	struct esc_json_out out = { .buf = &text };
 	if (json)
 		esc_out_open(&out, NULL, '{');
 	for (size_t i = 0; i < ESC_COUNT(settings); i++) {
@@ -76,23 +76,21 @@ static int set(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_env_settings_get = {
-	"env settings get",
-	NULL,
-	"REF [" PROTECTED "|" READABLE "]",
-	"Show an environment's settings",
-	1,
-	2,
-	get,
-	{ &esc_flag_output, &esc_flag_env },
+	.words = "env settings get",
+	.operands = "REF [" PROTECTED "|" READABLE "]",
+	.summary = "Show an environment's settings",
+	.operands_min = 1,
+	.operands_max = 2,
+	.run = get,
+	.flags = { &esc_flag_output, &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_settings_set = {
-	"env settings set",
-	NULL,
-	"REF " PROTECTED "|" READABLE " true|false",
-	"Change a setting of an environment",
-	3,
-	3,
-	set,
-	{ &esc_flag_env },
+	.words = "env settings set",
+	.operands = "REF " PROTECTED "|" READABLE " true|false",
+	.summary = "Change a setting of an environment",
+	.operands_min = 3,
+	.operands_max = 3,
+	.run = set,
+	.flags = { &esc_flag_env },
 };

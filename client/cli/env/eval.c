@@ -13,10 +13,12 @@
 #include "core/service/provider/resolve.h"
 
 static const struct esc_flag_spec dir_flag = {
-	"dir", 0, "DIR", "find the import P/N at DIR/P/N.yaml (default: beside FILE)"
+	.name = "dir",
+	.value = "DIR",
+	.help = "find the import P/N at DIR/P/N.yaml (default: beside FILE)"
 };
 static const struct esc_flag_spec check_flag = {
-	"check", 0, NULL, "only validate: decrypt nothing and run no provider"
+	.name = "check", .help = "only validate: decrypt nothing and run no provider"
 };
 
 struct folder {
@@ -99,15 +101,18 @@ static struct esc_str import_prefix(struct esc_cli *cli, const char *file) {
 static int resolve(const struct esc_request *request, const struct esc_settings *settings,
 		   struct esc_arena *arena, struct esc_result *ret, struct esc_err *err) {
 	ESC_AUTO(esc_program_done)
-	struct esc_program program = { *request, esc_provider_table(settings->providers), arena };
-	struct esc_caller caller = { geteuid(), getegid() };
+	struct esc_program program = { .request = *request,
+				       .providers = esc_provider_table(settings->providers),
+				       .arena = arena };
+	struct esc_caller caller = { .uid = geteuid(), .gid = getegid() };
 	return esc_resolve(&program, &(struct esc_errand){ .caller = &caller }, ret, err);
 }
 
 static int eval(struct esc_cli *cli, struct esc_err *err) {
 	const char *file = cli->operands[0];
 	struct esc_arena *arena = &cli->arena;
-	ESC_AUTO(folder_done) struct folder folder = { arena, import_prefix(cli, file) };
+	ESC_AUTO(folder_done)
+	struct folder folder = { .arena = arena, .prefix = import_prefix(cli, file) };
 	struct esc_request request = {
 		.mode = esc_cli_switch(cli, &check_flag) ? ESC_MODE_CHECK : ESC_MODE_OPEN,
 		.root = { .name = ESC_STR(ESC_UNSAVED_NAME) },
@@ -142,6 +147,11 @@ static int eval(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_eval = {
-	"eval", NULL, "FILE", "Evaluate a definition without a store",
-	1,      1,    eval,   { &dir_flag, &check_flag, &esc_flag_output_format },
+	.words = "eval",
+	.operands = "FILE",
+	.summary = "Evaluate a definition without a store",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = eval,
+	.flags = { &dir_flag, &check_flag, &esc_flag_output_format },
 };

@@ -10,6 +10,11 @@ static int flush(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_env_flush = {
-	"env flush", NULL, "REF", "Have every mount call an environment's providers afresh",
-	1,           1,    flush, { &esc_flag_env },
+	.words = "env flush",
+	.operands = "REF",
+	.summary = "Have every mount call an environment's providers afresh",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = flush,
+	.flags = { &esc_flag_env },
 };

@@ -34,7 +34,7 @@ static int read_file(const struct reader *reader, const char *path, const char *
 		return esc_fail(reader->err, -EINVAL, "%s is not a regular file",
 				ESC_QUOTE_TEXT(path));
 
-	struct esc_applied item = { name, esc_str_of(path) };
+	struct esc_applied item = { .name = name, .label = esc_str_of(path) };
 	int rc = esc_name_append(&item.name, (struct esc_str){ entry, strlen(entry) - suffix.len },
 				 reader->err);
 	if (rc < 0)
@@ -83,7 +83,9 @@ static int read_directory(const struct reader *reader, const char *path,
 int esc_folder_read(const char *dir, const struct esc_name *org,
 		    struct esc_application *application, struct esc_buf *notes,
 		    struct esc_err *err) {
-	int rc = read_directory(&(struct reader){ application, notes, err }, dir, org);
+	int rc = read_directory(
+		&(struct reader){ .application = application, .notes = notes, .err = err }, dir,
+		org);
 	if (rc == 0 && application->arena->exhausted)
 		return esc_fail_memory(err);
 	if (rc == 0 && !application->count)

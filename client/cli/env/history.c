@@ -147,11 +147,11 @@ static int show_version(struct esc_cli *cli, struct esc_err *err) {
 	if (tag && (rc = esc_record_require(&versions.record, ESC_PART_TAGS, err)) != 0)
 		return rc;
 	if (tag && json)
-		out_tag(&(struct esc_json_out){ &text }, tag);
+		out_tag(&(struct esc_json_out){ .buf = &text }, tag);
 	else if (tag)
 		write_tag(&text, cli, tag);
 	else if (json)
-		out_revision(&(struct esc_json_out){ &text }, &versions, versions.chosen);
+		out_revision(&(struct esc_json_out){ .buf = &text }, &versions, versions.chosen);
 	else
 		write_revision(&text, cli, &versions, versions.chosen);
 	rc = esc_print_buf(&text, err);
@@ -173,7 +173,7 @@ static int show_history(struct esc_cli *cli, struct esc_err *err) {
 	const struct esc_err *damage =
 		versions.history_damage.msg[0] ? &versions.history_damage : &versions.tag_damage;
 	if (json) {
-		struct esc_json_out out = { &text };
+		struct esc_json_out out = { .buf = &text };
 		esc_out_open_list(&out, "revisions");
 		for (size_t place = versions.chosen + 1; place-- > 0;)
 			out_revision(&out, &versions, place);
@@ -203,7 +203,7 @@ static int list_tags(struct esc_cli *cli, struct esc_err *err) {
 
 	ESC_BUF(text);
 	if (json) {
-		struct esc_json_out out = { &text };
+		struct esc_json_out out = { .buf = &text };
 		esc_out_open_list(&out, "tags");
 		for (size_t i = 0; i < versions.tag_count; i++)
 			out_tag(&out, &versions.tags[i]);
@@ -211,7 +211,8 @@ static int list_tags(struct esc_cli *cli, struct esc_err *err) {
 		return esc_list_conclude(esc_print_buf(&text, err), &versions.tag_damage, err);
 	}
 	struct esc_table table = {
-		&cli->arena, { { "NAME" }, { "REVISION", true }, { "MODIFIED" }, { "EDITOR" } }
+		.arena = &cli->arena,
+		.columns = { { "NAME" }, { "REVISION", true }, { "MODIFIED" }, { "EDITOR" } }
 	};
 	for (size_t i = 0; i < versions.tag_count; i++) {
 		const struct esc_tag *tag = &versions.tags[i];
@@ -224,34 +225,31 @@ static int list_tags(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_env_version = {
-	"env version",
-	NULL,
-	"REF@VERSION",
-	"Show a revision or a tag",
-	1,
-	1,
-	show_version,
-	{ &esc_flag_output, &esc_flag_utc, &esc_flag_env },
+	.words = "env version",
+	.operands = "REF@VERSION",
+	.summary = "Show a revision or a tag",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = show_version,
+	.flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_version_history = {
-	"env version history",
-	NULL,
-	"REF",
-	"List revisions, newest first",
-	1,
-	1,
-	show_history,
-	{ &esc_flag_output, &esc_flag_utc, &esc_flag_pager, &esc_flag_env },
+	.words = "env version history",
+	.operands = "REF",
+	.summary = "List revisions, newest first",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = show_history,
+	.flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_pager, &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_version_tag_ls = {
-	"env version tag ls",
-	NULL,
-	"REF",
-	"List the tags of revisions",
-	1,
-	1,
-	list_tags,
-	{ &esc_flag_output, &esc_flag_utc, &esc_flag_pager, &esc_flag_env },
+	.words = "env version tag ls",
+	.operands = "REF",
+	.summary = "List the tags of revisions",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = list_tags,
+	.flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_pager, &esc_flag_env },
 };

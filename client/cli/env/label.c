@@ -48,7 +48,7 @@ static int show(struct esc_cli *cli, const struct esc_label_edit *edit, const ch
 		return rc;
 	ESC_BUF(text);
 	if (json)
-		out_label(&(struct esc_json_out){ &text }, label);
+		out_label(&(struct esc_json_out){ .buf = &text }, label);
 	else
 		write_label(&text, cli, label);
 	return esc_print_buf(&text, err);
@@ -98,7 +98,7 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 
 	ESC_BUF(text);
 	if (json) {
-		struct esc_json_out out = { &text };
+		struct esc_json_out out = { .buf = &text };
 		esc_out_open_list(&out, "tags");
 		for (size_t i = 0; i < record.label_count; i++)
 			out_label(&out, &record.labels[i]);
@@ -111,50 +111,51 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_env_tag = {
-	"env tag",
-	NULL,
-	"REF NAME VALUE",
-	"Set a tag on a whole environment",
-	3,
-	3,
-	set,
-	{ &esc_flag_utc, &esc_flag_env },
+	.words = "env tag",
+	.operands = "REF NAME VALUE",
+	.summary = "Set a tag on a whole environment",
+	.operands_min = 3,
+	.operands_max = 3,
+	.run = set,
+	.flags = { &esc_flag_utc, &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_tag_get = {
-	"env tag get",
-	NULL,
-	"REF NAME",
-	"Show an environment tag",
-	2,
-	2,
-	get,
-	{ &esc_flag_output, &esc_flag_utc, &esc_flag_env },
+	.words = "env tag get",
+	.operands = "REF NAME",
+	.summary = "Show an environment tag",
+	.operands_min = 2,
+	.operands_max = 2,
+	.run = get,
+	.flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_tag_ls = {
-	"env tag ls",
-	NULL,
-	"REF",
-	"List environment tags",
-	1,
-	1,
-	list,
-	{ &esc_flag_output, &esc_flag_utc, &esc_flag_pager, &esc_flag_env },
+	.words = "env tag ls",
+	.operands = "REF",
+	.summary = "List environment tags",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = list,
+	.flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_pager, &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_tag_mv = {
-	"env tag mv",
-	NULL,
-	"REF NAME NEW",
-	"Rename an environment tag",
-	3,
-	3,
-	move,
-	{ &esc_flag_utc, &esc_flag_env },
+	.words = "env tag mv",
+	.operands = "REF NAME NEW",
+	.summary = "Rename an environment tag",
+	.operands_min = 3,
+	.operands_max = 3,
+	.run = move,
+	.flags = { &esc_flag_utc, &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_tag_rm = {
-	"env tag rm",      NULL, "REF NAME", "Remove an environment tag", 2, 2, remove_label,
-	{ &esc_flag_env },
+	.words = "env tag rm",
+	.operands = "REF NAME",
+	.summary = "Remove an environment tag",
+	.operands_min = 2,
+	.operands_max = 2,
+	.run = remove_label,
+	.flags = { &esc_flag_env },
 };

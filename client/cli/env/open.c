@@ -8,20 +8,26 @@
 #include "core/base/duration.h"
 #include "core/format/k8s_secret.h"
 
-const struct esc_flag_spec esc_flag_lifetime = { "lifetime", 'l', "DURATION",
-						 "what ${context.pulumi.openDuration} is" };
-static const struct esc_flag_spec format_flag = { "format", 'f', "FORMAT",
-						  ESC_K8S_SECRET ", " ESC_FORMAT_NAMES
-								 " (default: json)",
-						  ESC_FORMAT_CHOICES "|" ESC_K8S_SECRET };
-static const struct esc_flag_spec name_flag = { "name", 0, "NAME",
-						"of the Secret, with " ESC_K8S_SECRET
-						" (default: PROJECT-ENV)" };
+const struct esc_flag_spec esc_flag_lifetime = { .name = "lifetime",
+						 .letter = 'l',
+						 .value = "DURATION",
+						 .help = "what ${context.pulumi.openDuration} is" };
+static const struct esc_flag_spec format_flag = {
+	.name = "format",
+	.letter = 'f',
+	.value = "FORMAT",
+	.help = ESC_K8S_SECRET ", " ESC_FORMAT_NAMES " (default: json)",
+	.choices = ESC_FORMAT_CHOICES "|" ESC_K8S_SECRET
+};
+static const struct esc_flag_spec name_flag = { .name = "name",
+						.value = "NAME",
+						.help = "of the Secret, with " ESC_K8S_SECRET
+							" (default: PROJECT-ENV)" };
 
 static int open_reference(struct esc_cli *cli, struct esc_path path, struct esc_ref *ret_ref,
 			  const struct esc_value **ret, struct esc_err *err) {
 	const char *lifetime = esc_cli_value(cli, &esc_flag_lifetime, NULL);
-	struct esc_wish wish = { path };
+	struct esc_wish wish = { .path = path };
 	if (lifetime && !esc_duration_parse(esc_str_of(lifetime), &wish.lifetime))
 		return esc_fail(err, ESC_USAGE,
 				"invalid lifetime %s; write a duration such as 2h, 1h30m or 90s",
@@ -86,12 +92,12 @@ static int open_env(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_open = {
-	"open",
-	"env open",
-	"REF [PATH]",
-	"Print an environment's values, secrets included",
-	1,
-	2,
-	open_env,
-	{ &format_flag, &name_flag, &esc_flag_lifetime, &esc_flag_env },
+	.words = "open",
+	.alias = "env open",
+	.operands = "REF [PATH]",
+	.summary = "Print an environment's values, secrets included",
+	.operands_min = 1,
+	.operands_max = 2,
+	.run = open_env,
+	.flags = { &format_flag, &name_flag, &esc_flag_lifetime, &esc_flag_env },
 };

@@ -8,11 +8,13 @@
 #include "core/format/redact.h"
 #include "core/lang/value/json.h"
 
-const struct esc_flag_spec esc_flag_output_format = { "format", 'f', "FORMAT",
-						      ESC_FORMAT_NAMES " (default: json)",
-						      ESC_FORMAT_CHOICES };
-const struct esc_flag_spec esc_flag_show_secrets = { "show-secrets", 0, NULL,
-						     "show secrets in clear" };
+const struct esc_flag_spec esc_flag_output_format = { .name = "format",
+						      .letter = 'f',
+						      .value = "FORMAT",
+						      .help = ESC_FORMAT_NAMES " (default: json)",
+						      .choices = ESC_FORMAT_CHOICES };
+const struct esc_flag_spec esc_flag_show_secrets = { .name = "show-secrets",
+						     .help = "show secrets in clear" };
 
 int esc_output_choose(struct esc_cli *cli, const char *format, const char *path,
 		      struct esc_output *ret, struct esc_err *err) {

@@ -13,12 +13,16 @@ enum {
 	COUNT_MAX = 500
 };
 
-static const struct esc_flag_spec count_flag = { "count", 0, "N", "list at most 1 to 500" };
-static const struct esc_flag_spec all_flag = { "all", 0, NULL, "list them all (the default)" };
-static const struct esc_flag_spec revisions_flag = { "all-revisions", 0, NULL,
-						     "look in importers' earlier revisions too" };
-static const struct esc_flag_spec stack_flag = { "latest-stack-version-only", 0, NULL,
-						 "no effect: escfs has no stacks" };
+static const struct esc_flag_spec count_flag = { .name = "count",
+						 .value = "N",
+						 .help = "list at most 1 to 500" };
+static const struct esc_flag_spec all_flag = { .name = "all",
+					       .help = "list them all (the default)" };
+static const struct esc_flag_spec revisions_flag = {
+	.name = "all-revisions", .help = "look in importers' earlier revisions too"
+};
+static const struct esc_flag_spec stack_flag = { .name = "latest-stack-version-only",
+						 .help = "no effect: escfs has no stacks" };
 
 static int read_limit(const struct esc_cli *cli, uint32_t *ret, struct esc_err *err) {
 	const char *count = esc_cli_value(cli, &count_flag, NULL);
@@ -48,7 +52,7 @@ static void out_referrer(struct esc_json_out *out, const struct esc_referrer *re
 }
 
 static void write_json(struct esc_buf *buf, struct esc_referrers list, struct esc_arena *arena) {
-	struct esc_json_out out = { buf };
+	struct esc_json_out out = { .buf = buf };
 	esc_out_open(&out, NULL, '{');
 	esc_out_open(&out, "referrers", '{');
 	for (size_t i = 0; i < list.count;) {
@@ -64,7 +68,8 @@ static void write_json(struct esc_buf *buf, struct esc_referrers list, struct es
 }
 
 static void write_table(struct esc_buf *buf, struct esc_referrers list, struct esc_arena *arena) {
-	struct esc_table table = { arena, { { "REVISION" }, { "KIND" }, { "REFERRER" } } };
+	struct esc_table table = { .arena = arena,
+				   .columns = { { "REVISION" }, { "KIND" }, { "REFERRER" } } };
 	for (size_t i = 0; i < list.count; i++) {
 		const struct esc_referrer *referrer = &list.items[i];
 		esc_table_add(&table, pin_of(referrer, arena));
@@ -100,12 +105,13 @@ static int list_referrers(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_env_referrer_list = {
-	"env referrer list",
-	"env referrer ls",
-	"REF",
-	"List the environments that import one",
-	1,
-	1,
-	list_referrers,
-	{ &count_flag, &all_flag, &revisions_flag, &stack_flag, &esc_flag_output, &esc_flag_env },
+	.words = "env referrer list",
+	.alias = "env referrer ls",
+	.operands = "REF",
+	.summary = "List the environments that import one",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = list_referrers,
+	.flags = { &count_flag, &all_flag, &revisions_flag, &stack_flag, &esc_flag_output,
+		   &esc_flag_env },
 };

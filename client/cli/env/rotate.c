@@ -9,7 +9,7 @@
 #include "core/base/utf8.h"
 
 static const struct esc_flag_spec revoke_flag = {
-	"revoke", 0, NULL, "replace both credentials, so that neither old one works"
+	.name = "revoke", .help = "replace both credentials, so that neither old one works"
 };
 
 static const char *on_one_line(struct esc_arena *arena, struct esc_str path) {
@@ -67,12 +67,11 @@ static int rotate(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_env_rotate = {
-	"env rotate",
-	NULL,
-	"REF [PATH]...",
-	"Replace credentials, in a new revision",
-	1,
-	SIZE_MAX,
-	rotate,
-	{ &revoke_flag, &esc_flag_env },
+	.words = "env rotate",
+	.operands = "REF [PATH]...",
+	.summary = "Replace credentials, in a new revision",
+	.operands_min = 1,
+	.operands_max = SIZE_MAX,
+	.run = rotate,
+	.flags = { &revoke_flag, &esc_flag_env },
 };

@@ -9,9 +9,15 @@
 
 #define KIND "environment_rotation"
 
-static const struct esc_flag_spec cron_flag = { "cron", 0, "EXPR", "five fields, in UTC" };
-static const struct esc_flag_spec once_flag = { "once", 0, "TIME", "one time, in RFC 3339" };
-static const struct esc_flag_spec count_flag = { "count", 0, "N", "show at most so many" };
+static const struct esc_flag_spec cron_flag = { .name = "cron",
+						.value = "EXPR",
+						.help = "five fields, in UTC" };
+static const struct esc_flag_spec once_flag = { .name = "once",
+						.value = "TIME",
+						.help = "one time, in RFC 3339" };
+static const struct esc_flag_spec count_flag = { .name = "count",
+						 .value = "N",
+						 .help = "show at most so many" };
 
 static int read_timing(const struct esc_cli *cli, struct esc_timing *ret, struct esc_err *err) {
 	const char *once = esc_cli_value(cli, &once_flag, NULL);
@@ -136,14 +142,14 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 		return rc;
 	ESC_BUF(text);
 	if (view.is_json) {
-		struct esc_json_out out = { &text };
+		struct esc_json_out out = { .buf = &text };
 		esc_out_open_list(&out, "schedules");
 		if (view.schedule.id)
 			out_schedule(&out, &view);
 		esc_out_close_list(&out);
 		return esc_print_buf(&text, err);
 	}
-	struct esc_table table = { &cli->arena };
+	struct esc_table table = { .arena = &cli->arena };
 	for (size_t i = 0; view.schedule.id && i < ESC_COUNT(columns); i++) {
 		table.columns[i].heading = columns[i].heading;
 		esc_table_add(&table, esc_str_of(view.cells[i]));
@@ -159,7 +165,7 @@ static int get(struct esc_cli *cli, struct esc_err *err) {
 		return rc;
 	ESC_BUF(text);
 	if (view.is_json)
-		out_schedule(&(struct esc_json_out){ &text }, &view);
+		out_schedule(&(struct esc_json_out){ .buf = &text }, &view);
 	for (size_t i = 0; !view.is_json && i < ESC_COUNT(columns); i++)
 		esc_buf_printf(&text, "%s %s\n", columns[i].label, view.cells[i]);
 	return esc_print_buf(&text, err);
@@ -194,9 +200,10 @@ static int history(struct esc_cli *cli, struct esc_err *err) {
 	if (rc != 0)
 		return rc;
 	ESC_BUF(text);
-	struct esc_json_out out = { &text };
+	struct esc_json_out out = { .buf = &text };
 	struct esc_table table = {
-		&cli->arena, { { "ID" }, { "EXECUTED" }, { "VERSION", true }, { "RESULT" } }
+		.arena = &cli->arena,
+		.columns = { { "ID" }, { "EXECUTED" }, { "VERSION", true }, { "RESULT" } }
 	};
 	size_t count = view.schedule.run_count;
 	if (view.is_json)
@@ -213,90 +220,85 @@ static int history(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_env_schedule_new = {
-	"env schedule new",
-	NULL,
-	"REF",
-	"Have a mount rotate an environment on a schedule",
-	1,
-	1,
-	set,
-	{ &cron_flag, &once_flag, &esc_flag_env },
+	.words = "env schedule new",
+	.operands = "REF",
+	.summary = "Have a mount rotate an environment on a schedule",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = set,
+	.flags = { &cron_flag, &once_flag, &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_schedule_edit = {
-	"env schedule edit",
-	"env schedule update",
-	"REF ID",
-	"Change when a schedule runs",
-	2,
-	2,
-	set,
-	{ &cron_flag, &once_flag, &esc_flag_env },
+	.words = "env schedule edit",
+	.alias = "env schedule update",
+	.operands = "REF ID",
+	.summary = "Change when a schedule runs",
+	.operands_min = 2,
+	.operands_max = 2,
+	.run = set,
+	.flags = { &cron_flag, &once_flag, &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_schedule_list = {
-	"env schedule list",
-	"env schedule ls",
-	"REF",
-	"List an environment's schedule",
-	1,
-	1,
-	list,
-	{ &count_flag, &esc_flag_utc, &esc_flag_output, &esc_flag_env },
+	.words = "env schedule list",
+	.alias = "env schedule ls",
+	.operands = "REF",
+	.summary = "List an environment's schedule",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = list,
+	.flags = { &count_flag, &esc_flag_utc, &esc_flag_output, &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_schedule_get = {
-	"env schedule get",
-	NULL,
-	"REF ID",
-	"Show a schedule",
-	2,
-	2,
-	get,
-	{ &esc_flag_utc, &esc_flag_output, &esc_flag_env },
+	.words = "env schedule get",
+	.operands = "REF ID",
+	.summary = "Show a schedule",
+	.operands_min = 2,
+	.operands_max = 2,
+	.run = get,
+	.flags = { &esc_flag_utc, &esc_flag_output, &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_schedule_history = {
-	"env schedule history",
-	NULL,
-	"REF ID",
-	"Show a schedule's runs, newest first",
-	2,
-	2,
-	history,
-	{ &count_flag, &esc_flag_utc, &esc_flag_output, &esc_flag_env },
+	.words = "env schedule history",
+	.operands = "REF ID",
+	.summary = "Show a schedule's runs, newest first",
+	.operands_min = 2,
+	.operands_max = 2,
+	.run = history,
+	.flags = { &count_flag, &esc_flag_utc, &esc_flag_output, &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_schedule_remove = {
-	"env schedule remove",
-	"env schedule rm",
-	"REF ID",
-	"Remove a schedule",
-	2,
-	2,
-	remove_schedule,
-	{ &esc_flag_yes, &esc_flag_env },
+	.words = "env schedule remove",
+	.alias = "env schedule rm",
+	.operands = "REF ID",
+	.summary = "Remove a schedule",
+	.operands_min = 2,
+	.operands_max = 2,
+	.run = remove_schedule,
+	.flags = { &esc_flag_yes, &esc_flag_env },
 };
 
 /* esc has three names for each of these two. */
 const struct esc_command esc_command_env_schedule_modify = {
-	"env schedule modify",
-	NULL,
-	"REF ID",
-	"The same as edit",
-	2,
-	2,
-	set,
-	{ &cron_flag, &once_flag, &esc_flag_env },
+	.words = "env schedule modify",
+	.operands = "REF ID",
+	.summary = "The same as edit",
+	.operands_min = 2,
+	.operands_max = 2,
+	.run = set,
+	.flags = { &cron_flag, &once_flag, &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_schedule_delete = {
-	"env schedule delete",
-	NULL,
-	"REF ID",
-	"The same as remove",
-	2,
-	2,
-	remove_schedule,
-	{ &esc_flag_yes, &esc_flag_env },
+	.words = "env schedule delete",
+	.operands = "REF ID",
+	.summary = "The same as remove",
+	.operands_min = 2,
+	.operands_max = 2,
+	.run = remove_schedule,
+	.flags = { &esc_flag_yes, &esc_flag_env },
 };

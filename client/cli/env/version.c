@@ -5,11 +5,17 @@
 #include "client/cli/common/reference.h"
 #include "client/cli/print/mark.h"
 
-static const struct esc_flag_spec before_flag = { "before", 0, "@VERSION",
-						  "retract all revisions before this one" };
-static const struct esc_flag_spec replace_flag = { "replace-with", 0, "@VERSION",
-						   "where their tags go; needed if they have any" };
-static const struct esc_flag_spec reason_flag = { "reason", 0, "TEXT", "why, for the history" };
+static const struct esc_flag_spec before_flag = { .name = "before",
+						  .value = "@VERSION",
+						  .help = "retract all revisions before this one" };
+static const struct esc_flag_spec replace_flag = {
+	.name = "replace-with",
+	.value = "@VERSION",
+	.help = "where their tags go; needed if they have any"
+};
+static const struct esc_flag_spec reason_flag = { .name = "reason",
+						  .value = "TEXT",
+						  .help = "why, for the history" };
 
 static struct esc_str without_at(const char *text) {
 	return esc_str_of(text + (text[0] == '@'));
@@ -94,39 +100,41 @@ static int roll_back(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_env_version_tag = {
-	"env version tag",
-	NULL,
-	"REF@TAG [@VERSION]",
-	"Point a tag at a revision, by default the latest",
-	1,
-	2,
-	tag,
-	{ &esc_flag_utc, &esc_flag_env },
+	.words = "env version tag",
+	.operands = "REF@TAG [@VERSION]",
+	.summary = "Point a tag at a revision, by default the latest",
+	.operands_min = 1,
+	.operands_max = 2,
+	.run = tag,
+	.flags = { &esc_flag_utc, &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_version_tag_rm = {
-	"env version tag rm", NULL, "REF@TAG", "Remove the tag of a revision", 1, 1, untag,
-	{ &esc_flag_env },
+	.words = "env version tag rm",
+	.operands = "REF@TAG",
+	.summary = "Remove the tag of a revision",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = untag,
+	.flags = { &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_version_retract = {
-	"env version retract",
-	NULL,
-	"REF@VERSION",
-	"Make a revision unreadable, for good",
-	1,
-	1,
-	retract,
-	{ &before_flag, &replace_flag, &reason_flag, &esc_flag_env },
+	.words = "env version retract",
+	.operands = "REF@VERSION",
+	.summary = "Make a revision unreadable, for good",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = retract,
+	.flags = { &before_flag, &replace_flag, &reason_flag, &esc_flag_env },
 };
 
 const struct esc_command esc_command_env_version_rollback = {
-	"env version rollback",
-	NULL,
-	"REF@VERSION",
-	"Save an earlier definition as a new revision",
-	1,
-	1,
-	roll_back,
-	{ &esc_flag_replace_state, &esc_flag_env },
+	.words = "env version rollback",
+	.operands = "REF@VERSION",
+	.summary = "Save an earlier definition as a new revision",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = roll_back,
+	.flags = { &esc_flag_replace_state, &esc_flag_env },
 };

@@ -5,8 +5,9 @@
 #include "client/remote/endpoint.h"
 #include "core/base/utf8.h"
 
-const struct esc_flag_spec esc_flag_cloud_url = { "cloud-url", 'c', "URL",
-						  "in place of the operand" };
+const struct esc_flag_spec esc_flag_cloud_url = {
+	.name = "cloud-url", .letter = 'c', .value = "URL", .help = "in place of the operand"
+};
 
 int esc_address_given(struct esc_cli *cli, const char **ret, struct esc_err *err) {
 	*ret = esc_cli_value(cli, &esc_flag_cloud_url, esc_cli_value(cli, &esc_flag_store, NULL));

@@ -18,19 +18,30 @@
 
 #define FILE_SCHEME "file://"
 
-static const struct esc_flag_spec org_flag = { "default-org", 0, "ORG",
-					       "the org of short references" };
-static const struct esc_flag_spec shared_flag = { "shared", 0, NULL,
-						  "use the account that pulumi is logged in to" };
-static const struct esc_flag_spec insecure_flag = { "insecure" };
-static const struct esc_flag_spec oidc_flag = { "oidc-token", 0, FILE_SCHEME "FILE",
-						"exchange this OIDC token for an access token" };
-static const struct esc_flag_spec oidc_org_flag = { "oidc-org", 0, "ORG",
-						    "the org that trusts its issuer" };
-static const struct esc_flag_spec team_flag = { "oidc-team", 0, "TEAM", "ask for a team's token" };
-static const struct esc_flag_spec user_flag = { "oidc-user", 0, "USER", "ask for a user's token" };
-static const struct esc_flag_spec expiration_flag = { "oidc-expiration", 0, "DURATION",
-						      "how long the access token lasts" };
+static const struct esc_flag_spec org_flag = { .name = "default-org",
+					       .value = "ORG",
+					       .help = "the org of short references" };
+static const struct esc_flag_spec shared_flag = {
+	.name = "shared", .help = "use the account that pulumi is logged in to"
+};
+static const struct esc_flag_spec insecure_flag = { .name = "insecure" };
+static const struct esc_flag_spec oidc_flag = {
+	.name = "oidc-token",
+	.value = FILE_SCHEME "FILE",
+	.help = "exchange this OIDC token for an access token"
+};
+static const struct esc_flag_spec oidc_org_flag = { .name = "oidc-org",
+						    .value = "ORG",
+						    .help = "the org that trusts its issuer" };
+static const struct esc_flag_spec team_flag = { .name = "oidc-team",
+						.value = "TEAM",
+						.help = "ask for a team's token" };
+static const struct esc_flag_spec user_flag = { .name = "oidc-user",
+						.value = "USER",
+						.help = "ask for a user's token" };
+static const struct esc_flag_spec expiration_flag = { .name = "oidc-expiration",
+						      .value = "DURATION",
+						      .help = "how long the access token lasts" };
 
 struct attempt {
 	struct esc_cli *cli;
@@ -192,8 +203,11 @@ static int remember(const struct attempt *attempt, struct esc_err *err) {
 	struct esc_token_pair tokens = { 0 };
 	if (!attempt->is_pulumis)
 		tokens = (struct esc_token_pair){ attempt->link.token, attempt->refresh_token };
-	struct esc_login login = { attempt->link.address, attempt->user.login, tokens,
-				   esc_cli_value(attempt->cli, &org_flag, NULL), config.store };
+	struct esc_login login = { .address = attempt->link.address,
+				   .user = attempt->user.login,
+				   .tokens = tokens,
+				   .default_org = esc_cli_value(attempt->cli, &org_flag, NULL),
+				   .replaced = config.store };
 	rc = esc_credentials_add(folder, &login, err);
 	if (rc == 0)
 		rc = esc_config_set_store(&config, login.address, err);
@@ -220,7 +234,7 @@ static int log_in(struct esc_cli *cli, struct esc_err *err) {
 			"service's authority with ca_file in the network section of "
 			"config.yaml");
 	const char *org = esc_cli_value(cli, &org_flag, NULL), *address = NULL;
-	struct attempt attempt = { cli };
+	struct attempt attempt = { .cli = cli };
 	int rc = org ? esc_name_append(&(struct esc_name){ 0 }, esc_str_of(org), err) : 0;
 	if (rc == 0)
 		rc = read_oidc(cli, &attempt.trade, err);
@@ -230,8 +244,8 @@ static int log_in(struct esc_cli *cli, struct esc_err *err) {
 		rc = find_address(&attempt, &address, err);
 	if (rc != 0)
 		return rc;
-	attempt.link = (struct esc_link){ &attempt.settings.providers->network,
-					  address ? address : ESC_PULUMI_CLOUD };
+	attempt.link = (struct esc_link){ .network = &attempt.settings.providers->network,
+					  .address = address ? address : ESC_PULUMI_CLOUD };
 	rc = esc_address_check(&cli->arena, &attempt.link.address, err);
 	if (rc == 0)
 		rc = esc_link_check(attempt.link.address, err);
@@ -250,13 +264,11 @@ static int log_in(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_login = {
-	"login",
-	NULL,
-	"[URL]",
-	"Log in to an ESC service, and make it the store",
-	0,
-	1,
-	log_in,
-	{ &esc_flag_cloud_url, &org_flag, &shared_flag, &insecure_flag, &oidc_flag, &oidc_org_flag,
-	  &team_flag, &user_flag, &expiration_flag },
+	.words = "login",
+	.operands = "[URL]",
+	.summary = "Log in to an ESC service, and make it the store",
+	.operands_max = 1,
+	.run = log_in,
+	.flags = { &esc_flag_cloud_url, &org_flag, &shared_flag, &insecure_flag, &oidc_flag,
+		   &oidc_org_flag, &team_flag, &user_flag, &expiration_flag },
 };

@@ -11,7 +11,7 @@
 #define STILL_STORED                                                                               \
 	"pulumi has encrypted its credentials, so any token in them stays; run `pulumi logout`"
 
-static const struct esc_flag_spec all_flag = { "all", 0, NULL, "log out of every service" };
+static const struct esc_flag_spec all_flag = { .name = "all", .help = "log out of every service" };
 
 static bool is_store(const struct esc_config *config, const char *address) {
 	struct esc_str store = esc_str_of(config->store ? config->store : "");
@@ -71,6 +71,10 @@ static int log_out(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_logout = {
-	"logout", NULL, "[URL]", "Delete the stored token of an ESC service",
-	0,        1,    log_out, { &esc_flag_cloud_url, &all_flag },
+	.words = "logout",
+	.operands = "[URL]",
+	.summary = "Delete the stored token of an ESC service",
+	.operands_max = 1,
+	.run = log_out,
+	.flags = { &esc_flag_cloud_url, &all_flag },
 };

@@ -15,21 +15,24 @@
 #include "fs/daemon/mountpoint.h"
 
 static const struct esc_flag_spec foreground_flag = {
-	"foreground", 'f', NULL, "stay in the foreground, and log to standard error"
+	.name = "foreground",
+	.letter = 'f',
+	.help = "stay in the foreground, and log to standard error"
 };
 static const struct esc_flag_spec options_flag = {
-	"options",
-	'o',
-	"OPTS",
-	"such as root=ORG/PROJECT/ENV@TAG,uid=999 or ttl=30s,stale=10m",
-	"allow_other|audit=strict|audit=lossy|gid=|offline=|ro|root=|stale=|ttl=|uid=",
+	.name = "options",
+	.letter = 'o',
+	.value = "OPTS",
+	.help = "such as root=ORG/PROJECT/ENV@TAG,uid=999 or ttl=30s,stale=10m",
+	.choices = "allow_other|audit=strict|audit=lossy|gid=|offline=|ro|root=|stale=|ttl=|uid=",
 	.repeatable = true
 };
 static const struct esc_flag_spec reload_flag = {
-	"reload", 0, NULL, "move the mount on DIR to this binary and the present configuration"
+	.name = "reload",
+	.help = "move the mount on DIR to this binary and the present configuration"
 };
 /* How a supervisor runs this program again. Other versions do, so it must stay as it is. */
-static const struct esc_flag_spec worker_flag = { "worker" };
+static const struct esc_flag_spec worker_flag = { .name = "worker" };
 
 struct worker {
 	struct esc_cli *cli;
@@ -47,7 +50,9 @@ static int begin_serving(void *context, struct esc_err *err) {
 }
 
 static int work(struct esc_cli *cli, struct esc_mount_options *options, struct esc_err *err) {
-	struct worker worker = { cli, { options->leases, options->offline } };
+	struct worker worker = {
+		.cli = cli, .client = { .leases = options->leases, .offline = options->offline }
+	};
 	options->directory = cli->operands[0];
 	esc_role_forget_variables();
 	bool is_first = false;
@@ -63,9 +68,11 @@ static int work(struct esc_cli *cli, struct esc_mount_options *options, struct e
 	if (rc == 0)
 		rc = esc_client_mirror(&worker.client, true, options->report, err);
 	if (rc == 0)
-		rc = esc_mount_work(&(struct esc_work){ options, worker.client.service,
-							&worker.client.caller, begin_serving,
-							&worker },
+		rc = esc_mount_work(&(struct esc_work){ .options = options,
+							.service = worker.client.service,
+							.mounter = &worker.client.caller,
+							.serving = begin_serving,
+							.context = &worker },
 				    err);
 	esc_scheduler_stop(&worker.scheduler);
 	esc_client_done(&worker.client);
@@ -102,7 +109,8 @@ static int supervise(struct esc_cli *cli, struct esc_mount_options options, cons
 	char directory[PATH_MAX];
 	struct esc_daemon daemon = esc_daemon_take_environment();
 	options.directory = directory;
-	struct esc_supervision supervision = { &options, .ready = esc_daemon_ready,
+	struct esc_supervision supervision = { .options = &options,
+					       .ready = esc_daemon_ready,
 					       .context = &daemon };
 	int rc = esc_mountpoint_prepare(cli->operands[0], options.root[0], directory, err);
 	if (rc == 0)
@@ -159,9 +167,18 @@ static int unmount(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_mount = {
-	"mount", NULL, "DIR", "Mount every environment on an empty directory",
-	1,       1,    mount, { &foreground_flag, &options_flag, &reload_flag, &worker_flag },
+	.words = "mount",
+	.operands = "DIR",
+	.summary = "Mount every environment on an empty directory",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = mount,
+	.flags = { &foreground_flag, &options_flag, &reload_flag, &worker_flag },
 };
 
-const struct esc_command esc_command_unmount = { "unmount", NULL, "DIR",  "Unmount a directory",
-						 1,         1,    unmount };
+const struct esc_command esc_command_unmount = { .words = "unmount",
+						 .operands = "DIR",
+						 .summary = "Unmount a directory",
+						 .operands_min = 1,
+						 .operands_max = 1,
+						 .run = unmount };

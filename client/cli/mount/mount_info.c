@@ -27,7 +27,9 @@ static const char *config_of(long long pid, struct esc_arena *arena) {
 /* A worker's command line is the same in every version. */
 static int read_worker(long long pid, const char *directory, struct esc_arena *arena,
 		       struct esc_running *ret, struct esc_err *err) {
-	*ret = (struct esc_running){ NULL, config_of(pid, arena), esc_mount_defaults() };
+	*ret = (struct esc_running){ .store = NULL,
+				     .config = config_of(pid, arena),
+				     .options = esc_mount_defaults() };
 	bool is_its_worker = false;
 	struct esc_str rest = strings_of(pid, "cmdline", arena), word;
 	for (struct esc_str before = { 0 }; rest.len; before = word) {

@@ -7,9 +7,10 @@
 #include "client/cli/print/table.h"
 #include "fs/daemon/mountpoint.h"
 
-static const struct esc_flag_spec output_flag = { "output", 0, "FORMAT",
-						  "text (the default), json or prometheus",
-						  "text|json|prometheus" };
+static const struct esc_flag_spec output_flag = { .name = "output",
+						  .value = "FORMAT",
+						  .help = "text (the default), json or prometheus",
+						  .choices = "text|json|prometheus" };
 
 static const char *text_at(const json_t *object, const char *key) {
 	const char *text = json_string_value(json_object_get(object, key));
@@ -27,12 +28,12 @@ static struct esc_str seconds_at(const json_t *lease, const char *key, struct es
 }
 
 static void write_leases(struct esc_buf *buf, const json_t *leases, struct esc_arena *arena) {
-	struct esc_table table = { arena,
-				   { { "ENVIRONMENT" },
-				     { "PROVIDER" },
-				     { "STATE" },
-				     { "RENEWS IN", true },
-				     { "EXPIRES IN", true } } };
+	struct esc_table table = { .arena = arena,
+				   .columns = { { "ENVIRONMENT" },
+						{ "PROVIDER" },
+						{ "STATE" },
+						{ "RENEWS IN", true },
+						{ "EXPIRES IN", true } } };
 	for (size_t i = 0; i < json_array_size(leases); i++) {
 		const json_t *lease = json_array_get(leases, i);
 		esc_table_add(&table, esc_str_of(text_at(lease, "environment")));
@@ -135,6 +136,11 @@ static int show_status(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_status = {
-	"status", NULL, "DIR",       "Show a mount's health, leases and counters",
-	1,        1,    show_status, { &output_flag },
+	.words = "status",
+	.operands = "DIR",
+	.summary = "Show a mount's health, leases and counters",
+	.operands_min = 1,
+	.operands_max = 1,
+	.run = show_status,
+	.flags = { &output_flag },
 };

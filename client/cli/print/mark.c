@@ -5,7 +5,7 @@
 #include "client/cli/print/account.h"
 #include "core/base/clock.h"
 
-const struct esc_flag_spec esc_flag_utc = { "utc", 0, NULL, "use UTC, and not local time" };
+const struct esc_flag_spec esc_flag_utc = { .name = "utc", .help = "use UTC, and not local time" };
 
 struct esc_mark_text esc_mark_when(const struct esc_cli *cli, struct esc_mark mark) {
 	struct timespec time = esc_timespec(ESC_MAX(mark.time, 0));

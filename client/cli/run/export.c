@@ -8,14 +8,19 @@
 #include "core/format/variables.h"
 #include "core/model/user.h"
 
-static const struct esc_flag_spec watch_flag = { "watch", 0, NULL,
-						 "stay, and keep the directory up to date" };
-static const struct esc_flag_spec links_flag = {
-	"links", 0, NULL,
-	"keep DIR itself, for bind mounts, and swap a link in it; --watch does too"
+static const struct esc_flag_spec watch_flag = {
+	.name = "watch", .help = "stay, and keep the directory up to date"
 };
-static const struct esc_flag_spec uid_flag = { "uid", 0, "USER", "give the files to this user" };
-static const struct esc_flag_spec gid_flag = { "gid", 0, "GROUP", "and to this group" };
+static const struct esc_flag_spec links_flag = {
+	.name = "links",
+	.help = "keep DIR itself, for bind mounts, and swap a link in it; --watch does too"
+};
+static const struct esc_flag_spec uid_flag = { .name = "uid",
+					       .value = "USER",
+					       .help = "give the files to this user" };
+static const struct esc_flag_spec gid_flag = { .name = "gid",
+					       .value = "GROUP",
+					       .help = "and to this group" };
 
 static int read_account(const struct esc_cli *cli, const struct esc_flag_spec *flag,
 			enum esc_account_kind kind, uint32_t *id, struct esc_err *err) {
@@ -55,7 +60,7 @@ static int export(struct esc_cli *cli, struct esc_err *err) {
 	ESC_SHELF(shelf);
 	ESC_FEED(feed);
 	shelf.path = cli->operands[1];
-	shelf.owner = (struct esc_owner){ geteuid(), getegid() };
+	shelf.owner = (struct esc_owner){ .uid = geteuid(), .gid = getegid() };
 	shelf.keeps_mode = esc_cli_switch(cli, &links_flag);
 	/* A bind mount of DIR would stay with the first values if DIR were replaced. */
 	shelf.has_links = shelf.keeps_mode || watches;
@@ -83,13 +88,12 @@ static int export(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_export = {
-	"export",
-	NULL,
-	"REF DIR",
-	"Write an environment's values as files to a tmpfs",
-	2,
-	2,
-	export,
-	{ &watch_flag, &links_flag, &uid_flag, &gid_flag, &esc_flag_ttl, &esc_flag_stale,
-	  &esc_flag_env },
+	.words = "export",
+	.operands = "REF DIR",
+	.summary = "Write an environment's values as files to a tmpfs",
+	.operands_min = 2,
+	.operands_max = 2,
+	.run = export,
+	.flags = { &watch_flag, &links_flag, &uid_flag, &gid_flag, &esc_flag_ttl, &esc_flag_stale,
+		   &esc_flag_env },
 };

@@ -9,10 +9,14 @@
 #include "core/base/file.h"
 
 const struct esc_flag_spec esc_flag_ttl = {
-	"ttl", 0, "DURATION", "with --watch: how long a provider's result is reused (default 60s)"
+	.name = "ttl",
+	.value = "DURATION",
+	.help = "with --watch: how long a provider's result is reused (default 60s)"
 };
 const struct esc_flag_spec esc_flag_stale = {
-	"stale", 0, "DURATION", "with --watch: how much longer, while the provider is down"
+	.name = "stale",
+	.value = "DURATION",
+	.help = "with --watch: how much longer, while the provider is down"
 };
 
 int esc_refuse_unwatched(const struct esc_cli *cli, const struct esc_flag_spec *const *flags,
@@ -47,8 +51,8 @@ void esc_feed_release_signals(struct esc_feed *feed) {
 }
 
 bool esc_feed_wait(const struct esc_feed *feed) {
-	struct pollfd waits[] = { { feed->stops, POLLIN },
-				  { esc_follower_fd(feed->follower), POLLIN } };
+	struct pollfd waits[] = { { .fd = feed->stops, .events = POLLIN },
+				  { .fd = esc_follower_fd(feed->follower), .events = POLLIN } };
 	(void)poll(waits, ESC_COUNT(waits), -1);
 	return !waits[0].revents;
 }

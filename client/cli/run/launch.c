@@ -40,8 +40,10 @@ static int set_variables(struct esc_launch *launch, struct esc_err *err) {
 
 static int set_arguments(struct esc_launch *launch, const char **words, size_t count,
 			 struct esc_err *err) {
-	const struct esc_expansion expansion = { launch->arena, launch->root, &launch->names,
-						 &launch->mask };
+	const struct esc_expansion expansion = { .arena = launch->arena,
+						 .root = launch->root,
+						 .variables = &launch->names,
+						 .mask = &launch->mask };
 	const char **arguments = ESC_NEW(launch->arena, const char *, count + 1);
 	if (!arguments)
 		return esc_fail_memory(err);

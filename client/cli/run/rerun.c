@@ -8,12 +8,15 @@
 #define DEFAULT_GRACE "10s"
 
 const struct esc_flag_spec esc_flag_signal = {
-	"signal", 0, "NAME", "with --watch: replace the files and send this, and do not restart",
-	"HUP|USR1|USR2"
+	.name = "signal",
+	.value = "NAME",
+	.help = "with --watch: replace the files and send this, and do not restart",
+	.choices = "HUP|USR1|USR2"
 };
 const struct esc_flag_spec esc_flag_grace = {
-	"grace", 0, "DURATION",
-	"with --watch: the time between TERM and KILL (default " DEFAULT_GRACE ")"
+	.name = "grace",
+	.value = "DURATION",
+	.help = "with --watch: the time between TERM and KILL (default " DEFAULT_GRACE ")"
 };
 
 struct rerun {
@@ -65,7 +68,7 @@ static int prepare(const struct rerun *rerun, struct esc_launch *launch, struct 
 
 static int start(const struct rerun *rerun, struct esc_err *err) {
 	ESC_ARENA(arena);
-	ESC_AUTO(esc_launch_done) struct esc_launch launch = { &arena };
+	ESC_AUTO(esc_launch_done) struct esc_launch launch = { .arena = &arena };
 	int rc = prepare(rerun, &launch, err);
 	if (rc >= 0)
 		rc = esc_kit_commit(rerun->kit, err);
@@ -81,7 +84,7 @@ static int start(const struct rerun *rerun, struct esc_err *err) {
 /* Whatever may fail is done while the child still runs. */
 static int renew(const struct rerun *rerun, struct esc_err *err) {
 	ESC_ARENA(arena);
-	ESC_AUTO(esc_launch_done) struct esc_launch launch = { &arena };
+	ESC_AUTO(esc_launch_done) struct esc_launch launch = { .arena = &arena };
 	struct esc_err reason = { 0 };
 	int changes = prepare(rerun, &launch, &reason);
 	if (changes < 0)
@@ -125,9 +128,11 @@ static int follow(const struct rerun *rerun, struct esc_err *err) {
 
 int esc_rerun(struct esc_cli *cli, const char *path, bool hides_secrets, struct esc_err *err) {
 	ESC_FEEDS(feeds);
-	ESC_AUTO(esc_kit_done) struct esc_kit kit = { hides_secrets };
+	ESC_AUTO(esc_kit_done) struct esc_kit kit = { .hides_secrets = hides_secrets };
 	ESC_KEEPER(keeper);
-	struct rerun rerun = { cli, path, .feeds = &feeds, .keeper = &keeper, .kit = &kit };
+	struct rerun rerun = {
+		.cli = cli, .path = path, .feeds = &feeds, .keeper = &keeper, .kit = &kit
+	};
 	int rc = read_flags(&rerun, err);
 	if (rc == 0)
 		rc = esc_feeds_open(&feeds, cli, err);

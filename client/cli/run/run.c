@@ -9,10 +9,12 @@
 #include "core/lang/value/merge.h"
 
 static const struct esc_flag_spec interactive_flag = {
-	"interactive", 'i', NULL, "leave the command the terminal, and hide no secret in its output"
+	.name = "interactive",
+	.letter = 'i',
+	.help = "leave the command the terminal, and hide no secret in its output"
 };
 static const struct esc_flag_spec watch_flag = {
-	"watch", 0, NULL, "restart the command when what it was given changes"
+	.name = "watch", .help = "restart the command when what it was given changes"
 };
 
 /* Each environment over those before it, as imports are merged. */
@@ -30,7 +32,8 @@ static int open_all(struct esc_cli *cli, const struct esc_value **ret, struct es
 
 static int run_once(struct esc_cli *cli, const char *path, bool hides_secrets,
 		    struct esc_err *err) {
-	ESC_AUTO(esc_launch_done) struct esc_launch launch = { &cli->arena, .child.path = path };
+	ESC_AUTO(esc_launch_done)
+	struct esc_launch launch = { .arena = &cli->arena, .child.path = path };
 	int rc = open_all(cli, &launch.root, err);
 	if (rc != 0)
 		return rc;
@@ -40,7 +43,9 @@ static int run_once(struct esc_cli *cli, const char *path, bool hides_secrets,
 	if (rc == 0)
 		rc = esc_launch_finish(&launch, cli->operands + 1, cli->operand_count - 1, err);
 	ESC_ARENA(mask_arena);
-	struct esc_mask mask = { &mask_arena, launch.mask.secrets, launch.mask.count };
+	struct esc_mask mask = { .arena = &mask_arena,
+				 .secrets = launch.mask.secrets,
+				 .count = launch.mask.count };
 	if (rc == 0 && hides_secrets)
 		rc = esc_launch_finish_mask(&mask, err);
 	ESC_KEEPER(keeper);
@@ -101,13 +106,12 @@ static int run(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_run = {
-	"run",
-	"env run",
-	"REF -- COMMAND [ARG...]",
-	"Run a command with an environment's variables and files",
-	0,
-	SIZE_MAX,
-	run,
-	{ &interactive_flag, &watch_flag, &esc_flag_signal, &esc_flag_grace, &esc_flag_ttl,
-	  &esc_flag_stale, &esc_flag_lifetime, &esc_flag_envs },
+	.words = "run",
+	.alias = "env run",
+	.operands = "REF -- COMMAND [ARG...]",
+	.summary = "Run a command with an environment's variables and files",
+	.operands_max = SIZE_MAX,
+	.run = run,
+	.flags = { &interactive_flag, &watch_flag, &esc_flag_signal, &esc_flag_grace, &esc_flag_ttl,
+		   &esc_flag_stale, &esc_flag_lifetime, &esc_flag_envs },
 };

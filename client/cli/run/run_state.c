@@ -133,7 +133,7 @@ static int add_secrets(struct esc_kit *kit, const struct esc_launch *launch, boo
 			return esc_fail_memory(err);
 	}
 	ESC_ARENA(arena);
-	struct esc_mask next = { &arena, mask->secrets, mask->count };
+	struct esc_mask next = { .arena = &arena, .secrets = mask->secrets, .count = mask->count };
 	int rc = esc_launch_finish_mask(&next, err);
 	if (rc < 0)
 		return rc;

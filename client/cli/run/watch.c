@@ -166,8 +166,9 @@ static void wait_for_news(struct watch *watch) {
 		survey->mute_count ? ESC_MIN(watch->look_at, watch->poll_at) : watch->look_at;
 	int64_t left = until - esc_clock_steady();
 	const struct timespec timeout = esc_timespec(ESC_MAX(left, 0));
-	struct pollfd waits[] = { { survey->events, POLLIN },
-				  { is_bare(survey) ? watch->mounts : -1, POLLPRI } };
+	struct pollfd waits[] = { { .fd = survey->events, .events = POLLIN },
+				  { .fd = is_bare(survey) ? watch->mounts : -1,
+				    .events = POLLPRI } };
 	if (ppoll(waits, ESC_COUNT(waits), until == INT64_MAX ? NULL : &timeout, &none) > 0 &&
 	    (esc_survey_is_stirred(survey) || waits[1].revents))
 		stir(watch);
@@ -196,7 +197,9 @@ static void watch_done(struct watch *watch) {
 
 static int watch_path(struct esc_cli *cli, struct esc_err *err) {
 	ESC_AUTO(watch_done)
-	struct watch watch = { cli->operands[0], .told.events = -1, .last.events = -1,
+	struct watch watch = { .path = cli->operands[0],
+			       .told.events = -1,
+			       .last.events = -1,
 			       .mounts = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC) };
 	int rc = cli->operand_count > 1 ? read_command(cli, &watch.command, err) : 0;
 	if (rc < 0)
@@ -220,11 +223,10 @@ static int watch_path(struct esc_cli *cli, struct esc_err *err) {
 }
 
 const struct esc_command esc_command_watch = {
-	"watch",
-	NULL,
-	"PATH [-- COMMAND [ARG...]]",
-	"Print what changes in a path, or run a command",
-	1,
-	SIZE_MAX,
-	watch_path,
+	.words = "watch",
+	.operands = "PATH [-- COMMAND [ARG...]]",
+	.summary = "Print what changes in a path, or run a command",
+	.operands_min = 1,
+	.operands_max = SIZE_MAX,
+	.run = watch_path,
 };

@@ -25,7 +25,7 @@ static const struct service {
 static struct esc_str error_part(const struct esc_http_reply *reply, const char *key,
 				 const char *element, struct esc_arena *arena) {
 	const struct esc_value *json;
-	if (esc_json_read(&(struct esc_maker){ arena }, reply->body, &json,
+	if (esc_json_read(&(struct esc_maker){ .arena = arena }, reply->body, &json,
 			  &(struct esc_err){ 0 }) < 0)
 		return esc_xml_text(arena, reply->body, element);
 	return esc_field_text(json, esc_field(json, key) ? key : element);
@@ -101,11 +101,13 @@ static int prepare(const struct esc_invocation *call, const struct esc_aws_reque
 					    .is_endpoint = true };
 	if (!request->login)
 		return 0;
-	ret->http.sigv4 = (struct esc_sigv4){ services[request->endpoint].signing_name,
-					      signing_region(request),
-					      esc_field_text(request->login, "accessKeyId"),
-					      esc_field_text(request->login, "secretAccessKey"),
-					      esc_field_text(request->login, "sessionToken") };
+	ret->http.sigv4 =
+		(struct esc_sigv4){ .service = services[request->endpoint].signing_name,
+				    .region = signing_region(request),
+				    .key_id = esc_field_text(request->login, "accessKeyId"),
+				    .secret = esc_field_text(request->login, "secretAccessKey"),
+				    .session_token =
+					    esc_field_text(request->login, "sessionToken") };
 	if (!ret->http.sigv4.key_id.len || !ret->http.sigv4.secret.len)
 		return esc_fail(err, -EINVAL,
 				"the login's accessKeyId or secretAccessKey is empty");
@@ -157,8 +159,10 @@ struct esc_str esc_aws_region_variable(void) {
 
 struct esc_aws_request esc_aws_reading(const struct esc_invocation *call,
 				       enum esc_endpoint endpoint, const char *action) {
-	return (struct esc_aws_request){ endpoint, esc_field_text(call->inputs, "region"),
-					 esc_field(call->inputs, "login"), action,
+	return (struct esc_aws_request){ .endpoint = endpoint,
+					 .region = esc_field_text(call->inputs, "region"),
+					 .login = esc_field(call->inputs, "login"),
+					 .action = action,
 					 .may_repeat = true };
 }
 
@@ -169,7 +173,8 @@ int esc_aws_json(const struct esc_invocation *call, const struct esc_aws_request
 	int rc = prepare(call, request, &post, err);
 	if (rc < 0)
 		return rc;
-	post.http.headers[0] = (struct esc_header){ "X-Amz-Target", esc_str_of(request->action) };
+	post.http.headers[0] =
+		(struct esc_header){ .name = "X-Amz-Target", .value = esc_str_of(request->action) };
 	post.http.content_type = "application/x-amz-json-1.1";
 	post.json = parameters;
 	struct esc_http_reply reply;

@@ -50,10 +50,10 @@ static struct esc_str region_of(const struct esc_invocation *call) {
 static int ask(const struct esc_invocation *call, const char *action, struct esc_str key,
 	       struct esc_http_reply *ret, struct esc_err *err) {
 	const struct esc_aws_request request = {
-		ESC_AWS_IAM,
-		region_of(call),
-		esc_field(call->inputs, "login"),
-		action,
+		.endpoint = ESC_AWS_IAM,
+		.region = region_of(call),
+		.login = esc_field(call->inputs, "login"),
+		.action = action,
 		.may_repeat = strcmp(action, "CreateAccessKey") != 0,
 	};
 	ESC_BUF(form);
@@ -73,8 +73,11 @@ static int identify(const struct esc_invocation *call, const struct esc_value *l
 	if (esc_endpoint_is_set(&setup->endpoints, ESC_AWS_IAM) &&
 	    !esc_endpoint_is_set(&setup->endpoints, ESC_AWS_STS))
 		return -ENOTSUP;
-	const struct esc_aws_request request = { ESC_AWS_STS, region_of(call), login,
-						 "GetCallerIdentity", .may_repeat = true };
+	const struct esc_aws_request request = { .endpoint = ESC_AWS_STS,
+						 .region = region_of(call),
+						 .login = login,
+						 .action = "GetCallerIdentity",
+						 .may_repeat = true };
 	ESC_BUF(form);
 	struct esc_err ignored = { 0 };
 	int rc = esc_aws_query(call, &request, &form, ret, &ignored);
@@ -107,8 +110,11 @@ static bool is_unknown_key(const struct esc_invocation *call, const struct esc_v
 	struct esc_http_reply reply;
 	int rc = identify(call, key, &reply);
 	if (rc == -ENOTSUP) { /* IAM too looks at the key before the permissions */
-		const struct esc_aws_request request = { ESC_AWS_IAM, region_of(call), key,
-							 "GetUser", .may_repeat = true };
+		const struct esc_aws_request request = { .endpoint = ESC_AWS_IAM,
+							 .region = region_of(call),
+							 .login = key,
+							 .action = "GetUser",
+							 .may_repeat = true };
 		ESC_BUF(form);
 		rc = esc_aws_query(call, &request, &form, &reply, &(struct esc_err){ 0 });
 	}
@@ -284,12 +290,12 @@ static int rotate(struct esc_invocation *call, struct esc_err *err) {
 #define USER_ARN SCHEMA_PATTERN("^arn:[a-z-]+:iam::[0-9]+:user/([!-~]*/)?[A-Za-z0-9_+=,.@-]{1,64}$")
 
 const struct esc_provider esc_aws_iam_rotator = {
-	"aws-iam",
-	SCHEMA_OBJECT_WITH(SCHEMA_ROTATE_ONLY("login"), SCHEMA_NAMES("login", "userArn"),
-			   SCHEMA_FIELD("login", SCHEMA_AWS_LOGIN),
-			   SCHEMA_FIELD("userArn", USER_ARN),
-			   SCHEMA_FIELD("region", SCHEMA_AWS_REGION)),
-	SCHEMA_TWO(KEY),
-	SCHEMA_TWO(KEY),
+	.name = "aws-iam",
+	.inputs = SCHEMA_OBJECT_WITH(SCHEMA_ROTATE_ONLY("login"), SCHEMA_NAMES("login", "userArn"),
+				     SCHEMA_FIELD("login", SCHEMA_AWS_LOGIN),
+				     SCHEMA_FIELD("userArn", USER_ARN),
+				     SCHEMA_FIELD("region", SCHEMA_AWS_REGION)),
+	.state = SCHEMA_TWO(KEY),
+	.outputs = SCHEMA_TWO(KEY),
 	.rotate = rotate,
 };

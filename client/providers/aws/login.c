@@ -104,10 +104,10 @@ static int assume_role(struct esc_invocation *call, struct esc_err *err) {
 		return rc;
 	/* AWS keeps no record of a session, so one whose reply was lost is left nowhere. */
 	const struct esc_aws_request request = {
-		ESC_AWS_STS,
+		.endpoint = ESC_AWS_STS,
 		/* The global endpoint's sessions do not work in regions that are opted in to. */
-		esc_aws_region_for(esc_field_text(call->inputs, "oidc.roleArn"),
-				   esc_aws_region_variable()),
+		.region = esc_aws_region_for(esc_field_text(call->inputs, "oidc.roleArn"),
+					     esc_aws_region_variable()),
 		.action = "AssumeRoleWithWebIdentity",
 		.may_repeat = true,
 		.credential = token.text,

@@ -33,9 +33,10 @@ static int log_in(struct esc_invocation *call, struct esc_err *err) {
 	struct esc_arena *arena = call->arena;
 	const struct esc_value *oidc = NULL;
 	if (esc_value_is_true(esc_field(call->inputs, "oidc"))) {
-		const struct esc_token_request request = { "azure", .subject_attributes = esc_field(
-									    call->inputs,
-									    "subjectAttributes") };
+		const struct esc_token_request request = {
+			.audience_prefix = "azure",
+			.subject_attributes = esc_field(call->inputs, "subjectAttributes")
+		};
 		struct esc_jwt token;
 		int rc = esc_token_for_login(call, &request, &token, err);
 		if (rc < 0)

@@ -62,9 +62,10 @@ static int read_secret(struct esc_invocation *call, const struct esc_value *entr
 	esc_buf_putc(&url, '/');
 	esc_url_add(&url, esc_field_text(entry, "version"));
 	esc_buf_puts(&url, "?api-version=7.5");
-	const struct esc_vendor_request request = { { .url = esc_buf_keep(&url, call->arena),
-						      .bearer = vault->token,
-						      .may_repeat = true },
+	const struct esc_vendor_request request = { .http = { .url = esc_buf_keep(&url,
+										  call->arena),
+							      .bearer = vault->token,
+							      .may_repeat = true },
 						    .is_endpoint = true };
 	const struct esc_value *reply;
 	struct esc_str text;

@@ -28,9 +28,9 @@ static struct esc_str audience_of(const struct esc_invocation *call) {
 }
 
 static int exchange(const struct esc_invocation *call, struct esc_str *ret, struct esc_err *err) {
-	const struct esc_token_request wanted = {
-		"gcp", .subject_attributes = esc_field(call->inputs, "oidc.subjectAttributes")
-	};
+	const struct esc_token_request wanted = { .audience_prefix = "gcp",
+						  .subject_attributes = esc_field(
+							  call->inputs, "oidc.subjectAttributes") };
 	struct esc_jwt ours;
 	ESC_BUF(url);
 	int rc = esc_token_for_login(call, &wanted, &ours, err);
@@ -77,7 +77,7 @@ static int impersonate(struct esc_invocation *call, const struct esc_value *meth
 	esc_url_add(&url, esc_field_text(method, "serviceAccount"));
 	esc_buf_puts(&url, ":generateAccessToken");
 	const struct esc_vendor_request request = {
-		{
+		.http = {
 			.url = esc_buf_keep(&url, call->arena),
 			.bearer = *token,
 			.content_type = "application/json",

@@ -15,11 +15,11 @@ struct kind {
 	const char *noun, *list, *name_key;
 };
 
-static const struct kind vaults = { "vault", "vaults", "name" },
-			 items = { "item", "items", "title" },
-			 sections = { "section", "sections", "label" },
-			 fields = { "field", "fields", "label" },
-			 files = { "file", "files", "name" };
+static const struct kind vaults = { .noun = "vault", .list = "vaults", .name_key = "name" },
+			 items = { .noun = "item", .list = "items", .name_key = "title" },
+			 sections = { .noun = "section", .list = "sections", .name_key = "label" },
+			 fields = { .noun = "field", .list = "fields", .name_key = "label" },
+			 files = { .noun = "file", .list = "files", .name_key = "name" };
 
 /* The search for one item. */
 struct lookup {
@@ -71,10 +71,10 @@ static int only_id(struct matches found, const struct kind *kind, struct esc_str
 
 static struct esc_vendor_request request_for(const struct esc_invocation *call,
 					     const struct esc_buf *url) {
-	return (struct esc_vendor_request){ { .url = esc_buf_keep(url, call->arena),
-					      .bearer = esc_field_text(call->inputs,
-								       "login.connectToken"),
-					      .may_repeat = true } };
+	return (struct esc_vendor_request){ .http = { .url = esc_buf_keep(url, call->arena),
+						      .bearer = esc_field_text(
+							      call->inputs, "login.connectToken"),
+						      .may_repeat = true } };
 }
 
 static int get(struct lookup *lookup, const struct esc_buf *url, const struct esc_value **ret,
@@ -85,7 +85,8 @@ static int get(struct lookup *lookup, const struct esc_buf *url, const struct es
 	lookup->status = reply.status;
 	if (rc < 0)
 		return rc;
-	rc = esc_json_read(&(struct esc_maker){ lookup->call->arena }, reply.body, ret, err);
+	rc = esc_json_read(&(struct esc_maker){ .arena = lookup->call->arena }, reply.body, ret,
+			   err);
 	return rc < 0 ? esc_fail(err, rc, "the reply is not JSON") : 0;
 }
 
@@ -202,6 +203,6 @@ int esc_1password_read_by_connect(const struct esc_invocation *call,
 			"through Connect, a query can only be attribute=otp or attribute=value");
 	ESC_BUF(url);
 	const struct esc_value *item = NULL;
-	int rc = find_item(&(struct lookup){ call, &url }, reference, &item, err);
+	int rc = find_item(&(struct lookup){ .call = call, .url = &url }, reference, &item, err);
 	return rc < 0 ? rc : pick(call, reference, item, &url, ret, err);
 }

@@ -82,9 +82,11 @@ static int run(const struct esc_invocation *call, const char *program, const cha
 		variable(arena, "HTTPS_PROXY", esc_network_proxy(&setup->network, &service)),
 		NULL,
 	};
-	const struct esc_tool tool = { { arguments, variables, .deadline = call->deadline },
-				       is_outage,
-				       token };
+	const struct esc_tool tool = { .process = { .arguments = arguments,
+						    .variables = variables,
+						    .deadline = call->deadline },
+				       .is_outage = is_outage,
+				       .credential = token };
 	return esc_tool_run(call, &tool, ret, err);
 }
 

@@ -22,7 +22,7 @@ static void parse_query(struct esc_str query, struct esc_1password_ref *referenc
 
 /* The schema has seen to the scheme. */
 static bool parse(struct esc_str text, struct esc_1password_ref *ret) {
-	*ret = (struct esc_1password_ref){ text };
+	*ret = (struct esc_1password_ref){ .text = text };
 	struct esc_str path, query;
 	esc_str_cut(esc_str_from(text, strlen("op://")), '?', &path, &query);
 	parse_query(query, ret);

@@ -58,10 +58,11 @@ static int ask(struct esc_invocation *call, const struct esc_value **ret_reply,
 	};
 	if (rule.timeout)
 		process.deadline.at = esc_clock_steady() + rule.timeout;
-	rc = esc_tool_run(call, &(struct esc_tool){ process, is_outage }, &output, err);
+	rc = esc_tool_run(call, &(struct esc_tool){ .process = process, .is_outage = is_outage },
+			  &output, err);
 	if (rc < 0)
 		return rc;
-	rc = esc_json_read(&(struct esc_maker){ call->arena }, output, ret_reply, err);
+	rc = esc_json_read(&(struct esc_maker){ .arena = call->arena }, output, ret_reply, err);
 	if (rc < 0)
 		return esc_fail(err, rc, "the plug-in's reply is not JSON");
 	const struct esc_value *secret = esc_value_member(*ret_reply, ESC_STR("secret"));
@@ -70,7 +71,9 @@ static int ask(struct esc_invocation *call, const struct esc_value **ret_reply,
 		return esc_fail(err, -EBADMSG,
 				"the plug-in's reply must be an object with a \"value\"");
 	if (!secret || secret->kind != ESC_BOOL || esc_value_is_true(secret))
-		call->value = esc_make_copy(&(struct esc_maker){ call->arena, NULL, ESC_SECRET },
+		call->value = esc_make_copy(&(struct esc_maker){ .arena = call->arena,
+								 .place = NULL,
+								 .flags = ESC_SECRET },
 					    call->value);
 	return 0;
 }
@@ -112,9 +115,11 @@ static int rotate_plugin(struct esc_invocation *call, struct esc_err *err) {
 	return rc;
 }
 
-static const struct esc_provider any_provider = { "plug-in", .open = open_plugin,
+static const struct esc_provider any_provider = { .name = "plug-in",
+						  .open = open_plugin,
 						  .takes_context = true };
-static const struct esc_provider any_rotator = { "plug-in", .rotate = rotate_plugin,
+static const struct esc_provider any_rotator = { .name = "plug-in",
+						 .rotate = rotate_plugin,
 						 .takes_context = true };
 
 /* Whatever has the name counts, so that a call can say what is wrong with it. */

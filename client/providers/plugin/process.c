@@ -88,10 +88,10 @@ static bool has_exited(const struct child *child) {
 /* Returns false, without sleeping, at the deadline. */
 static bool nap(const struct child *child, struct esc_deadline deadline) {
 	struct pollfd waits[] = {
-		{ child->pidfd, POLLIN },
-		{ child->ours[STDIN_FILENO], POLLOUT },
-		{ child->ours[STDOUT_FILENO], POLLIN },
-		{ child->ours[STDERR_FILENO], POLLIN },
+		{ .fd = child->pidfd, .events = POLLIN },
+		{ .fd = child->ours[STDIN_FILENO], .events = POLLOUT },
+		{ .fd = child->ours[STDOUT_FILENO], .events = POLLIN },
+		{ .fd = child->ours[STDERR_FILENO], .events = POLLIN },
 	};
 	int milliseconds = esc_deadline_nap(deadline);
 	if (child->pidfd < 0)
@@ -165,7 +165,11 @@ static void child_done(struct child *child) {
 int esc_process_run(const struct esc_process *process, struct esc_arena *arena,
 		    struct esc_exit *ret, struct esc_err *err) {
 	ESC_AUTO(child_done)
-	struct child child = { 0, -1, { -1, -1, -1 }, { -1, -1, -1 }, process->input };
+	struct child child = { .pid = 0,
+			       .pidfd = -1,
+			       .ours = { -1, -1, -1 },
+			       .theirs = { -1, -1, -1 },
+			       .unsent = process->input };
 	*ret = (struct esc_exit){ 0 };
 	if (!esc_deadline_left(process->deadline))
 		return esc_fail(err, -ETIMEDOUT, "timed out");

@@ -21,7 +21,8 @@ static void read_timeout(const struct esc_node *node, struct esc_plugin_rule *ru
 
 static struct esc_plugin_rule read_rule(const struct esc_node *entry,
 					struct esc_diagnostics *diagnostics) {
-	struct esc_plugin_rule rule = { esc_arena_copy(diagnostics->arena, entry->key->text) };
+	struct esc_plugin_rule rule = { .name = esc_arena_copy(diagnostics->arena,
+							       entry->key->text) };
 	static const char *const names[] = { "environments", "timeout" };
 	const struct esc_node *nodes[ESC_COUNT(names)];
 	esc_section_read(entry, names, ESC_COUNT(names), nodes, diagnostics);

@@ -43,12 +43,12 @@ static int rotate(struct esc_invocation *call, struct esc_err *err) {
 }
 
 const struct esc_provider esc_passphrase_rotator = {
-	"passphrase",
-	SCHEMA_OBJECT(SCHEMA_NO_NAMES, SCHEMA_FIELD("length", SCHEMA_RANGE(3, 15)),
-		      SCHEMA_FIELD("separator", SCHEMA_STRING),
-		      SCHEMA_FIELD("capitalize", SCHEMA_BOOL)),
-	SCHEMA_TWO(SCHEMA_STRING),
-	SCHEMA_TWO(SCHEMA_STRING),
+	.name = "passphrase",
+	.inputs = SCHEMA_OBJECT(SCHEMA_NO_NAMES, SCHEMA_FIELD("length", SCHEMA_RANGE(3, 15)),
+				SCHEMA_FIELD("separator", SCHEMA_STRING),
+				SCHEMA_FIELD("capitalize", SCHEMA_BOOL)),
+	.state = SCHEMA_TWO(SCHEMA_STRING),
+	.outputs = SCHEMA_TWO(SCHEMA_STRING),
 	.rotate = rotate,
 	.objection = objection,
 };

@@ -91,15 +91,16 @@ static int rotate(struct esc_invocation *call, struct esc_err *err) {
 #define MINIMUM SCHEMA_RANGE(0, 100)
 
 const struct esc_provider esc_password_rotator = {
-	"password",
-	SCHEMA_OBJECT(SCHEMA_NO_NAMES, SCHEMA_FIELD("length", SCHEMA_RANGE(8, 100)),
-		      SCHEMA_FIELD("lower", SCHEMA_BOOL), SCHEMA_FIELD("upper", SCHEMA_BOOL),
-		      SCHEMA_FIELD("numeric", SCHEMA_BOOL), SCHEMA_FIELD("special", SCHEMA_BOOL),
-		      SCHEMA_FIELD("minLower", MINIMUM), SCHEMA_FIELD("minUpper", MINIMUM),
-		      SCHEMA_FIELD("minNumeric", MINIMUM), SCHEMA_FIELD("minSpecial", MINIMUM),
-		      SCHEMA_FIELD("overrideSpecial", SCHEMA_PATTERN("^[ -~]*$"))),
-	SCHEMA_TWO(SCHEMA_STRING),
-	SCHEMA_TWO(SCHEMA_STRING),
+	.name = "password",
+	.inputs = SCHEMA_OBJECT(
+		SCHEMA_NO_NAMES, SCHEMA_FIELD("length", SCHEMA_RANGE(8, 100)),
+		SCHEMA_FIELD("lower", SCHEMA_BOOL), SCHEMA_FIELD("upper", SCHEMA_BOOL),
+		SCHEMA_FIELD("numeric", SCHEMA_BOOL), SCHEMA_FIELD("special", SCHEMA_BOOL),
+		SCHEMA_FIELD("minLower", MINIMUM), SCHEMA_FIELD("minUpper", MINIMUM),
+		SCHEMA_FIELD("minNumeric", MINIMUM), SCHEMA_FIELD("minSpecial", MINIMUM),
+		SCHEMA_FIELD("overrideSpecial", SCHEMA_PATTERN("^[ -~]*$"))),
+	.state = SCHEMA_TWO(SCHEMA_STRING),
+	.outputs = SCHEMA_TWO(SCHEMA_STRING),
 	.rotate = rotate,
 	.objection = objection,
 };

@@ -58,7 +58,7 @@ int esc_pg_fail(const struct esc_pg_session *session, const char *words, struct 
 }
 
 int esc_pg_await(const struct esc_pg_session *session, short events, struct esc_err *err) {
-	struct pollfd socket = { esc_pq.socket(session->connection), events };
+	struct pollfd socket = { .fd = esc_pq.socket(session->connection), .events = events };
 	for (int nap; (nap = esc_deadline_nap(session->deadline));)
 		if (poll(&socket, 1, nap) > 0)
 			return 0;
@@ -133,7 +133,7 @@ static int refuse_cleartext(const struct esc_pg_session *session, struct esc_err
 	if (esc_pq.status(session->connection) != CONNECTION_AWAITING_RESPONSE ||
 	    esc_pq.sslInUse(session->connection))
 		return 0;
-	struct pollfd socket = { esc_pq.socket(session->connection), POLLRDHUP };
+	struct pollfd socket = { .fd = esc_pq.socket(session->connection), .events = POLLRDHUP };
 	for (bool has_ended = false; esc_deadline_left(session->deadline);) {
 		char bytes[LOGIN_BYTES_MAX];
 		ssize_t count = recv(socket.fd, bytes, sizeof(bytes), MSG_PEEK | MSG_DONTWAIT);

@@ -88,11 +88,12 @@ static int rotate(struct esc_invocation *call, struct esc_err *err) {
 		      SCHEMA_FIELD("username2", SCHEMA_NAME))
 
 const struct esc_provider esc_postgres_rotator = {
-	"postgres",
-	SCHEMA_OBJECT(SCHEMA_NAMES("database", "rotateUsers"), SCHEMA_FIELD("database", DATABASE),
-		      SCHEMA_FIELD("rotateUsers", USERS)),
-	SCHEMA_TWO(USER),
-	SCHEMA_TWO(USER),
+	.name = "postgres",
+	.inputs = SCHEMA_OBJECT(SCHEMA_NAMES("database", "rotateUsers"),
+				SCHEMA_FIELD("database", DATABASE),
+				SCHEMA_FIELD("rotateUsers", USERS)),
+	.state = SCHEMA_TWO(USER),
+	.outputs = SCHEMA_TWO(USER),
 	.rotate = rotate,
 	.objection = objection,
 };

@@ -38,11 +38,13 @@ int esc_vault_call(const struct esc_invocation *call, const struct esc_vault_req
 	esc_url_add_path(&url, request->path);
 	const struct esc_vendor_request sent = {
 		.http = { .url = esc_buf_keep(&url, call->arena),
-			  .headers = { { "X-Vault-Token", request->token, .is_secret = true },
-				       { "X-Vault-Namespace",
-					 esc_field_text(request->server, "namespace") },
-				       { "X-Vault-Request",
-					 ESC_STR("true") } }, /* an agent may insist */
+			  .headers = { { .name = "X-Vault-Token",
+					 .value = request->token,
+					 .is_secret = true },
+				       { .name = "X-Vault-Namespace",
+					 .value = esc_field_text(request->server, "namespace") },
+				       { .name = "X-Vault-Request",
+					 .value = ESC_STR("true") } }, /* an agent may insist */
 			  .may_repeat = request->may_repeat,
 			  .judge = judge,
 			  .ca_variable = "VAULT_CACERT",

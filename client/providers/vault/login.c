@@ -74,8 +74,10 @@ static int ask_for_child(const struct esc_invocation *call, const struct esc_val
  * the default policy may not look itself up, and then the child's own life is all that is known. */
 static int end_with_parent(struct esc_invocation *call, struct esc_str parent,
 			   struct esc_err *err) {
-	const struct esc_vault_request request = { call->inputs, ESC_STR("auth/token/lookup-self"),
-						   parent, .may_repeat = true };
+	const struct esc_vault_request request = { .server = call->inputs,
+						   .path = ESC_STR("auth/token/lookup-self"),
+						   .token = parent,
+						   .may_repeat = true };
 	const struct esc_value *reply;
 	int64_t start = esc_clock_wall(), ends;
 	int rc = esc_vault_call(call, &request, &reply, err);
@@ -92,7 +94,7 @@ static int end_with_parent(struct esc_invocation *call, struct esc_str parent,
 
 static int log_in(struct esc_invocation *call, struct esc_err *err) {
 	const struct esc_value *jwt = esc_field(call->inputs, "jwt"), *reply;
-	struct esc_vault_request request = { call->inputs };
+	struct esc_vault_request request = { .server = call->inputs };
 	int64_t start = esc_clock_wall();
 	int rc = jwt ? ask_with_jwt(call, jwt, &request, err)
 		     : ask_for_child(call, esc_field(call->inputs, "token"), &request, err);

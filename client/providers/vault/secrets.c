@@ -52,7 +52,9 @@ static int pick(struct esc_invocation *call, const struct esc_value *data, struc
 static int read_path(struct esc_invocation *call, const struct esc_value *entry, const void *login,
 		     struct esc_err *err) {
 	struct esc_str path = esc_field_text(entry, "path");
-	const struct esc_vault_request request = { login, path, esc_field_text(login, "token"),
+	const struct esc_vault_request request = { .server = login,
+						   .path = path,
+						   .token = esc_field_text(login, "token"),
 						   .may_repeat = is_harmless(path) };
 	const struct esc_value *reply;
 	int64_t start = esc_clock_wall();

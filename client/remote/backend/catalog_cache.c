@@ -21,7 +21,7 @@ struct page {
 
 static void page_clear(struct page *page) {
 	esc_arena_done(&page->arena);
-	*page = (struct page){ page->name, .flushed = page->flushed };
+	*page = (struct page){ .name = page->name, .flushed = page->flushed };
 }
 
 void esc_atlas_clear(struct esc_atlas *atlas) {
@@ -91,7 +91,7 @@ typedef void reader(const struct page *page, void *context);
 
 static int consult(struct esc_atlas *atlas, const struct esc_name *name, int64_t life, reader *read,
 		   void *context, struct esc_err *err) {
-	ESC_AUTO(page_clear) struct page fresh = { *name };
+	ESC_AUTO(page_clear) struct page fresh = { .name = *name };
 	ESC_LOCKED(&atlas->mutex);
 	const struct page *known = find(atlas, name);
 	bool may_stand_in = is_within(known, atlas->grace);
@@ -144,9 +144,9 @@ static void copy_outline(const struct page *page, void *context) {
 	struct esc_arena *arena = ((struct outlining *)context)->arena;
 	struct esc_record *copy = ((struct outlining *)context)->copy;
 	const struct esc_record *record = page->record;
-	*copy = (struct esc_record){ page->name,
-				     record->exists,
-				     record->was_deleted,
+	*copy = (struct esc_record){ .name = page->name,
+				     .exists = record->exists,
+				     .was_deleted = record->was_deleted,
 				     .id = record->id,
 				     .created = record->created,
 				     .modified = record->modified,
@@ -197,7 +197,7 @@ static void add_children(const struct page *page, void *context) {
 int esc_atlas_children(struct esc_atlas *atlas, const struct esc_name *name,
 		       struct esc_arena *arena, struct esc_names *ret, struct esc_err *err) {
 	int rc = consult(atlas, &(struct esc_name){ 0 }, atlas->list_life, add_children,
-			 &(struct listing){ name, arena, ret }, err);
+			 &(struct listing){ .parent = name, .arena = arena, .children = ret }, err);
 	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
 }
 

@@ -6,8 +6,8 @@
 #include "core/base/lock.h"
 
 int esc_bulletin_open(struct esc_bulletin *bulletin, struct esc_err *err) {
-	*bulletin = (struct esc_bulletin){ PTHREAD_MUTEX_INITIALIZER,
-					   eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK) };
+	*bulletin = (struct esc_bulletin){ .mutex = PTHREAD_MUTEX_INITIALIZER,
+					   .bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK) };
 	return bulletin->bell < 0 ? esc_fail_errno(err, "cannot make a descriptor") : 0;
 }
 
@@ -34,8 +34,9 @@ void esc_bulletin_post(struct esc_bulletin *bulletin, const struct esc_news *new
 void esc_bulletin_take(struct esc_bulletin *bulletin, uint64_t since, struct esc_arena *arena,
 		       struct esc_news *ret) {
 	ESC_LOCKED(&bulletin->mutex);
-	*ret = (struct esc_news){ bulletin->position,
-				  bulletin->everything || since != bulletin->delivered };
+	*ret = (struct esc_news){ .position = bulletin->position,
+				  .everything =
+					  bulletin->everything || since != bulletin->delivered };
 	size_t cursor = 0;
 	for (const char *name; (name = esc_map_next(&bulletin->names.map, &cursor));)
 		ESC_APPEND(arena, ret->names.items, ret->names.count,

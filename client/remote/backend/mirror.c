@@ -44,7 +44,9 @@ static int find_folder(struct mirror *mirror, const struct esc_name *name, struc
 	int rc = mirror->source.trust
 			 ? esc_atlas_children(&mirror->atlas, name, &scratch, &inside, err)
 			 : esc_atlas_exists(&mirror->atlas, name, err);
-	*ret = (struct esc_record){ *name, rc > 0 || inside.count, .created = mirror->started,
+	*ret = (struct esc_record){ .name = *name,
+				    .exists = rc > 0 || inside.count,
+				    .created = mirror->started,
 				    .modified = mirror->started };
 	return rc < 0 ? rc : draft(&mirror->source, ret, NULL, err);
 }
@@ -61,9 +63,9 @@ static int find_environment(struct mirror *mirror, const struct esc_name *name,
 	rc = esc_atlas_outline(&mirror->atlas, name, arena, ret,
 			       err); /* it may just have been made */
 	if (rc == 0 && !ret->exists)
-		*ret = (struct esc_record){ *name,
-					    true,
-					    .policy = { geteuid(), getegid() },
+		*ret = (struct esc_record){ .name = *name,
+					    .exists = true,
+					    .policy = { .uid = geteuid(), .gid = getegid() },
 					    .created = mirror->started,
 					    .modified = mirror->started,
 					    .is_closed = true };
@@ -87,7 +89,9 @@ static int record(struct esc_source *source, const struct esc_name *name, struct
 	/* Pulumi Cloud does not tell of deleted names, but a policy kept here outlasts its
 	 * environment. */
 	ret->was_deleted |= is_env && !ret->exists && own.exists;
-	ret->policy = (struct esc_policy){ geteuid(), getegid(), is_env ? 0700 : 0755 };
+	ret->policy = (struct esc_policy){ .uid = geteuid(),
+					   .gid = getegid(),
+					   .mode = is_env ? 0700 : 0755 };
 	/* What is made again under a name inherits nothing. */
 	if (own.exists && esc_id_eq(&own.id, &ret->id)) {
 		ret->exists |= !is_env;
@@ -290,16 +294,19 @@ int esc_mirror_open(const struct esc_mirror_options *options, struct esc_source 
 	/* Half, since the atlas and then the service each keep the list that long. */
 	int64_t trust = options->desk->ops->await_news ? 0 : ESC_MAX(options->ttl / 2, 1);
 	*mirror = (struct mirror){
-		{ &ops, trust },
-		*options,
-		{ options->desk, trust ? trust : options->ttl, trust ? trust + options->offline : 0,
-		  PTHREAD_MUTEX_INITIALIZER },
+		.source = { .ops = &ops, .trust = trust },
+		.options = *options,
+		.atlas = { .desk = options->desk,
+			   .list_life = trust ? trust : options->ttl,
+			   .grace = trust ? trust + options->offline : 0,
+			   .mutex = PTHREAD_MUTEX_INITIALIZER },
 		.started = esc_clock_wall(),
 	};
 	int rc = esc_bulletin_open(&mirror->bulletin, err);
 	if (rc == 0) {
-		mirror->ears =
-			(struct esc_ears){ &mirror->options, &mirror->atlas, &mirror->bulletin };
+		mirror->ears = (struct esc_ears){ .options = &mirror->options,
+						  .atlas = &mirror->atlas,
+						  .bulletin = &mirror->bulletin };
 		rc = esc_ears_start(&mirror->ears, err);
 	}
 	if (rc == 0)

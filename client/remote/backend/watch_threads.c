@@ -82,14 +82,15 @@ static void *follow_service(void *context) {
 		if (rc != 0) /* so that the first question to be answered is answered at once */
 			ears->position = 0;
 		pause = rc == 0 ? 0 : ESC_MIN(2 * pause + PAUSE_MS_MIN, PAUSE_MS_MAX);
-		(void)poll(&(struct pollfd){ ears->stop, POLLIN }, 1, pause);
+		(void)poll(&(struct pollfd){ .fd = ears->stop, .events = POLLIN }, 1, pause);
 	}
 	return NULL;
 }
 
 static void *follow_home(void *context) {
 	const struct esc_ears *ears = context;
-	struct pollfd fds[] = { { ears->stop, POLLIN }, { ears->home_news, POLLIN } };
+	struct pollfd fds[] = { { .fd = ears->stop, .events = POLLIN },
+				{ .fd = ears->home_news, .events = POLLIN } };
 	while (!ears->is_stopping) {
 		(void)poll(fds, ESC_COUNT(fds), -1);
 		esc_fd_drain(ears->home_news);

@@ -67,12 +67,12 @@ static void add_event(struct log *log, struct esc_arena *arena, const struct esc
 	bool is_denied = esc_value_is_true(esc_field(item, "authFailure")) ||
 			 strcasestr(kind.ptr, "unauthorized");
 	struct esc_event event = {
-		time,
-		1,
-		kind,
-		esc_str_of(is_denied ? "denied" : "ok"),
-		esc_rest_line(arena, item, "sourceIP"),
-		esc_author_read(item, "user.githubLogin", "user.name"),
+		.time = time,
+		.count = 1,
+		.kind = kind,
+		.outcome = esc_str_of(is_denied ? "denied" : "ok"),
+		.host = esc_rest_line(arena, item, "sourceIP"),
+		.uid = esc_author_read(item, "user.githubLogin", "user.name"),
 		.exe = ESC_STR(""),
 		.path = esc_arena_copy(arena, esc_str_of(subject.text)),
 		.detail = esc_arena_printf(arena, "%s: %s",

@@ -19,7 +19,9 @@ int esc_rest_clone(struct esc_desk *desk, const struct esc_cloning *cloning, str
 		{ "preserveEnvironmentTags", esc_talk_bool(&talk, cloning->labels) },
 		{ "preserveRevisionTags", esc_talk_bool(&talk, cloning->tags) });
 	return esc_talk_ask(&talk,
-			    &(struct esc_question){ "POST", "/clone", body,
+			    &(struct esc_question){ .method = "POST",
+						    .path = "/clone",
+						    .json = body,
 						    .diagnostics = cloning->diagnostics },
 			    NULL);
 }
@@ -28,7 +30,8 @@ int esc_rest_remove(struct esc_desk *desk, const struct esc_name *name, struct e
 	if (name->level != ESC_ENV)
 		return esc_fail(err, -ENOTSUP, "this service deletes only environments");
 	ESC_TALK(talk, esc_rest_link(desk), *name, err);
-	return esc_talk_ask(&talk, &(struct esc_question){ "DELETE", .conflict = -EPERM }, NULL);
+	return esc_talk_ask(&talk, &(struct esc_question){ .method = "DELETE", .conflict = -EPERM },
+			    NULL);
 }
 
 /* A deletion takes no precondition, so a save between the two requests is deleted too. */
@@ -48,7 +51,7 @@ int esc_rest_remove_empty(struct esc_desk *desk, const struct esc_name *name, st
 	if (rc > 0 || latest > 1 || first.text.len)
 		return esc_fail(err, -ENOTEMPTY, "%s is not empty", name->text);
 	return latest ? esc_rest_remove(desk, name, err)
-		      : esc_record_must_exist(&(struct esc_record){ *name }, err);
+		      : esc_record_must_exist(&(struct esc_record){ .name = *name }, err);
 }
 
 int esc_rest_protect(struct esc_desk *desk, const struct esc_name *name, bool protect,
@@ -57,7 +60,9 @@ int esc_rest_protect(struct esc_desk *desk, const struct esc_name *name, bool pr
 	const struct esc_value *body = ESC_OBJECT_OF(
 		&talk.scratch, { "deletionProtected", esc_talk_bool(&talk, protect) });
 	return esc_talk_ask(
-		&talk, &(struct esc_question){ "PATCH", "/settings", body, .is_harmless = true },
+		&talk,
+		&(struct esc_question){
+			.method = "PATCH", .path = "/settings", .json = body, .is_harmless = true },
 		NULL);
 }
 
@@ -75,8 +80,8 @@ int esc_rest_label(struct esc_desk *desk, const struct esc_name *name,
 		return esc_fail(err, -EINVAL, "an environment tag needs a name and a value");
 	ESC_TALK(talk, esc_rest_link(desk), *name, err);
 	struct esc_question question = {
-		edit->to ? NULL : "DELETE",
-		ESC_TALK_TEXT(&talk, "/tags/%s", esc_talk_escape(&talk, esc_str_of(old))),
+		.method = edit->to ? NULL : "DELETE",
+		.path = ESC_TALK_TEXT(&talk, "/tags/%s", esc_talk_escape(&talk, esc_str_of(old))),
 		.wants_json = edit->to != NULL,
 		.missing = ESC_TALK_TEXT(&talk, "%s has no environment tag %s", name->text,
 					 ESC_QUOTE_TEXT(old)),
@@ -86,10 +91,11 @@ int esc_rest_label(struct esc_desk *desk, const struct esc_name *name,
 	const struct esc_value *given = esc_talk_string(&talk, edit->value);
 	if (rc == -ENOENT && !edit->from) {
 		esc_err_clear(err);
-		return esc_talk_ask(
-			&talk,
-			&(struct esc_question){ "POST", "/tags", label_of(&talk, old, given) },
-			NULL);
+		return esc_talk_ask(&talk,
+				    &(struct esc_question){ .method = "POST",
+							    .path = "/tags",
+							    .json = label_of(&talk, old, given) },
+				    NULL);
 	}
 	if (rc != 0 || !edit->to)
 		return rc;
@@ -117,8 +123,9 @@ static int ask_about_tag(struct esc_talk *talk, const struct esc_version *tag,
 static int move_tag(struct esc_talk *talk, const struct esc_version *tag, uint32_t revision) {
 	const struct esc_value *body =
 		ESC_OBJECT_OF(&talk->scratch, { "revision", esc_talk_number(talk, revision) });
-	return ask_about_tag(talk, tag,
-			     (struct esc_question){ "PATCH", .json = body, .is_harmless = true });
+	return ask_about_tag(
+		talk, tag,
+		(struct esc_question){ .method = "PATCH", .json = body, .is_harmless = true });
 }
 
 static int make_tag(struct esc_talk *talk, const struct esc_version *tag, uint32_t revision) {
@@ -126,9 +133,12 @@ static int make_tag(struct esc_talk *talk, const struct esc_version *tag, uint32
 		ESC_OBJECT_OF(&talk->scratch, { "name", esc_talk_string(talk, tag->tag) },
 			      { "revision", esc_talk_number(talk, revision) });
 	const char *missing = esc_talk_no_version(talk, &(struct esc_version){ revision });
-	return esc_talk_ask(
-		talk, &(struct esc_question){ "POST", "/versions/tags", body, .missing = missing },
-		NULL);
+	return esc_talk_ask(talk,
+			    &(struct esc_question){ .method = "POST",
+						    .path = "/versions/tags",
+						    .json = body,
+						    .missing = missing },
+			    NULL);
 }
 
 int esc_rest_tag(struct esc_desk *desk, const struct esc_ref *ref, const struct esc_version *target,
@@ -157,15 +167,17 @@ int esc_rest_tag(struct esc_desk *desk, const struct esc_ref *ref, const struct 
 
 int esc_rest_untag(struct esc_desk *desk, const struct esc_ref *ref, struct esc_err *err) {
 	ESC_TALK(talk, esc_rest_link(desk), ref->name, err);
-	return ask_about_tag(&talk, &ref->version, (struct esc_question){ "DELETE" });
+	return ask_about_tag(&talk, &ref->version, (struct esc_question){ .method = "DELETE" });
 }
 
 static int retract_one(struct esc_talk *talk, uint32_t revision, uint32_t replacement,
 		       const char *reason) {
 	struct esc_question question = {
-		"POST", ESC_TALK_TEXT(talk, "/versions/%" PRIu32 "/retract", revision),
-		ESC_OBJECT_OF(&talk->scratch, { "replacement", esc_talk_number(talk, replacement) },
-			      { "reason", esc_talk_string(talk, reason) }),
+		.method = "POST",
+		.path = ESC_TALK_TEXT(talk, "/versions/%" PRIu32 "/retract", revision),
+		.json = ESC_OBJECT_OF(&talk->scratch,
+				      { "replacement", esc_talk_number(talk, replacement) },
+				      { "reason", esc_talk_string(talk, reason) }),
 		.conflict = -EINVAL,
 		.missing = esc_talk_no_version(talk, &(struct esc_version){ revision })
 	};

@@ -45,7 +45,11 @@ struct esc_desk *esc_rest_desk_new(const struct esc_link *link, const char *logi
 	struct esc_rest_desk *rest = malloc(sizeof(*rest));
 	if (!rest)
 		return NULL;
-	*rest = (struct esc_rest_desk){ { &ops, login, default_org }, link, LIFETIME };
+	*rest = (struct esc_rest_desk){
+		.desk = { .ops = &ops, .login = login, .default_org = default_org },
+		.link = link,
+		.lifetime = LIFETIME
+	};
 	return &rest->desk;
 }
 

@@ -58,7 +58,8 @@ int esc_rest_first_revision(struct esc_talk *talk, struct esc_saved *ret) {
 	    (page->count && esc_rest_number(page->items[0], "number") != 1))
 		return esc_talk_garbled(talk, "first revision");
 	if (page->count)
-		*ret = (struct esc_saved){ 1, { esc_rest_time(page->items[0], "created") } };
+		*ret = (struct esc_saved){ .revision = 1,
+					   .made = { esc_rest_time(page->items[0], "created") } };
 	return 0;
 }
 

@@ -39,7 +39,7 @@ static int in_order(const void *left, const void *right) {
 int esc_rest_list(struct esc_desk *desk, struct esc_arena *arena, struct esc_name **ret,
 		  size_t *ret_count, struct esc_err *err) {
 	ESC_TALK(talk, esc_rest_link(desk), .err = err);
-	struct names names = { arena };
+	struct names names = { .arena = arena };
 	int rc = esc_talk_pages(&talk, "?", "continuationToken", NULL, read_names, &names);
 	if (rc != 0)
 		return rc;
@@ -56,7 +56,7 @@ int esc_rest_list(struct esc_desk *desk, struct esc_arena *arena, struct esc_nam
 
 /* A project is there for as long as it holds an environment. */
 static int find_project(struct esc_talk *talk, const struct esc_name *project) {
-	struct names names = { &talk->scratch };
+	struct names names = { .arena = &talk->scratch };
 	talk->name = esc_name_ancestor(project, ESC_ORG);
 	int rc = esc_talk_pages(talk, "?", "continuationToken", NULL, read_names, &names);
 	for (size_t i = 0; rc == 0 && i < names.count; i++) {
@@ -98,8 +98,9 @@ static void add_importers(struct importers *importers, const struct esc_name *im
 		version = (struct esc_version){ 0 };
 	for (size_t i = 0; i < pinned->value->count; i++) {
 		const struct esc_value *item = esc_field(pinned->value->items[i], "environment");
-		struct esc_referrer referrer = { version, esc_name_ancestor(imported, ESC_ORG),
-						 esc_rest_number(item, "revision") };
+		struct esc_referrer referrer = { .version = version,
+						 .name = esc_name_ancestor(imported, ESC_ORG),
+						 .revision = esc_rest_number(item, "revision") };
 		if (esc_rest_name(item, &referrer.name))
 			ESC_APPEND(importers->arena, importers->list.items, importers->list.count,
 				   referrer);

@@ -38,8 +38,9 @@ static int read_tags(struct esc_talk *talk, const struct esc_value *page, void *
 	for (size_t i = 0; i < list->count; i++) {
 		const struct esc_value *tag = list->items[i];
 		*next = esc_field_text(tag, "name");
-		add_tag(context, (struct esc_tag){ *next, esc_rest_number(tag, "revision"),
-						   editor_of(tag) });
+		add_tag(context, (struct esc_tag){ .name = *next,
+						   .revision = esc_rest_number(tag, "revision"),
+						   .moved = editor_of(tag) });
 	}
 	return 0;
 }
@@ -60,9 +61,10 @@ static int tolerate(struct esc_talk *talk, struct esc_record *record, enum esc_r
 
 static void add_revision(struct reading *reading, uint32_t number, const struct esc_value *item) {
 	struct esc_record *record = reading->record;
-	struct esc_saved saved = { number,
-				   { esc_rest_time(item, "created"),
-				     esc_author_read(item, "creatorLogin", "creatorName") } };
+	struct esc_saved saved = { .revision = number,
+				   .made = {
+					   esc_rest_time(item, "created"),
+					   esc_author_read(item, "creatorLogin", "creatorName") } };
 	ESC_APPEND(reading->arena, reading->history.items, reading->history.count, saved);
 	if (!record->latest) {
 		record->latest = number;
@@ -72,12 +74,14 @@ static void add_revision(struct reading *reading, uint32_t number, const struct 
 	const struct esc_value *retracted = esc_field(item, "retracted");
 	if (!retracted)
 		return;
-	struct esc_retraction retraction = { number,
-					     number,
-					     esc_rest_number(retracted, "replacement"),
-					     esc_rest_line(reading->arena, retracted, "reason"),
-					     { esc_rest_time(retracted, "at"),
-					       esc_author_read(retracted, "byLogin", "byName") } };
+	struct esc_retraction retraction = {
+		.first = number,
+		.last = number,
+		.replacement = esc_rest_number(retracted, "replacement"),
+		.reason = esc_rest_line(reading->arena, retracted, "reason"),
+		.made = { esc_rest_time(retracted, "at"),
+			  esc_author_read(retracted, "byLogin", "byName") }
+	};
 	ESC_APPEND(reading->arena, record->retractions, record->retraction_count, retraction);
 }
 
@@ -92,8 +96,9 @@ static void take_tags(struct reading *reading, const struct esc_value *item) {
 	const struct esc_value *tags = esc_rest_collection(item, "tags", ESC_ARRAY);
 	for (size_t i = 0; i < tags->count; i++)
 		if (tags->items[i]->kind == ESC_STRING)
-			add_tag(reading, (struct esc_tag){ tags->items[i]->text, saved.revision,
-							   saved.made });
+			add_tag(reading, (struct esc_tag){ .name = tags->items[i]->text,
+							   .revision = saved.revision,
+							   .moved = saved.made });
 }
 
 /* The numbers only fall: they may have gaps, and need not reach 1. */
@@ -162,8 +167,9 @@ static int finish(struct esc_talk *talk, struct reading *reading) {
 static int complete_tags(struct esc_talk *talk, struct reading *reading, struct esc_str more) {
 	struct esc_record *record = reading->record;
 	struct esc_record listed = { 0 };
-	int rc = tolerate(talk, record, ESC_PART_TAGS,
-			  list_tags(talk, &(struct reading){ reading->arena, &listed }));
+	int rc = tolerate(
+		talk, record, ESC_PART_TAGS,
+		list_tags(talk, &(struct reading){ .arena = reading->arena, .record = &listed }));
 	if (rc != 0 || record->withheld & ESC_PART_TAGS)
 		return rc == 0 && more.len ? list_revisions(talk, reading, more.ptr) : rc;
 	record->tags = listed.tags;
@@ -198,13 +204,13 @@ int esc_rest_outline(struct esc_desk *desk, const struct esc_name *name,
 		     struct esc_deadline deadline, struct esc_arena *arena, struct esc_record *ret,
 		     struct esc_err *err) {
 	ESC_TALK(talk, esc_rest_link(desk), *name, err, deadline);
-	struct reading reading = { arena, ret };
-	*ret = (struct esc_record){ talk.name };
+	struct reading reading = { .arena = arena, .record = ret };
+	*ret = (struct esc_record){ .name = talk.name };
 	int rc = read_outline(&talk, &reading);
 	if (rc != -ENOENT && rc != -EACCES)
 		return rc != 0 ? rc : finish(&talk, &reading);
 	esc_err_clear(err);
-	*ret = (struct esc_record){ talk.name };
+	*ret = (struct esc_record){ .name = talk.name };
 	return 0;
 }
 
@@ -215,9 +221,9 @@ static int read_labels(struct esc_talk *talk, const struct esc_value *page, void
 	const struct esc_value *labels = esc_rest_collection(page, "tags", ESC_OBJECT);
 	for (size_t i = 0; i < labels->count; i++) {
 		const struct esc_value *item = labels->members[i].value;
-		struct esc_label label = { esc_rest_line(reading->arena, item, "name"),
-					   esc_rest_line(reading->arena, item, "value"),
-					   editor_of(item) };
+		struct esc_label label = { .name = esc_rest_line(reading->arena, item, "name"),
+					   .value = esc_rest_line(reading->arena, item, "value"),
+					   .set = editor_of(item) };
 		ESC_APPEND(reading->arena, reading->record->labels, reading->record->label_count,
 			   label);
 	}
@@ -239,7 +245,7 @@ static int read_settings(struct esc_talk *talk, struct esc_record *record) {
 /* The tags come first, so that none is of a revision that is not listed. */
 static int read_record(struct esc_talk *talk, struct reading *reading) {
 	struct esc_record *record = reading->record;
-	*record = (struct esc_record){ talk->name };
+	*record = (struct esc_record){ .name = talk->name };
 	int rc = tolerate(talk, record, ESC_PART_TAGS, list_tags(talk, reading));
 	reading->takes_tags = record->withheld;
 	if (rc == 0)
@@ -262,7 +268,7 @@ static int read_record(struct esc_talk *talk, struct reading *reading) {
 int esc_rest_history(struct esc_desk *desk, const struct esc_name *name, struct esc_arena *arena,
 		     struct esc_record *ret_record, struct esc_history *ret, struct esc_err *err) {
 	ESC_TALK(talk, esc_rest_link(desk), *name, err);
-	struct reading reading = { arena, ret_record };
+	struct reading reading = { .arena = arena, .record = ret_record };
 	int rc = read_record(&talk, &reading);
 	if (rc == 0)
 		rc = esc_record_require(ret_record, ESC_PART_REVISIONS, err);
@@ -283,5 +289,5 @@ int esc_rest_describe(struct esc_desk *desk, const struct esc_name *name, enum e
 	if (!rights || name->level != ESC_ENV)
 		return -ENOSYS;
 	ESC_TALK(talk, esc_rest_link(desk), *name, err);
-	return read_record(&talk, &(struct reading){ arena, ret });
+	return read_record(&talk, &(struct reading){ .arena = arena, .record = ret });
 }

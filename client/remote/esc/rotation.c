@@ -47,19 +47,19 @@ int esc_rest_rotate(struct esc_desk *desk, struct esc_rotating *rotating, struct
 				"credentials");
 	ESC_TALK(talk, esc_rest_link(desk), rotating->name, err,
 		 { esc_clock_steady() + ESC_REST_ROTATE_TIMEOUT, rotating->abandoned });
-	const struct esc_maker maker = { &talk.scratch };
+	const struct esc_maker maker = { .arena = &talk.scratch };
 	size_t count = rotating->paths.count;
 	const struct esc_value **paths = ESC_NEW(maker.arena, const struct esc_value *, count);
 	for (size_t i = 0; paths && i < count; i++)
 		paths[i] = esc_make_string(&maker, rotating->paths.items[i]);
-	struct esc_question question = {
-		"POST",
-		"/rotate",
-		ESC_OBJECT_OF(maker.arena, { "paths", esc_make_array(&maker, paths, count) }),
-		.wants_json = true,
-		.conflict = -EBUSY,
-		.diagnostics = rotating->diagnostics
-	};
+	struct esc_question question = { .method = "POST",
+					 .path = "/rotate",
+					 .json = ESC_OBJECT_OF(
+						 maker.arena,
+						 { "paths", esc_make_array(&maker, paths, count) }),
+					 .wants_json = true,
+					 .conflict = -EBUSY,
+					 .diagnostics = rotating->diagnostics };
 	struct esc_rest_answer answer;
 	int rc = esc_talk_ask(&talk, &question, &answer);
 	const struct esc_value *event = esc_field(answer.json, "secretRotationEvent");
@@ -102,9 +102,9 @@ static int read_runs(struct esc_talk *talk, struct esc_arena *arena,
 		esc_rest_collection(answer.json, "scheduleHistoryEvents", ESC_ARRAY);
 	for (size_t i = 0; rc == 0 && i < list->count; i++) {
 		const struct esc_value *item = list->items[i];
-		struct esc_schedule_run run = { esc_rest_line(arena, item, "id").ptr,
-						esc_rest_time(item, "executed"),
-						esc_rest_number(item, "version") };
+		struct esc_schedule_run run = { .id = esc_rest_line(arena, item, "id").ptr,
+						.time = esc_rest_time(item, "executed"),
+						.revision = esc_rest_number(item, "version") };
 		if (esc_str_is(esc_field_text(item, "result"), "failed"))
 			run.failure = "";
 		else if (!has_succeeded(item, "result"))

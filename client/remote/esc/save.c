@@ -36,8 +36,9 @@ static int fetch(struct esc_talk *talk, const struct esc_version *version, const
 	}
 	if (rc != 0)
 		return rc;
-	*ret = (struct fetched){ answer.reply.body, esc_http_reply_header(&answer.reply, "ETag"),
-				 version->number };
+	*ret = (struct fetched){ .text = answer.reply.body,
+				 .etag = esc_http_reply_header(&answer.reply, "ETag"),
+				 .revision = version->number };
 	return ret->revision ? 0 : esc_rest_revision_of(talk, &answer.reply, &ret->revision);
 }
 
@@ -69,7 +70,7 @@ int esc_rest_definition(struct esc_desk *desk, const struct esc_ref *ref, bool d
 
 static struct esc_question question_about(const struct esc_definition *definition,
 					  const char *method, struct esc_str text) {
-	return (struct esc_question){ method,
+	return (struct esc_question){ .method = method,
 				      .yaml = text.len ? text : ESC_STR(""),
 				      .conflict = -ESTALE,
 				      .diagnostics = definition->diagnostics,
@@ -142,7 +143,9 @@ static int keep_secrets(struct esc_desk *desk, struct esc_talk *talk, const stru
 	if (!stored)
 		return esc_fail_exhausted(talk->err);
 	struct latest_values values = { desk, { talk->name, { latest->revision } } };
-	struct esc_secret_keeping keeping = { latest->text, fetch_values, &values,
+	struct esc_secret_keeping keeping = { .stored = latest->text,
+					      .values = fetch_values,
+					      .context = &values,
 					      .has_imports = stored->import_count,
 					      .warnings = warnings };
 	return esc_keep_secrets_in_text(&talk->scratch, &keeping, text, talk->err);
@@ -161,7 +164,8 @@ static int save(struct esc_desk *desk, struct esc_talk *talk,
 		rc = keep_secrets(desk, talk, &latest, definition->diagnostics, &text);
 	if (rc != 0)
 		return rc;
-	struct esc_keeping keeping = { definition->label, latest.text,
+	struct esc_keeping keeping = { .name = definition->label,
+				       .stored = latest.text,
 				       .warnings = definition->diagnostics,
 				       .warns_of_none = definition->is_edited };
 	bool keeps_states = !definition->replaces_state &&
@@ -196,8 +200,9 @@ static int make_empty(struct esc_talk *talk) {
 	struct esc_name org = esc_name_ancestor(&talk->name, ESC_ORG);
 	struct esc_name project = esc_name_ancestor(&talk->name, ESC_PROJECT);
 	struct esc_question question = {
-		"POST", ESC_TALK_TEXT(talk, ESC_REST_ENVIRONMENTS "/%s", org.text),
-		ESC_OBJECT_OF(
+		.method = "POST",
+		.path = ESC_TALK_TEXT(talk, ESC_REST_ENVIRONMENTS "/%s", org.text),
+		.json = ESC_OBJECT_OF(
 			&talk->scratch,
 			{ "project", esc_talk_string(talk, esc_name_from(&project, ESC_PROJECT)) },
 			{ "name", esc_talk_string(talk, esc_name_from(&talk->name, ESC_ENV)) }),
@@ -244,8 +249,10 @@ int esc_rest_rollback(struct esc_desk *desk, const struct esc_ref *ref, bool rep
 	int rc = fetch(&talk, &ref->version, "", &old);
 	return rc != 0 ? rc
 		       : save(desk, &talk,
-			      &(struct esc_definition){
-				      esc_str_of(ref->name.text), old.text, diagnostics,
-				      .replaces_state = replaces_state, .is_edited = true,
-				      .authorship = ESC_TEXT_STORED });
+			      &(struct esc_definition){ .label = esc_str_of(ref->name.text),
+							.text = old.text,
+							.diagnostics = diagnostics,
+							.replaces_state = replaces_state,
+							.is_edited = true,
+							.authorship = ESC_TEXT_STORED });
 }

@@ -37,7 +37,7 @@ bool esc_rest_is_ambiguous(struct esc_str text) {
 	if (!holds(text, "$"))
 		return false;
 	ESC_ARENA(arena);
-	struct batch batch = { { convert }, &arena };
+	struct batch batch = { .cipher = { convert }, .arena = &arena };
 	struct esc_str ignored;
 	if (esc_seal(&arena, ESC_STR(""), text, &batch.cipher, &ignored, &(struct esc_err){ 0 }) <
 	    0)
@@ -53,23 +53,27 @@ struct direction {
 	__typeof__(esc_seal) *pass;
 };
 
-static const struct direction encrypting = { "/encrypt-secrets", "plaintexts", "ciphertexts",
-					     esc_seal };
-static const struct direction decrypting = { "/decrypt-secrets", "ciphertexts", "plaintexts",
-					     esc_unseal };
+static const struct direction encrypting = { .path = "/encrypt-secrets",
+					     .inputs = "plaintexts",
+					     .results = "ciphertexts",
+					     .pass = esc_seal };
+static const struct direction decrypting = { .path = "/decrypt-secrets",
+					     .inputs = "ciphertexts",
+					     .results = "plaintexts",
+					     .pass = esc_unseal };
 
 /* Replaces each text by its result. */
 static int trade(struct esc_talk *talk, const struct direction *direction, struct esc_names texts) {
-	const struct esc_maker maker = { &talk->scratch };
+	const struct esc_maker maker = { .arena = &talk->scratch };
 	const struct esc_value **items =
 		ESC_NEW(maker.arena, const struct esc_value *, texts.count);
 	for (size_t i = 0; items && i < texts.count; i++)
 		items[i] = esc_make_string(&maker, texts.items[i]);
 	struct esc_question question = {
-		"POST",
-		direction->path,
-		ESC_OBJECT_OF(maker.arena,
-			      { direction->inputs, esc_make_array(&maker, items, texts.count) }),
+		.method = "POST",
+		.path = direction->path,
+		.json = ESC_OBJECT_OF(maker.arena, { direction->inputs,
+						     esc_make_array(&maker, items, texts.count) }),
 		.is_harmless = true,
 		.wants_json = true,
 		.missing = ESC_TALK_TEXT(talk, "%s does not exist, or the service has no route %s",
@@ -95,7 +99,7 @@ static int trade(struct esc_talk *talk, const struct direction *direction, struc
 /* A cipher deals in payloads, and the API in their envelopes. */
 static int trade_payloads(struct esc_talk *talk, const struct direction *direction,
 			  struct esc_names texts) {
-	struct batch same = { { convert }, .inputs = texts, .results = texts.items };
+	struct batch same = { .cipher = { convert }, .inputs = texts, .results = texts.items };
 	int rc = 0;
 	for (size_t i = 0; rc == 0 && direction == &decrypting && i < texts.count; i++)
 		rc = esc_envelope_seal(&same.cipher, &talk->scratch, texts.items[i],
@@ -110,7 +114,7 @@ static int trade_payloads(struct esc_talk *talk, const struct direction *directi
 static int convert_all(struct esc_talk *talk, const struct direction *direction,
 		       struct esc_str text, struct esc_str *ret) {
 	struct esc_arena *arena = &talk->scratch;
-	struct batch batch = { { convert, convert }, arena };
+	struct batch batch = { .cipher = { convert, convert }, .arena = arena };
 	struct esc_str name = esc_str_of(talk->name.text), ignored;
 	int rc =
 		direction->pass(arena, name, text, &batch.cipher, &ignored, &(struct esc_err){ 0 });

@@ -22,12 +22,12 @@ static int send_question(struct esc_talk *talk, const struct esc_question *quest
 			 struct esc_http_reply *ret, bool *ret_was_sent) {
 	ESC_BUF(json);
 	struct esc_http_request request = {
-		question->method,
-		esc_str_of(url_of(talk, question->path ? question->path : "")),
+		.method = question->method,
+		.url = esc_str_of(url_of(talk, question->path ? question->path : "")),
 		/* esc sends the first of the two, and the documentation asks for the second. */
-		{ { "ETag", question->etag },
-		  { "If-Match", question->etag },
-		  { "Accept", ESC_STR("application/vnd.pulumi+8") } },
+		.headers = { { .name = "ETag", .value = question->etag },
+			     { .name = "If-Match", .value = question->etag },
+			     { .name = "Accept", .value = ESC_STR("application/vnd.pulumi+8") } },
 		.may_repeat = !question->method || question->is_harmless,
 	};
 	request.ret_was_sent = ret_was_sent;
@@ -70,7 +70,7 @@ static int fail_missing(struct esc_talk *talk, const struct esc_question *questi
 	if (question->missing)
 		return esc_fail(talk->err, -ENOENT, "%s", question->missing);
 	if (talk->name.level)
-		return esc_record_must_exist(&(struct esc_record){ talk->name }, talk->err);
+		return esc_record_must_exist(&(struct esc_record){ .name = talk->name }, talk->err);
 	return esc_fail(talk->err, -ENOENT, "%s answers 404; is it an ESC service?",
 			talk->link->address);
 }
@@ -99,8 +99,8 @@ static int interpret(struct esc_talk *talk, const struct esc_question *question,
 	const struct esc_http_reply *reply = &answer->reply;
 	struct esc_err flaw = { 0 };
 	esc_link_blot(reply->body, question->token);
-	int rc = esc_json_read(&(struct esc_maker){ &talk->scratch }, reply->body, &answer->json,
-			       &flaw);
+	int rc = esc_json_read(&(struct esc_maker){ .arena = &talk->scratch }, reply->body,
+			       &answer->json, &flaw);
 	if (rc == -ENOMEM)
 		return esc_fail_memory(talk->err);
 	if (rc < 0)
@@ -200,12 +200,12 @@ const struct esc_value *esc_talk_string(struct esc_talk *talk, const char *text)
 }
 
 const struct esc_value *esc_talk_number(struct esc_talk *talk, uint32_t number) {
-	return number ? esc_make_scalar(&(struct esc_maker){ &talk->scratch }, ESC_NUMBER,
+	return number ? esc_make_scalar(&(struct esc_maker){ .arena = &talk->scratch }, ESC_NUMBER,
 					esc_arena_printf(&talk->scratch, "%" PRIu32, number))
 		      : NULL;
 }
 
 const struct esc_value *esc_talk_bool(struct esc_talk *talk, bool truth) {
-	return esc_make_scalar(&(struct esc_maker){ &talk->scratch }, ESC_BOOL,
+	return esc_make_scalar(&(struct esc_maker){ .arena = &talk->scratch }, ESC_BOOL,
 			       esc_str_of(truth ? "true" : "false"));
 }

@@ -61,9 +61,9 @@ static const struct esc_value *request_for(struct esc_talk *talk,
 static int ask_for_tokens(struct esc_talk *talk, const struct esc_value *request,
 			  struct esc_str secret, struct esc_arena *arena,
 			  struct esc_token_pair *tokens) {
-	struct esc_question question = { "POST",
-					 "/api/oauth/token",
-					 request,
+	struct esc_question question = { .method = "POST",
+					 .path = "/api/oauth/token",
+					 .json = request,
 					 .token = secret,
 					 .is_harmless = true,
 					 .wants_json = true,
@@ -91,7 +91,7 @@ int esc_rest_trade(const struct esc_link *link, const struct esc_rest_trade *tra
 
 int esc_rest_refresh(const struct esc_link *link, struct esc_arena *arena,
 		     struct esc_token_pair *tokens, struct esc_err *err) {
-	const struct esc_link anonymous = { link->network, link->address };
+	const struct esc_link anonymous = { .network = link->network, .address = link->address };
 	ESC_TALK(talk, &anonymous, .err = err);
 	const struct esc_value *request = ESC_OBJECT_OF(
 		&talk.scratch, { "grant_type", esc_talk_string(&talk, "refresh_token") },

@@ -15,8 +15,9 @@ struct reader {
 
 static struct esc_position position_at(const struct esc_value *range, const char *end) {
 	const struct esc_value *at = esc_field(range, end);
-	return (struct esc_position){ esc_rest_number(at, "line"), esc_rest_number(at, "column"),
-				      esc_rest_number(at, "byte") };
+	return (struct esc_position){ .line = esc_rest_number(at, "line"),
+				      .column = esc_rest_number(at, "column"),
+				      .byte = esc_rest_number(at, "byte") };
 }
 
 static const struct esc_text *source_of(struct reader *reader, const struct esc_value *range) {
@@ -27,8 +28,8 @@ static const struct esc_text *source_of(struct reader *reader, const struct esc_
 	source = ESC_NEW(reader->arena, struct esc_text, 1);
 	if (!source)
 		return NULL;
-	*source = (struct esc_text){ esc_rest_line(reader->arena, range, "environment"),
-				     ESC_STR("") };
+	*source = (struct esc_text){ .name = esc_rest_line(reader->arena, range, "environment"),
+				     .text = ESC_STR("") };
 	reader->arena->exhausted |= esc_map_put(&reader->sources, name, source) < 0;
 	return source;
 }
@@ -38,8 +39,9 @@ static const struct esc_place *place_of(struct reader *reader, const struct esc_
 	const struct esc_value *range = esc_field(envelope, "trace.def");
 	struct esc_place *place = range ? ESC_NEW(reader->arena, struct esc_place, 1) : NULL;
 	if (place)
-		*place = (struct esc_place){ source_of(reader, range), position_at(range, "begin"),
-					     position_at(range, "end") };
+		*place = (struct esc_place){ .source = source_of(reader, range),
+					     .begin = position_at(range, "begin"),
+					     .end = position_at(range, "end") };
 	return place;
 }
 
@@ -70,13 +72,14 @@ static const struct esc_value *unwrap_object(struct reader *reader, const struct
 
 static const struct esc_value *unwrap(struct reader *reader, const struct esc_value *envelope) {
 	const struct esc_value *value = esc_field(envelope, "value");
-	const struct esc_maker maker = { reader->arena, place_of(reader, envelope),
-					 esc_value_is_true(esc_field(envelope, "secret"))
-						 ? ESC_SECRET
-						 : 0 };
+	const struct esc_maker maker = { .arena = reader->arena,
+					 .place = place_of(reader, envelope),
+					 .flags = esc_value_is_true(esc_field(envelope, "secret"))
+							  ? ESC_SECRET
+							  : 0 };
 	reader->is_garbled |= envelope->kind != ESC_OBJECT;
 	if (esc_value_is_true(esc_field(envelope, "unknown")))
-		return esc_make_unknown(&maker, (struct esc_unknown){ ESC_ANY_TYPE });
+		return esc_make_unknown(&maker, (struct esc_unknown){ .types = ESC_ANY_TYPE });
 	if (!value)
 		return esc_make_scalar(&maker, ESC_NULL, ESC_STR(""));
 	if (value->kind == ESC_OBJECT)
@@ -96,7 +99,7 @@ static int read_environment(struct reader *reader, const struct esc_value *reply
 	const struct esc_value *properties = esc_field(reply, "properties");
 	if (reply->kind != ESC_OBJECT || (properties && properties->kind != ESC_OBJECT))
 		return esc_talk_garbled(reader->talk, "values");
-	*ret = unwrap_object(reader, &(struct esc_maker){ reader->arena },
+	*ret = unwrap_object(reader, &(struct esc_maker){ .arena = reader->arena },
 			     properties ? properties : &esc_empty_object);
 	esc_map_done(&reader->sources);
 	if (reader->arena->exhausted)
@@ -109,8 +112,8 @@ static int post(struct esc_talk *talk, const struct esc_version *version, const 
 		struct esc_buf *diagnostics, const struct esc_value **ret) {
 	bool is_open = esc_str_starts(esc_str_of(action), "open");
 	struct esc_question question = {
-		"POST",
-		ESC_TALK_TEXT(talk, "%s/%s", esc_talk_version(talk, version), action),
+		.method = "POST",
+		.path = ESC_TALK_TEXT(talk, "%s/%s", esc_talk_version(talk, version), action),
 		.is_harmless = !is_open,
 		.is_sent_once = is_open,
 		.wants_json = true,
@@ -165,7 +168,9 @@ int esc_rest_open(struct esc_desk *desk, const struct esc_ref *ref, const struct
 						   : ((struct esc_rest_desk *)desk)->lifetime,
 				   INT64_MAX / 2 - now);
 	int64_t seconds = (lifetime + ESC_SECOND - 1) / ESC_SECOND;
-	struct reader reader = { &talk, arena, .now = now, .expires = now + lifetime };
+	struct reader reader = {
+		.talk = &talk, .arena = arena, .now = now, .expires = now + lifetime
+	};
 	const struct esc_value *reply;
 	int rc = evaluate(&talk, &ref->version,
 			  ESC_TALK_TEXT(&talk, "open?duration=%" PRId64 "h%" PRId64 "m%" PRId64 "s",
@@ -189,5 +194,7 @@ int esc_rest_check(struct esc_desk *desk, const struct esc_ref *ref, struct esc_
 	ESC_TALK(talk, esc_rest_link(desk), ref->name, err, deadline);
 	const struct esc_value *reply;
 	int rc = evaluate(&talk, &ref->version, "check?showSecrets=true", diagnostics, &reply);
-	return rc != 0 ? rc : read_environment(&(struct reader){ &talk, arena }, reply, ret);
+	return rc != 0 ? rc
+		       : read_environment(&(struct reader){ .talk = &talk, .arena = arena }, reply,
+					  ret);
 }

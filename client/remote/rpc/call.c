@@ -47,7 +47,7 @@ static int turned_away(const struct esc_op_spec *spec, struct esc_str sent,
 		return esc_fail(err, -ENOTSUP, "%s lacks the operation \"%s\"; upgrade its escfs",
 				reply->origin, spec->name);
 	const struct esc_value *body = NULL;
-	(void)esc_json_read(&(struct esc_maker){ arena }, reply->body, &body,
+	(void)esc_json_read(&(struct esc_maker){ .arena = arena }, reply->body, &body,
 			    &(struct esc_err){ 0 });
 	const struct esc_value *words = esc_value_member(body, ESC_STR("message"));
 	if (words && words->kind == ESC_STRING && !esc_http_is_echo(words->text, sent))
@@ -69,7 +69,7 @@ int esc_native_call(struct esc_desk *desk, enum esc_op operation, struct esc_par
 	ESC_BUF(body);
 	if (!arena)
 		arena = &scratch;
-	int rc = esc_carry_request(operation, &(struct esc_message){ &body, .arena = arena },
+	int rc = esc_carry_request(operation, &(struct esc_message){ .out = &body, .arena = arena },
 				   parcel, err);
 	if (rc != 0)
 		return rc;

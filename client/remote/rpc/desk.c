@@ -17,7 +17,7 @@ static struct esc_buf *emptied(struct esc_buf *diagnostics) {
 }
 
 static int ask_exists(struct esc_desk *desk, const struct esc_name *name, struct esc_err *err) {
-	struct esc_parcel it = { { *name } };
+	struct esc_parcel it = { .ref = { *name } };
 	int rc = esc_native_call(desk, ESC_OP_EXISTS, &it, NULL, err);
 	return rc < 0 ? rc : it.exists;
 }
@@ -33,7 +33,7 @@ static int ask_list(struct esc_desk *desk, struct esc_arena *arena, struct esc_n
 
 static int fetch_record(struct esc_desk *desk, enum esc_op operation, struct esc_parcel *it,
 			struct esc_arena *arena, struct esc_record *ret, struct esc_err *err) {
-	it->record = (struct esc_record){ it->ref.name, .key = ESC_STR("") };
+	it->record = (struct esc_record){ .name = it->ref.name, .key = ESC_STR("") };
 	int rc = esc_native_call(desk, operation, it, arena, err);
 	if (rc == 0)
 		*ret = it->record;
@@ -42,21 +42,21 @@ static int fetch_record(struct esc_desk *desk, enum esc_op operation, struct esc
 
 static int ask_describe(struct esc_desk *desk, const struct esc_name *name, enum esc_rights rights,
 			struct esc_arena *arena, struct esc_record *ret, struct esc_err *err) {
-	struct esc_parcel it = { { *name }, .rights = rights };
+	struct esc_parcel it = { .ref = { *name }, .rights = rights };
 	return fetch_record(desk, ESC_OP_DESCRIBE, &it, arena, ret, err);
 }
 
 static int ask_outline(struct esc_desk *desk, const struct esc_name *name,
 		       struct esc_deadline deadline, struct esc_arena *arena,
 		       struct esc_record *ret, struct esc_err *err) {
-	struct esc_parcel it = { { *name }, .wish.deadline = deadline };
+	struct esc_parcel it = { .ref = { *name }, .wish.deadline = deadline };
 	return fetch_record(desk, ESC_OP_OUTLINE, &it, arena, ret, err);
 }
 
 static int ask_history(struct esc_desk *desk, const struct esc_name *name, struct esc_arena *arena,
 		       struct esc_record *ret_record, struct esc_history *ret,
 		       struct esc_err *err) {
-	struct esc_parcel it = { { *name } };
+	struct esc_parcel it = { .ref = { *name } };
 	int rc = fetch_record(desk, ESC_OP_HISTORY, &it, arena, ret_record, err);
 	if (rc == 0)
 		*ret = it.history;
@@ -65,7 +65,7 @@ static int ask_history(struct esc_desk *desk, const struct esc_name *name, struc
 
 static int ask_definition(struct esc_desk *desk, const struct esc_ref *ref, bool decrypt,
 			  struct esc_arena *arena, struct esc_stored *ret, struct esc_err *err) {
-	struct esc_parcel it = { *ref, .decrypt = decrypt };
+	struct esc_parcel it = { .ref = *ref, .decrypt = decrypt };
 	int rc = esc_native_call(desk, ESC_OP_DEFINITION, &it, arena, err);
 	if (rc == 0)
 		*ret = it.stored;
@@ -75,7 +75,7 @@ static int ask_definition(struct esc_desk *desk, const struct esc_ref *ref, bool
 static int ask_open(struct esc_desk *desk, const struct esc_ref *ref, const struct esc_wish *wish,
 		    struct esc_arena *arena, const struct esc_value **ret,
 		    struct esc_buf *diagnostics, struct esc_err *err) {
-	struct esc_parcel it = { *ref, .diagnostics = diagnostics };
+	struct esc_parcel it = { .ref = *ref, .diagnostics = diagnostics };
 	if (wish)
 		it.wish = *wish;
 	int rc = esc_native_call(desk, ESC_OP_OPEN, &it, arena, err);
@@ -89,7 +89,9 @@ static int ask_open(struct esc_desk *desk, const struct esc_ref *ref, const stru
 static int ask_check(struct esc_desk *desk, const struct esc_ref *ref, struct esc_deadline deadline,
 		     struct esc_arena *arena, const struct esc_value **ret,
 		     struct esc_buf *diagnostics, struct esc_err *err) {
-	struct esc_parcel it = { *ref, .wish.deadline = deadline, .diagnostics = diagnostics };
+	struct esc_parcel it = { .ref = *ref,
+				 .wish.deadline = deadline,
+				 .diagnostics = diagnostics };
 	int rc = esc_native_call(desk, ESC_OP_CHECK, &it, arena, err);
 	if (rc == 0)
 		*ret = it.values;
@@ -98,7 +100,7 @@ static int ask_check(struct esc_desk *desk, const struct esc_ref *ref, struct es
 
 static int ask_referrers(struct esc_desk *desk, const struct esc_name *name, bool all_revisions,
 			 struct esc_arena *arena, struct esc_referrers *ret, struct esc_err *err) {
-	struct esc_parcel it = { { *name }, .all_revisions = all_revisions };
+	struct esc_parcel it = { .ref = { *name }, .all_revisions = all_revisions };
 	int rc = esc_native_call(desk, ESC_OP_REFERRERS, &it, arena, err);
 	if (rc == 0)
 		*ret = it.referrers;
@@ -125,7 +127,7 @@ static int ask_create(struct esc_desk *desk, const struct esc_name *name,
 
 static int ask_save(struct esc_desk *desk, const struct esc_name *name,
 		    const struct esc_definition *definition, struct esc_err *err) {
-	struct esc_parcel it = { { *name },
+	struct esc_parcel it = { .ref = { *name },
 				 .definition = definition,
 				 .diagnostics = emptied(definition->diagnostics),
 				 .withheld = definition->withheld };
@@ -143,7 +145,7 @@ static int ask_rollback(struct esc_desk *desk, const struct esc_ref *ref, bool r
 
 static int ask_encrypt(struct esc_desk *desk, const struct esc_name *name, struct esc_str plaintext,
 		       struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
-	struct esc_parcel it = { { *name }, .plaintext = plaintext };
+	struct esc_parcel it = { .ref = { *name }, .plaintext = plaintext };
 	int rc = esc_native_call(desk, ESC_OP_ENCRYPT, &it, arena, err);
 	if (rc == 0)
 		*ret = it.ciphertext;
@@ -216,7 +218,7 @@ static int ask_rotate(struct esc_desk *desk, struct esc_rotating *rotating, stru
 
 static int ask_schedule(struct esc_desk *desk, const struct esc_name *name, const char *id,
 			struct esc_arena *arena, struct esc_schedule *ret, struct esc_err *err) {
-	struct esc_parcel it = { { *name }, .scheduling.id = id };
+	struct esc_parcel it = { .ref = { *name }, .scheduling.id = id };
 	int rc = esc_native_call(desk, ESC_OP_SCHEDULE, &it, arena, err);
 	if (rc == 0)
 		*ret = it.schedule;
@@ -234,7 +236,7 @@ static int ask_change_schedule(struct esc_desk *desk, struct esc_scheduling *sch
 
 static int ask_grants(struct esc_desk *desk, const struct esc_name *name, struct esc_arena *arena,
 		      struct esc_standing_grant **ret, size_t *ret_count, struct esc_err *err) {
-	struct esc_parcel it = { { *name } };
+	struct esc_parcel it = { .ref = { *name } };
 	int rc = esc_native_call(desk, ESC_OP_GRANTS, &it, arena, err);
 	*ret = it.grants;
 	*ret_count = rc == 0 ? it.grant_count : 0;
@@ -348,6 +350,8 @@ struct esc_desk *esc_native_desk_new(const struct esc_link *link, const char *lo
 	struct esc_native_desk *native = malloc(sizeof(*native));
 	if (!native)
 		return NULL;
-	*native = (struct esc_native_desk){ { &ops, login, default_org }, link };
+	*native = (struct esc_native_desk){
+		{ .ops = &ops, .login = login, .default_org = default_org }, link
+	};
 	return &native->desk;
 }

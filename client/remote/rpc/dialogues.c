@@ -36,9 +36,11 @@ static int decrypt(const struct esc_cipher *cipher, struct esc_arena *arena, str
 int esc_native_edit(struct esc_desk *desk, const struct esc_name *name, esc_editor *editor,
 		    void *context, struct esc_buf *diagnostics, struct esc_err *err) {
 	struct esc_err failure = { 0 };
-	const struct distant_cipher distant = { { encrypt, decrypt }, desk, name, &failure };
-	int rc = esc_native_call(desk, ESC_OP_BEGIN_EDIT, &(struct esc_parcel){ { *name } }, NULL,
-				 err);
+	const struct distant_cipher distant = {
+		.cipher = { encrypt, decrypt }, .desk = desk, .name = name, .failure = &failure
+	};
+	int rc = esc_native_call(desk, ESC_OP_BEGIN_EDIT, &(struct esc_parcel){ .ref = { *name } },
+				 NULL, err);
 	if (rc == 0)
 		rc = esc_edit_by_saving(desk, name, &distant.cipher, editor, context, diagnostics,
 					err);
@@ -50,7 +52,7 @@ int esc_native_edit(struct esc_desk *desk, const struct esc_name *name, esc_edit
 static int revise_once(struct esc_desk *desk, const struct esc_name *name,
 		       esc_access_editor *editor, void *context, struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct esc_parcel parcel = { { *name }, .record.name = *name };
+	struct esc_parcel parcel = { .ref = { *name }, .record.name = *name };
 	int rc = esc_native_call(desk, ESC_OP_BEGIN_ACCESS, &parcel, &arena, err);
 	if (rc == 0)
 		rc = editor(context, &parcel.record, &parcel.access, err);
@@ -72,10 +74,10 @@ int esc_native_revise_access(struct esc_desk *desk, const struct esc_name *name,
 
 int esc_native_visit_audit(struct esc_desk *desk, const struct esc_name *name, int64_t since,
 			   esc_event_visitor *visit, void *context, struct esc_err *err) {
-	struct esc_log_page next = { since, .limit = FIRST_PAGE_EVENTS };
+	struct esc_log_page next = { .since = since, .limit = FIRST_PAGE_EVENTS };
 	for (;;) {
 		ESC_ARENA(arena);
-		struct esc_parcel parcel = { { *name }, .page = next };
+		struct esc_parcel parcel = { .ref = { *name }, .page = next };
 		const struct esc_log_page *page = &parcel.page;
 		int rc = esc_native_call(desk, ESC_OP_READ_AUDIT, &parcel, &arena, err);
 		for (size_t i = 0; rc == 0 && i < page->count; i++)

@@ -109,8 +109,9 @@ static int add_event(void *context, const struct esc_event *event) {
 
 /* The token counts events, since the log is not quite in the order of their times. */
 int esc_api_list_events(struct esc_api_call *call) {
-	struct page page = { call->reply, esc_api_query(call, "eventFilter"),
-			     esc_api_query(call, "userFilter") };
+	struct page page = { .buf = call->reply,
+			     .event = esc_api_query(call, "eventFilter"),
+			     .user = esc_api_query(call, "userFilter") };
 	int64_t since = esc_api_query_number(call, "startTime") * ESC_SECOND;
 	int64_t last = esc_api_query_number(call, "endTime") * ESC_SECOND;
 	page.until = last ? last + ESC_SECOND : 0;

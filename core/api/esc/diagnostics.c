@@ -48,15 +48,20 @@ static bool advance(struct cursor *cursor, bool stays_in_line) {
 	uint32_t line_break = (uint32_t)esc_line_break(rest);
 	if (!rest.len || (line_break && stays_in_line))
 		return false;
-	*at = line_break ? (struct esc_position){ at->line + 1, 1, at->byte + line_break }
-			 : (struct esc_position){ at->line, at->column + 1,
-						  at->byte + esc_utf8_next(rest).len };
+	*at = line_break ? (struct esc_position){ .line = at->line + 1,
+						  .column = 1,
+						  .byte = at->byte + line_break }
+			 : (struct esc_position){ .line = at->line,
+						  .column = at->column + 1,
+						  .byte = at->byte + esc_utf8_next(rest).len };
 	return true;
 }
 
 static void rewind_cursor(struct cursor *cursor) {
 	bool has_mark = esc_str_starts(cursor->text, BYTE_ORDER_MARK);
-	cursor->at = (struct esc_position){ 1, 1, has_mark ? strlen(BYTE_ORDER_MARK) : 0 };
+	cursor->at = (struct esc_position){ .line = 1,
+					    .column = 1,
+					    .byte = has_mark ? strlen(BYTE_ORDER_MARK) : 0 };
 }
 
 /* Clients mark the text that they sent by its bytes. The range is the rest of the line, up to a
@@ -113,8 +118,10 @@ void esc_api_diagnostics(struct esc_api_call *call) {
 		esc_emit_begin(call->reply, NULL, '{');
 		write_summary(call, it.message);
 		esc_emit_str(call->reply, "severity", severity);
-		const struct esc_text source = { it.name };
-		struct esc_place place = { &source, it.position, it.position };
+		const struct esc_text source = { .name = it.name };
+		struct esc_place place = { .source = &source,
+					   .begin = it.position,
+					   .end = it.position };
 		if (names_body(call, it.name))
 			locate(&cursor, &place);
 		if (it.position.line)

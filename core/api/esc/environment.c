@@ -96,7 +96,7 @@ int esc_api_head(struct esc_api_call *call) {
 static bool is_json(struct esc_str text) {
 	ESC_ARENA(scratch);
 	const struct esc_value *value;
-	return esc_json_read(&(struct esc_maker){ &scratch }, text, &value,
+	return esc_json_read(&(struct esc_maker){ .arena = &scratch }, text, &value,
 			     &(struct esc_err){ 0 }) == 0;
 }
 
@@ -148,8 +148,10 @@ static struct esc_base expected_base(const struct esc_api_call *call) {
 
 int esc_api_save(struct esc_api_call *call) {
 	struct esc_base expected, saved;
-	struct esc_definition definition = { esc_str_of(call->ref.name.text), call->exchange->body,
-					     &call->diagnostics, .ret_latest = &saved };
+	struct esc_definition definition = { .label = esc_str_of(call->ref.name.text),
+					     .text = call->exchange->body,
+					     .diagnostics = &call->diagnostics,
+					     .ret_latest = &saved };
 	if (has_precondition(call, NULL)) {
 		expected = expected_base(call);
 		definition.base = &expected;

@@ -19,9 +19,11 @@ static const char *root_name(const struct esc_api_call *call) {
 static struct esc_open_request request_of(struct esc_api_call *call) {
 	if (is_unsaved(call))
 		esc_meter_restrict();
-	return (struct esc_open_request){ &call->ref,
-					  is_unsaved(call) ? &call->exchange->body : NULL,
-					  .arena = call->arena, .diagnostics = &call->diagnostics };
+	return (struct esc_open_request){ .ref = &call->ref,
+					  .unsaved =
+						  is_unsaved(call) ? &call->exchange->body : NULL,
+					  .arena = call->arena,
+					  .diagnostics = &call->diagnostics };
 }
 
 int esc_api_open(struct esc_api_call *call) {
@@ -40,8 +42,10 @@ int esc_api_open(struct esc_api_call *call) {
 }
 
 int esc_api_read(struct esc_api_call *call) {
-	struct esc_session_reading reading = { &call->ref.name, esc_str_of(call->item),
-					       esc_api_query(call, "property"), call->arena };
+	struct esc_session_reading reading = { .name = &call->ref.name,
+					       .id = esc_str_of(call->item),
+					       .property = esc_api_query(call, "property"),
+					       .arena = call->arena };
 	const struct esc_value *value;
 	struct esc_path path;
 	if (is_unsaved(call))

@@ -47,7 +47,8 @@ static void write_rotation(const struct esc_api_call *call, const char *key,
 int esc_api_rotate(struct esc_api_call *call) {
 	const struct esc_value *paths =
 		esc_api_member(call, esc_api_body(call), "paths", ESC_ARRAY);
-	struct esc_rotating rotating = { call->ref.name, .arena = call->arena,
+	struct esc_rotating rotating = { .name = call->ref.name,
+					 .arena = call->arena,
 					 .diagnostics = &call->diagnostics };
 	for (size_t i = 0; paths && i < paths->count && !call->flaw; i++)
 		if (paths->items[i]->kind == ESC_STRING)

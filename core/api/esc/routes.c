@@ -30,17 +30,23 @@ static const struct route {
 	const char *lacks; /* in place of an answer: what escfs does not have */
 	bool allows_hurry;
 } routes[] = {
-	{ "POST", ORG "/yaml/open", esc_api_open, { "duration", .takes_definition = true } },
-	{ "GET", ORG "/yaml/open/:item", esc_api_read, { "property" } },
-	{ "POST", ORG "/yaml/check", esc_api_check, { "showSecrets", .takes_definition = true } },
+	{ "POST",
+	  ORG "/yaml/open",
+	  esc_api_open,
+	  { .query = "duration", .takes_definition = true } },
+	{ "GET", ORG "/yaml/open/:item", esc_api_read, { .query = "property" } },
+	{ "POST",
+	  ORG "/yaml/check",
+	  esc_api_check,
+	  { .query = "showSecrets", .takes_definition = true } },
 
 	{ NULL, ENV "/open/request/*", .lacks = "approvals, so an open needs no request" },
-	{ "POST", ENV "/open", esc_api_open, { "duration" }, .allows_hurry = true },
-	{ "GET", ENV "/open/:item", esc_api_read, { "property" }, .allows_hurry = true },
-	{ "POST", ENV "/check", esc_api_check, { "showSecrets" } },
+	{ "POST", ENV "/open", esc_api_open, { .query = "duration" }, .allows_hurry = true },
+	{ "GET", ENV "/open/:item", esc_api_read, { .query = "property" }, .allows_hurry = true },
+	{ "POST", ENV "/check", esc_api_check, { .query = "showSecrets" } },
 
-	{ "GET", ALL, esc_api_list_environments, { LISTING } },
-	{ "GET", ORG, esc_api_list_environments, { LISTING } },
+	{ "GET", ALL, esc_api_list_environments, { .query = LISTING } },
+	{ "GET", ORG, esc_api_list_environments, { .query = LISTING } },
 	{ "POST", ORG, esc_api_create, { .members = "project name" } },
 	{ "GET", ENV, esc_api_get },
 	{ "HEAD", ENV, esc_api_head },
@@ -48,28 +54,28 @@ static const struct route {
 	{ "DELETE", ENV, esc_api_delete },
 	{ "GET", ENV "/decrypt", esc_api_decrypt },
 	{ "POST", ENV "/clone", esc_api_clone, { .members = CLONING } },
-	{ "GET", ENV "/referrers", esc_api_list_referrers, { REFERRERS } },
+	{ "GET", ENV "/referrers", esc_api_list_referrers, { .query = REFERRERS } },
 	{ "GET", ENV "/settings", esc_api_get_settings },
 	{ "PATCH",
 	  ENV "/settings",
 	  esc_api_change_settings,
 	  { .members = "deletionProtected historyReadable" } },
 
-	{ "GET", ENV "/versions", esc_api_list_revisions, { "before count" } },
-	{ "GET", ENV "/versions/tags", esc_api_list_tags, { "after count" } },
+	{ "GET", ENV "/versions", esc_api_list_revisions, { .query = "before count" } },
+	{ "GET", ENV "/versions/tags", esc_api_list_tags, { .query = "after count" } },
 	{ "POST", ENV "/versions/tags", esc_api_create_tag, { .members = "name revision" } },
 	{ "GET", ENV "/versions/tags/:version", esc_api_get_tag },
 	{ "PATCH", ENV "/versions/tags/:version", esc_api_move_tag, { .members = "revision" } },
 	{ "DELETE", ENV "/versions/tags/:version", esc_api_delete_tag },
 	{ "GET", VERSION, esc_api_get },
 	{ "GET", VERSION "/decrypt", esc_api_decrypt },
-	{ "POST", VERSION "/open", esc_api_open, { "duration" }, .allows_hurry = true },
-	{ "POST", VERSION "/check", esc_api_check, { "showSecrets" } },
+	{ "POST", VERSION "/open", esc_api_open, { .query = "duration" }, .allows_hurry = true },
+	{ "POST", VERSION "/check", esc_api_check, { .query = "showSecrets" } },
 	{ "POST", VERSION "/retract", esc_api_retract, { .members = "replacement reason" } },
-	{ "GET", VERSION "/tags", esc_api_list_tags, { "after count" } },
-	{ "GET", VERSION "/referrers", esc_api_list_referrers, { REFERRERS } },
+	{ "GET", VERSION "/tags", esc_api_list_tags, { .query = "after count" } },
+	{ "GET", VERSION "/referrers", esc_api_list_referrers, { .query = REFERRERS } },
 
-	{ "GET", ENV "/tags", esc_api_list_labels, { "after count" } },
+	{ "GET", ENV "/tags", esc_api_list_labels, { .query = "after count" } },
 	{ "POST", ENV "/tags", esc_api_create_label, { .members = "name value" } },
 	{ "GET", ENV "/tags/:item", esc_api_get_label },
 	{ "PATCH", ENV "/tags/:item", esc_api_change_label, { .members = RELABELLING } },
@@ -86,7 +92,7 @@ static const struct route {
 	{ "POST", ENV "/schedules/:item/resume", esc_api_resume },
 	{ "GET", ENV "/schedules/:item/history", esc_api_list_runs },
 
-	{ "GET", "api/orgs/:name/auditlogs/v2", esc_api_list_events, { EVENTS } },
+	{ "GET", "api/orgs/:name/auditlogs/v2", esc_api_list_events, { .query = EVENTS } },
 
 	{ NULL, ENV "/hooks/*", .lacks = "webhooks; see `escfs watch`" },
 	{ NULL, ENV "/drafts/*", .lacks = "drafts; save a revision, and move a tag to release it" },
@@ -142,8 +148,12 @@ static int follow(const struct route *route, struct esc_exchange *exchange, stru
 	if (route->lacks)
 		return esc_fail(err, -EINVAL, "escfs has no %s", route->lacks);
 	ESC_AUTO(call_done)
-	struct esc_api_call call = { exchange,        exchange->service, exchange->caller,
-				     exchange->arena, &exchange->reply,  err };
+	struct esc_api_call call = { .exchange = exchange,
+				     .service = exchange->service,
+				     .caller = exchange->caller,
+				     .arena = exchange->arena,
+				     .reply = &exchange->reply,
+				     .err = err };
 	int rc = take_path(&call, route->pattern);
 	if (rc == 0) {
 		esc_api_refuse_unknown_inputs(&call, &route->inputs);

@@ -69,7 +69,9 @@ static bool read_timing(struct esc_api_call *call, struct esc_timing *ret) {
 /* Makes one or, if the path names it, changes it. */
 int esc_api_set_schedule(struct esc_api_call *call) {
 	struct esc_timing timing;
-	struct esc_scheduling scheduling = { call->ref.name, call->item, &timing, call->arena };
+	struct esc_scheduling scheduling = {
+		.name = call->ref.name, .id = call->item, .timing = &timing, .arena = call->arena
+	};
 	bool changes = read_timing(call, &timing);
 	int rc = call->flaw;
 	if (rc == 0 && changes)
@@ -79,7 +81,9 @@ int esc_api_set_schedule(struct esc_api_call *call) {
 }
 
 int esc_api_delete_schedule(struct esc_api_call *call) {
-	struct esc_scheduling scheduling = { call->ref.name, call->item, .arena = call->arena };
+	struct esc_scheduling scheduling = { .name = call->ref.name,
+					     .id = call->item,
+					     .arena = call->arena };
 	return esc_schedule_change(call->service, call->caller, &scheduling, call->err);
 }
 

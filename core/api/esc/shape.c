@@ -62,7 +62,7 @@ static void write_value(struct esc_buf *buf, const struct esc_value *value,
 }
 
 void esc_shape_value(struct esc_buf *buf, const struct esc_value *value, const char *name) {
-	const struct esc_text source = { esc_str_of(name) };
+	const struct esc_text source = { .name = esc_str_of(name) };
 	const struct esc_place start = esc_text_start(&source);
 	write_value(buf, value, &start);
 }
@@ -127,5 +127,5 @@ void esc_shape_exprs(struct esc_buf *buf, const struct esc_document *document,
 		     struct esc_arena *arena) {
 	const struct esc_node *values = document->values_node;
 	if (values && values->kind == ESC_OBJECT && values->count)
-		write_operands((struct mirror){ buf, arena }, "exprs", values);
+		write_operands((struct mirror){ .buf = buf, .arena = arena }, "exprs", values);
 }

@@ -72,7 +72,7 @@ int esc_api_list_revisions(struct esc_api_call *call) {
 int esc_api_retract(struct esc_api_call *call) {
 	const struct esc_value *body = esc_api_body(call);
 	struct esc_version replacement = { esc_api_number(call, body, "replacement") };
-	struct esc_retracting retracting = { call->ref,
+	struct esc_retracting retracting = { .ref = call->ref,
 					     .replacement =
 						     replacement.number ? &replacement : NULL,
 					     .reason = esc_api_text(call, body, "reason") };

@@ -170,7 +170,7 @@ static struct bufferevent *welcome(struct esc_server *server, struct bufferevent
 	struct esc_connection *connection = stream ? malloc(sizeof(*connection)) : NULL;
 	if (!connection)
 		return stream;
-	*connection = (struct esc_connection){ server, .holders = 1, .stream = stream };
+	*connection = (struct esc_connection){ .server = server, .holders = 1, .stream = stream };
 	connection->timer = esc_ev.event_new(server->base, -1, 0, on_timer, connection);
 	if (!connection->timer) {
 		free(connection);

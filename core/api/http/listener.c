@@ -65,7 +65,13 @@ static int open_local(struct esc_doors *doors, const char *url, struct esc_arena
 	struct stat status;
 	if (rc < 0 || lstat(path, &status) < 0)
 		return esc_fail_errno(err, "cannot listen on %s", ESC_QUOTE_TEXT(url));
-	return add(doors, (struct esc_door){ -1, url, true, path, status.st_dev, status.st_ino },
+	return add(doors,
+		   (struct esc_door){ .fd = -1,
+				      .url = url,
+				      .is_local = true,
+				      .path = path,
+				      .device = status.st_dev,
+				      .inode = status.st_ino },
 		   &fd, arena, err);
 }
 

@@ -13,7 +13,9 @@ static int refuse(struct esc_server *server, const struct esc_remote *remote, bo
 	server->counters.failed_logins++;
 	*ret_wait = may_hold_back ? verdict.wait : 0;
 	if (verdict.is_noteworthy) {
-		struct esc_caller caller = { (uid_t)-1, (gid_t)-1, .exe = remote->address };
+		struct esc_caller caller = { .uid = (uid_t)-1,
+					     .gid = (gid_t)-1,
+					     .exe = remote->address };
 		struct esc_event event = esc_event_of(remote->is_local ? &remote->caller : &caller,
 						      "login", ESC_STR(""), -EACCES);
 		event.detail = verdict.wait ? ESC_STR("too many failures") : ESC_STR("");

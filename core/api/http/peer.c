@@ -22,7 +22,7 @@ static bool is_alive(int fd) {
 	ESC_FD(process) = -1;
 	if (getsockopt(fd, SOL_SOCKET, SO_PEERPIDFD, &process, &(socklen_t){ sizeof(process) }) < 0)
 		return errno == ENOPROTOOPT;
-	return poll(&(struct pollfd){ process, POLLIN }, 1, 0) == 0;
+	return poll(&(struct pollfd){ .fd = process, .events = POLLIN }, 1, 0) == 0;
 #else
 	return fd >= 0;
 #endif
@@ -54,8 +54,10 @@ static bool identify_local(int fd, struct esc_arena *arena, struct esc_remote *r
 	struct ucred peer;
 	if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) }) < 0)
 		return false;
-	*ret = (struct esc_remote){ esc_lane_of(ESC_LANE_USER, peer.uid), .is_local = true,
-				    .caller = { peer.uid, peer.gid, peer.pid } };
+	*ret = (struct esc_remote){ .lane = esc_lane_of(ESC_LANE_USER, peer.uid),
+				    .is_local = true,
+				    .caller = {
+					    .uid = peer.uid, .gid = peer.gid, .pid = peer.pid } };
 	snprintf(ret->address, sizeof(ret->address), "local user %u", peer.uid);
 	char exe[PATH_MAX];
 	ESC_FD(directory) = esc_thread_open(peer.pid);
@@ -82,11 +84,11 @@ bool esc_remote_identify(int fd, struct esc_arena *arena, struct esc_remote *ret
 	/* A socket from systemd may take both kinds, and then all of IPv4 would be one peer. */
 	if (address.any.sa_family == AF_INET6 && IN6_IS_ADDR_V4MAPPED(&address.v6.sin6_addr))
 		address.v4 =
-			(struct sockaddr_in){ AF_INET,
+			(struct sockaddr_in){ .sin_family = AF_INET,
 					      .sin_addr = { address.v6.sin6_addr.s6_addr32[3] } };
 	bool is_v4 = address.any.sa_family == AF_INET;
 	const void *bytes = is_v4 ? (void *)&address.v4.sin_addr : (void *)&address.v6.sin6_addr;
 	uint64_t hash = esc_str_hash((struct esc_str){ bytes, is_v4 ? 4 : 8 });
-	*ret = (struct esc_remote){ esc_lane_of(ESC_LANE_ADDRESS, hash) };
+	*ret = (struct esc_remote){ .lane = esc_lane_of(ESC_LANE_ADDRESS, hash) };
 	return inet_ntop(address.any.sa_family, bytes, ret->address, sizeof(ret->address));
 }

@@ -144,10 +144,15 @@ void esc_inquiry_take(struct evhttp_request *http, void *context) {
 		return;
 	}
 	*request = (struct esc_inquiry){
-		connection,
-		http,
-		{ connection->remote.lane, esc_inquiry_run, finish, request },
-		.exchange = { server->service, server->sessions, .arena = &request->scratch },
+		.connection = connection,
+		.http = http,
+		.task = { .lane = connection->remote.lane,
+			  .run = esc_inquiry_run,
+			  .finish = finish,
+			  .context = request },
+		.exchange = { .service = server->service,
+			      .sessions = server->sessions,
+			      .arena = &request->scratch },
 		.due = esc_clock_steady() + patience(server),
 	};
 	connection->holders++;

@@ -235,8 +235,10 @@ static int start(struct run *run, struct esc_err *err) {
 	pthread_mutex_init(&server->throttle.mutex, NULL);
 	esc_budget_init(&server->budget);
 	run->signals = run->news = -1;
-	run->chores =
-		(struct esc_task){ esc_lane_of(ESC_LANE_CHORES, 0), do_chores, end_chores, run };
+	run->chores = (struct esc_task){ .lane = esc_lane_of(ESC_LANE_CHORES, 0),
+					 .run = do_chores,
+					 .finish = end_chores,
+					 .context = run };
 	int rc = esc_workers_start(&server->workers, err);
 	if (rc != 0)
 		return rc;

@@ -8,7 +8,8 @@ enum {
 
 static uint64_t count(struct esc_tally *tally, esc_lane address, int64_t now) {
 	if (tally->address != address || tally->ends <= now)
-		*tally = (struct esc_tally){ address, now + ESC_THROTTLE_WINDOW };
+		*tally =
+			(struct esc_tally){ .address = address, .ends = now + ESC_THROTTLE_WINDOW };
 	return ++tally->count;
 }
 

@@ -96,8 +96,11 @@ static bool start_vetting(struct esc_connection *connection) {
 	struct esc_vetting *vetting = esc_secure_alloc(sizeof(*vetting));
 	if (!vetting)
 		return false;
-	*vetting = (struct esc_vetting){ { connection->remote.lane, vet, act_on_verdict, vetting },
-					 connection };
+	*vetting = (struct esc_vetting){ .task = { .lane = connection->remote.lane,
+						   .run = vet,
+						   .finish = act_on_verdict,
+						   .context = vetting },
+					 .connection = connection };
 	memcpy(vetting->token, connection->token, sizeof(vetting->token));
 	connection->holders++;
 	connection->vetting = vetting;

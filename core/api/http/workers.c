@@ -75,7 +75,7 @@ static void run(struct esc_workers *workers, struct esc_task *task) {
 		return;
 	}
 	if (task->seat) {
-		*task->seat = (struct esc_seat){ task->lane, true };
+		*task->seat = (struct esc_seat){ .lane = task->lane, .is_taken = true };
 		TAILQ_INSERT_TAIL(&workers->seats, task->seat, link);
 	}
 	TAILQ_INSERT_TAIL(&workers->done, task, link);
@@ -102,8 +102,9 @@ static void *work(void *context) {
 }
 
 int esc_workers_start(struct esc_workers *workers, struct esc_err *err) {
-	*workers = (struct esc_workers){ eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
-					 PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER };
+	*workers = (struct esc_workers){ .fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+					 .mutex = PTHREAD_MUTEX_INITIALIZER,
+					 .wanted = PTHREAD_COND_INITIALIZER };
 	TAILQ_INIT(&workers->waiting);
 	TAILQ_INIT(&workers->running);
 	TAILQ_INIT(&workers->done);

@@ -125,7 +125,7 @@ static struct esc_buf *put_key(const struct esc_coder *coder, const char *key) {
 }
 
 struct esc_coder esc_coder_open(struct esc_coder *outer, const char *key, bool is_list) {
-	struct esc_coder coder = { outer->message, key, is_list };
+	struct esc_coder coder = { .message = outer->message, .key = key, .is_list = is_list };
 	char mark = is_list ? 'l' : 'd';
 	struct esc_str text, part;
 	if (!esc_coder_reads(outer))
@@ -149,7 +149,7 @@ void esc_coder_close(struct esc_coder *coder) {
 }
 
 struct esc_coder esc_coder_start(struct esc_message *message) {
-	struct esc_coder outside = { message, .is_list = true, .rest = message->in };
+	struct esc_coder outside = { .message = message, .is_list = true, .rest = message->in };
 	struct esc_str after = message->in;
 	esc_coder_require(&outside, take_any(&after, &(struct esc_str){ 0 }) && !after.len, NULL,
 			  "is not bencode");

@@ -96,7 +96,8 @@ static bool may_import(struct esc_spelling account) {
 }
 
 static uint32_t read_account(struct esc_coder *coder, const char *key, enum esc_account_kind kind) {
-	struct esc_spelling account = { kind, .name = esc_carry_word(coder, key, ESC_STR("")) };
+	struct esc_spelling account = { .kind = kind,
+					.name = esc_carry_word(coder, key, ESC_STR("")) };
 	if (!esc_coder_require(coder,
 			       account.name.len &&
 				       account.name.len < sizeof(struct esc_user_name) &&
@@ -132,7 +133,7 @@ static void carry_account(struct esc_coder *coder, const char *key, enum esc_acc
 	if (esc_coder_reads(coder))
 		*id = read_account(coder, key, kind);
 	else
-		write_account(coder, key, (struct esc_spelling){ kind, *id });
+		write_account(coder, key, (struct esc_spelling){ .kind = kind, .id = *id });
 }
 
 void esc_carry_user(struct esc_coder *coder, const char *key, uid_t *uid) {

@@ -153,8 +153,9 @@ int esc_native_answer(struct esc_exchange *exchange, struct esc_err *err) {
 		return rc == -EPROTO ? esc_fail(err, -EINVAL, "the request is malformed") : rc;
 	furnish(&parcel, exchange->arena);
 
-	struct esc_visit visit = { exchange, esc_desk_new(exchange->service, exchange->caller),
-				   &parcel };
+	struct esc_visit visit = { .exchange = exchange,
+				   .desk = esc_desk_new(exchange->service, exchange->caller),
+				   .parcel = &parcel };
 	if (!visit.desk)
 		return esc_fail_memory(err);
 	struct esc_err failure = { 0 };
@@ -165,7 +166,8 @@ int esc_native_answer(struct esc_exchange *exchange, struct esc_err *err) {
 
 	parcel.explanation = esc_str_of(failure.msg);
 	exchange->content_type = ESC_NATIVE_TYPE;
-	return esc_carry_reply(operation,
-			       &(struct esc_message){ &exchange->reply, .arena = exchange->arena },
-			       &parcel, err);
+	return esc_carry_reply(
+		operation,
+		&(struct esc_message){ .out = &exchange->reply, .arena = exchange->arena }, &parcel,
+		err);
 }

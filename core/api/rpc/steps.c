@@ -132,7 +132,7 @@ static int add_event(void *context, const struct esc_event *event) {
 
 int esc_native_read_audit(const struct esc_visit *visit, struct esc_err *err) {
 	struct esc_parcel *it = visit->parcel;
-	struct pager pager = { &it->page, visit->exchange->arena };
+	struct pager pager = { .page = &it->page, .arena = visit->exchange->arena };
 	int rc = unless_enough(ESC_ASK(visit->desk, read_audit, &it->ref.name, it->page.since,
 				       add_event, &pager, err),
 			       err);

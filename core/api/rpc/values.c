@@ -114,13 +114,13 @@ static void write_children(struct writer *writer, const struct esc_value *value,
 }
 
 static size_t write_value(struct writer *writer, const struct esc_value *value) {
-	struct sent wanted = { (uintptr_t)value };
+	struct sent wanted = { .address = (uintptr_t)value };
 	bool is_heavy = value->weight >= WORTH_SHARING;
 	struct sent *sent = is_heavy ? esc_map_get(&writer->sent, key_of(&wanted)) : NULL;
 	if (sent)
 		return sent->node;
 
-	struct node node = { value->kind, value->flags & ESC_SECRET };
+	struct node node = { .kind = value->kind, .is_secret = value->flags & ESC_SECRET };
 	node.has_secret_keys = value->flags & ESC_SECRET_KEYS;
 	node.lacks_previous = value->flags & ESC_LACKS_PREVIOUS;
 	node.is_foreign = value->flags & ESC_FOREIGN;
@@ -148,7 +148,7 @@ static size_t write_value(struct writer *writer, const struct esc_value *value) 
 }
 
 static void write_values(struct esc_coder *list, const struct esc_value *root) {
-	struct writer writer = { list };
+	struct writer writer = { .list = list };
 	write_value(&writer, root);
 	list->message->out->failed |= writer.scratch.exhausted;
 	esc_map_done(&writer.sent);
@@ -178,14 +178,15 @@ static const struct esc_place *make_place(struct reader *reader, const struct no
 	if (has_source && !(reader->source && esc_str_eq(reader->source->name, node->source))) {
 		reader->source = ESC_NEW(reader->arena, struct esc_text, 1);
 		if (reader->source)
-			*reader->source =
-				(struct esc_text){ esc_arena_copy(reader->arena, node->source),
-						   ESC_STR("") };
+			*reader->source = (struct esc_text){ .name = esc_arena_copy(reader->arena,
+										    node->source),
+							     .text = ESC_STR("") };
 	}
 	struct esc_place *place = ESC_NEW(reader->arena, struct esc_place, 1);
 	if (place)
-		*place = (struct esc_place){ has_source ? reader->source : NULL, node->begin,
-					     node->end };
+		*place = (struct esc_place){ .source = has_source ? reader->source : NULL,
+					     .begin = node->begin,
+					     .end = node->end };
 	return place;
 }
 
@@ -215,25 +216,25 @@ static const struct esc_value *make_object(const struct reader *reader,
 /* The text of a boolean or a number goes into JSON as it is. */
 static bool is_well_spelled(const struct reader *reader, const struct node *node) {
 	const struct esc_value *read;
-	return esc_json_read(&(struct esc_maker){ reader->scratch }, node->text, &read,
+	return esc_json_read(&(struct esc_maker){ .arena = reader->scratch }, node->text, &read,
 			     &(struct esc_err){ 0 }) == 0 &&
 	       read->kind == node->kind && read->text.len == node->text.len;
 }
 
 static const struct esc_value *make_value(struct reader *reader, const struct node *node) {
-	const struct esc_maker maker = { reader->arena,
-					 node->has_place ? make_place(reader, node) : NULL,
-					 (node->is_secret ? ESC_SECRET : 0) |
-						 (node->has_secret_keys ? ESC_SECRET_KEYS : 0) |
-						 (node->is_foreign ? ESC_FOREIGN : 0) |
-						 (node->lacks_previous ? ESC_LACKS_PREVIOUS : 0) |
-						 (node->holds_secret ? ESC_HOLDS_SECRET : 0) };
+	const struct esc_maker maker = { .arena = reader->arena,
+					 .place = node->has_place ? make_place(reader, node) : NULL,
+					 .flags = (node->is_secret ? ESC_SECRET : 0) |
+						  (node->has_secret_keys ? ESC_SECRET_KEYS : 0) |
+						  (node->is_foreign ? ESC_FOREIGN : 0) |
+						  (node->lacks_previous ? ESC_LACKS_PREVIOUS : 0) |
+						  (node->holds_secret ? ESC_HOLDS_SECRET : 0) };
 	if (node->kind == ESC_ARRAY)
 		return make_array(reader, &maker, node);
 	if (node->kind == ESC_OBJECT)
 		return make_object(reader, &maker, node);
 	if (node->kind == ESC_UNKNOWN)
-		return esc_make_unknown(&maker, (struct esc_unknown){ node->types });
+		return esc_make_unknown(&maker, (struct esc_unknown){ .types = node->types });
 	if (node->kind == ESC_NULL)
 		return esc_make_alias(&maker, &esc_null);
 	require(reader, node->kind == ESC_STRING || is_well_spelled(reader, node),
@@ -243,7 +244,7 @@ static const struct esc_value *make_value(struct reader *reader, const struct no
 
 static const struct esc_value *read_values(struct esc_coder *list) {
 	ESC_ARENA(scratch);
-	struct reader reader = { list, list->message->arena, &scratch };
+	struct reader reader = { .list = list, .arena = list->message->arena, .scratch = &scratch };
 	const struct esc_value *value = &esc_null;
 	while (esc_coder_has(list, NULL, false)) {
 		struct node node = { 0 };

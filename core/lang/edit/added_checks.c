@@ -29,7 +29,7 @@ static void note(struct survey *survey, uint64_t path, const struct esc_node *no
 	uint64_t identity =
 		extend_hash(extend_hash(path, esc_str_of(advice)), esc_node_spelling(node));
 	ESC_APPEND(survey->arena, survey->mistakes, survey->count,
-		   (struct mistake){ identity, node, advice });
+		   (struct mistake){ .identity = identity, .node = node, .advice = advice });
 }
 
 /* Programs write whole numbers as 1.0, and mean no more by it. */
@@ -135,7 +135,7 @@ static void survey_further_documents(struct survey *survey, const struct esc_nod
 }
 
 static struct survey survey_document(struct esc_arena *arena, const struct esc_document *document) {
-	struct survey survey = { arena };
+	struct survey survey = { .arena = arena };
 	if (!document || !document->root_node)
 		return survey;
 	survey_sections(&survey, document);

@@ -95,7 +95,7 @@ static int parse(struct job *job, const struct esc_node **ret, struct esc_err *e
 			err, -EINVAL,
 			"the value must be valid UTF-8; only --secret and -f take any bytes");
 	if (is_yaml(job)) {
-		struct esc_diagnostics diagnostics = { job->arena };
+		struct esc_diagnostics diagnostics = { .arena = job->arena };
 		const struct esc_node *root =
 			esc_yaml_read(&job->source, text, &diagnostics).documents;
 		if (esc_diagnostics_fail(&diagnostics, err) < 0 || diagnostics.warnings)
@@ -127,7 +127,9 @@ static const struct esc_node *counterpart(const struct esc_node *old,
 static struct target target_below(const struct job *job, const struct target *outer,
 				  const struct esc_node *node, const struct esc_node *entry) {
 	struct esc_step step = esc_node_step(entry);
-	struct target target = { outer->path, outer->naming, counterpart(outer->old, entry) };
+	struct target target = { .path = outer->path,
+				 .naming = outer->naming,
+				 .old = counterpart(outer->old, entry) };
 	if (entry->key)
 		target.naming = esc_naming_in(outer->naming, node, step.key);
 	if (entry->key && esc_str_starts(step.key, ESC_FUNCTION_PREFIX))
@@ -236,7 +238,8 @@ static const struct esc_node *express(struct job *job, const struct target *targ
 	}
 	if (!esc_node_is_collection(node))
 		return protect_scalar(job, target, node);
-	struct esc_collector made = { job->arena, { node->kind, .is_flow = node->is_flow } };
+	struct esc_collector made = { .arena = job->arena,
+				      .node = { .kind = node->kind, .is_flow = node->is_flow } };
 	for (const struct esc_node *entry = node->first; entry; entry = entry->next) {
 		struct target below = target_below(job, target, node, entry);
 		esc_collect(&made, entry->key, express(job, &below, entry));
@@ -397,8 +400,9 @@ static enum esc_naming naming_of_target(const struct job *job) {
 
 static const struct esc_node *make_value(struct job *job) {
 	const struct esc_assignment *assignment = job->assignment;
-	struct target target = { write_steps(job, 0), naming_of_target(job),
-				 esc_draft_find(job->draft, assignment->path) };
+	struct target target = { .path = write_steps(job, 0),
+				 .naming = naming_of_target(job),
+				 .old = esc_draft_find(job->draft, assignment->path) };
 	if (assignment->before)
 		target.before =
 			esc_path_lookup(assignment->before, assignment->path, &target.was_secret);
@@ -428,7 +432,12 @@ int esc_assign(const struct esc_assignment *assignment, const struct esc_cipher 
 	       struct esc_arena *arena, struct esc_str *text, struct esc_err *err) {
 	ESC_ARENA(scratch);
 	struct esc_draft draft;
-	struct job job = { assignment, cipher, &scratch, { ESC_STR("value") }, err, &draft };
+	struct job job = { .assignment = assignment,
+			   .cipher = cipher,
+			   .arena = &scratch,
+			   .source = { .name = ESC_STR("value") },
+			   .err = err,
+			   .draft = &draft };
 	int rc = esc_draft_read(&scratch, *text, &draft, err);
 	if (rc == 0)
 		rc = refuse_second_values(&job);

@@ -7,7 +7,7 @@
 
 static bool is_same_plaintext(struct esc_arena *arena, const struct esc_node *a,
 			      const struct esc_node *b) {
-	struct esc_diagnostics ignored = { arena };
+	struct esc_diagnostics ignored = { .arena = arena };
 	struct esc_secret first, second;
 	return esc_secret_read(&ignored, a, &first) && esc_secret_read(&ignored, b, &second) &&
 	       first.is_sealed == second.is_sealed && esc_str_eq(first.bytes, second.bytes);
@@ -37,16 +37,17 @@ bool esc_definition_matches(struct esc_str text, struct esc_str sealed, struct e
 	struct esc_err ignored = { 0 };
 	const struct esc_str name = ESC_STR("");
 	/* A save would have kept secrets and rotators' states, so the text gets them here too. */
-	if (esc_keep_secrets_in_text(&arena, &(struct esc_secret_keeping){ sealed }, &text,
-				     &ignored) < 0 ||
-	    esc_keep_states(&arena, &(struct esc_keeping){ name, sealed }, &text, &ignored) < 0)
+	if (esc_keep_secrets_in_text(&arena, &(struct esc_secret_keeping){ .stored = sealed },
+				     &text, &ignored) < 0 ||
+	    esc_keep_states(&arena, &(struct esc_keeping){ .name = name, .stored = sealed }, &text,
+			    &ignored) < 0)
 		return false;
 	const struct esc_str texts[] = { text, sealed, clear };
 	struct esc_text sources[ESC_COUNT(texts)];
 	const struct esc_node *roots[ESC_COUNT(texts)];
-	struct esc_diagnostics diagnostics = { &arena };
+	struct esc_diagnostics diagnostics = { .arena = &arena };
 	for (size_t i = 0; i < ESC_COUNT(texts); i++) {
-		sources[i] = (struct esc_text){ name };
+		sources[i] = (struct esc_text){ .name = name };
 		roots[i] = esc_yaml_read(&sources[i], texts[i], &diagnostics).documents;
 	}
 	return !diagnostics.errors && matches(&arena, roots[0], roots[1], roots[2]) &&

@@ -23,9 +23,11 @@ enum {
 
 int esc_draft_read(struct esc_arena *arena, struct esc_str bytes, struct esc_draft *ret,
 		   struct esc_err *err) {
-	static const struct esc_node nothing = { ESC_OBJECT };
-	struct esc_diagnostics diagnostics = { arena };
-	*ret = (struct esc_draft){ arena, bytes, { ESC_STR("definition") } };
+	static const struct esc_node nothing = { .kind = ESC_OBJECT };
+	struct esc_diagnostics diagnostics = { .arena = arena };
+	*ret = (struct esc_draft){ .arena = arena,
+				   .bytes = bytes,
+				   .source = { .name = ESC_STR("definition") } };
 	struct esc_yaml yaml = esc_yaml_read(&ret->source, bytes, &diagnostics);
 	ret->root = yaml.documents ? yaml.documents : &nothing;
 	int rc = arena->exhausted ? esc_fail_exhausted(err)
@@ -60,7 +62,7 @@ static bool is_named(const struct walk *walk, const struct esc_node *entry, stru
 }
 
 static struct walk follow(const struct esc_draft *draft, struct esc_path path) {
-	struct walk walk = { draft->arena, .node = draft->root };
+	struct walk walk = { .arena = draft->arena, .node = draft->root };
 	walk.hidden = !esc_path_is_in_imports(path);
 	if (walk.hidden)
 		ESC_APPEND(walk.arena, walk.path.steps, walk.path.count,
@@ -129,7 +131,9 @@ static int wrap(const struct walk *walk, const struct esc_node **value, struct e
 			return fail_at(walk, depth, "array index out of range", err);
 		if (!esc_utf8_is_valid(key))
 			return fail_at(walk, depth, "a key must be valid UTF-8", err);
-		struct esc_collector outer = { walk->arena, { key.ptr ? ESC_OBJECT : ESC_ARRAY } };
+		struct esc_collector outer = {
+			.arena = walk->arena, .node = { .kind = key.ptr ? ESC_OBJECT : ESC_ARRAY }
+		};
 		struct esc_str spelt =
 			depth > TOP_DEPTH ? esc_literal_escape(walk->arena, key) : key;
 		esc_collect(&outer,
@@ -153,7 +157,8 @@ static void plan_replace(struct walk *walk, const struct esc_node *old,
 		new = new->first;
 	}
 	if (!esc_node_eq(old, new) || old->is_respelled)
-		plan(walk, (struct esc_rewrite){ ESC_NODE_REPLACE, old, new });
+		plan(walk,
+		     (struct esc_rewrite){ .kind = ESC_NODE_REPLACE, .node = old, .with = new });
 }
 
 static bool is_plain_mapping(const struct esc_node *node) {
@@ -176,12 +181,14 @@ static void plan_merge(struct walk *walk, const struct esc_node *old, const stru
 			esc_map_remove(&unmatched, name);
 		}
 	}
-	struct esc_collector more = { walk->arena, { ESC_OBJECT } };
+	struct esc_collector more = { .arena = walk->arena, .node = { .kind = ESC_OBJECT } };
 	for (const struct esc_node *entry = new->first; entry; entry = entry->next)
 		if (esc_map_get(&unmatched, esc_entry_name(walk->arena, entry, is_top)))
 			esc_collect(&more, entry->key, entry);
 	if (more.node.count)
-		plan(walk, (struct esc_rewrite){ ESC_NODE_EXTEND, old, esc_collected(&more) });
+		plan(walk, (struct esc_rewrite){ .kind = ESC_NODE_EXTEND,
+						 .node = old,
+						 .with = esc_collected(&more) });
 }
 
 static int plan_extend(struct walk *walk, const struct esc_node *value, struct esc_err *err) {
@@ -189,7 +196,8 @@ static int plan_extend(struct walk *walk, const struct esc_node *value, struct e
 	if (rc == 0)
 		rc = wrap(walk, &value, err);
 	if (rc == 0)
-		plan(walk, (struct esc_rewrite){ ESC_NODE_EXTEND, walk->node, value });
+		plan(walk, (struct esc_rewrite){
+				   .kind = ESC_NODE_EXTEND, .node = walk->node, .with = value });
 	return rc;
 }
 
@@ -226,7 +234,8 @@ int esc_draft_remove(const struct esc_draft *draft, struct esc_path path, struct
 		return esc_fail_exhausted(err);
 	if (!has_arrived(&walk))
 		return check_step(&walk, walk.node->count, err);
-	int rc = esc_rewrite(draft, &(struct esc_rewrite){ ESC_NODE_REMOVE, walk.node }, 1, arena,
-			     ret, err);
+	int rc = esc_rewrite(draft,
+			     &(struct esc_rewrite){ .kind = ESC_NODE_REMOVE, .node = walk.node }, 1,
+			     arena, ret, err);
 	return rc < 0 ? rc : 1;
 }

@@ -27,7 +27,7 @@ static bool is_secret_argument(const struct esc_node *node) {
 
 static const struct esc_node *read_values(struct esc_text *source, struct esc_str text,
 					  struct esc_arena *arena) {
-	struct esc_diagnostics ignored = { arena };
+	struct esc_diagnostics ignored = { .arena = arena };
 	return esc_node_member(esc_yaml_read(source, text, &ignored).documents, "values");
 }
 
@@ -145,7 +145,7 @@ static void mark_fragments(struct pass *pass, const struct esc_node *node) {
 	    (naming < ESC_NAME_MAYBE_SECRET &&
 	     esc_classify_fragments(naming, template.text) == ESC_LOOKS_PLAIN))
 		return;
-	struct esc_node_writer writer = { replace(pass, node), ESC_STR("\n") };
+	struct esc_node_writer writer = { .buf = replace(pass, node), .newline = ESC_STR("\n") };
 	esc_write_flow(&writer, esc_template_express(pass->arena, &template, (struct esc_path){ 0 },
 						     unsealed_secret, pass->arena));
 }
@@ -325,11 +325,13 @@ int esc_keep_secrets(struct esc_arena *arena, const struct esc_secret_keeping *k
 	if (document->diagnostics.errors || !document->values_node || !may_give_secret(keeping))
 		return 0;
 	ESC_ARENA(scratch);
-	struct esc_text source = { document->source.name };
+	struct esc_text source = { .name = document->source.name };
 	const struct esc_node *old = read_values(&source, keeping->stored, &scratch);
-	struct pass pass = {
-		keeping, &scratch, document->values_node, { &document->source }, .err = err
-	};
+	struct pass pass = { .keeping = keeping,
+			     .arena = &scratch,
+			     .values = document->values_node,
+			     .splice = { .source = &document->source },
+			     .err = err };
 	int rc = visit(&pass, old, pass.values);
 	if (rc == 0)
 		*text = esc_splice_finish(&pass.splice, arena, *text);
@@ -370,8 +372,8 @@ int esc_adds_secret(struct esc_str stored, const struct esc_document *document,
 		    struct esc_err *err) {
 	ESC_ARENA(scratch);
 	ESC_AUTO(esc_map_done) struct esc_map ciphertexts = { 0 };
-	struct esc_text source = { document->source.name };
-	struct esc_diagnostics ignored = { &scratch };
+	struct esc_text source = { .name = document->source.name };
+	struct esc_diagnostics ignored = { .arena = &scratch };
 	/* The owner can decrypt every section, and not only `values`. */
 	const struct esc_node *root = document->values_node ? document->values_node->parent : NULL;
 	int rc = gather(&ciphertexts, esc_yaml_read(&source, stored, &ignored).documents);

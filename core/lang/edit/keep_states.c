@@ -139,10 +139,13 @@ int esc_keep_states(struct esc_arena *arena, const struct esc_keeping *keeping,
 	const struct esc_document *clear = in_clear(&scratch, keeping);
 	if (!given || !stored || !clear)
 		return esc_fail_exhausted(err);
-	struct matching matching = { given, stored, clear,
-				     ESC_NEW(&scratch, const struct esc_rotation_site *,
-					     given->rotation_site_count),
-				     ESC_NEW(&scratch, bool, stored->rotation_site_count) };
+	struct matching matching = { .given = given,
+				     .stored = stored,
+				     .clear = clear,
+				     .was = ESC_NEW(&scratch, const struct esc_rotation_site *,
+						    given->rotation_site_count),
+				     .is_taken =
+					     ESC_NEW(&scratch, bool, stored->rotation_site_count) };
 	if (!matching.was || !matching.is_taken)
 		return esc_fail_exhausted(err);
 	for (enum evidence evidence = SAME_STATE; evidence <= SAME_PATH; evidence++) {
@@ -150,8 +153,8 @@ int esc_keep_states(struct esc_arena *arena, const struct esc_keeping *keeping,
 		match_by(&matching, evidence, false);
 	}
 
-	struct esc_state_edits edits = { &scratch, given };
-	struct esc_diagnostics warnings = { &scratch };
+	struct esc_state_edits edits = { .scratch = &scratch, .document = given };
+	struct esc_diagnostics warnings = { .arena = &scratch };
 	int rc = 0;
 	for (size_t i = 0; rc == 0 && i < given->rotation_site_count; i++)
 		rc = keep_state(&matching, i, keeping->warns_of_none, &edits, &warnings, err);

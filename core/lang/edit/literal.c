@@ -139,8 +139,9 @@ int esc_literal_write_object(struct esc_buf *buf, const struct esc_cipher *ciphe
 		return esc_fail(err, -EINVAL, "it is %s, not an object",
 				esc_kind_name(object->kind));
 	ESC_ARENA(scratch);
-	int rc = write_container(&(struct writer){ buf, &scratch, cipher, err }, object,
-				 object->flags & ESC_SECRET);
+	int rc = write_container(
+		&(struct writer){ .buf = buf, .scratch = &scratch, .cipher = cipher, .err = err },
+		object, object->flags & ESC_SECRET);
 	buf->failed |= scratch.exhausted;
 	return rc;
 }

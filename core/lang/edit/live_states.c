@@ -95,7 +95,9 @@ in_plaintext(struct esc_arena *arena, const struct esc_keeping *keeping, struct 
 }
 
 static bool has_same_inputs(const struct comparison *it, struct pair pair) {
-	return esc_has_same_inputs(&(struct esc_comparison){ it->arena, it->earlier, it->latest },
+	return esc_has_same_inputs(&(struct esc_comparison){ .arena = it->arena,
+							     .earlier = it->earlier,
+							     .latest = it->latest },
 				   pair.earlier, pair.latest);
 }
 
@@ -115,10 +117,11 @@ static bool was_made_with_same_inputs(const struct comparison *it, size_t site) 
 		struct esc_str text;
 		if (age > SEARCH_MAX || later->read(later->context, age, &arena, &text) != 0)
 			return false;
-		struct comparison then = {
-			&arena, it->earlier, in_plaintext(&arena, &later->latest, text),
-			ESC_NEW(&arena, struct pair, it->earlier->rotation_site_count)
-		};
+		struct comparison then = { .arena = &arena,
+					   .earlier = it->earlier,
+					   .latest = in_plaintext(&arena, &later->latest, text),
+					   .pairs = ESC_NEW(&arena, struct pair,
+							    it->earlier->rotation_site_count) };
 		if (!then.latest || !then.pairs || then.latest->diagnostics.errors)
 			return false;
 		pair_up(then.pairs, then.earlier->values, then.latest->values);
@@ -176,9 +179,11 @@ int esc_take_live_states(struct esc_arena *arena, const struct esc_later_revisio
 	ESC_ARENA(scratch);
 	const struct esc_document *sealed =
 		esc_document_parse(&scratch, latest->name, latest->stored);
-	struct comparison it = { &scratch, in_plaintext(&scratch, latest, text),
-				 in_plaintext(&scratch, latest, latest->stored),
-				 ESC_NEW(&scratch, struct pair, sites), later };
+	struct comparison it = { .arena = &scratch,
+				 .earlier = in_plaintext(&scratch, latest, text),
+				 .latest = in_plaintext(&scratch, latest, latest->stored),
+				 .pairs = ESC_NEW(&scratch, struct pair, sites),
+				 .later = later };
 	if (!sealed || !it.earlier || !it.latest || !it.pairs)
 		return esc_fail_exhausted(err);
 	if (it.earlier->rotation_site_count != sites ||
@@ -187,7 +192,7 @@ int esc_take_live_states(struct esc_arena *arena, const struct esc_later_revisio
 				ESC_QUOTE(latest->name));
 	pair_up(it.pairs, it.earlier->values, it.latest->values);
 
-	struct esc_state_edits edits = { &scratch, *document };
+	struct esc_state_edits edits = { .scratch = &scratch, .document = *document };
 	for (size_t site = 0; site < sites; site++)
 		add_error(*document, site, take_state(&it, sealed, site, &edits));
 	if (scratch.exhausted)

@@ -136,7 +136,8 @@ static void replace_in_block(struct job *job, const struct esc_node *old,
 			     const struct esc_node *new) {
 	size_t head = entry_head(job, old), end = esc_node_end(old), stop = line_end(job, end);
 	size_t begin = old->place.begin.byte;
-	struct esc_slot slot = { column_of(job, entry_start(job, old)), !old->key };
+	struct esc_slot slot = { .column = column_of(job, entry_start(job, old)),
+				 .is_item = !old->key };
 	if (is_last_on_line(job, head)) {
 		job->writer.comment = esc_str_slice(job->text, head, line_end(job, head));
 	} else {
@@ -331,15 +332,17 @@ static bool differs_only_by(struct changes *changes, const struct esc_node *old,
 		found = found->next;
 	}
 	change = take(changes, ESC_NODE_EXTEND, old);
-	return change ? esc_node_eq(change->with, &(struct esc_node){ old->kind, .first = found })
+	return change ? esc_node_eq(change->with,
+				    &(struct esc_node){ .kind = old->kind, .first = found })
 		      : !found;
 }
 
 static bool reads_back(const struct esc_draft *draft, struct changes changes,
 		       struct esc_str bytes) {
 	ESC_ARENA(scratch);
-	struct esc_text source = { draft->source.name };
-	struct esc_yaml yaml = esc_yaml_read(&source, bytes, &(struct esc_diagnostics){ &scratch });
+	struct esc_text source = { .name = draft->source.name };
+	struct esc_yaml yaml =
+		esc_yaml_read(&source, bytes, &(struct esc_diagnostics){ .arena = &scratch });
 	const struct esc_node *old = draft->root, *new = yaml.documents;
 	for (; old && new; old = old->next, new = new->next)
 		if (!differs_only_by(&changes, old, new))
@@ -349,13 +352,16 @@ static bool reads_back(const struct esc_draft *draft, struct changes changes,
 
 static struct esc_str attempt(const struct esc_draft *draft, struct changes changes, bool wary,
 			      struct esc_arena *arena) {
-	struct job job = { draft->source.text, { &draft->source }, .wary = wary };
+	struct job job = { .text = draft->source.text,
+			   .splice = { .source = &draft->source },
+			   .wary = wary };
 	size_t end = line_end(&job, 0);
 	job.writer = (struct esc_node_writer){
-		&job.splice.out,
-		char_at(&job, end) == '\r' ? esc_str_slice(job.text, end, end + break_at(&job, end))
-					   : ESC_STR("\n"),
-		indent_of(draft->root),
+		.buf = &job.splice.out,
+		.newline = char_at(&job, end) == '\r'
+				   ? esc_str_slice(job.text, end, end + break_at(&job, end))
+				   : ESC_STR("\n"),
+		.indent = indent_of(draft->root),
 		.avoids_blocks = wary,
 	};
 	for (; changes.next < changes.end; changes.next++)

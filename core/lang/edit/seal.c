@@ -47,14 +47,14 @@ static int fail_unreadable(const struct esc_diagnostics *diagnostics, struct esc
 static int run(struct pass *pass, struct esc_arena *arena, struct esc_str name, struct esc_str text,
 	       struct esc_str *ret) {
 	ESC_ARENA(scratch);
-	struct esc_text source = { name };
-	struct esc_diagnostics reading = { &scratch };
+	struct esc_text source = { .name = name };
+	struct esc_diagnostics reading = { .arena = &scratch };
 	struct esc_yaml yaml = esc_yaml_read(&source, text, &reading);
 	int rc =
 		yaml.is_whole || scratch.exhausted ? 0 : fail_unreadable(&reading, name, pass->err);
 
-	pass->diagnostics = (struct esc_diagnostics){ &scratch };
-	pass->splice = (struct esc_splice){ &source };
+	pass->diagnostics = (struct esc_diagnostics){ .arena = &scratch };
+	pass->splice = (struct esc_splice){ .source = &source };
 	for (const struct esc_node *root = yaml.documents; root && rc == 0; root = root->next)
 		rc = visit_tree(pass, root);
 	if (rc == 0 && !scratch.exhausted)
@@ -83,7 +83,8 @@ static int require_sealed(struct pass *pass, const struct esc_node *argument,
 
 int esc_seal(struct esc_arena *arena, struct esc_str name, struct esc_str text,
 	     const struct esc_cipher *cipher, struct esc_str *ret, struct esc_err *err) {
-	struct pass sealing = { seal_one, cipher, err }, proof = { require_sealed, cipher, err };
+	struct pass sealing = { .visit = seal_one, .cipher = cipher, .err = err },
+		    proof = { .visit = require_sealed, .cipher = cipher, .err = err };
 	struct esc_str sealed = text;
 	int rc = run(&sealing, arena, name, text, &sealed);
 	if (rc < 0)
@@ -116,7 +117,8 @@ static int unseal_one(struct pass *pass, const struct esc_node *argument,
 int esc_unseal(struct esc_arena *arena, struct esc_str name, struct esc_str text,
 	       const struct esc_cipher *cipher, struct esc_str *ret, struct esc_err *err) {
 	struct esc_str unsealed = text;
-	int rc = run(&(struct pass){ unseal_one, cipher, err }, arena, name, text, &unsealed);
+	int rc = run(&(struct pass){ .visit = unseal_one, .cipher = cipher, .err = err }, arena,
+		     name, text, &unsealed);
 	if (rc == 0)
 		*ret = unsealed;
 	return rc;
@@ -137,6 +139,7 @@ static int reseal_one(struct pass *pass, const struct esc_node *argument,
 int esc_reseal(struct esc_arena *arena, struct esc_str name, struct esc_str text,
 	       const struct esc_cipher *from, const struct esc_cipher *to, struct esc_str *ret,
 	       struct esc_err *err) {
-	return run(&(struct pass){ reseal_one, from, err, .new_cipher = to }, arena, name, text,
-		   ret);
+	return run(
+		&(struct pass){ .visit = reseal_one, .cipher = from, .err = err, .new_cipher = to },
+		arena, name, text, ret);
 }

@@ -24,7 +24,7 @@ void esc_state_write(struct esc_buf *buf, const struct esc_node *state) {
 		esc_buf_add(buf,
 			    esc_str_slice(place->source->text, place->begin.byte, place->end.byte));
 	else
-		esc_write_flow(&(struct esc_node_writer){ buf }, state);
+		esc_write_flow(&(struct esc_node_writer){ .buf = buf }, state);
 }
 
 void esc_state_edits_add(struct esc_state_edits *edits, struct esc_str path,
@@ -33,8 +33,10 @@ void esc_state_edits_add(struct esc_state_edits *edits, struct esc_str path,
 	const struct esc_node *state = esc_node_member(arguments, ESC_STATE_KEY);
 	const struct esc_node *entry = state ? state : arguments->first;
 	ESC_APPEND(edits->scratch, edits->items, edits->count,
-		   (struct esc_state_edit){ arguments, state, entry->key->place.begin.byte,
-					    esc_buf_keep(literal, edits->scratch) });
+		   (struct esc_state_edit){ .arguments = arguments,
+					    .old_state = state,
+					    .byte = entry->key->place.begin.byte,
+					    .literal = esc_buf_keep(literal, edits->scratch) });
 }
 
 static int compare_edits(const void *left, const void *right) {
@@ -82,7 +84,7 @@ int esc_state_edits_apply(const struct esc_state_edits *edits, struct esc_arena 
 		return 0;
 	}
 	qsort(edits->items, edits->count, sizeof(*edits->items), compare_edits);
-	ESC_AUTO(esc_splice_done) struct esc_splice splice = { &before->source };
+	ESC_AUTO(esc_splice_done) struct esc_splice splice = { .source = &before->source };
 	for (size_t i = 0; i < edits->count; i++)
 		apply(&splice, &edits->items[i]);
 

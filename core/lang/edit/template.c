@@ -52,7 +52,8 @@ const struct esc_node *esc_template_express(struct esc_arena *arena,
 	ESC_BUF(spelling);
 	if (make_secret && !template->has_references)
 		return make_secret(context, template->text);
-	struct esc_collector pieces = { arena, { ESC_ARRAY } }, arguments = pieces;
+	struct esc_collector pieces = { .arena = arena, .node = { .kind = ESC_ARRAY } },
+			     arguments = pieces;
 	for (size_t i = 0; i < template->count; i++) {
 		const struct esc_template_part *part = &template->parts[i];
 		if (part->path.count)

@@ -20,7 +20,8 @@ int esc_write_back(struct esc_arena *arena, struct esc_str name, struct esc_str 
 		   const struct esc_cipher *cipher, const struct esc_result *result,
 		   struct esc_str *ret, struct esc_err *err) {
 	ESC_ARENA(scratch);
-	struct esc_state_edits edits = { &scratch, esc_document_parse(&scratch, name, text) };
+	struct esc_state_edits edits = { .scratch = &scratch,
+					 .document = esc_document_parse(&scratch, name, text) };
 	if (!edits.document)
 		return esc_fail_exhausted(err);
 	for (size_t i = 0; i < result->rotation_count; i++) {
@@ -44,7 +45,7 @@ int esc_write_back_rehearse(const struct esc_document *document, const struct es
 	ESC_ARENA(scratch);
 	ESC_BUF(literal);
 	esc_buf_puts(&literal, "{}");
-	struct esc_state_edits edits = { &scratch, document };
+	struct esc_state_edits edits = { .scratch = &scratch, .document = document };
 	for (size_t i = 0; i < result->rotation_count; i++)
 		esc_state_edits_add(&edits, result->rotations[i].path, &literal);
 	struct esc_str edited;

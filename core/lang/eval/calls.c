@@ -31,7 +31,8 @@ static struct esc_str key_of(struct esc_run *run, const struct esc_call *call) {
 	const struct esc_str texts[] = { call->module->name, call->provider, call->path };
 	esc_buf_putc(key, (char)call->operation);
 	for (size_t i = 0; i < ESC_COUNT(texts); i++)
-		esc_value_write_key(key, &(struct esc_value){ ESC_STRING, .text = texts[i] });
+		esc_value_write_key(key,
+				    &(struct esc_value){ .kind = ESC_STRING, .text = texts[i] });
 	esc_value_write_key(key, call->inputs);
 	esc_value_write_key(key, call->state);
 	return esc_buf_keep(key, run->arena);
@@ -101,7 +102,8 @@ static const struct esc_value *accept_answer(const struct esc_application *appli
 	struct esc_run *run = application->scope->run;
 	const struct esc_place *place = application->expr->place;
 	if (answer.value)
-		return esc_make_copy(&(struct esc_maker){ run->arena, place }, answer.value);
+		return esc_make_copy(&(struct esc_maker){ .arena = run->arena, .place = place },
+				     answer.value);
 	if (!answer.failure)
 		return NULL;
 	struct esc_str path =
@@ -117,9 +119,11 @@ static const struct esc_value *unknown_output(const struct esc_application *appl
 	const struct esc_signature *signature = application->signature;
 	struct esc_arena *arena = application->scope->run->arena;
 	const struct esc_value *unknown = esc_make_unknown(
-		&(struct esc_maker){ arena, application->expr->place },
-		(struct esc_unknown){ esc_schema_types(signature->outputs), signature->outputs,
-				      asked ? &asked->call : NULL, cause });
+		&(struct esc_maker){ .arena = arena, .place = application->expr->place },
+		(struct esc_unknown){ .types = esc_schema_types(signature->outputs),
+				      .schema = signature->outputs,
+				      .call = asked ? &asked->call : NULL,
+				      .cause = cause });
 	const struct esc_value *keys = signature->foresee && unknown->flags & ESC_HOLDS_CALL
 					       ? signature->foresee(application->operands[0], arena)
 					       : NULL;
@@ -155,10 +159,11 @@ static const struct esc_value *rotate_then_open(const struct esc_application *ap
 static bool check_arguments(const struct esc_application *application) {
 	struct esc_run *run = application->scope->run;
 	const struct esc_signature *signature = application->signature;
-	const struct esc_validation validation = {
-		run->diagnostics, application->expr->place, &run->validation_steps_left,
-		.hides_keys = esc_may_reveal(application->scope, application->expr)
-	};
+	const struct esc_validation validation = { .diagnostics = run->diagnostics,
+						   .place = application->expr->place,
+						   .budget = &run->validation_steps_left,
+						   .hides_keys = esc_may_reveal(
+							   application->scope, application->expr) };
 	const struct esc_value *inputs = application->operands[0];
 	bool valid = esc_expect(application, inputs, ESC_TYPE(ESC_OBJECT)) &&
 		     esc_validate(&validation, signature->inputs, inputs);

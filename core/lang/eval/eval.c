@@ -25,7 +25,7 @@ static const struct esc_value *named(const struct esc_maker *maker, struct esc_s
 
 const struct esc_value *esc_scope_context(struct esc_scope *scope) {
 	if (!scope->context) {
-		const struct esc_maker maker = { scope->run->arena };
+		const struct esc_maker maker = { .arena = scope->run->arena };
 		const struct esc_member names[] = {
 			{ ESC_STR("currentEnvironment"), named(&maker, scope->module.name) },
 			{ ESC_STR("rootEnvironment"), named(&maker, scope->root_name) },
@@ -52,7 +52,7 @@ static void load_imports(struct esc_scope *scope) {
 			layers[merged++] = members[i].value;
 	}
 	scope->base = esc_merge_layers(arena, layers, merged);
-	scope->imports = esc_make_object(&(struct esc_maker){ arena }, members, count);
+	scope->imports = esc_make_object(&(struct esc_maker){ .arena = arena }, members, count);
 }
 
 static struct esc_scope *evaluate_module(struct esc_run *run, const struct esc_scope *importer,
@@ -64,7 +64,9 @@ static struct esc_scope *evaluate_module(struct esc_run *run, const struct esc_s
 	}
 	bool inherits_root = importer && !esc_str_is(importer->root_name, ESC_UNSAVED_NAME);
 	*scope =
-		(struct esc_scope){ run, run->newest, *module,
+		(struct esc_scope){ .run = run,
+				    .older = run->newest,
+				    .module = *module,
 				    .root_name = inherits_root ? importer->root_name : module->name,
 				    .depth = importer ? importer->depth + 1 : 0 };
 	run->newest = scope;

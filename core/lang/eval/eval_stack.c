@@ -20,8 +20,9 @@ struct esc_frame {
 static const struct esc_value in_progress;
 
 /* Stands for a rotate-only input. It lacks ESC_HOLDS_UNKNOWN, so it holds up no call. */
-static const struct esc_value skipped = { ESC_UNKNOWN,
-					  .unknown = &(const struct esc_unknown){ ESC_ANY_TYPE } };
+static const struct esc_value skipped = {
+	.kind = ESC_UNKNOWN, .unknown = &(const struct esc_unknown){ .types = ESC_ANY_TYPE }
+};
 
 bool esc_base_prevails(const struct esc_value *base) {
 	const unsigned may_turn_final = ESC_HOLDS_FINAL | ESC_HOLDS_CALL;
@@ -61,7 +62,9 @@ static const struct esc_value *need(struct esc_scope *scope, const struct esc_ex
 		frame = ESC_NEW(run->arena, struct esc_frame, 1);
 	if (!frame)
 		return &esc_failed;
-	*frame = (struct esc_frame){ scope->top, expr, base, .inputs = inputs };
+	*frame = (struct esc_frame){
+		.below = scope->top, .expr = expr, .base = base, .inputs = inputs
+	};
 	scope->top = frame;
 	*slot = &in_progress;
 	return NULL;
@@ -129,8 +132,9 @@ static const struct esc_value *build_object(const struct esc_maker *maker,
 /* The frame's value over its base, or NULL if it has stacked something that it needs first. */
 static const struct esc_value *advance(struct esc_scope *scope, struct esc_frame *frame) {
 	const struct esc_expr *expr = frame->expr;
-	const struct esc_maker maker = { scope->run->arena, expr->place,
-					 scope->module.is_foreign ? ESC_FOREIGN : 0 };
+	const struct esc_maker maker = { .arena = scope->run->arena,
+					 .place = expr->place,
+					 .flags = scope->module.is_foreign ? ESC_FOREIGN : 0 };
 	const struct esc_value *own;
 	if (expr->kind == ESC_EXPR_REFERENCE) {
 		own = esc_reference_follow(scope, expr);
@@ -141,8 +145,10 @@ static const struct esc_value *advance(struct esc_scope *scope, struct esc_frame
 	} else if (expr->kind == ESC_EXPR_ARRAY) {
 		return esc_make_array(&maker, frame->operands, expr->count);
 	} else {
-		const struct esc_application application = { scope, expr, frame->operands,
-							     frame->signature };
+		const struct esc_application application = { .scope = scope,
+							     .expr = expr,
+							     .operands = frame->operands,
+							     .signature = frame->signature };
 		own = has_callee(expr) ? esc_callee_apply(&application)
 				       : esc_function_apply(&application);
 	}

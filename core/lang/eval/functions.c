@@ -165,18 +165,21 @@ static const struct function {
 	const struct esc_value *(*compute)(const struct call *call);
 	unsigned first, others, result; /* types */
 } functions[] = {
-	[ESC_FN_CONCAT] = { concat, ARRAY, ARRAY, ARRAY },
-	[ESC_FN_FROM_BASE64] = { from_base64, STRING, .result = STRING },
-	[ESC_FN_FROM_JSON] = { from_json, STRING, .result = ESC_ANY_TYPE },
-	[ESC_FN_INTERPOLATE] = { interpolate, ESC_ANY_TYPE, ESC_ANY_TYPE, STRING },
-	[ESC_FN_JOIN] = { join, STRING, ARRAY, STRING },
-	[ESC_FN_SECRET] = { decrypt, STRING, .result = STRING },
-	[ESC_FN_SPLIT] = { split, STRING, STRING, ARRAY },
-	[ESC_FN_TO_BASE64] = { to_base64, STRING, .result = STRING },
-	[ESC_FN_TO_JSON] = { to_json, ESC_ANY_TYPE, .result = STRING },
-	[ESC_FN_TO_STRING] = { to_string, ESC_ANY_TYPE, .result = STRING },
-	[ESC_FN_TO_YAML] = { to_yaml, ESC_ANY_TYPE, .result = STRING },
-	[ESC_FN_URL_ENCODE] = { url_encode, STRING, .result = STRING },
+	[ESC_FN_CONCAT] = { .compute = concat, .first = ARRAY, .others = ARRAY, .result = ARRAY },
+	[ESC_FN_FROM_BASE64] = { .compute = from_base64, .first = STRING, .result = STRING },
+	[ESC_FN_FROM_JSON] = { .compute = from_json, .first = STRING, .result = ESC_ANY_TYPE },
+	[ESC_FN_INTERPOLATE] = { .compute = interpolate,
+				 .first = ESC_ANY_TYPE,
+				 .others = ESC_ANY_TYPE,
+				 .result = STRING },
+	[ESC_FN_JOIN] = { .compute = join, .first = STRING, .others = ARRAY, .result = STRING },
+	[ESC_FN_SECRET] = { .compute = decrypt, .first = STRING, .result = STRING },
+	[ESC_FN_SPLIT] = { .compute = split, .first = STRING, .others = STRING, .result = ARRAY },
+	[ESC_FN_TO_BASE64] = { .compute = to_base64, .first = STRING, .result = STRING },
+	[ESC_FN_TO_JSON] = { .compute = to_json, .first = ESC_ANY_TYPE, .result = STRING },
+	[ESC_FN_TO_STRING] = { .compute = to_string, .first = ESC_ANY_TYPE, .result = STRING },
+	[ESC_FN_TO_YAML] = { .compute = to_yaml, .first = ESC_ANY_TYPE, .result = STRING },
+	[ESC_FN_URL_ENCODE] = { .compute = url_encode, .first = STRING, .result = STRING },
 };
 
 bool esc_expect(const struct esc_application *application, const struct esc_value *value,
@@ -210,15 +213,17 @@ static unsigned secrecy_of(const struct esc_value *value) {
 static const struct esc_value *pass_on(const struct esc_application *application,
 				       const struct esc_value *value, const struct esc_value *cause,
 				       unsigned flags) {
-	struct esc_maker maker = { application->scope->run->arena, application->expr->place,
-				   flags | secrecy_of(value) };
+	struct esc_maker maker = { .arena = application->scope->run->arena,
+				   .place = application->expr->place,
+				   .flags = flags | secrecy_of(value) };
 	if (!(cause->flags & ESC_HOLDS_UNKNOWN))
 		return esc_make_alias(&maker, value);
 	maker.flags |= value->flags & ESC_HOLDS_FINAL;
 	const struct esc_schema *schema =
 		value->kind == ESC_UNKNOWN ? value->unknown->schema : NULL;
-	return esc_make_unknown(
-		&maker, (struct esc_unknown){ esc_value_types(value), schema, .cause = cause });
+	return esc_make_unknown(&maker, (struct esc_unknown){ .types = esc_value_types(value),
+							      .schema = schema,
+							      .cause = cause });
 }
 
 static const struct esc_value *validate(const struct esc_application *application,
@@ -232,9 +237,9 @@ static const struct esc_value *validate(const struct esc_application *applicatio
 			       0);
 
 	const struct esc_validation validation = {
-		run->diagnostics,
-		application->expr->place,
-		&run->validation_steps_left,
+		.diagnostics = run->diagnostics,
+		.place = application->expr->place,
+		.budget = &run->validation_steps_left,
 		.hides_schema = written->flags & ESC_HOLDS_SECRET ||
 				esc_may_reveal(application->scope, &application->expr->operands[0]),
 		.hides_keys = esc_may_reveal(application->scope, &application->expr->operands[1]),
@@ -247,8 +252,9 @@ static const struct esc_value *validate(const struct esc_application *applicatio
 
 const struct esc_value *esc_operands_read(const struct esc_application *application) {
 	struct esc_run *run = application->scope->run;
-	const struct esc_value *all = esc_make_array(
-		&(struct esc_maker){ run->arena }, application->operands, application->expr->count);
+	const struct esc_value *all =
+		esc_make_array(&(struct esc_maker){ .arena = run->arena }, application->operands,
+			       application->expr->count);
 	run->function_bytes_left -= all->weight;
 	if (run->function_bytes_left >= 0)
 		return all;
@@ -271,8 +277,13 @@ const struct esc_value *esc_function_apply(const struct esc_application *applica
 
 	struct esc_run *run = application->scope->run;
 	const struct function *function = &functions[expr->function];
-	struct call call = { run, application, operands, expr->count,
-			     .maker = { run->arena, expr->place, secrecy_of(all) } };
+	struct call call = {
+		.run = run,
+		.application = application,
+		.operands = operands,
+		.count = expr->count,
+		.maker = { .arena = run->arena, .place = expr->place, .flags = secrecy_of(all) }
+	};
 	bool ready = check_operands(application, function) && !(all->flags & ESC_HOLDS_UNKNOWN);
 	const struct esc_value *value = ready ? function->compute(&call) : NULL;
 	if (value)
@@ -280,5 +291,5 @@ const struct esc_value *esc_function_apply(const struct esc_application *applica
 	if (expr->function == ESC_FN_CONCAT) /* its items keep their flags */
 		call.maker.flags |= all->flags & ESC_HOLDS_FINAL;
 	return esc_make_unknown(&call.maker,
-				(struct esc_unknown){ function->result, .cause = all });
+				(struct esc_unknown){ .types = function->result, .cause = all });
 }

@@ -44,7 +44,7 @@ static struct esc_str path_so_far(const struct walk *walk) {
 static struct esc_suggestion suggest_key(const struct walk *walk, const struct esc_expr *literal,
 					 const struct esc_value *object) {
 	struct esc_run *run = walk->scope->run;
-	struct esc_suggestion suggestion = { next_step(walk).key };
+	struct esc_suggestion suggestion = { .typed = next_step(walk).key };
 	if (!run->suggestions_left)
 		return suggestion;
 	run->suggestions_left--;
@@ -112,8 +112,9 @@ static const struct esc_value *walk_value(struct walk *walk, const struct esc_va
 	}
 	if (value->flags & ESC_FOREIGN)
 		walk->scope->run->foreign_place = value->place;
-	const struct esc_maker maker = { walk->scope->run->arena, walk->reference->place,
-					 value->flags };
+	const struct esc_maker maker = { .arena = walk->scope->run->arena,
+					 .place = walk->reference->place,
+					 .flags = value->flags };
 	return esc_make_alias(&maker, value);
 }
 
@@ -172,7 +173,7 @@ static const struct esc_value *walk_context(struct walk *walk) {
 }
 
 const struct esc_value *esc_reference_follow(struct esc_scope *scope, const struct esc_expr *expr) {
-	struct walk walk = { scope, expr, .next = 1 };
+	struct walk walk = { .scope = scope, .reference = expr, .next = 1 };
 	struct esc_str first = expr->path.steps[0].key;
 	if (esc_str_is(first, ESC_ENVIRONMENTS))
 		return walk_environment(&walk);
@@ -180,5 +181,5 @@ const struct esc_value *esc_reference_follow(struct esc_scope *scope, const stru
 		return walk_value(&walk, scope->imports);
 	if (esc_str_is(first, ESC_CONTEXT))
 		return walk_context(&walk);
-	return walk_literals(&(struct walk){ scope, expr });
+	return walk_literals(&(struct walk){ .scope = scope, .reference = expr });
 }

@@ -57,7 +57,8 @@ static const struct esc_node *secret(void *context, struct esc_str text) {
 	struct esc_arena *arena = job->arena;
 	if (!job->importing->hides_secrets)
 		return esc_node_pair(arena, ESC_SECRET_KEY, string(job, text));
-	struct esc_collector mask = { arena, { ESC_ARRAY, .is_flow = true } };
+	struct esc_collector mask = { .arena = arena,
+				      .node = { .kind = ESC_ARRAY, .is_flow = true } };
 	esc_collect(&mask, NULL, string(job, ESC_STR("secret")));
 	return esc_node_pair(arena, ESC_SECRET_KEY, esc_collected(&mask));
 }
@@ -175,7 +176,7 @@ static const struct esc_node *express(struct job *job, const struct target *targ
 	if (!esc_node_is_collection(data))
 		return scalar(job, target, data);
 	const struct esc_node *old = target->old;
-	struct esc_collector made = { job->arena, { data->kind } };
+	struct esc_collector made = { .arena = job->arena, .node = { .kind = data->kind } };
 	ESC_AUTO(esc_map_done) struct esc_map olds = { 0 };
 	esc_index_entries(job->arena, old, is_top, &olds);
 	const struct esc_node *item = old && old->kind == ESC_ARRAY ? old->first : NULL;
@@ -213,7 +214,7 @@ static bool is_password_part(const struct esc_template *template, size_t index) 
 static void find_sources(const struct job *job, enum esc_naming naming) {
 	const struct esc_node *data = job->importing->data;
 	ESC_AUTO(esc_map_done) struct esc_map variables = { 0 };
-	struct esc_collector queue = { job->arena, { ESC_OBJECT } };
+	struct esc_collector queue = { .arena = job->arena, .node = { .kind = ESC_OBJECT } };
 	for (const struct esc_node *entry = data->first; entry; entry = entry->next)
 		if (entry->is_template)
 			esc_collect(&queue, entry->key, entry);
@@ -267,9 +268,13 @@ int esc_data_import(const struct esc_importing *importing, struct esc_arena *are
 	ESC_AUTO(esc_map_done) struct esc_map hidden = { 0 };
 	ESC_AUTO(esc_map_done) struct esc_map shown = { 0 };
 	ESC_AUTO(esc_import_report_done) struct esc_import_report unwanted = { 0 };
-	struct job job = { importing,   &scratch, importing->report ? importing->report : &unwanted,
-			   &entry_path, &sources, &hidden,
-			   &shown };
+	struct job job = { .importing = importing,
+			   .arena = &scratch,
+			   .report = importing->report ? importing->report : &unwanted,
+			   .path = &entry_path,
+			   .sources = &sources,
+			   .hidden = &hidden,
+			   .shown = &shown };
 	esc_import_report_done(job.report);
 	struct esc_path path = importing->path;
 	if (!path.count && importing->data->kind != ESC_OBJECT)
@@ -283,7 +288,8 @@ int esc_data_import(const struct esc_importing *importing, struct esc_arena *are
 	if (rc < 0)
 		return rc;
 	job.is_blind = !importing->before && esc_draft_has_imports(&draft);
-	struct target target = { esc_draft_find(&draft, path), .naming = esc_naming_of_path(path) };
+	struct target target = { .old = esc_draft_find(&draft, path),
+				 .naming = esc_naming_of_path(path) };
 	look_up(&target, importing->before, path);
 	find_sources(&job, target.naming);
 	const struct esc_node *value = express(&job, &target, importing->data, !path.count);

@@ -21,8 +21,8 @@ static const struct esc_node *normalize_number(const struct esc_node *node,
 					       struct esc_diagnostics *diagnostics) {
 	struct esc_str written = esc_node_spelling(node);
 	const struct esc_value *value;
-	bool is_json = esc_json_read(&(struct esc_maker){ diagnostics->arena }, written, &value,
-				     &(struct esc_err){ 0 }) == 0;
+	bool is_json = esc_json_read(&(struct esc_maker){ .arena = diagnostics->arena }, written,
+				     &value, &(struct esc_err){ 0 }) == 0;
 	if (!is_json)
 		esc_warn(diagnostics, &node->place,
 			 "this is imported as a string, since as a number it would not read back "
@@ -93,7 +93,7 @@ static void merge(struct job *job, const struct esc_node *at, const struct esc_n
 
 /* A mapping's own keys win over those that it merges, and an earlier merge over a later one. */
 static const struct esc_node *normalize_mapping(struct job *job, const struct esc_node *node) {
-	struct esc_collector kept = { job->arena, { ESC_OBJECT } };
+	struct esc_collector kept = { .arena = job->arena, .node = { .kind = ESC_OBJECT } };
 	ESC_AUTO(esc_map_done) struct esc_map taken = { 0 };
 	for (const struct esc_node *entry = node->first; entry; entry = entry->next) {
 		job->expanded +=
@@ -124,7 +124,7 @@ static const struct esc_node *normalize_mapping(struct job *job, const struct es
 }
 
 static const struct esc_node *normalize_list(struct job *job, const struct esc_node *node) {
-	struct esc_collector kept = { job->arena, { ESC_ARRAY } };
+	struct esc_collector kept = { .arena = job->arena, .node = { .kind = ESC_ARRAY } };
 	for (const struct esc_node *item = node->first; item && !job->diagnostics->errors;
 	     item = item->next)
 		esc_collect(&kept, NULL, normalize(job, item));
@@ -165,5 +165,6 @@ static const struct esc_node *normalize(struct job *job, const struct esc_node *
 
 const struct esc_node *esc_data_normalize(const struct esc_node *root,
 					  struct esc_diagnostics *diagnostics) {
-	return normalize(&(struct job){ diagnostics->arena, diagnostics }, root);
+	return normalize(&(struct job){ .arena = diagnostics->arena, .diagnostics = diagnostics },
+			 root);
 }

@@ -12,7 +12,9 @@ static void check_encoding(const struct esc_text *source, struct esc_diagnostics
 		struct esc_rune rune = esc_utf8_next(esc_str_from(source->text, at));
 		if (!rune.valid || !rune.code) {
 			struct esc_position position = esc_text_position(source, at);
-			esc_error(diagnostics, (&(struct esc_place){ source, position, position }),
+			esc_error(diagnostics,
+				  (&(struct esc_place){
+					  .source = source, .begin = position, .end = position }),
 				  "this is not UTF-8 text; save the file as UTF-8");
 			return;
 		}
@@ -23,7 +25,7 @@ static void check_encoding(const struct esc_text *source, struct esc_diagnostics
 static const struct esc_node *node_of(struct esc_arena *arena, const struct esc_value *value) {
 	if (!esc_value_is_container(value))
 		return esc_node_scalar(arena, value->kind, value->text);
-	struct esc_collector collector = { arena, { value->kind } };
+	struct esc_collector collector = { .arena = arena, .node = { .kind = value->kind } };
 	for (size_t i = 0; i < value->count; i++)
 		esc_collect(&collector,
 			    value->kind == ESC_OBJECT
@@ -50,7 +52,7 @@ static int read_root(struct esc_data *data, struct esc_diagnostics *diagnostics,
 		     struct esc_err *err) {
 	if (data->format == ESC_DATA_JSON) {
 		const struct esc_value *value;
-		int rc = esc_json_read_file(&(struct esc_maker){ diagnostics->arena },
+		int rc = esc_json_read_file(&(struct esc_maker){ .arena = diagnostics->arena },
 					    &data->source, &value, err);
 		if (rc == 0)
 			data->root = node_of(diagnostics->arena, value);
@@ -91,7 +93,7 @@ static int read_values(struct esc_data *data, struct esc_diagnostics *diagnostic
 int esc_data_read(struct esc_arena *arena, struct esc_str bytes, struct esc_data *data,
 		  struct esc_buf *warnings, struct esc_err *err) {
 	struct esc_text *source = &data->source;
-	struct esc_diagnostics diagnostics = { arena };
+	struct esc_diagnostics diagnostics = { .arena = arena };
 	if (!esc_text_decode(arena, bytes, &source->text))
 		return esc_fail(err, -EINVAL, "%s is not valid UTF-16; save it as UTF-8",
 				ESC_QUOTE(source->name));
@@ -109,7 +111,7 @@ int esc_data_read(struct esc_arena *arena, struct esc_str bytes, struct esc_data
 	foreign = rc == -EINVAL && is_detected ? esc_foreign_format_guess(source) : NULL;
 	if (rc < 0)
 		return foreign ? refuse_format(source, foreign, err) : rc;
-	esc_text_hide(source, arena, (struct esc_span){ 0, source->text.len });
+	esc_text_hide(source, arena, (struct esc_span){ .begin = 0, .end = source->text.len });
 	if (arena->exhausted)
 		return esc_fail_exhausted(err);
 	esc_diagnostics_write(warnings, &diagnostics, ESC_WARNING);

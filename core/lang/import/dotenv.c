@@ -123,7 +123,7 @@ static const char *read_separator(struct reader *reader, struct esc_str name) {
 	if (!name.len ||
 	    (esc_str_starts(before, "-----BEGIN ") && !esc_str_has(before, "-----END ")))
 		return "expected NAME=VALUE; a value of several lines needs quotes";
-	if (finish_line(&(struct reader){ reader->rest }))
+	if (finish_line(&(struct reader){ .rest = reader->rest }))
 		return "expected NAME=VALUE, but this line has no = and no value; write NAME= for "
 		       "an "
 		       "empty value, or remove the line";
@@ -131,11 +131,11 @@ static const char *read_separator(struct reader *reader, struct esc_str name) {
 		return "expected NAME=VALUE; a name has only letters, digits and _.-, and a value "
 		       "of "
 		       "several lines needs quotes";
-	if (finish_line(&(struct reader){ reader->rest }))
+	if (finish_line(&(struct reader){ .rest = reader->rest }))
 		return "expected NAME=VALUE, but this line ends with a colon; for YAML, add "
 		       "--format "
 		       "yaml";
-	return skip_blanks(&(struct reader){ reader->rest })
+	return skip_blanks(&(struct reader){ .rest = reader->rest })
 		       ? NULL
 		       : "expected NAME=VALUE, but the name is followed by a colon; write = for it";
 }
@@ -208,7 +208,7 @@ static const char *read_quoted(struct reader *reader, enum quoting quoting) {
 
 static void start_value(struct value *value) {
 	esc_buf_clear(&value->text);
-	*value = (struct value){ value->text };
+	*value = (struct value){ .text = value->text };
 }
 
 /* A shell's reading comes first, so that 'C:\tools\' keeps its last backslash. */
@@ -269,7 +269,7 @@ static void warn_of_escapes(const struct reader *reader, const struct esc_place 
 }
 
 bool esc_dotenv_recognize(struct esc_str text) {
-	struct reader reader = { text };
+	struct reader reader = { .rest = text };
 	return find_assignment(&reader) && read_name(&reader).len && accept(&reader, "=");
 }
 
@@ -277,7 +277,10 @@ const struct esc_node *esc_dotenv_read(const struct esc_text *source, bool expan
 				       struct esc_diagnostics *diagnostics) {
 	struct esc_arena *arena = diagnostics->arena;
 	struct value value = { 0 };
-	struct reader reader = { source->text, esc_text_start(source), diagnostics, &value };
+	struct reader reader = { .rest = source->text,
+				 .place = esc_text_start(source),
+				 .diagnostics = diagnostics,
+				 .value = &value };
 	struct esc_dotenv_entry *entries = NULL;
 	size_t count = 0;
 	while (find_assignment(&reader) && !arena->exhausted) {
@@ -299,16 +302,19 @@ const struct esc_node *esc_dotenv_read(const struct esc_text *source, bool expan
 				 "around "
 				 "all of it keep the rest",
 				 ESC_QUOTE(name));
-		const struct esc_node node = { ESC_STRING, .place = place,
+		const struct esc_node node = { .kind = ESC_STRING,
+					       .place = place,
 					       .text = esc_buf_keep(&value.text, arena) };
-		ESC_APPEND(
-			arena, entries, count,
-			(struct esc_dotenv_entry){ name, node, value.dollars, value.dollar_count });
+		ESC_APPEND(arena, entries, count,
+			   (struct esc_dotenv_entry){ .name = name,
+						      .value = node,
+						      .dollars = value.dollars,
+						      .dollar_count = value.dollar_count });
 	}
 	esc_buf_done(&value.text);
 	if (expands && !diagnostics->errors)
 		esc_dotenv_expand(entries, count, diagnostics);
-	struct esc_collector variables = { arena, { ESC_OBJECT } };
+	struct esc_collector variables = { .arena = arena, .node = { .kind = ESC_OBJECT } };
 	for (size_t i = 0; i < count; i++)
 		esc_collect(&variables, esc_node_scalar(arena, ESC_STRING, entries[i].name),
 			    &entries[i].value);

@@ -31,7 +31,7 @@ static bool parse_import(struct esc_parser *parser, const struct esc_node *entry
 			 struct esc_import *ret) {
 	bool has_options = entry->kind == ESC_OBJECT && entry->count == 1;
 	const struct esc_node *name = has_options ? entry->first->key : entry;
-	*ret = (struct esc_import){ name->text, &entry->place, .merge = true };
+	*ret = (struct esc_import){ .name = name->text, .place = &entry->place, .merge = true };
 	if (name->kind != ESC_STRING) {
 		esc_reject(parser, name, "an import must be a name, or one name with its options");
 		return false;
@@ -79,7 +79,7 @@ static const struct {
 };
 
 struct esc_suggestion esc_section_near(struct esc_str key) {
-	struct esc_suggestion suggestion = { key };
+	struct esc_suggestion suggestion = { .typed = key };
 	for (size_t i = 0; i < ESC_COUNT(sections); i++)
 		esc_suggestion_offer(&suggestion, esc_str_of(sections[i].name));
 	return suggestion;
@@ -121,7 +121,7 @@ static void parse_root(struct esc_parser *parser, const struct esc_node *root) {
 static const struct esc_node *absent_root(struct esc_parser *parser, enum esc_kind kind) {
 	struct esc_node *root = ESC_NEW(parser->arena, struct esc_node, 1);
 	if (root)
-		*root = (struct esc_node){ kind,
+		*root = (struct esc_node){ .kind = kind,
 					   .place = esc_text_start(&parser->document->source) };
 	return root;
 }
@@ -141,7 +141,9 @@ const struct esc_document *esc_document_parse(struct esc_arena *arena, struct es
 	document->source.name = esc_arena_copy(arena, name);
 	document->description = ESC_STR("");
 	document->diagnostics.arena = arena;
-	struct esc_parser parser = { arena, document, &document->diagnostics };
+	struct esc_parser parser = { .arena = arena,
+				     .document = document,
+				     .diagnostics = &document->diagnostics };
 
 	struct esc_yaml yaml = esc_yaml_read(&document->source, text, parser.diagnostics);
 	esc_hide_secrets(&document->source, arena, &yaml);

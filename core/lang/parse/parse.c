@@ -6,7 +6,8 @@
 
 struct esc_expr esc_new_expr(struct esc_parser *parser, enum esc_expr_kind kind,
 			     const struct esc_node *node) {
-	return (struct esc_expr){ kind, .id = (uint32_t)parser->document->expr_count++,
+	return (struct esc_expr){ .kind = kind,
+				  .id = (uint32_t)parser->document->expr_count++,
 				  .place = &node->place };
 }
 
@@ -19,7 +20,7 @@ struct esc_expr esc_new_literal(struct esc_parser *parser, const struct esc_node
 
 static struct esc_expr new_scalar(struct esc_parser *parser, const struct esc_node *node,
 				  struct esc_str text) {
-	const struct esc_maker maker = { parser->arena, &node->place };
+	const struct esc_maker maker = { .arena = parser->arena, .place = &node->place };
 	return esc_new_literal(parser, node, esc_make_scalar(&maker, node->kind, text));
 }
 
@@ -61,7 +62,7 @@ static void note_mention(struct esc_parser *parser, const struct esc_expr *refer
 	struct esc_str name;
 	if (esc_path_environment(parser->arena, reference->path, &name))
 		ESC_APPEND(parser->arena, document->mentions, document->mention_count,
-			   (struct esc_import){ name, reference->place });
+			   (struct esc_import){ .name = name, .place = reference->place });
 }
 
 /* Takes a reference, or the text before one. False after an error. */

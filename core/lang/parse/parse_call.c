@@ -179,7 +179,9 @@ static bool parse_secret(struct call *call) {
 	struct esc_secret secret;
 	if (!esc_secret_read(parser->diagnostics, call->argument, &secret))
 		return false;
-	const struct esc_maker maker = { parser->arena, &call->node->place, ESC_SECRET };
+	const struct esc_maker maker = { .arena = parser->arena,
+					 .place = &call->node->place,
+					 .flags = ESC_SECRET };
 	struct esc_expr bytes =
 		esc_new_literal(parser, call->node, esc_make_string(&maker, secret.bytes));
 	if (secret.is_sealed)
@@ -239,7 +241,7 @@ static void report_unknown(struct esc_parser *parser, const struct esc_node *key
 			   ESC_QUOTE(stem));
 		return;
 	}
-	struct esc_suggestion suggestion = { stem };
+	struct esc_suggestion suggestion = { .typed = stem };
 	for (size_t i = 0; i < ESC_COUNT(functions); i++)
 		esc_suggestion_offer(&suggestion, esc_str_of(functions[i].name));
 	esc_reject(parser, key, "unknown function %s%s", ESC_QUOTE(stem), ESC_HINT(&suggestion));
@@ -250,7 +252,9 @@ struct esc_expr esc_parse_call(struct esc_parser *parser, const struct esc_node 
 	struct esc_str stem = esc_function_stem(key->text),
 		       tail = esc_str_from(key->text, stem.len);
 	enum esc_function function = esc_function_named(stem);
-	struct call call = { parser, mapping, mapping->first,
+	struct call call = { .parser = parser,
+			     .node = mapping,
+			     .argument = mapping->first,
 			     .expr = esc_new_expr(parser, ESC_EXPR_CALL, mapping) };
 	call.expr.function = function;
 	if ((function == ESC_FN_OPEN || function == ESC_FN_ROTATE) && esc_str_starts(tail, "::"))

@@ -49,7 +49,7 @@ static size_t find_marker(struct esc_str text, size_t begin) {
 }
 
 static void hide(struct hider *hider, size_t begin, size_t end) {
-	esc_text_hide(hider->source, hider->arena, (struct esc_span){ begin, end });
+	esc_text_hide(hider->source, hider->arena, (struct esc_span){ .begin = begin, .end = end });
 }
 
 static void hide_in_tree(struct hider *hider, const struct esc_node *node) {
@@ -91,7 +91,7 @@ static void hide_unread(struct hider *hider) {
 
 void esc_hide_secrets(struct esc_text *source, struct esc_arena *arena,
 		      const struct esc_yaml *yaml) {
-	struct hider hider = { source, arena };
+	struct hider hider = { .source = source, .arena = arena };
 	for (const struct esc_node *root = yaml->documents; root; root = root->next)
 		hide_in_tree(&hider, root);
 	if (!yaml->is_whole)

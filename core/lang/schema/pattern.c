@@ -227,14 +227,14 @@ static int match_within(const pcre2_code *code, struct esc_str subject, pcre2_ma
 	};
 	PCRE2_SPTR text = (PCRE2_SPTR)subject.ptr;
 	int64_t trial = ESC_MIN(*budget, TRIAL_STEPS + TRIAL_STEPS_PER_BYTE * (int64_t)subject.len);
-	struct meter meter = { trial, 1 };
+	struct meter meter = { .budget = trial, .price = 1 };
 	pcre2_set_callout(context, charge, &meter);
 	int rc = pcre2_match(code, text, subject.len, 0, PCRE2_NO_UTF_CHECK, match, context);
 	*budget -= trial - meter.budget;
 	if (rc >= 0 || rc == PCRE2_ERROR_NOMATCH)
 		return rc;
 	int room[PARALLEL_ROOM];
-	meter = (struct meter){ *budget, PARALLEL_PRICE };
+	meter = (struct meter){ .budget = *budget, .price = PARALLEL_PRICE };
 	rc = pcre2_dfa_match(code, text, subject.len, 0, PCRE2_NO_UTF_CHECK | PCRE2_DFA_SHORTEST,
 			     match, context, room, ESC_COUNT(room));
 	*budget = meter.budget;

@@ -224,9 +224,12 @@ static void compile(struct compiler *compiler, const struct esc_value *value,
 	}
 	for (size_t i = 0; i < ESC_COUNT(keywords) && !compiler->arena->exhausted; i++) {
 		const struct keyword *keyword = &keywords[i];
-		const struct use use = { compiler, schema,
-					 esc_value_member(value, esc_str_of(keyword->name)),
-					 keyword->field ? (char *)schema + keyword->field : NULL };
+		const struct use use = {
+			.compiler = compiler,
+			.schema = schema,
+			.value = esc_value_member(value, esc_str_of(keyword->name)),
+			.field = keyword->field ? (char *)schema + keyword->field : NULL
+		};
 		const char *problem = use.value ? keyword->read(&use) : NULL;
 		if (problem)
 			report(compiler, use.value, keyword->name, problem);
@@ -236,7 +239,9 @@ static void compile(struct compiler *compiler, const struct esc_value *value,
 const struct esc_schema *esc_schema_compile(const struct esc_value *value,
 					    const struct esc_place *place,
 					    struct esc_diagnostics *diagnostics) {
-	struct compiler compiler = { diagnostics->arena, diagnostics, place,
+	struct compiler compiler = { .arena = diagnostics->arena,
+				     .diagnostics = diagnostics,
+				     .place = place,
 				     .definitions.names =
 					     esc_value_member(value, ESC_STR("$defs")) };
 	struct esc_schema *schema = ESC_NEW(compiler.arena, struct esc_schema, 1);

@@ -201,7 +201,7 @@ static bool reject_member(const struct checker *checker, const struct esc_schema
 	const struct esc_place *place = esc_value_place(member->value, validation->place);
 	if (!is_heard(checker) || validation->hides_keys || object->flags & ESC_HIDES_KEYS)
 		return violate(checker, member->value, "the key is not allowed", NULL);
-	struct esc_suggestion suggestion = { member->key };
+	struct esc_suggestion suggestion = { .typed = member->key };
 	const struct esc_value *listed = validation->hides_schema ? NULL : schema->properties.names;
 	for (size_t i = 0; listed && i < listed->count; i++)
 		if (schema->properties.items[i].types)
@@ -239,7 +239,8 @@ static bool check_unknown(struct checker *checker, const struct esc_schema *sche
 	bool valid = check_required(checker, schema->required, value);
 	for (size_t i = 0; i < shape->properties.names->count; i++) {
 		const struct esc_schema *inner = &shape->properties.items[i];
-		const struct esc_unknown unknown = { esc_schema_types(inner), inner };
+		const struct esc_unknown unknown = { .types = esc_schema_types(inner),
+						     .schema = inner };
 		struct esc_value member = *value;
 		member.unknown = &unknown;
 		struct esc_str key = shape->properties.names->members[i].key;
@@ -325,7 +326,7 @@ static bool check(struct checker *checker, const struct esc_schema *schema,
 
 bool esc_validate(const struct esc_validation *validation, const struct esc_schema *schema,
 		  const struct esc_value *value) {
-	struct checker checker = { validation };
+	struct checker checker = { .validation = validation };
 	bool valid = check(&checker, schema, value);
 	if (!schema || !has_given_up(&checker))
 		return valid;

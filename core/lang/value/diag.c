@@ -68,7 +68,10 @@ void esc_diagnose(struct esc_diagnostics *list, enum esc_severity severity,
 	size_t head_len = strcspn(format, "%");
 	while (head_len > 0 && esc_is_one_of(format[head_len - 1], " :"))
 		head_len--;
-	insert(list, (struct esc_diagnostic){ severity, *place, esc_str_of(message), head_len });
+	insert(list, (struct esc_diagnostic){ .severity = severity,
+					      .place = *place,
+					      .message = esc_str_of(message),
+					      .head_len = head_len });
 }
 
 void esc_diagnostics_refuse(struct esc_diagnostics *list, const struct esc_place *place,
@@ -89,8 +92,10 @@ void esc_diagnostics_refuse(struct esc_diagnostics *list, const struct esc_place
 	(void)snprintf(message, sizeof(message), "%s%s%.*s", advice, detail.len ? ": " : "",
 		       (int)detail.len, detail.ptr);
 	defuse(message, strlen(message));
-	insert(list,
-	       (struct esc_diagnostic){ ESC_ERROR, *place, esc_str_of(message), strlen(advice) });
+	insert(list, (struct esc_diagnostic){ .severity = ESC_ERROR,
+					      .place = *place,
+					      .message = esc_str_of(message),
+					      .head_len = strlen(advice) });
 }
 
 static size_t dropped(size_t count) {

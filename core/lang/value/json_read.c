@@ -216,7 +216,7 @@ static int read_whole(struct reader *reader, const struct esc_value **ret, struc
 
 int esc_json_read(const struct esc_maker *maker, struct esc_str text, const struct esc_value **ret,
 		  struct esc_err *err) {
-	return read_whole(&(struct reader){ maker, text }, ret, err);
+	return read_whole(&(struct reader){ .maker = maker, .text = text }, ret, err);
 }
 
 /* What people put in files that are nearly JSON. */
@@ -239,14 +239,14 @@ static const char *file_hint(struct esc_str text, size_t at) {
 
 int esc_json_read_file(const struct esc_maker *maker, const struct esc_text *source,
 		       const struct esc_value **ret, struct esc_err *err) {
-	struct reader reader = { maker, source->text, .is_file = true };
+	struct reader reader = { .maker = maker, .text = source->text, .is_file = true };
 	int rc = read_whole(&reader, ret, err);
 	if (rc != -EINVAL)
 		return rc;
 	struct esc_position at = esc_text_position(source, reader.at);
-	struct esc_diagnostics diagnostics = { maker->arena };
-	esc_error(&diagnostics, (&(struct esc_place){ source, at, at }), "invalid JSON: %s%s",
-		  err->msg, file_hint(source->text, reader.at));
+	struct esc_diagnostics diagnostics = { .arena = maker->arena };
+	esc_error(&diagnostics, (&(struct esc_place){ .source = source, .begin = at, .end = at }),
+		  "invalid JSON: %s%s", err->msg, file_hint(source->text, reader.at));
 	esc_err_clear(err);
 	return esc_negative(esc_diagnostics_fail(&diagnostics, err));
 }

@@ -18,9 +18,11 @@ static struct esc_member inherit(struct esc_maker *maker, const struct esc_value
 	struct esc_member member = base->members[index];
 	const struct esc_value *value = member.value;
 	if (base->flags & ESC_SECRET && !(value->flags & ESC_SECRET))
-		member.value = esc_make_alias(&(struct esc_maker){ maker->arena, value->place,
-								   value->flags | ESC_SECRET },
-					      value);
+		member.value =
+			esc_make_alias(&(struct esc_maker){ .arena = maker->arena,
+							    .place = value->place,
+							    .flags = value->flags | ESC_SECRET },
+				       value);
 	if (base->flags & ESC_HIDES_KEYS && member.value->flags & ESC_SECRET)
 		maker->flags |= ESC_SECRET_KEYS;
 	return member;
@@ -64,11 +66,14 @@ static const struct esc_value *merge(struct esc_arena *arena, const struct esc_v
 	if (!base || top == base || top->flags & ESC_SEALED || arena->exhausted)
 		return top;
 
-	struct esc_maker maker = { arena, top->place, top->flags & (ESC_HIDES_KEYS | ESC_FINAL) };
+	struct esc_maker maker = { .arena = arena,
+				   .place = top->place,
+				   .flags = top->flags & (ESC_HIDES_KEYS | ESC_FINAL) };
 	if (awaits_keys(top) && base->flags & ESC_HOLDS_FINAL) {
 		/* Whether the final values show through decides what importers can override. */
 		maker.flags |= ESC_HOLDS_FINAL;
-		return esc_make_unknown(&maker, (struct esc_unknown){ ESC_ANY_TYPE, .cause = top });
+		return esc_make_unknown(
+			&maker, (struct esc_unknown){ .types = ESC_ANY_TYPE, .cause = top });
 	}
 	if (top->kind == ESC_UNKNOWN && top->unknown->outline) { /* the base may add keys */
 		struct esc_unknown blurred = *top->unknown;

@@ -116,7 +116,7 @@ static const char *read_path(struct reader *reader, struct esc_path *ret) {
 
 int esc_path_parse(struct esc_arena *arena, struct esc_str text, struct esc_path *ret,
 		   struct esc_err *err) {
-	const char *problem = read_path(&(struct reader){ arena, text }, ret);
+	const char *problem = read_path(&(struct reader){ .arena = arena, .text = text }, ret);
 	if (problem)
 		return esc_fail(err, arena->exhausted ? -ENOMEM : -EINVAL, "invalid path %s: %s",
 				ESC_QUOTE(text), problem);
@@ -125,7 +125,7 @@ int esc_path_parse(struct esc_arena *arena, struct esc_str text, struct esc_path
 
 const char *esc_path_parse_reference(struct esc_arena *arena, struct esc_str *text,
 				     struct esc_path *ret) {
-	struct reader reader = { arena, *text, .is_reference = true };
+	struct reader reader = { .arena = arena, .text = *text, .is_reference = true };
 	const char *problem = read_path(&reader, ret);
 	*text = esc_str_from(*text, reader.at);
 	return problem;

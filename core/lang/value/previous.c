@@ -2,15 +2,18 @@
 
 #define PREVIOUS "previous"
 
-static const struct esc_value missing = { ESC_NULL, ESC_LACKS_PREVIOUS, .text = { "", 0 } };
+static const struct esc_value missing = { .kind = ESC_NULL,
+					  .flags = ESC_LACKS_PREVIOUS,
+					  .text = { "", 0 } };
 
 const struct esc_value *esc_mark_previous(struct esc_arena *arena, const struct esc_value *opened) {
 	const struct esc_value *previous = esc_value_member(opened, ESC_STR(PREVIOUS));
 	if (opened->kind != ESC_OBJECT || (previous && previous->kind != ESC_NULL))
 		return opened;
-	return esc_make_alias(
-		&(struct esc_maker){ arena, opened->place, opened->flags | ESC_LACKS_PREVIOUS },
-		opened);
+	return esc_make_alias(&(struct esc_maker){ .arena = arena,
+						   .place = opened->place,
+						   .flags = opened->flags | ESC_LACKS_PREVIOUS },
+			      opened);
 }
 
 const struct esc_value *esc_missing_previous(const struct esc_value *value, struct esc_step step) {

@@ -62,7 +62,8 @@ static void write_bare(struct esc_buf *buf, const struct esc_value *value, unsig
 		if (i)
 			esc_buf_putc(buf, ',');
 		if (value->kind == ESC_OBJECT) {
-			const struct esc_value key = { ESC_STRING, .text = value->members[i].key };
+			const struct esc_value key = { .kind = ESC_STRING,
+						       .text = value->members[i].key };
 			write_quoted(buf, &key, level);
 			esc_buf_putc(buf, '=');
 		}

@@ -15,7 +15,7 @@ size_t esc_line_break(struct esc_str text) {
 }
 
 struct esc_position esc_text_position(const struct esc_text *source, size_t byte) {
-	struct esc_position position = { 1, 1, (uint32_t)byte };
+	struct esc_position position = { .line = 1, .column = 1, .byte = (uint32_t)byte };
 	for (size_t at = 0; at < byte;) {
 		size_t len = esc_line_break(esc_str_from(source->text, at));
 		if (len) {
@@ -74,7 +74,9 @@ bool esc_text_excerpt(const struct esc_text *source, size_t byte, struct esc_exc
 		return false;
 
 	byte = ESC_MAX(ESC_MIN(byte, end), begin);
-	*ret = (struct esc_excerpt){ esc_str_slice(text, begin, byte),
-				     esc_str_slice(text, byte, end), cut_before, cut_after };
+	*ret = (struct esc_excerpt){ .before = esc_str_slice(text, begin, byte),
+				     .after = esc_str_slice(text, byte, end),
+				     .cut_before = cut_before,
+				     .cut_after = cut_after };
 	return true;
 }

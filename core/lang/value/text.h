@@ -26,7 +26,9 @@ struct esc_place {
 };
 
 static inline struct esc_place esc_text_start(const struct esc_text *source) {
-	return (struct esc_place){ source, { 1, 1, 0 }, { 1, 1, 0 } };
+	return (struct esc_place){ .source = source,
+				   .begin = { .line = 1, .column = 1, .byte = 0 },
+				   .end = { .line = 1, .column = 1, .byte = 0 } };
 }
 
 /* The length of the YAML line break that the text starts with, or 0. */

@@ -27,8 +27,11 @@ static const struct esc_value *part_of(struct esc_arena *arena, const struct esc
 	unsigned types = esc_schema_types(schema);
 	if (!(whole->unknown->types & ESC_TYPE(kind)) || !types)
 		return NULL;
-	const struct esc_maker maker = { arena, whole->place, whole->flags & ESC_HOLDS_FINAL };
-	return esc_make_unknown(&maker, (struct esc_unknown){ types, schema, .cause = whole });
+	const struct esc_maker maker = { .arena = arena,
+					 .place = whole->place,
+					 .flags = whole->flags & ESC_HOLDS_FINAL };
+	return esc_make_unknown(
+		&maker, (struct esc_unknown){ .types = types, .schema = schema, .cause = whole });
 }
 
 const struct esc_value *esc_unknown_member(struct esc_arena *arena, const struct esc_value *unknown,
@@ -45,7 +48,7 @@ const struct esc_value *esc_unknown_item(struct esc_arena *arena, const struct e
 const struct esc_value *esc_unknown_outline(struct esc_arena *arena,
 					    const struct esc_value *unknown,
 					    const struct esc_value *keys) {
-	const struct esc_maker maker = { arena, unknown->place };
+	const struct esc_maker maker = { .arena = arena, .place = unknown->place };
 	struct esc_member *members = ESC_NEW(arena, struct esc_member, keys->count);
 	for (size_t i = 0; members && i < keys->count; i++) {
 		members[i].key = keys->members[i].key;

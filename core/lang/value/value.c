@@ -8,7 +8,7 @@ enum {
 	NODE_WEIGHT = 8 /* its punctuation when written; bounds the number of nodes as well */
 };
 
-static const struct esc_unknown anything = { ESC_ANY_TYPE };
+static const struct esc_unknown anything = { .types = ESC_ANY_TYPE };
 
 const struct esc_value esc_failed = {
 	.kind = ESC_UNKNOWN, .flags = ESC_HOLDS_UNKNOWN, .weight = NODE_WEIGHT, .unknown = &anything
@@ -119,16 +119,18 @@ static const struct esc_place *copy_source_name(struct esc_arena *arena,
 	struct esc_place *copy = ESC_NEW(arena, struct esc_place, 1);
 	if (!source || !copy)
 		return NULL;
-	*source = (struct esc_text){ esc_arena_copy(arena, place->source->name), ESC_STR("") };
-	*copy = (struct esc_place){ source };
+	*source = (struct esc_text){ .name = esc_arena_copy(arena, place->source->name),
+				     .text = ESC_STR("") };
+	*copy = (struct esc_place){ .source = source };
 	return copy;
 }
 
 const struct esc_value *esc_make_copy(const struct esc_maker *maker,
 				      const struct esc_value *value) {
 	struct esc_arena *arena = maker->arena;
-	const struct esc_maker below = { arena, maker->place,
-					 maker->flags | (value->flags & ESC_SECRET) };
+	const struct esc_maker below = { .arena = arena,
+					 .place = maker->place,
+					 .flags = maker->flags | (value->flags & ESC_SECRET) };
 	struct esc_maker own = below;
 	own.flags |= value->flags & ESC_SECRET_KEYS;
 	if (value->flags & ESC_FOREIGN & ~maker->flags) {

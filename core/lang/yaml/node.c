@@ -4,7 +4,7 @@
 #include "core/lang/value/number.h"
 
 static const struct esc_node *keep(struct esc_arena *arena, struct esc_node node) {
-	static const struct esc_node failed = { ESC_NULL };
+	static const struct esc_node failed = { .kind = ESC_NULL };
 	struct esc_node *kept = ESC_NEW(arena, struct esc_node, 1);
 	if (!kept)
 		return &failed;
@@ -14,7 +14,7 @@ static const struct esc_node *keep(struct esc_arena *arena, struct esc_node node
 
 const struct esc_node *esc_node_scalar(struct esc_arena *arena, enum esc_kind kind,
 				       struct esc_str text) {
-	return keep(arena, (struct esc_node){ kind, .text = text });
+	return keep(arena, (struct esc_node){ .kind = kind, .text = text });
 }
 
 void esc_collect(struct esc_collector *collector, const struct esc_node *key,
@@ -36,7 +36,7 @@ const struct esc_node *esc_collected(const struct esc_collector *collector) {
 
 const struct esc_node *esc_node_pair(struct esc_arena *arena, const char *key,
 				     const struct esc_node *value) {
-	struct esc_collector pair = { arena, { ESC_OBJECT } };
+	struct esc_collector pair = { .arena = arena, .node = { .kind = ESC_OBJECT } };
 	esc_collect(&pair, esc_node_scalar(arena, ESC_STRING, esc_str_of(key)), value);
 	return esc_collected(&pair);
 }

@@ -97,7 +97,9 @@ void esc_write_entries(struct esc_node_writer *writer, const struct esc_node *co
 		if (entry->key)
 			esc_yaml_write_inline(writer->buf, entry->key->text);
 		esc_buf_putc(writer->buf, entry->key ? ':' : '-');
-		esc_write_block_value(writer, entry, (struct esc_slot){ column, !entry->key });
+		esc_write_block_value(
+			writer, entry,
+			(struct esc_slot){ .column = column, .is_item = !entry->key });
 		if (entry->next)
 			esc_write_new_line(writer, column);
 	}

@@ -48,8 +48,9 @@ static size_t byte_of(struct reader *reader, size_t index) {
 
 /* Inline, since it runs twice for each node, and returning the struct stalls the processor. */
 static inline struct esc_position position_of(struct reader *reader, yaml_mark_t mark) {
-	return (struct esc_position){ (uint32_t)mark.line + 1, (uint32_t)mark.column + 1,
-				      (uint32_t)byte_of(reader, mark.index) };
+	return (struct esc_position){ .line = (uint32_t)mark.line + 1,
+				      .column = (uint32_t)mark.column + 1,
+				      .byte = (uint32_t)byte_of(reader, mark.index) };
 }
 
 static void warn_of_further_document(struct reader *reader, const struct esc_place *place) {
@@ -84,7 +85,7 @@ static bool has_masks(const struct reader *reader) {
 
 static void report_syntax(struct reader *reader) {
 	const yaml_parser_t *parser = &reader->parser;
-	struct esc_place place = { reader->source };
+	struct esc_place place = { .source = reader->source };
 	if (parser->error == YAML_MEMORY_ERROR) {
 		reader->arena->exhausted = true;
 		return;
@@ -198,7 +199,7 @@ static struct esc_node *read_entry(struct reader *reader, unsigned depth) {
 		value = ESC_NEW(reader->arena, struct esc_node, 1);
 		if (!value)
 			return NULL;
-		*value = (struct esc_node){ ESC_UNKNOWN, .place = key->place };
+		*value = (struct esc_node){ .kind = ESC_UNKNOWN, .place = key->place };
 	}
 	value->key = key;
 	return value;
@@ -306,7 +307,9 @@ static void check_unread_rest(struct reader *reader) {
 	if (at == text.len)
 		return;
 	struct esc_position position = esc_text_position(reader->source, at);
-	const struct esc_place place = { reader->source, position, position };
+	const struct esc_place place = { .source = reader->source,
+					 .begin = position,
+					 .end = position };
 	esc_error(reader->diagnostics, &place, "invalid YAML: save the file as UTF-8");
 }
 
@@ -355,7 +358,10 @@ static void reader_done(struct reader *reader) {
 
 static struct esc_yaml read_text(struct esc_text *source, struct esc_str bytes, bool is_data,
 				 struct esc_diagnostics *diagnostics) {
-	struct reader reader = { diagnostics->arena, source, diagnostics, is_data };
+	struct reader reader = { .arena = diagnostics->arena,
+				 .source = source,
+				 .diagnostics = diagnostics,
+				 .is_data = is_data };
 	const struct esc_place start = esc_text_start(source);
 	source->text = ESC_STR("");
 	if (bytes.len > ESC_DEFINITION_BYTES_MAX) {
@@ -392,7 +398,8 @@ void esc_yaml_point_out_no_break_space(const struct esc_text *source, size_t byt
 				       enum esc_severity severity,
 				       struct esc_diagnostics *diagnostics) {
 	struct esc_position position = esc_text_position(source, byte);
-	esc_diagnose(diagnostics, severity, &(struct esc_place){ source, position, position },
+	esc_diagnose(diagnostics, severity,
+		     &(struct esc_place){ .source = source, .begin = position, .end = position },
 		     "this is a no-break space, which YAML does not take for a space");
 }
 
@@ -404,7 +411,7 @@ void esc_yaml_blame_no_break_space(const struct esc_text *source,
 	if (at == source->text.len || first == diagnostics->count ||
 	    diagnostics->items[first].place.begin.line < esc_text_position(source, at).line)
 		return;
-	*diagnostics = (struct esc_diagnostics){ diagnostics->arena };
+	*diagnostics = (struct esc_diagnostics){ .arena = diagnostics->arena };
 	esc_yaml_point_out_no_break_space(source, at + 1, ESC_ERROR, diagnostics);
 }
 

@@ -209,6 +209,8 @@ static void write_value(const struct writer *writer, const struct esc_value *val
 
 void esc_yaml_write(struct esc_buf *buf, const struct esc_value *value, enum esc_yaml_style style) {
 	bool command = style == ESC_YAML_COMMAND;
-	write_value(&(struct writer){ buf, command ? 3 : 2, command }, value, 0);
+	write_value(
+		&(struct writer){ .buf = buf, .indent = command ? 3 : 2, .natural_order = command },
+		value, 0);
 	esc_buf_putc(buf, '\n');
 }

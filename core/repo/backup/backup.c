@@ -44,7 +44,7 @@ static int copy_item(void *context, const struct esc_item *item, struct esc_err 
 }
 
 static int copy_all(struct backup *backup, struct esc_err *err) {
-	struct esc_scan log = { ESC_STR(ESC_AUDIT_PREFIX), .limit = PAGE_ENTRIES };
+	struct esc_scan log = { .prefix = ESC_STR(ESC_AUDIT_PREFIX), .limit = PAGE_ENTRIES };
 	int rc = esc_local_each_but_entries(backup->local, copy_item, backup, err);
 	return rc != 0 ? rc : esc_local_each(backup->local, log, copy_item, backup, err);
 }
@@ -61,7 +61,9 @@ static int spell_notes(const struct backup *backup, const struct esc_record *rec
 		rc = 0;
 	}
 	for (size_t i = 0; rc == 0 && i < notes.count; i++) {
-		struct esc_action action = { ESC_DO_PUT_NOTE, record, .note = notes.items[i] };
+		struct esc_action action = { .kind = ESC_DO_PUT_NOTE,
+					     .record = record,
+					     .note = notes.items[i] };
 		rc = backup->spell(&action.note, &arena, err);
 		if (rc > 0)
 			rc = esc_note_prepare(backup->local, &action, &arena, &spelled, err);
@@ -93,7 +95,7 @@ int esc_backup_write(struct esc_source *source, esc_note_speller *spell, int fd,
 	ESC_ARENA(arena);
 	ESC_FRAMES(frames, fd);
 	struct esc_local *local = esc_local_of(source);
-	struct backup backup = { local, &frames, spell };
+	struct backup backup = { .local = local, .frames = &frames, .spell = spell };
 	struct esc_item meta = { 0 };
 	int rc = local->store->ops->snapshot(local->store, err);
 	if (rc == 0)

@@ -165,7 +165,7 @@ int esc_frames_next(struct esc_frames *frames, struct esc_arena *arena, struct e
 	if (rc == 0 && !rest.len)
 		rc = try_read(frames, 1, &frame, err); /* nothing may follow the end */
 	while (rc == 0 && rest.len) {
-		struct esc_write write = { ESC_PUT };
+		struct esc_write write = { .kind = ESC_PUT };
 		if (!take_field(&rest, &write.key) || !take_field(&rest, &write.value))
 			return fail_altered(err);
 		esc_commit_write(ret, arena, write);

@@ -127,8 +127,8 @@ static int changes(struct esc_store *store, uint64_t since, struct esc_arena *ar
  * is the engine's, which only a commit makes readable; this one changes nothing. */
 static int wake_watchers(struct sharing *self) {
 	ESC_ARENA(arena);
-	struct esc_write write = { ESC_REMOVE,
-				   esc_layout_grant_news(&arena, &(struct esc_name){ 0 }),
+	struct esc_write write = { .kind = ESC_REMOVE,
+				   .key = esc_layout_grant_news(&arena, &(struct esc_name){ 0 }),
 				   .announced = true };
 	struct esc_commit nothing = { .writes = &write, .write_count = 1 };
 	return arena.exhausted ? -ENOMEM
@@ -192,8 +192,11 @@ int esc_local_share(struct esc_source *source, struct esc_err *err) {
 	struct sharing *self = malloc(sizeof(*self));
 	if (!self)
 		return esc_fail_memory(err);
-	*self = (struct sharing){ *store->ops, store->ops, store, PTHREAD_MUTEX_INITIALIZER,
-				  PTHREAD_COND_INITIALIZER };
+	*self = (struct sharing){ .ops = *store->ops,
+				  .engine = store->ops,
+				  .store = store,
+				  .mutex = PTHREAD_MUTEX_INITIALIZER,
+				  .stopped = PTHREAD_COND_INITIALIZER };
 	self->ops.get = get;
 	self->ops.scan = scan;
 	self->ops.commit = commit;

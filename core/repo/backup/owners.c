@@ -51,7 +51,7 @@ int esc_owners_convert(struct esc_str key, struct esc_str *value, enum esc_owner
 	ESC_JSON(json) = json_loadb(value->ptr, value->len, 0, &error);
 	if (!json && json_error_code(&error) == json_error_out_of_memory)
 		return esc_fail_memory(err);
-	struct walk walk = { form, err };
+	struct walk walk = { .form = form, .err = err };
 	policy(&walk, json_object_get(json, "policy"));
 	policy(&walk, json_object_get(json, "defaults"));
 	marks(&walk, json_object_get(json, "labels"));

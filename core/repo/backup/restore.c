@@ -29,11 +29,12 @@ struct header {
 
 static int get_from_header(struct esc_store *store, struct esc_str key, struct esc_arena *arena,
 			   struct esc_item *ret, struct esc_err *err) {
-	*ret = (struct esc_item){ key };
+	*ret = (struct esc_item){ .key = key };
 	if (esc_str_eq(key, ESC_META))
-		*ret = (struct esc_item){ key,
-					  esc_arena_copy(arena, ((struct header *)store)->meta),
-					  1 };
+		*ret = (struct esc_item){ .key = key,
+					  .value = esc_arena_copy(arena,
+								  ((struct header *)store)->meta),
+					  .version = 1 };
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
@@ -74,8 +75,10 @@ static int fail_overtaken(struct esc_err *err) {
 
 static int write_claimed(const struct restore *restore, struct esc_write *writes, size_t count,
 			 struct esc_err *err) {
-	struct esc_commit commit = { &(struct esc_guard){ ESC_META, restore->claim }, 1, writes,
-				     count };
+	struct esc_commit commit = { .guards = &(struct esc_guard){ ESC_META, restore->claim },
+				     .guard_count = 1,
+				     .writes = writes,
+				     .write_count = count };
 	int rc = restore->store->ops->commit(restore->store, &commit, &(size_t){ 0 }, err);
 	return rc == -EAGAIN ? fail_overtaken(err) : rc;
 }
@@ -84,8 +87,11 @@ static int write_claimed(const struct restore *restore, struct esc_write *writes
 static int first_key_after(struct esc_store *store, struct esc_str after, struct esc_arena *arena,
 			   struct esc_str *ret, struct esc_err *err) {
 	struct esc_items found = { 0 };
-	int rc = store->ops->scan(store, &(struct esc_scan){ ESC_STR(""), after, 1, true }, arena,
-				  &found, err);
+	int rc = store->ops->scan(
+		store,
+		&(struct esc_scan){
+			.prefix = ESC_STR(""), .after = after, .limit = 1, .keys_only = true },
+		arena, &found, err);
 	*ret = rc == 0 && found.count ? found.items[0].key : ESC_STR("");
 	return rc;
 }
@@ -108,9 +114,10 @@ static int claim(struct restore *restore, struct esc_err *err) {
 				"the store is not empty; name a new directory, or a new prefix in "
 				"etcd, with --store");
 
-	struct esc_write write = {
-		ESC_PUT, ESC_META, esc_arena_printf(&arena, CLAIM_START "%s", ESC_ID_TEXT(&chance))
-	};
+	struct esc_write write = { .kind = ESC_PUT,
+				   .key = ESC_META,
+				   .value = esc_arena_printf(&arena, CLAIM_START "%s",
+							     ESC_ID_TEXT(&chance)) };
 	restore->claim = meta.version;
 	rc = arena.exhausted ? esc_fail_memory(err) : write_claimed(restore, &write, 1, err);
 	if (rc == 0)
@@ -128,10 +135,10 @@ static int clear(const struct restore *restore, struct esc_err *err) {
 			return rc;
 		if (esc_str_eq(key, ESC_META))
 			continue;
-		struct esc_write write = { ESC_REMOVE, key };
+		struct esc_write write = { .kind = ESC_REMOVE, .key = key };
 		if (esc_str_cut(key, '/', &part, &rest))
-			write = (struct esc_write){ ESC_REMOVE_PREFIX,
-						    esc_str_slice(key, 0, part.len + 1) };
+			write = (struct esc_write){ .kind = ESC_REMOVE_PREFIX,
+						    .key = esc_str_slice(key, 0, part.len + 1) };
 		rc = write_claimed(restore, &write, 1, err);
 		if (rc != 0)
 			return rc;
@@ -170,14 +177,15 @@ static int fill(const struct restore *restore, struct esc_frames *frames, struct
 static void give_up(const struct restore *restore) {
 	struct esc_err ignored = { 0 };
 	if (clear(restore, &ignored) == 0)
-		(void)write_claimed(restore, &(struct esc_write){ ESC_REMOVE, ESC_META }, 1,
+		(void)write_claimed(restore,
+				    &(struct esc_write){ .kind = ESC_REMOVE, .key = ESC_META }, 1,
 				    &ignored);
 }
 
 int esc_backup_restore(struct esc_store *store, esc_master_opener *open_master, void *context,
 		       int fd, struct esc_err *err) {
 	ESC_FRAMES(frames, fd);
-	ESC_AUTO(restore_done) struct restore restore = { store };
+	ESC_AUTO(restore_done) struct restore restore = { .store = store };
 	struct esc_str header;
 	int rc = esc_frames_read_header(&frames, &header, err);
 	if (rc == 0)
@@ -189,7 +197,9 @@ int esc_backup_restore(struct esc_store *store, esc_master_opener *open_master, 
 	if (rc != 0)
 		return rc;
 	rc = fill(&restore, &frames, err);
-	struct esc_write meta = { ESC_PUT, ESC_META, restore.meta, .announced = true };
+	struct esc_write meta = {
+		.kind = ESC_PUT, .key = ESC_META, .value = restore.meta, .announced = true
+	};
 	if (rc == 0)
 		return write_claimed(&restore, &meta, 1, err);
 	give_up(&restore);

@@ -43,8 +43,9 @@ struct esc_str esc_event_encode(struct esc_arena *arena, const struct esc_event 
 struct esc_entry_times esc_entry_times(const struct esc_item *entry) {
 	ESC_JSON(json) = esc_layout_decode(
 		esc_str_from(entry->value, ESC_MIN(entry->value.len, ESC_MAC_LEN)));
-	return (struct esc_entry_times){ ESC_MAX(esc_layout_integer(json, "time"), 0),
-					 ESC_MAX(esc_layout_integer(json, "measured"), 0) };
+	return (struct esc_entry_times){ .wall = ESC_MAX(esc_layout_integer(json, "time"), 0),
+					 .measured =
+						 ESC_MAX(esc_layout_integer(json, "measured"), 0) };
 }
 
 static struct esc_str text_of(const json_t *entry, const char *key, struct esc_arena *arena) {

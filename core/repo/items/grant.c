@@ -51,13 +51,14 @@ int esc_local_grants(struct esc_source *source, const struct esc_id *imported,
 	if (scratch.exhausted)
 		return esc_fail_memory(err);
 	int rc = importer ? esc_local_get(local, key, &scratch, &one, err)
-			  : local->store->ops->scan(local->store, &(struct esc_scan){ key },
-						    &scratch, &found, err);
+			  : local->store->ops->scan(local->store,
+						    &(struct esc_scan){ .prefix = key }, &scratch,
+						    &found, err);
 	found.count += one.version != 0;
 	const struct esc_item *damaged = NULL;
 	for (size_t i = 0; rc == 0 && i < found.count; i++) {
 		const struct esc_item *item = &found.items[i];
-		struct esc_grant grant = { *imported };
+		struct esc_grant grant = { .imported = *imported };
 		rc = item->is_damaged ? -EINVAL : decode(item->value, arena, &grant, err);
 		if (rc == 0)
 			ESC_APPEND(arena, ret->items, ret->count, grant);

@@ -241,8 +241,10 @@ static int visit_before_log(void *context, const struct esc_item *item, struct e
 
 int esc_local_each_but_entries(struct esc_local *local, esc_item_visitor *visit, void *context,
 			       struct esc_err *err) {
-	struct esc_scan before = { ESC_STR(""), .limit = ITEMS_PER_PAGE };
-	struct esc_scan after = { ESC_STR(""), ESC_STR(ESC_AUDIT_PREFIX "\xff"), ITEMS_PER_PAGE };
+	struct esc_scan before = { .prefix = ESC_STR(""), .limit = ITEMS_PER_PAGE };
+	struct esc_scan after = { .prefix = ESC_STR(""),
+				  .after = ESC_STR(ESC_AUDIT_PREFIX "\xff"),
+				  .limit = ITEMS_PER_PAGE };
 	int rc = esc_local_each(local, before, visit_before_log, &(struct visit){ visit, context },
 				err);
 	return rc < 0 ? rc : esc_local_each(local, after, visit, context, err);
@@ -251,7 +253,7 @@ int esc_local_each_but_entries(struct esc_local *local, esc_item_visitor *visit,
 int esc_local_each_environment(struct esc_local *local, esc_item_visitor *visit, void *context,
 			       struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct esc_scan scan = { esc_layout_record(&arena, &(struct esc_name){ ESC_ENV }),
+	struct esc_scan scan = { .prefix = esc_layout_record(&arena, &(struct esc_name){ ESC_ENV }),
 				 .limit = ITEMS_PER_PAGE };
 	return arena.exhausted ? esc_fail_memory(err)
 			       : esc_local_each(local, scan, visit, context, err);

@@ -24,7 +24,8 @@ int esc_meta_peek(struct esc_store *store, struct esc_arena *arena, struct esc_m
 		return rc;
 	ESC_JSON(json) = item.is_damaged ? NULL : esc_layout_decode(item.value);
 	json_int_t format = esc_layout_integer(json, "format");
-	*ret = (struct esc_meta){ item.version, ESC_STAGE_UNSIGNED,
+	*ret = (struct esc_meta){ .version = item.version,
+				  .stage = ESC_STAGE_UNSIGNED,
 				  .leaving =
 					  esc_layout_text(json_object_get(json, "leaving"), arena),
 				  .stored = item.value };
@@ -47,7 +48,7 @@ static int adopt(struct esc_local *local, enum esc_stage earlier, const struct e
 	ESC_ARENA(arena);
 	if (meta->stage < earlier)
 		return esc_fail(err, -EIO, ESC_DOWNGRADED);
-	struct esc_item item = { ESC_META, meta->stored };
+	struct esc_item item = { .key = ESC_META, .value = meta->stored };
 	int signature = meta->stage == ESC_STAGE_UNSIGNED
 				? ESC_SIGNATURE_GOOD
 				: esc_signature_take(&local->signing_key, &item, &arena, err);
@@ -93,7 +94,9 @@ int esc_meta_encode(const struct esc_local *local, const struct esc_meta *meta,
 
 int esc_meta_write(const struct esc_local *local, const struct esc_meta *meta,
 		   struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err) {
-	struct esc_write write = { ESC_PUT, ESC_META, .announced = meta->version != 0 };
+	struct esc_write write = { .kind = ESC_PUT,
+				   .key = ESC_META,
+				   .announced = meta->version != 0 };
 	int rc = esc_meta_encode(local, meta, arena, &write.value, err);
 	esc_commit_guard(commit, arena, ESC_META, meta->version);
 	esc_commit_write(commit, arena, write);
@@ -199,7 +202,7 @@ static int prove(struct esc_proof *proof, struct esc_local *local, struct esc_ke
 }
 
 int esc_proof_start(struct esc_proof *proof, struct esc_local *local, struct esc_err *err) {
-	*proof = (struct esc_proof){ PTHREAD_MUTEX_INITIALIZER };
+	*proof = (struct esc_proof){ .mutex = PTHREAD_MUTEX_INITIALIZER };
 	int rc = esc_meta_peek(local->engine, &proof->arena, &proof->meta, err);
 	if (rc == 0)
 		rc = prove(proof, local, &local->audit_key, err);

@@ -16,7 +16,7 @@ int esc_note_key(struct esc_local *local, const struct esc_record *record, struc
 /* -EBADMSG if it is damaged. */
 static int unseal(const struct esc_key *key, const struct esc_item *item, struct esc_arena *arena,
 		  struct esc_note *ret, struct esc_err *err) {
-	*ret = (struct esc_note){ esc_arena_copy(arena, esc_layout_note_name(item->key)),
+	*ret = (struct esc_note){ .name = esc_arena_copy(arena, esc_layout_note_name(item->key)),
 				  .version = item->version };
 	return item->is_damaged
 		       ? -EBADMSG
@@ -55,9 +55,9 @@ int esc_local_note(struct esc_source *source, const struct esc_record *record, s
 	if (rc < 0)
 		return rc;
 	item.key = key;
-	*ret = (struct esc_note){ esc_arena_copy(arena, name), ESC_STR("") };
+	*ret = (struct esc_note){ .name = esc_arena_copy(arena, name), .value = ESC_STR("") };
 	return unseal_all(local, record, (struct esc_items){ &item, item.version != 0 }, arena,
-			  &(struct esc_notes){ ret }, err);
+			  &(struct esc_notes){ .items = ret }, err);
 }
 
 int esc_local_notes(struct esc_source *source, const struct esc_record *record,
@@ -66,13 +66,13 @@ int esc_local_notes(struct esc_source *source, const struct esc_record *record,
 	ESC_ARENA(scratch);
 	struct esc_local *local = esc_local_of(source);
 	struct esc_items found;
-	const struct esc_scan scan = { key_of(&scratch, record, prefix) };
+	const struct esc_scan scan = { .prefix = key_of(&scratch, record, prefix) };
 	int rc = scratch.exhausted
 			 ? esc_fail_memory(err)
 			 : local->store->ops->scan(local->store, &scan, &scratch, &found, err);
 	if (rc < 0)
 		return rc;
-	*ret = (struct esc_notes){ ESC_NEW(arena, struct esc_note, found.count) };
+	*ret = (struct esc_notes){ .items = ESC_NEW(arena, struct esc_note, found.count) };
 	return ret->items ? unseal_all(local, record, found, arena, ret, err)
 			  : esc_fail_memory(err);
 }
@@ -92,8 +92,8 @@ static int seal(struct esc_local *local, const struct esc_action *action, struct
 int esc_note_prepare(struct esc_local *local, const struct esc_action *action,
 		     struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err) {
 	const struct esc_record *record = action->record;
-	struct esc_write write = { action->kind == ESC_DO_PUT_NOTE ? ESC_PUT : ESC_REMOVE,
-				   key_of(arena, record, action->note.name),
+	struct esc_write write = { .kind = action->kind == ESC_DO_PUT_NOTE ? ESC_PUT : ESC_REMOVE,
+				   .key = key_of(arena, record, action->note.name),
 				   .announced = action->note.is_announced };
 	int rc = write.kind == ESC_PUT ? seal(local, action, arena, &write, err) : 0;
 	if (rc < 0)

@@ -10,8 +10,8 @@ enum {
 /* Adds the prefix of each revision's chunks. False unless every revision could be read. */
 static bool find_used(struct esc_local *local, const struct esc_id *id, uint32_t count,
 		      struct esc_arena *arena, struct esc_map *used) {
-	struct esc_scan scan = { esc_arena_printf(arena, "%srevision/",
-						  esc_layout_env(arena, id).ptr) };
+	struct esc_scan scan = { .prefix = esc_arena_printf(arena, "%srevision/",
+							    esc_layout_env(arena, id).ptr) };
 	struct esc_items revisions;
 	if (esc_local_scan(local, scan, arena, &revisions, &(struct esc_err){ 0 }) != 0 ||
 	    revisions.count != count)
@@ -30,8 +30,8 @@ void esc_orphans_remove(struct esc_local *local, const struct esc_id *id, uint32
 			struct esc_arena *arena, struct esc_commit *commit) {
 	ESC_ARENA(scratch);
 	ESC_AUTO(esc_map_done) struct esc_map seen = { 0 };
-	struct esc_scan scan = { esc_arena_printf(&scratch, "%schunk/",
-						  esc_layout_env(&scratch, id).ptr),
+	struct esc_scan scan = { .prefix = esc_arena_printf(&scratch, "%schunk/",
+							    esc_layout_env(&scratch, id).ptr),
 				 .keys_only = true };
 	struct esc_items chunks;
 	if (esc_local_scan(local, scan, &scratch, &chunks, &(struct esc_err){ 0 }) != 0 ||
@@ -45,9 +45,9 @@ void esc_orphans_remove(struct esc_local *local, const struct esc_id *id, uint32
 		struct esc_str prefix = esc_str_slice(key, 0, prefix_len);
 		if (esc_map_get(&seen, prefix) || esc_map_put(&seen, prefix, &seen) < 0)
 			continue;
-		esc_commit_write(
-			commit, arena,
-			(struct esc_write){ ESC_REMOVE_PREFIX, esc_arena_copy(arena, prefix) });
+		esc_commit_write(commit, arena,
+				 (struct esc_write){ .kind = ESC_REMOVE_PREFIX,
+						     .key = esc_arena_copy(arena, prefix) });
 		removed++;
 	}
 }

@@ -66,9 +66,9 @@ static void decode_labels(const json_t *list, struct esc_arena *arena, struct es
 	for (size_t i = 0; i < json_array_size(list); i++) {
 		const json_t *json = json_array_get(list, i);
 		struct esc_label label = {
-			esc_layout_text(json_object_get(json, "name"), arena),
-			esc_layout_text(json_object_get(json, "value"), arena),
-			esc_layout_read_mark(json),
+			.name = esc_layout_text(json_object_get(json, "name"), arena),
+			.value = esc_layout_text(json_object_get(json, "value"), arena),
+			.set = esc_layout_read_mark(json),
 		};
 		ESC_APPEND(arena, record->labels, record->label_count, label);
 	}
@@ -92,11 +92,11 @@ static void decode_retractions(const json_t *list, struct esc_arena *arena,
 	for (size_t i = 0; i < json_array_size(list); i++) {
 		const json_t *json = json_array_get(list, i);
 		struct esc_retraction retraction = {
-			(uint32_t)esc_layout_integer(json, "first"),
-			(uint32_t)esc_layout_integer(json, "last"),
-			(uint32_t)esc_layout_integer(json, "replacement"),
-			esc_layout_text(json_object_get(json, "reason"), arena),
-			esc_layout_read_mark(json),
+			.first = (uint32_t)esc_layout_integer(json, "first"),
+			.last = (uint32_t)esc_layout_integer(json, "last"),
+			.replacement = (uint32_t)esc_layout_integer(json, "replacement"),
+			.reason = esc_layout_text(json_object_get(json, "reason"), arena),
+			.made = esc_layout_read_mark(json),
 		};
 		ESC_APPEND(arena, record->retractions, record->retraction_count, retraction);
 	}
@@ -218,18 +218,18 @@ static int read_tags(struct esc_local *local, struct esc_record *record, struct 
 	ESC_ARENA(scratch);
 	struct esc_str prefix = esc_layout_tag(&scratch, &record->id, ESC_STR(""));
 	struct esc_items found;
-	int rc = scratch.exhausted
-			 ? esc_fail_memory(err)
-			 : local->store->ops->scan(local->store, &(struct esc_scan){ prefix },
-						   &scratch, &found, err);
+	int rc = scratch.exhausted ? esc_fail_memory(err)
+				   : local->store->ops->scan(local->store,
+							     &(struct esc_scan){ .prefix = prefix },
+							     &scratch, &found, err);
 	if (rc < 0)
 		return rc;
 	for (size_t i = 0; i < found.count; i++) {
 		ESC_JSON(json) = esc_layout_decode(found.items[i].value);
 		struct esc_tag tag = {
-			esc_arena_copy(arena, esc_str_from(found.items[i].key, prefix.len)),
-			(uint32_t)esc_layout_integer(json, "revision"),
-			esc_layout_read_mark(json),
+			.name = esc_arena_copy(arena, esc_str_from(found.items[i].key, prefix.len)),
+			.revision = (uint32_t)esc_layout_integer(json, "revision"),
+			.moved = esc_layout_read_mark(json),
 		};
 		if (found.items[i].is_damaged || !tag.revision)
 			record->has_damaged_tag = true;

@@ -61,7 +61,7 @@ static int read_chunks(struct esc_local *local, const struct esc_id *id, const j
 		return -ENODATA;
 	if (!esc_id_parse(json_string_value(json_object_get(revision, "blob")), &blob))
 		return -EBADMSG;
-	const struct esc_scan scan = { esc_layout_chunks(&arena, id, &blob) };
+	const struct esc_scan scan = { .prefix = esc_layout_chunks(&arena, id, &blob) };
 	struct esc_items chunks = { 0 };
 	int rc = arena.exhausted
 			 ? esc_fail_memory(err)
@@ -154,8 +154,9 @@ int esc_local_history(struct esc_source *source, const struct esc_record *record
 	*ret = (struct esc_history){ 0 };
 	for (size_t i = 0; rc == 0 && i < found.count; i++) {
 		ESC_JSON(json) = esc_layout_decode(found.items[i].value);
-		struct esc_saved saved = { (uint32_t)esc_layout_integer(json, "revision"),
-					   esc_layout_read_mark(json) };
+		struct esc_saved saved = { .revision =
+						   (uint32_t)esc_layout_integer(json, "revision"),
+					   .made = esc_layout_read_mark(json) };
 		if (saved.revision != first + i)
 			return esc_layout_damaged(found.items[i].key, err);
 		if (saved.revision > record->latest) /* saved since the record was read */

@@ -110,10 +110,24 @@ static int compact(struct esc_store *store, struct esc_err *err) {
 }
 
 void esc_signed_store_init(struct esc_local *local) {
-	static const struct esc_store_ops plain = { get,     scan,  commit,  moved,
-						    changes, watch, destroy, snapshot };
-	static const struct esc_store_ops with_quota = { get,   scan,    commit,   moved, changes,
-							 watch, destroy, snapshot, space, compact };
+	static const struct esc_store_ops plain = { .get = get,
+						    .scan = scan,
+						    .commit = commit,
+						    .moved = moved,
+						    .changes = changes,
+						    .watch = watch,
+						    .destroy = destroy,
+						    .snapshot = snapshot };
+	static const struct esc_store_ops with_quota = { .get = get,
+							 .scan = scan,
+							 .commit = commit,
+							 .moved = moved,
+							 .changes = changes,
+							 .watch = watch,
+							 .destroy = destroy,
+							 .snapshot = snapshot,
+							 .space = space,
+							 .compact = compact };
 	local->signed_store = (struct esc_store){ local->engine->ops->space ? &with_quota : &plain,
 						  local->engine->is_shared };
 	local->store = &local->signed_store;

@@ -44,14 +44,14 @@ static int decode_link(struct esc_local *local, const struct esc_item *item,
 	ESC_JSON(json) = esc_layout_decode(item->value);
 	const json_t *extension = json_object_get(json, "extension");
 	*ret = (struct esc_link){
-		item->key,
-		item->version,
-		esc_layout_integer(json, "sequence"),
-		esc_layout_integer(json, "time"),
-		.clock = { esc_layout_integer(extension, "measured"),
-			   esc_layout_integer(extension, "first"),
-			   esc_layout_integer(extension, "wall"),
-			   esc_layout_integer(extension, "uptime") },
+		.key = item->key,
+		.version = item->version,
+		.sequence = esc_layout_integer(json, "sequence"),
+		.time = esc_layout_integer(json, "time"),
+		.clock = { .measured = esc_layout_integer(extension, "measured"),
+			   .first = esc_layout_integer(extension, "first"),
+			   .wall = esc_layout_integer(extension, "wall"),
+			   .uptime = esc_layout_integer(extension, "uptime") },
 		.bytes = esc_layout_integer(extension, "bytes"),
 	};
 	if (!item->version)
@@ -96,7 +96,9 @@ int esc_link_write(struct esc_local *local, const struct esc_link *link, struct 
 			  clock->uptime, "boot", clock->boot, "signature", signatures[1].hex);
 	esc_commit_guard(commit, arena, link->key, link->version);
 	esc_commit_write(commit, arena,
-			 (struct esc_write){ ESC_PUT, link->key, esc_layout_encode(arena, json) });
+			 (struct esc_write){ .kind = ESC_PUT,
+					     .key = link->key,
+					     .value = esc_layout_encode(arena, json) });
 	return 0;
 }
 
@@ -114,12 +116,13 @@ int esc_link_advance(struct esc_local *local, struct esc_link *link, struct esc_
 int esc_chain_all_missing(struct esc_local *local, struct esc_arena *arena, struct esc_err *err) {
 	struct esc_items heads, records;
 	/* First, because each record is made together with an entry. */
-	int rc = esc_local_scan(local, (struct esc_scan){ ESC_STR(ESC_RECORD_PREFIX), .limit = 1 },
-				arena, &records, err);
+	int rc = esc_local_scan(
+		local, (struct esc_scan){ .prefix = ESC_STR(ESC_RECORD_PREFIX), .limit = 1 }, arena,
+		&records, err);
 	if (rc == 0)
-		rc = esc_local_scan(local,
-				    (struct esc_scan){ ESC_STR(ESC_HEAD_PREFIX), .limit = 1 },
-				    arena, &heads, err);
+		rc = esc_local_scan(
+			local, (struct esc_scan){ .prefix = ESC_STR(ESC_HEAD_PREFIX), .limit = 1 },
+			arena, &heads, err);
 	return rc != 0 ? rc : records.count && !heads.count;
 }
 
@@ -136,7 +139,7 @@ int esc_chain_own_head(struct esc_local *local, struct esc_arena *arena, struct 
 	if (rc <= 0 && rc != -EBADMSG)
 		return rc;
 	esc_err_clear(err);
-	*ret = (struct esc_link){ ret->key, ret->version, .sequence = 1 };
+	*ret = (struct esc_link){ .key = ret->key, .version = ret->version, .sequence = 1 };
 	return 0;
 }
 
@@ -162,9 +165,10 @@ static int visit_head(void *context, const struct esc_item *item, struct esc_err
 int esc_chain_each_head(struct esc_local *local,
 			void (*visit)(void *context, const struct esc_link *head), void *context,
 			struct esc_err *err) {
-	struct esc_scan scan = { ESC_STR(ESC_HEAD_PREFIX), .limit = HEADS_PER_PAGE };
-	return esc_local_each(local, scan, visit_head,
-			      &(struct head_visit){ local, visit, context }, err);
+	struct esc_scan scan = { .prefix = ESC_STR(ESC_HEAD_PREFIX), .limit = HEADS_PER_PAGE };
+	return esc_local_each(
+		local, scan, visit_head,
+		&(struct head_visit){ .local = local, .visit = visit, .context = context }, err);
 }
 
 static int add_entry(struct esc_local *local, struct esc_link *head, const struct esc_event *event,
@@ -178,10 +182,11 @@ static int add_entry(struct esc_local *local, struct esc_link *head, const struc
 		esc_event_encode(arena, event, esc_str_of(local->host), head->clock.measured);
 	int rc = esc_link_advance(local, head, key, entry, err);
 	head->bytes += (json_int_t)(key.len + ESC_MAC_LEN + entry.len);
-	esc_commit_write(
-		commit, arena,
-		(struct esc_write){ ESC_PUT, key,
-				    esc_arena_printf(arena, "%s%s", head->last.hex, entry.ptr) });
+	esc_commit_write(commit, arena,
+			 (struct esc_write){ .kind = ESC_PUT,
+					     .key = key,
+					     .value = esc_arena_printf(
+						     arena, "%s%s", head->last.hex, entry.ptr) });
 	return rc;
 }
 

@@ -71,7 +71,7 @@ static void consult(void *context, const struct esc_link *head) {
 
 int esc_log_clock_advance(struct esc_local *local, struct esc_link *head, struct esc_err *err) {
 	struct esc_clock_reading now = read_host();
-	struct survey survey = { head, &now };
+	struct survey survey = { .own = head, .now = &now };
 	int rc = 0;
 	if (is_same_boot(&head->clock, &now))
 		consult(&survey, head);

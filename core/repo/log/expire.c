@@ -33,7 +33,7 @@ static int add_entry(struct removal *removal, const struct esc_item *entry, stru
 	if (esc_entry_times(entry).measured) /* or its head has not counted it */
 		chain->at.bytes += (json_int_t)(entry->key.len + entry->value.len);
 	esc_commit_write(&removal->commit, &walk->arena,
-			 (struct esc_write){ ESC_REMOVE, entry->key });
+			 (struct esc_write){ .kind = ESC_REMOVE, .key = entry->key });
 	removal->entries++;
 	return 0;
 }
@@ -61,8 +61,9 @@ static int excuse_race(struct esc_local *local, struct esc_items page, int rc,
 }
 
 int esc_log_trim(struct esc_local *local, struct esc_err *err) {
-	ESC_AUTO(removal_done) struct removal removal = { { local } };
-	struct esc_scan scan = { ESC_STR(ESC_AUDIT_PREFIX), .limit = ESC_LOG_PAGE_ENTRIES };
+	ESC_AUTO(removal_done) struct removal removal = { .walk = { .local = local } };
+	struct esc_scan scan = { .prefix = ESC_STR(ESC_AUDIT_PREFIX),
+				 .limit = ESC_LOG_PAGE_ENTRIES };
 	struct esc_items page = { 0 };
 	int rc = esc_local_scan(local, scan, &removal.walk.arena, &page, err);
 	for (size_t i = 0; rc == 0 && i < page.count; i++)
@@ -140,9 +141,10 @@ static bool pass_over(struct expiry *expiry, struct esc_log_walk *walk,
 /* Returns 1 if there may be more to do. */
 static int expire_page(struct expiry *expiry, struct esc_err *err) {
 	struct esc_local *local = expiry->local;
-	ESC_AUTO(removal_done) struct removal removal = { { local } };
-	struct esc_scan scan = { ESC_STR(ESC_AUDIT_PREFIX), esc_str_of(expiry->after),
-				 expiry->page_size };
+	ESC_AUTO(removal_done) struct removal removal = { .walk = { .local = local } };
+	struct esc_scan scan = { .prefix = ESC_STR(ESC_AUDIT_PREFIX),
+				 .after = esc_str_of(expiry->after),
+				 .limit = expiry->page_size };
 	struct esc_items page = { 0 };
 	int rc = esc_local_scan(local, scan, &removal.walk.arena, &page, err);
 	while (rc == 0 && removal.entries < page.count) {
@@ -164,7 +166,9 @@ static int expire_page(struct expiry *expiry, struct esc_err *err) {
 
 int esc_local_expire_log(struct esc_source *source, int64_t retention, struct esc_err *err) {
 	/* One entry is enough to see that nothing is due, as is usual. */
-	struct expiry expiry = { esc_local_of(source), retention, esc_clock_wall(),
+	struct expiry expiry = { .local = esc_local_of(source),
+				 .retention = retention,
+				 .wall = esc_clock_wall(),
 				 .page_size = 1 };
 	int rc;
 	while ((rc = expire_page(&expiry, err)) > 0)

@@ -11,8 +11,9 @@ struct esc_log_key esc_log_key_of(const struct esc_item *entry) {
 	struct esc_str time, writer, rest;
 	esc_str_cut(esc_str_from(entry->key, strlen(ESC_AUDIT_PREFIX)), '/', &time, &rest);
 	esc_str_cut(rest, '/', &writer, &rest);
-	return (struct esc_log_key){ strtoll(time.ptr, NULL, 10), writer,
-				     strtoll(rest.ptr, NULL, 10) };
+	return (struct esc_log_key){ .time = strtoll(time.ptr, NULL, 10),
+				     .writer = writer,
+				     .sequence = strtoll(rest.ptr, NULL, 10) };
 }
 
 int esc_log_tampered(struct esc_err *err, const char *what, struct esc_str where) {
@@ -28,7 +29,7 @@ int esc_log_find_chain(struct esc_log_walk *walk, struct esc_str writer, struct 
 			return 0;
 	}
 	struct esc_arena *arena = &walk->arena;
-	struct esc_log_chain chain = { esc_arena_copy(arena, writer) };
+	struct esc_log_chain chain = { .writer = esc_arena_copy(arena, writer) };
 	int rc = esc_link_read(walk->local,
 			       esc_arena_printf(arena, ESC_HEAD_PREFIX "%s", chain.writer.ptr),
 			       arena, &chain.head, err);

@@ -64,8 +64,9 @@ static struct esc_event gap_for(const struct esc_item *damaged) {
 /* Returns how many events it added. */
 static int read_page(struct reader *reader, struct esc_err *err) {
 	ESC_ARENA(scratch);
-	struct esc_scan scan = { ESC_STR(ESC_AUDIT_PREFIX),
-				 esc_buf_keep(&reader->last_key, &scratch), PAGE_EVENTS };
+	struct esc_scan scan = { .prefix = ESC_STR(ESC_AUDIT_PREFIX),
+				 .after = esc_buf_keep(&reader->last_key, &scratch),
+				 .limit = PAGE_EVENTS };
 	struct esc_items found;
 	int rc = esc_local_scan(reader->local, scan, &scratch, &found, err);
 	if (rc < 0)
@@ -88,8 +89,9 @@ static int read_page(struct reader *reader, struct esc_err *err) {
 	*page = (struct page){ arena, found.count };
 	arena = (struct esc_arena){ 0 };
 	for (size_t i = 0; i < found.count; i++)
-		reader->waiting[reader->count++] =
-			(struct waiting){ &events[i], page, reader->position++ };
+		reader->waiting[reader->count++] = (struct waiting){
+			.event = &events[i], .page = page, .position = reader->position++
+		};
 	return (int)found.count;
 }
 
@@ -119,7 +121,10 @@ static int visit_until(struct reader *reader, int64_t horizon) {
 
 int esc_local_read_log(struct esc_source *source, int64_t since, esc_event_visitor *visit,
 		       void *context, struct esc_err *err) {
-	ESC_AUTO(reader_done) struct reader reader = { esc_local_of(source), visit, context };
+	ESC_AUTO(reader_done)
+	struct reader reader = { .local = esc_local_of(source),
+				 .visit = visit,
+				 .context = context };
 	reader.waiting = calloc(WAITING_MAX + PAGE_EVENTS, sizeof(*reader.waiting));
 	if (!reader.waiting)
 		return esc_fail_memory(err);

@@ -52,7 +52,7 @@ static int read_link(struct check *check, const char *prefix, struct esc_str wri
 	if (rc != -EBADMSG)
 		return rc;
 	esc_err_clear(err);
-	*ret = (struct esc_link){ key, ret->version };
+	*ret = (struct esc_link){ .key = key, .version = ret->version };
 	return 0;
 }
 
@@ -63,7 +63,7 @@ static int find_chain(struct check *check, struct esc_str writer, struct broken 
 		if (esc_str_eq((*ret)->chain.writer, writer))
 			return 0;
 	}
-	struct broken found = { { esc_arena_copy(&check->arena, writer) } };
+	struct broken found = { .chain = { .writer = esc_arena_copy(&check->arena, writer) } };
 	struct esc_log_chain *chain = &found.chain;
 	int rc = read_link(check, ESC_HEAD_PREFIX, chain->writer, &chain->head, err);
 	if (rc == 0)
@@ -126,7 +126,7 @@ static int rejoin(struct check *check, struct broken *broken, const struct esc_i
 		if (rc > 0)
 			rc = broken->has_guesses
 				     ? 0
-				     : report(check, &(struct esc_item){ entry->key }, err);
+				     : report(check, &(struct esc_item){ .key = entry->key }, err);
 		if (rc == 0)
 			rc = bridge_to(check, &broken->chain, &from, err);
 		broken->chain.at = to;
@@ -181,7 +181,7 @@ static int check_end(struct check *check, struct broken *broken, struct esc_err 
 			return 0;
 		int rc = chain->head.version || check->repair
 				 ? 0
-				 : report(check, &(struct esc_item){ chain->head.key }, err);
+				 : report(check, &(struct esc_item){ .key = chain->head.key }, err);
 		check->faults++;
 		return rc != 0 ? rc : put_link(check, chain->head.key, chain->at, err);
 	}
@@ -191,19 +191,23 @@ static int check_end(struct check *check, struct broken *broken, struct esc_err 
 			 : 0;
 	if ((rc > 0 ? bridged.at.sequence : chain->at.sequence) >= chain->head.sequence)
 		return 0;
-	rc = broken->has_guesses ? 0 : report(check, &(struct esc_item){ chain->head.key }, err);
+	rc = broken->has_guesses ? 0
+				 : report(check, &(struct esc_item){ .key = chain->head.key }, err);
 	return rc != 0 ? rc : bridge_to(check, chain, &chain->head, err);
 }
 
 static int each(struct check *check, const char *prefix, esc_item_visitor *visit,
 		struct esc_err *err) {
-	struct esc_scan scan = { esc_str_of(prefix), .limit = ESC_LOG_PAGE_ENTRIES };
+	struct esc_scan scan = { .prefix = esc_str_of(prefix), .limit = ESC_LOG_PAGE_ENTRIES };
 	return esc_local_each(check->local, scan, visit, check, err);
 }
 
 int esc_log_check(struct esc_local *local, bool repair, esc_item_visitor *damaged, void *context,
 		  struct esc_err *err) {
-	ESC_AUTO(check_done) struct check check = { local, repair, damaged, context };
+	ESC_AUTO(check_done)
+	struct check check = {
+		.local = local, .repair = repair, .damaged = damaged, .context = context
+	};
 	int rc = each(&check, ESC_HEAD_PREFIX, check_link, err);
 	if (rc == 0)
 		rc = each(&check, ESC_ANCHOR_PREFIX, check_link, err);
@@ -219,7 +223,8 @@ int esc_log_check(struct esc_local *local, bool repair, esc_item_visitor *damage
 		for (size_t i = 0; rc == 0 && i < check.count; i++)
 			rc = check_end(&check, &check.chains[i], err);
 		if (rc == 0 && !check.faults)
-			rc = report(&check, &(struct esc_item){ ESC_STR(ESC_HEAD_PREFIX) }, err);
+			rc = report(&check, &(struct esc_item){ .key = ESC_STR(ESC_HEAD_PREFIX) },
+				    err);
 	}
 	if (rc != 0 || !repair || !check.faults)
 		return rc;

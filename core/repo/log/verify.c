@@ -5,7 +5,7 @@
 
 static int read_heads(struct esc_log_walk *follower, struct esc_err *err) {
 	struct esc_items heads;
-	struct esc_scan scan = { ESC_STR(ESC_HEAD_PREFIX), .keys_only = true };
+	struct esc_scan scan = { .prefix = ESC_STR(ESC_HEAD_PREFIX), .keys_only = true };
 	int rc = esc_chain_all_missing(follower->local, &follower->arena, err);
 	if (rc > 0)
 		return esc_log_tampered(err, "nothing is left under", scan.prefix);
@@ -35,7 +35,10 @@ static int follow_missed(struct esc_log_walk *follower, const struct esc_item *i
 	int rc = esc_log_find_chain(follower, key.writer, &chain, err);
 	if (rc != 0 || key.sequence <= chain->at.sequence + 1)
 		return rc;
-	return follow_all((struct walk){ follower, count, chain->writer, item->key },
+	return follow_all((struct walk){ .follower = follower,
+					 .count = count,
+					 .writer = chain->writer,
+					 .before = item->key },
 			  chain->last_key, err);
 }
 
@@ -55,8 +58,9 @@ static int step(void *context, const struct esc_item *item, struct esc_err *err)
 }
 
 static int follow_all(struct walk walk, const char *after, struct esc_err *err) {
-	struct esc_scan scan = { ESC_STR(ESC_AUDIT_PREFIX), esc_str_of(after),
-				 ESC_LOG_PAGE_ENTRIES };
+	struct esc_scan scan = { .prefix = ESC_STR(ESC_AUDIT_PREFIX),
+				 .after = esc_str_of(after),
+				 .limit = ESC_LOG_PAGE_ENTRIES };
 	int rc = esc_local_each(walk.follower->local, scan, step, &walk, err);
 	return ESC_MIN(rc, 0);
 }
@@ -88,7 +92,8 @@ static int verify(struct esc_local *local, uint64_t *ret_count, struct esc_err *
 	int rc = read_heads(&follower, err);
 	size_t known = follower.count; /* the head of a writer that begins later is read late */
 	if (rc == 0)
-		rc = follow_all((struct walk){ &follower, ret_count }, "", err);
+		rc = follow_all((struct walk){ .follower = &follower, .count = ret_count }, "",
+				err);
 	for (size_t i = 0; rc == 0 && i < known; i++)
 		rc = check_end(local, &follower.chains[i], err);
 	return rc == -EBADMSG && anchors_moved(&follower) ? -EAGAIN : rc;

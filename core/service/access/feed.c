@@ -129,9 +129,10 @@ int esc_feed_read(struct esc_service *service, const struct esc_caller *caller, 
 	if (rc != 0)
 		return rc;
 
-	struct esc_news told = { mark | (news.position & SOURCE_MASK),
-				 news.everything || news.position < since };
-	ESC_AUTO(feed_done) struct feed feed = { service, caller, arena, &told };
+	struct esc_news told = { .position = mark | (news.position & SOURCE_MASK),
+				 .everything = news.everything || news.position < since };
+	ESC_AUTO(feed_done)
+	struct feed feed = { .service = service, .caller = caller, .arena = arena, .told = &told };
 	for (size_t i = 0; rc == 0 && i < news.names.count; i++)
 		rc = esc_map_put(&feed.changed, news.names.items[i], &feed) < 0
 			     ? esc_fail_memory(err)

@@ -27,7 +27,7 @@ int esc_foreign_note_gift(struct esc_transaction *transaction, struct esc_err *e
 static bool is_trusted(const struct esc_service *service, const struct esc_caller *caller,
 		       uid_t uid) {
 	return uid == caller->uid ||
-	       esc_guard_owns_store(service, &(struct esc_caller){ uid, (gid_t)-1 });
+	       esc_guard_owns_store(service, &(struct esc_caller){ .uid = uid, .gid = (gid_t)-1 });
 }
 
 int esc_foreign_project(struct esc_service *service, const struct esc_caller *caller,

@@ -34,8 +34,9 @@ static bool may_be_shut_out(struct esc_service *service, const struct esc_grant 
 			    const struct esc_record *imported) {
 	for (size_t i = 0; i <= grant->group_count; i++) {
 		const gid_t group = i ? grant->groups[i - 1] : (gid_t)-1;
-		const struct esc_caller trial = { grant->made.uid, group, .groups = &group,
-						  .group_count = 1 };
+		const struct esc_caller trial = {
+			.uid = grant->made.uid, .gid = group, .groups = &group, .group_count = 1
+		};
 		if (is_shut_out(service, &trial, imported, &(struct esc_err){ 0 }) != 0)
 			return true;
 	}
@@ -77,14 +78,17 @@ static int load_grant(void *context, struct esc_cached *item, struct esc_err *er
 /* The content is a `struct esc_grants`, with one at most. */
 static int find_grant(struct esc_service *service, const struct esc_record *imported,
 		      const struct esc_id *importer, struct esc_cached **ret, struct esc_err *err) {
-	struct sought sought = { service->source, { { '\0', 'g' }, imported->id, *importer } };
+	struct sought sought = {
+		service->source,
+		{ .kind = { '\0', 'g' }, .imported = imported->id, .importer = *importer }
+	};
 	char owner[sizeof(imported->name.text) + 1];
 	stpcpy(stpcpy(owner, imported->name.text), "/");
-	struct esc_fetch fetch = { { (const char *)&sought.key, sizeof(sought.key) },
-				   esc_str_of(owner),
-				   ESC_MAY_WAIT,
-				   load_grant,
-				   &sought };
+	struct esc_fetch fetch = { .key = { (const char *)&sought.key, sizeof(sought.key) },
+				   .owner = esc_str_of(owner),
+				   .patience = ESC_MAY_WAIT,
+				   .load = load_grant,
+				   .context = &sought };
 	return esc_cache_get(&service->cache, &fetch, ret, err);
 }
 
@@ -136,11 +140,14 @@ int esc_grant_shuts_out(struct esc_service *service, const struct esc_record *im
 			struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_gids groups;
-	int rc = esc_user_groups(&(struct esc_group_query){ uid, ESC_FRESH }, &arena, &groups, err);
+	int rc = esc_user_groups(&(struct esc_group_query){ .uid = uid, .freshness = ESC_FRESH },
+				 &arena, &groups, err);
 	if (rc != 0)
 		return rc;
 	const gid_t none = (gid_t)-1;
-	const struct esc_caller user = { uid, none, .groups = groups.count ? groups.items : &none,
+	const struct esc_caller user = { .uid = uid,
+					 .gid = none,
+					 .groups = groups.count ? groups.items : &none,
 					 .group_count = groups.count };
 	return is_shut_out(service, &user, imported, err);
 }
@@ -173,12 +180,15 @@ int esc_grant_add(struct esc_transaction *transaction, const struct esc_record *
 	if (!grant || !copy)
 		return esc_fail_memory(err);
 	*copy = (struct esc_record){ .name = imported->name, .id = imported->id };
-	*grant =
-		(struct esc_grant){ imported->id, importer->id, importer->name, transaction->mark };
+	*grant = (struct esc_grant){ .imported = imported->id,
+				     .importer = importer->id,
+				     .importer_name = importer->name,
+				     .made = transaction->mark };
 	int rc = transaction->caller->uid != 0 ? note_groups(transaction, imported, grant, err) : 0;
 	if (rc == 0)
-		esc_transaction_add(transaction,
-				    (struct esc_action){ ESC_DO_GRANT, copy, .grant = grant });
+		esc_transaction_add(transaction, (struct esc_action){ .kind = ESC_DO_GRANT,
+								      .record = copy,
+								      .grant = grant });
 	return rc;
 }
 
@@ -287,7 +297,8 @@ static int plan_amendment(struct esc_transaction *transaction, void *context, st
 			"%s has no grant on %s; `escfs env access grants` lists those that do",
 			importer->name.text, record->name.text);
 	if (amendment->revoke)
-		esc_transaction_add(transaction, (struct esc_action){ ESC_DO_REVOKE, record,
+		esc_transaction_add(transaction, (struct esc_action){ .kind = ESC_DO_REVOKE,
+								      .record = record,
 								      .grant = found.items });
 	else
 		rc = esc_grant_add(transaction, record, importer, err);

@@ -120,7 +120,9 @@ int esc_audit_read(struct esc_service *service, const struct esc_caller *caller,
 		   const struct esc_name *name, int64_t since, esc_event_visitor *visit,
 		   void *context, struct esc_err *err) {
 	ESC_AUTO(filter_done)
-	struct filter filter = { service, caller, .visit = visit, .context = context };
+	struct filter filter = {
+		.service = service, .caller = caller, .visit = visit, .context = context
+	};
 	ESC_HELD(held);
 	int rc = esc_service_catch_up(service, ESC_MAY_WAIT, err);
 	if (rc == 0)

@@ -47,8 +47,10 @@ static bool put(struct esc_batch *batch, const struct esc_event *event, bool may
 		[PATH] = event->path,
 		[DETAIL] = event->detail,
 	};
-	struct identity identity = { event->uid, event->gid, (uint32_t)event->pid,
-				     event->revision };
+	struct identity identity = { .uid = event->uid,
+				     .gid = event->gid,
+				     .pid = (uint32_t)event->pid,
+				     .revision = event->revision };
 	size_t size = sizeof(struct packed);
 	for (size_t i = 0; i < PARTS; i++) {
 		identity.lengths[i] = (uint32_t)parts[i].len;
@@ -71,7 +73,11 @@ static bool put(struct esc_batch *batch, const struct esc_event *event, bool may
 		return false;
 
 	packed = (struct packed *)(batch->data + batch->used);
-	*packed = (struct packed){ event->time, event->count, (uint32_t)size, *bucket, identity };
+	*packed = (struct packed){ .time = event->time,
+				   .count = event->count,
+				   .size = (uint32_t)size,
+				   .next = *bucket,
+				   .identity = identity };
 	char *at = packed->parts;
 	for (size_t i = 0; i < PARTS; i++)
 		if (parts[i].len)

@@ -38,7 +38,9 @@ static int open_locked(int directory, const char *name) {
 }
 
 struct esc_unwritten esc_unwritten_open(const char *directory, pid_t keeper) {
-	struct esc_unwritten unwritten = { open_directory(directory), -1, .count = UINT64_MAX };
+	struct esc_unwritten unwritten = { .directory = open_directory(directory),
+					   .file = -1,
+					   .count = UINT64_MAX };
 	if (unwritten.directory < 0 && directory &&
 	    esc_dir_make(directory, &(struct esc_err){ 0 }) == 0)
 		unwritten.directory = open_directory(directory);

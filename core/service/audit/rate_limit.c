@@ -26,7 +26,7 @@ static struct esc_refusal_allowance *allowance_of(struct esc_refusals *refusals,
 		if (each->spent_until < idlest->spent_until)
 			idlest = each;
 	}
-	*idlest = (struct esc_refusal_allowance){ uid };
+	*idlest = (struct esc_refusal_allowance){ .uid = uid };
 	return idlest;
 }
 

@@ -114,10 +114,12 @@ static int read_existing(struct esc_transaction *transaction,
 	const struct esc_record *record = transaction->record;
 	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0 && !application->allow_foreign)
-		rc = esc_foreign_check(&(struct esc_foreign_save){ transaction->service,
-								   transaction->caller, record,
-								   ESC_FOREIGN_REFUSED },
-				       err);
+		rc = esc_foreign_check(
+			&(struct esc_foreign_save){ .service = transaction->service,
+						    .caller = transaction->caller,
+						    .record = record,
+						    .allowance = ESC_FOREIGN_REFUSED },
+			err);
 	return rc < 0 ? rc : esc_step_read_replaced(transaction, record, &item->before, err);
 }
 
@@ -132,7 +134,9 @@ static void move_tag(struct esc_transaction *transaction, const char *tag,
 	if (!item->tag_moved)
 		return;
 	esc_step_tag(transaction, record,
-		     (struct esc_tag){ esc_str_of(tag), record->latest, transaction->mark });
+		     (struct esc_tag){ .name = esc_str_of(tag),
+				       .revision = record->latest,
+				       .moved = transaction->mark });
 	struct esc_str path =
 		esc_arena_printf(transaction->arena, "%s/@%s", record->name.text, tag);
 	esc_transaction_audit(transaction, record,
@@ -144,7 +148,9 @@ static void move_tag(struct esc_transaction *transaction, const char *tag,
 static int apply_one(struct esc_transaction *transaction, const struct esc_application *application,
 		     struct esc_applied *item, struct esc_err *err) {
 	const struct esc_definition
-		definition = { item->label, item->text, application->diagnostics,
+		definition = { .label = item->label,
+			       .text = item->text,
+			       .diagnostics = application->diagnostics,
 			       .replaces_state = application->replaces_state,
 			       .foreign = ESC_FOREIGN_ALLOWED /* read_existing() checks */ };
 	int rc = esc_transaction_read(transaction, &item->name, &transaction->record, err);

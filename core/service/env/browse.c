@@ -105,7 +105,7 @@ static int find_below(struct found *found, const struct esc_name *name, struct e
 int esc_env_list(struct esc_service *service, const struct esc_caller *caller,
 		 struct esc_arena *arena, struct esc_name **ret, size_t *ret_count,
 		 struct esc_err *err) {
-	struct found found = { service, caller, arena };
+	struct found found = { .service = service, .caller = caller, .arena = arena };
 	int rc = esc_service_catch_up(service, ESC_MAY_WAIT, err);
 	if (rc == 0)
 		rc = find_below(&found, &(struct esc_name){ 0 }, err);

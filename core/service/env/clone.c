@@ -26,7 +26,8 @@ static int copy_text(const struct copy *copy, uint32_t revision, struct esc_str 
 /* An old revision may import what is gone, or closed to the caller. Its copy then does not open. */
 static void grant_where_allowed(const struct copy *copy, struct esc_names imports) {
 	struct esc_transaction *transaction = copy->transaction;
-	struct esc_evaluation evaluation = { transaction->service, .record = copy->to,
+	struct esc_evaluation evaluation = { .service = transaction->service,
+					     .record = copy->to,
 					     .author = transaction->caller };
 	for (size_t i = 0; i < imports.count; i++) {
 		ESC_HELD(held);
@@ -80,7 +81,7 @@ static void warn_of_rotators(const struct esc_definition *definition) {
 	ESC_ARENA(arena);
 	const struct esc_document *document =
 		esc_document_parse(&arena, definition->label, definition->text);
-	struct esc_diagnostics warnings = { &arena };
+	struct esc_diagnostics warnings = { .arena = &arena };
 	for (size_t i = 0; document && i < document->rotation_site_count; i++)
 		esc_warn(&warnings, &document->rotation_sites[i].arguments->key->place,
 			 "the copy has this rotator too; unless its inputs are changed, rotating "
@@ -91,7 +92,7 @@ static void warn_of_rotators(const struct esc_definition *definition) {
 static int copy_all(const struct copy *copy, const struct esc_cloning *cloning,
 		    struct esc_err *err) {
 	struct esc_transaction *transaction = copy->transaction;
-	struct esc_definition latest = { esc_str_of(copy->from->name.text),
+	struct esc_definition latest = { .label = esc_str_of(copy->from->name.text),
 					 .diagnostics = cloning->diagnostics,
 					 .authorship = ESC_TEXT_STORED };
 	int rc = cloning->history ? copy_history(copy, err) : 0;
@@ -116,7 +117,7 @@ static int copy_all(const struct copy *copy, const struct esc_cloning *cloning,
 
 static int plan_clone(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct esc_cloning *cloning = context;
-	struct copy copy = { transaction, transaction->record };
+	struct copy copy = { .transaction = transaction, .from = transaction->record };
 	int rc = esc_guard_rights(copy.from, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
 		rc = esc_record_readable(copy.from, &cloning->version, &copy.revision, err);

@@ -35,7 +35,8 @@ static int plan_delete(struct esc_transaction *transaction, void *unused, struct
 			"deletion protection with "
 			"'escfs env settings set %s deletion-protected false' before deleting",
 			record->name.text);
-	esc_transaction_add(transaction, (struct esc_action){ ESC_DO_DELETE, record });
+	esc_transaction_add(transaction,
+			    (struct esc_action){ .kind = ESC_DO_DELETE, .record = record });
 	esc_transaction_audit(transaction, record,
 			      (struct esc_event){ .revision = record->latest });
 	return rc;

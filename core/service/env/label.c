@@ -51,10 +51,10 @@ static int plan_label(struct esc_transaction *transaction, void *context, struct
 
 	struct esc_str removed = old ? old->name : ESC_STR("");
 	if (edit->to) {
-		struct esc_label label = { esc_str_of(edit->to),
-					   old && !edit->value ? old->value
-							       : esc_str_of(edit->value),
-					   transaction->mark };
+		struct esc_label label = { .name = esc_str_of(edit->to),
+					   .value = old && !edit->value ? old->value
+									: esc_str_of(edit->value),
+					   .set = transaction->mark };
 		if (old || target)
 			*(old ? old : target) = label;
 		else

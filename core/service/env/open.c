@@ -53,10 +53,10 @@ static int evaluate(struct esc_service *service, const struct esc_caller *caller
 		    const struct esc_record *record, const struct esc_open_request *request,
 		    struct esc_opened *opened, struct esc_err *err) {
 	struct esc_errand errand = { .caller = caller, .wanted = request->wish.path };
-	struct esc_evaluation evaluation = { service,
-					     request->arena,
-					     record,
-					     caller->uid,
+	struct esc_evaluation evaluation = { .service = service,
+					     .arena = request->arena,
+					     .record = record,
+					     .user = caller->uid,
 					     .check = request->check,
 					     .hides_secrets = request->hides_secrets,
 					     .author = request->unsaved ? caller : NULL,
@@ -65,9 +65,12 @@ static int evaluate(struct esc_service *service, const struct esc_caller *caller
 	int rc = request->unsaved ? esc_evaluate_text(&evaluation, ESC_STR(ESC_UNSAVED_NAME),
 						      *request->unsaved, err)
 				  : esc_evaluate_revision(&evaluation, opened->base.revision, err);
-	*opened = (struct esc_opened){ evaluation.result.value,  opened->base,
-				       evaluation.subjects,      evaluation.links,
-				       evaluation.root.document, errand.expires };
+	*opened = (struct esc_opened){ .value = evaluation.result.value,
+				       .base = opened->base,
+				       .subjects = evaluation.subjects,
+				       .links = evaluation.links,
+				       .document = evaluation.root.document,
+				       .expires = errand.expires };
 	if (rc != 0 || !esc_diagnostics_have_errors(&evaluation.result.diagnostics))
 		return rc;
 	esc_diagnostics_write(request->diagnostics, &evaluation.result.diagnostics, ESC_ERROR);
@@ -88,9 +91,10 @@ static int share_snapshot(struct esc_service *service, const struct esc_caller *
 	if (!service->backlog)
 		return 0;
 	ESC_HELD(held);
-	int rc = esc_revision_snapshot(
-		(struct esc_revision){ service, record, opened->base.revision },
-		esc_patience_of(caller), &held, err);
+	int rc = esc_revision_snapshot((struct esc_revision){ .service = service,
+							      .record = record,
+							      .number = opened->base.revision },
+				       esc_patience_of(caller), &held, err);
 	if (rc != 0)
 		return rc;
 	const struct esc_snapshot *snapshot = held->content;
@@ -98,8 +102,11 @@ static int share_snapshot(struct esc_service *service, const struct esc_caller *
 		return 0;
 	if (!esc_arena_borrow(arena, held, let_go))
 		return esc_fail_memory(err);
-	*opened = (struct esc_opened){ snapshot->root, opened->base, snapshot->subjects,
-				       snapshot->links, .shared = esc_cached_hold(held) };
+	*opened = (struct esc_opened){ .value = snapshot->root,
+				       .base = opened->base,
+				       .subjects = snapshot->subjects,
+				       .links = snapshot->links,
+				       .shared = esc_cached_hold(held) };
 	return 0;
 }
 
@@ -178,9 +185,10 @@ static bool is_current(struct esc_service *service, const struct esc_record *rec
 		       const struct esc_opened *opened) {
 	ESC_HELD(held);
 	return opened->shared &&
-	       esc_revision_snapshot(
-		       (struct esc_revision){ service, record, opened->base.revision }, ESC_NO_WAIT,
-		       &held, &(struct esc_err){ 0 }) == 0 &&
+	       esc_revision_snapshot((struct esc_revision){ .service = service,
+							    .record = record,
+							    .number = opened->base.revision },
+				     ESC_NO_WAIT, &held, &(struct esc_err){ 0 }) == 0 &&
 	       held == opened->shared;
 }
 
@@ -221,7 +229,9 @@ static int open_value(struct esc_service *service, const struct esc_caller *call
 int esc_env_open(struct esc_service *service, const struct esc_caller *caller,
 		 const struct esc_ref *ref, const struct esc_wish *wish, struct esc_arena *arena,
 		 const struct esc_value **ret, struct esc_buf *diagnostics, struct esc_err *err) {
-	struct esc_open_request request = { ref, .arena = arena, .diagnostics = diagnostics };
+	struct esc_open_request request = { .ref = ref,
+					    .arena = arena,
+					    .diagnostics = diagnostics };
 	if (wish)
 		request.wish = *wish;
 	return open_value(service, caller, request, ret, err);
@@ -230,8 +240,9 @@ int esc_env_open(struct esc_service *service, const struct esc_caller *caller,
 int esc_env_check(struct esc_service *service, const struct esc_caller *caller,
 		  const struct esc_ref *ref, struct esc_arena *arena, const struct esc_value **ret,
 		  struct esc_buf *diagnostics, struct esc_err *err) {
-	struct esc_open_request request = { ref, .check = true, .arena = arena,
-					    .diagnostics = diagnostics };
+	struct esc_open_request request = {
+		.ref = ref, .check = true, .arena = arena, .diagnostics = diagnostics
+	};
 	return open_value(service, caller, request, ret, err);
 }
 

@@ -44,8 +44,9 @@ static int add_importer(struct esc_service *service, const struct esc_name *impo
 			if (esc_version_is_latest(&ref.version))
 				ref.version = (struct esc_version){ 0 };
 			ESC_APPEND(arena, list->items, list->count,
-				   (struct esc_referrer){ ref.version, importer->name,
-							  saved->revision });
+				   (struct esc_referrer){ .version = ref.version,
+							  .name = importer->name,
+							  .revision = saved->revision });
 		}
 	}
 	return rc;

@@ -97,7 +97,8 @@ static int bring_states_forward(struct esc_editing *editing, uint32_t revision,
 				struct esc_err *err) {
 	const struct esc_transaction *transaction = editing->host;
 	const struct esc_record *record = transaction->record;
-	struct esc_keeping keeping = { esc_str_of(record->name.text), .cipher = editing->cipher };
+	struct esc_keeping keeping = { .name = esc_str_of(record->name.text),
+				       .cipher = editing->cipher };
 	struct esc_source *source = transaction->service->source;
 	ESC_ARENA(parsed);
 	const struct esc_document *document =
@@ -138,9 +139,9 @@ static int plan_revise(struct esc_transaction *transaction, void *context, struc
 		rc = bring_states_forward(&editing, revision, err);
 	if (rc < 0)
 		return rc;
-	struct esc_definition definition = { esc_str_of(record->name.text),
-					     editing.text,
-					     revising->diagnostics,
+	struct esc_definition definition = { .label = esc_str_of(record->name.text),
+					     .text = editing.text,
+					     .diagnostics = revising->diagnostics,
 					     .replaces_state = editing.replaces_state,
 					     .is_edited = true,
 					     .foreign = editing.foreign,
@@ -156,14 +157,18 @@ static int plan_revise(struct esc_transaction *transaction, void *context, struc
 int esc_env_edit(struct esc_service *service, const struct esc_caller *caller,
 		 const struct esc_name *name, esc_editor *editor, void *context,
 		 struct esc_buf *diagnostics, struct esc_err *err) {
-	struct revising revising = { &(struct esc_version){ 0 }, editor, context, diagnostics };
+	struct revising revising = { .from = &(struct esc_version){ 0 },
+				     .editor = editor,
+				     .context = context,
+				     .diagnostics = diagnostics };
 	return esc_transact(service, caller, name, "save", plan_revise, &revising, err);
 }
 
 int esc_env_rollback(struct esc_service *service, const struct esc_caller *caller,
 		     const struct esc_ref *ref, bool replaces_state, struct esc_buf *diagnostics,
 		     struct esc_err *err) {
-	struct revising revising = { &ref->version, .diagnostics = diagnostics,
+	struct revising revising = { .from = &ref->version,
+				     .diagnostics = diagnostics,
 				     .replaces_state = replaces_state };
 	return esc_transact(service, caller, &ref->name, "save", plan_revise, &revising, err);
 }

@@ -77,11 +77,13 @@ static int read_stored_imports(struct saving *saving, struct esc_err *err) {
 static struct esc_evaluation checker(const struct saving *saving, const struct esc_caller *author,
 				     struct esc_arena *arena) {
 	struct esc_transaction *transaction = saving->transaction;
-	return (struct esc_evaluation){
-		transaction->service,           arena,         saving->record,
-		transaction->caller->uid,       .check = true, .author = author,
-		.pending = &transaction->change
-	};
+	return (struct esc_evaluation){ .service = transaction->service,
+					.arena = arena,
+					.record = saving->record,
+					.user = transaction->caller->uid,
+					.check = true,
+					.author = author,
+					.pending = &transaction->change };
 }
 
 /* NULL if it has errors. */
@@ -100,7 +102,7 @@ static const struct esc_value *values_of(const struct saving *saving,
 const struct esc_value *esc_step_preview(struct esc_transaction *transaction,
 					 const struct esc_record *record, struct esc_str text,
 					 struct esc_arena *arena) {
-	struct saving saving = { transaction, record };
+	struct saving saving = { .transaction = transaction, .record = record };
 	const struct esc_value *values = values_of(&saving, NULL, text, arena);
 	/* A grant may be missing or void, and yet the caller may open the import. */
 	if (values || read_stored_imports(&saving, &(struct esc_err){ 0 }) < 0)
@@ -111,8 +113,8 @@ const struct esc_value *esc_step_preview(struct esc_transaction *transaction,
 void esc_step_explain(struct esc_transaction *transaction, const struct esc_record *record,
 		      struct esc_str text, struct esc_buf *buf) {
 	ESC_ARENA(arena);
-	struct esc_evaluation evaluation =
-		checker(&(struct saving){ transaction, record }, NULL, &arena);
+	struct esc_evaluation evaluation = checker(
+		&(struct saving){ .transaction = transaction, .record = record }, NULL, &arena);
 	if (!esc_step_preview(transaction, record, text, &arena) &&
 	    esc_evaluate_text(&evaluation, esc_str_of(record->name.text), text,
 			      &(struct esc_err){ 0 }) == 0)
@@ -125,7 +127,8 @@ int esc_step_keep_states(struct esc_transaction *transaction, const struct esc_r
 	*ret = definition->text;
 	if (definition->replaces_state || is_new(transaction, record))
 		return 0;
-	struct esc_keeping keeping = { definition->label, .warnings = warnings,
+	struct esc_keeping keeping = { .name = definition->label,
+				       .warnings = warnings,
 				       .warns_of_none = definition->is_edited };
 	int rc = esc_step_read_replaced(transaction, record, &keeping.stored, err);
 	if (rc < 0 || esc_str_eq(keeping.stored, *ret))
@@ -190,7 +193,9 @@ int esc_step_keep_secrets(struct esc_transaction *transaction, const struct esc_
 			  const struct esc_definition *definition, struct esc_str *ret,
 			  struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct saving saving = { transaction, record, .text = definition->text };
+	struct saving saving = { .transaction = transaction,
+				 .record = record,
+				 .text = definition->text };
 	const struct esc_document *document =
 		esc_document_parse(&arena, definition->label, definition->text);
 	int rc = document ? read_stored_imports(&saving, err) : esc_fail_exhausted(err);
@@ -227,7 +232,7 @@ static bool is_earlier_revision(const struct saving *saving) {
 /* Most texts have nothing to object to, so the stored one is parsed only for those that do. */
 static int check_additions(struct saving *saving, struct esc_err *err) {
 	const struct esc_document *document = saving->evaluation.root.document;
-	struct esc_diagnostics suspects = { saving->arena };
+	struct esc_diagnostics suspects = { .arena = saving->arena };
 	const struct esc_value *values = saving->evaluation.result.value;
 	esc_check_additions(NULL, document, values, &suspects);
 	if (!suspects.count)
@@ -241,7 +246,7 @@ static int check_additions(struct saving *saving, struct esc_err *err) {
 		esc_document_parse(&arena, document->source.name, stored);
 	if (!previous)
 		return esc_fail_exhausted(err);
-	struct esc_diagnostics found = { saving->arena };
+	struct esc_diagnostics found = { .arena = saving->arena };
 	esc_check_additions(previous, document, values, &found);
 	/* Checked again, so that each error takes the place of the warning about the same text. */
 	if (!found.errors || !is_earlier_revision(saving))
@@ -333,8 +338,10 @@ static void note_check(struct esc_transaction *transaction, const struct esc_eva
 }
 
 static struct esc_foreign_save foreign_save(const struct saving *saving) {
-	return (struct esc_foreign_save){ saving->transaction->service, saving->transaction->caller,
-					  saving->record, saving->definition->foreign };
+	return (struct esc_foreign_save){ .service = saving->transaction->service,
+					  .caller = saving->transaction->caller,
+					  .record = saving->record,
+					  .allowance = saving->definition->foreign };
 }
 
 static int check_owner(const struct saving *saving, struct esc_err *err) {
@@ -352,7 +359,9 @@ static int check_owner(const struct saving *saving, struct esc_err *err) {
 
 static void warn_unless_granted(const struct saving *saving, const struct esc_record *imported) {
 	const struct esc_record *record = saving->record;
-	const struct esc_importer importer = { record->id, record->policy.uid, record->name };
+	const struct esc_importer importer = { .id = record->id,
+					       .owner = record->policy.uid,
+					       .name = record->name };
 	struct esc_err cause = { 0 };
 	if (esc_grant_check(saving->transaction->service, imported, &importer,
 			    esc_str_of(record->name.text), &(bool){ false }, &cause) == -EACCES)
@@ -405,7 +414,10 @@ static int grant_imports(const struct saving *saving, struct esc_names *ret_impo
 int esc_step_confirm(struct esc_transaction *transaction, struct esc_record *record,
 		     const struct esc_definition *definition, struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct saving saving = { transaction, record, definition, &arena };
+	struct saving saving = { .transaction = transaction,
+				 .record = record,
+				 .definition = definition,
+				 .arena = &arena };
 	int rc = esc_step_keep_states(transaction, record, definition, definition->diagnostics,
 				      &saving.text, err);
 	if (rc < 0 || values_of(&saving, NULL, saving.text, &arena))
@@ -422,7 +434,10 @@ int esc_step_confirm(struct esc_transaction *transaction, struct esc_record *rec
 int esc_step_save(struct esc_transaction *transaction, struct esc_record *record,
 		  const struct esc_definition *definition, struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct saving saving = { transaction, record, definition, &arena,
+	struct saving saving = { .transaction = transaction,
+				 .record = record,
+				 .definition = definition,
+				 .arena = &arena,
 				 .text = definition->text };
 	struct esc_saved saved = { .made = transaction->mark };
 	struct esc_str sealed;

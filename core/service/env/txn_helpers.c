@@ -52,8 +52,9 @@ int esc_step_create(struct esc_transaction *transaction, struct esc_record *reco
 
 	record->exists = true;
 	record->created = record->modified = transaction->mark.time;
-	record->policy = (struct esc_policy){ caller->uid, caller->gid,
-					      record->name.level == ESC_ENV ? 0700 : 0755 };
+	record->policy = (struct esc_policy){ .uid = caller->uid,
+					      .gid = caller->gid,
+					      .mode = record->name.level == ESC_ENV ? 0700 : 0755 };
 	inherit(record, with_defaults);
 	esc_transaction_store(transaction, record);
 	if (name.level > ESC_ROOT) /* so that it is not deleted as empty meanwhile */
@@ -66,8 +67,10 @@ void esc_step_revision(struct esc_transaction *transaction, struct esc_record *r
 	saved.revision = ++record->latest;
 	record->modified = transaction->mark.time;
 	esc_transaction_store(transaction, record);
-	esc_transaction_add(transaction, (struct esc_action){ ESC_DO_REVISION, record,
-							      .saved = saved, .text = text });
+	esc_transaction_add(transaction, (struct esc_action){ .kind = ESC_DO_REVISION,
+							      .record = record,
+							      .saved = saved,
+							      .text = text });
 }
 
 void esc_step_tag(struct esc_transaction *transaction, struct esc_record *record,
@@ -81,7 +84,9 @@ void esc_step_tag(struct esc_transaction *transaction, struct esc_record *record
 		ESC_APPEND(transaction->arena, record->tags, record->tag_count, tag);
 	record->modified = transaction->mark.time;
 	esc_transaction_store(transaction, record);
-	esc_transaction_add(transaction, (struct esc_action){ ESC_DO_TAG, record, .tag = tag });
+	esc_transaction_add(
+		transaction,
+		(struct esc_action){ .kind = ESC_DO_TAG, .record = record, .tag = tag });
 }
 
 int esc_step_read(struct esc_transaction *transaction, const struct esc_record *record,
@@ -94,7 +99,9 @@ int esc_step_read(struct esc_transaction *transaction, const struct esc_record *
 						 &text, err);
 		if (rc != 0)
 			return rc;
-		*last = (struct esc_text_read){ record->id, revision, text };
+		*last = (struct esc_text_read){ .id = record->id,
+						.revision = revision,
+						.text = text };
 	}
 	*ret = last->text;
 	return 0;

@@ -28,7 +28,7 @@ static int check_presence(const struct esc_record *record, const struct tagging 
 static int plan_tag(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct tagging *tagging = context;
 	struct esc_record *record = transaction->record;
-	struct esc_tag tag = { esc_str_of(tagging->tag->tag), .moved = transaction->mark };
+	struct esc_tag tag = { .name = esc_str_of(tagging->tag->tag), .moved = transaction->mark };
 	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
 		rc = check_presence(record, tagging, err);
@@ -41,8 +41,9 @@ static int plan_tag(struct esc_transaction *transaction, void *context, struct e
 	if (tagging->target)
 		esc_step_tag(transaction, record, tag);
 	else
-		esc_transaction_add(transaction,
-				    (struct esc_action){ ESC_DO_UNTAG, record, .tag = tag });
+		esc_transaction_add(
+			transaction,
+			(struct esc_action){ .kind = ESC_DO_UNTAG, .record = record, .tag = tag });
 	struct esc_str path =
 		esc_arena_printf(transaction->arena, "%s/@%s", record->name.text, tag.name.ptr);
 	esc_transaction_record(transaction, record,
@@ -171,8 +172,9 @@ static int plan_retract(struct esc_transaction *transaction, void *context, stru
 	for (size_t i = 0; i < record->tag_count; i++)
 		if (it.first <= record->tags[i].revision && record->tags[i].revision <= it.last)
 			esc_step_tag(transaction, record,
-				     (struct esc_tag){ record->tags[i].name, it.replacement,
-						       transaction->mark });
+				     (struct esc_tag){ .name = record->tags[i].name,
+						       .revision = it.replacement,
+						       .moved = transaction->mark });
 	struct esc_str detail = esc_arena_printf(
 		transaction->arena, "%" PRIu32 " to %" PRIu32 ", replaced with %" PRIu32, it.first,
 		it.last, it.replacement);

@@ -134,7 +134,7 @@ static int fill(struct esc_evaluation *evaluation, const struct esc_record *reco
 		.module = { .document = esc_document_parse(evaluation->arena, label, text),
 			    .identity = ret,
 			    .origin = origin },
-		.importer = { record->id, record->policy.uid, record->name },
+		.importer = { .id = record->id, .owner = record->policy.uid, .name = record->name },
 	};
 	if (!ret->module.document || !origin)
 		return esc_fail_exhausted(err);
@@ -172,15 +172,18 @@ static int read_import(struct esc_evaluation *evaluation, const struct esc_recor
 	if (pending)
 		text = *pending;
 	else if (rc == 0)
-		rc = esc_revision_text(
-			(struct esc_revision){ evaluation->service, record, revision }, &scratch,
-			&text, err);
+		rc = esc_revision_text((struct esc_revision){ .service = evaluation->service,
+							      .record = record,
+							      .number = revision },
+				       &scratch, &text, err);
 	if (rc == 0)
 		rc = fill(evaluation, record, spelling, text, ret, err);
 	if (rc == 0)
-		rc = take_live_states(
-			evaluation, (struct esc_revision){ evaluation->service, record, revision },
-			text, &ret->module, err);
+		rc = take_live_states(evaluation,
+				      (struct esc_revision){ .service = evaluation->service,
+							     .record = record,
+							     .number = revision },
+				      text, &ret->module, err);
 	ret->module.is_private = true;
 	uid_t owner = record->policy.uid;
 	ret->module.is_foreign = owner != 0 && owner != evaluation->record->policy.uid;
@@ -306,16 +309,19 @@ static int evaluate(struct esc_evaluation *evaluation, struct esc_str label, str
 		    uint32_t revision, struct esc_err *err) {
 	const struct esc_record *record = evaluation->record;
 	ESC_AUTO(host_done)
-	struct host host = { evaluation, ESC_NEW(evaluation->arena, struct loaded, 1) };
+	struct host host = { .evaluation = evaluation,
+			     .root = ESC_NEW(evaluation->arena, struct loaded, 1) };
 	if (!host.root)
 		return esc_fail_exhausted(err);
 	evaluation->origin = NULL;
 	evaluation->links = (struct esc_import_links){ 0 };
 	int rc = fill(evaluation, record, label, text, host.root, err);
 	if (rc == 0 && revision)
-		rc = take_live_states(
-			evaluation, (struct esc_revision){ evaluation->service, record, revision },
-			text, &host.root->module, err);
+		rc = take_live_states(evaluation,
+				      (struct esc_revision){ .service = evaluation->service,
+							     .record = record,
+							     .number = revision },
+				      text, &host.root->module, err);
 	if (rc < 0)
 		return rc;
 	evaluation->root = host.root->module;
@@ -323,7 +329,7 @@ static int evaluate(struct esc_evaluation *evaluation, struct esc_str label, str
 		evaluation->arena, esc_str_of(esc_name_from(&record->name, ESC_PROJECT)));
 	ESC_AUTO(esc_program_done)
 	struct esc_program program = {
-		{
+		.request = {
 			.mode = mode_of(evaluation),
 			.check_shows_secrets = !evaluation->hides_secrets,
 			.rotate_paths = evaluation->rotate_paths.items,
@@ -331,8 +337,8 @@ static int evaluate(struct esc_evaluation *evaluation, struct esc_str label, str
 			.root = evaluation->root,
 			.loader = { &host, load },
 		},
-		evaluation->service->providers,
-		evaluation->arena,
+		.providers = evaluation->service->providers,
+		.arena = evaluation->arena,
 	};
 	evaluation->root.identity = NULL;
 	rc = esc_context_make(evaluation->user, esc_name_ancestor(&record->name, ESC_ORG).text,
@@ -351,7 +357,9 @@ int esc_evaluate_revision(struct esc_evaluation *evaluation, uint32_t revision,
 	const struct esc_record *record = evaluation->record;
 	ESC_ARENA(scratch);
 	struct esc_str text = { 0 };
-	int rc = esc_revision_text((struct esc_revision){ evaluation->service, record, revision },
+	int rc = esc_revision_text((struct esc_revision){ .service = evaluation->service,
+							  .record = record,
+							  .number = revision },
 				   &scratch, &text, err);
 	return rc < 0 ? rc
 		      : evaluate(evaluation, esc_str_of(record->name.text), text, revision, err);

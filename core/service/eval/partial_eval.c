@@ -58,7 +58,9 @@ static int run(const struct esc_snapshot *top, bool skips_expired, struct esc_ar
 
 static void explain_import(const struct esc_revision *revision, const struct esc_call *call,
 			   const char *reason, struct esc_buf *errors) {
-	struct esc_mishap mishap = { *call->module->origin, call->provider, reason };
+	struct esc_mishap mishap = { .declarer = *call->module->origin,
+				     .provider = call->provider,
+				     .reason = reason };
 	if (esc_id_eq(&mishap.declarer.id, &revision->record->id))
 		return;
 	if (!esc_mishap_is_for_readers(&mishap, revision->service, revision->record))
@@ -196,8 +198,12 @@ static int renew(struct plan *plan, struct esc_str key, struct esc_cached **ret,
 		esc_buf_printf(&edition, "%p", (void *)plan->replies[i]);
 	if (edition.failed)
 		return esc_fail_memory(err);
-	struct esc_fetch fetch = { key,  plan->below->owner,   ESC_MAY_WAIT, load,
-				   plan, esc_buf_str(&edition) };
+	struct esc_fetch fetch = { .key = key,
+				   .owner = plan->below->owner,
+				   .patience = ESC_MAY_WAIT,
+				   .load = load,
+				   .context = plan,
+				   .edition = esc_buf_str(&edition) };
 	rc = esc_cache_get(&revision->service->cache, &fetch, ret, err);
 	if (rc == 0 && plan->was_loaded && plan->ascent->demand->caller)
 		esc_service_announce(revision->service, revision->record->name.text);
@@ -206,7 +212,7 @@ static int renew(struct plan *plan, struct esc_str key, struct esc_cached **ret,
 
 int esc_layer_above(const struct esc_ascent *ascent, struct esc_cached *below,
 		    const struct esc_value *waiting, struct esc_cached **ret, struct esc_err *err) {
-	ESC_AUTO(plan_done) struct plan plan = { ascent, below };
+	ESC_AUTO(plan_done) struct plan plan = { .ascent = ascent, .below = below };
 	if (esc_value_waits(waiting, &plan.arena, &plan.calls) < 0)
 		return esc_fail_memory(err);
 	if (!plan.calls.count)
@@ -308,12 +314,15 @@ int esc_layer_complain(struct esc_revision revision, struct esc_cached *below,
 	ESC_BUF(key);
 	esc_buf_add(&key, below->key);
 	esc_buf_add(&key, subject);
-	struct esc_fetch fetch = { esc_buf_str(&key),
-				   below->owner,
-				   ESC_MAY_WAIT,
-				   load_complaint,
-				   &(struct complaint){ &revision, below, message },
-				   { (const char *)&below->serial, sizeof(below->serial) } };
+	struct esc_fetch fetch = { .key = esc_buf_str(&key),
+				   .owner = below->owner,
+				   .patience = ESC_MAY_WAIT,
+				   .load = load_complaint,
+				   .context = &(struct complaint){ .revision = &revision,
+								   .below = below,
+								   .message = message },
+				   .edition = { (const char *)&below->serial,
+						sizeof(below->serial) } };
 	ESC_HELD(held);
 	int rc = key.failed ? -ENOMEM
 			    : esc_cache_get(&revision.service->cache, &fetch, &held,

@@ -32,10 +32,12 @@ static int take_states(struct esc_revision revision, struct esc_str text,
 	struct esc_revision latest = revision;
 	latest.number = revision.record->latest + (next != NULL);
 	struct esc_later_revisions later = {
-		{ esc_str_of(revision.record->name.text), next ? *next : ESC_STR(""), cipher },
-		latest.number - revision.number - 1,
-		read_earlier,
-		&latest,
+		.latest = { .name = esc_str_of(revision.record->name.text),
+			    .stored = next ? *next : ESC_STR(""),
+			    .cipher = cipher },
+		.between = latest.number - revision.number - 1,
+		.read = read_earlier,
+		.context = &latest,
 	};
 	int rc = next ? 0 : esc_revision_text(latest, &scratch, &later.latest.stored, err);
 	return rc != 0 ? rc : esc_take_live_states(arena, &later, text, document, err);
@@ -68,7 +70,10 @@ void esc_pinned_warn_of_tags(struct esc_service *service, const struct esc_recor
 	for (size_t i = 0; warnings && i < record->tag_count; i++) {
 		const struct esc_tag *tag = &record->tags[i];
 		if ((next || tag->revision != record->latest) &&
-		    is_broken((struct esc_revision){ service, record, tag->revision }, next))
+		    is_broken((struct esc_revision){ .service = service,
+						     .record = record,
+						     .number = tag->revision },
+			      next))
 			esc_buf_printf(
 				warnings,
 				"warning: %s@%.*s no longer opens, because its rotator is gone "

@@ -45,8 +45,10 @@ static void finish(struct esc_cached *item) {
 static int load_snapshot(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct esc_revision *revision = context;
 	ESC_ARENA(arena);
-	struct esc_evaluation evaluation = { revision->service, &arena, revision->record,
-					     geteuid() };
+	struct esc_evaluation evaluation = { .service = revision->service,
+					     .arena = &arena,
+					     .record = revision->record,
+					     .user = geteuid() };
 	revision->service->evaluations++;
 	int rc = esc_evaluate_revision(&evaluation, revision->number, err);
 	/* A server that is short of memory now says nothing about the revision. */

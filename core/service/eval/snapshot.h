@@ -57,9 +57,9 @@ struct esc_revision_key {
 
 static inline struct esc_revision_key esc_revision_key(const struct esc_revision *revision,
 						       enum esc_revision_kind kind) {
-	return (struct esc_revision_key){ { '\0', (char)kind },
-					  revision->number,
-					  revision->record->id };
+	return (struct esc_revision_key){ .kind = { '\0', (char)kind },
+					  .number = revision->number,
+					  .id = revision->record->id };
 }
 
 static inline struct esc_str esc_revision_key_bytes(const struct esc_revision_key *key) {

@@ -105,8 +105,11 @@ static void copy_retractions(struct esc_transaction *transaction, const struct b
 	for (uint32_t i = 0, revision = batch->base + 1; i < batch->count; i++, revision++)
 		if (batch->is_lost[i])
 			ESC_APPEND(transaction->arena, all, count,
-				   (struct esc_retraction){ revision, revision, from->latest,
-							    ESC_STR(LOST), transaction->mark });
+				   (struct esc_retraction){ .first = revision,
+							    .last = revision,
+							    .replacement = from->latest,
+							    .reason = ESC_STR(LOST),
+							    .made = transaction->mark });
 	record->retractions = all;
 	record->retraction_count = count;
 }
@@ -126,7 +129,8 @@ static void copy_tags(struct esc_transaction *transaction, const struct esc_reco
 			record->tags[kept++] = record->tags[i];
 		else
 			esc_transaction_add(transaction,
-					    (struct esc_action){ ESC_DO_UNTAG, record,
+					    (struct esc_action){ .kind = ESC_DO_UNTAG,
+								 .record = record,
 								 .tag = record->tags[i] });
 	record->tag_count = kept;
 	for (size_t i = 0; i < from->tag_count; i++) {
@@ -212,14 +216,14 @@ static int find_base(const struct esc_original *original, uint32_t *ret, struct 
 
 int esc_replica_update(struct esc_migration *migration, const struct esc_name *name,
 		       struct esc_err *err) {
-	ESC_AUTO(esc_original_done) struct esc_original original = { migration };
+	ESC_AUTO(esc_original_done) struct esc_original original = { .migration = migration };
 	uint32_t base = 0;
 	int rc = esc_original_read(&original, name, err);
 	if (rc == 0 && migration->service)
 		rc = find_base(&original, &base, err);
 	for (bool is_done = false; rc == 0 && !is_done;) {
 		ESC_ARENA(arena);
-		struct batch batch = { &original, base };
+		struct batch batch = { .original = &original, .base = base };
 		rc = fetch(&batch, &arena, err);
 		if (rc == 0 && !migration->is_dry)
 			rc = esc_transact(migration->service, migration->caller, name,

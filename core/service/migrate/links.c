@@ -20,7 +20,8 @@ static int grant(struct linking *linking, struct esc_str spelling, struct esc_er
 	struct esc_transaction *transaction = linking->transaction;
 	struct esc_migration *migration = linking->migration;
 	struct esc_record *record = transaction->record;
-	struct esc_evaluation evaluation = { transaction->service, .record = record,
+	struct esc_evaluation evaluation = { .service = transaction->service,
+					     .record = record,
 					     .author = transaction->caller };
 	ESC_HELD(held);
 	ESC_PROVENANCE(other);
@@ -58,7 +59,8 @@ static int grant_all(struct linking *linking, struct esc_names imports, struct e
 }
 
 static int plan_links(struct esc_transaction *transaction, void *context, struct esc_err *err) {
-	ESC_AUTO(linking_done) struct linking linking = { context, transaction };
+	ESC_AUTO(linking_done)
+	struct linking linking = { .migration = context, .transaction = transaction };
 	struct esc_source *source = transaction->service->source;
 	const struct esc_record *record = transaction->record;
 	const char *address = linking.migration->address;

@@ -24,8 +24,9 @@ void esc_concern_add(struct esc_migration *migration, enum esc_concern_kind kind
 		if (strcmp(migration->concerns[i - 1].text, text) == 0)
 			return;
 	struct esc_arena *arena = migration->arena;
-	struct esc_concern concern = { kind, esc_arena_copy(arena, esc_str_of(name->text)).ptr,
-				       esc_arena_copy(arena, esc_str_of(text)).ptr };
+	struct esc_concern concern = { .kind = kind,
+				       .name = esc_arena_copy(arena, esc_str_of(name->text)).ptr,
+				       .text = esc_arena_copy(arena, esc_str_of(text)).ptr };
 	ESC_APPEND(arena, migration->concerns, migration->concern_count, concern);
 }
 

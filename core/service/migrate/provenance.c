@@ -42,7 +42,7 @@ void esc_provenance_done(struct esc_provenance *provenance) {
 int esc_provenance_read(struct esc_source *source, const struct esc_record *record,
 			const char *address, struct esc_arena *arena, struct esc_provenance *ret,
 			struct esc_err *err) {
-	ret->note = (struct esc_note){ NOTE_NAME, ESC_STR("") };
+	ret->note = (struct esc_note){ .name = NOTE_NAME, .value = ESC_STR("") };
 	int rc = record->exists
 			 ? source->ops->note(source, record, NOTE_NAME, arena, &ret->note, err)
 			 : 0;

@@ -121,7 +121,9 @@ void esc_survey_needs(struct esc_migration *migration, const struct esc_name *na
 	ESC_ARENA(arena);
 	const struct esc_document *document = esc_document_parse(&arena, ESC_STR(""), text);
 	if (document && document->values_node)
-		survey_tree(&(struct survey){ migration, name, label }, document->values_node);
+		survey_tree(
+			&(struct survey){ .migration = migration, .name = name, .label = label },
+			document->values_node);
 	struct esc_names imports = esc_imports_of(document, &arena);
 	for (size_t i = 0; i < imports.count; i++)
 		if (!is_listed(migration, imports.items[i]))

@@ -78,7 +78,7 @@ int esc_keyring_fill(struct esc_keyring *ring, enum esc_key_role role, struct es
 		     struct esc_err *err) {
 	if (esc_keyring_find(ring, role))
 		return 0;
-	struct esc_signing_key key = { role, esc_clock_wall() };
+	struct esc_signing_key key = { .role = role, .since = esc_clock_wall() };
 	int rc = esc_rsa_generate(arena, &key.rsa, err);
 	if (rc < 0)
 		return rc;
@@ -123,7 +123,9 @@ int esc_keyring_signer(struct esc_service *service, enum esc_issuer issuer, stru
 	struct esc_keyring ring;
 	int rc = esc_keyring_read(service, issuer, arena, &ring, err);
 	if (rc == 0 && !ring.note.version) {
-		const struct esc_caller self = { geteuid(), getegid(), getpid() };
+		const struct esc_caller self = { .uid = geteuid(),
+						 .gid = getegid(),
+						 .pid = getpid() };
 		rc = esc_transact(service, &self, &(struct esc_name){ 0 }, "oidc-create",
 				  plan_first_key, &issuer, err);
 		if (rc == 0)

@@ -104,7 +104,7 @@ int esc_oidc_publish(struct esc_service *service, const struct esc_caller *calle
 static int advance(struct esc_keyring *ring, enum esc_oidc_rotation how, int64_t now,
 		   struct esc_arena *arena, struct esc_err *err) {
 	if (how == ESC_OIDC_REVOKE)
-		*ring = (struct esc_keyring){ ring->note };
+		*ring = (struct esc_keyring){ .note = ring->note };
 	struct esc_signing_key *signing = esc_keyring_find(ring, ESC_KEY_SIGNING),
 			       *next = esc_keyring_find(ring, ESC_KEY_NEXT);
 	if (how == ESC_OIDC_WHEN_READY && !next)
@@ -117,9 +117,13 @@ static int advance(struct esc_keyring *ring, enum esc_oidc_rotation how, int64_t
 				"the next key was published less than an hour ago, so relying "
 				"parties may not know it yet; wait, or add --force");
 	if (signing)
-		*signing = (struct esc_signing_key){ ESC_KEY_RETIRED, now, signing->rsa };
+		*signing = (struct esc_signing_key){ .role = ESC_KEY_RETIRED,
+						     .since = now,
+						     .rsa = signing->rsa };
 	if (next)
-		*next = (struct esc_signing_key){ ESC_KEY_SIGNING, now, next->rsa };
+		*next = (struct esc_signing_key){ .role = ESC_KEY_SIGNING,
+						  .since = now,
+						  .rsa = next->rsa };
 	return esc_keyring_fill(ring, ESC_KEY_SIGNING, arena, err);
 }
 

@@ -117,7 +117,7 @@ static struct esc_path path_after(struct esc_path path, size_t count) {
 static void follow(struct search *search, struct reference reference) {
 	const struct esc_module *module = &reference.module;
 	const struct esc_path path = reference.expr->path;
-	ESC_AUTO(lookup_done) struct lookup lookup = { search, path };
+	ESC_AUTO(lookup_done) struct lookup lookup = { .search = search, .path = path };
 	struct esc_str name;
 	if (esc_path_environment(&search->scratch, path, &name)) {
 		lookup.path = path_after(path, ESC_ENVIRONMENT_STEPS);
@@ -136,7 +136,10 @@ static void follow(struct search *search, struct reference reference) {
 
 struct esc_origins esc_call_foreign_origins(const struct esc_program *program,
 					    const struct esc_call *call, struct esc_arena *arena) {
-	ESC_AUTO(search_done) struct search search = { program, call->module->origin, arena };
+	ESC_AUTO(search_done)
+	struct search search = { .program = program,
+				 .declarer = call->module->origin,
+				 .arena = arena };
 	note(&search, search.declarer);
 	if (!search.declarer || !program->foreign_imports.count)
 		return search.found;

@@ -266,7 +266,7 @@ static void run(struct esc_job *base) {
 
 static void copy_call(struct job *job, const struct esc_invocation *call,
 		      const struct esc_demand *demand) {
-	const struct esc_maker maker = { &job->arena };
+	const struct esc_maker maker = { .arena = &job->arena };
 	bool takes_context = call->provider->takes_context;
 	job->call = (struct esc_invocation){
 		.provider = call->provider,
@@ -287,8 +287,10 @@ static void copy_call(struct job *job, const struct esc_invocation *call,
 			   call->foreign.items[i]);
 	const struct esc_caller *caller = demand->caller;
 	job->caller = (struct esc_caller){
-		caller->uid, caller->gid, caller->pid,
-		caller->exe ? esc_arena_copy(&job->arena, esc_str_of(caller->exe)).ptr : NULL
+		.uid = caller->uid,
+		.gid = caller->gid,
+		.pid = caller->pid,
+		.exe = caller->exe ? esc_arena_copy(&job->arena, esc_str_of(caller->exe)).ptr : NULL
 	};
 }
 
@@ -299,9 +301,11 @@ static int start(struct esc_leases *leases, struct lease *lease, const struct es
 	struct job *job = calloc(1, sizeof(*job));
 	if (!job)
 		return -ENOMEM;
-	*job = (struct job){
-		{ call->declarer.id, run }, leases, lease, lease->flushed, demand->since
-	};
+	*job = (struct job){ .job = { .owner = call->declarer.id, .run = run },
+			     .leases = leases,
+			     .lease = lease,
+			     .flushed = lease->flushed,
+			     .since = demand->since };
 	copy_call(job, call, demand);
 	job->call.has_fallback = !lease->failures && may_serve_stale(lease, esc_clock_steady());
 	if (job->arena.exhausted || esc_runner_add(&leases->runner, &job->job) < 0) {
@@ -332,8 +336,10 @@ static void write_key(struct esc_buf *key, const struct esc_invocation *call,
 	struct {
 		struct esc_id declarer, root;
 		bool is_shared, is_rotator;
-	} head = { call->declarer.id, takes_context ? call->root.id : (struct esc_id){ { 0 } },
-		   takes_context && demand->is_shared, call->provider->rotate != NULL };
+	} head = { .declarer = call->declarer.id,
+		   .root = takes_context ? call->root.id : (struct esc_id){ { 0 } },
+		   .is_shared = takes_context && demand->is_shared,
+		   .is_rotator = call->provider->rotate != NULL };
 	esc_buf_add(key, (struct esc_str){ (const char *)&head, sizeof(head) });
 	esc_buf_add(key, (struct esc_str){ call->name, strlen(call->name) + 1 });
 	/* A change of owner can take a plug-in or loopback away, or give it. */
@@ -401,11 +407,13 @@ void esc_leases_visit(struct esc_leases *leases,
 		      void *context) {
 	ESC_LOCKED(&leases->mutex);
 	for (const struct lease *lease = leases->oldest; lease; lease = lease->newer)
-		visit(context,
-		      &(struct esc_lease_summary){ lease->environment, lease->provider,
-						   lease->is_running, lease->failures,
-						   lease->reply ? lease->reply->serves_until : 0,
-						   lease->reply ? lease->reply->expires : 0 });
+		visit(context, &(struct esc_lease_summary){
+				       .environment = lease->environment,
+				       .provider = lease->provider,
+				       .is_running = lease->is_running,
+				       .failures = lease->failures,
+				       .renews = lease->reply ? lease->reply->serves_until : 0,
+				       .expires = lease->reply ? lease->reply->expires : 0 });
 }
 
 void esc_leases_abandon(struct esc_leases *leases) {

@@ -114,8 +114,9 @@ static struct esc_answer answer(void *host, const struct esc_call *call) {
 static void take_shortcut(const struct esc_shortcut *shortcut, const struct esc_map *answers,
 			  struct esc_arena *arena, struct esc_result *ret) {
 	const struct esc_answer *known = esc_map_get(answers, shortcut->call->key);
-	*ret = (struct esc_result){ known && known->value ? known->value : shortcut->before,
-				    { arena } };
+	*ret = (struct esc_result){ .value =
+					    known && known->value ? known->value : shortcut->before,
+				    .diagnostics = { .arena = arena } };
 	if (known && known->failure)
 		esc_error(&ret->diagnostics, shortcut->call->place, "%s", known->failure);
 }
@@ -128,7 +129,7 @@ int esc_program_run(struct esc_program *program, const struct esc_map *answers,
 	}
 	struct run run = { program, answers };
 	struct esc_request request = program->request;
-	request.broker = (struct esc_broker){ &run, find, answer };
+	request.broker = (struct esc_broker){ .host = &run, .find = find, .answer = answer };
 	if (request.loader.load || !program->arena)
 		request.loader = (struct esc_loader){ &run, load };
 	return esc_evaluate(&request, arena, ret, err);
@@ -142,7 +143,8 @@ struct esc_invocation esc_program_invocation(const struct esc_program *program,
 					     const struct esc_call *call, struct esc_arena *arena) {
 	const struct esc_provider *only = program->shortcut.provider;
 	const struct callee *callee =
-		only ? &(struct callee){ only->name, only } : callee_of(program, call);
+		only ? &(struct callee){ .name = only->name, .provider = only }
+		     : callee_of(program, call);
 	return (struct esc_invocation){
 		.provider = callee->provider,
 		.name = callee->name,

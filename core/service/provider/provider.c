@@ -25,7 +25,7 @@ int esc_provider_find(const struct esc_providers *providers, struct esc_str name
 	if (listed(providers, name, !rotator))
 		return esc_fail(err, -ENOENT, "; use it with %s",
 				rotator ? "fn::open" : "fn::rotate");
-	struct esc_suggestion suggestion = { name };
+	struct esc_suggestion suggestion = { .typed = name };
 	for (size_t i = 0; i < providers->count; i++)
 		if (rotator == (providers->items[i]->rotate != NULL))
 			esc_suggestion_offer(&suggestion, esc_str_of(providers->items[i]->name));
@@ -37,12 +37,13 @@ static int compile_schema(struct esc_arena *arena, const char *json, const struc
 	if (!json)
 		return 0;
 	const struct esc_value *value;
-	int rc = esc_json_read(&(struct esc_maker){ arena }, esc_str_of(json), &value, err);
+	int rc =
+		esc_json_read(&(struct esc_maker){ .arena = arena }, esc_str_of(json), &value, err);
 	if (rc < 0)
 		return rc;
-	const struct esc_text source = { ESC_STR("schema") };
+	const struct esc_text source = { .name = ESC_STR("schema") };
 	const struct esc_place place = esc_text_start(&source);
-	struct esc_diagnostics diagnostics = { arena };
+	struct esc_diagnostics diagnostics = { .arena = arena };
 	*ret = esc_schema_compile(value, &place, &diagnostics);
 	return arena->exhausted ? esc_fail_exhausted(err) : esc_diagnostics_fail(&diagnostics, err);
 }

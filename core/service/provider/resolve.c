@@ -27,7 +27,7 @@ static int keep_answer(struct resolver *resolver, const struct esc_call *call,
 	if (!kept)
 		return esc_fail_exhausted(err);
 	if (!answer.failure) {
-		kept->value = esc_make_copy(&(struct esc_maker){ arena }, answer.value);
+		kept->value = esc_make_copy(&(struct esc_maker){ .arena = arena }, answer.value);
 	} else {
 		struct esc_mishap mishap = { .provider = esc_arena_copy(arena, call->provider) };
 		if (call->module->origin)
@@ -37,9 +37,10 @@ static int keep_answer(struct resolver *resolver, const struct esc_call *call,
 		ESC_APPEND(arena, errand->mishaps, errand->mishap_count, mishap);
 	}
 	if (call->operation == ESC_ROTATE && kept->value && !arena->exhausted)
-		ESC_APPEND(
-			arena, resolver->rotated, resolver->rotated_count,
-			(struct esc_rotation){ call->path, ESC_ROTATION_SUCCEEDED, kept->value });
+		ESC_APPEND(arena, resolver->rotated, resolver->rotated_count,
+			   (struct esc_rotation){ .path = call->path,
+						  .status = ESC_ROTATION_SUCCEEDED,
+						  .state = kept->value });
 	struct esc_str key = esc_arena_copy(arena, call->key);
 	return arena->exhausted || esc_map_put(&resolver->answers, key, kept) < 0
 		       ? esc_fail_exhausted(err)
@@ -193,8 +194,10 @@ static int run_round(struct resolver *resolver, struct esc_result *ret, struct e
 int esc_resolve(struct esc_program *program, struct esc_errand *errand, struct esc_result *ret,
 		struct esc_err *err) {
 	ESC_AUTO(resolver_done)
-	struct resolver resolver = { program, errand,
-				     .demand = { errand->caller, esc_clock_steady() } };
+	struct resolver resolver = { .program = program,
+				     .errand = errand,
+				     .demand = { .caller = errand->caller,
+						 .since = esc_clock_steady() } };
 	int rc = 1;
 	while (rc > 0)
 		rc = run_round(&resolver, ret, err);

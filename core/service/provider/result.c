@@ -12,7 +12,7 @@ struct esc_reply *esc_reply_new(const struct esc_invocation *call, const char *f
 		reply->full_reason = esc_provider_full_reason(call, failure, &reply->arena);
 	} else {
 		reply->answer.value =
-			esc_make_copy(&(struct esc_maker){ &reply->arena }, call->value);
+			esc_make_copy(&(struct esc_maker){ .arena = &reply->arena }, call->value);
 	}
 	if (!failure && call->expires) {
 		int64_t life = call->expires - esc_clock_wall(), now = esc_clock_steady();

@@ -52,7 +52,7 @@ int esc_runner_add(struct esc_runner *runner, struct esc_job *job) {
 	}
 	if (hand->state == ESC_HAND_ENDED)
 		pthread_join(hand->thread, NULL);
-	*hand = (struct esc_hand){ runner, .owner = job->owner, .job = job };
+	*hand = (struct esc_hand){ .runner = runner, .owner = job->owner, .job = job };
 	int error = pthread_create(&hand->thread, NULL, work, hand);
 	hand->state = error ? ESC_HAND_UNUSED : ESC_HAND_BUSY;
 	return -error;

@@ -67,7 +67,8 @@ static int64_t number_of(const struct esc_value *value, struct esc_arena *arena)
 static bool read_line(struct esc_str line, bool shows_reasons, struct esc_arena *arena,
 		      struct esc_rotation_record *ret) {
 	const struct esc_value *list;
-	if (esc_json_read(&(struct esc_maker){ arena }, line, &list, &(struct esc_err){ 0 }) < 0 ||
+	if (esc_json_read(&(struct esc_maker){ .arena = arena }, line, &list,
+			  &(struct esc_err){ 0 }) < 0 ||
 	    list->kind != ESC_ARRAY || list->count < FIRST_ITEM || list->depth > 1)
 		return false;
 	const struct esc_value *const *at = list->items;

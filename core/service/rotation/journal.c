@@ -51,7 +51,7 @@ static bool says(const struct entry *entry, const char *key, struct esc_str text
 
 static int write_entry(const struct esc_journal *journal, struct esc_transaction *transaction,
 		       struct entry entry, struct esc_err *err) {
-	const struct esc_maker maker = { transaction->arena };
+	const struct esc_maker maker = { .arena = transaction->arena };
 	const struct esc_invocation *call = journal->call;
 	const struct esc_member fields[] = {
 		{ ESC_STR("holder"), esc_make_string(&maker, esc_str_of(journal->hold->token)) },
@@ -79,7 +79,7 @@ static const struct esc_value *recall(const struct esc_journal *journal, const s
 	if (!field || field->kind != ESC_OBJECT ||
 	    !says(entry, "rotator", esc_str_of(journal->call->name)))
 		return NULL;
-	return esc_make_copy(&(struct esc_maker){ journal->call->arena }, field);
+	return esc_make_copy(&(struct esc_maker){ .arena = journal->call->arena }, field);
 }
 
 static int plan_begin(struct esc_transaction *transaction, void *context, struct esc_err *err) {

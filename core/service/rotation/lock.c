@@ -37,7 +37,7 @@ static struct esc_str pid_space(struct esc_arena *arena) {
 static bool has_ended(pid_t pid) {
 	ESC_FD(process) = (int)syscall(SYS_pidfd_open, pid, 0);
 	if (process >= 0)
-		return poll(&(struct pollfd){ process, POLLIN }, 1, 0) > 0;
+		return poll(&(struct pollfd){ .fd = process, .events = POLLIN }, 1, 0) > 0;
 	return kill(pid, 0) < 0 && errno == ESRCH;
 }
 
@@ -58,7 +58,9 @@ struct taking {
 static bool is_stale(struct taking *taking, struct esc_transaction *transaction,
 		     const struct esc_note *note) {
 	if (note->version != taking->version)
-		*taking = (struct taking){ taking->hold, note->version, esc_clock_steady() };
+		*taking = (struct taking){ .hold = taking->hold,
+					   .version = note->version,
+					   .seen = esc_clock_steady() };
 	json_auto_t *json = esc_note_decode(note);
 	const char *space;
 	int pid;
@@ -87,7 +89,7 @@ static int plan_take(struct esc_transaction *transaction, void *context, struct 
 int esc_hold_take(struct esc_hold *hold, struct esc_err *err) {
 	snprintf(hold->token, sizeof(hold->token), "%d %" PRId64 " %" PRId64, gettid(),
 		 esc_clock_wall(), esc_clock_steady());
-	struct taking taking = { hold };
+	struct taking taking = { .hold = hold };
 	while (!esc_hold_is_abandoned(hold)) {
 		int rc = esc_transact(hold->service, hold->caller, &hold->name, "rotate", plan_take,
 				      &taking, err);
@@ -116,7 +118,8 @@ static int plan_held(struct esc_transaction *transaction, void *context, struct 
 int esc_hold_transact(const struct esc_hold *hold, esc_plan *plan, void *context,
 		      struct esc_err *err) {
 	return esc_transact(hold->service, hold->caller, &hold->name, "rotate", plan_held,
-			    &(struct planning){ hold, plan, context }, err);
+			    &(struct planning){ .hold = hold, .plan = plan, .context = context },
+			    err);
 }
 
 static int read_own(const struct esc_hold *hold, struct esc_transaction *transaction,

@@ -61,7 +61,7 @@ static int call_rotator(const struct round *round, struct esc_journal *journal,
 static int rotate_site(void *context, struct esc_str path, struct esc_invocation *call,
 		       struct esc_err *err) {
 	struct round *round = context;
-	struct esc_journal journal = { round->hold, path, call };
+	struct esc_journal journal = { .hold = round->hold, .path = path, .call = call };
 	call->service = round->hold->service;
 	call->journal = &journal;
 	call->deadline.abandoned = round->hold->abandoned;
@@ -227,14 +227,14 @@ static int plan_write_back(struct esc_transaction *transaction, void *context,
 	ESC_APPEND(transaction->arena, transaction->change.events, transaction->change.event_count,
 		   event);
 	rotating->record = (struct esc_rotation_record){
-		esc_str_of(round->id),
-		record->id,
-		{ round->started, transaction->caller->uid },
-		transaction->mark.time,
-		round->evaluation.record->latest,
-		rotating->revision,
-		rotating->items,
-		rotating->count,
+		.id = esc_str_of(round->id),
+		.environment = record->id,
+		.started = { round->started, transaction->caller->uid },
+		.ended = transaction->mark.time,
+		.before = round->evaluation.record->latest,
+		.after = rotating->revision,
+		.items = rotating->items,
+		.count = rotating->count,
 	};
 	esc_rotation_history_add(transaction, &rotating->record);
 	return rotating->finish ? rotating->finish(rotating, transaction, err) : 0;
@@ -273,11 +273,16 @@ static int run_round(struct esc_rotating *rotating, const struct esc_hold *hold,
 	if (rc != 0)
 		return rc;
 	struct round round = {
-		rotating,
-		hold,
-		{ .caller = hold->caller, .rotate = rotate_site, .context = &round },
-		{ hold->service, &arena, &record, hold->caller->uid, .author = hold->caller,
-		  .errand = &round.errand, .rotate_paths = paths },
+		.rotating = rotating,
+		.hold = hold,
+		.errand = { .caller = hold->caller, .rotate = rotate_site, .context = &round },
+		.evaluation = { .service = hold->service,
+				.arena = &arena,
+				.record = &record,
+				.user = hold->caller->uid,
+				.author = hold->caller,
+				.errand = &round.errand,
+				.rotate_paths = paths },
 		.started = esc_clock_wall(),
 	};
 	rc = esc_uuid_draw(rotating->arena, &round.id, err);
@@ -318,7 +323,10 @@ static void warn_of_tags(struct esc_service *service, const struct esc_rotating 
 
 int esc_env_rotate(struct esc_service *service, const struct esc_caller *caller,
 		   struct esc_rotating *rotating, struct esc_err *err) {
-	struct esc_hold hold = { service, caller, rotating->name, rotating->abandoned };
+	struct esc_hold hold = { .service = service,
+				 .caller = caller,
+				 .name = rotating->name,
+				 .abandoned = rotating->abandoned };
 	int rc = esc_hold_take(&hold, err);
 	if (rc < 0)
 		return rc;

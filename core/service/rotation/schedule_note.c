@@ -60,7 +60,7 @@ int esc_alarm_read(const struct esc_note *note, struct esc_alarm *ret, struct es
 		esc_arena_copy(&arena, esc_str_from(note->name, strlen(ESC_ALARM_PREFIX))).ptr;
 	const char *name, *cron = NULL;
 	json_int_t due, written;
-	*ret = (struct esc_alarm){ note->version };
+	*ret = (struct esc_alarm){ .version = note->version };
 	if (json_unpack(json, "{ss sI sI s?s}", "env", &name, "due", &due, "written", &written,
 			"cron", &cron) < 0 ||
 	    esc_name_extend(&ret->name, esc_str_of(name), NULL) < 0 || !esc_id_parse(id, &ret->id))
@@ -86,8 +86,10 @@ static bool read_runs(const json_t *runs, struct esc_arena *arena, struct esc_sc
 				"revision", &revision, "failure", &failure) < 0)
 			return false;
 		ESC_APPEND(arena, ret->runs, ret->run_count,
-			   (struct esc_schedule_run){ keep(arena, id), time, (uint32_t)revision,
-						      keep(arena, failure) });
+			   (struct esc_schedule_run){ .id = keep(arena, id),
+						      .time = time,
+						      .revision = (uint32_t)revision,
+						      .failure = keep(arena, failure) });
 	}
 	return true;
 }
@@ -106,7 +108,10 @@ int esc_schedule_read(struct esc_source *source, const struct esc_record *record
 	if (json_unpack(json, "{ss s?s sI sI sI so}", "id", &id, "cron", &cron, "once", &once,
 			"set", &set, "next", &next, "runs", &runs) < 0)
 		return fail_damaged(ret_note, err);
-	*ret = (struct esc_schedule){ keep(arena, id), { keep(arena, cron), once }, { set }, next };
+	*ret = (struct esc_schedule){ .id = keep(arena, id),
+				      .timing = { keep(arena, cron), once },
+				      .set = { set },
+				      .next = next };
 	if (!read_runs(runs, arena, ret))
 		return fail_damaged(ret_note, err);
 	if (arena->exhausted)

@@ -23,12 +23,17 @@ static int find_author(uid_t uid, struct esc_arena *arena, struct esc_caller *re
 		       struct esc_err *err) {
 	static const gid_t none[1];
 	struct esc_gids listed;
-	int rc = esc_user_groups(&(struct esc_group_query){ uid, ESC_LAST_KNOWN }, arena, &listed,
-				 err);
-	*ret = (struct esc_caller){ uid, (gid_t)-1, getpid(), .groups = none };
+	int rc = esc_user_groups(
+		&(struct esc_group_query){ .uid = uid, .freshness = ESC_LAST_KNOWN }, arena,
+		&listed, err);
+	*ret = (struct esc_caller){ .uid = uid, .gid = (gid_t)-1, .pid = getpid(), .groups = none };
 	if (rc == 0 && listed.count)
-		*ret = (struct esc_caller){ uid,  listed.items[0], getpid(),
-					    NULL, listed.items,    listed.count };
+		*ret = (struct esc_caller){ .uid = uid,
+					    .gid = listed.items[0],
+					    .pid = getpid(),
+					    .exe = NULL,
+					    .groups = listed.items,
+					    .group_count = listed.count };
 	return rc;
 }
 
@@ -68,9 +73,12 @@ static int add_to_history(const struct run *run, struct esc_transaction *transac
 			  const struct esc_record *record, uint32_t revision, struct esc_err *err) {
 	struct esc_arena *arena = transaction->arena;
 	int64_t now = transaction->mark.time;
-	struct esc_schedule_run done = { NULL, now, revision,
-					 run->failure.msg[0] ? shortened(arena, run->failure.msg)
-							     : NULL };
+	struct esc_schedule_run done = { .id = NULL,
+					 .time = now,
+					 .revision = revision,
+					 .failure = run->failure.msg[0]
+							    ? shortened(arena, run->failure.msg)
+							    : NULL };
 	struct esc_schedule schedule;
 	struct esc_note note;
 	int rc = esc_schedule_read(run->service->source, record, arena, &schedule, &note, err);
@@ -133,8 +141,8 @@ int esc_schedule_run(struct esc_service *service, const struct esc_alarm *alarm,
 	int rc = find_author(alarm->author, &arena, &author, err);
 	if (rc != 0) /* an outage, through which the run stays due */
 		return rc;
-	struct run run = { service, alarm };
-	struct esc_rotating rotating = { alarm->name,
+	struct run run = { .service = service, .alarm = alarm };
+	struct esc_rotating rotating = { .name = alarm->name,
 					 .arena = &arena,
 					 .diagnostics = &diagnostics,
 					 .abandoned = abandoned,

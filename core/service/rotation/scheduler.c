@@ -109,9 +109,9 @@ static struct esc_alarm *earliest(const struct esc_scheduler *scheduler) {
 
 /* The timer follows the wall clock, and also goes off when that is set. A time of 0 is never. */
 static void sleep_until(struct esc_scheduler *scheduler, int64_t time) {
-	struct pollfd fds[] = { { scheduler->timer, POLLIN },
-				{ scheduler->news, POLLIN },
-				{ scheduler->stop, POLLIN } };
+	struct pollfd fds[] = { { .fd = scheduler->timer, .events = POLLIN },
+				{ .fd = scheduler->news, .events = POLLIN },
+				{ .fd = scheduler->stop, .events = POLLIN } };
 	uint64_t expirations;
 	if (timerfd_settime(scheduler->timer, TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET,
 			    &(struct itimerspec){ .it_value = esc_timespec(time) }, NULL) < 0 &&
@@ -163,8 +163,10 @@ int esc_scheduler_start(struct esc_service *service, struct esc_scheduler **ret,
 			 ? esc_fail_errno(err, "cannot make a descriptor")
 			 : esc_service_watch(service, err);
 	scheduler->news = rc;
-	const struct esc_service_options options = { service->source, service->providers,
-						     service->report, .issuer = service->issuer };
+	const struct esc_service_options options = { .source = service->source,
+						     .providers = service->providers,
+						     .report = service->report,
+						     .issuer = service->issuer };
 	if (rc >= 0)
 		rc = esc_service_new(&options, &scheduler->service, err);
 	if (rc == 0)

@@ -42,7 +42,7 @@ static void remember(enum esc_account_kind kind, struct esc_str question, struct
 	answer = malloc(sizeof(*answer) + question.len);
 	gid_t *items = calloc(ids.count + 1, sizeof(*items));
 	if (answer && items) {
-		*answer = (struct answer){ { items, ids.count }, changed };
+		*answer = (struct answer){ .ids = { items, ids.count }, .file_changed = changed };
 		for (size_t i = 0; i < ids.count; i++)
 			items[i] = ids.items[i];
 		memcpy(answer->question, question.ptr, question.len);
@@ -174,8 +174,10 @@ int esc_caller_as_listed(const struct esc_caller *caller, struct esc_arena *aren
 	struct esc_gids own = { 0 }, listed;
 	for (size_t i = 0; i <= caller->group_count; i++)
 		esc_gids_add(&own, i ? caller->groups[i - 1] : caller->gid, arena);
-	int rc = esc_user_groups(&(struct esc_group_query){ caller->uid, ESC_FRESH, own }, arena,
-				 &listed, err);
+	int rc = esc_user_groups(&(struct esc_group_query){ .uid = caller->uid,
+							    .freshness = ESC_FRESH,
+							    .expected = own },
+				 arena, &listed, err);
 	if (rc != 0)
 		return rc;
 	*ret = with_groups(*caller, listed.count ? common(own, listed, arena) : own);
@@ -186,12 +188,14 @@ int esc_caller_as_listed(const struct esc_caller *caller, struct esc_arena *aren
 int esc_grant_maker(const struct esc_grant *grant, struct esc_arena *arena, struct esc_caller *ret,
 		    struct esc_err *err) {
 	struct esc_gids own = { grant->groups, grant->group_count }, listed = { 0 };
-	const struct esc_group_query query = { grant->made.uid, ESC_LAST_KNOWN, own };
+	const struct esc_group_query query = { .uid = grant->made.uid,
+					       .freshness = ESC_LAST_KNOWN,
+					       .expected = own };
 	int rc = own.count ? esc_user_groups(&query, arena, &listed, err) : 0;
 	if (rc != 0)
 		return rc;
 	bool was_never_known = !listed.count && !grant->listed;
-	*ret = with_groups((struct esc_caller){ grant->made.uid, (gid_t)-1 },
+	*ret = with_groups((struct esc_caller){ .uid = grant->made.uid, .gid = (gid_t)-1 },
 			   was_never_known ? own : common(own, listed, arena));
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }

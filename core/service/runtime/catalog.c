@@ -40,8 +40,11 @@ static int load_record(void *context, struct esc_cached *item, struct esc_err *e
 int esc_catalog_record(struct esc_service *service, const struct esc_name *name,
 		       enum esc_patience patience, struct esc_cached **ret, struct esc_err *err) {
 	struct esc_str key = esc_str_of(name->text);
-	struct esc_fetch fetch = { key, key, patience, load_record,
-				   &(struct wanted){ service, name } };
+	struct esc_fetch fetch = { .key = key,
+				   .owner = key,
+				   .patience = patience,
+				   .load = load_record,
+				   .context = &(struct wanted){ service, name } };
 	return esc_cache_get(&service->cache, &fetch, ret, err);
 }
 
@@ -61,8 +64,11 @@ int esc_catalog_children(struct esc_service *service, const struct esc_name *nam
 	char *end = stpcpy(list, name->text);
 	*end++ = '/';
 	struct esc_str key = { list, (size_t)(end - list) };
-	struct esc_fetch fetch = { key, key, patience, load_children,
-				   &(struct wanted){ service, name } };
+	struct esc_fetch fetch = { .key = key,
+				   .owner = key,
+				   .patience = patience,
+				   .load = load_children,
+				   .context = &(struct wanted){ service, name } };
 	return esc_cache_get(&service->cache, &fetch, ret, err);
 }
 

@@ -24,9 +24,11 @@ void esc_retract_lost(struct esc_record *record, struct esc_history history,
 		if (saved->is_lost && saved->revision != record->latest &&
 		    !esc_record_retraction(record, saved->revision))
 			ESC_APPEND(arena, all, count,
-				   (struct esc_retraction){ saved->revision, saved->revision,
-							    record->latest, ESC_STR(ESC_SET_ASIDE),
-							    saved->made });
+				   (struct esc_retraction){ .first = saved->revision,
+							    .last = saved->revision,
+							    .replacement = record->latest,
+							    .reason = ESC_STR(ESC_SET_ASIDE),
+							    .made = saved->made });
 	}
 	record->retractions = all;
 	record->retraction_count = count;

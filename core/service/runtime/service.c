@@ -39,9 +39,10 @@ int esc_service_new(const struct esc_service_options *options, struct esc_servic
 		.source = options->source,
 		.upstream = options->upstream,
 		.providers = options->providers,
-		.leases = esc_leases_new(
-			options->leases,
-			(struct esc_lease_hooks){ service, witness, announce_answer }),
+		.leases = esc_leases_new(options->leases,
+					 (struct esc_lease_hooks){ .service = service,
+								   .witness = witness,
+								   .ended = announce_answer }),
 		.issuer = options->issuer,
 		.report = options->report,
 		.audit_retention = options->audit_retention,

@@ -13,7 +13,11 @@ static bool join(const struct esc_waker *waker, int fd) {
 }
 
 int esc_waker_open(struct esc_waker *waker, struct esc_service *service, struct esc_err *err) {
-	*waker = (struct esc_waker){ -1, esc_service_watch(service, err), -1, -1, INT64_MAX };
+	*waker = (struct esc_waker){ .fd = -1,
+				     .news = esc_service_watch(service, err),
+				     .bell = -1,
+				     .timer = -1,
+				     .at = INT64_MAX };
 	if (waker->news < 0)
 		return waker->news;
 	waker->fd = epoll_create1(EPOLL_CLOEXEC);

@@ -78,7 +78,7 @@ static int charge(struct user *user, const struct esc_session *session, size_t *
 		share = malloc(sizeof(*share));
 		if (!share)
 			return -ENOMEM;
-		*share = (struct share){ shared->serial };
+		*share = (struct share){ .serial = shared->serial };
 		if (esc_map_put(&user->shares, BYTES_OF(share->serial), share) < 0) {
 			free(share);
 			return -ENOMEM;
@@ -229,13 +229,15 @@ size_t esc_sessions_count(struct esc_sessions *sessions) {
 struct esc_sessions *esc_sessions_bounded(struct esc_session_bounds bounds) {
 	struct esc_sessions *sessions = malloc(sizeof(*sessions));
 	if (sessions)
-		*sessions = (struct esc_sessions){ PTHREAD_MUTEX_INITIALIZER, bounds };
+		*sessions = (struct esc_sessions){ .mutex = PTHREAD_MUTEX_INITIALIZER,
+						   .bounds = bounds };
 	return sessions;
 }
 
 struct esc_sessions *esc_sessions_new(void) {
 	return esc_sessions_bounded((struct esc_session_bounds){
-		{ USER_SESSIONS_MAX, USER_BYTES_MAX }, { SESSIONS_MAX, BYTES_MAX } });
+		{ .count = USER_SESSIONS_MAX, .bytes = USER_BYTES_MAX },
+		{ .count = SESSIONS_MAX, .bytes = BYTES_MAX } });
 }
 
 void esc_sessions_free(struct esc_sessions *sessions) {

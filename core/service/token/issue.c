@@ -44,7 +44,7 @@ static const char *group_name(gid_t gid, struct esc_arena *arena) {
 static int find_groups(const struct esc_transaction *transaction, uid_t uid,
 		       struct esc_gids *ret_own, struct esc_gids *ret_listed, struct esc_err *err) {
 	const struct esc_caller *caller = transaction->caller;
-	struct esc_group_query query = { uid, ESC_FRESH };
+	struct esc_group_query query = { .uid = uid, .freshness = ESC_FRESH };
 	for (size_t i = 0; uid == caller->uid && i <= caller->group_count; i++)
 		esc_gids_add(&query.expected, i ? caller->groups[i - 1] : caller->gid,
 			     transaction->arena);
@@ -177,7 +177,9 @@ int esc_token_issue(struct esc_service *service, const struct esc_caller *caller
 		    const struct esc_token_wish *wish, struct esc_arena *arena, struct esc_str *ret,
 		    struct esc_err *err) {
 	uid_t uid = wish->uid ? *wish->uid : caller->uid;
-	struct issue issue = { wish, uid, esc_account_export(ESC_USER, uid) };
+	struct issue issue = { .wish = wish,
+			       .uid = uid,
+			       .user = esc_account_export(ESC_USER, uid) };
 	struct esc_str text;
 	int rc = check_wish(wish, err);
 	if (rc == 0)

@@ -77,11 +77,15 @@ static int load_caller(void *context, struct esc_cached *item, struct esc_err *e
 	struct esc_caller *caller = ESC_NEW(arena, struct esc_caller, 1);
 	if (!bearer || !caller || !held.items)
 		return esc_fail_memory(err);
-	*bearer = (struct esc_bearer){ esc_arena_copy(arena, esc_str_of(stub->id)).ptr,
-				       esc_arena_copy(arena, esc_str_of(stub->name)).ptr,
-				       withheld.items, withheld.count };
-	*caller = (struct esc_caller){ uid, held.items[0], .groups = held.items,
-				       .group_count = held.count, .bearer = bearer };
+	*bearer = (struct esc_bearer){ .id = esc_arena_copy(arena, esc_str_of(stub->id)).ptr,
+				       .name = esc_arena_copy(arena, esc_str_of(stub->name)).ptr,
+				       .withheld = withheld.items,
+				       .withheld_count = withheld.count };
+	*caller = (struct esc_caller){ .uid = uid,
+				       .gid = held.items[0],
+				       .groups = held.items,
+				       .group_count = held.count,
+				       .bearer = bearer };
 	item->content = caller;
 	item->expires = esc_clock_steady() + ESC_ACCOUNTS_TTL;
 	return arena->exhausted ? esc_fail_memory(err) : 0;
@@ -100,8 +104,11 @@ int esc_token_login(struct esc_service *service, struct esc_str text, enum esc_p
 		return rc != 0 ? rc : -EKEYREJECTED;
 	char name[sizeof("bearer:") + sizeof(id.text)];
 	stpcpy(stpcpy(name, "bearer:"), id.text);
-	struct esc_fetch fetch = { esc_str_of(name), lineage.rolls[0]->owner, patience, load_caller,
-				   &(struct holder){ service, &lineage } };
+	struct esc_fetch fetch = { .key = esc_str_of(name),
+				   .owner = lineage.rolls[0]->owner,
+				   .patience = patience,
+				   .load = load_caller,
+				   .context = &(struct holder){ service, &lineage } };
 	rc = esc_cache_get(&service->cache, &fetch, ret, err);
 	if (rc == -EKEYREJECTED && patience == ESC_MAY_WAIT)
 		esc_stub_end_if_orphaned(service, lineage.stubs[0]);

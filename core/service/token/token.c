@@ -31,7 +31,8 @@ static int describe(const struct esc_service *service, const struct esc_stub *st
 /* Adds it if it is in force. With a uid, only if it is that user's. */
 static int add_token(struct esc_service *service, const struct esc_stub *stub, const uid_t *uid,
 		     struct esc_arena *arena, struct esc_tokens *tokens, struct esc_err *err) {
-	struct esc_token token = { stub->name, .issued.time = stub->issued,
+	struct esc_token token = { .name = stub->name,
+				   .issued.time = stub->issued,
 				   .expires = stub->expires };
 	int rc = esc_stub_is_in_force(service, stub, &token.uid, err);
 	if (rc == 0)

@@ -95,7 +95,7 @@ static bool decode_stub(json_t *json, struct esc_arena *arena, struct esc_stub *
 
 static int decode(struct esc_note note, struct esc_arena *arena, struct esc_roll *ret,
 		  struct esc_err *err) {
-	*ret = (struct esc_roll){ note };
+	*ret = (struct esc_roll){ .note = note };
 	json_auto_t *json = esc_note_decode(&note);
 	bool is_sound = !note.version || json_is_array(json);
 	for (size_t i = 0; is_sound && i < json_array_size(json); i++) {
@@ -215,7 +215,9 @@ static int find(struct esc_service *service, const char *id, enum esc_patience p
 	struct note_name name = note_of(id);
 	struct esc_str key = esc_str_of(name.text);
 	struct wanted wanted = { service, id };
-	struct esc_fetch fetch = { key, key, patience, load, &wanted };
+	struct esc_fetch fetch = {
+		.key = key, .owner = key, .patience = patience, .load = load, .context = &wanted
+	};
 	int rc = esc_cache_get(&service->cache, &fetch, ret_roll, err);
 	if (rc != 0 || (*ret = stub_in((*ret_roll)->content, id)))
 		return rc;

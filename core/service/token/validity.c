@@ -118,7 +118,7 @@ static int plan_sweep(struct esc_transaction *transaction, void *id, struct esc_
 }
 
 int esc_roll_sweep(struct esc_service *service, const char *id, struct esc_err *err) {
-	const struct esc_caller self = { geteuid(), getegid(), getpid() };
+	const struct esc_caller self = { .uid = geteuid(), .gid = getegid(), .pid = getpid() };
 	int rc = esc_transact(service, &self, &(struct esc_name){ 0 }, "token-expire", plan_sweep,
 			      (void *)id, err);
 	return rc < 0 ? esc_fail(err, rc, "tokens that have ended are being kept") : 0;

@@ -62,7 +62,7 @@ int esc_census_take(struct esc_service *service, struct esc_search search, struc
 		    struct esc_err *err) {
 	search.patience = ESC_MAY_WAIT;
 	search.wants_content = true;
-	ESC_AUTO(taker_done) struct taker taker = { service, search };
+	ESC_AUTO(taker_done) struct taker taker = { .service = service, .search = search };
 	const struct esc_file *directory = &taker.directory;
 	int rc = esc_tree_find(service, &search, &taker.directory, err);
 	if (rc < 0 || directory->is_pending)

@@ -105,7 +105,11 @@ static int find_referrers(struct esc_walk *walk) {
 	ESC_ARENA(arena);
 	struct esc_str owner = esc_arena_printf(&arena, "%s/", file->record->name.text);
 	struct esc_str key = esc_arena_printf(&arena, "%s/%" PRIu64, owner.ptr, file->stamp.record);
-	struct esc_fetch fetch = { key, owner, walk->search->patience, load_referrers, walk };
+	struct esc_fetch fetch = { .key = key,
+				   .owner = owner,
+				   .patience = walk->search->patience,
+				   .load = load_referrers,
+				   .context = walk };
 	int rc = arena.exhausted ? esc_fail_memory(walk->err)
 				 : esc_cache_get(&walk->service->cache, &fetch, &file->held_content,
 						 walk->err);

@@ -63,14 +63,17 @@ int esc_follower_new(struct esc_service *service, const struct esc_caller *calle
 	struct esc_follower *follower = malloc(sizeof(*follower));
 	if (!follower)
 		return esc_fail_memory(err);
-	*follower = (struct esc_follower){ service, *ref, { caller } };
+	*follower = (struct esc_follower){ .service = service,
+					   .ref = *ref,
+					   .demand = { .caller = caller } };
 	int rc = esc_waker_open(&follower->waker, service, err);
 	if (rc < 0) {
 		esc_follower_free(follower);
 		return rc;
 	}
 	/* The waker hears of changes from the store itself. */
-	esc_service_listen(service, &(struct esc_listener){ &follower->waker, .answered = ring });
+	esc_service_listen(service,
+			   &(struct esc_listener){ .context = &follower->waker, .answered = ring });
 	esc_waker_ring(&follower->waker);
 	*ret = follower;
 	return 0;
@@ -96,8 +99,9 @@ int esc_follower_fd(const struct esc_follower *follower) {
 static void explain(struct esc_follower *follower, const struct esc_snapshot *layer) {
 	for (size_t i = 0; i < layer->answered.count; i++) {
 		const struct esc_call *call = layer->answered.items[i];
-		struct esc_mishap mishap = { *call->module->origin, call->provider,
-					     layer->replies[i]->answer.failure };
+		struct esc_mishap mishap = { .declarer = *call->module->origin,
+					     .provider = call->provider,
+					     .reason = layer->replies[i]->answer.failure };
 		if (!mishap.reason)
 			continue;
 		mishap.reason = esc_mishap_reason(layer->replies[i], &mishap.declarer,
@@ -116,9 +120,11 @@ static int look(struct esc_follower *follower, struct sighting *ret, struct esc_
 	if (rc == 0)
 		rc = esc_guard_version(record_of(ret), follower->demand.caller,
 				       &follower->ref.version, &ret->revision, err);
-	const struct esc_ascent ascent = { { follower->service, record_of(ret), ret->revision },
-					   ESC_MAY_WAIT,
-					   &follower->demand };
+	const struct esc_ascent ascent = { .revision = { .service = follower->service,
+							 .record = record_of(ret),
+							 .number = ret->revision },
+					   .patience = ESC_MAY_WAIT,
+					   .demand = &follower->demand };
 	if (rc == 0)
 		rc = esc_revision_snapshot(ascent.revision, ESC_MAY_WAIT, &ret->layer, err);
 	while (rc == 0 && layer_of(ret)->root && layer_of(ret)->root->flags & ESC_HOLDS_CALL) {
@@ -177,8 +183,9 @@ static int take(struct esc_follower *follower, struct sighting *seen, enum esc_t
 	/* What this cannot remove, the next will. */
 	(void)esc_audit_expire(follower->service, &(struct esc_err){ 0 });
 	let_go(follower);
-	*held = (struct sighting){ esc_cached_hold(seen->record), esc_cached_hold(seen->layer),
-				   seen->revision };
+	*held = (struct sighting){ .record = esc_cached_hold(seen->record),
+				   .layer = esc_cached_hold(seen->layer),
+				   .revision = seen->revision };
 	follower->values = values;
 	follower->root = layer_of(held)->root;
 	*ret = differ ? ESC_RENEWED : ESC_UNCHANGED;
@@ -198,9 +205,10 @@ static bool is_forfeit(const struct esc_follower *follower, const struct sightin
 		return ((const struct esc_snapshot *)esc_layer_bottom(seen->layer)->content)
 			->is_refused;
 	ESC_AUTO(sighting_done) struct sighting today = { 0 };
-	if (esc_revision_snapshot(
-		    (struct esc_revision){ follower->service, record, held->revision },
-		    ESC_MAY_WAIT, &today.layer, &(struct esc_err){ 0 }) != 0)
+	if (esc_revision_snapshot((struct esc_revision){ .service = follower->service,
+							 .record = record,
+							 .number = held->revision },
+				  ESC_MAY_WAIT, &today.layer, &(struct esc_err){ 0 }) != 0)
 		return false;
 	struct esc_ids sources = layer_of(held)->subjects;
 	for (size_t i = 0; !layer_of(&today)->root && i < sources.count; i++)

@@ -44,12 +44,12 @@ int esc_walk_arrive(struct esc_walk *walk, enum esc_file_type type, esc_walk_wri
 	if (text.failed)
 		return esc_fail_memory(walk->err);
 	walk->write = write;
-	struct esc_fetch fetch = { esc_str_slice(esc_buf_str(&text), 0, key_len),
-				   basis->owner,
-				   walk->search->patience,
-				   load_bytes,
-				   walk,
-				   esc_str_from(esc_buf_str(&text), key_len) };
+	struct esc_fetch fetch = { .key = esc_str_slice(esc_buf_str(&text), 0, key_len),
+				   .owner = basis->owner,
+				   .patience = walk->search->patience,
+				   .load = load_bytes,
+				   .context = walk,
+				   .edition = esc_str_from(esc_buf_str(&text), key_len) };
 	int rc = esc_cache_get(&walk->service->cache, &fetch, &file->held_bytes, walk->err);
 	if (rc == 0)
 		file->bytes = *(const struct esc_str *)file->held_bytes->content;
@@ -65,7 +65,9 @@ int esc_walk_arrive_at_bytes(struct esc_walk *walk, struct esc_str bytes) {
 }
 
 struct esc_revision esc_walk_revision(const struct esc_walk *walk) {
-	return (struct esc_revision){ walk->service, walk->file->record, walk->file->revision };
+	return (struct esc_revision){ .service = walk->service,
+				      .record = walk->file->record,
+				      .number = walk->file->revision };
 }
 
 int esc_walk_snapshot(struct esc_walk *walk) {
@@ -82,7 +84,9 @@ int esc_walk_snapshot(struct esc_walk *walk) {
 	/* The kernel is trusted with the groups here. The open itself is judged afterwards. */
 	walk->is_shut_out =
 		snapshot->program && caller &&
-		esc_tree_permit(&(struct esc_opening){ caller, .vouched_for = true, .file = file,
+		esc_tree_permit(&(struct esc_opening){ .caller = caller,
+						       .vouched_for = true,
+						       .file = file,
 						       .sponsor = walk->search->sponsor }) < 0;
 	return 0;
 }
@@ -250,11 +254,11 @@ static int hold_policies_above(struct esc_walk *walk, const struct esc_name *nam
 		struct folder folder = { walk->service, esc_name_ancestor(name, level) };
 		char key[2 + sizeof(name->text)] = { '\0', 'p' };
 		size_t len = (size_t)(stpcpy(key + 2, folder.name.text) - key);
-		struct esc_fetch fetch = { { key, len },
-					   esc_str_of(folder.name.text),
-					   walk->search->patience,
-					   load_policy,
-					   &folder };
+		struct esc_fetch fetch = { .key = { key, len },
+					   .owner = esc_str_of(folder.name.text),
+					   .patience = walk->search->patience,
+					   .load = load_policy,
+					   .context = &folder };
 		rc = esc_cache_get(&walk->service->cache, &fetch,
 				   &walk->file->held_above[level - ESC_ORG], walk->err);
 	}
@@ -300,7 +304,11 @@ static int find_once(struct esc_service *service, const struct esc_search *searc
 	int rc = esc_service_catch_up(service, search->patience, err);
 	if (rc < 0)
 		return rc;
-	rc = walk_names(&(struct esc_walk){ service, search, search->path, ret, err });
+	rc = walk_names(&(struct esc_walk){ .service = service,
+					    .search = search,
+					    .rest = search->path,
+					    .file = ret,
+					    .err = err });
 	if (rc == -ENOENT) { /* it was deleted during the walk */
 		esc_err_clear(err);
 		ret->type = ESC_NO_FILE;

@@ -83,8 +83,9 @@ static const struct esc_value *follow(struct descent *descent, enum esc_need nee
 /* After a failure it stands on the last layer that was good. */
 static int reach(struct descent *descent, enum esc_need need, const struct esc_demand *demand) {
 	const struct esc_walk *walk = descent->walk;
-	const struct esc_ascent ascent = { esc_walk_revision(walk), walk->search->patience,
-					   demand };
+	const struct esc_ascent ascent = { .revision = esc_walk_revision(walk),
+					   .patience = walk->search->patience,
+					   .demand = demand };
 	for (const struct esc_value *waiting; (waiting = follow(descent, need));) {
 		if (demand->caller && walk->is_shut_out)
 			return -EACCES;
@@ -182,7 +183,7 @@ int esc_walk_evaluate(struct esc_walk *walk, enum esc_need need) {
 	int rc = file->held_content ? 0 : esc_walk_snapshot(walk);
 	if (rc != 0 || !file->held_content)
 		return rc;
-	struct descent descent = { walk, walk->keys, file->held_content };
+	struct descent descent = { .walk = walk, .keys = walk->keys, .layer = file->held_content };
 	if (!snapshot_of(&descent)->root)
 		return -EBADMSG;
 	if (esc_search_opens(search) || (file->is_polled && search->demand.caller)) {
@@ -211,8 +212,9 @@ static int is_null(const struct esc_walk *walk, size_t index) {
 	esc_buf_puts(&keys, walk->keys.len ? "/" : "");
 	esc_buf_puts(&keys, esc_filename_of_child(walk->value, index, esc_walk_depth(walk)).text);
 	ESC_AUTO(descent_done)
-	struct descent descent = { walk, esc_buf_str(&keys),
-				   esc_cached_hold(walk->file->held_content) };
+	struct descent descent = { .walk = walk,
+				   .keys = esc_buf_str(&keys),
+				   .layer = esc_cached_hold(walk->file->held_content) };
 	int rc = keys.failed ? -ENOMEM : reach(&descent, ESC_NEED_TYPE, &last_known);
 	if (rc == 0 && !is_there(&descent))
 		rc = glance(&descent, ESC_NEED_TYPE);

@@ -14,9 +14,16 @@ static const struct keeper {
 	__typeof__(esc_env_untag) *untag;
 	__typeof__(esc_env_create) *create;
 	__typeof__(esc_env_delete_empty) *delete_empty;
-} here = { esc_env_save, esc_env_tag, esc_env_untag, esc_env_create, esc_env_delete_empty },
-  upstream = { esc_upstream_save, esc_upstream_tag, esc_upstream_untag, esc_upstream_create,
-	       esc_upstream_delete_empty };
+} here = { .save = esc_env_save,
+	   .tag = esc_env_tag,
+	   .untag = esc_env_untag,
+	   .create = esc_env_create,
+	   .delete_empty = esc_env_delete_empty },
+  upstream = { .save = esc_upstream_save,
+	       .tag = esc_upstream_tag,
+	       .untag = esc_upstream_untag,
+	       .create = esc_upstream_create,
+	       .delete_empty = esc_upstream_delete_empty };
 
 static const struct keeper *keeper_of(const struct esc_tree_change *change) {
 	return change->service->upstream ? &upstream : &here;
@@ -157,11 +164,11 @@ int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
 	struct esc_ref ref = ref_of(change);
 	ESC_BUF(full);
 	ESC_BUF(withheld);
-	struct esc_definition definition = { ESC_STR(ESC_DEFINITION_FILE),
-					     bytes,
-					     &full,
-					     &withheld,
-					     base,
+	struct esc_definition definition = { .label = ESC_STR(ESC_DEFINITION_FILE),
+					     .text = bytes,
+					     .diagnostics = &full,
+					     .withheld = &withheld,
+					     .base = base,
 					     .unless_unchanged = true,
 					     .check_only = check_only };
 	int rc = change->role == ESC_TAG ? write_tag(change, bytes, check_only, err)

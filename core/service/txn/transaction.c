@@ -42,19 +42,22 @@ void esc_transaction_add(struct esc_transaction *transaction, struct esc_action 
 
 void esc_transaction_put_note(struct esc_transaction *transaction, const struct esc_record *record,
 			      struct esc_note note) {
-	esc_transaction_add(transaction,
-			    (struct esc_action){ ESC_DO_PUT_NOTE, record, .note = note });
+	esc_transaction_add(
+		transaction,
+		(struct esc_action){ .kind = ESC_DO_PUT_NOTE, .record = record, .note = note });
 }
 
 void esc_transaction_remove_note(struct esc_transaction *transaction,
 				 const struct esc_record *record, struct esc_note note) {
-	esc_transaction_add(transaction,
-			    (struct esc_action){ ESC_DO_REMOVE_NOTE, record, .note = note });
+	esc_transaction_add(
+		transaction,
+		(struct esc_action){ .kind = ESC_DO_REMOVE_NOTE, .record = record, .note = note });
 }
 
 void esc_transaction_store(struct esc_transaction *transaction, const struct esc_record *record) {
 	if (!esc_change_record(&transaction->change, &record->name))
-		esc_transaction_add(transaction, (struct esc_action){ ESC_DO_STORE, record });
+		esc_transaction_add(transaction,
+				    (struct esc_action){ .kind = ESC_DO_STORE, .record = record });
 }
 
 void esc_transaction_audit(struct esc_transaction *transaction, const struct esc_record *record,
@@ -154,8 +157,10 @@ int esc_transact(struct esc_service *service, const struct esc_caller *caller,
 		 struct esc_err *err) {
 	struct esc_backoff backoff = { 0 };
 	for (;;) {
-		int rc = try_once((struct esc_transaction){ service, caller, .kind = kind }, name,
-				  plan, context, err);
+		int rc = try_once((struct esc_transaction){ .service = service,
+							    .caller = caller,
+							    .kind = kind },
+				  name, plan, context, err);
 		if (rc != -EAGAIN)
 			return rc;
 		if (!esc_backoff_wait(&backoff))

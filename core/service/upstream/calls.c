@@ -68,16 +68,17 @@ int esc_upstream_permit_calls(struct esc_service *service, const struct esc_call
 	add_calls(&after, document->values, &arena);
 	if (!after.count && !arena.exhausted)
 		return 0;
-	const struct esc_comparison it = {
-		&arena, esc_document_parse(&arena, document->source.name, stored), document
-	};
+	const struct esc_comparison it = { .arena = &arena,
+					   .earlier = esc_document_parse(
+						   &arena, document->source.name, stored),
+					   .latest = document };
 	if (it.earlier)
 		add_calls(&before, it.earlier->values, &arena);
 	if (!it.earlier || arena.exhausted)
 		return esc_fail_exhausted(err);
 	/* An escfs server restricts plug-ins and loopback by owner, but sees every environment
 	 * saved here as the token's. */
-	const struct esc_caller owner = { record->policy.uid, (gid_t)-1 };
+	const struct esc_caller owner = { .uid = record->policy.uid, .gid = (gid_t)-1 };
 	bool is_confining = !service->source->trust && !esc_guard_owns_store(service, &owner);
 	for (size_t i = 0; i < after.count; i++) {
 		struct esc_str name = after.items[i]->callee->name;

@@ -140,8 +140,8 @@ static int permit_secrets(struct text *text, const struct esc_document *document
 	int rc = esc_foreign_owner(&text->foreign, err);
 	if (rc <= 0)
 		return rc;
-	rc = esc_keep_secrets(&text->arena, &(struct esc_secret_keeping){ text->stored }, document,
-			      &kept, err);
+	rc = esc_keep_secrets(&text->arena, &(struct esc_secret_keeping){ .stored = text->stored },
+			      document, &kept, err);
 	if (rc != 0)
 		return rc;
 	document = esc_document_parse(&text->arena, text->definition->label, kept);
@@ -158,8 +158,10 @@ static int permit_text(const struct change *change, struct text *text, struct es
 	if (esc_guard_owns_store(change->service, change->caller) &&
 	    record->policy.uid == change->caller->uid)
 		return 0;
-	text->foreign = (struct esc_foreign_save){ change->service, change->caller, record,
-						   text->definition->foreign };
+	text->foreign = (struct esc_foreign_save){ .service = change->service,
+						   .caller = change->caller,
+						   .record = record,
+						   .allowance = text->definition->foreign };
 	const struct esc_document *document = NULL;
 	int rc = parse(text, &document, err);
 	if (rc == 0)
@@ -196,8 +198,8 @@ static int save(const struct change *change, struct text *text, struct esc_err *
 int esc_upstream_save(struct esc_service *service, const struct esc_caller *caller,
 		      const struct esc_name *name, const struct esc_definition *definition,
 		      struct esc_err *err) {
-	CHANGE(change) = { service, caller, name, "save" };
-	ESC_AUTO(text_done) struct text text = { definition };
+	CHANGE(change) = { .service = service, .caller = caller, .name = name, .kind = "save" };
+	ESC_AUTO(text_done) struct text text = { .definition = definition };
 	uint32_t before = definition->base->revision;
 	int rc = begin(&change, ESC_MAY_SAVE, err);
 	if (rc == 0)
@@ -212,7 +214,10 @@ int esc_upstream_tag(struct esc_service *service, const struct esc_caller *calle
 		     const struct esc_ref *ref, const struct esc_version *target,
 		     struct esc_err *err) {
 	ESC_ARENA(arena);
-	CHANGE(change) = { service, caller, &ref->name, "tag",
+	CHANGE(change) = { .service = service,
+			   .caller = caller,
+			   .name = &ref->name,
+			   .kind = "tag",
 			   .part = { .revision = target->number,
 				     .path = esc_ref_path(ref, "", &arena) } };
 	int rc = begin(&change, ESC_MAY_SAVE, err);
@@ -222,7 +227,10 @@ int esc_upstream_tag(struct esc_service *service, const struct esc_caller *calle
 int esc_upstream_untag(struct esc_service *service, const struct esc_caller *caller,
 		       const struct esc_ref *ref, struct esc_err *err) {
 	ESC_ARENA(arena);
-	CHANGE(change) = { service, caller, &ref->name, "untag",
+	CHANGE(change) = { .service = service,
+			   .caller = caller,
+			   .name = &ref->name,
+			   .kind = "untag",
 			   .part.path = esc_ref_path(ref, "", &arena) };
 	int rc = begin(&change, ESC_MAY_SAVE, err);
 	return end(&change, rc != 0 ? rc : ESC_ASK(service->upstream, untag, ref, err));
@@ -250,7 +258,9 @@ int esc_upstream_create(struct esc_service *service, const struct esc_caller *ca
 	if (name->level < ESC_ENV)
 		return esc_env_create(service, caller, name, definition, err);
 	struct esc_name project = esc_name_ancestor(name, ESC_PROJECT);
-	CHANGE(change) = { service, caller, &project, "create" };
+	CHANGE(change) = {
+		.service = service, .caller = caller, .name = &project, .kind = "create"
+	};
 	int rc = begin(&change, ESC_MAY_CREATE, err);
 	change.name = name;
 	ESC_HELD(held);
@@ -288,7 +298,7 @@ int esc_upstream_delete_empty(struct esc_service *service, const struct esc_call
 			      const struct esc_name *name, struct esc_err *err) {
 	if (name->level < ESC_ENV)
 		return esc_env_delete_empty(service, caller, name, err);
-	CHANGE(change) = { service, caller, name, "delete" };
+	CHANGE(change) = { .service = service, .caller = caller, .name = name, .kind = "delete" };
 	int rc = begin(&change, 0, err);
 	if (rc == 0)
 		rc = esc_guard_admin(change.record->content, caller, err);

@@ -76,13 +76,14 @@ static int follow(struct walk *walk, const struct esc_record *importer, struct e
 		rc = esc_catalog_record(service, &ref.name, ESC_MAY_WAIT, &held, err);
 	if (rc != 0)
 		return rc;
-	struct esc_revision revision = { service, held->content };
+	struct esc_revision revision = { .service = service, .record = held->content };
 	if (!revision.record->exists || revision.record->is_closed)
 		return 0;
-	rc = esc_grant_check(
-		service, revision.record,
-		&(struct esc_importer){ importer->id, importer->policy.uid, importer->name },
-		dependent, &walk->rests_on_groups, err);
+	rc = esc_grant_check(service, revision.record,
+			     &(struct esc_importer){ .id = importer->id,
+						     .owner = importer->policy.uid,
+						     .name = importer->name },
+			     dependent, &walk->rests_on_groups, err);
 	/* The names in a private import are not for the readers of the root. */
 	if (rc == -EACCES && depth) {
 		esc_err_clear(err);
@@ -119,7 +120,7 @@ static int visit(struct walk *walk, struct esc_revision revision, size_t depth,
 int esc_upstream_check_grants(const struct esc_revision *revision, bool *rests_on_groups,
 			      struct esc_err *err) {
 	struct esc_source *source = revision->service->source;
-	ESC_AUTO(walk_done) struct walk walk = { revision };
+	ESC_AUTO(walk_done) struct walk walk = { .root = revision };
 	struct esc_note note;
 	int rc = source->ops->note(source, NULL, GRANTS_NOTE, &walk.arena, &note, err);
 	if (rc == 0)

@@ -22,7 +22,8 @@ void esc_doubt_if_superseded(struct esc_service *service, const struct esc_ref *
 	ESC_HELD(held);
 	struct esc_err ignored = { 0 };
 	if (esc_catalog_record(service, &ref->name, ESC_MAY_WAIT, &held, &ignored) == 0)
-		(void)esc_check_superseded(
-			&(struct esc_revision){ service, held->content, ref->version.number },
-			&ignored);
+		(void)esc_check_superseded(&(struct esc_revision){ .service = service,
+								   .record = held->content,
+								   .number = ref->version.number },
+					   &ignored);
 }

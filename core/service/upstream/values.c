@@ -31,18 +31,21 @@ static int open_session(struct esc_invocation *call, struct esc_err *err) {
 	return rc;
 }
 
-static const struct esc_provider session = { "session", .open = open_session };
+static const struct esc_provider session = { .name = "session", .open = open_session };
 
 /* The same value, but all that is unknown in it waits for the call. */
 static const struct esc_value *await(const struct esc_value *value, const struct esc_call *call,
 				     struct esc_arena *arena) {
 	if (!value || !(value->flags & ESC_HOLDS_UNKNOWN))
 		return value;
-	const struct esc_maker maker = { arena, value->place, value->flags & ESC_HIDES_KEYS };
+	const struct esc_maker maker = { .arena = arena,
+					 .place = value->place,
+					 .flags = value->flags & ESC_HIDES_KEYS };
 	if (value->kind == ESC_UNKNOWN)
 		return esc_make_unknown(
 			&maker, (struct esc_unknown){
-					value->unknown->types, .call = call,
+					.types = value->unknown->types,
+					.call = call,
 					.outline = await(value->unknown->outline, call, arena) });
 	if (value->kind == ESC_ARRAY) {
 		const struct esc_value **items =
@@ -63,10 +66,10 @@ static const struct esc_value *await(const struct esc_value *value, const struct
  * check finds errors, it returns 1, and the session has the last word. */
 static int foresee(const struct esc_revision *revision, struct esc_arena *arena,
 		   const struct esc_value **ret, struct esc_err *err) {
-	const struct esc_maker maker = { arena };
+	const struct esc_maker maker = { .arena = arena };
 	*ret = esc_make_sorted_object(
 		&maker, esc_empty_object.members, 0,
-		esc_make_unknown(&maker, (struct esc_unknown){ ESC_TYPE(ESC_OBJECT) }));
+		esc_make_unknown(&maker, (struct esc_unknown){ .types = ESC_TYPE(ESC_OBJECT) }));
 	if (revision->service->source->trust)
 		return 0;
 	struct esc_ref ref = { revision->record->name, { revision->number } };
@@ -95,7 +98,7 @@ static const struct esc_value *state_of(const struct esc_revision *revision,
 	const struct esc_record *record = revision->record;
 	if (revision->service->source->trust)
 		return &esc_null;
-	return esc_make_string(&(struct esc_maker){ arena },
+	return esc_make_string(&(struct esc_maker){ .arena = arena },
 			       esc_arena_printf(arena, "%" PRIu32 " %d", record->latest,
 						esc_revision_takes_rwx(record, revision->number)));
 }
@@ -117,23 +120,27 @@ static int make_snapshot(const struct esc_revision *revision, struct esc_arena *
 	if (rc < 0)
 		return rc;
 	struct esc_str number = esc_arena_printf(arena, "%" PRIu32, revision->number);
-	it->origin = (struct esc_origin){ record->name, record->id, record->flushed };
+	it->origin = (struct esc_origin){ .name = record->name,
+					  .id = record->id,
+					  .flushed = record->flushed };
 	it->source.name = esc_str_of(it->origin.name.text);
 	it->place = esc_text_start(&it->source);
-	it->call =
-		(struct esc_call){ number,
-				   ESC_OPEN_PROVIDER,
-				   esc_str_of(session.name),
-				   &it->program.request.root,
-				   &it->place,
-				   .inputs = esc_make_string(&(struct esc_maker){ arena }, number),
-				   .state = state_of(revision, arena) };
+	it->call = (struct esc_call){ .key = number,
+				      .operation = ESC_OPEN_PROVIDER,
+				      .provider = esc_str_of(session.name),
+				      .module = &it->program.request.root,
+				      .place = &it->place,
+				      .inputs = esc_make_string(
+					      &(struct esc_maker){ .arena = arena }, number),
+				      .state = state_of(revision, arena) };
 	it->program.request.root.origin = &it->origin;
-	it->program.shortcut =
-		(struct esc_shortcut){ &it->call, &session, await(known, &it->call, arena) };
-	*ret = (struct esc_snapshot){ it->program.shortcut.before,
+	it->program.shortcut = (struct esc_shortcut){ .call = &it->call,
+						      .provider = &session,
+						      .before = await(known, &it->call, arena) };
+	*ret = (struct esc_snapshot){ .root = it->program.shortcut.before,
 				      .subjects = { &it->origin.id, 1 },
-				      .modified = record->modified, .program = &it->program,
+				      .modified = record->modified,
+				      .program = &it->program,
 				      .is_refused = rc };
 	return arena->exhausted ? esc_fail_exhausted(err) : 0;
 }
