@@ -1,8 +1,11 @@
 scdoc = find_program('scdoc', required: false)
 pages = [
   'escfs.1',
+  'escfs-access.1',
   'escfs-api.7',
+  'escfs-apply.1',
   'escfs-architecture.7',
+  'escfs-audit.1',
   'escfs-backup.1',
   'escfs-changes.7',
   'escfs-check.1',
@@ -22,10 +25,13 @@ pages = [
   'escfs-providers.7',
   'escfs-recipes.7',
   'escfs-rotation.7',
+  'escfs-run.1',
   'escfs-security.7',
   'escfs-serve.1',
   'escfs-tree.5',
+  'escfs-tutorial.7',
   'escfs-upgrade.1',
+  'escfs-version.1',
   'escfs-watch.1',
 ]
 

@@ -2,7 +2,7 @@
 
 #include "core/base/macros.h"
 
-/* A final asterisk stands for any ending. escfs-open(1) sums these up. */
+/* A final asterisk stands for any ending. escfs-run(1) sums these up. */
 static const char *const patterns[] = {
 	/* Dynamic loaders, and libraries that load modules. */
 	"LD_* DYLD_* GLIBC_TUNABLES GCONV_PATH GETCONF_DIR LOCPATH NLSPATH MALLOC_TRACE "

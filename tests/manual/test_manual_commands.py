@@ -50,7 +50,8 @@ def test_editing(host):
     host.write(".env", "MODE=fast\n")
     host.write("app.p12", b"\0\xff")
     host.write("prod.yaml", "values:\n")
-    for line in example("escfs-edit", "env import").splitlines():
+    script = example("escfs-edit", "env init") + example("escfs-edit", "env import")
+    for line in (script + example("escfs-edit", "env encrypt")).splitlines():
         host(line, stdin="typed\n")
     found = yaml.safe_load(host(f"escfs open {ENV} -f yaml"))
     assert found.pop("tls") == {"keystore": b"\0\xff"}
@@ -66,7 +67,7 @@ def test_editing(host):
 def test_sharing_auditing_and_retracting(host):
     host.release()
     host.mount()
-    host(example("escfs-manage", "g:payments:rx"))
+    host(example("escfs-access", "g:payments:rx"))
     host(example("escfs-security", "g:checkout:rx"))
     host.save("myorg/app/new", define(a=1))
     assert host.reads("/esc/myorg/app/new/a", "app", "payments")
@@ -74,10 +75,45 @@ def test_sharing_auditing_and_retracting(host):
     assert host.reads(f"{PROD}/db/password", "app", "payments")
     assert host.reads(f"{PROD}/db/password", "ci", "checkout")
     host("sync /esc")
-    assert re.findall(r"uid=(\d+)", host(example("escfs-manage", "--since"))) == ["1000", "1001"]
-    host(example("escfs-manage", "--reason leaked"), stdin="new\n")
+    assert re.findall(r"uid=(\d+)", host(example("escfs-audit", "--since"))) == ["1000", "1001"]
+    assert "intact" in host(example("escfs-audit", "audit verify"))
+    host(example("escfs-version", "--reason leaked"), stdin="new\n")
     assert host.read(f"{PROD}/@stable/db/password") == "new"
     host(f"escfs open {ENV}@2", status=1)
+
+
+def test_inspecting_releasing_and_rolling_back(host):
+    host.release(port=1)
+    host(f"escfs env set {ENV} port 2")
+    shown = host(example("escfs-open", "env diff"))
+    assert "[secret]" in shown and "Defined at" in shown and "hunter2" not in shown
+    assert '"port": 2' in host(example("escfs-version", "env diff"))
+    assert values(host, f"{ENV}@stable")["port"] == 2
+    assert "revision 3" in host(example("escfs-version", "version rollback"))
+    assert values(host, f"{ENV}@stable")["port"] == values(host, ENV)["port"] == 1
+
+
+def test_managing_environments_and_grants(host):
+    host.save(BASE, define(a=1))
+    host.save(ENV, define("lib/base"))
+    assert host(example("escfs-manage", "env clone")).split()[-2:] == [ENV, "myorg/app/staging"]
+    host(f"escfs env rm {ENV} -y", status=1)
+    assert "app/staging" in host(example("escfs-manage", "env referrer"))
+    grants, revoke, regrant = example("escfs-access", "access revoke").splitlines()
+    assert ENV in host(grants)
+    host(revoke)
+    host(f"escfs open {ENV}", status=1)
+    host(regrant)
+    assert values(host, ENV) == {"a": 1}
+
+
+def test_a_watched_command_is_restarted(host):
+    host.release(environmentVariables={"A": "old"})
+    host.stand_in("worker", 'trap "exit 0" TERM; echo "$A"; sleep 60 & wait')
+    running = host.in_background(example("escfs-run", "./worker"))
+    assert running.stdout.readline() == b"old\n"
+    host.release(environmentVariables={"A": "new"})
+    assert running.stdout.readline() == b"new\n"
 
 
 def test_mounts(host):
@@ -97,7 +133,8 @@ def test_opening_and_running(host):
     host.stand_in("server", 'echo "$STAGE $A $*"')
     host.stand_in("/opt/bin/kubectl", "(cat; echo END) >>applied")
     host.stand_in("/opt/bin/pulumi", 'echo "$A $*"')
-    assert host(example("escfs-open", "./server")) == "dev b --port 8080\n"
+    assert host(example("escfs-open", "kubectl apply") + 'echo "$STAGE"') == "hunter2\ndev\n"
+    assert host(example("escfs-run", "./server")) == " b --port 8080\n"
     host(example("escfs-recipes", "kubectl apply"))
     manifests = [yaml.safe_load(each) for each in host.read("applied").split("END\n")[:-1]]
     assert [each["data"] for each in manifests] == [{"A": "Yg=="}] * 2
@@ -116,7 +153,7 @@ def test_terraform_is_given_what_it_asks_for(host):
 def test_applying_a_folder(host):
     host.write("envs/lib/base.yaml", define(a=1))
     host.write("envs/app/prod.yaml", define("lib/base", b="${a}"))
-    host(example("escfs-open", "escfs apply"))
+    host(example("escfs-apply", "escfs apply"))
     assert values(host, f"{ENV}@stable") == {"a": 1, "b": 1}
 
 
@@ -164,7 +201,7 @@ def test_writing_and_moving_values(host):
 
 
 def test_exporting_and_watching(host):
-    export, watch = example("escfs-watch", "escfs export").splitlines()
+    export, watch = example("escfs-watch", "escfs export"), example("escfs-watch", "escfs watch")
     host.release()
     host.save("myorg/web/prod", define(tls={"key": "old"}))
     host("escfs env version tag myorg/web/prod@stable")
