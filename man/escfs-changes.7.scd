@@ -218,7 +218,7 @@ Most installations need these steps:
 	The owner of the import can no longer run code as you.
 
 	Upgrade: set the variable in your own environment, with a reference to the
-	import if you trust it; see *escfs-security*(7).
+	import if you trust it; see *escfs-run*(1).
 
 *A flag that takes one value cannot be given twice.*
 	A value is no longer dropped silently. *run* accepts several *--env* flags,

@@ -13,8 +13,12 @@ escfs-oidc - log in to clouds with tokens that escfs signs
 
 # DESCRIPTION
 
-A store signs RS256 tokens that name an environment. A cloud that trusts the
-store trades one for a short-lived credential, so no cloud key is kept anywhere.
+With OpenID Connect (OIDC), an environment can log in to AWS, Azure, Google Cloud
+or Vault without a stored cloud key. escfs signs a token that names the
+environment, and the cloud exchanges the token for a short-lived credential.
+
+To set this up for AWS, choose the issuer URL, add a login to an environment, and
+publish the public keys at that URL:
 
 ```
 echo 'issuer: https://id.example.com/oidc' >> /etc/escfs/config.yaml
@@ -23,121 +27,25 @@ escfs env provider aws-login oidc myorg/aws/prod --create \\
 escfs oidc publish /var/www/id.example.com/oidc
 ```
 
-There are two issuers, with separate keys: _ISS_, the *issuer* of
-*escfs-config*(5), for logins and *external*; and _ISS_/v2 for *fn::open::oidc*.
-Keys are made on first use and are encrypted in the store. Give each store its
-own _ISS_.
+Then tell the cloud to trust the issuer, as the next section shows.
 
-# LOGIN TOKENS
+This page writes _ISS_ for the issuer URL, which is *issuer* in *escfs-config*(5).
+Give each store its own. A store has two issuers, with separate keys: _ISS_ signs
+tokens for logins and *external*, and _ISS_/v2 signs those of *fn::open::oidc*.
+Tokens are signed with RS256. escfs creates the keys on first use, and keeps them
+encrypted in the store.
 
-They last an hour. The _iat_ and _nbf_ of every token are a minute early, in case
-this host's clock is fast. The subject names the environment that declares the login,
-whichever one is opened:
+# MAKING A CLOUD TRUST ESCFS
+
+In these commands, replace _SUBJECT_ with the subject of the login's token. The
+subject names the environment that declares the login, even when a user opens
+another environment that imports it:
 
 ```
 pulumi:environments:org:ORG:env:PROJECT/ENV
 ```
 
-The audience is *aws:*_ORG_, *azure:*_ORG_ or *gcp:*_ORG_; _ORG_ alone for Vault;
-and the adapter's URL for *external*. In the project _default_, names lose their
-_default/_ and audiences their prefix.
-
-The other claims are _org_, _env_ and _current_env_ (both the declaring
-environment), _root_env_ (the one opened) and _trigger_user_. Through a mount,
-whose readers share a token, the user is *mount:*_LOGIN_.
-
-A login's _subjectAttributes_ gives another subject, with the attributes in the
-order listed. It is shown here on two lines:
-
-```
-pulumi:environments:pulumi.organization.login:ORG
-    :currentEnvironment.name:PROJECT/ENV:pulumi.user.login:ana
-```
-
-*currentEnvironment.name*
-	The declaring environment. Every list must have it, unless it is empty:
-	without it, any other environment could get the same subject.
-
-*rootEnvironment.name*, *pulumi.organization.login*
-	The environment that is opened, and its org.
-
-*pulumi.user.login*
-	Who runs the command. A mount refuses it, as does a login with a colon.
-
-*pulumi.token.type*, *pulumi.token.team*
-	Refused at open: a token of escfs has no type and no team.
-
-# fn::open::oidc
-
-Gives a token for any audience, as a secret string.
-
-```
-token:
-  fn::open::oidc:
-    audience: https://service.example.com  # up to 512 bytes
-    identityToken: {version: v2}
-    duration: 15m                          # 1m to 1h, the default
-```
-
-The subject is *pulumi:org:*_ORG_ID_*:env:*_ENV_ID_. The ids are random, so a
-clone, or an environment made under a deleted name, has another. To learn them,
-decode a token. It also has _jti_ and, under the prefix _https://pulumi.com/_,
-_org_, _org_id_, _current_env_, _current_env_id_, _root_env_, _root_env_id_ and
-_actor_.
-
-# WHO GETS A SUBJECT
-
-Whoever may open the declaring environment, or one that imports it. A definition
-that is not saved, as in *escfs eval*, gets no token.
-
-- Match the whole subject. A wildcard also trusts every name that someone can
-  create under it. Never let one cover _currentEnvironment.name_: an imported
-  environment can put its importer's name in _rootEnvironment.name_ and
-  _root_env_.
-- Create an environment before trusting its name. Once it is deleted, only the
-  project's admin can reuse the name.
-- Retract a revision to stop it from logging in; it has the same subject as the
-  latest.
-
-# COMMANDS
-
-They are for root and the store's owner, and are audited.
-
-## oidc publish
-
-Writes _.well-known/openid-configuration_ and _.well-known/jwks_ in _DIR_ and in
-_DIR/v2_, readable by all. Serve _DIR_ at _ISS_, as _application/json_. Whoever
-can change those files can forge any token.
-
-Each issuer publishes its _signing_ key, a _next_ key, and any key that was
-_retired_ in the last two hours.
-
-## oidc pem
-
-Publishes the same keys of _ISS_, or with *--v2* of _ISS_/v2, as PEM on standard
-output.
-
-## oidc ls
-
-Lists the keys, with their roles.
-
-## oidc rotate
-
-The next keys start to sign, in running mounts too. Relying parties know them
-already, and tokens in use stay valid. Publish afterwards, to make new next keys.
-It is refused until the next keys are an hour old, unless *--force* is given.
-
-After a leak, *--revoke* replaces every key and flushes every environment that
-the user can list and write, which for root is all. Then publish at once:
-relying parties trust the old keys, and refuse the new, until
-they fetch the files again. Credentials that a cloud has already given out last
-until they expire.
-
-# TRUST
-
-_SUBJECT_ is a login token's subject. AWS and Azure need _ISS_ to be public
-https, with no port. No cloud has received these commands: *aws* has been run
-against moto, *gcloud* against a mock, and *az* not at all. The tests run Vault's.
+AWS and Azure require _ISS_ to be a public https URL without a port.
 
 ## AWS
 
@@ -146,8 +54,8 @@ aws iam create-open-id-connect-provider --client-id-list aws:myorg \\
     --url https://id.example.com/oidc
 ```
 
-In the role's trust policy, allow _sts:AssumeRoleWithWebIdentity_ to that
-provider, on this condition:
+In the role's trust policy, allow _sts:AssumeRoleWithWebIdentity_ for that
+provider, with this condition:
 
 ```
 "StringEquals": {"id.example.com/oidc:aud": "aws:myorg",
@@ -162,7 +70,7 @@ az ad app federated-credential create --id CLIENT --parameters '{
     "subject": "SUBJECT", "audiences": ["azure:myorg"]}'
 ```
 
-## GCP
+## Google Cloud
 
 ```
 gcloud iam workload-identity-pools providers create-oidc escfs \\
@@ -172,8 +80,8 @@ gcloud iam workload-identity-pools providers create-oidc escfs \\
     --attribute-mapping google.subject=assertion.sub
 ```
 
-Grant _roles/iam.workloadIdentityUser_ on the service account to the pool's
-principal for _SUBJECT_. GCP limits a subject to 127 bytes.
+Then grant _roles/iam.workloadIdentityUser_ on the service account to the pool's
+principal for _SUBJECT_. Google limits a subject to 127 bytes.
 
 ## Vault
 
@@ -185,16 +93,154 @@ vault write auth/jwt/role/app role_type=jwt user_claim=sub \\
     token_ttl=2h
 ```
 
-Each login leaves a token in Vault until _token_ttl_ ends, or for 32 days without
-it. A mount reuses one for up to an hour.
+Set _token_ttl_, because each login leaves a token in Vault for that long, and
+Vault's default is 32 days. A mount reuses one token for up to an hour.
 
-With no web server, give Vault the keys instead, and again after each rotation:
+If you have no web server for the keys, give them to Vault directly. Repeat this
+after each *oidc rotate*:
 
 ```
 vault write auth/jwt/config \\
     jwt_validation_pubkeys="$(escfs oidc pem | sed '$!s/END.*/&,/')"
 ```
 
+## Writing a safe trust policy
+
+Anyone who can open the declaring environment, or an environment that imports it,
+gets a token with its subject. An unsaved definition, as in *escfs eval*, gets no
+token.
+
+- Match the whole subject. A wildcard also trusts every matching name that
+  someone can create later.
+- Never let a wildcard cover _currentEnvironment.name_. The other names are not
+  enough, because an imported environment gets tokens with its importer's name in
+  _rootEnvironment.name_ and _root_env_.
+- Create an environment before you trust its name. If it is later deleted, only
+  the project's admin can reuse the name.
+- An old revision has the same subject as the latest. To stop it from logging in,
+  retract it.
+
+# COMMANDS
+
+Only root and the store's owner may run these commands, and each run is audited.
+
+## oidc publish
+
+Writes _.well-known/openid-configuration_ and _.well-known/jwks_ under both _DIR_
+and _DIR/v2_, readable by everyone. Have a web server serve _DIR_ at _ISS_, as
+_application/json_. Protect the files from changes: anyone who can replace them
+can forge any token. *escfs-serve*(1) can also serve these documents itself.
+
+Each issuer publishes its _signing_ key, its _next_ key, and any key that was
+_retired_ in the last two hours.
+
+## oidc pem
+
+Prints the published keys of _ISS_ in PEM. With *--v2*, prints those of _ISS_/v2.
+
+## oidc ls
+
+Lists the keys and their roles. *--utc* shows times in UTC, and *--output json*
+prints JSON.
+
+## oidc rotate
+
+Starts signing with the next keys, in running mounts too. Nothing is interrupted,
+because the clouds already know those keys and existing tokens stay valid. Run
+*oidc publish* afterwards, which creates new next keys.
+
+*--force*
+	Rotate even if the next keys are less than an hour old. Without this flag
+	the command refuses, since a cloud may not have fetched them yet.
+
+*--revoke*
+	Use this after a leak. It replaces every key, and flushes every environment
+	that you can list and write, which for root is all of them.
+
+	Publish immediately afterwards. Until a cloud fetches the files again, it
+	trusts the old keys and refuses the new ones. Credentials that a cloud has
+	already issued stay valid until they expire.
+
+# LOGIN TOKENS
+
+A login token lasts an hour. In every token that escfs signs, _iat_ and _nbf_ are
+one minute early, in case this host's clock is fast.
+
+[[ *Provider*
+:[ *Audience*
+|  aws-login
+:  *aws:*_ORG_
+|  azure-login
+:  *azure:*_ORG_
+|  gcp-login
+:  *gcp:*_ORG_
+|  vault-login
+:  _ORG_
+|  external
+:  the adapter's URL
+
+For an environment in the project _default_, names omit _default/_ and the
+audience has no prefix.
+
+Besides the subject and the audience, a token has these claims:
+
+[[ *Claim*
+:[ *Value*
+|  org
+:  the org
+|  env, current_env
+:  the environment that declares the login
+|  root_env
+:  the environment that is being opened
+|  trigger_user
+:  the user; in a mount, whose readers share a token, *mount:*_LOGIN_
+
+## Custom subjects
+
+To put more in the subject, list attributes in the login's *subjectAttributes*.
+They appear in the order of the list. For _currentEnvironment.name_ and
+_pulumi.user.login_ the subject is as follows, but on one line:
+
+```
+pulumi:environments:pulumi.organization.login:ORG
+    :currentEnvironment.name:PROJECT/ENV:pulumi.user.login:ana
+```
+
+*currentEnvironment.name*
+	The declaring environment. Every list that is not empty must include this
+	attribute. Otherwise any other environment could get the same subject.
+
+*rootEnvironment.name*, *pulumi.organization.login*
+	The environment that is being opened, and its org.
+
+*pulumi.user.login*
+	The user who runs the command. This attribute is refused in a mount, and for
+	a user whose login name contains a colon.
+
+*pulumi.token.type*, *pulumi.token.team*
+	Refused when the environment is opened, because an escfs token has no type
+	and no team.
+
+# TOKENS FOR OTHER SERVICES
+
+*fn::open::oidc* returns a token for any audience, as a secret string:
+
+```
+token:
+  fn::open::oidc:
+    audience: https://service.example.com  # up to 512 bytes
+    identityToken: {version: v2}
+    duration: 15m                          # 1m to 1h; the default is 1h
+```
+
+The issuer is _ISS_/v2, and the subject is *pulumi:org:*_ORG_ID_*:env:*_ENV_ID_.
+Decode a token to learn the ids. They are random, so a clone has a different
+subject, and so does a new environment that reuses a deleted name.
+
+The token also has the claim _jti_, and these claims with the prefix
+_https://pulumi.com/_: _org_, _org_id_, _current_env_, _current_env_id_,
+_root_env_, _root_env_id_ and _actor_.
+
 # SEE ALSO
 
-*escfs-providers*(7), *escfs-config*(5), *escfs-security*(7)
+*escfs-serve*(1), *escfs-config*(5), *escfs-providers*(7), *escfs-security*(7)

@@ -2,7 +2,7 @@ escfs-plugins(7)
 
 # NAME
 
-escfs-plugins - programs that act as providers and rotators
+escfs-plugins - write your own provider or rotator
 
 # SYNOPSIS
 
@@ -10,119 +10,10 @@ _CONFIG_/providers/_NAME_
 
 # DESCRIPTION
 
-An executable file _NAME_ in the *providers* folder of the configuration
-(*escfs-config*(5)) is the provider *fn::open::*_NAME_ and the rotator
-*fn::rotate::*_NAME_. A name is made of letters, digits, *-*, *\_* and *.*, and
-does not start with a dot. A built-in provider or rotator wins over a plug-in of
-its name.
+A plug-in is a program that fetches a value for which escfs has no built-in
+provider. It reads one JSON request on standard input, and prints one JSON reply.
 
-A plug-in runs when one of its values is needed, never when a definition is
-saved or checked. It has no schema, so listing its keys runs it too. Several
-copies may run at once.
-
-It runs as the user of the mount, the server or the command. So only
-environments that root or the store's owner owns may call it or supply its
-inputs, unless *SETTINGS* lists others; see *Foreign environments* in
-*escfs-config*(5). Whoever may save such an environment chooses the inputs.
-
-# REQUEST
-
-Standard input holds one line of JSON, with secrets in clear:
-
-*inputs*
-	The inputs from the definition. Numbers keep their spelling. Bytes that
-	are not UTF-8 fail the call, so pass binary data through *fn::toBase64*.
-
-*context*
-	What *${context}* is where the call is declared (*escfs-language*(5)).
-	*currentEnvironment.name* is the declaring environment, and
-	*rootEnvironment.name* the one being opened.
-
-*state*
-	Only in a rotation: the stored state, or null the first time.
-
-# REPLY
-
-Standard output must hold one JSON object, of at most 16 MiB, with no members
-but these:
-
-*value*
-	The result: any JSON. Numbers keep their spelling.
-
-*secret*
-	Whether the result is secret. The default is true.
-
-*ttl*
-	The life of the result in seconds, which may have a fraction. A mount
-	reuses the result for half of that time, up to an hour, and never serves
-	it after its end. With 0 it is not reused. Without *ttl*, the mount's *ttl=* applies.
-
-A result is shared by the readers of one environment. Each importer gets its own
-call, since its context differs.
-
-In a rotation, *value* must be an object. It becomes the new state, and other
-members but *secret* are ignored. Opening a rotator gives its stored state and
-runs nothing. See *escfs-rotation*(7).
-
-# EXIT STATUS
-
-*0*
-	Success. A malformed reply is a refusal, and none of it is quoted.
-
-*77*
-	A refusal: the last result is discarded.
-
-Any other status, a signal or a time-out
-	An outage, through which *stale=* serves the last result.
-
-On failure, standard error is the reason. Only users with *rwx* on the declaring
-environment see it, and it is never logged. It is put on one line of about 500 bytes
-at most; of a longer text, the first and last lines are kept. Secret inputs and
-state are replaced by *[secret]*. Print no other secret there.
-
-# ENVIRONMENT
-
-A plug-in gets no arguments, no terminal, */* as its working directory, and only
-these variables:
-
-```
-PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
-LANG=C.UTF-8
-```
-
-It has 30 seconds. Its process group is killed when it exits, when its time is
-up and when the mount ends. If escfs itself is killed, a running plug-in is not.
-
-# SAFETY
-
-Before each run, escfs checks the file, every folder above it, and every link
-and folder on the way to it. Each must be owned by root or by the user that
-escfs runs as. None may be writable by its group, by others or through an ACL,
-except a folder with the sticky bit. A refusal names the path at fault.
-
-The interpreter on a *\#!* line, and whatever the plug-in loads or runs, are not
-checked. The *network* settings do not bind a plug-in.
-
-# SETTINGS
-
-```
-plugins:
-  db-token:
-    environments: [myorg/db/prod, myorg/sandbox/*]
-    timeout: 5s
-```
-
-*environments*
-	The environments that may declare a call, as _ORG_/_PROJECT_/_ENV_, where
-	*\** stands for any text within a part. Their importers can use the
-	result. No other environment may, whoever owns it, nor may an unsaved
-	definition. A foreign import that supplies an input must be listed too.
-
-*timeout*
-	A shorter time-out than 30s.
-
-# EXAMPLES
-
+To turn a command called *issue-token* into a provider, save this as
 _/etc/escfs/providers/db-token_, with mode 0755:
 
 ```
@@ -133,7 +24,8 @@ token=$(issue-token --minutes 15 --role="$role")
 printf %s "$token" | jq -Rs '{value: {token: .}, ttl: 900}'
 ```
 
-With this definition, the token is the file _db/token_:
+Then call it from a definition. In a mount, the token appears as the file
+_db/token_:
 
 ```
 values:
@@ -141,6 +33,135 @@ values:
     fn::open::db-token:
       role: reporting
 ```
+
+Every executable file _NAME_ in the _providers_ directory of the configuration
+(see *escfs-config*(5)) is both the provider *fn::open::*_NAME_ and the rotator
+*fn::rotate::*_NAME_. _NAME_ consists of letters, digits, *-*, *\_* and *.*, and
+must not start with a dot. A built-in provider or rotator takes precedence over a
+plug-in of the same name.
+
+# REQUEST
+
+Standard input holds a JSON object on one line. Secrets in it are in clear.
+
+*inputs*
+	The inputs from the definition. Numbers are passed exactly as written. The
+	call fails if an input is not UTF-8, so pass binary data through
+	*fn::toBase64*.
+
+*context*
+	The value of *${context}* at the place of the call; see
+	*escfs-language*(5). *currentEnvironment.name* is the environment that
+	declares the call, and *rootEnvironment.name* is the one being opened.
+
+*state*
+	Present only in a rotation. It is the stored state, or null the first time.
+
+# REPLY
+
+Standard output must hold one JSON object of at most 16 MiB. Only these members
+are allowed:
+
+*value*
+	The result, which may be any JSON value. Numbers are kept exactly as
+	written.
+
+*secret*
+	Whether the result is a secret. The default is true.
+
+*ttl*
+	How long the result is valid, in seconds; fractions are allowed. A mount
+	reuses the result for half of that time, but for at most an hour, and never
+	serves it once it has expired. With 0, the result is not reused. Without
+	*ttl*, the mount's *ttl=* option applies.
+
+All readers of one environment share a result. Each environment that imports it
+causes a call of its own, because its context is different.
+
+# EXIT STATUS
+
+[[ *The plug-in*
+:[ *Meaning*
+|  exits with 0
+:  Success.
+|  exits with 77
+:  A refusal. escfs discards the last result.
+|  exits with 0 but prints a malformed reply
+:  A refusal. The error quotes nothing from the reply.
+|  exits with another status, dies of a signal or times out
+:  An outage. A mount with *stale=* keeps serving the last result.
+
+When a plug-in fails, escfs reports its standard error as the reason. Only users
+with *rwx* on the declaring environment see that text, and it is never logged.
+escfs joins it into one line of at most about 500 bytes, keeping the first and
+last lines of a longer text. Secret inputs and state are replaced by *[secret]*,
+but escfs cannot recognise other secrets, so do not print any.
+
+# WRITING A ROTATOR
+
+In a rotation, *value* must be an object, which becomes the new state. *secret*
+applies as usual, and other members are ignored. Opening a rotator returns the
+stored state without running the plug-in. See *escfs-rotation*(7).
+
+# WHO MAY CALL A PLUG-IN
+
+A plug-in runs as the user who runs the mount, the server or the command, and
+anyone who can save the calling environment chooses its inputs. By default,
+therefore, only environments that belong to root or to the store's owner may call
+a plug-in or supply its inputs. *escfs-config*(5) calls all others foreign
+environments.
+
+To choose the environments yourself, list them in _config.yaml_:
+
+```
+plugins:
+  db-token:
+    environments: [myorg/db/prod, myorg/sandbox/*]
+    timeout: 5s
+```
+
+*environments*
+	The environments that may declare a call, as _ORG_/_PROJECT_/_ENV_. A *\**
+	matches any text within one part. Environments that import these can use the
+	result. No other environment may declare a call, whoever owns it, and neither
+	may an unsaved definition. If a foreign import supplies an input, list that
+	import too.
+
+*timeout*
+	A time limit shorter than the default of 30s.
+
+# HOW A PLUG-IN IS RUN
+
+escfs runs a plug-in when one of its values is needed, and never when a definition
+is saved or checked. A plug-in has no schema, so listing its keys runs it too.
+Several copies may run at once.
+
+The plug-in gets no arguments and no terminal. Its working directory is */*, and
+its environment has only these variables:
+
+```
+PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+LANG=C.UTF-8
+```
+
+The plug-in has 30 seconds. escfs kills its process group when the plug-in exits,
+when the time is up, and when the mount ends. If escfs itself is killed, a running
+plug-in keeps running.
+
+# FILE PERMISSIONS
+
+Before each run, escfs checks that no other user could have replaced the plug-in.
+The check covers the file, every directory above it, and every link and directory
+on the way to it. Each of these:
+
+- must be owned by root or by the user that escfs runs as;
+- must not be writable by its group, by others or through an ACL, unless it is a
+  directory with the sticky bit.
+
+If the check fails, the error names the offending path.
+
+escfs does not check the interpreter on a *\#!* line, or anything that the plug-in
+loads or runs. The *network* settings of _config.yaml_ do not restrict a plug-in.
 
 # SEE ALSO
 

@@ -2,12 +2,16 @@ escfs-providers(7)
 
 # NAME
 
-escfs-providers - values that are fetched or minted when they are opened
+escfs-providers - get secrets and short-lived credentials from other services
 
 # DESCRIPTION
 
-*fn::open::*_NAME_ calls a provider when a value that depends on it is opened.
-The result is kept in memory only. Inputs and outputs have Pulumi ESC's names.
+A provider gets a value from another service at the moment that you open it. You
+call one with *fn::open::*_NAME_. Most services have a provider that logs in, and
+another that uses the login to read secrets.
+
+This definition logs in to AWS and reads a secret from Secrets Manager. The secret
+appears at the path _aws.secrets.db_:
 
 ```
 values:
@@ -26,162 +30,152 @@ values:
           db: {secretId: prod/db}
 ```
 
-Saving checks the inputs and calls nobody. An unknown key is an error, except
-among the credentials of a *login*. Below, an input in brackets is optional, and
-a duration is written like _1h30m_. Logins that present a token take
-*subjectAttributes*; see *escfs-oidc*(7).
+An *oidc* login needs no stored key, but the cloud must trust your store first; see
+*escfs-oidc*(7). *escfs env provider* can write a login into a definition for you;
+see *escfs-edit*(1).
 
-A provider uses only the credentials in its inputs: no variable, file or
-metadata service. The administrator sets proxies, certificates, endpoints and
-refused addresses; see *escfs-config*(5). An address in a definition may lead to
-loopback only if root or the store's owner owns the environment, or
-*network.loopback* lists it.
+[[ *Service*
+:[ *Login*
+:[ *Secrets*
+|  AWS
+:  aws-login
+:  aws-secrets, aws-parameter-store
+|  Vault
+:  vault-login
+:  vault-secrets
+|  Azure
+:  azure-login
+:  azure-secrets
+|  Google Cloud
+:  gcp-login
+:  gcp-secrets
+|  1Password
+:  none
+:  1password-secrets
+|  Your own HTTPS service
+:  none
+:  external
 
-A login that expires outputs *expiration*, in RFC 3339. A mount or a server
-reuses it for half of its life, up to an hour, and reuses a secret for *ttl*.
-If a vendor turns down a reused login, escfs logs in again and repeats the call.
-While the refusals go on, the time between logins doubles, up to five minutes.
+For any other service, write a plug-in; see *escfs-plugins*(7).
 
-An input that is sent as JSON must be UTF-8; pass other bytes through
-*fn::toBase64*.
+escfs calls a provider only when a value that depends on it is opened, and keeps
+the result only in memory. Saving a definition checks the inputs but calls nothing.
 
-A provider that reads secrets takes a mapping of entries, and outputs a secret
-under each entry's name. It reads eight at a time, and one failure fails them
-all.
+Inputs and outputs have the same names as in Pulumi ESC. Below, optional inputs
+are in [brackets]. Write durations like _1h30m_. *subjectAttributes* is
+described in *escfs-oidc*(7).
 
-# ERRORS
-
-A message names the provider, its place, the entry and the vendor's reason:
-
-```
-the provider failed: "vault-secrets" at "values.db": read "password":
-https://vault.example.com:8200 answered 403: permission denied
-```
-
-The vendor's own text, here _permission denied_, could echo a secret. So it is
-shown only to a user with *rwx* on the environment that declares the call. It is
-never in a log or in _.esc/errors_, which end at the status: run *escfs open* to
-see the rest. It is cut to one line of about 500 bytes, in which credentials and
-secret inputs read _[secret]_.
-
-A failed connection, a time-out, throttling, the statuses 408 and 5xx, a Vault
-standby's redirect and STS's _InvalidIdentityToken_ are an *outage*, through which a
-mount's *stale* serves the last result. Anything else, a bad certificate included,
-is a refusal, which discards it.
-
-In an outage, a request is tried up to three times, with a growing, random pause
-that is no shorter than *Retry-After*. A throttled one is tried until the call's
-time is up, unless a reader is waiting who can be served by *stale*. One that may leave a credential behind is
-sent again only if the server cannot have acted on it. A call has 30 seconds in
-all, and its replies 16 MiB. A redirect is followed only within one scheme, host
-and port.
+A provider that reads secrets takes a mapping of entries, and outputs each secret
+under the name of its entry. It reads eight entries at a time. If one entry fails,
+the whole call fails.
 
 # AWS
 
-Tested against moto with signatures checked, and not against AWS itself. moto
-accepts any OIDC token, so the request that carries one met only a mock.
-
-If AWS refuses a signature because this host's clock is wrong, the request is
-signed again with AWS's time.
+If AWS rejects a signature because this host's clock is wrong, escfs signs the
+request again with AWS's time.
 
 ## aws-login
 
-Give one of:
+Give either *static* or *oidc*.
 
-*static*
-	*accessKeyId*, *secretAccessKey* and [*sessionToken*]. They are output with
-	no call.
+*static*: *accessKeyId*, *secretAccessKey*, [*sessionToken*]
+	Outputs these credentials as they are, without calling AWS.
 
-*oidc*
-	*roleArn*, *sessionName*, [*duration*], [*policyArns*]
-	and [*subjectAttributes*]. It assumes the role with a token for the audience
-	_aws:ORG_. The duration is from _15m_ to _12h_. Its default, _2h_, is more
-	than a new role allows, so most definitions need _1h_.
+*oidc*: *roleArn*, *sessionName*, [*duration*], [*policyArns*], [*subjectAttributes*]
+	Assumes the role, with a token for the audience _aws:ORG_. *duration* is
+	from _15m_ to _12h_. The default, _2h_, is longer than a new role allows, so
+	most definitions need _duration: 1h_.
 
-	It calls STS in the region of *AWS_REGION* or *AWS_DEFAULT_REGION*, if that
-	is in the partition of *roleArn*. Otherwise it takes the partition's first
-	region, such as _us-east-1_. The session is valid in the whole partition.
+The outputs are *accessKeyId* and the secrets *secretAccessKey* and *sessionToken*.
+An *oidc* login also outputs *expiration*.
 
-The outputs are *accessKeyId*, the secrets *secretAccessKey* and *sessionToken*,
-and with *oidc*, *expiration*.
+An *oidc* login calls STS in the region that *AWS_REGION* or *AWS_DEFAULT_REGION*
+names, if that region is in the partition of *roleArn*. Otherwise it uses the
+partition's first region, such as _us-east-1_. Either way, the session is valid in
+the whole partition.
 
 ## aws-secrets
 
-The inputs are *region*, *login* and *get*. An entry has *secretId* (a name or an
-ARN), [*versionId*] and [*versionStage*]. Its output is the secret's text, or
-the bytes of a binary one; apply *fn::fromJSON* to JSON. It needs
-_secretsmanager:GetSecretValue_.
+Reads from Secrets Manager. The login needs _secretsmanager:GetSecretValue_.
+
+Inputs
+	*region*, *login*, *get*
+
+Each entry of *get*
+	*secretId* (a name or an ARN), [*versionId*], [*versionStage*]
+
+Output of an entry
+	The secret's text, or its bytes if it is binary. If the text is JSON, parse
+	it with *fn::fromJSON*.
 
 ## aws-parameter-store
 
-The inputs are *region*, *login* and *get*. An entry has *name*, which may end in
-_:VERSION_ or _:LABEL_, and [*decrypt*]. Without _decrypt: true_, a SecureString
-gives its ciphertext. A StringList is an array, so a mount calls AWS to learn
-whether an entry is a file or a directory. It needs _ssm:GetParameter_.
+Reads from Parameter Store. The login needs _ssm:GetParameter_.
+
+Inputs
+	*region*, *login*, *get*
+
+Each entry of *get*
+	*name*, which may end in _:VERSION_ or _:LABEL_, and [*decrypt*]
+
+Output of an entry
+	The parameter's value. A SecureString gives its ciphertext unless you set
+	_decrypt: true_. A StringList gives an array, so a mount has to call AWS to
+	learn whether an entry is a file or a directory.
 
 # VAULT
 
-Tested against Vault: both logins, both versions of KV, quotas and sealing.
-Namespaces and leased secrets met only a mock.
-
 ## vault-login
 
-The inputs are *address*, which has no path, [*namespace*], and one of:
+Give *address*, which is a URL without a path, [*namespace*], and either *jwt* or
+*token*.
 
-*jwt*
-	*role*, [*mount*] (_jwt_ by default) and [*subjectAttributes*]. The token's
-	audience is the organization's name.
+*jwt*: *role*, [*mount*], [*subjectAttributes*]
+	Logs in with an OIDC token whose audience is the name of the org. *mount* is
+	_jwt_ by default. The login lasts for the role's _token_ttl_, which is 32
+	days unless you set it in Vault.
 
-*token*
-	*token*, [*displayName*] (_pulumi_), [*maxTtl*] (_2h_), [*policies*]
-	and [*metadata*]. It makes a child of that token, which must be allowed
-	_auth/token/create_. The child expires no later than its parent, if the
-	parent may read _auth/token/lookup-self_, as the default policy allows.
+*token*: *token*, [*displayName*], [*maxTtl*], [*policies*], [*metadata*]
+	Creates a child of the given token, which must be allowed to use
+	_auth/token/create_. *displayName* is _pulumi_ by default, and *maxTtl* is
+	_2h_. The child expires no later than its parent, provided that the parent
+	may read _auth/token/lookup-self_, as Vault's default policy allows.
 
-The outputs are *address*, *namespace* if it was given, the secret *token*, and
-*expiration*. The token is an output, so escfs never revokes it. A *jwt* login
-lasts for the role's _token_ttl_, which Vault sets to 32 days unless you give one.
+The outputs are *address*, the secret *token*, *expiration*, and *namespace* if you
+gave one. escfs never revokes the token, because it is an output that a program may
+still be using.
 
 ## vault-secrets
 
-The inputs are *login*, with *address*, *token* and [*namespace*], and *read*. An
-entry has *path* and [*field*]. The path is the API's, so KV version 2 needs
-_secret/data/app_.
+Inputs
+	*login* (with *address*, *token* and [*namespace*]), *read*
 
-An entry's output is the _data_ of the reply; for KV version 2 that holds _data_
-and _metadata_. *field* picks one of its keys, or failing that, a key of its
-_data_. The output may be any JSON, so a mount calls Vault to learn whether an
-entry is a file or a directory.
+Each entry of *read*
+	*path*, [*field*]. The path is the one in Vault's HTTP API, so for KV
+	version 2 write _secret/data/app_.
 
-A secret with a lease, such as _database/creds/app_, is made anew by each entry
-that names it: take the user name and the password from one entry. It expires
-with its lease or the login's *expiration*, whichever is first. Keep it apart
-from entries that have no lease, or it is made anew every *ttl*. escfs neither
-renews nor revokes a lease.
+Output of an entry
+	The _data_ member of Vault's reply. For KV version 2, that in turn holds
+	_data_ and _metadata_. *field* selects one key of the output or, if there is
+	no such key, one key of its inner _data_. The output may be any JSON value,
+	so a mount has to call Vault to learn whether an entry is a file or a
+	directory.
 
-A read that meets an outage is repeated, unless its path looks like one that
-makes a credential: it has _creds_, _sts_, _token_, _key_, _roleset_,
+Take care with leased secrets, such as _database/creds/app_:
+
+- Each entry that names the path gets a new credential, so take the user name and
+  the password from the same entry.
+- Put leased secrets in a call of their own. In a call that also has entries without
+  a lease, the credential is created again every *ttl*.
+- The secret expires with its lease or at the login's *expiration*, whichever comes
+  first. escfs neither renews nor revokes leases.
+
+During an outage escfs retries a read, unless the path looks like one that creates
+a credential. That is a path with _creds_, _sts_, _token_, _key_, _roleset_,
 _static-account_ or _impersonated-account_ between its first and last segments,
-and no _data_ before that.
+and no _data_ segment before that one.
 
 # AZURE
-
-These two providers have been tested only against a mock of Azure.
-
-## azure-login
-
-Takes *clientId*, *tenantId*, an optional *subscriptionId*, and either
-*clientSecret* or *oidc: true* with optional *subjectAttributes*. It gives the
-ids, and either *clientSecret* or *oidc.token* and its *expiration*.
-
-It makes no request. *oidc.token* is escfs's own token, for the audience
-*azure:*_ORG_ (*escfs-oidc*(7)); whatever uses the login exchanges it.
-
-## azure-secrets
-
-Takes *login*, *vault* (a Key Vault's name) and *get*, which maps names to a
-*name* and an optional *version*. It gives each secret as a string. A secret's
-own expiry date is not enforced.
 
 ```
 values:
@@ -195,113 +189,199 @@ values:
         db: {name: db-password}
 ```
 
-# GOOGLE CLOUD
+## azure-login
 
-These two providers have been tested only against a mock of Google Cloud.
+Inputs
+	*clientId*, *tenantId*, [*subscriptionId*], and either *clientSecret* or
+	*oidc: true* with [*subjectAttributes*]
+
+Outputs
+	The ids, and either *clientSecret* or *oidc.token* with its *expiration*
+
+This provider does not contact Azure. *oidc.token* is a token that escfs signs for
+the audience *azure:*_ORG_. The provider or program that uses the login exchanges
+that token with Azure.
+
+## azure-secrets
+
+Inputs
+	*login*, *vault* (the name of a Key Vault), *get*
+
+Each entry of *get*
+	*name*, [*version*]
+
+Output of an entry
+	The secret, as a string. escfs does not enforce the secret's own expiry date.
+
+# GOOGLE CLOUD
 
 ## gcp-login
 
-Takes *project*, a number, and one of:
+Give *project*, which is the project's number, and either *oidc* or *accessToken*.
 
-*oidc*
-	*workloadPoolId*, *providerId* and *serviceAccount*; optionally *region*
-	(global), *tokenLifetime* (1h) and *subjectAttributes*. The audience is
-	*gcp:*_ORG_. Google allows a subject of at most 127 bytes.
+*oidc*: *workloadPoolId*, *providerId*, *serviceAccount*, [*region*], [*tokenLifetime*], [*subjectAttributes*]
+	Logs in with a token for the audience *gcp:*_ORG_. *region* is _global_ by
+	default, and *tokenLifetime* is _1h_. Google limits the token's subject to
+	127 bytes.
 
-*accessToken*
-	*accessToken*, which is passed on with no request. With *serviceAccount*,
-	and optionally *tokenLifetime*, it is exchanged for that account's token.
+*accessToken*: *accessToken*, [*serviceAccount*], [*tokenLifetime*]
+	Outputs the given token without calling Google. With *serviceAccount*,
+	exchanges the token for one of that account, which lasts for *tokenLifetime*.
 
-It gives *project*, *accessToken* and *tokenType*. A service account's token
+The outputs are *project*, *accessToken* and *tokenType*. A service account's token
 also has *expiry* and *expiration*, which are equal.
 
 ## gcp-secrets
 
-Takes *login* and *access*, which maps names to a *name* and an optional
-*version*, a number; without one, the latest is read. It gives each secret's
-bytes, once they match the CRC-32C that came with them.
+Inputs
+	*login*, *access*
+
+Each entry of *access*
+	*name*, [*version*]. The version is a number, and the default is the latest.
+
+Output of an entry
+	The secret's bytes. escfs first checks them against the CRC-32C that Google
+	sends.
 
 # 1PASSWORD
 
-This provider has been tested only against a mock of Connect and a stub of *op*.
-
 ## 1password-secrets
 
-Takes *login* and *get*, which maps names to a *ref* of the form
-*op://*_VAULT_/_ITEM_/[_SECTION_/]_FIELD_. It gives each as a string. A result
-that holds a one-time code (*?attribute=otp*) is never reused, so give such a
-code a call of its own. The login is one of:
+Inputs
+	*login*, *get*. The login has either *serviceAccountToken*, or *connectHost*
+	and *connectToken*.
 
-*serviceAccountToken*
-	Runs *op read*, version 2.18 or later, once for each entry. The reference
-	is an argument, which other users can see; the token is not. *op* is
-	sought in the absolute folders of escfs's *PATH*, then in those that a
-	plug-in gets, and must be as safe as a plug-in (*escfs-plugins*(7)). It
-	gets an empty home in _/dev/shm_ and none of escfs's *OP\_* variables. Of
-	the *network* settings, only the proxy applies. 1Password limits a
-	token's reads by the hour and by the day, so raise *ttl=* to fit.
+Each entry of *get*
+	*ref*, in the form *op://*_VAULT_/_ITEM_/[_SECTION_/]_FIELD_
 
-*connectHost* and *connectToken*
-	Reads from the Connect server at that URL. ESC lacks these inputs. Each
-	part of a reference is an id, or a name in any case, and _FIELD_ may be
-	an attached file. A name that fits several things is an error, except
-	that a field outside any section comes first. The only queries are
-	*attribute=otp* and *attribute=value*.
+Output of an entry
+	The field, as a string
 
-# EXTERNAL
+If any entry is a one-time code (*?attribute=otp*), escfs never reuses the result of
+the call. Put such a code in a call of its own.
 
-The provider and the rotator have been tested only against a mock adapter.
+*With serviceAccountToken*, escfs runs *op read* once for each entry. 1Password
+limits a token's reads per hour and per day, so raise *ttl=* to stay within them.
+
+- *op* must be version 2.18 or later, and must pass the same check of file
+  permissions as a plug-in; see *escfs-plugins*(7).
+- escfs looks for *op* in the absolute directories of its own *PATH*, and then in
+  the *PATH* that plug-ins get.
+- The reference is passed as an argument, which other users can see. The token is
+  not.
+- *op* gets an empty home directory in _/dev/shm_, and none of the *OP\_* variables
+  of escfs. Of the *network* settings, only the proxy applies to it.
+
+*With connectHost and connectToken*, escfs reads from the Connect server at that
+URL. These two inputs do not exist in Pulumi ESC.
+
+- Each part of a reference is an id or a name, and names ignore case. _FIELD_ may
+  also be an attached file.
+- A name that matches several things is an error, except that a field outside any
+  section takes precedence.
+- The only supported queries are *attribute=otp* and *attribute=value*.
+
+# YOUR OWN HTTPS SERVICE
 
 ## external
 
-Takes *url*, which must be https, an optional object *request*, and *secret*
-(true). It posts the request as JSON, and gives the reply as *response*. The
-reply must be a JSON object, with status 200 and the type application/json.
+Posts a JSON request to a service that you run, called an adapter.
 
-The bearer token (*escfs-oidc*(7)) has the URL as its audience, a *jti*, and a
-*body_hash*: *sha256-* and the base64 of the body's SHA-256. An adapter should
-check the signature, *iss*, *aud*, *exp*, *sub* and *body_hash*. A request that
-reached the adapter is sent again only after a 429, with the same token.
+Inputs
+	*url*, which must be https; [*request*], the object to post; and [*secret*],
+	which says whether the reply is secret and is true by default
 
-*fn::rotate::external* takes *url* and *request*, which is resolved only when
-rotating. It posts *{"request": ..., "state": ...}*, where the state is the last
-reply or null, and stores the reply as the secret *current*. A request that
-reached the adapter is never sent again. Keeping two credentials valid is the
-adapter's job.
+Output
+	*response*, which is the adapter's reply. The reply must be a JSON object,
+	with status 200 and the type application/json.
 
-# ADDING A LOGIN
+Each request carries a bearer token that escfs signs; see *escfs-oidc*(7). The
+token's audience is the URL. The token also has a *jti*, and a *body_hash* that is
+*sha256-* followed by the base64 of the body's SHA-256. Your adapter should check
+the signature, *iss*, *aud*, *exp*, *sub* and *body_hash*.
 
-*escfs env provider* writes one login into a definition, in place of what is at
-*--path* (_aws.login_, _azure.login_ or _gcp.login_ by default), and keeps every
-other line. *--create* makes the environment if it is missing.
-*--allow-foreign-owner* is as in *escfs-edit*(1).
+Once a request has reached the adapter, escfs repeats it only after a 429, and then
+with the same token.
 
-*aws-login static* _REF_ _KEYID_ _SECRET_
-	Takes *--session-token*.
+## fn::rotate::external
 
-*aws-login oidc* _REF_ _ROLEARN_ _SESSIONNAME_
-	Takes *--duration* and any number of *--policy-arn*.
+Uses an adapter as a rotator; see *escfs-rotation*(7). The inputs are *url* and
+*request*, and *request* is evaluated only during a rotation.
 
-*azure-login static* _REF_ _TENANT_ _SUBSCRIPTION_ _CLIENT_ _SECRET_++
-*azure-login oidc* _REF_ _TENANT_ _SUBSCRIPTION_ _CLIENT_
-	The first three are ids.
+escfs posts *{"request": ..., "state": ...}*, where the state is the adapter's last
+reply, or null the first time. It stores the new reply as the secret *current*. A
+request that has reached the adapter is never repeated. The adapter is responsible
+for keeping two credentials valid.
 
-*gcp-login static* _REF_ _PROJECTNUMBER_ _TOKEN_
-	Takes *--service-account* and *--token-lifetime*.
+# RULES FOR ALL PROVIDERS
 
-*gcp-login oidc* _REF_ _PROJECTNUMBER_
-	Needs *--workload-pool-id*, *--provider-id* and *--service-account*. Takes
-	*--region* and *--token-lifetime*.
+## Inputs
 
-Each *oidc* command also takes any number of *--subject-attribute*; see
-*escfs-oidc*(7).
+An unknown input is an error, except among the credentials inside a *login*. An
+input that is sent as JSON must be UTF-8, so pass other bytes through
+*fn::toBase64*.
 
-Values are text: _${x}_ is no reference here. _SECRET_, _TOKEN_ and the session
-token are encrypted. Other users can see a command's arguments, so give *-* for
-each: it prompts, or reads standard input. For two, that holds the secret on one
-line and the session token on the next.
+A provider uses only the credentials in its inputs. It never takes any from
+environment variables, files or a metadata service.
+
+## Network
+
+The administrator sets proxies, certificates, endpoints and denied addresses in
+*escfs-config*(5). An address in a definition may lead to loopback only if the
+environment belongs to root or the store's owner, or is listed in
+*network.loopback*.
+
+A call has 30 seconds in all, and its replies may total 16 MiB. escfs follows a
+redirect only if the scheme, host and port stay the same.
+
+## Caching
+
+A login that expires outputs *expiration*, in RFC 3339 format. A mount or a server
+reuses a login for half of its lifetime, but for at most an hour. It reuses a
+secret for the time set by its *ttl* option.
+
+If a service rejects a login that was reused, escfs logs in again and repeats the
+call. While the rejections continue, the time between logins doubles, up to five
+minutes.
+
+# ERRORS
+
+An error names the provider, its place in the definition, the entry and the
+service's reason:
+
+```
+the provider failed: "vault-secrets" at "values.db": read "password":
+https://vault.example.com:8200 answered 403: permission denied
+```
+
+The service's own text, here _permission denied_, could contain a secret. escfs
+therefore shows it only to users with *rwx* on the environment that declares the
+call. Logs and _.esc/errors_ stop at the status code, so run *escfs open* to see the
+rest. The text is cut to one line of about 500 bytes, with credentials and secret
+inputs replaced by _[secret]_.
+
+Every failure is either an outage or a refusal:
+
+[[ *Kind*
+:[ *Causes*
+:[ *The last result*
+|  Outage
+:  a failed connection, a time-out, throttling, status 408 or 5xx, a redirect from a Vault standby, or InvalidIdentityToken from STS
+:  is still served, if *stale* is set
+|  Refusal
+:  anything else, including a bad certificate
+:  is discarded
+
+In an outage, escfs tries a request up to three times. The pause between attempts
+is random, grows each time, and is never shorter than *Retry-After*. There are two
+exceptions:
+
+- A throttled request is retried until the call's 30 seconds are up, unless a
+  waiting reader can be served the last result under *stale*.
+- A request that may create a credential is repeated only if the service cannot
+  have acted on it.
 
 # SEE ALSO
 
-*escfs*(1), *escfs-config*(5), *escfs-language*(5), *escfs-oidc*(7),
-*escfs-plugins*(7), *escfs-rotation*(7)
+*escfs*(1), *escfs-edit*(1), *escfs-config*(5), *escfs-language*(5),
+*escfs-oidc*(7), *escfs-plugins*(7), *escfs-rotation*(7)

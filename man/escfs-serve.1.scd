@@ -2,244 +2,257 @@ escfs-serve(1)
 
 # NAME
 
-escfs-serve - serve the ESC API, and make tokens for it
+escfs-serve - share a store with other users and hosts
 
 # SYNOPSIS
 
-*escfs serve* *--listen* _ADDRESS_... [*--tls-cert* _FILE_ *--tls-key* _FILE_] [_OPTION_...]++
-*escfs token new* _NAME_ [*--user* _USER_] [*--group* _GROUP_]... [*--expires* _DURATION_]++
-*escfs token ls* [*--output json*] [*--utc*] [*--pager* _CMD_]++
-*escfs token rm* _NAME_ [*--user* _USER_]
+*escfs serve* *--listen* _ADDRESS_... [*--tls-cert* _FILE_ *--tls-key* _FILE_] [_OPTION_...]
 
 # DESCRIPTION
 
-*serve* gives a store in a directory or in etcd to clients that hold neither the
-store nor its key: *escfs* itself, Pulumi's *esc* and the ESC SDKs. Access is
-judged as in a mount. *escfs-api*(7) lists the routes. The server stays in the
-foreground, logs to standard error and runs rotation schedules. Any number may
-share a store.
+*escfs serve* lets clients use a store without access to its files or its key.
+The store may be a directory or etcd. The clients may be *escfs* itself,
+Pulumi's *esc* or the ESC SDKs, and each user has the same permissions as in a
+mount.
 
-# OPTIONS
-
-*--listen* _HOST_:_PORT_
-	Listens on each address of _HOST_, or with no _HOST_ on all. An IPv6 address
-	goes in brackets. Port 0 takes a free port, which the log names. Any address
-	but the loopback's needs TLS. *--listen* may be repeated.
-
-*--listen* unix:_PATH_
-	Makes a socket that every user may connect to. A socket that no one listens
-	on is replaced; anything else at _PATH_ is an error.
-
-*--listen* systemd
-	Takes the sockets that systemd passes.
-
-*--tls-cert* _FILE_, *--tls-key* _FILE_
-	A certificate with its chain, and its key with no passphrase, in PEM. Every
-	port then takes only TLS 1.2 and 1.3.
-
-*--ttl* _DURATION_, *--stale* _DURATION_, *--offline* _DURATION_
-	As the options of *escfs-mount*(1), and by default 60s, off and 5m.
-
-*--timeout* _DURATION_, *--max-connections* _COUNT_, *--max-peer-connections* _COUNT_
-	See LIMITS.
-
-# WHO IS CALLING
-
-A request with *Authorization: token* _TOKEN_, or *Bearer*, is from the token's
-user. Its audit records have *token* _NAME_ *from* _ADDRESS_ as their executable.
-
-On a Unix socket, a request with no such header is from the process that
-connected, with the user and groups that it had then. A process in another pid
-namespace needs a token, since the root of a container can be any user. So does
-root, or the store's owner, in another user namespace. The store's owner is the
-user who runs the server.
-
-A failed login gives 401, and is audited as *login*. A request with a token is never
-held back: one that has ended always gets 401, and one that is in force always works.
-After 10 failures in a minute, a peer's requests to a port with no token at all get
-429 with *Retry-After* for the rest of that minute. Up to 11 failures of a peer, and
-100 in all, are audited in a minute. The server keeps count for 4096 peers.
-
-# TOKENS
-
-*token new* prints a token and nothing else. Only its hash is stored, so it
-cannot be shown again. _NAME_ is up to 64 letters, digits, dots, hyphens and
-underscores, and one user's names are distinct. A user has up to 100 tokens.
-
-*--user* _USER_
-	For root or the store's owner. Only root makes a token for root.
-
-*--group* _GROUP_
-	Gives the token only the groups that are named, which must be your own unless
-	you are root or the store's owner. The default is your groups or, with
-	*--user*, those that the user database gives that user.
-
-*--expires* _DURATION_
-	By default 30d, and at most 3650d.
-
-A token never gives more than its issuer has:
-
-- For a user whom the user database knows, a group counts only while the database
-  lists the user in it, as the server's host sees it, to within 5 seconds. Only root
-  or the store's owner can give a token another group, with *--group*.
-- A group of the user's that the token lacks gives nothing, but an entry that
-  shuts that group out shuts the token out too.
-- A token that is made with a token expires no later, and ends when that one is
-  removed. Such a line is up to 4 tokens long.
-
-A token with no group creates environments in the group *-*_USER_, which no other
-user is in.
-
-Users and groups are stored by name, so a token means the same on hosts whose
-numbers differ. A token works only on a host that has its account, so deleting an
-account ends its tokens. The host that made a token removes it as soon as it finds the
-account gone: when the token is used or listed there, and otherwise within an hour if a
-server runs there. Other hosts only refuse it while they lack the account. Until it is removed,
-making the account again revives it; to be
-sure, run *token rm* before deleting an account. While the user database fails, a server keeps its last answer
-for each user, gives 503 if it has none, and makes no token.
-
-*token ls* shows your tokens or, to root and the store's owner, everyone's. Its
-JSON is *{"tokens":[{name,user,groups,created,creatorLogin,creatorName,expires}]}*.
-
-*token rm* holds for the next request to any server, and ends those that wait
-for news. With etcd it holds once a server has the news; one that is cut off
-from etcd goes on taking the tokens that it knows for *--offline*. Servers clear
-expired tokens from the store every hour, but not because a clock has jumped ahead.
-
-# ROUTES OF THE SERVER
-
-*GET /healthz*
-	Needs no login. It reads from the store, and gives 200 with
-	*{"store":"ok","audit":"ok"}*, or 503 with *failing* for either.
-
-*GET /metrics*
-	For any user, since it names no user and no environment. It counts replies,
-	time spent on them, failed logins, connections, waiting requests and sessions,
-	in the text format of Prometheus.
-
-*GET* _PATH_*/.well-known/openid-configuration*, _PATH_*/.well-known/jwks*
-	Need no login. _PATH_ is the path of _issuer_ in config.yaml, with */v2* added
-	for the second issuer. See *escfs-oidc*(7).
-
-# LIMITS
-
-A peer is a local user, an IPv4 address or an IPv6 /64. All clients behind a
-proxy are one peer, so raise *--max-peer-connections* there.
-
-[[ *What*
-:[ *Limit*
-:[ *Beyond it*
-|  Headers
-:  16 KiB
-:  400
-|  Body
-:  32 MiB
-:  413
-|  Request with no valid login
-:  32 KiB
-:  401; the rest is thrown away
-|  Larger requests at once
-:  32, and 4 for a user
-:  they wait to be read
-|  Time to send a whole request
-:  *--timeout*, 30s
-:  closed
-|  Time to take a whole reply
-:  the same
-:  closed
-|  Idle time
-:  the same; 4 times that after a login
-:  closed
-|  Connections
-:  *--max-connections*, 2048
-:  see below
-|  Connections of a peer
-:  *--max-peer-connections*, 128
-:  see below
-|  Threads
-:  256, and 16 for a user
-:  requests queue
-|  Unsent reply of over 1 MiB
-:  counts as a thread of its user
-:  requests queue
-|  Memory of all requests
-:  see below
-:  they take turns; 429 if one turn lasts 20s
-|  Memory of an unsaved definition and its reply
-:  96 MiB
-:  413
-|  Queued requests of a user
-:  a quarter of *--max-connections*, once 3/4 are in use
-:  429
-|  Wait for news
-:  5/6 of *--timeout*
-:  an empty answer
-|  Waiting requests of a user
-:  half of *--max-connections*
-:  429
-
-At a limit on connections, a new one replaces the oldest that has not logged in,
-or else the oldest that is idle, or else one that is still sending a request or
-taking a reply. At a peer's limit, only that peer's are replaced, and only the
-first two kinds. If there is none to replace, the new one is closed.
-
-Opening a cached environment with no providers takes no thread, and neither does
-reading up to 8 KiB and 128 values of it, so these do not queue.
-
-Each request has 1 MiB of memory, and takes any more from 128 MiB that all share, until
-its reply is sent. When that is used up, one request at a time may go on to what
-*escfs-language*(5) allows an evaluation, and as much again for its reply. Unsaved
-definitions take turns in the same way, but share 32 MiB of their own. The cache,
-of 256 MiB, and the sessions of *escfs-api*(7) come on top.
-
-A request of *escfs* names up to 2048 accounts. Once the server knows 50000 names
-that its host lacks, it refuses requests with a new one until it is restarted.
-
-Errors are JSON, *{"code":404,"message":"..."}*. The exceptions are a request
-that is not HTTP, an unknown method and the first two limits, which get HTML.
-Every other reply has *Cache-Control: no-store*.
-
-Opens are audited within a second. If the log cannot be written, they fail once
-its buffer is full. If a server ends with records that it has not written, the log
-gets a _gap_ for them when this host next uses the store.
-
-# SIGNALS
-
-*SIGHUP*
-	Reads the certificate and its key again. If they are bad, the old ones stay.
-
-*SIGTERM*, *SIGINT*
-	Stops listening, answers the requests in hand and writes the audit log.
-	Providers get 5 seconds, or until a second signal.
-
-# EXIT STATUS
-
-0 after a stop, 1 after a failure or a stop that lost audit records, 2 for bad usage. A build with
-*-Dserver=disabled* has *token*, but its *serve* fails.
-
-# EXAMPLES
-
-Give every user of this machine the system's store. Their commands find
-/run/escfs.sock by themselves:
+To share the system's store with every user of this machine, start the units
+that come with escfs. Users' commands then find _/run/escfs.sock_ automatically:
 
 ```
 systemctl enable --now escfs-serve.socket escfs-serve.service
 ```
 
-Serve other hosts too, with *systemctl edit escfs-serve.service*:
+To serve other hosts as well, run *systemctl edit escfs-serve.service* and add a
+port with TLS:
 
 ```
 [Service]
 Environment="SERVE_OPTIONS=--listen :8443 --tls-cert /etc/escfs/tls.pem --tls-key /etc/escfs/tls.key"
 ```
 
-Make a token for a job that runs elsewhere:
+Each remote client needs a token. *escfs-token*(1) shows how to create one and
+connect with it, and *escfs-api*(7) lists the REST routes.
 
-```
-escfs token new deploy --user ci --expires 90d
-```
+The server stays in the foreground and logs to standard error. It also runs the
+store's rotation schedules. Any number of servers may share one store.
+
+# OPTIONS
+
+*--listen* may be repeated, in any of its three forms.
+
+*--listen* _HOST_:_PORT_
+	Listen on every address of _HOST_, or on all addresses if _HOST_ is empty.
+	Put an IPv6 address in brackets. Port 0 picks a free port and logs it. Any
+	address other than loopback needs TLS.
+
+*--listen* unix:_PATH_
+	Create a Unix socket to which every user can connect. A leftover socket
+	with no listener is replaced. Anything else at _PATH_ is an error.
+
+*--listen* systemd
+	Use the sockets that systemd passes in.
+
+*--tls-cert* _FILE_, *--tls-key* _FILE_
+	The certificate with its chain, and its key, both in PEM. The key must have
+	no passphrase. With these options, every port accepts only TLS 1.2 and 1.3.
+
+*--ttl* _DURATION_
+	How long to reuse a secret that was read from a provider. The default is
+	60s.
+
+*--stale* _DURATION_
+	How long to serve a provider's last result while the provider is down. This
+	is off by default.
+
+*--offline* _DURATION_
+	How long to serve known values while etcd is unreachable. The default is 5m.
+	*escfs-mount*(1) has more on this option and the previous two.
+
+*--timeout* _DURATION_
+	How long a client may take to send a request or receive a reply. The
+	default is 30s.
+
+*--max-connections* _COUNT_
+	The limit on all connections. The default is 2048.
+
+*--max-peer-connections* _COUNT_
+	The limit on connections from one peer, which is a local user, an IPv4
+	address or an IPv6 /64. The default is 128. All clients behind a proxy
+	count as one peer, so raise the limit if you use a proxy.
+
+# AUTHENTICATION
+
+## With a token
+
+A request with the header *Authorization: token* _TOKEN_, or
+*Authorization: Bearer* _TOKEN_, runs as the token's user. In its audit records,
+the executable field reads *token* _NAME_ *from* _ADDRESS_.
+
+## On a Unix socket
+
+A request without that header runs as the process that connected, with the user
+and groups that the process had when it connected. Two kinds of process need a
+token even here:
+
+- a process in another pid namespace, because root in a container can pose as
+  any user;
+- root or the store's owner in another user namespace.
+
+The store's owner is the user who runs the server.
+
+## Failed logins
+
+A failed login gets 401 and is audited as *login*. In one minute the server
+audits at most 11 failures for each peer, and 100 in all.
+
+After a peer has failed 10 times in a minute, its requests to a TCP port that
+carry no token get 429 with *Retry-After* for the rest of that minute. Requests
+that carry a token are never throttled: a valid token always works, and an
+expired or removed one always gets 401. The server keeps these counts for 4096
+peers.
+
+# MONITORING AND DISCOVERY
+
+*GET /healthz*
+	Reads from the store, and answers 200 with *{"store":"ok","audit":"ok"}*.
+	If the store or the audit log is not working, the answer is 503 and that
+	member is *failing*. This route needs no login.
+
+*GET /metrics*
+	Counts replies, time spent on them, failed logins, connections, waiting
+	requests and sessions, in the Prometheus text format. Any user who is logged
+	in may read the metrics, since they name no user and no environment.
+
+*GET* _PATH_*/.well-known/openid-configuration*, *GET* _PATH_*/.well-known/jwks*
+	The OIDC discovery document and keys; see *escfs-oidc*(7). _PATH_ is the
+	path of *issuer* in _config.yaml_, with */v2* added for the second issuer.
+	These routes need no login.
+
+# SIGNALS
+
+*SIGHUP*
+	Reload the certificate and its key. If the new files are invalid, the server
+	keeps the old ones.
+
+*SIGTERM*, *SIGINT*
+	Stop listening, finish the requests in progress, write the audit log and
+	exit. Provider calls get 5 seconds to finish; a second signal ends them at
+	once.
+
+# EXIT STATUS
+
+[[ 0
+:[ The server was stopped by a signal.
+|  1
+:  The server failed, or lost audit records while stopping.
+|  2
+:  The command line is wrong.
+
+In a build with *-Dserver=disabled*, *serve* always fails. *token* still works.
+
+# LIMITS
+
+## Size of a request
+
+[[ *What*
+:[ *Limit*
+:[ *When exceeded*
+|  Headers
+:  16 KiB
+:  400
+|  Body
+:  32 MiB
+:  413
+|  Request without a valid login
+:  32 KiB
+:  401; the rest is discarded
+|  Requests over 32 KiB at one time
+:  32 in all, 4 for each user
+:  the others wait to be read
+
+## Time
+
+[[ *What*
+:[ *Limit*
+:[ *When exceeded*
+|  Sending a whole request, or receiving a whole reply
+:  *--timeout*
+:  the connection is closed
+|  Idle connection
+:  *--timeout*, or 4 times that after a login
+:  the connection is closed
+|  A request that waits for changes
+:  5/6 of *--timeout*
+:  an empty answer
+
+## Connections
+
+When *--max-connections* is reached, a new connection replaces an existing one.
+The server picks, in this order:
+
+. the oldest connection that has not logged in;
+. the oldest idle connection;
+. a connection that is still sending a request or receiving a reply.
+
+When a peer reaches *--max-peer-connections*, the server picks only from that
+peer's connections, and only from the first two kinds. If there is nothing to
+replace, it closes the new connection.
+
+## Concurrent requests
+
+[[ *What*
+:[ *Limit*
+:[ *When exceeded*
+|  Threads
+:  256 in all, 16 for each user
+:  requests queue
+|  Queued requests of one user
+:  1/4 of *--max-connections*, once 3/4 of the connections are in use
+:  429
+|  Requests of one user that wait for changes
+:  1/2 of *--max-connections*
+:  429
+
+An unsent reply of more than 1 MiB counts as one of its user's threads.
+
+Two kinds of request use no thread, and so never queue: opening a cached
+environment that has no providers, and reading up to 8 KiB and 128 values of it.
+
+## Memory
+
+Each request has 1 MiB of its own. It takes anything more from a shared pool of
+128 MiB, and holds that memory until its reply is sent.
+
+When the pool is empty, large requests take turns. One request at a time may use
+as much as *escfs-language*(5) allows for an evaluation, and the same amount again
+for its reply. If one turn lasts 20 seconds, the waiting requests get 429.
+
+Unsaved definitions take turns in the same way, but have a separate pool of
+32 MiB. An unsaved definition that needs more than 96 MiB, including its reply,
+gets 413.
+
+In addition, the server holds a cache of 256 MiB and the sessions described in
+*escfs-api*(7).
+
+## Account names
+
+One request from an *escfs* client may name up to 2048 users and groups. The
+server remembers up to 50000 names that have no account on its host. After that,
+it refuses requests that contain a new such name until you restart it.
+
+# NOTES
+
+Errors are JSON, such as *{"code":404,"message":"..."}*, and replies have
+*Cache-Control: no-store*. Four errors are HTML and lack that header: a request
+that is not HTTP, an unknown method, headers that are too large, and a body that
+is too large.
+
+An open reaches the audit log within a second. If the log cannot be written,
+opens start to fail once the audit buffer is full. If a server ends without
+writing some records, a _gap_ record marks the loss the next time that this host
+uses the store.
 
 # SEE ALSO
 
-*escfs*(1), *escfs-api*(7), *escfs-cloud*(7), *escfs-etcd*(7), *escfs-security*(7)
+*escfs*(1), *escfs-token*(1), *escfs-login*(1), *escfs-api*(7), *escfs-etcd*(7),
+*escfs-security*(7)

@@ -40,10 +40,27 @@ def test_the_server(host, authority):
     host.write("/etc/ca.pem", authority.file.read_bytes())
     unit = example("escfs-serve", "SERVE_OPTIONS", {":8443": "127.0.0.1:0"})
     url = listen(host, re.search(r'SERVE_OPTIONS=(.*)"', unit)[1])
-    token = host(example("escfs-serve", "token new")).strip()
-    host(f"escfs env access {ENV} -m u:ci:rx")
+    token = host(example("escfs-token", "token new")).split()[-1]
     host.variables.update(PULUMI_ACCESS_TOKEN=token, CURL_CA_BUNDLE="/etc/ca.pem")
     assert host(example("escfs-api", "curl", {"https://esc.example.com": url})) == "hunter2\n"
+
+    host.write(CONFIG, "network: {ca_file: /etc/ca.pem}\n")
+    job = example("escfs-token", "--store", {"https://esc.example.com:8443": url})
+    assert json.loads(host(job)) == "hunter2"
+    host(example("escfs-token", "token rm"))
+    host(job, status=1)
+
+
+def test_logging_in_and_out(host):
+    cloud = start_cloud(host.escfs)
+    cloud.put(ENV, define(origin="cloud"))
+    host.save(ENV, define(origin="local"))
+    text = example("escfs-login", "escfs login", {"https://api.pulumi.com": cloud.url})
+    (login, _), (read, _), (logout, _) = steps(text)
+    host(login, stdin=cloud.token + "\n")
+    assert json.loads(host(read)) == {"origin": "cloud"}
+    host(logout)
+    assert opened(host, ENV, "origin") == "local"
 
 
 def test_logging_in_and_migrating(host):
@@ -120,6 +137,14 @@ def test_the_error_of_a_provider(host, serve):
     host(f"escfs open {ENV}", status=1)
     shown = example("escfs-providers", "failed:", {"https://vault.example.com:8200": vault.url})
     assert " ".join(shown.split()) in host.errors
+
+
+def test_rotating_a_password(host):
+    host.save(ENV, example("escfs-rotation", "fn::rotate::password"))
+    printed = host(example("escfs-rotation", "escfs env rotate"))
+    password = opened(host, ENV, "apiKey.current")
+    assert re.fullmatch(r"[A-Za-z0-9]{32}", password) and password in printed
+    assert "0 3 * * sun" in host(f"escfs env schedule list {ENV}")
 
 
 def test_the_rotator_is_saved(host):
