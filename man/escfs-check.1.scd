@@ -2,7 +2,7 @@ escfs-check(1)
 
 # NAME
 
-escfs-check - find damage in a store
+escfs-check - find and repair damage in a store
 
 # SYNOPSIS
 
@@ -10,66 +10,87 @@ escfs-check - find damage in a store
 
 # DESCRIPTION
 
-Reads the store as it stood at one moment, while mounts and writers go on. It
-verifies every signature, decrypts every revision, token and schedule, and
-verifies the audit log. It prints a line for each item that is _damaged_,
-_missing_, or _outdated_: an authentic record that was put back after a later
-save or a deletion.
+Run *escfs check* after a disk failure, or when a command reports a damaged item:
 
-Only what needs a damaged item fails, with EIO on a mount. An environment opens
-beside a damaged tag. Other environments, *apply*, *audit* and *backup* go on.
+```
+# escfs check
+The store is sound.
+```
 
-*env ls*, *env access grants*, *env referrer list*, *env version history*, *env version
-tag ls* and *token ls* print what they can read, name the damage on standard error, and
-exit with 1. A history starts after its last damaged revision. *env ls --project* only
-warns if it finds the project. Through a server, a list with a damaged item fails whole.
+The command reads a consistent snapshot, so mounts and writers can keep running. It
+verifies every signature and the audit log, and decrypts every revision, token and
+schedule. It prints a line for each item that has one of these problems:
 
-The command is for whoever can open the store itself and its master key. For a
-service, it checks the policy and the log that this host keeps for its mounts.
-It warns if *escfs-upgrade*(1) is due.
+[[ *Problem*
+:< *Meaning*
+|  _damaged_
+:  The item cannot be read, verified or decrypted.
+|  _missing_
+:  The item should exist, and does not.
+|  _outdated_
+:  The record is authentic, but was put back after a later save or a deletion.
+
+If it finds any, run *escfs check --repair*, and then see AFTER A REPAIR. The command
+also warns if the store needs *escfs-upgrade*(1).
+
+You must be able to open the store and its master key directly. If the store is a
+server, the command checks only the policy and the log that this host keeps for its mounts.
 
 # OPTIONS
 
 *--repair*
-	Sets each such item aside, and checks again. The item's bytes stay in the
-	store, under a name that nothing reads. A repair trusts nothing in a damaged
-	item, and is audited as *repair*. It also rebuilds a directory's damaged
-	index.
+	Sets each bad item aside, and checks again. The item's bytes stay in the store, under
+	a name that nothing reads. The repair trusts nothing in a damaged item. It also
+	rebuilds a directory store's damaged index. A repair is audited as _repair_.
 
 *--output json*
 	Prints {"damage": [...], "repaired": [...], "upgrade_due"}. Each item is
-	{"key", "problem", "name"}, where the name is that of its environment,
-	project or org, if it is known.
+	{"key", "problem", "name"}. _name_ is the item's environment, project or org, if known.
 
 # AFTER A REPAIR
 
-[[ *Item*
-:[ *What is left to do*
+[[ *Damaged item*
+:< *State, and what to do*
 |  A tag, token or schedule
-:  It is gone. Make it again.
+:  It is gone. Create it again.
 |  A grant
-:  The importer does not open until *escfs env access regrant*.
+:  The importing environment does not open. Run *escfs env access regrant*.
 |  A revision
-:  It keeps its number, and cannot be read. If it was the latest, roll back, or
-   save a whole definition. A history, a clone and a migration take an earlier one as
-   retracted.
+:  It keeps its number, but cannot be read. If it was the latest, roll back or save a
+   whole definition. If it was an earlier one, a history, a clone and a migration treat
+   it as retracted.
 |  An environment's record
-:  The environment is gone, and its name counts as deleted. Restore a backup to
-   another store and *migrate* from there, or make it anew.
+:  The environment is gone, and its name counts as deleted. Restore a backup to another
+   store and *migrate* from there, or create the environment again.
 |  An org's or a project's record
-:  It has a new one, with mode 0700, that belongs to whoever repaired it. Set its
-   access again. What is in it is unchanged.
+:  The new record has mode 0700, and belongs to the user who ran the repair. Set its
+   access again. Its contents are unchanged.
 |  An audit record
-:  The log has a _gap_ there, and verifies again.
+:  The log has a _gap_ in its place, and verifies again.
 |  The OIDC keys
-:  New ones are made. Publish them.
+:  New keys are generated. Publish them; see *escfs-oidc*(7).
 
-Damage to the item _meta_, which holds the store's keys, or to the structure of
-a directory's database takes a restore; see *escfs-backup*(1).
+Two kinds of damage cannot be repaired: damage to the item _meta_, which holds the store's
+keys, and damage to the structure of a directory store's database. Restore a backup; see
+*escfs-backup*(1).
+
+# USING A DAMAGED STORE
+
+Only operations that need the damaged item fail, with EIO on a mount. For example, an
+environment with a damaged tag still opens. Other environments, *apply*, *audit* and
+*backup* keep working.
+
+These commands print what they can read, name the damage on standard error, and exit with 1:
+*env ls*, *env access grants*, *env referrer list*, *env version history*,
+*env version tag ls* and *token ls*. There are three special cases:
+
+- A history starts after its last damaged revision.
+- *env ls --project* only warns, as long as it finds the project.
+- Through a server, a list that includes a damaged item fails entirely.
 
 # EXIT STATUS
 
-0 if the store is sound, or has been repaired, and otherwise 1.
+0 if the store is sound or has been repaired, and otherwise 1.
 
 # SEE ALSO
 

@@ -6,14 +6,12 @@ escfs-config - the settings in config.yaml
 
 # DESCRIPTION
 
-_config.yaml_ is an optional YAML mapping in the configuration directory; see
-*escfs*(1). An unknown or repeated setting is an error. A relative path starts
-at that directory. A mount or a server reads the file when it starts, and
-*escfs mount --reload* reads it again.
+_config.yaml_ holds a host's settings: which store to use, where the master key is,
+and how to reach the network. The file is optional. Root's is _/etc/escfs/config.yaml_,
+and *escfs*(1) gives the configuration directory of other users.
 
-A variable named here wins over its setting. It is a variable of the process
-that calls out: for a mount, the daemon's and not the reader's. No definition
-can change any of this.
+This example keeps audit records for 90 days, sends requests through a proxy, trusts
+a company's certificate authority, blocks loopback, and picks an AWS endpoint:
 
 ```
 audit_retention: 90d
@@ -26,145 +24,206 @@ endpoints:
   aws_sts: https://sts.eu-west-1.amazonaws.com
 ```
 
+A mount or a server reads the file when it starts. After a change, run
+*escfs mount --reload*, or restart the server.
+
+An unknown or repeated setting is an error. Relative paths start at the configuration
+directory. A definition cannot change any of these settings.
+
+Where this page names an environment variable, the variable overrides the setting.
+escfs reads it in the process that makes the request. For a mount that is the daemon,
+not the program that reads the file.
+
 # SETTINGS
 
 *store*
-	The store's directory or address, unless *--store* or *ESCFS_STORE* names one.
+	The store's directory or address. *--store* and *ESCFS_STORE* override it, and
 	*escfs login* sets it.
 
-*master_key*, *etcd*
-	Where the master key is, and how to log in to etcd; see *escfs-key*(1) and
-	*escfs-etcd*(7).
+*master_key*
+	Where the master key is; see *escfs-key*(1).
 
-*audit_retention*, *audit-retention*
-	How long audit records are kept, such as _90d_; by default, for ever, or in
-	etcd while they fit (*escfs-etcd*(7)). Older
-	ones are removed whenever a command opens the store, except by
-	*audit verify*, and now and then by a mount. If that fails, the command
-	warns and goes on. Age is measured by the kernel's uptime as well as by the
-	clock, so a clock that jumps removes nothing. Between two boots or two
-	machines, an interval of up to 8 days is taken from the clock; a longer one
-	is not counted, and records stay that much longer.
+*etcd*
+	How to log in to etcd; see *escfs-etcd*(7).
+
+*audit_retention* (or *audit-retention*)
+	How long to keep audit records, such as _90d_. By default they are kept for ever,
+	or in etcd for as long as they fit; see *escfs-etcd*(7).
 
 *issuer*
-	The issuer of the OIDC tokens that escfs signs, where the files of *escfs
-	oidc publish* are served; see *escfs-oidc*(7). It has no query and no final
-	slash. The default is _https://escfs.invalid/oidc_, which suits only a
-	relying party that is given the keys. Reload mounts after changing it.
+	The issuer URL of the OIDC tokens that escfs signs. Serve the files of
+	*escfs oidc publish* there; see *escfs-oidc*(7). The URL may have no query and no
+	final slash. Reload mounts after changing it.
+
+	The default, _https://escfs.invalid/oidc_, works only with a relying party to
+	which you give the public keys directly.
 
 *plugins*
-	Which environments may call each plug-in, and for how long; see
+	Which environments may call each plug-in, and how long a call may take; see
 	*escfs-plugins*(7).
 
 *network*, *endpoints*
-	Mappings, described below.
+	Mappings of the settings in the next two sections.
 
 # NETWORK
 
 *proxy*
-	The _http://_ or _https://_ URL of a proxy; it may hold a user and password.
-	The variables are *https_proxy* and *http_proxy*, by the scheme of the
-	request, or the same in capitals.
+	The _http://_ or _https://_ URL of a proxy, optionally with a user and password.
+	The variables are *https_proxy* and *http_proxy*, chosen by the request's scheme,
+	or the same names in capitals.
 
 *no_proxy*
-	A list of what is reached directly: a domain with all beneath it, perhaps
-	with a _:PORT_; an address or a range, which matches only a URL that has an
-	address for its host; or _\*_. The variable *no_proxy* or *NO_PROXY*,
-	separated by commas, adds to it. Loopback is not exempt unless it is listed.
+	A list of hosts to reach without the proxy. Loopback goes through the proxy unless
+	it is listed. The variable *no_proxy* or *NO_PROXY* adds entries, separated by
+	commas. An entry is one of:
+
+	- a domain, which includes its subdomains, optionally with _:PORT_;
+	- an address or a range, which matches only URLs that have an address as their host;
+	- _\*_, for all hosts.
 
 *ca_file*
-	A PEM file of authorities to trust beside the system's. A file named by
-	*SSL_CERT_FILE* takes the place of the system's, and *AWS_CA_BUNDLE* or
-	*VAULT_CACERT* takes the place of either for that vendor, as does a folder
-	in *VAULT_CAPATH*; *ca_file* still adds to it. Nothing turns verification off.
+	A PEM file of certificate authorities to trust in addition to the system's.
+	Verification cannot be turned off.
+
+	*SSL_CERT_FILE* replaces the system's authorities. For one vendor's requests,
+	*AWS_CA_BUNDLE*, *VAULT_CACERT* or a directory in *VAULT_CAPATH* replaces both the
+	system's and *SSL_CERT_FILE*. *ca_file* is added in every case.
 
 *deny*
-	A list of addresses and ranges, such as _10.0.0.0/8_, that no request may
-	reach.
+	A list of addresses and ranges, such as _10.0.0.0/8_, that no request may reach.
+	See BLOCKED ADDRESSES.
 
 *loopback*
-	A list of foreign environments whose providers and rotators may reach this
-	host's loopback, as _ORG_/_PROJECT_/_ENV_, where *\** stands for any text
-	within a part. See *Foreign environments*.
+	A list of foreign environments whose providers and rotators may reach this host's
+	loopback addresses. Each entry is _ORG_/_PROJECT_/_ENV_, where *\** matches any
+	text within one part. See FOREIGN ENVIRONMENTS.
 
 *connect_timeout*
-	How long one attempt may take to resolve a name, connect and agree on TLS.
-	The default is _5s_.
-
-## Foreign environments
-
-An environment is foreign if neither root nor the store's owner owns it. An
-unsaved definition is foreign unless one of them sent it. A call may run a
-plug-in, or reach loopback through an address in its inputs, only if no foreign
-environment declares it or supplies one of its inputs. *network.loopback* and
-*plugins* list the exceptions. An address under *endpoints* is not restricted.
-
-An import supplies an input if it sets, or passes on, a path that the inputs
-refer to, directly or through other values. That holds even where the importer
-sets the path too. Imports with the same owner as a listed environment need no
-entry. Any environment may import the result of a call that is allowed.
-
-## Refused addresses
-
-Beside *deny*, these are always refused: link-local addresses (_169.254.0.0/16_
-and _fe80::/10_), and the other metadata services of clouds (_100.100.100.200_,
-_168.63.129.16_, _192.0.0.192_, _fd00:ec2::/32_, _fd20:ce::254_ and
-_fd00:c1::a9fe:a9fe_). Each address is judged after resolution, just before it
-is connected to. An IPv4 address is also recognised in its mapped, NAT64 and 6to4
-forms, and _0.0.0.0_ and _::_ count as loopback.
-
-A store and a key service are the administrator's choice, and are not judged.
-Nor is a proxy's own address. For a request that goes through it, escfs
-resolves the name too, and refuses if any address is refused. But the proxy
-resolves the name again, and a name that does not resolve here within two
-seconds is passed on. So give the proxy the same rules.
+	How long one attempt may take to resolve a name, connect, and finish the TLS
+	handshake. The default is _5s_.
 
 # ENDPOINTS
 
-Each is the base URL of a service. _{region}_ or _{vault}_ stands for that
-input, where the default has it.
+Set an endpoint to use a private address or a national cloud. Each setting is a
+service's base URL. Where the default contains _{region}_ or _{vault}_, your URL may
+too, and escfs fills in the provider's input of that name.
+
+## AWS
 
 *aws*
-	Every AWS service that has no setting of its own. The variable is
-	*AWS_ENDPOINT_URL*. *AWS_IGNORE_CONFIGURED_ENDPOINT_URLS=true* turns off
-	that variable and the next five.
+	The URL for every AWS service that has no setting of its own. Variable:
+	*AWS_ENDPOINT_URL*.
 
-	The defaults below are the commercial partition's. In China, GovCloud, the
-	European Sovereign Cloud and the isolated partitions, they follow the region
-	or the ARN. *AWS_USE_FIPS_ENDPOINT=true* makes them the FIPS hosts; it does
-	not change an address that is set.
+*aws_sts*
+	Default: _https://sts.{region}.amazonaws.com_++
+Variable: *AWS_ENDPOINT_URL_STS*
 
-*aws_sts*, *aws_iam*
-	_https://sts.{region}.amazonaws.com_ and _https://iam.amazonaws.com_. The
-	variables are *AWS_ENDPOINT_URL_STS* and *AWS_ENDPOINT_URL_IAM*.
+*aws_iam*
+	Default: _https://iam.amazonaws.com_++
+Variable: *AWS_ENDPOINT_URL_IAM*
 
-*aws_secrets_manager*, *aws_ssm*
-	_https://secretsmanager.{region}.amazonaws.com_ and
-	_https://ssm.{region}.amazonaws.com_. The variables are
-	*AWS_ENDPOINT_URL_SECRETS_MANAGER* and *AWS_ENDPOINT_URL_SSM*.
+*aws_secrets_manager*
+	Default: _https://secretsmanager.{region}.amazonaws.com_++
+Variable: *AWS_ENDPOINT_URL_SECRETS_MANAGER*
+
+*aws_ssm*
+	Default: _https://ssm.{region}.amazonaws.com_++
+Variable: *AWS_ENDPOINT_URL_SSM*
 
 *aws_kms*
-	_https://kms.{region}.amazonaws.com_, for a master key. The variable is
-	*AWS_ENDPOINT_URL_KMS*.
+	Used for a master key in KMS.++
+Default: _https://kms.{region}.amazonaws.com_++
+Variable: *AWS_ENDPOINT_URL_KMS*
+
+These defaults are for the commercial partition. In China, GovCloud, the European
+Sovereign Cloud and the isolated partitions, the defaults follow the region or the ARN.
+
+*AWS_USE_FIPS_ENDPOINT=true* switches the defaults to the FIPS hosts. It does not change
+a URL that you set. *AWS_IGNORE_CONFIGURED_ENDPOINT_URLS=true* makes escfs ignore all six
+variables above.
+
+## Azure
 
 *azure_authority*
-	_https://login.microsoftonline.com_. The variable is *AZURE_AUTHORITY_HOST*.
+	Default: _https://login.microsoftonline.com_++
+Variable: *AZURE_AUTHORITY_HOST*
 
-*azure_vault*, *azure_vault_resource*
-	_https://{vault}.vault.azure.net_, and what a token for a vault is asked for,
-	_https://vault.azure.net_. A national cloud needs both.
+*azure_vault*
+	Default: _https://{vault}.vault.azure.net_
 
-*gcp_sts*, *gcp_iam_credentials*, *gcp_secret_manager*
-	_https://sts.googleapis.com_, _https://iamcredentials.googleapis.com_ and
-	_https://secretmanager.googleapis.com_. The variables are
-	*CLOUDSDK_API_ENDPOINT_OVERRIDES_STS*,
-	*CLOUDSDK_API_ENDPOINT_OVERRIDES_IAMCREDENTIALS* and
-	*CLOUDSDK_API_ENDPOINT_OVERRIDES_SECRETMANAGER*.
+*azure_vault_resource*
+	The resource for which a Key Vault token is requested. A national cloud needs both
+	this setting and *azure_vault*.++
+Default: _https://vault.azure.net_
+
+## Google Cloud
+
+*gcp_sts*
+	Default: _https://sts.googleapis.com_++
+Variable: *CLOUDSDK_API_ENDPOINT_OVERRIDES_STS*
+
+*gcp_iam_credentials*
+	Default: _https://iamcredentials.googleapis.com_++
+Variable: *CLOUDSDK_API_ENDPOINT_OVERRIDES_IAMCREDENTIALS*
+
+*gcp_secret_manager*
+	Default: _https://secretmanager.googleapis.com_++
+Variable: *CLOUDSDK_API_ENDPOINT_OVERRIDES_SECRETMANAGER*
 
 *gcp_universe_domain*
-	A domain in place of _googleapis.com_ in those defaults. The variable is
-	*GOOGLE_CLOUD_UNIVERSE_DOMAIN*.
+	A domain that replaces _googleapis.com_ in those defaults.++
+Variable: *GOOGLE_CLOUD_UNIVERSE_DOMAIN*
+
+# FOREIGN ENVIRONMENTS
+
+Plug-ins and services on loopback act with this host's privileges, so escfs keeps them
+from other users' definitions. An environment is *foreign* if its owner is neither root
+nor the store's owner. An unsaved definition is foreign unless one of those two sent it.
+
+If a foreign environment declares a call, or supplies one of its inputs, the call may not:
+
+- run a plug-in, unless *plugins* lists that environment;
+- reach loopback through an address in its inputs, unless *network.loopback* lists that
+  environment.
+
+An import *supplies* an input if it sets or passes on a path that the inputs refer to,
+directly or through other values. This is so even if the importer sets the same path.
+
+Imports that have the same owner as a listed environment need no entry of their own. Any
+environment may import the result of an allowed call. Addresses under *endpoints* are not
+restricted.
+
+# BLOCKED ADDRESSES
+
+Besides the addresses in *network.deny*, escfs always refuses:
+
+- link-local addresses: _169.254.0.0/16_ and _fe80::/10_;
+- the other cloud metadata services: _100.100.100.200_, _168.63.129.16_, _192.0.0.192_,
+  _fd00:ec2::/32_, _fd20:ce::254_ and _fd00:c1::a9fe:a9fe_.
+
+Each address is checked after name resolution, just before connecting. An IPv4 address is
+also recognised in its mapped, NAT64 and 6to4 forms. _0.0.0.0_ and _::_ count as loopback.
+
+The addresses of the store, the key service and the proxy are not checked, because the
+administrator chose them.
+
+*Give your proxy the same rules.* For a request through a proxy, escfs resolves the name
+itself, and refuses the request if any of its addresses is blocked. But the proxy resolves
+the name again, and may get another answer. A name that escfs cannot resolve within two
+seconds is passed to the proxy unchecked.
+
+# HOW AUDIT RECORDS EXPIRE
+
+Records older than *audit_retention* are removed whenever a command other than
+*audit verify* opens the store, and periodically by a mount. If the removal fails, the
+command warns and goes on.
+
+A record's age is measured by the kernel's uptime as well as by the clock, so a jump of
+the clock removes nothing. Between two boots or two machines, only the clock is available.
+escfs trusts such an interval up to 8 days. A longer one is not counted, so records stay
+that much longer.
 
 # SEE ALSO
 
-*escfs*(1), *escfs-providers*(7), *escfs-plugins*(7), *escfs-oidc*(7)
+*escfs*(1), *escfs-key*(1), *escfs-etcd*(7), *escfs-providers*(7), *escfs-plugins*(7),
+*escfs-oidc*(7)

@@ -2,184 +2,69 @@ escfs-key(1)
 
 # NAME
 
-escfs-key - choose, rotate and move the master key
+escfs-key - rotate the master key, or move it to systemd, Vault or AWS KMS
 
 # SYNOPSIS
 
-*escfs key show* [*--output json*]
-
-*escfs key rotate* [*--to* _KEY_]
-
+*escfs key show* [*--output json*]++
+*escfs key rotate* [*--to* _KEY_]++
 *escfs key new*
 
 # DESCRIPTION
 
-Each environment has a data key, and the store has an audit key, which signs its
-log and its policies. The master key wraps them all. It is a file, a systemd
-credential, a key in Vault's transit engine or a key in AWS KMS.
+Nothing in a store can be decrypted without its *master key*. By default that is the
+file _master.key_ in the configuration directory. It can also be a systemd credential,
+a key in Vault's transit engine, or a key in AWS KMS.
 
-The store records the _id_ of its master key: a fingerprint for a file or a
-credential, else *vault:*_MOUNT_/_KEY_ or *aws_kms:*_KEY_. It records no
-address. Each host looks for that id among the keys that its own _config.yaml_
-names, and fails with the id if there is none. A store is never given a new key
-in place of a missing one.
+To replace the key file with a new one, while mounts and servers keep running:
 
-These commands are for root and the store's owner: whoever can open the store
-itself and its key. They do not work through a server.
+```
+escfs key rotate
+escfs key show
+```
+
+Then copy the new _master.key_ to a safe place. Keep the old key too, because earlier
+backups need it.
+
+The master key encrypts, or *wraps*, the store's other keys. Each environment has a
+*data key*, which encrypts its definitions. The store has an *audit key*, which signs
+its log and its policies.
+
+These commands are for root and the store's owner, who can open the store and its key
+directly. They do not work through a server.
+
+# COMMANDS
 
 *key show*
-	Lists the keys, with the number of environments under each, and says whether
-	a rotation is unfinished. A key is _current_, _previous_ (it still wraps
-	something) or _unused_ by this store. The JSON is
-	{"unfinished", "keys": [{"id", "state", "environments", "kind", "where"}]};
-	the last two are absent for a key that this host lacks.
+	Lists the master keys, with the number of environments under each, and says
+	whether a rotation is unfinished. A key's state is _current_, _previous_ (it still
+	wraps something) or _unused_ (by this store).
+
+	*--output json* prints
+	{"unfinished", "keys": [{"id", "state", "environments", "kind", "where"}]}.
+	_kind_ and _where_ are absent for a key that this host does not have.
 
 *key rotate*
-	Rewraps everything under the next key of the same kind. For a file, that is
-	a fresh one. For a credential, it is the first that _config.yaml_ names. For
-	Vault and AWS, it is the key's newest version: rotate the key there first.
+	Rewraps all of the store's keys under the next master key of the same kind:
+
+	- for a file, a newly generated file;
+	- for a credential, the first credential in _config.yaml_;
+	- for Vault or AWS KMS, the key's newest version. Rotate the key there first.
 
 *key rotate --to* _KEY_
-	Moves to the key with that id, or to the first key of the kind *credential*,
-	*vault* or *aws_kms*. The kind *file* makes a fresh file.
+	Moves the store to another master key. _KEY_ is a key's id, or a kind. The kinds
+	*credential*, *vault* and *aws_kms* choose the first such key in _config.yaml_.
+	The kind *file* generates a new file.
 
 *key new*
-	Makes a key file to hand out, and prints the command that switches to it.
-
-# ROTATION
-
-A rotation first checks that the new key exists and gives back what it wraps.
-It then puts that key in force, and rewraps one environment at a time. The data
-keys stay the same, so it makes no revision and changes no ciphertext or mtime.
-It does not protect against someone who already has the old key and a copy of
-the store: change those secrets too. They can also still sign; to end that,
-*migrate* into a new store.
-
-Mounts and servers go on reading and creating. They learn the new id from the
-store, and read _config.yaml_ and the key files again. Their variables and
-systemd credentials are those that they started with, and they must be of a
-version that has *escfs key*.
-
-A rotation may be killed at any point. Everything still opens, given both keys,
-and *escfs key rotate* finishes it before another can begin. Rotations that run
-at once share the work. The audit log has an event of the kind *key* for the
-beginning, the end, and any failure between them.
-
-## Key files
-
-A new key is made as _master.key.new-ID_. At the end of the rotation it becomes
-_master.key_, and the old one is kept as _master.key.old-ID_. After a move to
-another kind, _master.key_ stays as it is.
-
-Both files get the group and mode of _master.key_, and its owner if root rotates.
-If you are not in that group, only you can read them.
-
-escfs reads all of these files and deletes none. Earlier backups need the old
-key, and so does any other store that shared it. Once no store uses it, move it
-off the host and keep it with those backups: a host trusts each key it has.
-
-## Several hosts
-
-Every host needs the new key before the switch. One that lacks it fails every
-read until it has it, and needs no restart then. For a store in etcd,
-*key rotate* therefore makes no file itself:
-
-. Run *escfs key new*.
-. Copy _master.key.new-ID_, under that name, to every host.
-. Run *escfs key rotate --to* _ID_.
-. On the other hosts, the file works under that name. Once the old key is safe
-  elsewhere, you may rename it to _master.key_.
-
-For the other kinds, add the key to _config.yaml_ on every host, spelled the
-same, and rotate. Then remove the old key.
-
-# CONFIGURATION
-
-The *master_key* section of _config.yaml_ is one key, or a list of them. A new
-store takes the first. An existing one keeps its key until it is rotated.
-_master.key_ in the configuration directory is always among the keys, and
-relative paths start there.
-
-*file:* _PATH_
-	32 bytes in base64. It is made for a new store if it is missing.
-
-*credential:* _NAME_
-	The same, in *$CREDENTIALS_DIRECTORY*.
-
-*vault:* _MOUNT_/_KEY_
-	A transit key of an AEAD type, such as aes256-gcm96, which must exist. The
-	token needs *update* on _MOUNT_/encrypt/_KEY_ and _MOUNT_/decrypt/_KEY_.
-	It takes Vault 1.13 or later, which binds each key to its purpose. Keys that
-	an older Vault wrapped still open after its upgrade.
-
-*aws_kms:* _KEY_
-	The id, ARN or alias of a symmetric key. The login needs *kms:Encrypt* and
-	*kms:Decrypt*. The encryption context has the one key *escfs*. Do not point
-	an alias at another key: name both keys, and move.
-
-Beside *vault*:
-
-[[ *Setting*
-:[ *If it is not set*
-|  *address*
-:  *VAULT_ADDR*, else *VAULT_AGENT_ADDR*
-|  *token_file*
-:  *VAULT_TOKEN*, else _~/.vault-token_, else none, for an agent that adds its own
-|  *namespace*
-:  *VAULT_NAMESPACE*
-
-The address may be a socket, _unix:///PATH_. *VAULT_CACERT*, *VAULT_CAPATH*,
-*VAULT_CLIENT_CERT*, *VAULT_CLIENT_KEY* and *VAULT_TLS_SERVER_NAME* apply.
-
-Beside *aws_kms*:
-
-[[ *Setting*
-:[ *If it is not set*
-|  *region*
-:  The ARN's, else *AWS_REGION*, *AWS_DEFAULT_REGION* or the profile's
-|  *credentials_file*, *profile*
-:  *AWS_ACCESS_KEY_ID*, *AWS_SECRET_ACCESS_KEY* and *AWS_SESSION_TOKEN*; else
-   *AWS_PROFILE* in *AWS_SHARED_CREDENTIALS_FILE* or _~/.aws/credentials_
-|  *address*
-:  The endpoint *aws_kms*; see *escfs-config*(5). Its variables win over both.
-
-A profile, in that file or in *AWS_CONFIG_FILE* (_~/.aws/config_), has keys, a
-*credential_process*, a *credential_source*, or a *role_arn* with
-*source_profile*, *credential_source* or *web_identity_token_file*. A role wins over
-keys, except in a source profile, so a profile may be its own source. A file that
-exists but cannot be read is an error. If the default profile has none, escfs takes
-*AWS_WEB_IDENTITY_TOKEN_FILE* with *AWS_ROLE_ARN*, else the container credentials of
-ECS or EKS. An EC2 instance's role is used only when asked for: put
-*credential_source = Ec2InstanceMetadata* in the profile, or set
-*AWS_EC2_METADATA_SERVICE_ENDPOINT*. For IAM Identity Center, use
-*credential_process*.
-
-Both take *ca_file*, the certificates to trust, and *cache*. Token and
-credentials files are read for each call, so an agent may replace them. escfs
-renews no token, and fetches temporary credentials anew for each call.
-
-# KEY SERVICES
-
-*cache* is a duration from 1s to 24h, 5m by default. A process keeps up to 1024
-unwrapped data keys for that long, in locked memory, so reads and evaluations
-make no call. After half of that time, the next operation has the service
-unwrap the audit key again, and expired keys are wiped.
-
-Disabling the key, or revoking the credentials, therefore stops every open
-within *cache*, even of values that a mount has evaluated. Descriptors that are
-open keep their bytes. The mount stays, fails with EIO, and resumes when the
-service answers again.
-
-An outage, such as a sealed Vault, at once fails what needs a call: a command,
-a new environment, or one whose key is not cached. If it lasts less than half
-of *cache*, a mount goes on serving the values that it knows. A call is given
-10 seconds.
-
-AWS KMS is tested against moto, and has not been tried against AWS.
+	Generates a key file for you to copy to other hosts, and prints the command that
+	switches to it.
 
 # EXAMPLES
 
-Move a store from its file to Vault:
+## Move the key to Vault
+
+Name the transit key in _config.yaml_, and rotate to it:
 
 ```
 # cat /etc/escfs/config.yaml
@@ -190,7 +75,10 @@ master_key:
 # escfs key rotate --to vault
 ```
 
-Move it to a systemd credential, with *master_key: {credential: escfs-key}*:
+## Move the key to a systemd credential
+
+Put *master_key: {credential: escfs-key}* in _config.yaml_. Then generate the key, give
+it to the service, and rotate:
 
 ```
 # mkdir -p /etc/credstore
@@ -203,10 +91,173 @@ LoadCredential=escfs-key:/etc/credstore/escfs-key
     escfs key rotate --to credential
 ```
 
-*LoadCredentialEncrypted=* works in the same way. Every command that opens the
-store then needs the credential, or goes through *escfs serve*. So before the
-rotation, give the same line to _escfs-serve.service_ and restart it. Root's
-commands then take *--store unix:/run/escfs.sock*. A mount from fstab gets no credential.
+*LoadCredentialEncrypted=* works in the same way.
+
+Afterwards, every command that opens the store needs the credential, or must go through
+*escfs serve*. So before you rotate, add the same line to _escfs-serve.service_ and
+restart it. Root can then run commands with *--store unix:/run/escfs.sock*. A mount from
+fstab cannot get a credential.
+
+## Rotate on several hosts
+
+Every host needs the new key before the switch. For a store in etcd, *key rotate*
+therefore does not generate a file. Do this instead:
+
+. Run *escfs key new*.
+. Copy _master.key.new-ID_ to every host, under the same name.
+. Run *escfs key rotate --to* _ID_.
+. Optionally, once the old key is safe elsewhere, rename the file to _master.key_ on the
+  other hosts. It works under either name.
+
+For the other kinds of key, add the new key to _config.yaml_ on every host, spelled the
+same way. Rotate, and then remove the old key.
+
+A host that lacks the new key fails every read. It recovers without a restart as soon as
+it has the key.
+
+# CONFIGURATION
+
+The *master_key* section of _config.yaml_ holds one key, or a list of keys. A new store
+uses the first. An existing store keeps its key until you rotate. _master.key_ in the
+configuration directory is always available too, and relative paths start in that directory.
+
+*file:* _PATH_
+	A file with 32 bytes in base64. If the file is missing, escfs generates it for a
+	new store.
+
+*credential:* _NAME_
+	A file of the same format in *$CREDENTIALS_DIRECTORY*.
+
+*vault:* _MOUNT_/_KEY_
+	An existing transit key of an AEAD type, such as aes256-gcm96. The token needs
+	*update* on _MOUNT_/encrypt/_KEY_ and _MOUNT_/decrypt/_KEY_.
+
+	Vault must be 1.13 or later, which binds each wrapped key to its purpose. Keys that
+	an older Vault wrapped still open after Vault is upgraded.
+
+*aws_kms:* _KEY_
+	The id, ARN or alias of a symmetric key. The AWS login needs *kms:Encrypt* and
+	*kms:Decrypt*. The encryption context has one key, *escfs*.
+
+	Do not point an alias at another key. List both keys, and use *key rotate --to*.
+
+Vault and AWS KMS are *key services*. Both take these settings:
+
+*ca_file*
+	The certificates to trust.
+
+*cache*
+	How long a process may keep unwrapped keys: from 1s to 24h, and 5m by default. See
+	KEY SERVICE OUTAGES.
+
+escfs reads token and credentials files for each call, so an agent may replace them. It
+does not renew tokens, and it fetches temporary credentials again for each call.
+
+## Vault settings
+
+[[ *Setting*
+:< *Default*
+|  *address*
+:  *VAULT_ADDR*, else *VAULT_AGENT_ADDR*
+|  *token_file*
+:  *VAULT_TOKEN*, else _~/.vault-token_, else no token, which suits an agent that adds its own
+|  *namespace*
+:  *VAULT_NAMESPACE*
+
+The address may be a socket, _unix:///PATH_. The variables *VAULT_CACERT*,
+*VAULT_CAPATH*, *VAULT_CLIENT_CERT*, *VAULT_CLIENT_KEY* and *VAULT_TLS_SERVER_NAME* apply.
+
+## AWS KMS settings
+
+[[ *Setting*
+:< *Default*
+|  *region*
+:  The ARN's region, else *AWS_REGION*, *AWS_DEFAULT_REGION* or the profile's
+|  *credentials_file*, *profile*
+:  *AWS_ACCESS_KEY_ID*, *AWS_SECRET_ACCESS_KEY* and *AWS_SESSION_TOKEN*; else
+   the profile *AWS_PROFILE* in *AWS_SHARED_CREDENTIALS_FILE* or _~/.aws/credentials_
+|  *address*
+:  The endpoint *aws_kms* of *escfs-config*(5). That endpoint's variables override both settings.
+
+A profile may be in the credentials file or in *AWS_CONFIG_FILE* (_~/.aws/config_). If
+either file exists but cannot be read, that is an error. The profile provides one of:
+
+- access keys;
+- a *credential_process*, which is also the way to use IAM Identity Center;
+- a *credential_source*;
+- a *role_arn*, with *source_profile*, *credential_source* or *web_identity_token_file*.
+
+A role takes precedence over access keys, except in a source profile. A profile can
+therefore be its own source.
+
+If the default profile provides no credentials, escfs uses *AWS_WEB_IDENTITY_TOKEN_FILE*
+with *AWS_ROLE_ARN*, or else the container credentials of ECS or EKS.
+
+escfs uses an EC2 instance's role only if you ask for it. Put
+*credential_source = Ec2InstanceMetadata* in the profile, or set
+*AWS_EC2_METADATA_SERVICE_ENDPOINT*.
+
+# HOW ROTATION WORKS
+
+A rotation first checks that the new key exists and can unwrap what it wraps. It then
+makes that key current, and rewraps one environment at a time. The data keys themselves
+stay the same, so a rotation makes no revision, and changes no ciphertext or mtime.
+
+*Rotation does not lock out someone who already has the old key and a copy of the store.*
+Change the secrets that they could read. They can also still forge the store's signatures;
+to end that, use *escfs migrate* to copy the environments into a new store.
+
+Mounts and servers keep reading and creating environments during a rotation. They learn the
+new key's id from the store, and read _config.yaml_ and the key files again. They keep the
+environment variables and systemd credentials that they started with. They must run a
+version of escfs that has *escfs key*.
+
+It is safe to kill a rotation at any point. Everything still opens as long as both keys are
+available. The next *escfs key rotate* finishes that rotation, and no other can begin until
+then. Rotations that run at the same time share the work.
+
+The audit log gets a _key_ event for the start of a rotation, for its end, and for any
+failure in between.
+
+# KEY IDS
+
+The store records only its master key's *id*, never an address. The id of a file or a
+credential is a fingerprint. Other ids are *vault:*_MOUNT_/_KEY_ and *aws_kms:*_KEY_.
+
+Each host looks for that id among the keys in its own _config.yaml_. If no key matches, the
+error gives the id. escfs never generates a new key in place of a missing one.
+
+# KEY SERVICE OUTAGES
+
+A process keeps up to 1024 unwrapped data keys in locked memory for the time that *cache*
+sets, so reads and evaluations do not call the service. After half of that time, the next
+operation has the service unwrap the audit key again, and expired keys are wiped. Each call
+may take 10 seconds.
+
+[[ *Event*
+:< *Effect*
+|  The key is disabled, or the credentials are revoked
+:  Within *cache*, every open fails with EIO, even of values that a mount has already evaluated. Open descriptors keep their bytes. The mount stays, and resumes when the service answers again.
+|  The service is down, or Vault is sealed
+:  Whatever needs a call fails at once: a command, a new environment, or an environment whose key is not cached. A mount keeps serving its cached values if the outage lasts less than half of *cache*.
+
+# FILES
+
+_master.key_
+	The current key file. Moving to another kind of key leaves this file as it is.
+
+_master.key.new-ID_
+	A new key. It is renamed to _master.key_ at the end of the rotation.
+
+_master.key.old-ID_
+	A key that a rotation replaced.
+
+The new and old files get the group and mode of _master.key_, and its owner too if root
+rotates. If you are not in that group, only you can read them.
+
+escfs reads all of these files, and never deletes one. Earlier backups need the old key, and
+so does any other store that shared it. A host trusts every key that it has, so once no store
+uses the old key, move it off the host and keep it with those backups.
 
 # SEE ALSO
 

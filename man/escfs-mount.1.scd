@@ -2,7 +2,7 @@ escfs-mount(1)
 
 # NAME
 
-escfs-mount - mount environments, and look after the mount
+escfs-mount - mount environments as files, and look after the mount
 
 # SYNOPSIS
 
@@ -13,204 +13,22 @@ escfs-mount - mount environments, and look after the mount
 
 # DESCRIPTION
 
-*mount* shows the environments on an empty directory, as *escfs-tree*(5)
-describes, and returns once the mount answers. It logs to syslog or, with *-f*
-(*--foreground*), stays in the foreground and logs to standard error. SIGTERM,
-SIGINT and SIGHUP unmount. A mount also runs the schedules of
-*escfs-rotation*(7). For fstab and systemd, see *escfs-recipes*(7).
+*escfs mount* shows the store's environments as files under an empty directory.
+To mount them, read a value and unmount:
 
-*unmount* has the audit log written, and unmounts. If the last records cannot be
-written, it still unmounts, says so, and exits with 1.
+```
+mkdir /esc
+escfs mount /esc
+cat /esc/myorg/app/prod/db/password
+escfs unmount /esc
+```
 
-# OPTIONS
+*escfs-tree*(5) describes the files. To mount at boot, from systemd or fstab, see
+*escfs-recipes*(7).
 
-They follow *-o* (*--options*), between commas. A duration is seconds, or has units, as in _1h30m_.
-
-*root=*_ORG_[/_PROJECT_[/_ENV_[*@*_TAG_][/_KEY_...]]]
-	Mounts only that part of the tree, which must exist. It follows saves and
-	tag moves. For a single value, _DIR_ is an empty file. The permissions of
-	what is above it are not checked. *root=/* is the whole tree.
-
-*uid=*_user_, *gid=*_group_
-	Makes the mount read-only and that user's alone: files are 0400 and
-	directories 0500, as ssh and libpq demand. Each open then needs the access
-	of the user who mounted, and is recorded as the reader's. It needs *root=*, to
-	say what that user may read. The group is the user's own by default.
-
-*ro*
-	Refuses every change with EROFS. escfs enforces this, and the kernel still
-	lists the mount as _rw_.
-
-*ttl=*_duration_
-	How long a secret that a provider has read is reused: 60s by default, and
-	with 0 not at all. See DYNAMIC VALUES in *escfs-tree*(5).
-
-*stale=*_duration_|*off*
-	How much longer a provider's last result is served while that provider is
-	out of reach. It is off by default.
-
-*offline=*_duration_|*off*
-	How long values that are known are served while etcd or a service is out of
-	reach: 5m by default. After that, opens fail with EIO until it is back.
-
-*audit=strict*, *audit=lossy*
-	What happens when the audit log cannot be written and its buffer is full:
-	opens fail with EIO (the default), or they go on and a _gap_ event counts
-	them.
-
-*allow_other*
-	Lets in other users, as far as each environment's permissions allow. A mount
-	by root always does. Others need _user_allow_other_ in _/etc/fuse.conf_.
-
-# A MOUNT OF A SERVICE
-
-With *escfs serve* or Pulumi Cloud as the store, the service evaluates and decides
-what the token may do. It must answer when a worker starts.
-
-*Who on this host may read is local policy.* Each environment starts as 0700 and the
-mounting user's; one that *escfs serve* closes to the token shows as 0000, and refuses root too.
-*chmod*, *chown* and *setfacl* in the mount change that for every
-mount of that address by that user, now and later; *escfs env access* changes the
-service's own policy instead. A default ACL reaches only what is made through the
-mount, and a name that is made again inherits nothing. The rules for saves in
-*escfs-security*(7) hold for this host's users. A save needs *rx*, here, on all that it
-imports, and an import stops opening while the user who added it owns the importer and
-lacks that *rx*. Only root or a project's owner may make a deleted name again; Pulumi Cloud
-does not report such names, so there this covers those that had a policy here.
-An org or a project made with
-*mkdir* exists only here until it has an environment.
-
-Providers run with the authority of the mount's token. So no other user may add
-_pulumi-stacks_ to a definition. On *escfs serve*, in an environment that another user owns
-here, they may add only the AWS, Azure, GCP, _oidc_, _password_ and _passphrase_ providers
-and rotators. A call that the latest revision has may stay, but they
-may not change its inputs, the values that those refer to or, if there are such
-references, the list of imports. Whoever can edit an import still chooses the inputs
-that come from it.
-
-Opens and changes are audited on this host. *escfs audit* prints the service's
-records and then these; with *--local* it prints only these, and needs no service. The
-policy and the log are kept in the state directory of *escfs*(1), with a key that
-signs the log and opens nothing else.
-
-One session serves all the readers of a revision, as a lease does. It lasts for
-*ttl*, or half the life of its first credential to expire, and may hold 16 MiB. The
-status and the log call it the provider _session_. *stale* has no effect.
-
-[[ *From*
-:[ *escfs serve*
-:[ *Another service*
-|  a change is seen
-:  within 250 ms
-:  within *ttl*
-|  a session is needed for
-:  dynamic values
-:  every value, and *stat* of one
-|  a provider that fails
-:  fails all dynamic values
-:  fails all values
-|  inotify hears of a change
-:  at once
-:  once something reads; *escfs watch* does
-|  bytes that are not UTF-8
-:  arrive intact
-:  arrive as U+FFFD
-
-Through an outage, known values are served for *offline*, but never past an expiry or
-after a refusal. A reader waits at most 30 s for a session, and can be interrupted; for
-a name that is not yet known it waits 10 s a request, and for the static values of a
-revision 30 s, and cannot. A server that falls silent is noticed after 35 s, even if
-*offline* is shorter; known values are served meanwhile. With another service, *health*
-is as of the last request, and *stat* of a directory changes only once something reads.
-
-# MEMORY
-
-A worker keeps up to 256 MiB of evaluated revisions and 128 MiB of leases, and drops
-what was used longest ago. Once the paths and contents that the mount remembers pass
-96 MiB, it drops the contents, has the kernel drop the directories of numbered
-revisions, and forgets the paths that the kernel no longer holds. Such a path has a
-new inode number and mtime when it is next seen, and a watch or a mount beneath
-*@*_N_ may end. A user who has 256 MiB of distinct files open gets ENOMEM for the next.
-
-# THE KERNEL
-
-A mount needs Linux 5.6 or later, and refuses to start on an older one.
-
-The sysctls _fs.fuse.default_request_timeout_ and _fs.fuse.max_request_timeout_ have the
-kernel abort a mount that leaves a request unanswered. They are off by default. If one
-is set, a wait for a provider ends with EIO after half that time, when that is less
-than 90 s. Waits for a networked store are not shortened, so allow at least 120 s with one.
-
-# CRASHES
-
-A mount is two processes. The *supervisor* holds the mount and never opens the
-store. The *worker* answers requests, and keeps what the kernel has been told,
-unsaved writes and unwritten audit records in memory that the two share. If the
-worker ends, by any signal, the supervisor starts another, which finishes the
-requests that were under way. Readers only wait: bind mounts, open descriptors
-and watches go on. An open that was under way may be recorded twice.
-
-The new worker has no leases, so it calls providers again, and _.esc/errors_
-forgets earlier failures.
-
-[[ *If*
-:[ *Then*
-|  a request was under way at 3 crashes, or 33 kills
-:  it fails with EIO
-|  no worker can start for 10 s
-:  requests fail with EIO until one can
-|  the supervisor is killed
-:  the worker writes the audit log and ends; the mount and its binds answer ENOTCONN
-|  both are killed
-:  up to a second of audit records is lost too
-
-*escfs mount* replaces a dead mount, and *escfs unmount* clears it. Bind mounts
-of it must be made again.
-
-# RELOADING
-
-*escfs mount --reload* _DIR_ replaces the worker with one that runs the binary of
-that command and reads _config.yaml_ afresh. *-o* can change *ttl*, *stale*,
-*offline* and *audit*. The store, the process's variables and the supervisor stay as they were.
-
-The old worker goes on, and the command fails, if the new one cannot open the
-store or lays out the shared memory differently. Such an upgrade needs a new mount.
-Until a reload, a crashed worker is replaced by the old binary, even if the file
-has been overwritten.
-
-# STATUS
-
-*status* exits with 0 only if *health* is _ok_. It and *--reload* are for root and
-the user who mounted, in the mount's pid and network namespaces.
-
-[[ *health*
-:[ _ok_; _degraded_ if the store or the audit log fails; _down_ with no worker that answers
-|  *problems*
-:  why it is not _ok_
-|  *upgrade_due*, *notice*
-:  whether the store awaits *escfs upgrade*, and then a line that says so; *health* stays _ok_
-|  *supervisor_pid*, *worker_pid*
-:  the second is null while there is none
-|  *version*, *uptime_seconds*
-:  of the worker, and of the mount
-|  *store_position*
-:  grows with each change that the mount hears of; mounts of one store that are current show the same number
-|  *shared_bytes*
-:  how much the mount remembers; see MEMORY
-|  *evaluations*
-:  how many revisions this worker has evaluated
-|  *waiting_requests*
-:  how many wait for providers
-|  *lease_count*, *leases*
-:  up to 256, each with *environment*, *provider*, *state* (_held_, _calling_ or _failing_), and seconds in *renews_in* and *expires_in*
-|  *counters*
-:  since mounting: *opens*, *opens_denied*, *opens_failed*, *provider_calls*, *provider_failures*, *restarts*, *reloads*, *requests_replayed*, *requests_given_up*
-
-The Prometheus text has each counter as *escfs\_*_NAME_*\_total*, and the gauges
-*escfs_up*, *escfs_healthy*, *escfs_uptime_seconds*, *escfs_waiting_requests*,
-*escfs_shared_bytes* and *escfs_leases*, all with the label *mountpoint*.
-
-# EXAMPLES
+The next example reuses providers' results for five minutes, and for another hour
+during an outage. It then gives the user _postgres_ a private mount of one tag,
+and asks the first mount for its status:
 
 ```
 escfs mount -o ttl=5m,stale=1h /esc
@@ -218,6 +36,304 @@ escfs mount -o root=myorg/db/prod@stable,uid=postgres /run/db-secrets
 escfs status /esc --output json | jq .worker_pid
 ```
 
+A mount runs as two processes. The *worker* answers file system requests, and runs
+the schedules of *escfs-rotation*(7). The *supervisor* holds the mount open and
+replaces the worker if it ends.
+
+# COMMANDS
+
+*mount* _DIR_
+	Mounts on _DIR_, and returns once the mount answers. The mount runs in the
+	background and logs to syslog. SIGTERM, SIGINT and SIGHUP unmount it.
+
+*mount --reload* _DIR_
+	Takes up a new escfs binary or _config.yaml_ without unmounting. See RELOADING.
+
+*status* _DIR_
+	Shows the mount's health, leases and counters. See STATUS.
+
+*unmount* _DIR_
+	Writes the remaining audit records, and unmounts. If the records cannot be
+	written, the command still unmounts, says so, and exits with 1.
+
+Only root and the user who mounted may run *status* and *mount --reload*, and only
+from the mount's own pid and network namespaces.
+
+# OPTIONS
+
+*-f*, *--foreground*
+	Stays in the foreground, and logs to standard error.
+
+*-o*, *--options* _options_
+	Sets the mount options below, separated by commas. A duration is a number of
+	seconds, or has units, as in _1h30m_.
+
+## What is mounted, and for whom
+
+*root=*_ORG_[/_PROJECT_[/_ENV_[*@*_TAG_][/_KEY_...]]]
+	Mounts only this part of the tree, which must exist. The mount follows saves
+	and tag moves. To mount a single value, make _DIR_ an empty file. The
+	permissions of the directories above the root are not checked. *root=/* is the
+	whole tree.
+
+*uid=*_user_, *gid=*_group_
+	Makes the mount read-only and private to one user. Files have mode 0400 and
+	directories 0500, as ssh and libpq require. Each open is checked against the
+	access of the user who mounted, and audited under the reader's name.
+
+	*root=* is required, to say what that user may read. The group defaults to the
+	user's own.
+
+*ro*
+	Refuses every change with EROFS. escfs enforces this itself, so the kernel
+	still lists the mount as _rw_.
+
+*allow_other*
+	Lets other users in, as far as each environment's permissions allow. This is
+	always on when root mounts. Other users need _user_allow_other_ in
+	_/etc/fuse.conf_ to use it.
+
+## Caching and outages
+
+*ttl=*_duration_
+	How long to reuse a secret that a provider has read. The default is 60s, and 0
+	turns reuse off. *escfs-tree*(5) describes these cached results, or *leases*.
+
+*stale=*_duration_|*off*
+	How much longer to serve a provider's last result while the provider is
+	unreachable. The default is *off*.
+
+*offline=*_duration_|*off*
+	How long to serve cached values while etcd or a server is unreachable. The
+	default is 5m. After that, opens fail with EIO until the store is back.
+
+## Logging
+
+*audit=strict*, *audit=lossy*
+	What to do when the audit log cannot be written and its buffer is full. With
+	*strict*, the default, opens fail with EIO. With *lossy*, opens go on, and a
+	_gap_ event counts the records that were dropped.
+
+*debug*
+	Logs what the mount is doing: each request from the kernel with its path, user,
+	outcome and time, each change in the store, and each provider call. Values are
+	never logged. The lines go where the mount's other messages go: to syslog, or
+	with *-f* to standard error.
+
+# RELOADING
+
+*escfs mount --reload* _DIR_ starts a new worker in place of the old one. The new
+worker runs the binary that you ran the command with, and reads _config.yaml_
+again. Add *-o* to change *ttl*, *stale*, *offline* or *audit*. A reload does not
+change the store, the process's environment variables or the supervisor.
+
+If the new worker cannot open the store, the command fails and the old worker goes
+on. The same happens if the new version lays out the mount's shared memory
+differently; to take up such a version, unmount and mount again.
+
+Installing a new binary is not enough. Until you reload, a crashed worker is
+restarted from the old binary, even if its file has been overwritten.
+
+# STATUS
+
+*escfs status* exits with 0 only if *health* is _ok_, so it can serve as a health
+check. It shows these fields:
+
+[[ *Field*
+:< *Meaning*
+|  *health*
+:  _ok_; _degraded_ if the store or the audit log is failing; _down_ if no worker answers
+|  *problems*
+:  Why *health* is not _ok_
+|  *upgrade_due*, *notice*
+:  Whether the store needs *escfs upgrade*, and if so a line that says so. *health* stays _ok_.
+|  *supervisor_pid*, *worker_pid*
+:  The process ids. *worker_pid* is null while there is no worker.
+|  *version*
+:  The worker's version
+|  *uptime_seconds*
+:  The age of the mount
+|  *store_position*
+:  A number that grows with each change that the mount learns of. Up-to-date mounts of one store show the same number.
+|  *shared_bytes*
+:  The memory that the mount's paths and file contents take; see MEMORY
+|  *evaluations*
+:  How many revisions this worker has evaluated
+|  *waiting_requests*
+:  How many requests are waiting for providers
+|  *lease_count*, *leases*
+:  The number of leases, and a list of up to 256. Each has *environment*, *provider*, *state* (_held_, _calling_ or _failing_), and *renews_in* and *expires_in* in seconds.
+|  *counters*
+:  Totals since mounting: *opens*, *opens_denied*, *opens_failed*, *provider_calls*, *provider_failures*, *restarts*, *reloads*, *requests_replayed*, *requests_given_up*
+
+*--output prometheus* prints each counter as *escfs\_*_NAME_*\_total*. It adds the
+gauges *escfs_up*, *escfs_healthy*, *escfs_uptime_seconds*,
+*escfs_waiting_requests*, *escfs_shared_bytes* and *escfs_leases*. Every metric has
+the label *mountpoint*.
+
+# MOUNTING A REMOTE STORE
+
+The store may be a server: *escfs serve*, or another ESC service such as Pulumi
+Cloud. The server then evaluates the environments, and decides what the mount's
+token may do. The server must be reachable whenever a worker starts.
+
+## Local access
+
+The server sees only the token, so this host keeps its own policy for which local
+users may read. Each environment starts with mode 0700, owned by the user who
+mounted. An environment that *escfs serve* closes to the token has mode 0000, and
+refuses root too.
+
+- *chmod*, *chown* and *setfacl* in the mount change the local policy. The change
+  applies to all of that user's mounts of the same address, now and later.
+- *escfs env access* changes the server's policy, not the local one.
+- A default ACL applies only to what is created through the mount. A name that is
+  deleted and created again inherits nothing.
+- An org or project made with *mkdir* exists only on this host until it has an
+  environment.
+
+Opens and changes are audited on this host too. *escfs audit* prints the server's
+records and then the local ones. With *--local* it prints only the local ones, and
+does not need the server.
+
+The local policy and log are kept in the host's state directory; see *escfs*(1).
+The key beside them signs the log, and decrypts nothing else.
+
+## Saving
+
+The rules for saves in *escfs-security*(7) apply to this host's users, under the
+local policy:
+
+- A save needs local *rx* on everything that the definition imports.
+- An environment stops opening if its owner added an import and has since lost
+  *rx* on that import.
+- Only root or the project's owner may reuse a deleted name. Pulumi Cloud does not
+  report deleted names, so there the rule covers only names that had a local policy.
+
+Providers run with the authority of the mount's token. Users other than the one
+who mounted are therefore limited:
+
+- They may not add _pulumi-stacks_ to a definition.
+- With *escfs serve*, in an environment that another local user owns, they may add
+  only the AWS, Azure, GCP, _oidc_, _password_ and _passphrase_ providers and
+  rotators.
+- They may keep a restricted call that the latest revision already has. They may
+  not change its inputs, or the values that the inputs refer to. If the inputs have
+  references, they may not change the list of imports either.
+
+Whoever can edit an imported environment still controls the inputs that come from it.
+
+## Sessions and freshness
+
+The mount opens one *session* on the server for all readers of a revision, and
+reuses it like a lease. A session lasts for *ttl*, or for half the life of its first
+credential to expire, and holds up to 16 MiB. The status and the log show it as the
+provider _session_. *stale* has no effect.
+
+[[ *Behaviour*
+:< *escfs serve*
+:< *Another service*
+|  A change is seen
+:  within 250 ms
+:  within *ttl*
+|  A session is needed for
+:  dynamic values
+:  every value, and *stat* of a value
+|  A failing provider fails
+:  all dynamic values
+:  all values
+|  inotify reports a change
+:  at once
+:  once something reads, as *escfs watch* does
+|  *stat* of a directory changes
+:  within 250 ms
+:  once something reads
+|  Bytes that are not UTF-8
+:  arrive intact
+:  arrive as U+FFFD
+
+With another service, *health* reflects the mount's last request.
+
+## Outages
+
+During an outage the mount serves cached values for the time that *offline* allows.
+It never serves a value after its expiry, or after the server has refused it. A
+server that stops answering without closing the connection is noticed after 35 s,
+even if *offline* is shorter. Cached values are served until then.
+
+[[ *A reader who needs*
+:[ *Waits at most*
+:[ *Ctrl-C ends the wait*
+|  a session
+:  30 s
+:  yes
+|  a name that is not cached
+:  10 s for each request
+:  no
+|  a revision's static values
+:  30 s
+:  no
+
+# CRASHES
+
+A crash of the worker does not end the mount. The worker keeps its state in memory
+that it shares with the supervisor: what the kernel has been told, unsaved writes,
+and unwritten audit records. The supervisor itself never opens the store.
+
+If any signal ends the worker, the supervisor starts another, which finishes the
+requests that were in progress. Readers notice only a delay. Bind mounts, open
+descriptors and watches keep working.
+
+The new worker has no leases, so it calls providers again, and _.esc/errors_ no
+longer shows earlier failures. An open that was in progress may be audited twice.
+
+[[ *Failure*
+:< *Result*
+|  One request is in progress during 3 crashes, or 33 kills
+:  That request fails with EIO.
+|  No worker can start for 10 s
+:  Requests fail with EIO until a worker starts.
+|  The supervisor is killed
+:  The worker writes the audit log and exits. The mount and its bind mounts answer ENOTCONN.
+|  Both processes are killed
+:  The mount answers ENOTCONN, and up to a second of audit records is lost.
+
+To recover from ENOTCONN, run *escfs mount* again, which replaces the dead mount, or
+clear it with *escfs unmount*. Then make its bind mounts again.
+
+# MEMORY
+
+[[ *What*
+:[ *Limit*
+:< *At the limit*
+|  Evaluated revisions
+:  256 MiB
+:  The least recently used are dropped.
+|  Leases
+:  128 MiB
+:  The least recently used are dropped.
+|  Paths and file contents
+:  96 MiB
+:  The mount drops the contents, has the kernel drop the directories of numbered revisions, and forgets the paths that the kernel no longer holds.
+|  Distinct files that one user has open
+:  256 MiB
+:  That user's next open fails with ENOMEM.
+
+A forgotten path gets a new inode number and mtime when it is next used. When the
+directory of a numbered revision (*@*_N_) is dropped, a watch or a mount beneath it
+may end.
+
+# KERNEL REQUIREMENTS
+
+A mount needs Linux 5.6 or later, and refuses to start on an older kernel.
+
+The sysctls _fs.fuse.default_request_timeout_ and _fs.fuse.max_request_timeout_ make
+the kernel abort a mount that leaves a request unanswered. Both are off by default.
+If one is set, escfs ends a wait for a provider with EIO after half of that timeout,
+or after the usual 90 s if that is sooner. Waits for a store on the network are not
+shortened, so with such a store set the timeout to at least 120 s.
+
 # SEE ALSO
 
-*escfs*(1), *escfs-tree*(5), *escfs-recipes*(7), *escfs-cloud*(7), *escfs-etcd*(7)
+*escfs*(1), *escfs-tree*(5), *escfs-recipes*(7), *escfs-security*(7),
+*escfs-cloud*(7), *escfs-etcd*(7)

@@ -2,206 +2,188 @@ escfs-performance(7)
 
 # NAME
 
-escfs-performance - how fast escfs is, and how that is measured
+escfs-performance - how fast escfs is, and how to measure it
 
-# FIGURES
+# DESCRIPTION
 
-[[ *Work*
-:[ *Beside*
+Reading a value from a mount takes about 40 microseconds, with the audit log on. That is
+fast enough to read a secret each time it is needed. The figure is about the same for a
+store in a directory, in etcd or on a server.
+
+To measure your own machine, run *scripts/bench* in the source tree while the machine is
+otherwise idle. It builds escfs with the default options, and prints the figures on this
+page. *--only* _basics_, _fleet_ or _scale_ runs one group.
+
+These figures are from a virtual machine with 2 cores of an AMD EPYC, Linux 7.3,
+libfuse 3.14 and gcc 12. That machine is noisy: the ratios for reads, and the ratio to
+libyaml, vary by about a tenth between runs.
+
+In the tables, *Ratio* is the time divided by the time of the baseline, so lower is faster.
+
+# READING
+
+A *warm* read is a read of a file that has been read before.
+
+[[ *Operation*
 :] *Time*
+:[ *Baseline*
 :] *Ratio*
-:] *Target*
-|  open+read+close, 1 client
-:  tmpfs
+|  Warm open, read and close, 1 client
 :  40 us
+:  tmpfs
 :  6.8x
-:  7x
-|  open+read+close, 8 clients
-:  tmpfs
+|  The same, 8 clients
 :  21 us
-:  6.5x
-:  7x
-|  stat
 :  tmpfs
+:  6.5x
+|  stat
 :  3.3 us
+:  tmpfs
 :  1.27x
-:  1.5x
-|  a leased read
-:  a static one
+|  Reading a provider's cached result
 :  44 us
+:  a static value
 :  1.03x
-:  1.1x
-|  a read while a provider hangs
-:  any other time
+|  Reading while a provider hangs
 :  41 us
+:  no hanging provider
 :  1.02x
-:  1.1x
-|  ten providers of 100 ms
-:  one
+|  Calling ten providers of 100 ms each
 :  113 ms
+:  one provider
 :  1.08x
-:  1.5x
-|  eval wide10
-:  libyaml parsing it
-:  270 ms
-:  2.85x
-:  3x
-|  eval wide10
-:  wide
-:  208 ms
-:  7.6x
-:  12x
-|  eval diamond
-:  typical
-:  7.7 ms
-:  1.30x
-:  3x
-|  eval chain
-:  typical
-:  12 ms
-:  2.0x
-:  3x
 
-Evaluating _wide10_ takes 55 MB at its peak; the target is 100 MB. Of 15 saves, the
-slowest reached an inotify watcher 16 ms after its command began; the target is
-250 ms. Of 15 reads just after a kill of the worker, the slowest took 29 ms.
+A save reaches an inotify watcher within 16 ms of the start of its command. A read just after
+the worker is killed takes up to 29 ms. Each figure is the slowest of 15 tries.
 
-## Many machines
-
-[[ *Work*
-:[ *Beside*
-:] *Time*
-:] *Ratio*
-:] *Target*
-|  a warm read, on etcd
-:  on a directory
-:  42 us
-:  1.01x
-:  1.2x
-|  a warm read, of a server
-:  on a directory
-:  42 us
-:  1.04x
-:  1.2x
-|  open and read by the API
-:  Vault's KV read
-:  272 us
-:  0.60x
-:  0.33x
-|  cat
-:  vault kv get
-:  1.8 ms
-:  0.009x
-:  0.02x
-
-*The API misses its target:* it does 1.7 times as many reads as Vault, not 3 times. It
-takes two requests to Vault's one. Of 15 tag moves, the slowest reached another mount
-53 ms after its command began through etcd, and 28 ms through a server; the target is
-250 ms.
-
-## A large store
-
-It has 10,000 environments, 100,000 values in one, 10,000 revisions of another, and a
-million audit records. The work is to mount it and read a value.
-
-[[ *Work*
-:[ *Beside*
-:] *Time*
-:] *Ratio*
-:] *Target*
-|  of a small environment
-:  an empty store
-:  21 ms
-:  1.02x
-:  2x
-|  of many revisions
-:  an empty store
-:  21 ms
-:  1.01x
-:  2x
-|  of many values
-:  an empty store
-:  209 ms
-:  9.9x
-:  2x
-|  of a small environment, at a tenth
-:  an empty store
-:  22 ms
-:  1.02x
-:  2x
-|  of many revisions, at a tenth
-:  an empty store
-:  22 ms
-:  1.00x
-:  2x
-|  of many values, at a tenth
-:  an empty store
-:  44 ms
-:  2.04x
-:  2x
-
-*The first read of many values misses its target:* an error anywhere fails an
-environment, so all of it is evaluated first.
-
-An idle mount of the store takes 13 MB in its two processes, against a target of 20 MB,
-and no processor time in 5 s. After a save, it evaluates the three importers again and
-no other environment. After reading 40 importers of the 100,000 values, several times
-what its caches hold, it takes 383 MB; their bounds allow 389 MB.
-
-## The machine
-
-This is one run on a virtual machine with 2 cores of an AMD EPYC, Linux 7.3,
-libfuse 3.14 and gcc 12. The machine is noisy, and the ratios of the reads and the one
-beside libyaml vary by about a tenth between runs, so a run can miss one of them.
-
-# METHOD
-
-*scripts/bench* builds escfs with its default options and prints these figures; *--only*
-chooses _basics_, _fleet_ or _scale_. It exits 1 if a target is missed. Each comparison is made 15 times, in turns with
-all the others and with the order of its two sides alternating. A figure is the
-median of those 15 ratios. Run it on a machine that is otherwise idle.
-
-The file is a 32-byte secret, five names below the mount, and has been read
-before. Its yardstick is the same path on tmpfs. The audit log is on, in a store
-on disk, and the run checks that every open is in it. With 8 clients, the time is
-the whole run's divided by all of their opens.
-
-The providers are plug-ins. The ten are read through _values.json_, and keep no lease.
-A target of 1.1x stands for "the same", within this noise.
-
-etcd has one member, Vault is in its development mode, and both are on loopback with
-plain HTTP, as is *escfs serve*. One libcurl client asks each server over one connection.
-
-*escfs eval* is timed as a whole process that prints JSON. The yardstick for
-_wide10_ is a process that has libyaml produce every event of the same file.
+# EVALUATING
 
 [[ *Workload*
-:[ *Is*
+:] *Time*
+:[ *Baseline*
+:] *Ratio*
+|  wide10
+:  270 ms
+:  libyaml parsing the file
+:  2.85x
+|  wide10
+:  208 ms
+:  wide
+:  7.6x
+|  diamond
+:  7.7 ms
+:  typical
+:  1.30x
+|  chain
+:  12 ms
+:  typical
+:  2.0x
+
+Each row is measured separately. Evaluating _wide10_ takes 55 MB of memory at its peak. The
+workloads are:
+
+[[ *Workload*
+:[ *Contents*
 |  typical
 :  5 imports and about 100 values
 |  wide
 :  10,000 values, a fifth of them references
 |  wide10
-:  100,000 of the same
+:  100,000 values of the same kind
 |  chain
 :  100 environments, each importing the next
 |  diamond
-:  20 layers of two, each importing both below
+:  20 layers of two environments, each importing both of the layer below
+
+# ETCD AND SERVERS
+
+[[ *Operation*
+:] *Time*
+:[ *Baseline*
+:] *Ratio*
+|  Warm read, store in etcd
+:  42 us
+:  a directory store
+:  1.01x
+|  Warm read, store on a server
+:  42 us
+:  a directory store
+:  1.04x
+|  Open and read through the API
+:  272 us
+:  Vault's KV read
+:  0.60x
+|  cat
+:  1.8 ms
+:  vault kv get
+:  0.009x
+
+The API serves 1.7 times as many reads as Vault. Each takes two requests, where Vault takes one.
+
+A tag move reaches another mount within 53 ms of the start of its command through etcd, and within
+28 ms through a server. Each figure is the slowest of 15 tries.
+
+# A LARGE STORE
+
+The large store has 10,000 environments and a million audit records. One environment has 100,000
+values, and another has 10,000 revisions. The table gives the time to mount the store and read one
+value, and the ratio to an empty store.
+
+[[ *Environment that is read*
+:] *Large store*
+:] *A tenth of the size*
+|  A small one
+:  21 ms, 1.02x
+:  22 ms, 1.02x
+|  The one with many revisions
+:  21 ms, 1.01x
+:  22 ms, 1.00x
+|  The one with many values
+:  209 ms, 9.9x
+:  44 ms, 2.04x
+
+The first read takes longer when the environment has many values. An error anywhere fails the whole
+environment, so escfs evaluates all of it before serving any value.
+
+An idle mount of the large store takes 13 MB in its two processes, and used no processor time over
+5 s. After a save of an environment with three importers, the mount evaluates those importers again,
+and no other environment.
+
+Reading 40 importers of the 100,000 values, which is several times what the caches hold, brings the
+mount to 383 MB. The limits of its caches allow 389 MB; see *escfs-mount*(1).
 
 # WHERE THE TIME GOES
 
-A warm read is two requests from the kernel, OPEN and RELEASE; the bytes come
-from the page cache. OPEN cannot be saved, because it is where the audit record is
-made and a change is noticed. A warm *stat* makes no request.
+A warm read costs two requests from the kernel, OPEN and RELEASE. The bytes come from the page cache.
+OPEN cannot be skipped, because that is where escfs makes the audit record and notices changes. A warm
+*stat* makes no request. Reading a provider's cached result also checks that its lease is still valid.
 
-A leased read also checks that its lease still holds. libcurl, libevent and libpq are
-loaded only when they are needed.
+A revision is evaluated when it is first read, and again only after it or one of its imports changes.
+Evaluation and reads of the store run on other threads than warm reads, and do not delay them.
 
-A revision is evaluated when it is first read, and again only after it or one of
-its imports changes. MEMORY in *escfs-mount*(1) has the bounds of the caches.
-Evaluating and reading the store happen on other threads
-than warm reads, and do not hold them up.
+libcurl, libevent and libpq are loaded only when they are needed.
+
+# METHOD
+
+Each comparison is made 15 times, interleaved with all the others, and the order of its two sides
+alternates. The ratio shown is the median of the 15.
+
+Reads
+	The file is a 32-byte secret, five path components below the mount point. The baseline is the same
+	path on tmpfs. The audit log is on, in a store on disk, and the benchmark checks that every open is in
+	the log. With 8 clients, the time is that of the whole run divided by the number of opens.
+
+Providers
+	The providers are plug-ins. The ten are read through _values.json_, with no lease kept.
+
+Evaluation
+	*escfs eval* is timed as a whole process that prints JSON. The libyaml baseline is a process that has
+	libyaml produce every event of the same file.
+
+Servers
+	etcd has one member, and Vault runs in development mode. Both of them and *escfs serve* use plain HTTP
+	on loopback. One libcurl client calls each server over one connection.
 
 # SEE ALSO
 
-*escfs*(1), *escfs-tree*(5)
+*escfs*(1), *escfs-mount*(1), *escfs-tree*(5)

@@ -6,80 +6,65 @@ escfs-recipes - start a mount at boot, and use it from containers and other prog
 
 # DESCRIPTION
 
-The recipes assume a mount on _/esc_, and the tag _stable_ of _myorg/app/prod_.
-WHAT WAS RUN says how far each has been tried.
+Most set-ups have two steps: mount escfs at boot, and point each program at the files of
+a tag. The recipes assume a mount on _/esc_, and an environment _myorg/app/prod_ with the
+tag _stable_. *escfs-tutorial*(7) shows how to create environments and tags.
 
-# SYSTEMD
+# MOUNT AT BOOT WITH SYSTEMD
 
 ```
 systemctl enable --now escfs
 ```
 
-The service mounts _/esc_, is ready once the mount answers, and logs to the
-journal. It starts before Docker, containerd, CRI-O, Podman and the kubelet.
-*systemctl reload escfs* takes up a new binary and _config.yaml_ without
-unmounting. A stop has the audit log written, and unmounts.
+The service mounts _/esc_, and logs to the journal. It reports ready once the mount answers,
+and starts before Docker, containerd, CRI-O, Podman and the kubelet.
 
-A start that fails, as when etcd or a key service is out of reach at boot, is tried
-again every two seconds. A mount that was made by hand on _/esc_ makes it fail too,
-so *escfs unmount /esc* first.
-
-A killed worker is replaced unnoticed. After a killed supervisor or a *restart*
-there is a new mount, so restart the containers that had bound the old one.
-
-To change the settings, use *systemctl edit escfs*, and restart:
+To change the mount point or the options, run *systemctl edit escfs*, add these lines, and
+restart the service:
 
 ```
 [Service]
 Environment=MOUNT_POINT=/esc MOUNT_OPTIONS=ttl=5m,stale=1h
 ```
 
-Add no *PrivateTmp=*, *ProtectSystem=* or other setting that makes a mount
-namespace: the host would not see the mount.
+Do not add *PrivateTmp=*, *ProtectSystem=* or any other setting that creates a mount
+namespace, because the host would not see the mount.
 
-# FSTAB
+[[ *Event*
+:< *Result*
+|  *systemctl reload escfs*
+:  The mount takes up a new binary and _config.yaml_, without unmounting.
+|  *systemctl stop escfs*
+:  The service writes the audit log, and unmounts.
+|  The worker is killed
+:  It is replaced, and readers do not notice.
+|  The supervisor is killed, or the service is restarted
+:  There is a new mount. Restart the containers that had bound the old one.
+|  The start fails, for example because etcd or a key service is unreachable
+:  systemd tries again every two seconds.
+|  _/esc_ was already mounted by hand
+:  The start fails. Run *escfs unmount /esc* first.
+
+# MOUNT AT BOOT WITH FSTAB
+
+Prefer the systemd service, because with fstab nothing restarts a killed supervisor.
+Otherwise, add this line to _/etc/fstab_:
 
 ```
 none /esc escfs nofail,ttl=5m 0 0
 ```
 
-or *mount -t escfs* _SOURCE_ _DIR_; the type _fuse.escfs_ is the same. _SOURCE_
-is a store that exists, or _none_ or _escfs_ for the default; *mount*(8) takes
-either for a path if the working directory holds that name. The mount logs to
-syslog, and *umount* ends it. Nothing restarts a killed supervisor, so prefer the
-service. Add *\_netdev* for a store or a key on the network, and
-*x-systemd.requires-mounts-for=/var/lib/escfs* if that is on a file system of its own.
-
-The options are those of *escfs-mount*(1), and:
-
-*config=*_DIR_
-	The configuration folder, in place of *ESCFS_CONFIG_DIR*. It is absolute.
-
-*remount*
-	Reloads. Only *ttl*, *stale*, *offline* and *audit* may differ. What is left out
-	stays as it is, and *rw* does not undo *ro*. *mount -i* skips the helper, and cannot remount.
-
-*defaults*, *nofail*, *noauto*, *\_netdev*, *nosuid*, *noatime*, *x-*\*, and the like
-	Accepted, and left to *mount*(8) and systemd.
-
-*exec*, *suid*, *dev*, *sync*, *mand*, *nosymfollow*, *context=*
-	Refused, though *mount*(8) may drop the first three itself. So is an unknown
-	option, even with *mount -s*.
-
-Mounting again succeeds, and changes nothing, if no more than those four
-differ. The exit status is 1 for a bad option, 2 if the namespace of *-N*
-cannot be entered, and 32 for any other failure.
-
-*mount*(8) finds _mount.escfs_ only in _/sbin_. With a prefix other than _/usr_ or
-_/usr/local_, build with *-Dmount_helper_dir=/sbin*.
+Add *\_netdev* if the store or the key is on the network. Add
+*x-systemd.requires-mounts-for=/var/lib/escfs* if the store has a file system of its own.
+The mount logs to syslog, and *umount* ends it. THE MOUNT HELPER, below, has all the options.
 
 # CONTAINERS
 
-Bind a tag's directory, read-only. The container then follows the tag, and sees
-no other revision. Start it after the mount.
+Bind a tag's directory into the container, read-only. The container then follows the tag, and
+cannot see other revisions. Start the container after the mount.
 
-The environment's permissions apply to the container's user, as the host numbers
-it. For one other than root:
+The environment's permissions apply to the container's user, by that user's uid on the host. If
+the container does not run as root, give its user access:
 
 ```
 setfacl -m u:999:rx /esc/myorg/app/prod
@@ -92,8 +77,8 @@ docker run --mount type=bind,src=/esc/myorg/app/prod/@stable,dst=/run/app,readon
     -e POSTGRES_PASSWORD_FILE=/run/app/db/password postgres
 ```
 
-Never use *-v*: it creates a missing source, so the container would start with
-no secrets, and escfs would refuse a mount point that is no longer empty.
+Use *--mount*, never *-v*. *-v* creates the source directory if it is missing. The container would
+then start without its secrets, and escfs would refuse the mount point because it is no longer empty.
 
 ## Compose
 
@@ -112,7 +97,7 @@ services:
           create_host_path: false
 ```
 
-The old *docker-compose* 1.29 refuses *create_host_path*.
+The old *docker-compose* 1.29 does not accept *create_host_path*.
 
 ## Podman
 
@@ -121,13 +106,13 @@ podman run --mount type=bind,src=/esc/myorg/app/prod/@stable,dst=/run/app,readon
     -e POSTGRES_PASSWORD_FILE=/run/app/db/password postgres
 ```
 
-Give a unit that runs it *Requires=escfs.service* and *After=escfs.service*. Leave
-out *relabel=*, *:z* and *:U*, which would change the files.
+If a systemd unit runs the container, give the unit *Requires=escfs.service* and
+*After=escfs.service*. Do not use *relabel=*, *:z* or *:U*, which try to change the files.
 
 ## Kubernetes
 
-Run the service on each node. _type: Directory_ holds the pod back until the tag
-is there.
+Run the escfs service on each node, and use a _hostPath_ volume. _type: Directory_ keeps the pod
+from starting until the tag exists.
 
 ```
 apiVersion: v1
@@ -150,15 +135,17 @@ spec:
         type: Directory
 ```
 
-Propagation brings in only mounts at or below the path. For a pod that outlives a
-new mount, mount the tag inside a plain directory, and make _/srv/app_ the path.
-The values are then in _/run/app/values_, which is empty while nothing is mounted.
+This pod loses its values if escfs is mounted again, because propagation brings in only mounts at or
+below the volume's path. To survive a new mount, mount the tag inside a plain directory, and set the
+volume's path to that directory, _/srv/app_:
 
 ```
 none /srv/app/values escfs root=myorg/app/prod@stable,uid=999 0 0
 ```
 
-With no mount on the nodes, copy the values to a Secret:
+The pod then finds its values in _/run/app/values_, which is empty while nothing is mounted.
+
+If the nodes have no mount, copy the values into a Secret instead:
 
 ```
 escfs open myorg/app/prod@stable -f k8s-secret | kubectl apply -f -
@@ -166,7 +153,9 @@ escfs open myorg/app/prod@stable -f k8s-secret | kubectl apply -f -
 
 # PROGRAMS
 
-## LoadCredential
+## A systemd service
+
+*LoadCredential=* passes a value to a service:
 
 ```
 [Unit]
@@ -178,12 +167,13 @@ LoadCredential=password:/esc/myorg/app/prod/@stable/db/password
 ExecStart=/usr/bin/app --password-file ${CREDENTIALS_DIRECTORY}/password
 ```
 
-systemd copies the value at each start, so the service's user needs no access,
-and the audit log names systemd.
+systemd copies the value each time the service starts. The service's user therefore needs no access
+to the environment, and the audit log names systemd as the reader.
 
-## AWS
+## The AWS CLI and SDKs
 
-In the definition:
+To give them short-lived credentials, make the definition produce the JSON that *credential_process*
+expects:
 
 ```
 values:
@@ -202,27 +192,30 @@ values:
       Expiration: ${login.expiration}
 ```
 
-In _~/.aws/config_:
+Then read that file from _~/.aws/config_:
 
 ```
 [profile app]
 credential_process = cat /esc/myorg/app/prod/@stable/aws.json
 ```
 
-An SDK asks again 15 minutes before *Expiration*, and never without it. A mount
-reuses a login for half of its life, so keep *duration* above 30m.
+Keep *Expiration*, because without it an SDK never asks for new credentials. Keep *duration* above 30m:
+an SDK asks again 15 minutes before the expiry, and the mount reuses a login for half of its life.
 
 ## Spring Boot
 
-In _application.properties_; _db/password_ becomes _db.password_:
+Import the tag's directory in _application.properties_. The file _db/password_ becomes the property
+_db.password_.
 
 ```
 spring.config.import=configtree:/esc/myorg/app/prod/@stable/
 ```
 
-Name a tag: the environment's own directory would add every tag's values.
+Always name a tag. Importing the environment's own directory would add the values of every tag.
 
 ## Terraform
+
+Read one value, or all of them, from the mount:
 
 ```
 locals {
@@ -231,7 +224,7 @@ locals {
 }
 ```
 
-With no mount:
+Without a mount, use the _external_ data source:
 
 ```
 data "external" "app" {
@@ -239,13 +232,13 @@ data "external" "app" {
 }
 ```
 
-The state holds, in clear, that whole result and any value that a resource or an
-output uses.
+Terraform's state holds the whole result of that data source in clear text. It also holds any value that
+a resource or an output uses.
 
 ## Pulumi
 
-Put the stack's passphrase and its cloud credentials in *environmentVariables*.
-*pulumiConfig* is not passed on.
+Put the stack's passphrase and its cloud credentials in *environmentVariables*, and run Pulumi with them.
+escfs does not pass *pulumiConfig* on.
 
 ```
 escfs run myorg/app/prod@stable -- pulumi up
@@ -253,69 +246,71 @@ escfs run myorg/app/prod@stable -- pulumi up
 
 ## nginx
 
+Point nginx at the certificate and its key:
+
 ```
 ssl_certificate     /esc/myorg/app/prod/@stable/tls/certificate;
 ssl_certificate_key /esc/myorg/app/prod/@stable/tls/key;
 ```
 
-To reload when either changes:
+To reload nginx when either one changes:
 
 ```
 escfs watch /esc/myorg/app/prod/@stable/tls -- nginx -s reload
 ```
 
-## libpq
+## psql and libpq
 
-It ignores a password file that a group may read, so give the user a mount:
+libpq ignores a password file that a group can read, so give the user a private mount:
 
 ```
 escfs mount -o root=myorg/app/prod@stable/db,uid=app /run/app-db
 PGPASSFILE=/run/app-db/pgpass psql -h db.example -U app
 ```
 
-_pgpass_ is _HOST_:_PORT_:_DATABASE_:_USER_:_PASSWORD_, with a backslash before each
-colon or backslash in a field.
+The value _pgpass_ has the form _HOST_:_PORT_:_DATABASE_:_USER_:_PASSWORD_. Put a backslash before each
+colon or backslash within a field.
 
-# WHAT WAS RUN
+# THE MOUNT HELPER
 
-What needs a running systemd or a container engine was run in a Debian 12 virtual
-machine, which the test suite does not repeat.
+fstab and *mount -t escfs* _SOURCE_ _DIR_ both run the helper _mount.escfs_. The type _fuse.escfs_ means
+the same as _escfs_.
 
-[[ *Recipe*
-:[ *Run*
-:[ *Not run*
-|  systemd
-:  systemd 252, at boot too
-:  -
-|  fstab
-:  *mount* and *umount* 2.38 and 2.41; 2.38 at boot
-:  -
-|  Docker, Compose
-:  Docker 20.10, with a BusyBox image
-:  the _postgres_ image
-|  Podman
-:  Podman 4.3, with a BusyBox image
-:  the _postgres_ image
-|  Kubernetes
-:  the propagation, in mount namespaces
-:  a cluster, *kubectl*
-|  LoadCredential
-:  systemd 252
-:  -
-|  AWS
-:  botocore 1.29, against moto
-:  against AWS
-|  Terraform
-:  *file*, with 1.11
-:  the _external_ provider
-|  nginx, libpq
-:  nginx 1.22; psql 15
-:  -
-|  Spring Boot, Pulumi
-:  -
-:  either
+_SOURCE_ is an existing store, or _none_ or _escfs_ for the default store. If the working directory
+contains a file named _none_ or _escfs_, *mount*(8) takes that word for a path.
+
+The helper takes the options of *escfs-mount*(1), and these:
+
+*config=*_DIR_
+	The absolute path of the configuration directory, in place of *ESCFS_CONFIG_DIR*.
+
+*remount*
+	Reloads the mount. Only *ttl*, *stale*, *offline* and *audit* may change. Options that you leave out
+	keep their values, and *rw* does not undo *ro*. *mount -i* skips the helper, so it cannot remount.
+
+*defaults*, *nofail*, *noauto*, *\_netdev*, *nosuid*, *noatime*, *x-*\*, and similar options
+	Accepted, and left to *mount*(8) and systemd.
+
+*exec*, *suid*, *dev*, *sync*, *mand*, *nosymfollow*, *context=*
+	Refused, although *mount*(8) may drop the first three before the helper sees them. Unknown options are
+	refused too, even with *mount -s*.
+
+Mounting an already mounted directory succeeds and changes nothing, provided that the options differ only
+in *ttl*, *stale*, *offline* or *audit*.
+
+[[ *Exit status*
+:[ *Meaning*
+|  1
+:  A bad option
+|  2
+:  The namespace of *-N* cannot be entered
+|  32
+:  Any other failure
+
+*mount*(8) looks for the helper only in _/sbin_. If you install with a prefix other than _/usr_ or
+_/usr/local_, build with *-Dmount_helper_dir=/sbin*.
 
 # SEE ALSO
 
-*escfs*(1), *escfs-mount*(1), *escfs-open*(1), *escfs-watch*(1), *escfs-tree*(5),
-*escfs-providers*(7), *mount*(8)
+*escfs*(1), *escfs-mount*(1), *escfs-open*(1), *escfs-run*(1), *escfs-watch*(1),
+*escfs-tree*(5), *escfs-providers*(7), *mount*(8)

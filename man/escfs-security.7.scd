@@ -2,154 +2,191 @@ escfs-security(7)
 
 # NAME
 
-escfs-security - the threat model, access, audit and encryption
+escfs-security - who can read what, what is audited, and what is encrypted
 
-# THREAT MODEL
+# DESCRIPTION
 
-escfs keeps an environment from users whom its policy does not name, and its secrets
-from whoever has the store, a backup or etcd without the master key. It does not keep
-anything from root on a host that serves it.
-
-[[ *Whoever is or has*
-:[ *Can*
-|  root on a host with the key
-:  read and change everything, and rewrite the audit log
-|  the store and the master key
-:  the same, and leave no record; a key service logs each key that it unwraps
-|  the store alone
-:  see names, tags, policies, sizes and the audit log; by writing to it, delete items or put back older copies of them
-|  root on a host that mounts a service
-:  do all that the mount's token may; the service records that
-|  a token
-:  act as its user and groups, until it expires or is removed
-|  rwx on an environment
-:  read its secrets, and have its providers call any address that is allowed to its owner, as that environment
-|  rx on an environment
-:  read its values, with what they take from imports
-|  a container's root
-:  read what is bound into it, and change nothing
-|  the configuration directory
-:  by writing to it, run plug-ins as the daemon and redirect its requests
-
-Policies, tags, grants and tokens are authenticated under the master key, so a changed
-or forged one is refused. An older copy of one is still authentic, so give etcd TLS and a
-role of its own. A store in format 1 has no such protection. See *escfs-upgrade*(1) for both.
-
-# ACCESS
-
-The owner, group, mode and POSIX ACL of an environment's directory are its
-policy. *chown*, *chmod*, *setfacl* and *escfs env access* change it, the store keeps it, and the
-commands obey it too.
-
-[[ *On the directory*
-:[ *Gives*
-|  r
-:  the top-level names; by command, the definition with ciphertext
-|  rx
-:  every value, at the latest revision and the tagged ones
-|  rwx
-:  the other revisions; saving, tagging, retracting, rotating, flushing, cloning, decrypting the definition
-|  owner, or root
-:  changing the policy, grants and settings; deleting; the audit log
+Access to an environment is controlled by the permissions of its directory. A new
+environment is private to its creator. To let a group read its values:
 
 ```
 setfacl -m g:checkout:rx /esc/myorg/app/prod
 ```
 
-A new environment is 0700, and orgs and projects start as 0755. Each also takes
-the named entries, and only those, of the default ACL above it; a project takes
-that default ACL as well. *w* and *x* on an org or a project allow creating inside
-it, but only its owner or root may reuse a deleted name. Root and the store's owner make
-orgs. Only root may change an owner. An ACL takes up to 128 named entries. The setuid, setgid and sticky bits
-are refused.
+Every open and every change is recorded in the audit log, and definitions are encrypted
+in the store. This page gives the rules and their limits. The commands are in
+*escfs-access*(1) and *escfs-audit*(1).
 
-The top of a mount that lets in other users shows no group bits and the group
-4294967294. That spares the kernel a request for its ACL on every path.
+# THREAT MODEL
 
-Everything inside an environment shows its policy, and cannot be given another.
-So a revocation also reaches bind mounts and
-working directories. It holds from the next open; a descriptor that is open
-keeps reading. Unshared values are 0400. Sharing sets their group bits, which
-some programs, such as ssh and libpq, refuse; give those a mount with *root=* and *uid=*.
+escfs protects an environment from users whom its policy does not name. It protects the
+secrets from anyone who has the store, a backup or etcd, but not the master key. It
+protects nothing from root on a host that serves the environment.
 
-Closing an org or a project holds from the next open too, unless it lies above a mount's
-*root=*. escfs cannot learn the groups of a reader in another pid namespace, so it stops
-that reader only if no group could let it in.
+[[ *Someone with*
+:< *Can*
+|  Root on a host that has the key
+:  Read and change everything, and rewrite the audit log.
+|  The store and the master key
+:  Do the same, and leave no record. A key service does log each key that it unwraps.
+|  The store alone
+:  See names, tags, policies, sizes and the audit log. With write access, delete items or put back older copies of them.
+|  Root on a host that mounts a server
+:  Do all that the mount's token may do. The server records it.
+|  A token
+:  Act as the token's user and groups, until the token expires or is removed.
+|  *rwx* on an environment
+:  Read its secrets. Make its providers call, as that environment, any address that is allowed to its owner.
+|  *rx* on an environment
+:  Read its values, including those that come from imports.
+|  Root in a container
+:  Read what is bound into the container, but change nothing.
+|  Write access to the configuration directory
+:  Run plug-ins as the daemon, and redirect its requests.
 
-As on any file system, *x* without *r* shows names that are guessed, and their
-sizes. Whoever can search a project can also test which _ENV@TAG_ exist.
+Policies, tags, grants and tokens are authenticated under the master key, so escfs refuses
+one that was changed or forged. An older copy still passes that check, so give etcd TLS and
+a role of its own. A store in format 1 does not have this protection. *escfs-upgrade*(1)
+covers both points.
 
-A write is authorised when it commits, as whoever opened the file. A mount refuses
-changes from another pid namespace, so a container's root can change nothing.
-If it is the host's uid 0, it can read all that it can reach.
+# ACCESS
+
+An environment's *policy* is the owner, group, mode and POSIX ACL of its directory. Change
+it with *chown*, *chmod* or *setfacl* in a mount, or with *escfs env access*. The policy is
+kept in the store, and applies to commands as well as to mounts.
+
+[[ *Permission*
+:< *Allows*
+|  *r*
+:  Listing the top-level names. With a command, also showing the definition with its secrets encrypted.
+|  *rx*
+:  Reading every value of the latest revision and the tagged ones.
+|  *rwx*
+:  Reading the other revisions. Saving, tagging, retracting, rotating, flushing, cloning, and decrypting the definition.
+|  Owner, or root
+:  Changing the policy, grants and settings. Deleting the environment, and reading its audit log.
+
+Only root may change an owner. An ACL may have up to 128 named entries. The setuid, setgid
+and sticky bits are refused.
+
+Every file inside an environment shows the environment's policy, and cannot have its own.
+Values that are not shared have mode 0400. Sharing sets their group bits, which programs such
+as ssh and libpq refuse. Give those programs a mount with *root=* and *uid=*; see
+*escfs-mount*(1).
+
+## Creating
+
+Root and the store's owner create orgs. Creating something inside an org or a project needs
+*w* and *x* on it. Only that directory's owner or root may reuse a deleted name.
+
+A new environment has mode 0700, and a new org or project 0755. Each inherits the named entries
+of its parent's default ACL, but not the other entries. A project also inherits the default ACL
+itself.
+
+## Revoking
+
+A revocation takes effect at the next open, also in bind mounts and for processes whose working
+directory is inside the environment. A descriptor that is already open can still be read.
+
+Closing an org or a project also takes effect at the next open, except in a mount whose *root=*
+is below it.
+
+## Old revisions
+
+A secret that you replace, or move to another environment, is still in the earlier revisions.
+Reading those needs *rwx*, unless they are tagged or the environment has the setting
+*history-readable*. To close them to everyone, use *escfs env version retract --before*; see
+*escfs-version*(1). They stay in the store, encrypted.
 
 # IMPORTS
 
-A reader needs *rx* only on the environment that it opens: that is how it uses a
-secret that it cannot read. So every save needs *rx* on each environment that the
-definition imports or refers to. It records a grant for each import that it adds, and
-leaves the other grants as they are. Evaluation follows grants only.
+A reader needs *rx* only on the environment that they open, not on its imports. This lets a
+service use a secret from an environment that it cannot read.
 
-A grant outlasts the import's removal from the definition, so that old tags still
-open; adding the import again takes *rx* anew. A grant ends when the imported
-environment's owner revokes it, or when either environment is deleted. A name that is
-created again inherits none.
+Access to imports is checked at the save instead. Every save needs *rx* on each environment that
+the definition imports or refers to. For each import that it adds, the save records a *grant*:
+permission for this environment to import that one. Existing grants stay as they are. Evaluation
+follows an import only if it has a grant.
 
-If you own an environment and lose *rx* on one that you imported, or *x* above it, yours
-stops opening. You count as having the groups that you had at the save, less any that the
-user database no longer lists; a mount notices that within five seconds. While the database
-fails, its last answer holds, and no grant or token is made. Someone who has access can
-take over a grant, or make a missing one, with *escfs env access regrant*.
+[[ *Event*
+:< *Effect on the grant*
+|  The import is removed from the definition
+:  The grant stays, so that old tags still open. Adding the import again needs *rx* again.
+|  The imported environment's owner revokes it
+:  The grant ends.
+|  Either environment is deleted
+:  The grant ends. A new environment of the same name inherits no grants.
+|  You own the importer, made the grant, and lose *rx* on the import or *x* above it
+:  The grant is void, and your environment stops opening.
 
-A user could make a name first, to be handed what is meant for it. So a save adds no
-secret, and no import that the owner cannot open, to another user's environment without
-*--allow-foreign-owner*; see *escfs-edit*(1). The owner of an import cannot choose
-*LD_PRELOAD*, *BASH_ENV* or the like for your programs; see *escfs-open*(1).
+Someone who has access can take over a grant, or create a missing one, with
+*escfs env access regrant*.
 
-A secret that has been replaced, or moved to another environment, is still in the
-earlier revisions. Those take *rwx*, unless they are tagged or the environment has the
-setting *history-readable*. *escfs env version retract --before* closes them to
-everyone. They stay in the store, encrypted.
+For the last rule in the table, your groups are those that you had at the save, minus any that
+the user database no longer lists. A mount notices such a change within five seconds. While the
+database is failing, escfs uses its last answer, and creates no grants or tokens.
 
-A message about an import gives the place and the kind of problem, and quotes
-nothing from it. Why its provider failed is told to those who may open it, and to
-the mount's log. The vendor's own text, which may echo a secret, takes *rwx* and is never
-logged.
+# OTHER USERS' ENVIRONMENTS
 
-Plug-ins and loopback addresses are only for environments that root or the store's owner
-owns, or that _config.yaml_ lists; see *escfs-config*(5).
+A user could create an environment under a name that you are about to use, in order to receive
+your secrets. A save to another user's environment therefore refuses to add a secret, or an import
+that the owner cannot open, unless you pass *--allow-foreign-owner*; see *escfs-edit*(1).
+
+The owner of an import cannot set *LD_PRELOAD*, *BASH_ENV* or similar variables for your programs;
+see *escfs-run*(1).
+
+An environment may use plug-ins and loopback addresses only if root or the store's owner owns it,
+or _config.yaml_ lists it; see *escfs-config*(5).
+
+An error in an import is reported by position and kind, without quoting the import. The reason that
+an import's provider failed is shown only to users who may open that import, and in the mount's log.
+A vendor's own error text may echo a secret, so it is shown only with *rwx*, and is never logged.
 
 # AUDIT
 
-Every open of a file, every call of a provider and every change is recorded, and never a value. An
-environment's log includes opens of the environments that import it.
-*escfs audit --output json* prints _{"events": [...]}_, with these members:
+escfs records every open of a file, every provider call and every change. It never records a value.
+An environment's log includes the opens of environments that import it.
 
-[[ *time*
-:[ RFC 3339, in UTC
+These are *not* recorded:
+
+- an attempt that the kernel refuses, because it never reaches escfs;
+- listings and *stat*, except that looking up a name in an environment that cannot be evaluated
+  counts as a failed open;
+- reads from a descriptor that is already open.
+
+## Records
+
+*escfs audit --output json* prints _{"events": [...]}_. Each event has these members:
+
+[[ *Member*
+:< *Meaning*
+|  *time*
+:  RFC 3339, in UTC
 |  *event*
-:  one of those below
+:  One of the kinds in the next table
 |  *outcome*
-:  ok, denied or error
-|  *path*, *revision*
-:  the path in the tree, and the revision or 0
+:  _ok_, _denied_ or _error_
+|  *path*
+:  The path in the tree. It is cut off at the first secret object, such as _fn::fromJSON_ makes from a secret.
+|  *revision*
+:  The revision, or 0
 |  *count*
-:  how many times: one process's repeated opens are folded
+:  How many times it happened. Repeated opens by one process share a record.
 |  *host*, *uid*, *gid*
-:  who
+:  Who did it
 |  *pid*, *exe*
-:  which process; 0 and empty for one outside the mount's pid namespace; for a token, _exe_ is *token* _NAME_ *from* _ADDRESS_
+:  The process. They are 0 and empty for a process outside the mount's pid namespace. For a token, _exe_ is *token* _NAME_ *from* _ADDRESS_.
 |  *detail*
-:  more about it, such as the new owner, group, mode and ACL
+:  Further information, such as the new owner, group, mode and ACL
 
 [[ *Events of*
-:[ *Are*
+:< *Kinds*
 |  reading
 :  open, read (of an API session), check, provider
 |  an environment
 :  create, save, clone, tag, untag, retract, label, settings, flush, delete
 |  access
-:  access, revoke, regrant, login (one that failed), token-create, token-delete, token-expire
+:  access, revoke, regrant, login (a failed one), token-create, token-delete, token-expire
 |  rotation
 :  rotate, rotator, schedule
 |  OIDC keys
@@ -157,59 +194,88 @@ environment's log includes opens of the environments that import it.
 |  the store
 :  key, backup, restore, migrate, upgrade, repair, gap
 
-A _provider_ event is recorded as the call ends, under the environment that declares
-it and the reader who caused it; a result whose call cannot be recorded is not served.
-A _check_ is a save, made or refused, that read imports. A path is cut at the
-first secret object, such as _fn::fromJSON_ makes of a secret.
+A _provider_ event is recorded when the call ends, under the environment that declares the provider
+and the reader who caused the call. If the call cannot be recorded, its result is not served.
 
-A change is recorded in its own commit. An open is put in a buffer before it is
-answered, and written within a second, or by *sync* _DIR_. The buffer holds some 50,000 distinct
-opens; see *audit=* in *escfs-mount*(1) for what happens when it fills. Records are kept for ever, unless _config.yaml_
-sets *audit_retention* or etcd runs short of room; see *escfs-etcd*(7).
+A _check_ event is a save that read imports, whether the save was accepted or refused.
 
-A mount or a server lists up to 100 refusals and failed reads of one user at once, and then
-one in 10 seconds. Uses of an unsaved definition with no imports count too, and a record of
-over 512 bytes counts as several. The rest are counted in summaries with the detail
-_too many to list_, which are written within a minute and name up to 10 environments.
+## When records are written
 
-A _gap_ counts records that are missing, and its detail says why: their process ended before
-it could write them, they made room in etcd, or they were damaged. A process counts what it
-has not written in a file named _unwritten-audit.\*_, in the store's directory or this host's
-state, and the next one to use the store writes the gap.
+A change and its record are written in the same commit. An open is added to a buffer before it is
+answered. The buffer is written within a second, or when you run *sync* _DIR_. It holds about 50,000
+distinct opens, and the option *audit=* of *escfs-mount*(1) says what happens when it is full.
 
-Each host signs its records into a chain, with a key that the master key wraps.
-*escfs audit verify* finds a record that was altered, added, moved or removed. It
-cannot tell if the store was put back to an earlier copy of itself, or if all of one
-host's records were removed while another's remain.
+Records are kept for ever, unless _config.yaml_ sets *audit_retention* or etcd runs short of space;
+see *escfs-config*(5) and *escfs-etcd*(7).
 
-Looking up a name in an environment that cannot be evaluated counts as a failed
-open. Not recorded: any other *stat*, listings, reads of a descriptor that is already open,
-and *an attempt that the kernel refuses*, which never reaches escfs.
+## Rate limits
+
+A mount or a server records a burst of up to 100 refusals and failed reads for each user, and then
+one every 10 seconds. Uses of an unsaved definition that has no imports count towards this limit too.
+A record of more than 512 bytes counts as several.
+
+The rest are counted in summary records with the detail _too many to list_. A summary is written
+within a minute, and names up to 10 environments.
+
+## Gaps
+
+A _gap_ event counts missing records. Its detail gives the cause: their process ended before it could
+write them, they were removed to make room in etcd, or they were damaged.
+
+A process keeps the count of its unwritten records in a file named _unwritten-audit.\*_, in the store's
+directory or the host's state directory. If the process ends, the next one to use the store writes the gap.
+
+## Tampering
+
+Each host signs its records into a chain, with a key that the master key wraps. *escfs audit verify*
+finds a record that was altered, added, moved or removed. It cannot detect that the whole store was put
+back to an earlier copy, or that all of one host's records were removed while another host's remain.
 
 # ENCRYPTION
 
-Each environment has its own key, which the master key wraps. Under it,
-AES-256-GCM seals each secret, and then each definition as a whole, so
-ciphertext pasted into another environment does not open. Names, tags, policies
-and the audit log are not encrypted.
+Each environment has its own key, which the master key wraps. That key encrypts each secret, and then
+each definition as a whole, with AES-256-GCM. Ciphertext that is pasted into another environment
+therefore cannot be decrypted there. Names, tags, policies and the audit log are not encrypted.
 
-The store and the key are made 0700 and 0600. Give other users access through a mount
-or *escfs-serve*(1). *escfs-key*(1) moves the key to Vault, AWS KMS or a systemd
-credential.
+The store is created with mode 0700, and the key file with 0600. Do not widen them: give other users
+access through a mount or *escfs-serve*(1). To move the key to Vault, AWS KMS or a systemd credential,
+see *escfs-key*(1).
 
-# MEMORY
+# SECRETS IN MEMORY
 
-escfs turns off core dumps and tracing by unprivileged processes, and wipes the
-memory that held values before freeing it. As root, or with no limit on locked
-memory, it locks all of its memory against swapping. Otherwise it locks what
-holds values as far as *ulimit -l* allows.
+escfs turns off core dumps, and tracing by unprivileged processes. It wipes memory that held values
+before freeing it. When it runs as root, or with no limit on locked memory, it locks all of its memory
+against swapping. Otherwise it locks the memory that holds values, as far as *ulimit -l* allows.
 
-libyaml copies parts of a definition into buffers that it frees unwiped, so a
-plaintext secret that is being saved can stay in the memory of the *escfs*
-command, or of the mount, until that is used again. The kernel keeps the bytes of opened files in its page
-cache, which is not swapped but is part of a hibernation image.
+Two kinds of copy are outside its control:
+
+- libyaml copies parts of a definition into buffers that it frees without wiping. A plaintext secret that
+  is being saved can stay in the memory of the command or the mount until that memory is reused.
+- The kernel keeps the bytes of opened files in its page cache. The page cache is not swapped, but it is
+  part of a hibernation image.
+
+# NOTES
+
+## Containers and pid namespaces
+
+A write is authorised when it commits, as the user who opened the file. A mount refuses changes from another
+pid namespace, so a container's root can change nothing. If that root is uid 0 on the host, it can read
+everything that it can reach.
+
+escfs cannot learn the groups of a reader in another pid namespace. A closed org or project therefore stops
+such a reader only if no group could let the reader in.
+
+## Guessing names
+
+As on any file system, *x* without *r* lets a user test guessed names and see their sizes. Whoever can search
+a project can also test which _ENV@TAG_ exist.
+
+## The mount's top directory
+
+In a mount that lets in other users, the top directory shows no group bits and the group 4294967294. This saves
+the kernel from asking for that directory's ACL on every path lookup.
 
 # SEE ALSO
 
-*escfs*(1), *escfs-manage*(1), *escfs-key*(1), *escfs-serve*(1), *escfs-tree*(5),
-*acl*(5)
+*escfs*(1), *escfs-access*(1), *escfs-audit*(1), *escfs-key*(1), *escfs-serve*(1),
+*escfs-tree*(5), *acl*(5)

@@ -4,6 +4,28 @@ escfs-tree(5)
 
 escfs-tree - the files in an escfs mount
 
+# DESCRIPTION
+
+In a mount, each environment is a directory and each value is a file. Read one
+value, the same value at a tag, or all values at once:
+
+```
+cat /esc/myorg/app/prod/db/password
+cat /esc/myorg/app/prod/@stable/db/password
+cat /esc/myorg/app/prod/@stable/.esc/values.json
+```
+
+Values are read-only. To change them, save a whole new definition. To move a
+tag, write a revision's number to the tag's file:
+
+```
+cd /esc/myorg/app/prod/.esc
+echo 'values: {db: {host: db2}}' > definition.yaml
+cat revision > tags/stable
+```
+
+*escfs-mount*(1) makes the mount, and *escfs-security*(7) describes permissions.
+
 # LAYOUT
 
 ```
@@ -17,216 +39,141 @@ ORG/PROJECT/ENV/        the values of the latest revision
         revision            its number, and a newline
         history             a line for each revision, newest first
         referrers           a line for each importer
-        errors              why evaluation, or a write, failed
+        errors              why an evaluation or a write failed
         tags/NAME           a revision's number, and a newline
         values.json         all values, from one evaluation
         values.yaml
         env.sh  env.dotenv  environmentVariables and files,
-        env.docker          in each dialect of escfs-open(1)
+        env.docker          in the formats of escfs-open(1)
         env.systemd
 ORG/PROJECT/ENV@stable  a link to ENV/@stable; not listed
 ```
 
-Each tag and revision has the same _.esc_, read-only. In any deeper directory,
-_.esc_ holds only _values.json_ and _values.yaml_, of that directory. A retracted
-revision has no directory. One that is neither the latest nor tagged is open only to
-those with *rwx*, unless the environment has the setting *history-readable*.
+A name that is "not listed" does not appear in *ls*, but can be opened.
 
-The fields of _history_ are between tabs: the number, the time, the author, each
-*@*_tag_, and *retracted* if it is. Those of _referrers_ are the version that is
-imported, and the importer as _project_/_env_*@*_revision_.
+## Values
 
-A file holds exactly the bytes of its value: no newline is added, and NUL is
-allowed. Numbers and booleans are their text. A null has no file, so overriding
-a value with null removes it from the tree; the two renderings keep the null.
-JSON cannot carry bytes that are not UTF-8: the open of such a _values.json_ fails with
-EIO, and _.esc/errors_ names the key. _values.yaml_ has them as _!!binary_.
+A file holds exactly the bytes of its value. No newline is added, and the value may
+contain NUL. A number or a boolean is its text.
 
-In _env.\*_, a variable from _files_ holds that value's path in the mount. If a
-dialect cannot carry a name or a value, the open fails and _errors_ names the key. So
-it does for a variable such as *LD_PRELOAD* from an import of another owner; see
-"Variables from imports" in *escfs-open*(1).
+A null has no file, so overriding a value with null removes it from the tree.
+_values.json_ and _values.yaml_ still show the null.
 
-Values are read-only. For permissions, see *escfs-security*(7).
+## Revisions
+
+The latest revision and the tagged ones need *rx* on the environment. Any other
+revision needs *rwx*, unless the environment has the setting *history-readable*. A
+retracted revision has no directory.
+
+## The .esc directory
+
+The directory of each tag and revision has a read-only _.esc_ with the same files.
+Every deeper directory has a _.esc_ too, which holds only _values.json_ and
+_values.yaml_ for that part of the tree.
+
+_history_
+	Each line has these fields, separated by tabs: the revision's number, its time,
+	its author, *@*_tag_ for each of its tags, and *retracted* if it is retracted.
+
+_referrers_
+	Each line has two fields, separated by a tab: the version that is imported, and
+	the importer as _project_/_env_*@*_revision_.
+
+_env.sh_, _env.dotenv_, _env.docker_, _env.systemd_
+	The members of *environmentVariables* and *files*, as variables. A variable
+	from *files* holds the path of that value in the mount.
 
 # WRITING
 
-*mkdir* makes an org, a project or an empty environment, and never a tag. *rmdir*
-removes one that holds nothing and never had content, so *rm -rf* destroys
-nothing. None can be renamed.
+[[ *To*
+:< *Do this*
+|  Create an org, a project or an empty environment
+:  *mkdir*. It never creates a tag.
+|  Remove one
+:  *rmdir*. This works only if it is empty and never had content, so *rm -rf* destroys nothing.
+|  Save a revision
+:  Write _ENV/.esc/definition.yaml_.
+|  Create or move a tag
+:  Write a revision's number, or another tag's name, to _ENV/.esc/tags/NAME_.
+|  Remove a tag
+:  Remove _ENV/.esc/tags/NAME_.
 
-Write a revision's number, or another tag's name, to _ENV/.esc/tags/NAME_ to make
-or move that tag. Remove the file to remove the tag. *mv*, *install*, *cp*, *ln*, *tar*,
-*cpio* and *unzip* remove a file in order to replace it. For them the tag stays until the new
-number is accepted, so readers see the old revision or the new one.
+Orgs, projects and environments cannot be renamed.
 
-Saving _ENV/.esc/definition.yaml_ makes one revision, with its secrets encrypted,
-whether the program writes in place or renames another file over it. No one sees
-the text until the writer syncs the file or closes it for the last time. Removing
-the file changes nothing. Plain text where the latest revision has a secret is stored as
-a secret. A write that would hand a secret or a closed import to another user who made the
-environment fails with EPERM; *escfs env edit --allow-foreign-owner* saves it.
+## Saving a definition
 
-[[ *No revision is made if the text*
-:[ *The writer gets*
-|  is the stored one
-:  success
-|  is invalid or empty
-:  EBADMSG, "Bad message"
-|  is the stored one, cut off in the middle of a line
-:  EBADMSG; if the cut is meant, end the text with a newline
-|  comes from a writer that was killed, or exited with an error
-:  EBADMSG, from each later close
-|  follows a save made since the open
-:  ESTALE, "Stale file handle"
+Each save of _definition.yaml_ makes one revision, with its secrets encrypted. An
+editor may write the file in place, or rename another file over it. Nobody sees the
+new text until the writer syncs the file or closes it for the last time. Removing
+the file changes nothing.
 
-_ENV/.esc/errors_ of that mount then gives the place and the kind of problem,
-until the next revision. Every reader can see it, so it quotes nothing; for the whole message,
-save the same text with *escfs env edit -f*.
+If you write plain text where the latest revision has a secret, the new text is
+stored as a secret too.
 
-A shell's own *echo* and *printf* ignore such an error. A writer is the process that
-opened the file, one that wrote to it, or an ancestor of one that wrote, up to the
-one that opened it. The same holds for tags and scratch files. The mount sees a
-status only from a writer that exits with the file open: not from an earlier command
-of a pipeline, a shell function or a *{ }* group, nor from a program that closes its
-output first, as *cat* does. To cover those too, write to another name first:
+In a script, write to another name and then rename it, so that a failed command
+cannot save half a definition:
 
 ```
 cd /esc/myorg/app/prod/.esc
 generate > new.yaml && mv new.yaml definition.yaml
 ```
 
-Any other name in _ENV/.esc_ is a scratch file, for editors. It is kept in the
-mount's memory, up to 32 MiB, and 128 MiB or 1024 files for each user. It stays
-0600, and only its maker may rename it. When it is renamed over the definition, a
-save made since it was created or emptied counts as one since the open; so
-restore an older backup with *cp*. Scratch files end with their environment.
+## When a save makes no revision
 
-# NAMES
+[[ *Cause*
+:< *The writer gets*
+|  The text is unchanged
+:  Success
+|  The text is invalid or empty
+:  EBADMSG, "Bad message"
+|  The text is the stored text, cut off in the middle of a line
+:  EBADMSG. If you mean the cut, end the text with a newline.
+|  A writer was killed, or exited with an error
+:  EBADMSG, from each later close
+|  Another save was made after the file was opened
+:  ESTALE, "Stale file handle"
+|  The environment was made by another user, and the save would hand them a secret or an import that is closed to them
+:  EPERM. To save it anyway, use *escfs env edit --allow-foreign-owner*.
 
-In the name of a key, these bytes become *%*_XX_:
+The shell's built-in *echo* and *printf* ignore these errors.
 
-- *%*, */* and bytes below 0x20
-- the first character of the keys _._, _.._ and _.esc_
-- a leading *@* on a top-level key
+After a failed save, _ENV/.esc/errors_ in the same mount gives the position and the
+kind of problem, until the next revision. Every reader can see that file, so it
+quotes none of the text. For the full message, save the same text with
+*escfs env edit -f*.
 
-The empty key is *%*. A name of more than 255 bytes is cut, and ends in *~* and
-32 digits of the key's SHA-256.
+# WHEN CHANGES ARE SEEN
 
-# CHANGES
-
-After a save, a tag move or a change to an import has returned, in any process:
+A change is a save, a tag move, or a change to an import, made by any process. Once
+the change has returned:
 
 [[ *What*
-:[ *Is seen*
-|  a file's bytes, a new name, a listing, less access
-:  by the next open
-|  stat, a change of type, more access
-:  within 250 ms, plus the time that evaluation takes
+:< *Is seen*
+|  A file's bytes, a new name, a listing, reduced access
+:  By the next open
+|  *stat*, a change of type, wider access
+:  Within 250 ms, plus the time that evaluation takes
 
-On etcd, all of it is seen within those 250 ms. For a service, see *escfs-mount*(1).
+With a store in etcd, all of these are seen within those 250 ms. For a remote store,
+see *escfs-mount*(1).
 
-An open descriptor keeps the bytes and the size that it opened, so a reader never
-sees a mixture, whether it reads or maps the file; see also BIND MOUNTS. Two opens may see two
-revisions: for values that must match, read _values.json_, or files under one
-*@*_N_ whose imports are pinned to revisions too. An open during which the
-file changes twice, and access to it changes too, may fail with ESTALE.
+An open descriptor keeps the bytes and size that the file had when it was opened.
+A program that reads or maps the file never sees a mix of old and new. BIND MOUNTS
+has the exception for a file that is bound by itself.
 
-Within one mount, a file's mtime advances when its bytes change and only then,
-by a second at least. After many changes in a second it runs ahead of the clock.
-Its inode number stays, unless it changes while it is open; that lets *tail -F*
-follow it. MEMORY in *escfs-mount*(1) has the one exception to both.
+Two opens may see two different revisions. To get values that must match, such as a
+user and a password, read them together from _values.json_. Files under one *@*_N_
+also match, if that revision's imports are pinned to revisions too.
 
-# WATCHING
+Within one mount, a file's mtime advances when its bytes change, and only then. It
+advances by at least a second, so after many changes in one second it runs ahead of
+the clock. A file keeps its inode number unless it changes while it is open, which
+lets *tail -F* follow it. A mount that reaches its memory limit may renew both the
+mtime and the inode number; see *escfs-mount*(1).
 
-inotify hears of a change within the same 250 ms, through bind mounts too, and of
-nothing when the bytes are the same.
-
-[[ *A watch on*
-:[ *Gets*
-|  a directory
-:  IN_MODIFY with the name of each child that is new or changed, or that has a change below it
-|  
-:  IN_MODIFY with no name if a child has gone, and for more than 256 changes; one may follow any other
-|  a file
-:  IN_DELETE_SELF once it is replaced and closed, and IN_MODIFY before if it is open; add the watch again
-
-There is no IN_CREATE, IN_DELETE or IN_CLOSE_WRITE. A watch on _ENV_ does not hear
-of changes under its tags, and one on an org or a project works once that has been
-listed. _definition.yaml_ and the files in _tags_ are watched through their
-directory. Prefer that for any file: a watch on one hears nothing through a bind of
-that file alone, or once the kernel has dropped its name to save memory. A dynamic value is heard of when its provider's inputs change, or when
-an open brings a new result; *escfs watch* makes those opens. The events come
-through the mount's own path, so they stop if that is covered, read-only or
-detached, and a
-mount by another user than root has them only for that user's environments.
-
-# DYNAMIC VALUES
-
-Opening a value calls the providers that it depends on, independent ones together,
-and no others. *stat* and *ls* call one only if a name or a type cannot be known
-without it; a listing includes a name that may turn out to be null, and a
-file that a provider has turned into a directory stays a file until it is opened or
-its lease is renewed. Until its first
-open, a dynamic file reports the size 4096, and later that of the last result. When
-its lease ends, its inode number changes, which has nginx read it again; its mtime
-changes only once an open has found other bytes, so *rsync* needs *-c*.
-
-A result is a *lease*: it is kept in memory only, and shared by all who need the
-same provider, declared in the same environment, with the same inputs. Plug-ins and
-OIDC logins are told which environment is being opened, so importers do not share
-those.
-
-[[ *A result*
-:[ *Is reused for*
-|  that expires
-:  half of its life, and is never served after its end
-|  that does not
-:  *ttl=*, from when it came
-|  that is a failure
-:  1 s, doubling to 30 s while it goes on failing
-
-With *stale=*, the last result is served through an outage, but not after its
-expiry or a refusal. Only the first
-reader waits to find the outage. *escfs env flush* ends leases at once. Two opens
-may fall on either side of a lease's end, so read _values.json_ for values that
-must match. The attribute _user.escfs.renews_ of a dynamic file gives the
-milliseconds until that end.
-
-While a reader waits for a provider, all others go on, and SIGINT, SIGTERM, SIGHUP,
-SIGQUIT or a fatal signal frees it. The kernel lets no signal reach a second
-process that waits for the same name's type. A wait ends with EIO after 90 s, and
-with EAGAIN if that user has 1024 already. A mount makes 256 calls at once, and 32
-for one environment.
-
-# ERRORS
-
-An environment that cannot be evaluated gives EIO for its values and its
-listing, never an empty or partial file. The reason is in _.esc/errors_ and in
-the log. A provider that fails, or whose result the definition cannot use, fails
-only the values that depend on it. For one declared in an import, _errors_ gives
-the reason only if the two environments have the same permissions. A vendor's own text
-is in neither _errors_ nor the log; *escfs open* shows it to a user with *rwx*.
-When the store itself fails, the reason is only in the log.
-
-# BIND MOUNTS
-
-A bind mount of a directory follows saves and tag moves, and so does one of a
-single file. Prefer directories:
-
-- A bound file has one inode for all its contents. After a change, the next open waits
-  up to 200 ms for other descriptors to close. One that is still open then keeps its
-  bytes if the size is the same, and otherwise fails with ESTALE. Until it is closed,
-  later descriptors can read the file but not map it (ENODEV, or SIGBUS in a private
-  mapping). The same holds for reopening _/proc/PID/fd/N_, and for readers outside
-  the mount's pid namespace, so run *escfs mount* in the host's.
-- After a change, a bound file cannot itself be bound again.
-- A mount placed over a file, to hide it, vanishes when the file changes.
-
-# EXAMPLES
-
-Move a database's values to an environment of their own. The *diff* prints
-nothing, and readers of _@stable_ see no change, not even of an mtime:
+These rules let you reorganize definitions without disturbing readers. This example
+moves a database's values to an environment of their own. The *diff* prints nothing,
+and readers of _@stable_ see no change, not even of an mtime:
 
 ```
 escfs env init myorg/db/prod -f db.yaml
@@ -237,7 +184,180 @@ escfs env version tag myorg/app/prod@stable
 escfs env version retract myorg/app/prod --before @stable
 ```
 
+# DYNAMIC VALUES
+
+A *dynamic value* is one that depends on a provider; see *escfs-providers*(7).
+Opening it calls only the providers that it depends on. Providers that do not depend
+on each other are called in parallel.
+
+## Leases
+
+The mount caches a provider's result, in memory only. A cached result is a *lease*.
+Readers share a lease if they need the same provider, declared in the same
+environment, with the same inputs. Plug-ins and OIDC logins are told which
+environment is being opened, so different importers do not share their results.
+
+[[ *Result*
+:< *Is reused*
+|  One that expires
+:  For half of its life. It is never served after it expires.
+|  One that does not expire
+:  For the mount's *ttl*, counted from when the result arrived
+|  A failure
+:  For 1 s, doubling up to 30 s while the provider keeps failing
+
+*escfs env flush* ends leases at once. The extended attribute _user.escfs.renews_ of
+a dynamic file gives the milliseconds until its lease ends. A lease may end between
+two opens, so read _values.json_ for values that must match.
+
+With the mount option *stale*, the last result is served during a provider's outage,
+but not after the result expires or the provider refuses a request. Only the first
+reader waits to discover the outage.
+
+## Waiting for a provider
+
+A reader who waits for a provider does not hold up other readers. SIGINT, SIGTERM,
+SIGHUP, SIGQUIT or any fatal signal ends the wait. The exception is a second process
+that waits to learn the type of the same name: the kernel delivers no signal to it.
+
+[[ *Limit*
+:< *Value*
+|  One wait
+:  90 s, then EIO
+|  Waiting requests of one user
+:  1024, then EAGAIN
+|  Provider calls at once
+:  256 for the mount, and 32 for one environment
+
+## stat and ls
+
+*stat* and *ls* call a provider only if a name or a type cannot be known without the
+call. As a result:
+
+- A dynamic file reports the size 4096 until it is first opened. After that it
+  reports the size of the last result.
+- A listing may include a name whose value turns out to be null.
+- A file that a provider has turned into a directory stays a file until it is
+  opened or its lease is renewed.
+- When a lease ends, the file's inode number changes, which makes nginx read it again.
+- The mtime changes only after an open has found different bytes, so *rsync* needs *-c*.
+
+# WATCHING
+
+To run a command when values change, use *escfs-watch*(1). Other programs can use
+inotify, and should watch the directory rather than the file. Events arrive within
+the same 250 ms as other changes, also through bind mounts. A save that leaves the
+bytes the same sends no event.
+
+[[ *Watch on*
+:< *Events*
+|  A directory
+:  IN_MODIFY with the name of each child that is new, has changed, or has a change below it.
+|  A directory
+:  IN_MODIFY with no name if a child has gone, or for more than 256 changes. This event may also follow any other.
+|  A file
+:  IN_DELETE_SELF once the file is replaced and closed, after IN_MODIFY if it was open. Then add the watch again.
+
+inotify on a mount has these limits:
+
+- There is no IN_CREATE, IN_DELETE or IN_CLOSE_WRITE.
+- A watch on _ENV_ does not report changes under its tags.
+- A watch on an org or a project works only after that directory has been listed.
+- _definition.yaml_ and the files in _tags_ can be watched only through their
+  directory.
+- A watch on a file reports nothing through a bind mount of that file alone, or after
+  the kernel has dropped the file's name to save memory.
+- A dynamic value sends an event when its provider's inputs change, or when an open
+  brings a new result. *escfs watch* makes those opens.
+- escfs sends events through the mount's own path. They stop if that path is covered
+  by another mount, made read-only or detached.
+- A mount by a user other than root sends events only for that user's environments.
+
+# BIND MOUNTS
+
+A bind mount follows saves and tag moves, whether it is of a directory or of a single
+file. Bind directories where you can, because a bound file has these limits:
+
+- The file keeps one inode for all its contents. After a change, the next open waits
+  up to 200 ms for other descriptors to close.
+- A descriptor that is still open after that keeps its bytes if the size is
+  unchanged, and otherwise fails with ESTALE. Until it is closed, newer descriptors
+  can read the file but cannot map it (ENODEV, or SIGBUS in a private mapping).
+- After a change, the bound file cannot be the source of another bind mount.
+
+The first two limits also apply when a file is reopened through _/proc/PID/fd/N_, and
+to readers outside the mount's pid namespace. So run *escfs mount* in the host's pid
+namespace.
+
+A mount that is placed over a file, to hide it, disappears when the file changes.
+
+# ERRORS
+
+When an open fails with EIO, read the environment's _.esc/errors_. A failure never
+gives an empty or partial file.
+
+[[ *Cause*
+:< *What fails, and where the reason is*
+|  The environment cannot be evaluated
+:  All of its values and its listing fail with EIO. The reason is in _errors_ and in the mount's log.
+|  A provider fails, or the definition cannot use its result
+:  Only the values that depend on it fail. If an import declares the provider, _errors_ gives the reason only if both environments have the same permissions.
+|  The store fails
+:  The reason is only in the mount's log.
+|  A value is not UTF-8
+:  _values.json_ fails with EIO, and _errors_ names the key. _values.yaml_ shows the value as _!!binary_.
+|  A format cannot carry a variable's name or value
+:  That _env.\*_ file fails, and _errors_ names the key.
+|  Another owner's import sets a variable such as *LD_PRELOAD*
+:  The _env.\*_ files fail, and _errors_ names the key; see *escfs-run*(1).
+|  During one open, the file changes twice and access to it changes too
+:  The open may fail with ESTALE.
+
+A vendor's own error text appears in neither _errors_ nor the log. *escfs open* shows
+it to a user who has *rwx*.
+
+# NOTES
+
+## Keys that are not valid file names
+
+In a key, these bytes are written as *%*_XX_:
+
+- *%*, */*, and bytes below 0x20
+- the first character of the keys _._, _.._ and _.esc_
+- a leading *@* in a top-level key
+
+The empty key is named *%*. A name longer than 255 bytes is shortened, and ends in
+*~* and 32 digits of the key's SHA-256.
+
+## Replacing a tag's file
+
+*mv*, *install*, *cp*, *ln*, *tar*, *cpio* and *unzip* remove a file in order to
+replace it. When one of them removes a tag's file, the tag stays until the new number
+is accepted. Readers see either the old revision or the new one.
+
+## Failed writers
+
+The mount discards text from a writer that is killed or exits with an error. This
+applies to definitions, tags and scratch files. A *writer* is the process that opened
+the file, a process that wrote to it, or an ancestor of the latter up to the process
+that opened it.
+
+The mount sees an exit status only if the writer exits with the file still open. It
+cannot see the failure of an earlier command in a pipeline, a shell function, a *{ }*
+group, or a program that closes its output first, as *cat* does. Writing to another
+name and then renaming, as shown under WRITING, covers those cases too.
+
+## Scratch files
+
+Any other name in _ENV/.esc_ is a scratch file, such as an editor's swap or backup
+file. Scratch files are kept in the mount's memory, and are removed with their
+environment. One may hold 32 MiB, and each user may have 128 MiB or 1024 files. The
+mode is always 0600, and only the file's creator may rename it.
+
+Renaming a scratch file over the definition fails with ESTALE if a save was made after
+the scratch file was created or last emptied. To restore an older backup file, use *cp*.
+
 # SEE ALSO
 
-*escfs*(1), *escfs-mount*(1), *escfs-language*(5), *escfs-providers*(7),
-*escfs-security*(7)
+*escfs*(1), *escfs-mount*(1), *escfs-watch*(1), *escfs-language*(5),
+*escfs-providers*(7), *escfs-security*(7)

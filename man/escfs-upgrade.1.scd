@@ -2,7 +2,7 @@ escfs-upgrade(1)
 
 # NAME
 
-escfs-upgrade - move a store to format 2, which is authenticated
+escfs-upgrade - move a store to format 2, which is signed
 
 # SYNOPSIS
 
@@ -10,92 +10,112 @@ escfs-upgrade - move a store to format 2, which is authenticated
 
 # DESCRIPTION
 
-In format 2, someone who can write to the store but lacks the master key cannot
-change what it serves. Policies, retractions, labels, settings, tags, grants and
-the details of revisions are signed, each together with its name in the store.
-Definitions, tokens, schedules and OIDC keys are encrypted and bound to their names.
-An item that is changed, moved or forged is refused as damage; see *escfs-check*(1).
+Earlier versions of escfs wrote stores in format 1. *escfs status* and *escfs check* tell
+you when a store needs an upgrade. Older versions cannot open an upgraded store, so make a
+backup first to keep a way back. Making a backup does not upgrade the store.
 
-New and restored stores have format 2. In format 1, which earlier versions
-wrote, only the encrypted items and the audit log are protected. *escfs status*
-and *escfs check* say when an upgrade is due, and *history-readable* cannot be
-set until then, because an older host would drop it.
+```
+escfs backup before-upgrade.backup
+escfs upgrade
+```
 
-An upgrade changes no content, and is audited as *upgrade*. It signs the store
-as it finds it. If others could write to the store, review its policies first; for
-a directory, do so with the older escfs. Older
-versions cannot open the store afterwards. To keep a way back, run *escfs backup*
-first: it does not upgrade the store.
+An upgrade changes no content, and is audited as _upgrade_. You must be able to open the
+store and its master key directly. New and restored stores already have format 2.
 
-The command is for whoever can open the store itself and its master key.
+The upgrade signs the store as it finds it. If other people could write to the store,
+review its policies first. For a directory store, do that review with the older escfs,
+because the new one upgrades the store on opening it.
 
-# A DIRECTORY
+## What format 2 adds
 
-A directory needs no command. The first escfs that opens it moves it, in one
-commit, once its disk is writable and no older escfs has it open. Until then it
-is used as format 1, and mounts and servers of this version try again as they
-write. What a host keeps for its mounts of a service moves in the same way.
+In format 2, someone who can write to the store but lacks the master key cannot forge what
+the store serves. escfs refuses an item that was changed, moved or forged, and reports it
+as damage; see *escfs-check*(1).
 
-Another program that has _store.db_ open, such as *sqlite3*, counts as an older
-escfs. *escfs upgrade* says what is in the way.
+[[ *Items*
+:[ *Format 1*
+:[ *Format 2*
+|  Definitions, tokens, schedules, OIDC keys
+:  encrypted
+:  encrypted, and bound to their names
+|  The audit log
+:  signed
+:  signed
+|  Policies, retractions, environment tags, settings, revision tags, grants, details of revisions
+:  not protected
+:  signed, together with their names in the store
 
-# ETCD
+The setting *history-readable* needs format 2, because an older host would drop it.
 
-A store in etcd moves only by this command, so hosts can be updated one by one:
+# UPGRADING A DIRECTORY STORE
 
-. Install this version on each host, and restart its mounts and servers. They
-  read and write format 1 beside the older ones.
-. Run *escfs upgrade* on any host.
+You do not need to run the command. The first new escfs that opens the store upgrades it in
+one commit, provided that the disk is writable and no older escfs has the store open. Any
+other program that has _store.db_ open, such as *sqlite3*, counts as an older escfs. Run
+*escfs upgrade* to learn what is in the way.
 
-Mounts and servers of this version go on working. An older one fails from then
-on, and can save no change to an environment. It can still add the audit records
-that it had waiting.
+Until then, the store is used in format 1, and new mounts and servers try again whenever they
+write. The policy and log that a host keeps for its mounts of a server are upgraded in the
+same way.
 
-The command signs a few items at a time, so a store may have any size. If it is
-killed, the store works, but is not protected until the command has been run
-again.
+If the store's items, not counting definitions, exceed 512 MiB, it is upgraded in steps, like
+a store in etcd.
+
+# UPGRADING A STORE IN ETCD
+
+Only the command upgrades a store in etcd, so you can update the hosts one at a time:
+
+. Install the new version on each host, and restart its mounts and servers. They read and
+  write format 1 alongside the older ones.
+. Run *escfs upgrade* on any one host.
+. Run a command such as *escfs check* on each host that was idle, so that it remembers the
+  new format.
+
+New mounts and servers keep working. An older one fails from then on, and cannot save a change
+to an environment. It can still write the audit records that it had buffered.
+
+The command signs a few items at a time, so the store may have any size. If the command is
+killed, the store still works, but is not protected until you run the command again.
 
 # GOING BACK TO FORMAT 1
 
-Changing the store's format to 1 does not work without the master key. Putting
-back a copy of it from before the upgrade would, so each host remembers the
-stores that it has seen in format 2, and refuses format 1 at their addresses.
+Without the master key, nobody can switch a store back to format 1. They could, however, put
+back a copy from before the upgrade. To prevent that, each host remembers the stores that it
+has seen in format 2, and refuses format 1 at their addresses.
 
-If you have put such a copy there yourself, remove the files that the error
-names, on each host. *escfs restore* needs no such step.
+If you put back such a copy yourself, remove the files that the error names, on each host.
+This is not needed after *escfs restore*.
 
 # LIMITS
 
-A signature shows that escfs wrote an item under that name, and not that it is
-the latest. Whoever can write to the store can delete an item, or put back one
-that they copied earlier, such as a wider policy, a revoked grant or a removed
-token. *escfs check* finds a missing record or revision, and a record from before
-the last save or from before its deletion. It does not find other deletions and
-replays. So still give etcd TLS and a role of its own.
+*Signatures do not stop deletion or replay.* A signature shows that escfs wrote an item under
+that name, but not that the item is the latest. Whoever can write to the store can delete an
+item, or put back an earlier copy, such as a wider policy, a revoked grant or a removed token.
+So still give etcd TLS and a role of its own.
+
+*escfs check* finds a missing record or revision, and a record that is older than the last
+save or than its deletion. It does not find other deletions and replays.
 
 A host that has never seen the store in format 2 accepts a format 1 copy. After
-an upgrade, run a command such as *escfs check* on any host that was idle. After
 *escfs key rotate*, a host that has only the new key accepts no such copy.
 
-The signing key is derived from the audit key, which a rotation does not change.
-Someone who once had the master key and a copy of the store can still sign.
-
-A directory whose items, without definitions, exceed 512 MiB moves in steps, as a
-store in etcd does.
+The signing key is derived from the audit key, which a key rotation does not change. Someone
+who once had the master key and a copy of the store can still sign items.
 
 # FILES
 
 _/var/lib/escfs-remote/format-2.\*_
-	Empty files, by which root remembers a store.
+	Empty files, one for each store that root has seen in format 2.
 
 _$XDG_STATE_HOME/escfs/format-2.\*_
-	The same for other users, and when *ESCFS_CONFIG_DIR* names another folder.
-	The default is _~/.local/state_; with no home, _state_ in that folder is
-	used. *escfs upgrade* and *escfs check* warn if they cannot write there.
+	The same for other users, and whenever *ESCFS_CONFIG_DIR* names another directory.
+	*XDG_STATE_HOME* defaults to _~/.local/state_. With no home directory, escfs uses _state_
+	in the configuration directory. *escfs upgrade* and *escfs check* warn if they cannot
+	write these files.
 
 # EXIT STATUS
 
-0 if the store has format 2, whether or not it had already, and otherwise 1.
+0 if the store now has format 2, including when it already had, and otherwise 1.
 
 # SEE ALSO
 
