@@ -1,6 +1,6 @@
 subdir('bench')
 subdir('fuzz')
-subdir('language')
+subdir('lang')
 subdir('unit')
 
 # The suites of `meson test`, which need no server. scripts/test runs these folders and the rest.

@@ -3,7 +3,7 @@
 #include "core/lang/value/json.h"
 #include "core/service/provider/resolve.h"
 #include "tests/fuzz/target.h"
-#include "tests/language/doubles.h"
+#include "tests/lang/doubles.h"
 
 #define CIPHER_MARK "toy:"
 

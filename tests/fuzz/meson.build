@@ -17,7 +17,7 @@ executable(
   'target.c',
   'times.c',
   'wire.c',
-  '../language/doubles.c',
+  '../lang/doubles.c',
   # Alone, since the libraries that hold these would take long to build.
   '../../client/cli/access/acl_edit.c',
   '../../client/cli/access/acl_parse.c',

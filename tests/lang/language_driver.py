@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-DRIVER = ROOT / os.environ.get("ESCFS_BUILD", "build") / "tests/language/driver"
+DRIVER = ROOT / os.environ.get("ESCFS_BUILD", "build") / "tests/lang/driver"
 
 
 @dataclass(frozen=True)

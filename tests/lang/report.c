@@ -1,4 +1,4 @@
-#include "tests/language/report.h"
+#include "tests/lang/report.h"
 
 #include "core/lang/value/json.h"
 

@@ -1,4 +1,4 @@
-#include "tests/language/doubles.h"
+#include "tests/lang/doubles.h"
 
 #define JSON(...) #__VA_ARGS__
 

@@ -21,8 +21,8 @@
 #include "core/lang/value/stringify.h"
 #include "core/lang/yaml/yaml_write.h"
 #include "core/service/provider/resolve.h"
-#include "tests/language/doubles.h"
-#include "tests/language/report.h"
+#include "tests/lang/doubles.h"
+#include "tests/lang/report.h"
 
 #define ROOT_FILE "env.yaml"
 #define CONTEXT "{\"pulumi\": {\"user\": {\"id\": \"USER_123\"}}}"
