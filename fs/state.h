@@ -18,8 +18,9 @@ struct esc_fs {
 	struct esc_callers callers;
 	struct esc_requests *_Atomic requests;
 	struct esc_caller mounter;
-	struct esc_aside notifier, toucher; /* the main thread's: see push.c and watchers.h */
-	int wake;                           /* an eventfd that rouses the main thread */
+	struct esc_notify_thread notifier,
+		toucher;     /* the main thread's: see push.c and watchers.h */
+	int wake;            /* an eventfd that rouses the main thread */
 	uint64_t shed_floor; /* what the last shedding could not free, under the table's lock */
 	bool is_shedding;
 	struct esc_err trouble;     /* why the main thread last failed to catch up */
@@ -35,13 +36,13 @@ static inline struct esc_entry *esc_fs_entry(const struct esc_fs *fs, fuse_ino_t
 	return esc_at(&fs->table, esc_inode_by_id(&fs->table, id)->entry);
 }
 
-static inline struct esc_site esc_fs_site(const struct esc_fs *fs) {
-	return (struct esc_site){ esc_str_of(fs->options->directory),
-				  esc_str_of(fs->options->root) };
+static inline struct esc_mount_location esc_fs_mount_location(const struct esc_fs *fs) {
+	return (struct esc_mount_location){ esc_str_of(fs->options->directory),
+					    esc_str_of(fs->options->root) };
 }
 
 /* Whose access counts in place of a reader's, or NULL. */
-static inline const struct esc_caller *esc_fs_sponsor(const struct esc_fs *fs) {
+static inline const struct esc_caller *esc_fs_effective_caller(const struct esc_fs *fs) {
 	return fs->options->has_uid ? &fs->mounter : NULL;
 }
 

@@ -67,10 +67,10 @@ static int choose_scratch_store(struct esc_client *client, struct esc_arena *are
 
 /* Returns 1 if there is no store yet. */
 static int open_engine(struct esc_client *client, bool may_make, struct esc_err *err) {
-	int rc = esc_engine_open(&client->settings, may_make, client->offline, &client->store, err);
+	int rc = esc_open_store(&client->settings, may_make, client->offline, &client->store, err);
 	if (rc == -ENOENT && !err->msg[0])
 		return 1;
-	return rc != 0 ? rc : esc_local_is_new(client->store, err);
+	return rc != 0 ? rc : esc_repo_is_new(client->store, err);
 }
 
 /* The same, and a store that is missing is ready to be made. */
@@ -101,9 +101,9 @@ static int open_source(struct esc_client *client, struct esc_cli *cli, enum if_m
 			 : esc_master_open(settings, client->store, is_new, &client->master, err);
 	if (rc != 0)
 		return rc;
-	int made = esc_local_open(client->store, client->master, &client->source, err);
+	int made = esc_repo_open(client->store, client->master, &client->source, err);
 	rc = made < 0 ? esc_backup_explain(client->store, made, err)
-		      : esc_local_share(client->source, err);
+		      : esc_repo_share(client->source, err);
 	if (rc >= 0)
 		rc = esc_format_adopt(settings, client->source, err);
 	return rc < 0 ? rc : made;
@@ -115,7 +115,7 @@ static int assemble(struct esc_client *client, struct esc_cli *cli, enum if_miss
 	int rc = identify(&cli->arena, &client->caller, err);
 	client->loss_directory = esc_loss_directory(settings, &cli->arena);
 	if (rc == 0 && settings->kind == ESC_STORE_SERVICE)
-		return esc_connect(settings, &cli->arena, &client->desk, err);
+		return esc_connect(settings, &cli->arena, &client->conn, err);
 	int made = rc != 0 ? rc : open_source(client, cli, if_missing, err);
 	if (made < 0)
 		return made;
@@ -131,8 +131,8 @@ static int assemble(struct esc_client *client, struct esc_cli *cli, enum if_miss
 	rc = esc_service_new(&options, &client->service, err);
 	if (rc < 0)
 		return rc;
-	client->desk = esc_desk_new(client->service, &client->caller);
-	return client->desk ? made : esc_fail_memory(err);
+	client->conn = esc_conn_new(client->service, &client->caller);
+	return client->conn ? made : esc_fail_memory(err);
 }
 
 static int start(struct esc_client *client, struct esc_cli *cli,
@@ -185,8 +185,8 @@ int esc_client_mirror(struct esc_client *client, bool keeps_home,
 		return no_store(client->missing_store, err);
 	if (client->service)
 		return 0;
-	int rc = keeps_home ? esc_home_open(&client->home, &client->settings, true, err) : 0;
-	struct esc_mirror_options mirror = { .desk = client->desk,
+	int rc = keeps_home ? esc_local_state_open(&client->home, &client->settings, true, err) : 0;
+	struct esc_mirror_options mirror = { .conn = client->conn,
 					     .home = client->home.source,
 					     .ttl = client->leases.ttl,
 					     .offline = client->offline };
@@ -195,7 +195,7 @@ int esc_client_mirror(struct esc_client *client, bool keeps_home,
 	/* The one provider here is the service itself. */
 	struct esc_service_options options = {
 		.source = client->source,
-		.upstream = client->desk,
+		.upstream = client->conn,
 		.report = report,
 		.audit_retention = client->settings.audit_retention,
 		.leases = { .ttl = client->leases.ttl, .stale = client->offline },
@@ -207,8 +207,8 @@ int esc_client_mirror(struct esc_client *client, bool keeps_home,
 void esc_client_done(struct esc_client *client) {
 	esc_service_free(client->service);
 	esc_source_free(client->source);
-	esc_desk_free(client->desk);
-	esc_home_done(&client->home);
+	esc_conn_free(client->conn);
+	esc_local_state_done(&client->home);
 	esc_master_free(client->master);
 	esc_store_free(client->store);
 	esc_private_dir_done(&client->scratch);

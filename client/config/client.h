@@ -5,7 +5,7 @@
 #include "client/config/local_state.h"
 #include "client/os/private_dir.h"
 #include "core/keys/master.h"
-#include "core/service/desk.h"
+#include "core/service/conn.h"
 #include "core/store/store.h"
 
 struct esc_client {
@@ -16,9 +16,9 @@ struct esc_client {
 
 	struct esc_settings settings;
 	struct esc_caller caller;
-	struct esc_desk *desk;
+	struct esc_conn *conn;
 
-	struct esc_home home;
+	struct esc_local_state home;
 	/* These are NULL if the store is a service elsewhere; the first two, until it is mirrored.
 	 */
 	struct esc_service *service;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "client/config/settings.h"
-#include "core/service/desk.h"
+#include "core/service/conn.h"
 
 /* Finds the token, and asks the service who that is and whether it is an escfs. The settings and
  * the arena must outlive the desk. */
-int esc_connect(const struct esc_settings *settings, struct esc_arena *arena, struct esc_desk **ret,
+int esc_connect(const struct esc_settings *settings, struct esc_arena *arena, struct esc_conn **ret,
 		struct esc_err *err);

@@ -20,13 +20,13 @@
 
 int esc_token_clean(struct esc_str *token, const char *origin, struct esc_err *err) {
 	*token = esc_str_trim(*token);
-	bool is_valid = token->len <= ESC_LINK_TOKEN_BYTES_MAX;
+	bool is_valid = token->len <= ESC_ENDPOINT_TOKEN_BYTES_MAX;
 	for (size_t i = 0; is_valid && i < token->len; i++)
 		is_valid = token->ptr[i] > ' ' && token->ptr[i] <= '~';
 	return is_valid ? 0
 			: esc_fail(err, -EINVAL,
 				   "the token in %s must be one word of ASCII, of up to %d bytes",
-				   origin, ESC_LINK_TOKEN_BYTES_MAX);
+				   origin, ESC_ENDPOINT_TOKEN_BYTES_MAX);
 }
 
 int esc_token_from_variable(struct esc_str *ret, struct esc_err *err) {
@@ -62,7 +62,7 @@ static int read_object(const char *path, struct esc_arena *arena, const struct e
 		return esc_fail(err, rc, "cannot read %s: %s", ESC_QUOTE_TEXT(path), cause.msg);
 	if (!path || !text.len)
 		return 0;
-	rc = esc_json_read(&(struct esc_maker){ .arena = arena }, text, ret, err);
+	rc = esc_json_read(&(struct esc_value_builder){ .arena = arena }, text, ret, err);
 	if (rc == 0 && (*ret)->kind != ESC_OBJECT)
 		rc = esc_fail(err, -EINVAL, "it must hold a JSON object");
 	if (rc == 0 && esc_field(*ret, ENCRYPTED))
@@ -169,7 +169,8 @@ static const struct esc_value *with(struct esc_arena *arena, const struct esc_va
 			ESC_APPEND(arena, members, count, object->members[i]);
 	if (value)
 		ESC_APPEND(arena, members, count, (struct esc_member){ key, value });
-	return count ? esc_make_object(&(struct esc_maker){ .arena = arena }, members, count)
+	return count ? esc_make_object(&(struct esc_value_builder){ .arena = arena }, members,
+				       count)
 		     : &esc_empty_object;
 }
 

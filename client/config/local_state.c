@@ -32,23 +32,23 @@ const char *esc_loss_directory(const struct esc_settings *settings, struct esc_a
 	return settings->kind == ESC_STORE_DIRECTORY ? settings->store : folder_of(settings, arena);
 }
 
-int esc_home_open(struct esc_home *home, const struct esc_settings *settings, bool may_make,
-		  struct esc_err *err) {
+int esc_local_state_open(struct esc_local_state *home, const struct esc_settings *settings,
+			 bool may_make, struct esc_err *err) {
 	const char *folder = folder_of(settings, &home->arena);
 	const char *key = esc_arena_printf(&home->arena, "%s/audit.key", folder).ptr;
 	if (home->arena.exhausted)
 		return esc_fail_memory(err);
-	if (!may_make && !esc_embedded_exists(folder))
+	if (!may_make && !esc_sqlite_exists(folder))
 		return 0;
-	int rc = esc_embedded_open(folder, &home->store, err);
+	int rc = esc_sqlite_open(folder, &home->store, err);
 	if (rc == 0)
-		rc = esc_local_is_new(home->store, err);
+		rc = esc_repo_is_new(home->store, err);
 	if (rc > 0)
 		rc = esc_keyfile_make(key, err);
 	if (rc == 0)
 		rc = esc_keyfile_open(key, &home->key, err);
 	if (rc == 0)
-		rc = esc_local_open(home->store, home->key, &home->source, err);
+		rc = esc_repo_open(home->store, home->key, &home->source, err);
 	if (rc >= 0)
 		rc = esc_format_adopt_directory(settings, folder, home->source, err);
 	if (rc == 0)
@@ -56,7 +56,7 @@ int esc_home_open(struct esc_home *home, const struct esc_settings *settings, bo
 	return rc < 0 ? esc_fail(err, rc, "cannot keep this host's policy and log") : 0;
 }
 
-void esc_home_done(struct esc_home *home) {
+void esc_local_state_done(struct esc_local_state *home) {
 	esc_source_free(home->source);
 	esc_master_free(home->key);
 	esc_store_free(home->store);

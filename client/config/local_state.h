@@ -5,7 +5,7 @@
 #include "client/config/settings.h"
 #include "core/repo/repo.h"
 
-struct esc_home {
+struct esc_local_state {
 	struct esc_source *source;
 	struct esc_master *key; /* signs the log, and opens nothing of the service's */
 	struct esc_store *store;
@@ -16,6 +16,6 @@ struct esc_home {
 const char *esc_loss_directory(const struct esc_settings *settings, struct esc_arena *arena);
 
 /* If there is none and none may be made, the source stays NULL. */
-int esc_home_open(struct esc_home *home, const struct esc_settings *settings, bool may_make,
-		  struct esc_err *err);
-void esc_home_done(struct esc_home *home);
+int esc_local_state_open(struct esc_local_state *home, const struct esc_settings *settings,
+			 bool may_make, struct esc_err *err);
+void esc_local_state_done(struct esc_local_state *home);

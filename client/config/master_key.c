@@ -15,12 +15,13 @@ void esc_master_read(const struct esc_node *node, struct esc_settings *settings,
 		esc_key_section_read(node, settings->providers->network.config_folder, diagnostics);
 }
 
-static const struct esc_wrapper *add_credential(struct esc_ring *ring, const char *name) {
+static const struct esc_master_key *add_credential(struct esc_master_keyring *ring,
+						   const char *name) {
 	const char *directory = esc_variable("CREDENTIALS_DIRECTORY");
 	if (directory)
 		return esc_keyfile_add(ring,
 				       esc_arena_printf(&ring->arena, "%s/%s", directory, name).ptr,
-				       (struct esc_wrapper){ .kind = ESC_KIND_CREDENTIAL });
+				       (struct esc_master_key){ .kind = ESC_KIND_CREDENTIAL });
 	if (!ring->flaw.msg[0])
 		esc_err_prefix(&ring->flaw,
 			       "the credential %s is missing, since CREDENTIALS_DIRECTORY is not "
@@ -29,8 +30,9 @@ static const struct esc_wrapper *add_credential(struct esc_ring *ring, const cha
 	return NULL;
 }
 
-static const struct esc_wrapper *add(struct esc_ring *ring, const struct esc_key_entry *entry,
-				     const struct esc_settings *settings, bool with_kin) {
+static const struct esc_master_key *add(struct esc_master_keyring *ring,
+					const struct esc_key_entry *entry,
+					const struct esc_settings *settings, bool with_kin) {
 	switch (entry->kind) {
 	case ESC_KEY_IN_CREDENTIAL:
 		return add_credential(ring, entry->key.name);
@@ -52,7 +54,8 @@ const char *esc_master_file(const struct esc_settings *settings) {
 }
 
 /* master.key is always among them, so that naming the next key locks no store out. */
-static int load(const void *context, bool is_first, struct esc_ring *ring, struct esc_err *err) {
+static int load(const void *context, bool is_first, struct esc_master_keyring *ring,
+		struct esc_err *err) {
 	const struct esc_settings *settings = context;
 	const struct esc_master_settings *section = settings->master;
 	int rc = is_first ? 0 : esc_key_section_load(settings->folder, &ring->arena, &section, err);
@@ -61,13 +64,13 @@ static int load(const void *context, bool is_first, struct esc_ring *ring, struc
 	bool has_usual = false;
 	for (size_t i = 0; section && i < section->count; i++) {
 		const struct esc_key_entry *entry = &section->entries[i];
-		const struct esc_wrapper *wrapper = add(ring, entry, settings, !is_first);
+		const struct esc_master_key *wrapper = add(ring, entry, settings, !is_first);
 		ring->first = i ? ring->first : wrapper;
 		has_usual |= strcmp(entry->key.name, settings->master_key) == 0;
 	}
 	if (has_usual)
 		return 0;
-	const struct esc_wrapper *usual =
+	const struct esc_master_key *usual =
 		esc_keyfile_add_home(ring, settings->master_key, !is_first);
 	ring->first = section ? ring->first : usual;
 	return 0;
@@ -90,7 +93,7 @@ int esc_master_open(const struct esc_settings *settings, struct esc_store *store
 	if (is_new && starts_with_file(settings))
 		rc = esc_keyfile_make(esc_master_file(settings), err);
 	if (!is_new && has_only_services(settings->master)) {
-		rc = esc_local_uses_service(store, err);
+		rc = esc_repo_uses_service(store, err);
 		settings->master->is_unused = rc == 0;
 	}
 	return rc < 0 ? rc : esc_master_new(load, settings, ret, err);

@@ -16,27 +16,27 @@ static int take_stored(const char *folder, const char *address, struct esc_arena
 	return 0;
 }
 
-static int refresh(struct esc_account *account, const struct esc_link *link,
+static int refresh(struct esc_account *account, const struct esc_endpoint *endpoint,
 		   struct esc_arena *arena, struct esc_str *token, struct esc_err *err) {
-	int rc = esc_rest_refresh(link, arena, &account->tokens, err);
+	int rc = esc_rest_refresh(endpoint, arena, &account->tokens, err);
 	if (rc == 0)
 		rc = esc_token_clean(&account->tokens.access, "the reply", err);
 	if (rc == ESC_HTTP_OUTAGE)
 		return rc;
 	if (rc != 0)
 		return esc_fail(err, -EKEYREJECTED, "the login has ended; run `escfs login %s`",
-				link->address);
+				endpoint->address);
 	*token = account->tokens.access;
 	struct esc_err cause = { 0 };
-	if (esc_account_update(account, link->address, &cause) < 0)
+	if (esc_account_update(account, endpoint->address, &cause) < 0)
 		esc_report_warning("the refreshed token could not be stored: %s", cause.msg);
 	return 0;
 }
 
-static int find(const void *folder, const struct esc_link *link, struct esc_arena *arena,
+static int find(const void *folder, const struct esc_endpoint *endpoint, struct esc_arena *arena,
 		struct esc_str *token, struct esc_err *err) {
 	struct esc_account account;
-	if (!take_stored(folder, link->address, arena, &account, token))
+	if (!take_stored(folder, endpoint->address, arena, &account, token))
 		return 0;
 	/* A refresh token may be good for one use, so processes and threads take turns. */
 	const char *directory =
@@ -46,8 +46,8 @@ static int find(const void *folder, const struct esc_link *link, struct esc_aren
 	ESC_FD(lock) = esc_config_lock(directory, err);
 	if (lock < 0)
 		return lock;
-	return take_stored(folder, link->address, arena, &account, token)
-		       ? refresh(&account, link, arena, token, err)
+	return take_stored(folder, endpoint->address, arena, &account, token)
+		       ? refresh(&account, endpoint, arena, token, err)
 		       : 0;
 }
 

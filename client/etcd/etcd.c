@@ -88,14 +88,14 @@ static bool moved(struct esc_store *store, uint64_t position) {
 }
 
 static int changes(struct esc_store *store, uint64_t since, struct esc_arena *arena,
-		   struct esc_changes *ret, struct esc_err *err) {
+		   struct esc_changed_keys *ret, struct esc_err *err) {
 	struct etcd *self = etcd_of(store);
 	if (is_watched(self))
 		return esc_etcd_feed_read(&self->feed, since, arena, ret, err);
 	struct glimpse glimpse = { .asked = esc_clock_steady() };
 	int rc = esc_etcd_position(&self->gateway, &glimpse.position, err);
-	*ret = (struct esc_changes){ .position = glimpse.position,
-				     .everything = glimpse.position != since };
+	*ret = (struct esc_changed_keys){ .position = glimpse.position,
+					  .everything = glimpse.position != since };
 	ESC_LOCKED(&self->glimpsing);
 	self->glimpse = glimpse;
 	return rc;

@@ -7,7 +7,7 @@
 #include "core/base/lock.h"
 #include "core/base/map.h"
 
-#define WATCH_PATIENCE (100 * ESC_MILLISECOND)
+#define WATCH_TIMEOUT (100 * ESC_MILLISECOND)
 
 enum {
 	ENTRY_BYTES_MAX = 16 * 1024
@@ -92,7 +92,7 @@ void esc_etcd_feed_jump(struct esc_etcd_feed *feed, uint64_t from, uint64_t posi
 
 bool esc_etcd_feed_await(struct esc_etcd_feed *feed, uint64_t position) {
 	ESC_LOCKED(&feed->mutex);
-	int64_t deadline = esc_clock_steady() + WATCH_PATIENCE;
+	int64_t deadline = esc_clock_steady() + WATCH_TIMEOUT;
 	while (feed->newest < position && esc_wait_until(&feed->advanced, &feed->mutex, deadline))
 		continue;
 	return feed->newest >= position;
@@ -110,7 +110,7 @@ void esc_etcd_feed_set_failure(struct esc_etcd_feed *feed, int failure,
 }
 
 static void add_keys(struct esc_str keys, struct esc_map *seen, struct esc_arena *arena,
-		     struct esc_changes *changes) {
+		     struct esc_changed_keys *changes) {
 	while (keys.len) {
 		struct esc_str key;
 		(void)esc_str_cut(keys, '\0', &key, &keys);
@@ -122,12 +122,13 @@ static void add_keys(struct esc_str keys, struct esc_map *seen, struct esc_arena
 }
 
 int esc_etcd_feed_read(struct esc_etcd_feed *feed, uint64_t since, struct esc_arena *arena,
-		       struct esc_changes *ret, struct esc_err *err) {
+		       struct esc_changed_keys *ret, struct esc_err *err) {
 	ESC_LOCKED(&feed->mutex);
 	if (feed->failure)
 		return esc_fail(err, feed->failure, "%s", feed->reason.msg);
-	*ret = (struct esc_changes){ .position = feed->newest,
-				     .everything = since < feed->floor || since > feed->newest };
+	*ret = (struct esc_changed_keys){ .position = feed->newest,
+					  .everything =
+						  since < feed->floor || since > feed->newest };
 	ESC_AUTO(esc_map_done) struct esc_map seen = { 0 };
 	for (size_t i = 0; !ret->everything && i < ESC_ETCD_FEED_LENGTH; i++)
 		if (feed->ring[i].position > since)

@@ -53,5 +53,5 @@ void esc_etcd_feed_set_failure(struct esc_etcd_feed *feed, int failure,
 
 /* As the store's `changes` and `watch`. */
 int esc_etcd_feed_read(struct esc_etcd_feed *feed, uint64_t since, struct esc_arena *arena,
-		       struct esc_changes *ret, struct esc_err *err);
+		       struct esc_changed_keys *ret, struct esc_err *err);
 int esc_etcd_feed_listen(struct esc_etcd_feed *feed, struct esc_err *err);

@@ -56,7 +56,7 @@ struct esc_deadline esc_gateway_deadline(const struct esc_gateway *gateway) {
 }
 
 /* How long one member is waited for. */
-static int64_t patience_of(const struct esc_gateway *gateway) {
+static int64_t timeout_of(const struct esc_gateway *gateway) {
 	size_t count = gateway->address.count;
 	return gateway->settings.timeout / (int64_t)(count > 1 ? count + 1 : 1);
 }
@@ -228,7 +228,7 @@ static int go_round(struct esc_gateway *gateway, struct esc_etcd_call *call, boo
 	*ret_reached = false;
 	for (size_t turn = first;
 	     turn < first + gateway->address.count && esc_deadline_left(call->deadline); turn++) {
-		int64_t until = esc_clock_steady() + patience_of(gateway);
+		int64_t until = esc_clock_steady() + timeout_of(gateway);
 		ESC_AUTO(attempt_done)
 		struct attempt attempt = { .gateway = gateway,
 					   .member = member_at(gateway, turn),

@@ -19,7 +19,7 @@
 /* How long a replaced copy stays, for a reader who is halfway through a path in it. */
 #define LINGER (200 * ESC_MILLISECOND)
 /* How long to wait for another export of the directory to end. */
-#define PATIENCE (3 * ESC_SECOND)
+#define TIMEOUT (3 * ESC_SECOND)
 
 enum {
 	TAG_BYTES = 6,
@@ -33,7 +33,7 @@ struct copy_name {
 	char text[STEM_LEN + TAG_DIGITS + 1];
 };
 
-static struct copy_name stem_of(const struct esc_shelf *shelf) {
+static struct copy_name stem_of(const struct esc_export_dir *shelf) {
 	struct copy_name name = { ESC_COPY_PREFIX };
 	esc_hex(esc_digest_of(esc_str_of(shelf->has_links ? "" : shelf->name)).bytes, TAG_BYTES,
 		name.text + strlen(name.text));
@@ -41,7 +41,7 @@ static struct copy_name stem_of(const struct esc_shelf *shelf) {
 }
 
 /* Where the copies are made. */
-static int home_of(const struct esc_shelf *shelf) {
+static int home_of(const struct esc_export_dir *shelf) {
 	return shelf->has_links ? shelf->directory : shelf->parent;
 }
 
@@ -51,7 +51,7 @@ static bool is_at(int fd, int directory, const char *name, int flags) {
 	       open.st_dev == named.st_dev && open.st_ino == named.st_ino;
 }
 
-static int refuse(const struct esc_shelf *shelf, int rc, struct esc_err *err) {
+static int refuse(const struct esc_export_dir *shelf, int rc, struct esc_err *err) {
 	const char *reason = strerror(-rc);
 	if (rc == -EMEDIUMTYPE)
 		reason = "it is not on a tmpfs or a ramfs, so secrets would reach a disk; use a "
@@ -77,7 +77,7 @@ static bool is_mount_point(int fd) {
 }
 
 /* `fd` is the directory, or -ENOENT. */
-static int check_place(const struct esc_shelf *shelf, int fd) {
+static int check_place(const struct esc_export_dir *shelf, int fd) {
 	if (fd < 0 && fd != -ENOENT)
 		return fd;
 	if (!esc_fd_is_in_memory(fd < 0 ? shelf->parent : fd))
@@ -87,7 +87,7 @@ static int check_place(const struct esc_shelf *shelf, int fd) {
 	return is_mount_point(fd) || !esc_fd_is_in_memory(shelf->parent) ? -EXDEV : 0;
 }
 
-static int open_parent(struct esc_shelf *shelf, struct esc_err *err) {
+static int open_parent(struct esc_export_dir *shelf, struct esc_err *err) {
 	char head[PATH_MAX], tail[PATH_MAX];
 	if (strlen(shelf->path) >= PATH_MAX)
 		return refuse(shelf, -ENAMETOOLONG, err);
@@ -106,7 +106,7 @@ static int open_parent(struct esc_shelf *shelf, struct esc_err *err) {
 				 : 0;
 }
 
-int esc_shelf_open(struct esc_shelf *shelf, struct esc_err *err) {
+int esc_export_dir_open(struct esc_export_dir *shelf, struct esc_err *err) {
 	int rc = open_parent(shelf, err);
 	if (rc < 0)
 		return rc;
@@ -118,7 +118,7 @@ int esc_shelf_open(struct esc_shelf *shelf, struct esc_err *err) {
 	return rc < 0 ? refuse(shelf, rc, err) : 0;
 }
 
-void esc_shelf_done(struct esc_shelf *shelf) {
+void esc_export_dir_done(struct esc_export_dir *shelf) {
 	esc_fd_close(&shelf->parent);
 	esc_fd_close(&shelf->directory);
 }
@@ -126,7 +126,7 @@ void esc_shelf_done(struct esc_shelf *shelf) {
 /* Claiming the directory */
 
 /* Whoever may write to it could give its readers values of their own. */
-static int check_owner(const struct esc_shelf *shelf, const struct stat *status) {
+static int check_owner(const struct esc_export_dir *shelf, const struct stat *status) {
 	return status->st_uid == 0 || status->st_uid == geteuid() ||
 			       status->st_uid == shelf->owner.uid
 		       ? 0
@@ -134,22 +134,22 @@ static int check_owner(const struct esc_shelf *shelf, const struct stat *status)
 }
 
 /* Whether a directory with links gets our owner and mode, as one that was replaced would. */
-static bool takes_over(const struct esc_shelf *shelf, int fd) {
+static bool takes_over(const struct esc_export_dir *shelf, int fd) {
 	return shelf->has_links && !shelf->keeps_mode && !is_mount_point(fd);
 }
 
 /* As a directory that an export makes itself. */
-static int make_private(const struct esc_shelf *shelf, int fd) {
+static int make_private(const struct esc_export_dir *shelf, int fd) {
 	return fchmod(fd, S_IRWXU) < 0 || fchown(fd, shelf->owner.uid, shelf->owner.gid) < 0
 		       ? -errno
 		       : 0;
 }
 
-static void sweep(const struct esc_shelf *shelf);
+static void sweep(const struct esc_export_dir *shelf);
 
 /* Takes over what an export without links has left, in place, since it may be bound elsewhere. */
-static int convert(const struct esc_shelf *shelf, int fd) {
-	struct esc_shelf former = *shelf;
+static int convert(const struct esc_export_dir *shelf, int fd) {
+	struct esc_export_dir former = *shelf;
 	former.has_links = false;
 	ESC_FD(parent) = esc_directory_enter(shelf->parent, ".");
 	former.parent = parent;
@@ -159,7 +159,7 @@ static int convert(const struct esc_shelf *shelf, int fd) {
 }
 
 /* Returns 1 if it is empty, and no copy. */
-static int check_contents(const struct esc_shelf *shelf, int fd) {
+static int check_contents(const struct esc_export_dir *shelf, int fd) {
 	struct stat status;
 	if (fstat(fd, &status) < 0)
 		return -errno;
@@ -174,14 +174,14 @@ static int check_contents(const struct esc_shelf *shelf, int fd) {
 	return rc < 0 ? rc : entries.count ? -ENOTEMPTY : 1;
 }
 
-static void adopt(struct esc_shelf *shelf, int *fd) {
+static void adopt(struct esc_export_dir *shelf, int *fd) {
 	esc_fd_close(&shelf->directory);
 	shelf->directory = *fd;
 	*fd = -1;
 }
 
 /* Leaves `directory` at -1 if the first copy is to take the place of none, or of an empty one. */
-static int claim(struct esc_shelf *shelf) {
+static int claim(struct esc_export_dir *shelf) {
 	if (is_at(shelf->directory, shelf->parent, shelf->name, AT_SYMLINK_NOFOLLOW))
 		return 0;
 	esc_fd_close(&shelf->directory);
@@ -215,7 +215,7 @@ static int claim(struct esc_shelf *shelf) {
 
 /* Copies */
 
-static void discard(const struct esc_shelf *shelf, const char *name, int copy) {
+static void discard(const struct esc_export_dir *shelf, const char *name, int copy) {
 	int rc = esc_directory_remove(home_of(shelf), name, copy);
 	if (rc < 0 && rc != -ENOENT)
 		esc_report_warning("cannot remove %s, an old copy of %s: %s", ESC_QUOTE_TEXT(name),
@@ -236,7 +236,7 @@ static bool is_abandoned(int copy) {
 }
 
 /* Removes the copies that are out of use. */
-static void sweep(const struct esc_shelf *shelf) {
+static void sweep(const struct esc_export_dir *shelf) {
 	int home = home_of(shelf);
 	ESC_ARENA(arena);
 	struct esc_directory entries;
@@ -254,7 +254,7 @@ static void sweep(const struct esc_shelf *shelf) {
 }
 
 /* Returns the descriptor of an empty directory, which is locked. */
-static int start_copy(const struct esc_shelf *shelf, struct copy_name *ret_name) {
+static int start_copy(const struct esc_export_dir *shelf, struct copy_name *ret_name) {
 	unsigned char tag[TAG_BYTES];
 	if (getentropy(tag, sizeof(tag)) < 0)
 		return -errno;
@@ -275,7 +275,7 @@ static int start_copy(const struct esc_shelf *shelf, struct copy_name *ret_name)
 	return rc;
 }
 
-static int publish(const struct esc_shelf *shelf, const char *copy) {
+static int publish(const struct esc_export_dir *shelf, const char *copy) {
 	if (shelf->has_links)
 		return esc_links_point(shelf->directory, copy);
 	/* Without the flag, it replaces only an empty directory. */
@@ -285,7 +285,7 @@ static int publish(const struct esc_shelf *shelf, const char *copy) {
 	return errno == ENOTEMPTY || errno == EEXIST || errno == ENOENT ? -EAGAIN : -errno;
 }
 
-static int open_present(const struct esc_shelf *shelf) {
+static int open_present(const struct esc_export_dir *shelf) {
 	char name[NAME_MAX + 1] = ".";
 	if (shelf->has_links &&
 	    (readlinkat(shelf->directory, ESC_DATA_LINK, name, NAME_MAX) < 0 || strchr(name, '/')))
@@ -293,7 +293,7 @@ static int open_present(const struct esc_shelf *shelf) {
 	return esc_directory_enter(shelf->directory, name);
 }
 
-static int put(struct esc_shelf *shelf, const struct esc_value *root) {
+static int put(struct esc_export_dir *shelf, const struct esc_value *root) {
 	int rc = claim(shelf);
 	if (rc < 0)
 		return rc;
@@ -329,7 +329,8 @@ static int put(struct esc_shelf *shelf, const struct esc_value *root) {
 	return 0;
 }
 
-int esc_shelf_put(struct esc_shelf *shelf, const struct esc_value *root, struct esc_err *err) {
+int esc_export_dir_put(struct esc_export_dir *shelf, const struct esc_value *root,
+		       struct esc_err *err) {
 	if (shelf->has_links && esc_links_clash(root))
 		return esc_fail(
 			err, -EINVAL,
@@ -338,14 +339,14 @@ int esc_shelf_put(struct esc_shelf *shelf, const struct esc_value *root, struct 
 	int rc = open_parent(shelf, err);
 	if (rc < 0)
 		return rc;
-	struct esc_backoff backoff = { .deadline = esc_clock_steady() + PATIENCE,
+	struct esc_backoff backoff = { .deadline = esc_clock_steady() + TIMEOUT,
 				       .longest = ESC_MILLISECOND };
 	while ((rc = put(shelf, root)) == -EAGAIN && esc_backoff_wait(&backoff))
 		continue;
 	return rc < 0 ? refuse(shelf, rc, err) : 0;
 }
 
-void esc_shelf_clear(struct esc_shelf *shelf) {
+void esc_export_dir_clear(struct esc_export_dir *shelf) {
 	ESC_FD(present) = open_present(shelf);
 	if (present >= 0) /* `.` is never removed */
 		(void)esc_directory_remove(present, ".", present);

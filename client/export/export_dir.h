@@ -7,7 +7,7 @@
 #include "client/export/copy.h"
 #include "core/base/err.h"
 
-struct esc_shelf {
+struct esc_export_dir {
 	const char *path;
 	struct esc_owner owner;
 	bool has_links;  /* it is also set if the directory has them already, or is bound elsewhere
@@ -19,13 +19,14 @@ struct esc_shelf {
 	int directory;           /* locked; -1 until it is ours */
 };
 
-#define ESC_SHELF(name)                                                                            \
-	ESC_AUTO(esc_shelf_done) struct esc_shelf name = { .parent = -1, .directory = -1 }
+#define ESC_EXPORT_DIR(name)                                                                       \
+	ESC_AUTO(esc_export_dir_done) struct esc_export_dir name = { .parent = -1, .directory = -1 }
 
 /* Sees that the path is in memory, and changes nothing. Set the first four members before. */
-int esc_shelf_open(struct esc_shelf *shelf, struct esc_err *err);
+int esc_export_dir_open(struct esc_export_dir *shelf, struct esc_err *err);
 /* From the first success on, no other export can use the directory. */
-int esc_shelf_put(struct esc_shelf *shelf, const struct esc_value *root, struct esc_err *err);
+int esc_export_dir_put(struct esc_export_dir *shelf, const struct esc_value *root,
+		       struct esc_err *err);
 /* For when not even an empty copy can be made: removes the values where they are. */
-void esc_shelf_clear(struct esc_shelf *shelf);
-void esc_shelf_done(struct esc_shelf *shelf);
+void esc_export_dir_clear(struct esc_export_dir *shelf);
+void esc_export_dir_done(struct esc_export_dir *shelf);

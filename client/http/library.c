@@ -7,7 +7,7 @@
 
 #include "core/base/secure.h"
 
-#define SYMBOL(name) ESC_LIBRARY_SYMBOL(esc_curl, curl_, name)
+#define SYMBOL(name) ESC_DYNLIB_SYMBOL(esc_curl, curl_, name)
 
 enum {
 	LOW_DESCRIPTORS = 64
@@ -18,7 +18,7 @@ static struct esc_err failure;
 
 static void start(void) {
 	static const struct esc_symbol symbols[] = { ESC_CURL_FUNCTIONS(SYMBOL) };
-	if (esc_library_load("libcurl.so.4", symbols, ESC_COUNT(symbols), &failure) < 0)
+	if (esc_dynlib_load("libcurl.so.4", symbols, ESC_COUNT(symbols), &failure) < 0)
 		return;
 	CURLcode code = esc_curl.global_init_mem(CURL_GLOBAL_DEFAULT, malloc, esc_wiping_free,
 						 esc_wiping_realloc, strdup, calloc);

@@ -13,7 +13,7 @@
 	X(multi_setopt) X(slist_append) X(slist_free_all) X(url) X(url_cleanup) X(url_get) \
 	X(url_set) X(url_strerror)
 /* clang-format on */
-#define ESC_CURL_FIELD(name) ESC_LIBRARY_FIELD(curl_, name)
+#define ESC_CURL_FIELD(name) ESC_DYNLIB_FIELD(curl_, name)
 
 extern struct esc_curl { ESC_CURL_FUNCTIONS(ESC_CURL_FIELD) } esc_curl;
 

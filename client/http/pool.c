@@ -46,7 +46,7 @@ static bool push(CURLM *multi) {
 	return true;
 }
 
-CURLM *esc_pool_take(void) {
+CURLM *esc_shm_take(void) {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	pthread_once(&once, follow_forks);
 	CURLM *multi = pop();
@@ -55,7 +55,7 @@ CURLM *esc_pool_take(void) {
 	return multi;
 }
 
-void esc_pool_return(CURLM *multi) {
+void esc_shm_return(CURLM *multi) {
 	if (multi && !push(multi))
 		esc_curl.multi_cleanup(multi);
 }

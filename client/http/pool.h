@@ -5,5 +5,5 @@
 #include "client/http/library.h"
 
 /* One that has been used before, or a new one. NULL if out of memory. */
-CURLM *esc_pool_take(void);
-void esc_pool_return(CURLM *multi);
+CURLM *esc_shm_take(void);
+void esc_shm_return(CURLM *multi);

@@ -41,7 +41,7 @@ static void session_done(struct session *session) {
 		esc_curl.multi_remove_handle(session->multi, session->options.easy);
 	esc_options_done(&session->options);
 	if (peer_of(session))
-		esc_pool_return(session->multi);
+		esc_shm_return(session->multi);
 	else
 		esc_curl.multi_cleanup(session->multi);
 	esc_buf_done(&session->head);
@@ -115,7 +115,7 @@ static size_t receive(char *bytes, size_t size, size_t count, void *context) {
 static int session_start(struct session *session, int64_t connect_timeout, const char *proxy,
 			 struct esc_err *err) {
 	struct esc_options *options = &session->options;
-	session->multi = peer_of(session) ? esc_pool_take() : esc_curl_multi_new();
+	session->multi = peer_of(session) ? esc_shm_take() : esc_curl_multi_new();
 	options->easy = esc_curl.easy_init();
 	if (!session->multi || !options->easy)
 		return esc_fail_memory(err);

@@ -6,7 +6,7 @@
 #include "core/lang/value/fields.h"
 
 /* The key is named in decrypting too, or the store could choose any key that the login may use. */
-static int post(const struct esc_wrapper *wrapper, const char *action, struct esc_str purpose,
+static int post(const struct esc_master_key *wrapper, const char *action, struct esc_str purpose,
 		struct esc_output input, struct esc_arena *arena, const struct esc_value **ret,
 		struct esc_err *err) {
 	const struct esc_kms_key *key = &esc_remote_of(wrapper)->key;
@@ -25,7 +25,7 @@ static int post(const struct esc_wrapper *wrapper, const char *action, struct es
 	return rc != 0 ? rc : esc_aws_json(&call, &request, parameters, ret, err);
 }
 
-static int wrap(const struct esc_wrapper *wrapper, struct esc_str purpose,
+static int wrap(const struct esc_master_key *wrapper, struct esc_str purpose,
 		const struct esc_key *key, struct esc_arena *arena, struct esc_str *ret,
 		struct esc_err *err) {
 	struct esc_err cause = { 0 };
@@ -39,8 +39,8 @@ static int wrap(const struct esc_wrapper *wrapper, struct esc_str purpose,
 	return rc < 0 ? esc_remote_fail(wrapper, rc, &cause, err) : 0;
 }
 
-static int unwrap(const struct esc_wrapper *wrapper, struct esc_str purpose, struct esc_str wrapped,
-		  struct esc_key *ret, struct esc_err *err) {
+static int unwrap(const struct esc_master_key *wrapper, struct esc_str purpose,
+		  struct esc_str wrapped, struct esc_key *ret, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_err cause = { 0 };
 	const struct esc_value *reply = NULL;
@@ -63,14 +63,15 @@ static const char *region_of(const struct esc_kms_key *key, struct esc_arena *ar
 	return region.len ? esc_arena_copy(arena, region).ptr : esc_aws_profile_region(key, arena);
 }
 
-const struct esc_wrapper *esc_kms_add_aws(struct esc_ring *ring, const struct esc_kms_key *key,
-					  const struct esc_provider_setup *setup) {
-	static const struct esc_wrapper_ops ops = { .wrap = wrap, .unwrap = unwrap };
+const struct esc_master_key *esc_kms_add_aws(struct esc_master_keyring *ring,
+					     const struct esc_kms_key *key,
+					     const struct esc_provider_setup *setup) {
+	static const struct esc_master_key_ops ops = { .wrap = wrap, .unwrap = unwrap };
 	struct esc_kms_key whole = *key;
 	whole.region = region_of(key, &ring->arena);
-	const struct esc_wrapper model = { .ops = &ops,
-					   .kind = ESC_KIND_AWS,
-					   .whereabouts = whole.region ? whole.region : "" };
+	const struct esc_master_key model = { .ops = &ops,
+					      .kind = ESC_KIND_AWS,
+					      .whereabouts = whole.region ? whole.region : "" };
 	struct esc_remote_key *self = esc_remote_add(ring, model, &whole, setup);
 	if (!self)
 		return NULL;

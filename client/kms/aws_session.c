@@ -72,7 +72,7 @@ int esc_aws_web_identity(const struct esc_invocation *call, const struct esc_aws
 static int read_json(struct esc_arena *arena, struct esc_str text, const char *source,
 		     const struct esc_value **ret, struct esc_err *err) {
 	const struct esc_value *json;
-	if (esc_json_read(&(struct esc_maker){ .arena = arena }, text, &json,
+	if (esc_json_read(&(struct esc_value_builder){ .arena = arena }, text, &json,
 			  &(struct esc_err){ 0 }) < 0 ||
 	    !esc_field(json, "AccessKeyId") || !esc_field(json, "SecretAccessKey"))
 		return esc_fail(err, -EPROTO, "%s gave no AccessKeyId and SecretAccessKey", source);

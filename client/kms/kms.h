@@ -19,7 +19,9 @@ struct esc_kms_key {
 };
 
 /* These call nothing. The text must last as long as the ring. NULL if its arena is exhausted. */
-const struct esc_wrapper *esc_kms_add_vault(struct esc_ring *ring, const struct esc_kms_key *key,
-					    const struct esc_provider_setup *setup);
-const struct esc_wrapper *esc_kms_add_aws(struct esc_ring *ring, const struct esc_kms_key *key,
-					  const struct esc_provider_setup *setup);
+const struct esc_master_key *esc_kms_add_vault(struct esc_master_keyring *ring,
+					       const struct esc_kms_key *key,
+					       const struct esc_provider_setup *setup);
+const struct esc_master_key *esc_kms_add_aws(struct esc_master_keyring *ring,
+					     const struct esc_kms_key *key,
+					     const struct esc_provider_setup *setup);

@@ -13,7 +13,7 @@ enum {
 
 _Static_assert((int)ESC_KEY_OUTAGE == (int)ESC_OUTAGE, "an outage is passed on as it is");
 
-struct esc_remote_key *esc_remote_add(struct esc_ring *ring, struct esc_wrapper model,
+struct esc_remote_key *esc_remote_add(struct esc_master_keyring *ring, struct esc_master_key model,
 				      const struct esc_kms_key *key,
 				      const struct esc_provider_setup *setup) {
 	struct esc_remote_key *self = ESC_NEW(&ring->arena, struct esc_remote_key, 1);
@@ -27,17 +27,18 @@ struct esc_remote_key *esc_remote_add(struct esc_ring *ring, struct esc_wrapper 
 	self->wrapper.id = esc_arena_printf(&ring->arena, "%s:%s", model.kind, key->name).ptr;
 	self->wrapper.lifetime = key->lifetime;
 	self->setup.peer = &self->peer;
-	esc_ring_add(ring, &self->wrapper);
+	esc_master_keyring_add(ring, &self->wrapper);
 	return self;
 }
 
-struct esc_invocation esc_remote_call(const struct esc_wrapper *wrapper, struct esc_arena *arena) {
+struct esc_invocation esc_remote_call(const struct esc_master_key *wrapper,
+				      struct esc_arena *arena) {
 	return (struct esc_invocation){ .setup = &esc_remote_of(wrapper)->setup,
 					.deadline = { esc_clock_steady() + CALL_TIMEOUT },
 					.arena = arena };
 }
 
-int esc_remote_fail(const struct esc_wrapper *wrapper, int rc, const struct esc_err *cause,
+int esc_remote_fail(const struct esc_master_key *wrapper, int rc, const struct esc_err *cause,
 		    struct esc_err *err) {
 	if (rc == ESC_OUTAGE)
 		return esc_fail(err, rc, "the service of the master key %s is unavailable: %s",

@@ -5,24 +5,25 @@
 #include "client/kms/kms.h"
 
 struct esc_remote_key {
-	struct esc_wrapper wrapper;
+	struct esc_master_key wrapper;
 	struct esc_kms_key key;
 	struct esc_provider_setup setup;
 	struct esc_peer peer;
 };
 
-static inline const struct esc_remote_key *esc_remote_of(const struct esc_wrapper *wrapper) {
+static inline const struct esc_remote_key *esc_remote_of(const struct esc_master_key *wrapper) {
 	return (const struct esc_remote_key *)wrapper;
 }
 
 /* The model gives the operations, the kind and the whereabouts. */
-struct esc_remote_key *esc_remote_add(struct esc_ring *ring, struct esc_wrapper model,
+struct esc_remote_key *esc_remote_add(struct esc_master_keyring *ring, struct esc_master_key model,
 				      const struct esc_kms_key *key,
 				      const struct esc_provider_setup *setup);
 /* What the providers' functions need in order to call the service. */
-struct esc_invocation esc_remote_call(const struct esc_wrapper *wrapper, struct esc_arena *arena);
+struct esc_invocation esc_remote_call(const struct esc_master_key *wrapper,
+				      struct esc_arena *arena);
 /* Names the key, and makes any failure but an outage -ENOKEY. */
-int esc_remote_fail(const struct esc_wrapper *wrapper, int rc, const struct esc_err *cause,
+int esc_remote_fail(const struct esc_master_key *wrapper, int rc, const struct esc_err *cause,
 		    struct esc_err *err);
 
 /* The file that is named, or else the usual one in the home directory. */

@@ -27,7 +27,7 @@ static int find_token(const struct esc_kms_key *key, struct esc_arena *arena, st
 }
 
 /* An empty purpose sends no associated data. */
-static int post(const struct esc_wrapper *wrapper, const char *operation, struct esc_str purpose,
+static int post(const struct esc_master_key *wrapper, const char *operation, struct esc_str purpose,
 		struct esc_output input, struct esc_arena *arena, const struct esc_value **ret,
 		struct esc_err *err) {
 	const struct esc_remote_key *self = esc_remote_of(wrapper);
@@ -56,7 +56,7 @@ static int post(const struct esc_wrapper *wrapper, const char *operation, struct
 	return rc == -EREMOTEIO && !request.token.len ? esc_fail(err, rc, NO_TOKEN) : rc;
 }
 
-static int wrap(const struct esc_wrapper *wrapper, struct esc_str purpose,
+static int wrap(const struct esc_master_key *wrapper, struct esc_str purpose,
 		const struct esc_key *key, struct esc_arena *arena, struct esc_str *ret,
 		struct esc_err *err) {
 	struct esc_err cause = { 0 };
@@ -76,7 +76,7 @@ static bool blames_ciphertext(int rc, const struct esc_err *cause) {
 				    strstr(cause->msg, "invalid ciphertext"));
 }
 
-static int decrypt(const struct esc_wrapper *wrapper, struct esc_str purpose,
+static int decrypt(const struct esc_master_key *wrapper, struct esc_str purpose,
 		   struct esc_str wrapped, struct esc_key *ret, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_err cause = { 0 };
@@ -93,13 +93,13 @@ static int decrypt(const struct esc_wrapper *wrapper, struct esc_str purpose,
 
 /* Vault before 1.13 ignored the associated data, so what it encrypted opens only without any. What
  * is bound to a purpose never opens that way. */
-static int unwrap(const struct esc_wrapper *wrapper, struct esc_str purpose, struct esc_str wrapped,
-		  struct esc_key *ret, struct esc_err *err) {
+static int unwrap(const struct esc_master_key *wrapper, struct esc_str purpose,
+		  struct esc_str wrapped, struct esc_key *ret, struct esc_err *err) {
 	int rc = decrypt(wrapper, purpose, wrapped, ret, err);
 	return rc == -EBADMSG ? decrypt(wrapper, ESC_STR(""), wrapped, ret, err) : rc;
 }
 
-static int check_binding(const struct esc_wrapper *wrapper, struct esc_err *err) {
+static int check_binding(const struct esc_master_key *wrapper, struct esc_err *err) {
 	ESC_ARENA(arena);
 	ESC_KEY(key);
 	struct esc_str wrapped = { 0 };
@@ -120,25 +120,26 @@ static int check_binding(const struct esc_wrapper *wrapper, struct esc_err *err)
 
 /* Encrypting under a misspelt name would create that key. Decrypting does not, and needs no right
  * beyond those that escfs must have. */
-static int check(const struct esc_wrapper *wrapper, struct esc_err *err) {
+static int check(const struct esc_master_key *wrapper, struct esc_err *err) {
 	ESC_KEY(key);
 	int rc = decrypt(wrapper, ESC_STR("check"), ESC_STR("none"), &key, err);
 	return rc == 0 || rc == -EBADMSG ? check_binding(wrapper, err) : rc;
 }
 
-const struct esc_wrapper *esc_kms_add_vault(struct esc_ring *ring, const struct esc_kms_key *key,
-					    const struct esc_provider_setup *setup) {
-	static const struct esc_wrapper_ops ops = { .wrap = wrap,
-						    .unwrap = unwrap,
-						    .check = check };
+const struct esc_master_key *esc_kms_add_vault(struct esc_master_keyring *ring,
+					       const struct esc_kms_key *key,
+					       const struct esc_provider_setup *setup) {
+	static const struct esc_master_key_ops ops = { .wrap = wrap,
+						       .unwrap = unwrap,
+						       .check = check };
 	struct esc_kms_key whole = *key;
 	whole.address = key->address ? key->address : esc_variable("VAULT_ADDR");
 	if (!whole.address)
 		whole.address = esc_variable("VAULT_AGENT_ADDR");
 	whole.namespace = key->namespace ? key->namespace : esc_variable("VAULT_NAMESPACE");
-	const struct esc_wrapper model = { .ops = &ops,
-					   .kind = ESC_KIND_VAULT,
-					   .whereabouts = whole.address ? whole.address : "" };
+	const struct esc_master_key model = { .ops = &ops,
+					      .kind = ESC_KIND_VAULT,
+					      .whereabouts = whole.address ? whole.address : "" };
 	struct esc_remote_key *self = esc_remote_add(ring, model, &whole, setup);
 	if (!self)
 		return NULL;

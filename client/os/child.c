@@ -20,7 +20,7 @@ enum {
 #define HEAD_START (2 * ESC_SECOND)
 /* How often to look whether a group is empty, and for how long after a KILL. No signal tells. */
 #define GROUP_POLL (10 * ESC_MILLISECOND)
-#define KILL_PATIENCE ESC_SECOND
+#define KILL_TIMEOUT ESC_SECOND
 
 static const int forwarded[] = { SIGHUP,  SIGINT,  SIGQUIT,  SIGTERM, SIGUSR1,
 				 SIGUSR2, SIGALRM, SIGWINCH, SIGPWR };
@@ -309,7 +309,7 @@ bool esc_keeper_stop(struct esc_keeper *keeper, int64_t grace) {
 		esc_keeper_signal(keeper, SIGKILL); /* it may have left the group */
 		esc_job_signal(&keeper->job, SIGKILL, 0);
 		(void)esc_keeper_wait(keeper, -1);
-		(void)wait_for_group(keeper, esc_clock_steady() + KILL_PATIENCE);
+		(void)wait_for_group(keeper, esc_clock_steady() + KILL_TIMEOUT);
 	}
 	esc_job_track(&keeper->job, 0);
 	return !must_end;

@@ -56,7 +56,7 @@ static const struct endpoint {
 			       .variable = "GOOGLE_CLOUD_UNIVERSE_DOMAIN" },
 };
 
-static bool is_aws(enum esc_endpoint endpoint) {
+static bool is_aws(enum esc_vendor_endpoint endpoint) {
 	return endpoint <= ESC_AWS_SSM || endpoint == ESC_AWS_ALL;
 }
 
@@ -66,7 +66,7 @@ static bool is_placeholder(const char *at, const char *name) {
 }
 
 /* What is wrong with the value of a setting or a variable, or NULL. */
-static const char *flaw_of(enum esc_endpoint endpoint, const char *text) {
+static const char *flaw_of(enum esc_vendor_endpoint endpoint, const char *text) {
 	if (endpoint == ESC_GCP_UNIVERSE)
 		return esc_str_is_word(esc_str_of(text), "-.") ? NULL : "must be a domain name";
 	if (!esc_url_has_scheme(esc_str_of(text)))
@@ -84,7 +84,7 @@ void esc_endpoints_read(const struct esc_node *node, struct esc_endpoints *ret,
 	for (size_t i = 0; i < ESC_ENDPOINT_COUNT; i++)
 		names[i] = table[i].setting;
 	esc_section_read(node, names, ESC_ENDPOINT_COUNT, nodes, diagnostics);
-	for (enum esc_endpoint i = 0; i < ESC_ENDPOINT_COUNT; i++) {
+	for (enum esc_vendor_endpoint i = 0; i < ESC_ENDPOINT_COUNT; i++) {
 		ret->settings[i] = esc_section_text(nodes[i], diagnostics);
 		const char *flaw = ret->settings[i] ? flaw_of(i, ret->settings[i]) : NULL;
 		if (flaw)
@@ -93,8 +93,8 @@ void esc_endpoints_read(const struct esc_node *node, struct esc_endpoints *ret,
 }
 
 /* Leaves `*text` alone if the variable is not set. */
-static int apply_variable(enum esc_endpoint endpoint, struct esc_arena *arena, const char **text,
-			  struct esc_err *err) {
+static int apply_variable(enum esc_vendor_endpoint endpoint, struct esc_arena *arena,
+			  const char **text, struct esc_err *err) {
 	const char *value = esc_variable(table[endpoint].variable);
 	if (!value ||
 	    (is_aws(endpoint) && esc_variable_is_true("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS")))
@@ -123,7 +123,7 @@ static void expand(struct esc_buf *url, const char *pattern, const char *label_n
 }
 
 /* The URL that the administrator has set, or NULL. */
-static int find_chosen(const struct esc_endpoints *endpoints, enum esc_endpoint endpoint,
+static int find_chosen(const struct esc_endpoints *endpoints, enum esc_vendor_endpoint endpoint,
 		       struct esc_arena *arena, const char **ret, struct esc_err *err) {
 	*ret = endpoints->settings[endpoint];
 	if (!*ret && is_aws(endpoint))
@@ -132,14 +132,14 @@ static int find_chosen(const struct esc_endpoints *endpoints, enum esc_endpoint 
 	return rc < 0 ? rc : apply_variable(endpoint, arena, ret, err);
 }
 
-bool esc_endpoint_is_set(const struct esc_endpoints *endpoints, enum esc_endpoint endpoint) {
+bool esc_endpoint_is_set(const struct esc_endpoints *endpoints, enum esc_vendor_endpoint endpoint) {
 	ESC_ARENA(arena);
 	const char *chosen;
 	return find_chosen(endpoints, endpoint, &arena, &chosen, &(struct esc_err){ 0 }) < 0 ||
 	       chosen;
 }
 
-int esc_endpoint_write(const struct esc_endpoints *endpoints, enum esc_endpoint endpoint,
+int esc_endpoint_write(const struct esc_endpoints *endpoints, enum esc_vendor_endpoint endpoint,
 		       struct esc_str label, struct esc_buf *url, struct esc_err *err) {
 	const struct endpoint *row = &table[endpoint];
 	if (endpoint == ESC_AWS_STS && !label.len)

@@ -4,7 +4,7 @@
 
 #include "core/lang/yaml/yaml_read.h"
 
-enum esc_endpoint {
+enum esc_vendor_endpoint {
 	ESC_AWS_STS, /* takes a region, or none for us-east-1 */
 	ESC_AWS_IAM,
 	ESC_AWS_SECRETS_MANAGER, /* takes a region */
@@ -30,9 +30,9 @@ void esc_endpoints_read(const struct esc_node *node, struct esc_endpoints *ret,
 			struct esc_diagnostics *diagnostics);
 
 /* Whether a setting or a variable replaces the vendor's own address. */
-bool esc_endpoint_is_set(const struct esc_endpoints *endpoints, enum esc_endpoint endpoint);
+bool esc_endpoint_is_set(const struct esc_endpoints *endpoints, enum esc_vendor_endpoint endpoint);
 
 /* Adds a service's base URL, without a final slash. `label` is the input that the service takes, if
  * any: it is refused unless it can be one label of a host name. */
-int esc_endpoint_write(const struct esc_endpoints *endpoints, enum esc_endpoint endpoint,
+int esc_endpoint_write(const struct esc_endpoints *endpoints, enum esc_vendor_endpoint endpoint,
 		       struct esc_str label, struct esc_buf *url, struct esc_err *err);

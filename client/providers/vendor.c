@@ -59,7 +59,7 @@ static int fail_with_reply(const struct esc_invocation *call,
 			   const struct esc_vendor_request *request,
 			   const struct esc_http_reply *reply, struct esc_err *err) {
 	const struct esc_value *json;
-	if (esc_json_read(&(struct esc_maker){ .arena = call->arena }, reply->body, &json,
+	if (esc_json_read(&(struct esc_value_builder){ .arena = call->arena }, reply->body, &json,
 			  &(struct esc_err){ 0 }) < 0)
 		json = NULL;
 	ESC_BUF(reason);
@@ -114,7 +114,8 @@ int esc_vendor_call(const struct esc_invocation *call, const struct esc_vendor_r
 
 int esc_vendor_parse(const struct esc_invocation *call, const struct esc_http_reply *reply,
 		     const struct esc_value **ret, struct esc_err *err) {
-	int rc = esc_json_read(&(struct esc_maker){ .arena = call->arena }, reply->body, ret, err);
+	int rc = esc_json_read(&(struct esc_value_builder){ .arena = call->arena }, reply->body,
+			       ret, err);
 	return rc < 0 ? esc_fail(err, rc, "the reply is not JSON") : 0;
 }
 
@@ -131,7 +132,7 @@ int esc_vendor_text(const struct esc_value *reply, const char *path, struct esc_
 	return ret->ptr ? 0 : esc_fail(err, -EPROTO, "the reply has no %s", path);
 }
 
-int esc_vendor_url(const struct esc_invocation *call, enum esc_endpoint endpoint,
+int esc_vendor_url(const struct esc_invocation *call, enum esc_vendor_endpoint endpoint,
 		   struct esc_str label, struct esc_buf *url, struct esc_err *err) {
 	const struct esc_provider_setup *setup = call->setup;
 	return esc_endpoint_write(&setup->endpoints, endpoint, label, url, err);

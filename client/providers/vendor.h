@@ -43,5 +43,5 @@ int esc_vendor_text(const struct esc_value *reply, const char *path, struct esc_
 void esc_vendor_clear(const struct esc_invocation *call, struct esc_err *err);
 
 /* esc_endpoint_write, with the call's setup. */
-int esc_vendor_url(const struct esc_invocation *call, enum esc_endpoint endpoint,
+int esc_vendor_url(const struct esc_invocation *call, enum esc_vendor_endpoint endpoint,
 		   struct esc_str label, struct esc_buf *url, struct esc_err *err);

@@ -3,7 +3,7 @@
 #include "core/base/backoff.h"
 
 struct edit {
-	struct esc_desk *desk;
+	struct esc_conn *conn;
 	struct esc_ref ref;
 	const struct esc_cipher *cipher;
 	esc_editor *editor;
@@ -17,7 +17,7 @@ static const struct esc_value *values(const struct esc_editing *editing, struct 
 	struct edit *edit = editing->host;
 	struct esc_err cause = { 0 };
 	const struct esc_value *root = NULL;
-	int rc = ESC_ASK(edit->desk, check, &edit->ref, (struct esc_deadline){ 0 }, arena, &root,
+	int rc = ESC_ASK(edit->conn, check, &edit->ref, (struct esc_deadline){ 0 }, arena, &root,
 			 edit->errors, &cause);
 	if (rc == 0)
 		esc_buf_clear(edit->errors);
@@ -32,7 +32,7 @@ static int try_once(struct edit edit, uint32_t *ret_base, struct esc_err *err) {
 	ESC_BUF(errors);
 	edit.errors = &errors;
 	struct esc_stored stored;
-	int rc = ESC_ASK(edit.desk, definition, &edit.ref, false, &arena, &stored, err);
+	int rc = ESC_ASK(edit.conn, definition, &edit.ref, false, &arena, &stored, err);
 	if (rc != 0)
 		return rc;
 	*ret_base = edit.ref.version.number = stored.base.revision;
@@ -58,15 +58,15 @@ static int try_once(struct edit edit, uint32_t *ret_base, struct esc_err *err) {
 					     .is_edited = true,
 					     .foreign = editing.foreign,
 					     .authorship = ESC_TEXT_ASSIGNED };
-	return ESC_ASK(edit.desk, save, &edit.ref.name, &definition, err);
+	return ESC_ASK(edit.conn, save, &edit.ref.name, &definition, err);
 }
 
-int esc_edit_by_saving(struct esc_desk *desk, const struct esc_name *name,
+int esc_edit_by_saving(struct esc_conn *conn, const struct esc_name *name,
 		       const struct esc_cipher *cipher, esc_editor *editor, void *context,
 		       struct esc_buf *diagnostics, struct esc_err *err) {
 	struct esc_backoff backoff = { 0 };
 	for (uint32_t base = 0, before = 0;; before = base) {
-		int rc = try_once((struct edit){ .desk = desk,
+		int rc = try_once((struct edit){ .conn = conn,
 						 .ref = { *name },
 						 .cipher = cipher,
 						 .editor = editor,

@@ -19,7 +19,7 @@ struct esc_renewal {
 	const void *context;
 	pthread_mutex_t mutex;
 	size_t len; /* 0 while the link's own token serves */
-	char token[ESC_LINK_TOKEN_BYTES_MAX];
+	char token[ESC_ENDPOINT_TOKEN_BYTES_MAX];
 };
 
 struct esc_renewal *esc_renewal_new(struct esc_arena *arena, esc_token_finder *find,
@@ -32,22 +32,22 @@ struct esc_renewal *esc_renewal_new(struct esc_arena *arena, esc_token_finder *f
 	return renewal;
 }
 
-static struct esc_str current_token(const struct esc_link *link, struct esc_arena *arena) {
-	struct esc_renewal *renewal = link->renewal;
+static struct esc_str current_token(const struct esc_endpoint *endpoint, struct esc_arena *arena) {
+	struct esc_renewal *renewal = endpoint->renewal;
 	if (!renewal)
-		return link->token;
+		return endpoint->token;
 	ESC_LOCKED(&renewal->mutex);
 	return renewal->len
 		       ? esc_arena_copy(arena, (struct esc_str){ renewal->token, renewal->len })
-		       : link->token;
+		       : endpoint->token;
 }
 
 /* Returns 1, or 0 if there is no other token than the one that was refused. */
-static int renew(const struct esc_link *link, struct esc_arena *arena, struct esc_str *token,
-		 struct esc_err *err) {
-	struct esc_renewal *renewal = link->renewal;
+static int renew(const struct esc_endpoint *endpoint, struct esc_arena *arena,
+		 struct esc_str *token, struct esc_err *err) {
+	struct esc_renewal *renewal = endpoint->renewal;
 	struct esc_str found = *token;
-	int rc = renewal ? renewal->find(renewal->context, link, arena, &found, err) : 0;
+	int rc = renewal ? renewal->find(renewal->context, endpoint, arena, &found, err) : 0;
 	if (!renewal || rc < 0 || found.len > sizeof(renewal->token) || esc_str_eq(found, *token))
 		return rc;
 	ESC_LOCKED(&renewal->mutex);
@@ -57,7 +57,7 @@ static int renew(const struct esc_link *link, struct esc_arena *arena, struct es
 	return 1;
 }
 
-bool esc_link_is_socket(const char *address) {
+bool esc_endpoint_is_socket(const char *address) {
 	return esc_str_starts(esc_str_of(address), SOCKET_SCHEME);
 }
 
@@ -66,8 +66,8 @@ static bool is_surely_loopback(const struct esc_url *url) {
 	return esc_network_is_loopback(url) && !strcasestr(url->host, ".localhost");
 }
 
-int esc_link_check(const char *address, struct esc_err *err) {
-	if (esc_link_is_socket(address))
+int esc_endpoint_check(const char *address, struct esc_err *err) {
+	if (esc_endpoint_is_socket(address))
 		return 0;
 	ESC_ARENA(arena);
 	struct esc_url url;
@@ -80,7 +80,7 @@ int esc_link_check(const char *address, struct esc_err *err) {
 	return rc;
 }
 
-void esc_link_blot(struct esc_str body, struct esc_str token) {
+void esc_endpoint_redact_token(struct esc_str body, struct esc_str token) {
 	if (token.len < RECOGNISABLE_BYTES_MIN)
 		return;
 	for (size_t at; (at = esc_str_find(body, token)) < body.len;
@@ -88,21 +88,22 @@ void esc_link_blot(struct esc_str body, struct esc_str token) {
 		memset((char *)body.ptr + at, '*', token.len);
 }
 
-static int send_as(const struct esc_link *link, struct esc_str token,
+static int send_as(const struct esc_endpoint *endpoint, struct esc_str token,
 		   struct esc_http_request request, struct esc_deadline deadline,
 		   struct esc_arena *arena, struct esc_http_reply *ret, struct esc_err *err) {
 	ESC_ARENA(scratch);
-	bool is_socket = esc_link_is_socket(link->address);
-	const struct esc_peer peer = { .socket = is_socket ? link->address + strlen(SOCKET_SCHEME)
-							   : NULL,
+	bool is_socket = esc_endpoint_is_socket(endpoint->address);
+	const struct esc_peer peer = { .socket = is_socket
+							 ? endpoint->address + strlen(SOCKET_SCHEME)
+							 : NULL,
 				       .reply_bytes_max = ESC_EVAL_BYTES_MAX };
-	struct esc_network network = *link->network;
-	if (!esc_str_starts_nocase(esc_str_of(link->address), "https:"))
+	struct esc_network network = *endpoint->network;
+	if (!esc_str_starts_nocase(esc_str_of(endpoint->address), "https:"))
 		network.no_proxy = "*"; /* a proxy would see all of it */
 	request.peer = &peer;
-	request.url =
-		esc_arena_printf(&scratch, "%s%.*s", is_socket ? "http://localhost" : link->address,
-				 (int)request.url.len, request.url.ptr);
+	request.url = esc_arena_printf(&scratch, "%s%.*s",
+				       is_socket ? "http://localhost" : endpoint->address,
+				       (int)request.url.len, request.url.ptr);
 	if (token.len)
 		request.headers[ESC_HTTP_HEADERS_MAX - 1] =
 			(struct esc_header){ .name = "Authorization",
@@ -113,45 +114,46 @@ static int send_as(const struct esc_link *link, struct esc_str token,
 		return esc_fail_memory(err);
 	int rc = esc_http_call(&network, &request, deadline, arena, ret, err);
 	if (rc == 0 && ret->outcome != 0)
-		esc_link_blot(ret->body, token);
+		esc_endpoint_redact_token(ret->body, token);
 	return rc;
 }
 
 /* The service knows why, and what would help. */
-static int fail_as_stranger(const struct esc_link *link, const struct esc_http_reply *reply,
+static int fail_as_stranger(const struct esc_endpoint *endpoint, const struct esc_http_reply *reply,
 			    struct esc_err *err) {
 	ESC_ARENA(arena);
 	const struct esc_value *json;
 	struct esc_str reason = ESC_STR("");
-	if (esc_json_read(&(struct esc_maker){ .arena = &arena }, reply->body, &json,
+	if (esc_json_read(&(struct esc_value_builder){ .arena = &arena }, reply->body, &json,
 			  &(struct esc_err){ 0 }) == 0)
 		reason = esc_rest_line(&arena, json, "message");
-	return esc_fail(err, -EKEYREJECTED, "%s did not let this user in%s%s", link->address,
+	return esc_fail(err, -EKEYREJECTED, "%s did not let this user in%s%s", endpoint->address,
 			reason.len ? ": " : "", reason.ptr);
 }
 
-int esc_link_call(const struct esc_link *link, const struct esc_http_request *request,
-		  struct esc_deadline deadline, struct esc_arena *arena, struct esc_http_reply *ret,
-		  struct esc_err *err) {
+int esc_endpoint_call(const struct esc_endpoint *endpoint, const struct esc_http_request *request,
+		      struct esc_deadline deadline, struct esc_arena *arena,
+		      struct esc_http_reply *ret, struct esc_err *err) {
 	ESC_ARENA(scratch);
-	struct esc_str token = current_token(link, &scratch);
+	struct esc_str token = current_token(endpoint, &scratch);
 	if (!deadline.at)
-		deadline.at = esc_clock_steady() + ESC_LINK_TIMEOUT;
-	int rc = scratch.exhausted ? esc_fail_memory(err) : esc_link_check(link->address, err);
+		deadline.at = esc_clock_steady() + ESC_ENDPOINT_TIMEOUT;
+	int rc = scratch.exhausted ? esc_fail_memory(err)
+				   : esc_endpoint_check(endpoint->address, err);
 	if (rc == 0)
-		rc = send_as(link, token, *request, deadline, arena, ret, err);
+		rc = send_as(endpoint, token, *request, deadline, arena, ret, err);
 	for (int i = 0; rc == 0 && ret->status == 401 && i < RENEWALS_MAX; i++) {
-		rc = renew(link, &scratch, &token, err);
+		rc = renew(endpoint, &scratch, &token, err);
 		if (rc <= 0)
 			break;
-		rc = send_as(link, token, *request, deadline, arena, ret, err);
+		rc = send_as(endpoint, token, *request, deadline, arena, ret, err);
 	}
 	if (rc != 0 || ret->status != 401)
 		return rc;
 	if (!token.len)
-		return fail_as_stranger(link, ret, err);
+		return fail_as_stranger(endpoint, ret, err);
 	return esc_fail(err, -EKEYREJECTED,
 			"%s does not accept the access token, which may have expired; set "
 			"PULUMI_ACCESS_TOKEN to another, or unset it and run `escfs login %s`",
-			link->address, link->address);
+			endpoint->address, endpoint->address);
 }

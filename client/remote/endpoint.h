@@ -4,17 +4,17 @@
 #include "client/http/http.h"
 
 /* How long a call may take, unless it is an open or a rotation, or has a deadline of its own. */
-#define ESC_LINK_TIMEOUT (10 * ESC_SECOND)
+#define ESC_ENDPOINT_TIMEOUT (10 * ESC_SECOND)
 
-struct esc_link;
+struct esc_endpoint;
 
 /* Replaces a token that the service has refused by another, in the arena: one that has been stored
  * since, or a refreshed one. It leaves the token alone if there is no other. */
-typedef int esc_token_finder(const void *context, const struct esc_link *link,
+typedef int esc_token_finder(const void *context, const struct esc_endpoint *endpoint,
 			     struct esc_arena *arena, struct esc_str *token, struct esc_err *err);
 
 /* What it points to must outlive whatever is made from it. */
-struct esc_link {
+struct esc_endpoint {
 	const struct esc_network *network;
 	const char *address;  /* http(s)://HOST[:PORT][/PREFIX] or unix:PATH, with no credential */
 	struct esc_str token; /* empty on a socket that knows the user */
@@ -22,7 +22,7 @@ struct esc_link {
 };
 
 enum {
-	ESC_LINK_TOKEN_BYTES_MAX = 16 * 1024
+	ESC_ENDPOINT_TOKEN_BYTES_MAX = 16 * 1024
 };
 
 /* With this, a link whose token is refused looks for another, and goes on with that one. It lives
@@ -30,18 +30,18 @@ enum {
 struct esc_renewal *esc_renewal_new(struct esc_arena *arena, esc_token_finder *find,
 				    const void *context);
 
-bool esc_link_is_socket(const char *address);
+bool esc_endpoint_is_socket(const char *address);
 /* Refuses an address to which a secret would cross a network in clear. Every call checks it. */
-int esc_link_check(const char *address, struct esc_err *err);
+int esc_endpoint_check(const char *address, struct esc_err *err);
 
 /* Overwrites a token wherever the body of a reply quotes it, so that it reaches no message. A call
  * does this for its own. */
-void esc_link_blot(struct esc_str body, struct esc_str token);
+void esc_endpoint_redact_token(struct esc_str body, struct esc_str token);
 
 /* As esc_http_call(), but the request's URL is only a path and a query, such as `/api/user`, and
  * its last header must be free. It adds the token, keeps connections open, and allows replies as
- * large as an evaluation's. A zeroed deadline is ESC_LINK_TIMEOUT from now. A 401 is -EKEYREJECTED,
- * with advice. */
-int esc_link_call(const struct esc_link *link, const struct esc_http_request *request,
-		  struct esc_deadline deadline, struct esc_arena *arena, struct esc_http_reply *ret,
-		  struct esc_err *err);
+ * large as an evaluation's. A zeroed deadline is ESC_ENDPOINT_TIMEOUT from now. A 401 is
+ * -EKEYREJECTED, with advice. */
+int esc_endpoint_call(const struct esc_endpoint *endpoint, const struct esc_http_request *request,
+		      struct esc_deadline deadline, struct esc_arena *arena,
+		      struct esc_http_reply *ret, struct esc_err *err);

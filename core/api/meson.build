@@ -39,7 +39,6 @@ api = declare_dependency(
     'esc/version.c',
     'http/throttle.c',
     'http/workers.c',
-    'rpc/codec.c',
     'rpc/names.c',
     'rpc/orders.c',
     'rpc/protocol.c',

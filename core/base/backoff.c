@@ -3,13 +3,13 @@
 #include "core/base/clock.h"
 #include "core/base/macros.h"
 
-#define PATIENCE (30 * ESC_SECOND)
+#define TIMEOUT (30 * ESC_SECOND)
 #define PAUSE_MAX (16 * ESC_MILLISECOND)
 
 bool esc_backoff_wait(struct esc_backoff *backoff) {
 	int64_t now = esc_clock_steady();
 	if (!backoff->deadline)
-		*backoff = (struct esc_backoff){ .deadline = now + PATIENCE,
+		*backoff = (struct esc_backoff){ .deadline = now + TIMEOUT,
 						 .longest = ESC_MILLISECOND / 2 };
 	if (now > backoff->deadline)
 		return false;

@@ -54,7 +54,7 @@ static int borrow(struct esc_meter *meter, size_t debt) {
 	while (!meter->exceeds_pool && !settle(meter, debt)) {
 		if (turn != pool->turns) {
 			turn = pool->turns;
-			deadline = esc_clock_steady() + ESC_BUDGET_PATIENCE;
+			deadline = esc_clock_steady() + ESC_BUDGET_TIMEOUT;
 		}
 		if (!pool->is_exceeded) {
 			settle(meter, 0); /* the others can use that meanwhile */

@@ -14,7 +14,7 @@
 
 /* How long the others wait for one request that exceeds the pool. It may be stuck on a lock that
  * one of them holds, or on its client. */
-#define ESC_BUDGET_PATIENCE (20 * ESC_SECOND)
+#define ESC_BUDGET_TIMEOUT (20 * ESC_SECOND)
 
 enum {
 	ESC_BUDGET_FREE_BYTES = ESC_MIB,

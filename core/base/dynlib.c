@@ -2,8 +2,8 @@
 
 #include <dlfcn.h>
 
-int esc_library_load(const char *file, const struct esc_symbol *symbols, size_t count,
-		     struct esc_err *err) {
+int esc_dynlib_load(const char *file, const struct esc_symbol *symbols, size_t count,
+		    struct esc_err *err) {
 	void *library = dlopen(file, RTLD_NOW | RTLD_NODELETE);
 	size_t found = 0;
 	for (void *address;

@@ -6,8 +6,8 @@
 
 /* A struct of pointers to a library's functions, each named without the library's prefix, is made
  * from a list of them with the first of these, and its symbols with the second. */
-#define ESC_LIBRARY_FIELD(prefix, name) __typeof__(prefix##name) *(name);
-#define ESC_LIBRARY_SYMBOL(table, prefix, name) { #prefix #name, &(table).name },
+#define ESC_DYNLIB_FIELD(prefix, name) __typeof__(prefix##name) *(name);
+#define ESC_DYNLIB_SYMBOL(table, prefix, name) { #prefix #name, &(table).name },
 
 struct esc_symbol {
 	const char *name;
@@ -15,5 +15,5 @@ struct esc_symbol {
 };
 
 /* The library stays for as long as the process. */
-int esc_library_load(const char *file, const struct esc_symbol *symbols, size_t count,
-		     struct esc_err *err);
+int esc_dynlib_load(const char *file, const struct esc_symbol *symbols, size_t count,
+		    struct esc_err *err);

@@ -68,7 +68,7 @@ void esc_secure_restore_limits(void) {
 	(void)setrlimit(RLIMIT_MEMLOCK, &inherited.memlock);
 }
 
-void esc_secure_for_good(void) {
+void esc_disable_coredumps(void) {
 	inherited.core = (struct rlimit){ .rlim_cur = 0, .rlim_max = 0 };
 	(void)setrlimit(RLIMIT_CORE, &inherited.core);
 }

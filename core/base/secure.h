@@ -9,7 +9,7 @@ int esc_secure_process(struct esc_err *err);
 /* For a child that is about to execute the user's program; execve undoes the rest. */
 void esc_secure_restore_limits(void);
 /* For a process that runs no such program: the limit on core dumps cannot be raised again. */
-void esc_secure_for_good(void);
+void esc_disable_coredumps(void);
 
 /* Like malloc, and locked as far as RLIMIT_MEMLOCK allows. */
 void *esc_secure_alloc(size_t size);

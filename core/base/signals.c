@@ -12,14 +12,14 @@ static sigset_t endings(void) {
 	return set;
 }
 
-void esc_hold_endings(void) {
+void esc_signals_block_termination(void) {
 	sigset_t set = endings();
 	pthread_sigmask(SIG_BLOCK, &set, NULL);
 	signal(SIGPIPE, SIG_IGN);
 }
 
-int esc_catch_endings(void) {
-	esc_hold_endings();
+int esc_signals_catch_termination(void) {
+	esc_signals_block_termination();
 	sigset_t set = endings();
 	return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 }

@@ -2,6 +2,6 @@
 #pragma once
 
 /* Blocks them in this thread and those it starts, and ignores SIGPIPE. */
-void esc_hold_endings(void);
+void esc_signals_block_termination(void);
 /* Holds them, and returns a non-blocking signalfd that is readable once one has come; or -1. */
-int esc_catch_endings(void);
+int esc_signals_catch_termination(void);

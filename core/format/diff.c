@@ -22,7 +22,7 @@ struct side {
 	struct esc_str text;
 	uint32_t count;
 	uint32_t *starts; /* of each line, and then the end */
-	struct spelling **spellings;
+	struct spelling **principal_names;
 	bool *changed;
 	/* The lines that the other side has too: only those are worth a search. */
 	uint32_t *shared;
@@ -49,10 +49,10 @@ static bool split(struct esc_arena *arena, struct side *side) {
 	for (size_t i = 0; i < text.len; i++)
 		side->count += text.ptr[i] == '\n' || i + 1 == text.len;
 	side->starts = ESC_NEW(arena, uint32_t, (size_t)side->count + 1);
-	side->spellings = ESC_NEW(arena, struct spelling *, side->count);
+	side->principal_names = ESC_NEW(arena, struct spelling *, side->count);
 	side->changed = ESC_NEW(arena, bool, (size_t)side->count + 1);
 	side->shared = ESC_NEW(arena, uint32_t, side->count);
-	if (!side->starts || !side->spellings || !side->changed || !side->shared)
+	if (!side->starts || !side->principal_names || !side->changed || !side->shared)
 		return false;
 	for (size_t i = 0, line = 0; i < text.len; i++)
 		if (text.ptr[i] == '\n' || i + 1 == text.len)
@@ -72,7 +72,7 @@ static bool classify(struct esc_arena *arena, struct side sides[2]) {
 					return false;
 			}
 			spelling->is_in[s] = true;
-			sides[s].spellings[i] = spelling;
+			sides[s].principal_names[i] = spelling;
 		}
 	}
 	return true;
@@ -80,7 +80,7 @@ static bool classify(struct esc_arena *arena, struct side sides[2]) {
 
 static void find_shared(struct side *side, size_t other) {
 	for (uint32_t i = 0; i < side->count; i++) {
-		side->changed[i] = !side->spellings[i]->is_in[other];
+		side->changed[i] = !side->principal_names[i]->is_in[other];
 		if (!side->changed[i])
 			side->shared[side->shared_count++] = i;
 	}
@@ -110,7 +110,7 @@ static struct point point_at(const struct search *search, int32_t x, int32_t k) 
 static bool matches(const struct search *search, struct point at) {
 	const struct side *old = search->old, *new = search->new;
 	return at.x < old->shared_count && at.y < new->shared_count &&
-	       old->spellings[old->shared[at.x]] == new->spellings[new->shared[at.y]];
+	       old->principal_names[old->shared[at.x]] == new->principal_names[new->shared[at.y]];
 }
 
 static bool is_end(const struct search *search, struct point at) {

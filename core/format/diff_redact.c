@@ -114,8 +114,8 @@ static bool rewrite(const struct survey *survey, const struct esc_map *earlier,
 	return undecided;
 }
 
-int esc_veil(struct esc_arena *arena, struct esc_veiled *old, struct esc_veiled *new,
-	     struct esc_err *err) {
+int esc_diff_redact(struct esc_arena *arena, struct esc_veiled *old, struct esc_veiled *new,
+		    struct esc_err *err) {
 	ESC_AUTO(survey_done) struct survey before = { .arena = arena };
 	ESC_AUTO(survey_done) struct survey after = { .arena = arena };
 	take_survey(&before, old);

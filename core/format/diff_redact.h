@@ -17,5 +17,5 @@ struct esc_veiled {
 };
 
 /* Returns 0, -ENOMEM, or 1 if it could not tell of every secret whether it changed. */
-int esc_veil(struct esc_arena *arena, struct esc_veiled *old, struct esc_veiled *new,
-	     struct esc_err *err);
+int esc_diff_redact(struct esc_arena *arena, struct esc_veiled *old, struct esc_veiled *new,
+		    struct esc_err *err);

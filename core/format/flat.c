@@ -1,7 +1,7 @@
 #include "core/format/flat.h"
 
 struct leaves {
-	struct esc_maker maker;
+	struct esc_value_builder builder;
 	struct esc_member *members;
 	size_t count;
 };
@@ -20,7 +20,7 @@ static struct esc_str key_of_child(struct esc_arena *arena, struct esc_str prefi
 }
 
 static void collect(struct leaves *leaves, struct esc_str key, const struct esc_value *value) {
-	struct esc_arena *arena = leaves->maker.arena;
+	struct esc_arena *arena = leaves->builder.arena;
 	if (esc_value_is_container(value)) {
 		for (size_t i = 0; i < value->count && !arena->exhausted; i++)
 			collect(leaves, key_of_child(arena, key, value, i),
@@ -28,10 +28,10 @@ static void collect(struct leaves *leaves, struct esc_str key, const struct esc_
 	} else if (value->kind != ESC_NULL) {
 		struct esc_str text =
 			value->kind == ESC_UNKNOWN ? ESC_STR(ESC_UNKNOWN_TEXT) : value->text;
-		const struct esc_maker maker = { .arena = arena,
-						 .place = value->place,
-						 .flags = value->flags & ESC_FOREIGN };
-		struct esc_member member = { key, esc_make_string(&maker, text) };
+		const struct esc_value_builder builder = { .arena = arena,
+							   .place = value->place,
+							   .flags = value->flags & ESC_FOREIGN };
+		struct esc_member member = { key, esc_make_string(&builder, text) };
 		ESC_APPEND(arena, leaves->members, leaves->count, member);
 	}
 }
@@ -41,9 +41,10 @@ int esc_flatten(struct esc_arena *arena, const struct esc_value *value,
 	if (!esc_value_is_container(value))
 		return esc_fail(err, -EINVAL, "the path must lead to an object or an array, not %s",
 				esc_kind_name(value->kind));
-	struct leaves leaves = { .maker = { .arena = arena } };
+	struct leaves leaves = { .builder = { .arena = arena } };
 	collect(&leaves, ESC_STR(""), value);
-	const struct esc_value *flat = esc_make_object(&leaves.maker, leaves.members, leaves.count);
+	const struct esc_value *flat =
+		esc_make_object(&leaves.builder, leaves.members, leaves.count);
 	if (arena->exhausted)
 		return esc_fail_memory(err);
 	for (size_t i = 0; flat->count < leaves.count && i < leaves.count; i++)

@@ -6,9 +6,10 @@ const struct esc_value *esc_value_at(struct esc_arena *arena, const struct esc_v
 	const struct esc_value *value = esc_path_lookup(root, path, &secret);
 	if (!value || !secret)
 		return value;
-	return esc_make_alias(
-		&(struct esc_maker){ .arena = arena, .place = value->place, .flags = ESC_SECRET },
-		value);
+	return esc_make_alias(&(struct esc_value_builder){ .arena = arena,
+							   .place = value->place,
+							   .flags = ESC_SECRET },
+			      value);
 }
 
 static const struct esc_value *counterpart(const struct esc_value *container, size_t index,
@@ -46,11 +47,11 @@ static const struct esc_value *redact(const struct redaction *how, const struct 
 	if (!(flags & ESC_HOLDS_SECRET) || arena->exhausted ||
 	    (how->keeps_unknowns && value->kind == ESC_UNKNOWN))
 		return value;
-	struct esc_maker maker = { .arena = arena, .place = value->place };
+	struct esc_value_builder builder = { .arena = arena, .place = value->place };
 	bool changed = flags & ESC_SECRET && other && esc_value_compare(value, other) != 0;
 	if (value->flags & ESC_SECRET || (flags & ESC_SECRET && !changed)) {
-		maker.flags = ESC_SECRET | (value->flags & ESC_FOREIGN);
-		return esc_make_string(&maker, changed ? if_changed : ESC_STR(ESC_SECRET_TEXT));
+		builder.flags = ESC_SECRET | (value->flags & ESC_FOREIGN);
+		return esc_make_string(&builder, changed ? if_changed : ESC_STR(ESC_SECRET_TEXT));
 	}
 	if (!esc_value_is_container(value))
 		return value;
@@ -60,15 +61,15 @@ static const struct esc_value *redact(const struct redaction *how, const struct 
 			ESC_NEW(arena, const struct esc_value *, value->count);
 		for (size_t i = 0; items && i < value->count; i++)
 			items[i] = redact(how, value->items[i], counterpart(value, i, other));
-		return esc_make_array(&maker, items, value->count);
+		return esc_make_array(&builder, items, value->count);
 	}
 	struct esc_member *members = ESC_NEW(arena, struct esc_member, value->count);
 	/* One member stands for all of those whose keys may be secret. */
 	const struct esc_value *hidden =
 		value->flags & ESC_SECRET_KEYS
-			? esc_make_string(&(struct esc_maker){ .arena = arena,
-							       .place = value->place,
-							       .flags = ESC_SECRET },
+			? esc_make_string(&(struct esc_value_builder){ .arena = arena,
+								       .place = value->place,
+								       .flags = ESC_SECRET },
 					  other && (lacks_a_secret(other, value) ||
 						    lacks_a_secret(value, other))
 						  ? if_changed
@@ -82,7 +83,7 @@ static const struct esc_value *redact(const struct redaction *how, const struct 
 			members[i].value =
 				redact(how, members[i].value, counterpart(value, i, other));
 	}
-	return esc_make_object(&maker, members, value->count);
+	return esc_make_object(&builder, members, value->count);
 }
 
 const struct esc_value *esc_redact(struct esc_arena *arena, const struct esc_value *value) {

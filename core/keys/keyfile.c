@@ -23,20 +23,20 @@ enum {
 };
 
 struct keyfile {
-	struct esc_wrapper wrapper;
+	struct esc_master_key wrapper;
 	struct esc_key key;
 	char id[2 * ID_BYTES + 1];
 };
 
-static int wrap(const struct esc_wrapper *wrapper, struct esc_str purpose,
+static int wrap(const struct esc_master_key *wrapper, struct esc_str purpose,
 		const struct esc_key *key, struct esc_arena *arena, struct esc_str *ret,
 		struct esc_err *err) {
 	return esc_key_seal(&((const struct keyfile *)wrapper)->key, purpose, esc_key_bytes(key),
 			    arena, ret, err);
 }
 
-static int unwrap(const struct esc_wrapper *wrapper, struct esc_str purpose, struct esc_str wrapped,
-		  struct esc_key *ret, struct esc_err *err) {
+static int unwrap(const struct esc_master_key *wrapper, struct esc_str purpose,
+		  struct esc_str wrapped, struct esc_key *ret, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_str plain;
 	int rc = esc_key_unseal(&((const struct keyfile *)wrapper)->key, purpose, wrapped, &arena,
@@ -78,32 +78,33 @@ static int read_key(const char *path, struct esc_key *ret, struct esc_err *err) 
 	return 0;
 }
 
-static const struct esc_wrapper *add(struct esc_ring *ring, const char *path,
-				     struct esc_wrapper model, struct esc_err *err) {
-	static const struct esc_wrapper_ops ops = { .wrap = wrap, .unwrap = unwrap };
+static const struct esc_master_key *add(struct esc_master_keyring *ring, const char *path,
+					struct esc_master_key model, struct esc_err *err) {
+	static const struct esc_master_key_ops ops = { .wrap = wrap, .unwrap = unwrap };
 	struct keyfile *self = ESC_NEW(&ring->arena, struct keyfile, 1);
 	if (!self || read_key(path, &self->key, err) < 0)
 		return NULL;
 	fingerprint(&self->key, self->id);
 	self->wrapper =
-		(struct esc_wrapper){ .ops = &ops,
-				      .id = self->id,
-				      .kind = model.kind,
-				      .whereabouts =
-					      esc_arena_copy(&ring->arena, esc_str_of(path)).ptr,
-				      .home = model.home };
-	esc_ring_add(ring, &self->wrapper);
+		(struct esc_master_key){ .ops = &ops,
+					 .id = self->id,
+					 .kind = model.kind,
+					 .whereabouts =
+						 esc_arena_copy(&ring->arena, esc_str_of(path)).ptr,
+					 .home = model.home };
+	esc_master_keyring_add(ring, &self->wrapper);
 	return &self->wrapper;
 }
 
-const struct esc_wrapper *esc_keyfile_add(struct esc_ring *ring, const char *path,
-					  struct esc_wrapper model) {
+const struct esc_master_key *esc_keyfile_add(struct esc_master_keyring *ring, const char *path,
+					     struct esc_master_key model) {
 	return add(ring, path, model, ring->flaw.msg[0] ? &(struct esc_err){ 0 } : &ring->flaw);
 }
 
-static struct esc_wrapper model_of(struct esc_ring *ring, const char *home) {
-	return (struct esc_wrapper){ .kind = ESC_KIND_FILE,
-				     .home = esc_arena_copy(&ring->arena, esc_str_of(home)).ptr };
+static struct esc_master_key model_of(struct esc_master_keyring *ring, const char *home) {
+	return (struct esc_master_key){
+		.kind = ESC_KIND_FILE, .home = esc_arena_copy(&ring->arena, esc_str_of(home)).ptr
+	};
 }
 
 static bool is_suffix(const char *text, const char *start) {
@@ -111,7 +112,7 @@ static bool is_suffix(const char *text, const char *start) {
 	       strlen(text) == strlen(start) + 2 * (size_t)ID_BYTES;
 }
 
-static void add_kin(struct esc_ring *ring, struct esc_wrapper model) {
+static void add_kin(struct esc_master_keyring *ring, struct esc_master_key model) {
 	const char *slash = strrchr(model.home, '/'), *name = slash ? slash + 1 : model.home;
 	struct dirent **entries = NULL;
 	int count = scandir(directory_of(&ring->arena, model.home), &entries, NULL, alphasort);
@@ -135,19 +136,20 @@ static int lock_directory(const char *directory, int how) {
 	return fd;
 }
 
-const struct esc_wrapper *esc_keyfile_add_home(struct esc_ring *ring, const char *path,
-					       bool with_kin) {
-	struct esc_wrapper model = model_of(ring, path);
+const struct esc_master_key *esc_keyfile_add_home(struct esc_master_keyring *ring, const char *path,
+						  bool with_kin) {
+	struct esc_master_key model = model_of(ring, path);
 	if (!with_kin)
 		return esc_keyfile_add(ring, path, model);
 	__attribute__((unused)) ESC_FD(lock) =
 		lock_directory(directory_of(&ring->arena, path), LOCK_SH);
-	const struct esc_wrapper *wrapper = esc_keyfile_add(ring, path, model);
+	const struct esc_master_key *wrapper = esc_keyfile_add(ring, path, model);
 	add_kin(ring, model);
 	return wrapper;
 }
 
-static int load(const void *path, bool is_first, struct esc_ring *ring, struct esc_err *err) {
+static int load(const void *path, bool is_first, struct esc_master_keyring *ring,
+		struct esc_err *err) {
 	(void)err;
 	ring->first = esc_keyfile_add_home(ring, path, !is_first);
 	return 0;
@@ -208,8 +210,8 @@ static const char *kin_path(struct esc_arena *arena, const char *home, const cha
 	return esc_arena_printf(arena, "%s%s%s", home, start, id).ptr;
 }
 
-int esc_keyfile_add_new(struct esc_ring *ring, const char *path, const struct esc_wrapper **ret,
-			struct esc_err *err) {
+int esc_keyfile_add_new(struct esc_master_keyring *ring, const char *path,
+			const struct esc_master_key **ret, struct esc_err *err) {
 	ESC_KEY(key);
 	int rc = esc_random(key.bytes, sizeof(key.bytes), err);
 	const char *name = kin_path(&ring->arena, path, NEW, &key);
@@ -221,7 +223,7 @@ int esc_keyfile_add_new(struct esc_ring *ring, const char *path, const struct es
 	return *ret ? 0 : esc_fail(err, -ENOKEY, "cannot use the new key");
 }
 
-bool esc_keyfile_is_new(const struct esc_wrapper *wrapper) {
+bool esc_keyfile_is_new(const struct esc_master_key *wrapper) {
 	return wrapper->home && is_suffix(wrapper->whereabouts + strlen(wrapper->home), NEW);
 }
 
@@ -245,7 +247,7 @@ static int keep_old(const char *home, struct esc_err *err) {
 	return rc;
 }
 
-int esc_keyfile_promote(const struct esc_wrapper *wrapper, struct esc_err *err) {
+int esc_keyfile_promote(const struct esc_master_key *wrapper, struct esc_err *err) {
 	if (!esc_keyfile_is_new(wrapper))
 		return 0;
 	ESC_ARENA(arena);

@@ -13,16 +13,16 @@ int esc_keyfile_make(const char *path, struct esc_err *err);
 int esc_keyfile_open(const char *path, struct esc_master **ret, struct esc_err *err);
 
 /* Adds the key, with the kind and `home` of the model, or else notes the flaw and returns NULL. */
-const struct esc_wrapper *esc_keyfile_add(struct esc_ring *ring, const char *path,
-					  struct esc_wrapper model);
+const struct esc_master_key *esc_keyfile_add(struct esc_master_keyring *ring, const char *path,
+					     struct esc_master_key model);
 /* The same for a file that the configuration names, perhaps with its kin. */
-const struct esc_wrapper *esc_keyfile_add_home(struct esc_ring *ring, const char *path,
-					       bool with_kin);
+const struct esc_master_key *esc_keyfile_add_home(struct esc_master_keyring *ring, const char *path,
+						  bool with_kin);
 
 /* Makes PATH.new-ID, with the owner, group and mode of PATH as far as it may, and adds it. */
-int esc_keyfile_add_new(struct esc_ring *ring, const char *path, const struct esc_wrapper **ret,
-			struct esc_err *err);
-bool esc_keyfile_is_new(const struct esc_wrapper *wrapper);
+int esc_keyfile_add_new(struct esc_master_keyring *ring, const char *path,
+			const struct esc_master_key **ret, struct esc_err *err);
+bool esc_keyfile_is_new(const struct esc_master_key *wrapper);
 /* Moves a new key to its home, once what is there has its name as an old one. It may be repeated.
  */
-int esc_keyfile_promote(const struct esc_wrapper *wrapper, struct esc_err *err);
+int esc_keyfile_promote(const struct esc_master_key *wrapper, struct esc_err *err);

@@ -12,10 +12,10 @@
 #define LABEL_START "escfs key "
 
 struct esc_master {
-	esc_ring_loader *load;
+	esc_master_keyring_loader *load;
 	const void *context;
 	pthread_mutex_t mutex; /* guards the next field */
-	struct esc_ring *ring;
+	struct esc_master_keyring *ring;
 	struct esc_keycache cache;
 };
 
@@ -35,7 +35,7 @@ struct esc_key_label esc_key_label_of(struct esc_str wrapped) {
 	return label;
 }
 
-static void release(struct esc_ring *ring) {
+static void release(struct esc_master_keyring *ring) {
 	if (!ring || --ring->holders)
 		return;
 	esc_arena_done(&ring->arena);
@@ -50,7 +50,7 @@ void esc_choice_done(struct esc_choice *choice) {
 int esc_choice_wrap(const struct esc_choice *choice, struct esc_str purpose,
 		    const struct esc_key *key, struct esc_arena *arena, struct esc_str *ret,
 		    struct esc_err *err) {
-	const struct esc_wrapper *wrapper = choice->wrapper;
+	const struct esc_master_key *wrapper = choice->wrapper;
 	ESC_ARENA(scratch);
 	struct esc_str payload;
 	int rc = wrapper->ops->wrap(wrapper, purpose, key, &scratch, &payload, err);
@@ -68,7 +68,7 @@ int esc_choice_wrap(const struct esc_choice *choice, struct esc_str purpose,
 int esc_choice_bind(const struct esc_choice *choice, struct esc_str purpose,
 		    const struct esc_key *key, struct esc_arena *arena, struct esc_str *ret,
 		    struct esc_err *err) {
-	const struct esc_wrapper *wrapper = choice->wrapper;
+	const struct esc_master_key *wrapper = choice->wrapper;
 	ESC_KEY(again);
 	int rc = wrapper->ops->check ? wrapper->ops->check(wrapper, err) : 0;
 	if (rc == 0)
@@ -87,7 +87,7 @@ int esc_choice_bind(const struct esc_choice *choice, struct esc_str purpose,
 /* Under the lock, so that an older reading never replaces a newer. */
 static int load(struct esc_master *master, struct esc_err *err) {
 	ESC_LOCKED(&master->mutex);
-	struct esc_ring *ring = calloc(1, sizeof(*ring));
+	struct esc_master_keyring *ring = calloc(1, sizeof(*ring));
 	if (!ring)
 		return esc_fail_memory(err);
 	ring->holders = 1;
@@ -107,7 +107,7 @@ static void hold(struct esc_master *master, struct esc_choice *ret) {
 	ret->ring->holders++;
 }
 
-int esc_master_new(esc_ring_loader *loader, const void *context, struct esc_master **ret,
+int esc_master_new(esc_master_keyring_loader *loader, const void *context, struct esc_master **ret,
 		   struct esc_err *err) {
 	struct esc_master *master = malloc(sizeof(*master));
 	if (!master)
@@ -139,7 +139,7 @@ int esc_master_reload(struct esc_master *master, struct esc_choice *ret, struct 
 	return rc;
 }
 
-static int lacking(const struct esc_ring *ring, struct esc_str id, struct esc_err *err) {
+static int lacking(const struct esc_master_keyring *ring, struct esc_str id, struct esc_err *err) {
 	if (esc_key_id_is_remote(id))
 		return esc_fail(err, -ENOKEY,
 				"the store needs the master key %s, which this host lacks; name it "
@@ -170,7 +170,7 @@ static int search(struct esc_choice *choice, struct esc_str purpose, struct esc_
 	int failure = -EBADMSG;
 	struct esc_err reason = { 0 };
 	for (size_t i = 0; i < choice->ring->count; i++) {
-		const struct esc_wrapper *it = choice->ring->wrappers[i];
+		const struct esc_master_key *it = choice->ring->wrappers[i];
 		if (label.id.len ? !esc_str_is(label.id, it->id) : it->lifetime != 0)
 			continue;
 		is_named = true;

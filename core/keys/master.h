@@ -8,11 +8,11 @@
 struct esc_master;
 
 /* Fills an empty ring. The first time, it may leave out keys that are seldom needed. */
-typedef int esc_ring_loader(const void *context, bool is_first, struct esc_ring *ring,
-			    struct esc_err *err);
+typedef int esc_master_keyring_loader(const void *context, bool is_first,
+				      struct esc_master_keyring *ring, struct esc_err *err);
 
 /* The context must outlive the master. */
-int esc_master_new(esc_ring_loader *load, const void *context, struct esc_master **ret,
+int esc_master_new(esc_master_keyring_loader *load, const void *context, struct esc_master **ret,
 		   struct esc_err *err);
 void esc_master_free(struct esc_master *master);
 
@@ -30,8 +30,8 @@ static inline bool esc_key_label_eq(struct esc_key_label a, struct esc_key_label
 
 /* One key of a ring, which lasts as long as this does. */
 struct esc_choice {
-	struct esc_ring *ring;
-	const struct esc_wrapper *wrapper;
+	struct esc_master_keyring *ring;
+	const struct esc_master_key *wrapper;
 	uint32_t generation;
 };
 

@@ -34,15 +34,15 @@ static struct {
 	pthread_mutex_t mutex; /* never held while the user database is asked */
 	struct esc_map entries;
 	struct entry *newest;
-	_Atomic uint64_t edition;
+	_Atomic uint64_t generation;
 
 	pthread_mutex_t refreshing;
 	struct stamps stamps;
 	int64_t refreshed;
-} roster = { .mutex = PTHREAD_MUTEX_INITIALIZER, .refreshing = PTHREAD_MUTEX_INITIALIZER };
+} idmap = { .mutex = PTHREAD_MUTEX_INITIALIZER, .refreshing = PTHREAD_MUTEX_INITIALIZER };
 
 static bool is_number(struct esc_str spelling, uint32_t *ret) {
-	return spelling.len && spelling.ptr[0] == ESC_ROSTER_NUMBER &&
+	return spelling.len && spelling.ptr[0] == ESC_IDMAP_NUMBER &&
 	       esc_str_to_u32(esc_str_from(spelling, 1), ret) && *ret != UINT32_MAX;
 }
 
@@ -65,14 +65,14 @@ static int ask(struct esc_str question, struct esc_account *ret) {
 			rc = esc_account_by_id(kind, there.id, &back);
 		rc = rc > 0 ? esc_str_is(spelling, back.name.text) : rc;
 	}
-	bool found = rc > 0 && back.id != 0 && back.name.text[0] != ESC_ROSTER_NUMBER;
+	bool found = rc > 0 && back.id != 0 && back.name.text[0] != ESC_IDMAP_NUMBER;
 	*ret = found ? back : (struct esc_account){ 0 };
 	return ESC_MIN(rc, 0);
 }
 
 static bool recall(struct esc_str question, struct esc_account *ret) {
-	ESC_LOCKED(&roster.mutex);
-	const struct entry *entry = esc_map_get(&roster.entries, question);
+	ESC_LOCKED(&idmap.mutex);
+	const struct entry *entry = esc_map_get(&idmap.entries, question);
 	if (!entry || entry->is_unanswered)
 		return false;
 	*ret = entry->answer;
@@ -86,13 +86,13 @@ static void revise(struct entry *entry, const struct esc_account *answer) {
 		return;
 	entry->answer = *answer;
 	entry->is_unanswered = false;
-	roster.edition++;
+	idmap.generation++;
 }
 
 /* A failure is remembered too, so that its end is a change, and what it dropped is read again. */
 static int remember(struct esc_str question, struct esc_account *answer, int failure) {
-	ESC_LOCKED(&roster.mutex);
-	struct entry *entry = esc_map_get(&roster.entries, question);
+	ESC_LOCKED(&idmap.mutex);
+	struct entry *entry = esc_map_get(&idmap.entries, question);
 	if (entry) {
 		if (entry->is_unanswered && !failure)
 			revise(entry, answer);
@@ -102,16 +102,16 @@ static int remember(struct esc_str question, struct esc_account *answer, int fai
 	entry = malloc(sizeof(*entry) + question.len);
 	if (!entry)
 		return -ENOMEM;
-	*entry = (struct entry){ .older = roster.newest,
+	*entry = (struct entry){ .older = idmap.newest,
 				 .answer = *answer,
 				 .is_unanswered = failure != 0,
 				 .question = { entry->room, question.len } };
 	memcpy(entry->room, question.ptr, question.len);
-	if (esc_map_put(&roster.entries, entry->question, entry) < 0) {
+	if (esc_map_put(&idmap.entries, entry->question, entry) < 0) {
 		free(entry);
 		return -ENOMEM;
 	}
-	roster.newest = entry;
+	idmap.newest = entry;
 	return failure;
 }
 
@@ -134,12 +134,12 @@ static int find(enum esc_account_kind kind, struct esc_str spelling, struct esc_
 
 static struct esc_user_name spell_number(uint32_t id) {
 	struct esc_user_name number;
-	snprintf(number.text, sizeof(number.text), "%c%u", ESC_ROSTER_NUMBER, id);
+	snprintf(number.text, sizeof(number.text), "%c%u", ESC_IDMAP_NUMBER, id);
 	return number;
 }
 
-int esc_roster_spell(enum esc_account_kind kind, uint32_t id, struct esc_user_name *ret,
-		     struct esc_err *err) {
+int esc_idmap_spell(enum esc_account_kind kind, uint32_t id, struct esc_user_name *ret,
+		    struct esc_err *err) {
 	struct esc_account account;
 	*ret = spell_number(id);
 	int rc = find(kind, esc_str_of(ret->text), &account, err);
@@ -148,17 +148,17 @@ int esc_roster_spell(enum esc_account_kind kind, uint32_t id, struct esc_user_na
 	return rc;
 }
 
-int esc_roster_resolve(enum esc_account_kind kind, struct esc_str spelling, uint32_t *ret,
-		       struct esc_err *err) {
+int esc_idmap_resolve(enum esc_account_kind kind, struct esc_str spelling, uint32_t *ret,
+		      struct esc_err *err) {
 	struct esc_account account;
 	int rc = find(kind, spelling, &account, err);
 	if (rc < 0)
 		return rc;
 	uint32_t number;
 	if (is_number(spelling, &number))
-		*ret = number && !account.id ? number : esc_stranger_id(spelling);
+		*ret = number && !account.id ? number : esc_unmapped_id(spelling);
 	else
-		*ret = account.id ? account.id : esc_stranger_id(spelling);
+		*ret = account.id ? account.id : esc_unmapped_id(spelling);
 	/* Or, were the account removed now, it would be written back as a number. */
 	if (*ret == account.id)
 		rc = find(kind, esc_str_of(spell_number(account.id).text), &account, err);
@@ -176,24 +176,23 @@ static struct stamp stamp_of(const char *path) {
 }
 
 static struct entry *newest_entry(void) {
-	ESC_LOCKED(&roster.mutex);
-	return roster.newest;
+	ESC_LOCKED(&idmap.mutex);
+	return idmap.newest;
 }
 
 static void take_in(struct entry *entry, const struct esc_account *answer) {
-	ESC_LOCKED(&roster.mutex);
+	ESC_LOCKED(&idmap.mutex);
 	revise(entry, answer);
 }
 
-void esc_roster_refresh(int64_t patience) {
-	ESC_LOCKED(&roster.refreshing);
+void esc_idmap_refresh(int64_t timeout) {
+	ESC_LOCKED(&idmap.refreshing);
 	struct stamps stamps = { stamp_of("/etc/passwd"), stamp_of("/etc/group") };
 	int64_t now = esc_clock_steady();
-	if (memcmp(&stamps, &roster.stamps, sizeof(stamps)) == 0 &&
-	    now - roster.refreshed <= patience)
+	if (memcmp(&stamps, &idmap.stamps, sizeof(stamps)) == 0 && now - idmap.refreshed <= timeout)
 		return;
-	roster.stamps = stamps;
-	roster.refreshed = now;
+	idmap.stamps = stamps;
+	idmap.refreshed = now;
 	for (struct entry *entry = newest_entry(); entry; entry = entry->older) {
 		struct esc_account answer;
 		if (ask(entry->question, &answer) == 0)
@@ -201,6 +200,6 @@ void esc_roster_refresh(int64_t patience) {
 	}
 }
 
-uint64_t esc_roster_edition(void) {
-	return roster.edition;
+uint64_t esc_idmap_generation(void) {
+	return idmap.generation;
 }

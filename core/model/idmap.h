@@ -7,16 +7,16 @@
 
 #include "core/model/user.h"
 
-#define ESC_ROSTER_NUMBER '#'
+#define ESC_IDMAP_NUMBER '#'
 
 /* These two fail only if the user database does. Spelling is not for root, nor for a stranger. */
-int esc_roster_spell(enum esc_account_kind kind, uint32_t id, struct esc_user_name *ret,
-		     struct esc_err *err);
-int esc_roster_resolve(enum esc_account_kind kind, struct esc_str spelling, uint32_t *ret,
-		       struct esc_err *err);
+int esc_idmap_spell(enum esc_account_kind kind, uint32_t id, struct esc_user_name *ret,
+		    struct esc_err *err);
+int esc_idmap_resolve(enum esc_account_kind kind, struct esc_str spelling, uint32_t *ret,
+		      struct esc_err *err);
 
 /* Asks again if /etc/passwd or /etc/group has changed, or if the last time was longer ago than
  * `patience`. An answer is kept through a failure. */
-void esc_roster_refresh(int64_t patience);
+void esc_idmap_refresh(int64_t timeout);
 /* Counts the refreshes that changed an answer. It never waits. */
-uint64_t esc_roster_edition(void);
+uint64_t esc_idmap_generation(void);

@@ -4,16 +4,16 @@
 #include "core/model/unmapped_id.h"
 
 json_t *esc_owner_json(uint32_t id) {
-	const char *stranger = esc_stranger_name(id);
+	const char *stranger = esc_unmapped_id_name(id);
 	if (stranger)
 		return json_string(stranger);
-	return esc_stranger_is_lost(id) ? NULL : json_integer(id);
+	return esc_unmapped_id_is_lost(id) ? NULL : json_integer(id);
 }
 
 int esc_owner_read(const json_t *json, enum esc_account_kind kind, uint32_t *ret,
 		   struct esc_err *err) {
 	if (json_is_string(json))
-		return esc_roster_resolve(kind, esc_str_of(json_string_value(json)), ret, err);
+		return esc_idmap_resolve(kind, esc_str_of(json_string_value(json)), ret, err);
 	*ret = (uint32_t)json_integer_value(json);
 	return json_is_integer(json) ? 0 : -EINVAL;
 }
@@ -27,7 +27,7 @@ static int convert(const json_t *json, enum esc_account_kind kind, enum esc_owne
 	if (form == ESC_BY_NAME ? id == 0 : !json_is_string(json))
 		return 0;
 	if (form == ESC_BY_NAME) {
-		rc = esc_roster_spell(kind, id, &name, err);
+		rc = esc_idmap_spell(kind, id, &name, err);
 		*ret = rc == 0 ? json_string(name.text) : NULL;
 	} else {
 		rc = esc_owner_read(json, kind, &id, err);

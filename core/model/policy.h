@@ -53,7 +53,7 @@ struct esc_caller {
 	const struct esc_bearer *bearer; /* NULL without a token */
 	/* Will not wait. An operation that allows this fails, unaudited, for whatever the caches
 	 * cannot grant, and the caller asks again with no hurry. */
-	bool is_hurried;
+	bool is_nonblocking;
 };
 
 bool esc_policy_eq(const struct esc_policy *a, const struct esc_policy *b);

@@ -11,7 +11,7 @@ struct esc_names {
 };
 
 /* Who did something, and when. */
-struct esc_mark {
+struct esc_author_stamp {
 	int64_t time;
 	uid_t uid;
 };
@@ -19,26 +19,26 @@ struct esc_mark {
 struct esc_tag {
 	struct esc_str name;
 	uint32_t revision;
-	struct esc_mark moved;
+	struct esc_author_stamp moved;
 };
 
 /* A `name=value` on a whole environment, which the command line calls its tag. */
 struct esc_label {
 	struct esc_str name, value;
-	struct esc_mark set;
+	struct esc_author_stamp set;
 };
 
 /* The revisions from `first` to `last` can no longer be read. */
 struct esc_retraction {
 	uint32_t first, last, replacement;
 	struct esc_str reason;
-	struct esc_mark made;
+	struct esc_author_stamp made;
 };
 
 /* What is known of a revision without opening it. */
 struct esc_saved {
 	uint32_t revision;
-	struct esc_mark made;
+	struct esc_author_stamp made;
 	struct esc_names imports; /* as they are spelled; with what `environments` refers to */
 	bool is_lost;             /* a repair has set it aside, so it cannot be read */
 };
@@ -52,7 +52,7 @@ struct esc_history {
 struct esc_grant {
 	struct esc_id imported, importer;
 	struct esc_name importer_name;
-	struct esc_mark made;
+	struct esc_author_stamp made;
 	/* The maker's groups at the time. The user database vouched for the first `listed`. */
 	gid_t *groups;
 	size_t group_count, listed;

@@ -49,7 +49,7 @@ struct esc_change {
 };
 
 /* The records that changed after some position, and "NAME/" where NAME's grants did. */
-struct esc_news {
+struct esc_changes {
 	uint64_t position;
 	bool everything;
 	struct esc_names names;
@@ -59,7 +59,7 @@ struct esc_news {
 struct esc_source {
 	const struct esc_source_ops *ops;
 	/* If others' changes make no news: how long records and children hold. Otherwise 0. */
-	int64_t trust;
+	int64_t poll_ttl;
 	bool is_shared; /* by hosts, so a note must spell out its users; see owner.h */
 };
 
@@ -119,12 +119,12 @@ struct esc_source_ops {
 	/* Never waits. False only if no commit that has returned lies beyond the position. */
 	bool (*moved)(struct esc_source *source, uint64_t position);
 	/* Start from position 0. */
-	int (*news)(struct esc_source *source, uint64_t since, struct esc_arena *arena,
-		    struct esc_news *ret, struct esc_err *err);
+	int (*changes)(struct esc_source *source, uint64_t since, struct esc_arena *arena,
+		       struct esc_changes *ret, struct esc_err *err);
 	/* A new non-blocking descriptor with something to read, and discard, when there is news. */
 	int (*watch)(struct esc_source *source, struct esc_err *err);
 	/* Only for the mirror of a service: makes news of a name that has been changed there. */
-	void (*doubt)(struct esc_source *source, const struct esc_name *name);
+	void (*invalidate)(struct esc_source *source, const struct esc_name *name);
 	/* Likewise: ESC_OUTAGE if the service was away when it was last asked, -EKEYREJECTED if it
 	 * refused the token, or 0. */
 	int (*failure)(struct esc_source *source);

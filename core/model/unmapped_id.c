@@ -52,7 +52,7 @@ static bool find(struct esc_str name, uint32_t *ret) {
 	}
 }
 
-uint32_t esc_stranger_id(struct esc_str name) {
+uint32_t esc_unmapped_id(struct esc_str name) {
 	ESC_LOCKED(&mutex);
 	uint32_t id;
 	return find(name, &id) ? id : remember(id, name);
@@ -63,7 +63,7 @@ bool esc_strangers_would_crowd(struct esc_str name) {
 	return by_id.count >= KNOWN_MAX / 2 && !find(name, &(uint32_t){ 0 });
 }
 
-const char *esc_stranger_name(uint32_t id) {
+const char *esc_unmapped_id_name(uint32_t id) {
 	if (id < FIRST || id >= UNRECORDED)
 		return NULL;
 	ESC_LOCKED(&mutex);
@@ -71,6 +71,6 @@ const char *esc_stranger_name(uint32_t id) {
 	return known ? known->name : NULL;
 }
 
-bool esc_stranger_is_lost(uint32_t id) {
+bool esc_unmapped_id_is_lost(uint32_t id) {
 	return id == UNRECORDED;
 }

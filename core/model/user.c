@@ -84,7 +84,7 @@ int esc_account_by_name(enum esc_account_kind kind, struct esc_str text, struct 
 
 struct esc_user_name esc_account_export(enum esc_account_kind kind, uint32_t id) {
 	struct esc_account account = { 0 };
-	const char *stranger = esc_stranger_name(id);
+	const char *stranger = esc_unmapped_id_name(id);
 	if ((stranger ? take(stranger, id, &account) : esc_account_by_id(kind, id, &account)) <= 0)
 		snprintf(account.name.text, sizeof(account.name.text), "%u", id);
 	return account.name;
@@ -115,7 +115,7 @@ static int look_up(enum esc_account_kind kind, struct esc_str text, uint32_t *re
 
 uint32_t esc_account_import(enum esc_account_kind kind, struct esc_str text) {
 	uint32_t id;
-	return look_up(kind, text, &id) > 0 ? id : esc_stranger_id(text);
+	return look_up(kind, text, &id) > 0 ? id : esc_unmapped_id(text);
 }
 
 bool esc_gids_have(struct esc_gids gids, gid_t gid) {

@@ -9,7 +9,7 @@
 #include "core/repo/log/chain.h"
 
 struct plan {
-	struct esc_local *local;
+	struct esc_repo *repo;
 	struct esc_arena *arena;
 	struct esc_commit commit, chunks;
 	struct esc_meta meta; /* read for the first environment that is created */
@@ -30,7 +30,7 @@ static void put(struct plan *plan, struct esc_str key, json_t *json) {
 static int guard_master_key(struct plan *plan, const struct esc_record *record,
 			    struct esc_err *err) {
 	if (!plan->meta.version) {
-		int rc = esc_meta_read(plan->local, plan->arena, &plan->meta, err);
+		int rc = esc_meta_read(plan->repo, plan->arena, &plan->meta, err);
 		if (rc != 0)
 			return rc;
 		esc_commit_guard(&plan->commit, plan->arena, ESC_META, plan->meta.version);
@@ -41,7 +41,7 @@ static int guard_master_key(struct plan *plan, const struct esc_record *record,
 
 static int write_record(struct plan *plan, const struct esc_record *record,
 			enum esc_write_kind kind, struct esc_err *err) {
-	int rc = kind == ESC_PUT ? esc_record_check_writable(plan->local, record, err) : 0;
+	int rc = kind == ESC_PUT ? esc_record_check_writable(plan->repo, record, err) : 0;
 	if (rc < 0)
 		return rc;
 	struct esc_write write = { .kind = kind,
@@ -70,12 +70,13 @@ static int add_action(struct plan *plan, const struct esc_action *action, struct
 		    json_pack("{ss}", "id", ESC_ID_TEXT(&record->id)));
 		return write_record(plan, record, ESC_REMOVE, err);
 	case ESC_DO_REVISION:
-		return esc_revision_prepare(plan->local, action, arena, &plan->commit,
-					    &plan->chunks, err);
+		return esc_revision_prepare(plan->repo, action, arena, &plan->commit, &plan->chunks,
+					    err);
 	case ESC_DO_TAG:
 		put(plan, esc_layout_tag(arena, &record->id, action->tag.name),
-		    esc_layout_mark(json_pack("{sI}", "revision", (json_int_t)action->tag.revision),
-				    action->tag.moved));
+		    esc_layout_author_stamp(
+			    json_pack("{sI}", "revision", (json_int_t)action->tag.revision),
+			    action->tag.moved));
 		break;
 	case ESC_DO_UNTAG:
 		add(plan, (struct esc_write){
@@ -90,12 +91,12 @@ static int add_action(struct plan *plan, const struct esc_action *action, struct
 			    .key = esc_layout_grant(arena, &record->id, &action->grant->importer),
 			    .value = esc_grant_encode(arena, action->grant) });
 		add(plan, (struct esc_write){ .kind = ESC_REMOVE,
-					      .key = esc_layout_grant_news(arena, &record->name),
+					      .key = esc_layout_grant_changes(arena, &record->name),
 					      .announced = true });
 		break;
 	case ESC_DO_PUT_NOTE:
 	case ESC_DO_REMOVE_NOTE:
-		return esc_note_prepare(plan->local, action, arena, &plan->commit, err);
+		return esc_note_prepare(plan->repo, action, arena, &plan->commit, err);
 	}
 	return 0;
 }
@@ -122,7 +123,7 @@ static void inline_chunks(struct plan *plan) {
 }
 
 static int write_chunks(struct plan *plan, struct esc_err *err) {
-	struct esc_store *store = plan->local->store;
+	struct esc_store *store = plan->repo->store;
 	int rc = 0;
 	for (size_t at = 0; rc == 0 && at < plan->chunks.write_count;) {
 		struct esc_commit some = { .writes = &plan->chunks.writes[at] };
@@ -148,15 +149,15 @@ static void remove_orphans(struct plan *plan, const struct esc_change *change) {
 	for (size_t i = 0; i < change->count; i++) {
 		const struct esc_action *action = &change->actions[i];
 		if (action->kind == ESC_DO_REVISION && action->record->version)
-			esc_orphans_remove(plan->local, &action->record->id,
+			esc_orphans_remove(plan->repo, &action->record->id,
 					   action->saved.revision - 1, plan->arena, &plan->commit);
 	}
 }
 
-int esc_local_commit(struct esc_source *source, const struct esc_change *change,
-		     struct esc_err *err) {
+int esc_repo_commit(struct esc_source *source, const struct esc_change *change,
+		    struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct plan plan = { .local = esc_local_of(source), .arena = &arena };
+	struct plan plan = { .repo = esc_repo_of(source), .arena = &arena };
 	for (size_t i = 0; i < change->count; i++) {
 		int rc = add_action(&plan, &change->actions[i], err);
 		if (rc < 0)
@@ -173,7 +174,7 @@ int esc_local_commit(struct esc_source *source, const struct esc_change *change,
 		discard_chunks(&plan);
 		return rc;
 	}
-	rc = esc_chain_commit(plan.local, &plan.commit, change->events, change->event_count, err);
+	rc = esc_chain_commit(plan.repo, &plan.commit, change->events, change->event_count, err);
 	/* After any other failure the commit may yet have happened, and then it needs them. */
 	if (rc == -EAGAIN || rc == -EFBIG)
 		discard_chunks(&plan);

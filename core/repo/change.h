@@ -3,5 +3,5 @@
 
 #include "core/repo/items/layout.h"
 
-int esc_local_commit(struct esc_source *source, const struct esc_change *change,
-		     struct esc_err *err);
+int esc_repo_commit(struct esc_source *source, const struct esc_change *change,
+		    struct esc_err *err);

@@ -21,7 +21,7 @@ struct known {
 };
 
 struct check {
-	struct esc_local *local;
+	struct esc_repo *repo;
 	struct esc_arena *arena;
 	struct esc_faults faults;
 	struct esc_map reported;     /* keys */
@@ -50,19 +50,19 @@ static struct esc_fault fault_of(const struct esc_item *item, const struct esc_n
 				   .owner = owner ? *owner : (struct esc_name){ 0 } };
 }
 
-/* Unlike esc_local_get, it gives a damaged item too. */
+/* Unlike esc_repo_get, it gives a damaged item too. */
 static int get(struct check *check, struct esc_str key, struct esc_arena *arena,
 	       struct esc_item *ret, struct esc_err *err) {
-	struct esc_store *store = check->local->store;
+	struct esc_store *store = check->repo->store;
 	return arena->exhausted ? esc_fail_memory(err)
 				: store->ops->get(store, key, arena, ret, err);
 }
 
 static int each(struct check *check, struct esc_str prefix, esc_item_visitor *visit,
 		struct esc_err *err) {
-	return esc_local_each(check->local,
-			      (struct esc_scan){ .prefix = prefix, .limit = ITEMS_PER_PAGE }, visit,
-			      check, err);
+	return esc_repo_each(check->repo,
+			     (struct esc_scan){ .prefix = prefix, .limit = ITEMS_PER_PAGE }, visit,
+			     check, err);
 }
 
 static int check_parents(struct check *check, const struct esc_name *name, struct esc_err *err) {
@@ -99,7 +99,7 @@ static int check_revision(struct check *check, const struct esc_record *record,
 	struct esc_item item = { 0 };
 	int rc = get(check, esc_layout_revision(&arena, &record->id, number), &arena, &item, err);
 	if (rc == 0)
-		rc = esc_revision_verify(check->local, record, data_key, number, &item, err);
+		rc = esc_revision_verify(check->repo, record, data_key, number, &item, err);
 	if (rc != -EBADMSG)
 		return rc;
 	struct esc_fault fault = fault_of(&item, &record->name);
@@ -130,14 +130,14 @@ static int check_notes(struct check *check, const struct esc_record *record,
 				 .limit = ITEMS_PER_PAGE };
 	struct notes notes = { .check = check, .owner = record ? &record->name : NULL, .key = key };
 	return arena.exhausted ? esc_fail_memory(err)
-			       : esc_local_each(check->local, scan, check_note, &notes, err);
+			       : esc_repo_each(check->repo, scan, check_note, &notes, err);
 }
 
 /* -EBADMSG, with no message, if the data key is damaged. */
 static int check_sealed(struct check *check, const struct esc_record *record, struct esc_err *err) {
 	ESC_KEY(key);
-	int rc = esc_data_key_unwrap(check->local, esc_str_of(ESC_ID_TEXT(&record->id)),
-				     record->key, &key, err);
+	int rc = esc_data_key_unwrap(check->repo, esc_str_of(ESC_ID_TEXT(&record->id)), record->key,
+				     &key, err);
 	for (uint32_t i = 0; rc == 0 && i < record->latest; i++)
 		rc = check_revision(check, record, &key, i + 1, err);
 	return rc != 0 ? rc : check_notes(check, record, &key, err);
@@ -250,26 +250,26 @@ static int fail_if_altered(void *unused, const struct esc_item *item, struct esc
 	return esc_layout_is_aside(item->key) ? 0 : esc_layout_check(item, err);
 }
 
-int esc_local_find_altered(struct esc_source *source, struct esc_err *err) {
-	return esc_local_each_but_entries(esc_local_of(source), fail_if_altered, NULL, err);
+int esc_repo_find_altered(struct esc_source *source, struct esc_err *err) {
+	return esc_repo_each_but_entries(esc_repo_of(source), fail_if_altered, NULL, err);
 }
 
-int esc_local_check(struct esc_source *source, struct esc_arena *arena, struct esc_faults *ret,
-		    struct esc_err *err) {
-	struct esc_local *local = esc_local_of(source);
-	ESC_AUTO(check_done) struct check check = { .local = local, .arena = arena };
+int esc_repo_check(struct esc_source *source, struct esc_arena *arena, struct esc_faults *ret,
+		   struct esc_err *err) {
+	struct esc_repo *repo = esc_repo_of(source);
+	ESC_AUTO(check_done) struct check check = { .repo = repo, .arena = arena };
 	ESC_KEY(key);
-	int rc = local->store->ops->snapshot(local->store, err);
+	int rc = repo->store->ops->snapshot(repo->store, err);
 	if (rc == 0)
 		rc = each(&check, ESC_STR(ESC_RECORD_PREFIX), check_record, err);
 	if (rc == 0)
-		rc = esc_note_key(local, NULL, &key, err);
+		rc = esc_note_key(repo, NULL, &key, err);
 	if (rc == 0)
 		rc = check_notes(&check, NULL, &key, err);
 	if (rc == 0)
-		rc = esc_local_each_but_entries(local, check_unless_log, &check, err);
+		rc = esc_repo_each_but_entries(repo, check_unless_log, &check, err);
 	if (rc == 0)
-		rc = esc_log_check(local, false, report_log, &check, err);
+		rc = esc_log_check(repo, false, report_log, &check, err);
 	*ret = check.faults;
 	return rc;
 }

@@ -23,8 +23,8 @@ struct esc_faults {
 };
 
 /* A quicker look, which decrypts nothing: fails at the first item that is not as it was written. */
-int esc_local_find_altered(struct esc_source *source, struct esc_err *err);
+int esc_repo_find_altered(struct esc_source *source, struct esc_err *err);
 /* Reads the whole store as it stands now, and decrypts all of it. The source is good for nothing
  * else afterwards. */
-int esc_local_check(struct esc_source *source, struct esc_arena *arena, struct esc_faults *ret,
-		    struct esc_err *err);
+int esc_repo_check(struct esc_source *source, struct esc_arena *arena, struct esc_faults *ret,
+		   struct esc_err *err);

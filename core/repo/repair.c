@@ -5,8 +5,8 @@
 #include "core/repo/log/chain.h"
 #include "core/repo/log/repair.h"
 
-int esc_aside_prepare(const struct esc_item *item, struct esc_arena *arena, struct esc_write *ret,
-		      struct esc_err *err) {
+int esc_notify_thread_prepare(const struct esc_item *item, struct esc_arena *arena,
+			      struct esc_write *ret, struct esc_err *err) {
 	struct esc_id id;
 	int rc = esc_random(id.bytes, sizeof(id.bytes), err);
 	if (rc != 0)
@@ -22,16 +22,16 @@ int esc_aside_prepare(const struct esc_item *item, struct esc_arena *arena, stru
 }
 
 /* The commit then holds only while the item is as it was found. */
-static int set_aside(struct esc_local *local, struct esc_str key, uint64_t version,
+static int set_aside(struct esc_repo *repo, struct esc_str key, uint64_t version,
 		     struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err) {
 	esc_commit_guard(commit, arena, key, version);
 	if (!version)
 		return 0;
 	struct esc_item item = { 0 };
 	struct esc_write copy = { 0 };
-	int rc = local->store->ops->get(local->store, key, arena, &item, err);
+	int rc = repo->store->ops->get(repo->store, key, arena, &item, err);
 	if (rc == 0)
-		rc = esc_aside_prepare(&item, arena, &copy, err);
+		rc = esc_notify_thread_prepare(&item, arena, &copy, err);
 	esc_commit_write(commit, arena, copy);
 	esc_commit_write(commit, arena,
 			 (struct esc_write){ .kind = ESC_REMOVE,
@@ -86,61 +86,61 @@ static int replace(const struct esc_fault *fault, const struct esc_event *event,
 		mark_deleted(esc_layout_gone(arena, owner), arena, commit);
 	if (fault->revision)
 		esc_commit_write(commit, arena,
-				 (struct esc_write){
-					 .kind = ESC_PUT,
-					 .key = fault->key,
-					 .value = esc_revision_lost(
-						 arena, fault->revision,
-						 (struct esc_mark){ event->time, event->uid }) });
+				 (struct esc_write){ .kind = ESC_PUT,
+						     .key = fault->key,
+						     .value = esc_revision_lost(
+							     arena, fault->revision,
+							     (struct esc_author_stamp){
+								     event->time, event->uid }) });
 	esc_commit_write(commit, arena,
 			 (struct esc_write){ .kind = ESC_REMOVE,
-					     .key = esc_layout_env_news(arena, owner),
+					     .key = esc_layout_env_changes(arena, owner),
 					     .announced = true });
 	esc_commit_write(commit, arena,
 			 (struct esc_write){ .kind = ESC_REMOVE,
-					     .key = esc_layout_grant_news(arena, owner),
+					     .key = esc_layout_grant_changes(arena, owner),
 					     .announced = true });
 	return 0;
 }
 
-static int repair_one(struct esc_local *local, const struct esc_fault *fault,
-		      struct esc_event event, struct esc_err *err) {
+static int repair_one(struct esc_repo *repo, const struct esc_fault *fault, struct esc_event event,
+		      struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_commit commit = { 0 };
 	event.path = esc_str_of(fault->owner.text);
 	event.revision = fault->revision;
 	event.detail = esc_arena_printf(&arena, "%s", ESC_QUOTE(fault->key));
-	int rc = set_aside(local, fault->key, fault->version, &arena, &commit, err);
+	int rc = set_aside(repo, fault->key, fault->version, &arena, &commit, err);
 	if (rc == 0)
 		rc = replace(fault, &event, &arena, &commit, err);
 	if (rc == 0)
 		rc = arena.exhausted ? esc_fail_memory(err)
-				     : esc_chain_commit(local, &commit, &event, 1, err);
+				     : esc_chain_commit(repo, &commit, &event, 1, err);
 	return rc == -EAGAIN ? 0 : rc;
 }
 
 static int repair_log_item(void *context, const struct esc_item *item, struct esc_err *err) {
-	struct esc_local *local = context;
+	struct esc_repo *repo = context;
 	ESC_ARENA(arena);
 	struct esc_commit commit = { 0 };
-	int rc = set_aside(local, item->key, item->version, &arena, &commit, err);
+	int rc = set_aside(repo, item->key, item->version, &arena, &commit, err);
 	if (rc == 0 && arena.exhausted)
 		return esc_fail_memory(err);
 	if (rc == 0 && commit.write_count)
-		rc = local->store->ops->commit(local->store, &commit, &(size_t){ 0 }, err);
+		rc = repo->store->ops->commit(repo->store, &commit, &(size_t){ 0 }, err);
 	return rc == -EAGAIN ? 0 : rc;
 }
 
 /* The log goes first, since the other repairs add to it. */
-int esc_local_repair(struct esc_source *source, struct esc_faults faults,
-		     const struct esc_event *event, struct esc_err *err) {
-	struct esc_local *local = esc_local_of(source);
+int esc_repo_repair(struct esc_source *source, struct esc_faults faults,
+		    const struct esc_event *event, struct esc_err *err) {
+	struct esc_repo *repo = esc_repo_of(source);
 	bool has_log = false;
 	for (size_t i = 0; i < faults.count; i++)
 		has_log |= esc_layout_is_log(faults.items[i].key);
-	int rc = has_log ? esc_log_check(local, true, repair_log_item, local, err) : 0;
+	int rc = has_log ? esc_log_check(repo, true, repair_log_item, repo, err) : 0;
 	for (size_t i = 0; rc == 0 && i < faults.count; i++)
 		if (!esc_layout_is_log(faults.items[i].key))
-			rc = repair_one(local, &faults.items[i], *event, err);
+			rc = repair_one(repo, &faults.items[i], *event, err);
 	return rc;
 }

@@ -19,36 +19,36 @@
 #include "core/repo/upgrade.h"
 
 struct proven {
-	struct esc_local local;
-	struct esc_proof proof;
+	struct esc_repo repo;
+	struct esc_key_check proof;
 };
 
-static struct esc_proof *proof_of(struct esc_source *source) {
+static struct esc_key_check *proof_of(struct esc_source *source) {
 	return &((struct proven *)source)->proof;
 }
 
 /* Every operation catches up first, so none goes on without a proof. */
 static bool moved(struct esc_source *source, uint64_t position) {
-	struct esc_store *store = esc_local_of(source)->store;
-	return store->ops->moved(store, position) || esc_proof_is_due(proof_of(source));
+	struct esc_store *store = esc_repo_of(source)->store;
+	return store->ops->moved(store, position) || esc_key_check_is_due(proof_of(source));
 }
 
-static int news(struct esc_source *source, uint64_t since, struct esc_arena *arena,
-		struct esc_news *ret, struct esc_err *err) {
-	struct esc_store *store = esc_local_of(source)->store;
-	struct esc_changes changes = { .position = since };
+static int changes(struct esc_source *source, uint64_t since, struct esc_arena *arena,
+		   struct esc_changes *ret, struct esc_err *err) {
+	struct esc_store *store = esc_repo_of(source)->store;
+	struct esc_changed_keys keys = { .position = since };
 	/* A store that is away, and may be, is not asked on account of the proof. */
 	bool is_for_proof =
-		since && esc_proof_is_due(proof_of(source)) && !store->ops->moved(store, since);
-	int rc = is_for_proof ? 0 : store->ops->changes(store, since, arena, &changes, err);
+		since && esc_key_check_is_due(proof_of(source)) && !store->ops->moved(store, since);
+	int rc = is_for_proof ? 0 : store->ops->changes(store, since, arena, &keys, err);
 	if (rc < 0)
 		return rc;
-	*ret = (struct esc_news){ .position = changes.position,
-				  .everything = changes.everything,
-				  .names = { changes.keys } };
-	bool has_meta = changes.everything;
-	for (size_t i = 0; i < changes.count; i++) {
-		struct esc_str key = changes.keys[i];
+	*ret = (struct esc_changes){ .position = keys.position,
+				     .everything = keys.everything,
+				     .names = { keys.keys } };
+	bool has_meta = keys.everything;
+	for (size_t i = 0; i < keys.count; i++) {
+		struct esc_str key = keys.keys[i];
 		if (esc_str_starts(key, ESC_RECORD_PREFIX))
 			ret->names.items[ret->names.count++] = esc_layout_name(key);
 		else if (esc_str_eq(key, ESC_META))
@@ -58,42 +58,42 @@ static int news(struct esc_source *source, uint64_t since, struct esc_arena *are
 				   esc_layout_note_name(key));
 	}
 	ret->everything |= arena->exhausted;
-	return esc_proof_renew(proof_of(source), esc_local_of(source), has_meta, err);
+	return esc_key_check_renew(proof_of(source), esc_repo_of(source), has_meta, err);
 }
 
 static int watch(struct esc_source *source, struct esc_err *err) {
-	struct esc_store *store = esc_local_of(source)->store;
+	struct esc_store *store = esc_repo_of(source)->store;
 	return store->ops->watch(store, err);
 }
 
 /* A process that stays, such as a mount, upgrades a directory once an older one has left it. */
 static int commit(struct esc_source *source, const struct esc_change *change, struct esc_err *err) {
-	int rc = esc_local_commit(source, change, err);
+	int rc = esc_repo_commit(source, change, err);
 	if (rc == 0)
-		esc_upgrade_if_due(esc_local_of(source));
+		esc_upgrade_if_due(esc_repo_of(source));
 	return rc;
 }
 
 static int append_to_log(struct esc_source *source, const struct esc_event *events, size_t count,
 			 struct esc_err *err) {
-	int rc = esc_local_log(source, events, count, err);
+	int rc = esc_repo_log(source, events, count, err);
 	if (rc > 0)
-		esc_upgrade_if_due(esc_local_of(source));
+		esc_upgrade_if_due(esc_repo_of(source));
 	return rc;
 }
 
 static bool needs_upgrade(struct esc_source *source) {
-	return esc_local_of(source)->stage != ESC_STAGE_SIGNED;
+	return esc_repo_of(source)->stage != ESC_STAGE_SIGNED;
 }
 
 static void destroy(struct esc_source *source) {
-	esc_store_free(esc_local_of(source)->store);
-	esc_arena_done(&esc_local_of(source)->arena);
-	esc_proof_done(proof_of(source));
+	esc_store_free(esc_repo_of(source)->store);
+	esc_arena_done(&esc_repo_of(source)->arena);
+	esc_key_check_done(proof_of(source));
 	esc_secure_free(source, sizeof(struct proven));
 }
 
-int esc_local_is_new(struct esc_store *store, struct esc_err *err) {
+int esc_repo_is_new(struct esc_store *store, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_item meta;
 	int rc = store->ops->get(store, ESC_META, &arena, &meta, err);
@@ -111,34 +111,34 @@ int esc_local_is_new(struct esc_store *store, struct esc_err *err) {
 	return rc < 0 || meta.version ? ESC_MIN(rc, 0) : esc_meta_damaged(err);
 }
 
-int esc_local_uses_service(struct esc_store *store, struct esc_err *err) {
+int esc_repo_uses_service(struct esc_store *store, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_meta meta;
 	int rc = esc_meta_peek(store, &arena, &meta, err);
 	return rc != 0 ? rc : esc_key_id_is_remote(esc_key_label_of(meta.audit_key).id);
 }
 
-int esc_local_open(struct esc_store *store, struct esc_master *master, struct esc_source **ret,
-		   struct esc_err *err) {
+int esc_repo_open(struct esc_store *store, struct esc_master *master, struct esc_source **ret,
+		  struct esc_err *err) {
 	static const struct esc_source_ops ops = {
-		.record = esc_local_record,
-		.children = esc_local_children,
-		.definition = esc_local_definition,
-		.cipher = esc_local_cipher,
-		.history = esc_local_history,
-		.is_damaged = esc_local_is_damaged,
-		.grants = esc_local_grants,
-		.note = esc_local_note,
-		.notes = esc_local_notes,
-		.draft = esc_local_draft,
+		.record = esc_repo_record,
+		.children = esc_repo_children,
+		.definition = esc_repo_definition,
+		.cipher = esc_repo_cipher,
+		.history = esc_repo_history,
+		.is_damaged = esc_repo_is_damaged,
+		.grants = esc_repo_grants,
+		.note = esc_repo_note,
+		.notes = esc_repo_notes,
+		.draft = esc_repo_draft,
 		.commit = commit,
 		.log = append_to_log,
-		.read_log = esc_local_read_log,
-		.verify_log = esc_local_verify_log,
-		.expire_log = esc_local_expire_log,
-		.trusted_time = esc_local_trusted_time,
+		.read_log = esc_repo_read_log,
+		.verify_log = esc_repo_verify_log,
+		.expire_log = esc_repo_expire_log,
+		.trusted_time = esc_repo_trusted_time,
 		.moved = moved,
-		.news = news,
+		.changes = changes,
 		.watch = watch,
 		.needs_upgrade = needs_upgrade,
 		.destroy = destroy,
@@ -147,18 +147,18 @@ int esc_local_open(struct esc_store *store, struct esc_master *master, struct es
 	if (!self)
 		return esc_fail_memory(err);
 	*self = (struct proven){ { .source = { .ops = &ops }, .engine = store, .master = master } };
-	struct esc_local *local = &self->local;
-	esc_signed_store_init(local);
-	(void)gethostname(local->host, sizeof(local->host) - 1);
+	struct esc_repo *repo = &self->repo;
+	esc_signed_store_init(repo);
+	(void)gethostname(repo->host, sizeof(repo->host) - 1);
 
-	int bound = esc_local_is_new(store, err);
+	int bound = esc_repo_is_new(store, err);
 	if (bound > 0)
-		bound = esc_meta_make(local, err);
-	int rc = bound < 0 ? bound : esc_proof_start(&self->proof, local, err);
+		bound = esc_meta_make(repo, err);
+	int rc = bound < 0 ? bound : esc_key_check_start(&self->proof, repo, err);
 	if (rc < 0) {
-		destroy(&local->source);
+		destroy(&repo->source);
 		return rc;
 	}
-	*ret = &local->source;
+	*ret = &repo->source;
 	return bound;
 }

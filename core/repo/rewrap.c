@@ -15,12 +15,12 @@ static struct esc_str wrapped_in(const json_t *record, struct esc_arena *arena) 
 }
 
 struct census {
-	struct esc_keying *keying;
+	struct esc_key_state *keying;
 	struct esc_key_shares shares;
 };
 
 static struct esc_key_share *share_of(struct census *census, struct esc_str wrapped) {
-	struct esc_keying *keying = census->keying;
+	struct esc_key_state *keying = census->keying;
 	struct esc_key_shares *shares = &census->shares;
 	struct esc_key_label label = esc_key_label_of(wrapped);
 	if (!label.id.len)
@@ -44,24 +44,25 @@ static int count_one(void *context, const struct esc_item *item, struct esc_err 
 	return esc_layout_check(item, err);
 }
 
-int esc_keying_count(struct esc_keying *keying, struct esc_key_shares *ret, struct esc_err *err) {
+int esc_key_state_count(struct esc_key_state *keying, struct esc_key_shares *ret,
+			struct esc_err *err) {
 	struct census census = { keying };
 	int rc = share_of(&census, keying->meta.audit_key)
-			 ? esc_local_each_environment(keying->local, count_one, &census, err)
+			 ? esc_repo_each_environment(keying->repo, count_one, &census, err)
 			 : esc_fail_memory(err);
 	*ret = census.shares;
 	return rc;
 }
 
-static int commit_meta(struct esc_local *local, const struct esc_meta *meta,
+static int commit_meta(struct esc_repo *repo, const struct esc_meta *meta,
 		       const struct esc_event *event, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_commit commit = { 0 };
-	int rc = esc_meta_write(local, meta, &arena, &commit, err);
-	return rc != 0 ? rc : esc_chain_commit(local, &commit, event, 1, err);
+	int rc = esc_meta_write(repo, meta, &arena, &commit, err);
+	return rc != 0 ? rc : esc_chain_commit(repo, &commit, event, 1, err);
 }
 
-int esc_rewrap_begin(const struct esc_keying *keying, const struct esc_choice *next,
+int esc_rewrap_begin(const struct esc_key_state *keying, const struct esc_choice *next,
 		     const struct esc_event *event, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_choice choice = { .ring = next->ring,
@@ -69,26 +70,26 @@ int esc_rewrap_begin(const struct esc_keying *keying, const struct esc_choice *n
 				     .generation = keying->in_force.generation + 1 };
 	struct esc_meta meta = keying->meta;
 	meta.leaving = esc_str_of(keying->in_force.wrapper->id);
-	int rc = esc_meta_wrap(&meta, &choice, &keying->local->audit_key, &arena, err);
-	return rc != 0 ? rc : commit_meta(keying->local, &meta, event, err);
+	int rc = esc_meta_wrap(&meta, &choice, &keying->repo->audit_key, &arena, err);
+	return rc != 0 ? rc : commit_meta(keying->repo, &meta, event, err);
 }
 
-int esc_rewrap_end(const struct esc_keying *keying, const struct esc_event *event,
+int esc_rewrap_end(const struct esc_key_state *keying, const struct esc_event *event,
 		   struct esc_err *err) {
 	struct esc_meta meta = keying->meta;
 	meta.leaving = ESC_STR("");
-	return commit_meta(keying->local, &meta, event, err);
+	return commit_meta(keying->repo, &meta, event, err);
 }
 
 struct sweep {
-	const struct esc_keying *keying;
+	const struct esc_key_state *keying;
 	struct esc_err damage; /* the first */
 	const char *way_out;   /* besides a backup; NULL while there is no damage */
 };
 
 /* Only the record's key is touched. It is announced, so that no process keeps the old one.
  * Returns 1 if the record has changed since it was read. */
-static int try_rewrap(const struct esc_keying *keying, const struct esc_item *item,
+static int try_rewrap(const struct esc_key_state *keying, const struct esc_item *item,
 		      struct esc_err *err) {
 	ESC_ARENA(arena);
 	ESC_KEY(key);
@@ -97,7 +98,7 @@ static int try_rewrap(const struct esc_keying *keying, const struct esc_item *it
 		       id = esc_layout_text(json_object_get(json, "id"), &arena);
 	if (esc_key_label_eq(esc_key_label_of(wrapped), esc_key_label_of(keying->meta.audit_key)))
 		return 0;
-	int rc = esc_data_key_unwrap(keying->local, id, wrapped, &key, err);
+	int rc = esc_data_key_unwrap(keying->repo, id, wrapped, &key, err);
 	if (rc == 0)
 		rc = esc_choice_wrap(&keying->in_force, id, &key, &arena, &wrapped, err);
 	if (rc != 0)
@@ -112,7 +113,7 @@ static int try_rewrap(const struct esc_keying *keying, const struct esc_item *it
 				   .announced = true };
 	if (arena.exhausted)
 		return esc_fail_memory(err);
-	struct esc_store *store = keying->local->store;
+	struct esc_store *store = keying->repo->store;
 	size_t guard = 0;
 	rc = store->ops->commit(store,
 				&(struct esc_commit){ .guards = guards,
@@ -144,7 +145,7 @@ static int rewrap_one(void *context, const struct esc_item *item, struct esc_err
 					ESC_QUOTE(esc_layout_name(item->key)));
 		ESC_ARENA(arena);
 		struct esc_item again;
-		rc = esc_local_get(sweep->keying->local, item->key, &arena, &again, err);
+		rc = esc_repo_get(sweep->keying->repo, item->key, &arena, &again, err);
 		again.key = item->key;
 		if (rc == 0 && again.version)
 			rc = try_rewrap(sweep->keying, &again, err);
@@ -152,9 +153,9 @@ static int rewrap_one(void *context, const struct esc_item *item, struct esc_err
 	return rc == -EBADMSG ? note_damage(sweep, item, ", or delete that environment") : rc;
 }
 
-int esc_rewrap_all(const struct esc_keying *keying, struct esc_err *err) {
+int esc_rewrap_all(const struct esc_key_state *keying, struct esc_err *err) {
 	struct sweep sweep = { .keying = keying };
-	int rc = esc_local_each_environment(keying->local, rewrap_one, &sweep, err);
+	int rc = esc_repo_each_environment(keying->repo, rewrap_one, &sweep, err);
 	return rc == 0 && sweep.way_out
 		       ? esc_fail(err, -EIO, "%s%s", sweep.damage.msg, sweep.way_out)
 		       : rc;

@@ -10,7 +10,7 @@
 
 /* After a failure that may have cost a call to a key service, or a pass over the store. */
 #define RETRY_PAUSE (10 * ESC_SECOND)
-#define LOCK_PATIENCE ESC_SECOND
+#define LOCK_TIMEOUT ESC_SECOND
 
 enum {
 	ITEMS_PER_PAGE = 32,
@@ -21,7 +21,7 @@ enum {
 };
 
 struct signing {
-	struct esc_local *local;
+	struct esc_repo *repo;
 	bool is_batched; /* otherwise `commit` collects every item, with no guards */
 	struct esc_arena arena;
 	struct esc_commit commit;
@@ -37,7 +37,7 @@ static void signing_done(struct signing *signing) {
 /* An item that is damaged gets no signature, and so stays damaged. */
 static int add_item(struct signing *signing, struct esc_item item, struct esc_err *err) {
 	struct esc_commit *commit = &signing->commit;
-	const struct esc_key *signer = &signing->local->signing_key;
+	const struct esc_key *signer = &signing->repo->signing_key;
 	struct esc_arena *arena = &signing->arena;
 	if (item.is_damaged || !esc_signature_is_needed(item.key) ||
 	    !esc_signature_fits(item.value))
@@ -60,7 +60,7 @@ static int add_item(struct signing *signing, struct esc_item item, struct esc_er
 
 /* Reads the batch's items again, after another process has changed one. */
 static int refill(struct signing *signing, struct esc_err *err) {
-	struct esc_store *engine = signing->local->engine;
+	struct esc_store *engine = signing->repo->engine;
 	const struct esc_commit stale = signing->commit;
 	signing->commit = (struct esc_commit){ 0 };
 	int rc = 0;
@@ -75,24 +75,24 @@ static int refill(struct signing *signing, struct esc_err *err) {
 }
 
 static int commit_batch(struct signing *signing, struct esc_err *err) {
-	struct esc_local *local = signing->local;
+	struct esc_repo *repo = signing->repo;
 	struct esc_backoff backoff = { 0 };
 	while (signing->commit.write_count) {
-		esc_commit_guard(&signing->commit, &signing->arena, ESC_META, local->meta_version);
+		esc_commit_guard(&signing->commit, &signing->arena, ESC_META, repo->meta_version);
 		int rc = signing->arena.exhausted
 				 ? esc_fail_memory(err)
-				 : local->engine->ops->commit(local->engine, &signing->commit,
-							      &(size_t){ 0 }, err);
+				 : repo->engine->ops->commit(repo->engine, &signing->commit,
+							     &(size_t){ 0 }, err);
 		if (rc == 0)
 			break;
 		if (rc == -EAGAIN)
 			rc = esc_backoff_wait(&backoff)
-				     ? esc_meta_read(local, &signing->arena,
-						     &(struct esc_meta){ 0 }, err)
+				     ? esc_meta_read(repo, &signing->arena, &(struct esc_meta){ 0 },
+						     err)
 				     : esc_fail(err, -EBUSY,
 						"the store keeps being changed by others");
 		/* Once another process has finished, an item with no signature is a forgery. */
-		if (rc == 0 && local->stage == ESC_STAGE_SIGNED)
+		if (rc == 0 && repo->stage == ESC_STAGE_SIGNED)
 			return -EAGAIN;
 		if (rc == 0)
 			rc = refill(signing, err);
@@ -100,7 +100,7 @@ static int commit_batch(struct signing *signing, struct esc_err *err) {
 			return rc;
 	}
 	esc_arena_done(&signing->arena);
-	*signing = (struct signing){ .local = local, .is_batched = true };
+	*signing = (struct signing){ .repo = repo, .is_batched = true };
 	return 0;
 }
 
@@ -113,7 +113,7 @@ static int sign_item(void *context, const struct esc_item *item, struct esc_err 
 
 static int sign_prefix(struct signing *signing, const char *prefix, struct esc_err *err) {
 	struct esc_scan scan = { .prefix = esc_str_of(prefix), .limit = ITEMS_PER_PAGE };
-	int rc = esc_store_each(signing->local->engine, scan, sign_item, signing, err);
+	int rc = esc_store_each(signing->repo->engine, scan, sign_item, signing, err);
 	return rc == 0 && signing->is_batched ? commit_batch(signing, err) : rc;
 }
 
@@ -126,17 +126,17 @@ static int sign_all(struct signing *signing, struct esc_err *err) {
 	return rc != 0 ? rc : sign_prefix(signing, ESC_GONE_PREFIX, err);
 }
 
-int esc_upgrade_meta(struct esc_keying *keying, enum esc_stage stage, struct esc_err *err) {
+int esc_upgrade_meta(struct esc_key_state *keying, enum esc_stage stage, struct esc_err *err) {
 	bool needs_wrapping = keying->meta.stage == ESC_STAGE_UNSIGNED;
 	keying->meta.stage = stage;
 	return needs_wrapping ? esc_meta_wrap(&keying->meta, &keying->in_force,
-					      &keying->local->audit_key, &keying->arena, err)
+					      &keying->repo->audit_key, &keying->arena, err)
 			      : 0;
 }
 
 /* Adds the new `meta` to the commit, and makes it. */
-static int commit_stage(struct esc_keying *keying, enum esc_stage stage, struct esc_commit *commit,
-			struct esc_arena *arena, struct esc_err *err) {
+static int commit_stage(struct esc_key_state *keying, enum esc_stage stage,
+			struct esc_commit *commit, struct esc_arena *arena, struct esc_err *err) {
 	const struct esc_event event = {
 		.time = esc_clock_wall(),
 		.count = 1,
@@ -152,15 +152,15 @@ static int commit_stage(struct esc_keying *keying, enum esc_stage stage, struct 
 	};
 	int rc = esc_upgrade_meta(keying, stage, err);
 	if (rc == 0)
-		rc = esc_meta_write(keying->local, &keying->meta, arena, commit, err);
-	return rc != 0 ? rc : esc_chain_commit(keying->local, commit, &event, 1, err);
+		rc = esc_meta_write(keying->repo, &keying->meta, arena, commit, err);
+	return rc != 0 ? rc : esc_chain_commit(keying->repo, commit, &event, 1, err);
 }
 
 /* Every write of an item that needs a signature moves the feed, so one guard covers them all. */
-static int upgrade_at_once(struct esc_keying *keying, struct esc_err *err) {
-	SIGNING(signing, keying->local);
-	struct esc_store *engine = keying->local->engine;
-	struct esc_changes feed = { 0 };
+static int upgrade_at_once(struct esc_key_state *keying, struct esc_err *err) {
+	SIGNING(signing, keying->repo);
+	struct esc_store *engine = keying->repo->engine;
+	struct esc_changed_keys feed = { 0 };
 	int rc = engine->ops->changes(engine, 0, &signing.arena, &feed, err);
 	esc_commit_guard(&signing.commit, &signing.arena, ESC_STR(""), feed.position);
 	if (rc == 0)
@@ -171,19 +171,19 @@ static int upgrade_at_once(struct esc_keying *keying, struct esc_err *err) {
 }
 
 /* -EAGAIN, with no message, if another process changed what it had read. */
-static int advance(struct esc_local *local, struct esc_err *err) {
-	ESC_KEYING(keying);
-	int rc = esc_keying_read(&keying, &local->source, err);
+static int advance(struct esc_repo *repo, struct esc_err *err) {
+	ESC_KEY_STATE(keying);
+	int rc = esc_key_state_read(&keying, &repo->source, err);
 	if (rc != 0 || keying.meta.stage == ESC_STAGE_SIGNED)
 		return rc;
 	if (keying.meta.stage == ESC_STAGE_SIGNING) {
-		SIGNING(signing, local, .is_batched = true);
+		SIGNING(signing, repo, .is_batched = true);
 		rc = sign_all(&signing, err);
 		return rc != 0 ? rc
 			       : commit_stage(&keying, ESC_STAGE_SIGNED, &(struct esc_commit){ 0 },
 					      &keying.arena, err);
 	}
-	if (!local->engine->is_shared) {
+	if (!repo->engine->is_shared) {
 		rc = upgrade_at_once(&keying, err);
 		/* Steps serve for a directory whose items do not fit in memory together. */
 		if (rc != -ENOMEM || keying.meta.stage != ESC_STAGE_UNSIGNED)
@@ -194,15 +194,15 @@ static int advance(struct esc_local *local, struct esc_err *err) {
 			    err);
 }
 
-static int advance_to_end(struct esc_local *local, size_t tries, struct esc_err *err) {
+static int advance_to_end(struct esc_repo *repo, size_t tries, struct esc_err *err) {
 	struct esc_backoff backoff = { 0 };
-	while (local->stage != ESC_STAGE_SIGNED) {
+	while (repo->stage != ESC_STAGE_SIGNED) {
 		ESC_ARENA(arena);
-		int rc = advance(local, err);
+		int rc = advance(repo, err);
 		if (rc == -EAGAIN && (!--tries || !esc_backoff_wait(&backoff)))
 			return esc_fail(err, -EBUSY, "the store keeps being changed by others");
 		if (rc == 0 || rc == -EAGAIN)
-			rc = esc_meta_read(local, &arena, &(struct esc_meta){ 0 }, err);
+			rc = esc_meta_read(repo, &arena, &(struct esc_meta){ 0 }, err);
 		if (rc != 0)
 			return rc;
 	}
@@ -211,7 +211,7 @@ static int advance_to_end(struct esc_local *local, size_t tries, struct esc_err 
 
 /* A newer process looks like an older one while it starts, and while it tries an upgrade itself. */
 static int take_lock(int lock, bool is_patient, struct esc_err *err) {
-	int64_t deadline = is_patient ? esc_clock_steady() + LOCK_PATIENCE : 0;
+	int64_t deadline = is_patient ? esc_clock_steady() + LOCK_TIMEOUT : 0;
 	for (struct esc_backoff backoff = { 0 };; esc_err_clear(err)) {
 		int rc = esc_upgrade_lock_take(lock, err);
 		if (rc != -EBUSY || esc_clock_steady() >= deadline || !esc_backoff_wait(&backoff))
@@ -219,49 +219,49 @@ static int take_lock(int lock, bool is_patient, struct esc_err *err) {
 	}
 }
 
-static int upgrade_directory(struct esc_local *local, bool is_patient, struct esc_err *err) {
-	struct esc_upgrader *upgrader = &local->upgrader;
+static int upgrade_directory(struct esc_repo *repo, bool is_patient, struct esc_err *err) {
+	struct esc_upgrader *upgrader = &repo->upgrader;
 	if (upgrader->lock < 0)
 		upgrader->lock = esc_upgrade_lock_open(upgrader->directory, err);
 	int rc = upgrader->lock < 0 ? upgrader->lock : take_lock(upgrader->lock, is_patient, err);
 	if (rc < 0)
 		return rc;
-	rc = advance_to_end(local, is_patient ? SIZE_MAX : AUTOMATIC_TRIES, err);
+	rc = advance_to_end(repo, is_patient ? SIZE_MAX : AUTOMATIC_TRIES, err);
 	esc_upgrade_lock_drop(upgrader->lock);
 	upgrader->retry = esc_clock_steady() + RETRY_PAUSE;
 	return rc;
 }
 
-void esc_upgrade_if_due(struct esc_local *local) {
-	struct esc_upgrader *upgrader = &local->upgrader;
-	if (local->stage == ESC_STAGE_SIGNED || !upgrader->is_automatic ||
+void esc_upgrade_if_due(struct esc_repo *repo) {
+	struct esc_upgrader *upgrader = &repo->upgrader;
+	if (repo->stage == ESC_STAGE_SIGNED || !upgrader->is_automatic ||
 	    atomic_exchange(&upgrader->is_busy, true))
 		return;
 	if (esc_clock_steady() >= upgrader->retry)
-		(void)upgrade_directory(local, false, &(struct esc_err){ 0 });
+		(void)upgrade_directory(repo, false, &(struct esc_err){ 0 });
 	upgrader->is_busy = false;
 }
 
 void esc_upgrade_prepare(struct esc_source *source, const char *directory) {
-	struct esc_local *local = esc_local_of(source);
-	if (local->stage == ESC_STAGE_SIGNED)
+	struct esc_repo *repo = esc_repo_of(source);
+	if (repo->stage == ESC_STAGE_SIGNED)
 		return;
-	local->upgrader.directory = esc_arena_copy(&local->arena, esc_str_of(directory)).ptr;
+	repo->upgrader.directory = esc_arena_copy(&repo->arena, esc_str_of(directory)).ptr;
 	/* Never closed, since the store outlives the source. */
-	local->upgrader.lock = esc_upgrade_lock_open(directory, &(struct esc_err){ 0 });
+	repo->upgrader.lock = esc_upgrade_lock_open(directory, &(struct esc_err){ 0 });
 }
 
 void esc_upgrade_automatically(struct esc_source *source) {
-	struct esc_local *local = esc_local_of(source);
-	local->upgrader.is_automatic = local->upgrader.directory;
-	esc_upgrade_if_due(local);
+	struct esc_repo *repo = esc_repo_of(source);
+	repo->upgrader.is_automatic = repo->upgrader.directory;
+	esc_upgrade_if_due(repo);
 }
 
 int esc_upgrade(struct esc_source *source, struct esc_err *err) {
-	struct esc_local *local = esc_local_of(source);
-	if (local->stage == ESC_STAGE_SIGNED)
+	struct esc_repo *repo = esc_repo_of(source);
+	if (repo->stage == ESC_STAGE_SIGNED)
 		return 0;
-	int rc = local->upgrader.directory ? upgrade_directory(local, true, err)
-					   : advance_to_end(local, SIZE_MAX, err);
+	int rc = repo->upgrader.directory ? upgrade_directory(repo, true, err)
+					  : advance_to_end(repo, SIZE_MAX, err);
 	return rc < 0 ? rc : 1;
 }

@@ -14,8 +14,8 @@ void esc_upgrade_prepare(struct esc_source *source, const char *directory);
 /* Has a directory upgraded now, or after the first commit that finds it possible. */
 void esc_upgrade_automatically(struct esc_source *source);
 /* Tries the automatic upgrade, if one is due. Its failure is no reason to stop using the store. */
-void esc_upgrade_if_due(struct esc_local *local);
+void esc_upgrade_if_due(struct esc_repo *repo);
 /* Returns 1, or 0 if the store had format 2 already. */
 int esc_upgrade(struct esc_source *source, struct esc_err *err);
 /* Changes the keying's `meta`, but does not write it, to that stage of format 2. */
-int esc_upgrade_meta(struct esc_keying *keying, enum esc_stage stage, struct esc_err *err);
+int esc_upgrade_meta(struct esc_key_state *keying, enum esc_stage stage, struct esc_err *err);

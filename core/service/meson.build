@@ -3,7 +3,7 @@ service = declare_dependency(
   dependencies: service_needs,
   link_with: static_library(
     'service',
-    'desk.c',
+    'conn.c',
     'access/access.c',
     'access/feed.c',
     'access/foreign_owner.c',
@@ -90,6 +90,7 @@ service = declare_dependency(
     'tree/tree_values.c',
     'tree/tree_write.c',
     'txn/authz.c',
+    'txn/codec.c',
     'txn/transaction.c',
     'upstream/calls.c',
     'upstream/change.c',

@@ -9,18 +9,20 @@
 
 #include "core/base/err.h"
 
-struct esc_beacon {
+struct esc_change_counter {
 	char *path;
-	const struct esc_beacon_file *file; /* mapped */
+	const struct esc_change_counter_file *file; /* mapped */
 };
 
-int esc_beacon_open(struct esc_beacon *beacon, const char *directory, struct esc_err *err);
-void esc_beacon_close(struct esc_beacon *beacon);
-bool esc_beacon_shows(const struct esc_beacon *beacon, uint64_t position);
+int esc_change_counter_open(struct esc_change_counter *change_counter, const char *directory,
+			    struct esc_err *err);
+void esc_change_counter_close(struct esc_change_counter *change_counter);
+bool esc_change_counter_shows(const struct esc_change_counter *change_counter, uint64_t position);
 /* Returns a descriptor to close once the commit is over: that is what wakes the watchers, and it
  * happens even if the writer is killed. */
-int esc_beacon_set(const struct esc_beacon *beacon, uint64_t position, struct esc_err *err);
-/* Takes the descriptor from esc_beacon_set(). */
-void esc_beacon_confirm(int fd, uint64_t position);
-uint64_t esc_beacon_confirmed(const struct esc_beacon *beacon);
-int esc_beacon_watch(const struct esc_beacon *beacon, struct esc_err *err);
+int esc_change_counter_set(const struct esc_change_counter *change_counter, uint64_t position,
+			   struct esc_err *err);
+/* Takes the descriptor from esc_change_counter_set(). */
+void esc_change_counter_confirm(int fd, uint64_t position);
+uint64_t esc_change_counter_confirmed(const struct esc_change_counter *change_counter);
+int esc_change_counter_watch(const struct esc_change_counter *change_counter, struct esc_err *err);

@@ -5,4 +5,4 @@
 
 /* Builds the index anew if the database is not sound. Returns 1 if it did. Whether that was enough
  * shows at the next snapshot. */
-int esc_embedded_reindex(const char *directory, struct esc_err *err);
+int esc_sqlite_reindex(const char *directory, struct esc_err *err);

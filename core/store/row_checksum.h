@@ -6,5 +6,5 @@
 
 #include "core/store/store.h"
 
-uint64_t esc_stamp_of(uint64_t commit, struct esc_str key, struct esc_str value);
-bool esc_stamp_refutes(const struct esc_item *item);
+uint64_t esc_row_checksum_of(uint64_t commit, struct esc_str key, struct esc_str value);
+bool esc_row_checksum_refutes(const struct esc_item *item);

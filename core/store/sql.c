@@ -8,7 +8,7 @@
 #include "core/base/file.h"
 
 enum {
-	PATIENCE_MS = 30000,
+	TIMEOUT_MS = 30000,
 	/* SQLite's own back-off grows to 100 ms, which lets a rapid writer starve the others. */
 	RETRY_MS = 1,
 };
@@ -32,7 +32,7 @@ static int fail(const struct esc_sql *sql, struct esc_err *err) {
 static int wait_turn(void *unused, int tries) {
 	(void)unused;
 	usleep(RETRY_MS * 1000);
-	return tries < PATIENCE_MS / RETRY_MS;
+	return tries < TIMEOUT_MS / RETRY_MS;
 }
 
 int esc_sql_script(struct esc_sql *sql, const char *script, struct esc_err *err) {

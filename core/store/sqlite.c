@@ -35,7 +35,7 @@ struct embedded {
 	/* Apart, so that no read waits for a flush to disk. The writer is closed for as long as the
 	 * disk has been full or read-only since the store was opened. */
 	struct esc_sql reader, writer;
-	struct esc_beacon beacon;
+	struct esc_change_counter change_counter;
 };
 
 struct clock {
@@ -68,7 +68,7 @@ static int get(struct esc_store *store, struct esc_str key, struct esc_arena *ar
 	if (rc > 0) {
 		ret->version = esc_query_integer(&query, 0);
 		ret->value = esc_query_blob(&query, 1, arena);
-		ret->is_damaged = esc_stamp_refutes(ret);
+		ret->is_damaged = esc_row_checksum_refutes(ret);
 	}
 	return finish(rc, arena, err);
 }
@@ -93,7 +93,7 @@ static int scan(struct esc_store *store, const struct esc_scan *scan, struct esc
 			.version = esc_query_integer(&query, 1),
 			.value = esc_query_blob(&query, 2, arena),
 		};
-		item.is_damaged = !scan->keys_only && esc_stamp_refutes(&item);
+		item.is_damaged = !scan->keys_only && esc_row_checksum_refutes(&item);
 		ESC_APPEND(arena, ret->items, ret->count, item);
 	}
 	return finish(rc, arena, err);
@@ -130,7 +130,8 @@ static int apply(struct esc_sql *sql, const struct esc_write *write, const struc
 	switch (write->kind) {
 	case ESC_PUT:
 		query.text = "INSERT OR REPLACE INTO item VALUES (?1, ?3, ?2)";
-		query.integers[0] = (int64_t)esc_stamp_of(next->version, write->key, write->value);
+		query.integers[0] =
+			(int64_t)esc_row_checksum_of(next->version, write->key, write->value);
 		break;
 	case ESC_REMOVE:
 		query.text = "DELETE FROM item WHERE key = ?1";
@@ -181,15 +182,16 @@ static int transact(struct embedded *self, const struct esc_commit *commit, size
 		return rc;
 
 	/* A quiet commit, too, corrects a beacon that an interrupted writer left ahead. */
-	ESC_FD(beacon) = -1;
-	if (esc_commit_announces(commit) || !esc_beacon_shows(&self->beacon, clock.position)) {
-		beacon = esc_beacon_set(&self->beacon, clock.position, err);
-		if (beacon < 0)
-			return beacon;
+	ESC_FD(change_counter) = -1;
+	if (esc_commit_announces(commit) ||
+	    !esc_change_counter_shows(&self->change_counter, clock.position)) {
+		change_counter = esc_change_counter_set(&self->change_counter, clock.position, err);
+		if (change_counter < 0)
+			return change_counter;
 	}
 	rc = esc_sql_script(sql, "COMMIT", err);
-	if (rc == 0 && beacon >= 0)
-		esc_beacon_confirm(beacon, clock.position);
+	if (rc == 0 && change_counter >= 0)
+		esc_change_counter_confirm(change_counter, clock.position);
 	return rc;
 }
 
@@ -216,7 +218,7 @@ static int make_tables(struct embedded *self, struct esc_err *err) {
 	int rc = read_layout(sql, err);
 	if (rc != 0)
 		return ESC_MIN(rc, 0);
-	ESC_SQL_LOCK(lock) = esc_sql_lock(self->beacon.path, err);
+	ESC_SQL_LOCK(lock) = esc_sql_lock(self->change_counter.path, err);
 	rc = lock < 0 ? lock : esc_sql_script(sql, "BEGIN IMMEDIATE", err);
 	if (rc == 0)
 		rc = read_layout(sql, err); /* another process may have been quicker */
@@ -274,7 +276,7 @@ static int commit(struct esc_store *store, const struct esc_commit *commit, size
 	int rc = self->writer.db ? 0 : open_writer(self, err);
 	if (rc < 0)
 		return rc;
-	ESC_SQL_LOCK(lock) = esc_sql_lock(self->beacon.path, err);
+	ESC_SQL_LOCK(lock) = esc_sql_lock(self->change_counter.path, err);
 	rc = lock < 0 ? lock : esc_sql_script(&self->writer, "BEGIN IMMEDIATE", err);
 	if (rc == 0)
 		rc = transact(self, commit, ret_guard, err);
@@ -283,16 +285,17 @@ static int commit(struct esc_store *store, const struct esc_commit *commit, size
 }
 
 static bool moved(struct esc_store *store, uint64_t position) {
-	return position == 0 || !esc_beacon_shows(&embedded_of(store)->beacon, position);
+	return position == 0 ||
+	       !esc_change_counter_shows(&embedded_of(store)->change_counter, position);
 }
 
 static int read_feed(struct esc_sql *sql, uint64_t since, struct esc_arena *arena,
-		     struct esc_changes *ret, struct esc_err *err) {
+		     struct esc_changed_keys *ret, struct esc_err *err) {
 	struct clock clock;
 	int rc = read_clock(sql, &clock, err);
 	if (rc < 0)
 		return rc;
-	*ret = (struct esc_changes){
+	*ret = (struct esc_changed_keys){
 		.position = clock.position,
 		.everything = since == 0 || since > clock.position ||
 			      clock.position - since > FEED_LENGTH,
@@ -308,7 +311,7 @@ static int read_feed(struct esc_sql *sql, uint64_t since, struct esc_arena *aren
 }
 
 static int changes(struct esc_store *store, uint64_t since, struct esc_arena *arena,
-		   struct esc_changes *ret, struct esc_err *err) {
+		   struct esc_changed_keys *ret, struct esc_err *err) {
 	struct esc_sql *sql = &embedded_of(store)->reader;
 	ESC_LOCKED(&sql->mutex);
 	int rc = esc_sql_script(sql, "BEGIN", err);
@@ -319,7 +322,7 @@ static int changes(struct esc_store *store, uint64_t since, struct esc_arena *ar
 }
 
 static int watch(struct esc_store *store, struct esc_err *err) {
-	return esc_beacon_watch(&embedded_of(store)->beacon, err);
+	return esc_change_counter_watch(&embedded_of(store)->change_counter, err);
 }
 
 static int snapshot(struct esc_store *store, struct esc_err *err) {
@@ -330,7 +333,7 @@ static void destroy(struct esc_store *store) {
 	struct embedded *self = embedded_of(store);
 	esc_sql_close(&self->reader);
 	esc_sql_close(&self->writer);
-	esc_beacon_close(&self->beacon);
+	esc_change_counter_close(&self->change_counter);
 	free(self->database);
 	free(self);
 }
@@ -355,7 +358,7 @@ static int make_files(const char *directory, const char *database, struct esc_er
 
 /* SQLite takes a damaged journal for a short one, and an emptied database for a new one. */
 static int check_nothing_lost(struct embedded *self, struct esc_err *err) {
-	uint64_t confirmed = esc_beacon_confirmed(&self->beacon);
+	uint64_t confirmed = esc_change_counter_confirmed(&self->change_counter);
 	struct clock clock = { 0 };
 	int rc = read_clock(&self->reader, &clock, err);
 	if (rc < 0 || clock.position >= confirmed)
@@ -364,10 +367,10 @@ static int check_nothing_lost(struct embedded *self, struct esc_err *err) {
 		err, -EIO,
 		"the store is damaged: its latest changes are lost; restore a backup to a new "
 		"directory or, to go on without them, stop all that uses it and remove %s",
-		ESC_QUOTE_TEXT(self->beacon.path));
+		ESC_QUOTE_TEXT(self->change_counter.path));
 }
 
-int esc_embedded_open(const char *directory, struct esc_store **ret, struct esc_err *err) {
+int esc_sqlite_open(const char *directory, struct esc_store **ret, struct esc_err *err) {
 	static const struct esc_store_ops ops = { .get = get,
 						  .scan = scan,
 						  .commit = commit,
@@ -391,7 +394,7 @@ int esc_embedded_open(const char *directory, struct esc_store **ret, struct esc_
 
 	int rc = make_files(directory, database, err);
 	if (rc == 0)
-		rc = esc_beacon_open(&self->beacon, directory, err);
+		rc = esc_change_counter_open(&self->change_counter, directory, err);
 	if (rc == 0)
 		rc = open_connections(self, err);
 	if (rc < 0 && self->reader.db) {
@@ -408,7 +411,7 @@ int esc_embedded_open(const char *directory, struct esc_store **ret, struct esc_
 	return 0;
 }
 
-bool esc_embedded_exists(const char *directory) {
+bool esc_sqlite_exists(const char *directory) {
 	ESC_ARENA(arena);
 	return access(esc_arena_printf(&arena, "%s" DATABASE, directory).ptr, F_OK) == 0 ||
 	       errno != ENOENT;

@@ -5,6 +5,6 @@
 
 /* Makes the directory and an empty database if they are missing. On a full or read-only disk, a
  * store that exists opens for reading, and its commits fail until the disk takes them. */
-int esc_embedded_open(const char *directory, struct esc_store **ret, struct esc_err *err);
+int esc_sqlite_open(const char *directory, struct esc_store **ret, struct esc_err *err);
 /* False only if opening it would make a new database. */
-bool esc_embedded_exists(const char *directory);
+bool esc_sqlite_exists(const char *directory);

@@ -54,7 +54,7 @@ struct esc_commit {
 };
 
 /* What was announced after some position in the feed. */
-struct esc_changes {
+struct esc_changed_keys {
 	uint64_t position;
 	bool everything; /* the feed does not reach back that far */
 	struct esc_str *keys;
@@ -87,7 +87,7 @@ struct esc_store_ops {
 	bool (*moved)(struct esc_store *store, uint64_t position);
 	/* Position 0 comes before the feed, so it yields `everything`. */
 	int (*changes)(struct esc_store *store, uint64_t since, struct esc_arena *arena,
-		       struct esc_changes *ret, struct esc_err *err);
+		       struct esc_changed_keys *ret, struct esc_err *err);
 	/* A new non-blocking descriptor with something to read after each announced commit. */
 	int (*watch)(struct esc_store *store, struct esc_err *err);
 	void (*destroy)(struct esc_store *store);

@@ -21,12 +21,14 @@ void esc_inode_policy(const struct esc_fs *fs, const struct esc_inode *inode,
 		      struct esc_policy *ret) {
 	const struct esc_entry *entry = esc_at(&fs->table, inode->entry);
 	const struct esc_policy *policy = &esc_entry_rule(&fs->table, entry)->policy;
-	const struct esc_draft *draft = esc_at(&fs->table, inode->draft);
+	const struct esc_write_buffer *write_buffer = esc_at(&fs->table, inode->write_buffer);
 	const struct esc_mount_options *options = fs->options;
 	enum esc_rights opening = rights_to_open(inode->state.type);
 	bool is_fixed = entry->role == ESC_FIXED || options->is_read_only;
-	if (draft)
-		*ret = (struct esc_policy){ .uid = draft->uid, .gid = draft->gid, .mode = 0600 };
+	if (write_buffer)
+		*ret = (struct esc_policy){ .uid = write_buffer->uid,
+					    .gid = write_buffer->gid,
+					    .mode = 0600 };
 	else if (inode->state.type == ESC_SYMLINK)
 		*ret = (struct esc_policy){ .uid = policy->uid, .gid = policy->gid, .mode = 0777 };
 	else if (options->has_uid)
@@ -57,9 +59,9 @@ double esc_inode_stat(const struct esc_fs *fs, const struct esc_inode *inode, st
 	const struct esc_entry *entry = esc_at(&fs->table, inode->entry);
 	bool current = esc_inode_is_current(&fs->table, inode);
 	const struct esc_state *state = current ? &entry->state : &inode->state;
-	const struct esc_draft *draft = esc_at(&fs->table, inode->draft);
-	if (draft)
-		state = &draft->state;
+	const struct esc_write_buffer *write_buffer = esc_at(&fs->table, inode->write_buffer);
+	if (write_buffer)
+		state = &write_buffer->state;
 	struct esc_policy policy;
 	esc_inode_policy(fs, inode, &policy);
 	*ret = (struct stat){
@@ -76,7 +78,7 @@ double esc_inode_stat(const struct esc_fs *fs, const struct esc_inode *inode, st
 		.st_ctim = esc_timespec(
 			ESC_MAX(state->mtime, esc_entry_rule(&fs->table, entry)->ctime)),
 	};
-	if (!current || state->type == ESC_SYMLINK || esc_watchers_lack_census(entry))
+	if (!current || state->type == ESC_SYMLINK || esc_inotify_lack_dir_snapshot(entry))
 		return 0;
 	if (!entry->renews || (state->type != ESC_REGULAR && entry->depth != ESC_ENV))
 		return ESC_LONG_TIMEOUT;

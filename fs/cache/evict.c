@@ -24,7 +24,7 @@ static bool is_due(const struct esc_fs *fs) {
 	return fs->table.pool->live > ESC_MAX(HIGH_BYTES, fs->shed_floor + LOW_BYTES);
 }
 
-void esc_shed_soon(struct esc_fs *fs) {
+void esc_evict_soon(struct esc_fs *fs) {
 	if (is_due(fs))
 		eventfd_write(fs->wake, 1);
 }
@@ -37,7 +37,7 @@ static bool is_revision(const struct esc_entry *entry) {
 /* Drafts and rules point at the other kinds. */
 static bool is_unused(const struct esc_entry *entry) {
 	return entry->role == ESC_FIXED && !entry->rule && !entry->first_child && !entry->inodes &&
-	       !entry->sightings && entry->dirt == ESC_CLEAN;
+	       !entry->resolutions && entry->dirty == ESC_CLEAN;
 }
 
 static void forget_below(struct esc_table *table, struct esc_entry *parent) {
@@ -64,7 +64,7 @@ static void drop_contents(struct shedding *shedding, struct esc_entry *entry) {
 		drop_contents(shedding, child);
 }
 
-int esc_shed(struct esc_fs *fs) {
+int esc_evict(struct esc_fs *fs) {
 	struct esc_table *table = &fs->table;
 	struct shedding shedding = { .table = table };
 	pthread_mutex_lock(&table->mutex);
@@ -82,7 +82,7 @@ int esc_shed(struct esc_fs *fs) {
 	fs->shed_floor = ESC_MIN(fs->shed_floor, table->pool->live);
 	pthread_mutex_unlock(&table->mutex);
 	for (size_t i = 0; fs->is_shedding && !goes_on && i < shedding.count; i++)
-		esc_push_eviction(fs, esc_at(table, shedding.revisions[i]));
+		esc_invalidate_eviction(fs, esc_at(table, shedding.revisions[i]));
 	esc_arena_done(&shedding.arena);
 	return fs->is_shedding ? FORGETTING_MS : -1;
 }

@@ -6,6 +6,6 @@
 #include "fs/state.h"
 
 /* Wakes the main thread if it is time. Hold the table's lock. */
-void esc_shed_soon(struct esc_fs *fs);
+void esc_evict_soon(struct esc_fs *fs);
 /* For the main thread. Returns the milliseconds after which it wants to go on, or -1. */
-int esc_shed(struct esc_fs *fs);
+int esc_evict(struct esc_fs *fs);

@@ -19,8 +19,9 @@ enum {
 	NAMED_MAX = 256
 };
 
-bool esc_watchers_lack_census(const struct esc_entry *entry) {
-	return !entry->census && entry->depth >= ESC_ENV && entry->state.type == ESC_DIRECTORY;
+bool esc_inotify_lack_dir_snapshot(const struct esc_entry *entry) {
+	return !entry->dir_snapshot && entry->depth >= ESC_ENV &&
+	       entry->state.type == ESC_DIRECTORY;
 }
 
 /* A census of .esc/ renders every file in it, which is not done on a mere chance. */
@@ -28,58 +29,60 @@ static bool is_meta(const struct esc_entry *entry) {
 	return esc_str_is(esc_entry_name(entry), ESC_META_DIR);
 }
 
-void esc_watchers_expect(struct esc_fs *fs, struct esc_entry *directory) {
-	if (directory->census || directory->wants_census || is_meta(directory))
+void esc_inotify_expect(struct esc_fs *fs, struct esc_entry *directory) {
+	if (directory->dir_snapshot || directory->wants_dir_snapshot || is_meta(directory))
 		return;
-	directory->wants_census = true;
-	esc_push_soon(fs, directory, ESC_DIRTY);
+	directory->wants_dir_snapshot = true;
+	esc_invalidate_soon(fs, directory, ESC_DIRTY);
 }
 
-bool esc_watchers_is_own(fuse_req_t req) {
+bool esc_inotify_is_own(fuse_req_t req) {
 	pid_t tid = fuse_req_ctx(req)->pid;
 	return tid && tid == esc_fs_of(req)->toucher.tid;
 }
 
 /* Through a failure the last census stands. Where there is none, all will seem new afterwards. */
-static bool take_census(struct esc_fs *fs, const struct esc_entry *directory, struct esc_buf *ret) {
-	struct esc_search search = { .path = esc_entry_path(directory), .site = esc_fs_site(fs) };
-	if (esc_census_take(fs->service, search, ret, &(struct esc_err){ 0 }) == 0)
+static bool take_dir_snapshot(struct esc_fs *fs, const struct esc_entry *directory,
+			      struct esc_buf *ret) {
+	struct esc_search search = { .path = esc_entry_path(directory),
+				     .site = esc_fs_mount_location(fs) };
+	if (esc_dir_snapshot_take(fs->service, search, ret, &(struct esc_err){ 0 }) == 0)
 		return true;
 	esc_buf_done(ret);
 	return false;
 }
 
 /* Hold the lock. */
-static void keep_census(struct esc_table *table, struct esc_entry *directory,
-			const struct esc_buf *census) {
-	esc_offset blob = directory->inodes ? esc_blob_copy(table, esc_buf_str(census)) : 0;
-	esc_blob_assign(table, &directory->census, blob);
+static void keep_dir_snapshot(struct esc_table *table, struct esc_entry *directory,
+			      const struct esc_buf *dir_snapshot) {
+	esc_offset blob = directory->inodes ? esc_blob_copy(table, esc_buf_str(dir_snapshot)) : 0;
+	esc_blob_assign(table, &directory->dir_snapshot, blob);
 	esc_blob_assign(table, &blob, 0);
-	directory->wants_census = false;
+	directory->wants_dir_snapshot = false;
 }
 
-int esc_watchers_prepare(fuse_req_t req, struct esc_entry *entry) {
+int esc_inotify_prepare(fuse_req_t req, struct esc_entry *entry) {
 	struct esc_fs *fs = esc_fs_of(req);
 	{
 		ESC_LOCKED(&fs->table.mutex);
-		if (!esc_watchers_lack_census(entry) || esc_watchers_is_own(req))
+		if (!esc_inotify_lack_dir_snapshot(entry) || esc_inotify_is_own(req))
 			return 0;
 		if (entry->depth > ESC_ENV && entry->path[entry->path_len - entry->name_len] != '@')
-			esc_watchers_expect(fs, entry);
+			esc_inotify_expect(fs, entry);
 	}
-	if (esc_request_patience() == ESC_NO_WAIT)
+	if (esc_request_blocking() == ESC_NONBLOCKING)
 		return -EWOULDBLOCK;
 	/* `ls -l` of a project must not evaluate its environments. */
 	if (!esc_may_be_adding_watch(fuse_req_ctx(req)->pid))
 		return 0;
 	uint64_t news = fs->table.roots->news;
-	ESC_BUF(census);
-	take_census(fs, entry, &census);
+	ESC_BUF(dir_snapshot);
+	take_dir_snapshot(fs, entry, &dir_snapshot);
 	ESC_LOCKED(&fs->table.mutex);
-	if (!entry->census)
-		keep_census(&fs->table, entry, &census);
+	if (!entry->dir_snapshot)
+		keep_dir_snapshot(&fs->table, entry, &dir_snapshot);
 	if (news != fs->table.roots->news)
-		esc_push_soon(fs, entry, ESC_DIRTY);
+		esc_invalidate_soon(fs, entry, ESC_DIRTY);
 	return 0;
 }
 
@@ -197,42 +200,43 @@ static void pass_on_renewal(struct esc_table *table, struct esc_entry *directory
 	directory->was_renewed = directory->depth > ESC_ENV && !is_tag && !is_meta(directory);
 }
 
-bool esc_watchers_tell(struct esc_fs *fs, struct esc_entry *directory) {
+bool esc_inotify_tell(struct esc_fs *fs, struct esc_entry *directory) {
 	struct esc_table *table = &fs->table;
 	pthread_mutex_lock(&table->mutex);
-	bool is_due = directory->census || directory->wants_census;
+	bool is_due = directory->dir_snapshot || directory->wants_dir_snapshot;
 	pthread_mutex_unlock(&table->mutex);
 	if (!is_due)
 		return true;
-	ESC_BUF(census);
+	ESC_BUF(dir_snapshot);
 	ESC_AUTO(tidings_done) struct tidings tidings = { .fs = fs, .directory = directory };
-	bool is_taken = take_census(fs, directory, &census);
+	bool is_taken = take_dir_snapshot(fs, directory, &dir_snapshot);
 
 	pthread_mutex_lock(&table->mutex);
-	bool is_first = !directory->census;
+	bool is_first = !directory->dir_snapshot;
 	if (is_taken && !is_first)
-		tidings.has_nameless = esc_census_compare(esc_blob_bytes(table, directory->census),
-							  esc_buf_str(&census), &tidings.changed);
+		tidings.has_nameless =
+			esc_dir_snapshot_compare(esc_blob_bytes(table, directory->dir_snapshot),
+						 esc_buf_str(&dir_snapshot), &tidings.changed);
 	bool has_renewed = add_renewed(&tidings), must_wait = would_wait(&tidings);
 	if (has_renewed && !must_wait)
 		pass_on_renewal(table, directory);
 	if (is_first)
-		keep_census(table, directory, &census);
+		keep_dir_snapshot(table, directory, &dir_snapshot);
 	pthread_mutex_unlock(&table->mutex);
 	if (must_wait || !(tidings.changed.len || tidings.has_nameless))
 		return !must_wait;
 
 	/* In this order, a worker that dies between the two leaves no one untold. */
-	esc_aside_run(&fs->toucher, touch_all, &tidings);
+	esc_notify_thread_run(&fs->toucher, touch_all, &tidings);
 	ESC_LOCKED(&table->mutex);
 	if (is_taken)
-		keep_census(table, directory, &census);
+		keep_dir_snapshot(table, directory, &dir_snapshot);
 	return true;
 }
 
-void esc_watchers_tell_of_open_file(struct esc_fs *fs, const struct esc_entry *file) {
+void esc_inotify_tell_of_open_file(struct esc_fs *fs, const struct esc_entry *file) {
 	ESC_AUTO(tidings_done)
 	struct tidings tidings = { .fs = fs, .directory = esc_at(&fs->table, file->parent) };
 	esc_listing_add(&tidings.changed, ESC_REGULAR, "", esc_entry_name(file));
-	esc_aside_run(&fs->toucher, touch_all, &tidings);
+	esc_notify_thread_run(&fs->toucher, touch_all, &tidings);
 }

@@ -8,18 +8,18 @@
 #include "fs/state.h"
 
 /* Hold the table's lock for these two. */
-bool esc_watchers_lack_census(const struct esc_entry *entry);
+bool esc_inotify_lack_dir_snapshot(const struct esc_entry *entry);
 /* Has the main thread take one, since the directory is in use. */
-void esc_watchers_expect(struct esc_fs *fs, struct esc_entry *directory);
+void esc_inotify_expect(struct esc_fs *fs, struct esc_entry *directory);
 
 /* For a request that may be on its way to watch a directory. 0 or -EWOULDBLOCK. */
-int esc_watchers_prepare(fuse_req_t req, struct esc_entry *entry);
+int esc_inotify_prepare(fuse_req_t req, struct esc_entry *entry);
 /* Whether it is the worker's own request. */
-bool esc_watchers_is_own(fuse_req_t req);
+bool esc_inotify_is_own(fuse_req_t req);
 
 /* For the main thread, after the directory's children have been pushed. False if it must be called
  * again shortly. */
-bool esc_watchers_tell(struct esc_fs *fs, struct esc_entry *directory);
+bool esc_inotify_tell(struct esc_fs *fs, struct esc_entry *directory);
 /* For the main thread, while a replaced file still has its name. The kernel tells of a deletion
  * only after the last close, which may never come. */
-void esc_watchers_tell_of_open_file(struct esc_fs *fs, const struct esc_entry *file);
+void esc_inotify_tell_of_open_file(struct esc_fs *fs, const struct esc_entry *file);

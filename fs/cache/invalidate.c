@@ -33,23 +33,23 @@ struct notice {
 	struct fuse_session *session;
 };
 
-void esc_push_soon(struct esc_fs *fs, struct esc_entry *entry, enum esc_dirt dirt) {
-	esc_entry_soil(&fs->table, entry, dirt);
+void esc_invalidate_soon(struct esc_fs *fs, struct esc_entry *entry, enum esc_dirty dirty) {
+	esc_entry_mark_dirty(&fs->table, entry, dirty);
 	eventfd_write(fs->wake, 1);
 }
 
-void esc_push_listen(void *context, const char *name) {
+void esc_invalidate_listen(void *context, const char *name) {
 	struct esc_fs *fs = context;
 	ESC_LOCKED(&fs->table.mutex);
 	fs->table.roots->news++;
 	struct esc_entry *entry = esc_entry_at_path(&fs->table, esc_str_of(name ? name : ""));
 	if (entry)
-		esc_push_soon(fs, entry,
-			      !name || entry->depth == ESC_ENV ? ESC_DIRTY_BELOW : ESC_DIRTY);
+		esc_invalidate_soon(fs, entry,
+				    !name || entry->depth == ESC_ENV ? ESC_DIRTY_BELOW : ESC_DIRTY);
 }
 
 static void try_later(struct push *push, struct esc_entry *entry, int delay) {
-	esc_entry_soil(&push->fs->table, entry, ESC_DIRTY);
+	esc_entry_mark_dirty(&push->fs->table, entry, ESC_DIRTY);
 	push->again = push->again == NOTHING_LEFT ? delay : ESC_MIN(push->again, delay);
 }
 
@@ -147,7 +147,7 @@ static bool drop_name_if_free(struct esc_fs *fs, struct notice *notice) {
 	struct esc_queue *queue = esc_requests_queue(fs->requests);
 	if (!esc_queue_claim(queue, notice->parent))
 		return false;
-	esc_aside_run(&fs->notifier, drop_name, notice);
+	esc_notify_thread_run(&fs->notifier, drop_name, notice);
 	esc_queue_unclaim(queue);
 	return true;
 }
@@ -158,7 +158,7 @@ static bool try_to_drop_name(struct esc_fs *fs, const struct esc_entry *entry,
 	if (esc_queue_has_lookup(queue, notice->parent))
 		return false;
 	if (notice->is_file && notice->is_open && entry->role == ESC_FIXED)
-		esc_watchers_tell_of_open_file(fs, entry);
+		esc_inotify_tell_of_open_file(fs, entry);
 	return drop_name_if_free(fs, notice);
 }
 
@@ -176,7 +176,7 @@ static void notify(struct push *push, struct esc_entry *entry) {
 	}
 }
 
-void esc_push_eviction(struct esc_fs *fs, struct esc_entry *directory) {
+void esc_invalidate_eviction(struct esc_fs *fs, struct esc_entry *directory) {
 	struct esc_table *table = &fs->table;
 	pthread_mutex_lock(&table->mutex);
 	const struct esc_inode *parent =
@@ -190,16 +190,16 @@ void esc_push_eviction(struct esc_fs *fs, struct esc_entry *directory) {
 }
 
 static int look_again(struct esc_fs *fs, struct esc_entry *entry, bool listed) {
-	ESC_SIGHTING(sighting) = {
-		.fs = fs, .patience = ESC_MAY_WAIT, .entry = entry, .wants_content = listed
+	ESC_RESOLUTION(resolution) = {
+		.fs = fs, .blocking = ESC_BLOCKING, .entry = entry, .wants_content = listed
 	};
-	int rc = esc_sight(&sighting);
-	return rc < 0 || sighting.outcome == -EBADMSG || sighting.outcome == -ENODATA
+	int rc = esc_fs_resolve(&resolution);
+	return rc < 0 || resolution.outcome == -EBADMSG || resolution.outcome == -ENODATA
 		       ? rc
-		       : sighting.outcome;
+		       : resolution.outcome;
 }
 
-static void visit(struct push *push, struct esc_entry *entry, enum esc_dirt dirt);
+static void visit(struct push *push, struct esc_entry *entry, enum esc_dirty dirty);
 
 /* A handler may be here while the main thread sheds. */
 static void visit_children(struct push *push, const struct esc_entry *entry) {
@@ -207,11 +207,11 @@ static void visit_children(struct push *push, const struct esc_entry *entry) {
 	ESC_LOCKED(&table->mutex);
 	for (struct esc_entry *child = esc_at(table, entry->first_child); child;
 	     child = esc_at(table, child->next_sibling)) {
-		child->sightings++;
+		child->resolutions++;
 		pthread_mutex_unlock(&table->mutex);
 		visit(push, child, ESC_DIRTY_BELOW);
 		pthread_mutex_lock(&table->mutex);
-		child->sightings--;
+		child->resolutions--;
 	}
 }
 
@@ -219,7 +219,7 @@ static bool is_stalled(const struct push *push) {
 	return push->wasted_ms > WASTED_MS_MAX;
 }
 
-static void visit(struct push *push, struct esc_entry *entry, enum esc_dirt dirt) {
+static void visit(struct push *push, struct esc_entry *entry, enum esc_dirty dirty) {
 	struct esc_table *table = &push->fs->table;
 	pthread_mutex_lock(&table->mutex);
 	bool is_cached = entry->inodes, listed = entry->listed;
@@ -233,19 +233,19 @@ static void visit(struct push *push, struct esc_entry *entry, enum esc_dirt dirt
 	}
 	if (is_stalled(push)) {
 		ESC_LOCKED(&table->mutex);
-		esc_entry_soil(table, entry, dirt);
+		esc_entry_mark_dirty(table, entry, dirty);
 		return;
 	}
 	pthread_mutex_lock(&table->mutex);
 	/* The watchers of a directory that has gone can be reached only while it has its name. */
-	bool tells_first = entry->census && entry->state.type != ESC_DIRECTORY;
+	bool tells_first = entry->dir_snapshot && entry->state.type != ESC_DIRECTORY;
 	pthread_mutex_unlock(&table->mutex);
 	if (is_cached && !tells_first)
 		notify(push, entry);
 	/* A watch keeps an inode in the kernel, even when what is above it has been dropped. */
-	if (dirt == ESC_DIRTY_BELOW)
+	if (dirty == ESC_DIRTY_BELOW)
 		visit_children(push, entry);
-	if (is_cached && push->names && !esc_watchers_tell(push->fs, entry)) {
+	if (is_cached && push->names && !esc_inotify_tell(push->fs, entry)) {
 		ESC_LOCKED(&table->mutex);
 		try_later(push, entry, PARKED_MS);
 	}
@@ -254,21 +254,21 @@ static void visit(struct push *push, struct esc_entry *entry, enum esc_dirt dirt
 }
 
 static struct esc_entry *take_dirty(struct esc_table *table, esc_offset *list,
-				    enum esc_dirt *ret_dirt) {
+				    enum esc_dirty *ret_dirty) {
 	ESC_LOCKED(&table->mutex);
 	struct esc_entry *entry = esc_at(table, *list);
 	if (entry) {
 		*list = entry->next_dirty;
-		*ret_dirt = entry->dirt;
-		entry->dirt = ESC_CLEAN;
+		*ret_dirty = entry->dirty;
+		entry->dirty = ESC_CLEAN;
 	}
 	return entry;
 }
 
-int esc_push_changes(struct esc_fs *fs) {
+int esc_invalidate_changes(struct esc_fs *fs) {
 	struct push push = { .fs = fs, .names = true, .again = NOTHING_LEFT };
 	struct esc_err err = { 0 };
-	if (esc_service_catch_up(fs->service, ESC_MAY_WAIT, &err) < 0) {
+	if (esc_service_sync(fs->service, ESC_BLOCKING, &err) < 0) {
 		if (strcmp(err.msg, fs->trouble.msg) != 0)
 			fs->options->report(err.msg);
 		fs->trouble = err;
@@ -280,13 +280,13 @@ int esc_push_changes(struct esc_fs *fs) {
 	esc_offset list = fs->table.roots->dirty;
 	fs->table.roots->dirty = 0;
 	pthread_mutex_unlock(&fs->table.mutex);
-	enum esc_dirt dirt;
-	for (struct esc_entry *entry; (entry = take_dirty(&fs->table, &list, &dirt));)
-		visit(&push, entry, dirt);
+	enum esc_dirty dirty;
+	for (struct esc_entry *entry; (entry = take_dirty(&fs->table, &list, &dirty));)
+		visit(&push, entry, dirty);
 	return is_stalled(&push) ? push.wasted_ms : push.again;
 }
 
-int esc_push_policy(struct esc_fs *fs, struct esc_entry *holder) {
+int esc_invalidate_policy(struct esc_fs *fs, struct esc_entry *holder) {
 	struct push push = { .fs = fs, .names = false, .again = NOTHING_LEFT };
 	if (look_again(fs, holder, false) < 0)
 		return -EIO;

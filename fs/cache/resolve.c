@@ -18,9 +18,9 @@ enum {
 	OVERTAKEN = 1,
 };
 
-static bool is_listing(const struct esc_sighting *sighting) {
-	return sighting->file.type == ESC_DIRECTORY && sighting->wants_content &&
-	       !sighting->file.is_pending;
+static bool is_listing(const struct esc_resolution *resolution) {
+	return resolution->file.type == ESC_DIRECTORY && resolution->wants_content &&
+	       !resolution->file.is_pending;
 }
 
 static bool is_rule_of(const struct esc_rule *rule, const struct esc_record *record) {
@@ -75,9 +75,9 @@ static int64_t next_mtime(const struct esc_entry *entry, const struct esc_file *
 	return ESC_MAX(esc_clock_wall(), entry->state.mtime + ESC_SECOND);
 }
 
-static void note_content(struct esc_sighting *sighting, const struct esc_digest *digest) {
-	struct esc_entry *entry = sighting->entry;
-	const struct esc_file *file = &sighting->file;
+static void note_content(struct esc_resolution *resolution, const struct esc_digest *digest) {
+	struct esc_entry *entry = resolution->entry;
+	const struct esc_file *file = &resolution->file;
 	bool is_directory = file->type == ESC_DIRECTORY;
 	bool differs = digest && !esc_digest_eq(digest, &entry->digest);
 	if (file->type != entry->state.type || (differs && (!is_directory || entry->listed))) {
@@ -90,34 +90,34 @@ static void note_content(struct esc_sighting *sighting, const struct esc_digest 
 		entry->state.size = is_directory ? 0 : (uint32_t)file->bytes.len;
 		entry->listed = entry->is_placeholder = false;
 		if (entry->rule && file->type == ESC_NO_FILE)
-			esc_scratch_clear(&sighting->fs->table, entry);
-		esc_blob_assign(&sighting->fs->table, &entry->content, 0);
+			esc_scratch_clear(&resolution->fs->table, entry);
+		esc_blob_assign(&resolution->fs->table, &entry->content, 0);
 	}
 	esc_in_order();
 	if (digest)
 		entry->digest = *digest;
-	entry->listed |= is_listing(sighting);
-	if (!esc_stamp_eq(entry->stamp, file->stamp))
-		entry->stamped = ++sighting->fs->table.roots->stamps;
+	entry->listed |= is_listing(resolution);
+	if (!esc_file_version_eq(entry->stamp, file->stamp))
+		entry->stamped = ++resolution->fs->table.roots->stamps;
 	entry->stamp = file->stamp;
 }
 
 /* Whether it is a dynamic file whose bytes are not at hand, or have never been asked for. */
-static bool is_unopened(const struct esc_sighting *sighting) {
-	const struct esc_entry *entry = sighting->entry;
-	const struct esc_file *file = &sighting->file;
+static bool is_unopened(const struct esc_resolution *resolution) {
+	const struct esc_entry *entry = resolution->entry;
+	const struct esc_file *file = &resolution->file;
 	if (file->type != ESC_REGULAR || file->is_pending)
 		return file->type == ESC_REGULAR;
-	return file->is_dynamic && !sighting->wants_content &&
+	return file->is_dynamic && !resolution->wants_content &&
 	       (entry->state.type != ESC_REGULAR || entry->is_placeholder);
 }
 
 /* One that was a file before keeps its size and mtime until it is opened. */
-static void note_unopened(struct esc_sighting *sighting) {
-	struct esc_entry *entry = sighting->entry;
+static void note_unopened(struct esc_resolution *resolution) {
+	struct esc_entry *entry = resolution->entry;
 	if (entry->state.type == ESC_REGULAR)
 		return;
-	note_content(sighting, &(struct esc_digest){ 0 });
+	note_content(resolution, &(struct esc_digest){ 0 });
 	entry->state.size = PLACEHOLDER_BYTES;
 	entry->is_placeholder = true;
 	entry->stamp.content = 0;
@@ -127,19 +127,19 @@ static void note_unopened(struct esc_sighting *sighting) {
  * open renews a lease. The mtime must wait for the bytes, so it is st_ino that tells of the end. It
  * stays while the file is open or being opened, or `cp` and `tail -F` would take that for a
  * replacement. */
-static void note_lease(struct esc_sighting *sighting) {
-	struct esc_table *table = &sighting->fs->table;
-	struct esc_entry *entry = sighting->entry;
-	const struct esc_file *file = &sighting->file;
-	bool is_unknown = file->is_pending || sighting->outcome == -ENODATA;
+static void note_lease(struct esc_resolution *resolution) {
+	struct esc_table *table = &resolution->fs->table;
+	struct esc_entry *entry = resolution->entry;
+	const struct esc_file *file = &resolution->file;
+	bool is_unknown = file->is_pending || resolution->outcome == -ENODATA;
 	if (entry->state.type != ESC_REGULAR || entry->is_placeholder ||
-	    (sighting->outcome < 0 && !is_unknown))
+	    (resolution->outcome < 0 && !is_unknown))
 		return;
 	entry->renews = is_unknown ? 1 : file->renews;
 	if (file->is_polled)
 		return;
 	int64_t now = entry->renews ? esc_clock_steady() : 0;
-	if (sighting->wants_content)
+	if (resolution->wants_content)
 		entry->opened = now;
 	int64_t lapses = is_unknown ? 0 : ESC_MAX(entry->renews, entry->opened + OPENING_TIME);
 	if (!entry->renews || now < lapses) {
@@ -154,88 +154,88 @@ static void note_lease(struct esc_sighting *sighting) {
 }
 
 /* No news tells that a polled service has deleted an environment, so the kernel must ask again. */
-static void note_polled_environment(struct esc_sighting *sighting, bool was_directory) {
-	struct esc_entry *entry = sighting->entry;
-	if (!sighting->file.is_polled || entry->depth != ESC_ENV)
+static void note_polled_environment(struct esc_resolution *resolution, bool was_directory) {
+	struct esc_entry *entry = resolution->entry;
+	if (!resolution->file.is_polled || entry->depth != ESC_ENV)
 		return;
-	if (was_directory && sighting->file.type == ESC_NO_FILE)
-		esc_push_soon(sighting->fs, entry, ESC_DIRTY_BELOW);
-	entry->renews = sighting->file.renews;
+	if (was_directory && resolution->file.type == ESC_NO_FILE)
+		esc_invalidate_soon(resolution->fs, entry, ESC_DIRTY_BELOW);
+	entry->renews = resolution->file.renews;
 }
 
-static bool is_overtaken(const struct esc_sighting *sighting) {
-	return sighting->entry->stamped > sighting->stamps &&
-	       esc_stamp_before(sighting->file.stamp, sighting->entry->stamp);
+static bool is_overtaken(const struct esc_resolution *resolution) {
+	return resolution->entry->stamped > resolution->stamps &&
+	       esc_file_version_before(resolution->file.stamp, resolution->entry->stamp);
 }
 
 /* A directory's stamp does not cover its names. */
-static bool needs_digest(const struct esc_sighting *sighting) {
-	if (sighting->file.type == ESC_NO_FILE || sighting->file.type == ESC_DIRECTORY)
-		return is_listing(sighting);
-	return !esc_stamp_eq(sighting->entry->stamp, sighting->file.stamp);
+static bool needs_digest(const struct esc_resolution *resolution) {
+	if (resolution->file.type == ESC_NO_FILE || resolution->file.type == ESC_DIRECTORY)
+		return is_listing(resolution);
+	return !esc_file_version_eq(resolution->entry->stamp, resolution->file.stamp);
 }
 
-static int copy_content(struct esc_sighting *sighting) {
-	struct esc_table *table = &sighting->fs->table;
-	struct esc_entry *entry = sighting->entry;
-	struct esc_str bytes = sighting->file.bytes;
+static int copy_content(struct esc_resolution *resolution) {
+	struct esc_table *table = &resolution->fs->table;
+	struct esc_entry *entry = resolution->entry;
+	struct esc_str bytes = resolution->file.bytes;
 	struct esc_blob *blob = esc_blob_new(table, bytes.len);
 	if (!blob)
 		return -ENOMEM;
-	sighting->content = esc_offset_of(table, blob);
-	esc_shed_soon(sighting->fs);
+	resolution->content = esc_offset_of(table, blob);
+	esc_evict_soon(resolution->fs);
 	pthread_mutex_unlock(&table->mutex);
 	if (bytes.len)
 		memcpy(blob->bytes, bytes.ptr, bytes.len);
 	pthread_mutex_lock(&table->mutex);
-	if (entry->inodes && entry->state.mtime == sighting->state.mtime)
-		esc_blob_assign(table, &entry->content, sighting->content);
+	if (entry->inodes && entry->state.mtime == resolution->state.mtime)
+		esc_blob_assign(table, &entry->content, resolution->content);
 	return 0;
 }
 
-static int find_entry(struct esc_sighting *sighting, struct esc_str path) {
-	struct esc_table *table = &sighting->fs->table;
-	const struct esc_file *file = &sighting->file;
-	if (sighting->entry)
+static int find_entry(struct esc_resolution *resolution, struct esc_str path) {
+	struct esc_table *table = &resolution->fs->table;
+	const struct esc_file *file = &resolution->file;
+	if (resolution->entry)
 		return 0;
-	struct esc_entry *entry = esc_entry_find(table, sighting->parent, sighting->name);
-	if (!entry && (sighting->outcome < 0 || file->type == ESC_NO_FILE))
+	struct esc_entry *entry = esc_entry_find(table, resolution->parent, resolution->name);
+	if (!entry && (resolution->outcome < 0 || file->type == ESC_NO_FILE))
 		return 0;
 	if (!entry)
-		entry = esc_entry_add(table, sighting->parent, path, file->role,
+		entry = esc_entry_add(table, resolution->parent, path, file->role,
 				      esc_str_is(path, file->record->name.text));
 	if (!entry)
 		return -ENOMEM;
-	entry->sightings++;
-	sighting->entry = sighting->found = entry;
-	esc_shed_soon(sighting->fs);
+	entry->resolutions++;
+	resolution->entry = resolution->found = entry;
+	esc_evict_soon(resolution->fs);
 	return 0;
 }
 
 /* It lets go of the lock while it works through the bytes. */
-static int note(struct esc_sighting *sighting, struct esc_str path) {
-	struct esc_table *table = &sighting->fs->table;
-	const struct esc_file *file = &sighting->file;
-	bool too_slow = sighting->patience == ESC_NO_WAIT && file->bytes.len > QUICK_BYTES;
+static int note(struct esc_resolution *resolution, struct esc_str path) {
+	struct esc_table *table = &resolution->fs->table;
+	const struct esc_file *file = &resolution->file;
+	bool too_slow = resolution->blocking == ESC_NONBLOCKING && file->bytes.len > QUICK_BYTES;
 	ESC_LOCKED(&table->mutex);
-	int rc = find_entry(sighting, path);
-	struct esc_entry *entry = sighting->entry;
+	int rc = find_entry(resolution, path);
+	struct esc_entry *entry = resolution->entry;
 	if (!entry)
 		return rc;
 	note_policy(table, entry, file);
 	note_rights(table, entry, file);
-	if (sighting->outcome == 0 && is_overtaken(sighting))
+	if (resolution->outcome == 0 && is_overtaken(resolution))
 		return OVERTAKEN;
-	if (sighting->outcome < 0 || is_unopened(sighting)) {
-		if (sighting->outcome == 0)
-			note_unopened(sighting);
-		note_lease(sighting);
-		sighting->state = entry->state;
+	if (resolution->outcome < 0 || is_unopened(resolution)) {
+		if (resolution->outcome == 0)
+			note_unopened(resolution);
+		note_lease(resolution);
+		resolution->state = entry->state;
 		return 0;
 	}
 
 	struct esc_digest digest;
-	bool digested = needs_digest(sighting);
+	bool digested = needs_digest(resolution);
 	if (digested) {
 		if (too_slow)
 			return -EWOULDBLOCK;
@@ -243,27 +243,28 @@ static int note(struct esc_sighting *sighting, struct esc_str path) {
 		digest = esc_digest_of(file->bytes);
 		pthread_mutex_lock(&table->mutex);
 	}
-	if (is_overtaken(sighting))
+	if (is_overtaken(resolution))
 		return OVERTAKEN;
 	bool was_directory = entry->state.type == ESC_DIRECTORY;
-	note_content(sighting, digested ? &digest : NULL);
-	note_polled_environment(sighting, was_directory);
-	note_lease(sighting);
-	sighting->state = entry->state;
+	note_content(resolution, digested ? &digest : NULL);
+	note_polled_environment(resolution, was_directory);
+	note_lease(resolution);
+	resolution->state = entry->state;
 
-	if (!sighting->wants_content || file->type == ESC_NO_FILE || file->is_pending)
+	if (!resolution->wants_content || file->type == ESC_NO_FILE || file->is_pending)
 		return 0;
-	esc_blob_assign(table, &sighting->content, entry->content);
-	if (sighting->content)
+	esc_blob_assign(table, &resolution->content, entry->content);
+	if (resolution->content)
 		return 0;
-	return too_slow ? -EWOULDBLOCK : copy_content(sighting);
+	return too_slow ? -EWOULDBLOCK : copy_content(resolution);
 }
 
-struct esc_str esc_sighting_path(const struct esc_sighting *sighting, struct esc_arena *arena) {
-	if (sighting->entry)
-		return esc_entry_path(sighting->entry);
-	return sighting->parent ? esc_path_in(sighting->parent, sighting->name, arena)
-				: sighting->name;
+struct esc_str esc_resolution_path(const struct esc_resolution *resolution,
+				   struct esc_arena *arena) {
+	if (resolution->entry)
+		return esc_entry_path(resolution->entry);
+	return resolution->parent ? esc_path_in(resolution->parent, resolution->name, arena)
+				  : resolution->name;
 }
 
 static void complain(struct esc_fs *fs, const char *message) {
@@ -273,39 +274,39 @@ static void complain(struct esc_fs *fs, const char *message) {
 		fs->options->report(message);
 }
 
-int esc_sight(struct esc_sighting *sighting) {
-	struct esc_fs *fs = sighting->fs;
+int esc_fs_resolve(struct esc_resolution *resolution) {
+	struct esc_fs *fs = resolution->fs;
 	ESC_ARENA(arena);
-	struct esc_search search = { .path = esc_sighting_path(sighting, &arena),
-				     .patience = sighting->patience,
-				     .wants_content = sighting->wants_content,
-				     .demand = sighting->demand,
-				     .sponsor = esc_fs_sponsor(fs),
-				     .site = esc_fs_site(fs) };
+	struct esc_search search = { .path = esc_resolution_path(resolution, &arena),
+				     .blocking = resolution->blocking,
+				     .wants_content = resolution->wants_content,
+				     .lease_request = resolution->lease_request,
+				     .effective_caller = esc_fs_effective_caller(fs),
+				     .site = esc_fs_mount_location(fs) };
 	int rc = arena.exhausted ? -ENOMEM : OVERTAKEN;
 	while (rc == OVERTAKEN) {
 		struct esc_err err;
 		esc_err_clear(&err);
-		esc_file_done(&sighting->file);
-		sighting->news = fs->table.roots->news;
-		sighting->stamps = fs->table.roots->stamps;
-		sighting->outcome = esc_tree_find(fs->service, &search, &sighting->file, &err);
-		if (esc_request_must_wait(sighting->outcome))
-			return sighting->outcome;
-		if (sighting->outcome < 0 && err.msg[0])
+		esc_file_done(&resolution->file);
+		resolution->news = fs->table.roots->news;
+		resolution->stamps = fs->table.roots->stamps;
+		resolution->outcome = esc_tree_find(fs->service, &search, &resolution->file, &err);
+		if (esc_request_must_wait(resolution->outcome))
+			return resolution->outcome;
+		if (resolution->outcome < 0 && err.msg[0])
 			complain(fs, err.msg);
-		rc = note(sighting, search.path);
+		rc = note(resolution, search.path);
 	}
 	return rc;
 }
 
-void esc_sighting_done(struct esc_sighting *sighting) {
-	if (sighting->found)
-		sighting->found->sightings--;
-	sighting->found = NULL;
-	esc_file_done(&sighting->file);
-	if (sighting->content) {
-		ESC_LOCKED(&sighting->fs->table.mutex);
-		esc_blob_assign(&sighting->fs->table, &sighting->content, 0);
+void esc_resolution_done(struct esc_resolution *resolution) {
+	if (resolution->found)
+		resolution->found->resolutions--;
+	resolution->found = NULL;
+	esc_file_done(&resolution->file);
+	if (resolution->content) {
+		ESC_LOCKED(&resolution->fs->table.mutex);
+		esc_blob_assign(&resolution->fs->table, &resolution->content, 0);
 	}
 }

@@ -9,25 +9,25 @@
 static int find(struct esc_fs *fs, struct esc_entry *parent, struct esc_str name,
 		struct esc_entry **ret, struct esc_err *err) {
 	const char *root = fs->options->root;
-	ESC_SIGHTING(sighting) = {
-		.fs = fs,
-		.patience = ESC_MAY_WAIT,
-		.parent = parent,
-		.name = name,
-		.demand = { .caller = &fs->mounter, .since = esc_clock_steady(), .is_shared = true }
-	};
+	ESC_RESOLUTION(resolution) = { .fs = fs,
+				       .blocking = ESC_BLOCKING,
+				       .parent = parent,
+				       .name = name,
+				       .lease_request = { .caller = &fs->mounter,
+							  .since = esc_clock_steady(),
+							  .is_shared = true } };
 	int rc;
-	while ((rc = esc_sight(&sighting)) == -EINPROGRESS)
+	while ((rc = esc_fs_resolve(&resolution)) == -EINPROGRESS)
 		usleep(10 * 1000);
-	if (rc < 0 || (sighting.outcome < 0 && !parent))
+	if (rc < 0 || (resolution.outcome < 0 && !parent))
 		return esc_fail(err, -EIO, "cannot read the store");
-	if (sighting.outcome < 0)
+	if (resolution.outcome < 0)
 		return esc_fail(err, -EIO, "cannot mount root=%s: its environment cannot be opened",
 				ESC_QUOTE_TEXT(root));
-	if (!sighting.entry)
+	if (!resolution.entry)
 		return esc_fail(err, -ENOENT, "cannot mount root=%s: there is no %s",
 				ESC_QUOTE_TEXT(root), ESC_QUOTE(name));
-	*ret = sighting.entry;
+	*ret = resolution.entry;
 	return 0;
 }
 

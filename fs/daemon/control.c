@@ -44,10 +44,10 @@ int esc_control_say(int socket, enum esc_word word, const char *text) {
 		socket, (struct esc_message){ .word = word, .fd = -1, .text = esc_str_of(text) });
 }
 
-int esc_control_receive(int socket, int patience_ms, struct esc_arena *arena,
+int esc_control_receive(int socket, int timeout_ms, struct esc_arena *arena,
 			struct esc_message *ret) {
 	int ready;
-	while ((ready = poll(&(struct pollfd){ .fd = socket, .events = POLLIN }, 1, patience_ms)) <
+	while ((ready = poll(&(struct pollfd){ .fd = socket, .events = POLLIN }, 1, timeout_ms)) <
 		       0 &&
 	       errno == EINTR)
 		continue;
@@ -75,10 +75,10 @@ int esc_control_receive(int socket, int patience_ms, struct esc_arena *arena,
 	return 0;
 }
 
-int esc_control_expect(int socket, enum esc_word word, int patience_ms, struct esc_err *err) {
+int esc_control_expect(int socket, enum esc_word word, int timeout_ms, struct esc_err *err) {
 	ESC_ARENA(arena);
 	ESC_MESSAGE(message);
-	int rc = esc_control_receive(socket, patience_ms, &arena, &message);
+	int rc = esc_control_receive(socket, timeout_ms, &arena, &message);
 	if (rc == 0 && message.word == ESC_SAY_FAILED)
 		return esc_fail(err, -EIO, "%s", message.text.ptr);
 	if (rc == -ETIMEDOUT)

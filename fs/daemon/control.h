@@ -36,10 +36,10 @@ struct esc_message {
 int esc_control_send(int socket, struct esc_message message);
 int esc_control_say(int socket, enum esc_word word, const char *text);
 /* -EPIPE once the other end has no more to say, or -ETIMEDOUT. A patience of -1 has no end. */
-int esc_control_receive(int socket, int patience_ms, struct esc_arena *arena,
+int esc_control_receive(int socket, int timeout_ms, struct esc_arena *arena,
 			struct esc_message *ret);
 /* Waits for that word. Anything else is a failure, with the other end's reason if it gives one. */
-int esc_control_expect(int socket, enum esc_word word, int patience_ms, struct esc_err *err);
+int esc_control_expect(int socket, enum esc_word word, int timeout_ms, struct esc_err *err);
 void esc_message_done(struct esc_message *message);
 
 /* These return a socket or -errno. A mount is known by its device. */

@@ -20,10 +20,10 @@
 #include "fs/request/kernel.h"
 
 enum {
-	EXIT_PATIENCE_MS = 2000,
+	EXIT_TIMEOUT_MS = 2000,
 	/* A worker that tells watchers of a change keeps the mount busy for a moment. */
-	BUSY_PATIENCE_MS = 200,
-	STATUS_PATIENCE_MS = 5000,
+	BUSY_TIMEOUT_MS = 200,
+	STATUS_TIMEOUT_MS = 5000,
 };
 
 enum occupant {
@@ -122,7 +122,7 @@ static int run_fusermount(char *path, int flags, struct esc_err *err) {
 static int detach(char *path, int flags, struct esc_err *err) {
 	int rc;
 	for (int waited = 0; (rc = umount2(path, UMOUNT_NOFOLLOW | flags)) < 0 && errno == EBUSY &&
-			     waited < BUSY_PATIENCE_MS;
+			     waited < BUSY_TIMEOUT_MS;
 	     waited += 10)
 		usleep(10 * 1000);
 	if (rc == 0)
@@ -167,7 +167,7 @@ int esc_mountpoint_unmount(const char *directory, struct esc_err *err) {
 	rc = detach(path, 0, err);
 	if (rc == 0 && supervisor >= 0)
 		(void)poll(&(struct pollfd){ .fd = supervisor, .events = POLLIN }, 1,
-			   EXIT_PATIENCE_MS);
+			   EXIT_TIMEOUT_MS);
 	if (rc == 0 && flushed < 0)
 		return esc_fail(err, flushed,
 				"%s is unmounted, but its last audit records could not be written; "
@@ -178,7 +178,7 @@ int esc_mountpoint_unmount(const char *directory, struct esc_err *err) {
 
 /* A worker outlasts its supervisor by a moment, so a mount that has none is given that long. */
 static bool is_dead(const char *path, uid_t owner) {
-	for (int waited = 0; waited < EXIT_PATIENCE_MS; waited += 10, usleep(10 * 1000)) {
+	for (int waited = 0; waited < EXIT_TIMEOUT_MS; waited += 10, usleep(10 * 1000)) {
 		struct statfs status;
 		if (statfs(path, &status) < 0 && (errno == ENOTCONN || errno == ECONNABORTED))
 			return true;
@@ -256,7 +256,7 @@ int esc_mountpoint_status(const char *directory, char ret_path[PATH_MAX], struct
 		return control;
 	ESC_MESSAGE(answer);
 	int rc;
-	while ((rc = esc_control_receive(control, STATUS_PATIENCE_MS, arena, &answer)) == 0)
+	while ((rc = esc_control_receive(control, STATUS_TIMEOUT_MS, arena, &answer)) == 0)
 		continue;
 	if (rc == -EPIPE && !answer.text.len)
 		return fail_gone(directory, err);

@@ -48,9 +48,9 @@ static void list_lease(void *context, const struct esc_lease_summary *lease) {
 
 static json_t *worker_status(struct esc_fs *fs) {
 	json_t *problems = json_array();
-	if (esc_backlog_is_failing(fs->service))
+	if (esc_audit_queue_is_failing(fs->service))
 		json_array_append_new(problems, json_string("the audit log cannot be written"));
-	int rc = esc_service_catch_up(fs->service, ESC_MAY_WAIT, &(struct esc_err){ 0 });
+	int rc = esc_service_sync(fs->service, ESC_BLOCKING, &(struct esc_err){ 0 });
 	if (rc == 0)
 		rc = esc_service_upstream_failure(fs->service);
 	if (rc == -EKEYREJECTED && fs->service->upstream)

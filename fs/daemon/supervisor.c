@@ -17,19 +17,19 @@
 #include "fs/shm/slots.h"
 
 /* How long requests wait for a worker to start before they are failed. */
-#define OUTAGE_PATIENCE (10 * ESC_SECOND)
+#define OUTAGE_TIMEOUT (10 * ESC_SECOND)
 #define PAUSE_MIN (5 * ESC_MILLISECOND)
 #define PAUSE_MAX (500 * ESC_MILLISECOND)
 /* A worker that served for less than this has crashed at once. */
 #define SHORT_LIFE (50 * ESC_MILLISECOND)
 
 enum {
-	COMMAND_PATIENCE_MS = 200
+	COMMAND_TIMEOUT_MS = 200
 };
 
 struct supervisor {
 	const struct esc_mount_options *options;
-	struct esc_crew crew;
+	struct esc_worker_procs procs;
 	struct esc_shared *shared;
 	struct fuse_session *session;
 	int signals, commands;
@@ -37,7 +37,7 @@ struct supervisor {
 };
 
 static void supervisor_done(struct supervisor *supervisor) {
-	esc_crew_done(&supervisor->crew);
+	esc_worker_procs_done(&supervisor->procs);
 	if (supervisor->session)
 		fuse_session_destroy(supervisor->session);
 	esc_shared_free(supervisor->shared);
@@ -84,9 +84,10 @@ static void note_vacancy(struct supervisor *supervisor, bool is_new) {
 
 static void restart(struct supervisor *supervisor) {
 	struct esc_err err = { 0 };
-	int rc = esc_crew_prepare(&supervisor->crew, -1, "", &err);
+	int rc = esc_worker_procs_prepare(&supervisor->procs, -1, "", &err);
 	supervisor->shared->health.counts[ESC_COUNT_RESTARTS] += rc == 0;
-	if (rc == 0 && esc_crew_relieve(&supervisor->crew, fuse_of(supervisor), &err) == 0) {
+	if (rc == 0 &&
+	    esc_worker_procs_replace(&supervisor->procs, fuse_of(supervisor), &err) == 0) {
 		supervisor->next_try = esc_clock_steady();
 		return;
 	}
@@ -99,11 +100,11 @@ static void restart(struct supervisor *supervisor) {
 
 static void reload(struct supervisor *supervisor, int command, const struct esc_message *order) {
 	struct esc_err err = { 0 };
-	int rc = esc_crew_prepare(&supervisor->crew, order->fd, order->text.ptr, &err);
+	int rc = esc_worker_procs_prepare(&supervisor->procs, order->fd, order->text.ptr, &err);
 	if (rc == 0)
-		rc = esc_crew_relieve(&supervisor->crew, fuse_of(supervisor), &err);
+		rc = esc_worker_procs_replace(&supervisor->procs, fuse_of(supervisor), &err);
 	supervisor->shared->health.counts[ESC_COUNT_RELOADS] += rc == 0;
-	if (supervisor->crew.serving.control < 0)
+	if (supervisor->procs.serving.control < 0)
 		note_vacancy(supervisor, true);
 	(void)esc_control_say(command, rc == 0 ? ESC_SAY_DONE : ESC_SAY_FAILED, err.msg);
 }
@@ -114,36 +115,36 @@ static void obey(struct supervisor *supervisor) {
 	ESC_MESSAGE(order);
 	/* Once it is unmounted, a command that finds this socket is meant for a later mount. */
 	if (command < 0 || is_unmounted(supervisor) ||
-	    esc_control_receive(command, COMMAND_PATIENCE_MS, &arena, &order) < 0)
+	    esc_control_receive(command, COMMAND_TIMEOUT_MS, &arena, &order) < 0)
 		return;
 	if (order.word == ESC_SAY_RELOAD)
 		reload(supervisor, command, &order);
 	if (order.word != ESC_SAY_STATUS)
 		return;
 	esc_status_send(command, supervisor->shared, NULL);
-	(void)esc_control_send(supervisor->crew.serving.control,
+	(void)esc_control_send(supervisor->procs.serving.control,
 			       (struct esc_message){ .word = ESC_SAY_STATUS, .fd = command });
 }
 
 /* What a worker that crashed has left of the audit log takes another to write. */
 static int stop(struct supervisor *supervisor, struct esc_err *err) {
-	struct esc_crew *crew = &supervisor->crew;
-	int rc = crew->serving.control < 0 ? -ECHILD : esc_crew_dismiss(crew, err);
+	struct esc_worker_procs *procs = &supervisor->procs;
+	int rc = procs->serving.control < 0 ? -ECHILD : esc_worker_procs_stop(procs, err);
 	if (rc != -ECHILD)
 		return rc;
 	esc_err_clear(err);
-	rc = esc_crew_prepare(crew, -1, "", err);
+	rc = esc_worker_procs_prepare(procs, -1, "", err);
 	if (rc == 0)
-		rc = esc_crew_relieve(crew, fuse_of(supervisor), err);
-	return rc < 0 ? rc : esc_crew_dismiss(crew, err);
+		rc = esc_worker_procs_replace(procs, fuse_of(supervisor), err);
+	return rc < 0 ? rc : esc_worker_procs_stop(procs, err);
 }
 
 /* Returns 1 to go on, or how the last worker ended. */
 static int take_turn(struct supervisor *supervisor, struct esc_err *err) {
-	struct esc_crew *crew = &supervisor->crew;
+	struct esc_worker_procs *procs = &supervisor->procs;
 	int64_t now = esc_clock_steady();
-	bool is_vacant = crew->serving.control < 0;
-	bool gives_up = is_vacant && now - supervisor->vacant_since > OUTAGE_PATIENCE;
+	bool is_vacant = procs->serving.control < 0;
+	bool gives_up = is_vacant && now - supervisor->vacant_since > OUTAGE_TIMEOUT;
 	if (gives_up && is_unmounted(supervisor))
 		return esc_fail(err, -EIO, "no worker was there to write the last audit records");
 	if (gives_up)
@@ -151,7 +152,7 @@ static int take_turn(struct supervisor *supervisor, struct esc_err *err) {
 
 	/* Not the connection as a rule: every request would wake this process. */
 	struct pollfd fds[] = { { .fd = supervisor->signals, .events = POLLIN },
-				{ .fd = crew->serving.control, .events = POLLIN },
+				{ .fd = procs->serving.control, .events = POLLIN },
 				{ .fd = supervisor->commands, .events = POLLIN },
 				{ .fd = gives_up ? fuse_of(supervisor) : -1, .events = POLLIN } };
 	int64_t pause = ESC_MAX(supervisor->next_try - now, 0);
@@ -159,7 +160,7 @@ static int take_turn(struct supervisor *supervisor, struct esc_err *err) {
 	if (fds[0].revents)
 		return stop(supervisor, err);
 	if (fds[1].revents) {
-		int rc = esc_crew_dismiss(crew, err);
+		int rc = esc_worker_procs_stop(procs, err);
 		if (rc != -ECHILD && is_unmounted(supervisor))
 			return rc;
 		if (rc < 0)
@@ -167,7 +168,7 @@ static int take_turn(struct supervisor *supervisor, struct esc_err *err) {
 		esc_err_clear(err);
 		note_vacancy(supervisor, true);
 	}
-	if (crew->serving.control < 0 &&
+	if (procs->serving.control < 0 &&
 	    esc_clock_steady() + ESC_MILLISECOND >= supervisor->next_try)
 		restart(supervisor);
 	if (fds[2].revents)
@@ -180,7 +181,7 @@ static int serve(struct supervisor *supervisor, const struct esc_supervision *su
 	supervisor->commands = esc_control_listen(supervisor->shared->device, err);
 	int rc = supervisor->commands < 0
 			 ? supervisor->commands
-			 : esc_crew_relieve(&supervisor->crew, fuse_of(supervisor), err);
+			 : esc_worker_procs_replace(&supervisor->procs, fuse_of(supervisor), err);
 	if (rc < 0)
 		return rc;
 	if (supervision->ready)
@@ -194,22 +195,22 @@ int esc_mount_supervise(const struct esc_supervision *supervision, struct esc_er
 	const char *directory = supervision->options->directory;
 	ESC_AUTO(supervisor_done)
 	struct supervisor supervisor = { .options = supervision->options,
-					 .crew = ESC_CREW_INIT,
-					 .signals = esc_catch_endings(),
+					 .procs = ESC_WORKER_PROCS_INIT,
+					 .signals = esc_signals_catch_termination(),
 					 .commands = -1 };
-	struct esc_crew *crew = &supervisor.crew;
-	crew->arguments = supervision->worker_arguments;
-	crew->binary = open("/proc/self/exe", O_PATH | O_CLOEXEC);
-	if (supervisor.signals < 0 || crew->binary < 0)
+	struct esc_worker_procs *procs = &supervisor.procs;
+	procs->arguments = supervision->worker_arguments;
+	procs->binary = open("/proc/self/exe", O_PATH | O_CLOEXEC);
+	if (supervisor.signals < 0 || procs->binary < 0)
 		return esc_fail_errno(err, "cannot make a descriptor");
-	int rc = esc_shared_new(&supervisor.shared, &crew->memory, err);
+	int rc = esc_shared_new(&supervisor.shared, &procs->memory, err);
 	if (rc != 0)
 		return rc;
-	supervisor.shared->backlog.keeper = getpid();
-	crew->health = &supervisor.shared->health;
-	*crew->health =
+	supervisor.shared->audit_queue.keeper = getpid();
+	procs->health = &supervisor.shared->health;
+	*procs->health =
 		(struct esc_health){ .supervisor = getpid(), .started = esc_clock_steady() };
-	rc = esc_crew_prepare(crew, -1, "", err);
+	rc = esc_worker_procs_prepare(procs, -1, "", err);
 	if (rc == 0)
 		rc = mount_directory(&supervisor, err);
 	if (rc < 0)

@@ -39,7 +39,7 @@ static void keep_fresh(struct esc_fs *fs, int signals, int news) {
 		esc_fd_drain(fs->wake);
 		if (esc_requests_ended(fs->requests))
 			return;
-		int push = esc_push_changes(fs), shed = esc_shed(fs);
+		int push = esc_invalidate_changes(fs), shed = esc_evict(fs);
 		(void)poll(fds, ESC_COUNT(fds),
 			   push < 0 || shed < 0 ? ESC_MAX(push, shed) : ESC_MIN(push, shed));
 	}
@@ -55,22 +55,22 @@ static void note_answer(void *context, bool failed) {
 }
 
 static int start_threads(struct esc_fs *fs, struct esc_err *err) {
-	int rc = esc_aside_start(&fs->notifier, fuse_session_fd(fs->session));
+	int rc = esc_notify_thread_start(&fs->notifier, fuse_session_fd(fs->session));
 	if (rc == 0)
-		rc = esc_aside_start(&fs->toucher, -1);
+		rc = esc_notify_thread_start(&fs->toucher, -1);
 	if (rc < 0)
 		return esc_fail(err, rc, "cannot start a thread: %s", strerror(-rc));
 	esc_service_listen(fs->service, &(struct esc_listener){ .context = fs,
-								.changed = esc_push_listen,
+								.changed = esc_invalidate_listen,
 								.answered = note_answer });
-	esc_push_listen(fs, NULL); /* anything may have changed while no worker was there */
+	esc_invalidate_listen(fs, NULL); /* anything may have changed while no worker was there */
 	return esc_requests_start(fs, err);
 }
 
 static int serve(struct esc_fs *fs, const struct esc_work *work, int signals, int news,
 		 struct esc_err *err) {
-	int rc = esc_backlog_start(fs->service, &fs->shared->backlog,
-				   fs->options->when_audit_is_full, err);
+	int rc = esc_audit_queue_start(fs->service, &fs->shared->audit_queue,
+				       fs->options->when_audit_is_full, err);
 	if (rc == 0)
 		rc = start_threads(fs, err);
 	if (rc == 0)
@@ -81,8 +81,8 @@ static int serve(struct esc_fs *fs, const struct esc_work *work, int signals, in
 	esc_service_abandon_calls(fs->service);
 	esc_service_listen(fs->service, NULL);
 	esc_requests_free(fs->requests);
-	esc_aside_stop(&fs->notifier);
-	esc_aside_stop(&fs->toucher);
+	esc_notify_thread_stop(&fs->notifier);
+	esc_notify_thread_stop(&fs->toucher);
 	return rc;
 }
 
@@ -108,7 +108,7 @@ static int take_over(struct esc_fs *fs, struct esc_err *err) {
 }
 
 static int run(struct esc_fs *fs, const struct esc_work *work, struct esc_err *err) {
-	ESC_FD(signals) = esc_catch_endings();
+	ESC_FD(signals) = esc_signals_catch_termination();
 	ESC_FD(wake) = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (signals < 0 || wake < 0)
 		return esc_fail_errno(err, "cannot make a descriptor");
@@ -140,7 +140,7 @@ int esc_mount_work(const struct esc_work *work, struct esc_err *err) {
 				       .pool = esc_shared_pool(fs.shared),
 				       .roots = &fs.shared->roots };
 	rc = run(&fs, work, err);
-	int flushed = esc_backlog_stop(fs.service, rc < 0 ? &(struct esc_err){ 0 } : err);
+	int flushed = esc_audit_queue_stop(fs.service, rc < 0 ? &(struct esc_err){ 0 } : err);
 	esc_callers_done(&fs.callers);
 	esc_shared_free(fs.shared);
 	return rc < 0 ? rc : flushed;

@@ -11,17 +11,17 @@
 #include "fs/daemon/control.h"
 
 enum {
-	START_PATIENCE_MS = 120 * 1000,
+	START_TIMEOUT_MS = 120 * 1000,
 	/* Killing it after that loses nothing: it is no worse than a crash. */
-	LEAVE_PATIENCE_MS = 5000,
-	EXIT_PATIENCE_MS = 100,
+	LEAVE_TIMEOUT_MS = 5000,
+	EXIT_TIMEOUT_MS = 100,
 	ARGUMENTS_MAX = 128,
 	SPARE_FD = 16,
 };
 
 /* A worker may have a thread that cannot end until its successor answers a request. */
 static int reap(pid_t pid) {
-	for (int waited = 0; waited < EXIT_PATIENCE_MS; waited++, usleep(1000)) {
+	for (int waited = 0; waited < EXIT_TIMEOUT_MS; waited++, usleep(1000)) {
 		int status;
 		for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;)
 			if (ended == pid)
@@ -39,7 +39,7 @@ static int end(struct esc_worker *worker, int *ret_signal, struct esc_err *err) 
 	shutdown(worker->control, SHUT_WR);
 	int rc = 0;
 	for (int heard = 0; heard != -EPIPE;) {
-		heard = esc_control_receive(worker->control, LEAVE_PATIENCE_MS, &arena, &message);
+		heard = esc_control_receive(worker->control, LEAVE_TIMEOUT_MS, &arena, &message);
 		if (heard == 0 && message.word == ESC_SAY_FAILED)
 			rc = esc_fail(err, -EIO, "%s", message.text.ptr);
 		if (heard < 0 && heard != -EPIPE)
@@ -58,17 +58,17 @@ static int end(struct esc_worker *worker, int *ret_signal, struct esc_err *err) 
 			WEXITSTATUS(status));
 }
 
-static _Noreturn void become_worker(const struct esc_crew *crew, int control) {
+static _Noreturn void become_worker(const struct esc_worker_procs *procs, int control) {
 	const char *argv[ARGUMENTS_MAX + 3] = { 0 };
 	size_t count = 0;
-	for (; count < ARGUMENTS_MAX && crew->arguments[count]; count++)
-		argv[count] = crew->arguments[count];
-	if (crew->next_options.len > 1) {
+	for (; count < ARGUMENTS_MAX && procs->arguments[count]; count++)
+		argv[count] = procs->arguments[count];
+	if (procs->next_options.len > 1) {
 		argv[count++] = "-o";
-		argv[count++] = crew->next_options.data;
+		argv[count++] = procs->next_options.data;
 	}
-	int binary = fcntl(crew->next_binary, F_DUPFD_CLOEXEC, SPARE_FD);
-	int memory = fcntl(crew->memory, F_DUPFD_CLOEXEC, SPARE_FD);
+	int binary = fcntl(procs->next_binary, F_DUPFD_CLOEXEC, SPARE_FD);
+	int memory = fcntl(procs->memory, F_DUPFD_CLOEXEC, SPARE_FD);
 	control = fcntl(control, F_DUPFD_CLOEXEC, SPARE_FD);
 	if (dup2(control, ESC_CONTROL_FD) >= 0 && dup2(memory, ESC_MEMORY_FD) >= 0)
 		fexecve(binary, (char *const *)argv, environ);
@@ -78,81 +78,82 @@ static _Noreturn void become_worker(const struct esc_crew *crew, int control) {
 	_exit(1);
 }
 
-static int start(struct esc_crew *crew, struct esc_err *err) {
+static int start(struct esc_worker_procs *procs, struct esc_err *err) {
 	int ends[2];
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
 		return esc_fail_errno(err, "cannot make a socket");
 	ESC_FD(theirs) = ends[1];
-	crew->next = (struct esc_worker){ .pid = fork(), .control = ends[0] };
-	if (crew->next.pid == 0)
-		become_worker(crew, theirs);
-	if (crew->next.pid > 0)
+	procs->next = (struct esc_worker){ .pid = fork(), .control = ends[0] };
+	if (procs->next.pid == 0)
+		become_worker(procs, theirs);
+	if (procs->next.pid > 0)
 		return 0;
 	int rc = esc_fail_errno(err, "cannot start a process");
-	esc_fd_close(&crew->next.control);
+	esc_fd_close(&procs->next.control);
 	return rc;
 }
 
 /* Ends a worker that has not said what it should, and explains why as well as it can. */
 static int expect(struct esc_worker *worker, enum esc_word word, int *ret_signal,
 		  struct esc_err *err) {
-	int rc = esc_control_expect(worker->control, word, START_PATIENCE_MS, err);
+	int rc = esc_control_expect(worker->control, word, START_TIMEOUT_MS, err);
 	struct esc_err ending = { 0 };
 	if (rc < 0 && end(worker, ret_signal, &ending) < 0 && rc == -EPIPE)
 		*err = ending;
 	return rc;
 }
 
-int esc_crew_prepare(struct esc_crew *crew, int binary, const char *options, struct esc_err *err) {
-	esc_fd_close(&crew->next_binary);
-	crew->next_binary = fcntl(binary < 0 ? crew->binary : binary, F_DUPFD_CLOEXEC, 0);
-	const char *earlier = crew->options.len ? crew->options.data : "";
-	esc_buf_clear(&crew->next_options);
-	esc_buf_printf(&crew->next_options, "%s%s%s%c", earlier, *earlier && *options ? "," : "",
+int esc_worker_procs_prepare(struct esc_worker_procs *procs, int binary, const char *options,
+			     struct esc_err *err) {
+	esc_fd_close(&procs->next_binary);
+	procs->next_binary = fcntl(binary < 0 ? procs->binary : binary, F_DUPFD_CLOEXEC, 0);
+	const char *earlier = procs->options.len ? procs->options.data : "";
+	esc_buf_clear(&procs->next_options);
+	esc_buf_printf(&procs->next_options, "%s%s%s%c", earlier, *earlier && *options ? "," : "",
 		       options, '\0');
-	int rc = crew->next_options.failed ? esc_fail_memory(err) : start(crew, err);
-	struct pollfd fds[] = { { .fd = crew->next.control, .events = POLLIN },
-				{ .fd = crew->serving.control, .events = POLLIN } };
-	if (rc == 0 && poll(fds, ESC_COUNT(fds), START_PATIENCE_MS) >= 0 && !fds[0].revents) {
-		kill(crew->next.pid, SIGKILL);
-		(void)end(&crew->next, &(int){ 0 }, &(struct esc_err){ 0 });
+	int rc = procs->next_options.failed ? esc_fail_memory(err) : start(procs, err);
+	struct pollfd fds[] = { { .fd = procs->next.control, .events = POLLIN },
+				{ .fd = procs->serving.control, .events = POLLIN } };
+	if (rc == 0 && poll(fds, ESC_COUNT(fds), START_TIMEOUT_MS) >= 0 && !fds[0].revents) {
+		kill(procs->next.pid, SIGKILL);
+		(void)end(&procs->next, &(int){ 0 }, &(struct esc_err){ 0 });
 		return esc_fail(err, -ETIMEDOUT, "the new worker was too slow to start");
 	}
-	return rc < 0 ? rc : expect(&crew->next, ESC_SAY_READY, &(int){ 0 }, err);
+	return rc < 0 ? rc : expect(&procs->next, ESC_SAY_READY, &(int){ 0 }, err);
 }
 
-int esc_crew_relieve(struct esc_crew *crew, int fuse, struct esc_err *err) {
-	(void)esc_crew_dismiss(crew,
-			       &(struct esc_err){ 0 }); /* what it left undone is still there */
-	(void)esc_control_send(crew->next.control,
+int esc_worker_procs_replace(struct esc_worker_procs *procs, int fuse, struct esc_err *err) {
+	(void)esc_worker_procs_stop(
+		procs, &(struct esc_err){ 0 }); /* what it left undone is still there */
+	(void)esc_control_send(procs->next.control,
 			       (struct esc_message){ .word = ESC_SAY_GO, .fd = fuse });
-	int rc = expect(&crew->next, ESC_SAY_DONE, &crew->health->fatal_signal, err);
+	int rc = expect(&procs->next, ESC_SAY_DONE, &procs->health->fatal_signal, err);
 	if (rc < 0)
 		return rc;
-	crew->serving = crew->next;
-	crew->next.control = -1;
-	crew->health->worker = crew->serving.pid;
-	esc_fd_close(&crew->binary);
-	crew->binary = crew->next_binary;
-	crew->next_binary = -1;
-	esc_buf_done(&crew->options);
-	crew->options = crew->next_options;
-	crew->next_options = (struct esc_buf){ 0 };
+	procs->serving = procs->next;
+	procs->next.control = -1;
+	procs->health->worker = procs->serving.pid;
+	esc_fd_close(&procs->binary);
+	procs->binary = procs->next_binary;
+	procs->next_binary = -1;
+	esc_buf_done(&procs->options);
+	procs->options = procs->next_options;
+	procs->next_options = (struct esc_buf){ 0 };
 	return 0;
 }
 
-int esc_crew_dismiss(struct esc_crew *crew, struct esc_err *err) {
-	int rc = end(&crew->serving, &crew->health->fatal_signal, err);
-	crew->health->worker = 0;
+int esc_worker_procs_stop(struct esc_worker_procs *procs, struct esc_err *err) {
+	int rc = end(&procs->serving, &procs->health->fatal_signal, err);
+	procs->health->worker = 0;
 	return rc;
 }
 
-void esc_crew_done(struct esc_crew *crew) {
-	(void)end(&crew->next, &(int){ 0 }, &(struct esc_err){ 0 });
-	(void)end(&crew->serving, &(int){ 0 }, &(struct esc_err){ 0 });
-	esc_fd_close(&crew->binary);
-	esc_fd_close(&crew->next_binary);
-	esc_fd_close(&crew->memory);
-	esc_buf_done(&crew->options);
-	esc_buf_done(&crew->next_options);
+void esc_worker_procs_done(struct esc_worker_procs *procs) {
+	(void)end(&procs->next, &(int){ 0 }, &(struct esc_err){ 0 });
+	(void)end(&procs->serving, &(int){ 0 }, &(struct esc_err){ 0 });
+	esc_fd_close(&procs->binary);
+	esc_fd_close(&procs->next_binary);
+	esc_fd_close(&procs->memory);
+	esc_buf_done(&procs->options);
+	esc_buf_done(&procs->next_options);
 }

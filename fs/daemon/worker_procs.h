@@ -9,7 +9,7 @@ struct esc_worker {
 	int control; /* -1 if there is no such worker */
 };
 
-struct esc_crew {
+struct esc_worker_procs {
 	struct esc_worker serving, next;
 	int binary, next_binary; /* open, so that an upgrade changes nothing before its reload */
 	int memory;
@@ -18,15 +18,16 @@ struct esc_crew {
 	struct esc_health *health;
 };
 
-#define ESC_CREW_INIT                                                                              \
+#define ESC_WORKER_PROCS_INIT                                                                      \
 	{ { 0, -1 }, { 0, -1 }, -1, -1, -1 }
 
 /* Starts the next worker, and waits until it could take over. It runs another binary unless that is
  * -1, and has these further options. It gives up if the one that serves ends meanwhile. After a
  * failure, all is as it was. */
-int esc_crew_prepare(struct esc_crew *crew, int binary, const char *options, struct esc_err *err);
+int esc_worker_procs_prepare(struct esc_worker_procs *procs, int binary, const char *options,
+			     struct esc_err *err);
 /* Ends any worker that serves, and has the next take its place. */
-int esc_crew_relieve(struct esc_crew *crew, int fuse, struct esc_err *err);
+int esc_worker_procs_replace(struct esc_worker_procs *procs, int fuse, struct esc_err *err);
 /* Ends any worker that serves, and says how it ended: -ECHILD if it had no time to tell. */
-int esc_crew_dismiss(struct esc_crew *crew, struct esc_err *err);
-void esc_crew_done(struct esc_crew *crew);
+int esc_worker_procs_stop(struct esc_worker_procs *procs, struct esc_err *err);
+void esc_worker_procs_done(struct esc_worker_procs *procs);

@@ -5,19 +5,19 @@
 
 /* The page cache is left out of it: that belongs to the readers of what is committed. */
 static int attach(struct esc_table *table, struct esc_inode *inode, esc_offset content,
-		  struct esc_draft *draft, struct fuse_file_info *info) {
-	struct esc_handle *handle = esc_handle_open(table, inode, content, draft->uid);
+		  struct esc_write_buffer *write_buffer, struct fuse_file_info *info) {
+	struct esc_handle *handle = esc_handle_open(table, inode, content, write_buffer->uid);
 	if (!handle)
 		return -ENOMEM;
-	handle->draft = esc_offset_of(table, draft);
+	handle->write_buffer = esc_offset_of(table, write_buffer);
 	handle->appends = info->flags & O_APPEND;
 	handle->writes = esc_opens_for_writing(info);
-	draft->holders++;
-	draft->handles++;
+	write_buffer->holders++;
+	write_buffer->handles++;
 	info->fh = esc_offset_of(table, handle);
 	*esc_request_memo() = (uint32_t)info->fh;
 	info->direct_io = 1;
-	return info->flags & O_TRUNC ? esc_draft_resize(table, draft, 0) : 0;
+	return info->flags & O_TRUNC ? esc_write_buffer_resize(table, write_buffer, 0) : 0;
 }
 
 /* Closes the handle that this request has made, in this worker or an earlier one, if any. */
@@ -26,7 +26,7 @@ static void detach(struct esc_table *table, bool with_name) {
 	struct esc_handle *handle = esc_at(table, *esc_request_memo());
 	*esc_request_memo() = 0;
 	if (handle && with_name)
-		esc_scratch_unlink(table, esc_at(table, handle->draft));
+		esc_scratch_unlink(table, esc_at(table, handle->write_buffer));
 	esc_handle_close(table, handle);
 }
 
@@ -55,31 +55,34 @@ static int open_scratch(fuse_req_t req, struct esc_inode *inode, struct fuse_fil
 	if (rc < 0)
 		return esc_fs_change_result(&change, rc);
 	ESC_LOCKED(&table->mutex);
-	struct esc_draft *draft = esc_at(table, inode->draft);
-	if (draft->role != ESC_SCRATCH)
+	struct esc_write_buffer *write_buffer = esc_at(table, inode->write_buffer);
+	if (write_buffer->role != ESC_SCRATCH)
 		return -ESTALE;
 	if (base.revision) /* it starts again */
-		draft->base = as_read(&change, base);
-	return attach(table, inode, 0, draft, info);
+		write_buffer->base = as_read(&change, base);
+	return attach(table, inode, 0, write_buffer, info);
 }
 
-static int start_draft(struct esc_fs_change *change, const struct esc_sighting *sighting,
-		       struct esc_inode *inode, struct fuse_file_info *info) {
+static int start_write_buffer(struct esc_fs_change *change, const struct esc_resolution *resolution,
+			      struct esc_inode *inode, struct fuse_file_info *info) {
 	struct esc_table *table = &change->fs->table;
 	ESC_LOCKED(&table->mutex);
-	struct esc_draft *draft;
-	int rc = esc_draft_new(table, esc_at(table, change->entry->parent), change->name,
-			       change->tree.role, change->tree.caller, &draft);
+	struct esc_write_buffer *write_buffer;
+	int rc = esc_write_buffer_new(table, esc_at(table, change->entry->parent), change->name,
+				      change->tree.role, change->tree.caller, &write_buffer);
 	if (rc < 0)
 		return rc;
-	draft->base = (struct esc_base){ sighting->file.record->id, sighting->file.revision };
-	rc = info->flags & O_TRUNC ? 0 : esc_draft_put(table, draft, 0, sighting->file.bytes);
-	draft->changes = 0;
+	write_buffer->base =
+		(struct esc_base){ resolution->file.record->id, resolution->file.revision };
+	rc = info->flags & O_TRUNC
+		     ? 0
+		     : esc_write_buffer_put(table, write_buffer, 0, resolution->file.bytes);
+	write_buffer->changes = 0;
 	if (!inode->handles)
-		esc_inode_catch_up(inode, &sighting->state);
+		esc_inode_update(inode, &resolution->state);
 	if (rc == 0)
-		rc = attach(table, inode, sighting->content, draft, info);
-	esc_draft_release(table, draft);
+		rc = attach(table, inode, resolution->content, write_buffer, info);
+	esc_write_buffer_release(table, write_buffer);
 	return rc;
 }
 
@@ -89,31 +92,32 @@ static int open_target(fuse_req_t req, struct esc_inode *inode, struct fuse_file
 	if (entry->role == ESC_FIXED)
 		return -EROFS;
 	ESC_FS_CHANGE(change);
-	ESC_SIGHTING(sighting) = {
-		.fs = fs, .patience = ESC_MAY_WAIT, .entry = entry, .wants_content = true
+	ESC_RESOLUTION(resolution) = {
+		.fs = fs, .blocking = ESC_BLOCKING, .entry = entry, .wants_content = true
 	};
 	int rc = esc_fs_change_begin(&change, req, entry, NULL);
 	if (rc == 0)
 		rc = esc_tree_begin_write(&change.tree, &(struct esc_base){ 0 }, &change.err);
 	if (rc == 0)
-		rc = esc_sight(&sighting);
-	if (rc == 0 && (sighting.outcome < 0 || sighting.file.type != ESC_REGULAR))
-		rc = sighting.outcome < 0 ? -EIO : -ENOENT;
+		rc = esc_fs_resolve(&resolution);
+	if (rc == 0 && (resolution.outcome < 0 || resolution.file.type != ESC_REGULAR))
+		rc = resolution.outcome < 0 ? -EIO : -ENOENT;
 	if (rc == 0 && (info->flags & O_ACCMODE) == O_RDWR) {
-		struct esc_opening opening = { .caller = change.tree.caller,
-					       .path = change.tree.path,
-					       .file = &sighting.file,
-					       .patience = ESC_MAY_WAIT };
+		struct esc_open_check opening = { .caller = change.tree.caller,
+						  .path = change.tree.path,
+						  .file = &resolution.file,
+						  .blocking = ESC_BLOCKING };
 		rc = esc_tree_admit(fs->service, &opening, &change.err);
 	}
-	return esc_fs_change_result(&change,
-				    rc != 0 ? rc : start_draft(&change, &sighting, inode, info));
+	return esc_fs_change_result(
+		&change, rc != 0 ? rc : start_write_buffer(&change, &resolution, inode, info));
 }
 
-void esc_open_draft(fuse_req_t req, struct esc_inode *inode, struct fuse_file_info *info) {
+void esc_open_write_buffer(fuse_req_t req, struct esc_inode *inode, struct fuse_file_info *info) {
 	struct esc_table *table = &esc_fs_of(req)->table;
 	detach(table, false);
-	int rc = inode->draft ? open_scratch(req, inode, info) : open_target(req, inode, info);
+	int rc = inode->write_buffer ? open_scratch(req, inode, info)
+				     : open_target(req, inode, info);
 	if (rc < 0)
 		esc_reply_status(req, rc);
 	else if (fuse_reply_open(req, info) < 0)
@@ -121,36 +125,36 @@ void esc_open_draft(fuse_req_t req, struct esc_inode *inode, struct fuse_file_in
 }
 
 /* A new definition or tag has an inode of its own too, which no name leads to. */
-static int create_draft(struct esc_fs_change *change, struct esc_base base,
-			struct fuse_entry_param *ret, struct fuse_file_info *info) {
+static int create_write_buffer(struct esc_fs_change *change, struct esc_base base,
+			       struct fuse_entry_param *ret, struct fuse_file_info *info) {
 	struct esc_table *table = &change->fs->table;
 	ESC_LOCKED(&table->mutex);
 	if (esc_scratch_find(table, change->entry, change->name))
 		return -EEXIST;
-	struct esc_draft *draft;
-	int rc = esc_draft_new(table, change->entry, change->name, change->tree.role,
-			       change->tree.caller, &draft);
+	struct esc_write_buffer *write_buffer;
+	int rc = esc_write_buffer_new(table, change->entry, change->name, change->tree.role,
+				      change->tree.caller, &write_buffer);
 	if (rc < 0)
 		return rc;
-	draft->base = draft->role == ESC_SCRATCH ? as_read(change, base) : base;
-	draft->changes = 1; /* so that closing it empty is refused */
+	write_buffer->base = write_buffer->role == ESC_SCRATCH ? as_read(change, base) : base;
+	write_buffer->changes = 1; /* so that closing it empty is refused */
 	/* Editors compare what they opened with what the name leads to. */
 	const struct esc_entry *target = esc_entry_find(table, change->entry, change->name);
 	if (target)
-		draft->state.ino = target->state.ino;
-	struct esc_inode *inode = esc_draft_look_up(table, draft);
-	rc = inode ? attach(table, inode, 0, draft, info) : -ENOMEM;
+		write_buffer->state.ino = target->state.ino;
+	struct esc_inode *inode = esc_write_buffer_look_up(table, write_buffer);
+	rc = inode ? attach(table, inode, 0, write_buffer, info) : -ENOMEM;
 	if (rc == 0) {
 		ret->ino = inode->id;
 		esc_inode_stat(change->fs, inode, &ret->attr);
-		if (draft->role == ESC_SCRATCH)
-			esc_scratch_link(table, draft, change->name);
+		if (write_buffer->role == ESC_SCRATCH)
+			esc_scratch_link(table, write_buffer, change->name);
 		else
-			esc_disguise(table, target, draft->pid, ESC_OWNED);
+			esc_disguise(table, target, write_buffer->pid, ESC_OWNED);
 	} else if (inode) {
 		esc_inode_forget(table, inode, 1);
 	}
-	esc_draft_release(table, draft);
+	esc_write_buffer_release(table, write_buffer);
 	return rc;
 }
 
@@ -170,7 +174,7 @@ void esc_op_create(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t m
 			     ? -EPERM
 			     : esc_tree_begin_write(&change.tree, &base, &change.err);
 	if (rc == 0)
-		rc = create_draft(&change, base, &reply, info);
+		rc = create_write_buffer(&change, base, &reply, info);
 	if (rc != 0) {
 		esc_reply_status(req, esc_fs_change_result(&change, rc));
 	} else if (fuse_reply_create(req, &reply, info) < 0) {

@@ -44,14 +44,15 @@ void esc_op_rmdir(fuse_req_t req, fuse_ino_t parent, const char *name) {
 /* Hold the lock. Its maker may remove it, and so may the admin, to clear up after others. */
 static int remove_scratch(const struct esc_fs_change *change) {
 	struct esc_table *table = &change->fs->table;
-	struct esc_draft *draft = esc_scratch_find(table, change->entry, change->name);
-	if (!draft)
+	struct esc_write_buffer *write_buffer =
+		esc_scratch_find(table, change->entry, change->name);
+	if (!write_buffer)
 		return -ENOENT;
-	if (draft->uid != change->tree.caller->uid &&
+	if (write_buffer->uid != change->tree.caller->uid &&
 	    !esc_policy_is_admin(&esc_entry_rule(table, change->entry)->policy,
 				 change->tree.caller))
 		return -EPERM;
-	esc_scratch_unlink(table, draft);
+	esc_scratch_unlink(table, write_buffer);
 	return 0;
 }
 
@@ -97,7 +98,7 @@ struct moved {
 };
 
 /* Only its maker: anyone else could save, under their own name, text that they may not read. */
-static int find_own_scratch(const struct esc_fs_change *from, struct esc_draft **ret) {
+static int find_own_scratch(const struct esc_fs_change *from, struct esc_write_buffer **ret) {
 	*ret = esc_scratch_find(&from->fs->table, from->entry, from->name);
 	if (!*ret)
 		return -ENOENT;
@@ -107,14 +108,15 @@ static int find_own_scratch(const struct esc_fs_change *from, struct esc_draft *
 static int read_scratch(struct esc_fs_change *from, struct moved *ret) {
 	struct esc_table *table = &from->fs->table;
 	ESC_LOCKED(&table->mutex);
-	struct esc_draft *draft;
-	int rc = find_own_scratch(from, &draft);
+	struct esc_write_buffer *write_buffer;
+	int rc = find_own_scratch(from, &write_buffer);
 	if (rc == 0)
-		*ret = (struct moved){ .bytes = esc_arena_copy(&from->identity.arena,
-							       esc_draft_bytes(table, draft)),
-				       .base = draft->base,
-				       .spoilt = draft->spoilt,
-				       .changes = draft->changes };
+		*ret = (struct moved){ .bytes = esc_arena_copy(
+					       &from->identity.arena,
+					       esc_write_buffer_bytes(table, write_buffer)),
+				       .base = write_buffer->base,
+				       .spoilt = write_buffer->spoilt,
+				       .changes = write_buffer->changes };
 	return rc;
 }
 
@@ -123,47 +125,49 @@ static int read_stored(struct esc_fs_change *from, struct moved *ret) {
 	ESC_FILE(file);
 	int rc = esc_tree_find(
 		from->fs->service,
-		&(struct esc_search){ .path = from->tree.path, .patience = ESC_MAY_WAIT }, &file,
+		&(struct esc_search){ .path = from->tree.path, .blocking = ESC_BLOCKING }, &file,
 		&from->err);
 	if (rc != 0 || file.type != ESC_REGULAR)
 		return rc < 0 ? rc : -ENOENT;
 	*ret = (struct moved){ .bytes = esc_arena_copy(&from->identity.arena, file.bytes),
 			       .base = { file.record->id, file.revision } };
-	struct esc_opening opening = { .caller = from->tree.caller,
-				       .path = from->tree.path,
-				       .file = &file,
-				       .patience = ESC_MAY_WAIT };
+	struct esc_open_check opening = { .caller = from->tree.caller,
+					  .path = from->tree.path,
+					  .file = &file,
+					  .blocking = ESC_BLOCKING };
 	return esc_tree_admit(from->fs->service, &opening, &from->err);
 }
 
 /* Hold the lock. */
-static int take_scratch_name(const struct esc_fs_change *to, struct esc_draft *draft) {
+static int take_scratch_name(const struct esc_fs_change *to,
+			     struct esc_write_buffer *write_buffer) {
 	int rc = remove_scratch(to);
 	if (rc < 0 && rc != -ENOENT)
 		return rc;
-	esc_scratch_link(&to->fs->table, draft, to->name);
+	esc_scratch_link(&to->fs->table, write_buffer, to->name);
 	return 0;
 }
 
 static int rename_scratch(const struct esc_fs_change *from, const struct esc_fs_change *to) {
 	ESC_LOCKED(&from->fs->table.mutex);
-	struct esc_draft *draft;
-	int rc = find_own_scratch(from, &draft);
-	return rc < 0 ? rc : take_scratch_name(to, draft);
+	struct esc_write_buffer *write_buffer;
+	int rc = find_own_scratch(from, &write_buffer);
+	return rc < 0 ? rc : take_scratch_name(to, write_buffer);
 }
 
 static int copy_to_scratch(const struct esc_fs_change *to, const struct moved *moved) {
 	struct esc_table *table = &to->fs->table;
 	ESC_LOCKED(&table->mutex);
-	struct esc_draft *draft;
-	int rc = esc_draft_new(table, to->entry, to->name, ESC_SCRATCH, to->tree.caller, &draft);
+	struct esc_write_buffer *write_buffer;
+	int rc = esc_write_buffer_new(table, to->entry, to->name, ESC_SCRATCH, to->tree.caller,
+				      &write_buffer);
 	if (rc < 0)
 		return rc;
-	draft->base = moved->base;
-	rc = esc_draft_put(table, draft, 0, moved->bytes);
+	write_buffer->base = moved->base;
+	rc = esc_write_buffer_put(table, write_buffer, 0, moved->bytes);
 	if (rc == 0)
-		rc = take_scratch_name(to, draft);
-	esc_draft_release(table, draft);
+		rc = take_scratch_name(to, write_buffer);
+	esc_write_buffer_release(table, write_buffer);
 	return rc;
 }
 
@@ -185,15 +189,15 @@ static int finish_scratch(const struct esc_fs_change *from, const struct esc_fs_
 			  const struct moved *moved) {
 	struct esc_table *table = &from->fs->table;
 	ESC_LOCKED(&table->mutex);
-	struct esc_draft *draft = esc_scratch_find(table, from->entry, from->name);
-	if (!draft)
+	struct esc_write_buffer *write_buffer = esc_scratch_find(table, from->entry, from->name);
+	if (!write_buffer)
 		return 0;
-	bool is_open = draft->handles > 0;
-	esc_scratch_unlink(table, draft);
+	bool is_open = write_buffer->handles > 0;
+	esc_scratch_unlink(table, write_buffer);
 	if (is_open) {
-		esc_draft_aim(table, draft, to->entry, to->name, to->tree.role);
-		draft->base = moved->base;
-		draft->committed = moved->changes;
+		esc_write_buffer_aim(table, write_buffer, to->entry, to->name, to->tree.role);
+		write_buffer->base = moved->base;
+		write_buffer->committed = moved->changes;
 	}
 	return 0;
 }

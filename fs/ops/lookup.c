@@ -11,23 +11,25 @@ enum {
 };
 
 /* The lookup between two tries at an open is part of that open. */
-static void join_retry(struct esc_sighting *sighting, pid_t tid) {
-	struct esc_table *table = &sighting->fs->table;
+static void join_retry(struct esc_resolution *resolution, pid_t tid) {
+	struct esc_table *table = &resolution->fs->table;
 	ESC_LOCKED(&table->mutex);
 	const struct esc_retry *retry =
-		table->roots->retries
-			? esc_retry_find(table, tid,
-					 esc_entry_find(table, sighting->parent, sighting->name))
-			: NULL;
-	sighting->wants_content = retry;
+		table->roots->retries ? esc_retry_find(table, tid,
+						       esc_entry_find(table, resolution->parent,
+								      resolution->name))
+				      : NULL;
+	resolution->wants_content = retry;
 	if (retry)
-		sighting->demand.since = ESC_MIN(sighting->demand.since, retry->since);
+		resolution->lease_request.since =
+			ESC_MIN(resolution->lease_request.since, retry->since);
 }
 
 /* The open that follows is served these bytes, which were current during its call. */
-static void prepare_retry(const struct esc_sighting *sighting, pid_t tid, struct esc_inode *inode) {
-	struct esc_table *table = &sighting->fs->table;
-	struct esc_retry *retry = esc_retry_find(table, tid, sighting->entry);
+static void prepare_retry(const struct esc_resolution *resolution, pid_t tid,
+			  struct esc_inode *inode) {
+	struct esc_table *table = &resolution->fs->table;
+	struct esc_retry *retry = esc_retry_find(table, tid, resolution->entry);
 	if (!retry)
 		return;
 	if (!inode || inode->state.type != ESC_REGULAR) {
@@ -35,59 +37,63 @@ static void prepare_retry(const struct esc_sighting *sighting, pid_t tid, struct
 		return;
 	}
 	esc_retry_aim(table, retry, inode);
-	if (sighting->content) {
+	if (resolution->content) {
 		esc_retry_hold(table, retry,
-			       esc_handle_open(
-				       table, inode, sighting->content,
-				       sighting->demand.caller ? sighting->demand.caller->uid : 0));
-		inode->revision = sighting->file.revision;
+			       esc_handle_open(table, inode, resolution->content,
+					       resolution->lease_request.caller
+						       ? resolution->lease_request.caller->uid
+						       : 0));
+		inode->revision = resolution->file.revision;
 	}
 }
 
 /* After a failure a known name is still answered, from memory: to fail the lookup of a directory
  * would detach the mounts beneath it, and the open of a file fails by itself. */
-static int hand_out(const struct esc_sighting *sighting, pid_t tid, struct fuse_entry_param *ret) {
-	struct esc_fs *fs = sighting->fs;
-	bool exists = sighting->state.type != ESC_NO_FILE;
+static int hand_out(const struct esc_resolution *resolution, pid_t tid,
+		    struct fuse_entry_param *ret) {
+	struct esc_fs *fs = resolution->fs;
+	bool exists = resolution->state.type != ESC_NO_FILE;
 	ESC_LOCKED(&fs->table.mutex);
 	struct esc_inode *inode =
-		exists ? esc_inode_look_up(&fs->table, sighting->entry, &sighting->state) : NULL;
-	if (sighting->wants_content)
-		prepare_retry(sighting, tid, inode);
+		exists ? esc_inode_look_up(&fs->table, resolution->entry, &resolution->state)
+		       : NULL;
+	if (resolution->wants_content)
+		prepare_retry(resolution, tid, inode);
 	if (!exists)
-		return sighting->outcome < 0 ? esc_errno_for_reader(sighting->outcome) : -ENOENT;
+		return resolution->outcome < 0 ? esc_errno_for_reader(resolution->outcome)
+					       : -ENOENT;
 	if (!inode)
 		return -ENOMEM;
 	/* A writer changes its inode's size and pages in the kernel, so no two opens may share one.
 	 */
-	if (sighting->entry->role == ESC_DEFINITION || sighting->entry->role == ESC_TAG) {
+	if (resolution->entry->role == ESC_DEFINITION || resolution->entry->role == ESC_TAG) {
 		inode->pinned = true;
 		inode->named = false;
 	}
 	/* The push for that news may have passed by before this inode was there. */
-	if (sighting->news != fs->table.roots->news)
-		esc_push_soon(fs, sighting->entry, ESC_DIRTY);
+	if (resolution->news != fs->table.roots->news)
+		esc_invalidate_soon(fs, resolution->entry, ESC_DIRTY);
 	ret->ino = inode->id;
 	ret->entry_timeout = ret->attr_timeout = esc_inode_stat(fs, inode, &ret->attr);
 	if (inode->state.type == ESC_DIRECTORY ||
-	    (sighting->entry->renews && !sighting->file.is_polled))
+	    (resolution->entry->renews && !resolution->file.is_polled))
 		ret->entry_timeout = ESC_LONG_TIMEOUT;
 	return 0;
 }
 
 /* No open will follow, so this is the only sign of the attempt. */
-static int audit_failure(fuse_req_t req, const struct esc_sighting *sighting) {
-	ESC_IDENTITY(identity, &sighting->fs->callers, req);
-	struct esc_opening opening = {
+static int audit_failure(fuse_req_t req, const struct esc_resolution *resolution) {
+	ESC_IDENTITY(identity, &resolution->fs->callers, req);
+	struct esc_open_check opening = {
 		.caller = &identity.caller,
-		.vouched_for = true,
-		.path = esc_sighting_path(sighting, &identity.arena),
-		.file = &sighting->file,
-		.outcome = sighting->outcome,
-		.patience = sighting->patience,
-		.sponsor = esc_fs_sponsor(sighting->fs),
+		.kernel_checked = true,
+		.path = esc_resolution_path(resolution, &identity.arena),
+		.file = &resolution->file,
+		.outcome = resolution->outcome,
+		.blocking = resolution->blocking,
+		.effective_caller = esc_fs_effective_caller(resolution->fs),
 	};
-	return esc_tree_admit(sighting->fs->service, &opening, &(struct esc_err){ 0 }) ==
+	return esc_tree_admit(resolution->fs->service, &opening, &(struct esc_err){ 0 }) ==
 			       -EWOULDBLOCK
 		       ? -EWOULDBLOCK
 		       : -EIO;
@@ -108,24 +114,25 @@ static int find_stored(fuse_req_t req, struct esc_entry *parent, struct esc_str 
 	pid_t tid = fuse_req_ctx(req)->pid;
 	/* Only a worker calls providers, so only there is it worth learning more of the caller. */
 	ESC_AUTO(esc_identity_done) struct esc_identity identity;
-	esc_identify(esc_request_patience() == ESC_MAY_WAIT ? &fs->callers : NULL, req, &identity);
-	ESC_SIGHTING(sighting) = { .fs = fs,
-				   .patience = esc_request_patience(),
-				   .parent = parent,
-				   .name = name,
-				   .demand = esc_request_demand(&identity.caller) };
-	if (esc_watchers_is_own(req))
-		sighting.demand.caller = NULL;
-	join_retry(&sighting, tid);
-	int rc = esc_sight(&sighting);
+	esc_identify(esc_request_blocking() == ESC_BLOCKING ? &fs->callers : NULL, req, &identity);
+	ESC_RESOLUTION(resolution) = { .fs = fs,
+				       .blocking = esc_request_blocking(),
+				       .parent = parent,
+				       .name = name,
+				       .lease_request =
+					       esc_request_lease_request(&identity.caller) };
+	if (esc_inotify_is_own(req))
+		resolution.lease_request.caller = NULL;
+	join_retry(&resolution, tid);
+	int rc = esc_fs_resolve(&resolution);
 	if (rc < 0)
 		return rc;
-	enum esc_guise guise = guise_of(req, sighting.entry);
-	rc = guise == ESC_ABSENT ? -ENOENT : hand_out(&sighting, tid, ret);
+	enum esc_guise guise = guise_of(req, resolution.entry);
+	rc = guise == ESC_ABSENT ? -ENOENT : hand_out(&resolution, tid, ret);
 	if (guise == ESC_OWNED && fuse_req_ctx(req)->uid != 0)
 		ret->attr.st_uid = fuse_req_ctx(req)->uid;
-	return rc == -EIO && sighting.file.record && sighting.demand.caller
-		       ? audit_failure(req, &sighting)
+	return rc == -EIO && resolution.file.record && resolution.lease_request.caller
+		       ? audit_failure(req, &resolution)
 		       : rc;
 }
 
@@ -133,10 +140,11 @@ static int find_scratch(fuse_req_t req, struct esc_entry *parent, struct esc_str
 			struct fuse_entry_param *ret) {
 	struct esc_fs *fs = esc_fs_of(req);
 	ESC_LOCKED(&fs->table.mutex);
-	struct esc_draft *draft = esc_scratch_find(&fs->table, parent, name);
-	const struct esc_inode *inode = draft ? esc_draft_look_up(&fs->table, draft) : NULL;
+	struct esc_write_buffer *write_buffer = esc_scratch_find(&fs->table, parent, name);
+	const struct esc_inode *inode =
+		write_buffer ? esc_write_buffer_look_up(&fs->table, write_buffer) : NULL;
 	if (!inode)
-		return draft ? -ENOMEM : -ENOENT;
+		return write_buffer ? -ENOMEM : -ENOENT;
 	ret->ino = inode->id;
 	esc_inode_stat(fs, inode, &ret->attr);
 	return 0;
@@ -144,8 +152,8 @@ static int find_scratch(fuse_req_t req, struct esc_entry *parent, struct esc_str
 
 static void note_use(struct esc_fs *fs, struct esc_entry *directory) {
 	ESC_LOCKED(&fs->table.mutex);
-	if (esc_watchers_lack_census(directory))
-		esc_watchers_expect(fs, directory);
+	if (esc_inotify_lack_dir_snapshot(directory))
+		esc_inotify_expect(fs, directory);
 }
 
 void esc_op_lookup(fuse_req_t req, fuse_ino_t parent, const char *name) {
@@ -173,16 +181,16 @@ void esc_op_forget(fuse_req_t req, fuse_ino_t id, uint64_t lookups) {
 	esc_inode_forget(table, esc_inode_by_id(table, id), lookups);
 }
 
-static double describe(const struct esc_sighting *sighting, fuse_ino_t id, struct stat *ret) {
-	struct esc_table *table = &sighting->fs->table;
+static double describe(const struct esc_resolution *resolution, fuse_ino_t id, struct stat *ret) {
+	struct esc_table *table = &resolution->fs->table;
 	ESC_LOCKED(&table->mutex);
 	struct esc_inode *inode = esc_inode_by_id(table, id);
 	/* So that `stat` of a bind-mounted file is right before anything opens it. */
-	if (!inode->handles && esc_inode_is_behind(inode, &sighting->state)) {
+	if (!inode->handles && esc_inode_is_behind(inode, &resolution->state)) {
 		inode->pinned = true;
-		esc_inode_catch_up(inode, &sighting->state);
+		esc_inode_update(inode, &resolution->state);
 	}
-	return esc_inode_stat(sighting->fs, inode, ret);
+	return esc_inode_stat(resolution->fs, inode, ret);
 }
 
 /* A lookup that was sent back would take the directory's lock again before the claim has had it.
@@ -190,7 +198,7 @@ static double describe(const struct esc_sighting *sighting, fuse_ino_t id, struc
 static int give_way(struct esc_fs *fs, fuse_ino_t id) {
 	struct esc_queue *queue = esc_requests_queue(fs->requests);
 	for (int waited = 0; waited < GIVE_WAY_MS && esc_queue_is_contested(queue, id); waited++) {
-		if (esc_request_patience() == ESC_NO_WAIT)
+		if (esc_request_blocking() == ESC_NONBLOCKING)
 			return -EWOULDBLOCK;
 		usleep(1000);
 	}
@@ -199,16 +207,16 @@ static int give_way(struct esc_fs *fs, fuse_ino_t id) {
 
 void esc_op_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
 	struct esc_fs *fs = esc_fs_of(req);
-	ESC_SIGHTING(sighting) = { .fs = fs,
-				   .patience = esc_request_patience(),
-				   .entry = esc_fs_entry(fs, id) };
+	ESC_RESOLUTION(resolution) = { .fs = fs,
+				       .blocking = esc_request_blocking(),
+				       .entry = esc_fs_entry(fs, id) };
 	int rc = give_way(fs, id);
 	if (rc == 0)
-		rc = esc_watchers_prepare(req, sighting.entry);
+		rc = esc_inotify_prepare(req, resolution.entry);
 	if (rc == 0)
-		rc = esc_sight(&sighting);
+		rc = esc_fs_resolve(&resolution);
 	struct stat status;
-	double timeout = rc == 0 ? describe(&sighting, id, &status) : 0;
+	double timeout = rc == 0 ? describe(&resolution, id, &status) : 0;
 	/* The kernel names a handle when it is about to read the page cache up to this size. */
 	if (rc == 0 && info)
 		rc = esc_check_handle_size(fs, info);
@@ -221,20 +229,20 @@ void esc_op_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) 
 void esc_reply_attributes(fuse_req_t req, fuse_ino_t id) {
 	struct esc_fs *fs = esc_fs_of(req);
 	struct stat status;
-	double timeout = describe(&(struct esc_sighting){ .fs = fs }, id, &status);
+	double timeout = describe(&(struct esc_resolution){ .fs = fs }, id, &status);
 	fuse_reply_attr(req, &status, timeout);
 }
 
 void esc_op_readlink(fuse_req_t req, fuse_ino_t id) {
 	struct esc_fs *fs = esc_fs_of(req);
-	ESC_SIGHTING(sighting) = { .fs = fs,
-				   .patience = esc_request_patience(),
-				   .entry = esc_fs_entry(fs, id) };
-	int rc = esc_sight(&sighting);
+	ESC_RESOLUTION(resolution) = { .fs = fs,
+				       .blocking = esc_request_blocking(),
+				       .entry = esc_fs_entry(fs, id) };
+	int rc = esc_fs_resolve(&resolution);
 	if (rc == 0)
-		rc = esc_errno_for_reader(sighting.outcome);
-	if (rc == 0 && sighting.file.type == ESC_SYMLINK)
-		fuse_reply_buf(req, sighting.file.bytes.ptr, sighting.file.bytes.len);
+		rc = esc_errno_for_reader(resolution.outcome);
+	if (rc == 0 && resolution.file.type == ESC_SYMLINK)
+		fuse_reply_buf(req, resolution.file.bytes.ptr, resolution.file.bytes.len);
 	else
 		esc_reply_status(req, rc < 0 ? rc : -ENOENT);
 }

@@ -19,7 +19,7 @@ int esc_fs_change_begin(struct esc_fs_change *change, fuse_req_t req, struct esc
 	change->entry = entry;
 	if (change->fs->options->is_read_only)
 		return -EROFS;
-	if (esc_request_patience() == ESC_NO_WAIT)
+	if (esc_request_blocking() == ESC_NONBLOCKING)
 		return -EWOULDBLOCK;
 	esc_identify(&change->fs->callers, req, identity);
 	if (!esc_is_neighbour(identity->tid))

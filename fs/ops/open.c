@@ -5,9 +5,9 @@
 #include "fs/shm/retry.h"
 
 /* How long an inode's other readers are given to finish before its content is replaced. */
-#define PINNED_PATIENCE (200 * ESC_MILLISECOND)
+#define PINNED_TIMEOUT (200 * ESC_MILLISECOND)
 /* How long the main thread is given to take the name from a file that has changed. */
-#define PUSH_PATIENCE (100 * ESC_MILLISECOND)
+#define PUSH_TIMEOUT (100 * ESC_MILLISECOND)
 /* After this, no check that the kernel made under an earlier policy is still on its way here. */
 #define POLICY_SETTLING ESC_SECOND
 
@@ -19,41 +19,41 @@ enum {
 
 struct open {
 	struct esc_fs *fs;
-	struct esc_sighting *sighting;
+	struct esc_resolution *resolution;
 	struct esc_inode *inode;
 	struct esc_identity *identity;
-	struct esc_opening opening;
+	struct esc_open_check opening;
 	struct esc_handle *handle;
 };
 
 static bool kernel_has_policy(const struct open *open) {
 	struct esc_table *table = &open->fs->table;
 	ESC_LOCKED(&table->mutex);
-	const struct esc_entry *entry = open->sighting->entry;
+	const struct esc_entry *entry = open->resolution->entry;
 	int64_t changed = ESC_MAX(esc_entry_rule(table, entry)->changed, entry->rights_changed);
 	return open->inode->generation == esc_entry_generation(table, entry) &&
-	       entry->takes_rwx == open->sighting->file.takes_rwx &&
+	       entry->takes_rwx == open->resolution->file.takes_rwx &&
 	       (!changed || esc_clock_steady() - changed > POLICY_SETTLING);
 }
 
 /* Sees what is at the path now, and learns as much of the caller as its policy needs. */
 static int begin(struct open *open, enum esc_file_type type) {
-	struct esc_sighting *sighting = open->sighting;
-	int rc = esc_sight(sighting);
+	struct esc_resolution *resolution = open->resolution;
+	int rc = esc_fs_resolve(resolution);
 	if (rc < 0)
 		return rc;
-	if (sighting->outcome < 0 && !sighting->file.record)
+	if (resolution->outcome < 0 && !resolution->file.record)
 		return -EIO;
-	if (sighting->outcome == 0 && sighting->file.type != type)
-		return sighting->file.type == ESC_NO_FILE ? -ENOENT : -ESTALE;
-	open->opening = (struct esc_opening){
+	if (resolution->outcome == 0 && resolution->file.type != type)
+		return resolution->file.type == ESC_NO_FILE ? -ENOENT : -ESTALE;
+	open->opening = (struct esc_open_check){
 		.caller = &open->identity->caller,
-		.vouched_for = kernel_has_policy(open),
-		.path = esc_entry_path(sighting->entry),
-		.file = &sighting->file,
-		.outcome = sighting->outcome,
-		.patience = sighting->patience,
-		.sponsor = esc_fs_sponsor(open->fs),
+		.kernel_checked = kernel_has_policy(open),
+		.path = esc_entry_path(resolution->entry),
+		.file = &resolution->file,
+		.outcome = resolution->outcome,
+		.blocking = resolution->blocking,
+		.effective_caller = esc_fs_effective_caller(open->fs),
 	};
 	if (esc_tree_needs_groups(&open->opening))
 		esc_identity_learn_groups(open->identity);
@@ -65,20 +65,20 @@ static int begin(struct open *open, enum esc_file_type type) {
 static int replace_in_place(struct open *open) {
 	struct esc_table *table = &open->fs->table;
 	struct esc_inode *inode = open->inode;
-	const struct esc_sighting *sighting = open->sighting;
-	int64_t deadline = esc_clock_steady() + PINNED_PATIENCE;
+	const struct esc_resolution *resolution = open->resolution;
+	int64_t deadline = esc_clock_steady() + PINNED_TIMEOUT;
 	inode->pinned = true;
-	while (inode->handles && esc_inode_is_behind(inode, &sighting->state))
+	while (inode->handles && esc_inode_is_behind(inode, &resolution->state))
 		if (!esc_wait_until(&table->released, &table->mutex, deadline))
 			break;
-	if (!esc_inode_is_behind(inode, &sighting->state))
+	if (!esc_inode_is_behind(inode, &resolution->state))
 		return 0;
 	/* No close is being read, so the others have had no chance. The next worker will wait. */
 	if (inode->handles && esc_requests_are_stopping(open->fs->requests))
 		return -EINPROGRESS;
 	if (inode->handles)
-		esc_blob_assign(table, &inode->content, sighting->content);
-	esc_inode_catch_up(inode, &sighting->state);
+		esc_blob_assign(table, &inode->content, resolution->content);
+	esc_inode_update(inode, &resolution->state);
 	return 0;
 }
 
@@ -86,37 +86,38 @@ static int replace_in_place(struct open *open) {
  * never hear that it was replaced. */
 static int refuse(struct open *open) {
 	struct esc_table *table = &open->fs->table;
-	const struct esc_sighting *sighting = open->sighting;
+	const struct esc_resolution *resolution = open->resolution;
 	if (open->inode->named) {
-		if (sighting->patience == ESC_NO_WAIT)
+		if (resolution->blocking == ESC_NONBLOCKING)
 			return -EWOULDBLOCK;
-		esc_push_soon(open->fs, sighting->entry, ESC_DIRTY);
-		int64_t deadline = esc_clock_steady() + PUSH_PATIENCE;
+		esc_invalidate_soon(open->fs, resolution->entry, ESC_DIRTY);
+		int64_t deadline = esc_clock_steady() + PUSH_TIMEOUT;
 		while (open->inode->named &&
 		       esc_wait_until(&table->released, &table->mutex, deadline))
 			continue;
 	}
 	*esc_request_memo() = MEMO_REFUSED;
 	pid_t tid = open->identity->tid;
-	esc_retry_remove(table, esc_retry_find(table, tid, sighting->entry));
-	return esc_retry_add(table, tid, open->inode, sighting->demand.since) ? -ESTALE : -ENOMEM;
+	esc_retry_remove(table, esc_retry_find(table, tid, resolution->entry));
+	return esc_retry_add(table, tid, open->inode, resolution->lease_request.since) ? -ESTALE
+										       : -ENOMEM;
 }
 
 /* The kernel may still have its former size, so it is not for those who can reach another. */
 static bool was_changed_in_place(const struct open *open) {
-	return open->inode->pinned && open->sighting->entry->role == ESC_FIXED;
+	return open->inode->pinned && open->resolution->entry->role == ESC_FIXED;
 }
 
 /* Returns 0 once the inode holds bytes that were current during the caller's open(). */
 static int make_current(struct open *open) {
 	struct esc_table *table = &open->fs->table;
-	const struct esc_sighting *sighting = open->sighting;
-	bool is_behind = esc_inode_is_behind(open->inode, &sighting->state);
+	const struct esc_resolution *resolution = open->resolution;
+	bool is_behind = esc_inode_is_behind(open->inode, &resolution->state);
 	if (!is_behind && !was_changed_in_place(open))
 		return 0;
 	/* Callers from outside the pid namespace cannot be told apart, so none can be refused. */
 	pid_t tid = open->identity->tid;
-	const struct esc_retry *retry = esc_retry_find(table, tid, sighting->entry);
+	const struct esc_retry *retry = esc_retry_find(table, tid, resolution->entry);
 	bool is_second_try = retry && *esc_request_memo() != MEMO_REFUSED &&
 			     (is_behind ? esc_retry_expects(table, retry, open->inode)
 					: retry->inode == open->inode->id);
@@ -127,7 +128,7 @@ static int make_current(struct open *open) {
 	const struct esc_handle *held = retry ? esc_at(table, retry->handle) : NULL;
 	if (held && held->inode == esc_offset_of(table, open->inode))
 		return 0;
-	if (sighting->patience == ESC_NO_WAIT)
+	if (resolution->blocking == ESC_NONBLOCKING)
 		return -EWOULDBLOCK;
 	return replace_in_place(open);
 }
@@ -138,11 +139,11 @@ enum {
 
 static int take_handle(struct open *open) {
 	struct esc_table *table = &open->fs->table;
-	struct esc_sighting *sighting = open->sighting;
+	struct esc_resolution *resolution = open->resolution;
 	struct esc_inode *inode = open->inode;
 	ESC_LOCKED(&table->mutex);
 	if (open->handle) { /* an earlier worker's, which holds what was current then */
-		sighting->file.revision = inode->revision;
+		resolution->file.revision = inode->revision;
 		return 0;
 	}
 	int rc = make_current(open);
@@ -154,14 +155,15 @@ static int take_handle(struct open *open) {
 		fuse_lowlevel_notify_inval_inode(open->fs->session, inode->id, -1, 0);
 		inode->size_is_stale = false;
 	}
-	if (inode->state.mtime == sighting->state.mtime)
-		inode->revision = sighting->file.revision;
+	if (inode->state.mtime == resolution->state.mtime)
+		inode->revision = resolution->file.revision;
 	else if (!inode->handles)
 		return LOOK_AGAIN; /* it has moved past this sighting, and nothing holds its bytes
 				    */
-	sighting->file.revision = inode->revision;
+	resolution->file.revision = inode->revision;
 	inode->reader = open->identity->caller.pid;
-	open->handle = esc_handle_open(table, inode, sighting->content, open->identity->caller.uid);
+	open->handle =
+		esc_handle_open(table, inode, resolution->content, open->identity->caller.uid);
 	*esc_request_memo() = esc_offset_of(table, open->handle);
 	return open->handle ? 0 : -ENOMEM;
 }
@@ -175,7 +177,7 @@ static int admit(struct open *open) {
 static int open_file(struct open *open) {
 	int rc = LOOK_AGAIN;
 	while (rc == LOOK_AGAIN) {
-		esc_sighting_done(open->sighting);
+		esc_resolution_done(open->resolution);
 		rc = begin(open, ESC_REGULAR);
 		if (rc == 0 && open->opening.outcome == 0 && esc_tree_permit(&open->opening) == 0)
 			rc = take_handle(open);
@@ -200,7 +202,8 @@ static void settle(struct open *open, int rc, struct fuse_file_info *info) {
 	ESC_LOCKED(&table->mutex);
 	if (rc == -ESTALE || esc_request_must_wait(rc))
 		return;
-	esc_retry_remove(table, esc_retry_find(table, open->identity->tid, open->sighting->entry));
+	esc_retry_remove(table,
+			 esc_retry_find(table, open->identity->tid, open->resolution->entry));
 	if (rc == 0)
 		esc_fs_count(open->fs, ESC_COUNT_OPENS);
 	else
@@ -232,17 +235,18 @@ static void reply(fuse_req_t req, struct open *open, int rc, struct fuse_file_in
 }
 
 /* Hold the lock. */
-static int list_scratch_too(struct esc_table *table, struct esc_sighting *sighting) {
+static int list_scratch_too(struct esc_table *table, struct esc_resolution *resolution) {
 	ESC_BUF(listing);
-	esc_buf_add(&listing, esc_blob_bytes(table, sighting->content));
-	for (const struct esc_draft *draft = esc_at(table, sighting->entry->scratch); draft;
-	     draft = esc_at(table, draft->next))
-		esc_listing_add(&listing, ESC_REGULAR, "", esc_str_of(draft->name));
+	esc_buf_add(&listing, esc_blob_bytes(table, resolution->content));
+	for (const struct esc_write_buffer *write_buffer =
+		     esc_at(table, resolution->entry->scratch);
+	     write_buffer; write_buffer = esc_at(table, write_buffer->next))
+		esc_listing_add(&listing, ESC_REGULAR, "", esc_str_of(write_buffer->name));
 	esc_offset blob = listing.failed ? 0 : esc_blob_copy(table, esc_buf_str(&listing));
 	if (!blob)
 		return -ENOMEM;
-	esc_blob_assign(table, &sighting->content, 0);
-	sighting->content = blob;
+	esc_blob_assign(table, &resolution->content, 0);
+	resolution->content = blob;
 	return 0;
 }
 
@@ -255,41 +259,42 @@ static int open_directory(struct open *open) {
 	if (rc < 0)
 		return rc;
 	ESC_LOCKED(&open->fs->table.mutex);
-	esc_watchers_expect(open->fs, open->sighting->entry);
+	esc_inotify_expect(open->fs, open->resolution->entry);
 	if (open->handle)
 		return 0;
-	if (open->sighting->entry->scratch &&
-	    list_scratch_too(&open->fs->table, open->sighting) < 0)
+	if (open->resolution->entry->scratch &&
+	    list_scratch_too(&open->fs->table, open->resolution) < 0)
 		return -ENOMEM;
-	open->handle = esc_handle_open(&open->fs->table, open->inode, open->sighting->content,
+	open->handle = esc_handle_open(&open->fs->table, open->inode, open->resolution->content,
 				       open->identity->caller.uid);
 	*esc_request_memo() = esc_offset_of(&open->fs->table, open->handle);
 	return open->handle ? 0 : -ENOMEM;
 }
 
-static struct esc_demand demand_of(struct esc_fs *fs, const struct esc_identity *identity,
-				   const struct esc_entry *entry) {
-	struct esc_demand demand = esc_request_demand(&identity->caller);
-	if (esc_request_patience() == ESC_NO_WAIT)
-		return demand;
+static struct esc_lease_request lease_request_of(struct esc_fs *fs,
+						 const struct esc_identity *identity,
+						 const struct esc_entry *entry) {
+	struct esc_lease_request lease_request = esc_request_lease_request(&identity->caller);
+	if (esc_request_blocking() == ESC_NONBLOCKING)
+		return lease_request;
 	ESC_LOCKED(&fs->table.mutex);
 	const struct esc_retry *retry = esc_retry_find(&fs->table, identity->tid, entry);
 	if (retry)
-		demand.since = ESC_MIN(demand.since, retry->since);
-	return demand;
+		lease_request.since = ESC_MIN(lease_request.since, retry->since);
+	return lease_request;
 }
 
 static void open_either(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info,
 			bool directory) {
 	struct esc_fs *fs = esc_fs_of(req);
-	ESC_SIGHTING(sighting) = { .fs = fs,
-				   .patience = esc_request_patience(),
-				   .entry = esc_fs_entry(fs, id),
-				   .wants_content = true };
+	ESC_RESOLUTION(resolution) = { .fs = fs,
+				       .blocking = esc_request_blocking(),
+				       .entry = esc_fs_entry(fs, id),
+				       .wants_content = true };
 	ESC_IDENTITY(identity, &fs->callers, req);
-	sighting.demand = demand_of(fs, &identity, sighting.entry);
+	resolution.lease_request = lease_request_of(fs, &identity, resolution.entry);
 	struct open open = { .fs = fs,
-			     .sighting = &sighting,
+			     .resolution = &resolution,
 			     .inode = esc_inode_by_id(&fs->table, id),
 			     .identity = &identity };
 	if (*esc_request_memo() != MEMO_REFUSED)
@@ -297,15 +302,15 @@ static void open_either(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *in
 	int rc = directory ? open_directory(&open) : open_file(&open);
 	if (!directory)
 		settle(&open, rc, info);
-	if (rc == 0 && sighting.entry->role == ESC_TAG)
-		esc_note_tag_read(fs, sighting.entry, identity.caller.pid);
+	if (rc == 0 && resolution.entry->role == ESC_TAG)
+		esc_note_tag_read(fs, resolution.entry, identity.caller.pid);
 	reply(req, &open, rc, info);
 }
 
 void esc_op_open(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
 	struct esc_inode *inode = esc_inode_by_id(&esc_fs_of(req)->table, id);
-	if (inode->draft || esc_opens_for_writing(info))
-		esc_open_draft(req, inode, info);
+	if (inode->write_buffer || esc_opens_for_writing(info))
+		esc_open_write_buffer(req, inode, info);
 	else
 		open_either(req, id, info, false);
 }

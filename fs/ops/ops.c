@@ -53,9 +53,9 @@ void esc_ops_prepare(struct fuse_session *session) {
 }
 
 int esc_flush_audit_log(struct esc_fs *fs) {
-	if (esc_request_patience() == ESC_NO_WAIT)
+	if (esc_request_blocking() == ESC_NONBLOCKING)
 		return -EWOULDBLOCK;
-	return esc_backlog_flush(fs->service, &(struct esc_err){ 0 }) < 0 ? -EIO : 0;
+	return esc_audit_queue_flush(fs->service, &(struct esc_err){ 0 }) < 0 ? -EIO : 0;
 }
 
 /* `sync DIR` is how to know that the opens so far are in the audit log. */

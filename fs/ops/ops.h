@@ -38,7 +38,7 @@ static inline bool esc_opens_for_writing(const struct fuse_file_info *info) {
 }
 
 /* create.c */
-void esc_open_draft(fuse_req_t req, struct esc_inode *inode, struct fuse_file_info *info);
+void esc_open_write_buffer(fuse_req_t req, struct esc_inode *inode, struct fuse_file_info *info);
 void esc_op_create(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t mode,
 		   struct fuse_file_info *info);
 
@@ -46,8 +46,8 @@ void esc_op_create(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t m
 void esc_op_write(fuse_req_t req, fuse_ino_t id, const char *bytes, size_t size, off_t offset,
 		  struct fuse_file_info *info);
 /* `info` may be NULL. */
-int esc_truncate_draft(struct esc_fs *fs, fuse_ino_t id, const struct fuse_file_info *info,
-		       off_t size);
+int esc_truncate_write_buffer(struct esc_fs *fs, fuse_ino_t id, const struct fuse_file_info *info,
+			      off_t size);
 void esc_op_flush(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
 void esc_op_fsync(fuse_req_t req, fuse_ino_t id, int data_only, struct fuse_file_info *info);
 void esc_op_release(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);

@@ -6,17 +6,17 @@
 #include "fs/ops/mutation.h"
 
 int esc_read_policy(struct esc_fs *fs, fuse_ino_t id, struct esc_shown_policy *ret) {
-	ESC_SIGHTING(sighting) = { .fs = fs,
-				   .patience = esc_request_patience(),
-				   .entry = esc_fs_entry(fs, id) };
-	int rc = esc_sight(&sighting);
+	ESC_RESOLUTION(resolution) = { .fs = fs,
+				       .blocking = esc_request_blocking(),
+				       .entry = esc_fs_entry(fs, id) };
+	int rc = esc_fs_resolve(&resolution);
 	if (rc < 0)
 		return rc;
 	ESC_LOCKED(&fs->table.mutex);
-	const struct esc_rule *rule = esc_entry_rule(&fs->table, sighting.entry);
+	const struct esc_rule *rule = esc_entry_rule(&fs->table, resolution.entry);
 	esc_inode_policy(fs, esc_inode_by_id(&fs->table, id), &ret->policy);
 	ret->has_defaults = rule->has_defaults && !fs->options->has_uid &&
-			    esc_entry_is_holder(&fs->table, sighting.entry);
+			    esc_entry_is_holder(&fs->table, resolution.entry);
 	ret->defaults = rule->defaults;
 	return 0;
 }
@@ -37,7 +37,8 @@ static int confirm_unchanged(struct esc_fs *fs, fuse_ino_t id, const struct esc_
  * accepted, and changes nothing. */
 static bool is_written_by_editors(const struct esc_fs *fs, fuse_ino_t id) {
 	enum esc_role role = esc_fs_entry(fs, id)->role;
-	return esc_inode_by_id(&fs->table, id)->draft || role == ESC_DEFINITION || role == ESC_TAG;
+	return esc_inode_by_id(&fs->table, id)->write_buffer || role == ESC_DEFINITION ||
+	       role == ESC_TAG;
 }
 
 int esc_change_access(fuse_req_t req, fuse_ino_t id, const struct esc_access_edit *edit) {
@@ -56,7 +57,7 @@ int esc_change_access(fuse_req_t req, fuse_ino_t id, const struct esc_access_edi
 		rc = esc_name_extend(&name, change.tree.path, &change.err);
 	if (rc == 0)
 		rc = esc_access_change(fs->service, change.tree.caller, &name, edit, &change.err);
-	return rc == 0 ? esc_push_policy(fs, entry) : esc_fs_change_result(&change, rc);
+	return rc == 0 ? esc_invalidate_policy(fs, entry) : esc_fs_change_result(&change, rc);
 }
 
 /* By path, it is a change like any other; a descriptor was allowed when it was opened. */
@@ -65,7 +66,7 @@ static int change_size(fuse_req_t req, fuse_ino_t id, const struct fuse_file_inf
 	ESC_FS_CHANGE(change);
 	int rc = info ? 0
 		      : esc_fs_change_begin(&change, req, esc_fs_entry(esc_fs_of(req), id), NULL);
-	return rc < 0 ? rc : esc_truncate_draft(esc_fs_of(req), id, info, size);
+	return rc < 0 ? rc : esc_truncate_write_buffer(esc_fs_of(req), id, info, size);
 }
 
 static int set_attributes(fuse_req_t req, fuse_ino_t id, struct stat *wanted, int fields,
@@ -89,7 +90,7 @@ static int set_attributes(fuse_req_t req, fuse_ino_t id, struct stat *wanted, in
 
 void esc_op_setattr(fuse_req_t req, fuse_ino_t id, struct stat *wanted, int fields,
 		    struct fuse_file_info *info) {
-	int rc = esc_watchers_is_own(req) ? 0 : set_attributes(req, id, wanted, fields, info);
+	int rc = esc_inotify_is_own(req) ? 0 : set_attributes(req, id, wanted, fields, info);
 	if (rc < 0)
 		esc_reply_status(req, rc);
 	else

@@ -16,15 +16,16 @@ void esc_op_write(fuse_req_t req, fuse_ino_t id, const char *bytes, size_t size,
 	(void)id;
 	struct esc_table *table = &esc_fs_of(req)->table;
 	const struct esc_handle *handle = handle_of(table, info);
-	struct esc_draft *draft = esc_at(table, handle->draft);
-	esc_writers_note(esc_fs_of(req), draft, req);
+	struct esc_write_buffer *write_buffer = esc_at(table, handle->write_buffer);
+	esc_writers_note(esc_fs_of(req), write_buffer, req);
 	pthread_mutex_lock(&table->mutex);
-	draft->written = true;
+	write_buffer->written = true;
 	uint32_t *end = esc_request_memo(); /* plus one, as the first try found it */
 	if (!*end)
-		*end = draft->state.size + 1;
-	int rc = esc_draft_put(table, draft, handle->appends ? *end - 1 : (uint64_t)offset,
-			       (struct esc_str){ bytes, size });
+		*end = write_buffer->state.size + 1;
+	int rc = esc_write_buffer_put(table, write_buffer,
+				      handle->appends ? *end - 1 : (uint64_t)offset,
+				      (struct esc_str){ bytes, size });
 	pthread_mutex_unlock(&table->mutex);
 	if (rc < 0)
 		esc_reply_status(req, rc);
@@ -32,14 +33,15 @@ void esc_op_write(fuse_req_t req, fuse_ino_t id, const char *bytes, size_t size,
 		fuse_reply_write(req, size);
 }
 
-int esc_truncate_draft(struct esc_fs *fs, fuse_ino_t id, const struct fuse_file_info *info,
-		       off_t size) {
+int esc_truncate_write_buffer(struct esc_fs *fs, fuse_ino_t id, const struct fuse_file_info *info,
+			      off_t size) {
 	struct esc_table *table = &fs->table;
 	ESC_LOCKED(&table->mutex);
-	struct esc_draft *draft = esc_at(table, info ? handle_of(table, info)->draft
-						     : esc_inode_by_id(table, id)->draft);
-	bool is_live = draft && (info || draft->role == ESC_SCRATCH);
-	return is_live ? esc_draft_resize(table, draft, (uint64_t)size) : -EPERM;
+	struct esc_write_buffer *write_buffer =
+		esc_at(table, info ? handle_of(table, info)->write_buffer
+				   : esc_inode_by_id(table, id)->write_buffer);
+	bool is_live = write_buffer && (info || write_buffer->role == ESC_SCRATCH);
+	return is_live ? esc_write_buffer_resize(table, write_buffer, (uint64_t)size) : -EPERM;
 }
 
 enum occasion {
@@ -51,57 +53,58 @@ enum occasion {
 /* One look at a draft, which is kept busy meanwhile. */
 struct review {
 	struct esc_fs *fs;
-	struct esc_draft *draft;
+	struct esc_write_buffer *write_buffer;
 	bool is_scratch;
-	struct esc_draft seen;
+	struct esc_write_buffer seen;
 	struct esc_arena arena;
 	struct esc_str bytes;
 	struct esc_caller maker;
 	struct esc_tree_change change;
 };
 
-static bool is_pending(const struct esc_draft *draft) {
-	return draft->role != ESC_SCRATCH && draft->changes != draft->committed;
+static bool is_pending(const struct esc_write_buffer *write_buffer) {
+	return write_buffer->role != ESC_SCRATCH &&
+	       write_buffer->changes != write_buffer->committed;
 }
 
 static int begin_review(struct review *review) {
 	struct esc_table *table = &review->fs->table;
-	struct esc_draft *draft = review->draft;
+	struct esc_write_buffer *write_buffer = review->write_buffer;
 	ESC_LOCKED(&table->mutex);
-	review->is_scratch = draft->role == ESC_SCRATCH;
-	if (is_pending(draft) && esc_request_patience() == ESC_NO_WAIT)
+	review->is_scratch = write_buffer->role == ESC_SCRATCH;
+	if (is_pending(write_buffer) && esc_request_blocking() == ESC_NONBLOCKING)
 		return -EWOULDBLOCK;
-	while (is_pending(draft) && draft->busy)
+	while (is_pending(write_buffer) && write_buffer->busy)
 		pthread_cond_wait(&table->released, &table->mutex);
-	if (!is_pending(draft))
+	if (!is_pending(write_buffer))
 		return 0;
-	review->seen = *draft;
-	review->bytes = esc_arena_copy(&review->arena, esc_draft_bytes(table, draft));
-	review->maker = esc_draft_maker(table, draft);
+	review->seen = *write_buffer;
+	review->bytes = esc_arena_copy(&review->arena, esc_write_buffer_bytes(table, write_buffer));
+	review->maker = esc_write_buffer_maker(table, write_buffer);
 	review->change = (struct esc_tree_change){
 		.service = review->fs->service,
 		.caller = &review->maker,
-		.path = esc_path_in(esc_at(table, draft->directory), esc_str_of(draft->name),
-				    &review->arena),
-		.role = draft->role,
-		.may_be_made = draft->may_be_committed,
+		.path = esc_path_in(esc_at(table, write_buffer->directory),
+				    esc_str_of(write_buffer->name), &review->arena),
+		.role = write_buffer->role,
+		.may_be_made = write_buffer->may_be_committed,
 	};
-	draft->busy = !review->arena.exhausted;
-	return draft->busy ? 1 : -ENOMEM;
+	write_buffer->busy = !review->arena.exhausted;
+	return write_buffer->busy ? 1 : -ENOMEM;
 }
 
 static void end_review(struct review *review) {
 	struct esc_table *table = &review->fs->table;
-	struct esc_draft *draft = review->draft;
+	struct esc_write_buffer *write_buffer = review->write_buffer;
 	ESC_LOCKED(&table->mutex);
-	draft->spoilt |= review->seen.spoilt;
-	draft->verdict = review->seen.verdict;
+	write_buffer->spoilt |= review->seen.spoilt;
+	write_buffer->verdict = review->seen.verdict;
 	esc_in_order();
-	draft->checked = review->seen.checked;
-	draft->committed = review->seen.committed;
+	write_buffer->checked = review->seen.checked;
+	write_buffer->committed = review->seen.committed;
 	esc_in_order();
-	draft->base = review->seen.base;
-	draft->busy = false;
+	write_buffer->base = review->seen.base;
+	write_buffer->busy = false;
 	pthread_cond_broadcast(&table->released);
 }
 
@@ -117,7 +120,7 @@ static int abandon(struct review *review, const char *reason) {
 }
 
 static int judge(struct review *review, bool finished) {
-	struct esc_draft *seen = &review->seen;
+	struct esc_write_buffer *seen = &review->seen;
 	bool is_checked = seen->checked == seen->changes;
 	if (is_checked && (seen->verdict < 0 || !finished))
 		return seen->verdict;
@@ -135,17 +138,17 @@ static int judge(struct review *review, bool finished) {
 }
 
 /* So that what a failed writer left cannot be renamed over the definition. */
-static void check_scratch_writer(fuse_req_t req, struct esc_draft *draft) {
+static void check_scratch_writer(fuse_req_t req, struct esc_write_buffer *write_buffer) {
 	struct esc_fs *fs = esc_fs_of(req);
 	ESC_IDENTITY(closer, &fs->callers, req);
-	bool has_failed = esc_writers_failure(fs, draft, &closer);
+	bool has_failed = esc_writers_failure(fs, write_buffer, &closer);
 	ESC_LOCKED(&fs->table.mutex);
-	draft->spoilt |= has_failed;
+	write_buffer->spoilt |= has_failed;
 }
 
 static int judge_close(fuse_req_t req, struct review *review, ino_t ino) {
 	ESC_IDENTITY(closer, &review->fs->callers, req);
-	const char *failure = esc_writers_failure(review->fs, review->draft, &closer);
+	const char *failure = esc_writers_failure(review->fs, review->write_buffer, &closer);
 	if (failure) {
 		review->seen.spoilt = true;
 		return abandon(review, failure);
@@ -159,11 +162,13 @@ static ino_t ino_of(struct esc_table *table, const struct esc_handle *handle) {
 	return ((const struct esc_inode *)esc_at(table, handle->inode))->state.ino;
 }
 
-static int review_draft(fuse_req_t req, const struct fuse_file_info *info, enum occasion occasion) {
+static int review_write_buffer(fuse_req_t req, const struct fuse_file_info *info,
+			       enum occasion occasion) {
 	struct esc_fs *fs = esc_fs_of(req);
 	const struct esc_handle *handle = handle_of(&fs->table, info);
-	struct review review = { .fs = fs, .draft = esc_at(&fs->table, handle->draft) };
-	if (!review.draft || !handle->writes)
+	struct review review = { .fs = fs,
+				 .write_buffer = esc_at(&fs->table, handle->write_buffer) };
+	if (!review.write_buffer || !handle->writes)
 		return 0;
 	int rc = begin_review(&review);
 	if (rc > 0) {
@@ -173,26 +178,26 @@ static int review_draft(fuse_req_t req, const struct fuse_file_info *info, enum 
 	}
 	esc_arena_done(&review.arena);
 	if (occasion == CLOSE && review.is_scratch)
-		check_scratch_writer(req, review.draft);
+		check_scratch_writer(req, review.write_buffer);
 	return rc;
 }
 
 /* Never ENOSYS, after which the kernel would send none for any file. */
 void esc_op_flush(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
 	(void)id;
-	esc_reply_status(req, review_draft(req, info, CLOSE));
+	esc_reply_status(req, review_write_buffer(req, info, CLOSE));
 }
 
 void esc_op_fsync(fuse_req_t req, fuse_ino_t id, int data_only, struct fuse_file_info *info) {
 	(void)id, (void)data_only;
-	esc_reply_status(req, review_draft(req, info, SYNC));
+	esc_reply_status(req, review_write_buffer(req, info, SYNC));
 }
 
 void esc_op_release(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
 	(void)id;
 	struct esc_table *table = &esc_fs_of(req)->table;
 	uint32_t *is_closed = esc_request_memo();
-	int rc = *is_closed ? 0 : review_draft(req, info, RELEASE);
+	int rc = *is_closed ? 0 : review_write_buffer(req, info, RELEASE);
 	if (rc != -EWOULDBLOCK && !*is_closed) {
 		ESC_LOCKED(&table->mutex);
 		*is_closed = true;

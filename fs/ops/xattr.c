@@ -36,12 +36,12 @@ static void reply_number(fuse_req_t req, int64_t number, size_t room) {
 
 static void reply_renewal(fuse_req_t req, fuse_ino_t id, size_t room) {
 	struct esc_fs *fs = esc_fs_of(req);
-	ESC_SIGHTING(sighting) = { .fs = fs,
-				   .patience = esc_request_patience(),
-				   .entry = esc_fs_entry(fs, id) };
-	const struct esc_file *file = &sighting.file;
-	int rc = esc_sight(&sighting);
-	bool is_due = file->is_pending || sighting.outcome == -ENODATA;
+	ESC_RESOLUTION(resolution) = { .fs = fs,
+				       .blocking = esc_request_blocking(),
+				       .entry = esc_fs_entry(fs, id) };
+	const struct esc_file *file = &resolution.file;
+	int rc = esc_fs_resolve(&resolution);
+	bool is_due = file->is_pending || resolution.outcome == -ENODATA;
 	int64_t left = is_due ? 0 : file->renews - esc_clock_steady();
 	if (rc == 0 && (is_due || file->renews))
 		reply_number(req, left > 0 ? left / ESC_MILLISECOND + 1 : 0, room);

@@ -10,7 +10,7 @@ static void await(sem_t *semaphore) {
 }
 
 static void *work(void *context) {
-	struct esc_aside *aside = context;
+	struct esc_notify_thread *aside = context;
 	if (unshare(CLONE_FILES) == 0) {
 		int fd = 0;
 		/* Not close(): ThreadSanitizer would take these copies for the other threads'. */
@@ -29,7 +29,7 @@ static void *work(void *context) {
 	}
 }
 
-int esc_aside_start(struct esc_aside *aside, int kept) {
+int esc_notify_thread_start(struct esc_notify_thread *aside, int kept) {
 	aside->kept = kept;
 	sem_init(&aside->asked, 0, 0);
 	sem_init(&aside->done, 0, 0);
@@ -39,14 +39,15 @@ int esc_aside_start(struct esc_aside *aside, int kept) {
 	return -error;
 }
 
-void esc_aside_run(struct esc_aside *aside, void (*job)(void *context), void *context) {
+void esc_notify_thread_run(struct esc_notify_thread *aside, void (*job)(void *context),
+			   void *context) {
 	aside->job = job;
 	aside->context = context;
 	sem_post(&aside->asked);
 	await(&aside->done);
 }
 
-void esc_aside_stop(struct esc_aside *aside) {
+void esc_notify_thread_stop(struct esc_notify_thread *aside) {
 	if (!aside->tid)
 		return;
 	aside->job = NULL;

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-struct esc_aside {
+struct esc_notify_thread {
 	_Atomic pid_t tid; /* 0 unless it is running */
 	pthread_t thread;
 	int kept;
@@ -18,8 +18,9 @@ struct esc_aside {
 };
 
 /* It keeps one descriptor, unless that is -1. Returns 0 or -errno. */
-int esc_aside_start(struct esc_aside *aside, int kept);
+int esc_notify_thread_start(struct esc_notify_thread *aside, int kept);
 /* Returns when the job has. For one caller at a time. */
-void esc_aside_run(struct esc_aside *aside, void (*job)(void *context), void *context);
+void esc_notify_thread_run(struct esc_notify_thread *aside, void (*job)(void *context),
+			   void *context);
 /* Accepts one that is zeroed. */
-void esc_aside_stop(struct esc_aside *aside);
+void esc_notify_thread_stop(struct esc_notify_thread *aside);

@@ -30,12 +30,12 @@ struct esc_requests {
 /* The request that this thread is running. libfuse passes a handler nothing that could carry it. */
 static _Thread_local struct {
 	struct esc_slot *slot;
-	enum esc_patience patience;
+	enum esc_blocking blocking;
 	bool is_put_off;
 } current;
 
-enum esc_patience esc_request_patience(void) {
-	return current.patience;
+enum esc_blocking esc_request_blocking(void) {
+	return current.blocking;
 }
 
 bool esc_request_is_replay(void) {
@@ -46,16 +46,17 @@ uint32_t *esc_request_memo(void) {
 	return &current.slot->memo;
 }
 
-struct esc_demand esc_request_demand(const struct esc_caller *caller) {
-	return (struct esc_demand){ .caller = caller,
-				    .since = current.patience == ESC_MAY_WAIT ? current.slot->since
-									      : INT64_MAX,
-				    .is_shared = true };
+struct esc_lease_request esc_request_lease_request(const struct esc_caller *caller) {
+	return (struct esc_lease_request){ .caller = caller,
+					   .since = current.blocking == ESC_BLOCKING
+							    ? current.slot->since
+							    : INT64_MAX,
+					   .is_shared = true };
 }
 
 void esc_reply_status(fuse_req_t req, int rc) {
 	current.is_put_off =
-		rc == -EINPROGRESS || (rc == -EWOULDBLOCK && current.patience == ESC_NO_WAIT);
+		rc == -EINPROGRESS || (rc == -EWOULDBLOCK && current.blocking == ESC_NONBLOCKING);
 	if (current.is_put_off)
 		fuse_reply_none(req);
 	else
@@ -63,9 +64,9 @@ void esc_reply_status(fuse_req_t req, int rc) {
 }
 
 /* Returns whether it was answered. */
-static bool run(struct esc_requests *requests, struct esc_slot *slot, enum esc_patience patience) {
+static bool run(struct esc_requests *requests, struct esc_slot *slot, enum esc_blocking blocking) {
 	current.slot = slot;
-	current.patience = patience;
+	current.blocking = blocking;
 	current.is_put_off = false;
 	fuse_session_process_buf(
 		requests->fs->session,
@@ -87,7 +88,7 @@ static void *work(void *context) {
 							 ticket->header.nodeid, -1, 0);
 		if (ticket->verdict)
 			refuse(requests, ticket->slot, ticket->verdict);
-		if (ticket->verdict || run(requests, ticket->slot, ESC_MAY_WAIT))
+		if (ticket->verdict || run(requests, ticket->slot, ESC_BLOCKING))
 			esc_queue_give_back(requests->queue, ticket);
 		else
 			esc_queue_park(requests->queue, ticket);
@@ -154,7 +155,7 @@ static void *read_requests(void *context) {
 			continue;
 		if (esc_slot_header(ticket->slot)->opcode == FUSE_INTERRUPT) {
 			interrupt(requests, ticket->slot);
-		} else if (!run(requests, ticket->slot, ESC_NO_WAIT)) {
+		} else if (!run(requests, ticket->slot, ESC_NONBLOCKING)) {
 			hand_on(requests, ticket);
 			ticket = esc_queue_take_free(requests->queue);
 		}

@@ -26,13 +26,13 @@ void esc_requests_stop(struct esc_requests *requests);
 void esc_requests_free(struct esc_requests *requests);
 
 /* For handlers. */
-enum esc_patience esc_request_patience(void);
+enum esc_blocking esc_request_blocking(void);
 /* Whether an earlier worker had the request, and may have done any part of it. */
 bool esc_request_is_replay(void);
 /* A number that lasts from one try at the request to the next, in any worker. It starts as 0. */
 uint32_t *esc_request_memo(void);
 /* What the request asks of providers. */
-struct esc_demand esc_request_demand(const struct esc_caller *caller);
+struct esc_lease_request esc_request_lease_request(const struct esc_caller *caller);
 /* Answers with 0 or -errno, unless that says to wait. */
 void esc_reply_status(fuse_req_t req, int rc);
 

@@ -6,7 +6,7 @@ enum {
 };
 
 struct esc_blob *esc_blob_new(struct esc_table *table, size_t len) {
-	struct esc_blob *blob = esc_pool_alloc(table->pool, sizeof(*blob) + len);
+	struct esc_blob *blob = esc_shm_alloc(table->pool, sizeof(*blob) + len);
 	if (blob)
 		*blob = (struct esc_blob){ .holders = 1, .len = (uint32_t)len };
 	return blob;
@@ -25,7 +25,7 @@ void esc_blob_assign(struct esc_table *table, esc_offset *field, esc_offset blob
 		new->holders++;
 	*field = blob;
 	if (old && --old->holders == 0)
-		esc_pool_free(table->pool, old, sizeof(*old) + old->len);
+		esc_shm_free(table->pool, old, sizeof(*old) + old->len);
 }
 
 struct esc_str esc_blob_bytes(const struct esc_table *table, esc_offset blob) {
@@ -53,7 +53,7 @@ static bool make_room(struct esc_table *table) {
 	if (roots->entry_count < old_count)
 		return true;
 	uint32_t count = ESC_MAX(2 * old_count, BUCKETS_MIN);
-	esc_offset *buckets = esc_pool_alloc(table->pool, count * sizeof(*buckets));
+	esc_offset *buckets = esc_shm_alloc(table->pool, count * sizeof(*buckets));
 	if (!buckets)
 		return false;
 	roots->buckets = esc_offset_of(table, buckets);
@@ -66,7 +66,7 @@ static bool make_room(struct esc_table *table) {
 			link_bucket(table, entry);
 		}
 	}
-	esc_pool_free(table->pool, old, old_count * sizeof(*old));
+	esc_shm_free(table->pool, old, old_count * sizeof(*old));
 	return true;
 }
 
@@ -106,16 +106,16 @@ void esc_entry_link(struct esc_table *table, struct esc_entry *entry) {
 struct esc_entry *esc_entry_add(struct esc_table *table, struct esc_entry *parent,
 				struct esc_str path, enum esc_role role, bool is_holder) {
 	size_t size = sizeof(struct esc_entry) + path.len + 1;
-	struct esc_entry *entry = esc_pool_alloc(table->pool, size);
+	struct esc_entry *entry = esc_shm_alloc(table->pool, size);
 	if (!entry)
 		return NULL;
 	esc_offset self = esc_offset_of(table, entry);
 	if (is_holder) {
 		entry->holder = self;
 		entry->rule =
-			esc_offset_of(table, esc_pool_alloc(table->pool, sizeof(struct esc_rule)));
+			esc_offset_of(table, esc_shm_alloc(table->pool, sizeof(struct esc_rule)));
 		if (!entry->rule) {
-			esc_pool_free(table->pool, entry, size);
+			esc_shm_free(table->pool, entry, size);
 			return NULL;
 		}
 	}
@@ -129,7 +129,7 @@ struct esc_entry *esc_entry_add(struct esc_table *table, struct esc_entry *paren
 		entry->parent = esc_offset_of(table, parent);
 	}
 	entry->role = role;
-	esc_pool_publish(table->pool, entry, ESC_BLOCK_ENTRY);
+	esc_shm_publish(table->pool, entry, ESC_BLOCK_ENTRY);
 	esc_entry_link(table, entry);
 	return entry;
 }
@@ -142,7 +142,7 @@ void esc_entry_remove(struct esc_table *table, esc_offset *link) {
 	*chain = entry->next_in_bucket;
 	*link = entry->next_sibling;
 	table->roots->entry_count--;
-	esc_pool_free(table->pool, entry, sizeof(*entry) + entry->path_len + 1);
+	esc_shm_free(table->pool, entry, sizeof(*entry) + entry->path_len + 1);
 }
 
 struct esc_str esc_path_in(const struct esc_entry *directory, struct esc_str name,
@@ -164,11 +164,11 @@ bool esc_entry_is_holder(const struct esc_table *table, const struct esc_entry *
 	return entry->holder == esc_offset_of(table, entry);
 }
 
-void esc_entry_soil(struct esc_table *table, struct esc_entry *entry, enum esc_dirt dirt) {
-	if (entry->dirt == ESC_CLEAN) {
+void esc_entry_mark_dirty(struct esc_table *table, struct esc_entry *entry, enum esc_dirty dirty) {
+	if (entry->dirty == ESC_CLEAN) {
 		entry->next_dirty = table->roots->dirty;
 		table->roots->dirty = esc_offset_of(table, entry);
 	}
-	if (dirt > entry->dirt)
-		entry->dirt = dirt;
+	if (dirty > entry->dirty)
+		entry->dirty = dirty;
 }

@@ -12,7 +12,7 @@ enum {
 /* An id is a serial number above the inode's offset, so finding an inode takes no search. */
 struct esc_inode *esc_inode_by_id(const struct esc_table *table, uint64_t id) {
 	return esc_at(table,
-		      id == FUSE_ROOT_ID ? table->roots->top : id % (1U << ESC_POOL_OFFSET_BITS));
+		      id == FUSE_ROOT_ID ? table->roots->top : id % (1U << ESC_SHM_OFFSET_BITS));
 }
 
 static bool stands_for(const struct esc_inode *inode, const struct esc_state *state) {
@@ -47,17 +47,17 @@ bool esc_inode_is_behind(const struct esc_inode *inode, const struct esc_state *
 
 struct esc_inode *esc_inode_new(struct esc_table *table, const struct esc_entry *entry,
 				const struct esc_state *state) {
-	struct esc_inode *inode = esc_pool_alloc(table->pool, sizeof(*inode));
+	struct esc_inode *inode = esc_shm_alloc(table->pool, sizeof(*inode));
 	if (!inode)
 		return NULL;
 	*inode = (struct esc_inode){
-		.id = ++table->roots->last_serial << ESC_POOL_OFFSET_BITS |
+		.id = ++table->roots->last_serial << ESC_SHM_OFFSET_BITS |
 		      esc_offset_of(table, inode),
 		.entry = esc_offset_of(table, entry),
 		.state = *state,
 		.generation = esc_entry_generation(table, entry),
 	};
-	esc_pool_publish(table->pool, inode, ESC_BLOCK_INODE);
+	esc_shm_publish(table->pool, inode, ESC_BLOCK_INODE);
 	return inode;
 }
 
@@ -69,7 +69,7 @@ void esc_inode_link(struct esc_table *table, struct esc_inode *inode) {
 	*link = esc_offset_of(table, inode);
 }
 
-void esc_inode_catch_up(struct esc_inode *inode, const struct esc_state *state) {
+void esc_inode_update(struct esc_inode *inode, const struct esc_state *state) {
 	inode->size_is_stale = true;
 	inode->state.size = state->size;
 	inode->state.ino = state->ino;
@@ -102,19 +102,19 @@ static void unlist(struct esc_table *table, const struct esc_inode *inode) {
 	if (entry->inodes)
 		return;
 	esc_blob_assign(table, &entry->content, 0);
-	esc_blob_assign(table, &entry->census, 0);
+	esc_blob_assign(table, &entry->dir_snapshot, 0);
 }
 
 static void free_if_unused(struct esc_table *table, struct esc_inode *inode) {
 	if (esc_inode_is_used(inode))
 		return;
-	struct esc_draft *draft = esc_at(table, inode->draft);
-	if (draft)
-		draft->inode = 0;
+	struct esc_write_buffer *write_buffer = esc_at(table, inode->write_buffer);
+	if (write_buffer)
+		write_buffer->inode = 0;
 	else
 		unlist(table, inode);
-	esc_draft_release(table, draft);
-	esc_pool_free(table->pool, inode, sizeof(*inode));
+	esc_write_buffer_release(table, write_buffer);
+	esc_shm_free(table->pool, inode, sizeof(*inode));
 }
 
 void esc_inode_forget(struct esc_table *table, struct esc_inode *inode, uint64_t lookups) {
@@ -154,7 +154,7 @@ struct esc_handle *esc_handle_open(struct esc_table *table, struct esc_inode *in
 		content = inode->content;
 	if (!esc_blob_open(table, content, uid))
 		return NULL;
-	struct esc_handle *handle = esc_pool_alloc(table->pool, sizeof(*handle));
+	struct esc_handle *handle = esc_shm_alloc(table->pool, sizeof(*handle));
 	if (!handle) {
 		close_blob(table, content);
 		return NULL;
@@ -165,7 +165,7 @@ struct esc_handle *esc_handle_open(struct esc_table *table, struct esc_inode *in
 		esc_blob_assign(table, &inode->content, content);
 	handle->bypasses_cache = !is_directory && inode->cache_users && inode->cached != content;
 	esc_handle_count(table, handle);
-	esc_pool_publish(table->pool, handle, ESC_BLOCK_HANDLE);
+	esc_shm_publish(table->pool, handle, ESC_BLOCK_HANDLE);
 	return handle;
 }
 
@@ -176,8 +176,8 @@ void esc_handle_close(struct esc_table *table, struct esc_handle *handle) {
 	inode->cache_users -= !handle->bypasses_cache;
 	close_blob(table, handle->opened);
 	esc_blob_assign(table, &handle->opened, 0);
-	esc_draft_close(table, esc_at(table, handle->draft));
-	esc_pool_free(table->pool, handle, sizeof(*handle));
+	esc_write_buffer_close(table, esc_at(table, handle->write_buffer));
+	esc_shm_free(table->pool, handle, sizeof(*handle));
 	if (--inode->handles)
 		return;
 	esc_blob_assign(table, &inode->content, 0);

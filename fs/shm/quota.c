@@ -19,7 +19,7 @@ int esc_quota_charge(struct esc_table *table, uid_t uid, enum esc_use use, int64
 	while ((usage = esc_at(table, *link)) && (usage->uid != uid || usage->use != use))
 		link = &usage->next;
 	if (!usage) {
-		usage = esc_pool_alloc(table->pool, sizeof(*usage));
+		usage = esc_shm_alloc(table->pool, sizeof(*usage));
 		if (!usage)
 			return -ENOMEM;
 		*usage = (struct usage){ .uid = uid, .use = use };
@@ -30,7 +30,7 @@ int esc_quota_charge(struct esc_table *table, uid_t uid, enum esc_use use, int64
 	usage->bytes += bytes;
 	if (usage->bytes <= 0) {
 		*link = usage->next;
-		esc_pool_free(table->pool, usage, sizeof(*usage));
+		esc_shm_free(table->pool, usage, sizeof(*usage));
 	}
 	return 0;
 }

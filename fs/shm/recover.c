@@ -5,14 +5,14 @@
 
 /* What a field points at. If that is not of this kind, it was being freed. */
 static void *follow(struct esc_table *table, esc_offset *field, enum esc_block_kind kind) {
-	if (*field && esc_pool_kind(table->pool, *field) != kind)
+	if (*field && esc_shm_kind(table->pool, *field) != kind)
 		*field = 0;
 	return esc_at(table, *field);
 }
 
 static void hold_blob(struct esc_table *table, esc_offset offset) {
 	struct esc_blob *blob = esc_at(table, offset);
-	if (blob && esc_pool_vouch(table->pool, blob))
+	if (blob && esc_shm_vouch(table->pool, blob))
 		blob->holders = blob->handles = 0;
 	if (blob)
 		blob->holders++;
@@ -23,13 +23,13 @@ static void reset_entry(struct esc_table *table, void *block) {
 	struct esc_entry *entry = block;
 	entry->first_child = entry->next_dirty = entry->inodes = entry->scratch = entry->content =
 		0;
-	entry->dirt = ESC_CLEAN;
-	entry->sightings = 0;
-	entry->stamp = (struct esc_stamp){ 0 };
-	hold_blob(table, entry->census);
+	entry->dirty = ESC_CLEAN;
+	entry->resolutions = 0;
+	entry->stamp = (struct esc_file_version){ 0 };
+	hold_blob(table, entry->dir_snapshot);
 	struct esc_rule *rule = esc_at(table, entry->rule);
 	if (rule) {
-		esc_pool_vouch(table->pool, rule);
+		esc_shm_vouch(table->pool, rule);
 		rule->serial = 0;
 	}
 }
@@ -38,17 +38,17 @@ static void link_entry(struct esc_table *table, void *block) {
 	esc_entry_link(table, block);
 }
 
-static void reset_draft(struct esc_table *table, void *block) {
-	struct esc_draft *draft = block;
-	hold_blob(table, draft->groups);
-	hold_blob(table, draft->exe);
-	esc_draft_recover(table, draft);
+static void reset_write_buffer(struct esc_table *table, void *block) {
+	struct esc_write_buffer *write_buffer = block;
+	hold_blob(table, write_buffer->groups);
+	hold_blob(table, write_buffer->exe);
+	esc_write_buffer_recover(table, write_buffer);
 }
 
 static void reset_inode(struct esc_table *table, void *block) {
 	struct esc_inode *inode = block;
 	inode->handles = inode->cache_users = 0;
-	if (inode->draft && !follow(table, &inode->draft, ESC_BLOCK_DRAFT))
+	if (inode->write_buffer && !follow(table, &inode->write_buffer, ESC_BLOCK_WRITE_BUFFER))
 		inode->lookups = 0;
 }
 
@@ -59,34 +59,35 @@ static void count_handle(struct esc_table *table, void *block) {
 	if (opened)
 		(void)esc_blob_open(table, handle->opened, opened->payer);
 	esc_handle_count(table, handle);
-	struct esc_draft *draft = follow(table, &handle->draft, ESC_BLOCK_DRAFT);
-	if (draft) {
-		draft->holders++;
-		draft->handles++;
-		draft->spoilt |= table->roots->lost_write && handle->writes;
+	struct esc_write_buffer *write_buffer =
+		follow(table, &handle->write_buffer, ESC_BLOCK_WRITE_BUFFER);
+	if (write_buffer) {
+		write_buffer->holders++;
+		write_buffer->handles++;
+		write_buffer->spoilt |= table->roots->lost_write && handle->writes;
 	}
 }
 
 static void link_inode(struct esc_table *table, void *block) {
 	struct esc_inode *inode = block;
 	if (!esc_inode_is_used(inode)) {
-		esc_pool_doubt(table->pool, inode);
+		esc_shm_doubt(table->pool, inode);
 		return;
 	}
 	if (!inode->handles)
 		inode->content = 0;
 	hold_blob(table, inode->content);
-	struct esc_draft *draft = esc_at(table, inode->draft);
-	if (draft) {
-		draft->inode = esc_offset_of(table, inode);
-		draft->holders++;
+	struct esc_write_buffer *write_buffer = esc_at(table, inode->write_buffer);
+	if (write_buffer) {
+		write_buffer->inode = esc_offset_of(table, inode);
+		write_buffer->holders++;
 	} else {
 		esc_inode_link(table, inode);
 	}
 }
 
-static void release_draft(struct esc_table *table, void *block) {
-	esc_draft_release(table, block);
+static void release_write_buffer(struct esc_table *table, void *block) {
+	esc_write_buffer_release(table, block);
 }
 
 static void link_retry(struct esc_table *table, void *block) {
@@ -101,18 +102,22 @@ void esc_table_recover(struct esc_table *table) {
 		enum esc_block_kind kind;
 		void (*visit)(struct esc_table *table, void *block);
 	} passes[] = {
-		{ ESC_BLOCK_ENTRY, reset_entry },   { ESC_BLOCK_ENTRY, link_entry },
-		{ ESC_BLOCK_DRAFT, reset_draft },   { ESC_BLOCK_INODE, reset_inode },
-		{ ESC_BLOCK_HANDLE, count_handle }, { ESC_BLOCK_INODE, link_inode },
-		{ ESC_BLOCK_DRAFT, release_draft }, { ESC_BLOCK_RETRY, link_retry },
+		{ ESC_BLOCK_ENTRY, reset_entry },
+		{ ESC_BLOCK_ENTRY, link_entry },
+		{ ESC_BLOCK_WRITE_BUFFER, reset_write_buffer },
+		{ ESC_BLOCK_INODE, reset_inode },
+		{ ESC_BLOCK_HANDLE, count_handle },
+		{ ESC_BLOCK_INODE, link_inode },
+		{ ESC_BLOCK_WRITE_BUFFER, release_write_buffer },
+		{ ESC_BLOCK_RETRY, link_retry },
 	};
 	struct esc_roots *roots = table->roots;
 	roots->buckets = roots->dirty = roots->retries = roots->usage = 0;
 	roots->bucket_count = roots->entry_count = 0;
-	esc_pool_begin_recovery(table->pool);
+	esc_shm_begin_recovery(table->pool);
 	for (size_t i = 0; i < ESC_COUNT(passes); i++)
-		for (esc_offset at = 0; (at = esc_pool_next(table->pool, at, passes[i].kind));)
+		for (esc_offset at = 0; (at = esc_shm_next(table->pool, at, passes[i].kind));)
 			passes[i].visit(table, esc_at(table, at));
-	esc_pool_end_recovery(table->pool);
+	esc_shm_end_recovery(table->pool);
 	roots->lost_write = false;
 }

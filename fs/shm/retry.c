@@ -25,7 +25,7 @@ bool esc_retry_expects(const struct esc_table *table, const struct esc_retry *re
 
 bool esc_retry_add(struct esc_table *table, pid_t tid, const struct esc_inode *refused,
 		   int64_t since) {
-	struct esc_retry *retry = esc_pool_alloc(table->pool, sizeof(*retry));
+	struct esc_retry *retry = esc_shm_alloc(table->pool, sizeof(*retry));
 	if (!retry)
 		return false;
 	*retry = (struct esc_retry){
@@ -36,7 +36,7 @@ bool esc_retry_add(struct esc_table *table, pid_t tid, const struct esc_inode *r
 		.deadline = esc_clock_steady() + LIFETIME,
 	};
 	esc_retry_aim(table, retry, refused);
-	esc_pool_publish(table->pool, retry, ESC_BLOCK_RETRY);
+	esc_shm_publish(table->pool, retry, ESC_BLOCK_RETRY);
 	table->roots->retries = esc_offset_of(table, retry);
 	return true;
 }
@@ -67,5 +67,5 @@ void esc_retry_remove(struct esc_table *table, struct esc_retry *retry) {
 		link = &((struct esc_retry *)esc_at(table, *link))->next;
 	*link = retry->next;
 	esc_retry_hold(table, retry, NULL);
-	esc_pool_free(table->pool, retry, sizeof(*retry));
+	esc_shm_free(table->pool, retry, sizeof(*retry));
 }

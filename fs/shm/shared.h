@@ -87,12 +87,12 @@ struct esc_shared {
 	_Alignas(uint64_t) char greeting[512]; /* the kernel's first request, which each worker
 						  needs */
 	struct esc_roots roots;
-	struct esc_backlog_memory backlog;
+	struct esc_audit_queue_memory audit_queue;
 	struct esc_slot slots[ESC_SLOTS];
 };
 
 /* It follows, at an offset that is whole pages on every machine. */
-struct esc_pool *esc_shared_pool(struct esc_shared *shared);
+struct esc_shm *esc_shared_pool(struct esc_shared *shared);
 
 /* The descriptor is the caller's to close, even after a failure. */
 int esc_shared_new(struct esc_shared **ret, int *ret_fd, struct esc_err *err);

@@ -6,18 +6,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* In units of ESC_POOL_UNIT from the pool itself. 0 is no block. */
+/* In units of ESC_SHM_UNIT from the pool itself. 0 is no block. */
 typedef uint32_t esc_offset;
 
 enum {
-	ESC_POOL_UNIT = 16,
-	ESC_POOL_OFFSET_BITS = 28,
+	ESC_SHM_UNIT = 16,
+	ESC_SHM_OFFSET_BITS = 28,
 };
 
 /* Address space, that is: a page costs memory only once it is used. The blocks are followed by a
  * byte for each unit, which labels the block that starts there. */
-#define ESC_POOL_BLOCK_BYTES ((size_t)ESC_POOL_UNIT << ESC_POOL_OFFSET_BITS)
-#define ESC_POOL_BYTES (ESC_POOL_BLOCK_BYTES + ESC_POOL_BLOCK_BYTES / ESC_POOL_UNIT)
+#define ESC_SHM_BLOCK_BYTES ((size_t)ESC_SHM_UNIT << ESC_SHM_OFFSET_BITS)
+#define ESC_SHM_BYTES (ESC_SHM_BLOCK_BYTES + ESC_SHM_BLOCK_BYTES / ESC_SHM_UNIT)
 
 enum esc_block_kind {
 	ESC_BLOCK_FREE,
@@ -26,45 +26,45 @@ enum esc_block_kind {
 	ESC_BLOCK_ENTRY,
 	ESC_BLOCK_INODE,
 	ESC_BLOCK_HANDLE,
-	ESC_BLOCK_DRAFT,
+	ESC_BLOCK_WRITE_BUFFER,
 	ESC_BLOCK_RETRY,
 };
 
-/* It stands at the start of ESC_POOL_BYTES of zeroed, page-aligned memory. */
-struct esc_pool {
+/* It stands at the start of ESC_SHM_BYTES of zeroed, page-aligned memory. */
+struct esc_shm {
 	uint64_t used;
 	uint64_t live; /* the bytes in blocks that are not free */
 	uint64_t locked;
-	esc_offset free[ESC_POOL_OFFSET_BITS]; /* by size, in powers of two */
+	esc_offset free[ESC_SHM_OFFSET_BITS]; /* by size, in powers of two */
 };
 
 /* A plain block of zeroed memory, or NULL. */
-void *esc_pool_alloc(struct esc_pool *pool, size_t size);
+void *esc_shm_alloc(struct esc_shm *pool, size_t size);
 /* Wipes it. `size` is what was asked for. */
-void esc_pool_free(struct esc_pool *pool, void *block, size_t size);
+void esc_shm_free(struct esc_shm *pool, void *block, size_t size);
 /* Gives a block its kind, by which a later process finds it. Fill it in first. */
-void esc_pool_publish(struct esc_pool *pool, const void *block, enum esc_block_kind kind);
-enum esc_block_kind esc_pool_kind(const struct esc_pool *pool, esc_offset block);
+void esc_shm_publish(struct esc_shm *pool, const void *block, enum esc_block_kind kind);
+enum esc_block_kind esc_shm_kind(const struct esc_shm *pool, esc_offset block);
 /* At least what was asked for. */
-size_t esc_pool_size(const struct esc_pool *pool, const void *block);
+size_t esc_shm_size(const struct esc_shm *pool, const void *block);
 /* The next block of that kind, or 0. Start after 0. */
-esc_offset esc_pool_next(const struct esc_pool *pool, esc_offset after, enum esc_block_kind kind);
+esc_offset esc_shm_next(const struct esc_shm *pool, esc_offset after, enum esc_block_kind kind);
 
 /* For a pool that another process has left. Between these two, every plain block is doubted until
  * it is vouched for, and those that are still doubted at the end are freed. */
-void esc_pool_begin_recovery(struct esc_pool *pool);
-void esc_pool_end_recovery(struct esc_pool *pool);
+void esc_shm_begin_recovery(struct esc_shm *pool);
+void esc_shm_end_recovery(struct esc_shm *pool);
 /* Returns whether it was doubted. */
-bool esc_pool_vouch(struct esc_pool *pool, const void *block);
+bool esc_shm_vouch(struct esc_shm *pool, const void *block);
 
-static inline void esc_pool_doubt(struct esc_pool *pool, const void *block) {
-	esc_pool_publish(pool, block, ESC_BLOCK_DOUBTED);
+static inline void esc_shm_doubt(struct esc_shm *pool, const void *block) {
+	esc_shm_publish(pool, block, ESC_BLOCK_DOUBTED);
 }
 
-static inline void *esc_pool_at(const struct esc_pool *pool, esc_offset offset) {
-	return offset ? (char *)pool + (size_t)offset * ESC_POOL_UNIT : NULL;
+static inline void *esc_shm_at(const struct esc_shm *pool, esc_offset offset) {
+	return offset ? (char *)pool + (size_t)offset * ESC_SHM_UNIT : NULL;
 }
 
-static inline esc_offset esc_pool_offset(const struct esc_pool *pool, const void *block) {
-	return block ? (esc_offset)(((const char *)block - (const char *)pool) / ESC_POOL_UNIT) : 0;
+static inline esc_offset esc_shm_offset(const struct esc_shm *pool, const void *block) {
+	return block ? (esc_offset)(((const char *)block - (const char *)pool) / ESC_SHM_UNIT) : 0;
 }

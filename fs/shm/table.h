@@ -20,7 +20,7 @@ struct esc_table {
 	pthread_mutex_t mutex;
 	pthread_cond_t
 		released; /* an inode has lost a handle or its name, or a draft is no longer busy */
-	struct esc_pool *pool;
+	struct esc_shm *pool;
 	struct esc_roots *roots;
 };
 
@@ -53,7 +53,7 @@ struct esc_rule {
 	struct esc_policy defaults;
 };
 
-enum esc_dirt {
+enum esc_dirty {
 	ESC_CLEAN,
 	ESC_DIRTY,
 	ESC_DIRTY_BELOW
@@ -64,11 +64,11 @@ struct esc_entry {
 	esc_offset holder; /* the entry whose rule covers it: itself, or an ancestor */
 	esc_offset rule;   /* of a holder */
 	esc_offset inodes;
-	esc_offset scratch; /* the drafts that have names in this directory */
-	esc_offset content; /* its bytes or its listing, once opened, while it has inodes */
-	esc_offset census;  /* of a directory, while it has inodes: see watchers.h */
+	esc_offset scratch;      /* the drafts that have names in this directory */
+	esc_offset content;      /* its bytes or its listing, once opened, while it has inodes */
+	esc_offset dir_snapshot; /* of a directory, while it has inodes: see watchers.h */
 	struct esc_state state;
-	struct esc_stamp stamp;
+	struct esc_file_version stamp;
 	uint64_t stamped; /* the table's count when it got that stamp */
 	int64_t renews;   /* as in struct esc_file */
 	int64_t opened;   /* and when it was last opened */
@@ -76,14 +76,14 @@ struct esc_entry {
 	uint64_t rights_changes;
 	int64_t rights_changed;
 	struct esc_digest digest;
-	_Atomic uint32_t sightings; /* and visits, which keep it; one may end without the mutex */
+	_Atomic uint32_t resolutions; /* and visits, which keep it; one may end without the mutex */
 	bool is_placeholder; /* a dynamic file that has not been opened: its size is made up */
 	bool has_lapsed;     /* its lease has ended, and it has been given a new st_ino for that */
 	bool takes_rwx;      /* as in struct esc_file */
-	bool wants_census;
+	bool wants_dir_snapshot;
 	bool was_renewed; /* a provider has changed it, and its watchers have yet to hear */
 	bool listed;      /* the digest is of this directory's names */
-	enum esc_dirt dirt : 8;
+	enum esc_dirty dirty : 8;
 	uint8_t role; /* an enum esc_role; it never changes */
 	uint16_t depth;
 	uint32_t path_len, name_len;
@@ -93,10 +93,10 @@ struct esc_entry {
 struct esc_inode {
 	uint64_t id; /* never used again */
 	esc_offset entry, next;
-	esc_offset draft;   /* if it stands for one; its entry is then the directory, which does not
-			       list it */
-	esc_offset content; /* of a file, while it has handles */
-	uint32_t revision;  /* that the content came from */
+	esc_offset write_buffer; /* if it stands for one; its entry is then the directory, which
+			     does not list it */
+	esc_offset content;      /* of a file, while it has handles */
+	uint32_t revision;       /* that the content came from */
 	struct esc_state state;
 	uint64_t lookups;
 	uint32_t handles;
@@ -114,18 +114,18 @@ struct esc_inode {
 
 struct esc_handle {
 	esc_offset inode;
-	esc_offset opened; /* a directory's listing, or a file's bytes, as they were then */
-	esc_offset draft;  /* what it reads and writes instead of the inode's content */
+	esc_offset opened;       /* a directory's listing, or a file's bytes, as they were then */
+	esc_offset write_buffer; /* what it reads and writes instead of the inode's content */
 	bool writes, appends;
 	bool bypasses_cache; /* the inode's page cache held other bytes when it was opened */
 };
 
 static inline void *esc_at(const struct esc_table *table, esc_offset offset) {
-	return esc_pool_at(table->pool, offset);
+	return esc_shm_at(table->pool, offset);
 }
 
 static inline esc_offset esc_offset_of(const struct esc_table *table, const void *block) {
-	return esc_pool_offset(table->pool, block);
+	return esc_shm_offset(table->pool, block);
 }
 
 /* Whatever makes something returns NULL when the pool is full. */
@@ -154,7 +154,7 @@ struct esc_rule *esc_entry_rule(const struct esc_table *table, const struct esc_
 /* Grows with each change to the permissions that the entry shows. */
 uint64_t esc_entry_generation(const struct esc_table *table, const struct esc_entry *entry);
 bool esc_entry_is_holder(const struct esc_table *table, const struct esc_entry *entry);
-void esc_entry_soil(struct esc_table *table, struct esc_entry *entry, enum esc_dirt dirt);
+void esc_entry_mark_dirty(struct esc_table *table, struct esc_entry *entry, enum esc_dirty dirty);
 
 static inline struct esc_str esc_entry_path(const struct esc_entry *entry) {
 	return (struct esc_str){ entry->path, entry->path_len };
@@ -172,7 +172,7 @@ struct esc_inode *esc_inode_new(struct esc_table *table, const struct esc_entry 
 /* Puts it among its entry's inodes, which go from the newest to the oldest. */
 void esc_inode_link(struct esc_table *table, struct esc_inode *inode);
 bool esc_inode_is_used(const struct esc_inode *inode);
-void esc_inode_catch_up(struct esc_inode *inode, const struct esc_state *state);
+void esc_inode_update(struct esc_inode *inode, const struct esc_state *state);
 /* The inode that the kernel has for the entry as a directory, or NULL. Accepts NULL. */
 struct esc_inode *esc_inode_of_directory(const struct esc_table *table,
 					 const struct esc_entry *entry);

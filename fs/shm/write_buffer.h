@@ -8,10 +8,10 @@
 #include "fs/shm/table.h"
 
 enum {
-	ESC_DRAFT_WRITERS_MAX = 32
+	ESC_WRITE_BUFFER_WRITERS_MAX = 32
 };
 
-struct esc_draft {
+struct esc_write_buffer {
 	uint32_t holders; /* its name, its inode and its handles */
 	uint32_t handles;
 	int64_t cost; /* charged to its maker */
@@ -32,7 +32,7 @@ struct esc_draft {
 	struct esc_base base;
 
 	/* See writers.h. */
-	pid_t writers[ESC_DRAFT_WRITERS_MAX];
+	pid_t writers[ESC_WRITE_BUFFER_WRITERS_MAX];
 	pid_t last_writer; /* a thread */
 	bool has_more_writers;
 
@@ -47,33 +47,40 @@ struct esc_draft {
 };
 
 /* With one holder. Each user has a quota: -EDQUOT. */
-int esc_draft_new(struct esc_table *table, const struct esc_entry *directory, struct esc_str name,
-		  enum esc_role role, const struct esc_caller *maker, struct esc_draft **ret);
+int esc_write_buffer_new(struct esc_table *table, const struct esc_entry *directory,
+			 struct esc_str name, enum esc_role role, const struct esc_caller *maker,
+			 struct esc_write_buffer **ret);
 /* Counts and lists afresh one that another worker has left, and gives it one holder more. */
-void esc_draft_recover(struct esc_table *table, struct esc_draft *draft);
+void esc_write_buffer_recover(struct esc_table *table, struct esc_write_buffer *write_buffer);
 /* Says what it is to become. It must not have a name at the time. */
-void esc_draft_aim(struct esc_table *table, struct esc_draft *draft,
-		   const struct esc_entry *directory, struct esc_str name, enum esc_role role);
+void esc_write_buffer_aim(struct esc_table *table, struct esc_write_buffer *write_buffer,
+			  const struct esc_entry *directory, struct esc_str name,
+			  enum esc_role role);
 /* Accepts NULL. */
-void esc_draft_release(struct esc_table *table, struct esc_draft *draft);
+void esc_write_buffer_release(struct esc_table *table, struct esc_write_buffer *write_buffer);
 /* The same for a handle. Only a scratch file has a use for its bytes after the last. */
-void esc_draft_close(struct esc_table *table, struct esc_draft *draft);
+void esc_write_buffer_close(struct esc_table *table, struct esc_write_buffer *write_buffer);
 
-struct esc_str esc_draft_bytes(const struct esc_table *table, const struct esc_draft *draft);
+struct esc_str esc_write_buffer_bytes(const struct esc_table *table,
+				      const struct esc_write_buffer *write_buffer);
 /* It borrows from the draft, and stays valid without the lock. */
-struct esc_caller esc_draft_maker(const struct esc_table *table, const struct esc_draft *draft);
+struct esc_caller esc_write_buffer_maker(const struct esc_table *table,
+					 const struct esc_write_buffer *write_buffer);
 /* -EFBIG or -EDQUOT. A failure spoils the draft, until it is emptied. */
-int esc_draft_resize(struct esc_table *table, struct esc_draft *draft, uint64_t size);
-int esc_draft_put(struct esc_table *table, struct esc_draft *draft, uint64_t offset,
-		  struct esc_str bytes);
+int esc_write_buffer_resize(struct esc_table *table, struct esc_write_buffer *write_buffer,
+			    uint64_t size);
+int esc_write_buffer_put(struct esc_table *table, struct esc_write_buffer *write_buffer,
+			 uint64_t offset, struct esc_str bytes);
 
-struct esc_draft *esc_scratch_find(const struct esc_table *table, const struct esc_entry *directory,
-				   struct esc_str name);
+struct esc_write_buffer *esc_scratch_find(const struct esc_table *table,
+					  const struct esc_entry *directory, struct esc_str name);
 /* Gives it a name in its directory, in place of any that it has. The name must be free. */
-void esc_scratch_link(struct esc_table *table, struct esc_draft *draft, struct esc_str name);
+void esc_scratch_link(struct esc_table *table, struct esc_write_buffer *write_buffer,
+		      struct esc_str name);
 /* Of an environment that is no more. */
 void esc_scratch_clear(struct esc_table *table, const struct esc_entry *env);
-void esc_scratch_unlink(struct esc_table *table, struct esc_draft *draft);
+void esc_scratch_unlink(struct esc_table *table, struct esc_write_buffer *write_buffer);
 
 /* The draft's own inode, made if need be, with one more lookup. NULL if the pool is full. */
-struct esc_inode *esc_draft_look_up(struct esc_table *table, struct esc_draft *draft);
+struct esc_inode *esc_write_buffer_look_up(struct esc_table *table,
+					   struct esc_write_buffer *write_buffer);

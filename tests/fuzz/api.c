@@ -33,7 +33,7 @@ struct server {
 static struct server server_start(void) {
 	const struct stage *stage = stage_open();
 	struct server server = { .sessions = esc_sessions_new() };
-	REQUIRE(esc_local_open(stage->store, stage->master, &server.source, NO_ERR) >= 0);
+	REQUIRE(esc_repo_open(stage->store, stage->master, &server.source, NO_ERR) >= 0);
 	REQUIRE(esc_service_new(&(struct esc_service_options){ server.source }, &server.service,
 				NO_ERR) == 0);
 	return server;
@@ -75,10 +75,10 @@ static void reset(void) {
 
 static uint64_t version_of(const struct server *server, const struct esc_name *name) {
 	ESC_ARENA(arena);
-	struct esc_desk *desk = esc_desk_new(server->service, &owner);
+	struct esc_conn *conn = esc_conn_new(server->service, &owner);
 	struct esc_record record;
-	REQUIRE(desk && ESC_ASK(desk, describe, name, ESC_MAY_SAVE, &arena, &record, NO_ERR) == 0);
-	esc_desk_free(desk);
+	REQUIRE(conn && ESC_ASK(conn, describe, name, ESC_MAY_SAVE, &arena, &record, NO_ERR) == 0);
+	esc_conn_free(conn);
 	return record.version;
 }
 
@@ -114,8 +114,8 @@ static void read_request(struct esc_str text, struct esc_str id, struct esc_exch
 
 static void note_id(const struct esc_exchange *exchange, struct esc_str *id) {
 	const struct esc_value *reply, *given;
-	if (esc_json_read(&(struct esc_maker){ exchange->arena }, esc_buf_str(&exchange->reply),
-			  &reply, NO_ERR) == 0 &&
+	if (esc_json_read(&(struct esc_value_builder){ exchange->arena },
+			  esc_buf_str(&exchange->reply), &reply, NO_ERR) == 0 &&
 	    (given = esc_value_member(reply, ESC_STR("id"))))
 		*id = esc_arena_copy(exchange->arena, given->text);
 }
@@ -162,7 +162,7 @@ static void check_rest_reply(const struct esc_exchange *exchange) {
 	const struct esc_value *value;
 	struct esc_err err = { 0 };
 	if (exchange->content_type && strstr(exchange->content_type, "json"))
-		REQUIRE(esc_json_read(&(struct esc_maker){ exchange->arena },
+		REQUIRE(esc_json_read(&(struct esc_value_builder){ exchange->arena },
 				      esc_buf_str(&exchange->reply), &value, &err) == 0 ||
 			strstr(err.msg, "limit"));
 }
@@ -184,12 +184,11 @@ static int read_reply(struct esc_arena *arena, enum esc_op operation, struct esc
 		      struct esc_str reply, struct esc_err *err) {
 	ESC_BUF(diagnostics);
 	struct esc_parcel parcel = { .diagnostics = &diagnostics };
-	int rc = esc_carry_request(
-		operation, &(struct esc_message){ .in = request, .arena = arena }, &parcel, err);
+	int rc = esc_code_request(operation, &(struct esc_message){ .in = request, .arena = arena },
+				  &parcel, err);
 	if (rc == 0)
-		rc = esc_carry_reply(operation,
-				     &(struct esc_message){ .in = reply, .arena = arena }, &parcel,
-				     err);
+		rc = esc_code_reply(operation, &(struct esc_message){ .in = reply, .arena = arena },
+				    &parcel, err);
 	if (rc == 0 && parcel.values && parcel.values->weight < ESC_MIB)
 		esc_json_write(&diagnostics, parcel.values, 0);
 	return rc;

@@ -15,7 +15,7 @@ static json_t *by_jansson(struct esc_str text) {
 
 /* It reads what jansson reads, as jansson does, and what it wrote itself. */
 TARGET(json) {
-	const struct esc_maker maker = { arena };
+	const struct esc_value_builder maker = { arena };
 	const struct esc_value *value, *again;
 	struct esc_err err = { 0 };
 	json_auto_t *expected = memchr(input.ptr, '\0', input.len) ? NULL : by_jansson(input);

@@ -68,7 +68,7 @@ bool evaluate(struct esc_arena *arena, enum esc_mode mode, struct esc_str text,
 		.loader = { &(struct host){ arena, import }, load },
 	};
 	ESC_AUTO(esc_program_done) struct esc_program program = { request, doubles(arena), arena };
-	struct esc_errand errand = { .caller = &(struct esc_caller){ 0 } };
+	struct esc_resolve_options errand = { .caller = &(struct esc_caller){ 0 } };
 	*ret = (struct esc_result){ 0 };
 	return request.root.document && esc_resolve(&program, &errand, ret, NO_ERR) == 0 &&
 	       !ret->diagnostics.errors && ret->value->weight < WEIGHT_MAX;
@@ -92,7 +92,7 @@ void require_same_value(const struct esc_value *a, const struct esc_value *b) {
 	ESC_BUF(other);
 	REQUIRE_SAME(json_of(&arena, a), json_of(&arena, b));
 	/* A copy spreads secrecy downwards, so that it does not matter where it was declared. */
-	esc_value_write_key(&one, esc_make_copy(&(struct esc_maker){ &arena }, a));
-	esc_value_write_key(&other, esc_make_copy(&(struct esc_maker){ &arena }, b));
+	esc_value_write_key(&one, esc_make_copy(&(struct esc_value_builder){ &arena }, a));
+	esc_value_write_key(&other, esc_make_copy(&(struct esc_value_builder){ &arena }, b));
 	REQUIRE_SAME(esc_buf_str(&one), esc_buf_str(&other));
 }

@@ -67,7 +67,7 @@ TARGET(name) {
 
 /* Two keys. Each is found by its own name, and by no other. */
 TARGET(filename) {
-	const struct esc_maker maker = { arena };
+	const struct esc_value_builder maker = { arena };
 	struct esc_member members[2];
 	for (size_t i = 0; i < ESC_COUNT(members); i++) {
 		members[i].key = next_part(arena, &input);

@@ -13,7 +13,7 @@ enum {
 TARGET(schema) {
 	const struct esc_text source = { ESC_STR("schema"), ESC_STR("") };
 	const struct esc_place place = esc_text_start(&source);
-	const struct esc_maker maker = { arena, &place };
+	const struct esc_value_builder maker = { arena, &place };
 	const struct esc_value *written, *value;
 	if (esc_json_read(&maker, next_part(arena, &input), &written, NO_ERR) < 0 ||
 	    esc_json_read(&maker, input, &value, NO_ERR) < 0)

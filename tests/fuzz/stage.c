@@ -17,8 +17,8 @@ const struct stage *stage_open(void) {
 		(char *)esc_arena_printf(&arena, "%s/escfs-XXXXXX", parent ? parent : "/tmp").ptr;
 	REQUIRE(mkdtemp(folder));
 	const char *key = esc_arena_printf(&arena, "%s/master.key", folder).ptr;
-	REQUIRE(esc_embedded_open(esc_arena_printf(&arena, "%s/store", folder).ptr, &stage.store,
-				  NO_ERR) == 0);
+	REQUIRE(esc_sqlite_open(esc_arena_printf(&arena, "%s/store", folder).ptr, &stage.store,
+				NO_ERR) == 0);
 	REQUIRE(esc_keyfile_make(key, NO_ERR) == 0);
 	REQUIRE(esc_keyfile_open(key, &stage.master, NO_ERR) == 0);
 	return &stage;

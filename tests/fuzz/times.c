@@ -14,16 +14,15 @@ static void require_reads_back(int64_t time) {
 	REQUIRE(strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%SZ", &parts));
 	int64_t again;
 	REQUIRE(esc_time_parse_exactly(esc_str_of(text), &again) && again == time);
-	REQUIRE(esc_moment_parse(text, false, &again) && again == time);
+	REQUIRE(esc_parse_time(text, false, &again) && again == time);
 }
 
 /* Where more than one reader takes a text, they agree to the second. */
 TARGET(time) {
 	const char *text = esc_arena_copy(arena, input).ptr;
 	int64_t near, exact, typed, local;
-	bool is_time = esc_time_parse(input, &near),
-	     is_typed = esc_moment_parse(text, true, &typed);
-	REQUIRE(esc_moment_parse(text, false, &local) == is_typed);
+	bool is_time = esc_time_parse(input, &near), is_typed = esc_parse_time(text, true, &typed);
+	REQUIRE(esc_parse_time(text, false, &local) == is_typed);
 	if (is_time) {
 		REQUIRE(near > 0 && near <= INT64_MAX / 2);
 		require_reads_back(near);

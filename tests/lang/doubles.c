@@ -70,14 +70,14 @@ static const char keep_inputs[] = JSON(
 /* The doubles have no use for the provider's own data, so they share one entry point. */
 struct behaviour {
 	const struct esc_value *(*open)(const struct esc_invocation *call,
-					const struct esc_maker *maker);
+					const struct esc_value_builder *maker);
 	const struct esc_value *(*rotate)(const struct esc_invocation *call,
-					  const struct esc_maker *maker);
+					  const struct esc_value_builder *maker);
 };
 
 static int run(struct esc_invocation *call, bool rotating, struct esc_err *err) {
 	const struct behaviour *behaviour = call->provider->data;
-	const struct esc_maker maker = { call->arena };
+	const struct esc_value_builder maker = { call->arena };
 	call->value = (rotating ? behaviour->rotate : behaviour->open)(call, &maker);
 	if (call->value)
 		return 0;
@@ -95,37 +95,37 @@ static int rotate(struct esc_invocation *call, struct esc_err *err) {
 }
 
 static const struct esc_value *give_inputs(const struct esc_invocation *call,
-					   const struct esc_maker *maker) {
+					   const struct esc_value_builder *maker) {
 	return esc_make_copy(maker, call->inputs);
 }
 
 static const struct esc_value *give_secret_inputs(const struct esc_invocation *call,
-						  const struct esc_maker *maker) {
-	return esc_make_alias(&(struct esc_maker){ maker->arena, .flags = ESC_SECRET },
+						  const struct esc_value_builder *maker) {
+	return esc_make_alias(&(struct esc_value_builder){ maker->arena, .flags = ESC_SECRET },
 			      call->inputs);
 }
 
 static const struct esc_value *give_nothing(const struct esc_invocation *call,
-					    const struct esc_maker *maker) {
+					    const struct esc_value_builder *maker) {
 	(void)call;
 	(void)maker;
 	return NULL;
 }
 
 static const struct esc_value *give_duration(const struct esc_invocation *call,
-					     const struct esc_maker *maker) {
+					     const struct esc_value_builder *maker) {
 	(void)call;
 	return esc_make_string(maker, ESC_STR("0s"));
 }
 
 static const struct esc_value *give_state(const struct esc_invocation *call,
-					  const struct esc_maker *maker) {
+					  const struct esc_value_builder *maker) {
 	return esc_make_copy(maker,
 			     call->state->kind == ESC_NULL ? &esc_empty_object : call->state);
 }
 
 static const struct esc_value *give_next(const struct esc_invocation *call,
-					 const struct esc_maker *maker) {
+					 const struct esc_value_builder *maker) {
 	const struct esc_value *next = esc_value_member(call->inputs, ESC_STR("next"));
 	return next ? esc_make_copy(maker, next) : NULL;
 }
@@ -136,7 +136,7 @@ static const struct esc_value *state_member(const struct esc_invocation *call, c
 }
 
 static const struct esc_value *rotate_swap(const struct esc_invocation *call,
-					   const struct esc_maker *maker) {
+					   const struct esc_value_builder *maker) {
 	const struct esc_member state[] = {
 		{ ESC_STR("a"), state_member(call, "b") },
 		{ ESC_STR("b"), state_member(call, "a") },
@@ -145,7 +145,7 @@ static const struct esc_value *rotate_swap(const struct esc_invocation *call,
 }
 
 static const struct esc_value *open_echo(const struct esc_invocation *call,
-					 const struct esc_maker *maker) {
+					 const struct esc_value_builder *maker) {
 	const struct esc_value *next = give_next(call, maker);
 	if (next && next->kind != ESC_UNKNOWN &&
 	    esc_value_compare(next, state_member(call, "current")) != 0)
@@ -154,7 +154,7 @@ static const struct esc_value *open_echo(const struct esc_invocation *call,
 }
 
 static const struct esc_value *rotate_echo(const struct esc_invocation *call,
-					   const struct esc_maker *maker) {
+					   const struct esc_value_builder *maker) {
 	const struct esc_member state[] = {
 		{ ESC_STR("current"), give_next(call, maker) },
 		{ ESC_STR("previous"), state_member(call, "current") },

@@ -120,7 +120,7 @@ static int prepare(struct driver *driver) {
 		paths[request->rotate_path_count++] = esc_str_of(path);
 	}
 	request->rotate_paths = paths;
-	return esc_json_read(&(struct esc_maker){ &driver->arena }, ESC_STR(CONTEXT),
+	return esc_json_read(&(struct esc_value_builder){ &driver->arena }, ESC_STR(CONTEXT),
 			     &request->context, &driver->err);
 }
 
@@ -178,7 +178,7 @@ static int resolve(struct driver *driver, struct esc_result *ret) {
 	int rc = parse_root(driver);
 	ESC_AUTO(esc_program_done)
 	struct esc_program program = { driver->request, spied_providers(driver), &driver->arena };
-	struct esc_errand errand = { .caller = &(struct esc_caller){ 0 } };
+	struct esc_resolve_options errand = { .caller = &(struct esc_caller){ 0 } };
 	return rc < 0 ? rc : esc_resolve(&program, &errand, ret, &driver->err);
 }
 
@@ -216,7 +216,7 @@ static struct esc_answer answer_none(void *host, const struct esc_call *call) {
 
 static int run_once(struct driver *driver) {
 	struct esc_result result;
-	driver->request.broker = (struct esc_broker){ driver, find_any, answer_none };
+	driver->request.provider_host = (struct esc_provider_host){ driver, find_any, answer_none };
 	int rc = parse_root(driver);
 	if (rc == 0)
 		rc = esc_evaluate(&driver->request, &driver->arena, &result, &driver->err);

@@ -80,7 +80,7 @@ enum {
 /* Returns how many of the events were refused. */
 static int overflow(struct world *world, enum esc_when_full when_full) {
 	static struct esc_source_ops ops;
-	static struct esc_backlog_memory memory;
+	static struct esc_audit_queue_memory memory;
 	static char path[LARGE_BYTES];
 	real_ops = world->source->ops;
 	ops = *real_ops;
@@ -89,21 +89,21 @@ static int overflow(struct world *world, enum esc_when_full when_full) {
 	disk_is_full = true;
 	memset(path, 'x', sizeof(path));
 
-	CHECK(esc_backlog_start(world->service, &memory, when_full, &world->err) == 0);
+	CHECK(esc_audit_queue_start(world->service, &memory, when_full, &world->err) == 0);
 	int refused = 0;
 	for (pid_t pid = 1; pid <= LARGE_EVENTS; pid++) {
 		struct esc_event event = esc_event_of(&(struct esc_caller){ .pid = pid }, "open",
 						      (struct esc_str){ path, sizeof(path) }, 0);
 		for (int repeat = 0; repeat < 2; repeat++)
-			refused += esc_audit_record(world->service, &event, ESC_MAY_WAIT,
+			refused += esc_audit_record(world->service, &event, ESC_BLOCKING,
 						    &(struct esc_err){ 0 }) < 0;
 	}
 	disk_is_full = false;
-	CHECK(esc_backlog_stop(world->service, &world->err) == 0);
+	CHECK(esc_audit_queue_stop(world->service, &world->err) == 0);
 	return refused;
 }
 
-TEST(a_full_backlog_refuses_what_it_cannot_record) {
+TEST(a_full_audit_queue_refuses_what_it_cannot_record) {
 	WORLD(world);
 	int refused = overflow(&world, ESC_REFUSE);
 	struct tally tally = read_log(&world, &root, (struct esc_name){ 0 });
@@ -111,7 +111,7 @@ TEST(a_full_backlog_refuses_what_it_cannot_record) {
 	CHECK(tally.entries < tally.opens); /* repeats were folded */
 }
 
-TEST(a_lossy_backlog_counts_what_it_lost) {
+TEST(a_lossy_audit_queue_counts_what_it_lost) {
 	WORLD(world);
 	CHECK(overflow(&world, ESC_RECORD_GAP) == 0);
 	struct tally tally = read_log(&world, &root, (struct esc_name){ 0 });

@@ -21,9 +21,9 @@ static int load(void *context, struct esc_cached *item, struct esc_err *err) {
 	item->content = esc_arena_chars(&item->arena, loader->bytes);
 	ESC_AUTO(esc_name_set_done) struct esc_name_set owners = { 0 };
 	if (loader->overtaken)
-		CHECK(esc_cache_outdate(&loader->cache,
-					&(struct esc_news){ .names = { &item->owner, 1 } },
-					&owners));
+		CHECK(esc_cache_invalidate(&loader->cache,
+					   &(struct esc_changes){ .names = { &item->owner, 1 } },
+					   &owners));
 	return 0;
 }
 
@@ -32,7 +32,7 @@ static void fetch(struct loader *loader, int key) {
 	struct esc_str name = esc_arena_printf(&arena, "%d", key);
 	ESC_HELD(held);
 	CHECK(esc_cache_get(&loader->cache,
-			    &(struct esc_fetch){ name, name, ESC_MAY_WAIT, load, loader }, &held,
+			    &(struct esc_fetch){ name, name, ESC_BLOCKING, load, loader }, &held,
 			    &(struct esc_err){ 0 }) == 0);
 	CHECK(held->content);
 }

@@ -19,7 +19,8 @@ TEST(file_names_escape_only_what_they_must) {
 TEST(a_key_has_no_second_name) {
 	ESC_ARENA(arena);
 	struct esc_member members[] = { { ESC_STR("a/"), &esc_null }, { ESC_STR(""), &esc_null } };
-	const struct esc_value *object = esc_make_object(&(struct esc_maker){ &arena }, members, 2);
+	const struct esc_value *object =
+		esc_make_object(&(struct esc_value_builder){ &arena }, members, 2);
 	CHECK(esc_filename_find(object, ESC_STR("a%2F"), ESC_NESTED));
 	static const char *const others[] = { "a%2f", "%61%2F", "a%2F%", "%%", "a%zz" };
 	for (size_t i = 0; i < ESC_COUNT(others); i++)
@@ -38,7 +39,7 @@ static struct esc_str random_key(struct esc_arena *arena) {
 
 TEST(every_key_is_found_by_its_name) {
 	ESC_ARENA(arena);
-	struct esc_maker maker = { &arena };
+	struct esc_value_builder maker = { &arena };
 	struct esc_member members[500];
 	for (size_t i = 0; i < ESC_COUNT(members); i++)
 		members[i] = (struct esc_member){ random_key(&arena),

@@ -115,7 +115,7 @@ static void *accept_one(void *context) {
 	return NULL;
 }
 
-static void check_giving_up(int64_t patience, bool abandons) {
+static void check_giving_up(int64_t timeout, bool abandons) {
 	struct sockaddr_in address = { AF_INET, .sin_addr = { htonl(INADDR_LOOPBACK) } };
 	socklen_t size = sizeof(address);
 	struct mute mute = { socket(AF_INET, SOCK_STREAM, 0), -1 };
@@ -131,7 +131,7 @@ static void check_giving_up(int64_t patience, bool abandons) {
 		.url = esc_arena_printf(&arena, "http://127.0.0.1:%d", ntohs(address.sin_port)),
 		.may_repeat = true,
 	};
-	const struct esc_deadline deadline = { esc_clock_steady() + patience,
+	const struct esc_deadline deadline = { esc_clock_steady() + timeout,
 					       abandons ? &mute.was_called : NULL };
 	struct esc_http_reply reply;
 	struct esc_err err = { 0 };
@@ -150,7 +150,7 @@ TEST(a_request_ends_at_its_deadline_or_when_abandoned) {
 }
 
 /* The empty string for a failure. */
-static bool endpoint_is(const struct esc_endpoints *endpoints, enum esc_endpoint endpoint,
+static bool endpoint_is(const struct esc_endpoints *endpoints, enum esc_vendor_endpoint endpoint,
 			const char *label, const char *expected) {
 	ESC_BUF(url);
 	int rc = esc_endpoint_write(endpoints, endpoint, esc_str_of(label), &url,

@@ -72,12 +72,13 @@ TEST(notes_are_news_only_when_announced) {
 	CHECK(create(&world, &root, "a", "values: {}") == 0);
 	struct esc_record record = record_of(&world, "a");
 	struct esc_source *source = world.source;
-	struct esc_news news;
-	CHECK(source->ops->news(source, 0, &world.arena, &news, &world.err) == 0);
+	struct esc_changes changes;
+	CHECK(source->ops->changes(source, 0, &world.arena, &changes, &world.err) == 0);
 	CHECK(put_new(&world, NULL, "quiet") == 0);
 	CHECK(act(&world, ESC_DO_PUT_NOTE, &record,
 		  (struct esc_note){ ESC_STR("note/x"), .is_announced = true }) == 0);
-	CHECK(source->ops->news(source, news.position, &world.arena, &news, &world.err) == 0);
-	CHECK(!news.everything && news.names.count == 0 && news.notes.count == 1);
-	CHECK_STR(news.notes.items[0], "note/x");
+	CHECK(source->ops->changes(source, changes.position, &world.arena, &changes, &world.err) ==
+	      0);
+	CHECK(!changes.everything && changes.names.count == 0 && changes.notes.count == 1);
+	CHECK_STR(changes.notes.items[0], "note/x");
 }

@@ -9,14 +9,14 @@
 
 static const struct esc_value *parsed(struct world *world, const char *json) {
 	const struct esc_value *value;
-	CHECK(esc_json_read(&(struct esc_maker){ &world->arena }, esc_str_of(json), &value,
+	CHECK(esc_json_read(&(struct esc_value_builder){ &world->arena }, esc_str_of(json), &value,
 			    &world->err) == 0);
 	return value;
 }
 
 static int subject_for(struct world *world, struct esc_str login, struct esc_str *ret) {
 	static const char *const path[] = { "login", "user", "pulumi" };
-	const struct esc_maker maker = { &world->arena };
+	const struct esc_value_builder maker = { &world->arena };
 	const struct esc_value *context = esc_make_string(&maker, login);
 	for (size_t i = 0; i < ESC_COUNT(path); i++)
 		context = esc_make_object(&maker,

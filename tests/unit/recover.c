@@ -43,14 +43,15 @@ static void close_file(struct esc_table *table, struct esc_handle *handle) {
 
 static void edit(struct esc_table *table, struct esc_entry *directory) {
 	struct esc_caller maker = { .exe = "vi", .groups = &(gid_t){ 0 }, .group_count = 1 };
-	struct esc_draft *draft;
-	CHECK(esc_draft_new(table, directory, ESC_STR("s"), ESC_SCRATCH, &maker, &draft) == 0);
-	struct esc_inode *inode = esc_draft_look_up(table, draft);
-	esc_scratch_link(table, draft, ESC_STR("s"));
-	esc_draft_release(table, draft);
+	struct esc_write_buffer *write_buffer;
+	CHECK(esc_write_buffer_new(table, directory, ESC_STR("s"), ESC_SCRATCH, &maker,
+				   &write_buffer) == 0);
+	struct esc_inode *inode = esc_write_buffer_look_up(table, write_buffer);
+	esc_scratch_link(table, write_buffer, ESC_STR("s"));
+	esc_write_buffer_release(table, write_buffer);
 	for (int i = 0; i < 3; i++)
-		CHECK(esc_draft_put(table, draft, test_random(20000), BYTES) == 0);
-	esc_scratch_unlink(table, draft);
+		CHECK(esc_write_buffer_put(table, write_buffer, test_random(20000), BYTES) == 0);
+	esc_scratch_unlink(table, write_buffer);
 	esc_inode_forget(table, inode, 1);
 }
 
@@ -88,7 +89,7 @@ static void work_until_killed(struct esc_table *table, struct esc_entry *top) {
 
 static size_t count_of(const struct esc_table *table, enum esc_block_kind kind) {
 	size_t count = 0;
-	for (esc_offset at = 0; (at = esc_pool_next(table->pool, at, kind));)
+	for (esc_offset at = 0; (at = esc_shm_next(table->pool, at, kind));)
 		count++;
 	return count;
 }
@@ -97,12 +98,12 @@ static size_t count_of(const struct esc_table *table, enum esc_block_kind kind) 
 static void let_go(struct esc_table *table, const struct esc_handle *kept) {
 	while (table->roots->retries)
 		esc_retry_remove(table, esc_at(table, table->roots->retries));
-	for (esc_offset at = 0; (at = esc_pool_next(table->pool, at, ESC_BLOCK_HANDLE));)
+	for (esc_offset at = 0; (at = esc_shm_next(table->pool, at, ESC_BLOCK_HANDLE));)
 		if (esc_at(table, at) != kept)
 			esc_handle_close(table, esc_at(table, at));
-	for (esc_offset at = 0; (at = esc_pool_next(table->pool, at, ESC_BLOCK_DRAFT));)
+	for (esc_offset at = 0; (at = esc_shm_next(table->pool, at, ESC_BLOCK_WRITE_BUFFER));)
 		esc_scratch_unlink(table, esc_at(table, at));
-	for (esc_offset at = 0; (at = esc_pool_next(table->pool, at, ESC_BLOCK_INODE));)
+	for (esc_offset at = 0; (at = esc_shm_next(table->pool, at, ESC_BLOCK_INODE));)
 		esc_inode_forget(table, esc_at(table, at), UINT64_MAX);
 }
 
@@ -134,7 +135,7 @@ TEST(a_table_is_whole_after_a_kill_at_any_point) {
 		      esc_str_eq(esc_blob_bytes(&table, inode->content), BYTES));
 		CHECK(count_of(&table, ESC_BLOCK_ENTRY) == entries && shared->roots.usage == 0);
 		CHECK(count_of(&table, ESC_BLOCK_INODE) == 1 &&
-		      count_of(&table, ESC_BLOCK_DRAFT) == 0);
+		      count_of(&table, ESC_BLOCK_WRITE_BUFFER) == 0);
 		CHECK(count_of(&table, ESC_BLOCK_PLAIN) ==
 		      rules + 2); /* the buckets, and those bytes */
 	}

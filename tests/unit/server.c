@@ -76,17 +76,17 @@ static int read_request_about(const char *user) {
 		.in = esc_arena_printf(&arena, "d4:name1:a4:user%zu:%se", strlen(user), user),
 		.arena = &arena,
 	};
-	return esc_carry_request(ESC_OP_REMOVE_TOKEN, &message, &(struct esc_parcel){ 0 },
-				 &(struct esc_err){ 0 });
+	return esc_code_request(ESC_OP_REMOVE_TOKEN, &message, &(struct esc_parcel){ 0 },
+				&(struct esc_err){ 0 });
 }
 
 TEST(requests_leave_room_for_the_accounts_in_a_store) {
 	ESC_ARENA(arena);
 	CHECK(read_request_about("-early") == 0);
 	for (int i = 0; i < 50000; i++)
-		esc_stranger_id(esc_arena_printf(&arena, "-%d", i));
+		esc_unmapped_id(esc_arena_printf(&arena, "-%d", i));
 	CHECK(read_request_about("-late") == -EPROTO);
 	CHECK(!read_request_about("-early") && !read_request_about("root") &&
 	      !read_request_about("1234"));
-	CHECK(!esc_stranger_is_lost(esc_stranger_id(ESC_STR("-stored"))));
+	CHECK(!esc_unmapped_id_is_lost(esc_unmapped_id(ESC_STR("-stored"))));
 }

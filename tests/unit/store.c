@@ -126,19 +126,19 @@ TEST(the_writes_of_a_commit_take_effect_in_order) {
 /* A shared store hears of another's commits a moment after they return. */
 static void hear(struct esc_store *reader, struct esc_store *writer) {
 	ESC_ARENA(arena);
-	ESC_FD(news) = reader->ops->watch(reader, &err);
-	struct esc_changes changes;
+	ESC_FD(watch) = reader->ops->watch(reader, &err);
+	struct esc_changed_keys changes;
 	CHECK(writer->ops->changes(writer, 0, &arena, &changes, &err) == 0);
 	while (reader->is_shared && reader->ops->moved(reader, changes.position))
-		CHECK(poll(&(struct pollfd){ news, POLLIN }, 1, -1) == 1 &&
-		      read(news, &(char){ 0 }, 1) == 1);
+		CHECK(poll(&(struct pollfd){ watch, POLLIN }, 1, -1) == 1 &&
+		      read(watch, &(char){ 0 }, 1) == 1);
 }
 
 TEST(the_feed_tells_another_connection_what_was_announced) {
 	ESC_ARENA(arena);
 	struct esc_store *writer = open_store(), *reader = open_store();
 	struct esc_write loud = { ESC_PUT, ESC_STR("loud"), .announced = true };
-	struct esc_changes changes;
+	struct esc_changed_keys changes;
 	apply(writer, loud);
 	hear(reader, writer);
 	CHECK(reader->ops->changes(reader, 0, &arena, &changes, &err) == 0 && changes.everything);

@@ -10,9 +10,9 @@
 #define COUNTED "values: {k: {fn::open::count: {v: x}}}"
 
 /* Gives the type, and the stamp of the evaluation if that is not NULL. */
-static int open_file(struct world *world, const char *path, enum esc_patience patience,
+static int open_file(struct world *world, const char *path, enum esc_blocking blocking,
 		     uint64_t *ret_stamp) {
-	struct esc_search search = { esc_str_of(path), patience, true, { &root, INT64_MAX } };
+	struct esc_search search = { esc_str_of(path), blocking, true, { &root, INT64_MAX } };
 	for (;; usleep(1000)) {
 		ESC_FILE(file);
 		int rc = esc_tree_find(world->service, &search, &file, &(struct esc_err){ 0 });
@@ -23,18 +23,18 @@ static int open_file(struct world *world, const char *path, enum esc_patience pa
 	}
 }
 
-static int find(struct world *world, const char *path, enum esc_patience patience) {
-	return open_file(world, path, patience, NULL);
+static int find(struct world *world, const char *path, enum esc_blocking blocking) {
+	return open_file(world, path, blocking, NULL);
 }
 
 static uint64_t stamp_of_value(struct world *world) {
 	uint64_t stamp = 0;
-	CHECK(open_file(world, "org/p/app/k/v", ESC_MAY_WAIT, &stamp) == ESC_REGULAR);
+	CHECK(open_file(world, "org/p/app/k/v", ESC_BLOCKING, &stamp) == ESC_REGULAR);
 	return stamp;
 }
 
 static void *read_value(void *world) {
-	CHECK(find(world, "org/p/app/k/v", ESC_MAY_WAIT) == ESC_REGULAR);
+	CHECK(find(world, "org/p/app/k/v", ESC_BLOCKING) == ESC_REGULAR);
 	return NULL;
 }
 
@@ -43,12 +43,12 @@ TEST(only_a_change_to_it_or_an_import_evaluates_it_again) {
 	CHECK(create(&world, &root, "base", "values: {a: 1}") == 0);
 	CHECK(create(&world, &root, "middle", "imports: [p/base]") == 0);
 	CHECK(create(&world, &root, "app", "imports: [p/middle]\n" COUNTED) == 0);
-	CHECK(find(&world, "org/p", ESC_MAY_WAIT) == ESC_DIRECTORY);
-	CHECK(find(&world, "org/p/app/.esc/definition.yaml", ESC_MAY_WAIT) == ESC_REGULAR);
+	CHECK(find(&world, "org/p", ESC_BLOCKING) == ESC_DIRECTORY);
+	CHECK(find(&world, "org/p/app/.esc/definition.yaml", ESC_BLOCKING) == ESC_REGULAR);
 	CHECK(world.calls == 0);
 
 	uint64_t stamp = stamp_of_value(&world);
-	CHECK(find(&world, "org/p/app/@latest/.esc/values.json", ESC_MAY_WAIT) == ESC_REGULAR);
+	CHECK(find(&world, "org/p/app/@latest/.esc/values.json", ESC_BLOCKING) == ESC_REGULAR);
 	CHECK(save(&world, &root, "first", "values: {}") == 0);
 	CHECK(stamp_of_value(&world) == stamp);
 	for (int saves = 0; saves < 2; saves++) {
@@ -73,12 +73,12 @@ TEST(simultaneous_readers_share_one_evaluation) {
 TEST(a_caller_who_cannot_wait_gets_only_what_is_ready) {
 	WORLD(world);
 	CHECK(create(&world, &root, "app", COUNTED) == 0);
-	CHECK(find(&world, "org/p/app/k/v", ESC_NO_WAIT) == -EWOULDBLOCK && world.calls == 0);
+	CHECK(find(&world, "org/p/app/k/v", ESC_NONBLOCKING) == -EWOULDBLOCK && world.calls == 0);
 	read_value(&world);
-	CHECK(find(&world, "org/p/app/k/v", ESC_NO_WAIT) == ESC_REGULAR);
-	CHECK(find(&world, "org/p/app/k/absent", ESC_NO_WAIT) == ESC_NO_FILE);
+	CHECK(find(&world, "org/p/app/k/v", ESC_NONBLOCKING) == ESC_REGULAR);
+	CHECK(find(&world, "org/p/app/k/absent", ESC_NONBLOCKING) == ESC_NO_FILE);
 	CHECK(save(&world, &root, "app", "values: {}") == 0);
-	CHECK(find(&world, "org/p/app/k/v", ESC_NO_WAIT) == -EWOULDBLOCK);
+	CHECK(find(&world, "org/p/app/k/v", ESC_NONBLOCKING) == -EWOULDBLOCK);
 }
 
 TEST(a_reader_whom_a_flush_overtakes_does_not_hide_it_from_later_ones) {
@@ -88,11 +88,11 @@ TEST(a_reader_whom_a_flush_overtakes_does_not_hide_it_from_later_ones) {
 	struct esc_name name = env_named("app");
 	ESC_HELD(record);
 	ESC_HELD(snapshot);
-	CHECK(esc_catalog_record(world.service, &name, ESC_MAY_WAIT, &record, &world.err) == 0);
+	CHECK(esc_catalog_record(world.service, &name, ESC_BLOCKING, &record, &world.err) == 0);
 	CHECK(esc_env_flush(world.service, &root, &name, &world.err) == 0);
-	CHECK(esc_service_catch_up(world.service, ESC_MAY_WAIT, &world.err) == 0);
+	CHECK(esc_service_sync(world.service, ESC_BLOCKING, &world.err) == 0);
 	CHECK(esc_revision_snapshot((struct esc_revision){ world.service, record->content, 2 },
-				    ESC_MAY_WAIT, &snapshot, &world.err) == 0);
+				    ESC_BLOCKING, &snapshot, &world.err) == 0);
 	read_value(&world);
 	CHECK(world.calls == 2);
 }

@@ -29,10 +29,10 @@ struct esc_store *open_store(void) {
 	struct esc_store *store;
 	struct esc_err err = { 0 };
 	CHECK((address ? esc_etcd_open(address, &settings, &network, 60 * ESC_SECOND, &store, &err)
-		       : esc_embedded_open("store", &store, &err)) == 0);
-	int news = store->ops->watch(store, &err);
-	CHECK(news >= 0);
-	close(news);
+		       : esc_sqlite_open("store", &store, &err)) == 0);
+	int changes = store->ops->watch(store, &err);
+	CHECK(changes >= 0);
+	close(changes);
 	return store;
 }
 
@@ -42,7 +42,7 @@ void world_open(struct world *world) {
 	world->store = open_store();
 	CHECK(esc_keyfile_make("master.key", err) == 0);
 	CHECK(esc_keyfile_open("master.key", &world->master, err) == 0);
-	CHECK(esc_local_open(world->store, world->master, &world->source, err) == 1);
+	CHECK(esc_repo_open(world->store, world->master, &world->source, err) == 1);
 	world->table = &world->provider;
 	struct esc_service_options options = { world->source,
 					       { &world->table, 1 },

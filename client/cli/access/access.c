@@ -102,12 +102,12 @@ static int make_edit(void *context, const struct esc_record *record, struct esc_
 
 static int apply(const struct esc_client *client, const struct esc_name *name,
 		 struct change *change, struct esc_err *err) {
-	struct esc_breakage breakage;
-	int rc = esc_breakage_watch(client, name, change->acl.arena, &breakage, err);
+	struct esc_broken_imports breakage;
+	int rc = esc_broken_imports_watch(client, name, change->acl.arena, &breakage, err);
 	if (rc == 0)
-		rc = ESC_ASK(client->desk, revise_access, name, make_edit, change, err);
+		rc = ESC_ASK(client->conn, revise_access, name, make_edit, change, err);
 	if (rc == 0)
-		esc_breakage_warn(client, &breakage);
+		esc_broken_imports_warn(client, &breakage);
 	return rc;
 }
 
@@ -130,7 +130,7 @@ static int show_or_change(struct esc_cli *cli, struct esc_err *err) {
 
 	struct esc_record record;
 	ESC_BUF(text);
-	rc = ESC_ASK(client.desk, describe, &name, 0, &cli->arena, &record, err);
+	rc = ESC_ASK(client.conn, describe, &name, 0, &cli->arena, &record, err);
 	if (rc != 0)
 		return rc;
 	(json ? esc_acl_write_json : esc_acl_write)(&text, &record,

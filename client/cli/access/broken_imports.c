@@ -10,16 +10,17 @@ struct esc_watched {
 
 static int list_grants(const struct esc_client *client, struct esc_watched *watched,
 		       struct esc_arena *arena, struct esc_err *err) {
-	return ESC_ASK(client->desk, grants, watched->name, arena, &watched->grants,
+	return ESC_ASK(client->conn, grants, watched->name, arena, &watched->grants,
 		       &watched->count, err);
 }
 
-int esc_breakage_watch(const struct esc_client *client, const struct esc_name *name,
-		       struct esc_arena *arena, struct esc_breakage *ret, struct esc_err *err) {
+int esc_broken_imports_watch(const struct esc_client *client, const struct esc_name *name,
+			     struct esc_arena *arena, struct esc_broken_imports *ret,
+			     struct esc_err *err) {
 	struct esc_name *all = NULL;
 	size_t count = 1;
-	int rc = name->level == ESC_ENV ? 0 : ESC_ASK(client->desk, list, arena, &all, &count, err);
-	*ret = (struct esc_breakage){ 0 };
+	int rc = name->level == ESC_ENV ? 0 : ESC_ASK(client->conn, list, arena, &all, &count, err);
+	*ret = (struct esc_broken_imports){ 0 };
 	for (size_t i = 0; rc == 0 && i < count; i++) {
 		struct esc_watched watched = { .name = all ? &all[i] : name };
 		struct esc_name above = esc_name_ancestor(watched.name, name->level);
@@ -57,7 +58,8 @@ static bool warn_of(const struct esc_client *client, const struct esc_watched *b
 	return true;
 }
 
-void esc_breakage_warn(const struct esc_client *client, const struct esc_breakage *breakage) {
+void esc_broken_imports_warn(const struct esc_client *client,
+			     const struct esc_broken_imports *breakage) {
 	size_t unseen = breakage->unseen;
 	for (size_t i = 0; i < breakage->count; i++)
 		unseen += !warn_of(client, &breakage->items[i]);

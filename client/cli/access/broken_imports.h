@@ -4,13 +4,15 @@
 #include "client/config/client.h"
 
 /* The grants in force on the environments at or below a name. */
-struct esc_breakage {
+struct esc_broken_imports {
 	struct esc_watched *items;
 	size_t count;
 	size_t unseen; /* environments whose grants the caller may not list */
 };
 
 /* Call this before the change, and the other after it. */
-int esc_breakage_watch(const struct esc_client *client, const struct esc_name *name,
-		       struct esc_arena *arena, struct esc_breakage *ret, struct esc_err *err);
-void esc_breakage_warn(const struct esc_client *client, const struct esc_breakage *breakage);
+int esc_broken_imports_watch(const struct esc_client *client, const struct esc_name *name,
+			     struct esc_arena *arena, struct esc_broken_imports *ret,
+			     struct esc_err *err);
+void esc_broken_imports_warn(const struct esc_client *client,
+			     const struct esc_broken_imports *breakage);

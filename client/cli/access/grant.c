@@ -18,7 +18,7 @@ static int read_grants(struct esc_client *client, struct esc_cli *cli, struct gr
 		       struct esc_err *err) {
 	int rc = esc_reference_open_name(client, cli, ESC_TO_USE, &ret->name, err);
 	return rc != 0 ? rc
-		       : esc_list_accept(ESC_ASK(client->desk, grants, &ret->name, &cli->arena,
+		       : esc_list_accept(ESC_ASK(client->conn, grants, &ret->name, &cli->arena,
 						 &ret->items, &ret->count, err),
 					 &ret->damage, err);
 }
@@ -83,7 +83,7 @@ static int revoke_grant(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = read_importer(cli->operands[1], &name, &importer, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, revoke_grant, &name, &importer, err);
+		rc = ESC_ASK(client.conn, revoke_grant, &name, &importer, err);
 	return rc != 0 ? rc
 		       : esc_print(esc_arena_printf(&cli->arena, "%s can no longer import %s.\n",
 						    importer.text, name.text),
@@ -94,7 +94,7 @@ static int take_over(const struct esc_client *client, const struct esc_name *nam
 		     const struct esc_name *importer, struct esc_err *err) {
 	ESC_BUF(line);
 	esc_buf_printf(&line, "%s may import %s.\n", importer->text, name->text);
-	int rc = ESC_ASK(client->desk, take_over_grant, name, importer, err);
+	int rc = ESC_ASK(client->conn, take_over_grant, name, importer, err);
 	return rc < 0 ? rc : esc_print_buf(&line, err);
 }
 

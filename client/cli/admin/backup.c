@@ -20,7 +20,7 @@
 
 /* The event comes first, so the backup holds its own. Returns 1 if the store is damaged. */
 static int write_to(struct esc_client *client, const char *path, int fd, struct esc_err *err) {
-	int rc = esc_custody_record(client->service, &client->caller, "backup", path, err);
+	int rc = esc_store_admin_record(client->service, &client->caller, "backup", path, err);
 	if (rc > 0) { /* a full disk is when a backup is needed most */
 		esc_report_warning("this backup is not in the audit log: %s", err->msg);
 		esc_err_clear(err);

@@ -37,7 +37,7 @@ static int open_source(struct esc_cli *cli, struct esc_client *client, struct es
 		       struct esc_err *err) {
 	int rc = esc_settings_read(cli, &client->settings, err);
 	if (rc == 0 && client->settings.kind == ESC_STORE_SERVICE)
-		rc = esc_home_open(&client->home, &client->settings, false, err);
+		rc = esc_local_state_open(&client->home, &client->settings, false, err);
 	*ret = client->home.source;
 	if (rc != 0 || *ret)
 		return rc;
@@ -61,13 +61,13 @@ static int find(struct esc_cli *cli, bool is_first, struct outcome *outcome, str
 	struct esc_err failure = { 0 };
 	if (is_first && outcome->needs_upgrade)
 		esc_report_warning("%s", ESC_UPGRADE_DUE);
-	else if (is_first && esc_pin_write(esc_local_of(source), &failure) < 0)
+	else if (is_first && esc_pin_write(esc_repo_of(source), &failure) < 0)
 		esc_report_warning("%s", failure.msg);
 	if (is_first && client.home.source)
 		esc_report_warning("%s is a service, so only this host's policy and log for it are "
 				   "checked",
 				   ESC_QUOTE_TEXT(client.settings.store));
-	return esc_local_check(source, &cli->arena, &outcome->left, err);
+	return esc_repo_check(source, &cli->arena, &outcome->left, err);
 }
 
 static int repair(struct esc_cli *cli, struct outcome *outcome, struct esc_err *err) {
@@ -79,7 +79,7 @@ static int repair(struct esc_cli *cli, struct outcome *outcome, struct esc_err *
 	};
 	struct esc_event event = esc_event_of(&caller, "repair", ESC_STR(""), 0);
 	if (rc == 0)
-		rc = esc_local_repair(source, outcome->left, &event, err);
+		rc = esc_repo_repair(source, outcome->left, &event, err);
 	for (size_t i = 0; rc == 0 && i < outcome->left.count; i++)
 		ESC_APPEND(&cli->arena, outcome->repaired.items, outcome->repaired.count,
 			   outcome->left.items[i]);
@@ -91,7 +91,7 @@ static int repair_index(struct esc_cli *cli, struct esc_err *err) {
 	struct esc_settings settings;
 	int rc = esc_settings_read(cli, &settings, err);
 	if (rc == 0 && settings.kind == ESC_STORE_DIRECTORY)
-		rc = esc_embedded_reindex(settings.store, err);
+		rc = esc_sqlite_reindex(settings.store, err);
 	if (rc > 0)
 		esc_report_warning("the database's index was damaged, and has been built anew");
 	return ESC_MIN(rc, 0);

@@ -6,5 +6,5 @@
 
 /* Opens a store that is there, and refuses a service: the keys are for whoever can open the store
  * itself. */
-int esc_key_open(struct esc_cli *cli, struct esc_client *client, struct esc_keying *keying,
+int esc_key_open(struct esc_cli *cli, struct esc_client *client, struct esc_key_state *keying,
 		 struct esc_err *err);

@@ -14,13 +14,14 @@ static const struct esc_flag_spec to_flag = { .name = "to",
 
 struct rotation {
 	struct esc_client *client;
-	struct esc_keying *keying;
+	struct esc_key_state *keying;
 	struct esc_arena *arena;
 	const char *wish;
 };
 
 static struct esc_event event_of(const struct rotation *rotation, const char *step,
-				 struct esc_str from, const struct esc_wrapper *to, int outcome) {
+				 struct esc_str from, const struct esc_master_key *to,
+				 int outcome) {
 	struct esc_event event =
 		esc_event_of(&rotation->client->caller, "key", ESC_STR(""), outcome);
 	event.detail = esc_arena_printf(rotation->arena, "%s from %.*s to %s", step, (int)from.len,
@@ -30,8 +31,8 @@ static struct esc_event event_of(const struct rotation *rotation, const char *st
 
 /* Returns 1 if the store is under that key already, and the key has no newer version. */
 static int begin(const struct rotation *rotation, struct esc_err *err) {
-	struct esc_keying *keying = rotation->keying;
-	const struct esc_wrapper *last = keying->in_force.wrapper;
+	struct esc_key_state *keying = rotation->keying;
+	const struct esc_master_key *last = keying->in_force.wrapper;
 	ESC_CHOICE(next);
 	int rc = esc_target_choose(&rotation->client->settings, keying, rotation->wish, &next, err);
 	if (rc != 0)
@@ -44,7 +45,7 @@ static int begin(const struct rotation *rotation, struct esc_err *err) {
 	if (rc != 0 && rc != -EAGAIN)
 		return esc_fail(err, rc, "the master key was not changed");
 	uint32_t generation = keying->in_force.generation;
-	rc = esc_keying_read(keying, rotation->client->source, err);
+	rc = esc_key_state_read(keying, rotation->client->source, err);
 	if (rc == 0 && keying->in_force.generation == generation)
 		return esc_fail(err, -EBUSY,
 				"the master key was not changed, because the store was upgraded "
@@ -55,8 +56,8 @@ static int begin(const struct rotation *rotation, struct esc_err *err) {
 /* After `meta` has changed under a rotation: returns 1 if it is still unfinished, as after an
  * upgrade, and 0 if another process has ended it. */
 static int read_progress(const struct rotation *rotation, struct esc_err *err) {
-	ESC_KEYING(now);
-	int rc = esc_keying_read(&now, rotation->client->source, err);
+	ESC_KEY_STATE(now);
+	int rc = esc_key_state_read(&now, rotation->client->source, err);
 	if (rc != 0 || !now.meta.leaving.len ||
 	    now.in_force.generation != rotation->keying->in_force.generation)
 		return rc;
@@ -68,8 +69,8 @@ static int read_progress(const struct rotation *rotation, struct esc_err *err) {
 /* A new key file takes its place before the end, so that an unfinished job always shows as one.
  * Returns 1 if it must be called again. */
 static int finish(const struct rotation *rotation, struct esc_err *err) {
-	const struct esc_keying *keying = rotation->keying;
-	const struct esc_wrapper *next = keying->in_force.wrapper;
+	const struct esc_key_state *keying = rotation->keying;
+	const struct esc_master_key *next = keying->in_force.wrapper;
 	int rc = esc_rewrap_all(keying, err);
 	if (rc == 0)
 		rc = esc_keyfile_promote(next, err);
@@ -80,14 +81,14 @@ static int finish(const struct rotation *rotation, struct esc_err *err) {
 		rc = read_progress(rotation, err);
 	if (rc >= 0)
 		return rc;
-	(void)esc_audit_record(rotation->client->service, &event, ESC_MAY_WAIT,
+	(void)esc_audit_record(rotation->client->service, &event, ESC_BLOCKING,
 			       &(struct esc_err){ 0 });
 	return esc_fail(err, rc, "the rotation is unfinished; run it again once this is mended");
 }
 
 /* `keys` has them as they are now named. */
 static void tell(struct esc_buf *text, const char *next, struct esc_str last,
-		 const struct esc_ring *keys) {
+		 const struct esc_master_keyring *keys) {
 	esc_buf_printf(text, "The store is under the master key %s.\n", next);
 	if (!last.len || esc_str_is(last, next))
 		return;
@@ -102,7 +103,7 @@ static void tell(struct esc_buf *text, const char *next, struct esc_str last,
 }
 
 static int report(const struct rotation *rotation, struct esc_err *err) {
-	const struct esc_wrapper *next = rotation->keying->in_force.wrapper;
+	const struct esc_master_key *next = rotation->keying->in_force.wrapper;
 	ESC_CHOICE(now);
 	ESC_BUF(text);
 	(void)esc_master_reload(rotation->client->master, &now, &(struct esc_err){ 0 });
@@ -115,7 +116,7 @@ static int report(const struct rotation *rotation, struct esc_err *err) {
 
 static int rotate(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
-	ESC_KEYING(keying);
+	ESC_KEY_STATE(keying);
 	const struct rotation rotation = { .client = &client,
 					   .keying = &keying,
 					   .arena = &cli->arena,
@@ -127,7 +128,7 @@ static int rotate(struct esc_cli *cli, struct esc_err *err) {
 		rc = begin(&rotation, err);
 	if (rc < 0)
 		return rc;
-	const struct esc_wrapper *next = keying.in_force.wrapper;
+	const struct esc_master_key *next = keying.in_force.wrapper;
 	if (rc == 0 && rotation.wish && !esc_target_fits(rotation.wish, next))
 		return esc_fail(
 			err, -EBUSY,
@@ -141,7 +142,7 @@ static int rotate(struct esc_cli *cli, struct esc_err *err) {
 
 static int make_key(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
-	ESC_KEYING(keying);
+	ESC_KEY_STATE(keying);
 	ESC_CHOICE(next);
 	int rc = esc_key_open(cli, &client, &keying, err);
 	if (rc == 0)

@@ -9,7 +9,7 @@ struct row {
 	struct esc_str id;
 	const char *state;
 	size_t count;
-	const struct esc_wrapper *wrapper; /* NULL if this host lacks it */
+	const struct esc_master_key *wrapper; /* NULL if this host lacks it */
 };
 
 struct rows {
@@ -18,8 +18,8 @@ struct rows {
 };
 
 /* The keys in use, from the one in force on, and then the others that this host has. */
-static struct rows gather(const struct esc_keying *keying, struct esc_key_shares shares,
-			  const struct esc_ring *ring, struct esc_arena *arena) {
+static struct rows gather(const struct esc_key_state *keying, struct esc_key_shares shares,
+			  const struct esc_master_keyring *ring, struct esc_arena *arena) {
 	struct rows rows = { 0 };
 	for (size_t i = 0; i < shares.count; i++)
 		ESC_APPEND(arena, rows.items, rows.count,
@@ -28,7 +28,7 @@ static struct rows gather(const struct esc_keying *keying, struct esc_key_shares
 					 .count = shares.items[i].count,
 					 .wrapper = i ? NULL : keying->in_force.wrapper });
 	for (size_t i = 0; i < ring->count; i++) {
-		const struct esc_wrapper *wrapper = ring->wrappers[i];
+		const struct esc_master_key *wrapper = ring->wrappers[i];
 		bool is_listed = false;
 		for (struct row *row = rows.items; row && row < rows.items + rows.count; row++)
 			if (esc_str_is(row->id, wrapper->id)) {
@@ -99,13 +99,13 @@ static void as_table(struct esc_buf *text, struct rows rows, bool is_unfinished,
 
 static int show(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
-	ESC_KEYING(keying);
+	ESC_KEY_STATE(keying);
 	ESC_CHOICE(all);
 	struct esc_key_shares shares;
 	int json = esc_wants_json(cli, err);
 	int rc = json < 0 ? json : esc_key_open(cli, &client, &keying, err);
 	if (rc == 0)
-		rc = esc_keying_count(&keying, &shares, err);
+		rc = esc_key_state_count(&keying, &shares, err);
 	if (rc == 0)
 		rc = esc_master_reload(client.master, &all, err);
 	if (rc != 0)

@@ -4,18 +4,18 @@
 #include "client/config/master_key_section.h"
 #include "core/keys/keyfile.h"
 
-bool esc_target_fits(const char *wish, const struct esc_wrapper *wrapper) {
+bool esc_target_fits(const char *wish, const struct esc_master_key *wrapper) {
 	return strcmp(wish, wrapper->kind) == 0 || strcmp(wish, wrapper->id) == 0;
 }
 
-static bool is_same(const struct esc_wrapper *a, const struct esc_wrapper *b) {
+static bool is_same(const struct esc_master_key *a, const struct esc_master_key *b) {
 	return strcmp(a->id, b->id) == 0;
 }
 
 /* A new key that was never put in force, by a rotation that was interrupted, is still fresh. */
-static int choose_fresh_file(const struct esc_keying *keying, const char *home,
+static int choose_fresh_file(const struct esc_key_state *keying, const char *home,
 			     struct esc_choice *ret, struct esc_err *err) {
-	if (keying->local->store->is_shared)
+	if (keying->repo->store->is_shared)
 		return esc_fail(err, -EINVAL,
 				"other hosts may share this store, and need the new key first: run "
 				"`escfs key new`, copy the file that it makes to every host, and "
@@ -57,10 +57,10 @@ static int choose_credential(const struct esc_master_settings *section, struct e
 			ESC_QUOTE_TEXT(first->key.name), ret->ring->flaw.msg);
 }
 
-int esc_target_choose(const struct esc_settings *settings, const struct esc_keying *keying,
+int esc_target_choose(const struct esc_settings *settings, const struct esc_key_state *keying,
 		      const char *wish, struct esc_choice *ret, struct esc_err *err) {
-	const struct esc_wrapper *in_force = keying->in_force.wrapper;
-	int rc = esc_master_reload(keying->local->master, ret, err);
+	const struct esc_master_key *in_force = keying->in_force.wrapper;
+	int rc = esc_master_reload(keying->repo->master, ret, err);
 	if (rc < 0)
 		return rc;
 	const char *kind = wish ? wish : in_force->kind;

@@ -57,7 +57,7 @@ static int open_target(struct esc_client *client, struct esc_cli *cli, bool is_d
 			: esc_client_open_store(client, cli, NULL, err);
 	if (!is_dry || rc != -ENOENT)
 		return rc;
-	if (client->store ? esc_local_is_new(client->store, &(struct esc_err){ 0 }) <= 0
+	if (client->store ? esc_repo_is_new(client->store, &(struct esc_err){ 0 }) <= 0
 			  : client->settings.kind != ESC_STORE_DIRECTORY)
 		return rc;
 	esc_err_clear(err);
@@ -88,7 +88,7 @@ static int run(struct esc_cli *cli, struct esc_cli *source_cli, struct esc_err *
 	migration.service = target.service;
 	migration.caller = &target.caller;
 	migration.providers = esc_provider_table(target.settings.providers);
-	migration.from = source.desk;
+	migration.from = source.conn;
 	migration.address = source.settings.store;
 
 	rc = esc_migrate(&migration, err);

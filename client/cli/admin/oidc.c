@@ -42,7 +42,7 @@ static void list_as_table(struct esc_buf *buf, struct esc_cli *cli,
 	for (const struct esc_issuer_keys *it = issuers->of; it < issuers->of + ESC_ISSUER_COUNT;
 	     it++)
 		for (size_t i = 0; i < it->count; i++) {
-			const struct esc_mark since = { it->keys[i].since };
+			const struct esc_author_stamp since = { it->keys[i].since };
 			esc_table_add(&table, it->url);
 			esc_table_add(&table, esc_signing_key_id(&it->keys[i], &cli->arena));
 			esc_table_add(&table, esc_str_of(esc_key_role_name(it->keys[i].role)));
@@ -57,7 +57,7 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 	int json = esc_wants_json(cli, err);
 	int rc = json < 0 ? json : esc_client_open(&client, cli, NULL, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, oidc_keys, &cli->arena, &issuers, err);
+		rc = ESC_ASK(client.conn, oidc_keys, &cli->arena, &issuers, err);
 	if (rc != 0)
 		return rc;
 	ESC_BUF(text);
@@ -80,7 +80,7 @@ static int to_directory(void *context, const struct esc_issuers *issuers, struct
 	esc_buf_clear(publication->output);
 	esc_buf_printf(publication->output, "Published. Serve %s at %s\n",
 		       ESC_QUOTE_TEXT(directory), url.ptr);
-	return esc_site_write(directory, issuers, err);
+	return esc_oidc_export_write(directory, issuers, err);
 }
 
 static int to_pem(void *context, const struct esc_issuers *issuers, struct esc_err *err) {
@@ -97,7 +97,7 @@ static int publish_with(esc_oidc_publisher *publisher, struct esc_cli *cli, stru
 	struct publication publication = { .cli = cli, .output = &output };
 	int rc = esc_client_peek(&client, cli, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, publish_oidc, publisher, &publication, err);
+		rc = ESC_ASK(client.conn, publish_oidc, publisher, &publication, err);
 	if (rc == 0 && publication.stand_in)
 		esc_report_warning("config.yaml sets no issuer, so these files and all tokens name "
 				   "%s, which no relying party can fetch",
@@ -123,7 +123,7 @@ static int rotate(struct esc_cli *cli, struct esc_err *err) {
 		how = ESC_OIDC_FORCE;
 	int rc = esc_client_peek(&client, cli, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, rotate_oidc, how, err);
+		rc = ESC_ASK(client.conn, rotate_oidc, how, err);
 	if (rc < 0)
 		return rc;
 	return esc_print(

@@ -23,7 +23,8 @@ static int publish(const char *base, const char *name, const struct esc_buf *tex
 	return rc < 0 ? rc : esc_replace_file(path, esc_buf_str(text), ESC_FOR_ALL, err);
 }
 
-int esc_site_write(const char *directory, const struct esc_issuers *issuers, struct esc_err *err) {
+int esc_oidc_export_write(const char *directory, const struct esc_issuers *issuers,
+			  struct esc_err *err) {
 	ESC_ARENA(arena);
 	int rc = 0;
 	for (enum esc_issuer i = 0; rc == 0 && i < ESC_ISSUER_COUNT; i++) {

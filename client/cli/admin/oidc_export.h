@@ -4,4 +4,5 @@
 #include "core/service/oidc/keys.h"
 
 /* Anyone may read what it makes. Each file is replaced whole, and others are left alone. */
-int esc_site_write(const char *directory, const struct esc_issuers *issuers, struct esc_err *err);
+int esc_oidc_export_write(const char *directory, const struct esc_issuers *issuers,
+			  struct esc_err *err);

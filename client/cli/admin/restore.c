@@ -27,7 +27,7 @@ static int fill(struct esc_cli *cli, const char *path, struct esc_err *err) {
 					    : open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return esc_fail_errno(err, "cannot read %s", ESC_QUOTE_TEXT(path));
-	rc = esc_engine_open(&client.settings, true, 0, &client.store, err);
+	rc = esc_open_store(&client.settings, true, 0, &client.store, err);
 	if (rc == 0)
 		rc = esc_backup_restore(client.store, open_master, &client, fd, err);
 	return rc < 0 ? esc_fail(err, rc, "cannot restore %s", ESC_QUOTE_TEXT(path)) : 0;
@@ -41,7 +41,7 @@ static int restore(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	rc = esc_client_peek(&client, cli, err);
 	if (rc == 0)
-		rc = esc_custody_record(client.service, &client.caller, "restore", path, err);
+		rc = esc_store_admin_record(client.service, &client.caller, "restore", path, err);
 	return rc < 0 ? esc_fail(err, rc, "the store is restored, but its log does not say so") : 0;
 }
 

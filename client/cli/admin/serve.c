@@ -101,25 +101,25 @@ static int read_options(struct esc_cli *cli, struct esc_server_options *options,
 
 static int run(struct esc_service *service, const struct esc_server_options *options,
 	       struct esc_err *err) {
-	struct esc_backlog_memory *backlog = calloc(1, sizeof(*backlog));
+	struct esc_audit_queue_memory *audit_queue = calloc(1, sizeof(*audit_queue));
 	struct esc_scheduler *scheduler = NULL;
-	int rc = backlog ? esc_backlog_start(service, backlog, ESC_REFUSE, err)
-			 : esc_fail_memory(err);
+	int rc = audit_queue ? esc_audit_queue_start(service, audit_queue, ESC_REFUSE, err)
+			     : esc_fail_memory(err);
 	if (rc == 0)
 		rc = esc_scheduler_start(service, &scheduler, err);
 	if (rc == 0)
 		rc = esc_server_run(service, options, err);
 	esc_scheduler_stop(&scheduler);
 	esc_service_abandon_calls(service);
-	int written = esc_backlog_stop(service, rc < 0 ? &(struct esc_err){ 0 } : err);
-	free(backlog);
+	int written = esc_audit_queue_stop(service, rc < 0 ? &(struct esc_err){ 0 } : err);
+	free(audit_queue);
 	return rc < 0 ? rc : written;
 }
 
 static int serve(struct esc_cli *cli, struct esc_err *err) {
 	static const struct esc_flag_spec *const terms[] = { &ttl_flag, &stale_flag, &offline_flag,
 							     NULL };
-	esc_secure_for_good();
+	esc_disable_coredumps();
 	esc_role_forget_variables();
 	struct esc_daemon daemon = esc_daemon_take_environment();
 	struct esc_server_options options = {
@@ -133,7 +133,7 @@ static int serve(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	int rc = read_options(cli, &options, err);
 	if (rc == 0)
-		rc = esc_terms_read(cli, terms, &client, err);
+		rc = esc_ttl_flags_read(cli, terms, &client, err);
 	if (rc == 0)
 		rc = esc_server_prepare(err);
 	if (rc == 0)

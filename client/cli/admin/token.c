@@ -33,7 +33,7 @@ static int read_user(const struct esc_cli *cli, uid_t *uid, const uid_t **ret,
 	return esc_account_find(ESC_USER, esc_str_of(user), uid, err);
 }
 
-static int read_groups(struct esc_cli *cli, struct esc_token_wish *wish, struct esc_err *err) {
+static int read_groups(struct esc_cli *cli, struct esc_token_options *wish, struct esc_err *err) {
 	gid_t *groups = NULL;
 	for (size_t i = 0; i < cli->flag_count; i++) {
 		if (cli->flags[i].spec != &group_flag)
@@ -49,7 +49,7 @@ static int read_groups(struct esc_cli *cli, struct esc_token_wish *wish, struct 
 }
 
 static int issue(struct esc_cli *cli, struct esc_err *err) {
-	struct esc_token_wish wish = { .name = cli->operands[0] };
+	struct esc_token_options wish = { .name = cli->operands[0] };
 	const char *expires = esc_cli_value(cli, &expires_flag, NULL);
 	if (expires &&
 	    (!esc_duration_parse(esc_str_of(expires), &wish.lifetime) || wish.lifetime <= 0))
@@ -66,7 +66,7 @@ static int issue(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_client_open(&client, cli, NULL, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, new_token, &wish, &cli->arena, &token, err);
+		rc = ESC_ASK(client.conn, new_token, &wish, &cli->arena, &token, err);
 	if (rc != 0)
 		return rc;
 	ESC_BUF(line);
@@ -101,7 +101,7 @@ static void tabulate(struct esc_table *table, const struct esc_cli *cli,
 	for (size_t g = 0; g < token->group_count; g++)
 		esc_buf_printf(&groups, "%s%s", g ? "," : "",
 			       esc_account_export(ESC_GROUP, token->groups[g]).text);
-	struct esc_mark end = { token->expires - token->expires % ESC_SECOND };
+	struct esc_author_stamp end = { token->expires - token->expires % ESC_SECOND };
 	esc_table_add(table, esc_str_of(token->name));
 	esc_table_add(table, esc_str_of(esc_user_name(token->uid).text));
 	esc_table_add(table, esc_buf_str(&groups));
@@ -116,7 +116,7 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 	int json = esc_wants_json(cli, err);
 	int rc = json < 0 ? json : esc_client_open(&client, cli, NULL, err);
 	if (rc == 0)
-		rc = esc_list_accept(ESC_ASK(client.desk, tokens, &cli->arena, &tokens, err),
+		rc = esc_list_accept(ESC_ASK(client.conn, tokens, &cli->arena, &tokens, err),
 				     &damage, err);
 	if (rc != 0)
 		return rc;
@@ -142,7 +142,7 @@ static int withdraw(struct esc_cli *cli, struct esc_err *err) {
 	int rc = read_user(cli, &uid, &user, err);
 	if (rc == 0)
 		rc = esc_client_open(&client, cli, NULL, err);
-	return rc != 0 ? rc : ESC_ASK(client.desk, remove_token, cli->operands[0], user, err);
+	return rc != 0 ? rc : ESC_ASK(client.conn, remove_token, cli->operands[0], user, err);
 }
 
 const struct esc_command esc_command_token_new = {

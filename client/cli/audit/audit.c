@@ -114,7 +114,7 @@ static int print_log(void *context, struct esc_err *err) {
 	const struct esc_client *client = printer->client;
 	struct esc_source *home = client->home.source;
 	int64_t since = printer->filter.since;
-	int rc = client->desk ? ESC_ASK(client->desk, read_audit, &printer->name, since,
+	int rc = client->conn ? ESC_ASK(client->conn, read_audit, &printer->name, since,
 					print_event, printer, err)
 			      : 0;
 	rc = pardon(client, rc, err);
@@ -126,10 +126,10 @@ static int print_log(void *context, struct esc_err *err) {
 }
 
 static int open_home(struct esc_client *client, struct esc_cli *cli, struct esc_err *err) {
-	bool alone = !client->desk;
+	bool alone = !client->conn;
 	int rc = alone ? esc_settings_read(cli, &client->settings, err) : 0;
 	if (rc == 0 && client->settings.kind == ESC_STORE_SERVICE)
-		rc = esc_home_open(&client->home, &client->settings, false, err);
+		rc = esc_local_state_open(&client->home, &client->settings, false, err);
 	if (rc == 0 && alone && !client->home.source)
 		return esc_fail(err, -ENOENT,
 				"%s is not a service that has been mounted here; leave out --local",
@@ -177,8 +177,8 @@ static int count_records(struct esc_client *client, struct esc_cli *cli, uint64_
 	int rc = esc_cli_switch(cli, &local_flag) ? 0 : esc_client_peek(client, cli, err);
 	if (rc == 0)
 		rc = open_home(client, cli, err);
-	if (rc == 0 && client->desk)
-		rc = pardon(client, ESC_ASK(client->desk, verify_audit, ret, err), err);
+	if (rc == 0 && client->conn)
+		rc = pardon(client, ESC_ASK(client->conn, verify_audit, ret, err), err);
 	struct esc_source *home = client->home.source;
 	uint64_t here = 0;
 	if (rc == 0 && home)
@@ -196,7 +196,7 @@ static int verify(struct esc_cli *cli, struct esc_err *err) {
 		return rc;
 	/* An intact log must not pass for an intact store. */
 	struct esc_err cause = { 0 };
-	if (client.store && esc_local_find_altered(client.source, &cause) < 0)
+	if (client.store && esc_repo_find_altered(client.source, &cause) < 0)
 		esc_report_warning("%s", cause.msg);
 	if (client.source && esc_source_needs_upgrade(client.source))
 		esc_report_warning("%s", ESC_UPGRADE_DUE);

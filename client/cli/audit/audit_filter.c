@@ -61,7 +61,7 @@ static int add_user(struct esc_cli *cli, struct esc_audit_filter *filter, struct
 	if (!name.len || !esc_settings_name_service(cli))
 		return rc;
 	esc_err_clear(err);
-	uid = esc_stranger_id(name);
+	uid = esc_unmapped_id(name);
 	ESC_APPEND(&cli->arena, filter->users, filter->user_count, uid);
 	return 0;
 }
@@ -78,7 +78,7 @@ static int add_item(struct esc_cli *cli, struct esc_audit_filter *filter,
 static int read_time(const struct esc_cli *cli, const struct esc_flag_spec *spec, int64_t *time,
 		     struct esc_err *err) {
 	const char *text = esc_cli_value(cli, spec, NULL);
-	if (!text || esc_moment_parse(text, esc_cli_switch(cli, &esc_flag_utc), time))
+	if (!text || esc_parse_time(text, esc_cli_switch(cli, &esc_flag_utc), time))
 		return 0;
 	return esc_fail(err, -EINVAL,
 			"invalid time %s for --%s; give one such as 7d, 1h30m, 2025-01-31 or "

@@ -58,7 +58,7 @@ static bool take_zone(const char **at, int *ret_seconds) {
 	return true;
 }
 
-bool esc_moment_parse(const char *text, bool utc, int64_t *ret) {
+bool esc_parse_time(const char *text, bool utc, int64_t *ret) {
 	int64_t ago, fraction = 0;
 	if (esc_duration_parse(esc_str_of(text), &ago)) {
 		*ret = esc_clock_wall() - ago;

@@ -6,4 +6,4 @@
 
 /* Reads a duration, as that long ago, or `YYYY-MM-DD[THH:MM[:SS[.F]][Z|+HH:MM]]`, with a space for
  * the T if one likes. With no zone it is local time, unless `utc`. */
-bool esc_moment_parse(const char *text, bool utc, int64_t *ret);
+bool esc_parse_time(const char *text, bool utc, int64_t *ret);

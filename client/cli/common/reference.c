@@ -55,7 +55,7 @@ static int check_name(struct esc_cli *cli, struct esc_str text, struct esc_err *
 static int exists(const struct esc_client *client, const struct esc_name *name,
 		  enum esc_level level, struct esc_err *err) {
 	struct esc_name ancestor = esc_name_ancestor(name, level);
-	return ESC_ASK(client->desk, exists, &ancestor, err);
+	return ESC_ASK(client->conn, exists, &ancestor, err);
 }
 
 static int choose(const struct esc_client *client, const struct readings *readings,
@@ -101,7 +101,7 @@ int esc_reference_open(struct esc_client *client, struct esc_cli *cli, enum esc_
 	if (rc == 0)
 		rc = esc_client_open(client, cli, NULL, err);
 	if (rc == 0)
-		rc = read_name(name, client->desk->default_org, &readings, err);
+		rc = read_name(name, client->conn->default_org, &readings, err);
 	return rc != 0 ? rc : choose(client, &readings, intent, name, &ret->name, err);
 }
 
@@ -143,7 +143,7 @@ int esc_reference_read(const struct esc_client *client, const char *text,
 	struct esc_str name, version;
 	struct readings readings = { *first };
 	split_version(text, &name, &version);
-	int rc = text[0] == '@' ? 0 : read_name(name, client->desk->default_org, &readings, err);
+	int rc = text[0] == '@' ? 0 : read_name(name, client->conn->default_org, &readings, err);
 	if (rc == 0)
 		rc = esc_version_parse(version, &ret->version, err);
 	return rc < 0 ? rc : choose(client, &readings, ESC_TO_USE, name, &ret->name, err);

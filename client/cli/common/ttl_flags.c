@@ -2,8 +2,8 @@
 
 #include "fs/options.h"
 
-int esc_terms_read(const struct esc_cli *cli, const struct esc_flag_spec *const *flags,
-		   struct esc_client *client, struct esc_err *err) {
+int esc_ttl_flags_read(const struct esc_cli *cli, const struct esc_flag_spec *const *flags,
+		       struct esc_client *client, struct esc_err *err) {
 	struct esc_mount_options options = esc_mount_defaults();
 	for (; *flags; flags++) {
 		const char *name = (*flags)->name, *value = esc_cli_value(cli, *flags, NULL);

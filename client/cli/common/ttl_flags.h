@@ -5,5 +5,5 @@
 
 /* Sets the client's `leases` and `offline` from flags that are named, and read, as a mount's
  * options are. The flags end with NULL. */
-int esc_terms_read(const struct esc_cli *cli, const struct esc_flag_spec *const *flags,
-		   struct esc_client *client, struct esc_err *err);
+int esc_ttl_flags_read(const struct esc_cli *cli, const struct esc_flag_spec *const *flags,
+		       struct esc_client *client, struct esc_err *err);

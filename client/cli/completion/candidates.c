@@ -63,10 +63,10 @@ static void offer_names(struct esc_candidates *candidates, struct esc_str placeh
 	struct esc_name *names;
 	size_t count;
 	if (esc_client_peek(&client, candidates->cli, IGNORED) != 0 ||
-	    ESC_ASK(client.desk, list, &candidates->cli->arena, &names, &count, IGNORED) != 0)
+	    ESC_ASK(client.conn, list, &candidates->cli->arena, &names, &count, IGNORED) != 0)
 		return;
 	for (size_t i = 0; i < count; i++)
-		offer_name(candidates, &names[i], placeholder, client.desk->default_org);
+		offer_name(candidates, &names[i], placeholder, client.conn->default_org);
 }
 
 /* With no reference, it is that of the first operand. */
@@ -78,7 +78,7 @@ static bool describe(struct esc_cli *cli, const char *reference, struct esc_reco
 	return esc_client_peek(&client, cli, IGNORED) == 0 &&
 	       esc_reference_read(&client, reference, &(struct esc_name){ 0 }, &ref, IGNORED) ==
 		       0 &&
-	       ESC_ASK(client.desk, describe, &ref.name, ESC_READ, &cli->arena, ret, IGNORED) == 0;
+	       ESC_ASK(client.conn, describe, &ref.name, ESC_READ, &cli->arena, ret, IGNORED) == 0;
 }
 
 static void offer_tags(struct esc_candidates *candidates) {

@@ -101,7 +101,7 @@ static const struct esc_value *values_of(const struct esc_client *client, struct
 	const struct esc_value *values = NULL;
 	ESC_BUF(ignored);
 	int rc =
-		ESC_ASK(client->desk, check, &(struct esc_ref){ *name }, (struct esc_deadline){ 0 },
+		ESC_ASK(client->conn, check, &(struct esc_ref){ *name }, (struct esc_deadline){ 0 },
 			&cli->arena, &values, &ignored, &(struct esc_err){ 0 });
 	return rc == 0 ? values : NULL;
 }
@@ -110,7 +110,7 @@ static int preview(const struct esc_client *client, struct esc_cli *cli,
 		   const struct esc_name *name, bool exists, struct esc_importing importing,
 		   struct esc_err *err) {
 	struct esc_stored stored = { ESC_STR("") };
-	int rc = exists ? ESC_ASK(client->desk, definition, &(struct esc_ref){ *name }, false,
+	int rc = exists ? ESC_ASK(client->conn, definition, &(struct esc_ref){ *name }, false,
 				  &cli->arena, &stored, err)
 			: 0;
 	importing.before = exists && rc == 0 ? values_of(client, cli, name) : NULL;
@@ -177,7 +177,7 @@ static int import(struct esc_cli *cli, struct esc_err *err) {
 		rc = esc_reference_open_name(&client, cli, ESC_TO_CREATE, &name, err);
 	if (rc != 0)
 		return rc;
-	rc = ESC_ASK(client.desk, exists, &name, err);
+	rc = ESC_ASK(client.conn, exists, &name, err);
 	if (rc < 0)
 		return rc;
 	bool exists = rc;

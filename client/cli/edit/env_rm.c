@@ -14,13 +14,13 @@ static int remove_env(struct esc_cli *cli, struct esc_err *err) {
 	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	/* For a name that does not exist, the deletion gives the error. */
 	if (rc == 0 && !esc_is_confirmed(cli))
-		rc = ESC_ASK(client.desk, exists, &name, err);
+		rc = ESC_ASK(client.conn, exists, &name, err);
 	if (rc > 0)
 		rc = esc_confirm_removal(
 			cli, esc_arena_printf(&cli->arena, "the \"%s\" environment", name.text),
 			name.text, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, remove, &name, err);
+		rc = ESC_ASK(client.conn, remove, &name, err);
 	return rc < 0 ? rc
 		      : esc_print(esc_arena_printf(&cli->arena,
 						   "Environment \"%s\" has been removed!\n",
@@ -103,7 +103,7 @@ static int remove_values(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, edit, &name, remove_all, &all, &cli->diagnostics, err);
+		rc = ESC_ASK(client.conn, edit, &name, remove_all, &all, &cli->diagnostics, err);
 	if (rc < 0 && rc != -EALREADY)
 		return rc;
 	for (size_t i = 0; i < all.count; i++)

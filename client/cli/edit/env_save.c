@@ -41,7 +41,7 @@ static int init(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_reference_open_name(&client, cli, ESC_TO_CREATE, &name, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, create, &name, path ? &definition : NULL, err);
+		rc = ESC_ASK(client.conn, create, &name, path ? &definition : NULL, err);
 	return rc < 0 ? rc
 		      : esc_print(esc_arena_printf(&cli->arena, "Environment created: %s\n",
 						   name.text),
@@ -73,7 +73,7 @@ static int edit(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, save, &name, &definition, err);
+		rc = ESC_ASK(client.conn, save, &name, &definition, err);
 	return rc < 0 ? rc : esc_print(ESC_STR(UPDATED), err);
 }
 

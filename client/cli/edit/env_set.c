@@ -140,7 +140,7 @@ static int read_value(const struct esc_client *client, struct esc_cli *cli,
 	const char *path = esc_cli_value(cli, &file_flag, NULL);
 	if (path)
 		return esc_read_definition(path, &cli->arena, ret, err);
-	int rc = ESC_ASK(client->desk, describe, name, ESC_MAY_SAVE, &cli->arena,
+	int rc = ESC_ASK(client->conn, describe, name, ESC_MAY_SAVE, &cli->arena,
 			 &(struct esc_record){ 0 }, err);
 	return rc < 0 ? rc : esc_read_any_secret(&cli->arena, ret, err);
 }
@@ -181,7 +181,7 @@ static int set(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0 && all.items && all.items[0].form == ESC_FORM_YAML && !all.items[0].value.len)
 		rc = esc_fail(err, -EINVAL, "the YAML is empty, so nothing was saved");
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, edit, &name, assign_all, &all, &cli->diagnostics, err);
+		rc = ESC_ASK(client.conn, edit, &name, assign_all, &all, &cli->diagnostics, err);
 	for (struct esc_str rest = esc_buf_str(&notices), line; rc == 0 && rest.len;) {
 		esc_str_cut(rest, '\n', &line, &rest);
 		esc_report_warning("%.*s", (int)line.len, line.ptr);
@@ -199,7 +199,7 @@ static int encrypt_value(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0 && !esc_cli_switch(cli, &esc_flag_allow_empty))
 		rc = esc_refuse_empty_secret(value, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, encrypt, &name, value, &cli->arena, &sealed, err);
+		rc = ESC_ASK(client.conn, encrypt, &name, value, &cli->arena, &sealed, err);
 	if (rc != 0)
 		return rc;
 	/* In braces, so that it can be pasted after any key, at any indentation. */

@@ -94,7 +94,7 @@ static int make_text(const struct job *job, const struct esc_login_input *input,
 static int make_list(const struct job *job, const struct esc_login_input *input,
 		     const struct esc_node **ret, struct esc_err *err) {
 	struct esc_cli *cli = job->cli;
-	struct esc_collector list = { .arena = &cli->arena, .node = { .kind = ESC_ARRAY } };
+	struct esc_node_builder list = { .arena = &cli->arena, .node = { .kind = ESC_ARRAY } };
 	for (size_t i = 0; i < cli->flag_count; i++) {
 		if (cli->flags[i].spec != input->flag || !cli->flags[i].value[0])
 			continue;
@@ -130,7 +130,7 @@ static int make_input(struct job *job, const struct esc_login_input *input,
 	return rc;
 }
 
-static void add_entry(struct esc_collector *mapping, const char *key,
+static void add_entry(struct esc_node_builder *mapping, const char *key,
 		      const struct esc_node *value) {
 	esc_collect(mapping, esc_node_scalar(mapping->arena, ESC_STRING, esc_str_of(key)), value);
 }
@@ -138,8 +138,8 @@ static void add_entry(struct esc_collector *mapping, const char *key,
 static int make_call(struct job *job, struct esc_err *err) {
 	const struct esc_login_command *login = job->login;
 	struct esc_arena *arena = &job->cli->arena;
-	struct esc_collector outer = { .arena = arena, .node = { .kind = ESC_OBJECT } },
-			     inner = outer;
+	struct esc_node_builder outer = { .arena = arena, .node = { .kind = ESC_OBJECT } },
+				inner = outer;
 	for (const struct esc_login_input *input = login->inputs; input->key; input++) {
 		const struct esc_node *value;
 		int rc = make_input(job, input, &value, err);
@@ -175,7 +175,7 @@ int esc_login_write(struct esc_cli *cli, struct esc_err *err) {
 		rc = esc_reference_open_name(&client, cli, may_create ? ESC_TO_CREATE : ESC_TO_USE,
 					     &name, err);
 	if (rc == 0 && job.piped && !may_create) /* so that nobody types a secret in vain */
-		rc = ESC_ASK(client.desk, describe, &name, ESC_MAY_SAVE, &cli->arena,
+		rc = ESC_ASK(client.conn, describe, &name, ESC_MAY_SAVE, &cli->arena,
 			     &(struct esc_record){ 0 }, err);
 	if (rc == 0)
 		rc = make_call(&job, err);

@@ -42,7 +42,7 @@ static int edit_once(struct session *session, struct esc_err *err) {
 			err, -ECANCELED,
 			"Aborting edit due to empty definition. To remove every value, save "
 			"\"values: {}\"");
-	rc = ESC_ASK(session->client->desk, save, session->name, &definition, err);
+	rc = ESC_ASK(session->client->conn, save, session->name, &definition, err);
 	return rc < 0 ? rc : 1;
 }
 
@@ -82,10 +82,10 @@ int esc_edit_session(const struct esc_client *client, struct esc_cli *cli,
 		     bool show_secrets, struct esc_err *err) {
 	struct session session = { .client = client, .cli = cli, .name = name, .editor = editor };
 	ESC_PRIVATE_DIR(dir);
-	int rc = ESC_ASK(client->desk, describe, name, ESC_MAY_SAVE, &cli->arena,
+	int rc = ESC_ASK(client->conn, describe, name, ESC_MAY_SAVE, &cli->arena,
 			 &(struct esc_record){ 0 }, err);
 	if (rc == 0)
-		rc = ESC_ASK(client->desk, definition, &(struct esc_ref){ *name }, show_secrets,
+		rc = ESC_ASK(client->conn, definition, &(struct esc_ref){ *name }, show_secrets,
 			     &cli->arena, &session.stored, err);
 	if (rc == 0)
 		rc = esc_private_dir_make(&dir, err);

@@ -8,7 +8,7 @@ static int create(const struct esc_client *client, struct esc_cli *cli, struct e
 						   .text = blank.text,
 						   .diagnostics = &cli->diagnostics,
 						   .authorship = ESC_TEXT_ASSIGNED };
-	return rc < 0 ? rc : ESC_ASK(client->desk, create, upsert.name, &definition, err);
+	return rc < 0 ? rc : ESC_ASK(client->conn, create, upsert.name, &definition, err);
 }
 
 int esc_upsert(const struct esc_client *client, struct esc_cli *cli, struct esc_upsert upsert,
@@ -17,6 +17,6 @@ int esc_upsert(const struct esc_client *client, struct esc_cli *cli, struct esc_
 	if (rc != -EEXIST)
 		return rc < 0 ? rc : 1;
 	esc_err_clear(err);
-	return ESC_ASK(client->desk, edit, upsert.name, upsert.editor, upsert.context,
+	return ESC_ASK(client->conn, edit, upsert.name, upsert.editor, upsert.context,
 		       &cli->diagnostics, err);
 }

@@ -23,10 +23,10 @@ static int write_changes(const struct esc_client *client, const struct esc_appli
 	const struct esc_ref previous = { item->name, { item->revision - 1 } };
 	struct esc_veiled old = { .text = item->before },
 			  new = { .text = item->after, .decrypted = item->text };
-	int rc = esc_veil(&arena, &old, &new, err);
+	int rc = esc_diff_redact(&arena, &old, &new, err);
 	if (rc > 0) {
 		old.decrypted = esc_decrypted_if_allowed(client, &previous, &arena);
-		rc = esc_veil(&arena, &old, &new, err);
+		rc = esc_diff_redact(&arena, &old, &new, err);
 	}
 	if (rc < 0)
 		return rc;
@@ -84,7 +84,7 @@ static int apply(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_client_open(&client, cli, NULL, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, apply, &application, err);
+		rc = ESC_ASK(client.conn, apply, &application, err);
 	esc_buf_add(&cli->diagnostics, esc_buf_str(&diagnostics));
 	return rc != 0 ? rc : report(&client, &application, err);
 }

@@ -37,7 +37,7 @@ static int clone_env(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = read_target(cli->operands[1], &cloning.from, &cloning.to, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, clone, &cloning, err);
+		rc = ESC_ASK(client.conn, clone, &cloning, err);
 	if (rc < 0)
 		return rc;
 	struct esc_str line = esc_arena_printf(&cli->arena, "Environment %s cloned into %s.\n",

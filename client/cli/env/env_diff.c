@@ -53,7 +53,8 @@ static int render(const struct comparison *comparison, const struct esc_value *v
 		return esc_output_json(&comparison->output, value, comparison->arena, ret, err);
 	/* The places in `detailed` would tell the length of each secret. */
 	if (value && !comparison->reveal)
-		value = esc_make_copy(&(struct esc_maker){ .arena = comparison->arena }, value);
+		value = esc_make_copy(&(struct esc_value_builder){ .arena = comparison->arena },
+				      value);
 	ESC_BUF(text);
 	int rc = esc_output_render(&comparison->output, value, &text, err);
 	*ret = esc_buf_keep(&text, comparison->arena);
@@ -81,13 +82,13 @@ static int compare_values(const struct comparison *comparison, struct esc_buf *b
 /* Decrypts only if the values do not settle which secrets changed. */
 static int veil(const struct comparison *comparison, struct esc_veiled texts[SIDES],
 		struct esc_err *err) {
-	int rc = esc_veil(comparison->arena, &texts[OLD], &texts[NEW], err);
+	int rc = esc_diff_redact(comparison->arena, &texts[OLD], &texts[NEW], err);
 	if (rc <= 0)
 		return rc;
 	for (size_t i = 0; i < SIDES; i++)
 		texts[i].decrypted = esc_decrypted_if_allowed(
 			comparison->client, &comparison->sides[i].ref, comparison->arena);
-	return esc_veil(comparison->arena, &texts[OLD], &texts[NEW], err);
+	return esc_diff_redact(comparison->arena, &texts[OLD], &texts[NEW], err);
 }
 
 static int compare_definitions(const struct comparison *comparison, struct esc_buf *buf,

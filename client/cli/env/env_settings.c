@@ -27,7 +27,7 @@ static int get(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, describe, &name, ESC_READ, &cli->arena, &record, err);
+		rc = ESC_ASK(client.conn, describe, &name, ESC_READ, &cli->arena, &record, err);
 	if (rc == 0)
 		rc = esc_record_require(&record, ESC_PART_SETTINGS, err);
 	if (rc != 0)
@@ -70,8 +70,8 @@ static int set(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	if (rc == 0)
-		rc = names(cli, PROTECTED) ? ESC_ASK(client.desk, protect, &name, is_on, err)
-					   : ESC_ASK(client.desk, share_history, &name, is_on, err);
+		rc = names(cli, PROTECTED) ? ESC_ASK(client.conn, protect, &name, is_on, err)
+					   : ESC_ASK(client.conn, share_history, &name, is_on, err);
 	return rc < 0 ? rc : esc_print(esc_arena_printf(&cli->arena, "%s\n", value), err);
 }
 

@@ -105,7 +105,7 @@ static int resolve(const struct esc_request *request, const struct esc_settings 
 				       .providers = esc_provider_table(settings->providers),
 				       .arena = arena };
 	struct esc_caller caller = { .uid = geteuid(), .gid = getegid() };
-	return esc_resolve(&program, &(struct esc_errand){ .caller = &caller }, ret, err);
+	return esc_resolve(&program, &(struct esc_resolve_options){ .caller = &caller }, ret, err);
 }
 
 static int eval(struct esc_cli *cli, struct esc_err *err) {

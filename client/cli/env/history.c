@@ -36,7 +36,7 @@ static int read_versions(const struct esc_client *client, const struct esc_ref *
 	struct esc_record *record = &ret->record;
 	*ret = (struct versions){ 0 };
 	int rc =
-		ESC_ASK(client->desk, history, &ref->name, arena, &ret->record, &ret->history, err);
+		ESC_ASK(client->conn, history, &ref->name, arena, &ret->record, &ret->history, err);
 	if (ret->history.count)
 		rc = esc_list_accept(rc, &ret->history_damage, err);
 	if (rc == 0)
@@ -75,7 +75,7 @@ static void write_revision(struct esc_buf *buf, const struct esc_cli *cli,
 	uint32_t revision = versions->history.items[place].revision;
 	const struct esc_retraction *retraction =
 		esc_record_retraction(&versions->record, revision);
-	struct esc_mark made = versions->history.items[place].made;
+	struct esc_author_stamp made = versions->history.items[place].made;
 	esc_buf_printf(buf, "revision %" PRIu32 "%s", revision, retraction ? " (retracted)" : "");
 	write_tag_names(buf, versions, revision);
 	esc_buf_printf(buf, "\nAuthor: %s\nDate:   %s\n", ESC_WHO(made), ESC_WHEN(cli, made));

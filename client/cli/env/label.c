@@ -30,9 +30,9 @@ static int consult(struct esc_cli *cli, const struct esc_label_edit *edit, struc
 	struct esc_name name;
 	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	if (rc == 0 && edit)
-		rc = ESC_ASK(client.desk, label, &name, edit, err);
+		rc = ESC_ASK(client.conn, label, &name, edit, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, describe, &name, ESC_READ, &cli->arena, ret, err);
+		rc = ESC_ASK(client.conn, describe, &name, ESC_READ, &cli->arena, ret, err);
 	return rc != 0 ? rc : esc_record_require(ret, ESC_PART_LABELS, err);
 }
 

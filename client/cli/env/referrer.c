@@ -92,7 +92,7 @@ static int list_referrers(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, referrers, &name, esc_cli_switch(cli, &revisions_flag),
+		rc = ESC_ASK(client.conn, referrers, &name, esc_cli_switch(cli, &revisions_flag),
 			     &cli->arena, &list, err);
 	rc = esc_list_accept(rc, &damage, err);
 	if (rc != 0)

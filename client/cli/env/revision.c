@@ -4,7 +4,7 @@
 static bool may(const struct esc_client *client, const struct esc_name *name,
 		enum esc_rights rights) {
 	ESC_ARENA(scratch);
-	return ESC_ASK(client->desk, describe, name, rights, &scratch, &(struct esc_record){ 0 },
+	return ESC_ASK(client->conn, describe, name, rights, &scratch, &(struct esc_record){ 0 },
 		       &(struct esc_err){ 0 }) == 0;
 }
 
@@ -19,7 +19,7 @@ int esc_shown_read(const struct esc_client *client, struct esc_cli *cli, struct 
 	const struct esc_name *name = &shown->ref.name;
 	if (wanted.definition) {
 		struct esc_stored stored;
-		int rc = ESC_ASK(client->desk, definition, &shown->ref, wanted.decrypted,
+		int rc = ESC_ASK(client->conn, definition, &shown->ref, wanted.decrypted,
 				 &cli->arena, &stored, err);
 		if (rc == -EACCES && wanted.values && may(client, name, ESC_MAY_OPEN))
 			return advise(err, rc, "choose a format, to see only the values");
@@ -30,7 +30,7 @@ int esc_shown_read(const struct esc_client *client, struct esc_cli *cli, struct 
 	}
 	if (!wanted.values)
 		return 0;
-	int rc = ESC_ASK(client->desk, check, &shown->ref, (struct esc_deadline){ 0 }, &cli->arena,
+	int rc = ESC_ASK(client->conn, check, &shown->ref, (struct esc_deadline){ 0 }, &cli->arena,
 			 &shown->values, &cli->diagnostics, err);
 	if ((rc == -EACCES || rc == -EBADMSG) && may(client, name, ESC_READ))
 		return advise(err, rc, "--definition shows the text alone");
@@ -41,7 +41,7 @@ struct esc_str esc_decrypted_if_allowed(const struct esc_client *client, const s
 					struct esc_arena *arena) {
 	struct esc_stored stored;
 	if (may(client, &ref->name, ESC_MAY_SAVE) &&
-	    ESC_ASK(client->desk, definition, ref, true, arena, &stored, &(struct esc_err){ 0 }) ==
+	    ESC_ASK(client->conn, definition, ref, true, arena, &stored, &(struct esc_err){ 0 }) ==
 		    0)
 		return stored.text;
 	return ESC_STR("");

@@ -55,7 +55,7 @@ static int rotate(struct esc_cli *cli, struct esc_err *err) {
 			 ? esc_fail_memory(err)
 			 : esc_reference_open_name(&client, cli, ESC_TO_USE, &rotating.name, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, rotate, &rotating, err);
+		rc = ESC_ASK(client.conn, rotate, &rotating, err);
 	ESC_BUF(text);
 	if (rc < 0) {
 		write_revision(&text, &rotating);

@@ -41,7 +41,7 @@ static int set(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &it.name, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, change_schedule, &it, err);
+		rc = ESC_ASK(client.conn, change_schedule, &it, err);
 	return rc < 0 ? rc
 		      : esc_print(esc_arena_printf(&cli->arena, "%s schedule %s for %s\n",
 						   is_new ? "Created" : "Updated", it.id,
@@ -54,7 +54,7 @@ static int remove_schedule(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &it.name, err);
 	if (rc == 0 && !esc_is_confirmed(cli)) {
-		rc = ESC_ASK(client.desk, schedule, &it.name, it.id, &cli->arena,
+		rc = ESC_ASK(client.conn, schedule, &it.name, it.id, &cli->arena,
 			     &(struct esc_schedule){ 0 }, err);
 		if (rc == 0)
 			rc = esc_confirm_removal(
@@ -62,7 +62,7 @@ static int remove_schedule(struct esc_cli *cli, struct esc_err *err) {
 				"remove", err);
 	}
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, change_schedule, &it, err);
+		rc = ESC_ASK(client.conn, change_schedule, &it, err);
 	return rc < 0 ? rc
 		      : esc_print(esc_arena_printf(&cli->arena, "Removed schedule %s from %s\n",
 						   it.id, it.name.text),
@@ -114,7 +114,7 @@ static int read_view(struct esc_cli *cli, struct view *ret, struct esc_err *err)
 	const struct esc_schedule *it = &ret->schedule;
 	rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.desk, schedule, &name,
+		rc = ESC_ASK(client.conn, schedule, &name,
 			     cli->operand_count > 1 ? cli->operands[1] : NULL, &cli->arena,
 			     &ret->schedule, err);
 	const char *const cells[] = {

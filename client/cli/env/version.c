@@ -32,14 +32,14 @@ static int tag(struct esc_cli *cli, struct esc_err *err) {
 				   &target, err);
 	if (rc == 0)
 		rc = esc_reference_open(&client, cli, ESC_TO_USE, &ref, err);
-	return rc < 0 ? rc : ESC_ASK(client.desk, tag, &ref, &target, err);
+	return rc < 0 ? rc : ESC_ASK(client.conn, tag, &ref, &target, err);
 }
 
 static int untag(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_ref ref;
 	int rc = esc_reference_open(&client, cli, ESC_TO_USE, &ref, err);
-	return rc < 0 ? rc : ESC_ASK(client.desk, untag, &ref, err);
+	return rc < 0 ? rc : ESC_ASK(client.conn, untag, &ref, err);
 }
 
 /* Returns 1 if the flag was given. Empty is not `latest` here: an unset shell variable must not
@@ -60,12 +60,12 @@ static int check_and_retract(struct esc_cli *cli, const struct esc_client *clien
 			     const struct esc_retracting *it, struct esc_err *err) {
 	struct esc_record record;
 	int rc =
-		ESC_ASK(client->desk, describe, &it->ref.name, ESC_READ, &cli->arena, &record, err);
+		ESC_ASK(client->conn, describe, &it->ref.name, ESC_READ, &cli->arena, &record, err);
 	if (rc == 0 && !it->replacement)
 		rc = esc_record_require(&record, ESC_PART_REVISIONS, err);
 	if (rc == 0)
 		rc = esc_retraction_check_tags(&record, it, err);
-	return rc != 0 ? rc : ESC_ASK(client->desk, retract, it, err);
+	return rc != 0 ? rc : ESC_ASK(client->conn, retract, it, err);
 }
 
 static int retract(struct esc_cli *cli, struct esc_err *err) {
@@ -93,7 +93,7 @@ static int roll_back(struct esc_cli *cli, struct esc_err *err) {
 	int rc = esc_reference_open_version(&client, cli, &ref, err);
 	if (rc < 0)
 		return rc;
-	rc = ESC_ASK(client.desk, rollback, &ref, esc_cli_switch(cli, &esc_flag_replace_state),
+	rc = ESC_ASK(client.conn, rollback, &ref, esc_cli_switch(cli, &esc_flag_replace_state),
 		     &cli->diagnostics, err);
 	return rc < 0 ? esc_fail(err, rc, "could not roll back")
 		      : esc_print(ESC_STR("Environment updated.\n"), err);

@@ -31,7 +31,7 @@ int esc_address_implied(struct esc_cli *cli, const struct esc_settings *settings
 
 int esc_address_check(struct esc_arena *arena, const char **address, struct esc_err *err) {
 	struct esc_str text = esc_str_of(*address);
-	if (esc_link_is_socket(*address))
+	if (esc_endpoint_is_socket(*address))
 		return esc_fail(err, -EINVAL, "a socket knows its users, and needs no login");
 	/* What is not quoted may be a token, or hold a password. */
 	if (!strstr(*address, "://") || esc_utf8_plain_length(text) == SIZE_MAX)

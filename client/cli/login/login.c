@@ -46,19 +46,20 @@ static const struct esc_flag_spec expiration_flag = { .name = "oidc-expiration",
 struct attempt {
 	struct esc_cli *cli;
 	struct esc_settings settings;
-	struct esc_link link;
-	struct esc_rest_trade trade; /* its org is NULL without OIDC */
+	struct esc_endpoint endpoint;
+	struct esc_rest_token_exchange trade; /* its org is NULL without OIDC */
 	struct esc_rest_user user;
 	struct esc_str refresh_token;
 	bool is_pulumis; /* the token stays in Pulumi's file, and so follows its renewals */
 };
 
-static int read_oidc(struct esc_cli *cli, struct esc_rest_trade *ret, struct esc_err *err) {
+static int read_oidc(struct esc_cli *cli, struct esc_rest_token_exchange *ret,
+		     struct esc_err *err) {
 	const char *source = esc_cli_value(cli, &oidc_flag, NULL);
 	const char *expiration = esc_cli_value(cli, &expiration_flag, NULL);
-	*ret = (struct esc_rest_trade){ .org = esc_cli_value(cli, &oidc_org_flag, NULL),
-					.team = esc_cli_value(cli, &team_flag, NULL),
-					.user = esc_cli_value(cli, &user_flag, NULL) };
+	*ret = (struct esc_rest_token_exchange){ .org = esc_cli_value(cli, &oidc_org_flag, NULL),
+						 .team = esc_cli_value(cli, &team_flag, NULL),
+						 .user = esc_cli_value(cli, &user_flag, NULL) };
 	if (!source && !expiration && !ret->org && !ret->team && !ret->user)
 		return 0;
 	if (!source || !ret->org || (ret->team && ret->user) || esc_cli_switch(cli, &shared_flag))
@@ -99,59 +100,61 @@ static int find_address(struct attempt *attempt, const char **ret, struct esc_er
 }
 
 static int try_token(struct attempt *attempt, struct esc_err *err) {
-	return esc_rest_user(&attempt->link, &attempt->cli->arena, &attempt->user, err);
+	return esc_rest_user(&attempt->endpoint, &attempt->cli->arena, &attempt->user, err);
 }
 
 /* -EKEYREJECTED if there is none, too. Without a folder, it is Pulumi's. */
 static int try_stored(struct attempt *attempt, const char *folder, struct esc_err *err) {
-	struct esc_link *link = &attempt->link;
+	struct esc_endpoint *endpoint = &attempt->endpoint;
 	struct esc_arena *arena = &attempt->cli->arena;
 	struct esc_account account, pulumis;
-	int rc = esc_account_read(folder, link->address, arena, &account, err);
+	int rc = esc_account_read(folder, endpoint->address, arena, &account, err);
 	if (rc < 0)
 		return rc;
 	if (!esc_account_has_token(&account))
-		return esc_fail(err, -EKEYREJECTED, "no token is stored for %s", link->address);
-	link->token = account.tokens.access;
-	link->renewal = esc_renewal_from_files(folder, arena);
+		return esc_fail(err, -EKEYREJECTED, "no token is stored for %s", endpoint->address);
+	endpoint->token = account.tokens.access;
+	endpoint->renewal = esc_renewal_from_files(folder, arena);
 	rc = try_token(attempt, err);
-	link->renewal = NULL;
+	endpoint->renewal = NULL;
 	if (rc == 0) /* they may have been refreshed */
-		rc = esc_account_read(folder, link->address, arena, &account, err);
+		rc = esc_account_read(folder, endpoint->address, arena, &account, err);
 	if (rc != 0)
 		return rc;
-	link->token = account.tokens.access;
+	endpoint->token = account.tokens.access;
 	attempt->refresh_token = account.tokens.refresh;
-	attempt->is_pulumis = account.is_pulumis ||
-			      (esc_account_read(NULL, link->address, arena, &pulumis,
-						&(struct esc_err){ 0 }) == 0 &&
-			       link->token.len && esc_str_eq(pulumis.tokens.access, link->token));
+	attempt->is_pulumis =
+		account.is_pulumis ||
+		(esc_account_read(NULL, endpoint->address, arena, &pulumis,
+				  &(struct esc_err){ 0 }) == 0 &&
+		 endpoint->token.len && esc_str_eq(pulumis.tokens.access, endpoint->token));
 	return 0;
 }
 
 static int trade(struct attempt *attempt, struct esc_err *err) {
 	struct esc_token_pair tokens;
-	int rc =
-		esc_rest_trade(&attempt->link, &attempt->trade, &attempt->cli->arena, &tokens, err);
-	attempt->link.token = tokens.access;
+	int rc = esc_rest_token_exchange(&attempt->endpoint, &attempt->trade, &attempt->cli->arena,
+					 &tokens, err);
+	attempt->endpoint.token = tokens.access;
 	attempt->refresh_token = tokens.refresh;
-	return rc != 0 ? rc : esc_token_clean(&attempt->link.token, "the reply", err);
+	return rc != 0 ? rc : esc_token_clean(&attempt->endpoint.token, "the reply", err);
 }
 
 static int try_typed(struct attempt *attempt, struct esc_err *err) {
-	struct esc_link *link = &attempt->link;
+	struct esc_endpoint *endpoint = &attempt->endpoint;
 	struct esc_arena *arena = &attempt->cli->arena;
 	if (isatty(STDIN_FILENO))
 		(void)esc_fd_write(STDERR_FILENO,
 				   esc_arena_printf(arena, "Enter an access token for %s.\n",
-						    esc_address_label(link->address)));
-	link->token = ESC_STR("");
-	int rc = esc_read_secret(arena, &link->token, err);
-	if (rc == 0 && (rc = esc_credential_decode(arena, link->token, &link->token, err)) < 0)
+						    esc_address_label(endpoint->address)));
+	endpoint->token = ESC_STR("");
+	int rc = esc_read_secret(arena, &endpoint->token, err);
+	if (rc == 0 &&
+	    (rc = esc_credential_decode(arena, endpoint->token, &endpoint->token, err)) < 0)
 		return esc_fail(err, rc, "cannot read the token in standard input");
 	if (rc == 0)
-		rc = esc_token_clean(&link->token, "standard input", err);
-	if (link->token.len || (rc < 0 && rc != -EINVAL))
+		rc = esc_token_clean(&endpoint->token, "standard input", err);
+	if (endpoint->token.len || (rc < 0 && rc != -EINVAL))
 		return rc < 0 ? rc : try_token(attempt, err);
 	esc_err_clear(err);
 	return esc_fail(err, -EINVAL,
@@ -160,12 +163,12 @@ static int try_typed(struct attempt *attempt, struct esc_err *err) {
 }
 
 static int authenticate(struct attempt *attempt, struct esc_err *err) {
-	struct esc_link *link = &attempt->link;
+	struct esc_endpoint *endpoint = &attempt->endpoint;
 	if (esc_cli_switch(attempt->cli, &shared_flag))
 		return try_stored(attempt, NULL, err);
 	int rc = attempt->trade.org ? trade(attempt, err)
-				    : esc_token_from_variable(&link->token, err);
-	if (rc < 0 || link->token.len)
+				    : esc_token_from_variable(&endpoint->token, err);
+	if (rc < 0 || endpoint->token.len)
 		return rc < 0 ? rc : try_token(attempt, err);
 	rc = try_stored(attempt, attempt->settings.folder, err);
 	if (rc != -EKEYREJECTED && rc != -ENOKEY)
@@ -176,7 +179,7 @@ static int authenticate(struct attempt *attempt, struct esc_err *err) {
 
 static void warn_of_stores(const struct attempt *attempt, const struct esc_config *config) {
 	const struct esc_settings *settings = &attempt->settings;
-	const char *address = attempt->link.address;
+	const char *address = attempt->endpoint.address;
 	bool is_other = strcmp(settings->store, address) != 0;
 	bool is_overridden = esc_variable(ESC_STORE_VARIABLE);
 	const char *old = config->store;
@@ -202,8 +205,8 @@ static int remember(const struct attempt *attempt, struct esc_err *err) {
 		return rc;
 	struct esc_token_pair tokens = { 0 };
 	if (!attempt->is_pulumis)
-		tokens = (struct esc_token_pair){ attempt->link.token, attempt->refresh_token };
-	struct esc_login login = { .address = attempt->link.address,
+		tokens = (struct esc_token_pair){ attempt->endpoint.token, attempt->refresh_token };
+	struct esc_login login = { .address = attempt->endpoint.address,
 				   .user = attempt->user.login,
 				   .tokens = tokens,
 				   .default_org = esc_cli_value(attempt->cli, &org_flag, NULL),
@@ -244,11 +247,11 @@ static int log_in(struct esc_cli *cli, struct esc_err *err) {
 		rc = find_address(&attempt, &address, err);
 	if (rc != 0)
 		return rc;
-	attempt.link = (struct esc_link){ .network = &attempt.settings.providers->network,
-					  .address = address ? address : ESC_PULUMI_CLOUD };
-	rc = esc_address_check(&cli->arena, &attempt.link.address, err);
+	attempt.endpoint = (struct esc_endpoint){ .network = &attempt.settings.providers->network,
+						  .address = address ? address : ESC_PULUMI_CLOUD };
+	rc = esc_address_check(&cli->arena, &attempt.endpoint.address, err);
 	if (rc == 0)
-		rc = esc_link_check(attempt.link.address, err);
+		rc = esc_endpoint_check(attempt.endpoint.address, err);
 	if (rc == 0)
 		rc = authenticate(&attempt, err);
 	if (rc == 0)
@@ -256,9 +259,9 @@ static int log_in(struct esc_cli *cli, struct esc_err *err) {
 	if (rc != 0)
 		return rc;
 	ESC_BUF(line);
-	esc_buf_printf(&line, "Logged in to %s as %s", esc_address_label(attempt.link.address),
+	esc_buf_printf(&line, "Logged in to %s as %s", esc_address_label(attempt.endpoint.address),
 		       attempt.user.login);
-	write_page(&line, attempt.link.address, attempt.user.login);
+	write_page(&line, attempt.endpoint.address, attempt.user.login);
 	esc_buf_putc(&line, '\n');
 	return esc_print_buf(&line, err);
 }

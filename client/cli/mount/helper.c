@@ -108,7 +108,7 @@ static int mount(const struct request *request, struct esc_cli *cli, struct esc_
 		return rc;
 	/* At boot, it is more likely a missing disk or a slip than a wish for an empty store. */
 	if (request->store && settings.kind == ESC_STORE_DIRECTORY &&
-	    !esc_embedded_exists(settings.store))
+	    !esc_sqlite_exists(settings.store))
 		return esc_fail(err, -ENOENT, "cannot find a store in %s",
 				ESC_QUOTE_TEXT(settings.store));
 	if (request->is_fake)

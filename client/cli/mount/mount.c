@@ -9,7 +9,7 @@
 #include "client/config/client.h"
 #include "client/config/settings.h"
 #include "client/providers/rotators/role.h"
-#include "client/remote/esc/desk.h"
+#include "client/remote/esc/conn.h"
 #include "core/base/secure.h"
 #include "core/service/rotation/scheduler.h"
 #include "fs/daemon/mountpoint.h"
@@ -62,7 +62,7 @@ static int work(struct esc_cli *cli, struct esc_mount_options *options, struct e
 	if (rc == 0)
 		rc = esc_client_open(&worker.client, cli, options->report, err);
 	if (rc == 0)
-		esc_rest_desk_fit_sessions(worker.client.desk,
+		esc_rest_conn_fit_sessions(worker.client.conn,
 					   ESC_MIN(options->leases.ttl, INT64_MAX / 2) +
 						   ESC_MIN(options->offline, INT64_MAX / 2));
 	if (rc == 0)
@@ -143,7 +143,7 @@ static int read_options(struct esc_cli *cli, struct esc_mount_options *options,
 }
 
 static int mount(struct esc_cli *cli, struct esc_err *err) {
-	esc_secure_for_good();
+	esc_disable_coredumps();
 	struct esc_mount_options options = esc_mount_defaults();
 	options.report = esc_cli_switch(cli, &foreground_flag) ? esc_report_log : esc_daemon_log;
 	const char *list;

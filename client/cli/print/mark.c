@@ -7,7 +7,7 @@
 
 const struct esc_flag_spec esc_flag_utc = { .name = "utc", .help = "use UTC, and not local time" };
 
-struct esc_mark_text esc_mark_when(const struct esc_cli *cli, struct esc_mark mark) {
+struct esc_mark_text esc_mark_when(const struct esc_cli *cli, struct esc_author_stamp mark) {
 	struct timespec time = esc_timespec(ESC_MAX(mark.time, 0));
 	bool utc = esc_cli_switch(cli, &esc_flag_utc);
 	struct tm parts = { 0 };
@@ -25,24 +25,25 @@ struct esc_mark_text esc_mark_when(const struct esc_cli *cli, struct esc_mark ma
 	return when;
 }
 
-struct esc_mark_text esc_mark_who(struct esc_mark mark) {
+struct esc_mark_text esc_mark_who(struct esc_author_stamp mark) {
 	struct esc_mark_text who;
 	snprintf(who.text, sizeof(who.text), "%s <%s>", esc_account_full_name(mark.uid).text,
 		 esc_account_name(ESC_USER, mark.uid).text);
 	return who;
 }
 
-void esc_mark_write(struct esc_buf *buf, const struct esc_cli *cli, struct esc_mark mark) {
+void esc_mark_write(struct esc_buf *buf, const struct esc_cli *cli, struct esc_author_stamp mark) {
 	esc_buf_printf(buf, "Last updated at %s by %s\n", ESC_WHEN(cli, mark), ESC_WHO(mark));
 }
 
-void esc_mark_tabulate(struct esc_table *table, const struct esc_cli *cli, struct esc_mark mark) {
+void esc_mark_tabulate(struct esc_table *table, const struct esc_cli *cli,
+		       struct esc_author_stamp mark) {
 	esc_table_add(table, esc_str_of(ESC_WHEN(cli, mark)));
 	esc_table_add(table, esc_str_of(ESC_WHO(mark)));
 }
 
 void esc_mark_out(struct esc_json_out *out, const char *time_key, const char *role,
-		  struct esc_mark mark) {
+		  struct esc_author_stamp mark) {
 	char key[32];
 	esc_out_time(out, time_key, mark.time);
 	snprintf(key, sizeof(key), "%sLogin", role);

@@ -17,14 +17,15 @@ struct esc_mark_text {
 };
 
 /* `2024-04-18 12:42:18.02 -0700 PDT`, in local time unless --utc was given. */
-struct esc_mark_text esc_mark_when(const struct esc_cli *cli, struct esc_mark mark);
+struct esc_mark_text esc_mark_when(const struct esc_cli *cli, struct esc_author_stamp mark);
 /* `Name <login>`. */
-struct esc_mark_text esc_mark_who(struct esc_mark mark);
+struct esc_mark_text esc_mark_who(struct esc_author_stamp mark);
 
 /* The line `Last updated at TIME by WHO`. */
-void esc_mark_write(struct esc_buf *buf, const struct esc_cli *cli, struct esc_mark mark);
+void esc_mark_write(struct esc_buf *buf, const struct esc_cli *cli, struct esc_author_stamp mark);
 /* Two cells: when, and who. */
-void esc_mark_tabulate(struct esc_table *table, const struct esc_cli *cli, struct esc_mark mark);
+void esc_mark_tabulate(struct esc_table *table, const struct esc_cli *cli,
+		       struct esc_author_stamp mark);
 /* Three members: the time, and the role with `Login` and with `Name`. */
 void esc_mark_out(struct esc_json_out *out, const char *time_key, const char *role,
-		  struct esc_mark mark);
+		  struct esc_author_stamp mark);

@@ -31,17 +31,17 @@ static int read_account(const struct esc_cli *cli, const struct esc_flag_spec *f
 }
 
 /* envdir and its like make variables of the files. */
-static int put(struct esc_shelf *shelf, const struct esc_value *root, struct esc_err *err) {
+static int put(struct esc_export_dir *shelf, const struct esc_value *root, struct esc_err *err) {
 	int rc = esc_variables_check_root(root, err);
-	return rc < 0 ? rc : esc_shelf_put(shelf, root, err);
+	return rc < 0 ? rc : esc_export_dir_put(shelf, root, err);
 }
 
-static void shelve(struct esc_shelf *shelf, struct esc_feed *feed) {
+static void shelve(struct esc_export_dir *shelf, struct esc_feed *feed) {
 	const struct esc_update *update = &feed->update;
 	struct esc_err err = { 0 };
 	if (put(shelf, update->root, &err) < 0) {
 		if (update->turn != ESC_RENEWED)
-			esc_shelf_clear(shelf);
+			esc_export_dir_clear(shelf);
 		esc_feed_retry(feed, &err);
 	} else if (update->turn == ESC_EXPIRED) {
 		esc_report_warning("a result has expired or been refused; %s lacks what rests on "
@@ -57,7 +57,7 @@ static int export(struct esc_cli *cli, struct esc_err *err) {
 	static const struct esc_flag_spec *const for_watching[] = { &esc_flag_ttl, &esc_flag_stale,
 								    NULL };
 	bool watches = esc_cli_switch(cli, &watch_flag);
-	ESC_SHELF(shelf);
+	ESC_EXPORT_DIR(shelf);
 	ESC_FEED(feed);
 	shelf.path = cli->operands[1];
 	shelf.owner = (struct esc_owner){ .uid = geteuid(), .gid = getegid() };
@@ -70,7 +70,7 @@ static int export(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = read_account(cli, &gid_flag, ESC_GROUP, &shelf.owner.gid, err);
 	if (rc == 0)
-		rc = esc_shelf_open(&shelf, err);
+		rc = esc_export_dir_open(&shelf, err);
 	if (rc == 0)
 		rc = esc_feed_open(&feed, cli, err);
 	if (rc != 0)

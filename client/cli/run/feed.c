@@ -52,7 +52,8 @@ void esc_feed_release_signals(struct esc_feed *feed) {
 
 bool esc_feed_wait(const struct esc_feed *feed) {
 	struct pollfd waits[] = { { .fd = feed->stops, .events = POLLIN },
-				  { .fd = esc_follower_fd(feed->follower), .events = POLLIN } };
+				  { .fd = esc_subscription_fd(feed->subscription),
+				    .events = POLLIN } };
 	(void)poll(waits, ESC_COUNT(waits), -1);
 	return !waits[0].revents;
 }
@@ -62,7 +63,7 @@ static void step(struct esc_feed *feed) {
 	sigset_t all, before;
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	esc_follower_step(feed->follower, &feed->update);
+	esc_subscription_step(feed->subscription, &feed->update);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
@@ -71,7 +72,7 @@ int esc_feed_open(struct esc_feed *feed, struct esc_cli *cli, struct esc_err *er
 	struct esc_client *client = &feed->client;
 	const struct esc_update *update = &feed->update;
 	struct esc_ref ref;
-	int rc = esc_terms_read(cli, terms, client, err);
+	int rc = esc_ttl_flags_read(cli, terms, client, err);
 	if (rc == 0)
 		rc = esc_reference_open(client, cli, ESC_TO_USE, &ref, err);
 	if (rc == 0)
@@ -79,7 +80,8 @@ int esc_feed_open(struct esc_feed *feed, struct esc_cli *cli, struct esc_err *er
 	if (rc == 0)
 		rc = catch_stops(feed, err);
 	if (rc == 0)
-		rc = esc_follower_new(client->service, &client->caller, &ref, &feed->follower, err);
+		rc = esc_subscription_new(client->service, &client->caller, &ref,
+					  &feed->subscription, err);
 	while (rc == 0 && update->turn != ESC_RENEWED) {
 		if (!esc_feed_wait(feed))
 			return esc_fail(err, -EINTR, "interrupted");
@@ -104,12 +106,12 @@ void esc_feed_step(struct esc_feed *feed) {
 }
 
 void esc_feed_retry(struct esc_feed *feed, const struct esc_err *reason) {
-	if (esc_follower_retry(feed->follower, &feed->update, reason))
+	if (esc_subscription_retry(feed->subscription, &feed->update, reason))
 		esc_report_warning("%s; trying again", reason->msg);
 }
 
 void esc_feed_done(struct esc_feed *feed) {
-	esc_follower_free(feed->follower);
+	esc_subscription_free(feed->subscription);
 	esc_client_done(&feed->client);
 	esc_fd_close(&feed->stops);
 }

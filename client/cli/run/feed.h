@@ -10,7 +10,7 @@ extern const struct esc_flag_spec esc_flag_ttl, esc_flag_stale;
 
 struct esc_feed {
 	struct esc_client client;
-	struct esc_follower *follower;
+	struct esc_subscription *subscription;
 	struct esc_update update; /* the last */
 	int stops;                /* has the signals that ask us to stop, which are blocked */
 	sigset_t blocked;         /* before that */

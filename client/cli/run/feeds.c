@@ -23,8 +23,8 @@ int esc_feeds_open(struct esc_feeds *feeds, struct esc_cli *cli, struct esc_err 
 		if (rc != 0)
 			return rc;
 		struct epoll_event event = { EPOLLIN, { .ptr = feed } };
-		if (epoll_ctl(feeds->fd, EPOLL_CTL_ADD, esc_follower_fd(feed->follower), &event) <
-		    0)
+		if (epoll_ctl(feeds->fd, EPOLL_CTL_ADD, esc_subscription_fd(feed->subscription),
+			      &event) < 0)
 			return esc_fail_errno(err, "cannot wait for changes");
 	}
 	return 0;

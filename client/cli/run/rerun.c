@@ -26,7 +26,7 @@ struct rerun {
 	int64_t grace;
 	struct esc_feeds *feeds;
 	struct esc_keeper *keeper;
-	struct esc_kit *kit;
+	struct esc_run_state *kit;
 };
 
 static int signal_named(const char *text) {
@@ -62,8 +62,8 @@ static int prepare(const struct rerun *rerun, struct esc_launch *launch, struct 
 	if (launch->arena->exhausted)
 		return esc_fail_memory(err);
 	launch->child.path = rerun->path;
-	return esc_kit_prepare(rerun->kit, launch, rerun->cli->operands + 1,
-			       rerun->cli->operand_count - 1, err);
+	return esc_run_state_prepare(rerun->kit, launch, rerun->cli->operands + 1,
+				     rerun->cli->operand_count - 1, err);
 }
 
 static int start(const struct rerun *rerun, struct esc_err *err) {
@@ -71,7 +71,7 @@ static int start(const struct rerun *rerun, struct esc_err *err) {
 	ESC_AUTO(esc_launch_done) struct esc_launch launch = { .arena = &arena };
 	int rc = prepare(rerun, &launch, err);
 	if (rc >= 0)
-		rc = esc_kit_commit(rerun->kit, err);
+		rc = esc_run_state_commit(rerun->kit, err);
 	esc_feeds_release_signals(rerun->feeds);
 	if (rc == 0)
 		rc = esc_job_open(&rerun->keeper->job, !rerun->kit->hides_secrets, err);
@@ -91,10 +91,10 @@ static int renew(const struct rerun *rerun, struct esc_err *err) {
 		esc_feed_retry(rerun->feeds->last, &reason);
 	if (changes <= 0 || (!rerun->signal && !esc_keeper_stop(rerun->keeper, rerun->grace)))
 		return 0;
-	int rc = esc_kit_commit(rerun->kit, err);
+	int rc = esc_run_state_commit(rerun->kit, err);
 	if (rc < 0 || !rerun->signal)
 		return rc < 0 ? rc : esc_keeper_start(rerun->keeper, &launch.child, err);
-	if (changes & ESC_KIT_WORDS)
+	if (changes & ESC_RUN_STATE_WORDS)
 		esc_report_warning(
 			"the command's variables or arguments have changed, but it keeps "
 			"those that it was started with");
@@ -128,7 +128,7 @@ static int follow(const struct rerun *rerun, struct esc_err *err) {
 
 int esc_rerun(struct esc_cli *cli, const char *path, bool hides_secrets, struct esc_err *err) {
 	ESC_FEEDS(feeds);
-	ESC_AUTO(esc_kit_done) struct esc_kit kit = { .hides_secrets = hides_secrets };
+	ESC_AUTO(esc_run_state_done) struct esc_run_state kit = { .hides_secrets = hides_secrets };
 	ESC_KEEPER(keeper);
 	struct rerun rerun = {
 		.cli = cli, .path = path, .feeds = &feeds, .keeper = &keeper, .kit = &kit

@@ -18,7 +18,7 @@ struct file {
 
 static const struct esc_digest no_file = { 0 };
 
-static struct file *file_of(struct esc_kit *kit, struct esc_str variable) {
+static struct file *file_of(struct esc_run_state *kit, struct esc_str variable) {
 	struct esc_arena *arena = &kit->arena;
 	struct file *file = esc_map_get(&kit->files, variable);
 	if (file || !(file = ESC_NEW(arena, struct file, 1)))
@@ -33,7 +33,8 @@ static struct file *file_of(struct esc_kit *kit, struct esc_str variable) {
 	return arena->exhausted || esc_map_put(&kit->files, key, file) < 0 ? NULL : file;
 }
 
-static int place_files(struct esc_kit *kit, struct esc_variables variables, struct esc_err *err) {
+static int place_files(struct esc_run_state *kit, struct esc_variables variables,
+		       struct esc_err *err) {
 	size_t cursor = 0;
 	for (struct file *file; (file = esc_map_next(&kit->files, &cursor));) {
 		file->next_digest = no_file;
@@ -65,7 +66,7 @@ static bool goes(const struct file *file) {
 }
 
 /* Returns whether any changes, or -errno. */
-static int write_files(struct esc_kit *kit, struct esc_arena *arena, struct esc_err *err) {
+static int write_files(struct esc_run_state *kit, struct esc_arena *arena, struct esc_err *err) {
 	int rc = 0;
 	bool any = false;
 	size_t cursor = 0;
@@ -108,7 +109,7 @@ static bool is_in_words(const char **words, struct esc_str secret) {
 	return false;
 }
 
-static bool is_given(const struct esc_kit *kit, const struct esc_child *child,
+static bool is_given(const struct esc_run_state *kit, const struct esc_child *child,
 		     struct esc_str secret) {
 	size_t cursor = 0;
 	for (const struct file *file; (file = esc_map_next(&kit->files, &cursor));)
@@ -119,7 +120,7 @@ static bool is_given(const struct esc_kit *kit, const struct esc_child *child,
 
 /* The old secrets keep their order. So the old states keep their numbers, and a stream that is in
  * the middle of a secret goes on from there. */
-static int add_secrets(struct esc_kit *kit, const struct esc_launch *launch, bool only_given,
+static int add_secrets(struct esc_run_state *kit, const struct esc_launch *launch, bool only_given,
 		       struct esc_err *err) {
 	const struct esc_mask *found = &launch->mask;
 	struct esc_mask *mask = &kit->mask;
@@ -144,8 +145,8 @@ static int add_secrets(struct esc_kit *kit, const struct esc_launch *launch, boo
 	return 0;
 }
 
-int esc_kit_prepare(struct esc_kit *kit, struct esc_launch *launch, const char **words,
-		    size_t count, struct esc_err *err) {
+int esc_run_state_prepare(struct esc_run_state *kit, struct esc_launch *launch, const char **words,
+			  size_t count, struct esc_err *err) {
 	esc_launch_begin(launch);
 	int rc = place_files(kit, launch->variables, err);
 	if (rc == 0)
@@ -156,15 +157,15 @@ int esc_kit_prepare(struct esc_kit *kit, struct esc_launch *launch, const char *
 		rc = write_files(kit, launch->arena, err);
 	if (rc < 0)
 		return rc;
-	int changed = (rc ? ESC_KIT_FILES : 0) |
-		      (esc_digest_eq(&kit->words, &kit->next_words) ? 0 : ESC_KIT_WORDS);
+	int changed = (rc ? ESC_RUN_STATE_FILES : 0) |
+		      (esc_digest_eq(&kit->words, &kit->next_words) ? 0 : ESC_RUN_STATE_WORDS);
 	/* With no change, what the command has may still have turned secret. Others stay out, or
 	 * each renewal of a credential that it never sees would make the mask grow. */
 	rc = kit->hides_secrets ? add_secrets(kit, launch, !changed, err) : 0;
 	return rc < 0 ? rc : changed;
 }
 
-int esc_kit_commit(struct esc_kit *kit, struct esc_err *err) {
+int esc_run_state_commit(struct esc_run_state *kit, struct esc_err *err) {
 	kit->words = kit->next_words;
 	size_t cursor = 0;
 	for (struct file *file; (file = esc_map_next(&kit->files, &cursor));) {
@@ -177,7 +178,7 @@ int esc_kit_commit(struct esc_kit *kit, struct esc_err *err) {
 	return 0;
 }
 
-void esc_kit_done(struct esc_kit *kit) {
+void esc_run_state_done(struct esc_run_state *kit) {
 	esc_private_dir_done(&kit->dir);
 	esc_map_done(&kit->secrets);
 	esc_map_done(&kit->files);

@@ -6,13 +6,13 @@
 #include "client/os/private_dir.h"
 #include "core/base/digest.h"
 
-enum esc_kit_change {
-	ESC_KIT_WORDS = 1 << 0, /* variables or arguments */
-	ESC_KIT_FILES = 1 << 1,
+enum esc_run_state_change {
+	ESC_RUN_STATE_WORDS = 1 << 0, /* variables or arguments */
+	ESC_RUN_STATE_FILES = 1 << 1,
 };
 
 /* Start it zeroed, but for the first member. */
-struct esc_kit {
+struct esc_run_state {
 	bool hides_secrets;
 	struct esc_mask mask;
 
@@ -24,8 +24,8 @@ struct esc_kit {
 
 /* Makes the launch, and writes the files that differ beside those in use. Returns what has changed
  * since the last commit, or -errno. */
-int esc_kit_prepare(struct esc_kit *kit, struct esc_launch *launch, const char **words,
-		    size_t count, struct esc_err *err);
+int esc_run_state_prepare(struct esc_run_state *kit, struct esc_launch *launch, const char **words,
+			  size_t count, struct esc_err *err);
 /* Replaces each of those files in one step, and removes those that are no longer wanted. */
-int esc_kit_commit(struct esc_kit *kit, struct esc_err *err);
-void esc_kit_done(struct esc_kit *kit);
+int esc_run_state_commit(struct esc_run_state *kit, struct esc_err *err);
+void esc_run_state_done(struct esc_run_state *kit);

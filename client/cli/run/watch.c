@@ -31,7 +31,7 @@ struct watch {
 	int64_t rest_until; /* no event brings a look before this */
 	int64_t poll_at;    /* for mute files */
 	int64_t stirred_at; /* the first event that has not been told of, or 0 */
-	struct esc_pace pace;
+	struct esc_poll_interval pace;
 	struct esc_err trouble; /* the last that was told */
 	bool owes_run;
 };
@@ -100,13 +100,13 @@ static void plan(struct watch *watch, const struct esc_err *trouble) {
 	const struct esc_survey *survey = newest(watch);
 	int64_t now = esc_clock_steady();
 	/* Reading a value with no lease renews it, which the mount tells us of. */
-	watch->rest_until = survey->is_due ? esc_pace_renewal(now, now) : 0;
+	watch->rest_until = survey->is_due ? esc_poll_interval_renewal(now, now) : 0;
 	watch->look_at = survey->is_due ? watch->rest_until : survey->renews;
 	if (trouble->msg[0]) {
-		int64_t again = esc_pace_failed(&watch->pace);
+		int64_t again = esc_poll_interval_failed(&watch->pace);
 		watch->look_at = ESC_MIN(watch->look_at, again);
 	} else {
-		watch->pace = (struct esc_pace){ 0 };
+		watch->pace = (struct esc_poll_interval){ 0 };
 	}
 	if (trouble->msg[0] && strcmp(trouble->msg, watch->trouble.msg) != 0)
 		esc_report_warning("%s; trying again", trouble->msg);
@@ -158,7 +158,7 @@ static bool is_bare(const struct esc_survey *survey) {
 	return survey->count <= 1 && top[strlen(top) - 1] == '/';
 }
 
-static void wait_for_news(struct watch *watch) {
+static void wait_for_changes(struct watch *watch) {
 	sigset_t none;
 	sigemptyset(&none);
 	struct esc_survey *survey = newest(watch);
@@ -214,7 +214,7 @@ static int watch_path(struct esc_cli *cli, struct esc_err *err) {
 	plan(&watch, &watch.told.trouble);
 	fprintf(stderr, "Watching %s.\n", ESC_QUOTE_TEXT(watch.path));
 	while (rc == 0) {
-		wait_for_news(&watch);
+		wait_for_changes(&watch);
 		if (esc_clock_steady() >= watch.look_at)
 			rc = look(&watch, err);
 		tend_command(&watch);

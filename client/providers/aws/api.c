@@ -25,7 +25,7 @@ static const struct service {
 static struct esc_str error_part(const struct esc_http_reply *reply, const char *key,
 				 const char *element, struct esc_arena *arena) {
 	const struct esc_value *json;
-	if (esc_json_read(&(struct esc_maker){ .arena = arena }, reply->body, &json,
+	if (esc_json_read(&(struct esc_value_builder){ .arena = arena }, reply->body, &json,
 			  &(struct esc_err){ 0 }) < 0)
 		return esc_xml_text(arena, reply->body, element);
 	return esc_field_text(json, esc_field(json, key) ? key : element);
@@ -158,7 +158,7 @@ struct esc_str esc_aws_region_variable(void) {
 }
 
 struct esc_aws_request esc_aws_reading(const struct esc_invocation *call,
-				       enum esc_endpoint endpoint, const char *action) {
+				       enum esc_vendor_endpoint endpoint, const char *action) {
 	return (struct esc_aws_request){ .endpoint = endpoint,
 					 .region = esc_field_text(call->inputs, "region"),
 					 .login = esc_field(call->inputs, "login"),

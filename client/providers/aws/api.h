@@ -18,7 +18,7 @@
 		      SCHEMA_FIELD("get", SCHEMA_ENTRIES(entry)))
 
 struct esc_aws_request {
-	enum esc_endpoint endpoint;
+	enum esc_vendor_endpoint endpoint;
 	struct esc_str region;         /* IAM is signed for the home region of its partition */
 	const struct esc_value *login; /* NULL leaves the request unsigned */
 	const char *action;            /* in the JSON style, the whole X-Amz-Target */
@@ -30,7 +30,7 @@ struct esc_aws_request {
 struct esc_str esc_aws_region_variable(void);
 /* A request that only reads, with the call's `region` and `login`. */
 struct esc_aws_request esc_aws_reading(const struct esc_invocation *call,
-				       enum esc_endpoint endpoint, const char *action);
+				       enum esc_vendor_endpoint endpoint, const char *action);
 int esc_aws_json(const struct esc_invocation *call, const struct esc_aws_request *request,
 		 const struct esc_value *parameters, const struct esc_value **ret,
 		 struct esc_err *err);

@@ -12,7 +12,7 @@ static const struct esc_value *split(struct esc_arena *arena, struct esc_str lis
 		esc_str_cut(list, ',', &item, &list);
 		items[i] = esc_secret_string(arena, item);
 	}
-	return esc_make_array(&(struct esc_maker){ .arena = arena }, items, count);
+	return esc_make_array(&(struct esc_value_builder){ .arena = arena }, items, count);
 }
 
 static int read_parameter(struct esc_invocation *call, const struct esc_value *entry,

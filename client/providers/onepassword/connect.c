@@ -85,8 +85,8 @@ static int get(struct lookup *lookup, const struct esc_buf *url, const struct es
 	lookup->status = reply.status;
 	if (rc < 0)
 		return rc;
-	rc = esc_json_read(&(struct esc_maker){ .arena = lookup->call->arena }, reply.body, ret,
-			   err);
+	rc = esc_json_read(&(struct esc_value_builder){ .arena = lookup->call->arena }, reply.body,
+			   ret, err);
 	return rc < 0 ? esc_fail(err, rc, "the reply is not JSON") : 0;
 }
 

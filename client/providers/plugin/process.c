@@ -147,10 +147,10 @@ static void close_pipes(struct child *child) {
 
 /* False if it cannot be reaped: one that is stuck in the kernel must not hold the caller too. */
 static bool end(struct child *child, int *ret_status) {
-	struct esc_deadline patience = { esc_clock_steady() + ESC_SECOND };
+	struct esc_deadline timeout = { esc_clock_steady() + ESC_SECOND };
 	(void)kill(-child->pid, SIGKILL);
 	close_pipes(child);
-	while (!has_exited(child) && nap(child, patience))
+	while (!has_exited(child) && nap(child, timeout))
 		;
 	return waitpid(child->pid, ret_status, WNOHANG) == child->pid;
 }

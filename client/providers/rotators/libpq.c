@@ -2,14 +2,14 @@
 
 #include <pthread.h>
 
-#define SYMBOL(name) ESC_LIBRARY_SYMBOL(esc_pq, PQ, name)
+#define SYMBOL(name) ESC_DYNLIB_SYMBOL(esc_pq, PQ, name)
 
 struct esc_pq esc_pq;
 static struct esc_err failure;
 
 static void load(void) {
 	static const struct esc_symbol symbols[] = { ESC_PQ_FUNCTIONS(SYMBOL) };
-	(void)esc_library_load("libpq.so.5", symbols, ESC_COUNT(symbols), &failure);
+	(void)esc_dynlib_load("libpq.so.5", symbols, ESC_COUNT(symbols), &failure);
 }
 
 int esc_pq_load(struct esc_err *err) {

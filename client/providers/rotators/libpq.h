@@ -12,7 +12,7 @@
 	X(getResult) X(isBusy) X(resultErrorField) X(resultStatus) X(sendQuery) \
 	X(setNoticeProcessor) X(setnonblocking) X(socket) X(sslInUse) X(status)
 /* clang-format on */
-#define ESC_PQ_FIELD(name) ESC_LIBRARY_FIELD(PQ, name)
+#define ESC_PQ_FIELD(name) ESC_DYNLIB_FIELD(PQ, name)
 
 extern struct esc_pq { ESC_PQ_FUNCTIONS(ESC_PQ_FIELD) } esc_pq;
 

@@ -13,7 +13,7 @@
 
 /* Whether a read only fetches, as in either version of KV, under a mount of any depth. Vault's
  * engines that mint a credential on a read have one of these words before the role's name. */
-static bool is_harmless(struct esc_str path) {
+static bool is_idempotent(struct esc_str path) {
 	static const char *const minting[] = { "creds",   "impersonated-account", "key",
 					       "roleset", "static-account",       "sts",
 					       "token" };
@@ -55,7 +55,7 @@ static int read_path(struct esc_invocation *call, const struct esc_value *entry,
 	const struct esc_vault_request request = { .server = login,
 						   .path = path,
 						   .token = esc_field_text(login, "token"),
-						   .may_repeat = is_harmless(path) };
+						   .may_repeat = is_idempotent(path) };
 	const struct esc_value *reply;
 	int64_t start = esc_clock_wall();
 	int rc = esc_vault_call(call, &request, &reply, err);

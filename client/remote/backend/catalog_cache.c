@@ -24,37 +24,38 @@ static void page_clear(struct page *page) {
 	*page = (struct page){ .name = page->name, .flushed = page->flushed };
 }
 
-void esc_atlas_clear(struct esc_atlas *atlas) {
+void esc_catalog_cache_clear(struct esc_catalog_cache *catalog_cache) {
 	size_t cursor = 0;
-	for (struct page *page; (page = esc_map_next(&atlas->pages, &cursor));) {
+	for (struct page *page; (page = esc_map_next(&catalog_cache->pages, &cursor));) {
 		page_clear(page);
 		free(page);
 	}
-	esc_map_done(&atlas->pages);
+	esc_map_done(&catalog_cache->pages);
 }
 
-static struct page *find(const struct esc_atlas *atlas, const struct esc_name *name) {
-	return esc_map_get(&atlas->pages, esc_str_of(name->text));
+static struct page *find(const struct esc_catalog_cache *catalog_cache,
+			 const struct esc_name *name) {
+	return esc_map_get(&catalog_cache->pages, esc_str_of(name->text));
 }
 
 static bool is_within(const struct page *page, int64_t age) {
 	return page && page->heard && esc_clock_steady() - page->heard < age;
 }
 
-static int fetch(struct esc_desk *desk, struct page *page, struct esc_deadline deadline,
+static int fetch(struct esc_conn *conn, struct page *page, struct esc_deadline deadline,
 		 struct esc_err *err) {
 	page->heard = esc_clock_steady();
 	if (page->name.level == ESC_ROOT)
-		return ESC_ASK(desk, list, &page->arena, &page->names, &page->count, err);
+		return ESC_ASK(conn, list, &page->arena, &page->names, &page->count, err);
 	page->record = ESC_NEW(&page->arena, struct esc_record, 1);
-	return page->record ? ESC_ASK(desk, outline, &page->name, deadline, &page->arena,
+	return page->record ? ESC_ASK(conn, outline, &page->name, deadline, &page->arena,
 				      page->record, err)
 			    : esc_fail_memory(err);
 }
 
 /* Names that do not exist get no page, since anyone can ask for them without end. */
-static void keep(struct esc_atlas *atlas, struct page *fresh) {
-	struct page *page = find(atlas, &fresh->name);
+static void keep(struct esc_catalog_cache *catalog_cache, struct page *fresh) {
+	struct page *page = find(catalog_cache, &fresh->name);
 	if (page && page->heard > fresh->heard)
 		return;
 	if (page) {
@@ -65,7 +66,7 @@ static void keep(struct esc_atlas *atlas, struct page *fresh) {
 		if (!page)
 			return;
 		page->name = fresh->name;
-		if (esc_map_put(&atlas->pages, esc_str_of(page->name.text), page) < 0) {
+		if (esc_map_put(&catalog_cache->pages, esc_str_of(page->name.text), page) < 0) {
 			free(page);
 			return;
 		}
@@ -75,57 +76,61 @@ static void keep(struct esc_atlas *atlas, struct page *fresh) {
 }
 
 /* Readers of one name ask in turn, so each would wait out all earlier time-outs. */
-static int check_silence(const struct esc_atlas *atlas, int64_t now, struct esc_err *err) {
-	return now < atlas->silent_until ? esc_fail(err, ESC_OUTAGE, "%s", atlas->silence.msg) : 0;
+static int check_silence(const struct esc_catalog_cache *catalog_cache, int64_t now,
+			 struct esc_err *err) {
+	return now < catalog_cache->silent_until
+		       ? esc_fail(err, ESC_OUTAGE, "%s", catalog_cache->silence.msg)
+		       : 0;
 }
 
-static void note_silence(struct esc_atlas *atlas, int64_t asked, int rc,
+static void note_silence(struct esc_catalog_cache *catalog_cache, int64_t asked, int rc,
 			 const struct esc_err *err) {
-	if (rc == ESC_OUTAGE && esc_clock_steady() - asked > ESC_LINK_TIMEOUT / 2) {
-		atlas->silent_until = esc_clock_steady() + AWAY_TIME;
-		atlas->silence = *err;
+	if (rc == ESC_OUTAGE && esc_clock_steady() - asked > ESC_ENDPOINT_TIMEOUT / 2) {
+		catalog_cache->silent_until = esc_clock_steady() + AWAY_TIME;
+		catalog_cache->silence = *err;
 	}
 }
 
 typedef void reader(const struct page *page, void *context);
 
-static int consult(struct esc_atlas *atlas, const struct esc_name *name, int64_t life, reader *read,
-		   void *context, struct esc_err *err) {
+static int consult(struct esc_catalog_cache *catalog_cache, const struct esc_name *name,
+		   int64_t life, reader *read, void *context, struct esc_err *err) {
 	ESC_AUTO(page_clear) struct page fresh = { .name = *name };
-	ESC_LOCKED(&atlas->mutex);
-	const struct page *known = find(atlas, name);
-	bool may_stand_in = is_within(known, atlas->grace);
-	if (is_within(known, life) || (may_stand_in && esc_clock_steady() < atlas->away_until)) {
+	ESC_LOCKED(&catalog_cache->mutex);
+	const struct page *known = find(catalog_cache, name);
+	bool may_stand_in = is_within(known, catalog_cache->grace);
+	if (is_within(known, life) ||
+	    (may_stand_in && esc_clock_steady() < catalog_cache->away_until)) {
 		read(known, context);
 		return 0;
 	}
 	int64_t asked = esc_clock_steady();
-	int rc = may_stand_in ? 0 : check_silence(atlas, asked, err);
+	int rc = may_stand_in ? 0 : check_silence(catalog_cache, asked, err);
 	if (rc != 0)
 		return rc;
-	uint64_t doubts = atlas->doubts;
-	fresh.flushed = known ? known->flushed : atlas->flushed;
-	pthread_mutex_unlock(&atlas->mutex);
-	rc = fetch(atlas->desk, &fresh,
+	uint64_t doubts = catalog_cache->doubts;
+	fresh.flushed = known ? known->flushed : catalog_cache->flushed;
+	pthread_mutex_unlock(&catalog_cache->mutex);
+	rc = fetch(catalog_cache->conn, &fresh,
 		   (struct esc_deadline){ may_stand_in ? esc_clock_steady() + BRIEF_WAIT : 0 },
 		   err);
-	pthread_mutex_lock(&atlas->mutex);
+	pthread_mutex_lock(&catalog_cache->mutex);
 
-	atlas->failure = rc == ESC_OUTAGE || rc == -EKEYREJECTED ? rc : 0;
-	note_silence(atlas, asked, rc, err);
-	struct page *page = find(atlas, name);
+	catalog_cache->failure = rc == ESC_OUTAGE || rc == -EKEYREJECTED ? rc : 0;
+	note_silence(catalog_cache, asked, rc, err);
+	struct page *page = find(catalog_cache, name);
 	if (rc == 0) {
 		read(&fresh, context);
-		if (doubts == atlas->doubts) /* or it may be from before that change */
-			keep(atlas, &fresh);
+		if (doubts == catalog_cache->doubts) /* or it may be from before that change */
+			keep(catalog_cache, &fresh);
 		else if (page && fresh.record && !fresh.record->exists)
 			page_clear(page);
 	} else if (rc == -EKEYREJECTED) { /* the token is refused, whatever it asks for */
-		atlas->doubts++;
-		atlas->flushed++;
-		esc_atlas_clear(atlas);
-	} else if (rc == ESC_OUTAGE && is_within(page, atlas->grace)) {
-		atlas->away_until = esc_clock_steady() + AWAY_TIME;
+		catalog_cache->doubts++;
+		catalog_cache->flushed++;
+		esc_catalog_cache_clear(catalog_cache);
+	} else if (rc == ESC_OUTAGE && is_within(page, catalog_cache->grace)) {
+		catalog_cache->away_until = esc_clock_steady() + AWAY_TIME;
 		esc_err_clear(err);
 		read(page, context);
 		return 0;
@@ -166,9 +171,11 @@ static void copy_outline(const struct page *page, void *context) {
 	}
 }
 
-int esc_atlas_outline(struct esc_atlas *atlas, const struct esc_name *name, struct esc_arena *arena,
-		      struct esc_record *ret, struct esc_err *err) {
-	int rc = consult(atlas, name, 0, copy_outline, &(struct outlining){ arena, ret }, err);
+int esc_catalog_cache_outline(struct esc_catalog_cache *catalog_cache, const struct esc_name *name,
+			      struct esc_arena *arena, struct esc_record *ret,
+			      struct esc_err *err) {
+	int rc = consult(catalog_cache, name, 0, copy_outline, &(struct outlining){ arena, ret },
+			 err);
 	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
 }
 
@@ -194,40 +201,44 @@ static void add_children(const struct page *page, void *context) {
 	}
 }
 
-int esc_atlas_children(struct esc_atlas *atlas, const struct esc_name *name,
-		       struct esc_arena *arena, struct esc_names *ret, struct esc_err *err) {
-	int rc = consult(atlas, &(struct esc_name){ 0 }, atlas->list_life, add_children,
+int esc_catalog_cache_children(struct esc_catalog_cache *catalog_cache, const struct esc_name *name,
+			       struct esc_arena *arena, struct esc_names *ret,
+			       struct esc_err *err) {
+	int rc = consult(catalog_cache, &(struct esc_name){ 0 }, catalog_cache->list_life,
+			 add_children,
 			 &(struct listing){ .parent = name, .arena = arena, .children = ret }, err);
 	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
 }
 
-int esc_atlas_exists(struct esc_atlas *atlas, const struct esc_name *name, struct esc_err *err) {
-	ESC_LOCKED(&atlas->mutex);
+int esc_catalog_cache_exists(struct esc_catalog_cache *catalog_cache, const struct esc_name *name,
+			     struct esc_err *err) {
+	ESC_LOCKED(&catalog_cache->mutex);
 	int64_t asked = esc_clock_steady();
-	int rc = check_silence(atlas, asked, err);
+	int rc = check_silence(catalog_cache, asked, err);
 	if (rc != 0)
 		return rc;
-	pthread_mutex_unlock(&atlas->mutex);
-	rc = ESC_ASK(atlas->desk, exists, name, err);
-	pthread_mutex_lock(&atlas->mutex);
-	note_silence(atlas, asked, rc, err);
+	pthread_mutex_unlock(&catalog_cache->mutex);
+	rc = ESC_ASK(catalog_cache->conn, exists, name, err);
+	pthread_mutex_lock(&catalog_cache->mutex);
+	note_silence(catalog_cache, asked, rc, err);
 	return rc;
 }
 
-void esc_atlas_doubt(struct esc_atlas *atlas, const struct esc_news *news) {
-	if (!news->everything && !news->names.count)
+void esc_catalog_cache_invalidate(struct esc_catalog_cache *catalog_cache,
+				  const struct esc_changes *changes) {
+	if (!changes->everything && !changes->names.count)
 		return;
-	ESC_LOCKED(&atlas->mutex);
-	atlas->doubts++;
-	atlas->flushed++;
-	if (news->everything)
-		esc_atlas_clear(atlas);
-	for (size_t i = 0; i <= news->names.count; i++) {
-		struct page *page =
-			esc_map_get(&atlas->pages, i ? news->names.items[i - 1] : ESC_STR(""));
+	ESC_LOCKED(&catalog_cache->mutex);
+	catalog_cache->doubts++;
+	catalog_cache->flushed++;
+	if (changes->everything)
+		esc_catalog_cache_clear(catalog_cache);
+	for (size_t i = 0; i <= changes->names.count; i++) {
+		struct page *page = esc_map_get(&catalog_cache->pages,
+						i ? changes->names.items[i - 1] : ESC_STR(""));
 		if (page) {
 			page_clear(page);
-			page->flushed = atlas->flushed;
+			page->flushed = catalog_cache->flushed;
 		}
 	}
 }

@@ -2,10 +2,10 @@
  * share it. */
 #pragma once
 
-#include "core/service/desk.h"
+#include "core/service/conn.h"
 
-struct esc_atlas {
-	struct esc_desk *desk;
+struct esc_catalog_cache {
+	struct esc_conn *conn;
 	int64_t list_life; /* how long the list of environments is reused */
 	int64_t grace;     /* how long after it was heard a thing may stand in */
 
@@ -20,15 +20,17 @@ struct esc_atlas {
 };
 
 /* Frees all that it holds, and leaves it ready for use. It takes no lock. */
-void esc_atlas_clear(struct esc_atlas *atlas);
+void esc_catalog_cache_clear(struct esc_catalog_cache *catalog_cache);
 
 /* As the desk's `outline`. Its `flushed` grows with each doubt. */
-int esc_atlas_outline(struct esc_atlas *atlas, const struct esc_name *name, struct esc_arena *arena,
-		      struct esc_record *ret, struct esc_err *err);
+int esc_catalog_cache_outline(struct esc_catalog_cache *catalog_cache, const struct esc_name *name,
+			      struct esc_arena *arena, struct esc_record *ret, struct esc_err *err);
 /* Adds the last part of each name one level down that is, or leads to, an environment. */
-int esc_atlas_children(struct esc_atlas *atlas, const struct esc_name *name,
-		       struct esc_arena *arena, struct esc_names *ret, struct esc_err *err);
+int esc_catalog_cache_children(struct esc_catalog_cache *catalog_cache, const struct esc_name *name,
+			       struct esc_arena *arena, struct esc_names *ret, struct esc_err *err);
 /* As the desk's `exists`. The answer is not kept. */
-int esc_atlas_exists(struct esc_atlas *atlas, const struct esc_name *name, struct esc_err *err);
+int esc_catalog_cache_exists(struct esc_catalog_cache *catalog_cache, const struct esc_name *name,
+			     struct esc_err *err);
 /* Forgets what the news is about, and with it the sessions that are open on that. */
-void esc_atlas_doubt(struct esc_atlas *atlas, const struct esc_news *news);
+void esc_catalog_cache_invalidate(struct esc_catalog_cache *catalog_cache,
+				  const struct esc_changes *changes);

@@ -3,7 +3,7 @@
 
 #include "core/service/runtime/cache.h"
 
-struct esc_bulletin {
+struct esc_change_queue {
 	pthread_mutex_t mutex;
 	int bell; /* can be read from when there is news */
 	_Atomic uint64_t position;
@@ -12,9 +12,10 @@ struct esc_bulletin {
 	struct esc_name_set names;
 };
 
-int esc_bulletin_open(struct esc_bulletin *bulletin, struct esc_err *err);
-void esc_bulletin_close(struct esc_bulletin *bulletin);
-void esc_bulletin_post(struct esc_bulletin *bulletin, const struct esc_news *news);
-void esc_bulletin_ring(const struct esc_bulletin *bulletin);
-void esc_bulletin_take(struct esc_bulletin *bulletin, uint64_t since, struct esc_arena *arena,
-		       struct esc_news *ret);
+int esc_change_queue_open(struct esc_change_queue *change_queue, struct esc_err *err);
+void esc_change_queue_close(struct esc_change_queue *change_queue);
+void esc_change_queue_post(struct esc_change_queue *change_queue,
+			   const struct esc_changes *changes);
+void esc_change_queue_ring(const struct esc_change_queue *change_queue);
+void esc_change_queue_take(struct esc_change_queue *change_queue, uint64_t since,
+			   struct esc_arena *arena, struct esc_changes *ret);

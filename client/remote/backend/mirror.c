@@ -10,9 +10,9 @@
 struct mirror {
 	struct esc_source source;
 	struct esc_mirror_options options;
-	struct esc_atlas atlas;
-	struct esc_bulletin bulletin;
-	struct esc_ears ears;
+	struct esc_catalog_cache catalog_cache;
+	struct esc_change_queue change_queue;
+	struct esc_watch_threads watch_threads;
 	_Atomic uint64_t home_position;
 	int64_t started;
 };
@@ -41,9 +41,10 @@ static int find_folder(struct mirror *mirror, const struct esc_name *name, struc
 	ESC_ARENA(scratch);
 	struct esc_names inside = { 0 };
 	/* An escfs may let a user into one that they cannot list. */
-	int rc = mirror->source.trust
-			 ? esc_atlas_children(&mirror->atlas, name, &scratch, &inside, err)
-			 : esc_atlas_exists(&mirror->atlas, name, err);
+	int rc = mirror->source.poll_ttl
+			 ? esc_catalog_cache_children(&mirror->catalog_cache, name, &scratch,
+						      &inside, err)
+			 : esc_catalog_cache_exists(&mirror->catalog_cache, name, err);
 	*ret = (struct esc_record){ .name = *name,
 				    .exists = rc > 0 || inside.count,
 				    .created = mirror->started,
@@ -54,14 +55,14 @@ static int find_folder(struct mirror *mirror, const struct esc_name *name, struc
 /* An escfs has no outline of one that is closed to the token, but lists it, as a mount would. */
 static int find_environment(struct mirror *mirror, const struct esc_name *name,
 			    struct esc_arena *arena, struct esc_record *ret, struct esc_err *err) {
-	int rc = esc_atlas_outline(&mirror->atlas, name, arena, ret, err);
-	if (rc != 0 || ret->exists || mirror->source.trust)
+	int rc = esc_catalog_cache_outline(&mirror->catalog_cache, name, arena, ret, err);
+	if (rc != 0 || ret->exists || mirror->source.poll_ttl)
 		return rc;
-	rc = esc_atlas_exists(&mirror->atlas, name, err);
+	rc = esc_catalog_cache_exists(&mirror->catalog_cache, name, err);
 	if (rc <= 0)
 		return rc;
-	rc = esc_atlas_outline(&mirror->atlas, name, arena, ret,
-			       err); /* it may just have been made */
+	rc = esc_catalog_cache_outline(&mirror->catalog_cache, name, arena, ret,
+				       err); /* it may just have been made */
 	if (rc == 0 && !ret->exists)
 		*ret = (struct esc_record){ .name = *name,
 					    .exists = true,
@@ -112,7 +113,8 @@ static int children(struct esc_source *source, const struct esc_name *name, stru
 	for (size_t i = 0; rc == 0 && i < own.count; i++)
 		ESC_APPEND(arena, all.items, all.count, own.items[i]);
 	if (rc == 0)
-		rc = esc_atlas_children(&mirror_of(source)->atlas, name, arena, &all, err);
+		rc = esc_catalog_cache_children(&mirror_of(source)->catalog_cache, name, arena,
+						&all, err);
 	if (rc != 0)
 		return rc;
 	if (all.items)
@@ -127,13 +129,13 @@ static int children(struct esc_source *source, const struct esc_name *name, stru
 static int definition(struct esc_source *source, const struct esc_record *record, uint32_t revision,
 		      struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
 	struct esc_stored stored;
-	int rc = ESC_ASK(mirror_of(source)->options.desk, definition,
+	int rc = ESC_ASK(mirror_of(source)->options.conn, definition,
 			 &((struct esc_ref){ record->name, { revision } }), false, arena, &stored,
 			 err);
 	if (rc != 0)
 		return rc;
 	if (!esc_id_eq(&stored.base.id, &record->id)) { /* and so not under the record's policy */
-		source->ops->doubt(source, &record->name);
+		source->ops->invalidate(source, &record->name);
 		return -ENOENT;
 	}
 	*ret = stored.text;
@@ -148,7 +150,7 @@ static int cipher(struct esc_source *source, const struct esc_record *record,
 
 static int history(struct esc_source *source, const struct esc_record *record, uint32_t first,
 		   struct esc_arena *arena, struct esc_history *ret, struct esc_err *err) {
-	int rc = ESC_ASK(mirror_of(source)->options.desk, history, &record->name, arena,
+	int rc = ESC_ASK(mirror_of(source)->options.conn, history, &record->name, arena,
 			 &(struct esc_record){ 0 }, ret, err);
 	for (; rc == 0 && ret->count && ret->items->revision < first; ret->count--)
 		ret->items++;
@@ -214,52 +216,52 @@ static int expire_log(struct esc_source *source, int64_t before, struct esc_err 
 static bool moved(struct esc_source *source, uint64_t position) {
 	struct mirror *mirror = mirror_of(source);
 	struct esc_source *home = home_of(source);
-	return (home && home->ops->moved(home, mirror->home_position)) || mirror->ears.failure ||
-	       mirror->bulletin.position != position;
+	return (home && home->ops->moved(home, mirror->home_position)) ||
+	       mirror->watch_threads.failure || mirror->change_queue.position != position;
 }
 
-static int news(struct esc_source *source, uint64_t since, struct esc_arena *arena,
-		struct esc_news *ret, struct esc_err *err) {
+static int changes(struct esc_source *source, uint64_t since, struct esc_arena *arena,
+		   struct esc_changes *ret, struct esc_err *err) {
 	struct mirror *mirror = mirror_of(source);
 	struct esc_source *home = home_of(source);
-	struct esc_news own = { 0 };
-	int rc = esc_ears_check(&mirror->ears, err);
+	struct esc_changes own = { 0 };
+	int rc = esc_watch_threads_check(&mirror->watch_threads, err);
 	if (rc == 0 && home)
-		rc = home->ops->news(home, mirror->home_position, arena, &own, err);
+		rc = home->ops->changes(home, mirror->home_position, arena, &own, err);
 	if (rc != 0)
 		return rc;
-	esc_bulletin_post(&mirror->bulletin, &own);
+	esc_change_queue_post(&mirror->change_queue, &own);
 	mirror->home_position = own.position;
-	esc_bulletin_take(&mirror->bulletin, since, arena, ret);
+	esc_change_queue_take(&mirror->change_queue, since, arena, ret);
 	return 0;
 }
 
 static int watch(struct esc_source *source, struct esc_err *err) {
-	int fd = fcntl(mirror_of(source)->bulletin.bell, F_DUPFD_CLOEXEC, 0);
+	int fd = fcntl(mirror_of(source)->change_queue.bell, F_DUPFD_CLOEXEC, 0);
 	return fd < 0 ? esc_fail_errno(err, "cannot make a descriptor") : fd;
 }
 
-static void doubt(struct esc_source *source, const struct esc_name *name) {
+static void invalidate(struct esc_source *source, const struct esc_name *name) {
 	const struct esc_name org = esc_name_ancestor(name, ESC_ORG),
 			      project = esc_name_ancestor(name, ESC_PROJECT);
 	struct esc_str names[] = { esc_str_of(name->text), esc_str_of(project.text),
 				   esc_str_of(org.text) };
-	const struct esc_news change = { .names = { names, ESC_COUNT(names) } };
-	esc_atlas_doubt(&mirror_of(source)->atlas, &change);
-	esc_bulletin_post(&mirror_of(source)->bulletin, &change);
+	const struct esc_changes change = { .names = { names, ESC_COUNT(names) } };
+	esc_catalog_cache_invalidate(&mirror_of(source)->catalog_cache, &change);
+	esc_change_queue_post(&mirror_of(source)->change_queue, &change);
 }
 
 /* With a feed, it is news() that fails. */
 static int failure(struct esc_source *source) {
-	return source->trust ? mirror_of(source)->atlas.failure : 0;
+	return source->poll_ttl ? mirror_of(source)->catalog_cache.failure : 0;
 }
 
 static void destroy(struct esc_source *source) {
 	struct mirror *mirror = mirror_of(source);
-	if (mirror->ears.options)
-		esc_ears_stop(&mirror->ears);
-	esc_bulletin_close(&mirror->bulletin);
-	esc_atlas_clear(&mirror->atlas);
+	if (mirror->watch_threads.options)
+		esc_watch_threads_stop(&mirror->watch_threads);
+	esc_change_queue_close(&mirror->change_queue);
+	esc_catalog_cache_clear(&mirror->catalog_cache);
 	free(mirror);
 }
 
@@ -282,9 +284,9 @@ int esc_mirror_open(const struct esc_mirror_options *options, struct esc_source 
 		.verify_log = verify_log,
 		.expire_log = expire_log,
 		.moved = moved,
-		.news = news,
+		.changes = changes,
 		.watch = watch,
-		.doubt = doubt,
+		.invalidate = invalidate,
 		.failure = failure,
 		.destroy = destroy,
 	};
@@ -292,22 +294,23 @@ int esc_mirror_open(const struct esc_mirror_options *options, struct esc_source 
 	if (!mirror)
 		return esc_fail_memory(err);
 	/* Half, since the atlas and then the service each keep the list that long. */
-	int64_t trust = options->desk->ops->await_news ? 0 : ESC_MAX(options->ttl / 2, 1);
+	int64_t poll_ttl = options->conn->ops->wait_changes ? 0 : ESC_MAX(options->ttl / 2, 1);
 	*mirror = (struct mirror){
-		.source = { .ops = &ops, .trust = trust },
+		.source = { .ops = &ops, .poll_ttl = poll_ttl },
 		.options = *options,
-		.atlas = { .desk = options->desk,
-			   .list_life = trust ? trust : options->ttl,
-			   .grace = trust ? trust + options->offline : 0,
-			   .mutex = PTHREAD_MUTEX_INITIALIZER },
+		.catalog_cache = { .conn = options->conn,
+				   .list_life = poll_ttl ? poll_ttl : options->ttl,
+				   .grace = poll_ttl ? poll_ttl + options->offline : 0,
+				   .mutex = PTHREAD_MUTEX_INITIALIZER },
 		.started = esc_clock_wall(),
 	};
-	int rc = esc_bulletin_open(&mirror->bulletin, err);
+	int rc = esc_change_queue_open(&mirror->change_queue, err);
 	if (rc == 0) {
-		mirror->ears = (struct esc_ears){ .options = &mirror->options,
-						  .atlas = &mirror->atlas,
-						  .bulletin = &mirror->bulletin };
-		rc = esc_ears_start(&mirror->ears, err);
+		mirror->watch_threads =
+			(struct esc_watch_threads){ .options = &mirror->options,
+						    .catalog_cache = &mirror->catalog_cache,
+						    .change_queue = &mirror->change_queue };
+		rc = esc_watch_threads_start(&mirror->watch_threads, err);
 	}
 	if (rc == 0)
 		*ret = &mirror->source;

@@ -3,11 +3,11 @@
  */
 #pragma once
 
-#include "core/service/desk.h"
+#include "core/service/conn.h"
 
 /* Both must outlive the mirror. */
 struct esc_mirror_options {
-	struct esc_desk *desk;
+	struct esc_conn *conn;
 	struct esc_source *home; /* NULL keeps everything to this user, and no log */
 	int64_t ttl;             /* how soon a change shows, if the service has no feed */
 	int64_t offline;         /* how long what is known is served while the service is away */

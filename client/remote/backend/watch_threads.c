@@ -19,113 +19,123 @@ enum {
 	PAUSE_MS_MAX = 2000
 };
 
-static void set_failure(struct esc_ears *ears, int failure, const struct esc_err *reason) {
-	ESC_LOCKED(&ears->mutex);
-	ears->reason = *reason;
+static void set_failure(struct esc_watch_threads *watch_threads, int failure,
+			const struct esc_err *reason) {
+	ESC_LOCKED(&watch_threads->mutex);
+	watch_threads->reason = *reason;
 	/* In this order: whoever is woken reads it without the lock. */
-	if (atomic_exchange(&ears->failure, failure) != failure)
-		esc_bulletin_ring(ears->bulletin);
+	if (atomic_exchange(&watch_threads->failure, failure) != failure)
+		esc_change_queue_ring(watch_threads->change_queue);
 }
 
-int esc_ears_check(struct esc_ears *ears, struct esc_err *err) {
-	ESC_LOCKED(&ears->mutex);
-	int failure = ears->failure;
-	return failure ? esc_fail(err, failure, "%s", ears->reason.msg) : 0;
+int esc_watch_threads_check(struct esc_watch_threads *watch_threads, struct esc_err *err) {
+	ESC_LOCKED(&watch_threads->mutex);
+	int failure = watch_threads->failure;
+	return failure ? esc_fail(err, failure, "%s", watch_threads->reason.msg) : 0;
 }
 
-static int ask(struct esc_ears *ears, uint64_t since, int64_t patience, struct esc_arena *arena,
-	       struct esc_news *ret, struct esc_err *err) {
-	struct esc_deadline deadline = { esc_clock_steady() + patience, &ears->is_stopping };
-	return ESC_ASK(ears->options->desk, await_news, since, deadline, arena, ret, err);
+static int ask(struct esc_watch_threads *watch_threads, uint64_t since, int64_t timeout,
+	       struct esc_arena *arena, struct esc_changes *ret, struct esc_err *err) {
+	struct esc_deadline deadline = { esc_clock_steady() + timeout,
+					 &watch_threads->is_stopping };
+	return ESC_ASK(watch_threads->options->conn, wait_changes, since, deadline, arena, ret,
+		       err);
 }
 
 /* A service with a long time-out is not silent: it answers a question from the start at once. */
-static int probe(struct esc_ears *ears, struct esc_err *err) {
+static int probe(struct esc_watch_threads *watch_threads, struct esc_err *err) {
 	ESC_ARENA(arena);
 	esc_err_clear(err);
-	return ask(ears, 0, PROBE_TIME, &arena, &(struct esc_news){ 0 }, err);
+	return ask(watch_threads, 0, PROBE_TIME, &arena, &(struct esc_changes){ 0 }, err);
 }
 
-static int ask_for_news(struct esc_ears *ears, int64_t patience, struct esc_err *err) {
+static int ask_for_changes(struct esc_watch_threads *watch_threads, int64_t timeout,
+			   struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct esc_news news;
-	int rc = ask(ears, ears->position, patience, &arena, &news, err);
+	struct esc_changes changes;
+	int rc = ask(watch_threads, watch_threads->position, timeout, &arena, &changes, err);
 	if (rc != 0)
 		return rc;
-	ears->position = news.position;
-	esc_atlas_doubt(ears->atlas, &news);
-	esc_bulletin_post(ears->bulletin, &news);
+	watch_threads->position = changes.position;
+	esc_catalog_cache_invalidate(watch_threads->catalog_cache, &changes);
+	esc_change_queue_post(watch_threads->change_queue, &changes);
 	return 0;
 }
 
 static void *follow_service(void *context) {
-	struct esc_ears *ears = context;
+	struct esc_watch_threads *watch_threads = context;
 	int64_t lost = 0, reviewed = esc_clock_steady();
-	for (int pause = 0; !ears->is_stopping;) {
+	for (int pause = 0; !watch_threads->is_stopping;) {
 		struct esc_err err = { 0 };
 		int64_t asked = esc_clock_steady();
-		int rc = ask_for_news(ears, lost ? ESC_LINK_TIMEOUT : QUESTION_TIME, &err);
+		int rc = ask_for_changes(watch_threads, lost ? ESC_ENDPOINT_TIMEOUT : QUESTION_TIME,
+					 &err);
 		bool is_unanswered =
 			rc == ESC_OUTAGE && esc_clock_steady() - asked >= QUESTION_TIME;
 		if (is_unanswered)
-			rc = probe(ears, &err);
+			rc = probe(watch_threads, &err);
 		int64_t now = esc_clock_steady();
 		/* A service that has fallen silent may have been so since the question. */
 		int64_t since = is_unanswered ? asked : now;
 		lost = rc == 0 ? 0 : lost ? lost : since;
-		if (rc != ESC_OUTAGE || now - lost >= ears->options->offline)
-			set_failure(ears, rc, &err);
+		if (rc != ESC_OUTAGE || now - lost >= watch_threads->options->offline)
+			set_failure(watch_threads, rc, &err);
 		if (rc == 0 && now - reviewed > REVIEW_INTERVAL) {
 			reviewed = now;
-			esc_bulletin_post(ears->bulletin, &(struct esc_news){ .everything = true });
+			esc_change_queue_post(watch_threads->change_queue,
+					      &(struct esc_changes){ .everything = true });
 		}
 		if (rc != 0) /* so that the first question to be answered is answered at once */
-			ears->position = 0;
+			watch_threads->position = 0;
 		pause = rc == 0 ? 0 : ESC_MIN(2 * pause + PAUSE_MS_MIN, PAUSE_MS_MAX);
-		(void)poll(&(struct pollfd){ .fd = ears->stop, .events = POLLIN }, 1, pause);
+		(void)poll(&(struct pollfd){ .fd = watch_threads->stop, .events = POLLIN }, 1,
+			   pause);
 	}
 	return NULL;
 }
 
 static void *follow_home(void *context) {
-	const struct esc_ears *ears = context;
-	struct pollfd fds[] = { { .fd = ears->stop, .events = POLLIN },
-				{ .fd = ears->home_news, .events = POLLIN } };
-	while (!ears->is_stopping) {
+	const struct esc_watch_threads *watch_threads = context;
+	struct pollfd fds[] = { { .fd = watch_threads->stop, .events = POLLIN },
+				{ .fd = watch_threads->local_changes, .events = POLLIN } };
+	while (!watch_threads->is_stopping) {
 		(void)poll(fds, ESC_COUNT(fds), -1);
-		esc_fd_drain(ears->home_news);
-		esc_bulletin_ring(ears->bulletin);
+		esc_fd_drain(watch_threads->local_changes);
+		esc_change_queue_ring(watch_threads->change_queue);
 	}
 	return NULL;
 }
 
-static int start(struct esc_ears *ears, void *(*follow)(void *context), struct esc_err *err) {
-	int rc = esc_thread_start(&ears->threads[ears->thread_count], follow, ears, err);
-	ears->thread_count += rc == 0;
+static int start(struct esc_watch_threads *watch_threads, void *(*follow)(void *context),
+		 struct esc_err *err) {
+	int rc = esc_thread_start(&watch_threads->threads[watch_threads->thread_count], follow,
+				  watch_threads, err);
+	watch_threads->thread_count += rc == 0;
 	return rc;
 }
 
-int esc_ears_start(struct esc_ears *ears, struct esc_err *err) {
-	struct esc_source *home = ears->options->home;
-	pthread_mutex_init(&ears->mutex, NULL);
-	ears->home_news = -1;
-	ears->stop = eventfd(0, EFD_CLOEXEC);
-	int rc = ears->stop < 0 ? esc_fail_errno(err, "cannot make a descriptor") : 0;
+int esc_watch_threads_start(struct esc_watch_threads *watch_threads, struct esc_err *err) {
+	struct esc_source *home = watch_threads->options->home;
+	pthread_mutex_init(&watch_threads->mutex, NULL);
+	watch_threads->local_changes = -1;
+	watch_threads->stop = eventfd(0, EFD_CLOEXEC);
+	int rc = watch_threads->stop < 0 ? esc_fail_errno(err, "cannot make a descriptor") : 0;
 	if (rc == 0 && home) {
-		ears->home_news = home->ops->watch(home, err);
-		rc = ears->home_news < 0 ? ears->home_news : start(ears, follow_home, err);
+		watch_threads->local_changes = home->ops->watch(home, err);
+		rc = watch_threads->local_changes < 0 ? watch_threads->local_changes
+						      : start(watch_threads, follow_home, err);
 	}
-	if (rc != 0 || !ears->options->desk->ops->await_news)
+	if (rc != 0 || !watch_threads->options->conn->ops->wait_changes)
 		return rc;
-	rc = ask_for_news(ears, ESC_LINK_TIMEOUT, err);
-	return rc != 0 ? rc : start(ears, follow_service, err);
+	rc = ask_for_changes(watch_threads, ESC_ENDPOINT_TIMEOUT, err);
+	return rc != 0 ? rc : start(watch_threads, follow_service, err);
 }
 
-void esc_ears_stop(struct esc_ears *ears) {
-	ears->is_stopping = true;
-	eventfd_write(ears->stop, 1);
-	while (ears->thread_count)
-		pthread_join(ears->threads[--ears->thread_count], NULL);
-	esc_fd_close(&ears->stop);
-	esc_fd_close(&ears->home_news);
+void esc_watch_threads_stop(struct esc_watch_threads *watch_threads) {
+	watch_threads->is_stopping = true;
+	eventfd_write(watch_threads->stop, 1);
+	while (watch_threads->thread_count)
+		pthread_join(watch_threads->threads[--watch_threads->thread_count], NULL);
+	esc_fd_close(&watch_threads->stop);
+	esc_fd_close(&watch_threads->local_changes);
 }

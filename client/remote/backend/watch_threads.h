@@ -6,13 +6,13 @@
 #include "client/remote/backend/change_queue.h"
 #include "client/remote/backend/mirror.h"
 
-struct esc_ears {
+struct esc_watch_threads {
 	const struct esc_mirror_options *options;
-	struct esc_atlas *atlas;
-	struct esc_bulletin *bulletin;
+	struct esc_catalog_cache *catalog_cache;
+	struct esc_change_queue *change_queue;
 
 	atomic_bool is_stopping;
-	int stop, home_news; /* descriptors */
+	int stop, local_changes; /* descriptors */
 	pthread_t threads[2];
 	size_t thread_count;
 	uint64_t position; /* in the service's feed */
@@ -22,8 +22,8 @@ struct esc_ears {
 	struct esc_err reason;
 };
 
-/* Fill in the first three fields. Call esc_ears_stop() whatever the result. */
-int esc_ears_start(struct esc_ears *ears, struct esc_err *err);
-void esc_ears_stop(struct esc_ears *ears);
+/* Fill in the first three fields. Call esc_watch_threads_stop() whatever the result. */
+int esc_watch_threads_start(struct esc_watch_threads *watch_threads, struct esc_err *err);
+void esc_watch_threads_stop(struct esc_watch_threads *watch_threads);
 /* Fails while the service refuses the token, or has been away for too long. */
-int esc_ears_check(struct esc_ears *ears, struct esc_err *err);
+int esc_watch_threads_check(struct esc_watch_threads *watch_threads, struct esc_err *err);

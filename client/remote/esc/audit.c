@@ -84,13 +84,13 @@ static void add_event(struct log *log, struct esc_arena *arena, const struct esc
 	ESC_APPEND(arena, log->entries, log->count, entry);
 }
 
-static int read_events(struct esc_talk *talk, const struct esc_value *page, void *context,
-		       struct esc_str *next) {
+static int read_events(struct esc_rest_session *session, const struct esc_value *page,
+		       void *context, struct esc_str *next) {
 	const struct esc_value *list = esc_rest_collection(page, "auditLogEvents", ESC_ARRAY);
 	for (size_t i = 0; i < list->count; i++)
-		add_event(context, &talk->scratch, list->items[i]);
+		add_event(context, &session->scratch, list->items[i]);
 	*next = esc_field_text(page, "continuationToken");
-	return talk->scratch.exhausted ? esc_fail_memory(talk->err) : 0;
+	return session->scratch.exhausted ? esc_fail_memory(session->err) : 0;
 }
 
 static int oldest_first(const void *left, const void *right) {
@@ -100,19 +100,21 @@ static int oldest_first(const void *left, const void *right) {
 	return (a->position < b->position) - (a->position > b->position);
 }
 
-int esc_rest_read_audit(struct esc_desk *desk, const struct esc_name *name, int64_t since,
+int esc_rest_read_audit(struct esc_conn *conn, const struct esc_name *name, int64_t since,
 			esc_event_visitor *visit, void *context, struct esc_err *err) {
 	struct log log = { .wanted = *name, .since = since };
-	int rc = name->level ? 0 : esc_name_append(&log.wanted, esc_str_of(desk->default_org), err);
+	int rc = name->level ? 0 : esc_name_append(&log.wanted, esc_str_of(conn->default_org), err);
 	if (rc != 0)
 		return rc;
 	log.org = esc_name_ancestor(&log.wanted, ESC_ORG);
-	ESC_TALK(talk, esc_rest_link(desk), log.org, err);
-	const char *start =
-		since > 0 ? ESC_TALK_TEXT(&talk, "startTime=%" PRId64, since / ESC_SECOND) : "";
-	rc = esc_talk_pages(
-		&talk, ESC_TALK_TEXT(&talk, "/api/orgs/%s/auditlogs/v2?%s", log.org.text, start),
-		"continuationToken", NULL, read_events, &log);
+	ESC_REST_SESSION(session, esc_rest_link(conn), log.org, err);
+	const char *start = since > 0 ? ESC_REST_SESSION_TEXT(&session, "startTime=%" PRId64,
+							      since / ESC_SECOND)
+				      : "";
+	rc = esc_rest_session_pages(&session,
+				    ESC_REST_SESSION_TEXT(&session, "/api/orgs/%s/auditlogs/v2?%s",
+							  log.org.text, start),
+				    "continuationToken", NULL, read_events, &log);
 	if (rc != 0 || !log.entries)
 		return rc;
 	qsort(log.entries, log.count, sizeof(*log.entries), oldest_first);

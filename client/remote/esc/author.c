@@ -28,15 +28,15 @@ uid_t esc_author_read(const struct esc_value *object, const char *login, const c
 	ESC_ARENA(arena);
 	struct esc_str given = esc_rest_line(&arena, object, login);
 	struct esc_str full = esc_rest_line(&arena, object, name);
-	uid_t uid = esc_stranger_id(given.len ? given : ESC_STR("unknown"));
-	const char *lasting = esc_stranger_name(uid);
+	uid_t uid = esc_unmapped_id(given.len ? given : ESC_STR("unknown"));
+	const char *lasting = esc_unmapped_id_name(uid);
 	if (lasting && given.len && full.len)
 		remember(lasting, full.ptr);
 	return uid;
 }
 
 const char *esc_author_name(uid_t uid) {
-	const char *login = esc_stranger_name(uid);
+	const char *login = esc_unmapped_id_name(uid);
 	ESC_LOCKED(&mutex);
 	return login ? esc_map_get(&by_login, esc_str_of(login)) : NULL;
 }

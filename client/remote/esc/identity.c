@@ -3,60 +3,62 @@
 #include "client/remote/esc/ops.h"
 #include "core/base/digest.h"
 
-int esc_rest_revision_of(struct esc_talk *talk, const struct esc_http_reply *reply, uint32_t *ret) {
+int esc_rest_revision_of(struct esc_rest_session *session, const struct esc_http_reply *reply,
+			 uint32_t *ret) {
 	bool is_valid = esc_str_to_u32(esc_http_reply_header(reply, "Pulumi-ESC-Revision"), ret);
-	return is_valid && *ret ? 0 : esc_talk_garbled(talk, "revision number");
+	return is_valid && *ret ? 0 : esc_rest_session_garbled(session, "revision number");
 }
 
-int esc_rest_latest(struct esc_talk *talk, uint32_t *ret) {
+int esc_rest_latest(struct esc_rest_session *session, uint32_t *ret) {
 	struct esc_rest_answer answer;
-	int rc = esc_talk_ask(talk, &(struct esc_question){ 0 }, &answer);
-	return rc != 0 ? rc : esc_rest_revision_of(talk, &answer.reply, ret);
+	int rc = esc_rest_session_ask(session, &(struct esc_rest_request){ 0 }, &answer);
+	return rc != 0 ? rc : esc_rest_revision_of(session, &answer.reply, ret);
 }
 
-bool esc_rest_is_latest(struct esc_talk *talk, const struct esc_version *version) {
+bool esc_rest_is_latest(struct esc_rest_session *session, const struct esc_version *version) {
 	struct esc_err ignored = { 0 };
-	ESC_TALK(quiet, talk->link, talk->name, &ignored, talk->deadline);
+	ESC_REST_SESSION(quiet, session->endpoint, session->name, &ignored, session->deadline);
 	uint32_t latest = 0;
 	return version->number && esc_rest_latest(&quiet, &latest) == 0 &&
 	       latest == version->number;
 }
 
-int esc_rest_resolve(struct esc_talk *talk, const struct esc_version *version, uint32_t *ret) {
+int esc_rest_resolve(struct esc_rest_session *session, const struct esc_version *version,
+		     uint32_t *ret) {
 	*ret = version->number;
 	if (*ret)
 		return 0;
-	struct esc_question question = {
-		.path = ESC_TALK_TEXT(talk, "/versions/tags/%s",
-				      version->tag[0] ? version->tag : ESC_LATEST),
+	struct esc_rest_request question = {
+		.path = ESC_REST_SESSION_TEXT(session, "/versions/tags/%s",
+					      version->tag[0] ? version->tag : ESC_LATEST),
 		.wants_json = true,
-		.missing = esc_talk_no_version(talk, version),
+		.missing = esc_rest_session_no_version(session, version),
 	};
 	struct esc_rest_answer answer;
-	int rc = esc_talk_ask(talk, &question, &answer);
+	int rc = esc_rest_session_ask(session, &question, &answer);
 	if (rc == -EACCES && esc_version_is_latest(version)) {
-		esc_err_clear(talk->err);
-		return esc_rest_latest(talk, ret);
+		esc_err_clear(session->err);
+		return esc_rest_latest(session, ret);
 	}
 	if (rc != 0)
 		return rc;
 	*ret = esc_rest_number(answer.json, "revision");
-	return *ret ? 0 : esc_talk_garbled(talk, "revision");
+	return *ret ? 0 : esc_rest_session_garbled(session, "revision");
 }
 
-int esc_rest_first_revision(struct esc_talk *talk, struct esc_saved *ret) {
+int esc_rest_first_revision(struct esc_rest_session *session, struct esc_saved *ret) {
 	const struct esc_value *page;
 	*ret = (struct esc_saved){ 0 };
-	int rc = esc_talk_get(talk, "/versions?before=2&count=1", &page);
+	int rc = esc_rest_session_get(session, "/versions?before=2&count=1", &page);
 	if (rc == -EACCES) {
-		esc_err_clear(talk->err);
+		esc_err_clear(session->err);
 		return 0;
 	}
 	if (rc != 0)
 		return rc;
 	if (page->kind != ESC_ARRAY ||
 	    (page->count && esc_rest_number(page->items[0], "number") != 1))
-		return esc_talk_garbled(talk, "first revision");
+		return esc_rest_session_garbled(session, "first revision");
 	if (page->count)
 		*ret = (struct esc_saved){ .revision = 1,
 					   .made = { esc_rest_time(page->items[0], "created") } };
@@ -79,56 +81,56 @@ struct search {
 	struct esc_str marks; /* what the listing tells it from a namesake by, once found */
 };
 
-static int search_page(struct esc_talk *talk, const struct esc_value *page, void *context,
-		       struct esc_str *next) {
+static int search_page(struct esc_rest_session *session, const struct esc_value *page,
+		       void *context, struct esc_str *next) {
 	struct search *search = context;
 	const struct esc_value *list = esc_rest_collection(page, "environments", ESC_ARRAY);
 	for (size_t i = 0; i < list->count; i++) {
 		const struct esc_value *item = list->items[i];
-		struct esc_name name = talk->name;
+		struct esc_name name = session->name;
 		if (!esc_rest_name(item, &name) || !esc_name_eq(&name, &search->name))
 			continue;
-		struct esc_str id = esc_rest_line(&talk->scratch, item, "id"),
-			       created = esc_rest_line(&talk->scratch, item, "created");
+		struct esc_str id = esc_rest_line(&session->scratch, item, "id"),
+			       created = esc_rest_line(&session->scratch, item, "created");
 		/* By its name alone, it would inherit the permissions of a deleted namesake. */
 		if (id.len || created.len)
-			search->marks = esc_arena_printf(&talk->scratch, "%s %s %s", name.text,
+			search->marks = esc_arena_printf(&session->scratch, "%s %s %s", name.text,
 							 id.ptr, created.ptr);
-		return talk->scratch.exhausted ? esc_fail_memory(talk->err) : 0;
+		return session->scratch.exhausted ? esc_fail_memory(session->err) : 0;
 	}
 	*next = esc_field_text(page, "nextToken");
 	return 0;
 }
 
-static int id_by_listing(const struct esc_talk *talk, struct esc_id *ret) {
-	ESC_TALK(org, talk->link, esc_name_ancestor(&talk->name, ESC_ORG), talk->err,
-		 talk->deadline);
-	struct search search = { talk->name };
-	int rc = esc_talk_pages(&org, "?", "continuationToken", NULL, search_page, &search);
+static int id_by_listing(const struct esc_rest_session *session, struct esc_id *ret) {
+	ESC_REST_SESSION(org, session->endpoint, esc_name_ancestor(&session->name, ESC_ORG),
+			 session->err, session->deadline);
+	struct search search = { session->name };
+	int rc = esc_rest_session_pages(&org, "?", "continuationToken", NULL, search_page, &search);
 	if (rc != 0)
 		return rc;
 	if (!search.marks.len)
-		return esc_fail(talk->err, -EACCES, "%s lists neither %s nor its first revision",
-				talk->link->address, talk->name.text);
+		return esc_fail(session->err, -EACCES, "%s lists neither %s nor its first revision",
+				session->endpoint->address, session->name.text);
 	memcpy(ret->bytes, esc_digest_of(search.marks).bytes, sizeof(ret->bytes));
 	return 0;
 }
 
-int esc_rest_id_from(struct esc_talk *talk, struct esc_saved first, struct esc_id *ret) {
+int esc_rest_id_from(struct esc_rest_session *session, struct esc_saved first, struct esc_id *ret) {
 	if (first.revision != 1)
-		return id_by_listing(talk, ret);
-	*ret = id_by_creation(&talk->name, first.made.time);
+		return id_by_listing(session, ret);
+	*ret = id_by_creation(&session->name, first.made.time);
 	return 0;
 }
 
-int esc_rest_identify(struct esc_talk *talk, struct esc_id *ret) {
+int esc_rest_identify(struct esc_rest_session *session, struct esc_id *ret) {
 	struct esc_saved first;
-	int rc = esc_rest_first_revision(talk, &first);
+	int rc = esc_rest_first_revision(session, &first);
 	if (rc == 0)
-		rc = esc_rest_id_from(talk, first, ret);
+		rc = esc_rest_id_from(session, first, ret);
 	if (rc != -EACCES)
 		return rc;
-	esc_err_clear(talk->err);
+	esc_err_clear(session->err);
 	*ret = (struct esc_id){ 0 };
 	return 0;
 }

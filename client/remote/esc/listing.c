@@ -10,11 +10,11 @@ struct names {
 };
 
 /* A name that is not valid could be no directory, and no part of a request. It is left out. */
-static int read_names(struct esc_talk *talk, const struct esc_value *page, void *context,
+static int read_names(struct esc_rest_session *session, const struct esc_value *page, void *context,
 		      struct esc_str *next) {
 	struct names *names = context;
 	if (page->kind != ESC_OBJECT)
-		return esc_talk_garbled(talk, "list of environments");
+		return esc_rest_session_garbled(session, "list of environments");
 	const struct esc_value *list = esc_rest_collection(page, "environments", ESC_ARRAY);
 	for (size_t i = 0; i < list->count; i++) {
 		struct esc_name name = { 0 };
@@ -24,7 +24,7 @@ static int read_names(struct esc_talk *talk, const struct esc_value *page, void 
 			ESC_APPEND(names->arena, names->items, names->count, name);
 	}
 	*next = esc_field_text(page, "nextToken");
-	return names->arena->exhausted ? esc_fail_memory(talk->err) : 0;
+	return names->arena->exhausted ? esc_fail_memory(session->err) : 0;
 }
 
 /* Part by part, so a slash comes before every other character. */
@@ -36,11 +36,12 @@ static int in_order(const void *left, const void *right) {
 	return (*a == '/' ? 1 : *a) - (*b == '/' ? 1 : *b);
 }
 
-int esc_rest_list(struct esc_desk *desk, struct esc_arena *arena, struct esc_name **ret,
+int esc_rest_list(struct esc_conn *conn, struct esc_arena *arena, struct esc_name **ret,
 		  size_t *ret_count, struct esc_err *err) {
-	ESC_TALK(talk, esc_rest_link(desk), .err = err);
+	ESC_REST_SESSION(session, esc_rest_link(conn), .err = err);
 	struct names names = { .arena = arena };
-	int rc = esc_talk_pages(&talk, "?", "continuationToken", NULL, read_names, &names);
+	int rc = esc_rest_session_pages(&session, "?", "continuationToken", NULL, read_names,
+					&names);
 	if (rc != 0)
 		return rc;
 	if (names.items)
@@ -55,10 +56,11 @@ int esc_rest_list(struct esc_desk *desk, struct esc_arena *arena, struct esc_nam
 }
 
 /* A project is there for as long as it holds an environment. */
-static int find_project(struct esc_talk *talk, const struct esc_name *project) {
-	struct names names = { .arena = &talk->scratch };
-	talk->name = esc_name_ancestor(project, ESC_ORG);
-	int rc = esc_talk_pages(talk, "?", "continuationToken", NULL, read_names, &names);
+static int find_project(struct esc_rest_session *session, const struct esc_name *project) {
+	struct names names = { .arena = &session->scratch };
+	session->name = esc_name_ancestor(project, ESC_ORG);
+	int rc =
+		esc_rest_session_pages(session, "?", "continuationToken", NULL, read_names, &names);
 	for (size_t i = 0; rc == 0 && i < names.count; i++) {
 		struct esc_name above = esc_name_ancestor(&names.items[i], ESC_PROJECT);
 		if (esc_name_eq(&above, project))
@@ -67,15 +69,15 @@ static int find_project(struct esc_talk *talk, const struct esc_name *project) {
 	return rc == 0 ? -ENOENT : rc;
 }
 
-int esc_rest_exists(struct esc_desk *desk, const struct esc_name *name, struct esc_err *err) {
-	ESC_TALK(talk, esc_rest_link(desk), *name, err);
+int esc_rest_exists(struct esc_conn *conn, const struct esc_name *name, struct esc_err *err) {
+	ESC_REST_SESSION(session, esc_rest_link(conn), *name, err);
 	const struct esc_value *ignored;
 	const char *probe = name->level == ESC_ENV ? "/versions?before=0&count=1" : "?maxResults=1";
-	int rc = name->level == ESC_PROJECT ? find_project(&talk, name)
-					    : esc_talk_get(&talk, probe, &ignored);
+	int rc = name->level == ESC_PROJECT ? find_project(&session, name)
+					    : esc_rest_session_get(&session, probe, &ignored);
 	if (rc == -EACCES && name->level == ESC_ENV) {
 		esc_err_clear(err);
-		rc = esc_rest_latest(&talk, &(uint32_t){ 0 });
+		rc = esc_rest_latest(&session, &(uint32_t){ 0 });
 	}
 	if (rc != -ENOENT && rc != -EACCES)
 		return rc == 0 ? 1 : rc;
@@ -107,23 +109,24 @@ static void add_importers(struct importers *importers, const struct esc_name *im
 	}
 }
 
-static int read_importers(struct esc_talk *talk, const struct esc_value *page, void *context,
-			  struct esc_str *next) {
+static int read_importers(struct esc_rest_session *session, const struct esc_value *page,
+			  void *context, struct esc_str *next) {
 	struct importers *importers = context;
 	const struct esc_value *by_version = esc_rest_collection(page, "referrers", ESC_OBJECT);
 	for (size_t i = 0; i < by_version->count; i++)
-		add_importers(importers, &talk->name, &by_version->members[i]);
+		add_importers(importers, &session->name, &by_version->members[i]);
 	*next = esc_field_text(page, "continuationToken");
-	return importers->arena->exhausted ? esc_fail_memory(talk->err) : 0;
+	return importers->arena->exhausted ? esc_fail_memory(session->err) : 0;
 }
 
-int esc_rest_referrers(struct esc_desk *desk, const struct esc_name *name, bool all_revisions,
+int esc_rest_referrers(struct esc_conn *conn, const struct esc_name *name, bool all_revisions,
 		       struct esc_arena *arena, struct esc_referrers *ret, struct esc_err *err) {
-	ESC_TALK(talk, esc_rest_link(desk), *name, err);
+	ESC_REST_SESSION(session, esc_rest_link(conn), *name, err);
 	struct importers importers = { arena };
-	const char *path = ESC_TALK_TEXT(&talk, "/referrers?count=500&allRevisions=%s",
-					 all_revisions ? "true" : "false");
-	int rc = esc_talk_pages(&talk, path, "continuationToken", NULL, read_importers, &importers);
+	const char *path = ESC_REST_SESSION_TEXT(&session, "/referrers?count=500&allRevisions=%s",
+						 all_revisions ? "true" : "false");
+	int rc = esc_rest_session_pages(&session, path, "continuationToken", NULL, read_importers,
+					&importers);
 	esc_referrers_sort(&importers.list);
 	*ret = importers.list;
 	return rc;

@@ -15,9 +15,9 @@ struct reading {
 	bool takes_tags; /* from the pages of revisions, and not from their own listing */
 };
 
-static struct esc_mark editor_of(const struct esc_value *tag) {
-	return (struct esc_mark){ esc_rest_time(tag, "modified"),
-				  esc_author_read(tag, "editorLogin", "editorName") };
+static struct esc_author_stamp editor_of(const struct esc_value *tag) {
+	return (struct esc_author_stamp){ esc_rest_time(tag, "modified"),
+					  esc_author_read(tag, "editorLogin", "editorName") };
 }
 
 /* `latest` is no tag of a record, and neither is what could not be the name of a directory. */
@@ -30,10 +30,10 @@ static void add_tag(struct reading *reading, struct esc_tag tag) {
 	ESC_APPEND(reading->arena, reading->record->tags, reading->record->tag_count, tag);
 }
 
-static int read_tags(struct esc_talk *talk, const struct esc_value *page, void *context,
+static int read_tags(struct esc_rest_session *session, const struct esc_value *page, void *context,
 		     struct esc_str *next) {
 	if (page->kind != ESC_OBJECT)
-		return esc_talk_garbled(talk, "list of tags");
+		return esc_rest_session_garbled(session, "list of tags");
 	const struct esc_value *list = esc_rest_collection(page, "tags", ESC_ARRAY);
 	for (size_t i = 0; i < list->count; i++) {
 		const struct esc_value *tag = list->items[i];
@@ -45,16 +45,17 @@ static int read_tags(struct esc_talk *talk, const struct esc_value *page, void *
 	return 0;
 }
 
-static int list_tags(struct esc_talk *talk, struct reading *reading) {
-	return esc_talk_pages(talk, "/versions/tags?count=500", "after", "", read_tags, reading);
+static int list_tags(struct esc_rest_session *session, struct reading *reading) {
+	return esc_rest_session_pages(session, "/versions/tags?count=500", "after", "", read_tags,
+				      reading);
 }
 
 /* A refusal of one part, which a token's scopes may cause, leaves the rest of a record usable. */
-static int tolerate(struct esc_talk *talk, struct esc_record *record, enum esc_record_part part,
-		    int rc) {
+static int tolerate(struct esc_rest_session *session, struct esc_record *record,
+		    enum esc_record_part part, int rc) {
 	if (rc != -EACCES)
 		return rc;
-	esc_err_clear(talk->err);
+	esc_err_clear(session->err);
 	record->withheld |= part;
 	return 0;
 }
@@ -102,30 +103,31 @@ static void take_tags(struct reading *reading, const struct esc_value *item) {
 }
 
 /* The numbers only fall: they may have gaps, and need not reach 1. */
-static int read_revisions(struct esc_talk *talk, const struct esc_value *page, void *context,
-			  struct esc_str *next) {
+static int read_revisions(struct esc_rest_session *session, const struct esc_value *page,
+			  void *context, struct esc_str *next) {
 	struct reading *reading = context;
 	if (page->kind != ESC_ARRAY || (!page->count && !reading->history.count))
-		return esc_talk_garbled(talk, "list of revisions");
+		return esc_rest_session_garbled(session, "list of revisions");
 	uint32_t number = 0;
 	for (size_t i = 0; i < page->count; i++) {
 		number = esc_rest_number(page->items[i], "number");
 		if (!number || (reading->history.count && number >= oldest_read(reading).revision))
-			return esc_talk_garbled(talk, "sequence of revisions");
+			return esc_rest_session_garbled(session, "sequence of revisions");
 		add_revision(reading, number, page->items[i]);
 		if (reading->arena->exhausted)
-			return esc_fail_memory(talk->err);
+			return esc_fail_memory(session->err);
 		if (reading->takes_tags)
 			take_tags(reading, page->items[i]);
 	}
 	if (number > 1)
-		*next = esc_arena_printf(&talk->scratch, "%" PRIu32, number);
+		*next = esc_arena_printf(&session->scratch, "%" PRIu32, number);
 	return 0;
 }
 
-static int list_revisions(struct esc_talk *talk, struct reading *reading, const char *before) {
-	return esc_talk_pages(talk, "/versions?count=500", "before", before, read_revisions,
-			      reading);
+static int list_revisions(struct esc_rest_session *session, struct reading *reading,
+			  const char *before) {
+	return esc_rest_session_pages(session, "/versions?count=500", "before", before,
+				      read_revisions, reading);
 }
 
 static int by_name(const void *a, const void *b) {
@@ -139,7 +141,7 @@ static int oldest_first(const void *left, const void *right) {
 	return (a->first > b->first) - (a->first < b->first);
 }
 
-static int finish(struct esc_talk *talk, struct reading *reading) {
+static int finish(struct esc_rest_session *session, struct reading *reading) {
 	struct esc_record *record = reading->record;
 	record->exists = true;
 	if (record->retractions)
@@ -154,24 +156,25 @@ static int finish(struct esc_talk *talk, struct reading *reading) {
 	for (size_t i = 0; record->tags && i < record->tag_count; i++) {
 		const struct esc_tag *tag = &record->tags[i];
 		if (tag->revision > record->latest || (i && by_name(tag, tag - 1) == 0))
-			return esc_fail(talk->err, ESC_OUTAGE,
+			return esc_fail(session->err, ESC_OUTAGE,
 					"the tags of %s do not fit its revisions; try again",
 					record->name.text);
 		esc_buf_printf(&state, " %s=%" PRIu32, tag->name.ptr, tag->revision);
 	}
 	record->version = esc_str_hash(esc_buf_str(&state));
-	return state.failed || reading->arena->exhausted ? esc_fail_memory(talk->err) : 0;
+	return state.failed || reading->arena->exhausted ? esc_fail_memory(session->err) : 0;
 }
 
 /* Puts the listed tags, if the token may list them, in place of those that the first page gave. */
-static int complete_tags(struct esc_talk *talk, struct reading *reading, struct esc_str more) {
+static int complete_tags(struct esc_rest_session *session, struct reading *reading,
+			 struct esc_str more) {
 	struct esc_record *record = reading->record;
 	struct esc_record listed = { 0 };
-	int rc = tolerate(
-		talk, record, ESC_PART_TAGS,
-		list_tags(talk, &(struct reading){ .arena = reading->arena, .record = &listed }));
+	int rc = tolerate(session, record, ESC_PART_TAGS,
+			  list_tags(session, &(struct reading){ .arena = reading->arena,
+								.record = &listed }));
 	if (rc != 0 || record->withheld & ESC_PART_TAGS)
-		return rc == 0 && more.len ? list_revisions(talk, reading, more.ptr) : rc;
+		return rc == 0 && more.len ? list_revisions(session, reading, more.ptr) : rc;
 	record->tags = listed.tags;
 	record->tag_count = listed.tag_count;
 	/* A revision may have been saved and tagged since the page was read. */
@@ -180,43 +183,43 @@ static int complete_tags(struct esc_talk *talk, struct reading *reading, struct 
 	return 0;
 }
 
-static int read_outline(struct esc_talk *talk, struct reading *reading) {
+static int read_outline(struct esc_rest_session *session, struct reading *reading) {
 	struct esc_record *record = reading->record;
 	const struct esc_value *page;
 	struct esc_str more = { 0 };
 	reading->takes_tags = true;
-	int rc =
-		tolerate(talk, record, ESC_PART_REVISIONS, esc_talk_get(talk, OUTLINE_PAGE, &page));
+	int rc = tolerate(session, record, ESC_PART_REVISIONS,
+			  esc_rest_session_get(session, OUTLINE_PAGE, &page));
 	if (rc == 0)
-		rc = record->withheld ? esc_rest_latest(talk, &record->latest)
-				      : read_revisions(talk, page, reading, &more);
+		rc = record->withheld ? esc_rest_latest(session, &record->latest)
+				      : read_revisions(session, page, reading, &more);
 	if (rc == 0 && (more.len || record->withheld))
-		rc = complete_tags(talk, reading, more);
+		rc = complete_tags(session, reading, more);
 	struct esc_saved first = oldest_read(reading);
 	if (rc == 0 && first.revision > 1)
-		rc = esc_rest_first_revision(talk, &first);
+		rc = esc_rest_first_revision(session, &first);
 	if (first.revision)
 		record->created = first.made.time;
-	return rc != 0 ? rc : esc_rest_id_from(talk, first, &record->id);
+	return rc != 0 ? rc : esc_rest_id_from(session, first, &record->id);
 }
 
-int esc_rest_outline(struct esc_desk *desk, const struct esc_name *name,
+int esc_rest_outline(struct esc_conn *conn, const struct esc_name *name,
 		     struct esc_deadline deadline, struct esc_arena *arena, struct esc_record *ret,
 		     struct esc_err *err) {
-	ESC_TALK(talk, esc_rest_link(desk), *name, err, deadline);
+	ESC_REST_SESSION(session, esc_rest_link(conn), *name, err, deadline);
 	struct reading reading = { .arena = arena, .record = ret };
-	*ret = (struct esc_record){ .name = talk.name };
-	int rc = read_outline(&talk, &reading);
+	*ret = (struct esc_record){ .name = session.name };
+	int rc = read_outline(&session, &reading);
 	if (rc != -ENOENT && rc != -EACCES)
-		return rc != 0 ? rc : finish(&talk, &reading);
+		return rc != 0 ? rc : finish(&session, &reading);
 	esc_err_clear(err);
-	*ret = (struct esc_record){ .name = talk.name };
+	*ret = (struct esc_record){ .name = session.name };
 	return 0;
 }
 
-static int read_labels(struct esc_talk *talk, const struct esc_value *page, void *context,
-		       struct esc_str *next) {
-	(void)talk;
+static int read_labels(struct esc_rest_session *session, const struct esc_value *page,
+		       void *context, struct esc_str *next) {
+	(void)session;
 	struct reading *reading = context;
 	const struct esc_value *labels = esc_rest_collection(page, "tags", ESC_OBJECT);
 	for (size_t i = 0; i < labels->count; i++) {
@@ -232,44 +235,45 @@ static int read_labels(struct esc_talk *talk, const struct esc_value *page, void
 	return 0;
 }
 
-static int read_settings(struct esc_talk *talk, struct esc_record *record) {
+static int read_settings(struct esc_rest_session *session, struct esc_record *record) {
 	const struct esc_value *settings;
-	int rc = esc_talk_get(talk, "/settings", &settings);
+	int rc = esc_rest_session_get(session, "/settings", &settings);
 	record->is_protected = esc_value_is_true(esc_field(settings, "deletionProtected"));
 	if (rc != -ENOENT)
-		return tolerate(talk, record, ESC_PART_SETTINGS, rc);
-	esc_err_clear(talk->err); /* an older service has no settings */
+		return tolerate(session, record, ESC_PART_SETTINGS, rc);
+	esc_err_clear(session->err); /* an older service has no settings */
 	return 0;
 }
 
 /* The tags come first, so that none is of a revision that is not listed. */
-static int read_record(struct esc_talk *talk, struct reading *reading) {
+static int read_record(struct esc_rest_session *session, struct reading *reading) {
 	struct esc_record *record = reading->record;
-	*record = (struct esc_record){ .name = talk->name };
-	int rc = tolerate(talk, record, ESC_PART_TAGS, list_tags(talk, reading));
+	*record = (struct esc_record){ .name = session->name };
+	int rc = tolerate(session, record, ESC_PART_TAGS, list_tags(session, reading));
 	reading->takes_tags = record->withheld;
 	if (rc == 0)
-		rc = tolerate(talk, record, ESC_PART_REVISIONS, list_revisions(talk, reading, "0"));
+		rc = tolerate(session, record, ESC_PART_REVISIONS,
+			      list_revisions(session, reading, "0"));
 	if (rc == 0 && record->withheld & ESC_PART_REVISIONS)
-		rc = esc_rest_latest(talk, &record->latest);
+		rc = esc_rest_latest(session, &record->latest);
 	if (rc == 0)
-		rc = tolerate(
-			talk, record, ESC_PART_LABELS,
-			esc_talk_pages(talk, "/tags?count=500", "after", "", read_labels, reading));
+		rc = tolerate(session, record, ESC_PART_LABELS,
+			      esc_rest_session_pages(session, "/tags?count=500", "after", "",
+						     read_labels, reading));
 	if (rc == 0)
-		rc = read_settings(talk, record);
+		rc = read_settings(session, record);
 	if (rc == 0)
 		rc = oldest_read(reading).revision == 1
-			     ? esc_rest_id_from(talk, oldest_read(reading), &record->id)
-			     : esc_rest_identify(talk, &record->id);
-	return rc != 0 ? rc : finish(talk, reading);
+			     ? esc_rest_id_from(session, oldest_read(reading), &record->id)
+			     : esc_rest_identify(session, &record->id);
+	return rc != 0 ? rc : finish(session, reading);
 }
 
-int esc_rest_history(struct esc_desk *desk, const struct esc_name *name, struct esc_arena *arena,
+int esc_rest_history(struct esc_conn *conn, const struct esc_name *name, struct esc_arena *arena,
 		     struct esc_record *ret_record, struct esc_history *ret, struct esc_err *err) {
-	ESC_TALK(talk, esc_rest_link(desk), *name, err);
+	ESC_REST_SESSION(session, esc_rest_link(conn), *name, err);
 	struct reading reading = { .arena = arena, .record = ret_record };
-	int rc = read_record(&talk, &reading);
+	int rc = read_record(&session, &reading);
 	if (rc == 0)
 		rc = esc_record_require(ret_record, ESC_PART_REVISIONS, err);
 	if (rc != 0)
@@ -284,10 +288,10 @@ int esc_rest_history(struct esc_desk *desk, const struct esc_name *name, struct 
 }
 
 /* The API shows no policy, and tells of a right only by refusing the request that needs it. */
-int esc_rest_describe(struct esc_desk *desk, const struct esc_name *name, enum esc_rights rights,
+int esc_rest_describe(struct esc_conn *conn, const struct esc_name *name, enum esc_rights rights,
 		      struct esc_arena *arena, struct esc_record *ret, struct esc_err *err) {
 	if (!rights || name->level != ESC_ENV)
 		return -ENOSYS;
-	ESC_TALK(talk, esc_rest_link(desk), *name, err);
-	return read_record(&talk, &(struct reading){ .arena = arena, .record = ret });
+	ESC_REST_SESSION(session, esc_rest_link(conn), *name, err);
+	return read_record(&session, &(struct reading){ .arena = arena, .record = ret });
 }

@@ -12,13 +12,13 @@ static const char *failure_of(struct esc_arena *arena, const struct esc_value *o
 	return message.len ? message.ptr : "the service gives no reason";
 }
 
-static int read_rotation(struct esc_talk *talk, const struct esc_value *event,
+static int read_rotation(struct esc_rest_session *session, const struct esc_value *event,
 			 struct esc_rotating *rotating) {
 	struct esc_arena *arena = rotating->arena;
 	const struct esc_value *list = esc_rest_collection(event, "rotations", ESC_ARRAY);
 	bool is_explained = has_succeeded(event, "status");
 	if (!event)
-		return esc_talk_garbled(talk, "result of the rotation");
+		return esc_rest_session_garbled(session, "result of the rotation");
 	rotating->revision = esc_rest_number(event, "postRotationRevision");
 	if (rotating->revision == esc_rest_number(event, "preRotationRevision"))
 		rotating->revision = 0;
@@ -31,37 +31,38 @@ static int read_rotation(struct esc_talk *talk, const struct esc_value *event,
 		ESC_APPEND(arena, rotating->items, rotating->count, item);
 	}
 	if (arena->exhausted)
-		return esc_fail_memory(talk->err);
+		return esc_fail_memory(session->err);
 	if (esc_str_is(esc_field_text(event, "status"), "in_progress"))
-		return esc_fail(talk->err, -EINPROGRESS, "the rotation of %s has not ended yet",
-				talk->name.text);
+		return esc_fail(session->err, -EINPROGRESS, "the rotation of %s has not ended yet",
+				session->name.text);
 	return is_explained ? 0
-			    : esc_fail(talk->err, -EREMOTEIO, "the rotation of %s failed: %s",
-				       talk->name.text, failure_of(&talk->scratch, event));
+			    : esc_fail(session->err, -EREMOTEIO, "the rotation of %s failed: %s",
+				       session->name.text, failure_of(&session->scratch, event));
 }
 
-int esc_rest_rotate(struct esc_desk *desk, struct esc_rotating *rotating, struct esc_err *err) {
+int esc_rest_rotate(struct esc_conn *conn, struct esc_rotating *rotating, struct esc_err *err) {
 	if (rotating->revokes)
 		return esc_fail(err, -ENOTSUP,
 				"this service has no --revoke; rotate twice to replace both "
 				"credentials");
-	ESC_TALK(talk, esc_rest_link(desk), rotating->name, err,
-		 { esc_clock_steady() + ESC_REST_ROTATE_TIMEOUT, rotating->abandoned });
-	const struct esc_maker maker = { .arena = &talk.scratch };
+	ESC_REST_SESSION(session, esc_rest_link(conn), rotating->name, err,
+			 { esc_clock_steady() + ESC_REST_ROTATE_TIMEOUT, rotating->abandoned });
+	const struct esc_value_builder builder = { .arena = &session.scratch };
 	size_t count = rotating->paths.count;
-	const struct esc_value **paths = ESC_NEW(maker.arena, const struct esc_value *, count);
+	const struct esc_value **paths = ESC_NEW(builder.arena, const struct esc_value *, count);
 	for (size_t i = 0; paths && i < count; i++)
-		paths[i] = esc_make_string(&maker, rotating->paths.items[i]);
-	struct esc_question question = { .method = "POST",
-					 .path = "/rotate",
-					 .json = ESC_OBJECT_OF(
-						 maker.arena,
-						 { "paths", esc_make_array(&maker, paths, count) }),
-					 .wants_json = true,
-					 .conflict = -EBUSY,
-					 .diagnostics = rotating->diagnostics };
+		paths[i] = esc_make_string(&builder, rotating->paths.items[i]);
+	struct esc_rest_request question = {
+		.method = "POST",
+		.path = "/rotate",
+		.json = ESC_OBJECT_OF(builder.arena,
+				      { "paths", esc_make_array(&builder, paths, count) }),
+		.wants_json = true,
+		.conflict = -EBUSY,
+		.diagnostics = rotating->diagnostics
+	};
 	struct esc_rest_answer answer;
-	int rc = esc_talk_ask(&talk, &question, &answer);
+	int rc = esc_rest_session_ask(&session, &question, &answer);
 	const struct esc_value *event = esc_field(answer.json, "secretRotationEvent");
 	/* A rotator that failed may be among the diagnostics too, and the others have rotated. */
 	if (rc == -EBADMSG && esc_rest_collection(event, "rotations", ESC_ARRAY)->count &&
@@ -69,20 +70,21 @@ int esc_rest_rotate(struct esc_desk *desk, struct esc_rotating *rotating, struct
 		esc_err_clear(err);
 		rc = 0;
 	}
-	return rc != 0 ? rc : read_rotation(&talk, event, rotating);
+	return rc != 0 ? rc : read_rotation(&session, event, rotating);
 }
 
-static struct esc_question about_schedule(struct esc_talk *talk, const char *id,
-					  const char *suffix) {
+static struct esc_rest_request about_schedule(struct esc_rest_session *session, const char *id,
+					      const char *suffix) {
 	if (!id)
-		return (struct esc_question){ .path = "/schedules", .wants_json = true };
-	return (struct esc_question){
+		return (struct esc_rest_request){ .path = "/schedules", .wants_json = true };
+	return (struct esc_rest_request){
 		/* An empty id would name the list. */
-		.path = ESC_TALK_TEXT(talk, "/schedules/%s%s",
-				      id[0] ? esc_talk_escape(talk, esc_str_of(id)) : "-", suffix),
+		.path = ESC_REST_SESSION_TEXT(
+			session, "/schedules/%s%s",
+			id[0] ? esc_rest_session_escape(session, esc_str_of(id)) : "-", suffix),
 		.wants_json = true,
-		.missing = ESC_TALK_TEXT(talk, "%s has no schedule %s", talk->name.text,
-					 ESC_QUOTE_TEXT(id)),
+		.missing = ESC_REST_SESSION_TEXT(session, "%s has no schedule %s",
+						 session->name.text, ESC_QUOTE_TEXT(id)),
 	};
 }
 
@@ -93,11 +95,11 @@ static int oldest_first(const void *left, const void *right) {
 	return (a->revision > b->revision) - (a->revision < b->revision);
 }
 
-static int read_runs(struct esc_talk *talk, struct esc_arena *arena,
+static int read_runs(struct esc_rest_session *session, struct esc_arena *arena,
 		     struct esc_schedule *schedule) {
-	struct esc_question question = about_schedule(talk, schedule->id, "/history");
+	struct esc_rest_request question = about_schedule(session, schedule->id, "/history");
 	struct esc_rest_answer answer;
-	int rc = esc_talk_ask(talk, &question, &answer);
+	int rc = esc_rest_session_ask(session, &question, &answer);
 	const struct esc_value *list =
 		esc_rest_collection(answer.json, "scheduleHistoryEvents", ESC_ARRAY);
 	for (size_t i = 0; rc == 0 && i < list->count; i++) {
@@ -113,16 +115,16 @@ static int read_runs(struct esc_talk *talk, struct esc_arena *arena,
 	}
 	if (schedule->runs)
 		qsort(schedule->runs, schedule->run_count, sizeof(*schedule->runs), oldest_first);
-	return arena->exhausted ? esc_fail_memory(talk->err) : rc;
+	return arena->exhausted ? esc_fail_memory(session->err) : rc;
 }
 
-int esc_rest_schedule(struct esc_desk *desk, const struct esc_name *name, const char *id,
+int esc_rest_schedule(struct esc_conn *conn, const struct esc_name *name, const char *id,
 		      struct esc_arena *arena, struct esc_schedule *ret, struct esc_err *err) {
-	ESC_TALK(talk, esc_rest_link(desk), *name, err);
-	struct esc_question question = about_schedule(&talk, id, "");
+	ESC_REST_SESSION(session, esc_rest_link(conn), *name, err);
+	struct esc_rest_request question = about_schedule(&session, id, "");
 	struct esc_rest_answer answer;
 	*ret = (struct esc_schedule){ 0 };
-	int rc = esc_talk_ask(&talk, &question, &answer);
+	int rc = esc_rest_session_ask(&session, &question, &answer);
 	const struct esc_value *list = esc_rest_collection(answer.json, "schedules", ESC_ARRAY);
 	if (rc != 0 || (!id && !list->count))
 		return rc;
@@ -134,27 +136,29 @@ int esc_rest_schedule(struct esc_desk *desk, const struct esc_name *name, const 
 	ret->set.time = esc_rest_time(item, "modified");
 	if (!esc_value_is_true(esc_field(item, "paused")))
 		ret->next = esc_rest_time(item, "nextExecution");
-	return ret->id[0] ? read_runs(&talk, arena, ret) : esc_talk_garbled(&talk, "schedule");
+	return ret->id[0] ? read_runs(&session, arena, ret)
+			  : esc_rest_session_garbled(&session, "schedule");
 }
 
-int esc_rest_change_schedule(struct esc_desk *desk, struct esc_scheduling *scheduling,
+int esc_rest_change_schedule(struct esc_conn *conn, struct esc_scheduling *scheduling,
 			     struct esc_err *err) {
-	ESC_TALK(talk, esc_rest_link(desk), scheduling->name, err);
+	ESC_REST_SESSION(session, esc_rest_link(conn), scheduling->name, err);
 	const struct esc_timing *timing = scheduling->timing;
-	struct esc_question question = about_schedule(&talk, scheduling->id, "");
+	struct esc_rest_request question = about_schedule(&session, scheduling->id, "");
 	question.method = !timing ? "DELETE" : scheduling->id ? "PATCH" : "POST";
 	question.wants_json = !scheduling->id;
-	const struct esc_value *all_paths =
-		ESC_OBJECT_OF(&talk.scratch, { "environmentPath", esc_talk_string(&talk, "") });
+	const struct esc_value *all_paths = ESC_OBJECT_OF(
+		&session.scratch, { "environmentPath", esc_rest_session_string(&session, "") });
 	if (timing)
 		question.json = ESC_OBJECT_OF(
-			&talk.scratch, { "scheduleCron", esc_talk_string(&talk, timing->cron) },
-			{ "scheduleOnce", esc_time_string(&talk.scratch, timing->once) },
+			&session.scratch,
+			{ "scheduleCron", esc_rest_session_string(&session, timing->cron) },
+			{ "scheduleOnce", esc_time_string(&session.scratch, timing->once) },
 			{ "secretRotationRequest", scheduling->id ? NULL : all_paths });
 	struct esc_rest_answer answer;
-	int rc = esc_talk_ask(&talk, &question, &answer);
+	int rc = esc_rest_session_ask(&session, &question, &answer);
 	if (rc != 0 || scheduling->id)
 		return rc;
 	scheduling->id = esc_rest_line(scheduling->arena, answer.json, "id").ptr;
-	return scheduling->id[0] ? 0 : esc_talk_garbled(&talk, "schedule");
+	return scheduling->id[0] ? 0 : esc_rest_session_garbled(&session, "schedule");
 }

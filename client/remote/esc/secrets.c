@@ -63,24 +63,27 @@ static const struct direction decrypting = { .path = "/decrypt-secrets",
 					     .pass = esc_unseal };
 
 /* Replaces each text by its result. */
-static int trade(struct esc_talk *talk, const struct direction *direction, struct esc_names texts) {
-	const struct esc_maker maker = { .arena = &talk->scratch };
+static int trade(struct esc_rest_session *session, const struct direction *direction,
+		 struct esc_names texts) {
+	const struct esc_value_builder builder = { .arena = &session->scratch };
 	const struct esc_value **items =
-		ESC_NEW(maker.arena, const struct esc_value *, texts.count);
+		ESC_NEW(builder.arena, const struct esc_value *, texts.count);
 	for (size_t i = 0; items && i < texts.count; i++)
-		items[i] = esc_make_string(&maker, texts.items[i]);
-	struct esc_question question = {
+		items[i] = esc_make_string(&builder, texts.items[i]);
+	struct esc_rest_request question = {
 		.method = "POST",
 		.path = direction->path,
-		.json = ESC_OBJECT_OF(maker.arena, { direction->inputs,
-						     esc_make_array(&maker, items, texts.count) }),
-		.is_harmless = true,
+		.json = ESC_OBJECT_OF(
+			builder.arena,
+			{ direction->inputs, esc_make_array(&builder, items, texts.count) }),
+		.is_idempotent = true,
 		.wants_json = true,
-		.missing = ESC_TALK_TEXT(talk, "%s does not exist, or the service has no route %s",
-					 talk->name.text, direction->path),
+		.missing = ESC_REST_SESSION_TEXT(
+			session, "%s does not exist, or the service has no route %s",
+			session->name.text, direction->path),
 	};
 	struct esc_rest_answer answer;
-	int rc = esc_talk_ask(talk, &question, &answer);
+	int rc = esc_rest_session_ask(session, &question, &answer);
 	if (rc != 0)
 		return rc;
 	const struct esc_value *list =
@@ -89,63 +92,63 @@ static int trade(struct esc_talk *talk, const struct direction *direction, struc
 		struct esc_str payload;
 		if (list->count != texts.count || list->items[i]->kind != ESC_STRING ||
 		    (direction == &encrypting &&
-		     esc_envelope_unwrap(maker.arena, list->items[i]->text, &payload)))
-			return esc_talk_garbled(talk, direction->results);
+		     esc_envelope_unwrap(builder.arena, list->items[i]->text, &payload)))
+			return esc_rest_session_garbled(session, direction->results);
 		texts.items[i] = list->items[i]->text;
 	}
 	return 0;
 }
 
 /* A cipher deals in payloads, and the API in their envelopes. */
-static int trade_payloads(struct esc_talk *talk, const struct direction *direction,
+static int trade_payloads(struct esc_rest_session *session, const struct direction *direction,
 			  struct esc_names texts) {
 	struct batch same = { .cipher = { convert }, .inputs = texts, .results = texts.items };
 	int rc = 0;
 	for (size_t i = 0; rc == 0 && direction == &decrypting && i < texts.count; i++)
-		rc = esc_envelope_seal(&same.cipher, &talk->scratch, texts.items[i],
-				       &texts.items[i], talk->err);
+		rc = esc_envelope_seal(&same.cipher, &session->scratch, texts.items[i],
+				       &texts.items[i], session->err);
 	if (rc == 0)
-		rc = trade(talk, direction, texts);
+		rc = trade(session, direction, texts);
 	for (size_t i = 0; rc == 0 && direction == &encrypting && i < texts.count; i++)
-		(void)esc_envelope_unwrap(&talk->scratch, texts.items[i], &texts.items[i]);
+		(void)esc_envelope_unwrap(&session->scratch, texts.items[i], &texts.items[i]);
 	return rc;
 }
 
-static int convert_all(struct esc_talk *talk, const struct direction *direction,
+static int convert_all(struct esc_rest_session *session, const struct direction *direction,
 		       struct esc_str text, struct esc_str *ret) {
-	struct esc_arena *arena = &talk->scratch;
+	struct esc_arena *arena = &session->scratch;
 	struct batch batch = { .cipher = { convert, convert }, .arena = arena };
-	struct esc_str name = esc_str_of(talk->name.text), ignored;
+	struct esc_str name = esc_str_of(session->name.text), ignored;
 	int rc =
 		direction->pass(arena, name, text, &batch.cipher, &ignored, &(struct esc_err){ 0 });
 	if (rc == -ENOMEM || arena->exhausted)
-		return esc_fail_memory(talk->err);
+		return esc_fail_memory(session->err);
 	if (rc < 0 || !batch.inputs.count)
 		return 0;
-	rc = trade_payloads(talk, direction, batch.inputs);
+	rc = trade_payloads(session, direction, batch.inputs);
 	if (rc == -ENOENT) {
-		esc_err_clear(talk->err);
+		esc_err_clear(session->err);
 		return 0;
 	}
 	batch.results = batch.inputs.items;
-	return rc != 0 ? rc : direction->pass(arena, name, text, &batch.cipher, ret, talk->err);
+	return rc != 0 ? rc : direction->pass(arena, name, text, &batch.cipher, ret, session->err);
 }
 
-int esc_rest_seal(struct esc_talk *talk, struct esc_str text, struct esc_str *ret) {
-	return convert_all(talk, &encrypting, text, ret);
+int esc_rest_seal(struct esc_rest_session *session, struct esc_str text, struct esc_str *ret) {
+	return convert_all(session, &encrypting, text, ret);
 }
 
-int esc_rest_unseal(struct esc_talk *talk, struct esc_str text, struct esc_str *ret) {
-	return convert_all(talk, &decrypting, text, ret);
+int esc_rest_unseal(struct esc_rest_session *session, struct esc_str text, struct esc_str *ret) {
+	return convert_all(session, &decrypting, text, ret);
 }
 
-int esc_rest_encrypt(struct esc_desk *desk, const struct esc_name *name, struct esc_str plaintext,
+int esc_rest_encrypt(struct esc_conn *conn, const struct esc_name *name, struct esc_str plaintext,
 		     struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
 	if (!esc_utf8_is_valid(plaintext))
 		return esc_fail(err, -EINVAL,
 				"this service encrypts only valid UTF-8; give the value in base64");
-	ESC_TALK(talk, esc_rest_link(desk), *name, err);
-	int rc = trade(&talk, &encrypting, (struct esc_names){ &plaintext, 1 });
+	ESC_REST_SESSION(session, esc_rest_link(conn), *name, err);
+	int rc = trade(&session, &encrypting, (struct esc_names){ &plaintext, 1 });
 	if (rc != 0)
 		return rc;
 	*ret = esc_arena_copy(arena, plaintext);

@@ -8,5 +8,5 @@
 /* Whether services may disagree on what the plain secrets of a text are. */
 bool esc_rest_is_ambiguous(struct esc_str text);
 /* Each leaves `ret` alone if the service has no route for it, or the text has errors. */
-int esc_rest_seal(struct esc_talk *talk, struct esc_str text, struct esc_str *ret);
-int esc_rest_unseal(struct esc_talk *talk, struct esc_str text, struct esc_str *ret);
+int esc_rest_seal(struct esc_rest_session *session, struct esc_str text, struct esc_str *ret);
+int esc_rest_unseal(struct esc_rest_session *session, struct esc_str text, struct esc_str *ret);

@@ -11,24 +11,25 @@ enum {
 	PAGES_MAX = 10000
 };
 
-static const char *url_of(struct esc_talk *talk, const char *path) {
+static const char *url_of(struct esc_rest_session *session, const char *path) {
 	return esc_str_starts(esc_str_of(path), "/api/")
 		       ? path
-		       : ESC_TALK_TEXT(talk, ESC_REST_ENVIRONMENTS "%s%s%s",
-				       talk->name.level ? "/" : "", talk->name.text, path);
+		       : ESC_REST_SESSION_TEXT(session, ESC_REST_ENVIRONMENTS "%s%s%s",
+					       session->name.level ? "/" : "", session->name.text,
+					       path);
 }
 
-static int send_question(struct esc_talk *talk, const struct esc_question *question,
+static int send_question(struct esc_rest_session *session, const struct esc_rest_request *question,
 			 struct esc_http_reply *ret, bool *ret_was_sent) {
 	ESC_BUF(json);
 	struct esc_http_request request = {
 		.method = question->method,
-		.url = esc_str_of(url_of(talk, question->path ? question->path : "")),
+		.url = esc_str_of(url_of(session, question->path ? question->path : "")),
 		/* esc sends the first of the two, and the documentation asks for the second. */
 		.headers = { { .name = "ETag", .value = question->etag },
 			     { .name = "If-Match", .value = question->etag },
 			     { .name = "Accept", .value = ESC_STR("application/vnd.pulumi+8") } },
-		.may_repeat = !question->method || question->is_harmless,
+		.may_repeat = !question->method || question->is_idempotent,
 	};
 	request.ret_was_sent = ret_was_sent;
 	request.accepts_gzip = true;
@@ -41,72 +42,75 @@ static int send_question(struct esc_talk *talk, const struct esc_question *quest
 		request.content_type = "application/json";
 		request.body = esc_buf_str(&json);
 	}
-	if (json.failed || talk->scratch.exhausted)
-		return esc_fail_memory(talk->err);
-	return esc_link_call(talk->link, &request, talk->deadline, &talk->scratch, ret, talk->err);
+	if (json.failed || session->scratch.exhausted)
+		return esc_fail_memory(session->err);
+	return esc_endpoint_call(session->endpoint, &request, session->deadline, &session->scratch,
+				 ret, session->err);
 }
 
 /* What the service says, to follow a message. */
-static const char *remark_of(struct esc_talk *talk, const struct esc_rest_answer *answer) {
-	struct esc_str message = esc_rest_line(&talk->scratch, answer->json, "message");
+static const char *remark_of(struct esc_rest_session *session,
+			     const struct esc_rest_answer *answer) {
+	struct esc_str message = esc_rest_line(&session->scratch, answer->json, "message");
 	if (!message.len)
-		message = esc_rest_line(&talk->scratch, answer->json, "error_description");
-	return message.len ? ESC_TALK_TEXT(talk, ": %s", message.ptr) : "";
+		message = esc_rest_line(&session->scratch, answer->json, "error_description");
+	return message.len ? ESC_REST_SESSION_TEXT(session, ": %s", message.ptr) : "";
 }
 
-static int fail_outage(struct esc_talk *talk, const struct esc_rest_answer *answer) {
-	const char *address = talk->link->address;
+static int fail_outage(struct esc_rest_session *session, const struct esc_rest_answer *answer) {
+	const char *address = session->endpoint->address;
 	if (answer->reply.status == 429)
-		return esc_fail(talk->err, ESC_OUTAGE,
+		return esc_fail(session->err, ESC_OUTAGE,
 				"%s is limiting the rate of requests (429); try again later",
 				address);
 	struct esc_str id = esc_http_reply_header(&answer->reply, "X-Pulumi-Request-ID");
-	return esc_fail(talk->err, ESC_OUTAGE, "%s has failed (%d)%s%s%s", address,
-			answer->reply.status, remark_of(talk, answer), id.len ? "; request " : "",
-			id.len ? ESC_QUOTE(id) : "");
+	return esc_fail(session->err, ESC_OUTAGE, "%s has failed (%d)%s%s%s", address,
+			answer->reply.status, remark_of(session, answer),
+			id.len ? "; request " : "", id.len ? ESC_QUOTE(id) : "");
 }
 
-static int fail_missing(struct esc_talk *talk, const struct esc_question *question) {
+static int fail_missing(struct esc_rest_session *session, const struct esc_rest_request *question) {
 	if (question->missing)
-		return esc_fail(talk->err, -ENOENT, "%s", question->missing);
-	if (talk->name.level)
-		return esc_record_must_exist(&(struct esc_record){ .name = talk->name }, talk->err);
-	return esc_fail(talk->err, -ENOENT, "%s answers 404; is it an ESC service?",
-			talk->link->address);
+		return esc_fail(session->err, -ENOENT, "%s", question->missing);
+	if (session->name.level)
+		return esc_record_must_exist(&(struct esc_record){ .name = session->name },
+					     session->err);
+	return esc_fail(session->err, -ENOENT, "%s answers 404; is it an ESC service?",
+			session->endpoint->address);
 }
 
-static int fail_by_status(struct esc_talk *talk, const struct esc_question *question,
+static int fail_by_status(struct esc_rest_session *session, const struct esc_rest_request *question,
 			  const struct esc_rest_answer *answer) {
 	int status = answer->reply.status;
 	if (answer->reply.outcome == ESC_OUTAGE)
-		return fail_outage(talk, answer);
+		return fail_outage(session, answer);
 	if (status == 404)
-		return fail_missing(talk, question);
+		return fail_missing(session, question);
 	int rc = status == 403   ? -EACCES
 		 : status == 409 ? (question->conflict ? question->conflict : -EEXIST)
 		 : status == 412 ? -ESTALE
 		 : status == 413 ? -EFBIG
 		 : status == 400 ? -EINVAL
 				 : -EREMOTEIO;
-	return esc_fail(talk->err, rc, "%s%s%s %s (%d)%s", talk->name.text,
-			talk->name.level ? ": " : "", talk->link->address,
+	return esc_fail(session->err, rc, "%s%s%s %s (%d)%s", session->name.text,
+			session->name.level ? ": " : "", session->endpoint->address,
 			status == 403 ? "denies permission" : "refuses the request", status,
-			remark_of(talk, answer));
+			remark_of(session, answer));
 }
 
-static int interpret(struct esc_talk *talk, const struct esc_question *question,
+static int interpret(struct esc_rest_session *session, const struct esc_rest_request *question,
 		     struct esc_rest_answer *answer) {
 	const struct esc_http_reply *reply = &answer->reply;
 	struct esc_err flaw = { 0 };
-	esc_link_blot(reply->body, question->token);
-	int rc = esc_json_read(&(struct esc_maker){ .arena = &talk->scratch }, reply->body,
-			       &answer->json, &flaw);
+	esc_endpoint_redact_token(reply->body, question->token);
+	int rc = esc_json_read(&(struct esc_value_builder){ .arena = &session->scratch },
+			       reply->body, &answer->json, &flaw);
 	if (rc == -ENOMEM)
-		return esc_fail_memory(talk->err);
+		return esc_fail_memory(session->err);
 	if (rc < 0)
 		answer->json = NULL;
 	if (question->diagnostics && (reply->outcome == 0 || reply->status == 400)) {
-		rc = esc_rest_diagnose(talk, question, answer->json);
+		rc = esc_rest_diagnose(session, question, answer->json);
 		if (rc < 0)
 			return rc;
 	}
@@ -114,98 +118,105 @@ static int interpret(struct esc_talk *talk, const struct esc_question *question,
 	    esc_http_is_echo(esc_field_text(answer->json, "message"), question->yaml))
 		answer->json = NULL;
 	if (reply->outcome != 0)
-		return fail_by_status(talk, question, answer);
+		return fail_by_status(session, question, answer);
 	if (question->wants_json && !answer->json)
-		return esc_fail(talk->err, ESC_OUTAGE,
-				"the reply of %s is cut short or no JSON: %s", talk->link->address,
-				flaw.msg);
+		return esc_fail(session->err, ESC_OUTAGE,
+				"the reply of %s is cut short or no JSON: %s",
+				session->endpoint->address, flaw.msg);
 	return 0;
 }
 
-int esc_talk_ask(struct esc_talk *talk, const struct esc_question *question,
-		 struct esc_rest_answer *ret) {
+int esc_rest_session_ask(struct esc_rest_session *session, const struct esc_rest_request *question,
+			 struct esc_rest_answer *ret) {
 	struct esc_rest_answer answer = { 0 };
 	bool was_sent = false;
-	int rc = send_question(talk, question, &answer.reply, &was_sent);
+	int rc = send_question(session, question, &answer.reply, &was_sent);
 	if (rc == 0)
-		rc = interpret(talk, question, &answer);
+		rc = interpret(session, question, &answer);
 	if (ret)
 		*ret = answer;
-	if (rc == ESC_OUTAGE && was_sent && question->method && !question->is_harmless &&
+	if (rc == ESC_OUTAGE && was_sent && question->method && !question->is_idempotent &&
 	    !question->is_sent_once && answer.reply.status != 429)
-		return esc_fail(talk->err, rc, "the change may or may not have been made");
+		return esc_fail(session->err, rc, "the change may or may not have been made");
 	return rc;
 }
 
-int esc_talk_get(struct esc_talk *talk, const char *path, const struct esc_value **ret) {
+int esc_rest_session_get(struct esc_rest_session *session, const char *path,
+			 const struct esc_value **ret) {
 	struct esc_rest_answer answer;
-	int rc = esc_talk_ask(talk, &(struct esc_question){ .path = path, .wants_json = true },
-			      &answer);
+	int rc = esc_rest_session_ask(
+		session, &(struct esc_rest_request){ .path = path, .wants_json = true }, &answer);
 	*ret = answer.json;
 	return rc;
 }
 
-static const char *page_at(struct esc_talk *talk, const char *path, const char *cursor,
+static const char *page_at(struct esc_rest_session *session, const char *path, const char *cursor,
 			   struct esc_str position) {
 	ESC_BUF(url);
 	esc_buf_puts(&url, path);
 	esc_form_add(&url, cursor, position);
 	url.len -= url.len && url.data[url.len - 1] == '?';
-	return esc_buf_keep(&url, &talk->scratch).ptr;
+	return esc_buf_keep(&url, &session->scratch).ptr;
 }
 
-int esc_talk_pages(struct esc_talk *talk, const char *path, const char *cursor, const char *first,
-		   esc_page_reader *read, void *context) {
+int esc_rest_session_pages(struct esc_rest_session *session, const char *path, const char *cursor,
+			   const char *first, esc_page_reader *read, void *context) {
 	ESC_AUTO(esc_map_done) struct esc_map seen = { 0 };
 	struct esc_str position = { first, first ? strlen(first) : 0 };
 	do {
 		const struct esc_value *page;
-		int rc = esc_talk_get(talk, page_at(talk, path, cursor, position), &page);
+		int rc = esc_rest_session_get(session, page_at(session, path, cursor, position),
+					      &page);
 		position = ESC_STR("");
 		if (rc == 0)
-			rc = read(talk, page, context, &position);
+			rc = read(session, page, context, &position);
 		if (rc != 0 || !position.len)
 			return rc;
 		if (esc_map_get(&seen, position))
 			break;
-		if (esc_map_put(&seen, position, talk) < 0)
-			return esc_fail_memory(talk->err);
+		if (esc_map_put(&seen, position, session) < 0)
+			return esc_fail_memory(session->err);
 	} while (seen.count < PAGES_MAX);
-	return esc_fail(talk->err, -EPROTO, "%s gives a listing whose pages never end",
-			talk->link->address);
+	return esc_fail(session->err, -EPROTO, "%s gives a listing whose pages never end",
+			session->endpoint->address);
 }
 
-const char *esc_talk_escape(struct esc_talk *talk, struct esc_str text) {
+const char *esc_rest_session_escape(struct esc_rest_session *session, struct esc_str text) {
 	ESC_BUF(escaped);
 	esc_url_add(&escaped, text);
-	return esc_buf_keep(&escaped, &talk->scratch).ptr;
+	return esc_buf_keep(&escaped, &session->scratch).ptr;
 }
 
-const char *esc_talk_version(struct esc_talk *talk, const struct esc_version *version) {
+const char *esc_rest_session_version(struct esc_rest_session *session,
+				     const struct esc_version *version) {
 	if (esc_version_is_latest(version))
 		return "";
-	return version->number ? ESC_TALK_TEXT(talk, "/versions/%" PRIu32, version->number)
-			       : ESC_TALK_TEXT(talk, "/versions/%s", version->tag);
+	return version->number
+		       ? ESC_REST_SESSION_TEXT(session, "/versions/%" PRIu32, version->number)
+		       : ESC_REST_SESSION_TEXT(session, "/versions/%s", version->tag);
 }
 
-const char *esc_talk_no_version(struct esc_talk *talk, const struct esc_version *version) {
-	const char *path = esc_talk_version(talk, version);
-	return *path ? ESC_TALK_TEXT(talk, "%s@%s does not exist, or was retracted",
-				     talk->name.text, strrchr(path, '/') + 1)
+const char *esc_rest_session_no_version(struct esc_rest_session *session,
+					const struct esc_version *version) {
+	const char *path = esc_rest_session_version(session, version);
+	return *path ? ESC_REST_SESSION_TEXT(session, "%s@%s does not exist, or was retracted",
+					     session->name.text, strrchr(path, '/') + 1)
 		     : NULL;
 }
 
-const struct esc_value *esc_talk_string(struct esc_talk *talk, const char *text) {
-	return text ? esc_plain_string(&talk->scratch, esc_str_of(text)) : NULL;
+const struct esc_value *esc_rest_session_string(struct esc_rest_session *session,
+						const char *text) {
+	return text ? esc_plain_string(&session->scratch, esc_str_of(text)) : NULL;
 }
 
-const struct esc_value *esc_talk_number(struct esc_talk *talk, uint32_t number) {
-	return number ? esc_make_scalar(&(struct esc_maker){ .arena = &talk->scratch }, ESC_NUMBER,
-					esc_arena_printf(&talk->scratch, "%" PRIu32, number))
+const struct esc_value *esc_rest_session_number(struct esc_rest_session *session, uint32_t number) {
+	return number ? esc_make_scalar(&(struct esc_value_builder){ .arena = &session->scratch },
+					ESC_NUMBER,
+					esc_arena_printf(&session->scratch, "%" PRIu32, number))
 		      : NULL;
 }
 
-const struct esc_value *esc_talk_bool(struct esc_talk *talk, bool truth) {
-	return esc_make_scalar(&(struct esc_maker){ .arena = &talk->scratch }, ESC_BOOL,
+const struct esc_value *esc_rest_session_bool(struct esc_rest_session *session, bool truth) {
+	return esc_make_scalar(&(struct esc_value_builder){ .arena = &session->scratch }, ESC_BOOL,
 			       esc_str_of(truth ? "true" : "false"));
 }

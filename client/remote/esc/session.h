@@ -8,27 +8,28 @@
 #define ESC_REST_ENVIRONMENTS "/api/esc/environments"
 
 /* The requests of one operation. */
-struct esc_talk {
-	const struct esc_link *link;
+struct esc_rest_session {
+	const struct esc_endpoint *endpoint;
 	struct esc_name name; /* what they are about */
 	struct esc_err *err;
 	struct esc_deadline deadline; /* for all of them; if zeroed, each has the link's */
 	struct esc_arena scratch;     /* holds the replies, which no result may borrow from */
 };
 
-#define ESC_TALK(talk, ...) ESC_AUTO(esc_talk_done) struct esc_talk talk = { __VA_ARGS__ }
+#define ESC_REST_SESSION(session, ...)                                                             \
+	ESC_AUTO(esc_rest_session_done) struct esc_rest_session session = { __VA_ARGS__ }
 
-static inline void esc_talk_done(struct esc_talk *talk) {
-	esc_arena_done(&talk->scratch);
+static inline void esc_rest_session_done(struct esc_rest_session *session) {
+	esc_arena_done(&session->scratch);
 }
 
-struct esc_question {
+struct esc_rest_request {
 	const char *method; /* NULL is GET */
 	const char *path;   /* below the talk's name, unless it starts with /api/ */
 	const struct esc_value *json;
 	struct esc_str yaml, etag;
 	struct esc_str token; /* one that the body holds */
-	bool is_harmless;     /* it is no GET, but may be repeated */
+	bool is_idempotent;   /* it is no GET, but may be repeated */
 	bool is_sent_once;    /* it changes nothing, but must not be repeated */
 	bool wants_json;      /* a success without it is an error */
 
@@ -45,30 +46,33 @@ struct esc_rest_answer {
 
 /* 404 is -ENOENT, 403 -EACCES, 401 -EKEYREJECTED, and errors in a definition are -EBADMSG. 429,
  * 5xx, and a reply that is late or cut short are ESC_OUTAGE. `ret` may be NULL. */
-int esc_talk_ask(struct esc_talk *talk, const struct esc_question *question,
-		 struct esc_rest_answer *ret);
+int esc_rest_session_ask(struct esc_rest_session *session, const struct esc_rest_request *question,
+			 struct esc_rest_answer *ret);
 /* A GET that gives JSON. */
-int esc_talk_get(struct esc_talk *talk, const char *path, const struct esc_value **ret);
+int esc_rest_session_get(struct esc_rest_session *session, const char *path,
+			 const struct esc_value **ret);
 /* Takes in one page of a listing, and sets `next` to the cursor of another, if there is one. */
-typedef int esc_page_reader(struct esc_talk *talk, const struct esc_value *page, void *context,
-			    struct esc_str *next);
+typedef int esc_page_reader(struct esc_rest_session *session, const struct esc_value *page,
+			    void *context, struct esc_str *next);
 /* Gets page after page. The path ends in a query, or in its "?". `first` is NULL if the first
  * request has no cursor. */
-int esc_talk_pages(struct esc_talk *talk, const char *path, const char *cursor, const char *first,
-		   esc_page_reader *read, void *context);
+int esc_rest_session_pages(struct esc_rest_session *session, const char *path, const char *cursor,
+			   const char *first, esc_page_reader *read, void *context);
 /* Explains that a reply lacks something, and returns -EPROTO. */
-#define esc_talk_garbled(talk, what)                                                               \
-	esc_fail((talk)->err, -EPROTO, "%s gave a reply with no valid %s", (talk)->link->address,  \
-		 (what))
+#define esc_rest_session_garbled(session, what)                                                    \
+	esc_fail((session)->err, -EPROTO, "%s gave a reply with no valid %s",                      \
+		 (session)->endpoint->address, (what))
 
 /* These live in the scratch arena. */
-#define ESC_TALK_TEXT(talk, ...) (esc_arena_printf(&(talk)->scratch, __VA_ARGS__).ptr)
-const char *esc_talk_escape(struct esc_talk *talk, struct esc_str text);
+#define ESC_REST_SESSION_TEXT(session, ...) (esc_arena_printf(&(session)->scratch, __VA_ARGS__).ptr)
+const char *esc_rest_session_escape(struct esc_rest_session *session, struct esc_str text);
 /* "/versions/VERSION", or nothing for the latest. */
-const char *esc_talk_version(struct esc_talk *talk, const struct esc_version *version);
+const char *esc_rest_session_version(struct esc_rest_session *session,
+				     const struct esc_version *version);
 /* The message for a 404 from below that path; NULL for the latest. */
-const char *esc_talk_no_version(struct esc_talk *talk, const struct esc_version *version);
+const char *esc_rest_session_no_version(struct esc_rest_session *session,
+					const struct esc_version *version);
 /* For requests. NULL gives NULL, and so does 0. */
-const struct esc_value *esc_talk_string(struct esc_talk *talk, const char *text);
-const struct esc_value *esc_talk_number(struct esc_talk *talk, uint32_t number);
-const struct esc_value *esc_talk_bool(struct esc_talk *talk, bool truth);
+const struct esc_value *esc_rest_session_string(struct esc_rest_session *session, const char *text);
+const struct esc_value *esc_rest_session_number(struct esc_rest_session *session, uint32_t number);
+const struct esc_value *esc_rest_session_bool(struct esc_rest_session *session, bool truth);

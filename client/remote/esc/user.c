@@ -4,26 +4,27 @@
 
 #define OAUTH "urn:ietf:params:oauth:"
 
-int esc_rest_user(const struct esc_link *link, struct esc_arena *arena, struct esc_rest_user *ret,
-		  struct esc_err *err) {
-	ESC_TALK(talk, link, .err = err);
+int esc_rest_user(const struct esc_endpoint *endpoint, struct esc_arena *arena,
+		  struct esc_rest_user *ret, struct esc_err *err) {
+	ESC_REST_SESSION(session, endpoint, .err = err);
 	struct esc_rest_answer answer;
-	int rc = esc_talk_ask(
-		&talk, &(struct esc_question){ .path = "/api/user", .wants_json = true }, &answer);
+	int rc = esc_rest_session_ask(
+		&session, &(struct esc_rest_request){ .path = "/api/user", .wants_json = true },
+		&answer);
 	if (rc != 0)
 		return rc;
 	*ret = (struct esc_rest_user){ esc_rest_line(arena, answer.json, "githubLogin").ptr,
 				       { .headers = esc_arena_copy(arena, answer.reply.headers) } };
 	if (arena->exhausted)
 		return esc_fail_memory(err);
-	return ret->login[0] ? 0 : esc_talk_garbled(&talk, "login");
+	return ret->login[0] ? 0 : esc_rest_session_garbled(&session, "login");
 }
 
-int esc_rest_default_org(const struct esc_link *link, struct esc_arena *arena, const char **org,
-			 struct esc_err *err) {
-	ESC_TALK(talk, link, .err = err);
+int esc_rest_default_org(const struct esc_endpoint *endpoint, struct esc_arena *arena,
+			 const char **org, struct esc_err *err) {
+	ESC_REST_SESSION(session, endpoint, .err = err);
 	const struct esc_value *reply;
-	int rc = esc_talk_get(&talk, "/api/user/organizations/default", &reply);
+	int rc = esc_rest_session_get(&session, "/api/user/organizations/default", &reply);
 	if (rc == -ENOENT || rc == -EACCES) {
 		esc_err_clear(err);
 		return 0;
@@ -38,38 +39,40 @@ int esc_rest_default_org(const struct esc_link *link, struct esc_arena *arena, c
 	return arena->exhausted ? esc_fail_memory(err) : rc;
 }
 
-static const struct esc_value *request_for(struct esc_talk *talk,
-					   const struct esc_rest_trade *trade) {
+static const struct esc_value *request_for(struct esc_rest_session *session,
+					   const struct esc_rest_token_exchange *trade) {
 	const char *kind = trade->team ? "team" : trade->user ? "personal" : "organization";
-	const char *scope = trade->team   ? ESC_TALK_TEXT(talk, "team:%s", trade->team)
-			    : trade->user ? ESC_TALK_TEXT(talk, "user:%s", trade->user)
+	const char *scope = trade->team   ? ESC_REST_SESSION_TEXT(session, "team:%s", trade->team)
+			    : trade->user ? ESC_REST_SESSION_TEXT(session, "user:%s", trade->user)
 					  : "";
-	const char *audience = ESC_TALK_TEXT(talk, "urn:pulumi:org:%s", trade->org);
-	const char *type = ESC_TALK_TEXT(talk, "urn:pulumi:token-type:access_token:%s", kind);
-	return ESC_OBJECT_OF(
-		&talk->scratch,
-		{ "grant_type", esc_talk_string(talk, OAUTH "grant-type:token-exchange") },
-		{ "subject_token", esc_plain_string(&talk->scratch, trade->token) },
-		{ "subject_token_type", esc_talk_string(talk, OAUTH "token-type:id_token") },
-		{ "audience", esc_talk_string(talk, audience) },
-		{ "requested_token_type", esc_talk_string(talk, type) },
-		{ "scope", esc_talk_string(talk, scope) },
-		{ "expiration", esc_talk_number(talk, trade->seconds) });
+	const char *audience = ESC_REST_SESSION_TEXT(session, "urn:pulumi:org:%s", trade->org);
+	const char *type =
+		ESC_REST_SESSION_TEXT(session, "urn:pulumi:token-type:access_token:%s", kind);
+	return ESC_OBJECT_OF(&session->scratch,
+			     { "grant_type", esc_rest_session_string(session, OAUTH
+								     "grant-type:token-exchange") },
+			     { "subject_token", esc_plain_string(&session->scratch, trade->token) },
+			     { "subject_token_type",
+			       esc_rest_session_string(session, OAUTH "token-type:id_token") },
+			     { "audience", esc_rest_session_string(session, audience) },
+			     { "requested_token_type", esc_rest_session_string(session, type) },
+			     { "scope", esc_rest_session_string(session, scope) },
+			     { "expiration", esc_rest_session_number(session, trade->seconds) });
 }
 
 /* `secret` is the token in the request. The refresh token stays unless the reply has another. */
-static int ask_for_tokens(struct esc_talk *talk, const struct esc_value *request,
+static int ask_for_tokens(struct esc_rest_session *session, const struct esc_value *request,
 			  struct esc_str secret, struct esc_arena *arena,
 			  struct esc_token_pair *tokens) {
-	struct esc_question question = { .method = "POST",
-					 .path = "/api/oauth/token",
-					 .json = request,
-					 .token = secret,
-					 .is_harmless = true,
-					 .wants_json = true,
-					 .missing = "the service has no such exchange" };
+	struct esc_rest_request question = { .method = "POST",
+					     .path = "/api/oauth/token",
+					     .json = request,
+					     .token = secret,
+					     .is_idempotent = true,
+					     .wants_json = true,
+					     .missing = "the service has no such exchange" };
 	struct esc_rest_answer answer;
-	int rc = esc_talk_ask(talk, &question, &answer);
+	int rc = esc_rest_session_ask(session, &question, &answer);
 	if (rc != 0)
 		return rc;
 	struct esc_str refresh = esc_field_text(answer.json, "refresh_token");
@@ -77,25 +80,28 @@ static int ask_for_tokens(struct esc_talk *talk, const struct esc_value *request
 	if (refresh.len)
 		tokens->refresh = esc_arena_copy(arena, refresh);
 	if (arena->exhausted)
-		return esc_fail_memory(talk->err);
-	return tokens->access.len ? 0 : esc_talk_garbled(talk, "access token");
+		return esc_fail_memory(session->err);
+	return tokens->access.len ? 0 : esc_rest_session_garbled(session, "access token");
 }
 
-int esc_rest_trade(const struct esc_link *link, const struct esc_rest_trade *trade,
-		   struct esc_arena *arena, struct esc_token_pair *ret, struct esc_err *err) {
-	ESC_TALK(talk, link, .err = err);
+int esc_rest_token_exchange(const struct esc_endpoint *endpoint,
+			    const struct esc_rest_token_exchange *trade, struct esc_arena *arena,
+			    struct esc_token_pair *ret, struct esc_err *err) {
+	ESC_REST_SESSION(session, endpoint, .err = err);
 	*ret = (struct esc_token_pair){ 0 };
-	int rc = ask_for_tokens(&talk, request_for(&talk, trade), trade->token, arena, ret);
+	int rc = ask_for_tokens(&session, request_for(&session, trade), trade->token, arena, ret);
 	return rc != 0 ? esc_fail(err, rc, "cannot exchange the OIDC token") : 0;
 }
 
-int esc_rest_refresh(const struct esc_link *link, struct esc_arena *arena,
+int esc_rest_refresh(const struct esc_endpoint *endpoint, struct esc_arena *arena,
 		     struct esc_token_pair *tokens, struct esc_err *err) {
-	const struct esc_link anonymous = { .network = link->network, .address = link->address };
-	ESC_TALK(talk, &anonymous, .err = err);
+	const struct esc_endpoint anonymous = { .network = endpoint->network,
+						.address = endpoint->address };
+	ESC_REST_SESSION(session, &anonymous, .err = err);
 	const struct esc_value *request = ESC_OBJECT_OF(
-		&talk.scratch, { "grant_type", esc_talk_string(&talk, "refresh_token") },
-		{ "refresh_token", esc_plain_string(&talk.scratch, tokens->refresh) });
-	int rc = ask_for_tokens(&talk, request, tokens->refresh, arena, tokens);
+		&session.scratch,
+		{ "grant_type", esc_rest_session_string(&session, "refresh_token") },
+		{ "refresh_token", esc_plain_string(&session.scratch, tokens->refresh) });
+	int rc = ask_for_tokens(&session, request, tokens->refresh, arena, tokens);
 	return rc != 0 ? esc_fail(err, rc, "cannot refresh the access token") : 0;
 }

@@ -9,14 +9,14 @@ struct esc_rest_user {
 };
 
 /* The results live in the arena. */
-int esc_rest_user(const struct esc_link *link, struct esc_arena *arena, struct esc_rest_user *ret,
-		  struct esc_err *err);
+int esc_rest_user(const struct esc_endpoint *endpoint, struct esc_arena *arena,
+		  struct esc_rest_user *ret, struct esc_err *err);
 /* The org that the service suggests. It leaves `org` alone if there is none. */
-int esc_rest_default_org(const struct esc_link *link, struct esc_arena *arena, const char **org,
-			 struct esc_err *err);
+int esc_rest_default_org(const struct esc_endpoint *endpoint, struct esc_arena *arena,
+			 const char **org, struct esc_err *err);
 
 /* An OIDC token, and whose access token it is to be traded for. */
-struct esc_rest_trade {
+struct esc_rest_token_exchange {
 	struct esc_str token;
 	const char *org;
 	const char *team, *user; /* one at most; with neither, the org's */
@@ -28,8 +28,9 @@ struct esc_token_pair {
 	struct esc_str refresh; /* empty if there is none */
 };
 
-int esc_rest_trade(const struct esc_link *link, const struct esc_rest_trade *trade,
-		   struct esc_arena *arena, struct esc_token_pair *ret, struct esc_err *err);
+int esc_rest_token_exchange(const struct esc_endpoint *endpoint,
+			    const struct esc_rest_token_exchange *trade, struct esc_arena *arena,
+			    struct esc_token_pair *ret, struct esc_err *err);
 /* Gets a new access token with the refresh token, which the service may replace too. */
-int esc_rest_refresh(const struct esc_link *link, struct esc_arena *arena,
+int esc_rest_refresh(const struct esc_endpoint *endpoint, struct esc_arena *arena,
 		     struct esc_token_pair *tokens, struct esc_err *err);

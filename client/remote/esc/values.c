@@ -6,7 +6,7 @@
 #include "core/lang/value/unknown.h"
 
 struct reader {
-	struct esc_talk *talk;
+	struct esc_rest_session *session;
 	struct esc_arena *arena;
 	struct esc_map sources; /* by name, as the reply has it */
 	int64_t now, expires;
@@ -57,7 +57,8 @@ static void note_expiry(struct reader *reader, const struct esc_value *object) {
 
 static const struct esc_value *unwrap(struct reader *reader, const struct esc_value *envelope);
 
-static const struct esc_value *unwrap_object(struct reader *reader, const struct esc_maker *maker,
+static const struct esc_value *unwrap_object(struct reader *reader,
+					     const struct esc_value_builder *builder,
 					     const struct esc_value *wrapped) {
 	struct esc_member *members = ESC_NEW(reader->arena, struct esc_member, wrapped->count);
 	for (size_t i = 0; members && i < wrapped->count; i++)
@@ -65,136 +66,140 @@ static const struct esc_value *unwrap_object(struct reader *reader, const struct
 			(struct esc_member){ esc_arena_copy(reader->arena, wrapped->members[i].key),
 					     unwrap(reader, wrapped->members[i].value) };
 	const struct esc_value *object =
-		esc_make_sorted_object(maker, members, wrapped->count, NULL);
+		esc_make_sorted_object(builder, members, wrapped->count, NULL);
 	note_expiry(reader, object);
 	return object;
 }
 
 static const struct esc_value *unwrap(struct reader *reader, const struct esc_value *envelope) {
 	const struct esc_value *value = esc_field(envelope, "value");
-	const struct esc_maker maker = { .arena = reader->arena,
-					 .place = place_of(reader, envelope),
-					 .flags = esc_value_is_true(esc_field(envelope, "secret"))
-							  ? ESC_SECRET
-							  : 0 };
+	const struct esc_value_builder builder = {
+		.arena = reader->arena,
+		.place = place_of(reader, envelope),
+		.flags = esc_value_is_true(esc_field(envelope, "secret")) ? ESC_SECRET : 0
+	};
 	reader->is_garbled |= envelope->kind != ESC_OBJECT;
 	if (esc_value_is_true(esc_field(envelope, "unknown")))
-		return esc_make_unknown(&maker, (struct esc_unknown){ .types = ESC_ANY_TYPE });
+		return esc_make_unknown(&builder, (struct esc_unknown){ .types = ESC_ANY_TYPE });
 	if (!value)
-		return esc_make_scalar(&maker, ESC_NULL, ESC_STR(""));
+		return esc_make_scalar(&builder, ESC_NULL, ESC_STR(""));
 	if (value->kind == ESC_OBJECT)
-		return unwrap_object(reader, &maker, value);
+		return unwrap_object(reader, &builder, value);
 	if (value->kind != ESC_ARRAY)
-		return esc_make_scalar(&maker, value->kind,
+		return esc_make_scalar(&builder, value->kind,
 				       esc_arena_copy(reader->arena, value->text));
 	const struct esc_value **items =
 		ESC_NEW(reader->arena, const struct esc_value *, value->count);
 	for (size_t i = 0; items && i < value->count; i++)
 		items[i] = unwrap(reader, value->items[i]);
-	return esc_make_array(&maker, items, value->count);
+	return esc_make_array(&builder, items, value->count);
 }
 
 static int read_environment(struct reader *reader, const struct esc_value *reply,
 			    const struct esc_value **ret) {
 	const struct esc_value *properties = esc_field(reply, "properties");
 	if (reply->kind != ESC_OBJECT || (properties && properties->kind != ESC_OBJECT))
-		return esc_talk_garbled(reader->talk, "values");
-	*ret = unwrap_object(reader, &(struct esc_maker){ .arena = reader->arena },
+		return esc_rest_session_garbled(reader->session, "values");
+	*ret = unwrap_object(reader, &(struct esc_value_builder){ .arena = reader->arena },
 			     properties ? properties : &esc_empty_object);
 	esc_map_done(&reader->sources);
 	if (reader->arena->exhausted)
-		return esc_fail_memory(reader->talk->err);
-	return reader->is_garbled ? esc_talk_garbled(reader->talk, "values") : 0;
+		return esc_fail_memory(reader->session->err);
+	return reader->is_garbled ? esc_rest_session_garbled(reader->session, "values") : 0;
 }
 
 /* An open runs providers, and each try at it may make credentials, so it is not repeated. */
-static int post(struct esc_talk *talk, const struct esc_version *version, const char *action,
-		struct esc_buf *diagnostics, const struct esc_value **ret) {
+static int post(struct esc_rest_session *session, const struct esc_version *version,
+		const char *action, struct esc_buf *diagnostics, const struct esc_value **ret) {
 	bool is_open = esc_str_starts(esc_str_of(action), "open");
-	struct esc_question question = {
+	struct esc_rest_request question = {
 		.method = "POST",
-		.path = ESC_TALK_TEXT(talk, "%s/%s", esc_talk_version(talk, version), action),
-		.is_harmless = !is_open,
+		.path = ESC_REST_SESSION_TEXT(session, "%s/%s",
+					      esc_rest_session_version(session, version), action),
+		.is_idempotent = !is_open,
 		.is_sent_once = is_open,
 		.wants_json = true,
 		.conflict = -EREMOTEIO,
-		.missing = esc_talk_no_version(talk, version),
+		.missing = esc_rest_session_no_version(session, version),
 		.diagnostics = diagnostics,
 	};
 	struct esc_rest_answer answer;
-	int rc = esc_talk_ask(talk, &question, &answer);
+	int rc = esc_rest_session_ask(session, &question, &answer);
 	*ret = answer.json;
 	return rc;
 }
 
 /* A token may be allowed the environment and not its versions. The latest is then evaluated without
  * its number, if it is the latest both before and after. */
-static int evaluate(struct esc_talk *talk, const struct esc_version *version, const char *action,
-		    struct esc_buf *diagnostics, const struct esc_value **ret) {
-	if (!talk->deadline.at)
-		talk->deadline.at = esc_clock_steady() + ESC_REST_OPEN_TIMEOUT;
-	int rc = post(talk, version, action, diagnostics, ret);
-	if (rc != -EACCES || !esc_rest_is_latest(talk, version))
+static int evaluate(struct esc_rest_session *session, const struct esc_version *version,
+		    const char *action, struct esc_buf *diagnostics, const struct esc_value **ret) {
+	if (!session->deadline.at)
+		session->deadline.at = esc_clock_steady() + ESC_REST_OPEN_TIMEOUT;
+	int rc = post(session, version, action, diagnostics, ret);
+	if (rc != -EACCES || !esc_rest_is_latest(session, version))
 		return rc;
-	esc_err_clear(talk->err);
-	rc = post(talk, &(struct esc_version){ 0 }, action, diagnostics, ret);
-	if (rc != 0 || esc_rest_is_latest(talk, version))
+	esc_err_clear(session->err);
+	rc = post(session, &(struct esc_version){ 0 }, action, diagnostics, ret);
+	if (rc != 0 || esc_rest_is_latest(session, version))
 		return rc;
-	return esc_fail(talk->err, ESC_OUTAGE, "%s changed while it was being read; try again",
-			talk->name.text);
+	return esc_fail(session->err, ESC_OUTAGE, "%s changed while it was being read; try again",
+			session->name.text);
 }
 
-static int read_session(struct esc_talk *talk, const struct esc_value *opened,
+static int read_session(struct esc_rest_session *session, const struct esc_value *opened,
 			const struct esc_value **ret) {
 	struct esc_str id = esc_field_text(opened, "id");
 	if (!id.len)
-		return esc_talk_garbled(talk, "session");
-	int rc =
-		esc_talk_get(talk, ESC_TALK_TEXT(talk, "/open/%s", esc_talk_escape(talk, id)), ret);
+		return esc_rest_session_garbled(session, "session");
+	int rc = esc_rest_session_get(
+		session,
+		ESC_REST_SESSION_TEXT(session, "/open/%s", esc_rest_session_escape(session, id)),
+		ret);
 	if (rc != -ENOENT)
 		return rc;
-	esc_err_clear(talk->err);
-	return esc_fail(talk->err, ESC_OUTAGE, "%s lost the session of %s before it was read",
-			talk->link->address, talk->name.text);
+	esc_err_clear(session->err);
+	return esc_fail(session->err, ESC_OUTAGE, "%s lost the session of %s before it was read",
+			session->endpoint->address, session->name.text);
 }
 
-int esc_rest_open(struct esc_desk *desk, const struct esc_ref *ref, const struct esc_wish *wish,
-		  struct esc_arena *arena, const struct esc_value **ret,
-		  struct esc_buf *diagnostics, struct esc_err *err) {
-	const struct esc_wish wished = wish ? *wish : (struct esc_wish){ 0 };
-	ESC_TALK(talk, esc_rest_link(desk), ref->name, err, wished.deadline);
+int esc_rest_open(struct esc_conn *conn, const struct esc_ref *ref,
+		  const struct esc_open_options *wish, struct esc_arena *arena,
+		  const struct esc_value **ret, struct esc_buf *diagnostics, struct esc_err *err) {
+	const struct esc_open_options wished = wish ? *wish : (struct esc_open_options){ 0 };
+	ESC_REST_SESSION(session, esc_rest_link(conn), ref->name, err, wished.deadline);
 	int64_t now = esc_clock_wall();
 	int64_t lifetime = ESC_MIN(wished.lifetime ? wished.lifetime
-						   : ((struct esc_rest_desk *)desk)->lifetime,
+						   : ((struct esc_rest_conn *)conn)->lifetime,
 				   INT64_MAX / 2 - now);
 	int64_t seconds = (lifetime + ESC_SECOND - 1) / ESC_SECOND;
 	struct reader reader = {
-		.talk = &talk, .arena = arena, .now = now, .expires = now + lifetime
+		.session = &session, .arena = arena, .now = now, .expires = now + lifetime
 	};
 	const struct esc_value *reply;
-	int rc = evaluate(&talk, &ref->version,
-			  ESC_TALK_TEXT(&talk, "open?duration=%" PRId64 "h%" PRId64 "m%" PRId64 "s",
-					seconds / 3600, seconds / 60 % 60, seconds % 60),
+	int rc = evaluate(&session, &ref->version,
+			  ESC_REST_SESSION_TEXT(
+				  &session, "open?duration=%" PRId64 "h%" PRId64 "m%" PRId64 "s",
+				  seconds / 3600, seconds / 60 % 60, seconds % 60),
 			  diagnostics, &reply);
 	if (rc == 0)
-		rc = read_session(&talk, reply, &reply);
+		rc = read_session(&session, reply, &reply);
 	if (rc == 0)
 		rc = read_environment(&reader, reply, ret);
 	if (rc == 0 && ((*ret)->flags & ESC_HOLDS_UNKNOWN))
-		return esc_fail(err, -EPROTO, "%s left values of %s unknown", talk.link->address,
-				ref->name.text);
+		return esc_fail(err, -EPROTO, "%s left values of %s unknown",
+				session.endpoint->address, ref->name.text);
 	if (rc == 0 && wished.ret_expires)
 		*wished.ret_expires = reader.expires;
 	return rc;
 }
 
-int esc_rest_check(struct esc_desk *desk, const struct esc_ref *ref, struct esc_deadline deadline,
+int esc_rest_check(struct esc_conn *conn, const struct esc_ref *ref, struct esc_deadline deadline,
 		   struct esc_arena *arena, const struct esc_value **ret,
 		   struct esc_buf *diagnostics, struct esc_err *err) {
-	ESC_TALK(talk, esc_rest_link(desk), ref->name, err, deadline);
+	ESC_REST_SESSION(session, esc_rest_link(conn), ref->name, err, deadline);
 	const struct esc_value *reply;
-	int rc = evaluate(&talk, &ref->version, "check?showSecrets=true", diagnostics, &reply);
+	int rc = evaluate(&session, &ref->version, "check?showSecrets=true", diagnostics, &reply);
 	return rc != 0 ? rc
-		       : read_environment(&(struct reader){ .talk = &talk, .arena = arena }, reply,
-					  ret);
+		       : read_environment(&(struct reader){ .session = &session, .arena = arena },
+					  reply, ret);
 }

@@ -17,7 +17,7 @@ static struct esc_deadline deadline_for(const struct esc_op_spec *spec, struct e
 					size_t bytes) {
 	if (!given.at)
 		given.at = esc_clock_steady() +
-			   (spec->manner & ESC_SLOW ? SLOW_TIMEOUT : ESC_LINK_TIMEOUT) +
+			   (spec->manner & ESC_SLOW ? SLOW_TIMEOUT : ESC_ENDPOINT_TIMEOUT) +
 			   (int64_t)(bytes / BYTES_PER_SECOND) * ESC_SECOND;
 	return given;
 }
@@ -47,7 +47,7 @@ static int turned_away(const struct esc_op_spec *spec, struct esc_str sent,
 		return esc_fail(err, -ENOTSUP, "%s lacks the operation \"%s\"; upgrade its escfs",
 				reply->origin, spec->name);
 	const struct esc_value *body = NULL;
-	(void)esc_json_read(&(struct esc_maker){ .arena = arena }, reply->body, &body,
+	(void)esc_json_read(&(struct esc_value_builder){ .arena = arena }, reply->body, &body,
 			    &(struct esc_err){ 0 });
 	const struct esc_value *words = esc_value_member(body, ESC_STR("message"));
 	if (words && words->kind == ESC_STRING && !esc_http_is_echo(words->text, sent))
@@ -57,20 +57,20 @@ static int turned_away(const struct esc_op_spec *spec, struct esc_str sent,
 }
 
 static int in_doubt(const struct esc_op_spec *spec, int rc, struct esc_err *err) {
-	return spec->manner & ESC_HARMLESS
+	return spec->manner & ESC_IDEMPOTENT
 		       ? rc
 		       : esc_fail(err, rc, "it is not known whether the change was made");
 }
 
-int esc_native_call(struct esc_desk *desk, enum esc_op operation, struct esc_parcel *parcel,
+int esc_native_call(struct esc_conn *conn, enum esc_op operation, struct esc_parcel *parcel,
 		    struct esc_arena *arena, struct esc_err *err) {
 	const struct esc_op_spec *spec = &esc_op_specs[operation];
 	ESC_ARENA(scratch);
 	ESC_BUF(body);
 	if (!arena)
 		arena = &scratch;
-	int rc = esc_carry_request(operation, &(struct esc_message){ .out = &body, .arena = arena },
-				   parcel, err);
+	int rc = esc_code_request(operation, &(struct esc_message){ .out = &body, .arena = arena },
+				  parcel, err);
 	if (rc != 0)
 		return rc;
 
@@ -79,13 +79,13 @@ int esc_native_call(struct esc_desk *desk, enum esc_op operation, struct esc_par
 		.url = esc_arena_printf(&scratch, ESC_NATIVE_PREFIX "%s", spec->name),
 		.content_type = ESC_NATIVE_TYPE,
 		.body = esc_buf_str(&body),
-		.may_repeat = spec->manner & ESC_HARMLESS,
+		.may_repeat = spec->manner & ESC_IDEMPOTENT,
 		.ret_was_sent = &was_sent,
 	};
 	struct esc_http_reply reply;
-	rc = esc_link_call(((struct esc_native_desk *)desk)->link, &request,
-			   deadline_for(spec, parcel->wish.deadline, body.len), &scratch, &reply,
-			   err);
+	rc = esc_endpoint_call(((struct esc_native_conn *)conn)->endpoint, &request,
+			       deadline_for(spec, parcel->wish.deadline, body.len), &scratch,
+			       &reply, err);
 	if (rc != 0)
 		return rc == -EKEYREJECTED || !was_sent ? rc : in_doubt(spec, rc, err);
 	if (reply.status != 200) {
@@ -93,8 +93,8 @@ int esc_native_call(struct esc_desk *desk, enum esc_op operation, struct esc_par
 		return reply.status / 100 == 4 ? rc : in_doubt(spec, rc, err);
 	}
 
-	rc = esc_carry_reply(operation, &(struct esc_message){ .in = reply.body, .arena = arena },
-			     parcel, err);
+	rc = esc_code_reply(operation, &(struct esc_message){ .in = reply.body, .arena = arena },
+			    parcel, err);
 	if (rc != 0)
 		return in_doubt(
 			spec, esc_fail(err, rc, "cannot read the reply of %s", reply.origin), err);

@@ -13,7 +13,7 @@ enum {
 /* The key stays with the server. */
 struct distant_cipher {
 	struct esc_cipher cipher;
-	struct esc_desk *desk;
+	struct esc_conn *conn;
 	const struct esc_name *name;
 	struct esc_err *failure; /* a cipher itself can give only an errno */
 };
@@ -22,7 +22,7 @@ static int encrypt(const struct esc_cipher *cipher, struct esc_arena *arena,
 		   struct esc_str plaintext, struct esc_str *ret) {
 	const struct distant_cipher *distant = (const struct distant_cipher *)cipher;
 	struct esc_str text;
-	int rc = ESC_ASK(distant->desk, encrypt, distant->name, plaintext, arena, &text,
+	int rc = ESC_ASK(distant->conn, encrypt, distant->name, plaintext, arena, &text,
 			 distant->failure);
 	return rc == 0 && esc_envelope_unwrap(arena, text, ret) ? -EPROTO : rc;
 }
@@ -33,38 +33,38 @@ static int decrypt(const struct esc_cipher *cipher, struct esc_arena *arena, str
 	return -ENOKEY;
 }
 
-int esc_native_edit(struct esc_desk *desk, const struct esc_name *name, esc_editor *editor,
+int esc_native_edit(struct esc_conn *conn, const struct esc_name *name, esc_editor *editor,
 		    void *context, struct esc_buf *diagnostics, struct esc_err *err) {
 	struct esc_err failure = { 0 };
 	const struct distant_cipher distant = {
-		.cipher = { encrypt, decrypt }, .desk = desk, .name = name, .failure = &failure
+		.cipher = { encrypt, decrypt }, .conn = conn, .name = name, .failure = &failure
 	};
-	int rc = esc_native_call(desk, ESC_OP_BEGIN_EDIT, &(struct esc_parcel){ .ref = { *name } },
+	int rc = esc_native_call(conn, ESC_OP_BEGIN_EDIT, &(struct esc_parcel){ .ref = { *name } },
 				 NULL, err);
 	if (rc == 0)
-		rc = esc_edit_by_saving(desk, name, &distant.cipher, editor, context, diagnostics,
+		rc = esc_edit_by_saving(conn, name, &distant.cipher, editor, context, diagnostics,
 					err);
 	if (rc < 0 && failure.msg[0])
 		*err = failure;
 	return rc;
 }
 
-static int revise_once(struct esc_desk *desk, const struct esc_name *name,
+static int revise_once(struct esc_conn *conn, const struct esc_name *name,
 		       esc_access_editor *editor, void *context, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_parcel parcel = { .ref = { *name }, .record.name = *name };
-	int rc = esc_native_call(desk, ESC_OP_BEGIN_ACCESS, &parcel, &arena, err);
+	int rc = esc_native_call(conn, ESC_OP_BEGIN_ACCESS, &parcel, &arena, err);
 	if (rc == 0)
 		rc = editor(context, &parcel.record, &parcel.access, err);
 	parcel.version = parcel.record.version;
-	return rc < 0 ? rc : esc_native_call(desk, ESC_OP_CHANGE_ACCESS, &parcel, &arena, err);
+	return rc < 0 ? rc : esc_native_call(conn, ESC_OP_CHANGE_ACCESS, &parcel, &arena, err);
 }
 
-int esc_native_revise_access(struct esc_desk *desk, const struct esc_name *name,
+int esc_native_revise_access(struct esc_conn *conn, const struct esc_name *name,
 			     esc_access_editor *editor, void *context, struct esc_err *err) {
 	struct esc_backoff backoff = { 0 };
 	int rc;
-	while ((rc = revise_once(desk, name, editor, context, err)) == -ESTALE) {
+	while ((rc = revise_once(conn, name, editor, context, err)) == -ESTALE) {
 		if (!esc_backoff_wait(&backoff))
 			return -EBUSY;
 		esc_err_clear(err);
@@ -72,14 +72,14 @@ int esc_native_revise_access(struct esc_desk *desk, const struct esc_name *name,
 	return rc;
 }
 
-int esc_native_visit_audit(struct esc_desk *desk, const struct esc_name *name, int64_t since,
+int esc_native_visit_audit(struct esc_conn *conn, const struct esc_name *name, int64_t since,
 			   esc_event_visitor *visit, void *context, struct esc_err *err) {
 	struct esc_log_page next = { .since = since, .limit = FIRST_PAGE_EVENTS };
 	for (;;) {
 		ESC_ARENA(arena);
 		struct esc_parcel parcel = { .ref = { *name }, .page = next };
 		const struct esc_log_page *page = &parcel.page;
-		int rc = esc_native_call(desk, ESC_OP_READ_AUDIT, &parcel, &arena, err);
+		int rc = esc_native_call(conn, ESC_OP_READ_AUDIT, &parcel, &arena, err);
 		for (size_t i = 0; rc == 0 && i < page->count; i++)
 			rc = visit(context, &page->events[i]);
 		if (rc != 0 || !page->has_more)
@@ -92,15 +92,15 @@ int esc_native_visit_audit(struct esc_desk *desk, const struct esc_name *name, i
 
 /* The server cannot hold a change open while the publisher runs. So the publisher first shows that
  * it works, on the keys as they are; only then are new ones stored, and published in their turn. */
-int esc_native_publish(struct esc_desk *desk, esc_oidc_publisher *publisher, void *context,
+int esc_native_publish(struct esc_conn *conn, esc_oidc_publisher *publisher, void *context,
 		       struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_parcel rehearsal = { 0 }, real = { 0 };
-	int rc = esc_native_call(desk, ESC_OP_OIDC_KEYS, &rehearsal, &arena, err);
+	int rc = esc_native_call(conn, ESC_OP_OIDC_KEYS, &rehearsal, &arena, err);
 	if (rc == 0)
 		rc = publisher(context, &rehearsal.issuers, err);
 	if (rc == 0)
-		rc = esc_native_call(desk, ESC_OP_PUBLISH_OIDC, &real, &arena, err);
+		rc = esc_native_call(conn, ESC_OP_PUBLISH_OIDC, &real, &arena, err);
 	if (rc != 0)
 		return rc;
 	rc = publisher(context, &real.issuers, err);

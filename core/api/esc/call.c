@@ -40,8 +40,8 @@ const struct esc_value *esc_api_body(struct esc_api_call *call) {
 		return body;
 	if (call->body)
 		return call->body;
-	int rc = esc_json_read(&(struct esc_maker){ .arena = call->arena }, call->exchange->body,
-			       &body, call->err);
+	int rc = esc_json_read(&(struct esc_value_builder){ .arena = call->arena },
+			       call->exchange->body, &body, call->err);
 	if (rc < 0)
 		call->flaw = esc_fail(call->err, rc, "cannot read the request's body");
 	else if (body->kind != ESC_OBJECT)

@@ -66,7 +66,7 @@ void esc_emit_user(struct esc_buf *buf, const char *role, uid_t uid) {
 	}
 }
 
-void esc_emit_edited(struct esc_buf *buf, struct esc_mark mark) {
+void esc_emit_edited(struct esc_buf *buf, struct esc_author_stamp mark) {
 	esc_emit_time(buf, "created", mark.time, ESC_TIME_RFC_3339);
 	esc_emit_time(buf, "modified", mark.time, ESC_TIME_RFC_3339);
 	esc_emit_user(buf, "editor", mark.uid);

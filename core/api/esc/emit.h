@@ -29,6 +29,6 @@ void esc_emit_time(struct esc_buf *buf, const char *key, int64_t time, enum esc_
 /* The two members ROLELogin and ROLEName. */
 void esc_emit_user(struct esc_buf *buf, const char *role, uid_t uid);
 /* The members that tell when a tag was last set, and by whom. */
-void esc_emit_edited(struct esc_buf *buf, struct esc_mark mark);
+void esc_emit_edited(struct esc_buf *buf, struct esc_author_stamp mark);
 /* The two members `project` and `name`. */
 void esc_emit_environment(struct esc_buf *buf, const struct esc_name *name);

@@ -96,7 +96,7 @@ int esc_api_head(struct esc_api_call *call) {
 static bool is_json(struct esc_str text) {
 	ESC_ARENA(scratch);
 	const struct esc_value *value;
-	return esc_json_read(&(struct esc_maker){ .arena = &scratch }, text, &value,
+	return esc_json_read(&(struct esc_value_builder){ .arena = &scratch }, text, &value,
 			     &(struct esc_err){ 0 }) == 0;
 }
 

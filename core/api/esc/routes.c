@@ -28,7 +28,7 @@ static const struct route {
 	esc_api_route *answer;
 	struct esc_api_inputs inputs;
 	const char *lacks; /* in place of an answer: what escfs does not have */
-	bool allows_hurry;
+	bool allows_nonblocking;
 } routes[] = {
 	{ "POST",
 	  ORG "/yaml/open",
@@ -41,8 +41,12 @@ static const struct route {
 	  { .query = "showSecrets", .takes_definition = true } },
 
 	{ NULL, ENV "/open/request/*", .lacks = "approvals, so an open needs no request" },
-	{ "POST", ENV "/open", esc_api_open, { .query = "duration" }, .allows_hurry = true },
-	{ "GET", ENV "/open/:item", esc_api_read, { .query = "property" }, .allows_hurry = true },
+	{ "POST", ENV "/open", esc_api_open, { .query = "duration" }, .allows_nonblocking = true },
+	{ "GET",
+	  ENV "/open/:item",
+	  esc_api_read,
+	  { .query = "property" },
+	  .allows_nonblocking = true },
 	{ "POST", ENV "/check", esc_api_check, { .query = "showSecrets" } },
 
 	{ "GET", ALL, esc_api_list_environments, { .query = LISTING } },
@@ -69,7 +73,11 @@ static const struct route {
 	{ "DELETE", ENV "/versions/tags/:version", esc_api_delete_tag },
 	{ "GET", VERSION, esc_api_get },
 	{ "GET", VERSION "/decrypt", esc_api_decrypt },
-	{ "POST", VERSION "/open", esc_api_open, { .query = "duration" }, .allows_hurry = true },
+	{ "POST",
+	  VERSION "/open",
+	  esc_api_open,
+	  { .query = "duration" },
+	  .allows_nonblocking = true },
 	{ "POST", VERSION "/check", esc_api_check, { .query = "showSecrets" } },
 	{ "POST", VERSION "/retract", esc_api_retract, { .members = "replacement reason" } },
 	{ "GET", VERSION "/tags", esc_api_list_tags, { .query = "after count" } },
@@ -183,9 +191,9 @@ static const struct route *route_of(const struct esc_exchange *exchange) {
 	return NULL;
 }
 
-bool esc_api_allows_hurry(const struct esc_exchange *exchange) {
+bool esc_api_allows_nonblocking(const struct esc_exchange *exchange) {
 	const struct route *route = route_of(exchange);
-	return route && route->allows_hurry;
+	return route && route->allows_nonblocking;
 }
 
 int esc_api_answer(struct esc_exchange *exchange, struct esc_err *err) {

@@ -5,4 +5,4 @@
 
 esc_handler esc_api_answer;
 /* Whether its caller may be in a hurry. */
-bool esc_api_allows_hurry(const struct esc_exchange *exchange);
+bool esc_api_allows_nonblocking(const struct esc_exchange *exchange);

@@ -29,7 +29,7 @@ static int status_of(int rc) {
 	return HTTP_INTERNAL;
 }
 
-static void start_afresh(struct esc_inquiry *request) {
+static void start_afresh(struct esc_pending_request *request) {
 	struct esc_exchange *exchange = &request->exchange;
 	esc_buf_done(&exchange->reply);
 	esc_arena_done(&request->scratch);
@@ -66,7 +66,7 @@ static void label_error(struct esc_exchange *exchange, int status, int64_t wait)
 				 esc_arena_printf(exchange->arena, "%" PRId64, seconds).ptr);
 }
 
-void esc_answer_failure(struct esc_inquiry *request, int rc, const struct esc_err *err) {
+void esc_answer_failure(struct esc_pending_request *request, int rc, const struct esc_err *err) {
 	struct esc_exchange *exchange = &request->exchange;
 	const char *message = err->msg[0] ? err->msg : strerror(-rc);
 	int status = status_of(rc);
@@ -88,7 +88,7 @@ static struct esc_str token_of(const struct esc_exchange *exchange) {
 	return header.ptr ? ESC_STR("") : header;
 }
 
-static void admit(struct esc_inquiry *request) {
+static void admit(struct esc_pending_request *request) {
 	struct esc_caller *caller = &request->caller;
 	if (caller->bearer)
 		caller->exe =
@@ -98,7 +98,7 @@ static void admit(struct esc_inquiry *request) {
 	request->exchange.caller = caller;
 }
 
-static bool log_in(struct esc_inquiry *request) {
+static bool log_in(struct esc_pending_request *request) {
 	struct esc_connection *connection = request->connection;
 	struct esc_err err = { 0 };
 	int64_t wait = 0;
@@ -115,7 +115,7 @@ static bool log_in(struct esc_inquiry *request) {
 
 /* A request that queues keeps its connection, so a crowded server lets no lane have a long queue.
  */
-static int take_turn(struct esc_inquiry *request, esc_lane lane, struct esc_err *err) {
+static int take_turn(struct esc_pending_request *request, esc_lane lane, struct esc_err *err) {
 	struct esc_server *server = request->connection->server;
 	size_t quarter = (server->connections_max + 3) / 4;
 	bool is_crowded = server->counters.connections > server->connections_max - quarter;
@@ -125,7 +125,7 @@ static int take_turn(struct esc_inquiry *request, esc_lane lane, struct esc_err 
 			     : rc;
 }
 
-static int route(struct esc_inquiry *request, struct esc_err *err) {
+static int route(struct esc_pending_request *request, struct esc_err *err) {
 	struct esc_exchange *exchange = &request->exchange;
 	struct esc_server *server = request->connection->server;
 	int64_t started = esc_clock_steady();
@@ -138,7 +138,7 @@ static int route(struct esc_inquiry *request, struct esc_err *err) {
 	return rc;
 }
 
-static int route_within_budget(struct esc_inquiry *request, struct esc_err *err) {
+static int route_within_budget(struct esc_pending_request *request, struct esc_err *err) {
 	struct esc_meter meter;
 	esc_meter_start(&meter, &request->connection->server->budget);
 	int rc = route(request, err);
@@ -163,21 +163,21 @@ static int route_within_budget(struct esc_inquiry *request, struct esc_err *err)
 	return rc;
 }
 
-bool esc_inquiry_run_at_once(struct esc_inquiry *request) {
+bool esc_pending_request_run_nonblocking(struct esc_pending_request *request) {
 	struct esc_connection *connection = request->connection;
 	struct esc_exchange *exchange = &request->exchange;
 	start_afresh(request);
-	if (!esc_api_allows_hurry(exchange) ||
-	    !esc_login_at_once(connection->server, &connection->remote, token_of(exchange),
-			       &request->login, &request->caller))
+	if (!esc_api_allows_nonblocking(exchange) ||
+	    !esc_login_nonblocking(connection->server, &connection->remote, token_of(exchange),
+				   &request->login, &request->caller))
 		return false;
 	admit(request);
-	request->caller.is_hurried = true;
+	request->caller.is_nonblocking = true;
 	return route(request, &(struct esc_err){ 0 }) == 0;
 }
 
-void esc_inquiry_run(struct esc_task *task) {
-	struct esc_inquiry *request = task->context;
+void esc_pending_request_run(struct esc_task *task) {
+	struct esc_pending_request *request = task->context;
 	struct esc_exchange *exchange = &request->exchange;
 	start_afresh(request);
 	exchange->caller = NULL;

@@ -42,7 +42,7 @@
 	X(SSL_CTX_use_certificate_chain_file) X(SSL_CTX_use_PrivateKey_file) X(SSL_new) \
 	X(TLS_server_method)
 /* clang-format on */
-#define ESC_SERVER_FIELD(name) ESC_LIBRARY_FIELD(, name)
+#define ESC_SERVER_FIELD(name) ESC_DYNLIB_FIELD(, name)
 
 extern struct esc_ev { ESC_EVENT_FUNCTIONS(ESC_SERVER_FIELD) } esc_ev;
 extern struct esc_ssl { ESC_SSL_FUNCTIONS(ESC_SERVER_FIELD) } esc_ssl;

@@ -19,7 +19,7 @@ static int refuse(struct esc_server *server, const struct esc_remote *remote, bo
 		struct esc_event event = esc_event_of(remote->is_local ? &remote->caller : &caller,
 						      "login", ESC_STR(""), -EACCES);
 		event.detail = verdict.wait ? ESC_STR("too many failures") : ESC_STR("");
-		(void)esc_audit_record(server->service, &event, ESC_MAY_WAIT,
+		(void)esc_audit_record(server->service, &event, ESC_BLOCKING,
 				       &(struct esc_err){ 0 });
 	}
 	return esc_fail(err, -EKEYREJECTED, "%s%s",
@@ -32,10 +32,11 @@ static struct esc_caller bearer_in(const struct esc_cached *held, const struct e
 	return caller;
 }
 
-bool esc_login_at_once(struct esc_server *server, const struct esc_remote *remote,
-		       struct esc_str token, struct esc_cached **ret_held, struct esc_caller *ret) {
-	bool is_known = token.ptr ? esc_token_login(server->service, token, ESC_NO_WAIT, ret_held,
-						    &(struct esc_err){ 0 }) == 0
+bool esc_login_nonblocking(struct esc_server *server, const struct esc_remote *remote,
+			   struct esc_str token, struct esc_cached **ret_held,
+			   struct esc_caller *ret) {
+	bool is_known = token.ptr ? esc_token_login(server->service, token, ESC_NONBLOCKING,
+						    ret_held, &(struct esc_err){ 0 }) == 0
 				  : remote->is_local && !remote->is_foreign;
 	if (is_known)
 		*ret = token.ptr ? bearer_in(*ret_held, remote) : remote->caller;
@@ -45,7 +46,7 @@ bool esc_login_at_once(struct esc_server *server, const struct esc_remote *remot
 int esc_login(struct esc_server *server, const struct esc_remote *remote, struct esc_str token,
 	      struct esc_cached **ret_held, struct esc_caller *ret, int64_t *ret_wait,
 	      struct esc_err *err) {
-	if (esc_login_at_once(server, remote, token, ret_held, ret))
+	if (esc_login_nonblocking(server, remote, token, ret_held, ret))
 		return 0;
 	if (!token.ptr && !remote->is_local)
 		return refuse(server, remote, true, "send the header `Authorization: token TOKEN`",
@@ -61,7 +62,7 @@ int esc_login(struct esc_server *server, const struct esc_remote *remote, struct
 			esc_user_name(remote->caller.uid).text);
 		return refuse(server, remote, false, reason.msg, ret_wait, err);
 	}
-	int rc = esc_token_login(server->service, token, ESC_MAY_WAIT, ret_held, err);
+	int rc = esc_token_login(server->service, token, ESC_BLOCKING, ret_held, err);
 	if (rc == -EKEYREJECTED && !err->msg[0])
 		return refuse(server, remote, false,
 			      "the token is not known here, has expired or was removed", ret_wait,

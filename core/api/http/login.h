@@ -9,5 +9,6 @@ int esc_login(struct esc_server *server, const struct esc_remote *remote, struct
 	      struct esc_cached **ret_held, struct esc_caller *ret, int64_t *ret_wait,
 	      struct esc_err *err);
 /* The same from the caches alone. If it fails, that is no refusal, and counts as none. */
-bool esc_login_at_once(struct esc_server *server, const struct esc_remote *remote,
-		       struct esc_str token, struct esc_cached **ret_held, struct esc_caller *ret);
+bool esc_login_nonblocking(struct esc_server *server, const struct esc_remote *remote,
+			   struct esc_str token, struct esc_cached **ret_held,
+			   struct esc_caller *ret);

@@ -31,12 +31,12 @@ static bool fill_in(struct evhttp_request *http, const struct esc_exchange *exch
 }
 
 /* A wait for news ends before a client with the same time-out gives up. */
-static int64_t patience(const struct esc_server *server) {
+static int64_t long_poll_timeout(const struct esc_server *server) {
 	return server->options->timeout / 6 * 5;
 }
 
 /* Frees the request. evhttp frees its own, also if the client has gone. */
-static void reply(struct esc_inquiry *request, bool is_last) {
+static void reply(struct esc_pending_request *request, bool is_last) {
 	struct esc_connection *connection = request->connection;
 	struct esc_server *server = connection->server;
 	struct esc_exchange *exchange = &request->exchange;
@@ -62,14 +62,14 @@ static void reply(struct esc_inquiry *request, bool is_last) {
 	esc_connection_release(connection);
 }
 
-static void submit(struct esc_inquiry *request) {
+static void submit(struct esc_pending_request *request) {
 	struct esc_server *server = request->connection->server;
-	request->news_seen = server->news;
+	request->changes_seen = server->news;
 	request->exchange.is_overdue |= server->is_stopping || esc_clock_steady() >= request->due;
 	esc_workers_add(&server->workers, &request->task);
 }
 
-static void unpark(struct esc_inquiry *request) {
+static void unpark(struct esc_pending_request *request) {
 	struct esc_server *server = request->connection->server;
 	TAILQ_REMOVE(&server->parked, request, link);
 	server->counters.parked--;
@@ -79,7 +79,7 @@ static void unpark(struct esc_inquiry *request) {
 
 /* It is due, or its client has hung up. */
 static void on_wait_over(evutil_socket_t fd, short what, void *context) {
-	struct esc_inquiry *request = context;
+	struct esc_pending_request *request = context;
 	(void)fd, (void)what;
 	request->exchange.is_overdue = true;
 	unpark(request);
@@ -87,16 +87,17 @@ static void on_wait_over(evutil_socket_t fd, short what, void *context) {
 
 void esc_inquiries_wake(struct esc_server *server) {
 	server->news++;
-	for (struct esc_inquiry *each = TAILQ_FIRST(&server->parked), *next; each; each = next) {
+	for (struct esc_pending_request *each = TAILQ_FIRST(&server->parked), *next; each;
+	     each = next) {
 		next = TAILQ_NEXT(each, link);
 		unpark(each);
 	}
 }
 
-static int park(struct esc_inquiry *request, struct esc_err *err) {
+static int park(struct esc_pending_request *request, struct esc_err *err) {
 	struct esc_server *server = request->connection->server;
 	size_t own = 0, limit = (server->connections_max + 1) / 2;
-	const struct esc_inquiry *each;
+	const struct esc_pending_request *each;
 	TAILQ_FOREACH (each, &server->parked, link)
 		own += each->caller.uid == request->caller.uid;
 	if (own >= limit)
@@ -115,13 +116,13 @@ static int park(struct esc_inquiry *request, struct esc_err *err) {
 }
 
 static void finish(struct esc_task *task) {
-	struct esc_inquiry *request = task->context;
+	struct esc_pending_request *request = task->context;
 	struct esc_server *server = request->connection->server;
 	if (!request->must_wait || !request->connection->http) {
 		reply(request, false);
 		return;
 	}
-	if (request->news_seen != server->news) {
+	if (request->changes_seen != server->news) {
 		submit(request);
 		return;
 	}
@@ -134,26 +135,26 @@ static void finish(struct esc_task *task) {
 	}
 }
 
-void esc_inquiry_take(struct evhttp_request *http, void *context) {
+void esc_pending_request_take(struct evhttp_request *http, void *context) {
 	struct esc_server *server = context;
 	struct esc_connection *connection = esc_connection_of(server, http);
-	struct esc_inquiry *request =
+	struct esc_pending_request *request =
 		connection && connection->bulk != ESC_REFUSED ? malloc(sizeof(*request)) : NULL;
 	if (!request) {
 		esc_ev.evhttp_send_error(http, HTTP_SERVUNAVAIL, NULL);
 		return;
 	}
-	*request = (struct esc_inquiry){
+	*request = (struct esc_pending_request){
 		.connection = connection,
 		.http = http,
 		.task = { .lane = connection->remote.lane,
-			  .run = esc_inquiry_run,
+			  .run = esc_pending_request_run,
 			  .finish = finish,
 			  .context = request },
 		.exchange = { .service = server->service,
 			      .sessions = server->sessions,
 			      .arena = &request->scratch },
-		.due = esc_clock_steady() + patience(server),
+		.due = esc_clock_steady() + long_poll_timeout(server),
 	};
 	connection->holders++;
 	esc_connection_enter(connection, ESC_ANSWERING);
@@ -162,7 +163,7 @@ void esc_inquiry_take(struct evhttp_request *http, void *context) {
 	if (rc != 0) {
 		esc_answer_failure(request, rc, &err);
 		reply(request, true);
-	} else if (!server->is_stopping && esc_inquiry_run_at_once(request)) {
+	} else if (!server->is_stopping && esc_pending_request_run_nonblocking(request)) {
 		reply(request, false);
 	} else {
 		submit(request);

@@ -70,7 +70,7 @@ static int show_health(struct esc_server *server, struct esc_exchange *exchange,
 		       struct esc_err *err) {
 	(void)err;
 	bool answers = esc_service_probe(server->service, &(struct esc_err){ 0 }) == 0,
-	     records = !esc_backlog_is_failing(server->service);
+	     records = !esc_audit_queue_is_failing(server->service);
 	exchange->status = answers && records ? HTTP_OK : HTTP_SERVUNAVAIL;
 	esc_buf_printf(&exchange->reply, "{\"store\":\"%s\",\"audit\":\"%s\"}\n",
 		       answers ? "ok" : "failing", records ? "ok" : "failing");
@@ -106,7 +106,7 @@ static int show_metrics(struct esc_server *server, struct esc_exchange *exchange
 		{ "parked_requests", "Requests that wait for news", (double)counters->parked },
 		{ "sessions", "Open sessions", (double)esc_sessions_count(server->sessions) },
 		{ "audit_failing", "Whether the audit log cannot be written",
-		  esc_backlog_is_failing(server->service) },
+		  esc_audit_queue_is_failing(server->service) },
 	};
 	for (size_t i = 0; i < ESC_COUNT(metrics); i++) {
 		write_heading(reply, metrics[i].name, metrics[i].help);

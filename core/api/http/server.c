@@ -45,7 +45,7 @@ struct run {
 };
 
 int esc_server_prepare(struct esc_err *err) {
-	esc_hold_endings();
+	esc_signals_block_termination();
 	return esc_ev_load(err);
 }
 
@@ -113,7 +113,7 @@ static void on_signal(evutil_socket_t fd, short what, void *context) {
 	}
 }
 
-static void on_news(evutil_socket_t fd, short what, void *context) {
+static void on_changes(evutil_socket_t fd, short what, void *context) {
 	(void)what;
 	for (char discarded[4096]; read(fd, discarded, sizeof(discarded)) > 0;)
 		continue;
@@ -138,7 +138,7 @@ static struct evhttp *new_http(struct esc_server *server, bool is_secure) {
 		return NULL;
 	esc_ev.evhttp_set_bevcb(http, is_secure ? esc_connection_accept_tls : esc_connection_accept,
 				server);
-	esc_ev.evhttp_set_gencb(http, esc_inquiry_take, server);
+	esc_ev.evhttp_set_gencb(http, esc_pending_request_take, server);
 	esc_ev.evhttp_set_allowed_methods(http, METHODS);
 	esc_ev.evhttp_set_default_content_type(http, NULL);
 	esc_ev.evhttp_set_max_headers_size(http, ESC_HEADER_BYTES_MAX);
@@ -207,14 +207,14 @@ static int count_descriptors(struct run *run, struct esc_err *err) {
 
 static int listen_for_events(struct run *run, struct esc_err *err) {
 	struct esc_server *server = &run->server;
-	run->signals = esc_catch_endings();
+	run->signals = esc_signals_catch_termination();
 	if (run->signals < 0)
 		return esc_fail_errno(err, "cannot wait for signals");
 	run->news = esc_service_watch(server->service, err);
 	if (run->news < 0)
 		return run->news;
 	const int fds[] = { run->signals, run->news, server->workers.fd };
-	const event_callback_fn callbacks[] = { on_signal, on_news, on_work_done };
+	const event_callback_fn callbacks[] = { on_signal, on_changes, on_work_done };
 	for (size_t i = 0; i < ESC_COUNT(run->events); i++) {
 		run->events[i] = esc_ev.event_new(server->base, fds[i], EV_READ | EV_PERSIST,
 						  callbacks[i], run);

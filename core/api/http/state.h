@@ -47,7 +47,7 @@ struct esc_connection {
 };
 
 /* A request, from when it has been read until its reply is on its way. */
-struct esc_inquiry {
+struct esc_pending_request {
 	struct esc_connection *connection;
 	struct evhttp_request *http;
 	struct esc_task task;
@@ -58,10 +58,10 @@ struct esc_inquiry {
 	struct esc_caller caller;
 	struct esc_meter meter; /* of a large reply, until the connection has it */
 	bool must_wait;
-	uint64_t news_seen;
+	uint64_t changes_seen;
 	int64_t due;
 	struct event *wait; /* while it is parked */
-	TAILQ_ENTRY(esc_inquiry) link;
+	TAILQ_ENTRY(esc_pending_request) link;
 };
 
 /* Any thread may read these. */
@@ -87,7 +87,7 @@ struct esc_server {
 	TAILQ_HEAD(, esc_connection) connections; /* the one longest quiet first */
 	struct esc_connection **by_fd;
 	size_t fd_limit;
-	TAILQ_HEAD(, esc_inquiry) parked;
+	TAILQ_HEAD(, esc_pending_request) parked;
 	uint64_t news; /* how often there has been any */
 };
 

@@ -7,57 +7,57 @@
 #define NO_ACCOUNT "does not name an account"
 
 enum {
-	SPELLINGS_MAX = 2 * (ESC_ACL_ENTRIES_MAX + 2), /* all that a record can name */
+	PRINCIPAL_NAMES_MAX = 2 * (ESC_ACL_ENTRIES_MAX + 2), /* all that a record can name */
 	REQUEST_ACCOUNTS_MAX = 2048, /* each costs a question to the user database */
 	ERRNO_MAX = 4095,
 };
 
-struct esc_spelling {
+struct esc_principal_name {
 	enum esc_account_kind kind;
 	uint32_t id;
 	struct esc_str name;
 };
 
-void esc_carry_name(struct esc_coder *coder, const char *key, struct esc_name *name) {
-	struct esc_str text = esc_carry_word(coder, key, esc_str_of(name->text));
-	if (!esc_coder_reads(coder))
+void esc_code_name(struct esc_codec *codec, const char *key, struct esc_name *name) {
+	struct esc_str text = esc_code_word(codec, key, esc_str_of(name->text));
+	if (!esc_codec_reads(codec))
 		return;
 	*name = (struct esc_name){ 0 };
-	esc_coder_require(coder, !text.len || esc_name_extend(name, text, NULL) == 0, key,
+	esc_codec_require(codec, !text.len || esc_name_extend(name, text, NULL) == 0, key,
 			  "is not a valid name");
 }
 
-void esc_carry_env(struct esc_coder *coder, const char *key, struct esc_name *name) {
-	esc_carry_name(coder, key, name);
-	esc_coder_require(coder, name->level == ESC_ENV, key, "does not name an environment");
+void esc_code_env(struct esc_codec *codec, const char *key, struct esc_name *name) {
+	esc_code_name(codec, key, name);
+	esc_codec_require(codec, name->level == ESC_ENV, key, "does not name an environment");
 }
 
 /* No version is not the same as the tag `latest`: the audit log tells them apart. */
-void esc_carry_version(struct esc_coder *coder, const char *key, struct esc_version *version) {
+void esc_code_version(struct esc_codec *codec, const char *key, struct esc_version *version) {
 	ESC_BUF(spelled);
 	if (version->number || version->tag[0])
 		esc_version_write(&spelled, version);
-	struct esc_str text = esc_carry_word(coder, key, esc_buf_str(&spelled));
-	if (esc_coder_reads(coder))
-		esc_coder_require(coder, esc_version_parse(text, version, NULL) == 0, key,
+	struct esc_str text = esc_code_word(codec, key, esc_buf_str(&spelled));
+	if (esc_codec_reads(codec))
+		esc_codec_require(codec, esc_version_parse(text, version, NULL) == 0, key,
 				  "is not a valid version");
 	else
-		coder->message->out->failed |= spelled.failed;
+		codec->message->out->failed |= spelled.failed;
 }
 
-void esc_carry_id(struct esc_coder *coder, const char *key, struct esc_id *id) {
-	struct esc_str bytes = esc_carry_word(
-		coder, key, (struct esc_str){ (char *)id->bytes, sizeof(id->bytes) });
-	if (esc_coder_require(coder, bytes.len == sizeof(id->bytes), key, "is not an id") &&
-	    esc_coder_reads(coder))
+void esc_code_id(struct esc_codec *codec, const char *key, struct esc_id *id) {
+	struct esc_str bytes =
+		esc_code_word(codec, key, (struct esc_str){ (char *)id->bytes, sizeof(id->bytes) });
+	if (esc_codec_require(codec, bytes.len == sizeof(id->bytes), key, "is not an id") &&
+	    esc_codec_reads(codec))
 		memcpy(id->bytes, bytes.ptr, bytes.len);
 }
 
 /* By its name or, if it has none yet, by its id. */
-static const struct esc_spelling *recall(const struct esc_message *message,
-					 struct esc_spelling wanted) {
-	for (size_t i = 0; i < message->spellings->count; i++) {
-		const struct esc_spelling *known = &message->spellings->items[i];
+static const struct esc_principal_name *recall(const struct esc_message *message,
+					       struct esc_principal_name wanted) {
+	for (size_t i = 0; i < message->principal_names->count; i++) {
+		const struct esc_principal_name *known = &message->principal_names->items[i];
 		if (known->kind == wanted.kind &&
 		    (wanted.name.len ? esc_str_eq(known->name, wanted.name)
 				     : known->id == wanted.id))
@@ -66,39 +66,40 @@ static const struct esc_spelling *recall(const struct esc_message *message,
 	return NULL;
 }
 
-static void remember(struct esc_message *message, struct esc_spelling spelling) {
-	if (message->spellings->count == SPELLINGS_MAX)
+static void remember(struct esc_message *message, struct esc_principal_name spelling) {
+	if (message->principal_names->count == PRINCIPAL_NAMES_MAX)
 		return;
 	spelling.name = esc_arena_copy(message->arena, spelling.name);
 	if (spelling.name.len)
-		ESC_APPEND(message->arena, message->spellings->items, message->spellings->count,
-			   spelling);
+		ESC_APPEND(message->arena, message->principal_names->items,
+			   message->principal_names->count, spelling);
 }
 
 /* An account goes back as it came. A bare number of the other host's must not turn into the name
  * of whoever has that number here. */
-static void write_account(struct esc_coder *coder, const char *key, struct esc_spelling account) {
-	const struct esc_spelling *known = recall(coder->message, account);
+static void write_account(struct esc_codec *codec, const char *key,
+			  struct esc_principal_name account) {
+	const struct esc_principal_name *known = recall(codec->message, account);
 	if (known) {
-		esc_carry_word(coder, key, known->name);
+		esc_code_word(codec, key, known->name);
 		return;
 	}
 	struct esc_user_name name = esc_account_export(account.kind, account.id);
-	account.name = esc_carry_word(coder, key, esc_str_of(name.text));
-	remember(coder->message, account);
+	account.name = esc_code_word(codec, key, esc_str_of(name.text));
+	remember(codec->message, account);
 }
 
 /* A name that this host lacks is remembered for ever, and those in the store need room too. */
-static bool may_import(struct esc_spelling account) {
+static bool may_import(struct esc_principal_name account) {
 	uint32_t id;
 	return !esc_strangers_would_crowd(account.name) ||
 	       esc_account_find(account.kind, account.name, &id, &(struct esc_err){ 0 }) == 0;
 }
 
-static uint32_t read_account(struct esc_coder *coder, const char *key, enum esc_account_kind kind) {
-	struct esc_spelling account = { .kind = kind,
-					.name = esc_carry_word(coder, key, ESC_STR("")) };
-	if (!esc_coder_require(coder,
+static uint32_t read_account(struct esc_codec *codec, const char *key, enum esc_account_kind kind) {
+	struct esc_principal_name account = { .kind = kind,
+					      .name = esc_code_word(codec, key, ESC_STR("")) };
+	if (!esc_codec_require(codec,
 			       account.name.len &&
 				       account.name.len < sizeof(struct esc_user_name) &&
 				       esc_utf8_plain_length(account.name) != SIZE_MAX,
@@ -107,47 +108,48 @@ static uint32_t read_account(struct esc_coder *coder, const char *key, enum esc_
 	/* The largest number means no one, as in the record of a gap. */
 	uint32_t number;
 	if (esc_str_to_u32(account.name, &number) && number == UINT32_MAX) {
-		esc_coder_require(coder, !coder->message->is_strict, key, NO_ACCOUNT);
+		esc_codec_require(codec, !codec->message->is_strict, key, NO_ACCOUNT);
 		return number;
 	}
-	bool is_request = coder->message->is_strict;
+	bool is_request = codec->message->is_strict;
 	if (is_request &&
-	    !esc_coder_require(coder, ++coder->message->account_count <= REQUEST_ACCOUNTS_MAX, key,
+	    !esc_codec_require(codec, ++codec->message->account_count <= REQUEST_ACCOUNTS_MAX, key,
 			       "has one account too many"))
 		return UINT32_MAX;
-	const struct esc_spelling *known = recall(coder->message, account);
+	const struct esc_principal_name *known = recall(codec->message, account);
 	if (known)
 		return known->id;
 	if (is_request &&
-	    !esc_coder_require(
-		    coder, may_import(account), key,
+	    !esc_codec_require(
+		    codec, may_import(account), key,
 		    "names an account that the server lacks, and has no room to remember"))
 		return UINT32_MAX;
 	account.id = esc_account_import(kind, account.name);
-	remember(coder->message, account);
+	remember(codec->message, account);
 	return account.id;
 }
 
-static void carry_account(struct esc_coder *coder, const char *key, enum esc_account_kind kind,
-			  uint32_t *id) {
-	if (esc_coder_reads(coder))
-		*id = read_account(coder, key, kind);
+static void code_account(struct esc_codec *codec, const char *key, enum esc_account_kind kind,
+			 uint32_t *id) {
+	if (esc_codec_reads(codec))
+		*id = read_account(codec, key, kind);
 	else
-		write_account(coder, key, (struct esc_spelling){ .kind = kind, .id = *id });
+		write_account(codec, key, (struct esc_principal_name){ .kind = kind, .id = *id });
 }
 
-void esc_carry_user(struct esc_coder *coder, const char *key, uid_t *uid) {
-	carry_account(coder, key, ESC_USER, uid);
+void esc_code_user(struct esc_codec *codec, const char *key, uid_t *uid) {
+	code_account(codec, key, ESC_USER, uid);
 }
 
-void esc_carry_group(struct esc_coder *coder, const char *key, gid_t *gid) {
-	carry_account(coder, key, ESC_GROUP, gid);
+void esc_code_group(struct esc_codec *codec, const char *key, gid_t *gid) {
+	code_account(codec, key, ESC_GROUP, gid);
 }
 
-void esc_carry_mark(struct esc_coder *outer, const char *key, struct esc_mark *mark) {
-	ESC_CODER_GROUP(coder, outer, key);
-	ESC_CARRY_TIME(&coder, "time", mark->time);
-	esc_carry_user(&coder, "user", &mark->uid);
+void esc_code_author_stamp(struct esc_codec *outer, const char *key,
+			   struct esc_author_stamp *mark) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	ESC_CODE_TIME(&codec, "time", mark->time);
+	esc_code_user(&codec, "user", &mark->uid);
 }
 
 /* By name, since the numbers differ between architectures. */
@@ -156,9 +158,9 @@ static const char *outcome_name(int outcome) {
 	return name ? name : "EIO";
 }
 
-void esc_carry_outcome(struct esc_coder *coder, const char *key, int *outcome) {
-	struct esc_str name = esc_carry_word(coder, key, esc_str_of(outcome_name(*outcome)));
-	if (!esc_coder_require(coder, name.len, key, "is missing") || !esc_coder_reads(coder))
+void esc_code_outcome(struct esc_codec *codec, const char *key, int *outcome) {
+	struct esc_str name = esc_code_word(codec, key, esc_str_of(outcome_name(*outcome)));
+	if (!esc_codec_require(codec, name.len, key, "is missing") || !esc_codec_reads(codec))
 		return;
 	*outcome = 0;
 	while (*outcome >= -ERRNO_MAX && !esc_str_is(name, outcome_name(*outcome)))

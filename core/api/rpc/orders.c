@@ -6,135 +6,137 @@ enum {
 	GROUPS_MAX = 1024
 };
 
-static void carry_step(struct esc_coder *outer, const char *key, struct esc_step *step) {
-	ESC_CODER_GROUP(coder, outer, key);
-	if (esc_coder_has(&coder, "key", step->key.ptr))
-		esc_carry_bytes(&coder, "key", &step->key);
+static void code_step(struct esc_codec *outer, const char *key, struct esc_step *step) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	if (esc_codec_has(&codec, "key", step->key.ptr))
+		esc_code_bytes(&codec, "key", &step->key);
 	else
-		ESC_CARRY_NUMBER(&coder, "index", step->index, SIZE_MAX);
+		ESC_CODE_NUMBER(&codec, "index", step->index, SIZE_MAX);
 }
 
-void esc_carry_wish(struct esc_coder *outer, const char *key, struct esc_wish *wish) {
-	ESC_CODER_GROUP(coder, outer, key);
-	ESC_CARRY_LIST(&coder, "path", wish->path.steps, wish->path.count, carry_step);
-	ESC_CARRY_TIME(&coder, "lifetime", wish->lifetime);
+void esc_code_open_options(struct esc_codec *outer, const char *key,
+			   struct esc_open_options *wish) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	ESC_CODE_LIST(&codec, "path", wish->path.steps, wish->path.count, code_step);
+	ESC_CODE_TIME(&codec, "lifetime", wish->lifetime);
 }
 
-void esc_carry_definition(struct esc_coder *outer, const char *key,
-			  struct esc_definition *definition) {
-	ESC_CODER_GROUP(coder, outer, key);
-	esc_carry_bytes(&coder, "label", &definition->label);
-	ESC_CARRY_OPTIONAL(&coder, "base", definition->base, esc_carry_base);
-	esc_carry_flag(&coder, "unless_unchanged", &definition->unless_unchanged);
-	esc_carry_flag(&coder, "check_only", &definition->check_only);
-	esc_carry_flag(&coder, "replaces_state", &definition->replaces_state);
-	esc_carry_flag(&coder, "edited", &definition->is_edited);
-	if (esc_coder_has(&coder, "foreign", definition->foreign))
-		ESC_CARRY_NUMBER(&coder, "foreign", definition->foreign, ESC_FOREIGN_ALLOWED);
+void esc_code_definition(struct esc_codec *outer, const char *key,
+			 struct esc_definition *definition) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	esc_code_bytes(&codec, "label", &definition->label);
+	ESC_CODE_OPTIONAL(&codec, "base", definition->base, esc_code_base);
+	esc_code_flag(&codec, "unless_unchanged", &definition->unless_unchanged);
+	esc_code_flag(&codec, "check_only", &definition->check_only);
+	esc_code_flag(&codec, "replaces_state", &definition->replaces_state);
+	esc_code_flag(&codec, "edited", &definition->is_edited);
+	if (esc_codec_has(&codec, "foreign", definition->foreign))
+		ESC_CODE_NUMBER(&codec, "foreign", definition->foreign, ESC_FOREIGN_ALLOWED);
 	/* Only the service can vouch that a text is a stored one. */
-	if (esc_coder_has(&coder, "authorship", definition->authorship))
-		ESC_CARRY_NUMBER(&coder, "authorship", definition->authorship, ESC_TEXT_ASSIGNED);
-	esc_carry_bytes(&coder, "text", &definition->text);
+	if (esc_codec_has(&codec, "authorship", definition->authorship))
+		ESC_CODE_NUMBER(&codec, "authorship", definition->authorship, ESC_TEXT_ASSIGNED);
+	esc_code_bytes(&codec, "text", &definition->text);
 }
 
-static void carry_applied(struct esc_coder *outer, const char *key, struct esc_applied *item) {
-	ESC_CODER_GROUP(coder, outer, key);
-	esc_carry_env(&coder, "name", &item->name);
-	esc_carry_bytes(&coder, "label", &item->label);
-	esc_carry_bytes(&coder, "text", &item->text);
+static void code_applied(struct esc_codec *outer, const char *key, struct esc_applied *item) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	esc_code_env(&codec, "name", &item->name);
+	esc_code_bytes(&codec, "label", &item->label);
+	esc_code_bytes(&codec, "text", &item->text);
 }
 
-static void check_applied(struct esc_coder *coder, const char *key, struct esc_applied *items,
+static void check_applied(struct esc_codec *codec, const char *key, struct esc_applied *items,
 			  size_t count) {
 	ESC_AUTO(esc_map_done) struct esc_map seen = { 0 };
 	for (size_t i = 0; i < count; i++) {
 		struct esc_name org = esc_name_ancestor(&items[i].name, ESC_ORG),
 				first = esc_name_ancestor(&items[0].name, ESC_ORG);
 		struct esc_str name = esc_str_of(items[i].name.text);
-		esc_coder_require(coder, esc_name_eq(&org, &first), key, "are not in one org");
-		esc_coder_require(coder, !esc_map_get(&seen, name), key, "have a name twice");
-		coder->message->arena->exhausted |= esc_map_put(&seen, name, &items[i]) < 0;
+		esc_codec_require(codec, esc_name_eq(&org, &first), key, "are not in one org");
+		esc_codec_require(codec, !esc_map_get(&seen, name), key, "have a name twice");
+		codec->message->arena->exhausted |= esc_map_put(&seen, name, &items[i]) < 0;
 	}
 }
 
-void esc_carry_application(struct esc_coder *outer, const char *key,
-			   struct esc_application *application) {
-	ESC_CODER_GROUP(coder, outer, key);
-	esc_carry_text(&coder, "tag", &application->tag);
-	esc_carry_flag(&coder, "dry_run", &application->dry_run);
-	esc_carry_flag(&coder, "allow_plaintext", &application->allow_plaintext);
-	esc_carry_flag(&coder, "allow_foreign", &application->allow_foreign);
-	esc_carry_flag(&coder, "replaces_state", &application->replaces_state);
-	ESC_CARRY_LIST(&coder, "items", application->items, application->count, carry_applied);
-	if (esc_coder_reads(&coder))
-		check_applied(&coder, "items", application->items, application->count);
+void esc_code_application(struct esc_codec *outer, const char *key,
+			  struct esc_application *application) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	esc_code_text(&codec, "tag", &application->tag);
+	esc_code_flag(&codec, "dry_run", &application->dry_run);
+	esc_code_flag(&codec, "allow_plaintext", &application->allow_plaintext);
+	esc_code_flag(&codec, "allow_foreign", &application->allow_foreign);
+	esc_code_flag(&codec, "replaces_state", &application->replaces_state);
+	ESC_CODE_LIST(&codec, "items", application->items, application->count, code_applied);
+	if (esc_codec_reads(&codec))
+		check_applied(&codec, "items", application->items, application->count);
 }
 
-void esc_carry_cloning(struct esc_coder *outer, const char *key, struct esc_cloning *cloning) {
-	ESC_CODER_GROUP(coder, outer, key);
-	esc_carry_env(&coder, "from", &cloning->from);
-	esc_carry_env(&coder, "to", &cloning->to);
-	esc_carry_flag(&coder, "history", &cloning->history);
-	esc_carry_flag(&coder, "tags", &cloning->tags);
-	esc_carry_flag(&coder, "labels", &cloning->labels);
-	esc_carry_flag(&coder, "access", &cloning->access);
+void esc_code_cloning(struct esc_codec *outer, const char *key, struct esc_cloning *cloning) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	esc_code_env(&codec, "from", &cloning->from);
+	esc_code_env(&codec, "to", &cloning->to);
+	esc_code_flag(&codec, "history", &cloning->history);
+	esc_code_flag(&codec, "tags", &cloning->tags);
+	esc_code_flag(&codec, "labels", &cloning->labels);
+	esc_code_flag(&codec, "access", &cloning->access);
 }
 
-void esc_carry_label_edit(struct esc_coder *outer, const char *key, struct esc_label_edit *edit) {
-	ESC_CODER_GROUP(coder, outer, key);
-	esc_carry_text(&coder, "from", &edit->from);
-	esc_carry_text(&coder, "to", &edit->to);
-	esc_carry_text(&coder, "value", &edit->value);
-	esc_coder_require(&coder, edit->from ? !edit->value : edit->to && edit->value, key,
+void esc_code_label_edit(struct esc_codec *outer, const char *key, struct esc_label_edit *edit) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	esc_code_text(&codec, "from", &edit->from);
+	esc_code_text(&codec, "to", &edit->to);
+	esc_code_text(&codec, "value", &edit->value);
+	esc_codec_require(&codec, edit->from ? !edit->value : edit->to && edit->value, key,
 			  "does not set, rename or remove one");
 }
 
-void esc_carry_retracting(struct esc_coder *outer, const char *key,
-			  struct esc_retracting *retracting) {
-	ESC_CODER_GROUP(coder, outer, key);
-	esc_carry_env(&coder, "name", &retracting->ref.name);
-	esc_carry_version(&coder, "version", &retracting->ref.version);
-	esc_carry_flag(&coder, "all_before", &retracting->all_before);
-	ESC_CARRY_OPTIONAL(&coder, "replacement", retracting->replacement, esc_carry_version);
-	esc_carry_text(&coder, "reason", &retracting->reason);
+void esc_code_retracting(struct esc_codec *outer, const char *key,
+			 struct esc_retracting *retracting) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	esc_code_env(&codec, "name", &retracting->ref.name);
+	esc_code_version(&codec, "version", &retracting->ref.version);
+	esc_code_flag(&codec, "all_before", &retracting->all_before);
+	ESC_CODE_OPTIONAL(&codec, "replacement", retracting->replacement, esc_code_version);
+	esc_code_text(&codec, "reason", &retracting->reason);
 }
 
-void esc_carry_rotating(struct esc_coder *outer, const char *key, struct esc_rotating *rotating) {
-	ESC_CODER_GROUP(coder, outer, key);
-	esc_carry_env(&coder, "name", &rotating->name);
-	ESC_CARRY_LIST(&coder, "paths", rotating->paths.items, rotating->paths.count,
-		       esc_carry_bytes);
-	esc_carry_flag(&coder, "revokes", &rotating->revokes);
+void esc_code_rotating(struct esc_codec *outer, const char *key, struct esc_rotating *rotating) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	esc_code_env(&codec, "name", &rotating->name);
+	ESC_CODE_LIST(&codec, "paths", rotating->paths.items, rotating->paths.count,
+		      esc_code_bytes);
+	esc_code_flag(&codec, "revokes", &rotating->revokes);
 }
 
-void esc_carry_timing(struct esc_coder *outer, const char *key, struct esc_timing *timing) {
-	ESC_CODER_GROUP(coder, outer, key);
-	esc_carry_text(&coder, "cron", &timing->cron);
+void esc_code_timing(struct esc_codec *outer, const char *key, struct esc_timing *timing) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	esc_code_text(&codec, "cron", &timing->cron);
 	if (!timing->cron)
-		esc_carry_signed(&coder, "once", &timing->once);
+		esc_code_signed(&codec, "once", &timing->once);
 }
 
-void esc_carry_scheduling(struct esc_coder *outer, const char *key,
-			  struct esc_scheduling *scheduling) {
-	ESC_CODER_GROUP(coder, outer, key);
-	esc_carry_env(&coder, "name", &scheduling->name);
-	esc_carry_text(&coder, "id", &scheduling->id);
-	ESC_CARRY_OPTIONAL(&coder, "timing", scheduling->timing, esc_carry_timing);
-	esc_coder_require(&coder, scheduling->id || scheduling->timing, key,
+void esc_code_scheduling(struct esc_codec *outer, const char *key,
+			 struct esc_scheduling *scheduling) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	esc_code_env(&codec, "name", &scheduling->name);
+	esc_code_text(&codec, "id", &scheduling->id);
+	ESC_CODE_OPTIONAL(&codec, "timing", scheduling->timing, esc_code_timing);
+	esc_codec_require(&codec, scheduling->id || scheduling->timing, key,
 			  "has neither an id nor a timing");
 }
 
-void esc_carry_token_wish(struct esc_coder *outer, const char *key, struct esc_token_wish *wish) {
-	ESC_CODER_GROUP(coder, outer, key);
-	esc_carry_text(&coder, "name", &wish->name);
-	esc_coder_require(&coder, wish->name, "name", "is missing");
-	ESC_CARRY_OPTIONAL(&coder, "user", wish->uid, esc_carry_user);
-	ESC_CARRY_TIME(&coder, "lifetime", wish->lifetime);
-	if (!esc_coder_has(&coder, "groups", wish->groups))
+void esc_code_token_options(struct esc_codec *outer, const char *key,
+			    struct esc_token_options *wish) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	esc_code_text(&codec, "name", &wish->name);
+	esc_codec_require(&codec, wish->name, "name", "is missing");
+	ESC_CODE_OPTIONAL(&codec, "user", wish->uid, esc_code_user);
+	ESC_CODE_TIME(&codec, "lifetime", wish->lifetime);
+	if (!esc_codec_has(&codec, "groups", wish->groups))
 		return;
 	gid_t *groups = (gid_t *)wish->groups;
-	ESC_CARRY_LIST(&coder, "groups", groups, wish->group_count, esc_carry_group);
-	esc_coder_require(&coder, groups && wish->group_count <= GROUPS_MAX, "groups",
+	ESC_CODE_LIST(&codec, "groups", groups, wish->group_count, esc_code_group);
+	esc_codec_require(&codec, groups && wish->group_count <= GROUPS_MAX, "groups",
 			  "has too few items, or too many");
-	ESC_CODER_SET(&coder, wish->groups, groups);
+	ESC_CODEC_SET(&codec, wish->groups, groups);
 }

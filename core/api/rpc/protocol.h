@@ -3,8 +3,8 @@
  * It is a promise to clients in the field. Add operations and members; rename and remove none. */
 #pragma once
 
-#include "core/api/rpc/codec.h"
-#include "core/service/desk.h"
+#include "core/service/conn.h"
+#include "core/service/txn/codec.h"
 
 #define ESC_NATIVE_TYPE "application/x-bencode"
 
@@ -19,7 +19,7 @@ enum esc_op {
 	ESC_OP_OPEN,
 	ESC_OP_CHECK,
 	ESC_OP_REFERRERS,
-	ESC_OP_AWAIT_NEWS,
+	ESC_OP_WAIT_CHANGES,
 	ESC_OP_CREATE,
 	ESC_OP_SAVE,
 	ESC_OP_BEGIN_EDIT, /* is refused, and audited, just as an edit would be */
@@ -78,7 +78,7 @@ struct esc_parcel {
 	struct esc_version target;
 	enum esc_rights rights;
 	bool decrypt, all_revisions, replaces_state, protect, is_readable;
-	struct esc_wish wish;
+	struct esc_open_options wish;
 	const struct esc_definition *definition;
 	struct esc_str plaintext;
 	struct esc_application application;
@@ -91,7 +91,7 @@ struct esc_parcel {
 	uint64_t version; /* of the record that the access was edited on */
 	struct esc_log_page page;
 	enum esc_oidc_rotation how;
-	struct esc_token_wish token_wish;
+	struct esc_token_options token_wish;
 	const char *token_name;
 	const uid_t *token_user;
 	uint64_t since;
@@ -116,14 +116,14 @@ struct esc_parcel {
 	uint64_t verified;
 	struct esc_issuers issuers;
 	struct esc_tokens tokens;
-	struct esc_news news;
+	struct esc_changes changes;
 
-	struct esc_spellings spellings;
+	struct esc_principal_names principal_names;
 };
 
 enum esc_manner {
-	ESC_HARMLESS = 1 << 0, /* doing it twice does no harm */
-	ESC_SLOW = 1 << 1,     /* it waits for providers, or goes through much of the store */
+	ESC_IDEMPOTENT = 1 << 0, /* doing it twice does no harm */
+	ESC_SLOW = 1 << 1,       /* it waits for providers, or goes through much of the store */
 };
 
 struct esc_op_spec {
@@ -134,8 +134,8 @@ struct esc_op_spec {
 
 extern const struct esc_op_spec esc_op_specs[ESC_OP_COUNT];
 
-/* Each writes or reads the message, and returns as esc_coder_finish() does. */
-int esc_carry_request(enum esc_op operation, struct esc_message *message, struct esc_parcel *parcel,
-		      struct esc_err *err);
-int esc_carry_reply(enum esc_op operation, struct esc_message *message, struct esc_parcel *parcel,
-		    struct esc_err *err);
+/* Each writes or reads the message, and returns as esc_codec_finish() does. */
+int esc_code_request(enum esc_op operation, struct esc_message *message, struct esc_parcel *parcel,
+		     struct esc_err *err);
+int esc_code_reply(enum esc_op operation, struct esc_message *message, struct esc_parcel *parcel,
+		   struct esc_err *err);

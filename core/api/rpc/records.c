@@ -3,67 +3,67 @@
 
 #include "core/api/rpc/shapes.h"
 
-static void check_revision(struct esc_coder *coder, const char *key, uint32_t revision,
+static void check_revision(struct esc_codec *codec, const char *key, uint32_t revision,
 			   const struct esc_record *record) {
-	esc_coder_require(coder, revision >= 1 && revision <= record->latest, key,
+	esc_codec_require(codec, revision >= 1 && revision <= record->latest, key,
 			  "names a revision that does not exist");
 }
 
 /* Its name becomes that of a file. */
-static void carry_tag(struct esc_coder *outer, const char *key, struct esc_tag *tag) {
-	ESC_CODER_GROUP(coder, outer, key);
+static void code_tag(struct esc_codec *outer, const char *key, struct esc_tag *tag) {
+	ESC_CODEC_GROUP(codec, outer, key);
 	struct esc_version version;
-	esc_carry_bytes(&coder, "name", &tag->name);
-	esc_coder_require(&coder,
+	esc_code_bytes(&codec, "name", &tag->name);
+	esc_codec_require(&codec,
 			  esc_version_parse(tag->name, &version, NULL) == 0 && !version.number &&
 				  !esc_version_is_latest(&version),
 			  "name", "is not a valid tag");
-	ESC_CARRY_NUMBER(&coder, "revision", tag->revision, UINT32_MAX);
-	esc_carry_mark(&coder, "moved", &tag->moved);
+	ESC_CODE_NUMBER(&codec, "revision", tag->revision, UINT32_MAX);
+	esc_code_author_stamp(&codec, "moved", &tag->moved);
 }
 
-static void carry_retraction(struct esc_coder *outer, const char *key, struct esc_retraction *it) {
-	ESC_CODER_GROUP(coder, outer, key);
-	ESC_CARRY_NUMBER(&coder, "first", it->first, UINT32_MAX);
-	ESC_CARRY_NUMBER(&coder, "last", it->last, UINT32_MAX);
-	ESC_CARRY_NUMBER(&coder, "replacement", it->replacement, UINT32_MAX);
-	esc_carry_bytes(&coder, "reason", &it->reason);
-	esc_carry_mark(&coder, "made", &it->made);
+static void code_retraction(struct esc_codec *outer, const char *key, struct esc_retraction *it) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	ESC_CODE_NUMBER(&codec, "first", it->first, UINT32_MAX);
+	ESC_CODE_NUMBER(&codec, "last", it->last, UINT32_MAX);
+	ESC_CODE_NUMBER(&codec, "replacement", it->replacement, UINT32_MAX);
+	esc_code_bytes(&codec, "reason", &it->reason);
+	esc_code_author_stamp(&codec, "made", &it->made);
 }
 
-void esc_carry_outline(struct esc_coder *outer, const char *key, struct esc_record *record) {
-	esc_carry_flag(outer, "was_deleted", &record->was_deleted);
-	ESC_CODER_SET(outer, record->exists, esc_coder_has(outer, key, record->exists));
+void esc_code_outline(struct esc_codec *outer, const char *key, struct esc_record *record) {
+	esc_code_flag(outer, "was_deleted", &record->was_deleted);
+	ESC_CODEC_SET(outer, record->exists, esc_codec_has(outer, key, record->exists));
 	if (!record->exists)
 		return;
-	ESC_CODER_GROUP(coder, outer, key);
-	esc_carry_id(&coder, "id", &record->id);
-	ESC_CARRY_TIME(&coder, "created", record->created);
-	ESC_CARRY_TIME(&coder, "modified", record->modified);
-	ESC_CARRY_TIME(&coder, "flushed", record->flushed);
-	ESC_CARRY_NUMBER(&coder, "latest", record->latest, UINT32_MAX);
-	esc_carry_flag(&coder, "history_readable", &record->history_readable);
-	esc_carry_flag(&coder, "damaged_tag", &record->has_damaged_tag);
-	ESC_CARRY_LIST(&coder, "tags", record->tags, record->tag_count, carry_tag);
-	ESC_CARRY_LIST(&coder, "retractions", record->retractions, record->retraction_count,
-		       carry_retraction);
+	ESC_CODEC_GROUP(codec, outer, key);
+	esc_code_id(&codec, "id", &record->id);
+	ESC_CODE_TIME(&codec, "created", record->created);
+	ESC_CODE_TIME(&codec, "modified", record->modified);
+	ESC_CODE_TIME(&codec, "flushed", record->flushed);
+	ESC_CODE_NUMBER(&codec, "latest", record->latest, UINT32_MAX);
+	esc_code_flag(&codec, "history_readable", &record->history_readable);
+	esc_code_flag(&codec, "damaged_tag", &record->has_damaged_tag);
+	ESC_CODE_LIST(&codec, "tags", record->tags, record->tag_count, code_tag);
+	ESC_CODE_LIST(&codec, "retractions", record->retractions, record->retraction_count,
+		      code_retraction);
 	for (size_t i = 0; i < record->tag_count; i++)
-		check_revision(&coder, "tags", record->tags[i].revision, record);
+		check_revision(&codec, "tags", record->tags[i].revision, record);
 	for (size_t i = 0; i < record->retraction_count; i++) {
-		check_revision(&coder, "retractions", record->retractions[i].first, record);
-		check_revision(&coder, "retractions", record->retractions[i].last, record);
-		check_revision(&coder, "retractions", record->retractions[i].replacement, record);
+		check_revision(&codec, "retractions", record->retractions[i].first, record);
+		check_revision(&codec, "retractions", record->retractions[i].last, record);
+		check_revision(&codec, "retractions", record->retractions[i].replacement, record);
 	}
 }
 
-static void carry_entry(struct esc_coder *outer, const char *key, struct esc_acl_entry *entry) {
-	ESC_CODER_GROUP(coder, outer, key);
-	ESC_CODER_SET(&coder, entry->is_group, esc_coder_has(&coder, "group", entry->is_group));
+static void code_entry(struct esc_codec *outer, const char *key, struct esc_acl_entry *entry) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	ESC_CODEC_SET(&codec, entry->is_group, esc_codec_has(&codec, "group", entry->is_group));
 	if (entry->is_group)
-		esc_carry_group(&coder, "group", &entry->id);
+		esc_code_group(&codec, "group", &entry->id);
 	else
-		esc_carry_user(&coder, "user", &entry->id);
-	ESC_CARRY_NUMBER(&coder, "rights", entry->rights, ESC_MAY_SAVE);
+		esc_code_user(&codec, "user", &entry->id);
+	ESC_CODE_NUMBER(&codec, "rights", entry->rights, ESC_MAY_SAVE);
 }
 
 static int by_account(const void *left, const void *right) {
@@ -72,89 +72,89 @@ static int by_account(const void *left, const void *right) {
 					  : (a->id > b->id) - (a->id < b->id);
 }
 
-static void carry_entries(struct esc_coder *outer, const char *key, struct esc_policy *policy) {
-	ESC_CODER_ROW(list, outer, key);
+static void code_entries(struct esc_codec *outer, const char *key, struct esc_policy *policy) {
+	ESC_CODEC_ROW(list, outer, key);
 	uint32_t count = 0;
-	while (esc_coder_has(&list, NULL, count < policy->count) &&
-	       esc_coder_require(&list, count < ESC_ACL_ENTRIES_MAX, key, "has too many items"))
-		carry_entry(&list, key, &policy->entries[count++]);
-	if (!esc_coder_reads(&list))
+	while (esc_codec_has(&list, NULL, count < policy->count) &&
+	       esc_codec_require(&list, count < ESC_ACL_ENTRIES_MAX, key, "has too many items"))
+		code_entry(&list, key, &policy->entries[count++]);
+	if (!esc_codec_reads(&list))
 		return;
 	/* The accounts may have other numbers here. */
 	policy->count = count;
 	qsort(policy->entries, count, sizeof(*policy->entries), by_account);
 	for (size_t i = 1; list.message->is_strict && i < count; i++)
-		esc_coder_require(&list, by_account(&policy->entries[i - 1], &policy->entries[i]),
+		esc_codec_require(&list, by_account(&policy->entries[i - 1], &policy->entries[i]),
 				  key, "names an account twice");
 }
 
 /* A policy but for its owner and its group. */
-static void carry_permissions(struct esc_coder *outer, const char *key, struct esc_policy *policy) {
-	ESC_CODER_GROUP(coder, outer, key);
-	ESC_CARRY_NUMBER(&coder, "mode", policy->mode, 0777);
-	ESC_CODER_SET(&coder, policy->has_acl, esc_coder_has(&coder, "acl", policy->has_acl));
+static void code_permissions(struct esc_codec *outer, const char *key, struct esc_policy *policy) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	ESC_CODE_NUMBER(&codec, "mode", policy->mode, 0777);
+	ESC_CODEC_SET(&codec, policy->has_acl, esc_codec_has(&codec, "acl", policy->has_acl));
 	if (!policy->has_acl)
 		return;
-	ESC_CODER_GROUP(acl, &coder, "acl");
-	ESC_CARRY_NUMBER(&acl, "group_rights", policy->group_rights, ESC_MAY_SAVE);
-	carry_entries(&acl, "entries", policy);
+	ESC_CODEC_GROUP(acl, &codec, "acl");
+	ESC_CODE_NUMBER(&acl, "group_rights", policy->group_rights, ESC_MAY_SAVE);
+	code_entries(&acl, "entries", policy);
 }
 
-static void carry_label(struct esc_coder *outer, const char *key, struct esc_label *label) {
-	ESC_CODER_GROUP(coder, outer, key);
-	esc_carry_bytes(&coder, "name", &label->name);
-	esc_carry_bytes(&coder, "value", &label->value);
-	esc_carry_mark(&coder, "set", &label->set);
+static void code_label(struct esc_codec *outer, const char *key, struct esc_label *label) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	esc_code_bytes(&codec, "name", &label->name);
+	esc_code_bytes(&codec, "value", &label->value);
+	esc_code_author_stamp(&codec, "set", &label->set);
 }
 
-void esc_carry_details(struct esc_coder *outer, const char *key, struct esc_record *record) {
-	ESC_CODER_GROUP(coder, outer, key);
-	ESC_CARRY_NUMBER(&coder, "version", record->version, UINT64_MAX);
-	esc_carry_user(&coder, "user", &record->policy.uid);
-	esc_carry_group(&coder, "group", &record->policy.gid);
-	carry_permissions(&coder, "permissions", &record->policy);
-	ESC_CODER_SET(&coder, record->has_defaults,
-		      esc_coder_has(&coder, "defaults", record->has_defaults));
+void esc_code_details(struct esc_codec *outer, const char *key, struct esc_record *record) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	ESC_CODE_NUMBER(&codec, "version", record->version, UINT64_MAX);
+	esc_code_user(&codec, "user", &record->policy.uid);
+	esc_code_group(&codec, "group", &record->policy.gid);
+	code_permissions(&codec, "permissions", &record->policy);
+	ESC_CODEC_SET(&codec, record->has_defaults,
+		      esc_codec_has(&codec, "defaults", record->has_defaults));
 	if (record->has_defaults)
-		carry_permissions(&coder, "defaults", &record->defaults);
-	ESC_CARRY_LIST(&coder, "labels", record->labels, record->label_count, carry_label);
-	esc_carry_flag(&coder, "protected", &record->is_protected);
+		code_permissions(&codec, "defaults", &record->defaults);
+	ESC_CODE_LIST(&codec, "labels", record->labels, record->label_count, code_label);
+	esc_code_flag(&codec, "protected", &record->is_protected);
 }
 
-static void carry_mode(struct esc_coder *coder, const char *key, mode_t *mode) {
-	ESC_CODER_SET(coder, *mode, esc_carry_number(coder, key, *mode & 0777, 0777));
+static void code_mode(struct esc_codec *codec, const char *key, mode_t *mode) {
+	ESC_CODEC_SET(codec, *mode, esc_code_number(codec, key, *mode & 0777, 0777));
 }
 
-void esc_carry_access_edit(struct esc_coder *outer, const char *key, struct esc_access_edit *edit) {
-	ESC_CODER_GROUP(coder, outer, key);
-	ESC_CARRY_OPTIONAL(&coder, "user", edit->uid, esc_carry_user);
-	ESC_CARRY_OPTIONAL(&coder, "group", edit->gid, esc_carry_group);
-	ESC_CARRY_OPTIONAL(&coder, "mode", edit->mode, carry_mode);
-	ESC_CARRY_OPTIONAL(&coder, "permissions", edit->acl, carry_permissions);
-	esc_carry_flag(&coder, "remove_acl", &edit->remove_acl);
-	ESC_CARRY_OPTIONAL(&coder, "defaults", edit->defaults, carry_permissions);
-	esc_carry_flag(&coder, "remove_defaults", &edit->remove_defaults);
+void esc_code_access_edit(struct esc_codec *outer, const char *key, struct esc_access_edit *edit) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	ESC_CODE_OPTIONAL(&codec, "user", edit->uid, esc_code_user);
+	ESC_CODE_OPTIONAL(&codec, "group", edit->gid, esc_code_group);
+	ESC_CODE_OPTIONAL(&codec, "mode", edit->mode, code_mode);
+	ESC_CODE_OPTIONAL(&codec, "permissions", edit->acl, code_permissions);
+	esc_code_flag(&codec, "remove_acl", &edit->remove_acl);
+	ESC_CODE_OPTIONAL(&codec, "defaults", edit->defaults, code_permissions);
+	esc_code_flag(&codec, "remove_defaults", &edit->remove_defaults);
 }
 
-static void carry_saved(struct esc_coder *outer, const char *key, struct esc_saved *saved) {
-	ESC_CODER_GROUP(coder, outer, key);
-	ESC_CARRY_NUMBER(&coder, "revision", saved->revision, UINT32_MAX);
-	esc_carry_mark(&coder, "made", &saved->made);
-	ESC_CARRY_LIST(&coder, "imports", saved->imports.items, saved->imports.count,
-		       esc_carry_bytes);
+static void code_saved(struct esc_codec *outer, const char *key, struct esc_saved *saved) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	ESC_CODE_NUMBER(&codec, "revision", saved->revision, UINT32_MAX);
+	esc_code_author_stamp(&codec, "made", &saved->made);
+	ESC_CODE_LIST(&codec, "imports", saved->imports.items, saved->imports.count,
+		      esc_code_bytes);
 }
 
-void esc_carry_history(struct esc_coder *coder, const char *key, const struct esc_record *record,
-		       struct esc_history *history) {
-	ESC_CARRY_LIST(coder, key, history->items, history->count, carry_saved);
+void esc_code_history(struct esc_codec *codec, const char *key, const struct esc_record *record,
+		      struct esc_history *history) {
+	ESC_CODE_LIST(codec, key, history->items, history->count, code_saved);
 	bool is_whole = history->count && history->count == record->latest;
 	for (size_t i = 0; is_whole && i < history->count; i++)
 		is_whole = history->items[i].revision == i + 1;
-	esc_coder_require(coder, is_whole, key, "does not have each revision, in order");
+	esc_codec_require(codec, is_whole, key, "does not have each revision, in order");
 }
 
-void esc_carry_base(struct esc_coder *outer, const char *key, struct esc_base *base) {
-	ESC_CODER_GROUP(coder, outer, key);
-	esc_carry_id(&coder, "id", &base->id);
-	ESC_CARRY_NUMBER(&coder, "revision", base->revision, UINT32_MAX);
+void esc_code_base(struct esc_codec *outer, const char *key, struct esc_base *base) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	esc_code_id(&codec, "id", &base->id);
+	ESC_CODE_NUMBER(&codec, "revision", base->revision, UINT32_MAX);
 }

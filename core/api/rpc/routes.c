@@ -20,107 +20,107 @@ static void furnish(struct esc_parcel *it, struct esc_arena *arena) {
 }
 
 static int perform(enum esc_op operation, const struct esc_visit *visit, struct esc_err *err) {
-	struct esc_desk *desk = visit->desk;
+	struct esc_conn *conn = visit->conn;
 	struct esc_arena *arena = visit->exchange->arena;
 	struct esc_parcel *it = visit->parcel;
 	const struct esc_name *name = &it->ref.name;
 	int rc;
 	switch (operation) {
 	case ESC_OP_EXISTS:
-		rc = ESC_ASK(desk, exists, name, err);
+		rc = ESC_ASK(conn, exists, name, err);
 		it->exists = rc > 0;
 		return ESC_MIN(rc, 0);
 	case ESC_OP_LIST:
-		return ESC_ASK(desk, list, arena, &it->names, &it->name_count, err);
+		return ESC_ASK(conn, list, arena, &it->names, &it->name_count, err);
 	case ESC_OP_DESCRIBE:
 		return esc_native_describe(visit, err);
 	case ESC_OP_OUTLINE:
 		return esc_native_outline(visit, err);
 	case ESC_OP_HISTORY:
-		return ESC_ASK(desk, history, name, arena, &it->record, &it->history, err);
+		return ESC_ASK(conn, history, name, arena, &it->record, &it->history, err);
 	case ESC_OP_DEFINITION:
-		return ESC_ASK(desk, definition, &it->ref, it->decrypt, arena, &it->stored, err);
+		return ESC_ASK(conn, definition, &it->ref, it->decrypt, arena, &it->stored, err);
 	case ESC_OP_OPEN:
-		return ESC_ASK(desk, open, &it->ref, &it->wish, arena, &it->values, it->diagnostics,
+		return ESC_ASK(conn, open, &it->ref, &it->wish, arena, &it->values, it->diagnostics,
 			       err);
 	case ESC_OP_CHECK:
-		return ESC_ASK(desk, check, &it->ref, (struct esc_deadline){ 0 }, arena,
+		return ESC_ASK(conn, check, &it->ref, (struct esc_deadline){ 0 }, arena,
 			       &it->values, it->diagnostics, err);
 	case ESC_OP_REFERRERS:
-		return ESC_ASK(desk, referrers, name, it->all_revisions, arena, &it->referrers,
+		return ESC_ASK(conn, referrers, name, it->all_revisions, arena, &it->referrers,
 			       err);
-	case ESC_OP_AWAIT_NEWS:
-		return esc_native_await_news(visit, err);
+	case ESC_OP_WAIT_CHANGES:
+		return esc_native_wait_changes(visit, err);
 	case ESC_OP_CREATE:
-		return ESC_ASK(desk, create, name, it->definition, err);
+		return ESC_ASK(conn, create, name, it->definition, err);
 	case ESC_OP_SAVE:
-		rc = ESC_ASK(desk, save, name, it->definition, err);
+		rc = ESC_ASK(conn, save, name, it->definition, err);
 		it->revision = it->definition->base ? it->definition->base->revision : 0;
 		return rc;
 	case ESC_OP_BEGIN_EDIT:
 		return esc_native_begin_edit(visit, err);
 	case ESC_OP_ROLLBACK:
-		return ESC_ASK(desk, rollback, &it->ref, it->replaces_state, it->diagnostics, err);
+		return ESC_ASK(conn, rollback, &it->ref, it->replaces_state, it->diagnostics, err);
 	case ESC_OP_ENCRYPT:
-		return ESC_ASK(desk, encrypt, name, it->plaintext, arena, &it->ciphertext, err);
+		return ESC_ASK(conn, encrypt, name, it->plaintext, arena, &it->ciphertext, err);
 	case ESC_OP_APPLY:
-		return ESC_ASK(desk, apply, &it->application, err);
+		return ESC_ASK(conn, apply, &it->application, err);
 	case ESC_OP_CLONE:
-		return ESC_ASK(desk, clone, &it->cloning, err);
+		return ESC_ASK(conn, clone, &it->cloning, err);
 	case ESC_OP_REMOVE:
-		return ESC_ASK(desk, remove, name, err);
+		return ESC_ASK(conn, remove, name, err);
 	case ESC_OP_REMOVE_EMPTY:
 		return name->level == ESC_ROOT
 			       ? esc_fail(err, -EPERM, "the top of the store cannot be removed")
-			       : ESC_ASK(desk, remove_empty, name, err);
+			       : ESC_ASK(conn, remove_empty, name, err);
 	case ESC_OP_PROTECT:
-		return ESC_ASK(desk, protect, name, it->protect, err);
+		return ESC_ASK(conn, protect, name, it->protect, err);
 	case ESC_OP_SHARE_HISTORY:
-		return ESC_ASK(desk, share_history, name, it->is_readable, err);
+		return ESC_ASK(conn, share_history, name, it->is_readable, err);
 	case ESC_OP_FLUSH:
-		return ESC_ASK(desk, flush, name, err);
+		return ESC_ASK(conn, flush, name, err);
 	case ESC_OP_LABEL:
-		return ESC_ASK(desk, label, name, &it->label, err);
+		return ESC_ASK(conn, label, name, &it->label, err);
 	case ESC_OP_TAG:
-		return ESC_ASK(desk, tag, &it->ref, &it->target, err);
+		return ESC_ASK(conn, tag, &it->ref, &it->target, err);
 	case ESC_OP_UNTAG:
-		return ESC_ASK(desk, untag, &it->ref, err);
+		return ESC_ASK(conn, untag, &it->ref, err);
 	case ESC_OP_RETRACT:
-		return ESC_ASK(desk, retract, &it->retracting, err);
+		return ESC_ASK(conn, retract, &it->retracting, err);
 	case ESC_OP_ROTATE:
-		rc = ESC_ASK(desk, rotate, &it->rotating, err);
+		rc = ESC_ASK(conn, rotate, &it->rotating, err);
 		it->revision = it->rotating.revision;
 		return rc;
 	case ESC_OP_SCHEDULE:
-		return ESC_ASK(desk, schedule, name, it->scheduling.id, arena, &it->schedule, err);
+		return ESC_ASK(conn, schedule, name, it->scheduling.id, arena, &it->schedule, err);
 	case ESC_OP_CHANGE_SCHEDULE:
-		return ESC_ASK(desk, change_schedule, &it->scheduling, err);
+		return ESC_ASK(conn, change_schedule, &it->scheduling, err);
 	case ESC_OP_BEGIN_ACCESS:
 		return esc_native_begin_access(visit, err);
 	case ESC_OP_CHANGE_ACCESS:
 		return esc_native_change_access(visit, err);
 	case ESC_OP_GRANTS:
-		return ESC_ASK(desk, grants, name, arena, &it->grants, &it->grant_count, err);
+		return ESC_ASK(conn, grants, name, arena, &it->grants, &it->grant_count, err);
 	case ESC_OP_REVOKE_GRANT:
-		return ESC_ASK(desk, revoke_grant, name, &it->importer, err);
+		return ESC_ASK(conn, revoke_grant, name, &it->importer, err);
 	case ESC_OP_TAKE_OVER_GRANT:
-		return ESC_ASK(desk, take_over_grant, name, &it->importer, err);
+		return ESC_ASK(conn, take_over_grant, name, &it->importer, err);
 	case ESC_OP_READ_AUDIT:
 		return esc_native_read_audit(visit, err);
 	case ESC_OP_VERIFY_AUDIT:
-		return ESC_ASK(desk, verify_audit, &it->verified, err);
+		return ESC_ASK(conn, verify_audit, &it->verified, err);
 	case ESC_OP_OIDC_KEYS:
-		return ESC_ASK(desk, oidc_keys, arena, &it->issuers, err);
+		return ESC_ASK(conn, oidc_keys, arena, &it->issuers, err);
 	case ESC_OP_PUBLISH_OIDC:
 		return esc_native_publish_oidc(visit, err);
 	case ESC_OP_ROTATE_OIDC:
-		return ESC_ASK(desk, rotate_oidc, it->how, err);
+		return ESC_ASK(conn, rotate_oidc, it->how, err);
 	case ESC_OP_NEW_TOKEN:
-		return ESC_ASK(desk, new_token, &it->token_wish, arena, &it->token, err);
+		return ESC_ASK(conn, new_token, &it->token_wish, arena, &it->token, err);
 	case ESC_OP_TOKENS:
-		return ESC_ASK(desk, tokens, arena, &it->tokens, err);
+		return ESC_ASK(conn, tokens, arena, &it->tokens, err);
 	case ESC_OP_REMOVE_TOKEN:
-		return ESC_ASK(desk, remove_token, it->token_name, it->token_user, err);
+		return ESC_ASK(conn, remove_token, it->token_name, it->token_user, err);
 	case ESC_OP_COUNT:
 		break;
 	}
@@ -146,7 +146,7 @@ int esc_native_answer(struct esc_exchange *exchange, struct esc_err *err) {
 	ESC_BUF(diagnostics);
 	ESC_BUF(withheld);
 	struct esc_parcel parcel = { .diagnostics = &diagnostics, .withheld = &withheld };
-	int rc = esc_carry_request(
+	int rc = esc_code_request(
 		operation, &(struct esc_message){ .in = exchange->body, .arena = exchange->arena },
 		&parcel, err);
 	if (rc < 0)
@@ -154,19 +154,19 @@ int esc_native_answer(struct esc_exchange *exchange, struct esc_err *err) {
 	furnish(&parcel, exchange->arena);
 
 	struct esc_visit visit = { .exchange = exchange,
-				   .desk = esc_desk_new(exchange->service, exchange->caller),
+				   .conn = esc_conn_new(exchange->service, exchange->caller),
 				   .parcel = &parcel };
-	if (!visit.desk)
+	if (!visit.conn)
 		return esc_fail_memory(err);
 	struct esc_err failure = { 0 };
 	parcel.outcome = perform(operation, &visit, &failure);
-	esc_desk_free(visit.desk);
-	if (parcel.outcome == -EINPROGRESS && operation == ESC_OP_AWAIT_NEWS)
+	esc_conn_free(visit.conn);
+	if (parcel.outcome == -EINPROGRESS && operation == ESC_OP_WAIT_CHANGES)
 		return parcel.outcome;
 
 	parcel.explanation = esc_str_of(failure.msg);
 	exchange->content_type = ESC_NATIVE_TYPE;
-	return esc_carry_reply(
+	return esc_code_reply(
 		operation,
 		&(struct esc_message){ .out = &exchange->reply, .arena = exchange->arena }, &parcel,
 		err);

@@ -26,7 +26,7 @@ static struct esc_record outside_of(const struct esc_record *record) {
 
 int esc_native_describe(const struct esc_visit *visit, struct esc_err *err) {
 	struct esc_parcel *it = visit->parcel;
-	int rc = ESC_ASK(visit->desk, describe, &it->ref.name, it->rights, visit->exchange->arena,
+	int rc = ESC_ASK(visit->conn, describe, &it->ref.name, it->rights, visit->exchange->arena,
 			 &it->record, err);
 	if (rc == 0 && !it->rights)
 		it->record = outside_of(&it->record);
@@ -35,14 +35,14 @@ int esc_native_describe(const struct esc_visit *visit, struct esc_err *err) {
 
 static bool was_deleted(const struct esc_visit *visit) {
 	ESC_HELD(held);
-	return esc_guard_reach(visit->exchange->service, visit->exchange->caller,
+	return esc_authz_reach(visit->exchange->service, visit->exchange->caller,
 			       &visit->parcel->ref.name, &held, &(struct esc_err){ 0 }) == 0 &&
 	       ((const struct esc_record *)held->content)->was_deleted;
 }
 
 int esc_native_outline(const struct esc_visit *visit, struct esc_err *err) {
 	struct esc_parcel *it = visit->parcel;
-	int rc = ESC_ASK(visit->desk, describe, &it->ref.name, ESC_READ, visit->exchange->arena,
+	int rc = ESC_ASK(visit->conn, describe, &it->ref.name, ESC_READ, visit->exchange->arena,
 			 &it->record, err);
 	if (rc != -ENOENT && rc != -EACCES)
 		return rc;
@@ -51,12 +51,12 @@ int esc_native_outline(const struct esc_visit *visit, struct esc_err *err) {
 	return 0;
 }
 
-int esc_native_await_news(const struct esc_visit *visit, struct esc_err *err) {
+int esc_native_wait_changes(const struct esc_visit *visit, struct esc_err *err) {
 	const struct esc_exchange *exchange = visit->exchange;
-	struct esc_news *news = &visit->parcel->news;
+	struct esc_changes *changes = &visit->parcel->changes;
 	int rc = esc_feed_read(exchange->service, exchange->caller, visit->parcel->since,
-			       exchange->arena, news, err);
-	bool is_quiet = rc == 0 && !news->everything && !news->names.count;
+			       exchange->arena, changes, err);
+	bool is_quiet = rc == 0 && !changes->everything && !changes->names.count;
 	return is_quiet && !exchange->is_overdue ? -EINPROGRESS : rc;
 }
 
@@ -68,7 +68,7 @@ static int edit_nothing(void *context, struct esc_editing *editing, struct esc_e
 int esc_native_begin_edit(const struct esc_visit *visit, struct esc_err *err) {
 	const struct esc_parcel *it = visit->parcel;
 	return unless_enough(
-		ESC_ASK(visit->desk, edit, &it->ref.name, edit_nothing, NULL, it->diagnostics, err),
+		ESC_ASK(visit->conn, edit, &it->ref.name, edit_nothing, NULL, it->diagnostics, err),
 		err);
 }
 
@@ -84,7 +84,7 @@ static int keep_record(void *context, const struct esc_record *record, struct es
 int esc_native_begin_access(const struct esc_visit *visit, struct esc_err *err) {
 	struct esc_parcel *it = visit->parcel;
 	return unless_enough(
-		ESC_ASK(visit->desk, revise_access, &it->ref.name, keep_record, it, err), err);
+		ESC_ASK(visit->conn, revise_access, &it->ref.name, keep_record, it, err), err);
 }
 
 static int give_edit(void *context, const struct esc_record *record, struct esc_access_edit *ret,
@@ -99,7 +99,7 @@ static int give_edit(void *context, const struct esc_record *record, struct esc_
 
 int esc_native_change_access(const struct esc_visit *visit, struct esc_err *err) {
 	struct esc_parcel *it = visit->parcel;
-	return ESC_ASK(visit->desk, revise_access, &it->ref.name, give_edit, it, err);
+	return ESC_ASK(visit->conn, revise_access, &it->ref.name, give_edit, it, err);
 }
 
 struct pager {
@@ -133,7 +133,7 @@ static int add_event(void *context, const struct esc_event *event) {
 int esc_native_read_audit(const struct esc_visit *visit, struct esc_err *err) {
 	struct esc_parcel *it = visit->parcel;
 	struct pager pager = { .page = &it->page, .arena = visit->exchange->arena };
-	int rc = unless_enough(ESC_ASK(visit->desk, read_audit, &it->ref.name, it->page.since,
+	int rc = unless_enough(ESC_ASK(visit->conn, read_audit, &it->ref.name, it->page.since,
 				       add_event, &pager, err),
 			       err);
 	if (rc == 0 && (pager.skipped != it->page.skip || pager.last_skipped != it->page.anchor))
@@ -159,5 +159,5 @@ static int keep_keys(void *context, const struct esc_issuers *issuers, struct es
 }
 
 int esc_native_publish_oidc(const struct esc_visit *visit, struct esc_err *err) {
-	return ESC_ASK(visit->desk, publish_oidc, keep_keys, (void *)visit, err);
+	return ESC_ASK(visit->conn, publish_oidc, keep_keys, (void *)visit, err);
 }

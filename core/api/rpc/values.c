@@ -29,61 +29,61 @@ struct node {
 	unsigned types;
 };
 
-static void carry_item(struct esc_coder *coder, const char *key, struct edge *edge) {
-	ESC_CARRY_NUMBER(coder, key, edge->node, SIZE_MAX);
+static void code_item(struct esc_codec *codec, const char *key, struct edge *edge) {
+	ESC_CODE_NUMBER(codec, key, edge->node, SIZE_MAX);
 }
 
-static void carry_member(struct esc_coder *outer, const char *key, struct edge *edge) {
-	ESC_CODER_ROW(pair, outer, key);
-	esc_carry_bytes(&pair, key, &edge->key);
-	carry_item(&pair, key, edge);
+static void code_member(struct esc_codec *outer, const char *key, struct edge *edge) {
+	ESC_CODEC_ROW(pair, outer, key);
+	esc_code_bytes(&pair, key, &edge->key);
+	code_item(&pair, key, edge);
 }
 
-static void carry_position(struct esc_coder *row, const char *key, struct esc_position *position) {
-	ESC_CARRY_NUMBER(row, key, position->line, UINT32_MAX);
-	ESC_CARRY_NUMBER(row, key, position->column, UINT32_MAX);
-	ESC_CARRY_NUMBER(row, key, position->byte, UINT32_MAX);
+static void code_position(struct esc_codec *row, const char *key, struct esc_position *position) {
+	ESC_CODE_NUMBER(row, key, position->line, UINT32_MAX);
+	ESC_CODE_NUMBER(row, key, position->column, UINT32_MAX);
+	ESC_CODE_NUMBER(row, key, position->byte, UINT32_MAX);
 }
 
-static void carry_place(struct esc_coder *outer, const char *key, struct node *node) {
-	ESC_CODER_ROW(row, outer, key);
-	node->source = esc_carry_word(&row, key, node->source);
-	carry_position(&row, key, &node->begin);
-	carry_position(&row, key, &node->end);
+static void code_place(struct esc_codec *outer, const char *key, struct node *node) {
+	ESC_CODEC_ROW(row, outer, key);
+	node->source = esc_code_word(&row, key, node->source);
+	code_position(&row, key, &node->begin);
+	code_position(&row, key, &node->end);
 }
 
-static void carry_node(struct esc_coder *list, struct node *node) {
+static void code_node(struct esc_codec *list, struct node *node) {
 	static const char *const kinds[] = {
 		[ESC_NULL] = "null",       [ESC_BOOL] = "boolean",
 		[ESC_NUMBER] = "number",   [ESC_STRING] = "string",
 		[ESC_ARRAY] = "array",     [ESC_OBJECT] = "object",
 		[ESC_UNKNOWN] = "unknown", NULL,
 	};
-	ESC_CODER_GROUP(coder, list, list->key);
-	node->kind = esc_carry_choice(&coder, "kind", node->kind, kinds);
-	esc_carry_flag(&coder, "secret", &node->is_secret);
-	esc_carry_flag(&coder, "secret_keys", &node->has_secret_keys);
-	esc_carry_flag(&coder, "lacks_previous", &node->lacks_previous);
-	esc_carry_flag(&coder, "foreign", &node->is_foreign);
-	esc_carry_flag(&coder, "holds_secret", &node->holds_secret);
-	node->has_place = esc_coder_has(&coder, "place", node->has_place);
+	ESC_CODEC_GROUP(codec, list, list->key);
+	node->kind = esc_code_choice(&codec, "kind", node->kind, kinds);
+	esc_code_flag(&codec, "secret", &node->is_secret);
+	esc_code_flag(&codec, "secret_keys", &node->has_secret_keys);
+	esc_code_flag(&codec, "lacks_previous", &node->lacks_previous);
+	esc_code_flag(&codec, "foreign", &node->is_foreign);
+	esc_code_flag(&codec, "holds_secret", &node->holds_secret);
+	node->has_place = esc_codec_has(&codec, "place", node->has_place);
 	if (node->has_place)
-		carry_place(&coder, "place", node);
+		code_place(&codec, "place", node);
 	if (node->kind == ESC_ARRAY) {
-		ESC_CARRY_LIST(&coder, "items", node->edges, node->count, carry_item);
+		ESC_CODE_LIST(&codec, "items", node->edges, node->count, code_item);
 	} else if (node->kind == ESC_OBJECT) {
-		if (esc_coder_has(&coder, "rest", node->rest))
-			ESC_CARRY_NUMBER(&coder, "rest", node->rest, SIZE_MAX);
-		ESC_CARRY_LIST(&coder, "members", node->edges, node->count, carry_member);
+		if (esc_codec_has(&codec, "rest", node->rest))
+			ESC_CODE_NUMBER(&codec, "rest", node->rest, SIZE_MAX);
+		ESC_CODE_LIST(&codec, "members", node->edges, node->count, code_member);
 	} else if (node->kind == ESC_UNKNOWN) {
-		ESC_CARRY_NUMBER(&coder, "types", node->types, ESC_ANY_TYPE);
+		ESC_CODE_NUMBER(&codec, "types", node->types, ESC_ANY_TYPE);
 	} else if (node->kind != ESC_NULL) {
-		esc_carry_bytes(&coder, "text", &node->text);
+		esc_code_bytes(&codec, "text", &node->text);
 	}
 }
 
 struct writer {
-	struct esc_coder *list;
+	struct esc_codec *list;
 	struct esc_arena scratch;
 	struct esc_map sent; /* of struct sent, by the address of the value */
 	size_t count;
@@ -137,7 +137,7 @@ static size_t write_value(struct writer *writer, const struct esc_value *value) 
 		node.types = value->unknown->types;
 	else
 		node.text = value->text;
-	carry_node(writer->list, &node);
+	code_node(writer->list, &node);
 
 	wanted.node = ++writer->count;
 	if (is_heavy && (sent = ESC_NEW(&writer->scratch, struct sent, 1))) {
@@ -147,7 +147,7 @@ static size_t write_value(struct writer *writer, const struct esc_value *value) 
 	return wanted.node;
 }
 
-static void write_values(struct esc_coder *list, const struct esc_value *root) {
+static void write_values(struct esc_codec *list, const struct esc_value *root) {
 	struct writer writer = { .list = list };
 	write_value(&writer, root);
 	list->message->out->failed |= writer.scratch.exhausted;
@@ -156,15 +156,15 @@ static void write_values(struct esc_coder *list, const struct esc_value *root) {
 }
 
 struct reader {
-	struct esc_coder *list;
+	struct esc_codec *list;
 	struct esc_arena *arena, *scratch;
 	const void **values; /* those that the nodes so far have made */
 	size_t count;
 	struct esc_text *source; /* the last one, which the next node is likely to share */
 };
 
-static bool require(const struct reader *reader, bool holds, const char *flaw) {
-	return esc_coder_require(reader->list, holds, NULL, flaw);
+static bool require(const struct reader *reader, bool holds, const char *error) {
+	return esc_codec_require(reader->list, holds, NULL, error);
 }
 
 static const struct esc_value *earlier(const struct reader *reader, size_t node) {
@@ -191,16 +191,18 @@ static const struct esc_place *make_place(struct reader *reader, const struct no
 }
 
 static const struct esc_value *make_array(const struct reader *reader,
-					  const struct esc_maker *maker, const struct node *node) {
+					  const struct esc_value_builder *builder,
+					  const struct node *node) {
 	const struct esc_value **items =
 		ESC_NEW(reader->arena, const struct esc_value *, node->count);
 	for (size_t i = 0; items && i < node->count; i++)
 		items[i] = earlier(reader, node->edges[i].node);
-	return esc_make_array(maker, items, node->count);
+	return esc_make_array(builder, items, node->count);
 }
 
 static const struct esc_value *make_object(const struct reader *reader,
-					   const struct esc_maker *maker, const struct node *node) {
+					   const struct esc_value_builder *builder,
+					   const struct node *node) {
 	struct esc_member *members = ESC_NEW(reader->arena, struct esc_member, node->count);
 	for (size_t i = 0; members && i < node->count; i++) {
 		members[i] = (struct esc_member){ node->edges[i].key,
@@ -210,45 +212,47 @@ static const struct esc_value *make_object(const struct reader *reader,
 	}
 	const struct esc_value *rest = node->rest ? earlier(reader, node->rest) : NULL;
 	require(reader, !rest || rest->kind == ESC_UNKNOWN, "has a rest that is not unknown");
-	return esc_make_sorted_object(maker, members, node->count, rest);
+	return esc_make_sorted_object(builder, members, node->count, rest);
 }
 
 /* The text of a boolean or a number goes into JSON as it is. */
 static bool is_well_spelled(const struct reader *reader, const struct node *node) {
 	const struct esc_value *read;
-	return esc_json_read(&(struct esc_maker){ .arena = reader->scratch }, node->text, &read,
-			     &(struct esc_err){ 0 }) == 0 &&
+	return esc_json_read(&(struct esc_value_builder){ .arena = reader->scratch }, node->text,
+			     &read, &(struct esc_err){ 0 }) == 0 &&
 	       read->kind == node->kind && read->text.len == node->text.len;
 }
 
 static const struct esc_value *make_value(struct reader *reader, const struct node *node) {
-	const struct esc_maker maker = { .arena = reader->arena,
-					 .place = node->has_place ? make_place(reader, node) : NULL,
-					 .flags = (node->is_secret ? ESC_SECRET : 0) |
-						  (node->has_secret_keys ? ESC_SECRET_KEYS : 0) |
-						  (node->is_foreign ? ESC_FOREIGN : 0) |
-						  (node->lacks_previous ? ESC_LACKS_PREVIOUS : 0) |
-						  (node->holds_secret ? ESC_HOLDS_SECRET : 0) };
+	const struct esc_value_builder builder = {
+		.arena = reader->arena,
+		.place = node->has_place ? make_place(reader, node) : NULL,
+		.flags = (node->is_secret ? ESC_SECRET : 0) |
+			 (node->has_secret_keys ? ESC_SECRET_KEYS : 0) |
+			 (node->is_foreign ? ESC_FOREIGN : 0) |
+			 (node->lacks_previous ? ESC_LACKS_PREVIOUS : 0) |
+			 (node->holds_secret ? ESC_HOLDS_SECRET : 0)
+	};
 	if (node->kind == ESC_ARRAY)
-		return make_array(reader, &maker, node);
+		return make_array(reader, &builder, node);
 	if (node->kind == ESC_OBJECT)
-		return make_object(reader, &maker, node);
+		return make_object(reader, &builder, node);
 	if (node->kind == ESC_UNKNOWN)
-		return esc_make_unknown(&maker, (struct esc_unknown){ .types = node->types });
+		return esc_make_unknown(&builder, (struct esc_unknown){ .types = node->types });
 	if (node->kind == ESC_NULL)
-		return esc_make_alias(&maker, &esc_null);
+		return esc_make_alias(&builder, &esc_null);
 	require(reader, node->kind == ESC_STRING || is_well_spelled(reader, node),
 		"has a number or a boolean that is none");
-	return esc_make_scalar(&maker, node->kind, node->text);
+	return esc_make_scalar(&builder, node->kind, node->text);
 }
 
-static const struct esc_value *read_values(struct esc_coder *list) {
+static const struct esc_value *read_values(struct esc_codec *list) {
 	ESC_ARENA(scratch);
 	struct reader reader = { .list = list, .arena = list->message->arena, .scratch = &scratch };
 	const struct esc_value *value = &esc_null;
-	while (esc_coder_has(list, NULL, false)) {
+	while (esc_codec_has(list, NULL, false)) {
 		struct node node = { 0 };
-		carry_node(list, &node);
+		code_node(list, &node);
 		value = make_value(&reader, &node);
 		ESC_APPEND(&scratch, reader.values, reader.count, value);
 		reader.arena->exhausted |= scratch.exhausted;
@@ -260,9 +264,9 @@ static const struct esc_value *read_values(struct esc_coder *list) {
 	return value;
 }
 
-void esc_carry_values(struct esc_coder *outer, const char *key, const struct esc_value **root) {
-	ESC_CODER_ROW(list, outer, key);
-	if (esc_coder_reads(&list))
+void esc_code_values(struct esc_codec *outer, const char *key, const struct esc_value **root) {
+	ESC_CODEC_ROW(list, outer, key);
+	if (esc_codec_reads(&list))
 		*root = read_values(&list);
 	else
 		write_values(&list, *root);

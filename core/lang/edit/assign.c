@@ -238,8 +238,8 @@ static const struct esc_node *express(struct job *job, const struct target *targ
 	}
 	if (!esc_node_is_collection(node))
 		return protect_scalar(job, target, node);
-	struct esc_collector made = { .arena = job->arena,
-				      .node = { .kind = node->kind, .is_flow = node->is_flow } };
+	struct esc_node_builder made = { .arena = job->arena,
+					 .node = { .kind = node->kind, .is_flow = node->is_flow } };
 	for (const struct esc_node *entry = node->first; entry; entry = entry->next) {
 		struct target below = target_below(job, target, node, entry);
 		esc_collect(&made, entry->key, express(job, &below, entry));

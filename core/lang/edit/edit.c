@@ -131,7 +131,7 @@ static int wrap(const struct walk *walk, const struct esc_node **value, struct e
 			return fail_at(walk, depth, "array index out of range", err);
 		if (!esc_utf8_is_valid(key))
 			return fail_at(walk, depth, "a key must be valid UTF-8", err);
-		struct esc_collector outer = {
+		struct esc_node_builder outer = {
 			.arena = walk->arena, .node = { .kind = key.ptr ? ESC_OBJECT : ESC_ARRAY }
 		};
 		struct esc_str spelt =
@@ -181,7 +181,7 @@ static void plan_merge(struct walk *walk, const struct esc_node *old, const stru
 			esc_map_remove(&unmatched, name);
 		}
 	}
-	struct esc_collector more = { .arena = walk->arena, .node = { .kind = ESC_OBJECT } };
+	struct esc_node_builder more = { .arena = walk->arena, .node = { .kind = ESC_OBJECT } };
 	for (const struct esc_node *entry = new->first; entry; entry = entry->next)
 		if (esc_map_get(&unmatched, esc_entry_name(walk->arena, entry, is_top)))
 			esc_collect(&more, entry->key, entry);

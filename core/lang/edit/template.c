@@ -47,13 +47,13 @@ static const struct esc_node *call(struct esc_arena *arena, enum esc_function fu
 
 const struct esc_node *esc_template_express(struct esc_arena *arena,
 					    const struct esc_template *template,
-					    struct esc_path prefix, esc_secret_maker *make_secret,
+					    struct esc_path prefix, esc_secret_builder *make_secret,
 					    void *context) {
 	ESC_BUF(spelling);
 	if (make_secret && !template->has_references)
 		return make_secret(context, template->text);
-	struct esc_collector pieces = { .arena = arena, .node = { .kind = ESC_ARRAY } },
-			     arguments = pieces;
+	struct esc_node_builder pieces = { .arena = arena, .node = { .kind = ESC_ARRAY } },
+				arguments = pieces;
 	for (size_t i = 0; i < template->count; i++) {
 		const struct esc_template_part *part = &template->parts[i];
 		if (part->path.count)

@@ -19,11 +19,11 @@ struct esc_template {
 bool esc_template_parse(struct esc_arena *arena, struct esc_str spelling, struct esc_template *ret);
 
 /* Makes the expression of a secret from its text. */
-typedef const struct esc_node *esc_secret_maker(void *context, struct esc_str text);
+typedef const struct esc_node *esc_secret_builder(void *context, struct esc_str text);
 
 /* The expression, with `prefix` before the path of each reference. A secret cannot hold a
  * reference, so with a maker it is an fn::join of secrets and references. */
 const struct esc_node *esc_template_express(struct esc_arena *arena,
 					    const struct esc_template *template,
-					    struct esc_path prefix, esc_secret_maker *make_secret,
+					    struct esc_path prefix, esc_secret_builder *make_secret,
 					    void *context);

@@ -8,15 +8,16 @@
 
 const struct esc_signature *esc_callee_find(struct esc_scope *scope, const struct esc_expr *expr) {
 	struct esc_run *run = scope->run;
-	const struct esc_broker *broker = &run->request->broker;
+	const struct esc_provider_host *provider_host = &run->request->provider_host;
 	struct esc_signature *signature = ESC_NEW(run->arena, struct esc_signature, 1);
 	if (!signature)
 		return NULL;
 	struct esc_str name = expr->callee->name;
 	bool rotator = expr->function == ESC_FN_ROTATE;
 	struct esc_err err = { 0 };
-	int rc =
-		broker->find ? broker->find(broker->host, name, rotator, signature, &err) : -ENOENT;
+	int rc = provider_host->find
+			 ? provider_host->find(provider_host->host, name, rotator, signature, &err)
+			 : -ENOENT;
 	if (rc == -ENOENT)
 		esc_error(run->diagnostics, expr->place,
 			  rotator ? "unknown rotator %s%s" : "unknown provider %s%s",
@@ -68,9 +69,9 @@ static const struct asked *ask(const struct esc_application *application,
 		run->arena->exhausted = true;
 		return NULL;
 	}
-	const struct esc_broker *broker = &run->request->broker;
+	const struct esc_provider_host *provider_host = &run->request->provider_host;
 	asked->call = call;
-	asked->answer = broker->answer(broker->host, &asked->call);
+	asked->answer = provider_host->answer(provider_host->host, &asked->call);
 	struct esc_calls *pending = &run->result->pending;
 	if (!asked->answer.value && !asked->answer.failure)
 		ESC_APPEND(run->arena, pending->items, pending->count, &asked->call);
@@ -85,7 +86,7 @@ static bool is_wholly_known(const struct esc_value *value) {
 	return value->kind != ESC_UNKNOWN;
 }
 
-int esc_reply_check(const struct esc_value *reply, struct esc_err *err) {
+int esc_provider_result_check(const struct esc_value *reply, struct esc_err *err) {
 	if (reply->weight > ESC_REPLY_BYTES_MAX)
 		return esc_fail(err, -EINVAL, "the reply is too large: %d MiB is the limit",
 				ESC_REPLY_BYTES_MAX / ESC_MIB);
@@ -102,8 +103,9 @@ static const struct esc_value *accept_answer(const struct esc_application *appli
 	struct esc_run *run = application->scope->run;
 	const struct esc_place *place = application->expr->place;
 	if (answer.value)
-		return esc_make_copy(&(struct esc_maker){ .arena = run->arena, .place = place },
-				     answer.value);
+		return esc_make_copy(
+			&(struct esc_value_builder){ .arena = run->arena, .place = place },
+			answer.value);
 	if (!answer.failure)
 		return NULL;
 	struct esc_str path =
@@ -119,7 +121,7 @@ static const struct esc_value *unknown_output(const struct esc_application *appl
 	const struct esc_signature *signature = application->signature;
 	struct esc_arena *arena = application->scope->run->arena;
 	const struct esc_value *unknown = esc_make_unknown(
-		&(struct esc_maker){ .arena = arena, .place = application->expr->place },
+		&(struct esc_value_builder){ .arena = arena, .place = application->expr->place },
 		(struct esc_unknown){ .types = esc_schema_types(signature->outputs),
 				      .schema = signature->outputs,
 				      .call = asked ? &asked->call : NULL,

@@ -18,20 +18,20 @@ struct esc_buf *esc_run_scratch(struct esc_run *run) {
 	return &run->scratch;
 }
 
-static const struct esc_value *named(const struct esc_maker *maker, struct esc_str name) {
-	const struct esc_member member = { ESC_STR("name"), esc_make_string(maker, name) };
-	return esc_make_object(maker, &member, 1);
+static const struct esc_value *named(const struct esc_value_builder *builder, struct esc_str name) {
+	const struct esc_member member = { ESC_STR("name"), esc_make_string(builder, name) };
+	return esc_make_object(builder, &member, 1);
 }
 
 const struct esc_value *esc_scope_context(struct esc_scope *scope) {
 	if (!scope->context) {
-		const struct esc_maker maker = { .arena = scope->run->arena };
+		const struct esc_value_builder builder = { .arena = scope->run->arena };
 		const struct esc_member names[] = {
-			{ ESC_STR("currentEnvironment"), named(&maker, scope->module.name) },
-			{ ESC_STR("rootEnvironment"), named(&maker, scope->root_name) },
+			{ ESC_STR("currentEnvironment"), named(&builder, scope->module.name) },
+			{ ESC_STR("rootEnvironment"), named(&builder, scope->root_name) },
 		};
-		const struct esc_value *own = esc_make_object(&maker, names, ESC_COUNT(names));
-		scope->context = esc_merge(maker.arena, own, scope->run->request->context);
+		const struct esc_value *own = esc_make_object(&builder, names, ESC_COUNT(names));
+		scope->context = esc_merge(builder.arena, own, scope->run->request->context);
 	}
 	return scope->context;
 }
@@ -52,7 +52,8 @@ static void load_imports(struct esc_scope *scope) {
 			layers[merged++] = members[i].value;
 	}
 	scope->base = esc_merge_layers(arena, layers, merged);
-	scope->imports = esc_make_object(&(struct esc_maker){ .arena = arena }, members, count);
+	scope->imports =
+		esc_make_object(&(struct esc_value_builder){ .arena = arena }, members, count);
 }
 
 static struct esc_scope *evaluate_module(struct esc_run *run, const struct esc_scope *importer,
@@ -74,7 +75,7 @@ static struct esc_scope *evaluate_module(struct esc_run *run, const struct esc_s
 
 	esc_diagnostics_add_all(run->diagnostics, &module->document->diagnostics);
 	load_imports(scope);
-	scope->value = module->document->values ? esc_machine_run(scope) : &esc_failed;
+	scope->value = module->document->values ? esc_eval_stack_run(scope) : &esc_failed;
 	return scope;
 }
 

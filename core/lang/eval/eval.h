@@ -66,13 +66,14 @@ struct esc_call {
 
 /* With neither field set, the call is pending. */
 struct esc_answer {
-	const struct esc_value *value; /* the result or new state, past esc_reply_check() */
-	const char *failure;           /* why there is none; never holds a value */
+	const struct esc_value
+		*value;      /* the result or new state, past esc_provider_result_check() */
+	const char *failure; /* why there is none; never holds a value */
 };
 
 /* Refuses a provider's result that is past the limits, or not wholly known. Returns 0 or -EINVAL.
  */
-int esc_reply_check(const struct esc_value *reply, struct esc_err *err);
+int esc_provider_result_check(const struct esc_value *reply, struct esc_err *err);
 
 struct esc_loader {
 	void *host;
@@ -87,7 +88,7 @@ struct esc_loader {
 struct esc_str esc_edge_key(struct esc_arena *arena, const struct esc_module *importer,
 			    struct esc_str name);
 
-struct esc_broker {
+struct esc_provider_host {
 	void *host;
 	/* -ENOENT if there is no such provider or rotator, with any hint (such as `; did you
 	 * mean...`) in `err`. Any other failure ends the evaluation. */
@@ -103,9 +104,9 @@ struct esc_request {
 	const struct esc_str *rotate_paths;
 	size_t rotate_path_count;
 	struct esc_module root;
-	const struct esc_value *context; /* an object to add to `${context}`, or NULL */
-	struct esc_loader loader;        /* if zeroed, there are no other environments */
-	struct esc_broker broker;        /* if zeroed, there are no providers */
+	const struct esc_value *context;        /* an object to add to `${context}`, or NULL */
+	struct esc_loader loader;               /* if zeroed, there are no other environments */
+	struct esc_provider_host provider_host; /* if zeroed, there are no providers */
 };
 
 enum esc_rotation_status {

@@ -70,8 +70,8 @@ static const struct esc_value *need(struct esc_scope *scope, const struct esc_ex
 	return NULL;
 }
 
-const struct esc_value *esc_machine_need(struct esc_scope *scope, const struct esc_expr *expr,
-					 const struct esc_value *base) {
+const struct esc_value *esc_eval_stack_need(struct esc_scope *scope, const struct esc_expr *expr,
+					    const struct esc_value *base) {
 	return need(scope, expr, base, NULL);
 }
 
@@ -119,31 +119,32 @@ static bool gather_operands(struct esc_scope *scope, struct esc_frame *frame) {
 	return true;
 }
 
-static const struct esc_value *build_object(const struct esc_maker *maker,
+static const struct esc_value *build_object(const struct esc_value_builder *builder,
 					    const struct esc_frame *frame) {
 	const struct esc_expr *expr = frame->expr;
-	struct esc_member *members = ESC_NEW(maker->arena, struct esc_member, expr->count);
+	struct esc_member *members = ESC_NEW(builder->arena, struct esc_member, expr->count);
 	for (size_t i = 0; members && i < expr->count; i++)
 		members[i] = (struct esc_member){ expr->keys[i], frame->operands[i] };
-	const struct esc_value *own = esc_make_sorted_object(maker, members, expr->count, NULL);
-	return esc_merge_shallow(maker->arena, own, frame->base);
+	const struct esc_value *own = esc_make_sorted_object(builder, members, expr->count, NULL);
+	return esc_merge_shallow(builder->arena, own, frame->base);
 }
 
 /* The frame's value over its base, or NULL if it has stacked something that it needs first. */
 static const struct esc_value *advance(struct esc_scope *scope, struct esc_frame *frame) {
 	const struct esc_expr *expr = frame->expr;
-	const struct esc_maker maker = { .arena = scope->run->arena,
-					 .place = expr->place,
-					 .flags = scope->module.is_foreign ? ESC_FOREIGN : 0 };
+	const struct esc_value_builder builder = { .arena = scope->run->arena,
+						   .place = expr->place,
+						   .flags = scope->module.is_foreign ? ESC_FOREIGN
+										     : 0 };
 	const struct esc_value *own;
 	if (expr->kind == ESC_EXPR_REFERENCE) {
 		own = esc_reference_follow(scope, expr);
 	} else if (!gather_operands(scope, frame)) {
 		return NULL;
 	} else if (expr->kind == ESC_EXPR_OBJECT) {
-		return build_object(&maker, frame);
+		return build_object(&builder, frame);
 	} else if (expr->kind == ESC_EXPR_ARRAY) {
-		return esc_make_array(&maker, frame->operands, expr->count);
+		return esc_make_array(&builder, frame->operands, expr->count);
 	} else {
 		const struct esc_application application = { .scope = scope,
 							     .expr = expr,
@@ -154,7 +155,7 @@ static const struct esc_value *advance(struct esc_scope *scope, struct esc_frame
 	}
 	if (own && (scope->module.is_foreign || scope->run->foreign_place))
 		own = esc_foreign_mark(scope, expr, frame->operands, own);
-	return own ? esc_merge(maker.arena, own, frame->base) : NULL;
+	return own ? esc_merge(builder.arena, own, frame->base) : NULL;
 }
 
 /* Sharing makes huge values cheap to build. Refuse them before anything walks one. */
@@ -176,14 +177,14 @@ static const struct esc_value *within_limits(struct esc_scope *scope, const stru
 	return &esc_failed;
 }
 
-const struct esc_value *esc_machine_run(struct esc_scope *scope) {
+const struct esc_value *esc_eval_stack_run(struct esc_scope *scope) {
 	struct esc_run *run = scope->run;
 	const struct esc_document *document = scope->module.document;
 	scope->slots = ESC_NEW(run->arena, const struct esc_value *, document->expr_count);
 	if (esc_run_has_ended(run))
 		return &esc_failed;
 
-	const struct esc_value *value = esc_machine_need(scope, document->values, scope->base);
+	const struct esc_value *value = esc_eval_stack_need(scope, document->values, scope->base);
 	while (scope->top && !esc_run_has_ended(run)) {
 		struct esc_frame *frame = scope->top;
 		value = advance(scope, frame);

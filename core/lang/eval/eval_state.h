@@ -80,18 +80,18 @@ struct esc_buf *esc_run_scratch(struct esc_run *run);
 
 /* machine.c */
 /* Evaluates the document's values over the scope's base. */
-const struct esc_value *esc_machine_run(struct esc_scope *scope);
+const struct esc_value *esc_eval_stack_run(struct esc_scope *scope);
 /* An expression's value over its base. If that takes work, stacks it and returns NULL: the caller
  * then returns NULL too, and is called again when the work is done. */
-const struct esc_value *esc_machine_need(struct esc_scope *scope, const struct esc_expr *expr,
-					 const struct esc_value *base);
+const struct esc_value *esc_eval_stack_need(struct esc_scope *scope, const struct esc_expr *expr,
+					    const struct esc_value *base);
 /* Whether a base is the value of any expression over it. */
 bool esc_base_prevails(const struct esc_value *base);
 
 /* reference.c */
 /* Whether an expression may give parts of a private module that the result does not show. */
 bool esc_may_reveal(const struct esc_scope *scope, const struct esc_expr *expr);
-/* Returns NULL as esc_machine_need() does. */
+/* Returns NULL as esc_eval_stack_need() does. */
 const struct esc_value *esc_reference_follow(struct esc_scope *scope, const struct esc_expr *expr);
 
 /* foreign_keys.c */

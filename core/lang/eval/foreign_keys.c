@@ -4,8 +4,9 @@
 
 static const struct esc_value *with_flags(struct esc_arena *arena, const struct esc_value *value,
 					  const struct esc_place *place, unsigned flags) {
-	return esc_make_alias(&(struct esc_maker){ .arena = arena, .place = place, .flags = flags },
-			      value);
+	return esc_make_alias(
+		&(struct esc_value_builder){ .arena = arena, .place = place, .flags = flags },
+		value);
 }
 
 static bool is_top_level(const struct esc_scope *scope, const struct esc_expr *expr) {
@@ -25,9 +26,10 @@ static const struct esc_value *mark_members(struct esc_arena *arena, const struc
 				? member
 				: with_flags(arena, member, place, member->flags | ESC_FOREIGN);
 	}
-	return esc_make_sorted_object(
-		&(struct esc_maker){ .arena = arena, .place = place, .flags = object->flags },
-		members, object->count, object->rest);
+	return esc_make_sorted_object(&(struct esc_value_builder){ .arena = arena,
+								   .place = place,
+								   .flags = object->flags },
+				      members, object->count, object->rest);
 }
 
 /* Whether the keys of a call's result are made from its operands, and not written anywhere. */
@@ -51,9 +53,9 @@ const struct esc_value *esc_foreign_mark(struct esc_scope *scope, const struct e
 		return value;
 
 	if (added && computes_keys(expr) && esc_value_is_container(value))
-		value = esc_make_copy(&(struct esc_maker){ .arena = run->arena,
-							   .place = run->foreign_place,
-							   .flags = ESC_FOREIGN },
+		value = esc_make_copy(&(struct esc_value_builder){ .arena = run->arena,
+								   .place = run->foreign_place,
+								   .flags = ESC_FOREIGN },
 				      value);
 	/* A foreign module can make a section, such as `files`, of an object that another wrote. */
 	else if (is_foreign && value->kind == ESC_OBJECT && is_top_level(scope, expr))

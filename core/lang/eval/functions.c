@@ -14,11 +14,11 @@ struct call {
 	const struct esc_application *application;
 	const struct esc_value *const *operands;
 	size_t count;
-	struct esc_maker maker; /* for the result: secret if any part of any operand is */
+	struct esc_value_builder builder; /* for the result: secret if any part of any operand is */
 };
 
 static const struct esc_value *string_of(const struct call *call, const struct esc_buf *text) {
-	return esc_make_string(&call->maker, esc_buf_keep(text, call->maker.arena));
+	return esc_make_string(&call->builder, esc_buf_keep(text, call->builder.arena));
 }
 
 /* The pieces are scalars. The size is known beforehand, so too much is refused at no cost. */
@@ -27,7 +27,7 @@ static const struct esc_value *join_scalars(const struct call *call, struct esc_
 	size_t len = count ? (count - 1) * delimiter.len : 0;
 	for (size_t i = 0; i < count; i++)
 		len += pieces[i]->text.len;
-	char *text = esc_arena_chars(call->maker.arena, len), *end = text;
+	char *text = esc_arena_chars(call->builder.arena, len), *end = text;
 	if (!text)
 		return &esc_failed;
 	for (size_t i = 0; i < count; i++) {
@@ -36,7 +36,7 @@ static const struct esc_value *join_scalars(const struct call *call, struct esc_
 		if (pieces[i]->text.len)
 			end = mempcpy(end, pieces[i]->text.ptr, pieces[i]->text.len);
 	}
-	return esc_make_string(&call->maker, (struct esc_str){ text, len });
+	return esc_make_string(&call->builder, (struct esc_str){ text, len });
 }
 
 static const struct esc_value *join(const struct call *call) {
@@ -55,7 +55,7 @@ static const struct esc_value *to_string(const struct call *call) {
 }
 
 static const struct esc_value *interpolate(const struct call *call) {
-	struct esc_arena *arena = call->maker.arena;
+	struct esc_arena *arena = call->builder.arena;
 	const struct esc_value **pieces = ESC_NEW(arena, const struct esc_value *, call->count);
 	for (size_t i = 0; pieces && i < call->count && !arena->exhausted; i++) {
 		const struct esc_value *part = call->operands[i];
@@ -73,15 +73,15 @@ static const struct esc_value *split(const struct call *call) {
 	for (bool more = delimiter.len || rest.len; more;) {
 		size_t end =
 			delimiter.len ? esc_str_find(rest, delimiter) : esc_utf8_next(rest).len;
-		ESC_APPEND(call->maker.arena, pieces, count,
-			   esc_make_string(&call->maker, esc_str_slice(rest, 0, end)));
-		if (call->maker.arena->exhausted)
+		ESC_APPEND(call->builder.arena, pieces, count,
+			   esc_make_string(&call->builder, esc_str_slice(rest, 0, end)));
+		if (call->builder.arena->exhausted)
 			return &esc_failed;
 		more = end < rest.len;
 		if (more)
 			rest = esc_str_from(rest, end + delimiter.len);
 	}
-	return esc_make_array(&call->maker, pieces, count);
+	return esc_make_array(&call->builder, pieces, count);
 }
 
 static const struct esc_value *concat(const struct call *call) {
@@ -89,23 +89,23 @@ static const struct esc_value *concat(const struct call *call) {
 	for (size_t i = 0; i < call->count; i++)
 		count += call->operands[i]->count;
 	const struct esc_value **items =
-		ESC_NEW(call->maker.arena, const struct esc_value *, count);
+		ESC_NEW(call->builder.arena, const struct esc_value *, count);
 	for (size_t i = 0, at = 0; items && i < call->count; i++)
 		for (size_t j = 0; j < call->operands[i]->count; j++)
 			items[at++] = call->operands[i]->items[j];
-	return esc_make_array(&call->maker, items, count);
+	return esc_make_array(&call->builder, items, count);
 }
 
 static const struct esc_value *to_base64(const struct call *call) {
-	return esc_make_string(&call->maker,
-			       esc_base64_encode(call->maker.arena, call->operands[0]->text));
+	return esc_make_string(&call->builder,
+			       esc_base64_encode(call->builder.arena, call->operands[0]->text));
 }
 
 static const struct esc_value *from_base64(const struct call *call) {
 	struct esc_str bytes;
-	if (esc_base64_decode(call->maker.arena, call->operands[0]->text, &bytes))
-		return esc_make_string(&call->maker, bytes);
-	esc_error(call->run->diagnostics, call->maker.place,
+	if (esc_base64_decode(call->builder.arena, call->operands[0]->text, &bytes))
+		return esc_make_string(&call->builder, bytes);
+	esc_error(call->run->diagnostics, call->builder.place,
 		  "invalid base64: it must use the standard alphabet, with padding");
 	return NULL;
 }
@@ -119,8 +119,8 @@ static const struct esc_value *to_json(const struct call *call) {
 static const struct esc_value *from_json(const struct call *call) {
 	struct esc_err err = { 0 };
 	const struct esc_value *value = NULL;
-	if (esc_json_read(&call->maker, call->operands[0]->text, &value, &err) < 0)
-		esc_error(call->run->diagnostics, call->maker.place, "invalid JSON: %s", err.msg);
+	if (esc_json_read(&call->builder, call->operands[0]->text, &value, &err) < 0)
+		esc_error(call->run->diagnostics, call->builder.place, "invalid JSON: %s", err.msg);
 	return value;
 }
 
@@ -151,10 +151,10 @@ static const struct esc_value *decrypt(const struct call *call) {
 	if (request->mode == ESC_MODE_CHECK && !(request->check_shows_secrets && cipher))
 		return NULL;
 	struct esc_str plaintext;
-	if (!esc_decrypt(cipher, call->operands[0]->text, call->maker.place, call->run->diagnostics,
-			 &plaintext))
+	if (!esc_decrypt(cipher, call->operands[0]->text, call->builder.place,
+			 call->run->diagnostics, &plaintext))
 		return NULL;
-	return esc_make_string(&call->maker, plaintext);
+	return esc_make_string(&call->builder, plaintext);
 }
 
 #define STRING ESC_TYPE(ESC_STRING)
@@ -213,17 +213,17 @@ static unsigned secrecy_of(const struct esc_value *value) {
 static const struct esc_value *pass_on(const struct esc_application *application,
 				       const struct esc_value *value, const struct esc_value *cause,
 				       unsigned flags) {
-	struct esc_maker maker = { .arena = application->scope->run->arena,
-				   .place = application->expr->place,
-				   .flags = flags | secrecy_of(value) };
+	struct esc_value_builder builder = { .arena = application->scope->run->arena,
+					     .place = application->expr->place,
+					     .flags = flags | secrecy_of(value) };
 	if (!(cause->flags & ESC_HOLDS_UNKNOWN))
-		return esc_make_alias(&maker, value);
-	maker.flags |= value->flags & ESC_HOLDS_FINAL;
+		return esc_make_alias(&builder, value);
+	builder.flags |= value->flags & ESC_HOLDS_FINAL;
 	const struct esc_schema *schema =
 		value->kind == ESC_UNKNOWN ? value->unknown->schema : NULL;
-	return esc_make_unknown(&maker, (struct esc_unknown){ .types = esc_value_types(value),
-							      .schema = schema,
-							      .cause = cause });
+	return esc_make_unknown(&builder, (struct esc_unknown){ .types = esc_value_types(value),
+								.schema = schema,
+								.cause = cause });
 }
 
 static const struct esc_value *validate(const struct esc_application *application,
@@ -253,8 +253,8 @@ static const struct esc_value *validate(const struct esc_application *applicatio
 const struct esc_value *esc_operands_read(const struct esc_application *application) {
 	struct esc_run *run = application->scope->run;
 	const struct esc_value *all =
-		esc_make_array(&(struct esc_maker){ .arena = run->arena }, application->operands,
-			       application->expr->count);
+		esc_make_array(&(struct esc_value_builder){ .arena = run->arena },
+			       application->operands, application->expr->count);
 	run->function_bytes_left -= all->weight;
 	if (run->function_bytes_left >= 0)
 		return all;
@@ -282,14 +282,14 @@ const struct esc_value *esc_function_apply(const struct esc_application *applica
 		.application = application,
 		.operands = operands,
 		.count = expr->count,
-		.maker = { .arena = run->arena, .place = expr->place, .flags = secrecy_of(all) }
+		.builder = { .arena = run->arena, .place = expr->place, .flags = secrecy_of(all) }
 	};
 	bool ready = check_operands(application, function) && !(all->flags & ESC_HOLDS_UNKNOWN);
 	const struct esc_value *value = ready ? function->compute(&call) : NULL;
 	if (value)
 		return value;
 	if (expr->function == ESC_FN_CONCAT) /* its items keep their flags */
-		call.maker.flags |= all->flags & ESC_HOLDS_FINAL;
-	return esc_make_unknown(&call.maker,
+		call.builder.flags |= all->flags & ESC_HOLDS_FINAL;
+	return esc_make_unknown(&call.builder,
 				(struct esc_unknown){ .types = function->result, .cause = all });
 }

@@ -112,10 +112,10 @@ static const struct esc_value *walk_value(struct walk *walk, const struct esc_va
 	}
 	if (value->flags & ESC_FOREIGN)
 		walk->scope->run->foreign_place = value->place;
-	const struct esc_maker maker = { .arena = walk->scope->run->arena,
-					 .place = walk->reference->place,
-					 .flags = value->flags };
-	return esc_make_alias(&maker, value);
+	const struct esc_value_builder builder = { .arena = walk->scope->run->arena,
+						   .place = walk->reference->place,
+						   .flags = value->flags };
+	return esc_make_alias(&builder, value);
 }
 
 static const struct esc_value *walk_literals(struct walk *walk) {
@@ -148,7 +148,7 @@ static const struct esc_value *walk_literals(struct walk *walk) {
 		expr = member;
 		base = inherited;
 	}
-	const struct esc_value *value = esc_machine_need(scope, expr, base);
+	const struct esc_value *value = esc_eval_stack_need(scope, expr, base);
 	return value ? walk_value(walk, value) : NULL;
 }
 

@@ -57,8 +57,8 @@ static const struct esc_node *secret(void *context, struct esc_str text) {
 	struct esc_arena *arena = job->arena;
 	if (!job->importing->hides_secrets)
 		return esc_node_pair(arena, ESC_SECRET_KEY, string(job, text));
-	struct esc_collector mask = { .arena = arena,
-				      .node = { .kind = ESC_ARRAY, .is_flow = true } };
+	struct esc_node_builder mask = { .arena = arena,
+					 .node = { .kind = ESC_ARRAY, .is_flow = true } };
 	esc_collect(&mask, NULL, string(job, ESC_STR("secret")));
 	return esc_node_pair(arena, ESC_SECRET_KEY, esc_collected(&mask));
 }
@@ -176,7 +176,7 @@ static const struct esc_node *express(struct job *job, const struct target *targ
 	if (!esc_node_is_collection(data))
 		return scalar(job, target, data);
 	const struct esc_node *old = target->old;
-	struct esc_collector made = { .arena = job->arena, .node = { .kind = data->kind } };
+	struct esc_node_builder made = { .arena = job->arena, .node = { .kind = data->kind } };
 	ESC_AUTO(esc_map_done) struct esc_map olds = { 0 };
 	esc_index_entries(job->arena, old, is_top, &olds);
 	const struct esc_node *item = old && old->kind == ESC_ARRAY ? old->first : NULL;
@@ -214,7 +214,7 @@ static bool is_password_part(const struct esc_template *template, size_t index) 
 static void find_sources(const struct job *job, enum esc_naming naming) {
 	const struct esc_node *data = job->importing->data;
 	ESC_AUTO(esc_map_done) struct esc_map variables = { 0 };
-	struct esc_collector queue = { .arena = job->arena, .node = { .kind = ESC_OBJECT } };
+	struct esc_node_builder queue = { .arena = job->arena, .node = { .kind = ESC_OBJECT } };
 	for (const struct esc_node *entry = data->first; entry; entry = entry->next)
 		if (entry->is_template)
 			esc_collect(&queue, entry->key, entry);

@@ -21,8 +21,8 @@ static const struct esc_node *normalize_number(const struct esc_node *node,
 					       struct esc_diagnostics *diagnostics) {
 	struct esc_str written = esc_node_spelling(node);
 	const struct esc_value *value;
-	bool is_json = esc_json_read(&(struct esc_maker){ .arena = diagnostics->arena }, written,
-				     &value, &(struct esc_err){ 0 }) == 0;
+	bool is_json = esc_json_read(&(struct esc_value_builder){ .arena = diagnostics->arena },
+				     written, &value, &(struct esc_err){ 0 }) == 0;
 	if (!is_json)
 		esc_warn(diagnostics, &node->place,
 			 "this is imported as a string, since as a number it would not read back "
@@ -76,7 +76,7 @@ static void remember(const struct job *job, struct esc_map *map, struct esc_str 
 
 /* Adds the entries of a normalized mapping, but for the keys that are taken. */
 static void merge(struct job *job, const struct esc_node *at, const struct esc_node *mapping,
-		  struct esc_map *taken, struct esc_collector *kept) {
+		  struct esc_map *taken, struct esc_node_builder *kept) {
 	if (mapping->kind != ESC_OBJECT) {
 		esc_error(job->diagnostics, &at->key->place,
 			  "<< merges a mapping or a list of mappings; for a key of that name, "
@@ -93,7 +93,7 @@ static void merge(struct job *job, const struct esc_node *at, const struct esc_n
 
 /* A mapping's own keys win over those that it merges, and an earlier merge over a later one. */
 static const struct esc_node *normalize_mapping(struct job *job, const struct esc_node *node) {
-	struct esc_collector kept = { .arena = job->arena, .node = { .kind = ESC_OBJECT } };
+	struct esc_node_builder kept = { .arena = job->arena, .node = { .kind = ESC_OBJECT } };
 	ESC_AUTO(esc_map_done) struct esc_map taken = { 0 };
 	for (const struct esc_node *entry = node->first; entry; entry = entry->next) {
 		job->expanded +=
@@ -124,7 +124,7 @@ static const struct esc_node *normalize_mapping(struct job *job, const struct es
 }
 
 static const struct esc_node *normalize_list(struct job *job, const struct esc_node *node) {
-	struct esc_collector kept = { .arena = job->arena, .node = { .kind = ESC_ARRAY } };
+	struct esc_node_builder kept = { .arena = job->arena, .node = { .kind = ESC_ARRAY } };
 	for (const struct esc_node *item = node->first; item && !job->diagnostics->errors;
 	     item = item->next)
 		esc_collect(&kept, NULL, normalize(job, item));

@@ -25,7 +25,7 @@ static void check_encoding(const struct esc_text *source, struct esc_diagnostics
 static const struct esc_node *node_of(struct esc_arena *arena, const struct esc_value *value) {
 	if (!esc_value_is_container(value))
 		return esc_node_scalar(arena, value->kind, value->text);
-	struct esc_collector collector = { .arena = arena, .node = { .kind = value->kind } };
+	struct esc_node_builder collector = { .arena = arena, .node = { .kind = value->kind } };
 	for (size_t i = 0; i < value->count; i++)
 		esc_collect(&collector,
 			    value->kind == ESC_OBJECT
@@ -52,8 +52,9 @@ static int read_root(struct esc_data *data, struct esc_diagnostics *diagnostics,
 		     struct esc_err *err) {
 	if (data->format == ESC_DATA_JSON) {
 		const struct esc_value *value;
-		int rc = esc_json_read_file(&(struct esc_maker){ .arena = diagnostics->arena },
-					    &data->source, &value, err);
+		int rc = esc_json_read_file(
+			&(struct esc_value_builder){ .arena = diagnostics->arena }, &data->source,
+			&value, err);
 		if (rc == 0)
 			data->root = node_of(diagnostics->arena, value);
 		return rc;

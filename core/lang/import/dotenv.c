@@ -314,7 +314,7 @@ const struct esc_node *esc_dotenv_read(const struct esc_text *source, bool expan
 	esc_buf_done(&value.text);
 	if (expands && !diagnostics->errors)
 		esc_dotenv_expand(entries, count, diagnostics);
-	struct esc_collector variables = { .arena = arena, .node = { .kind = ESC_OBJECT } };
+	struct esc_node_builder variables = { .arena = arena, .node = { .kind = ESC_OBJECT } };
 	for (size_t i = 0; i < count; i++)
 		esc_collect(&variables, esc_node_scalar(arena, ESC_STRING, entries[i].name),
 			    &entries[i].value);

@@ -20,8 +20,8 @@ struct esc_expr esc_new_literal(struct esc_parser *parser, const struct esc_node
 
 static struct esc_expr new_scalar(struct esc_parser *parser, const struct esc_node *node,
 				  struct esc_str text) {
-	const struct esc_maker maker = { .arena = parser->arena, .place = &node->place };
-	return esc_new_literal(parser, node, esc_make_scalar(&maker, node->kind, text));
+	const struct esc_value_builder builder = { .arena = parser->arena, .place = &node->place };
+	return esc_new_literal(parser, node, esc_make_scalar(&builder, node->kind, text));
 }
 
 static bool dollar_then(struct esc_str text, size_t at, char next) {

@@ -179,11 +179,11 @@ static bool parse_secret(struct call *call) {
 	struct esc_secret secret;
 	if (!esc_secret_read(parser->diagnostics, call->argument, &secret))
 		return false;
-	const struct esc_maker maker = { .arena = parser->arena,
-					 .place = &call->node->place,
-					 .flags = ESC_SECRET };
+	const struct esc_value_builder builder = { .arena = parser->arena,
+						   .place = &call->node->place,
+						   .flags = ESC_SECRET };
 	struct esc_expr bytes =
-		esc_new_literal(parser, call->node, esc_make_string(&maker, secret.bytes));
+		esc_new_literal(parser, call->node, esc_make_string(&builder, secret.bytes));
 	if (secret.is_sealed)
 		return set_operands(call, &bytes, NULL);
 	call->expr = bytes;

@@ -7,10 +7,10 @@
 
 /* Reads exactly one value, all of it with the maker's place and flags; it may borrow from the text.
  * Returns 0, -ENOMEM, or -EINVAL with a message that quotes nothing. */
-int esc_json_read(const struct esc_maker *maker, struct esc_str text, const struct esc_value **ret,
-		  struct esc_err *err);
+int esc_json_read(const struct esc_value_builder *builder, struct esc_str text,
+		  const struct esc_value **ret, struct esc_err *err);
 /* The same for a file, whose name starts the message, with the line and column. */
-int esc_json_read_file(const struct esc_maker *maker, const struct esc_text *source,
+int esc_json_read_file(const struct esc_value_builder *builder, const struct esc_text *source,
 		       const struct esc_value **ret, struct esc_err *err);
 
 /* With an indent of 0 there is no white space. Secrets are revealed; there is no final newline. */

@@ -5,7 +5,7 @@
 #include "core/lang/value/json.h"
 
 struct reader {
-	const struct esc_maker *maker;
+	const struct esc_value_builder *builder;
 	struct esc_str text;
 	size_t at;
 	const char *problem; /* set when a function gives false or NULL, unless memory ran out */
@@ -122,7 +122,7 @@ static bool read_string(struct reader *reader, struct esc_str *ret) {
 	if (!decode_string(reader, NULL, &len))
 		return false;
 	/* The spare bytes let the encoder take the last character for one of any length. */
-	char *text = esc_arena_chars(reader->maker->arena, len + ESC_UTF8_BYTES_MAX);
+	char *text = esc_arena_chars(reader->builder->arena, len + ESC_UTF8_BYTES_MAX);
 	reader->at = begin;
 	if (!text || !decode_string(reader, text, &len))
 		return false;
@@ -141,9 +141,9 @@ static const struct esc_value *read_array(struct reader *reader, unsigned depth)
 		const struct esc_value *item = read_value(reader, depth);
 		if (!item)
 			return NULL;
-		ESC_APPEND(reader->maker->arena, items, count, item);
+		ESC_APPEND(reader->builder->arena, items, count, item);
 	}
-	return esc_make_array(reader->maker, items, count);
+	return esc_make_array(reader->builder, items, count);
 }
 
 static bool read_member(struct reader *reader, unsigned depth, struct esc_member *member) {
@@ -164,38 +164,38 @@ static const struct esc_value *read_object(struct reader *reader, unsigned depth
 		struct esc_member member;
 		if (!read_member(reader, depth, &member))
 			return NULL;
-		ESC_APPEND(reader->maker->arena, members, count, member);
+		ESC_APPEND(reader->builder->arena, members, count, member);
 	}
-	return esc_make_object(reader->maker, members, count);
+	return esc_make_object(reader->builder, members, count);
 }
 
 static const struct esc_value *read_value(struct reader *reader, unsigned depth) {
-	const struct esc_maker *maker = reader->maker;
+	const struct esc_value_builder *builder = reader->builder;
 	skip_space(reader);
 	reader->too_deep = depth == ESC_NESTING_MAX && esc_is_one_of(peek(reader), "[{");
-	if (reader->too_deep || maker->arena->exhausted)
+	if (reader->too_deep || builder->arena->exhausted)
 		return NULL;
 	if (accept(reader, "["))
 		return read_array(reader, depth + 1);
 	if (accept(reader, "{"))
 		return read_object(reader, depth + 1);
 	if (accept(reader, "null"))
-		return esc_make_alias(maker, &esc_null);
+		return esc_make_alias(builder, &esc_null);
 
 	struct esc_str text;
 	if (accept(reader, "\""))
-		return read_string(reader, &text) ? esc_make_string(maker, text) : NULL;
+		return read_string(reader, &text) ? esc_make_string(builder, text) : NULL;
 	size_t begin = reader->at;
 	enum esc_kind kind =
 		accept(reader, "true") || accept(reader, "false") ? ESC_BOOL : ESC_NUMBER;
 	if (kind == ESC_NUMBER && !require(reader, skip_number(reader), "expected a value"))
 		return NULL;
-	return esc_make_scalar(maker, kind, esc_str_slice(reader->text, begin, reader->at));
+	return esc_make_scalar(builder, kind, esc_str_slice(reader->text, begin, reader->at));
 }
 
 static int read_whole(struct reader *reader, const struct esc_value **ret, struct esc_err *err) {
 	const struct esc_value *value = read_value(reader, 0);
-	if (reader->maker->arena->exhausted)
+	if (reader->builder->arena->exhausted)
 		return esc_fail_memory(err);
 	if (reader->too_deep)
 		return esc_fail(err, -EINVAL, "nesting is deeper than the limit of %d levels",
@@ -209,14 +209,14 @@ static int read_whole(struct reader *reader, const struct esc_value **ret, struc
 		}
 	}
 	/* Even an offset tells something of a secret. */
-	if (reader->maker->flags & ESC_SECRET || reader->is_file)
+	if (reader->builder->flags & ESC_SECRET || reader->is_file)
 		return esc_fail(err, -EINVAL, "%s", reader->problem);
 	return esc_fail(err, -EINVAL, "%s at byte %zu", reader->problem, reader->at + 1);
 }
 
-int esc_json_read(const struct esc_maker *maker, struct esc_str text, const struct esc_value **ret,
-		  struct esc_err *err) {
-	return read_whole(&(struct reader){ .maker = maker, .text = text }, ret, err);
+int esc_json_read(const struct esc_value_builder *builder, struct esc_str text,
+		  const struct esc_value **ret, struct esc_err *err) {
+	return read_whole(&(struct reader){ .builder = builder, .text = text }, ret, err);
 }
 
 /* What people put in files that are nearly JSON. */
@@ -237,14 +237,14 @@ static const char *file_hint(struct esc_str text, size_t at) {
 	return "";
 }
 
-int esc_json_read_file(const struct esc_maker *maker, const struct esc_text *source,
+int esc_json_read_file(const struct esc_value_builder *builder, const struct esc_text *source,
 		       const struct esc_value **ret, struct esc_err *err) {
-	struct reader reader = { .maker = maker, .text = source->text, .is_file = true };
+	struct reader reader = { .builder = builder, .text = source->text, .is_file = true };
 	int rc = read_whole(&reader, ret, err);
 	if (rc != -EINVAL)
 		return rc;
 	struct esc_position at = esc_text_position(source, reader.at);
-	struct esc_diagnostics diagnostics = { .arena = maker->arena };
+	struct esc_diagnostics diagnostics = { .arena = builder->arena };
 	esc_error(&diagnostics, (&(struct esc_place){ .source = source, .begin = at, .end = at }),
 		  "invalid JSON: %s%s", err->msg, file_hint(source->text, reader.at));
 	esc_err_clear(err);

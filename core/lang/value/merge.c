@@ -13,24 +13,25 @@ const struct esc_value *esc_member_base(struct esc_arena *arena, const struct es
 }
 
 /* A member that the top lacks. What it has of the base's secrecy must outlast the base. */
-static struct esc_member inherit(struct esc_maker *maker, const struct esc_value *base,
+static struct esc_member inherit(struct esc_value_builder *builder, const struct esc_value *base,
 				 size_t index) {
 	struct esc_member member = base->members[index];
 	const struct esc_value *value = member.value;
 	if (base->flags & ESC_SECRET && !(value->flags & ESC_SECRET))
-		member.value =
-			esc_make_alias(&(struct esc_maker){ .arena = maker->arena,
-							    .place = value->place,
-							    .flags = value->flags | ESC_SECRET },
-				       value);
+		member.value = esc_make_alias(
+			&(struct esc_value_builder){ .arena = builder->arena,
+						     .place = value->place,
+						     .flags = value->flags | ESC_SECRET },
+			value);
 	if (base->flags & ESC_HIDES_KEYS && member.value->flags & ESC_SECRET)
-		maker->flags |= ESC_SECRET_KEYS;
+		builder->flags |= ESC_SECRET_KEYS;
 	return member;
 }
 
-static const struct esc_value *combine(struct esc_maker *maker, const struct esc_value *top,
-				       const struct esc_value *base, bool deep) {
-	struct esc_arena *arena = maker->arena;
+static const struct esc_value *combine(struct esc_value_builder *builder,
+				       const struct esc_value *top, const struct esc_value *base,
+				       bool deep) {
+	struct esc_arena *arena = builder->arena;
 	const struct esc_value *rest = base->kind == ESC_UNKNOWN ? base : base->rest;
 	size_t inherited = base->kind == ESC_UNKNOWN ? 0 : base->count;
 	struct esc_member *members = ESC_NEW(arena, struct esc_member, top->count + inherited);
@@ -43,7 +44,7 @@ static const struct esc_value *combine(struct esc_maker *maker, const struct esc
 		int order = 1;
 		while (next < inherited &&
 		       (order = esc_str_cmp(base->members[next].key, own.key)) < 0)
-			members[count++] = inherit(maker, base, next++);
+			members[count++] = inherit(builder, base, next++);
 		const struct esc_value *below = order == 0 ? base->members[next++].value : NULL;
 		if (deep && !esc_value_is_scalar(own.value))
 			own.value =
@@ -52,8 +53,8 @@ static const struct esc_value *combine(struct esc_maker *maker, const struct esc
 		members[count++] = own;
 	}
 	while (next < inherited)
-		members[count++] = inherit(maker, base, next++);
-	return esc_make_sorted_object(maker, members, count, rest);
+		members[count++] = inherit(builder, base, next++);
+	return esc_make_sorted_object(builder, members, count, rest);
 }
 
 static bool awaits_keys(const struct esc_value *value) {
@@ -66,30 +67,30 @@ static const struct esc_value *merge(struct esc_arena *arena, const struct esc_v
 	if (!base || top == base || top->flags & ESC_SEALED || arena->exhausted)
 		return top;
 
-	struct esc_maker maker = { .arena = arena,
-				   .place = top->place,
-				   .flags = top->flags & (ESC_HIDES_KEYS | ESC_FINAL) };
+	struct esc_value_builder builder = { .arena = arena,
+					     .place = top->place,
+					     .flags = top->flags & (ESC_HIDES_KEYS | ESC_FINAL) };
 	if (awaits_keys(top) && base->flags & ESC_HOLDS_FINAL) {
 		/* Whether the final values show through decides what importers can override. */
-		maker.flags |= ESC_HOLDS_FINAL;
+		builder.flags |= ESC_HOLDS_FINAL;
 		return esc_make_unknown(
-			&maker, (struct esc_unknown){ .types = ESC_ANY_TYPE, .cause = top });
+			&builder, (struct esc_unknown){ .types = ESC_ANY_TYPE, .cause = top });
 	}
 	if (top->kind == ESC_UNKNOWN && top->unknown->outline) { /* the base may add keys */
 		struct esc_unknown blurred = *top->unknown;
 		blurred.outline = NULL;
-		maker.flags = top->flags;
-		return esc_make_unknown(&maker, blurred);
+		builder.flags = top->flags;
+		return esc_make_unknown(&builder, blurred);
 	}
 	/* An unknown beneath the top hides the base too: it may turn out to seal it. */
 	if (top->kind != ESC_OBJECT || top->rest)
 		return top;
 	if (!(esc_value_types(base) & ESC_TYPE(ESC_OBJECT))) {
-		maker.flags |= ESC_SEALED;
-		return esc_make_alias(&maker, top);
+		builder.flags |= ESC_SEALED;
+		return esc_make_alias(&builder, top);
 	}
-	maker.flags |= base->flags & ESC_SEALED;
-	return combine(&maker, top, base, deep);
+	builder.flags |= base->flags & ESC_SEALED;
+	return combine(&builder, top, base, deep);
 }
 
 const struct esc_value *esc_merge(struct esc_arena *arena, const struct esc_value *top,

@@ -5,9 +5,9 @@
 #include "core/base/map.h"
 #include "core/lang/schema/schema.h"
 
-const struct esc_value *esc_make_unknown(const struct esc_maker *maker,
+const struct esc_value *esc_make_unknown(const struct esc_value_builder *builder,
 					 struct esc_unknown unknown) {
-	struct esc_unknown *kept = ESC_NEW(maker->arena, struct esc_unknown, 1);
+	struct esc_unknown *kept = ESC_NEW(builder->arena, struct esc_unknown, 1);
 	if (!kept)
 		return &esc_failed;
 	*kept = unknown;
@@ -15,7 +15,7 @@ const struct esc_value *esc_make_unknown(const struct esc_maker *maker,
 	value.unknown = kept;
 	if (unknown.call || (unknown.cause && unknown.cause->flags & ESC_HOLDS_CALL))
 		value.flags |= ESC_HOLDS_CALL;
-	return esc_make_alias(maker, &value);
+	return esc_make_alias(builder, &value);
 }
 
 unsigned esc_value_types(const struct esc_value *value) {
@@ -27,11 +27,11 @@ static const struct esc_value *part_of(struct esc_arena *arena, const struct esc
 	unsigned types = esc_schema_types(schema);
 	if (!(whole->unknown->types & ESC_TYPE(kind)) || !types)
 		return NULL;
-	const struct esc_maker maker = { .arena = arena,
-					 .place = whole->place,
-					 .flags = whole->flags & ESC_HOLDS_FINAL };
+	const struct esc_value_builder builder = { .arena = arena,
+						   .place = whole->place,
+						   .flags = whole->flags & ESC_HOLDS_FINAL };
 	return esc_make_unknown(
-		&maker, (struct esc_unknown){ .types = types, .schema = schema, .cause = whole });
+		&builder, (struct esc_unknown){ .types = types, .schema = schema, .cause = whole });
 }
 
 const struct esc_value *esc_unknown_member(struct esc_arena *arena, const struct esc_value *unknown,
@@ -48,7 +48,7 @@ const struct esc_value *esc_unknown_item(struct esc_arena *arena, const struct e
 const struct esc_value *esc_unknown_outline(struct esc_arena *arena,
 					    const struct esc_value *unknown,
 					    const struct esc_value *keys) {
-	const struct esc_maker maker = { .arena = arena, .place = unknown->place };
+	const struct esc_value_builder builder = { .arena = arena, .place = unknown->place };
 	struct esc_member *members = ESC_NEW(arena, struct esc_member, keys->count);
 	for (size_t i = 0; members && i < keys->count; i++) {
 		members[i].key = keys->members[i].key;
@@ -57,8 +57,8 @@ const struct esc_value *esc_unknown_outline(struct esc_arena *arena,
 			return unknown;
 	}
 	struct esc_unknown outlined = *unknown->unknown;
-	outlined.outline = esc_make_sorted_object(&maker, members, keys->count, NULL);
-	return esc_make_unknown(&maker, outlined);
+	outlined.outline = esc_make_sorted_object(&builder, members, keys->count, NULL);
+	return esc_make_unknown(&builder, outlined);
 }
 
 /* Causes form chains of any length and share their parts, hence a queue and a set. */

@@ -15,7 +15,8 @@ struct esc_unknown {
 	const struct esc_value *outline;
 };
 
-const struct esc_value *esc_make_unknown(const struct esc_maker *maker, struct esc_unknown unknown);
+const struct esc_value *esc_make_unknown(const struct esc_value_builder *builder,
+					 struct esc_unknown unknown);
 
 /* The same unknown, with the keys of an object as its outline. */
 const struct esc_value *esc_unknown_outline(struct esc_arena *arena,

@@ -16,16 +16,17 @@ const struct esc_value esc_failed = {
 const struct esc_value esc_null = { .kind = ESC_NULL, .weight = NODE_WEIGHT, .text = { "", 0 } };
 const struct esc_value esc_empty_object = { .kind = ESC_OBJECT, .depth = 1, .weight = NODE_WEIGHT };
 
-static const struct esc_value *make(const struct esc_maker *maker, struct esc_value contents) {
-	struct esc_value *value = ESC_NEW(maker->arena, struct esc_value, 1);
+static const struct esc_value *make(const struct esc_value_builder *builder,
+				    struct esc_value contents) {
+	struct esc_value *value = ESC_NEW(builder->arena, struct esc_value, 1);
 	if (!value)
 		return &esc_failed;
 	*value = contents;
-	value->place = maker->place;
-	value->flags = (contents.flags & ESC_HOLDS) | maker->flags |
-		       (maker->flags & ESC_SECRET ? ESC_HOLDS_SECRET : 0) |
-		       (maker->flags & ESC_FINAL ? ESC_HOLDS_FINAL : 0) |
-		       (maker->flags & ESC_FOREIGN ? ESC_HOLDS_FOREIGN : 0);
+	value->place = builder->place;
+	value->flags = (contents.flags & ESC_HOLDS) | builder->flags |
+		       (builder->flags & ESC_SECRET ? ESC_HOLDS_SECRET : 0) |
+		       (builder->flags & ESC_FINAL ? ESC_HOLDS_FINAL : 0) |
+		       (builder->flags & ESC_FOREIGN ? ESC_HOLDS_FOREIGN : 0);
 	return value;
 }
 
@@ -39,17 +40,18 @@ static void include(struct esc_value *container, const struct esc_value *child, 
 	container->weight = add_weight(add_weight(container->weight, child->weight), key_len);
 }
 
-const struct esc_value *esc_make_scalar(const struct esc_maker *maker, enum esc_kind kind,
+const struct esc_value *esc_make_scalar(const struct esc_value_builder *builder, enum esc_kind kind,
 					struct esc_str text) {
 	uint32_t weight = add_weight(NODE_WEIGHT, text.len);
-	return make(maker, (struct esc_value){ .kind = kind, .weight = weight, .text = text });
+	return make(builder, (struct esc_value){ .kind = kind, .weight = weight, .text = text });
 }
 
-const struct esc_value *esc_make_string(const struct esc_maker *maker, struct esc_str text) {
-	return esc_make_scalar(maker, ESC_STRING, text);
+const struct esc_value *esc_make_string(const struct esc_value_builder *builder,
+					struct esc_str text) {
+	return esc_make_scalar(builder, ESC_STRING, text);
 }
 
-const struct esc_value *esc_make_array(const struct esc_maker *maker,
+const struct esc_value *esc_make_array(const struct esc_value_builder *builder,
 				       const struct esc_value *const *items, size_t count) {
 	if (count && !items)
 		return &esc_failed;
@@ -58,10 +60,10 @@ const struct esc_value *esc_make_array(const struct esc_maker *maker,
 	};
 	for (size_t i = 0; i < count; i++)
 		include(&array, items[i], 0);
-	return make(maker, array);
+	return make(builder, array);
 }
 
-const struct esc_value *esc_make_sorted_object(const struct esc_maker *maker,
+const struct esc_value *esc_make_sorted_object(const struct esc_value_builder *builder,
 					       const struct esc_member *members, size_t count,
 					       const struct esc_value *rest) {
 	if (count && !members)
@@ -74,7 +76,7 @@ const struct esc_value *esc_make_sorted_object(const struct esc_maker *maker,
 		include(&object, members[i].value, members[i].key.len);
 	if (rest)
 		object.flags |= rest->flags & ESC_HOLDS;
-	return make(maker, object);
+	return make(builder, object);
 }
 
 /* Ties go by position, since qsort need not be stable. */
@@ -85,10 +87,10 @@ static int compare_members(const void *left, const void *right) {
 	return order ? order : (a > b) - (a < b);
 }
 
-const struct esc_value *esc_make_object(const struct esc_maker *maker,
+const struct esc_value *esc_make_object(const struct esc_value_builder *builder,
 					const struct esc_member *members, size_t count) {
-	const void **order = ESC_NEW(maker->arena, const void *, count);
-	struct esc_member *sorted = ESC_NEW(maker->arena, struct esc_member, count);
+	const void **order = ESC_NEW(builder->arena, const void *, count);
+	struct esc_member *sorted = ESC_NEW(builder->arena, struct esc_member, count);
 	if (!order || !sorted || (count && !members))
 		return &esc_failed;
 	for (size_t i = 0; i < count; i++)
@@ -102,12 +104,12 @@ const struct esc_value *esc_make_object(const struct esc_maker *maker,
 			kept--;
 		sorted[kept++] = *member;
 	}
-	return esc_make_sorted_object(maker, sorted, kept, NULL);
+	return esc_make_sorted_object(builder, sorted, kept, NULL);
 }
 
-const struct esc_value *esc_make_alias(const struct esc_maker *maker,
+const struct esc_value *esc_make_alias(const struct esc_value_builder *builder,
 				       const struct esc_value *value) {
-	return make(maker, *value);
+	return make(builder, *value);
 }
 
 /* A place in a source of the same name, with no text and no position. */
@@ -125,15 +127,16 @@ static const struct esc_place *copy_source_name(struct esc_arena *arena,
 	return copy;
 }
 
-const struct esc_value *esc_make_copy(const struct esc_maker *maker,
+const struct esc_value *esc_make_copy(const struct esc_value_builder *builder,
 				      const struct esc_value *value) {
-	struct esc_arena *arena = maker->arena;
-	const struct esc_maker below = { .arena = arena,
-					 .place = maker->place,
-					 .flags = maker->flags | (value->flags & ESC_SECRET) };
-	struct esc_maker own = below;
+	struct esc_arena *arena = builder->arena;
+	const struct esc_value_builder below = { .arena = arena,
+						 .place = builder->place,
+						 .flags = builder->flags |
+							  (value->flags & ESC_SECRET) };
+	struct esc_value_builder own = below;
 	own.flags |= value->flags & ESC_SECRET_KEYS;
-	if (value->flags & ESC_FOREIGN & ~maker->flags) {
+	if (value->flags & ESC_FOREIGN & ~builder->flags) {
 		own.flags |= ESC_FOREIGN;
 		own.place = copy_source_name(arena, value->place);
 	}

@@ -75,34 +75,36 @@ extern const struct esc_value esc_failed;
 extern const struct esc_value esc_null;
 extern const struct esc_value esc_empty_object;
 
-/* What new values have in common. `&(struct esc_maker){ arena }` makes plain ones.
+/* What new values have in common. `&(struct esc_value_builder){ arena }` makes plain ones.
  * Constructors borrow their arguments. They never return NULL: when the arena is exhausted, which
  * includes being given a NULL array, they return &esc_failed. So check the arena once, at the end.
  */
-struct esc_maker {
+struct esc_value_builder {
 	struct esc_arena *arena;
 	const struct esc_place *place;
 	unsigned flags;
 };
 
-const struct esc_value *esc_make_scalar(const struct esc_maker *maker, enum esc_kind kind,
+const struct esc_value *esc_make_scalar(const struct esc_value_builder *builder, enum esc_kind kind,
 					struct esc_str text);
-const struct esc_value *esc_make_string(const struct esc_maker *maker, struct esc_str text);
-const struct esc_value *esc_make_array(const struct esc_maker *maker,
+const struct esc_value *esc_make_string(const struct esc_value_builder *builder,
+					struct esc_str text);
+const struct esc_value *esc_make_array(const struct esc_value_builder *builder,
 				       const struct esc_value *const *items, size_t count);
 /* The members may be in any order. Of those with the same key, the last is kept. */
-const struct esc_value *esc_make_object(const struct esc_maker *maker,
+const struct esc_value *esc_make_object(const struct esc_value_builder *builder,
 					const struct esc_member *members, size_t count);
 /* For members that are sorted and distinct already. `rest` may be NULL. */
-const struct esc_value *esc_make_sorted_object(const struct esc_maker *maker,
+const struct esc_value *esc_make_sorted_object(const struct esc_value_builder *builder,
 					       const struct esc_member *members, size_t count,
 					       const struct esc_value *rest);
 /* The same contents with the maker's place, and its flags in place of the node's own. */
-const struct esc_value *esc_make_alias(const struct esc_maker *maker,
+const struct esc_value *esc_make_alias(const struct esc_value_builder *builder,
 				       const struct esc_value *value);
 /* A copy that borrows nothing. Of the flags it keeps secrecy, which spreads downwards, and
  * ESC_FOREIGN, with the name in such a node's place. */
-const struct esc_value *esc_make_copy(const struct esc_maker *maker, const struct esc_value *value);
+const struct esc_value *esc_make_copy(const struct esc_value_builder *builder,
+				      const struct esc_value *value);
 
 /* NULL if the key is absent, or if `object` is NULL or no object. */
 const struct esc_value *esc_value_member(const struct esc_value *object, struct esc_str key);

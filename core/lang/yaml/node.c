@@ -17,7 +17,7 @@ const struct esc_node *esc_node_scalar(struct esc_arena *arena, enum esc_kind ki
 	return keep(arena, (struct esc_node){ .kind = kind, .text = text });
 }
 
-void esc_collect(struct esc_collector *collector, const struct esc_node *key,
+void esc_collect(struct esc_node_builder *collector, const struct esc_node *key,
 		 const struct esc_node *value) {
 	struct esc_node *child = ESC_NEW(collector->arena, struct esc_node, 1);
 	if (!child)
@@ -30,13 +30,13 @@ void esc_collect(struct esc_collector *collector, const struct esc_node *key,
 	collector->last = child;
 }
 
-const struct esc_node *esc_collected(const struct esc_collector *collector) {
+const struct esc_node *esc_collected(const struct esc_node_builder *collector) {
 	return keep(collector->arena, collector->node);
 }
 
 const struct esc_node *esc_node_pair(struct esc_arena *arena, const char *key,
 				     const struct esc_node *value) {
-	struct esc_collector pair = { .arena = arena, .node = { .kind = ESC_OBJECT } };
+	struct esc_node_builder pair = { .arena = arena, .node = { .kind = ESC_OBJECT } };
 	esc_collect(&pair, esc_node_scalar(arena, ESC_STRING, esc_str_of(key)), value);
 	return esc_collected(&pair);
 }

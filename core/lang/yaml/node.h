@@ -9,16 +9,16 @@ const struct esc_node *esc_node_scalar(struct esc_arena *arena, enum esc_kind ki
 				       struct esc_str text);
 
 /* Starts as `{ arena, { ESC_OBJECT } }` or `{ arena, { ESC_ARRAY } }`. */
-struct esc_collector {
+struct esc_node_builder {
 	struct esc_arena *arena;
 	struct esc_node node;
 	struct esc_node *last;
 };
 
 /* Adds a shallow copy of the value. The key is NULL in a list. */
-void esc_collect(struct esc_collector *collector, const struct esc_node *key,
+void esc_collect(struct esc_node_builder *collector, const struct esc_node *key,
 		 const struct esc_node *value);
-const struct esc_node *esc_collected(const struct esc_collector *collector);
+const struct esc_node *esc_collected(const struct esc_node_builder *collector);
 
 /* A mapping of one key, such as a call. */
 const struct esc_node *esc_node_pair(struct esc_arena *arena, const char *key,

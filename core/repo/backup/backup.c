@@ -12,7 +12,7 @@ enum {
 };
 
 struct backup {
-	struct esc_local *local;
+	struct esc_repo *repo;
 	struct esc_frames *frames;
 	esc_note_speller *spell;
 	size_t damaged;
@@ -24,7 +24,7 @@ static int copy_damaged(const struct backup *backup, const struct esc_item *item
 			struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_write aside = { 0 };
-	int rc = esc_aside_prepare(item, &arena, &aside, err);
+	int rc = esc_notify_thread_prepare(item, &arena, &aside, err);
 	if (rc == 0)
 		rc = esc_frames_add(backup->frames, aside.key, aside.value, err);
 	return rc != 0 ? rc : esc_frames_add(backup->frames, item->key, ESC_STR(""), err);
@@ -45,8 +45,8 @@ static int copy_item(void *context, const struct esc_item *item, struct esc_err 
 
 static int copy_all(struct backup *backup, struct esc_err *err) {
 	struct esc_scan log = { .prefix = ESC_STR(ESC_AUDIT_PREFIX), .limit = PAGE_ENTRIES };
-	int rc = esc_local_each_but_entries(backup->local, copy_item, backup, err);
-	return rc != 0 ? rc : esc_local_each(backup->local, log, copy_item, backup, err);
+	int rc = esc_repo_each_but_entries(backup->repo, copy_item, backup, err);
+	return rc != 0 ? rc : esc_repo_each(backup->repo, log, copy_item, backup, err);
 }
 
 /* Adds the notes that name users once more, to take the place of their first copies. */
@@ -55,7 +55,7 @@ static int spell_notes(const struct backup *backup, const struct esc_record *rec
 	ESC_ARENA(arena);
 	struct esc_notes notes = { 0 };
 	struct esc_commit spelled = { 0 };
-	int rc = esc_local_notes(&backup->local->source, record, ESC_STR(""), &arena, &notes, err);
+	int rc = esc_repo_notes(&backup->repo->source, record, ESC_STR(""), &arena, &notes, err);
 	if (notes.lacks_damaged) {
 		esc_err_clear(err);
 		rc = 0;
@@ -66,7 +66,7 @@ static int spell_notes(const struct backup *backup, const struct esc_record *rec
 					     .note = notes.items[i] };
 		rc = backup->spell(&action.note, &arena, err);
 		if (rc > 0)
-			rc = esc_note_prepare(backup->local, &action, &arena, &spelled, err);
+			rc = esc_note_prepare(backup->repo, &action, &arena, &spelled, err);
 	}
 	for (size_t i = 0; rc == 0 && i < spelled.write_count; i++)
 		rc = esc_frames_add(backup->frames, spelled.writes[i].key, spelled.writes[i].value,
@@ -77,7 +77,7 @@ static int spell_notes(const struct backup *backup, const struct esc_record *rec
 static int spell_notes_of(void *context, const struct esc_item *item, struct esc_err *err) {
 	const struct backup *backup = context;
 	ESC_ARENA(arena);
-	struct esc_source *source = &backup->local->source;
+	struct esc_source *source = &backup->repo->source;
 	struct esc_name name = { 0 };
 	struct esc_record record;
 	if (item->is_damaged)
@@ -94,20 +94,20 @@ int esc_backup_write(struct esc_source *source, esc_note_speller *spell, int fd,
 		     struct esc_err *err) {
 	ESC_ARENA(arena);
 	ESC_FRAMES(frames, fd);
-	struct esc_local *local = esc_local_of(source);
-	struct backup backup = { .local = local, .frames = &frames, .spell = spell };
+	struct esc_repo *repo = esc_repo_of(source);
+	struct backup backup = { .repo = repo, .frames = &frames, .spell = spell };
 	struct esc_item meta = { 0 };
-	int rc = local->store->ops->snapshot(local->store, err);
+	int rc = repo->store->ops->snapshot(repo->store, err);
 	if (rc == 0)
-		rc = esc_local_get(local, ESC_META, &arena, &meta, err);
+		rc = esc_repo_get(repo, ESC_META, &arena, &meta, err);
 	if (rc == 0)
 		rc = esc_frames_write_header(&frames, meta.value, err);
 	if (rc == 0)
-		rc = esc_frames_unlock(&frames, &local->audit_key, err);
+		rc = esc_frames_unlock(&frames, &repo->audit_key, err);
 	if (rc == 0)
 		rc = copy_all(&backup, err);
 	if (rc == 0 && !source->is_shared)
-		rc = esc_local_each_environment(local, spell_notes_of, &backup, err);
+		rc = esc_repo_each_environment(repo, spell_notes_of, &backup, err);
 	if (rc == 0 && !source->is_shared)
 		rc = spell_notes(&backup, NULL, err);
 	if (rc == 0)
@@ -121,7 +121,7 @@ int esc_backup_is_of(struct esc_source *source, int fd, struct esc_err *err) {
 	struct esc_err cause = { 0 };
 	int rc = esc_frames_read_header(&frames, &(struct esc_str){ 0 }, &cause);
 	if (rc == 0)
-		rc = esc_frames_unlock(&frames, &esc_local_of(source)->audit_key, &cause);
+		rc = esc_frames_unlock(&frames, &esc_repo_of(source)->audit_key, &cause);
 	if (rc == 0)
 		rc = esc_frames_next(&frames, &arena, &(struct esc_commit){ 0 }, &cause);
 	if (rc == 0 || rc == -EBADMSG)

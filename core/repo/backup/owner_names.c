@@ -10,12 +10,12 @@
 
 #define LOOK_INTERVAL ESC_SECOND
 /* For accounts that are not in this host's files. */
-#define ROSTER_LIFE (60 * ESC_SECOND)
+#define IDMAP_LIFE (60 * ESC_SECOND)
 
 /* A record's version and a position in the feed are good for one edition of the roster, which they
  * carry in bits that no engine reaches. */
 enum {
-	EDITION_SHIFT = 48,
+	GENERATION_SHIFT = 48,
 	EDITIONS = 0x7fff,
 };
 
@@ -36,27 +36,27 @@ static struct sharing *sharing_of(const struct esc_store *store) {
 	return (struct sharing *)store->ops;
 }
 
-static uint64_t edition_bits(void) {
-	return (esc_roster_edition() & EDITIONS) << EDITION_SHIFT;
+static uint64_t generation_bits(void) {
+	return (esc_idmap_generation() & EDITIONS) << GENERATION_SHIFT;
 }
 
 static uint64_t bare(uint64_t number) {
-	return number & ((UINT64_C(1) << EDITION_SHIFT) - 1);
+	return number & ((UINT64_C(1) << GENERATION_SHIFT) - 1);
 }
 
-static bool is_outdated(uint64_t number, uint64_t edition) {
-	return number != (bare(number) | edition);
+static bool is_outdated(uint64_t number, uint64_t generation) {
+	return number != (bare(number) | generation);
 }
 
-static bool has_edition(struct esc_str key, uint64_t version) {
+static bool has_generation(struct esc_str key, uint64_t version) {
 	return version && esc_str_starts(key, ESC_RECORD_PREFIX);
 }
 
 static int get(struct esc_store *store, struct esc_str key, struct esc_arena *arena,
 	       struct esc_item *ret, struct esc_err *err) {
 	int rc = sharing_of(store)->engine->get(store, key, arena, ret, err);
-	if (rc == 0 && has_edition(key, ret->version))
-		ret->version |= edition_bits();
+	if (rc == 0 && has_generation(key, ret->version))
+		ret->version |= generation_bits();
 	return rc;
 }
 
@@ -64,8 +64,8 @@ static int scan(struct esc_store *store, const struct esc_scan *wanted, struct e
 		struct esc_items *ret, struct esc_err *err) {
 	int rc = sharing_of(store)->engine->scan(store, wanted, arena, ret, err);
 	for (size_t i = 0; rc == 0 && i < ret->count; i++)
-		if (has_edition(ret->items[i].key, ret->items[i].version))
-			ret->items[i].version |= edition_bits();
+		if (has_generation(ret->items[i].key, ret->items[i].version))
+			ret->items[i].version |= generation_bits();
 	return rc;
 }
 
@@ -82,7 +82,7 @@ static int commit(struct esc_store *store, const struct esc_commit *given, size_
 	ESC_ARENA(arena);
 	struct esc_commit named = { 0 };
 	if (names_owners(given))
-		esc_roster_refresh(ROSTER_LIFE);
+		esc_idmap_refresh(IDMAP_LIFE);
 	for (size_t i = 0; i < given->write_count; i++) {
 		struct esc_write write = given->writes[i];
 		int rc = write.kind == ESC_PUT ? esc_owners_convert(write.key, &write.value,
@@ -95,9 +95,9 @@ static int commit(struct esc_store *store, const struct esc_commit *given, size_
 	/* The numbers that were read under another edition may stand for other names by now. */
 	for (size_t i = 0; i < given->guard_count; i++) {
 		struct esc_guard guard = given->guards[i];
-		if (has_edition(guard.key, guard.version)) {
+		if (has_generation(guard.key, guard.version)) {
 			*ret_guard = i;
-			if (is_outdated(guard.version, edition_bits()))
+			if (is_outdated(guard.version, generation_bits()))
 				return -EAGAIN;
 			guard.version = bare(guard.version);
 		}
@@ -108,17 +108,17 @@ static int commit(struct esc_store *store, const struct esc_commit *given, size_
 }
 
 static bool moved(struct esc_store *store, uint64_t position) {
-	return is_outdated(position, edition_bits()) ||
+	return is_outdated(position, generation_bits()) ||
 	       sharing_of(store)->engine->moved(store, bare(position));
 }
 
 static int changes(struct esc_store *store, uint64_t since, struct esc_arena *arena,
-		   struct esc_changes *ret, struct esc_err *err) {
-	uint64_t edition = edition_bits();
+		   struct esc_changed_keys *ret, struct esc_err *err) {
+	uint64_t generation = generation_bits();
 	int rc = sharing_of(store)->engine->changes(store, bare(since), arena, ret, err);
 	if (rc == 0) {
-		ret->everything |= is_outdated(since, edition);
-		ret->position |= edition;
+		ret->everything |= is_outdated(since, generation);
+		ret->position |= generation;
 	}
 	return rc;
 }
@@ -128,7 +128,7 @@ static int changes(struct esc_store *store, uint64_t since, struct esc_arena *ar
 static int wake_watchers(struct sharing *self) {
 	ESC_ARENA(arena);
 	struct esc_write write = { .kind = ESC_REMOVE,
-				   .key = esc_layout_grant_news(&arena, &(struct esc_name){ 0 }),
+				   .key = esc_layout_grant_changes(&arena, &(struct esc_name){ 0 }),
 				   .announced = true };
 	struct esc_commit nothing = { .writes = &write, .write_count = 1 };
 	return arena.exhausted ? -ENOMEM
@@ -148,10 +148,10 @@ static bool rest(struct sharing *self) {
 static void *look_out(void *context) {
 	struct sharing *self = context;
 	while (rest(self)) {
-		esc_roster_refresh(ROSTER_LIFE);
-		uint64_t edition = esc_roster_edition();
-		if (edition != self->announced && wake_watchers(self) == 0)
-			self->announced = edition;
+		esc_idmap_refresh(IDMAP_LIFE);
+		uint64_t generation = esc_idmap_generation();
+		if (generation != self->announced && wake_watchers(self) == 0)
+			self->announced = generation;
 	}
 	return NULL;
 }
@@ -185,8 +185,8 @@ static void destroy(struct esc_store *store) {
 	esc_store_free(store);
 }
 
-int esc_local_share(struct esc_source *source, struct esc_err *err) {
-	struct esc_store *store = esc_local_of(source)->store;
+int esc_repo_share(struct esc_source *source, struct esc_err *err) {
+	struct esc_store *store = esc_repo_of(source)->store;
 	if (!store->is_shared)
 		return 0;
 	struct sharing *self = malloc(sizeof(*self));

@@ -40,14 +40,14 @@ static int get_from_header(struct esc_store *store, struct esc_str key, struct e
 
 /* The copy is a new store, and so has format 2 whatever the backup has. */
 static int prepare_meta(struct restore *restore, struct esc_source *source, struct esc_err *err) {
-	ESC_KEYING(keying);
-	int rc = esc_keying_read(&keying, source, err);
+	ESC_KEY_STATE(keying);
+	int rc = esc_key_state_read(&keying, source, err);
 	if (rc == 0)
 		rc = esc_upgrade_meta(&keying, ESC_STAGE_SIGNED, err);
-	restore->signing_key = esc_local_of(source)->signing_key;
+	restore->signing_key = esc_repo_of(source)->signing_key;
 	return rc != 0 ? rc
-		       : esc_meta_encode(keying.local, &keying.meta, &restore->arena,
-					 &restore->meta, err);
+		       : esc_meta_encode(keying.repo, &keying.meta, &restore->arena, &restore->meta,
+					 err);
 }
 
 /* A backup opens as its store would: under the same master key, and not if its format is newer. */
@@ -59,10 +59,10 @@ static int unlock(struct restore *restore, struct esc_frames *frames, struct esc
 	struct esc_master *master = NULL;
 	int rc = open_master(context, &header.store, &master, err);
 	if (rc == 0)
-		rc = esc_local_open(&header.store, master, &source, err);
+		rc = esc_repo_open(&header.store, master, &source, err);
 	if (rc < 0)
 		return esc_fail(err, rc, "the store in it does not open");
-	rc = esc_frames_unlock(frames, &esc_local_of(source)->audit_key, err);
+	rc = esc_frames_unlock(frames, &esc_repo_of(source)->audit_key, err);
 	if (rc == 0)
 		rc = prepare_meta(restore, source, err);
 	esc_source_free(source);

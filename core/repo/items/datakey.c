@@ -9,16 +9,16 @@ struct cipher {
 	struct esc_key key;
 };
 
-int esc_local_draft(struct esc_source *source, struct esc_record *record, struct esc_arena *arena,
-		    struct esc_err *err) {
+int esc_repo_draft(struct esc_source *source, struct esc_record *record, struct esc_arena *arena,
+		   struct esc_err *err) {
 	int rc = esc_random(record->id.bytes, sizeof(record->id.bytes), err);
 	if (rc < 0 || record->name.level != ESC_ENV)
 		return rc;
 	ESC_KEY(key);
-	ESC_KEYING(keying);
+	ESC_KEY_STATE(keying);
 	rc = esc_random(key.bytes, sizeof(key.bytes), err);
 	if (rc == 0)
-		rc = esc_keying_read(&keying, source, err);
+		rc = esc_key_state_read(&keying, source, err);
 	return rc != 0 ? rc
 		       : esc_choice_wrap(&keying.in_force, esc_str_of(ESC_ID_TEXT(&record->id)),
 					 &key, arena, &record->key, err);
@@ -26,27 +26,27 @@ int esc_local_draft(struct esc_source *source, struct esc_record *record, struct
 
 /* A key with no label is under the store's first key file. If a rotation is leaving that one, and
  * this host lacks it, nothing is damaged. */
-static int check_first_key(struct esc_local *local, struct esc_err *err) {
+static int check_first_key(struct esc_repo *repo, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_meta meta;
-	int rc = esc_meta_read(local, &arena, &meta, err);
+	int rc = esc_meta_read(repo, &arena, &meta, err);
 	return rc == 0 && meta.leaving.len && esc_key_label_of(meta.audit_key).generation == 1
-		       ? esc_master_must_have(local->master, meta.leaving, err)
+		       ? esc_master_must_have(repo->master, meta.leaving, err)
 		       : rc;
 }
 
-int esc_data_key_unwrap(struct esc_local *local, struct esc_str id, struct esc_str wrapped,
+int esc_data_key_unwrap(struct esc_repo *repo, struct esc_str id, struct esc_str wrapped,
 			struct esc_key *ret, struct esc_err *err) {
-	int rc = esc_master_unwrap(local->master, id, wrapped, ret, err);
+	int rc = esc_master_unwrap(repo->master, id, wrapped, ret, err);
 	if (rc != -EBADMSG || esc_key_label_of(wrapped).id.len)
 		return rc;
-	rc = check_first_key(local, err);
+	rc = check_first_key(repo, err);
 	return rc < 0 ? rc : -EBADMSG;
 }
 
-int esc_data_key(struct esc_local *local, const struct esc_record *record, struct esc_key *ret,
+int esc_data_key(struct esc_repo *repo, const struct esc_record *record, struct esc_key *ret,
 		 struct esc_err *err) {
-	int rc = esc_data_key_unwrap(local, esc_str_of(ESC_ID_TEXT(&record->id)), record->key, ret,
+	int rc = esc_data_key_unwrap(repo, esc_str_of(ESC_ID_TEXT(&record->id)), record->key, ret,
 				     err);
 	return rc == -EBADMSG ? esc_layout_damaged(esc_str_of(record->name.text), err) : rc;
 }
@@ -63,12 +63,12 @@ static int unseal_secret(const struct esc_cipher *cipher, struct esc_arena *aren
 			      ret, &(struct esc_err){ 0 });
 }
 
-int esc_local_cipher(struct esc_source *source, const struct esc_record *record,
-		     struct esc_arena *arena, const struct esc_cipher **ret, struct esc_err *err) {
+int esc_repo_cipher(struct esc_source *source, const struct esc_record *record,
+		    struct esc_arena *arena, const struct esc_cipher **ret, struct esc_err *err) {
 	struct cipher *self = ESC_NEW(arena, struct cipher, 1);
 	if (!self)
 		return esc_fail_memory(err);
 	self->cipher = (struct esc_cipher){ seal_secret, unseal_secret };
 	*ret = &self->cipher;
-	return esc_data_key(esc_local_of(source), record, &self->key, err);
+	return esc_data_key(esc_repo_of(source), record, &self->key, err);
 }

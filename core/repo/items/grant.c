@@ -9,7 +9,7 @@ struct esc_str esc_grant_encode(struct esc_arena *arena, const struct esc_grant 
 	json_t *json = json_pack("{ss ss so sI}", "importer", ESC_ID_TEXT(&grant->importer), "name",
 				 grant->importer_name.text, "groups", groups, "listed",
 				 (json_int_t)grant->listed);
-	return esc_layout_encode(arena, esc_layout_mark(json, grant->made));
+	return esc_layout_encode(arena, esc_layout_author_stamp(json, grant->made));
 }
 
 /* -EINVAL, with no message, if it is damaged. */
@@ -39,21 +39,20 @@ bool esc_grant_is_malformed(struct esc_str value) {
 	return decode(value, &arena, &(struct esc_grant){ 0 }, &(struct esc_err){ 0 }) == -EINVAL;
 }
 
-int esc_local_grants(struct esc_source *source, const struct esc_id *imported,
-		     const struct esc_id *importer, struct esc_arena *arena, struct esc_grants *ret,
-		     struct esc_err *err) {
+int esc_repo_grants(struct esc_source *source, const struct esc_id *imported,
+		    const struct esc_id *importer, struct esc_arena *arena, struct esc_grants *ret,
+		    struct esc_err *err) {
 	ESC_ARENA(scratch);
-	struct esc_local *local = esc_local_of(source);
+	struct esc_repo *repo = esc_repo_of(source);
 	struct esc_str key = esc_layout_grant(&scratch, imported, importer);
 	struct esc_item one = { 0 };
 	struct esc_items found = { &one };
 	*ret = (struct esc_grants){ 0 };
 	if (scratch.exhausted)
 		return esc_fail_memory(err);
-	int rc = importer ? esc_local_get(local, key, &scratch, &one, err)
-			  : local->store->ops->scan(local->store,
-						    &(struct esc_scan){ .prefix = key }, &scratch,
-						    &found, err);
+	int rc = importer ? esc_repo_get(repo, key, &scratch, &one, err)
+			  : repo->store->ops->scan(repo->store, &(struct esc_scan){ .prefix = key },
+						   &scratch, &found, err);
 	found.count += one.version != 0;
 	const struct esc_item *damaged = NULL;
 	for (size_t i = 0; rc == 0 && i < found.count; i++) {

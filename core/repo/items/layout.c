@@ -26,11 +26,11 @@ struct esc_str esc_layout_name(struct esc_str key) {
 	return esc_str_from(key, ESC_MIN(key.len, strlen(ESC_RECORD_PREFIX "1/")));
 }
 
-struct esc_str esc_layout_grant_news(struct esc_arena *arena, const struct esc_name *name) {
+struct esc_str esc_layout_grant_changes(struct esc_arena *arena, const struct esc_name *name) {
 	return esc_arena_printf(arena, ESC_RECORD_PREFIX "0/%s/", name->text);
 }
 
-struct esc_str esc_layout_env_news(struct esc_arena *arena, const struct esc_name *name) {
+struct esc_str esc_layout_env_changes(struct esc_arena *arena, const struct esc_name *name) {
 	return esc_arena_printf(arena, ESC_RECORD_PREFIX "0/%s", name->text);
 }
 
@@ -118,7 +118,7 @@ struct esc_str esc_layout_encode(struct esc_arena *arena, json_t *json) {
 	return value;
 }
 
-json_t *esc_layout_mark(json_t *object, struct esc_mark mark) {
+json_t *esc_layout_author_stamp(json_t *object, struct esc_author_stamp mark) {
 	if (json_object_set_new(object, "time", json_integer(mark.time)) == 0 &&
 	    json_object_set_new(object, "uid", esc_owner_json(mark.uid)) == 0)
 		return object;
@@ -126,11 +126,11 @@ json_t *esc_layout_mark(json_t *object, struct esc_mark mark) {
 	return NULL;
 }
 
-struct esc_mark esc_layout_read_mark(const json_t *object) {
+struct esc_author_stamp esc_layout_read_author_stamp(const json_t *object) {
 	const json_t *user = json_object_get(object, "uid");
-	struct esc_mark mark = { esc_layout_integer(object, "time") };
+	struct esc_author_stamp mark = { esc_layout_integer(object, "time") };
 	if (esc_owner_read(user, ESC_USER, &mark.uid, &(struct esc_err){ 0 }) == -EIO)
-		mark.uid = esc_stranger_id(esc_str_of(json_string_value(user)));
+		mark.uid = esc_unmapped_id(esc_str_of(json_string_value(user)));
 	return mark;
 }
 
@@ -184,19 +184,19 @@ int esc_layout_check(const struct esc_item *item, struct esc_err *err) {
 		       : 0;
 }
 
-int esc_local_get(struct esc_local *local, struct esc_str key, struct esc_arena *arena,
-		  struct esc_item *ret, struct esc_err *err) {
+int esc_repo_get(struct esc_repo *repo, struct esc_str key, struct esc_arena *arena,
+		 struct esc_item *ret, struct esc_err *err) {
 	if (arena->exhausted)
 		return esc_fail_memory(err);
-	int rc = local->store->ops->get(local->store, key, arena, ret, err);
+	int rc = repo->store->ops->get(repo->store, key, arena, ret, err);
 	return rc != 0 ? rc : esc_layout_check(ret, err);
 }
 
-int esc_local_scan(struct esc_local *local, struct esc_scan scan, struct esc_arena *arena,
-		   struct esc_items *ret, struct esc_err *err) {
+int esc_repo_scan(struct esc_repo *repo, struct esc_scan scan, struct esc_arena *arena,
+		  struct esc_items *ret, struct esc_err *err) {
 	if (arena->exhausted)
 		return esc_fail_memory(err);
-	int rc = local->store->ops->scan(local->store, &scan, arena, ret, err);
+	int rc = repo->store->ops->scan(repo->store, &scan, arena, ret, err);
 	for (size_t i = 0; rc == 0 && i < ret->count; i++)
 		rc = esc_layout_check(&ret->items[i], err);
 	return rc;
@@ -221,9 +221,9 @@ int esc_store_each(struct esc_store *store, struct esc_scan scan, esc_item_visit
 	}
 }
 
-int esc_local_each(struct esc_local *local, struct esc_scan scan, esc_item_visitor *visit,
-		   void *context, struct esc_err *err) {
-	return esc_store_each(local->store, scan, visit, context, err);
+int esc_repo_each(struct esc_repo *repo, struct esc_scan scan, esc_item_visitor *visit,
+		  void *context, struct esc_err *err) {
+	return esc_store_each(repo->store, scan, visit, context, err);
 }
 
 struct visit {
@@ -239,22 +239,22 @@ static int visit_before_log(void *context, const struct esc_item *item, struct e
 		       : 1;
 }
 
-int esc_local_each_but_entries(struct esc_local *local, esc_item_visitor *visit, void *context,
-			       struct esc_err *err) {
+int esc_repo_each_but_entries(struct esc_repo *repo, esc_item_visitor *visit, void *context,
+			      struct esc_err *err) {
 	struct esc_scan before = { .prefix = ESC_STR(""), .limit = ITEMS_PER_PAGE };
 	struct esc_scan after = { .prefix = ESC_STR(""),
 				  .after = ESC_STR(ESC_AUDIT_PREFIX "\xff"),
 				  .limit = ITEMS_PER_PAGE };
-	int rc = esc_local_each(local, before, visit_before_log, &(struct visit){ visit, context },
-				err);
-	return rc < 0 ? rc : esc_local_each(local, after, visit, context, err);
+	int rc = esc_repo_each(repo, before, visit_before_log, &(struct visit){ visit, context },
+			       err);
+	return rc < 0 ? rc : esc_repo_each(repo, after, visit, context, err);
 }
 
-int esc_local_each_environment(struct esc_local *local, esc_item_visitor *visit, void *context,
-			       struct esc_err *err) {
+int esc_repo_each_environment(struct esc_repo *repo, esc_item_visitor *visit, void *context,
+			      struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_scan scan = { .prefix = esc_layout_record(&arena, &(struct esc_name){ ESC_ENV }),
 				 .limit = ITEMS_PER_PAGE };
 	return arena.exhausted ? esc_fail_memory(err)
-			       : esc_local_each(local, scan, visit, context, err);
+			       : esc_repo_each(repo, scan, visit, context, err);
 }

@@ -31,7 +31,7 @@
 #include "core/repo/repo.h"
 
 enum {
-	ESC_LOCAL_FORMAT = 2
+	ESC_REPO_FORMAT = 2
 };
 
 /* A store only ever moves down this list. */
@@ -59,7 +59,7 @@ struct esc_upgrader {
 	int64_t retry; /* on the steady clock */
 };
 
-struct esc_local {
+struct esc_repo {
 	struct esc_source source;
 	struct esc_store *store; /* the signed store, over the engine */
 	struct esc_master *master;
@@ -78,8 +78,8 @@ struct esc_local {
 	struct esc_upgrader upgrader;
 };
 
-static inline struct esc_local *esc_local_of(struct esc_source *source) {
-	return (struct esc_local *)source;
+static inline struct esc_repo *esc_repo_of(struct esc_source *source) {
+	return (struct esc_repo *)source;
 }
 
 #define ESC_JSON(name) ESC_AUTO(json_decrefp) json_t *name
@@ -89,8 +89,8 @@ struct esc_str esc_layout_record(struct esc_arena *arena, const struct esc_name 
 struct esc_str esc_layout_children(struct esc_arena *arena, const struct esc_name *name);
 /* The name in a record's key. */
 struct esc_str esc_layout_name(struct esc_str key);
-struct esc_str esc_layout_grant_news(struct esc_arena *arena, const struct esc_name *name);
-struct esc_str esc_layout_env_news(struct esc_arena *arena, const struct esc_name *name);
+struct esc_str esc_layout_grant_changes(struct esc_arena *arena, const struct esc_name *name);
+struct esc_str esc_layout_env_changes(struct esc_arena *arena, const struct esc_name *name);
 struct esc_str esc_layout_gone(struct esc_arena *arena, const struct esc_name *name);
 /* The prefix of all that belongs to an environment. */
 struct esc_str esc_layout_env(struct esc_arena *arena, const struct esc_id *id);
@@ -122,9 +122,9 @@ bool esc_layout_is_announced(struct esc_str key);
 /* Takes over the JSON. If that is NULL, which is how jansson fails, it exhausts the arena. */
 struct esc_str esc_layout_encode(struct esc_arena *arena, json_t *json);
 /* Adds who and when to an object, and returns it. */
-json_t *esc_layout_mark(json_t *object, struct esc_mark mark);
+json_t *esc_layout_author_stamp(json_t *object, struct esc_author_stamp mark);
 /* For a mark that gives no right: if the user database fails, its user is a stranger. */
-struct esc_mark esc_layout_read_mark(const json_t *object);
+struct esc_author_stamp esc_layout_read_author_stamp(const json_t *object);
 /* Takes over both, and returns the array, or NULL if either is. */
 json_t *esc_layout_append(json_t *array, json_t *item);
 /* A missing member is 0 or empty. */
@@ -142,24 +142,24 @@ int esc_layout_check(const struct esc_item *item, struct esc_err *err);
 
 /* The store's own calls, which first see whether the arena could build their arguments, and
  * fail on a damaged item. */
-int esc_local_get(struct esc_local *local, struct esc_str key, struct esc_arena *arena,
-		  struct esc_item *ret, struct esc_err *err);
-int esc_local_scan(struct esc_local *local, struct esc_scan scan, struct esc_arena *arena,
-		   struct esc_items *ret, struct esc_err *err);
+int esc_repo_get(struct esc_repo *repo, struct esc_str key, struct esc_arena *arena,
+		 struct esc_item *ret, struct esc_err *err);
+int esc_repo_scan(struct esc_repo *repo, struct esc_scan scan, struct esc_arena *arena,
+		  struct esc_items *ret, struct esc_err *err);
 
 /* Anything but 0 ends the visit, which returns it. The item is borrowed. */
 typedef int esc_item_visitor(void *context, const struct esc_item *item, struct esc_err *err);
 
 /* Visits all that the scan would give with no limit, reading that many at a time. Damaged items
  * too: the visitor must check. */
-int esc_local_each(struct esc_local *local, struct esc_scan scan, esc_item_visitor *visit,
-		   void *context, struct esc_err *err);
+int esc_repo_each(struct esc_repo *repo, struct esc_scan scan, esc_item_visitor *visit,
+		  void *context, struct esc_err *err);
 /* The same for any store. */
 int esc_store_each(struct esc_store *store, struct esc_scan scan, esc_item_visitor *visit,
 		   void *context, struct esc_err *err);
 /* The same for all items but the entries of the log, which are better read in larger pages. */
-int esc_local_each_but_entries(struct esc_local *local, esc_item_visitor *visit, void *context,
-			       struct esc_err *err);
+int esc_repo_each_but_entries(struct esc_repo *repo, esc_item_visitor *visit, void *context,
+			      struct esc_err *err);
 /* The same for the records of all environments. */
-int esc_local_each_environment(struct esc_local *local, esc_item_visitor *visit, void *context,
-			       struct esc_err *err);
+int esc_repo_each_environment(struct esc_repo *repo, esc_item_visitor *visit, void *context,
+			      struct esc_err *err);

@@ -29,11 +29,11 @@ int esc_meta_peek(struct esc_store *store, struct esc_arena *arena, struct esc_m
 				  .leaving =
 					  esc_layout_text(json_object_get(json, "leaving"), arena),
 				  .stored = item.value };
-	if (format > ESC_LOCAL_FORMAT)
+	if (format > ESC_REPO_FORMAT)
 		return esc_fail(err, -ENOTSUP,
 				"the store has format %lld, from a newer escfs; upgrade to use it",
 				format);
-	if (format == ESC_LOCAL_FORMAT)
+	if (format == ESC_REPO_FORMAT)
 		ret->stage =
 			json_object_get(json, "upgrading") ? ESC_STAGE_SIGNING : ESC_STAGE_SIGNED;
 	const char *text = json_string_value(json_object_get(json, "audit_key"));
@@ -43,7 +43,7 @@ int esc_meta_peek(struct esc_store *store, struct esc_arena *arena, struct esc_m
 }
 
 /* `earlier` is the source's stage from before `meta` was read. */
-static int adopt(struct esc_local *local, enum esc_stage earlier, const struct esc_meta *meta,
+static int adopt(struct esc_repo *repo, enum esc_stage earlier, const struct esc_meta *meta,
 		 struct esc_err *err) {
 	ESC_ARENA(arena);
 	if (meta->stage < earlier)
@@ -51,23 +51,23 @@ static int adopt(struct esc_local *local, enum esc_stage earlier, const struct e
 	struct esc_item item = { .key = ESC_META, .value = meta->stored };
 	int signature = meta->stage == ESC_STAGE_UNSIGNED
 				? ESC_SIGNATURE_GOOD
-				: esc_signature_take(&local->signing_key, &item, &arena, err);
+				: esc_signature_take(&repo->signing_key, &item, &arena, err);
 	if (signature != ESC_SIGNATURE_GOOD)
 		return signature < 0 ? signature : esc_meta_damaged(err);
 	while (earlier < meta->stage &&
-	       !atomic_compare_exchange_weak(&local->stage, &earlier, meta->stage))
+	       !atomic_compare_exchange_weak(&repo->stage, &earlier, meta->stage))
 		continue;
-	local->meta_version = meta->version;
+	repo->meta_version = meta->version;
 	if (earlier < meta->stage && meta->stage == ESC_STAGE_SIGNED)
-		(void)esc_pin_write(local, &(struct esc_err){ 0 });
+		(void)esc_pin_write(repo, &(struct esc_err){ 0 });
 	return 0;
 }
 
-int esc_meta_read(struct esc_local *local, struct esc_arena *arena, struct esc_meta *ret,
+int esc_meta_read(struct esc_repo *repo, struct esc_arena *arena, struct esc_meta *ret,
 		  struct esc_err *err) {
-	enum esc_stage earlier = local->stage;
-	int rc = esc_meta_peek(local->engine, arena, ret, err);
-	return rc != 0 ? rc : adopt(local, earlier, ret, err);
+	enum esc_stage earlier = repo->stage;
+	int rc = esc_meta_peek(repo->engine, arena, ret, err);
+	return rc != 0 ? rc : adopt(repo, earlier, ret, err);
 }
 
 int esc_meta_wrap(struct esc_meta *meta, const struct esc_choice *choice,
@@ -76,50 +76,50 @@ int esc_meta_wrap(struct esc_meta *meta, const struct esc_choice *choice,
 			       err);
 }
 
-int esc_meta_encode(const struct esc_local *local, const struct esc_meta *meta,
+int esc_meta_encode(const struct esc_repo *repo, const struct esc_meta *meta,
 		    struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
 	bool is_signed = meta->stage != ESC_STAGE_UNSIGNED;
 	ESC_JSON(json) =
-		json_pack("{si so so* so*}", "format", is_signed ? ESC_LOCAL_FORMAT : 1,
-			  "audit_key", esc_layout_string(esc_base64_encode(arena, meta->audit_key)),
-			  "leaving", meta->leaving.len ? esc_layout_string(meta->leaving) : NULL,
-			  "upgrading", meta->stage == ESC_STAGE_SIGNING ? json_true() : NULL);
+		json_pack("{si so so* so*}", "format", is_signed ? ESC_REPO_FORMAT : 1, "audit_key",
+			  esc_layout_string(esc_base64_encode(arena, meta->audit_key)), "leaving",
+			  meta->leaving.len ? esc_layout_string(meta->leaving) : NULL, "upgrading",
+			  meta->stage == ESC_STAGE_SIGNING ? json_true() : NULL);
 	if (!esc_layout_keep_unknown(json, meta->stored, "leaving upgrading signature"))
 		return esc_fail_memory(err);
 	*ret = esc_layout_encode(arena, json_incref(json));
 	if (arena->exhausted)
 		return esc_fail_memory(err);
-	return is_signed ? esc_signature_add(&local->signing_key, ESC_META, ret, arena, err) : 0;
+	return is_signed ? esc_signature_add(&repo->signing_key, ESC_META, ret, arena, err) : 0;
 }
 
-int esc_meta_write(const struct esc_local *local, const struct esc_meta *meta,
+int esc_meta_write(const struct esc_repo *repo, const struct esc_meta *meta,
 		   struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err) {
 	struct esc_write write = { .kind = ESC_PUT,
 				   .key = ESC_META,
 				   .announced = meta->version != 0 };
-	int rc = esc_meta_encode(local, meta, arena, &write.value, err);
+	int rc = esc_meta_encode(repo, meta, arena, &write.value, err);
 	esc_commit_guard(commit, arena, ESC_META, meta->version);
 	esc_commit_write(commit, arena, write);
 	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
 }
 
-static bool is_other_format(struct esc_local *local, const struct esc_meta *meta) {
+static bool is_other_format(struct esc_repo *repo, const struct esc_meta *meta) {
 	ESC_KEY(audit_key);
 	ESC_CHOICE(choice);
 	enum esc_stage other =
 		meta->stage == ESC_STAGE_UNSIGNED ? ESC_STAGE_SIGNED : ESC_STAGE_UNSIGNED;
-	return esc_master_find(local->master, purpose_of(other), meta->audit_key, &audit_key,
+	return esc_master_find(repo->master, purpose_of(other), meta->audit_key, &audit_key,
 			       &choice, &(struct esc_err){ 0 }) == 0;
 }
 
 /* Chooses the master key in force. Unwrapping the audit key proves it to be this store's. */
-static int choose(struct esc_local *local, const struct esc_meta *meta,
-		  struct esc_key *ret_audit_key, struct esc_choice *ret, struct esc_err *err) {
-	int rc = esc_master_find(local->master, purpose_of(meta->stage), meta->audit_key,
+static int choose(struct esc_repo *repo, const struct esc_meta *meta, struct esc_key *ret_audit_key,
+		  struct esc_choice *ret, struct esc_err *err) {
+	int rc = esc_master_find(repo->master, purpose_of(meta->stage), meta->audit_key,
 				 ret_audit_key, ret, err);
 	if (rc != -EBADMSG)
 		return rc;
-	if (is_other_format(local, meta))
+	if (is_other_format(repo, meta))
 		return esc_meta_damaged(err);
 	struct esc_str id = esc_key_label_of(meta->audit_key).id;
 	if (!id.len && ret->ring->flaw.msg[0])
@@ -132,52 +132,53 @@ static int choose(struct esc_local *local, const struct esc_meta *meta,
 			ESC_QUOTE(id));
 }
 
-int esc_keying_read(struct esc_keying *keying, struct esc_source *source, struct esc_err *err) {
+int esc_key_state_read(struct esc_key_state *keying, struct esc_source *source,
+		       struct esc_err *err) {
 	ESC_KEY(audit_key);
-	keying->local = esc_local_of(source);
-	int rc = esc_meta_read(keying->local, &keying->arena, &keying->meta, err);
+	keying->repo = esc_repo_of(source);
+	int rc = esc_meta_read(keying->repo, &keying->arena, &keying->meta, err);
 	return rc != 0 ? rc
-		       : choose(keying->local, &keying->meta, &audit_key, &keying->in_force, err);
+		       : choose(keying->repo, &keying->meta, &audit_key, &keying->in_force, err);
 }
 
-void esc_keying_done(struct esc_keying *keying) {
+void esc_key_state_done(struct esc_key_state *keying) {
 	esc_choice_done(&keying->in_force);
 	esc_arena_done(&keying->arena);
 }
 
-static int derive_signing_key(struct esc_local *local, struct esc_err *err) {
-	return esc_key_derive(&local->audit_key, ESC_STR("escfs items"), &local->signing_key, err);
+static int derive_signing_key(struct esc_repo *repo, struct esc_err *err) {
+	return esc_key_derive(&repo->audit_key, ESC_STR("escfs items"), &repo->signing_key, err);
 }
 
-int esc_meta_make(struct esc_local *local, struct esc_err *err) {
+int esc_meta_make(struct esc_repo *repo, struct esc_err *err) {
 	ESC_ARENA(arena);
 	ESC_CHOICE(choice);
 	struct esc_meta meta = { .stage = ESC_STAGE_SIGNED };
 	struct esc_commit commit = { 0 };
-	int rc = esc_master_reload(local->master, &choice, err);
+	int rc = esc_master_reload(repo->master, &choice, err);
 	if (rc == 0 && !choice.wrapper)
 		rc = esc_fail(err, -ENOKEY, "%s", choice.ring->flaw.msg);
 	if (rc == 0)
-		rc = esc_random(local->audit_key.bytes, sizeof(local->audit_key.bytes), err);
+		rc = esc_random(repo->audit_key.bytes, sizeof(repo->audit_key.bytes), err);
 	if (rc == 0)
-		rc = derive_signing_key(local, err);
+		rc = derive_signing_key(repo, err);
 	if (rc == 0)
-		rc = esc_meta_wrap(&meta, &choice, &local->audit_key, &arena, err);
+		rc = esc_meta_wrap(&meta, &choice, &repo->audit_key, &arena, err);
 	if (rc == 0)
-		rc = esc_meta_write(local, &meta, &arena, &commit, err);
+		rc = esc_meta_write(repo, &meta, &arena, &commit, err);
 	if (rc != 0)
 		return rc;
-	rc = local->engine->ops->commit(local->engine, &commit, &(size_t){ 0 }, err);
+	rc = repo->engine->ops->commit(repo->engine, &commit, &(size_t){ 0 }, err);
 	if (rc == -EAGAIN) /* another process was quicker */
 		return 0;
 	return rc < 0 ? rc : 1;
 }
 
 /* Another master key in force ends the proof. */
-static int read_again(struct esc_proof *proof, struct esc_local *local, struct esc_err *err) {
+static int read_again(struct esc_key_check *proof, struct esc_repo *repo, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_meta meta;
-	int rc = esc_meta_read(local, &arena, &meta, err);
+	int rc = esc_meta_read(repo, &arena, &meta, err);
 	if (rc != 0 || esc_str_eq(meta.audit_key, proof->meta.audit_key))
 		return rc;
 	esc_arena_done(&proof->arena);
@@ -188,11 +189,11 @@ static int read_again(struct esc_proof *proof, struct esc_local *local, struct e
 }
 
 /* It is due at half of its life, so that a shorter outage fails no read of a known value. */
-static int prove(struct esc_proof *proof, struct esc_local *local, struct esc_key *ret_audit_key,
+static int prove(struct esc_key_check *proof, struct esc_repo *repo, struct esc_key *ret_audit_key,
 		 struct esc_err *err) {
 	ESC_CHOICE(choice);
 	int64_t asked = esc_clock_steady();
-	int rc = choose(local, &proof->meta, ret_audit_key, &choice, err);
+	int rc = choose(repo, &proof->meta, ret_audit_key, &choice, err);
 	if (rc != 0)
 		return rc;
 	int64_t lifetime = choice.wrapper->lifetime;
@@ -201,28 +202,28 @@ static int prove(struct esc_proof *proof, struct esc_local *local, struct esc_ke
 	return 0;
 }
 
-int esc_proof_start(struct esc_proof *proof, struct esc_local *local, struct esc_err *err) {
-	*proof = (struct esc_proof){ .mutex = PTHREAD_MUTEX_INITIALIZER };
-	int rc = esc_meta_peek(local->engine, &proof->arena, &proof->meta, err);
+int esc_key_check_start(struct esc_key_check *proof, struct esc_repo *repo, struct esc_err *err) {
+	*proof = (struct esc_key_check){ .mutex = PTHREAD_MUTEX_INITIALIZER };
+	int rc = esc_meta_peek(repo->engine, &proof->arena, &proof->meta, err);
 	if (rc == 0)
-		rc = prove(proof, local, &local->audit_key, err);
+		rc = prove(proof, repo, &repo->audit_key, err);
 	if (rc == 0)
-		rc = derive_signing_key(local, err);
-	return rc != 0 ? rc : adopt(local, ESC_STAGE_UNSIGNED, &proof->meta, err);
+		rc = derive_signing_key(repo, err);
+	return rc != 0 ? rc : adopt(repo, ESC_STAGE_UNSIGNED, &proof->meta, err);
 }
 
-bool esc_proof_is_due(const struct esc_proof *proof) {
+bool esc_key_check_is_due(const struct esc_key_check *proof) {
 	int64_t due = proof->due;
 	return due != NEVER && esc_clock_steady() >= due;
 }
 
-int esc_proof_renew(struct esc_proof *proof, struct esc_local *local, bool may_have_changed,
-		    struct esc_err *err) {
-	if (!may_have_changed && !esc_proof_is_due(proof))
+int esc_key_check_renew(struct esc_key_check *proof, struct esc_repo *repo, bool may_have_changed,
+			struct esc_err *err) {
+	if (!may_have_changed && !esc_key_check_is_due(proof))
 		return 0;
 	ESC_LOCKED(&proof->mutex);
-	int rc = may_have_changed ? read_again(proof, local, err) : 0;
-	if (rc != 0 || !esc_proof_is_due(proof))
+	int rc = may_have_changed ? read_again(proof, repo, err) : 0;
+	if (rc != 0 || !esc_key_check_is_due(proof))
 		return rc;
 	/* Those who waited for the last try share its failure, and do not each wait again. */
 	if (esc_clock_steady() >= proof->retry) {
@@ -230,19 +231,19 @@ int esc_proof_renew(struct esc_proof *proof, struct esc_local *local, bool may_h
 		esc_err_clear(&proof->reason);
 		/* So that a key which the configuration has dropped does not stay in use. */
 		ESC_CHOICE(ignored);
-		(void)esc_master_reload(local->master, &ignored, &(struct esc_err){ 0 });
-		proof->failure = prove(proof, local, &audit_key, &proof->reason);
+		(void)esc_master_reload(repo->master, &ignored, &(struct esc_err){ 0 });
+		proof->failure = prove(proof, repo, &audit_key, &proof->reason);
 		if (proof->failure == ESC_KEY_OUTAGE && esc_clock_steady() < proof->expires) {
 			proof->failure = 0;
 			proof->due = proof->expires;
 		}
 		proof->retry = proof->failure ? esc_clock_steady() + RETRY_PAUSE : 0;
 		proof->expires = proof->failure ? 0 : proof->expires;
-		esc_master_forget(local->master, proof->failure != 0);
+		esc_master_forget(repo->master, proof->failure != 0);
 	}
 	return proof->failure ? esc_fail(err, proof->failure, "%s", proof->reason.msg) : 0;
 }
 
-void esc_proof_done(struct esc_proof *proof) {
+void esc_key_check_done(struct esc_key_check *proof) {
 	esc_arena_done(&proof->arena);
 }

@@ -29,36 +29,37 @@ int esc_meta_damaged(struct esc_err *err);
 int esc_meta_peek(struct esc_store *store, struct esc_arena *arena, struct esc_meta *ret,
 		  struct esc_err *err);
 /* Verifies it, and brings the source's stage up to date. */
-int esc_meta_read(struct esc_local *local, struct esc_arena *arena, struct esc_meta *ret,
+int esc_meta_read(struct esc_repo *repo, struct esc_arena *arena, struct esc_meta *ret,
 		  struct esc_err *err);
 /* Wraps the audit key under that master key, for the format that `meta` has. */
 int esc_meta_wrap(struct esc_meta *meta, const struct esc_choice *choice,
 		  const struct esc_key *audit_key, struct esc_arena *arena, struct esc_err *err);
-int esc_meta_encode(const struct esc_local *local, const struct esc_meta *meta,
+int esc_meta_encode(const struct esc_repo *repo, const struct esc_meta *meta,
 		    struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
 /* Adds it to a commit, which then holds only at its version. */
-int esc_meta_write(const struct esc_local *local, const struct esc_meta *meta,
+int esc_meta_write(const struct esc_repo *repo, const struct esc_meta *meta,
 		   struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err);
 /* Binds a new store to the first key of the configuration. Returns 1, or 0 if it was bound. */
-int esc_meta_make(struct esc_local *local, struct esc_err *err);
+int esc_meta_make(struct esc_repo *repo, struct esc_err *err);
 
 /* Where a store stands. */
-struct esc_keying {
-	struct esc_local *local;
+struct esc_key_state {
+	struct esc_repo *repo;
 	struct esc_arena arena;
 	struct esc_meta meta;
 	struct esc_choice in_force;
 };
 
-#define ESC_KEYING(name) ESC_AUTO(esc_keying_done) struct esc_keying name = { 0 }
+#define ESC_KEY_STATE(name) ESC_AUTO(esc_key_state_done) struct esc_key_state name = { 0 }
 
-/* The source is one from esc_local_open. */
-int esc_keying_read(struct esc_keying *keying, struct esc_source *source, struct esc_err *err);
-void esc_keying_done(struct esc_keying *keying);
+/* The source is one from esc_repo_open. */
+int esc_key_state_read(struct esc_key_state *keying, struct esc_source *source,
+		       struct esc_err *err);
+void esc_key_state_done(struct esc_key_state *keying);
 
 /* That this process may still use the master key. A service is asked again and again, so that
  * disabling its key also ends the use of what has been evaluated. Times are on the steady clock. */
-struct esc_proof {
+struct esc_key_check {
 	pthread_mutex_t mutex;
 	_Atomic int64_t due; /* when to ask again; INT64_MAX for never */
 	int64_t expires;
@@ -70,10 +71,10 @@ struct esc_proof {
 };
 
 /* Makes the first proof, and gives the source its keys. */
-int esc_proof_start(struct esc_proof *proof, struct esc_local *local, struct esc_err *err);
+int esc_key_check_start(struct esc_key_check *proof, struct esc_repo *repo, struct esc_err *err);
 /* Never waits. */
-bool esc_proof_is_due(const struct esc_proof *proof);
+bool esc_key_check_is_due(const struct esc_key_check *proof);
 /* Asks again if that is due, or if `meta` may have changed and has. */
-int esc_proof_renew(struct esc_proof *proof, struct esc_local *local, bool may_have_changed,
-		    struct esc_err *err);
-void esc_proof_done(struct esc_proof *proof);
+int esc_key_check_renew(struct esc_key_check *proof, struct esc_repo *repo, bool may_have_changed,
+			struct esc_err *err);
+void esc_key_check_done(struct esc_key_check *proof);

@@ -7,10 +7,10 @@ static struct esc_str key_of(struct esc_arena *arena, const struct esc_record *r
 	return esc_layout_note(arena, record ? &record->id : NULL, name);
 }
 
-int esc_note_key(struct esc_local *local, const struct esc_record *record, struct esc_key *ret,
+int esc_note_key(struct esc_repo *repo, const struct esc_record *record, struct esc_key *ret,
 		 struct esc_err *err) {
-	return record ? esc_data_key(local, record, ret, err)
-		      : esc_key_derive(&local->audit_key, ESC_STR("escfs notes"), ret, err);
+	return record ? esc_data_key(repo, record, ret, err)
+		      : esc_key_derive(&repo->audit_key, ESC_STR("escfs notes"), ret, err);
 }
 
 /* -EBADMSG if it is damaged. */
@@ -24,12 +24,12 @@ static int unseal(const struct esc_key *key, const struct esc_item *item, struct
 }
 
 /* `ret` has room for them all. */
-static int unseal_all(struct esc_local *local, const struct esc_record *record,
+static int unseal_all(struct esc_repo *repo, const struct esc_record *record,
 		      struct esc_items found, struct esc_arena *arena, struct esc_notes *ret,
 		      struct esc_err *err) {
 	ESC_KEY(key);
 	const struct esc_item *damaged = NULL;
-	int rc = found.count ? esc_note_key(local, record, &key, err) : 0;
+	int rc = found.count ? esc_note_key(repo, record, &key, err) : 0;
 	for (size_t i = 0; rc == 0 && i < found.count; i++) {
 		rc = unseal(&key, &found.items[i], arena, &ret->items[ret->count], err);
 		ret->count += rc == 0;
@@ -45,57 +45,56 @@ static int unseal_all(struct esc_local *local, const struct esc_record *record,
 	return damaged ? esc_layout_damaged(damaged->key, err) : 0;
 }
 
-int esc_local_note(struct esc_source *source, const struct esc_record *record, struct esc_str name,
-		   struct esc_arena *arena, struct esc_note *ret, struct esc_err *err) {
+int esc_repo_note(struct esc_source *source, const struct esc_record *record, struct esc_str name,
+		  struct esc_arena *arena, struct esc_note *ret, struct esc_err *err) {
 	ESC_ARENA(scratch);
-	struct esc_local *local = esc_local_of(source);
+	struct esc_repo *repo = esc_repo_of(source);
 	struct esc_str key = key_of(&scratch, record, name);
 	struct esc_item item;
-	int rc = esc_local_get(local, key, &scratch, &item, err);
+	int rc = esc_repo_get(repo, key, &scratch, &item, err);
 	if (rc < 0)
 		return rc;
 	item.key = key;
 	*ret = (struct esc_note){ .name = esc_arena_copy(arena, name), .value = ESC_STR("") };
-	return unseal_all(local, record, (struct esc_items){ &item, item.version != 0 }, arena,
+	return unseal_all(repo, record, (struct esc_items){ &item, item.version != 0 }, arena,
 			  &(struct esc_notes){ .items = ret }, err);
 }
 
-int esc_local_notes(struct esc_source *source, const struct esc_record *record,
-		    struct esc_str prefix, struct esc_arena *arena, struct esc_notes *ret,
-		    struct esc_err *err) {
+int esc_repo_notes(struct esc_source *source, const struct esc_record *record,
+		   struct esc_str prefix, struct esc_arena *arena, struct esc_notes *ret,
+		   struct esc_err *err) {
 	ESC_ARENA(scratch);
-	struct esc_local *local = esc_local_of(source);
+	struct esc_repo *repo = esc_repo_of(source);
 	struct esc_items found;
 	const struct esc_scan scan = { .prefix = key_of(&scratch, record, prefix) };
 	int rc = scratch.exhausted
 			 ? esc_fail_memory(err)
-			 : local->store->ops->scan(local->store, &scan, &scratch, &found, err);
+			 : repo->store->ops->scan(repo->store, &scan, &scratch, &found, err);
 	if (rc < 0)
 		return rc;
 	*ret = (struct esc_notes){ .items = ESC_NEW(arena, struct esc_note, found.count) };
-	return ret->items ? unseal_all(local, record, found, arena, ret, err)
-			  : esc_fail_memory(err);
+	return ret->items ? unseal_all(repo, record, found, arena, ret, err) : esc_fail_memory(err);
 }
 
-static int seal(struct esc_local *local, const struct esc_action *action, struct esc_arena *arena,
+static int seal(struct esc_repo *repo, const struct esc_action *action, struct esc_arena *arena,
 		struct esc_write *write, struct esc_err *err) {
 	if (action->note.value.len > ESC_NOTE_BYTES_MAX)
 		return esc_fail(err, -EFBIG, "%s is too large to store: the limit is %d KiB",
 				ESC_QUOTE(action->note.name), ESC_NOTE_BYTES_MAX / 1024);
 	ESC_KEY(key);
-	int rc = esc_note_key(local, action->record, &key, err);
+	int rc = esc_note_key(repo, action->record, &key, err);
 	return rc < 0 ? rc
 		      : esc_key_seal(&key, write->key, action->note.value, arena, &write->value,
 				     err);
 }
 
-int esc_note_prepare(struct esc_local *local, const struct esc_action *action,
+int esc_note_prepare(struct esc_repo *repo, const struct esc_action *action,
 		     struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err) {
 	const struct esc_record *record = action->record;
 	struct esc_write write = { .kind = action->kind == ESC_DO_PUT_NOTE ? ESC_PUT : ESC_REMOVE,
 				   .key = key_of(arena, record, action->note.name),
 				   .announced = action->note.is_announced };
-	int rc = write.kind == ESC_PUT ? seal(local, action, arena, &write, err) : 0;
+	int rc = write.kind == ESC_PUT ? seal(repo, action, arena, &write, err) : 0;
 	if (rc < 0)
 		return rc;
 	if (record) /* or the note could outlive a deletion */

@@ -8,12 +8,12 @@ enum {
 };
 
 /* Adds the prefix of each revision's chunks. False unless every revision could be read. */
-static bool find_used(struct esc_local *local, const struct esc_id *id, uint32_t count,
+static bool find_used(struct esc_repo *repo, const struct esc_id *id, uint32_t count,
 		      struct esc_arena *arena, struct esc_map *used) {
 	struct esc_scan scan = { .prefix = esc_arena_printf(arena, "%srevision/",
 							    esc_layout_env(arena, id).ptr) };
 	struct esc_items revisions;
-	if (esc_local_scan(local, scan, arena, &revisions, &(struct esc_err){ 0 }) != 0 ||
+	if (esc_repo_scan(repo, scan, arena, &revisions, &(struct esc_err){ 0 }) != 0 ||
 	    revisions.count != count)
 		return false;
 	for (size_t i = 0; i < revisions.count; i++) {
@@ -26,7 +26,7 @@ static bool find_used(struct esc_local *local, const struct esc_id *id, uint32_t
 	return !arena->exhausted;
 }
 
-void esc_orphans_remove(struct esc_local *local, const struct esc_id *id, uint32_t stored_count,
+void esc_orphans_remove(struct esc_repo *repo, const struct esc_id *id, uint32_t stored_count,
 			struct esc_arena *arena, struct esc_commit *commit) {
 	ESC_ARENA(scratch);
 	ESC_AUTO(esc_map_done) struct esc_map seen = { 0 };
@@ -34,8 +34,8 @@ void esc_orphans_remove(struct esc_local *local, const struct esc_id *id, uint32
 							    esc_layout_env(&scratch, id).ptr),
 				 .keys_only = true };
 	struct esc_items chunks;
-	if (esc_local_scan(local, scan, &scratch, &chunks, &(struct esc_err){ 0 }) != 0 ||
-	    !find_used(local, id, stored_count, &scratch, &seen))
+	if (esc_repo_scan(repo, scan, &scratch, &chunks, &(struct esc_err){ 0 }) != 0 ||
+	    !find_used(repo, id, stored_count, &scratch, &seen))
 		return;
 	size_t prefix_len = esc_layout_chunks(&scratch, id, id).len;
 	for (size_t i = 0, removed = 0; i < chunks.count && removed < BLOBS_AT_ONCE; i++) {

@@ -9,12 +9,12 @@
 #include "core/base/file.h"
 #include "core/repo/items/meta.h"
 
-static void add_pin(struct esc_local *local, const char *folder, struct esc_str name) {
+static void add_pin(struct esc_repo *repo, const char *folder, struct esc_str name) {
 	char hex[2 * sizeof(struct esc_digest) + 1];
 	struct esc_digest digest = esc_digest_of(name);
 	esc_hex(digest.bytes, sizeof(digest.bytes), hex);
-	ESC_APPEND(&local->arena, local->pins, local->pin_count,
-		   esc_arena_printf(&local->arena, "%s/format-2.%s", folder, hex).ptr);
+	ESC_APPEND(&repo->arena, repo->pins, repo->pin_count,
+		   esc_arena_printf(&repo->arena, "%s/format-2.%s", folder, hex).ptr);
 }
 
 /* Root gives what it makes to the owner of the parent, who may be a user whose home it has kept
@@ -56,49 +56,49 @@ static int write_pin(const char *folder, const char *path, struct esc_err *err) 
 	return rc < 0 ? rc : esc_dir_sync(folder, err);
 }
 
-int esc_pin_write(const struct esc_local *local, struct esc_err *err) {
+int esc_pin_write(const struct esc_repo *repo, struct esc_err *err) {
 	int rc = 0;
-	for (size_t i = 0; rc == 0 && i < local->pin_count; i++)
-		rc = write_pin(local->pin_folder, local->pins[i], err);
+	for (size_t i = 0; rc == 0 && i < repo->pin_count; i++)
+		rc = write_pin(repo->pin_folder, repo->pins[i], err);
 	return rc < 0 ? esc_fail(err, rc, "this host cannot remember that the store has format 2")
 		      : 0;
 }
 
 /* Lists those that exist. */
-static bool find_pins(const struct esc_local *local, struct esc_buf *ret_list) {
-	for (size_t i = 0; i < local->pin_count; i++)
-		if (access(local->pins[i], F_OK) == 0)
+static bool find_pins(const struct esc_repo *repo, struct esc_buf *ret_list) {
+	for (size_t i = 0; i < repo->pin_count; i++)
+		if (access(repo->pins[i], F_OK) == 0)
 			esc_buf_printf(ret_list, "%s%s", ret_list->len ? " and " : "",
-				       ESC_QUOTE_TEXT(local->pins[i]));
+				       ESC_QUOTE_TEXT(repo->pins[i]));
 	return ret_list->len || ret_list->failed;
 }
 
 int esc_pin_start(struct esc_source *source, const char *folder, const char *address,
 		  const char *alias, struct esc_err *err) {
-	struct esc_local *local = esc_local_of(source);
-	struct esc_arena *arena = &local->arena;
-	local->pin_folder = esc_arena_copy(arena, esc_str_of(folder)).ptr;
-	add_pin(local, folder, esc_str_of(address));
+	struct esc_repo *repo = esc_repo_of(source);
+	struct esc_arena *arena = &repo->arena;
+	repo->pin_folder = esc_arena_copy(arena, esc_str_of(folder)).ptr;
+	add_pin(repo, folder, esc_str_of(address));
 	if (alias) {
 		struct esc_mac mac;
-		int rc = esc_key_sign(&local->signing_key, esc_arena_printf(arena, "pin %s", alias),
+		int rc = esc_key_sign(&repo->signing_key, esc_arena_printf(arena, "pin %s", alias),
 				      &mac, err);
 		if (rc != 0)
 			return rc;
-		add_pin(local, folder, esc_str_of(mac.hex));
+		add_pin(repo, folder, esc_str_of(mac.hex));
 	}
 	if (arena->exhausted)
 		return esc_fail_memory(err);
-	if (local->stage == ESC_STAGE_SIGNED) {
-		(void)esc_pin_write(local, &(struct esc_err){ 0 });
+	if (repo->stage == ESC_STAGE_SIGNED) {
+		(void)esc_pin_write(repo, &(struct esc_err){ 0 });
 		return 0;
 	}
 	ESC_BUF(list);
-	if (!find_pins(local, &list))
+	if (!find_pins(repo, &list))
 		return 0;
 	/* Another process may have upgraded the store since this one opened it. */
-	int rc = esc_meta_read(local, arena, &(struct esc_meta){ 0 }, err);
-	if (rc != 0 || local->stage == ESC_STAGE_SIGNED)
+	int rc = esc_meta_read(repo, arena, &(struct esc_meta){ 0 }, err);
+	if (rc != 0 || repo->stage == ESC_STAGE_SIGNED)
 		return rc;
 	return esc_fail(err, -EIO,
 			ESC_DOWNGRADED "; if you put that copy there yourself, remove %s",

@@ -11,4 +11,4 @@ int esc_pin_start(struct esc_source *source, const char *folder, const char *add
 		  const char *alias, struct esc_err *err);
 /* Makes the pins that are missing. A host that cannot write them must still be able to read the
  * store, so only `escfs upgrade` and `escfs check` report a failure. */
-int esc_pin_write(const struct esc_local *local, struct esc_err *err);
+int esc_pin_write(const struct esc_repo *repo, struct esc_err *err);

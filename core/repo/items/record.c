@@ -57,7 +57,7 @@ static json_t *encode_labels(const struct esc_record *record) {
 		const struct esc_label *label = &record->labels[i];
 		json_t *json = json_pack("{so so}", "name", esc_layout_string(label->name), "value",
 					 esc_layout_string(label->value));
-		list = esc_layout_append(list, esc_layout_mark(json, label->set));
+		list = esc_layout_append(list, esc_layout_author_stamp(json, label->set));
 	}
 	return list;
 }
@@ -68,7 +68,7 @@ static void decode_labels(const json_t *list, struct esc_arena *arena, struct es
 		struct esc_label label = {
 			.name = esc_layout_text(json_object_get(json, "name"), arena),
 			.value = esc_layout_text(json_object_get(json, "value"), arena),
-			.set = esc_layout_read_mark(json),
+			.set = esc_layout_read_author_stamp(json),
 		};
 		ESC_APPEND(arena, record->labels, record->label_count, label);
 	}
@@ -82,7 +82,7 @@ static json_t *encode_retractions(const struct esc_record *record) {
 			json_pack("{sI sI sI so}", "first", (json_int_t)it->first, "last",
 				  (json_int_t)it->last, "replacement", (json_int_t)it->replacement,
 				  "reason", esc_layout_string(it->reason));
-		list = esc_layout_append(list, esc_layout_mark(json, it->made));
+		list = esc_layout_append(list, esc_layout_author_stamp(json, it->made));
 	}
 	return list;
 }
@@ -96,7 +96,7 @@ static void decode_retractions(const json_t *list, struct esc_arena *arena,
 			.last = (uint32_t)esc_layout_integer(json, "last"),
 			.replacement = (uint32_t)esc_layout_integer(json, "replacement"),
 			.reason = esc_layout_text(json_object_get(json, "reason"), arena),
-			.made = esc_layout_read_mark(json),
+			.made = esc_layout_read_author_stamp(json),
 		};
 		ESC_APPEND(arena, record->retractions, record->retraction_count, retraction);
 	}
@@ -147,7 +147,7 @@ static bool has_known_parts(const json_t *record) {
 			     "first last replacement reason time uid");
 }
 
-int esc_record_check_writable(const struct esc_local *local, const struct esc_record *record,
+int esc_record_check_writable(const struct esc_repo *repo, const struct esc_record *record,
 			      struct esc_err *err) {
 	ESC_JSON(stored) = record->stored.len ? esc_layout_decode(record->stored) : NULL;
 	if (!has_known_parts(stored))
@@ -155,7 +155,7 @@ int esc_record_check_writable(const struct esc_local *local, const struct esc_re
 				"%s has settings from a newer escfs, which this one would lose; "
 				"upgrade to change it",
 				record->name.text);
-	if (record->history_readable && local->stage == ESC_STAGE_UNSIGNED)
+	if (record->history_readable && repo->stage == ESC_STAGE_UNSIGNED)
 		return esc_fail(
 			err, -ENOTSUP,
 			"an older escfs would drop history-readable from %s: " ESC_UPGRADE_DUE,
@@ -213,15 +213,15 @@ bool esc_record_guess_id(struct esc_str value, struct esc_id *ret) {
 }
 
 /* A damaged tag is left out and noted, so that the rest of the environment can be used. */
-static int read_tags(struct esc_local *local, struct esc_record *record, struct esc_arena *arena,
+static int read_tags(struct esc_repo *repo, struct esc_record *record, struct esc_arena *arena,
 		     struct esc_err *err) {
 	ESC_ARENA(scratch);
 	struct esc_str prefix = esc_layout_tag(&scratch, &record->id, ESC_STR(""));
 	struct esc_items found;
 	int rc = scratch.exhausted ? esc_fail_memory(err)
-				   : local->store->ops->scan(local->store,
-							     &(struct esc_scan){ .prefix = prefix },
-							     &scratch, &found, err);
+				   : repo->store->ops->scan(repo->store,
+							    &(struct esc_scan){ .prefix = prefix },
+							    &scratch, &found, err);
 	if (rc < 0)
 		return rc;
 	for (size_t i = 0; i < found.count; i++) {
@@ -229,7 +229,7 @@ static int read_tags(struct esc_local *local, struct esc_record *record, struct 
 		struct esc_tag tag = {
 			.name = esc_arena_copy(arena, esc_str_from(found.items[i].key, prefix.len)),
 			.revision = (uint32_t)esc_layout_integer(json, "revision"),
-			.moved = esc_layout_read_mark(json),
+			.moved = esc_layout_read_author_stamp(json),
 		};
 		if (found.items[i].is_damaged || !tag.revision)
 			record->has_damaged_tag = true;
@@ -239,34 +239,34 @@ static int read_tags(struct esc_local *local, struct esc_record *record, struct 
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
-int esc_local_record(struct esc_source *source, const struct esc_name *name,
-		     struct esc_arena *arena, struct esc_record *ret, struct esc_err *err) {
-	struct esc_local *local = esc_local_of(source);
+int esc_repo_record(struct esc_source *source, const struct esc_name *name, struct esc_arena *arena,
+		    struct esc_record *ret, struct esc_err *err) {
+	struct esc_repo *repo = esc_repo_of(source);
 	ESC_ARENA(scratch);
 	struct esc_item item;
-	int rc = esc_local_get(local, esc_layout_record(&scratch, name), &scratch, &item, err);
+	int rc = esc_repo_get(repo, esc_layout_record(&scratch, name), &scratch, &item, err);
 	if (rc < 0)
 		return rc;
 	*ret = (struct esc_record){ .name = *name,
 				    .exists = item.version != 0,
 				    .version = item.version };
 	if (!ret->exists) {
-		rc = esc_local_get(local, esc_layout_gone(&scratch, name), &scratch, &item, err);
+		rc = esc_repo_get(repo, esc_layout_gone(&scratch, name), &scratch, &item, err);
 		ret->was_deleted = item.version != 0;
 		return rc;
 	}
 	rc = esc_record_decode(item.value, arena, ret, err);
 	if (rc < 0)
 		return rc == -EBADMSG ? esc_layout_damaged(item.key, err) : rc;
-	return name->level == ESC_ENV ? read_tags(local, ret, arena, err) : 0;
+	return name->level == ESC_ENV ? read_tags(repo, ret, arena, err) : 0;
 }
 
-int esc_local_children(struct esc_source *source, const struct esc_name *name,
-		       struct esc_arena *arena, struct esc_names *ret, struct esc_err *err) {
+int esc_repo_children(struct esc_source *source, const struct esc_name *name,
+		      struct esc_arena *arena, struct esc_names *ret, struct esc_err *err) {
 	ESC_ARENA(scratch);
 	struct esc_scan scan = { .prefix = esc_layout_children(&scratch, name), .keys_only = true };
 	struct esc_items found;
-	int rc = esc_local_scan(esc_local_of(source), scan, &scratch, &found, err);
+	int rc = esc_repo_scan(esc_repo_of(source), scan, &scratch, &found, err);
 	if (rc < 0)
 		return rc;
 	*ret = (struct esc_names){ ESC_NEW(arena, struct esc_str, found.count) };

@@ -6,4 +6,4 @@
 #include "core/repo/items/layout.h"
 
 /* Sets local->store to wrap local->engine. Freeing it does not free the engine. */
-void esc_signed_store_init(struct esc_local *local);
+void esc_signed_store_init(struct esc_repo *repo);

@@ -16,15 +16,15 @@ enum {
 	WRITER_BYTES = 8,
 };
 
-static int sign_link(struct esc_local *local, const struct esc_link *link, struct esc_arena *arena,
-		     struct esc_mac *ret, struct esc_err *err) {
+static int sign_link(struct esc_repo *repo, const struct esc_chain_point *link,
+		     struct esc_arena *arena, struct esc_mac *ret, struct esc_err *err) {
 	struct esc_str message = esc_arena_printf(arena, "%s\n%lld\n%lld\n%s", link->key.ptr,
 						  link->sequence, link->time, link->last.hex);
 	return arena->exhausted ? esc_fail_memory(err)
-				: esc_key_sign(&local->audit_key, message, ret, err);
+				: esc_key_sign(&repo->audit_key, message, ret, err);
 }
 
-static int sign_extension(struct esc_local *local, const struct esc_link *link,
+static int sign_extension(struct esc_repo *repo, const struct esc_chain_point *link,
 			  struct esc_arena *arena, struct esc_mac *ret, struct esc_err *err) {
 	const struct esc_clock_reading *clock = &link->clock;
 	struct esc_str message =
@@ -32,18 +32,18 @@ static int sign_extension(struct esc_local *local, const struct esc_link *link,
 				 link->key.ptr, link->last.hex, link->bytes, clock->measured,
 				 clock->first, clock->wall, clock->uptime, clock->boot);
 	return arena->exhausted ? esc_fail_memory(err)
-				: esc_key_sign(&local->audit_key, message, ret, err);
+				: esc_key_sign(&repo->audit_key, message, ret, err);
 }
 
 static bool is_signed(const json_t *json, const struct esc_mac *expected, struct esc_arena *arena) {
 	return esc_mac_is(expected, esc_layout_text(json_object_get(json, "signature"), arena));
 }
 
-static int decode_link(struct esc_local *local, const struct esc_item *item,
-		       struct esc_arena *arena, struct esc_link *ret, struct esc_err *err) {
+static int decode_link(struct esc_repo *repo, const struct esc_item *item, struct esc_arena *arena,
+		       struct esc_chain_point *ret, struct esc_err *err) {
 	ESC_JSON(json) = esc_layout_decode(item->value);
 	const json_t *extension = json_object_get(json, "extension");
-	*ret = (struct esc_link){
+	*ret = (struct esc_chain_point){
 		.key = item->key,
 		.version = item->version,
 		.sequence = esc_layout_integer(json, "sequence"),
@@ -61,9 +61,9 @@ static int decode_link(struct esc_local *local, const struct esc_item *item,
 	snprintf(ret->clock.boot, sizeof(ret->clock.boot), "%s",
 		 esc_layout_text(json_object_get(extension, "boot"), arena).ptr);
 	struct esc_mac expected[2];
-	int rc = sign_link(local, ret, arena, &expected[0], err);
+	int rc = sign_link(repo, ret, arena, &expected[0], err);
 	if (rc == 0)
-		rc = sign_extension(local, ret, arena, &expected[1], err);
+		rc = sign_extension(repo, ret, arena, &expected[1], err);
 	if (rc != 0 || (is_signed(json, &expected[0], arena) &&
 			(!extension || is_signed(extension, &expected[1], arena))))
 		return rc;
@@ -71,20 +71,20 @@ static int decode_link(struct esc_local *local, const struct esc_item *item,
 			ESC_QUOTE(item->key));
 }
 
-int esc_link_read(struct esc_local *local, struct esc_str key, struct esc_arena *arena,
-		  struct esc_link *ret, struct esc_err *err) {
+int esc_chain_point_read(struct esc_repo *repo, struct esc_str key, struct esc_arena *arena,
+			 struct esc_chain_point *ret, struct esc_err *err) {
 	struct esc_item item;
-	int rc = esc_local_get(local, key, arena, &item, err);
+	int rc = esc_repo_get(repo, key, arena, &item, err);
 	item.key = key;
-	return rc != 0 ? rc : decode_link(local, &item, arena, ret, err);
+	return rc != 0 ? rc : decode_link(repo, &item, arena, ret, err);
 }
 
-int esc_link_write(struct esc_local *local, const struct esc_link *link, struct esc_arena *arena,
-		   struct esc_commit *commit, struct esc_err *err) {
+int esc_chain_point_write(struct esc_repo *repo, const struct esc_chain_point *link,
+			  struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err) {
 	struct esc_mac signatures[2];
-	int rc = sign_link(local, link, arena, &signatures[0], err);
+	int rc = sign_link(repo, link, arena, &signatures[0], err);
 	if (rc == 0)
-		rc = sign_extension(local, link, arena, &signatures[1], err);
+		rc = sign_extension(repo, link, arena, &signatures[1], err);
 	if (rc != 0)
 		return rc;
 	const struct esc_clock_reading *clock = &link->clock;
@@ -102,58 +102,58 @@ int esc_link_write(struct esc_local *local, const struct esc_link *link, struct 
 	return 0;
 }
 
-int esc_link_advance(struct esc_local *local, struct esc_link *link, struct esc_str key,
-		     struct esc_str entry, struct esc_err *err) {
+int esc_chain_point_advance(struct esc_repo *repo, struct esc_chain_point *link, struct esc_str key,
+			    struct esc_str entry, struct esc_err *err) {
 	ESC_BUF(message);
 	esc_buf_printf(&message, "%s\n%s\n", link->last.hex, key.ptr);
 	esc_buf_add(&message, entry);
 	link->sequence++;
 	return message.failed
 		       ? esc_fail_memory(err)
-		       : esc_key_sign(&local->audit_key, esc_buf_str(&message), &link->last, err);
+		       : esc_key_sign(&repo->audit_key, esc_buf_str(&message), &link->last, err);
 }
 
-int esc_chain_all_missing(struct esc_local *local, struct esc_arena *arena, struct esc_err *err) {
+int esc_chain_all_missing(struct esc_repo *repo, struct esc_arena *arena, struct esc_err *err) {
 	struct esc_items heads, records;
 	/* First, because each record is made together with an entry. */
-	int rc = esc_local_scan(
-		local, (struct esc_scan){ .prefix = ESC_STR(ESC_RECORD_PREFIX), .limit = 1 }, arena,
+	int rc = esc_repo_scan(
+		repo, (struct esc_scan){ .prefix = ESC_STR(ESC_RECORD_PREFIX), .limit = 1 }, arena,
 		&records, err);
 	if (rc == 0)
-		rc = esc_local_scan(
-			local, (struct esc_scan){ .prefix = ESC_STR(ESC_HEAD_PREFIX), .limit = 1 },
+		rc = esc_repo_scan(
+			repo, (struct esc_scan){ .prefix = ESC_STR(ESC_HEAD_PREFIX), .limit = 1 },
 			arena, &heads, err);
 	return rc != 0 ? rc : records.count && !heads.count;
 }
 
 /* After tampering the chain starts anew, but without a first entry, so that it stays visible. */
-int esc_chain_own_head(struct esc_local *local, struct esc_arena *arena, struct esc_link *ret,
+int esc_chain_own_head(struct esc_repo *repo, struct esc_arena *arena, struct esc_chain_point *ret,
 		       struct esc_err *err) {
 	char writer[2 * WRITER_BYTES + 1];
-	struct esc_digest host = esc_digest_of(esc_str_of(local->host));
+	struct esc_digest host = esc_digest_of(esc_str_of(repo->host));
 	esc_hex(host.bytes, WRITER_BYTES, writer);
-	int rc = esc_link_read(local, esc_arena_printf(arena, ESC_HEAD_PREFIX "%s", writer), arena,
-			       ret, err);
+	int rc = esc_chain_point_read(repo, esc_arena_printf(arena, ESC_HEAD_PREFIX "%s", writer),
+				      arena, ret, err);
 	if (rc == 0 && !ret->version)
-		rc = esc_chain_all_missing(local, arena, err);
+		rc = esc_chain_all_missing(repo, arena, err);
 	if (rc <= 0 && rc != -EBADMSG)
 		return rc;
 	esc_err_clear(err);
-	*ret = (struct esc_link){ .key = ret->key, .version = ret->version, .sequence = 1 };
+	*ret = (struct esc_chain_point){ .key = ret->key, .version = ret->version, .sequence = 1 };
 	return 0;
 }
 
 struct head_visit {
-	struct esc_local *local;
-	void (*visit)(void *context, const struct esc_link *head);
+	struct esc_repo *repo;
+	void (*visit)(void *context, const struct esc_chain_point *head);
 	void *context;
 };
 
 static int visit_head(void *context, const struct esc_item *item, struct esc_err *err) {
 	const struct head_visit *visit = context;
 	ESC_ARENA(arena);
-	struct esc_link head;
-	int rc = decode_link(visit->local, item, &arena, &head, err);
+	struct esc_chain_point head;
+	int rc = decode_link(visit->repo, item, &arena, &head, err);
 	if (rc == 0)
 		visit->visit(visit->context, &head);
 	if (rc != -EBADMSG)
@@ -162,25 +162,26 @@ static int visit_head(void *context, const struct esc_item *item, struct esc_err
 	return 0;
 }
 
-int esc_chain_each_head(struct esc_local *local,
-			void (*visit)(void *context, const struct esc_link *head), void *context,
-			struct esc_err *err) {
+int esc_chain_each_head(struct esc_repo *repo,
+			void (*visit)(void *context, const struct esc_chain_point *head),
+			void *context, struct esc_err *err) {
 	struct esc_scan scan = { .prefix = ESC_STR(ESC_HEAD_PREFIX), .limit = HEADS_PER_PAGE };
-	return esc_local_each(
-		local, scan, visit_head,
-		&(struct head_visit){ .local = local, .visit = visit, .context = context }, err);
+	return esc_repo_each(
+		repo, scan, visit_head,
+		&(struct head_visit){ .repo = repo, .visit = visit, .context = context }, err);
 }
 
-static int add_entry(struct esc_local *local, struct esc_link *head, const struct esc_event *event,
-		     struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err) {
+static int add_entry(struct esc_repo *repo, struct esc_chain_point *head,
+		     const struct esc_event *event, struct esc_arena *arena,
+		     struct esc_commit *commit, struct esc_err *err) {
 	/* Keys follow the chain even when the clock is set back. */
 	head->time = ESC_MAX(ESC_MAX(head->time, event->time), esc_clock_wall());
 	struct esc_str key = esc_arena_printf(
 		arena, ESC_AUDIT_PREFIX ESC_KEY_NUMBER "/%s/" ESC_KEY_NUMBER, head->time,
 		head->key.ptr + strlen(ESC_HEAD_PREFIX), head->sequence + 1);
 	struct esc_str entry =
-		esc_event_encode(arena, event, esc_str_of(local->host), head->clock.measured);
-	int rc = esc_link_advance(local, head, key, entry, err);
+		esc_event_encode(arena, event, esc_str_of(repo->host), head->clock.measured);
+	int rc = esc_chain_point_advance(repo, head, key, entry, err);
 	head->bytes += (json_int_t)(key.len + ESC_MAC_LEN + entry.len);
 	esc_commit_write(commit, arena,
 			 (struct esc_write){ .kind = ESC_PUT,
@@ -190,7 +191,7 @@ static int add_entry(struct esc_local *local, struct esc_link *head, const struc
 	return rc;
 }
 
-static int try_commit(struct esc_local *local, const struct esc_commit *change,
+static int try_commit(struct esc_repo *repo, const struct esc_commit *change,
 		      const struct esc_event *events, size_t count, size_t *ret_guard,
 		      struct esc_err *err) {
 	ESC_ARENA(arena);
@@ -200,25 +201,25 @@ static int try_commit(struct esc_local *local, const struct esc_commit *change,
 	for (size_t i = 0; i < change->write_count; i++)
 		esc_commit_write(&commit, &arena, change->writes[i]);
 
-	struct esc_link head = { 0 };
-	int rc = esc_chain_own_head(local, &arena, &head, err);
+	struct esc_chain_point head = { 0 };
+	int rc = esc_chain_own_head(repo, &arena, &head, err);
 	if (rc == 0)
-		rc = esc_log_clock_advance(local, &head, err);
+		rc = esc_log_clock_advance(repo, &head, err);
 	for (size_t i = 0; rc == 0 && i < count; i++)
-		rc = add_entry(local, &head, &events[i], &arena, &commit, err);
+		rc = add_entry(repo, &head, &events[i], &arena, &commit, err);
 	if (rc == 0)
-		rc = esc_link_write(local, &head, &arena, &commit, err);
+		rc = esc_chain_point_write(repo, &head, &arena, &commit, err);
 	if (rc == 0 && arena.exhausted)
 		rc = esc_fail_memory(err);
-	return rc < 0 ? rc : local->store->ops->commit(local->store, &commit, ret_guard, err);
+	return rc < 0 ? rc : repo->store->ops->commit(repo->store, &commit, ret_guard, err);
 }
 
-int esc_chain_commit(struct esc_local *local, const struct esc_commit *commit,
+int esc_chain_commit(struct esc_repo *repo, const struct esc_commit *commit,
 		     const struct esc_event *events, size_t count, struct esc_err *err) {
 	struct esc_backoff backoff = { 0 };
 	for (;;) {
 		size_t guard = 0;
-		int rc = try_commit(local, commit, events, count, &guard, err);
+		int rc = try_commit(repo, commit, events, count, &guard, err);
 		if (rc != -EAGAIN || guard < commit->guard_count)
 			return rc;
 		if (!esc_backoff_wait(&backoff))
@@ -226,14 +227,14 @@ int esc_chain_commit(struct esc_local *local, const struct esc_commit *commit,
 	}
 }
 
-int esc_local_log(struct esc_source *source, const struct esc_event *events, size_t count,
-		  struct esc_err *err) {
+int esc_repo_log(struct esc_source *source, const struct esc_event *events, size_t count,
+		 struct esc_err *err) {
 	count = ESC_MIN(count, EVENTS_PER_COMMIT);
 	for (;; count /= 2) {
-		int rc = esc_chain_commit(esc_local_of(source), &(struct esc_commit){ 0 }, events,
+		int rc = esc_chain_commit(esc_repo_of(source), &(struct esc_commit){ 0 }, events,
 					  count, err);
 		if (rc == 0)
-			esc_log_keep_room(esc_local_of(source), events, count);
+			esc_log_keep_room(esc_repo_of(source), events, count);
 		if (rc != -EFBIG || count <= 1)
 			return rc < 0 ? rc : (int)count;
 		esc_err_clear(err);

@@ -12,7 +12,7 @@ struct esc_clock_reading {
 };
 
 /* A point in one writer's chain, signed: its head, or the anchor that expiry has left. */
-struct esc_link {
+struct esc_chain_point {
 	struct esc_str key;
 	uint64_t version; /* 0 if it is not stored: the start of the chain */
 	json_int_t sequence, time;
@@ -23,28 +23,28 @@ struct esc_link {
 };
 
 /* -EBADMSG if the signature is wrong. */
-int esc_link_read(struct esc_local *local, struct esc_str key, struct esc_arena *arena,
-		  struct esc_link *ret, struct esc_err *err);
+int esc_chain_point_read(struct esc_repo *repo, struct esc_str key, struct esc_arena *arena,
+			 struct esc_chain_point *ret, struct esc_err *err);
 /* Adds it to a commit, which then holds only if no one else has moved it. */
-int esc_link_write(struct esc_local *local, const struct esc_link *link, struct esc_arena *arena,
-		   struct esc_commit *commit, struct esc_err *err);
+int esc_chain_point_write(struct esc_repo *repo, const struct esc_chain_point *link,
+			  struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err);
 /* Moves it past one entry. */
-int esc_link_advance(struct esc_local *local, struct esc_link *link, struct esc_str key,
-		     struct esc_str entry, struct esc_err *err);
+int esc_chain_point_advance(struct esc_repo *repo, struct esc_chain_point *link, struct esc_str key,
+			    struct esc_str entry, struct esc_err *err);
 
 /* This host's head. If that is damaged, it is one that starts the chain anew. */
-int esc_chain_own_head(struct esc_local *local, struct esc_arena *arena, struct esc_link *ret,
+int esc_chain_own_head(struct esc_repo *repo, struct esc_arena *arena, struct esc_chain_point *ret,
 		       struct esc_err *err);
 /* Visits the heads that verify. */
-int esc_chain_each_head(struct esc_local *local,
-			void (*visit)(void *context, const struct esc_link *head), void *context,
-			struct esc_err *err);
+int esc_chain_each_head(struct esc_repo *repo,
+			void (*visit)(void *context, const struct esc_chain_point *head),
+			void *context, struct esc_err *err);
 
 /* Commits together with entries for the events. -EAGAIN only if one of its own guards fails. */
-int esc_chain_commit(struct esc_local *local, const struct esc_commit *commit,
+int esc_chain_commit(struct esc_repo *repo, const struct esc_commit *commit,
 		     const struct esc_event *events, size_t count, struct esc_err *err);
-int esc_local_log(struct esc_source *source, const struct esc_event *events, size_t count,
-		  struct esc_err *err);
+int esc_repo_log(struct esc_source *source, const struct esc_event *events, size_t count,
+		 struct esc_err *err);
 
 /* Returns 1 if the store holds records but no writer's head, which only tampering leaves. */
-int esc_chain_all_missing(struct esc_local *local, struct esc_arena *arena, struct esc_err *err);
+int esc_chain_all_missing(struct esc_repo *repo, struct esc_arena *arena, struct esc_err *err);

@@ -42,7 +42,7 @@ static bool is_same_boot(const struct esc_clock_reading *then,
 }
 
 /* The measured time now, going by one head. A head with no reading has only its entries' time. */
-static int64_t extrapolate(const struct esc_link *head, const struct esc_clock_reading *now,
+static int64_t extrapolate(const struct esc_chain_point *head, const struct esc_clock_reading *now,
 			   bool is_own) {
 	const struct esc_clock_reading *then = &head->clock;
 	if (is_same_boot(then, now))
@@ -56,12 +56,12 @@ static int64_t extrapolate(const struct esc_link *head, const struct esc_clock_r
 }
 
 struct survey {
-	const struct esc_link *own;
+	const struct esc_chain_point *own;
 	const struct esc_clock_reading *now;
 	int64_t exact, estimated; /* the latest from this boot's readings, and from the others */
 };
 
-static void consult(void *context, const struct esc_link *head) {
+static void consult(void *context, const struct esc_chain_point *head) {
 	struct survey *survey = context;
 	int64_t *latest =
 		is_same_boot(&head->clock, survey->now) ? &survey->exact : &survey->estimated;
@@ -69,14 +69,15 @@ static void consult(void *context, const struct esc_link *head) {
 			  extrapolate(head, survey->now, esc_str_eq(head->key, survey->own->key)));
 }
 
-int esc_log_clock_advance(struct esc_local *local, struct esc_link *head, struct esc_err *err) {
+int esc_log_clock_advance(struct esc_repo *repo, struct esc_chain_point *head,
+			  struct esc_err *err) {
 	struct esc_clock_reading now = read_host();
 	struct survey survey = { .own = head, .now = &now };
 	int rc = 0;
 	if (is_same_boot(&head->clock, &now))
 		consult(&survey, head);
 	else
-		rc = esc_chain_each_head(local, consult, &survey, err);
+		rc = esc_chain_each_head(repo, consult, &survey, err);
 	int64_t measured = survey.exact ? survey.exact : survey.estimated;
 	now.measured = ESC_MAX(measured ? measured : now.wall, head->clock.measured);
 	now.first = head->clock.measured ? head->clock.first : now.measured;
@@ -84,18 +85,18 @@ int esc_log_clock_advance(struct esc_local *local, struct esc_link *head, struct
 	return rc;
 }
 
-int esc_log_clock_read(struct esc_local *local, int64_t *ret, struct esc_err *err) {
+int esc_log_clock_read(struct esc_repo *repo, int64_t *ret, struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct esc_link head = { 0 };
-	int rc = esc_chain_own_head(local, &arena, &head, err);
+	struct esc_chain_point head = { 0 };
+	int rc = esc_chain_own_head(repo, &arena, &head, err);
 	if (rc == 0)
-		rc = esc_log_clock_advance(local, &head, err);
+		rc = esc_log_clock_advance(repo, &head, err);
 	*ret = head.clock.measured;
 	return rc;
 }
 
-int esc_local_trusted_time(struct esc_source *source, int64_t *ret, struct esc_err *err) {
-	int rc = esc_log_clock_read(esc_local_of(source), ret, err);
+int esc_repo_trusted_time(struct esc_source *source, int64_t *ret, struct esc_err *err) {
+	int rc = esc_log_clock_read(esc_repo_of(source), ret, err);
 	*ret = ESC_MIN(*ret, esc_clock_wall());
 	return rc;
 }

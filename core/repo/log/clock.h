@@ -6,7 +6,7 @@
 #include "core/repo/log/chain.h"
 
 /* Takes a new reading into this host's head, as it was read from the store. */
-int esc_log_clock_advance(struct esc_local *local, struct esc_link *head, struct esc_err *err);
-int esc_log_clock_read(struct esc_local *local, int64_t *ret, struct esc_err *err);
+int esc_log_clock_advance(struct esc_repo *repo, struct esc_chain_point *head, struct esc_err *err);
+int esc_log_clock_read(struct esc_repo *repo, int64_t *ret, struct esc_err *err);
 
-int esc_local_trusted_time(struct esc_source *source, int64_t *ret, struct esc_err *err);
+int esc_repo_trusted_time(struct esc_source *source, int64_t *ret, struct esc_err *err);

@@ -27,7 +27,7 @@ static int add_entry(struct removal *removal, const struct esc_item *entry, stru
 	struct esc_log_chain *chain = NULL;
 	int rc = esc_log_find_chain(walk, esc_log_key_of(entry).writer, &chain, err);
 	if (rc == 0)
-		rc = esc_log_follow(walk->local, chain, entry, err);
+		rc = esc_log_follow(walk->repo, chain, entry, err);
 	if (rc != 0)
 		return rc;
 	if (esc_entry_times(entry).measured) /* or its head has not counted it */
@@ -42,30 +42,29 @@ static int move_anchors(struct removal *removal, struct esc_err *err) {
 	struct esc_log_walk *walk = &removal->walk;
 	int rc = 0;
 	for (size_t i = 0; rc == 0 && i < walk->count; i++)
-		rc = esc_link_write(walk->local, &walk->chains[i].at, &walk->arena,
-				    &removal->commit, err);
+		rc = esc_chain_point_write(walk->repo, &walk->chains[i].at, &walk->arena,
+					   &removal->commit, err);
 	return rc == 0 && walk->arena.exhausted ? esc_fail_memory(err) : rc;
 }
 
 /* Makes -EAGAIN of a broken chain if another process has removed the page since it was read. */
-static int excuse_race(struct esc_local *local, struct esc_items page, int rc,
-		       struct esc_err *err) {
+static int excuse_race(struct esc_repo *repo, struct esc_items page, int rc, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_item item;
 	if (rc != -EBADMSG || !page.count ||
-	    esc_local_get(local, page.items[0].key, &arena, &item, &(struct esc_err){ 0 }) != 0 ||
+	    esc_repo_get(repo, page.items[0].key, &arena, &item, &(struct esc_err){ 0 }) != 0 ||
 	    item.version)
 		return rc;
 	esc_err_clear(err);
 	return -EAGAIN;
 }
 
-int esc_log_trim(struct esc_local *local, struct esc_err *err) {
-	ESC_AUTO(removal_done) struct removal removal = { .walk = { .local = local } };
+int esc_log_trim(struct esc_repo *repo, struct esc_err *err) {
+	ESC_AUTO(removal_done) struct removal removal = { .walk = { .repo = repo } };
 	struct esc_scan scan = { .prefix = ESC_STR(ESC_AUDIT_PREFIX),
 				 .limit = ESC_LOG_PAGE_ENTRIES };
 	struct esc_items page = { 0 };
-	int rc = esc_local_scan(local, scan, &removal.walk.arena, &page, err);
+	int rc = esc_repo_scan(repo, scan, &removal.walk.arena, &page, err);
 	for (size_t i = 0; rc == 0 && i < page.count; i++)
 		rc = add_entry(&removal, &page.items[i], err);
 	if (rc == 0)
@@ -74,13 +73,13 @@ int esc_log_trim(struct esc_local *local, struct esc_err *err) {
 		esc_event_gap(removal.entries,
 			      ESC_STR("the oldest records were removed to keep etcd from filling"));
 	if (rc == 0 && removal.entries)
-		rc = esc_chain_commit(local, &removal.commit, &gap, 1, err);
-	rc = excuse_race(local, page, rc, err);
+		rc = esc_chain_commit(repo, &removal.commit, &gap, 1, err);
+	rc = excuse_race(repo, page, rc, err);
 	return rc == -EAGAIN ? 0 : rc;
 }
 
 struct expiry {
-	struct esc_local *local;
+	struct esc_repo *repo;
 	int64_t retention, wall;
 	int64_t measured;              /* 0 until it is needed */
 	char after[ESC_LOG_KEY_BYTES]; /* empty until some entries have been passed over */
@@ -96,7 +95,7 @@ static int is_due(struct expiry *expiry, struct esc_log_walk *walk, const struct
 	if (llabs(expiry->wall - (times.wall ? times.wall : key.time)) <= expiry->retention)
 		return 0;
 	struct esc_log_chain *chain = NULL;
-	int rc = expiry->measured ? 0 : esc_log_clock_read(expiry->local, &expiry->measured, err);
+	int rc = expiry->measured ? 0 : esc_log_clock_read(expiry->repo, &expiry->measured, err);
 	if (rc == 0)
 		rc = esc_log_find_chain(walk, key.writer, &chain, err);
 	if (rc != 0)
@@ -110,7 +109,7 @@ static int is_due(struct expiry *expiry, struct esc_log_walk *walk, const struct
 	if (!expiry->after[0])
 		return 1;
 	struct esc_log_chain trial = *chain; /* its predecessor may have been passed over */
-	return esc_log_follow(expiry->local, &trial, entry, &(struct esc_err){ 0 }) == 0;
+	return esc_log_follow(expiry->repo, &trial, entry, &(struct esc_err){ 0 }) == 0;
 }
 
 /* After its clock has been ahead, a host gives that time to all its keys until the time comes. */
@@ -140,13 +139,13 @@ static bool pass_over(struct expiry *expiry, struct esc_log_walk *walk,
 
 /* Returns 1 if there may be more to do. */
 static int expire_page(struct expiry *expiry, struct esc_err *err) {
-	struct esc_local *local = expiry->local;
-	ESC_AUTO(removal_done) struct removal removal = { .walk = { .local = local } };
+	struct esc_repo *repo = expiry->repo;
+	ESC_AUTO(removal_done) struct removal removal = { .walk = { .repo = repo } };
 	struct esc_scan scan = { .prefix = ESC_STR(ESC_AUDIT_PREFIX),
 				 .after = esc_str_of(expiry->after),
 				 .limit = expiry->page_size };
 	struct esc_items page = { 0 };
-	int rc = esc_local_scan(local, scan, &removal.walk.arena, &page, err);
+	int rc = esc_repo_scan(repo, scan, &removal.walk.arena, &page, err);
 	while (rc == 0 && removal.entries < page.count) {
 		const struct esc_item *entry = &page.items[removal.entries];
 		rc = is_due(expiry, &removal.walk, entry, err);
@@ -155,18 +154,18 @@ static int expire_page(struct expiry *expiry, struct esc_err *err) {
 		rc = add_entry(&removal, entry, err);
 	}
 	if (rc == 0 && removal.entries && (rc = move_anchors(&removal, err)) == 0)
-		rc = local->store->ops->commit(local->store, &removal.commit, &(size_t){ 0 }, err);
+		rc = repo->store->ops->commit(repo->store, &removal.commit, &(size_t){ 0 }, err);
 	if (rc != 0)
-		return excuse_race(local, page, rc, err);
+		return excuse_race(repo, page, rc, err);
 	if (removal.entries < page.count)
 		return pass_over(expiry, &removal.walk, &page.items[removal.entries]);
 	expiry->page_size = ESC_LOG_PAGE_ENTRIES;
 	return page.count == scan.limit;
 }
 
-int esc_local_expire_log(struct esc_source *source, int64_t retention, struct esc_err *err) {
+int esc_repo_expire_log(struct esc_source *source, int64_t retention, struct esc_err *err) {
 	/* One entry is enough to see that nothing is due, as is usual. */
-	struct expiry expiry = { .local = esc_local_of(source),
+	struct expiry expiry = { .repo = esc_repo_of(source),
 				 .retention = retention,
 				 .wall = esc_clock_wall(),
 				 .page_size = 1 };

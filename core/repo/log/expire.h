@@ -4,7 +4,7 @@
 
 #include "core/repo/items/layout.h"
 
-int esc_local_expire_log(struct esc_source *source, int64_t retention, struct esc_err *err);
+int esc_repo_expire_log(struct esc_source *source, int64_t retention, struct esc_err *err);
 
 /* Removes one page of the oldest entries, whatever their age, and records that as a gap. */
-int esc_log_trim(struct esc_local *local, struct esc_err *err);
+int esc_log_trim(struct esc_repo *repo, struct esc_err *err);

@@ -30,12 +30,12 @@ int esc_log_find_chain(struct esc_log_walk *walk, struct esc_str writer, struct 
 	}
 	struct esc_arena *arena = &walk->arena;
 	struct esc_log_chain chain = { .writer = esc_arena_copy(arena, writer) };
-	int rc = esc_link_read(walk->local,
-			       esc_arena_printf(arena, ESC_HEAD_PREFIX "%s", chain.writer.ptr),
-			       arena, &chain.head, err);
+	int rc = esc_chain_point_read(
+		walk->repo, esc_arena_printf(arena, ESC_HEAD_PREFIX "%s", chain.writer.ptr), arena,
+		&chain.head, err);
 	if (rc == 0)
-		rc = esc_link_read(
-			walk->local,
+		rc = esc_chain_point_read(
+			walk->repo,
 			esc_arena_printf(arena, ESC_ANCHOR_PREFIX "%s", chain.writer.ptr), arena,
 			&chain.at, err);
 	if (rc != 0)
@@ -49,11 +49,12 @@ int esc_log_find_chain(struct esc_log_walk *walk, struct esc_str writer, struct 
 	return 0;
 }
 
-int esc_log_try_entry(struct esc_local *local, struct esc_link *link, const struct esc_item *entry,
-		      struct esc_err *err) {
-	struct esc_link next = *link;
+int esc_log_try_entry(struct esc_repo *repo, struct esc_chain_point *link,
+		      const struct esc_item *entry, struct esc_err *err) {
+	struct esc_chain_point next = *link;
 	size_t split = ESC_MIN(entry->value.len, ESC_MAC_LEN);
-	int rc = esc_link_advance(local, &next, entry->key, esc_str_from(entry->value, split), err);
+	int rc = esc_chain_point_advance(repo, &next, entry->key, esc_str_from(entry->value, split),
+					 err);
 	if (rc != 0 || next.sequence != esc_log_key_of(entry).sequence ||
 	    !esc_mac_is(&next.last, esc_str_slice(entry->value, 0, split)))
 		return rc;
@@ -66,11 +67,11 @@ struct esc_str esc_log_bridge_key(const struct esc_log_chain *chain, struct esc_
 				chain->at.sequence, chain->at.last.hex);
 }
 
-int esc_log_cross_bridge(struct esc_local *local, struct esc_log_chain *chain,
-			 struct esc_err *err) {
+int esc_log_cross_bridge(struct esc_repo *repo, struct esc_log_chain *chain, struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct esc_link bridge;
-	int rc = esc_link_read(local, esc_log_bridge_key(chain, &arena), &arena, &bridge, err);
+	struct esc_chain_point bridge;
+	int rc =
+		esc_chain_point_read(repo, esc_log_bridge_key(chain, &arena), &arena, &bridge, err);
 	if (rc != 0 || !bridge.version)
 		return rc;
 	chain->at.sequence = bridge.sequence;
@@ -78,14 +79,14 @@ int esc_log_cross_bridge(struct esc_local *local, struct esc_log_chain *chain,
 	return 1;
 }
 
-int esc_log_follow(struct esc_local *local, struct esc_log_chain *chain,
-		   const struct esc_item *entry, struct esc_err *err) {
+int esc_log_follow(struct esc_repo *repo, struct esc_log_chain *chain, const struct esc_item *entry,
+		   struct esc_err *err) {
 	snprintf(chain->last_key, sizeof(chain->last_key), "%s", entry->key.ptr);
-	int rc = esc_log_try_entry(local, &chain->at, entry, err);
+	int rc = esc_log_try_entry(repo, &chain->at, entry, err);
 	if (rc == 0) {
 		struct esc_log_chain bridged = *chain;
-		rc = esc_log_cross_bridge(local, &bridged, err);
-		if (rc > 0 && (rc = esc_log_try_entry(local, &bridged.at, entry, err)) > 0)
+		rc = esc_log_cross_bridge(repo, &bridged, err);
+		if (rc > 0 && (rc = esc_log_try_entry(repo, &bridged.at, entry, err)) > 0)
 			*chain = bridged;
 	}
 	if (rc != 0)

@@ -26,31 +26,31 @@ static uint64_t size_of(const struct esc_event *events, size_t count) {
 }
 
 struct tally {
-	struct esc_local *local;
+	struct esc_repo *repo;
 	uint64_t bytes;
 };
 
-static void add_chain(void *context, const struct esc_link *head) {
+static void add_chain(void *context, const struct esc_chain_point *head) {
 	struct tally *tally = context;
 	ESC_ARENA(arena);
-	struct esc_link anchor;
+	struct esc_chain_point anchor;
 	struct esc_str key = esc_arena_printf(&arena, ESC_ANCHOR_PREFIX "%s",
 					      head->key.ptr + strlen(ESC_HEAD_PREFIX));
-	if (esc_link_read(tally->local, key, &arena, &anchor, &(struct esc_err){ 0 }) != 0)
+	if (esc_chain_point_read(tally->repo, key, &arena, &anchor, &(struct esc_err){ 0 }) != 0)
 		return;
 	/* Entries of older versions are not in `bytes`. */
 	json_int_t least = (head->sequence - anchor.sequence) * ENTRY_OVERHEAD;
 	tally->bytes += (uint64_t)ESC_MAX(ESC_MAX(least, head->bytes - anchor.bytes), 0);
 }
 
-static bool is_over_its_share(struct esc_local *local, uint64_t share) {
-	struct tally tally = { local };
-	return esc_chain_each_head(local, add_chain, &tally, &(struct esc_err){ 0 }) == 0 &&
+static bool is_over_its_share(struct esc_repo *repo, uint64_t share) {
+	struct tally tally = { repo };
+	return esc_chain_each_head(repo, add_chain, &tally, &(struct esc_err){ 0 }) == 0 &&
 	       tally.bytes > share;
 }
 
-void esc_log_keep_room(struct esc_local *local, const struct esc_event *events, size_t count) {
-	struct esc_store *store = local->store;
+void esc_log_keep_room(struct esc_repo *repo, const struct esc_event *events, size_t count) {
+	struct esc_store *store = repo->store;
 	struct esc_err ignored = { 0 };
 	uint32_t random;
 	if (!store->ops->space || esc_random(&random, sizeof(random), &ignored) < 0)
@@ -63,7 +63,7 @@ void esc_log_keep_room(struct esc_local *local, const struct esc_event *events, 
 		return;
 	uint64_t share = space.quota / LOG_SHARE;
 	for (int page = 0; space.used > share && page < PAGES_PER_LOOK_MAX; page++)
-		if (!is_over_its_share(local, share) || esc_log_trim(local, &ignored) < 0)
+		if (!is_over_its_share(repo, share) || esc_log_trim(repo, &ignored) < 0)
 			break;
 	if (space.used > space.quota / COMPACTION_THRESHOLD &&
 	    span >= (double)space.quota / COMPACTION_INTERVAL)

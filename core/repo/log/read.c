@@ -28,7 +28,7 @@ struct waiting {
 };
 
 struct reader {
-	struct esc_local *local;
+	struct esc_repo *repo;
 	esc_event_visitor *visit;
 	void *context;
 	int64_t since;
@@ -68,7 +68,7 @@ static int read_page(struct reader *reader, struct esc_err *err) {
 				 .after = esc_buf_keep(&reader->last_key, &scratch),
 				 .limit = PAGE_EVENTS };
 	struct esc_items found;
-	int rc = esc_local_scan(reader->local, scan, &scratch, &found, err);
+	int rc = esc_repo_scan(reader->repo, scan, &scratch, &found, err);
 	if (rc < 0)
 		return rc;
 	ESC_ARENA(arena);
@@ -119,12 +119,10 @@ static int visit_until(struct reader *reader, int64_t horizon) {
 	return rc;
 }
 
-int esc_local_read_log(struct esc_source *source, int64_t since, esc_event_visitor *visit,
-		       void *context, struct esc_err *err) {
+int esc_repo_read_log(struct esc_source *source, int64_t since, esc_event_visitor *visit,
+		      void *context, struct esc_err *err) {
 	ESC_AUTO(reader_done)
-	struct reader reader = { .local = esc_local_of(source),
-				 .visit = visit,
-				 .context = context };
+	struct reader reader = { .repo = esc_repo_of(source), .visit = visit, .context = context };
 	reader.waiting = calloc(WAITING_MAX + PAGE_EVENTS, sizeof(*reader.waiting));
 	if (!reader.waiting)
 		return esc_fail_memory(err);

@@ -4,5 +4,5 @@
 
 #include "core/repo/items/layout.h"
 
-int esc_local_read_log(struct esc_source *source, int64_t since, esc_event_visitor *visit,
-		       void *context, struct esc_err *err);
+int esc_repo_read_log(struct esc_source *source, int64_t since, esc_event_visitor *visit,
+		      void *context, struct esc_err *err);

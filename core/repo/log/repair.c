@@ -10,12 +10,12 @@ struct broken {
 	struct esc_log_chain chain;
 	/* The signature of the last entry, if that did not verify: as it is stored, in case its
 	 * text is what is damaged, and as its text gives it. */
-	struct esc_link guesses[2];
+	struct esc_chain_point guesses[2];
 	bool has_guesses;
 };
 
 struct check {
-	struct esc_local *local;
+	struct esc_repo *repo;
 	bool repair;
 	esc_item_visitor *damaged;
 	void *context;
@@ -38,7 +38,8 @@ static int check_link(void *context, const struct esc_item *item, struct esc_err
 	struct check *check = context;
 	ESC_ARENA(arena);
 	struct esc_err cause = { 0 };
-	int rc = esc_link_read(check->local, item->key, &arena, &(struct esc_link){ 0 }, &cause);
+	int rc = esc_chain_point_read(check->repo, item->key, &arena,
+				      &(struct esc_chain_point){ 0 }, &cause);
 	if (rc == -EBADMSG)
 		return report(check, item, err);
 	return rc < 0 ? esc_fail(err, rc, "%s", cause.msg) : 0;
@@ -46,13 +47,13 @@ static int check_link(void *context, const struct esc_item *item, struct esc_err
 
 /* One that does not verify has been reported, and counts as absent. */
 static int read_link(struct check *check, const char *prefix, struct esc_str writer,
-		     struct esc_link *ret, struct esc_err *err) {
+		     struct esc_chain_point *ret, struct esc_err *err) {
 	struct esc_str key = esc_arena_printf(&check->arena, "%s%s", prefix, writer.ptr);
-	int rc = esc_link_read(check->local, key, &check->arena, ret, err);
+	int rc = esc_chain_point_read(check->repo, key, &check->arena, ret, err);
 	if (rc != -EBADMSG)
 		return rc;
 	esc_err_clear(err);
-	*ret = (struct esc_link){ .key = key, .version = ret->version };
+	*ret = (struct esc_chain_point){ .key = key, .version = ret->version };
 	return 0;
 }
 
@@ -81,29 +82,30 @@ static int add_writer(void *context, const struct esc_item *head, struct esc_err
 }
 
 /* Stores a point of a chain under a key, whatever is there. */
-static int put_link(struct check *check, struct esc_str key, struct esc_link link,
+static int put_link(struct check *check, struct esc_str key, struct esc_chain_point link,
 		    struct esc_err *err) {
 	if (!check->repair)
 		return 0;
 	ESC_ARENA(arena);
-	struct esc_local *local = check->local;
+	struct esc_repo *repo = check->repo;
 	struct esc_commit commit = { 0 };
 	struct esc_item old = { 0 };
-	int rc = esc_local_get(local, key, &arena, &old, err);
+	int rc = esc_repo_get(repo, key, &arena, &old, err);
 	link.key = key;
 	link.version = old.version;
 	if (rc == 0)
-		rc = esc_link_write(local, &link, &arena, &commit, err);
+		rc = esc_chain_point_write(repo, &link, &arena, &commit, err);
 	if (rc == 0 && arena.exhausted)
 		return esc_fail_memory(err);
-	return rc != 0 ? rc : local->store->ops->commit(local->store, &commit, &(size_t){ 0 }, err);
+	return rc != 0 ? rc : repo->store->ops->commit(repo->store, &commit, &(size_t){ 0 }, err);
 }
 
-static int bridge_to(struct check *check, struct esc_log_chain *chain, const struct esc_link *to,
-		     struct esc_err *err) {
+static int bridge_to(struct check *check, struct esc_log_chain *chain,
+		     const struct esc_chain_point *to, struct esc_err *err) {
 	ESC_ARENA(arena);
 	int rc = put_link(check, esc_log_bridge_key(chain, &arena),
-			  (struct esc_link){ .sequence = to->sequence, .last = to->last }, err);
+			  (struct esc_chain_point){ .sequence = to->sequence, .last = to->last },
+			  err);
 	chain->at.sequence = to->sequence;
 	chain->at.last = to->last;
 	return rc;
@@ -113,14 +115,14 @@ static int bridge_to(struct check *check, struct esc_log_chain *chain, const str
  * the key can make an entry that fits a guess, so none that is forged is let in. */
 static int rejoin(struct check *check, struct broken *broken, const struct esc_item *entry,
 		  struct esc_err *err) {
-	const struct esc_link guesses[] = { broken->guesses[0],
-					    broken->guesses[1],
-					    { .sequence = 1 } };
+	const struct esc_chain_point guesses[] = { broken->guesses[0],
+						   broken->guesses[1],
+						   { .sequence = 1 } };
 	for (size_t i = 0; i < ESC_COUNT(guesses); i++) {
-		struct esc_link from = guesses[i];
+		struct esc_chain_point from = guesses[i];
 		from.sequence = esc_log_key_of(entry).sequence - 1;
-		struct esc_link to = from;
-		int rc = esc_log_try_entry(check->local, &to, entry, err);
+		struct esc_chain_point to = from;
+		int rc = esc_log_try_entry(check->repo, &to, entry, err);
 		if (rc == 0)
 			continue;
 		if (rc > 0)
@@ -147,12 +149,12 @@ static int check_entry(void *context, const struct esc_item *entry, struct esc_e
 	 */
 	if (chain->head.sequence > 1 && !broken->has_guesses && key.time >= chain->head.time &&
 	    chain->at.sequence >= chain->head.sequence && key.sequence > chain->head.sequence) {
-		struct esc_link head;
+		struct esc_chain_point head;
 		rc = read_link(check, ESC_HEAD_PREFIX, chain->writer, &head, err);
 		if (rc != 0 || head.sequence >= key.sequence)
 			return rc;
 	}
-	rc = esc_log_follow(check->local, chain, entry, err);
+	rc = esc_log_follow(check->repo, chain, entry, err);
 	if (rc == -EBADMSG) {
 		esc_err_clear(err);
 		rc = rejoin(check, broken, entry, err);
@@ -169,8 +171,8 @@ static int check_entry(void *context, const struct esc_item *entry, struct esc_e
 	snprintf(broken->guesses[0].last.hex, sizeof(broken->guesses[0].last.hex), "%.*s",
 		 (int)split, entry->value.ptr);
 	broken->has_guesses = true;
-	rc = esc_link_advance(check->local, &broken->guesses[1], entry->key,
-			      esc_str_from(entry->value, split), err);
+	rc = esc_chain_point_advance(check->repo, &broken->guesses[1], entry->key,
+				     esc_str_from(entry->value, split), err);
 	return rc != 0 ? rc : report(check, entry, err);
 }
 
@@ -187,7 +189,7 @@ static int check_end(struct check *check, struct broken *broken, struct esc_err 
 	}
 	struct esc_log_chain bridged = *chain;
 	int rc = chain->at.sequence < chain->head.sequence
-			 ? esc_log_cross_bridge(check->local, &bridged, &(struct esc_err){ 0 })
+			 ? esc_log_cross_bridge(check->repo, &bridged, &(struct esc_err){ 0 })
 			 : 0;
 	if ((rc > 0 ? bridged.at.sequence : chain->at.sequence) >= chain->head.sequence)
 		return 0;
@@ -199,14 +201,14 @@ static int check_end(struct check *check, struct broken *broken, struct esc_err 
 static int each(struct check *check, const char *prefix, esc_item_visitor *visit,
 		struct esc_err *err) {
 	struct esc_scan scan = { .prefix = esc_str_of(prefix), .limit = ESC_LOG_PAGE_ENTRIES };
-	return esc_local_each(check->local, scan, visit, check, err);
+	return esc_repo_each(check->repo, scan, visit, check, err);
 }
 
-int esc_log_check(struct esc_local *local, bool repair, esc_item_visitor *damaged, void *context,
+int esc_log_check(struct esc_repo *repo, bool repair, esc_item_visitor *damaged, void *context,
 		  struct esc_err *err) {
 	ESC_AUTO(check_done)
 	struct check check = {
-		.local = local, .repair = repair, .damaged = damaged, .context = context
+		.repo = repo, .repair = repair, .damaged = damaged, .context = context
 	};
 	int rc = each(&check, ESC_HEAD_PREFIX, check_link, err);
 	if (rc == 0)
@@ -214,7 +216,7 @@ int esc_log_check(struct esc_local *local, bool repair, esc_item_visitor *damage
 	if (rc != 0)
 		return rc;
 	/* Unlike the walk below, this allows for those who write and expire meanwhile. */
-	rc = esc_local_verify_log(&local->source, &(uint64_t){ 0 }, err);
+	rc = esc_repo_verify_log(&repo->source, &(uint64_t){ 0 }, err);
 	if (rc == -EBADMSG) {
 		esc_err_clear(err);
 		rc = each(&check, ESC_HEAD_PREFIX, add_writer, err);
@@ -230,5 +232,5 @@ int esc_log_check(struct esc_local *local, bool repair, esc_item_visitor *damage
 		return rc;
 	struct esc_event gap = esc_event_gap(
 		check.faults, ESC_STR("damaged or missing records were set aside by a repair"));
-	return esc_chain_commit(local, &(struct esc_commit){ 0 }, &gap, 1, err);
+	return esc_chain_commit(repo, &(struct esc_commit){ 0 }, &gap, 1, err);
 }

@@ -3,23 +3,24 @@
 #include "core/base/backoff.h"
 #include "core/repo/log/follow.h"
 
-static int read_heads(struct esc_log_walk *follower, struct esc_err *err) {
+static int read_heads(struct esc_log_walk *subscription, struct esc_err *err) {
 	struct esc_items heads;
 	struct esc_scan scan = { .prefix = ESC_STR(ESC_HEAD_PREFIX), .keys_only = true };
-	int rc = esc_chain_all_missing(follower->local, &follower->arena, err);
+	int rc = esc_chain_all_missing(subscription->repo, &subscription->arena, err);
 	if (rc > 0)
 		return esc_log_tampered(err, "nothing is left under", scan.prefix);
 	if (rc == 0)
-		rc = esc_local_scan(follower->local, scan, &follower->arena, &heads, err);
+		rc = esc_repo_scan(subscription->repo, scan, &subscription->arena, &heads, err);
 	for (size_t i = 0; rc == 0 && i < heads.count; i++)
-		rc = esc_log_find_chain(follower, esc_str_from(heads.items[i].key, scan.prefix.len),
+		rc = esc_log_find_chain(subscription,
+					esc_str_from(heads.items[i].key, scan.prefix.len),
 					&(struct esc_log_chain *){ 0 }, err);
 	return rc;
 }
 
 /* One walk through the log: of all of it, or of one writer's entries before some key. */
 struct walk {
-	struct esc_log_walk *follower;
+	struct esc_log_walk *subscription;
 	uint64_t *count;
 	struct esc_str writer, before;
 };
@@ -28,14 +29,14 @@ static int follow_all(struct walk walk, const char *after, struct esc_err *err);
 
 /* A host whose clock is behind another's, or whose commit is slow, writes among keys that have been
  * read already. An entry that seems to be missing is there by the time that its successor is. */
-static int follow_missed(struct esc_log_walk *follower, const struct esc_item *item,
+static int follow_missed(struct esc_log_walk *subscription, const struct esc_item *item,
 			 uint64_t *count, struct esc_err *err) {
 	struct esc_log_key key = esc_log_key_of(item);
 	struct esc_log_chain *chain = NULL;
-	int rc = esc_log_find_chain(follower, key.writer, &chain, err);
+	int rc = esc_log_find_chain(subscription, key.writer, &chain, err);
 	if (rc != 0 || key.sequence <= chain->at.sequence + 1)
 		return rc;
-	return follow_all((struct walk){ .follower = follower,
+	return follow_all((struct walk){ .subscription = subscription,
 					 .count = count,
 					 .writer = chain->writer,
 					 .before = item->key },
@@ -49,60 +50,61 @@ static int step(void *context, const struct esc_item *item, struct esc_err *err)
 		return 1;
 	if (walk->writer.len && !esc_str_eq(esc_log_key_of(item).writer, walk->writer))
 		return 0;
-	int rc = walk->writer.len ? 0 : follow_missed(walk->follower, item, walk->count, err);
+	int rc = walk->writer.len ? 0 : follow_missed(walk->subscription, item, walk->count, err);
 	++*walk->count;
 	struct esc_log_chain *chain = NULL;
 	if (rc == 0)
-		rc = esc_log_find_chain(walk->follower, esc_log_key_of(item).writer, &chain, err);
-	return rc != 0 ? rc : esc_log_follow(walk->follower->local, chain, item, err);
+		rc = esc_log_find_chain(walk->subscription, esc_log_key_of(item).writer, &chain,
+					err);
+	return rc != 0 ? rc : esc_log_follow(walk->subscription->repo, chain, item, err);
 }
 
 static int follow_all(struct walk walk, const char *after, struct esc_err *err) {
 	struct esc_scan scan = { .prefix = ESC_STR(ESC_AUDIT_PREFIX),
 				 .after = esc_str_of(after),
 				 .limit = ESC_LOG_PAGE_ENTRIES };
-	int rc = esc_local_each(walk.follower->local, scan, step, &walk, err);
+	int rc = esc_repo_each(walk.subscription->repo, scan, step, &walk, err);
 	return ESC_MIN(rc, 0);
 }
 
 /* Entries that expired meanwhile would look like a hole. */
-static bool anchors_moved(struct esc_log_walk *follower) {
-	for (size_t i = 0; i < follower->count; i++) {
+static bool anchors_moved(struct esc_log_walk *subscription) {
+	for (size_t i = 0; i < subscription->count; i++) {
 		struct esc_item now;
-		const struct esc_link *anchor = &follower->chains[i].at;
-		if (esc_local_get(follower->local, anchor->key, &follower->arena, &now,
-				  &(struct esc_err){ 0 }) == 0 &&
+		const struct esc_chain_point *anchor = &subscription->chains[i].at;
+		if (esc_repo_get(subscription->repo, anchor->key, &subscription->arena, &now,
+				 &(struct esc_err){ 0 }) == 0 &&
 		    now.version != anchor->version)
 			return true;
 	}
 	return false;
 }
 
-static int check_end(struct esc_local *local, struct esc_log_chain *chain, struct esc_err *err) {
-	int rc = chain->at.sequence < chain->head.sequence ? esc_log_cross_bridge(local, chain, err)
+static int check_end(struct esc_repo *repo, struct esc_log_chain *chain, struct esc_err *err) {
+	int rc = chain->at.sequence < chain->head.sequence ? esc_log_cross_bridge(repo, chain, err)
 							   : 0;
 	if (rc < 0 || chain->at.sequence >= chain->head.sequence)
 		return ESC_MIN(rc, 0);
 	return esc_log_tampered(err, "the last entries are missing from", chain->head.key);
 }
 
-static int verify(struct esc_local *local, uint64_t *ret_count, struct esc_err *err) {
-	ESC_LOG_WALK(follower, local);
+static int verify(struct esc_repo *repo, uint64_t *ret_count, struct esc_err *err) {
+	ESC_LOG_WALK(subscription, repo);
 	*ret_count = 0;
-	int rc = read_heads(&follower, err);
-	size_t known = follower.count; /* the head of a writer that begins later is read late */
+	int rc = read_heads(&subscription, err);
+	size_t known = subscription.count; /* the head of a writer that begins later is read late */
 	if (rc == 0)
-		rc = follow_all((struct walk){ .follower = &follower, .count = ret_count }, "",
-				err);
+		rc = follow_all((struct walk){ .subscription = &subscription, .count = ret_count },
+				"", err);
 	for (size_t i = 0; rc == 0 && i < known; i++)
-		rc = check_end(local, &follower.chains[i], err);
-	return rc == -EBADMSG && anchors_moved(&follower) ? -EAGAIN : rc;
+		rc = check_end(repo, &subscription.chains[i], err);
+	return rc == -EBADMSG && anchors_moved(&subscription) ? -EAGAIN : rc;
 }
 
-int esc_local_verify_log(struct esc_source *source, uint64_t *ret_count, struct esc_err *err) {
+int esc_repo_verify_log(struct esc_source *source, uint64_t *ret_count, struct esc_err *err) {
 	struct esc_backoff backoff = { 0 };
 	int rc;
-	while ((rc = verify(esc_local_of(source), ret_count, err)) == -EAGAIN) {
+	while ((rc = verify(esc_repo_of(source), ret_count, err)) == -EAGAIN) {
 		esc_err_clear(err);
 		if (!esc_backoff_wait(&backoff))
 			return esc_fail(err, -EBUSY, "entries keep expiring; try again");

@@ -3,4 +3,4 @@
 
 #include "core/repo/log/expire.h"
 
-int esc_local_verify_log(struct esc_source *source, uint64_t *ret_count, struct esc_err *err);
+int esc_repo_verify_log(struct esc_source *source, uint64_t *ret_count, struct esc_err *err);

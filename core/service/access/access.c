@@ -64,7 +64,7 @@ static int plan_change(struct esc_transaction *transaction, void *context, struc
 	const struct esc_caller *caller = transaction->caller;
 	struct esc_record *record = transaction->record;
 	struct esc_access_edit edit = { 0 };
-	int rc = esc_guard_admin(record, caller, err);
+	int rc = esc_authz_admin(record, caller, err);
 	if (rc == 0)
 		rc = revising->editor(revising->context, record, &edit, err);
 	if (rc < 0)

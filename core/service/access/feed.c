@@ -22,7 +22,7 @@ struct feed {
 	struct esc_service *service;
 	const struct esc_caller *caller;
 	struct esc_arena *arena;
-	struct esc_news *told;
+	struct esc_changes *told;
 	struct esc_map changed; /* the names in the source's news */
 	struct esc_map met;
 	struct esc_names queue; /* all that were met, in order */
@@ -38,7 +38,7 @@ static int sight_of(const struct feed *feed, const struct esc_name *name, struct
 	for (enum esc_level level = ESC_ROOT; level < name->level; level++) {
 		struct esc_name above = esc_name_ancestor(name, level);
 		ESC_HELD(held);
-		int rc = esc_catalog_record(feed->service, &above, ESC_MAY_WAIT, &held, err);
+		int rc = esc_catalog_record(feed->service, &above, ESC_BLOCKING, &held, err);
 		if (rc != 0)
 			return rc;
 		const struct esc_record *record = held->content;
@@ -64,7 +64,7 @@ static int meet_importers(struct feed *feed, const struct esc_name *name, struct
 	struct esc_source *source = feed->service->source;
 	ESC_ARENA(scratch);
 	ESC_HELD(held);
-	int rc = esc_catalog_record(feed->service, name, ESC_MAY_WAIT, &held, err);
+	int rc = esc_catalog_record(feed->service, name, ESC_BLOCKING, &held, err);
 	if (rc != 0)
 		return rc;
 	const struct esc_record *record = held->content;
@@ -89,7 +89,7 @@ static int meet_importers(struct feed *feed, const struct esc_name *name, struct
 static int shows_imports(const struct feed *feed, const struct esc_name *name,
 			 struct esc_err *err) {
 	ESC_HELD(held);
-	int rc = esc_catalog_record(feed->service, name, ESC_MAY_WAIT, &held, err);
+	int rc = esc_catalog_record(feed->service, name, ESC_BLOCKING, &held, err);
 	if (rc != 0)
 		return rc;
 	const struct esc_record *record = held->content;
@@ -118,25 +118,25 @@ static int tell(struct feed *feed, struct esc_str topic, struct esc_err *err) {
 }
 
 int esc_feed_read(struct esc_service *service, const struct esc_caller *caller, uint64_t since,
-		  struct esc_arena *arena, struct esc_news *ret, struct esc_err *err) {
+		  struct esc_arena *arena, struct esc_changes *ret, struct esc_err *err) {
 	uint64_t mark = mark_of(service);
 	since = (since & ~SOURCE_MASK) == mark ? since & SOURCE_MASK : 0;
-	struct esc_news news;
-	int rc = service->source->ops->news(service->source, since, arena, &news, err);
+	struct esc_changes changes;
+	int rc = service->source->ops->changes(service->source, since, arena, &changes, err);
 	/* In this order, the records that are consulted are no older than the news. */
 	if (rc == 0)
-		rc = esc_service_catch_up(service, ESC_MAY_WAIT, err);
+		rc = esc_service_sync(service, ESC_BLOCKING, err);
 	if (rc != 0)
 		return rc;
 
-	struct esc_news told = { .position = mark | (news.position & SOURCE_MASK),
-				 .everything = news.everything || news.position < since };
+	struct esc_changes told = { .position = mark | (changes.position & SOURCE_MASK),
+				    .everything = changes.everything || changes.position < since };
 	ESC_AUTO(feed_done)
 	struct feed feed = { .service = service, .caller = caller, .arena = arena, .told = &told };
-	for (size_t i = 0; rc == 0 && i < news.names.count; i++)
-		rc = esc_map_put(&feed.changed, news.names.items[i], &feed) < 0
+	for (size_t i = 0; rc == 0 && i < changes.names.count; i++)
+		rc = esc_map_put(&feed.changed, changes.names.items[i], &feed) < 0
 			     ? esc_fail_memory(err)
-			     : meet(&feed, news.names.items[i], err);
+			     : meet(&feed, changes.names.items[i], err);
 	for (size_t i = 0; rc == 0 && !told.everything && i < feed.queue.count; i++)
 		rc = tell(&feed, feed.queue.items[i], err);
 	if (told.everything)

@@ -7,4 +7,4 @@
  * them, if it could read those too, and "NAME/" where grants did. Where names would not do, it says
  * `everything`. So it does for a position that this very service did not give, such as 0. */
 int esc_feed_read(struct esc_service *service, const struct esc_caller *caller, uint64_t since,
-		  struct esc_arena *arena, struct esc_news *ret, struct esc_err *err);
+		  struct esc_arena *arena, struct esc_changes *ret, struct esc_err *err);

@@ -27,7 +27,7 @@ int esc_foreign_note_gift(struct esc_transaction *transaction, struct esc_err *e
 static bool is_trusted(const struct esc_service *service, const struct esc_caller *caller,
 		       uid_t uid) {
 	return uid == caller->uid ||
-	       esc_guard_owns_store(service, &(struct esc_caller){ .uid = uid, .gid = (gid_t)-1 });
+	       esc_authz_owns_store(service, &(struct esc_caller){ .uid = uid, .gid = (gid_t)-1 });
 }
 
 int esc_foreign_project(struct esc_service *service, const struct esc_caller *caller,
@@ -37,7 +37,7 @@ int esc_foreign_project(struct esc_service *service, const struct esc_caller *ca
 		return 0;
 	const struct esc_name org = esc_name_ancestor(&project->name, ESC_ORG);
 	ESC_HELD(held);
-	int rc = esc_catalog_record(service, &org, ESC_MAY_WAIT, &held, err);
+	int rc = esc_catalog_record(service, &org, ESC_BLOCKING, &held, err);
 	if (rc != 0 || ((const struct esc_record *)held->content)->policy.uid == owner)
 		return rc;
 	ESC_ARENA(arena);
@@ -55,7 +55,7 @@ int esc_foreign_owner(const struct esc_foreign_save *save, struct esc_err *err) 
 		return 0;
 	const struct esc_name name = esc_name_ancestor(&save->record->name, ESC_PROJECT);
 	ESC_HELD(held);
-	int rc = esc_catalog_record(save->service, &name, ESC_MAY_WAIT, &held, err);
+	int rc = esc_catalog_record(save->service, &name, ESC_BLOCKING, &held, err);
 	if (rc != 0)
 		return rc;
 	const struct esc_record *project = held->content;
@@ -70,7 +70,7 @@ static struct esc_str creator_note(const struct esc_record *record, uid_t uid,
 }
 
 int esc_foreign_note_creator(struct esc_transaction *transaction, struct esc_err *err) {
-	if (esc_guard_owns_store(transaction->service, transaction->caller))
+	if (esc_authz_owns_store(transaction->service, transaction->caller))
 		return 0;
 	struct esc_str name =
 		creator_note(transaction->record, transaction->caller->uid, transaction->arena);

@@ -14,8 +14,8 @@ static bool may_be_void(const struct esc_grant *grant, uid_t importer_owner) {
 static int guard_open(struct esc_service *service, const struct esc_caller *user,
 		      const struct esc_record *imported, struct esc_err *err) {
 	ESC_HELD(held);
-	int rc = esc_guard_reach(service, user, &imported->name, &held, err);
-	return rc != 0 ? rc : esc_guard_rights(imported, user, ESC_MAY_OPEN, err);
+	int rc = esc_authz_reach(service, user, &imported->name, &held, err);
+	return rc != 0 ? rc : esc_authz_rights(imported, user, ESC_MAY_OPEN, err);
 }
 
 /* Returns 1, 0 or -errno. */
@@ -86,7 +86,7 @@ static int find_grant(struct esc_service *service, const struct esc_record *impo
 	stpcpy(stpcpy(owner, imported->name.text), "/");
 	struct esc_fetch fetch = { .key = { (const char *)&sought.key, sizeof(sought.key) },
 				   .owner = esc_str_of(owner),
-				   .patience = ESC_MAY_WAIT,
+				   .blocking = ESC_BLOCKING,
 				   .load = load_grant,
 				   .context = &sought };
 	return esc_cache_get(&service->cache, &fetch, ret, err);
@@ -194,7 +194,7 @@ int esc_grant_add(struct esc_transaction *transaction, const struct esc_record *
 
 int esc_grant_importer(struct esc_service *service, const struct esc_grant *grant,
 		       struct esc_cached **ret, struct esc_err *err) {
-	int rc = esc_catalog_record(service, &grant->importer_name, ESC_MAY_WAIT, ret, err);
+	int rc = esc_catalog_record(service, &grant->importer_name, ESC_BLOCKING, ret, err);
 	if (rc != 0)
 		return rc;
 	const struct esc_record *importer = (*ret)->content;
@@ -212,13 +212,13 @@ int esc_grants_list(struct esc_service *service, const struct esc_caller *caller
 		    const struct esc_name *name, struct esc_arena *arena,
 		    struct esc_standing_grant **ret, size_t *ret_count, struct esc_err *err) {
 	ESC_HELD(held);
-	int rc = esc_guard_find(service, caller, name, 0, &held, err);
+	int rc = esc_authz_find(service, caller, name, 0, &held, err);
 	if (rc != 0)
 		return rc;
 	const struct esc_record *record = held->content;
 	struct esc_grants grants = { 0 };
 	struct esc_err damage = { 0 };
-	rc = esc_guard_admin(record, caller, err);
+	rc = esc_authz_admin(record, caller, err);
 	if (rc == 0)
 		rc = esc_damage_defer(service->source->ops->grants(service->source, &record->id,
 								   NULL, arena, &grants, err),
@@ -275,11 +275,11 @@ static int plan_amendment(struct esc_transaction *transaction, void *context, st
 	struct esc_source *source = transaction->service->source;
 	const struct esc_record *record = transaction->record;
 	ESC_HELD(held);
-	int rc = esc_guard_admin(record, transaction->caller, err);
+	int rc = esc_authz_admin(record, transaction->caller, err);
 	if (rc == 0 && !amendment->revoke)
-		rc = esc_guard_rights(record, transaction->caller, ESC_MAY_OPEN, err);
+		rc = esc_authz_rights(record, transaction->caller, ESC_MAY_OPEN, err);
 	if (rc == 0)
-		rc = esc_catalog_record(transaction->service, amendment->importer, ESC_MAY_WAIT,
+		rc = esc_catalog_record(transaction->service, amendment->importer, ESC_BLOCKING,
 					&held, err);
 	if (rc != 0)
 		return rc;

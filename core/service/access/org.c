@@ -5,9 +5,9 @@
 int esc_org_list(struct esc_service *service, const struct esc_caller *caller,
 		 struct esc_arena *arena, struct esc_names *ret, struct esc_err *err) {
 	ESC_HELD(list);
-	int rc = esc_service_catch_up(service, ESC_MAY_WAIT, err);
+	int rc = esc_service_sync(service, ESC_BLOCKING, err);
 	if (rc == 0)
-		rc = esc_catalog_children(service, &(struct esc_name){ 0 }, ESC_MAY_WAIT, &list,
+		rc = esc_catalog_children(service, &(struct esc_name){ 0 }, ESC_BLOCKING, &list,
 					  err);
 	if (rc != 0)
 		return rc;
@@ -18,7 +18,7 @@ int esc_org_list(struct esc_service *service, const struct esc_caller *caller,
 		struct esc_name name = { 0 };
 		rc = esc_name_append(&name, all->items[i], err);
 		if (rc == 0)
-			rc = esc_catalog_record(service, &name, ESC_MAY_WAIT, &held, err);
+			rc = esc_catalog_record(service, &name, ESC_BLOCKING, &held, err);
 		if (rc != 0)
 			return rc;
 		const struct esc_record *org = held->content;

@@ -31,10 +31,10 @@ bool esc_event_can_be_refused(const struct esc_event *event) {
 }
 
 int esc_audit_record(struct esc_service *service, const struct esc_event *event,
-		     enum esc_patience patience, struct esc_err *err) {
-	if (service->backlog)
-		return esc_backlog_add(service->backlog, event, patience, err);
-	if (patience == ESC_NO_WAIT)
+		     enum esc_blocking blocking, struct esc_err *err) {
+	if (service->audit_queue)
+		return esc_audit_queue_add(service->audit_queue, event, blocking, err);
+	if (blocking == ESC_NONBLOCKING)
 		return -EWOULDBLOCK;
 	int rc = service->source->ops->log(service->source, event, 1, err);
 	if (rc < 0 && !esc_event_can_be_refused(event))
@@ -45,9 +45,9 @@ int esc_audit_record(struct esc_service *service, const struct esc_event *event,
 int esc_audit_outcome(struct esc_service *service, const struct esc_caller *caller,
 		      const struct esc_event *event, int outcome, struct esc_err *err) {
 	if (outcome == 0)
-		return esc_audit_record(service, event, esc_patience_of(caller), err);
-	if (!caller->is_hurried)
-		(void)esc_audit_record(service, event, ESC_MAY_WAIT, &(struct esc_err){ 0 });
+		return esc_audit_record(service, event, esc_blocking_of(caller), err);
+	if (!caller->is_nonblocking)
+		(void)esc_audit_record(service, event, ESC_BLOCKING, &(struct esc_err){ 0 });
 	return outcome;
 }
 
@@ -72,7 +72,7 @@ static struct esc_str bytes_of(const struct esc_id *id) {
 
 static int gather_ids(struct filter *filter, const struct esc_name *name, struct esc_err *err) {
 	ESC_HELD(held);
-	int rc = esc_catalog_record(filter->service, name, ESC_MAY_WAIT, &held, err);
+	int rc = esc_catalog_record(filter->service, name, ESC_BLOCKING, &held, err);
 	if (rc < 0)
 		return rc;
 	const struct esc_record *record = held->content;
@@ -85,7 +85,7 @@ static int gather_ids(struct filter *filter, const struct esc_name *name, struct
 		return 0;
 
 	ESC_HELD(list);
-	rc = esc_catalog_children(filter->service, name, ESC_MAY_WAIT, &list, err);
+	rc = esc_catalog_children(filter->service, name, ESC_BLOCKING, &list, err);
 	if (rc < 0)
 		return rc;
 	const struct esc_names *children = list->content;
@@ -109,11 +109,11 @@ static int visit_if_shown(void *context, const struct esc_event *event) {
 }
 
 /* So that a server's client finds its own last open. A log that takes no more can still be read. */
-static void write_backlog(struct esc_service *service, bool owns_store) {
+static void write_audit_queue(struct esc_service *service, bool owns_store) {
 	struct esc_err ignored = { 0 };
-	if (service->backlog)
-		(void)(owns_store ? esc_backlog_flush(service, &ignored)
-				  : esc_backlog_flush_listed(service, &ignored));
+	if (service->audit_queue)
+		(void)(owns_store ? esc_audit_queue_flush(service, &ignored)
+				  : esc_audit_queue_flush_listed(service, &ignored));
 }
 
 int esc_audit_read(struct esc_service *service, const struct esc_caller *caller,
@@ -124,20 +124,20 @@ int esc_audit_read(struct esc_service *service, const struct esc_caller *caller,
 		.service = service, .caller = caller, .visit = visit, .context = context
 	};
 	ESC_HELD(held);
-	int rc = esc_service_catch_up(service, ESC_MAY_WAIT, err);
+	int rc = esc_service_sync(service, ESC_BLOCKING, err);
 	if (rc == 0)
-		rc = esc_guard_reach(service, caller, name, &held, err);
+		rc = esc_authz_reach(service, caller, name, &held, err);
 	if (rc != 0)
 		return rc;
 
 	const struct esc_record *record = held->content;
-	bool owns_store = esc_guard_owns_store(service, caller);
-	write_backlog(service, owns_store);
+	bool owns_store = esc_authz_owns_store(service, caller);
+	write_audit_queue(service, owns_store);
 	if (owns_store) {
 		filter.below = name->text;
 		rc = record->was_deleted ? 0 : esc_record_must_exist(record, err);
 	} else {
-		rc = name->level == ESC_ENV ? esc_guard_admin(record, caller, err)
+		rc = name->level == ESC_ENV ? esc_authz_admin(record, caller, err)
 					    : esc_record_must_exist(record, err);
 	}
 	if (rc == 0 && !(owns_store && name->level == ESC_ROOT))
@@ -149,9 +149,9 @@ int esc_audit_read(struct esc_service *service, const struct esc_caller *caller,
 
 int esc_audit_verify(struct esc_service *service, const struct esc_caller *caller,
 		     uint64_t *ret_count, struct esc_err *err) {
-	int rc = esc_guard_store(service, caller, err);
+	int rc = esc_authz_store(service, caller, err);
 	if (rc == 0)
-		write_backlog(service, true);
+		write_audit_queue(service, true);
 	return rc < 0 ? rc : service->source->ops->verify_log(service->source, ret_count, err);
 }
 

@@ -12,7 +12,7 @@ bool esc_event_can_be_refused(const struct esc_event *event);
 /* On success the event is stored, or in the backlog. On failure, do not go on with the operation.
  */
 int esc_audit_record(struct esc_service *service, const struct esc_event *event,
-		     enum esc_patience patience, struct esc_err *err);
+		     enum esc_blocking blocking, struct esc_err *err);
 /* Records how a caller's operation ended. Returns that outcome, or the failure to record a success.
  */
 int esc_audit_outcome(struct esc_service *service, const struct esc_caller *caller,

@@ -37,7 +37,7 @@ static bool has_parts(const struct packed *packed, const struct esc_str parts[PA
 	return true;
 }
 
-static bool put(struct esc_batch *batch, const struct esc_event *event, bool may_append) {
+static bool put(struct esc_audit_buffer *batch, const struct esc_event *event, bool may_append) {
 	const struct esc_str parts[PARTS] = {
 		[SUBJECTS] = { (const char *)event->subjects.items,
 			       event->subjects.count * sizeof(struct esc_id) },
@@ -58,8 +58,8 @@ static bool put(struct esc_batch *batch, const struct esc_event *event, bool may
 	}
 	size += -size % alignof(struct packed);
 
-	uint32_t *bucket =
-		&batch->buckets[(esc_str_hash(event->path) + identity.pid) % ESC_BATCH_BUCKETS];
+	uint32_t *bucket = &batch->buckets[(esc_str_hash(event->path) + identity.pid) %
+					   ESC_AUDIT_BUFFER_BUCKETS];
 	struct packed *packed;
 	for (uint32_t link = *bucket; link; link = packed->next) {
 		packed = (struct packed *)(batch->data + link - 1);
@@ -90,15 +90,15 @@ static bool put(struct esc_batch *batch, const struct esc_event *event, bool may
 	return true;
 }
 
-bool esc_batch_add(struct esc_batch *batch, const struct esc_event *event) {
+bool esc_audit_buffer_add(struct esc_audit_buffer *batch, const struct esc_event *event) {
 	return put(batch, event, true);
 }
 
-bool esc_batch_fold(struct esc_batch *batch, const struct esc_event *event) {
+bool esc_audit_buffer_fold(struct esc_audit_buffer *batch, const struct esc_event *event) {
 	return put(batch, event, false);
 }
 
-uint64_t esc_batch_count(const struct esc_batch *batch) {
+uint64_t esc_audit_buffer_count(const struct esc_audit_buffer *batch) {
 	uint64_t count = 0;
 	for (uint32_t at = batch->written; at < batch->used;) {
 		const struct packed *packed = (const struct packed *)(batch->data + at);
@@ -108,7 +108,8 @@ uint64_t esc_batch_count(const struct esc_batch *batch) {
 	return count;
 }
 
-uint32_t esc_batch_read(const struct esc_batch *batch, uint32_t offset, struct esc_event *ret) {
+uint32_t esc_audit_buffer_read(const struct esc_audit_buffer *batch, uint32_t offset,
+			       struct esc_event *ret) {
 	const struct packed *packed = (const struct packed *)(batch->data + offset);
 	struct esc_str parts[PARTS];
 	const char *at = packed->parts;
@@ -132,8 +133,8 @@ uint32_t esc_batch_read(const struct esc_batch *batch, uint32_t offset, struct e
 	return offset + packed->size;
 }
 
-void esc_batch_clear(struct esc_batch *batch) {
+void esc_audit_buffer_clear(struct esc_audit_buffer *batch) {
 	batch->used = 0;
 	esc_in_order();
-	memset(batch, 0, offsetof(struct esc_batch, data));
+	memset(batch, 0, offsetof(struct esc_audit_buffer, data));
 }

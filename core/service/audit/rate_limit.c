@@ -57,25 +57,25 @@ static struct esc_event summary_of(const struct esc_event *event, bool names_env
 }
 
 bool esc_refusals_add(struct esc_refusals *refusals, const struct esc_event *event,
-		      struct esc_batch *listed, struct esc_batch *summaries) {
-	if (esc_batch_fold(listed, event))
+		      struct esc_audit_buffer *listed, struct esc_audit_buffer *summaries) {
+	if (esc_audit_buffer_fold(listed, event))
 		return true;
 	struct esc_refusal_allowance *allowance = allowance_of(refusals, event->uid);
 	int64_t now = esc_clock_steady(), spent = ESC_MAX(allowance->spent_until - now, 0);
 	if (spent <= (ESC_REFUSALS_AT_ONCE - 1) * ESC_REFUSAL_INTERVAL) {
 		uint32_t before = listed->used;
-		if (!esc_batch_add(listed, event))
+		if (!esc_audit_buffer_add(listed, event))
 			return false;
 		int64_t cost = 1 + (listed->used - before) / ESC_REFUSAL_BYTES;
 		allowance->spent_until = now + spent + cost * ESC_REFUSAL_INTERVAL;
 		return true;
 	}
 	struct esc_event summary = summary_of(event, true);
-	if (esc_batch_fold(summaries, &summary))
+	if (esc_audit_buffer_fold(summaries, &summary))
 		return true;
 	if (summary.path.len && allowance->summaries++ >= ESC_REFUSAL_SUMMARIES_MAX)
 		summary = summary_of(event, false);
-	return esc_batch_add(summaries, &summary);
+	return esc_audit_buffer_add(summaries, &summary);
 }
 
 void esc_refusals_restart(struct esc_refusals *refusals) {

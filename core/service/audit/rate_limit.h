@@ -31,6 +31,6 @@ bool esc_event_is_rate_limited(const struct esc_event *event);
 /* Adds a refusal to `listed` or, past its user's allowance, to `summaries`. False if there is no
  * room. */
 bool esc_refusals_add(struct esc_refusals *refusals, const struct esc_event *event,
-		      struct esc_batch *listed, struct esc_batch *summaries);
+		      struct esc_audit_buffer *listed, struct esc_audit_buffer *summaries);
 /* Call it when the summaries have been emptied. */
 void esc_refusals_restart(struct esc_refusals *refusals);

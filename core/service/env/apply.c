@@ -112,7 +112,7 @@ static int read_existing(struct esc_transaction *transaction,
 			 const struct esc_application *application, struct esc_applied *item,
 			 struct esc_err *err) {
 	const struct esc_record *record = transaction->record;
-	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0 && !application->allow_foreign)
 		rc = esc_foreign_check(
 			&(struct esc_foreign_save){ .service = transaction->service,

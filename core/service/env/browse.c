@@ -9,7 +9,7 @@ int esc_env_describe(struct esc_service *service, const struct esc_caller *calle
 		     const struct esc_name *name, enum esc_rights rights, struct esc_arena *arena,
 		     struct esc_record *ret, struct esc_err *err) {
 	ESC_HELD(held);
-	int rc = esc_guard_find(service, caller, name, rights, &held, err);
+	int rc = esc_authz_find(service, caller, name, rights, &held, err);
 	if (rc != 0)
 		return rc;
 	*ret = *(const struct esc_record *)held->content;
@@ -17,7 +17,7 @@ int esc_env_describe(struct esc_service *service, const struct esc_caller *calle
 	if (rights && name->level == ESC_ENV) {
 		rc = service->source->ops->record(service->source, name, arena, ret, err);
 		if (rc == 0)
-			rc = esc_guard_rights(ret, caller, rights | ESC_READ, err);
+			rc = esc_authz_rights(ret, caller, rights | ESC_READ, err);
 	} else {
 		ret->tag_count = ret->label_count = ret->retraction_count = 0;
 		ret->has_damaged_tag = false;
@@ -84,9 +84,9 @@ static int find_below(struct found *found, const struct esc_name *name, struct e
 		return add_found(found, name, err);
 	ESC_HELD(held);
 	ESC_HELD(list);
-	int rc = esc_catalog_record(found->service, name, ESC_MAY_WAIT, &held, err);
+	int rc = esc_catalog_record(found->service, name, ESC_BLOCKING, &held, err);
 	if (rc == 0)
-		rc = esc_catalog_children(found->service, name, ESC_MAY_WAIT, &list, err);
+		rc = esc_catalog_children(found->service, name, ESC_BLOCKING, &list, err);
 	if (rc != 0)
 		return rc;
 	const struct esc_record *record = held->content;
@@ -106,7 +106,7 @@ int esc_env_list(struct esc_service *service, const struct esc_caller *caller,
 		 struct esc_arena *arena, struct esc_name **ret, size_t *ret_count,
 		 struct esc_err *err) {
 	struct found found = { .service = service, .caller = caller, .arena = arena };
-	int rc = esc_service_catch_up(service, ESC_MAY_WAIT, err);
+	int rc = esc_service_sync(service, ESC_BLOCKING, err);
 	if (rc == 0)
 		rc = find_below(&found, &(struct esc_name){ 0 }, err);
 	*ret = found.names;
@@ -117,9 +117,9 @@ int esc_env_list(struct esc_service *service, const struct esc_caller *caller,
 int esc_name_exists(struct esc_service *service, const struct esc_caller *caller,
 		    const struct esc_name *name, struct esc_err *err) {
 	ESC_HELD(held);
-	int rc = esc_service_catch_up(service, ESC_MAY_WAIT, err);
+	int rc = esc_service_sync(service, ESC_BLOCKING, err);
 	if (rc == 0)
-		rc = esc_guard_reach(service, caller, name, &held, err);
+		rc = esc_authz_reach(service, caller, name, &held, err);
 	if (rc != -EACCES)
 		return rc != 0 ? rc : ((const struct esc_record *)held->content)->exists;
 	esc_err_clear(err);

@@ -118,7 +118,7 @@ static int copy_all(const struct copy *copy, const struct esc_cloning *cloning,
 static int plan_clone(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct esc_cloning *cloning = context;
 	struct copy copy = { .transaction = transaction, .from = transaction->record };
-	int rc = esc_guard_rights(copy.from, transaction->caller, ESC_MAY_SAVE, err);
+	int rc = esc_authz_rights(copy.from, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
 		rc = esc_record_readable(copy.from, &cloning->version, &copy.revision, err);
 	if (rc == 0 && cloning->tags)

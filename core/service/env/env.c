@@ -27,7 +27,7 @@ int esc_env_create(struct esc_service *service, const struct esc_caller *caller,
 static int plan_delete(struct esc_transaction *transaction, void *unused, struct esc_err *err) {
 	(void)unused;
 	const struct esc_record *record = transaction->record;
-	int rc = esc_guard_admin(record, transaction->caller, err);
+	int rc = esc_authz_admin(record, transaction->caller, err);
 	if (rc == 0 && record->is_protected)
 		return esc_fail(
 			err, -EPERM,
@@ -77,7 +77,7 @@ static int change_setting(struct esc_transaction *transaction, const char *name,
 		esc_arena_printf(transaction->arena, "%s %s", name, value ? "true" : "false");
 	esc_transaction_record(transaction, transaction->record,
 			       (struct esc_event){ .detail = detail });
-	return esc_guard_admin(transaction->record, transaction->caller, err);
+	return esc_authz_admin(transaction->record, transaction->caller, err);
 }
 
 static int plan_protect(struct esc_transaction *transaction, void *value, struct esc_err *err) {

@@ -5,7 +5,7 @@
 static int plan_flush(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	(void)context;
 	struct esc_record *record = transaction->record;
-	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc < 0)
 		return rc;
 	record->flushed = ESC_MAX(transaction->mark.time, record->flushed + 1);

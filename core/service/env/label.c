@@ -30,7 +30,7 @@ static int plan_label(struct esc_transaction *transaction, void *context, struct
 	const struct esc_label_edit *edit = context;
 	struct esc_record *record = transaction->record;
 	struct esc_label *old = NULL, *target = NULL;
-	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0 && edit->from)
 		rc = esc_label_find(record, edit->from, &old, err);
 	if (rc < 0)

@@ -34,25 +34,26 @@ static int audit_open(struct esc_service *service, const struct esc_caller *call
 /* Finds the record, whatever the caller's rights on it, and audits a refusal above it. */
 static int find(struct esc_service *service, const struct esc_caller *caller,
 		const struct esc_name *name, struct esc_cached **ret, struct esc_err *err) {
-	int rc = esc_guard_find(service, caller, name, 0, ret, err);
+	int rc = esc_authz_find(service, caller, name, 0, ret, err);
 	struct esc_event event = esc_event_of(caller, "open", esc_str_of(name->text), rc);
 	return rc == -EACCES ? esc_audit_outcome(service, caller, &event, rc, err) : rc;
 }
 
 static void explain_mishaps(const struct esc_evaluation *evaluation, struct esc_buf *diagnostics) {
-	const struct esc_errand *errand = evaluation->errand;
-	for (size_t i = 0; errand && i < errand->mishap_count; i++) {
-		const struct esc_mishap *mishap = &errand->mishaps[i];
-		if (!esc_id_eq(&mishap->declarer.id, &evaluation->record->id) &&
-		    esc_mishap_is_for_caller(mishap, evaluation->service, errand->caller))
-			esc_mishap_write(diagnostics, mishap);
+	const struct esc_resolve_options *errand = evaluation->errand;
+	for (size_t i = 0; errand && i < errand->provider_error_count; i++) {
+		const struct esc_provider_error *provider_error = &errand->mishaps[i];
+		if (!esc_id_eq(&provider_error->declarer.id, &evaluation->record->id) &&
+		    esc_provider_error_is_for_caller(provider_error, evaluation->service,
+						     errand->caller))
+			esc_provider_error_write(diagnostics, provider_error);
 	}
 }
 
 static int evaluate(struct esc_service *service, const struct esc_caller *caller,
 		    const struct esc_record *record, const struct esc_open_request *request,
 		    struct esc_opened *opened, struct esc_err *err) {
-	struct esc_errand errand = { .caller = caller, .wanted = request->wish.path };
+	struct esc_resolve_options errand = { .caller = caller, .wanted = request->wish.path };
 	struct esc_evaluation evaluation = { .service = service,
 					     .arena = request->arena,
 					     .record = record,
@@ -88,13 +89,13 @@ static void let_go(void *held) {
 static int share_snapshot(struct esc_service *service, const struct esc_caller *caller,
 			  const struct esc_record *record, struct esc_arena *arena,
 			  struct esc_opened *opened, struct esc_err *err) {
-	if (!service->backlog)
+	if (!service->audit_queue)
 		return 0;
 	ESC_HELD(held);
 	int rc = esc_revision_snapshot((struct esc_revision){ .service = service,
 							      .record = record,
 							      .number = opened->base.revision },
-				       esc_patience_of(caller), &held, err);
+				       esc_blocking_of(caller), &held, err);
 	if (rc != 0)
 		return rc;
 	const struct esc_snapshot *snapshot = held->content;
@@ -132,7 +133,7 @@ static int guard_providers(const struct esc_record *org, const struct esc_caller
 		return esc_fail_exhausted(err);
 	if (!document->values || !calls_provider(document->values))
 		return 0;
-	int rc = esc_guard_rights(org, caller, ESC_MAY_CREATE, err);
+	int rc = esc_authz_rights(org, caller, ESC_MAY_CREATE, err);
 	return esc_fail(err, rc, "cannot call a provider from an unsaved definition");
 }
 
@@ -152,16 +153,17 @@ int esc_open(struct esc_service *service, const struct esc_caller *caller,
 		return rc;
 	const struct esc_record *record = held->content;
 	struct esc_opened opened = { .base.id = record->id };
-	rc = esc_guard_rights(record, caller, rights_to_open(record), err);
+	rc = esc_authz_rights(record, caller, rights_to_open(record), err);
 	if (rc == 0 && request->unsaved && !request->check)
 		rc = guard_providers(record, caller, *request->unsaved, err);
 	if (rc == 0 && !request->unsaved)
-		rc = esc_guard_version(record, caller, &ref->version, &opened.base.revision, err);
+		rc = esc_authz_version(record, caller, &ref->version, &opened.base.revision, err);
 	if (rc == 0 && !request->unsaved && !request->check)
 		rc = share_snapshot(service, caller, record, request->arena, &opened, err);
 	if (rc == 0 && !opened.shared)
-		rc = caller->is_hurried ? -EWOULDBLOCK
-					: evaluate(service, caller, record, request, &opened, err);
+		rc = caller->is_nonblocking
+			     ? -EWOULDBLOCK
+			     : evaluate(service, caller, record, request, &opened, err);
 	opened.was_past = !request->unsaved && esc_revision_is_past(record, opened.base.revision);
 	if (request->wish.ret_expires)
 		*request->wish.ret_expires = opened.expires;
@@ -188,7 +190,7 @@ static bool is_current(struct esc_service *service, const struct esc_record *rec
 	       esc_revision_snapshot((struct esc_revision){ .service = service,
 							    .record = record,
 							    .number = opened->base.revision },
-				     ESC_NO_WAIT, &held, &(struct esc_err){ 0 }) == 0 &&
+				     ESC_NONBLOCKING, &held, &(struct esc_err){ 0 }) == 0 &&
 	       held == opened->shared;
 }
 
@@ -196,22 +198,22 @@ int esc_opened_check(struct esc_service *service, const struct esc_caller *calle
 		     const struct esc_ref *ref, const struct esc_opened *opened,
 		     struct esc_err *err) {
 	ESC_HELD(held);
-	int rc = esc_guard_find(service, caller, &ref->name, 0, &held, err);
+	int rc = esc_authz_find(service, caller, &ref->name, 0, &held, err);
 	if (rc != 0)
 		return rc;
 	const struct esc_record *record = held->content;
 	if (!esc_id_eq(&record->id, &opened->base.id))
 		return esc_fail(err, -ENOENT, "%s was deleted after it was opened", ref->name.text);
-	rc = esc_guard_rights(record, caller, rights_to_open(record), err);
+	rc = esc_authz_rights(record, caller, rights_to_open(record), err);
 	if (rc == 0 && opened->base.revision)
 		rc = esc_record_readable(record, &(struct esc_version){ opened->base.revision },
 					 &(uint32_t){ 0 }, err);
 	/* A later save does not end a session: its values were the latest when it was opened. */
 	if (rc == 0 && opened->was_past)
-		rc = esc_guard_revision(record, caller, opened->base.revision, err);
+		rc = esc_authz_revision(record, caller, opened->base.revision, err);
 	if (rc != 0 || is_current(service, record, opened))
 		return rc;
-	return caller->is_hurried
+	return caller->is_nonblocking
 		       ? -EWOULDBLOCK
 		       : esc_import_links_check(service, caller, &ref->name, opened->links, err);
 }
@@ -227,8 +229,9 @@ static int open_value(struct esc_service *service, const struct esc_caller *call
 }
 
 int esc_env_open(struct esc_service *service, const struct esc_caller *caller,
-		 const struct esc_ref *ref, const struct esc_wish *wish, struct esc_arena *arena,
-		 const struct esc_value **ret, struct esc_buf *diagnostics, struct esc_err *err) {
+		 const struct esc_ref *ref, const struct esc_open_options *wish,
+		 struct esc_arena *arena, const struct esc_value **ret, struct esc_buf *diagnostics,
+		 struct esc_err *err) {
 	struct esc_open_request request = { .ref = ref,
 					    .arena = arena,
 					    .diagnostics = diagnostics };
@@ -260,9 +263,9 @@ int esc_env_definition(struct esc_service *service, const struct esc_caller *cal
 	struct esc_event event = { .path = esc_ref_path(
 					   ref, "/" ESC_META_DIR "/" ESC_DEFINITION_FILE, arena),
 				   .detail = esc_str_of(decrypt ? "decrypted" : "") };
-	rc = esc_guard_rights(record, caller, decrypt ? ESC_MAY_SAVE : ESC_READ, err);
+	rc = esc_authz_rights(record, caller, decrypt ? ESC_MAY_SAVE : ESC_READ, err);
 	if (rc == 0)
-		rc = esc_guard_version(record, caller, &ref->version, &event.revision, err);
+		rc = esc_authz_version(record, caller, &ref->version, &event.revision, err);
 	if (rc == 0)
 		rc = source->ops->definition(source, record, event.revision, arena, &text, err);
 	if (rc == 0 && decrypt)

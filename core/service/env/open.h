@@ -5,7 +5,7 @@
 #include "core/service/env/save.h"
 #include "core/service/eval/import_link.h"
 
-struct esc_wish {
+struct esc_open_options {
 	struct esc_path path;         /* only the providers that this needs are called */
 	int64_t lifetime;             /* 0 for the default */
 	struct esc_deadline deadline; /* for a service that is elsewhere; zeroed for its own */
@@ -36,7 +36,7 @@ struct esc_open_request {
 	 * key and gets no OIDC token, and the caller needs open on each of its imports. To call a
 	 * provider itself, it takes `wx` on the org. */
 	const struct esc_str *unsaved;
-	struct esc_wish wish;
+	struct esc_open_options wish;
 	bool check;         /* no provider runs, and their results are unknown */
 	bool hides_secrets; /* in a check, so is what is encrypted */
 	struct esc_arena *arena;
@@ -53,8 +53,9 @@ int esc_opened_check(struct esc_service *service, const struct esc_caller *calle
 
 /* Opens a revision. The value lasts as long as the arena. The wish may be NULL. */
 int esc_env_open(struct esc_service *service, const struct esc_caller *caller,
-		 const struct esc_ref *ref, const struct esc_wish *wish, struct esc_arena *arena,
-		 const struct esc_value **ret, struct esc_buf *diagnostics, struct esc_err *err);
+		 const struct esc_ref *ref, const struct esc_open_options *wish,
+		 struct esc_arena *arena, const struct esc_value **ret, struct esc_buf *diagnostics,
+		 struct esc_err *err);
 /* The same without running a provider, whose results are unknown. Secrets are in clear. */
 int esc_env_check(struct esc_service *service, const struct esc_caller *caller,
 		  const struct esc_ref *ref, struct esc_arena *arena, const struct esc_value **ret,

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/service/desk.h"
+#include "core/service/conn.h"
 #include "core/service/runtime/damage.h"
 #include "core/service/txn/authz.h"
 
@@ -86,7 +86,7 @@ int esc_env_referrers(struct esc_service *service, const struct esc_caller *call
 		      const struct esc_name *name, bool all_revisions, struct esc_arena *arena,
 		      struct esc_referrers *ret, struct esc_err *err) {
 	ESC_HELD(held);
-	int rc = esc_guard_find(service, caller, name, ESC_READ, &held, err);
+	int rc = esc_authz_find(service, caller, name, ESC_READ, &held, err);
 	return rc != 0 ? rc
 		       : esc_record_referrers(service, held->content, all_revisions, arena, ret,
 					      err);

@@ -36,7 +36,7 @@ static int plan_save(struct esc_transaction *transaction, void *context, struct 
 	const struct esc_definition *definition = saving->definition;
 	struct esc_record *record = transaction->record;
 	struct esc_str stored = { 0 }, text = definition->text;
-	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0 && definition->unless_unchanged)
 		rc = esc_step_read_replaced(transaction, record, &stored, err);
 	if (rc == 0 && definition->unless_unchanged)
@@ -126,7 +126,7 @@ static int plan_revise(struct esc_transaction *transaction, void *context, struc
 				       .values = preview,
 				       .host = transaction };
 	uint32_t revision = 0;
-	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
 		rc = esc_record_readable(record, revising->from, &revision, err);
 	if (rc == 0)
@@ -178,7 +178,7 @@ int esc_env_encrypt(struct esc_service *service, const struct esc_caller *caller
 		    struct esc_str *ret, struct esc_err *err) {
 	ESC_HELD(held);
 	const struct esc_cipher *cipher;
-	int rc = esc_guard_find(service, caller, name, ESC_MAY_SAVE, &held, err);
+	int rc = esc_authz_find(service, caller, name, ESC_MAY_SAVE, &held, err);
 	if (rc == 0)
 		rc = service->source->ops->cipher(service->source, held->content, arena, &cipher,
 						  err);

@@ -22,7 +22,7 @@ static int choose_defaults(struct esc_transaction *transaction, struct esc_recor
 
 int esc_step_permit_name(const struct esc_record *record, const struct esc_record *parent,
 			 const struct esc_caller *caller, struct esc_err *err) {
-	if (record->was_deleted && esc_guard_admin(parent, caller, err) < 0)
+	if (record->was_deleted && esc_authz_admin(parent, caller, err) < 0)
 		return esc_fail(err, -EPERM, "cannot reuse the deleted name %s", record->name.text);
 	return 0;
 }
@@ -41,7 +41,7 @@ int esc_step_create(struct esc_transaction *transaction, struct esc_record *reco
 	if (rc == 0 && !parent->exists)
 		rc = esc_step_create(transaction, parent, err);
 	if (rc == 0)
-		rc = esc_guard_rights(parent, caller, ESC_MAY_CREATE, err);
+		rc = esc_authz_rights(parent, caller, ESC_MAY_CREATE, err);
 	if (rc == 0)
 		rc = esc_step_permit_name(record, parent, caller, err);
 	struct esc_record *with_defaults = parent;

@@ -29,7 +29,7 @@ static int plan_tag(struct esc_transaction *transaction, void *context, struct e
 	const struct tagging *tagging = context;
 	struct esc_record *record = transaction->record;
 	struct esc_tag tag = { .name = esc_str_of(tagging->tag->tag), .moved = transaction->mark };
-	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
 		rc = check_presence(record, tagging, err);
 	if (rc == 0)
@@ -157,7 +157,7 @@ static int plan_retract(struct esc_transaction *transaction, void *context, stru
 	struct esc_retraction it = { .reason = esc_str_of(retracting->reason ? retracting->reason
 									     : ""),
 				     .made = transaction->mark };
-	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
 		rc = choose_range(record, retracting, &it, err);
 	if (rc == 0)

@@ -52,8 +52,8 @@ static int find_record(const struct esc_evaluation *evaluation, const struct esc
 	if (*ret)
 		return 0;
 	int rc =
-		caller ? esc_guard_reach(evaluation->service, caller, name, ret_held, err)
-		       : esc_catalog_record(evaluation->service, name, ESC_MAY_WAIT, ret_held, err);
+		caller ? esc_authz_reach(evaluation->service, caller, name, ret_held, err)
+		       : esc_catalog_record(evaluation->service, name, ESC_BLOCKING, ret_held, err);
 	if (rc != 0)
 		return rc;
 	*ret = (*ret_held)->content;
@@ -82,7 +82,7 @@ static int guard_pin(const struct esc_evaluation *evaluation, const struct esc_r
 		return 0;
 	int rc = is_pinned_already(evaluation, pin, err);
 	return rc != 0 ? ESC_MIN(rc, 0)
-		       : esc_guard_revision(imported, evaluation->author, number, err);
+		       : esc_authz_revision(imported, evaluation->author, number, err);
 }
 
 int esc_evaluation_import(const struct esc_evaluation *evaluation, struct esc_str spelling,
@@ -93,7 +93,7 @@ int esc_evaluation_import(const struct esc_evaluation *evaluation, struct esc_st
 	if (rc == 0)
 		rc = find_record(evaluation, evaluation->author, &ref.name, ret_held, ret, err);
 	if (rc == 0)
-		rc = esc_guard_rights(*ret, evaluation->author, ESC_MAY_OPEN, err);
+		rc = esc_authz_rights(*ret, evaluation->author, ESC_MAY_OPEN, err);
 	return rc != 0 ? rc : guard_pin(evaluation, &ref, *ret, err);
 }
 
@@ -244,8 +244,8 @@ static int check_link(struct esc_service *service, const struct esc_caller *call
 	const struct esc_importer *imported = &link->imported->importer;
 	ESC_HELD(held);
 	int rc = link->grantee
-			 ? esc_catalog_record(service, &imported->name, ESC_MAY_WAIT, &held, err)
-			 : esc_guard_find(service, caller, &imported->name, ESC_MAY_OPEN, &held,
+			 ? esc_catalog_record(service, &imported->name, ESC_BLOCKING, &held, err)
+			 : esc_authz_find(service, caller, &imported->name, ESC_MAY_OPEN, &held,
 					  err);
 	if (rc != 0)
 		return rc;
@@ -257,7 +257,7 @@ static int check_link(struct esc_service *service, const struct esc_caller *call
 		return esc_grant_check(service, record, link->grantee, esc_str_of(name->text),
 				       &(bool){ false }, err);
 	return link->imported->was_past
-		       ? esc_guard_revision(record, caller, link->imported->revision, err)
+		       ? esc_authz_revision(record, caller, link->imported->revision, err)
 		       : 0;
 }
 
@@ -284,7 +284,7 @@ static int run(struct esc_evaluation *evaluation, struct esc_program *program,
 	       struct esc_err *err) {
 	if (evaluation->errand) {
 		evaluation->errand->leases = evaluation->service->leases;
-		evaluation->errand->reason = esc_mishap_reason;
+		evaluation->errand->reason = esc_provider_error_reason;
 		return esc_resolve(program, evaluation->errand, &evaluation->result, err);
 	}
 	int rc = esc_program_run(program, &(struct esc_map){ 0 }, evaluation->arena,

@@ -19,7 +19,7 @@ struct esc_evaluation {
 
 	/* Has providers called; with its `rotate` set, it also rotates. Without it, and unless this
 	 * is a check, their calls are left pending and `program` is kept to answer them later. */
-	struct esc_errand *errand;
+	struct esc_resolve_options *errand;
 	struct esc_names rotate_paths; /* none for all */
 	int64_t lifetime;              /* for `context.pulumi.openDuration`; 0 for the default */
 

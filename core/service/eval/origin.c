@@ -10,6 +10,6 @@ struct esc_origin esc_origin_of(const struct esc_service *service, const struct 
 		.id = record->id,
 		.flushed = record->flushed,
 		.owner = owner,
-		.is_foreign = !esc_guard_owns_store(service, &(struct esc_caller){ .uid = owner }),
+		.is_foreign = !esc_authz_owns_store(service, &(struct esc_caller){ .uid = owner }),
 	};
 }

@@ -6,18 +6,18 @@
 
 /* A layer that is wanted. */
 struct plan {
-	const struct esc_ascent *ascent;
+	const struct esc_eval_args *ascent;
 	struct esc_cached *below;
 	struct esc_cached *former; /* the layer that it is to replace, held; or NULL */
 	struct esc_arena arena;
 	struct esc_calls calls;
-	struct esc_reply **replies; /* one for each, or NULL */
+	struct esc_provider_result **replies; /* one for each, or NULL */
 	bool was_loaded;
 };
 
-static void release_all(struct esc_reply **replies, size_t count) {
+static void release_all(struct esc_provider_result **replies, size_t count) {
 	for (size_t i = 0; replies && i < count; i++)
-		esc_reply_release(&replies[i]);
+		esc_provider_result_release(&replies[i]);
 }
 
 static void plan_done(struct plan *plan) {
@@ -32,9 +32,10 @@ static void finish(struct esc_cached *item) {
 	esc_cached_release(&layer->below);
 }
 
-static bool serves(const struct esc_snapshot *layer, const struct esc_demand *demand) {
+static bool serves(const struct esc_snapshot *layer,
+		   const struct esc_lease_request *lease_request) {
 	for (size_t i = 0; i < layer->answered.count; i++)
-		if (!esc_reply_serves(layer->replies[i], demand))
+		if (!esc_provider_result_serves(layer->replies[i], lease_request))
 			return false;
 	return true;
 }
@@ -45,8 +46,8 @@ static int run(const struct esc_snapshot *top, bool skips_expired, struct esc_ar
 	int64_t now = esc_clock_steady();
 	for (const struct esc_snapshot *layer = top; layer->below; layer = layer->below->content) {
 		for (size_t i = 0; i < layer->answered.count; i++) {
-			struct esc_reply *reply = layer->replies[i];
-			if (skips_expired && esc_reply_has_expired(reply, now))
+			struct esc_provider_result *reply = layer->replies[i];
+			if (skips_expired && esc_provider_result_has_expired(reply, now))
 				continue;
 			if (esc_map_put(&answers, layer->answered.items[i]->key, &reply->answer) <
 			    0)
@@ -58,14 +59,15 @@ static int run(const struct esc_snapshot *top, bool skips_expired, struct esc_ar
 
 static void explain_import(const struct esc_revision *revision, const struct esc_call *call,
 			   const char *reason, struct esc_buf *errors) {
-	struct esc_mishap mishap = { .declarer = *call->module->origin,
-				     .provider = call->provider,
-				     .reason = reason };
-	if (esc_id_eq(&mishap.declarer.id, &revision->record->id))
+	struct esc_provider_error provider_error = { .declarer = *call->module->origin,
+						     .provider = call->provider,
+						     .reason = reason };
+	if (esc_id_eq(&provider_error.declarer.id, &revision->record->id))
 		return;
-	if (!esc_mishap_is_for_readers(&mishap, revision->service, revision->record))
-		mishap.reason = "the mount's log has the reason";
-	esc_mishap_write(errors, &mishap);
+	if (!esc_provider_error_is_for_readers(&provider_error, revision->service,
+					       revision->record))
+		provider_error.reason = "the mount's log has the reason";
+	esc_provider_error_write(errors, &provider_error);
 }
 
 /* Returns whether a provider is to blame, which has been reported as it failed. */
@@ -77,12 +79,12 @@ static bool explain_calls(const struct esc_revision *revision, const struct esc_
 		const char *failure = layer->replies[i]->answer.failure;
 		if (failure)
 			explain_import(revision, layer->answered.items[i], failure, errors);
-		if (esc_reply_has_vendor_text(layer->replies[i]))
+		if (esc_provider_result_has_vendor_text(layer->replies[i]))
 			withheld = layer->answered.items[i]->module->origin;
 		any |= failure != NULL;
 	}
 	if (withheld)
-		esc_mishap_write_hint(errors, withheld);
+		esc_provider_error_write_hint(errors, withheld);
 	return any;
 }
 
@@ -109,12 +111,13 @@ static int load(void *context, struct esc_cached *item, struct esc_err *err) {
 	size_t count = plan->calls.count;
 	struct esc_snapshot *layer = ESC_NEW(&item->arena, struct esc_snapshot, 1);
 	const struct esc_call **calls = ESC_NEW(&item->arena, const struct esc_call *, count);
-	struct esc_reply **replies = ESC_NEW(&item->arena, struct esc_reply *, count);
+	struct esc_provider_result **replies =
+		ESC_NEW(&item->arena, struct esc_provider_result *, count);
 	if (!layer || !calls || !replies)
 		return esc_fail_memory(err);
 	for (size_t i = 0; i < count; i++) {
 		calls[i] = plan->calls.items[i];
-		replies[i] = esc_reply_hold(plan->replies[i]);
+		replies[i] = esc_provider_result_hold(plan->replies[i]);
 	}
 	*layer = (struct esc_snapshot){ .subjects = below->subjects,
 					.modified = below->modified,
@@ -129,7 +132,7 @@ static int load(void *context, struct esc_cached *item, struct esc_err *err) {
 	return 0;
 }
 
-static const struct esc_reply *forerunner_of(const struct plan *plan, size_t index) {
+static const struct esc_provider_result *previous_of(const struct plan *plan, size_t index) {
 	const struct esc_snapshot *former = plan->former ? plan->former->content : NULL;
 	return former && former->answered.items[index]->place == plan->calls.items[index]->place
 		       ? former->replies[index]
@@ -140,7 +143,7 @@ static const struct esc_reply *forerunner_of(const struct plan *plan, size_t ind
 static int gather_replies(struct plan *plan, struct esc_err *err) {
 	const struct esc_program *program =
 		((const struct esc_snapshot *)plan->below->content)->program;
-	plan->replies = ESC_NEW(&plan->arena, struct esc_reply *, plan->calls.count);
+	plan->replies = ESC_NEW(&plan->arena, struct esc_provider_result *, plan->calls.count);
 	if (!plan->replies)
 		return esc_fail_memory(err);
 	int outcome = 0;
@@ -150,7 +153,7 @@ static int gather_replies(struct plan *plan, struct esc_err *err) {
 		if (plan->arena.exhausted)
 			return esc_fail_memory(err);
 		int rc = esc_lease_get(plan->ascent->revision.service->leases, &call,
-				       plan->ascent->demand, forerunner_of(plan, i),
+				       plan->ascent->lease_request, previous_of(plan, i),
 				       &plan->replies[i]);
 		if (rc == -ETIME)
 			return esc_fail(err, rc,
@@ -192,26 +195,27 @@ static int renew(struct plan *plan, struct esc_str key, struct esc_cached **ret,
 	if (rc < 0)
 		return rc;
 	/* A layer holds all of these, so no other can come to have their addresses. */
-	ESC_BUF(edition);
-	esc_buf_printf(&edition, "%p", (void *)plan->below);
+	ESC_BUF(generation);
+	esc_buf_printf(&generation, "%p", (void *)plan->below);
 	for (size_t i = 0; i < plan->calls.count; i++)
-		esc_buf_printf(&edition, "%p", (void *)plan->replies[i]);
-	if (edition.failed)
+		esc_buf_printf(&generation, "%p", (void *)plan->replies[i]);
+	if (generation.failed)
 		return esc_fail_memory(err);
 	struct esc_fetch fetch = { .key = key,
 				   .owner = plan->below->owner,
-				   .patience = ESC_MAY_WAIT,
+				   .blocking = ESC_BLOCKING,
 				   .load = load,
 				   .context = plan,
-				   .edition = esc_buf_str(&edition) };
+				   .generation = esc_buf_str(&generation) };
 	rc = esc_cache_get(&revision->service->cache, &fetch, ret, err);
-	if (rc == 0 && plan->was_loaded && plan->ascent->demand->caller)
+	if (rc == 0 && plan->was_loaded && plan->ascent->lease_request->caller)
 		esc_service_announce(revision->service, revision->record->name.text);
 	return rc;
 }
 
-int esc_layer_above(const struct esc_ascent *ascent, struct esc_cached *below,
-		    const struct esc_value *waiting, struct esc_cached **ret, struct esc_err *err) {
+int esc_partial_eval_above(const struct esc_eval_args *ascent, struct esc_cached *below,
+			   const struct esc_value *waiting, struct esc_cached **ret,
+			   struct esc_err *err) {
 	ESC_AUTO(plan_done) struct plan plan = { .ascent = ascent, .below = below };
 	if (esc_value_waits(waiting, &plan.arena, &plan.calls) < 0)
 		return esc_fail_memory(err);
@@ -223,21 +227,21 @@ int esc_layer_above(const struct esc_ascent *ascent, struct esc_cached *below,
 
 	*ret = esc_cache_find(&ascent->revision.service->cache, key);
 	const struct esc_snapshot *found = *ret ? (*ret)->content : NULL;
-	if (found && found->below == below && serves(found, ascent->demand))
+	if (found && found->below == below && serves(found, ascent->lease_request))
 		return 0;
 	plan.former = *ret;
 	*ret = NULL;
-	return ascent->patience == ESC_NO_WAIT ? -EWOULDBLOCK : renew(&plan, key, ret, err);
+	return ascent->blocking == ESC_NONBLOCKING ? -EWOULDBLOCK : renew(&plan, key, ret, err);
 }
 
-struct esc_cached *esc_layer_bottom(struct esc_cached *layer) {
+struct esc_cached *esc_partial_eval_bottom(struct esc_cached *layer) {
 	for (struct esc_cached *below;
 	     (below = ((const struct esc_snapshot *)layer->content)->below);)
 		layer = below;
 	return layer;
 }
 
-int64_t esc_layer_renews(const struct esc_snapshot *layer) {
+int64_t esc_partial_eval_renews(const struct esc_snapshot *layer) {
 	int64_t first = INT64_MAX;
 	for (; layer->below; layer = layer->below->content) {
 		for (size_t i = 0; i < layer->answered.count; i++) {
@@ -248,14 +252,14 @@ int64_t esc_layer_renews(const struct esc_snapshot *layer) {
 	return first;
 }
 
-size_t esc_layer_count_expired(const struct esc_snapshot *layer, int64_t *ret_next) {
+size_t esc_partial_eval_count_expired(const struct esc_snapshot *layer, int64_t *ret_next) {
 	int64_t now = esc_clock_steady();
 	size_t count = 0;
 	*ret_next = INT64_MAX;
 	for (; layer->below; layer = layer->below->content) {
 		for (size_t i = 0; i < layer->answered.count; i++) {
-			const struct esc_reply *reply = layer->replies[i];
-			if (esc_reply_has_expired(reply, now))
+			const struct esc_provider_result *reply = layer->replies[i];
+			if (esc_provider_result_has_expired(reply, now))
 				count++;
 			else if (reply->expires)
 				*ret_next = ESC_MIN(*ret_next, reply->expires);
@@ -264,8 +268,8 @@ size_t esc_layer_count_expired(const struct esc_snapshot *layer, int64_t *ret_ne
 	return count;
 }
 
-const struct esc_value *esc_layer_remains(const struct esc_snapshot *layer,
-					  struct esc_arena *arena) {
+const struct esc_value *esc_partial_eval_remains(const struct esc_snapshot *layer,
+						 struct esc_arena *arena) {
 	struct esc_result result = { 0 };
 	int rc = run(layer, true, arena, &result, &(struct esc_err){ 0 });
 	return rc == 0 && !esc_diagnostics_have_errors(&result.diagnostics) ? result.value
@@ -281,7 +285,8 @@ static void void_answer_to(const struct esc_snapshot *layer, const struct esc_ca
 				layer->replies[i]->is_void = true;
 }
 
-void esc_layer_void_refused(const struct esc_snapshot *layer, const struct esc_snapshot *failed) {
+void esc_partial_eval_void_refused(const struct esc_snapshot *layer,
+				   const struct esc_snapshot *failed) {
 	for (size_t i = 0; i < failed->answered.count; i++)
 		if (failed->replies[i]->is_refusal)
 			void_answer_to(layer, failed->answered.items[i]);
@@ -309,20 +314,20 @@ static int load_complaint(void *context, struct esc_cached *item, struct esc_err
 	return 0;
 }
 
-int esc_layer_complain(struct esc_revision revision, struct esc_cached *below,
-		       struct esc_str subject, struct esc_err *message) {
+int esc_partial_eval_complain(struct esc_revision revision, struct esc_cached *below,
+			      struct esc_str subject, struct esc_err *message) {
 	ESC_BUF(key);
 	esc_buf_add(&key, below->key);
 	esc_buf_add(&key, subject);
 	struct esc_fetch fetch = { .key = esc_buf_str(&key),
 				   .owner = below->owner,
-				   .patience = ESC_MAY_WAIT,
+				   .blocking = ESC_BLOCKING,
 				   .load = load_complaint,
 				   .context = &(struct complaint){ .revision = &revision,
 								   .below = below,
 								   .message = message },
-				   .edition = { (const char *)&below->serial,
-						sizeof(below->serial) } };
+				   .generation = { (const char *)&below->serial,
+						   sizeof(below->serial) } };
 	ESC_HELD(held);
 	int rc = key.failed ? -ENOMEM
 			    : esc_cache_get(&revision.service->cache, &fetch, &held,
@@ -336,14 +341,14 @@ static void explain(void *context, const struct esc_cached *item) {
 	if (failed->root || !failed->below)
 		return;
 	for (const struct esc_snapshot *layer = failed; layer->below; layer = layer->below->content)
-		if (!serves(layer, &(struct esc_demand){ 0 }))
+		if (!serves(layer, &(struct esc_lease_request){ 0 }))
 			return;
 	struct esc_str so_far = esc_buf_str(context);
 	if (esc_str_find(so_far, failed->errors) == so_far.len)
 		esc_buf_add(context, failed->errors);
 }
 
-void esc_layers_explain(struct esc_revision revision, struct esc_buf *buf) {
+void esc_partial_eval_explain(struct esc_revision revision, struct esc_buf *buf) {
 	struct esc_revision_key key = esc_revision_key(&revision, ESC_KEY_SNAPSHOT);
 	esc_cache_visit(&revision.service->cache, esc_revision_key_bytes(&key), explain, buf);
 }

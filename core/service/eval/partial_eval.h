@@ -5,35 +5,37 @@
 
 #include "core/service/eval/snapshot.h"
 
-struct esc_ascent {
+struct esc_eval_args {
 	struct esc_revision revision;
-	enum esc_patience patience;
-	const struct esc_demand *demand;
+	enum esc_blocking blocking;
+	const struct esc_lease_request *lease_request;
 };
 
 /* The layer above a snapshot that answers what one of its values waits for. Its content is a
  * `struct esc_snapshot` too. -EINPROGRESS and -ENODATA are as for esc_lease_get(). */
-int esc_layer_above(const struct esc_ascent *ascent, struct esc_cached *below,
-		    const struct esc_value *waiting, struct esc_cached **ret, struct esc_err *err);
+int esc_partial_eval_above(const struct esc_eval_args *ascent, struct esc_cached *below,
+			   const struct esc_value *waiting, struct esc_cached **ret,
+			   struct esc_err *err);
 
 /* The snapshot at the bottom of a layer, which may be that itself. The layer holds it. */
-struct esc_cached *esc_layer_bottom(struct esc_cached *layer);
+struct esc_cached *esc_partial_eval_bottom(struct esc_cached *layer);
 /* When the first of the leases in a layer, or below it, ends. INT64_MAX for a bare snapshot. */
-int64_t esc_layer_renews(const struct esc_snapshot *layer);
+int64_t esc_partial_eval_renews(const struct esc_snapshot *layer);
 /* Counts the replies in it, or below it, that have expired, and gives when the next does, or
  * INT64_MAX. */
-size_t esc_layer_count_expired(const struct esc_snapshot *layer, int64_t *ret_next);
+size_t esc_partial_eval_count_expired(const struct esc_snapshot *layer, int64_t *ret_next);
 /* Its values without those replies, which leaves what rests on them unknown. An empty object if
  * they cannot be evaluated. */
-const struct esc_value *esc_layer_remains(const struct esc_snapshot *layer,
-					  struct esc_arena *arena);
+const struct esc_value *esc_partial_eval_remains(const struct esc_snapshot *layer,
+						 struct esc_arena *arena);
 /* Has its replies count as expired where a later layer had the same call refused. */
-void esc_layer_void_refused(const struct esc_snapshot *layer, const struct esc_snapshot *failed);
+void esc_partial_eval_void_refused(const struct esc_snapshot *layer,
+				   const struct esc_snapshot *failed);
 
 /* Keeps the message as the reason why what is called `subject` cannot be made from a layer, for as
  * long as that lasts. Returns -EBADMSG, or a failure to keep it. */
-int esc_layer_complain(struct esc_revision revision, struct esc_cached *below,
-		       struct esc_str subject, struct esc_err *message);
+int esc_partial_eval_complain(struct esc_revision revision, struct esc_cached *below,
+			      struct esc_str subject, struct esc_err *message);
 
 /* Adds why the revision's layers have failed, unless their calls have been made again since. */
-void esc_layers_explain(struct esc_revision revision, struct esc_buf *buf);
+void esc_partial_eval_explain(struct esc_revision revision, struct esc_buf *buf);

@@ -10,7 +10,7 @@ int esc_revision_text(struct esc_revision revision, struct esc_arena *arena, str
 		return source->ops->definition(source, revision.record, revision.number, arena, ret,
 					       err);
 	ESC_HELD(held);
-	int rc = esc_revision_definition(revision, ESC_MAY_WAIT, &held, err);
+	int rc = esc_revision_definition(revision, ESC_BLOCKING, &held, err);
 	if (rc != 0)
 		return rc;
 	*ret = esc_arena_copy(arena, *(const struct esc_str *)held->content);

@@ -2,10 +2,11 @@
 
 #include "core/service/txn/authz.h"
 
-bool esc_mishap_is_for_caller(const struct esc_mishap *mishap, struct esc_service *service,
-			      const struct esc_caller *caller) {
+bool esc_provider_error_is_for_caller(const struct esc_provider_error *provider_error,
+				      struct esc_service *service,
+				      const struct esc_caller *caller) {
 	ESC_HELD(held);
-	return esc_guard_find(service, caller, &mishap->declarer.name, ESC_MAY_OPEN, &held,
+	return esc_authz_find(service, caller, &provider_error->declarer.name, ESC_MAY_OPEN, &held,
 			      &(struct esc_err){ 0 }) == 0;
 }
 
@@ -16,16 +17,17 @@ static bool read_policy(struct esc_service *service, const struct esc_record *im
 	ESC_HELD(held);
 	if (esc_cache_depend(&service->cache, esc_str_of(importer->name.text),
 			     esc_str_of(name.text), &ignored) != 0 ||
-	    esc_catalog_record(service, &name, ESC_MAY_WAIT, &held, &ignored) != 0)
+	    esc_catalog_record(service, &name, ESC_BLOCKING, &held, &ignored) != 0)
 		return false;
 	*ret = ((const struct esc_record *)held->content)->policy;
 	return true;
 }
 
 /* The two are in one org. */
-bool esc_mishap_is_for_readers(const struct esc_mishap *mishap, struct esc_service *service,
-			       const struct esc_record *importer) {
-	const struct esc_name *name = &mishap->declarer.name;
+bool esc_provider_error_is_for_readers(const struct esc_provider_error *provider_error,
+				       struct esc_service *service,
+				       const struct esc_record *importer) {
+	const struct esc_name *name = &provider_error->declarer.name;
 	struct esc_policy own, project, importers_project;
 	if (!read_policy(service, importer, *name, &own) ||
 	    !esc_policy_eq(&own, &importer->policy) ||
@@ -38,24 +40,28 @@ bool esc_mishap_is_for_readers(const struct esc_mishap *mishap, struct esc_servi
 	       esc_policy_eq(&project, &importers_project);
 }
 
-void esc_mishap_write(struct esc_buf *buf, const struct esc_mishap *mishap) {
-	esc_buf_printf(buf, "%s: error: the provider failed: %s: %s\n", mishap->declarer.name.text,
-		       ESC_QUOTE(mishap->provider), mishap->reason);
+void esc_provider_error_write(struct esc_buf *buf,
+			      const struct esc_provider_error *provider_error) {
+	esc_buf_printf(buf, "%s: error: the provider failed: %s: %s\n",
+		       provider_error->declarer.name.text, ESC_QUOTE(provider_error->provider),
+		       provider_error->reason);
 }
 
-const char *esc_mishap_reason(const struct esc_reply *reply, const struct esc_origin *declarer,
-			      struct esc_service *service, const struct esc_caller *caller) {
+const char *esc_provider_error_reason(const struct esc_provider_result *reply,
+				      const struct esc_origin *declarer,
+				      struct esc_service *service,
+				      const struct esc_caller *caller) {
 	/* The caller wrote a definition that is not saved. */
-	if (!esc_reply_has_vendor_text(reply) || declarer->name.level != ESC_ENV)
+	if (!esc_provider_result_has_vendor_text(reply) || declarer->name.level != ESC_ENV)
 		return reply->full_reason;
 	ESC_HELD(held);
-	bool may_save = esc_guard_find(service, caller, &declarer->name, ESC_MAY_SAVE, &held,
+	bool may_save = esc_authz_find(service, caller, &declarer->name, ESC_MAY_SAVE, &held,
 				       &(struct esc_err){ 0 }) == 0 &&
 			esc_id_eq(&((const struct esc_record *)held->content)->id, &declarer->id);
 	return may_save ? reply->full_reason : reply->answer.failure;
 }
 
-void esc_mishap_write_hint(struct esc_buf *buf, const struct esc_origin *declarer) {
+void esc_provider_error_write_hint(struct esc_buf *buf, const struct esc_origin *declarer) {
 	esc_buf_printf(buf,
 		       "%s: note: `escfs open` shows the provider's own message to a user with "
 		       "rwx\n",

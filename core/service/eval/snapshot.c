@@ -123,23 +123,23 @@ static int get(struct esc_revision *revision, struct esc_fetch fetch, enum esc_r
 	return esc_cache_get(&revision->service->cache, &fetch, ret, err);
 }
 
-int esc_revision_snapshot(struct esc_revision revision, enum esc_patience patience,
+int esc_revision_snapshot(struct esc_revision revision, enum esc_blocking blocking,
 			  struct esc_cached **ret, struct esc_err *err) {
 	/* A reader whose record has just been outdated may load it after the news has passed. */
 	const uint64_t *version = &revision.record->version;
-	struct esc_fetch fetch = { .patience = patience,
+	struct esc_fetch fetch = { .blocking = blocking,
 				   .load = load_snapshot,
-				   .edition = { (const char *)version, sizeof(*version) } };
+				   .generation = { (const char *)version, sizeof(*version) } };
 	if (revision.service->upstream) {
 		const int64_t *flushed = &revision.record->flushed;
 		fetch.load = load_upstream;
-		fetch.edition = (struct esc_str){ (const char *)flushed, sizeof(*flushed) };
+		fetch.generation = (struct esc_str){ (const char *)flushed, sizeof(*flushed) };
 	}
 	return get(&revision, fetch, ESC_KEY_SNAPSHOT, ret, err);
 }
 
-int esc_revision_definition(struct esc_revision revision, enum esc_patience patience,
+int esc_revision_definition(struct esc_revision revision, enum esc_blocking blocking,
 			    struct esc_cached **ret, struct esc_err *err) {
-	return get(&revision, (struct esc_fetch){ .patience = patience, .load = load_definition },
+	return get(&revision, (struct esc_fetch){ .blocking = blocking, .load = load_definition },
 		   ESC_KEY_DEFINITION, ret, err);
 }

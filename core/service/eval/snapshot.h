@@ -21,7 +21,7 @@ struct esc_snapshot {
 	/* Of a layer only. */
 	struct esc_cached *below;
 	struct esc_calls answered;
-	struct esc_reply **replies; /* one for each */
+	struct esc_provider_result **replies; /* one for each */
 };
 
 struct esc_revision {
@@ -31,10 +31,10 @@ struct esc_revision {
 };
 
 /* The content is a `struct esc_snapshot`. */
-int esc_revision_snapshot(struct esc_revision revision, enum esc_patience patience,
+int esc_revision_snapshot(struct esc_revision revision, enum esc_blocking blocking,
 			  struct esc_cached **ret, struct esc_err *err);
 /* The content is the text, a `struct esc_str`. Nothing is evaluated. */
-int esc_revision_definition(struct esc_revision revision, enum esc_patience patience,
+int esc_revision_definition(struct esc_revision revision, enum esc_blocking blocking,
 			    struct esc_cached **ret, struct esc_err *err);
 
 /* Returns 0 for an evaluation that went well. Otherwise it writes all that is wrong, and puts one

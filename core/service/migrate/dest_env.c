@@ -20,13 +20,13 @@ enum {
 
 /* The revisions that follow `base`, in clear. A retracted one keeps its place, but has no text. */
 struct batch {
-	const struct esc_original *original;
+	const struct esc_source_env *original;
 	uint32_t base, count;
 	struct esc_str texts[BATCH_REVISIONS];
 	bool is_lost[BATCH_REVISIONS];
 };
 
-static void report_loss(const struct esc_original *original, uint32_t revision,
+static void report_loss(const struct esc_source_env *original, uint32_t revision,
 			const char *reason) {
 	esc_concern_add(original->migration, ESC_CONCERN_LOSS, &original->record.name,
 			"revision %" PRIu32 " is retracted here: %s", revision, reason);
@@ -45,7 +45,7 @@ static int fetch(struct batch *batch, struct esc_arena *arena, struct esc_err *e
 			report_loss(batch->original, revision, ESC_SET_ASIDE);
 		int rc = is_retracted
 				 ? 0
-				 : esc_original_text(batch->original, revision, arena, text, err);
+				 : esc_source_env_text(batch->original, revision, arena, text, err);
 		if (rc < 0)
 			return esc_fail(err, rc, "cannot read revision %" PRIu32, revision);
 		if (rc > 0)
@@ -146,7 +146,7 @@ static void copy_tags(struct esc_transaction *transaction, const struct esc_reco
 
 static int plan_batch(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct batch *batch = context;
-	const struct esc_original *original = batch->original;
+	const struct esc_source_env *original = batch->original;
 	const char *address = original->migration->address;
 	struct esc_record *record = transaction->record;
 	uint64_t before = esc_record_fingerprint(record);
@@ -158,7 +158,7 @@ static int plan_batch(struct esc_transaction *transaction, void *context, struct
 	if (rc == 0 && record->latest != batch->base)
 		return esc_fail(err, -EBUSY, "another migration is copying it");
 	if (rc == 0)
-		rc = record->exists ? esc_guard_admin(record, transaction->caller, err)
+		rc = record->exists ? esc_authz_admin(record, transaction->caller, err)
 				    : esc_step_create(transaction, record, err);
 	if (rc == 0)
 		rc = add_revisions(transaction, batch, err);
@@ -180,15 +180,15 @@ static int plan_batch(struct esc_transaction *transaction, void *context, struct
 }
 
 /* Gives the latest revision of the copy, or 0 if there is none. It writes nothing. */
-static int find_base(const struct esc_original *original, uint32_t *ret, struct esc_err *err) {
+static int find_base(const struct esc_source_env *original, uint32_t *ret, struct esc_err *err) {
 	const struct esc_migration *migration = original->migration;
 	struct esc_source *source = migration->service->source;
 	ESC_ARENA(arena);
 	ESC_HELD(held);
 	ESC_PROVENANCE(provenance);
-	int rc = esc_service_catch_up(migration->service, ESC_MAY_WAIT, err);
+	int rc = esc_service_sync(migration->service, ESC_BLOCKING, err);
 	if (rc == 0)
-		rc = esc_guard_reach(migration->service, migration->caller, &original->record.name,
+		rc = esc_authz_reach(migration->service, migration->caller, &original->record.name,
 				     &held, err);
 	if (rc != 0)
 		return rc;
@@ -214,11 +214,11 @@ static int find_base(const struct esc_original *original, uint32_t *ret, struct 
 	return 0;
 }
 
-int esc_replica_update(struct esc_migration *migration, const struct esc_name *name,
-		       struct esc_err *err) {
-	ESC_AUTO(esc_original_done) struct esc_original original = { .migration = migration };
+int esc_dest_env_update(struct esc_migration *migration, const struct esc_name *name,
+			struct esc_err *err) {
+	ESC_AUTO(esc_source_env_done) struct esc_source_env original = { .migration = migration };
 	uint32_t base = 0;
-	int rc = esc_original_read(&original, name, err);
+	int rc = esc_source_env_read(&original, name, err);
 	if (rc == 0 && migration->service)
 		rc = find_base(&original, &base, err);
 	for (bool is_done = false; rc == 0 && !is_done;) {

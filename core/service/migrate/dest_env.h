@@ -5,5 +5,5 @@
 
 /* Makes the copy, or brings it up to date, a few revisions in each commit. -EEXIST if the name
  * holds something else, or a copy that has been edited. */
-int esc_replica_update(struct esc_migration *migration, const struct esc_name *name,
-		       struct esc_err *err);
+int esc_dest_env_update(struct esc_migration *migration, const struct esc_name *name,
+			struct esc_err *err);

@@ -69,7 +69,7 @@ static int plan_links(struct esc_transaction *transaction, void *context, struct
 				     &linking.provenance, err);
 	if (rc != 0 || !esc_provenance_is_intact(&linking.provenance, record))
 		return rc;
-	rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
 		rc = source->ops->history(source, record, 1, transaction->arena, &history, err);
 	for (size_t i = 0; rc == 0 && i < history.count; i++)

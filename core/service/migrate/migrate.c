@@ -48,7 +48,7 @@ static int copy_all(struct esc_migration *migration, struct esc_err *err) {
 	for (size_t outages = 0; migration->position < migration->count; migration->position++) {
 		const struct esc_name *name = &migration->names[migration->position];
 		struct esc_err cause = { 0 };
-		int rc = esc_replica_update(migration, name, &cause);
+		int rc = esc_dest_env_update(migration, name, &cause);
 		migration->current += rc == 0;
 		if (rc < 0)
 			esc_concern_add(migration,

@@ -2,7 +2,7 @@
  * run again at any time, and then copies what is new. */
 #pragma once
 
-#include "core/service/desk.h"
+#include "core/service/conn.h"
 
 /* What a person must see to. They are listed in this order. */
 enum esc_concern_kind {
@@ -26,7 +26,7 @@ struct esc_migration {
 	struct esc_service *service; /* NULL in a dry run for a store that is not there yet */
 	const struct esc_caller *caller;
 	struct esc_providers providers;
-	struct esc_desk *from;
+	struct esc_conn *from;
 	const char *address; /* of that desk: a copy is continued only from the same */
 	struct esc_name org;
 	bool is_dry;

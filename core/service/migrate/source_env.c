@@ -5,8 +5,8 @@
 #include "core/base/utf8.h"
 #include "core/service/migrate/scan.h"
 
-int esc_original_text(const struct esc_original *original, uint32_t revision,
-		      struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
+int esc_source_env_text(const struct esc_source_env *original, uint32_t revision,
+			struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
 	const struct esc_name *name = &original->record.name;
 	struct esc_stored stored = { original->latest };
 	int rc = revision == original->record.latest && stored.text.ptr
@@ -31,7 +31,7 @@ static bool is_plain(struct esc_str text, size_t longest) {
 	return esc_utf8_plain_length(text) <= longest;
 }
 
-static void sift_tags(struct esc_original *original) {
+static void sift_tags(struct esc_source_env *original) {
 	struct esc_record *record = &original->record;
 	size_t kept = 0;
 	for (size_t i = 0; i < record->tag_count; i++) {
@@ -50,7 +50,7 @@ static void sift_tags(struct esc_original *original) {
 	record->tag_count = kept;
 }
 
-static void sift_labels(struct esc_original *original) {
+static void sift_labels(struct esc_source_env *original) {
 	struct esc_record *record = &original->record;
 	size_t kept = 0;
 	for (size_t i = 0; i < record->label_count; i++) {
@@ -67,7 +67,7 @@ static void sift_labels(struct esc_original *original) {
 	record->label_count = kept;
 }
 
-static void sift_reasons(struct esc_original *original) {
+static void sift_reasons(struct esc_source_env *original) {
 	for (size_t i = 0; i < original->record.retraction_count; i++) {
 		struct esc_retraction *it = &original->record.retractions[i];
 		if (is_plain(it->reason, ESC_REASON_MAX))
@@ -76,7 +76,7 @@ static void sift_reasons(struct esc_original *original) {
 	}
 }
 
-static bool is_whole(const struct esc_original *original) {
+static bool is_whole(const struct esc_source_env *original) {
 	for (size_t i = 0; i < original->history.count; i++)
 		if (original->history.items[i].revision != i + 1)
 			return false;
@@ -84,7 +84,7 @@ static bool is_whole(const struct esc_original *original) {
 }
 
 /* One that cannot be read is reported when it is copied. */
-static int survey_tags(const struct esc_original *original, struct esc_err *err) {
+static int survey_tags(const struct esc_source_env *original, struct esc_err *err) {
 	const struct esc_record *record = &original->record;
 	for (size_t i = 0; i < record->tag_count; i++) {
 		const struct esc_tag *tag = &record->tags[i];
@@ -92,7 +92,7 @@ static int survey_tags(const struct esc_original *original, struct esc_err *err)
 			continue;
 		ESC_ARENA(arena);
 		struct esc_str text;
-		int rc = esc_original_text(original, tag->revision, &arena, &text, err);
+		int rc = esc_source_env_text(original, tag->revision, &arena, &text, err);
 		if (rc < 0)
 			return rc;
 		esc_err_clear(err);
@@ -106,7 +106,7 @@ static int survey_tags(const struct esc_original *original, struct esc_err *err)
 	return 0;
 }
 
-static int survey_schedule(struct esc_original *original, struct esc_err *err) {
+static int survey_schedule(struct esc_source_env *original, struct esc_err *err) {
 	struct esc_migration *migration = original->migration;
 	const struct esc_name *name = &original->record.name;
 	struct esc_schedule schedule = { 0 };
@@ -128,8 +128,8 @@ static int survey_schedule(struct esc_original *original, struct esc_err *err) {
 	return 0;
 }
 
-int esc_original_read(struct esc_original *original, const struct esc_name *name,
-		      struct esc_err *err) {
+int esc_source_env_read(struct esc_source_env *original, const struct esc_name *name,
+			struct esc_err *err) {
 	int rc = ESC_ASK(original->migration->from, history, name, &original->arena,
 			 &original->record, &original->history, err);
 	if (rc != 0)
@@ -151,7 +151,7 @@ int esc_original_read(struct esc_original *original, const struct esc_name *name
 	sift_reasons(original);
 	/* Without the latest revision, a copy would pass an older one off as that. */
 	struct esc_str latest;
-	rc = esc_original_text(original, original->record.latest, &original->arena, &latest, err);
+	rc = esc_source_env_text(original, original->record.latest, &original->arena, &latest, err);
 	if (rc != 0)
 		return esc_fail(err, rc < 0 ? rc : -EBADMSG, "cannot read its latest revision");
 	original->latest = latest.len ? latest : ESC_STR("");

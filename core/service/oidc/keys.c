@@ -19,7 +19,7 @@ static int read_rings(struct esc_service *service, struct esc_arena *arena,
 
 static int read_to_change(const struct esc_transaction *transaction,
 			  struct esc_keyring ret[ESC_ISSUER_COUNT], struct esc_err *err) {
-	int rc = esc_guard_store(transaction->service, transaction->caller, err);
+	int rc = esc_authz_store(transaction->service, transaction->caller, err);
 	return rc != 0 ? rc : read_rings(transaction->service, transaction->arena, ret, err);
 }
 
@@ -55,7 +55,7 @@ static void store_rings(struct esc_transaction *transaction, const struct esc_ke
 
 int esc_oidc_list(struct esc_service *service, const struct esc_caller *caller,
 		  struct esc_arena *arena, struct esc_issuers *ret, struct esc_err *err) {
-	int rc = esc_guard_store(service, caller, err);
+	int rc = esc_authz_store(service, caller, err);
 	if (rc == 0)
 		rc = esc_oidc_public(service, arena, ret, err);
 	struct esc_event event = esc_event_of(caller, "oidc-list", ESC_STR(""), rc);

@@ -124,7 +124,7 @@ int esc_token_for_audience(const struct esc_invocation *call, struct esc_str aud
 		return rc;
 	struct esc_name name = esc_name_ancestor(&call->declarer.name, ESC_ORG);
 	ESC_HELD(held);
-	rc = esc_catalog_record(call->service, &name, ESC_MAY_WAIT, &held, err);
+	rc = esc_catalog_record(call->service, &name, ESC_BLOCKING, &held, err);
 	if (rc == 0)
 		rc = esc_record_must_exist(held->content, err);
 	if (rc != 0)

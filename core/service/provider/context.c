@@ -28,6 +28,6 @@ int esc_context_make(uid_t user, const char *org, int64_t lifetime, struct esc_a
 	esc_buf_puts(&json, "}, \"organization\": {\"login\": ");
 	esc_json_write_string(&json, esc_str_of(org));
 	esc_buf_puts(&json, "}}}");
-	return esc_json_read(&(struct esc_maker){ .arena = arena }, esc_buf_keep(&json, arena), ret,
-			     err);
+	return esc_json_read(&(struct esc_value_builder){ .arena = arena },
+			     esc_buf_keep(&json, arena), ret, err);
 }

@@ -10,7 +10,7 @@
 #define BACKOFF_MIN ESC_SECOND
 #define BACKOFF_MAX (30 * ESC_SECOND)
 /* How long one that can no longer be served is kept, to tell names and types. */
-#define AFTERLIFE (600 * ESC_SECOND)
+#define RETAIN_TIME (600 * ESC_SECOND)
 /* A credential can be revoked long before it expires. */
 #define REUSE_MAX (3600 * ESC_SECOND)
 /* The longest that a login which is refused again and again is kept before another is made. */
@@ -24,10 +24,10 @@ struct lease {
 	struct esc_arena arena;
 	struct esc_str key;
 	const char *environment, *provider;
-	struct esc_reply *reply; /* the last, or NULL */
-	int64_t stale_until;     /* for that reply */
-	int64_t flushed;         /* the latest flush that anyone who wanted it knew of */
-	int64_t earlier;         /* when the reply before it was confirmed */
+	struct esc_provider_result *reply; /* the last, or NULL */
+	int64_t stale_until;               /* for that reply */
+	int64_t flushed;                   /* the latest flush that anyone who wanted it knew of */
+	int64_t earlier;                   /* when the reply before it was confirmed */
 	unsigned failures;
 	unsigned refusals; /* how many of its replies in a row were refused as a login */
 	bool was_refused;  /* the last one was */
@@ -92,10 +92,10 @@ static void link_newest(struct esc_leases *leases, struct lease *lease) {
 	leases->bytes += lease->size;
 }
 
-static void supersede(struct lease *lease, struct esc_reply *reply) {
+static void supersede(struct lease *lease, struct esc_provider_result *reply) {
 	if (lease->reply)
 		lease->reply->is_superseded = true;
-	esc_reply_release(&lease->reply);
+	esc_provider_result_release(&lease->reply);
 	lease->reply = reply;
 }
 
@@ -112,7 +112,7 @@ static void tidy(struct esc_leases *leases) {
 	for (struct lease *lease = leases->oldest, *next; lease; lease = next) {
 		next = lease->newer;
 		if (!lease->is_running &&
-		    (leases->bytes > BYTES_MAX || now - AFTERLIFE > lease->stale_until))
+		    (leases->bytes > BYTES_MAX || now - RETAIN_TIME > lease->stale_until))
 			drop(leases, lease);
 	}
 }
@@ -140,7 +140,8 @@ static int64_t later(int64_t time, int64_t duration) {
 	return time + ESC_MIN(duration, INT64_MAX - time);
 }
 
-static int64_t reuse_of(const struct job *job, const struct esc_reply *reply, int64_t now) {
+static int64_t reuse_of(const struct job *job, const struct esc_provider_result *reply,
+			int64_t now) {
 	int64_t ttl = job->leases->terms.ttl, half_life = (reply->expires - now) / 2;
 	if (job->call.reuse == ESC_REUSE_NEVER)
 		return 0;
@@ -155,18 +156,18 @@ static int64_t backoff_of(const struct lease *lease) {
 
 static bool may_serve_stale(const struct lease *lease, int64_t now) {
 	return lease->reply && lease->reply->answer.value && now < lease->stale_until &&
-	       !esc_reply_has_expired(lease->reply, now);
+	       !esc_provider_result_has_expired(lease->reply, now);
 }
 
 /* Takes over the reply, which is NULL if memory was short. */
-static void settle(const struct job *job, int outcome, struct esc_reply *reply) {
+static void settle(const struct job *job, int outcome, struct esc_provider_result *reply) {
 	struct lease *lease = job->lease;
 	int64_t now = esc_clock_steady();
 	lease->failures = outcome < 0 ? lease->failures + 1 : 0;
 	if (job->flushed < lease->flushed || !reply) { /* whoever waits will call again */
-		esc_reply_release(&reply);
+		esc_provider_result_release(&reply);
 	} else if (outcome == ESC_OUTAGE && may_serve_stale(lease, now)) {
-		esc_reply_release(&reply);
+		esc_provider_result_release(&reply);
 		lease->reply->confirmed = now;
 		lease->reply->serves_until = ESC_MIN(now + backoff_of(lease), lease->stale_until);
 	} else {
@@ -208,7 +209,7 @@ static bool gives_secret_to(const struct esc_value *result, bool is_secret,
 /* A vendor refuses a dead token and a forbidden path alike. So a login that was made for this very
  * demand is kept, and each further one that is refused is kept for twice as long. */
 static bool may_replace(const struct lease *login, const struct job *refused, int64_t now) {
-	const struct esc_reply *reply = login->reply;
+	const struct esc_provider_result *reply = login->reply;
 	if (!reply || !reply->expires || login->was_refused || reply->confirmed >= refused->since)
 		return false;
 	int64_t pause = login->refusals ? BACKOFF_MIN << ESC_MIN(login->refusals, 16U) : 0;
@@ -244,10 +245,12 @@ static void run(struct esc_job *base) {
 	int rc = leases->abandoned
 			 ? esc_fail(&err, -ECANCELED, "it was abandoned")
 			 : esc_provider_invoke(job->call.provider->open, &job->call, &err);
-	if (leases->hooks.witness &&
-	    leases->hooks.witness(&job->call, &job->caller, rc, err.msg, &objection) < 0 && rc == 0)
+	if (leases->hooks.audit_call &&
+	    leases->hooks.audit_call(&job->call, &job->caller, rc, err.msg, &objection) < 0 &&
+	    rc == 0)
 		rc = esc_fail(&err, -EIO, "%s", objection.msg);
-	struct esc_reply *reply = esc_reply_new(&job->call, rc < 0 ? err.msg : NULL);
+	struct esc_provider_result *reply =
+		esc_provider_result_new(&job->call, rc < 0 ? err.msg : NULL);
 
 	pthread_mutex_lock(&leases->mutex);
 	if (rc < 0 && reply && job->call.vendor_error && job->call.vendor_error->refuses_login)
@@ -265,18 +268,18 @@ static void run(struct esc_job *base) {
 }
 
 static void copy_call(struct job *job, const struct esc_invocation *call,
-		      const struct esc_demand *demand) {
-	const struct esc_maker maker = { .arena = &job->arena };
+		      const struct esc_lease_request *lease_request) {
+	const struct esc_value_builder builder = { .arena = &job->arena };
 	bool takes_context = call->provider->takes_context;
 	job->call = (struct esc_invocation){
 		.provider = call->provider,
 		.name = job->lease->provider,
-		.inputs = esc_make_copy(&maker, call->inputs),
-		.state = esc_make_copy(&maker, call->state),
+		.inputs = esc_make_copy(&builder, call->inputs),
+		.state = esc_make_copy(&builder, call->state),
 		.declarer = call->declarer,
-		.context = takes_context ? esc_make_copy(&maker, call->context) : NULL,
+		.context = takes_context ? esc_make_copy(&builder, call->context) : NULL,
 		.root = call->root,
-		.is_shared = demand->is_shared,
+		.is_shared = lease_request->is_shared,
 		.service = job->leases->hooks.service,
 		.setup = call->setup,
 		.deadline.abandoned = &job->leases->abandoned,
@@ -285,7 +288,7 @@ static void copy_call(struct job *job, const struct esc_invocation *call,
 	for (size_t i = 0; i < call->foreign.count; i++)
 		ESC_APPEND(&job->arena, job->call.foreign.items, job->call.foreign.count,
 			   call->foreign.items[i]);
-	const struct esc_caller *caller = demand->caller;
+	const struct esc_caller *caller = lease_request->caller;
 	job->caller = (struct esc_caller){
 		.uid = caller->uid,
 		.gid = caller->gid,
@@ -295,7 +298,7 @@ static void copy_call(struct job *job, const struct esc_invocation *call,
 }
 
 static int start(struct esc_leases *leases, struct lease *lease, const struct esc_invocation *call,
-		 const struct esc_demand *demand) {
+		 const struct esc_lease_request *lease_request) {
 	if (leases->abandoned)
 		return -ECANCELED;
 	struct job *job = calloc(1, sizeof(*job));
@@ -305,8 +308,8 @@ static int start(struct esc_leases *leases, struct lease *lease, const struct es
 			     .leases = leases,
 			     .lease = lease,
 			     .flushed = lease->flushed,
-			     .since = demand->since };
-	copy_call(job, call, demand);
+			     .since = lease_request->since };
+	copy_call(job, call, lease_request);
 	job->call.has_fallback = !lease->failures && may_serve_stale(lease, esc_clock_steady());
 	if (job->arena.exhausted || esc_runner_add(&leases->runner, &job->job) < 0) {
 		free_job(job);
@@ -319,26 +322,26 @@ static int start(struct esc_leases *leases, struct lease *lease, const struct es
 	return 0;
 }
 
-static void inherit(struct lease *lease, const struct esc_reply *forerunner) {
-	if (!forerunner->answer.value || forerunner->is_superseded ||
-	    forerunner->stale_until <= esc_clock_steady())
+static void inherit(struct lease *lease, const struct esc_provider_result *previous) {
+	if (!previous->answer.value || previous->is_superseded ||
+	    previous->stale_until <= esc_clock_steady())
 		return;
-	struct esc_invocation ended = { .value = forerunner->answer.value,
-					.expires = forerunner->expires_at };
-	lease->reply = esc_reply_new(&ended, NULL);
+	struct esc_invocation ended = { .value = previous->answer.value,
+					.expires = previous->expires_at };
+	lease->reply = esc_provider_result_new(&ended, NULL);
 	if (lease->reply)
-		lease->stale_until = lease->reply->stale_until = forerunner->stale_until;
+		lease->stale_until = lease->reply->stale_until = previous->stale_until;
 }
 
 static void write_key(struct esc_buf *key, const struct esc_invocation *call,
-		      const struct esc_demand *demand) {
+		      const struct esc_lease_request *lease_request) {
 	bool takes_context = call->provider->takes_context;
 	struct {
 		struct esc_id declarer, root;
 		bool is_shared, is_rotator;
 	} head = { .declarer = call->declarer.id,
 		   .root = takes_context ? call->root.id : (struct esc_id){ { 0 } },
-		   .is_shared = takes_context && demand->is_shared,
+		   .is_shared = takes_context && lease_request->is_shared,
 		   .is_rotator = call->provider->rotate != NULL };
 	esc_buf_add(key, (struct esc_str){ (const char *)&head, sizeof(head) });
 	esc_buf_add(key, (struct esc_str){ call->name, strlen(call->name) + 1 });
@@ -352,18 +355,18 @@ static void write_key(struct esc_buf *key, const struct esc_invocation *call,
 }
 
 int esc_lease_get(struct esc_leases *leases, const struct esc_invocation *call,
-		  const struct esc_demand *demand, const struct esc_reply *forerunner,
-		  struct esc_reply **ret) {
+		  const struct esc_lease_request *lease_request,
+		  const struct esc_provider_result *previous, struct esc_provider_result **ret) {
 	ESC_BUF(key);
-	write_key(&key, call, demand);
+	write_key(&key, call, lease_request);
 	if (key.failed)
 		return -ENOMEM;
 	ESC_LOCKED(&leases->mutex);
 	struct lease *lease = esc_map_get(&leases->by_key, esc_buf_str(&key));
-	if (!lease && demand->caller)
+	if (!lease && lease_request->caller)
 		lease = add(leases, esc_buf_str(&key), call);
 	if (!lease)
-		return demand->caller ? -ENOMEM : -ENODATA;
+		return lease_request->caller ? -ENOMEM : -ENODATA;
 
 	int64_t flushed = ESC_MAX(call->declarer.flushed, call->root.flushed);
 	if (flushed > lease->flushed) {
@@ -371,20 +374,20 @@ int esc_lease_get(struct esc_leases *leases, const struct esc_invocation *call,
 		lease->failures = 0;
 		supersede(lease, NULL);
 	}
-	if (forerunner && leases->terms.stale && !lease->reply && !lease->is_running)
-		inherit(lease, forerunner);
-	bool serves = lease->reply && esc_reply_serves(lease->reply, demand);
-	if (!serves && !demand->caller)
+	if (previous && leases->terms.stale && !lease->reply && !lease->is_running)
+		inherit(lease, previous);
+	bool serves = lease->reply && esc_provider_result_serves(lease->reply, lease_request);
+	if (!serves && !lease_request->caller)
 		return -ENODATA;
-	if (!serves && lease->reply && lease->earlier >= demand->since &&
-	    esc_reply_has_expired(lease->reply, esc_clock_steady()))
+	if (!serves && lease->reply && lease->earlier >= lease_request->since &&
+	    esc_provider_result_has_expired(lease->reply, esc_clock_steady()))
 		return -ETIME;
-	int rc = serves || lease->is_running ? 0 : start(leases, lease, call, demand);
+	int rc = serves || lease->is_running ? 0 : start(leases, lease, call, lease_request);
 	if (rc < 0)
 		return rc;
-	if (!serves && !(lease->reply && esc_reply_serves(lease->reply, demand)))
+	if (!serves && !(lease->reply && esc_provider_result_serves(lease->reply, lease_request)))
 		return -EINPROGRESS;
-	*ret = esc_reply_hold(lease->reply);
+	*ret = esc_provider_result_hold(lease->reply);
 	return 0;
 }
 

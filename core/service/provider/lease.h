@@ -12,8 +12,8 @@ struct esc_lease_terms {
 struct esc_lease_hooks {
 	struct esc_service *service; /* for the providers and the hooks */
 	/* Is told how each call ended, and why if it failed. Its own failure fails the call. */
-	int (*witness)(const struct esc_invocation *call, const struct esc_caller *caller,
-		       int outcome, const char *reason, struct esc_err *err);
+	int (*audit_call)(const struct esc_invocation *call, const struct esc_caller *caller,
+			  int outcome, const char *reason, struct esc_err *err);
 	/* Is told once the result is there to be had. */
 	void (*ended)(struct esc_service *service, bool failed);
 };
@@ -32,8 +32,8 @@ void esc_leases_free(struct esc_leases **leases);
  * results have expired during the demand. `forerunner` may be NULL: it is what this call gave
  * before a new login changed its inputs, to be served through an outage. */
 int esc_lease_get(struct esc_leases *leases, const struct esc_invocation *call,
-		  const struct esc_demand *demand, const struct esc_reply *forerunner,
-		  struct esc_reply **ret);
+		  const struct esc_lease_request *lease_request,
+		  const struct esc_provider_result *previous, struct esc_provider_result **ret);
 
 /* That of the hooks, or NULL. */
 struct esc_service *esc_leases_service(const struct esc_leases *leases);

@@ -129,7 +129,8 @@ int esc_program_run(struct esc_program *program, const struct esc_map *answers,
 	}
 	struct run run = { program, answers };
 	struct esc_request request = program->request;
-	request.broker = (struct esc_broker){ .host = &run, .find = find, .answer = answer };
+	request.provider_host =
+		(struct esc_provider_host){ .host = &run, .find = find, .answer = answer };
 	if (request.loader.load || !program->arena)
 		request.loader = (struct esc_loader){ &run, load };
 	return esc_evaluate(&request, arena, ret, err);

@@ -37,8 +37,8 @@ static int compile_schema(struct esc_arena *arena, const char *json, const struc
 	if (!json)
 		return 0;
 	const struct esc_value *value;
-	int rc =
-		esc_json_read(&(struct esc_maker){ .arena = arena }, esc_str_of(json), &value, err);
+	int rc = esc_json_read(&(struct esc_value_builder){ .arena = arena }, esc_str_of(json),
+			       &value, err);
 	if (rc < 0)
 		return rc;
 	const struct esc_text source = { .name = ESC_STR("schema") };
@@ -73,7 +73,7 @@ int esc_provider_invoke(esc_provider_fn *function, struct esc_invocation *call,
 	if (call->expires && call->expires <= esc_clock_wall())
 		return esc_fail(err, -ETIME,
 				"its result has expired already; check this machine's clock");
-	return esc_reply_check(call->value, err);
+	return esc_provider_result_check(call->value, err);
 }
 
 const char *esc_provider_full_reason(const struct esc_invocation *call, const char *reason,

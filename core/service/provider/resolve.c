@@ -3,18 +3,18 @@
 /* What lasts from one round of evaluation to the next. */
 struct resolver {
 	struct esc_program *program;
-	struct esc_errand *errand;
+	struct esc_resolve_options *errand;
 	struct esc_leases *own_leases;
-	struct esc_demand demand;
+	struct esc_lease_request lease_request;
 	struct esc_map answers;       /* by the key of the call */
 	struct esc_rotation *rotated; /* those that have succeeded */
 	size_t rotated_count;
-	struct esc_reply *briefest; /* the answer that expires first, held; or NULL */
+	struct esc_provider_result *briefest; /* the answer that expires first, held; or NULL */
 	bool has_dead_login, has_restarted;
 };
 
 static void resolver_done(struct resolver *resolver) {
-	esc_reply_release(&resolver->briefest);
+	esc_provider_result_release(&resolver->briefest);
 	esc_leases_free(&resolver->own_leases);
 	esc_map_done(&resolver->answers);
 }
@@ -22,19 +22,21 @@ static void resolver_done(struct resolver *resolver) {
 static int keep_answer(struct resolver *resolver, const struct esc_call *call,
 		       struct esc_answer answer, struct esc_err *err) {
 	struct esc_arena *arena = resolver->program->arena;
-	struct esc_errand *errand = resolver->errand;
+	struct esc_resolve_options *errand = resolver->errand;
 	struct esc_answer *kept = ESC_NEW(arena, struct esc_answer, 1);
 	if (!kept)
 		return esc_fail_exhausted(err);
 	if (!answer.failure) {
-		kept->value = esc_make_copy(&(struct esc_maker){ .arena = arena }, answer.value);
+		kept->value =
+			esc_make_copy(&(struct esc_value_builder){ .arena = arena }, answer.value);
 	} else {
-		struct esc_mishap mishap = { .provider = esc_arena_copy(arena, call->provider) };
+		struct esc_provider_error provider_error = { .provider = esc_arena_copy(
+								     arena, call->provider) };
 		if (call->module->origin)
-			mishap.declarer = *call->module->origin;
+			provider_error.declarer = *call->module->origin;
 		kept->failure = esc_arena_copy(arena, esc_str_of(answer.failure)).ptr;
-		mishap.reason = kept->failure;
-		ESC_APPEND(arena, errand->mishaps, errand->mishap_count, mishap);
+		provider_error.reason = kept->failure;
+		ESC_APPEND(arena, errand->mishaps, errand->provider_error_count, provider_error);
 	}
 	if (call->operation == ESC_ROTATE && kept->value && !arena->exhausted)
 		ESC_APPEND(arena, resolver->rotated, resolver->rotated_count,
@@ -48,7 +50,7 @@ static int keep_answer(struct resolver *resolver, const struct esc_call *call,
 }
 
 static int rotate(struct resolver *resolver, const struct esc_call *call, struct esc_err *err) {
-	const struct esc_errand *errand = resolver->errand;
+	const struct esc_resolve_options *errand = resolver->errand;
 	ESC_ARENA(scratch);
 	struct esc_invocation invocation =
 		esc_program_invocation(resolver->program, call, &scratch);
@@ -72,21 +74,21 @@ static int ask(struct resolver *resolver, struct esc_leases *leases, const struc
 		return 0;
 	if (call->operation == ESC_ROTATE)
 		return rotate(resolver, call, err);
-	ESC_REPLY(reply);
+	ESC_PROVIDER_RESULT(reply);
 	ESC_ARENA(scratch);
 	struct esc_invocation invocation =
 		esc_program_invocation(resolver->program, call, &scratch);
 	if (scratch.exhausted)
 		return esc_fail_memory(err);
-	int rc = esc_lease_get(leases, &invocation, &resolver->demand, NULL, &reply);
+	int rc = esc_lease_get(leases, &invocation, &resolver->lease_request, NULL, &reply);
 	if (rc != 0)
 		return rc == -EINPROGRESS
 			       ? 1
 			       : esc_fail(err, rc, "cannot call a provider: %s", strerror(-rc));
 	if (reply->expires &&
 	    (!resolver->briefest || reply->expires < resolver->briefest->expires)) {
-		esc_reply_release(&resolver->briefest);
-		resolver->briefest = esc_reply_hold(reply);
+		esc_provider_result_release(&resolver->briefest);
+		resolver->briefest = esc_provider_result_hold(reply);
 		resolver->errand->expires = reply->expires_at;
 	}
 	struct esc_answer answer = reply->answer;
@@ -95,7 +97,7 @@ static int ask(struct resolver *resolver, struct esc_leases *leases, const struc
 	else if (answer.failure && resolver->errand->reason)
 		answer.failure = resolver->errand->reason(reply, &invocation.declarer,
 							  esc_leases_service(leases),
-							  resolver->demand.caller);
+							  resolver->lease_request.caller);
 	resolver->has_dead_login |= reply->ended_login;
 	return keep_answer(resolver, call, answer, err);
 }
@@ -152,10 +154,10 @@ static void restart_after_dead_login(struct resolver *resolver) {
 	    resolver->program->request.mode == ESC_MODE_ROTATE)
 		return;
 	resolver->has_restarted = true;
-	resolver->errand->mishap_count = 0;
+	resolver->errand->provider_error_count = 0;
 	resolver->errand->mishaps = NULL;
 	resolver->errand->expires = 0;
-	esc_reply_release(&resolver->briefest);
+	esc_provider_result_release(&resolver->briefest);
 	esc_map_done(&resolver->answers);
 	resolver->answers = (struct esc_map){ 0 };
 }
@@ -178,7 +180,7 @@ static int run_round(struct resolver *resolver, struct esc_result *ret, struct e
 	}
 
 	if (resolver->briefest && resolver->program->request.mode == ESC_MODE_OPEN &&
-	    esc_reply_has_expired(resolver->briefest, esc_clock_steady()))
+	    esc_provider_result_has_expired(resolver->briefest, esc_clock_steady()))
 		return esc_fail(err, -ETIME,
 				"a credential expired while other providers were running; give it "
 				"a longer life");
@@ -191,13 +193,13 @@ static int run_round(struct resolver *resolver, struct esc_result *ret, struct e
 	return 0;
 }
 
-int esc_resolve(struct esc_program *program, struct esc_errand *errand, struct esc_result *ret,
-		struct esc_err *err) {
+int esc_resolve(struct esc_program *program, struct esc_resolve_options *errand,
+		struct esc_result *ret, struct esc_err *err) {
 	ESC_AUTO(resolver_done)
 	struct resolver resolver = { .program = program,
 				     .errand = errand,
-				     .demand = { .caller = errand->caller,
-						 .since = esc_clock_steady() } };
+				     .lease_request = { .caller = errand->caller,
+							.since = esc_clock_steady() } };
 	int rc = 1;
 	while (rc > 0)
 		rc = run_round(&resolver, ret, err);

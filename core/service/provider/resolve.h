@@ -6,18 +6,19 @@
 #include "core/service/provider/program.h"
 
 /* A call that failed. The diagnostics say less of one that a private import declares. */
-struct esc_mishap {
+struct esc_provider_error {
 	struct esc_origin declarer;
 	struct esc_str provider;
 	const char *reason;
 };
 
-struct esc_errand {
+struct esc_resolve_options {
 	struct esc_leases *leases; /* NULL to share no result */
 	const struct esc_caller *caller;
 	/* With shared leases, chooses how much of a failure the caller is told; see mishap.h. */
-	const char *(*reason)(const struct esc_reply *reply, const struct esc_origin *declarer,
-			      struct esc_service *service, const struct esc_caller *caller);
+	const char *(*reason)(const struct esc_provider_result *reply,
+			      const struct esc_origin *declarer, struct esc_service *service,
+			      const struct esc_caller *caller);
 	struct esc_path wanted; /* only what is there need be known */
 	/* Makes each rotation, on the calling thread, by way of esc_provider_invoke(). If it is
 	 * NULL, the rotator is called as it is. */
@@ -27,8 +28,8 @@ struct esc_errand {
 
 	/* Results, in the program's arena. */
 	int64_t expires; /* when the first credential does, since 1970; 0 if none does */
-	struct esc_mishap *mishaps;
-	size_t mishap_count;
+	struct esc_provider_error *mishaps;
+	size_t provider_error_count;
 };
 
 /* Evaluates, runs the pending calls together, and evaluates again until none is left. Each call
@@ -37,5 +38,5 @@ struct esc_errand {
  *
  * A rotation cannot be undone. So if a later step fails, `ret->rotations` still holds those that
  * succeeded, to be written back; the rest of the result is then zeroed. */
-int esc_resolve(struct esc_program *program, struct esc_errand *errand, struct esc_result *ret,
-		struct esc_err *err);
+int esc_resolve(struct esc_program *program, struct esc_resolve_options *errand,
+		struct esc_result *ret, struct esc_err *err);

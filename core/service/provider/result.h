@@ -4,7 +4,7 @@
 #include "core/service/provider/provider.h"
 
 /* Who wants a provider's result, and how new it must be. */
-struct esc_demand {
+struct esc_lease_request {
 	/* Whose call it would be. With none, nothing is called and the last result is taken however
 	 * old it is: that may tell a name or a type, but must never be served. */
 	const struct esc_caller *caller;
@@ -13,7 +13,7 @@ struct esc_demand {
 };
 
 /* Threads may share it. Times are on the steady clock, unless they say otherwise. */
-struct esc_reply {
+struct esc_provider_result {
 	struct esc_answer answer;
 	const char *full_reason;     /* the failure with the vendor's text; see esc_vendor_error */
 	int64_t expires, expires_at; /* the second is since 1970; both are 0 if it never does */
@@ -29,18 +29,21 @@ struct esc_reply {
 	struct esc_arena arena;
 };
 
-#define ESC_REPLY(name) ESC_AUTO(esc_reply_release) struct esc_reply *(name) = NULL
+#define ESC_PROVIDER_RESULT(name)                                                                  \
+	ESC_AUTO(esc_provider_result_release) struct esc_provider_result *(name) = NULL
 
 /* From a call that has just ended, with a failure unless that is NULL. NULL if memory is short. */
-struct esc_reply *esc_reply_new(const struct esc_invocation *call, const char *failure);
-struct esc_reply *esc_reply_hold(struct esc_reply *reply);
+struct esc_provider_result *esc_provider_result_new(const struct esc_invocation *call,
+						    const char *failure);
+struct esc_provider_result *esc_provider_result_hold(struct esc_provider_result *reply);
 /* Accepts NULL, and leaves it. */
-void esc_reply_release(struct esc_reply **reply);
+void esc_provider_result_release(struct esc_provider_result **reply);
 
-bool esc_reply_has_expired(const struct esc_reply *reply, int64_t now);
-bool esc_reply_serves(const struct esc_reply *reply, const struct esc_demand *demand);
+bool esc_provider_result_has_expired(const struct esc_provider_result *reply, int64_t now);
+bool esc_provider_result_serves(const struct esc_provider_result *reply,
+				const struct esc_lease_request *lease_request);
 
 /* Whether it failed, and a vendor said why. */
-static inline bool esc_reply_has_vendor_text(const struct esc_reply *reply) {
+static inline bool esc_provider_result_has_vendor_text(const struct esc_provider_result *reply) {
 	return reply->answer.failure && strcmp(reply->full_reason, reply->answer.failure) != 0;
 }

@@ -67,14 +67,14 @@ static int64_t number_of(const struct esc_value *value, struct esc_arena *arena)
 static bool read_line(struct esc_str line, bool shows_reasons, struct esc_arena *arena,
 		      struct esc_rotation_record *ret) {
 	const struct esc_value *list;
-	if (esc_json_read(&(struct esc_maker){ .arena = arena }, line, &list,
+	if (esc_json_read(&(struct esc_value_builder){ .arena = arena }, line, &list,
 			  &(struct esc_err){ 0 }) < 0 ||
 	    list->kind != ESC_ARRAY || list->count < FIRST_ITEM || list->depth > 1)
 		return false;
 	const struct esc_value *const *at = list->items;
 	ret->id = at[ID]->text;
-	ret->started = (struct esc_mark){ number_of(at[STARTED], arena),
-					  esc_account_import(ESC_USER, at[USER]->text) };
+	ret->started = (struct esc_author_stamp){ number_of(at[STARTED], arena),
+						  esc_account_import(ESC_USER, at[USER]->text) };
 	ret->ended = number_of(at[ENDED], arena);
 	ret->before = (uint32_t)number_of(at[BEFORE], arena);
 	ret->after = (uint32_t)number_of(at[AFTER], arena);
@@ -92,7 +92,7 @@ int esc_rotation_history(struct esc_service *service, const struct esc_caller *c
 			 const struct esc_name *name, struct esc_arena *arena,
 			 struct esc_rotation_history *ret, struct esc_err *err) {
 	ESC_HELD(held);
-	int rc = esc_guard_find(service, caller, name, ESC_READ, &held, err);
+	int rc = esc_authz_find(service, caller, name, ESC_READ, &held, err);
 	if (rc != 0)
 		return rc;
 	const struct esc_record *record = held->content;

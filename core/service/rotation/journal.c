@@ -51,7 +51,7 @@ static bool says(const struct entry *entry, const char *key, struct esc_str text
 
 static int write_entry(const struct esc_journal *journal, struct esc_transaction *transaction,
 		       struct entry entry, struct esc_err *err) {
-	const struct esc_maker maker = { .arena = transaction->arena };
+	const struct esc_value_builder maker = { .arena = transaction->arena };
 	const struct esc_invocation *call = journal->call;
 	const struct esc_member fields[] = {
 		{ ESC_STR("holder"), esc_make_string(&maker, esc_str_of(journal->hold->token)) },
@@ -79,14 +79,14 @@ static const struct esc_value *recall(const struct esc_journal *journal, const s
 	if (!field || field->kind != ESC_OBJECT ||
 	    !says(entry, "rotator", esc_str_of(journal->call->name)))
 		return NULL;
-	return esc_make_copy(&(struct esc_maker){ .arena = journal->call->arena }, field);
+	return esc_make_copy(&(struct esc_value_builder){ .arena = journal->call->arena }, field);
 }
 
 static int plan_begin(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	struct esc_journal *journal = context;
 	const struct esc_value *state = journal->call->state;
 	struct entry entry;
-	int rc = esc_hold_renew(journal->hold, transaction, err);
+	int rc = esc_rotation_lock_renew(journal->hold, transaction, err);
 	if (rc == 0)
 		rc = read_entry(journal, transaction, &entry, err);
 	if (rc != 0)
@@ -101,7 +101,7 @@ static int plan_begin(struct esc_transaction *transaction, void *context, struct
 }
 
 int esc_journal_begin(struct esc_journal *journal, struct esc_err *err) {
-	return esc_hold_transact(journal->hold, plan_begin, journal, err);
+	return esc_rotation_lock_transact(journal->hold, plan_begin, journal, err);
 }
 
 /* A result is kept even once the hold is lost, unless the new holder has come to this path. */
@@ -111,7 +111,7 @@ static int plan_update(struct esc_transaction *transaction, void *context, struc
 	int rc = read_entry(journal, transaction, &entry, err);
 	if (rc == 0 &&
 	    !(journal->result && says(&entry, "holder", esc_str_of(journal->hold->token))))
-		rc = esc_hold_renew(journal->hold, transaction, err);
+		rc = esc_rotation_lock_renew(journal->hold, transaction, err);
 	return rc != 0 ? rc : write_entry(journal, transaction, entry, err);
 }
 
@@ -124,12 +124,12 @@ int esc_journal_commit(struct esc_invocation *call, const struct esc_value *memo
 	if (!call->journal)
 		return esc_fail(err, -ENOTSUP, "it rotates only in an environment that is saved");
 	call->journal->memo = memo;
-	return esc_hold_transact(call->journal->hold, plan_update, call->journal, err);
+	return esc_rotation_lock_transact(call->journal->hold, plan_update, call->journal, err);
 }
 
 int esc_journal_succeed(struct esc_journal *journal, struct esc_err *err) {
 	journal->result = journal->call->value;
-	return esc_hold_transact(journal->hold, plan_update, journal, err);
+	return esc_rotation_lock_transact(journal->hold, plan_update, journal, err);
 }
 
 int esc_journal_remove(struct esc_transaction *transaction, struct esc_str path,

@@ -4,11 +4,11 @@
 
 #include "core/service/provider/provider.h"
 
-struct esc_hold;
+struct esc_rotation_lock;
 struct esc_transaction;
 
 struct esc_journal {
-	const struct esc_hold *hold;
+	const struct esc_rotation_lock *hold;
 	struct esc_str path; /* of the site */
 	struct esc_invocation *call;
 	const struct esc_value *memo, *result; /* either may be NULL */

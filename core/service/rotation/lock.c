@@ -41,7 +41,7 @@ static bool has_ended(pid_t pid) {
 	return kill(pid, 0) < 0 && errno == ESRCH;
 }
 
-static void put(const struct esc_hold *hold, struct esc_transaction *transaction,
+static void put(const struct esc_rotation_lock *hold, struct esc_transaction *transaction,
 		struct esc_note note) {
 	json_auto_t *json = json_pack("{ss ss si}", "token", hold->token, "space",
 				      pid_space(transaction->arena).ptr, "pid", getpid());
@@ -50,7 +50,7 @@ static void put(const struct esc_hold *hold, struct esc_transaction *transaction
 }
 
 struct taking {
-	struct esc_hold *hold;
+	struct esc_rotation_lock *hold;
 	uint64_t version; /* of the other holder's note */
 	int64_t seen;     /* since when, on the steady clock */
 };
@@ -74,7 +74,7 @@ static int plan_take(struct esc_transaction *transaction, void *context, struct 
 	struct taking *taking = context;
 	const struct esc_record *record = transaction->record;
 	struct esc_note note;
-	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
 		rc = esc_transaction_note(transaction, record, NOTE_NAME, &note, err);
 	if (rc != 0)
@@ -86,11 +86,11 @@ static int plan_take(struct esc_transaction *transaction, void *context, struct 
 	return 0;
 }
 
-int esc_hold_take(struct esc_hold *hold, struct esc_err *err) {
+int esc_rotation_lock_take(struct esc_rotation_lock *hold, struct esc_err *err) {
 	snprintf(hold->token, sizeof(hold->token), "%d %" PRId64 " %" PRId64, gettid(),
 		 esc_clock_wall(), esc_clock_steady());
 	struct taking taking = { .hold = hold };
-	while (!esc_hold_is_abandoned(hold)) {
+	while (!esc_rotation_lock_is_abandoned(hold)) {
 		int rc = esc_transact(hold->service, hold->caller, &hold->name, "rotate", plan_take,
 				      &taking, err);
 		if (rc != -EINPROGRESS)
@@ -101,7 +101,7 @@ int esc_hold_take(struct esc_hold *hold, struct esc_err *err) {
 }
 
 struct planning {
-	const struct esc_hold *hold;
+	const struct esc_rotation_lock *hold;
 	esc_plan *plan;
 	void *context;
 };
@@ -115,14 +115,14 @@ static int plan_held(struct esc_transaction *transaction, void *context, struct 
 	return planning->plan(transaction, planning->context, err);
 }
 
-int esc_hold_transact(const struct esc_hold *hold, esc_plan *plan, void *context,
-		      struct esc_err *err) {
+int esc_rotation_lock_transact(const struct esc_rotation_lock *hold, esc_plan *plan, void *context,
+			       struct esc_err *err) {
 	return esc_transact(hold->service, hold->caller, &hold->name, "rotate", plan_held,
 			    &(struct planning){ .hold = hold, .plan = plan, .context = context },
 			    err);
 }
 
-static int read_own(const struct esc_hold *hold, struct esc_transaction *transaction,
+static int read_own(const struct esc_rotation_lock *hold, struct esc_transaction *transaction,
 		    struct esc_note *ret, struct esc_err *err) {
 	int rc = esc_transaction_note(transaction, transaction->record, NOTE_NAME, ret, err);
 	if (rc != 0)
@@ -134,8 +134,8 @@ static int read_own(const struct esc_hold *hold, struct esc_transaction *transac
 	return esc_fail(err, -ENOLCK, "this rotation stalled, and another has taken its place");
 }
 
-int esc_hold_renew(const struct esc_hold *hold, struct esc_transaction *transaction,
-		   struct esc_err *err) {
+int esc_rotation_lock_renew(const struct esc_rotation_lock *hold,
+			    struct esc_transaction *transaction, struct esc_err *err) {
 	struct esc_note note;
 	int rc = read_own(hold, transaction, &note, err);
 	if (rc == 0)
@@ -151,6 +151,6 @@ static int plan_release(struct esc_transaction *transaction, void *hold, struct 
 	return rc;
 }
 
-void esc_hold_release(const struct esc_hold *hold) {
-	(void)esc_hold_transact(hold, plan_release, (void *)hold, &(struct esc_err){ 0 });
+void esc_rotation_lock_release(const struct esc_rotation_lock *hold) {
+	(void)esc_rotation_lock_transact(hold, plan_release, (void *)hold, &(struct esc_err){ 0 });
 }

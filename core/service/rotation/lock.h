@@ -9,7 +9,7 @@
 
 #include "core/service/txn/transaction.h"
 
-struct esc_hold {
+struct esc_rotation_lock {
 	struct esc_service *service;
 	const struct esc_caller *caller;
 	struct esc_name name;
@@ -21,16 +21,16 @@ struct esc_hold {
 };
 
 /* Takes `rwx`. It waits for as long as another holder is at work. */
-int esc_hold_take(struct esc_hold *hold, struct esc_err *err);
+int esc_rotation_lock_take(struct esc_rotation_lock *hold, struct esc_err *err);
 /* Makes a change to the environment that is held. */
-int esc_hold_transact(const struct esc_hold *hold, esc_plan *plan, void *context,
-		      struct esc_err *err);
+int esc_rotation_lock_transact(const struct esc_rotation_lock *hold, esc_plan *plan, void *context,
+			       struct esc_err *err);
 /* Has that change renew the hold. -ENOLCK if it was taken over. */
-int esc_hold_renew(const struct esc_hold *hold, struct esc_transaction *transaction,
-		   struct esc_err *err);
+int esc_rotation_lock_renew(const struct esc_rotation_lock *hold,
+			    struct esc_transaction *transaction, struct esc_err *err);
 /* If this fails, the hold runs out by itself. */
-void esc_hold_release(const struct esc_hold *hold);
+void esc_rotation_lock_release(const struct esc_rotation_lock *hold);
 
-static inline bool esc_hold_is_abandoned(const struct esc_hold *hold) {
+static inline bool esc_rotation_lock_is_abandoned(const struct esc_rotation_lock *hold) {
 	return hold->abandoned && *hold->abandoned;
 }

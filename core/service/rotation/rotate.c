@@ -14,8 +14,8 @@
 /* One evaluation, and the revision that it makes. */
 struct round {
 	struct esc_rotating *rotating;
-	const struct esc_hold *hold;
-	struct esc_errand errand;
+	const struct esc_rotation_lock *hold;
+	struct esc_resolve_options errand;
 	struct esc_evaluation evaluation;
 	struct esc_rotated *failures; /* of calls, by the path of the site */
 	size_t failure_count;
@@ -29,7 +29,7 @@ static struct esc_str without_values(struct esc_str site) {
 }
 
 static struct esc_event event_of(const struct round *round, const char *kind, int outcome) {
-	const struct esc_hold *hold = round->hold;
+	const struct esc_rotation_lock *hold = round->hold;
 	struct esc_event event =
 		esc_event_of(hold->caller, kind, esc_str_of(hold->name.text), outcome);
 	event.subjects = (struct esc_ids){ &hold->id, 1 };
@@ -53,7 +53,7 @@ static int call_rotator(const struct round *round, struct esc_journal *journal,
 	event.detail =
 		esc_arena_printf(&scratch, "%s at %.*s", call->name, (int)path.len, path.ptr);
 	struct esc_err unrecorded = { 0 };
-	if (esc_audit_record(call->service, &event, ESC_MAY_WAIT, &unrecorded) < 0)
+	if (esc_audit_record(call->service, &event, ESC_BLOCKING, &unrecorded) < 0)
 		esc_service_report(call->service, &unrecorded);
 	return rc;
 }
@@ -65,8 +65,9 @@ static int rotate_site(void *context, struct esc_str path, struct esc_invocation
 	call->service = round->hold->service;
 	call->journal = &journal;
 	call->deadline.abandoned = round->hold->abandoned;
-	int rc = esc_hold_is_abandoned(round->hold) ? esc_fail(err, -ECANCELED, "it was abandoned")
-						    : esc_journal_begin(&journal, err);
+	int rc = esc_rotation_lock_is_abandoned(round->hold)
+			 ? esc_fail(err, -ECANCELED, "it was abandoned")
+			 : esc_journal_begin(&journal, err);
 	if (rc == 0 && journal.result)
 		call->value = journal.result;
 	else if (rc == 0)
@@ -205,7 +206,7 @@ static int plan_write_back(struct esc_transaction *transaction, void *context,
 	struct esc_record *record = transaction->record;
 	struct esc_saved saved = { 0 };
 	struct esc_str stored = { 0 };
-	int rc = esc_hold_renew(round->hold, transaction, err);
+	int rc = esc_rotation_lock_renew(round->hold, transaction, err);
 	if (rc == 0)
 		rc = latest_saved(transaction->service->source, record, transaction->arena, &saved,
 				  err);
@@ -246,7 +247,7 @@ static int evaluate(struct round *round, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_evaluate_revision(evaluation, evaluation->record->latest, err);
 	/* The pending records keep what has been done, for whoever runs the schedule next. */
-	if (esc_hold_is_abandoned(round->hold)) {
+	if (esc_rotation_lock_is_abandoned(round->hold)) {
 		evaluation->result.rotation_count = 0;
 		return esc_fail(err, -ECANCELED, "it was abandoned");
 	}
@@ -259,17 +260,17 @@ static int evaluate(struct round *round, struct esc_err *err) {
 	return rc;
 }
 
-static int run_round(struct esc_rotating *rotating, const struct esc_hold *hold,
+static int run_round(struct esc_rotating *rotating, const struct esc_rotation_lock *hold,
 		     struct esc_names paths, struct esc_err *err) {
 	ESC_ARENA(arena);
 	/* Not from the cache: news of the rotation before this one may still be on its way. */
 	struct esc_source *source = hold->service->source;
 	struct esc_record record;
-	int rc = esc_service_catch_up(hold->service, ESC_MAY_WAIT, err);
+	int rc = esc_service_sync(hold->service, ESC_BLOCKING, err);
 	if (rc == 0)
 		rc = source->ops->record(source, &hold->name, &arena, &record, err);
 	if (rc == 0)
-		rc = esc_guard_rights(&record, hold->caller, ESC_MAY_SAVE, err);
+		rc = esc_authz_rights(&record, hold->caller, ESC_MAY_SAVE, err);
 	if (rc != 0)
 		return rc;
 	struct round round = {
@@ -292,18 +293,18 @@ static int run_round(struct esc_rotating *rotating, const struct esc_hold *hold,
 		struct esc_event event = event_of(&round, "rotate", rc);
 		if (round.evaluation.subjects.count)
 			event.subjects = round.evaluation.subjects;
-		(void)esc_audit_record(hold->service, &event, ESC_MAY_WAIT, &(struct esc_err){ 0 });
+		(void)esc_audit_record(hold->service, &event, ESC_BLOCKING, &(struct esc_err){ 0 });
 		return rc;
 	}
 	uint32_t earlier = rotating->revision;
-	int saved = esc_hold_transact(hold, plan_write_back, &round, err);
+	int saved = esc_rotation_lock_transact(hold, plan_write_back, &round, err);
 	if (saved < 0 || !rotating->revision)
 		rotating->revision = earlier;
 	return saved < 0 ? esc_fail(err, saved, "cannot save the new state") : rc;
 }
 
 /* The first round is saved before this one ends the credential that was current. */
-static int rotate_again(struct esc_rotating *rotating, const struct esc_hold *hold,
+static int rotate_again(struct esc_rotating *rotating, const struct esc_rotation_lock *hold,
 			struct esc_err *err) {
 	struct esc_names paths = { 0 };
 	for (size_t i = 0; i < rotating->count; i++)
@@ -323,11 +324,11 @@ static void warn_of_tags(struct esc_service *service, const struct esc_rotating 
 
 int esc_env_rotate(struct esc_service *service, const struct esc_caller *caller,
 		   struct esc_rotating *rotating, struct esc_err *err) {
-	struct esc_hold hold = { .service = service,
-				 .caller = caller,
-				 .name = rotating->name,
-				 .abandoned = rotating->abandoned };
-	int rc = esc_hold_take(&hold, err);
+	struct esc_rotation_lock hold = { .service = service,
+					  .caller = caller,
+					  .name = rotating->name,
+					  .abandoned = rotating->abandoned };
+	int rc = esc_rotation_lock_take(&hold, err);
 	if (rc < 0)
 		return rc;
 	rc = rotating->may_start ? rotating->may_start(rotating, err) : 0;
@@ -335,7 +336,7 @@ int esc_env_rotate(struct esc_service *service, const struct esc_caller *caller,
 		rc = run_round(rotating, &hold, rotating->paths, err);
 	if (rc == 0 && rotating->revokes)
 		rc = rotate_again(rotating, &hold, err);
-	esc_hold_release(&hold);
+	esc_rotation_lock_release(&hold);
 	if (rotating->revision)
 		warn_of_tags(service, rotating);
 	return rc == 0 && rotating->arena->exhausted ? esc_fail_memory(err) : rc;

@@ -16,7 +16,7 @@ struct esc_rotated {
 struct esc_rotation_record {
 	struct esc_str id;
 	struct esc_id environment;
-	struct esc_mark started;
+	struct esc_author_stamp started;
 	int64_t ended;
 	uint32_t before, after; /* revisions; `after` is 0 if it made none */
 	struct esc_rotated *items;

@@ -16,7 +16,7 @@ int esc_schedule_get(struct esc_service *service, const struct esc_caller *calle
 		     const struct esc_name *name, const char *id, struct esc_arena *arena,
 		     struct esc_schedule *ret, struct esc_err *err) {
 	ESC_HELD(held);
-	int rc = esc_guard_find(service, caller, name, ESC_READ, &held, err);
+	int rc = esc_authz_find(service, caller, name, ESC_READ, &held, err);
 	if (rc != 0)
 		return rc;
 	const struct esc_record *record = held->content;
@@ -51,7 +51,7 @@ static int read_to_change(struct esc_transaction *transaction, const char *id,
 			  struct esc_schedule *ret, struct esc_note *ret_note,
 			  struct esc_err *err) {
 	const struct esc_record *record = transaction->record;
-	int rc = esc_guard_rights(record, transaction->caller, ESC_MAY_SAVE, err);
+	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
 		rc = esc_schedule_read(transaction->service->source, record, transaction->arena,
 				       ret, ret_note, err);

@@ -24,7 +24,7 @@ struct esc_schedule_run {
 struct esc_schedule {
 	const char *id; /* NULL if there is no schedule */
 	struct esc_timing timing;
-	struct esc_mark set; /* each run is made as this user */
+	struct esc_author_stamp set; /* each run is made as this user */
 	int64_t next;
 	struct esc_schedule_run *runs; /* oldest first */
 	size_t run_count;

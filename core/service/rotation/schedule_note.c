@@ -23,7 +23,7 @@ static int read_author(const struct esc_note *note, const json_t *json, uid_t *r
 }
 
 int esc_schedule_spell_author(struct esc_note *note, struct esc_arena *arena, struct esc_err *err) {
-	if (!esc_str_eq(note->name, NOTE_NAME) && !esc_str_starts(note->name, ESC_ALARM_PREFIX))
+	if (!esc_str_eq(note->name, NOTE_NAME) && !esc_str_starts(note->name, ESC_DUE_ENTRY_PREFIX))
 		return 0;
 	json_auto_t *json = esc_note_decode(note);
 	int rc = esc_owner_convert(json, AUTHOR, ESC_USER, ESC_BY_NAME, err);
@@ -42,8 +42,8 @@ static int put(struct esc_transaction *transaction, const struct esc_record *rec
 	return ESC_MIN(rc, 0);
 }
 
-struct esc_str esc_alarm_name(struct esc_arena *arena, const struct esc_id *id) {
-	return esc_arena_printf(arena, ESC_ALARM_PREFIX "%s", ESC_ID_TEXT(id));
+struct esc_str esc_due_entry_name(struct esc_arena *arena, const struct esc_id *id) {
+	return esc_arena_printf(arena, ESC_DUE_ENTRY_PREFIX "%s", ESC_ID_TEXT(id));
 }
 
 /* A time that was worked out while the clock was far ahead would put off every run until then. */
@@ -53,14 +53,15 @@ static int correct_due(const char *cron, int64_t written, int64_t *due, struct e
 						 : 0;
 }
 
-int esc_alarm_read(const struct esc_note *note, struct esc_alarm *ret, struct esc_err *err) {
+int esc_due_entry_read(const struct esc_note *note, struct esc_due_entry *ret,
+		       struct esc_err *err) {
 	json_auto_t *json = esc_note_decode(note);
 	ESC_ARENA(arena);
 	const char *id =
-		esc_arena_copy(&arena, esc_str_from(note->name, strlen(ESC_ALARM_PREFIX))).ptr;
+		esc_arena_copy(&arena, esc_str_from(note->name, strlen(ESC_DUE_ENTRY_PREFIX))).ptr;
 	const char *name, *cron = NULL;
 	json_int_t due, written;
-	*ret = (struct esc_alarm){ .version = note->version };
+	*ret = (struct esc_due_entry){ .version = note->version };
 	if (json_unpack(json, "{ss sI sI s?s}", "env", &name, "due", &due, "written", &written,
 			"cron", &cron) < 0 ||
 	    esc_name_extend(&ret->name, esc_str_of(name), NULL) < 0 || !esc_id_parse(id, &ret->id))
@@ -69,7 +70,7 @@ int esc_alarm_read(const struct esc_note *note, struct esc_alarm *ret, struct es
 	if (rc < 0)
 		return rc;
 	ret->due = due;
-	if (esc_stranger_name(ret->author) && due < INT64_MAX - STRANGER_DELAY)
+	if (esc_unmapped_id_name(ret->author) && due < INT64_MAX - STRANGER_DELAY)
 		ret->due += STRANGER_DELAY;
 	return correct_due(cron, written, &ret->due, err);
 }
@@ -135,11 +136,11 @@ static json_t *runs_json(const struct esc_schedule *schedule) {
 	return json_incref(runs);
 }
 
-static int write_alarm(struct esc_transaction *transaction, const struct esc_record *record,
-		       const struct esc_schedule *schedule, struct esc_err *err) {
+static int write_due_entry(struct esc_transaction *transaction, const struct esc_record *record,
+			   const struct esc_schedule *schedule, struct esc_err *err) {
 	struct esc_note note;
-	int rc = esc_transaction_note(transaction, NULL,
-				      esc_alarm_name(transaction->arena, &record->id), &note, err);
+	int rc = esc_transaction_note(
+		transaction, NULL, esc_due_entry_name(transaction->arena, &record->id), &note, err);
 	if (rc != 0)
 		return rc;
 	note.is_announced = true;
@@ -169,5 +170,5 @@ int esc_schedule_write(struct esc_transaction *transaction, const struct esc_rec
 	} else {
 		esc_transaction_remove_note(transaction, record, note);
 	}
-	return write_alarm(transaction, record, schedule, err);
+	return write_due_entry(transaction, record, schedule, err);
 }

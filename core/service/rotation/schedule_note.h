@@ -5,9 +5,9 @@
 #include "core/service/rotation/schedule.h"
 #include "core/service/txn/transaction.h"
 
-#define ESC_ALARM_PREFIX "alarm/"
+#define ESC_DUE_ENTRY_PREFIX "alarm/"
 
-struct esc_alarm {
+struct esc_due_entry {
 	uint64_t version; /* of the note, which changes with each run and each edit */
 	struct esc_name name;
 	struct esc_id id;
@@ -17,8 +17,8 @@ struct esc_alarm {
 
 /* An alarm that was set by a clock far ahead of this one is due at its cron's next time from now.
  */
-int esc_alarm_read(const struct esc_note *note, struct esc_alarm *ret, struct esc_err *err);
-struct esc_str esc_alarm_name(struct esc_arena *arena, const struct esc_id *id);
+int esc_due_entry_read(const struct esc_note *note, struct esc_due_entry *ret, struct esc_err *err);
+struct esc_str esc_due_entry_name(struct esc_arena *arena, const struct esc_id *id);
 
 int esc_schedule_read(struct esc_source *source, const struct esc_record *record,
 		      struct esc_arena *arena, struct esc_schedule *ret, struct esc_note *ret_note,

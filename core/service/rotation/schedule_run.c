@@ -14,7 +14,7 @@ enum {
 
 struct run {
 	struct esc_service *service;
-	const struct esc_alarm *alarm;
+	const struct esc_due_entry *due_entry;
 	struct esc_err failure; /* empty if there is none */
 };
 
@@ -38,24 +38,24 @@ static int find_author(uid_t uid, struct esc_arena *arena, struct esc_caller *re
 }
 
 /* -EALREADY if it has changed. */
-static int read_alarm(const struct run *run, struct esc_arena *arena, struct esc_note *ret,
-		      struct esc_err *err) {
+static int read_due_entry(const struct run *run, struct esc_arena *arena, struct esc_note *ret,
+			  struct esc_err *err) {
 	struct esc_source *source = run->service->source;
-	int rc = source->ops->note(source, NULL, esc_alarm_name(arena, &run->alarm->id), arena, ret,
-				   err);
-	return rc == 0 && ret->version != run->alarm->version ? -EALREADY : rc;
+	int rc = source->ops->note(source, NULL, esc_due_entry_name(arena, &run->due_entry->id),
+				   arena, ret, err);
+	return rc == 0 && ret->version != run->due_entry->version ? -EALREADY : rc;
 }
 
 /* Whatever its author may do by now. -ENOENT, with no message, if it is gone. */
 static int read_environment(const struct run *run, struct esc_arena *arena, struct esc_record *ret,
 			    struct esc_err *err) {
 	struct esc_source *source = run->service->source;
-	int rc = source->ops->record(source, &run->alarm->name, arena, ret, err);
-	return rc == 0 && !(ret->exists && esc_id_eq(&ret->id, &run->alarm->id)) ? -ENOENT : rc;
+	int rc = source->ops->record(source, &run->due_entry->name, arena, ret, err);
+	return rc == 0 && !(ret->exists && esc_id_eq(&ret->id, &run->due_entry->id)) ? -ENOENT : rc;
 }
 
 static int check_still_due(struct esc_rotating *rotating, struct esc_err *err) {
-	int rc = read_alarm(rotating->context, rotating->arena, &(struct esc_note){ 0 }, err);
+	int rc = read_due_entry(rotating->context, rotating->arena, &(struct esc_note){ 0 }, err);
 	return rc != 0 ? rc
 		       : read_environment(rotating->context, rotating->arena,
 					  &(struct esc_record){ 0 }, err);
@@ -84,12 +84,12 @@ static int add_to_history(const struct run *run, struct esc_transaction *transac
 	int rc = esc_schedule_read(run->service->source, record, arena, &schedule, &note, err);
 	if (rc != 0 || !schedule.id)
 		return rc;
-	rc = read_alarm(run, arena, &(struct esc_note){ 0 }, err);
+	rc = read_due_entry(run, arena, &(struct esc_note){ 0 }, err);
 	if (rc == -EALREADY) /* edited while it ran */
 		rc = 0;
 	else if (rc == 0 && schedule.timing.cron)
-		rc = esc_cron_next(esc_str_of(schedule.timing.cron), ESC_MAX(now, run->alarm->due),
-				   &schedule.next, err);
+		rc = esc_cron_next(esc_str_of(schedule.timing.cron),
+				   ESC_MAX(now, run->due_entry->due), &schedule.next, err);
 	else
 		schedule.next = 0;
 	if (rc == 0)
@@ -115,34 +115,34 @@ static int plan_failure(struct esc_transaction *transaction, void *context, stru
 	struct esc_record *record = ESC_NEW(transaction->arena, struct esc_record, 1);
 	if (!record)
 		return esc_fail_memory(err);
-	struct esc_note alarm;
+	struct esc_note due_entry;
 	int rc = read_environment(run, transaction->arena, record, err);
 	bool is_gone = rc == -ENOENT;
 	if (rc == 0 || is_gone)
-		rc = read_alarm(run, transaction->arena, &alarm, err);
+		rc = read_due_entry(run, transaction->arena, &due_entry, err);
 	if (rc != 0)
 		return rc;
 	if (is_gone) {
 		esc_err_clear(&run->failure);
-		alarm.is_announced = true;
-		esc_transaction_remove_note(transaction, NULL, alarm);
+		due_entry.is_announced = true;
+		esc_transaction_remove_note(transaction, NULL, due_entry);
 		return 0;
 	}
 	rc = add_to_history(run, transaction, record, 0, err);
 	/* Another scheduler may have failed alike, and recorded it between those two reads. */
-	return rc != 0 ? rc : read_alarm(run, transaction->arena, &alarm, err);
+	return rc != 0 ? rc : read_due_entry(run, transaction->arena, &due_entry, err);
 }
 
-int esc_schedule_run(struct esc_service *service, const struct esc_alarm *alarm,
+int esc_schedule_run(struct esc_service *service, const struct esc_due_entry *due_entry,
 		     const atomic_bool *abandoned, struct esc_err *err) {
 	ESC_ARENA(arena);
 	ESC_BUF(diagnostics);
 	struct esc_caller author;
-	int rc = find_author(alarm->author, &arena, &author, err);
+	int rc = find_author(due_entry->author, &arena, &author, err);
 	if (rc != 0) /* an outage, through which the run stays due */
 		return rc;
-	struct run run = { .service = service, .alarm = alarm };
-	struct esc_rotating rotating = { .name = alarm->name,
+	struct run run = { .service = service, .due_entry = due_entry };
+	struct esc_rotating rotating = { .name = due_entry->name,
 					 .arena = &arena,
 					 .diagnostics = &diagnostics,
 					 .abandoned = abandoned,
@@ -165,7 +165,7 @@ int esc_schedule_run(struct esc_service *service, const struct esc_alarm *alarm,
 				"a rotator failed; the schedule's history has the reason"
 			};
 		esc_err_prefix(&run.failure, "the scheduled rotation of %s failed",
-			       alarm->name.text);
+			       due_entry->name.text);
 		esc_service_report(service, &run.failure);
 	}
 	return rc == -EALREADY ? 0 : rc;

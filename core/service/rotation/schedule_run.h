@@ -8,5 +8,5 @@
 
 /* Does nothing if the alarm has changed since it was read. A rotation that fails goes into the
  * history, and still returns 0. */
-int esc_schedule_run(struct esc_service *service, const struct esc_alarm *alarm,
+int esc_schedule_run(struct esc_service *service, const struct esc_due_entry *due_entry,
 		     const atomic_bool *abandoned, struct esc_err *err);

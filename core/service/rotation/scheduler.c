@@ -14,7 +14,7 @@
 #define STOP_TIME (250 * ESC_MILLISECOND)
 
 struct entry {
-	struct esc_alarm alarm;
+	struct esc_due_entry due_entry;
 	char name[]; /* of its note */
 };
 
@@ -24,7 +24,7 @@ struct esc_scheduler {
 	pthread_t thread;
 	bool has_thread;
 	atomic_bool stopping;
-	int stop, news, timer;
+	int stop, changes, timer;
 
 	struct esc_map entries; /* by name */
 	uint64_t position;      /* in the news */
@@ -44,18 +44,18 @@ static int take_in(struct esc_scheduler *scheduler, const struct esc_note *note,
 	struct entry *entry = esc_map_get(&scheduler->entries, note->name);
 	esc_map_remove(&scheduler->entries, note->name);
 	free(entry);
-	struct esc_alarm alarm;
+	struct esc_due_entry due_entry;
 	struct esc_err damage = { 0 };
 	if (!note->version)
 		return 0;
-	if (esc_alarm_read(note, &alarm, &damage) < 0) {
+	if (esc_due_entry_read(note, &due_entry, &damage) < 0) {
 		esc_service_report(scheduler->service, &damage);
 		return 0;
 	}
 	entry = malloc(sizeof(*entry) + note->name.len);
 	if (!entry)
 		return esc_fail_memory(err);
-	entry->alarm = alarm;
+	entry->due_entry = due_entry;
 	memcpy(entry->name, note->name.ptr, note->name.len);
 	if (esc_map_put(&scheduler->entries, (struct esc_str){ entry->name, note->name.len },
 			entry) == 0)
@@ -67,16 +67,16 @@ static int take_in(struct esc_scheduler *scheduler, const struct esc_note *note,
 static int catch_up(struct esc_scheduler *scheduler, struct esc_err *err) {
 	struct esc_source *source = scheduler->service->source;
 	ESC_ARENA(arena);
-	struct esc_news news;
+	struct esc_changes changes;
 	struct esc_notes changed = { 0 };
-	int rc = source->ops->news(source, scheduler->position, &arena, &news, err);
+	int rc = source->ops->changes(source, scheduler->position, &arena, &changes, err);
 	if (rc != 0)
 		return rc;
-	if (news.everything || !scheduler->is_loaded) {
+	if (changes.everything || !scheduler->is_loaded) {
 		forget_all(scheduler);
-		news.notes.count = 0;
-		rc = source->ops->notes(source, NULL, ESC_STR(ESC_ALARM_PREFIX), &arena, &changed,
-					err);
+		changes.notes.count = 0;
+		rc = source->ops->notes(source, NULL, ESC_STR(ESC_DUE_ENTRY_PREFIX), &arena,
+					&changed, err);
 	}
 	if (changed.lacks_damaged) {
 		esc_service_report(scheduler->service, err);
@@ -85,32 +85,32 @@ static int catch_up(struct esc_scheduler *scheduler, struct esc_err *err) {
 	}
 	for (size_t i = 0; rc == 0 && i < changed.count; i++)
 		rc = take_in(scheduler, &changed.items[i], err);
-	for (size_t i = 0; rc == 0 && i < news.notes.count; i++) {
+	for (size_t i = 0; rc == 0 && i < changes.notes.count; i++) {
 		struct esc_note note;
-		if (!esc_str_starts(news.notes.items[i], ESC_ALARM_PREFIX))
+		if (!esc_str_starts(changes.notes.items[i], ESC_DUE_ENTRY_PREFIX))
 			continue;
-		rc = source->ops->note(source, NULL, news.notes.items[i], &arena, &note, err);
+		rc = source->ops->note(source, NULL, changes.notes.items[i], &arena, &note, err);
 		if (rc == 0)
 			rc = take_in(scheduler, &note, err);
 	}
-	scheduler->position = news.position;
+	scheduler->position = changes.position;
 	scheduler->is_loaded = rc == 0;
 	return rc;
 }
 
-static struct esc_alarm *earliest(const struct esc_scheduler *scheduler) {
-	struct esc_alarm *found = NULL;
+static struct esc_due_entry *earliest(const struct esc_scheduler *scheduler) {
+	struct esc_due_entry *found = NULL;
 	size_t cursor = 0;
 	for (struct entry *entry; (entry = esc_map_next(&scheduler->entries, &cursor));)
-		if (!found || entry->alarm.due < found->due)
-			found = &entry->alarm;
+		if (!found || entry->due_entry.due < found->due)
+			found = &entry->due_entry;
 	return found;
 }
 
 /* The timer follows the wall clock, and also goes off when that is set. A time of 0 is never. */
 static void sleep_until(struct esc_scheduler *scheduler, int64_t time) {
 	struct pollfd fds[] = { { .fd = scheduler->timer, .events = POLLIN },
-				{ .fd = scheduler->news, .events = POLLIN },
+				{ .fd = scheduler->changes, .events = POLLIN },
 				{ .fd = scheduler->stop, .events = POLLIN } };
 	uint64_t expirations;
 	if (timerfd_settime(scheduler->timer, TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET,
@@ -122,7 +122,7 @@ static void sleep_until(struct esc_scheduler *scheduler, int64_t time) {
 	(void)poll(fds, ESC_COUNT(fds), -1);
 	if (read(scheduler->timer, &expirations, sizeof(expirations)) < 0 && errno == ECANCELED)
 		scheduler->is_loaded = false;
-	esc_fd_drain(scheduler->news);
+	esc_fd_drain(scheduler->changes);
 }
 
 static void *work(void *context) {
@@ -130,14 +130,16 @@ static void *work(void *context) {
 	for (bool failing = false; !scheduler->stopping;) {
 		struct esc_err err = { 0 };
 		int rc = catch_up(scheduler, &err);
-		struct esc_alarm *alarm = rc == 0 ? earliest(scheduler) : NULL;
-		int64_t wake = rc < 0 ? esc_clock_wall() + RETRY_TIME : alarm ? alarm->due : 0;
-		bool is_due = alarm && alarm->due <= esc_clock_wall();
+		struct esc_due_entry *due_entry = rc == 0 ? earliest(scheduler) : NULL;
+		int64_t wake = rc < 0      ? esc_clock_wall() + RETRY_TIME
+			       : due_entry ? due_entry->due
+					   : 0;
+		bool is_due = due_entry && due_entry->due <= esc_clock_wall();
 		if (is_due) {
-			rc = esc_schedule_run(scheduler->service, alarm, &scheduler->stopping,
+			rc = esc_schedule_run(scheduler->service, due_entry, &scheduler->stopping,
 					      &err);
 			/* The news replaces it, unless the store failed. */
-			alarm->due = esc_clock_wall() + RETRY_TIME;
+			due_entry->due = esc_clock_wall() + RETRY_TIME;
 		}
 		if (rc < 0 && !failing) {
 			esc_err_prefix(&err, "cannot run the schedules");
@@ -162,7 +164,7 @@ int esc_scheduler_start(struct esc_service *service, struct esc_scheduler **ret,
 	int rc = scheduler->stop < 0 || scheduler->timer < 0
 			 ? esc_fail_errno(err, "cannot make a descriptor")
 			 : esc_service_watch(service, err);
-	scheduler->news = rc;
+	scheduler->changes = rc;
 	const struct esc_service_options options = { .source = service->source,
 						     .providers = service->providers,
 						     .report = service->report,
@@ -195,7 +197,7 @@ void esc_scheduler_stop(struct esc_scheduler **scheduler) {
 	esc_service_free(it->service);
 	forget_all(it);
 	esc_fd_close(&it->stop);
-	esc_fd_close(&it->news);
+	esc_fd_close(&it->changes);
 	esc_fd_close(&it->timer);
 	free(it);
 	*scheduler = NULL;

@@ -137,7 +137,7 @@ static int ask_groups(const struct esc_group_query *query, struct esc_gids last,
 int esc_user_groups(const struct esc_group_query *query, struct esc_arena *arena,
 		    struct esc_gids *ret, struct esc_err *err) {
 	*ret = (struct esc_gids){ 0 };
-	if (esc_stranger_name(query->uid))
+	if (esc_unmapped_id_name(query->uid))
 		return 0;
 	struct esc_str question = esc_arena_printf(arena, "the groups of user %u", query->uid);
 	struct esc_gids last;

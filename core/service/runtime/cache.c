@@ -34,7 +34,7 @@ void esc_cached_release(struct esc_cached **item) {
 }
 
 static size_t size_of(const struct esc_cached *item) {
-	return sizeof(*item) + item->key.len + item->owner.len + item->edition.len +
+	return sizeof(*item) + item->key.len + item->owner.len + item->generation.len +
 	       item->arena.size;
 }
 
@@ -81,8 +81,8 @@ static struct esc_str copy_to(char **room, struct esc_str text) {
 }
 
 static struct esc_cached *begin_load(struct esc_cache *cache, const struct esc_fetch *fetch) {
-	struct esc_cached *item =
-		calloc(1, sizeof(*item) + fetch->key.len + fetch->owner.len + fetch->edition.len);
+	struct esc_cached *item = calloc(1, sizeof(*item) + fetch->key.len + fetch->owner.len +
+						    fetch->generation.len);
 	if (!item)
 		return NULL;
 	item->serial = ++cache->serial;
@@ -91,7 +91,7 @@ static struct esc_cached *begin_load(struct esc_cache *cache, const struct esc_f
 	char *room = item->text;
 	item->key = copy_to(&room, fetch->key);
 	item->owner = copy_to(&room, fetch->owner);
-	item->edition = copy_to(&room, fetch->edition);
+	item->generation = copy_to(&room, fetch->generation);
 	if (esc_map_put(&cache->items, item->key, item) < 0) {
 		free(item);
 		return NULL;
@@ -130,7 +130,7 @@ static void end_load(struct esc_cache *cache, struct esc_cached *item, bool fail
 }
 
 static bool suits(const struct esc_cached *item, const struct esc_fetch *fetch) {
-	return esc_str_eq(item->edition, fetch->edition) &&
+	return esc_str_eq(item->generation, fetch->generation) &&
 	       (!item->expires || item->expires >= esc_clock_steady());
 }
 
@@ -139,15 +139,15 @@ static int claim(struct esc_cache *cache, const struct esc_fetch *fetch, struct 
 	DROPPED(dropped);
 	ESC_LOCKED(&cache->mutex);
 	struct esc_cached *item = esc_map_get(&cache->items, fetch->key);
-	if (fetch->patience == ESC_NO_WAIT && (!item || item->loading || !suits(item, fetch)))
+	if (fetch->blocking == ESC_NONBLOCKING && (!item || item->loading || !suits(item, fetch)))
 		return -EWOULDBLOCK;
 	/* Loads of one key never overlap, so a later serial is never older content. */
 	while (item && item->loading &&
-	       (item->outdated || !esc_str_eq(item->edition, fetch->edition))) {
+	       (item->outdated || !esc_str_eq(item->generation, fetch->generation))) {
 		pthread_cond_wait(&cache->loaded, &cache->mutex);
 		item = esc_map_get(&cache->items, fetch->key);
 	}
-	if (item && !item->loading && fetch->patience == ESC_MAY_WAIT && !suits(item, fetch)) {
+	if (item && !item->loading && fetch->blocking == ESC_BLOCKING && !suits(item, fetch)) {
 		drop(cache, item, &dropped);
 		item = NULL;
 	}
@@ -223,15 +223,15 @@ int esc_cache_depend(struct esc_cache *cache, struct esc_str owner, struct esc_s
 	return esc_dependents_add(&cache->dependents, name, owner) < 0 ? esc_fail_memory(err) : 0;
 }
 
-bool esc_cache_outdate(struct esc_cache *cache, const struct esc_news *news,
-		       struct esc_name_set *owners) {
+bool esc_cache_invalidate(struct esc_cache *cache, const struct esc_changes *changes,
+			  struct esc_name_set *owners) {
 	DROPPED(dropped);
 	ESC_LOCKED(&cache->mutex);
-	bool everything = news->everything;
-	for (size_t i = 0; !everything && i < news->names.count; i++)
-		everything =
-			esc_name_set_add(owners, news->names.items[i]) < 0 ||
-			esc_dependents_take(&cache->dependents, news->names.items[i], owners) < 0;
+	bool everything = changes->everything;
+	for (size_t i = 0; !everything && i < changes->names.count; i++)
+		everything = esc_name_set_add(owners, changes->names.items[i]) < 0 ||
+			     esc_dependents_take(&cache->dependents, changes->names.items[i],
+						 owners) < 0;
 	if (everything)
 		esc_dependents_done(&cache->dependents);
 
@@ -248,7 +248,7 @@ bool esc_cache_outdate(struct esc_cache *cache, const struct esc_news *news,
 }
 
 void esc_cache_done(struct esc_cache *cache) {
-	esc_cache_outdate(cache, &(struct esc_news){ .everything = true },
-			  &(struct esc_name_set){ 0 });
+	esc_cache_invalidate(cache, &(struct esc_changes){ .everything = true },
+			     &(struct esc_name_set){ 0 });
 	esc_map_done(&cache->items);
 }

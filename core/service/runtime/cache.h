@@ -11,9 +11,9 @@
 #include "core/service/runtime/dependents.h"
 
 /* Whether a call may touch the store or evaluate. If not, it returns -EWOULDBLOCK instead. */
-enum esc_patience {
-	ESC_NO_WAIT,
-	ESC_MAY_WAIT
+enum esc_blocking {
+	ESC_NONBLOCKING,
+	ESC_BLOCKING
 };
 
 /* Immutable once loaded, and valid for as long as it is held. */
@@ -30,7 +30,7 @@ struct esc_cached {
 	atomic_size_t holders;
 	bool loading, outdated, failed;
 	struct esc_cached *older, *newer;
-	struct esc_str key, owner, edition;
+	struct esc_str key, owner, generation;
 	char text[];
 };
 
@@ -49,11 +49,11 @@ struct esc_cache {
 struct esc_fetch {
 	struct esc_str key;
 	struct esc_str owner; /* the name whose change outdates the item */
-	enum esc_patience patience;
+	enum esc_blocking blocking;
 	/* Fills in the content, from the item's arena. A failure is not kept. */
 	int (*load)(void *context, struct esc_cached *item, struct esc_err *err);
 	void *context;
-	struct esc_str edition; /* an item of the same key and another edition is replaced */
+	struct esc_str generation; /* an item of the same key and another edition is replaced */
 };
 
 void esc_cache_init(struct esc_cache *cache);
@@ -74,5 +74,5 @@ void esc_cached_release(struct esc_cached **item);
 int esc_cache_depend(struct esc_cache *cache, struct esc_str owner, struct esc_str name,
 		     struct esc_err *err);
 /* Drops what the news outdates, and adds its owners to the set. False if that was everything. */
-bool esc_cache_outdate(struct esc_cache *cache, const struct esc_news *news,
-		       struct esc_name_set *owners);
+bool esc_cache_invalidate(struct esc_cache *cache, const struct esc_changes *changes,
+			  struct esc_name_set *owners);

@@ -17,7 +17,7 @@ struct esc_record esc_catalog_top(const struct esc_service *service) {
 }
 
 static void limit_trust(const struct esc_source *source, struct esc_cached *item) {
-	item->expires = source->trust ? esc_clock_steady() + source->trust : 0;
+	item->expires = source->poll_ttl ? esc_clock_steady() + source->poll_ttl : 0;
 }
 
 static int load_record(void *context, struct esc_cached *item, struct esc_err *err) {
@@ -38,11 +38,11 @@ static int load_record(void *context, struct esc_cached *item, struct esc_err *e
 }
 
 int esc_catalog_record(struct esc_service *service, const struct esc_name *name,
-		       enum esc_patience patience, struct esc_cached **ret, struct esc_err *err) {
+		       enum esc_blocking blocking, struct esc_cached **ret, struct esc_err *err) {
 	struct esc_str key = esc_str_of(name->text);
 	struct esc_fetch fetch = { .key = key,
 				   .owner = key,
-				   .patience = patience,
+				   .blocking = blocking,
 				   .load = load_record,
 				   .context = &(struct wanted){ service, name } };
 	return esc_cache_get(&service->cache, &fetch, ret, err);
@@ -59,29 +59,29 @@ static int load_children(void *context, struct esc_cached *item, struct esc_err 
 }
 
 int esc_catalog_children(struct esc_service *service, const struct esc_name *name,
-			 enum esc_patience patience, struct esc_cached **ret, struct esc_err *err) {
+			 enum esc_blocking blocking, struct esc_cached **ret, struct esc_err *err) {
 	char list[sizeof(name->text) + 1];
 	char *end = stpcpy(list, name->text);
 	*end++ = '/';
 	struct esc_str key = { list, (size_t)(end - list) };
 	struct esc_fetch fetch = { .key = key,
 				   .owner = key,
-				   .patience = patience,
+				   .blocking = blocking,
 				   .load = load_children,
 				   .context = &(struct wanted){ service, name } };
 	return esc_cache_get(&service->cache, &fetch, ret, err);
 }
 
-void esc_catalog_add_lists(struct esc_news *news, struct esc_arena *arena) {
-	struct esc_names names = { ESC_NEW(arena, struct esc_str, 2 * news->names.count) };
-	for (size_t i = 0; names.items && i < news->names.count; i++) {
-		struct esc_str name = news->names.items[i];
+void esc_catalog_add_lists(struct esc_changes *changes, struct esc_arena *arena) {
+	struct esc_names names = { ESC_NEW(arena, struct esc_str, 2 * changes->names.count) };
+	for (size_t i = 0; names.items && i < changes->names.count; i++) {
+		struct esc_str name = changes->names.items[i];
 		const char *slash = memrchr(name.ptr, '/', name.len);
 		names.items[names.count++] = name;
 		names.items[names.count++] =
 			slash ? esc_str_slice(name, 0, (size_t)(slash + 1 - name.ptr))
 			      : ESC_STR("/");
 	}
-	news->everything |= !names.items;
-	news->names = names;
+	changes->everything |= !names.items;
+	changes->names = names;
 }

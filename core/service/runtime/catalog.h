@@ -7,9 +7,9 @@
 struct esc_record esc_catalog_top(const struct esc_service *service);
 /* The content is a `struct esc_record`, also for a name that does not exist. */
 int esc_catalog_record(struct esc_service *service, const struct esc_name *name,
-		       enum esc_patience patience, struct esc_cached **ret, struct esc_err *err);
+		       enum esc_blocking blocking, struct esc_cached **ret, struct esc_err *err);
 /* The content is a `struct esc_names`. */
 int esc_catalog_children(struct esc_service *service, const struct esc_name *name,
-			 enum esc_patience patience, struct esc_cached **ret, struct esc_err *err);
+			 enum esc_blocking blocking, struct esc_cached **ret, struct esc_err *err);
 /* Adds the lists that the changed names stand in to the news. */
-void esc_catalog_add_lists(struct esc_news *news, struct esc_arena *arena);
+void esc_catalog_add_lists(struct esc_changes *changes, struct esc_arena *arena);

@@ -8,8 +8,8 @@
 #include "core/service/runtime/state.h"
 #include "core/service/token/token_list.h"
 
-static int witness(const struct esc_invocation *call, const struct esc_caller *caller, int outcome,
-		   const char *reason, struct esc_err *err) {
+static int audit_call(const struct esc_invocation *call, const struct esc_caller *caller,
+		      int outcome, const char *reason, struct esc_err *err) {
 	if (outcome < 0) {
 		struct esc_err line = { 0 };
 		esc_err_prefix(&line, "the provider %s of %s failed: %s",
@@ -21,7 +21,7 @@ static int witness(const struct esc_invocation *call, const struct esc_caller *c
 		caller, "provider", esc_str_of(call->declarer.name.text), outcome ? -EIO : 0);
 	event.detail = esc_str_of(call->name);
 	event.subjects = (struct esc_ids){ subjects, esc_id_eq(subjects, subjects + 1) ? 1 : 2 };
-	return esc_audit_record(call->service, &event, ESC_MAY_WAIT, err);
+	return esc_audit_record(call->service, &event, ESC_BLOCKING, err);
 }
 
 static void announce_answer(struct esc_service *service, bool failed) {
@@ -41,15 +41,15 @@ int esc_service_new(const struct esc_service_options *options, struct esc_servic
 		.providers = options->providers,
 		.leases = esc_leases_new(options->leases,
 					 (struct esc_lease_hooks){ .service = service,
-								   .witness = witness,
+								   .audit_call = audit_call,
 								   .ended = announce_answer }),
 		.issuer = options->issuer,
 		.report = options->report,
 		.audit_retention = options->audit_retention,
 		.loss_directory = options->loss_directory,
-		.rejections = { PTHREAD_MUTEX_INITIALIZER },
+		.write_errors = { PTHREAD_MUTEX_INITIALIZER },
 		.started = esc_clock_wall(),
-		.catching_up = PTHREAD_MUTEX_INITIALIZER,
+		.syncing = PTHREAD_MUTEX_INITIALIZER,
 		.listening = PTHREAD_MUTEX_INITIALIZER,
 	};
 	if (!service->leases) {
@@ -66,7 +66,7 @@ void esc_service_free(struct esc_service *service) {
 		return;
 	esc_leases_free(&service->leases);
 	esc_cache_done(&service->cache);
-	esc_rejections_done(&service->rejections);
+	esc_write_errors_done(&service->write_errors);
 	free(service);
 }
 
@@ -95,9 +95,9 @@ void esc_service_announce(struct esc_service *service, const char *name) {
 		service->listener.changed(service->listener.context, name);
 }
 
-static void spread(struct esc_service *service, const struct esc_news *news) {
+static void spread(struct esc_service *service, const struct esc_changes *changes) {
 	ESC_AUTO(esc_name_set_done) struct esc_name_set owners = { 0 };
-	bool some = esc_cache_outdate(&service->cache, news, &owners);
+	bool some = esc_cache_invalidate(&service->cache, changes, &owners);
 	if (!some)
 		esc_service_announce(service, NULL);
 	size_t cursor = 0;
@@ -105,30 +105,29 @@ static void spread(struct esc_service *service, const struct esc_news *news) {
 		esc_service_announce(service, name);
 }
 
-int esc_service_catch_up(struct esc_service *service, enum esc_patience patience,
-			 struct esc_err *err) {
+int esc_service_sync(struct esc_service *service, enum esc_blocking blocking, struct esc_err *err) {
 	struct esc_source *source = service->source;
 	if (!source->ops->moved(source, service->position))
 		return 0;
-	if (patience == ESC_NO_WAIT)
+	if (blocking == ESC_NONBLOCKING)
 		return -EWOULDBLOCK;
 
-	ESC_LOCKED(&service->catching_up);
+	ESC_LOCKED(&service->syncing);
 	ESC_ARENA(arena);
-	struct esc_news news;
-	int rc = source->ops->news(source, service->position, &arena, &news, err);
-	if (rc < 0 || news.position == service->position)
+	struct esc_changes changes;
+	int rc = source->ops->changes(source, service->position, &arena, &changes, err);
+	if (rc < 0 || changes.position == service->position)
 		return rc;
-	esc_catalog_add_lists(&news, &arena);
-	esc_rolls_outdate(service, &news);
-	spread(service, &news);
-	service->position = news.position;
+	esc_catalog_add_lists(&changes, &arena);
+	esc_token_lists_invalidate(service, &changes);
+	spread(service, &changes);
+	service->position = changes.position;
 	return 0;
 }
 
-void esc_service_outdate(struct esc_service *service, struct esc_str name) {
-	ESC_LOCKED(&service->catching_up);
-	spread(service, &(struct esc_news){ .names = { &name, 1 } });
+void esc_service_invalidate(struct esc_service *service, struct esc_str name) {
+	ESC_LOCKED(&service->syncing);
+	spread(service, &(struct esc_changes){ .names = { &name, 1 } });
 }
 
 void esc_service_listen(struct esc_service *service, const struct esc_listener *listener) {

@@ -35,7 +35,7 @@ struct esc_service_options {
 		*issuer; /* the URL in OIDC tokens, which must outlive the service; may be NULL */
 	/* If the source only mirrors a service elsewhere, that one: it evaluates, and it takes the
 	 * changes. Only the tree, followers and the audit log then work. */
-	struct esc_desk *upstream;
+	struct esc_conn *upstream;
 };
 
 struct esc_service;
@@ -46,8 +46,7 @@ int esc_service_new(const struct esc_service_options *options, struct esc_servic
 void esc_service_free(struct esc_service *service);
 
 /* Takes in every change that has been committed, by any process. Each operation starts with it. */
-int esc_service_catch_up(struct esc_service *service, enum esc_patience patience,
-			 struct esc_err *err);
+int esc_service_sync(struct esc_service *service, enum esc_blocking blocking, struct esc_err *err);
 /* Replaces the listener; NULL removes it. */
 void esc_service_listen(struct esc_service *service, const struct esc_listener *listener);
 /* Has the providers that are running give up, and waits for them. No other is called afterwards. */

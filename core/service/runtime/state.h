@@ -6,18 +6,18 @@
 
 struct esc_service {
 	struct esc_source *source;
-	struct esc_desk *upstream;
+	struct esc_conn *upstream;
 	struct esc_providers providers;
 	struct esc_leases *leases;
 	const char *issuer, *loss_directory;
 	void (*report)(const char *message);
 	int64_t audit_retention, started;
-	struct esc_rejections rejections;
+	struct esc_write_errors write_errors;
 	struct esc_cache cache;
-	_Atomic uint64_t evaluations; /* of snapshots */
-	struct esc_backlog *backlog;  /* NULL while each event is written at once */
+	_Atomic uint64_t evaluations;        /* of snapshots */
+	struct esc_audit_queue *audit_queue; /* NULL while each event is written at once */
 
-	pthread_mutex_t catching_up;
+	pthread_mutex_t syncing;
 	_Atomic uint64_t position; /* in the source's news; the cache holds nothing older */
 	pthread_mutex_t listening;
 	struct esc_listener listener;
@@ -26,6 +26,6 @@ struct esc_service {
 void esc_service_report(const struct esc_service *service, const struct esc_err *err);
 /* Outdates what the cache and the listener have of a name, for a change that is not in the source.
  */
-void esc_service_outdate(struct esc_service *service, struct esc_str name);
+void esc_service_invalidate(struct esc_service *service, struct esc_str name);
 /* Tells the listener alone. */
 void esc_service_announce(struct esc_service *service, const char *name);

@@ -3,19 +3,20 @@
 
 #include "core/service/runtime/service.h"
 
-struct esc_waker {
+struct esc_wakeup_fd {
 	int fd;
-	int news, bell, timer;
+	int changes, bell, timer;
 	int64_t at;
 };
 
-/* Call esc_waker_done() whatever the result. */
-int esc_waker_open(struct esc_waker *waker, struct esc_service *service, struct esc_err *err);
-void esc_waker_done(struct esc_waker *waker);
+/* Call esc_wakeup_fd_done() whatever the result. */
+int esc_wakeup_fd_open(struct esc_wakeup_fd *waker, struct esc_service *service,
+		       struct esc_err *err);
+void esc_wakeup_fd_done(struct esc_wakeup_fd *waker);
 
 /* From any thread. */
-void esc_waker_ring(const struct esc_waker *waker);
+void esc_wakeup_fd_ring(const struct esc_wakeup_fd *waker);
 /* Has it go off by that time on the steady clock, at the latest. INT64_MAX is never. */
-void esc_waker_set(struct esc_waker *waker, int64_t at);
+void esc_wakeup_fd_set(struct esc_wakeup_fd *waker, int64_t at);
 /* Forgets all that has happened, and the time. */
-void esc_waker_hush(struct esc_waker *waker);
+void esc_wakeup_fd_hush(struct esc_wakeup_fd *waker);

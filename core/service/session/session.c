@@ -6,8 +6,8 @@
 /* More takes too long to write out for a caller in a hurry. Each node gets a trace, however light.
  */
 enum {
-	HURRIED_WEIGHT_MAX = 8 * 1024,
-	HURRIED_NODES_MAX = 128,
+	NONBLOCKING_WEIGHT_MAX = 8 * 1024,
+	NONBLOCKING_NODES_MAX = 128,
 };
 
 static size_t count_nodes(const struct esc_value *value) {
@@ -18,7 +18,8 @@ static size_t count_nodes(const struct esc_value *value) {
 }
 
 static bool is_quick_to_write(const struct esc_value *value) {
-	return value->weight <= HURRIED_WEIGHT_MAX && count_nodes(value) <= HURRIED_NODES_MAX;
+	return value->weight <= NONBLOCKING_WEIGHT_MAX &&
+	       count_nodes(value) <= NONBLOCKING_NODES_MAX;
 }
 
 int esc_session_open(struct esc_service *service, struct esc_sessions *sessions,
@@ -113,11 +114,11 @@ int esc_session_read(struct esc_service *service, struct esc_sessions *sessions,
 				"there is no such session, or it has ended; open again");
 	const struct esc_value *value = NULL;
 	int rc = esc_opened_check(service, caller, &session->ref, &session->opened, err);
-	if (rc == -ENOENT && !caller->is_hurried)
+	if (rc == -ENOENT && !caller->is_nonblocking)
 		esc_sessions_drop(sessions, session);
 	if (rc == 0)
 		rc = find_property(session, reading, &value, err);
-	if (rc == 0 && caller->is_hurried && !is_quick_to_write(value))
+	if (rc == 0 && caller->is_nonblocking && !is_quick_to_write(value))
 		rc = -EWOULDBLOCK;
 	rc = audit_read(service, caller, session, reading, rc, err);
 	if (rc != 0)

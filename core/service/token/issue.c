@@ -6,13 +6,13 @@
 #include "core/service/token/token_list.h"
 
 struct issue {
-	const struct esc_token_wish *wish;
+	const struct esc_token_options *wish;
 	uid_t uid;
 	struct esc_user_name user;
 	struct esc_token_id id;
 };
 
-static int check_wish(const struct esc_token_wish *wish, struct esc_err *err) {
+static int check_wish(const struct esc_token_options *wish, struct esc_err *err) {
 	size_t len = strlen(wish->name);
 	bool is_valid = len <= ESC_TOKEN_NAME_BYTES_MAX && esc_is_alnum(wish->name[0]);
 	for (size_t i = 0; is_valid && i < len; i++)
@@ -28,7 +28,7 @@ static int check_wish(const struct esc_token_wish *wish, struct esc_err *err) {
 	return 0;
 }
 
-static bool was_vouched(const struct esc_stub *stub, const char *group) {
+static bool was_vouched(const struct esc_token_record *stub, const char *group) {
 	for (size_t i = 0; stub && i < stub->group_count; i++)
 		if (strcmp(stub->groups[i].name, group) == 0)
 			return stub->groups[i].membership == ESC_VOUCHED;
@@ -57,11 +57,11 @@ static int find_groups(const struct esc_transaction *transaction, uid_t uid,
 }
 
 static int choose_groups(struct esc_transaction *transaction, const struct issue *issue,
-			 const struct esc_stub *parent, struct esc_stub *stub,
+			 const struct esc_token_record *parent, struct esc_token_record *stub,
 			 struct esc_err *err) {
 	struct esc_arena *arena = transaction->arena;
 	const struct esc_caller *caller = transaction->caller;
-	const struct esc_token_wish *wish = issue->wish;
+	const struct esc_token_options *wish = issue->wish;
 	bool is_own = issue->uid == caller->uid;
 	struct esc_gids listed = { 0 }, own = { 0 }, chosen = { 0 };
 	int rc = find_groups(transaction, issue->uid, &own, &listed, err);
@@ -75,7 +75,7 @@ static int choose_groups(struct esc_transaction *transaction, const struct issue
 	for (size_t i = 0; i < chosen.count; i++) {
 		gid_t gid = chosen.items[i];
 		const char *name = group_name(gid, arena);
-		if (!esc_gids_have(own, gid) && !esc_guard_owns_store(transaction->service, caller))
+		if (!esc_gids_have(own, gid) && !esc_authz_owns_store(transaction->service, caller))
 			return esc_fail(err, -EPERM,
 					"permission denied: a token can have only groups of your "
 					"own, and %s is not in %s",
@@ -96,9 +96,9 @@ static int choose_groups(struct esc_transaction *transaction, const struct issue
 }
 
 static int check_issuer(const struct esc_transaction *transaction, const struct issue *issue,
-			struct esc_lineage *ret, struct esc_err *err) {
+			struct esc_token_chain *ret, struct esc_err *err) {
 	const struct esc_caller *caller = transaction->caller;
-	if (issue->uid != caller->uid && !esc_guard_owns_store(transaction->service, caller))
+	if (issue->uid != caller->uid && !esc_authz_owns_store(transaction->service, caller))
 		return esc_fail(err, -EPERM,
 				"permission denied: only root or the store's owner may make a "
 				"token for another user");
@@ -107,7 +107,8 @@ static int check_issuer(const struct esc_transaction *transaction, const struct 
 				"permission denied: only root may make a token for root");
 	if (!caller->bearer)
 		return 0;
-	int rc = esc_lineage_find(transaction->service, caller->bearer->id, ESC_MAY_WAIT, ret, err);
+	int rc = esc_token_chain_find(transaction->service, caller->bearer->id, ESC_BLOCKING, ret,
+				      err);
 	if (rc == 0 && !ret->count)
 		return esc_fail(err, -EPERM, "permission denied: your token has ended");
 	if (rc == 0 && ret->count == ESC_TOKEN_GENERATIONS_MAX)
@@ -117,7 +118,7 @@ static int check_issuer(const struct esc_transaction *transaction, const struct 
 	return rc;
 }
 
-static int check_room(const struct esc_roll *roll, const struct esc_stub *stub,
+static int check_room(const struct esc_token_list *roll, const struct esc_token_record *stub,
 		      struct esc_err *err) {
 	size_t count = 0, stored = 0;
 	for (size_t i = 0; i < roll->count; i++) {
@@ -136,15 +137,15 @@ static int check_room(const struct esc_roll *roll, const struct esc_stub *stub,
 
 static int plan_issue(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct issue *issue = context;
-	ESC_LINEAGE(lineage);
+	ESC_TOKEN_CHAIN(lineage);
 	int rc = check_issuer(transaction, issue, &lineage, err);
 	if (rc != 0)
 		return rc;
-	const struct esc_stub *parent = lineage.count ? lineage.stubs[0] : NULL;
+	const struct esc_token_record *parent = lineage.count ? lineage.stubs[0] : NULL;
 	struct esc_user_name issuer = esc_account_export(ESC_USER, transaction->caller->uid);
 	int64_t now = transaction->mark.time,
 		term = issue->wish->lifetime ? issue->wish->lifetime : ESC_TOKEN_TERM_DEFAULT;
-	struct esc_stub stub = {
+	struct esc_token_record stub = {
 		.id = issue->id.text,
 		.name = issue->wish->name,
 		.user = issue->user.text,
@@ -152,30 +153,31 @@ static int plan_issue(struct esc_transaction *transaction, void *context, struct
 		.parent = parent ? parent->id : "",
 		.issued = now,
 		.expires = parent ? ESC_MIN(now + term, parent->expires) : now + term,
-		.host = esc_stub_this_host(transaction->arena),
+		.host = esc_token_record_this_host(transaction->arena),
 		.uid = issue->uid,
-		.has_no_account = esc_stranger_name(issue->uid) != NULL,
+		.has_no_account = esc_unmapped_id_name(issue->uid) != NULL,
 	};
-	struct esc_roll roll;
+	struct esc_token_list roll;
 	rc = choose_groups(transaction, issue, parent, &stub, err);
 	if (rc == 0)
-		rc = esc_roll_read(transaction->service, stub.id, transaction->arena, &roll, err);
+		rc = esc_token_list_read(transaction->service, stub.id, transaction->arena, &roll,
+					 err);
 	if (rc != 0)
 		return rc;
-	rc = esc_roll_prune(&roll, stub.name, transaction, err);
+	rc = esc_token_list_prune(&roll, stub.name, transaction, err);
 	if (rc >= 0)
 		rc = check_room(&roll, &stub, err);
 	if (rc != 0)
 		return rc;
 	ESC_APPEND(transaction->arena, roll.stubs, roll.count, stub);
-	esc_roll_store(&roll, transaction);
-	esc_stub_audit(&stub, transaction->kind, transaction);
+	esc_token_list_store(&roll, transaction);
+	esc_token_record_audit(&stub, transaction->kind, transaction);
 	return 0;
 }
 
 int esc_token_issue(struct esc_service *service, const struct esc_caller *caller,
-		    const struct esc_token_wish *wish, struct esc_arena *arena, struct esc_str *ret,
-		    struct esc_err *err) {
+		    const struct esc_token_options *wish, struct esc_arena *arena,
+		    struct esc_str *ret, struct esc_err *err) {
 	uid_t uid = wish->uid ? *wish->uid : caller->uid;
 	struct issue issue = { .wish = wish,
 			       .uid = uid,

@@ -7,12 +7,12 @@
 
 struct holder {
 	const struct esc_service *service;
-	const struct esc_lineage *lineage;
+	const struct esc_token_chain *lineage;
 };
 
 /* Only the store's owner can give a token a group on purpose. Anyone else's came from a process,
  * which keeps the groups that its user has left. */
-static bool is_from_owner(const struct esc_lineage *lineage, uid_t uid) {
+static bool is_from_owner(const struct esc_token_chain *lineage, uid_t uid) {
 	for (size_t i = 0; i < lineage->count; i++)
 		if (strcmp(lineage->stubs[i]->issuer, lineage->stubs[i]->user) != 0)
 			return true;
@@ -21,7 +21,7 @@ static bool is_from_owner(const struct esc_lineage *lineage, uid_t uid) {
 
 static int find_groups(const struct holder *holder, struct esc_arena *arena, struct esc_gids *ret,
 		       struct esc_err *err) {
-	const struct esc_stub *stub = holder->lineage->stubs[0];
+	const struct esc_token_record *stub = holder->lineage->stubs[0];
 	for (size_t i = 0; i < stub->group_count; i++) {
 		const char *name = stub->groups[i].name;
 		gid_t gid = 0;
@@ -29,7 +29,7 @@ static int find_groups(const struct holder *holder, struct esc_arena *arena, str
 				 ? 0
 				 : esc_account_recall(ESC_GROUP, name, &gid, err);
 		if (rc == 0)
-			rc = esc_stub_account(holder->service, ESC_GROUP, name, &gid, err);
+			rc = esc_token_record_account(holder->service, ESC_GROUP, name, &gid, err);
 		if (rc < 0)
 			return rc;
 		ESC_APPEND(arena, ret->items, ret->count, gid);
@@ -39,11 +39,11 @@ static int find_groups(const struct holder *holder, struct esc_arena *arena, str
 
 static int load_caller(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct holder *holder = context;
-	const struct esc_stub *stub = holder->lineage->stubs[0];
+	const struct esc_token_record *stub = holder->lineage->stubs[0];
 	struct esc_arena *arena = &item->arena;
 	struct esc_group_query query = { .freshness = ESC_LAST_KNOWN };
 	struct esc_gids listed = { 0 }, held = { 0 }, withheld = { 0 };
-	int rc = esc_stub_user(holder->service, stub, &query.uid, err);
+	int rc = esc_token_record_user(holder->service, stub, &query.uid, err);
 	if (rc <= 0)
 		return rc < 0 ? rc : -EKEYREJECTED;
 	uid_t uid = query.uid;
@@ -66,8 +66,9 @@ static int load_caller(void *context, struct esc_cached *item, struct esc_err *e
 	/* What the user creates needs a group, so with none it gets one that no other has. */
 	if (!held.count) {
 		gid_t own = 0;
-		rc = esc_stub_account(holder->service, ESC_GROUP,
-				      esc_arena_printf(arena, "-%s", stub->user).ptr, &own, err);
+		rc = esc_token_record_account(holder->service, ESC_GROUP,
+					      esc_arena_printf(arena, "-%s", stub->user).ptr, &own,
+					      err);
 		if (rc != 0)
 			return rc;
 		esc_gids_add(&held, own, arena);
@@ -91,26 +92,26 @@ static int load_caller(void *context, struct esc_cached *item, struct esc_err *e
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
-int esc_token_login(struct esc_service *service, struct esc_str text, enum esc_patience patience,
+int esc_token_login(struct esc_service *service, struct esc_str text, enum esc_blocking blocking,
 		    struct esc_cached **ret, struct esc_err *err) {
 	struct esc_token_id id;
 	if (!esc_token_identify(text, &id))
 		return -EKEYREJECTED;
-	ESC_LINEAGE(lineage);
-	int rc = esc_service_catch_up(service, patience, err);
+	ESC_TOKEN_CHAIN(lineage);
+	int rc = esc_service_sync(service, blocking, err);
 	if (rc == 0)
-		rc = esc_lineage_find(service, id.text, patience, &lineage, err);
+		rc = esc_token_chain_find(service, id.text, blocking, &lineage, err);
 	if (rc != 0 || !lineage.count)
 		return rc != 0 ? rc : -EKEYREJECTED;
 	char name[sizeof("bearer:") + sizeof(id.text)];
 	stpcpy(stpcpy(name, "bearer:"), id.text);
 	struct esc_fetch fetch = { .key = esc_str_of(name),
 				   .owner = lineage.rolls[0]->owner,
-				   .patience = patience,
+				   .blocking = blocking,
 				   .load = load_caller,
 				   .context = &(struct holder){ service, &lineage } };
 	rc = esc_cache_get(&service->cache, &fetch, ret, err);
-	if (rc == -EKEYREJECTED && patience == ESC_MAY_WAIT)
-		esc_stub_end_if_orphaned(service, lineage.stubs[0]);
+	if (rc == -EKEYREJECTED && blocking == ESC_BLOCKING)
+		esc_token_record_end_if_orphaned(service, lineage.stubs[0]);
 	return rc;
 }

@@ -9,34 +9,35 @@ static const struct esc_name top;
 
 /* The tokens of a damaged roll cannot log in, and must not hold up everyone else's. */
 static int read_sound_rolls(struct esc_service *service, struct esc_arena *arena,
-			    struct esc_roll **ret, size_t *ret_count, struct esc_err *damage,
+			    struct esc_token_list **ret, size_t *ret_count, struct esc_err *damage,
 			    struct esc_err *err) {
-	int rc = esc_rolls_read(service, arena, ret, ret_count, err);
+	int rc = esc_token_lists_read(service, arena, ret, ret_count, err);
 	return rc == ESC_INCOMPLETE ? esc_damage_defer(rc, damage, err) : rc;
 }
 
-static int describe(const struct esc_service *service, const struct esc_stub *stub,
+static int describe(const struct esc_service *service, const struct esc_token_record *stub,
 		    struct esc_arena *arena, struct esc_token *token, struct esc_err *err) {
-	int rc = esc_stub_account(service, ESC_USER, stub->issuer, &token->issued.uid, err);
+	int rc = esc_token_record_account(service, ESC_USER, stub->issuer, &token->issued.uid, err);
 	for (size_t i = 0; rc == 0 && i < stub->group_count; i++) {
 		if (stub->groups[i].membership == ESC_WITHHELD)
 			continue;
 		gid_t gid = 0;
-		rc = esc_stub_account(service, ESC_GROUP, stub->groups[i].name, &gid, err);
+		rc = esc_token_record_account(service, ESC_GROUP, stub->groups[i].name, &gid, err);
 		ESC_APPEND(arena, token->groups, token->group_count, gid);
 	}
 	return rc;
 }
 
 /* Adds it if it is in force. With a uid, only if it is that user's. */
-static int add_token(struct esc_service *service, const struct esc_stub *stub, const uid_t *uid,
-		     struct esc_arena *arena, struct esc_tokens *tokens, struct esc_err *err) {
+static int add_token(struct esc_service *service, const struct esc_token_record *stub,
+		     const uid_t *uid, struct esc_arena *arena, struct esc_tokens *tokens,
+		     struct esc_err *err) {
 	struct esc_token token = { .name = stub->name,
 				   .issued.time = stub->issued,
 				   .expires = stub->expires };
-	int rc = esc_stub_is_in_force(service, stub, &token.uid, err);
+	int rc = esc_token_record_is_in_force(service, stub, &token.uid, err);
 	if (rc == 0)
-		esc_stub_end_if_orphaned(service, stub);
+		esc_token_record_end_if_orphaned(service, stub);
 	if (rc <= 0 || (uid && token.uid != *uid))
 		return ESC_MIN(rc, 0);
 	rc = describe(service, stub, arena, &token, err);
@@ -53,19 +54,19 @@ static int by_user_and_name(const void *first, const void *second) {
 
 int esc_tokens_list(struct esc_service *service, const struct esc_caller *caller,
 		    struct esc_arena *arena, struct esc_tokens *ret, struct esc_err *err) {
-	int rc = esc_service_catch_up(service, ESC_MAY_WAIT, err);
+	int rc = esc_service_sync(service, ESC_BLOCKING, err);
 	if (rc != 0)
 		return rc;
 	struct esc_tokens tokens = { 0 };
-	struct esc_roll *rolls = NULL;
+	struct esc_token_list *rolls = NULL;
 	size_t count = 0;
 	struct esc_err damage = { 0 };
 	rc = read_sound_rolls(service, arena, &rolls, &count, &damage, err);
-	const uid_t *only = esc_guard_owns_store(service, caller) ? NULL : &caller->uid;
+	const uid_t *only = esc_authz_owns_store(service, caller) ? NULL : &caller->uid;
 	if (only && damage.msg[0]) { /* another user's damage takes nothing from this list */
 		esc_err_clear(&damage);
-		(void)esc_roll_read_by_user(service, esc_account_export(ESC_USER, *only).text,
-					    arena, &(struct esc_roll){ 0 }, &damage);
+		(void)esc_token_list_read_by_user(service, esc_account_export(ESC_USER, *only).text,
+						  arena, &(struct esc_token_list){ 0 }, &damage);
 	}
 	for (size_t r = 0; r < count; r++)
 		for (size_t i = 0; rc == 0 && i < rolls[r].count; i++)
@@ -87,14 +88,14 @@ struct removal {
 
 /* Returns 1, 0 or -errno. The store's owner can mean another host's user by its number. */
 static int is_meant(const struct esc_transaction *transaction, const struct removal *removal,
-		    const struct esc_stub *stub, struct esc_err *err) {
+		    const struct esc_token_record *stub, struct esc_err *err) {
 	uid_t uid = 0;
 	if (strcmp(stub->name, removal->name) != 0)
 		return 0;
 	if (removal->uid != transaction->caller->uid &&
 	    esc_str_to_u32(esc_str_of(stub->user), &uid) && uid == removal->uid)
 		return 1;
-	int rc = esc_stub_account(transaction->service, ESC_USER, stub->user, &uid, err);
+	int rc = esc_token_record_account(transaction->service, ESC_USER, stub->user, &uid, err);
 	return rc < 0 ? rc : uid == removal->uid;
 }
 
@@ -102,26 +103,26 @@ static int is_meant(const struct esc_transaction *transaction, const struct remo
 static int plan_removal(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct removal *removal = context;
 	if (removal->uid != transaction->caller->uid &&
-	    !esc_guard_owns_store(transaction->service, transaction->caller))
+	    !esc_authz_owns_store(transaction->service, transaction->caller))
 		return esc_fail(err, -EPERM,
 				"permission denied: only root or the store's owner may remove "
 				"another user's token");
-	struct esc_roll *rolls = NULL;
+	struct esc_token_list *rolls = NULL;
 	size_t count = 0;
 	struct esc_err damage = { 0 };
 	int rc = read_sound_rolls(transaction->service, transaction->arena, &rolls, &count, &damage,
 				  err);
 	for (size_t r = 0; r < count; r++)
 		for (size_t i = 0; i < rolls[r].count; i++) {
-			struct esc_stub *stub = &rolls[r].stubs[i];
+			struct esc_token_record *stub = &rolls[r].stubs[i];
 			int meant = is_meant(transaction, removal, stub, err);
 			if (meant < 0)
 				return meant;
 			if (!meant)
 				continue;
 			stub->id = NULL;
-			esc_roll_store(&rolls[r], transaction);
-			esc_stub_audit(stub, transaction->kind, transaction);
+			esc_token_list_store(&rolls[r], transaction);
+			esc_token_record_audit(stub, transaction->kind, transaction);
 		}
 	if (rc != 0 || transaction->change.count)
 		return rc;
@@ -139,13 +140,13 @@ int esc_token_remove(struct esc_service *service, const struct esc_caller *calle
 
 int esc_tokens_sweep(struct esc_service *service, struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct esc_roll *rolls = NULL;
+	struct esc_token_list *rolls = NULL;
 	size_t count = 0;
 	int rc = read_sound_rolls(service, &arena, &rolls, &count, &(struct esc_err){ 0 }, err);
 	if (rc < 0)
 		return esc_fail(err, rc, "tokens that have ended are being kept");
 	for (size_t i = 0; rc == 0 && i < count; i++)
 		if (rolls[i].count)
-			rc = esc_roll_sweep(service, rolls[i].stubs[0].id, err);
+			rc = esc_token_list_sweep(service, rolls[i].stubs[0].id, err);
 	return rc;
 }

@@ -20,7 +20,7 @@ struct esc_token {
 	uid_t uid;
 	gid_t *groups; /* the first, if there is any, is the user's own */
 	size_t group_count;
-	struct esc_mark issued;
+	struct esc_author_stamp issued;
 	int64_t expires; /* since 1970 */
 };
 
@@ -29,7 +29,7 @@ struct esc_tokens {
 	size_t count;
 };
 
-struct esc_token_wish {
+struct esc_token_options {
 	const char *name;
 	const uid_t *uid;    /* NULL for the caller */
 	const gid_t *groups; /* NULL for the caller's or, with another user, that one's */
@@ -40,8 +40,8 @@ struct esc_token_wish {
 /* Gives the token's text, which cannot be had again. One that is made with a token ends with that
  * one, at the latest. -EDQUOT if the user has too many. */
 int esc_token_issue(struct esc_service *service, const struct esc_caller *caller,
-		    const struct esc_token_wish *wish, struct esc_arena *arena, struct esc_str *ret,
-		    struct esc_err *err);
+		    const struct esc_token_options *wish, struct esc_arena *arena,
+		    struct esc_str *ret, struct esc_err *err);
 /* The caller's tokens that are in force or, for the store's owner, everyone's. */
 int esc_tokens_list(struct esc_service *service, const struct esc_caller *caller,
 		    struct esc_arena *arena, struct esc_tokens *ret, struct esc_err *err);

@@ -62,7 +62,7 @@ static void keep(struct esc_arena *arena, const char **text) {
 	*text = esc_arena_copy(arena, esc_str_of(*text)).ptr;
 }
 
-static bool decode_stub(json_t *json, struct esc_arena *arena, struct esc_stub *stub) {
+static bool decode_stub(json_t *json, struct esc_arena *arena, struct esc_token_record *stub) {
 	json_int_t issued, expires, uid = 0;
 	json_t *groups;
 	stub->host = "";
@@ -93,13 +93,13 @@ static bool decode_stub(json_t *json, struct esc_arena *arena, struct esc_stub *
 	return true;
 }
 
-static int decode(struct esc_note note, struct esc_arena *arena, struct esc_roll *ret,
+static int decode(struct esc_note note, struct esc_arena *arena, struct esc_token_list *ret,
 		  struct esc_err *err) {
-	*ret = (struct esc_roll){ .note = note };
+	*ret = (struct esc_token_list){ .note = note };
 	json_auto_t *json = esc_note_decode(&note);
 	bool is_sound = !note.version || json_is_array(json);
 	for (size_t i = 0; is_sound && i < json_array_size(json); i++) {
-		struct esc_stub stub = { 0 };
+		struct esc_token_record stub = { 0 };
 		is_sound = decode_stub(json_array_get(json, i), arena, &stub);
 		ESC_APPEND(arena, ret->stubs, ret->count, stub);
 	}
@@ -108,23 +108,24 @@ static int decode(struct esc_note note, struct esc_arena *arena, struct esc_roll
 	return is_sound ? 0 : esc_fail(err, -EIO, "cannot read the store's tokens");
 }
 
-int esc_roll_read(struct esc_service *service, const char *id, struct esc_arena *arena,
-		  struct esc_roll *ret, struct esc_err *err) {
+int esc_token_list_read(struct esc_service *service, const char *id, struct esc_arena *arena,
+			struct esc_token_list *ret, struct esc_err *err) {
 	struct esc_note note;
 	int rc = service->source->ops->note(service->source, NULL, esc_str_of(note_of(id).text),
 					    arena, &note, err);
 	return rc != 0 ? rc : decode(note, arena, ret, err);
 }
 
-int esc_roll_read_by_user(struct esc_service *service, const char *user, struct esc_arena *arena,
-			  struct esc_roll *ret, struct esc_err *err) {
+int esc_token_list_read_by_user(struct esc_service *service, const char *user,
+				struct esc_arena *arena, struct esc_token_list *ret,
+				struct esc_err *err) {
 	struct esc_token_id id;
 	write_number(user, id.text);
-	return esc_roll_read(service, id.text, arena, ret, err);
+	return esc_token_list_read(service, id.text, arena, ret, err);
 }
 
-int esc_rolls_read(struct esc_service *service, struct esc_arena *arena, struct esc_roll **ret,
-		   size_t *ret_count, struct esc_err *err) {
+int esc_token_lists_read(struct esc_service *service, struct esc_arena *arena,
+			 struct esc_token_list **ret, size_t *ret_count, struct esc_err *err) {
 	struct esc_notes notes = { 0 };
 	int rc = service->source->ops->notes(service->source, NULL, ESC_STR(NOTE_PREFIX), arena,
 					     &notes, err);
@@ -133,7 +134,7 @@ int esc_rolls_read(struct esc_service *service, struct esc_arena *arena, struct 
 		rc = esc_damage_defer(rc, &damage, err);
 	if (rc != 0)
 		return rc;
-	struct esc_roll *rolls = ESC_NEW(arena, struct esc_roll, notes.count);
+	struct esc_token_list *rolls = ESC_NEW(arena, struct esc_token_list, notes.count);
 	if (!rolls)
 		return esc_fail_memory(err);
 	for (size_t i = 0; rc == 0 && i < notes.count; i++)
@@ -143,7 +144,7 @@ int esc_rolls_read(struct esc_service *service, struct esc_arena *arena, struct 
 	return esc_damage_outcome(rc, &damage, err);
 }
 
-static json_t *encode_stub(const struct esc_stub *stub) {
+static json_t *encode_stub(const struct esc_token_record *stub) {
 	json_t *groups = json_array();
 	for (size_t i = 0; i < stub->group_count; i++) {
 		const struct esc_token_group *group = &stub->groups[i];
@@ -160,7 +161,7 @@ static json_t *encode_stub(const struct esc_stub *stub) {
 			 "no_account", stub->has_no_account);
 }
 
-void esc_roll_store(const struct esc_roll *roll, struct esc_transaction *transaction) {
+void esc_token_list_store(const struct esc_token_list *roll, struct esc_transaction *transaction) {
 	json_auto_t *json = json_array();
 	for (size_t i = 0; i < roll->count; i++)
 		if (roll->stubs[i].id &&
@@ -175,8 +176,8 @@ void esc_roll_store(const struct esc_roll *roll, struct esc_transaction *transac
 		esc_transaction_remove_note(transaction, NULL, note);
 }
 
-void esc_stub_audit(const struct esc_stub *stub, const char *kind,
-		    struct esc_transaction *transaction) {
+void esc_token_record_audit(const struct esc_token_record *stub, const char *kind,
+			    struct esc_transaction *transaction) {
 	struct esc_str detail =
 		esc_arena_printf(transaction->arena, "%s of %s", stub->name, stub->user);
 	esc_transaction_audit(transaction, transaction->record,
@@ -190,14 +191,15 @@ struct wanted {
 
 static int load(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct wanted *wanted = context;
-	struct esc_roll *roll = item->content = ESC_NEW(&item->arena, struct esc_roll, 1);
-	int rc = roll ? esc_roll_read(wanted->service, wanted->id, &item->arena, roll, err)
+	struct esc_token_list *roll = item->content =
+		ESC_NEW(&item->arena, struct esc_token_list, 1);
+	int rc = roll ? esc_token_list_read(wanted->service, wanted->id, &item->arena, roll, err)
 		      : esc_fail_memory(err);
 	item->is_miss = rc == 0 && !roll->count;
 	return rc;
 }
 
-static const struct esc_stub *stub_in(const struct esc_roll *roll, const char *id) {
+static const struct esc_token_record *stub_in(const struct esc_token_list *roll, const char *id) {
 	for (size_t i = 0; i < roll->count; i++)
 		if (CRYPTO_memcmp(roll->stubs[i].id, id, ID_DIGITS) == 0)
 			return &roll->stubs[i];
@@ -206,26 +208,28 @@ static const struct esc_stub *stub_in(const struct esc_roll *roll, const char *i
 
 static void outdate(struct esc_service *service, struct esc_str name) {
 	ESC_AUTO(esc_name_set_done) struct esc_name_set owners = { 0 };
-	esc_cache_outdate(&service->cache, &(struct esc_news){ .names = { &name, 1 } }, &owners);
+	esc_cache_invalidate(&service->cache, &(struct esc_changes){ .names = { &name, 1 } },
+			     &owners);
 }
 
 /* A token that the cache lacks is sought in the store too, since news of it may be on its way. */
-static int find(struct esc_service *service, const char *id, enum esc_patience patience,
-		struct esc_cached **ret_roll, const struct esc_stub **ret, struct esc_err *err) {
+static int find(struct esc_service *service, const char *id, enum esc_blocking blocking,
+		struct esc_cached **ret_roll, const struct esc_token_record **ret,
+		struct esc_err *err) {
 	struct note_name name = note_of(id);
 	struct esc_str key = esc_str_of(name.text);
 	struct wanted wanted = { service, id };
 	struct esc_fetch fetch = {
-		.key = key, .owner = key, .patience = patience, .load = load, .context = &wanted
+		.key = key, .owner = key, .blocking = blocking, .load = load, .context = &wanted
 	};
 	int rc = esc_cache_get(&service->cache, &fetch, ret_roll, err);
 	if (rc != 0 || (*ret = stub_in((*ret_roll)->content, id)))
 		return rc;
-	if (patience == ESC_NO_WAIT)
+	if (blocking == ESC_NONBLOCKING)
 		return -EWOULDBLOCK;
 	ESC_ARENA(arena);
-	struct esc_roll stored;
-	rc = esc_roll_read(service, id, &arena, &stored, err);
+	struct esc_token_list stored;
+	rc = esc_token_list_read(service, id, &arena, &stored, err);
 	if (rc != 0 || !stub_in(&stored, id))
 		return rc;
 	outdate(service, key);
@@ -235,10 +239,11 @@ static int find(struct esc_service *service, const char *id, enum esc_patience p
 	return rc;
 }
 
-int esc_lineage_find_at(struct esc_service *service, const char *id, int64_t now,
-			enum esc_patience patience, struct esc_lineage *ret, struct esc_err *err) {
+int esc_token_chain_find_at(struct esc_service *service, const char *id, int64_t now,
+			    enum esc_blocking blocking, struct esc_token_chain *ret,
+			    struct esc_err *err) {
 	for (size_t i = 0; i < ESC_TOKEN_GENERATIONS_MAX; i++) {
-		int rc = find(service, id, patience, &ret->rolls[i], &ret->stubs[i], err);
+		int rc = find(service, id, blocking, &ret->rolls[i], &ret->stubs[i], err);
 		if (rc != 0 || !ret->stubs[i] || ret->stubs[i]->expires <= now)
 			return rc;
 		id = ret->stubs[i]->parent;
@@ -250,18 +255,18 @@ int esc_lineage_find_at(struct esc_service *service, const char *id, int64_t now
 	return 0;
 }
 
-int esc_lineage_find(struct esc_service *service, const char *id, enum esc_patience patience,
-		     struct esc_lineage *ret, struct esc_err *err) {
-	return esc_lineage_find_at(service, id, esc_clock_wall(), patience, ret, err);
+int esc_token_chain_find(struct esc_service *service, const char *id, enum esc_blocking blocking,
+			 struct esc_token_chain *ret, struct esc_err *err) {
+	return esc_token_chain_find_at(service, id, esc_clock_wall(), blocking, ret, err);
 }
 
-void esc_lineage_done(struct esc_lineage *lineage) {
+void esc_token_chain_done(struct esc_token_chain *lineage) {
 	for (size_t i = 0; i < ESC_TOKEN_GENERATIONS_MAX; i++)
 		esc_cached_release(&lineage->rolls[i]);
 }
 
-void esc_rolls_outdate(struct esc_service *service, const struct esc_news *news) {
-	for (size_t i = 0; i < news->notes.count; i++)
-		if (esc_str_starts(news->notes.items[i], NOTE_PREFIX))
-			outdate(service, news->notes.items[i]);
+void esc_token_lists_invalidate(struct esc_service *service, const struct esc_changes *changes) {
+	for (size_t i = 0; i < changes->notes.count; i++)
+		if (esc_str_starts(changes->notes.items[i], NOTE_PREFIX))
+			outdate(service, changes->notes.items[i]);
 }

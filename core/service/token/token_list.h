@@ -19,7 +19,7 @@ struct esc_token_group {
 };
 
 /* Accounts go by name. An id is the roll's number and the token's hash. */
-struct esc_stub {
+struct esc_token_record {
 	const char *id, *name, *user, *issuer;
 	const char *parent; /* the id of the token that it was made with, or empty */
 	int64_t issued, expires;
@@ -32,9 +32,9 @@ struct esc_stub {
 	bool has_no_account; /* the user was only a name, from another host */
 };
 
-struct esc_roll {
+struct esc_token_list {
 	struct esc_note note;
-	struct esc_stub *stubs;
+	struct esc_token_record *stubs;
 	size_t count;
 };
 
@@ -49,54 +49,57 @@ int esc_token_draw(const char *user, struct esc_arena *arena, struct esc_str *re
 bool esc_token_identify(struct esc_str text, struct esc_token_id *ret);
 
 /* These read the store itself. The first gives the roll that has the id, or would have it. */
-int esc_roll_read(struct esc_service *service, const char *id, struct esc_arena *arena,
-		  struct esc_roll *ret, struct esc_err *err);
-int esc_roll_read_by_user(struct esc_service *service, const char *user, struct esc_arena *arena,
-			  struct esc_roll *ret, struct esc_err *err);
+int esc_token_list_read(struct esc_service *service, const char *id, struct esc_arena *arena,
+			struct esc_token_list *ret, struct esc_err *err);
+int esc_token_list_read_by_user(struct esc_service *service, const char *user,
+				struct esc_arena *arena, struct esc_token_list *ret,
+				struct esc_err *err);
 /* With ESC_INCOMPLETE, it gives those that are sound. */
-int esc_rolls_read(struct esc_service *service, struct esc_arena *arena, struct esc_roll **ret,
-		   size_t *ret_count, struct esc_err *err);
+int esc_token_lists_read(struct esc_service *service, struct esc_arena *arena,
+			 struct esc_token_list **ret, size_t *ret_count, struct esc_err *err);
 /* Stores it with no stub whose id is NULL. */
-void esc_roll_store(const struct esc_roll *roll, struct esc_transaction *transaction);
+void esc_token_list_store(const struct esc_token_list *roll, struct esc_transaction *transaction);
 /* Takes out the tokens that have ended for good, with a record of each, and returns how many. One
  * that only this host's clock says has expired stays, unless it has the name that is `wanted`,
  * which may be NULL. */
-int esc_roll_prune(struct esc_roll *roll, const char *wanted, struct esc_transaction *transaction,
-		   struct esc_err *err);
+int esc_token_list_prune(struct esc_token_list *roll, const char *wanted,
+			 struct esc_transaction *transaction, struct esc_err *err);
 /* Prunes the roll that has the id, in a transaction of its own. */
-int esc_roll_sweep(struct esc_service *service, const char *id, struct esc_err *err);
+int esc_token_list_sweep(struct esc_service *service, const char *id, struct esc_err *err);
 /* Removes the token at once if this host made it and has lost its account, so that making the
  * account again does not revive it. A failure is reported. */
-void esc_stub_end_if_orphaned(struct esc_service *service, const struct esc_stub *stub);
-void esc_stub_audit(const struct esc_stub *stub, const char *kind,
-		    struct esc_transaction *transaction);
+void esc_token_record_end_if_orphaned(struct esc_service *service,
+				      const struct esc_token_record *stub);
+void esc_token_record_audit(const struct esc_token_record *stub, const char *kind,
+			    struct esc_transaction *transaction);
 
 /* A token, the one that it was made with, and so on. */
-struct esc_lineage {
+struct esc_token_chain {
 	size_t count; /* 0 if any of them has ended */
-	const struct esc_stub *stubs[ESC_TOKEN_GENERATIONS_MAX];
+	const struct esc_token_record *stubs[ESC_TOKEN_GENERATIONS_MAX];
 	struct esc_cached *rolls[ESC_TOKEN_GENERATIONS_MAX];
 };
 
-#define ESC_LINEAGE(name) ESC_AUTO(esc_lineage_done) struct esc_lineage name = { 0 }
+#define ESC_TOKEN_CHAIN(name) ESC_AUTO(esc_token_chain_done) struct esc_token_chain name = { 0 }
 
 /* Through the cache, so catch up first. */
-int esc_lineage_find(struct esc_service *service, const char *id, enum esc_patience patience,
-		     struct esc_lineage *ret, struct esc_err *err);
+int esc_token_chain_find(struct esc_service *service, const char *id, enum esc_blocking blocking,
+			 struct esc_token_chain *ret, struct esc_err *err);
 /* The same as of a time since 1970. */
-int esc_lineage_find_at(struct esc_service *service, const char *id, int64_t now,
-			enum esc_patience patience, struct esc_lineage *ret, struct esc_err *err);
-void esc_lineage_done(struct esc_lineage *lineage);
-void esc_rolls_outdate(struct esc_service *service, const struct esc_news *news);
+int esc_token_chain_find_at(struct esc_service *service, const char *id, int64_t now,
+			    enum esc_blocking blocking, struct esc_token_chain *ret,
+			    struct esc_err *err);
+void esc_token_chain_done(struct esc_token_chain *lineage);
+void esc_token_lists_invalidate(struct esc_service *service, const struct esc_changes *changes);
 
 /* Who the token's user is on this host. Returns 1, or 0 if the account has been deleted. */
-int esc_stub_user(const struct esc_service *service, const struct esc_stub *stub, uid_t *ret,
-		  struct esc_err *err);
+int esc_token_record_user(const struct esc_service *service, const struct esc_token_record *stub,
+			  uid_t *ret, struct esc_err *err);
 /* Returns 1 if the token is in force, and gives its user. Otherwise 0. */
-int esc_stub_is_in_force(struct esc_service *service, const struct esc_stub *stub, uid_t *ret,
-			 struct esc_err *err);
+int esc_token_record_is_in_force(struct esc_service *service, const struct esc_token_record *stub,
+				 uid_t *ret, struct esc_err *err);
 /* What tells this host's user database from another's. Empty if it is not known. */
-const char *esc_stub_this_host(struct esc_arena *arena);
+const char *esc_token_record_this_host(struct esc_arena *arena);
 /* Who a stub's user, issuer or group is on this host. */
-int esc_stub_account(const struct esc_service *service, enum esc_account_kind kind,
-		     const char *text, uint32_t *ret, struct esc_err *err);
+int esc_token_record_account(const struct esc_service *service, enum esc_account_kind kind,
+			     const char *text, uint32_t *ret, struct esc_err *err);

@@ -12,23 +12,23 @@
 #include "core/service/token/token_list.h"
 
 /* Where hosts share the store, a bare number must not mean an account that has a name here. */
-int esc_stub_account(const struct esc_service *service, enum esc_account_kind kind,
-		     const char *text, uint32_t *ret, struct esc_err *err) {
+int esc_token_record_account(const struct esc_service *service, enum esc_account_kind kind,
+			     const char *text, uint32_t *ret, struct esc_err *err) {
 	ESC_ARENA(arena);
 	int rc = 0;
 	if (service->source->is_shared && esc_str_to_u32(esc_str_of(text), ret))
-		rc = esc_roster_resolve(
-			kind, esc_arena_printf(&arena, "%c%s", ESC_ROSTER_NUMBER, text), ret, err);
+		rc = esc_idmap_resolve(
+			kind, esc_arena_printf(&arena, "%c%s", ESC_IDMAP_NUMBER, text), ret, err);
 	else
 		*ret = esc_account_import(kind, esc_str_of(text));
-	if (rc == 0 && esc_stranger_is_lost(*ret))
+	if (rc == 0 && esc_unmapped_id_is_lost(*ret))
 		return esc_fail(err, -ENOMEM, "too many accounts of other hosts are known here");
 	return rc == 0 && arena.exhausted ? esc_fail_memory(err) : rc;
 }
 
 /* Containers may share a host's name, and each have a file of users bound over its own. Any other
  * such file is replaced at each edit, so its directory stands for it. */
-const char *esc_stub_this_host(struct esc_arena *arena) {
+const char *esc_token_record_this_host(struct esc_arena *arena) {
 	char host[HOST_NAME_MAX + 1] = "";
 	struct statx users;
 	bool is_bound = statx(AT_FDCWD, esc_account_file(ESC_USER), 0, STATX_INO, &users) == 0 &&
@@ -41,55 +41,56 @@ const char *esc_stub_this_host(struct esc_arena *arena) {
 		.ptr;
 }
 
-static bool was_made_here(const struct esc_stub *stub) {
+static bool was_made_here(const struct esc_token_record *stub) {
 	ESC_ARENA(arena);
-	return stub->host[0] && strcmp(stub->host, esc_stub_this_host(&arena)) == 0;
+	return stub->host[0] && strcmp(stub->host, esc_token_record_this_host(&arena)) == 0;
 }
 
-int esc_stub_user(const struct esc_service *service, const struct esc_stub *stub, uid_t *ret,
-		  struct esc_err *err) {
-	if (stub->has_no_account || stub->user[0] == ESC_ROSTER_NUMBER ||
+int esc_token_record_user(const struct esc_service *service, const struct esc_token_record *stub,
+			  uid_t *ret, struct esc_err *err) {
+	if (stub->has_no_account || stub->user[0] == ESC_IDMAP_NUMBER ||
 	    esc_str_to_u32(esc_str_of(stub->user), ret)) {
-		int rc = esc_stub_account(service, ESC_USER, stub->user, ret, err);
+		int rc = esc_token_record_account(service, ESC_USER, stub->user, ret, err);
 		return rc < 0 ? rc : 1;
 	}
 	int rc = esc_account_recall(ESC_USER, stub->user, ret, err);
 	return rc > 0 ? *ret == stub->uid || !was_made_here(stub) : rc;
 }
 
-int esc_stub_is_in_force(struct esc_service *service, const struct esc_stub *stub, uid_t *ret,
-			 struct esc_err *err) {
-	ESC_LINEAGE(lineage);
-	int rc = esc_lineage_find(service, stub->id, ESC_MAY_WAIT, &lineage, err);
-	return rc != 0 || !lineage.count ? rc : esc_stub_user(service, stub, ret, err);
+int esc_token_record_is_in_force(struct esc_service *service, const struct esc_token_record *stub,
+				 uid_t *ret, struct esc_err *err) {
+	ESC_TOKEN_CHAIN(lineage);
+	int rc = esc_token_chain_find(service, stub->id, ESC_BLOCKING, &lineage, err);
+	return rc != 0 || !lineage.count ? rc : esc_token_record_user(service, stub, ret, err);
 }
 
-static bool is_orphaned(const struct esc_service *service, const struct esc_stub *stub) {
+static bool is_orphaned(const struct esc_service *service, const struct esc_token_record *stub) {
 	return was_made_here(stub) &&
-	       esc_stub_user(service, stub, &(uid_t){ 0 }, &(struct esc_err){ 0 }) == 0;
+	       esc_token_record_user(service, stub, &(uid_t){ 0 }, &(struct esc_err){ 0 }) == 0;
 }
 
 /* Returns 1, 0 or -errno. Another host may merely lack the account, or have a wrong clock. */
-static int has_ended_for_good(struct esc_service *service, const struct esc_stub *stub,
+static int has_ended_for_good(struct esc_service *service, const struct esc_token_record *stub,
 			      int64_t trusted_time, struct esc_err *err) {
-	ESC_LINEAGE(lineage);
-	int rc = esc_lineage_find_at(service, stub->id, trusted_time, ESC_MAY_WAIT, &lineage, err);
+	ESC_TOKEN_CHAIN(lineage);
+	int rc = esc_token_chain_find_at(service, stub->id, trusted_time, ESC_BLOCKING, &lineage,
+					 err);
 	if (rc != 0 || !lineage.count)
 		return rc != 0 ? rc : 1;
 	return is_orphaned(service, stub);
 }
 
-int esc_roll_prune(struct esc_roll *roll, const char *wanted, struct esc_transaction *transaction,
-		   struct esc_err *err) {
+int esc_token_list_prune(struct esc_token_list *roll, const char *wanted,
+			 struct esc_transaction *transaction, struct esc_err *err) {
 	struct esc_service *service = transaction->service;
 	int64_t trusted_time = 0;
 	int rc = roll->count ? esc_trusted_time(service, &trusted_time, err) : 0;
 	ESC_BUF(names);
 	int count = 0;
 	for (size_t i = 0; rc >= 0 && i < roll->count; i++) {
-		struct esc_stub *stub = &roll->stubs[i];
+		struct esc_token_record *stub = &roll->stubs[i];
 		if (wanted && strcmp(stub->name, wanted) == 0) {
-			rc = esc_stub_is_in_force(service, stub, &(uid_t){ 0 }, err);
+			rc = esc_token_record_is_in_force(service, stub, &(uid_t){ 0 }, err);
 			rc = rc < 0 ? rc : !rc;
 		} else {
 			rc = has_ended_for_good(service, stub, trusted_time, err);
@@ -100,32 +101,35 @@ int esc_roll_prune(struct esc_roll *roll, const char *wanted, struct esc_transac
 		stub->id = NULL;
 	}
 	if (rc >= 0 && count) {
-		struct esc_stub all = { .name = esc_buf_keep(&names, transaction->arena).ptr,
-					.user = roll->stubs[0].user };
-		esc_stub_audit(&all, "token-expire", transaction);
+		struct esc_token_record all = {
+			.name = esc_buf_keep(&names, transaction->arena).ptr,
+			.user = roll->stubs[0].user
+		};
+		esc_token_record_audit(&all, "token-expire", transaction);
 	}
 	return rc < 0 ? rc : count;
 }
 
 static int plan_sweep(struct esc_transaction *transaction, void *id, struct esc_err *err) {
-	struct esc_roll roll;
-	int rc = esc_roll_read(transaction->service, id, transaction->arena, &roll, err);
+	struct esc_token_list roll;
+	int rc = esc_token_list_read(transaction->service, id, transaction->arena, &roll, err);
 	if (rc == 0)
-		rc = esc_roll_prune(&roll, NULL, transaction, err);
+		rc = esc_token_list_prune(&roll, NULL, transaction, err);
 	if (rc > 0)
-		esc_roll_store(&roll, transaction);
+		esc_token_list_store(&roll, transaction);
 	return ESC_MIN(rc, 0);
 }
 
-int esc_roll_sweep(struct esc_service *service, const char *id, struct esc_err *err) {
+int esc_token_list_sweep(struct esc_service *service, const char *id, struct esc_err *err) {
 	const struct esc_caller self = { .uid = geteuid(), .gid = getegid(), .pid = getpid() };
 	int rc = esc_transact(service, &self, &(struct esc_name){ 0 }, "token-expire", plan_sweep,
 			      (void *)id, err);
 	return rc < 0 ? esc_fail(err, rc, "tokens that have ended are being kept") : 0;
 }
 
-void esc_stub_end_if_orphaned(struct esc_service *service, const struct esc_stub *stub) {
+void esc_token_record_end_if_orphaned(struct esc_service *service,
+				      const struct esc_token_record *stub) {
 	struct esc_err err = { 0 };
-	if (is_orphaned(service, stub) && esc_roll_sweep(service, stub->id, &err) < 0)
+	if (is_orphaned(service, stub) && esc_token_list_sweep(service, stub->id, &err) < 0)
 		esc_service_report(service, &err);
 }

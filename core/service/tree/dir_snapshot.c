@@ -58,9 +58,9 @@ static struct esc_digest digest_of_file(struct taker *taker, const char *name) {
 	return esc_digest_of(file.bytes);
 }
 
-int esc_census_take(struct esc_service *service, struct esc_search search, struct esc_buf *ret,
-		    struct esc_err *err) {
-	search.patience = ESC_MAY_WAIT;
+int esc_dir_snapshot_take(struct esc_service *service, struct esc_search search,
+			  struct esc_buf *ret, struct esc_err *err) {
+	search.blocking = ESC_BLOCKING;
 	search.wants_content = true;
 	ESC_AUTO(taker_done) struct taker taker = { .service = service, .search = search };
 	const struct esc_file *directory = &taker.directory;
@@ -91,7 +91,7 @@ static struct esc_str next_line(struct esc_str *rest, struct esc_str *ret_name) 
 	return line;
 }
 
-int esc_census_compare(struct esc_str before, struct esc_str after, struct esc_buf *changed) {
+int esc_dir_snapshot_compare(struct esc_str before, struct esc_str after, struct esc_buf *changed) {
 	ESC_AUTO(esc_map_done) struct esc_map old = { 0 };
 	struct esc_str name;
 	if (esc_str_eq(before, after))

@@ -5,9 +5,9 @@
 
 /* It calls no provider. The search need only have its path and its site. Fails as esc_tree_find()
  * does; a directory that is not there is empty. */
-int esc_census_take(struct esc_service *service, struct esc_search search, struct esc_buf *ret,
-		    struct esc_err *err);
+int esc_dir_snapshot_take(struct esc_service *service, struct esc_search search,
+			  struct esc_buf *ret, struct esc_err *err);
 
 /* Adds to a listing each child that is new or differs, at any depth. Returns 1 if any has gone as
  * well, 0 if none has, or -ENOMEM. */
-int esc_census_compare(struct esc_str before, struct esc_str after, struct esc_buf *changed);
+int esc_dir_snapshot_compare(struct esc_str before, struct esc_str after, struct esc_buf *changed);

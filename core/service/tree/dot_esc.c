@@ -16,7 +16,7 @@ static void give_role(struct esc_walk *walk, enum esc_role role) {
 static int find_definition(struct esc_walk *walk) {
 	struct esc_file *file = walk->file;
 	give_role(walk, ESC_DEFINITION);
-	int rc = esc_revision_definition(esc_walk_revision(walk), walk->search->patience,
+	int rc = esc_revision_definition(esc_walk_revision(walk), walk->search->blocking,
 					 &file->held_content, walk->err);
 	return rc < 0 ? rc
 		      : esc_walk_arrive_at_bytes(
@@ -40,9 +40,9 @@ static int find_errors(struct esc_walk *walk) {
 	const struct esc_snapshot *snapshot = file->held_content->content;
 	ESC_BUF(errors);
 	esc_buf_add(&errors, snapshot->errors);
-	esc_layers_explain(esc_walk_revision(walk), &errors);
+	esc_partial_eval_explain(esc_walk_revision(walk), &errors);
 	if (walk->beside_tags)
-		esc_rejections_get(&walk->service->rejections, file->record, &errors);
+		esc_write_errors_get(&walk->service->write_errors, file->record, &errors);
 	walk->variant = esc_buf_str(&errors);
 	rc = errors.failed ? esc_fail_memory(walk->err)
 			   : esc_walk_arrive(walk, ESC_REGULAR, write_variant);
@@ -107,7 +107,7 @@ static int find_referrers(struct esc_walk *walk) {
 	struct esc_str key = esc_arena_printf(&arena, "%s/%" PRIu64, owner.ptr, file->stamp.record);
 	struct esc_fetch fetch = { .key = key,
 				   .owner = owner,
-				   .patience = walk->search->patience,
+				   .blocking = walk->search->blocking,
 				   .load = load_referrers,
 				   .context = walk };
 	int rc = arena.exhausted ? esc_fail_memory(walk->err)

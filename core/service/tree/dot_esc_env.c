@@ -9,7 +9,7 @@ static struct esc_str path_of(const struct esc_walk *walk, struct esc_str name,
 	if (esc_value_member(esc_value_member(walk->value, esc_str_of(section)), name)->kind ==
 	    ESC_NULL)
 		return ESC_STR("/dev/null");
-	const struct esc_site *site = &walk->search->site;
+	const struct esc_mount_location *site = &walk->search->site;
 	struct esc_str path = walk->search->path;
 	struct esc_str between = esc_str_slice(path, site->root.len + (site->root.len > 0),
 					       (size_t)(walk->keys.ptr - path.ptr));

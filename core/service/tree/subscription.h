@@ -24,18 +24,19 @@ struct esc_update {
 	struct esc_str diagnostics;
 };
 
-struct esc_follower;
+struct esc_subscription;
 
 /* It becomes the service's listener. The caller is borrowed. */
-int esc_follower_new(struct esc_service *service, const struct esc_caller *caller,
-		     const struct esc_ref *ref, struct esc_follower **ret, struct esc_err *err);
+int esc_subscription_new(struct esc_service *service, const struct esc_caller *caller,
+			 const struct esc_ref *ref, struct esc_subscription **ret,
+			 struct esc_err *err);
 /* Accepts NULL. */
-void esc_follower_free(struct esc_follower *follower);
+void esc_subscription_free(struct esc_subscription *subscription);
 
 /* Can be read from when it is time for a step. */
-int esc_follower_fd(const struct esc_follower *follower);
-void esc_follower_step(struct esc_follower *follower, struct esc_update *ret);
+int esc_subscription_fd(const struct esc_subscription *subscription);
+void esc_subscription_step(struct esc_subscription *subscription, struct esc_update *ret);
 /* For an update that could not be put to use: it will be given again after a pause, unless a newer
  * one comes first. Returns whether the reason is a new one. */
-bool esc_follower_retry(struct esc_follower *follower, const struct esc_update *update,
-			const struct esc_err *reason);
+bool esc_subscription_retry(struct esc_subscription *subscription, const struct esc_update *update,
+			    const struct esc_err *reason);

@@ -46,10 +46,10 @@ int esc_walk_arrive(struct esc_walk *walk, enum esc_file_type type, esc_walk_wri
 	walk->write = write;
 	struct esc_fetch fetch = { .key = esc_str_slice(esc_buf_str(&text), 0, key_len),
 				   .owner = basis->owner,
-				   .patience = walk->search->patience,
+				   .blocking = walk->search->blocking,
 				   .load = load_bytes,
 				   .context = walk,
-				   .edition = esc_str_from(esc_buf_str(&text), key_len) };
+				   .generation = esc_str_from(esc_buf_str(&text), key_len) };
 	int rc = esc_cache_get(&walk->service->cache, &fetch, &file->held_bytes, walk->err);
 	if (rc == 0)
 		file->bytes = *(const struct esc_str *)file->held_bytes->content;
@@ -72,22 +72,22 @@ struct esc_revision esc_walk_revision(const struct esc_walk *walk) {
 
 int esc_walk_snapshot(struct esc_walk *walk) {
 	struct esc_file *file = walk->file;
-	int rc = esc_revision_snapshot(esc_walk_revision(walk), walk->search->patience,
+	int rc = esc_revision_snapshot(esc_walk_revision(walk), walk->search->blocking,
 				       &file->held_content, walk->err);
 	if (rc < 0)
 		return rc;
 	const struct esc_snapshot *snapshot = file->held_content->content;
-	const struct esc_caller *caller = walk->search->demand.caller;
+	const struct esc_caller *caller = walk->search->lease_request.caller;
 	file->stamp.content = file->held_content->serial;
 	file->modified = ESC_MAX(file->modified, snapshot->modified);
 	file->subjects = snapshot->subjects;
 	/* The kernel is trusted with the groups here. The open itself is judged afterwards. */
-	walk->is_shut_out =
-		snapshot->program && caller &&
-		esc_tree_permit(&(struct esc_opening){ .caller = caller,
-						       .vouched_for = true,
-						       .file = file,
-						       .sponsor = walk->search->sponsor }) < 0;
+	walk->is_shut_out = snapshot->program && caller &&
+			    esc_tree_permit(&(struct esc_open_check){
+				    .caller = caller,
+				    .kernel_checked = true,
+				    .file = file,
+				    .effective_caller = walk->search->effective_caller }) < 0;
 	return 0;
 }
 
@@ -174,7 +174,7 @@ static int walk_env(struct esc_walk *walk) {
 		return rc;
 	walk->file->takes_rwx = esc_revision_takes_rwx(walk->file->record, walk->file->revision);
 	rc = walk_values(walk);
-	if (walk->keys.len && walk->search->demand.caller)
+	if (walk->keys.len && walk->search->lease_request.caller)
 		esc_walk_hide_secret_keys(walk);
 	return rc;
 }
@@ -200,7 +200,7 @@ static int arrive_at_folder(struct esc_walk *walk) {
 	struct esc_file *file = walk->file;
 	int rc = walk->search->wants_content
 			 ? esc_catalog_children(walk->service, &file->record->name,
-						walk->search->patience, &file->held_content,
+						walk->search->blocking, &file->held_content,
 						walk->err)
 			 : 0;
 	return rc < 0 ? rc : esc_walk_arrive(walk, ESC_DIRECTORY, list_children);
@@ -214,7 +214,7 @@ static int list_nothing(const struct esc_walk *walk, struct esc_buf *buf, struct
 /* With no caller to refuse it is empty, so that what was known of it is withdrawn. */
 static int walk_closed(struct esc_walk *walk, bool is_link) {
 	bool enters = is_link || walk->rest.len || walk->search->wants_content;
-	if (enters && walk->search->demand.caller)
+	if (enters && walk->search->lease_request.caller)
 		return -EACCES;
 	return is_link ? 0 : esc_walk_arrive(walk, ESC_DIRECTORY, list_nothing);
 }
@@ -228,7 +228,7 @@ static int load_policy(void *context, struct esc_cached *item, struct esc_err *e
 	const struct folder *folder = context;
 	ESC_HELD(held);
 	struct esc_policy *policy = item->content = ESC_NEW(&item->arena, struct esc_policy, 1);
-	int rc = policy ? esc_catalog_record(folder->service, &folder->name, ESC_MAY_WAIT, &held,
+	int rc = policy ? esc_catalog_record(folder->service, &folder->name, ESC_BLOCKING, &held,
 					     err)
 			: esc_fail_memory(err);
 	if (rc != 0)
@@ -256,7 +256,7 @@ static int hold_policies_above(struct esc_walk *walk, const struct esc_name *nam
 		size_t len = (size_t)(stpcpy(key + 2, folder.name.text) - key);
 		struct esc_fetch fetch = { .key = { key, len },
 					   .owner = esc_str_of(folder.name.text),
-					   .patience = walk->search->patience,
+					   .blocking = walk->search->blocking,
 					   .load = load_policy,
 					   .context = &folder };
 		rc = esc_cache_get(&walk->service->cache, &fetch,
@@ -274,7 +274,7 @@ static int walk_names(struct esc_walk *walk) {
 		if (esc_name_append(&name, part, NULL) < 0)
 			return 0;
 	}
-	int rc = esc_catalog_record(walk->service, &name, walk->search->patience,
+	int rc = esc_catalog_record(walk->service, &name, walk->search->blocking,
 				    &file->held_record, walk->err);
 	if (rc < 0)
 		return rc;
@@ -283,7 +283,7 @@ static int walk_names(struct esc_walk *walk) {
 	file->renews = file->held_record->expires;
 	if (!record->exists)
 		return 0;
-	rc = walk->search->demand.caller ? hold_policies_above(walk, &name) : 0;
+	rc = walk->search->lease_request.caller ? hold_policies_above(walk, &name) : 0;
 	if (rc < 0)
 		return rc;
 	file->record = record;
@@ -300,8 +300,8 @@ static int walk_names(struct esc_walk *walk) {
 
 static int find_once(struct esc_service *service, const struct esc_search *search,
 		     struct esc_file *ret, struct esc_err *err) {
-	*ret = (struct esc_file){ .is_polled = service->source->trust };
-	int rc = esc_service_catch_up(service, search->patience, err);
+	*ret = (struct esc_file){ .is_polled = service->source->poll_ttl };
+	int rc = esc_service_sync(service, search->blocking, err);
 	if (rc < 0)
 		return rc;
 	rc = walk_names(&(struct esc_walk){ .service = service,

@@ -6,7 +6,7 @@
 
 /* Equal stamps mean equal content. Of two sightings of one path that overlap in time, the one with
  * the lower stamp may be out of date. */
-struct esc_stamp {
+struct esc_file_version {
 	uint64_t record, content;
 };
 
@@ -39,7 +39,7 @@ struct esc_file {
 	int64_t renews; /* of either: until when it holds, on the steady clock; else 0 */
 	const struct esc_value *value; /* of a directory of values that was listed; else NULL */
 	enum esc_depth depth_of_keys;  /* in that value */
-	struct esc_stamp stamp;
+	struct esc_file_version stamp;
 	int64_t modified; /* it has not changed since */
 
 	/* The org, project or environment that it belongs to. NULL if that does not exist. */
@@ -61,23 +61,23 @@ struct esc_file {
 #define ESC_FILE(name) ESC_AUTO(esc_file_done) struct esc_file name = { 0 }
 
 /* Where the tree is to be found by those who read it: what is at `root` is in `directory`. */
-struct esc_site {
+struct esc_mount_location {
 	struct esc_str directory, root;
 };
 
 struct esc_search {
 	struct esc_str path; /* no slash at either end; the empty path is the top */
-	enum esc_patience patience;
+	enum esc_blocking blocking;
 	/* Gives a directory's names too. With a caller in the demand, that makes it an open: the
 	 * providers that the content needs are called. Otherwise only those that the type needs. */
 	bool wants_content;
-	struct esc_demand demand;
-	const struct esc_caller *sponsor; /* as in struct esc_opening */
-	struct esc_site site;
+	struct esc_lease_request lease_request;
+	const struct esc_caller *effective_caller; /* as in struct esc_open_check */
+	struct esc_mount_location site;
 };
 
 static inline bool esc_search_opens(const struct esc_search *search) {
-	return search->wants_content && search->demand.caller;
+	return search->wants_content && search->lease_request.caller;
 }
 
 /* It is the same for everyone, so check access before giving anything away. A missing file is no
@@ -88,30 +88,30 @@ int esc_tree_find(struct esc_service *service, const struct esc_search *search,
 		  struct esc_file *ret, struct esc_err *err);
 void esc_file_done(struct esc_file *file);
 
-static inline bool esc_stamp_eq(struct esc_stamp a, struct esc_stamp b) {
+static inline bool esc_file_version_eq(struct esc_file_version a, struct esc_file_version b) {
 	return a.record == b.record && a.content == b.content;
 }
 
-static inline bool esc_stamp_before(struct esc_stamp a, struct esc_stamp b) {
+static inline bool esc_file_version_before(struct esc_file_version a, struct esc_file_version b) {
 	return a.record != b.record ? a.record < b.record : a.content < b.content;
 }
 
-struct esc_opening {
+struct esc_open_check {
 	const struct esc_caller *caller;
 	/* The kernel, which knows the caller's groups, has applied the file's present policy. */
-	bool vouched_for;
+	bool kernel_checked;
 	struct esc_str path;
 	const struct esc_file *file;
 	int outcome; /* of finding it */
-	enum esc_patience patience;
+	enum esc_blocking blocking;
 	/* If set, it is this one's access that counts. The caller is still the one recorded. */
-	const struct esc_caller *sponsor;
+	const struct esc_caller *effective_caller;
 };
 
 /* Whether the caller may read the file or list the directory: 0 or -EACCES. */
-int esc_tree_permit(const struct esc_opening *opening);
+int esc_tree_permit(const struct esc_open_check *opening);
 /* The same, and it records the attempt. Serve the file only if this returns 0. */
-int esc_tree_admit(struct esc_service *service, const struct esc_opening *opening,
+int esc_tree_admit(struct esc_service *service, const struct esc_open_check *opening,
 		   struct esc_err *err);
 /* Whether those two would look at the caller's supplementary groups. */
-bool esc_tree_needs_groups(const struct esc_opening *opening);
+bool esc_tree_needs_groups(const struct esc_open_check *opening);

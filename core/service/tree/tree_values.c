@@ -15,7 +15,7 @@ struct descent {
 };
 
 /* The tree is the same for everyone, so its leases are the shared ones. */
-static const struct esc_demand last_known = { .is_shared = true };
+static const struct esc_lease_request last_known = { .is_shared = true };
 
 static void descent_done(struct descent *descent) {
 	esc_cached_release(&descent->layer);
@@ -81,21 +81,23 @@ static const struct esc_value *follow(struct descent *descent, enum esc_need nee
 }
 
 /* After a failure it stands on the last layer that was good. */
-static int reach(struct descent *descent, enum esc_need need, const struct esc_demand *demand) {
+static int reach(struct descent *descent, enum esc_need need,
+		 const struct esc_lease_request *lease_request) {
 	const struct esc_walk *walk = descent->walk;
-	const struct esc_ascent ascent = { .revision = esc_walk_revision(walk),
-					   .patience = walk->search->patience,
-					   .demand = demand };
+	const struct esc_eval_args ascent = { .revision = esc_walk_revision(walk),
+					      .blocking = walk->search->blocking,
+					      .lease_request = lease_request };
 	for (const struct esc_value *waiting; (waiting = follow(descent, need));) {
-		if (demand->caller && walk->is_shut_out)
+		if (lease_request->caller && walk->is_shut_out)
 			return -EACCES;
 		struct esc_cached *above = NULL;
-		int rc = esc_layer_above(&ascent, descent->layer, waiting, &above, walk->err);
+		int rc =
+			esc_partial_eval_above(&ascent, descent->layer, waiting, &above, walk->err);
 		if (rc != 0)
 			return rc;
 		if (!((const struct esc_snapshot *)above->content)->root) {
 			esc_cached_release(&above);
-			return demand->caller ? -EBADMSG : -ENODATA;
+			return lease_request->caller ? -EBADMSG : -ENODATA;
 		}
 		esc_cached_release(&descent->layer);
 		descent->layer = above;
@@ -104,7 +106,7 @@ static int reach(struct descent *descent, enum esc_need need, const struct esc_d
 }
 
 static void start_over(struct descent *descent) {
-	struct esc_cached *bottom = esc_cached_hold(esc_layer_bottom(descent->layer));
+	struct esc_cached *bottom = esc_cached_hold(esc_partial_eval_bottom(descent->layer));
 	esc_cached_release(&descent->layer);
 	descent->layer = bottom;
 }
@@ -118,16 +120,16 @@ static bool is_there(const struct descent *descent) {
  * that the result lacks may have come since. Returns 1 if the need is not met, but the type is
  * known. */
 static int glance(struct descent *descent, enum esc_need need) {
-	const struct esc_demand *demand = &descent->walk->search->demand;
+	const struct esc_lease_request *lease_request = &descent->walk->search->lease_request;
 	int rc = reach(descent, need, &last_known);
 	if (rc != 0 && rc != -ENODATA)
 		return rc;
 	if (is_there(descent))
 		return rc == -ENODATA;
-	if (!demand->caller || (rc == 0 && !snapshot_of(descent)->below))
+	if (!lease_request->caller || (rc == 0 && !snapshot_of(descent)->below))
 		return rc;
 	start_over(descent);
-	rc = reach(descent, ESC_NEED_TYPE, demand);
+	rc = reach(descent, ESC_NEED_TYPE, lease_request);
 	return rc < 0 ? rc : hides(descent->value, need) != NULL;
 }
 
@@ -186,17 +188,17 @@ int esc_walk_evaluate(struct esc_walk *walk, enum esc_need need) {
 	struct descent descent = { .walk = walk, .keys = walk->keys, .layer = file->held_content };
 	if (!snapshot_of(&descent)->root)
 		return -EBADMSG;
-	if (esc_search_opens(search) || (file->is_polled && search->demand.caller)) {
-		struct esc_demand demand = search->demand;
-		demand.since -= search->wants_content ? 0 : GLANCE_TIME;
+	if (esc_search_opens(search) || (file->is_polled && search->lease_request.caller)) {
+		struct esc_lease_request lease_request = search->lease_request;
+		lease_request.since -= search->wants_content ? 0 : GLANCE_TIME;
 		start_over(&descent);
-		rc = reach(&descent, need, &demand);
+		rc = reach(&descent, need, &lease_request);
 	} else {
 		rc = glance(&descent, need);
 	}
 	file->held_content = descent.layer;
 	file->stamp.content = descent.layer->serial;
-	int64_t renews = esc_layer_renews(snapshot_of(&descent));
+	int64_t renews = esc_partial_eval_renews(snapshot_of(&descent));
 	file->is_dynamic = snapshot_of(&descent)->below && !file->is_polled;
 	file->renews = file->is_polled ? ESC_MIN(file->renews, renews) : file->is_dynamic * renews;
 	file->is_pending = rc > 0;

@@ -2,7 +2,7 @@
 
 #include "core/lang/edit/compare.h"
 #include "core/lang/edit/seal.h"
-#include "core/service/desk.h"
+#include "core/service/conn.h"
 #include "core/service/env/version.h"
 #include "core/service/txn/authz.h"
 #include "core/service/upstream/change.h"
@@ -46,7 +46,7 @@ int esc_tree_begin_write(const struct esc_tree_change *change, struct esc_base *
 			 struct esc_err *err) {
 	struct esc_ref ref = ref_of(change);
 	ESC_HELD(held);
-	int rc = esc_guard_find(change->service, change->caller, &ref.name, ESC_MAY_SAVE, &held,
+	int rc = esc_authz_find(change->service, change->caller, &ref.name, ESC_MAY_SAVE, &held,
 				err);
 	if (rc != 0)
 		return rc;
@@ -60,12 +60,12 @@ static void note(const struct esc_tree_change *change, struct esc_str reason) {
 	struct esc_ref ref = ref_of(change);
 	struct esc_err ignored = { 0 };
 	ESC_HELD(held);
-	if (esc_service_catch_up(service, ESC_MAY_WAIT, &ignored) < 0 ||
-	    esc_catalog_record(service, &ref.name, ESC_MAY_WAIT, &held, &ignored) != 0)
+	if (esc_service_sync(service, ESC_BLOCKING, &ignored) < 0 ||
+	    esc_catalog_record(service, &ref.name, ESC_BLOCKING, &held, &ignored) != 0)
 		return;
 	ESC_ARENA(arena);
-	if (esc_rejections_set(&service->rejections, held->content, reason))
-		esc_service_outdate(service, esc_arena_printf(&arena, "%s/", ref.name.text));
+	if (esc_write_errors_set(&service->write_errors, held->content, reason))
+		esc_service_invalidate(service, esc_arena_printf(&arena, "%s/", ref.name.text));
 }
 
 /* Adds the reason to any diagnostics. Neither may quote what was written. */
@@ -90,7 +90,7 @@ static int write_tag(const struct esc_tree_change *change, struct esc_str bytes,
 	struct esc_version target;
 	uint32_t revision;
 	ESC_HELD(held);
-	int rc = esc_guard_find(change->service, change->caller, &ref.name, ESC_MAY_SAVE, &held,
+	int rc = esc_authz_find(change->service, change->caller, &ref.name, ESC_MAY_SAVE, &held,
 				err);
 	if (rc != 0)
 		return rc;
@@ -142,7 +142,7 @@ static bool was_saved(const struct esc_tree_change *change, const struct esc_nam
 	struct esc_err ignored = { 0 };
 	ESC_ARENA(arena);
 	ESC_HELD(held);
-	if (esc_guard_find(change->service, change->caller, name, ESC_MAY_SAVE, &held, &ignored) !=
+	if (esc_authz_find(change->service, change->caller, name, ESC_MAY_SAVE, &held, &ignored) !=
 	    0)
 		return false;
 	const struct esc_record *record = held->content;

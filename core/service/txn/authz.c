@@ -30,7 +30,7 @@ static enum esc_rights with_present_rights(const struct esc_policy *policy,
 /* The caller has reached the record, so `stat` would tell it the owner too. */
 static int refuse(const struct esc_record *record, const struct esc_caller *caller,
 		  enum esc_rights rights, struct esc_err *err) {
-	if (caller->is_hurried) /* the user database may be slow, and it will ask again */
+	if (caller->is_nonblocking) /* the user database may be slow, and it will ask again */
 		return -EACCES;
 	const struct esc_policy *policy = &record->policy;
 	struct esc_user_name who = esc_user_phrase(caller->uid),
@@ -50,7 +50,7 @@ static int refuse(const struct esc_record *record, const struct esc_caller *call
 			spell_rights(with_present_rights(policy, caller, rights)).text);
 }
 
-int esc_guard_rights(const struct esc_record *record, const struct esc_caller *caller,
+int esc_authz_rights(const struct esc_record *record, const struct esc_caller *caller,
 		     enum esc_rights rights, struct esc_err *err) {
 	int rc = esc_record_must_exist(record, err);
 	if (rc == 0 && rights && record->is_closed)
@@ -74,12 +74,12 @@ bool esc_revision_takes_rwx(const struct esc_record *record, uint32_t revision) 
 	return !record->history_readable && esc_revision_is_past(record, revision);
 }
 
-int esc_guard_revision(const struct esc_record *record, const struct esc_caller *caller,
+int esc_authz_revision(const struct esc_record *record, const struct esc_caller *caller,
 		       uint32_t revision, struct esc_err *err) {
 	if (!esc_revision_takes_rwx(record, revision) ||
 	    esc_policy_allows(&record->policy, caller, ESC_MAY_SAVE))
 		return 0;
-	if (caller->is_hurried)
+	if (caller->is_nonblocking)
 		return -EACCES;
 	return esc_fail(
 		err, -EACCES,
@@ -90,23 +90,23 @@ int esc_guard_revision(const struct esc_record *record, const struct esc_caller 
 		esc_user_phrase(record->policy.uid).text, record->name.text);
 }
 
-int esc_guard_version(const struct esc_record *record, const struct esc_caller *caller,
+int esc_authz_version(const struct esc_record *record, const struct esc_caller *caller,
 		      const struct esc_version *version, uint32_t *ret, struct esc_err *err) {
 	int rc = esc_record_readable(record, version, ret, err);
-	return rc != 0 ? rc : esc_guard_revision(record, caller, *ret, err);
+	return rc != 0 ? rc : esc_authz_revision(record, caller, *ret, err);
 }
 
 static bool is_admin(const struct esc_record *record, const struct esc_caller *caller) {
 	return !record->is_closed && esc_policy_is_admin(&record->policy, caller);
 }
 
-int esc_guard_admin(const struct esc_record *record, const struct esc_caller *caller,
+int esc_authz_admin(const struct esc_record *record, const struct esc_caller *caller,
 		    struct esc_err *err) {
 	int rc = esc_record_must_exist(record, err);
 	if (rc < 0 || is_admin(record, caller))
 		return rc;
 	const char *name = record->name.level == ESC_ROOT ? "the store" : record->name.text;
-	if (record->is_closed || caller->is_hurried)
+	if (record->is_closed || caller->is_nonblocking)
 		return esc_fail(err, -EPERM,
 				"permission denied: only root or the owner of %s may do this",
 				name);
@@ -117,39 +117,39 @@ int esc_guard_admin(const struct esc_record *record, const struct esc_caller *ca
 		name, esc_user_phrase(caller->uid).text, esc_user_phrase(record->policy.uid).text);
 }
 
-int esc_guard_store(const struct esc_service *service, const struct esc_caller *caller,
+int esc_authz_store(const struct esc_service *service, const struct esc_caller *caller,
 		    struct esc_err *err) {
 	struct esc_record top = esc_catalog_top(service);
-	return esc_guard_admin(&top, caller, err);
+	return esc_authz_admin(&top, caller, err);
 }
 
-bool esc_guard_owns_store(const struct esc_service *service, const struct esc_caller *caller) {
+bool esc_authz_owns_store(const struct esc_service *service, const struct esc_caller *caller) {
 	struct esc_record top = esc_catalog_top(service);
 	return is_admin(&top, caller);
 }
 
-int esc_guard_reach(struct esc_service *service, const struct esc_caller *caller,
+int esc_authz_reach(struct esc_service *service, const struct esc_caller *caller,
 		    const struct esc_name *name, struct esc_cached **ret, struct esc_err *err) {
 	for (enum esc_level level = ESC_ROOT; level < name->level; level++) {
 		struct esc_name ancestor = esc_name_ancestor(name, level);
 		ESC_HELD(held);
 		int rc =
-			esc_catalog_record(service, &ancestor, esc_patience_of(caller), &held, err);
+			esc_catalog_record(service, &ancestor, esc_blocking_of(caller), &held, err);
 		if (rc < 0)
 			return rc;
 		const struct esc_record *record = held->content;
-		rc = record->exists ? esc_guard_rights(record, caller, ESC_SEARCH, err) : 0;
+		rc = record->exists ? esc_authz_rights(record, caller, ESC_SEARCH, err) : 0;
 		if (rc < 0)
 			return rc;
 	}
-	return esc_catalog_record(service, name, esc_patience_of(caller), ret, err);
+	return esc_catalog_record(service, name, esc_blocking_of(caller), ret, err);
 }
 
-int esc_guard_find(struct esc_service *service, const struct esc_caller *caller,
+int esc_authz_find(struct esc_service *service, const struct esc_caller *caller,
 		   const struct esc_name *name, enum esc_rights rights, struct esc_cached **ret,
 		   struct esc_err *err) {
-	int rc = esc_service_catch_up(service, esc_patience_of(caller), err);
+	int rc = esc_service_sync(service, esc_blocking_of(caller), err);
 	if (rc == 0)
-		rc = esc_guard_reach(service, caller, name, ret, err);
-	return rc != 0 ? rc : esc_guard_rights((*ret)->content, caller, rights, err);
+		rc = esc_authz_reach(service, caller, name, ret, err);
+	return rc != 0 ? rc : esc_authz_rights((*ret)->content, caller, rights, err);
 }

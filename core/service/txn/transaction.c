@@ -87,7 +87,7 @@ int esc_transaction_read(struct esc_transaction *transaction, const struct esc_n
 	if (*ret)
 		return 0;
 	ESC_HELD(held);
-	int rc = esc_guard_reach(transaction->service, transaction->caller, name, &held, err);
+	int rc = esc_authz_reach(transaction->service, transaction->caller, name, &held, err);
 	if (rc < 0)
 		return rc;
 	*ret = ESC_NEW(transaction->arena, struct esc_record, 1);
@@ -114,7 +114,7 @@ static void record_refusal(const struct esc_transaction *transaction, const stru
 			     esc_str_of(record ? record->name.text : name->text), rc);
 	if (record)
 		event.subjects = (struct esc_ids){ &record->id, 1 };
-	(void)esc_audit_record(transaction->service, &event, ESC_MAY_WAIT, &(struct esc_err){ 0 });
+	(void)esc_audit_record(transaction->service, &event, ESC_BLOCKING, &(struct esc_err){ 0 });
 }
 
 /* Returns the outcome, or else a failure to record. */
@@ -122,7 +122,7 @@ static int record_checks(const struct esc_transaction *transaction, int outcome,
 			 struct esc_err *err) {
 	int rc = 0;
 	for (size_t i = 0; rc == 0 && i < transaction->check_count; i++)
-		rc = esc_audit_record(transaction->service, &transaction->checks[i], ESC_MAY_WAIT,
+		rc = esc_audit_record(transaction->service, &transaction->checks[i], ESC_BLOCKING,
 				      outcome < 0 ? &(struct esc_err){ 0 } : err);
 	return outcome < 0 ? outcome : rc;
 }
@@ -132,8 +132,8 @@ static int try_once(struct esc_transaction transaction, const struct esc_name *n
 	struct esc_source *source = transaction.service->source;
 	ESC_ARENA(arena);
 	transaction.arena = &arena;
-	transaction.mark = (struct esc_mark){ esc_clock_wall(), transaction.caller->uid };
-	int rc = esc_service_catch_up(transaction.service, ESC_MAY_WAIT, err);
+	transaction.mark = (struct esc_author_stamp){ esc_clock_wall(), transaction.caller->uid };
+	int rc = esc_service_sync(transaction.service, ESC_BLOCKING, err);
 	if (rc == 0)
 		rc = esc_transaction_read(&transaction, name, &transaction.record, err);
 	if (rc == 0)

@@ -6,10 +6,10 @@
 struct esc_transaction {
 	struct esc_service *service;
 	const struct esc_caller *caller;
-	struct esc_arena *arena;   /* lasts for one try */
-	struct esc_mark mark;      /* the caller, now */
-	const char *kind;          /* names the change in the audit log */
-	struct esc_record *record; /* the one being dealt with; it may not exist */
+	struct esc_arena *arena;      /* lasts for one try */
+	struct esc_author_stamp mark; /* the caller, now */
+	const char *kind;             /* names the change in the audit log */
+	struct esc_record *record;    /* the one being dealt with; it may not exist */
 	struct esc_change change;
 	/* Checks that read imports. Their verdicts tell of the imports' secrets, so they are
 	 * audited even if nothing is committed. */

@@ -61,7 +61,7 @@ static bool take_unchanged(const struct esc_comparison *it, struct calls *stored
 int esc_upstream_permit_calls(struct esc_service *service, const struct esc_caller *caller,
 			      const struct esc_record *record, struct esc_str stored,
 			      const struct esc_document *document, struct esc_err *err) {
-	if (esc_guard_owns_store(service, caller))
+	if (esc_authz_owns_store(service, caller))
 		return 0;
 	ESC_ARENA(arena);
 	struct calls before = { 0 }, after = { 0 };
@@ -79,7 +79,7 @@ int esc_upstream_permit_calls(struct esc_service *service, const struct esc_call
 	/* An escfs server restricts plug-ins and loopback by owner, but sees every environment
 	 * saved here as the token's. */
 	const struct esc_caller owner = { .uid = record->policy.uid, .gid = (gid_t)-1 };
-	bool is_confining = !service->source->trust && !esc_guard_owns_store(service, &owner);
+	bool is_confining = !service->source->poll_ttl && !esc_authz_owns_store(service, &owner);
 	for (size_t i = 0; i < after.count; i++) {
 		struct esc_str name = after.items[i]->callee->name;
 		bool is_restricted =

@@ -4,7 +4,7 @@
 #include "core/service/access/foreign_owner.h"
 #include "core/service/access/imports.h"
 #include "core/service/audit/audit.h"
-#include "core/service/desk.h"
+#include "core/service/conn.h"
 #include "core/service/env/txn_helpers.h"
 #include "core/service/upstream/calls.h"
 #include "core/service/upstream/grants.h"
@@ -25,10 +25,10 @@ static void change_done(struct change *change) {
 	esc_cached_release(&change->record);
 }
 
-/* As esc_guard_find(), for what is about to be named to the service. */
+/* As esc_authz_find(), for what is about to be named to the service. */
 static int find(const struct change *change, const struct esc_name *name, enum esc_rights rights,
 		struct esc_cached **ret, struct esc_err *err) {
-	int rc = esc_guard_find(change->service, change->caller, name, rights, ret, err);
+	int rc = esc_authz_find(change->service, change->caller, name, rights, ret, err);
 	if (rc != 0 || name->level != ESC_ENV)
 		return rc;
 	const struct esc_record *record = (*ret)->content;
@@ -48,7 +48,7 @@ static int end(const struct change *change, int outcome) {
 	bool is_denied = outcome == -EACCES || outcome == -EPERM;
 	/* Any other failure may have come of knowing too little, or may hide a success. */
 	if (!is_denied && outcome != -EBADMSG)
-		source->ops->doubt(source, change->name);
+		source->ops->invalidate(source, change->name);
 	if (outcome < 0 && !is_denied)
 		return outcome;
 	struct esc_event event = esc_event_of(
@@ -60,7 +60,7 @@ static int end(const struct change *change, int outcome) {
 		event.subjects =
 			(struct esc_ids){ &((struct esc_record *)change->record->content)->id, 1 };
 	struct esc_err failure = { 0 };
-	if (esc_audit_record(change->service, &event, ESC_MAY_WAIT, &failure) < 0)
+	if (esc_audit_record(change->service, &event, ESC_BLOCKING, &failure) < 0)
 		esc_service_report(change->service, &failure);
 	return outcome;
 }
@@ -84,7 +84,7 @@ static int permit_pin(const struct change *change, const struct esc_record *impo
 	uint32_t number = pin->version.number;
 	return !number || number > imported->latest || esc_imports_pin(stored, pin)
 		       ? 0
-		       : esc_guard_revision(imported, change->caller, number, err);
+		       : esc_authz_revision(imported, change->caller, number, err);
 }
 
 static int permit_imports(const struct change *change, struct text *text,
@@ -155,7 +155,7 @@ static int permit_secrets(struct text *text, const struct esc_document *document
 static int permit_text(const struct change *change, struct text *text, struct esc_err *err) {
 	struct esc_source *source = change->service->source;
 	const struct esc_record *record = change->record->content;
-	if (esc_guard_owns_store(change->service, change->caller) &&
+	if (esc_authz_owns_store(change->service, change->caller) &&
 	    record->policy.uid == change->caller->uid)
 		return 0;
 	text->foreign = (struct esc_foreign_save){ .service = change->service,
@@ -265,14 +265,14 @@ int esc_upstream_create(struct esc_service *service, const struct esc_caller *ca
 	change.name = name;
 	ESC_HELD(held);
 	if (rc == 0)
-		rc = esc_catalog_record(service, name, ESC_MAY_WAIT, &held, err);
+		rc = esc_catalog_record(service, name, ESC_BLOCKING, &held, err);
 	if (rc == 0)
 		rc = esc_step_permit_name(held->content, change.record->content, caller, err);
 	if (rc == 0)
 		rc = ESC_ASK(service->upstream, create, name, definition, err);
 	if (rc != 0)
 		return end(&change, rc);
-	service->source->ops->doubt(service->source, name);
+	service->source->ops->invalidate(service->source, name);
 	return esc_transact(service, caller, name, change.kind, plan_adoption,
 			    change.record->content, err);
 }
@@ -288,7 +288,7 @@ int esc_upstream_finish_create(struct esc_service *service, const struct esc_cal
 			       const struct esc_name *name, struct esc_err *err) {
 	struct esc_name project = esc_name_ancestor(name, ESC_PROJECT);
 	ESC_HELD(held);
-	int rc = esc_guard_find(service, caller, &project, ESC_MAY_CREATE, &held, err);
+	int rc = esc_authz_find(service, caller, &project, ESC_MAY_CREATE, &held, err);
 	return rc != 0 ? rc
 		       : esc_transact(service, caller, name, "create", plan_late_adoption,
 				      held->content, err);
@@ -301,6 +301,6 @@ int esc_upstream_delete_empty(struct esc_service *service, const struct esc_call
 	CHANGE(change) = { .service = service, .caller = caller, .name = name, .kind = "delete" };
 	int rc = begin(&change, 0, err);
 	if (rc == 0)
-		rc = esc_guard_admin(change.record->content, caller, err);
+		rc = esc_authz_admin(change.record->content, caller, err);
 	return end(&change, rc != 0 ? rc : ESC_ASK(service->upstream, remove_empty, name, err));
 }

@@ -1,6 +1,6 @@
 #include "core/service/upstream/error.h"
 
-#include "core/service/desk.h"
+#include "core/service/conn.h"
 #include "core/service/runtime/state.h"
 
 /* In the message of a failed request, what the service said follows the status in brackets. */

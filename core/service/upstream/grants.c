@@ -28,7 +28,7 @@ static int plan_grants(struct esc_transaction *transaction, void *context, struc
 		ESC_HELD(held);
 		rc = esc_name_extend(&name, imported->items[i], err);
 		if (rc == 0)
-			rc = esc_guard_find(transaction->service, transaction->caller, &name,
+			rc = esc_authz_find(transaction->service, transaction->caller, &name,
 					    ESC_MAY_OPEN, &held, err);
 		if (rc == 0)
 			rc = esc_grant_add(transaction, held->content, transaction->record, err);
@@ -42,7 +42,7 @@ int esc_upstream_grant(struct esc_service *service, const struct esc_caller *cal
 	if (!imported.count)
 		return 0;
 	int rc = esc_transact(service, caller, importer, "save", plan_grants, &imported, err);
-	esc_service_outdate(service, BEFORE_GRANTS);
+	esc_service_invalidate(service, BEFORE_GRANTS);
 	return rc;
 }
 
@@ -73,7 +73,7 @@ static int follow(struct walk *walk, const struct esc_record *importer, struct e
 	ESC_HELD(held);
 	int rc = esc_cache_depend(&service->cache, dependent, esc_str_of(ref.name.text), err);
 	if (rc == 0)
-		rc = esc_catalog_record(service, &ref.name, ESC_MAY_WAIT, &held, err);
+		rc = esc_catalog_record(service, &ref.name, ESC_BLOCKING, &held, err);
 	if (rc != 0)
 		return rc;
 	struct esc_revision revision = { .service = service, .record = held->content };
@@ -102,7 +102,7 @@ static int follow(struct walk *walk, const struct esc_record *importer, struct e
 static int visit(struct walk *walk, struct esc_revision revision, size_t depth,
 		 struct esc_err *err) {
 	ESC_HELD(text);
-	int rc = esc_revision_definition(revision, ESC_MAY_WAIT, &text, err);
+	int rc = esc_revision_definition(revision, ESC_BLOCKING, &text, err);
 	if (rc != 0)
 		return rc;
 	ESC_ARENA(parsed);

@@ -1,6 +1,6 @@
 #include "core/service/upstream/identity.h"
 
-#include "core/service/desk.h"
+#include "core/service/conn.h"
 
 int esc_upstream_confirm(struct esc_service *service, const struct esc_name *name,
 			 const struct esc_id *id, struct esc_deadline deadline,
@@ -10,6 +10,6 @@ int esc_upstream_confirm(struct esc_service *service, const struct esc_name *nam
 	int rc = ESC_ASK(service->upstream, outline, name, deadline, &arena, &now, err);
 	if (rc != 0 || (now.exists && esc_id_eq(&now.id, id)))
 		return rc;
-	service->source->ops->doubt(service->source, name);
+	service->source->ops->invalidate(service->source, name);
 	return esc_fail(err, -ENOENT, "%s has been deleted or replaced", name->text);
 }

@@ -1,6 +1,6 @@
 #include "core/service/upstream/superseded.h"
 
-#include "core/service/desk.h"
+#include "core/service/conn.h"
 #include "core/service/txn/authz.h"
 
 int esc_check_superseded(const struct esc_revision *revision, struct esc_err *err) {
@@ -13,15 +13,15 @@ int esc_check_superseded(const struct esc_revision *revision, struct esc_err *er
 		    &(struct esc_err){ 0 }) != 0 ||
 	    !now.exists || !esc_revision_takes_rwx(&now, revision->number))
 		return 0;
-	service->source->ops->doubt(service->source, name);
+	service->source->ops->invalidate(service->source, name);
 	esc_err_clear(err);
 	return esc_fail(err, -ESTALE, "%s changed while it was being read", name->text);
 }
 
-void esc_doubt_if_superseded(struct esc_service *service, const struct esc_ref *ref) {
+void esc_invalidate_if_superseded(struct esc_service *service, const struct esc_ref *ref) {
 	ESC_HELD(held);
 	struct esc_err ignored = { 0 };
-	if (esc_catalog_record(service, &ref->name, ESC_MAY_WAIT, &held, &ignored) == 0)
+	if (esc_catalog_record(service, &ref->name, ESC_BLOCKING, &held, &ignored) == 0)
 		(void)esc_check_superseded(&(struct esc_revision){ .service = service,
 								   .record = held->content,
 								   .number = ref->version.number },

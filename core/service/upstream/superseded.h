@@ -13,4 +13,4 @@ enum {
  * environment and returns -ESTALE: start again from its record. Otherwise 0. */
 int esc_check_superseded(const struct esc_revision *revision, struct esc_err *err);
 /* The same for a caller that holds no record, and is run again anyway. */
-void esc_doubt_if_superseded(struct esc_service *service, const struct esc_ref *ref);
+void esc_invalidate_if_superseded(struct esc_service *service, const struct esc_ref *ref);

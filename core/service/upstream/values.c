@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "core/base/limits.h"
-#include "core/service/desk.h"
+#include "core/service/conn.h"
 #include "core/service/txn/authz.h"
 #include "core/service/upstream/error.h"
 #include "core/service/upstream/grants.h"
@@ -12,7 +12,8 @@
 
 static int open_session(struct esc_invocation *call, struct esc_err *err) {
 	struct esc_ref ref = { call->declarer.name };
-	struct esc_wish wish = { .deadline = call->deadline, .ret_expires = &call->expires };
+	struct esc_open_options wish = { .deadline = call->deadline,
+					 .ret_expires = &call->expires };
 	ESC_BUF(diagnostics);
 	call->reuse = ESC_REUSE_UP_TO_TTL;
 	int rc = esc_version_parse(call->inputs->text, &ref.version, err);
@@ -20,7 +21,7 @@ static int open_session(struct esc_invocation *call, struct esc_err *err) {
 		rc = ESC_ASK(call->service->upstream, open, &ref, &wish, call->arena, &call->value,
 			     &diagnostics, err);
 	if (rc == -EACCES)
-		esc_doubt_if_superseded(call->service, &ref);
+		esc_invalidate_if_superseded(call->service, &ref);
 	if (rc == 0)
 		rc = esc_upstream_confirm(call->service, &ref.name, &call->declarer.id,
 					  call->deadline, err);
@@ -38,27 +39,27 @@ static const struct esc_value *await(const struct esc_value *value, const struct
 				     struct esc_arena *arena) {
 	if (!value || !(value->flags & ESC_HOLDS_UNKNOWN))
 		return value;
-	const struct esc_maker maker = { .arena = arena,
-					 .place = value->place,
-					 .flags = value->flags & ESC_HIDES_KEYS };
+	const struct esc_value_builder builder = { .arena = arena,
+						   .place = value->place,
+						   .flags = value->flags & ESC_HIDES_KEYS };
 	if (value->kind == ESC_UNKNOWN)
 		return esc_make_unknown(
-			&maker, (struct esc_unknown){
-					.types = value->unknown->types,
-					.call = call,
-					.outline = await(value->unknown->outline, call, arena) });
+			&builder, (struct esc_unknown){
+					  .types = value->unknown->types,
+					  .call = call,
+					  .outline = await(value->unknown->outline, call, arena) });
 	if (value->kind == ESC_ARRAY) {
 		const struct esc_value **items =
 			ESC_NEW(arena, const struct esc_value *, value->count);
 		for (size_t i = 0; items && i < value->count; i++)
 			items[i] = await(value->items[i], call, arena);
-		return esc_make_array(&maker, items, value->count);
+		return esc_make_array(&builder, items, value->count);
 	}
 	struct esc_member *members = ESC_NEW(arena, struct esc_member, value->count);
 	for (size_t i = 0; members && i < value->count; i++)
 		members[i] = (struct esc_member){ value->members[i].key,
 						  await(value->members[i].value, call, arena) };
-	return esc_make_sorted_object(&maker, members, value->count,
+	return esc_make_sorted_object(&builder, members, value->count,
 				      await(value->rest, call, arena));
 }
 
@@ -66,11 +67,11 @@ static const struct esc_value *await(const struct esc_value *value, const struct
  * check finds errors, it returns 1, and the session has the last word. */
 static int foresee(const struct esc_revision *revision, struct esc_arena *arena,
 		   const struct esc_value **ret, struct esc_err *err) {
-	const struct esc_maker maker = { .arena = arena };
+	const struct esc_value_builder builder = { .arena = arena };
 	*ret = esc_make_sorted_object(
-		&maker, esc_empty_object.members, 0,
-		esc_make_unknown(&maker, (struct esc_unknown){ .types = ESC_TYPE(ESC_OBJECT) }));
-	if (revision->service->source->trust)
+		&builder, esc_empty_object.members, 0,
+		esc_make_unknown(&builder, (struct esc_unknown){ .types = ESC_TYPE(ESC_OBJECT) }));
+	if (revision->service->source->poll_ttl)
 		return 0;
 	struct esc_ref ref = { revision->record->name, { revision->number } };
 	ESC_BUF(diagnostics);
@@ -96,9 +97,9 @@ static int foresee(const struct esc_revision *revision, struct esc_arena *arena,
 static const struct esc_value *state_of(const struct esc_revision *revision,
 					struct esc_arena *arena) {
 	const struct esc_record *record = revision->record;
-	if (revision->service->source->trust)
+	if (revision->service->source->poll_ttl)
 		return &esc_null;
-	return esc_make_string(&(struct esc_maker){ .arena = arena },
+	return esc_make_string(&(struct esc_value_builder){ .arena = arena },
 			       esc_arena_printf(arena, "%" PRIu32 " %d", record->latest,
 						esc_revision_takes_rwx(record, revision->number)));
 }
@@ -125,14 +126,15 @@ static int make_snapshot(const struct esc_revision *revision, struct esc_arena *
 					  .flushed = record->flushed };
 	it->source.name = esc_str_of(it->origin.name.text);
 	it->place = esc_text_start(&it->source);
-	it->call = (struct esc_call){ .key = number,
-				      .operation = ESC_OPEN_PROVIDER,
-				      .provider = esc_str_of(session.name),
-				      .module = &it->program.request.root,
-				      .place = &it->place,
-				      .inputs = esc_make_string(
-					      &(struct esc_maker){ .arena = arena }, number),
-				      .state = state_of(revision, arena) };
+	it->call = (struct esc_call){
+		.key = number,
+		.operation = ESC_OPEN_PROVIDER,
+		.provider = esc_str_of(session.name),
+		.module = &it->program.request.root,
+		.place = &it->place,
+		.inputs = esc_make_string(&(struct esc_value_builder){ .arena = arena }, number),
+		.state = state_of(revision, arena)
+	};
 	it->program.request.root.origin = &it->origin;
 	it->program.shortcut = (struct esc_shortcut){ .call = &it->call,
 						      .provider = &session,

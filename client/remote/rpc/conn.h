@@ -2,8 +2,8 @@
 #pragma once
 
 #include "client/remote/endpoint.h"
-#include "core/service/desk.h"
+#include "core/service/conn.h"
 
 /* The link and the names are borrowed. NULL if memory is short. */
-struct esc_desk *esc_native_desk_new(const struct esc_link *link, const char *login,
+struct esc_conn *esc_native_conn_new(const struct esc_endpoint *endpoint, const char *login,
 				     const char *default_org);

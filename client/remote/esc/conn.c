@@ -1,4 +1,4 @@
-#include "client/remote/esc/desk.h"
+#include "client/remote/esc/conn.h"
 
 #include <stdlib.h>
 
@@ -7,13 +7,13 @@
 #define LIFETIME (7200 * ESC_SECOND)
 #define LIFETIME_MIN (300 * ESC_SECOND)
 
-static void destroy(struct esc_desk *desk) {
-	free(desk);
+static void destroy(struct esc_conn *conn) {
+	free(conn);
 }
 
-struct esc_desk *esc_rest_desk_new(const struct esc_link *link, const char *login,
+struct esc_conn *esc_rest_conn_new(const struct esc_endpoint *endpoint, const char *login,
 				   const char *default_org) {
-	static const struct esc_desk_ops ops = {
+	static const struct esc_conn_ops ops = {
 		.exists = esc_rest_exists,
 		.list = esc_rest_list,
 		.referrers = esc_rest_referrers,
@@ -42,21 +42,21 @@ struct esc_desk *esc_rest_desk_new(const struct esc_link *link, const char *logi
 		.read_audit = esc_rest_read_audit,
 		.destroy = destroy,
 	};
-	struct esc_rest_desk *rest = malloc(sizeof(*rest));
+	struct esc_rest_conn *rest = malloc(sizeof(*rest));
 	if (!rest)
 		return NULL;
-	*rest = (struct esc_rest_desk){
-		.desk = { .ops = &ops, .login = login, .default_org = default_org },
-		.link = link,
+	*rest = (struct esc_rest_conn){
+		.conn = { .ops = &ops, .login = login, .default_org = default_org },
+		.endpoint = endpoint,
 		.lifetime = LIFETIME
 	};
-	return &rest->desk;
+	return &rest->conn;
 }
 
-void esc_rest_desk_fit_sessions(struct esc_desk *desk, int64_t use) {
-	if (!desk || desk->ops->destroy != destroy)
+void esc_rest_conn_fit_sessions(struct esc_conn *conn, int64_t use) {
+	if (!conn || conn->ops->destroy != destroy)
 		return;
 	/* Twice as long, since what expires is reused for half of its life. */
-	((struct esc_rest_desk *)desk)->lifetime =
+	((struct esc_rest_conn *)conn)->lifetime =
 		ESC_MAX(2 * ESC_MIN(use, LIFETIME / 2), LIFETIME_MIN);
 }
