@@ -76,9 +76,9 @@ The commands follow the grammar of Pulumi's *esc*. escfs is independent of Pulum
 :  *watch*, *export*
 |  *escfs-serve*(1)
 :  *serve*
-|  *escfs-serve*(1)
+|  *escfs-token*(1)
 :  *token*
-|  *escfs-cloud*(7)
+|  *escfs-login*(1)
 :  *login*, *logout*
 |  *escfs-key*(1)
 :  *key*
@@ -179,7 +179,7 @@ _DIR_
 	*escfs serve* on this machine; see *escfs-serve*(1).
 
 *https://*_HOST_
-	*escfs serve* or Pulumi Cloud; see *escfs-cloud*(7).
+	*escfs serve* or Pulumi Cloud; see *escfs-login*(1) and *escfs-cloud*(7).
 
 escfs uses the first of these that applies:
 
