@@ -9,6 +9,7 @@
 #include "client/cli/common/report.h"
 #include "client/cli/completion/complete.h"
 #include "client/cli/mount/helper.h"
+#include "core/base/debug.h"
 #include "core/base/secure.h"
 
 enum {
@@ -105,6 +106,8 @@ static int run(char **args, struct esc_cli *cli, struct esc_err *err) {
 			       cli->command->words, cli->command->operands);
 	if (rc < 0 || !cli->command)
 		return rc;
+	if (esc_cli_switch(cli, &esc_flag_verbose))
+		esc_debug_sink = esc_report_log;
 	rc = cli->command->run(cli, err);
 	if (rc == -ENOSYS && !err->msg[0])
 		return esc_fail(

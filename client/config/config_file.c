@@ -1,5 +1,6 @@
 #include "client/config/config_file.h"
 
+#include "core/base/debug.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
 
@@ -12,6 +13,7 @@ int esc_config_text(const char *folder, struct esc_arena *arena, struct esc_str 
 	const char *path = esc_config_path(folder, arena);
 	*ret = ESC_STR("");
 	int rc = arena->exhausted ? -ENOMEM : esc_file_read(path, ESC_MIB, arena, ret);
+	esc_debug("configuration %s: %s", ESC_QUOTE_TEXT(path), esc_debug_outcome(rc));
 	if (rc < 0 && rc != -ENOENT)
 		return esc_fail(err, rc, "cannot read %s: %s", ESC_QUOTE_TEXT(path), strerror(-rc));
 	return 0;

@@ -9,6 +9,7 @@
 #include "client/config/master_key.h"
 #include "client/config/open_store.h"
 #include "client/http/section.h"
+#include "core/base/debug.h"
 #include "core/base/duration.h"
 
 struct place {
@@ -233,6 +234,8 @@ int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_
 	rc = store ? 0 : find_default_store(arena, &store, err);
 	if (rc == 0)
 		rc = esc_settings_choose_store(ret, store, arena, err);
+	if (rc == 0)
+		esc_debug("store %s", ESC_QUOTE_TEXT(ret->store));
 	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
 }
 

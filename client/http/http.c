@@ -1,10 +1,12 @@
 #include "client/http/http.h"
 
 #include <poll.h>
+#include <stdio.h>
 #include <sys/random.h>
 #include <time.h>
 
 #include "client/http/transfer.h"
+#include "core/base/debug.h"
 
 #define FIRST_PAUSE (200 * ESC_MILLISECOND)
 
@@ -34,10 +36,28 @@ static enum esc_verdict verdict_of(const struct esc_http_request *request,
 							    : ESC_VERDICT_REFUSED;
 }
 
+/* A provider's path is left out, because it is made from values, which may be secret. */
+static void debug_transfer(const struct esc_transfer *transfer, int rc, int64_t start) {
+	const struct esc_http_request *request = transfer->request;
+	const struct esc_peer *peer = request->peer;
+	const char *method = request->content_type ? "POST" : "GET";
+	const char *host = strstr(transfer->url.text, "//") + 2,
+		   *path = host + strcspn(host, "/?#");
+	char status[sizeof("-2147483648")];
+	(void)snprintf(status, sizeof(status), "%d", transfer->reply.status);
+	esc_debug_since(start, "http %s %s %.*s: %s", request->method ? request->method : method,
+			peer && peer->socket ? peer->socket : transfer->url.origin,
+			peer ? (int)strcspn(path, "?#") : 4, peer ? path : "/...",
+			rc < 0 ? esc_debug_outcome(rc) : status);
+}
+
 static int follow(struct esc_transfer *transfer, struct esc_err *err) {
 	const char *origin = transfer->url.origin;
 	for (int count = 0; count <= REDIRECTS_MAX; count++) {
+		int64_t start = esc_debug_start();
 		int rc = esc_transfer_run(transfer, err);
+		if (esc_debug_is_on())
+			debug_transfer(transfer, rc, start);
 		if (rc < 0 || !is_redirect(transfer))
 			return rc;
 		struct esc_url target;

@@ -10,6 +10,7 @@ base = declare_dependency(
     'budget.c',
     'buf.c',
     'credential.c',
+    'debug.c',
     'digest.c',
     'duration.c',
     'dynlib.c',

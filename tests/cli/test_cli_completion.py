@@ -123,6 +123,7 @@ def test_candidates(stocked):
         "--output",
         "--local",
         "--store",
+        "--verbose",
         "--help",
         "--version",
     ]

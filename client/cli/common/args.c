@@ -2,9 +2,14 @@
 
 #include "core/base/suggest.h"
 
+#define UNKNOWN_FLAG "unknown flag; put -- before an operand that starts with a dash"
+
 const struct esc_flag_spec esc_flag_store = { .name = "store",
 					      .value = "DIR",
 					      .help = "use this store, or an address" };
+const struct esc_flag_spec esc_flag_verbose = { .name = "verbose",
+						.letter = 'v',
+						.help = "tell each step on standard error" };
 const struct esc_flag_spec esc_flag_help = { .name = "help",
 					     .letter = 'h',
 					     .help = "show this help" };
@@ -33,9 +38,9 @@ bool esc_cli_switch(const struct esc_cli *cli, const struct esc_flag_spec *spec)
 }
 
 const struct esc_flag_spec *esc_args_flag(const struct esc_command *command, size_t n) {
-	static const struct esc_flag_spec *const common[] = { &esc_flag_store, &esc_flag_help,
-							      &esc_flag_version, &esc_flag_draft,
-							      NULL };
+	static const struct esc_flag_spec *const common[] = { &esc_flag_store, &esc_flag_verbose,
+							      &esc_flag_help,  &esc_flag_version,
+							      &esc_flag_draft, NULL };
 	size_t own = 0;
 	while (command && own < ESC_COMMAND_FLAGS_MAX && command->flags[own])
 		own++;
@@ -55,8 +60,7 @@ static int find_flag(const struct esc_command *command, struct esc_str typed,
 	}
 	if (command && command->operands_max == SIZE_MAX &&
 	    !near.best.ptr) /* it may be a secret value */
-		return esc_fail(err, ESC_USAGE,
-				"unknown flag; put -- before an operand that starts with a dash");
+		return esc_fail(err, ESC_USAGE, UNKNOWN_FLAG);
 	return esc_fail(err, ESC_USAGE, "unknown flag %s%s", ESC_QUOTE(typed), ESC_HINT(&near));
 }
 
@@ -82,7 +86,9 @@ static int read_flag(struct esc_cli *cli, char ***arg, struct esc_err *err) {
 		return esc_fail(err, ESC_USAGE, "the flag --%s takes no value but true or false",
 				spec->name);
 	bool is_repeated = spec->value && !spec->repeatable && esc_cli_value(cli, spec, NULL);
-	cli->flags[cli->flag_count++] = (struct esc_given_flag){ spec, value };
+	cli->flags[cli->flag_count++] = (struct esc_given_flag){ .spec = spec,
+								 .value = value,
+								 .position = cli->operand_count };
 	if (is_repeated)
 		return esc_fail(err, ESC_USAGE, "the flag --%s takes one value, and is given twice",
 				spec->name);
@@ -134,6 +140,16 @@ static int check_operands(const struct esc_cli *cli, struct esc_err *err) {
 			most, cli->operand_count);
 }
 
+/* In `escfs run REF grep -v x`, taking the -v would silently run another command. */
+static int check_verbose(const struct esc_cli *cli, size_t words, struct esc_err *err) {
+	if (!strstr(cli->command->operands, "-- COMMAND"))
+		return 0;
+	for (size_t i = 0; i < cli->flag_count; i++)
+		if (cli->flags[i].spec == &esc_flag_verbose && cli->flags[i].position > words + 1)
+			return esc_fail(err, ESC_USAGE, UNKNOWN_FLAG);
+	return 0;
+}
+
 int esc_args_parse(const struct esc_command *const *commands, char **argv, struct esc_cli *cli,
 		   struct esc_err *err) {
 	size_t count = 0;
@@ -165,5 +181,8 @@ int esc_args_parse(const struct esc_command *const *commands, char **argv, struc
 		cli->operands[--words] = env;
 	cli->operands += words;
 	cli->operand_count -= words;
-	return rc < 0 || !best ? rc : check_operands(cli, err);
+	if (rc < 0 || !best || best->refusal)
+		return rc;
+	rc = check_verbose(cli, words, err);
+	return rc < 0 ? rc : check_operands(cli, err);
 }

@@ -37,6 +37,7 @@ struct esc_command {
 struct esc_given_flag {
 	const struct esc_flag_spec *spec;
 	const char *value; /* "true" or "false" for a switch */
+	size_t position;   /* how many words and operands come before it */
 };
 
 struct esc_cli {
@@ -58,7 +59,7 @@ const char *esc_cli_value(const struct esc_cli *cli, const struct esc_flag_spec 
 bool esc_cli_switch(const struct esc_cli *cli, const struct esc_flag_spec *spec);
 
 /* Every command takes these. */
-extern const struct esc_flag_spec esc_flag_store, esc_flag_help, esc_flag_version;
+extern const struct esc_flag_spec esc_flag_store, esc_flag_verbose, esc_flag_help, esc_flag_version;
 /* Every command refuses this, with or without a value. */
 extern const struct esc_flag_spec esc_flag_draft;
 /* It stands for the first operand. */

@@ -91,6 +91,7 @@ void esc_help_write(struct esc_buf *buf, const struct esc_command *const *comman
 	for (size_t i = 0; command && i < ESC_COMMAND_FLAGS_MAX && command->flags[i]; i++)
 		write_flag(buf, command->flags[i]);
 	write_flag(buf, &esc_flag_store);
+	write_flag(buf, &esc_flag_verbose);
 	write_flag(buf, &esc_flag_help);
 	if (command)
 		return;

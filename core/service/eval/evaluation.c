@@ -1,5 +1,6 @@
 #include "core/service/eval/evaluation.h"
 
+#include "core/base/debug.h"
 #include "core/service/access/grant.h"
 #include "core/service/access/imports.h"
 #include "core/service/eval/origin.h"
@@ -230,6 +231,7 @@ static int load(void *context, const struct esc_module *importer, struct esc_str
 	const struct loaded *grantee = by_author ? NULL : importer->identity;
 	struct loaded *loaded = NULL;
 	int rc = follow(host, grantee, spelling, &loaded, err);
+	esc_debug("import %s: %s", ESC_QUOTE(spelling), esc_debug_outcome(rc));
 	if (rc != 0)
 		return rc;
 	*ret = loaded->module;

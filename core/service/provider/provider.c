@@ -1,5 +1,6 @@
 #include "core/service/provider/provider.h"
 
+#include "core/base/debug.h"
 #include "core/base/limits.h"
 #include "core/base/suggest.h"
 #include "core/lang/schema/schema.h"
@@ -64,7 +65,9 @@ int esc_provider_invoke(esc_provider_fn *function, struct esc_invocation *call,
 			struct esc_err *err) {
 	call->deadline.at = esc_clock_steady() + ESC_CALL_SECONDS_MAX * ESC_SECOND;
 	call->vendor_error = ESC_NEW(call->arena, struct esc_vendor_error, 1);
+	int64_t start = esc_debug_start();
 	int rc = call->vendor_error ? function(call, err) : esc_fail_exhausted(err);
+	esc_debug_since(start, "provider %s: %s", call->name, esc_debug_outcome(rc));
 	if (rc < 0)
 		return err->msg[0] ? rc : esc_fail(err, rc, "%s", strerror(-rc));
 	*call->vendor_error = (struct esc_vendor_error){ 0 };
