@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "client/cli/commands.h"
 #include "client/cli/common/args.h"
 #include "client/cli/common/help.h"
 #include "client/cli/common/io.h"
@@ -21,40 +20,87 @@ static int show_version(struct esc_cli *cli, struct esc_err *err) {
 	return esc_print(ESC_STR("escfs " ESCFS_VERSION "\n"), err);
 }
 
-static const struct esc_command version = {
-	.words = "version", .operands = "", .summary = "Show the version", .run = show_version
+const struct esc_command esc_main_commands[] = {
+	{ .words = "version", .operands = "", .summary = "Show the version", .run = show_version },
+	{ .words = "env open-request",
+	  .refusal =
+		  "approval requests are not supported; the owner of an environment can share it "
+		  "with `escfs env access`" },
+	{ .words = "env webhook",
+	  .refusal = "webhooks are not supported; `escfs audit` shows what has changed" },
+	{ 0 },
 };
 
-static const struct esc_command open_request = {
-	.words = "env open-request",
-	.refusal = "approval requests are not supported; the owner of an environment can share it "
-		   "with `escfs env access`",
-};
-static const struct esc_command webhook = {
-	.words = "env webhook",
-	.refusal = "webhooks are not supported; `escfs audit` shows what has changed",
-};
+/* Each file's table of commands, in the order of the help, with the page that describes them. */
+#define COMMAND_FILES(X)                                                                           \
+	X(esc_mount_commands, "escfs-mount(1)")                                                    \
+	X(esc_status_commands, "escfs-mount(1)")                                                   \
+	X(esc_open_commands, "escfs-open(1)")                                                      \
+	X(esc_run_commands, "escfs-run(1)")                                                        \
+	X(esc_eval_commands, "escfs-apply(1)")                                                     \
+	X(esc_apply_commands, "escfs-apply(1)")                                                    \
+	X(esc_get_commands, "escfs-open(1)")                                                       \
+	X(esc_diff_commands, "escfs-open(1)")                                                      \
+	X(esc_export_commands, "escfs-watch(1)")                                                   \
+	X(esc_watch_commands, "escfs-watch(1)")                                                    \
+	X(esc_save_commands, "escfs-edit(1)")                                                      \
+	X(esc_set_commands, "escfs-edit(1)")                                                       \
+	X(esc_rm_commands, "escfs-edit(1)")                                                        \
+	X(esc_import_commands, "escfs-edit(1)")                                                    \
+	X(esc_encrypt_commands, "escfs-edit(1)")                                                   \
+	X(esc_ls_commands, "escfs-manage(1)")                                                      \
+	X(esc_clone_commands, "escfs-manage(1)")                                                   \
+	X(esc_flush_commands, "escfs-manage(1)")                                                   \
+	X(esc_version_commands, "escfs-version(1)")                                                \
+	X(esc_label_commands, "escfs-manage(1)")                                                   \
+	X(esc_settings_commands, "escfs-manage(1)")                                                \
+	X(esc_referrer_commands, "escfs-manage(1)")                                                \
+	X(esc_access_commands, "escfs-access(1)")                                                  \
+	X(esc_grant_commands, "escfs-access(1)")                                                   \
+	X(esc_audit_commands, "escfs-audit(1)")                                                    \
+	X(esc_provider_commands, "escfs-edit(1)")                                                  \
+	X(esc_oidc_commands, "escfs-oidc(7)")                                                      \
+	X(esc_rotate_commands, "escfs-rotation(7)")                                                \
+	X(esc_schedule_commands, "escfs-rotation(7)")                                              \
+	X(esc_login_commands, "escfs-login(1)")                                                    \
+	X(esc_logout_commands, "escfs-login(1)")                                                   \
+	X(esc_serve_commands, "escfs-serve(1)")                                                    \
+	X(esc_token_commands, "escfs-token(1)")                                                    \
+	X(esc_key_show_commands, "escfs-key(1)")                                                   \
+	X(esc_key_rotate_commands, "escfs-key(1)")                                                 \
+	X(esc_backup_commands, "escfs-backup(1)")                                                  \
+	X(esc_restore_commands, "escfs-backup(1)")                                                 \
+	X(esc_migrate_commands, "escfs-backup(1)")                                                 \
+	X(esc_check_commands, "escfs-check(1)")                                                    \
+	X(esc_upgrade_commands, "escfs-upgrade(1)")                                                \
+	X(esc_completion_commands, "escfs(1)")                                                     \
+	X(esc_main_commands, "escfs(1)")
 
-static const struct esc_command *const commands[] = {
-	ESC_MOUNT_COMMANDS,
-	ESC_SHOW_COMMANDS,
-	ESC_FOLLOW_COMMANDS,
-	ESC_EDIT_COMMANDS,
-	ESC_MANAGE_COMMANDS,
-	ESC_PROVIDER_COMMANDS,
-	ESC_ROTATION_COMMANDS,
-	ESC_ACCOUNT_COMMANDS,
-	ESC_SERVE_COMMANDS,
-	ESC_KEY_COMMANDS,
-	ESC_TRANSFER_COMMANDS,
-	&esc_command_completion,
-	&version,
-	&open_request,
-	&webhook,
-	NULL,
-};
+#define DECLARE(table, page) extern const struct esc_command table[];
+COMMAND_FILES(DECLARE)
 
-static int show_help(const struct esc_cli *cli, struct esc_err *err) {
+/* Joins the tables into one. NULL if memory runs out. */
+static const struct esc_command *all_commands(struct esc_arena *arena) {
+#define ROW(table, page) { table, page },
+	static const struct {
+		const struct esc_command *table;
+		const char *page;
+	} files[] = { COMMAND_FILES(ROW) };
+	size_t count = 0;
+	for (size_t i = 0; i < ESC_COUNT(files); i++)
+		for (const struct esc_command *row = files[i].table; row->words; row++)
+			count++;
+	struct esc_command *all = ESC_NEW(arena, struct esc_command, count + 1), *next = all;
+	for (size_t i = 0; all && i < ESC_COUNT(files); i++)
+		for (const struct esc_command *row = files[i].table; row->words; row++, next++) {
+			*next = *row;
+			next->page = files[i].page;
+		}
+	return all;
+}
+
+static int show_help(const struct esc_command *commands, const struct esc_cli *cli,
+		     struct esc_err *err) {
 	ESC_BUF(help);
 	esc_help_write(&help, commands, cli);
 	return esc_print_buf(&help, err);
@@ -77,6 +123,9 @@ static const char *refusal_of(const struct esc_cli *cli) {
 }
 
 static int run(char **args, struct esc_cli *cli, struct esc_err *err) {
+	const struct esc_command *commands = all_commands(&cli->arena);
+	if (!commands)
+		return esc_fail_memory(err);
 	if (*args && strcmp(*args, ESC_COMPLETE) == 0)
 		return esc_complete(commands, args + 1, cli, err);
 	static char help_flag[] = "--help";
@@ -97,7 +146,7 @@ static int run(char **args, struct esc_cli *cli, struct esc_err *err) {
 				"starts with a dash");
 	if (wants_help || esc_cli_switch(cli, &esc_flag_version)) {
 		esc_err_clear(err);
-		return wants_help ? show_help(cli, err) : show_version(cli, err);
+		return wants_help ? show_help(commands, cli, err) : show_version(cli, err);
 	}
 	if (!cli->command && (rc == 0 || cli->operand_count))
 		return esc_help_unknown(commands, cli, err);

@@ -53,7 +53,6 @@ cli_sources += files(
   'env/files.c',
   'env/flush.c',
   'env/folder.c',
-  'env/history.c',
   'env/label.c',
   'env/open.c',
   'env/output.c',

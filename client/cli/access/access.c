@@ -2,7 +2,6 @@
 #include "client/cli/access/acl_edit.h"
 #include "client/cli/access/acl_show.h"
 #include "client/cli/access/broken_imports.h"
-#include "client/cli/commands.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/reference.h"
 #include "core/model/user.h"
@@ -138,14 +137,13 @@ static int show_or_change(struct esc_cli *cli, struct esc_err *err) {
 	return esc_print_buf(&text, err);
 }
 
-const struct esc_command esc_command_env_access = {
-	.words = "env access",
-	.operands = "REF|ORG/[PROJECT/]",
-	.summary = "Show or change who has access",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = show_or_change,
-	.flags = { &modify_flag, &remove_flag, &strip_flag, &drop_flag, &default_flag,
-		   &no_mask_flag, &mode_flag, &owner_flag, &group_flag, &numeric_flag,
-		   &esc_flag_output, &esc_flag_env },
+const struct esc_command esc_access_commands[] = {
+	{ .words = "env access",
+	  .operands = "REF|ORG/[PROJECT/]",
+	  .summary = "Show or change who has access",
+	  .run = show_or_change,
+	  .flags = { &modify_flag, &remove_flag, &strip_flag, &drop_flag, &default_flag,
+		     &no_mask_flag, &mode_flag, &owner_flag, &group_flag, &numeric_flag,
+		     &esc_flag_output, &esc_flag_env } },
+	{ 0 },
 };

@@ -1,6 +1,5 @@
 /* escfs env access grants, revoke and regrant. */
 
-#include "client/cli/commands.h"
 #include "client/cli/common/incomplete.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/pager.h"
@@ -126,32 +125,21 @@ static int regrant(struct esc_cli *cli, struct esc_err *err) {
 				   err);
 }
 
-const struct esc_command esc_command_env_access_grants = {
-	.words = "env access grants",
-	.operands = "REF",
-	.summary = "List the environments allowed to import one",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = list,
-	.flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_pager, &esc_flag_env },
-};
-
-const struct esc_command esc_command_env_access_revoke = {
-	.words = "env access revoke",
-	.operands = "REF IMPORTER",
-	.summary = "Stop an environment from importing one",
-	.operands_min = 2,
-	.operands_max = 2,
-	.run = revoke_grant,
-	.flags = { &esc_flag_env },
-};
-
-const struct esc_command esc_command_env_access_regrant = {
-	.words = "env access regrant",
-	.operands = "REF [IMPORTER...]",
-	.summary = "Take over grants, by default the void ones",
-	.operands_min = 1,
-	.operands_max = SIZE_MAX,
-	.run = regrant,
-	.flags = { &esc_flag_env },
+const struct esc_command esc_grant_commands[] = {
+	{ .words = "env access grants",
+	  .operands = "REF",
+	  .summary = "List the environments allowed to import one",
+	  .run = list,
+	  .flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_pager, &esc_flag_env } },
+	{ .words = "env access revoke",
+	  .operands = "REF IMPORTER",
+	  .summary = "Stop an environment from importing one",
+	  .run = revoke_grant,
+	  .flags = { &esc_flag_env } },
+	{ .words = "env access regrant",
+	  .operands = "REF [IMPORTER...]",
+	  .summary = "Take over grants, by default the void ones",
+	  .run = regrant,
+	  .flags = { &esc_flag_env } },
+	{ 0 },
 };

@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "client/cli/commands.h"
 #include "client/cli/common/report.h"
 #include "client/config/client.h"
 #include "core/base/file.h"
@@ -116,11 +115,10 @@ static int back_up(struct esc_cli *cli, struct esc_err *err) {
 	return ESC_MIN(rc, 0);
 }
 
-const struct esc_command esc_command_backup = {
-	.words = "backup",
-	.operands = "FILE",
-	.summary = "Write a copy of the whole store, while it is in use",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = back_up,
+const struct esc_command esc_backup_commands[] = {
+	{ .words = "backup",
+	  .operands = "FILE",
+	  .summary = "Write a copy of the whole store, while it is in use",
+	  .run = back_up },
+	{ 0 },
 };

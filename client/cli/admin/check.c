@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "client/cli/commands.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/report.h"
 #include "client/cli/print/json_out.h"
@@ -195,10 +194,11 @@ static int check(struct esc_cli *cli, struct esc_err *err) {
 				   : "`escfs check --repair` sets the damage aside");
 }
 
-const struct esc_command esc_command_check = {
-	.words = "check",
-	.operands = "",
-	.summary = "Find damage in the store",
-	.run = check,
-	.flags = { &repair_flag, &esc_flag_output },
+const struct esc_command esc_check_commands[] = {
+	{ .words = "check",
+	  .operands = "",
+	  .summary = "Find damage in the store",
+	  .run = check,
+	  .flags = { &repair_flag, &esc_flag_output } },
+	{ 0 },
 };

@@ -1,7 +1,6 @@
 /* escfs key rotate and new. */
 #include "client/cli/admin/key_open.h"
 #include "client/cli/admin/key_target.h"
-#include "client/cli/commands.h"
 #include "client/cli/common/io.h"
 #include "client/config/master_key.h"
 #include "core/keys/keyfile.h"
@@ -160,17 +159,15 @@ static int make_key(struct esc_cli *cli, struct esc_err *err) {
 	return esc_print_buf(&text, err);
 }
 
-const struct esc_command esc_command_key_new = {
-	.words = "key new",
-	.operands = "",
-	.summary = "Make a key file to hand out before a rotation",
-	.run = make_key,
-};
-
-const struct esc_command esc_command_key_rotate = {
-	.words = "key rotate",
-	.operands = "",
-	.summary = "Put the store under a new master key",
-	.run = rotate,
-	.flags = { &to_flag },
+const struct esc_command esc_key_rotate_commands[] = {
+	{ .words = "key new",
+	  .operands = "",
+	  .summary = "Make a key file to hand out before a rotation",
+	  .run = make_key },
+	{ .words = "key rotate",
+	  .operands = "",
+	  .summary = "Put the store under a new master key",
+	  .run = rotate,
+	  .flags = { &to_flag } },
+	{ 0 },
 };

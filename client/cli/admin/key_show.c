@@ -1,6 +1,5 @@
 /* escfs key show. */
 #include "client/cli/admin/key_open.h"
-#include "client/cli/commands.h"
 #include "client/cli/common/io.h"
 #include "client/cli/print/json_out.h"
 #include "client/cli/print/table.h"
@@ -119,10 +118,11 @@ static int show(struct esc_cli *cli, struct esc_err *err) {
 	return cli->arena.exhausted ? esc_fail_memory(err) : esc_print_buf(&text, err);
 }
 
-const struct esc_command esc_command_key_show = {
-	.words = "key show",
-	.operands = "",
-	.summary = "Show the master keys, and what each one wraps",
-	.run = show,
-	.flags = { &esc_flag_output },
+const struct esc_command esc_key_show_commands[] = {
+	{ .words = "key show",
+	  .operands = "",
+	  .summary = "Show the master keys, and what each one wraps",
+	  .run = show,
+	  .flags = { &esc_flag_output } },
+	{ 0 },
 };

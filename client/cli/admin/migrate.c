@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "client/cli/commands.h"
 #include "client/cli/common/io.h"
 #include "client/config/client.h"
 #include "core/repo/repo.h"
@@ -115,12 +114,11 @@ static int migrate(struct esc_cli *cli, struct esc_err *err) {
 	return rc;
 }
 
-const struct esc_command esc_command_migrate = {
-	.words = "migrate",
-	.operands = "FROM ORG",
-	.summary = "Copy an org out of an ESC service, with its history",
-	.operands_min = 2,
-	.operands_max = 2,
-	.run = migrate,
-	.flags = { &dry_run_flag },
+const struct esc_command esc_migrate_commands[] = {
+	{ .words = "migrate",
+	  .operands = "FROM ORG",
+	  .summary = "Copy an org out of an ESC service, with its history",
+	  .run = migrate,
+	  .flags = { &dry_run_flag } },
+	{ 0 },
 };

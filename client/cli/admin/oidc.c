@@ -1,6 +1,5 @@
 /* escfs oidc ls, publish, pem and rotate. */
 #include "client/cli/admin/oidc_export.h"
-#include "client/cli/commands.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/report.h"
 #include "client/cli/print/mark.h"
@@ -134,36 +133,26 @@ static int rotate(struct esc_cli *cli, struct esc_err *err) {
 		err);
 }
 
-const struct esc_command esc_command_oidc_ls = {
-	.words = "oidc ls",
-	.alias = "oidc list",
-	.operands = "",
-	.summary = "List the keys that sign OIDC tokens",
-	.run = list,
-	.flags = { &esc_flag_utc, &esc_flag_output },
-};
-
-const struct esc_command esc_command_oidc_publish = {
-	.words = "oidc publish",
-	.operands = "DIR",
-	.summary = "Write the issuers' discovery and JWKS files",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = publish,
-};
-
-const struct esc_command esc_command_oidc_pem = {
-	.words = "oidc pem",
-	.operands = "",
-	.summary = "Print the public keys as PEM",
-	.run = print_pem,
-	.flags = { &v2_flag },
-};
-
-const struct esc_command esc_command_oidc_rotate = {
-	.words = "oidc rotate",
-	.operands = "",
-	.summary = "Start to sign with the next keys",
-	.run = rotate,
-	.flags = { &force_flag, &revoke_flag },
+const struct esc_command esc_oidc_commands[] = {
+	{ .words = "oidc ls",
+	  .alias = "oidc list",
+	  .operands = "",
+	  .summary = "List the keys that sign OIDC tokens",
+	  .run = list,
+	  .flags = { &esc_flag_utc, &esc_flag_output } },
+	{ .words = "oidc publish",
+	  .operands = "DIR",
+	  .summary = "Write the issuers' discovery and JWKS files",
+	  .run = publish },
+	{ .words = "oidc pem",
+	  .operands = "",
+	  .summary = "Print the public keys as PEM",
+	  .run = print_pem,
+	  .flags = { &v2_flag } },
+	{ .words = "oidc rotate",
+	  .operands = "",
+	  .summary = "Start to sign with the next keys",
+	  .run = rotate,
+	  .flags = { &force_flag, &revoke_flag } },
+	{ 0 },
 };

@@ -2,7 +2,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "client/cli/commands.h"
+#include "client/cli/common/cli.h"
 #include "client/config/client.h"
 #include "client/config/master_key.h"
 #include "client/config/open_store.h"
@@ -45,11 +45,10 @@ static int restore(struct esc_cli *cli, struct esc_err *err) {
 	return rc < 0 ? esc_fail(err, rc, "the store is restored, but its log does not say so") : 0;
 }
 
-const struct esc_command esc_command_restore = {
-	.words = "restore",
-	.operands = "FILE",
-	.summary = "Fill an empty store from a backup",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = restore,
+const struct esc_command esc_restore_commands[] = {
+	{ .words = "restore",
+	  .operands = "FILE",
+	  .summary = "Fill an empty store from a backup",
+	  .run = restore },
+	{ 0 },
 };

@@ -1,7 +1,6 @@
 /* escfs serve. */
 #include <stdlib.h>
 
-#include "client/cli/commands.h"
 #include "client/cli/common/daemon.h"
 #include "client/cli/common/report.h"
 #include "client/cli/common/ttl_flags.h"
@@ -141,11 +140,12 @@ static int serve(struct esc_cli *cli, struct esc_err *err) {
 	return rc != 0 ? rc : run(client.service, &options, err);
 }
 
-const struct esc_command esc_command_serve = {
-	.words = "serve",
-	.operands = "",
-	.summary = "Serve the ESC API on a port or a socket",
-	.run = serve,
-	.flags = { &listen_flag, &certificate_flag, &key_flag, &ttl_flag, &stale_flag,
-		   &offline_flag, &timeout_flag, &connections_flag, &peer_connections_flag },
+const struct esc_command esc_serve_commands[] = {
+	{ .words = "serve",
+	  .operands = "",
+	  .summary = "Serve the ESC API on a port or a socket",
+	  .run = serve,
+	  .flags = { &listen_flag, &certificate_flag, &key_flag, &ttl_flag, &stale_flag,
+		     &offline_flag, &timeout_flag, &connections_flag, &peer_connections_flag } },
+	{ 0 },
 };

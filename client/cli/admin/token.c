@@ -1,5 +1,4 @@
 /* escfs token new, ls and rm. */
-#include "client/cli/commands.h"
 #include "client/cli/common/incomplete.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/pager.h"
@@ -145,32 +144,23 @@ static int withdraw(struct esc_cli *cli, struct esc_err *err) {
 	return rc != 0 ? rc : ESC_ASK(client.conn, remove_token, cli->operands[0], user, err);
 }
 
-const struct esc_command esc_command_token_new = {
-	.words = "token new",
-	.operands = "NAME",
-	.summary = "Make a token for the API, and print it",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = issue,
-	.flags = { &user_flag, &group_flag, &expires_flag },
-};
-
-const struct esc_command esc_command_token_ls = {
-	.words = "token ls",
-	.alias = "token list",
-	.operands = "",
-	.summary = "List tokens",
-	.run = list,
-	.flags = { &esc_flag_utc, &esc_flag_output, &esc_flag_pager },
-};
-
-const struct esc_command esc_command_token_rm = {
-	.words = "token rm",
-	.alias = "token remove",
-	.operands = "NAME",
-	.summary = "Remove a token",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = withdraw,
-	.flags = { &user_flag },
+const struct esc_command esc_token_commands[] = {
+	{ .words = "token new",
+	  .operands = "NAME",
+	  .summary = "Make a token for the API, and print it",
+	  .run = issue,
+	  .flags = { &user_flag, &group_flag, &expires_flag } },
+	{ .words = "token ls",
+	  .alias = "token list",
+	  .operands = "",
+	  .summary = "List tokens",
+	  .run = list,
+	  .flags = { &esc_flag_utc, &esc_flag_output, &esc_flag_pager } },
+	{ .words = "token rm",
+	  .alias = "token remove",
+	  .operands = "NAME",
+	  .summary = "Remove a token",
+	  .run = withdraw,
+	  .flags = { &user_flag } },
+	{ 0 },
 };

@@ -1,7 +1,6 @@
 /* escfs upgrade. */
 #include "core/repo/upgrade.h"
 
-#include "client/cli/commands.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/report.h"
 #include "client/config/client.h"
@@ -29,9 +28,10 @@ static int upgrade(struct esc_cli *cli, struct esc_err *err) {
 			 err);
 }
 
-const struct esc_command esc_command_upgrade = {
-	.words = "upgrade",
-	.operands = "",
-	.summary = "Move the store to the current format",
-	.run = upgrade,
+const struct esc_command esc_upgrade_commands[] = {
+	{ .words = "upgrade",
+	  .operands = "",
+	  .summary = "Move the store to the current format",
+	  .run = upgrade },
+	{ 0 },
 };

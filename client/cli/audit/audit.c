@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "client/cli/audit/audit_filter.h"
-#include "client/cli/commands.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/pager.h"
 #include "client/cli/common/reference.h"
@@ -213,21 +212,18 @@ static int verify(struct esc_cli *cli, struct esc_err *err) {
 	return esc_print_buf(&text, err);
 }
 
-const struct esc_command esc_command_audit = {
-	.words = "audit",
-	.operands = "[REF|ORG/[PROJECT/]]",
-	.summary = "Show who opened or changed what",
-	.operands_max = 1,
-	.run = audit,
-	.flags = { &esc_flag_user, &esc_flag_event, &esc_flag_outcome, &esc_flag_since,
-		   &esc_flag_until, &esc_flag_utc, &esc_flag_output, &esc_flag_pager, &local_flag,
-		   &esc_flag_env },
-};
-
-const struct esc_command esc_command_audit_verify = {
-	.words = "audit verify",
-	.operands = "",
-	.summary = "Check that no record was changed or removed",
-	.run = verify,
-	.flags = { &esc_flag_output, &local_flag },
+const struct esc_command esc_audit_commands[] = {
+	{ .words = "audit",
+	  .operands = "[REF|ORG/[PROJECT/]]",
+	  .summary = "Show who opened or changed what",
+	  .run = audit,
+	  .flags = { &esc_flag_user, &esc_flag_event, &esc_flag_outcome, &esc_flag_since,
+		     &esc_flag_until, &esc_flag_utc, &esc_flag_output, &esc_flag_pager, &local_flag,
+		     &esc_flag_env } },
+	{ .words = "audit verify",
+	  .operands = "",
+	  .summary = "Check that no record was changed or removed",
+	  .run = verify,
+	  .flags = { &esc_flag_output, &local_flag } },
+	{ 0 },
 };

@@ -24,6 +24,10 @@ const struct esc_flag_spec esc_flag_envs = {
 	.help = "an environment, in place of the first operand; several are merged in order",
 	.repeatable = true
 };
+const struct esc_flag_spec esc_flag_replace_state = {
+	.name = "replace-state",
+	.help = "take rotators' states as given, in place of the stored ones"
+};
 
 const char *esc_cli_value(const struct esc_cli *cli, const struct esc_flag_spec *spec,
 			  const char *fallback) {
@@ -47,6 +51,26 @@ const struct esc_flag_spec *esc_args_flag(const struct esc_command *command, siz
 	return n < own ? command->flags[n] : common[n - own];
 }
 
+struct esc_arity esc_command_arity(const struct esc_command *command) {
+	struct esc_arity arity = { 0 };
+	const char *synopsis = command->operands ? command->operands : "";
+	int brackets = 0;
+	for (struct esc_str rest = esc_str_of(synopsis), word; rest.len;) {
+		esc_str_cut(rest, ' ', &word, &rest);
+		bool is_operand = false, is_required = false;
+		for (size_t i = 0; i < word.len; i++) {
+			brackets += (word.ptr[i] == '[') - (word.ptr[i] == ']');
+			is_operand |= esc_is_alpha(word.ptr[i]);
+			is_required |= esc_is_alpha(word.ptr[i]) && !brackets;
+		}
+		arity.min += is_required;
+		arity.max += is_operand;
+	}
+	if (strstr(synopsis, "...") || command->has_secret_operand)
+		arity.max = SIZE_MAX;
+	return arity;
+}
+
 /* `typed` is "--name" or "-n". */
 static int find_flag(const struct esc_command *command, struct esc_str typed,
 		     const struct esc_flag_spec **ret, struct esc_err *err) {
@@ -58,7 +82,7 @@ static int find_flag(const struct esc_command *command, struct esc_str typed,
 		if (is_long && (*ret)->help)
 			esc_suggestion_offer(&near, esc_str_of((*ret)->name));
 	}
-	if (command && command->operands_max == SIZE_MAX &&
+	if (command && esc_command_arity(command).max == SIZE_MAX &&
 	    !near.best.ptr) /* it may be a secret value */
 		return esc_fail(err, ESC_USAGE, UNKNOWN_FLAG);
 	return esc_fail(err, ESC_USAGE, "unknown flag %s%s", ESC_QUOTE(typed), ESC_HINT(&near));
@@ -127,8 +151,10 @@ static size_t count_words(const struct esc_cli *cli, const char *words) {
 }
 
 static int check_operands(const struct esc_cli *cli, struct esc_err *err) {
-	size_t least = cli->command->operands_min, most = cli->command->operands_max;
-	if (cli->operand_count >= least && cli->operand_count <= most)
+	struct esc_arity arity = esc_command_arity(cli->command);
+	size_t least = arity.min, most = arity.max;
+	if (cli->command->counts_own_operands ||
+	    (cli->operand_count >= least && cli->operand_count <= most))
 		return 0;
 	if (most == SIZE_MAX)
 		return esc_fail(err, ESC_USAGE, "requires at least %zu arg(s), received %zu", least,
@@ -150,7 +176,7 @@ static int check_verbose(const struct esc_cli *cli, size_t words, struct esc_err
 	return 0;
 }
 
-int esc_args_parse(const struct esc_command *const *commands, char **argv, struct esc_cli *cli,
+int esc_args_parse(const struct esc_command *commands, char **argv, struct esc_cli *cli,
 		   struct esc_err *err) {
 	size_t count = 0;
 	while (argv[count])
@@ -163,7 +189,8 @@ int esc_args_parse(const struct esc_command *const *commands, char **argv, struc
 	/* Whether a flag takes a value depends on the command, so read the line as each would. */
 	const struct esc_command *best = NULL;
 	size_t words = 0, before_dashes;
-	for (; (cli->command = *commands); commands++) {
+	for (; commands->words; commands++) {
+		cli->command = commands;
 		(void)split(argv, cli, &before_dashes, &(struct esc_err){ 0 });
 		size_t matched = ESC_MAX(count_words(cli, cli->command->words),
 					 count_words(cli, cli->command->alias));

@@ -3,9 +3,9 @@
 
 #include "client/cli/common/cli.h"
 
-/* `commands` ends with NULL. If none matches, the operands are all the words. The result is filled
+/* If no command matches, the operands are all the words. The result is filled
  * in as far as possible even on failure, so that --help works on any command line. */
-int esc_args_parse(const struct esc_command *const *commands, char **argv, struct esc_cli *cli,
+int esc_args_parse(const struct esc_command *commands, char **argv, struct esc_cli *cli,
 		   struct esc_err *err);
 /* The flags of the command, which may be NULL, then everyone's, then NULL. */
 const struct esc_flag_spec *esc_args_flag(const struct esc_command *command, size_t n);

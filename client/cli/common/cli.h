@@ -24,12 +24,20 @@ struct esc_flag_spec {
 
 struct esc_cli;
 
+/* A row of a table of commands, which ends with { 0 }. main.c lists the tables. */
 struct esc_command {
 	const char *words, *alias;
-	const char *operands, *summary;
-	size_t operands_min, operands_max; /* SIZE_MAX for any number */
+	/* The synopsis, which also sets how many are accepted: "REF [PATH]...". */
+	const char *operands;
+	const char *summary;
 	int (*run)(struct esc_cli *cli, struct esc_err *err);
 	const struct esc_flag_spec *flags[ESC_COMMAND_FLAGS_MAX];
+	const void *data; /* for a `run` that several rows share */
+	/* The parser sets no upper limit, and so never quotes an operand that starts with a dash.
+	 */
+	bool has_secret_operand;
+	bool counts_own_operands; /* `run` has better words for a wrong number */
+	const char *page;         /* of the manual; main.c fills it in */
 	/* Marks a command of esc that escfs lacks. It is not listed, and this is all it says. */
 	const char *refusal;
 };
@@ -53,6 +61,13 @@ struct esc_cli {
 	struct esc_buf diagnostics; /* printed before the next output, or the error */
 };
 
+/* How many operands the synopsis allows. */
+struct esc_arity {
+	size_t min, max; /* SIZE_MAX for any number */
+};
+
+struct esc_arity esc_command_arity(const struct esc_command *command);
+
 /* The flag's value, or the fallback. Of a repeatable flag, the last. */
 const char *esc_cli_value(const struct esc_cli *cli, const struct esc_flag_spec *spec,
 			  const char *fallback);
@@ -66,3 +81,5 @@ extern const struct esc_flag_spec esc_flag_draft;
 extern const struct esc_flag_spec esc_flag_env;
 /* The same, for a command that takes several. The last stands for the first operand. */
 extern const struct esc_flag_spec esc_flag_envs;
+/* For the commands that save a definition. */
+extern const struct esc_flag_spec esc_flag_replace_state;

@@ -39,10 +39,10 @@ static size_t shared_words(const struct esc_command *command, const struct esc_c
 	}
 }
 
-static size_t known_words(const struct esc_command *const *commands, const struct esc_cli *cli) {
+static size_t known_words(const struct esc_command *commands, const struct esc_cli *cli) {
 	size_t most = 0;
-	for (struct esc_str next; *commands; commands++)
-		most = ESC_MAX(most, shared_words(*commands, cli, &next));
+	for (struct esc_str next; commands->words; commands++)
+		most = ESC_MAX(most, shared_words(commands, cli, &next));
 	return most;
 }
 
@@ -55,29 +55,29 @@ static void write_command(struct esc_buf *buf, const struct esc_command *command
 }
 
 /* Those whose words go on from the command's. */
-static void write_subcommands(struct esc_buf *buf, const struct esc_command *const *commands,
+static void write_subcommands(struct esc_buf *buf, const struct esc_command *commands,
 			      const struct esc_command *parent) {
-	for (size_t count = 0; *commands; commands++) {
-		if (!esc_str_starts(esc_str_of((*commands)->words), parent->words) ||
-		    (*commands)->words[strlen(parent->words)] != ' ')
+	for (size_t count = 0; commands->words; commands++) {
+		if (!esc_str_starts(esc_str_of(commands->words), parent->words) ||
+		    commands->words[strlen(parent->words)] != ' ')
 			continue;
 		if (count++ == 0)
 			esc_buf_puts(buf, "\nCommands:\n");
-		write_command(buf, *commands);
+		write_command(buf, commands);
 	}
 }
 
-static void write_commands(struct esc_buf *buf, const struct esc_command *const *commands,
+static void write_commands(struct esc_buf *buf, const struct esc_command *commands,
 			   const struct esc_cli *cli) {
 	esc_buf_puts(buf, "Usage: escfs COMMAND [FLAGS]\n\nEnvironments of configuration and "
 			  "secrets, as files.\n\nCommands:\n");
 	size_t known = known_words(commands, cli);
-	for (struct esc_str next; *commands; commands++)
-		if (shared_words(*commands, cli, &next) == known)
-			write_command(buf, *commands);
+	for (struct esc_str next; commands->words; commands++)
+		if (shared_words(commands, cli, &next) == known)
+			write_command(buf, commands);
 }
 
-void esc_help_write(struct esc_buf *buf, const struct esc_command *const *commands,
+void esc_help_write(struct esc_buf *buf, const struct esc_command *commands,
 		    const struct esc_cli *cli) {
 	const struct esc_command *command = cli->command;
 	if (command) {
@@ -93,16 +93,17 @@ void esc_help_write(struct esc_buf *buf, const struct esc_command *const *comman
 	write_flag(buf, &esc_flag_store);
 	write_flag(buf, &esc_flag_verbose);
 	write_flag(buf, &esc_flag_help);
-	if (command)
+	if (command) {
+		esc_buf_printf(buf, "\nSee %s.\n", command->page);
 		return;
+	}
 	write_flag(buf, &esc_flag_version);
 	esc_buf_puts(
 		buf,
 		"\nREF is ORG/PROJECT/ENV, with an optional @TAG or @REVISION. See escfs(1).\n");
 }
 
-int esc_help_unknown(const struct esc_command *const *commands, struct esc_cli *cli,
-		     struct esc_err *err) {
+int esc_help_unknown(const struct esc_command *commands, struct esc_cli *cli, struct esc_err *err) {
 	size_t known = known_words(commands, cli);
 	esc_err_clear(err); /* no flag can be judged without its command */
 	if (known == cli->operand_count) {
@@ -111,8 +112,8 @@ int esc_help_unknown(const struct esc_command *const *commands, struct esc_cli *
 		return esc_fail(err, ESC_USAGE, "a command is missing");
 	}
 	struct esc_suggestion near = { .typed = esc_str_of(cli->operands[known]) };
-	for (struct esc_str next; *commands; commands++)
-		if (shared_words(*commands, cli, &next) == known)
+	for (struct esc_str next; commands->words; commands++)
+		if (shared_words(commands, cli, &next) == known)
 			esc_suggestion_offer(&near, next);
 	return esc_fail(err, ESC_USAGE, "unknown command %s%s", ESC_QUOTE(near.typed),
 			near.best.ptr ? ESC_HINT(&near) : "; `escfs --help` lists them");

@@ -16,8 +16,7 @@ static void offer_next_word(struct esc_candidates *candidates, const char *words
 	esc_candidates_offer(candidates, word, is_group ? "" : summary);
 }
 
-static void offer_commands(struct esc_candidates *candidates,
-			   const struct esc_command *const *commands) {
+static void offer_commands(struct esc_candidates *candidates, const struct esc_command *commands) {
 	struct esc_cli *cli = candidates->cli;
 	ESC_BUF(words);
 	if (cli->command)
@@ -25,11 +24,11 @@ static void offer_commands(struct esc_candidates *candidates,
 	for (size_t i = 0; i + 1 < cli->operand_count; i++)
 		esc_buf_printf(&words, "%s ", cli->operands[i]);
 	const char *start = esc_buf_keep(&words, &cli->arena).ptr;
-	for (; *commands; commands++) {
-		if ((*commands)->refusal)
+	for (; commands->words; commands++) {
+		if (commands->refusal)
 			continue;
-		offer_next_word(candidates, (*commands)->words, start, (*commands)->summary);
-		offer_next_word(candidates, (*commands)->alias, start, (*commands)->summary);
+		offer_next_word(candidates, commands->words, start, commands->summary);
+		offer_next_word(candidates, commands->alias, start, commands->summary);
 	}
 }
 
@@ -45,7 +44,8 @@ static void offer_flags(struct esc_candidates *candidates) {
 
 /* What the synopsis calls an operand, without brackets and dots. Empty past the last. */
 static struct esc_str placeholder_of(const struct esc_command *command, size_t index) {
-	struct esc_str rest = esc_str_of(index < command->operands_max ? command->operands : ""),
+	struct esc_str rest = esc_str_of(index < esc_command_arity(command).max ? command->operands
+										: ""),
 		       found = ESC_STR("");
 	for (size_t at = 0; at <= index && rest.len;) {
 		struct esc_str word;
@@ -62,7 +62,7 @@ static struct esc_str placeholder_of(const struct esc_command *command, size_t i
 	return found;
 }
 
-static void gather(struct esc_candidates *candidates, const struct esc_command *const *commands,
+static void gather(struct esc_candidates *candidates, const struct esc_command *commands,
 		   struct esc_str marked) {
 	struct esc_cli *cli = candidates->cli;
 	struct esc_str word = candidates->typed;
@@ -86,7 +86,7 @@ static void gather(struct esc_candidates *candidates, const struct esc_command *
 	}
 }
 
-int esc_complete(const struct esc_command *const *commands, char **words, struct esc_cli *cli,
+int esc_complete(const struct esc_command *commands, char **words, struct esc_cli *cli,
 		 struct esc_err *err) {
 	char **last = words;
 	if (!*last)

@@ -8,7 +8,5 @@
 
 /* Completes the last of the words. It prints `words`, `files` or `directories` on a line, then a
  * line for each candidate: the whole word, a tab, and a description that may be empty. */
-int esc_complete(const struct esc_command *const *commands, char **words, struct esc_cli *cli,
+int esc_complete(const struct esc_command *commands, char **words, struct esc_cli *cli,
 		 struct esc_err *err);
-
-extern const struct esc_command esc_command_completion;

@@ -18,11 +18,10 @@ static int print_script(struct esc_cli *cli, struct esc_err *err) {
 			ESC_QUOTE_TEXT(cli->operands[0]));
 }
 
-const struct esc_command esc_command_completion = {
-	.words = "completion",
-	.operands = "bash|zsh|fish",
-	.summary = "Print a shell's completion script",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = print_script,
+const struct esc_command esc_completion_commands[] = {
+	{ .words = "completion",
+	  .operands = "bash|zsh|fish",
+	  .summary = "Print a shell's completion script",
+	  .run = print_script },
+	{ 0 },
 };

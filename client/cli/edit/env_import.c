@@ -1,7 +1,6 @@
 /* escfs env import. */
 #include <unistd.h>
 
-#include "client/cli/commands.h"
 #include "client/cli/common/foreign_flag.h"
 #include "client/cli/common/input.h"
 #include "client/cli/common/io.h"
@@ -189,14 +188,13 @@ static int import(struct esc_cli *cli, struct esc_err *err) {
 	return rc;
 }
 
-const struct esc_command esc_command_env_import = {
-	.words = "env import",
-	.operands = "REF FILE",
-	.summary = "Load values from a .env, JSON or YAML file",
-	.operands_min = 2,
-	.operands_max = 2,
-	.run = import,
-	.flags = { &format_flag, &path_flag, &plaintext_flag, &secret_keys_flag, &plain_keys_flag,
-		   &no_expand_flag, &esc_flag_allow_empty, &esc_flag_allow_foreign, &dry_run_flag,
-		   &esc_flag_env },
+const struct esc_command esc_import_commands[] = {
+	{ .words = "env import",
+	  .operands = "REF FILE",
+	  .summary = "Load values from a .env, JSON or YAML file",
+	  .run = import,
+	  .flags = { &format_flag, &path_flag, &plaintext_flag, &secret_keys_flag, &plain_keys_flag,
+		     &no_expand_flag, &esc_flag_allow_empty, &esc_flag_allow_foreign, &dry_run_flag,
+		     &esc_flag_env } },
+	{ 0 },
 };

@@ -1,7 +1,6 @@
 /* escfs env rm. */
 #include <stdlib.h>
 
-#include "client/cli/commands.h"
 #include "client/cli/common/confirm.h"
 #include "client/cli/common/input.h"
 #include "client/cli/common/io.h"
@@ -118,12 +117,11 @@ static int run(struct esc_cli *cli, struct esc_err *err) {
 	return cli->operand_count > 1 ? remove_values(cli, err) : remove_env(cli, err);
 }
 
-const struct esc_command esc_command_env_rm = {
-	.words = "env rm",
-	.operands = "REF [PATH]...",
-	.summary = "Remove values or, with no path, the whole environment",
-	.operands_min = 1,
-	.operands_max = SIZE_MAX,
-	.run = run,
-	.flags = { &esc_flag_yes, &esc_flag_replace_state, &esc_flag_env },
+const struct esc_command esc_rm_commands[] = {
+	{ .words = "env rm",
+	  .operands = "REF [PATH]...",
+	  .summary = "Remove values or, with no path, the whole environment",
+	  .run = run,
+	  .flags = { &esc_flag_yes, &esc_flag_replace_state, &esc_flag_env } },
+	{ 0 },
 };

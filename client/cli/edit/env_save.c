@@ -1,5 +1,4 @@
 /* escfs env init and env edit. */
-#include "client/cli/commands.h"
 #include "client/cli/common/foreign_flag.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/reference.h"
@@ -16,11 +15,6 @@ static const struct esc_flag_spec editor_flag = { .name = "editor",
 						  .help = "in place of $VISUAL, $EDITOR or vi" };
 static const struct esc_flag_spec show_flag = { .name = "show-secrets",
 						.help = "give the editor the secrets in clear" };
-
-const struct esc_flag_spec esc_flag_replace_state = {
-	.name = "replace-state",
-	.help = "take rotators' states as given, in place of the stored ones"
-};
 
 static int read_file(struct esc_cli *cli, const char *path, struct esc_definition *ret,
 		     struct esc_err *err) {
@@ -77,24 +71,18 @@ static int edit(struct esc_cli *cli, struct esc_err *err) {
 	return rc < 0 ? rc : esc_print(ESC_STR(UPDATED), err);
 }
 
-const struct esc_command esc_command_env_init = {
-	.words = "env init",
-	.alias = "env new",
-	.operands = "REF",
-	.summary = "Create an environment",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = init,
-	.flags = { &file_flag, &esc_flag_env },
-};
-
-const struct esc_command esc_command_env_edit = {
-	.words = "env edit",
-	.operands = "REF",
-	.summary = "Change a definition in an editor, or save a file",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = edit,
-	.flags = { &file_flag, &editor_flag, &show_flag, &esc_flag_replace_state,
-		   &esc_flag_allow_foreign, &esc_flag_env },
+const struct esc_command esc_save_commands[] = {
+	{ .words = "env init",
+	  .alias = "env new",
+	  .operands = "REF",
+	  .summary = "Create an environment",
+	  .run = init,
+	  .flags = { &file_flag, &esc_flag_env } },
+	{ .words = "env edit",
+	  .operands = "REF",
+	  .summary = "Change a definition in an editor, or save a file",
+	  .run = edit,
+	  .flags = { &file_flag, &editor_flag, &show_flag, &esc_flag_replace_state,
+		     &esc_flag_allow_foreign, &esc_flag_env } },
+	{ 0 },
 };

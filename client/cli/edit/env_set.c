@@ -1,5 +1,4 @@
 /* escfs env set and env encrypt. */
-#include "client/cli/commands.h"
 #include "client/cli/common/foreign_flag.h"
 #include "client/cli/common/input.h"
 #include "client/cli/common/io.h"
@@ -210,24 +209,22 @@ static int encrypt_value(struct esc_cli *cli, struct esc_err *err) {
 	return esc_print_buf(&snippet, err);
 }
 
-const struct esc_command esc_command_env_set = {
-	.words = "env set",
-	.operands = "REF [PATH [VALUE]] [PATH VALUE]...",
-	.summary = "Set values, in one new revision",
-	.operands_min = 1,
-	.operands_max = SIZE_MAX,
-	.run = set,
-	.flags = { &secret_flag, &secret_file_flag, &plaintext_flag, &string_flag, &file_flag,
-		   &yaml_flag, &esc_flag_allow_empty, &esc_flag_allow_foreign,
-		   &esc_flag_replace_state, &esc_flag_env },
+const struct esc_command esc_set_commands[] = {
+	{ .words = "env set",
+	  .operands = "REF [PATH [VALUE]] [PATH VALUE]...",
+	  .summary = "Set values, in one new revision",
+	  .run = set,
+	  .flags = { &secret_flag, &secret_file_flag, &plaintext_flag, &string_flag, &file_flag,
+		     &yaml_flag, &esc_flag_allow_empty, &esc_flag_allow_foreign,
+		     &esc_flag_replace_state, &esc_flag_env } },
+	{ 0 },
 };
 
-const struct esc_command esc_command_env_encrypt = {
-	.words = "env encrypt",
-	.operands = "REF",
-	.summary = "Encrypt a secret, to paste into a definition",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = encrypt_value,
-	.flags = { &file_flag, &esc_flag_allow_empty, &esc_flag_env },
+const struct esc_command esc_encrypt_commands[] = {
+	{ .words = "env encrypt",
+	  .operands = "REF",
+	  .summary = "Encrypt a secret, to paste into a definition",
+	  .run = encrypt_value,
+	  .flags = { &file_flag, &esc_flag_allow_empty, &esc_flag_env } },
+	{ 0 },
 };

@@ -46,9 +46,10 @@ static bool is_number(struct esc_str text) {
 
 static int check_usage(struct job *job, struct esc_err *err) {
 	struct esc_cli *cli = job->cli;
-	if (cli->operand_count > cli->command->operands_min)
-		return esc_fail(err, ESC_USAGE, "accepts %zu arg(s), received %zu",
-				cli->command->operands_min, cli->operand_count);
+	size_t wanted = esc_command_arity(cli->command).min;
+	if (cli->operand_count > wanted)
+		return esc_fail(err, ESC_USAGE, "accepts %zu arg(s), received %zu", wanted,
+				cli->operand_count);
 	for (const struct esc_login_input *input = job->login->inputs; input->key; input++) {
 		struct esc_str text = given(job, input);
 		if (!text.len && input->is_required)
@@ -167,7 +168,7 @@ static int place_call(void *context, struct esc_editing *editing, struct esc_err
 
 int esc_login_write(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
-	struct job job = { .cli = cli, .login = (const struct esc_login_command *)cli->command };
+	struct job job = { .cli = cli, .login = cli->command->data };
 	bool may_create = esc_cli_switch(cli, &esc_flag_login_create);
 	struct esc_name name;
 	int rc = check_usage(&job, err);

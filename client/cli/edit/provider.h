@@ -23,8 +23,8 @@ struct esc_login_input {
 	bool is_outer;    /* it goes beside the method's mapping, and not in it */
 };
 
+/* The `data` of a command's row. */
 struct esc_login_command {
-	struct esc_command command;
 	const char *function, *default_path;
 	const char *method; /* the key of a mapping that holds the inputs; NULL for none */
 	struct esc_login_input inputs[ESC_LOGIN_INPUTS_MAX];

@@ -1,7 +1,7 @@
 /* What each `escfs env provider` command writes. Those that take a secret set no limit on their
  * operands, which keeps the parser from quoting a secret that starts with a dash. */
-#include "client/cli/commands.h"
 #include "client/cli/common/foreign_flag.h"
+#include "client/cli/edit/provider.h"
 
 #define COMMON_FLAGS                                                                               \
 	&esc_flag_login_path, &esc_flag_allow_foreign, &esc_flag_login_create, &esc_flag_env
@@ -44,14 +44,7 @@ static const struct esc_flag_spec region = { .name = "region",
 					     .value = "REGION",
 					     .help = "of the pool; by default global" };
 
-const struct esc_login_command esc_command_aws_static = {
-	.command = { .words = "env provider aws-login static",
-	  .operands = "REF KEYID SECRET",
-	  .summary = "Add an AWS access key; a SECRET of - is read from standard input",
-	  .operands_min = 3,
-	  .operands_max = SIZE_MAX,
-	  .run = esc_login_write,
-	  .flags = { &session_token, COMMON_FLAGS } },
+static const struct esc_login_command aws_static = {
 	.function = "fn::open::aws-login",
 	.default_path = "aws.login",
 	.method = "static",
@@ -62,14 +55,7 @@ const struct esc_login_command esc_command_aws_static = {
 	},
 };
 
-const struct esc_login_command esc_command_aws_oidc = {
-	.command = { .words = "env provider aws-login oidc",
-	  .operands = "REF ROLEARN SESSIONNAME",
-	  .summary = "Add a login to an AWS role through OIDC",
-	  .operands_min = 3,
-	  .operands_max = 3,
-	  .run = esc_login_write,
-	  .flags = { &duration, &policy, &attribute, COMMON_FLAGS } },
+static const struct esc_login_command aws_oidc = {
 	.function = "fn::open::aws-login",
 	.default_path = "aws.login",
 	.method = "oidc",
@@ -82,14 +68,7 @@ const struct esc_login_command esc_command_aws_oidc = {
 	},
 };
 
-const struct esc_login_command esc_command_azure_static = {
-	.command = { .words = "env provider azure-login static",
-	  .operands = "REF TENANT SUBSCRIPTION CLIENT SECRET",
-	  .summary = "Add an Azure client secret; a SECRET of - is read from standard input",
-	  .operands_min = 5,
-	  .operands_max = SIZE_MAX,
-	  .run = esc_login_write,
-	  .flags = { COMMON_FLAGS } },
+static const struct esc_login_command azure_static = {
 	.function = "fn::open::azure-login",
 	.default_path = "azure.login",
 	.method = NULL,
@@ -101,14 +80,7 @@ const struct esc_login_command esc_command_azure_static = {
 	},
 };
 
-const struct esc_login_command esc_command_azure_oidc = {
-	.command = { .words = "env provider azure-login oidc",
-	  .operands = "REF TENANT SUBSCRIPTION CLIENT",
-	  .summary = "Add a login to Azure through OIDC",
-	  .operands_min = 4,
-	  .operands_max = 4,
-	  .run = esc_login_write,
-	  .flags = { &attribute, COMMON_FLAGS } },
+static const struct esc_login_command azure_oidc = {
 	.function = "fn::open::azure-login",
 	.default_path = "azure.login",
 	.method = NULL,
@@ -121,14 +93,7 @@ const struct esc_login_command esc_command_azure_oidc = {
 	},
 };
 
-const struct esc_login_command esc_command_gcp_static = {
-	.command = { .words = "env provider gcp-login static",
-	  .operands = "REF PROJECTNUMBER TOKEN",
-	  .summary = "Add a GCP access token; a TOKEN of - is read from standard input",
-	  .operands_min = 3,
-	  .operands_max = SIZE_MAX,
-	  .run = esc_login_write,
-	  .flags = { &account, &lifetime, COMMON_FLAGS } },
+static const struct esc_login_command gcp_static = {
 	.function = "fn::open::gcp-login",
 	.default_path = "gcp.login",
 	.method = "accessToken",
@@ -140,14 +105,7 @@ const struct esc_login_command esc_command_gcp_static = {
 	},
 };
 
-const struct esc_login_command esc_command_gcp_oidc = {
-	.command = { .words = "env provider gcp-login oidc",
-	  .operands = "REF PROJECTNUMBER",
-	  .summary = "Add a login to GCP through OIDC; it needs the first three flags",
-	  .operands_min = 2,
-	  .operands_max = 2,
-	  .run = esc_login_write,
-	  .flags = { &pool, &provider, &account, &region, &lifetime, &attribute, COMMON_FLAGS } },
+static const struct esc_login_command gcp_oidc = {
 	.function = "fn::open::gcp-login",
 	.default_path = "gcp.login",
 	.method = "oidc",
@@ -160,4 +118,47 @@ const struct esc_login_command esc_command_gcp_oidc = {
 		{ .key = "tokenLifetime", .flag = &lifetime },
 		{ .key = "subjectAttributes", .kind = ESC_INPUT_LIST, .flag = &attribute },
 	},
+};
+
+const struct esc_command esc_provider_commands[] = {
+	{ .words = "env provider aws-login static",
+	  .operands = "REF KEYID SECRET",
+	  .summary = "Add an AWS access key; a SECRET of - is read from standard input",
+	  .run = esc_login_write,
+	  .flags = { &session_token, COMMON_FLAGS },
+	  .data = &aws_static,
+	  .has_secret_operand = true },
+	{ .words = "env provider aws-login oidc",
+	  .operands = "REF ROLEARN SESSIONNAME",
+	  .summary = "Add a login to an AWS role through OIDC",
+	  .run = esc_login_write,
+	  .flags = { &duration, &policy, &attribute, COMMON_FLAGS },
+	  .data = &aws_oidc },
+	{ .words = "env provider azure-login static",
+	  .operands = "REF TENANT SUBSCRIPTION CLIENT SECRET",
+	  .summary = "Add an Azure client secret; a SECRET of - is read from standard input",
+	  .run = esc_login_write,
+	  .flags = { COMMON_FLAGS },
+	  .data = &azure_static,
+	  .has_secret_operand = true },
+	{ .words = "env provider azure-login oidc",
+	  .operands = "REF TENANT SUBSCRIPTION CLIENT",
+	  .summary = "Add a login to Azure through OIDC",
+	  .run = esc_login_write,
+	  .flags = { &attribute, COMMON_FLAGS },
+	  .data = &azure_oidc },
+	{ .words = "env provider gcp-login static",
+	  .operands = "REF PROJECTNUMBER TOKEN",
+	  .summary = "Add a GCP access token; a TOKEN of - is read from standard input",
+	  .run = esc_login_write,
+	  .flags = { &account, &lifetime, COMMON_FLAGS },
+	  .data = &gcp_static,
+	  .has_secret_operand = true },
+	{ .words = "env provider gcp-login oidc",
+	  .operands = "REF PROJECTNUMBER",
+	  .summary = "Add a login to GCP through OIDC; it needs the first three flags",
+	  .run = esc_login_write,
+	  .flags = { &pool, &provider, &account, &region, &lifetime, &attribute, COMMON_FLAGS },
+	  .data = &gcp_oidc },
+	{ 0 },
 };

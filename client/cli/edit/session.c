@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "client/cli/commands.h"
 #include "client/cli/common/foreign_flag.h"
 #include "client/cli/common/input.h"
 #include "client/cli/common/io.h"

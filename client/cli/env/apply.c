@@ -1,5 +1,4 @@
 /* escfs apply. */
-#include "client/cli/commands.h"
 #include "client/cli/common/foreign_flag.h"
 #include "client/cli/common/io.h"
 #include "client/cli/env/folder.h"
@@ -89,13 +88,12 @@ static int apply(struct esc_cli *cli, struct esc_err *err) {
 	return rc != 0 ? rc : report(&client, &application, err);
 }
 
-const struct esc_command esc_command_apply = {
-	.words = "apply",
-	.operands = "DIR ORG",
-	.summary = "Save a folder of definitions, all or none",
-	.operands_min = 2,
-	.operands_max = 2,
-	.run = apply,
-	.flags = { &dry_run_flag, &tag_flag, &plaintext_flag, &esc_flag_allow_foreign,
-		   &esc_flag_replace_state },
+const struct esc_command esc_apply_commands[] = {
+	{ .words = "apply",
+	  .operands = "DIR ORG",
+	  .summary = "Save a folder of definitions, all or none",
+	  .run = apply,
+	  .flags = { &dry_run_flag, &tag_flag, &plaintext_flag, &esc_flag_allow_foreign,
+		     &esc_flag_replace_state } },
+	{ 0 },
 };

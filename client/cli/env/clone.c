@@ -1,5 +1,4 @@
 /* escfs env clone. */
-#include "client/cli/commands.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/reference.h"
 
@@ -45,12 +44,11 @@ static int clone_env(struct esc_cli *cli, struct esc_err *err) {
 	return esc_print(line, err);
 }
 
-const struct esc_command esc_command_env_clone = {
-	.words = "env clone",
-	.operands = "REF [PROJECT/]NAME",
-	.summary = "Copy an environment within its org",
-	.operands_min = 2,
-	.operands_max = 2,
-	.run = clone_env,
-	.flags = { &history_flag, &tags_flag, &labels_flag, &access_flag, &esc_flag_env },
+const struct esc_command esc_clone_commands[] = {
+	{ .words = "env clone",
+	  .operands = "REF [PROJECT/]NAME",
+	  .summary = "Copy an environment within its org",
+	  .run = clone_env,
+	  .flags = { &history_flag, &tags_flag, &labels_flag, &access_flag, &esc_flag_env } },
+	{ 0 },
 };

@@ -1,5 +1,4 @@
 /* escfs env diff. */
-#include "client/cli/commands.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/reference.h"
 #include "client/cli/env/output.h"
@@ -172,13 +171,12 @@ static int diff(struct esc_cli *cli, struct esc_err *err) {
 	return rc != 0 ? rc : esc_print_buf(&text, err);
 }
 
-const struct esc_command esc_command_env_diff = {
-	.words = "env diff",
-	.operands = "REF [REF2|@VERSION]",
-	.summary = "Compare two revisions or environments",
-	.operands_min = 1,
-	.operands_max = 2,
-	.run = diff,
-	.flags = { &format_flag, &definition_flag, &path_flag, &esc_flag_show_secrets,
-		   &esc_flag_env },
+const struct esc_command esc_diff_commands[] = {
+	{ .words = "env diff",
+	  .operands = "REF [REF2|@VERSION]",
+	  .summary = "Compare two revisions or environments",
+	  .run = diff,
+	  .flags = { &format_flag, &definition_flag, &path_flag, &esc_flag_show_secrets,
+		     &esc_flag_env } },
+	{ 0 },
 };

@@ -1,5 +1,4 @@
 /* escfs env get. */
-#include "client/cli/commands.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/reference.h"
 #include "client/cli/env/output.h"
@@ -81,12 +80,11 @@ static int get(struct esc_cli *cli, struct esc_err *err) {
 	return rc < 0 ? rc : esc_print_buf(&text, err);
 }
 
-const struct esc_command esc_command_env_get = {
-	.words = "env get",
-	.operands = "REF [PATH]",
-	.summary = "Show values and their definition, with secrets hidden",
-	.operands_min = 1,
-	.operands_max = 2,
-	.run = get,
-	.flags = { &value_flag, &definition_flag, &esc_flag_show_secrets, &esc_flag_env },
+const struct esc_command esc_get_commands[] = {
+	{ .words = "env get",
+	  .operands = "REF [PATH]",
+	  .summary = "Show values and their definition, with secrets hidden",
+	  .run = get,
+	  .flags = { &value_flag, &definition_flag, &esc_flag_show_secrets, &esc_flag_env } },
+	{ 0 },
 };

@@ -1,5 +1,4 @@
 /* escfs env ls. */
-#include "client/cli/commands.h"
 #include "client/cli/common/incomplete.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/report.h"
@@ -75,10 +74,11 @@ static int list_envs(struct esc_cli *cli, struct esc_err *err) {
 	return rc;
 }
 
-const struct esc_command esc_command_env_ls = {
-	.words = "env ls",
-	.operands = "",
-	.summary = "List environments",
-	.run = list_envs,
-	.flags = { &org_flag, &project_flag, &esc_flag_output },
+const struct esc_command esc_ls_commands[] = {
+	{ .words = "env ls",
+	  .operands = "",
+	  .summary = "List environments",
+	  .run = list_envs,
+	  .flags = { &org_flag, &project_flag, &esc_flag_output } },
+	{ 0 },
 };

@@ -1,5 +1,4 @@
 /* escfs env settings. */
-#include "client/cli/commands.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/reference.h"
 #include "client/cli/print/json_out.h"
@@ -75,22 +74,16 @@ static int set(struct esc_cli *cli, struct esc_err *err) {
 	return rc < 0 ? rc : esc_print(esc_arena_printf(&cli->arena, "%s\n", value), err);
 }
 
-const struct esc_command esc_command_env_settings_get = {
-	.words = "env settings get",
-	.operands = "REF [" PROTECTED "|" READABLE "]",
-	.summary = "Show an environment's settings",
-	.operands_min = 1,
-	.operands_max = 2,
-	.run = get,
-	.flags = { &esc_flag_output, &esc_flag_env },
-};
-
-const struct esc_command esc_command_env_settings_set = {
-	.words = "env settings set",
-	.operands = "REF " PROTECTED "|" READABLE " true|false",
-	.summary = "Change a setting of an environment",
-	.operands_min = 3,
-	.operands_max = 3,
-	.run = set,
-	.flags = { &esc_flag_env },
+const struct esc_command esc_settings_commands[] = {
+	{ .words = "env settings get",
+	  .operands = "REF [" PROTECTED "|" READABLE "]",
+	  .summary = "Show an environment's settings",
+	  .run = get,
+	  .flags = { &esc_flag_output, &esc_flag_env } },
+	{ .words = "env settings set",
+	  .operands = "REF " PROTECTED "|" READABLE " true|false",
+	  .summary = "Change a setting of an environment",
+	  .run = set,
+	  .flags = { &esc_flag_env } },
+	{ 0 },
 };

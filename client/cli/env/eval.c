@@ -1,7 +1,6 @@
 /* escfs eval: a file, with other files as its imports. */
 #include <unistd.h>
 
-#include "client/cli/commands.h"
 #include "client/cli/common/io.h"
 #include "client/cli/env/output.h"
 #include "client/config/settings.h"
@@ -146,12 +145,11 @@ static int eval(struct esc_cli *cli, struct esc_err *err) {
 	return rc < 0 ? rc : esc_print_buf(&text, err);
 }
 
-const struct esc_command esc_command_eval = {
-	.words = "eval",
-	.operands = "FILE",
-	.summary = "Evaluate a definition without a store",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = eval,
-	.flags = { &dir_flag, &check_flag, &esc_flag_output_format },
+const struct esc_command esc_eval_commands[] = {
+	{ .words = "eval",
+	  .operands = "FILE",
+	  .summary = "Evaluate a definition without a store",
+	  .run = eval,
+	  .flags = { &dir_flag, &check_flag, &esc_flag_output_format } },
+	{ 0 },
 };

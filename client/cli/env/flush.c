@@ -1,5 +1,4 @@
 /* escfs env flush. */
-#include "client/cli/commands.h"
 #include "client/cli/common/reference.h"
 
 static int flush(struct esc_cli *cli, struct esc_err *err) {
@@ -9,12 +8,11 @@ static int flush(struct esc_cli *cli, struct esc_err *err) {
 	return rc < 0 ? rc : ESC_ASK(client.conn, flush, &name, err);
 }
 
-const struct esc_command esc_command_env_flush = {
-	.words = "env flush",
-	.operands = "REF",
-	.summary = "Have every mount call an environment's providers afresh",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = flush,
-	.flags = { &esc_flag_env },
+const struct esc_command esc_flush_commands[] = {
+	{ .words = "env flush",
+	  .operands = "REF",
+	  .summary = "Have every mount call an environment's providers afresh",
+	  .run = flush,
+	  .flags = { &esc_flag_env } },
+	{ 0 },
 };

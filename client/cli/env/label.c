@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "client/cli/commands.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/pager.h"
 #include "client/cli/common/reference.h"
@@ -110,52 +109,31 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 	return esc_page_buf(cli, &text, err);
 }
 
-const struct esc_command esc_command_env_tag = {
-	.words = "env tag",
-	.operands = "REF NAME VALUE",
-	.summary = "Set a tag on a whole environment",
-	.operands_min = 3,
-	.operands_max = 3,
-	.run = set,
-	.flags = { &esc_flag_utc, &esc_flag_env },
-};
-
-const struct esc_command esc_command_env_tag_get = {
-	.words = "env tag get",
-	.operands = "REF NAME",
-	.summary = "Show an environment tag",
-	.operands_min = 2,
-	.operands_max = 2,
-	.run = get,
-	.flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_env },
-};
-
-const struct esc_command esc_command_env_tag_ls = {
-	.words = "env tag ls",
-	.operands = "REF",
-	.summary = "List environment tags",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = list,
-	.flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_pager, &esc_flag_env },
-};
-
-const struct esc_command esc_command_env_tag_mv = {
-	.words = "env tag mv",
-	.operands = "REF NAME NEW",
-	.summary = "Rename an environment tag",
-	.operands_min = 3,
-	.operands_max = 3,
-	.run = move,
-	.flags = { &esc_flag_utc, &esc_flag_env },
-};
-
-const struct esc_command esc_command_env_tag_rm = {
-	.words = "env tag rm",
-	.operands = "REF NAME",
-	.summary = "Remove an environment tag",
-	.operands_min = 2,
-	.operands_max = 2,
-	.run = remove_label,
-	.flags = { &esc_flag_env },
+const struct esc_command esc_label_commands[] = {
+	{ .words = "env tag",
+	  .operands = "REF NAME VALUE",
+	  .summary = "Set a tag on a whole environment",
+	  .run = set,
+	  .flags = { &esc_flag_utc, &esc_flag_env } },
+	{ .words = "env tag get",
+	  .operands = "REF NAME",
+	  .summary = "Show an environment tag",
+	  .run = get,
+	  .flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_env } },
+	{ .words = "env tag ls",
+	  .operands = "REF",
+	  .summary = "List environment tags",
+	  .run = list,
+	  .flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_pager, &esc_flag_env } },
+	{ .words = "env tag mv",
+	  .operands = "REF NAME NEW",
+	  .summary = "Rename an environment tag",
+	  .run = move,
+	  .flags = { &esc_flag_utc, &esc_flag_env } },
+	{ .words = "env tag rm",
+	  .operands = "REF NAME",
+	  .summary = "Remove an environment tag",
+	  .run = remove_label,
+	  .flags = { &esc_flag_env } },
+	{ 0 },
 };

@@ -1,7 +1,6 @@
 /* escfs open. */
 #include "client/cli/env/open.h"
 
-#include "client/cli/commands.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/reference.h"
 #include "client/cli/env/output.h"
@@ -91,13 +90,12 @@ static int open_env(struct esc_cli *cli, struct esc_err *err) {
 	return rc != 0 ? rc : esc_output_print(&output, value, err);
 }
 
-const struct esc_command esc_command_open = {
-	.words = "open",
-	.alias = "env open",
-	.operands = "REF [PATH]",
-	.summary = "Print an environment's values, secrets included",
-	.operands_min = 1,
-	.operands_max = 2,
-	.run = open_env,
-	.flags = { &format_flag, &name_flag, &esc_flag_lifetime, &esc_flag_env },
+const struct esc_command esc_open_commands[] = {
+	{ .words = "open",
+	  .alias = "env open",
+	  .operands = "REF [PATH]",
+	  .summary = "Print an environment's values, secrets included",
+	  .run = open_env,
+	  .flags = { &format_flag, &name_flag, &esc_flag_lifetime, &esc_flag_env } },
+	{ 0 },
 };

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "client/cli/commands.h"
 #include "client/cli/common/incomplete.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/reference.h"
@@ -104,14 +103,13 @@ static int list_referrers(struct esc_cli *cli, struct esc_err *err) {
 				    : esc_list_conclude(esc_print_buf(&text, err), &damage, err);
 }
 
-const struct esc_command esc_command_env_referrer_list = {
-	.words = "env referrer list",
-	.alias = "env referrer ls",
-	.operands = "REF",
-	.summary = "List the environments that import one",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = list_referrers,
-	.flags = { &count_flag, &all_flag, &revisions_flag, &stack_flag, &esc_flag_output,
-		   &esc_flag_env },
+const struct esc_command esc_referrer_commands[] = {
+	{ .words = "env referrer list",
+	  .alias = "env referrer ls",
+	  .operands = "REF",
+	  .summary = "List the environments that import one",
+	  .run = list_referrers,
+	  .flags = { &count_flag, &all_flag, &revisions_flag, &stack_flag, &esc_flag_output,
+		     &esc_flag_env } },
+	{ 0 },
 };

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "client/cli/commands.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/reference.h"
 #include "client/providers/rotators/role.h"
@@ -66,12 +65,11 @@ static int rotate(struct esc_cli *cli, struct esc_err *err) {
 	return esc_print_buf(&text, err);
 }
 
-const struct esc_command esc_command_env_rotate = {
-	.words = "env rotate",
-	.operands = "REF [PATH]...",
-	.summary = "Replace credentials, in a new revision",
-	.operands_min = 1,
-	.operands_max = SIZE_MAX,
-	.run = rotate,
-	.flags = { &revoke_flag, &esc_flag_env },
+const struct esc_command esc_rotate_commands[] = {
+	{ .words = "env rotate",
+	  .operands = "REF [PATH]...",
+	  .summary = "Replace credentials, in a new revision",
+	  .run = rotate,
+	  .flags = { &revoke_flag, &esc_flag_env } },
+	{ 0 },
 };

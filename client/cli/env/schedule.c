@@ -1,6 +1,5 @@
 /* escfs env schedule. */
 
-#include "client/cli/commands.h"
 #include "client/cli/common/confirm.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/reference.h"
@@ -219,86 +218,50 @@ static int history(struct esc_cli *cli, struct esc_err *err) {
 	return esc_print_buf(&text, err);
 }
 
-const struct esc_command esc_command_env_schedule_new = {
-	.words = "env schedule new",
-	.operands = "REF",
-	.summary = "Have a mount rotate an environment on a schedule",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = set,
-	.flags = { &cron_flag, &once_flag, &esc_flag_env },
-};
-
-const struct esc_command esc_command_env_schedule_edit = {
-	.words = "env schedule edit",
-	.alias = "env schedule update",
-	.operands = "REF ID",
-	.summary = "Change when a schedule runs",
-	.operands_min = 2,
-	.operands_max = 2,
-	.run = set,
-	.flags = { &cron_flag, &once_flag, &esc_flag_env },
-};
-
-const struct esc_command esc_command_env_schedule_list = {
-	.words = "env schedule list",
-	.alias = "env schedule ls",
-	.operands = "REF",
-	.summary = "List an environment's schedule",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = list,
-	.flags = { &count_flag, &esc_flag_utc, &esc_flag_output, &esc_flag_env },
-};
-
-const struct esc_command esc_command_env_schedule_get = {
-	.words = "env schedule get",
-	.operands = "REF ID",
-	.summary = "Show a schedule",
-	.operands_min = 2,
-	.operands_max = 2,
-	.run = get,
-	.flags = { &esc_flag_utc, &esc_flag_output, &esc_flag_env },
-};
-
-const struct esc_command esc_command_env_schedule_history = {
-	.words = "env schedule history",
-	.operands = "REF ID",
-	.summary = "Show a schedule's runs, newest first",
-	.operands_min = 2,
-	.operands_max = 2,
-	.run = history,
-	.flags = { &count_flag, &esc_flag_utc, &esc_flag_output, &esc_flag_env },
-};
-
-const struct esc_command esc_command_env_schedule_remove = {
-	.words = "env schedule remove",
-	.alias = "env schedule rm",
-	.operands = "REF ID",
-	.summary = "Remove a schedule",
-	.operands_min = 2,
-	.operands_max = 2,
-	.run = remove_schedule,
-	.flags = { &esc_flag_yes, &esc_flag_env },
-};
-
-/* esc has three names for each of these two. */
-const struct esc_command esc_command_env_schedule_modify = {
-	.words = "env schedule modify",
-	.operands = "REF ID",
-	.summary = "The same as edit",
-	.operands_min = 2,
-	.operands_max = 2,
-	.run = set,
-	.flags = { &cron_flag, &once_flag, &esc_flag_env },
-};
-
-const struct esc_command esc_command_env_schedule_delete = {
-	.words = "env schedule delete",
-	.operands = "REF ID",
-	.summary = "The same as remove",
-	.operands_min = 2,
-	.operands_max = 2,
-	.run = remove_schedule,
-	.flags = { &esc_flag_yes, &esc_flag_env },
+const struct esc_command esc_schedule_commands[] = {
+	{ .words = "env schedule new",
+	  .operands = "REF",
+	  .summary = "Have a mount rotate an environment on a schedule",
+	  .run = set,
+	  .flags = { &cron_flag, &once_flag, &esc_flag_env } },
+	{ .words = "env schedule edit",
+	  .alias = "env schedule update",
+	  .operands = "REF ID",
+	  .summary = "Change when a schedule runs",
+	  .run = set,
+	  .flags = { &cron_flag, &once_flag, &esc_flag_env } },
+	{ .words = "env schedule list",
+	  .alias = "env schedule ls",
+	  .operands = "REF",
+	  .summary = "List an environment's schedule",
+	  .run = list,
+	  .flags = { &count_flag, &esc_flag_utc, &esc_flag_output, &esc_flag_env } },
+	{ .words = "env schedule get",
+	  .operands = "REF ID",
+	  .summary = "Show a schedule",
+	  .run = get,
+	  .flags = { &esc_flag_utc, &esc_flag_output, &esc_flag_env } },
+	{ .words = "env schedule history",
+	  .operands = "REF ID",
+	  .summary = "Show a schedule's runs, newest first",
+	  .run = history,
+	  .flags = { &count_flag, &esc_flag_utc, &esc_flag_output, &esc_flag_env } },
+	{ .words = "env schedule remove",
+	  .alias = "env schedule rm",
+	  .operands = "REF ID",
+	  .summary = "Remove a schedule",
+	  .run = remove_schedule,
+	  .flags = { &esc_flag_yes, &esc_flag_env } },
+	/* esc has three names for each of these two. */
+	{ .words = "env schedule modify",
+	  .operands = "REF ID",
+	  .summary = "The same as edit",
+	  .run = set,
+	  .flags = { &cron_flag, &once_flag, &esc_flag_env } },
+	{ .words = "env schedule delete",
+	  .operands = "REF ID",
+	  .summary = "The same as remove",
+	  .run = remove_schedule,
+	  .flags = { &esc_flag_yes, &esc_flag_env } },
+	{ 0 },
 };

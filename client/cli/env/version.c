@@ -1,9 +1,227 @@
-/* escfs env version tag, tag rm, retract and rollback. */
+/* escfs env version: revisions and their tags. */
+#include <inttypes.h>
 
-#include "client/cli/commands.h"
+#include "client/cli/common/incomplete.h"
 #include "client/cli/common/io.h"
+#include "client/cli/common/pager.h"
 #include "client/cli/common/reference.h"
 #include "client/cli/print/mark.h"
+
+struct versions {
+	struct esc_record record;
+	struct esc_history history;
+	struct esc_tag *tags; /* by name, with `latest` */
+	size_t tag_count;
+	size_t chosen; /* the place in the history of the reference's revision */
+	struct esc_err history_damage, tag_damage;
+};
+
+/* A service's numbers may have gaps. */
+static int choose(struct versions *versions, const struct esc_ref *ref, struct esc_err *err) {
+	uint32_t revision;
+	int rc = esc_record_revision(&versions->record, &ref->version, &revision, err);
+	if (rc != 0)
+		return rc;
+	for (versions->chosen = 0; versions->chosen < versions->history.count; versions->chosen++)
+		if (versions->history.items[versions->chosen].revision == revision)
+			return 0;
+	if (versions->history_damage.msg[0])
+		return esc_fail(err, -EIO, "%s", versions->history_damage.msg);
+	return esc_fail(err, -ENOENT, "%s has no revision %" PRIu32, ref->name.text, revision);
+}
+
+static int read_versions(const struct esc_client *client, const struct esc_ref *ref,
+			 struct esc_arena *arena, struct versions *ret, struct esc_err *err) {
+	struct esc_record *record = &ret->record;
+	*ret = (struct versions){ 0 };
+	int rc =
+		ESC_ASK(client->conn, history, &ref->name, arena, &ret->record, &ret->history, err);
+	if (ret->history.count)
+		rc = esc_list_accept(rc, &ret->history_damage, err);
+	if (rc == 0)
+		rc = choose(ret, ref, err);
+	if (rc == 0 && record->has_damaged_tag) {
+		(void)esc_record_require(record, ESC_PART_TAGS, &ret->tag_damage);
+		record->has_damaged_tag = false;
+	}
+	return rc != 0 ? rc
+		       : esc_record_all_tags(record, ret->history, arena, &ret->tags,
+					     &ret->tag_count, err);
+}
+
+static size_t count_tags(const struct versions *versions, uint32_t revision) {
+	size_t count = 0;
+	for (size_t i = 0; i < versions->tag_count; i++)
+		count += versions->tags[i].revision == revision;
+	return count;
+}
+
+static void write_tag_names(struct esc_buf *buf, const struct versions *versions,
+			    uint32_t revision) {
+	size_t left = count_tags(versions, revision);
+	if (left)
+		esc_buf_puts(buf, left > 1 ? " (tags: " : " (tag: ");
+	for (size_t i = 0; i < versions->tag_count; i++) {
+		if (versions->tags[i].revision != revision)
+			continue;
+		esc_buf_add(buf, versions->tags[i].name);
+		esc_buf_puts(buf, --left ? ", " : ")");
+	}
+}
+
+static void write_revision(struct esc_buf *buf, const struct esc_cli *cli,
+			   const struct versions *versions, size_t place) {
+	uint32_t revision = versions->history.items[place].revision;
+	const struct esc_retraction *retraction =
+		esc_record_retraction(&versions->record, revision);
+	struct esc_author_stamp made = versions->history.items[place].made;
+	esc_buf_printf(buf, "revision %" PRIu32 "%s", revision, retraction ? " (retracted)" : "");
+	write_tag_names(buf, versions, revision);
+	esc_buf_printf(buf, "\nAuthor: %s\nDate:   %s\n", ESC_WHO(made), ESC_WHEN(cli, made));
+	if (!retraction)
+		return;
+	esc_buf_printf(buf, "\n    Retracted by %s at %s and replaced with revision %" PRIu32 ".\n",
+		       ESC_WHO(retraction->made), ESC_WHEN(cli, retraction->made),
+		       retraction->replacement);
+	if (retraction->reason.len)
+		esc_buf_printf(buf, "\n    %.*s\n", (int)retraction->reason.len,
+			       retraction->reason.ptr);
+}
+
+static void out_revision(struct esc_json_out *out, const struct versions *versions, size_t place) {
+	uint32_t revision = versions->history.items[place].revision;
+	esc_out_open(out, NULL, '{');
+	esc_out_number(out, "number", revision);
+	esc_mark_out(out, "created", "creator", versions->history.items[place].made);
+	if (count_tags(versions, revision)) {
+		esc_out_open(out, "tags", '[');
+		for (size_t i = 0; i < versions->tag_count; i++)
+			if (versions->tags[i].revision == revision)
+				esc_out_str(out, NULL, versions->tags[i].name);
+		esc_out_close(out, ']');
+	} else {
+		esc_out_null(out, "tags"); /* as `esc` prints a list that the service left out */
+	}
+	const struct esc_retraction *retraction =
+		esc_record_retraction(&versions->record, revision);
+	if (retraction) {
+		esc_out_open(out, "retracted", '{');
+		esc_out_number(out, "replacement", retraction->replacement);
+		esc_mark_out(out, "at", "by", retraction->made);
+		if (retraction->reason.len)
+			esc_out_str(out, "reason", retraction->reason);
+		esc_out_close(out, '}');
+	}
+	esc_out_close(out, '}');
+}
+
+static void write_tag(struct esc_buf *buf, const struct esc_cli *cli, const struct esc_tag *tag) {
+	esc_buf_add(buf, tag->name);
+	esc_buf_printf(buf, "\nRevision %" PRIu32 "\n", tag->revision);
+	esc_mark_write(buf, cli, tag->moved);
+}
+
+static void out_tag(struct esc_json_out *out, const struct esc_tag *tag) {
+	esc_out_open(out, NULL, '{');
+	esc_out_str(out, "name", tag->name);
+	esc_out_number(out, "revision", tag->revision);
+	esc_mark_out(out, "modified", "editor", tag->moved);
+	esc_out_close(out, '}');
+}
+
+static int show_version(struct esc_cli *cli, struct esc_err *err) {
+	ESC_CLIENT(client);
+	struct esc_ref ref;
+	struct versions versions;
+	int json = esc_wants_json(cli, err);
+	int rc = json < 0 ? json : esc_reference_open_version(&client, cli, &ref, err);
+	if (rc == 0)
+		rc = read_versions(&client, &ref, &cli->arena, &versions, err);
+	if (rc != 0)
+		return rc;
+
+	ESC_BUF(text);
+	const struct esc_tag *tag =
+		esc_tag_among(versions.tags, versions.tag_count, esc_str_of(ref.version.tag));
+	if (tag && (rc = esc_record_require(&versions.record, ESC_PART_TAGS, err)) != 0)
+		return rc;
+	if (tag && json)
+		out_tag(&(struct esc_json_out){ .buf = &text }, tag);
+	else if (tag)
+		write_tag(&text, cli, tag);
+	else if (json)
+		out_revision(&(struct esc_json_out){ .buf = &text }, &versions, versions.chosen);
+	else
+		write_revision(&text, cli, &versions, versions.chosen);
+	rc = esc_print_buf(&text, err);
+	return tag ? rc : esc_list_conclude(rc, &versions.tag_damage, err);
+}
+
+static int show_history(struct esc_cli *cli, struct esc_err *err) {
+	ESC_CLIENT(client);
+	struct esc_ref ref;
+	struct versions versions;
+	int json = esc_wants_json(cli, err);
+	int rc = json < 0 ? json : esc_reference_open(&client, cli, ESC_TO_USE, &ref, err);
+	if (rc == 0)
+		rc = read_versions(&client, &ref, &cli->arena, &versions, err);
+	if (rc != 0)
+		return rc;
+
+	ESC_BUF(text);
+	const struct esc_err *damage =
+		versions.history_damage.msg[0] ? &versions.history_damage : &versions.tag_damage;
+	if (json) {
+		struct esc_json_out out = { .buf = &text };
+		esc_out_open_list(&out, "revisions");
+		for (size_t place = versions.chosen + 1; place-- > 0;)
+			out_revision(&out, &versions, place);
+		esc_out_close_list(&out);
+		return esc_list_conclude(esc_print_buf(&text, err), damage, err);
+	}
+	for (size_t place = versions.chosen + 1; place-- > 0;) {
+		write_revision(&text, cli, &versions, place);
+		esc_buf_putc(&text, '\n');
+	}
+	return esc_list_conclude(esc_page_buf(cli, &text, err), damage, err);
+}
+
+static int list_tags(struct esc_cli *cli, struct esc_err *err) {
+	ESC_CLIENT(client);
+	struct esc_ref ref = { 0 };
+	struct versions versions;
+	int json = esc_wants_json(cli, err);
+	int rc =
+		json < 0 ? json : esc_reference_open_name(&client, cli, ESC_TO_USE, &ref.name, err);
+	if (rc == 0)
+		rc = read_versions(&client, &ref, &cli->arena, &versions, err);
+	if (rc == 0)
+		rc = esc_record_require(&versions.record, ESC_PART_TAGS, err);
+	if (rc != 0)
+		return rc;
+
+	ESC_BUF(text);
+	if (json) {
+		struct esc_json_out out = { .buf = &text };
+		esc_out_open_list(&out, "tags");
+		for (size_t i = 0; i < versions.tag_count; i++)
+			out_tag(&out, &versions.tags[i]);
+		esc_out_close_list(&out);
+		return esc_list_conclude(esc_print_buf(&text, err), &versions.tag_damage, err);
+	}
+	struct esc_table table = {
+		.arena = &cli->arena,
+		.columns = { { "NAME" }, { "REVISION", true }, { "MODIFIED" }, { "EDITOR" } }
+	};
+	for (size_t i = 0; i < versions.tag_count; i++) {
+		const struct esc_tag *tag = &versions.tags[i];
+		esc_table_add(&table, tag->name);
+		esc_table_add(&table, esc_arena_printf(&cli->arena, "%" PRIu32, tag->revision));
+		esc_mark_tabulate(&table, cli, tag->moved);
+	}
+	esc_table_write(&text, &table);
+	return esc_list_conclude(esc_page_buf(cli, &text, err), &versions.tag_damage, err);
+}
 
 static const struct esc_flag_spec before_flag = { .name = "before",
 						  .value = "@VERSION",
@@ -21,7 +239,7 @@ static struct esc_str without_at(const char *text) {
 	return esc_str_of(text + (text[0] == '@'));
 }
 
-static int tag(struct esc_cli *cli, struct esc_err *err) {
+static int set_tag(struct esc_cli *cli, struct esc_err *err) {
 	struct esc_version target;
 	ESC_CLIENT(client);
 	struct esc_ref ref;
@@ -35,7 +253,7 @@ static int tag(struct esc_cli *cli, struct esc_err *err) {
 	return rc < 0 ? rc : ESC_ASK(client.conn, tag, &ref, &target, err);
 }
 
-static int untag(struct esc_cli *cli, struct esc_err *err) {
+static int remove_tag(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_ref ref;
 	int rc = esc_reference_open(&client, cli, ESC_TO_USE, &ref, err);
@@ -99,42 +317,41 @@ static int roll_back(struct esc_cli *cli, struct esc_err *err) {
 		      : esc_print(ESC_STR("Environment updated.\n"), err);
 }
 
-const struct esc_command esc_command_env_version_tag = {
-	.words = "env version tag",
-	.operands = "REF@TAG [@VERSION]",
-	.summary = "Point a tag at a revision, by default the latest",
-	.operands_min = 1,
-	.operands_max = 2,
-	.run = tag,
-	.flags = { &esc_flag_utc, &esc_flag_env },
-};
-
-const struct esc_command esc_command_env_version_tag_rm = {
-	.words = "env version tag rm",
-	.operands = "REF@TAG",
-	.summary = "Remove the tag of a revision",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = untag,
-	.flags = { &esc_flag_env },
-};
-
-const struct esc_command esc_command_env_version_retract = {
-	.words = "env version retract",
-	.operands = "REF@VERSION",
-	.summary = "Make a revision unreadable, for good",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = retract,
-	.flags = { &before_flag, &replace_flag, &reason_flag, &esc_flag_env },
-};
-
-const struct esc_command esc_command_env_version_rollback = {
-	.words = "env version rollback",
-	.operands = "REF@VERSION",
-	.summary = "Save an earlier definition as a new revision",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = roll_back,
-	.flags = { &esc_flag_replace_state, &esc_flag_env },
+const struct esc_command esc_version_commands[] = {
+	{ .words = "env version",
+	  .operands = "REF@VERSION",
+	  .summary = "Show a revision or a tag",
+	  .run = show_version,
+	  .flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_env } },
+	{ .words = "env version history",
+	  .operands = "REF",
+	  .summary = "List revisions, newest first",
+	  .run = show_history,
+	  .flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_pager, &esc_flag_env } },
+	{ .words = "env version tag",
+	  .operands = "REF@TAG [@VERSION]",
+	  .summary = "Point a tag at a revision, by default the latest",
+	  .run = set_tag,
+	  .flags = { &esc_flag_utc, &esc_flag_env } },
+	{ .words = "env version tag ls",
+	  .operands = "REF",
+	  .summary = "List the tags of revisions",
+	  .run = list_tags,
+	  .flags = { &esc_flag_output, &esc_flag_utc, &esc_flag_pager, &esc_flag_env } },
+	{ .words = "env version tag rm",
+	  .operands = "REF@TAG",
+	  .summary = "Remove the tag of a revision",
+	  .run = remove_tag,
+	  .flags = { &esc_flag_env } },
+	{ .words = "env version retract",
+	  .operands = "REF@VERSION",
+	  .summary = "Make a revision unreadable, for good",
+	  .run = retract,
+	  .flags = { &before_flag, &replace_flag, &reason_flag, &esc_flag_env } },
+	{ .words = "env version rollback",
+	  .operands = "REF@VERSION",
+	  .summary = "Save an earlier definition as a new revision",
+	  .run = roll_back,
+	  .flags = { &esc_flag_replace_state, &esc_flag_env } },
+	{ 0 },
 };

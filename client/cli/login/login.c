@@ -1,7 +1,6 @@
 /* escfs login. */
 #include <unistd.h>
 
-#include "client/cli/commands.h"
 #include "client/cli/common/input.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/report.h"
@@ -266,12 +265,12 @@ static int log_in(struct esc_cli *cli, struct esc_err *err) {
 	return esc_print_buf(&line, err);
 }
 
-const struct esc_command esc_command_login = {
-	.words = "login",
-	.operands = "[URL]",
-	.summary = "Log in to an ESC service, and make it the store",
-	.operands_max = 1,
-	.run = log_in,
-	.flags = { &esc_flag_cloud_url, &org_flag, &shared_flag, &insecure_flag, &oidc_flag,
-		   &oidc_org_flag, &team_flag, &user_flag, &expiration_flag },
+const struct esc_command esc_login_commands[] = {
+	{ .words = "login",
+	  .operands = "[URL]",
+	  .summary = "Log in to an ESC service, and make it the store",
+	  .run = log_in,
+	  .flags = { &esc_flag_cloud_url, &org_flag, &shared_flag, &insecure_flag, &oidc_flag,
+		     &oidc_org_flag, &team_flag, &user_flag, &expiration_flag } },
+	{ 0 },
 };

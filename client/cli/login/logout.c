@@ -1,5 +1,4 @@
 /* escfs logout. */
-#include "client/cli/commands.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/report.h"
 #include "client/cli/login/address.h"
@@ -70,11 +69,11 @@ static int log_out(struct esc_cli *cli, struct esc_err *err) {
 			 err);
 }
 
-const struct esc_command esc_command_logout = {
-	.words = "logout",
-	.operands = "[URL]",
-	.summary = "Delete the stored token of an ESC service",
-	.operands_max = 1,
-	.run = log_out,
-	.flags = { &esc_flag_cloud_url, &all_flag },
+const struct esc_command esc_logout_commands[] = {
+	{ .words = "logout",
+	  .operands = "[URL]",
+	  .summary = "Delete the stored token of an ESC service",
+	  .run = log_out,
+	  .flags = { &esc_flag_cloud_url, &all_flag } },
+	{ 0 },
 };

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "client/cli/commands.h"
 #include "client/cli/common/args.h"
 #include "client/cli/common/io.h"
 #include "client/cli/mount/fstab.h"
@@ -91,8 +90,8 @@ static int translate(const struct request *request, struct esc_cli *cli, struct 
 		"--store", request->store,     "mount", "-o", request->options.own,
 		"--",      request->directory, NULL,
 	};
-	return esc_args_parse((const struct esc_command *[]){ &esc_command_mount, NULL },
-			      (char **)words + (request->store ? 0 : 2), cli, err);
+	return esc_args_parse(esc_mount_commands, (char **)words + (request->store ? 0 : 2), cli,
+			      err);
 }
 
 static int mount(const struct request *request, struct esc_cli *cli, struct esc_err *err) {

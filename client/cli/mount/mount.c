@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "client/cli/commands.h"
 #include "client/cli/common/daemon.h"
 #include "client/cli/common/report.h"
 #include "client/config/client.h"
@@ -166,19 +165,12 @@ static int unmount(struct esc_cli *cli, struct esc_err *err) {
 	return esc_mountpoint_unmount(cli->operands[0], err);
 }
 
-const struct esc_command esc_command_mount = {
-	.words = "mount",
-	.operands = "DIR",
-	.summary = "Mount every environment on an empty directory",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = mount,
-	.flags = { &foreground_flag, &options_flag, &reload_flag, &worker_flag },
+const struct esc_command esc_mount_commands[] = {
+	{ .words = "mount",
+	  .operands = "DIR",
+	  .summary = "Mount every environment on an empty directory",
+	  .run = mount,
+	  .flags = { &foreground_flag, &options_flag, &reload_flag, &worker_flag } },
+	{ .words = "unmount", .operands = "DIR", .summary = "Unmount a directory", .run = unmount },
+	{ 0 },
 };
-
-const struct esc_command esc_command_unmount = { .words = "unmount",
-						 .operands = "DIR",
-						 .summary = "Unmount a directory",
-						 .operands_min = 1,
-						 .operands_max = 1,
-						 .run = unmount };

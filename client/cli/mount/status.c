@@ -2,7 +2,6 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "client/cli/commands.h"
 #include "client/cli/common/io.h"
 #include "client/cli/print/table.h"
 #include "fs/daemon/mountpoint.h"
@@ -135,12 +134,11 @@ static int show_status(struct esc_cli *cli, struct esc_err *err) {
 	return esc_print_buf(&output, err);
 }
 
-const struct esc_command esc_command_status = {
-	.words = "status",
-	.operands = "DIR",
-	.summary = "Show a mount's health, leases and counters",
-	.operands_min = 1,
-	.operands_max = 1,
-	.run = show_status,
-	.flags = { &output_flag },
+const struct esc_command esc_status_commands[] = {
+	{ .words = "status",
+	  .operands = "DIR",
+	  .summary = "Show a mount's health, leases and counters",
+	  .run = show_status,
+	  .flags = { &output_flag } },
+	{ 0 },
 };

@@ -1,7 +1,6 @@
 /* escfs export. */
 #include <unistd.h>
 
-#include "client/cli/commands.h"
 #include "client/cli/common/report.h"
 #include "client/cli/run/feed.h"
 #include "client/export/export_dir.h"
@@ -87,13 +86,12 @@ static int export(struct esc_cli *cli, struct esc_err *err) {
 	return rc;
 }
 
-const struct esc_command esc_command_export = {
-	.words = "export",
-	.operands = "REF DIR",
-	.summary = "Write an environment's values as files to a tmpfs",
-	.operands_min = 2,
-	.operands_max = 2,
-	.run = export,
-	.flags = { &watch_flag, &links_flag, &uid_flag, &gid_flag, &esc_flag_ttl, &esc_flag_stale,
-		   &esc_flag_env },
+const struct esc_command esc_export_commands[] = {
+	{ .words = "export",
+	  .operands = "REF DIR",
+	  .summary = "Write an environment's values as files to a tmpfs",
+	  .run = export,
+	  .flags = { &watch_flag, &links_flag, &uid_flag, &gid_flag, &esc_flag_ttl, &esc_flag_stale,
+		     &esc_flag_env } },
+	{ 0 },
 };

@@ -1,5 +1,5 @@
 /* escfs run. */
-#include "client/cli/commands.h"
+#include "client/cli/common/cli.h"
 #include "client/cli/env/files.h"
 #include "client/cli/env/open.h"
 #include "client/cli/run/feed.h"
@@ -105,13 +105,14 @@ static int run(struct esc_cli *cli, struct esc_err *err) {
 			"-- COMMAND");
 }
 
-const struct esc_command esc_command_run = {
-	.words = "run",
-	.alias = "env run",
-	.operands = "REF -- COMMAND [ARG...]",
-	.summary = "Run a command with an environment's variables and files",
-	.operands_max = SIZE_MAX,
-	.run = run,
-	.flags = { &interactive_flag, &watch_flag, &esc_flag_signal, &esc_flag_grace, &esc_flag_ttl,
-		   &esc_flag_stale, &esc_flag_lifetime, &esc_flag_envs },
+const struct esc_command esc_run_commands[] = {
+	{ .words = "run",
+	  .alias = "env run",
+	  .operands = "REF -- COMMAND [ARG...]",
+	  .summary = "Run a command with an environment's variables and files",
+	  .run = run,
+	  .flags = { &interactive_flag, &watch_flag, &esc_flag_signal, &esc_flag_grace,
+		     &esc_flag_ttl, &esc_flag_stale, &esc_flag_lifetime, &esc_flag_envs },
+	  .counts_own_operands = true },
+	{ 0 },
 };

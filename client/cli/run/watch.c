@@ -6,7 +6,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "client/cli/commands.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/report.h"
 #include "client/cli/run/dir_digest.h"
@@ -222,11 +221,10 @@ static int watch_path(struct esc_cli *cli, struct esc_err *err) {
 	return rc;
 }
 
-const struct esc_command esc_command_watch = {
-	.words = "watch",
-	.operands = "PATH [-- COMMAND [ARG...]]",
-	.summary = "Print what changes in a path, or run a command",
-	.operands_min = 1,
-	.operands_max = SIZE_MAX,
-	.run = watch_path,
+const struct esc_command esc_watch_commands[] = {
+	{ .words = "watch",
+	  .operands = "PATH [-- COMMAND [ARG...]]",
+	  .summary = "Print what changes in a path, or run a command",
+	  .run = watch_path },
+	{ 0 },
 };
