@@ -1,8 +1,6 @@
 #include "client/etcd/commit.h"
 
-#include "client/etcd/guards.h"
-#include "client/etcd/range.h"
-#include "client/etcd/writes.h"
+#include "client/etcd/gateway.h"
 #include "core/base/backoff.h"
 #include "core/base/lock.h"
 #include "core/keys/key.h"

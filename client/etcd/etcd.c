@@ -3,9 +3,7 @@
 #include <stdlib.h>
 
 #include "client/etcd/commit.h"
-#include "client/etcd/range.h"
-#include "client/etcd/snapshot.h"
-#include "client/etcd/space.h"
+#include "client/etcd/gateway.h"
 #include "client/etcd/watcher.h"
 #include "core/base/lock.h"
 
@@ -113,8 +111,19 @@ static int watch(struct esc_store *store, struct esc_err *err) {
 	return rc != 0 ? rc : esc_etcd_feed_listen(&self->feed, err);
 }
 
+/* Makes every later read ask for the revision that etcd is at now. */
 static int snapshot(struct esc_store *store, struct esc_err *err) {
-	return esc_etcd_snapshot(&etcd_of(store)->gateway, err);
+	struct esc_gateway *gateway = &etcd_of(store)->gateway;
+	ESC_ARENA(arena);
+	/* Any key will do: the reply names the revision. */
+	struct esc_lookup lookup = { .span = esc_wire_key(esc_gateway_wire(gateway, &arena),
+							  ESC_ETCD_ITEM, ESC_STR("")),
+				     .keys_only = true,
+				     .call.deadline = esc_gateway_deadline(gateway) };
+	int rc = esc_etcd_look_up(gateway, &lookup, &arena, &(struct esc_item){ 0 }, err);
+	if (rc == 0)
+		gateway->snapshot = lookup.revision;
+	return rc;
 }
 
 static int space(struct esc_store *store, struct esc_space *ret, struct esc_err *err) {

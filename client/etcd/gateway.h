@@ -63,3 +63,24 @@ int esc_gateway_call(struct esc_gateway *gateway, struct esc_etcd_call *call,
 		     const struct esc_arena *arena, json_t **ret, struct esc_err *err);
 /* Gives the reply of the member whose turn it is to the call's stream, until either ends. */
 void esc_gateway_listen(struct esc_gateway *gateway, struct esc_etcd_call *call);
+
+/* range.c: reading keys. Reads are linearizable: they show each commit that has returned. */
+
+struct esc_lookup {
+	struct esc_etcd_span span;
+	uint64_t revision; /* 0 for the newest; then it is set to that */
+	bool keys_only;
+	struct esc_etcd_call call; /* only its deadline and manner */
+};
+
+/* Reads one key. `arena` is the one that the span was built in. */
+int esc_etcd_look_up(struct esc_gateway *gateway, struct esc_lookup *lookup,
+		     struct esc_arena *arena, struct esc_item *ret, struct esc_err *err);
+/* All that it returns is of one revision, however many pages that takes. */
+int esc_etcd_scan(struct esc_gateway *gateway, const struct esc_scan *scan, struct esc_arena *arena,
+		  struct esc_items *ret, struct esc_err *err);
+
+/* space.c: how full etcd is, and compacting its history. Both concern the whole cluster. */
+
+int esc_etcd_space(struct esc_gateway *gateway, struct esc_space *ret, struct esc_err *err);
+int esc_etcd_compact(struct esc_gateway *gateway, struct esc_err *err);

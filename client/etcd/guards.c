@@ -1,8 +1,6 @@
-#include "client/etcd/guards.h"
+#include "client/etcd/commit.h"
 
 #include <stdlib.h>
-
-#include "client/etcd/writes.h"
 
 enum {
 	COMPARISONS_MAX = ESC_ETCD_OUTER_MAX - 1,

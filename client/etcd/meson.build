@@ -10,7 +10,6 @@ etcd = declare_dependency(
     'guards.c',
     'range.c',
     'settings.c',
-    'snapshot.c',
     'space.c',
     'watcher.c',
     'wire.c',

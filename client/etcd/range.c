@@ -1,4 +1,4 @@
-#include "client/etcd/range.h"
+#include "client/etcd/gateway.h"
 
 #include <inttypes.h>
 

@@ -1,16 +1,10 @@
-#include "client/etcd/space.h"
+#include "client/etcd/gateway.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 #define QUOTA_DEFAULT (UINT64_C(2) << 30)
 #define QUOTA_METRIC "\netcd_server_quota_backend_bytes "
-
-/* The gateway writes 64-bit numbers as strings. */
-static uint64_t number_in(const json_t *reply, const char *name) {
-	const char *text = json_string_value(json_object_get(reply, name));
-	return text ? strtoull(text, NULL, 10) : 0;
-}
 
 /* Before version 3.6, only the metrics have the quota. Returns 0 if they cannot be had. */
 static uint64_t quota_in_metrics(struct esc_gateway *gateway) {

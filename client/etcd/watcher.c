@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/eventfd.h>
 
-#include "client/etcd/range.h"
+#include "client/etcd/gateway.h"
 #include "core/base/file.h"
 #include "core/base/thread.h"
 

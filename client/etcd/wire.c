@@ -90,8 +90,7 @@ struct esc_str esc_wire_txn(struct esc_wire wire, struct esc_wire_list compariso
 	return esc_buf_keep(&text, wire.arena);
 }
 
-/* A member that is left out is 0. */
-static uint64_t number_in(const json_t *object, const char *name) {
+uint64_t number_in(const json_t *object, const char *name) {
 	const char *text = json_string_value(json_object_get(object, name));
 	return text ? strtoull(text, NULL, 10) : 0;
 }

@@ -55,7 +55,9 @@ void esc_wire_add(struct esc_wire wire, struct esc_wire_list *list, struct esc_s
 struct esc_str esc_wire_txn(struct esc_wire wire, struct esc_wire_list comparisons,
 			    struct esc_wire_list then, struct esc_wire_list otherwise);
 
-/* 0 if the reply names none. */
+/* Reads a 64-bit number, which the gateway writes as a string and leaves out if it is 0. */
+uint64_t esc_wire_number(const json_t *object, const char *name);
+/* The cluster's revision in a reply's header, or 0. */
 uint64_t esc_wire_revision(const json_t *reply);
 /* The version that the operation at this index of a transaction's reply got. */
 uint64_t esc_wire_version_at(const json_t *reply, size_t index);

@@ -1,4 +1,4 @@
-#include "client/etcd/writes.h"
+#include "client/etcd/commit.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* AWS KMS. The purpose is the encryption context. */
-#include "client/kms/aws_login.h"
+#include "client/kms/remote.h"
 #include "client/providers/aws/api.h"
 #include "client/providers/aws/partition.h"
 #include "core/base/base64.h"

@@ -1,4 +1,4 @@
-#include "client/kms/aws_login.h"
+#include "client/kms/remote.h"
 
 #include "client/http/section.h"
 #include "client/kms/aws_profile.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "client/providers/table.h"
-#include "core/keys/master_key_ops.h"
+#include "core/keys/master.h"
 
 #define ESC_KIND_VAULT "vault"
 #define ESC_KIND_AWS "aws_kms"

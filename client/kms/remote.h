@@ -33,3 +33,12 @@ int esc_remote_read_secret(const char *path, const char *usual, struct esc_arena
 const struct esc_value *esc_remote_encode(struct esc_arena *arena, const struct esc_key *key);
 int esc_remote_decode(const struct esc_value *reply, const char *path, struct esc_key *ret,
 		      struct esc_err *err);
+
+/* aws_login.c: chooses the credentials for a master key in AWS KMS. */
+
+/* A login as aws-login gives it. The instance's role is used only where a profile or a variable
+ * asks for it, so that a host with no credentials calls no metadata service. */
+int esc_aws_find_login(const struct esc_remote_key *key, struct esc_arena *arena,
+		       const struct esc_value **ret, struct esc_err *err);
+/* The region of the key's profile in AWS's config file, or NULL. */
+const char *esc_aws_profile_region(const struct esc_kms_key *key, struct esc_arena *arena);

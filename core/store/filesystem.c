@@ -1,4 +1,4 @@
-#include "core/store/filesystem.h"
+#include "core/store/sqlite.h"
 
 #include <libgen.h>
 #include <limits.h>

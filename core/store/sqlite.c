@@ -9,9 +9,6 @@
 #include "core/base/file.h"
 #include "core/base/lock.h"
 #include "core/store/change_counter.h"
-#include "core/store/filesystem.h"
-#include "core/store/row_checksum.h"
-#include "core/store/snapshot.h"
 #include "core/store/sql.h"
 
 #define DATABASE "/store.db"
@@ -42,6 +39,28 @@ struct clock {
 	uint64_t version;  /* counts commits */
 	uint64_t position; /* counts announced commits */
 };
+
+/* SQLite has no checksums, and one flipped bit could move a tag or widen a mode. So an item's
+ * version carries a checksum of its key and value. It is no defence against whoever can write the
+ * file. A version that is a plain count of commits, as older stores have, is not checked.
+ * From the top bit: 0 for SQLite's sign, 1, the low bits of the count of commits, the checksum. */
+#define MARK (UINT64_C(1) << 62)
+#define SUM_BITS 32
+#define BARE_COUNT_MAX (UINT64_C(1) << 48)
+
+static uint64_t esc_row_checksum_of(uint64_t commit, struct esc_str key, struct esc_str value) {
+	struct esc_digest of_key = esc_digest_of(key), of_value = esc_digest_of(value);
+	uint64_t stamp = commit;
+	for (int i = 0; i < SUM_BITS / 8; i++)
+		stamp = stamp << 8 | (of_key.bytes[i] ^ of_value.bytes[i]);
+	return MARK | stamp % MARK;
+}
+
+static bool esc_row_checksum_refutes(const struct esc_item *item) {
+	return item->version > BARE_COUNT_MAX &&
+	       item->version !=
+		       esc_row_checksum_of(item->version >> SUM_BITS, item->key, item->value);
+}
 
 static struct embedded *embedded_of(struct esc_store *store) {
 	return (struct embedded *)store;
@@ -325,8 +344,28 @@ static int watch(struct esc_store *store, struct esc_err *err) {
 	return esc_change_counter_watch(&embedded_of(store)->change_counter, err);
 }
 
+/* Reads the whole database. Returns 1, 0 or -errno. */
+static int esc_sql_is_sound(struct esc_sql *sql, struct esc_err *err) {
+	ESC_ARENA(arena);
+	ESC_QUERY(check) = { .sql = sql, .text = "PRAGMA integrity_check(1)" };
+	int rc = esc_query_step(&check, err);
+	return rc <= 0 ? rc : esc_str_is(esc_query_blob(&check, 0, &arena), "ok");
+}
+
+/* Leaves the reader in a transaction, which lasts until it is closed. */
 static int snapshot(struct esc_store *store, struct esc_err *err) {
-	return esc_sql_snapshot(&embedded_of(store)->reader, err);
+	struct esc_sql *sql = &embedded_of(store)->reader;
+	ESC_LOCKED(&sql->mutex);
+	/* The first read fixes what the transaction sees. A damaged index would hide items. */
+	int rc = esc_sql_script(sql, "BEGIN", err);
+	if (rc == 0)
+		rc = esc_sql_is_sound(sql, err);
+	if (rc != 0)
+		return ESC_MIN(rc, 0);
+	return esc_fail(
+		err, -EIO,
+		"the store's database is damaged; if `escfs check --repair` cannot mend it, "
+		"restore an earlier backup");
 }
 
 static void destroy(struct esc_store *store) {
@@ -415,4 +454,24 @@ bool esc_sqlite_exists(const char *directory) {
 	ESC_ARENA(arena);
 	return access(esc_arena_printf(&arena, "%s" DATABASE, directory).ptr, F_OK) == 0 ||
 	       errno != ENOENT;
+}
+
+int esc_sqlite_reindex(const char *directory, struct esc_err *err) {
+	if (!esc_sqlite_exists(directory))
+		return 0;
+	ESC_ARENA(arena);
+	const char *database = esc_arena_printf(&arena, "%s" DATABASE, directory).ptr,
+		   *change_counter = esc_arena_printf(&arena, "%s/changes", directory).ptr;
+	ESC_AUTO(esc_sql_close) struct esc_sql sql = { .mutex = PTHREAD_MUTEX_INITIALIZER };
+	int rc =
+		arena.exhausted ? esc_fail_memory(err) : esc_filesystem_check_local(directory, err);
+	if (rc == 0)
+		rc = esc_sql_open(&sql, database, err);
+	if (rc == 0)
+		rc = esc_sql_is_sound(&sql, err);
+	if (rc != 0)
+		return ESC_MIN(rc, 0);
+	ESC_SQL_LOCK(lock) = esc_sql_lock(change_counter, err);
+	rc = lock < 0 ? lock : esc_sql_script(&sql, "REINDEX", err);
+	return rc < 0 ? rc : 1;
 }

@@ -8,3 +8,12 @@
 int esc_sqlite_open(const char *directory, struct esc_store **ret, struct esc_err *err);
 /* False only if opening it would make a new database. */
 bool esc_sqlite_exists(const char *directory);
+
+/* Builds the index anew if the database is not sound. Returns 1 if it did. Whether that was enough
+ * shows at the next snapshot. */
+int esc_sqlite_reindex(const char *directory, struct esc_err *err);
+
+/* Refuses a directory that is, or would be made, on a network file system. SQLite's locks and the
+ * memory that its processes share do not reach other hosts, so two of them would damage the store.
+ */
+int esc_filesystem_check_local(const char *directory, struct esc_err *err);
