@@ -8,9 +8,9 @@
 #include "core/base/lock.h"
 
 /* A command asks for changes before each step. Without a watch, one answer serves this long. */
-#define GLIMPSE_TIME (100 * ESC_MILLISECOND)
+#define POLL_TTL (100 * ESC_MILLISECOND)
 
-struct glimpse {
+struct position_poll {
 	uint64_t position;
 	int64_t asked;
 };
@@ -19,15 +19,15 @@ struct etcd {
 	struct esc_store store;
 	struct esc_arena arena; /* of the address */
 	struct esc_gateway gateway;
-	struct esc_doubts doubts;
+	struct esc_pending_commits pending;
 	int64_t offline;
-	pthread_mutex_t starting; /* the watcher */
+	pthread_mutex_t watcher_mutex; /* guards `watcher` */
 	struct esc_watcher *watcher;
 	struct esc_etcd_feed feed;
 
-	pthread_mutex_t glimpsing;
-	struct glimpse glimpse;
-	_Atomic int64_t outdated; /* by this process's own commit, or by the watch */
+	pthread_mutex_t poll_mutex;
+	struct position_poll last_poll;
+	_Atomic int64_t invalidated; /* when a commit or a new watch last made `last_poll` stale */
 };
 
 static struct etcd *etcd_of(struct esc_store *store) {
@@ -35,7 +35,7 @@ static struct etcd *etcd_of(struct esc_store *store) {
 }
 
 static bool is_watched(struct etcd *self) {
-	ESC_LOCKED(&self->starting);
+	ESC_LOCKED(&self->watcher_mutex);
 	return self->watcher;
 }
 
@@ -45,7 +45,7 @@ static int get(struct esc_store *store, struct esc_str key, struct esc_arena *ar
 	struct esc_lookup lookup = { .span = esc_wire_key(esc_gateway_wire(&self->gateway, arena),
 							  ESC_ETCD_ITEM, key),
 				     .call.deadline = esc_gateway_deadline(&self->gateway) };
-	int rc = esc_doubts_end(&self->gateway, &self->doubts, err);
+	int rc = esc_pending_commits_abort(&self->gateway, &self->pending, err);
 	if (rc == 0)
 		rc = esc_etcd_look_up(&self->gateway, &lookup, arena, ret, err);
 	ret->key = key;
@@ -55,7 +55,7 @@ static int get(struct esc_store *store, struct esc_str key, struct esc_arena *ar
 static int scan(struct esc_store *store, const struct esc_scan *scan, struct esc_arena *arena,
 		struct esc_items *ret, struct esc_err *err) {
 	struct etcd *self = etcd_of(store);
-	int rc = esc_doubts_end(&self->gateway, &self->doubts, err);
+	int rc = esc_pending_commits_abort(&self->gateway, &self->pending, err);
 	return rc != 0 ? rc : esc_etcd_scan(&self->gateway, scan, arena, ret, err);
 }
 
@@ -63,26 +63,27 @@ static int commit(struct esc_store *store, const struct esc_commit *commit, size
 		  struct esc_err *err) {
 	struct etcd *self = etcd_of(store);
 	uint64_t revision = 0;
-	int rc = esc_doubts_end(&self->gateway, &self->doubts, err);
+	int rc = esc_pending_commits_abort(&self->gateway, &self->pending, err);
 	if (rc == 0)
-		rc = esc_etcd_commit(&self->gateway, &self->doubts, commit, &revision, ret_guard,
+		rc = esc_etcd_commit(&self->gateway, &self->pending, commit, &revision, ret_guard,
 				     err);
 	if (rc != 0 || esc_commit_announces(commit))
-		self->outdated = esc_clock_steady();
+		self->invalidated = esc_clock_steady();
 	if (rc == 0 && esc_commit_announces(commit) && is_watched(self))
-		esc_etcd_reach(&self->gateway, &self->feed, revision);
+		esc_etcd_feed_sync(&self->gateway, &self->feed, revision);
 	return rc;
 }
 
-static bool was_glimpsed(struct etcd *self, uint64_t position) {
-	ESC_LOCKED(&self->glimpsing);
-	return self->glimpse.position == position && self->glimpse.asked > self->outdated &&
-	       esc_clock_steady() - self->glimpse.asked < GLIMPSE_TIME;
+static bool was_just_polled(struct etcd *self, uint64_t position) {
+	ESC_LOCKED(&self->poll_mutex);
+	return self->last_poll.position == position && self->last_poll.asked > self->invalidated &&
+	       esc_clock_steady() - self->last_poll.asked < POLL_TTL;
 }
 
 static bool moved(struct esc_store *store, uint64_t position) {
 	struct etcd *self = etcd_of(store);
-	return position == 0 || (self->feed.shown != position && !was_glimpsed(self, position));
+	return position == 0 ||
+	       (self->feed.trusted != position && !was_just_polled(self, position));
 }
 
 static int changes(struct esc_store *store, uint64_t since, struct esc_arena *arena,
@@ -90,24 +91,24 @@ static int changes(struct esc_store *store, uint64_t since, struct esc_arena *ar
 	struct etcd *self = etcd_of(store);
 	if (is_watched(self))
 		return esc_etcd_feed_read(&self->feed, since, arena, ret, err);
-	struct glimpse glimpse = { .asked = esc_clock_steady() };
-	int rc = esc_etcd_position(&self->gateway, &glimpse.position, err);
-	*ret = (struct esc_changed_keys){ .position = glimpse.position,
-					  .everything = glimpse.position != since };
-	ESC_LOCKED(&self->glimpsing);
-	self->glimpse = glimpse;
+	struct position_poll last_poll = { .asked = esc_clock_steady() };
+	int rc = esc_etcd_position(&self->gateway, &last_poll.position, err);
+	*ret = (struct esc_changed_keys){ .position = last_poll.position,
+					  .everything = last_poll.position != since };
+	ESC_LOCKED(&self->poll_mutex);
+	self->last_poll = last_poll;
 	return rc;
 }
 
 static int watch(struct esc_store *store, struct esc_err *err) {
 	struct etcd *self = etcd_of(store);
-	ESC_LOCKED(&self->starting);
+	ESC_LOCKED(&self->watcher_mutex);
 	int rc = self->watcher ? 0
 			       : esc_watcher_start(&self->gateway, &self->feed, self->offline,
 						   &self->watcher, err);
-	self->outdated = esc_clock_steady();
+	self->invalidated = esc_clock_steady();
 	if (rc != 0)
-		self->feed.shown = 0;
+		self->feed.trusted = 0;
 	return rc != 0 ? rc : esc_etcd_feed_listen(&self->feed, err);
 }
 
@@ -165,13 +166,13 @@ int esc_etcd_open(const char *address, const struct esc_etcd_settings *settings,
 		destroy(&self->store);
 		return rc;
 	}
-	self->store = (struct esc_store){ &ops, .is_shared = true };
+	self->store = (struct esc_store){ .ops = &ops, .is_shared = true };
 	self->offline = offline;
 	esc_gateway_init(&self->gateway, &parsed, settings, network);
 	esc_etcd_feed_init(&self->feed);
-	pthread_mutex_init(&self->doubts.mutex, NULL);
-	pthread_mutex_init(&self->starting, NULL);
-	pthread_mutex_init(&self->glimpsing, NULL);
+	pthread_mutex_init(&self->pending.mutex, NULL);
+	pthread_mutex_init(&self->watcher_mutex, NULL);
+	pthread_mutex_init(&self->poll_mutex, NULL);
 	*ret = &self->store;
 	return 0;
 }

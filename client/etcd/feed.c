@@ -41,10 +41,10 @@ void esc_etcd_feed_done(struct esc_etcd_feed *feed) {
 	free(feed->listeners);
 }
 
-/* Forgets the listeners that have closed their end, even if there is nothing to tell. */
-static void tell(struct esc_etcd_feed *feed, struct esc_str news) {
+/* Also drops the listeners that have closed their end, even if the message is empty. */
+static void notify_listeners(struct esc_etcd_feed *feed, struct esc_str message) {
 	for (size_t i = feed->listener_count; i--;) {
-		if (send(feed->listeners[i], news.ptr, news.len, MSG_NOSIGNAL) < 0 &&
+		if (send(feed->listeners[i], message.ptr, message.len, MSG_NOSIGNAL) < 0 &&
 		    errno == EPIPE) {
 			close(feed->listeners[i]);
 			feed->listeners[i] = feed->listeners[--feed->listener_count];
@@ -53,9 +53,9 @@ static void tell(struct esc_etcd_feed *feed, struct esc_str news) {
 }
 
 static void publish(struct esc_etcd_feed *feed) {
-	feed->shown = feed->failure ? 0 : feed->newest;
+	feed->trusted = feed->failure ? 0 : feed->newest;
 	pthread_cond_broadcast(&feed->advanced);
-	tell(feed, ESC_STR("!"));
+	notify_listeners(feed, ESC_STR("!"));
 }
 
 static void jump(struct esc_etcd_feed *feed, uint64_t position) {
@@ -138,7 +138,7 @@ int esc_etcd_feed_read(struct esc_etcd_feed *feed, uint64_t since, struct esc_ar
 
 int esc_etcd_feed_listen(struct esc_etcd_feed *feed, struct esc_err *err) {
 	ESC_LOCKED(&feed->mutex);
-	tell(feed, ESC_STR(""));
+	notify_listeners(feed, ESC_STR(""));
 	int ends[2], *longer = reallocarray(feed->listeners, feed->listener_count + 1, sizeof(int));
 	if (!longer)
 		return esc_fail_memory(err);

@@ -1,7 +1,8 @@
-/* The change feed as this process has heard it.
+/* This process's copy of the change feed. It owns its entries, and threads may share it.
  *
- * In etcd it is one key, which each announced commit rewrites; a position is that key's version.
- * Its value is the announced keys, each ended by a NUL, or nothing if there are too many. */
+ * In etcd the feed is one key, which each announced commit rewrites; a position is that key's
+ * version. Its value is the announced keys, each ended by a NUL, or nothing if there are too
+ * many. */
 #pragma once
 
 #include <pthread.h>
@@ -14,7 +15,7 @@ enum {
 };
 
 struct esc_etcd_feed {
-	_Atomic uint64_t shown; /* `newest` while it can be trusted, and otherwise 0 */
+	_Atomic uint64_t trusted; /* `newest` while it can be trusted, and otherwise 0 */
 
 	pthread_mutex_t mutex;
 	pthread_cond_t advanced;
@@ -24,7 +25,7 @@ struct esc_etcd_feed {
 		struct esc_buf keys;
 	} ring[ESC_ETCD_FEED_LENGTH];
 	size_t next;
-	int failure; /* why it cannot be trusted */
+	int failure; /* why the copy cannot be trusted, or 0 */
 	struct esc_err reason;
 	int *listeners;
 	size_t listener_count;
@@ -41,17 +42,18 @@ static inline uint64_t esc_etcd_feed_position(uint64_t version) {
 void esc_etcd_feed_init(struct esc_etcd_feed *feed);
 void esc_etcd_feed_done(struct esc_etcd_feed *feed);
 uint64_t esc_etcd_feed_newest(struct esc_etcd_feed *feed);
-/* Adds the entry that follows the newest. One that has been passed is ignored. */
+/* Adds the next entry. One that is not newer than the newest is ignored. */
 void esc_etcd_feed_add(struct esc_etcd_feed *feed, uint64_t position, struct esc_str keys);
-/* Goes to a position, in either direction, not knowing what lies between; but only from `from`. */
+/* Moves to `position`, forwards or back, and forgets all entries. Does nothing unless the feed is
+ * still at `from`. */
 void esc_etcd_feed_jump(struct esc_etcd_feed *feed, uint64_t from, uint64_t position);
 /* Waits a moment for the feed to reach a position. */
 bool esc_etcd_feed_await(struct esc_etcd_feed *feed, uint64_t position);
-/* With a failure, every reader of the feed gets that until this is called with 0. */
+/* Makes every read of the feed fail with `failure`, until this is called with 0. */
 void esc_etcd_feed_set_failure(struct esc_etcd_feed *feed, int failure,
 			       const struct esc_err *reason);
 
-/* As the store's `changes` and `watch`. */
+/* These implement the store's changes() and watch(). */
 int esc_etcd_feed_read(struct esc_etcd_feed *feed, uint64_t since, struct esc_arena *arena,
 		       struct esc_changed_keys *ret, struct esc_err *err);
 int esc_etcd_feed_listen(struct esc_etcd_feed *feed, struct esc_err *err);

@@ -52,7 +52,7 @@ void esc_gateway_done(struct esc_gateway *gateway) {
 
 struct esc_deadline esc_gateway_deadline(const struct esc_gateway *gateway) {
 	return (struct esc_deadline){ esc_clock_steady() + gateway->settings.timeout,
-				      &gateway->is_away };
+				      &gateway->is_down };
 }
 
 /* How long one member is waited for. */
@@ -61,12 +61,13 @@ static int64_t timeout_of(const struct esc_gateway *gateway) {
 	return gateway->settings.timeout / (int64_t)(count > 1 ? count + 1 : 1);
 }
 
-void esc_gateway_move_on(struct esc_gateway *gateway, size_t turn) {
-	(void)atomic_compare_exchange_strong(&gateway->turn, &turn, turn + 1);
+void esc_gateway_next_member(struct esc_gateway *gateway, size_t member_index) {
+	(void)atomic_compare_exchange_strong(&gateway->member_index, &member_index,
+					     member_index + 1);
 }
 
-/* Only etcd's words tell its failures apart: many share a status and a code. No refusal is -EACCES,
- * which would be taken for a verdict on the caller. */
+/* Maps etcd's error to an errno by its text, since many errors share a status and a code. No
+ * refusal becomes -EACCES, which would be mistaken for denying the caller access. */
 static int explain(const struct esc_http_reply *reply, const json_t *json, struct esc_str body,
 		   struct esc_str token, struct esc_err *err) {
 	static const char too_large[] = "one change must fit in etcd's --max-request-bytes, 1.5 "
@@ -124,7 +125,7 @@ static int post(struct attempt *attempt, const struct esc_etcd_call *call, struc
 			     { .name = "Authorization", .value = token, .is_secret = true } },
 		.content_type = "application/json",
 		.body = call->body,
-		.may_repeat = call->manner != ESC_ETCD_WRITE,
+		.may_repeat = call->retry != ESC_ETCD_WRITE,
 		.peer = &gateway->settings.peer,
 		.stream = call->stream,
 		.is_tried_once = true,
@@ -159,7 +160,7 @@ static int write_login(const struct esc_etcd_settings *settings, struct esc_aren
 	if (rc < 0)
 		return esc_fail(err, -EINVAL, "cannot read etcd's password from %s",
 				ESC_QUOTE_TEXT(settings->password_file));
-	ESC_BUF(login); /* and not jansson, which wipes nothing */
+	ESC_BUF(login); /* not jansson, which would leave the password unwiped */
 	esc_buf_puts(&login, "{\"name\":");
 	esc_json_write_string(&login, esc_str_of(settings->user));
 	esc_buf_puts(&login, ",\"password\":");
@@ -195,15 +196,15 @@ static bool copy_token(struct attempt *attempt, struct esc_str *ret) {
 	return gateway->has_logged_in || !gateway->settings.user;
 }
 
-static int ask(struct attempt *attempt, struct esc_etcd_call *call, json_t **ret,
-	       struct esc_err *err) {
+static int post_with_login(struct attempt *attempt, struct esc_etcd_call *call, json_t **ret,
+			   struct esc_err *err) {
 	for (int logins = 0;; logins++) {
 		struct esc_str token;
 		int rc = copy_token(attempt, &token) ? post(attempt, call, token, ret, err)
 						     : TOKEN_REFUSED;
 		if (rc != TOKEN_REFUSED) {
 			call->is_in_doubt =
-				call->manner == ESC_ETCD_WRITE && attempt->was_sent &&
+				call->retry == ESC_ETCD_WRITE && attempt->was_sent &&
 				(rc == ESC_HTTP_OUTAGE || rc == -EPROTO || rc == -ENOMEM);
 			return rc;
 		}
@@ -216,26 +217,26 @@ static int ask(struct attempt *attempt, struct esc_etcd_call *call, json_t **ret
 	}
 }
 
-static const char *member_at(const struct esc_gateway *gateway, size_t turn) {
-	return gateway->address.members[turn % gateway->address.count];
+static const char *member_at(const struct esc_gateway *gateway, size_t member_index) {
+	return gateway->address.members[member_index % gateway->address.count];
 }
 
-/* Tries each member once at most. An outage that is reported is one that some member reported,
- * if any was reached. */
-static int go_round(struct esc_gateway *gateway, struct esc_etcd_call *call, bool *ret_reached,
-		    json_t **ret, struct esc_err *err) {
-	size_t first = gateway->turn;
+/* Tries each member at most once. If any was reached, the error reported is from such a member. */
+static int try_members(struct esc_gateway *gateway, struct esc_etcd_call *call, bool *ret_reached,
+		       json_t **ret, struct esc_err *err) {
+	size_t first = gateway->member_index;
 	*ret_reached = false;
-	for (size_t turn = first;
-	     turn < first + gateway->address.count && esc_deadline_left(call->deadline); turn++) {
+	for (size_t member_index = first;
+	     member_index < first + gateway->address.count && esc_deadline_left(call->deadline);
+	     member_index++) {
 		int64_t until = esc_clock_steady() + timeout_of(gateway);
 		ESC_AUTO(attempt_done)
 		struct attempt attempt = { .gateway = gateway,
-					   .member = member_at(gateway, turn),
+					   .member = member_at(gateway, member_index),
 					   .deadline = { ESC_MIN(until, call->deadline.at),
 							 call->deadline.abandoned } };
 		struct esc_err cause = { 0 };
-		int rc = ask(&attempt, call, ret, &cause);
+		int rc = post_with_login(&attempt, call, ret, &cause);
 		/* A retry that the deadline cuts short says less than the failure before it. */
 		bool is_cut_short = err->msg[0] && !esc_deadline_left(call->deadline);
 		if (rc != ESC_HTTP_OUTAGE || (!is_cut_short && (attempt.was_sent || !*ret_reached)))
@@ -243,7 +244,7 @@ static int go_round(struct esc_gateway *gateway, struct esc_etcd_call *call, boo
 		if (rc != ESC_HTTP_OUTAGE)
 			return rc;
 		*ret_reached |= attempt.was_sent;
-		esc_gateway_move_on(gateway, turn);
+		esc_gateway_next_member(gateway, member_index);
 		if (call->is_in_doubt)
 			break;
 	}
@@ -257,10 +258,10 @@ int esc_gateway_call(struct esc_gateway *gateway, struct esc_etcd_call *call,
 	struct esc_err cause = { 0 };
 	int rc;
 	for (bool reached;
-	     (rc = go_round(gateway, call, &reached, ret, &cause)) == ESC_HTTP_OUTAGE;) {
-		if (call->is_in_doubt || call->manner == ESC_ETCD_PROBE ||
+	     (rc = try_members(gateway, call, &reached, ret, &cause)) == ESC_HTTP_OUTAGE;) {
+		if (call->is_in_doubt || call->retry == ESC_ETCD_PROBE ||
 		    !esc_deadline_left(call->deadline) ||
-		    (!reached && call->manner != ESC_ETCD_INSIST)) {
+		    (!reached && call->retry != ESC_ETCD_PERSIST)) {
 			esc_err_prefix(&cause, "etcd is unavailable");
 			break;
 		}
@@ -272,8 +273,8 @@ int esc_gateway_call(struct esc_gateway *gateway, struct esc_etcd_call *call,
 void esc_gateway_listen(struct esc_gateway *gateway, struct esc_etcd_call *call) {
 	ESC_AUTO(attempt_done)
 	struct attempt attempt = { .gateway = gateway,
-				   .member = member_at(gateway, gateway->turn),
+				   .member = member_at(gateway, gateway->member_index),
 				   .deadline = call->deadline };
 	ESC_ETCD_JSON(reply);
-	(void)ask(&attempt, call, &reply, &(struct esc_err){ 0 });
+	(void)post_with_login(&attempt, call, &reply, &(struct esc_err){ 0 });
 }

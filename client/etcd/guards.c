@@ -1,3 +1,6 @@
+/* Turns a commit's guards into comparisons. A few are compared one by one. If there are more than
+ * etcd takes, they are read and checked first; the transaction then only requires that no key in
+ * their ranges has been written since, and that nothing has been removed. */
 #include "client/etcd/commit.h"
 
 #include <stdlib.h>
@@ -7,7 +10,7 @@ enum {
 	SPANS_MAX = COMPARISONS_MAX - 1
 };
 
-/* Gives the revision at which the first of them was read. */
+/* Reads and checks each guard. `ret_revision` is the revision of the first read. */
 static int check(struct esc_gateway *gateway, const struct esc_commit *commit,
 		 uint64_t *ret_revision, size_t *ret_guard, struct esc_err *err) {
 	for (size_t at = 0; at < commit->guard_count; at += ESC_ETCD_OPERATIONS_MAX) {
@@ -66,8 +69,8 @@ static size_t shared_bytes(struct esc_str a, struct esc_str b) {
 }
 
 /* The spans leave out the widest gaps, so that they take in few keys that others are writing. */
-static void cover(struct esc_wire wire, const struct esc_commit *commit, uint64_t revision,
-		  struct esc_wire_list *comparisons) {
+static void compare_spans(struct esc_wire wire, const struct esc_commit *commit, uint64_t revision,
+			  struct esc_wire_list *comparisons) {
 	size_t count = commit->guard_count;
 	struct esc_guard *sorted = ESC_NEW(wire.arena, struct esc_guard, count);
 	struct gap *gaps = ESC_NEW(wire.arena, struct gap, count - 1);
@@ -107,7 +110,7 @@ int esc_etcd_comparisons(struct esc_gateway *gateway, const struct esc_commit *c
 		uint64_t revision = 0;
 		int rc = check(gateway, commit, &revision, ret_guard, err);
 		if (rc == 0)
-			cover(wire, commit, revision, ret);
+			compare_spans(wire, commit, revision, ret);
 		return rc;
 	}
 	for (size_t i = 0; i < commit->guard_count; i++) {

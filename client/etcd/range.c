@@ -1,3 +1,4 @@
+/* Reads one key, or a range of keys in pages. */
 #include "client/etcd/gateway.h"
 
 #include <inttypes.h>

@@ -1,4 +1,5 @@
-/* Where etcd is, and how to be let in: the store's address, and a section of config.yaml. */
+/* How to reach etcd and log in: the store's address, and the etcd section of config.yaml. Results
+ * live in the arena of the address or of the YAML. Any thread may call. */
 #pragma once
 
 #include "client/http/http.h"

@@ -1,3 +1,4 @@
+/* Reads etcd's size and quota, and compacts its history. */
 #include "client/etcd/gateway.h"
 
 #include <inttypes.h>
@@ -9,7 +10,8 @@
 /* Before version 3.6, only the metrics have the quota. Returns 0 if they cannot be had. */
 static uint64_t quota_in_metrics(struct esc_gateway *gateway) {
 	ESC_ARENA(arena);
-	const char *member = gateway->address.members[gateway->turn % gateway->address.count];
+	const char *member =
+		gateway->address.members[gateway->member_index % gateway->address.count];
 	const struct esc_http_request request = {
 		.url = esc_arena_printf(&arena, "%s/metrics", member),
 		.peer = &gateway->settings.peer,
@@ -28,14 +30,14 @@ int esc_etcd_space(struct esc_gateway *gateway, struct esc_space *ret, struct es
 	struct esc_etcd_call call = { .path = "maintenance/status",
 				      .body = ESC_STR("{}"),
 				      .deadline = esc_gateway_deadline(gateway),
-				      .manner = ESC_ETCD_PROBE };
+				      .retry = ESC_ETCD_PROBE };
 	ESC_ETCD_JSON(reply);
 	int rc = esc_gateway_call(gateway, &call, &(struct esc_arena){ 0 }, &reply, err);
 	if (rc != 0)
 		return rc;
-	uint64_t quota = number_in(reply, "dbSizeQuota");
+	uint64_t quota = esc_wire_number(reply, "dbSizeQuota");
 	quota = quota ? quota : quota_in_metrics(gateway);
-	*ret = (struct esc_space){ .used = number_in(reply, "dbSizeInUse"),
+	*ret = (struct esc_space){ .used = esc_wire_number(reply, "dbSizeInUse"),
 				   .quota = quota ? quota : QUOTA_DEFAULT };
 	return 0;
 }
@@ -47,7 +49,7 @@ int esc_etcd_compact(struct esc_gateway *gateway, struct esc_err *err) {
 		.body = esc_arena_printf(&arena, "{\"revision\":\"%" PRIu64 "\",\"physical\":true}",
 					 (uint64_t)gateway->revision),
 		.deadline = esc_gateway_deadline(gateway),
-		.manner = ESC_ETCD_PROBE
+		.retry = ESC_ETCD_PROBE
 	};
 	ESC_ETCD_JSON(reply);
 	return esc_gateway_call(gateway, &call, &arena, &reply, err);

@@ -23,16 +23,16 @@ struct esc_watcher {
 	int64_t offline;
 	pthread_t thread;
 	atomic_bool is_stopping;
-	int alarm;
+	int stop_fd; /* an eventfd that wakes the thread */
 
-	uint64_t goal;     /* the position that the last probe found */
+	uint64_t target;   /* the position that the last probe found */
 	uint64_t complete; /* a revision up to which the feed has missed nothing */
 	int64_t probed;    /* when the last probe that succeeded began */
 	int64_t confirmed; /* when the feed was last known to be current */
 	int64_t failing;   /* since when every probe has failed, or 0 */
 
-	size_t turn;   /* of the member that is watched */
-	bool is_stuck; /* the watch cannot bring the feed to the goal */
+	size_t member_index; /* of the member that is watched */
+	bool is_stuck;       /* the watch cannot bring the feed to the target */
 };
 
 static int read_position(struct esc_gateway *gateway, struct esc_lookup *lookup, uint64_t *ret,
@@ -53,8 +53,8 @@ int esc_etcd_position(struct esc_gateway *gateway, uint64_t *ret, struct esc_err
 			     ret, err);
 }
 
-/* Reads the entries up to a position from etcd's history. That is worth it because a jump makes the
- * process forget all that it knows, just when an outage may be starting. */
+/* Reads the entries up to a position from etcd's history. A jump would be simpler, but it empties
+ * the process's caches, just when an outage may be starting. */
 static int fetch_entries(struct esc_gateway *gateway, struct esc_etcd_feed *feed, uint64_t position,
 			 struct esc_deadline deadline, struct esc_err *err) {
 	ESC_ARENA(arena);
@@ -76,7 +76,8 @@ static int fetch_entries(struct esc_gateway *gateway, struct esc_etcd_feed *feed
 	return 0;
 }
 
-void esc_etcd_reach(struct esc_gateway *gateway, struct esc_etcd_feed *feed, uint64_t position) {
+void esc_etcd_feed_sync(struct esc_gateway *gateway, struct esc_etcd_feed *feed,
+			uint64_t position) {
 	if (!esc_etcd_feed_await(feed, position))
 		(void)fetch_entries(gateway, feed, position, esc_gateway_deadline(gateway),
 				    &(struct esc_err){ 0 });
@@ -84,19 +85,20 @@ void esc_etcd_reach(struct esc_gateway *gateway, struct esc_etcd_feed *feed, uin
 		esc_etcd_feed_jump(feed, known, position);
 }
 
-static bool has_reached_goal(struct esc_watcher *watcher) {
-	if (esc_etcd_feed_newest(watcher->feed) < watcher->goal)
+static bool has_reached_target(struct esc_watcher *watcher) {
+	if (esc_etcd_feed_newest(watcher->feed) < watcher->target)
 		return false;
 	watcher->confirmed = watcher->probed;
 	esc_etcd_feed_set_failure(watcher->feed, 0, NULL);
 	return true;
 }
 
-static void note_failure(struct esc_watcher *watcher, int rc, int64_t began, struct esc_err *err) {
+static void record_failure(struct esc_watcher *watcher, int rc, int64_t began,
+			   struct esc_err *err) {
 	int64_t now = esc_clock_steady();
 	watcher->failing = watcher->failing ? watcher->failing : began;
-	/* From here on no caller waits for a time-out of its own, nor behind one that does. */
-	watcher->gateway->is_away = rc == ESC_HTTP_OUTAGE &&
+	/* Once etcd counts as down, callers fail at once and do not each wait for a timeout. */
+	watcher->gateway->is_down = rc == ESC_HTTP_OUTAGE &&
 				    now - watcher->failing >= watcher->gateway->settings.timeout;
 	if (rc != ESC_HTTP_OUTAGE || now - watcher->confirmed >= watcher->offline)
 		esc_etcd_feed_set_failure(watcher->feed, rc, err);
@@ -104,29 +106,30 @@ static void note_failure(struct esc_watcher *watcher, int rc, int64_t began, str
 
 static bool probe(struct esc_watcher *watcher) {
 	struct esc_lookup lookup = { .call = { .deadline = { INT64_MAX, &watcher->is_stopping },
-					       .manner = ESC_ETCD_PROBE } };
+					       .retry = ESC_ETCD_PROBE } };
 	struct esc_err err = { 0 };
 	int64_t began = esc_clock_steady();
 	uint64_t known = esc_etcd_feed_newest(watcher->feed);
-	int rc = read_position(watcher->gateway, &lookup, &watcher->goal, &err);
+	int rc = read_position(watcher->gateway, &lookup, &watcher->target, &err);
 	/* etcd goes back when it is restored from a snapshot. */
-	bool went_back = watcher->goal < known || lookup.revision < watcher->complete;
+	bool went_back = watcher->target < known || lookup.revision < watcher->complete;
 	if (rc == 0 && !went_back && watcher->is_stuck) {
 		struct esc_deadline deadline = { began + watcher->gateway->settings.timeout,
 						 &watcher->is_stopping };
-		rc = fetch_entries(watcher->gateway, watcher->feed, watcher->goal, deadline, &err);
+		rc = fetch_entries(watcher->gateway, watcher->feed, watcher->target, deadline,
+				   &err);
 	}
 	if (rc != 0 && rc != ESC_ETCD_COMPACTED && rc != -E2BIG) {
-		note_failure(watcher, rc, began, &err);
+		record_failure(watcher, rc, began, &err);
 		return false;
 	}
 	if (rc != 0 || went_back)
-		esc_etcd_feed_jump(watcher->feed, known, watcher->goal);
-	watcher->gateway->is_away = false;
+		esc_etcd_feed_jump(watcher->feed, known, watcher->target);
+	watcher->gateway->is_down = false;
 	watcher->failing = 0;
 	watcher->probed = began;
 	watcher->is_stuck |= went_back;
-	if (has_reached_goal(watcher))
+	if (has_reached_target(watcher))
 		watcher->complete = lookup.revision;
 	return true;
 }
@@ -148,16 +151,17 @@ static bool take_line(struct esc_watcher *watcher, struct esc_str line) {
 	return result && !json_is_true(json_object_get(result, "canceled"));
 }
 
-static int hear(void *context, struct esc_str *unread) {
+static int on_data(void *context, struct esc_str *unread) {
 	struct esc_watcher *watcher = context;
 	for (struct esc_str line, rest; esc_str_cut(*unread, '\n', &line, &rest); *unread = rest)
 		if (!take_line(watcher, line))
 			return -1;
-	bool is_behind = !has_reached_goal(watcher);
+	bool is_behind = !has_reached_target(watcher);
 	int64_t left = watcher->probed + PROBE_INTERVAL - esc_clock_steady();
 	if (left <= 0 && (is_behind || !probe(watcher)))
 		return -1;
-	if (watcher->is_stopping || watcher->is_stuck || watcher->turn != watcher->gateway->turn)
+	if (watcher->is_stopping || watcher->is_stuck ||
+	    watcher->member_index != watcher->gateway->member_index)
 		return -1;
 	return (int)(ESC_MAX(left, 0) / ESC_MILLISECOND + 1);
 }
@@ -173,17 +177,17 @@ static void watch(struct esc_watcher *watcher) {
 			esc_wire_span(wire, esc_etcd_feed_key(wire)),
 			ESC_MAX(watcher->complete, newest) + 1),
 		.deadline = { INT64_MAX },
-		.stream = &(struct esc_stream){ .hear = hear,
+		.stream = &(struct esc_stream){ .hear = on_data,
 						.context = watcher,
-						.alarm = watcher->alarm },
+						.alarm = watcher->stop_fd },
 	};
 	watcher->is_stuck = false;
-	watcher->turn = watcher->gateway->turn;
+	watcher->member_index = watcher->gateway->member_index;
 	if (!arena.exhausted)
 		esc_gateway_listen(watcher->gateway, &call);
-	esc_gateway_move_on(watcher->gateway, watcher->turn);
-	/* The history was compacted, or something on the way holds the watch's events back. */
-	watcher->is_stuck = esc_etcd_feed_newest(watcher->feed) < watcher->goal;
+	esc_gateway_next_member(watcher->gateway, watcher->member_index);
+	/* The watch is stuck if the history was compacted, or if a proxy holds its events back. */
+	watcher->is_stuck = esc_etcd_feed_newest(watcher->feed) < watcher->target;
 }
 
 static void *run(void *context) {
@@ -191,8 +195,8 @@ static void *run(void *context) {
 	while (!watcher->is_stopping) {
 		if (probe(watcher))
 			watch(watcher);
-		int64_t pause = watcher->gateway->is_away ? RETRY_TIME_MAX : RETRY_TIME;
-		(void)poll(&(struct pollfd){ .fd = watcher->alarm, .events = POLLIN }, 1,
+		int64_t pause = watcher->gateway->is_down ? RETRY_TIME_MAX : RETRY_TIME;
+		(void)poll(&(struct pollfd){ .fd = watcher->stop_fd, .events = POLLIN }, 1,
 			   (int)(pause / ESC_MILLISECOND));
 	}
 	return NULL;
@@ -211,12 +215,12 @@ int esc_watcher_start(struct esc_gateway *gateway, struct esc_etcd_feed *feed, i
 	*watcher = (struct esc_watcher){ .gateway = gateway,
 					 .feed = feed,
 					 .offline = offline,
-					 .alarm = eventfd(0, EFD_CLOEXEC),
+					 .stop_fd = eventfd(0, EFD_CLOEXEC),
 					 .confirmed = esc_clock_steady() };
-	rc = watcher->alarm < 0 ? esc_fail_errno(err, "cannot make a descriptor")
-				: esc_thread_start(&watcher->thread, run, watcher, err);
+	rc = watcher->stop_fd < 0 ? esc_fail_errno(err, "cannot make a descriptor")
+				  : esc_thread_start(&watcher->thread, run, watcher, err);
 	if (rc != 0) {
-		esc_fd_close(&watcher->alarm);
+		esc_fd_close(&watcher->stop_fd);
 		free(watcher);
 		return rc;
 	}
@@ -228,8 +232,8 @@ void esc_watcher_stop(struct esc_watcher *watcher) {
 	if (!watcher)
 		return;
 	watcher->is_stopping = true;
-	(void)eventfd_write(watcher->alarm, 1);
+	(void)eventfd_write(watcher->stop_fd, 1);
 	pthread_join(watcher->thread, NULL);
-	esc_fd_close(&watcher->alarm);
+	esc_fd_close(&watcher->stop_fd);
 	free(watcher);
 }

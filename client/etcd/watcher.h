@@ -1,5 +1,6 @@
-/* A thread that keeps the feed current with a watch. A watch that has died can be silent for ever,
- * so it also asks for the feed's position now and then. That is how an outage is noticed. */
+/* A thread that keeps the feed current with an etcd watch. A dead watch can stay silent for ever,
+ * so the thread also probes the feed's position now and then, which is how it notices an outage.
+ * The gateway and the feed must outlive the watcher. */
 #pragma once
 
 #include "client/etcd/feed.h"
@@ -11,9 +12,9 @@ struct esc_watcher;
 int esc_etcd_position(struct esc_gateway *gateway, uint64_t *ret, struct esc_err *err);
 
 /* Returns once the feed has reached this process's own commit, with or without the watch. */
-void esc_etcd_reach(struct esc_gateway *gateway, struct esc_etcd_feed *feed, uint64_t position);
+void esc_etcd_feed_sync(struct esc_gateway *gateway, struct esc_etcd_feed *feed, uint64_t position);
 
-/* The feed fails once etcd refuses, or has been away for `offline`. */
+/* Reads of the feed fail once etcd refuses a probe, or has been unreachable for `offline`. */
 int esc_watcher_start(struct esc_gateway *gateway, struct esc_etcd_feed *feed, int64_t offline,
 		      struct esc_watcher **ret, struct esc_err *err);
 /* Accepts NULL. */

@@ -90,19 +90,19 @@ struct esc_str esc_wire_txn(struct esc_wire wire, struct esc_wire_list compariso
 	return esc_buf_keep(&text, wire.arena);
 }
 
-uint64_t number_in(const json_t *object, const char *name) {
+uint64_t esc_wire_number(const json_t *object, const char *name) {
 	const char *text = json_string_value(json_object_get(object, name));
 	return text ? strtoull(text, NULL, 10) : 0;
 }
 
 uint64_t esc_wire_revision(const json_t *reply) {
-	return number_in(json_object_get(reply, "header"), "revision");
+	return esc_wire_number(json_object_get(reply, "header"), "revision");
 }
 
 uint64_t esc_wire_version_at(const json_t *reply, size_t index) {
 	const json_t *range = json_object_get(
 		json_array_get(json_object_get(reply, "responses"), index), "response_range");
-	return number_in(json_array_get(json_object_get(range, "kvs"), 0), "mod_revision");
+	return esc_wire_number(json_array_get(json_object_get(range, "kvs"), 0), "mod_revision");
 }
 
 static bool decode(const json_t *text, struct esc_arena *arena, struct esc_str *ret) {
@@ -120,7 +120,7 @@ static bool decode(const json_t *text, struct esc_arena *arena, struct esc_str *
 int esc_wire_item(const json_t *pair, struct esc_arena *arena, struct esc_item *ret,
 		  struct esc_err *err) {
 	*ret = (struct esc_item){ 0 };
-	ret->version = number_in(pair, "mod_revision");
+	ret->version = esc_wire_number(pair, "mod_revision");
 	if (decode(json_object_get(pair, "key"), arena, &ret->key) &&
 	    decode(json_object_get(pair, "value"), arena, &ret->value))
 		return 0;

@@ -1,9 +1,9 @@
-/* What is kept under which of etcd's keys, and how its JSON gateway spells keys and numbers.
+/* What is kept under which of etcd's keys, and how its JSON gateway encodes keys and numbers.
  *
  *   /PREFIX/:item/KEY    an item of the store; its version is etcd's mod_revision
  *   /PREFIX/:feed        the keys that the last announced commit announced (feed.h)
- *   /PREFIX/:receipt/N   which commit last used this one of a fixed set of keys (commit.h)
- *   /PREFIX/:removal     rewritten by every commit that removes something (guards.h) */
+ *   /PREFIX/:receipt/N   a commit marker: the nonce of the last attempt to use it (commit.h)
+ *   /PREFIX/:removal     rewritten by every commit that removes something (guards.c) */
 #pragma once
 
 #include <jansson.h>
@@ -13,12 +13,12 @@
 
 #define ESC_ETCD_ITEM ":item/"
 #define ESC_ETCD_FEED ":feed"
-#define ESC_ETCD_RECEIPT ":receipt/"
+#define ESC_ETCD_MARKER ":receipt/"
 #define ESC_ETCD_REMOVAL ":removal"
 
 #define ESC_ETCD_JSON(name) ESC_AUTO(json_decrefp) json_t *(name) = NULL
 
-/* Builds parts of requests. It fails only by exhausting the arena. */
+/* Builds parts of requests in an arena, for one thread. It fails only by exhausting the arena. */
 struct esc_wire {
 	const char *prefix;
 	struct esc_arena *arena;
@@ -30,7 +30,7 @@ struct esc_wire_list {
 	size_t count;
 };
 
-/* One key, or with an `end` all from there to just before that. Both are whole keys of etcd's. */
+/* One key or, with an `end`, the range up to but without it. Both include the store's prefix. */
 struct esc_etcd_span {
 	struct esc_str key, end;
 };
@@ -41,7 +41,7 @@ struct esc_etcd_span esc_wire_prefix(struct esc_wire wire, struct esc_str prefix
 /* The first key that sorts after this one. */
 struct esc_str esc_wire_next(struct esc_wire wire, struct esc_str key);
 
-/* The members of an object that name a span. */
+/* The JSON members "key" and "range_end" for a span. */
 const char *esc_wire_span(struct esc_wire wire, struct esc_etcd_span span);
 /* Comparisons: that a key is at a version, and that no key was written after a revision. */
 struct esc_str esc_wire_is_at(struct esc_wire wire, struct esc_etcd_span span, uint64_t version);
@@ -61,6 +61,6 @@ uint64_t esc_wire_number(const json_t *object, const char *name);
 uint64_t esc_wire_revision(const json_t *reply);
 /* The version that the operation at this index of a transaction's reply got. */
 uint64_t esc_wire_version_at(const json_t *reply, size_t index);
-/* Reads a key, whole, with its value. NULL is an absent one. */
+/* Decodes a key-value pair; the key keeps the store's prefix. NULL gives an absent item. */
 int esc_wire_item(const json_t *pair, struct esc_arena *arena, struct esc_item *ret,
 		  struct esc_err *err);

@@ -1,3 +1,4 @@
+/* Turns a commit's writes into the operations of one transaction. */
 #include "client/etcd/commit.h"
 
 #include <stdlib.h>
@@ -10,8 +11,8 @@ enum {
 	NESTED_MAX = (ESC_ETCD_OPERATIONS_MAX - ESC_ETCD_OUTER_MAX) / 2
 };
 
-/* The writes are taken last first. */
-struct sieve {
+/* The writes are visited last first, so that those which are overwritten can be dropped. */
+struct write_plan {
 	struct esc_wire wire;
 	struct esc_map keys;           /* of the later writes to one key */
 	struct esc_wire_list prefixes; /* that are removed later */
@@ -23,69 +24,70 @@ static bool has_prefix(struct esc_str key, struct esc_str prefix) {
 	return key.len >= prefix.len && esc_str_eq(esc_str_slice(key, 0, prefix.len), prefix);
 }
 
-static bool is_overwritten(const struct sieve *sieve, struct esc_str key) {
-	for (size_t i = 0; i < sieve->prefixes.count; i++)
-		if (has_prefix(key, sieve->prefixes.items[i]))
+static bool is_overwritten(const struct write_plan *write_plan, struct esc_str key) {
+	for (size_t i = 0; i < write_plan->prefixes.count; i++)
+		if (has_prefix(key, write_plan->prefixes.items[i]))
 			return true;
-	return esc_map_get(&sieve->keys, key);
+	return esc_map_get(&write_plan->keys, key);
 }
 
-static void remove_span(struct sieve *sieve, struct esc_etcd_span span) {
+static void remove_span(struct write_plan *write_plan, struct esc_etcd_span span) {
 	if (esc_str_cmp(span.key, span.end) < 0)
-		esc_wire_add(sieve->wire, &sieve->operations, esc_wire_remove(sieve->wire, span));
+		esc_wire_add(write_plan->wire, &write_plan->operations,
+			     esc_wire_remove(write_plan->wire, span));
 }
 
 /* Removes what lies between the keys that are put later. */
-static void remove_prefix(struct sieve *sieve, struct esc_str prefix) {
-	const struct esc_etcd_span whole = esc_wire_prefix(sieve->wire, prefix);
+static void remove_prefix(struct write_plan *write_plan, struct esc_str prefix) {
+	const struct esc_etcd_span whole = esc_wire_prefix(write_plan->wire, prefix);
 	struct esc_str from = whole.key;
-	if (sieve->puts.count)
-		qsort(sieve->puts.items, sieve->puts.count, sizeof(from), esc_str_order);
-	for (size_t i = 0; i < sieve->puts.count; i++) {
-		struct esc_str spared = sieve->puts.items[i];
+	if (write_plan->puts.count)
+		qsort(write_plan->puts.items, write_plan->puts.count, sizeof(from), esc_str_order);
+	for (size_t i = 0; i < write_plan->puts.count; i++) {
+		struct esc_str spared = write_plan->puts.items[i];
 		if (has_prefix(spared, whole.key)) {
-			remove_span(sieve, (struct esc_etcd_span){ from, spared });
-			from = esc_wire_next(sieve->wire, spared);
+			remove_span(write_plan, (struct esc_etcd_span){ from, spared });
+			from = esc_wire_next(write_plan->wire, spared);
 		}
 	}
-	remove_span(sieve, (struct esc_etcd_span){ from, whole.end });
-	esc_wire_add(sieve->wire, &sieve->prefixes, prefix);
+	remove_span(write_plan, (struct esc_etcd_span){ from, whole.end });
+	esc_wire_add(write_plan->wire, &write_plan->prefixes, prefix);
 }
 
-static void write_key(struct sieve *sieve, const struct esc_write *write) {
-	struct esc_wire wire = sieve->wire;
-	if (is_overwritten(sieve, write->key))
+static void write_key(struct write_plan *write_plan, const struct esc_write *write) {
+	struct esc_wire wire = write_plan->wire;
+	if (is_overwritten(write_plan, write->key))
 		return;
-	wire.arena->exhausted |= esc_map_put(&sieve->keys, write->key, sieve) < 0;
+	wire.arena->exhausted |= esc_map_put(&write_plan->keys, write->key, write_plan) < 0;
 	struct esc_etcd_span span = esc_wire_key(wire, ESC_ETCD_ITEM, write->key);
 	if (write->kind == ESC_PUT)
-		esc_wire_add(wire, &sieve->puts, span.key);
-	esc_wire_add(wire, &sieve->operations,
+		esc_wire_add(wire, &write_plan->puts, span.key);
+	esc_wire_add(wire, &write_plan->operations,
 		     write->kind == ESC_PUT ? esc_wire_put(wire, span, write->value)
 					    : esc_wire_remove(wire, span));
 }
 
 struct esc_wire_list esc_etcd_operations(struct esc_wire wire, const struct esc_commit *commit) {
-	struct sieve sieve = { .wire = wire };
+	struct write_plan write_plan = { .wire = wire };
 	bool removes = false;
 	for (size_t i = commit->write_count; i--;) {
 		const struct esc_write *write = &commit->writes[i];
 		removes |= write->kind != ESC_PUT;
 		if (write->kind == ESC_REMOVE_PREFIX)
-			remove_prefix(&sieve, write->key);
+			remove_prefix(&write_plan, write->key);
 		else
-			write_key(&sieve, write);
+			write_key(&write_plan, write);
 	}
-	esc_map_done(&sieve.keys);
+	esc_map_done(&write_plan.keys);
 	if (removes)
-		esc_wire_add(wire, &sieve.operations,
+		esc_wire_add(wire, &write_plan.operations,
 			     esc_wire_put(wire, esc_wire_key(wire, ESC_ETCD_REMOVAL, ESC_STR("")),
 					  ESC_STR("")));
 	if (esc_commit_announces(commit))
-		esc_wire_add(wire, &sieve.operations,
+		esc_wire_add(wire, &write_plan.operations,
 			     esc_wire_put(wire, esc_etcd_feed_key(wire),
 					  esc_etcd_feed_entry(commit, wire.arena)));
-	return sieve.operations;
+	return write_plan.operations;
 }
 
 struct esc_wire_list esc_etcd_nest(struct esc_wire wire, struct esc_wire_list operations) {

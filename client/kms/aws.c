@@ -1,5 +1,5 @@
-/* AWS KMS. The purpose is the encryption context. */
-#include "client/kms/remote.h"
+/* A master key in AWS KMS. A wrapped key's purpose is sent as the encryption context. */
+#include "client/kms/common.h"
 #include "client/providers/aws/api.h"
 #include "client/providers/aws/partition.h"
 #include "core/base/base64.h"
@@ -9,7 +9,7 @@
 static int post(const struct esc_master_key *wrapper, const char *action, struct esc_str purpose,
 		struct esc_output input, struct esc_arena *arena, const struct esc_value **ret,
 		struct esc_err *err) {
-	const struct esc_kms_key *key = &esc_remote_of(wrapper)->key;
+	const struct esc_kms_key *key = &esc_kms_of(wrapper)->key;
 	if (!key->region)
 		return esc_fail(err, -EINVAL, "it has no region, and AWS_REGION is not set");
 	struct esc_aws_request request = { .endpoint = ESC_AWS_KMS,
@@ -20,8 +20,8 @@ static int post(const struct esc_master_key *wrapper, const char *action, struct
 		arena, { "KeyId", esc_plain_string(arena, esc_str_of(key->name)) }, input,
 		{ "EncryptionContext",
 		  ESC_OBJECT_OF(arena, { "escfs", esc_plain_string(arena, purpose) }) });
-	int rc = esc_aws_find_login(esc_remote_of(wrapper), arena, &request.login, err);
-	const struct esc_invocation call = esc_remote_call(wrapper, arena);
+	int rc = esc_aws_find_login(esc_kms_of(wrapper), arena, &request.login, err);
+	const struct esc_invocation call = esc_kms_invocation(wrapper, arena);
 	return rc != 0 ? rc : esc_aws_json(&call, &request, parameters, ret, err);
 }
 
@@ -31,12 +31,12 @@ static int wrap(const struct esc_master_key *wrapper, struct esc_str purpose,
 	struct esc_err cause = { 0 };
 	const struct esc_value *reply = NULL;
 	int rc = post(wrapper, "TrentService.Encrypt", purpose,
-		      (struct esc_output){ "Plaintext", esc_remote_encode(arena, key) }, arena,
+		      (struct esc_output){ "Plaintext", esc_kms_encode_key(arena, key) }, arena,
 		      &reply, &cause);
 	if (rc == 0 &&
 	    (!esc_base64_decode(arena, esc_field_text(reply, "CiphertextBlob"), ret) || !ret->len))
 		rc = esc_fail(&cause, -EPROTO, "the reply has no CiphertextBlob");
-	return rc < 0 ? esc_remote_fail(wrapper, rc, &cause, err) : 0;
+	return rc < 0 ? esc_kms_fail(wrapper, rc, &cause, err) : 0;
 }
 
 static int unwrap(const struct esc_master_key *wrapper, struct esc_str purpose,
@@ -50,8 +50,8 @@ static int unwrap(const struct esc_master_key *wrapper, struct esc_str purpose,
 	if (rc == -EREMOTEIO && strstr(cause.msg, "InvalidCiphertextException"))
 		return -EBADMSG;
 	if (rc == 0)
-		rc = esc_remote_decode(reply, "Plaintext", ret, &cause);
-	return rc < 0 ? esc_remote_fail(wrapper, rc, &cause, err) : 0;
+		rc = esc_kms_decode_key(reply, "Plaintext", ret, &cause);
+	return rc < 0 ? esc_kms_fail(wrapper, rc, &cause, err) : 0;
 }
 
 static const char *region_of(const struct esc_kms_key *key, struct esc_arena *arena) {
@@ -67,12 +67,13 @@ const struct esc_master_key *esc_kms_add_aws(struct esc_master_keyring *ring,
 					     const struct esc_kms_key *key,
 					     const struct esc_provider_setup *setup) {
 	static const struct esc_master_key_ops ops = { .wrap = wrap, .unwrap = unwrap };
-	struct esc_kms_key whole = *key;
-	whole.region = region_of(key, &ring->arena);
-	const struct esc_master_key model = { .ops = &ops,
-					      .kind = ESC_KIND_AWS,
-					      .whereabouts = whole.region ? whole.region : "" };
-	struct esc_remote_key *self = esc_remote_add(ring, model, &whole, setup);
+	struct esc_kms_key resolved = *key;
+	resolved.region = region_of(key, &ring->arena);
+	const struct esc_master_key base = { .ops = &ops,
+					     .kind = ESC_KIND_AWS,
+					     .whereabouts =
+						     resolved.region ? resolved.region : "" };
+	struct esc_kms_master_key *self = esc_kms_add(ring, base, &resolved, setup);
 	if (!self)
 		return NULL;
 	if (key->address)

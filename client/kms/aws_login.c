@@ -1,4 +1,5 @@
-#include "client/kms/remote.h"
+/* Chooses the credentials for a master key in AWS KMS, in the order that AWS's own tools use. */
+#include "client/kms/common.h"
 
 #include "client/http/section.h"
 #include "client/kms/aws_profile.h"
@@ -26,13 +27,13 @@ static bool is_absent(int read) {
 }
 
 static int read_config(struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
-	struct esc_err unread = { 0 };
-	int rc = esc_remote_read_secret(esc_variable("AWS_CONFIG_FILE"), ".aws/config", arena, ret,
-					&unread);
+	struct esc_err read_error = { 0 };
+	int rc = esc_kms_read_secret(esc_variable("AWS_CONFIG_FILE"), ".aws/config", arena, ret,
+				     &read_error);
 	if (rc == 0)
 		return 0;
 	*ret = ESC_STR("");
-	return is_absent(rc) ? 0 : esc_fail(err, rc, "%s", unread.msg);
+	return is_absent(rc) ? 0 : esc_fail(err, rc, "%s", read_error.msg);
 }
 
 const char *esc_aws_profile_region(const struct esc_kms_key *key, struct esc_arena *arena) {
@@ -43,7 +44,7 @@ const char *esc_aws_profile_region(const struct esc_kms_key *key, struct esc_are
 	return region.len ? esc_arena_copy(arena, region).ptr : NULL;
 }
 
-/* Terminated, and empty if it is not set. */
+/* A profile's setting from either file. It ends with a NUL, and is empty if it is not set. */
 static struct esc_str setting(const struct search *search, const char *profile, const char *name) {
 	struct esc_str value = esc_aws_profile_get(search->credentials, profile, name);
 	return esc_arena_copy(search->call.arena,
@@ -158,7 +159,7 @@ static int from_platform(const struct search *search, const struct esc_value **r
 		       : NOT_CONFIGURED;
 }
 
-int esc_aws_find_login(const struct esc_remote_key *key, struct esc_arena *arena,
+int esc_aws_find_login(const struct esc_kms_master_key *key, struct esc_arena *arena,
 		       const struct esc_value **ret, struct esc_err *err) {
 	const char *file = key->key.secret_file, *profile = chosen_profile(&key->key);
 	if (!file && !key->key.profile && esc_variable(esc_aws_variables[ESC_AWS_KEY_ID]))
@@ -168,14 +169,15 @@ int esc_aws_find_login(const struct esc_remote_key *key, struct esc_arena *arena
 	const struct esc_peer peer = { .reply_bytes_max = key->peer.reply_bytes_max };
 	struct esc_provider_setup setup = key->setup;
 	setup.peer = &peer;
-	struct search search = { .key = &key->key, .call = esc_remote_call(&key->wrapper, arena) };
+	struct search search = { .key = &key->key,
+				 .call = esc_kms_invocation(&key->wrapper, arena) };
 	search.call.setup = &setup;
 	const char *path = file ? file : esc_variable("AWS_SHARED_CREDENTIALS_FILE");
-	struct esc_err unread = { 0 };
-	int read = esc_remote_read_secret(path, ".aws/credentials", arena, &search.credentials,
-					  &unread);
+	struct esc_err read_error = { 0 };
+	int read = esc_kms_read_secret(path, ".aws/credentials", arena, &search.credentials,
+				       &read_error);
 	if (read != 0 && (file || !is_absent(read)))
-		return esc_fail(err, read, "%s", unread.msg);
+		return esc_fail(err, read, "%s", read_error.msg);
 
 	int rc = read_config(arena, &search.config, err);
 	if (rc == 0)
@@ -189,5 +191,5 @@ int esc_aws_find_login(const struct esc_remote_key *key, struct esc_arena *arena
 	return esc_fail(err, read,
 			"there are no credentials, in credentials_file or AWS_ACCESS_KEY_ID, and "
 			"the profile %s names no role or source: %s",
-			ESC_QUOTE_TEXT(profile), unread.msg);
+			ESC_QUOTE_TEXT(profile), read_error.msg);
 }

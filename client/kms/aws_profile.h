@@ -1,4 +1,5 @@
-/* A profile in AWS's credentials file or config file. */
+/* Parses a profile in AWS's credentials file or config file. Results point into the text, and any
+ * thread may call. */
 #pragma once
 
 #include "core/base/err.h"

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "client/http/section.h"
-#include "client/kms/remote.h"
+#include "client/kms/common.h"
 #include "client/providers/aws/partition.h"
 #include "client/providers/aws/xml.h"
 #include "client/providers/plugin/process.h"
@@ -23,9 +23,9 @@ const struct esc_value *esc_aws_login_of(struct esc_arena *arena, struct esc_str
 
 /* STS */
 
-static int ask_sts(const struct esc_invocation *call, const struct esc_aws_role *role,
-		   struct esc_aws_request request, struct esc_buf *form,
-		   const struct esc_value **ret, struct esc_err *err) {
+static int call_sts(const struct esc_invocation *call, const struct esc_aws_role *role,
+		    struct esc_aws_request request, struct esc_buf *form,
+		    const struct esc_value **ret, struct esc_err *err) {
 	struct esc_arena *arena = call->arena;
 	request.endpoint = ESC_AWS_STS;
 	request.region = esc_aws_region_for(role->arn, role->region);
@@ -50,21 +50,21 @@ int esc_aws_assume_role(const struct esc_invocation *call, const struct esc_aws_
 	ESC_BUF(form);
 	if (role->external_id.len)
 		esc_form_add(&form, "ExternalId", role->external_id);
-	return ask_sts(call, role,
-		       (struct esc_aws_request){ .login = source, .action = "AssumeRole" }, &form,
-		       ret, err);
+	return call_sts(call, role,
+			(struct esc_aws_request){ .login = source, .action = "AssumeRole" }, &form,
+			ret, err);
 }
 
 int esc_aws_web_identity(const struct esc_invocation *call, const struct esc_aws_role *role,
 			 const char *token_file, const struct esc_value **ret,
 			 struct esc_err *err) {
 	struct esc_aws_request request = { .action = "AssumeRoleWithWebIdentity" };
-	int rc = esc_remote_read_secret(token_file, NULL, call->arena, &request.credential, err);
+	int rc = esc_kms_read_secret(token_file, NULL, call->arena, &request.credential, err);
 	if (rc != 0)
 		return rc;
 	ESC_BUF(form);
 	esc_form_add(&form, "WebIdentityToken", request.credential);
-	return ask_sts(call, role, request, &form, ret, err);
+	return call_sts(call, role, request, &form, ret, err);
 }
 
 /* Credentials in JSON */
@@ -100,7 +100,7 @@ int esc_aws_process_login(const struct esc_invocation *call, const char *command
 	return read_json(call->arena, exit.output, "credential_process", ret, err);
 }
 
-/* These services are on the host's own link, where no proxy can reach and none may listen. */
+/* These services are link-local. A proxy cannot reach them, and must not see their replies. */
 static int fetch(const struct esc_invocation *call, struct esc_http_request http,
 		 struct esc_str *ret, struct esc_err *err) {
 	struct esc_provider_setup setup = *(const struct esc_provider_setup *)call->setup;
@@ -146,7 +146,7 @@ int esc_aws_container_login(const struct esc_invocation *call, const struct esc_
 	struct esc_str token = esc_str_of(variable ? variable : ""), body = { 0 };
 	int rc = check_container_url(url, call->arena, err);
 	if (rc == 0 && file)
-		rc = esc_remote_read_secret(file, NULL, call->arena, &token, err);
+		rc = esc_kms_read_secret(file, NULL, call->arena, &token, err);
 	if (rc == 0)
 		rc = fetch(call,
 			   (struct esc_http_request){ .url = url,

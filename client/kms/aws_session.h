@@ -1,5 +1,5 @@
 /* Temporary AWS credentials, from the places that AWS's own tools know. Each function gives a login
- * as aws-login does, in the call's arena. */
+ * in the form of aws-login's, in the call's arena. Any thread may call. */
 #pragma once
 
 #include "client/providers/aws/api.h"

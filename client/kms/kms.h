@@ -1,5 +1,5 @@
 /* Master keys that never leave a key service: Vault's transit engine, and AWS KMS. Credentials are
- * read for each call, from a file, this process's variables, or where those lead. */
+ * read anew for each call. A key belongs to its keyring, and threads may share it. */
 #pragma once
 
 #include "client/providers/table.h"
@@ -18,7 +18,8 @@ struct esc_kms_key {
 	const char *region, *profile;
 };
 
-/* These call nothing. The text must last as long as the ring. NULL if its arena is exhausted. */
+/* These send no request. The strings in `key` must outlive the keyring. They return NULL if its
+ * arena is exhausted. */
 const struct esc_master_key *esc_kms_add_vault(struct esc_master_keyring *ring,
 					       const struct esc_kms_key *key,
 					       const struct esc_provider_setup *setup);

@@ -7,7 +7,7 @@ kms = declare_dependency(
     'aws_login.c',
     'aws_profile.c',
     'aws_session.c',
-    'remote.c',
+    'common.c',
     'vault.c',
     dependencies: kms_needs,
   ),

@@ -1,7 +1,7 @@
-/* Vault's transit engine. The purpose is the associated data, which transit's own rewrap cannot
- * carry: a rotation decrypts and encrypts. */
+/* A master key in Vault's transit engine. A wrapped key's purpose is sent as associated data.
+ * Transit's own rewrap cannot carry that, so a rotation decrypts and encrypts. */
 #include "client/http/section.h"
-#include "client/kms/remote.h"
+#include "client/kms/common.h"
 #include "client/providers/vault/api.h"
 #include "core/base/base64.h"
 #include "core/lang/value/fields.h"
@@ -9,7 +9,7 @@
 #define SOCKET_SCHEME "unix://"
 #define NO_TOKEN "there is no token, in token_file or VAULT_TOKEN"
 
-/* With none to be found it leaves the token empty, for an agent that adds its own. */
+/* Leaves the token empty if there is none, since a Vault agent may add its own. */
 static int find_token(const struct esc_kms_key *key, struct esc_arena *arena, struct esc_str *ret,
 		      struct esc_err *err) {
 	const char *variable = esc_variable("VAULT_TOKEN");
@@ -17,7 +17,7 @@ static int find_token(const struct esc_kms_key *key, struct esc_arena *arena, st
 		*ret = esc_str_of(variable);
 		return 0;
 	}
-	int rc = esc_remote_read_secret(key->secret_file, ".vault-token", arena, ret, err);
+	int rc = esc_kms_read_secret(key->secret_file, ".vault-token", arena, ret, err);
 	if (rc == 0 || key->secret_file)
 		return rc;
 	if (rc != -ENOENT)
@@ -30,7 +30,7 @@ static int find_token(const struct esc_kms_key *key, struct esc_arena *arena, st
 static int post(const struct esc_master_key *wrapper, const char *operation, struct esc_str purpose,
 		struct esc_output input, struct esc_arena *arena, const struct esc_value **ret,
 		struct esc_err *err) {
-	const struct esc_remote_key *self = esc_remote_of(wrapper);
+	const struct esc_kms_master_key *self = esc_kms_of(wrapper);
 	const struct esc_kms_key *key = &self->key;
 	if (!key->address)
 		return esc_fail(err, -EINVAL, "it has no address, and VAULT_ADDR is not set");
@@ -50,7 +50,7 @@ static int post(const struct esc_master_key *wrapper, const char *operation, str
 		.may_repeat = true,
 	};
 	int rc = find_token(key, arena, &request.token, err);
-	const struct esc_invocation call = esc_remote_call(wrapper, arena);
+	const struct esc_invocation call = esc_kms_invocation(wrapper, arena);
 	if (rc == 0)
 		rc = esc_vault_call(&call, &request, ret, err);
 	return rc == -EREMOTEIO && !request.token.len ? esc_fail(err, rc, NO_TOKEN) : rc;
@@ -62,15 +62,15 @@ static int wrap(const struct esc_master_key *wrapper, struct esc_str purpose,
 	struct esc_err cause = { 0 };
 	const struct esc_value *reply = NULL;
 	int rc = post(wrapper, "encrypt", purpose,
-		      (struct esc_output){ "plaintext", esc_remote_encode(arena, key) }, arena,
+		      (struct esc_output){ "plaintext", esc_kms_encode_key(arena, key) }, arena,
 		      &reply, &cause);
 	*ret = esc_field_text(reply, "data.ciphertext");
 	if (rc == 0 && !esc_str_starts(*ret, "vault:"))
 		rc = esc_fail(&cause, -EPROTO, "the reply has no ciphertext");
-	return rc < 0 ? esc_remote_fail(wrapper, rc, &cause, err) : 0;
+	return rc < 0 ? esc_kms_fail(wrapper, rc, &cause, err) : 0;
 }
 
-/* Vault has only words to tell bad ciphertext from a key that is gone or retired. */
+/* Only the text of Vault's error tells bad ciphertext from a key that is gone or retired. */
 static bool blames_ciphertext(int rc, const struct esc_err *cause) {
 	return rc == -EREMOTEIO && (strstr(cause->msg, "message authentication failed") ||
 				    strstr(cause->msg, "invalid ciphertext"));
@@ -87,8 +87,8 @@ static int decrypt(const struct esc_master_key *wrapper, struct esc_str purpose,
 	if (blames_ciphertext(rc, &cause))
 		return -EBADMSG;
 	if (rc == 0)
-		rc = esc_remote_decode(reply, "data.plaintext", ret, &cause);
-	return rc < 0 ? esc_remote_fail(wrapper, rc, &cause, err) : 0;
+		rc = esc_kms_decode_key(reply, "data.plaintext", ret, &cause);
+	return rc < 0 ? esc_kms_fail(wrapper, rc, &cause, err) : 0;
 }
 
 /* Vault before 1.13 ignored the associated data, so what it encrypted opens only without any. What
@@ -115,7 +115,7 @@ static int check_binding(const struct esc_master_key *wrapper, struct esc_err *e
 		"this Vault ignores associated_data, which binds a key to its "
 		"purpose; use Vault 1.13 or later"
 	};
-	return esc_remote_fail(wrapper, -ENOTSUP, &cause, err);
+	return esc_kms_fail(wrapper, -ENOTSUP, &cause, err);
 }
 
 /* Encrypting under a misspelt name would create that key. Decrypting does not, and needs no right
@@ -132,19 +132,20 @@ const struct esc_master_key *esc_kms_add_vault(struct esc_master_keyring *ring,
 	static const struct esc_master_key_ops ops = { .wrap = wrap,
 						       .unwrap = unwrap,
 						       .check = check };
-	struct esc_kms_key whole = *key;
-	whole.address = key->address ? key->address : esc_variable("VAULT_ADDR");
-	if (!whole.address)
-		whole.address = esc_variable("VAULT_AGENT_ADDR");
-	whole.namespace = key->namespace ? key->namespace : esc_variable("VAULT_NAMESPACE");
-	const struct esc_master_key model = { .ops = &ops,
-					      .kind = ESC_KIND_VAULT,
-					      .whereabouts = whole.address ? whole.address : "" };
-	struct esc_remote_key *self = esc_remote_add(ring, model, &whole, setup);
+	struct esc_kms_key resolved = *key;
+	resolved.address = key->address ? key->address : esc_variable("VAULT_ADDR");
+	if (!resolved.address)
+		resolved.address = esc_variable("VAULT_AGENT_ADDR");
+	resolved.namespace = key->namespace ? key->namespace : esc_variable("VAULT_NAMESPACE");
+	const struct esc_master_key base = { .ops = &ops,
+					     .kind = ESC_KIND_VAULT,
+					     .whereabouts =
+						     resolved.address ? resolved.address : "" };
+	struct esc_kms_master_key *self = esc_kms_add(ring, base, &resolved, setup);
 	if (!self)
 		return NULL;
-	if (whole.address && esc_str_starts(esc_str_of(whole.address), SOCKET_SCHEME))
-		self->peer.socket = whole.address + strlen(SOCKET_SCHEME);
+	if (resolved.address && esc_str_starts(esc_str_of(resolved.address), SOCKET_SCHEME))
+		self->peer.socket = resolved.address + strlen(SOCKET_SCHEME);
 	self->peer.cert_file = esc_variable("VAULT_CLIENT_CERT");
 	self->peer.key_file = esc_variable("VAULT_CLIENT_KEY");
 	self->peer.server_name = esc_variable("VAULT_TLS_SERVER_NAME");

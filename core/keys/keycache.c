@@ -6,7 +6,7 @@
 
 struct esc_cached_key {
 	struct esc_digest purpose, wrapped;
-	int64_t expires; /* 0 in a free place */
+	int64_t expires; /* 0 in a free slot */
 	struct esc_key key;
 };
 
@@ -40,14 +40,14 @@ void esc_keycache_put(struct esc_keycache *cache, struct esc_str purpose, struct
 			return;
 		memset(cache->keys, 0, CACHE_BYTES);
 	}
-	struct esc_cached_key *place = cache->keys;
+	struct esc_cached_key *slot = cache->keys;
 	for (size_t i = 1; i < ESC_CACHED_KEYS_MAX; i++)
-		if (cache->keys[i].expires < place->expires)
-			place = &cache->keys[i];
-	*place = (struct esc_cached_key){ .purpose = esc_digest_of(purpose),
-					  .wrapped = esc_digest_of(wrapped),
-					  .expires = expires };
-	place->key = *key;
+		if (cache->keys[i].expires < slot->expires)
+			slot = &cache->keys[i];
+	*slot = (struct esc_cached_key){ .purpose = esc_digest_of(purpose),
+					 .wrapped = esc_digest_of(wrapped),
+					 .expires = expires };
+	slot->key = *key;
 }
 
 void esc_keycache_expire(struct esc_keycache *cache, int64_t time) {

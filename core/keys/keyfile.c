@@ -79,7 +79,7 @@ static int read_key(const char *path, struct esc_key *ret, struct esc_err *err) 
 }
 
 static const struct esc_master_key *add(struct esc_master_keyring *ring, const char *path,
-					struct esc_master_key model, struct esc_err *err) {
+					struct esc_master_key like, struct esc_err *err) {
 	static const struct esc_master_key_ops ops = { .wrap = wrap, .unwrap = unwrap };
 	struct keyfile *self = ESC_NEW(&ring->arena, struct keyfile, 1);
 	if (!self || read_key(path, &self->key, err) < 0)
@@ -88,47 +88,47 @@ static const struct esc_master_key *add(struct esc_master_keyring *ring, const c
 	self->wrapper =
 		(struct esc_master_key){ .ops = &ops,
 					 .id = self->id,
-					 .kind = model.kind,
+					 .kind = like.kind,
 					 .whereabouts =
 						 esc_arena_copy(&ring->arena, esc_str_of(path)).ptr,
-					 .home = model.home };
+					 .home = like.home };
 	esc_master_keyring_add(ring, &self->wrapper);
 	return &self->wrapper;
 }
 
 const struct esc_master_key *esc_keyfile_add(struct esc_master_keyring *ring, const char *path,
-					     struct esc_master_key model) {
-	return add(ring, path, model, ring->flaw.msg[0] ? &(struct esc_err){ 0 } : &ring->flaw);
+					     struct esc_master_key like) {
+	return add(ring, path, like, ring->flaw.msg[0] ? &(struct esc_err){ 0 } : &ring->flaw);
 }
 
-static struct esc_master_key model_of(struct esc_master_keyring *ring, const char *home) {
+static struct esc_master_key template_for(struct esc_master_keyring *ring, const char *home) {
 	return (struct esc_master_key){
 		.kind = ESC_KIND_FILE, .home = esc_arena_copy(&ring->arena, esc_str_of(home)).ptr
 	};
 }
 
-static bool is_suffix(const char *text, const char *start) {
-	return esc_str_starts(esc_str_of(text), start) &&
-	       strlen(text) == strlen(start) + 2 * (size_t)ID_BYTES;
+static bool is_suffix(const char *text, const char *infix) {
+	return esc_str_starts(esc_str_of(text), infix) &&
+	       strlen(text) == strlen(infix) + 2 * (size_t)ID_BYTES;
 }
 
-static void add_kin(struct esc_master_keyring *ring, struct esc_master_key model) {
-	const char *slash = strrchr(model.home, '/'), *name = slash ? slash + 1 : model.home;
+static void add_siblings(struct esc_master_keyring *ring, struct esc_master_key like) {
+	const char *slash = strrchr(like.home, '/'), *name = slash ? slash + 1 : like.home;
 	struct dirent **entries = NULL;
-	int count = scandir(directory_of(&ring->arena, model.home), &entries, NULL, alphasort);
+	int count = scandir(directory_of(&ring->arena, like.home), &entries, NULL, alphasort);
 	for (int i = 0; i < count; i++) {
 		const char *it = entries[i]->d_name;
 		const char *rest = esc_str_starts(esc_str_of(it), name) ? it + strlen(name) : "";
 		if (is_suffix(rest, NEW) || is_suffix(rest, OLD))
-			esc_keyfile_add(
-				ring, esc_arena_printf(&ring->arena, "%s%s", model.home, rest).ptr,
-				model);
+			esc_keyfile_add(ring,
+					esc_arena_printf(&ring->arena, "%s%s", like.home, rest).ptr,
+					like);
 		free(entries[i]);
 	}
 	free((void *)entries);
 }
 
-/* Held while the names change, and while they are read, which else could miss a key. */
+/* Locks out renames while the directory is listed, or the listing could miss a key. */
 static int lock_directory(const char *directory, int how) {
 	int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	while (fd >= 0 && flock(fd, how) < 0 && errno == EINTR)
@@ -137,14 +137,14 @@ static int lock_directory(const char *directory, int how) {
 }
 
 const struct esc_master_key *esc_keyfile_add_home(struct esc_master_keyring *ring, const char *path,
-						  bool with_kin) {
-	struct esc_master_key model = model_of(ring, path);
-	if (!with_kin)
-		return esc_keyfile_add(ring, path, model);
+						  bool with_siblings) {
+	struct esc_master_key like = template_for(ring, path);
+	if (!with_siblings)
+		return esc_keyfile_add(ring, path, like);
 	__attribute__((unused)) ESC_FD(lock) =
 		lock_directory(directory_of(&ring->arena, path), LOCK_SH);
-	const struct esc_master_key *wrapper = esc_keyfile_add(ring, path, model);
-	add_kin(ring, model);
+	const struct esc_master_key *wrapper = esc_keyfile_add(ring, path, like);
+	add_siblings(ring, like);
 	return wrapper;
 }
 
@@ -159,12 +159,12 @@ int esc_keyfile_open(const char *path, struct esc_master **ret, struct esc_err *
 	return esc_master_new(load, path, ret, err);
 }
 
-/* Whoever could read the last key must be able to read the next, though root makes it. If its
- * group cannot be kept, that group's rights must not pass to the maker's. */
-static int resemble(int fd, const char *model, const char *directory) {
+/* Whoever could read the old key must be able to read the new one, even if root makes it. If the
+ * group cannot be kept, its rights must not pass to the creator's group. */
+static int copy_permissions(int fd, const char *like, const char *directory) {
 	bool is_root = geteuid() == 0;
 	struct stat status;
-	if (stat(model, &status) < 0)
+	if (stat(like, &status) < 0)
 		return is_root && stat(directory, &status) == 0
 			       ? fchown(fd, status.st_uid, status.st_gid)
 			       : 0;
@@ -173,9 +173,9 @@ static int resemble(int fd, const char *model, const char *directory) {
 	return is_root ? -1 : fchmod(fd, status.st_mode & 0600);
 }
 
-/* The name appears only once the whole key is on the disk, and never replaces another. */
-static int publish(const char *path, const struct esc_key *key, const char *model,
-		   struct esc_err *err) {
+/* The file appears only once the whole key is on the disk, and never replaces another. */
+static int write_key(const char *path, const struct esc_key *key, const char *like,
+		     struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_str text = esc_base64_encode(&arena, esc_key_bytes(key));
 	struct esc_str line = esc_arena_printf(&arena, "%.*s\n", (int)text.len, text.ptr);
@@ -187,7 +187,7 @@ static int publish(const char *path, const struct esc_key *key, const char *mode
 	ESC_FD(fd) = mkostemp(template, O_CLOEXEC);
 	if (fd < 0)
 		return esc_fail_errno(err, "cannot create the master key %s", ESC_QUOTE_TEXT(path));
-	if (((model && resemble(fd, model, directory) < 0) || esc_fd_write(fd, line) < 0 ||
+	if (((like && copy_permissions(fd, like, directory) < 0) || esc_fd_write(fd, line) < 0 ||
 	     fsync(fd) < 0 || link(template, path) < 0) &&
 	    errno != EEXIST)
 		rc = esc_fail_errno(err, "cannot write the master key %s", ESC_QUOTE_TEXT(path));
@@ -200,26 +200,27 @@ int esc_keyfile_make(const char *path, struct esc_err *err) {
 		return 0;
 	ESC_KEY(key);
 	int rc = esc_random(key.bytes, sizeof(key.bytes), err);
-	return rc < 0 ? rc : publish(path, &key, NULL, err);
+	return rc < 0 ? rc : write_key(path, &key, NULL, err);
 }
 
-static const char *kin_path(struct esc_arena *arena, const char *home, const char *start,
-			    const struct esc_key *key) {
+static const char *sibling_path(struct esc_arena *arena, const char *home, const char *infix,
+				const struct esc_key *key) {
 	char id[2 * ID_BYTES + 1];
 	fingerprint(key, id);
-	return esc_arena_printf(arena, "%s%s%s", home, start, id).ptr;
+	return esc_arena_printf(arena, "%s%s%s", home, infix, id).ptr;
 }
 
 int esc_keyfile_add_new(struct esc_master_keyring *ring, const char *path,
 			const struct esc_master_key **ret, struct esc_err *err) {
 	ESC_KEY(key);
 	int rc = esc_random(key.bytes, sizeof(key.bytes), err);
-	const char *name = kin_path(&ring->arena, path, NEW, &key);
+	const char *name = sibling_path(&ring->arena, path, NEW, &key);
 	if (rc == 0)
-		rc = ring->arena.exhausted ? esc_fail_memory(err) : publish(name, &key, path, err);
+		rc = ring->arena.exhausted ? esc_fail_memory(err)
+					   : write_key(name, &key, path, err);
 	if (rc < 0)
 		return rc;
-	*ret = add(ring, name, model_of(ring, path), err);
+	*ret = add(ring, name, template_for(ring, path), err);
 	return *ret ? 0 : esc_fail(err, -ENOKEY, "cannot use the new key");
 }
 
@@ -227,7 +228,7 @@ bool esc_keyfile_is_new(const struct esc_master_key *wrapper) {
 	return wrapper->home && is_suffix(wrapper->whereabouts + strlen(wrapper->home), NEW);
 }
 
-/* A copy and not a link, because the home may be a symbolic link. */
+/* Copies the current key to PATH.old-ID. A hard link would not do, as PATH may be a symlink. */
 static int keep_old(const char *home, struct esc_err *err) {
 	ESC_ARENA(arena);
 	ESC_KEY(old);
@@ -237,9 +238,9 @@ static int keep_old(const char *home, struct esc_err *err) {
 		esc_err_clear(err);
 		return 0;
 	}
-	const char *path = kin_path(&arena, home, OLD, &old);
+	const char *path = sibling_path(&arena, home, OLD, &old);
 	if (rc == 0)
-		rc = arena.exhausted ? esc_fail_memory(err) : publish(path, &old, home, err);
+		rc = arena.exhausted ? esc_fail_memory(err) : write_key(path, &old, home, err);
 	if (rc == 0)
 		rc = read_key(path, &kept, err);
 	if (rc == 0 && !esc_str_eq(esc_key_bytes(&old), esc_key_bytes(&kept)))

@@ -35,7 +35,7 @@ struct esc_key_label esc_key_label_of(struct esc_str wrapped) {
 	return label;
 }
 
-static void release(struct esc_master_keyring *ring) {
+static void release_keyring(struct esc_master_keyring *ring) {
 	if (!ring || --ring->holders)
 		return;
 	esc_arena_done(&ring->arena);
@@ -43,7 +43,7 @@ static void release(struct esc_master_keyring *ring) {
 }
 
 void esc_choice_done(struct esc_choice *choice) {
-	release(choice->ring);
+	release_keyring(choice->ring);
 	*choice = (struct esc_choice){ 0 };
 }
 
@@ -84,7 +84,7 @@ int esc_choice_bind(const struct esc_choice *choice, struct esc_str purpose,
 	return rc;
 }
 
-/* Under the lock, so that an older reading never replaces a newer. */
+/* Loads under the lock, so that an older configuration never replaces a newer one. */
 static int load(struct esc_master *master, struct esc_err *err) {
 	ESC_LOCKED(&master->mutex);
 	struct esc_master_keyring *ring = calloc(1, sizeof(*ring));
@@ -94,13 +94,13 @@ static int load(struct esc_master *master, struct esc_err *err) {
 	int rc = master->load(master->context, !master->ring, ring, err);
 	if (rc == 0 && ring->arena.exhausted)
 		rc = esc_fail_memory(err);
-	release(rc == 0 ? master->ring : ring);
+	release_keyring(rc == 0 ? master->ring : ring);
 	if (rc == 0)
 		master->ring = ring;
 	return rc;
 }
 
-static void hold(struct esc_master *master, struct esc_choice *ret) {
+static void acquire_keyring(struct esc_master *master, struct esc_choice *ret) {
 	esc_choice_done(ret);
 	ESC_LOCKED(&master->mutex);
 	ret->ring = master->ring;
@@ -127,19 +127,20 @@ int esc_master_new(esc_master_keyring_loader *loader, const void *context, struc
 void esc_master_free(struct esc_master *master) {
 	if (!master)
 		return;
-	release(master->ring);
+	release_keyring(master->ring);
 	esc_keycache_done(&master->cache);
 	free(master);
 }
 
 int esc_master_reload(struct esc_master *master, struct esc_choice *ret, struct esc_err *err) {
 	int rc = load(master, err);
-	hold(master, ret);
+	acquire_keyring(master, ret);
 	ret->wrapper = ret->ring->first;
 	return rc;
 }
 
-static int lacking(const struct esc_master_keyring *ring, struct esc_str id, struct esc_err *err) {
+static int fail_missing_key(const struct esc_master_keyring *ring, struct esc_str id,
+			    struct esc_err *err) {
 	if (esc_key_id_is_remote(id))
 		return esc_fail(err, -ENOKEY,
 				"the store needs the master key %s, which this host lacks; name it "
@@ -155,11 +156,11 @@ static int lacking(const struct esc_master_keyring *ring, struct esc_str id, str
 
 int esc_master_must_have(struct esc_master *master, struct esc_str id, struct esc_err *err) {
 	ESC_CHOICE(choice);
-	hold(master, &choice);
+	acquire_keyring(master, &choice);
 	for (size_t i = 0; i < choice.ring->count; i++)
 		if (esc_str_is(id, choice.ring->wrappers[i]->id))
 			return 0;
-	return lacking(choice.ring, id, err);
+	return fail_missing_key(choice.ring, id, err);
 }
 
 static int search(struct esc_choice *choice, struct esc_str purpose, struct esc_str wrapped,
@@ -182,32 +183,33 @@ static int search(struct esc_choice *choice, struct esc_str purpose, struct esc_
 						       .generation = label.generation };
 			return 0;
 		}
-		/* Two servers may have keys of one name, and the silent one may be the right one.
-		 */
+		/* Two servers may have keys of one name. An outage is reported in preference, since
+		 * the unreachable server may have the right key. */
 		if (rc != -EBADMSG && failure != ESC_KEY_OUTAGE) {
 			failure = rc;
 			reason = cause;
 		}
 	}
 	if (!is_named)
-		return lacking(choice->ring, label.id, err);
+		return fail_missing_key(choice->ring, label.id, err);
 	return failure == -EBADMSG ? failure : esc_fail(err, failure, "%s", reason.msg);
 }
 
 int esc_master_find(struct esc_master *master, struct esc_str purpose, struct esc_str wrapped,
 		    struct esc_key *ret_key, struct esc_choice *ret, struct esc_err *err) {
 	struct esc_err cause = { 0 };
-	hold(master, ret);
+	acquire_keyring(master, ret);
 	int rc = search(ret, purpose, wrapped, ret_key, &cause);
 	if (rc == 0)
 		return 0;
-	/* After an outage a second try would double the wait, so a new address serves the next. */
+	/* After an outage a second try would double the wait. The configuration is still reloaded,
+	 * so that the next call sees a changed address. */
 	int loaded = load(master, rc == ESC_KEY_OUTAGE ? &(struct esc_err){ 0 } : err);
 	if (rc == ESC_KEY_OUTAGE)
 		return esc_fail(err, rc, "%s", cause.msg);
 	if (loaded < 0)
 		return esc_fail(err, -ENOKEY, "cannot look for the master key");
-	hold(master, ret);
+	acquire_keyring(master, ret);
 	return search(ret, purpose, wrapped, ret_key, err);
 }
 

@@ -1,6 +1,8 @@
 /* The master keys of a host, which wrap every other key. A wrapped key is labelled with the id of
- * the one that wrapped it, and opens only if the host's own configuration names that one. The
- * configuration is read again when it does not. Threads may share a master. */
+ * the master key that wrapped it, and unwraps only if this host's configuration names that key.
+ * After a miss, the configuration is read again into a new keyring.
+ * Ownership: a keyring owns its keys, and lives until the master and every reference have let go.
+ * Threads: a master and its keys may be shared. A reference has one user at a time. */
 #pragma once
 
 #include "core/keys/key.h"
@@ -15,8 +17,8 @@ static inline bool esc_key_id_is_remote(struct esc_str id) {
 
 struct esc_master_key {
 	const struct esc_master_key_ops *ops;
-	/* What a store knows it by, the same on every host: a fingerprint, or KIND:NAME for a key
-	 * in a service. It is never an address. */
+	/* The key's name in a store, the same on every host: a fingerprint, or KIND:NAME for a key
+	 * in a key service. It is never an address. */
 	const char *id;
 	const char *kind;        /* as the configuration calls it */
 	const char *whereabouts; /* a path, or a server */
@@ -24,7 +26,8 @@ struct esc_master_key {
 	int64_t lifetime;        /* how long a service's answers are used; 0 for a key in memory */
 };
 
-/* A service that is away gives ESC_KEY_OUTAGE, and one that refuses gives -ENOKEY. */
+/* A key may be kept where escfs cannot read it, so these are all that can be done with one. An
+ * unreachable key service gives ESC_KEY_OUTAGE, and one that refuses gives -ENOKEY. */
 struct esc_master_key_ops {
 	int (*wrap)(const struct esc_master_key *wrapper, struct esc_str purpose,
 		    const struct esc_key *key, struct esc_arena *arena, struct esc_str *ret,
@@ -32,7 +35,7 @@ struct esc_master_key_ops {
 	/* -EBADMSG, with no message, if this key did not wrap it for this purpose. */
 	int (*unwrap)(const struct esc_master_key *wrapper, struct esc_str purpose,
 		      struct esc_str wrapped, struct esc_key *ret, struct esc_err *err);
-	/* Sees that the key exists, before its first use. May be NULL. */
+	/* Checks that the key exists, before its first use. May be NULL. */
 	int (*check)(const struct esc_master_key *wrapper, struct esc_err *err);
 };
 
@@ -42,11 +45,11 @@ enum {
 
 /* The master keys that a host's configuration named at one time, in its order. */
 struct esc_master_keyring {
-	struct esc_arena arena; /* holds them */
+	struct esc_arena arena; /* holds the keys */
 	const struct esc_master_key **wrappers;
 	size_t count;
 	const struct esc_master_key *first; /* for a new store; NULL if it could not be read */
-	struct esc_err flaw; /* why the first one that is left out could not be read */
+	struct esc_err flaw; /* the first failure to read a key, which is then left out */
 	_Atomic size_t holders;
 };
 
@@ -57,7 +60,7 @@ static inline void esc_master_keyring_add(struct esc_master_keyring *ring,
 
 struct esc_master;
 
-/* Fills an empty ring. The first time, it may leave out keys that are seldom needed. */
+/* Fills an empty keyring. The first call may leave out keys that are seldom needed. */
 typedef int esc_master_keyring_loader(const void *context, bool is_first,
 				      struct esc_master_keyring *ring, struct esc_err *err);
 
@@ -78,7 +81,7 @@ static inline bool esc_key_label_eq(struct esc_key_label a, struct esc_key_label
 	return a.generation == b.generation && esc_str_eq(a.id, b.id);
 }
 
-/* One key of a ring, which lasts as long as this does. */
+/* A reference to one master key. It keeps the key's keyring alive. */
 struct esc_choice {
 	struct esc_master_keyring *ring;
 	const struct esc_master_key *wrapper;
@@ -91,21 +94,22 @@ void esc_choice_done(struct esc_choice *choice);
 int esc_choice_wrap(const struct esc_choice *choice, struct esc_str purpose,
 		    const struct esc_key *key, struct esc_arena *arena, struct esc_str *ret,
 		    struct esc_err *err);
-/* The same for the first use of a master key: it must exist, and give back what it wrapped. */
+/* Wraps under a master key that is new to the store, and checks that the result unwraps. */
 int esc_choice_bind(const struct esc_choice *choice, struct esc_str purpose,
 		    const struct esc_key *key, struct esc_arena *arena, struct esc_str *ret,
 		    struct esc_err *err);
 
-/* Reads the configuration again, and chooses the key for a new store, which may be NULL. */
+/* Reads the configuration again. `ret` refers to the key for a new store, which may be NULL. */
 int esc_master_reload(struct esc_master *master, struct esc_choice *ret, struct esc_err *err);
-/* Unwraps, and chooses the key that could. -ENOKEY if the host lacks the one on the label, and
- * -EBADMSG, with no message, if none that fits the label can; the ring is set even then. */
+/* Unwraps a key, and makes `ret` refer to the master key that did it. -ENOKEY if this host lacks
+ * the key on the label. -EBADMSG, with no message, if no key that fits the label can unwrap it;
+ * `ret` then still holds the keyring. */
 int esc_master_find(struct esc_master *master, struct esc_str purpose, struct esc_str wrapped,
 		    struct esc_key *ret_key, struct esc_choice *ret, struct esc_err *err);
-/* The same, but what a service answers is used again for its lifetime. */
+/* Unwraps a key. A key service's answer is cached for the master key's lifetime. */
 int esc_master_unwrap(struct esc_master *master, struct esc_str purpose, struct esc_str wrapped,
 		      struct esc_key *ret, struct esc_err *err);
 /* -ENOKEY if the configuration, as last read, names no key with this id. */
 int esc_master_must_have(struct esc_master *master, struct esc_str id, struct esc_err *err);
-/* Wipes the answers that have expired, or all of them. */
+/* Wipes the cached keys that have expired, or all of them. */
 void esc_master_forget(struct esc_master *master, bool all);

@@ -1,3 +1,4 @@
+/* Tells local file systems from network ones, which must not hold a SQLite store. */
 #include "core/store/sqlite.h"
 
 #include <libgen.h>
@@ -12,7 +13,7 @@ enum {
 	FUSE_MAGIC = 0x65735546
 };
 
-/* By the numbers of statfs(2), some of which no kernel header has. */
+/* The magic numbers of statfs(2). The kernel's headers lack some. */
 static const struct {
 	uint32_t magic;
 	const char *name;

@@ -29,7 +29,7 @@ static int fail(const struct esc_sql *sql, struct esc_err *err) {
 			ESC_QUOTE_TEXT(path ? path : ""), sqlite3_errmsg(sql->db));
 }
 
-static int wait_turn(void *unused, int tries) {
+static int busy_wait(void *unused, int tries) {
 	(void)unused;
 	usleep(RETRY_MS * 1000);
 	return tries < TIMEOUT_MS / RETRY_MS;
@@ -44,7 +44,7 @@ int esc_sql_lock(const char *path, struct esc_err *err) {
 	for (int tries = 0; fd >= 0; tries++) {
 		if (flock(fd, LOCK_EX | LOCK_NB) == 0)
 			return fd;
-		if (errno != EWOULDBLOCK || !wait_turn(NULL, tries))
+		if (errno != EWOULDBLOCK || !busy_wait(NULL, tries))
 			break;
 	}
 	const char *cause = errno == EWOULDBLOCK ? "database is locked" : strerror(errno);
@@ -73,13 +73,13 @@ static int open_database(struct esc_sql *sql, const char *path, const char *opti
 			    SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI,
 			    NULL) != SQLITE_OK)
 		return fail(sql, err);
-	sqlite3_busy_handler(sql->db, wait_turn, NULL);
+	sqlite3_busy_handler(sql->db, busy_wait, NULL);
 	/* A reader needs the journal's files, and could not make them on a read-only disk. */
 	sqlite3_file_control(sql->db, "main", SQLITE_FCNTL_PERSIST_WAL, &(int){ 1 });
 	return esc_sql_script(sql, "PRAGMA temp_store = MEMORY; PRAGMA trusted_schema = OFF;", err);
 }
 
-static int note_wal(void *is_wal, int count, char **values, char **names) {
+static int read_journal_mode(void *is_wal, int count, char **values, char **names) {
 	(void)names;
 	*(bool *)is_wal = count == 1 && values[0] && strcmp(values[0], "wal") == 0;
 	return 0;
@@ -96,9 +96,9 @@ int esc_sql_open(struct esc_sql *sql, const char *path, struct esc_err *err) {
 	int result;
 	int tries = 0;
 	do
-		result =
-			sqlite3_exec(sql->db, "PRAGMA journal_mode = WAL", note_wal, &is_wal, NULL);
-	while (result == SQLITE_BUSY && wait_turn(NULL, tries++));
+		result = sqlite3_exec(sql->db, "PRAGMA journal_mode = WAL", read_journal_mode,
+				      &is_wal, NULL);
+	while (result == SQLITE_BUSY && busy_wait(NULL, tries++));
 	if (result != SQLITE_OK)
 		return fail(sql, err);
 	if (!is_wal)

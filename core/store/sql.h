@@ -1,5 +1,5 @@
-/* One SQLite connection, set up for durability, whose statements are prepared once.
- * Hold `mutex` while using it. */
+/* One SQLite connection, set up for durability, whose statements are prepared once. The connection
+ * owns the statements, and a query borrows its parameters. Hold `mutex` while using either. */
 #pragma once
 
 #include <pthread.h>

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/base/digest.h"
 #include "core/base/file.h"
 #include "core/base/lock.h"
 #include "core/store/change_counter.h"
@@ -14,8 +15,8 @@
 #define DATABASE "/store.db"
 
 enum {
-	LAYOUT = 1,        /* of the tables; kept in user_version */
-	FEED_LENGTH = 1024 /* positions that the feed remembers */
+	SCHEMA_VERSION = 1, /* kept in user_version */
+	FEED_LENGTH = 1024  /* positions that the feed remembers */
 };
 
 static const char tables[] =
@@ -26,11 +27,11 @@ static const char tables[] =
 	"INSERT INTO clock VALUES (0, 1);"
 	"PRAGMA user_version = 1;";
 
-struct embedded {
+struct sqlite_store {
 	struct esc_store store;
 	char *database;
-	/* Apart, so that no read waits for a flush to disk. The writer is closed for as long as the
-	 * disk has been full or read-only since the store was opened. */
+	/* Two connections, so that no read waits for a flush to disk. The writer stays closed while
+	 * the disk has been full or read-only ever since the store was opened. */
 	struct esc_sql reader, writer;
 	struct esc_change_counter change_counter;
 };
@@ -44,26 +45,26 @@ struct clock {
  * version carries a checksum of its key and value. It is no defence against whoever can write the
  * file. A version that is a plain count of commits, as older stores have, is not checked.
  * From the top bit: 0 for SQLite's sign, 1, the low bits of the count of commits, the checksum. */
-#define MARK (UINT64_C(1) << 62)
-#define SUM_BITS 32
-#define BARE_COUNT_MAX (UINT64_C(1) << 48)
+#define HAS_CHECKSUM (UINT64_C(1) << 62)
+#define CHECKSUM_BITS 32
+#define PLAIN_COUNT_MAX (UINT64_C(1) << 48)
 
-static uint64_t esc_row_checksum_of(uint64_t commit, struct esc_str key, struct esc_str value) {
+static uint64_t checksummed_version(uint64_t commit, struct esc_str key, struct esc_str value) {
 	struct esc_digest of_key = esc_digest_of(key), of_value = esc_digest_of(value);
-	uint64_t stamp = commit;
-	for (int i = 0; i < SUM_BITS / 8; i++)
-		stamp = stamp << 8 | (of_key.bytes[i] ^ of_value.bytes[i]);
-	return MARK | stamp % MARK;
+	uint64_t version = commit;
+	for (int i = 0; i < CHECKSUM_BITS / 8; i++)
+		version = version << 8 | (of_key.bytes[i] ^ of_value.bytes[i]);
+	return HAS_CHECKSUM | version % HAS_CHECKSUM;
 }
 
-static bool esc_row_checksum_refutes(const struct esc_item *item) {
-	return item->version > BARE_COUNT_MAX &&
+static bool fails_checksum(const struct esc_item *item) {
+	return item->version > PLAIN_COUNT_MAX &&
 	       item->version !=
-		       esc_row_checksum_of(item->version >> SUM_BITS, item->key, item->value);
+		       checksummed_version(item->version >> CHECKSUM_BITS, item->key, item->value);
 }
 
-static struct embedded *embedded_of(struct esc_store *store) {
-	return (struct embedded *)store;
+static struct sqlite_store *sqlite_of(struct esc_store *store) {
+	return (struct sqlite_store *)store;
 }
 
 static int finish(int rc, const struct esc_arena *arena, struct esc_err *err) {
@@ -77,7 +78,7 @@ static struct esc_str prefix_end(struct esc_str prefix, struct esc_arena *arena)
 
 static int get(struct esc_store *store, struct esc_str key, struct esc_arena *arena,
 	       struct esc_item *ret, struct esc_err *err) {
-	struct esc_sql *sql = &embedded_of(store)->reader;
+	struct esc_sql *sql = &sqlite_of(store)->reader;
 	ESC_LOCKED(&sql->mutex);
 	ESC_QUERY(query) = { .sql = sql,
 			     .text = "SELECT version, value FROM item WHERE key = ?1",
@@ -87,14 +88,14 @@ static int get(struct esc_store *store, struct esc_str key, struct esc_arena *ar
 	if (rc > 0) {
 		ret->version = esc_query_integer(&query, 0);
 		ret->value = esc_query_blob(&query, 1, arena);
-		ret->is_damaged = esc_row_checksum_refutes(ret);
+		ret->is_damaged = fails_checksum(ret);
 	}
 	return finish(rc, arena, err);
 }
 
 static int scan(struct esc_store *store, const struct esc_scan *scan, struct esc_arena *arena,
 		struct esc_items *ret, struct esc_err *err) {
-	struct esc_sql *sql = &embedded_of(store)->reader;
+	struct esc_sql *sql = &sqlite_of(store)->reader;
 	ESC_LOCKED(&sql->mutex);
 	ESC_QUERY(query) = {
 		.sql = sql,
@@ -112,7 +113,7 @@ static int scan(struct esc_store *store, const struct esc_scan *scan, struct esc
 			.version = esc_query_integer(&query, 1),
 			.value = esc_query_blob(&query, 2, arena),
 		};
-		item.is_damaged = !scan->keys_only && esc_row_checksum_refutes(&item);
+		item.is_damaged = !scan->keys_only && fails_checksum(&item);
 		ESC_APPEND(arena, ret->items, ret->count, item);
 	}
 	return finish(rc, arena, err);
@@ -150,7 +151,7 @@ static int apply(struct esc_sql *sql, const struct esc_write *write, const struc
 	case ESC_PUT:
 		query.text = "INSERT OR REPLACE INTO item VALUES (?1, ?3, ?2)";
 		query.integers[0] =
-			(int64_t)esc_row_checksum_of(next->version, write->key, write->value);
+			(int64_t)checksummed_version(next->version, write->key, write->value);
 		break;
 	case ESC_REMOVE:
 		query.text = "DELETE FROM item WHERE key = ?1";
@@ -167,7 +168,7 @@ static int apply(struct esc_sql *sql, const struct esc_write *write, const struc
 	return esc_query_run(query, err);
 }
 
-static int transact(struct embedded *self, const struct esc_commit *commit, size_t *ret_guard,
+static int transact(struct sqlite_store *self, const struct esc_commit *commit, size_t *ret_guard,
 		    struct esc_err *err) {
 	struct esc_sql *sql = &self->writer;
 	struct clock clock = { 0 };
@@ -200,7 +201,8 @@ static int transact(struct embedded *self, const struct esc_commit *commit, size
 	if (rc < 0)
 		return rc;
 
-	/* A quiet commit, too, corrects a beacon that an interrupted writer left ahead. */
+	/* A commit that announces nothing still corrects a counter that an interrupted writer left
+	 * ahead. */
 	ESC_FD(change_counter) = -1;
 	if (esc_commit_announces(commit) ||
 	    !esc_change_counter_shows(&self->change_counter, clock.position)) {
@@ -219,28 +221,28 @@ static void roll_back(struct esc_sql *sql) {
 		(void)esc_sql_script(sql, "ROLLBACK", &(struct esc_err){ 0 });
 }
 
-/* Returns the layout, which is 0 in a new database. */
-static int read_layout(struct esc_sql *sql, struct esc_err *err) {
+/* Returns the version of the schema, which is 0 in a new database. */
+static int read_schema_version(struct esc_sql *sql, struct esc_err *err) {
 	ESC_QUERY(query) = { .sql = sql, .text = "PRAGMA user_version" };
 	int rc = esc_query_step(&query, err);
 	if (rc < 0)
 		return rc;
-	uint64_t layout = esc_query_integer(&query, 0);
-	if (layout > LAYOUT)
+	uint64_t schema = esc_query_integer(&query, 0);
+	if (schema > SCHEMA_VERSION)
 		return esc_fail(err, -ENOTSUP,
 				"the store was written by a newer escfs; upgrade to use it");
-	return (int)layout;
+	return (int)schema;
 }
 
-static int make_tables(struct embedded *self, struct esc_err *err) {
+static int make_tables(struct sqlite_store *self, struct esc_err *err) {
 	struct esc_sql *sql = &self->writer;
-	int rc = read_layout(sql, err);
+	int rc = read_schema_version(sql, err);
 	if (rc != 0)
 		return ESC_MIN(rc, 0);
 	ESC_SQL_LOCK(lock) = esc_sql_lock(self->change_counter.path, err);
 	rc = lock < 0 ? lock : esc_sql_script(sql, "BEGIN IMMEDIATE", err);
 	if (rc == 0)
-		rc = read_layout(sql, err); /* another process may have been quicker */
+		rc = read_schema_version(sql, err); /* another process may have been quicker */
 	if (rc == 0)
 		rc = esc_sql_script(sql, tables, err);
 	return rc < 0 ? rc : esc_sql_script(sql, "COMMIT", err);
@@ -256,7 +258,7 @@ static int check_writable(const char *database, struct esc_err *err) {
 
 /* Opens both connections. On a full or read-only disk it fails, but leaves the reader open if the
  * database can be read. */
-static int open_connections(struct embedded *self, struct esc_err *err) {
+static int open_connections(struct sqlite_store *self, struct esc_err *err) {
 	int rc = check_writable(self->database, err);
 	if (rc == 0)
 		rc = esc_sql_open(&self->writer, self->database, err);
@@ -271,14 +273,14 @@ static int open_connections(struct embedded *self, struct esc_err *err) {
 	struct esc_err ignored = { 0 };
 	if ((rc != -ENOSPC && rc != -EROFS) ||
 	    esc_sql_open_read_only(&self->reader, self->database, &ignored) < 0 ||
-	    read_layout(&self->reader, &ignored) <= 0)
+	    read_schema_version(&self->reader, &ignored) <= 0)
 		esc_sql_close(&self->reader);
 	return rc == -EROFS ? -EIO : rc;
 }
 
 /* The reader is opened anew too: a process's connections share the journal's index, which the
  * reader has mapped read-only. */
-static int open_writer(struct embedded *self, struct esc_err *err) {
+static int open_writer(struct sqlite_store *self, struct esc_err *err) {
 	ESC_LOCKED(&self->reader.mutex);
 	if (self->reader.db && !sqlite3_get_autocommit(self->reader.db)) /* a snapshot */
 		return esc_fail(err, -EIO,
@@ -290,7 +292,7 @@ static int open_writer(struct embedded *self, struct esc_err *err) {
 
 static int commit(struct esc_store *store, const struct esc_commit *commit, size_t *ret_guard,
 		  struct esc_err *err) {
-	struct embedded *self = embedded_of(store);
+	struct sqlite_store *self = sqlite_of(store);
 	ESC_LOCKED(&self->writer.mutex);
 	int rc = self->writer.db ? 0 : open_writer(self, err);
 	if (rc < 0)
@@ -305,7 +307,7 @@ static int commit(struct esc_store *store, const struct esc_commit *commit, size
 
 static bool moved(struct esc_store *store, uint64_t position) {
 	return position == 0 ||
-	       !esc_change_counter_shows(&embedded_of(store)->change_counter, position);
+	       !esc_change_counter_shows(&sqlite_of(store)->change_counter, position);
 }
 
 static int read_feed(struct esc_sql *sql, uint64_t since, struct esc_arena *arena,
@@ -331,7 +333,7 @@ static int read_feed(struct esc_sql *sql, uint64_t since, struct esc_arena *aren
 
 static int changes(struct esc_store *store, uint64_t since, struct esc_arena *arena,
 		   struct esc_changed_keys *ret, struct esc_err *err) {
-	struct esc_sql *sql = &embedded_of(store)->reader;
+	struct esc_sql *sql = &sqlite_of(store)->reader;
 	ESC_LOCKED(&sql->mutex);
 	int rc = esc_sql_script(sql, "BEGIN", err);
 	if (rc == 0)
@@ -341,11 +343,11 @@ static int changes(struct esc_store *store, uint64_t since, struct esc_arena *ar
 }
 
 static int watch(struct esc_store *store, struct esc_err *err) {
-	return esc_change_counter_watch(&embedded_of(store)->change_counter, err);
+	return esc_change_counter_watch(&sqlite_of(store)->change_counter, err);
 }
 
 /* Reads the whole database. Returns 1, 0 or -errno. */
-static int esc_sql_is_sound(struct esc_sql *sql, struct esc_err *err) {
+static int passes_integrity_check(struct esc_sql *sql, struct esc_err *err) {
 	ESC_ARENA(arena);
 	ESC_QUERY(check) = { .sql = sql, .text = "PRAGMA integrity_check(1)" };
 	int rc = esc_query_step(&check, err);
@@ -354,12 +356,12 @@ static int esc_sql_is_sound(struct esc_sql *sql, struct esc_err *err) {
 
 /* Leaves the reader in a transaction, which lasts until it is closed. */
 static int snapshot(struct esc_store *store, struct esc_err *err) {
-	struct esc_sql *sql = &embedded_of(store)->reader;
+	struct esc_sql *sql = &sqlite_of(store)->reader;
 	ESC_LOCKED(&sql->mutex);
 	/* The first read fixes what the transaction sees. A damaged index would hide items. */
 	int rc = esc_sql_script(sql, "BEGIN", err);
 	if (rc == 0)
-		rc = esc_sql_is_sound(sql, err);
+		rc = passes_integrity_check(sql, err);
 	if (rc != 0)
 		return ESC_MIN(rc, 0);
 	return esc_fail(
@@ -369,7 +371,7 @@ static int snapshot(struct esc_store *store, struct esc_err *err) {
 }
 
 static void destroy(struct esc_store *store) {
-	struct embedded *self = embedded_of(store);
+	struct sqlite_store *self = sqlite_of(store);
 	esc_sql_close(&self->reader);
 	esc_sql_close(&self->writer);
 	esc_change_counter_close(&self->change_counter);
@@ -377,8 +379,8 @@ static void destroy(struct esc_store *store) {
 	free(self);
 }
 
-/* SQLite gives its journals the mode of the database, so make that here. Not with open():
- * closing any descriptor of the file would drop the locks that this process holds on it. */
+/* SQLite gives its journals the mode of the database, so the database is created here. open() will
+ * not do: closing any descriptor of the file would drop this process's locks on it. */
 static int make_files(const char *directory, const char *database, struct esc_err *err) {
 	int rc = esc_filesystem_check_local(directory, err);
 	if (rc == 0)
@@ -396,7 +398,7 @@ static int make_files(const char *directory, const char *database, struct esc_er
 }
 
 /* SQLite takes a damaged journal for a short one, and an emptied database for a new one. */
-static int check_nothing_lost(struct embedded *self, struct esc_err *err) {
+static int check_nothing_lost(struct sqlite_store *self, struct esc_err *err) {
 	uint64_t confirmed = esc_change_counter_confirmed(&self->change_counter);
 	struct clock clock = { 0 };
 	int rc = read_clock(&self->reader, &clock, err);
@@ -418,13 +420,13 @@ int esc_sqlite_open(const char *directory, struct esc_store **ret, struct esc_er
 						  .watch = watch,
 						  .destroy = destroy,
 						  .snapshot = snapshot };
-	struct embedded *self = malloc(sizeof(*self));
+	struct sqlite_store *self = malloc(sizeof(*self));
 	char *database;
 	if (!self || asprintf(&database, "%s" DATABASE, directory) < 0) {
 		free(self);
 		return esc_fail_memory(err);
 	}
-	*self = (struct embedded){
+	*self = (struct sqlite_store){
 		.store.ops = &ops,
 		.database = database,
 		.reader.mutex = PTHREAD_MUTEX_INITIALIZER,
@@ -468,7 +470,7 @@ int esc_sqlite_reindex(const char *directory, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_sql_open(&sql, database, err);
 	if (rc == 0)
-		rc = esc_sql_is_sound(&sql, err);
+		rc = passes_integrity_check(&sql, err);
 	if (rc != 0)
 		return ESC_MIN(rc, 0);
 	ESC_SQL_LOCK(lock) = esc_sql_lock(change_counter, err);

@@ -1,4 +1,5 @@
-/* The store that is a directory on this machine, kept by SQLite. */
+/* The store in a directory on this machine, kept by SQLite. store.h gives the rules for ownership
+ * and threads. */
 #pragma once
 
 #include "core/store/store.h"
@@ -6,11 +7,11 @@
 /* Makes the directory and an empty database if they are missing. On a full or read-only disk, a
  * store that exists opens for reading, and its commits fail until the disk takes them. */
 int esc_sqlite_open(const char *directory, struct esc_store **ret, struct esc_err *err);
-/* False only if opening it would make a new database. */
+/* False only if esc_sqlite_open() would make a new database. */
 bool esc_sqlite_exists(const char *directory);
 
-/* Builds the index anew if the database is not sound. Returns 1 if it did. Whether that was enough
- * shows at the next snapshot. */
+/* Rebuilds the index if the database fails SQLite's integrity check, and then returns 1. The next
+ * snapshot shows whether that was enough. */
 int esc_sqlite_reindex(const char *directory, struct esc_err *err);
 
 /* Refuses a directory that is, or would be made, on a network file system. SQLite's locks and the

@@ -1,5 +1,6 @@
-/* Ordered keys with compare-and-swap and a change feed. It knows nothing of what they mean.
- * Ownership: arguments are borrowed for the call; results live in the arena, and are terminated.
+/* The interface of a key-value store: ordered keys, compare-and-swap and a change feed. It knows
+ * nothing of what the keys mean. A write that is "announced" enters the feed.
+ * Ownership: arguments are borrowed for the call. Results live in the arena, and end with a NUL.
  * Threads: a store may be shared, by threads and by processes. */
 #pragma once
 
@@ -66,7 +67,7 @@ struct esc_store {
 	bool is_shared; /* by several hosts, whose numbers for users may differ */
 };
 
-/* Bytes, of the whole server that holds the store. */
+/* The size in bytes of the whole server that holds the store. */
 struct esc_space {
 	uint64_t used, quota;
 };
@@ -77,13 +78,13 @@ struct esc_store_ops {
 		   struct esc_item *ret, struct esc_err *err);
 	int (*scan)(struct esc_store *store, const struct esc_scan *scan, struct esc_arena *arena,
 		    struct esc_items *ret, struct esc_err *err);
-	/* All or nothing, and durable on return. -EAGAIN, with no message, names the first guard
-	 * that did not hold. -EFBIG if it is more than the store takes at once. After any other
-	 * failure it may have happened; the next read that succeeds tells. */
+	/* Atomic, and durable on return. -EAGAIN, with no message, if a guard failed; `ret_guard`
+	 * is then the first that did. -EFBIG if the commit is too large. After any other failure it
+	 * may have happened, which the next successful read shows. */
 	int (*commit)(struct esc_store *store, const struct esc_commit *commit, size_t *ret_guard,
 		      struct esc_err *err);
-	/* Never waits. False only if no commit that has returned lies beyond the position; but a
-	 * shared store hears of another process's a moment later. */
+	/* Whether anything may have been announced after `position`. Never waits. A shared store
+	 * learns of another process's commit a moment after it returns. */
 	bool (*moved)(struct esc_store *store, uint64_t position);
 	/* Position 0 comes before the feed, so it yields `everything`. */
 	int (*changes)(struct esc_store *store, uint64_t since, struct esc_arena *arena,
@@ -91,12 +92,12 @@ struct esc_store_ops {
 	/* A new non-blocking descriptor with something to read after each announced commit. */
 	int (*watch)(struct esc_store *store, struct esc_err *err);
 	void (*destroy)(struct esc_store *store);
-	/* From now on, this handle's gets and scans show the store as it is now, whatever others
-	 * commit. It is good for nothing else afterwards. */
+	/* Freezes what this handle's gets and scans show, whatever others commit. The handle can be
+	 * used for nothing else afterwards. */
 	int (*snapshot)(struct esc_store *store, struct esc_err *err);
 	/* NULL unless the store has a quota. */
 	int (*space)(struct esc_store *store, struct esc_space *ret, struct esc_err *err);
-	/* Goes with space(): frees what earlier versions of keys still take. */
+	/* Frees the space of old versions of keys. NULL if space() is. */
 	int (*compact)(struct esc_store *store, struct esc_err *err);
 };
 

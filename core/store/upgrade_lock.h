@@ -3,7 +3,7 @@
  * Each process with a connection holds SQLite's read lock on a range of 510 bytes of the database.
  * A newer escfs gives up the last of them, and the rest protect it just as well. Whoever still
  * holds that byte is therefore older, or is not escfs. Unlike a list of processes, this works
- * across containers. */
+ * across containers. The lock belongs to the process, so only one thread may use it at a time. */
 #pragma once
 
 #include "core/base/err.h"

@@ -1,4 +1,4 @@
-#include "client/kms/remote.h"
+#include "client/kms/common.h"
 
 #include "client/http/section.h"
 #include "core/base/base64.h"
@@ -13,33 +13,33 @@ enum {
 
 _Static_assert((int)ESC_KEY_OUTAGE == (int)ESC_OUTAGE, "an outage is passed on as it is");
 
-struct esc_remote_key *esc_remote_add(struct esc_master_keyring *ring, struct esc_master_key model,
-				      const struct esc_kms_key *key,
-				      const struct esc_provider_setup *setup) {
-	struct esc_remote_key *self = ESC_NEW(&ring->arena, struct esc_remote_key, 1);
+struct esc_kms_master_key *esc_kms_add(struct esc_master_keyring *ring, struct esc_master_key base,
+				       const struct esc_kms_key *key,
+				       const struct esc_provider_setup *setup) {
+	struct esc_kms_master_key *self = ESC_NEW(&ring->arena, struct esc_kms_master_key, 1);
 	if (!self)
 		return NULL;
-	*self = (struct esc_remote_key){ .wrapper = model,
-					 .key = *key,
-					 .setup = *setup,
-					 .peer = { .ca_file = key->ca_file,
-						   .reply_bytes_max = BYTES_MAX } };
-	self->wrapper.id = esc_arena_printf(&ring->arena, "%s:%s", model.kind, key->name).ptr;
+	*self = (struct esc_kms_master_key){ .wrapper = base,
+					     .key = *key,
+					     .setup = *setup,
+					     .peer = { .ca_file = key->ca_file,
+						       .reply_bytes_max = BYTES_MAX } };
+	self->wrapper.id = esc_arena_printf(&ring->arena, "%s:%s", base.kind, key->name).ptr;
 	self->wrapper.lifetime = key->lifetime;
 	self->setup.peer = &self->peer;
 	esc_master_keyring_add(ring, &self->wrapper);
 	return self;
 }
 
-struct esc_invocation esc_remote_call(const struct esc_master_key *wrapper,
-				      struct esc_arena *arena) {
-	return (struct esc_invocation){ .setup = &esc_remote_of(wrapper)->setup,
+struct esc_invocation esc_kms_invocation(const struct esc_master_key *wrapper,
+					 struct esc_arena *arena) {
+	return (struct esc_invocation){ .setup = &esc_kms_of(wrapper)->setup,
 					.deadline = { esc_clock_steady() + CALL_TIMEOUT },
 					.arena = arena };
 }
 
-int esc_remote_fail(const struct esc_master_key *wrapper, int rc, const struct esc_err *cause,
-		    struct esc_err *err) {
+int esc_kms_fail(const struct esc_master_key *wrapper, int rc, const struct esc_err *cause,
+		 struct esc_err *err) {
 	if (rc == ESC_OUTAGE)
 		return esc_fail(err, rc, "the service of the master key %s is unavailable: %s",
 				ESC_QUOTE_TEXT(wrapper->id), cause->msg);
@@ -47,25 +47,25 @@ int esc_remote_fail(const struct esc_master_key *wrapper, int rc, const struct e
 			ESC_QUOTE_TEXT(wrapper->id), cause->msg);
 }
 
-int esc_remote_read_secret(const char *path, const char *usual, struct esc_arena *arena,
-			   struct esc_str *ret, struct esc_err *err) {
+int esc_kms_read_secret(const char *path, const char *default_name, struct esc_arena *arena,
+			struct esc_str *ret, struct esc_err *err) {
 	const char *home = esc_variable("HOME");
 	if (!path && !home)
 		return esc_fail(err, -ENOENT, "HOME is not set");
 	if (!path)
-		path = esc_arena_printf(arena, "%s/%s", home, usual).ptr;
+		path = esc_arena_printf(arena, "%s/%s", home, default_name).ptr;
 	int rc = esc_credential_read(path, BYTES_MAX, arena, ret, err);
 	if (rc < 0)
 		return esc_fail(err, rc, "cannot read %s", ESC_QUOTE_TEXT(path));
 	return ret->len ? 0 : esc_fail(err, -ENODATA, "%s is empty", ESC_QUOTE_TEXT(path));
 }
 
-const struct esc_value *esc_remote_encode(struct esc_arena *arena, const struct esc_key *key) {
+const struct esc_value *esc_kms_encode_key(struct esc_arena *arena, const struct esc_key *key) {
 	return esc_secret_string(arena, esc_base64_encode(arena, esc_key_bytes(key)));
 }
 
-int esc_remote_decode(const struct esc_value *reply, const char *path, struct esc_key *ret,
-		      struct esc_err *err) {
+int esc_kms_decode_key(const struct esc_value *reply, const char *path, struct esc_key *ret,
+		       struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_str bytes;
 	return esc_base64_decode(&arena, esc_field_text(reply, path), &bytes) &&
