@@ -60,7 +60,7 @@ def plain(page):
     return " ".join(re.sub(r"[*\\]", "", PAGES[page].read_text()).split())
 
 
-def test_every_command_and_flag_is_described(escfs):
+def test_every_command_and_flag_is_described_on_the_page_that_its_help_names(escfs):
     texts = {page: plain(page) for page in PAGES}
     commands = re.findall(
         r"^  ((?:[a-z][a-z-]* )*[a-z][a-z-]*)(?= |$)", escfs("--help").stdout, re.M
@@ -72,8 +72,10 @@ def test_every_command_and_flag_is_described(escfs):
         # A page may list last words together, as in "env tag get|rm", or drop the first ones.
         start = " ".join(words[-2:-1])
         pattern = rf"\b{start} ?(\w+\|)*{words[-1]}\b"
-        own = [text for text in texts.values() if re.search(pattern, text)]
         usage = escfs(*words, "--help").stdout
+        page, section = re.search(r"\nSee ([\w-]+)\((\d)\)\.\n\Z", usage).groups()
+        assert PAGES[page].name == f"{page}.{section}.scd"
+        own = [texts[page]] if re.search(pattern, texts[page]) else []
         assert "(null)" not in usage
         flags = re.findall(r"^ +(?:(-\w), )?(--[a-z0-9-]+)", usage, re.M)
         assert ("-h", "--help") in flags
