@@ -5,9 +5,9 @@
 #include "client/cli/common/args.h"
 #include "client/cli/common/help.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/report.h"
 #include "client/cli/completion/complete.h"
 #include "client/cli/mount/helper.h"
+#include "client/os/report.h"
 #include "core/base/debug.h"
 #include "core/base/secure.h"
 

@@ -3,11 +3,11 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "client/cli/common/report.h"
 #include "client/config/connect.h"
 #include "client/config/master_key.h"
 #include "client/config/open_store.h"
 #include "client/config/store_format.h"
+#include "client/os/report.h"
 #include "client/remote/backend/mirror.h"
 #include "core/repo/backup/backup.h"
 #include "core/repo/backup/owner_names.h"

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "client/cli/common/report.h"
 #include "client/config/master_key_section.h"
 #include "client/http/section.h"
+#include "client/os/report.h"
 #include "core/keys/keyfile.h"
 #include "core/repo/repo.h"
 

@@ -1,8 +1,8 @@
 #include "client/config/token_refresh.h"
 
-#include "client/cli/common/report.h"
 #include "client/config/config_edit.h"
 #include "client/config/credentials.h"
+#include "client/os/report.h"
 #include "core/base/file.h"
 
 /* Returns 1 if only a refresh can give another token. */

@@ -7,10 +7,10 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "client/cli/common/report.h"
-#include "client/export/bind_mounts.h"
 #include "client/export/links.h"
+#include "client/os/bind_mounts.h"
 #include "client/os/directory.h"
+#include "client/os/report.h"
 #include "core/base/backoff.h"
 #include "core/base/clock.h"
 #include "core/base/digest.h"

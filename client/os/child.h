@@ -1,7 +1,7 @@
 /* Runs the user's program as if it had been started in our place. */
 #pragma once
 
-#include "client/os/job.h"
+#include "client/os/process_group.h"
 #include "client/os/relay.h"
 #include "core/base/err.h"
 

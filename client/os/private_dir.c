@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "client/cli/common/report.h"
 #include "client/os/directory.h"
+#include "client/os/report.h"
 #include "core/base/file.h"
 #include "core/base/secure.h"
 

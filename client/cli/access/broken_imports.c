@@ -1,6 +1,6 @@
 #include "client/cli/access/broken_imports.h"
 
-#include "client/cli/common/report.h"
+#include "client/os/report.h"
 
 struct esc_watched {
 	const struct esc_name *name;

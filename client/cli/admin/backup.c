@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "client/cli/common/report.h"
 #include "client/config/client.h"
+#include "client/os/report.h"
 #include "core/base/file.h"
 #include "core/repo/backup/frames.h"
 #include "core/service/migrate/store_admin.h"

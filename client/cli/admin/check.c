@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "client/cli/common/io.h"
-#include "client/cli/common/report.h"
 #include "client/cli/print/json_out.h"
 #include "client/config/client.h"
+#include "client/os/report.h"
 #include "core/repo/items/pin.h"
 #include "core/repo/repair.h"
 #include "core/repo/upgrade.h"

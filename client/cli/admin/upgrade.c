@@ -2,8 +2,8 @@
 #include "core/repo/upgrade.h"
 
 #include "client/cli/common/io.h"
-#include "client/cli/common/report.h"
 #include "client/config/client.h"
+#include "client/os/report.h"
 #include "core/repo/items/pin.h"
 
 static int upgrade(struct esc_cli *cli, struct esc_err *err) {

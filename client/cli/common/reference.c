@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "client/cli/common/report.h"
+#include "client/os/report.h"
 #include "core/model/user.h"
 
 struct readings {

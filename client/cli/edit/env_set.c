@@ -3,7 +3,7 @@
 #include "client/cli/common/input.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/reference.h"
-#include "client/cli/common/report.h"
+#include "client/os/report.h"
 #include "core/lang/edit/assign.h"
 #include "core/lang/parse/parse.h"
 #include "core/lang/parse/secret_detect.h"

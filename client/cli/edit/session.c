@@ -5,8 +5,8 @@
 #include "client/cli/common/foreign_flag.h"
 #include "client/cli/common/input.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/report.h"
 #include "client/os/private_dir.h"
+#include "client/os/report.h"
 #include "core/base/file.h"
 
 #define FILE_NAME "definition.yaml"

@@ -3,12 +3,12 @@
 
 #include "client/cli/common/input.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/report.h"
 #include "client/cli/login/address.h"
 #include "client/config/config_edit.h"
 #include "client/config/credentials.h"
 #include "client/config/token_refresh.h"
 #include "client/http/section.h"
+#include "client/os/report.h"
 #include "client/remote/esc/user.h"
 #include "core/base/credential.h"
 #include "core/base/duration.h"

@@ -1,10 +1,10 @@
 /* escfs logout. */
 #include "client/cli/common/io.h"
-#include "client/cli/common/report.h"
 #include "client/cli/login/address.h"
 #include "client/config/config_edit.h"
 #include "client/config/credentials.h"
 #include "client/http/section.h"
+#include "client/os/report.h"
 #include "core/base/file.h"
 
 #define STILL_STORED                                                                               \

@@ -3,10 +3,10 @@
 
 #include <stdlib.h>
 
-#include "client/cli/common/daemon.h"
-#include "client/cli/common/report.h"
 #include "client/config/client.h"
 #include "client/config/settings.h"
+#include "client/os/daemon.h"
+#include "client/os/report.h"
 #include "client/providers/rotators/role.h"
 #include "client/remote/esc/conn.h"
 #include "core/base/secure.h"

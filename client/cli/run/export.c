@@ -1,9 +1,9 @@
 /* escfs export. */
 #include <unistd.h>
 
-#include "client/cli/common/report.h"
-#include "client/cli/run/feed.h"
+#include "client/cli/run/env_watch.h"
 #include "client/export/export_dir.h"
+#include "client/os/report.h"
 #include "core/format/variables.h"
 #include "core/model/user.h"
 

@@ -1,7 +1,7 @@
 /* The merged values of the environments of `run --watch`, as they change. */
 #pragma once
 
-#include "client/cli/run/feed.h"
+#include "client/cli/run/env_watch.h"
 
 struct esc_feeds {
 	struct esc_feed *items;

@@ -1,11 +1,11 @@
 /* escfs run. */
 #include "client/cli/common/cli.h"
-#include "client/cli/env/files.h"
-#include "client/cli/env/open.h"
-#include "client/cli/run/feed.h"
+#include "client/cli/open/files.h"
+#include "client/cli/open/open.h"
+#include "client/cli/run/env_watch.h"
 #include "client/cli/run/launch.h"
 #include "client/cli/run/references.h"
-#include "client/cli/run/rerun.h"
+#include "client/cli/run/run_watch.h"
 #include "core/lang/value/merge.h"
 
 static const struct esc_flag_spec interactive_flag = {

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "client/cli/env/files.h"
+#include "client/cli/open/files.h"
 
 enum {
 	WORD_PAGES_MAX = 32 /* MAX_ARG_STRLEN in execve(2) */

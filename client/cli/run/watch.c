@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #include "client/cli/common/io.h"
-#include "client/cli/common/report.h"
 #include "client/cli/run/dir_digest.h"
-#include "client/cli/run/feed.h"
+#include "client/cli/run/env_watch.h"
 #include "client/os/child.h"
+#include "client/os/report.h"
 #include "core/base/file.h"
 #include "core/base/poll_interval.h"
 

@@ -1,4 +1,4 @@
-#include "client/os/job.h"
+#include "client/os/process_group.h"
 
 #include <fcntl.h>
 #include <poll.h>

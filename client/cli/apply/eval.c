@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "client/cli/common/io.h"
-#include "client/cli/env/output.h"
+#include "client/cli/open/output.h"
 #include "client/config/settings.h"
 #include "core/base/map.h"
 #include "core/format/redact.h"

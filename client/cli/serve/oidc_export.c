@@ -1,4 +1,4 @@
-#include "client/cli/admin/oidc_export.h"
+#include "client/cli/serve/oidc_export.h"
 
 #include <sys/stat.h>
 

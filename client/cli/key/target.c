@@ -1,4 +1,4 @@
-#include "client/cli/admin/key_target.h"
+#include "client/cli/key/target.h"
 
 #include "client/config/master_key.h"
 #include "client/config/master_key_section.h"

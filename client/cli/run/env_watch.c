@@ -1,11 +1,11 @@
-#include "client/cli/run/feed.h"
+#include "client/cli/run/env_watch.h"
 
 #include <poll.h>
 #include <sys/signalfd.h>
 
 #include "client/cli/common/reference.h"
-#include "client/cli/common/report.h"
 #include "client/cli/common/ttl_flags.h"
+#include "client/os/report.h"
 #include "core/base/file.h"
 
 const struct esc_flag_spec esc_flag_ttl = {

@@ -1,4 +1,4 @@
-#include "client/export/bind_mounts.h"
+#include "client/os/bind_mounts.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,9 +1,9 @@
 /* escfs open. */
-#include "client/cli/env/open.h"
+#include "client/cli/open/open.h"
 
 #include "client/cli/common/io.h"
 #include "client/cli/common/reference.h"
-#include "client/cli/env/output.h"
+#include "client/cli/open/output.h"
 #include "core/base/duration.h"
 #include "core/format/k8s_secret.h"
 

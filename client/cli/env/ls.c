@@ -1,9 +1,9 @@
 /* escfs env ls. */
 #include "client/cli/common/incomplete.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/report.h"
 #include "client/cli/print/json_out.h"
 #include "client/config/client.h"
+#include "client/os/report.h"
 #include "core/model/user.h"
 
 static const struct esc_flag_spec org_flag = {

@@ -1,4 +1,4 @@
-#include "client/cli/common/daemon.h"
+#include "client/os/daemon.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

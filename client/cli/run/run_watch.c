@@ -1,8 +1,8 @@
-#include "client/cli/run/rerun.h"
+#include "client/cli/run/run_watch.h"
 
-#include "client/cli/common/report.h"
 #include "client/cli/run/feeds.h"
 #include "client/cli/run/run_state.h"
+#include "client/os/report.h"
 #include "core/base/duration.h"
 
 #define DEFAULT_GRACE "10s"

@@ -1,4 +1,4 @@
-#include "client/cli/common/report.h"
+#include "client/os/report.h"
 
 #include <stdarg.h>
 #include <stdio.h>

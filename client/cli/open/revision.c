@@ -1,4 +1,4 @@
-#include "client/cli/env/revision.h"
+#include "client/cli/open/revision.h"
 
 /* Asks first, so that the audit log shows no refusal of something that nobody tried. */
 static bool may(const struct esc_client *client, const struct esc_name *name,

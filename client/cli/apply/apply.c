@@ -1,8 +1,8 @@
 /* escfs apply. */
+#include "client/cli/apply/folder.h"
 #include "client/cli/common/foreign_flag.h"
 #include "client/cli/common/io.h"
-#include "client/cli/env/folder.h"
-#include "client/cli/env/revision.h"
+#include "client/cli/open/revision.h"
 #include "core/format/diff.h"
 #include "core/format/diff_redact.h"
 

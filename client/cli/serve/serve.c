@@ -1,10 +1,10 @@
 /* escfs serve. */
 #include <stdlib.h>
 
-#include "client/cli/common/daemon.h"
-#include "client/cli/common/report.h"
 #include "client/cli/common/ttl_flags.h"
 #include "client/config/client.h"
+#include "client/os/daemon.h"
+#include "client/os/report.h"
 #include "client/providers/rotators/role.h"
 #include "core/api/http/server.h"
 #include "core/base/duration.h"

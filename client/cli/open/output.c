@@ -1,7 +1,7 @@
-#include "client/cli/env/output.h"
+#include "client/cli/open/output.h"
 
 #include "client/cli/common/io.h"
-#include "client/cli/env/files.h"
+#include "client/cli/open/files.h"
 #include "core/format/binary.h"
 #include "core/format/k8s_secret.h"
 #include "core/format/missing.h"

@@ -1,9 +1,9 @@
 /* escfs env diff. */
+#include "core/format/diff.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/reference.h"
-#include "client/cli/env/output.h"
-#include "client/cli/env/revision.h"
-#include "core/format/diff.h"
+#include "client/cli/open/output.h"
+#include "client/cli/open/revision.h"
 #include "core/format/diff_redact.h"
 #include "core/format/excerpt.h"
 #include "core/format/markdown.h"

@@ -1,8 +1,8 @@
 /* escfs env get. */
 #include "client/cli/common/io.h"
 #include "client/cli/common/reference.h"
-#include "client/cli/env/output.h"
-#include "client/cli/env/revision.h"
+#include "client/cli/open/output.h"
+#include "client/cli/open/revision.h"
 #include "core/format/excerpt.h"
 #include "core/format/markdown.h"
 #include "core/format/missing.h"

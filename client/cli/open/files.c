@@ -1,4 +1,4 @@
-#include "client/cli/env/files.h"
+#include "client/cli/open/files.h"
 
 enum {
 	EXTENSION_BYTES_MAX = 32

@@ -1,4 +1,4 @@
-#include "client/cli/env/folder.h"
+#include "client/cli/apply/folder.h"
 
 #include <dirent.h>
 #include <stdlib.h>

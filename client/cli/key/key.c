@@ -1,4 +1,4 @@
-#include "client/cli/admin/key_open.h"
+#include "client/cli/key/key.h"
 
 #include "core/repo/upgrade.h"
 

@@ -1,9 +1,9 @@
 /* escfs oidc ls, publish, pem and rotate. */
-#include "client/cli/admin/oidc_export.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/report.h"
 #include "client/cli/print/mark.h"
+#include "client/cli/serve/oidc_export.h"
 #include "client/config/client.h"
+#include "client/os/report.h"
 #include "core/service/oidc/discovery.h"
 
 static const struct esc_flag_spec v2_flag = {

@@ -1,6 +1,6 @@
 /* escfs key show. */
-#include "client/cli/admin/key_open.h"
 #include "client/cli/common/io.h"
+#include "client/cli/key/key.h"
 #include "client/cli/print/json_out.h"
 #include "client/cli/print/table.h"
 
