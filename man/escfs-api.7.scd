@@ -297,13 +297,13 @@ An unsaved definition can do less than a stored one:
 
 # THE PROTOCOL OF ESCFS CLIENTS
 
-A server announces its own protocol with the header *Escfs-Protocol: 1* in its
+A server announces its own protocol with the header *Escfs-Protocol: 2* in its
 reply to *GET /api/user*. An *escfs* client that finds the header uses that
 protocol, so it has the commands that the ESC API lacks, gets binary values
 intact, and learns of changes at once.
 
-An operation is *POST /api/escfs/v1/*_NAME_. The request and the reply are each
-one bencode dictionary. The status is 200 once the operation has run, and the
+An operation is *POST /api/escfs/v2/*_NAME_. The request and the reply are each
+one JSON object. The status is 200 once the operation has run, and the
 member *outcome* is *ok* or the name of an errno, such as *EACCES*, with a
 *message*. Users and groups travel by name, or by number if they have none.
 

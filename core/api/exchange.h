@@ -5,7 +5,7 @@
 
 /* In the reply to GET /api/user: the version of escfs's own protocol, which is under this path. */
 #define ESC_PROTOCOL_HEADER "Escfs-Protocol"
-#define ESC_PROTOCOL_VERSION "1"
+#define ESC_PROTOCOL_VERSION "2"
 #define ESC_NATIVE_PREFIX "/api/escfs/v" ESC_PROTOCOL_VERSION "/"
 
 #define ESC_JSON_TYPE "application/json"

@@ -253,7 +253,7 @@ def use_a_server(tour, api):
     answers = [api.get(each) for each in (path, f"{path}/versions", "/metrics", "/healthz")]
     answers += [api.request("POST", f"{path}/check"), api.request("PATCH", path, broken)]
     answers += [api.request("POST", f"{path}/open"), api.get(path, token=text)]
-    answers += [api.request("POST", "/api/escfs/v1/save", text)]
+    answers += [api.request("POST", "/api/escfs/v2/save", text)]
     tour.look(*(answer.body for answer in answers))
     tour.look_at_processes(api.process.pid)
 

@@ -73,7 +73,7 @@ TEST(threads_are_bounded_for_a_lane_and_for_all) {
 static int read_request_about(const char *user) {
 	ESC_ARENA(arena);
 	struct esc_message message = {
-		.in = esc_arena_printf(&arena, "d4:name1:a4:user%zu:%se", strlen(user), user),
+		.in = esc_arena_printf(&arena, "{\"name\":\"a\",\"user\":\"%s\"}", user),
 		.arena = &arena,
 	};
 	return esc_code_request(ESC_OP_REMOVE_TOKEN, &message, &(struct esc_parcel){ 0 },

@@ -6,7 +6,7 @@
 #include "core/service/conn.h"
 #include "core/service/txn/codec.h"
 
-#define ESC_NATIVE_TYPE "application/x-bencode"
+#define ESC_NATIVE_TYPE "application/json"
 
 /* Most are the desk's of that name. The rest are steps of those that call back. */
 enum esc_op {

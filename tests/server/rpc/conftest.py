@@ -1,5 +1,5 @@
 import pytest
 
-pytest.register_assert_rewrite("native_support")
+pytest.register_assert_rewrite("rpc_support")
 
 from api_server import api, start_server  # noqa: E402, F401

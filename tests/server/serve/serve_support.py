@@ -106,9 +106,11 @@ def curl(api, path, *flags, prefix=(), **who):
 
 def park(api, token, client=None):
     """Sends a request that waits for news, and returns its connection."""
-    path = "/api/escfs/v1/await-news"
-    position = re.search(rb"8:position(i\d+e)", api.request("POST", path, "de", token=token).body)
-    body = b"d5:since%se" % position[1]
+    path = "/api/escfs/v2/await-news"
+    position = re.search(
+        rb'"position":("?\d+"?)', api.request("POST", path, "{}", token=token).body
+    )
+    body = b'{"since":%s}' % position[1]
     client = client or dial(api)
     client.sendall(head("POST", path, token, f"Content-Length: {len(body)}") + body)
     return client

@@ -18,7 +18,7 @@ def test_a_token_names_its_user_and_the_orgs_that_it_can_list(escfs, api):
     assert answer.json()["githubLogin"] == str(ALICE)
     assert answer.json()["organizations"] == [{"githubLogin": "myorg", "name": "myorg"}]
     assert answer.json()["tokenInfo"] == {"name": "ci"}
-    assert answer.headers["Escfs-Protocol"] == "1"
+    assert answer.headers["Escfs-Protocol"] == "2"
     assert answer.headers["Cache-Control"] == "no-store"
     assert len(api.get("/api//user/").json()["organizations"]) == 2
     assert api.get("/api/user/organizations/default").json()["GitHubLogin"] == ME

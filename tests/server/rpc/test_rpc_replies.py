@@ -4,7 +4,7 @@ import json
 
 from escfs_harness import ENV, define
 from mock_server import HANG_UP, Reply
-from native_support import decode, encode, impostor, through
+from rpc_support import decode, encode, impostor, through
 
 TEXT = {"kind": "string", "text": "x"}
 
@@ -28,8 +28,8 @@ def test_members_of_a_later_version_are_passed_over(escfs, serve):
 
 def test_a_result_that_no_evaluation_gives_is_refused(escfs, serve):
     cases = [
-        (b"<html>", "not bencode"),
-        (encode(result(TEXT))[:-1], "not bencode"),
+        (b"<html>", "not JSON"),
+        (encode(result(TEXT))[:-1], "not JSON"),
         ({}, '"outcome" is missing'),
         ({"outcome": "ok", "values": [TEXT]}, "does not end with an object"),
         (result({"kind": "array", "items": [1]}), "does not come before it"),

@@ -7,7 +7,7 @@ import os
 import pytest
 from escfs_harness import ALICE, BASE, BOB, CAROL, ENV, TEAM
 from escfs_harness import can_read, define, eventually, need_namespaces, secret, user
-from native_support import Relay, ask, through
+from rpc_support import Relay, ask, through
 from served import Served
 
 BYTES = bytes(range(256)) * 3 + b"\xed\xa0\x80\r\n"

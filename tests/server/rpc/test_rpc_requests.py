@@ -2,7 +2,7 @@
 
 import pytest
 from escfs_harness import ALICE, BASE, BOB, ENV, define, secret
-from native_support import PREFIX, ask, encode, post
+from rpc_support import PREFIX, ask, encode, post
 
 
 def acl(*entries):
@@ -14,18 +14,29 @@ def applying(*names):
     return {"application": {"items": [{"name": name, "text": define(a=2)} for name in names]}}
 
 
-NOT_BENCODE = [b"", b"{}", b"d", b"dee", b"de ", b"d4:namee", b"di1ei1ee", b"d4:name99:ae"]
-NOT_BENCODE += [b"d4:name01:ae", b"d1:ai-0ee", b"d1:ai18446744073709551616ee", b"l" * 1_000_000]
+NOT_JSON = [b"", b"de", b"{", b"{}}", b"{} x", b'{"name"}', b"{1:1}", b'{"name":"a}', b'{"a":01}']
+NOT_JSON += [b'{"name":"a",}', b'{"name":"\\x"}', b'{"name":"\0"}', b"[" * 1_000_000]
 MALFORMED = [
-    *(("exists", body, "is not bencode") for body in NOT_BENCODE),
-    ("exists", b"le", "wrong type"),
-    ("exists", b"d4:name0:4:name0:e", "twice"),
-    ("exists", b"d1:a" + b"l" * 100_000 + b"e" * 100_001, "does not know"),
+    *(("exists", body, "is not JSON") for body in NOT_JSON),
+    ("exists", b"[]", "wrong type"),
+    ("exists", b'{"name":"\xff"}', "not UTF-8"),
+    ("exists", b'{"name":"","name":""}', "twice"),
+    ("exists", b'{"name":"","n\\u0061me":""}', "twice"),
+    ("exists", b'{"name":{"base64":"","base64":""}}', "twice"),
+    ("exists", {"name": {"base64": "", "other": 1}}, "does not know"),
+    ("exists", {"name": {"base64": "?"}}, "not base64"),
+    ("exists", {"name": None}, '"name" has the wrong type'),
+    ("exists", b'{"a":' + b"[" * 200 + b"]" * 200 + b"}", "does not know"),
+    ("exists", b'{"a":' + b"[" * 100_000 + b"]" * 100_000 + b"}", "nested too deeply"),
+    ("exists", b'{"a":[' + b"0," * 1_000_000 + b"0]}", "too many values"),
+    ("definition", {"name": ENV, "decrypt": 1}, '"decrypt" has the wrong type'),
+    *(("read-audit", {"limit": odd}, "wrong type") for odd in (1.5, 1e30, "", "-", "1 ", True)),
+    *(("read-audit", {"limit": big}, "out of range") for big in (2**64 + 1, str(2**64 + 1))),
     ("exists", {"name": 1}, '"name" has the wrong type'),
     ("exists", {"name": "myorg/../x"}, "not a valid name"),
     ("exists", {"name": ENV + "\0"}, "not a valid name"),
     ("remove", {"name": "myorg/app"}, "does not name an environment"),
-    ("remove", {"name": ENV, "dry_run": 1}, "does not know"),
+    ("remove", {"name": ENV, "dry_run": True}, "does not know"),
     ("open", {"name": ENV, "uid": 0}, "does not know"),
     ("open", {"name": ENV, "version": "0"}, "not a valid version"),
     ("open", {"name": ENV, "wish": {"lifetime": -1}}, "out of range"),
@@ -55,7 +66,7 @@ MALFORMED = [
 
 def test_a_malformed_request_is_refused_and_changes_nothing(escfs, api):
     escfs.init(ENV, define(a=1))
-    assert ask(api, "exists", name=ENV) == {"outcome": "ok", "exists": 1}
+    assert ask(api, "exists", name=ENV) == {"outcome": "ok", "exists": True}
     before = escfs.contents()
     for operation, body, cause in MALFORMED:
         answer = post(api, operation, body)

@@ -5,7 +5,7 @@ import concurrent.futures
 import pytest
 from api_server import in_time
 from escfs_harness import ALICE, BASE, ENV, define
-from native_support import ask
+from rpc_support import ask
 
 TOP, APART = "myorg/app/top", "myorg/app/apart"
 
@@ -17,7 +17,7 @@ class Listener:
 
     def next(self):
         news = ask(self.api, "await-news", self.token, since=self.position)["news"]
-        self.position = news["position"]
+        self.position = int(news["position"])
         return "everything" if news.get("everything") else set(news["names"])
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from escfs_harness import ALICE, BASE, ENV, TEAM, Sandbox, define, eventually, secret
-from native_support import Relay, ask, impostor, post, through
+from rpc_support import Relay, ask, impostor, post, through
 from rotation_support import rotator
 
 FILES = {
@@ -72,6 +72,10 @@ VARYING = re.compile(
 )
 
 ODD = [
+    None,
+    True,
+    1.5,
+    str(2**63),
     0,
     1,
     -1,
@@ -148,7 +152,7 @@ def test_a_server_gives_what_a_directory_gives_for_every_operation(escfs, relay,
     eventually(lambda: (mount / BASE / "key").read_text() == "changed")
 
     table = (Path(__file__).parents[3] / "core/api/rpc/protocol.c").read_text()
-    operations = set(re.findall(r'\[ESC_OP_\w+\] = { "([\w-]+)"', table))
+    operations = set(re.findall(r'\[ESC_OP_\w+\] = { .name = "([\w-]+)"', table))
     assert {operation for operation, *_ in relay.heard} == operations
 
 

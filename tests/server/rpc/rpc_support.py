@@ -1,42 +1,41 @@
-"""escfs's own protocol, spoken by the tests: to a real server, and in place of one."""
+"""The RPC, spoken by the tests: to a real server, and in place of one."""
 
-import re
+import base64
+import json
 
 from mock_server import HANG_UP, Reply
 
-PREFIX = "/api/escfs/v1/"
-TOKEN = re.compile(rb"i(-?\d+)e|(\d+):|[lde]")
+PREFIX = "/api/escfs/v2/"
 
 
 def encode(value):
-    if isinstance(value, dict):
-        return b"d" + b"".join(encode(key) + encode(item) for key, item in value.items()) + b"e"
-    if isinstance(value, list):
-        return b"l" + b"".join(map(encode, value)) + b"e"
-    if isinstance(value, int):
-        return b"i%de" % value
-    data = value.encode(errors="surrogateescape")
-    return b"%d:%s" % (len(data), data)
+    """Strings are text, with surrogates for the bytes that are not UTF-8."""
+
+    def spell(value):
+        if isinstance(value, dict):
+            return {key: spell(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [spell(item) for item in value]
+        if isinstance(value, str) and value.encode(errors="replace").decode() != value:
+            return {"base64": base64.b64encode(value.encode(errors="surrogateescape")).decode()}
+        return value
+
+    return json.dumps(spell(value)).encode()
 
 
 def decode(data):
-    """Strings are text, with surrogates for the bytes that are not UTF-8."""
-    stack, at = [[]], 0
-    while at < len(data):
-        token = TOKEN.match(data, at)
-        at = token.end()
-        if token[0] in b"ld":
-            stack.append([token[0]])
-        elif token[0] == b"e":
-            kind, *items = stack.pop()
-            stack[-1].append(items if kind == b"l" else dict(zip(items[::2], items[1::2])))
-        elif token[1]:
-            stack[-1].append(int(token[1]))
-        else:
-            at += int(token[2])
-            stack[-1].append(data[token.end() : at].decode(errors="surrogateescape"))
-    ((value,),) = stack
-    return value
+    """Also checks that a browser would get every number exactly."""
+
+    def integer(text):
+        assert abs(int(text)) < 2**53
+        return int(text)
+
+    def text(members):
+        if set(members) != {"base64"}:
+            return members
+        return base64.b64decode(members["base64"]).decode(errors="surrogateescape")
+
+    return json.loads(data.decode(), parse_int=integer, object_hook=text)
 
 
 def post(api, operation, body, token=...):
@@ -60,7 +59,7 @@ def impostor(serve, **replies):
 
     def answer(request):
         if request.path == "/api/user":
-            return Reply(200, {"githubLogin": "root"}, {"Escfs-Protocol": "1"})
+            return Reply(200, {"githubLogin": "root"}, {"Escfs-Protocol": "2"})
         reply = replies[request.path.removeprefix(PREFIX).replace("-", "_")]
         reply = reply(request) if callable(reply) else reply
         return encode(reply) if isinstance(reply, dict) else reply
@@ -83,7 +82,7 @@ class Relay:
         self.before(operation)
         try:
             real = self.api.request(request.method, request.target, request.body, token=self.token)
-        except OSError:  # a question about news outlasts the test
+        except OSError:  # a wait for changes outlasts the test
             return HANG_UP
         if request.path.startswith(PREFIX) and real.status == 200:
             self.heard.append((operation, decode(request.body), decode(real.body)))
