@@ -21,7 +21,7 @@ static int refresh(struct esc_account *account, const struct esc_endpoint *endpo
 	int rc = esc_rest_refresh(endpoint, arena, &account->tokens, err);
 	if (rc == 0)
 		rc = esc_token_clean(&account->tokens.access, "the reply", err);
-	if (rc == ESC_HTTP_OUTAGE)
+	if (rc == ESC_OUTAGE)
 		return rc;
 	if (rc != 0)
 		return esc_fail(err, -EKEYREJECTED, "the login has ended; run `escfs login %s`",

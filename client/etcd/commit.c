@@ -153,7 +153,7 @@ static int try_once(struct esc_gateway *gateway, struct esc_pending_commits *pen
 	if (rc >= 0)
 		return rc;
 	add_pending(pending, &marker);
-	return esc_fail(err, ESC_HTTP_OUTAGE,
+	return esc_fail(err, ESC_OUTAGE,
 			"the change may or may not have been made; look before you repeat it");
 }
 
@@ -167,7 +167,7 @@ int esc_etcd_commit(struct esc_gateway *gateway, struct esc_pending_commits *pen
 			return rc;
 		if (rc == LOST && ++lost == LOST_TRIES_MAX)
 			return esc_fail(
-				err, ESC_HTTP_OUTAGE,
+				err, ESC_OUTAGE,
 				"etcd keeps losing the change, which has not been made; a large "
 				"one may need a longer timeout in config.yaml");
 		/* If every guard still holds, the conflict was on the marker or on a nearby key. */

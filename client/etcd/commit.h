@@ -38,7 +38,7 @@ int esc_pending_commits_abort(struct esc_gateway *gateway, struct esc_pending_co
 int esc_etcd_comparisons(struct esc_gateway *gateway, const struct esc_commit *commit,
 			 struct esc_arena *arena, struct esc_wire_list *ret, size_t *ret_guard,
 			 struct esc_err *err);
-/* -EAGAIN, with no message, if a guard does not hold now; `ret_guard` is the first such. */
+/* ESC_CAS_FAILED, with no message, if a guard does not hold now; `ret_guard` is the first such. */
 int esc_etcd_check_guards(struct esc_gateway *gateway, const struct esc_commit *commit,
 			  size_t *ret_guard, struct esc_err *err);
 

@@ -18,8 +18,6 @@ enum {
 	REPLY_BYTES_MAX = 2 * ESC_DEFINITION_BYTES_MAX,
 	PASSWORD_BYTES_MAX = 4096,
 	LOGINS_MAX = 3, /* for one request; a change to any user or role ends a token */
-	TOKEN_REFUSED = -EKEYEXPIRED,
-	AUTH_IS_OFF = -ENOPROTOOPT,
 };
 
 /* One request to one member. */
@@ -79,13 +77,13 @@ static int explain(const struct esc_http_reply *reply, const json_t *json, struc
 	} known[] = {
 		{ "has been compacted", ESC_ETCD_COMPACTED },
 		/* From version 3.6, its status is that of a bad request. */
-		{ "not supported for learner", ESC_HTTP_OUTAGE },
-		{ "invalid auth token", TOKEN_REFUSED },
-		{ "revision of auth store is old", TOKEN_REFUSED },
-		{ "revision in header is old", TOKEN_REFUSED },
-		{ "user name is empty", TOKEN_REFUSED,
+		{ "not supported for learner", ESC_OUTAGE },
+		{ "invalid auth token", ESC_ETCD_TOKEN_REFUSED },
+		{ "revision of auth store is old", ESC_ETCD_TOKEN_REFUSED },
+		{ "revision in header is old", ESC_ETCD_TOKEN_REFUSED },
+		{ "user name is empty", ESC_ETCD_TOKEN_REFUSED,
 		  "set user and password_file in the etcd section of config.yaml" },
-		{ "authentication is not enabled", AUTH_IS_OFF },
+		{ "authentication is not enabled", ESC_ETCD_AUTH_IS_OFF },
 		{ "authentication failed", -EREMOTEIO,
 		  "check user and password_file in config.yaml" },
 		{ "permission denied", -EREMOTEIO,
@@ -177,7 +175,7 @@ static int log_in(struct attempt *attempt, struct esc_err *err) {
 	int rc = write_login(&gateway->settings, &attempt->arena, &call.body, err);
 	if (rc == 0)
 		rc = post(attempt, &call, ESC_STR(""), &reply, err);
-	if (rc != 0 && rc != AUTH_IS_OFF)
+	if (rc != 0 && rc != ESC_ETCD_AUTH_IS_OFF)
 		return rc;
 	esc_err_clear(err);
 	const char *token = json_string_value(json_object_get(reply, "token"));
@@ -201,11 +199,10 @@ static int post_with_login(struct attempt *attempt, struct esc_etcd_call *call, 
 	for (int logins = 0;; logins++) {
 		struct esc_str token;
 		int rc = copy_token(attempt, &token) ? post(attempt, call, token, ret, err)
-						     : TOKEN_REFUSED;
-		if (rc != TOKEN_REFUSED) {
-			call->is_in_doubt =
-				call->retry == ESC_ETCD_WRITE && attempt->was_sent &&
-				(rc == ESC_HTTP_OUTAGE || rc == -EPROTO || rc == -ENOMEM);
+						     : ESC_ETCD_TOKEN_REFUSED;
+		if (rc != ESC_ETCD_TOKEN_REFUSED) {
+			call->is_in_doubt = call->retry == ESC_ETCD_WRITE && attempt->was_sent &&
+					    (rc == ESC_OUTAGE || rc == -EPROTO || rc == -ENOMEM);
 			return rc;
 		}
 		if (!attempt->gateway->settings.user || logins == LOGINS_MAX)
@@ -239,16 +236,16 @@ static int try_members(struct esc_gateway *gateway, struct esc_etcd_call *call, 
 		int rc = post_with_login(&attempt, call, ret, &cause);
 		/* A retry that the deadline cuts short says less than the failure before it. */
 		bool is_cut_short = err->msg[0] && !esc_deadline_left(call->deadline);
-		if (rc != ESC_HTTP_OUTAGE || (!is_cut_short && (attempt.was_sent || !*ret_reached)))
+		if (rc != ESC_OUTAGE || (!is_cut_short && (attempt.was_sent || !*ret_reached)))
 			*err = cause;
-		if (rc != ESC_HTTP_OUTAGE)
+		if (rc != ESC_OUTAGE)
 			return rc;
 		*ret_reached |= attempt.was_sent;
 		esc_gateway_next_member(gateway, member_index);
 		if (call->is_in_doubt)
 			break;
 	}
-	return ESC_HTTP_OUTAGE;
+	return ESC_OUTAGE;
 }
 
 int esc_gateway_call(struct esc_gateway *gateway, struct esc_etcd_call *call,
@@ -258,7 +255,7 @@ int esc_gateway_call(struct esc_gateway *gateway, struct esc_etcd_call *call,
 	struct esc_err cause = { 0 };
 	int rc;
 	for (bool reached;
-	     (rc = try_members(gateway, call, &reached, ret, &cause)) == ESC_HTTP_OUTAGE;) {
+	     (rc = try_members(gateway, call, &reached, ret, &cause)) == ESC_OUTAGE;) {
 		if (call->is_in_doubt || call->retry == ESC_ETCD_PROBE ||
 		    !esc_deadline_left(call->deadline) ||
 		    (!reached && call->retry != ESC_ETCD_PERSIST)) {

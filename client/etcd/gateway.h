@@ -8,7 +8,6 @@
 #include "client/etcd/wire.h"
 
 enum {
-	ESC_ETCD_COMPACTED = -ESTALE, /* the revision is no longer in etcd's history */
 	/* The default of --max-txn-ops. A nested transaction has what those around it leave. */
 	ESC_ETCD_OPERATIONS_MAX = 128,
 };
@@ -57,7 +56,7 @@ struct esc_deadline esc_gateway_deadline(const struct esc_gateway *gateway);
 /* Fails over from that member to the next, unless another thread already has. */
 void esc_gateway_next_member(struct esc_gateway *gateway, size_t member_index);
 
-/* `arena` is the one that the body was built in. Fails with ESC_HTTP_OUTAGE, ESC_ETCD_COMPACTED,
+/* `arena` is the one that the body was built in. Fails with ESC_OUTAGE, ESC_ETCD_COMPACTED,
  * -EFBIG for a request or a reply that is too large, or a refusal. */
 int esc_gateway_call(struct esc_gateway *gateway, struct esc_etcd_call *call,
 		     const struct esc_arena *arena, json_t **ret, struct esc_err *err);

@@ -35,7 +35,7 @@ static int check(struct esc_gateway *gateway, const struct esc_commit *commit,
 		for (size_t i = 0; i < count; i++) {
 			*ret_guard = at + i;
 			if (esc_wire_version_at(reply, i) != commit->guards[at + i].version)
-				return -EAGAIN;
+				return ESC_CAS_FAILED;
 		}
 	}
 	return 0;

@@ -98,9 +98,9 @@ static void record_failure(struct esc_watcher *watcher, int rc, int64_t began,
 	int64_t now = esc_clock_steady();
 	watcher->failing = watcher->failing ? watcher->failing : began;
 	/* Once etcd counts as down, callers fail at once and do not each wait for a timeout. */
-	watcher->gateway->is_down = rc == ESC_HTTP_OUTAGE &&
-				    now - watcher->failing >= watcher->gateway->settings.timeout;
-	if (rc != ESC_HTTP_OUTAGE || now - watcher->confirmed >= watcher->offline)
+	watcher->gateway->is_down =
+		rc == ESC_OUTAGE && now - watcher->failing >= watcher->gateway->settings.timeout;
+	if (rc != ESC_OUTAGE || now - watcher->confirmed >= watcher->offline)
 		esc_etcd_feed_set_failure(watcher->feed, rc, err);
 }
 

@@ -63,7 +63,7 @@ static int refuse(const struct esc_export_dir *shelf, int rc, struct esc_err *er
 	else if (rc == -ENOTEMPTY)
 		reason = "it is neither empty nor as an export of this kind left it; remove it, or "
 			 "name a new directory";
-	else if (rc == -EUSERS)
+	else if (rc == ESC_WRONG_OWNER)
 		reason = "it belongs to another user";
 	else if (rc == -EAGAIN)
 		reason = "another export is using it";
@@ -130,7 +130,7 @@ static int check_owner(const struct esc_export_dir *shelf, const struct stat *st
 	return status->st_uid == 0 || status->st_uid == geteuid() ||
 			       status->st_uid == shelf->owner.uid
 		       ? 0
-		       : -EUSERS;
+		       : ESC_WRONG_OWNER;
 }
 
 /* Whether a directory with links gets our owner and mode, as one that was replaced would. */

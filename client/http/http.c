@@ -69,7 +69,7 @@ static int follow(struct esc_transfer *transfer, struct esc_err *err) {
 		if (leaves &&
 		    verdict_of(transfer->request, &transfer->reply) == ESC_VERDICT_TROUBLE)
 			return esc_fail(
-				err, ESC_HTTP_OUTAGE,
+				err, ESC_OUTAGE,
 				"%s redirects to another node, as a standby does, and escfs "
 				"follows no redirect to another scheme, host or port",
 				origin);
@@ -92,12 +92,12 @@ static bool weigh(struct esc_transfer *transfer, int rc, int attempt) {
 	if (rc < 0 && is_redirect(transfer)) /* a standby stays one */
 		return false;
 	if (rc < 0)
-		return rc == ESC_HTTP_OUTAGE && has_attempts &&
+		return rc == ESC_OUTAGE && has_attempts &&
 		       (request->may_repeat || !transfer->was_sent);
 	if (reply->status / 100 == 2)
 		return false;
 	enum esc_verdict verdict = verdict_of(request, reply);
-	reply->outcome = verdict == ESC_VERDICT_REFUSED ? -EREMOTEIO : ESC_HTTP_OUTAGE;
+	reply->outcome = verdict == ESC_VERDICT_REFUSED ? -EREMOTEIO : ESC_OUTAGE;
 	if (verdict == ESC_VERDICT_THROTTLED)
 		return has_attempts || request->outlasts_throttling;
 	return has_attempts && (verdict == ESC_VERDICT_UNAVAILABLE ||

@@ -9,8 +9,6 @@
 #include "core/base/deadline.h"
 
 enum {
-	/* A failure that may pass by itself. */
-	ESC_HTTP_OUTAGE = -ENETDOWN,
 	ESC_HTTP_HEADERS_MAX = 8,
 };
 
@@ -41,7 +39,7 @@ struct esc_http_reply {
 	struct esc_str body, content_type; /* terminated */
 	const char *origin;                /* who sent it, for messages */
 	struct esc_str headers;            /* the lines of the last reply's head */
-	int outcome;                       /* 0 for 2xx; else ESC_HTTP_OUTAGE or -EREMOTEIO */
+	int outcome;                       /* 0 for 2xx; else ESC_OUTAGE or -EREMOTEIO */
 };
 
 /* The value of the first header of that name, in any case. Empty if there is none. */
@@ -103,7 +101,7 @@ struct esc_http_request {
 };
 
 /* Returns 0 once there is a last reply, whatever its status; it lives in the arena. Without one,
- * returns ESC_HTTP_OUTAGE or a refusal, and the message holds no more of the request than its
+ * returns ESC_OUTAGE or a refusal, and the message holds no more of the request than its
  * scheme, host and port. */
 int esc_http_call(const struct esc_network *network, const struct esc_http_request *request,
 		  struct esc_deadline deadline, struct esc_arena *arena, struct esc_http_reply *ret,

@@ -223,13 +223,13 @@ static int explain(const struct session *session, CURLcode code, struct esc_err 
 	if (code == CURLE_ABORTED_BY_CALLBACK && session->transfer->request->stream)
 		return -ECANCELED;
 	if (code == CURLE_ABORTED_BY_CALLBACK)
-		return esc_fail(err, ESC_HTTP_OUTAGE, "%s did not answer in time", origin);
+		return esc_fail(err, ESC_OUTAGE, "%s did not answer in time", origin);
 	if (tunnel >= 300)
-		return esc_fail(err, tunnel >= 500 || tunnel == 429 ? ESC_HTTP_OUTAGE : -EACCES,
+		return esc_fail(err, tunnel >= 500 || tunnel == 429 ? ESC_OUTAGE : -EACCES,
 				"the proxy answered %ld when asked for %s", tunnel, origin);
 	/* Only what libcurl says of a certificate is of use; the rest may quote a proxy's URL. */
 	bool has_detail = code == CURLE_PEER_FAILED_VERIFICATION && session->detail[0];
-	return esc_fail(err, may_pass(code) ? ESC_HTTP_OUTAGE : -EPROTO, "%s %s%s: %s",
+	return esc_fail(err, may_pass(code) ? ESC_OUTAGE : -EPROTO, "%s %s%s: %s",
 			session->transfer->was_sent ? "no whole reply from" : "cannot reach",
 			origin, session->route == TO_PROXY ? " through the proxy" : "",
 			has_detail ? ESC_QUOTE_TEXT(session->detail)

@@ -11,8 +11,6 @@ enum {
 	BYTES_MAX = 256 * 1024 /* of a reply, or a file of credentials */
 };
 
-_Static_assert((int)ESC_KEY_OUTAGE == (int)ESC_OUTAGE, "an outage is passed on as it is");
-
 struct esc_kms_master_key *esc_kms_add(struct esc_master_keyring *ring, struct esc_master_key base,
 				       const struct esc_kms_key *key,
 				       const struct esc_provider_setup *setup) {

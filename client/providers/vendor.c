@@ -6,8 +6,6 @@
 #include "core/lang/value/fields.h"
 #include "core/lang/value/json.h"
 
-_Static_assert((int)ESC_HTTP_OUTAGE == (int)ESC_OUTAGE, "an outage is passed on as it is");
-
 static void add_part(struct esc_buf *reason, const struct esc_value *part) {
 	if (!part || part->kind != ESC_STRING || !part->text.len)
 		return;

@@ -43,7 +43,7 @@ struct esc_exchange {
 
 /* Answers an exchange, on any thread, and may take its time. It returns 0 with the reply filled in,
  * whatever its status. With -errno and a message, the server makes the API's error reply. With
- * -EINPROGRESS it is called again, on no thread meanwhile, once the store has news or it is
+ * ESC_PENDING it is called again, on no thread meanwhile, once the store has news or it is
  * overdue.
  */
 typedef int esc_handler(struct esc_exchange *exchange, struct esc_err *err);

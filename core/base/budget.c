@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "core/base/err.h"
 #include "core/base/lock.h"
 
 /* Not an argument, since arenas and buffers are made everywhere, with no context. */
@@ -61,7 +62,7 @@ static int borrow(struct esc_meter *meter, size_t debt) {
 			pool->is_exceeded = meter->exceeds_pool = true;
 			pool->turns++;
 		} else if (!esc_wait_until(&budget->repaid, &budget->mutex, deadline)) {
-			return -EUSERS;
+			return ESC_OVERLOADED;
 		}
 	}
 	return 0;

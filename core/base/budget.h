@@ -42,7 +42,8 @@ struct esc_meter {
 	struct esc_budget *budget;
 	size_t used, borrowed;
 	bool is_unsaved, exceeds_pool;
-	/* Why it is given no more: -EFBIG past its own limit, or -EUSERS after waiting in vain. */
+	/* Why it is given no more: -EFBIG past its own limit, or ESC_OVERLOADED after waiting in
+	 * vain. */
 	int refusal;
 };
 

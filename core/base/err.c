@@ -5,6 +5,58 @@
 
 #include "core/base/utf8.h"
 
+#define CODE(name, error) [ESC_##name - ESC_CAS_FAILED] = { #name, error }
+
+/* Each code's name, and the errno that stands for it outside escfs. */
+static const struct code {
+	const char *name;
+	int error;
+} codes[] = {
+	CODE(CAS_FAILED, EAGAIN),
+	CODE(WOULD_BLOCK, EAGAIN),
+	CODE(PENDING, EINPROGRESS),
+	CODE(STOP, ECANCELED),
+	CODE(NO_CHANGE, EALREADY),
+	CODE(UNRESOLVED, ENODATA),
+	CODE(OUTAGE, ENETDOWN),
+	CODE(OVERLOADED, EUSERS),
+	CODE(INCOMPLETE, EUCLEAN),
+	CODE(USAGE, EINVAL),
+	CODE(WRONG_OWNER, EPERM),
+	CODE(SCHEDULE_CHANGED, EALREADY),
+	CODE(VERIFIER_REFUSED, EPROTO),
+	CODE(ETCD_COMPACTED, ESTALE),
+	CODE(ETCD_TOKEN_REFUSED, EKEYEXPIRED),
+	CODE(ETCD_AUTH_IS_OFF, ENOPROTOOPT),
+};
+
+static const struct code *find_code(int rc) {
+	size_t index = (size_t)rc - (size_t)ESC_CAS_FAILED;
+	return index < ESC_COUNT(codes) ? &codes[index] : NULL;
+}
+
+int esc_errno(int rc) {
+	const struct code *code = find_code(rc);
+	return code ? -code->error : rc;
+}
+
+const char *esc_strerror(int rc) {
+	return strerror(-esc_errno(rc));
+}
+
+const char *esc_result_name(int rc) {
+	const struct code *code = find_code(rc);
+	const char *name = code ? code->name : rc ? strerrorname_np(-rc) : "ok";
+	return name ? name : "EIO";
+}
+
+int esc_result_parse(struct esc_str name) {
+	for (int rc = 0; rc >= ESC_CAS_FAILED; rc--)
+		if (esc_str_is(name, esc_result_name(rc)))
+			return rc;
+	return -EIO;
+}
+
 static void prefix(struct esc_err *err, const char *format, va_list args) ESC_PRINTF(2, 0);
 static void prefix(struct esc_err *err, const char *format, va_list args) {
 	char text[sizeof(err->msg)];

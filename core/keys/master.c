@@ -185,7 +185,7 @@ static int search(struct esc_choice *choice, struct esc_str purpose, struct esc_
 		}
 		/* Two servers may have keys of one name. An outage is reported in preference, since
 		 * the unreachable server may have the right key. */
-		if (rc != -EBADMSG && failure != ESC_KEY_OUTAGE) {
+		if (rc != -EBADMSG && failure != ESC_OUTAGE) {
 			failure = rc;
 			reason = cause;
 		}
@@ -204,8 +204,8 @@ int esc_master_find(struct esc_master *master, struct esc_str purpose, struct es
 		return 0;
 	/* After an outage a second try would double the wait. The configuration is still reloaded,
 	 * so that the next call sees a changed address. */
-	int loaded = load(master, rc == ESC_KEY_OUTAGE ? &(struct esc_err){ 0 } : err);
-	if (rc == ESC_KEY_OUTAGE)
+	int loaded = load(master, rc == ESC_OUTAGE ? &(struct esc_err){ 0 } : err);
+	if (rc == ESC_OUTAGE)
 		return esc_fail(err, rc, "%s", cause.msg);
 	if (loaded < 0)
 		return esc_fail(err, -ENOKEY, "cannot look for the master key");

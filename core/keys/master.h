@@ -27,7 +27,7 @@ struct esc_master_key {
 };
 
 /* A key may be kept where escfs cannot read it, so these are all that can be done with one. An
- * unreachable key service gives ESC_KEY_OUTAGE, and one that refuses gives -ENOKEY. */
+ * unreachable key service gives ESC_OUTAGE, and one that refuses gives -ENOKEY. */
 struct esc_master_key_ops {
 	int (*wrap)(const struct esc_master_key *wrapper, struct esc_str purpose,
 		    const struct esc_key *key, struct esc_arena *arena, struct esc_str *ret,
@@ -37,10 +37,6 @@ struct esc_master_key_ops {
 		      struct esc_str wrapped, struct esc_key *ret, struct esc_err *err);
 	/* Checks that the key exists, before its first use. May be NULL. */
 	int (*check)(const struct esc_master_key *wrapper, struct esc_err *err);
-};
-
-enum {
-	ESC_KEY_OUTAGE = -ENETDOWN
 };
 
 /* The master keys that a host's configuration named at one time, in its order. */

@@ -41,7 +41,7 @@ static inline struct esc_event esc_event_gap(uint64_t count, struct esc_str caus
 				   .detail = cause };
 }
 
-/* Returns 0 to be given the next event, or -errno. The event is borrowed. */
+/* Returns 0 to be given the next event, or ESC_STOP or a failure. The event is borrowed. */
 typedef int esc_event_visitor(void *context, const struct esc_event *event);
 
 /* Whether it gives values to its caller. */

@@ -98,7 +98,7 @@ struct esc_source_ops {
 	/* Gives a record that does not exist yet its id and its key. Nothing is stored. */
 	int (*draft)(struct esc_source *source, struct esc_record *record, struct esc_arena *arena,
 		     struct esc_err *err);
-	/* Durable on return. -EAGAIN, with no message, if a record or a note has changed. */
+	/* Durable on return. ESC_CAS_FAILED, with no message, if a record or a note has changed. */
 	int (*commit)(struct esc_source *source, const struct esc_change *change,
 		      struct esc_err *err);
 

@@ -26,7 +26,7 @@ static void put(struct plan *plan, struct esc_str key, json_t *json) {
 }
 
 /* An environment is made only while the master key that wrapped its key is in force, so that no
- * rotation misses it. -EAGAIN, with no message, if it no longer is. */
+ * rotation misses it. ESC_CAS_FAILED, with no message, if it no longer is. */
 static int guard_master_key(struct plan *plan, const struct esc_record *record,
 			    struct esc_err *err) {
 	if (!plan->meta.version) {
@@ -36,7 +36,7 @@ static int guard_master_key(struct plan *plan, const struct esc_record *record,
 		esc_commit_guard(&plan->commit, plan->arena, ESC_META, plan->meta.version);
 	}
 	struct esc_key_label in_force = esc_key_label_of(plan->meta.audit_key);
-	return esc_key_label_eq(esc_key_label_of(record->key), in_force) ? 0 : -EAGAIN;
+	return esc_key_label_eq(esc_key_label_of(record->key), in_force) ? 0 : ESC_CAS_FAILED;
 }
 
 static int write_record(struct plan *plan, const struct esc_record *record,
@@ -176,7 +176,7 @@ int esc_repo_commit(struct esc_source *source, const struct esc_change *change,
 	}
 	rc = esc_chain_commit(plan.repo, &plan.commit, change->events, change->event_count, err);
 	/* After any other failure the commit may yet have happened, and then it needs them. */
-	if (rc == -EAGAIN || rc == -EFBIG)
+	if (rc == ESC_CAS_FAILED || rc == -EFBIG)
 		discard_chunks(&plan);
 	return rc;
 }

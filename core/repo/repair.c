@@ -116,7 +116,7 @@ static int repair_one(struct esc_repo *repo, const struct esc_fault *fault, stru
 	if (rc == 0)
 		rc = arena.exhausted ? esc_fail_memory(err)
 				     : esc_chain_commit(repo, &commit, &event, 1, err);
-	return rc == -EAGAIN ? 0 : rc;
+	return rc == ESC_CAS_FAILED ? 0 : rc;
 }
 
 static int repair_log_item(void *context, const struct esc_item *item, struct esc_err *err) {
@@ -128,7 +128,7 @@ static int repair_log_item(void *context, const struct esc_item *item, struct es
 		return esc_fail_memory(err);
 	if (rc == 0 && commit.write_count)
 		rc = repo->store->ops->commit(repo->store, &commit, &(size_t){ 0 }, err);
-	return rc == -EAGAIN ? 0 : rc;
+	return rc == ESC_CAS_FAILED ? 0 : rc;
 }
 
 /* The log goes first, since the other repairs add to it. */

@@ -121,7 +121,7 @@ static int try_rewrap(const struct esc_key_state *keying, const struct esc_item 
 						      .writes = &write,
 						      .write_count = 1 },
 				&guard, err);
-	return rc == -EAGAIN && guard == 1 ? 1 : rc;
+	return rc == ESC_CAS_FAILED && guard == 1 ? 1 : rc;
 }
 
 /* Returns 0, so that the sweep goes on. */

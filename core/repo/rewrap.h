@@ -19,12 +19,12 @@ struct esc_key_shares {
 int esc_key_state_count(struct esc_key_state *keying, struct esc_key_shares *ret,
 			struct esc_err *err);
 
-/* These two return -EAGAIN, with no message, if another process has begun or ended a rotation
- * since the keying was read. Read it again after either. */
+/* These two return ESC_CAS_FAILED, with no message, if another process has begun or ended a
+ * rotation since the keying was read. Read it again after either. */
 int esc_rewrap_begin(const struct esc_key_state *keying, const struct esc_choice *next,
 		     const struct esc_event *event, struct esc_err *err);
 int esc_rewrap_end(const struct esc_key_state *keying, const struct esc_event *event,
 		   struct esc_err *err);
-/* Brings every data key under the key in force. -EAGAIN as above. It goes on past a damaged
+/* Brings every data key under the key in force. ESC_CAS_FAILED as above. It goes on past a damaged
  * record, and then fails. */
 int esc_rewrap_all(const struct esc_key_state *keying, struct esc_err *err);

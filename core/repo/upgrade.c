@@ -85,7 +85,7 @@ static int commit_batch(struct signing *signing, struct esc_err *err) {
 							     &(size_t){ 0 }, err);
 		if (rc == 0)
 			break;
-		if (rc == -EAGAIN)
+		if (rc == ESC_CAS_FAILED)
 			rc = esc_backoff_wait(&backoff)
 				     ? esc_meta_read(repo, &signing->arena, &(struct esc_meta){ 0 },
 						     err)
@@ -93,7 +93,7 @@ static int commit_batch(struct signing *signing, struct esc_err *err) {
 						"the store keeps being changed by others");
 		/* Once another process has finished, an item with no signature is a forgery. */
 		if (rc == 0 && repo->stage == ESC_STAGE_SIGNED)
-			return -EAGAIN;
+			return ESC_CAS_FAILED;
 		if (rc == 0)
 			rc = refill(signing, err);
 		if (rc != 0)
@@ -170,7 +170,7 @@ static int upgrade_at_once(struct esc_key_state *keying, struct esc_err *err) {
 				      err);
 }
 
-/* -EAGAIN, with no message, if another process changed what it had read. */
+/* ESC_CAS_FAILED, with no message, if another process changed what it had read. */
 static int advance(struct esc_repo *repo, struct esc_err *err) {
 	ESC_KEY_STATE(keying);
 	int rc = esc_key_state_read(&keying, &repo->source, err);
@@ -199,9 +199,9 @@ static int advance_to_end(struct esc_repo *repo, size_t tries, struct esc_err *e
 	while (repo->stage != ESC_STAGE_SIGNED) {
 		ESC_ARENA(arena);
 		int rc = advance(repo, err);
-		if (rc == -EAGAIN && (!--tries || !esc_backoff_wait(&backoff)))
+		if (rc == ESC_CAS_FAILED && (!--tries || !esc_backoff_wait(&backoff)))
 			return esc_fail(err, -EBUSY, "the store keeps being changed by others");
-		if (rc == 0 || rc == -EAGAIN)
+		if (rc == 0 || rc == ESC_CAS_FAILED)
 			rc = esc_meta_read(repo, &arena, &(struct esc_meta){ 0 }, err);
 		if (rc != 0)
 			return rc;

@@ -136,7 +136,7 @@ static int check_guard(struct esc_sql *sql, const struct esc_guard *guard, struc
 	int rc = esc_query_step(&query, err);
 	if (rc < 0)
 		return rc;
-	return guard->version == (rc ? esc_query_integer(&query, 0) : 0) ? 0 : -EAGAIN;
+	return guard->version == (rc ? esc_query_integer(&query, 0) : 0) ? 0 : ESC_CAS_FAILED;
 }
 
 static int apply(struct esc_sql *sql, const struct esc_write *write, const struct clock *next,
@@ -178,7 +178,7 @@ static int transact(struct sqlite_store *self, const struct esc_commit *commit, 
 		if (guard->key.len)
 			rc = check_guard(sql, guard, err);
 		else if (guard->version != clock.position)
-			rc = -EAGAIN;
+			rc = ESC_CAS_FAILED;
 		*ret_guard = i;
 	}
 	clock.version++;

@@ -78,9 +78,9 @@ struct esc_store_ops {
 		   struct esc_item *ret, struct esc_err *err);
 	int (*scan)(struct esc_store *store, const struct esc_scan *scan, struct esc_arena *arena,
 		    struct esc_items *ret, struct esc_err *err);
-	/* Atomic, and durable on return. -EAGAIN, with no message, if a guard failed; `ret_guard`
-	 * is then the first that did. -EFBIG if the commit is too large. After any other failure it
-	 * may have happened, which the next successful read shows. */
+	/* Atomic, and durable on return. ESC_CAS_FAILED, with no message, if a guard failed;
+	 * `ret_guard` is then the first that did. -EFBIG if the commit is too large. After any
+	 * other failure it may have happened, which the next successful read shows. */
 	int (*commit)(struct esc_store *store, const struct esc_commit *commit, size_t *ret_guard,
 		      struct esc_err *err);
 	/* Whether anything may have been announced after `position`. Never waits. A shared store

@@ -71,7 +71,7 @@ int esc_inotify_prepare(fuse_req_t req, struct esc_entry *entry) {
 			esc_inotify_expect(fs, entry);
 	}
 	if (esc_request_blocking() == ESC_NONBLOCKING)
-		return -EWOULDBLOCK;
+		return ESC_WOULD_BLOCK;
 	/* `ls -l` of a project must not evaluate its environments. */
 	if (!esc_may_be_adding_watch(fuse_req_ctx(req)->pid))
 		return 0;

@@ -12,7 +12,7 @@ bool esc_inotify_lack_dir_snapshot(const struct esc_entry *entry);
 /* Has the main thread take one, since the directory is in use. */
 void esc_inotify_expect(struct esc_fs *fs, struct esc_entry *directory);
 
-/* For a request that may be on its way to watch a directory. 0 or -EWOULDBLOCK. */
+/* For a request that may be on its way to watch a directory. 0 or ESC_WOULD_BLOCK. */
 int esc_inotify_prepare(fuse_req_t req, struct esc_entry *entry);
 /* Whether it is the worker's own request. */
 bool esc_inotify_is_own(fuse_req_t req);

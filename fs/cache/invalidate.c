@@ -194,7 +194,7 @@ static int look_again(struct esc_fs *fs, struct esc_entry *entry, bool listed) {
 		.fs = fs, .blocking = ESC_BLOCKING, .entry = entry, .wants_content = listed
 	};
 	int rc = esc_fs_resolve(&resolution);
-	return rc < 0 || resolution.outcome == -EBADMSG || resolution.outcome == -ENODATA
+	return rc < 0 || resolution.outcome == -EBADMSG || resolution.outcome == ESC_UNRESOLVED
 		       ? rc
 		       : resolution.outcome;
 }

@@ -131,7 +131,7 @@ static void note_lease(struct esc_resolution *resolution) {
 	struct esc_table *table = &resolution->fs->table;
 	struct esc_entry *entry = resolution->entry;
 	const struct esc_file *file = &resolution->file;
-	bool is_unknown = file->is_pending || resolution->outcome == -ENODATA;
+	bool is_unknown = file->is_pending || resolution->outcome == ESC_UNRESOLVED;
 	if (entry->state.type != ESC_REGULAR || entry->is_placeholder ||
 	    (resolution->outcome < 0 && !is_unknown))
 		return;
@@ -238,7 +238,7 @@ static int note(struct esc_resolution *resolution, struct esc_str path) {
 	bool digested = needs_digest(resolution);
 	if (digested) {
 		if (too_slow)
-			return -EWOULDBLOCK;
+			return ESC_WOULD_BLOCK;
 		pthread_mutex_unlock(&table->mutex);
 		digest = esc_digest_of(file->bytes);
 		pthread_mutex_lock(&table->mutex);
@@ -256,7 +256,7 @@ static int note(struct esc_resolution *resolution, struct esc_str path) {
 	esc_blob_assign(table, &resolution->content, entry->content);
 	if (resolution->content)
 		return 0;
-	return too_slow ? -EWOULDBLOCK : copy_content(resolution);
+	return too_slow ? ESC_WOULD_BLOCK : copy_content(resolution);
 }
 
 struct esc_str esc_resolution_path(const struct esc_resolution *resolution,

@@ -17,7 +17,7 @@ static int find(struct esc_fs *fs, struct esc_entry *parent, struct esc_str name
 							  .since = esc_clock_steady(),
 							  .is_shared = true } };
 	int rc;
-	while ((rc = esc_fs_resolve(&resolution)) == -EINPROGRESS)
+	while ((rc = esc_fs_resolve(&resolution)) == ESC_PENDING)
 		usleep(10 * 1000);
 	if (rc < 0 || (resolution.outcome < 0 && !parent))
 		return esc_fail(err, -EIO, "cannot read the store");

@@ -94,8 +94,8 @@ static int audit_failure(fuse_req_t req, const struct esc_resolution *resolution
 		.effective_caller = esc_fs_effective_caller(resolution->fs),
 	};
 	return esc_tree_admit(resolution->fs->service, &opening, &(struct esc_err){ 0 }) ==
-			       -EWOULDBLOCK
-		       ? -EWOULDBLOCK
+			       ESC_WOULD_BLOCK
+		       ? ESC_WOULD_BLOCK
 		       : -EIO;
 }
 
@@ -199,7 +199,7 @@ static int give_way(struct esc_fs *fs, fuse_ino_t id) {
 	struct esc_queue *queue = esc_requests_queue(fs->requests);
 	for (int waited = 0; waited < GIVE_WAY_MS && esc_queue_is_contested(queue, id); waited++) {
 		if (esc_request_blocking() == ESC_NONBLOCKING)
-			return -EWOULDBLOCK;
+			return ESC_WOULD_BLOCK;
 		usleep(1000);
 	}
 	return 0;

@@ -20,7 +20,7 @@ int esc_fs_change_begin(struct esc_fs_change *change, fuse_req_t req, struct esc
 	if (change->fs->options->is_read_only)
 		return -EROFS;
 	if (esc_request_blocking() == ESC_NONBLOCKING)
-		return -EWOULDBLOCK;
+		return ESC_WOULD_BLOCK;
 	esc_identify(&change->fs->callers, req, identity);
 	if (!esc_is_neighbour(identity->tid))
 		return -EPERM;
@@ -44,12 +44,11 @@ void esc_fs_change_done(struct esc_fs_change *change) {
 }
 
 int esc_errno_for_writer(int rc) {
-	static const int telling[] = { 0,      EACCES,      EBADMSG,      EDQUOT, EEXIST,
-				       EFBIG,  EINVAL,      ENAMETOOLONG, ENOENT, ENOMEM,
-				       ENOSPC, ENOTEMPTY,   EOPNOTSUPP,   EPERM,  EROFS,
-				       ESTALE, EWOULDBLOCK, EXDEV };
+	static const int telling[] = { 0,          EACCES,       EBADMSG, EDQUOT, EEXIST, EFBIG,
+				       EINVAL,     ENAMETOOLONG, ENOENT,  ENOMEM, ENOSPC, ENOTEMPTY,
+				       EOPNOTSUPP, EPERM,        EROFS,   ESTALE, EAGAIN, EXDEV };
 	for (size_t i = 0; i < ESC_COUNT(telling); i++)
-		if (rc == -telling[i])
+		if (esc_errno(rc) == -telling[i])
 			return rc;
 	return -EIO;
 }

@@ -75,7 +75,7 @@ static int replace_in_place(struct open *open) {
 		return 0;
 	/* No close is being read, so the others have had no chance. The next worker will wait. */
 	if (inode->handles && esc_requests_are_stopping(open->fs->requests))
-		return -EINPROGRESS;
+		return ESC_PENDING;
 	if (inode->handles)
 		esc_blob_assign(table, &inode->content, resolution->content);
 	esc_inode_update(inode, &resolution->state);
@@ -89,7 +89,7 @@ static int refuse(struct open *open) {
 	const struct esc_resolution *resolution = open->resolution;
 	if (open->inode->named) {
 		if (resolution->blocking == ESC_NONBLOCKING)
-			return -EWOULDBLOCK;
+			return ESC_WOULD_BLOCK;
 		esc_invalidate_soon(open->fs, resolution->entry, ESC_DIRTY);
 		int64_t deadline = esc_clock_steady() + PUSH_TIMEOUT;
 		while (open->inode->named &&
@@ -129,7 +129,7 @@ static int make_current(struct open *open) {
 	if (held && held->inode == esc_offset_of(table, open->inode))
 		return 0;
 	if (resolution->blocking == ESC_NONBLOCKING)
-		return -EWOULDBLOCK;
+		return ESC_WOULD_BLOCK;
 	return replace_in_place(open);
 }
 

@@ -54,7 +54,7 @@ void esc_ops_prepare(struct fuse_session *session) {
 
 int esc_flush_audit_log(struct esc_fs *fs) {
 	if (esc_request_blocking() == ESC_NONBLOCKING)
-		return -EWOULDBLOCK;
+		return ESC_WOULD_BLOCK;
 	return esc_audit_queue_flush(fs->service, &(struct esc_err){ 0 }) < 0 ? -EIO : 0;
 }
 

@@ -18,7 +18,7 @@ static inline int esc_errno_for_reader(int rc) {
 	return rc == 0 || rc == -EACCES || esc_request_must_wait(rc) ? rc : -EIO;
 }
 
-/* For a handler: 0 once the opens so far are in the audit log, else -EIO or -EWOULDBLOCK. */
+/* For a handler: 0 once the opens so far are in the audit log, else -EIO or ESC_WOULD_BLOCK. */
 int esc_flush_audit_log(struct esc_fs *fs);
 
 /* lookup.c */

@@ -73,7 +73,7 @@ static int begin_review(struct review *review) {
 	ESC_LOCKED(&table->mutex);
 	review->is_scratch = write_buffer->role == ESC_SCRATCH;
 	if (is_pending(write_buffer) && esc_request_blocking() == ESC_NONBLOCKING)
-		return -EWOULDBLOCK;
+		return ESC_WOULD_BLOCK;
 	while (is_pending(write_buffer) && write_buffer->busy)
 		pthread_cond_wait(&table->released, &table->mutex);
 	if (!is_pending(write_buffer))
@@ -198,10 +198,10 @@ void esc_op_release(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) 
 	struct esc_table *table = &esc_fs_of(req)->table;
 	uint32_t *is_closed = esc_request_memo();
 	int rc = *is_closed ? 0 : review_write_buffer(req, info, RELEASE);
-	if (rc != -EWOULDBLOCK && !*is_closed) {
+	if (rc != ESC_WOULD_BLOCK && !*is_closed) {
 		ESC_LOCKED(&table->mutex);
 		*is_closed = true;
 		esc_handle_close(table, handle_of(table, info));
 	}
-	esc_reply_status(req, rc == -EWOULDBLOCK ? rc : 0);
+	esc_reply_status(req, rc == ESC_WOULD_BLOCK ? rc : 0);
 }

@@ -56,11 +56,11 @@ struct esc_lease_request esc_request_lease_request(const struct esc_caller *call
 
 void esc_reply_status(fuse_req_t req, int rc) {
 	current.is_put_off =
-		rc == -EINPROGRESS || (rc == -EWOULDBLOCK && current.blocking == ESC_NONBLOCKING);
+		rc == ESC_PENDING || (rc == ESC_WOULD_BLOCK && current.blocking == ESC_NONBLOCKING);
 	if (current.is_put_off)
 		fuse_reply_none(req);
 	else
-		fuse_reply_err(req, -rc);
+		fuse_reply_err(req, -esc_errno(rc));
 }
 
 /* Returns whether it was answered. */

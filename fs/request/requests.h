@@ -1,8 +1,8 @@
 /* Reads requests into slots and has them answered.
  *
  * The threads that read try each request without waiting for anything. A handler that would have
- * to wait gives up with -EWOULDBLOCK, having changed nothing that matters, and a worker runs the
- * request again from its slot. If that gives -EINPROGRESS, the request is parked, and is run once
+ * to wait gives up with ESC_WOULD_BLOCK, having changed nothing that matters, and a worker runs the
+ * request again from its slot. If that gives ESC_PENDING, the request is parked, and is run once
  * more each time the mount is woken. */
 #pragma once
 
@@ -37,5 +37,5 @@ struct esc_lease_request esc_request_lease_request(const struct esc_caller *call
 void esc_reply_status(fuse_req_t req, int rc);
 
 static inline bool esc_request_must_wait(int rc) {
-	return rc == -EWOULDBLOCK || rc == -EINPROGRESS;
+	return rc == ESC_WOULD_BLOCK || rc == ESC_PENDING;
 }

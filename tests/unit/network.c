@@ -136,7 +136,7 @@ static void check_giving_up(int64_t timeout, bool abandons) {
 	struct esc_http_reply reply;
 	struct esc_err err = { 0 };
 	CHECK(esc_http_call(&(struct esc_network){ 0 }, &request, deadline, &arena, &reply, &err) ==
-	      ESC_HTTP_OUTAGE);
+	      ESC_OUTAGE);
 	CHECK(strstr(err.msg, "did not answer in time"));
 	shutdown(mute.listener, SHUT_RDWR);
 	pthread_join(thread, NULL);

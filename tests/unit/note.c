@@ -34,13 +34,13 @@ TEST(notes_change_only_from_the_version_that_was_read) {
 	WORLD(world);
 	CHECK(put_new(&world, NULL, "a/2") == 0 && put_new(&world, NULL, "a/1") == 0 &&
 	      put_new(&world, NULL, "b") == 0);
-	CHECK(put_new(&world, NULL, "a/1") == -EAGAIN);
+	CHECK(put_new(&world, NULL, "a/1") == ESC_CAS_FAILED);
 	struct esc_notes notes = listed(&world, NULL, "a/");
 	CHECK(notes.count == 2);
 	CHECK_STR(notes.items[0].name, "a/1");
 	CHECK_STR(notes.items[0].value, "a\0b");
 	CHECK(act(&world, ESC_DO_PUT_NOTE, NULL, notes.items[0]) == 0);
-	CHECK(act(&world, ESC_DO_REMOVE_NOTE, NULL, notes.items[0]) == -EAGAIN);
+	CHECK(act(&world, ESC_DO_REMOVE_NOTE, NULL, notes.items[0]) == ESC_CAS_FAILED);
 	CHECK(act(&world, ESC_DO_REMOVE_NOTE, NULL, notes.items[1]) == 0);
 	CHECK(listed(&world, NULL, "").count == 2);
 
@@ -63,7 +63,7 @@ TEST(notes_stay_with_their_environment) {
 
 	record = record_of(&world, "a");
 	CHECK(esc_env_delete(world.service, &root, &record.name, &world.err) == 0);
-	CHECK(put_new(&world, &record, "late") == -EAGAIN);
+	CHECK(put_new(&world, &record, "late") == ESC_CAS_FAILED);
 	CHECK(listed(&world, &record, "").count == 0);
 }
 

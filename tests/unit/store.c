@@ -31,7 +31,7 @@ TEST(a_failed_guard_stops_the_whole_commit) {
 
 	apply(store, (struct esc_write){ ESC_PUT, ESC_STR("a"), ESC_STR("1\0") });
 	size_t failed;
-	CHECK(store->ops->commit(store, &commit, &failed, &err) == -EAGAIN && failed == 1);
+	CHECK(store->ops->commit(store, &commit, &failed, &err) == ESC_CAS_FAILED && failed == 1);
 	CHECK(get(store, "b", &arena).version == 0);
 	guards[1].version = get(store, "a", &arena).version;
 	CHECK(store->ops->commit(store, &commit, &failed, &err) == 0);
@@ -74,7 +74,8 @@ TEST(of_hundreds_of_guards_each_counts) {
 	size_t failed;
 	for (size_t i = 0; i < 300; i += 299) {
 		apply(store, commit.writes[i]);
-		CHECK(store->ops->commit(store, &commit, &failed, &err) == -EAGAIN && failed == i);
+		CHECK(store->ops->commit(store, &commit, &failed, &err) == ESC_CAS_FAILED &&
+		      failed == i);
 		apply(store, (struct esc_write){ ESC_REMOVE, commit.writes[i].key });
 	}
 	CHECK(get(store, "1/150", &arena).version == 0);

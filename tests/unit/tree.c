@@ -18,7 +18,7 @@ static int open_file(struct world *world, const char *path, enum esc_blocking bl
 		int rc = esc_tree_find(world->service, &search, &file, &(struct esc_err){ 0 });
 		if (ret_stamp)
 			*ret_stamp = file.stamp.content;
-		if (rc != -EINPROGRESS)
+		if (rc != ESC_PENDING)
 			return rc < 0 ? rc : (int)file.type;
 	}
 }
@@ -73,12 +73,13 @@ TEST(simultaneous_readers_share_one_evaluation) {
 TEST(a_caller_who_cannot_wait_gets_only_what_is_ready) {
 	WORLD(world);
 	CHECK(create(&world, &root, "app", COUNTED) == 0);
-	CHECK(find(&world, "org/p/app/k/v", ESC_NONBLOCKING) == -EWOULDBLOCK && world.calls == 0);
+	CHECK(find(&world, "org/p/app/k/v", ESC_NONBLOCKING) == ESC_WOULD_BLOCK &&
+	      world.calls == 0);
 	read_value(&world);
 	CHECK(find(&world, "org/p/app/k/v", ESC_NONBLOCKING) == ESC_REGULAR);
 	CHECK(find(&world, "org/p/app/k/absent", ESC_NONBLOCKING) == ESC_NO_FILE);
 	CHECK(save(&world, &root, "app", "values: {}") == 0);
-	CHECK(find(&world, "org/p/app/k/v", ESC_NONBLOCKING) == -EWOULDBLOCK);
+	CHECK(find(&world, "org/p/app/k/v", ESC_NONBLOCKING) == ESC_WOULD_BLOCK);
 }
 
 TEST(a_reader_whom_a_flush_overtakes_does_not_hide_it_from_later_ones) {

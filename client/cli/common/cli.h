@@ -4,11 +4,6 @@
 #include "core/base/buf.h"
 #include "core/base/err.h"
 
-/* A command returns this for a command line that makes no sense. The exit status is then 2. */
-enum {
-	ESC_USAGE = -EDOM
-};
-
 enum {
 	ESC_COMMAND_FLAGS_MAX = 16
 };

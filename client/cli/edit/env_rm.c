@@ -57,7 +57,7 @@ static int remove_one(struct esc_path path, struct esc_editing *editing, struct 
 	return rc < 0 ? rc : esc_draft_remove(&draft, path, editing->arena, &editing->text, err);
 }
 
-/* Returns -EALREADY if there is nothing to remove. */
+/* Returns ESC_NO_CHANGE if there is nothing to remove. */
 static int remove_all(void *context, struct esc_editing *editing, struct esc_err *err) {
 	struct removals *all = context;
 	editing->replaces_state = all->replaces_state;
@@ -81,7 +81,7 @@ static int remove_all(void *context, struct esc_editing *editing, struct esc_err
 			rc = remove_one(all->items[i].path, editing, err);
 		last = all->items[i].node;
 	}
-	return rc < 0 ? rc : last ? 0 : -EALREADY;
+	return rc < 0 ? rc : last ? 0 : ESC_NO_CHANGE;
 }
 
 static int remove_values(struct esc_cli *cli, struct esc_err *err) {
@@ -103,7 +103,7 @@ static int remove_values(struct esc_cli *cli, struct esc_err *err) {
 		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	if (rc == 0)
 		rc = ESC_ASK(client.conn, edit, &name, remove_all, &all, &cli->diagnostics, err);
-	if (rc < 0 && rc != -EALREADY)
+	if (rc < 0 && rc != ESC_NO_CHANGE)
 		return rc;
 	for (size_t i = 0; i < all.count; i++)
 		if (!all.items[i].node)

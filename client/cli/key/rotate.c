@@ -41,7 +41,7 @@ static int begin(const struct rotation *rotation, struct esc_err *err) {
 	struct esc_event event = event_of(rotation, "begin", esc_str_of(last->id), next.wrapper, 0);
 	rc = esc_rewrap_begin(keying, &next, &event, err);
 	/* If another process came first, this one helps it. */
-	if (rc != 0 && rc != -EAGAIN)
+	if (rc != 0 && rc != ESC_CAS_FAILED)
 		return esc_fail(err, rc, "the master key was not changed");
 	uint32_t generation = keying->in_force.generation;
 	rc = esc_key_state_read(keying, rotation->client->source, err);
@@ -76,7 +76,7 @@ static int finish(const struct rotation *rotation, struct esc_err *err) {
 	struct esc_event event = event_of(rotation, "end", keying->meta.leaving, next, rc);
 	if (rc == 0)
 		rc = esc_rewrap_end(keying, &event, err);
-	if (rc == -EAGAIN)
+	if (rc == ESC_CAS_FAILED)
 		rc = read_progress(rotation, err);
 	if (rc >= 0)
 		return rc;

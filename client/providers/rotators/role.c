@@ -8,10 +8,6 @@
 /* Neon keeps its roles' passwords outside PostgreSQL too, and refuses a verifier in these words. */
 #define NEON_REFUSAL "only supports being given plaintext passwords"
 
-enum {
-	VERIFIER_REFUSED = -ENOPROTOOPT
-};
-
 static void free_pq_text(char **text) {
 	esc_pq.freemem(*text);
 }
@@ -34,7 +30,7 @@ static int next_result(const struct esc_pg_session *session, struct esc_err *err
 	int rc = result != NULL;
 	if (result && esc_pq.resultStatus(result) != PGRES_COMMAND_OK) {
 		const char *words = esc_pq.resultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-		rc = words && strstr(words, NEON_REFUSAL) ? VERIFIER_REFUSED
+		rc = words && strstr(words, NEON_REFUSAL) ? ESC_VERIFIER_REFUSED
 							  : esc_pg_fail(session, words, err);
 	}
 	esc_pq.clear(result);
@@ -76,8 +72,9 @@ static int send_password(const struct esc_pg_session *session, struct esc_str ro
 	int rc = next_result(session, err); /* the end of the statements that were refused */
 	if (rc == 0)
 		rc = alter(session, role, password, err);
-	return rc > 0 || rc == VERIFIER_REFUSED ? esc_fail(err, -EPROTO, "the server refuses it")
-						: rc;
+	return rc > 0 || rc == ESC_VERIFIER_REFUSED
+		       ? esc_fail(err, -EPROTO, "the server refuses it")
+		       : rc;
 }
 
 /* A verifier comes first, since no log of the server's statements can then hold the password. */
@@ -90,7 +87,7 @@ static int set_password(struct esc_pg_session *session, struct esc_str role, con
 	session->secrets[0] = esc_str_of(password);
 	session->secrets[1] = esc_arena_copy(session->call->arena, esc_str_of(verifier));
 	int rc = alter(session, role, verifier, err);
-	return rc == VERIFIER_REFUSED ? send_password(session, role, password, err) : rc;
+	return rc == ESC_VERIFIER_REFUSED ? send_password(session, role, password, err) : rc;
 }
 
 int esc_role_set_password(const struct esc_invocation *call, struct esc_str role,

@@ -9,7 +9,6 @@
 
 enum {
 	PAGE_SIZE = 500,
-	PAGE_IS_FULL = -ECANCELED,
 };
 
 /* The first that fits gives the name. Any other is `environment-` and its kind. */
@@ -87,7 +86,7 @@ static int add_event(void *context, const struct esc_event *event) {
 	if ((page->event.len && !esc_str_eq(name, page->event)) || page->seen++ < page->first)
 		return 0;
 	if (page->seen > page->first + PAGE_SIZE)
-		return PAGE_IS_FULL;
+		return ESC_STOP;
 
 	struct esc_buf *buf = page->buf;
 	struct esc_user_name user = esc_user_name(event->uid);
@@ -122,7 +121,7 @@ int esc_api_list_events(struct esc_api_call *call) {
 	int rc = esc_audit_read(call->service, call->caller, &call->ref.name, since, add_event,
 				&page, call->err);
 	esc_buf_putc(call->reply, ']');
-	if (rc == PAGE_IS_FULL) {
+	if (rc == ESC_STOP) {
 		esc_err_clear(call->err);
 		esc_emit_str(call->reply, "continuationToken",
 			     esc_arena_printf(call->arena, "%zu", page.first + PAGE_SIZE));

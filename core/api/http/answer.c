@@ -20,11 +20,11 @@ static int status_of(int rc) {
 		{ 413, { EFBIG, E2BIG, EMSGSIZE } },
 		{ 429, { EDQUOT, EUSERS } },
 		{ 501, { ENOSYS } },
-		{ 503, { -ESC_OUTAGE, ETIME, ETIMEDOUT, ECANCELED, EAGAIN, EINPROGRESS } },
+		{ 503, { ENETDOWN, ETIME, ETIMEDOUT, ECANCELED, EAGAIN, EINPROGRESS } },
 	};
 	for (size_t row = 0; row < ESC_COUNT(table); row++)
 		for (size_t i = 0; i < ESC_COUNT(table[row].errors); i++)
-			if (table[row].errors[i] == -rc)
+			if (table[row].errors[i] == -esc_errno(rc))
 				return table[row].status;
 	return HTTP_INTERNAL;
 }
@@ -68,7 +68,7 @@ static void label_error(struct esc_exchange *exchange, int status, int64_t wait)
 
 void esc_answer_failure(struct esc_pending_request *request, int rc, const struct esc_err *err) {
 	struct esc_exchange *exchange = &request->exchange;
-	const char *message = err->msg[0] ? err->msg : strerror(-rc);
+	const char *message = err->msg[0] ? err->msg : esc_strerror(rc);
 	int status = status_of(rc);
 	if (status == HTTP_INTERNAL && exchange->caller)
 		request->connection->server->options->report(message);
@@ -76,7 +76,7 @@ void esc_answer_failure(struct esc_pending_request *request, int rc, const struc
 	status = status >= HTTP_INTERNAL && !exchange->caller
 			 ? esc_login_error_write(&exchange->reply, -EIO, 0, err)
 			 : write_error(&exchange->reply, status, message);
-	label_error(exchange, status, rc == -EUSERS ? BUSY_WAIT : 0);
+	label_error(exchange, status, rc == ESC_OVERLOADED ? BUSY_WAIT : 0);
 }
 
 /* Its pointer is NULL only if there is no such header. */
@@ -121,8 +121,9 @@ static int take_turn(struct esc_pending_request *request, esc_lane lane, struct 
 	bool is_crowded = server->counters.connections > server->connections_max - quarter;
 	int rc = esc_workers_change_lane(&server->workers, &request->task, lane,
 					 is_crowded ? quarter : SIZE_MAX);
-	return rc == -EUSERS ? esc_fail(err, rc, "too many requests like this one wait their turn")
-			     : rc;
+	return rc == ESC_OVERLOADED
+		       ? esc_fail(err, rc, "too many requests like this one wait their turn")
+		       : rc;
 }
 
 static int route(struct esc_pending_request *request, struct esc_err *err) {
@@ -151,7 +152,7 @@ static int route_within_budget(struct esc_pending_request *request, struct esc_e
 					"an unsaved definition and its reply may take %d MiB of "
 					"memory; save it, and open or check the environment",
 					ESC_UNSAVED_BYTES_MAX / ESC_MIB)
-			     : esc_fail(err, -EUSERS,
+			     : esc_fail(err, ESC_OVERLOADED,
 					"other requests are using the server's memory; try again");
 	}
 	if (rc != 0) /* free the memory before another may take it */
@@ -190,11 +191,11 @@ void esc_pending_request_run(struct esc_task *task) {
 			   is_public ? esc_lane_of(ESC_LANE_PUBLIC, 0)
 				     : esc_lane_of(ESC_LANE_USER, request->caller.uid),
 			   &err);
-	if (rc == -EINPROGRESS)
+	if (rc == ESC_PENDING)
 		return;
 	if (rc == 0)
 		rc = route_within_budget(request, &err);
-	request->must_wait = rc == -EINPROGRESS && !exchange->is_overdue;
+	request->must_wait = rc == ESC_PENDING && !exchange->is_overdue;
 	if (rc < 0 && !request->must_wait)
 		esc_answer_failure(request, rc, &err);
 }

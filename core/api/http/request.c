@@ -101,8 +101,8 @@ static int park(struct esc_pending_request *request, struct esc_err *err) {
 	TAILQ_FOREACH (each, &server->parked, link)
 		own += each->caller.uid == request->caller.uid;
 	if (own >= limit)
-		return esc_fail(err, -EUSERS, "a user can have %zu requests waiting for news",
-				limit);
+		return esc_fail(err, ESC_OVERLOADED,
+				"a user can have %zu requests waiting for news", limit);
 	struct timeval left = esc_timeval(request->due - esc_clock_steady());
 	request->wait = esc_ev.event_new(server->base,
 					 esc_ev.bufferevent_getfd(request->connection->stream),

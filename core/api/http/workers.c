@@ -141,11 +141,11 @@ int esc_workers_change_lane(struct esc_workers *workers, struct esc_task *task, 
 	ESC_LOCKED(&workers->mutex);
 	bool is_full = !has_room(workers, lane);
 	if (is_full && queue_length(workers, lane) >= queue_max)
-		return -EUSERS;
+		return ESC_OVERLOADED;
 	task->must_queue = is_full;
 	task->lane = lane;
 	call_for_help(workers);
-	return is_full ? -EINPROGRESS : 0;
+	return is_full ? ESC_PENDING : 0;
 }
 
 void esc_workers_vacate(struct esc_workers *workers, struct esc_seat *seat) {

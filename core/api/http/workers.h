@@ -57,8 +57,8 @@ int esc_workers_start(struct esc_workers *workers, struct esc_err *err);
 void esc_workers_stop(struct esc_workers *workers);
 
 void esc_workers_add(struct esc_workers *workers, struct esc_task *task);
-/* For a task that runs. -EINPROGRESS if that lane is full: the task must return, and is run anew
- * there. -EUSERS, and it stays where it is, if that many wait there already. */
+/* For a task that runs. ESC_PENDING if that lane is full: the task must return, and is run anew
+ * there. ESC_OVERLOADED, and it stays where it is, if that many wait there already. */
 int esc_workers_change_lane(struct esc_workers *workers, struct esc_task *task, esc_lane lane,
 			    size_t queue_max);
 /* Does nothing unless it is taken. */

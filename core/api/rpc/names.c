@@ -9,7 +9,6 @@
 enum {
 	PRINCIPAL_NAMES_MAX = 2 * (ESC_ACL_ENTRIES_MAX + 2), /* all that a record can name */
 	REQUEST_ACCOUNTS_MAX = 2048, /* each costs a question to the user database */
-	ERRNO_MAX = 4095,
 };
 
 struct esc_principal_name {
@@ -152,20 +151,12 @@ void esc_code_author_stamp(struct esc_codec *outer, const char *key,
 	esc_code_user(&codec, "user", &mark->uid);
 }
 
-/* By name, since the numbers differ between architectures. */
-static const char *outcome_name(int outcome) {
-	const char *name = outcome ? strerrorname_np(-outcome) : "ok";
-	return name ? name : "EIO";
-}
-
 void esc_code_outcome(struct esc_codec *codec, const char *key, int *outcome) {
-	struct esc_str name = esc_code_word(codec, key, esc_str_of(outcome_name(*outcome)));
+	struct esc_str name = esc_code_word(codec, key, esc_str_of(esc_result_name(*outcome)));
 	if (!esc_codec_require(codec, name.len, key, "is missing") || !esc_codec_reads(codec))
 		return;
-	*outcome = 0;
-	while (*outcome >= -ERRNO_MAX && !esc_str_is(name, outcome_name(*outcome)))
-		--*outcome;
-	/* Inside escfs, those two are no failures but say when to call again. */
-	if (*outcome < -ERRNO_MAX || *outcome == -EAGAIN || *outcome == -EINPROGRESS)
+	*outcome = esc_result_parse(name);
+	/* These say when to call again, which only this process can know. */
+	if (*outcome == ESC_CAS_FAILED || *outcome == ESC_WOULD_BLOCK || *outcome == ESC_PENDING)
 		*outcome = -EIO;
 }

@@ -161,7 +161,7 @@ int esc_native_answer(struct esc_exchange *exchange, struct esc_err *err) {
 	struct esc_err failure = { 0 };
 	parcel.outcome = perform(operation, &visit, &failure);
 	esc_conn_free(visit.conn);
-	if (parcel.outcome == -EINPROGRESS && operation == ESC_OP_WAIT_CHANGES)
+	if (parcel.outcome == ESC_PENDING && operation == ESC_OP_WAIT_CHANGES)
 		return parcel.outcome;
 
 	parcel.explanation = esc_str_of(failure.msg);

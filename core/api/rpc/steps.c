@@ -5,13 +5,11 @@
 #include "core/service/txn/authz.h"
 
 enum {
-	/* What a callback returns once it has seen enough. Nothing is then changed. */
-	ENOUGH = -ECANCELED,
 	PAGE_BYTES_MAX = 32 * ESC_MIB,
 };
 
-static int unless_enough(int rc, const struct esc_err *err) {
-	return rc == ENOUGH && !err->msg[0] ? 0 : rc;
+static int unless_enough(int rc) {
+	return rc == ESC_STOP ? 0 : rc;
 }
 
 /* What `stat` and `getfacl` would give. */
@@ -57,19 +55,18 @@ int esc_native_wait_changes(const struct esc_visit *visit, struct esc_err *err) 
 	int rc = esc_feed_read(exchange->service, exchange->caller, visit->parcel->since,
 			       exchange->arena, changes, err);
 	bool is_quiet = rc == 0 && !changes->everything && !changes->names.count;
-	return is_quiet && !exchange->is_overdue ? -EINPROGRESS : rc;
+	return is_quiet && !exchange->is_overdue ? ESC_PENDING : rc;
 }
 
 static int edit_nothing(void *context, struct esc_editing *editing, struct esc_err *err) {
 	(void)context, (void)editing, (void)err;
-	return ENOUGH;
+	return ESC_STOP;
 }
 
 int esc_native_begin_edit(const struct esc_visit *visit, struct esc_err *err) {
 	const struct esc_parcel *it = visit->parcel;
-	return unless_enough(
-		ESC_ASK(visit->conn, edit, &it->ref.name, edit_nothing, NULL, it->diagnostics, err),
-		err);
+	return unless_enough(ESC_ASK(visit->conn, edit, &it->ref.name, edit_nothing, NULL,
+				     it->diagnostics, err));
 }
 
 static int keep_record(void *context, const struct esc_record *record, struct esc_access_edit *ret,
@@ -78,13 +75,13 @@ static int keep_record(void *context, const struct esc_record *record, struct es
 	struct esc_parcel *it = context;
 	it->record = outside_of(record);
 	it->record.version = record->version;
-	return ENOUGH;
+	return ESC_STOP;
 }
 
 int esc_native_begin_access(const struct esc_visit *visit, struct esc_err *err) {
 	struct esc_parcel *it = visit->parcel;
 	return unless_enough(
-		ESC_ASK(visit->conn, revise_access, &it->ref.name, keep_record, it, err), err);
+		ESC_ASK(visit->conn, revise_access, &it->ref.name, keep_record, it, err));
 }
 
 static int give_edit(void *context, const struct esc_record *record, struct esc_access_edit *ret,
@@ -119,7 +116,7 @@ static int add_event(void *context, const struct esc_event *event) {
 	}
 	page->has_more = page->count == page->limit || pager->arena->size > PAGE_BYTES_MAX;
 	if (page->has_more)
-		return ENOUGH;
+		return ESC_STOP;
 	struct esc_event copy = *event;
 	struct esc_str *texts[] = { &copy.kind, &copy.outcome, &copy.host,
 				    &copy.exe,  &copy.path,    &copy.detail };
@@ -134,8 +131,7 @@ int esc_native_read_audit(const struct esc_visit *visit, struct esc_err *err) {
 	struct esc_parcel *it = visit->parcel;
 	struct pager pager = { .page = &it->page, .arena = visit->exchange->arena };
 	int rc = unless_enough(ESC_ASK(visit->conn, read_audit, &it->ref.name, it->page.since,
-				       add_event, &pager, err),
-			       err);
+				       add_event, &pager, err));
 	if (rc == 0 && (pager.skipped != it->page.skip || pager.last_skipped != it->page.anchor))
 		return esc_fail(err, -ESTALE,
 				"the audit log changed while it was being read; read it again");

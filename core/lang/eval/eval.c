@@ -87,7 +87,7 @@ static bool load_module(struct esc_scope *importer, struct esc_str name,
 	int rc = loader->load ? loader->load(loader->host, &importer->module, name, ret, &err)
 			      : esc_fail(&err, -ENOENT, "there are no other environments");
 	ret->name = name;
-	const char *reason = err.msg[0] ? err.msg : strerror(-rc);
+	const char *reason = err.msg[0] ? err.msg : esc_strerror(rc);
 	/* The heads differ, since they are all that is shown of a private importer. */
 	if (rc == -ENOENT)
 		esc_error(run->diagnostics, place, "cannot import a missing environment: %s: %s",

@@ -31,7 +31,7 @@ int esc_envelope_seal(const struct esc_cipher *cipher, struct esc_arena *arena,
 	struct esc_str payload;
 	int rc = cipher->encrypt(cipher, arena, plaintext, &payload);
 	if (rc < 0)
-		return esc_fail(err, rc, "cannot encrypt a secret: %s", strerror(-rc));
+		return esc_fail(err, rc, "cannot encrypt a secret: %s", esc_strerror(rc));
 
 	size_t len = HEADER_BYTES + payload.len;
 	if (len + CHECKSUM_BYTES < ENVELOPE_BYTES_MIN)

@@ -53,7 +53,7 @@ int esc_frames_unlock(struct esc_frames *frames, const struct esc_key *secret,
 
 static int write_out(struct esc_frames *frames, const struct esc_buf *buf, struct esc_err *err) {
 	int rc = buf->failed ? -ENOMEM : esc_fd_write(frames->fd, esc_buf_str(buf));
-	return rc < 0 ? esc_fail(err, rc, "cannot write the backup: %s", strerror(-rc)) : 0;
+	return rc < 0 ? esc_fail(err, rc, "cannot write the backup: %s", esc_strerror(rc)) : 0;
 }
 
 int esc_frames_write_header(struct esc_frames *frames, struct esc_str meta, struct esc_err *err) {

@@ -98,7 +98,7 @@ static int commit(struct esc_store *store, const struct esc_commit *given, size_
 		if (has_generation(guard.key, guard.version)) {
 			*ret_guard = i;
 			if (is_outdated(guard.version, generation_bits()))
-				return -EAGAIN;
+				return ESC_CAS_FAILED;
 			guard.version = bare(guard.version);
 		}
 		esc_commit_guard(&named, &arena, guard.key, guard.version);

@@ -80,7 +80,7 @@ static int write_claimed(const struct restore *restore, struct esc_write *writes
 				     .writes = writes,
 				     .write_count = count };
 	int rc = restore->store->ops->commit(restore->store, &commit, &(size_t){ 0 }, err);
-	return rc == -EAGAIN ? fail_overtaken(err) : rc;
+	return rc == ESC_CAS_FAILED ? fail_overtaken(err) : rc;
 }
 
 /* The key is empty if there is none. */

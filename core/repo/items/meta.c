@@ -169,7 +169,7 @@ int esc_meta_make(struct esc_repo *repo, struct esc_err *err) {
 	if (rc != 0)
 		return rc;
 	rc = repo->engine->ops->commit(repo->engine, &commit, &(size_t){ 0 }, err);
-	if (rc == -EAGAIN) /* another process was quicker */
+	if (rc == ESC_CAS_FAILED) /* another process was quicker */
 		return 0;
 	return rc < 0 ? rc : 1;
 }
@@ -233,7 +233,7 @@ int esc_key_check_renew(struct esc_key_check *proof, struct esc_repo *repo, bool
 		ESC_CHOICE(ignored);
 		(void)esc_master_reload(repo->master, &ignored, &(struct esc_err){ 0 });
 		proof->failure = prove(proof, repo, &audit_key, &proof->reason);
-		if (proof->failure == ESC_KEY_OUTAGE && esc_clock_steady() < proof->expires) {
+		if (proof->failure == ESC_OUTAGE && esc_clock_steady() < proof->expires) {
 			proof->failure = 0;
 			proof->due = proof->expires;
 		}

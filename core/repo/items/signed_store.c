@@ -68,7 +68,7 @@ static int commit(struct esc_store *store, const struct esc_commit *given, size_
 		  struct esc_err *err) {
 	for (struct esc_backoff backoff = { 0 };;) {
 		int rc = try_commit(repo_of(store), given, ret_guard, err);
-		if (rc != -EAGAIN || *ret_guard < given->guard_count)
+		if (rc != ESC_CAS_FAILED || *ret_guard < given->guard_count)
 			return rc;
 		if (!esc_backoff_wait(&backoff))
 			return esc_fail(err, -EBUSY,

@@ -220,7 +220,7 @@ int esc_chain_commit(struct esc_repo *repo, const struct esc_commit *commit,
 	for (;;) {
 		size_t guard = 0;
 		int rc = try_commit(repo, commit, events, count, &guard, err);
-		if (rc != -EAGAIN || guard < commit->guard_count)
+		if (rc != ESC_CAS_FAILED || guard < commit->guard_count)
 			return rc;
 		if (!esc_backoff_wait(&backoff))
 			return esc_fail(err, -EBUSY, "the audit log is too busy");

@@ -40,7 +40,8 @@ int esc_chain_each_head(struct esc_repo *repo,
 			void (*visit)(void *context, const struct esc_chain_point *head),
 			void *context, struct esc_err *err);
 
-/* Commits together with entries for the events. -EAGAIN only if one of its own guards fails. */
+/* Commits together with entries for the events. ESC_CAS_FAILED only if one of its own guards fails.
+ */
 int esc_chain_commit(struct esc_repo *repo, const struct esc_commit *commit,
 		     const struct esc_event *events, size_t count, struct esc_err *err);
 int esc_repo_log(struct esc_source *source, const struct esc_event *events, size_t count,

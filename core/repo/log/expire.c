@@ -47,7 +47,8 @@ static int move_anchors(struct removal *removal, struct esc_err *err) {
 	return rc == 0 && walk->arena.exhausted ? esc_fail_memory(err) : rc;
 }
 
-/* Makes -EAGAIN of a broken chain if another process has removed the page since it was read. */
+/* Makes ESC_CAS_FAILED of a broken chain if another process has removed the page since it was read.
+ */
 static int excuse_race(struct esc_repo *repo, struct esc_items page, int rc, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_item item;
@@ -56,7 +57,7 @@ static int excuse_race(struct esc_repo *repo, struct esc_items page, int rc, str
 	    item.version)
 		return rc;
 	esc_err_clear(err);
-	return -EAGAIN;
+	return ESC_CAS_FAILED;
 }
 
 int esc_log_trim(struct esc_repo *repo, struct esc_err *err) {
@@ -75,7 +76,7 @@ int esc_log_trim(struct esc_repo *repo, struct esc_err *err) {
 	if (rc == 0 && removal.entries)
 		rc = esc_chain_commit(repo, &removal.commit, &gap, 1, err);
 	rc = excuse_race(repo, page, rc, err);
-	return rc == -EAGAIN ? 0 : rc;
+	return rc == ESC_CAS_FAILED ? 0 : rc;
 }
 
 struct expiry {
@@ -172,5 +173,5 @@ int esc_repo_expire_log(struct esc_source *source, int64_t retention, struct esc
 	int rc;
 	while ((rc = expire_page(&expiry, err)) > 0)
 		continue;
-	return rc == -EAGAIN ? 0 : rc; /* another process is at it */
+	return rc == ESC_CAS_FAILED ? 0 : rc; /* another process is at it */
 }

@@ -98,13 +98,13 @@ static int verify(struct esc_repo *repo, uint64_t *ret_count, struct esc_err *er
 				"", err);
 	for (size_t i = 0; rc == 0 && i < known; i++)
 		rc = check_end(repo, &subscription.chains[i], err);
-	return rc == -EBADMSG && anchors_moved(&subscription) ? -EAGAIN : rc;
+	return rc == -EBADMSG && anchors_moved(&subscription) ? ESC_CAS_FAILED : rc;
 }
 
 int esc_repo_verify_log(struct esc_source *source, uint64_t *ret_count, struct esc_err *err) {
 	struct esc_backoff backoff = { 0 };
 	int rc;
-	while ((rc = verify(esc_repo_of(source), ret_count, err)) == -EAGAIN) {
+	while ((rc = verify(esc_repo_of(source), ret_count, err)) == ESC_CAS_FAILED) {
 		esc_err_clear(err);
 		if (!esc_backoff_wait(&backoff))
 			return esc_fail(err, -EBUSY, "entries keep expiring; try again");

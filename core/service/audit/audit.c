@@ -35,7 +35,7 @@ int esc_audit_record(struct esc_service *service, const struct esc_event *event,
 	if (service->audit_queue)
 		return esc_audit_queue_add(service->audit_queue, event, blocking, err);
 	if (blocking == ESC_NONBLOCKING)
-		return -EWOULDBLOCK;
+		return ESC_WOULD_BLOCK;
 	int rc = service->source->ops->log(service->source, event, 1, err);
 	if (rc < 0 && !esc_event_can_be_refused(event))
 		esc_loss_note(service->loss_directory);

@@ -106,7 +106,7 @@ int esc_audit_queue_add(struct esc_audit_queue *audit_queue, const struct esc_ev
 	int64_t deadline = 0;
 	while (!put(audit_queue, event)) {
 		if (!audit_queue->failing && blocking == ESC_NONBLOCKING)
-			return -EWOULDBLOCK;
+			return ESC_WOULD_BLOCK;
 		deadline = deadline ? deadline : esc_clock_steady() + ROOM_TIMEOUT;
 		if (!audit_queue->failing &&
 		    esc_wait_until(&audit_queue->room, &audit_queue->mutex, deadline)) {
@@ -140,7 +140,7 @@ static void turn(struct esc_audit_queue *audit_queue) {
 	pthread_cond_broadcast(&audit_queue->room);
 }
 
-/* Returns a failure, which stops the reading, once the whole batch is accounted for. */
+/* Stops the reading once the whole batch is accounted for. */
 static int skip_if_next(void *context, const struct esc_event *logged) {
 	struct esc_audit_buffer *batch = context;
 	struct esc_event next;
@@ -148,7 +148,7 @@ static int skip_if_next(void *context, const struct esc_event *logged) {
 	if (logged->time == next.time && logged->pid == next.pid &&
 	    esc_str_eq(logged->path, next.path))
 		batch->written = after;
-	return batch->written < batch->used ? 0 : -ECANCELED;
+	return batch->written < batch->used ? 0 : ESC_STOP;
 }
 
 /* The log may have taken events without the batch's noting it: the last process died in between,

@@ -162,7 +162,7 @@ int esc_open(struct esc_service *service, const struct esc_caller *caller,
 		rc = share_snapshot(service, caller, record, request->arena, &opened, err);
 	if (rc == 0 && !opened.shared)
 		rc = caller->is_nonblocking
-			     ? -EWOULDBLOCK
+			     ? ESC_WOULD_BLOCK
 			     : evaluate(service, caller, record, request, &opened, err);
 	opened.was_past = !request->unsaved && esc_revision_is_past(record, opened.base.revision);
 	if (request->wish.ret_expires)
@@ -214,7 +214,7 @@ int esc_opened_check(struct esc_service *service, const struct esc_caller *calle
 	if (rc != 0 || is_current(service, record, opened))
 		return rc;
 	return caller->is_nonblocking
-		       ? -EWOULDBLOCK
+		       ? ESC_WOULD_BLOCK
 		       : esc_import_links_check(service, caller, &ref->name, opened->links, err);
 }
 

@@ -231,7 +231,7 @@ int esc_partial_eval_above(const struct esc_eval_args *ascent, struct esc_cached
 		return 0;
 	plan.former = *ret;
 	*ret = NULL;
-	return ascent->blocking == ESC_NONBLOCKING ? -EWOULDBLOCK : renew(&plan, key, ret, err);
+	return ascent->blocking == ESC_NONBLOCKING ? ESC_WOULD_BLOCK : renew(&plan, key, ret, err);
 }
 
 struct esc_cached *esc_partial_eval_bottom(struct esc_cached *layer) {

@@ -12,7 +12,7 @@ struct esc_eval_args {
 };
 
 /* The layer above a snapshot that answers what one of its values waits for. Its content is a
- * `struct esc_snapshot` too. -EINPROGRESS and -ENODATA are as for esc_lease_get(). */
+ * `struct esc_snapshot` too. ESC_PENDING and ESC_UNRESOLVED are as for esc_lease_get(). */
 int esc_partial_eval_above(const struct esc_eval_args *ascent, struct esc_cached *below,
 			   const struct esc_value *waiting, struct esc_cached **ret,
 			   struct esc_err *err);

@@ -54,7 +54,7 @@ static int copy_all(struct esc_migration *migration, struct esc_err *err) {
 			esc_concern_add(migration,
 					rc == -EEXIST ? ESC_CONCERN_LEFT_ALONE
 						      : ESC_CONCERN_UNCOPIED,
-					name, "%s", cause.msg[0] ? cause.msg : strerror(-rc));
+					name, "%s", cause.msg[0] ? cause.msg : esc_strerror(rc));
 		outages = rc == ESC_OUTAGE ? outages + 1 : 0;
 		if (rc == -EKEYREJECTED || outages == OUTAGES_IN_A_ROW_MAX)
 			return esc_fail(err, rc, "stopped at %s; run it again to continue: %s",

@@ -118,7 +118,7 @@ static int survey_schedule(struct esc_source_env *original, struct esc_err *err)
 	if (rc < 0)
 		esc_concern_add(migration, ESC_CONCERN_ROTATION, name,
 				"any schedule that it has could not be read: %s",
-				cause.msg[0] ? cause.msg : strerror(-rc));
+				cause.msg[0] ? cause.msg : esc_strerror(rc));
 	else if (schedule.id && (schedule.timing.cron || schedule.next))
 		esc_concern_add(migration, ESC_CONCERN_ROTATION, name,
 				"its schedule, %s, is not copied; remove it at the source, migrate "

@@ -366,7 +366,7 @@ int esc_lease_get(struct esc_leases *leases, const struct esc_invocation *call,
 	if (!lease && lease_request->caller)
 		lease = add(leases, esc_buf_str(&key), call);
 	if (!lease)
-		return lease_request->caller ? -ENOMEM : -ENODATA;
+		return lease_request->caller ? -ENOMEM : ESC_UNRESOLVED;
 
 	int64_t flushed = ESC_MAX(call->declarer.flushed, call->root.flushed);
 	if (flushed > lease->flushed) {
@@ -378,7 +378,7 @@ int esc_lease_get(struct esc_leases *leases, const struct esc_invocation *call,
 		inherit(lease, previous);
 	bool serves = lease->reply && esc_provider_result_serves(lease->reply, lease_request);
 	if (!serves && !lease_request->caller)
-		return -ENODATA;
+		return ESC_UNRESOLVED;
 	if (!serves && lease->reply && lease->earlier >= lease_request->since &&
 	    esc_provider_result_has_expired(lease->reply, esc_clock_steady()))
 		return -ETIME;
@@ -386,7 +386,7 @@ int esc_lease_get(struct esc_leases *leases, const struct esc_invocation *call,
 	if (rc < 0)
 		return rc;
 	if (!serves && !(lease->reply && esc_provider_result_serves(lease->reply, lease_request)))
-		return -EINPROGRESS;
+		return ESC_PENDING;
 	*ret = esc_provider_result_hold(lease->reply);
 	return 0;
 }

@@ -27,8 +27,8 @@ void esc_leases_abandon(struct esc_leases *leases);
 /* Accepts NULL, and leaves it. */
 void esc_leases_free(struct esc_leases **leases);
 
-/* Gives a reply that meets the demand, which may be a failure. Otherwise -EINPROGRESS while the
- * provider runs, -ENODATA if the demand has no caller, -ECANCELED, -ENOMEM, or -ETIME if two
+/* Gives a reply that meets the demand, which may be a failure. Otherwise ESC_PENDING while the
+ * provider runs, ESC_UNRESOLVED if the demand has no caller, -ECANCELED, -ENOMEM, or -ETIME if two
  * results have expired during the demand. `forerunner` may be NULL: it is what this call gave
  * before a new login changed its inputs, to be served through an outage. */
 int esc_lease_get(struct esc_leases *leases, const struct esc_invocation *call,

@@ -69,7 +69,7 @@ int esc_provider_invoke(esc_provider_fn *function, struct esc_invocation *call,
 	int rc = call->vendor_error ? function(call, err) : esc_fail_exhausted(err);
 	esc_debug_since(start, "provider %s: %s", call->name, esc_debug_outcome(rc));
 	if (rc < 0)
-		return err->msg[0] ? rc : esc_fail(err, rc, "%s", strerror(-rc));
+		return err->msg[0] ? rc : esc_fail(err, rc, "%s", esc_strerror(rc));
 	*call->vendor_error = (struct esc_vendor_error){ 0 };
 	if (call->arena->exhausted)
 		return esc_fail_exhausted(err);

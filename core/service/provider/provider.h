@@ -6,12 +6,6 @@
 #include "core/lang/eval/eval.h"
 #include "core/model/record.h"
 
-enum {
-	/* A failure that may pass by itself, through which `stale=` serves the last result. Any
-	 * other is a refusal, which discards it. */
-	ESC_OUTAGE = -ENETDOWN
-};
-
 /* An environment, whatever an import calls it. It is zeroed for one that is not saved. */
 struct esc_origin {
 	struct esc_name name;

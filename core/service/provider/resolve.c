@@ -82,9 +82,9 @@ static int ask(struct resolver *resolver, struct esc_leases *leases, const struc
 		return esc_fail_memory(err);
 	int rc = esc_lease_get(leases, &invocation, &resolver->lease_request, NULL, &reply);
 	if (rc != 0)
-		return rc == -EINPROGRESS
+		return rc == ESC_PENDING
 			       ? 1
-			       : esc_fail(err, rc, "cannot call a provider: %s", strerror(-rc));
+			       : esc_fail(err, rc, "cannot call a provider: %s", esc_strerror(rc));
 	if (reply->expires &&
 	    (!resolver->briefest || reply->expires < resolver->briefest->expires)) {
 		esc_provider_result_release(&resolver->briefest);

@@ -80,7 +80,7 @@ static int plan_take(struct esc_transaction *transaction, void *context, struct 
 	if (rc != 0)
 		return rc;
 	if (note.version && !is_stale(taking, transaction, &note))
-		return -EINPROGRESS;
+		return ESC_PENDING;
 	taking->hold->id = record->id;
 	put(taking->hold, transaction, note);
 	return 0;
@@ -93,7 +93,7 @@ int esc_rotation_lock_take(struct esc_rotation_lock *hold, struct esc_err *err) 
 	while (!esc_rotation_lock_is_abandoned(hold)) {
 		int rc = esc_transact(hold->service, hold->caller, &hold->name, "rotate", plan_take,
 				      &taking, err);
-		if (rc != -EINPROGRESS)
+		if (rc != ESC_PENDING)
 			return rc;
 		(void)poll(NULL, 0, POLL_MILLISECONDS);
 	}

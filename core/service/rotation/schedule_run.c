@@ -37,13 +37,13 @@ static int find_author(uid_t uid, struct esc_arena *arena, struct esc_caller *re
 	return rc;
 }
 
-/* -EALREADY if it has changed. */
+/* ESC_SCHEDULE_CHANGED if it has changed. */
 static int read_due_entry(const struct run *run, struct esc_arena *arena, struct esc_note *ret,
 			  struct esc_err *err) {
 	struct esc_source *source = run->service->source;
 	int rc = source->ops->note(source, NULL, esc_due_entry_name(arena, &run->due_entry->id),
 				   arena, ret, err);
-	return rc == 0 && ret->version != run->due_entry->version ? -EALREADY : rc;
+	return rc == 0 && ret->version != run->due_entry->version ? ESC_SCHEDULE_CHANGED : rc;
 }
 
 /* Whatever its author may do by now. -ENOENT, with no message, if it is gone. */
@@ -85,7 +85,7 @@ static int add_to_history(const struct run *run, struct esc_transaction *transac
 	if (rc != 0 || !schedule.id)
 		return rc;
 	rc = read_due_entry(run, arena, &(struct esc_note){ 0 }, err);
-	if (rc == -EALREADY) /* edited while it ran */
+	if (rc == ESC_SCHEDULE_CHANGED) /* edited while it ran */
 		rc = 0;
 	else if (rc == 0 && schedule.timing.cron)
 		rc = esc_cron_next(esc_str_of(schedule.timing.cron),
@@ -151,7 +151,7 @@ int esc_schedule_run(struct esc_service *service, const struct esc_due_entry *du
 					 .context = &run };
 	struct esc_err cause = { 0 };
 	rc = esc_env_rotate(service, &author, &rotating, &cause);
-	if (rc == -EALREADY || (rc < 0 && *abandoned))
+	if (rc == ESC_SCHEDULE_CHANGED || (rc < 0 && *abandoned))
 		return 0;
 	bool is_rotators = rc == 0;
 	if (rc < 0) {
@@ -168,5 +168,5 @@ int esc_schedule_run(struct esc_service *service, const struct esc_due_entry *du
 			       due_entry->name.text);
 		esc_service_report(service, &run.failure);
 	}
-	return rc == -EALREADY ? 0 : rc;
+	return rc == ESC_SCHEDULE_CHANGED ? 0 : rc;
 }

@@ -71,7 +71,7 @@ static bool recall(enum esc_account_kind kind, struct esc_str question, int fail
 
 static int fail_outage(int failure, const char *subject, struct esc_err *err) {
 	return esc_fail(err, ESC_OUTAGE, "cannot look up %s in the user database: %s", subject,
-			strerror(-failure));
+			esc_strerror(failure));
 }
 
 int esc_account_recall(enum esc_account_kind kind, const char *name, uint32_t *ret,

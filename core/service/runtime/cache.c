@@ -140,7 +140,7 @@ static int claim(struct esc_cache *cache, const struct esc_fetch *fetch, struct 
 	ESC_LOCKED(&cache->mutex);
 	struct esc_cached *item = esc_map_get(&cache->items, fetch->key);
 	if (fetch->blocking == ESC_NONBLOCKING && (!item || item->loading || !suits(item, fetch)))
-		return -EWOULDBLOCK;
+		return ESC_WOULD_BLOCK;
 	/* Loads of one key never overlap, so a later serial is never older content. */
 	while (item && item->loading &&
 	       (item->outdated || !esc_str_eq(item->generation, fetch->generation))) {

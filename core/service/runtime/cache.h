@@ -10,7 +10,7 @@
 #include "core/model/source.h"
 #include "core/service/runtime/dependents.h"
 
-/* Whether a call may touch the store or evaluate. If not, it returns -EWOULDBLOCK instead. */
+/* Whether a call may touch the store or evaluate. If not, it returns ESC_WOULD_BLOCK instead. */
 enum esc_blocking {
 	ESC_NONBLOCKING,
 	ESC_BLOCKING

@@ -4,8 +4,6 @@
 #include "core/base/arena.h"
 #include "core/model/record.h"
 
-/* The failure of a listing that gives all it could read. Its message names the first damage. */
-#define ESC_INCOMPLETE (-EUCLEAN)
 /* The reason of the retraction that stands for a revision which a repair has set aside. */
 #define ESC_SET_ASIDE "it was damaged, and has been set aside"
 

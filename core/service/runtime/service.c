@@ -110,7 +110,7 @@ int esc_service_sync(struct esc_service *service, enum esc_blocking blocking, st
 	if (!source->ops->moved(source, service->position))
 		return 0;
 	if (blocking == ESC_NONBLOCKING)
-		return -EWOULDBLOCK;
+		return ESC_WOULD_BLOCK;
 
 	ESC_LOCKED(&service->syncing);
 	ESC_ARENA(arena);

@@ -17,7 +17,7 @@ struct esc_listener {
 	/* Is told of a name whose files may have changed, of "NAME/" for the list of its children,
 	 * or of NULL if any may have. */
 	void (*changed)(void *context, const char *name);
-	/* A provider's call has ended, so what gave -EINPROGRESS is worth another try. */
+	/* A provider's call has ended, so what gave ESC_PENDING is worth another try. */
 	void (*answered)(void *context, bool failed);
 };
 

@@ -119,7 +119,7 @@ int esc_session_read(struct esc_service *service, struct esc_sessions *sessions,
 	if (rc == 0)
 		rc = find_property(session, reading, &value, err);
 	if (rc == 0 && caller->is_nonblocking && !is_quick_to_write(value))
-		rc = -EWOULDBLOCK;
+		rc = ESC_WOULD_BLOCK;
 	rc = audit_read(service, caller, session, reading, rc, err);
 	if (rc != 0)
 		return rc;

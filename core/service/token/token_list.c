@@ -226,7 +226,7 @@ static int find(struct esc_service *service, const char *id, enum esc_blocking b
 	if (rc != 0 || (*ret = stub_in((*ret_roll)->content, id)))
 		return rc;
 	if (blocking == ESC_NONBLOCKING)
-		return -EWOULDBLOCK;
+		return ESC_WOULD_BLOCK;
 	ESC_ARENA(arena);
 	struct esc_token_list stored;
 	rc = esc_token_list_read(service, id, &arena, &stored, err);

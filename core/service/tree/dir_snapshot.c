@@ -66,7 +66,7 @@ int esc_dir_snapshot_take(struct esc_service *service, struct esc_search search,
 	const struct esc_file *directory = &taker.directory;
 	int rc = esc_tree_find(service, &search, &taker.directory, err);
 	if (rc < 0 || directory->is_pending)
-		return rc < 0 ? rc : -ENODATA;
+		return rc < 0 ? rc : ESC_UNRESOLVED;
 	struct esc_str listing = directory->type == ESC_DIRECTORY ? directory->bytes : ESC_STR("");
 	size_t offset = 0;
 	for (struct esc_listed child; esc_listing_next(listing, &offset, &child);) {

@@ -373,7 +373,7 @@ void esc_subscription_step(struct esc_subscription *subscription, struct esc_upd
 		if (!is_shut_out(subscription, rc))
 			esc_err_prefix(&ret->trouble, "the last values may no longer be read");
 	}
-	if (rc == -EINPROGRESS) {
+	if (rc == ESC_PENDING) {
 		subscription->is_waiting = true;
 		subscription->due = INT64_MAX;
 	} else {

@@ -82,8 +82,8 @@ static inline bool esc_search_opens(const struct esc_search *search) {
 
 /* It is the same for everyone, so check access before giving anything away. A missing file is no
  * error. A failed evaluation is -EBADMSG, which leaves the record and the revision set.
- * So do -EINPROGRESS, while providers are running, and -ENODATA, if there is no caller to run them
- * for. Call esc_file_done() whatever the result. */
+ * So do ESC_PENDING, while providers are running, and ESC_UNRESOLVED, if there is no caller to run
+ * them for. Call esc_file_done() whatever the result. */
 int esc_tree_find(struct esc_service *service, const struct esc_search *search,
 		  struct esc_file *ret, struct esc_err *err);
 void esc_file_done(struct esc_file *file);

@@ -97,7 +97,7 @@ static int reach(struct descent *descent, enum esc_need need,
 			return rc;
 		if (!((const struct esc_snapshot *)above->content)->root) {
 			esc_cached_release(&above);
-			return lease_request->caller ? -EBADMSG : -ENODATA;
+			return lease_request->caller ? -EBADMSG : ESC_UNRESOLVED;
 		}
 		esc_cached_release(&descent->layer);
 		descent->layer = above;
@@ -122,10 +122,10 @@ static bool is_there(const struct descent *descent) {
 static int glance(struct descent *descent, enum esc_need need) {
 	const struct esc_lease_request *lease_request = &descent->walk->search->lease_request;
 	int rc = reach(descent, need, &last_known);
-	if (rc != 0 && rc != -ENODATA)
+	if (rc != 0 && rc != ESC_UNRESOLVED)
 		return rc;
 	if (is_there(descent))
-		return rc == -ENODATA;
+		return rc == ESC_UNRESOLVED;
 	if (!lease_request->caller || (rc == 0 && !snapshot_of(descent)->below))
 		return rc;
 	start_over(descent);
@@ -220,7 +220,7 @@ static int is_null(const struct esc_walk *walk, size_t index) {
 	int rc = keys.failed ? -ENOMEM : reach(&descent, ESC_NEED_TYPE, &last_known);
 	if (rc == 0 && !is_there(&descent))
 		rc = glance(&descent, ESC_NEED_TYPE);
-	if (rc == -ENODATA || rc == -EBADMSG || rc == -EACCES)
+	if (rc == ESC_UNRESOLVED || rc == -EBADMSG || rc == -EACCES)
 		return 0;
 	return rc < 0 ? rc : !is_there(&descent);
 }

@@ -161,7 +161,7 @@ int esc_transact(struct esc_service *service, const struct esc_caller *caller,
 							    .caller = caller,
 							    .kind = kind },
 				  name, plan, context, err);
-		if (rc != -EAGAIN)
+		if (rc != ESC_CAS_FAILED)
 			return rc;
 		if (!esc_backoff_wait(&backoff))
 			return esc_fail(err, -EBUSY, "%s keeps being changed by others; try again",
