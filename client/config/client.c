@@ -44,13 +44,6 @@ static int no_store(const char *store, struct esc_err *err) {
 			ESC_QUOTE_TEXT(store));
 }
 
-static bool is_dry_run(const struct esc_cli *cli) {
-	for (size_t i = 0; i < cli->flag_count; i++)
-		if (strcmp(cli->flags[i].spec->name, "dry-run") == 0)
-			return esc_cli_switch(cli, cli->flags[i].spec);
-	return false;
-}
-
 /* Has the settings name a new store and key in memory, which last as long as the client. */
 static int choose_scratch_store(struct esc_client *client, struct esc_arena *arena,
 				struct esc_err *err) {
@@ -66,7 +59,7 @@ static int choose_scratch_store(struct esc_client *client, struct esc_arena *are
 }
 
 /* Returns 1 if there is no store yet. */
-static int open_engine(struct esc_client *client, bool may_make, struct esc_err *err) {
+static int open_kv_store(struct esc_client *client, bool may_make, struct esc_err *err) {
 	int rc = esc_open_store(&client->settings, may_make, client->offline, &client->store, err);
 	if (rc == -ENOENT && !err->msg[0])
 		return 1;
@@ -74,9 +67,9 @@ static int open_engine(struct esc_client *client, bool may_make, struct esc_err 
 }
 
 /* The same, and a store that is missing is ready to be made. */
-static int open_store(struct esc_client *client, struct esc_cli *cli, enum if_missing if_missing,
-		      struct esc_err *err) {
-	int is_new = open_engine(client, if_missing == MAKE, err);
+static int open_store(struct esc_client *client, struct esc_arena *arena,
+		      enum if_missing if_missing, struct esc_err *err) {
+	int is_new = open_kv_store(client, if_missing == MAKE, err);
 	if (is_new <= 0 || if_missing == MAKE)
 		return is_new;
 	if (if_missing == FAIL)
@@ -87,15 +80,15 @@ static int open_store(struct esc_client *client, struct esc_cli *cli, enum if_mi
 		ESC_QUOTE_TEXT(client->missing_store));
 	esc_store_free(client->store);
 	client->store = NULL;
-	int rc = choose_scratch_store(client, &cli->arena, err);
-	return rc < 0 ? rc : open_engine(client, true, err);
+	int rc = choose_scratch_store(client, arena, err);
+	return rc < 0 ? rc : open_kv_store(client, true, err);
 }
 
 /* Returns 1 if that made the store. */
-static int open_source(struct esc_client *client, struct esc_cli *cli, enum if_missing if_missing,
-		       struct esc_err *err) {
+static int open_source(struct esc_client *client, struct esc_arena *arena,
+		       enum if_missing if_missing, struct esc_err *err) {
 	const struct esc_settings *settings = &client->settings;
-	int is_new = open_store(client, cli, if_missing, err);
+	int is_new = open_store(client, arena, if_missing, err);
 	int rc = is_new < 0
 			 ? is_new
 			 : esc_master_open(settings, client->store, is_new, &client->master, err);
@@ -109,74 +102,73 @@ static int open_source(struct esc_client *client, struct esc_cli *cli, enum if_m
 	return rc < 0 ? rc : made;
 }
 
-static int assemble(struct esc_client *client, struct esc_cli *cli, enum if_missing if_missing,
-		    void (*report)(const char *message), struct esc_err *err) {
+/* Returns 1 if it made the store. */
+static int start_service(struct esc_client *client, struct esc_arena *arena,
+			 enum if_missing if_missing, struct esc_err *err) {
 	const struct esc_settings *settings = &client->settings;
-	int rc = identify(&cli->arena, &client->caller, err);
-	client->loss_directory = esc_loss_directory(settings, &cli->arena);
-	if (rc == 0 && settings->kind == ESC_STORE_SERVICE)
-		return esc_connect(settings, &cli->arena, &client->conn, err);
-	int made = rc != 0 ? rc : open_source(client, cli, if_missing, err);
+	int made = open_source(client, arena, if_missing, err);
 	if (made < 0)
 		return made;
 	struct esc_service_options options = {
 		.source = client->source,
 		.providers = esc_provider_table(settings->providers),
-		.report = report,
+		.report = client->report,
 		.audit_retention = settings->audit_retention,
 		.leases = client->leases,
 		.issuer = settings->issuer,
 		.loss_directory = client->missing_store ? NULL : client->loss_directory,
 	};
-	rc = esc_service_new(&options, &client->service, err);
+	int rc = esc_service_new(&options, &client->service, err);
 	if (rc < 0)
 		return rc;
 	client->conn = esc_conn_new(client->service, &client->caller);
 	return client->conn ? made : esc_fail_memory(err);
 }
 
-static int start(struct esc_client *client, struct esc_cli *cli,
-		 void (*report)(const char *message), struct esc_err *err) {
-	bool may_make = client->may_make && !is_dry_run(cli);
-	int made = assemble(client, cli, may_make ? MAKE : TAKE_AS_EMPTY, report, err);
-	if (made < 0 || !client->service || client->missing_store)
-		return ESC_MIN(made, 0);
-	esc_master_advise(&client->settings, made);
-	if (is_dry_run(cli))
-		return 0;
+/* Upgrades the store and expires old audit records, where either is due. */
+static void maintain(struct esc_client *client) {
 	esc_upgrade_automatically(client->source);
 	struct esc_err failure = { 0 };
 	if (esc_audit_expire(client->service, &failure) < 0)
 		esc_report_warning("%s", failure.msg);
+}
+
+static int start_local(struct esc_client *client, struct esc_arena *arena,
+		       enum if_missing if_missing, struct esc_err *err) {
+	int made = start_service(client, arena, if_missing, err);
+	if (made < 0 || if_missing == FAIL || client->missing_store)
+		return ESC_MIN(made, 0);
+	esc_master_advise(&client->settings, made);
+	if (!client->is_dry_run)
+		maintain(client);
 	return 0;
 }
 
-int esc_client_open(struct esc_client *client, struct esc_cli *cli,
-		    void (*report)(const char *message), struct esc_err *err) {
-	int rc = esc_settings_read(cli, &client->settings, err);
-	return rc != 0 ? rc : start(client, cli, report, err);
+static int start(struct esc_client *client, struct esc_arena *arena, enum if_missing if_missing,
+		 struct esc_err *err) {
+	int rc = identify(arena, &client->caller, err);
+	if (rc != 0)
+		return rc;
+	client->loss_directory = esc_loss_directory(&client->settings, arena);
+	return esc_settings_are_remote(&client->settings)
+		       ? esc_connect(&client->settings, arena, &client->conn, err)
+		       : start_local(client, arena, if_missing, err);
 }
 
-int esc_client_need_store(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err) {
-	int rc = esc_settings_read(cli, ret, err);
-	if (rc == 0 && ret->kind == ESC_STORE_SERVICE)
-		return esc_fail(err, -ENOTSUP,
-				"`escfs %s` needs the store itself, but %s is a service; name a "
-				"directory or etcd with --store",
-				cli->command->words, ESC_QUOTE_TEXT(ret->store));
-	return rc;
+int esc_client_start(struct esc_client *client, struct esc_arena *arena, struct esc_err *err) {
+	return start(client, arena, client->may_make && !client->is_dry_run ? MAKE : TAKE_AS_EMPTY,
+		     err);
 }
 
-int esc_client_open_store(struct esc_client *client, struct esc_cli *cli,
-			  void (*report)(const char *message), struct esc_err *err) {
-	client->may_make = true;
-	int rc = esc_client_need_store(cli, &client->settings, err);
-	return rc != 0 ? rc : start(client, cli, report, err);
+int esc_client_start_existing(struct esc_client *client, struct esc_arena *arena,
+			      struct esc_err *err) {
+	return start(client, arena, FAIL, err);
 }
 
-int esc_client_peek(struct esc_client *client, struct esc_cli *cli, struct esc_err *err) {
-	int rc = esc_settings_read(cli, &client->settings, err);
-	return rc != 0 ? rc : assemble(client, cli, FAIL, NULL, err);
+int esc_client_find_local_state(struct esc_client *client, struct esc_err *err) {
+	return esc_settings_are_remote(&client->settings)
+		       ? esc_local_state_open(&client->home, &client->settings, false, err)
+		       : 0;
 }
 
 int esc_client_mirror(struct esc_client *client, bool keeps_home,

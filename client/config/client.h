@@ -1,7 +1,14 @@
-/* The desk that a command talks to, with the parts it stands on, and the user who runs it. */
+/* An open store: the connection that operations go through, the parts beneath it, and the user.
+ * Opening one needs no command line:
+ *
+ *	ESC_CLIENT(client);
+ *	rc = esc_settings_load(address, &arena, &client.settings, err);
+ *	rc = esc_client_start(&client, &arena, err);
+ *
+ * Ownership: the client owns its parts, and the arena must outlive it.
+ * Threads: one thread starts and ends a client. */
 #pragma once
 
-#include "client/cli/common/cli.h"
 #include "client/config/local_state.h"
 #include "client/os/private_dir.h"
 #include "core/keys/master.h"
@@ -9,12 +16,14 @@
 #include "core/store/store.h"
 
 struct esc_client {
-	/* Set these before it is opened. */
+	/* Set these before the client is started. All but the settings may be zero. */
+	struct esc_settings settings;
 	struct esc_lease_terms leases;
 	int64_t offline; /* how long known values are served while a networked store is away */
-	bool may_make;   /* the command creates things, and so makes a store that is missing */
+	bool may_make;   /* makes the store and its key if they are missing */
+	bool is_dry_run; /* makes, upgrades and expires nothing */
+	void (*report)(const char *message); /* takes the service's log lines */
 
-	struct esc_settings settings;
 	struct esc_caller caller;
 	struct esc_conn *conn;
 
@@ -34,18 +43,14 @@ struct esc_client {
 
 #define ESC_CLIENT(name) ESC_AUTO(esc_client_done) struct esc_client name = { 0 }
 
-/* With `may_make`, it makes a store and a key that are missing, unless the command has --dry-run.
- * `report` may be NULL. */
-int esc_client_open(struct esc_client *client, struct esc_cli *cli,
-		    void (*report)(const char *message), struct esc_err *err);
-/* The same for a command that needs the store itself, and so refuses a service. It may make one. */
-int esc_client_open_store(struct esc_client *client, struct esc_cli *cli,
-			  void (*report)(const char *message), struct esc_err *err);
+int esc_client_start(struct esc_client *client, struct esc_arena *arena, struct esc_err *err);
+/* Opens only a store that exists, and neither changes nor prints anything. */
+int esc_client_start_existing(struct esc_client *client, struct esc_arena *arena,
+			      struct esc_err *err);
+/* Opens the state that this host keeps for its mounts of a remote store, if there is any. It needs
+ * only the settings. */
+int esc_client_find_local_state(struct esc_client *client, struct esc_err *err);
 /* Sees that an open client has a service, for a mount or a follower. A mount keeps a home. */
 int esc_client_mirror(struct esc_client *client, bool keeps_home,
 		      void (*report)(const char *message), struct esc_err *err);
-/* Only reads the settings, with that refusal. */
-int esc_client_need_store(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err);
-/* Opens only a store that is there, and neither changes nor says anything. */
-int esc_client_peek(struct esc_client *client, struct esc_cli *cli, struct esc_err *err);
 void esc_client_done(struct esc_client *client);

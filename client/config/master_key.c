@@ -9,12 +9,6 @@
 #include "core/keys/keyfile.h"
 #include "core/repo/repo.h"
 
-void esc_master_read(const struct esc_node *node, struct esc_settings *settings,
-		     struct esc_diagnostics *diagnostics) {
-	settings->master =
-		esc_key_section_read(node, settings->providers->network.config_folder, diagnostics);
-}
-
 static const struct esc_master_key *add_credential(struct esc_master_keyring *ring,
 						   const char *name) {
 	const char *directory = esc_variable("CREDENTIALS_DIRECTORY");

@@ -5,9 +5,6 @@
 #include "core/keys/master.h"
 #include "core/store/store.h"
 
-/* The `master_key` section of config.yaml. */
-void esc_master_read(const struct esc_node *node, struct esc_settings *settings,
-		     struct esc_diagnostics *diagnostics);
 /* For a store that is new, it makes a key that is missing. The settings are borrowed. */
 int esc_master_open(const struct esc_settings *settings, struct esc_store *store, bool is_new,
 		    struct esc_master **ret, struct esc_err *err);

@@ -4,7 +4,6 @@ cli_sources += files(
   'config_file.c',
   'connect.c',
   'credentials.c',
-  'issuer.c',
   'local_state.c',
   'master_key.c',
   'master_key_section.c',

@@ -3,14 +3,6 @@
 #include "client/etcd/etcd.h"
 #include "core/store/sqlite.h"
 
-void esc_engine_read(const struct esc_node *node, struct esc_settings *settings,
-		     struct esc_diagnostics *diagnostics) {
-	settings->etcd = ESC_NEW(diagnostics->arena, struct esc_etcd_settings, 1);
-	if (settings->etcd)
-		esc_etcd_settings_read(node, settings->providers->network.config_folder,
-				       settings->etcd, diagnostics);
-}
-
 int esc_open_store(const struct esc_settings *settings, bool may_make, int64_t offline,
 		   struct esc_store **ret, struct esc_err *err) {
 	static const struct esc_etcd_settings defaults;

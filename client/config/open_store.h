@@ -4,9 +4,6 @@
 #include "client/config/settings.h"
 #include "core/store/store.h"
 
-/* The `etcd` section of config.yaml. */
-void esc_engine_read(const struct esc_node *node, struct esc_settings *settings,
-		     struct esc_diagnostics *diagnostics);
 /* -ENOENT, with no message, if it would have to be made and may not be. While a networked one has
  * been away for less than `offline`, it says that nothing has changed. */
 int esc_open_store(const struct esc_settings *settings, bool may_make, int64_t offline,

@@ -5,9 +5,8 @@
 #include <unistd.h>
 
 #include "client/config/config_file.h"
-#include "client/config/issuer.h"
-#include "client/config/master_key.h"
-#include "client/config/open_store.h"
+#include "client/config/master_key_section.h"
+#include "client/etcd/etcd.h"
 #include "client/http/section.h"
 #include "core/base/debug.h"
 #include "core/base/duration.h"
@@ -105,9 +104,40 @@ static void read_plugins(const struct esc_node *node, struct esc_settings *setti
 	esc_plugins_read(node, &settings->providers->plugins, diagnostics);
 }
 
+/* Relying parties compare it byte for byte, and add paths to it. */
+static const char *check_issuer(struct esc_str url) {
+	if (!esc_str_starts(url, "https://") && !esc_str_starts(url, "http://"))
+		return "be a URL, such as https://id.example.com/oidc";
+	struct esc_str rest = esc_str_from(url, esc_str_find(url, ESC_STR("://")) + strlen("://"));
+	if (!rest.len || esc_is_one_of(rest.ptr[0], "/:"))
+		return "name a host";
+	for (size_t i = 0; i < rest.len; i++)
+		if (!esc_is_alnum(rest.ptr[i]) && !esc_is_one_of(rest.ptr[i], "-._~:/[]%+"))
+			return "hold only a host, a port and a path, in ASCII";
+	return rest.ptr[rest.len - 1] == '/' ? "not end in a slash" : NULL;
+}
+
 static void read_issuer(const struct esc_node *node, struct esc_settings *settings,
 			struct esc_diagnostics *diagnostics) {
-	esc_issuer_read(node, &settings->issuer, diagnostics);
+	const char *rule = check_issuer(node->kind == ESC_STRING ? node->text : ESC_STR(""));
+	if (rule)
+		esc_error(diagnostics, &node->place, "issuer must %s", rule);
+	else
+		settings->issuer = esc_arena_copy(diagnostics->arena, node->text).ptr;
+}
+
+static void read_etcd(const struct esc_node *node, struct esc_settings *settings,
+		      struct esc_diagnostics *diagnostics) {
+	settings->etcd = ESC_NEW(diagnostics->arena, struct esc_etcd_settings, 1);
+	if (settings->etcd)
+		esc_etcd_settings_read(node, settings->providers->network.config_folder,
+				       settings->etcd, diagnostics);
+}
+
+static void read_master_key(const struct esc_node *node, struct esc_settings *settings,
+			    struct esc_diagnostics *diagnostics) {
+	settings->master =
+		esc_key_section_read(node, settings->providers->network.config_folder, diagnostics);
 }
 
 static const struct setting {
@@ -122,8 +152,8 @@ static const struct setting {
 	{ "endpoints", read_endpoints },
 	{ "plugins", read_plugins },
 	{ "issuer", read_issuer },
-	{ "etcd", esc_engine_read },
-	{ "master_key", esc_master_read },
+	{ "etcd", read_etcd },
+	{ "master_key", read_master_key },
 };
 
 /* A misspelt setting is an error: ignoring it would quietly make a second store. */
@@ -154,11 +184,11 @@ static int read_folder(struct esc_arena *arena, const char *config, struct esc_s
 	return config ? esc_config_parse(config, arena, read_mapping, ret, err) : 0;
 }
 
-int esc_settings_read_for_providers(struct esc_cli *cli, struct esc_settings *ret,
-				    struct esc_err *err) {
+int esc_settings_load_providers(struct esc_arena *arena, struct esc_settings *ret,
+				struct esc_err *err) {
 	const char *config = esc_variable(config_place.variable);
-	bool found = locate(&config_place, &cli->arena, &config, &(struct esc_err){ 0 }) == 0;
-	int rc = read_folder(&cli->arena, found ? config : NULL, ret, err);
+	bool found = locate(&config_place, arena, &config, &(struct esc_err){ 0 }) == 0;
+	int rc = read_folder(arena, found ? config : NULL, ret, err);
 	ret->store = NULL;
 	return rc;
 }
@@ -214,8 +244,8 @@ static const char *find_state(struct esc_arena *arena, const char *config) {
 		       : join(arena, config, "state");
 }
 
-int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err) {
-	struct esc_arena *arena = &cli->arena;
+int esc_settings_load(const char *store, struct esc_arena *arena, struct esc_settings *ret,
+		      struct esc_err *err) {
 	const char *config = esc_variable(config_place.variable);
 	int rc = locate(&config_place, arena, &config, err);
 	if (rc == 0)
@@ -226,9 +256,8 @@ int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_
 	ret->master_key = join(arena, config, "master.key");
 	ret->state = find_state(arena, config);
 
-	const char *store = esc_cli_value(cli, &esc_flag_store, esc_variable(store_place.variable));
-	if (store && !store[0])
-		return esc_fail(err, ESC_USAGE, "the flag --store needs a value");
+	if (!store)
+		store = esc_variable(store_place.variable);
 	if (!store && ret->store)
 		store = is_address(ret->store) ? ret->store : join(arena, config, ret->store);
 	rc = store ? 0 : find_default_store(arena, &store, err);
@@ -237,10 +266,4 @@ int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_
 	if (rc == 0)
 		esc_debug("store %s", ESC_QUOTE_TEXT(ret->store));
 	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
-}
-
-bool esc_settings_name_service(struct esc_cli *cli) {
-	struct esc_settings settings;
-	return esc_settings_read(cli, &settings, &(struct esc_err){ 0 }) == 0 &&
-	       settings.kind == ESC_STORE_SERVICE;
 }

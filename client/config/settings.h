@@ -1,7 +1,6 @@
 /* Where things are kept: from the flag, the process's environment, config.yaml or the defaults. */
 #pragma once
 
-#include "client/cli/common/cli.h"
 #include "client/providers/table.h"
 
 #define ESC_CONFIG_VARIABLE "ESCFS_CONFIG_DIR"
@@ -28,12 +27,17 @@ struct esc_settings {
 	struct esc_provider_setup *providers;
 };
 
-int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err);
-/* The same where there is no store. What concerns one is left unset, and cannot make it fail. */
-int esc_settings_read_for_providers(struct esc_cli *cli, struct esc_settings *ret,
-				    struct esc_err *err);
-/* False, too, if they cannot be read. */
-bool esc_settings_name_service(struct esc_cli *cli);
+static inline bool esc_settings_are_remote(const struct esc_settings *settings) {
+	return settings->kind == ESC_STORE_SERVICE;
+}
+
+/* `store` is as --store would give it. With NULL, ESCFS_STORE, config.yaml or the default decides.
+ */
+int esc_settings_load(const char *store, struct esc_arena *arena, struct esc_settings *ret,
+		      struct esc_err *err);
+/* Reads only what providers need, for work without a store. It needs no HOME. */
+int esc_settings_load_providers(struct esc_arena *arena, struct esc_settings *ret,
+				struct esc_err *err);
 /* Has the settings name another store, as --store would. */
 int esc_settings_choose_store(struct esc_settings *settings, const char *store,
 			      struct esc_arena *arena, struct esc_err *err);

@@ -2,21 +2,39 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-#include "client/cli/common/colour.h"
 #include "core/base/file.h"
 
-static void report(enum esc_colour colour, const char *label, const char *message) {
-	ESC_BUF(head);
-	esc_colour_add(&head, esc_colour_wanted(STDERR_FILENO) ? colour : ESC_PLAIN,
-		       esc_str_of(label));
-	esc_buf_putc(&head, '\0');
-	fprintf(stderr, "%s %s\n", head.failed ? label : head.data, message);
+/* Each is its SGR parameter. */
+enum colour {
+	BOLD = 1,
+	RED = 31,
+	YELLOW = 33
+};
+
+static bool wants_colour(void) {
+	const char *no_color = getenv("NO_COLOR"), *term = getenv("TERM");
+	return !(no_color && no_color[0]) && !(term && strcmp(term, "dumb") == 0) &&
+	       isatty(STDERR_FILENO);
+}
+
+static void add_coloured(struct esc_buf *buf, enum colour colour, struct esc_str text) {
+	esc_buf_printf(buf, "\033[%dm", colour);
+	esc_buf_add(buf, text);
+	esc_buf_puts(buf, "\033[0m");
+}
+
+static void report(enum colour colour, const char *label, const char *message) {
+	if (wants_colour())
+		fprintf(stderr, "\033[%dm%s\033[0m %s\n", colour, label, message);
+	else
+		fprintf(stderr, "%s %s\n", label, message);
 }
 
 void esc_report_error(const char *message) {
-	report(ESC_RED, "Error:", message);
+	report(RED, "Error:", message);
 }
 
 void esc_report_warning(const char *format, ...) {
@@ -25,7 +43,7 @@ void esc_report_warning(const char *format, ...) {
 	va_start(args, format);
 	vsnprintf(message, sizeof(message), format, args);
 	va_end(args);
-	report(ESC_YELLOW, "warning:", message);
+	report(YELLOW, "warning:", message);
 }
 
 void esc_report_log(const char *message) {
@@ -42,9 +60,9 @@ static void paint_line(struct esc_buf *buf, struct esc_str line) {
 	}
 	struct esc_str label, message;
 	esc_str_cut(esc_str_from(line, at + strlen(": ")), ' ', &label, &message);
-	esc_colour_add(buf, ESC_BOLD, esc_str_slice(line, 0, at + 1));
+	add_coloured(buf, BOLD, esc_str_slice(line, 0, at + 1));
 	esc_buf_putc(buf, ' ');
-	esc_colour_add(buf, at == error ? ESC_RED : ESC_YELLOW, label);
+	add_coloured(buf, at == error ? RED : YELLOW, label);
 	esc_buf_putc(buf, ' ');
 	esc_buf_add(buf, message);
 }
@@ -52,7 +70,7 @@ static void paint_line(struct esc_buf *buf, struct esc_str line) {
 void esc_report_diagnostics(struct esc_buf *diagnostics) {
 	ESC_BUF(painted);
 	struct esc_str rest = esc_buf_str(diagnostics), line;
-	bool paint = rest.len && esc_colour_wanted(STDERR_FILENO);
+	bool paint = rest.len && wants_colour();
 	while (paint && rest.len) {
 		esc_str_cut(rest, '\n', &line, &rest);
 		paint_line(&painted, line);

@@ -1,7 +1,9 @@
-/* What a command says on standard error, in colour where that is wanted. */
+/* Errors, warnings and log lines on standard error. Any thread may call. Labels are coloured on a
+ * terminal, unless NO_COLOR is set or TERM is dumb. */
 #pragma once
 
-#include "client/cli/common/cli.h"
+#include "core/base/buf.h"
+#include "core/base/err.h"
 
 void esc_report_error(const char *message);
 ESC_PRINTF(1, 2) void esc_report_warning(const char *format, ...);

@@ -1,7 +1,7 @@
 /* Tells which importers a change of access has cut off. */
 #pragma once
 
-#include "client/config/client.h"
+#include "client/cli/common/client.h"
 
 /* The grants in force on the environments at or below a name. */
 struct esc_broken_imports {

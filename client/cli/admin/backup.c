@@ -1,6 +1,4 @@
 /* escfs backup. */
-#include "core/repo/backup/backup.h"
-
 #include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -8,9 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "client/config/client.h"
+#include "client/cli/common/client.h"
 #include "client/os/report.h"
 #include "core/base/file.h"
+#include "core/repo/backup/backup.h"
 #include "core/repo/backup/frames.h"
 #include "core/service/migrate/store_admin.h"
 #include "core/service/rotation/schedule_note.h"
@@ -102,11 +101,9 @@ static int back_up(struct esc_cli *cli, struct esc_err *err) {
 	/* First before the store is open, since closing its database's file would drop SQLite's
 	 * locks. */
 	int rc = is_output ? 0 : check_replaceable(&client, path, err);
-	if (rc == 0)
-		rc = esc_client_need_store(cli, &client.settings, err);
 	/* A mistyped store must not be made, and then replace a good backup. */
 	if (rc == 0)
-		rc = esc_client_peek(&client, cli, err);
+		rc = esc_client_peek_store(&client, cli, err);
 	if (rc == 0 && !is_output)
 		rc = check_replaceable(&client, path, err);
 	if (rc == 0)

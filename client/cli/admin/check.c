@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
 #include "client/cli/print/json_out.h"
-#include "client/config/client.h"
 #include "client/os/report.h"
 #include "core/repo/items/pin.h"
 #include "core/repo/repair.h"
@@ -35,14 +35,12 @@ struct outcome {
 static int open_source(struct esc_cli *cli, struct esc_client *client, struct esc_source **ret,
 		       struct esc_err *err) {
 	int rc = esc_settings_read(cli, &client->settings, err);
-	if (rc == 0 && client->settings.kind == ESC_STORE_SERVICE)
-		rc = esc_local_state_open(&client->home, &client->settings, false, err);
+	if (rc == 0)
+		rc = esc_client_find_local_state(client, err);
 	*ret = client->home.source;
 	if (rc != 0 || *ret)
 		return rc;
-	rc = esc_client_need_store(cli, &client->settings, err);
-	if (rc == 0)
-		rc = esc_client_peek(client, cli, err);
+	rc = esc_client_peek_store(client, cli, err);
 	if (rc != 0)
 		return rc;
 	*ret = client->source;

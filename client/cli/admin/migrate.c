@@ -1,12 +1,11 @@
 /* escfs migrate. */
-#include "core/service/migrate/migrate.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/config/client.h"
 #include "core/repo/repo.h"
+#include "core/service/migrate/migrate.h"
 
 static const struct esc_flag_spec dry_run_flag = {
 	.name = "dry-run", .help = "read everything and report, but write nothing"
@@ -53,7 +52,7 @@ static int show_outcome(const struct esc_migration *migration, struct esc_err *e
 static int open_target(struct esc_client *client, struct esc_cli *cli, bool is_dry,
 		       struct esc_err *err) {
 	int rc = is_dry ? esc_client_peek(client, cli, err)
-			: esc_client_open_store(client, cli, NULL, err);
+			: esc_client_open_store(client, cli, err);
 	if (!is_dry || rc != -ENOENT)
 		return rc;
 	if (client->store ? esc_repo_is_new(client->store, &(struct esc_err){ 0 }) <= 0
@@ -63,7 +62,9 @@ static int open_target(struct esc_client *client, struct esc_cli *cli, bool is_d
 	return 0;
 }
 
-static int run(struct esc_cli *cli, struct esc_cli *source_cli, struct esc_err *err) {
+static int migrate(struct esc_cli *cli, struct esc_err *err) {
+	if (!cli->operands[0][0])
+		return esc_fail(err, ESC_USAGE, "FROM is empty; give the address of a service");
 	ESC_CLIENT(source);
 	ESC_CLIENT(target);
 	struct esc_migration migration = { .is_dry = esc_cli_switch(cli, &dry_run_flag),
@@ -74,7 +75,9 @@ static int run(struct esc_cli *cli, struct esc_cli *source_cli, struct esc_err *
 		rc = esc_client_need_store(cli, &target.settings, err);
 	if (rc != 0)
 		return rc;
-	rc = esc_client_peek(&source, source_cli, err);
+	rc = esc_settings_load(cli->operands[0], &cli->arena, &source.settings, err);
+	if (rc == 0)
+		rc = esc_client_start_existing(&source, &cli->arena, err);
 	if (rc < 0)
 		return esc_fail(err, rc, "cannot use the source");
 	if (strcmp(source.settings.store, target.settings.store) == 0)
@@ -96,22 +99,6 @@ static int run(struct esc_cli *cli, struct esc_cli *source_cli, struct esc_err *
 		return esc_fail(err, -EIO,
 				"some environments are not up to date; the list says why");
 	return rc != 0 ? rc : shown;
-}
-
-/* The source is opened as another command would open its store. */
-static int migrate(struct esc_cli *cli, struct esc_err *err) {
-	if (!cli->operands[0][0])
-		return esc_fail(err, ESC_USAGE, "FROM is empty; give the address of a service");
-	struct esc_cli source_cli = {
-		.command = cli->command,
-		.flags = &(struct esc_given_flag){ &esc_flag_store, cli->operands[0] },
-		.flag_count = 1,
-	};
-	int rc = run(cli, &source_cli, err);
-	esc_buf_add(&cli->diagnostics, esc_buf_str(&source_cli.diagnostics));
-	esc_buf_done(&source_cli.diagnostics);
-	esc_arena_done(&source_cli.arena);
-	return rc;
 }
 
 const struct esc_command esc_migrate_commands[] = {

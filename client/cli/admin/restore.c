@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "client/cli/common/cli.h"
-#include "client/config/client.h"
+#include "client/cli/common/client.h"
 #include "client/config/master_key.h"
 #include "client/config/open_store.h"
 #include "core/base/file.h"

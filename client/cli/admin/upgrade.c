@@ -1,16 +1,13 @@
 /* escfs upgrade. */
 #include "core/repo/upgrade.h"
-
+#include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/config/client.h"
 #include "client/os/report.h"
 #include "core/repo/items/pin.h"
 
 static int upgrade(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
-	int rc = esc_client_need_store(cli, &client.settings, err);
-	if (rc == 0)
-		rc = esc_client_peek(&client, cli, err);
+	int rc = esc_client_peek_store(&client, cli, err);
 	if (rc != 0)
 		return rc;
 	rc = esc_upgrade(client.source, err);

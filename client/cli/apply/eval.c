@@ -125,7 +125,7 @@ static int eval(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = parse_file(arena, file, &request.root.document, err);
 	if (rc == 0)
-		rc = esc_settings_read_for_providers(cli, &settings, err);
+		rc = esc_settings_load_providers(arena, &settings, err);
 	if (rc == 0)
 		rc = esc_context_make(geteuid(), esc_user_name(geteuid()).text, 0, arena,
 				      &request.context, err);

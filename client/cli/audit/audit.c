@@ -127,8 +127,8 @@ static int print_log(void *context, struct esc_err *err) {
 static int open_home(struct esc_client *client, struct esc_cli *cli, struct esc_err *err) {
 	bool alone = !client->conn;
 	int rc = alone ? esc_settings_read(cli, &client->settings, err) : 0;
-	if (rc == 0 && client->settings.kind == ESC_STORE_SERVICE)
-		rc = esc_local_state_open(&client->home, &client->settings, false, err);
+	if (rc == 0)
+		rc = esc_client_find_local_state(client, err);
 	if (rc == 0 && alone && !client->home.source)
 		return esc_fail(err, -ENOENT,
 				"%s is not a service that has been mounted here; leave out --local",

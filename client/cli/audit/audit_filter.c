@@ -2,9 +2,9 @@
 
 #include <fnmatch.h>
 
+#include "client/cli/common/client.h"
 #include "client/cli/common/parse_time.h"
 #include "client/cli/print/mark.h"
-#include "client/config/settings.h"
 #include "core/model/unmapped_id.h"
 #include "core/model/user.h"
 

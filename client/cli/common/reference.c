@@ -1,7 +1,8 @@
-#include "client/cli/common/reference.h"
+/* Turns the reference in an operand into the full name of an environment. */
 
 #include <unistd.h>
 
+#include "client/cli/common/client.h"
 #include "client/os/report.h"
 #include "core/model/user.h"
 

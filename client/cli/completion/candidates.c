@@ -3,7 +3,7 @@
 #include <grp.h>
 #include <pwd.h>
 
-#include "client/cli/common/reference.h"
+#include "client/cli/common/client.h"
 #include "core/base/utf8.h"
 #include "core/model/user.h"
 

@@ -1,8 +1,8 @@
 /* A definition's way through an editor and back. */
 #pragma once
 
+#include "client/cli/common/client.h"
 #include "client/cli/edit/editor.h"
-#include "client/config/client.h"
 
 /* Returns 1 if it saved a revision, and 0 if the text was not changed. On failure, a text that was
  * changed is kept, and the message says where. */

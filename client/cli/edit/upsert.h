@@ -1,7 +1,7 @@
 /* An edit of an environment that may have to be made first. */
 #pragma once
 
-#include "client/config/client.h"
+#include "client/cli/common/client.h"
 
 struct esc_upsert {
 	const struct esc_name *name;

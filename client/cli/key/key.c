@@ -5,14 +5,14 @@
 int esc_key_open(struct esc_cli *cli, struct esc_client *client, struct esc_key_state *keying,
 		 struct esc_err *err) {
 	int rc = esc_settings_read(cli, &client->settings, err);
-	if (rc == 0 && client->settings.kind == ESC_STORE_SERVICE)
+	if (rc == 0 && esc_settings_are_remote(&client->settings))
 		return esc_fail(
 			err, -EPERM,
 			"the master key is for the owner of the store, and %s is a service; "
 			"name its directory or etcd with --store",
 			ESC_QUOTE_TEXT(client->settings.store));
 	if (rc == 0)
-		rc = esc_client_peek(client, cli, err);
+		rc = esc_client_start_existing(client, &cli->arena, err);
 	if (rc != 0)
 		return rc;
 	esc_upgrade_automatically(client->source);

@@ -1,7 +1,7 @@
 /* What the commands for the master key start with. */
 #pragma once
 
-#include "client/config/client.h"
+#include "client/cli/common/client.h"
 #include "core/repo/rewrap.h"
 
 /* Opens a store that is there, and refuses a service: the keys are for whoever can open the store

@@ -1,6 +1,7 @@
 /* Which service `login` and `logout` are about. */
 #pragma once
 
+#include "client/cli/common/cli.h"
 #include "client/config/settings.h"
 
 #define ESC_PULUMI_CLOUD "https://api.pulumi.com"

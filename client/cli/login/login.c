@@ -1,6 +1,7 @@
 /* escfs login. */
 #include <unistd.h>
 
+#include "client/cli/common/client.h"
 #include "client/cli/common/input.h"
 #include "client/cli/common/io.h"
 #include "client/cli/login/address.h"

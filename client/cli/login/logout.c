@@ -1,4 +1,5 @@
 /* escfs logout. */
+#include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
 #include "client/cli/login/address.h"
 #include "client/config/config_edit.h"

@@ -1,10 +1,7 @@
 /* escfs mount and unmount. */
-#include "fs/mount.h"
-
 #include <stdlib.h>
 
-#include "client/config/client.h"
-#include "client/config/settings.h"
+#include "client/cli/common/client.h"
 #include "client/os/daemon.h"
 #include "client/os/report.h"
 #include "client/providers/rotators/role.h"
@@ -12,6 +9,7 @@
 #include "core/base/secure.h"
 #include "core/service/rotation/scheduler.h"
 #include "fs/daemon/mountpoint.h"
+#include "fs/mount.h"
 
 static const struct esc_flag_spec foreground_flag = {
 	.name = "foreground",
@@ -43,7 +41,7 @@ static int begin_serving(void *context, struct esc_err *err) {
 	struct worker *worker = context;
 	if (!esc_cli_switch(worker->cli, &foreground_flag))
 		esc_daemon_detach();
-	if (worker->client.settings.kind == ESC_STORE_SERVICE) /* which runs its own schedules */
+	if (!worker->client.store) /* a remote store runs its own schedules */
 		return 0;
 	return esc_scheduler_start(worker->client.service, &worker->scheduler, err);
 }

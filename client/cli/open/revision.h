@@ -1,7 +1,7 @@
 /* One revision as `env get` and `env diff` read it: no provider runs. */
 #pragma once
 
-#include "client/config/client.h"
+#include "client/cli/common/client.h"
 #include "core/lang/value/value.h"
 
 struct esc_wanted {

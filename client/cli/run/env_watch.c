@@ -3,8 +3,7 @@
 #include <poll.h>
 #include <sys/signalfd.h>
 
-#include "client/cli/common/reference.h"
-#include "client/cli/common/ttl_flags.h"
+#include "client/cli/common/client.h"
 #include "client/os/report.h"
 #include "core/base/file.h"
 

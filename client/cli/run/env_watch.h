@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-#include "client/config/client.h"
+#include "client/cli/common/client.h"
 #include "core/service/tree/subscription.h"
 
 extern const struct esc_flag_spec esc_flag_ttl, esc_flag_stale;

@@ -1,8 +1,8 @@
 /* escfs oidc ls, publish, pem and rotate. */
+#include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
 #include "client/cli/print/mark.h"
 #include "client/cli/serve/oidc_export.h"
-#include "client/config/client.h"
 #include "client/os/report.h"
 #include "core/service/oidc/discovery.h"
 

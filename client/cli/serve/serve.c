@@ -1,8 +1,7 @@
 /* escfs serve. */
 #include <stdlib.h>
 
-#include "client/cli/common/ttl_flags.h"
-#include "client/config/client.h"
+#include "client/cli/common/client.h"
 #include "client/os/daemon.h"
 #include "client/os/report.h"
 #include "client/providers/rotators/role.h"
@@ -130,13 +129,14 @@ static int serve(struct esc_cli *cli, struct esc_err *err) {
 		.context = &daemon,
 	};
 	ESC_CLIENT(client);
+	client.report = esc_report_log;
 	int rc = read_options(cli, &options, err);
 	if (rc == 0)
 		rc = esc_ttl_flags_read(cli, terms, &client, err);
 	if (rc == 0)
 		rc = esc_server_prepare(err);
 	if (rc == 0)
-		rc = esc_client_open_store(&client, cli, esc_report_log, err);
+		rc = esc_client_open_store(&client, cli, err);
 	return rc != 0 ? rc : run(client.service, &options, err);
 }
 

@@ -1,9 +1,9 @@
 /* escfs token new, ls and rm. */
+#include "client/cli/common/client.h"
 #include "client/cli/common/incomplete.h"
 #include "client/cli/common/io.h"
 #include "client/cli/common/pager.h"
 #include "client/cli/print/mark.h"
-#include "client/config/client.h"
 #include "core/base/duration.h"
 #include "core/model/user.h"
 

@@ -1,0 +1,51 @@
+/* Opens the store that a command line names, and finds the environment that an operand names. The
+ * settings live in the command's arena. */
+#pragma once
+
+#include "client/cli/common/cli.h"
+#include "client/config/client.h"
+
+int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err);
+/* Whether the store is remote. False, too, if the settings cannot be read. */
+bool esc_settings_name_service(struct esc_cli *cli);
+/* Reads the settings for a command that needs the store itself, and refuses a remote one. */
+int esc_client_need_store(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err);
+
+/* Reads the settings, and calls esc_client_start(). `report` may be NULL. */
+int esc_client_open(struct esc_client *client, struct esc_cli *cli,
+		    void (*report)(const char *message), struct esc_err *err);
+/* The same, but it refuses a remote store, and makes a missing one. */
+int esc_client_open_store(struct esc_client *client, struct esc_cli *cli, struct esc_err *err);
+/* Reads the settings, and calls esc_client_start_existing(). */
+int esc_client_peek(struct esc_client *client, struct esc_cli *cli, struct esc_err *err);
+/* The same, but it refuses a remote store. */
+int esc_client_peek_store(struct esc_client *client, struct esc_cli *cli, struct esc_err *err);
+
+/* Sets the client's `leases` and `offline` from flags that are named, and read, as a mount's
+ * options are. The list ends with NULL. */
+int esc_ttl_flags_read(const struct esc_cli *cli, const struct esc_flag_spec *const *flags,
+		       struct esc_client *client, struct esc_err *err);
+
+/* A reference is `[[ORG/]PROJECT/]ENV[@VERSION]`. The default org is the connection's, and `A/ENV`
+ * may also mean `A/default/ENV`. */
+
+enum esc_intent {
+	ESC_TO_USE,
+	ESC_TO_CREATE
+};
+
+/* Reads the first operand and, only if that is valid, opens the client. */
+int esc_reference_open(struct esc_client *client, struct esc_cli *cli, enum esc_intent intent,
+		       struct esc_ref *ret, struct esc_err *err);
+/* The same, for a command that takes no version. */
+int esc_reference_open_name(struct esc_client *client, struct esc_cli *cli, enum esc_intent intent,
+			    struct esc_name *ret, struct esc_err *err);
+/* The same, for a command that needs a version. */
+int esc_reference_open_version(struct esc_client *client, struct esc_cli *cli, struct esc_ref *ret,
+			       struct esc_err *err);
+/* The same, for a command that also takes `ORG/` and `ORG/PROJECT/`. */
+int esc_reference_open_any(struct esc_client *client, struct esc_cli *cli, struct esc_name *ret,
+			   struct esc_err *err);
+/* Reads a further reference, once the client is open. `@VERSION` alone is a version of `first`. */
+int esc_reference_read(const struct esc_client *client, const char *text,
+		       const struct esc_name *first, struct esc_ref *ret, struct esc_err *err);
