@@ -63,7 +63,6 @@ cli_sources += files(
   'open/output.c',
   'open/revision.c',
   'print/account.c',
-  'print/json_out.c',
   'print/mark.c',
   'print/table.c',
   'run/dir_digest.c',

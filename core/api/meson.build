@@ -26,7 +26,6 @@ api = declare_dependency(
     'esc/audit.c',
     'esc/call.c',
     'esc/diagnostics.c',
-    'esc/emit.c',
     'esc/environment.c',
     'esc/label.c',
     'esc/listing.c',

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "core/api/esc/emit.h"
 #include "core/api/esc/handlers.h"
 #include "core/model/user.h"
 
@@ -44,7 +43,7 @@ static struct esc_str name_of(const struct esc_event *event, struct esc_arena *a
 				(int)name.len, name.ptr);
 }
 
-static void write_description(struct esc_buf *buf, const struct esc_event *event) {
+static void write_description(struct esc_json_out *out, const struct esc_event *event) {
 	ESC_BUF(text);
 	esc_buf_add(&text, event->path);
 	if (event->revision)
@@ -55,22 +54,22 @@ static void write_description(struct esc_buf *buf, const struct esc_event *event
 	esc_buf_add(&text, event->outcome);
 	if (event->count > 1)
 		esc_buf_printf(&text, ", %" PRIu64 " times", event->count);
-	esc_emit_str(buf, "description", esc_buf_str(&text));
+	esc_out_str(out, "description", esc_buf_str(&text));
 }
 
 /* In place of an executable, a request with a token leaves `token NAME from ADDRESS`. */
-static void write_source(struct esc_buf *buf, struct esc_str exe) {
+static void write_source(struct esc_json_out *out, struct esc_str exe) {
 	struct esc_str words[4] = { 0 };
 	bool has_token = esc_str_starts(exe, "token ");
 	for (size_t i = 0; has_token && i < ESC_COUNT(words); i++)
 		esc_str_cut(exe, ' ', &words[i], &exe);
 	if (has_token)
-		esc_emit_str(buf, "tokenName", words[1]);
-	esc_emit_str(buf, "sourceIP", has_token ? words[3] : ESC_STR(""));
+		esc_out_str(out, "tokenName", words[1]);
+	esc_out_str(out, "sourceIP", has_token ? words[3] : ESC_STR(""));
 }
 
 struct page {
-	struct esc_buf *buf;
+	struct esc_json_out *out;
 	struct esc_str event, user; /* the filters; each is empty for all */
 	int64_t until;              /* 0 for no bound */
 	size_t first, seen;
@@ -88,27 +87,27 @@ static int add_event(void *context, const struct esc_event *event) {
 	if (page->seen > page->first + PAGE_SIZE)
 		return ESC_STOP;
 
-	struct esc_buf *buf = page->buf;
+	struct esc_json_out *out = page->out;
 	struct esc_user_name user = esc_user_name(event->uid);
-	esc_emit_begin(buf, NULL, '{');
-	esc_emit_number(buf, "timestamp", (uint64_t)(event->time / ESC_SECOND));
-	esc_emit_str(buf, "event", name);
-	write_description(buf, event);
-	esc_emit_begin(buf, "user", '{');
-	esc_emit_text(buf, "name", user.text);
-	esc_emit_text(buf, "githubLogin", user.text);
-	esc_emit_text(buf, "avatarUrl", "");
-	esc_buf_putc(buf, '}');
-	write_source(buf, event->exe);
+	esc_out_open(out, NULL, '{');
+	esc_out_number(out, "timestamp", (uint64_t)(event->time / ESC_SECOND));
+	esc_out_str(out, "event", name);
+	write_description(out, event);
+	esc_out_open(out, "user", '{');
+	esc_out_text(out, "name", user.text);
+	esc_out_text(out, "githubLogin", user.text);
+	esc_out_text(out, "avatarUrl", "");
+	esc_out_close(out, '}');
+	write_source(out, event->exe);
 	if (esc_str_is(event->outcome, "denied"))
-		esc_emit_switch(buf, "authFailure", true);
-	esc_buf_putc(buf, '}');
+		esc_out_bool(out, "authFailure", true);
+	esc_out_close(out, '}');
 	return 0;
 }
 
 /* The token counts events, since the log is not quite in the order of their times. */
 int esc_api_list_events(struct esc_api_call *call) {
-	struct page page = { .buf = call->reply,
+	struct page page = { .out = call->reply,
 			     .event = esc_api_query(call, "eventFilter"),
 			     .user = esc_api_query(call, "userFilter") };
 	int64_t since = esc_api_query_number(call, "startTime") * ESC_SECOND;
@@ -117,16 +116,16 @@ int esc_api_list_events(struct esc_api_call *call) {
 	page.first = esc_api_query_number(call, "continuationToken");
 	if (call->flaw)
 		return call->flaw;
-	esc_buf_puts(call->reply, "{\"auditLogEvents\":[");
+	esc_out_open_list(call->reply, "auditLogEvents");
 	int rc = esc_audit_read(call->service, call->caller, &call->ref.name, since, add_event,
 				&page, call->err);
-	esc_buf_putc(call->reply, ']');
+	esc_out_close(call->reply, ']');
 	if (rc == ESC_STOP) {
 		esc_err_clear(call->err);
-		esc_emit_str(call->reply, "continuationToken",
-			     esc_arena_printf(call->arena, "%zu", page.first + PAGE_SIZE));
+		esc_out_str(call->reply, "continuationToken",
+			    esc_arena_printf(call->arena, "%zu", page.first + PAGE_SIZE));
 		rc = 0;
 	}
-	esc_buf_putc(call->reply, '}');
+	esc_out_close(call->reply, '}');
 	return rc;
 }

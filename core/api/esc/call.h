@@ -3,13 +3,14 @@
 #pragma once
 
 #include "core/api/exchange.h"
+#include "core/lang/value/json.h"
 
 struct esc_api_call {
 	struct esc_exchange *exchange;
 	struct esc_service *service;
 	const struct esc_caller *caller;
 	struct esc_arena *arena;
-	struct esc_buf *reply;
+	struct esc_json_out *reply;
 	struct esc_err *err;
 
 	/* From the path. */

@@ -1,6 +1,5 @@
 #include "core/api/esc/diagnostics.h"
 
-#include "core/api/esc/emit.h"
 #include "core/api/esc/shape.h"
 #include "core/base/utf8.h"
 #include "core/lang/eval/eval.h"
@@ -85,13 +84,13 @@ static void locate(struct cursor *cursor, struct esc_place *place) {
 static void write_summary(struct esc_api_call *call, struct esc_str message) {
 	size_t end = esc_str_find(message, ESC_STR("\" in "));
 	if (!esc_str_starts(message, UNKNOWN_KEY "\"") || end == message.len) {
-		esc_emit_str(call->reply, "summary", message);
+		esc_out_str(call->reply, "summary", message);
 		return;
 	}
 	struct esc_str key = esc_str_slice(message, strlen(UNKNOWN_KEY), end + 1);
-	esc_emit_str(call->reply, "summary",
-		     esc_arena_printf(call->arena, "unknown property %.*s", (int)key.len, key.ptr));
-	esc_emit_str(call->reply, "detail", message);
+	esc_out_str(call->reply, "summary",
+		    esc_arena_printf(call->arena, "unknown property %.*s", (int)key.len, key.ptr));
+	esc_out_str(call->reply, "detail", message);
 }
 
 /* What a route calls a definition that is the request's body. */
@@ -108,16 +107,16 @@ void esc_api_diagnostics(struct esc_api_call *call) {
 	rewind_cursor(&cursor);
 	/* `and N more` has no severity of its own, and must not make warnings a failure. */
 	struct esc_str severity = ESC_STR("warning");
-	esc_emit_begin(call->reply, "diagnostics", '[');
+	esc_out_open(call->reply, "diagnostics", '[');
 	for (struct esc_str line, rest = esc_buf_str(&call->diagnostics); rest.len;) {
 		esc_str_cut(rest, '\n', &line, &rest);
 		if (!line.len || line.ptr[0] == ' ') /* a quoted line, or the caret under it */
 			continue;
 		struct headline it = read_headline(line);
 		severity = it.severity.len ? it.severity : severity;
-		esc_emit_begin(call->reply, NULL, '{');
+		esc_out_open(call->reply, NULL, '{');
 		write_summary(call, it.message);
-		esc_emit_str(call->reply, "severity", severity);
+		esc_out_str(call->reply, "severity", severity);
 		const struct esc_text source = { .name = it.name };
 		struct esc_place place = { .source = &source,
 					   .begin = it.position,
@@ -126,7 +125,7 @@ void esc_api_diagnostics(struct esc_api_call *call) {
 			locate(&cursor, &place);
 		if (it.position.line)
 			esc_shape_range(call->reply, "range", &place);
-		esc_buf_putc(call->reply, '}');
+		esc_out_close(call->reply, '}');
 	}
-	esc_buf_putc(call->reply, ']');
+	esc_out_close(call->reply, ']');
 }

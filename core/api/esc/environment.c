@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "core/api/esc/diagnostics.h"
-#include "core/api/esc/emit.h"
 #include "core/api/esc/handlers.h"
 #include "core/lang/value/json.h"
 #include "core/service/env/env.h"
@@ -110,8 +109,8 @@ static int send_definition(struct esc_api_call *call, bool decrypt) {
 	call->exchange->content_type = "application/x-yaml";
 	/* That SDK makes nonsense of a definition that is JSON too. With this it is only YAML. */
 	if (esc_api_is_sdk(call, "ts", NULL) && is_json(stored.text))
-		esc_buf_puts(call->reply, "---\n");
-	esc_buf_add(call->reply, stored.text);
+		esc_buf_puts(&call->exchange->reply, "---\n");
+	esc_buf_add(&call->exchange->reply, stored.text);
 	return 0;
 }
 
@@ -160,9 +159,9 @@ int esc_api_save(struct esc_api_call *call) {
 	if (rc != 0)
 		return rc;
 	name_revision(call, &saved);
-	esc_buf_putc(call->reply, '{');
+	esc_out_open(call->reply, NULL, '{');
 	esc_api_diagnostics(call);
-	esc_buf_putc(call->reply, '}');
+	esc_out_close(call->reply, '}');
 	return 0;
 }
 
@@ -171,11 +170,11 @@ int esc_api_get_settings(struct esc_api_call *call) {
 	int rc = describe(call, &record);
 	if (rc != 0)
 		return rc;
-	esc_buf_putc(call->reply, '{');
-	esc_emit_switch(call->reply, "deletionProtected", record.is_protected);
+	esc_out_open(call->reply, NULL, '{');
+	esc_out_bool(call->reply, "deletionProtected", record.is_protected);
 	if (record.history_readable)
-		esc_emit_switch(call->reply, "historyReadable", true);
-	esc_buf_putc(call->reply, '}');
+		esc_out_bool(call->reply, "historyReadable", true);
+	esc_out_close(call->reply, '}');
 	return 0;
 }
 

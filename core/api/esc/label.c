@@ -1,8 +1,8 @@
 /* Labels, which the API calls environment tags. */
 #include <stdlib.h>
 
-#include "core/api/esc/emit.h"
 #include "core/api/esc/handlers.h"
+#include "core/api/esc/shape.h"
 #include "core/service/env/env.h"
 #include "core/service/env/open.h"
 
@@ -15,12 +15,12 @@ static int describe(const struct esc_api_call *call, struct esc_record *ret) {
 					     call->arena, ret, call->err);
 }
 
-static void write_label(struct esc_buf *buf, const struct esc_label *label) {
-	esc_emit_begin(buf, NULL, '{');
-	esc_emit_str(buf, "name", label->name);
-	esc_emit_str(buf, "value", label->value);
-	esc_emit_edited(buf, label->set);
-	esc_buf_putc(buf, '}');
+static void write_label(struct esc_json_out *out, const struct esc_label *label) {
+	esc_out_open(out, NULL, '{');
+	esc_out_str(out, "name", label->name);
+	esc_out_str(out, "value", label->value);
+	esc_shape_edited(out, label->set);
+	esc_out_close(out, '}');
 }
 
 static int by_name(const void *a, const void *b) {
@@ -45,19 +45,20 @@ int esc_api_list_labels(struct esc_api_call *call) {
 		return rc;
 	if (record.label_count)
 		qsort(record.labels, record.label_count, sizeof(*record.labels), by_name);
-	esc_buf_puts(call->reply, "{\"tags\":{");
+	esc_out_open(call->reply, NULL, '{');
+	esc_out_open(call->reply, "tags", '{');
 	for (size_t i = 0; i < record.label_count && room; i++) {
 		struct esc_str token = token_of(&record.labels[i], call->arena);
 		if (esc_str_cmp(token, after) <= 0)
 			continue;
-		esc_emit_name(call->reply, record.labels[i].name);
+		esc_out_key(call->reply, record.labels[i].name);
 		write_label(call->reply, &record.labels[i]);
 		if (--room == 0 && i + 1 < record.label_count)
 			next = token;
 	}
-	esc_buf_putc(call->reply, '}');
-	esc_emit_str(call->reply, "nextToken", next);
-	esc_buf_putc(call->reply, '}');
+	esc_out_close(call->reply, '}');
+	esc_out_str(call->reply, "nextToken", next);
+	esc_out_close(call->reply, '}');
 	return 0;
 }
 

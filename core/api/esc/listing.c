@@ -1,8 +1,8 @@
 /* The lists of environments: all of them, and those that import one. */
 #include <stdlib.h>
 
-#include "core/api/esc/emit.h"
 #include "core/api/esc/handlers.h"
+#include "core/api/esc/shape.h"
 #include "core/service/env/open.h"
 #include "core/service/env/referrer.h"
 
@@ -28,12 +28,12 @@ static int write_environment(struct esc_api_call *call, const struct esc_name *n
 	}
 	if (rc != 0)
 		return rc;
-	esc_emit_begin(call->reply, NULL, '{');
-	esc_emit_text(call->reply, "organization", esc_name_ancestor(name, ESC_ORG).text);
-	esc_emit_environment(call->reply, name);
-	esc_emit_time(call->reply, "created", record.created, ESC_TIME_SECONDS);
-	esc_emit_time(call->reply, "modified", record.modified, ESC_TIME_SECONDS);
-	esc_buf_putc(call->reply, '}');
+	esc_out_open(call->reply, NULL, '{');
+	esc_out_text(call->reply, "organization", esc_name_ancestor(name, ESC_ORG).text);
+	esc_shape_environment(call->reply, name);
+	esc_shape_time(call->reply, "created", record.created, ESC_TIME_SECONDS);
+	esc_shape_time(call->reply, "modified", record.modified, ESC_TIME_SECONDS);
+	esc_out_close(call->reply, '}');
 	return 0;
 }
 
@@ -62,7 +62,7 @@ int esc_api_list_environments(struct esc_api_call *call) {
 
 	const char *last = NULL;
 	bool has_more = false;
-	esc_buf_puts(call->reply, "{\"environments\":[");
+	esc_out_open_list(call->reply, "environments");
 	for (size_t i = 0; rc == 0 && names && i < count && !has_more; i++) {
 		if (esc_str_cmp(esc_str_of(names[i].text), after) <= 0 ||
 		    (org.len && !esc_str_is(org, esc_name_ancestor(&names[i], ESC_ORG).text)))
@@ -73,10 +73,10 @@ int esc_api_list_environments(struct esc_api_call *call) {
 			last = names[i].text;
 		}
 	}
-	esc_buf_putc(call->reply, ']');
+	esc_out_close(call->reply, ']');
 	if (has_more && last)
-		esc_emit_text(call->reply, "nextToken", last);
-	esc_buf_putc(call->reply, '}');
+		esc_out_text(call->reply, "nextToken", last);
+	esc_out_close(call->reply, '}');
 	return rc;
 }
 
@@ -102,21 +102,23 @@ static bool is_same_pin(const struct esc_referrer *a, const struct esc_referrer 
 	       strcmp(a->version.tag, b->version.tag) == 0;
 }
 
-static void write_referrers(struct esc_buf *buf, const struct esc_referrer *items, size_t count) {
+static void write_referrers(struct esc_json_out *out, const struct esc_referrer *items,
+			    size_t count) {
 	for (size_t i = 0; i < count; i++) {
 		if (i == 0 || !is_same_pin(&items[i - 1], &items[i])) {
 			ESC_BUF(version);
 			esc_version_write(&version, &items[i].version);
-			esc_emit_name(buf, esc_buf_str(&version));
-			esc_buf_putc(buf, '[');
+			esc_out_key(out, esc_buf_str(&version));
+			esc_out_open(out, NULL, '[');
 		}
-		esc_emit_begin(buf, NULL, '{');
-		esc_emit_begin(buf, "environment", '{');
-		esc_emit_environment(buf, &items[i].name);
-		esc_emit_number(buf, "revision", items[i].revision);
-		esc_buf_puts(buf, "}}");
+		esc_out_open(out, NULL, '{');
+		esc_out_open(out, "environment", '{');
+		esc_shape_environment(out, &items[i].name);
+		esc_out_number(out, "revision", items[i].revision);
+		esc_out_close(out, '}');
+		esc_out_close(out, '}');
 		if (i + 1 == count || !is_same_pin(&items[i], &items[i + 1]))
-			esc_buf_putc(buf, ']');
+			esc_out_close(out, ']');
 	}
 }
 
@@ -132,13 +134,14 @@ int esc_api_list_referrers(struct esc_api_call *call) {
 		rc = keep_of_version(call, &list);
 	if (rc != 0)
 		return rc;
-	esc_buf_puts(call->reply, "{\"referrers\":{");
+	esc_out_open(call->reply, NULL, '{');
+	esc_out_open(call->reply, "referrers", '{');
 	if (first < list.count)
 		write_referrers(call->reply, list.items + first, ESC_MIN(end, list.count) - first);
-	esc_buf_putc(call->reply, '}');
+	esc_out_close(call->reply, '}');
 	if (end < list.count)
-		esc_emit_str(call->reply, "continuationToken",
-			     esc_arena_printf(call->arena, "%zu", end));
-	esc_buf_putc(call->reply, '}');
+		esc_out_str(call->reply, "continuationToken",
+			    esc_arena_printf(call->arena, "%zu", end));
+	esc_out_close(call->reply, '}');
 	return 0;
 }

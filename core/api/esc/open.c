@@ -1,5 +1,4 @@
 /* Evaluation: sessions, and checks. */
-#include "core/api/esc/emit.h"
 #include "core/api/esc/handlers.h"
 #include "core/api/esc/shape.h"
 #include "core/base/budget.h"
@@ -35,9 +34,9 @@ int esc_api_open(struct esc_api_call *call) {
 				  &id, call->err);
 	if (rc != 0)
 		return rc;
-	esc_buf_putc(call->reply, '{');
-	esc_emit_str(call->reply, "id", id);
-	esc_buf_putc(call->reply, '}');
+	esc_out_open(call->reply, NULL, '{');
+	esc_out_str(call->reply, "id", id);
+	esc_out_close(call->reply, '}');
 	return 0;
 }
 
@@ -62,9 +61,10 @@ int esc_api_read(struct esc_api_call *call) {
 		esc_shape_value(call->reply, value, root_name(call));
 		return 0;
 	}
-	esc_buf_putc(call->reply, '{');
+	esc_out_open(call->reply, NULL, '{');
 	esc_shape_properties(call->reply, value, root_name(call));
-	esc_buf_puts(call->reply, "}\n");
+	esc_out_close(call->reply, '}');
+	esc_buf_putc(call->reply->buf, '\n');
 	return 0;
 }
 
@@ -79,9 +79,9 @@ int esc_api_check(struct esc_api_call *call) {
 		rc = esc_refuse_binary(opened.value, (struct esc_path){ 0 }, call->err);
 	if (rc != 0)
 		return rc;
-	esc_buf_putc(call->reply, '{');
+	esc_out_open(call->reply, NULL, '{');
 	esc_shape_exprs(call->reply, opened.document, call->arena);
 	esc_shape_properties(call->reply, opened.value, root_name(call));
-	esc_buf_putc(call->reply, '}');
+	esc_out_close(call->reply, '}');
 	return 0;
 }

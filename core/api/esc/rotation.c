@@ -1,47 +1,47 @@
 /* Rotating now, and the history of that. */
 #include "core/api/esc/diagnostics.h"
-#include "core/api/esc/emit.h"
 #include "core/api/esc/handlers.h"
+#include "core/api/esc/shape.h"
 #include "core/model/user.h"
 #include "core/service/rotation/history.h"
 
 /* `esc` crashes on a failure without a message. */
-static void write_outcome(struct esc_buf *buf, const char *failure) {
-	esc_emit_text(buf, "status", failure ? "failed" : "succeeded");
+static void write_outcome(struct esc_json_out *out, const char *failure) {
+	esc_out_text(out, "status", failure ? "failed" : "succeeded");
 	if (failure)
-		esc_emit_text(buf, "errorMessage", failure[0] ? failure : "the rotation failed");
+		esc_out_text(out, "errorMessage", failure[0] ? failure : "the rotation failed");
 }
 
 static void write_rotation(const struct esc_api_call *call, const char *key,
 			   const struct esc_rotation_record *record) {
-	struct esc_buf *buf = call->reply;
+	struct esc_json_out *out = call->reply;
 	char environment[2 * sizeof(record->environment.bytes) + 1];
 	esc_hex(record->environment.bytes, sizeof(record->environment.bytes), environment);
-	esc_emit_begin(buf, key, '{');
-	esc_emit_str(buf, "id", record->id);
-	esc_emit_text(buf, "environmentId", environment);
-	esc_emit_time(buf, "created", record->started.time, ESC_TIME_RFC_3339);
-	esc_emit_time(buf, "completed", record->ended, ESC_TIME_RFC_3339);
-	esc_emit_text(buf, "userID", esc_user_name(record->started.uid).text);
-	esc_emit_number(buf, "preRotationRevision", record->before);
+	esc_out_open(out, key, '{');
+	esc_out_str(out, "id", record->id);
+	esc_out_text(out, "environmentId", environment);
+	esc_shape_time(out, "created", record->started.time, ESC_TIME_RFC_3339);
+	esc_shape_time(out, "completed", record->ended, ESC_TIME_RFC_3339);
+	esc_out_text(out, "userID", esc_user_name(record->started.uid).text);
+	esc_out_number(out, "preRotationRevision", record->before);
 	if (record->after)
-		esc_emit_number(buf, "postRotationRevision", record->after);
+		esc_out_number(out, "postRotationRevision", record->after);
 
 	const char *failure = NULL;
-	esc_emit_begin(buf, "rotations", '[');
+	esc_out_open(out, "rotations", '[');
 	for (size_t i = 0; i < record->count; i++) {
-		esc_emit_begin(buf, NULL, '{');
-		esc_emit_str(buf, "id",
-			     esc_arena_printf(call->arena, "%.*s-%zu", (int)record->id.len,
-					      record->id.ptr, i + 1));
-		esc_emit_str(buf, "environmentPath", record->items[i].path);
-		write_outcome(buf, record->items[i].failure);
-		esc_buf_putc(buf, '}');
+		esc_out_open(out, NULL, '{');
+		esc_out_str(out, "id",
+			    esc_arena_printf(call->arena, "%.*s-%zu", (int)record->id.len,
+					     record->id.ptr, i + 1));
+		esc_out_str(out, "environmentPath", record->items[i].path);
+		write_outcome(out, record->items[i].failure);
+		esc_out_close(out, '}');
 		failure = failure ? failure : record->items[i].failure;
 	}
-	esc_buf_putc(buf, ']');
-	write_outcome(buf, failure);
-	esc_buf_putc(buf, '}');
+	esc_out_close(out, ']');
+	write_outcome(out, failure);
+	esc_out_close(out, '}');
 }
 
 int esc_api_rotate(struct esc_api_call *call) {
@@ -63,11 +63,11 @@ int esc_api_rotate(struct esc_api_call *call) {
 			    : esc_env_rotate(call->service, call->caller, &rotating, call->err);
 	if (rc != 0)
 		return rc;
-	esc_buf_putc(call->reply, '{');
-	esc_emit_str(call->reply, "id", rotating.record.id);
+	esc_out_open(call->reply, NULL, '{');
+	esc_out_str(call->reply, "id", rotating.record.id);
 	esc_api_diagnostics(call);
 	write_rotation(call, "secretRotationEvent", &rotating.record);
-	esc_buf_putc(call->reply, '}');
+	esc_out_close(call->reply, '}');
 	return 0;
 }
 
@@ -77,9 +77,9 @@ int esc_api_list_rotations(struct esc_api_call *call) {
 				      &history, call->err);
 	if (rc != 0)
 		return rc;
-	esc_buf_puts(call->reply, "{\"events\":[");
+	esc_out_open_list(call->reply, "events");
 	for (size_t i = 0; i < history.count; i++)
 		write_rotation(call, NULL, &history.items[i]);
-	esc_buf_puts(call->reply, "]}");
+	esc_out_close_list(call->reply);
 	return 0;
 }

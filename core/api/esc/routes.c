@@ -160,7 +160,7 @@ static int follow(const struct route *route, struct esc_exchange *exchange, stru
 				     .service = exchange->service,
 				     .caller = exchange->caller,
 				     .arena = exchange->arena,
-				     .reply = &exchange->reply,
+				     .reply = ESC_JSON_COMPACT(&exchange->reply),
 				     .err = err };
 	int rc = take_path(&call, route->pattern);
 	if (rc == 0) {
@@ -171,14 +171,14 @@ static int follow(const struct route *route, struct esc_exchange *exchange, stru
 	if (rc == -EBADMSG && call.diagnostics.len) {
 		esc_err_clear(err);
 		exchange->status = 400;
-		esc_buf_putc(call.reply, '{');
+		esc_out_open(call.reply, NULL, '{');
 		esc_api_diagnostics(&call);
-		esc_buf_putc(call.reply, '}');
+		esc_out_close(call.reply, '}');
 		rc = 0;
 	}
-	if (rc == 0 && (call.reply->failed || call.arena->exhausted))
+	if (rc == 0 && (exchange->reply.failed || call.arena->exhausted))
 		return esc_fail(err, -ENOMEM, "the reply is too large, or memory is short");
-	if (rc == 0 && call.reply->len && !exchange->content_type)
+	if (rc == 0 && exchange->reply.len && !exchange->content_type)
 		exchange->content_type = ESC_JSON_TYPE;
 	return rc;
 }

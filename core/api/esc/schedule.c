@@ -1,8 +1,8 @@
 /* An environment's schedule, of which the API would allow several, and its runs. */
 #include "core/service/rotation/schedule.h"
 
-#include "core/api/esc/emit.h"
 #include "core/api/esc/handlers.h"
+#include "core/api/esc/shape.h"
 #include "core/base/duration.h"
 
 static int get(const struct esc_api_call *call, struct esc_schedule *ret) {
@@ -11,22 +11,25 @@ static int get(const struct esc_api_call *call, struct esc_schedule *ret) {
 }
 
 static void write_schedule(const struct esc_api_call *call, const struct esc_schedule *schedule) {
-	struct esc_buf *buf = call->reply;
+	struct esc_json_out *out = call->reply;
 	int64_t last = schedule->run_count ? schedule->runs[schedule->run_count - 1].time : 0;
-	esc_emit_begin(buf, NULL, '{');
-	esc_emit_text(buf, "id", schedule->id);
-	esc_emit_text(buf, "orgID", esc_name_ancestor(&call->ref.name, ESC_ORG).text);
-	esc_emit_text(buf, "kind", "environment_rotation");
-	esc_emit_switch(buf, "paused", esc_schedule_is_paused(schedule));
-	esc_emit_time(buf, "created", schedule->set.time, ESC_TIME_MILLISECONDS);
-	esc_emit_time(buf, "modified", schedule->set.time, ESC_TIME_MILLISECONDS);
-	esc_emit_time(buf, "lastExecuted", last, ESC_TIME_MILLISECONDS);
-	esc_emit_time(buf, "nextExecution", schedule->next, ESC_TIME_MILLISECONDS);
+	esc_out_open(out, NULL, '{');
+	esc_out_text(out, "id", schedule->id);
+	esc_out_text(out, "orgID", esc_name_ancestor(&call->ref.name, ESC_ORG).text);
+	esc_out_text(out, "kind", "environment_rotation");
+	esc_out_bool(out, "paused", esc_schedule_is_paused(schedule));
+	esc_shape_time(out, "created", schedule->set.time, ESC_TIME_MILLISECONDS);
+	esc_shape_time(out, "modified", schedule->set.time, ESC_TIME_MILLISECONDS);
+	esc_shape_time(out, "lastExecuted", last, ESC_TIME_MILLISECONDS);
+	esc_shape_time(out, "nextExecution", schedule->next, ESC_TIME_MILLISECONDS);
 	if (schedule->timing.cron)
-		esc_emit_text(buf, "scheduleCron", schedule->timing.cron);
+		esc_out_text(out, "scheduleCron", schedule->timing.cron);
 	else
-		esc_emit_time(buf, "scheduleOnce", schedule->timing.once, ESC_TIME_MILLISECONDS);
-	esc_buf_puts(esc_emit_key(buf, "definition"), "{\"environmentPath\":\"\"}}");
+		esc_shape_time(out, "scheduleOnce", schedule->timing.once, ESC_TIME_MILLISECONDS);
+	esc_out_open(out, "definition", '{');
+	esc_out_text(out, "environmentPath", "");
+	esc_out_close(out, '}');
+	esc_out_close(out, '}');
 }
 
 int esc_api_list_schedules(struct esc_api_call *call) {
@@ -34,10 +37,10 @@ int esc_api_list_schedules(struct esc_api_call *call) {
 	int rc = get(call, &schedule);
 	if (rc != 0)
 		return rc;
-	esc_buf_puts(call->reply, "{\"schedules\":[");
+	esc_out_open_list(call->reply, "schedules");
 	if (schedule.id)
 		write_schedule(call, &schedule);
-	esc_buf_puts(call->reply, "]}");
+	esc_out_close_list(call->reply);
 	return 0;
 }
 
@@ -104,22 +107,22 @@ static struct esc_str result_of(const struct esc_schedule_run *run, struct esc_a
 }
 
 int esc_api_list_runs(struct esc_api_call *call) {
-	struct esc_buf *buf = call->reply;
+	struct esc_json_out *out = call->reply;
 	struct esc_schedule schedule;
 	int rc = get(call, &schedule);
 	if (rc != 0)
 		return rc;
-	esc_buf_puts(buf, "{\"scheduleHistoryEvents\":[");
+	esc_out_open_list(out, "scheduleHistoryEvents");
 	for (size_t i = schedule.run_count; i-- > 0;) {
 		const struct esc_schedule_run *run = &schedule.runs[i];
-		esc_emit_begin(buf, NULL, '{');
-		esc_emit_text(buf, "id", run->id);
-		esc_emit_text(buf, "scheduledActionID", schedule.id);
-		esc_emit_time(buf, "executed", run->time, ESC_TIME_MILLISECONDS);
-		esc_emit_number(buf, "version", run->revision);
-		esc_emit_str(buf, "result", result_of(run, call->arena));
-		esc_buf_putc(buf, '}');
+		esc_out_open(out, NULL, '{');
+		esc_out_text(out, "id", run->id);
+		esc_out_text(out, "scheduledActionID", schedule.id);
+		esc_shape_time(out, "executed", run->time, ESC_TIME_MILLISECONDS);
+		esc_out_number(out, "version", run->revision);
+		esc_out_str(out, "result", result_of(run, call->arena));
+		esc_out_close(out, '}');
 	}
-	esc_buf_puts(buf, "]}");
+	esc_out_close_list(out);
 	return 0;
 }

@@ -1,8 +1,8 @@
 /* Revisions and their tags. */
 #include "core/service/env/version.h"
 
-#include "core/api/esc/emit.h"
 #include "core/api/esc/handlers.h"
+#include "core/api/esc/shape.h"
 #include "core/service/env/open.h"
 
 struct versions {
@@ -22,34 +22,34 @@ static int read_versions(const struct esc_api_call *call, struct versions *ret) 
 					     &ret->tag_count, call->err);
 }
 
-static void write_retraction(struct esc_buf *buf, const struct esc_retraction *retraction) {
-	esc_emit_begin(buf, "retracted", '{');
-	esc_emit_number(buf, "replacement", retraction->replacement);
-	esc_emit_time(buf, "at", retraction->made.time, ESC_TIME_RFC_3339);
-	esc_emit_user(buf, "by", retraction->made.uid);
+static void write_retraction(struct esc_json_out *out, const struct esc_retraction *retraction) {
+	esc_out_open(out, "retracted", '{');
+	esc_out_number(out, "replacement", retraction->replacement);
+	esc_shape_time(out, "at", retraction->made.time, ESC_TIME_RFC_3339);
+	esc_shape_user(out, "by", retraction->made.uid);
 	if (retraction->reason.len)
-		esc_emit_str(buf, "reason", retraction->reason);
-	esc_buf_putc(buf, '}');
+		esc_out_str(out, "reason", retraction->reason);
+	esc_out_close(out, '}');
 }
 
 static void write_revision(const struct esc_api_call *call, const struct versions *versions,
 			   const struct esc_saved *saved) {
-	struct esc_buf *buf = call->reply;
-	esc_emit_begin(buf, NULL, '{');
-	esc_emit_number(buf, "number", saved->revision);
-	esc_emit_time(buf, "created", saved->made.time, ESC_TIME_RFC_3339);
-	esc_emit_user(buf, "creator", saved->made.uid);
-	esc_emit_begin(buf, "tags", '[');
+	struct esc_json_out *out = call->reply;
+	esc_out_open(out, NULL, '{');
+	esc_out_number(out, "number", saved->revision);
+	esc_shape_time(out, "created", saved->made.time, ESC_TIME_RFC_3339);
+	esc_shape_user(out, "creator", saved->made.uid);
+	esc_out_open(out, "tags", '[');
 	for (size_t i = 0; i < versions->tag_count; i++)
 		if (versions->tags[i].revision == saved->revision)
-			esc_emit_str(buf, NULL, versions->tags[i].name);
-	esc_buf_putc(buf, ']');
+			esc_out_str(out, NULL, versions->tags[i].name);
+	esc_out_close(out, ']');
 	const struct esc_retraction *retraction =
 		esc_record_retraction(&versions->record, saved->revision);
 	/* The Go SDK does not know the member, and would refuse the whole list. */
 	if (retraction && !esc_api_is_sdk(call, "go", NULL))
-		write_retraction(buf, retraction);
-	esc_buf_putc(buf, '}');
+		write_retraction(out, retraction);
+	esc_out_close(out, '}');
 }
 
 int esc_api_list_revisions(struct esc_api_call *call) {
@@ -62,10 +62,10 @@ int esc_api_list_revisions(struct esc_api_call *call) {
 	uint32_t number = versions.record.latest;
 	if (before)
 		number = ESC_MIN(number, before - 1);
-	esc_buf_putc(call->reply, '[');
+	esc_out_open(call->reply, NULL, '[');
 	for (; number && room; number--, room--)
 		write_revision(call, &versions, &versions.history.items[number - 1]);
-	esc_buf_putc(call->reply, ']');
+	esc_out_close(call->reply, ']');
 	return 0;
 }
 
@@ -81,12 +81,12 @@ int esc_api_retract(struct esc_api_call *call) {
 								     &retracting, call->err));
 }
 
-static void write_tag(struct esc_buf *buf, const struct esc_tag *tag) {
-	esc_emit_begin(buf, NULL, '{');
-	esc_emit_str(buf, "name", tag->name);
-	esc_emit_number(buf, "revision", tag->revision);
-	esc_emit_edited(buf, tag->moved);
-	esc_buf_putc(buf, '}');
+static void write_tag(struct esc_json_out *out, const struct esc_tag *tag) {
+	esc_out_open(out, NULL, '{');
+	esc_out_str(out, "name", tag->name);
+	esc_out_number(out, "revision", tag->revision);
+	esc_shape_edited(out, tag->moved);
+	esc_out_close(out, '}');
 }
 
 int esc_api_list_tags(struct esc_api_call *call) {
@@ -98,7 +98,7 @@ int esc_api_list_tags(struct esc_api_call *call) {
 		rc = esc_record_revision(&versions.record, &call->ref.version, &only, call->err);
 	if (rc != 0)
 		return rc;
-	esc_buf_puts(call->reply, "{\"tags\":[");
+	esc_out_open_list(call->reply, "tags");
 	for (size_t i = 0; i < versions.tag_count && !next.len; i++) {
 		const struct esc_tag *tag = &versions.tags[i];
 		if (esc_str_cmp(tag->name, after) <= 0 || (only && tag->revision != only))
@@ -110,9 +110,9 @@ int esc_api_list_tags(struct esc_api_call *call) {
 			after = tag->name;
 		}
 	}
-	esc_buf_putc(call->reply, ']');
-	esc_emit_str(call->reply, "nextToken", next);
-	esc_buf_putc(call->reply, '}');
+	esc_out_close(call->reply, ']');
+	esc_out_str(call->reply, "nextToken", next);
+	esc_out_close(call->reply, '}');
 	return 0;
 }
 

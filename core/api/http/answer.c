@@ -42,9 +42,12 @@ static void start_afresh(struct esc_pending_request *request) {
 }
 
 static int write_error(struct esc_buf *buf, int status, const char *message) {
-	esc_buf_printf(buf, "{\"code\":%d,\"message\":", status);
-	esc_json_write_string(buf, esc_str_of(message));
-	esc_buf_puts(buf, "}\n");
+	struct esc_json_out *out = ESC_JSON_COMPACT(buf);
+	esc_out_open(out, NULL, '{');
+	esc_out_number(out, "code", (uint64_t)status);
+	esc_out_text(out, "message", message);
+	esc_out_close(out, '}');
+	esc_buf_putc(buf, '\n');
 	return status;
 }
 

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "core/api/esc/emit.h"
 #include "core/api/esc/routes.h"
 #include "core/api/rpc/routes.h"
+#include "core/lang/value/json.h"
 #include "core/model/user.h"
 #include "core/service/access/org.h"
 #include "core/service/audit/queue.h"
@@ -22,10 +22,10 @@ static size_t match(struct esc_names path, size_t first, const char *text) {
 	return first;
 }
 
-static void write_account(struct esc_buf *buf, const char *name) {
-	esc_emit_begin(buf, NULL, '{');
-	esc_emit_text(buf, "githubLogin", name);
-	esc_emit_text(buf, "name", name);
+static void write_account(struct esc_json_out *out, const char *name) {
+	esc_out_open(out, NULL, '{');
+	esc_out_text(out, "githubLogin", name);
+	esc_out_text(out, "name", name);
 }
 
 static int show_user(struct esc_server *server, struct esc_exchange *exchange,
@@ -35,24 +35,25 @@ static int show_user(struct esc_server *server, struct esc_exchange *exchange,
 	int rc = esc_org_list(server->service, caller, exchange->arena, &orgs, err);
 	if (rc != 0)
 		return rc;
-	struct esc_buf *reply = &exchange->reply;
+	struct esc_json_out *reply = ESC_JSON_COMPACT(&exchange->reply);
 	struct esc_user_name login = esc_user_name(caller->uid);
 	write_account(reply, login.text);
-	esc_emit_text(reply, "id", login.text);
-	esc_emit_text(reply, "email", "");
-	esc_emit_text(reply, "avatarUrl", "");
-	esc_emit_begin(reply, "organizations", '[');
+	esc_out_text(reply, "id", login.text);
+	esc_out_text(reply, "email", "");
+	esc_out_text(reply, "avatarUrl", "");
+	esc_out_open(reply, "organizations", '[');
 	for (size_t i = 0; i < orgs.count; i++) {
 		write_account(reply, orgs.items[i].ptr);
-		esc_buf_putc(reply, '}');
+		esc_out_close(reply, '}');
 	}
-	esc_buf_putc(reply, ']');
+	esc_out_close(reply, ']');
 	if (caller->bearer) {
-		esc_emit_begin(reply, "tokenInfo", '{');
-		esc_emit_text(reply, "name", caller->bearer->name);
-		esc_buf_putc(reply, '}');
+		esc_out_open(reply, "tokenInfo", '{');
+		esc_out_text(reply, "name", caller->bearer->name);
+		esc_out_close(reply, '}');
 	}
-	esc_buf_puts(reply, "}\n");
+	esc_out_close(reply, '}');
+	esc_buf_putc(reply->buf, '\n');
 	esc_reply_header(exchange, ESC_PROTOCOL_HEADER, ESC_PROTOCOL_VERSION);
 	return 0;
 }
@@ -60,9 +61,12 @@ static int show_user(struct esc_server *server, struct esc_exchange *exchange,
 static int show_default_org(struct esc_server *server, struct esc_exchange *exchange,
 			    struct esc_err *err) {
 	(void)server, (void)err;
-	esc_buf_putc(&exchange->reply, '{');
-	esc_emit_text(&exchange->reply, "GitHubLogin", esc_user_name(exchange->caller->uid).text);
-	esc_buf_puts(&exchange->reply, ",\"Messages\":[]}\n");
+	struct esc_json_out *reply = ESC_JSON_COMPACT(&exchange->reply);
+	esc_out_open(reply, NULL, '{');
+	esc_out_text(reply, "GitHubLogin", esc_user_name(exchange->caller->uid).text);
+	esc_out_open(reply, "Messages", '[');
+	esc_out_close_list(reply);
+	esc_buf_putc(reply->buf, '\n');
 	return 0;
 }
 
@@ -72,8 +76,12 @@ static int show_health(struct esc_server *server, struct esc_exchange *exchange,
 	bool answers = esc_service_probe(server->service, &(struct esc_err){ 0 }) == 0,
 	     records = !esc_audit_queue_is_failing(server->service);
 	exchange->status = answers && records ? HTTP_OK : HTTP_SERVUNAVAIL;
-	esc_buf_printf(&exchange->reply, "{\"store\":\"%s\",\"audit\":\"%s\"}\n",
-		       answers ? "ok" : "failing", records ? "ok" : "failing");
+	struct esc_json_out *reply = ESC_JSON_COMPACT(&exchange->reply);
+	esc_out_open(reply, NULL, '{');
+	esc_out_text(reply, "store", answers ? "ok" : "failing");
+	esc_out_text(reply, "audit", records ? "ok" : "failing");
+	esc_out_close(reply, '}');
+	esc_buf_putc(reply->buf, '\n');
 	return 0;
 }
 

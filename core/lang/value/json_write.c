@@ -1,3 +1,4 @@
+/* Writes JSON, escaping strings as Go does. */
 #include "core/base/utf8.h"
 #include "core/lang/value/escape.h"
 #include "core/lang/value/json.h"
@@ -44,42 +45,123 @@ void esc_json_write_string(struct esc_buf *buf, struct esc_str bytes) {
 	esc_buf_putc(buf, '"');
 }
 
-static void start_line(struct esc_buf *buf, unsigned indent, size_t level) {
-	char *line = indent ? esc_buf_extend(buf, 1 + indent * level) : NULL;
+static void start_line(const struct esc_json_out *out) {
+	size_t width = (size_t)out->depth * (out->indent ? out->indent : 2);
+	char *line = out->is_compact ? NULL : esc_buf_extend(out->buf, 1 + width);
 	if (line) {
 		line[0] = '\n';
-		memset(line + 1, ' ', indent * level);
+		memset(line + 1, ' ', width);
 	}
 }
 
-static void write_value(struct esc_buf *buf, const struct esc_value *value, unsigned indent,
-			size_t level) {
-	if (!esc_value_is_container(value)) {
-		if (value->kind == ESC_STRING)
-			esc_json_write_string(buf, value->text);
-		else if (value->kind == ESC_UNKNOWN)
-			esc_json_write_string(buf, ESC_STR(ESC_UNKNOWN_TEXT));
-		else
-			esc_buf_add(buf, value->kind == ESC_NULL ? ESC_STR("null") : value->text);
-		return;
-	}
-	bool object = value->kind == ESC_OBJECT;
-	esc_buf_putc(buf, object ? '{' : '[');
-	for (size_t i = 0; i < value->count && !buf->failed; i++) {
-		if (i)
-			esc_buf_putc(buf, ',');
-		start_line(buf, indent, level + 1);
-		if (object) {
-			esc_json_write_string(buf, value->members[i].key);
-			esc_buf_add(buf, indent ? ESC_STR(": ") : ESC_STR(":"));
+static void start_item(struct esc_json_out *out) {
+	if (out->depth && out->has_items)
+		esc_buf_putc(out->buf, ',');
+	if (out->depth)
+		start_line(out);
+	out->has_items = true;
+}
+
+void esc_out_key(struct esc_json_out *out, struct esc_str key) {
+	start_item(out);
+	esc_json_write_string(out->buf, key);
+	esc_buf_add(out->buf, out->is_compact ? ESC_STR(":") : ESC_STR(": "));
+	out->has_key = true;
+}
+
+struct esc_buf *esc_out_raw(struct esc_json_out *out, const char *key) {
+	if (key)
+		esc_out_key(out, esc_str_of(key));
+	else if (!out->has_key)
+		start_item(out);
+	out->has_key = false;
+	return out->buf;
+}
+
+void esc_out_open(struct esc_json_out *out, const char *key, char bracket) {
+	esc_buf_putc(esc_out_raw(out, key), bracket);
+	out->depth++;
+	out->has_items = false;
+}
+
+static void end_container(struct esc_json_out *out, char bracket) {
+	out->depth--;
+	if (out->has_items)
+		start_line(out);
+	out->has_items = true;
+	esc_buf_putc(out->buf, bracket);
+}
+
+void esc_out_close(struct esc_json_out *out, char bracket) {
+	end_container(out, bracket);
+	if (!out->depth)
+		start_line(out);
+}
+
+void esc_out_open_list(struct esc_json_out *out, const char *key) {
+	esc_out_open(out, NULL, '{');
+	esc_out_open(out, key, '[');
+}
+
+void esc_out_close_list(struct esc_json_out *out) {
+	esc_out_close(out, ']');
+	esc_out_close(out, '}');
+}
+
+void esc_out_str(struct esc_json_out *out, const char *key, struct esc_str text) {
+	esc_json_write_string(esc_out_raw(out, key), text);
+}
+
+void esc_out_text(struct esc_json_out *out, const char *key, const char *text) {
+	esc_out_str(out, key, esc_str_of(text));
+}
+
+/* The API gives each value six numbers, for which printf would be most of the cost of a read. */
+void esc_out_number(struct esc_json_out *out, const char *key, uint64_t number) {
+	char digits[sizeof("18446744073709551615")];
+	size_t at = sizeof(digits);
+	do
+		digits[--at] = (char)('0' + number % 10);
+	while (number /= 10);
+	esc_buf_add(esc_out_raw(out, key), (struct esc_str){ digits + at, sizeof(digits) - at });
+}
+
+void esc_out_bool(struct esc_json_out *out, const char *key, bool truth) {
+	esc_buf_puts(esc_out_raw(out, key), truth ? "true" : "false");
+}
+
+void esc_out_null(struct esc_json_out *out, const char *key) {
+	esc_buf_puts(esc_out_raw(out, key), "null");
+}
+
+void esc_out_time(struct esc_json_out *out, const char *key, int64_t time) {
+	esc_buf_putc(esc_out_raw(out, key), '"');
+	esc_buf_time(out->buf, time);
+	esc_buf_putc(out->buf, '"');
+}
+
+void esc_out_value(struct esc_json_out *out, const char *key, const struct esc_value *value) {
+	if (value->kind == ESC_STRING) {
+		esc_out_str(out, key, value->text);
+	} else if (value->kind == ESC_UNKNOWN) {
+		esc_out_text(out, key, ESC_UNKNOWN_TEXT);
+	} else if (value->kind == ESC_NULL) {
+		esc_out_null(out, key);
+	} else if (!esc_value_is_container(value)) {
+		esc_buf_add(esc_out_raw(out, key), value->text);
+	} else {
+		bool is_object = value->kind == ESC_OBJECT;
+		esc_out_open(out, key, is_object ? '{' : '[');
+		for (size_t i = 0; i < value->count && !out->buf->failed; i++) {
+			if (is_object)
+				esc_out_key(out, value->members[i].key);
+			esc_out_value(out, NULL, esc_value_child(value, i));
 		}
-		write_value(buf, esc_value_child(value, i), indent, level + 1);
+		end_container(out, is_object ? '}' : ']');
 	}
-	if (value->count)
-		start_line(buf, indent, level);
-	esc_buf_putc(buf, object ? '}' : ']');
 }
 
 void esc_json_write(struct esc_buf *buf, const struct esc_value *value, unsigned indent) {
-	write_value(buf, value, indent, 0);
+	esc_out_value(&(struct esc_json_out){ .buf = buf, .is_compact = !indent, .indent = indent },
+		      NULL, value);
 }
