@@ -9,10 +9,12 @@
 #include "client/config/store_format.h"
 #include "client/os/report.h"
 #include "client/remote/backend/mirror.h"
+#include "client/remote/backend/null_repo.h"
 #include "core/repo/backup/backup.h"
 #include "core/repo/backup/owner_names.h"
 #include "core/repo/upgrade.h"
 #include "core/service/audit/audit.h"
+#include "core/service/setup/setup.h"
 
 /* What to do where there is no store. */
 enum if_missing {
@@ -178,16 +180,16 @@ int esc_client_mirror(struct esc_client *client, bool keeps_home,
 	if (client->service)
 		return 0;
 	int rc = keeps_home ? esc_local_state_open(&client->home, &client->settings, true, err) : 0;
-	struct esc_mirror_options mirror = { .conn = client->conn,
-					     .home = client->home.source,
+	struct esc_remote_options remote = { .conn = client->conn,
+					     .repo = keeps_home ? client->home.source
+								: esc_null_repo(),
 					     .ttl = client->leases.ttl,
 					     .offline = client->offline };
 	if (rc == 0)
-		rc = esc_mirror_open(&mirror, &client->source, err);
-	/* The one provider here is the service itself. */
+		rc = esc_remote_open(&remote, &client->backend, err);
 	struct esc_service_options options = {
-		.source = client->source,
-		.upstream = client->conn,
+		.source = remote.repo,
+		.backend = client->backend,
 		.report = report,
 		.audit_retention = client->settings.audit_retention,
 		.leases = { .ttl = client->leases.ttl, .stale = client->offline },
@@ -198,6 +200,7 @@ int esc_client_mirror(struct esc_client *client, bool keeps_home,
 
 void esc_client_done(struct esc_client *client) {
 	esc_service_free(client->service);
+	esc_remote_free(client->backend);
 	esc_source_free(client->source);
 	esc_conn_free(client->conn);
 	esc_local_state_done(&client->home);

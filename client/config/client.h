@@ -28,8 +28,8 @@ struct esc_client {
 	struct esc_conn *conn;
 
 	struct esc_local_state home;
-	/* These are NULL if the store is a service elsewhere; the first two, until it is mirrored.
-	 */
+	struct esc_backend *backend; /* NULL unless a service elsewhere is mirrored */
+	/* These are NULL if the store is a service elsewhere; the first, until it is mirrored. */
 	struct esc_service *service;
 	struct esc_source *source;
 	struct esc_master *master;

@@ -1,6 +1,8 @@
-/* Where environments come from. A source keeps what it is given and applies no rule of access.
+/* A repository: records, revisions, grants and notes as this host or its etcd stores them, and the
+ * audit log that is committed with them. It applies no rule of access. For a mount of a service it
+ * is the host's own state, which holds policies and grants but no definition.
  * Ownership: arguments are borrowed for the call; results live in the arena.
- * Threads: a source may be shared. */
+ * Threads: a repository may be shared. */
 #pragma once
 
 #include "core/base/arena.h"
@@ -40,7 +42,7 @@ struct esc_action {
 	};
 };
 
-/* Happens whole, together with its entries in the audit log, or not at all. */
+/* A change is committed whole, together with its entries in the audit log, or not at all. */
 struct esc_change {
 	struct esc_action *actions;
 	size_t count;
@@ -58,9 +60,8 @@ struct esc_changes {
 
 struct esc_source {
 	const struct esc_source_ops *ops;
-	/* If others' changes make no news: how long records and children hold. Otherwise 0. */
-	int64_t poll_ttl;
-	bool is_shared; /* by hosts, so a note must spell out its users; see owner.h */
+	const struct esc_log_ops *log;
+	bool is_shared; /* by hosts, so a note must name its users; see owner.h */
 };
 
 struct esc_source_ops {
@@ -79,7 +80,7 @@ struct esc_source_ops {
 	/* The revisions from `first` on, oldest first. */
 	int (*history)(struct esc_source *source, const struct esc_record *record, uint32_t first,
 		       struct esc_arena *arena, struct esc_history *ret, struct esc_err *err);
-	/* Whether the store was read, and that revision is damaged or set aside. May be NULL. */
+	/* Whether the store was read, and that revision is damaged or set aside. */
 	bool (*is_damaged)(struct esc_source *source, const struct esc_record *record,
 			   uint32_t revision);
 	/* The grants on an environment: all, or the one of an importer that is not NULL. Those of
@@ -102,43 +103,39 @@ struct esc_source_ops {
 	int (*commit)(struct esc_source *source, const struct esc_change *change,
 		      struct esc_err *err);
 
-	/* Appends some of the events, durably, and returns how many: one at least. */
-	int (*log)(struct esc_source *source, const struct esc_event *events, size_t count,
-		   struct esc_err *err);
-	/* In the order of their times, except for any that an outage kept from being written. */
-	int (*read_log)(struct esc_source *source, int64_t since, esc_event_visitor *visit,
-			void *context, struct esc_err *err);
-	/* Counts the entries, or says with -EBADMSG where the log was tampered with. */
-	int (*verify_log)(struct esc_source *source, uint64_t *ret_count, struct esc_err *err);
-	/* Removes the entries that are older than that. */
-	int (*expire_log)(struct esc_source *source, int64_t retention, struct esc_err *err);
-	/* The time of day, but no later than the store can vouch for: a clock that jumps ahead does
-	 * not move it. May be NULL. */
-	int (*trusted_time)(struct esc_source *source, int64_t *ret, struct esc_err *err);
-
 	/* Never waits. False only if no commit that has returned lies beyond the position. */
 	bool (*moved)(struct esc_source *source, uint64_t position);
 	/* Start from position 0. */
 	int (*changes)(struct esc_source *source, uint64_t since, struct esc_arena *arena,
 		       struct esc_changes *ret, struct esc_err *err);
-	/* A new non-blocking descriptor with something to read, and discard, when there is news. */
+	/* A new non-blocking descriptor with something to read, and discard, after a change. */
 	int (*watch)(struct esc_source *source, struct esc_err *err);
-	/* Only for the mirror of a service: makes news of a name that has been changed there. */
-	void (*invalidate)(struct esc_source *source, const struct esc_name *name);
-	/* Likewise: ESC_OUTAGE if the service was away when it was last asked, -EKEYREJECTED if it
-	 * refused the token, or 0. */
-	int (*failure)(struct esc_source *source);
-	/* Whether the store is still in format 1, or part of the way to format 2. Never waits. May
-	 * be NULL. */
+	/* Whether the store is still in format 1, or part of the way to format 2. Never waits. */
 	bool (*needs_upgrade)(struct esc_source *source);
 	void (*destroy)(struct esc_source *source);
+};
+
+struct esc_log_ops {
+	/* Appends some of the events, durably, and returns how many: one at least. */
+	int (*append)(struct esc_source *source, const struct esc_event *events, size_t count,
+		      struct esc_err *err);
+	/* In the order of their times, except for any that an outage kept from being written. */
+	int (*read)(struct esc_source *source, int64_t since, esc_event_visitor *visit,
+		    void *context, struct esc_err *err);
+	/* Counts the entries, or says with -EBADMSG where the log was tampered with. */
+	int (*verify)(struct esc_source *source, uint64_t *ret_count, struct esc_err *err);
+	/* Removes the entries that are older than `retention`. */
+	int (*expire)(struct esc_source *source, int64_t retention, struct esc_err *err);
+	/* The time of day, limited by the log's entries, so a clock that jumps ahead does not move
+	 * it. */
+	int (*trusted_time)(struct esc_source *source, int64_t *ret, struct esc_err *err);
 };
 
 #define ESC_UPGRADE_DUE                                                                            \
 	"the store is still in format 1, which is not authenticated; run `escfs upgrade`"
 
 static inline bool esc_source_needs_upgrade(struct esc_source *source) {
-	return source->ops->needs_upgrade && source->ops->needs_upgrade(source);
+	return source->ops->needs_upgrade(source);
 }
 
 static inline void esc_source_free(struct esc_source *source) {

@@ -132,21 +132,25 @@ int esc_repo_open(struct esc_store *store, struct esc_master *master, struct esc
 		.notes = esc_repo_notes,
 		.draft = esc_repo_draft,
 		.commit = commit,
-		.log = append_to_log,
-		.read_log = esc_repo_read_log,
-		.verify_log = esc_repo_verify_log,
-		.expire_log = esc_repo_expire_log,
-		.trusted_time = esc_repo_trusted_time,
 		.moved = moved,
 		.changes = changes,
 		.watch = watch,
 		.needs_upgrade = needs_upgrade,
 		.destroy = destroy,
 	};
+	static const struct esc_log_ops log = {
+		.append = append_to_log,
+		.read = esc_repo_read_log,
+		.verify = esc_repo_verify_log,
+		.expire = esc_repo_expire_log,
+		.trusted_time = esc_repo_trusted_time,
+	};
 	struct proven *self = esc_secure_alloc(sizeof(*self));
 	if (!self)
 		return esc_fail_memory(err);
-	*self = (struct proven){ { .source = { .ops = &ops }, .engine = store, .master = master } };
+	*self = (struct proven){
+		{ .source = { .ops = &ops, .log = &log }, .engine = store, .master = master }
+	};
 	struct esc_repo *repo = &self->repo;
 	esc_signed_store_init(repo);
 	(void)gethostname(repo->host, sizeof(repo->host) - 1);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/model/user.h"
+#include "core/service/access/audit_log.h"
 #include "core/service/audit/audit.h"
 
 struct own_conn {

@@ -51,16 +51,17 @@ static json_t *worker_status(struct esc_fs *fs) {
 	if (esc_audit_queue_is_failing(fs->service))
 		json_array_append_new(problems, json_string("the audit log cannot be written"));
 	int rc = esc_service_sync(fs->service, ESC_BLOCKING, &(struct esc_err){ 0 });
+	struct esc_backend_health health = fs->service->backend->ops->health(fs->service);
 	if (rc == 0)
-		rc = esc_service_upstream_failure(fs->service);
-	if (rc == -EKEYREJECTED && fs->service->upstream)
+		rc = health.failure;
+	if (rc == -EKEYREJECTED && fs->service->backend->uses_token)
 		json_array_append_new(
 			problems,
 			json_string("the service refuses the mount's token; log in again"));
 	else if (rc != 0)
 		json_array_append_new(problems, json_string("the store cannot be read"));
 	struct listing listing = { json_array() };
-	esc_service_visit_leases(fs->service, list_lease, &listing);
+	esc_leases_visit(fs->service->leases, list_lease, &listing);
 	pthread_mutex_lock(&fs->table.mutex);
 	uint64_t shared_bytes = fs->table.pool->live;
 	pthread_mutex_unlock(&fs->table.mutex);
@@ -68,9 +69,9 @@ static json_t *worker_status(struct esc_fs *fs) {
 		const char *name;
 		uint64_t value;
 	} numbers[] = {
-		{ "store_position", esc_service_position(fs->service) },
+		{ "store_position", fs->service->position },
 		{ "shared_bytes", shared_bytes },
-		{ "evaluations", esc_service_evaluations(fs->service) },
+		{ "evaluations", fs->service->evaluations },
 		{ "waiting_requests", esc_queue_parked(esc_requests_queue(fs->requests)) },
 		{ "lease_count", (uint64_t)listing.count },
 	};
@@ -81,7 +82,7 @@ static json_t *worker_status(struct esc_fs *fs) {
 		json_object_set_new(status, numbers[i].name,
 				    json_integer((json_int_t)numbers[i].value));
 	json_object_set_new(status, "leases", listing.leases);
-	bool is_upgrade_due = esc_source_needs_upgrade(fs->service->source);
+	bool is_upgrade_due = health.needs_upgrade;
 	json_object_set_new(status, "upgrade_due", json_boolean(is_upgrade_due));
 	if (is_upgrade_due)
 		json_object_set_new(status, "notice", json_string(ESC_UPGRADE_DUE));

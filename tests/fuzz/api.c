@@ -9,6 +9,7 @@
 #include "core/lang/value/json.h"
 #include "core/repo/repo.h"
 #include "core/service/session/session.h"
+#include "core/service/setup/setup.h"
 #include "tests/fuzz/stage.h"
 #include "tests/fuzz/target.h"
 

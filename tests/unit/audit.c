@@ -1,6 +1,7 @@
 #include "core/service/audit/audit.h"
 
 #include "core/base/clock.h"
+#include "core/service/access/audit_log.h"
 #include "core/service/audit/queue.h"
 #include "tests/unit/check.h"
 #include "tests/unit/world.h"
@@ -55,8 +56,8 @@ TEST(events_written_late_are_read_in_order) {
 		events[i].time = start + ((int64_t)i * 5 + test_random(1000)) * ESC_MILLISECOND;
 	}
 	for (size_t done = 0; done < ESC_COUNT(events);) {
-		int taken = world.source->ops->log(world.source, events + done,
-						   ESC_COUNT(events) - done, &world.err);
+		int taken = world.source->log->append(world.source, events + done,
+						      ESC_COUNT(events) - done, &world.err);
 		CHECK(taken > 0);
 		done += (size_t)taken;
 	}
@@ -64,12 +65,12 @@ TEST(events_written_late_are_read_in_order) {
 	CHECK(tally.opens == ESC_COUNT(events) && tally.in_order);
 }
 
-static const struct esc_source_ops *real_ops;
+static const struct esc_log_ops *real_ops;
 static atomic_bool disk_is_full;
 
 static int log_unless_full(struct esc_source *source, const struct esc_event *events, size_t count,
 			   struct esc_err *err) {
-	return disk_is_full ? -ENOSPC : real_ops->log(source, events, count, err);
+	return disk_is_full ? -ENOSPC : real_ops->append(source, events, count, err);
 }
 
 enum {
@@ -79,13 +80,13 @@ enum {
 
 /* Returns how many of the events were refused. */
 static int overflow(struct world *world, enum esc_when_full when_full) {
-	static struct esc_source_ops ops;
+	static struct esc_log_ops ops;
 	static struct esc_audit_queue_memory memory;
 	static char path[LARGE_BYTES];
-	real_ops = world->source->ops;
+	real_ops = world->source->log;
 	ops = *real_ops;
-	ops.log = log_unless_full;
-	world->source->ops = &ops;
+	ops.append = log_unless_full;
+	world->source->log = &ops;
 	disk_is_full = true;
 	memset(path, 'x', sizeof(path));
 

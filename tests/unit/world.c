@@ -9,6 +9,7 @@
 #include "core/service/access/access.h"
 #include "core/service/env/env.h"
 #include "core/service/env/open.h"
+#include "core/service/setup/setup.h"
 #include "core/store/sqlite.h"
 #include "tests/unit/check.h"
 
@@ -44,8 +45,8 @@ void world_open(struct world *world) {
 	CHECK(esc_keyfile_open("master.key", &world->master, err) == 0);
 	CHECK(esc_repo_open(world->store, world->master, &world->source, err) == 1);
 	world->table = &world->provider;
-	struct esc_service_options options = { world->source,
-					       { &world->table, 1 },
+	struct esc_service_options options = { .source = world->source,
+					       .providers = { &world->table, 1 },
 					       .leases.ttl = 3600 * ESC_SECOND };
 	CHECK(esc_service_new(&options, &world->service, err) == 0);
 

@@ -118,7 +118,7 @@ static int print_log(void *context, struct esc_err *err) {
 			      : 0;
 	rc = pardon(client, rc, err);
 	if (rc == 0 && home)
-		rc = home->ops->read_log(home, since, print_home_event, printer, err);
+		rc = home->log->read(home, since, print_home_event, printer, err);
 	if (printer->json)
 		esc_out_close_list(&printer->out);
 	return rc < 0 ? rc : flush(printer);
@@ -181,7 +181,7 @@ static int count_records(struct esc_client *client, struct esc_cli *cli, uint64_
 	struct esc_source *home = client->home.source;
 	uint64_t here = 0;
 	if (rc == 0 && home)
-		rc = home->ops->verify_log(home, &here, err);
+		rc = home->log->verify(home, &here, err);
 	*ret += here;
 	return rc;
 }

@@ -6,8 +6,8 @@
 
 struct esc_catalog_cache {
 	struct esc_conn *conn;
-	int64_t list_life; /* how long the list of environments is reused */
-	int64_t grace;     /* how long after it was heard a thing may stand in */
+	_Atomic int64_t list_life; /* how long the list of environments is reused */
+	_Atomic int64_t grace;     /* how long after it was heard a thing may stand in */
 
 	pthread_mutex_t mutex;
 	struct esc_map pages; /* by name: an environment's outline, or the list under the root's */

@@ -1,17 +1,12 @@
-/* The source that shows a service elsewhere. What exists, and its revisions and tags, come from the
- * service. Who on this host may use it, and the log of who did, are kept in a source of this host.
- */
+/* The backend that shows a server's environments. Names, revisions, tags and values come from the
+ * server. Who on this host may use them, and the log of who did, are in this host's repository.
+ * One service uses it, from any of its threads. */
 #pragma once
 
-#include "core/service/conn.h"
+#include "client/remote/backend/watch_threads.h"
 
-/* Both must outlive the mirror. */
-struct esc_mirror_options {
-	struct esc_conn *conn;
-	struct esc_source *home; /* NULL keeps everything to this user, and no log */
-	int64_t ttl;             /* how soon a change shows, if the service has no feed */
-	int64_t offline;         /* how long what is known is served while the service is away */
-};
-
-int esc_mirror_open(const struct esc_mirror_options *options, struct esc_source **ret,
+/* The options' connection and repository must outlive the backend. */
+int esc_remote_open(const struct esc_remote_options *options, struct esc_backend **ret,
 		    struct esc_err *err);
+/* Accepts NULL. */
+void esc_remote_free(struct esc_backend *backend);

@@ -38,22 +38,45 @@ static int ask(struct esc_watch_threads *watch_threads, uint64_t since, int64_t 
 	       struct esc_arena *arena, struct esc_changes *ret, struct esc_err *err) {
 	struct esc_deadline deadline = { esc_clock_steady() + timeout,
 					 &watch_threads->is_stopping };
-	return ESC_ASK(watch_threads->options->conn, wait_changes, since, deadline, arena, ret,
-		       err);
+	return ESC_ASK(watch_threads->options.conn, wait_changes, since, deadline, arena, ret, err);
 }
 
 /* A service with a long time-out is not silent: it answers a question from the start at once. */
 static int probe(struct esc_watch_threads *watch_threads, struct esc_err *err) {
 	ESC_ARENA(arena);
 	esc_err_clear(err);
-	return ask(watch_threads, 0, PROBE_TIME, &arena, &(struct esc_changes){ 0 }, err);
+	int rc = ask(watch_threads, 0, PROBE_TIME, &arena, &(struct esc_changes){ 0 }, err);
+	return rc == -ENOSYS ? 0 : rc; /* the next request switches to polling */
 }
 
+/* Items that were cached in one mode would never expire, or never be invalidated, in the other. */
+static void set_polling(struct esc_watch_threads *watch_threads, bool polls) {
+	if (polls == (*watch_threads->poll_ttl != 0))
+		return;
+	const struct esc_remote_options *options = &watch_threads->options;
+	/* Half, since the catalog cache and then the service each keep the list that long. */
+	int64_t ttl = polls ? ESC_MAX(options->ttl / 2, 1) : 0;
+	watch_threads->catalog_cache->list_life = polls ? ttl : options->ttl;
+	watch_threads->catalog_cache->grace = polls ? ttl + options->offline : 0;
+	*watch_threads->poll_ttl = ttl;
+	watch_threads->position = 0;
+	const struct esc_changes all = { .everything = true };
+	esc_catalog_cache_invalidate(watch_threads->catalog_cache, &all);
+	esc_change_queue_post(watch_threads->change_queue, &all);
+}
+
+/* Returns 0 too while the backend polls, since the catalog cache then deals with outages. */
 static int ask_for_changes(struct esc_watch_threads *watch_threads, int64_t timeout,
 			   struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_changes changes;
 	int rc = ask(watch_threads, watch_threads->position, timeout, &arena, &changes, err);
+	if (rc == 0 || rc == -ENOSYS)
+		set_polling(watch_threads, rc != 0);
+	if (*watch_threads->poll_ttl) {
+		esc_err_clear(err);
+		return 0;
+	}
 	if (rc != 0)
 		return rc;
 	watch_threads->position = changes.position;
@@ -78,16 +101,17 @@ static void *follow_service(void *context) {
 		/* A service that has fallen silent may have been so since the question. */
 		int64_t since = is_unanswered ? asked : now;
 		lost = rc == 0 ? 0 : lost ? lost : since;
-		if (rc != ESC_OUTAGE || now - lost >= watch_threads->options->offline)
+		if (rc != ESC_OUTAGE || now - lost >= watch_threads->options.offline)
 			set_failure(watch_threads, rc, &err);
-		if (rc == 0 && now - reviewed > REVIEW_INTERVAL) {
+		bool is_following = rc == 0 && !*watch_threads->poll_ttl;
+		if (is_following && now - reviewed > REVIEW_INTERVAL) {
 			reviewed = now;
 			esc_change_queue_post(watch_threads->change_queue,
 					      &(struct esc_changes){ .everything = true });
 		}
 		if (rc != 0) /* so that the first question to be answered is answered at once */
 			watch_threads->position = 0;
-		pause = rc == 0 ? 0 : ESC_MIN(2 * pause + PAUSE_MS_MIN, PAUSE_MS_MAX);
+		pause = is_following ? 0 : ESC_MIN(2 * pause + PAUSE_MS_MIN, PAUSE_MS_MAX);
 		(void)poll(&(struct pollfd){ .fd = watch_threads->stop, .events = POLLIN }, 1,
 			   pause);
 	}
@@ -115,19 +139,15 @@ static int start(struct esc_watch_threads *watch_threads, void *(*follow)(void *
 }
 
 int esc_watch_threads_start(struct esc_watch_threads *watch_threads, struct esc_err *err) {
-	struct esc_source *home = watch_threads->options->home;
-	pthread_mutex_init(&watch_threads->mutex, NULL);
-	watch_threads->local_changes = -1;
+	struct esc_source *repo = watch_threads->options.repo;
 	watch_threads->stop = eventfd(0, EFD_CLOEXEC);
-	int rc = watch_threads->stop < 0 ? esc_fail_errno(err, "cannot make a descriptor") : 0;
-	if (rc == 0 && home) {
-		watch_threads->local_changes = home->ops->watch(home, err);
-		rc = watch_threads->local_changes < 0 ? watch_threads->local_changes
-						      : start(watch_threads, follow_home, err);
-	}
-	if (rc != 0 || !watch_threads->options->conn->ops->wait_changes)
-		return rc;
-	rc = ask_for_changes(watch_threads, ESC_ENDPOINT_TIMEOUT, err);
+	if (watch_threads->stop < 0)
+		return esc_fail_errno(err, "cannot make a descriptor");
+	int rc = watch_threads->local_changes = repo->ops->watch(repo, err);
+	if (rc >= 0)
+		rc = start(watch_threads, follow_home, err);
+	if (rc == 0)
+		rc = ask_for_changes(watch_threads, ESC_ENDPOINT_TIMEOUT, err);
 	return rc != 0 ? rc : start(watch_threads, follow_service, err);
 }
 

@@ -1,13 +1,20 @@
-/* The threads that bring a mirror its news: one from the service's feed, and one from this host's
- * own source. */
+/* The two threads that fill a remote backend's change queue: one follows the server, and one this
+ * host's repository. The first also chooses between the server's change feed and polling. */
 #pragma once
 
 #include "client/remote/backend/catalog_cache.h"
 #include "client/remote/backend/change_queue.h"
-#include "client/remote/backend/mirror.h"
+
+struct esc_remote_options {
+	struct esc_conn *conn;
+	struct esc_source *repo; /* the same as the service's */
+	int64_t ttl;             /* how soon a change shows, if the server has no change feed */
+	int64_t offline;         /* how long what is known is served while the server is away */
+};
 
 struct esc_watch_threads {
-	const struct esc_mirror_options *options;
+	struct esc_remote_options options;
+	_Atomic int64_t *poll_ttl; /* the backend's */
 	struct esc_catalog_cache *catalog_cache;
 	struct esc_change_queue *change_queue;
 
@@ -22,7 +29,8 @@ struct esc_watch_threads {
 	struct esc_err reason;
 };
 
-/* Fill in the first three fields. Call esc_watch_threads_stop() whatever the result. */
+/* Set the first four members and the mutex, and the descriptors to -1. Call
+ * esc_watch_threads_stop() whatever the result. */
 int esc_watch_threads_start(struct esc_watch_threads *watch_threads, struct esc_err *err);
 void esc_watch_threads_stop(struct esc_watch_threads *watch_threads);
 /* Fails while the service refuses the token, or has been away for too long. */

@@ -5,6 +5,7 @@
 
 #include "core/api/esc/handlers.h"
 #include "core/model/user.h"
+#include "core/service/access/audit_log.h"
 
 enum {
 	PAGE_SIZE = 500,

@@ -88,7 +88,7 @@ static int is_made_by_owner(const struct esc_foreign_save *save, struct esc_err 
 	struct esc_source *source = save->service->source;
 	const struct esc_record *record = save->record;
 	ESC_ARENA(arena);
-	if (save->service->upstream) {
+	if (!save->service->backend->has_local_authors) {
 		struct esc_note note;
 		int rc = source->ops->note(source, NULL,
 					   creator_note(record, record->policy.uid, &arena), &arena,

@@ -96,7 +96,7 @@ static int fail_void(const struct esc_service *service, const struct esc_record 
 		     const struct esc_importer *importer, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_str remedy =
-		service->upstream
+		!service->backend->has_all_grants
 			? ESC_STR("by giving that user rx on this host")
 			: esc_arena_printf(&arena, "with `escfs env access regrant %s %s`",
 					   imported->name.text, importer->name.text);
@@ -118,14 +118,15 @@ int esc_grant_check(struct esc_service *service, const struct esc_record *import
 	const struct esc_grants found = *(const struct esc_grants *)held->content;
 	if (!found.count)
 		/* On a mount of a service, the grant that the import needs is the service's. */
-		return service->upstream ? 0
-					 : esc_fail(err, -EACCES,
-						    "%s has no grant to import %s, whose owner, "
-						    "%s, can allow it with `escfs env "
-						    "access regrant %s %s`",
-						    importer->name.text, imported->name.text,
-						    esc_user_phrase(imported->policy.uid).text,
-						    imported->name.text, importer->name.text);
+		return !service->backend->has_all_grants
+			       ? 0
+			       : esc_fail(err, -EACCES,
+					  "%s has no grant to import %s, whose owner, "
+					  "%s, can allow it with `escfs env "
+					  "access regrant %s %s`",
+					  importer->name.text, imported->name.text,
+					  esc_user_phrase(imported->policy.uid).text,
+					  imported->name.text, importer->name.text);
 	for (enum esc_level level = ESC_ORG;
 	     rc == 0 && level < ESC_ENV && may_be_void(found.items, importer->owner); level++)
 		rc = esc_cache_depend(&service->cache, dependent,

@@ -18,15 +18,6 @@ int esc_audit_record(struct esc_service *service, const struct esc_event *event,
 int esc_audit_outcome(struct esc_service *service, const struct esc_caller *caller,
 		      const struct esc_event *event, int outcome, struct esc_err *err);
 
-/* Visits, oldest first, the events about a name and all below it that the caller is admin of, with
- * reads through importers. The owner of the store is shown those of deleted environments too. */
-int esc_audit_read(struct esc_service *service, const struct esc_caller *caller,
-		   const struct esc_name *name, int64_t since, esc_event_visitor *visit,
-		   void *context, struct esc_err *err);
-/* Counts the entries, or says with -EBADMSG where the log was tampered with. For the store's owner.
- */
-int esc_audit_verify(struct esc_service *service, const struct esc_caller *caller,
-		     uint64_t *ret_count, struct esc_err *err);
 /* Removes the entries that are older than the service's retention, if it has one, and writes a gap
  * for any that other processes have lost. Whatever writes to the log for long calls it now and
  * then. */

@@ -93,7 +93,7 @@ static int record(struct esc_source *source, int directory, const char *name) {
 	esc_buf_puts(&cause, "at least this many records could not be written, around ");
 	esc_buf_time(&cause, status.st_mtim.tv_sec * ESC_SECOND + status.st_mtim.tv_nsec);
 	struct esc_event gap = esc_event_gap((uint64_t)status.st_size, esc_buf_str(&cause));
-	int rc = gap.count ? source->ops->log(source, &gap, 1, &(struct esc_err){ 0 }) : 0;
+	int rc = gap.count ? source->log->append(source, &gap, 1, &(struct esc_err){ 0 }) : 0;
 	if (rc >= 0)
 		(void)unlinkat(directory, name, 0);
 	return rc;

@@ -163,7 +163,7 @@ static int recover(struct esc_audit_queue *audit_queue, struct esc_err *err) {
 		return 0;
 	esc_audit_buffer_read(batch, batch->written, &first);
 	struct esc_err cause = { 0 };
-	int rc = source->ops->read_log(source, first.time, skip_if_next, batch, &cause);
+	int rc = source->log->read(source, first.time, skip_if_next, batch, &cause);
 	/* A log that is damaged must not keep new events out. */
 	return rc == ESC_OUTAGE ? esc_fail(err, rc, "%s", cause.msg) : 0;
 }
@@ -179,7 +179,7 @@ static int write_batch(struct esc_audit_queue *audit_queue, struct esc_err *err)
 		size_t count = 0;
 		for (uint32_t at = batch->written; at < batch->used && count < EVENTS_AT_ONCE;)
 			at = esc_audit_buffer_read(batch, at, &audit_queue->page[count++]);
-		int taken = source->ops->log(source, audit_queue->page, count, err);
+		int taken = source->log->append(source, audit_queue->page, count, err);
 		audit_queue->is_in_doubt = taken == ESC_OUTAGE;
 		if (taken < 0)
 			return esc_fail(err, taken, "cannot write to the audit log");

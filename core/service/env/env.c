@@ -49,12 +49,12 @@ int esc_env_delete(struct esc_service *service, const struct esc_caller *caller,
 
 static int plan_delete_empty(struct esc_transaction *transaction, void *unused,
 			     struct esc_err *err) {
-	struct esc_source *source = transaction->service->source;
+	struct esc_service *service = transaction->service;
 	const struct esc_record *record = transaction->record;
 	struct esc_names children = { 0 };
 	int rc = record->name.level < ESC_ENV
-			 ? source->ops->children(source, &record->name, transaction->arena,
-						 &children, err)
+			 ? service->backend->ops->children(service, &record->name,
+							   transaction->arena, &children, err)
 			 : 0;
 	/* A migration may have brought a first revision with content. */
 	struct esc_str first = { 0 };

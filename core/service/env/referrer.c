@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/service/conn.h"
+#include "core/service/access/grant.h"
 #include "core/service/runtime/damage.h"
 #include "core/service/txn/authz.h"
 
@@ -55,9 +55,6 @@ static int add_importer(struct esc_service *service, const struct esc_name *impo
 int esc_record_referrers(struct esc_service *service, const struct esc_record *record,
 			 bool all_revisions, struct esc_arena *arena, struct esc_referrers *ret,
 			 struct esc_err *err) {
-	if (service->upstream)
-		return ESC_ASK(service->upstream, referrers, &record->name, all_revisions, arena,
-			       ret, err);
 	ESC_ARENA(scratch);
 	struct esc_str dependent = esc_arena_printf(&scratch, "%s/", record->name.text);
 	struct esc_grants grants = { 0 };

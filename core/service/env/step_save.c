@@ -40,8 +40,8 @@ static bool is_new(const struct esc_transaction *transaction, const struct esc_r
 static int pardon_damage(const struct saving *saving, int rc, const struct esc_err *cause,
 			 struct esc_err *err) {
 	struct esc_source *source = saving->transaction->service->source;
-	if (rc == 0 || (rc == -EIO && source->ops->is_damaged &&
-			source->ops->is_damaged(source, saving->record, saving->record->latest)))
+	if (rc == 0 ||
+	    (rc == -EIO && source->ops->is_damaged(source, saving->record, saving->record->latest)))
 		return 0;
 	return esc_fail(err, rc, "%s", cause->msg);
 }

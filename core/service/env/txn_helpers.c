@@ -30,7 +30,7 @@ int esc_step_permit_name(const struct esc_record *record, const struct esc_recor
 int esc_step_create(struct esc_transaction *transaction, struct esc_record *record,
 		    struct esc_err *err) {
 	const struct esc_caller *caller = transaction->caller;
-	struct esc_source *source = transaction->service->source;
+	struct esc_service *service = transaction->service;
 	if (record->exists)
 		return esc_fail(err, -EEXIST,
 				"%s %s already exists; edit it, or choose another name",
@@ -59,7 +59,7 @@ int esc_step_create(struct esc_transaction *transaction, struct esc_record *reco
 	esc_transaction_store(transaction, record);
 	if (name.level > ESC_ROOT) /* so that it is not deleted as empty meanwhile */
 		esc_transaction_store(transaction, parent);
-	return source->ops->draft(source, record, transaction->arena, err);
+	return service->backend->ops->draft(service, record, transaction->arena, err);
 }
 
 void esc_step_revision(struct esc_transaction *transaction, struct esc_record *record,

@@ -6,11 +6,8 @@
 #include "core/base/budget.h"
 #include "core/base/clock.h"
 #include "core/service/eval/evaluation.h"
-#include "core/service/upstream/superseded.h"
-#include "core/service/upstream/values.h"
 
 #define EXHAUSTED_LIFETIME (60 * ESC_SECOND)
-#define VOLATILE_LIFETIME (5 * ESC_SECOND)
 
 /* Keeps only the reason, and lets go of all that the evaluation took. */
 static void keep_failure(const struct esc_evaluation *evaluation, const struct esc_buf *errors,
@@ -42,8 +39,8 @@ static void finish(struct esc_cached *item) {
 	esc_program_done(((struct esc_snapshot *)item->content)->program);
 }
 
-static int load_snapshot(void *context, struct esc_cached *item, struct esc_err *err) {
-	const struct esc_revision *revision = context;
+int esc_snapshot_evaluate(const struct esc_revision *revision, struct esc_cached *item,
+			  struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_evaluation evaluation = { .service = revision->service,
 					     .arena = &arena,
@@ -62,7 +59,7 @@ static int load_snapshot(void *context, struct esc_cached *item, struct esc_err 
 		return rc;
 	if (rc < 0 || evaluation.is_volatile)
 		item->expires =
-			esc_clock_steady() + (rc < 0 ? EXHAUSTED_LIFETIME : VOLATILE_LIFETIME);
+			esc_clock_steady() + (rc < 0 ? EXHAUSTED_LIFETIME : ESC_VOLATILE_LIFETIME);
 
 	struct esc_snapshot snapshot = { .subjects = evaluation.subjects,
 					 .modified = evaluation.modified,
@@ -89,29 +86,18 @@ static int load_snapshot(void *context, struct esc_cached *item, struct esc_err 
 	return 0;
 }
 
-static int load_upstream(void *revision, struct esc_cached *item, struct esc_err *err) {
-	struct esc_snapshot *snapshot = item->content =
-		ESC_NEW(&item->arena, struct esc_snapshot, 1);
-	if (!snapshot)
-		return esc_fail_memory(err);
-	int rc = esc_upstream_snapshot(revision, &item->arena, snapshot, err);
-	if (rc == 0 && snapshot->is_volatile)
-		item->expires = esc_clock_steady() + VOLATILE_LIFETIME;
-	return rc == 0 && snapshot->is_refused ? esc_check_superseded(revision, err) : rc;
+static int load_snapshot(void *context, struct esc_cached *item, struct esc_err *err) {
+	const struct esc_revision *revision = context;
+	return revision->service->backend->ops->snapshot(revision, item, err);
 }
 
 static int load_definition(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct esc_revision *revision = context;
-	struct esc_source *source = revision->service->source;
 	item->content = ESC_NEW(&item->arena, struct esc_str, 1);
 	if (!item->content)
 		return esc_fail_memory(err);
-	int rc = source->ops->definition(source, revision->record, revision->number, &item->arena,
-					 item->content, err);
-	return rc == -EACCES && revision->service->upstream &&
-			       esc_check_superseded(revision, err) < 0
-		       ? -ESTALE
-		       : rc;
+	return revision->service->backend->ops->definition(revision, false, &item->arena,
+							   item->content, err);
 }
 
 static int get(struct esc_revision *revision, struct esc_fetch fetch, enum esc_revision_kind kind,
@@ -125,16 +111,12 @@ static int get(struct esc_revision *revision, struct esc_fetch fetch, enum esc_r
 
 int esc_revision_snapshot(struct esc_revision revision, enum esc_blocking blocking,
 			  struct esc_cached **ret, struct esc_err *err) {
-	/* A reader whose record has just been outdated may load it after the news has passed. */
-	const uint64_t *version = &revision.record->version;
+	/* A reader may load from a record that has just been invalidated. With the record's state
+	 * as the generation, the next reader replaces that snapshot. */
+	const uint64_t state[] = { revision.record->version, (uint64_t)revision.record->flushed };
 	struct esc_fetch fetch = { .blocking = blocking,
 				   .load = load_snapshot,
-				   .generation = { (const char *)version, sizeof(*version) } };
-	if (revision.service->upstream) {
-		const int64_t *flushed = &revision.record->flushed;
-		fetch.load = load_upstream;
-		fetch.generation = (struct esc_str){ (const char *)flushed, sizeof(*flushed) };
-	}
+				   .generation = { (const char *)state, sizeof(state) } };
 	return get(&revision, fetch, ESC_KEY_SNAPSHOT, ret, err);
 }
 

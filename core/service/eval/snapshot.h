@@ -14,9 +14,8 @@ struct esc_snapshot {
 	struct esc_program *program;   /* NULL if nothing waits for a provider */
 	struct esc_import_links links; /* none if the evaluation failed */
 	bool is_personal;              /* another user, or another lifetime, may get other values */
-	bool is_volatile; /* of a service's revision: a local grant turned on the user database */
-	bool is_refused;  /* by a service elsewhere, which does not say whether access is the cause
-			   */
+	bool is_refused;   /* by a server, which does not say whether access is the cause */
+	bool is_unchecked; /* errors in the definition show only when its values are opened */
 
 	/* Of a layer only. */
 	struct esc_cached *below;
@@ -24,11 +23,12 @@ struct esc_snapshot {
 	struct esc_provider_result **replies; /* one for each */
 };
 
-struct esc_revision {
-	struct esc_service *service;
-	const struct esc_record *record;
-	uint32_t number;
-};
+/* How long a snapshot holds if it depends on the user database, which has no change feed. */
+#define ESC_VOLATILE_LIFETIME (5 * ESC_SECOND)
+
+/* The local backend's `snapshot`. */
+int esc_snapshot_evaluate(const struct esc_revision *revision, struct esc_cached *item,
+			  struct esc_err *err);
 
 /* The content is a `struct esc_snapshot`. */
 int esc_revision_snapshot(struct esc_revision revision, enum esc_blocking blocking,

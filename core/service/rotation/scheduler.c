@@ -9,6 +9,7 @@
 #include "core/base/file.h"
 #include "core/base/thread.h"
 #include "core/service/rotation/schedule_run.h"
+#include "core/service/setup/setup.h"
 
 #define RETRY_TIME (10 * ESC_SECOND)
 #define STOP_TIME (250 * ESC_MILLISECOND)

@@ -16,23 +16,24 @@ struct esc_record esc_catalog_top(const struct esc_service *service) {
 	};
 }
 
-static void limit_trust(const struct esc_source *source, struct esc_cached *item) {
-	item->expires = source->poll_ttl ? esc_clock_steady() + source->poll_ttl : 0;
+static void set_expiry(const struct esc_service *service, struct esc_cached *item) {
+	int64_t ttl = service->backend->poll_ttl;
+	item->expires = ttl ? esc_clock_steady() + ttl : 0;
 }
 
 static int load_record(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct wanted *wanted = context;
-	struct esc_source *source = wanted->service->source;
+	struct esc_service *service = wanted->service;
 	struct esc_record *record = ESC_NEW(&item->arena, struct esc_record, 1);
 	if (!record)
 		return esc_fail_memory(err);
 	item->content = record;
 	if (wanted->name->level == ESC_ROOT) {
-		*record = esc_catalog_top(wanted->service);
+		*record = esc_catalog_top(service);
 		return 0;
 	}
-	limit_trust(source, item);
-	int rc = source->ops->record(source, wanted->name, &item->arena, record, err);
+	set_expiry(service, item);
+	int rc = service->backend->ops->record(service, wanted->name, &item->arena, record, err);
 	item->is_miss = !record->exists;
 	return rc;
 }
@@ -50,12 +51,13 @@ int esc_catalog_record(struct esc_service *service, const struct esc_name *name,
 
 static int load_children(void *context, struct esc_cached *item, struct esc_err *err) {
 	const struct wanted *wanted = context;
-	struct esc_source *source = wanted->service->source;
+	struct esc_service *service = wanted->service;
 	item->content = ESC_NEW(&item->arena, struct esc_names, 1);
 	if (!item->content)
 		return esc_fail_memory(err);
-	limit_trust(source, item);
-	return source->ops->children(source, wanted->name, &item->arena, item->content, err);
+	set_expiry(service, item);
+	return service->backend->ops->children(service, wanted->name, &item->arena, item->content,
+					       err);
 }
 
 int esc_catalog_children(struct esc_service *service, const struct esc_name *name,
@@ -70,18 +72,4 @@ int esc_catalog_children(struct esc_service *service, const struct esc_name *nam
 				   .load = load_children,
 				   .context = &(struct wanted){ service, name } };
 	return esc_cache_get(&service->cache, &fetch, ret, err);
-}
-
-void esc_catalog_add_lists(struct esc_changes *changes, struct esc_arena *arena) {
-	struct esc_names names = { ESC_NEW(arena, struct esc_str, 2 * changes->names.count) };
-	for (size_t i = 0; names.items && i < changes->names.count; i++) {
-		struct esc_str name = changes->names.items[i];
-		const char *slash = memrchr(name.ptr, '/', name.len);
-		names.items[names.count++] = name;
-		names.items[names.count++] =
-			slash ? esc_str_slice(name, 0, (size_t)(slash + 1 - name.ptr))
-			      : ESC_STR("/");
-	}
-	changes->everything |= !names.items;
-	changes->names = names;
 }

@@ -32,8 +32,8 @@ static int write_variant(const struct esc_walk *walk, struct esc_buf *buf, struc
 static int find_errors(struct esc_walk *walk) {
 	struct esc_file *file = walk->file;
 	int rc = esc_walk_snapshot(walk);
-	/* Only a session shows what is wrong with a definition that is evaluated elsewhere. */
-	if (rc == 0 && walk->service->upstream && esc_search_opens(walk->search))
+	if (rc == 0 && esc_search_opens(walk->search) &&
+	    ((const struct esc_snapshot *)file->held_content->content)->is_unchecked)
 		rc = esc_walk_evaluate(walk, ESC_NEED_NAMES);
 	if (rc != 0 && rc != -EBADMSG)
 		return rc;
@@ -65,10 +65,10 @@ static void write_saved(struct esc_buf *buf, const struct esc_record *record,
 }
 
 static int write_history(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
-	struct esc_source *source = walk->service->source;
 	ESC_ARENA(arena);
 	struct esc_history history = { 0 };
-	int rc = source->ops->history(source, walk->file->record, 1, &arena, &history, err);
+	int rc = walk->service->backend->ops->history(walk->service, walk->file->record, &arena,
+						      &history, err);
 	for (size_t i = ESC_MIN(history.count, walk->file->revision); rc == 0 && i-- > 0;)
 		write_saved(buf, walk->file->record, &history.items[i]);
 	return rc;
@@ -83,8 +83,8 @@ static int load_referrers(void *context, struct esc_cached *item, struct esc_err
 	item->content = ESC_NEW(&item->arena, struct esc_referrers, 1);
 	if (!item->content)
 		return esc_fail_memory(err);
-	int rc = esc_record_referrers(walk->service, walk->file->record, false, &item->arena,
-				      item->content, err);
+	int rc = walk->service->backend->ops->referrers(walk->service, walk->file->record,
+							&item->arena, item->content, err);
 	return rc == ESC_INCOMPLETE ? -EIO : rc;
 }
 

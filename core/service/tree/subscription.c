@@ -10,7 +10,6 @@
 #include "core/service/eval/provider_error.h"
 #include "core/service/runtime/wakeup_fd.h"
 #include "core/service/txn/authz.h"
-#include "core/service/upstream/superseded.h"
 
 /* What one look at the environment found. */
 struct resolution {
@@ -209,7 +208,8 @@ static bool is_forfeit(const struct esc_subscription *subscription, const struct
 	    esc_record_retraction(record, held->revision))
 		return true;
 	/* A service refuses a past revision to a token with `rx`, which proves nothing. */
-	if (subscription->service->upstream && esc_revision_takes_rwx(record, held->revision))
+	if (subscription->service->backend->uses_token &&
+	    esc_revision_takes_rwx(record, held->revision))
 		return ((const struct esc_snapshot *)esc_partial_eval_bottom(seen->layer)->content)
 			->is_refused;
 	ESC_AUTO(sighting_done) struct resolution today = { 0 };
@@ -321,7 +321,8 @@ static bool is_refusal(int rc) {
 }
 
 static bool is_shut_out(const struct esc_subscription *subscription, int rc) {
-	return is_refusal(rc) || (rc == -EKEYREJECTED && subscription->service->upstream);
+	return is_refusal(rc) ||
+	       (rc == -EKEYREJECTED && subscription->service->backend->uses_token);
 }
 
 static void plan(struct esc_subscription *subscription, const struct resolution *seen, int rc) {
@@ -359,7 +360,7 @@ void esc_subscription_step(struct esc_subscription *subscription, struct esc_upd
 	ESC_AUTO(sighting_done) struct resolution seen = { 0 };
 	int rc = look(subscription, &seen, &ret->trouble);
 	/* A service may refuse a revision that a save has just superseded. */
-	for (int tries = 1; rc == -ESTALE && tries < ESC_SUPERSEDED_TRIES_MAX; tries++) {
+	for (int tries = 1; rc == -ESTALE && tries < ESC_STALE_TRIES_MAX; tries++) {
 		sighting_done(&seen);
 		esc_err_clear(&ret->trouble);
 		rc = look(subscription, &seen, &ret->trouble);

@@ -2,7 +2,6 @@
 
 #include "core/service/tree/walk.h"
 #include "core/service/txn/authz.h"
-#include "core/service/upstream/superseded.h"
 
 bool esc_walk_next(struct esc_walk *walk, struct esc_str *ret_part) {
 	if (!walk->rest.len)
@@ -300,7 +299,7 @@ static int walk_names(struct esc_walk *walk) {
 
 static int find_once(struct esc_service *service, const struct esc_search *search,
 		     struct esc_file *ret, struct esc_err *err) {
-	*ret = (struct esc_file){ .is_polled = service->source->poll_ttl };
+	*ret = (struct esc_file){ .is_polled = service->backend->poll_ttl };
 	int rc = esc_service_sync(service, search->blocking, err);
 	if (rc < 0)
 		return rc;
@@ -320,7 +319,7 @@ static int find_once(struct esc_service *service, const struct esc_search *searc
 int esc_tree_find(struct esc_service *service, const struct esc_search *search,
 		  struct esc_file *ret, struct esc_err *err) {
 	int rc = find_once(service, search, ret, err);
-	for (int tries = 1; rc == -ESTALE && tries < ESC_SUPERSEDED_TRIES_MAX; tries++) {
+	for (int tries = 1; rc == -ESTALE && tries < ESC_STALE_TRIES_MAX; tries++) {
 		esc_file_done(ret);
 		esc_err_clear(err);
 		rc = find_once(service, search, ret, err);

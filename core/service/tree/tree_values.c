@@ -146,7 +146,7 @@ static bool is_inherited_secret(const struct esc_value *object, const struct esc
 /* The length of the part of the keys that may be recorded. It ends at the first object that is
  * secret, or that may prove to be: the names inside a secret are a part of it. */
 static size_t public_length(const struct esc_value *value, struct esc_str keys,
-			    bool is_of_service) {
+			    bool marks_secret_keys) {
 	struct esc_str part, rest;
 	esc_str_cut(keys, '/', &part, &rest);
 	size_t length = part.len;
@@ -161,7 +161,7 @@ static size_t public_length(const struct esc_value *value, struct esc_str keys,
 			break;
 		const struct esc_value *member = esc_filename_find(value, part, ESC_NESTED);
 		if ((value->rest && !member) ||
-		    (is_of_service && is_inherited_secret(value, member)))
+		    (!marks_secret_keys && is_inherited_secret(value, member)))
 			break;
 		length += 1 + part.len;
 	}
@@ -172,7 +172,7 @@ void esc_walk_hide_secret_keys(struct esc_walk *walk) {
 	const struct esc_cached *layer = walk->file->held_content;
 	const struct esc_snapshot *snapshot = layer ? layer->content : NULL;
 	size_t length = public_length(snapshot ? snapshot->root : NULL, walk->keys,
-				      walk->service->upstream);
+				      walk->service->backend->marks_secret_keys);
 	struct esc_str path = walk->search->path;
 	walk->file->secret_tail = length < walk->keys.len
 					  ? (size_t)(path.ptr + path.len - walk->keys.ptr) - length

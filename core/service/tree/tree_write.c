@@ -1,33 +1,7 @@
 #include "core/service/tree/tree_write.h"
 
 #include "core/lang/edit/compare.h"
-#include "core/lang/edit/seal.h"
-#include "core/service/conn.h"
-#include "core/service/env/version.h"
 #include "core/service/txn/authz.h"
-#include "core/service/upstream/change.h"
-
-/* Who makes the changes: this service, or the one that it mirrors. */
-static const struct keeper {
-	__typeof__(esc_env_save) *save;
-	__typeof__(esc_env_tag) *tag;
-	__typeof__(esc_env_untag) *untag;
-	__typeof__(esc_env_create) *create;
-	__typeof__(esc_env_delete_empty) *delete_empty;
-} here = { .save = esc_env_save,
-	   .tag = esc_env_tag,
-	   .untag = esc_env_untag,
-	   .create = esc_env_create,
-	   .delete_empty = esc_env_delete_empty },
-  upstream = { .save = esc_upstream_save,
-	       .tag = esc_upstream_tag,
-	       .untag = esc_upstream_untag,
-	       .create = esc_upstream_create,
-	       .delete_empty = esc_upstream_delete_empty };
-
-static const struct keeper *keeper_of(const struct esc_tree_change *change) {
-	return change->service->upstream ? &upstream : &here;
-}
 
 /* The environment that the path is in, and the path's last name as a tag. */
 static struct esc_ref ref_of(const struct esc_tree_change *change) {
@@ -101,8 +75,8 @@ static int write_tag(const struct esc_tree_change *change, struct esc_str bytes,
 				"write the number of a revision that is not retracted, or the name "
 				"of a tag");
 	return check_only ? 0
-			  : keeper_of(change)->tag(change->service, change->caller, &ref, &target,
-						   err);
+			  : change->service->backend->ops->tag(change->service, change->caller,
+							       &ref, &target, err);
 }
 
 /* The other messages may quote the text. */
@@ -117,28 +91,10 @@ static const char *reason_for(int rc, const struct esc_err *err) {
 					      : err->msg;
 }
 
-/* Only the service has the key of an environment that it keeps. */
-static int read_in_clear(struct esc_service *service, const struct esc_record *record,
-			 uint32_t revision, struct esc_arena *arena, struct esc_str *text) {
-	struct esc_err ignored = { 0 };
-	struct esc_stored stored;
-	if (service->upstream) {
-		int rc = ESC_ASK(service->upstream, definition,
-				 &((struct esc_ref){ record->name, { revision } }), true, arena,
-				 &stored, &ignored);
-		if (rc == 0)
-			*text = stored.text;
-		return rc;
-	}
-	const struct esc_cipher *cipher;
-	int rc = service->source->ops->cipher(service->source, record, arena, &cipher, &ignored);
-	return rc != 0 ? rc : esc_unseal(arena, ESC_STR(""), *text, cipher, text, &ignored);
-}
-
 /* Whether the revision after the base is this text. Sealing it again would give other bytes. */
 static bool was_saved(const struct esc_tree_change *change, const struct esc_name *name,
 		      struct esc_str text, const struct esc_base *base) {
-	struct esc_source *source = change->service->source;
+	const struct esc_backend_ops *backend = change->service->backend->ops;
 	struct esc_err ignored = { 0 };
 	ESC_ARENA(arena);
 	ESC_HELD(held);
@@ -146,16 +102,18 @@ static bool was_saved(const struct esc_tree_change *change, const struct esc_nam
 	    0)
 		return false;
 	const struct esc_record *record = held->content;
-	uint32_t revision = base->revision + 1;
+	const struct esc_revision next = { .service = change->service,
+					   .record = record,
+					   .number = base->revision + 1 };
 	struct esc_str sealed;
 	if (!esc_id_eq(&record->id, &base->id) ||
-	    source->ops->definition(source, record, revision, &arena, &sealed, &ignored) != 0)
+	    backend->definition(&next, false, &arena, &sealed, &ignored) != 0)
 		return false;
 	/* Decrypting is audited by a service, so it is done only if plaintext has to be compared.
 	 */
-	struct esc_str clear = sealed;
+	struct esc_str clear;
 	return esc_definition_matches(text, sealed, sealed) ||
-	       (read_in_clear(change->service, record, revision, &arena, &clear) == 0 &&
+	       (backend->definition(&next, true, &arena, &clear, &ignored) == 0 &&
 		esc_definition_matches(text, sealed, clear));
 }
 
@@ -171,9 +129,10 @@ int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
 					     .base = base,
 					     .unless_unchanged = true,
 					     .check_only = check_only };
-	int rc = change->role == ESC_TAG ? write_tag(change, bytes, check_only, err)
-					 : keeper_of(change)->save(change->service, change->caller,
-								   &ref.name, &definition, err);
+	int rc = change->role == ESC_TAG
+			 ? write_tag(change, bytes, check_only, err)
+			 : change->service->backend->ops->save(change->service, change->caller,
+							       &ref.name, &definition, err);
 	/* This is asked afterwards, since a dead worker's request may reach a service at any time.
 	 */
 	if (rc < 0 && change->may_be_made && change->role == ESC_DEFINITION &&
@@ -202,23 +161,24 @@ int esc_tree_make_directory(const struct esc_tree_change *change, struct esc_err
 	struct esc_name name;
 	int rc = name_of(change, &name, err);
 	if (rc == 0)
-		rc = keeper_of(change)->create(change->service, change->caller, &name, NULL, err);
-	if (rc != -EEXIST || !change->may_be_made || !change->service->upstream ||
-	    name.level != ESC_ENV)
+		rc = change->service->backend->ops->create(change->service, change->caller, &name,
+							   NULL, err);
+	if (rc != -EEXIST || !change->may_be_made || name.level != ESC_ENV)
 		return rc;
 	esc_err_clear(err);
-	return esc_upstream_finish_create(change->service, change->caller, &name, err);
+	return change->service->backend->ops->finish_create(change->service, change->caller, &name,
+							    err);
 }
 
 int esc_tree_remove_directory(const struct esc_tree_change *change, struct esc_err *err) {
 	struct esc_name name;
 	int rc = name_of(change, &name, err);
 	return rc < 0 ? rc
-		      : keeper_of(change)->delete_empty(change->service, change->caller, &name,
-							err);
+		      : change->service->backend->ops->delete_empty(change->service, change->caller,
+								    &name, err);
 }
 
 int esc_tree_remove_tag(const struct esc_tree_change *change, struct esc_err *err) {
 	struct esc_ref ref = ref_of(change);
-	return keeper_of(change)->untag(change->service, change->caller, &ref, err);
+	return change->service->backend->ops->untag(change->service, change->caller, &ref, err);
 }

@@ -82,7 +82,7 @@ void esc_transaction_record(struct esc_transaction *transaction, const struct es
 
 int esc_transaction_read(struct esc_transaction *transaction, const struct esc_name *name,
 			 struct esc_record **ret, struct esc_err *err) {
-	struct esc_source *source = transaction->service->source;
+	struct esc_service *service = transaction->service;
 	*ret = (struct esc_record *)esc_change_record(&transaction->change, name);
 	if (*ret)
 		return 0;
@@ -94,7 +94,7 @@ int esc_transaction_read(struct esc_transaction *transaction, const struct esc_n
 	if (!*ret)
 		return esc_fail_memory(err);
 	if (name->level > ESC_ROOT)
-		return source->ops->record(source, name, transaction->arena, *ret, err);
+		return service->backend->ops->record(service, name, transaction->arena, *ret, err);
 	**ret = *(const struct esc_record *)held->content;
 	return 0;
 }

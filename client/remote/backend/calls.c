@@ -1,5 +1,6 @@
-#include "core/service/upstream/calls.h"
+#include "client/remote/backend/calls.h"
 
+#include "client/remote/backend/remote.h"
 #include "core/lang/parse/expr_compare.h"
 #include "core/model/user.h"
 #include "core/service/txn/authz.h"
@@ -79,7 +80,7 @@ int esc_upstream_permit_calls(struct esc_service *service, const struct esc_call
 	/* An escfs server restricts plug-ins and loopback by owner, but sees every environment
 	 * saved here as the token's. */
 	const struct esc_caller owner = { .uid = record->policy.uid, .gid = (gid_t)-1 };
-	bool is_confining = !service->source->poll_ttl && !esc_authz_owns_store(service, &owner);
+	bool is_confining = !service->backend->poll_ttl && !esc_authz_owns_store(service, &owner);
 	for (size_t i = 0; i < after.count; i++) {
 		struct esc_str name = after.items[i]->callee->name;
 		bool is_restricted =

@@ -1,5 +1,6 @@
-#include "core/service/upstream/superseded.h"
+#include "client/remote/backend/superseded.h"
 
+#include "client/remote/backend/remote.h"
 #include "core/service/conn.h"
 #include "core/service/txn/authz.h"
 
@@ -9,11 +10,11 @@ int esc_check_superseded(const struct esc_revision *revision, struct esc_err *er
 	ESC_ARENA(arena);
 	struct esc_record now;
 	if (esc_revision_takes_rwx(revision->record, revision->number) ||
-	    ESC_ASK(service->upstream, outline, name, (struct esc_deadline){ 0 }, &arena, &now,
-		    &(struct esc_err){ 0 }) != 0 ||
+	    ESC_ASK(esc_remote_of(service)->conn, outline, name, (struct esc_deadline){ 0 }, &arena,
+		    &now, &(struct esc_err){ 0 }) != 0 ||
 	    !now.exists || !esc_revision_takes_rwx(&now, revision->number))
 		return 0;
-	service->source->ops->invalidate(service->source, name);
+	esc_remote_invalidate(service, name);
 	esc_err_clear(err);
 	return esc_fail(err, -ESTALE, "%s changed while it was being read", name->text);
 }

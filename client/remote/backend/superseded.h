@@ -4,11 +4,6 @@
 
 #include "core/service/eval/snapshot.h"
 
-/* Each try that fails means that another change has overtaken it. */
-enum {
-	ESC_SUPERSEDED_TRIES_MAX = 16
-};
-
 /* Call it when the service refuses a revision. If that is the cause, it drops what is known of the
  * environment and returns -ESTALE: start again from its record. Otherwise 0. */
 int esc_check_superseded(const struct esc_revision *revision, struct esc_err *err);

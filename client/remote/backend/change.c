@@ -1,14 +1,15 @@
-#include "core/service/upstream/change.h"
+#include "client/remote/backend/change.h"
 
+#include "client/remote/backend/calls.h"
+#include "client/remote/backend/grants.h"
+#include "client/remote/backend/identity.h"
+#include "client/remote/backend/remote.h"
 #include "core/lang/edit/keep_secrets.h"
 #include "core/service/access/foreign_owner.h"
 #include "core/service/access/imports.h"
 #include "core/service/audit/audit.h"
 #include "core/service/conn.h"
 #include "core/service/env/txn_helpers.h"
-#include "core/service/upstream/calls.h"
-#include "core/service/upstream/grants.h"
-#include "core/service/upstream/identity.h"
 
 struct change {
 	struct esc_service *service;
@@ -44,11 +45,10 @@ static int begin(struct change *change, enum esc_rights rights, struct esc_err *
 
 /* Returns the outcome. The service's own log has a change that this one could not take. */
 static int end(const struct change *change, int outcome) {
-	struct esc_source *source = change->service->source;
 	bool is_denied = outcome == -EACCES || outcome == -EPERM;
 	/* Any other failure may have come of knowing too little, or may hide a success. */
 	if (!is_denied && outcome != -EBADMSG)
-		source->ops->invalidate(source, change->name);
+		esc_remote_invalidate(change->service, change->name);
 	if (outcome < 0 && !is_denied)
 		return outcome;
 	struct esc_event event = esc_event_of(
@@ -153,7 +153,6 @@ static int permit_secrets(struct text *text, const struct esc_document *document
  * token's holder saves an environment of its own, the text must be wholly understood here, and pass
  * this host's rules for imports and for foreign owners. */
 static int permit_text(const struct change *change, struct text *text, struct esc_err *err) {
-	struct esc_source *source = change->service->source;
 	const struct esc_record *record = change->record->content;
 	if (esc_authz_owns_store(change->service, change->caller) &&
 	    record->policy.uid == change->caller->uid)
@@ -165,8 +164,11 @@ static int permit_text(const struct change *change, struct text *text, struct es
 	const struct esc_document *document = NULL;
 	int rc = parse(text, &document, err);
 	if (rc == 0)
-		rc = source->ops->definition(source, record, text->definition->base->revision,
-					     &text->arena, &text->stored, err);
+		rc = esc_remote_definition(
+			&(struct esc_revision){ .service = change->service,
+						.record = record,
+						.number = text->definition->base->revision },
+			false, &text->arena, &text->stored, err);
 	if (rc == 0)
 		rc = permit_imports(change, text, document, err);
 	if (rc == 0)
@@ -187,7 +189,8 @@ static int save(const struct change *change, struct text *text, struct esc_err *
 					       err)
 			  : 0;
 	if (rc == 0)
-		rc = ESC_ASK(change->service->upstream, save, change->name, definition, err);
+		rc = ESC_ASK(esc_remote_of(change->service)->conn, save, change->name, definition,
+			     err);
 	struct esc_err failure = { 0 };
 	if (rc == 0 && !is_owner &&
 	    esc_upstream_grant(change->service, change->caller, change->name, added, &failure) < 0)
@@ -221,7 +224,8 @@ int esc_upstream_tag(struct esc_service *service, const struct esc_caller *calle
 			   .part = { .revision = target->number,
 				     .path = esc_ref_path(ref, "", &arena) } };
 	int rc = begin(&change, ESC_MAY_SAVE, err);
-	return end(&change, rc != 0 ? rc : ESC_ASK(service->upstream, tag, ref, target, err));
+	return end(&change,
+		   rc != 0 ? rc : ESC_ASK(esc_remote_of(service)->conn, tag, ref, target, err));
 }
 
 int esc_upstream_untag(struct esc_service *service, const struct esc_caller *caller,
@@ -233,7 +237,7 @@ int esc_upstream_untag(struct esc_service *service, const struct esc_caller *cal
 			   .kind = "untag",
 			   .part.path = esc_ref_path(ref, "", &arena) };
 	int rc = begin(&change, ESC_MAY_SAVE, err);
-	return end(&change, rc != 0 ? rc : ESC_ASK(service->upstream, untag, ref, err));
+	return end(&change, rc != 0 ? rc : ESC_ASK(esc_remote_of(service)->conn, untag, ref, err));
 }
 
 /* Gives a new environment the policy that it would have in a store. */
@@ -269,10 +273,10 @@ int esc_upstream_create(struct esc_service *service, const struct esc_caller *ca
 	if (rc == 0)
 		rc = esc_step_permit_name(held->content, change.record->content, caller, err);
 	if (rc == 0)
-		rc = ESC_ASK(service->upstream, create, name, definition, err);
+		rc = ESC_ASK(esc_remote_of(service)->conn, create, name, definition, err);
 	if (rc != 0)
 		return end(&change, rc);
-	service->source->ops->invalidate(service->source, name);
+	esc_remote_invalidate(service, name);
 	return esc_transact(service, caller, name, change.kind, plan_adoption,
 			    change.record->content, err);
 }
@@ -302,5 +306,6 @@ int esc_upstream_delete_empty(struct esc_service *service, const struct esc_call
 	int rc = begin(&change, 0, err);
 	if (rc == 0)
 		rc = esc_authz_admin(change.record->content, caller, err);
-	return end(&change, rc != 0 ? rc : ESC_ASK(service->upstream, remove_empty, name, err));
+	return end(&change,
+		   rc != 0 ? rc : ESC_ASK(esc_remote_of(service)->conn, remove_empty, name, err));
 }

@@ -1,14 +1,15 @@
-#include "core/service/upstream/values.h"
+#include "client/remote/backend/values.h"
 
 #include <inttypes.h>
 
+#include "client/remote/backend/error.h"
+#include "client/remote/backend/grants.h"
+#include "client/remote/backend/identity.h"
+#include "client/remote/backend/remote.h"
+#include "client/remote/backend/superseded.h"
 #include "core/base/limits.h"
 #include "core/service/conn.h"
 #include "core/service/txn/authz.h"
-#include "core/service/upstream/error.h"
-#include "core/service/upstream/grants.h"
-#include "core/service/upstream/identity.h"
-#include "core/service/upstream/superseded.h"
 
 static int open_session(struct esc_invocation *call, struct esc_err *err) {
 	struct esc_ref ref = { call->declarer.name };
@@ -18,8 +19,8 @@ static int open_session(struct esc_invocation *call, struct esc_err *err) {
 	call->reuse = ESC_REUSE_UP_TO_TTL;
 	int rc = esc_version_parse(call->inputs->text, &ref.version, err);
 	if (rc == 0)
-		rc = ESC_ASK(call->service->upstream, open, &ref, &wish, call->arena, &call->value,
-			     &diagnostics, err);
+		rc = ESC_ASK(esc_remote_of(call->service)->conn, open, &ref, &wish, call->arena,
+			     &call->value, &diagnostics, err);
 	if (rc == -EACCES)
 		esc_invalidate_if_superseded(call->service, &ref);
 	if (rc == 0)
@@ -71,7 +72,7 @@ static int foresee(const struct esc_revision *revision, struct esc_arena *arena,
 	*ret = esc_make_sorted_object(
 		&builder, esc_empty_object.members, 0,
 		esc_make_unknown(&builder, (struct esc_unknown){ .types = ESC_TYPE(ESC_OBJECT) }));
-	if (revision->service->source->poll_ttl)
+	if (revision->service->backend->poll_ttl)
 		return 0;
 	struct esc_ref ref = { revision->record->name, { revision->number } };
 	ESC_BUF(diagnostics);
@@ -79,8 +80,8 @@ static int foresee(const struct esc_revision *revision, struct esc_arena *arena,
 	/* A reader is waiting, so this gets no longer than a session does. */
 	const struct esc_deadline deadline = { esc_clock_steady() +
 					       ESC_CALL_SECONDS_MAX * ESC_SECOND };
-	int rc = ESC_ASK(revision->service->upstream, check, &ref, deadline, arena, &checked,
-			 &diagnostics, err);
+	int rc = ESC_ASK(esc_remote_of(revision->service)->conn, check, &ref, deadline, arena,
+			 &checked, &diagnostics, err);
 	if (rc == 0)
 		rc = esc_upstream_confirm(revision->service, &ref.name, &revision->record->id,
 					  (struct esc_deadline){ 0 }, err);
@@ -97,7 +98,7 @@ static int foresee(const struct esc_revision *revision, struct esc_arena *arena,
 static const struct esc_value *state_of(const struct esc_revision *revision,
 					struct esc_arena *arena) {
 	const struct esc_record *record = revision->record;
-	if (revision->service->source->poll_ttl)
+	if (revision->service->backend->poll_ttl)
 		return &esc_null;
 	return esc_make_string(&(struct esc_value_builder){ .arena = arena },
 			       esc_arena_printf(arena, "%" PRIu32 " %d", record->latest,
@@ -143,7 +144,8 @@ static int make_snapshot(const struct esc_revision *revision, struct esc_arena *
 				      .subjects = { &it->origin.id, 1 },
 				      .modified = record->modified,
 				      .program = &it->program,
-				      .is_refused = rc };
+				      .is_refused = rc,
+				      .is_unchecked = true };
 	return arena->exhausted ? esc_fail_exhausted(err) : 0;
 }
 
@@ -164,12 +166,18 @@ static int make_refusal(const struct esc_revision *revision, struct esc_arena *a
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
-int esc_upstream_snapshot(const struct esc_revision *revision, struct esc_arena *arena,
-			  struct esc_snapshot *ret, struct esc_err *err) {
+int esc_upstream_snapshot(const struct esc_revision *revision, struct esc_cached *item,
+			  struct esc_err *err) {
+	struct esc_snapshot *snapshot = item->content =
+		ESC_NEW(&item->arena, struct esc_snapshot, 1);
+	if (!snapshot)
+		return esc_fail_memory(err);
 	bool is_volatile = false;
 	int rc = esc_upstream_check_grants(revision, &is_volatile, err);
 	if (rc == 0 || rc == -EACCES)
-		rc = (rc == 0 ? make_snapshot : make_refusal)(revision, arena, ret, err);
-	ret->is_volatile = is_volatile;
-	return rc;
+		rc = (rc == 0 ? make_snapshot : make_refusal)(revision, &item->arena, snapshot,
+							      err);
+	if (rc == 0 && is_volatile)
+		item->expires = esc_clock_steady() + ESC_VOLATILE_LIFETIME;
+	return rc == 0 && snapshot->is_refused ? esc_check_superseded(revision, err) : rc;
 }

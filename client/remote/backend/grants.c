@@ -1,4 +1,4 @@
-#include "core/service/upstream/grants.h"
+#include "client/remote/backend/grants.h"
 
 #include "core/base/limits.h"
 #include "core/service/access/grant.h"

@@ -6,5 +6,5 @@
 
 /* Fills in the root, the subjects and the program, from the arena; or the errors, if a grant of
  * this host is void. */
-int esc_upstream_snapshot(const struct esc_revision *revision, struct esc_arena *arena,
-			  struct esc_snapshot *ret, struct esc_err *err);
+int esc_upstream_snapshot(const struct esc_revision *revision, struct esc_cached *item,
+			  struct esc_err *err);

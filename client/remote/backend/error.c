@@ -1,5 +1,6 @@
-#include "core/service/upstream/error.h"
+#include "client/remote/backend/error.h"
 
+#include "client/remote/backend/remote.h"
 #include "core/service/conn.h"
 #include "core/service/runtime/state.h"
 
@@ -26,8 +27,8 @@ static void explain_by_check(const struct esc_invocation *call, const struct esc
 	ESC_ARENA(arena);
 	ESC_BUF(diagnostics);
 	const struct esc_value *checked = NULL;
-	int rc = ESC_ASK(call->service->upstream, check, ref, call->deadline, &arena, &checked,
-			 &diagnostics, &(struct esc_err){ 0 });
+	int rc = ESC_ASK(esc_remote_of(call->service)->conn, check, ref, call->deadline, &arena,
+			 &checked, &diagnostics, &(struct esc_err){ 0 });
 	if (rc == 0)
 		esc_buf_puts(&diagnostics, "the provider failed at the service, or gave a result "
 					   "that the definition cannot use");

@@ -1,0 +1,28 @@
+#include "client/remote/backend/remote.h"
+
+void esc_remote_invalidate(struct esc_service *service, const struct esc_name *name) {
+	const struct esc_name org = esc_name_ancestor(name, ESC_ORG),
+			      project = esc_name_ancestor(name, ESC_PROJECT);
+	struct esc_str names[] = { esc_str_of(name->text), esc_str_of(project.text),
+				   esc_str_of(org.text) };
+	const struct esc_changes change = { .names = { names, ESC_COUNT(names) } };
+	esc_catalog_cache_invalidate(&esc_remote_of(service)->catalog, &change);
+	esc_change_queue_post(&esc_remote_of(service)->queue, &change);
+}
+
+int esc_remote_definition(const struct esc_revision *revision, bool decrypt,
+			  struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
+	const struct esc_record *record = revision->record;
+	struct esc_stored stored;
+	int rc = ESC_ASK(esc_remote_of(revision->service)->conn, definition,
+			 &((struct esc_ref){ record->name, { revision->number } }), decrypt, arena,
+			 &stored, err);
+	if (rc != 0)
+		return rc;
+	if (!esc_id_eq(&stored.base.id, &record->id)) { /* and so not under the record's policy */
+		esc_remote_invalidate(revision->service, &record->name);
+		return -ENOENT;
+	}
+	*ret = stored.text;
+	return 0;
+}
