@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "core/repo/items/pin.h"
+#include "core/repo/items/meta.h"
 #include "core/repo/upgrade.h"
 
 /* A configuration other than the usual one keeps its state in its own folder. That may be
@@ -24,7 +24,7 @@ static int pin(const struct esc_settings *settings, struct esc_source *source, c
 	ESC_ARENA(arena);
 	const char *folder = pin_folder(settings, &arena);
 	return arena.exhausted ? esc_fail_memory(err)
-			       : esc_pin_start(source, folder, address, alias, err);
+			       : esc_meta_check_pins(source, folder, address, alias, err);
 }
 
 int esc_format_adopt_directory(const struct esc_settings *settings, const char *directory,

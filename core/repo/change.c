@@ -1,12 +1,8 @@
 #include "core/repo/change.h"
 
-#include "core/repo/items/grant.h"
+#include "core/repo/items/items.h"
 #include "core/repo/items/meta.h"
-#include "core/repo/items/note.h"
-#include "core/repo/items/orphans.h"
-#include "core/repo/items/record.h"
-#include "core/repo/items/revision.h"
-#include "core/repo/log/chain.h"
+#include "core/repo/log/log.h"
 
 struct plan {
 	struct esc_repo *repo;
@@ -20,9 +16,7 @@ static void add(struct plan *plan, struct esc_write write) {
 }
 
 static void put(struct plan *plan, struct esc_str key, json_t *json) {
-	add(plan, (struct esc_write){ .kind = ESC_PUT,
-				      .key = key,
-				      .value = esc_layout_encode(plan->arena, json) });
+	esc_commit_put(&plan->commit, plan->arena, key, esc_layout_encode(plan->arena, json));
 }
 
 /* An environment is made only while the master key that wrapped its key is in force, so that no
@@ -90,9 +84,8 @@ static int add_action(struct plan *plan, const struct esc_action *action, struct
 			    .kind = action->kind == ESC_DO_GRANT ? ESC_PUT : ESC_REMOVE,
 			    .key = esc_layout_grant(arena, &record->id, &action->grant->importer),
 			    .value = esc_grant_encode(arena, action->grant) });
-		add(plan, (struct esc_write){ .kind = ESC_REMOVE,
-					      .key = esc_layout_grant_changes(arena, &record->name),
-					      .announced = true });
+		esc_commit_announce(&plan->commit, arena,
+				    esc_layout_grant_changes(arena, &record->name));
 		break;
 	case ESC_DO_PUT_NOTE:
 	case ESC_DO_REMOVE_NOTE:
@@ -131,7 +124,7 @@ static int write_chunks(struct plan *plan, struct esc_err *err) {
 		     size < ESC_STORE_VALUE_BYTES_MAX && at < plan->chunks.write_count;
 		     some.write_count++)
 			size += size_of(&plan->chunks.writes[at++]);
-		rc = store->ops->commit(store, &some, &(size_t){ 0 }, err);
+		rc = esc_store_commit(store, &some, err);
 	}
 	return rc;
 }

@@ -1,12 +1,8 @@
 #include "core/repo/check.h"
 
 #include "core/base/map.h"
-#include "core/repo/items/datakey.h"
-#include "core/repo/items/grant.h"
-#include "core/repo/items/note.h"
-#include "core/repo/items/record.h"
-#include "core/repo/items/revision.h"
-#include "core/repo/log/repair.h"
+#include "core/repo/items/items.h"
+#include "core/repo/log/log.h"
 
 enum {
 	ITEMS_PER_PAGE = 32,
@@ -50,19 +46,11 @@ static struct esc_fault fault_of(const struct esc_item *item, const struct esc_n
 				   .owner = owner ? *owner : (struct esc_name){ 0 } };
 }
 
-/* Unlike esc_repo_get, it gives a damaged item too. */
-static int get(struct check *check, struct esc_str key, struct esc_arena *arena,
-	       struct esc_item *ret, struct esc_err *err) {
-	struct esc_store *store = check->repo->store;
-	return arena->exhausted ? esc_fail_memory(err)
-				: store->ops->get(store, key, arena, ret, err);
-}
-
 static int each(struct check *check, struct esc_str prefix, esc_item_visitor *visit,
 		struct esc_err *err) {
-	return esc_repo_each(check->repo,
-			     (struct esc_scan){ .prefix = prefix, .limit = ITEMS_PER_PAGE }, visit,
-			     check, err);
+	return esc_store_each(check->repo->store,
+			      (struct esc_scan){ .prefix = prefix, .limit = ITEMS_PER_PAGE }, visit,
+			      check, err);
 }
 
 static int check_parents(struct check *check, const struct esc_name *name, struct esc_err *err) {
@@ -71,7 +59,8 @@ static int check_parents(struct check *check, const struct esc_name *name, struc
 		ESC_ARENA(arena);
 		struct esc_name parent = esc_name_ancestor(name, level);
 		struct esc_item item = { 0 };
-		rc = get(check, esc_layout_record(&arena, &parent), &arena, &item, err);
+		rc = esc_store_get(check->repo->store, esc_layout_record(&arena, &parent), &arena,
+				   &item, err);
 		if (rc == 0 && !item.version)
 			rc = report(check, fault_of(&item, &parent), err);
 	}
@@ -82,10 +71,12 @@ static int check_parents(struct check *check, const struct esc_name *name, struc
 static int is_outdated(struct check *check, const struct esc_record *record, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_item gone = { 0 }, next = { 0 };
-	int rc = get(check, esc_layout_gone(&arena, &record->name), &arena, &gone, err);
+	int rc = esc_store_get(check->repo->store, esc_layout_gone(&arena, &record->name), &arena,
+			       &gone, err);
 	if (rc == 0)
-		rc = get(check, esc_layout_revision(&arena, &record->id, record->latest + 1),
-			 &arena, &next, err);
+		rc = esc_store_get(check->repo->store,
+				   esc_layout_revision(&arena, &record->id, record->latest + 1),
+				   &arena, &next, err);
 	ESC_JSON(json) = gone.version && !gone.is_damaged ? esc_layout_decode(gone.value) : NULL;
 	struct esc_id id;
 	bool is_deleted = esc_id_parse(json_string_value(json_object_get(json, "id")), &id) &&
@@ -97,7 +88,8 @@ static int check_revision(struct check *check, const struct esc_record *record,
 			  const struct esc_key *data_key, uint32_t number, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_item item = { 0 };
-	int rc = get(check, esc_layout_revision(&arena, &record->id, number), &arena, &item, err);
+	int rc = esc_store_get(check->repo->store, esc_layout_revision(&arena, &record->id, number),
+			       &arena, &item, err);
 	if (rc == 0)
 		rc = esc_revision_verify(check->repo, record, data_key, number, &item, err);
 	if (rc != -EBADMSG)
@@ -130,7 +122,7 @@ static int check_notes(struct check *check, const struct esc_record *record,
 				 .limit = ITEMS_PER_PAGE };
 	struct notes notes = { .check = check, .owner = record ? &record->name : NULL, .key = key };
 	return arena.exhausted ? esc_fail_memory(err)
-			       : esc_repo_each(check->repo, scan, check_note, &notes, err);
+			       : esc_store_each(check->repo->store, scan, check_note, &notes, err);
 }
 
 /* -EBADMSG, with no message, if the data key is damaged. */
@@ -190,18 +182,14 @@ static int check_record(void *context, const struct esc_item *item, struct esc_e
 	return rc != 0 || known.is_sound ? rc : report(check, fault, err);
 }
 
-static struct esc_str prefix_of(struct esc_str key) {
-	struct esc_str part = esc_layout_env_part(key);
-	return esc_str_slice(key, 0, part.len ? key.len - part.len : 0);
-}
-
 /* Revisions whose record is gone, unless a repair set that aside. */
 static int check_orphan(struct check *check, struct esc_str prefix, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_item marker = { 0 };
 	if (esc_map_get(&check->reported, prefix))
 		return 0;
-	int rc = get(check, esc_layout_orphans(&arena, prefix), &arena, &marker, err);
+	int rc = esc_store_get(check->repo->store, esc_layout_orphans(&arena, prefix), &arena,
+			       &marker, err);
 	if (rc != 0 || marker.version)
 		return rc;
 	return report(check,
@@ -228,7 +216,7 @@ static int check_item(void *context, const struct esc_item *item, struct esc_err
 	struct check *check = context;
 	if (esc_layout_is_aside(item->key))
 		return 0;
-	struct esc_str prefix = prefix_of(item->key);
+	struct esc_str prefix = esc_layout_env_prefix(item->key);
 	const struct known *known = esc_map_get(&check->environments, prefix);
 	if (item->is_damaged || is_malformed(item, known))
 		return report(check, fault_of(item, known ? &known->name : NULL), err);

@@ -28,3 +28,9 @@ int esc_repo_find_altered(struct esc_source *source, struct esc_err *err);
  * else afterwards. */
 int esc_repo_check(struct esc_source *source, struct esc_arena *arena, struct esc_faults *ret,
 		   struct esc_err *err);
+
+/* Mends each fault by a commit of its own, with a copy of the event. One that has changed since it
+ * was found is passed over, so check again afterwards. The source is not the one that was checked.
+ */
+int esc_repo_repair(struct esc_source *source, struct esc_faults faults,
+		    const struct esc_event *event, struct esc_err *err);

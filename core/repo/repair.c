@@ -1,25 +1,7 @@
-#include "core/repo/repair.h"
+#include "core/repo/check.h"
 
-#include "core/repo/items/record.h"
-#include "core/repo/items/revision.h"
-#include "core/repo/log/chain.h"
-#include "core/repo/log/repair.h"
-
-int esc_notify_thread_prepare(const struct esc_item *item, struct esc_arena *arena,
-			      struct esc_write *ret, struct esc_err *err) {
-	struct esc_id id;
-	int rc = esc_random(id.bytes, sizeof(id.bytes), err);
-	if (rc != 0)
-		return rc;
-	ESC_BUF(value);
-	esc_buf_add(&value, item->key);
-	esc_buf_putc(&value, '\n');
-	esc_buf_add(&value, item->value);
-	*ret = (struct esc_write){ .kind = ESC_PUT,
-				   .key = esc_layout_aside(arena, item->key, &id),
-				   .value = esc_buf_keep(&value, arena) };
-	return arena->exhausted ? esc_fail_memory(err) : 0;
-}
+#include "core/repo/items/items.h"
+#include "core/repo/log/log.h"
 
 /* The commit then holds only while the item is as it was found. */
 static int set_aside(struct esc_repo *repo, struct esc_str key, uint64_t version,
@@ -29,9 +11,9 @@ static int set_aside(struct esc_repo *repo, struct esc_str key, uint64_t version
 		return 0;
 	struct esc_item item = { 0 };
 	struct esc_write copy = { 0 };
-	int rc = repo->store->ops->get(repo->store, key, arena, &item, err);
+	int rc = esc_store_get(repo->store, key, arena, &item, err);
 	if (rc == 0)
-		rc = esc_notify_thread_prepare(&item, arena, &copy, err);
+		rc = esc_layout_set_aside(&item, arena, &copy, err);
 	esc_commit_write(commit, arena, copy);
 	esc_commit_write(commit, arena,
 			 (struct esc_write){ .kind = ESC_REMOVE,
@@ -61,9 +43,7 @@ static int replace_folder(const struct esc_fault *fault, const struct esc_event 
 
 /* So that no user can take over the name, and with it those who read from it. */
 static void mark_deleted(struct esc_str key, struct esc_arena *arena, struct esc_commit *commit) {
-	esc_commit_write(commit, arena,
-			 (struct esc_write){
-				 .kind = ESC_PUT, .key = key, .value = ESC_STR("{\"id\":null}") });
+	esc_commit_put(commit, arena, key, ESC_STR("{\"id\":null}"));
 }
 
 static int replace(const struct esc_fault *fault, const struct esc_event *event,
@@ -71,11 +51,8 @@ static int replace(const struct esc_fault *fault, const struct esc_event *event,
 	const struct esc_name *owner = &fault->owner;
 	bool is_record = esc_str_starts(fault->key, ESC_RECORD_PREFIX);
 	if (fault->contents.len)
-		esc_commit_write(
-			commit, arena,
-			(struct esc_write){ .kind = ESC_PUT,
-					    .key = esc_layout_orphans(arena, fault->contents),
-					    .value = fault->key });
+		esc_commit_put(commit, arena, esc_layout_orphans(arena, fault->contents),
+			       fault->key);
 	if (esc_str_starts(fault->key, ESC_GONE_PREFIX))
 		mark_deleted(fault->key, arena, commit);
 	if (owner->level == ESC_ROOT)
@@ -85,21 +62,12 @@ static int replace(const struct esc_fault *fault, const struct esc_event *event,
 	if (is_record)
 		mark_deleted(esc_layout_gone(arena, owner), arena, commit);
 	if (fault->revision)
-		esc_commit_write(commit, arena,
-				 (struct esc_write){ .kind = ESC_PUT,
-						     .key = fault->key,
-						     .value = esc_revision_lost(
-							     arena, fault->revision,
-							     (struct esc_author_stamp){
-								     event->time, event->uid }) });
-	esc_commit_write(commit, arena,
-			 (struct esc_write){ .kind = ESC_REMOVE,
-					     .key = esc_layout_env_changes(arena, owner),
-					     .announced = true });
-	esc_commit_write(commit, arena,
-			 (struct esc_write){ .kind = ESC_REMOVE,
-					     .key = esc_layout_grant_changes(arena, owner),
-					     .announced = true });
+		esc_commit_put(
+			commit, arena, fault->key,
+			esc_revision_lost(arena, fault->revision,
+					  (struct esc_author_stamp){ event->time, event->uid }));
+	esc_commit_announce(commit, arena, esc_layout_env_changes(arena, owner));
+	esc_commit_announce(commit, arena, esc_layout_grant_changes(arena, owner));
 	return 0;
 }
 
@@ -127,7 +95,7 @@ static int repair_log_item(void *context, const struct esc_item *item, struct es
 	if (rc == 0 && arena.exhausted)
 		return esc_fail_memory(err);
 	if (rc == 0 && commit.write_count)
-		rc = repo->store->ops->commit(repo->store, &commit, &(size_t){ 0 }, err);
+		rc = esc_store_commit(repo->store, &commit, err);
 	return rc == ESC_CAS_FAILED ? 0 : rc;
 }
 

@@ -4,18 +4,9 @@
 
 #include "core/base/secure.h"
 #include "core/repo/change.h"
-#include "core/repo/items/datakey.h"
-#include "core/repo/items/grant.h"
+#include "core/repo/items/items.h"
 #include "core/repo/items/meta.h"
-#include "core/repo/items/note.h"
-#include "core/repo/items/record.h"
-#include "core/repo/items/revision.h"
-#include "core/repo/items/signed_store.h"
-#include "core/repo/log/chain.h"
-#include "core/repo/log/clock.h"
-#include "core/repo/log/expire.h"
-#include "core/repo/log/read.h"
-#include "core/repo/log/verify.h"
+#include "core/repo/log/log.h"
 #include "core/repo/upgrade.h"
 
 struct proven {

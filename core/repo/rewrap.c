@@ -2,8 +2,8 @@
 
 #include "core/base/backoff.h"
 #include "core/base/base64.h"
-#include "core/repo/items/datakey.h"
-#include "core/repo/log/chain.h"
+#include "core/repo/items/items.h"
+#include "core/repo/log/log.h"
 
 /* Empty if the record is damaged. */
 static struct esc_str wrapped_in(const json_t *record, struct esc_arena *arena) {

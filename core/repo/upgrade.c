@@ -5,7 +5,7 @@
 #include "core/base/backoff.h"
 #include "core/base/clock.h"
 #include "core/repo/items/signature.h"
-#include "core/repo/log/chain.h"
+#include "core/repo/log/log.h"
 #include "core/store/upgrade_lock.h"
 
 /* After a failure that may have cost a call to a key service, or a pass over the store. */
@@ -67,7 +67,7 @@ static int refill(struct signing *signing, struct esc_err *err) {
 	for (size_t i = 0; rc == 0 && i < stale.write_count; i++) {
 		ESC_ARENA(scratch);
 		struct esc_item item;
-		rc = engine->ops->get(engine, stale.writes[i].key, &scratch, &item, err);
+		rc = esc_store_get(engine, stale.writes[i].key, &scratch, &item, err);
 		if (rc == 0)
 			rc = add_item(signing, item, err);
 	}
@@ -81,8 +81,7 @@ static int commit_batch(struct signing *signing, struct esc_err *err) {
 		esc_commit_guard(&signing->commit, &signing->arena, ESC_META, repo->meta_version);
 		int rc = signing->arena.exhausted
 				 ? esc_fail_memory(err)
-				 : repo->engine->ops->commit(repo->engine, &signing->commit,
-							     &(size_t){ 0 }, err);
+				 : esc_store_commit(repo->engine, &signing->commit, err);
 		if (rc == 0)
 			break;
 		if (rc == ESC_CAS_FAILED)

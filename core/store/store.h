@@ -112,3 +112,20 @@ bool esc_commit_announces(const struct esc_commit *commit);
 void esc_commit_guard(struct esc_commit *commit, struct esc_arena *arena, struct esc_str key,
 		      uint64_t version);
 void esc_commit_write(struct esc_commit *commit, struct esc_arena *arena, struct esc_write write);
+void esc_commit_put(struct esc_commit *commit, struct esc_arena *arena, struct esc_str key,
+		    struct esc_str value);
+/* Puts a key that is never stored into the change feed. */
+void esc_commit_announce(struct esc_commit *commit, struct esc_arena *arena, struct esc_str key);
+
+/* These first check that the arena, in which the caller built the key, is not exhausted. */
+int esc_store_get(struct esc_store *store, struct esc_str key, struct esc_arena *arena,
+		  struct esc_item *ret, struct esc_err *err);
+int esc_store_scan(struct esc_store *store, struct esc_scan scan, struct esc_arena *arena,
+		   struct esc_items *ret, struct esc_err *err);
+/* For a caller that need not know which guard failed. */
+int esc_store_commit(struct esc_store *store, const struct esc_commit *commit, struct esc_err *err);
+/* Any result but 0 ends the visit, which returns it. The item is borrowed. */
+typedef int esc_item_visitor(void *context, const struct esc_item *item, struct esc_err *err);
+/* Visits every item in the scan's range, damaged ones too, reading `scan.limit` at a time. */
+int esc_store_each(struct esc_store *store, struct esc_scan scan, esc_item_visitor *visit,
+		   void *context, struct esc_err *err);

@@ -1,11 +1,10 @@
 #include "core/repo/backup/backup.h"
 
 #include "core/repo/backup/frames.h"
-#include "core/repo/backup/owners.h"
+#include "core/repo/items/items.h"
 #include "core/repo/items/meta.h"
-#include "core/repo/items/note.h"
+#include "core/repo/items/owners.h"
 #include "core/repo/items/signature.h"
-#include "core/repo/repair.h"
 
 enum {
 	PAGE_ENTRIES = 1000
@@ -24,7 +23,7 @@ static int copy_damaged(const struct backup *backup, const struct esc_item *item
 			struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_write aside = { 0 };
-	int rc = esc_notify_thread_prepare(item, &arena, &aside, err);
+	int rc = esc_layout_set_aside(item, &arena, &aside, err);
 	if (rc == 0)
 		rc = esc_frames_add(backup->frames, aside.key, aside.value, err);
 	return rc != 0 ? rc : esc_frames_add(backup->frames, item->key, ESC_STR(""), err);
@@ -46,7 +45,7 @@ static int copy_item(void *context, const struct esc_item *item, struct esc_err 
 static int copy_all(struct backup *backup, struct esc_err *err) {
 	struct esc_scan log = { .prefix = ESC_STR(ESC_AUDIT_PREFIX), .limit = PAGE_ENTRIES };
 	int rc = esc_repo_each_but_entries(backup->repo, copy_item, backup, err);
-	return rc != 0 ? rc : esc_repo_each(backup->repo, log, copy_item, backup, err);
+	return rc != 0 ? rc : esc_store_each(backup->repo->store, log, copy_item, backup, err);
 }
 
 /* Adds the notes that name users once more, to take the place of their first copies. */

@@ -2,7 +2,7 @@
  * and every commit holds only while that claim is this process's. */
 #include "core/repo/backup/backup.h"
 #include "core/repo/backup/frames.h"
-#include "core/repo/backup/owners.h"
+#include "core/repo/items/owners.h"
 #include "core/repo/items/signature.h"
 #include "core/repo/upgrade.h"
 
@@ -79,7 +79,7 @@ static int write_claimed(const struct restore *restore, struct esc_write *writes
 				     .guard_count = 1,
 				     .writes = writes,
 				     .write_count = count };
-	int rc = restore->store->ops->commit(restore->store, &commit, &(size_t){ 0 }, err);
+	int rc = esc_store_commit(restore->store, &commit, err);
 	return rc == ESC_CAS_FAILED ? fail_overtaken(err) : rc;
 }
 
@@ -87,9 +87,9 @@ static int write_claimed(const struct restore *restore, struct esc_write *writes
 static int first_key_after(struct esc_store *store, struct esc_str after, struct esc_arena *arena,
 			   struct esc_str *ret, struct esc_err *err) {
 	struct esc_items found = { 0 };
-	int rc = store->ops->scan(
+	int rc = esc_store_scan(
 		store,
-		&(struct esc_scan){
+		(struct esc_scan){
 			.prefix = ESC_STR(""), .after = after, .limit = 1, .keys_only = true },
 		arena, &found, err);
 	*ret = rc == 0 && found.count ? found.items[0].key : ESC_STR("");
@@ -102,7 +102,7 @@ static int claim(struct restore *restore, struct esc_err *err) {
 	struct esc_item meta = { 0 };
 	struct esc_str first = { 0 };
 	struct esc_id chance;
-	int rc = store->ops->get(store, ESC_META, &arena, &meta, err);
+	int rc = esc_store_get(store, ESC_META, &arena, &meta, err);
 	if (rc == 0)
 		rc = first_key_after(store, ESC_STR(""), &arena, &first, err);
 	if (rc == 0)
@@ -121,7 +121,7 @@ static int claim(struct restore *restore, struct esc_err *err) {
 	restore->claim = meta.version;
 	rc = arena.exhausted ? esc_fail_memory(err) : write_claimed(restore, &write, 1, err);
 	if (rc == 0)
-		rc = store->ops->get(store, ESC_META, &arena, &meta, err);
+		rc = esc_store_get(store, ESC_META, &arena, &meta, err);
 	restore->claim = meta.version;
 	return rc == 0 && !esc_str_eq(meta.value, write.value) ? fail_overtaken(err) : rc;
 }
@@ -210,7 +210,7 @@ int esc_backup_explain(struct esc_store *store, int failure, struct esc_err *err
 	ESC_ARENA(arena);
 	struct esc_item meta = { 0 };
 	if (failure != -EIO ||
-	    store->ops->get(store, ESC_META, &arena, &meta, &(struct esc_err){ 0 }) < 0 ||
+	    esc_store_get(store, ESC_META, &arena, &meta, &(struct esc_err){ 0 }) < 0 ||
 	    !esc_str_starts(meta.value, CLAIM_START))
 		return failure;
 	esc_err_clear(err);

@@ -1,4 +1,4 @@
-#include "core/repo/items/datakey.h"
+#include "core/repo/items/items.h"
 
 #include "core/repo/items/meta.h"
 

@@ -1,4 +1,4 @@
-#include "core/repo/items/event.h"
+#include "core/repo/items/items.h"
 
 #include "core/base/buf.h"
 #include "core/base/utf8.h"

@@ -1,4 +1,4 @@
-#include "core/repo/items/grant.h"
+#include "core/repo/items/items.h"
 
 #include "core/model/owner.h"
 
@@ -48,11 +48,9 @@ int esc_repo_grants(struct esc_source *source, const struct esc_id *imported,
 	struct esc_item one = { 0 };
 	struct esc_items found = { &one };
 	*ret = (struct esc_grants){ 0 };
-	if (scratch.exhausted)
-		return esc_fail_memory(err);
 	int rc = importer ? esc_repo_get(repo, key, &scratch, &one, err)
-			  : repo->store->ops->scan(repo->store, &(struct esc_scan){ .prefix = key },
-						   &scratch, &found, err);
+			  : esc_store_scan(repo->store, (struct esc_scan){ .prefix = key },
+					   &scratch, &found, err);
 	found.count += one.version != 0;
 	const struct esc_item *damaged = NULL;
 	for (size_t i = 0; rc == 0 && i < found.count; i++) {

@@ -47,6 +47,11 @@ struct esc_str esc_layout_env_part(struct esc_str key) {
 	return esc_str_starts(key, "env/") && key.len > len ? esc_str_from(key, len) : ESC_STR("");
 }
 
+struct esc_str esc_layout_env_prefix(struct esc_str key) {
+	struct esc_str part = esc_layout_env_part(key);
+	return esc_str_slice(key, 0, part.len ? key.len - part.len : 0);
+}
+
 struct esc_str esc_layout_tag(struct esc_arena *arena, const struct esc_id *id,
 			      struct esc_str tag) {
 	return esc_arena_printf(arena, "env/%s/tag/%.*s", ESC_ID_TEXT(id), (int)tag.len, tag.ptr);
@@ -80,14 +85,29 @@ struct esc_str esc_layout_note_name(struct esc_str key) {
 	return esc_str_from(key, ESC_MIN(key.len, start));
 }
 
-struct esc_str esc_layout_aside(struct esc_arena *arena, struct esc_str key,
+static struct esc_str aside_key(struct esc_arena *arena, struct esc_str key,
 				const struct esc_id *random) {
-	struct esc_str part = esc_layout_env_part(key),
-		       prefix = esc_str_slice(key, 0, part.len ? key.len - part.len : 0);
+	struct esc_str prefix = esc_layout_env_prefix(key);
 	if (!esc_str_is_word(prefix, "/") || prefix.ptr[prefix.len - 1] != '/')
 		prefix = ESC_STR("");
 	return esc_arena_printf(arena, "%.*s" ESC_DAMAGED_PREFIX "%s", (int)prefix.len, prefix.ptr,
 				ESC_ID_TEXT(random));
+}
+
+int esc_layout_set_aside(const struct esc_item *item, struct esc_arena *arena,
+			 struct esc_write *ret, struct esc_err *err) {
+	struct esc_id id;
+	int rc = esc_random(id.bytes, sizeof(id.bytes), err);
+	if (rc != 0)
+		return rc;
+	ESC_BUF(value);
+	esc_buf_add(&value, item->key);
+	esc_buf_putc(&value, '\n');
+	esc_buf_add(&value, item->value);
+	*ret = (struct esc_write){ .kind = ESC_PUT,
+				   .key = aside_key(arena, item->key, &id),
+				   .value = esc_buf_keep(&value, arena) };
+	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
 struct esc_str esc_layout_orphans(struct esc_arena *arena, struct esc_str prefix) {
@@ -186,44 +206,16 @@ int esc_layout_check(const struct esc_item *item, struct esc_err *err) {
 
 int esc_repo_get(struct esc_repo *repo, struct esc_str key, struct esc_arena *arena,
 		 struct esc_item *ret, struct esc_err *err) {
-	if (arena->exhausted)
-		return esc_fail_memory(err);
-	int rc = repo->store->ops->get(repo->store, key, arena, ret, err);
+	int rc = esc_store_get(repo->store, key, arena, ret, err);
 	return rc != 0 ? rc : esc_layout_check(ret, err);
 }
 
 int esc_repo_scan(struct esc_repo *repo, struct esc_scan scan, struct esc_arena *arena,
 		  struct esc_items *ret, struct esc_err *err) {
-	if (arena->exhausted)
-		return esc_fail_memory(err);
-	int rc = repo->store->ops->scan(repo->store, &scan, arena, ret, err);
+	int rc = esc_store_scan(repo->store, scan, arena, ret, err);
 	for (size_t i = 0; rc == 0 && i < ret->count; i++)
 		rc = esc_layout_check(&ret->items[i], err);
 	return rc;
-}
-
-int esc_store_each(struct esc_store *store, struct esc_scan scan, esc_item_visitor *visit,
-		   void *context, struct esc_err *err) {
-	ESC_BUF(last);
-	esc_buf_add(&last, scan.after);
-	for (;;) {
-		ESC_ARENA(arena);
-		struct esc_items page = { 0 };
-		scan.after = esc_buf_keep(&last, &arena);
-		int rc = arena.exhausted ? esc_fail_memory(err)
-					 : store->ops->scan(store, &scan, &arena, &page, err);
-		for (size_t i = 0; rc == 0 && i < page.count; i++)
-			rc = visit(context, &page.items[i], err);
-		if (rc != 0 || !page.count || page.count < scan.limit)
-			return rc;
-		esc_buf_clear(&last);
-		esc_buf_add(&last, page.items[page.count - 1].key);
-	}
-}
-
-int esc_repo_each(struct esc_repo *repo, struct esc_scan scan, esc_item_visitor *visit,
-		  void *context, struct esc_err *err) {
-	return esc_store_each(repo->store, scan, visit, context, err);
 }
 
 struct visit {
@@ -245,9 +237,9 @@ int esc_repo_each_but_entries(struct esc_repo *repo, esc_item_visitor *visit, vo
 	struct esc_scan after = { .prefix = ESC_STR(""),
 				  .after = ESC_STR(ESC_AUDIT_PREFIX "\xff"),
 				  .limit = ITEMS_PER_PAGE };
-	int rc = esc_repo_each(repo, before, visit_before_log, &(struct visit){ visit, context },
-			       err);
-	return rc < 0 ? rc : esc_repo_each(repo, after, visit, context, err);
+	int rc = esc_store_each(repo->store, before, visit_before_log,
+				&(struct visit){ visit, context }, err);
+	return rc < 0 ? rc : esc_store_each(repo->store, after, visit, context, err);
 }
 
 int esc_repo_each_environment(struct esc_repo *repo, esc_item_visitor *visit, void *context,
@@ -256,5 +248,5 @@ int esc_repo_each_environment(struct esc_repo *repo, esc_item_visitor *visit, vo
 	struct esc_scan scan = { .prefix = esc_layout_record(&arena, &(struct esc_name){ ESC_ENV }),
 				 .limit = ITEMS_PER_PAGE };
 	return arena.exhausted ? esc_fail_memory(err)
-			       : esc_repo_each(repo, scan, visit, context, err);
+			       : esc_store_each(repo->store, scan, visit, context, err);
 }

@@ -28,7 +28,9 @@
 #include <jansson.h>
 #include <stdatomic.h>
 
-#include "core/repo/repo.h"
+#include "core/keys/master.h"
+#include "core/model/source.h"
+#include "core/store/store.h"
 
 enum {
 	ESC_REPO_FORMAT = 2
@@ -41,6 +43,7 @@ enum esc_stage {
 	ESC_STAGE_SIGNED,
 };
 
+#define ESC_META ESC_STR("meta")
 #define ESC_RECORD_PREFIX "record/"
 #define ESC_GONE_PREFIX "gone/"
 #define ESC_ENV_PREFIX "env/"
@@ -94,7 +97,8 @@ struct esc_str esc_layout_env_changes(struct esc_arena *arena, const struct esc_
 struct esc_str esc_layout_gone(struct esc_arena *arena, const struct esc_name *name);
 /* The prefix of all that belongs to an environment. */
 struct esc_str esc_layout_env(struct esc_arena *arena, const struct esc_id *id);
-/* What follows that prefix in a key. Empty if it has none. */
+/* That prefix in a key, and what follows it. Both are empty for any other key. */
+struct esc_str esc_layout_env_prefix(struct esc_str key);
 struct esc_str esc_layout_env_part(struct esc_str key);
 struct esc_str esc_layout_tag(struct esc_arena *arena, const struct esc_id *id, struct esc_str tag);
 struct esc_str esc_layout_revision(struct esc_arena *arena, const struct esc_id *id,
@@ -109,9 +113,9 @@ struct esc_str esc_layout_note(struct esc_arena *arena, const struct esc_id *id,
 			       struct esc_str name);
 /* The name in a note's key. */
 struct esc_str esc_layout_note_name(struct esc_str key);
-/* Where to keep a copy of the item with that key. */
-struct esc_str esc_layout_aside(struct esc_arena *arena, struct esc_str key,
-				const struct esc_id *random);
+/* Makes the write that keeps a copy of a damaged item, under a key that nothing reads. */
+int esc_layout_set_aside(const struct esc_item *item, struct esc_arena *arena,
+			 struct esc_write *ret, struct esc_err *err);
 /* The mark that the items with that prefix are known to have no record. */
 struct esc_str esc_layout_orphans(struct esc_arena *arena, struct esc_str prefix);
 bool esc_layout_is_aside(struct esc_str key);
@@ -147,16 +151,6 @@ int esc_repo_get(struct esc_repo *repo, struct esc_str key, struct esc_arena *ar
 int esc_repo_scan(struct esc_repo *repo, struct esc_scan scan, struct esc_arena *arena,
 		  struct esc_items *ret, struct esc_err *err);
 
-/* Anything but 0 ends the visit, which returns it. The item is borrowed. */
-typedef int esc_item_visitor(void *context, const struct esc_item *item, struct esc_err *err);
-
-/* Visits all that the scan would give with no limit, reading that many at a time. Damaged items
- * too: the visitor must check. */
-int esc_repo_each(struct esc_repo *repo, struct esc_scan scan, esc_item_visitor *visit,
-		  void *context, struct esc_err *err);
-/* The same for any store. */
-int esc_store_each(struct esc_store *store, struct esc_scan scan, esc_item_visitor *visit,
-		   void *context, struct esc_err *err);
 /* The same for all items but the entries of the log, which are better read in larger pages. */
 int esc_repo_each_but_entries(struct esc_repo *repo, esc_item_visitor *visit, void *context,
 			      struct esc_err *err);

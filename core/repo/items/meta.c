@@ -19,7 +19,7 @@ int esc_meta_damaged(struct esc_err *err) {
 int esc_meta_peek(struct esc_store *store, struct esc_arena *arena, struct esc_meta *ret,
 		  struct esc_err *err) {
 	struct esc_item item;
-	int rc = store->ops->get(store, ESC_META, arena, &item, err);
+	int rc = esc_store_get(store, ESC_META, arena, &item, err);
 	if (rc != 0)
 		return rc;
 	ESC_JSON(json) = item.is_damaged ? NULL : esc_layout_decode(item.value);
@@ -68,6 +68,28 @@ int esc_meta_read(struct esc_repo *repo, struct esc_arena *arena, struct esc_met
 	enum esc_stage earlier = repo->stage;
 	int rc = esc_meta_peek(repo->engine, arena, ret, err);
 	return rc != 0 ? rc : adopt(repo, earlier, ret, err);
+}
+
+int esc_meta_check_pins(struct esc_source *source, const char *folder, const char *address,
+			const char *alias, struct esc_err *err) {
+	struct esc_repo *repo = esc_repo_of(source);
+	int rc = esc_pin_init(repo, folder, address, alias, err);
+	if (rc != 0)
+		return rc;
+	if (repo->stage == ESC_STAGE_SIGNED) {
+		(void)esc_pin_write(repo, &(struct esc_err){ 0 });
+		return 0;
+	}
+	ESC_BUF(list);
+	if (!esc_pin_find(repo, &list))
+		return 0;
+	/* Another process may have upgraded the store since this one opened it. */
+	rc = esc_meta_read(repo, &repo->arena, &(struct esc_meta){ 0 }, err);
+	if (rc != 0 || repo->stage == ESC_STAGE_SIGNED)
+		return rc;
+	return esc_fail(err, -EIO,
+			ESC_DOWNGRADED "; if you put that copy there yourself, remove %s",
+			esc_buf_keep(&list, &repo->arena).ptr);
 }
 
 int esc_meta_wrap(struct esc_meta *meta, const struct esc_choice *choice,
@@ -168,7 +190,7 @@ int esc_meta_make(struct esc_repo *repo, struct esc_err *err) {
 		rc = esc_meta_write(repo, &meta, &arena, &commit, err);
 	if (rc != 0)
 		return rc;
-	rc = repo->engine->ops->commit(repo->engine, &commit, &(size_t){ 0 }, err);
+	rc = esc_store_commit(repo->engine, &commit, err);
 	if (rc == ESC_CAS_FAILED) /* another process was quicker */
 		return 0;
 	return rc < 0 ? rc : 1;

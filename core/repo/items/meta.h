@@ -9,8 +9,6 @@
 
 #include "core/repo/items/layout.h"
 
-#define ESC_META ESC_STR("meta")
-
 #define ESC_DOWNGRADED                                                                             \
 	"the store is damaged: it has gone back to format 1, which is not authenticated, after "   \
 	"this host saw it in format 2"
@@ -31,6 +29,10 @@ int esc_meta_peek(struct esc_store *store, struct esc_arena *arena, struct esc_m
 /* Verifies it, and brings the source's stage up to date. */
 int esc_meta_read(struct esc_repo *repo, struct esc_arena *arena, struct esc_meta *ret,
 		  struct esc_err *err);
+/* Refuses a store in format 1 that has a pin. Any other store gets its pins, now or when this
+ * process sees it reach format 2. esc_pin_init() describes the arguments. */
+int esc_meta_check_pins(struct esc_source *source, const char *folder, const char *address,
+			const char *alias, struct esc_err *err);
 /* Wraps the audit key under that master key, for the format that `meta` has. */
 int esc_meta_wrap(struct esc_meta *meta, const struct esc_choice *choice,
 		  const struct esc_key *audit_key, struct esc_arena *arena, struct esc_err *err);

@@ -1,4 +1,4 @@
-#include "core/repo/items/orphans.h"
+#include "core/repo/items/items.h"
 
 #include "core/base/map.h"
 

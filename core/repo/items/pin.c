@@ -4,10 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/base/buf.h"
 #include "core/base/digest.h"
 #include "core/base/file.h"
-#include "core/repo/items/meta.h"
 
 static void add_pin(struct esc_repo *repo, const char *folder, struct esc_str name) {
 	char hex[2 * sizeof(struct esc_digest) + 1];
@@ -64,8 +62,7 @@ int esc_pin_write(const struct esc_repo *repo, struct esc_err *err) {
 		      : 0;
 }
 
-/* Lists those that exist. */
-static bool find_pins(const struct esc_repo *repo, struct esc_buf *ret_list) {
+bool esc_pin_find(const struct esc_repo *repo, struct esc_buf *ret_list) {
 	for (size_t i = 0; i < repo->pin_count; i++)
 		if (access(repo->pins[i], F_OK) == 0)
 			esc_buf_printf(ret_list, "%s%s", ret_list->len ? " and " : "",
@@ -73,9 +70,8 @@ static bool find_pins(const struct esc_repo *repo, struct esc_buf *ret_list) {
 	return ret_list->len || ret_list->failed;
 }
 
-int esc_pin_start(struct esc_source *source, const char *folder, const char *address,
-		  const char *alias, struct esc_err *err) {
-	struct esc_repo *repo = esc_repo_of(source);
+int esc_pin_init(struct esc_repo *repo, const char *folder, const char *address, const char *alias,
+		 struct esc_err *err) {
 	struct esc_arena *arena = &repo->arena;
 	repo->pin_folder = esc_arena_copy(arena, esc_str_of(folder)).ptr;
 	add_pin(repo, folder, esc_str_of(address));
@@ -87,20 +83,5 @@ int esc_pin_start(struct esc_source *source, const char *folder, const char *add
 			return rc;
 		add_pin(repo, folder, esc_str_of(mac.hex));
 	}
-	if (arena->exhausted)
-		return esc_fail_memory(err);
-	if (repo->stage == ESC_STAGE_SIGNED) {
-		(void)esc_pin_write(repo, &(struct esc_err){ 0 });
-		return 0;
-	}
-	ESC_BUF(list);
-	if (!find_pins(repo, &list))
-		return 0;
-	/* Another process may have upgraded the store since this one opened it. */
-	int rc = esc_meta_read(repo, arena, &(struct esc_meta){ 0 }, err);
-	if (rc != 0 || repo->stage == ESC_STAGE_SIGNED)
-		return rc;
-	return esc_fail(err, -EIO,
-			ESC_DOWNGRADED "; if you put that copy there yourself, remove %s",
-			esc_buf_keep(&list, arena).ptr);
+	return arena->exhausted ? esc_fail_memory(err) : 0;
 }

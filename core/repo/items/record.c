@@ -1,4 +1,4 @@
-#include "core/repo/items/record.h"
+#include "core/repo/items/items.h"
 
 #include "core/base/base64.h"
 #include "core/model/owner.h"
@@ -218,10 +218,8 @@ static int read_tags(struct esc_repo *repo, struct esc_record *record, struct es
 	ESC_ARENA(scratch);
 	struct esc_str prefix = esc_layout_tag(&scratch, &record->id, ESC_STR(""));
 	struct esc_items found;
-	int rc = scratch.exhausted ? esc_fail_memory(err)
-				   : repo->store->ops->scan(repo->store,
-							    &(struct esc_scan){ .prefix = prefix },
-							    &scratch, &found, err);
+	int rc = esc_store_scan(repo->store, (struct esc_scan){ .prefix = prefix }, &scratch,
+				&found, err);
 	if (rc < 0)
 		return rc;
 	for (size_t i = 0; i < found.count; i++) {

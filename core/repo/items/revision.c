@@ -1,9 +1,8 @@
-#include "core/repo/items/revision.h"
 
 #include <inttypes.h>
 
 #include "core/base/buf.h"
-#include "core/repo/items/datakey.h"
+#include "core/repo/items/items.h"
 
 int esc_revision_prepare(struct esc_repo *repo, const struct esc_action *action,
 			 struct esc_arena *arena, struct esc_commit *commit,
@@ -23,15 +22,11 @@ int esc_revision_prepare(struct esc_repo *repo, const struct esc_action *action,
 
 	const char *prefix = esc_layout_chunks(arena, id, &blob).ptr;
 	for (size_t at = 0; at < sealed.len; at += ESC_STORE_VALUE_BYTES_MAX)
-		esc_commit_write(
+		esc_commit_put(
 			chunks, arena,
-			(struct esc_write){
-				.key = esc_arena_printf(arena, "%s%04zu", prefix,
-							at / ESC_STORE_VALUE_BYTES_MAX),
-				.value = esc_str_slice(
-					sealed, at,
-					ESC_MIN(at + ESC_STORE_VALUE_BYTES_MAX, sealed.len)),
-			});
+			esc_arena_printf(arena, "%s%04zu", prefix, at / ESC_STORE_VALUE_BYTES_MAX),
+			esc_str_slice(sealed, at,
+				      ESC_MIN(at + ESC_STORE_VALUE_BYTES_MAX, sealed.len)));
 	json_t *imports = json_array();
 	for (size_t i = 0; i < action->saved.imports.count; i++)
 		imports = esc_layout_append(imports,
@@ -40,8 +35,7 @@ int esc_revision_prepare(struct esc_repo *repo, const struct esc_action *action,
 		json_pack("{ss sI so}", "blob", ESC_ID_TEXT(&blob), "revision",
 			  (json_int_t)action->saved.revision, "imports", imports),
 		action->saved.made);
-	esc_commit_write(commit, arena,
-			 (struct esc_write){ .key = key, .value = esc_layout_encode(arena, json) });
+	esc_commit_put(commit, arena, key, esc_layout_encode(arena, json));
 	return 0;
 }
 
@@ -64,8 +58,7 @@ static int read_chunks(struct esc_repo *repo, const struct esc_id *id, const jso
 		return -EBADMSG;
 	const struct esc_scan scan = { .prefix = esc_layout_chunks(&arena, id, &blob) };
 	struct esc_items chunks = { 0 };
-	int rc = arena.exhausted ? esc_fail_memory(err)
-				 : repo->store->ops->scan(repo->store, &scan, &arena, &chunks, err);
+	int rc = esc_store_scan(repo->store, scan, &arena, &chunks, err);
 	for (size_t i = 0; rc == 0 && i < chunks.count; i++)
 		esc_buf_add(ret, chunks.items[i].value);
 	return ret->failed ? esc_fail_memory(err) : rc;
@@ -111,8 +104,7 @@ bool esc_repo_is_damaged(struct esc_source *source, const struct esc_record *rec
 	struct esc_err ignored = { 0 };
 	struct esc_item item;
 	struct esc_str key = esc_layout_revision(&arena, &record->id, revision);
-	if (arena.exhausted ||
-	    repo->store->ops->get(repo->store, key, &arena, &item, &ignored) != 0 ||
+	if (esc_store_get(repo->store, key, &arena, &item, &ignored) != 0 ||
 	    esc_data_key(repo, record, &data_key, &ignored) != 0)
 		return false;
 	ESC_JSON(json) = item.version ? esc_layout_decode(item.value) : NULL;

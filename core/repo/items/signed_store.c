@@ -1,4 +1,4 @@
-#include "core/repo/items/signed_store.h"
+#include "core/repo/items/items.h"
 
 #include "core/base/backoff.h"
 #include "core/repo/items/meta.h"
@@ -101,34 +101,16 @@ static int snapshot(struct esc_store *store, struct esc_err *err) {
 	return engine_of(store)->ops->snapshot(engine_of(store), err);
 }
 
-static int space(struct esc_store *store, struct esc_space *ret, struct esc_err *err) {
-	return engine_of(store)->ops->space(engine_of(store), ret, err);
-}
-
-static int compact(struct esc_store *store, struct esc_err *err) {
-	return engine_of(store)->ops->compact(engine_of(store), err);
-}
-
 void esc_signed_store_init(struct esc_repo *repo) {
-	static const struct esc_store_ops plain = { .get = get,
-						    .scan = scan,
-						    .commit = commit,
-						    .moved = moved,
-						    .changes = changes,
-						    .watch = watch,
-						    .destroy = destroy,
-						    .snapshot = snapshot };
-	static const struct esc_store_ops with_quota = { .get = get,
-							 .scan = scan,
-							 .commit = commit,
-							 .moved = moved,
-							 .changes = changes,
-							 .watch = watch,
-							 .destroy = destroy,
-							 .snapshot = snapshot,
-							 .space = space,
-							 .compact = compact };
-	repo->signed_store = (struct esc_store){ repo->engine->ops->space ? &with_quota : &plain,
-						 repo->engine->is_shared };
+	static const struct esc_store_ops ops = { .get = get,
+						  .scan = scan,
+						  .commit = commit,
+						  .moved = moved,
+						  .changes = changes,
+						  .watch = watch,
+						  .destroy = destroy,
+						  .snapshot = snapshot };
+	repo->signed_store =
+		(struct esc_store){ .ops = &ops, .is_shared = repo->engine->is_shared };
 	repo->store = &repo->signed_store;
 }

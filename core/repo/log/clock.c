@@ -1,10 +1,11 @@
-#include "core/repo/log/clock.h"
+#include "core/repo/log/log.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "core/base/clock.h"
 #include "core/base/file.h"
+#include "core/repo/log/chain.h"
 
 /* Uptime cannot be compared between two boots or two machines. The time of day has to measure that
  * interval, and one longer than this is taken for a wrong clock. */

@@ -1,12 +1,11 @@
-#include "core/repo/log/expire.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "core/base/clock.h"
-#include "core/repo/items/event.h"
-#include "core/repo/log/clock.h"
-#include "core/repo/log/follow.h"
+#include "core/repo/items/items.h"
+#include "core/repo/log/chain.h"
+#include "core/repo/log/log.h"
 
 /* A key that is this much later than its event was not dated by the clock; see has_pinned_key(). */
 #define KEY_LEAD_USUAL_MAX (60 * ESC_SECOND)
@@ -155,7 +154,7 @@ static int expire_page(struct expiry *expiry, struct esc_err *err) {
 		rc = add_entry(&removal, entry, err);
 	}
 	if (rc == 0 && removal.entries && (rc = move_anchors(&removal, err)) == 0)
-		rc = repo->store->ops->commit(repo->store, &removal.commit, &(size_t){ 0 }, err);
+		rc = esc_store_commit(repo->store, &removal.commit, err);
 	if (rc != 0)
 		return excuse_race(repo, page, rc, err);
 	if (removal.entries < page.count)

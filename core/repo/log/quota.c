@@ -1,9 +1,9 @@
-#include "core/repo/log/quota.h"
 
 #include "core/repo/log/chain.h"
-#include "core/repo/log/expire.h"
+#include "core/repo/log/log.h"
 
 enum {
+	EVENTS_PER_COMMIT = 1000,
 	/* What the store takes beyond an event's own text, and for a commit; both are estimates. */
 	ENTRY_OVERHEAD = 512,
 	COMMIT_OVERHEAD = 1024,
@@ -49,8 +49,9 @@ static bool is_over_its_share(struct esc_repo *repo, uint64_t share) {
 	       tally.bytes > share;
 }
 
-void esc_log_keep_room(struct esc_repo *repo, const struct esc_event *events, size_t count) {
-	struct esc_store *store = repo->store;
+/* Runs after entries have been written. A failure only leaves the work to a later call. */
+static void keep_room(struct esc_repo *repo, const struct esc_event *events, size_t count) {
+	struct esc_store *store = repo->engine;
 	struct esc_err ignored = { 0 };
 	uint32_t random;
 	if (!store->ops->space || esc_random(&random, sizeof(random), &ignored) < 0)
@@ -68,4 +69,18 @@ void esc_log_keep_room(struct esc_repo *repo, const struct esc_event *events, si
 	if (space.used > space.quota / COMPACTION_THRESHOLD &&
 	    span >= (double)space.quota / COMPACTION_INTERVAL)
 		(void)store->ops->compact(store, &ignored);
+}
+
+int esc_repo_log(struct esc_source *source, const struct esc_event *events, size_t count,
+		 struct esc_err *err) {
+	count = ESC_MIN(count, EVENTS_PER_COMMIT);
+	for (;; count /= 2) {
+		int rc = esc_chain_commit(esc_repo_of(source), &(struct esc_commit){ 0 }, events,
+					  count, err);
+		if (rc == 0)
+			keep_room(esc_repo_of(source), events, count);
+		if (rc != -EFBIG || count <= 1)
+			return rc < 0 ? rc : (int)count;
+		esc_err_clear(err);
+	}
 }

@@ -1,11 +1,11 @@
-#include "core/repo/log/read.h"
+#include "core/repo/log/log.h"
 
 #include <stdlib.h>
 
 #include "core/base/buf.h"
 #include "core/base/clock.h"
-#include "core/repo/items/event.h"
-#include "core/repo/log/follow.h"
+#include "core/repo/items/items.h"
+#include "core/repo/log/chain.h"
 
 /* How long an event is held back for earlier ones that were written after it. */
 #define LATENESS (2 * ESC_SECOND)

@@ -1,9 +1,8 @@
-#include "core/repo/log/repair.h"
 
 #include <stdio.h>
 
-#include "core/repo/log/follow.h"
-#include "core/repo/log/verify.h"
+#include "core/repo/log/chain.h"
+#include "core/repo/log/log.h"
 
 /* A chain that may be broken. */
 struct broken {
@@ -97,7 +96,7 @@ static int put_link(struct check *check, struct esc_str key, struct esc_chain_po
 		rc = esc_chain_point_write(repo, &link, &arena, &commit, err);
 	if (rc == 0 && arena.exhausted)
 		return esc_fail_memory(err);
-	return rc != 0 ? rc : repo->store->ops->commit(repo->store, &commit, &(size_t){ 0 }, err);
+	return rc != 0 ? rc : esc_store_commit(repo->store, &commit, err);
 }
 
 static int bridge_to(struct check *check, struct esc_log_chain *chain,
@@ -201,7 +200,7 @@ static int check_end(struct check *check, struct broken *broken, struct esc_err 
 static int each(struct check *check, const char *prefix, esc_item_visitor *visit,
 		struct esc_err *err) {
 	struct esc_scan scan = { .prefix = esc_str_of(prefix), .limit = ESC_LOG_PAGE_ENTRIES };
-	return esc_repo_each(check->repo, scan, visit, check, err);
+	return esc_store_each(check->repo->store, scan, visit, check, err);
 }
 
 int esc_log_check(struct esc_repo *repo, bool repair, esc_item_visitor *damaged, void *context,

@@ -1,7 +1,7 @@
-#include "core/repo/log/verify.h"
+#include "core/repo/log/log.h"
 
 #include "core/base/backoff.h"
-#include "core/repo/log/follow.h"
+#include "core/repo/log/chain.h"
 
 static int read_heads(struct esc_log_walk *subscription, struct esc_err *err) {
 	struct esc_items heads;
@@ -63,7 +63,7 @@ static int follow_all(struct walk walk, const char *after, struct esc_err *err) 
 	struct esc_scan scan = { .prefix = ESC_STR(ESC_AUDIT_PREFIX),
 				 .after = esc_str_of(after),
 				 .limit = ESC_LOG_PAGE_ENTRIES };
-	int rc = esc_repo_each(walk.subscription->repo, scan, step, &walk, err);
+	int rc = esc_store_each(walk.subscription->repo->store, scan, step, &walk, err);
 	return ESC_MIN(rc, 0);
 }
 

@@ -1,4 +1,4 @@
-#include "core/repo/backup/owners.h"
+#include "core/repo/items/owners.h"
 
 #include "core/repo/items/layout.h"
 

@@ -1,6 +1,5 @@
-#include "core/repo/items/note.h"
 
-#include "core/repo/items/datakey.h"
+#include "core/repo/items/items.h"
 
 static struct esc_str key_of(struct esc_arena *arena, const struct esc_record *record,
 			     struct esc_str name) {
@@ -67,9 +66,7 @@ int esc_repo_notes(struct esc_source *source, const struct esc_record *record,
 	struct esc_repo *repo = esc_repo_of(source);
 	struct esc_items found;
 	const struct esc_scan scan = { .prefix = key_of(&scratch, record, prefix) };
-	int rc = scratch.exhausted
-			 ? esc_fail_memory(err)
-			 : repo->store->ops->scan(repo->store, &scan, &scratch, &found, err);
+	int rc = esc_store_scan(repo->store, scan, &scratch, &found, err);
 	if (rc < 0)
 		return rc;
 	*ret = (struct esc_notes){ .items = ESC_NEW(arena, struct esc_note, found.count) };

@@ -1,12 +1,11 @@
-#include "core/repo/backup/owner_names.h"
 
 #include <stdlib.h>
 
 #include "core/base/lock.h"
 #include "core/base/thread.h"
 #include "core/model/idmap.h"
-#include "core/repo/backup/owners.h"
 #include "core/repo/items/layout.h"
+#include "core/repo/items/owners.h"
 
 #define LOOK_INTERVAL ESC_SECOND
 /* For accounts that are not in this host's files. */

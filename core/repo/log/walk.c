@@ -1,4 +1,4 @@
-#include "core/repo/log/follow.h"
+#include "core/repo/log/chain.h"
 
 #include <stdio.h>
 #include <stdlib.h>
