@@ -19,8 +19,8 @@ static void put(struct plan *plan, struct esc_str key, json_t *json) {
 	esc_commit_put(&plan->commit, plan->arena, key, esc_layout_encode(plan->arena, json));
 }
 
-/* An environment is made only while the master key that wrapped its key is in force, so that no
- * rotation misses it. ESC_CAS_FAILED, with no message, if it no longer is. */
+/* An environment may be created only while the master key that wrapped its data key is active, or a
+ * rotation could miss it. ESC_CAS_FAILED, with no message, if that key no longer is. */
 static int guard_master_key(struct plan *plan, const struct esc_record *record,
 			    struct esc_err *err) {
 	if (!plan->meta.version) {
@@ -89,7 +89,7 @@ static int add_action(struct plan *plan, const struct esc_action *action, struct
 		break;
 	case ESC_DO_PUT_NOTE:
 	case ESC_DO_REMOVE_NOTE:
-		return esc_note_prepare(plan->repo, action, arena, &plan->commit, err);
+		return esc_metadata_prepare(plan->repo, action, arena, &plan->commit, err);
 	}
 	return 0;
 }
@@ -129,7 +129,8 @@ static int write_chunks(struct plan *plan, struct esc_err *err) {
 	return rc;
 }
 
-/* Nothing refers to them, so if this fails only space is lost. */
+/* Removes the chunks of a failed save. Nothing refers to them, so a failure here only wastes
+ * space. */
 static void discard_chunks(struct plan *plan) {
 	for (size_t i = 0; i < plan->chunks.write_count; i++)
 		plan->chunks.writes[i] =
@@ -168,7 +169,7 @@ int esc_repo_commit(struct esc_source *source, const struct esc_change *change,
 		return rc;
 	}
 	rc = esc_chain_commit(plan.repo, &plan.commit, change->events, change->event_count, err);
-	/* After any other failure the commit may yet have happened, and then it needs them. */
+	/* After any other failure the commit may have happened, and would need its chunks. */
 	if (rc == ESC_CAS_FAILED || rc == -EFBIG)
 		discard_chunks(&plan);
 	return rc;

@@ -1,4 +1,5 @@
-/* Turns a change into one compare-and-swap, after any chunks that are too large to go with it. */
+/* Turns a change into one compare-and-swap. Chunks that are too large to go with it are written
+ * first. It implements commit() of core/model/source.h, whose rules apply. */
 #pragma once
 
 #include "core/repo/items/layout.h"

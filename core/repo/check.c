@@ -9,11 +9,11 @@ enum {
 };
 
 /* An environment, as far as its record could be read. */
-struct known {
+struct env_info {
 	struct esc_name name;
 	struct esc_id id;
 	uint32_t latest;
-	bool is_sound;
+	bool is_valid;
 };
 
 struct check {
@@ -21,7 +21,7 @@ struct check {
 	struct esc_arena *arena;
 	struct esc_faults faults;
 	struct esc_map reported;     /* keys */
-	struct esc_map environments; /* from the prefix of their items */
+	struct esc_map environments; /* struct env_info, by the prefix of the environment's items */
 };
 
 static void check_done(struct check *check) {
@@ -99,30 +99,35 @@ static int check_revision(struct check *check, const struct esc_record *record,
 	return report(check, fault, err);
 }
 
-struct notes {
+struct metadata_check {
 	struct check *check;
 	const struct esc_name *owner;
 	const struct esc_key *key;
 };
 
-static int check_note(void *context, const struct esc_item *item, struct esc_err *err) {
-	const struct notes *notes = context;
+static int check_metadata_item(void *context, const struct esc_item *item, struct esc_err *err) {
+	const struct metadata_check *metadata_check = context;
 	ESC_ARENA(arena);
-	int rc = esc_key_unseal(notes->key, item->key, item->value, &arena, &(struct esc_str){ 0 },
-				err);
-	return rc == -EBADMSG ? report(notes->check, fault_of(item, notes->owner), err) : rc;
+	int rc = esc_key_unseal(metadata_check->key, item->key, item->value, &arena,
+				&(struct esc_str){ 0 }, err);
+	return rc == -EBADMSG
+		       ? report(metadata_check->check, fault_of(item, metadata_check->owner), err)
+		       : rc;
 }
 
-/* With no record, those of the store. */
-static int check_notes(struct check *check, const struct esc_record *record,
-		       const struct esc_key *key, struct esc_err *err) {
+/* Checks the metadata of an environment or, with no record, of the store. */
+static int check_metadata(struct check *check, const struct esc_record *record,
+			  const struct esc_key *key, struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct esc_scan scan = { .prefix = esc_layout_note(&arena, record ? &record->id : NULL,
-							   ESC_STR("")),
+	struct esc_scan scan = { .prefix = esc_layout_metadata(&arena, record ? &record->id : NULL,
+							       ESC_STR("")),
 				 .limit = ITEMS_PER_PAGE };
-	struct notes notes = { .check = check, .owner = record ? &record->name : NULL, .key = key };
+	struct metadata_check metadata_check = { .check = check,
+						 .owner = record ? &record->name : NULL,
+						 .key = key };
 	return arena.exhausted ? esc_fail_memory(err)
-			       : esc_store_each(check->repo->store, scan, check_note, &notes, err);
+			       : esc_store_each(check->repo->store, scan, check_metadata_item,
+						&metadata_check, err);
 }
 
 /* -EBADMSG, with no message, if the data key is damaged. */
@@ -132,25 +137,25 @@ static int check_sealed(struct check *check, const struct esc_record *record, st
 				     &key, err);
 	for (uint32_t i = 0; rc == 0 && i < record->latest; i++)
 		rc = check_revision(check, record, &key, i + 1, err);
-	return rc != 0 ? rc : check_notes(check, record, &key, err);
+	return rc != 0 ? rc : check_metadata(check, record, &key, err);
 }
 
-/* A sound record takes an id from a damaged one, which may be a copy of it. */
-static int remember(struct check *check, struct known known, struct esc_str *ret_prefix,
-		    struct esc_err *err) {
-	*ret_prefix = esc_layout_env(check->arena, &known.id);
-	if (!known.is_sound && esc_map_get(&check->environments, *ret_prefix))
+/* If two records have one id, the valid one wins, since the damaged one may be a copy of it. */
+static int add_environment(struct check *check, struct env_info env_info,
+			   struct esc_str *ret_prefix, struct esc_err *err) {
+	*ret_prefix = esc_layout_env(check->arena, &env_info.id);
+	if (!env_info.is_valid && esc_map_get(&check->environments, *ret_prefix))
 		return 0;
-	struct known *kept = ESC_NEW(check->arena, struct known, 1);
+	struct env_info *kept = ESC_NEW(check->arena, struct env_info, 1);
 	if (!kept || esc_map_put(&check->environments, *ret_prefix, kept) < 0)
 		return esc_fail_memory(err);
-	*kept = known;
+	*kept = env_info;
 	return 0;
 }
 
 /* Returns 1 if it is outdated, and -EBADMSG, with no message, if it is altered. */
-static int judge_record(struct check *check, const struct esc_item *item, struct esc_record *record,
-			struct esc_err *err) {
+static int verify_record(struct check *check, const struct esc_item *item,
+			 struct esc_record *record, struct esc_err *err) {
 	ESC_ARENA(arena);
 	int rc = item->is_damaged ? -EBADMSG : esc_record_decode(item->value, &arena, record, err);
 	if (rc == 0)
@@ -168,21 +173,21 @@ static int check_record(void *context, const struct esc_item *item, struct esc_e
 	    !esc_str_eq(item->key, esc_layout_record(&arena, &record.name)))
 		return arena.exhausted ? esc_fail_memory(err)
 				       : report(check, fault_of(item, NULL), err);
-	int verdict = judge_record(check, item, &record, err);
-	if (verdict < 0 && verdict != -EBADMSG)
-		return verdict;
+	int result = verify_record(check, item, &record, err);
+	if (result < 0 && result != -EBADMSG)
+		return result;
 	struct esc_fault fault = fault_of(item, &record.name);
-	fault.kind = verdict > 0 ? ESC_FAULT_OUTDATED : ESC_FAULT_ALTERED;
-	struct known known = { .name = record.name,
-			       .latest = record.latest,
-			       .is_sound = verdict == 0 };
-	int rc = record.name.level == ESC_ENV && esc_record_guess_id(item->value, &known.id)
-			 ? remember(check, known, &fault.contents, err)
+	fault.kind = result > 0 ? ESC_FAULT_OUTDATED : ESC_FAULT_ALTERED;
+	struct env_info env_info = { .name = record.name,
+				     .latest = record.latest,
+				     .is_valid = result == 0 };
+	int rc = record.name.level == ESC_ENV && esc_record_guess_id(item->value, &env_info.id)
+			 ? add_environment(check, env_info, &fault.contents, err)
 			 : 0;
-	return rc != 0 || known.is_sound ? rc : report(check, fault, err);
+	return rc != 0 || env_info.is_valid ? rc : report(check, fault, err);
 }
 
-/* Revisions whose record is gone, unless a repair set that aside. */
+/* Reports revisions that have no record, unless a repair has set the record aside. */
 static int check_orphan(struct check *check, struct esc_str prefix, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_item marker = { 0 };
@@ -199,9 +204,9 @@ static int check_orphan(struct check *check, struct esc_str prefix, struct esc_e
 		      err);
 }
 
-/* Format 1 has no signatures in etcd, so an item may be damaged with nothing but its form to say
- * so. */
-static bool is_malformed(const struct esc_item *item, const struct known *known) {
+/* In etcd, format 1 has neither signatures nor checksums, so only an item's form can show
+ * damage. */
+static bool is_malformed(const struct esc_item *item, const struct env_info *env_info) {
 	struct esc_str part = esc_layout_env_part(item->key);
 	if (esc_str_starts(part, "grant/"))
 		return esc_grant_is_malformed(item->value);
@@ -209,7 +214,7 @@ static bool is_malformed(const struct esc_item *item, const struct known *known)
 		return false;
 	ESC_JSON(json) = esc_layout_decode(item->value);
 	json_int_t revision = esc_layout_integer(json, "revision");
-	return revision < 1 || (known && known->is_sound && revision > known->latest);
+	return revision < 1 || (env_info && env_info->is_valid && revision > env_info->latest);
 }
 
 static int check_item(void *context, const struct esc_item *item, struct esc_err *err) {
@@ -217,10 +222,10 @@ static int check_item(void *context, const struct esc_item *item, struct esc_err
 	if (esc_layout_is_aside(item->key))
 		return 0;
 	struct esc_str prefix = esc_layout_env_prefix(item->key);
-	const struct known *known = esc_map_get(&check->environments, prefix);
-	if (item->is_damaged || is_malformed(item, known))
-		return report(check, fault_of(item, known ? &known->name : NULL), err);
-	return !known && esc_str_starts(esc_layout_env_part(item->key), "revision/")
+	const struct env_info *env_info = esc_map_get(&check->environments, prefix);
+	if (item->is_damaged || is_malformed(item, env_info))
+		return report(check, fault_of(item, env_info ? &env_info->name : NULL), err);
+	return !env_info && esc_str_starts(esc_layout_env_part(item->key), "revision/")
 		       ? check_orphan(check, prefix, err)
 		       : 0;
 }
@@ -251,9 +256,9 @@ int esc_repo_check(struct esc_source *source, struct esc_arena *arena, struct es
 	if (rc == 0)
 		rc = each(&check, ESC_STR(ESC_RECORD_PREFIX), check_record, err);
 	if (rc == 0)
-		rc = esc_note_key(repo, NULL, &key, err);
+		rc = esc_metadata_key(repo, NULL, &key, err);
 	if (rc == 0)
-		rc = check_notes(&check, NULL, &key, err);
+		rc = check_metadata(&check, NULL, &key, err);
 	if (rc == 0)
 		rc = esc_repo_each_but_entries(repo, check_unless_log, &check, err);
 	if (rc == 0)

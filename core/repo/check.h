@@ -1,4 +1,5 @@
-/* Finding the damage in a store. */
+/* Finding the damage in a store (check.c), and repairing it (repair.c). Faults live in the caller's
+ * arena. Others may write meanwhile, but the repository that is checked must have no other user. */
 #pragma once
 
 #include "core/repo/items/layout.h"
@@ -12,7 +13,7 @@ struct esc_fault {
 	struct esc_str key;
 	uint64_t version;      /* of what is there; 0 if nothing is */
 	struct esc_name owner; /* what it belongs to; the root if that is the store, or unknown */
-	uint32_t revision;     /* if it is one that the owner's history needs */
+	uint32_t revision;     /* set if the item is a revision */
 	/* For a record, the prefix of the items that belong to it, if that is known. */
 	struct esc_str contents;
 };
@@ -22,15 +23,13 @@ struct esc_faults {
 	size_t count;
 };
 
-/* A quicker look, which decrypts nothing: fails at the first item that is not as it was written. */
+/* A quick check that decrypts nothing. Fails at the first item that has been altered. */
 int esc_repo_find_altered(struct esc_source *source, struct esc_err *err);
-/* Reads the whole store as it stands now, and decrypts all of it. The source is good for nothing
- * else afterwards. */
+/* Reads and decrypts a snapshot of the whole store. The repository can only be freed afterwards. */
 int esc_repo_check(struct esc_source *source, struct esc_arena *arena, struct esc_faults *ret,
 		   struct esc_err *err);
 
-/* Mends each fault by a commit of its own, with a copy of the event. One that has changed since it
- * was found is passed over, so check again afterwards. The source is not the one that was checked.
- */
+/* Repairs each fault in a commit of its own, with a copy of the event. An item that has changed
+ * since the check is skipped, so check again afterwards. Use a repository that is opened anew. */
 int esc_repo_repair(struct esc_source *source, struct esc_faults faults,
 		    const struct esc_event *event, struct esc_err *err);

@@ -1,9 +1,11 @@
+/* Repairs a store by setting damaged items aside, under keys that nothing reads. A repair trusts
+ * nothing in a damaged item, so it gives no one any access. */
 #include "core/repo/check.h"
 
 #include "core/repo/items/items.h"
 #include "core/repo/log/log.h"
 
-/* The commit then holds only while the item is as it was found. */
+/* Moves an item aside. The commit then succeeds only if the item is still as the check found it. */
 static int set_aside(struct esc_repo *repo, struct esc_str key, uint64_t version,
 		     struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err) {
 	esc_commit_guard(commit, arena, key, version);
@@ -41,7 +43,7 @@ static int replace_folder(const struct esc_fault *fault, const struct esc_event 
 	return rc;
 }
 
-/* So that no user can take over the name, and with it those who read from it. */
+/* Marks a name as deleted, so that no user can take it over and feed those who read from it. */
 static void mark_deleted(struct esc_str key, struct esc_arena *arena, struct esc_commit *commit) {
 	esc_commit_put(commit, arena, key, ESC_STR("{\"id\":null}"));
 }

@@ -46,7 +46,7 @@ static int changes(struct esc_source *source, uint64_t since, struct esc_arena *
 			has_meta = true;
 		else
 			ESC_APPEND(arena, ret->notes.items, ret->notes.count,
-				   esc_layout_note_name(key));
+				   esc_layout_metadata_name(key));
 	}
 	ret->everything |= arena->exhausted;
 	return esc_key_check_renew(proof_of(source), esc_repo_of(source), has_meta, err);

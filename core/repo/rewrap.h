@@ -1,6 +1,7 @@
-/* Putting a store under another master key. One commit puts the new key in force; from then on no
- * environment can be made under another. Each data key is then rewrapped by a commit of its own,
- * and a last one ends the rotation. Between any two, both master keys together open everything. */
+/* Rotating the master key. One commit makes the new key active; from then on no environment can be
+ * created under another. Each data key is then rewrapped in a commit of its own, and a last commit
+ * ends the rotation. At every step, the two master keys together open everything.
+ * Other processes may use the store meanwhile. A key state has one user at a time. */
 #pragma once
 
 #include "core/repo/items/meta.h"
@@ -11,20 +12,21 @@ struct esc_key_share {
 };
 
 struct esc_key_shares {
-	struct esc_key_share *items; /* the first is that of the key in force */
+	struct esc_key_share *items; /* the first is for the active key */
 	size_t count;
 };
 
-/* It asks no key service. The result lives as long as the keying. */
-int esc_key_state_count(struct esc_key_state *keying, struct esc_key_shares *ret,
+/* Counts the environments under each master key, without calling a key service. The result lives as
+ * long as the state. */
+int esc_key_state_count(struct esc_key_state *state, struct esc_key_shares *ret,
 			struct esc_err *err);
 
 /* These two return ESC_CAS_FAILED, with no message, if another process has begun or ended a
- * rotation since the keying was read. Read it again after either. */
-int esc_rewrap_begin(const struct esc_key_state *keying, const struct esc_choice *next,
+ * rotation since the state was read. Read the state again after either. */
+int esc_rewrap_begin(const struct esc_key_state *state, const struct esc_choice *next,
 		     const struct esc_event *event, struct esc_err *err);
-int esc_rewrap_end(const struct esc_key_state *keying, const struct esc_event *event,
+int esc_rewrap_end(const struct esc_key_state *state, const struct esc_event *event,
 		   struct esc_err *err);
-/* Brings every data key under the key in force. ESC_CAS_FAILED as above. It goes on past a damaged
- * record, and then fails. */
-int esc_rewrap_all(const struct esc_key_state *keying, struct esc_err *err);
+/* Rewraps every data key under the active master key. ESC_CAS_FAILED as above. It goes on past a
+ * damaged record, and fails at the end. */
+int esc_rewrap_all(const struct esc_key_state *state, struct esc_err *err);

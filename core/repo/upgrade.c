@@ -8,7 +8,7 @@
 #include "core/repo/log/log.h"
 #include "core/store/upgrade_lock.h"
 
-/* After a failure that may have cost a call to a key service, or a pass over the store. */
+/* The wait after a failed upgrade, which may have called a key service or read the whole store. */
 #define RETRY_PAUSE (10 * ESC_SECOND)
 #define LOCK_TIMEOUT ESC_SECOND
 
@@ -116,8 +116,8 @@ static int sign_prefix(struct signing *signing, const char *prefix, struct esc_e
 	return rc == 0 && signing->is_batched ? commit_batch(signing, err) : rc;
 }
 
-/* Records come first. Whatever an older process writes goes with a record that it has read, so
- * after them it can add nothing. */
+/* Records are signed first. An older process can only write together with a record that it has
+ * read, and it cannot read a signed one. */
 static int sign_all(struct signing *signing, struct esc_err *err) {
 	int rc = sign_prefix(signing, ESC_RECORD_PREFIX, err);
 	if (rc == 0)
@@ -125,16 +125,16 @@ static int sign_all(struct signing *signing, struct esc_err *err) {
 	return rc != 0 ? rc : sign_prefix(signing, ESC_GONE_PREFIX, err);
 }
 
-int esc_upgrade_meta(struct esc_key_state *keying, enum esc_stage stage, struct esc_err *err) {
-	bool needs_wrapping = keying->meta.stage == ESC_STAGE_UNSIGNED;
-	keying->meta.stage = stage;
-	return needs_wrapping ? esc_meta_wrap(&keying->meta, &keying->in_force,
-					      &keying->repo->audit_key, &keying->arena, err)
+int esc_upgrade_meta(struct esc_key_state *state, enum esc_stage stage, struct esc_err *err) {
+	bool needs_wrapping = state->meta.stage == ESC_STAGE_UNSIGNED;
+	state->meta.stage = stage;
+	return needs_wrapping ? esc_meta_wrap(&state->meta, &state->in_force,
+					      &state->repo->audit_key, &state->arena, err)
 			      : 0;
 }
 
 /* Adds the new `meta` to the commit, and makes it. */
-static int commit_stage(struct esc_key_state *keying, enum esc_stage stage,
+static int commit_stage(struct esc_key_state *state, enum esc_stage stage,
 			struct esc_commit *commit, struct esc_arena *arena, struct esc_err *err) {
 	const struct esc_event event = {
 		.time = esc_clock_wall(),
@@ -149,47 +149,48 @@ static int commit_stage(struct esc_key_state *keying, enum esc_stage stage,
 		.detail =
 			stage == ESC_STAGE_SIGNED ? ESC_STR("format 2") : ESC_STR("begin format 2"),
 	};
-	int rc = esc_upgrade_meta(keying, stage, err);
+	int rc = esc_upgrade_meta(state, stage, err);
 	if (rc == 0)
-		rc = esc_meta_write(keying->repo, &keying->meta, arena, commit, err);
-	return rc != 0 ? rc : esc_chain_commit(keying->repo, commit, &event, 1, err);
+		rc = esc_meta_write(state->repo, &state->meta, arena, commit, err);
+	return rc != 0 ? rc : esc_chain_commit(state->repo, commit, &event, 1, err);
 }
 
 /* Every write of an item that needs a signature moves the feed, so one guard covers them all. */
-static int upgrade_at_once(struct esc_key_state *keying, struct esc_err *err) {
-	SIGNING(signing, keying->repo);
-	struct esc_store *engine = keying->repo->engine;
+static int upgrade_in_one_commit(struct esc_key_state *state, struct esc_err *err) {
+	SIGNING(signing, .repo = state->repo);
+	struct esc_store *engine = state->repo->engine;
 	struct esc_changed_keys feed = { 0 };
 	int rc = engine->ops->changes(engine, 0, &signing.arena, &feed, err);
 	esc_commit_guard(&signing.commit, &signing.arena, ESC_STR(""), feed.position);
 	if (rc == 0)
 		rc = sign_all(&signing, err);
 	return rc != 0 ? rc
-		       : commit_stage(keying, ESC_STAGE_SIGNED, &signing.commit, &signing.arena,
+		       : commit_stage(state, ESC_STAGE_SIGNED, &signing.commit, &signing.arena,
 				      err);
 }
 
 /* ESC_CAS_FAILED, with no message, if another process changed what it had read. */
 static int advance(struct esc_repo *repo, struct esc_err *err) {
-	ESC_KEY_STATE(keying);
-	int rc = esc_key_state_read(&keying, &repo->source, err);
-	if (rc != 0 || keying.meta.stage == ESC_STAGE_SIGNED)
+	ESC_KEY_STATE(state);
+	int rc = esc_key_state_read(&state, &repo->source, err);
+	if (rc != 0 || state.meta.stage == ESC_STAGE_SIGNED)
 		return rc;
-	if (keying.meta.stage == ESC_STAGE_SIGNING) {
-		SIGNING(signing, repo, .is_batched = true);
+	if (state.meta.stage == ESC_STAGE_SIGNING) {
+		SIGNING(signing, .repo = repo, .is_batched = true);
 		rc = sign_all(&signing, err);
 		return rc != 0 ? rc
-			       : commit_stage(&keying, ESC_STAGE_SIGNED, &(struct esc_commit){ 0 },
-					      &keying.arena, err);
+			       : commit_stage(&state, ESC_STAGE_SIGNED, &(struct esc_commit){ 0 },
+					      &state.arena, err);
 	}
 	if (!repo->engine->is_shared) {
-		rc = upgrade_at_once(&keying, err);
-		/* Steps serve for a directory whose items do not fit in memory together. */
-		if (rc != -ENOMEM || keying.meta.stage != ESC_STAGE_UNSIGNED)
+		rc = upgrade_in_one_commit(&state, err);
+		/* A directory whose items do not fit in memory together is upgraded in steps
+		 * too. */
+		if (rc != -ENOMEM || state.meta.stage != ESC_STAGE_UNSIGNED)
 			return rc;
 		esc_err_clear(err);
 	}
-	return commit_stage(&keying, ESC_STAGE_SIGNING, &(struct esc_commit){ 0 }, &keying.arena,
+	return commit_stage(&state, ESC_STAGE_SIGNING, &(struct esc_commit){ 0 }, &state.arena,
 			    err);
 }
 
@@ -209,8 +210,8 @@ static int advance_to_end(struct esc_repo *repo, size_t tries, struct esc_err *e
 }
 
 /* A newer process looks like an older one while it starts, and while it tries an upgrade itself. */
-static int take_lock(int lock, bool is_patient, struct esc_err *err) {
-	int64_t deadline = is_patient ? esc_clock_steady() + LOCK_TIMEOUT : 0;
+static int take_lock(int lock, bool may_wait, struct esc_err *err) {
+	int64_t deadline = may_wait ? esc_clock_steady() + LOCK_TIMEOUT : 0;
 	for (struct esc_backoff backoff = { 0 };; esc_err_clear(err)) {
 		int rc = esc_upgrade_lock_take(lock, err);
 		if (rc != -EBUSY || esc_clock_steady() >= deadline || !esc_backoff_wait(&backoff))
@@ -218,14 +219,14 @@ static int take_lock(int lock, bool is_patient, struct esc_err *err) {
 	}
 }
 
-static int upgrade_directory(struct esc_repo *repo, bool is_patient, struct esc_err *err) {
+static int upgrade_directory(struct esc_repo *repo, bool may_wait, struct esc_err *err) {
 	struct esc_upgrader *upgrader = &repo->upgrader;
 	if (upgrader->lock < 0)
 		upgrader->lock = esc_upgrade_lock_open(upgrader->directory, err);
-	int rc = upgrader->lock < 0 ? upgrader->lock : take_lock(upgrader->lock, is_patient, err);
+	int rc = upgrader->lock < 0 ? upgrader->lock : take_lock(upgrader->lock, may_wait, err);
 	if (rc < 0)
 		return rc;
-	rc = advance_to_end(repo, is_patient ? SIZE_MAX : AUTOMATIC_TRIES, err);
+	rc = advance_to_end(repo, may_wait ? SIZE_MAX : AUTOMATIC_TRIES, err);
 	esc_upgrade_lock_drop(upgrader->lock);
 	upgrader->retry = esc_clock_steady() + RETRY_PAUSE;
 	return rc;
@@ -246,7 +247,7 @@ void esc_upgrade_prepare(struct esc_source *source, const char *directory) {
 	if (repo->stage == ESC_STAGE_SIGNED)
 		return;
 	repo->upgrader.directory = esc_arena_copy(&repo->arena, esc_str_of(directory)).ptr;
-	/* Never closed, since the store outlives the source. */
+	/* The descriptor is never closed, since the store outlives the repository. */
 	repo->upgrader.lock = esc_upgrade_lock_open(directory, &(struct esc_err){ 0 });
 }
 

@@ -13,7 +13,7 @@ enum {
 struct backup {
 	struct esc_repo *repo;
 	struct esc_frames *frames;
-	esc_note_speller *spell;
+	esc_metadata_exporter *export_item;
 	size_t damaged;
 };
 
@@ -48,12 +48,13 @@ static int copy_all(struct backup *backup, struct esc_err *err) {
 	return rc != 0 ? rc : esc_store_each(backup->repo->store, log, copy_item, backup, err);
 }
 
-/* Adds the notes that name users once more, to take the place of their first copies. */
-static int spell_notes(const struct backup *backup, const struct esc_record *record,
-		       struct esc_err *err) {
+/* Adds a second copy of each metadata item that names users, which overwrites the first on
+ * restore. */
+static int export_metadata(const struct backup *backup, const struct esc_record *record,
+			   struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_notes notes = { 0 };
-	struct esc_commit spelled = { 0 };
+	struct esc_commit exported = { 0 };
 	int rc = esc_repo_notes(&backup->repo->source, record, ESC_STR(""), &arena, &notes, err);
 	if (notes.lacks_damaged) {
 		esc_err_clear(err);
@@ -63,17 +64,17 @@ static int spell_notes(const struct backup *backup, const struct esc_record *rec
 		struct esc_action action = { .kind = ESC_DO_PUT_NOTE,
 					     .record = record,
 					     .note = notes.items[i] };
-		rc = backup->spell(&action.note, &arena, err);
+		rc = backup->export_item(&action.note, &arena, err);
 		if (rc > 0)
-			rc = esc_note_prepare(backup->repo, &action, &arena, &spelled, err);
+			rc = esc_metadata_prepare(backup->repo, &action, &arena, &exported, err);
 	}
-	for (size_t i = 0; rc == 0 && i < spelled.write_count; i++)
-		rc = esc_frames_add(backup->frames, spelled.writes[i].key, spelled.writes[i].value,
-				    err);
+	for (size_t i = 0; rc == 0 && i < exported.write_count; i++)
+		rc = esc_frames_add(backup->frames, exported.writes[i].key,
+				    exported.writes[i].value, err);
 	return rc == 0 && arena.exhausted ? esc_fail_memory(err) : rc;
 }
 
-static int spell_notes_of(void *context, const struct esc_item *item, struct esc_err *err) {
+static int export_env_metadata(void *context, const struct esc_item *item, struct esc_err *err) {
 	const struct backup *backup = context;
 	ESC_ARENA(arena);
 	struct esc_source *source = &backup->repo->source;
@@ -85,16 +86,16 @@ static int spell_notes_of(void *context, const struct esc_item *item, struct esc
 	if (rc == 0)
 		rc = source->ops->record(source, &name, &arena, &record, err);
 	if (rc == 0)
-		rc = spell_notes(backup, &record, err);
+		rc = export_metadata(backup, &record, err);
 	return rc != 0 ? esc_fail(err, rc, "cannot back up %s", name.text) : 0;
 }
 
-int esc_backup_write(struct esc_source *source, esc_note_speller *spell, int fd,
+int esc_backup_write(struct esc_source *source, esc_metadata_exporter *export_item, int fd,
 		     struct esc_err *err) {
 	ESC_ARENA(arena);
 	ESC_FRAMES(frames, fd);
 	struct esc_repo *repo = esc_repo_of(source);
-	struct backup backup = { .repo = repo, .frames = &frames, .spell = spell };
+	struct backup backup = { .repo = repo, .frames = &frames, .export_item = export_item };
 	struct esc_item meta = { 0 };
 	int rc = repo->store->ops->snapshot(repo->store, err);
 	if (rc == 0)
@@ -106,9 +107,9 @@ int esc_backup_write(struct esc_source *source, esc_note_speller *spell, int fd,
 	if (rc == 0)
 		rc = copy_all(&backup, err);
 	if (rc == 0 && !source->is_shared)
-		rc = esc_repo_each_environment(repo, spell_notes_of, &backup, err);
+		rc = esc_repo_each_environment(repo, export_env_metadata, &backup, err);
 	if (rc == 0 && !source->is_shared)
-		rc = spell_notes(&backup, NULL, err);
+		rc = export_metadata(&backup, NULL, err);
 	if (rc == 0)
 		rc = esc_frames_end(&frames, err);
 	return rc != 0 ? rc : backup.damaged > 0;

@@ -1,15 +1,16 @@
-/* All that a store holds, to a file and back, with its owners by name in between. */
+/* Writing a whole store to a file, and restoring it. The file names owners, so that it means the
+ * same on any host. The caller owns the descriptor. Others may use a store during its backup. */
 #pragma once
 
 #include "core/repo/repo.h"
 
-/* Has a note name its users as any host would. Returns 1 if that changed it. */
-typedef int esc_note_speller(struct esc_note *note, struct esc_arena *arena, struct esc_err *err);
+/* Rewrites a metadata item to name its users by principal name. Returns 1 if that changed it. */
+typedef int esc_metadata_exporter(struct esc_note *note, struct esc_arena *arena,
+				  struct esc_err *err);
 
-/* Writes the store as it stands now, while others go on changing it. The source, which is one of
- * core/local, is good for nothing else afterwards. Returns 1 if it met damaged items, which are
- * damaged in a restored store too. */
-int esc_backup_write(struct esc_source *source, esc_note_speller *spell, int fd,
+/* Writes a snapshot of the store. The repository can only be freed afterwards. Returns 1 if there
+ * were damaged items, which are damaged in a restored store too. */
+int esc_backup_write(struct esc_source *source, esc_metadata_exporter *export_item, int fd,
 		     struct esc_err *err);
 /* Returns 1 if the start of a backup opens with this store's audit key, which no rotation changes
  * and only a restored copy shares, and 0 if not. */
@@ -24,5 +25,5 @@ typedef int esc_master_opener(void *context, struct esc_store *store, struct esc
  * whole file has proved good. */
 int esc_backup_restore(struct esc_store *store, esc_master_opener *open_master, void *context,
 		       int fd, struct esc_err *err);
-/* For a store that did not open: gives the better reason if a restore has left it unfinished. */
+/* For a store that did not open: replaces the error if the cause is an unfinished restore. */
 int esc_backup_explain(struct esc_store *store, int failure, struct esc_err *err);

@@ -41,7 +41,7 @@ static bool take_field(struct esc_str *rest, struct esc_str *ret) {
 	return true;
 }
 
-/* Its place is sealed into each frame, so none can be dropped, repeated or moved. */
+/* Each frame is sealed for its index, so none can be dropped, repeated or moved. */
 static struct esc_str next_purpose(struct esc_frames *frames, struct esc_arena *arena) {
 	return esc_arena_printf(arena, "frame %" PRIu64, frames->count++);
 }
@@ -121,7 +121,7 @@ static int try_read(struct esc_frames *frames, size_t len, struct esc_buf *buf,
 	return 1;
 }
 
-/* Appends it, with its length. The result lasts until the buffer is next written. */
+/* Appends a field, with its length, to `buf`. The result lasts until the buffer is next written. */
 static int read_field(struct esc_frames *frames, struct esc_buf *buf, struct esc_str *ret,
 		      struct esc_err *err) {
 	size_t start = buf->len + sizeof(uint32_t);

@@ -1,5 +1,5 @@
-/* The file that a backup is, which escfs-backup(1) describes: a header, then sealed frames of keys
- * and values, then a sealed end. */
+/* The format of a backup, which escfs-backup(1) describes: a header, sealed frames of keys and
+ * values, and a sealed end. The structure borrows its descriptor, and has one user at a time. */
 #pragma once
 
 #include "core/base/buf.h"
@@ -18,7 +18,7 @@ struct esc_frames {
 };
 
 #define ESC_FRAMES(name, descriptor)                                                               \
-	ESC_AUTO(esc_frames_done) struct esc_frames name = { (descriptor) }
+	ESC_AUTO(esc_frames_done) struct esc_frames name = { .fd = (descriptor) }
 
 void esc_frames_done(struct esc_frames *frames);
 

@@ -1,5 +1,5 @@
-/* The restoring of backup.h. Until the end, `meta` holds a claim that no escfs takes for a store's,
- * and every commit holds only while that claim is this process's. */
+/* Restores a backup. Until the end, `meta` holds a claim, with which no escfs can open the store.
+ * Every commit is guarded by that claim, so that two restores cannot mix. */
 #include "core/repo/backup/backup.h"
 #include "core/repo/backup/frames.h"
 #include "core/repo/items/owners.h"
@@ -40,13 +40,13 @@ static int get_from_header(struct esc_store *store, struct esc_str key, struct e
 
 /* The copy is a new store, and so has format 2 whatever the backup has. */
 static int prepare_meta(struct restore *restore, struct esc_source *source, struct esc_err *err) {
-	ESC_KEY_STATE(keying);
-	int rc = esc_key_state_read(&keying, source, err);
+	ESC_KEY_STATE(state);
+	int rc = esc_key_state_read(&state, source, err);
 	if (rc == 0)
-		rc = esc_upgrade_meta(&keying, ESC_STAGE_SIGNED, err);
+		rc = esc_upgrade_meta(&state, ESC_STAGE_SIGNED, err);
 	restore->signing_key = esc_repo_of(source)->signing_key;
 	return rc != 0 ? rc
-		       : esc_meta_encode(keying.repo, &keying.meta, &restore->arena, &restore->meta,
+		       : esc_meta_encode(state.repo, &state.meta, &restore->arena, &restore->meta,
 					 err);
 }
 
@@ -54,7 +54,7 @@ static int prepare_meta(struct restore *restore, struct esc_source *source, stru
 static int unlock(struct restore *restore, struct esc_frames *frames, struct esc_str meta,
 		  esc_master_opener *open_master, void *context, struct esc_err *err) {
 	static const struct esc_store_ops ops = { .get = get_from_header };
-	struct header header = { { &ops }, meta };
+	struct header header = { .store.ops = &ops, .meta = meta };
 	struct esc_source *source = NULL;
 	struct esc_master *master = NULL;
 	int rc = open_master(context, &header.store, &master, err);
@@ -69,7 +69,7 @@ static int unlock(struct restore *restore, struct esc_frames *frames, struct esc
 	return rc;
 }
 
-static int fail_overtaken(struct esc_err *err) {
+static int fail_claim_lost(struct esc_err *err) {
 	return esc_fail(err, -EBUSY, "another escfs has begun to fill the store");
 }
 
@@ -80,7 +80,7 @@ static int write_claimed(const struct restore *restore, struct esc_write *writes
 				     .writes = writes,
 				     .write_count = count };
 	int rc = esc_store_commit(restore->store, &commit, err);
-	return rc == ESC_CAS_FAILED ? fail_overtaken(err) : rc;
+	return rc == ESC_CAS_FAILED ? fail_claim_lost(err) : rc;
 }
 
 /* The key is empty if there is none. */
@@ -101,12 +101,12 @@ static int claim(struct restore *restore, struct esc_err *err) {
 	struct esc_store *store = restore->store;
 	struct esc_item meta = { 0 };
 	struct esc_str first = { 0 };
-	struct esc_id chance;
+	struct esc_id nonce;
 	int rc = esc_store_get(store, ESC_META, &arena, &meta, err);
 	if (rc == 0)
 		rc = first_key_after(store, ESC_STR(""), &arena, &first, err);
 	if (rc == 0)
-		rc = esc_random(chance.bytes, sizeof(chance.bytes), err);
+		rc = esc_random(nonce.bytes, sizeof(nonce.bytes), err);
 	if (rc != 0)
 		return rc;
 	if (first.len && !esc_str_starts(meta.value, CLAIM_START))
@@ -117,13 +117,13 @@ static int claim(struct restore *restore, struct esc_err *err) {
 	struct esc_write write = { .kind = ESC_PUT,
 				   .key = ESC_META,
 				   .value = esc_arena_printf(&arena, CLAIM_START "%s",
-							     ESC_ID_TEXT(&chance)) };
+							     ESC_ID_TEXT(&nonce)) };
 	restore->claim = meta.version;
 	rc = arena.exhausted ? esc_fail_memory(err) : write_claimed(restore, &write, 1, err);
 	if (rc == 0)
 		rc = esc_store_get(store, ESC_META, &arena, &meta, err);
 	restore->claim = meta.version;
-	return rc == 0 && !esc_str_eq(meta.value, write.value) ? fail_overtaken(err) : rc;
+	return rc == 0 && !esc_str_eq(meta.value, write.value) ? fail_claim_lost(err) : rc;
 }
 
 /* Removes all but the claim, by the first part of each key. */
@@ -145,7 +145,7 @@ static int clear(const struct restore *restore, struct esc_err *err) {
 	}
 }
 
-/* A backup holds items without their signatures, since their owners are spelled anew here. */
+/* A backup holds items without their signatures, since a restore may rewrite their owners. */
 static int adapt(const struct restore *restore, struct esc_write *write, struct esc_arena *arena,
 		 struct esc_err *err) {
 	int rc = restore->store->is_shared
@@ -174,7 +174,7 @@ static int fill(const struct restore *restore, struct esc_frames *frames, struct
 }
 
 /* If this fails too, the claim stays, and the next restore clears the store. */
-static void give_up(const struct restore *restore) {
+static void roll_back(const struct restore *restore) {
 	struct esc_err ignored = { 0 };
 	if (clear(restore, &ignored) == 0)
 		(void)write_claimed(restore,
@@ -202,7 +202,7 @@ int esc_backup_restore(struct esc_store *store, esc_master_opener *open_master, 
 	};
 	if (rc == 0)
 		return write_claimed(&restore, &meta, 1, err);
-	give_up(&restore);
+	roll_back(&restore);
 	return rc;
 }
 

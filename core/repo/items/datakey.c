@@ -1,3 +1,4 @@
+/* Makes and unwraps each environment's data key, and seals the environment's secrets with it. */
 #include "core/repo/items/items.h"
 
 #include "core/repo/items/meta.h"
@@ -15,17 +16,17 @@ int esc_repo_draft(struct esc_source *source, struct esc_record *record, struct 
 	if (rc < 0 || record->name.level != ESC_ENV)
 		return rc;
 	ESC_KEY(key);
-	ESC_KEY_STATE(keying);
+	ESC_KEY_STATE(state);
 	rc = esc_random(key.bytes, sizeof(key.bytes), err);
 	if (rc == 0)
-		rc = esc_key_state_read(&keying, source, err);
+		rc = esc_key_state_read(&state, source, err);
 	return rc != 0 ? rc
-		       : esc_choice_wrap(&keying.in_force, esc_str_of(ESC_ID_TEXT(&record->id)),
+		       : esc_choice_wrap(&state.in_force, esc_str_of(ESC_ID_TEXT(&record->id)),
 					 &key, arena, &record->key, err);
 }
 
-/* A key with no label is under the store's first key file. If a rotation is leaving that one, and
- * this host lacks it, nothing is damaged. */
+/* A data key with no label is under the store's first key file. If a rotation away from that file
+ * is unfinished and this host lacks it, report the missing key and not damage. */
 static int check_first_key(struct esc_repo *repo, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_meta meta;

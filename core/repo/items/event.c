@@ -1,10 +1,11 @@
+/* Encodes an audit event as the JSON of a log entry, and decodes it. */
 #include "core/repo/items/items.h"
 
 #include "core/base/buf.h"
 #include "core/base/utf8.h"
 
-/* Whoever is being audited names their own program. Bytes that JSON cannot carry, or that a
- * terminal would act on, become %XX. */
+/* The audited user chooses text such as the program's name. So bytes that JSON cannot carry, or
+ * that a terminal would act on, become %XX. */
 static json_t *plain_text(struct esc_str str) {
 	ESC_BUF(text);
 	while (str.len) {

@@ -1,3 +1,4 @@
+/* Encodes grants and reads them back. */
 #include "core/repo/items/items.h"
 
 #include "core/model/owner.h"
@@ -46,7 +47,7 @@ int esc_repo_grants(struct esc_source *source, const struct esc_id *imported,
 	struct esc_repo *repo = esc_repo_of(source);
 	struct esc_str key = esc_layout_grant(&scratch, imported, importer);
 	struct esc_item one = { 0 };
-	struct esc_items found = { &one };
+	struct esc_items found = { .items = &one };
 	*ret = (struct esc_grants){ 0 };
 	int rc = importer ? esc_repo_get(repo, key, &scratch, &one, err)
 			  : esc_store_scan(repo->store, (struct esc_scan){ .prefix = key },

@@ -15,7 +15,7 @@ int esc_repo_children(struct esc_source *source, const struct esc_name *name,
  */
 int esc_record_decode(struct esc_str value, struct esc_arena *arena, struct esc_record *record,
 		      struct esc_err *err);
-/* The id that a record has, even one that is damaged elsewhere. */
+/* Extracts a record's id, even if the rest of the record is damaged. */
 bool esc_record_guess_id(struct esc_str value, struct esc_id *ret);
 /* -ENOTSUP if writing it would lose what a newer escfs has stored, or store what an older one,
  * which may share the store, would lose. */
@@ -31,15 +31,16 @@ int esc_repo_cipher(struct esc_source *source, const struct esc_record *record,
 		    struct esc_arena *arena, const struct esc_cipher **ret, struct esc_err *err);
 int esc_data_key(struct esc_repo *repo, const struct esc_record *record, struct esc_key *ret,
 		 struct esc_err *err);
-/* The same from the text of an environment's id. -EBADMSG, with no message, if it is damaged. */
+/* The same, given the environment's id as text. -EBADMSG, with no message, if the key is
+ * damaged. */
 int esc_data_key_unwrap(struct esc_repo *repo, struct esc_str id, struct esc_str wrapped,
 			struct esc_key *ret, struct esc_err *err);
 
 /* revision.c and orphans.c: definitions, and the chunks that hold them. */
 
-/* What takes the place of a revision that a repair has set aside, so that the history is whole. */
+/* The placeholder for a revision that a repair has set aside, which keeps the history unbroken. */
 struct esc_str esc_revision_lost(struct esc_arena *arena, uint32_t number,
-				 struct esc_author_stamp mark);
+				 struct esc_author_stamp stamp);
 /* -EBADMSG, with no message, unless the item is that revision and its definition opens, or it is
  * known to be lost. */
 int esc_revision_verify(struct esc_repo *repo, const struct esc_record *record,
@@ -74,18 +75,18 @@ int esc_repo_grants(struct esc_source *source, const struct esc_id *imported,
 
 /* metadata.c */
 
-/* What seals the notes of an environment or, with no record, of the store. */
-int esc_note_key(struct esc_repo *repo, const struct esc_record *record, struct esc_key *ret,
-		 struct esc_err *err);
+/* The key that seals the metadata of an environment or, with no record, of the store. */
+int esc_metadata_key(struct esc_repo *repo, const struct esc_record *record, struct esc_key *ret,
+		     struct esc_err *err);
 int esc_repo_note(struct esc_source *source, const struct esc_record *record, struct esc_str name,
 		  struct esc_arena *arena, struct esc_note *ret, struct esc_err *err);
 int esc_repo_notes(struct esc_source *source, const struct esc_record *record,
 		   struct esc_str prefix, struct esc_arena *arena, struct esc_notes *ret,
 		   struct esc_err *err);
 
-/* Adds the putting or removal of a note to `commit`. Nothing is stored. */
-int esc_note_prepare(struct esc_repo *repo, const struct esc_action *action,
-		     struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err);
+/* Adds the write or removal of a metadata item to `commit`. Nothing is stored yet. */
+int esc_metadata_prepare(struct esc_repo *repo, const struct esc_action *action,
+			 struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err);
 
 /* event.c: the entries of the audit log. */
 
@@ -93,8 +94,8 @@ struct esc_str esc_event_encode(struct esc_arena *arena, const struct esc_event 
 				struct esc_str host, int64_t measured);
 bool esc_event_decode(struct esc_str value, struct esc_arena *arena, struct esc_event *ret);
 
-/* When an entry's event happened, and the measured time of its writing; see log_clock.h. Each is 0
- * if the entry lacks it. */
+/* The time of an entry's event, and the measured time at which it was written (see log/clock.c).
+ * Each is 0 if the entry lacks it. */
 struct esc_entry_times {
 	int64_t wall, measured;
 };
@@ -103,5 +104,5 @@ struct esc_entry_times esc_entry_times(const struct esc_item *entry);
 
 /* signed_store.c */
 
-/* Sets local->store to wrap local->engine. Freeing it does not free the engine. */
+/* Sets repo->store to wrap repo->engine. Freeing the wrapper does not free the engine. */
 void esc_signed_store_init(struct esc_repo *repo);

@@ -6,7 +6,7 @@
 #include "core/model/owner.h"
 #include "core/model/unmapped_id.h"
 
-#define NOTE_PREFIX "note/"
+#define METADATA_PREFIX "note/"
 
 enum {
 	/* Any item but an entry of the log may be as large as a value can be. */
@@ -73,15 +73,15 @@ struct esc_str esc_layout_grant(struct esc_arena *arena, const struct esc_id *im
 				importer ? ESC_ID_TEXT(importer) : "");
 }
 
-struct esc_str esc_layout_note(struct esc_arena *arena, const struct esc_id *id,
-			       struct esc_str name) {
-	return esc_arena_printf(arena, "%s" NOTE_PREFIX "%.*s",
+struct esc_str esc_layout_metadata(struct esc_arena *arena, const struct esc_id *id,
+				   struct esc_str name) {
+	return esc_arena_printf(arena, "%s" METADATA_PREFIX "%.*s",
 				id ? esc_layout_env(arena, id).ptr : "", (int)name.len,
 				name.len ? name.ptr : "");
 }
 
-struct esc_str esc_layout_note_name(struct esc_str key) {
-	size_t start = esc_str_find(key, ESC_STR(NOTE_PREFIX)) + strlen(NOTE_PREFIX);
+struct esc_str esc_layout_metadata_name(struct esc_str key) {
+	size_t start = esc_str_find(key, ESC_STR(METADATA_PREFIX)) + strlen(METADATA_PREFIX);
 	return esc_str_from(key, ESC_MIN(key.len, start));
 }
 
@@ -125,7 +125,7 @@ bool esc_layout_is_log(struct esc_str key) {
 }
 
 bool esc_layout_is_announced(struct esc_str key) {
-	return (esc_str_starts(key, ESC_RECORD_PREFIX) || esc_str_starts(key, NOTE_PREFIX)) &&
+	return (esc_str_starts(key, ESC_RECORD_PREFIX) || esc_str_starts(key, METADATA_PREFIX)) &&
 	       esc_str_is_word(key, "-._/");
 }
 
@@ -138,9 +138,9 @@ struct esc_str esc_layout_encode(struct esc_arena *arena, json_t *json) {
 	return value;
 }
 
-json_t *esc_layout_author_stamp(json_t *object, struct esc_author_stamp mark) {
-	if (json_object_set_new(object, "time", json_integer(mark.time)) == 0 &&
-	    json_object_set_new(object, "uid", esc_owner_json(mark.uid)) == 0)
+json_t *esc_layout_author_stamp(json_t *object, struct esc_author_stamp stamp) {
+	if (json_object_set_new(object, "time", json_integer(stamp.time)) == 0 &&
+	    json_object_set_new(object, "uid", esc_owner_json(stamp.uid)) == 0)
 		return object;
 	json_decref(object);
 	return NULL;
@@ -148,10 +148,10 @@ json_t *esc_layout_author_stamp(json_t *object, struct esc_author_stamp mark) {
 
 struct esc_author_stamp esc_layout_read_author_stamp(const json_t *object) {
 	const json_t *user = json_object_get(object, "uid");
-	struct esc_author_stamp mark = { esc_layout_integer(object, "time") };
-	if (esc_owner_read(user, ESC_USER, &mark.uid, &(struct esc_err){ 0 }) == -EIO)
-		mark.uid = esc_unmapped_id(esc_str_of(json_string_value(user)));
-	return mark;
+	struct esc_author_stamp stamp = { .time = esc_layout_integer(object, "time") };
+	if (esc_owner_read(user, ESC_USER, &stamp.uid, &(struct esc_err){ 0 }) == -EIO)
+		stamp.uid = esc_unmapped_id(esc_str_of(json_string_value(user)));
+	return stamp;
 }
 
 json_t *esc_layout_append(json_t *array, json_t *item) {
@@ -197,7 +197,7 @@ int esc_layout_damaged(struct esc_str key, struct esc_err *err) {
 	return esc_fail(err, -EIO, "the store is damaged at %s; run `escfs check`", ESC_QUOTE(key));
 }
 
-/* The log has signatures, which say more; and damage to it must not keep new events out. */
+/* The log is exempt: its signatures say more, and damage to it must not keep new events out. */
 int esc_layout_check(const struct esc_item *item, struct esc_err *err) {
 	return item->is_damaged && !esc_layout_is_log(item->key)
 		       ? esc_layout_damaged(item->key, err)
@@ -245,7 +245,8 @@ int esc_repo_each_but_entries(struct esc_repo *repo, esc_item_visitor *visit, vo
 int esc_repo_each_environment(struct esc_repo *repo, esc_item_visitor *visit, void *context,
 			      struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct esc_scan scan = { .prefix = esc_layout_record(&arena, &(struct esc_name){ ESC_ENV }),
+	struct esc_scan scan = { .prefix = esc_layout_record(
+					 &arena, &(struct esc_name){ .level = ESC_ENV }),
 				 .limit = ITEMS_PER_PAGE };
 	return arena.exhausted ? esc_fail_memory(err)
 			       : esc_store_each(repo->store, scan, visit, context, err);

@@ -1,4 +1,4 @@
-/* What core/local keeps under which key. Numbers in keys are padded, so that they sort.
+/* What the repository keeps under which key. Numbers in keys are padded, so that they sort.
  *
  *   meta                        the format, and the audit key, wrapped; see meta.h
  *   record/LEVEL/NAME           an org, a project or an environment. Every change to one rewrites
@@ -10,9 +10,9 @@
  *   env/ID/revision/N           who saved it, what it imports, and which chunks hold it
  *   env/ID/chunk/BLOB/I         part of a definition, which is sealed whole under the data key
  *   env/ID/grant/IMPORTER       who let the environment with that id import this one
- *   env/ID/note/NAME            a note, sealed under the data key
- *   note/NAME                   a note of the store, sealed under a key that is derived from the
- *                               audit key, so that meta holds all that the master key wraps for it
+ *   env/ID/note/NAME            a metadata item, sealed under the data key
+ *   note/NAME                   the store's own metadata, sealed under a key derived from the audit
+ *                               key, so that the master key wraps nothing more for it
  *   audit/TIME/WRITER/SEQUENCE  an event, after a signature that covers the writer's previous one
  *   chain/WRITER                the writer's last signature, signed, so that a cut tail shows
  *   anchor/WRITER               the same for the last of its entries that has expired
@@ -21,8 +21,11 @@
  *   env/ID/damaged/RANDOM       the same for an item of an environment, with which it is deleted
  *   damaged/env/ID/             the record that these items belonged to has been set aside
  *
- * Values are JSON, except for chunks and notes. signature.c must know each kind that format 2
- * signs, and copy/owners.c each place where one names a user or a group. */
+ * Values are JSON, except for chunks and metadata. signature.c must know each kind that format 2
+ * signs, and owners.c each place where one names a user or a group.
+ *
+ * Keys and values are built in the caller's arena. Threads may share a repository once it is set
+ * up: only its atomic members and its upgrader change after that. */
 #pragma once
 
 #include <jansson.h>
@@ -36,7 +39,7 @@ enum {
 	ESC_REPO_FORMAT = 2
 };
 
-/* A store only ever moves down this list. */
+/* How far a store is upgraded. It only ever moves down this list. */
 enum esc_stage {
 	ESC_STAGE_UNSIGNED, /* format 1 */
 	ESC_STAGE_SIGNING,  /* format 2, but an upgrade has yet to sign some items */
@@ -74,7 +77,7 @@ struct esc_repo {
 	_Atomic enum esc_stage stage;
 	_Atomic uint64_t meta_version;
 
-	/* These are set before the source is used. */
+	/* These are set before the repository is used. */
 	struct esc_arena arena;
 	const char *pin_folder, **pins;
 	size_t pin_count;
@@ -108,26 +111,27 @@ struct esc_str esc_layout_chunks(struct esc_arena *arena, const struct esc_id *i
 /* With no importer, the prefix of them all. */
 struct esc_str esc_layout_grant(struct esc_arena *arena, const struct esc_id *imported,
 				const struct esc_id *importer);
-/* With no id, a note of the store. */
-struct esc_str esc_layout_note(struct esc_arena *arena, const struct esc_id *id,
-			       struct esc_str name);
-/* The name in a note's key. */
-struct esc_str esc_layout_note_name(struct esc_str key);
+/* A metadata item of an environment or, with no id, of the store. */
+struct esc_str esc_layout_metadata(struct esc_arena *arena, const struct esc_id *id,
+				   struct esc_str name);
+/* The name in a metadata item's key. */
+struct esc_str esc_layout_metadata_name(struct esc_str key);
 /* Makes the write that keeps a copy of a damaged item, under a key that nothing reads. */
 int esc_layout_set_aside(const struct esc_item *item, struct esc_arena *arena,
 			 struct esc_write *ret, struct esc_err *err);
-/* The mark that the items with that prefix are known to have no record. */
+/* The key that says that the items with that prefix are known to have no record. */
 struct esc_str esc_layout_orphans(struct esc_arena *arena, struct esc_str prefix);
 bool esc_layout_is_aside(struct esc_str key);
 bool esc_layout_is_log(struct esc_str key);
-/* Whether the change feed can carry this key: that of a record, or of a note of the store. */
+/* Whether the change feed can carry this key: that of a record, or of the store's metadata. */
 bool esc_layout_is_announced(struct esc_str key);
 
 /* Takes over the JSON. If that is NULL, which is how jansson fails, it exhausts the arena. */
 struct esc_str esc_layout_encode(struct esc_arena *arena, json_t *json);
 /* Adds who and when to an object, and returns it. */
-json_t *esc_layout_author_stamp(json_t *object, struct esc_author_stamp mark);
-/* For a mark that gives no right: if the user database fails, its user is a stranger. */
+json_t *esc_layout_author_stamp(json_t *object, struct esc_author_stamp stamp);
+/* Only for a stamp that grants nothing: if the user database fails, the user gets an unmapped
+ * id. */
 struct esc_author_stamp esc_layout_read_author_stamp(const json_t *object);
 /* Takes over both, and returns the array, or NULL if either is. */
 json_t *esc_layout_append(json_t *array, json_t *item);
@@ -137,23 +141,23 @@ struct esc_str esc_layout_text(const json_t *text, struct esc_arena *arena);
 json_t *esc_layout_string(struct esc_str text);
 /* NULL if the value is not JSON. */
 json_t *esc_layout_decode(struct esc_str value);
-/* Adds to an object those members of its stored form that it lacks, but for the ones that this
- * version leaves out on purpose, which are separated by spaces. False if memory is short. */
+/* Copies into `object` the members of its stored form that it lacks, so that those of a newer escfs
+ * survive. `optional` lists, with spaces between, members that may be absent on purpose. Returns
+ * false if memory is short. */
 bool esc_layout_keep_unknown(json_t *object, struct esc_str stored, const char *optional);
 int esc_layout_damaged(struct esc_str key, struct esc_err *err);
-/* Fails in that way if the store can tell that an item is damaged. */
+/* Fails as esc_layout_damaged() does if the store can tell that the item is damaged. */
 int esc_layout_check(const struct esc_item *item, struct esc_err *err);
 
-/* The store's own calls, which first see whether the arena could build their arguments, and
- * fail on a damaged item. */
+/* As esc_store_get() and esc_store_scan(), but these fail on a damaged item. */
 int esc_repo_get(struct esc_repo *repo, struct esc_str key, struct esc_arena *arena,
 		 struct esc_item *ret, struct esc_err *err);
 int esc_repo_scan(struct esc_repo *repo, struct esc_scan scan, struct esc_arena *arena,
 		  struct esc_items *ret, struct esc_err *err);
 
-/* The same for all items but the entries of the log, which are better read in larger pages. */
+/* Visits all items but the entries of the log, which are better read in larger pages. */
 int esc_repo_each_but_entries(struct esc_repo *repo, esc_item_visitor *visit, void *context,
 			      struct esc_err *err);
-/* The same for the records of all environments. */
+/* Visits the records of all environments. */
 int esc_repo_each_environment(struct esc_repo *repo, esc_item_visitor *visit, void *context,
 			      struct esc_err *err);

@@ -42,7 +42,7 @@ int esc_meta_peek(struct esc_store *store, struct esc_arena *arena, struct esc_m
 	return 0;
 }
 
-/* `earlier` is the source's stage from before `meta` was read. */
+/* Verifies `meta` and takes over its stage. `earlier` is the stage from before it was read. */
 static int adopt(struct esc_repo *repo, enum esc_stage earlier, const struct esc_meta *meta,
 		 struct esc_err *err) {
 	ESC_ARENA(arena);
@@ -134,9 +134,10 @@ static bool is_other_format(struct esc_repo *repo, const struct esc_meta *meta) 
 			       &choice, &(struct esc_err){ 0 }) == 0;
 }
 
-/* Chooses the master key in force. Unwrapping the audit key proves it to be this store's. */
-static int choose(struct esc_repo *repo, const struct esc_meta *meta, struct esc_key *ret_audit_key,
-		  struct esc_choice *ret, struct esc_err *err) {
+/* Finds the active master key. Unwrapping the audit key proves that it is this store's. */
+static int find_master_key(struct esc_repo *repo, const struct esc_meta *meta,
+			   struct esc_key *ret_audit_key, struct esc_choice *ret,
+			   struct esc_err *err) {
 	int rc = esc_master_find(repo->master, purpose_of(meta->stage), meta->audit_key,
 				 ret_audit_key, ret, err);
 	if (rc != -EBADMSG)
@@ -154,18 +155,19 @@ static int choose(struct esc_repo *repo, const struct esc_meta *meta, struct esc
 			ESC_QUOTE(id));
 }
 
-int esc_key_state_read(struct esc_key_state *keying, struct esc_source *source,
+int esc_key_state_read(struct esc_key_state *state, struct esc_source *source,
 		       struct esc_err *err) {
 	ESC_KEY(audit_key);
-	keying->repo = esc_repo_of(source);
-	int rc = esc_meta_read(keying->repo, &keying->arena, &keying->meta, err);
+	state->repo = esc_repo_of(source);
+	int rc = esc_meta_read(state->repo, &state->arena, &state->meta, err);
 	return rc != 0 ? rc
-		       : choose(keying->repo, &keying->meta, &audit_key, &keying->in_force, err);
+		       : find_master_key(state->repo, &state->meta, &audit_key, &state->in_force,
+					 err);
 }
 
-void esc_key_state_done(struct esc_key_state *keying) {
-	esc_choice_done(&keying->in_force);
-	esc_arena_done(&keying->arena);
+void esc_key_state_done(struct esc_key_state *state) {
+	esc_choice_done(&state->in_force);
+	esc_arena_done(&state->arena);
 }
 
 static int derive_signing_key(struct esc_repo *repo, struct esc_err *err) {
@@ -196,76 +198,78 @@ int esc_meta_make(struct esc_repo *repo, struct esc_err *err) {
 	return rc < 0 ? rc : 1;
 }
 
-/* Another master key in force ends the proof. */
-static int read_again(struct esc_key_check *proof, struct esc_repo *repo, struct esc_err *err) {
+/* If another master key has become active, the check is due at once. */
+static int reload_meta(struct esc_key_check *check, struct esc_repo *repo, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_meta meta;
 	int rc = esc_meta_read(repo, &arena, &meta, err);
-	if (rc != 0 || esc_str_eq(meta.audit_key, proof->meta.audit_key))
+	if (rc != 0 || esc_str_eq(meta.audit_key, check->meta.audit_key))
 		return rc;
-	esc_arena_done(&proof->arena);
-	esc_arena_adopt(&proof->arena, &arena);
-	proof->meta = meta;
-	proof->due = proof->expires = proof->retry = 0;
+	esc_arena_done(&check->arena);
+	esc_arena_adopt(&check->arena, &arena);
+	check->meta = meta;
+	check->due = check->expires = check->retry = 0;
 	return 0;
 }
 
-/* It is due at half of its life, so that a shorter outage fails no read of a known value. */
-static int prove(struct esc_key_check *proof, struct esc_repo *repo, struct esc_key *ret_audit_key,
-		 struct esc_err *err) {
+/* The next check is due after half of the key's lifetime, so that a shorter outage fails no read of
+ * a cached value. */
+static int unwrap_audit_key(struct esc_key_check *check, struct esc_repo *repo,
+			    struct esc_key *ret_audit_key, struct esc_err *err) {
 	ESC_CHOICE(choice);
 	int64_t asked = esc_clock_steady();
-	int rc = choose(repo, &proof->meta, ret_audit_key, &choice, err);
+	int rc = find_master_key(repo, &check->meta, ret_audit_key, &choice, err);
 	if (rc != 0)
 		return rc;
 	int64_t lifetime = choice.wrapper->lifetime;
-	proof->expires = asked + lifetime;
-	proof->due = lifetime ? asked + lifetime / 2 : NEVER;
+	check->expires = asked + lifetime;
+	check->due = lifetime ? asked + lifetime / 2 : NEVER;
 	return 0;
 }
 
-int esc_key_check_start(struct esc_key_check *proof, struct esc_repo *repo, struct esc_err *err) {
-	*proof = (struct esc_key_check){ .mutex = PTHREAD_MUTEX_INITIALIZER };
-	int rc = esc_meta_peek(repo->engine, &proof->arena, &proof->meta, err);
+int esc_key_check_start(struct esc_key_check *check, struct esc_repo *repo, struct esc_err *err) {
+	*check = (struct esc_key_check){ .mutex = PTHREAD_MUTEX_INITIALIZER };
+	int rc = esc_meta_peek(repo->engine, &check->arena, &check->meta, err);
 	if (rc == 0)
-		rc = prove(proof, repo, &repo->audit_key, err);
+		rc = unwrap_audit_key(check, repo, &repo->audit_key, err);
 	if (rc == 0)
 		rc = derive_signing_key(repo, err);
-	return rc != 0 ? rc : adopt(repo, ESC_STAGE_UNSIGNED, &proof->meta, err);
+	return rc != 0 ? rc : adopt(repo, ESC_STAGE_UNSIGNED, &check->meta, err);
 }
 
-bool esc_key_check_is_due(const struct esc_key_check *proof) {
-	int64_t due = proof->due;
+bool esc_key_check_is_due(const struct esc_key_check *check) {
+	int64_t due = check->due;
 	return due != NEVER && esc_clock_steady() >= due;
 }
 
-int esc_key_check_renew(struct esc_key_check *proof, struct esc_repo *repo, bool may_have_changed,
+int esc_key_check_renew(struct esc_key_check *check, struct esc_repo *repo, bool may_have_changed,
 			struct esc_err *err) {
-	if (!may_have_changed && !esc_key_check_is_due(proof))
+	if (!may_have_changed && !esc_key_check_is_due(check))
 		return 0;
-	ESC_LOCKED(&proof->mutex);
-	int rc = may_have_changed ? read_again(proof, repo, err) : 0;
-	if (rc != 0 || !esc_key_check_is_due(proof))
+	ESC_LOCKED(&check->mutex);
+	int rc = may_have_changed ? reload_meta(check, repo, err) : 0;
+	if (rc != 0 || !esc_key_check_is_due(check))
 		return rc;
-	/* Those who waited for the last try share its failure, and do not each wait again. */
-	if (esc_clock_steady() >= proof->retry) {
+	/* Threads that waited for the last try share its failure, and do not each try again. */
+	if (esc_clock_steady() >= check->retry) {
 		ESC_KEY(audit_key);
-		esc_err_clear(&proof->reason);
-		/* So that a key which the configuration has dropped does not stay in use. */
+		esc_err_clear(&check->reason);
+		/* Reload, so that a key which the configuration has dropped does not stay in
+		 * use. */
 		ESC_CHOICE(ignored);
 		(void)esc_master_reload(repo->master, &ignored, &(struct esc_err){ 0 });
-		proof->failure = prove(proof, repo, &audit_key, &proof->reason);
-		if (proof->failure == ESC_OUTAGE && esc_clock_steady() < proof->expires) {
-			proof->failure = 0;
-			proof->due = proof->expires;
+		check->failure = unwrap_audit_key(check, repo, &audit_key, &check->reason);
+		if (check->failure == ESC_OUTAGE && esc_clock_steady() < check->expires) {
+			check->failure = 0;
+			check->due = check->expires;
 		}
-		proof->retry = proof->failure ? esc_clock_steady() + RETRY_PAUSE : 0;
-		proof->expires = proof->failure ? 0 : proof->expires;
-		esc_master_forget(repo->master, proof->failure != 0);
+		check->retry = check->failure ? esc_clock_steady() + RETRY_PAUSE : 0;
+		check->expires = check->failure ? 0 : check->expires;
+		esc_master_forget(repo->master, check->failure != 0);
 	}
-	return proof->failure ? esc_fail(err, proof->failure, "%s", proof->reason.msg) : 0;
+	return check->failure ? esc_fail(err, check->failure, "%s", check->reason.msg) : 0;
 }
 
-void esc_key_check_done(struct esc_key_check *proof) {
-	esc_arena_done(&proof->arena);
+void esc_key_check_done(struct esc_key_check *check) {
+	esc_arena_done(&check->arena);
 }

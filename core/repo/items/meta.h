@@ -1,8 +1,10 @@
-/* The item `meta`. The master key that wraps its audit key is the one in force: that is how every
- * process, on every host, learns of a new one.
+/* The item `meta`, which holds the store's format and its audit key. The master key that wraps the
+ * audit key is the active one: that is how every process, on every host, learns of a rotation.
  *
  * Format 2 wraps the audit key for another purpose than format 1, and signs the whole item. So a
- * `meta` that is changed to say format 1 does not unwrap, and no other change verifies. */
+ * `meta` that is changed to say format 1 does not unwrap, and no other change verifies.
+ *
+ * A key state owns its arena and has one user at a time. Threads may share a key check. */
 #pragma once
 
 #include <pthread.h>
@@ -17,16 +19,16 @@ struct esc_meta {
 	uint64_t version;
 	enum esc_stage stage;
 	struct esc_str audit_key; /* wrapped */
-	struct esc_str leaving;   /* while a rotation is unfinished, the id of the last key */
+	struct esc_str leaving;   /* during a rotation, the id of the old master key */
 	struct esc_str stored;    /* so that members which this version does not know are kept */
 };
 
-/* No repair can mend this item. */
+/* Fails with advice to restore a backup, since no repair can mend `meta`. */
 int esc_meta_damaged(struct esc_err *err);
-/* Verifies nothing, and so needs no key. */
+/* Reads `meta` without verifying it, which needs no key. */
 int esc_meta_peek(struct esc_store *store, struct esc_arena *arena, struct esc_meta *ret,
 		  struct esc_err *err);
-/* Verifies it, and brings the source's stage up to date. */
+/* Reads and verifies `meta`, and brings the repository's stage up to date. */
 int esc_meta_read(struct esc_repo *repo, struct esc_arena *arena, struct esc_meta *ret,
 		  struct esc_err *err);
 /* Refuses a store in format 1 that has a pin. Any other store gets its pins, now or when this
@@ -38,13 +40,13 @@ int esc_meta_wrap(struct esc_meta *meta, const struct esc_choice *choice,
 		  const struct esc_key *audit_key, struct esc_arena *arena, struct esc_err *err);
 int esc_meta_encode(const struct esc_repo *repo, const struct esc_meta *meta,
 		    struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
-/* Adds it to a commit, which then holds only at its version. */
+/* Adds `meta` to a commit, guarded by the version that was read. */
 int esc_meta_write(const struct esc_repo *repo, const struct esc_meta *meta,
 		   struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err);
-/* Binds a new store to the first key of the configuration. Returns 1, or 0 if it was bound. */
+/* Binds a new store to the configuration's first key. Returns 1, or 0 if another process did. */
 int esc_meta_make(struct esc_repo *repo, struct esc_err *err);
 
-/* Where a store stands. */
+/* A store's `meta` as it was read, and the active master key. */
 struct esc_key_state {
 	struct esc_repo *repo;
 	struct esc_arena arena;
@@ -55,12 +57,11 @@ struct esc_key_state {
 #define ESC_KEY_STATE(name) ESC_AUTO(esc_key_state_done) struct esc_key_state name = { 0 }
 
 /* The source is one from esc_repo_open. */
-int esc_key_state_read(struct esc_key_state *keying, struct esc_source *source,
-		       struct esc_err *err);
-void esc_key_state_done(struct esc_key_state *keying);
+int esc_key_state_read(struct esc_key_state *state, struct esc_source *source, struct esc_err *err);
+void esc_key_state_done(struct esc_key_state *state);
 
-/* That this process may still use the master key. A service is asked again and again, so that
- * disabling its key also ends the use of what has been evaluated. Times are on the steady clock. */
+/* A periodic check that this process may still use the master key. With it, disabling the key in
+ * its key service also ends the use of cached values. Times are on the steady clock. */
 struct esc_key_check {
 	pthread_mutex_t mutex;
 	_Atomic int64_t due; /* when to ask again; INT64_MAX for never */
@@ -72,11 +73,11 @@ struct esc_key_check {
 	struct esc_err reason;
 };
 
-/* Makes the first proof, and gives the source its keys. */
-int esc_key_check_start(struct esc_key_check *proof, struct esc_repo *repo, struct esc_err *err);
+/* Runs the first check, and gives the repository its audit and signing keys. */
+int esc_key_check_start(struct esc_key_check *check, struct esc_repo *repo, struct esc_err *err);
 /* Never waits. */
-bool esc_key_check_is_due(const struct esc_key_check *proof);
-/* Asks again if that is due, or if `meta` may have changed and has. */
-int esc_key_check_renew(struct esc_key_check *proof, struct esc_repo *repo, bool may_have_changed,
+bool esc_key_check_is_due(const struct esc_key_check *check);
+/* Checks again if that is due, or if `meta` now names another master key. */
+int esc_key_check_renew(struct esc_key_check *check, struct esc_repo *repo, bool may_have_changed,
 			struct esc_err *err);
-void esc_key_check_done(struct esc_key_check *proof);
+void esc_key_check_done(struct esc_key_check *check);

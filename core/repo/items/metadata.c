@@ -1,13 +1,15 @@
+/* Reads and writes metadata items. Each is sealed for its own key, so none opens in another's
+ * place. */
 
 #include "core/repo/items/items.h"
 
 static struct esc_str key_of(struct esc_arena *arena, const struct esc_record *record,
 			     struct esc_str name) {
-	return esc_layout_note(arena, record ? &record->id : NULL, name);
+	return esc_layout_metadata(arena, record ? &record->id : NULL, name);
 }
 
-int esc_note_key(struct esc_repo *repo, const struct esc_record *record, struct esc_key *ret,
-		 struct esc_err *err) {
+int esc_metadata_key(struct esc_repo *repo, const struct esc_record *record, struct esc_key *ret,
+		     struct esc_err *err) {
 	return record ? esc_data_key(repo, record, ret, err)
 		      : esc_key_derive(&repo->audit_key, ESC_STR("escfs notes"), ret, err);
 }
@@ -15,20 +17,21 @@ int esc_note_key(struct esc_repo *repo, const struct esc_record *record, struct 
 /* -EBADMSG if it is damaged. */
 static int unseal(const struct esc_key *key, const struct esc_item *item, struct esc_arena *arena,
 		  struct esc_note *ret, struct esc_err *err) {
-	*ret = (struct esc_note){ .name = esc_arena_copy(arena, esc_layout_note_name(item->key)),
+	*ret = (struct esc_note){ .name = esc_arena_copy(arena,
+							 esc_layout_metadata_name(item->key)),
 				  .version = item->version };
 	return item->is_damaged
 		       ? -EBADMSG
 		       : esc_key_unseal(key, item->key, item->value, arena, &ret->value, err);
 }
 
-/* `ret` has room for them all. */
+/* `ret` must have room for all of the items. Damaged ones are left out, and fail the call. */
 static int unseal_all(struct esc_repo *repo, const struct esc_record *record,
 		      struct esc_items found, struct esc_arena *arena, struct esc_notes *ret,
 		      struct esc_err *err) {
 	ESC_KEY(key);
 	const struct esc_item *damaged = NULL;
-	int rc = found.count ? esc_note_key(repo, record, &key, err) : 0;
+	int rc = found.count ? esc_metadata_key(repo, record, &key, err) : 0;
 	for (size_t i = 0; rc == 0 && i < found.count; i++) {
 		rc = unseal(&key, &found.items[i], arena, &ret->items[ret->count], err);
 		ret->count += rc == 0;
@@ -79,14 +82,14 @@ static int seal(struct esc_repo *repo, const struct esc_action *action, struct e
 		return esc_fail(err, -EFBIG, "%s is too large to store: the limit is %d KiB",
 				ESC_QUOTE(action->note.name), ESC_NOTE_BYTES_MAX / 1024);
 	ESC_KEY(key);
-	int rc = esc_note_key(repo, action->record, &key, err);
+	int rc = esc_metadata_key(repo, action->record, &key, err);
 	return rc < 0 ? rc
 		      : esc_key_seal(&key, write->key, action->note.value, arena, &write->value,
 				     err);
 }
 
-int esc_note_prepare(struct esc_repo *repo, const struct esc_action *action,
-		     struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err) {
+int esc_metadata_prepare(struct esc_repo *repo, const struct esc_action *action,
+			 struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err) {
 	const struct esc_record *record = action->record;
 	struct esc_write write = { .kind = action->kind == ESC_DO_PUT_NOTE ? ESC_PUT : ESC_REMOVE,
 				   .key = key_of(arena, record, action->note.name),
@@ -94,7 +97,7 @@ int esc_note_prepare(struct esc_repo *repo, const struct esc_action *action,
 	int rc = write.kind == ESC_PUT ? seal(repo, action, arena, &write, err) : 0;
 	if (rc < 0)
 		return rc;
-	if (record) /* or the note could outlive a deletion */
+	if (record) /* or the item could outlive its environment */
 		esc_commit_guard(commit, arena, esc_layout_record(arena, &record->name),
 				 record->version);
 	esc_commit_guard(commit, arena, write.key, action->note.version);

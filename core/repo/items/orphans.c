@@ -1,3 +1,4 @@
+/* Removes the chunks of a save that was interrupted before its last commit. */
 #include "core/repo/items/items.h"
 
 #include "core/base/map.h"

@@ -15,8 +15,8 @@ static void add_pin(struct esc_repo *repo, const char *folder, struct esc_str na
 		   esc_arena_printf(&repo->arena, "%s/format-2.%s", folder, hex).ptr);
 }
 
-/* Root gives what it makes to the owner of the parent, who may be a user whose home it has kept
- * through sudo, and who would otherwise be locked out of their own state. */
+/* Makes one directory. Root gives it to the parent's owner: sudo may have kept a user's HOME, and
+ * that user would otherwise be locked out of their own state. */
 static int make_one(int parent, const char *name) {
 	struct stat status;
 	if (mkdirat(parent, name, 0700) < 0)

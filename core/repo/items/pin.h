@@ -1,5 +1,6 @@
-/* A host's memory that a store has reached format 2: empty files outside the store. Without it,
- * whoever kept a copy of a format 1 `meta` could put that back, and then forge any item. */
+/* Pins: empty files outside a store, by which a host remembers that the store has reached format 2.
+ * Without them, whoever kept a copy of a format 1 `meta` could put it back, and then forge any
+ * item. The paths belong to the repository, and are set before threads share it. */
 #pragma once
 
 #include "core/base/buf.h"

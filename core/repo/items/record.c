@@ -1,9 +1,10 @@
+/* Encodes the records of orgs, projects and environments, and reads them back with their tags. */
 #include "core/repo/items/items.h"
 
 #include "core/base/base64.h"
 #include "core/model/owner.h"
 
-/* Its ACL, if it has one, is {"group": RIGHTS, "entries": [[IS_GROUP, ID, RIGHTS], ...]}. */
+/* A policy's ACL is null or {"group": RIGHTS, "entries": [[IS_GROUP, ID, RIGHTS], ...]}. */
 static json_t *encode_policy(const struct esc_policy *policy) {
 	json_t *acl = json_null();
 	if (policy->has_acl) {
@@ -20,8 +21,8 @@ static json_t *encode_policy(const struct esc_policy *policy) {
 			 esc_owner_json(policy->gid), "mode", policy->mode, "acl", acl);
 }
 
-/* -EINVAL, with no message, if it is damaged. An entry may shut someone out, so a user database
- * that cannot say whom is an error. */
+/* -EINVAL, with no message, if the policy is damaged. An entry may deny access, so it is an error
+ * if the user database cannot say whom the entry names. */
 static int decode_policy(json_t *json, struct esc_policy *policy, struct esc_err *err) {
 	int mode, group_rights;
 	json_t *uid, *gid, *acl, *entries;
@@ -212,7 +213,7 @@ bool esc_record_guess_id(struct esc_str value, struct esc_id *ret) {
 	return esc_id_parse(id.text, ret);
 }
 
-/* A damaged tag is left out and noted, so that the rest of the environment can be used. */
+/* A damaged tag is left out and flagged, so that the rest of the environment can be used. */
 static int read_tags(struct esc_repo *repo, struct esc_record *record, struct esc_arena *arena,
 		     struct esc_err *err) {
 	ESC_ARENA(scratch);
@@ -267,7 +268,7 @@ int esc_repo_children(struct esc_source *source, const struct esc_name *name,
 	int rc = esc_repo_scan(esc_repo_of(source), scan, &scratch, &found, err);
 	if (rc < 0)
 		return rc;
-	*ret = (struct esc_names){ ESC_NEW(arena, struct esc_str, found.count) };
+	*ret = (struct esc_names){ .items = ESC_NEW(arena, struct esc_str, found.count) };
 	for (size_t i = 0; ret->items && i < found.count; i++) {
 		struct esc_str part = esc_str_from(found.items[i].key, scan.prefix.len);
 		struct esc_name child = *name;

@@ -1,3 +1,5 @@
+/* Stores each definition sealed as a whole, and cut into chunks that never change. Sealing the
+ * whole also protects a secret that was pasted into a comment, or never marked. */
 
 #include <inttypes.h>
 
@@ -40,14 +42,14 @@ int esc_revision_prepare(struct esc_repo *repo, const struct esc_action *action,
 }
 
 struct esc_str esc_revision_lost(struct esc_arena *arena, uint32_t number,
-				 struct esc_author_stamp mark) {
+				 struct esc_author_stamp stamp) {
 	json_t *json =
 		json_pack("{sb sI s[]}", "lost", true, "revision", (json_int_t)number, "imports");
-	return esc_layout_encode(arena, esc_layout_author_stamp(json, mark));
+	return esc_layout_encode(arena, esc_layout_author_stamp(json, stamp));
 }
 
-/* Damaged chunks are given too, since unsealing them is the better test. -EBADMSG, with no message,
- * if the revision names none, and -ENODATA if it is lost. */
+/* Joins a revision's chunks, damaged ones too, since unsealing them is the better test. -EBADMSG,
+ * with no message, if the revision names none, and -ENODATA if it is lost. */
 static int read_chunks(struct esc_repo *repo, const struct esc_id *id, const json_t *revision,
 		       struct esc_buf *ret, struct esc_err *err) {
 	ESC_ARENA(arena);

@@ -1,3 +1,6 @@
+/* The store as the rest of core/repo sees it. It signs what is written, and reports an item whose
+ * signature is wrong or missing as damaged. It also guards every commit by the version of `meta`
+ * that this process last read, so that nothing is written in a format that the store has left. */
 #include "core/repo/items/items.h"
 
 #include "core/base/backoff.h"

@@ -1,3 +1,4 @@
+/* Appends entries to this host's chain, in the same commit as the change that they record. */
 #include "core/base/backoff.h"
 #include "core/repo/items/items.h"
 #include "core/repo/log/chain.h"

@@ -10,20 +10,20 @@ enum {
 	WRITER_BYTES = 8,
 };
 
-static int sign_link(struct esc_repo *repo, const struct esc_chain_point *link,
-		     struct esc_arena *arena, struct esc_mac *ret, struct esc_err *err) {
-	struct esc_str message = esc_arena_printf(arena, "%s\n%lld\n%lld\n%s", link->key.ptr,
-						  link->sequence, link->time, link->last.hex);
+static int sign_point(struct esc_repo *repo, const struct esc_chain_point *point,
+		      struct esc_arena *arena, struct esc_mac *ret, struct esc_err *err) {
+	struct esc_str message = esc_arena_printf(arena, "%s\n%lld\n%lld\n%s", point->key.ptr,
+						  point->sequence, point->time, point->last.hex);
 	return arena->exhausted ? esc_fail_memory(err)
 				: esc_key_sign(&repo->audit_key, message, ret, err);
 }
 
-static int sign_extension(struct esc_repo *repo, const struct esc_chain_point *link,
+static int sign_extension(struct esc_repo *repo, const struct esc_chain_point *point,
 			  struct esc_arena *arena, struct esc_mac *ret, struct esc_err *err) {
-	const struct esc_clock_reading *clock = &link->clock;
+	const struct esc_clock_reading *clock = &point->clock;
 	struct esc_str message =
 		esc_arena_printf(arena, "extension\n%s\n%s\n%lld %lld %lld %lld %lld %s",
-				 link->key.ptr, link->last.hex, link->bytes, clock->measured,
+				 point->key.ptr, point->last.hex, point->bytes, clock->measured,
 				 clock->first, clock->wall, clock->uptime, clock->boot);
 	return arena->exhausted ? esc_fail_memory(err)
 				: esc_key_sign(&repo->audit_key, message, ret, err);
@@ -33,8 +33,8 @@ static bool is_signed(const json_t *json, const struct esc_mac *expected, struct
 	return esc_mac_is(expected, esc_layout_text(json_object_get(json, "signature"), arena));
 }
 
-static int decode_link(struct esc_repo *repo, const struct esc_item *item, struct esc_arena *arena,
-		       struct esc_chain_point *ret, struct esc_err *err) {
+static int decode_point(struct esc_repo *repo, const struct esc_item *item, struct esc_arena *arena,
+			struct esc_chain_point *ret, struct esc_err *err) {
 	ESC_JSON(json) = esc_layout_decode(item->value);
 	const json_t *extension = json_object_get(json, "extension");
 	*ret = (struct esc_chain_point){
@@ -55,7 +55,7 @@ static int decode_link(struct esc_repo *repo, const struct esc_item *item, struc
 	snprintf(ret->clock.boot, sizeof(ret->clock.boot), "%s",
 		 esc_layout_text(json_object_get(extension, "boot"), arena).ptr);
 	struct esc_mac expected[2];
-	int rc = sign_link(repo, ret, arena, &expected[0], err);
+	int rc = sign_point(repo, ret, arena, &expected[0], err);
 	if (rc == 0)
 		rc = sign_extension(repo, ret, arena, &expected[1], err);
 	if (rc != 0 || (is_signed(json, &expected[0], arena) &&
@@ -70,38 +70,38 @@ int esc_chain_point_read(struct esc_repo *repo, struct esc_str key, struct esc_a
 	struct esc_item item;
 	int rc = esc_repo_get(repo, key, arena, &item, err);
 	item.key = key;
-	return rc != 0 ? rc : decode_link(repo, &item, arena, ret, err);
+	return rc != 0 ? rc : decode_point(repo, &item, arena, ret, err);
 }
 
-int esc_chain_point_write(struct esc_repo *repo, const struct esc_chain_point *link,
+int esc_chain_point_write(struct esc_repo *repo, const struct esc_chain_point *point,
 			  struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err) {
 	struct esc_mac signatures[2];
-	int rc = sign_link(repo, link, arena, &signatures[0], err);
+	int rc = sign_point(repo, point, arena, &signatures[0], err);
 	if (rc == 0)
-		rc = sign_extension(repo, link, arena, &signatures[1], err);
+		rc = sign_extension(repo, point, arena, &signatures[1], err);
 	if (rc != 0)
 		return rc;
-	const struct esc_clock_reading *clock = &link->clock;
+	const struct esc_clock_reading *clock = &point->clock;
 	json_t *json =
-		json_pack("{sI sI ss ss s{sI sI sI sI sI ss ss}}", "sequence", link->sequence,
-			  "time", link->time, "last", link->last.hex, "signature",
-			  signatures[0].hex, "extension", "bytes", link->bytes, "measured",
+		json_pack("{sI sI ss ss s{sI sI sI sI sI ss ss}}", "sequence", point->sequence,
+			  "time", point->time, "last", point->last.hex, "signature",
+			  signatures[0].hex, "extension", "bytes", point->bytes, "measured",
 			  clock->measured, "first", clock->first, "wall", clock->wall, "uptime",
 			  clock->uptime, "boot", clock->boot, "signature", signatures[1].hex);
-	esc_commit_guard(commit, arena, link->key, link->version);
-	esc_commit_put(commit, arena, link->key, esc_layout_encode(arena, json));
+	esc_commit_guard(commit, arena, point->key, point->version);
+	esc_commit_put(commit, arena, point->key, esc_layout_encode(arena, json));
 	return 0;
 }
 
-int esc_chain_point_advance(struct esc_repo *repo, struct esc_chain_point *link, struct esc_str key,
-			    struct esc_str entry, struct esc_err *err) {
+int esc_chain_point_advance(struct esc_repo *repo, struct esc_chain_point *point,
+			    struct esc_str key, struct esc_str entry, struct esc_err *err) {
 	ESC_BUF(message);
-	esc_buf_printf(&message, "%s\n%s\n", link->last.hex, key.ptr);
+	esc_buf_printf(&message, "%s\n%s\n", point->last.hex, key.ptr);
 	esc_buf_add(&message, entry);
-	link->sequence++;
+	point->sequence++;
 	return message.failed
 		       ? esc_fail_memory(err)
-		       : esc_key_sign(&repo->audit_key, esc_buf_str(&message), &link->last, err);
+		       : esc_key_sign(&repo->audit_key, esc_buf_str(&message), &point->last, err);
 }
 
 int esc_chain_all_missing(struct esc_repo *repo, struct esc_arena *arena, struct esc_err *err) {
@@ -144,7 +144,7 @@ static int visit_head(void *context, const struct esc_item *item, struct esc_err
 	const struct head_visit *visit = context;
 	ESC_ARENA(arena);
 	struct esc_chain_point head;
-	int rc = decode_link(visit->repo, item, &arena, &head, err);
+	int rc = decode_point(visit->repo, item, &arena, &head, err);
 	if (rc == 0)
 		visit->visit(visit->context, &head);
 	if (rc != -EBADMSG)

@@ -1,9 +1,12 @@
-/* Writing the audit log. Each host signs its entries into a chain of its own, so none contend. */
+/* The chains of the audit log, for use inside core/repo/log. Each host is a writer, which signs its
+ * entries into a chain of its own, so that hosts never contend. A chain runs from its anchor, the
+ * last entry that has expired, to its head.
+ * Results live in the arena that is passed, or in the walk's. A walk has one user at a time. */
 #pragma once
 
 #include "core/repo/items/layout.h"
 
-/* One reading of the measured time, and of the host's clocks with it; see log_clock.h. */
+/* One reading of the measured time (see clock.c), and of the host's clocks with it. */
 struct esc_clock_reading {
 	json_int_t measured; /* 0 if there is no reading */
 	json_int_t first;    /* the measured time of this writer's first reading */
@@ -19,18 +22,18 @@ struct esc_chain_point {
 	struct esc_mac last;
 	/* Older versions ignore and drop these, so they have a signature of their own. */
 	struct esc_clock_reading clock; /* of a head */
-	json_int_t bytes;               /* of the stamped entries up to here */
+	json_int_t bytes;               /* of the entries so far that have a measured time */
 };
 
-/* -EBADMSG if the signature is wrong. */
+/* Reads a head, an anchor or a bridge. -EBADMSG if its signature is wrong. */
 int esc_chain_point_read(struct esc_repo *repo, struct esc_str key, struct esc_arena *arena,
 			 struct esc_chain_point *ret, struct esc_err *err);
-/* Adds it to a commit, which then holds only if no one else has moved it. */
-int esc_chain_point_write(struct esc_repo *repo, const struct esc_chain_point *link,
+/* Adds the point to a commit, guarded by the version that was read. */
+int esc_chain_point_write(struct esc_repo *repo, const struct esc_chain_point *point,
 			  struct esc_arena *arena, struct esc_commit *commit, struct esc_err *err);
-/* Moves it past one entry. */
-int esc_chain_point_advance(struct esc_repo *repo, struct esc_chain_point *link, struct esc_str key,
-			    struct esc_str entry, struct esc_err *err);
+/* Moves the point past one entry, which gives that entry's signature. */
+int esc_chain_point_advance(struct esc_repo *repo, struct esc_chain_point *point,
+			    struct esc_str key, struct esc_str entry, struct esc_err *err);
 
 /* This host's head. If that is damaged, it is one that starts the chain anew. */
 int esc_chain_own_head(struct esc_repo *repo, struct esc_arena *arena, struct esc_chain_point *ret,
@@ -45,7 +48,7 @@ int esc_chain_all_missing(struct esc_repo *repo, struct esc_arena *arena, struct
 
 /* clock.c: the store's measured time. */
 
-/* Takes a new reading into this host's head, as it was read from the store. */
+/* Stores a new reading in `head`, which is this host's head as it was read from the store. */
 int esc_log_clock_advance(struct esc_repo *repo, struct esc_chain_point *head, struct esc_err *err);
 int esc_log_clock_read(struct esc_repo *repo, int64_t *ret, struct esc_err *err);
 
@@ -59,8 +62,8 @@ enum {
 struct esc_log_chain {
 	struct esc_str writer;
 	struct esc_chain_point head;      /* as it was before the entries were read */
-	struct esc_chain_point at;        /* from the anchor on */
-	char last_key[ESC_LOG_KEY_BYTES]; /* of the entry that it is at */
+	struct esc_chain_point at;        /* starts at the anchor, and follows the entries */
+	char last_key[ESC_LOG_KEY_BYTES]; /* of the last entry that was tried */
 };
 
 struct esc_log_walk {
@@ -69,8 +72,6 @@ struct esc_log_walk {
 	struct esc_log_chain *chains;
 	size_t count;
 };
-
-#define ESC_LOG_WALK(name, repo) ESC_AUTO(esc_log_walk_done) struct esc_log_walk name = { (repo) }
 
 void esc_log_walk_done(struct esc_log_walk *walk);
 
@@ -90,13 +91,14 @@ int esc_log_tampered(struct esc_err *err, const char *what, struct esc_str where
 int esc_log_find_chain(struct esc_log_walk *walk, struct esc_str writer, struct esc_log_chain **ret,
 		       struct esc_err *err);
 
-/* Moves a link past the entry if that is its successor, and returns 1. Otherwise 0. */
-int esc_log_try_entry(struct esc_repo *repo, struct esc_chain_point *link,
+/* Moves the point past the entry and returns 1 if that is its successor. Otherwise returns 0. */
+int esc_log_try_entry(struct esc_repo *repo, struct esc_chain_point *point,
 		      const struct esc_item *entry, struct esc_err *err);
-/* The key of the signed link that a repair leaves where the chain broke off after `at`. */
+/* The key of the bridge after `at`: the signed point at which a repair resumed a broken chain. */
 struct esc_str esc_log_bridge_key(const struct esc_log_chain *chain, struct esc_arena *arena);
-/* Moves the chain across such a link and returns 1, or returns 0 if there is none. */
+/* Moves the chain across a bridge and returns 1, or returns 0 if there is none. */
 int esc_log_cross_bridge(struct esc_repo *repo, struct esc_log_chain *chain, struct esc_err *err);
-/* Moves the chain past its next entry. -EBADMSG, and it stays before it, if this is not that. */
-int esc_log_follow(struct esc_repo *repo, struct esc_log_chain *chain, const struct esc_item *entry,
-		   struct esc_err *err);
+/* Moves the chain past the entry. -EBADMSG, with the chain unmoved, if the entry is not its
+ * next. */
+int esc_log_verify_next(struct esc_repo *repo, struct esc_log_chain *chain,
+			const struct esc_item *entry, struct esc_err *err);

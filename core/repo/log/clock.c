@@ -1,3 +1,6 @@
+/* The store's measured time, which decides what is old enough to delete. It starts at the time of
+ * day and then advances by the kernel's uptime, so setting a host's clock does not move it. Each
+ * writer keeps a reading in its head, and puts it on its entries. */
 #include "core/repo/log/log.h"
 
 #include <stdio.h>
@@ -9,7 +12,7 @@
 
 /* Uptime cannot be compared between two boots or two machines. The time of day has to measure that
  * interval, and one longer than this is taken for a wrong clock. */
-#define INTERVAL_BELIEVED_MAX (8 * (86400 * ESC_SECOND))
+#define WALL_INTERVAL_MAX (8 * (86400 * ESC_SECOND))
 
 enum {
 	PROC_FILE_BYTES_MAX = 128
@@ -51,35 +54,35 @@ static int64_t extrapolate(const struct esc_chain_point *head, const struct esc_
 	int64_t written = then->measured ? then->wall : ESC_MIN(head->time, now->wall);
 	int64_t interval = ESC_MAX(now->wall - written, 0);
 	/* This host's own reading is from an earlier boot, so at least its uptime has passed. */
-	if (interval > INTERVAL_BELIEVED_MAX)
+	if (interval > WALL_INTERVAL_MAX)
 		interval = is_own && then->measured ? ESC_MIN(interval, now->uptime) : 0;
 	return (then->measured ? then->measured : written) + interval;
 }
 
-struct survey {
+struct estimate {
 	const struct esc_chain_point *own;
 	const struct esc_clock_reading *now;
 	int64_t exact, estimated; /* the latest from this boot's readings, and from the others */
 };
 
-static void consult(void *context, const struct esc_chain_point *head) {
-	struct survey *survey = context;
+static void add_head(void *context, const struct esc_chain_point *head) {
+	struct estimate *estimate = context;
 	int64_t *latest =
-		is_same_boot(&head->clock, survey->now) ? &survey->exact : &survey->estimated;
-	*latest = ESC_MAX(*latest,
-			  extrapolate(head, survey->now, esc_str_eq(head->key, survey->own->key)));
+		is_same_boot(&head->clock, estimate->now) ? &estimate->exact : &estimate->estimated;
+	*latest = ESC_MAX(*latest, extrapolate(head, estimate->now,
+					       esc_str_eq(head->key, estimate->own->key)));
 }
 
 int esc_log_clock_advance(struct esc_repo *repo, struct esc_chain_point *head,
 			  struct esc_err *err) {
 	struct esc_clock_reading now = read_host();
-	struct survey survey = { .own = head, .now = &now };
+	struct estimate estimate = { .own = head, .now = &now };
 	int rc = 0;
 	if (is_same_boot(&head->clock, &now))
-		consult(&survey, head);
+		add_head(&estimate, head);
 	else
-		rc = esc_chain_each_head(repo, consult, &survey, err);
-	int64_t measured = survey.exact ? survey.exact : survey.estimated;
+		rc = esc_chain_each_head(repo, add_head, &estimate, err);
+	int64_t measured = estimate.exact ? estimate.exact : estimate.estimated;
 	now.measured = ESC_MAX(measured ? measured : now.wall, head->clock.measured);
 	now.first = head->clock.measured ? head->clock.first : now.measured;
 	head->clock = now;

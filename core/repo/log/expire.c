@@ -1,3 +1,5 @@
+/* Removes old entries from the start of each chain. They are verified first, so that expiry never
+ * hides tampering. */
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,7 +9,7 @@
 #include "core/repo/log/chain.h"
 #include "core/repo/log/log.h"
 
-/* A key that is this much later than its event was not dated by the clock; see has_pinned_key(). */
+/* A key that is this much later than its event was not dated by the clock; see has_future_key(). */
 #define KEY_LEAD_USUAL_MAX (60 * ESC_SECOND)
 
 /* One page of entries that are being removed. */
@@ -26,10 +28,10 @@ static int add_entry(struct removal *removal, const struct esc_item *entry, stru
 	struct esc_log_chain *chain = NULL;
 	int rc = esc_log_find_chain(walk, esc_log_key_of(entry).writer, &chain, err);
 	if (rc == 0)
-		rc = esc_log_follow(walk->repo, chain, entry, err);
+		rc = esc_log_verify_next(walk->repo, chain, entry, err);
 	if (rc != 0)
 		return rc;
-	if (esc_entry_times(entry).measured) /* or its head has not counted it */
+	if (esc_entry_times(entry).measured) /* the head counts only such entries */
 		chain->at.bytes += (json_int_t)(entry->key.len + entry->value.len);
 	esc_commit_write(&removal->commit, &walk->arena,
 			 (struct esc_write){ .kind = ESC_REMOVE, .key = entry->key });
@@ -46,9 +48,9 @@ static int move_anchors(struct removal *removal, struct esc_err *err) {
 	return rc == 0 && walk->arena.exhausted ? esc_fail_memory(err) : rc;
 }
 
-/* Makes ESC_CAS_FAILED of a broken chain if another process has removed the page since it was read.
- */
-static int excuse_race(struct esc_repo *repo, struct esc_items page, int rc, struct esc_err *err) {
+/* A chain looks broken if another process has removed the page since it was read. That is
+ * ESC_CAS_FAILED. */
+static int check_race(struct esc_repo *repo, struct esc_items page, int rc, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_item item;
 	if (rc != -EBADMSG || !page.count ||
@@ -74,7 +76,7 @@ int esc_log_trim(struct esc_repo *repo, struct esc_err *err) {
 			      ESC_STR("the oldest records were removed to keep etcd from filling"));
 	if (rc == 0 && removal.entries)
 		rc = esc_chain_commit(repo, &removal.commit, &gap, 1, err);
-	rc = excuse_race(repo, page, rc, err);
+	rc = check_race(repo, page, rc, err);
 	return rc == ESC_CAS_FAILED ? 0 : rc;
 }
 
@@ -82,7 +84,7 @@ struct expiry {
 	struct esc_repo *repo;
 	int64_t retention, wall;
 	int64_t measured;              /* 0 until it is needed */
-	char after[ESC_LOG_KEY_BYTES]; /* empty until some entries have been passed over */
+	char after[ESC_LOG_KEY_BYTES]; /* empty until some entries have been skipped */
 	size_t page_size;
 };
 
@@ -100,7 +102,7 @@ static int is_due(struct expiry *expiry, struct esc_log_walk *walk, const struct
 		rc = esc_log_find_chain(walk, key.writer, &chain, err);
 	if (rc != 0)
 		return rc;
-	/* An entry with no stamp was written before its head's first reading. */
+	/* An entry with no measured time was written before its head's first reading. */
 	const struct esc_clock_reading *clock = &chain->head.clock;
 	if (!times.measured)
 		times.measured = clock->measured ? ESC_MIN(key.time, clock->first) : key.time;
@@ -108,12 +110,13 @@ static int is_due(struct expiry *expiry, struct esc_log_walk *walk, const struct
 		return 0;
 	if (!expiry->after[0])
 		return 1;
-	struct esc_log_chain trial = *chain; /* its predecessor may have been passed over */
-	return esc_log_follow(expiry->repo, &trial, entry, &(struct esc_err){ 0 }) == 0;
+	struct esc_log_chain trial = *chain; /* the entry's predecessor may have been skipped */
+	return esc_log_verify_next(expiry->repo, &trial, entry, &(struct esc_err){ 0 }) == 0;
 }
 
-/* After its clock has been ahead, a host gives that time to all its keys until the time comes. */
-static bool has_pinned_key(struct esc_log_walk *walk, const struct esc_item *entry) {
+/* Keys never go back in time. So once a host's clock has been ahead, all its keys carry that time
+ * until the real time catches up. */
+static bool has_future_key(struct esc_log_walk *walk, const struct esc_item *entry) {
 	struct esc_log_key key = esc_log_key_of(entry);
 	struct esc_log_chain *chain = NULL;
 	return key.time - KEY_LEAD_USUAL_MAX > esc_entry_times(entry).wall &&
@@ -122,11 +125,11 @@ static bool has_pinned_key(struct esc_log_walk *walk, const struct esc_item *ent
 }
 
 /* Finds where older entries may lie beyond one that must stay. False if there is no such place. */
-static bool pass_over(struct expiry *expiry, struct esc_log_walk *walk,
+static bool skip_past(struct expiry *expiry, struct esc_log_walk *walk,
 		      const struct esc_item *entry) {
 	struct esc_log_key key = esc_log_key_of(entry);
 	char next[ESC_LOG_KEY_BYTES];
-	if (has_pinned_key(walk, entry))
+	if (has_future_key(walk, entry))
 		snprintf(next, sizeof(next), ESC_AUDIT_PREFIX ESC_KEY_NUMBER "/%.*s/~",
 			 (long long)key.time, (int)key.writer.len, key.writer.ptr);
 	else
@@ -156,9 +159,9 @@ static int expire_page(struct expiry *expiry, struct esc_err *err) {
 	if (rc == 0 && removal.entries && (rc = move_anchors(&removal, err)) == 0)
 		rc = esc_store_commit(repo->store, &removal.commit, err);
 	if (rc != 0)
-		return excuse_race(repo, page, rc, err);
+		return check_race(repo, page, rc, err);
 	if (removal.entries < page.count)
-		return pass_over(expiry, &removal.walk, &page.items[removal.entries]);
+		return skip_past(expiry, &removal.walk, &page.items[removal.entries]);
 	expiry->page_size = ESC_LOG_PAGE_ENTRIES;
 	return page.count == scan.limit;
 }
@@ -172,5 +175,5 @@ int esc_repo_expire_log(struct esc_source *source, int64_t retention, struct esc
 	int rc;
 	while ((rc = expire_page(&expiry, err)) > 0)
 		continue;
-	return rc == ESC_CAS_FAILED ? 0 : rc; /* another process is at it */
+	return rc == ESC_CAS_FAILED ? 0 : rc; /* another process is expiring the log */
 }

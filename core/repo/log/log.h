@@ -5,8 +5,8 @@
 
 #include "core/repo/items/layout.h"
 
-/* Commits together with entries for the events. ESC_CAS_FAILED only if one of its own guards fails.
- */
+/* Makes the commit together with an entry for each event. ESC_CAS_FAILED only if a guard of
+ * `commit` fails. */
 int esc_chain_commit(struct esc_repo *repo, const struct esc_commit *commit,
 		     const struct esc_event *events, size_t count, struct esc_err *err);
 int esc_repo_log(struct esc_source *source, const struct esc_event *events, size_t count,

@@ -1,3 +1,4 @@
+/* Logs events that come with no change, and keeps the log from filling a store that has a quota. */
 
 #include "core/repo/log/chain.h"
 #include "core/repo/log/log.h"
@@ -7,9 +8,9 @@ enum {
 	/* What the store takes beyond an event's own text, and for a commit; both are estimates. */
 	ENTRY_OVERHEAD = 512,
 	COMMIT_OVERHEAD = 1024,
-	/* How much is written, on average, between two looks at the store's size. */
-	BYTES_PER_LOOK = 128 * 1024,
-	PAGES_PER_LOOK_MAX = 4,
+	/* How much is written, on average, between two checks of the store's size. */
+	BYTES_PER_CHECK = 128 * 1024,
+	PAGES_PER_CHECK_MAX = 4,
 	/* Fractions of the quota. */
 	LOG_SHARE = 4,
 	COMPACTION_THRESHOLD = 2,
@@ -25,28 +26,28 @@ static uint64_t size_of(const struct esc_event *events, size_t count) {
 	return bytes;
 }
 
-struct tally {
+struct log_size {
 	struct esc_repo *repo;
 	uint64_t bytes;
 };
 
 static void add_chain(void *context, const struct esc_chain_point *head) {
-	struct tally *tally = context;
+	struct log_size *log_size = context;
 	ESC_ARENA(arena);
 	struct esc_chain_point anchor;
 	struct esc_str key = esc_arena_printf(&arena, ESC_ANCHOR_PREFIX "%s",
 					      head->key.ptr + strlen(ESC_HEAD_PREFIX));
-	if (esc_chain_point_read(tally->repo, key, &arena, &anchor, &(struct esc_err){ 0 }) != 0)
+	if (esc_chain_point_read(log_size->repo, key, &arena, &anchor, &(struct esc_err){ 0 }) != 0)
 		return;
 	/* Entries of older versions are not in `bytes`. */
 	json_int_t least = (head->sequence - anchor.sequence) * ENTRY_OVERHEAD;
-	tally->bytes += (uint64_t)ESC_MAX(ESC_MAX(least, head->bytes - anchor.bytes), 0);
+	log_size->bytes += (uint64_t)ESC_MAX(ESC_MAX(least, head->bytes - anchor.bytes), 0);
 }
 
 static bool is_over_its_share(struct esc_repo *repo, uint64_t share) {
-	struct tally tally = { repo };
-	return esc_chain_each_head(repo, add_chain, &tally, &(struct esc_err){ 0 }) == 0 &&
-	       tally.bytes > share;
+	struct log_size log_size = { .repo = repo };
+	return esc_chain_each_head(repo, add_chain, &log_size, &(struct esc_err){ 0 }) == 0 &&
+	       log_size.bytes > share;
 }
 
 /* Runs after entries have been written. A failure only leaves the work to a later call. */
@@ -60,10 +61,10 @@ static void keep_room(struct esc_repo *repo, const struct esc_event *events, siz
 	 * proportional to its size. */
 	double span = (double)size_of(events, count) * UINT32_MAX / (random + 1.0);
 	struct esc_space space;
-	if (span < BYTES_PER_LOOK || store->ops->space(store, &space, &ignored) < 0)
+	if (span < BYTES_PER_CHECK || store->ops->space(store, &space, &ignored) < 0)
 		return;
 	uint64_t share = space.quota / LOG_SHARE;
-	for (int page = 0; space.used > share && page < PAGES_PER_LOOK_MAX; page++)
+	for (int page = 0; space.used > share && page < PAGES_PER_CHECK_MAX; page++)
 		if (!is_over_its_share(repo, share) || esc_log_trim(repo, &ignored) < 0)
 			break;
 	if (space.used > space.quota / COMPACTION_THRESHOLD &&

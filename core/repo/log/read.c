@@ -1,3 +1,5 @@
+/* Reads the audit log. Entries are stored in the order of writing, and a mount writes its opens a
+ * little late, so the reader sorts the events that lie close together. */
 #include "core/repo/log/log.h"
 
 #include <stdlib.h>
@@ -15,10 +17,10 @@ enum {
 	WAITING_MAX = 100 * PAGE_EVENTS,
 };
 
-/* Is freed once all of its events have been visited. */
+/* A page of decoded events, which is freed once all of them have been visited. */
 struct page {
 	struct esc_arena arena;
-	size_t holders;
+	size_t refs;
 };
 
 struct waiting {
@@ -39,7 +41,7 @@ struct reader {
 };
 
 static void release(struct page *page) {
-	if (--page->holders == 0) {
+	if (--page->refs == 0) {
 		esc_arena_done(&page->arena);
 		free(page);
 	}
@@ -86,7 +88,7 @@ static int read_page(struct reader *reader, struct esc_err *err) {
 	struct page *page = !arena.exhausted ? malloc(sizeof(*page)) : NULL;
 	if (!page)
 		return esc_fail_memory(err);
-	*page = (struct page){ arena, found.count };
+	*page = (struct page){ .arena = arena, .refs = found.count };
 	arena = (struct esc_arena){ 0 };
 	for (size_t i = 0; i < found.count; i++)
 		reader->waiting[reader->count++] = (struct waiting){
@@ -126,7 +128,7 @@ int esc_repo_read_log(struct esc_source *source, int64_t since, esc_event_visito
 	reader.waiting = calloc(WAITING_MAX + PAGE_EVENTS, sizeof(*reader.waiting));
 	if (!reader.waiting)
 		return esc_fail_memory(err);
-	/* Nothing is written before it happens. */
+	/* An entry's key is never earlier than its event, so the scan can start at `since`. */
 	esc_buf_printf(&reader.last_key, ESC_AUDIT_PREFIX ESC_KEY_NUMBER,
 		       (long long)ESC_MAX(since, 0));
 	reader.since = since;

@@ -1,3 +1,4 @@
+/* Finds all the damage in the audit log, and bridges its chains across what is set aside. */
 
 #include <stdio.h>
 
@@ -5,10 +6,10 @@
 #include "core/repo/log/log.h"
 
 /* A chain that may be broken. */
-struct broken {
+struct checked_chain {
 	struct esc_log_chain chain;
-	/* The signature of the last entry, if that did not verify: as it is stored, in case its
-	 * text is what is damaged, and as its text gives it. */
+	/* Two guesses at the signature of the last entry, if that did not verify: the stored one,
+	 * in case the text is damaged, and the one computed from the text. */
 	struct esc_chain_point guesses[2];
 	bool has_guesses;
 };
@@ -19,7 +20,7 @@ struct check {
 	esc_item_visitor *damaged;
 	void *context;
 	struct esc_arena arena;
-	struct broken *chains;
+	struct checked_chain *chains;
 	size_t count;
 	uint64_t faults;
 };
@@ -33,7 +34,7 @@ static int report(struct check *check, const struct esc_item *item, struct esc_e
 	return check->damaged(check->context, item, err);
 }
 
-static int check_link(void *context, const struct esc_item *item, struct esc_err *err) {
+static int check_point(void *context, const struct esc_item *item, struct esc_err *err) {
 	struct check *check = context;
 	ESC_ARENA(arena);
 	struct esc_err cause = { 0 };
@@ -44,9 +45,9 @@ static int check_link(void *context, const struct esc_item *item, struct esc_err
 	return rc < 0 ? esc_fail(err, rc, "%s", cause.msg) : 0;
 }
 
-/* One that does not verify has been reported, and counts as absent. */
-static int read_link(struct check *check, const char *prefix, struct esc_str writer,
-		     struct esc_chain_point *ret, struct esc_err *err) {
+/* A point that does not verify has been reported already, and counts as absent. */
+static int read_point(struct check *check, const char *prefix, struct esc_str writer,
+		      struct esc_chain_point *ret, struct esc_err *err) {
 	struct esc_str key = esc_arena_printf(&check->arena, "%s%s", prefix, writer.ptr);
 	int rc = esc_chain_point_read(check->repo, key, &check->arena, ret, err);
 	if (rc != -EBADMSG)
@@ -56,18 +57,19 @@ static int read_link(struct check *check, const char *prefix, struct esc_str wri
 	return 0;
 }
 
-static int find_chain(struct check *check, struct esc_str writer, struct broken **ret,
+static int find_chain(struct check *check, struct esc_str writer, struct checked_chain **ret,
 		      struct esc_err *err) {
 	for (size_t i = 0; i < check->count; i++) {
 		*ret = &check->chains[i];
 		if (esc_str_eq((*ret)->chain.writer, writer))
 			return 0;
 	}
-	struct broken found = { .chain = { .writer = esc_arena_copy(&check->arena, writer) } };
+	struct checked_chain found = { .chain = { .writer =
+							  esc_arena_copy(&check->arena, writer) } };
 	struct esc_log_chain *chain = &found.chain;
-	int rc = read_link(check, ESC_HEAD_PREFIX, chain->writer, &chain->head, err);
+	int rc = read_point(check, ESC_HEAD_PREFIX, chain->writer, &chain->head, err);
 	if (rc == 0)
-		rc = read_link(check, ESC_ANCHOR_PREFIX, chain->writer, &chain->at, err);
+		rc = read_point(check, ESC_ANCHOR_PREFIX, chain->writer, &chain->at, err);
 	ESC_APPEND(&check->arena, check->chains, check->count, found);
 	if (rc != 0 || check->arena.exhausted)
 		return rc != 0 ? rc : esc_fail_memory(err);
@@ -77,12 +79,12 @@ static int find_chain(struct check *check, struct esc_str writer, struct broken 
 
 static int add_writer(void *context, const struct esc_item *head, struct esc_err *err) {
 	return find_chain(context, esc_str_from(head->key, strlen(ESC_HEAD_PREFIX)),
-			  &(struct broken *){ 0 }, err);
+			  &(struct checked_chain *){ 0 }, err);
 }
 
 /* Stores a point of a chain under a key, whatever is there. */
-static int put_link(struct check *check, struct esc_str key, struct esc_chain_point link,
-		    struct esc_err *err) {
+static int put_point(struct check *check, struct esc_str key, struct esc_chain_point point,
+		     struct esc_err *err) {
 	if (!check->repair)
 		return 0;
 	ESC_ARENA(arena);
@@ -90,10 +92,10 @@ static int put_link(struct check *check, struct esc_str key, struct esc_chain_po
 	struct esc_commit commit = { 0 };
 	struct esc_item old = { 0 };
 	int rc = esc_repo_get(repo, key, &arena, &old, err);
-	link.key = key;
-	link.version = old.version;
+	point.key = key;
+	point.version = old.version;
 	if (rc == 0)
-		rc = esc_chain_point_write(repo, &link, &arena, &commit, err);
+		rc = esc_chain_point_write(repo, &point, &arena, &commit, err);
 	if (rc == 0 && arena.exhausted)
 		return esc_fail_memory(err);
 	return rc != 0 ? rc : esc_store_commit(repo->store, &commit, err);
@@ -102,9 +104,9 @@ static int put_link(struct check *check, struct esc_str key, struct esc_chain_po
 static int bridge_to(struct check *check, struct esc_log_chain *chain,
 		     const struct esc_chain_point *to, struct esc_err *err) {
 	ESC_ARENA(arena);
-	int rc = put_link(check, esc_log_bridge_key(chain, &arena),
-			  (struct esc_chain_point){ .sequence = to->sequence, .last = to->last },
-			  err);
+	int rc = put_point(check, esc_log_bridge_key(chain, &arena),
+			   (struct esc_chain_point){ .sequence = to->sequence, .last = to->last },
+			   err);
 	chain->at.sequence = to->sequence;
 	chain->at.last = to->last;
 	return rc;
@@ -112,10 +114,10 @@ static int bridge_to(struct check *check, struct esc_log_chain *chain,
 
 /* Returns 1 if the entry follows one that is damaged, or starts the chain anew. Only a holder of
  * the key can make an entry that fits a guess, so none that is forged is let in. */
-static int rejoin(struct check *check, struct broken *broken, const struct esc_item *entry,
-		  struct esc_err *err) {
-	const struct esc_chain_point guesses[] = { broken->guesses[0],
-						   broken->guesses[1],
+static int rejoin(struct check *check, struct checked_chain *checked_chain,
+		  const struct esc_item *entry, struct esc_err *err) {
+	const struct esc_chain_point guesses[] = { checked_chain->guesses[0],
+						   checked_chain->guesses[1],
 						   { .sequence = 1 } };
 	for (size_t i = 0; i < ESC_COUNT(guesses); i++) {
 		struct esc_chain_point from = guesses[i];
@@ -125,12 +127,12 @@ static int rejoin(struct check *check, struct broken *broken, const struct esc_i
 		if (rc == 0)
 			continue;
 		if (rc > 0)
-			rc = broken->has_guesses
+			rc = checked_chain->has_guesses
 				     ? 0
 				     : report(check, &(struct esc_item){ .key = entry->key }, err);
 		if (rc == 0)
-			rc = bridge_to(check, &broken->chain, &from, err);
-		broken->chain.at = to;
+			rc = bridge_to(check, &checked_chain->chain, &from, err);
+		checked_chain->chain.at = to;
 		return rc != 0 ? rc : 1;
 	}
 	return 0;
@@ -139,44 +141,47 @@ static int rejoin(struct check *check, struct broken *broken, const struct esc_i
 static int check_entry(void *context, const struct esc_item *entry, struct esc_err *err) {
 	struct check *check = context;
 	struct esc_log_key key = esc_log_key_of(entry);
-	struct broken *broken = NULL;
-	int rc = find_chain(check, key.writer, &broken, err);
+	struct checked_chain *checked_chain = NULL;
+	int rc = find_chain(check, key.writer, &checked_chain, err);
 	if (rc != 0)
 		return rc;
-	struct esc_log_chain *chain = &broken->chain;
-	/* Written since the heads were read, so its predecessor may be among keys that have passed.
-	 */
-	if (chain->head.sequence > 1 && !broken->has_guesses && key.time >= chain->head.time &&
-	    chain->at.sequence >= chain->head.sequence && key.sequence > chain->head.sequence) {
+	struct esc_log_chain *chain = &checked_chain->chain;
+	/* Skip an entry that was written after the heads were read: the scan may have passed the
+	 * key of its predecessor. */
+	if (chain->head.sequence > 1 && !checked_chain->has_guesses &&
+	    key.time >= chain->head.time && chain->at.sequence >= chain->head.sequence &&
+	    key.sequence > chain->head.sequence) {
 		struct esc_chain_point head;
-		rc = read_link(check, ESC_HEAD_PREFIX, chain->writer, &head, err);
+		rc = read_point(check, ESC_HEAD_PREFIX, chain->writer, &head, err);
 		if (rc != 0 || head.sequence >= key.sequence)
 			return rc;
 	}
-	rc = esc_log_follow(check->repo, chain, entry, err);
+	rc = esc_log_verify_next(check->repo, chain, entry, err);
 	if (rc == -EBADMSG) {
 		esc_err_clear(err);
-		rc = rejoin(check, broken, entry, err);
+		rc = rejoin(check, checked_chain, entry, err);
 	} else if (rc == 0) {
 		rc = 1;
 	}
 	if (rc != 0) {
-		broken->has_guesses = false;
+		checked_chain->has_guesses = false;
 		chain->at.time = key.time;
 		return ESC_MIN(rc, 0);
 	}
 	size_t split = ESC_MIN(entry->value.len, ESC_MAC_LEN);
-	broken->guesses[1] = broken->has_guesses ? broken->guesses[0] : chain->at;
-	snprintf(broken->guesses[0].last.hex, sizeof(broken->guesses[0].last.hex), "%.*s",
-		 (int)split, entry->value.ptr);
-	broken->has_guesses = true;
-	rc = esc_chain_point_advance(check->repo, &broken->guesses[1], entry->key,
+	checked_chain->guesses[1] =
+		checked_chain->has_guesses ? checked_chain->guesses[0] : chain->at;
+	snprintf(checked_chain->guesses[0].last.hex, sizeof(checked_chain->guesses[0].last.hex),
+		 "%.*s", (int)split, entry->value.ptr);
+	checked_chain->has_guesses = true;
+	rc = esc_chain_point_advance(check->repo, &checked_chain->guesses[1], entry->key,
 				     esc_str_from(entry->value, split), err);
 	return rc != 0 ? rc : report(check, entry, err);
 }
 
-static int check_end(struct check *check, struct broken *broken, struct esc_err *err) {
-	struct esc_log_chain *chain = &broken->chain;
+static int check_end(struct check *check, struct checked_chain *checked_chain,
+		     struct esc_err *err) {
+	struct esc_log_chain *chain = &checked_chain->chain;
 	if (!chain->head.sequence) {
 		if (!chain->at.sequence)
 			return 0;
@@ -184,7 +189,7 @@ static int check_end(struct check *check, struct broken *broken, struct esc_err 
 				 ? 0
 				 : report(check, &(struct esc_item){ .key = chain->head.key }, err);
 		check->faults++;
-		return rc != 0 ? rc : put_link(check, chain->head.key, chain->at, err);
+		return rc != 0 ? rc : put_point(check, chain->head.key, chain->at, err);
 	}
 	struct esc_log_chain bridged = *chain;
 	int rc = chain->at.sequence < chain->head.sequence
@@ -192,8 +197,9 @@ static int check_end(struct check *check, struct broken *broken, struct esc_err 
 			 : 0;
 	if ((rc > 0 ? bridged.at.sequence : chain->at.sequence) >= chain->head.sequence)
 		return 0;
-	rc = broken->has_guesses ? 0
-				 : report(check, &(struct esc_item){ .key = chain->head.key }, err);
+	rc = checked_chain->has_guesses
+		     ? 0
+		     : report(check, &(struct esc_item){ .key = chain->head.key }, err);
 	return rc != 0 ? rc : bridge_to(check, chain, &chain->head, err);
 }
 
@@ -209,12 +215,12 @@ int esc_log_check(struct esc_repo *repo, bool repair, esc_item_visitor *damaged,
 	struct check check = {
 		.repo = repo, .repair = repair, .damaged = damaged, .context = context
 	};
-	int rc = each(&check, ESC_HEAD_PREFIX, check_link, err);
+	int rc = each(&check, ESC_HEAD_PREFIX, check_point, err);
 	if (rc == 0)
-		rc = each(&check, ESC_ANCHOR_PREFIX, check_link, err);
+		rc = each(&check, ESC_ANCHOR_PREFIX, check_point, err);
 	if (rc != 0)
 		return rc;
-	/* Unlike the walk below, this allows for those who write and expire meanwhile. */
+	/* Verify first: unlike the walk below, that allows for concurrent writes and expiry. */
 	rc = esc_repo_verify_log(&repo->source, &(uint64_t){ 0 }, err);
 	if (rc == -EBADMSG) {
 		esc_err_clear(err);

@@ -1,3 +1,4 @@
+/* Follows the chains from their anchors, an entry at a time, checking each signature. */
 #include "core/repo/log/chain.h"
 
 #include <stdio.h>
@@ -49,16 +50,16 @@ int esc_log_find_chain(struct esc_log_walk *walk, struct esc_str writer, struct 
 	return 0;
 }
 
-int esc_log_try_entry(struct esc_repo *repo, struct esc_chain_point *link,
+int esc_log_try_entry(struct esc_repo *repo, struct esc_chain_point *point,
 		      const struct esc_item *entry, struct esc_err *err) {
-	struct esc_chain_point next = *link;
+	struct esc_chain_point next = *point;
 	size_t split = ESC_MIN(entry->value.len, ESC_MAC_LEN);
 	int rc = esc_chain_point_advance(repo, &next, entry->key, esc_str_from(entry->value, split),
 					 err);
 	if (rc != 0 || next.sequence != esc_log_key_of(entry).sequence ||
 	    !esc_mac_is(&next.last, esc_str_slice(entry->value, 0, split)))
 		return rc;
-	*link = next;
+	*point = next;
 	return 1;
 }
 
@@ -79,8 +80,8 @@ int esc_log_cross_bridge(struct esc_repo *repo, struct esc_log_chain *chain, str
 	return 1;
 }
 
-int esc_log_follow(struct esc_repo *repo, struct esc_log_chain *chain, const struct esc_item *entry,
-		   struct esc_err *err) {
+int esc_log_verify_next(struct esc_repo *repo, struct esc_log_chain *chain,
+			const struct esc_item *entry, struct esc_err *err) {
 	snprintf(chain->last_key, sizeof(chain->last_key), "%s", entry->key.ptr);
 	int rc = esc_log_try_entry(repo, &chain->at, entry, err);
 	if (rc == 0) {
