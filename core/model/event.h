@@ -1,4 +1,5 @@
-/* One entry of the audit log. It never holds a value. */
+/* One event of the audit log. It never holds a secret or any other value. It borrows its strings,
+ * and is plain data that threads may read at once. */
 #pragma once
 
 #include <sys/types.h>
@@ -15,7 +16,7 @@ struct esc_event {
 	uint64_t count;         /* how often it happened, counting from `time` */
 	struct esc_str kind;    /* escfs-security(7) lists them */
 	struct esc_str outcome; /* ok, denied or error */
-	struct esc_str host;    /* the source fills it in */
+	struct esc_str host;    /* filled in when it is written */
 	uid_t uid;
 	gid_t gid;
 	pid_t pid;
@@ -26,7 +27,7 @@ struct esc_event {
 	struct esc_ids subjects; /* whose logs show it: an environment and all that it imports */
 };
 
-/* A gap that this process notes now. */
+/* An event that says that this process has just lost `count` others. */
 static inline struct esc_event esc_event_gap(uint64_t count, struct esc_str cause) {
 	return (struct esc_event){ .time = esc_clock_wall(),
 				   .count = count,
@@ -44,12 +45,12 @@ static inline struct esc_event esc_event_gap(uint64_t count, struct esc_str caus
 /* Returns 0 to be given the next event, or ESC_STOP or a failure. The event is borrowed. */
 typedef int esc_event_visitor(void *context, const struct esc_event *event);
 
-/* Whether it gives values to its caller. */
+/* Whether the event gave values to its caller. */
 static inline bool esc_event_is_read(const struct esc_event *event) {
 	return esc_str_is(event->kind, "open") || esc_str_is(event->kind, "read");
 }
 
-/* Whether its path is that name, or under it. */
+/* Whether the event's path is that name, or under it. */
 static inline bool esc_event_is_below(const struct esc_event *event, const char *name) {
 	struct esc_str path = event->path;
 	size_t len = strlen(name);

@@ -1,9 +1,10 @@
-/* The identity of an org, a project or an environment. */
+/* The identity of an org, a project or an environment. It is plain data, and any thread may use
+ * it. */
 #pragma once
 
 #include "core/base/str.h"
 
-/* Random, and never used again: what is made under a deleted name is something else. */
+/* Random, and never used again: whatever is created under a deleted name has a new id. */
 struct esc_id {
 	unsigned char bytes[16];
 };
@@ -13,7 +14,7 @@ struct esc_ids {
 	size_t count;
 };
 
-/* It lasts to the end of the statement. */
+/* The id in hex. The text lasts to the end of the statement. */
 #define ESC_ID_TEXT(id) (esc_id_format(id).text)
 
 struct esc_id_text {

@@ -7,13 +7,13 @@ const char *esc_level_noun(enum esc_level level) {
 	return nouns[level];
 }
 
-static bool is_word(struct esc_str text, size_t shortest, size_t longest, const char *marks) {
+static bool is_word(struct esc_str text, size_t shortest, size_t longest, const char *punctuation) {
 	return text.len >= shortest && text.len <= longest &&
-	       (!text.len || esc_str_is_word(text, marks));
+	       (!text.len || esc_str_is_word(text, punctuation));
 }
 
 /* The rule that the part breaks, or NULL. */
-static const char *flaw_of(enum esc_level level, struct esc_str part) {
+static const char *broken_rule(enum esc_level level, struct esc_str part) {
 	if (level == ESC_ORG) {
 		if (is_word(part, ESC_ORG_BYTES_MIN, ESC_ORG_BYTES_MAX, "_-") &&
 		    esc_is_alnum(part.ptr[0]) && esc_is_alnum(part.ptr[part.len - 1]))
@@ -27,19 +27,20 @@ static const char *flaw_of(enum esc_level level, struct esc_str part) {
 	return NULL;
 }
 
-static int refuse(const char *noun, struct esc_str text, const char *flaw, struct esc_err *err) {
-	return err ? esc_fail(err, -EINVAL, "invalid %s name %s: %s", noun, ESC_QUOTE(text), flaw)
+static int fail_invalid(const char *noun, struct esc_str text, const char *rule,
+			struct esc_err *err) {
+	return err ? esc_fail(err, -EINVAL, "invalid %s name %s: %s", noun, ESC_QUOTE(text), rule)
 		   : -EINVAL;
 }
 
 int esc_name_append(struct esc_name *name, struct esc_str part, struct esc_err *err) {
 	if (name->level == ESC_ENV)
-		return refuse("environment", part, "a full name has three parts, ORG/PROJECT/ENV",
-			      err);
+		return fail_invalid("environment", part,
+				    "a full name has three parts, ORG/PROJECT/ENV", err);
 	enum esc_level level = name->level + 1;
-	const char *flaw = flaw_of(level, part);
-	if (flaw)
-		return refuse(esc_level_noun(level), part, flaw, err);
+	const char *rule = broken_rule(level, part);
+	if (rule)
+		return fail_invalid(esc_level_noun(level), part, rule, err);
 	char *end = name->text + strlen(name->text);
 	if (level > ESC_ORG)
 		*end++ = '/';
@@ -82,13 +83,13 @@ int esc_version_parse(struct esc_str text, struct esc_version *ret, struct esc_e
 	if (text.len && esc_is_digit(text.ptr[0])) {
 		if (esc_str_to_u32(text, &ret->number) && ret->number > 0)
 			return 0;
-		return refuse("version", text,
-			      "revisions count from 1, and no tag starts with a digit", err);
+		return fail_invalid("version", text,
+				    "revisions count from 1, and no tag starts with a digit", err);
 	}
 	if (!is_word(text, 0, ESC_TAG_BYTES_MAX, "_.-"))
-		return refuse("tag", text, "use up to 128 letters, digits, _, . and -", err);
+		return fail_invalid("tag", text, "use up to 128 letters, digits, _, . and -", err);
 	if (esc_str_is(text, ".") || esc_str_is(text, ".."))
-		return refuse("tag", text, "it cannot be the name of a file", err);
+		return fail_invalid("tag", text, "it cannot be the name of a file", err);
 	if (text.len)
 		memcpy(ret->tag, text.ptr, text.len);
 	return 0;
@@ -114,7 +115,7 @@ int esc_ref_parse_import(const struct esc_name *org, struct esc_str text, struct
 		env = name;
 	}
 	if (esc_str_has(env, "/"))
-		return refuse("import", text, "write PROJECT/ENV, without the org", err);
+		return fail_invalid("import", text, "write PROJECT/ENV, without the org", err);
 	ret->name = *org;
 	int rc = esc_name_append(&ret->name, project, err);
 	if (rc == 0)

@@ -1,4 +1,5 @@
-/* The names of orgs, projects and environments, and references to their revisions. */
+/* The names of orgs, projects and environments, and references to their revisions. They are plain
+ * values that own their text, and any thread may use them. */
 #pragma once
 
 #include "core/base/buf.h"
@@ -41,7 +42,7 @@ struct esc_ref {
 /* "org", "project" or "environment". */
 const char *esc_level_noun(enum esc_level level);
 
-/* Goes one level down. Here and below, bad text is -EINVAL, and `err` may be NULL. */
+/* Appends one part. Here and below, bad text gives -EINVAL, and `err` may be NULL. */
 int esc_name_append(struct esc_name *name, struct esc_str part, struct esc_err *err);
 /* Appends each of the parts between slashes. */
 int esc_name_extend(struct esc_name *name, struct esc_str parts, struct esc_err *err);
@@ -59,6 +60,6 @@ int esc_version_parse(struct esc_str text, struct esc_version *ret, struct esc_e
 void esc_version_write(struct esc_buf *buf, const struct esc_version *version);
 bool esc_version_is_latest(const struct esc_version *version);
 
-/* Reads `[PROJECT/]ENV[@VERSION]`, as an import spells an environment of the org. */
+/* Reads `[PROJECT/]ENV[@VERSION]`, by which an import names an environment of its own org. */
 int esc_ref_parse_import(const struct esc_name *org, struct esc_str text, struct esc_ref *ret,
 			 struct esc_err *err);

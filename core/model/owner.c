@@ -1,12 +1,12 @@
 #include "core/model/owner.h"
 
 #include "core/model/idmap.h"
-#include "core/model/unmapped_id.h"
+#include "core/model/user.h"
 
 json_t *esc_owner_json(uint32_t id) {
-	const char *stranger = esc_unmapped_id_name(id);
-	if (stranger)
-		return json_string(stranger);
+	const char *unmapped = esc_unmapped_id_name(id);
+	if (unmapped)
+		return json_string(unmapped);
 	return esc_unmapped_id_is_lost(id) ? NULL : json_integer(id);
 }
 
@@ -18,7 +18,7 @@ int esc_owner_read(const json_t *json, enum esc_account_kind kind, uint32_t *ret
 	return json_is_integer(json) ? 0 : -EINVAL;
 }
 
-/* Returns 1 with what is to take its place, which is NULL if memory is short. */
+/* Returns 0 if the value can stay, or 1 with its replacement, which is NULL if memory is short. */
 static int convert(const json_t *json, enum esc_account_kind kind, enum esc_owner_form form,
 		   json_t **ret, struct esc_err *err) {
 	uint32_t id = (uint32_t)json_integer_value(json);

@@ -1,13 +1,13 @@
-/* A user or a group in stored JSON. A number is this host's own id. A string is a spelling of
- * core/model/idmap.h: a store that hosts share has one for all but root, and any store has one for
- * a stranger. */
+/* A user or a group in stored JSON. A number is this host's own id. A string is a principal name
+ * (see idmap.h): a shared store has one for all but root, and any store has one for an unmapped id.
+ * The caller owns the JSON, and any thread may call. */
 #pragma once
 
 #include <jansson.h>
 
 #include "core/model/user.h"
 
-/* As a store of this host alone has it. NULL if memory is short. */
+/* An id in the form that a local store keeps. NULL if memory is short. */
 json_t *esc_owner_json(uint32_t id);
 /* -EINVAL, with no message, if it is neither a number nor a string. */
 int esc_owner_read(const json_t *json, enum esc_account_kind kind, uint32_t *ret,

@@ -23,7 +23,7 @@ static bool covers(unsigned held, enum esc_rights wanted) {
 }
 
 /* Linux does not read an ACL whose mask is empty. */
-static size_t entries_in_force(const struct esc_policy *policy) {
+static size_t effective_entry_count(const struct esc_policy *policy) {
 	return group_bits(policy) ? policy->count : 0;
 }
 
@@ -32,7 +32,7 @@ static unsigned owning_group_rights(const struct esc_policy *policy) {
 }
 
 static const struct esc_acl_entry *named_user(const struct esc_policy *policy, uid_t uid) {
-	for (size_t i = 0; i < entries_in_force(policy); i++)
+	for (size_t i = 0; i < effective_entry_count(policy); i++)
 		if (!policy->entries[i].is_group && policy->entries[i].id == uid)
 			return &policy->entries[i];
 	return NULL;
@@ -73,7 +73,7 @@ static bool allows(const struct esc_policy *policy, const struct esc_caller *cal
 	bool member = esc_caller_in_group(caller, policy->gid);
 	if (member && covers(owning_group_rights(policy), rights))
 		return true;
-	for (size_t i = 0; i < entries_in_force(policy); i++) {
+	for (size_t i = 0; i < effective_entry_count(policy); i++) {
 		const struct esc_acl_entry *entry = &policy->entries[i];
 		if (!entry->is_group || !esc_caller_in_group(caller, entry->id))
 			continue;
@@ -106,7 +106,7 @@ static bool group_matters(const struct esc_policy *policy, const struct esc_call
 	       esc_policy_allows(policy, &outside, rights);
 }
 
-/* One group is enough to grant, and one to shut out, so trying each alone finds any difference. */
+/* One group is enough to grant or to deny, so trying each alone finds any difference. */
 bool esc_policy_needs_groups(const struct esc_policy *policy, const struct esc_caller *caller,
 			     enum esc_rights rights) {
 	for (size_t i = 0; i < policy->count; i++)
@@ -127,8 +127,9 @@ void esc_policy_derive(const struct esc_policy *policy, enum esc_rights opening,
 	unsigned mask = group_bits(policy);
 	unsigned group = derive(mask, opening, saving),
 		 other = derive(other_bits(policy), opening, saving);
-	/* An entry that shuts someone out of a public environment needs a mask to stay in force. */
-	if (entries_in_force(policy) && other)
+	/* An entry that denies someone a public environment takes effect only if the mask is not
+	 * empty. */
+	if (effective_entry_count(policy) && other)
 		group |= opening;
 
 	*ret = *policy;

@@ -1,4 +1,5 @@
-/* Who may do what: an owner, a group, a mode and a POSIX ACL, judged as Linux judges them. */
+/* Who may do what: an owner, a group, a mode and a POSIX ACL, checked as Linux checks them. A
+ * policy is a plain value, and a caller borrows what it points to. Any thread may call. */
 #pragma once
 
 #include <stdbool.h>
@@ -38,7 +39,7 @@ struct esc_policy {
 /* What is known of a caller who came with a token. */
 struct esc_bearer {
 	const char *id, *name;
-	/* The user's groups that the token lacks. They give nothing, but they still shut out. */
+	/* The user's groups that the token lacks. They grant nothing, but can still deny access. */
 	const gid_t *withheld;
 	size_t withheld_count;
 };
@@ -51,8 +52,8 @@ struct esc_caller {
 	const gid_t *groups; /* supplementary; NULL if unknown */
 	size_t group_count;
 	const struct esc_bearer *bearer; /* NULL without a token */
-	/* Will not wait. An operation that allows this fails, unaudited, for whatever the caches
-	 * cannot grant, and the caller asks again with no hurry. */
+	/* The caller cannot wait. An operation that allows this fails, unaudited, if the caches
+	 * cannot answer, and the caller then asks again from a thread that may block. */
 	bool is_nonblocking;
 };
 
@@ -61,7 +62,7 @@ bool esc_caller_in_group(const struct esc_caller *caller, gid_t gid);
 bool esc_policy_is_admin(const struct esc_policy *policy, const struct esc_caller *caller);
 bool esc_policy_allows(const struct esc_policy *policy, const struct esc_caller *caller,
 		       enum esc_rights rights);
-/* Whether supplementary groups, which can be dear to find, could change that verdict. */
+/* Whether supplementary groups, which can be slow to find, could change esc_policy_allows(). */
 bool esc_policy_needs_groups(const struct esc_policy *policy, const struct esc_caller *caller,
 			     enum esc_rights rights);
 /* The policy of something inside an environment: `opening` for whoever may open the environment,

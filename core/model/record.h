@@ -1,4 +1,5 @@
-/* What a source keeps of orgs, projects and environments. */
+/* The records of orgs, projects and environments, and the rules for finding a revision in one. A
+ * record points into the arena that it was read in. Threads may read one at once. */
 #pragma once
 
 #include "core/model/event.h"
@@ -39,7 +40,7 @@ struct esc_retraction {
 struct esc_saved {
 	uint32_t revision;
 	struct esc_author_stamp made;
-	struct esc_names imports; /* as they are spelled; with what `environments` refers to */
+	struct esc_names imports; /* as written; includes what `environments` refers to */
 	bool is_lost;             /* a repair has set it aside, so it cannot be read */
 };
 
@@ -53,7 +54,8 @@ struct esc_grant {
 	struct esc_id imported, importer;
 	struct esc_name importer_name;
 	struct esc_author_stamp made;
-	/* The maker's groups at the time. The user database vouched for the first `listed`. */
+	/* The groups of the grant's author at the time. The first `listed` came from the user
+	 * database, and the rest only from the author's process. */
 	gid_t *groups;
 	size_t group_count, listed;
 };
@@ -89,7 +91,7 @@ struct esc_record {
 	uint32_t latest;
 	struct esc_tag *tags; /* by name */
 	size_t tag_count;
-	bool has_damaged_tag; /* which is left out of them, and whose name may be any */
+	bool has_damaged_tag; /* such a tag is not in `tags`, and could have any name */
 	struct esc_label *labels;
 	size_t label_count;
 	struct esc_retraction *retractions; /* oldest first */
@@ -97,7 +99,7 @@ struct esc_record {
 	int64_t flushed;       /* when its leases were last ended; it only ever grows */
 	bool is_protected;     /* against deletion */
 	bool history_readable; /* rx opens every revision, and not only the latest and the tagged */
-	bool is_closed;        /* to a mount's token, so that nothing but its name is known */
+	bool is_closed;        /* the mount's token may not read it; only its name is known */
 	unsigned withheld;     /* those of enum esc_record_part that are unknown */
 	struct esc_str key;    /* the data key, wrapped */
 
@@ -123,5 +125,5 @@ const struct esc_retraction *esc_record_retraction(const struct esc_record *reco
 int esc_record_all_tags(const struct esc_record *record, struct esc_history history,
 			struct esc_arena *arena, struct esc_tag **ret, size_t *ret_count,
 			struct esc_err *err);
-/* Among those. NULL if there is none. */
+/* Searches the result of esc_record_all_tags(). NULL if there is no such tag. */
 const struct esc_tag *esc_tag_among(const struct esc_tag *tags, size_t count, struct esc_str name);

@@ -7,7 +7,7 @@
 
 #include "core/base/arena.h"
 #include "core/lang/parse/cipher.h"
-#include "core/model/note.h"
+#include "core/model/metadata.h"
 #include "core/model/record.h"
 
 /* One part of a change. */

@@ -1,4 +1,5 @@
-#include "core/model/unmapped_id.h"
+/* Invents ids for names that this host does not know, and remembers the name behind each. */
+#include "core/model/user.h"
 
 #include <stdlib.h>
 
@@ -14,7 +15,7 @@ enum {
 	KNOWN_MAX = 100000,
 };
 
-struct stranger {
+struct entry {
 	uint32_t id;
 	char name[];
 };
@@ -26,16 +27,16 @@ static struct esc_str key_of(const uint32_t *id) {
 	return (struct esc_str){ (const char *)id, sizeof(*id) };
 }
 
-static uint32_t remember(uint32_t id, struct esc_str name) {
-	struct stranger *stranger =
-		by_id.count < KNOWN_MAX ? calloc(1, sizeof(*stranger) + name.len + 1) : NULL;
-	if (!stranger)
+static uint32_t add(uint32_t id, struct esc_str name) {
+	struct entry *entry =
+		by_id.count < KNOWN_MAX ? calloc(1, sizeof(*entry) + name.len + 1) : NULL;
+	if (!entry)
 		return UNRECORDED;
-	stranger->id = id;
-	memcpy(stranger->name, name.ptr, name.len);
-	if (esc_map_put(&by_id, key_of(&stranger->id), stranger) == 0)
+	entry->id = id;
+	memcpy(entry->name, name.ptr, name.len);
+	if (esc_map_put(&by_id, key_of(&entry->id), entry) == 0)
 		return id;
-	free(stranger);
+	free(entry);
 	return UNRECORDED;
 }
 
@@ -46,7 +47,7 @@ static bool find(struct esc_str name, uint32_t *ret) {
 	memcpy(&hash, &digest, sizeof(hash));
 	for (;; hash++) {
 		*ret = FIRST + hash % COUNT;
-		const struct stranger *known = esc_map_get(&by_id, key_of(ret));
+		const struct entry *known = esc_map_get(&by_id, key_of(ret));
 		if (!known || esc_str_is(name, known->name))
 			return known;
 	}
@@ -55,7 +56,7 @@ static bool find(struct esc_str name, uint32_t *ret) {
 uint32_t esc_unmapped_id(struct esc_str name) {
 	ESC_LOCKED(&mutex);
 	uint32_t id;
-	return find(name, &id) ? id : remember(id, name);
+	return find(name, &id) ? id : add(id, name);
 }
 
 bool esc_strangers_would_crowd(struct esc_str name) {
@@ -67,7 +68,7 @@ const char *esc_unmapped_id_name(uint32_t id) {
 	if (id < FIRST || id >= UNRECORDED)
 		return NULL;
 	ESC_LOCKED(&mutex);
-	const struct stranger *known = esc_map_get(&by_id, key_of(&id));
+	const struct entry *known = esc_map_get(&by_id, key_of(&id));
 	return known ? known->name : NULL;
 }
 

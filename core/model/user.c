@@ -9,7 +9,6 @@
 
 #include "core/base/file.h"
 #include "core/base/utf8.h"
-#include "core/model/unmapped_id.h"
 
 /* A group's entry lists its members. */
 enum {
@@ -22,26 +21,26 @@ static bool is_name(struct esc_str text) {
 	       esc_utf8_plain_length(text) != SIZE_MAX;
 }
 
-static int take(const char *name, uint32_t id, struct esc_account *ret) {
+static int set_account(const char *name, uint32_t id, struct esc_account *ret) {
 	ret->id = id;
 	snprintf(ret->name.text, sizeof(ret->name.text), "%s", name);
 	return is_name(esc_str_of(name));
 }
 
 /* By name or, with none, by number. */
-static int ask_with(char *room, size_t size, enum esc_account_kind kind, const char *name,
-		    uint32_t id, struct esc_account *ret) {
+static int query_nss(char *buffer, size_t size, enum esc_account_kind kind, const char *name,
+		     uint32_t id, struct esc_account *ret) {
 	if (kind == ESC_USER) {
 		struct passwd user, *found = NULL;
-		int error = name ? getpwnam_r(name, &user, room, size, &found)
-				 : getpwuid_r(id, &user, room, size, &found);
+		int error = name ? getpwnam_r(name, &user, buffer, size, &found)
+				 : getpwuid_r(id, &user, buffer, size, &found);
 		ret->group = found ? user.pw_gid : 0;
-		return found ? take(user.pw_name, user.pw_uid, ret) : -error;
+		return found ? set_account(user.pw_name, user.pw_uid, ret) : -error;
 	}
 	struct group group, *found = NULL;
-	int error = name ? getgrnam_r(name, &group, room, size, &found)
-			 : getgrgid_r(id, &group, room, size, &found);
-	return found ? take(group.gr_name, group.gr_gid, ret) : -error;
+	int error = name ? getgrnam_r(name, &group, buffer, size, &found)
+			 : getgrgid_r(id, &group, buffer, size, &found);
+	return found ? set_account(group.gr_name, group.gr_gid, ret) : -error;
 }
 
 const char *esc_account_file(enum esc_account_kind kind) {
@@ -57,21 +56,22 @@ int esc_account_ask(enum esc_account_kind kind, const char *name, uint32_t id,
 		    struct esc_account *ret) {
 	int rc = -ERANGE;
 	for (size_t size = ENTRY_BYTES_USUAL; rc == -ERANGE && size <= ENTRY_BYTES_MAX; size *= 4) {
-		char *room = malloc(size);
-		rc = room ? ask_with(room, size, kind, name, id, ret) : -ENOMEM;
-		free(room);
+		char *buffer = malloc(size);
+		rc = buffer ? query_nss(buffer, size, kind, name, id, ret) : -ENOMEM;
+		free(buffer);
 	}
 	return rc == 0 || rc == -ESRCH ? esc_account_check_file(kind) : rc;
 }
 
-static int ask(enum esc_account_kind kind, const char *name, uint32_t id, struct esc_account *ret) {
+static int query(enum esc_account_kind kind, const char *name, uint32_t id,
+		 struct esc_account *ret) {
 	int rc = esc_account_ask(kind, name, id, ret);
 	/* A host may have no /etc/passwd at all. */
 	return rc == -ENOENT ? 0 : rc;
 }
 
 int esc_account_by_id(enum esc_account_kind kind, uint32_t id, struct esc_account *ret) {
-	return ask(kind, NULL, id, ret);
+	return query(kind, NULL, id, ret);
 }
 
 int esc_account_by_name(enum esc_account_kind kind, struct esc_str text, struct esc_account *ret) {
@@ -79,13 +79,14 @@ int esc_account_by_name(enum esc_account_kind kind, struct esc_str text, struct 
 		return 0;
 	struct esc_user_name name;
 	snprintf(name.text, sizeof(name.text), "%.*s", (int)text.len, text.ptr);
-	return ask(kind, name.text, 0, ret);
+	return query(kind, name.text, 0, ret);
 }
 
 struct esc_user_name esc_account_export(enum esc_account_kind kind, uint32_t id) {
 	struct esc_account account = { 0 };
-	const char *stranger = esc_unmapped_id_name(id);
-	if ((stranger ? take(stranger, id, &account) : esc_account_by_id(kind, id, &account)) <= 0)
+	const char *unmapped = esc_unmapped_id_name(id);
+	if ((unmapped ? set_account(unmapped, id, &account)
+		      : esc_account_by_id(kind, id, &account)) <= 0)
 		snprintf(account.name.text, sizeof(account.name.text), "%u", id);
 	return account.name;
 }

@@ -3,7 +3,7 @@
 
 #include "core/api/http/throttle.h"
 #include "core/api/rpc/protocol.h"
-#include "core/model/unmapped_id.h"
+#include "core/model/user.h"
 #include "tests/unit/check.h"
 
 TEST(many_addresses_do_not_free_one_that_is_held_back) {

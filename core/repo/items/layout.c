@@ -4,7 +4,7 @@
 
 #include "core/base/buf.h"
 #include "core/model/owner.h"
-#include "core/model/unmapped_id.h"
+#include "core/model/user.h"
 
 #define METADATA_PREFIX "note/"
 
