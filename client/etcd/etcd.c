@@ -80,7 +80,7 @@ static bool was_just_polled(struct etcd *self, uint64_t position) {
 	       esc_clock_steady() - self->last_poll.asked < POLL_TTL;
 }
 
-static bool moved(struct esc_store *store, uint64_t position) {
+static bool has_changed(struct esc_store *store, uint64_t position) {
 	struct etcd *self = etcd_of(store);
 	return position == 0 ||
 	       (self->feed.trusted != position && !was_just_polled(self, position));
@@ -150,7 +150,7 @@ int esc_etcd_open(const char *address, const struct esc_etcd_settings *settings,
 	static const struct esc_store_ops ops = { .get = get,
 						  .scan = scan,
 						  .commit = commit,
-						  .moved = moved,
+						  .has_changed = has_changed,
 						  .changes = changes,
 						  .watch = watch,
 						  .destroy = destroy,

@@ -21,7 +21,7 @@ static struct esc_key_check *proof_of(struct esc_source *source) {
 /* Every operation catches up first, so none goes on without a proof. */
 static bool moved(struct esc_source *source, uint64_t position) {
 	struct esc_store *store = esc_repo_of(source)->store;
-	return store->ops->moved(store, position) || esc_key_check_is_due(proof_of(source));
+	return store->ops->has_changed(store, position) || esc_key_check_is_due(proof_of(source));
 }
 
 static int changes(struct esc_source *source, uint64_t since, struct esc_arena *arena,
@@ -29,8 +29,8 @@ static int changes(struct esc_source *source, uint64_t since, struct esc_arena *
 	struct esc_store *store = esc_repo_of(source)->store;
 	struct esc_changed_keys keys = { .position = since };
 	/* A store that is away, and may be, is not asked on account of the proof. */
-	bool is_for_proof =
-		since && esc_key_check_is_due(proof_of(source)) && !store->ops->moved(store, since);
+	bool is_for_proof = since && esc_key_check_is_due(proof_of(source)) &&
+			    !store->ops->has_changed(store, since);
 	int rc = is_for_proof ? 0 : store->ops->changes(store, since, arena, &keys, err);
 	if (rc < 0)
 		return rc;

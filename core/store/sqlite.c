@@ -305,7 +305,7 @@ static int commit(struct esc_store *store, const struct esc_commit *commit, size
 	return rc;
 }
 
-static bool moved(struct esc_store *store, uint64_t position) {
+static bool has_changed(struct esc_store *store, uint64_t position) {
 	return position == 0 ||
 	       !esc_change_counter_shows(&sqlite_of(store)->change_counter, position);
 }
@@ -415,7 +415,7 @@ int esc_sqlite_open(const char *directory, struct esc_store **ret, struct esc_er
 	static const struct esc_store_ops ops = { .get = get,
 						  .scan = scan,
 						  .commit = commit,
-						  .moved = moved,
+						  .has_changed = has_changed,
 						  .changes = changes,
 						  .watch = watch,
 						  .destroy = destroy,

@@ -85,7 +85,7 @@ struct esc_store_ops {
 		      struct esc_err *err);
 	/* Whether anything may have been announced after `position`. Never waits. A shared store
 	 * learns of another process's commit a moment after it returns. */
-	bool (*moved)(struct esc_store *store, uint64_t position);
+	bool (*has_changed)(struct esc_store *store, uint64_t position);
 	/* Position 0 comes before the feed, so it yields `everything`. */
 	int (*changes)(struct esc_store *store, uint64_t since, struct esc_arena *arena,
 		       struct esc_changed_keys *ret, struct esc_err *err);

@@ -130,7 +130,7 @@ static void hear(struct esc_store *reader, struct esc_store *writer) {
 	ESC_FD(watch) = reader->ops->watch(reader, &err);
 	struct esc_changed_keys changes;
 	CHECK(writer->ops->changes(writer, 0, &arena, &changes, &err) == 0);
-	while (reader->is_shared && reader->ops->moved(reader, changes.position))
+	while (reader->is_shared && reader->ops->has_changed(reader, changes.position))
 		CHECK(poll(&(struct pollfd){ watch, POLLIN }, 1, -1) == 1 &&
 		      read(watch, &(char){ 0 }, 1) == 1);
 }
@@ -145,15 +145,15 @@ TEST(the_feed_tells_another_connection_what_was_announced) {
 	CHECK(reader->ops->changes(reader, 0, &arena, &changes, &err) == 0 && changes.everything);
 	uint64_t start = changes.position;
 	apply(writer, (struct esc_write){ ESC_PUT, ESC_STR("quiet") });
-	CHECK(!reader->ops->moved(reader, start));
+	CHECK(!reader->ops->has_changed(reader, start));
 
 	apply(writer, loud);
 	apply(writer, loud);
 	hear(reader, writer);
-	CHECK(reader->ops->moved(reader, start));
+	CHECK(reader->ops->has_changed(reader, start));
 	CHECK(reader->ops->changes(reader, start, &arena, &changes, &err) == 0);
 	CHECK(!changes.everything && changes.count == 1 &&
-	      !reader->ops->moved(reader, changes.position));
+	      !reader->ops->has_changed(reader, changes.position));
 	CHECK_STR(changes.keys[0], "loud");
 
 	for (int i = 0; i < 1023; i++)

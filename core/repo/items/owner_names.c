@@ -109,9 +109,9 @@ static int commit(struct esc_store *store, const struct esc_commit *given, size_
 		       : named_store_of(store)->engine->commit(store, &named, ret_guard, err);
 }
 
-static bool moved(struct esc_store *store, uint64_t position) {
+static bool has_changed(struct esc_store *store, uint64_t position) {
 	return is_stale(position, generation_bits()) ||
-	       named_store_of(store)->engine->moved(store, without_generation(position));
+	       named_store_of(store)->engine->has_changed(store, without_generation(position));
 }
 
 static int changes(struct esc_store *store, uint64_t since, struct esc_arena *arena,
@@ -203,7 +203,7 @@ int esc_repo_share(struct esc_source *source, struct esc_err *err) {
 	self->ops.get = get;
 	self->ops.scan = scan;
 	self->ops.commit = commit;
-	self->ops.moved = moved;
+	self->ops.has_changed = has_changed;
 	self->ops.changes = changes;
 	self->ops.watch = watch;
 	self->ops.destroy = destroy;

@@ -83,8 +83,8 @@ static int commit(struct esc_store *store, const struct esc_commit *given, size_
 	}
 }
 
-static bool moved(struct esc_store *store, uint64_t position) {
-	return engine_of(store)->ops->moved(engine_of(store), position);
+static bool has_changed(struct esc_store *store, uint64_t position) {
+	return engine_of(store)->ops->has_changed(engine_of(store), position);
 }
 
 static int changes(struct esc_store *store, uint64_t since, struct esc_arena *arena,
@@ -108,7 +108,7 @@ void esc_signed_store_init(struct esc_repo *repo) {
 	static const struct esc_store_ops ops = { .get = get,
 						  .scan = scan,
 						  .commit = commit,
-						  .moved = moved,
+						  .has_changed = has_changed,
 						  .changes = changes,
 						  .watch = watch,
 						  .destroy = destroy,
