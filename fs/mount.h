@@ -4,7 +4,7 @@
 
 #include "fs/options.h"
 
-struct esc_supervision {
+struct esc_supervisor_args {
 	const struct esc_mount_options *options;
 	/* What has this program call esc_mount_work(), then NULL. A reload may add `-o LIST`. */
 	const char *const *worker_arguments;
@@ -15,9 +15,9 @@ struct esc_supervision {
 
 /* Returns when the directory is unmounted, or unmounts it on SIGTERM, SIGINT or SIGHUP. The process
  * must have no other thread. */
-int esc_mount_supervise(const struct esc_supervision *supervision, struct esc_err *err);
+int esc_mount_supervise(const struct esc_supervisor_args *args, struct esc_err *err);
 
-struct esc_work {
+struct esc_worker_args {
 	const struct esc_mount_options *options;
 	struct esc_service *service;
 	const struct esc_caller *mounter;
@@ -30,6 +30,6 @@ struct esc_work {
  * laid out otherwise than it expects. It tells whether this is the mount's first worker. */
 int esc_mount_begin_work(bool *ret_is_first, struct esc_err *err);
 /* Returns when the directory is unmounted or the supervisor has no more use for it. */
-int esc_mount_work(const struct esc_work *work, struct esc_err *err);
+int esc_mount_work(const struct esc_worker_args *args, struct esc_err *err);
 /* Leaves it to the supervisor to tell of a failure of either. False if there is none to hear it. */
-bool esc_mount_resign(const struct esc_err *err);
+bool esc_mount_report_failure(const struct esc_err *err);

@@ -111,8 +111,8 @@ static const struct option {
 	{ "uid", "a user's name or number", set_uid },
 };
 
-static int apply(struct esc_mount_options *options, struct esc_str word, enum esc_occasion occasion,
-		 struct esc_err *err) {
+static int apply(struct esc_mount_options *options, struct esc_str word,
+		 enum esc_option_phase phase, struct esc_err *err) {
 	struct esc_suggestion near = { 0 };
 	struct esc_str value;
 	bool has_value = esc_str_cut(word, '=', &near.typed, &value);
@@ -120,7 +120,7 @@ static int apply(struct esc_mount_options *options, struct esc_str word, enum es
 		esc_suggestion_offer(&near, esc_str_of(option->name));
 		if (!esc_str_is(near.typed, option->name))
 			continue;
-		if (occasion == ESC_AT_RELOAD && !option->may_change)
+		if (phase == ESC_AT_RELOAD && !option->may_change)
 			return esc_fail(
 				err, -EINVAL,
 				"a reload cannot set the option %s; unmount, and mount again",
@@ -143,11 +143,11 @@ bool esc_mount_option_set(struct esc_mount_options *options, const char *name, c
 }
 
 int esc_mount_options_parse(struct esc_mount_options *options, const char *list,
-			    enum esc_occasion occasion, struct esc_err *err) {
+			    enum esc_option_phase phase, struct esc_err *err) {
 	int rc = 0;
 	for (struct esc_str rest = esc_str_of(list), word; rc == 0 && rest.len;) {
 		esc_str_cut(rest, ',', &word, &rest);
-		rc = word.len ? apply(options, word, occasion, err) : 0;
+		rc = word.len ? apply(options, word, phase, err) : 0;
 	}
 	if (rc == 0 && options->has_gid && !options->has_uid)
 		return esc_fail(err, -EINVAL, "the mount option gid goes with uid");

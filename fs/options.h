@@ -21,7 +21,7 @@ struct esc_mount_options {
 	int64_t offline;
 };
 
-enum esc_occasion {
+enum esc_option_phase {
 	ESC_AT_MOUNT,
 	ESC_AT_RELOAD
 };
@@ -30,6 +30,6 @@ enum esc_occasion {
 struct esc_mount_options esc_mount_defaults(void);
 /* Applies a list such as "allow_other,audit=lossy". -EINVAL if it is not valid. */
 int esc_mount_options_parse(struct esc_mount_options *options, const char *list,
-			    enum esc_occasion occasion, struct esc_err *err);
+			    enum esc_option_phase phase, struct esc_err *err);
 /* For a command's flag that is an option of the same name. False if the value is not valid. */
 bool esc_mount_option_set(struct esc_mount_options *options, const char *name, const char *value);

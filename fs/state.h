@@ -19,13 +19,13 @@ struct esc_fs {
 	struct esc_requests *_Atomic requests;
 	struct esc_caller mounter;
 	struct esc_notify_thread notifier,
-		toucher;     /* the main thread's: see push.c and watchers.h */
-	int wake;            /* an eventfd that rouses the main thread */
-	uint64_t shed_floor; /* what the last shedding could not free, under the table's lock */
-	bool is_shedding;
-	struct esc_err trouble;     /* why the main thread last failed to catch up */
-	_Atomic uint64_t complaint; /* a hash of the last failure logged, and of its time */
-	bool greeted;               /* the reply to INIT has been sent */
+		toucher;      /* the main thread's: see push.c and watchers.h */
+	int wake;             /* an eventfd that rouses the main thread */
+	uint64_t evict_floor; /* what the last shedding could not free, under the table's lock */
+	bool is_evicting;
+	struct esc_err sync_error;    /* why the main thread last failed to catch up */
+	_Atomic uint64_t last_logged; /* a hash of the last failure logged, and of its time */
+	bool init_replied;            /* the reply to INIT has been sent */
 };
 
 static inline struct esc_fs *esc_fs_of(fuse_req_t req) {

@@ -20,24 +20,22 @@ static enum esc_rights rights_to_open(enum esc_file_type type) {
 void esc_inode_policy(const struct esc_fs *fs, const struct esc_inode *inode,
 		      struct esc_policy *ret) {
 	const struct esc_entry *entry = esc_at(&fs->table, inode->entry);
-	const struct esc_policy *policy = &esc_entry_rule(&fs->table, entry)->policy;
-	const struct esc_write_buffer *write_buffer = esc_at(&fs->table, inode->write_buffer);
+	const struct esc_policy *policy = &esc_entry_policy(&fs->table, entry)->policy;
+	const struct esc_write_buffer *buffer = esc_at(&fs->table, inode->buffer);
 	const struct esc_mount_options *options = fs->options;
-	enum esc_rights opening = rights_to_open(inode->state.type);
+	enum esc_rights rights = rights_to_open(inode->state.type);
 	bool is_fixed = entry->role == ESC_FIXED || options->is_read_only;
-	if (write_buffer)
-		*ret = (struct esc_policy){ .uid = write_buffer->uid,
-					    .gid = write_buffer->gid,
-					    .mode = 0600 };
+	if (buffer)
+		*ret = (struct esc_policy){ .uid = buffer->uid, .gid = buffer->gid, .mode = 0600 };
 	else if (inode->state.type == ESC_SYMLINK)
 		*ret = (struct esc_policy){ .uid = policy->uid, .gid = policy->gid, .mode = 0777 };
 	else if (options->has_uid)
 		*ret = (struct esc_policy){ .uid = options->uid,
 					    .gid = options->gid,
-					    .mode = (uint16_t)(opening << 6) };
-	else if (!esc_entry_is_holder(&fs->table, entry))
-		esc_policy_derive(policy, entry->takes_rwx ? 0 : opening,
-				  is_fixed ? opening : opening | ESC_WRITE, ret);
+					    .mode = (uint16_t)(rights << 6) };
+	else if (!esc_entry_owns_policy(&fs->table, entry))
+		esc_policy_derive(policy, entry->takes_rwx ? 0 : rights,
+				  is_fixed ? rights : rights | ESC_WRITE, ret);
 	else if (!entry->parent && options->allow_other)
 		/* With group bits, the kernel would ask for the top's ACL on every walk through it.
 		 */
@@ -59,9 +57,9 @@ double esc_inode_stat(const struct esc_fs *fs, const struct esc_inode *inode, st
 	const struct esc_entry *entry = esc_at(&fs->table, inode->entry);
 	bool current = esc_inode_is_current(&fs->table, inode);
 	const struct esc_state *state = current ? &entry->state : &inode->state;
-	const struct esc_write_buffer *write_buffer = esc_at(&fs->table, inode->write_buffer);
-	if (write_buffer)
-		state = &write_buffer->state;
+	const struct esc_write_buffer *buffer = esc_at(&fs->table, inode->buffer);
+	if (buffer)
+		state = &buffer->state;
 	struct esc_policy policy;
 	esc_inode_policy(fs, inode, &policy);
 	*ret = (struct stat){
@@ -76,9 +74,9 @@ double esc_inode_stat(const struct esc_fs *fs, const struct esc_inode *inode, st
 		.st_atim = esc_timespec(state->mtime),
 		.st_mtim = esc_timespec(state->mtime),
 		.st_ctim = esc_timespec(
-			ESC_MAX(state->mtime, esc_entry_rule(&fs->table, entry)->ctime)),
+			ESC_MAX(state->mtime, esc_entry_policy(&fs->table, entry)->ctime)),
 	};
-	if (!current || state->type == ESC_SYMLINK || esc_inotify_lack_dir_snapshot(entry))
+	if (!current || state->type == ESC_SYMLINK || esc_entry_lacks_snapshot(entry))
 		return 0;
 	if (!entry->renews || (state->type != ESC_REGULAR && entry->depth != ESC_ENV))
 		return ESC_LONG_TIMEOUT;

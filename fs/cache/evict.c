@@ -9,10 +9,10 @@ enum {
 	HIGH_BYTES = 96 * ESC_MIB,
 	LOW_BYTES = HIGH_BYTES / 2,
 	/* For the kernel to say that it has forgotten. */
-	FORGETTING_MS = 50,
+	FORGET_WAIT_MS = 50,
 };
 
-struct shedding {
+struct eviction {
 	struct esc_table *table;
 	struct esc_arena arena;
 	esc_offset *revisions; /* whose names the kernel has */
@@ -21,7 +21,7 @@ struct shedding {
 
 /* What is in use cannot be shed, so more must gather before it is worth looking again. */
 static bool is_due(const struct esc_fs *fs) {
-	return fs->table.pool->live > ESC_MAX(HIGH_BYTES, fs->shed_floor + LOW_BYTES);
+	return fs->table.shm->live > ESC_MAX(HIGH_BYTES, fs->evict_floor + LOW_BYTES);
 }
 
 void esc_evict_soon(struct esc_fs *fs) {
@@ -36,8 +36,8 @@ static bool is_revision(const struct esc_entry *entry) {
 
 /* Drafts and rules point at the other kinds. */
 static bool is_unused(const struct esc_entry *entry) {
-	return entry->role == ESC_FIXED && !entry->rule && !entry->first_child && !entry->inodes &&
-	       !entry->resolutions && entry->dirty == ESC_CLEAN;
+	return entry->role == ESC_FIXED && !entry->cached_policy && !entry->first_child &&
+	       !entry->inodes && !entry->resolutions && entry->dirty == ESC_CLEAN;
 }
 
 static void forget_below(struct esc_table *table, struct esc_entry *parent) {
@@ -51,38 +51,38 @@ static void forget_below(struct esc_table *table, struct esc_entry *parent) {
 	}
 }
 
-static void drop_contents(struct shedding *shedding, struct esc_entry *entry) {
-	struct esc_table *table = shedding->table;
+static void drop_contents(struct eviction *eviction, struct esc_entry *entry) {
+	struct esc_table *table = eviction->table;
 	const struct esc_blob *content = esc_at(table, entry->content);
 	if (content && !content->handles) /* or its next reader would pay for a second copy */
 		esc_blob_assign(table, &entry->content, 0);
 	if (is_revision(entry) && entry->inodes)
-		ESC_APPEND(&shedding->arena, shedding->revisions, shedding->count,
+		ESC_APPEND(&eviction->arena, eviction->revisions, eviction->count,
 			   esc_offset_of(table, entry));
 	for (struct esc_entry *child = esc_at(table, entry->first_child); child;
 	     child = esc_at(table, child->next_sibling))
-		drop_contents(shedding, child);
+		drop_contents(eviction, child);
 }
 
 int esc_evict(struct esc_fs *fs) {
 	struct esc_table *table = &fs->table;
-	struct shedding shedding = { .table = table };
+	struct eviction eviction = { .table = table };
 	pthread_mutex_lock(&table->mutex);
-	struct esc_entry *top = esc_entry_at_path(table, ESC_STR(""));
-	uint64_t before = table->pool->live;
-	bool goes_on = fs->is_shedding;
-	if (is_due(fs) || goes_on) {
-		drop_contents(&shedding, top);
-		if (table->pool->live > LOW_BYTES || goes_on)
-			forget_below(table, top);
-		fs->shed_floor = table->pool->live;
-		fs->is_shedding =
-			table->pool->live > LOW_BYTES && (!goes_on || table->pool->live < before);
+	struct esc_entry *root = esc_entry_at_path(table, ESC_STR(""));
+	uint64_t before = table->shm->live;
+	bool is_continuing = fs->is_evicting;
+	if (is_due(fs) || is_continuing) {
+		drop_contents(&eviction, root);
+		if (table->shm->live > LOW_BYTES || is_continuing)
+			forget_below(table, root);
+		fs->evict_floor = table->shm->live;
+		fs->is_evicting = table->shm->live > LOW_BYTES &&
+				  (!is_continuing || table->shm->live < before);
 	}
-	fs->shed_floor = ESC_MIN(fs->shed_floor, table->pool->live);
+	fs->evict_floor = ESC_MIN(fs->evict_floor, table->shm->live);
 	pthread_mutex_unlock(&table->mutex);
-	for (size_t i = 0; fs->is_shedding && !goes_on && i < shedding.count; i++)
-		esc_invalidate_eviction(fs, esc_at(table, shedding.revisions[i]));
-	esc_arena_done(&shedding.arena);
-	return fs->is_shedding ? FORGETTING_MS : -1;
+	for (size_t i = 0; fs->is_evicting && !is_continuing && i < eviction.count; i++)
+		esc_invalidate_name(fs, esc_at(table, eviction.revisions[i]));
+	esc_arena_done(&eviction.arena);
+	return fs->is_evicting ? FORGET_WAIT_MS : -1;
 }

@@ -19,7 +19,7 @@ enum {
 	NAMED_MAX = 256
 };
 
-bool esc_inotify_lack_dir_snapshot(const struct esc_entry *entry) {
+bool esc_entry_lacks_snapshot(const struct esc_entry *entry) {
 	return !entry->dir_snapshot && entry->depth >= ESC_ENV &&
 	       entry->state.type == ESC_DIRECTORY;
 }
@@ -29,7 +29,7 @@ static bool is_meta(const struct esc_entry *entry) {
 	return esc_str_is(esc_entry_name(entry), ESC_META_DIR);
 }
 
-void esc_inotify_expect(struct esc_fs *fs, struct esc_entry *directory) {
+void esc_inotify_request_snapshot(struct esc_fs *fs, struct esc_entry *directory) {
 	if (directory->dir_snapshot || directory->wants_dir_snapshot || is_meta(directory))
 		return;
 	directory->wants_dir_snapshot = true;
@@ -65,37 +65,37 @@ int esc_inotify_prepare(fuse_req_t req, struct esc_entry *entry) {
 	struct esc_fs *fs = esc_fs_of(req);
 	{
 		ESC_LOCKED(&fs->table.mutex);
-		if (!esc_inotify_lack_dir_snapshot(entry) || esc_inotify_is_own(req))
+		if (!esc_entry_lacks_snapshot(entry) || esc_inotify_is_own(req))
 			return 0;
 		if (entry->depth > ESC_ENV && entry->path[entry->path_len - entry->name_len] != '@')
-			esc_inotify_expect(fs, entry);
+			esc_inotify_request_snapshot(fs, entry);
 	}
 	if (esc_request_blocking() == ESC_NONBLOCKING)
 		return ESC_WOULD_BLOCK;
 	/* `ls -l` of a project must not evaluate its environments. */
 	if (!esc_may_be_adding_watch(fuse_req_ctx(req)->pid))
 		return 0;
-	uint64_t news = fs->table.roots->news;
+	uint64_t store_changes = fs->table.super->store_changes;
 	ESC_BUF(dir_snapshot);
 	take_dir_snapshot(fs, entry, &dir_snapshot);
 	ESC_LOCKED(&fs->table.mutex);
 	if (!entry->dir_snapshot)
 		keep_dir_snapshot(&fs->table, entry, &dir_snapshot);
-	if (news != fs->table.roots->news)
+	if (store_changes != fs->table.super->store_changes)
 		esc_invalidate_soon(fs, entry, ESC_DIRTY);
 	return 0;
 }
 
 /* What to tell the watchers of one directory. */
-struct tidings {
+struct events {
 	struct esc_fs *fs;
 	struct esc_entry *directory;
 	struct esc_buf changed; /* a listing */
 	bool has_nameless;
 };
 
-static void tidings_done(struct tidings *tidings) {
-	esc_buf_done(&tidings->changed);
+static void events_done(struct events *events) {
+	esc_buf_done(&events->changed);
 }
 
 static bool is_listed(struct esc_str listing, struct esc_str name) {
@@ -108,15 +108,15 @@ static bool is_listed(struct esc_str listing, struct esc_str name) {
 }
 
 /* Hold the lock for these two. A census cannot see a change in what a provider gives. */
-static bool add_renewed(struct tidings *tidings) {
-	struct esc_table *table = &tidings->fs->table;
+static bool add_renewed(struct events *events) {
+	struct esc_table *table = &events->fs->table;
 	bool any = false;
-	for (const struct esc_entry *child = esc_at(table, tidings->directory->first_child); child;
+	for (const struct esc_entry *child = esc_at(table, events->directory->first_child); child;
 	     child = esc_at(table, child->next_sibling)) {
 		any |= child->was_renewed;
 		if (child->was_renewed &&
-		    !is_listed(esc_buf_str(&tidings->changed), esc_entry_name(child)))
-			esc_listing_add(&tidings->changed, child->state.type, "",
+		    !is_listed(esc_buf_str(&events->changed), esc_entry_name(child)))
+			esc_listing_add(&events->changed, child->state.type, "",
 					esc_entry_name(child));
 	}
 	return any;
@@ -129,66 +129,65 @@ static uint64_t id_of(const struct esc_table *table, const struct esc_entry *ent
 }
 
 /* Setting a directory's time takes its lock, which a slow lookup in it would be holding. */
-static bool is_locked(const struct tidings *tidings, const struct esc_entry *entry) {
-	uint64_t id = id_of(&tidings->fs->table, entry);
-	return id && esc_queue_has_lookup(esc_requests_queue(tidings->fs->requests), id);
+static bool is_locked(const struct events *events, const struct esc_entry *entry) {
+	uint64_t id = id_of(&events->fs->table, entry);
+	return id && esc_queue_has_lookup(esc_requests_queue(events->fs->requests), id);
 }
 
-static bool would_wait(struct tidings *tidings) {
+static bool would_wait(struct events *events) {
 	size_t offset = 0, count = 0;
 	for (struct esc_listed child;
-	     esc_listing_next(esc_buf_str(&tidings->changed), &offset, &child);) {
-		tidings->has_nameless |= child.type == ESC_UNDECIDED || ++count > NAMED_MAX;
+	     esc_listing_next(esc_buf_str(&events->changed), &offset, &child);) {
+		events->has_nameless |= child.type == ESC_UNDECIDED || ++count > NAMED_MAX;
 		if (child.type == ESC_DIRECTORY &&
-		    is_locked(tidings, esc_entry_find(&tidings->fs->table, tidings->directory,
-						      esc_str_of(child.name))))
+		    is_locked(events, esc_entry_find(&events->fs->table, events->directory,
+						     esc_str_of(child.name))))
 			return true;
 	}
-	return tidings->has_nameless && is_locked(tidings, tidings->directory);
+	return events->has_nameless && is_locked(events, events->directory);
 }
 
 /* Nothing that is mounted inside, or that a link leads to, is touched. */
-static int reach(int directory, const char *path) {
+static int open_beneath(int directory, const char *path) {
 	struct open_how how = { .flags = O_PATH | O_CLOEXEC,
 				.resolve = RESOLVE_NO_XDEV | RESOLVE_NO_SYMLINKS };
 	return (int)syscall(SYS_openat2, directory, path, &how, sizeof(how));
 }
 
 /* The mtime alone, since that makes IN_MODIFY. */
-static bool touch(const struct tidings *tidings, int directory, const char *name) {
-	struct esc_table *table = &tidings->fs->table;
-	struct esc_queue *queue = esc_requests_queue(tidings->fs->requests);
-	ESC_FD(fd) = reach(directory, name);
+static bool touch(const struct events *events, int directory, const char *name) {
+	struct esc_table *table = &events->fs->table;
+	struct esc_queue *queue = esc_requests_queue(events->fs->requests);
+	ESC_FD(fd) = open_beneath(directory, name);
 	pthread_mutex_lock(&table->mutex);
-	uint64_t id =
-		id_of(table, strcmp(name, ".") == 0
-				     ? tidings->directory
-				     : esc_entry_find(table, tidings->directory, esc_str_of(name)));
+	uint64_t id = id_of(table, strcmp(name, ".") == 0 ? events->directory
+							  : esc_entry_find(table, events->directory,
+									   esc_str_of(name)));
 	pthread_mutex_unlock(&table->mutex);
 	const struct timespec times[] = { { .tv_nsec = UTIME_OMIT }, { .tv_nsec = UTIME_NOW } };
-	bool is_done = fd >= 0 && (!id || esc_queue_claim(queue, id)) &&
+	bool is_done = fd >= 0 && (!id || esc_queue_reserve_dir(queue, id)) &&
 		       utimensat(fd, "", times, AT_EMPTY_PATH) == 0;
-	esc_queue_unclaim(queue);
+	esc_queue_release_dir(queue);
 	return is_done;
 }
 
 static void touch_all(void *context) {
-	const struct tidings *tidings = context;
-	const struct esc_fs *fs = tidings->fs;
-	ESC_FD(top) = open(fs->options->directory, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-	if (esc_mountpoint_device_at(top, "") != fs->shared->device)
+	const struct events *events = context;
+	const struct esc_fs *fs = events->fs;
+	ESC_FD(root) = open(fs->options->directory, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	if (esc_device_of(root, "") != fs->shared->device)
 		return;
-	const char *path = tidings->directory->path + esc_top_entry(fs)->path_len;
-	ESC_FD(directory) = reach(top, *path ? path + (*path == '/') : ".");
-	bool has_nameless = tidings->has_nameless;
+	const char *path = events->directory->path + esc_fs_root(fs)->path_len;
+	ESC_FD(directory) = open_beneath(root, *path ? path + (*path == '/') : ".");
+	bool has_nameless = events->has_nameless;
 	size_t offset = 0, count = 0;
 	for (struct esc_listed child;
 	     count++ < NAMED_MAX &&
-	     esc_listing_next(esc_buf_str(&tidings->changed), &offset, &child);)
+	     esc_listing_next(esc_buf_str(&events->changed), &offset, &child);)
 		has_nameless |=
-			child.type != ESC_UNDECIDED && !touch(tidings, directory, child.name);
+			child.type != ESC_UNDECIDED && !touch(events, directory, child.name);
 	if (has_nameless)
-		touch(tidings, directory, ".");
+		touch(events, directory, ".");
 }
 
 /* Hold the lock. What is beneath a tag or .esc/ is no news to the directory that they are in. */
@@ -200,7 +199,7 @@ static void pass_on_renewal(struct esc_table *table, struct esc_entry *directory
 	directory->was_renewed = directory->depth > ESC_ENV && !is_tag && !is_meta(directory);
 }
 
-bool esc_inotify_tell(struct esc_fs *fs, struct esc_entry *directory) {
+bool esc_inotify_emit(struct esc_fs *fs, struct esc_entry *directory) {
 	struct esc_table *table = &fs->table;
 	pthread_mutex_lock(&table->mutex);
 	bool is_due = directory->dir_snapshot || directory->wants_dir_snapshot;
@@ -208,35 +207,35 @@ bool esc_inotify_tell(struct esc_fs *fs, struct esc_entry *directory) {
 	if (!is_due)
 		return true;
 	ESC_BUF(dir_snapshot);
-	ESC_AUTO(tidings_done) struct tidings tidings = { .fs = fs, .directory = directory };
+	ESC_AUTO(events_done) struct events events = { .fs = fs, .directory = directory };
 	bool is_taken = take_dir_snapshot(fs, directory, &dir_snapshot);
 
 	pthread_mutex_lock(&table->mutex);
 	bool is_first = !directory->dir_snapshot;
 	if (is_taken && !is_first)
-		tidings.has_nameless =
+		events.has_nameless =
 			esc_dir_snapshot_compare(esc_blob_bytes(table, directory->dir_snapshot),
-						 esc_buf_str(&dir_snapshot), &tidings.changed);
-	bool has_renewed = add_renewed(&tidings), must_wait = would_wait(&tidings);
+						 esc_buf_str(&dir_snapshot), &events.changed);
+	bool has_renewed = add_renewed(&events), must_wait = would_wait(&events);
 	if (has_renewed && !must_wait)
 		pass_on_renewal(table, directory);
 	if (is_first)
 		keep_dir_snapshot(table, directory, &dir_snapshot);
 	pthread_mutex_unlock(&table->mutex);
-	if (must_wait || !(tidings.changed.len || tidings.has_nameless))
+	if (must_wait || !(events.changed.len || events.has_nameless))
 		return !must_wait;
 
 	/* In this order, a worker that dies between the two leaves no one untold. */
-	esc_notify_thread_run(&fs->toucher, touch_all, &tidings);
+	esc_notify_thread_run(&fs->toucher, touch_all, &events);
 	ESC_LOCKED(&table->mutex);
 	if (is_taken)
 		keep_dir_snapshot(table, directory, &dir_snapshot);
 	return true;
 }
 
-void esc_inotify_tell_of_open_file(struct esc_fs *fs, const struct esc_entry *file) {
-	ESC_AUTO(tidings_done)
-	struct tidings tidings = { .fs = fs, .directory = esc_at(&fs->table, file->parent) };
-	esc_listing_add(&tidings.changed, ESC_REGULAR, "", esc_entry_name(file));
-	esc_notify_thread_run(&fs->toucher, touch_all, &tidings);
+void esc_inotify_emit_for_open_file(struct esc_fs *fs, const struct esc_entry *file) {
+	ESC_AUTO(events_done)
+	struct events events = { .fs = fs, .directory = esc_at(&fs->table, file->parent) };
+	esc_listing_add(&events.changed, ESC_REGULAR, "", esc_entry_name(file));
+	esc_notify_thread_run(&fs->toucher, touch_all, &events);
 }

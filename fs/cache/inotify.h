@@ -8,9 +8,9 @@
 #include "fs/state.h"
 
 /* Hold the table's lock for these two. */
-bool esc_inotify_lack_dir_snapshot(const struct esc_entry *entry);
+bool esc_entry_lacks_snapshot(const struct esc_entry *entry);
 /* Has the main thread take one, since the directory is in use. */
-void esc_inotify_expect(struct esc_fs *fs, struct esc_entry *directory);
+void esc_inotify_request_snapshot(struct esc_fs *fs, struct esc_entry *directory);
 
 /* For a request that may be on its way to watch a directory. 0 or ESC_WOULD_BLOCK. */
 int esc_inotify_prepare(fuse_req_t req, struct esc_entry *entry);
@@ -19,7 +19,7 @@ bool esc_inotify_is_own(fuse_req_t req);
 
 /* For the main thread, after the directory's children have been pushed. False if it must be called
  * again shortly. */
-bool esc_inotify_tell(struct esc_fs *fs, struct esc_entry *directory);
+bool esc_inotify_emit(struct esc_fs *fs, struct esc_entry *directory);
 /* For the main thread, while a replaced file still has its name. The kernel tells of a deletion
  * only after the last close, which may never come. */
-void esc_inotify_tell_of_open_file(struct esc_fs *fs, const struct esc_entry *file);
+void esc_inotify_emit_for_open_file(struct esc_fs *fs, const struct esc_entry *file);

@@ -16,7 +16,7 @@ enum {
 	WASTED_MS_MAX = 1000,
 };
 
-struct push {
+struct invalidation {
 	struct esc_fs *fs;
 	bool names; /* and not attributes alone */
 	int again;
@@ -28,7 +28,7 @@ struct notice {
 	uint64_t parent; /* the directory that must drop its name, or 0 */
 	uint64_t generation;
 	int64_t mtime;
-	bool unnames, is_file, is_open;
+	bool drops_name, is_file, is_open;
 	struct esc_str name;
 	struct fuse_session *session;
 };
@@ -38,54 +38,54 @@ void esc_invalidate_soon(struct esc_fs *fs, struct esc_entry *entry, enum esc_di
 	eventfd_write(fs->wake, 1);
 }
 
-void esc_invalidate_listen(void *context, const char *name) {
+void esc_invalidate_on_change(void *context, const char *name) {
 	struct esc_fs *fs = context;
 	ESC_LOCKED(&fs->table.mutex);
-	fs->table.roots->news++;
+	fs->table.super->store_changes++;
 	struct esc_entry *entry = esc_entry_at_path(&fs->table, esc_str_of(name ? name : ""));
 	if (entry)
 		esc_invalidate_soon(fs, entry,
 				    !name || entry->depth == ESC_ENV ? ESC_DIRTY_BELOW : ESC_DIRTY);
 }
 
-static void try_later(struct push *push, struct esc_entry *entry, int delay) {
-	esc_entry_mark_dirty(&push->fs->table, entry, ESC_DIRTY);
-	push->again = push->again == NOTHING_LEFT ? delay : ESC_MIN(push->again, delay);
+static void try_later(struct invalidation *pass, struct esc_entry *entry, int delay) {
+	esc_entry_mark_dirty(&pass->fs->table, entry, ESC_DIRTY);
+	pass->again = pass->again == NOTHING_LEFT ? delay : ESC_MIN(pass->again, delay);
 }
 
-static bool must_lose_name(const struct push *push, const struct esc_inode *inode) {
-	return push->names && inode->named && !esc_inode_is_current(&push->fs->table, inode);
+static bool must_lose_name(const struct invalidation *pass, const struct esc_inode *inode) {
+	return pass->names && inode->named && !esc_inode_is_current(&pass->fs->table, inode);
 }
 
-static bool needs_notice(const struct push *push, const struct esc_entry *entry,
+static bool needs_notice(const struct invalidation *pass, const struct esc_entry *entry,
 			 const struct esc_inode *inode) {
-	return must_lose_name(push, inode) || (entry->renews && inode->named && push->names) ||
-	       inode->generation != esc_entry_generation(&push->fs->table, entry) ||
+	return must_lose_name(pass, inode) || (entry->renews && inode->named && pass->names) ||
+	       inode->generation != esc_entry_generation(&pass->fs->table, entry) ||
 	       (inode->state.type == ESC_DIRECTORY && inode->state.mtime != entry->state.mtime);
 }
 
-static uint64_t take_name(struct esc_table *table, struct esc_entry *entry,
-			  const struct esc_inode *inode) {
+static uint64_t prepare_name_drop(struct esc_table *table, struct esc_entry *entry,
+				  const struct esc_inode *inode) {
 	const struct esc_inode *successor = esc_inode_find(table, entry, &entry->state);
 	/* To drop the name of a directory that is in use would detach the mounts beneath it. */
 	if (successor && entry->state.type == ESC_DIRECTORY)
 		return 0;
 	/* `tail -F` follows only a new st_ino, but `cp` fails if one appears while it opens. */
 	if (!successor && inode->handles && inode->state.type == ESC_REGULAR)
-		entry->state.ino = ++table->roots->last_ino;
+		entry->state.ino = ++table->super->last_ino;
 	const struct esc_inode *parent =
 		esc_inode_of_directory(table, esc_at(table, entry->parent));
 	return parent ? parent->id : 0;
 }
 
 /* Inodes come and go between notices, so they are taken in the order of their ids. */
-static bool next_notice(struct push *push, struct esc_entry *entry, struct notice *notice) {
-	struct esc_table *table = &push->fs->table;
+static bool next_notice(struct invalidation *pass, struct esc_entry *entry, struct notice *notice) {
+	struct esc_table *table = &pass->fs->table;
 	ESC_LOCKED(&table->mutex);
 	struct esc_inode *next = NULL;
 	for (struct esc_inode *inode = esc_at(table, entry->inodes);
 	     inode && inode->id > notice->id; inode = esc_at(table, inode->next))
-		if (needs_notice(push, entry, inode))
+		if (needs_notice(pass, entry, inode))
 			next = inode;
 	if (!next)
 		return false;
@@ -93,22 +93,22 @@ static bool next_notice(struct push *push, struct esc_entry *entry, struct notic
 		.id = next->id,
 		.generation = esc_entry_generation(table, entry),
 		.mtime = entry->state.mtime,
-		.unnames = must_lose_name(push, next),
+		.drops_name = must_lose_name(pass, next),
 		.is_file = next->state.type == ESC_REGULAR,
 		.is_open = next->handles,
 		.name = esc_entry_name(entry),
-		.session = push->fs->session,
+		.session = pass->fs->session,
 	};
-	if (notice->unnames)
-		notice->parent = take_name(table, entry, next);
+	if (notice->drops_name)
+		notice->parent = prepare_name_drop(table, entry, next);
 	if (notice->parent && notice->is_file)
 		next->deleted = esc_clock_steady();
 	return true;
 }
 
-static void note_delivery(struct push *push, struct esc_entry *entry, const struct notice *notice,
-			  int rc) {
-	struct esc_table *table = &push->fs->table;
+static void record_delivery(struct invalidation *pass, struct esc_entry *entry,
+			    const struct notice *notice, int rc) {
+	struct esc_table *table = &pass->fs->table;
 	ESC_LOCKED(&table->mutex);
 	struct esc_inode *inode = esc_at(table, entry->inodes);
 	while (inode && inode->id != notice->id)
@@ -116,14 +116,14 @@ static void note_delivery(struct push *push, struct esc_entry *entry, const stru
 	if (!inode || !inode->lookups)
 		return;
 	if (rc == -ENOENT) { /* that, or a FORGET is on its way */
-		try_later(push, entry, IN_FLIGHT_MS);
+		try_later(pass, entry, IN_FLIGHT_MS);
 		return;
 	}
 	inode->generation = ESC_MAX(inode->generation, notice->generation);
 	if (inode->state.type == ESC_DIRECTORY)
 		inode->state.mtime = notice->mtime;
 	/* A directory that has come back meanwhile may have been given its name again. */
-	if (notice->unnames && !esc_inode_is_current(table, inode)) {
+	if (notice->drops_name && !esc_inode_is_current(table, inode)) {
 		inode->named = false;
 		pthread_cond_broadcast(&table->released);
 	}
@@ -145,10 +145,10 @@ static void drop_name(void *context) {
  * lookup there for this. */
 static bool drop_name_if_free(struct esc_fs *fs, struct notice *notice) {
 	struct esc_queue *queue = esc_requests_queue(fs->requests);
-	if (!esc_queue_claim(queue, notice->parent))
+	if (!esc_queue_reserve_dir(queue, notice->parent))
 		return false;
 	esc_notify_thread_run(&fs->notifier, drop_name, notice);
-	esc_queue_unclaim(queue);
+	esc_queue_release_dir(queue);
 	return true;
 }
 
@@ -158,25 +158,25 @@ static bool try_to_drop_name(struct esc_fs *fs, const struct esc_entry *entry,
 	if (esc_queue_has_lookup(queue, notice->parent))
 		return false;
 	if (notice->is_file && notice->is_open && entry->role == ESC_FIXED)
-		esc_inotify_tell_of_open_file(fs, entry);
+		esc_inotify_emit_for_open_file(fs, entry);
 	return drop_name_if_free(fs, notice);
 }
 
-static void notify(struct push *push, struct esc_entry *entry) {
-	struct fuse_session *session = push->fs->session;
-	for (struct notice notice = { 0 }; next_notice(push, entry, &notice);) {
-		if (notice.parent && !try_to_drop_name(push->fs, entry, &notice)) {
-			notice.unnames = false;
-			ESC_LOCKED(&push->fs->table.mutex);
-			try_later(push, entry, PARKED_MS);
+static void notify(struct invalidation *pass, struct esc_entry *entry) {
+	struct fuse_session *session = pass->fs->session;
+	for (struct notice notice = { 0 }; next_notice(pass, entry, &notice);) {
+		if (notice.parent && !try_to_drop_name(pass->fs, entry, &notice)) {
+			notice.drops_name = false;
+			ESC_LOCKED(&pass->fs->table.mutex);
+			try_later(pass, entry, PARKED_MS);
 		}
 		/* Attributes and ACL only: the pages still belong to whoever has it open. */
-		note_delivery(push, entry, &notice,
-			      fuse_lowlevel_notify_inval_inode(session, notice.id, -1, 0));
+		record_delivery(pass, entry, &notice,
+				fuse_lowlevel_notify_inval_inode(session, notice.id, -1, 0));
 	}
 }
 
-void esc_invalidate_eviction(struct esc_fs *fs, struct esc_entry *directory) {
+void esc_invalidate_name(struct esc_fs *fs, struct esc_entry *directory) {
 	struct esc_table *table = &fs->table;
 	pthread_mutex_lock(&table->mutex);
 	const struct esc_inode *parent =
@@ -189,7 +189,7 @@ void esc_invalidate_eviction(struct esc_fs *fs, struct esc_entry *directory) {
 		(void)drop_name_if_free(fs, &notice);
 }
 
-static int look_again(struct esc_fs *fs, struct esc_entry *entry, bool listed) {
+static int refresh(struct esc_fs *fs, struct esc_entry *entry, bool listed) {
 	ESC_RESOLUTION(resolution) = {
 		.fs = fs, .blocking = ESC_BLOCKING, .entry = entry, .wants_content = listed
 	};
@@ -199,58 +199,57 @@ static int look_again(struct esc_fs *fs, struct esc_entry *entry, bool listed) {
 		       : resolution.outcome;
 }
 
-static void visit(struct push *push, struct esc_entry *entry, enum esc_dirty dirty);
+static void visit(struct invalidation *pass, struct esc_entry *entry, enum esc_dirty dirty);
 
 /* A handler may be here while the main thread sheds. */
-static void visit_children(struct push *push, const struct esc_entry *entry) {
-	struct esc_table *table = &push->fs->table;
+static void visit_children(struct invalidation *pass, const struct esc_entry *entry) {
+	struct esc_table *table = &pass->fs->table;
 	ESC_LOCKED(&table->mutex);
 	for (struct esc_entry *child = esc_at(table, entry->first_child); child;
 	     child = esc_at(table, child->next_sibling)) {
 		child->resolutions++;
 		pthread_mutex_unlock(&table->mutex);
-		visit(push, child, ESC_DIRTY_BELOW);
+		visit(pass, child, ESC_DIRTY_BELOW);
 		pthread_mutex_lock(&table->mutex);
 		child->resolutions--;
 	}
 }
 
-static bool is_stalled(const struct push *push) {
-	return push->wasted_ms > WASTED_MS_MAX;
+static bool is_stalled(const struct invalidation *pass) {
+	return pass->wasted_ms > WASTED_MS_MAX;
 }
 
-static void visit(struct push *push, struct esc_entry *entry, enum esc_dirty dirty) {
-	struct esc_table *table = &push->fs->table;
+static void visit(struct invalidation *pass, struct esc_entry *entry, enum esc_dirty dirty) {
+	struct esc_table *table = &pass->fs->table;
 	pthread_mutex_lock(&table->mutex);
 	bool is_cached = entry->inodes, listed = entry->listed;
 	pthread_mutex_unlock(&table->mutex);
 	int64_t began = esc_clock_steady();
-	if (is_cached && push->names && !is_stalled(push) &&
-	    look_again(push->fs, entry, listed) < 0) {
-		push->wasted_ms += (int)((esc_clock_steady() - began) / ESC_MILLISECOND);
+	if (is_cached && pass->names && !is_stalled(pass) && refresh(pass->fs, entry, listed) < 0) {
+		pass->wasted_ms += (int)((esc_clock_steady() - began) / ESC_MILLISECOND);
 		ESC_LOCKED(&table->mutex);
-		try_later(push, entry, STORE_FAILED_MS);
+		try_later(pass, entry, STORE_FAILED_MS);
 	}
-	if (is_stalled(push)) {
+	if (is_stalled(pass)) {
 		ESC_LOCKED(&table->mutex);
 		esc_entry_mark_dirty(table, entry, dirty);
 		return;
 	}
 	pthread_mutex_lock(&table->mutex);
 	/* The watchers of a directory that has gone can be reached only while it has its name. */
-	bool tells_first = entry->dir_snapshot && entry->state.type != ESC_DIRECTORY;
+	bool emits_first = entry->dir_snapshot && entry->state.type != ESC_DIRECTORY;
 	pthread_mutex_unlock(&table->mutex);
-	if (is_cached && !tells_first)
-		notify(push, entry);
+	if (is_cached && !emits_first)
+		notify(pass, entry);
 	/* A watch keeps an inode in the kernel, even when what is above it has been dropped. */
 	if (dirty == ESC_DIRTY_BELOW)
-		visit_children(push, entry);
-	if (is_cached && push->names && !esc_inotify_tell(push->fs, entry)) {
+		visit_children(pass, entry);
+	if (is_cached && pass->names && !esc_inotify_emit(pass->fs, entry)) {
 		ESC_LOCKED(&table->mutex);
-		try_later(push, entry, PARKED_MS);
+		try_later(pass, entry, PARKED_MS);
 	}
-	if (tells_first)
-		notify(push, entry);
+	if (emits_first)
+		notify(pass, entry);
 }
 
 static struct esc_entry *take_dirty(struct esc_table *table, esc_offset *list,
@@ -266,32 +265,32 @@ static struct esc_entry *take_dirty(struct esc_table *table, esc_offset *list,
 }
 
 int esc_invalidate_changes(struct esc_fs *fs) {
-	struct push push = { .fs = fs, .names = true, .again = NOTHING_LEFT };
+	struct invalidation pass = { .fs = fs, .names = true, .again = NOTHING_LEFT };
 	struct esc_err err = { 0 };
 	if (esc_service_sync(fs->service, ESC_BLOCKING, &err) < 0) {
-		if (strcmp(err.msg, fs->trouble.msg) != 0)
+		if (strcmp(err.msg, fs->sync_error.msg) != 0)
 			fs->options->report(err.msg);
-		fs->trouble = err;
+		fs->sync_error = err;
 		return STORE_FAILED_MS;
 	}
-	esc_err_clear(&fs->trouble);
+	esc_err_clear(&fs->sync_error);
 	/* What is soiled from now on is for the next call, so that this one ends. */
 	pthread_mutex_lock(&fs->table.mutex);
-	esc_offset list = fs->table.roots->dirty;
-	fs->table.roots->dirty = 0;
+	esc_offset list = fs->table.super->dirty;
+	fs->table.super->dirty = 0;
 	pthread_mutex_unlock(&fs->table.mutex);
 	enum esc_dirty dirty;
 	for (struct esc_entry *entry; (entry = take_dirty(&fs->table, &list, &dirty));)
-		visit(&push, entry, dirty);
-	return is_stalled(&push) ? push.wasted_ms : push.again;
+		visit(&pass, entry, dirty);
+	return is_stalled(&pass) ? pass.wasted_ms : pass.again;
 }
 
-int esc_invalidate_policy(struct esc_fs *fs, struct esc_entry *holder) {
-	struct push push = { .fs = fs, .names = false, .again = NOTHING_LEFT };
-	if (look_again(fs, holder, false) < 0)
+int esc_invalidate_policy(struct esc_fs *fs, struct esc_entry *policy_owner) {
+	struct invalidation pass = { .fs = fs, .names = false, .again = NOTHING_LEFT };
+	if (refresh(fs, policy_owner, false) < 0)
 		return -EIO;
-	visit(&push, holder, holder->depth == ESC_ENV ? ESC_DIRTY_BELOW : ESC_DIRTY);
-	if (push.again != NOTHING_LEFT)
+	visit(&pass, policy_owner, policy_owner->depth == ESC_ENV ? ESC_DIRTY_BELOW : ESC_DIRTY);
+	if (pass.again != NOTHING_LEFT)
 		eventfd_write(fs->wake, 1);
 	return 0;
 }

@@ -8,14 +8,14 @@
 /* How long after an open a file keeps its st_ino, however short its lease. */
 #define OPENING_TIME (500 * ESC_MILLISECOND)
 /* An outage fails every request alike, and is logged once in this time. */
-#define COMPLAINT_TIME (5 * ESC_SECOND)
+#define LOG_INTERVAL (5 * ESC_SECOND)
 
 enum {
 	/* More than this takes too long to hash or copy on a thread that reads requests. */
 	QUICK_BYTES = 64 * 1024,
 	/* Not 0, which `test -s` and tar would take at its word. */
 	PLACEHOLDER_BYTES = 4096,
-	OVERTAKEN = 1,
+	OUTDATED = 1,
 };
 
 static bool is_listing(const struct esc_resolution *resolution) {
@@ -23,39 +23,40 @@ static bool is_listing(const struct esc_resolution *resolution) {
 	       !resolution->file.is_pending;
 }
 
-static bool is_rule_of(const struct esc_rule *rule, const struct esc_record *record) {
-	return esc_policy_eq(&rule->policy, &record->policy) &&
-	       rule->has_defaults == record->has_defaults &&
-	       esc_policy_eq(&rule->defaults, &record->defaults);
+static bool matches_record(const struct esc_cached_policy *cached_policy,
+			   const struct esc_record *record) {
+	return esc_policy_eq(&cached_policy->policy, &record->policy) &&
+	       cached_policy->has_defaults == record->has_defaults &&
+	       esc_policy_eq(&cached_policy->defaults, &record->defaults);
 }
 
-static void note_policy(struct esc_table *table, const struct esc_entry *entry,
-			const struct esc_file *file) {
-	const struct esc_entry *holder = esc_at(table, entry->holder);
-	struct esc_rule *rule = esc_entry_rule(table, entry);
-	if (!file->record || holder->depth != file->record->name.level ||
-	    file->stamp.record <= rule->serial)
+static void update_policy(struct esc_table *table, const struct esc_entry *entry,
+			  const struct esc_file *file) {
+	const struct esc_entry *policy_owner = esc_at(table, entry->policy_owner);
+	struct esc_cached_policy *cached_policy = esc_entry_policy(table, entry);
+	if (!file->record || policy_owner->depth != file->record->name.level ||
+	    file->stamp.record <= cached_policy->record_version)
 		return;
-	if (rule->is_set && !is_rule_of(rule, file->record)) {
-		rule->generation++;
-		rule->ctime = esc_clock_wall();
-		rule->changed = esc_clock_steady();
+	if (cached_policy->is_set && !matches_record(cached_policy, file->record)) {
+		cached_policy->generation++;
+		cached_policy->ctime = esc_clock_wall();
+		cached_policy->changed = esc_clock_steady();
 	}
-	if (!esc_id_eq(&rule->id, &file->record->id))
-		esc_scratch_clear(table, holder);
-	rule->id = file->record->id;
-	rule->policy = file->record->policy;
-	rule->has_defaults = file->record->has_defaults;
-	rule->defaults = file->record->defaults;
-	rule->is_set = true;
-	rule->serial = file->stamp.record;
+	if (!esc_id_eq(&cached_policy->id, &file->record->id))
+		esc_scratch_clear(table, policy_owner);
+	cached_policy->id = file->record->id;
+	cached_policy->policy = file->record->policy;
+	cached_policy->has_defaults = file->record->has_defaults;
+	cached_policy->defaults = file->record->defaults;
+	cached_policy->is_set = true;
+	cached_policy->record_version = file->stamp.record;
 }
 
 /* A revision takes `rwx` from when it is neither the latest nor tagged. */
-static void note_rights(struct esc_table *table, struct esc_entry *entry,
-			const struct esc_file *file) {
+static void update_rights(struct esc_table *table, struct esc_entry *entry,
+			  const struct esc_file *file) {
 	if (!file->revision || entry->takes_rwx == file->takes_rwx ||
-	    file->stamp.record < esc_entry_rule(table, entry)->serial)
+	    file->stamp.record < esc_entry_policy(table, entry)->record_version)
 		return;
 	if (entry->inodes) {
 		entry->rights_changes++;
@@ -75,7 +76,7 @@ static int64_t next_mtime(const struct esc_entry *entry, const struct esc_file *
 	return ESC_MAX(esc_clock_wall(), entry->state.mtime + ESC_SECOND);
 }
 
-static void note_content(struct esc_resolution *resolution, const struct esc_digest *digest) {
+static void update_content(struct esc_resolution *resolution, const struct esc_digest *digest) {
 	struct esc_entry *entry = resolution->entry;
 	const struct esc_file *file = &resolution->file;
 	bool is_directory = file->type == ESC_DIRECTORY;
@@ -89,7 +90,7 @@ static void note_content(struct esc_resolution *resolution, const struct esc_dig
 		entry->state.type = file->type;
 		entry->state.size = is_directory ? 0 : (uint32_t)file->bytes.len;
 		entry->listed = entry->is_placeholder = false;
-		if (entry->rule && file->type == ESC_NO_FILE)
+		if (entry->cached_policy && file->type == ESC_NO_FILE)
 			esc_scratch_clear(&resolution->fs->table, entry);
 		esc_blob_assign(&resolution->fs->table, &entry->content, 0);
 	}
@@ -97,9 +98,9 @@ static void note_content(struct esc_resolution *resolution, const struct esc_dig
 	if (digest)
 		entry->digest = *digest;
 	entry->listed |= is_listing(resolution);
-	if (!esc_file_version_eq(entry->stamp, file->stamp))
-		entry->stamped = ++resolution->fs->table.roots->stamps;
-	entry->stamp = file->stamp;
+	if (!esc_file_version_eq(entry->version, file->stamp))
+		entry->version_tick = ++resolution->fs->table.super->version_ticks;
+	entry->version = file->stamp;
 }
 
 /* Whether it is a dynamic file whose bytes are not at hand, or have never been asked for. */
@@ -113,21 +114,21 @@ static bool is_unopened(const struct esc_resolution *resolution) {
 }
 
 /* One that was a file before keeps its size and mtime until it is opened. */
-static void note_unopened(struct esc_resolution *resolution) {
+static void update_unopened(struct esc_resolution *resolution) {
 	struct esc_entry *entry = resolution->entry;
 	if (entry->state.type == ESC_REGULAR)
 		return;
-	note_content(resolution, &(struct esc_digest){ 0 });
+	update_content(resolution, &(struct esc_digest){ 0 });
 	entry->state.size = PLACEHOLDER_BYTES;
 	entry->is_placeholder = true;
-	entry->stamp.content = 0;
+	entry->version.content = 0;
 }
 
 /* A program that goes by `stat`, as nginx does, would keep an old certificate for ever: only an
  * open renews a lease. The mtime must wait for the bytes, so it is st_ino that tells of the end. It
  * stays while the file is open or being opened, or `cp` and `tail -F` would take that for a
  * replacement. */
-static void note_lease(struct esc_resolution *resolution) {
+static void update_lease(struct esc_resolution *resolution) {
 	struct esc_table *table = &resolution->fs->table;
 	struct esc_entry *entry = resolution->entry;
 	const struct esc_file *file = &resolution->file;
@@ -141,20 +142,20 @@ static void note_lease(struct esc_resolution *resolution) {
 	int64_t now = entry->renews ? esc_clock_steady() : 0;
 	if (resolution->wants_content)
 		entry->opened = now;
-	int64_t lapses = is_unknown ? 0 : ESC_MAX(entry->renews, entry->opened + OPENING_TIME);
-	if (!entry->renews || now < lapses) {
-		entry->has_lapsed = false;
+	int64_t expires = is_unknown ? 0 : ESC_MAX(entry->renews, entry->opened + OPENING_TIME);
+	if (!entry->renews || now < expires) {
+		entry->has_expired = false;
 		return;
 	}
 	const struct esc_inode *inode = esc_inode_find(table, entry, &entry->state);
-	if (!entry->has_lapsed && !(inode && inode->handles)) {
-		entry->state.ino = ++table->roots->last_ino;
-		entry->has_lapsed = true;
+	if (!entry->has_expired && !(inode && inode->handles)) {
+		entry->state.ino = ++table->super->last_ino;
+		entry->has_expired = true;
 	}
 }
 
 /* No news tells that a polled service has deleted an environment, so the kernel must ask again. */
-static void note_polled_environment(struct esc_resolution *resolution, bool was_directory) {
+static void update_polled_environment(struct esc_resolution *resolution, bool was_directory) {
 	struct esc_entry *entry = resolution->entry;
 	if (!resolution->file.is_polled || entry->depth != ESC_ENV)
 		return;
@@ -163,16 +164,16 @@ static void note_polled_environment(struct esc_resolution *resolution, bool was_
 	entry->renews = resolution->file.renews;
 }
 
-static bool is_overtaken(const struct esc_resolution *resolution) {
-	return resolution->entry->stamped > resolution->stamps &&
-	       esc_file_version_before(resolution->file.stamp, resolution->entry->stamp);
+static bool is_outdated(const struct esc_resolution *resolution) {
+	return resolution->entry->version_tick > resolution->version_ticks &&
+	       esc_file_version_before(resolution->file.stamp, resolution->entry->version);
 }
 
 /* A directory's stamp does not cover its names. */
 static bool needs_digest(const struct esc_resolution *resolution) {
 	if (resolution->file.type == ESC_NO_FILE || resolution->file.type == ESC_DIRECTORY)
 		return is_listing(resolution);
-	return !esc_file_version_eq(resolution->entry->stamp, resolution->file.stamp);
+	return !esc_file_version_eq(resolution->entry->version, resolution->file.stamp);
 }
 
 static int copy_content(struct esc_resolution *resolution) {
@@ -213,7 +214,7 @@ static int find_entry(struct esc_resolution *resolution, struct esc_str path) {
 }
 
 /* It lets go of the lock while it works through the bytes. */
-static int note(struct esc_resolution *resolution, struct esc_str path) {
+static int update_entry(struct esc_resolution *resolution, struct esc_str path) {
 	struct esc_table *table = &resolution->fs->table;
 	const struct esc_file *file = &resolution->file;
 	bool too_slow = resolution->blocking == ESC_NONBLOCKING && file->bytes.len > QUICK_BYTES;
@@ -222,14 +223,14 @@ static int note(struct esc_resolution *resolution, struct esc_str path) {
 	struct esc_entry *entry = resolution->entry;
 	if (!entry)
 		return rc;
-	note_policy(table, entry, file);
-	note_rights(table, entry, file);
-	if (resolution->outcome == 0 && is_overtaken(resolution))
-		return OVERTAKEN;
+	update_policy(table, entry, file);
+	update_rights(table, entry, file);
+	if (resolution->outcome == 0 && is_outdated(resolution))
+		return OUTDATED;
 	if (resolution->outcome < 0 || is_unopened(resolution)) {
 		if (resolution->outcome == 0)
-			note_unopened(resolution);
-		note_lease(resolution);
+			update_unopened(resolution);
+		update_lease(resolution);
 		resolution->state = entry->state;
 		return 0;
 	}
@@ -243,12 +244,12 @@ static int note(struct esc_resolution *resolution, struct esc_str path) {
 		digest = esc_digest_of(file->bytes);
 		pthread_mutex_lock(&table->mutex);
 	}
-	if (is_overtaken(resolution))
-		return OVERTAKEN;
+	if (is_outdated(resolution))
+		return OUTDATED;
 	bool was_directory = entry->state.type == ESC_DIRECTORY;
-	note_content(resolution, digested ? &digest : NULL);
-	note_polled_environment(resolution, was_directory);
-	note_lease(resolution);
+	update_content(resolution, digested ? &digest : NULL);
+	update_polled_environment(resolution, was_directory);
+	update_lease(resolution);
 	resolution->state = entry->state;
 
 	if (!resolution->wants_content || file->type == ESC_NO_FILE || file->is_pending)
@@ -267,10 +268,10 @@ struct esc_str esc_resolution_path(const struct esc_resolution *resolution,
 				  : resolution->name;
 }
 
-static void complain(struct esc_fs *fs, const char *message) {
-	uint64_t complaint =
-		esc_str_hash(esc_str_of(message)) + (uint64_t)(esc_clock_steady() / COMPLAINT_TIME);
-	if (atomic_exchange(&fs->complaint, complaint) != complaint)
+static void log_failure(struct esc_fs *fs, const char *message) {
+	uint64_t last_logged =
+		esc_str_hash(esc_str_of(message)) + (uint64_t)(esc_clock_steady() / LOG_INTERVAL);
+	if (atomic_exchange(&fs->last_logged, last_logged) != last_logged)
 		fs->options->report(message);
 }
 
@@ -283,19 +284,19 @@ int esc_fs_resolve(struct esc_resolution *resolution) {
 				     .lease_request = resolution->lease_request,
 				     .effective_caller = esc_fs_effective_caller(fs),
 				     .site = esc_fs_mount_location(fs) };
-	int rc = arena.exhausted ? -ENOMEM : OVERTAKEN;
-	while (rc == OVERTAKEN) {
+	int rc = arena.exhausted ? -ENOMEM : OUTDATED;
+	while (rc == OUTDATED) {
 		struct esc_err err;
 		esc_err_clear(&err);
 		esc_file_done(&resolution->file);
-		resolution->news = fs->table.roots->news;
-		resolution->stamps = fs->table.roots->stamps;
+		resolution->store_changes = fs->table.super->store_changes;
+		resolution->version_ticks = fs->table.super->version_ticks;
 		resolution->outcome = esc_tree_find(fs->service, &search, &resolution->file, &err);
 		if (esc_request_must_wait(resolution->outcome))
 			return resolution->outcome;
 		if (resolution->outcome < 0 && err.msg[0])
-			complain(fs, err.msg);
-		rc = note(resolution, search.path);
+			log_failure(fs, err.msg);
+		rc = update_entry(resolution, search.path);
 	}
 	return rc;
 }

@@ -19,7 +19,8 @@ struct esc_resolution {
 	struct esc_state state;
 	esc_offset content;
 	struct esc_entry *found; /* the entry, if no inode keeps it from being shed */
-	uint64_t news, stamps;   /* the table's counts, from before the service was asked */
+	uint64_t store_changes,
+		version_ticks; /* the table's counts, from before the service was asked */
 };
 
 #define ESC_RESOLUTION(name) ESC_AUTO(esc_resolution_done) struct esc_resolution name

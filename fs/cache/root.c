@@ -31,7 +31,7 @@ static int find(struct esc_fs *fs, struct esc_entry *parent, struct esc_str name
 	return 0;
 }
 
-int esc_top_make(struct esc_fs *fs, struct esc_err *err) {
+int make_root(struct esc_fs *fs, struct esc_err *err) {
 	const struct esc_mount_options *options = fs->options;
 	struct esc_entry *entry = NULL;
 	int rc = find(fs, NULL, ESC_STR(""), &entry, err);
@@ -53,6 +53,6 @@ int esc_top_make(struct esc_fs *fs, struct esc_err *err) {
 	if (!inode)
 		return esc_fail_memory(err);
 	inode->id = FUSE_ROOT_ID;
-	fs->table.roots->top = esc_offset_of(&fs->table, inode);
+	fs->table.super->root = esc_offset_of(&fs->table, inode);
 	return 0;
 }

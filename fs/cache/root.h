@@ -4,8 +4,8 @@
 #include "fs/state.h"
 
 /* Finds it and gives it its inode, before anything is mounted. */
-int esc_top_make(struct esc_fs *fs, struct esc_err *err);
+int make_root(struct esc_fs *fs, struct esc_err *err);
 
-static inline struct esc_entry *esc_top_entry(const struct esc_fs *fs) {
+static inline struct esc_entry *esc_fs_root(const struct esc_fs *fs) {
 	return esc_fs_entry(fs, FUSE_ROOT_ID);
 }

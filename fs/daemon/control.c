@@ -24,8 +24,8 @@ union passed_fd {
 };
 
 int esc_control_send(int socket, struct esc_message message) {
-	char word = (char)message.word;
-	struct iovec parts[] = { { &word, 1 }, { (void *)message.text.ptr, message.text.len } };
+	char type = (char)message.type;
+	struct iovec parts[] = { { &type, 1 }, { (void *)message.text.ptr, message.text.len } };
 	struct msghdr datagram = { .msg_iov = parts, .msg_iovlen = ESC_COUNT(parts) };
 	union passed_fd passed = { .room = { 0 } };
 	if (message.fd >= 0) {
@@ -39,9 +39,9 @@ int esc_control_send(int socket, struct esc_message message) {
 	return sendmsg(socket, &datagram, MSG_NOSIGNAL | MSG_DONTWAIT) < 0 ? -errno : 0;
 }
 
-int esc_control_say(int socket, enum esc_word word, const char *text) {
+int esc_control_send_text(int socket, enum esc_message_type type, const char *text) {
 	return esc_control_send(
-		socket, (struct esc_message){ .word = word, .fd = -1, .text = esc_str_of(text) });
+		socket, (struct esc_message){ .type = type, .fd = -1, .text = esc_str_of(text) });
 }
 
 int esc_control_receive(int socket, int timeout_ms, struct esc_arena *arena,
@@ -67,7 +67,7 @@ int esc_control_receive(int socket, int timeout_ms, struct esc_arena *arena,
 	if (recvmsg(socket, &datagram, MSG_CMSG_CLOEXEC) != len)
 		return -EPIPE;
 	esc_message_done(ret);
-	*ret = (struct esc_message){ .word = (enum esc_word)bytes[0],
+	*ret = (struct esc_message){ .type = (enum esc_message_type)bytes[0],
 				     .fd = -1,
 				     .text = { bytes + 1, (size_t)len - 1 } };
 	if (CMSG_FIRSTHDR(&datagram) && passed.header.cmsg_type == SCM_RIGHTS)
@@ -75,15 +75,16 @@ int esc_control_receive(int socket, int timeout_ms, struct esc_arena *arena,
 	return 0;
 }
 
-int esc_control_expect(int socket, enum esc_word word, int timeout_ms, struct esc_err *err) {
+int esc_control_expect(int socket, enum esc_message_type type, int timeout_ms,
+		       struct esc_err *err) {
 	ESC_ARENA(arena);
 	ESC_MESSAGE(message);
 	int rc = esc_control_receive(socket, timeout_ms, &arena, &message);
-	if (rc == 0 && message.word == ESC_SAY_FAILED)
+	if (rc == 0 && message.type == ESC_MSG_FAILED)
 		return esc_fail(err, -EIO, "%s", message.text.ptr);
 	if (rc == -ETIMEDOUT)
 		return esc_fail(err, rc, "the mount's process does not answer");
-	return rc == 0 && message.word == word
+	return rc == 0 && message.type == type
 		       ? 0
 		       : esc_fail(err, -EPIPE, "the mount's process ended without saying why");
 }
@@ -110,11 +111,11 @@ static int keep(int *fd) {
 }
 
 int esc_control_listen(dev_t device, struct esc_err *err) {
-	uint64_t chance = 0;
-	(void)!getrandom(&chance, sizeof(chance), GRND_NONBLOCK);
+	uint64_t nonce = 0;
+	(void)!getrandom(&nonce, sizeof(nonce), GRND_NONBLOCK);
 	char name[80];
 	snprintf(name, sizeof(name), NAME_PREFIX "%020" PRId64 "/%" PRIu64, (uintmax_t)device,
-		 esc_clock_steady(), chance);
+		 esc_clock_steady(), nonce);
 	struct sockaddr_un address;
 	socklen_t len = address_of(esc_str_of(name), &address);
 	ESC_FD(fd) = new_socket();
@@ -123,7 +124,7 @@ int esc_control_listen(dev_t device, struct esc_err *err) {
 	return keep(&fd);
 }
 
-static bool is_with(int socket, uid_t user, pid_t *ret_pid) {
+static bool peer_is_trusted(int socket, uid_t user, pid_t *ret_pid) {
 	struct ucred peer = { 0 };
 	socklen_t len = sizeof(peer);
 	bool is_known = getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &len) == 0;
@@ -136,7 +137,7 @@ int esc_control_accept(int listener) {
 	if (fd < 0)
 		return esc_negative(-errno);
 	pid_t pid;
-	return is_with(fd, geteuid(), &pid) && esc_is_neighbour(pid) ? keep(&fd) : -EPERM;
+	return peer_is_trusted(fd, geteuid(), &pid) && esc_is_neighbour(pid) ? keep(&fd) : -EPERM;
 }
 
 int esc_control_connect(dev_t device, uid_t owner) {
@@ -154,7 +155,7 @@ int esc_control_connect(dev_t device, uid_t owner) {
 		socklen_t len = address_of(esc_str_from(line, at + 2), &address);
 		ESC_FD(fd) = new_socket();
 		if (fd < 0 || connect(fd, (struct sockaddr *)&address, len) < 0 ||
-		    !is_with(fd, owner, &(pid_t){ 0 }))
+		    !peer_is_trusted(fd, owner, &(pid_t){ 0 }))
 			continue;
 		newest = esc_str_from(line, at + 2);
 		esc_fd_close(&best);

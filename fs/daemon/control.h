@@ -13,19 +13,19 @@ enum {
 	ESC_MEMORY_FD = 4,
 };
 
-enum esc_word {
-	ESC_SAY_READY = 'r',  /* worker: it has opened the store, and could take over */
-	ESC_SAY_GO = 'g',     /* supervisor, with /dev/fuse: no other worker is left */
-	ESC_SAY_DONE = 'd',   /* a worker is serving, or a reload has succeeded */
-	ESC_SAY_FAILED = 'f', /* with the reason */
+enum esc_message_type {
+	ESC_MSG_READY = 'r',  /* worker: it has opened the store, and could take over */
+	ESC_MSG_GO = 'g',     /* supervisor, with /dev/fuse: no other worker is left */
+	ESC_MSG_DONE = 'd',   /* a worker is serving, or a reload has succeeded */
+	ESC_MSG_FAILED = 'f', /* with the reason */
 	/* From a command. The supervisor answers, and passes the connection on for a fuller answer.
 	 */
-	ESC_SAY_STATUS = 's',
-	ESC_SAY_RELOAD = 'l', /* from a command, with its binary and any options */
+	ESC_MSG_STATUS = 's',
+	ESC_MSG_RELOAD = 'l', /* from a command, with its binary and any options */
 };
 
 struct esc_message {
-	enum esc_word word;
+	enum esc_message_type type;
 	int fd; /* or -1 */
 	struct esc_str text;
 };
@@ -34,12 +34,12 @@ struct esc_message {
 
 /* It never waits. Returns 0 or -errno. */
 int esc_control_send(int socket, struct esc_message message);
-int esc_control_say(int socket, enum esc_word word, const char *text);
+int esc_control_send_text(int socket, enum esc_message_type type, const char *text);
 /* -EPIPE once the other end has no more to say, or -ETIMEDOUT. A patience of -1 has no end. */
 int esc_control_receive(int socket, int timeout_ms, struct esc_arena *arena,
 			struct esc_message *ret);
 /* Waits for that word. Anything else is a failure, with the other end's reason if it gives one. */
-int esc_control_expect(int socket, enum esc_word word, int timeout_ms, struct esc_err *err);
+int esc_control_expect(int socket, enum esc_message_type type, int timeout_ms, struct esc_err *err);
 void esc_message_done(struct esc_message *message);
 
 /* These return a socket or -errno. A mount is known by its device. */

@@ -26,7 +26,7 @@ enum {
 	STATUS_TIMEOUT_MS = 5000,
 };
 
-enum occupant {
+enum mount_kind {
 	NO_FUSE,
 	OTHER_FUSE,
 	ESCFS
@@ -47,11 +47,11 @@ static int resolve(const char *directory, char ret[PATH_MAX], struct esc_err *er
 }
 
 /* `ret_owner` may be NULL. */
-static enum occupant occupant_of(const char *path, uid_t *ret_owner) {
+static enum mount_kind mount_kind_at(const char *path, uid_t *ret_owner) {
 	FILE *table = setmntent("/proc/self/mounts", "re");
 	if (!table)
 		return NO_FUSE;
-	enum occupant occupant = NO_FUSE;
+	enum mount_kind mount_kind = NO_FUSE;
 	char room[4 * PATH_MAX];
 	for (struct mntent mount; getmntent_r(table, &mount, room, sizeof(room));) {
 		if (strcmp(mount.mnt_dir, path) != 0)
@@ -60,13 +60,13 @@ static enum occupant occupant_of(const char *path, uid_t *ret_owner) {
 		if (owner && ret_owner)
 			*ret_owner = (uid_t)strtoul(owner + strlen("user_id="), NULL, 10);
 		if (strcmp(mount.mnt_type, "fuse.escfs") == 0)
-			occupant = ESCFS;
+			mount_kind = ESCFS;
 		else
-			occupant = esc_str_starts(esc_str_of(mount.mnt_type), "fuse") ? OTHER_FUSE
-										      : NO_FUSE;
+			mount_kind = esc_str_starts(esc_str_of(mount.mnt_type), "fuse") ? OTHER_FUSE
+											: NO_FUSE;
 	}
 	endmntent(table);
-	return occupant;
+	return mount_kind;
 }
 
 static int check_device(struct esc_err *err) {
@@ -85,10 +85,10 @@ static int check_device(struct esc_err *err) {
 }
 
 dev_t esc_mountpoint_device(const char *directory) {
-	return esc_mountpoint_device_at(AT_FDCWD, directory);
+	return esc_device_of(AT_FDCWD, directory);
 }
 
-dev_t esc_mountpoint_device_at(int directory, const char *path) {
+dev_t esc_device_of(int directory, const char *path) {
 	struct statx status;
 	if (statx(directory, path, AT_STATX_DONT_SYNC | AT_EMPTY_PATH, 0, &status) < 0)
 		return 0;
@@ -144,14 +144,14 @@ static int flush_audit_log(const char *path) {
 	if (errno == EIO)
 		return -EIO;
 	/* An older worker lacks the attribute. */
-	ESC_FD(top) = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	return top >= 0 && fsync(top) < 0 && errno == EIO ? -EIO : 0;
+	ESC_FD(root) = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return root >= 0 && fsync(root) < 0 && errno == EIO ? -EIO : 0;
 }
 
 static int find_mount(const char *directory, char ret[PATH_MAX], uid_t *ret_owner,
 		      struct esc_err *err) {
 	int rc = resolve(directory, ret, err);
-	if (rc == 0 && occupant_of(ret, ret_owner) != ESCFS)
+	if (rc == 0 && mount_kind_at(ret, ret_owner) != ESCFS)
 		return esc_fail(err, -EINVAL, "escfs is not mounted on %s",
 				ESC_QUOTE_TEXT(directory));
 	return rc;
@@ -192,19 +192,19 @@ static bool is_dead(const char *path, uid_t owner) {
 int esc_mountpoint_prepare(const char *directory, bool may_be_file, char ret[PATH_MAX],
 			   struct esc_err *err) {
 	uid_t owner = 0;
-	enum occupant occupant = NO_FUSE;
+	enum mount_kind mount_kind = NO_FUSE;
 	int rc = esc_kernel_check(err);
 	if (rc == 0)
 		rc = resolve(directory, ret, err);
-	while (rc == 0 && (occupant = occupant_of(ret, &owner)) == ESCFS && is_dead(ret, owner))
+	while (rc == 0 && (mount_kind = mount_kind_at(ret, &owner)) == ESCFS && is_dead(ret, owner))
 		rc = detach(ret, MNT_DETACH, err);
 	if (rc < 0)
 		return rc;
-	if (occupant != NO_FUSE)
+	if (mount_kind != NO_FUSE)
 		return esc_fail(err, -EBUSY,
 				"the mount point %s is busy: %s is already mounted there",
 				ESC_QUOTE_TEXT(directory),
-				occupant == ESCFS ? "escfs" : "another file system");
+				mount_kind == ESCFS ? "escfs" : "another file system");
 	struct stat status;
 	bool is_other = stat(ret, &status) == 0 && !S_ISDIR(status.st_mode);
 	if (is_other && !(may_be_file && S_ISREG(status.st_mode)))
@@ -251,7 +251,7 @@ static int ask(const char *directory, char ret_path[PATH_MAX], struct esc_messag
 int esc_mountpoint_status(const char *directory, char ret_path[PATH_MAX], struct esc_arena *arena,
 			  struct esc_str *ret, struct esc_err *err) {
 	ESC_FD(control) = ask(directory, ret_path,
-			      (struct esc_message){ .word = ESC_SAY_STATUS, .fd = -1 }, err);
+			      (struct esc_message){ .type = ESC_MSG_STATUS, .fd = -1 }, err);
 	if (control < 0)
 		return control;
 	ESC_MESSAGE(answer);
@@ -274,8 +274,8 @@ int esc_mountpoint_reload(const char *directory, const char *options, struct esc
 	ESC_FD(control) =
 		ask(directory, path,
 		    (struct esc_message){
-			    .word = ESC_SAY_RELOAD, .fd = binary, .text = esc_str_of(options) },
+			    .type = ESC_MSG_RELOAD, .fd = binary, .text = esc_str_of(options) },
 		    err);
-	int rc = control < 0 ? control : esc_control_expect(control, ESC_SAY_DONE, -1, err);
+	int rc = control < 0 ? control : esc_control_expect(control, ESC_MSG_DONE, -1, err);
 	return rc < 0 ? esc_fail(err, rc, "cannot reload") : 0;
 }

@@ -20,7 +20,7 @@ int esc_mountpoint_prepare(const char *directory, bool may_be_file, char ret[PAT
 			   struct esc_err *err);
 /* Of what is mounted there, without asking it anything. 0 if unknown. */
 dev_t esc_mountpoint_device(const char *directory);
-dev_t esc_mountpoint_device_at(int directory, const char *path);
+dev_t esc_device_of(int directory, const char *path);
 /* Gives the absolute path, and the JSON of status.h. */
 int esc_mountpoint_status(const char *directory, char ret_path[PATH_MAX], struct esc_arena *arena,
 			  struct esc_str *ret, struct esc_err *err);

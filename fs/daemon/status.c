@@ -63,7 +63,7 @@ static json_t *worker_status(struct esc_fs *fs) {
 	struct listing listing = { json_array() };
 	esc_leases_visit(fs->service->leases, list_lease, &listing);
 	pthread_mutex_lock(&fs->table.mutex);
-	uint64_t shared_bytes = fs->table.pool->live;
+	uint64_t shared_bytes = fs->table.shm->live;
 	pthread_mutex_unlock(&fs->table.mutex);
 	const struct {
 		const char *name;
@@ -107,6 +107,6 @@ void esc_status_send(int socket, const struct esc_shared *shared, struct esc_fs 
 		json_object_update_new(status, worker_status(fs));
 	char *text = json_dumps(status, JSON_COMPACT);
 	if (text)
-		(void)esc_control_say(socket, ESC_SAY_STATUS, text);
+		(void)esc_control_send_text(socket, ESC_MSG_STATUS, text);
 	free(text);
 }

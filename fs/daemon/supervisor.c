@@ -33,7 +33,7 @@ struct supervisor {
 	struct esc_shared *shared;
 	struct fuse_session *session;
 	int signals, commands;
-	int64_t vacant_since, next_try, pause; /* while there is no worker */
+	int64_t down_since, next_try, pause; /* while there is no worker */
 };
 
 static void supervisor_done(struct supervisor *supervisor) {
@@ -72,14 +72,14 @@ static int mount_directory(struct supervisor *supervisor, struct esc_err *err) {
 
 /* Workers that cannot start are started less and less often. So are those that crash at once, but
  * they do serve meanwhile, so not by much. */
-static void note_vacancy(struct supervisor *supervisor, bool is_new) {
+static void schedule_restart(struct supervisor *supervisor, bool is_new) {
 	int64_t now = esc_clock_steady(), longest = PAUSE_MAX;
 	if (is_new)
 		longest = now - supervisor->next_try < SHORT_LIFE ? SHORT_LIFE : 0;
 	supervisor->pause = ESC_MIN(ESC_MAX(2 * supervisor->pause, PAUSE_MIN), longest);
 	supervisor->next_try = now + supervisor->pause;
 	if (is_new)
-		supervisor->vacant_since = now;
+		supervisor->down_since = now;
 }
 
 static void restart(struct supervisor *supervisor) {
@@ -95,35 +95,35 @@ static void restart(struct supervisor *supervisor) {
 		esc_err_prefix(&err, "cannot start a new worker");
 		supervisor->options->report(err.msg);
 	}
-	note_vacancy(supervisor, false);
+	schedule_restart(supervisor, false);
 }
 
-static void reload(struct supervisor *supervisor, int command, const struct esc_message *order) {
+static void reload(struct supervisor *supervisor, int command, const struct esc_message *message) {
 	struct esc_err err = { 0 };
-	int rc = esc_worker_procs_prepare(&supervisor->procs, order->fd, order->text.ptr, &err);
+	int rc = esc_worker_procs_prepare(&supervisor->procs, message->fd, message->text.ptr, &err);
 	if (rc == 0)
 		rc = esc_worker_procs_replace(&supervisor->procs, fuse_of(supervisor), &err);
 	supervisor->shared->health.counts[ESC_COUNT_RELOADS] += rc == 0;
 	if (supervisor->procs.serving.control < 0)
-		note_vacancy(supervisor, true);
-	(void)esc_control_say(command, rc == 0 ? ESC_SAY_DONE : ESC_SAY_FAILED, err.msg);
+		schedule_restart(supervisor, true);
+	(void)esc_control_send_text(command, rc == 0 ? ESC_MSG_DONE : ESC_MSG_FAILED, err.msg);
 }
 
-static void obey(struct supervisor *supervisor) {
+static void handle_command(struct supervisor *supervisor) {
 	ESC_FD(command) = esc_control_accept(supervisor->commands);
 	ESC_ARENA(arena);
-	ESC_MESSAGE(order);
+	ESC_MESSAGE(message);
 	/* Once it is unmounted, a command that finds this socket is meant for a later mount. */
 	if (command < 0 || is_unmounted(supervisor) ||
-	    esc_control_receive(command, COMMAND_TIMEOUT_MS, &arena, &order) < 0)
+	    esc_control_receive(command, COMMAND_TIMEOUT_MS, &arena, &message) < 0)
 		return;
-	if (order.word == ESC_SAY_RELOAD)
-		reload(supervisor, command, &order);
-	if (order.word != ESC_SAY_STATUS)
+	if (message.type == ESC_MSG_RELOAD)
+		reload(supervisor, command, &message);
+	if (message.type != ESC_MSG_STATUS)
 		return;
 	esc_status_send(command, supervisor->shared, NULL);
 	(void)esc_control_send(supervisor->procs.serving.control,
-			       (struct esc_message){ .word = ESC_SAY_STATUS, .fd = command });
+			       (struct esc_message){ .type = ESC_MSG_STATUS, .fd = command });
 }
 
 /* What a worker that crashed has left of the audit log takes another to write. */
@@ -140,15 +140,15 @@ static int stop(struct supervisor *supervisor, struct esc_err *err) {
 }
 
 /* Returns 1 to go on, or how the last worker ended. */
-static int take_turn(struct supervisor *supervisor, struct esc_err *err) {
+static int poll_once(struct supervisor *supervisor, struct esc_err *err) {
 	struct esc_worker_procs *procs = &supervisor->procs;
 	int64_t now = esc_clock_steady();
-	bool is_vacant = procs->serving.control < 0;
-	bool gives_up = is_vacant && now - supervisor->vacant_since > OUTAGE_TIMEOUT;
+	bool is_down = procs->serving.control < 0;
+	bool gives_up = is_down && now - supervisor->down_since > OUTAGE_TIMEOUT;
 	if (gives_up && is_unmounted(supervisor))
 		return esc_fail(err, -EIO, "no worker was there to write the last audit records");
 	if (gives_up)
-		esc_slots_refuse_all(supervisor->shared, fuse_of(supervisor));
+		esc_slots_fail_all(supervisor->shared, fuse_of(supervisor));
 
 	/* Not the connection as a rule: every request would wake this process. */
 	struct pollfd fds[] = { { .fd = supervisor->signals, .events = POLLIN },
@@ -156,7 +156,7 @@ static int take_turn(struct supervisor *supervisor, struct esc_err *err) {
 				{ .fd = supervisor->commands, .events = POLLIN },
 				{ .fd = gives_up ? fuse_of(supervisor) : -1, .events = POLLIN } };
 	int64_t pause = ESC_MAX(supervisor->next_try - now, 0);
-	(void)poll(fds, ESC_COUNT(fds), is_vacant ? (int)(pause / ESC_MILLISECOND) : -1);
+	(void)poll(fds, ESC_COUNT(fds), is_down ? (int)(pause / ESC_MILLISECOND) : -1);
 	if (fds[0].revents)
 		return stop(supervisor, err);
 	if (fds[1].revents) {
@@ -166,17 +166,17 @@ static int take_turn(struct supervisor *supervisor, struct esc_err *err) {
 		if (rc < 0)
 			supervisor->options->report(err->msg);
 		esc_err_clear(err);
-		note_vacancy(supervisor, true);
+		schedule_restart(supervisor, true);
 	}
 	if (procs->serving.control < 0 &&
 	    esc_clock_steady() + ESC_MILLISECOND >= supervisor->next_try)
 		restart(supervisor);
 	if (fds[2].revents)
-		obey(supervisor);
+		handle_command(supervisor);
 	return 1;
 }
 
-static int serve(struct supervisor *supervisor, const struct esc_supervision *supervision,
+static int serve(struct supervisor *supervisor, const struct esc_supervisor_args *args,
 		 struct esc_err *err) {
 	supervisor->commands = esc_control_listen(supervisor->shared->device, err);
 	int rc = supervisor->commands < 0
@@ -184,22 +184,22 @@ static int serve(struct supervisor *supervisor, const struct esc_supervision *su
 			 : esc_worker_procs_replace(&supervisor->procs, fuse_of(supervisor), err);
 	if (rc < 0)
 		return rc;
-	if (supervision->ready)
-		supervision->ready(supervision->context);
-	while ((rc = take_turn(supervisor, err)) > 0)
+	if (args->ready)
+		args->ready(args->context);
+	while ((rc = poll_once(supervisor, err)) > 0)
 		continue;
 	return rc;
 }
 
-int esc_mount_supervise(const struct esc_supervision *supervision, struct esc_err *err) {
-	const char *directory = supervision->options->directory;
+int esc_mount_supervise(const struct esc_supervisor_args *args, struct esc_err *err) {
+	const char *directory = args->options->directory;
 	ESC_AUTO(supervisor_done)
-	struct supervisor supervisor = { .options = supervision->options,
+	struct supervisor supervisor = { .options = args->options,
 					 .procs = ESC_WORKER_PROCS_INIT,
 					 .signals = esc_signals_catch_termination(),
 					 .commands = -1 };
 	struct esc_worker_procs *procs = &supervisor.procs;
-	procs->arguments = supervision->worker_arguments;
+	procs->arguments = args->worker_arguments;
 	procs->binary = open("/proc/self/exe", O_PATH | O_CLOEXEC);
 	if (supervisor.signals < 0 || procs->binary < 0)
 		return esc_fail_errno(err, "cannot make a descriptor");
@@ -215,7 +215,7 @@ int esc_mount_supervise(const struct esc_supervision *supervision, struct esc_er
 		rc = mount_directory(&supervisor, err);
 	if (rc < 0)
 		return rc;
-	rc = serve(&supervisor, supervision, err);
+	rc = serve(&supervisor, args, err);
 	/* After a lazy unmount, the directory may have another mount by now. */
 	if (is_unmounted(&supervisor) ||
 	    esc_mountpoint_device(directory) == supervisor.shared->device)

@@ -19,33 +19,34 @@
 #include "fs/shm/slots.h"
 
 /* False if the supervisor is gone, or has no more use for this worker. */
-static bool hear_supervisor(struct esc_fs *fs) {
+static bool handle_supervisor_message(struct esc_fs *fs) {
 	ESC_ARENA(arena);
 	ESC_MESSAGE(message);
 	int rc = esc_control_receive(ESC_CONTROL_FD, 0, &arena, &message);
-	if (rc == 0 && message.word == ESC_SAY_STATUS)
+	if (rc == 0 && message.type == ESC_MSG_STATUS)
 		esc_status_send(message.fd, fs->shared, fs);
 	return rc != -EPIPE;
 }
 
 /* The main thread's work, until a signal or the end of the connection. */
-static void keep_fresh(struct esc_fs *fs, int signals, int news) {
+static void main_loop(struct esc_fs *fs, int signals, int changes_fd) {
 	struct pollfd fds[] = { { .fd = signals, .events = POLLIN },
 				{ .fd = ESC_CONTROL_FD, .events = POLLIN },
-				{ .fd = news, .events = POLLIN },
+				{ .fd = changes_fd, .events = POLLIN },
 				{ .fd = fs->wake, .events = POLLIN } };
-	while (!fds[0].revents && (!fds[1].revents || hear_supervisor(fs))) {
-		esc_fd_drain(news);
+	while (!fds[0].revents && (!fds[1].revents || handle_supervisor_message(fs))) {
+		esc_fd_drain(changes_fd);
 		esc_fd_drain(fs->wake);
 		if (esc_requests_ended(fs->requests))
 			return;
-		int push = esc_invalidate_changes(fs), shed = esc_evict(fs);
+		int invalidate_ms = esc_invalidate_changes(fs), evict_ms = esc_evict(fs);
 		(void)poll(fds, ESC_COUNT(fds),
-			   push < 0 || shed < 0 ? ESC_MAX(push, shed) : ESC_MIN(push, shed));
+			   invalidate_ms < 0 || evict_ms < 0 ? ESC_MAX(invalidate_ms, evict_ms)
+							     : ESC_MIN(invalidate_ms, evict_ms));
 	}
 }
 
-static void note_answer(void *context, bool failed) {
+static void on_provider_answer(void *context, bool failed) {
 	struct esc_fs *fs = context;
 	esc_fs_count(fs, ESC_COUNT_CALLS);
 	if (failed)
@@ -61,22 +62,23 @@ static int start_threads(struct esc_fs *fs, struct esc_err *err) {
 	if (rc < 0)
 		return esc_fail(err, rc, "cannot start a thread: %s", strerror(-rc));
 	esc_service_listen(fs->service, &(struct esc_listener){ .context = fs,
-								.changed = esc_invalidate_listen,
-								.answered = note_answer });
-	esc_invalidate_listen(fs, NULL); /* anything may have changed while no worker was there */
+								.changed = esc_invalidate_on_change,
+								.answered = on_provider_answer });
+	esc_invalidate_on_change(fs,
+				 NULL); /* anything may have changed while no worker was there */
 	return esc_requests_start(fs, err);
 }
 
-static int serve(struct esc_fs *fs, const struct esc_work *work, int signals, int news,
+static int serve(struct esc_fs *fs, const struct esc_worker_args *args, int signals, int changes_fd,
 		 struct esc_err *err) {
 	int rc = esc_audit_queue_start(fs->service, &fs->shared->audit_queue,
 				       fs->options->when_audit_is_full, err);
 	if (rc == 0)
 		rc = start_threads(fs, err);
 	if (rc == 0)
-		rc = work->serving(work->context, err);
-	if (rc == 0 && esc_control_say(ESC_CONTROL_FD, ESC_SAY_DONE, "") == 0)
-		keep_fresh(fs, signals, news);
+		rc = args->serving(args->context, err);
+	if (rc == 0 && esc_control_send_text(ESC_CONTROL_FD, ESC_MSG_DONE, "") == 0)
+		main_loop(fs, signals, changes_fd);
 	esc_requests_stop(fs->requests);
 	esc_service_abandon_calls(fs->service);
 	esc_service_listen(fs->service, NULL);
@@ -89,47 +91,48 @@ static int serve(struct esc_fs *fs, const struct esc_work *work, int signals, in
 /* Waits to be the only worker. Returns 1 then, or 0 if it is not wanted after all. */
 static int take_over(struct esc_fs *fs, struct esc_err *err) {
 	ESC_ARENA(arena);
-	ESC_MESSAGE(order);
-	if (esc_control_say(ESC_CONTROL_FD, ESC_SAY_READY, "") < 0 ||
-	    esc_control_receive(ESC_CONTROL_FD, -1, &arena, &order) < 0 || order.word != ESC_SAY_GO)
+	ESC_MESSAGE(message);
+	if (esc_control_send_text(ESC_CONTROL_FD, ESC_MSG_READY, "") < 0 ||
+	    esc_control_receive(ESC_CONTROL_FD, -1, &arena, &message) < 0 ||
+	    message.type != ESC_MSG_GO)
 		return 0;
 	char program[] = "escfs", path[32];
 	struct fuse_args args = FUSE_ARGS_INIT(1, (char *[]){ program });
-	fs->session = fuse_session_new(&args, &esc_ops, sizeof(esc_ops), fs);
+	fs->session = fuse_session_new(&args, &esc_fuse_ops, sizeof(esc_fuse_ops), fs);
 	fuse_opt_free_args(&args);
-	snprintf(path, sizeof(path), "/dev/fd/%d", order.fd);
+	snprintf(path, sizeof(path), "/dev/fd/%d", message.fd);
 	if (!fs->session || fuse_session_mount(fs->session, path) < 0)
 		return esc_fail(err, -EIO, "cannot start a FUSE session");
-	order.fd = -1; /* the session's now */
-	esc_ops_prepare(fs->session);
-	esc_slots_settle(fs->shared, fuse_session_fd(fs->session));
+	message.fd = -1; /* the session's now */
+	esc_fuse_prepare(fs->session);
+	esc_slots_recover(fs->shared, fuse_session_fd(fs->session));
 	esc_table_recover(&fs->table);
 	return 1;
 }
 
-static int run(struct esc_fs *fs, const struct esc_work *work, struct esc_err *err) {
+static int run(struct esc_fs *fs, const struct esc_worker_args *args, struct esc_err *err) {
 	ESC_FD(signals) = esc_signals_catch_termination();
 	ESC_FD(wake) = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (signals < 0 || wake < 0)
 		return esc_fail_errno(err, "cannot make a descriptor");
-	ESC_FD(news) = esc_service_watch(fs->service, err);
-	if (news < 0)
-		return news;
+	ESC_FD(changes_fd) = esc_service_watch(fs->service, err);
+	if (changes_fd < 0)
+		return changes_fd;
 	fs->wake = wake;
-	int rc = fs->shared->roots.top ? 0 : esc_top_make(fs, err);
+	int rc = fs->shared->super.root ? 0 : make_root(fs, err);
 	if (rc == 0)
 		rc = take_over(fs, err);
 	if (rc > 0)
-		rc = serve(fs, work, signals, news, err);
+		rc = serve(fs, args, signals, changes_fd, err);
 	if (fs->session)
 		fuse_session_destroy(fs->session);
 	return rc;
 }
 
-int esc_mount_work(const struct esc_work *work, struct esc_err *err) {
-	struct esc_fs fs = { .service = work->service,
-			     .options = work->options,
-			     .mounter = *work->mounter };
+int esc_mount_work(const struct esc_worker_args *args, struct esc_err *err) {
+	struct esc_fs fs = { .service = args->service,
+			     .options = args->options,
+			     .mounter = *args->mounter };
 	int rc = esc_shared_open(ESC_MEMORY_FD, &fs.shared, err);
 	close(ESC_MEMORY_FD);
 	if (rc != 0)
@@ -137,9 +140,9 @@ int esc_mount_work(const struct esc_work *work, struct esc_err *err) {
 	esc_callers_init(&fs.callers);
 	fs.table = (struct esc_table){ .mutex = PTHREAD_MUTEX_INITIALIZER,
 				       .released = PTHREAD_COND_INITIALIZER,
-				       .pool = esc_shared_pool(fs.shared),
-				       .roots = &fs.shared->roots };
-	rc = run(&fs, work, err);
+				       .shm = esc_shared_heap(fs.shared),
+				       .super = &fs.shared->super };
+	rc = run(&fs, args, err);
 	int flushed = esc_audit_queue_stop(fs.service, rc < 0 ? &(struct esc_err){ 0 } : err);
 	esc_callers_done(&fs.callers);
 	esc_shared_free(fs.shared);
@@ -156,11 +159,11 @@ int esc_mount_begin_work(bool *ret_is_first, struct esc_err *err) {
 		rc = esc_shared_open(ESC_MEMORY_FD, &shared, err);
 	if (rc != 0)
 		return rc;
-	*ret_is_first = !shared->roots.top;
+	*ret_is_first = !shared->super.root;
 	esc_shared_free(shared);
 	return 0;
 }
 
-bool esc_mount_resign(const struct esc_err *err) {
-	return esc_control_say(ESC_CONTROL_FD, ESC_SAY_FAILED, err->msg) == 0;
+bool esc_mount_report_failure(const struct esc_err *err) {
+	return esc_control_send_text(ESC_CONTROL_FD, ESC_MSG_FAILED, err->msg) == 0;
 }

@@ -13,7 +13,7 @@
 enum {
 	START_TIMEOUT_MS = 120 * 1000,
 	/* Killing it after that loses nothing: it is no worse than a crash. */
-	LEAVE_TIMEOUT_MS = 5000,
+	STOP_TIMEOUT_MS = 5000,
 	EXIT_TIMEOUT_MS = 100,
 	ARGUMENTS_MAX = 128,
 	SPARE_FD = 16,
@@ -39,8 +39,8 @@ static int end(struct esc_worker *worker, int *ret_signal, struct esc_err *err) 
 	shutdown(worker->control, SHUT_WR);
 	int rc = 0;
 	for (int heard = 0; heard != -EPIPE;) {
-		heard = esc_control_receive(worker->control, LEAVE_TIMEOUT_MS, &arena, &message);
-		if (heard == 0 && message.word == ESC_SAY_FAILED)
+		heard = esc_control_receive(worker->control, STOP_TIMEOUT_MS, &arena, &message);
+		if (heard == 0 && message.type == ESC_MSG_FAILED)
 			rc = esc_fail(err, -EIO, "%s", message.text.ptr);
 		if (heard < 0 && heard != -EPIPE)
 			kill(worker->pid, SIGKILL);
@@ -58,7 +58,7 @@ static int end(struct esc_worker *worker, int *ret_signal, struct esc_err *err) 
 			WEXITSTATUS(status));
 }
 
-static _Noreturn void become_worker(const struct esc_worker_procs *procs, int control) {
+static _Noreturn void exec_worker(const struct esc_worker_procs *procs, int control) {
 	const char *argv[ARGUMENTS_MAX + 3] = { 0 };
 	size_t count = 0;
 	for (; count < ARGUMENTS_MAX && procs->arguments[count]; count++)
@@ -74,7 +74,7 @@ static _Noreturn void become_worker(const struct esc_worker_procs *procs, int co
 		fexecve(binary, (char *const *)argv, environ);
 	struct esc_err err = { 0 };
 	(void)esc_fail_errno(&err, "cannot run the worker");
-	(void)esc_control_say(control, ESC_SAY_FAILED, err.msg);
+	(void)esc_control_send_text(control, ESC_MSG_FAILED, err.msg);
 	_exit(1);
 }
 
@@ -85,7 +85,7 @@ static int start(struct esc_worker_procs *procs, struct esc_err *err) {
 	ESC_FD(theirs) = ends[1];
 	procs->next = (struct esc_worker){ .pid = fork(), .control = ends[0] };
 	if (procs->next.pid == 0)
-		become_worker(procs, theirs);
+		exec_worker(procs, theirs);
 	if (procs->next.pid > 0)
 		return 0;
 	int rc = esc_fail_errno(err, "cannot start a process");
@@ -94,9 +94,9 @@ static int start(struct esc_worker_procs *procs, struct esc_err *err) {
 }
 
 /* Ends a worker that has not said what it should, and explains why as well as it can. */
-static int expect(struct esc_worker *worker, enum esc_word word, int *ret_signal,
+static int expect(struct esc_worker *worker, enum esc_message_type type, int *ret_signal,
 		  struct esc_err *err) {
-	int rc = esc_control_expect(worker->control, word, START_TIMEOUT_MS, err);
+	int rc = esc_control_expect(worker->control, type, START_TIMEOUT_MS, err);
 	struct esc_err ending = { 0 };
 	if (rc < 0 && end(worker, ret_signal, &ending) < 0 && rc == -EPIPE)
 		*err = ending;
@@ -119,15 +119,15 @@ int esc_worker_procs_prepare(struct esc_worker_procs *procs, int binary, const c
 		(void)end(&procs->next, &(int){ 0 }, &(struct esc_err){ 0 });
 		return esc_fail(err, -ETIMEDOUT, "the new worker was too slow to start");
 	}
-	return rc < 0 ? rc : expect(&procs->next, ESC_SAY_READY, &(int){ 0 }, err);
+	return rc < 0 ? rc : expect(&procs->next, ESC_MSG_READY, &(int){ 0 }, err);
 }
 
 int esc_worker_procs_replace(struct esc_worker_procs *procs, int fuse, struct esc_err *err) {
 	(void)esc_worker_procs_stop(
 		procs, &(struct esc_err){ 0 }); /* what it left undone is still there */
 	(void)esc_control_send(procs->next.control,
-			       (struct esc_message){ .word = ESC_SAY_GO, .fd = fuse });
-	int rc = expect(&procs->next, ESC_SAY_DONE, &procs->health->fatal_signal, err);
+			       (struct esc_message){ .type = ESC_MSG_GO, .fd = fuse });
+	int rc = expect(&procs->next, ESC_MSG_DONE, &procs->health->fatal_signal, err);
 	if (rc < 0)
 		return rc;
 	procs->serving = procs->next;

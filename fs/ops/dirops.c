@@ -5,24 +5,24 @@
 
 /* The kernel saw the name as the request needs it, so this failure of a replay is the work of the
  * first try. */
-static int unless_done(int rc, int sign) {
-	return rc == sign && esc_request_is_replay() ? 0 : rc;
+static int ignore_on_replay(int rc, int expected) {
+	return rc == expected && esc_request_is_replay() ? 0 : rc;
 }
 
-void esc_op_mkdir(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t mode) {
+void esc_fuse_mkdir(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t mode) {
 	(void)mode;
-	ESC_FS_CHANGE(change);
-	int rc = esc_fs_change_begin(&change, req, esc_fs_entry(esc_fs_of(req), parent), name);
+	ESC_MUTATION(change);
+	int rc = esc_mutation_begin(&change, req, esc_fs_entry(esc_fs_of(req), parent), name);
 	if (rc == 0)
-		rc = unless_done(esc_tree_make_directory(&change.tree, &change.err), -EEXIST);
+		rc = ignore_on_replay(esc_tree_make_directory(&change.tree, &change.err), -EEXIST);
 	if (rc < 0)
-		esc_reply_status(req, esc_fs_change_result(&change, rc));
+		esc_reply_status(req, esc_mutation_result(&change, rc));
 	else
-		esc_op_lookup(req, parent, name);
+		esc_fuse_lookup(req, parent, name);
 }
 
 /* The kernel takes the inode for dead, so the name must get a new one if it comes back. */
-static void retire(const struct esc_fs_change *change) {
+static void mark_removed(const struct esc_mutation *change) {
 	struct esc_table *table = &change->fs->table;
 	ESC_LOCKED(&table->mutex);
 	const struct esc_entry *entry = esc_entry_find(table, change->entry, change->name);
@@ -31,41 +31,41 @@ static void retire(const struct esc_fs_change *change) {
 		inode->pinned = true;
 }
 
-void esc_op_rmdir(fuse_req_t req, fuse_ino_t parent, const char *name) {
-	ESC_FS_CHANGE(change);
-	int rc = esc_fs_change_begin(&change, req, esc_fs_entry(esc_fs_of(req), parent), name);
+void esc_fuse_rmdir(fuse_req_t req, fuse_ino_t parent, const char *name) {
+	ESC_MUTATION(change);
+	int rc = esc_mutation_begin(&change, req, esc_fs_entry(esc_fs_of(req), parent), name);
 	if (rc == 0)
-		rc = unless_done(esc_tree_remove_directory(&change.tree, &change.err), -ENOENT);
+		rc = ignore_on_replay(esc_tree_remove_directory(&change.tree, &change.err),
+				      -ENOENT);
 	if (rc == 0)
-		retire(&change);
-	esc_reply_status(req, esc_fs_change_result(&change, rc));
+		mark_removed(&change);
+	esc_reply_status(req, esc_mutation_result(&change, rc));
 }
 
 /* Hold the lock. Its maker may remove it, and so may the admin, to clear up after others. */
-static int remove_scratch(const struct esc_fs_change *change) {
+static int remove_scratch(const struct esc_mutation *change) {
 	struct esc_table *table = &change->fs->table;
-	struct esc_write_buffer *write_buffer =
-		esc_scratch_find(table, change->entry, change->name);
-	if (!write_buffer)
+	struct esc_write_buffer *buffer = esc_scratch_find(table, change->entry, change->name);
+	if (!buffer)
 		return -ENOENT;
-	if (write_buffer->uid != change->tree.caller->uid &&
-	    !esc_policy_is_admin(&esc_entry_rule(table, change->entry)->policy,
+	if (buffer->uid != change->tree.caller->uid &&
+	    !esc_policy_is_admin(&esc_entry_policy(table, change->entry)->policy,
 				 change->tree.caller))
 		return -EPERM;
-	esc_scratch_unlink(table, write_buffer);
+	esc_scratch_unlink(table, buffer);
 	return 0;
 }
 
 /* Hold the lock. */
-static void disguise(const struct esc_fs_change *change, enum esc_guise guise) {
+static void set_override(const struct esc_mutation *change, enum esc_override_kind kind) {
 	struct esc_table *table = &change->fs->table;
-	esc_disguise(table, esc_entry_find(table, change->entry, change->name),
-		     change->tree.caller->pid, guise);
+	esc_override_set(table, esc_entry_find(table, change->entry, change->name),
+			 change->tree.caller->pid, kind);
 }
 
 /* A definition stays, and so does a tag that is being replaced: its readers must see no gap, and
  * what follows may be refused. */
-static int remove_name(struct esc_fs_change *change, bool is_replacing) {
+static int remove_name(struct esc_mutation *change, bool is_replacing) {
 	if (change->tree.role == ESC_TAG && !is_replacing)
 		return esc_tree_remove_tag(&change->tree, &change->err);
 	ESC_LOCKED(&change->fs->table.mutex);
@@ -73,55 +73,55 @@ static int remove_name(struct esc_fs_change *change, bool is_replacing) {
 		return remove_scratch(change);
 	if (change->tree.role != ESC_DEFINITION && change->tree.role != ESC_TAG)
 		return -EPERM;
-	disguise(change, ESC_ABSENT);
+	set_override(change, ESC_OVERRIDE_ABSENT);
 	return 0;
 }
 
-void esc_op_unlink(fuse_req_t req, fuse_ino_t parent, const char *name) {
+void esc_fuse_unlink(fuse_req_t req, fuse_ino_t parent, const char *name) {
 	struct esc_entry *directory = esc_fs_entry(esc_fs_of(req), parent);
-	ESC_FS_CHANGE(change);
+	ESC_MUTATION(change);
 	int rc = directory->role == ESC_FIXED ? -EROFS
-					      : esc_fs_change_begin(&change, req, directory, name);
+					      : esc_mutation_begin(&change, req, directory, name);
 	if (rc == 0) {
 		bool is_replacing = change.tree.role == ESC_TAG && esc_is_replacing_tag(&change);
-		rc = unless_done(remove_name(&change, is_replacing), -ENOENT);
+		rc = ignore_on_replay(remove_name(&change, is_replacing), -ENOENT);
 	}
-	esc_reply_status(req, esc_fs_change_result(&change, rc));
+	esc_reply_status(req, esc_mutation_result(&change, rc));
 }
 
 /* What is being renamed. */
 struct moved {
 	struct esc_str bytes;
 	struct esc_base base;
-	bool spoilt;
+	bool incomplete;
 	uint64_t changes;
 };
 
 /* Only its maker: anyone else could save, under their own name, text that they may not read. */
-static int find_own_scratch(const struct esc_fs_change *from, struct esc_write_buffer **ret) {
+static int find_own_scratch(const struct esc_mutation *from, struct esc_write_buffer **ret) {
 	*ret = esc_scratch_find(&from->fs->table, from->entry, from->name);
 	if (!*ret)
 		return -ENOENT;
 	return (*ret)->uid == from->tree.caller->uid ? 0 : -EPERM;
 }
 
-static int read_scratch(struct esc_fs_change *from, struct moved *ret) {
+static int read_scratch(struct esc_mutation *from, struct moved *ret) {
 	struct esc_table *table = &from->fs->table;
 	ESC_LOCKED(&table->mutex);
-	struct esc_write_buffer *write_buffer;
-	int rc = find_own_scratch(from, &write_buffer);
+	struct esc_write_buffer *buffer;
+	int rc = find_own_scratch(from, &buffer);
 	if (rc == 0)
 		*ret = (struct moved){ .bytes = esc_arena_copy(
 					       &from->identity.arena,
-					       esc_write_buffer_bytes(table, write_buffer)),
-				       .base = write_buffer->base,
-				       .spoilt = write_buffer->spoilt,
-				       .changes = write_buffer->changes };
+					       esc_write_buffer_bytes(table, buffer)),
+				       .base = buffer->base,
+				       .incomplete = buffer->incomplete,
+				       .changes = buffer->changes };
 	return rc;
 }
 
 /* It is audited as an open, since the bytes can be read from where they go. */
-static int read_stored(struct esc_fs_change *from, struct moved *ret) {
+static int read_stored(struct esc_mutation *from, struct moved *ret) {
 	ESC_FILE(file);
 	int rc = esc_tree_find(
 		from->fs->service,
@@ -131,48 +131,47 @@ static int read_stored(struct esc_fs_change *from, struct moved *ret) {
 		return rc < 0 ? rc : -ENOENT;
 	*ret = (struct moved){ .bytes = esc_arena_copy(&from->identity.arena, file.bytes),
 			       .base = { file.record->id, file.revision } };
-	struct esc_open_check opening = { .caller = from->tree.caller,
-					  .path = from->tree.path,
-					  .file = &file,
-					  .blocking = ESC_BLOCKING };
-	return esc_tree_admit(from->fs->service, &opening, &from->err);
+	struct esc_open_check check = { .caller = from->tree.caller,
+					.path = from->tree.path,
+					.file = &file,
+					.blocking = ESC_BLOCKING };
+	return esc_tree_admit(from->fs->service, &check, &from->err);
 }
 
 /* Hold the lock. */
-static int take_scratch_name(const struct esc_fs_change *to,
-			     struct esc_write_buffer *write_buffer) {
+static int take_scratch_name(const struct esc_mutation *to, struct esc_write_buffer *buffer) {
 	int rc = remove_scratch(to);
 	if (rc < 0 && rc != -ENOENT)
 		return rc;
-	esc_scratch_link(&to->fs->table, write_buffer, to->name);
+	esc_scratch_link(&to->fs->table, buffer, to->name);
 	return 0;
 }
 
-static int rename_scratch(const struct esc_fs_change *from, const struct esc_fs_change *to) {
+static int rename_scratch(const struct esc_mutation *from, const struct esc_mutation *to) {
 	ESC_LOCKED(&from->fs->table.mutex);
-	struct esc_write_buffer *write_buffer;
-	int rc = find_own_scratch(from, &write_buffer);
-	return rc < 0 ? rc : take_scratch_name(to, write_buffer);
+	struct esc_write_buffer *buffer;
+	int rc = find_own_scratch(from, &buffer);
+	return rc < 0 ? rc : take_scratch_name(to, buffer);
 }
 
-static int copy_to_scratch(const struct esc_fs_change *to, const struct moved *moved) {
+static int copy_to_scratch(const struct esc_mutation *to, const struct moved *moved) {
 	struct esc_table *table = &to->fs->table;
 	ESC_LOCKED(&table->mutex);
-	struct esc_write_buffer *write_buffer;
+	struct esc_write_buffer *buffer;
 	int rc = esc_write_buffer_new(table, to->entry, to->name, ESC_SCRATCH, to->tree.caller,
-				      &write_buffer);
+				      &buffer);
 	if (rc < 0)
 		return rc;
-	write_buffer->base = moved->base;
-	rc = esc_write_buffer_put(table, write_buffer, 0, moved->bytes);
+	buffer->base = moved->base;
+	rc = esc_write_buffer_put(table, buffer, 0, moved->bytes);
 	if (rc == 0)
-		rc = take_scratch_name(to, write_buffer);
-	esc_write_buffer_release(table, write_buffer);
+		rc = take_scratch_name(to, buffer);
+	esc_write_buffer_release(table, buffer);
 	return rc;
 }
 
-static int commit(const struct esc_fs_change *to, struct moved *moved) {
-	if (moved->spoilt) {
+static int commit(const struct esc_mutation *to, struct moved *moved) {
+	if (moved->incomplete) {
 		esc_tree_note_abandoned(&to->tree, "part of the file that was moved there had been "
 						   "lost, to a writer that failed or to a limit");
 		return -EBADMSG;
@@ -180,46 +179,47 @@ static int commit(const struct esc_fs_change *to, struct moved *moved) {
 	int rc = esc_tree_write(&to->tree, moved->bytes, &moved->base, false,
 				&(struct esc_err){ 0 });
 	ESC_LOCKED(&to->fs->table.mutex);
-	disguise(to, ESC_OWNED);
+	set_override(to, ESC_OVERRIDE_OWNED);
 	return rc;
 }
 
 /* Whatever is still written through its descriptors goes on to where it was moved. */
-static int finish_scratch(const struct esc_fs_change *from, const struct esc_fs_change *to,
+static int finish_scratch(const struct esc_mutation *from, const struct esc_mutation *to,
 			  const struct moved *moved) {
 	struct esc_table *table = &from->fs->table;
 	ESC_LOCKED(&table->mutex);
-	struct esc_write_buffer *write_buffer = esc_scratch_find(table, from->entry, from->name);
-	if (!write_buffer)
+	struct esc_write_buffer *buffer = esc_scratch_find(table, from->entry, from->name);
+	if (!buffer)
 		return 0;
-	bool is_open = write_buffer->handles > 0;
-	esc_scratch_unlink(table, write_buffer);
+	bool is_open = buffer->handles > 0;
+	esc_scratch_unlink(table, buffer);
 	if (is_open) {
-		esc_write_buffer_aim(table, write_buffer, to->entry, to->name, to->tree.role);
-		write_buffer->base = moved->base;
-		write_buffer->committed = moved->changes;
+		esc_write_buffer_set_target(table, buffer, to->entry, to->name, to->tree.role);
+		buffer->base = moved->base;
+		buffer->committed = moved->changes;
 	}
 	return 0;
 }
 
-static int move(struct esc_fs_change *from, struct esc_fs_change *to) {
+static int move(struct esc_mutation *from, struct esc_mutation *to) {
 	enum esc_role source = from->tree.role, target = to->tree.role;
 	bool is_backup = source == ESC_DEFINITION && target == ESC_SCRATCH;
 	if (source == ESC_FIXED || target == ESC_FIXED ||
 	    !(source == ESC_SCRATCH || source == target || is_backup))
 		return -EPERM;
-	if (from->entry->holder != to->entry->holder) /* `mv` would copy, and then remove a tag */
+	if (from->entry->policy_owner !=
+	    to->entry->policy_owner) /* `mv` would copy, and then remove a tag */
 		return source == ESC_TAG ? -EPERM : -EXDEV;
 	int rc = esc_tree_begin_write(&to->tree, &(struct esc_base){ 0 }, &from->err);
 	if (rc < 0)
 		return rc;
 	if (source == ESC_SCRATCH && target == ESC_SCRATCH)
-		return unless_done(rename_scratch(from, to), -ENOENT);
+		return ignore_on_replay(rename_scratch(from, to), -ENOENT);
 
 	struct moved moved = { 0 };
 	rc = source == ESC_SCRATCH ? read_scratch(from, &moved) : read_stored(from, &moved);
 	if (rc == -ENOENT)
-		return unless_done(rc, -ENOENT);
+		return ignore_on_replay(rc, -ENOENT);
 	if (rc == 0 && from->identity.arena.exhausted)
 		rc = -ENOMEM;
 	if (rc == 0)
@@ -229,16 +229,16 @@ static int move(struct esc_fs_change *from, struct esc_fs_change *to) {
 	return source == ESC_SCRATCH ? finish_scratch(from, to, &moved) : remove_name(from, false);
 }
 
-void esc_op_rename(fuse_req_t req, fuse_ino_t parent, const char *name, fuse_ino_t new_parent,
-		   const char *new_name, unsigned flags) {
+void esc_fuse_rename(fuse_req_t req, fuse_ino_t parent, const char *name, fuse_ino_t new_parent,
+		     const char *new_name, unsigned flags) {
 	struct esc_fs *fs = esc_fs_of(req);
-	ESC_FS_CHANGE(from);
-	ESC_FS_CHANGE(to);
+	ESC_MUTATION(from);
+	ESC_MUTATION(to);
 	/* The kernel has seen to RENAME_NOREPLACE. */
 	int rc = flags & ~RENAME_NOREPLACE
 			 ? -EINVAL
-			 : esc_fs_change_begin(&from, req, esc_fs_entry(fs, parent), name);
+			 : esc_mutation_begin(&from, req, esc_fs_entry(fs, parent), name);
 	if (rc == 0)
-		rc = esc_fs_change_begin(&to, req, esc_fs_entry(fs, new_parent), new_name);
-	esc_reply_status(req, esc_fs_change_result(&from, rc < 0 ? rc : move(&from, &to)));
+		rc = esc_mutation_begin(&to, req, esc_fs_entry(fs, new_parent), new_name);
+	esc_reply_status(req, esc_mutation_result(&from, rc < 0 ? rc : move(&from, &to)));
 }

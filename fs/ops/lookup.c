@@ -7,7 +7,7 @@
 #include "fs/shm/retry.h"
 
 enum {
-	GIVE_WAY_MS = 500
+	YIELD_MS = 500
 };
 
 /* The lookup between two tries at an open is part of that open. */
@@ -15,7 +15,7 @@ static void join_retry(struct esc_resolution *resolution, pid_t tid) {
 	struct esc_table *table = &resolution->fs->table;
 	ESC_LOCKED(&table->mutex);
 	const struct esc_retry *retry =
-		table->roots->retries ? esc_retry_find(table, tid,
+		table->super->retries ? esc_retry_find(table, tid,
 						       esc_entry_find(table, resolution->parent,
 								      resolution->name))
 				      : NULL;
@@ -36,21 +36,21 @@ static void prepare_retry(const struct esc_resolution *resolution, pid_t tid,
 		esc_retry_remove(table, retry);
 		return;
 	}
-	esc_retry_aim(table, retry, inode);
+	esc_retry_set_inode(table, retry, inode);
 	if (resolution->content) {
-		esc_retry_hold(table, retry,
-			       esc_handle_open(table, inode, resolution->content,
-					       resolution->lease_request.caller
-						       ? resolution->lease_request.caller->uid
-						       : 0));
+		esc_retry_set_handle(table, retry,
+				     esc_handle_open(table, inode, resolution->content,
+						     resolution->lease_request.caller
+							     ? resolution->lease_request.caller->uid
+							     : 0));
 		inode->revision = resolution->file.revision;
 	}
 }
 
 /* After a failure a known name is still answered, from memory: to fail the lookup of a directory
  * would detach the mounts beneath it, and the open of a file fails by itself. */
-static int hand_out(const struct esc_resolution *resolution, pid_t tid,
-		    struct fuse_entry_param *ret) {
+static int fill_reply(const struct esc_resolution *resolution, pid_t tid,
+		      struct fuse_entry_param *ret) {
 	struct esc_fs *fs = resolution->fs;
 	bool exists = resolution->state.type != ESC_NO_FILE;
 	ESC_LOCKED(&fs->table.mutex);
@@ -71,7 +71,7 @@ static int hand_out(const struct esc_resolution *resolution, pid_t tid,
 		inode->named = false;
 	}
 	/* The push for that news may have passed by before this inode was there. */
-	if (resolution->news != fs->table.roots->news)
+	if (resolution->store_changes != fs->table.super->store_changes)
 		esc_invalidate_soon(fs, resolution->entry, ESC_DIRTY);
 	ret->ino = inode->id;
 	ret->entry_timeout = ret->attr_timeout = esc_inode_stat(fs, inode, &ret->attr);
@@ -84,7 +84,7 @@ static int hand_out(const struct esc_resolution *resolution, pid_t tid,
 /* No open will follow, so this is the only sign of the attempt. */
 static int audit_failure(fuse_req_t req, const struct esc_resolution *resolution) {
 	ESC_IDENTITY(identity, &resolution->fs->callers, req);
-	struct esc_open_check opening = {
+	struct esc_open_check check = {
 		.caller = &identity.caller,
 		.kernel_checked = true,
 		.path = esc_resolution_path(resolution, &identity.arena),
@@ -93,19 +93,19 @@ static int audit_failure(fuse_req_t req, const struct esc_resolution *resolution
 		.blocking = resolution->blocking,
 		.effective_caller = esc_fs_effective_caller(resolution->fs),
 	};
-	return esc_tree_admit(resolution->fs->service, &opening, &(struct esc_err){ 0 }) ==
+	return esc_tree_admit(resolution->fs->service, &check, &(struct esc_err){ 0 }) ==
 			       ESC_WOULD_BLOCK
 		       ? ESC_WOULD_BLOCK
 		       : -EIO;
 }
 
-static enum esc_guise guise_of(fuse_req_t req, const struct esc_entry *entry) {
+static enum esc_override_kind override_for(fuse_req_t req, const struct esc_entry *entry) {
 	struct esc_fs *fs = esc_fs_of(req);
 	if (!entry || (entry->role != ESC_DEFINITION && entry->role != ESC_TAG))
-		return ESC_AS_IT_IS;
+		return ESC_OVERRIDE_NONE;
 	ESC_IDENTITY(identity, &fs->callers, req);
 	ESC_LOCKED(&fs->table.mutex);
-	return esc_guise_of(&fs->table, entry, identity.caller.pid);
+	return esc_override_get(&fs->table, entry, identity.caller.pid);
 }
 
 static int find_stored(fuse_req_t req, struct esc_entry *parent, struct esc_str name,
@@ -119,17 +119,16 @@ static int find_stored(fuse_req_t req, struct esc_entry *parent, struct esc_str 
 				       .blocking = esc_request_blocking(),
 				       .parent = parent,
 				       .name = name,
-				       .lease_request =
-					       esc_request_lease_request(&identity.caller) };
+				       .lease_request = esc_request_for_leases(&identity.caller) };
 	if (esc_inotify_is_own(req))
 		resolution.lease_request.caller = NULL;
 	join_retry(&resolution, tid);
 	int rc = esc_fs_resolve(&resolution);
 	if (rc < 0)
 		return rc;
-	enum esc_guise guise = guise_of(req, resolution.entry);
-	rc = guise == ESC_ABSENT ? -ENOENT : hand_out(&resolution, tid, ret);
-	if (guise == ESC_OWNED && fuse_req_ctx(req)->uid != 0)
+	enum esc_override_kind kind = override_for(req, resolution.entry);
+	rc = kind == ESC_OVERRIDE_ABSENT ? -ENOENT : fill_reply(&resolution, tid, ret);
+	if (kind == ESC_OVERRIDE_OWNED && fuse_req_ctx(req)->uid != 0)
 		ret->attr.st_uid = fuse_req_ctx(req)->uid;
 	return rc == -EIO && resolution.file.record && resolution.lease_request.caller
 		       ? audit_failure(req, &resolution)
@@ -140,29 +139,29 @@ static int find_scratch(fuse_req_t req, struct esc_entry *parent, struct esc_str
 			struct fuse_entry_param *ret) {
 	struct esc_fs *fs = esc_fs_of(req);
 	ESC_LOCKED(&fs->table.mutex);
-	struct esc_write_buffer *write_buffer = esc_scratch_find(&fs->table, parent, name);
+	struct esc_write_buffer *buffer = esc_scratch_find(&fs->table, parent, name);
 	const struct esc_inode *inode =
-		write_buffer ? esc_write_buffer_look_up(&fs->table, write_buffer) : NULL;
+		buffer ? esc_write_buffer_look_up(&fs->table, buffer) : NULL;
 	if (!inode)
-		return write_buffer ? -ENOMEM : -ENOENT;
+		return buffer ? -ENOMEM : -ENOENT;
 	ret->ino = inode->id;
 	esc_inode_stat(fs, inode, &ret->attr);
 	return 0;
 }
 
-static void note_use(struct esc_fs *fs, struct esc_entry *directory) {
+static void request_snapshot(struct esc_fs *fs, struct esc_entry *directory) {
 	ESC_LOCKED(&fs->table.mutex);
-	if (esc_inotify_lack_dir_snapshot(directory))
-		esc_inotify_expect(fs, directory);
+	if (esc_entry_lacks_snapshot(directory))
+		esc_inotify_request_snapshot(fs, directory);
 }
 
-void esc_op_lookup(fuse_req_t req, fuse_ino_t parent, const char *name) {
+void esc_fuse_lookup(fuse_req_t req, fuse_ino_t parent, const char *name) {
 	struct esc_fs *fs = esc_fs_of(req);
 	struct esc_entry *directory = esc_fs_entry(fs, parent);
 	struct esc_str text = esc_str_of(name);
 	bool is_scratch = esc_tree_role_in(directory->role, text) == ESC_SCRATCH;
 	struct fuse_entry_param reply = { 0 };
-	note_use(fs, directory);
+	request_snapshot(fs, directory);
 	int rc = text.len > ESC_FILENAME_BYTES_MAX
 			 ? -ENAMETOOLONG
 			 : (is_scratch ? find_scratch : find_stored)(req, directory, text, &reply);
@@ -174,7 +173,7 @@ void esc_op_lookup(fuse_req_t req, fuse_ino_t parent, const char *name) {
 	}
 }
 
-void esc_op_forget(fuse_req_t req, fuse_ino_t id, uint64_t lookups) {
+void esc_fuse_forget(fuse_req_t req, fuse_ino_t id, uint64_t lookups) {
 	struct esc_table *table = &esc_fs_of(req)->table;
 	fuse_reply_none(req);
 	ESC_LOCKED(&table->mutex);
@@ -195,9 +194,9 @@ static double describe(const struct esc_resolution *resolution, fuse_ino_t id, s
 
 /* A lookup that was sent back would take the directory's lock again before the claim has had it.
  * But it must ask for the directory's attributes first, and then holds no lock. */
-static int give_way(struct esc_fs *fs, fuse_ino_t id) {
+static int yield_dir_lock(struct esc_fs *fs, fuse_ino_t id) {
 	struct esc_queue *queue = esc_requests_queue(fs->requests);
-	for (int waited = 0; waited < GIVE_WAY_MS && esc_queue_is_contested(queue, id); waited++) {
+	for (int waited = 0; waited < YIELD_MS && esc_queue_is_contended(queue, id); waited++) {
 		if (esc_request_blocking() == ESC_NONBLOCKING)
 			return ESC_WOULD_BLOCK;
 		usleep(1000);
@@ -205,12 +204,12 @@ static int give_way(struct esc_fs *fs, fuse_ino_t id) {
 	return 0;
 }
 
-void esc_op_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
+void esc_fuse_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
 	struct esc_fs *fs = esc_fs_of(req);
 	ESC_RESOLUTION(resolution) = { .fs = fs,
 				       .blocking = esc_request_blocking(),
 				       .entry = esc_fs_entry(fs, id) };
-	int rc = give_way(fs, id);
+	int rc = yield_dir_lock(fs, id);
 	if (rc == 0)
 		rc = esc_inotify_prepare(req, resolution.entry);
 	if (rc == 0)
@@ -233,7 +232,7 @@ void esc_reply_attributes(fuse_req_t req, fuse_ino_t id) {
 	fuse_reply_attr(req, &status, timeout);
 }
 
-void esc_op_readlink(fuse_req_t req, fuse_ino_t id) {
+void esc_fuse_readlink(fuse_req_t req, fuse_ino_t id) {
 	struct esc_fs *fs = esc_fs_of(req);
 	ESC_RESOLUTION(resolution) = { .fs = fs,
 				       .blocking = esc_request_blocking(),

@@ -6,7 +6,7 @@
 #include "fs/shm/write_buffer.h"
 
 /* A request to change a name in a directory or, with no name, the entry itself. */
-struct esc_fs_change {
+struct esc_mutation {
 	struct esc_fs *fs;
 	struct esc_entry *entry;
 	struct esc_str name;
@@ -15,28 +15,28 @@ struct esc_fs_change {
 	struct esc_err err;
 };
 
-#define ESC_FS_CHANGE(name) ESC_AUTO(esc_fs_change_done) struct esc_fs_change name = { 0 }
+#define ESC_MUTATION(name) ESC_AUTO(esc_mutation_done) struct esc_mutation name = { 0 }
 
 /* Hands the request to a worker, learns who is asking, and refuses another pid namespace: a
  * container's root is not the store's root. `name` may be NULL. */
-int esc_fs_change_begin(struct esc_fs_change *change, fuse_req_t req, struct esc_entry *entry,
-			const char *name);
-void esc_fs_change_done(struct esc_fs_change *change);
+int esc_mutation_begin(struct esc_mutation *change, fuse_req_t req, struct esc_entry *entry,
+		       const char *name);
+void esc_mutation_done(struct esc_mutation *change);
 /* The errno for the caller. What that does not explain is logged. */
-int esc_fs_change_result(const struct esc_fs_change *change, int rc);
+int esc_mutation_result(const struct esc_mutation *change, int rc);
 int esc_errno_for_writer(int rc);
 
 /* Some programs replace a file by removing it, creating it and then setting its mode. For a moment,
  * and to that process alone, a definition or a tag looks as they expect. Hold the table's lock. The
  * entry may be NULL. */
-void esc_disguise(struct esc_table *table, const struct esc_entry *entry, pid_t pid,
-		  enum esc_guise guise);
-enum esc_guise esc_guise_of(const struct esc_table *table, const struct esc_entry *entry,
-			    pid_t pid);
+void esc_override_set(struct esc_table *table, const struct esc_entry *entry, pid_t pid,
+		      enum esc_override_kind kind);
+enum esc_override_kind esc_override_get(const struct esc_table *table,
+					const struct esc_entry *entry, pid_t pid);
 
 /* Notes that a process has opened a tag to read it. Call these two without the table's lock. */
-void esc_note_tag_read(struct esc_fs *fs, const struct esc_entry *tag, pid_t pid);
+void esc_override_on_tag_read(struct esc_fs *fs, const struct esc_entry *tag, pid_t pid);
 /* Whether the process removes a tag only to make it again, as `install` does. Nothing in the
  * request tells that from `rm`, whose removal must hold when it returns, so this goes by the
  * program. */
-bool esc_is_replacing_tag(const struct esc_fs_change *change);
+bool esc_is_replacing_tag(const struct esc_mutation *change);

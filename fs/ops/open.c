@@ -7,14 +7,14 @@
 /* How long an inode's other readers are given to finish before its content is replaced. */
 #define PINNED_TIMEOUT (200 * ESC_MILLISECOND)
 /* How long the main thread is given to take the name from a file that has changed. */
-#define PUSH_TIMEOUT (100 * ESC_MILLISECOND)
+#define INVALIDATE_TIMEOUT (100 * ESC_MILLISECOND)
 /* After this, no check that the kernel made under an earlier policy is still on its way here. */
 #define POLICY_SETTLING ESC_SECOND
 
 enum {
 	PRELOAD_BYTES_MAX = 64 * 1024,
 	/* The request's memo is this, or the handle that it has made, or 0. No block is here. */
-	MEMO_REFUSED = 1,
+	SENT_ESTALE = 1,
 };
 
 struct open {
@@ -22,7 +22,7 @@ struct open {
 	struct esc_resolution *resolution;
 	struct esc_inode *inode;
 	struct esc_identity *identity;
-	struct esc_open_check opening;
+	struct esc_open_check check;
 	struct esc_handle *handle;
 };
 
@@ -30,7 +30,7 @@ static bool kernel_has_policy(const struct open *open) {
 	struct esc_table *table = &open->fs->table;
 	ESC_LOCKED(&table->mutex);
 	const struct esc_entry *entry = open->resolution->entry;
-	int64_t changed = ESC_MAX(esc_entry_rule(table, entry)->changed, entry->rights_changed);
+	int64_t changed = ESC_MAX(esc_entry_policy(table, entry)->changed, entry->rights_changed);
 	return open->inode->generation == esc_entry_generation(table, entry) &&
 	       entry->takes_rwx == open->resolution->file.takes_rwx &&
 	       (!changed || esc_clock_steady() - changed > POLICY_SETTLING);
@@ -46,7 +46,7 @@ static int begin(struct open *open, enum esc_file_type type) {
 		return -EIO;
 	if (resolution->outcome == 0 && resolution->file.type != type)
 		return resolution->file.type == ESC_NO_FILE ? -ENOENT : -ESTALE;
-	open->opening = (struct esc_open_check){
+	open->check = (struct esc_open_check){
 		.caller = &open->identity->caller,
 		.kernel_checked = kernel_has_policy(open),
 		.path = esc_entry_path(resolution->entry),
@@ -55,8 +55,8 @@ static int begin(struct open *open, enum esc_file_type type) {
 		.blocking = resolution->blocking,
 		.effective_caller = esc_fs_effective_caller(open->fs),
 	};
-	if (esc_tree_needs_groups(&open->opening))
-		esc_identity_learn_groups(open->identity);
+	if (esc_tree_needs_groups(&open->check))
+		esc_identity_read_groups(open->identity);
 	return 0;
 }
 
@@ -84,19 +84,19 @@ static int replace_in_place(struct open *open) {
 
 /* Has the kernel look the name up again. If that came before the push, a watch on the file would
  * never hear that it was replaced. */
-static int refuse(struct open *open) {
+static int send_estale(struct open *open) {
 	struct esc_table *table = &open->fs->table;
 	const struct esc_resolution *resolution = open->resolution;
 	if (open->inode->named) {
 		if (resolution->blocking == ESC_NONBLOCKING)
 			return ESC_WOULD_BLOCK;
 		esc_invalidate_soon(open->fs, resolution->entry, ESC_DIRTY);
-		int64_t deadline = esc_clock_steady() + PUSH_TIMEOUT;
+		int64_t deadline = esc_clock_steady() + INVALIDATE_TIMEOUT;
 		while (open->inode->named &&
 		       esc_wait_until(&table->released, &table->mutex, deadline))
 			continue;
 	}
-	*esc_request_memo() = MEMO_REFUSED;
+	*esc_request_resume_state() = SENT_ESTALE;
 	pid_t tid = open->identity->tid;
 	esc_retry_remove(table, esc_retry_find(table, tid, resolution->entry));
 	return esc_retry_add(table, tid, open->inode, resolution->lease_request.since) ? -ESTALE
@@ -118,11 +118,11 @@ static int make_current(struct open *open) {
 	/* Callers from outside the pid namespace cannot be told apart, so none can be refused. */
 	pid_t tid = open->identity->tid;
 	const struct esc_retry *retry = esc_retry_find(table, tid, resolution->entry);
-	bool is_second_try = retry && *esc_request_memo() != MEMO_REFUSED &&
+	bool is_second_try = retry && *esc_request_resume_state() != SENT_ESTALE &&
 			     (is_behind ? esc_retry_expects(table, retry, open->inode)
 					: retry->inode == open->inode->id);
 	if (tid && !is_second_try)
-		return refuse(open);
+		return send_estale(open);
 	if (!is_behind)
 		return 0;
 	const struct esc_handle *held = retry ? esc_at(table, retry->handle) : NULL;
@@ -164,14 +164,14 @@ static int take_handle(struct open *open) {
 	inode->reader = open->identity->caller.pid;
 	open->handle =
 		esc_handle_open(table, inode, resolution->content, open->identity->caller.uid);
-	*esc_request_memo() = esc_offset_of(table, open->handle);
+	*esc_request_resume_state() = esc_offset_of(table, open->handle);
 	return open->handle ? 0 : -ENOMEM;
 }
 
 static int admit(struct open *open) {
 	struct esc_err err;
 	esc_err_clear(&err);
-	return esc_errno_for_reader(esc_tree_admit(open->fs->service, &open->opening, &err));
+	return esc_errno_for_reader(esc_tree_admit(open->fs->service, &open->check, &err));
 }
 
 static int open_file(struct open *open) {
@@ -179,7 +179,7 @@ static int open_file(struct open *open) {
 	while (rc == LOOK_AGAIN) {
 		esc_resolution_done(open->resolution);
 		rc = begin(open, ESC_REGULAR);
-		if (rc == 0 && open->opening.outcome == 0 && esc_tree_permit(&open->opening) == 0)
+		if (rc == 0 && open->check.outcome == 0 && esc_tree_permit(&open->check) == 0)
 			rc = take_handle(open);
 	}
 	return rc < 0 ? rc : admit(open);
@@ -196,7 +196,7 @@ static void preload(struct open *open) {
 	fuse_lowlevel_notify_store(open->fs->session, open->inode->id, 0, &vector, 0);
 }
 
-static void settle(struct open *open, int rc, struct fuse_file_info *info) {
+static void finish_open(struct open *open, int rc, struct fuse_file_info *info) {
 	struct esc_table *table = &open->fs->table;
 	struct esc_inode *inode = open->inode;
 	ESC_LOCKED(&table->mutex);
@@ -227,7 +227,7 @@ static void reply(fuse_req_t req, struct open *open, int rc, struct fuse_file_in
 		return;
 	if (open->handle) {
 		ESC_LOCKED(&table->mutex);
-		*esc_request_memo() = 0;
+		*esc_request_resume_state() = 0;
 		esc_handle_close(table, open->handle);
 	}
 	if (rc < 0)
@@ -238,10 +238,9 @@ static void reply(fuse_req_t req, struct open *open, int rc, struct fuse_file_in
 static int list_scratch_too(struct esc_table *table, struct esc_resolution *resolution) {
 	ESC_BUF(listing);
 	esc_buf_add(&listing, esc_blob_bytes(table, resolution->content));
-	for (const struct esc_write_buffer *write_buffer =
-		     esc_at(table, resolution->entry->scratch);
-	     write_buffer; write_buffer = esc_at(table, write_buffer->next))
-		esc_listing_add(&listing, ESC_REGULAR, "", esc_str_of(write_buffer->name));
+	for (const struct esc_write_buffer *buffer = esc_at(table, resolution->entry->scratch);
+	     buffer; buffer = esc_at(table, buffer->next))
+		esc_listing_add(&listing, ESC_REGULAR, "", esc_str_of(buffer->name));
 	esc_offset blob = listing.failed ? 0 : esc_blob_copy(table, esc_buf_str(&listing));
 	if (!blob)
 		return -ENOMEM;
@@ -253,13 +252,13 @@ static int list_scratch_too(struct esc_table *table, struct esc_resolution *reso
 static int open_directory(struct open *open) {
 	int rc = begin(open, ESC_DIRECTORY);
 	if (rc == 0)
-		rc = esc_tree_permit(&open->opening);
+		rc = esc_tree_permit(&open->check);
 	if (rc == 0)
-		rc = esc_errno_for_reader(open->opening.outcome);
+		rc = esc_errno_for_reader(open->check.outcome);
 	if (rc < 0)
 		return rc;
 	ESC_LOCKED(&open->fs->table.mutex);
-	esc_inotify_expect(open->fs, open->resolution->entry);
+	esc_inotify_request_snapshot(open->fs, open->resolution->entry);
 	if (open->handle)
 		return 0;
 	if (open->resolution->entry->scratch &&
@@ -267,14 +266,14 @@ static int open_directory(struct open *open) {
 		return -ENOMEM;
 	open->handle = esc_handle_open(&open->fs->table, open->inode, open->resolution->content,
 				       open->identity->caller.uid);
-	*esc_request_memo() = esc_offset_of(&open->fs->table, open->handle);
+	*esc_request_resume_state() = esc_offset_of(&open->fs->table, open->handle);
 	return open->handle ? 0 : -ENOMEM;
 }
 
 static struct esc_lease_request lease_request_of(struct esc_fs *fs,
 						 const struct esc_identity *identity,
 						 const struct esc_entry *entry) {
-	struct esc_lease_request lease_request = esc_request_lease_request(&identity->caller);
+	struct esc_lease_request lease_request = esc_request_for_leases(&identity->caller);
 	if (esc_request_blocking() == ESC_NONBLOCKING)
 		return lease_request;
 	ESC_LOCKED(&fs->table.mutex);
@@ -297,24 +296,24 @@ static void open_either(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *in
 			     .resolution = &resolution,
 			     .inode = esc_inode_by_id(&fs->table, id),
 			     .identity = &identity };
-	if (*esc_request_memo() != MEMO_REFUSED)
-		open.handle = esc_at(&fs->table, *esc_request_memo());
+	if (*esc_request_resume_state() != SENT_ESTALE)
+		open.handle = esc_at(&fs->table, *esc_request_resume_state());
 	int rc = directory ? open_directory(&open) : open_file(&open);
 	if (!directory)
-		settle(&open, rc, info);
+		finish_open(&open, rc, info);
 	if (rc == 0 && resolution.entry->role == ESC_TAG)
-		esc_note_tag_read(fs, resolution.entry, identity.caller.pid);
+		esc_override_on_tag_read(fs, resolution.entry, identity.caller.pid);
 	reply(req, &open, rc, info);
 }
 
-void esc_op_open(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
+void esc_fuse_open(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
 	struct esc_inode *inode = esc_inode_by_id(&esc_fs_of(req)->table, id);
-	if (inode->write_buffer || esc_opens_for_writing(info))
+	if (inode->buffer || esc_opens_for_writing(info))
 		esc_open_write_buffer(req, inode, info);
 	else
 		open_either(req, id, info, false);
 }
 
-void esc_op_opendir(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
+void esc_fuse_opendir(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
 	open_either(req, id, info, true);
 }

@@ -14,7 +14,7 @@ static void init(void *context, struct fuse_conn_info *connection) {
 }
 
 #ifdef HAVE_FUSE_CUSTOM_IO
-static void amend_greeting(struct fuse_init_out *reply) {
+static void amend_init_reply(struct fuse_init_out *reply) {
 	/* libfuse before 3.17 forgets this. Without it, one slow lookup holds up every other in its
 	 * directory. */
 	reply->flags |= FUSE_PARALLEL_DIROPS;
@@ -25,10 +25,10 @@ static void amend_greeting(struct fuse_init_out *reply) {
 /* The first reply is the one to INIT. */
 static ssize_t write_reply(int fd, struct iovec *parts, int count, void *context) {
 	struct esc_fs *fs = context;
-	if (!fs->greeted) {
-		fs->greeted = true;
+	if (!fs->init_replied) {
+		fs->init_replied = true;
 		if (count > 1)
-			amend_greeting(parts[1].iov_base);
+			amend_init_reply(parts[1].iov_base);
 	}
 	ssize_t written = writev(fd, parts, count);
 	/* Newer kernels give EINVAL for a notice after the unmount. libfuse logs all but ENOENT. */
@@ -43,7 +43,7 @@ static ssize_t read_request(int fd, void *buffer, size_t size, void *context) {
 }
 #endif
 
-void esc_ops_prepare(struct fuse_session *session) {
+void esc_fuse_prepare(struct fuse_session *session) {
 #ifdef HAVE_FUSE_CUSTOM_IO
 	static const struct fuse_custom_io io = { .writev = write_reply, .read = read_request };
 	(void)fuse_session_custom_io(session, &io, fuse_session_fd(session));
@@ -84,33 +84,33 @@ static void refuse_link(fuse_req_t req, fuse_ino_t id, fuse_ino_t parent, const 
 	refuse_mknod(req, parent, name, 0, 0);
 }
 
-const struct fuse_lowlevel_ops esc_ops = {
+const struct fuse_lowlevel_ops esc_fuse_ops = {
 	.init = init,
-	.lookup = esc_op_lookup,
-	.forget = esc_op_forget,
-	.getattr = esc_op_getattr,
-	.readlink = esc_op_readlink,
-	.open = esc_op_open,
-	.read = esc_op_read,
-	.create = esc_op_create,
-	.write = esc_op_write,
-	.flush = esc_op_flush,
-	.fsync = esc_op_fsync,
-	.release = esc_op_release,
-	.opendir = esc_op_opendir,
-	.readdir = esc_op_readdir,
-	.releasedir = esc_op_release,
+	.lookup = esc_fuse_lookup,
+	.forget = esc_fuse_forget,
+	.getattr = esc_fuse_getattr,
+	.readlink = esc_fuse_readlink,
+	.open = esc_fuse_open,
+	.read = esc_fuse_read,
+	.create = esc_fuse_create,
+	.write = esc_fuse_write,
+	.flush = esc_fuse_flush,
+	.fsync = esc_fuse_fsync,
+	.release = esc_fuse_release,
+	.opendir = esc_fuse_opendir,
+	.readdir = esc_fuse_readdir,
+	.releasedir = esc_fuse_release,
 	.fsyncdir = sync_directory,
-	.setattr = esc_op_setattr,
-	.getxattr = esc_op_getxattr,
-	.listxattr = esc_op_listxattr,
-	.setxattr = esc_op_setxattr,
-	.removexattr = esc_op_removexattr,
+	.setattr = esc_fuse_setattr,
+	.getxattr = esc_fuse_getxattr,
+	.listxattr = esc_fuse_listxattr,
+	.setxattr = esc_fuse_setxattr,
+	.removexattr = esc_fuse_removexattr,
 	.mknod = refuse_mknod,
-	.mkdir = esc_op_mkdir,
-	.unlink = esc_op_unlink,
-	.rmdir = esc_op_rmdir,
+	.mkdir = esc_fuse_mkdir,
+	.unlink = esc_fuse_unlink,
+	.rmdir = esc_fuse_rmdir,
 	.symlink = refuse_symlink,
 	.link = refuse_link,
-	.rename = esc_op_rename,
+	.rename = esc_fuse_rename,
 };

@@ -7,10 +7,10 @@
 #include "fs/cache/resolve.h"
 #include "fs/request/requests.h"
 
-extern const struct fuse_lowlevel_ops esc_ops;
+extern const struct fuse_lowlevel_ops esc_fuse_ops;
 
 /* Call it between mounting and the first request. */
-void esc_ops_prepare(struct fuse_session *session);
+void esc_fuse_prepare(struct fuse_session *session);
 
 /* Whatever went wrong in the service, a reader is told EIO: the reason is in .esc/errors or the
  * log. */
@@ -22,16 +22,16 @@ static inline int esc_errno_for_reader(int rc) {
 int esc_flush_audit_log(struct esc_fs *fs);
 
 /* lookup.c */
-void esc_op_lookup(fuse_req_t req, fuse_ino_t parent, const char *name);
-void esc_op_forget(fuse_req_t req, fuse_ino_t id, uint64_t lookups);
-void esc_op_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
+void esc_fuse_lookup(fuse_req_t req, fuse_ino_t parent, const char *name);
+void esc_fuse_forget(fuse_req_t req, fuse_ino_t id, uint64_t lookups);
+void esc_fuse_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
 /* As they were last seen. */
 void esc_reply_attributes(fuse_req_t req, fuse_ino_t id);
-void esc_op_readlink(fuse_req_t req, fuse_ino_t id);
+void esc_fuse_readlink(fuse_req_t req, fuse_ino_t id);
 
 /* open.c */
-void esc_op_open(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
-void esc_op_opendir(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
+void esc_fuse_open(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
+void esc_fuse_opendir(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
 
 static inline bool esc_opens_for_writing(const struct fuse_file_info *info) {
 	return (info->flags & O_ACCMODE) != O_RDONLY || info->flags & O_TRUNC;
@@ -39,41 +39,41 @@ static inline bool esc_opens_for_writing(const struct fuse_file_info *info) {
 
 /* create.c */
 void esc_open_write_buffer(fuse_req_t req, struct esc_inode *inode, struct fuse_file_info *info);
-void esc_op_create(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t mode,
-		   struct fuse_file_info *info);
+void esc_fuse_create(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t mode,
+		     struct fuse_file_info *info);
 
 /* write.c */
-void esc_op_write(fuse_req_t req, fuse_ino_t id, const char *bytes, size_t size, off_t offset,
-		  struct fuse_file_info *info);
+void esc_fuse_write(fuse_req_t req, fuse_ino_t id, const char *bytes, size_t size, off_t offset,
+		    struct fuse_file_info *info);
 /* `info` may be NULL. */
 int esc_truncate_write_buffer(struct esc_fs *fs, fuse_ino_t id, const struct fuse_file_info *info,
 			      off_t size);
-void esc_op_flush(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
-void esc_op_fsync(fuse_req_t req, fuse_ino_t id, int data_only, struct fuse_file_info *info);
-void esc_op_release(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
+void esc_fuse_flush(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
+void esc_fuse_fsync(fuse_req_t req, fuse_ino_t id, int data_only, struct fuse_file_info *info);
+void esc_fuse_release(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
 
 /* names.c */
-void esc_op_mkdir(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t mode);
-void esc_op_rmdir(fuse_req_t req, fuse_ino_t parent, const char *name);
-void esc_op_unlink(fuse_req_t req, fuse_ino_t parent, const char *name);
-void esc_op_rename(fuse_req_t req, fuse_ino_t parent, const char *name, fuse_ino_t new_parent,
-		   const char *new_name, unsigned flags);
+void esc_fuse_mkdir(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t mode);
+void esc_fuse_rmdir(fuse_req_t req, fuse_ino_t parent, const char *name);
+void esc_fuse_unlink(fuse_req_t req, fuse_ino_t parent, const char *name);
+void esc_fuse_rename(fuse_req_t req, fuse_ino_t parent, const char *name, fuse_ino_t new_parent,
+		     const char *new_name, unsigned flags);
 
 /* read.c */
 /* -ESTALE if the file no longer has the size of the bytes that this handle reads. */
 int esc_check_handle_size(struct esc_fs *fs, const struct fuse_file_info *info);
-void esc_op_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
-		 struct fuse_file_info *info);
-void esc_op_readdir(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
-		    struct fuse_file_info *info);
+void esc_fuse_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
+		   struct fuse_file_info *info);
+void esc_fuse_readdir(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
+		      struct fuse_file_info *info);
 
 /* permissions.c */
-void esc_op_setattr(fuse_req_t req, fuse_ino_t id, struct stat *wanted, int fields,
-		    struct fuse_file_info *info);
+void esc_fuse_setattr(fuse_req_t req, fuse_ino_t id, struct stat *wanted, int fields,
+		      struct fuse_file_info *info);
 
 /* xattr.c */
-void esc_op_getxattr(fuse_req_t req, fuse_ino_t id, const char *name, size_t size);
-void esc_op_listxattr(fuse_req_t req, fuse_ino_t id, size_t size);
-void esc_op_setxattr(fuse_req_t req, fuse_ino_t id, const char *name, const char *value,
-		     size_t size, int flags);
-void esc_op_removexattr(fuse_req_t req, fuse_ino_t id, const char *name);
+void esc_fuse_getxattr(fuse_req_t req, fuse_ino_t id, const char *name, size_t size);
+void esc_fuse_listxattr(fuse_req_t req, fuse_ino_t id, size_t size);
+void esc_fuse_setxattr(fuse_req_t req, fuse_ino_t id, const char *name, const char *value,
+		       size_t size, int flags);
+void esc_fuse_removexattr(fuse_req_t req, fuse_ino_t id, const char *name);

@@ -13,11 +13,12 @@ int esc_read_policy(struct esc_fs *fs, fuse_ino_t id, struct esc_shown_policy *r
 	if (rc < 0)
 		return rc;
 	ESC_LOCKED(&fs->table.mutex);
-	const struct esc_rule *rule = esc_entry_rule(&fs->table, resolution.entry);
+	const struct esc_cached_policy *cached_policy =
+		esc_entry_policy(&fs->table, resolution.entry);
 	esc_inode_policy(fs, esc_inode_by_id(&fs->table, id), &ret->policy);
-	ret->has_defaults = rule->has_defaults && !fs->options->has_uid &&
-			    esc_entry_is_holder(&fs->table, resolution.entry);
-	ret->defaults = rule->defaults;
+	ret->has_defaults = cached_policy->has_defaults && !fs->options->has_uid &&
+			    esc_entry_owns_policy(&fs->table, resolution.entry);
+	ret->defaults = cached_policy->defaults;
 	return 0;
 }
 
@@ -37,8 +38,7 @@ static int confirm_unchanged(struct esc_fs *fs, fuse_ino_t id, const struct esc_
  * accepted, and changes nothing. */
 static bool is_written_by_editors(const struct esc_fs *fs, fuse_ino_t id) {
 	enum esc_role role = esc_fs_entry(fs, id)->role;
-	return esc_inode_by_id(&fs->table, id)->write_buffer || role == ESC_DEFINITION ||
-	       role == ESC_TAG;
+	return esc_inode_by_id(&fs->table, id)->buffer || role == ESC_DEFINITION || role == ESC_TAG;
 }
 
 int esc_change_access(fuse_req_t req, fuse_ino_t id, const struct esc_access_edit *edit) {
@@ -48,24 +48,24 @@ int esc_change_access(fuse_req_t req, fuse_ino_t id, const struct esc_access_edi
 		return -EROFS;
 	if (is_written_by_editors(fs, id))
 		return 0;
-	if (!esc_entry_is_holder(&fs->table, entry) || !entry->parent)
+	if (!esc_entry_owns_policy(&fs->table, entry) || !entry->parent)
 		return confirm_unchanged(fs, id, edit);
-	ESC_FS_CHANGE(change);
+	ESC_MUTATION(change);
 	struct esc_name name = { 0 };
-	int rc = esc_fs_change_begin(&change, req, entry, NULL);
+	int rc = esc_mutation_begin(&change, req, entry, NULL);
 	if (rc == 0)
 		rc = esc_name_extend(&name, change.tree.path, &change.err);
 	if (rc == 0)
 		rc = esc_access_change(fs->service, change.tree.caller, &name, edit, &change.err);
-	return rc == 0 ? esc_invalidate_policy(fs, entry) : esc_fs_change_result(&change, rc);
+	return rc == 0 ? esc_invalidate_policy(fs, entry) : esc_mutation_result(&change, rc);
 }
 
 /* By path, it is a change like any other; a descriptor was allowed when it was opened. */
 static int change_size(fuse_req_t req, fuse_ino_t id, const struct fuse_file_info *info,
 		       off_t size) {
-	ESC_FS_CHANGE(change);
-	int rc = info ? 0
-		      : esc_fs_change_begin(&change, req, esc_fs_entry(esc_fs_of(req), id), NULL);
+	ESC_MUTATION(change);
+	int rc =
+		info ? 0 : esc_mutation_begin(&change, req, esc_fs_entry(esc_fs_of(req), id), NULL);
 	return rc < 0 ? rc : esc_truncate_write_buffer(esc_fs_of(req), id, info, size);
 }
 
@@ -88,8 +88,8 @@ static int set_attributes(fuse_req_t req, fuse_ino_t id, struct stat *wanted, in
 	return esc_change_access(req, id, &edit);
 }
 
-void esc_op_setattr(fuse_req_t req, fuse_ino_t id, struct stat *wanted, int fields,
-		    struct fuse_file_info *info) {
+void esc_fuse_setattr(fuse_req_t req, fuse_ino_t id, struct stat *wanted, int fields,
+		      struct fuse_file_info *info) {
 	int rc = esc_inotify_is_own(req) ? 0 : set_attributes(req, id, wanted, fields, info);
 	if (rc < 0)
 		esc_reply_status(req, rc);

@@ -26,7 +26,7 @@ static void reply_part(fuse_req_t req, struct esc_str bytes, size_t size, off_t 
 static int64_t growth_since_open(struct esc_table *table, const struct esc_handle *handle) {
 	ESC_LOCKED(&table->mutex);
 	const struct esc_inode *inode = esc_at(table, handle->inode);
-	if (!inode->pinned || handle->write_buffer || inode->state.type != ESC_REGULAR)
+	if (!inode->pinned || handle->buffer || inode->state.type != ESC_REGULAR)
 		return 0;
 	return (int64_t)inode->state.size - (int64_t)esc_blob_bytes(table, handle->opened).len;
 }
@@ -36,15 +36,15 @@ int esc_check_handle_size(struct esc_fs *fs, const struct fuse_file_info *info) 
 	return handle && growth_since_open(&fs->table, handle) ? -ESTALE : 0;
 }
 
-void esc_op_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
-		 struct fuse_file_info *info) {
+void esc_fuse_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
+		   struct fuse_file_info *info) {
 	(void)id;
 	struct esc_table *table = &esc_fs_of(req)->table;
 	const struct esc_handle *handle = esc_at(table, (esc_offset)info->fh);
-	if (handle->write_buffer) {
+	if (handle->buffer) {
 		ESC_LOCKED(&table->mutex);
-		reply_part(req, esc_write_buffer_bytes(table, esc_at(table, handle->write_buffer)),
-			   size, offset);
+		reply_part(req, esc_write_buffer_bytes(table, esc_at(table, handle->buffer)), size,
+			   offset);
 		return;
 	}
 	/* Only a read that fills the page cache has no lock owner; here it is a private mmap's. */
@@ -98,8 +98,8 @@ static size_t fill(fuse_req_t req, const struct esc_entry *directory,
 	return used;
 }
 
-void esc_op_readdir(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
-		    struct fuse_file_info *info) {
+void esc_fuse_readdir(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
+		      struct fuse_file_info *info) {
 	struct esc_fs *fs = esc_fs_of(req);
 	char room[DIRENTS_BYTES_MAX];
 	const struct esc_handle *handle = esc_at(&fs->table, (esc_offset)info->fh);

@@ -9,8 +9,8 @@
 #include "fs/state.h"
 
 /* For each write, while the writer waits for its answer. */
-void esc_writers_note(struct esc_fs *fs, struct esc_write_buffer *write_buffer, fuse_req_t req);
+void esc_writers_add(struct esc_fs *fs, struct esc_write_buffer *buffer, fuse_req_t req);
 /* For each close. Returns how the closer has left the draft incomplete, or NULL if it has not, as
  * far as can be seen: a process that closes the file before it exits has no status yet. */
-const char *esc_writers_failure(struct esc_fs *fs, const struct esc_write_buffer *write_buffer,
+const char *esc_writers_failure(struct esc_fs *fs, const struct esc_write_buffer *buffer,
 				const struct esc_identity *closer);

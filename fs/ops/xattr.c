@@ -49,7 +49,7 @@ static void reply_renewal(fuse_req_t req, fuse_ino_t id, size_t room) {
 		esc_reply_status(req, rc < 0 ? rc : -ENODATA);
 }
 
-void esc_op_getxattr(fuse_req_t req, fuse_ino_t id, const char *name, size_t size) {
+void esc_fuse_getxattr(fuse_req_t req, fuse_ino_t id, const char *name, size_t size) {
 	/* To a caller outside the pid namespace, the number would mean another process. */
 	if (id == FUSE_ROOT_ID && fuse_req_ctx(req)->pid && strcmp(name, ESC_PID_XATTR) == 0) {
 		reply_number(req, esc_fs_of(req)->shared->health.supervisor, size);
@@ -80,7 +80,7 @@ void esc_op_getxattr(fuse_req_t req, fuse_ino_t id, const char *name, size_t siz
 		esc_reply_status(req, rc < 0 ? rc : -ENODATA);
 }
 
-void esc_op_listxattr(fuse_req_t req, fuse_ino_t id, size_t size) {
+void esc_fuse_listxattr(fuse_req_t req, fuse_ino_t id, size_t size) {
 	struct esc_shown_policy shown;
 	int rc = esc_read_policy(esc_fs_of(req), id, &shown);
 	if (rc != 0) {
@@ -96,8 +96,8 @@ void esc_op_listxattr(fuse_req_t req, fuse_ino_t id, size_t size) {
 	reply_xattr(req, names, (size_t)(end - names), size);
 }
 
-void esc_op_setxattr(fuse_req_t req, fuse_ino_t id, const char *name, const char *value,
-		     size_t size, int flags) {
+void esc_fuse_setxattr(fuse_req_t req, fuse_ino_t id, const char *name, const char *value,
+		       size_t size, int flags) {
 	(void)flags;
 	enum acl acl = acl_named(name);
 	struct esc_policy policy;
@@ -108,7 +108,7 @@ void esc_op_setxattr(fuse_req_t req, fuse_ino_t id, const char *name, const char
 	esc_reply_status(req, rc < 0 ? rc : esc_change_access(req, id, &edit));
 }
 
-void esc_op_removexattr(fuse_req_t req, fuse_ino_t id, const char *name) {
+void esc_fuse_removexattr(fuse_req_t req, fuse_ino_t id, const char *name) {
 	enum acl acl = acl_named(name);
 	struct esc_access_edit edit = { .remove_acl = acl == ACCESS_ACL,
 					.remove_defaults = acl == DEFAULT_ACL };

@@ -8,14 +8,14 @@
 #include "core/base/lock.h"
 #include "fs/request/process.h"
 
-static void forget(struct esc_known_thread *known) {
+static void uncache_thread(struct esc_known_thread *known) {
 	if (known->tid)
 		close(known->exe);
 	known->tid = 0;
 }
 
-static bool learn(struct esc_known_thread *known, pid_t tid) {
-	forget(known);
+static bool cache_thread(struct esc_known_thread *known, pid_t tid) {
+	uncache_thread(known);
 	ESC_FD(directory) = esc_thread_open(tid);
 	int exe = openat(directory, "exe", O_PATH | O_NOFOLLOW | O_CLOEXEC);
 	if (exe < 0)
@@ -54,11 +54,11 @@ void esc_identify(struct esc_callers *callers, fuse_req_t req, struct esc_identi
 	if (known->tid == ret->tid && read_exe(known, ret))
 		return;
 	ret->caller.pid = ret->tid;
-	if (learn(known, ret->tid))
+	if (cache_thread(known, ret->tid))
 		read_exe(known, ret);
 }
 
-void esc_identity_learn_groups(struct esc_identity *identity) {
+void esc_identity_read_groups(struct esc_identity *identity) {
 	ESC_FD(directory) = esc_thread_open(identity->tid);
 	const char *text = esc_status_field(directory, "\nGroups:", &identity->arena);
 	gid_t *groups = text ? ESC_NEW(&identity->arena, gid_t, strlen(text) / 2 + 1) : NULL;
@@ -87,5 +87,5 @@ void esc_callers_init(struct esc_callers *callers) {
 
 void esc_callers_done(struct esc_callers *callers) {
 	for (size_t i = 0; i < ESC_COUNT(callers->threads); i++)
-		forget(&callers->threads[i]);
+		uncache_thread(&callers->threads[i]);
 }

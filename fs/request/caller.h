@@ -36,5 +36,5 @@ void esc_callers_done(struct esc_callers *callers);
 /* Leaves the groups unknown, and anything else that it cannot learn. Without `callers`, that is all
  * that the request does not say. */
 void esc_identify(struct esc_callers *callers, fuse_req_t req, struct esc_identity *ret);
-void esc_identity_learn_groups(struct esc_identity *identity);
+void esc_identity_read_groups(struct esc_identity *identity);
 void esc_identity_done(struct esc_identity *identity);

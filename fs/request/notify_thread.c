@@ -10,48 +10,48 @@ static void await(sem_t *semaphore) {
 }
 
 static void *work(void *context) {
-	struct esc_notify_thread *aside = context;
+	struct esc_notify_thread *notifier = context;
 	if (unshare(CLONE_FILES) == 0) {
 		int fd = 0;
 		/* Not close(): ThreadSanitizer would take these copies for the other threads'. */
-		for (; fd <= aside->kept; fd++)
-			if (fd != aside->kept)
+		for (; fd <= notifier->kept_fd; fd++)
+			if (fd != notifier->kept_fd)
 				syscall(SYS_close, fd);
 		closefrom(fd);
 	}
-	aside->tid = gettid();
+	notifier->tid = gettid();
 	for (;;) {
-		sem_post(&aside->done);
-		await(&aside->asked);
-		if (!aside->job)
+		sem_post(&notifier->done);
+		await(&notifier->asked);
+		if (!notifier->job)
 			return NULL;
-		aside->job(aside->context);
+		notifier->job(notifier->context);
 	}
 }
 
-int esc_notify_thread_start(struct esc_notify_thread *aside, int kept) {
-	aside->kept = kept;
-	sem_init(&aside->asked, 0, 0);
-	sem_init(&aside->done, 0, 0);
-	int error = pthread_create(&aside->thread, NULL, work, aside);
+int esc_notify_thread_start(struct esc_notify_thread *notifier, int kept_fd) {
+	notifier->kept_fd = kept_fd;
+	sem_init(&notifier->asked, 0, 0);
+	sem_init(&notifier->done, 0, 0);
+	int error = pthread_create(&notifier->thread, NULL, work, notifier);
 	if (!error)
-		await(&aside->done);
+		await(&notifier->done);
 	return -error;
 }
 
-void esc_notify_thread_run(struct esc_notify_thread *aside, void (*job)(void *context),
+void esc_notify_thread_run(struct esc_notify_thread *notifier, void (*job)(void *context),
 			   void *context) {
-	aside->job = job;
-	aside->context = context;
-	sem_post(&aside->asked);
-	await(&aside->done);
+	notifier->job = job;
+	notifier->context = context;
+	sem_post(&notifier->asked);
+	await(&notifier->done);
 }
 
-void esc_notify_thread_stop(struct esc_notify_thread *aside) {
-	if (!aside->tid)
+void esc_notify_thread_stop(struct esc_notify_thread *notifier) {
+	if (!notifier->tid)
 		return;
-	aside->job = NULL;
-	sem_post(&aside->asked);
-	pthread_join(aside->thread, NULL);
-	aside->tid = 0;
+	notifier->job = NULL;
+	sem_post(&notifier->asked);
+	pthread_join(notifier->thread, NULL);
+	notifier->tid = 0;
 }

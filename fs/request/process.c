@@ -23,10 +23,10 @@ enum {
 	IS_EXITING = 0x4,
 
 	PROCESSES_MAX = 1000,
-	LOOKS_MAX = 100,
+	READS_MAX = 100,
 };
 
-bool esc_has_ending_signal(pid_t tid) {
+bool esc_has_fatal_signal(pid_t tid) {
 	/* Any other that is fatal shows as SIGKILL. */
 	static const int ending[] = { SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM };
 	ESC_ARENA(arena);
@@ -52,7 +52,7 @@ static unsigned long stat_field(const char *stat, int number) {
 }
 
 /* Empty if the thread is gone. */
-static struct esc_str read_about(pid_t tid, const char *name, struct esc_arena *arena) {
+static struct esc_str read_proc(pid_t tid, const char *name, struct esc_arena *arena) {
 	const char *path = esc_arena_printf(arena, "/proc/%d/task/%d/%s", tid, tid, name).ptr;
 	struct esc_str text;
 	return esc_file_read(path, ESC_MIB, arena, &text) < 0 ? ESC_STR("") : text;
@@ -60,14 +60,14 @@ static struct esc_str read_about(pid_t tid, const char *name, struct esc_arena *
 
 int esc_exit_status(pid_t tid) {
 	ESC_ARENA(arena);
-	const char *stat = read_about(tid, "stat", &arena).ptr;
+	const char *stat = read_proc(tid, "stat", &arena).ptr;
 	return stat_field(stat, FLAGS_FIELD) & IS_EXITING ? (int)stat_field(stat, EXIT_CODE_FIELD)
 							  : 0;
 }
 
 pid_t esc_parent_of(pid_t pid) {
 	ESC_ARENA(arena);
-	return (pid_t)stat_field(read_about(pid, "stat", &arena).ptr, PARENT_FIELD);
+	return (pid_t)stat_field(read_proc(pid, "stat", &arena).ptr, PARENT_FIELD);
 }
 
 static bool is_among(struct esc_str word, const char *names) {
@@ -81,10 +81,10 @@ static bool is_among(struct esc_str word, const char *names) {
 
 bool esc_runs_program(pid_t pid, const char *names) {
 	ESC_ARENA(arena);
-	struct esc_str name = esc_str_trim(read_about(pid, "comm", &arena));
+	struct esc_str name = esc_str_trim(read_proc(pid, "comm", &arena));
 	if (is_among(name, "busybox|coreutils|toybox")) {
 		struct esc_str arguments;
-		esc_str_cut(read_about(pid, "cmdline", &arena), '\0', &name, &arguments);
+		esc_str_cut(read_proc(pid, "cmdline", &arena), '\0', &name, &arguments);
 		esc_str_cut(arguments, '\0', &name, &arguments);
 	}
 	return is_among(name, names);
@@ -98,7 +98,7 @@ struct search {
 	size_t count;
 };
 
-struct kinship {
+struct process_link {
 	pid_t pid, parent;
 };
 
@@ -145,14 +145,15 @@ static void add_children(struct search *search, pid_t pid) {
 }
 
 /* For a kernel without CONFIG_PROC_CHILDREN. Returns how many processes there are, or 0. */
-static size_t list_processes(struct esc_arena *arena, struct kinship **ret) {
+static size_t list_processes(struct esc_arena *arena, struct process_link **ret) {
 	size_t count = 0;
 	ESC_AUTO(close_directory) DIR *all = opendir("/proc");
 	for (const struct dirent *entry; all && (entry = readdir(all));) {
 		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
 		if (pid > 0)
-			ESC_APPEND(arena, *ret, count,
-				   (struct kinship){ .pid = pid, .parent = esc_parent_of(pid) });
+			ESC_APPEND(
+				arena, *ret, count,
+				(struct process_link){ .pid = pid, .parent = esc_parent_of(pid) });
 	}
 	return count;
 }
@@ -161,7 +162,7 @@ bool esc_is_last_close(pid_t opener, pid_t closer, dev_t device, ino_t ino) {
 	ESC_ARENA(arena);
 	struct search search = { .device = device, .ino = ino, .arena = &arena };
 	ESC_APPEND(&arena, search.family, search.count, opener);
-	struct kinship *all = NULL;
+	struct process_link *all = NULL;
 	bool lists_children = access("/proc/thread-self/children", F_OK) == 0;
 	size_t all_count = lists_children ? 0 : list_processes(&arena, &all);
 	if (!lists_children && !all_count)
@@ -185,8 +186,8 @@ bool esc_may_be_adding_watch(pid_t tid) {
 	const char *path = esc_arena_printf(&arena, "/proc/%d/syscall", tid).ptr;
 	struct esc_str call;
 	/* It reads "running" until the caller has gone to sleep on its request. */
-	for (int looks = 0; looks < LOOKS_MAX && esc_file_read(path, ESC_MIB, &arena, &call) == 0;
-	     looks++, sched_yield()) {
+	for (int reads = 0; reads < READS_MAX && esc_file_read(path, ESC_MIB, &arena, &call) == 0;
+	     reads++, sched_yield()) {
 		long number = strtol(call.ptr, NULL, 10);
 		if (esc_is_digit(call.ptr[0]))
 			return number == SYS_inotify_add_watch || number == SYS_fanotify_mark;

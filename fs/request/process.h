@@ -8,7 +8,7 @@
 #include "core/base/proc.h"
 
 /* Whether a signal waits for it that is meant to end it, or that cannot be seen. */
-bool esc_has_ending_signal(pid_t tid);
+bool esc_has_fatal_signal(pid_t tid);
 /* The status, as wait(2) gives it, of a thread that is exiting. 0 for any other. */
 int esc_exit_status(pid_t tid);
 /* 0 if it is unknown. */

@@ -10,7 +10,7 @@
 /* Time for a login, a read with it, and one more. */
 #define PARKING_TIME (3 * ESC_CALL_SECONDS_MAX * ESC_SECOND)
 /* For a lookup that was sent back to come again. */
-#define RETURN_TIME (100 * ESC_MILLISECOND)
+#define RESTART_TIME (100 * ESC_MILLISECOND)
 #define SIGNAL_POLL (10 * ESC_MILLISECOND)
 
 enum {
@@ -20,70 +20,70 @@ enum {
 
 struct esc_queue {
 	pthread_mutex_t mutex;
-	pthread_cond_t work, slot_freed, attention;
+	pthread_cond_t work, slot_freed, timeout_wake;
 	bool closed;
 	int64_t parking_time;
 	struct esc_shared *shared;
-	struct esc_ticket *free; /* a stack, so that few slots are ever touched */
-	struct esc_ticket *first, *last;
+	struct esc_queue_item *free; /* a stack, so that few slots are ever touched */
+	struct esc_queue_item *first, *last;
 	size_t waiting, idle, parked;
 	uint64_t wakes;
-	uint64_t claimed; /* a directory, or 0 */
-	bool is_contested;
+	uint64_t reserved_dir; /* a directory, or 0 */
+	bool is_contended;
 	/* Those whose lookups were last sent back, and when. */
-	uint32_t sent_back[64];
-	size_t sent_back_count;
-	int64_t sent_back_at;
-	struct esc_ticket tickets[ESC_SLOTS];
+	uint32_t restarted[64];
+	size_t restarted_count;
+	int64_t restarted_at;
+	struct esc_queue_item items[ESC_SLOTS];
 };
 
-static struct esc_ticket *end_of(struct esc_queue *queue) {
-	return queue->tickets + queue->shared->slots_used;
+static struct esc_queue_item *end_of(struct esc_queue *queue) {
+	return queue->items + queue->shared->slots_used;
 }
 
 void esc_queue_free(struct esc_queue *queue) {
 	free(queue);
 }
 
-struct esc_ticket *esc_queue_take_free(struct esc_queue *queue) {
+struct esc_queue_item *esc_queue_take_free(struct esc_queue *queue) {
 	ESC_LOCKED(&queue->mutex);
 	struct esc_shared *shared = queue->shared;
 	while (!queue->free && shared->slots_used == ESC_SLOTS)
 		pthread_cond_wait(&queue->slot_freed, &queue->mutex);
-	struct esc_ticket *ticket = queue->free;
-	if (ticket) {
-		queue->free = ticket->next;
+	struct esc_queue_item *item = queue->free;
+	if (item) {
+		queue->free = item->next;
 	} else {
-		ticket = end_of(queue);
-		ticket->slot = &shared->slots[shared->slots_used++];
+		item = end_of(queue);
+		item->slot = &shared->slots[shared->slots_used++];
 	}
 	/* The kernel fails a request if it meets a page fault here as this process is killed. */
-	memset(ticket->slot->request, 0, sizeof(ticket->slot->request));
-	return ticket;
+	memset(item->slot->request, 0, sizeof(item->slot->request));
+	return item;
 }
 
-void esc_queue_give_back(struct esc_queue *queue, struct esc_ticket *ticket) {
+void esc_queue_release(struct esc_queue *queue, struct esc_queue_item *item) {
 	ESC_LOCKED(&queue->mutex);
-	*ticket = (struct esc_ticket){ .slot = ticket->slot, .next = queue->free };
-	queue->free = ticket;
+	*item = (struct esc_queue_item){ .slot = item->slot, .next = queue->free };
+	queue->free = item;
 	pthread_cond_signal(&queue->slot_freed);
 }
 
-static void enqueue(struct esc_queue *queue, struct esc_ticket *ticket, int verdict) {
-	queue->parked -= ticket->stage == ESC_PARKED;
-	ticket->stage = ESC_QUEUED;
-	ticket->verdict = verdict;
-	ticket->next = NULL;
-	*(queue->first ? &queue->last->next : &queue->first) = ticket;
-	queue->last = ticket;
+static void enqueue(struct esc_queue *queue, struct esc_queue_item *item, int error) {
+	queue->parked -= item->stage == ESC_PARKED;
+	item->stage = ESC_QUEUED;
+	item->error = error;
+	item->next = NULL;
+	*(queue->first ? &queue->last->next : &queue->first) = item;
+	queue->last = item;
 	queue->waiting++;
 	pthread_cond_signal(&queue->work);
 }
 
-bool esc_queue_add(struct esc_queue *queue, struct esc_ticket *ticket) {
+bool esc_queue_add(struct esc_queue *queue, struct esc_queue_item *item) {
 	ESC_LOCKED(&queue->mutex);
-	ticket->header = *esc_slot_header(ticket->slot);
-	enqueue(queue, ticket, 0);
+	item->header = *esc_slot_header(item->slot);
+	enqueue(queue, item, 0);
 	return queue->waiting > queue->idle;
 }
 
@@ -99,76 +99,76 @@ struct esc_queue *esc_queue_new(struct esc_shared *shared) {
 	pthread_mutex_init(&queue->mutex, NULL);
 	pthread_cond_init(&queue->work, NULL);
 	pthread_cond_init(&queue->slot_freed, NULL);
-	pthread_cond_init(&queue->attention, NULL);
+	pthread_cond_init(&queue->timeout_wake, NULL);
 	for (size_t i = shared->slots_used; i-- > 0;) {
-		struct esc_ticket *ticket = &queue->tickets[i];
-		struct esc_slot *slot = ticket->slot = &shared->slots[i];
+		struct esc_queue_item *item = &queue->items[i];
+		struct esc_slot *slot = item->slot = &shared->slots[i];
 		if (!esc_slot_header(slot)->len) {
-			esc_queue_give_back(queue, ticket);
+			esc_queue_release(queue, item);
 			continue;
 		}
-		ticket->interrupted =
+		item->interrupted =
 			esc_slot_header(slot)->pid; /* the last worker may have been told */
 		slot->since = esc_clock_steady();
-		esc_queue_add(queue, ticket);
+		esc_queue_add(queue, item);
 	}
 	return queue;
 }
 
-struct esc_ticket *esc_queue_take_work(struct esc_queue *queue) {
+struct esc_queue_item *esc_queue_take_work(struct esc_queue *queue) {
 	ESC_LOCKED(&queue->mutex);
 	queue->idle++;
 	while (!queue->first && !queue->closed)
 		pthread_cond_wait(&queue->work, &queue->mutex);
 	queue->idle--;
-	struct esc_ticket *ticket = queue->first;
-	if (ticket) {
-		queue->first = ticket->next;
+	struct esc_queue_item *item = queue->first;
+	if (item) {
+		queue->first = item->next;
 		queue->waiting--;
-		ticket->wakes = queue->wakes;
+		item->wakes = queue->wakes;
 	}
-	return ticket;
+	return item;
 }
 
 static bool has_room_to_park(struct esc_queue *queue, uint32_t uid) {
 	size_t count = 0;
 	if (queue->parked >= PARKED_BY_ONE_MAX)
-		for (struct esc_ticket *ticket = queue->tickets; ticket < end_of(queue); ticket++)
-			count += ticket->stage == ESC_PARKED && ticket->header.uid == uid;
+		for (struct esc_queue_item *item = queue->items; item < end_of(queue); item++)
+			count += item->stage == ESC_PARKED && item->header.uid == uid;
 	return queue->parked < PARKED_MAX && count < PARKED_BY_ONE_MAX;
 }
 
 /* The kernel walks a path again after ECHILD, but once only. ESTALE would use up the second try
  * that an open may need. */
-static bool send_back(struct esc_queue *queue, const struct fuse_in_header *header) {
-	if (header->opcode != FUSE_LOOKUP || header->nodeid != queue->claimed || !header->pid)
+static bool restart_lookup(struct esc_queue *queue, const struct fuse_in_header *header) {
+	if (header->opcode != FUSE_LOOKUP || header->nodeid != queue->reserved_dir || !header->pid)
 		return false;
 	int64_t now = esc_clock_steady();
-	if (now - queue->sent_back_at > 10 * RETURN_TIME)
-		queue->sent_back_count = 0;
-	for (size_t i = 0; i < queue->sent_back_count; i++)
-		if (queue->sent_back[i] == header->pid)
+	if (now - queue->restarted_at > 10 * RESTART_TIME)
+		queue->restarted_count = 0;
+	for (size_t i = 0; i < queue->restarted_count; i++)
+		if (queue->restarted[i] == header->pid)
 			return false;
-	if (queue->sent_back_count == ESC_COUNT(queue->sent_back))
+	if (queue->restarted_count == ESC_COUNT(queue->restarted))
 		return false;
-	queue->sent_back[queue->sent_back_count++] = header->pid;
-	queue->sent_back_at = now;
-	queue->is_contested = true;
+	queue->restarted[queue->restarted_count++] = header->pid;
+	queue->restarted_at = now;
+	queue->is_contended = true;
 	return true;
 }
 
-void esc_queue_park(struct esc_queue *queue, struct esc_ticket *ticket) {
+void esc_queue_park(struct esc_queue *queue, struct esc_queue_item *item) {
 	ESC_LOCKED(&queue->mutex);
-	if (!has_room_to_park(queue, ticket->header.uid)) {
-		enqueue(queue, ticket, -EAGAIN);
-	} else if (send_back(queue, &ticket->header)) {
-		enqueue(queue, ticket, -ECHILD);
-	} else if (ticket->wakes != queue->wakes && !queue->closed) {
-		enqueue(queue, ticket, 0);
+	if (!has_room_to_park(queue, item->header.uid)) {
+		enqueue(queue, item, -EAGAIN);
+	} else if (restart_lookup(queue, &item->header)) {
+		enqueue(queue, item, -ECHILD);
+	} else if (item->wakes != queue->wakes && !queue->closed) {
+		enqueue(queue, item, 0);
 	} else {
-		ticket->stage = ESC_PARKED;
-		if (queue->parked++ == 0 || ticket->interrupted)
-			pthread_cond_signal(&queue->attention);
+		item->stage = ESC_PARKED;
+		if (queue->parked++ == 0 || item->interrupted)
+			pthread_cond_signal(&queue->timeout_wake);
 	}
 }
 
@@ -177,18 +177,18 @@ bool esc_queue_wake(struct esc_queue *queue) {
 	queue->wakes++;
 	if (!queue->parked || queue->closed)
 		return false;
-	for (struct esc_ticket *ticket = queue->tickets; ticket < end_of(queue); ticket++)
-		if (ticket->stage == ESC_PARKED)
-			enqueue(queue, ticket, 0);
+	for (struct esc_queue_item *item = queue->items; item < end_of(queue); item++)
+		if (item->stage == ESC_PARKED)
+			enqueue(queue, item, 0);
 	return queue->waiting > queue->idle;
 }
 
 bool esc_queue_interrupt(struct esc_queue *queue, uint64_t unique) {
 	ESC_LOCKED(&queue->mutex);
-	for (struct esc_ticket *ticket = queue->tickets; ticket < end_of(queue); ticket++) {
-		if (ticket->stage != ESC_NOT_QUEUED && ticket->header.unique == unique) {
-			ticket->interrupted = true;
-			pthread_cond_signal(&queue->attention);
+	for (struct esc_queue_item *item = queue->items; item < end_of(queue); item++) {
+		if (item->stage != ESC_NOT_QUEUED && item->header.unique == unique) {
+			item->interrupted = true;
+			pthread_cond_signal(&queue->timeout_wake);
 			return true;
 		}
 	}
@@ -197,32 +197,32 @@ bool esc_queue_interrupt(struct esc_queue *queue, uint64_t unique) {
 
 /* The kernel tells of the first signal only, which may be a harmless one, so this keeps looking.
  * It lets go of the lock meanwhile. */
-static bool is_being_ended(struct esc_queue *queue, const struct esc_ticket *ticket) {
-	struct fuse_in_header header = ticket->header;
+static bool caller_is_dying(struct esc_queue *queue, const struct esc_queue_item *item) {
+	struct fuse_in_header header = item->header;
 	pthread_mutex_unlock(&queue->mutex);
-	bool ended = !header.pid || esc_has_ending_signal((pid_t)header.pid);
+	bool ended = !header.pid || esc_has_fatal_signal((pid_t)header.pid);
 	pthread_mutex_lock(&queue->mutex);
-	return ended && ticket->stage == ESC_PARKED && ticket->header.unique == header.unique;
+	return ended && item->stage == ESC_PARKED && item->header.unique == header.unique;
 }
 
-void esc_queue_attend(struct esc_queue *queue) {
+void esc_queue_watch_timeouts(struct esc_queue *queue) {
 	ESC_LOCKED(&queue->mutex);
 	while (!queue->closed) {
 		int64_t now = esc_clock_steady(), next = now + ESC_SECOND;
-		for (struct esc_ticket *ticket = queue->tickets; ticket < end_of(queue); ticket++) {
-			if (ticket->stage != ESC_PARKED)
+		for (struct esc_queue_item *item = queue->items; item < end_of(queue); item++) {
+			if (item->stage != ESC_PARKED)
 				continue;
-			if (ticket->interrupted)
+			if (item->interrupted)
 				next = now + SIGNAL_POLL;
-			if (now - ticket->slot->since > queue->parking_time)
-				enqueue(queue, ticket, -EIO);
-			else if (ticket->interrupted && is_being_ended(queue, ticket))
-				enqueue(queue, ticket, -EINTR);
+			if (now - item->slot->since > queue->parking_time)
+				enqueue(queue, item, -EIO);
+			else if (item->interrupted && caller_is_dying(queue, item))
+				enqueue(queue, item, -EINTR);
 		}
 		if (queue->parked)
-			esc_wait_until(&queue->attention, &queue->mutex, next);
+			esc_wait_until(&queue->timeout_wake, &queue->mutex, next);
 		else if (!queue->closed)
-			pthread_cond_wait(&queue->attention, &queue->mutex);
+			pthread_cond_wait(&queue->timeout_wake, &queue->mutex);
 	}
 }
 
@@ -230,13 +230,13 @@ void esc_queue_close(struct esc_queue *queue) {
 	ESC_LOCKED(&queue->mutex);
 	queue->closed = true;
 	pthread_cond_broadcast(&queue->work);
-	pthread_cond_signal(&queue->attention);
+	pthread_cond_signal(&queue->timeout_wake);
 }
 
 static bool has_lookup(struct esc_queue *queue, uint64_t directory) {
-	for (struct esc_ticket *ticket = queue->tickets; ticket < end_of(queue); ticket++)
-		if (ticket->stage != ESC_NOT_QUEUED && ticket->header.opcode == FUSE_LOOKUP &&
-		    ticket->header.nodeid == directory)
+	for (struct esc_queue_item *item = queue->items; item < end_of(queue); item++)
+		if (item->stage != ESC_NOT_QUEUED && item->header.opcode == FUSE_LOOKUP &&
+		    item->header.nodeid == directory)
 			return true;
 	return false;
 }
@@ -244,24 +244,24 @@ static bool has_lookup(struct esc_queue *queue, uint64_t directory) {
 bool esc_queue_has_lookup(struct esc_queue *queue, uint64_t directory) {
 	ESC_LOCKED(&queue->mutex);
 	return has_lookup(queue, directory) ||
-	       esc_clock_steady() - queue->sent_back_at < RETURN_TIME;
+	       esc_clock_steady() - queue->restarted_at < RESTART_TIME;
 }
 
-bool esc_queue_claim(struct esc_queue *queue, uint64_t directory) {
+bool esc_queue_reserve_dir(struct esc_queue *queue, uint64_t directory) {
 	ESC_LOCKED(&queue->mutex);
-	queue->claimed = has_lookup(queue, directory) ? 0 : directory;
-	return queue->claimed;
+	queue->reserved_dir = has_lookup(queue, directory) ? 0 : directory;
+	return queue->reserved_dir;
 }
 
-void esc_queue_unclaim(struct esc_queue *queue) {
+void esc_queue_release_dir(struct esc_queue *queue) {
 	ESC_LOCKED(&queue->mutex);
-	queue->claimed = 0;
-	queue->is_contested = false;
+	queue->reserved_dir = 0;
+	queue->is_contended = false;
 }
 
-bool esc_queue_is_contested(struct esc_queue *queue, uint64_t directory) {
+bool esc_queue_is_contended(struct esc_queue *queue, uint64_t directory) {
 	ESC_LOCKED(&queue->mutex);
-	return queue->is_contested && queue->claimed == directory;
+	return queue->is_contended && queue->reserved_dir == directory;
 }
 
 size_t esc_queue_parked(struct esc_queue *queue) {

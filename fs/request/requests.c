@@ -8,30 +8,30 @@
 enum {
 	/* One is kept busy by eight clients, mostly in the kernel. A second saves about a tenth. */
 	READERS = 2,
-	WORKERS_AT_FIRST = 2,
-	WORKERS_MAX = 32,
-	NUDGE_SIGNAL = SIGURG, /* gets a reader out of read() */
+	EXECUTORS_AT_FIRST = 2,
+	EXECUTORS_MAX = 32,
+	WAKE_SIGNAL = SIGURG, /* gets a reader out of read() */
 };
 
 struct esc_requests {
 	struct esc_fs *fs;
 	struct esc_queue *queue;
-	pthread_t readers[READERS], attendant;
+	pthread_t readers[READERS], timeout_thread;
 	size_t reader_count;
-	bool has_attendant;
+	bool has_timeout_thread;
 	atomic_size_t readers_ended;
 	atomic_bool stopping;
 
-	pthread_mutex_t hiring;
-	pthread_t workers[WORKERS_MAX];
-	size_t worker_count;
+	pthread_mutex_t spawn_lock;
+	pthread_t executors[EXECUTORS_MAX];
+	size_t executor_count;
 };
 
 /* The request that this thread is running. libfuse passes a handler nothing that could carry it. */
 static _Thread_local struct {
 	struct esc_slot *slot;
 	enum esc_blocking blocking;
-	bool is_put_off;
+	bool is_deferred;
 } current;
 
 enum esc_blocking esc_request_blocking(void) {
@@ -42,11 +42,11 @@ bool esc_request_is_replay(void) {
 	return current.slot->is_replay;
 }
 
-uint32_t *esc_request_memo(void) {
-	return &current.slot->memo;
+uint32_t *esc_request_resume_state(void) {
+	return &current.slot->resume_state;
 }
 
-struct esc_lease_request esc_request_lease_request(const struct esc_caller *caller) {
+struct esc_lease_request esc_request_for_leases(const struct esc_caller *caller) {
 	return (struct esc_lease_request){ .caller = caller,
 					   .since = current.blocking == ESC_BLOCKING
 							    ? current.slot->since
@@ -55,9 +55,9 @@ struct esc_lease_request esc_request_lease_request(const struct esc_caller *call
 }
 
 void esc_reply_status(fuse_req_t req, int rc) {
-	current.is_put_off =
+	current.is_deferred =
 		rc == ESC_PENDING || (rc == ESC_WOULD_BLOCK && current.blocking == ESC_NONBLOCKING);
-	if (current.is_put_off)
+	if (current.is_deferred)
 		fuse_reply_none(req);
 	else
 		fuse_reply_err(req, -esc_errno(rc));
@@ -67,54 +67,54 @@ void esc_reply_status(fuse_req_t req, int rc) {
 static bool run(struct esc_requests *requests, struct esc_slot *slot, enum esc_blocking blocking) {
 	current.slot = slot;
 	current.blocking = blocking;
-	current.is_put_off = false;
+	current.is_deferred = false;
 	fuse_session_process_buf(
 		requests->fs->session,
 		&(struct fuse_buf){ .mem = slot->request, .size = esc_slot_header(slot)->len });
-	if (!current.is_put_off)
+	if (!current.is_deferred)
 		esc_slot_clear(slot);
-	return !current.is_put_off;
+	return !current.is_deferred;
 }
 
-static void refuse(struct esc_requests *requests, struct esc_slot *slot, int rc) {
-	esc_slot_refuse(slot, fuse_session_fd(requests->fs->session), rc);
+static void fail(struct esc_requests *requests, struct esc_slot *slot, int rc) {
+	esc_slot_fail(slot, fuse_session_fd(requests->fs->session), rc);
 }
 
 static void *work(void *context) {
 	struct esc_requests *requests = context;
-	for (struct esc_ticket *ticket; (ticket = esc_queue_take_work(requests->queue));) {
-		if (ticket->verdict == -ECHILD) /* see give_way() in lookup.c */
-			fuse_lowlevel_notify_inval_inode(requests->fs->session,
-							 ticket->header.nodeid, -1, 0);
-		if (ticket->verdict)
-			refuse(requests, ticket->slot, ticket->verdict);
-		if (ticket->verdict || run(requests, ticket->slot, ESC_BLOCKING))
-			esc_queue_give_back(requests->queue, ticket);
+	for (struct esc_queue_item *item; (item = esc_queue_take_work(requests->queue));) {
+		if (item->error == -ECHILD) /* see yield_dir_lock() in lookup.c */
+			fuse_lowlevel_notify_inval_inode(requests->fs->session, item->header.nodeid,
+							 -1, 0);
+		if (item->error)
+			fail(requests, item->slot, item->error);
+		if (item->error || run(requests, item->slot, ESC_BLOCKING))
+			esc_queue_release(requests->queue, item);
 		else
-			esc_queue_park(requests->queue, ticket);
+			esc_queue_park(requests->queue, item);
 	}
 	return NULL;
 }
 
-static int add_worker(struct esc_requests *requests) {
-	ESC_LOCKED(&requests->hiring);
-	if (requests->worker_count == WORKERS_MAX || requests->stopping)
+static int add_executor(struct esc_requests *requests) {
+	ESC_LOCKED(&requests->spawn_lock);
+	if (requests->executor_count == EXECUTORS_MAX || requests->stopping)
 		return 0;
-	int error =
-		pthread_create(&requests->workers[requests->worker_count], NULL, work, requests);
-	requests->worker_count += !error;
+	int error = pthread_create(&requests->executors[requests->executor_count], NULL, work,
+				   requests);
+	requests->executor_count += !error;
 	return -error;
 }
 
-static void hand_on(struct esc_requests *requests, struct esc_ticket *ticket) {
-	ticket->slot->since = esc_clock_steady();
-	if (esc_queue_add(requests->queue, ticket))
-		(void)add_worker(requests); /* there is one already */
+static void defer(struct esc_requests *requests, struct esc_queue_item *item) {
+	item->slot->since = esc_clock_steady();
+	if (esc_queue_add(requests->queue, item))
+		(void)add_executor(requests); /* there is one already */
 }
 
 void esc_requests_wake(struct esc_requests *requests) {
 	if (esc_queue_wake(requests->queue))
-		(void)add_worker(requests);
+		(void)add_executor(requests);
 }
 
 struct esc_queue *esc_requests_queue(struct esc_requests *requests) {
@@ -125,8 +125,8 @@ bool esc_requests_are_stopping(struct esc_requests *requests) {
 	return requests->stopping;
 }
 
-static void *attend(void *queue) {
-	esc_queue_attend(queue);
+static void *watch_timeouts(void *queue) {
+	esc_queue_watch_timeouts(queue);
 	return NULL;
 }
 
@@ -134,7 +134,7 @@ static void *attend(void *queue) {
 static void interrupt(struct esc_requests *requests, struct esc_slot *slot) {
 	const struct fuse_interrupt_in *body = (const void *)(esc_slot_header(slot) + 1);
 	if (!esc_queue_interrupt(requests->queue, body->unique))
-		refuse(requests, slot, -EAGAIN);
+		fail(requests, slot, -EAGAIN);
 	esc_slot_clear(slot);
 }
 
@@ -148,16 +148,16 @@ static int receive(struct esc_requests *requests, struct esc_slot *slot) {
 
 static void *read_requests(void *context) {
 	struct esc_requests *requests = context;
-	struct esc_ticket *ticket = esc_queue_take_free(requests->queue);
+	struct esc_queue_item *item = esc_queue_take_free(requests->queue);
 	for (int rc = 0; rc >= 0 && !requests->stopping;) {
-		rc = receive(requests, ticket->slot);
+		rc = receive(requests, item->slot);
 		if (rc <= 0)
 			continue;
-		if (esc_slot_header(ticket->slot)->opcode == FUSE_INTERRUPT) {
-			interrupt(requests, ticket->slot);
-		} else if (!run(requests, ticket->slot, ESC_NONBLOCKING)) {
-			hand_on(requests, ticket);
-			ticket = esc_queue_take_free(requests->queue);
+		if (esc_slot_header(item->slot)->opcode == FUSE_INTERRUPT) {
+			interrupt(requests, item->slot);
+		} else if (!run(requests, item->slot, ESC_NONBLOCKING)) {
+			defer(requests, item);
+			item = esc_queue_take_free(requests->queue);
 		}
 	}
 	requests->readers_ended++;
@@ -166,21 +166,22 @@ static void *read_requests(void *context) {
 }
 
 /* libfuse answers nothing until it has seen INIT. The kernel ignores a second reply to that. */
-static int greet(struct esc_requests *requests, struct esc_err *err) {
+static int handle_init(struct esc_requests *requests, struct esc_err *err) {
 	struct esc_shared *shared = requests->fs->shared;
-	const struct fuse_in_header *greeting = (const void *)shared->greeting;
-	int rc = greeting->len > 0;
+	const struct fuse_in_header *init_request = (const void *)shared->init_request;
+	int rc = init_request->len > 0;
 	while (rc == 0)
 		rc = receive(requests, &shared->slots[0]);
 	if (rc < 0)
 		return esc_fail(err, rc, "cannot read from /dev/fuse: %s", strerror(-rc));
-	if (!greeting->len) {
-		memcpy(shared->greeting, shared->slots[0].request, sizeof(shared->greeting));
+	if (!init_request->len) {
+		memcpy(shared->init_request, shared->slots[0].request,
+		       sizeof(shared->init_request));
 		esc_slot_clear(&shared->slots[0]);
 	}
 	fuse_session_process_buf(
 		requests->fs->session,
-		&(struct fuse_buf){ .mem = shared->greeting, .size = greeting->len });
+		&(struct fuse_buf){ .mem = shared->init_request, .size = init_request->len });
 	if (fuse_session_exited(requests->fs->session))
 		return esc_fail(err, -EPROTO, "this kernel's FUSE cannot enforce POSIX ACLs");
 	return 0;
@@ -190,19 +191,19 @@ static void do_nothing(int signal) {
 	(void)signal;
 }
 
-static void allow_nudges(void) {
+static void allow_wake_signal(void) {
 	sigset_t signals;
 	sigemptyset(&signals);
-	sigaddset(&signals, NUDGE_SIGNAL);
-	sigaction(NUDGE_SIGNAL, &(struct sigaction){ .sa_handler = do_nothing }, NULL);
+	sigaddset(&signals, WAKE_SIGNAL);
+	sigaction(WAKE_SIGNAL, &(struct sigaction){ .sa_handler = do_nothing }, NULL);
 	pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
 }
 
 static int start_threads(struct esc_requests *requests, struct esc_err *err) {
-	int rc = -pthread_create(&requests->attendant, NULL, attend, requests->queue);
-	requests->has_attendant = rc == 0;
-	for (size_t i = 0; rc == 0 && i < WORKERS_AT_FIRST; i++)
-		rc = add_worker(requests);
+	int rc = -pthread_create(&requests->timeout_thread, NULL, watch_timeouts, requests->queue);
+	requests->has_timeout_thread = rc == 0;
+	for (size_t i = 0; rc == 0 && i < EXECUTORS_AT_FIRST; i++)
+		rc = add_executor(requests);
 	while (rc == 0 && requests->reader_count < READERS) {
 		rc = -pthread_create(&requests->readers[requests->reader_count], NULL,
 				     read_requests, requests);
@@ -221,10 +222,10 @@ int esc_requests_start(struct esc_fs *fs, struct esc_err *err) {
 	}
 	requests->fs = fs;
 	requests->queue = queue;
-	pthread_mutex_init(&requests->hiring, NULL);
+	pthread_mutex_init(&requests->spawn_lock, NULL);
 	fs->requests = requests;
-	allow_nudges();
-	int rc = greet(requests, err);
+	allow_wake_signal();
+	int rc = handle_init(requests, err);
 	return rc < 0 ? rc : start_threads(requests, err);
 }
 
@@ -235,22 +236,22 @@ bool esc_requests_ended(struct esc_requests *requests) {
 void esc_requests_stop(struct esc_requests *requests) {
 	if (!requests)
 		return;
-	pthread_mutex_lock(&requests->hiring);
+	pthread_mutex_lock(&requests->spawn_lock);
 	requests->stopping = true;
-	pthread_mutex_unlock(&requests->hiring);
+	pthread_mutex_unlock(&requests->spawn_lock);
 	/* A nudge that comes just before read() is lost, so repeat it. */
 	while (requests->readers_ended < requests->reader_count) {
 		for (size_t i = 0; i < requests->reader_count; i++)
-			pthread_kill(requests->readers[i], NUDGE_SIGNAL);
+			pthread_kill(requests->readers[i], WAKE_SIGNAL);
 		usleep(1000);
 	}
 	for (size_t i = 0; i < requests->reader_count; i++)
 		pthread_join(requests->readers[i], NULL);
 	esc_queue_close(requests->queue);
-	for (size_t i = 0; i < requests->worker_count; i++)
-		pthread_join(requests->workers[i], NULL);
-	if (requests->has_attendant)
-		pthread_join(requests->attendant, NULL);
+	for (size_t i = 0; i < requests->executor_count; i++)
+		pthread_join(requests->executors[i], NULL);
+	if (requests->has_timeout_thread)
+		pthread_join(requests->timeout_thread, NULL);
 }
 
 void esc_requests_free(struct esc_requests *requests) {

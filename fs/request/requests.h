@@ -30,9 +30,9 @@ enum esc_blocking esc_request_blocking(void);
 /* Whether an earlier worker had the request, and may have done any part of it. */
 bool esc_request_is_replay(void);
 /* A number that lasts from one try at the request to the next, in any worker. It starts as 0. */
-uint32_t *esc_request_memo(void);
+uint32_t *esc_request_resume_state(void);
 /* What the request asks of providers. */
-struct esc_lease_request esc_request_lease_request(const struct esc_caller *caller);
+struct esc_lease_request esc_request_for_leases(const struct esc_caller *caller);
 /* Answers with 0 or -errno, unless that says to wait. */
 void esc_reply_status(fuse_req_t req, int rc);
 

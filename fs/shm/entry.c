@@ -6,9 +6,9 @@ enum {
 };
 
 struct esc_blob *esc_blob_new(struct esc_table *table, size_t len) {
-	struct esc_blob *blob = esc_shm_alloc(table->pool, sizeof(*blob) + len);
+	struct esc_blob *blob = esc_shm_alloc(table->shm, sizeof(*blob) + len);
 	if (blob)
-		*blob = (struct esc_blob){ .holders = 1, .len = (uint32_t)len };
+		*blob = (struct esc_blob){ .refs = 1, .len = (uint32_t)len };
 	return blob;
 }
 
@@ -22,10 +22,10 @@ esc_offset esc_blob_copy(struct esc_table *table, struct esc_str bytes) {
 void esc_blob_assign(struct esc_table *table, esc_offset *field, esc_offset blob) {
 	struct esc_blob *old = esc_at(table, *field), *new = esc_at(table, blob);
 	if (new)
-		new->holders++;
+		new->refs++;
 	*field = blob;
-	if (old && --old->holders == 0)
-		esc_shm_free(table->pool, old, sizeof(*old) + old->len);
+	if (old && --old->refs == 0)
+		esc_shm_free(table->shm, old, sizeof(*old) + old->len);
 }
 
 struct esc_str esc_blob_bytes(const struct esc_table *table, esc_offset blob) {
@@ -35,9 +35,9 @@ struct esc_str esc_blob_bytes(const struct esc_table *table, esc_offset blob) {
 
 static esc_offset *bucket_of(const struct esc_table *table, esc_offset parent,
 			     struct esc_str name) {
-	esc_offset *buckets = esc_at(table, table->roots->buckets);
+	esc_offset *buckets = esc_at(table, table->super->buckets);
 	return &buckets[(esc_str_hash(name) + parent * UINT64_C(40503)) %
-			table->roots->bucket_count];
+			table->super->bucket_count];
 }
 
 static void link_bucket(struct esc_table *table, struct esc_entry *entry) {
@@ -46,18 +46,18 @@ static void link_bucket(struct esc_table *table, struct esc_entry *entry) {
 	*bucket = esc_offset_of(table, entry);
 }
 
-static bool make_room(struct esc_table *table) {
-	struct esc_roots *roots = table->roots;
-	esc_offset *old = esc_at(table, roots->buckets);
-	uint32_t old_count = roots->bucket_count;
-	if (roots->entry_count < old_count)
+static bool grow_buckets(struct esc_table *table) {
+	struct esc_superblock *super = table->super;
+	esc_offset *old = esc_at(table, super->buckets);
+	uint32_t old_count = super->bucket_count;
+	if (super->entry_count < old_count)
 		return true;
 	uint32_t count = ESC_MAX(2 * old_count, BUCKETS_MIN);
-	esc_offset *buckets = esc_shm_alloc(table->pool, count * sizeof(*buckets));
+	esc_offset *buckets = esc_shm_alloc(table->shm, count * sizeof(*buckets));
 	if (!buckets)
 		return false;
-	roots->buckets = esc_offset_of(table, buckets);
-	roots->bucket_count = count;
+	super->buckets = esc_offset_of(table, buckets);
+	super->bucket_count = count;
 	if (!old)
 		return true;
 	for (uint32_t i = 0; i < old_count; i++) {
@@ -66,13 +66,13 @@ static bool make_room(struct esc_table *table) {
 			link_bucket(table, entry);
 		}
 	}
-	esc_shm_free(table->pool, old, old_count * sizeof(*old));
+	esc_shm_free(table->shm, old, old_count * sizeof(*old));
 	return true;
 }
 
 struct esc_entry *esc_entry_find(const struct esc_table *table, const struct esc_entry *parent,
 				 struct esc_str name) {
-	if (!table->roots->bucket_count)
+	if (!table->super->bucket_count)
 		return NULL;
 	esc_offset above = esc_offset_of(table, parent);
 	struct esc_entry *entry = esc_at(table, *bucket_of(table, above, name));
@@ -97,39 +97,39 @@ void esc_entry_link(struct esc_table *table, struct esc_entry *entry) {
 		entry->next_sibling = parent->first_child;
 		parent->first_child = esc_offset_of(table, entry);
 	}
-	(void)make_room(table); /* a crowded bucket is only slower */
-	if (table->roots->bucket_count)
+	(void)grow_buckets(table); /* a crowded bucket is only slower */
+	if (table->super->bucket_count)
 		link_bucket(table, entry);
-	table->roots->entry_count++;
+	table->super->entry_count++;
 }
 
 struct esc_entry *esc_entry_add(struct esc_table *table, struct esc_entry *parent,
-				struct esc_str path, enum esc_role role, bool is_holder) {
+				struct esc_str path, enum esc_role role, bool owns_policy) {
 	size_t size = sizeof(struct esc_entry) + path.len + 1;
-	struct esc_entry *entry = esc_shm_alloc(table->pool, size);
+	struct esc_entry *entry = esc_shm_alloc(table->shm, size);
 	if (!entry)
 		return NULL;
 	esc_offset self = esc_offset_of(table, entry);
-	if (is_holder) {
-		entry->holder = self;
-		entry->rule =
-			esc_offset_of(table, esc_shm_alloc(table->pool, sizeof(struct esc_rule)));
-		if (!entry->rule) {
-			esc_shm_free(table->pool, entry, size);
+	if (owns_policy) {
+		entry->policy_owner = self;
+		entry->cached_policy = esc_offset_of(
+			table, esc_shm_alloc(table->shm, sizeof(struct esc_cached_policy)));
+		if (!entry->cached_policy) {
+			esc_shm_free(table->shm, entry, size);
 			return NULL;
 		}
 	}
 	memcpy(entry->path, path.ptr, path.len);
 	entry->path_len = entry->name_len = (uint32_t)path.len;
-	entry->state.ino = ++table->roots->last_ino;
+	entry->state.ino = ++table->super->last_ino;
 	if (parent) {
-		entry->holder = is_holder ? self : parent->holder;
+		entry->policy_owner = owns_policy ? self : parent->policy_owner;
 		entry->name_len -= parent->path_len + (parent->path_len > 0);
 		entry->depth = parent->depth + 1;
 		entry->parent = esc_offset_of(table, parent);
 	}
 	entry->role = role;
-	esc_shm_publish(table->pool, entry, ESC_BLOCK_ENTRY);
+	esc_shm_publish(table->shm, entry, ESC_BLOCK_ENTRY);
 	esc_entry_link(table, entry);
 	return entry;
 }
@@ -141,8 +141,8 @@ void esc_entry_remove(struct esc_table *table, esc_offset *link) {
 		chain = &((struct esc_entry *)esc_at(table, *chain))->next_in_bucket;
 	*chain = entry->next_in_bucket;
 	*link = entry->next_sibling;
-	table->roots->entry_count--;
-	esc_shm_free(table->pool, entry, sizeof(*entry) + entry->path_len + 1);
+	table->super->entry_count--;
+	esc_shm_free(table->shm, entry, sizeof(*entry) + entry->path_len + 1);
 }
 
 struct esc_str esc_path_in(const struct esc_entry *directory, struct esc_str name,
@@ -151,23 +151,24 @@ struct esc_str esc_path_in(const struct esc_entry *directory, struct esc_str nam
 				(int)name.len, name.ptr);
 }
 
-struct esc_rule *esc_entry_rule(const struct esc_table *table, const struct esc_entry *entry) {
-	const struct esc_entry *holder = esc_at(table, entry->holder);
-	return esc_at(table, holder->rule);
+struct esc_cached_policy *esc_entry_policy(const struct esc_table *table,
+					   const struct esc_entry *entry) {
+	const struct esc_entry *policy_owner = esc_at(table, entry->policy_owner);
+	return esc_at(table, policy_owner->cached_policy);
 }
 
 uint64_t esc_entry_generation(const struct esc_table *table, const struct esc_entry *entry) {
-	return esc_entry_rule(table, entry)->generation + entry->rights_changes;
+	return esc_entry_policy(table, entry)->generation + entry->rights_changes;
 }
 
-bool esc_entry_is_holder(const struct esc_table *table, const struct esc_entry *entry) {
-	return entry->holder == esc_offset_of(table, entry);
+bool esc_entry_owns_policy(const struct esc_table *table, const struct esc_entry *entry) {
+	return entry->policy_owner == esc_offset_of(table, entry);
 }
 
 void esc_entry_mark_dirty(struct esc_table *table, struct esc_entry *entry, enum esc_dirty dirty) {
 	if (entry->dirty == ESC_CLEAN) {
-		entry->next_dirty = table->roots->dirty;
-		table->roots->dirty = esc_offset_of(table, entry);
+		entry->next_dirty = table->super->dirty;
+		table->super->dirty = esc_offset_of(table, entry);
 	}
 	if (dirty > entry->dirty)
 		entry->dirty = dirty;

@@ -12,10 +12,10 @@ enum {
 /* An id is a serial number above the inode's offset, so finding an inode takes no search. */
 struct esc_inode *esc_inode_by_id(const struct esc_table *table, uint64_t id) {
 	return esc_at(table,
-		      id == FUSE_ROOT_ID ? table->roots->top : id % (1U << ESC_SHM_OFFSET_BITS));
+		      id == FUSE_ROOT_ID ? table->super->root : id % (1U << ESC_SHM_OFFSET_BITS));
 }
 
-static bool stands_for(const struct esc_inode *inode, const struct esc_state *state) {
+static bool matches_state(const struct esc_inode *inode, const struct esc_state *state) {
 	if (inode->state.type != state->type || inode->pinned)
 		return false;
 	return state->type == ESC_DIRECTORY || inode->state.mtime == state->mtime;
@@ -24,7 +24,7 @@ static bool stands_for(const struct esc_inode *inode, const struct esc_state *st
 struct esc_inode *esc_inode_find(const struct esc_table *table, const struct esc_entry *entry,
 				 const struct esc_state *state) {
 	struct esc_inode *inode = esc_at(table, entry->inodes);
-	while (inode && !stands_for(inode, state))
+	while (inode && !matches_state(inode, state))
 		inode = esc_at(table, inode->next);
 	return inode;
 }
@@ -37,7 +37,7 @@ struct esc_inode *esc_inode_of_directory(const struct esc_table *table,
 
 bool esc_inode_is_current(const struct esc_table *table, const struct esc_inode *inode) {
 	const struct esc_entry *entry = esc_at(table, inode->entry);
-	return stands_for(inode, &entry->state);
+	return matches_state(inode, &entry->state);
 }
 
 bool esc_inode_is_behind(const struct esc_inode *inode, const struct esc_state *state) {
@@ -47,17 +47,17 @@ bool esc_inode_is_behind(const struct esc_inode *inode, const struct esc_state *
 
 struct esc_inode *esc_inode_new(struct esc_table *table, const struct esc_entry *entry,
 				const struct esc_state *state) {
-	struct esc_inode *inode = esc_shm_alloc(table->pool, sizeof(*inode));
+	struct esc_inode *inode = esc_shm_alloc(table->shm, sizeof(*inode));
 	if (!inode)
 		return NULL;
 	*inode = (struct esc_inode){
-		.id = ++table->roots->last_serial << ESC_SHM_OFFSET_BITS |
+		.id = ++table->super->last_inode_seq << ESC_SHM_OFFSET_BITS |
 		      esc_offset_of(table, inode),
 		.entry = esc_offset_of(table, entry),
 		.state = *state,
 		.generation = esc_entry_generation(table, entry),
 	};
-	esc_shm_publish(table->pool, inode, ESC_BLOCK_INODE);
+	esc_shm_publish(table->shm, inode, ESC_BLOCK_INODE);
 	return inode;
 }
 
@@ -108,13 +108,13 @@ static void unlist(struct esc_table *table, const struct esc_inode *inode) {
 static void free_if_unused(struct esc_table *table, struct esc_inode *inode) {
 	if (esc_inode_is_used(inode))
 		return;
-	struct esc_write_buffer *write_buffer = esc_at(table, inode->write_buffer);
-	if (write_buffer)
-		write_buffer->inode = 0;
+	struct esc_write_buffer *buffer = esc_at(table, inode->buffer);
+	if (buffer)
+		buffer->inode = 0;
 	else
 		unlist(table, inode);
-	esc_write_buffer_release(table, write_buffer);
-	esc_shm_free(table->pool, inode, sizeof(*inode));
+	esc_write_buffer_release(table, buffer);
+	esc_shm_free(table->shm, inode, sizeof(*inode));
 }
 
 void esc_inode_forget(struct esc_table *table, struct esc_inode *inode, uint64_t lookups) {
@@ -128,14 +128,15 @@ bool esc_blob_open(struct esc_table *table, esc_offset blob, uid_t uid) {
 		return true;
 	if (!it->handles && esc_quota_charge(table, uid, ESC_FOR_OPEN_FILES, it->len) < 0)
 		return false;
-	it->payer = it->handles++ ? it->payer : uid;
+	it->charged_uid = it->handles++ ? it->charged_uid : uid;
 	return true;
 }
 
 static void close_blob(struct esc_table *table, esc_offset blob) {
 	struct esc_blob *it = esc_at(table, blob);
 	if (it && it->handles && --it->handles == 0)
-		(void)esc_quota_charge(table, it->payer, ESC_FOR_OPEN_FILES, -(int64_t)it->len);
+		(void)esc_quota_charge(table, it->charged_uid, ESC_FOR_OPEN_FILES,
+				       -(int64_t)it->len);
 }
 
 void esc_handle_count(struct esc_table *table, const struct esc_handle *handle) {
@@ -144,7 +145,7 @@ void esc_handle_count(struct esc_table *table, const struct esc_handle *handle) 
 	if (handle->bypasses_cache)
 		return;
 	inode->cache_users++;
-	inode->cached = handle->opened;
+	inode->cached_blob = handle->opened;
 }
 
 struct esc_handle *esc_handle_open(struct esc_table *table, struct esc_inode *inode,
@@ -154,7 +155,7 @@ struct esc_handle *esc_handle_open(struct esc_table *table, struct esc_inode *in
 		content = inode->content;
 	if (!esc_blob_open(table, content, uid))
 		return NULL;
-	struct esc_handle *handle = esc_shm_alloc(table->pool, sizeof(*handle));
+	struct esc_handle *handle = esc_shm_alloc(table->shm, sizeof(*handle));
 	if (!handle) {
 		close_blob(table, content);
 		return NULL;
@@ -163,9 +164,10 @@ struct esc_handle *esc_handle_open(struct esc_table *table, struct esc_inode *in
 	esc_blob_assign(table, &handle->opened, content);
 	if (!is_directory)
 		esc_blob_assign(table, &inode->content, content);
-	handle->bypasses_cache = !is_directory && inode->cache_users && inode->cached != content;
+	handle->bypasses_cache =
+		!is_directory && inode->cache_users && inode->cached_blob != content;
 	esc_handle_count(table, handle);
-	esc_shm_publish(table->pool, handle, ESC_BLOCK_HANDLE);
+	esc_shm_publish(table->shm, handle, ESC_BLOCK_HANDLE);
 	return handle;
 }
 
@@ -176,8 +178,8 @@ void esc_handle_close(struct esc_table *table, struct esc_handle *handle) {
 	inode->cache_users -= !handle->bypasses_cache;
 	close_blob(table, handle->opened);
 	esc_blob_assign(table, &handle->opened, 0);
-	esc_write_buffer_close(table, esc_at(table, handle->write_buffer));
-	esc_shm_free(table->pool, handle, sizeof(*handle));
+	esc_write_buffer_close(table, esc_at(table, handle->buffer));
+	esc_shm_free(table->shm, handle, sizeof(*handle));
 	if (--inode->handles)
 		return;
 	esc_blob_assign(table, &inode->content, 0);

@@ -5,12 +5,12 @@
 #include "fs/shm/table.h"
 
 enum esc_use {
-	ESC_FOR_DRAFTS,
+	ESC_FOR_WRITE_BUFFERS,
 	ESC_FOR_OPEN_FILES
 };
 
 enum {
-	ESC_DRAFTS_QUOTA = 128 * ESC_MIB,
+	ESC_WRITE_BUFFERS_QUOTA = 128 * ESC_MIB,
 	/* Past it nothing more is opened, so any one file can be. */
 	ESC_OPEN_FILES_QUOTA = 256 * ESC_MIB,
 };

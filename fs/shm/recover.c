@@ -5,17 +5,17 @@
 
 /* What a field points at. If that is not of this kind, it was being freed. */
 static void *follow(struct esc_table *table, esc_offset *field, enum esc_block_kind kind) {
-	if (*field && esc_shm_kind(table->pool, *field) != kind)
+	if (*field && esc_shm_kind(table->shm, *field) != kind)
 		*field = 0;
 	return esc_at(table, *field);
 }
 
-static void hold_blob(struct esc_table *table, esc_offset offset) {
+static void ref_blob(struct esc_table *table, esc_offset offset) {
 	struct esc_blob *blob = esc_at(table, offset);
-	if (blob && esc_shm_vouch(table->pool, blob))
-		blob->holders = blob->handles = 0;
+	if (blob && esc_shm_mark(table->shm, blob))
+		blob->refs = blob->handles = 0;
 	if (blob)
-		blob->holders++;
+		blob->refs++;
 }
 
 /* Stamps and serials were the other process's own. */
@@ -25,12 +25,12 @@ static void reset_entry(struct esc_table *table, void *block) {
 		0;
 	entry->dirty = ESC_CLEAN;
 	entry->resolutions = 0;
-	entry->stamp = (struct esc_file_version){ 0 };
-	hold_blob(table, entry->dir_snapshot);
-	struct esc_rule *rule = esc_at(table, entry->rule);
-	if (rule) {
-		esc_shm_vouch(table->pool, rule);
-		rule->serial = 0;
+	entry->version = (struct esc_file_version){ 0 };
+	ref_blob(table, entry->dir_snapshot);
+	struct esc_cached_policy *cached_policy = esc_at(table, entry->cached_policy);
+	if (cached_policy) {
+		esc_shm_mark(table->shm, cached_policy);
+		cached_policy->record_version = 0;
 	}
 }
 
@@ -39,48 +39,47 @@ static void link_entry(struct esc_table *table, void *block) {
 }
 
 static void reset_write_buffer(struct esc_table *table, void *block) {
-	struct esc_write_buffer *write_buffer = block;
-	hold_blob(table, write_buffer->groups);
-	hold_blob(table, write_buffer->exe);
-	esc_write_buffer_recover(table, write_buffer);
+	struct esc_write_buffer *buffer = block;
+	ref_blob(table, buffer->groups);
+	ref_blob(table, buffer->exe);
+	esc_write_buffer_recover(table, buffer);
 }
 
 static void reset_inode(struct esc_table *table, void *block) {
 	struct esc_inode *inode = block;
 	inode->handles = inode->cache_users = 0;
-	if (inode->write_buffer && !follow(table, &inode->write_buffer, ESC_BLOCK_WRITE_BUFFER))
+	if (inode->buffer && !follow(table, &inode->buffer, ESC_BLOCK_WRITE_BUFFER))
 		inode->lookups = 0;
 }
 
 static void count_handle(struct esc_table *table, void *block) {
 	struct esc_handle *handle = block;
 	const struct esc_blob *opened = esc_at(table, handle->opened);
-	hold_blob(table, handle->opened);
+	ref_blob(table, handle->opened);
 	if (opened)
-		(void)esc_blob_open(table, handle->opened, opened->payer);
+		(void)esc_blob_open(table, handle->opened, opened->charged_uid);
 	esc_handle_count(table, handle);
-	struct esc_write_buffer *write_buffer =
-		follow(table, &handle->write_buffer, ESC_BLOCK_WRITE_BUFFER);
-	if (write_buffer) {
-		write_buffer->holders++;
-		write_buffer->handles++;
-		write_buffer->spoilt |= table->roots->lost_write && handle->writes;
+	struct esc_write_buffer *buffer = follow(table, &handle->buffer, ESC_BLOCK_WRITE_BUFFER);
+	if (buffer) {
+		buffer->refs++;
+		buffer->handles++;
+		buffer->incomplete |= table->super->lost_write && handle->writes;
 	}
 }
 
 static void link_inode(struct esc_table *table, void *block) {
 	struct esc_inode *inode = block;
 	if (!esc_inode_is_used(inode)) {
-		esc_shm_doubt(table->pool, inode);
+		esc_shm_unmark(table->shm, inode);
 		return;
 	}
 	if (!inode->handles)
 		inode->content = 0;
-	hold_blob(table, inode->content);
-	struct esc_write_buffer *write_buffer = esc_at(table, inode->write_buffer);
-	if (write_buffer) {
-		write_buffer->inode = esc_offset_of(table, inode);
-		write_buffer->holders++;
+	ref_blob(table, inode->content);
+	struct esc_write_buffer *buffer = esc_at(table, inode->buffer);
+	if (buffer) {
+		buffer->inode = esc_offset_of(table, inode);
+		buffer->refs++;
 	} else {
 		esc_inode_link(table, inode);
 	}
@@ -93,8 +92,8 @@ static void release_write_buffer(struct esc_table *table, void *block) {
 static void link_retry(struct esc_table *table, void *block) {
 	struct esc_retry *retry = block;
 	(void)follow(table, &retry->handle, ESC_BLOCK_HANDLE);
-	retry->next = table->roots->retries;
-	table->roots->retries = esc_offset_of(table, retry);
+	retry->next = table->super->retries;
+	table->super->retries = esc_offset_of(table, retry);
 }
 
 void esc_table_recover(struct esc_table *table) {
@@ -111,13 +110,13 @@ void esc_table_recover(struct esc_table *table) {
 		{ ESC_BLOCK_WRITE_BUFFER, release_write_buffer },
 		{ ESC_BLOCK_RETRY, link_retry },
 	};
-	struct esc_roots *roots = table->roots;
-	roots->buckets = roots->dirty = roots->retries = roots->usage = 0;
-	roots->bucket_count = roots->entry_count = 0;
-	esc_shm_begin_recovery(table->pool);
+	struct esc_superblock *super = table->super;
+	super->buckets = super->dirty = super->retries = super->usage = 0;
+	super->bucket_count = super->entry_count = 0;
+	esc_shm_begin_recovery(table->shm);
 	for (size_t i = 0; i < ESC_COUNT(passes); i++)
-		for (esc_offset at = 0; (at = esc_shm_next(table->pool, at, passes[i].kind));)
+		for (esc_offset at = 0; (at = esc_shm_next(table->shm, at, passes[i].kind));)
 			passes[i].visit(table, esc_at(table, at));
-	esc_shm_end_recovery(table->pool);
-	roots->lost_write = false;
+	esc_shm_end_recovery(table->shm);
+	super->lost_write = false;
 }

@@ -12,8 +12,8 @@ static uint64_t generations_above(const struct esc_table *table, const struct es
 	return sum;
 }
 
-void esc_retry_aim(const struct esc_table *table, struct esc_retry *retry,
-		   const struct esc_inode *inode) {
+void esc_retry_set_inode(const struct esc_table *table, struct esc_retry *retry,
+			 const struct esc_inode *inode) {
 	retry->inode = inode->id;
 	retry->generations = generations_above(table, inode);
 }
@@ -25,25 +25,25 @@ bool esc_retry_expects(const struct esc_table *table, const struct esc_retry *re
 
 bool esc_retry_add(struct esc_table *table, pid_t tid, const struct esc_inode *refused,
 		   int64_t since) {
-	struct esc_retry *retry = esc_shm_alloc(table->pool, sizeof(*retry));
+	struct esc_retry *retry = esc_shm_alloc(table->shm, sizeof(*retry));
 	if (!retry)
 		return false;
 	*retry = (struct esc_retry){
-		.next = table->roots->retries,
+		.next = table->super->retries,
 		.entry = refused->entry,
 		.tid = tid,
 		.since = since,
 		.deadline = esc_clock_steady() + LIFETIME,
 	};
-	esc_retry_aim(table, retry, refused);
-	esc_shm_publish(table->pool, retry, ESC_BLOCK_RETRY);
-	table->roots->retries = esc_offset_of(table, retry);
+	esc_retry_set_inode(table, retry, refused);
+	esc_shm_publish(table->shm, retry, ESC_BLOCK_RETRY);
+	table->super->retries = esc_offset_of(table, retry);
 	return true;
 }
 
 struct esc_retry *esc_retry_find(struct esc_table *table, pid_t tid,
 				 const struct esc_entry *entry) {
-	for (struct esc_retry *retry = esc_at(table, table->roots->retries), *next; retry;
+	for (struct esc_retry *retry = esc_at(table, table->super->retries), *next; retry;
 	     retry = next) {
 		next = esc_at(table, retry->next);
 		if (retry->deadline < esc_clock_steady())
@@ -54,7 +54,8 @@ struct esc_retry *esc_retry_find(struct esc_table *table, pid_t tid,
 	return NULL;
 }
 
-void esc_retry_hold(struct esc_table *table, struct esc_retry *retry, struct esc_handle *handle) {
+void esc_retry_set_handle(struct esc_table *table, struct esc_retry *retry,
+			  struct esc_handle *handle) {
 	esc_handle_close(table, esc_at(table, retry->handle));
 	retry->handle = esc_offset_of(table, handle);
 }
@@ -62,10 +63,10 @@ void esc_retry_hold(struct esc_table *table, struct esc_retry *retry, struct esc
 void esc_retry_remove(struct esc_table *table, struct esc_retry *retry) {
 	if (!retry)
 		return;
-	esc_offset *link = &table->roots->retries;
+	esc_offset *link = &table->super->retries;
 	while (*link != esc_offset_of(table, retry))
 		link = &((struct esc_retry *)esc_at(table, *link))->next;
 	*link = retry->next;
-	esc_retry_hold(table, retry, NULL);
-	esc_shm_free(table->pool, retry, sizeof(*retry));
+	esc_retry_set_handle(table, retry, NULL);
+	esc_shm_free(table->shm, retry, sizeof(*retry));
 }

@@ -19,13 +19,14 @@ bool esc_retry_add(struct esc_table *table, pid_t tid, const struct esc_inode *r
 		   int64_t since);
 struct esc_retry *esc_retry_find(struct esc_table *table, pid_t tid, const struct esc_entry *entry);
 /* Notes where the second try will arrive. */
-void esc_retry_aim(const struct esc_table *table, struct esc_retry *retry,
-		   const struct esc_inode *inode);
+void esc_retry_set_inode(const struct esc_table *table, struct esc_retry *retry,
+			 const struct esc_inode *inode);
 /* Whether its thread's open of this inode is surely the second try. After a change of access the
  * kernel may have denied that without a word, and a later open must not be served old bytes. */
 bool esc_retry_expects(const struct esc_table *table, const struct esc_retry *retry,
 		       const struct esc_inode *inode);
 /* Replaces its handle. */
-void esc_retry_hold(struct esc_table *table, struct esc_retry *retry, struct esc_handle *handle);
+void esc_retry_set_handle(struct esc_table *table, struct esc_retry *retry,
+			  struct esc_handle *handle);
 /* Accepts NULL. */
 void esc_retry_remove(struct esc_table *table, struct esc_retry *retry);

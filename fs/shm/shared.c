@@ -7,19 +7,19 @@
 #include "fs/shm/retry.h"
 #include "fs/shm/write_buffer.h"
 
-#define POOL_START ((sizeof(struct esc_shared) / ESC_MIB + 1) * ESC_MIB)
-#define MAPPING_BYTES (POOL_START + ESC_SHM_BYTES)
+#define HEAP_START ((sizeof(struct esc_shared) / ESC_MIB + 1) * ESC_MIB)
+#define MAPPING_BYTES (HEAP_START + ESC_SHM_BYTES)
 
 /* The sizes catch most changes for which the name was forgotten. */
 static const struct esc_layout own_layout = {
 	ESC_SHARED_LAYOUT,
-	{ sizeof(struct esc_shared), sizeof(struct esc_entry), sizeof(struct esc_rule),
+	{ sizeof(struct esc_shared), sizeof(struct esc_entry), sizeof(struct esc_cached_policy),
 	  sizeof(struct esc_inode), sizeof(struct esc_handle), sizeof(struct esc_write_buffer),
 	  sizeof(struct esc_retry), sizeof(struct esc_shm) },
 };
 
-struct esc_shm *esc_shared_pool(struct esc_shared *shared) {
-	return (struct esc_shm *)((char *)shared + POOL_START);
+struct esc_shm *esc_shared_heap(struct esc_shared *shared) {
+	return (struct esc_shm *)((char *)shared + HEAP_START);
 }
 
 int esc_shared_open(int fd, struct esc_shared **ret, struct esc_err *err) {

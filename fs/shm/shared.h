@@ -16,40 +16,41 @@ enum {
 
 /* A request, from when it is read until it is answered. A free slot starts with a length of 0. */
 struct esc_slot {
-	int64_t since;    /* when it was found to be slow, on the steady clock */
-	uint32_t memo;    /* what its handler notes, so that a second try repeats nothing */
-	uint16_t strikes; /* against it, for workers that died while it was under way */
+	int64_t since;         /* when it was found to be slow, on the steady clock */
+	uint32_t resume_state; /* what its handler notes, so that a second try repeats nothing */
+	uint16_t crash_score;  /* against it, for workers that died while it was under way */
 	bool is_replay;
 	_Alignas(uint64_t) char request[ESC_REQUEST_BYTES_MAX];
 };
 
 /* See change.h. */
-struct esc_disguise {
-	enum esc_guise {
-		ESC_AS_IT_IS,
-		ESC_ABSENT,
-		ESC_OWNED,
-		ESC_COPIED, /* of a folder of tags: the process has read one, to move it elsewhere
-			     */
-	} guise;
+struct esc_override {
+	enum esc_override_kind {
+		ESC_OVERRIDE_NONE,
+		ESC_OVERRIDE_ABSENT,
+		ESC_OVERRIDE_OWNED,
+		ESC_OVERRIDE_COPIED, /* of a folder of tags: the process has read one, to move it
+				      * elsewhere
+				      */
+	} kind;
 	esc_offset entry;
 	pid_t pid;
 	int64_t until;
 };
 
 /* Where the structures of table.h start. */
-struct esc_roots {
-	esc_offset top;     /* the inode of the mount's own directory */
+struct esc_superblock {
+	esc_offset root;    /* the inode of the mount's own directory */
 	esc_offset buckets; /* entries, by parent and name */
 	uint32_t bucket_count, entry_count;
 	esc_offset dirty; /* entries that the kernel may have out of date */
 	esc_offset retries;
 	esc_offset usage; /* see quota.h */
 	bool lost_write;  /* one was failed unread, so the drafts that are open cannot be trusted */
-	struct esc_disguise disguises[32];
-	uint64_t last_ino, last_serial;
-	_Atomic uint64_t news;   /* counts changes in the store */
-	_Atomic uint64_t stamps; /* counts changes of entries' stamps */
+	struct esc_override overrides[32];
+	uint64_t last_ino, last_inode_seq;
+	_Atomic uint64_t store_changes; /* counts changes in the store */
+	_Atomic uint64_t version_ticks; /* counts changes of entries' stamps */
 };
 
 enum esc_count {
@@ -84,15 +85,15 @@ struct esc_shared {
 	struct esc_health health;
 	dev_t device;
 	uint32_t slots_used; /* no later one has been touched, so none costs memory */
-	_Alignas(uint64_t) char greeting[512]; /* the kernel's first request, which each worker
+	_Alignas(uint64_t) char init_request[512]; /* the kernel's first request, which each worker
 						  needs */
-	struct esc_roots roots;
+	struct esc_superblock super;
 	struct esc_audit_queue_memory audit_queue;
 	struct esc_slot slots[ESC_SLOTS];
 };
 
 /* It follows, at an offset that is whole pages on every machine. */
-struct esc_shm *esc_shared_pool(struct esc_shared *shared);
+struct esc_shm *esc_shared_heap(struct esc_shared *shared);
 
 /* The descriptor is the caller's to close, even after a failure. */
 int esc_shared_new(struct esc_shared **ret, int *ret_fd, struct esc_err *err);

@@ -21,8 +21,8 @@ enum {
 
 enum esc_block_kind {
 	ESC_BLOCK_FREE,
-	ESC_BLOCK_PLAIN,   /* it outlasts a crash only if another block points at it */
-	ESC_BLOCK_DOUBTED, /* on its way to being freed */
+	ESC_BLOCK_PLAIN,    /* it outlasts a crash only if another block points at it */
+	ESC_BLOCK_UNMARKED, /* on its way to being freed */
 	ESC_BLOCK_ENTRY,
 	ESC_BLOCK_INODE,
 	ESC_BLOCK_HANDLE,
@@ -39,32 +39,32 @@ struct esc_shm {
 };
 
 /* A plain block of zeroed memory, or NULL. */
-void *esc_shm_alloc(struct esc_shm *pool, size_t size);
+void *esc_shm_alloc(struct esc_shm *shm, size_t size);
 /* Wipes it. `size` is what was asked for. */
-void esc_shm_free(struct esc_shm *pool, void *block, size_t size);
+void esc_shm_free(struct esc_shm *shm, void *block, size_t size);
 /* Gives a block its kind, by which a later process finds it. Fill it in first. */
-void esc_shm_publish(struct esc_shm *pool, const void *block, enum esc_block_kind kind);
-enum esc_block_kind esc_shm_kind(const struct esc_shm *pool, esc_offset block);
+void esc_shm_publish(struct esc_shm *shm, const void *block, enum esc_block_kind kind);
+enum esc_block_kind esc_shm_kind(const struct esc_shm *shm, esc_offset block);
 /* At least what was asked for. */
-size_t esc_shm_size(const struct esc_shm *pool, const void *block);
+size_t esc_shm_size(const struct esc_shm *shm, const void *block);
 /* The next block of that kind, or 0. Start after 0. */
-esc_offset esc_shm_next(const struct esc_shm *pool, esc_offset after, enum esc_block_kind kind);
+esc_offset esc_shm_next(const struct esc_shm *shm, esc_offset after, enum esc_block_kind kind);
 
 /* For a pool that another process has left. Between these two, every plain block is doubted until
  * it is vouched for, and those that are still doubted at the end are freed. */
-void esc_shm_begin_recovery(struct esc_shm *pool);
-void esc_shm_end_recovery(struct esc_shm *pool);
+void esc_shm_begin_recovery(struct esc_shm *shm);
+void esc_shm_end_recovery(struct esc_shm *shm);
 /* Returns whether it was doubted. */
-bool esc_shm_vouch(struct esc_shm *pool, const void *block);
+bool esc_shm_mark(struct esc_shm *shm, const void *block);
 
-static inline void esc_shm_doubt(struct esc_shm *pool, const void *block) {
-	esc_shm_publish(pool, block, ESC_BLOCK_DOUBTED);
+static inline void esc_shm_unmark(struct esc_shm *shm, const void *block) {
+	esc_shm_publish(shm, block, ESC_BLOCK_UNMARKED);
 }
 
-static inline void *esc_shm_at(const struct esc_shm *pool, esc_offset offset) {
-	return offset ? (char *)pool + (size_t)offset * ESC_SHM_UNIT : NULL;
+static inline void *esc_shm_at(const struct esc_shm *shm, esc_offset offset) {
+	return offset ? (char *)shm + (size_t)offset * ESC_SHM_UNIT : NULL;
 }
 
-static inline esc_offset esc_shm_offset(const struct esc_shm *pool, const void *block) {
-	return block ? (esc_offset)(((const char *)block - (const char *)pool) / ESC_SHM_UNIT) : 0;
+static inline esc_offset esc_shm_offset(const struct esc_shm *shm, const void *block) {
+	return block ? (esc_offset)(((const char *)block - (const char *)shm) / ESC_SHM_UNIT) : 0;
 }

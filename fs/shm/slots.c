@@ -7,16 +7,16 @@
 enum {
 	/* A request that was under way at three crashes is taken for their cause. A worker that is
 	 * killed may be so for any reason, but lack of memory is one. */
-	STRIKES_MAX = 33,
-	STRIKES_FOR_CRASH = 11,
-	STRIKES_FOR_KILL = 1,
+	CRASH_SCORE_MAX = 33,
+	SCORE_PER_CRASH = 11,
+	SCORE_PER_KILL = 1,
 	INTERRUPT_BIT = 1,
 };
 
 void esc_slot_clear(struct esc_slot *slot) {
 	esc_slot_header(slot)->len = 0;
 	esc_in_order();
-	slot->memo = slot->strikes = 0;
+	slot->resume_state = slot->crash_score = 0;
 	slot->is_replay = false;
 }
 
@@ -25,16 +25,16 @@ static bool answer(int fuse, uint64_t unique, int rc) {
 	return write(fuse, &reply, sizeof(reply)) > 0;
 }
 
-void esc_slot_refuse(struct esc_slot *slot, int fuse, int rc) {
+void esc_slot_fail(struct esc_slot *slot, int fuse, int rc) {
 	(void)answer(fuse, esc_slot_header(slot)->unique, rc);
 	esc_slot_clear(slot);
 }
 
 static void give_up(struct esc_shared *shared, struct esc_slot *slot, int fuse) {
 	uint32_t opcode = esc_slot_header(slot)->opcode;
-	shared->roots.lost_write |=
+	shared->super.lost_write |=
 		opcode == FUSE_WRITE || opcode == FUSE_SETATTR || opcode == FUSE_FLUSH;
-	esc_slot_refuse(slot, fuse, -EIO);
+	esc_slot_fail(slot, fuse, -EIO);
 }
 
 /* The worker may have died just after it answered. The kernel accepts a reply to a request's
@@ -45,7 +45,7 @@ static bool is_awaited(struct esc_slot *slot, int fuse) {
 	       answer(fuse, header->unique | INTERRUPT_BIT, 0);
 }
 
-void esc_slots_settle(struct esc_shared *shared, int fuse) {
+void esc_slots_recover(struct esc_shared *shared, int fuse) {
 	struct esc_health *health = &shared->health;
 	for (struct esc_slot *slot = shared->slots; slot < shared->slots + shared->slots_used;
 	     slot++) {
@@ -54,17 +54,17 @@ void esc_slots_settle(struct esc_shared *shared, int fuse) {
 			continue;
 		}
 		if (health->fatal_signal)
-			slot->strikes += health->fatal_signal == SIGKILL ? STRIKES_FOR_KILL
-									 : STRIKES_FOR_CRASH;
+			slot->crash_score +=
+				health->fatal_signal == SIGKILL ? SCORE_PER_KILL : SCORE_PER_CRASH;
 		slot->is_replay = true;
-		bool is_hopeless = slot->strikes >= STRIKES_MAX;
+		bool is_hopeless = slot->crash_score >= CRASH_SCORE_MAX;
 		health->counts[is_hopeless ? ESC_COUNT_GIVEN_UP : ESC_COUNT_REPLAYED]++;
 		if (is_hopeless)
 			give_up(shared, slot, fuse);
 	}
 }
 
-void esc_slots_refuse_all(struct esc_shared *shared, int fuse) {
+void esc_slots_fail_all(struct esc_shared *shared, int fuse) {
 	for (struct esc_slot *slot = shared->slots; slot < shared->slots + shared->slots_used;
 	     slot++)
 		if (is_awaited(slot, fuse))

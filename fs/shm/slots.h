@@ -12,10 +12,10 @@ static inline struct fuse_in_header *esc_slot_header(struct esc_slot *slot) {
 /* For one that has been answered. */
 void esc_slot_clear(struct esc_slot *slot);
 /* Answers with -errno, and clears it. */
-void esc_slot_refuse(struct esc_slot *slot, int fuse, int rc);
+void esc_slot_fail(struct esc_slot *slot, int fuse, int rc);
 
 /* Leaves in the slots only the requests that the last worker left unanswered, and that are worth
  * another try. */
-void esc_slots_settle(struct esc_shared *shared, int fuse);
+void esc_slots_recover(struct esc_shared *shared, int fuse);
 /* Fails those and all that wait to be read. For when there is no worker. */
-void esc_slots_refuse_all(struct esc_shared *shared, int fuse);
+void esc_slots_fail_all(struct esc_shared *shared, int fuse);

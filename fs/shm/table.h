@@ -20,15 +20,15 @@ struct esc_table {
 	pthread_mutex_t mutex;
 	pthread_cond_t
 		released; /* an inode has lost a handle or its name, or a draft is no longer busy */
-	struct esc_shm *pool;
-	struct esc_roots *roots;
+	struct esc_shm *shm;
+	struct esc_superblock *super;
 };
 
 /* Bytes that never change, freed with their last holder. */
 struct esc_blob {
-	uint32_t holders, len;
-	uint32_t handles; /* among the holders */
-	uid_t payer;      /* whoever opened the first of those */
+	uint32_t refs, len;
+	uint32_t handles;  /* among the holders */
+	uid_t charged_uid; /* whoever opened the first of those */
 	char bytes[];
 };
 
@@ -41,8 +41,8 @@ struct esc_state {
 };
 
 /* The policy of an org, a project or an environment. */
-struct esc_rule {
-	uint64_t serial; /* of the record that it was last compared with */
+struct esc_cached_policy {
+	uint64_t record_version; /* of the record that it was last compared with */
 	bool is_set;
 	struct esc_id id;    /* of that record */
 	uint64_t generation; /* counts changes */
@@ -61,24 +61,24 @@ enum esc_dirty {
 
 struct esc_entry {
 	esc_offset parent, first_child, next_sibling, next_in_bucket, next_dirty;
-	esc_offset holder; /* the entry whose rule covers it: itself, or an ancestor */
-	esc_offset rule;   /* of a holder */
+	esc_offset policy_owner;  /* the entry whose rule covers it: itself, or an ancestor */
+	esc_offset cached_policy; /* of a holder */
 	esc_offset inodes;
 	esc_offset scratch;      /* the drafts that have names in this directory */
 	esc_offset content;      /* its bytes or its listing, once opened, while it has inodes */
 	esc_offset dir_snapshot; /* of a directory, while it has inodes: see watchers.h */
 	struct esc_state state;
-	struct esc_file_version stamp;
-	uint64_t stamped; /* the table's count when it got that stamp */
-	int64_t renews;   /* as in struct esc_file */
-	int64_t opened;   /* and when it was last opened */
+	struct esc_file_version version;
+	uint64_t version_tick; /* the table's count when it got that stamp */
+	int64_t renews;        /* as in struct esc_file */
+	int64_t opened;        /* and when it was last opened */
 	/* How often `takes_rwx` has changed under an inode, and when last, on the steady clock. */
 	uint64_t rights_changes;
 	int64_t rights_changed;
 	struct esc_digest digest;
 	_Atomic uint32_t resolutions; /* and visits, which keep it; one may end without the mutex */
 	bool is_placeholder; /* a dynamic file that has not been opened: its size is made up */
-	bool has_lapsed;     /* its lease has ended, and it has been given a new st_ino for that */
+	bool has_expired;    /* its lease has ended, and it has been given a new st_ino for that */
 	bool takes_rwx;      /* as in struct esc_file */
 	bool wants_dir_snapshot;
 	bool was_renewed; /* a provider has changed it, and its watchers have yet to hear */
@@ -93,20 +93,20 @@ struct esc_entry {
 struct esc_inode {
 	uint64_t id; /* never used again */
 	esc_offset entry, next;
-	esc_offset write_buffer; /* if it stands for one; its entry is then the directory, which
-			     does not list it */
-	esc_offset content;      /* of a file, while it has handles */
-	uint32_t revision;       /* that the content came from */
+	esc_offset buffer;  /* if it stands for one; its entry is then the directory, which
+			      does not list it */
+	esc_offset content; /* of a file, while it has handles */
+	uint32_t revision;  /* that the content came from */
 	struct esc_state state;
 	uint64_t lookups;
 	uint32_t handles;
 	/* The kernel has one page cache for an inode. It holds the bytes of these handles alone. */
 	uint32_t cache_users;
-	esc_offset cached;   /* those bytes, while there are any such handles */
-	pid_t reader;        /* the last process to open it */
-	uint64_t generation; /* of the rule that the kernel has for it */
-	int64_t deleted;     /* when the kernel was told that the file had been replaced, or 0 */
-	bool named;          /* the kernel may still find it by its name */
+	esc_offset cached_blob; /* those bytes, while there are any such handles */
+	pid_t reader;           /* the last process to open it */
+	uint64_t generation;    /* of the rule that the kernel has for it */
+	int64_t deleted;        /* when the kernel was told that the file had been replaced, or 0 */
+	bool named;             /* the kernel may still find it by its name */
 	bool opened;
 	bool size_is_stale; /* the kernel may have cached the size of an earlier content */
 	bool pinned; /* no name leads to it any more; a file's content is then replaced in place */
@@ -114,18 +114,18 @@ struct esc_inode {
 
 struct esc_handle {
 	esc_offset inode;
-	esc_offset opened;       /* a directory's listing, or a file's bytes, as they were then */
-	esc_offset write_buffer; /* what it reads and writes instead of the inode's content */
+	esc_offset opened; /* a directory's listing, or a file's bytes, as they were then */
+	esc_offset buffer; /* what it reads and writes instead of the inode's content */
 	bool writes, appends;
 	bool bypasses_cache; /* the inode's page cache held other bytes when it was opened */
 };
 
 static inline void *esc_at(const struct esc_table *table, esc_offset offset) {
-	return esc_shm_at(table->pool, offset);
+	return esc_shm_at(table->shm, offset);
 }
 
 static inline esc_offset esc_offset_of(const struct esc_table *table, const void *block) {
-	return esc_shm_offset(table->pool, block);
+	return esc_shm_offset(table->shm, block);
 }
 
 /* Whatever makes something returns NULL when the pool is full. */
@@ -143,17 +143,18 @@ struct esc_entry *esc_entry_find(const struct esc_table *table, const struct esc
 struct esc_entry *esc_entry_at_path(const struct esc_table *table, struct esc_str path);
 /* The top has no parent. A holder comes with a rule, to be filled in. */
 struct esc_entry *esc_entry_add(struct esc_table *table, struct esc_entry *parent,
-				struct esc_str path, enum esc_role role, bool is_holder);
+				struct esc_str path, enum esc_role role, bool owns_policy);
 /* Puts it among its parent's children, and where esc_entry_find() looks. */
 void esc_entry_link(struct esc_table *table, struct esc_entry *entry);
 /* `link` is where its parent has it. It must have no child and no inode. */
 void esc_entry_remove(struct esc_table *table, esc_offset *link);
 struct esc_str esc_path_in(const struct esc_entry *directory, struct esc_str name,
 			   struct esc_arena *arena);
-struct esc_rule *esc_entry_rule(const struct esc_table *table, const struct esc_entry *entry);
+struct esc_cached_policy *esc_entry_policy(const struct esc_table *table,
+					   const struct esc_entry *entry);
 /* Grows with each change to the permissions that the entry shows. */
 uint64_t esc_entry_generation(const struct esc_table *table, const struct esc_entry *entry);
-bool esc_entry_is_holder(const struct esc_table *table, const struct esc_entry *entry);
+bool esc_entry_owns_policy(const struct esc_table *table, const struct esc_entry *entry);
 void esc_entry_mark_dirty(struct esc_table *table, struct esc_entry *entry, enum esc_dirty dirty);
 
 static inline struct esc_str esc_entry_path(const struct esc_entry *entry) {

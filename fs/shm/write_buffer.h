@@ -12,7 +12,7 @@ enum {
 };
 
 struct esc_write_buffer {
-	uint32_t holders; /* its name, its inode and its handles */
+	uint32_t refs; /* its name, its inode and its handles */
 	uint32_t handles;
 	int64_t cost; /* charged to its maker */
 	enum esc_role role;
@@ -38,9 +38,9 @@ struct esc_write_buffer {
 
 	/* Counts of changes: so far, when it was last checked, and when it was last committed. */
 	uint64_t changes, checked, committed;
-	int verdict;           /* of that check */
+	int check_result;      /* of that check */
 	bool written;          /* and not just truncated */
-	bool spoilt;           /* part of it is missing */
+	bool incomplete;       /* part of it is missing */
 	bool busy;             /* it is being checked or committed */
 	bool may_be_committed; /* a worker died while it was busy */
 	bool is_named;
@@ -48,39 +48,39 @@ struct esc_write_buffer {
 
 /* With one holder. Each user has a quota: -EDQUOT. */
 int esc_write_buffer_new(struct esc_table *table, const struct esc_entry *directory,
-			 struct esc_str name, enum esc_role role, const struct esc_caller *maker,
+			 struct esc_str name, enum esc_role role, const struct esc_caller *creator,
 			 struct esc_write_buffer **ret);
 /* Counts and lists afresh one that another worker has left, and gives it one holder more. */
-void esc_write_buffer_recover(struct esc_table *table, struct esc_write_buffer *write_buffer);
+void esc_write_buffer_recover(struct esc_table *table, struct esc_write_buffer *buffer);
 /* Says what it is to become. It must not have a name at the time. */
-void esc_write_buffer_aim(struct esc_table *table, struct esc_write_buffer *write_buffer,
-			  const struct esc_entry *directory, struct esc_str name,
-			  enum esc_role role);
+void esc_write_buffer_set_target(struct esc_table *table, struct esc_write_buffer *buffer,
+				 const struct esc_entry *directory, struct esc_str name,
+				 enum esc_role role);
 /* Accepts NULL. */
-void esc_write_buffer_release(struct esc_table *table, struct esc_write_buffer *write_buffer);
+void esc_write_buffer_release(struct esc_table *table, struct esc_write_buffer *buffer);
 /* The same for a handle. Only a scratch file has a use for its bytes after the last. */
-void esc_write_buffer_close(struct esc_table *table, struct esc_write_buffer *write_buffer);
+void esc_write_buffer_close(struct esc_table *table, struct esc_write_buffer *buffer);
 
 struct esc_str esc_write_buffer_bytes(const struct esc_table *table,
-				      const struct esc_write_buffer *write_buffer);
+				      const struct esc_write_buffer *buffer);
 /* It borrows from the draft, and stays valid without the lock. */
-struct esc_caller esc_write_buffer_maker(const struct esc_table *table,
-					 const struct esc_write_buffer *write_buffer);
+struct esc_caller esc_write_buffer_creator(const struct esc_table *table,
+					   const struct esc_write_buffer *buffer);
 /* -EFBIG or -EDQUOT. A failure spoils the draft, until it is emptied. */
-int esc_write_buffer_resize(struct esc_table *table, struct esc_write_buffer *write_buffer,
+int esc_write_buffer_resize(struct esc_table *table, struct esc_write_buffer *buffer,
 			    uint64_t size);
-int esc_write_buffer_put(struct esc_table *table, struct esc_write_buffer *write_buffer,
-			 uint64_t offset, struct esc_str bytes);
+int esc_write_buffer_put(struct esc_table *table, struct esc_write_buffer *buffer, uint64_t offset,
+			 struct esc_str bytes);
 
 struct esc_write_buffer *esc_scratch_find(const struct esc_table *table,
 					  const struct esc_entry *directory, struct esc_str name);
 /* Gives it a name in its directory, in place of any that it has. The name must be free. */
-void esc_scratch_link(struct esc_table *table, struct esc_write_buffer *write_buffer,
+void esc_scratch_link(struct esc_table *table, struct esc_write_buffer *buffer,
 		      struct esc_str name);
 /* Of an environment that is no more. */
 void esc_scratch_clear(struct esc_table *table, const struct esc_entry *env);
-void esc_scratch_unlink(struct esc_table *table, struct esc_write_buffer *write_buffer);
+void esc_scratch_unlink(struct esc_table *table, struct esc_write_buffer *buffer);
 
 /* The draft's own inode, made if need be, with one more lookup. NULL if the pool is full. */
 struct esc_inode *esc_write_buffer_look_up(struct esc_table *table,
-					   struct esc_write_buffer *write_buffer);
+					   struct esc_write_buffer *buffer);

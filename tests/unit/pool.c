@@ -10,7 +10,7 @@ TEST(pool_blocks_come_zeroed_and_never_overlap) {
 	struct esc_shared *shared;
 	ESC_FD(fd) = -1;
 	CHECK(esc_shared_new(&shared, &fd, &(struct esc_err){ 0 }) == 0);
-	struct esc_shm *pool = esc_shared_pool(shared);
+	struct esc_shm *shm = esc_shared_heap(shared);
 	struct {
 		char *bytes;
 		size_t len;
@@ -19,15 +19,15 @@ TEST(pool_blocks_come_zeroed_and_never_overlap) {
 		uint32_t i = test_random(ESC_COUNT(blocks));
 		if (blocks[i].bytes) {
 			CHECK(is_all(blocks[i].bytes, blocks[i].len, (char)(i + 1)));
-			esc_shm_free(pool, blocks[i].bytes, blocks[i].len);
+			esc_shm_free(shm, blocks[i].bytes, blocks[i].len);
 		}
 		blocks[i].len = 1 + test_random(1U << test_random(19));
-		blocks[i].bytes = esc_shm_alloc(pool, blocks[i].len);
+		blocks[i].bytes = esc_shm_alloc(shm, blocks[i].len);
 		CHECK(blocks[i].bytes && is_all(blocks[i].bytes, blocks[i].len, 0));
-		CHECK(esc_shm_at(pool, esc_shm_offset(pool, blocks[i].bytes)) == blocks[i].bytes);
+		CHECK(esc_shm_at(shm, esc_shm_offset(shm, blocks[i].bytes)) == blocks[i].bytes);
 		memset(blocks[i].bytes, (int)i + 1, blocks[i].len);
 	}
-	CHECK(pool->used < 16 * ESC_MIB); /* so freed blocks were used again */
-	CHECK(!esc_shm_alloc(pool, ESC_SHM_BYTES));
+	CHECK(shm->used < 16 * ESC_MIB); /* so freed blocks were used again */
+	CHECK(!esc_shm_alloc(shm, ESC_SHM_BYTES));
 	esc_shared_free(shared);
 }

@@ -18,11 +18,11 @@ enum {
 
 #define BYTES ESC_STR("the bytes of a file")
 
-static struct esc_entry *entry_named(struct esc_table *table, struct esc_entry *top, uint32_t n) {
+static struct esc_entry *entry_named(struct esc_table *table, struct esc_entry *root, uint32_t n) {
 	char name[16];
 	snprintf(name, sizeof(name), "%u", n);
-	struct esc_entry *entry = esc_entry_find(table, top, esc_str_of(name));
-	return entry ? entry : esc_entry_add(table, top, esc_str_of(name), ESC_FIXED, n % 50 == 0);
+	struct esc_entry *entry = esc_entry_find(table, root, esc_str_of(name));
+	return entry ? entry : esc_entry_add(table, root, esc_str_of(name), ESC_FIXED, n % 50 == 0);
 }
 
 static struct esc_handle *open_file(struct esc_table *table, struct esc_entry *entry) {
@@ -42,26 +42,26 @@ static void close_file(struct esc_table *table, struct esc_handle *handle) {
 }
 
 static void edit(struct esc_table *table, struct esc_entry *directory) {
-	struct esc_caller maker = { .exe = "vi", .groups = &(gid_t){ 0 }, .group_count = 1 };
-	struct esc_write_buffer *write_buffer;
-	CHECK(esc_write_buffer_new(table, directory, ESC_STR("s"), ESC_SCRATCH, &maker,
-				   &write_buffer) == 0);
-	struct esc_inode *inode = esc_write_buffer_look_up(table, write_buffer);
-	esc_scratch_link(table, write_buffer, ESC_STR("s"));
-	esc_write_buffer_release(table, write_buffer);
+	struct esc_caller creator = { .exe = "vi", .groups = &(gid_t){ 0 }, .group_count = 1 };
+	struct esc_write_buffer *buffer;
+	CHECK(esc_write_buffer_new(table, directory, ESC_STR("s"), ESC_SCRATCH, &creator,
+				   &buffer) == 0);
+	struct esc_inode *inode = esc_write_buffer_look_up(table, buffer);
+	esc_scratch_link(table, buffer, ESC_STR("s"));
+	esc_write_buffer_release(table, buffer);
 	for (int i = 0; i < 3; i++)
-		CHECK(esc_write_buffer_put(table, write_buffer, test_random(20000), BYTES) == 0);
-	esc_scratch_unlink(table, write_buffer);
+		CHECK(esc_write_buffer_put(table, buffer, test_random(20000), BYTES) == 0);
+	esc_scratch_unlink(table, buffer);
 	esc_inode_forget(table, inode, 1);
 }
 
-_Noreturn static void work(struct esc_table *table, struct esc_entry *top, int started) {
+_Noreturn static void work(struct esc_table *table, struct esc_entry *root, int started) {
 	for (esc_fd_close(&started);;) {
-		struct esc_entry *entry = entry_named(table, top, 1 + test_random(NAMES));
+		struct esc_entry *entry = entry_named(table, root, 1 + test_random(NAMES));
 		struct esc_handle *handle = open_file(table, entry);
 		CHECK(esc_retry_add(table, 1, esc_at(table, handle->inode), 0));
 		struct esc_retry *retry = esc_retry_find(table, 1, entry);
-		esc_retry_hold(table, retry, open_file(table, entry));
+		esc_retry_set_handle(table, retry, open_file(table, entry));
 		esc_inode_forget(
 			table,
 			esc_at(table, ((struct esc_handle *)esc_at(table, retry->handle))->inode),
@@ -72,12 +72,12 @@ _Noreturn static void work(struct esc_table *table, struct esc_entry *top, int s
 	}
 }
 
-static void work_until_killed(struct esc_table *table, struct esc_entry *top) {
+static void work_until_killed(struct esc_table *table, struct esc_entry *root) {
 	int ends[2], status;
 	CHECK(pipe(ends) == 0);
 	pid_t child = fork();
 	if (child == 0)
-		work(table, top, ends[1]);
+		work(table, root, ends[1]);
 	close(ends[1]);
 	CHECK(child > 0 && read(ends[0], &status, 1) == 0);
 	close(ends[0]);
@@ -89,21 +89,21 @@ static void work_until_killed(struct esc_table *table, struct esc_entry *top) {
 
 static size_t count_of(const struct esc_table *table, enum esc_block_kind kind) {
 	size_t count = 0;
-	for (esc_offset at = 0; (at = esc_shm_next(table->pool, at, kind));)
+	for (esc_offset at = 0; (at = esc_shm_next(table->shm, at, kind));)
 		count++;
 	return count;
 }
 
 /* As the kernel would, in time. */
 static void let_go(struct esc_table *table, const struct esc_handle *kept) {
-	while (table->roots->retries)
-		esc_retry_remove(table, esc_at(table, table->roots->retries));
-	for (esc_offset at = 0; (at = esc_shm_next(table->pool, at, ESC_BLOCK_HANDLE));)
+	while (table->super->retries)
+		esc_retry_remove(table, esc_at(table, table->super->retries));
+	for (esc_offset at = 0; (at = esc_shm_next(table->shm, at, ESC_BLOCK_HANDLE));)
 		if (esc_at(table, at) != kept)
 			esc_handle_close(table, esc_at(table, at));
-	for (esc_offset at = 0; (at = esc_shm_next(table->pool, at, ESC_BLOCK_WRITE_BUFFER));)
+	for (esc_offset at = 0; (at = esc_shm_next(table->shm, at, ESC_BLOCK_WRITE_BUFFER));)
 		esc_scratch_unlink(table, esc_at(table, at));
-	for (esc_offset at = 0; (at = esc_shm_next(table->pool, at, ESC_BLOCK_INODE));)
+	for (esc_offset at = 0; (at = esc_shm_next(table->shm, at, ESC_BLOCK_INODE));)
 		esc_inode_forget(table, esc_at(table, at), UINT64_MAX);
 }
 
@@ -112,32 +112,32 @@ TEST(a_table_is_whole_after_a_kill_at_any_point) {
 	ESC_FD(fd) = -1;
 	CHECK(esc_shared_new(&shared, &fd, &(struct esc_err){ 0 }) == 0);
 	struct esc_table table = { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
-				   esc_shared_pool(shared), &shared->roots };
-	struct esc_entry *top = esc_entry_add(&table, NULL, ESC_STR(""), ESC_FIXED, true);
-	struct esc_handle *kept = open_file(&table, entry_named(&table, top, 0));
-	esc_blob_assign(&table, &entry_named(&table, top, 0)->content, 0);
+				   esc_shared_heap(shared), &shared->super };
+	struct esc_entry *root = esc_entry_add(&table, NULL, ESC_STR(""), ESC_FIXED, true);
+	struct esc_handle *kept = open_file(&table, entry_named(&table, root, 0));
+	esc_blob_assign(&table, &entry_named(&table, root, 0)->content, 0);
 
 	size_t leftovers = 0;
 	for (int turn = 0; turn < KILLS; turn++) {
-		work_until_killed(&table, top);
+		work_until_killed(&table, root);
 		esc_table_recover(&table);
 		leftovers += count_of(&table, ESC_BLOCK_HANDLE) - 1;
 		let_go(&table, kept);
 
-		size_t entries = 1, rules = 1;
-		for (const struct esc_entry *entry = esc_at(&table, top->first_child); entry;
+		size_t entries = 1, policies = 1;
+		for (const struct esc_entry *entry = esc_at(&table, root->first_child); entry;
 		     entry = esc_at(&table, entry->next_sibling), entries++) {
-			CHECK(esc_entry_find(&table, top, esc_entry_name(entry)) == entry);
-			rules += entry->rule != 0;
+			CHECK(esc_entry_find(&table, root, esc_entry_name(entry)) == entry);
+			policies += entry->cached_policy != 0;
 		}
 		const struct esc_inode *inode = esc_at(&table, kept->inode);
 		CHECK(inode->handles == 1 &&
 		      esc_str_eq(esc_blob_bytes(&table, inode->content), BYTES));
-		CHECK(count_of(&table, ESC_BLOCK_ENTRY) == entries && shared->roots.usage == 0);
+		CHECK(count_of(&table, ESC_BLOCK_ENTRY) == entries && shared->super.usage == 0);
 		CHECK(count_of(&table, ESC_BLOCK_INODE) == 1 &&
 		      count_of(&table, ESC_BLOCK_WRITE_BUFFER) == 0);
 		CHECK(count_of(&table, ESC_BLOCK_PLAIN) ==
-		      rules + 2); /* the buckets, and those bytes */
+		      policies + 2); /* the buckets, and those bytes */
 	}
 	CHECK(leftovers > 0);
 	esc_shared_free(shared);

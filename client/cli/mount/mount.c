@@ -65,11 +65,11 @@ static int work(struct esc_cli *cli, struct esc_mount_options *options, struct e
 	if (rc == 0)
 		rc = esc_client_mirror(&worker.client, true, options->report, err);
 	if (rc == 0)
-		rc = esc_mount_work(&(struct esc_work){ .options = options,
-							.service = worker.client.service,
-							.mounter = &worker.client.caller,
-							.serving = begin_serving,
-							.context = &worker },
+		rc = esc_mount_work(&(struct esc_worker_args){ .options = options,
+							       .service = worker.client.service,
+							       .mounter = &worker.client.caller,
+							       .serving = begin_serving,
+							       .context = &worker },
 				    err);
 	esc_scheduler_stop(&worker.scheduler);
 	esc_client_done(&worker.client);
@@ -106,9 +106,9 @@ static int supervise(struct esc_cli *cli, struct esc_mount_options options, cons
 	char directory[PATH_MAX];
 	struct esc_daemon daemon = esc_daemon_take_environment();
 	options.directory = directory;
-	struct esc_supervision supervision = { .options = &options,
-					       .ready = esc_daemon_ready,
-					       .context = &daemon };
+	struct esc_supervisor_args supervision = { .options = &options,
+						   .ready = esc_daemon_ready,
+						   .context = &daemon };
 	int rc = esc_mountpoint_prepare(cli->operands[0], options.root[0], directory, err);
 	if (rc == 0)
 		rc = list_worker_arguments(cli, directory, list, &supervision.worker_arguments,
@@ -148,7 +148,7 @@ static int mount(struct esc_cli *cli, struct esc_err *err) {
 	if (esc_cli_switch(cli, &worker_flag)) {
 		/* An older supervisor may have accepted options that this version refuses. */
 		rc = rc == 0 ? work(cli, &options, err) : -EINVAL;
-		if (rc < 0 && esc_mount_resign(err))
+		if (rc < 0 && esc_mount_report_failure(err))
 			esc_err_clear(err);
 		return rc;
 	}
