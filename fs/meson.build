@@ -25,7 +25,6 @@ fs = declare_dependency(
     'cache/inotify.c',
     'cache/invalidate.c',
     'cache/resolve.c',
-    'cache/root.c',
     'daemon/control.c',
     'daemon/mountpoint.c',
     'daemon/status.c',

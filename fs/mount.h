@@ -4,6 +4,14 @@
 
 #include "fs/options.h"
 
+/* The top of a mount answers with the id of the supervisor. */
+#define ESC_PID_XATTR "user.escfs.pid"
+/* The top answers, with nothing, once the audit log is written. Unlike fsync() it needs no open,
+ * which fails during the very outages that keep records from the log. */
+#define ESC_FLUSHED_XATTR "user.escfs.flushed"
+/* A dynamic file answers with the milliseconds until it is worth opening again. */
+#define ESC_RENEWS_XATTR "user.escfs.renews"
+
 struct esc_supervisor_args {
 	const struct esc_mount_options *options;
 	/* What has this program call esc_mount_work(), then NULL. A reload may add `-o LIST`. */

@@ -1,6 +1,5 @@
-#include "fs/cache/attr.h"
-
-#include "fs/cache/inotify.h"
+/* What stat and getfacl show of an inode, and for how long the kernel may cache that. */
+#include "fs/cache/cache.h"
 #include "fs/shm/write_buffer.h"
 
 #define NO_GROUP ((gid_t)-2)

@@ -1,13 +1,7 @@
-#include "fs/cache/evict.h"
-
-#include <sys/eventfd.h>
-
-#include "core/base/limits.h"
-#include "fs/cache/invalidate.h"
+/* Frees cached contents and unused entries when the shared heap grows too large. */
+#include "fs/cache/cache.h"
 
 enum {
-	HIGH_BYTES = 96 * ESC_MIB,
-	LOW_BYTES = HIGH_BYTES / 2,
 	/* For the kernel to say that it has forgotten. */
 	FORGET_WAIT_MS = 50,
 };
@@ -18,16 +12,6 @@ struct eviction {
 	esc_offset *revisions; /* whose names the kernel has */
 	size_t count;
 };
-
-/* What is in use cannot be shed, so more must gather before it is worth looking again. */
-static bool is_due(const struct esc_fs *fs) {
-	return fs->table.shm->live > ESC_MAX(HIGH_BYTES, fs->evict_floor + LOW_BYTES);
-}
-
-void esc_evict_soon(struct esc_fs *fs) {
-	if (is_due(fs))
-		eventfd_write(fs->wake, 1);
-}
 
 static bool is_revision(const struct esc_entry *entry) {
 	struct esc_str name = esc_entry_name(entry);
@@ -71,12 +55,12 @@ int esc_evict(struct esc_fs *fs) {
 	struct esc_entry *root = esc_entry_at_path(table, ESC_STR(""));
 	uint64_t before = table->shm->live;
 	bool is_continuing = fs->is_evicting;
-	if (is_due(fs) || is_continuing) {
+	if (esc_evict_is_due(fs) || is_continuing) {
 		drop_contents(&eviction, root);
-		if (table->shm->live > LOW_BYTES || is_continuing)
+		if (table->shm->live > ESC_EVICT_LOW_BYTES || is_continuing)
 			forget_below(table, root);
 		fs->evict_floor = table->shm->live;
-		fs->is_evicting = table->shm->live > LOW_BYTES &&
+		fs->is_evicting = table->shm->live > ESC_EVICT_LOW_BYTES &&
 				  (!is_continuing || table->shm->live < before);
 	}
 	fs->evict_floor = ESC_MIN(fs->evict_floor, table->shm->live);

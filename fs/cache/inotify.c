@@ -8,9 +8,7 @@
 
 #include "core/base/file.h"
 #include "core/service/tree/dir_snapshot.h"
-#include "fs/cache/invalidate.h"
-#include "fs/cache/root.h"
-#include "fs/daemon/mountpoint.h"
+#include "fs/request/kernel.h"
 #include "fs/request/process.h"
 #include "fs/request/requests.h"
 
@@ -18,11 +16,6 @@ enum {
 	/* Past this, one event with no name stands for the rest. */
 	NAMED_MAX = 256
 };
-
-bool esc_entry_lacks_snapshot(const struct esc_entry *entry) {
-	return !entry->dir_snapshot && entry->depth >= ESC_ENV &&
-	       entry->state.type == ESC_DIRECTORY;
-}
 
 /* A census of .esc/ renders every file in it, which is not done on a mere chance. */
 static bool is_meta(const struct esc_entry *entry) {

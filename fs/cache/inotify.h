@@ -5,10 +5,9 @@
  * compared after a change; until it has one, the kernel must ask about it at each use. */
 #pragma once
 
-#include "fs/state.h"
+#include "fs/request/state.h"
 
 /* Hold the table's lock for these two. */
-bool esc_entry_lacks_snapshot(const struct esc_entry *entry);
 /* Has the main thread take one, since the directory is in use. */
 void esc_inotify_request_snapshot(struct esc_fs *fs, struct esc_entry *directory);
 

@@ -1,9 +1,7 @@
-#include "fs/cache/invalidate.h"
-
-#include <sys/eventfd.h>
+/* Tells the kernel which of its cached names and attributes are out of date. */
+#include "fs/cache/cache.h"
 
 #include "fs/cache/inotify.h"
-#include "fs/cache/resolve.h"
 #include "fs/request/requests.h"
 
 enum {
@@ -32,11 +30,6 @@ struct notice {
 	struct esc_str name;
 	struct fuse_session *session;
 };
-
-void esc_invalidate_soon(struct esc_fs *fs, struct esc_entry *entry, enum esc_dirty dirty) {
-	esc_entry_mark_dirty(&fs->table, entry, dirty);
-	eventfd_write(fs->wake, 1);
-}
 
 void esc_invalidate_on_change(void *context, const char *name) {
 	struct esc_fs *fs = context;

@@ -1,7 +1,5 @@
-#include "fs/cache/resolve.h"
-
-#include "fs/cache/evict.h"
-#include "fs/cache/invalidate.h"
+/* Asks the service what is at a path, and updates the path's entry. */
+#include "fs/cache/cache.h"
 #include "fs/request/requests.h"
 #include "fs/shm/write_buffer.h"
 
@@ -184,7 +182,8 @@ static int copy_content(struct esc_resolution *resolution) {
 	if (!blob)
 		return -ENOMEM;
 	resolution->content = esc_offset_of(table, blob);
-	esc_evict_soon(resolution->fs);
+	if (esc_evict_is_due(resolution->fs))
+		eventfd_write(resolution->fs->wake, 1);
 	pthread_mutex_unlock(&table->mutex);
 	if (bytes.len)
 		memcpy(blob->bytes, bytes.ptr, bytes.len);
@@ -209,7 +208,8 @@ static int find_entry(struct esc_resolution *resolution, struct esc_str path) {
 		return -ENOMEM;
 	entry->resolutions++;
 	resolution->entry = resolution->found = entry;
-	esc_evict_soon(resolution->fs);
+	if (esc_evict_is_due(resolution->fs))
+		eventfd_write(resolution->fs->wake, 1);
 	return 0;
 }
 

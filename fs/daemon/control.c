@@ -11,7 +11,7 @@
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
-#include "fs/request/process.h"
+#include "core/base/proc.h"
 
 /* In the abstract namespace, where anyone may take any name. So it ends in random digits, and a
  * command finds it in the kernel's list and checks who is behind it. The time comes first, since

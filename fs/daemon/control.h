@@ -49,3 +49,8 @@ int esc_control_listen(dev_t device, struct esc_err *err);
 int esc_control_accept(int listener);
 /* -ECONNREFUSED if no supervisor of root's or of the mount's owner is there. */
 int esc_control_connect(dev_t device, uid_t owner);
+
+struct esc_shared;
+struct esc_fs;
+/* Answers ESC_MSG_STATUS. The supervisor passes NULL for `fs`, and so tells less than a worker. */
+void esc_status_send(int socket, const struct esc_shared *shared, struct esc_fs *fs);

@@ -9,7 +9,6 @@
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/sysmacros.h>
 #include <sys/vfs.h>
 #include <sys/wait.h>
 #include <sys/xattr.h>
@@ -84,17 +83,6 @@ static int check_device(struct esc_err *err) {
 	return esc_fail_errno(err, "cannot open /dev/fuse");
 }
 
-dev_t esc_mountpoint_device(const char *directory) {
-	return esc_device_of(AT_FDCWD, directory);
-}
-
-dev_t esc_device_of(int directory, const char *path) {
-	struct statx status;
-	if (statx(directory, path, AT_STATX_DONT_SYNC | AT_EMPTY_PATH, 0, &status) < 0)
-		return 0;
-	return makedev(status.stx_dev_major, status.stx_dev_minor);
-}
-
 /* -1, with errno set, if the mount does not say. */
 static pid_t supervisor_of(const char *path) {
 	char text[16] = "";
@@ -139,13 +127,7 @@ static int detach(char *path, int flags, struct esc_err *err) {
 
 /* Returns 0 or -errno. A dead mount has nothing left to write. */
 static int flush_audit_log(const char *path) {
-	if (getxattr(path, ESC_FLUSHED_XATTR, NULL, 0) >= 0)
-		return 0;
-	if (errno == EIO)
-		return -EIO;
-	/* An older worker lacks the attribute. */
-	ESC_FD(root) = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	return root >= 0 && fsync(root) < 0 && errno == EIO ? -EIO : 0;
+	return getxattr(path, ESC_FLUSHED_XATTR, NULL, 0) < 0 && errno == EIO ? -EIO : 0;
 }
 
 static int find_mount(const char *directory, char ret[PATH_MAX], uid_t *ret_owner,
@@ -182,7 +164,7 @@ static bool is_dead(const char *path, uid_t owner) {
 		struct statfs status;
 		if (statfs(path, &status) < 0 && (errno == ENOTCONN || errno == ECONNABORTED))
 			return true;
-		ESC_FD(control) = esc_control_connect(esc_mountpoint_device(path), owner);
+		ESC_FD(control) = esc_control_connect(esc_device_of(AT_FDCWD, path), owner);
 		if (control >= 0)
 			break;
 	}
@@ -241,7 +223,7 @@ static int ask(const char *directory, char ret_path[PATH_MAX], struct esc_messag
 			err, -EPERM,
 			"permission denied: only root or the user who mounted %s may do this",
 			ESC_QUOTE_TEXT(directory));
-	int control = esc_control_connect(esc_mountpoint_device(ret_path), owner);
+	int control = esc_control_connect(esc_device_of(AT_FDCWD, ret_path), owner);
 	if (control >= 0 && esc_control_send(control, message) == 0)
 		return control;
 	esc_fd_close(&control);

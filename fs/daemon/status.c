@@ -1,4 +1,4 @@
-#include "fs/daemon/status.h"
+/* The JSON that answers `escfs status`. */
 
 #include <jansson.h>
 #include <stdlib.h>

@@ -9,12 +9,9 @@
 #include "core/base/file.h"
 #include "core/base/signals.h"
 #include "fs/daemon/control.h"
-#include "fs/daemon/mountpoint.h"
-#include "fs/daemon/status.h"
 #include "fs/daemon/worker_procs.h"
 #include "fs/mount.h"
-#include "fs/request/process.h"
-#include "fs/shm/slots.h"
+#include "fs/request/kernel.h"
 
 /* How long requests wait for a worker to start before they are failed. */
 #define OUTAGE_TIMEOUT (10 * ESC_SECOND)
@@ -66,7 +63,7 @@ static int mount_directory(struct supervisor *supervisor, struct esc_err *err) {
 	if (!supervisor->session || fuse_session_mount(supervisor->session, options->directory) < 0)
 		return esc_fail(err, -EIO, "cannot mount on %s",
 				ESC_QUOTE_TEXT(options->directory));
-	supervisor->shared->device = esc_mountpoint_device(options->directory);
+	supervisor->shared->device = esc_device_of(AT_FDCWD, options->directory);
 	return 0;
 }
 
@@ -218,7 +215,7 @@ int esc_mount_supervise(const struct esc_supervisor_args *args, struct esc_err *
 	rc = serve(&supervisor, args, err);
 	/* After a lazy unmount, the directory may have another mount by now. */
 	if (is_unmounted(&supervisor) ||
-	    esc_mountpoint_device(directory) == supervisor.shared->device)
+	    esc_device_of(AT_FDCWD, directory) == supervisor.shared->device)
 		fuse_session_unmount(supervisor.session);
 	return rc;
 }

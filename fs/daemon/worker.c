@@ -3,20 +3,14 @@
 #include <stdio.h>
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/base/file.h"
 #include "core/base/signals.h"
-#include "fs/cache/evict.h"
-#include "fs/cache/invalidate.h"
-#include "fs/cache/root.h"
 #include "fs/daemon/control.h"
-#include "fs/daemon/status.h"
 #include "fs/mount.h"
 #include "fs/ops/ops.h"
-#include "fs/request/process.h"
-#include "fs/shm/recover.h"
-#include "fs/shm/slots.h"
 
 /* False if the supervisor is gone, or has no more use for this worker. */
 static bool handle_supervisor_message(struct esc_fs *fs) {
@@ -108,6 +102,58 @@ static int take_over(struct esc_fs *fs, struct esc_err *err) {
 	esc_slots_recover(fs->shared, fuse_session_fd(fs->session));
 	esc_table_recover(&fs->table);
 	return 1;
+}
+
+static int find_entry(struct esc_fs *fs, struct esc_entry *parent, struct esc_str name,
+		      struct esc_entry **ret, struct esc_err *err) {
+	const char *root = fs->options->root;
+	ESC_RESOLUTION(resolution) = { .fs = fs,
+				       .blocking = ESC_BLOCKING,
+				       .parent = parent,
+				       .name = name,
+				       .lease_request = { .caller = &fs->mounter,
+							  .since = esc_clock_steady(),
+							  .is_shared = true } };
+	int rc;
+	while ((rc = esc_fs_resolve(&resolution)) == ESC_PENDING)
+		usleep(10 * 1000);
+	if (rc < 0 || (resolution.outcome < 0 && !parent))
+		return esc_fail(err, -EIO, "cannot read the store");
+	if (resolution.outcome < 0)
+		return esc_fail(err, -EIO, "cannot mount root=%s: its environment cannot be opened",
+				ESC_QUOTE_TEXT(root));
+	if (!resolution.entry)
+		return esc_fail(err, -ENOENT, "cannot mount root=%s: there is no %s",
+				ESC_QUOTE_TEXT(root), ESC_QUOTE(name));
+	*ret = resolution.entry;
+	return 0;
+}
+
+/* Gives the root, which `root=` may put anywhere in the tree, its inode before mounting. */
+static int make_root(struct esc_fs *fs, struct esc_err *err) {
+	const struct esc_mount_options *options = fs->options;
+	struct esc_entry *entry = NULL;
+	int rc = find_entry(fs, NULL, ESC_STR(""), &entry, err);
+	for (struct esc_str rest = esc_str_of(options->root), name; rc == 0 && rest.len;) {
+		esc_str_cut(rest, '/', &name, &rest);
+		rc = find_entry(fs, entry, name, &entry, err);
+	}
+	if (rc != 0)
+		return rc;
+	struct stat status;
+	if (stat(options->directory, &status) == 0 &&
+	    (status.st_mode & S_IFMT) != esc_type_bits(entry->state.type))
+		return esc_fail(err, -ENOTDIR,
+				"cannot mount root=%s: it needs a %s as its mount point",
+				ESC_QUOTE_TEXT(options->root),
+				entry->state.type == ESC_DIRECTORY ? "directory" : "regular file");
+	ESC_LOCKED(&fs->table.mutex);
+	struct esc_inode *inode = esc_inode_look_up(&fs->table, entry, &entry->state);
+	if (!inode)
+		return esc_fail_memory(err);
+	inode->id = FUSE_ROOT_ID;
+	fs->table.super->root = esc_offset_of(&fs->table, inode);
+	return 0;
 }
 
 static int run(struct esc_fs *fs, const struct esc_worker_args *args, struct esc_err *err) {

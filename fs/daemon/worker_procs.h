@@ -19,7 +19,7 @@ struct esc_worker_procs {
 };
 
 #define ESC_WORKER_PROCS_INIT                                                                      \
-	{ { 0, -1 }, { 0, -1 }, -1, -1, -1 }
+	{ .serving.control = -1, .next.control = -1, .binary = -1, .next_binary = -1, .memory = -1 }
 
 /* Starts the next worker, and waits until it could take over. It runs another binary unless that is
  * -1, and has these further options. It gives up if the one that serves ends meanwhile. After a

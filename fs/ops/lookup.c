@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include "fs/cache/inotify.h"
-#include "fs/cache/invalidate.h"
 #include "fs/ops/mutation.h"
 #include "fs/shm/retry.h"
 

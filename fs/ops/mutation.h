@@ -40,3 +40,16 @@ void esc_override_on_tag_read(struct esc_fs *fs, const struct esc_entry *tag, pi
  * request tells that from `rm`, whose removal must hold when it returns, so this goes by the
  * program. */
 bool esc_is_replacing_tag(const struct esc_mutation *change);
+
+/* The processes that a draft's text depends on: those that wrote to it, and their ancestors up to
+ * the one that opened it. If one of them fails, the text is incomplete. Any other process has only
+ * inherited the descriptor, like a `grep -q` in a script, and may exit as it likes.
+ *
+ * Call these without the table's lock. */
+
+/* For each write, while the writer waits for its answer. */
+void esc_writers_add(struct esc_fs *fs, struct esc_write_buffer *buffer, fuse_req_t req);
+/* For each close. Returns how the closer has left the draft incomplete, or NULL if it has not, as
+ * far as can be seen: a process that closes the file before it exits has no status yet. */
+const char *esc_writers_failure(struct esc_fs *fs, const struct esc_write_buffer *buffer,
+				const struct esc_identity *closer);

@@ -1,6 +1,5 @@
 /* Opening to read: where freshness, access and the audit log are seen to. */
 #include "fs/cache/inotify.h"
-#include "fs/cache/invalidate.h"
 #include "fs/ops/mutation.h"
 #include "fs/shm/retry.h"
 

@@ -70,7 +70,7 @@ static void sync_directory(fuse_req_t req, fuse_ino_t id, int data_only,
 static void refuse_mknod(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t mode,
 			 dev_t device) {
 	(void)parent, (void)name, (void)mode, (void)device;
-	fuse_reply_err(req, EROFS);
+	esc_reply_status(req, -EROFS);
 }
 
 static void refuse_symlink(fuse_req_t req, const char *target, fuse_ino_t parent,

@@ -3,8 +3,8 @@
 
 #include <fcntl.h>
 
-#include "fs/cache/attr.h"
-#include "fs/cache/resolve.h"
+#include "core/service/access/access.h"
+#include "fs/cache/cache.h"
 #include "fs/request/requests.h"
 
 extern const struct fuse_lowlevel_ops esc_fuse_ops;
@@ -68,6 +68,14 @@ void esc_fuse_readdir(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
 		      struct fuse_file_info *info);
 
 /* permissions.c */
+struct esc_shown_policy {
+	struct esc_policy policy;
+	bool has_defaults;
+	struct esc_policy defaults;
+};
+
+int esc_read_policy(struct esc_fs *fs, fuse_ino_t id, struct esc_shown_policy *ret);
+int esc_change_access(fuse_req_t req, fuse_ino_t id, const struct esc_access_edit *edit);
 void esc_fuse_setattr(fuse_req_t req, fuse_ino_t id, struct stat *wanted, int fields,
 		      struct fuse_file_info *info);
 

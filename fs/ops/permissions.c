@@ -1,8 +1,6 @@
 /* Attributes that can be set: chmod, chown and what setfacl asks for. */
-#include "fs/ops/permissions.h"
 
 #include "fs/cache/inotify.h"
-#include "fs/cache/invalidate.h"
 #include "fs/ops/mutation.h"
 
 int esc_read_policy(struct esc_fs *fs, fuse_ino_t id, struct esc_shown_policy *ret) {

@@ -50,9 +50,9 @@ void esc_fuse_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
 	/* Only a read that fills the page cache has no lock owner; here it is a private mmap's. */
 	bool would_mix_pages = handle->bypasses_cache && !info->lock_owner;
 	if (!handle->opened)
-		fuse_reply_err(req, EIO);
+		esc_reply_status(req, -EIO);
 	else if (would_mix_pages || growth_since_open(table, handle) < 0)
-		fuse_reply_err(req, ESTALE);
+		esc_reply_status(req, -ESTALE);
 	else
 		reply_part(req, esc_blob_bytes(table, handle->opened), size, offset);
 }

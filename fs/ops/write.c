@@ -3,7 +3,6 @@
  * A close is no sign of that: `{ cat a; cat b; } > f` closes after each part. So every close checks
  * the draft, which lets the writer hear of an error, and only the last one commits it. */
 #include "fs/ops/mutation.h"
-#include "fs/ops/writers.h"
 #include "fs/request/process.h"
 
 static struct esc_handle *handle_of(const struct esc_table *table,

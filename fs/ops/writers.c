@@ -1,8 +1,8 @@
-#include "fs/ops/writers.h"
-
+/* Tracks which processes wrote to a write buffer, so that a failed one's text is not saved. */
 #include <signal.h>
 #include <sys/wait.h>
 
+#include "fs/ops/mutation.h"
 #include "fs/request/process.h"
 
 static bool is_listed(const struct esc_write_buffer *buffer, pid_t pid) {

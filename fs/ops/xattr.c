@@ -4,9 +4,8 @@
 #include <stdio.h>
 
 #include "fs/cache/acl.h"
-#include "fs/daemon/mountpoint.h"
+#include "fs/mount.h"
 #include "fs/ops/ops.h"
-#include "fs/ops/permissions.h"
 
 enum acl {
 	NO_ACL,
@@ -24,7 +23,7 @@ static void reply_xattr(fuse_req_t req, const char *value, size_t len, size_t ro
 	if (room == 0)
 		fuse_reply_xattr(req, len);
 	else if (room < len)
-		fuse_reply_err(req, ERANGE);
+		esc_reply_status(req, -ERANGE);
 	else
 		fuse_reply_buf(req, value, len);
 }

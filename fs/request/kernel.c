@@ -1,6 +1,9 @@
 #include "fs/request/kernel.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <sys/utsname.h>
 
 #include "core/base/clock.h"
@@ -44,4 +47,11 @@ int64_t esc_kernel_request_timeout(void) {
 	uint32_t most = read_sysctl("/proc/sys/fs/fuse/max_request_timeout");
 	uint32_t seconds = usual && most ? ESC_MIN(usual, most) : ESC_MAX(usual, most);
 	return seconds ? ESC_MAX(seconds, TIMEOUT_SECONDS_MIN) * ESC_SECOND : 0;
+}
+
+dev_t esc_device_of(int directory, const char *path) {
+	struct statx status;
+	if (statx(directory, path, AT_STATX_DONT_SYNC | AT_EMPTY_PATH, 0, &status) < 0)
+		return 0;
+	return makedev(status.stx_dev_major, status.stx_dev_minor);
 }

@@ -3,7 +3,7 @@
  * request holds no thread. */
 #pragma once
 
-#include "fs/shm/slots.h"
+#include "fs/shm/shared.h"
 
 /* This process's own notes on a slot. */
 struct esc_queue_item {

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "fs/request/queue.h"
-#include "fs/state.h"
+#include "fs/request/state.h"
 
 struct esc_requests;
 

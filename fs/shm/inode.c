@@ -1,7 +1,6 @@
 /* The inodes and handles of table.h. */
 #include <linux/fuse.h>
 
-#include "fs/shm/quota.h"
 #include "fs/shm/write_buffer.h"
 
 enum {

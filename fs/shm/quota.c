@@ -1,4 +1,5 @@
-#include "fs/shm/quota.h"
+/* Counts how much of the shared heap each user keeps in use. */
+#include "fs/shm/table.h"
 
 struct usage {
 	esc_offset next;

@@ -1,4 +1,4 @@
-#include "fs/shm/recover.h"
+/* Repairs the table that the previous worker left, perhaps halfway through a change. */
 
 #include "fs/shm/retry.h"
 #include "fs/shm/write_buffer.h"

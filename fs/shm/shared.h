@@ -2,8 +2,10 @@
  * that another worker can take over the mount by mapping it. */
 #pragma once
 
+#include <linux/fuse.h>
+
 #include "core/service/audit/queue.h"
-#include "fs/shm/shm_alloc.h"
+#include "fs/shm/table.h"
 
 /* Change it with any change to these structures or to those that lie in the pool. */
 #define ESC_SHARED_LAYOUT "escfs layout 7"
@@ -21,36 +23,6 @@ struct esc_slot {
 	uint16_t crash_score;  /* against it, for workers that died while it was under way */
 	bool is_replay;
 	_Alignas(uint64_t) char request[ESC_REQUEST_BYTES_MAX];
-};
-
-/* See change.h. */
-struct esc_override {
-	enum esc_override_kind {
-		ESC_OVERRIDE_NONE,
-		ESC_OVERRIDE_ABSENT,
-		ESC_OVERRIDE_OWNED,
-		ESC_OVERRIDE_COPIED, /* of a folder of tags: the process has read one, to move it
-				      * elsewhere
-				      */
-	} kind;
-	esc_offset entry;
-	pid_t pid;
-	int64_t until;
-};
-
-/* Where the structures of table.h start. */
-struct esc_superblock {
-	esc_offset root;    /* the inode of the mount's own directory */
-	esc_offset buckets; /* entries, by parent and name */
-	uint32_t bucket_count, entry_count;
-	esc_offset dirty; /* entries that the kernel may have out of date */
-	esc_offset retries;
-	esc_offset usage; /* see quota.h */
-	bool lost_write;  /* one was failed unread, so the drafts that are open cannot be trusted */
-	struct esc_override overrides[32];
-	uint64_t last_ino, last_inode_seq;
-	_Atomic uint64_t store_changes; /* counts changes in the store */
-	_Atomic uint64_t version_ticks; /* counts changes of entries' stamps */
 };
 
 enum esc_count {
@@ -102,3 +74,20 @@ int esc_shared_check(int fd, struct esc_err *err);
 int esc_shared_open(int fd, struct esc_shared **ret, struct esc_err *err);
 /* Accepts NULL. */
 void esc_shared_free(struct esc_shared *shared);
+
+/* Requests in their slots, as the kernel and a later worker see them. */
+
+static inline struct fuse_in_header *esc_slot_header(struct esc_slot *slot) {
+	return (struct fuse_in_header *)slot->request;
+}
+
+/* For one that has been answered. */
+void esc_slot_clear(struct esc_slot *slot);
+/* Answers with -errno, and clears it. */
+void esc_slot_fail(struct esc_slot *slot, int fuse, int rc);
+
+/* Leaves in the slots only the requests that the last worker left unanswered, and that are worth
+ * another try. */
+void esc_slots_recover(struct esc_shared *shared, int fuse);
+/* Fails those and all that wait to be read. For when there is no worker. */
+void esc_slots_fail_all(struct esc_shared *shared, int fuse);

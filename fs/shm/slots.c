@@ -1,8 +1,9 @@
-#include "fs/shm/slots.h"
-
+/* Decides which requests in the slots a new worker replays, and fails the others. */
 #include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
+
+#include "fs/shm/shared.h"
 
 enum {
 	/* A request that was under way at three crashes is taken for their cause. A worker that is

@@ -13,8 +13,39 @@
 #include <pthread.h>
 
 #include "core/base/digest.h"
+#include "core/base/limits.h"
 #include "core/service/tree/tree.h"
-#include "fs/shm/shared.h"
+#include "fs/shm/shm_alloc.h"
+
+/* See change.h. */
+struct esc_override {
+	enum esc_override_kind {
+		ESC_OVERRIDE_NONE,
+		ESC_OVERRIDE_ABSENT,
+		ESC_OVERRIDE_OWNED,
+		ESC_OVERRIDE_COPIED, /* of a folder of tags: the process has read one, to move it
+				      * elsewhere
+				      */
+	} kind;
+	esc_offset entry;
+	pid_t pid;
+	int64_t until;
+};
+
+/* Where the structures of table.h start. */
+struct esc_superblock {
+	esc_offset root;    /* the inode of the mount's own directory */
+	esc_offset buckets; /* entries, by parent and name */
+	uint32_t bucket_count, entry_count;
+	esc_offset dirty; /* entries that the kernel may have out of date */
+	esc_offset retries;
+	esc_offset usage; /* see quota.h */
+	bool lost_write;  /* one was failed unread, so the drafts that are open cannot be trusted */
+	struct esc_override overrides[32];
+	uint64_t last_ino, last_inode_seq;
+	_Atomic uint64_t store_changes; /* counts changes in the store */
+	_Atomic uint64_t version_ticks; /* counts changes of entries' stamps */
+};
 
 struct esc_table {
 	pthread_mutex_t mutex;
@@ -157,6 +188,12 @@ uint64_t esc_entry_generation(const struct esc_table *table, const struct esc_en
 bool esc_entry_owns_policy(const struct esc_table *table, const struct esc_entry *entry);
 void esc_entry_mark_dirty(struct esc_table *table, struct esc_entry *entry, enum esc_dirty dirty);
 
+/* True for a directory whose changes cannot be reported to inotify yet: see cache/inotify.h. */
+static inline bool esc_entry_lacks_snapshot(const struct esc_entry *entry) {
+	return !entry->dir_snapshot && entry->depth >= ESC_ENV &&
+	       entry->state.type == ESC_DIRECTORY;
+}
+
 static inline struct esc_str esc_entry_path(const struct esc_entry *entry) {
 	return (struct esc_str){ entry->path, entry->path_len };
 }
@@ -198,3 +235,25 @@ void esc_handle_count(struct esc_table *table, const struct esc_handle *handle);
 bool esc_blob_open(struct esc_table *table, esc_offset blob, uid_t uid);
 /* Accepts NULL. */
 void esc_handle_close(struct esc_table *table, struct esc_handle *handle);
+
+/* How much of the mount's memory each user keeps in use. Hold the table's lock. */
+
+enum esc_use {
+	ESC_FOR_WRITE_BUFFERS,
+	ESC_FOR_OPEN_FILES
+};
+
+enum {
+	ESC_WRITE_BUFFERS_QUOTA = 128 * ESC_MIB,
+	/* Past it nothing more is opened, so any one file can be. */
+	ESC_OPEN_FILES_QUOTA = 256 * ESC_MIB,
+};
+
+/* -EDQUOT or -ENOMEM. A negative amount cannot fail. */
+int esc_quota_charge(struct esc_table *table, uid_t uid, enum esc_use use, int64_t bytes);
+
+/* Mends the table that another worker has left, perhaps halfway through any change. */
+
+/* Only the blocks' own fields are trusted. Every list and count is made afresh from those, and what
+ * nothing leads to is freed. It can itself be cut short and begun again. */
+void esc_table_recover(struct esc_table *table);

@@ -1,7 +1,6 @@
 #include "fs/shm/write_buffer.h"
 
 #include "core/base/clock.h"
-#include "fs/shm/quota.h"
 
 enum {
 	/* Twice the largest definition, for an editor's swap file. */

@@ -1,5 +1,5 @@
 /* A process is killed at random points of its work on a table, and another carries on. */
-#include "fs/shm/recover.h"
+#include "fs/shm/shared.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -2,12 +2,13 @@
 #pragma once
 
 #include <fuse_lowlevel.h>
+#include <sys/eventfd.h>
 
 #include "core/base/lock.h"
 #include "fs/options.h"
 #include "fs/request/caller.h"
 #include "fs/request/notify_thread.h"
-#include "fs/shm/table.h"
+#include "fs/shm/shared.h"
 
 struct esc_fs {
 	struct esc_service *service;
@@ -36,6 +37,10 @@ static inline struct esc_entry *esc_fs_entry(const struct esc_fs *fs, fuse_ino_t
 	return esc_at(&fs->table, esc_inode_by_id(&fs->table, id)->entry);
 }
 
+static inline struct esc_entry *esc_fs_root(const struct esc_fs *fs) {
+	return esc_fs_entry(fs, FUSE_ROOT_ID);
+}
+
 static inline struct esc_mount_location esc_fs_mount_location(const struct esc_fs *fs) {
 	return (struct esc_mount_location){ esc_str_of(fs->options->directory),
 					    esc_str_of(fs->options->root) };
@@ -48,4 +53,11 @@ static inline const struct esc_caller *esc_fs_effective_caller(const struct esc_
 
 static inline void esc_fs_count(const struct esc_fs *fs, enum esc_count what) {
 	fs->shared->health.counts[what]++;
+}
+
+/* Has the main thread invalidate what the kernel caches of an entry. Hold the table's lock. */
+static inline void esc_invalidate_soon(struct esc_fs *fs, struct esc_entry *entry,
+				       enum esc_dirty dirty) {
+	esc_entry_mark_dirty(&fs->table, entry, dirty);
+	eventfd_write(fs->wake, 1);
 }
