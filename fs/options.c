@@ -53,7 +53,7 @@ static bool read_only(struct esc_mount_options *options, struct esc_str value) {
 	return true;
 }
 
-/* ENV@TAG is the tree's ENV/@TAG. */
+/* Turns ENV@TAG into the tree's path for it, ENV/@TAG. */
 static bool set_root(struct esc_mount_options *options, struct esc_str value) {
 	struct esc_name name = { 0 };
 	struct esc_str part, tag = { 0 };

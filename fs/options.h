@@ -1,4 +1,4 @@
-/* What follows `escfs mount -o`. */
+/* The options of `escfs mount -o`. They are plain data, and do not change once a worker runs. */
 #pragma once
 
 #include <limits.h>
@@ -10,7 +10,7 @@ struct esc_mount_options {
 	void (*report)(const char *message);
 
 	bool allow_other, is_read_only;
-	char root[PATH_MAX]; /* in the tree; empty for its top */
+	char root[PATH_MAX]; /* a path in the tree; empty for all of it */
 	bool has_root, has_uid, has_gid;
 	uid_t uid;
 	gid_t gid;
@@ -26,10 +26,9 @@ enum esc_option_phase {
 	ESC_AT_RELOAD
 };
 
-/* What a mount has if it is given no option. */
 struct esc_mount_options esc_mount_defaults(void);
 /* Applies a list such as "allow_other,audit=lossy". -EINVAL if it is not valid. */
 int esc_mount_options_parse(struct esc_mount_options *options, const char *list,
 			    enum esc_option_phase phase, struct esc_err *err);
-/* For a command's flag that is an option of the same name. False if the value is not valid. */
+/* Sets one option, for a command's flag of the same name. False if the value is not valid. */
 bool esc_mount_option_set(struct esc_mount_options *options, const char *name, const char *value);

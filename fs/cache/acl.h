@@ -1,4 +1,4 @@
-/* A policy's ACL as the extended attribute that the kernel exchanges. */
+/* Converts between a policy and the kernel's system.posix_acl_* attributes. It keeps no state. */
 #pragma once
 
 #include "core/base/str.h"
@@ -11,5 +11,5 @@ enum {
 
 /* Returns the length. */
 size_t esc_acl_encode(const struct esc_policy *policy, char ret[ESC_ACL_BYTES_MAX]);
-/* Gives the mode and the ACL. -E2BIG for too many entries, else -EINVAL. */
+/* Sets only the mode and the ACL. -E2BIG for too many entries, or -EINVAL. */
 int esc_acl_decode(struct esc_str bytes, struct esc_policy *ret);

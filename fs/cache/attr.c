@@ -36,8 +36,8 @@ void esc_inode_policy(const struct esc_fs *fs, const struct esc_inode *inode,
 		esc_policy_derive(policy, entry->takes_rwx ? 0 : rights,
 				  is_fixed ? rights : rights | ESC_WRITE, ret);
 	else if (!entry->parent && options->allow_other)
-		/* With group bits, the kernel would ask for the top's ACL on every walk through it.
-		 */
+		/* Newer kernels never cache the root's ACL. If the root had group bits, every path
+		 * walk by another user would send a GETXATTR. */
 		*ret = (struct esc_policy){ .uid = policy->uid,
 					    .gid = NO_GROUP,
 					    .mode = policy->mode & ~S_IRWXG };
@@ -45,8 +45,8 @@ void esc_inode_policy(const struct esc_fs *fs, const struct esc_inode *inode,
 		*ret = *policy;
 }
 
-/* A watch hears of a deletion when the file is last let go, if it still has no link then. One that
- * is bind-mounted is never let go, and should look alive. */
+/* inotify sends IN_DELETE_SELF when the kernel drops a file whose link count is 0. A bind-mounted
+ * file is never dropped, so after a second it looks alive again. */
 static bool looks_deleted(const struct esc_inode *inode) {
 	return inode->deleted &&
 	       (!inode->pinned || esc_clock_steady() - inode->deleted < ESC_SECOND);

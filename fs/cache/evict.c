@@ -2,14 +2,14 @@
 #include "fs/cache/cache.h"
 
 enum {
-	/* For the kernel to say that it has forgotten. */
+	/* How long the kernel is given to send FORGET for the names that it drops. */
 	FORGET_WAIT_MS = 50,
 };
 
 struct eviction {
 	struct esc_table *table;
 	struct esc_arena arena;
-	esc_offset *revisions; /* whose names the kernel has */
+	esc_offset *revisions; /* the @N directories that the kernel has cached */
 	size_t count;
 };
 
@@ -18,7 +18,8 @@ static bool is_revision(const struct esc_entry *entry) {
 	return entry->depth == ESC_ENV + 1 && name.ptr[0] == '@' && esc_is_digit(name.ptr[1]);
 }
 
-/* Drafts and rules point at the other kinds. */
+/* Entries of other roles, and policy owners, stay: write buffers and other entries point at
+ * them. */
 static bool is_unused(const struct esc_entry *entry) {
 	return entry->role == ESC_FIXED && !entry->cached_policy && !entry->first_child &&
 	       !entry->inodes && !entry->resolutions && entry->dirty == ESC_CLEAN;
@@ -38,7 +39,7 @@ static void forget_below(struct esc_table *table, struct esc_entry *parent) {
 static void drop_contents(struct eviction *eviction, struct esc_entry *entry) {
 	struct esc_table *table = eviction->table;
 	const struct esc_blob *content = esc_at(table, entry->content);
-	if (content && !content->handles) /* or its next reader would pay for a second copy */
+	if (content && !content->handles) /* or the next open would make a second copy */
 		esc_blob_assign(table, &entry->content, 0);
 	if (is_revision(entry) && entry->inodes)
 		ESC_APPEND(&eviction->arena, eviction->revisions, eviction->count,

@@ -13,11 +13,11 @@
 #include "fs/request/requests.h"
 
 enum {
-	/* Past this, one event with no name stands for the rest. */
+	/* Past this many children, one event on the directory itself stands for the rest. */
 	NAMED_MAX = 256
 };
 
-/* A census of .esc/ renders every file in it, which is not done on a mere chance. */
+/* A snapshot of .esc/ renders every file in it, so it is taken only when a watch is likely. */
 static bool is_meta(const struct esc_entry *entry) {
 	return esc_str_is(esc_entry_name(entry), ESC_META_DIR);
 }
@@ -34,7 +34,7 @@ bool esc_inotify_is_own(fuse_req_t req) {
 	return tid && tid == esc_fs_of(req)->toucher.tid;
 }
 
-/* Through a failure the last census stands. Where there is none, all will seem new afterwards. */
+/* After a failure the last snapshot is kept. If there is none, every child will seem new later. */
 static bool take_dir_snapshot(struct esc_fs *fs, const struct esc_entry *directory,
 			      struct esc_buf *ret) {
 	struct esc_search search = { .path = esc_entry_path(directory),
@@ -79,7 +79,7 @@ int esc_inotify_prepare(fuse_req_t req, struct esc_entry *entry) {
 	return 0;
 }
 
-/* What to tell the watchers of one directory. */
+/* The inotify events to cause in one directory. */
 struct events {
 	struct esc_fs *fs;
 	struct esc_entry *directory;
@@ -100,7 +100,7 @@ static bool is_listed(struct esc_str listing, struct esc_str name) {
 	return false;
 }
 
-/* Hold the lock for these two. A census cannot see a change in what a provider gives. */
+/* Hold the lock for these two. A snapshot does not show changes in providers' results. */
 static bool add_renewed(struct events *events) {
 	struct esc_table *table = &events->fs->table;
 	bool any = false;
@@ -115,13 +115,13 @@ static bool add_renewed(struct events *events) {
 	return any;
 }
 
-/* 0 unless it is a directory that the kernel has. */
+/* The node id of a directory that the kernel holds, or 0. */
 static uint64_t id_of(const struct esc_table *table, const struct esc_entry *entry) {
 	const struct esc_inode *inode = esc_inode_of_directory(table, entry);
 	return inode ? inode->id : 0;
 }
 
-/* Setting a directory's time takes its lock, which a slow lookup in it would be holding. */
+/* utimensat() on a directory takes its kernel lock, which a slow LOOKUP in it holds. */
 static bool is_locked(const struct events *events, const struct esc_entry *entry) {
 	uint64_t id = id_of(&events->fs->table, entry);
 	return id && esc_queue_has_lookup(esc_requests_queue(events->fs->requests), id);
@@ -140,14 +140,14 @@ static bool would_wait(struct events *events) {
 	return events->has_nameless && is_locked(events, events->directory);
 }
 
-/* Nothing that is mounted inside, or that a link leads to, is touched. */
+/* Follows no link and crosses no mount point, so that only our own files are touched. */
 static int open_beneath(int directory, const char *path) {
 	struct open_how how = { .flags = O_PATH | O_CLOEXEC,
 				.resolve = RESOLVE_NO_XDEV | RESOLVE_NO_SYMLINKS };
 	return (int)syscall(SYS_openat2, directory, path, &how, sizeof(how));
 }
 
-/* The mtime alone, since that makes IN_MODIFY. */
+/* Sets only the mtime, which gives IN_MODIFY. Setting both times would give IN_ATTRIB. */
 static bool touch(const struct events *events, int directory, const char *name) {
 	struct esc_table *table = &events->fs->table;
 	struct esc_queue *queue = esc_requests_queue(events->fs->requests);
@@ -183,7 +183,7 @@ static void touch_all(void *context) {
 		touch(events, directory, ".");
 }
 
-/* Hold the lock. What is beneath a tag or .esc/ is no news to the directory that they are in. */
+/* Hold the lock. A renewal counts as a change in the parent too, but not above a @tag or .esc/. */
 static void pass_on_renewal(struct esc_table *table, struct esc_entry *directory) {
 	for (struct esc_entry *child = esc_at(table, directory->first_child); child;
 	     child = esc_at(table, child->next_sibling))
@@ -218,7 +218,8 @@ bool esc_inotify_emit(struct esc_fs *fs, struct esc_entry *directory) {
 	if (must_wait || !(events.changed.len || events.has_nameless))
 		return !must_wait;
 
-	/* In this order, a worker that dies between the two leaves no one untold. */
+	/* Touch first, then save the snapshot: if the worker dies between them, no event is
+	 * lost. */
 	esc_notify_thread_run(&fs->toucher, touch_all, &events);
 	ESC_LOCKED(&table->mutex);
 	if (is_taken)

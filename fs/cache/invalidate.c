@@ -6,21 +6,23 @@
 
 enum {
 	NOTHING_LEFT = -1,
-	IN_FLIGHT_MS =
-		10, /* an inode's lookup has been answered, but the kernel has yet to see that */
+	/* A LOOKUP has been answered, but the kernel has yet to add its inode. */
+	IN_FLIGHT_MS = 10,
 	PARKED_MS = 20,
 	STORE_FAILED_MS = 1000,
-	/* Once looks that failed have taken this long, the main thread turns to its other work. */
+	/* Once failed refreshes have taken this long, the main thread turns to its other work. */
 	WASTED_MS_MAX = 1000,
 };
 
+/* One pass over dirty entries. */
 struct invalidation {
 	struct esc_fs *fs;
-	bool names; /* and not attributes alone */
+	bool names; /* drop outdated names too, not only attributes */
 	int again;
 	int wasted_ms;
 };
 
+/* What to tell the kernel about one inode. */
 struct notice {
 	uint64_t id;
 	uint64_t parent; /* the directory that must drop its name, or 0 */
@@ -60,7 +62,8 @@ static bool needs_notice(const struct invalidation *pass, const struct esc_entry
 static uint64_t prepare_name_drop(struct esc_table *table, struct esc_entry *entry,
 				  const struct esc_inode *inode) {
 	const struct esc_inode *successor = esc_inode_find(table, entry, &entry->state);
-	/* To drop the name of a directory that is in use would detach the mounts beneath it. */
+	/* If the kernel drops the name of a directory, it detaches the mounts beneath it for
+	 * good. */
 	if (successor && entry->state.type == ESC_DIRECTORY)
 		return 0;
 	/* `tail -F` follows only a new st_ino, but `cp` fails if one appears while it opens. */
@@ -71,7 +74,8 @@ static uint64_t prepare_name_drop(struct esc_table *table, struct esc_entry *ent
 	return parent ? parent->id : 0;
 }
 
-/* Inodes come and go between notices, so they are taken in the order of their ids. */
+/* The lock is dropped between notices and the list may change, so this goes by ascending node
+ * id. */
 static bool next_notice(struct invalidation *pass, struct esc_entry *entry, struct notice *notice) {
 	struct esc_table *table = &pass->fs->table;
 	ESC_LOCKED(&table->mutex);
@@ -108,7 +112,7 @@ static void record_delivery(struct invalidation *pass, struct esc_entry *entry,
 		inode = esc_at(table, inode->next);
 	if (!inode || !inode->lookups)
 		return;
-	if (rc == -ENOENT) { /* that, or a FORGET is on its way */
+	if (rc == -ENOENT) { /* the kernel has yet to add it, or has sent FORGET */
 		try_later(pass, entry, IN_FLIGHT_MS);
 		return;
 	}
@@ -122,7 +126,8 @@ static void record_delivery(struct invalidation *pass, struct esc_entry *entry,
 	}
 }
 
-/* Only a deletion is heard by a watch on the file. A directory would stay dead if it came back. */
+/* A watch on a file hears only notify_delete. For a directory that would mark the inode dead, even
+ * if the directory came back, so it gets inval_entry. */
 static void drop_name(void *context) {
 	const struct notice *notice = context;
 	struct esc_str name = notice->name;
@@ -134,8 +139,8 @@ static void drop_name(void *context) {
 						 name.len);
 }
 
-/* Not while a slow lookup has the directory's lock: this would wait for that, and every other
- * lookup there for this. */
+/* Both notifications take the parent's kernel lock. While a slow LOOKUP holds it they would wait,
+ * and every other lookup there would wait behind them. */
 static bool drop_name_if_free(struct esc_fs *fs, struct notice *notice) {
 	struct esc_queue *queue = esc_requests_queue(fs->requests);
 	if (!esc_queue_reserve_dir(queue, notice->parent))
@@ -163,7 +168,7 @@ static void notify(struct invalidation *pass, struct esc_entry *entry) {
 			ESC_LOCKED(&pass->fs->table.mutex);
 			try_later(pass, entry, PARKED_MS);
 		}
-		/* Attributes and ACL only: the pages still belong to whoever has it open. */
+		/* Offset -1 drops the attributes and ACL, and leaves the pages to open handles. */
 		record_delivery(pass, entry, &notice,
 				fuse_lowlevel_notify_inval_inode(session, notice.id, -1, 0));
 	}
@@ -194,7 +199,7 @@ static int refresh(struct esc_fs *fs, struct esc_entry *entry, bool listed) {
 
 static void visit(struct invalidation *pass, struct esc_entry *entry, enum esc_dirty dirty);
 
-/* A handler may be here while the main thread sheds. */
+/* Pins each child, since a handler may run this while the main thread evicts. */
 static void visit_children(struct invalidation *pass, const struct esc_entry *entry) {
 	struct esc_table *table = &pass->fs->table;
 	ESC_LOCKED(&table->mutex);
@@ -229,12 +234,12 @@ static void visit(struct invalidation *pass, struct esc_entry *entry, enum esc_d
 		return;
 	}
 	pthread_mutex_lock(&table->mutex);
-	/* The watchers of a directory that has gone can be reached only while it has its name. */
+	/* A deleted directory can be touched for inotify only while the kernel has its name. */
 	bool emits_first = entry->dir_snapshot && entry->state.type != ESC_DIRECTORY;
 	pthread_mutex_unlock(&table->mutex);
 	if (is_cached && !emits_first)
 		notify(pass, entry);
-	/* A watch keeps an inode in the kernel, even when what is above it has been dropped. */
+	/* An inotify watch keeps an inode in the kernel, even after its parent has been dropped. */
 	if (dirty == ESC_DIRTY_BELOW)
 		visit_children(pass, entry);
 	if (is_cached && pass->names && !esc_inotify_emit(pass->fs, entry)) {
@@ -267,7 +272,8 @@ int esc_invalidate_changes(struct esc_fs *fs) {
 		return STORE_FAILED_MS;
 	}
 	esc_err_clear(&fs->sync_error);
-	/* What is soiled from now on is for the next call, so that this one ends. */
+	/* Entries that become dirty from now on are left to the next call, so that this one
+	 * ends. */
 	pthread_mutex_lock(&fs->table.mutex);
 	esc_offset list = fs->table.super->dirty;
 	fs->table.super->dirty = 0;

@@ -11,7 +11,7 @@
 enum {
 	/* More than this takes too long to hash or copy on a thread that reads requests. */
 	QUICK_BYTES = 64 * 1024,
-	/* Not 0, which `test -s` and tar would take at its word. */
+	/* The size of an unopened dynamic file. With 0, `test -s` fails and tar stores it empty. */
 	PLACEHOLDER_BYTES = 4096,
 	OUTDATED = 1,
 };
@@ -50,7 +50,7 @@ static void update_policy(struct esc_table *table, const struct esc_entry *entry
 	cached_policy->record_version = file->stamp.record;
 }
 
-/* A revision takes `rwx` from when it is neither the latest nor tagged. */
+/* A revision needs `rwx` once it is neither the latest nor tagged, so its files' modes change. */
 static void update_rights(struct esc_table *table, struct esc_entry *entry,
 			  const struct esc_file *file) {
 	if (!file->revision || entry->takes_rwx == file->takes_rwx ||
@@ -64,11 +64,11 @@ static void update_rights(struct esc_table *table, struct esc_entry *entry,
 	entry->takes_rwx = file->takes_rwx;
 }
 
-/* A whole second at least, for programs that compare no finer. */
+/* Each content advances the mtime by a second at least, for programs that compare whole seconds. */
 static int64_t next_mtime(const struct esc_entry *entry, const struct esc_file *file) {
 	if (!entry->state.mtime && !file->is_dynamic && !file->is_pending)
 		return ESC_MAX(file->modified, 1);
-	/* Its bytes are the first, but an inode is known by its mtime. */
+	/* The first open is no change of content, but the new inode needs an mtime of its own. */
 	if (entry->is_placeholder && file->type == ESC_REGULAR)
 		return entry->state.mtime + 1;
 	return ESC_MAX(esc_clock_wall(), entry->state.mtime + ESC_SECOND);
@@ -82,7 +82,8 @@ static void update_content(struct esc_resolution *resolution, const struct esc_d
 	if (file->type != entry->state.type || (differs && (!is_directory || entry->listed))) {
 		entry->was_renewed |= file->is_dynamic && file->type == ESC_REGULAR &&
 				      entry->state.type == ESC_REGULAR && !entry->is_placeholder;
-		entry->digest = (struct esc_digest){ 0 }; /* so that a later worker does it again */
+		/* If the worker dies here, the next one finds no match and redoes the update. */
+		entry->digest = (struct esc_digest){ 0 };
 		esc_in_order();
 		entry->state.mtime = next_mtime(entry, file);
 		entry->state.type = file->type;
@@ -101,7 +102,7 @@ static void update_content(struct esc_resolution *resolution, const struct esc_d
 	entry->version = file->stamp;
 }
 
-/* Whether it is a dynamic file whose bytes are not at hand, or have never been asked for. */
+/* Whether the file is dynamic, and its bytes are not at hand or have never been asked for. */
 static bool is_unopened(const struct esc_resolution *resolution) {
 	const struct esc_entry *entry = resolution->entry;
 	const struct esc_file *file = &resolution->file;
@@ -111,7 +112,7 @@ static bool is_unopened(const struct esc_resolution *resolution) {
 	       (entry->state.type != ESC_REGULAR || entry->is_placeholder);
 }
 
-/* One that was a file before keeps its size and mtime until it is opened. */
+/* An entry that was a file before keeps its size and mtime until it is opened. */
 static void update_unopened(struct esc_resolution *resolution) {
 	struct esc_entry *entry = resolution->entry;
 	if (entry->state.type == ESC_REGULAR)
@@ -122,9 +123,9 @@ static void update_unopened(struct esc_resolution *resolution) {
 	entry->version.content = 0;
 }
 
-/* A program that goes by `stat`, as nginx does, would keep an old certificate for ever: only an
- * open renews a lease. The mtime must wait for the bytes, so it is st_ino that tells of the end. It
- * stays while the file is open or being opened, or `cp` and `tail -F` would take that for a
+/* Only an open renews a lease, so a program that polls with `stat`, as nginx does, would keep an
+ * old certificate for ever. The mtime cannot change before the bytes do, so st_ino changes when the
+ * lease ends. That waits while the file is open or being opened, or `cp` and `tail -F` would see a
  * replacement. */
 static void update_lease(struct esc_resolution *resolution) {
 	struct esc_table *table = &resolution->fs->table;
@@ -152,7 +153,8 @@ static void update_lease(struct esc_resolution *resolution) {
 	}
 }
 
-/* No news tells that a polled service has deleted an environment, so the kernel must ask again. */
+/* A polled service does not announce that an environment is deleted, so the kernel must ask
+ * again. */
 static void update_polled_environment(struct esc_resolution *resolution, bool was_directory) {
 	struct esc_entry *entry = resolution->entry;
 	if (!resolution->file.is_polled || entry->depth != ESC_ENV)
@@ -162,12 +164,14 @@ static void update_polled_environment(struct esc_resolution *resolution, bool wa
 	entry->renews = resolution->file.renews;
 }
 
+/* Whether another thread has stored a later version of the entry since this one asked the
+ * service. */
 static bool is_outdated(const struct esc_resolution *resolution) {
 	return resolution->entry->version_tick > resolution->version_ticks &&
 	       esc_file_version_before(resolution->file.stamp, resolution->entry->version);
 }
 
-/* A directory's stamp does not cover its names. */
+/* A directory's version does not cover its names, so a listing is always hashed. */
 static bool needs_digest(const struct esc_resolution *resolution) {
 	if (resolution->file.type == ESC_NO_FILE || resolution->file.type == ESC_DIRECTORY)
 		return is_listing(resolution);
@@ -213,7 +217,7 @@ static int find_entry(struct esc_resolution *resolution, struct esc_str path) {
 	return 0;
 }
 
-/* It lets go of the lock while it works through the bytes. */
+/* Drops the table's lock while it hashes or copies the bytes. */
 static int update_entry(struct esc_resolution *resolution, struct esc_str path) {
 	struct esc_table *table = &resolution->fs->table;
 	const struct esc_file *file = &resolution->file;

@@ -13,9 +13,9 @@
 #include "core/base/limits.h"
 #include "core/base/proc.h"
 
-/* In the abstract namespace, where anyone may take any name. So it ends in random digits, and a
- * command finds it in the kernel's list and checks who is behind it. The time comes first, since
- * a device's number is used again before the supervisor that had it has ended. */
+/* The socket is in the abstract namespace, where anyone may take any name. So its name ends in
+ * random digits, and a command finds it in /proc/net/unix and checks the peer's uid. The name also
+ * holds the time, since the kernel reuses a device number before the last supervisor has ended. */
 #define NAME_PREFIX "escfs/%ju/"
 
 union passed_fd {

@@ -1,5 +1,6 @@
-/* What a supervisor says to its worker and to commands: one datagram at a time, each with at most
- * one descriptor. The two ends may be different versions of escfs, so this must never change. */
+/* The messages between a supervisor, its worker and commands: one datagram each, with at most one
+ * descriptor. A reload puts different versions of escfs at the two ends, so the format must never
+ * change. A received message owns its descriptor. A socket is for one thread at a time. */
 #pragma once
 
 #include <sys/types.h>
@@ -7,7 +8,7 @@
 #include "core/base/arena.h"
 #include "core/base/err.h"
 
-/* A worker starts with these. */
+/* A worker inherits these descriptors. */
 enum {
 	ESC_CONTROL_FD = 3,
 	ESC_MEMORY_FD = 4,
@@ -18,8 +19,7 @@ enum esc_message_type {
 	ESC_MSG_GO = 'g',     /* supervisor, with /dev/fuse: no other worker is left */
 	ESC_MSG_DONE = 'd',   /* a worker is serving, or a reload has succeeded */
 	ESC_MSG_FAILED = 'f', /* with the reason */
-	/* From a command. The supervisor answers, and passes the connection on for a fuller answer.
-	 */
+	/* From a command. The supervisor answers, then passes the connection to the worker. */
 	ESC_MSG_STATUS = 's',
 	ESC_MSG_RELOAD = 'l', /* from a command, with its binary and any options */
 };
@@ -32,13 +32,14 @@ struct esc_message {
 
 #define ESC_MESSAGE(name) ESC_AUTO(esc_message_done) struct esc_message name = { .fd = -1 }
 
-/* It never waits. Returns 0 or -errno. */
+/* Never blocks. Returns 0 or -errno. */
 int esc_control_send(int socket, struct esc_message message);
 int esc_control_send_text(int socket, enum esc_message_type type, const char *text);
-/* -EPIPE once the other end has no more to say, or -ETIMEDOUT. A patience of -1 has no end. */
+/* -EPIPE once the other end has closed, or -ETIMEDOUT. A timeout of -1 waits for ever. */
 int esc_control_receive(int socket, int timeout_ms, struct esc_arena *arena,
 			struct esc_message *ret);
-/* Waits for that word. Anything else is a failure, with the other end's reason if it gives one. */
+/* Waits for a message of that type. Any other is a failure, with the other end's reason if it gives
+ * one. */
 int esc_control_expect(int socket, enum esc_message_type type, int timeout_ms, struct esc_err *err);
 void esc_message_done(struct esc_message *message);
 

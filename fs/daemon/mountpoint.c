@@ -20,7 +20,7 @@
 
 enum {
 	EXIT_TIMEOUT_MS = 2000,
-	/* A worker that tells watchers of a change keeps the mount busy for a moment. */
+	/* A worker that touches files for inotify keeps the mount busy for a moment. */
 	BUSY_TIMEOUT_MS = 200,
 	STATUS_TIMEOUT_MS = 5000,
 };
@@ -91,7 +91,7 @@ static pid_t supervisor_of(const char *path) {
 		       : -1;
 }
 
-/* It is how a user without privileges unmounts, and it prints its own reasons. */
+/* fusermount3 unmounts for a user without privileges. It prints its own errors. */
 static int run_fusermount(char *path, int flags, struct esc_err *err) {
 	char program[] = "fusermount3", unmount[] = "-uz";
 	if (!(flags & MNT_DETACH))
@@ -158,7 +158,7 @@ int esc_mountpoint_unmount(const char *directory, struct esc_err *err) {
 	return rc;
 }
 
-/* A worker outlasts its supervisor by a moment, so a mount that has none is given that long. */
+/* A worker outlives its supervisor by a moment, so wait that long if no supervisor answers. */
 static bool is_dead(const char *path, uid_t owner) {
 	for (int waited = 0; waited < EXIT_TIMEOUT_MS; waited += 10, usleep(10 * 1000)) {
 		struct statfs status;
@@ -211,7 +211,7 @@ static int fail_gone(const char *directory, struct esc_err *err) {
 			ESC_QUOTE_TEXT(directory));
 }
 
-/* Returns a socket on which the supervisor has been told this. */
+/* Sends the message to the mount's supervisor, and returns the socket for its answer. */
 static int ask(const char *directory, char ret_path[PATH_MAX], struct esc_message message,
 	       struct esc_err *err) {
 	uid_t owner = 0;

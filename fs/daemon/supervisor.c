@@ -1,5 +1,4 @@
-/* The supervisor of mount.h. It knows nothing of the store, so there is little to go wrong in it.
- */
+/* The supervisor of mount.h. It never opens the store, so that little can go wrong in it. */
 #include <fcntl.h>
 #include <fuse_lowlevel.h>
 #include <poll.h>
@@ -67,8 +66,8 @@ static int mount_directory(struct supervisor *supervisor, struct esc_err *err) {
 	return 0;
 }
 
-/* Workers that cannot start are started less and less often. So are those that crash at once, but
- * they do serve meanwhile, so not by much. */
+/* Backs off exponentially while workers cannot start. Workers that crash at once do answer some
+ * requests, so for them the pause stays short. */
 static void schedule_restart(struct supervisor *supervisor, bool is_new) {
 	int64_t now = esc_clock_steady(), longest = PAUSE_MAX;
 	if (is_new)
@@ -123,7 +122,7 @@ static void handle_command(struct supervisor *supervisor) {
 			       (struct esc_message){ .type = ESC_MSG_STATUS, .fd = command });
 }
 
-/* What a worker that crashed has left of the audit log takes another to write. */
+/* If the worker has crashed, start one more, to write the audit records that it left. */
 static int stop(struct supervisor *supervisor, struct esc_err *err) {
 	struct esc_worker_procs *procs = &supervisor->procs;
 	int rc = procs->serving.control < 0 ? -ECHILD : esc_worker_procs_stop(procs, err);
@@ -136,7 +135,7 @@ static int stop(struct supervisor *supervisor, struct esc_err *err) {
 	return rc < 0 ? rc : esc_worker_procs_stop(procs, err);
 }
 
-/* Returns 1 to go on, or how the last worker ended. */
+/* Handles one round of events. Returns 1 to go on, or the result of the last worker. */
 static int poll_once(struct supervisor *supervisor, struct esc_err *err) {
 	struct esc_worker_procs *procs = &supervisor->procs;
 	int64_t now = esc_clock_steady();
@@ -147,7 +146,7 @@ static int poll_once(struct supervisor *supervisor, struct esc_err *err) {
 	if (gives_up)
 		esc_slots_fail_all(supervisor->shared, fuse_of(supervisor));
 
-	/* Not the connection as a rule: every request would wake this process. */
+	/* /dev/fuse is polled only during an outage, or every request would wake this process. */
 	struct pollfd fds[] = { { .fd = supervisor->signals, .events = POLLIN },
 				{ .fd = procs->serving.control, .events = POLLIN },
 				{ .fd = supervisor->commands, .events = POLLIN },

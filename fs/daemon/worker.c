@@ -1,4 +1,4 @@
-/* The worker of mount.h. */
+/* The worker of mount.h: its start, its takeover of the mount, and its main thread. */
 #include <poll.h>
 #include <stdio.h>
 #include <sys/eventfd.h>
@@ -12,7 +12,7 @@
 #include "fs/mount.h"
 #include "fs/ops/ops.h"
 
-/* False if the supervisor is gone, or has no more use for this worker. */
+/* False if the supervisor is gone, or is stopping this worker. */
 static bool handle_supervisor_message(struct esc_fs *fs) {
 	ESC_ARENA(arena);
 	ESC_MESSAGE(message);
@@ -22,7 +22,7 @@ static bool handle_supervisor_message(struct esc_fs *fs) {
 	return rc != -EPIPE;
 }
 
-/* The main thread's work, until a signal or the end of the connection. */
+/* Invalidates and evicts, until a signal, the supervisor or an unmount ends the worker. */
 static void main_loop(struct esc_fs *fs, int signals, int changes_fd) {
 	struct pollfd fds[] = { { .fd = signals, .events = POLLIN },
 				{ .fd = ESC_CONTROL_FD, .events = POLLIN },
@@ -82,7 +82,7 @@ static int serve(struct esc_fs *fs, const struct esc_worker_args *args, int sign
 	return rc;
 }
 
-/* Waits to be the only worker. Returns 1 then, or 0 if it is not wanted after all. */
+/* Waits until the last worker has ended, and returns 1. Returns 0 if the supervisor cancels. */
 static int take_over(struct esc_fs *fs, struct esc_err *err) {
 	ESC_ARENA(arena);
 	ESC_MESSAGE(message);
@@ -97,7 +97,7 @@ static int take_over(struct esc_fs *fs, struct esc_err *err) {
 	snprintf(path, sizeof(path), "/dev/fd/%d", message.fd);
 	if (!fs->session || fuse_session_mount(fs->session, path) < 0)
 		return esc_fail(err, -EIO, "cannot start a FUSE session");
-	message.fd = -1; /* the session's now */
+	message.fd = -1; /* the session owns it now */
 	esc_fuse_prepare(fs->session);
 	esc_slots_recover(fs->shared, fuse_session_fd(fs->session));
 	esc_table_recover(&fs->table);

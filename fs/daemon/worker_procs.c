@@ -12,14 +12,15 @@
 
 enum {
 	START_TIMEOUT_MS = 120 * 1000,
-	/* Killing it after that loses nothing: it is no worse than a crash. */
+	/* The worker is killed after this, which loses no more than a crash does. */
 	STOP_TIMEOUT_MS = 5000,
 	EXIT_TIMEOUT_MS = 100,
 	ARGUMENTS_MAX = 128,
 	SPARE_FD = 16,
 };
 
-/* A worker may have a thread that cannot end until its successor answers a request. */
+/* Waits only briefly: a killed worker's notify thread cannot end until the next worker answers
+ * it. */
 static int reap(pid_t pid) {
 	for (int waited = 0; waited < EXIT_TIMEOUT_MS; waited++, usleep(1000)) {
 		int status;
@@ -30,7 +31,8 @@ static int reap(pid_t pid) {
 	return SIGKILL;
 }
 
-/* Its socket ends only when every thread that could touch the shared memory has. */
+/* Stops a worker. Its socket closes only once every thread that could touch the shared memory has
+ * ended. */
 static int end(struct esc_worker *worker, int *ret_signal, struct esc_err *err) {
 	if (worker->control < 0)
 		return 0;
@@ -93,7 +95,8 @@ static int start(struct esc_worker_procs *procs, struct esc_err *err) {
 	return rc;
 }
 
-/* Ends a worker that has not said what it should, and explains why as well as it can. */
+/* Waits for a message of that type. Otherwise it ends the worker, and gives the best reason that it
+ * has. */
 static int expect(struct esc_worker *worker, enum esc_message_type type, int *ret_signal,
 		  struct esc_err *err) {
 	int rc = esc_control_expect(worker->control, type, START_TIMEOUT_MS, err);
@@ -123,8 +126,8 @@ int esc_worker_procs_prepare(struct esc_worker_procs *procs, int binary, const c
 }
 
 int esc_worker_procs_replace(struct esc_worker_procs *procs, int fuse, struct esc_err *err) {
-	(void)esc_worker_procs_stop(
-		procs, &(struct esc_err){ 0 }); /* what it left undone is still there */
+	/* A failure does not matter: the unfinished work is in the shared memory. */
+	(void)esc_worker_procs_stop(procs, &(struct esc_err){ 0 });
 	(void)esc_control_send(procs->next.control,
 			       (struct esc_message){ .type = ESC_MSG_GO, .fd = fuse });
 	int rc = expect(&procs->next, ESC_MSG_DONE, &procs->health->fatal_signal, err);

@@ -1,9 +1,10 @@
-/* Opening for writing, and opening scratch files. */
+/* CREATE, and OPEN of a scratch file or for writing. */
 #include <fcntl.h>
 
 #include "fs/ops/mutation.h"
 
-/* The page cache is left out of it: that belongs to the readers of what is committed. */
+/* Opens a handle on a write buffer. It uses direct I/O, since the inode's page cache belongs to the
+ * readers of the committed content. */
 static int attach(struct esc_table *table, struct esc_inode *inode, esc_offset content,
 		  struct esc_write_buffer *buffer, struct fuse_file_info *info) {
 	struct esc_handle *handle = esc_handle_open(table, inode, content, buffer->uid);
@@ -30,8 +31,8 @@ static void detach(struct esc_table *table, bool with_name) {
 	esc_handle_close(table, handle);
 }
 
-/* `sed -i` reads the definition while it writes a scratch file, which so follows on that revision.
- */
+/* `sed -i` keeps the definition open while it writes a scratch file. That file is then based on the
+ * revision being read, which may no longer be the latest. */
 static struct esc_base base_being_read(const struct esc_mutation *change, struct esc_base base) {
 	const struct esc_table *table = &change->fs->table;
 	const struct esc_entry *definition =
@@ -58,7 +59,7 @@ static int open_scratch(fuse_req_t req, struct esc_inode *inode, struct fuse_fil
 	struct esc_write_buffer *buffer = esc_at(table, inode->buffer);
 	if (buffer->role != ESC_SCRATCH)
 		return -ESTALE;
-	if (base.revision) /* it starts again */
+	if (base.revision) /* truncated, so it has a new base */
 		buffer->base = base_being_read(&change, base);
 	return attach(table, inode, 0, buffer, info);
 }
@@ -121,7 +122,7 @@ void esc_open_write_buffer(fuse_req_t req, struct esc_inode *inode, struct fuse_
 		detach(table, false);
 }
 
-/* A new definition or tag has an inode of its own too, which no name leads to. */
+/* A new definition or tag gets an inode of its own too, which no LOOKUP returns. */
 static int create_write_buffer(struct esc_mutation *change, struct esc_base base,
 			       struct fuse_entry_param *ret, struct fuse_file_info *info) {
 	struct esc_table *table = &change->fs->table;
@@ -135,7 +136,7 @@ static int create_write_buffer(struct esc_mutation *change, struct esc_base base
 		return rc;
 	buffer->base = buffer->role == ESC_SCRATCH ? base_being_read(change, base) : base;
 	buffer->changes = 1; /* so that closing it empty is refused */
-	/* Editors compare what they opened with what the name leads to. */
+	/* Editors compare the st_ino of their descriptor with that of the path. */
 	const struct esc_entry *target = esc_entry_find(table, change->entry, change->name);
 	if (target)
 		buffer->state.ino = target->state.ino;

@@ -3,8 +3,8 @@
 
 #include "fs/ops/mutation.h"
 
-/* The kernel saw the name as the request needs it, so this failure of a replay is the work of the
- * first try. */
+/* The kernel checked that the name was free, or there, before it sent the request. So this error in
+ * a replay means that the last worker had already made the change. */
 static int ignore_on_replay(int rc, int expected) {
 	return rc == expected && esc_request_is_replay() ? 0 : rc;
 }
@@ -21,7 +21,7 @@ void esc_fuse_mkdir(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t 
 		esc_fuse_lookup(req, parent, name);
 }
 
-/* The kernel takes the inode for dead, so the name must get a new one if it comes back. */
+/* After rmdir the kernel marks the inode dead, so the name needs a new inode if it comes back. */
 static void mark_removed(const struct esc_mutation *change) {
 	struct esc_table *table = &change->fs->table;
 	ESC_LOCKED(&table->mutex);
@@ -42,7 +42,7 @@ void esc_fuse_rmdir(fuse_req_t req, fuse_ino_t parent, const char *name) {
 	esc_reply_status(req, esc_mutation_result(&change, rc));
 }
 
-/* Hold the lock. Its maker may remove it, and so may the admin, to clear up after others. */
+/* Hold the lock. A scratch file may be removed by its creator, or by the admin to clear up. */
 static int remove_scratch(const struct esc_mutation *change) {
 	struct esc_table *table = &change->fs->table;
 	struct esc_write_buffer *buffer = esc_scratch_find(table, change->entry, change->name);
@@ -63,8 +63,8 @@ static void set_override(const struct esc_mutation *change, enum esc_override_ki
 			 change->tree.caller->pid, kind);
 }
 
-/* A definition stays, and so does a tag that is being replaced: its readers must see no gap, and
- * what follows may be refused. */
+/* Only hides a definition, or a tag that is being replaced, from the caller. Other readers must see
+ * no gap, and the write that follows may be refused. */
 static int remove_name(struct esc_mutation *change, bool is_replacing) {
 	if (change->tree.role == ESC_TAG && !is_replacing)
 		return esc_tree_remove_tag(&change->tree, &change->err);
@@ -97,7 +97,8 @@ struct moved {
 	uint64_t changes;
 };
 
-/* Only its maker: anyone else could save, under their own name, text that they may not read. */
+/* Only the creator may rename a scratch file. Anyone else could save text that they may not
+ * read. */
 static int find_own_scratch(const struct esc_mutation *from, struct esc_write_buffer **ret) {
 	*ret = esc_scratch_find(&from->fs->table, from->entry, from->name);
 	if (!*ret)
@@ -120,7 +121,7 @@ static int read_scratch(struct esc_mutation *from, struct moved *ret) {
 	return rc;
 }
 
-/* It is audited as an open, since the bytes can be read from where they go. */
+/* Audited as an open, since the caller can read the bytes at the rename's target. */
 static int read_stored(struct esc_mutation *from, struct moved *ret) {
 	ESC_FILE(file);
 	int rc = esc_tree_find(
@@ -183,7 +184,7 @@ static int commit(const struct esc_mutation *to, struct moved *moved) {
 	return rc;
 }
 
-/* Whatever is still written through its descriptors goes on to where it was moved. */
+/* Later writes through descriptors that are still open go to the rename's target. */
 static int finish_scratch(const struct esc_mutation *from, const struct esc_mutation *to,
 			  const struct moved *moved) {
 	struct esc_table *table = &from->fs->table;
@@ -207,8 +208,8 @@ static int move(struct esc_mutation *from, struct esc_mutation *to) {
 	if (source == ESC_FIXED || target == ESC_FIXED ||
 	    !(source == ESC_SCRATCH || source == target || is_backup))
 		return -EPERM;
-	if (from->entry->policy_owner !=
-	    to->entry->policy_owner) /* `mv` would copy, and then remove a tag */
+	/* After EXDEV, `mv` would copy a tag and then remove it. */
+	if (from->entry->policy_owner != to->entry->policy_owner)
 		return source == ESC_TAG ? -EPERM : -EXDEV;
 	int rc = esc_tree_begin_write(&to->tree, &(struct esc_base){ 0 }, &from->err);
 	if (rc < 0)
@@ -234,7 +235,7 @@ void esc_fuse_rename(fuse_req_t req, fuse_ino_t parent, const char *name, fuse_i
 	struct esc_fs *fs = esc_fs_of(req);
 	ESC_MUTATION(from);
 	ESC_MUTATION(to);
-	/* The kernel has seen to RENAME_NOREPLACE. */
+	/* The kernel has already enforced RENAME_NOREPLACE. */
 	int rc = flags & ~RENAME_NOREPLACE
 			 ? -EINVAL
 			 : esc_mutation_begin(&from, req, esc_fs_entry(fs, parent), name);

@@ -1,4 +1,4 @@
-/* Names and attributes. */
+/* LOOKUP, FORGET, GETATTR and READLINK. */
 #include <unistd.h>
 
 #include "fs/cache/inotify.h"
@@ -9,7 +9,8 @@ enum {
 	YIELD_MS = 500
 };
 
-/* The lookup between two tries at an open is part of that open. */
+/* The LOOKUP between an ESTALE and the kernel's retry is part of that open, so it fetches the
+ * bytes. */
 static void join_retry(struct esc_resolution *resolution, pid_t tid) {
 	struct esc_table *table = &resolution->fs->table;
 	ESC_LOCKED(&table->mutex);
@@ -24,7 +25,8 @@ static void join_retry(struct esc_resolution *resolution, pid_t tid) {
 			ESC_MIN(resolution->lease_request.since, retry->since);
 }
 
-/* The open that follows is served these bytes, which were current during its call. */
+/* The retried OPEN gets these bytes even if the file changes again: they were current during the
+ * call. */
 static void prepare_retry(const struct esc_resolution *resolution, pid_t tid,
 			  struct esc_inode *inode) {
 	struct esc_table *table = &resolution->fs->table;
@@ -46,8 +48,8 @@ static void prepare_retry(const struct esc_resolution *resolution, pid_t tid,
 	}
 }
 
-/* After a failure a known name is still answered, from memory: to fail the lookup of a directory
- * would detach the mounts beneath it, and the open of a file fails by itself. */
+/* If the service fails, a known name is still answered from the table. The kernel would detach the
+ * mounts beneath a directory whose LOOKUP fails, and a file's OPEN will fail by itself. */
 static int fill_reply(const struct esc_resolution *resolution, pid_t tid,
 		      struct fuse_entry_param *ret) {
 	struct esc_fs *fs = resolution->fs;
@@ -63,13 +65,14 @@ static int fill_reply(const struct esc_resolution *resolution, pid_t tid,
 					       : -ENOENT;
 	if (!inode)
 		return -ENOMEM;
-	/* A writer changes its inode's size and pages in the kernel, so no two opens may share one.
-	 */
+	/* The kernel changes an inode's size and pages as it is written, so each lookup of a
+	 * writable file gets an inode of its own. */
 	if (resolution->entry->role == ESC_DEFINITION || resolution->entry->role == ESC_TAG) {
 		inode->pinned = true;
 		inode->named = false;
 	}
-	/* The push for that news may have passed by before this inode was there. */
+	/* The store changed meanwhile, and its invalidation may have run before this inode
+	 * existed. */
 	if (resolution->store_changes != fs->table.super->store_changes)
 		esc_invalidate_soon(fs, resolution->entry, ESC_DIRTY);
 	ret->ino = inode->id;
@@ -80,7 +83,7 @@ static int fill_reply(const struct esc_resolution *resolution, pid_t tid,
 	return 0;
 }
 
-/* No open will follow, so this is the only sign of the attempt. */
+/* No OPEN follows a failed LOOKUP, so the attempt is audited here. */
 static int audit_failure(fuse_req_t req, const struct esc_resolution *resolution) {
 	ESC_IDENTITY(identity, &resolution->fs->callers, req);
 	struct esc_open_check check = {
@@ -111,7 +114,7 @@ static int find_stored(fuse_req_t req, struct esc_entry *parent, struct esc_str 
 		       struct fuse_entry_param *ret) {
 	struct esc_fs *fs = esc_fs_of(req);
 	pid_t tid = fuse_req_ctx(req)->pid;
-	/* Only a worker calls providers, so only there is it worth learning more of the caller. */
+	/* Only an executor calls providers, so only there is it worth reading /proc. */
 	ESC_AUTO(esc_identity_done) struct esc_identity identity;
 	esc_identify(esc_request_blocking() == ESC_BLOCKING ? &fs->callers : NULL, req, &identity);
 	ESC_RESOLUTION(resolution) = { .fs = fs,
@@ -166,7 +169,7 @@ void esc_fuse_lookup(fuse_req_t req, fuse_ino_t parent, const char *name) {
 			 : (is_scratch ? find_scratch : find_stored)(req, directory, text, &reply);
 	if (rc < 0) {
 		esc_reply_status(req, rc);
-	} else if (fuse_reply_entry(req, &reply) < 0) { /* the kernel never had it */
+	} else if (fuse_reply_entry(req, &reply) < 0) { /* interrupted, so no FORGET will come */
 		ESC_LOCKED(&fs->table.mutex);
 		esc_inode_forget(&fs->table, esc_inode_by_id(&fs->table, reply.ino), 1);
 	}
@@ -183,7 +186,8 @@ static double describe(const struct esc_resolution *resolution, fuse_ino_t id, s
 	struct esc_table *table = &resolution->fs->table;
 	ESC_LOCKED(&table->mutex);
 	struct esc_inode *inode = esc_inode_by_id(table, id);
-	/* So that `stat` of a bind-mounted file is right before anything opens it. */
+	/* A bind-mounted file never gets a new inode. Update this one, so that `stat` is right
+	 * before the next open. */
 	if (!inode->handles && esc_inode_is_behind(inode, &resolution->state)) {
 		inode->pinned = true;
 		esc_inode_update(inode, &resolution->state);
@@ -191,8 +195,9 @@ static double describe(const struct esc_resolution *resolution, fuse_ino_t id, s
 	return esc_inode_stat(resolution->fs, inode, ret);
 }
 
-/* A lookup that was sent back would take the directory's lock again before the claim has had it.
- * But it must ask for the directory's attributes first, and then holds no lock. */
+/* A restarted LOOKUP could take the directory's lock again before the thread that reserved it does.
+ * But its inode was invalidated, so the kernel first sends this GETATTR, and holds no lock for
+ * that. Delaying the reply lets the other thread go first. */
 static int yield_dir_lock(struct esc_fs *fs, fuse_ino_t id) {
 	struct esc_queue *queue = esc_requests_queue(fs->requests);
 	for (int waited = 0; waited < YIELD_MS && esc_queue_is_contended(queue, id); waited++) {
@@ -215,7 +220,7 @@ void esc_fuse_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info
 		rc = esc_fs_resolve(&resolution);
 	struct stat status;
 	double timeout = rc == 0 ? describe(&resolution, id, &status) : 0;
-	/* The kernel names a handle when it is about to read the page cache up to this size. */
+	/* The kernel passes a handle when it is about to read the page cache up to this size. */
 	if (rc == 0 && info)
 		rc = esc_check_handle_size(fs, info);
 	if (rc != 0)

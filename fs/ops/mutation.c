@@ -61,7 +61,7 @@ int esc_mutation_result(const struct esc_mutation *change, int rc) {
 	return rc;
 }
 
-/* The process's own or, if it has none, the oldest. */
+/* The process's override or, if it has none, the one that expires first. */
 static struct esc_override *find_override(const struct esc_table *table, pid_t pid) {
 	struct esc_override *all = table->super->overrides, *found = all;
 	for (size_t i = 1; found->pid != pid && i < ESC_COUNT(table->super->overrides); i++)

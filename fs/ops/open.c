@@ -1,18 +1,20 @@
-/* Opening to read: where freshness, access and the audit log are seen to. */
+/* OPEN for reading, and OPENDIR. Every open checks freshness and access here, and a file's is
+ * audited. */
 #include "fs/cache/inotify.h"
 #include "fs/ops/mutation.h"
 #include "fs/shm/retry.h"
 
 /* How long an inode's other readers are given to finish before its content is replaced. */
 #define PINNED_TIMEOUT (200 * ESC_MILLISECOND)
-/* How long the main thread is given to take the name from a file that has changed. */
+/* How long the main thread is given to invalidate the name of a file that has changed. */
 #define INVALIDATE_TIMEOUT (100 * ESC_MILLISECOND)
-/* After this, no check that the kernel made under an earlier policy is still on its way here. */
+/* After this long, no OPEN that the kernel allowed under an earlier policy is still on its way. */
 #define POLICY_SETTLING ESC_SECOND
 
 enum {
 	PRELOAD_BYTES_MAX = 64 * 1024,
-	/* The request's memo is this, or the handle that it has made, or 0. No block is here. */
+	/* The resume state is 0, the offset of the new handle, or this, which is no block's
+	 * offset. */
 	SENT_ESTALE = 1,
 };
 
@@ -25,6 +27,7 @@ struct open {
 	struct esc_handle *handle;
 };
 
+/* Whether the kernel's own permission check for this open used the present policy. */
 static bool kernel_has_policy(const struct open *open) {
 	struct esc_table *table = &open->fs->table;
 	ESC_LOCKED(&table->mutex);
@@ -35,7 +38,7 @@ static bool kernel_has_policy(const struct open *open) {
 	       (!changed || esc_clock_steady() - changed > POLICY_SETTLING);
 }
 
-/* Sees what is at the path now, and learns as much of the caller as its policy needs. */
+/* Resolves the path, and reads the caller's groups if the policy needs them. */
 static int begin(struct open *open, enum esc_file_type type) {
 	struct esc_resolution *resolution = open->resolution;
 	int rc = esc_fs_resolve(resolution);
@@ -59,8 +62,8 @@ static int begin(struct open *open, enum esc_file_type type) {
 	return 0;
 }
 
-/* For a caller who can only ever reach this inode: a bind mount of the file, or /proc/PID/fd.
- * Handles that outlast the wait keep their bytes and the page cache: see read.c. */
+/* Gives the inode the new content, for a caller who can reach no other inode: through a bind mount
+ * of the file, or /proc/PID/fd. Handles that outlast the wait keep their bytes: see read.c. */
 static int replace_in_place(struct open *open) {
 	struct esc_table *table = &open->fs->table;
 	struct esc_inode *inode = open->inode;
@@ -72,7 +75,8 @@ static int replace_in_place(struct open *open) {
 			break;
 	if (!esc_inode_is_behind(inode, &resolution->state))
 		return 0;
-	/* No close is being read, so the others have had no chance. The next worker will wait. */
+	/* A stopping worker reads no RELEASE, so the wait was in vain. The next worker will
+	 * wait. */
 	if (inode->handles && esc_requests_are_stopping(open->fs->requests))
 		return ESC_PENDING;
 	if (inode->handles)
@@ -81,8 +85,9 @@ static int replace_in_place(struct open *open) {
 	return 0;
 }
 
-/* Has the kernel look the name up again. If that came before the push, a watch on the file would
- * never hear that it was replaced. */
+/* ESTALE makes the kernel look the name up again and retry. First wait for the main thread's
+ * notify_delete: if the LOOKUP replaced the name before that, a watch on the file would get no
+ * event. */
 static int send_estale(struct open *open) {
 	struct esc_table *table = &open->fs->table;
 	const struct esc_resolution *resolution = open->resolution;
@@ -102,7 +107,8 @@ static int send_estale(struct open *open) {
 										       : -ENOMEM;
 }
 
-/* The kernel may still have its former size, so it is not for those who can reach another. */
+/* True if this inode was rewritten in place. The kernel may still cache its old size, so a caller
+ * who opens by name is sent to a new inode. */
 static bool was_changed_in_place(const struct open *open) {
 	return open->inode->pinned && open->resolution->entry->role == ESC_FIXED;
 }
@@ -114,7 +120,8 @@ static int make_current(struct open *open) {
 	bool is_behind = esc_inode_is_behind(open->inode, &resolution->state);
 	if (!is_behind && !was_changed_in_place(open))
 		return 0;
-	/* Callers from outside the pid namespace cannot be told apart, so none can be refused. */
+	/* Callers outside the pid namespace all have tid 0. Their retries cannot be recognised, so
+	 * they never get ESTALE. */
 	pid_t tid = open->identity->tid;
 	const struct esc_retry *retry = esc_retry_find(table, tid, resolution->entry);
 	bool is_second_try = retry && *esc_request_resume_state() != SENT_ESTALE &&
@@ -141,7 +148,7 @@ static int take_handle(struct open *open) {
 	struct esc_resolution *resolution = open->resolution;
 	struct esc_inode *inode = open->inode;
 	ESC_LOCKED(&table->mutex);
-	if (open->handle) { /* an earlier worker's, which holds what was current then */
+	if (open->handle) { /* a replay: the last worker made it */
 		resolution->file.revision = inode->revision;
 		return 0;
 	}
@@ -157,8 +164,7 @@ static int take_handle(struct open *open) {
 	if (inode->state.mtime == resolution->state.mtime)
 		inode->revision = resolution->file.revision;
 	else if (!inode->handles)
-		return LOOK_AGAIN; /* it has moved past this sighting, and nothing holds its bytes
-				    */
+		return LOOK_AGAIN; /* the inode has moved on, and no handle holds its bytes */
 	resolution->file.revision = inode->revision;
 	inode->reader = open->identity->caller.pid;
 	open->handle =
@@ -184,8 +190,9 @@ static int open_file(struct open *open) {
 	return rc < 0 ? rc : admit(open);
 }
 
-/* Saves the first reader a READ, and the next a GETATTR. The lock keeps any other open of the inode
- * from being answered meanwhile: its READ could hold the page that this waits for. */
+/* Fills the page cache, which saves the first reader a READ and the next a GETATTR. The table's
+ * lock keeps other opens of the inode from being answered meanwhile: their READ could lock the page
+ * that notify_store waits for. */
 static void preload(struct open *open) {
 	struct esc_str bytes = esc_blob_bytes(&open->fs->table, open->inode->content);
 	if (!bytes.len || bytes.len > PRELOAD_BYTES_MAX)

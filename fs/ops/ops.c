@@ -15,10 +15,10 @@ static void init(void *context, struct fuse_conn_info *connection) {
 
 #ifdef HAVE_FUSE_CUSTOM_IO
 static void amend_init_reply(struct fuse_init_out *reply) {
-	/* libfuse before 3.17 forgets this. Without it, one slow lookup holds up every other in its
-	 * directory. */
+	/* libfuse before 3.17 drops this flag. Without it, one slow LOOKUP holds up every other in
+	 * its directory. */
 	reply->flags |= FUSE_PARALLEL_DIROPS;
-	/* It also makes reads as small as writes. Without this flag they have the usual size. */
+	/* libfuse limits reads to max_write by this flag. Without it they have the usual size. */
 	reply->flags &= ~FUSE_MAX_PAGES;
 }
 
@@ -31,7 +31,8 @@ static ssize_t write_reply(int fd, struct iovec *parts, int count, void *context
 			amend_init_reply(parts[1].iov_base);
 	}
 	ssize_t written = writev(fd, parts, count);
-	/* Newer kernels give EINVAL for a notice after the unmount. libfuse logs all but ENOENT. */
+	/* Newer kernels give EINVAL for a notification after the unmount. libfuse logs every error
+	 * but ENOENT. */
 	if (written < 0 && errno == EINVAL)
 		errno = poll(&(struct pollfd){ .fd = fd }, 1, 0) > 0 ? ENOENT : EINVAL;
 	return written;
@@ -65,7 +66,7 @@ static void sync_directory(fuse_req_t req, fuse_ino_t id, int data_only,
 	esc_reply_status(req, esc_flush_audit_log(esc_fs_of(req)));
 }
 
-/* Left out, these would answer "Function not implemented". */
+/* Without handlers, these would fail with "Function not implemented". */
 
 static void refuse_mknod(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t mode,
 			 dev_t device) {

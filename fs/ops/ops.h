@@ -1,4 +1,5 @@
-/* The handlers of FUSE requests. */
+/* The handlers of FUSE requests. They run on several threads at once, and each may run more than
+ * once for one request: see request/requests.h. Each replies, or defers, before it returns. */
 #pragma once
 
 #include <fcntl.h>
@@ -18,14 +19,14 @@ static inline int esc_errno_for_reader(int rc) {
 	return rc == 0 || rc == -EACCES || esc_request_must_wait(rc) ? rc : -EIO;
 }
 
-/* For a handler: 0 once the opens so far are in the audit log, else -EIO or ESC_WOULD_BLOCK. */
+/* Returns 0 once the opens so far are in the audit log. Otherwise it gives -EIO, or defers. */
 int esc_flush_audit_log(struct esc_fs *fs);
 
 /* lookup.c */
 void esc_fuse_lookup(fuse_req_t req, fuse_ino_t parent, const char *name);
 void esc_fuse_forget(fuse_req_t req, fuse_ino_t id, uint64_t lookups);
 void esc_fuse_getattr(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
-/* As they were last seen. */
+/* Replies with the attributes in the table, without asking the service. */
 void esc_reply_attributes(fuse_req_t req, fuse_ino_t id);
 void esc_fuse_readlink(fuse_req_t req, fuse_ino_t id);
 
@@ -52,7 +53,7 @@ void esc_fuse_flush(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
 void esc_fuse_fsync(fuse_req_t req, fuse_ino_t id, int data_only, struct fuse_file_info *info);
 void esc_fuse_release(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info);
 
-/* names.c */
+/* dirops.c */
 void esc_fuse_mkdir(fuse_req_t req, fuse_ino_t parent, const char *name, mode_t mode);
 void esc_fuse_rmdir(fuse_req_t req, fuse_ino_t parent, const char *name);
 void esc_fuse_unlink(fuse_req_t req, fuse_ino_t parent, const char *name);

@@ -1,4 +1,4 @@
-/* Attributes that can be set: chmod, chown and what setfacl asks for. */
+/* SETATTR, and the changes of policy that chmod, chown and setfacl ask for. */
 
 #include "fs/cache/inotify.h"
 #include "fs/ops/mutation.h"
@@ -20,8 +20,8 @@ int esc_read_policy(struct esc_fs *fs, fuse_ino_t id, struct esc_shown_policy *r
 	return 0;
 }
 
-/* What lies inside an environment follows it. Asking for what is so already is fine, so that
- * `chmod -R g+rX` and `setfacl -R` end well. */
+/* Files inside an environment take their policy from it. A request that changes nothing succeeds,
+ * so that `chmod -R g+rX` and `setfacl -R` do. */
 static int confirm_unchanged(struct esc_fs *fs, fuse_ino_t id, const struct esc_access_edit *edit) {
 	struct esc_shown_policy before;
 	int rc = esc_read_policy(fs, id, &before);
@@ -58,7 +58,8 @@ int esc_change_access(fuse_req_t req, fuse_ino_t id, const struct esc_access_edi
 	return rc == 0 ? esc_invalidate_policy(fs, entry) : esc_mutation_result(&change, rc);
 }
 
-/* By path, it is a change like any other; a descriptor was allowed when it was opened. */
+/* truncate() by path is checked like any other change. A descriptor was checked when it was
+ * opened. */
 static int change_size(fuse_req_t req, fuse_ino_t id, const struct fuse_file_info *info,
 		       off_t size) {
 	ESC_MUTATION(change);

@@ -1,4 +1,4 @@
-/* Reading what an open has taken hold of. The service is not asked again.
+/* READ and READDIR. Both serve the bytes that the open kept, and never ask the service.
  *
  * A bind-mounted file has one inode for all its contents, and so one size and one page cache in the
  * kernel. Where either would give a handle something other than its own bytes, the read fails. */
@@ -11,13 +11,14 @@ enum {
 	PAGE_BYTES_MIN = 4096,
 };
 
-/* For a name that has not been looked up. 0 would hide it. */
+/* The d_ino of a name that has not been looked up. readdir(3) would skip a name with 0. */
 #define UNKNOWN_INO 0xffffffff
 
 static void reply_part(fuse_req_t req, struct esc_str bytes, size_t size, off_t offset) {
 	bytes = esc_str_from(bytes, ESC_MIN((size_t)offset, bytes.len));
 	size = ESC_MIN(size, bytes.len);
-	/* The kernel fails the read if it meets a page fault here as this process is killed. */
+	/* Fault the pages in now. If this process is killed while the kernel handles a page fault
+	 * in the reply, the kernel fails the read. */
 	for (size_t at = 0; size && at < size + PAGE_BYTES_MIN; at += PAGE_BYTES_MIN)
 		(void)*(const volatile char *)&bytes.ptr[ESC_MIN(at, size - 1)];
 	fuse_reply_buf(req, bytes.ptr, size);
@@ -47,7 +48,8 @@ void esc_fuse_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
 			   offset);
 		return;
 	}
-	/* Only a read that fills the page cache has no lock owner; here it is a private mmap's. */
+	/* Only a READ that fills the page cache has no lock owner. With direct I/O, that is a
+	 * private mmap's. */
 	bool would_mix_pages = handle->bypasses_cache && !info->lock_owner;
 	if (!handle->opened)
 		esc_reply_status(req, -EIO);

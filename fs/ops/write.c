@@ -1,7 +1,8 @@
-/* Writing to a draft, and deciding when it is finished.
+/* WRITE, FLUSH, FSYNC and RELEASE: fills a write buffer, and decides when to commit it.
  *
- * A close is no sign of that: `{ cat a; cat b; } > f` closes after each part. So every close checks
- * the draft, which lets the writer hear of an error, and only the last one commits it. */
+ * The kernel sends FLUSH for every close(), also of a duplicate: `{ cat a; cat b; } > f` closes
+ * after each part. It ignores errors from RELEASE. So every FLUSH validates the text and returns
+ * any error, and only the last one commits it. */
 #include "fs/ops/mutation.h"
 #include "fs/request/process.h"
 
@@ -19,7 +20,8 @@ void esc_fuse_write(fuse_req_t req, fuse_ino_t id, const char *bytes, size_t siz
 	esc_writers_add(esc_fs_of(req), buffer, req);
 	pthread_mutex_lock(&table->mutex);
 	buffer->written = true;
-	uint32_t *end = esc_request_resume_state(); /* plus one, as the first try found it */
+	/* The size at the first try, plus one, so that a replayed append does not append twice. */
+	uint32_t *end = esc_request_resume_state();
 	if (!*end)
 		*end = buffer->state.size + 1;
 	int rc = esc_write_buffer_put(table, buffer, handle->appends ? *end - 1 : (uint64_t)offset,
@@ -47,7 +49,7 @@ enum trigger {
 	RELEASE
 };
 
-/* One look at a draft, which is kept busy meanwhile. */
+/* One validation or commit of a write buffer, which is marked busy meanwhile. */
 struct check {
 	struct esc_fs *fs;
 	struct esc_write_buffer *buffer;
@@ -133,7 +135,7 @@ static int check_or_commit(struct check *check, bool finished) {
 	return set_result(check, esc_errno_for_writer(rc));
 }
 
-/* So that what a failed writer left cannot be renamed over the definition. */
+/* Marks a scratch file whose writer failed, so that it cannot be renamed over the definition. */
 static void check_scratch_writer(fuse_req_t req, struct esc_write_buffer *buffer) {
 	struct esc_fs *fs = esc_fs_of(req);
 	ESC_IDENTITY(closer, &fs->callers, req);
@@ -178,7 +180,7 @@ static int check_write_buffer(fuse_req_t req, const struct fuse_file_info *info,
 	return rc;
 }
 
-/* Never ENOSYS, after which the kernel would send none for any file. */
+/* Never answer ENOSYS: the kernel would send no more FLUSH for any file of the mount. */
 void esc_fuse_flush(fuse_req_t req, fuse_ino_t id, struct fuse_file_info *info) {
 	(void)id;
 	esc_reply_status(req, check_write_buffer(req, info, CLOSE));

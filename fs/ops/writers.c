@@ -12,7 +12,7 @@ static bool is_listed(const struct esc_write_buffer *buffer, pid_t pid) {
 	return false;
 }
 
-/* Takes the place of a process that has ended. False if there is nothing more to add above it. */
+/* Reuses the place of a process that has ended. False if the process's parent need not be added. */
 static bool add(struct esc_table *table, struct esc_write_buffer *buffer, pid_t pid) {
 	ESC_LOCKED(&table->mutex);
 	if (pid == buffer->pid || is_listed(buffer, pid))
@@ -49,7 +49,7 @@ const char *esc_writers_failure(struct esc_fs *fs, const struct esc_write_buffer
 	ESC_LOCKED(&fs->table.mutex);
 	bool is_writer = closer->caller.pid == buffer->pid || buffer->has_more_writers ||
 			 is_listed(buffer, closer->caller.pid);
-	/* A bystander's broken pipe is about some other descriptor. */
+	/* The SIGPIPE of a process that is no writer comes from some other descriptor. */
 	if (WIFSIGNALED(status) && (is_writer || WTERMSIG(status) != SIGPIPE))
 		return "the writer was interrupted by a signal";
 	/* A writer whose text was just refused fails for that reason, and more may still follow. */

@@ -1,4 +1,4 @@
-/* Extended attributes: ACLs, and what a mount tells of itself. */
+/* Extended attributes: POSIX ACLs, and the user.escfs.* attributes of mount.h. */
 #include <inttypes.h>
 #include <linux/xattr.h>
 #include <stdio.h>

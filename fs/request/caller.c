@@ -28,7 +28,8 @@ static bool cache_thread(struct esc_known_thread *known, pid_t tid) {
 	return true;
 }
 
-/* Read for every request, because a thread may exec. False if it is gone, or hidden from us. */
+/* Read for every request, because a thread may exec. False if the thread is gone or hidden from
+ * us. */
 static bool read_exe(const struct esc_known_thread *known, struct esc_identity *identity) {
 	ssize_t len = readlinkat(known->exe, "", identity->exe, sizeof(identity->exe) - 1);
 	identity->caller.pid = known->pid;

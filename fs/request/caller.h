@@ -1,5 +1,6 @@
-/* Who made a request, from /proc. The kernel says only the user, the group and a thread's id,
- * which is 0 for a caller outside this pid namespace. */
+/* Who made a request, read from /proc. The kernel gives only a uid, a gid and a thread id, which is
+ * 0 for a caller outside this pid namespace. An identity belongs to one thread; the cache locks
+ * itself. */
 #pragma once
 
 #include <fuse_lowlevel.h>
@@ -9,13 +10,12 @@
 #include "core/base/arena.h"
 #include "core/model/policy.h"
 
-/* Recent callers. A file that is open in /proc never comes to mean a later thread of the same id.
- */
+/* A cache by thread id. A descriptor in /proc stays with its thread, even if the id is reused. */
 struct esc_callers {
 	struct esc_known_thread {
 		pthread_mutex_t mutex;
 		pid_t tid, pid;
-		int exe; /* its link in /proc, open if tid is not 0 */
+		int exe; /* /proc/TID/exe, open if tid is not 0 */
 	} threads[64];
 };
 
@@ -33,8 +33,8 @@ struct esc_identity {
 void esc_callers_init(struct esc_callers *callers);
 void esc_callers_done(struct esc_callers *callers);
 
-/* Leaves the groups unknown, and anything else that it cannot learn. Without `callers`, that is all
- * that the request does not say. */
+/* Leaves out the groups, and whatever /proc does not show. With NULL for `callers`, it skips
+ * /proc. */
 void esc_identify(struct esc_callers *callers, fuse_req_t req, struct esc_identity *ret);
 void esc_identity_read_groups(struct esc_identity *identity);
 void esc_identity_done(struct esc_identity *identity);

@@ -11,7 +11,7 @@
 #include "core/base/limits.h"
 
 enum {
-	/* The first with openat2(), without which no watcher is told of a change. */
+	/* The first version with openat2(), which cache/inotify.c needs. */
 	MAJOR_MIN = 5,
 	MINOR_MIN = 6,
 	/* The kernel raises a shorter time-out to this. */

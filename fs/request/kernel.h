@@ -1,4 +1,4 @@
-/* What a mount needs of the kernel, and the kernel's limit on a request's time. */
+/* Questions to the running kernel. Any thread may ask them. */
 #pragma once
 
 #include <stdint.h>

@@ -1,6 +1,7 @@
-/* A thread for calls that wait, beyond the reach of SIGKILL, for the mount itself. It has its own
- * descriptors, and next to none. So if the worker is killed meanwhile, the store's locks and the
- * supervisor's socket are let go, a new worker answers, and the thread can end. */
+/* A thread for system calls that wait for our own mount, which not even SIGKILL interrupts. The
+ * thread has a descriptor table of its own, nearly empty. So if the worker is killed during such a
+ * call, the store's locks and the supervisor's socket still close, a new worker answers the
+ * request, and the thread can end. */
 #pragma once
 
 #include <pthread.h>
@@ -17,10 +18,10 @@ struct esc_notify_thread {
 	void *context;
 };
 
-/* It keeps one descriptor, unless that is -1. Returns 0 or -errno. */
+/* The thread keeps only that descriptor, or none for -1. Returns 0 or -errno. */
 int esc_notify_thread_start(struct esc_notify_thread *notifier, int kept_fd);
-/* Returns when the job has. For one caller at a time. */
+/* Runs the job on the thread, and waits for it. For one caller at a time. */
 void esc_notify_thread_run(struct esc_notify_thread *notifier, void (*job)(void *context),
 			   void *context);
-/* Accepts one that is zeroed. */
+/* Accepts a zeroed structure. */
 void esc_notify_thread_stop(struct esc_notify_thread *notifier);

@@ -27,7 +27,7 @@ enum {
 };
 
 bool esc_has_fatal_signal(pid_t tid) {
-	/* Any other that is fatal shows as SIGKILL. */
+	/* The kernel shows any other fatal signal as SIGKILL. */
 	static const int ending[] = { SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM };
 	ESC_ARENA(arena);
 	ESC_FD(directory) = esc_thread_open(tid);
@@ -185,7 +185,7 @@ bool esc_may_be_adding_watch(pid_t tid) {
 	ESC_ARENA(arena);
 	const char *path = esc_arena_printf(&arena, "/proc/%d/syscall", tid).ptr;
 	struct esc_str call;
-	/* It reads "running" until the caller has gone to sleep on its request. */
+	/* The file reads "running" until the caller has gone to sleep on its request. */
 	for (int reads = 0; reads < READS_MAX && esc_file_read(path, ESC_MIB, &arena, &call) == 0;
 	     reads++, sched_yield()) {
 		long number = strtol(call.ptr, NULL, 10);

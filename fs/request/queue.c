@@ -7,9 +7,9 @@
 #include "fs/request/kernel.h"
 #include "fs/request/process.h"
 
-/* Time for a login, a read with it, and one more. */
+/* Time for three provider calls in a row: a login, a read that uses it, and one more. */
 #define PARKING_TIME (3 * ESC_CALL_SECONDS_MAX * ESC_SECOND)
-/* For a lookup that was sent back to come again. */
+/* How long the kernel may take to send a restarted LOOKUP again. */
 #define RESTART_TIME (100 * ESC_MILLISECOND)
 #define SIGNAL_POLL (10 * ESC_MILLISECOND)
 
@@ -30,7 +30,7 @@ struct esc_queue {
 	uint64_t wakes;
 	uint64_t reserved_dir; /* a directory, or 0 */
 	bool is_contended;
-	/* Those whose lookups were last sent back, and when. */
+	/* The threads whose lookups were last restarted, and when. */
 	uint32_t restarted[64];
 	size_t restarted_count;
 	int64_t restarted_at;
@@ -57,7 +57,8 @@ struct esc_queue_item *esc_queue_take_free(struct esc_queue *queue) {
 		item = end_of(queue);
 		item->slot = &shared->slots[shared->slots_used++];
 	}
-	/* The kernel fails a request if it meets a page fault here as this process is killed. */
+	/* Fault the pages in now. If this process is killed while the kernel handles a page fault
+	 * in read(), the kernel fails the request. */
 	memset(item->slot->request, 0, sizeof(item->slot->request));
 	return item;
 }
@@ -92,8 +93,7 @@ struct esc_queue *esc_queue_new(struct esc_shared *shared) {
 	if (!queue)
 		return NULL;
 	queue->shared = shared;
-	/* Half of the kernel's limit, which leaves time for a worker that takes the request over.
-	 */
+	/* Half of the kernel's limit, which leaves time for a replay by the next worker. */
 	int64_t timeout = esc_kernel_request_timeout();
 	queue->parking_time = timeout ? ESC_MIN(timeout / 2, PARKING_TIME) : PARKING_TIME;
 	pthread_mutex_init(&queue->mutex, NULL);
@@ -107,8 +107,9 @@ struct esc_queue *esc_queue_new(struct esc_shared *shared) {
 			esc_queue_release(queue, item);
 			continue;
 		}
-		item->interrupted =
-			esc_slot_header(slot)->pid; /* the last worker may have been told */
+		/* The last worker may have read the request's INTERRUPT, which comes only
+		 * once. */
+		item->interrupted = esc_slot_header(slot)->pid;
 		slot->since = esc_clock_steady();
 		esc_queue_add(queue, item);
 	}
@@ -138,8 +139,8 @@ static bool has_room_to_park(struct esc_queue *queue, uint32_t uid) {
 	return queue->parked < PARKED_MAX && count < PARKED_BY_ONE_MAX;
 }
 
-/* The kernel walks a path again after ECHILD, but once only. ESTALE would use up the second try
- * that an open may need. */
+/* Whether to answer this LOOKUP with ECHILD, after which the kernel walks the path again, once.
+ * ESTALE would do that too, but would use up the one retry that the open may need. */
 static bool restart_lookup(struct esc_queue *queue, const struct fuse_in_header *header) {
 	if (header->opcode != FUSE_LOOKUP || header->nodeid != queue->reserved_dir || !header->pid)
 		return false;
@@ -195,8 +196,8 @@ bool esc_queue_interrupt(struct esc_queue *queue, uint64_t unique) {
 	return false;
 }
 
-/* The kernel tells of the first signal only, which may be a harmless one, so this keeps looking.
- * It lets go of the lock meanwhile. */
+/* The kernel sends INTERRUPT only for the first signal, which may be harmless, so the caller's
+ * signals are polled from then on. This drops the queue's lock meanwhile. */
 static bool caller_is_dying(struct esc_queue *queue, const struct esc_queue_item *item) {
 	struct fuse_in_header header = item->header;
 	pthread_mutex_unlock(&queue->mutex);

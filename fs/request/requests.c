@@ -6,7 +6,8 @@
 #include <unistd.h>
 
 enum {
-	/* One is kept busy by eight clients, mostly in the kernel. A second saves about a tenth. */
+	/* Eight clients keep one reader busy, mostly in the kernel. A second saves about a
+	 * tenth. */
 	READERS = 2,
 	EXECUTORS_AT_FIRST = 2,
 	EXECUTORS_MAX = 32,
@@ -63,7 +64,7 @@ void esc_reply_status(fuse_req_t req, int rc) {
 		fuse_reply_err(req, -esc_errno(rc));
 }
 
-/* Returns whether it was answered. */
+/* Returns whether the request was answered. */
 static bool run(struct esc_requests *requests, struct esc_slot *slot, enum esc_blocking blocking) {
 	current.slot = slot;
 	current.blocking = blocking;
@@ -83,7 +84,7 @@ static void fail(struct esc_requests *requests, struct esc_slot *slot, int rc) {
 static void *work(void *context) {
 	struct esc_requests *requests = context;
 	for (struct esc_queue_item *item; (item = esc_queue_take_work(requests->queue));) {
-		if (item->error == -ECHILD) /* see yield_dir_lock() in lookup.c */
+		if (item->error == -ECHILD) /* see yield_dir_lock() */
 			fuse_lowlevel_notify_inval_inode(requests->fs->session, item->header.nodeid,
 							 -1, 0);
 		if (item->error)
@@ -109,7 +110,7 @@ static int add_executor(struct esc_requests *requests) {
 static void defer(struct esc_requests *requests, struct esc_queue_item *item) {
 	item->slot->since = esc_clock_steady();
 	if (esc_queue_add(requests->queue, item))
-		(void)add_executor(requests); /* there is one already */
+		(void)add_executor(requests); /* on failure, the others will take it */
 }
 
 void esc_requests_wake(struct esc_requests *requests) {
@@ -130,7 +131,8 @@ static void *watch_timeouts(void *queue) {
 	return NULL;
 }
 
-/* The other reader may still have the request. EAGAIN has the kernel tell again if it lasts. */
+/* The other reader may still be running the request. After EAGAIN, the kernel sends the INTERRUPT
+ * again if the request is still pending. */
 static void interrupt(struct esc_requests *requests, struct esc_slot *slot) {
 	const struct fuse_interrupt_in *body = (const void *)(esc_slot_header(slot) + 1);
 	if (!esc_queue_interrupt(requests->queue, body->unique))
@@ -165,7 +167,8 @@ static void *read_requests(void *context) {
 	return NULL;
 }
 
-/* libfuse answers nothing until it has seen INIT. The kernel ignores a second reply to that. */
+/* libfuse answers nothing until it has seen FUSE_INIT, so every worker feeds it the saved one. The
+ * kernel ignores the repeated reply. */
 static int handle_init(struct esc_requests *requests, struct esc_err *err) {
 	struct esc_shared *shared = requests->fs->shared;
 	const struct fuse_in_header *init_request = (const void *)shared->init_request;
@@ -239,7 +242,7 @@ void esc_requests_stop(struct esc_requests *requests) {
 	pthread_mutex_lock(&requests->spawn_lock);
 	requests->stopping = true;
 	pthread_mutex_unlock(&requests->spawn_lock);
-	/* A nudge that comes just before read() is lost, so repeat it. */
+	/* A signal that arrives just before read() is lost, so repeat it. */
 	while (requests->readers_ended < requests->reader_count) {
 		for (size_t i = 0; i < requests->reader_count; i++)
 			pthread_kill(requests->readers[i], WAKE_SIGNAL);

@@ -1,9 +1,10 @@
-/* Reads requests into slots and has them answered.
+/* Reads the kernel's requests into slots and runs their handlers. The worker's main thread starts,
+ * stops and frees it.
  *
- * The threads that read try each request without waiting for anything. A handler that would have
- * to wait gives up with ESC_WOULD_BLOCK, having changed nothing that matters, and a worker runs the
- * request again from its slot. If that gives ESC_PENDING, the request is parked, and is run once
- * more each time the mount is woken. */
+ * Reader threads run each request without blocking. A handler that would have to block gives up
+ * with ESC_WOULD_BLOCK, having changed nothing that matters, and an executor thread runs the
+ * request again from its slot. If the handler then waits for a provider (ESC_PENDING), the request
+ * is parked, and runs again each time that a provider answers. */
 #pragma once
 
 #include "fs/request/queue.h"
@@ -11,8 +12,7 @@
 
 struct esc_requests;
 
-/* Sets the mount's requests. Returns once the kernel's first, which sets up the connection, has
- * been answered. */
+/* Sets fs->requests. Returns once FUSE_INIT has been answered. */
 int esc_requests_start(struct esc_fs *fs, struct esc_err *err);
 /* Whether the kernel has ended the connection. The main thread is woken when it does. */
 bool esc_requests_ended(struct esc_requests *requests);
@@ -20,20 +20,21 @@ bool esc_requests_ended(struct esc_requests *requests);
 void esc_requests_wake(struct esc_requests *requests);
 struct esc_queue *esc_requests_queue(struct esc_requests *requests);
 bool esc_requests_are_stopping(struct esc_requests *requests);
-/* Finishes those that have been read and are not parked. Accepts NULL. */
+/* Finishes the requests that have been read and are not parked. Accepts NULL. */
 void esc_requests_stop(struct esc_requests *requests);
-/* After that. Accepts NULL. */
+/* Call it after esc_requests_stop(). Accepts NULL. */
 void esc_requests_free(struct esc_requests *requests);
 
-/* For handlers. */
+/* The rest is for handlers, and concerns the request that the calling thread is running. */
 enum esc_blocking esc_request_blocking(void);
 /* Whether an earlier worker had the request, and may have done any part of it. */
 bool esc_request_is_replay(void);
-/* A number that lasts from one try at the request to the next, in any worker. It starts as 0. */
+/* Where a handler records its progress, so that a rerun or a replay repeats nothing. It starts as
+ * 0. */
 uint32_t *esc_request_resume_state(void);
-/* What the request asks of providers. */
+/* Who asks for providers' results, and since when the request has waited for them. */
 struct esc_lease_request esc_request_for_leases(const struct esc_caller *caller);
-/* Answers with 0 or -errno, unless that says to wait. */
+/* Replies with 0 or -errno. If `rc` says to wait, it defers the request instead. */
 void esc_reply_status(fuse_req_t req, int rc);
 
 static inline bool esc_request_must_wait(int rc) {

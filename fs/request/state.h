@@ -1,4 +1,5 @@
-/* The inside of a mount, for fs/ alone. */
+/* The state of a worker process, which esc_mount_work() owns and all of the worker's threads
+ * share. */
 #pragma once
 
 #include <fuse_lowlevel.h>
@@ -19,12 +20,12 @@ struct esc_fs {
 	struct esc_callers callers;
 	struct esc_requests *_Atomic requests;
 	struct esc_caller mounter;
-	struct esc_notify_thread notifier,
-		toucher;      /* the main thread's: see push.c and watchers.h */
-	int wake;             /* an eventfd that rouses the main thread */
-	uint64_t evict_floor; /* what the last shedding could not free, under the table's lock */
+	/* For the main thread: one sends FUSE notifications, one touches files for inotify. */
+	struct esc_notify_thread notifier, toucher;
+	int wake;             /* an eventfd that wakes the main thread */
+	uint64_t evict_floor; /* bytes left by the last eviction; under the table's lock */
 	bool is_evicting;
-	struct esc_err sync_error;    /* why the main thread last failed to catch up */
+	struct esc_err sync_error;    /* the main thread's last failure to read the store */
 	_Atomic uint64_t last_logged; /* a hash of the last failure logged, and of its time */
 	bool init_replied;            /* the reply to INIT has been sent */
 };
@@ -46,7 +47,7 @@ static inline struct esc_mount_location esc_fs_mount_location(const struct esc_f
 					    esc_str_of(fs->options->root) };
 }
 
-/* Whose access counts in place of a reader's, or NULL. */
+/* With `uid=`, opens are checked against the access of the user who mounted. Otherwise NULL. */
 static inline const struct esc_caller *esc_fs_effective_caller(const struct esc_fs *fs) {
 	return fs->options->has_uid ? &fs->mounter : NULL;
 }

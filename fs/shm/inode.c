@@ -4,11 +4,12 @@
 #include "fs/shm/write_buffer.h"
 
 enum {
-	/* Less is not counted against a user: the descriptor costs the kernel about as much. */
+	/* Smaller blobs are free of charge: the descriptor costs the kernel about as much. */
 	COUNTED_BYTES_MIN = 4096
 };
 
-/* An id is a serial number above the inode's offset, so finding an inode takes no search. */
+/* A node id is a sequence number above the inode's offset. It is never reused, and needs no
+ * search. */
 struct esc_inode *esc_inode_by_id(const struct esc_table *table, uint64_t id) {
 	return esc_at(table,
 		      id == FUSE_ROOT_ID ? table->super->root : id % (1U << ESC_SHM_OFFSET_BITS));
@@ -68,6 +69,7 @@ void esc_inode_link(struct esc_table *table, struct esc_inode *inode) {
 	*link = esc_offset_of(table, inode);
 }
 
+/* The mtime identifies the content, so it is written last in case the worker is killed here. */
 void esc_inode_update(struct esc_inode *inode, const struct esc_state *state) {
 	inode->size_is_stale = true;
 	inode->state.size = state->size;

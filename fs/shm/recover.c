@@ -3,7 +3,8 @@
 #include "fs/shm/retry.h"
 #include "fs/shm/write_buffer.h"
 
-/* What a field points at. If that is not of this kind, it was being freed. */
+/* Returns the block that a field points at. A block of another kind was being freed: clears the
+ * field. */
 static void *follow(struct esc_table *table, esc_offset *field, enum esc_block_kind kind) {
 	if (*field && esc_shm_kind(table->shm, *field) != kind)
 		*field = 0;
@@ -18,7 +19,7 @@ static void ref_blob(struct esc_table *table, esc_offset offset) {
 		blob->refs++;
 }
 
-/* Stamps and serials were the other process's own. */
+/* File and record versions are reset, since they were counted by the other process. */
 static void reset_entry(struct esc_table *table, void *block) {
 	struct esc_entry *entry = block;
 	entry->first_child = entry->next_dirty = entry->inodes = entry->scratch = entry->content =

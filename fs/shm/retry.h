@@ -1,31 +1,32 @@
-/* Opens that were answered ESTALE. The kernel tries each once more, with the name looked up afresh,
- * and that second try must not be refused however fast the file changes. Hold the table's lock. */
+/* Opens that were answered ESTALE because the file had changed. The kernel then looks the name up
+ * again and retries the open, but only once. So the retry must succeed however fast the file
+ * changes, and these records let us recognise it. The table owns them; hold its lock. */
 #pragma once
 
 #include "fs/shm/table.h"
 
 struct esc_retry {
 	esc_offset next, entry;
-	esc_offset handle; /* opened by the second lookup, to keep the bytes that it found */
+	esc_offset handle; /* keeps the bytes that the retry's LOOKUP found */
 	pid_t tid;
-	uint64_t inode;       /* the id that was refused, or that the second lookup gave */
-	uint64_t generations; /* the sum of those of the rules on the way to it, at that time */
+	uint64_t inode;       /* the id that got ESTALE, or that the retry's LOOKUP gave */
+	uint64_t generations; /* the sum of the policy generations on its path, at that time */
 	int64_t since;        /* when the first try began: providers are called once for both */
-	int64_t deadline;     /* the second try may never come */
+	int64_t deadline;     /* the retry may never come */
 };
 
-/* False if the pool is full. */
+/* False if the heap is full. */
 bool esc_retry_add(struct esc_table *table, pid_t tid, const struct esc_inode *refused,
 		   int64_t since);
 struct esc_retry *esc_retry_find(struct esc_table *table, pid_t tid, const struct esc_entry *entry);
-/* Notes where the second try will arrive. */
+/* Records the inode at which the retry's OPEN will arrive. */
 void esc_retry_set_inode(const struct esc_table *table, struct esc_retry *retry,
 			 const struct esc_inode *inode);
-/* Whether its thread's open of this inode is surely the second try. After a change of access the
- * kernel may have denied that without a word, and a later open must not be served old bytes. */
+/* Whether the thread's open of this inode is certainly the retry. After a change of permissions the
+ * kernel may have denied the retry without asking us, and a later open must not get old bytes. */
 bool esc_retry_expects(const struct esc_table *table, const struct esc_retry *retry,
 		       const struct esc_inode *inode);
-/* Replaces its handle. */
+/* Closes the handle that the retry had, if any. */
 void esc_retry_set_handle(struct esc_table *table, struct esc_retry *retry,
 			  struct esc_handle *handle);
 /* Accepts NULL. */

@@ -10,7 +10,7 @@
 #define HEAP_START ((sizeof(struct esc_shared) / ESC_MIB + 1) * ESC_MIB)
 #define MAPPING_BYTES (HEAP_START + ESC_SHM_BYTES)
 
-/* The sizes catch most changes for which the name was forgotten. */
+/* The sizes catch most changes after which someone forgot to change ESC_SHARED_LAYOUT. */
 static const struct esc_layout own_layout = {
 	ESC_SHARED_LAYOUT,
 	{ sizeof(struct esc_shared), sizeof(struct esc_entry), sizeof(struct esc_cached_policy),

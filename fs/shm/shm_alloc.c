@@ -50,7 +50,7 @@ static size_t round_up(size_t size, size_t unit) {
 	return (size + unit - 1) / unit * unit;
 }
 
-/* As far as RLIMIT_MEMLOCK allows, for a process that could not lock everything. */
+/* Keeps the heap out of swap, as far as RLIMIT_MEMLOCK allows. */
 static void lock_used(struct esc_shm *shm) {
 	if (shm->used <= shm->locked)
 		return;

@@ -6,8 +6,8 @@
 #include "fs/shm/shared.h"
 
 enum {
-	/* A request that was under way at three crashes is taken for their cause. A worker that is
-	 * killed may be so for any reason, but lack of memory is one. */
+	/* A request that was under way at three crashes is taken to be their cause. SIGKILL counts
+	 * for less: it can have any reason, though the out-of-memory killer is one. */
 	CRASH_SCORE_MAX = 33,
 	SCORE_PER_CRASH = 11,
 	SCORE_PER_KILL = 1,
@@ -38,8 +38,9 @@ static void give_up(struct esc_shared *shared, struct esc_slot *slot, int fuse) 
 	esc_slot_fail(slot, fuse, -EIO);
 }
 
-/* The worker may have died just after it answered. The kernel accepts a reply to a request's
- * interrupt, and does nothing with it, only for as long as the request itself has none. */
+/* Whether the kernel still waits for a reply; the last worker may have died just after sending one.
+ * As a probe, this replies to the request's INTERRUPT. The kernel accepts that, to no effect, only
+ * while the request itself is unanswered. */
 static bool is_awaited(struct esc_slot *slot, int fuse) {
 	const struct fuse_in_header *header = esc_slot_header(slot);
 	return header->len && header->opcode != FUSE_INTERRUPT &&
@@ -70,7 +71,8 @@ void esc_slots_fail_all(struct esc_shared *shared, int fuse) {
 	     slot++)
 		if (is_awaited(slot, fuse))
 			give_up(shared, slot, fuse);
-	/* A request whose caller is killed leaves the queue, so read() could wait without this. */
+	/* The kernel withdraws a request whose caller is killed, so a blocking read() could
+	 * hang. */
 	int flags = fcntl(fuse, F_GETFL);
 	fcntl(fuse, F_SETFL, flags | O_NONBLOCK);
 	struct esc_slot *slot = &shared->slots[0];

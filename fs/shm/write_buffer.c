@@ -5,7 +5,7 @@
 enum {
 	/* Twice the largest definition, for an editor's swap file. */
 	SCRATCH_BYTES_MAX = 2 * ESC_DEFINITION_BYTES_MAX,
-	/* What a draft counts for while it is empty, which bounds their number too. */
+	/* The charge for an empty buffer, which bounds the number of buffers too. */
 	WRITE_BUFFER_COST = ESC_WRITE_BUFFERS_QUOTA / 1024,
 	CAPACITY_MIN = 4096,
 };
@@ -56,7 +56,7 @@ int esc_write_buffer_new(struct esc_table *table, const struct esc_entry *direct
 		.exe = copy(table, creator->exe, creator->exe ? strlen(creator->exe) + 1 : 0),
 	};
 	esc_write_buffer_set_target(table, buffer, directory, name, role);
-	if (creator->groups && !buffer->groups) { /* a group may be what shuts the maker out */
+	if (creator->groups && !buffer->groups) { /* a group may be what denies access */
 		esc_write_buffer_release(table, buffer);
 		return -ENOMEM;
 	}
@@ -137,7 +137,7 @@ static int reserve(struct esc_table *table, struct esc_write_buffer *buffer, uin
 	return 0;
 }
 
-/* What lies past the end is always zero. */
+/* The bytes past the end are kept zero, so growing the file leaves a hole of zeros. */
 int esc_write_buffer_resize(struct esc_table *table, struct esc_write_buffer *buffer,
 			    uint64_t size) {
 	int rc = reserve(table, buffer, size);
@@ -171,7 +171,7 @@ struct esc_write_buffer *esc_scratch_find(const struct esc_table *table,
 	return buffer;
 }
 
-/* The link that points at the draft or, if it has no name, the one at the end. */
+/* The link that points at the buffer or, if the buffer is not listed, the list's last link. */
 static esc_offset *link_of(struct esc_table *table, const struct esc_write_buffer *buffer) {
 	esc_offset *link = &((struct esc_entry *)esc_at(table, buffer->directory))->scratch;
 	for (struct esc_write_buffer *other; (other = esc_at(table, *link)) && other != buffer;)
