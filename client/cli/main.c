@@ -2,8 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "client/cli/common/args.h"
-#include "client/cli/common/help.h"
+#include "client/cli/common/cli.h"
 #include "client/cli/common/io.h"
 #include "client/cli/completion/complete.h"
 #include "client/cli/mount/helper.h"

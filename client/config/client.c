@@ -5,8 +5,7 @@
 
 #include "client/config/connect.h"
 #include "client/config/master_key.h"
-#include "client/config/open_store.h"
-#include "client/config/store_format.h"
+#include "client/config/store.h"
 #include "client/os/report.h"
 #include "client/remote/backend/mirror.h"
 #include "client/remote/backend/null_repo.h"

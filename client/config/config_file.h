@@ -1,12 +1,8 @@
 /* Where config.yaml is, and its text. A file that is missing is empty. */
 #pragma once
 
+#include "core/lang/edit/rewrite.h"
 #include "core/lang/yaml/yaml_read.h"
-
-/* Check the arena. */
-const char *esc_config_path(const char *folder, struct esc_arena *arena);
-int esc_config_text(const char *folder, struct esc_arena *arena, struct esc_str *ret,
-		    struct esc_err *err);
 
 typedef void esc_config_reader(void *context, const struct esc_node *mapping,
 			       struct esc_diagnostics *diagnostics);
@@ -15,3 +11,16 @@ typedef void esc_config_reader(void *context, const struct esc_node *mapping,
  */
 int esc_config_parse(const char *folder, struct esc_arena *arena, esc_config_reader *reader,
 		     void *context, struct esc_err *err);
+
+struct esc_config {
+	const char *path;
+	const char *store; /* as it is written, or NULL */
+	struct esc_draft draft;
+};
+
+/* Holds off other logins and logouts for as long as the descriptor that it returns is open. */
+int esc_config_lock(const char *folder, struct esc_err *err);
+int esc_config_read(const char *folder, struct esc_arena *arena, struct esc_config *ret,
+		    struct esc_err *err);
+/* NULL removes the setting. */
+int esc_config_set_store(const struct esc_config *config, const char *store, struct esc_err *err);

@@ -1,7 +1,7 @@
 #include "client/config/credentials.h"
 
 #include "client/http/section.h"
-#include "client/os/replace.h"
+#include "client/os/files.h"
 #include "client/remote/endpoint.h"
 #include "core/base/credential.h"
 #include "core/base/limits.h"

@@ -2,6 +2,7 @@
  * and in Pulumi's files. `folder` is that of the configuration. Results live in the arena. */
 #pragma once
 
+#include "client/remote/endpoint.h"
 #include "client/remote/esc/user.h"
 
 #define ESC_TOKEN_VARIABLE "PULUMI_ACCESS_TOKEN"
@@ -50,3 +51,8 @@ int esc_credentials_replaced(const char *folder, struct esc_arena *arena, const 
  * Pulumi's file is encrypted, that is told instead of failing. */
 int esc_credentials_remove(const char *folder, const char *address, bool *ret_is_encrypted,
 			   struct esc_err *err);
+
+/* For a link whose token is from the files of credentials.h. It takes up a token that has been
+ * stored since, or else uses the refresh token and stores the result. `folder` may be NULL, as
+ * there. */
+struct esc_renewal *esc_renewal_from_files(const char *folder, struct esc_arena *arena);

@@ -1,6 +1,6 @@
-#include "client/config/token_refresh.h"
+/* Finds another access token after a stored one is refused. */
 
-#include "client/config/config_edit.h"
+#include "client/config/config_file.h"
 #include "client/config/credentials.h"
 #include "client/os/report.h"
 #include "core/base/file.h"

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "client/os/directory.h"
+#include "client/os/files.h"
 #include "core/base/clock.h"
 #include "core/base/digest.h"
 #include "core/base/file.h"

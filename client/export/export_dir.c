@@ -8,8 +8,7 @@
 #include <unistd.h>
 
 #include "client/export/links.h"
-#include "client/os/bind_mounts.h"
-#include "client/os/directory.h"
+#include "client/os/files.h"
 #include "client/os/report.h"
 #include "core/base/backoff.h"
 #include "core/base/clock.h"

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "client/os/directory.h"
+#include "client/os/files.h"
 #include "core/base/err.h"
 #include "core/base/file.h"
 

@@ -1,4 +1,4 @@
-#include "client/os/bind_mounts.h"
+/* Searches every mount namespace for a bind mount of a directory. */
 
 #include <fcntl.h>
 #include <limits.h>
@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
-#include "client/os/directory.h"
+#include "client/os/files.h"
 #include "core/base/buf.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"

@@ -1,6 +1,7 @@
 #include "client/os/daemon.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -90,4 +91,33 @@ void esc_daemon_ready(void *context) {
 void esc_daemon_log(const char *message) {
 	openlog("escfs", LOG_PID, LOG_DAEMON);
 	syslog(LOG_ERR, "%s", message);
+}
+
+pid_t esc_watchdog_start(void (*run)(const char *context), const char *context, int *ret_fd,
+			 struct esc_err *err) {
+	int ends[2];
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+		return esc_fail_errno(err, "cannot make a pipe");
+	sigset_t all, before;
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, &before);
+	pid_t pid = fork();
+	if (pid == 0) {
+		(void)esc_secure_process(&(struct esc_err){ 0 });
+		if (dup2(ends[0], STDIN_FILENO) < 0)
+			_exit(EXIT_FAILURE);
+		closefrom(STDOUT_FILENO); /* or a reader of our output would wait for it */
+		run(context);
+		_exit(EXIT_SUCCESS);
+	}
+	int rc = pid < 0 ? esc_fail_errno(err, "cannot start a process") : 0;
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	close(ends[0]);
+	if (rc < 0) {
+		close(ends[1]);
+		return rc;
+	}
+	(void)setpgid(pid, pid); /* a SIGKILL for our whole group must spare it */
+	*ret_fd = ends[1];
+	return pid;
 }

@@ -1,6 +1,7 @@
 /* Going into the background without hiding a failure to start. */
 #pragma once
 
+#include <sys/types.h>
 #include <sys/un.h>
 
 #include "core/base/err.h"
@@ -24,3 +25,9 @@ void esc_daemon_detach(void);
 void esc_daemon_ready(void *context);
 /* Sends a line to the system log. */
 void esc_daemon_log(const char *message);
+
+/* Forks a process that cleans up after this one, even if this one is killed. `run` is called there
+ * with every signal blocked, and with a socket as its only descriptor, standard input. That socket
+ * ends when `*ret_fd` is closed. Returns the pid, or -errno. */
+pid_t esc_watchdog_start(void (*run)(const char *context), const char *context, int *ret_fd,
+			 struct esc_err *err);

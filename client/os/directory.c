@@ -1,4 +1,5 @@
-#include "client/os/directory.h"
+/* Lists and removes directories through descriptors. */
+#include "client/os/files.h"
 
 #include <dirent.h>
 #include <fcntl.h>

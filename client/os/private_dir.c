@@ -8,10 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "client/os/directory.h"
+#include "client/os/daemon.h"
+#include "client/os/files.h"
 #include "client/os/report.h"
 #include "core/base/file.h"
-#include "core/base/secure.h"
 
 /* Whoever may rename our directory could put one of their own in its place. */
 static bool is_trusted(const char *path) {
@@ -40,40 +40,11 @@ static int remove_tree(const char *path) {
 	return esc_directory_remove(AT_FDCWD, path, fd);
 }
 
-/* It holds nothing open but the pipe, so that no reader of our output waits for it. */
-static _Noreturn void watch(const char *path, int lifeline) {
-	(void)esc_secure_process(&(struct esc_err){ 0 });
-	if (dup2(lifeline, STDIN_FILENO) < 0)
-		_exit(EXIT_FAILURE);
-	closefrom(STDOUT_FILENO);
+/* In the watchdog. */
+static void remove_when_orphaned(const char *path) {
 	char byte;
-	while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
-		continue;
-	_exit(remove_tree(path) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
-}
-
-static int start_watcher(struct esc_private_dir *dir, struct esc_err *err) {
-	int ends[2];
-	if (pipe2(ends, O_CLOEXEC) < 0)
-		return esc_fail_errno(err, "cannot make a pipe");
-	/* No signal reaches it: neither one that can be blocked, nor one for our whole group. */
-	sigset_t all, before;
-	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, &before);
-	pid_t pid = fork();
-	if (pid == 0)
-		watch(dir->path, ends[0]);
-	int rc = pid < 0 ? esc_fail_errno(err, "cannot start a process") : 0;
-	sigprocmask(SIG_SETMASK, &before, NULL);
-	close(ends[0]);
-	if (rc < 0) {
-		close(ends[1]);
-		return rc;
-	}
-	(void)setpgid(pid, pid);
-	dir->watcher = pid;
-	dir->lifeline = ends[1];
-	return 0;
+	(void)TEMP_FAILURE_RETRY(read(STDIN_FILENO, &byte, 1));
+	(void)remove_tree(path);
 }
 
 int esc_private_dir_make(struct esc_private_dir *dir, struct esc_err *err) {
@@ -87,10 +58,15 @@ int esc_private_dir_make(struct esc_private_dir *dir, struct esc_err *err) {
 			err, -ENOTSUP,
 			"there is nowhere to keep secrets off the disk; set XDG_RUNTIME_DIR to a "
 			"directory of yours on a tmpfs");
-	int rc = dir->watcher ? 0 : start_watcher(dir, err);
-	if (rc < 0)
+	pid_t pid = dir->watcher ? dir->watcher
+				 : esc_watchdog_start(remove_when_orphaned, dir->path,
+						      &dir->lifeline, err);
+	if (pid < 0) {
 		esc_private_dir_done(dir);
-	return rc;
+		return pid;
+	}
+	dir->watcher = pid;
+	return 0;
 }
 
 int esc_private_dir_write(const struct esc_private_dir *dir, const char *name, struct esc_str bytes,
@@ -111,8 +87,7 @@ int esc_private_dir_write(const struct esc_private_dir *dir, const char *name, s
 void esc_private_dir_keep(struct esc_private_dir *dir) {
 	if (dir->watcher) {
 		(void)kill(dir->watcher, SIGKILL);
-		while (waitpid(dir->watcher, NULL, 0) < 0 && errno == EINTR)
-			continue;
+		(void)TEMP_FAILURE_RETRY(waitpid(dir->watcher, NULL, 0));
 		close(dir->lifeline);
 	}
 	dir->watcher = 0;

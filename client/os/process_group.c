@@ -3,57 +3,38 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "client/os/directory.h"
+#include "client/os/daemon.h"
+#include "client/os/files.h"
 #include "core/base/file.h"
-#include "core/base/secure.h"
 
 enum {
 	RETRY_MILLISECONDS = 200
 };
 
-/* It holds nothing open but the lifeline, so that no reader of our output waits for it. */
-static _Noreturn void guard(int lifeline) {
-	(void)esc_secure_process(&(struct esc_err){ 0 });
-	if (dup2(lifeline, STDIN_FILENO) < 0)
-		_exit(EXIT_FAILURE);
-	closefrom(STDOUT_FILENO);
+/* In the watchdog: kills the last group that it was told of. */
+static void kill_when_orphaned(const char *unused) {
+	(void)unused;
 	pid_t group = 0;
 	for (pid_t next; read(STDIN_FILENO, &next, sizeof(next)) == sizeof(next);)
 		group = next;
 	if (group > 0)
 		(void)kill(-group, SIGKILL);
-	_exit(EXIT_SUCCESS);
 }
 
 int esc_job_open(struct esc_job *job, bool wants_terminal, struct esc_err *err) {
-	int ends[2];
-	if (prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 ||
-	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+	if (prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
 		return esc_fail_errno(err, "cannot prepare a process group");
-	sigset_t all, before;
-	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, &before);
-	pid_t pid = fork();
-	if (pid == 0)
-		guard(ends[0]);
-	int rc = pid < 0 ? esc_fail_errno(err, "cannot start a process") : 0;
-	sigprocmask(SIG_SETMASK, &before, NULL);
-	close(ends[0]);
-	if (rc < 0) {
-		close(ends[1]);
-		return rc;
-	}
-	(void)setpgid(pid, pid); /* a KILL for our whole group must spare it */
-	*job = (struct esc_job){ .is_open = true,
-				 .wants_terminal = wants_terminal,
-				 .terminal = open("/dev/tty", O_RDWR | O_NOCTTY | O_CLOEXEC),
-				 .lifeline = ends[1] };
+	pid_t pid = esc_watchdog_start(kill_when_orphaned, NULL, &job->lifeline, err);
+	if (pid < 0)
+		return pid;
+	job->is_open = true;
+	job->wants_terminal = wants_terminal;
+	job->terminal = open("/dev/tty", O_RDWR | O_NOCTTY | O_CLOEXEC);
 	return 0;
 }
 

@@ -1,4 +1,4 @@
-#include "client/os/replace.h"
+/* Replaces a file atomically. */
 
 #include <fcntl.h>
 #include <libgen.h>
@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "client/os/files.h"
 #include "core/base/file.h"
 
 static int take_over(int fd, const char *path, enum esc_audience audience) {

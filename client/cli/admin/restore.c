@@ -5,7 +5,7 @@
 #include "client/cli/common/cli.h"
 #include "client/cli/common/client.h"
 #include "client/config/master_key.h"
-#include "client/config/open_store.h"
+#include "client/config/store.h"
 #include "core/base/file.h"
 #include "core/repo/backup/backup.h"
 #include "core/service/migrate/store_admin.h"

@@ -1,5 +1,6 @@
-#include "client/cli/common/args.h"
+/* Parses a command line. Flags may stand anywhere before `--`. */
 
+#include "client/cli/common/cli.h"
 #include "core/base/suggest.h"
 
 #define UNKNOWN_FLAG "unknown flag; put -- before an operand that starts with a dash"
@@ -212,4 +213,17 @@ int esc_args_parse(const struct esc_command *commands, char **argv, struct esc_c
 		return rc;
 	rc = check_verbose(cli, words, err);
 	return rc < 0 ? rc : check_operands(cli, err);
+}
+
+bool esc_cli_next_env(struct esc_cli *cli, size_t *cursor) {
+	if (!esc_cli_value(cli, &esc_flag_envs, NULL))
+		return (*cursor)++ == 0;
+	while (*cursor < cli->flag_count) {
+		const struct esc_given_flag *flag = &cli->flags[(*cursor)++];
+		if (flag->spec == &esc_flag_envs) {
+			cli->operands[0] = flag->value;
+			return true;
+		}
+	}
+	return false;
 }

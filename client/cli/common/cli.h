@@ -78,3 +78,20 @@ extern const struct esc_flag_spec esc_flag_env;
 extern const struct esc_flag_spec esc_flag_envs;
 /* For the commands that save a definition. */
 extern const struct esc_flag_spec esc_flag_replace_state;
+
+/* If no command matches, the operands are all the words. The result is filled
+ * in as far as possible even on failure, so that --help works on any command line. */
+int esc_args_parse(const struct esc_command *commands, char **argv, struct esc_cli *cli,
+		   struct esc_err *err);
+/* The flags of the command, which may be NULL, then everyone's, then NULL. */
+const struct esc_flag_spec *esc_args_flag(const struct esc_command *command, size_t n);
+
+/* Of the command that was given or, without one, of all that start with the words given. */
+void esc_help_write(struct esc_buf *buf, const struct esc_command *commands,
+		    const struct esc_cli *cli);
+/* Explains that the words given are no command. */
+int esc_help_unknown(const struct esc_command *commands, struct esc_cli *cli, struct esc_err *err);
+
+/* For a command with esc_flag_envs: makes the next environment the first operand, where the
+ * functions that open one look for it. Returns false after the last. Start the cursor at 0. */
+bool esc_cli_next_env(struct esc_cli *cli, size_t *cursor);

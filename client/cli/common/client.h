@@ -4,6 +4,7 @@
 
 #include "client/cli/common/cli.h"
 #include "client/config/client.h"
+#include "core/service/env/save.h"
 
 int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err);
 /* Whether the store is remote. False, too, if the settings cannot be read. */
@@ -49,3 +50,8 @@ int esc_reference_open_any(struct esc_client *client, struct esc_cli *cli, struc
 /* Reads a further reference, once the client is open. `@VERSION` alone is a version of `first`. */
 int esc_reference_read(const struct esc_client *client, const char *text,
 		       const struct esc_name *first, struct esc_ref *ret, struct esc_err *err);
+
+extern const struct esc_flag_spec esc_flag_allow_foreign;
+
+/* ESC_FOREIGN_ALLOWED if the flag is given, and else `otherwise`. */
+enum esc_foreign esc_cli_foreign(const struct esc_cli *cli, enum esc_foreign otherwise);

@@ -1,5 +1,6 @@
-#include "client/cli/common/help.h"
+/* Writes the help from the table of commands. */
 
+#include "client/cli/common/cli.h"
 #include "core/base/suggest.h"
 
 enum {

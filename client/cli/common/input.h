@@ -20,3 +20,11 @@ int esc_read_secret(struct esc_arena *arena, struct esc_str *ret, struct esc_err
 int esc_read_any_secret(struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
 /* Waits for a line on standard input. False at its end, or if `signals`, a signalfd, is ready. */
 bool esc_wait_for_enter(int signals);
+
+extern const struct esc_flag_spec esc_flag_yes;
+
+/* By that flag, or by PULUMI_SKIP_CONFIRMATIONS. */
+bool esc_is_confirmed(const struct esc_cli *cli);
+/* -ECANCELED unless the user types the answer. */
+int esc_confirm_removal(struct esc_cli *cli, struct esc_str what, const char *answer,
+			struct esc_err *err);

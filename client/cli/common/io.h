@@ -3,6 +3,7 @@
 
 #include "client/cli/common/cli.h"
 #include "core/format/format.h"
+#include "core/service/runtime/damage.h"
 
 extern const struct esc_flag_spec esc_flag_output;
 
@@ -21,3 +22,24 @@ int esc_print_value(const struct esc_format *format, const struct esc_value *val
 
 /* Returns 1 for JSON and 0 for text. */
 int esc_wants_json(const struct esc_cli *cli, struct esc_err *err);
+
+extern const struct esc_flag_spec esc_flag_pager;
+
+typedef int esc_printer(void *context, struct esc_err *err);
+
+/* Standard output leads to the pager during the call. Leaving the pager early is no failure. */
+int esc_page(const struct esc_cli *cli, esc_printer *print, void *context, struct esc_err *err);
+int esc_page_buf(const struct esc_cli *cli, const struct esc_buf *buf, struct esc_err *err);
+
+/* Takes the outcome of a listing. Moves the message of ESC_INCOMPLETE to `damage`, and returns 0.
+ */
+static inline int esc_list_accept(int rc, struct esc_err *damage, struct esc_err *err) {
+	return rc == ESC_INCOMPLETE ? esc_damage_defer(rc, damage, err) : rc;
+}
+
+/* Takes the outcome of printing it, and fails if it was incomplete. */
+static inline int esc_list_conclude(int rc, const struct esc_err *damage, struct esc_err *err) {
+	return rc == 0 && damage->msg[0]
+		       ? esc_fail(err, -EIO, "the list is incomplete: %s", damage->msg)
+		       : rc;
+}

@@ -1,4 +1,4 @@
-#include "client/cli/common/pager.h"
+/* Sends long output on a terminal through --pager, $PAGER or less. */
 
 #include <fcntl.h>
 #include <signal.h>

@@ -1,7 +1,6 @@
 cli_sources += files(
   'candidates.c',
   'complete.c',
-  'script.c',
 )
 
 # Each script is installed, and built into the command as a string.

@@ -2,9 +2,17 @@
 #pragma once
 
 #include "client/cli/common/client.h"
+#include "client/config/settings.h"
+#include "core/repo/items/meta.h"
 #include "core/repo/rewrap.h"
 
 /* Opens a store that is there, and refuses a service: the keys are for whoever can open the store
  * itself. */
 int esc_key_open(struct esc_cli *cli, struct esc_client *client, struct esc_key_state *keying,
 		 struct esc_err *err);
+
+/* Whether --to, a kind or an id, fits the key. */
+bool esc_target_fits(const char *wish, const struct esc_master_key *wrapper);
+/* With no wish, the successor of the key in force. It may make a key file. */
+int esc_target_choose(const struct esc_settings *settings, const struct esc_key_state *keying,
+		      const char *wish, struct esc_choice *ret, struct esc_err *err);

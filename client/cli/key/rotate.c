@@ -1,7 +1,6 @@
 /* escfs key rotate and new. */
 #include "client/cli/common/io.h"
 #include "client/cli/key/key.h"
-#include "client/cli/key/target.h"
 #include "client/config/master_key.h"
 #include "core/keys/keyfile.h"
 #include "core/service/audit/audit.h"

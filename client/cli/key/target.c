@@ -1,5 +1,6 @@
-#include "client/cli/key/target.h"
+/* Chooses the master key that a rotation leads to. */
 
+#include "client/cli/key/key.h"
 #include "client/config/master_key.h"
 #include "client/config/master_key_section.h"
 #include "core/keys/keyfile.h"

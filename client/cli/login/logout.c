@@ -2,7 +2,7 @@
 #include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
 #include "client/cli/login/address.h"
-#include "client/config/config_edit.h"
+#include "client/config/config_file.h"
 #include "client/config/credentials.h"
 #include "client/http/section.h"
 #include "client/os/report.h"

@@ -1,7 +1,8 @@
-#include "client/cli/mount/fstab.h"
+/* Separates escfs's mount options from the generic ones of an fstab line. */
 
 #include <fnmatch.h>
 
+#include "client/cli/mount/helper.h"
 #include "core/base/buf.h"
 
 static const char *const harmless[] = {

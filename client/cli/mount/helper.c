@@ -5,11 +5,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "client/cli/common/args.h"
+#include "client/cli/common/cli.h"
 #include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/mount/fstab.h"
-#include "client/cli/mount/mount_info.h"
 #include "core/base/file.h"
 #include "core/store/sqlite.h"
 #include "fs/daemon/mountpoint.h"

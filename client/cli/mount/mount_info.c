@@ -1,8 +1,9 @@
-#include "client/cli/mount/mount_info.h"
+/* Reads a live mount's store and options from the command line of its worker. */
 
 #include <jansson.h>
 #include <sys/stat.h>
 
+#include "client/cli/mount/helper.h"
 #include "client/config/settings.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "client/export/links.h"
-#include "client/os/directory.h"
+#include "client/os/files.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/format/filename.h"

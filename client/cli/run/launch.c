@@ -1,4 +1,5 @@
-#include "client/cli/run/launch.h"
+/* Makes a command's variables, arguments and mask from an environment's values. */
+#include "client/cli/run/run.h"
 
 #include <unistd.h>
 

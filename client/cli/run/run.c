@@ -1,11 +1,9 @@
-/* escfs run. */
+#include "client/cli/run/run.h"
+
 #include "client/cli/common/cli.h"
 #include "client/cli/open/files.h"
 #include "client/cli/open/open.h"
 #include "client/cli/run/env_watch.h"
-#include "client/cli/run/launch.h"
-#include "client/cli/run/references.h"
-#include "client/cli/run/run_watch.h"
 #include "core/lang/value/merge.h"
 
 static const struct esc_flag_spec interactive_flag = {
@@ -20,7 +18,7 @@ static const struct esc_flag_spec watch_flag = {
 /* Each environment over those before it, as imports are merged. */
 static int open_all(struct esc_cli *cli, const struct esc_value **ret, struct esc_err *err) {
 	*ret = NULL;
-	for (size_t cursor = 0; esc_references_next(cli, &cursor);) {
+	for (size_t cursor = 0; esc_cli_next_env(cli, &cursor);) {
 		const struct esc_value *values;
 		int rc = esc_open_values(cli, (struct esc_path){ 0 }, &values, err);
 		if (rc != 0)

@@ -1,9 +1,10 @@
-#include "client/cli/run/run_state.h"
+/* Replaces the files of a running command, and keeps its mask up to date. */
 
 #include <stdio.h>
 #include <unistd.h>
 
 #include "client/cli/open/files.h"
+#include "client/cli/run/run.h"
 
 enum {
 	WORD_PAGES_MAX = 32 /* MAX_ARG_STRLEN in execve(2) */

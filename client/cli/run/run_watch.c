@@ -1,9 +1,13 @@
-#include "client/cli/run/run_watch.h"
+/* escfs run --watch: restarts or signals the command when its values change. */
 
-#include "client/cli/run/feeds.h"
-#include "client/cli/run/run_state.h"
+#include <sys/epoll.h>
+
+#include "client/cli/run/env_watch.h"
+#include "client/cli/run/run.h"
 #include "client/os/report.h"
 #include "core/base/duration.h"
+#include "core/base/file.h"
+#include "core/lang/value/merge.h"
 
 #define DEFAULT_GRACE "10s"
 
@@ -19,15 +23,75 @@ const struct esc_flag_spec esc_flag_grace = {
 	.help = "with --watch: the time between TERM and KILL (default " DEFAULT_GRACE ")"
 };
 
+/* The environments, in the order in which they are merged. */
+struct envs {
+	struct esc_feed *items;
+	size_t count;
+	int fd;                /* readable when one of them has an update */
+	struct esc_feed *last; /* the one that had the last update */
+};
+
 struct rerun {
 	struct esc_cli *cli;
 	const char *path;
 	int signal; /* 0 to restart */
 	int64_t grace;
-	struct esc_feeds *feeds;
+	struct envs *feeds;
 	struct esc_keeper *keeper;
 	struct esc_run_state *kit;
 };
+
+static int envs_open(struct envs *feeds, struct esc_cli *cli, struct esc_err *err) {
+	size_t count = 0;
+	for (size_t cursor = 0; esc_cli_next_env(cli, &cursor);)
+		count++;
+	feeds->items = ESC_NEW(&cli->arena, struct esc_feed, count);
+	if (!feeds->items)
+		return esc_fail_memory(err);
+	feeds->fd = epoll_create1(EPOLL_CLOEXEC);
+	if (feeds->fd < 0)
+		return esc_fail_errno(err, "cannot make a descriptor");
+	for (size_t cursor = 0; esc_cli_next_env(cli, &cursor);) {
+		struct esc_feed *feed = &feeds->items[feeds->count++];
+		feed->stops = -1;
+		int rc = esc_feed_open(feed, cli, err);
+		if (rc != 0)
+			return rc;
+		struct epoll_event event = { .events = EPOLLIN, .data.ptr = feed };
+		if (epoll_ctl(feeds->fd, EPOLL_CTL_ADD, esc_subscription_fd(feed->subscription),
+			      &event) < 0)
+			return esc_fail_errno(err, "cannot wait for changes");
+	}
+	return 0;
+}
+
+static const struct esc_value *envs_merge(const struct envs *feeds, struct esc_arena *arena) {
+	const struct esc_value *merged = NULL;
+	for (size_t i = 0; i < feeds->count; i++)
+		merged = esc_merge(arena, feeds->items[i].update.root, merged);
+	return merged;
+}
+
+/* Last first, since each puts back the signal mask that it found. */
+static void envs_release_signals(struct envs *feeds) {
+	for (size_t i = feeds->count; i-- > 0;)
+		esc_feed_release_signals(&feeds->items[i]);
+}
+
+static enum esc_turn envs_step(struct envs *feeds) {
+	struct epoll_event event;
+	if (epoll_wait(feeds->fd, &event, 1, 0) != 1)
+		return ESC_UNCHANGED;
+	feeds->last = event.data.ptr;
+	esc_feed_step(feeds->last);
+	return feeds->last->update.turn;
+}
+
+static void envs_done(struct envs *feeds) {
+	for (size_t i = feeds->count; i-- > 0;)
+		esc_feed_done(&feeds->items[i]);
+	esc_fd_close(&feeds->fd);
+}
 
 static int signal_named(const char *text) {
 	struct esc_str name = esc_str_of(text);
@@ -58,7 +122,7 @@ static int read_flags(struct rerun *rerun, struct esc_err *err) {
 }
 
 static int prepare(const struct rerun *rerun, struct esc_launch *launch, struct esc_err *err) {
-	launch->root = esc_feeds_merge(rerun->feeds, launch->arena);
+	launch->root = envs_merge(rerun->feeds, launch->arena);
 	if (launch->arena->exhausted)
 		return esc_fail_memory(err);
 	launch->child.path = rerun->path;
@@ -72,7 +136,7 @@ static int start(const struct rerun *rerun, struct esc_err *err) {
 	int rc = prepare(rerun, &launch, err);
 	if (rc >= 0)
 		rc = esc_run_state_commit(rerun->kit, err);
-	esc_feeds_release_signals(rerun->feeds);
+	envs_release_signals(rerun->feeds);
 	if (rc == 0)
 		rc = esc_job_open(&rerun->keeper->job, !rerun->kit->hides_secrets, err);
 	if (rc == 0)
@@ -103,7 +167,7 @@ static int renew(const struct rerun *rerun, struct esc_err *err) {
 }
 
 /* An environment whose results have expired brings an update of its own once they are renewed. */
-static bool are_whole(const struct esc_feeds *feeds) {
+static bool are_whole(const struct envs *feeds) {
 	for (size_t i = 0; i < feeds->count; i++)
 		if (feeds->items[i].update.root->flags & ESC_HOLDS_UNKNOWN)
 			return false;
@@ -113,7 +177,7 @@ static bool are_whole(const struct esc_feeds *feeds) {
 static int follow(const struct rerun *rerun, struct esc_err *err) {
 	int rc = 0;
 	while (rc == 0 && esc_keeper_wait(rerun->keeper, rerun->feeds->fd)) {
-		enum esc_turn turn = esc_feeds_step(rerun->feeds);
+		enum esc_turn turn = envs_step(rerun->feeds);
 		if (turn == ESC_RENEWED && are_whole(rerun->feeds))
 			rc = renew(rerun, err);
 		else if (turn == ESC_EXPIRED)
@@ -127,7 +191,7 @@ static int follow(const struct rerun *rerun, struct esc_err *err) {
 }
 
 int esc_rerun(struct esc_cli *cli, const char *path, bool hides_secrets, struct esc_err *err) {
-	ESC_FEEDS(feeds);
+	ESC_AUTO(envs_done) struct envs feeds = { .fd = -1 };
 	ESC_AUTO(esc_run_state_done) struct esc_run_state kit = { .hides_secrets = hides_secrets };
 	ESC_KEEPER(keeper);
 	struct rerun rerun = {
@@ -135,7 +199,7 @@ int esc_rerun(struct esc_cli *cli, const char *path, bool hides_secrets, struct 
 	};
 	int rc = read_flags(&rerun, err);
 	if (rc == 0)
-		rc = esc_feeds_open(&feeds, cli, err);
+		rc = envs_open(&feeds, cli, err);
 	if (rc == 0)
 		rc = start(&rerun, err);
 	if (rc != 0)

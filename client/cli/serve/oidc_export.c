@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "client/os/replace.h"
+#include "client/os/files.h"
 #include "core/service/oidc/discovery.h"
 
 static int make_parents(char *path, struct esc_err *err) {

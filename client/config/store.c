@@ -1,10 +1,23 @@
-#include "client/config/store_format.h"
+#include "client/config/store.h"
 
 #include <limits.h>
 #include <stdlib.h>
 
+#include "client/etcd/etcd.h"
 #include "core/repo/items/meta.h"
 #include "core/repo/upgrade.h"
+#include "core/store/sqlite.h"
+
+int esc_open_store(const struct esc_settings *settings, bool may_make, int64_t offline,
+		   struct esc_store **ret, struct esc_err *err) {
+	static const struct esc_etcd_settings defaults;
+	if (settings->kind == ESC_STORE_ETCD)
+		return esc_etcd_open(settings->store, settings->etcd ? settings->etcd : &defaults,
+				     &settings->providers->network, offline, ret, err);
+	if (!may_make && !esc_sqlite_exists(settings->store))
+		return -ENOENT;
+	return esc_sqlite_open(settings->store, ret, err);
+}
 
 /* A configuration other than the usual one keeps its state in its own folder. That may be
  * read-only, or copied between hosts, and every command writes pins, so they go to the user's state

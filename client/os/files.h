@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "core/base/arena.h"
+#include "core/base/err.h"
 
 /* Of a directory that is being filled or emptied. The sticky bit only tells it from others. */
 #define ESC_UNFINISHED_MODE (S_ISVTX | S_IRWXU)
@@ -22,3 +23,17 @@ int esc_directory_reclaim(int directory, const char *name);
 /* Empties `inner`, which first becomes ours and unfinished, and removes it from `directory`. It
  * leaves what is mounted inside. */
 int esc_directory_remove(int directory, const char *name, int inner);
+
+enum esc_audience {
+	/* These follow a symlink, and keep the owner. */
+	ESC_FOR_OWNER, /* 0600 */
+	ESC_AS_IT_WAS, /* the mode that it has, or 0600 */
+	ESC_FOR_ALL,   /* a new file, 0644 */
+};
+
+/* Makes or replaces a file in one step, and durably. */
+int esc_replace_file(const char *path, struct esc_str text, enum esc_audience audience,
+		     struct esc_err *err);
+
+/* Whether the open directory is bound in the mount namespace of a process that /proc lists. */
+bool esc_directory_is_bound(int directory);

@@ -1,0 +1,63 @@
+/* What an environment's values make of a command line. */
+#pragma once
+
+#include "client/cli/common/cli.h"
+#include "client/os/child.h"
+#include "client/os/private_dir.h"
+#include "core/base/digest.h"
+#include "core/base/map.h"
+#include "core/format/variables.h"
+
+/* It starts as `{ arena, root }`. */
+struct esc_launch {
+	struct esc_arena *arena;
+	const struct esc_value *root;
+	struct esc_variables variables; /* the environment's own */
+	struct esc_child child;
+	struct esc_mask mask; /* has the secrets, but is not finished */
+
+	size_t variable_count;
+	struct esc_map names; /* of the child's variables */
+};
+
+/* Sets the variables. Give each that is a file its path before going on. */
+void esc_launch_begin(struct esc_launch *launch);
+/* Sets the child, but for its path. */
+int esc_launch_finish(struct esc_launch *launch, const char **words, size_t count,
+		      struct esc_err *err);
+void esc_launch_done(struct esc_launch *launch);
+
+/* Makes the mask ready, in its arena. */
+int esc_launch_finish_mask(struct esc_mask *mask, struct esc_err *err);
+
+/* What `run --watch` has given its command, from one set of values to the next: files whose paths
+ * stay the same, and a mask with the secrets of every set. */
+
+enum esc_run_state_change {
+	ESC_RUN_STATE_WORDS = 1 << 0, /* variables or arguments */
+	ESC_RUN_STATE_FILES = 1 << 1,
+};
+
+/* Start it zeroed, but for the first member. */
+struct esc_run_state {
+	bool hides_secrets;
+	struct esc_mask mask;
+
+	struct esc_arena arena, mask_arena;
+	struct esc_map secrets, files;
+	struct esc_private_dir dir;
+	struct esc_digest words, next_words;
+};
+
+/* Makes the launch, and writes the files that differ beside those in use. Returns what has changed
+ * since the last commit, or -errno. */
+int esc_run_state_prepare(struct esc_run_state *kit, struct esc_launch *launch, const char **words,
+			  size_t count, struct esc_err *err);
+/* Replaces each of those files in one step, and removes those that are no longer wanted. */
+int esc_run_state_commit(struct esc_run_state *kit, struct esc_err *err);
+void esc_run_state_done(struct esc_run_state *kit);
+
+extern const struct esc_flag_spec esc_flag_signal, esc_flag_grace;
+
+/* `path` is the program's. */
+int esc_rerun(struct esc_cli *cli, const char *path, bool hides_secrets, struct esc_err *err);
