@@ -13,11 +13,6 @@ enum {
 
 esc_debug_fn *_Atomic esc_debug_sink;
 
-const char *esc_debug_outcome(int rc) {
-	const char *name = rc >= 0 ? "ok" : strerrorname_np(-rc);
-	return name ? name : "failed";
-}
-
 void esc_debug_write(int64_t start, const char *format, ...) {
 	int saved_errno = errno;
 	char text[LINE_BYTES_MAX];

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 
 #include "core/base/clock.h"
-#include "core/base/macros.h"
+#include "core/base/err.h"
 
 /* The line has no newline, and is borrowed for the call. */
 typedef void esc_debug_fn(const char *line);
@@ -27,7 +27,7 @@ extern esc_debug_fn *_Atomic esc_debug_sink;
 	(esc_debug_is_on() ? esc_debug_write((start), __VA_ARGS__) : (void)0)
 #define esc_debug_start() (esc_debug_is_on() ? esc_clock_steady() : 0)
 
-/* "ok", or the name of the errno, such as "ENOENT". */
-const char *esc_debug_outcome(int rc);
+/* "ok", or a name such as "ENOENT". A count is a success too. */
+#define esc_debug_outcome(rc) esc_result_name(ESC_MIN((rc), 0))
 
 ESC_PRINTF(2, 3) void esc_debug_write(int64_t start, const char *format, ...);

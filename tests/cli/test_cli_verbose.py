@@ -44,7 +44,7 @@ def test_a_save_and_a_failure_tell_no_value(escfs):
     upstream = stock(escfs)
     assert_told(escfs("env", "set", ENV, "new", "hunter-new", "--secret", "-v"), "store .*")
     upstream.fail()
-    assert_told(escfs("open", "-v", ENV, status=1), rf"provider upstream: E\w+{TIME}")
+    assert_told(escfs("open", "-v", ENV, status=1), rf"provider upstream: OUTAGE{TIME}")
 
 
 def test_requests_to_a_server_are_told_without_the_token(escfs):
