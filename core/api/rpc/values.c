@@ -1,5 +1,9 @@
-/* A result travels as a list of nodes, each after those that it holds, with the root last. So what
- * is shared is sent once, nothing can hold itself, and the reader needs no recursion. */
+/* The codec of an evaluation's result. It is a list of nodes, each after its children, with the
+ * root last. So a shared value is sent once, no value can contain itself, and reading needs no
+ * recursion.
+ *
+ * The reader parses the whole reply first, at about a hundred bytes for each JSON value. To keep
+ * that small, a plain string is its own node, and the places of all nodes share one string. */
 #include "core/api/rpc/shapes.h"
 #include "core/base/limits.h"
 #include "core/base/map.h"
@@ -7,7 +11,9 @@
 #include "core/lang/value/unknown.h"
 
 enum {
-	WORTH_SHARING = 256 /* a weight; anything lighter costs less to repeat than to remember */
+	SHARED_WEIGHT_MIN = 256, /* a lighter value costs less to repeat than to look up */
+	/* A place is the number of its source, then a line, column and byte for each end. */
+	PLACE_NUMBERS = 7,
 };
 
 /* Nodes are numbered from 1. */
@@ -16,13 +22,9 @@ struct edge {
 	size_t node;
 };
 
-/* Of a place, only the name of its source: its text is not for a consumer to see. */
 struct node {
 	enum esc_kind kind;
 	bool is_secret, has_secret_keys, holds_secret, is_foreign, lacks_previous;
-	bool has_place;
-	struct esc_str source;
-	struct esc_position begin, end;
 	struct esc_str text;
 	struct edge *edges;
 	size_t count, rest;
@@ -39,17 +41,9 @@ static void code_member(struct esc_codec *outer, const char *key, struct edge *e
 	code_item(&pair, key, edge);
 }
 
-static void code_position(struct esc_codec *row, const char *key, struct esc_position *position) {
-	ESC_CODE_NUMBER(row, key, position->line, UINT32_MAX);
-	ESC_CODE_NUMBER(row, key, position->column, UINT32_MAX);
-	ESC_CODE_NUMBER(row, key, position->byte, UINT32_MAX);
-}
-
-static void code_place(struct esc_codec *outer, const char *key, struct node *node) {
-	ESC_CODEC_ROW(row, outer, key);
-	node->source = esc_code_word(&row, key, node->source);
-	code_position(&row, key, &node->begin);
-	code_position(&row, key, &node->end);
+static bool is_plain_string(const struct node *node) {
+	return node->kind == ESC_STRING && !node->is_secret && !node->has_secret_keys &&
+	       !node->holds_secret && !node->is_foreign && !node->lacks_previous;
 }
 
 static void code_node(struct esc_codec *list, struct node *node) {
@@ -59,6 +53,11 @@ static void code_node(struct esc_codec *list, struct node *node) {
 		[ESC_ARRAY] = "array",     [ESC_OBJECT] = "object",
 		[ESC_UNKNOWN] = "unknown", NULL,
 	};
+	if (esc_codec_has_bytes(list, NULL, is_plain_string(node))) {
+		node->kind = ESC_STRING;
+		esc_code_bytes(list, NULL, &node->text);
+		return;
+	}
 	ESC_CODEC_GROUP(codec, list, list->key);
 	node->kind = esc_code_choice(&codec, "kind", node->kind, kinds);
 	esc_code_flag(&codec, "secret", &node->is_secret);
@@ -66,9 +65,6 @@ static void code_node(struct esc_codec *list, struct node *node) {
 	esc_code_flag(&codec, "lacks_previous", &node->lacks_previous);
 	esc_code_flag(&codec, "foreign", &node->is_foreign);
 	esc_code_flag(&codec, "holds_secret", &node->holds_secret);
-	node->has_place = esc_codec_has(&codec, "place", node->has_place);
-	if (node->has_place)
-		code_place(&codec, "place", node);
 	if (node->kind == ESC_ARRAY) {
 		ESC_CODE_LIST(&codec, "items", node->edges, node->count, code_item);
 	} else if (node->kind == ESC_OBJECT) {
@@ -87,6 +83,8 @@ struct writer {
 	struct esc_arena scratch;
 	struct esc_map sent; /* of struct sent, by the address of the value */
 	size_t count;
+	struct esc_buf places;
+	struct esc_names sources;
 };
 
 struct sent {
@@ -96,6 +94,21 @@ struct sent {
 
 static struct esc_str key_of(const struct sent *sent) {
 	return (struct esc_str){ (const char *)&sent->address, sizeof(sent->address) };
+}
+
+/* Sources are numbered from 1. Only their names are sent: a consumer may not see their text. */
+static void write_place(struct writer *writer, const struct esc_place *place) {
+	if (!place) {
+		esc_buf_puts(&writer->places, "0,");
+		return;
+	}
+	struct esc_names *sources = &writer->sources;
+	struct esc_str name = place->source ? place->source->name : ESC_STR("");
+	if (!sources->count || !esc_str_eq(sources->items[sources->count - 1], name))
+		ESC_APPEND(&writer->scratch, sources->items, sources->count, name);
+	esc_buf_printf(&writer->places, "%zu %u %u %u %u %u %u,", sources->count, place->begin.line,
+		       place->begin.column, place->begin.byte, place->end.line, place->end.column,
+		       place->end.byte);
 }
 
 static size_t write_value(struct writer *writer, const struct esc_value *value);
@@ -115,7 +128,7 @@ static void write_children(struct writer *writer, const struct esc_value *value,
 
 static size_t write_value(struct writer *writer, const struct esc_value *value) {
 	struct sent wanted = { .address = (uintptr_t)value };
-	bool is_heavy = value->weight >= WORTH_SHARING;
+	bool is_heavy = value->weight >= SHARED_WEIGHT_MIN;
 	struct sent *sent = is_heavy ? esc_map_get(&writer->sent, key_of(&wanted)) : NULL;
 	if (sent)
 		return sent->node;
@@ -125,12 +138,6 @@ static size_t write_value(struct writer *writer, const struct esc_value *value) 
 	node.lacks_previous = value->flags & ESC_LACKS_PREVIOUS;
 	node.is_foreign = value->flags & ESC_FOREIGN;
 	node.holds_secret = !node.is_secret && value->flags & ESC_HOLDS_SECRET;
-	if (value->place) {
-		node.has_place = true;
-		node.source = value->place->source ? value->place->source->name : ESC_STR("");
-		node.begin = value->place->begin;
-		node.end = value->place->end;
-	}
 	if (esc_value_is_container(value))
 		write_children(writer, value, &node);
 	else if (value->kind == ESC_UNKNOWN)
@@ -138,6 +145,7 @@ static size_t write_value(struct writer *writer, const struct esc_value *value) 
 	else
 		node.text = value->text;
 	code_node(writer->list, &node);
+	write_place(writer, value->place);
 
 	wanted.node = ++writer->count;
 	if (is_heavy && (sent = ESC_NEW(&writer->scratch, struct sent, 1))) {
@@ -147,10 +155,15 @@ static size_t write_value(struct writer *writer, const struct esc_value *value) 
 	return wanted.node;
 }
 
-static void write_values(struct esc_codec *list, const struct esc_value *root) {
-	struct writer writer = { .list = list };
+static void write_values(struct esc_codec *outer, const char *key, const struct esc_value *root) {
+	struct esc_codec list = esc_codec_open(outer, key, true);
+	struct writer writer = { .list = &list };
 	write_value(&writer, root);
-	list->message->out->failed |= writer.scratch.exhausted;
+	esc_codec_close(&list);
+	ESC_CODE_LIST(outer, "sources", writer.sources.items, writer.sources.count, esc_code_bytes);
+	esc_code_buffer(outer, "places", &writer.places);
+	outer->message->out->failed |= writer.scratch.exhausted || writer.places.failed;
+	esc_buf_done(&writer.places);
 	esc_map_done(&writer.sent);
 	esc_arena_done(&writer.scratch);
 }
@@ -160,7 +173,9 @@ struct reader {
 	struct esc_arena *arena, *scratch;
 	const void **values; /* those that the nodes so far have made */
 	size_t count;
-	struct esc_text *source; /* the last one, which the next node is likely to share */
+	struct esc_str places; /* of the nodes that are left */
+	struct esc_text *sources;
+	size_t source_count;
 };
 
 static bool require(const struct reader *reader, bool holds, const char *error) {
@@ -173,20 +188,29 @@ static const struct esc_value *earlier(const struct reader *reader, size_t node)
 	return is_known ? reader->values[node - 1] : &esc_null;
 }
 
-static const struct esc_place *make_place(struct reader *reader, const struct node *node) {
-	bool has_source = node->source.len;
-	if (has_source && !(reader->source && esc_str_eq(reader->source->name, node->source))) {
-		reader->source = ESC_NEW(reader->arena, struct esc_text, 1);
-		if (reader->source)
-			*reader->source = (struct esc_text){ .name = esc_arena_copy(reader->arena,
-										    node->source),
-							     .text = ESC_STR("") };
+static void read_source(struct esc_codec *list, const char *key, struct esc_text *source) {
+	source->text = ESC_STR("");
+	esc_code_bytes(list, key, &source->name);
+}
+
+static const struct esc_place *read_place(struct reader *reader) {
+	uint32_t numbers[PLACE_NUMBERS] = { 0 };
+	struct esc_str text, number;
+	esc_str_cut(reader->places, ',', &text, &reader->places);
+	for (size_t i = 0; text.len && i < PLACE_NUMBERS; i++) {
+		esc_str_cut(text, ' ', &number, &text);
+		require(reader, esc_str_to_u32(number, &numbers[i]), "has a malformed place");
 	}
-	struct esc_place *place = ESC_NEW(reader->arena, struct esc_place, 1);
-	if (place)
-		*place = (struct esc_place){ .source = has_source ? reader->source : NULL,
-					     .begin = node->begin,
-					     .end = node->end };
+	bool is_known = numbers[0] && numbers[0] <= reader->source_count;
+	struct esc_place *place = is_known ? ESC_NEW(reader->arena, struct esc_place, 1) : NULL;
+	if (!place)
+		return NULL;
+	const struct esc_text *source = &reader->sources[numbers[0] - 1];
+	*place = (struct esc_place){
+		.source = source->name.len ? source : NULL,
+		.begin = { .line = numbers[1], .column = numbers[2], .byte = numbers[3] },
+		.end = { .line = numbers[4], .column = numbers[5], .byte = numbers[6] },
+	};
 	return place;
 }
 
@@ -215,7 +239,7 @@ static const struct esc_value *make_object(const struct reader *reader,
 	return esc_make_sorted_object(builder, members, node->count, rest);
 }
 
-/* The text of a boolean or a number goes into JSON as it is. */
+/* The text of a boolean or a number is later written into JSON unquoted. */
 static bool is_well_spelled(const struct reader *reader, const struct node *node) {
 	const struct esc_value *read;
 	return esc_json_read(&(struct esc_value_builder){ .arena = reader->scratch }, node->text,
@@ -226,7 +250,7 @@ static bool is_well_spelled(const struct reader *reader, const struct node *node
 static const struct esc_value *make_value(struct reader *reader, const struct node *node) {
 	const struct esc_value_builder builder = {
 		.arena = reader->arena,
-		.place = node->has_place ? make_place(reader, node) : NULL,
+		.place = read_place(reader),
 		.flags = (node->is_secret ? ESC_SECRET : 0) |
 			 (node->has_secret_keys ? ESC_SECRET_KEYS : 0) |
 			 (node->is_foreign ? ESC_FOREIGN : 0) |
@@ -246,13 +270,18 @@ static const struct esc_value *make_value(struct reader *reader, const struct no
 	return esc_make_scalar(&builder, node->kind, node->text);
 }
 
-static const struct esc_value *read_values(struct esc_codec *list) {
+static const struct esc_value *read_values(struct esc_codec *outer, const char *key) {
 	ESC_ARENA(scratch);
-	struct reader reader = { .list = list, .arena = list->message->arena, .scratch = &scratch };
+	ESC_CODEC_ROW(list, outer, key);
+	struct reader reader = { .list = &list,
+				 .arena = outer->message->arena,
+				 .scratch = &scratch,
+				 .places = esc_code_word(outer, "places", ESC_STR("")) };
+	ESC_CODE_LIST(outer, "sources", reader.sources, reader.source_count, read_source);
 	const struct esc_value *value = &esc_null;
-	while (esc_codec_has(list, NULL, false)) {
+	while (esc_codec_has(&list, NULL, false)) {
 		struct node node = { 0 };
-		code_node(list, &node);
+		code_node(&list, &node);
 		value = make_value(&reader, &node);
 		ESC_APPEND(&scratch, reader.values, reader.count, value);
 		reader.arena->exhausted |= scratch.exhausted;
@@ -265,9 +294,8 @@ static const struct esc_value *read_values(struct esc_codec *list) {
 }
 
 void esc_code_values(struct esc_codec *outer, const char *key, const struct esc_value **root) {
-	ESC_CODEC_ROW(list, outer, key);
-	if (esc_codec_reads(&list))
-		*root = read_values(&list);
+	if (esc_codec_reads(outer))
+		*root = read_values(outer, key);
 	else
-		write_values(&list, *root);
+		write_values(outer, key, *root);
 }

@@ -2,7 +2,6 @@
 
 #include "core/base/base64.h"
 #include "core/base/utf8.h"
-#include "core/lang/value/json.h"
 
 #define WRONG_TYPE "has the wrong type"
 #define OUT_OF_RANGE "is out of range"
@@ -55,16 +54,15 @@ bool esc_codec_has(const struct esc_codec *codec, const char *key, bool is_given
 				      : is_given && is_ok(codec->message);
 }
 
+bool esc_codec_has_bytes(const struct esc_codec *codec, const char *key, bool is_bytes) {
+	const struct esc_value *json = peek(codec, key);
+	return json ? json->kind == ESC_STRING || esc_value_member(json, ESC_STR(BASE64_KEY))
+		    : is_bytes;
+}
+
 /* Returns the buffer, for the value. */
-static struct esc_buf *put_key(struct esc_codec *codec, const char *key) {
-	struct esc_buf *out = codec->message->out;
-	if (codec->count++)
-		esc_buf_putc(out, ',');
-	if (!codec->is_list) {
-		esc_json_write_string(out, esc_str_of(key));
-		esc_buf_putc(out, ':');
-	}
-	return out;
+static struct esc_buf *put_key(const struct esc_codec *codec, const char *key) {
+	return esc_out_raw(&codec->message->writer, codec->is_list ? NULL : key);
 }
 
 struct esc_codec esc_codec_open(struct esc_codec *outer, const char *key, bool is_list) {
@@ -72,7 +70,8 @@ struct esc_codec esc_codec_open(struct esc_codec *outer, const char *key, bool i
 	enum esc_kind kind = is_list ? ESC_ARRAY : ESC_OBJECT;
 	const struct esc_value *json = take(outer, key);
 	if (!esc_codec_reads(outer))
-		esc_buf_putc(put_key(outer, key), is_list ? '[' : '{');
+		esc_out_open(&outer->message->writer, outer->is_list ? NULL : key,
+			     is_list ? '[' : '{');
 	else if (json && esc_codec_require(outer, json->kind == kind, key, WRONG_TYPE))
 		codec.json = json;
 	return codec;
@@ -80,7 +79,7 @@ struct esc_codec esc_codec_open(struct esc_codec *outer, const char *key, bool i
 
 void esc_codec_close(struct esc_codec *codec) {
 	if (!esc_codec_reads(codec))
-		esc_buf_putc(codec->message->out, codec->is_list ? ']' : '}');
+		esc_out_close(&codec->message->writer, codec->is_list ? ']' : '}');
 	else if (codec->message->is_strict && codec->json)
 		esc_codec_require(codec, codec->count == codec->json->count, NULL, UNKNOWN_MEMBER);
 }
@@ -118,10 +117,11 @@ static const struct esc_value *parse(struct esc_codec *outside) {
 
 struct esc_codec esc_codec_start(struct esc_message *message) {
 	struct esc_codec codec = { .message = message };
+	message->writer = *ESC_JSON_COMPACT(message->out);
 	if (esc_codec_reads(&codec))
 		codec.json = parse(&codec);
 	else
-		esc_buf_putc(message->out, '{');
+		esc_out_open(&message->writer, NULL, '{');
 	return codec;
 }
 

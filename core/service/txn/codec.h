@@ -7,8 +7,7 @@
  * belong to one thread. */
 #pragma once
 
-#include "core/base/err.h"
-#include "core/lang/value/value.h"
+#include "core/lang/value/json.h"
 
 /* The accounts that a message has named. Start it zeroed. */
 struct esc_principal_names {
@@ -28,8 +27,9 @@ struct esc_message {
 
 	/* The rest is the codec's own, and starts zeroed. */
 	const char *error, *error_key; /* the first error, and the key that it is about */
-	struct esc_arena scratch;      /* holds the parsed JSON */
-	size_t unread;                 /* members in the whole of a strict message */
+	struct esc_json_out writer;
+	struct esc_arena scratch; /* holds the parsed JSON */
+	size_t unread;            /* members in the whole of a strict message */
 };
 
 /* One object or list of a message. In a list, keys are ignored and items come in order. */
@@ -38,7 +38,7 @@ struct esc_codec {
 	const char *key;
 	bool is_list;
 	const struct esc_value *json; /* what is being read; NULL if it is absent */
-	size_t count;                 /* members or items so far */
+	size_t count;                 /* members or items read so far */
 };
 
 /* Declares the codec of an object (GROUP) or a list (ROW) inside another. It closes with its scope.
@@ -63,6 +63,9 @@ static inline bool esc_codec_reads(const struct esc_codec *codec) {
 bool esc_codec_require(struct esc_codec *codec, bool holds, const char *key, const char *error);
 /* Whether there is such a member, or a next item. When writing, returns `is_given`. */
 bool esc_codec_has(const struct esc_codec *codec, const char *key, bool is_given);
+/* Whether the member, or the next item, is one for esc_code_bytes(). When writing, returns
+ * `is_bytes`. */
+bool esc_codec_has_bytes(const struct esc_codec *codec, const char *key, bool is_bytes);
 
 void esc_code_flag(struct esc_codec *codec, const char *key, bool *flag);
 void esc_code_signed(struct esc_codec *codec, const char *key, int64_t *number);

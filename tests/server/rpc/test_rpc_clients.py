@@ -87,6 +87,18 @@ def test_a_shared_value_travels_once(escfs, api, relay):
     assert len(relay.heard[-1][2]["values"]) < 500
 
 
+def test_a_result_of_600_000_values_arrives(escfs, api):
+    text = json.dumps([f"v{at}" for at in range(600_000)])
+    escfs.init(ENV, define(all={"fn::fromJSON": text}))
+    assert escfs.values(ENV, **through(api, api.token)) == {"all": json.loads(text)}
+
+
+def test_a_text_full_of_escapes_fits_in_a_request(escfs, api):
+    text = "<" * 6_000_000  # six times as long in JSON
+    escfs.init(ENV, define(a=text), **through(api, api.token))
+    assert escfs.values(ENV) == {"a": text}
+
+
 @pytest.mark.parametrize(
     "step, line, rival, shown",
     [

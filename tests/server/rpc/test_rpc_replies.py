@@ -37,6 +37,7 @@ def test_a_result_that_no_evaluation_gives_is_refused(escfs, serve):
         (result({"kind": "boolean", "text": "1"}), "a number or a boolean"),
         (result(TEXT, {"kind": "object", "members": [["b", 1], ["a", 1]]}), "out of order"),
         (result(TEXT, {"kind": "object", "rest": 1}), "not unknown"),
+        ({**result(TEXT), "places": "1 x,"}, "a malformed place"),
         (result(*arrays(600, 1)), "deeper or larger"),
         (result(*arrays(60, 2)), "deeper or larger"),
     ]
