@@ -297,24 +297,71 @@ An unsaved definition can do less than a stored one:
 
 # THE PROTOCOL OF ESCFS CLIENTS
 
-A server announces its own protocol with the header *Escfs-Protocol: 2* in its
-reply to *GET /api/user*. An *escfs* client that finds the header uses that
-protocol, so it has the commands that the ESC API lacks, gets binary values
-intact, and learns of changes at once.
+Besides the ESC API, a server has an RPC of its own, which the *escfs* command
+and its mounts use. It has the operations that the ESC API lacks, carries binary
+values intact, and reports changes at once. To call it, post a JSON object to
+*/api/escfs/v2/*_OPERATION_:
 
-An operation is *POST /api/escfs/v2/*_NAME_. The request and the reply are each
-one JSON object. The status is 200 once the operation has run, and the
-member *outcome* is *ok* or the name of an errno, such as *EACCES*, with a
-*message*. Users and groups travel by name, or by number if they have none.
+```
+$ curl -sS --unix-socket /run/escfs.sock http://localhost/api/escfs/v2/exists \\
+    -H 'Content-Type: application/json' -d '{"name": "myorg/app/prod"}'
+{"outcome":"ok","exists":true}
+```
 
-Later versions add operations and members, and change none. A client ignores
-the members that it does not know. A server refuses them with status 400, since
-one may have asked for less to be done.
+Log in as for the ESC API. Once the operation has run, the status is 200 whether
+or not it succeeded. The member *outcome* is then *ok*, or the name of an errno
+such as *EACCES* with a *message*. A malformed request gets 400 and an unknown
+operation 404, and nothing is done. The source lists the operations, in
+_core/service/ops.c_.
+
+## Spelling
+
+[[ *Type*
+:[ *In JSON*
+|  Bytes
+:  A string, or _{"base64": "..."}_. Accept both: escfs writes the second for bytes that are not UTF-8, and for long text that is mostly escapes.
+|  Integer
+:  A number, or a string of decimal digits. escfs writes a string beyond 2^53 - 1, which JavaScript would round. _BigInt()_ takes both.
+|  Time, duration
+:  An integer of nanoseconds. Times count from 1970.
+|  Flag
+:  _true_ or _false_.
+|  User, group
+:  A string with its name, or with its number if it has no name.
+
+An absent member counts as false, zero or empty. A message must be UTF-8, and
+nest at most 256 levels deep. A request may hold a million JSON values.
+
+The result of an evaluation, *values*, is a list of nodes, numbered from 1, with
+the root last. A node is either bytes, for a string that is not secret, or an
+object with a *kind* and flags such as *secret*. A scalar has its *text*, an
+array has the numbers of its *items*, and an object has *members*, which are
+pairs of a key and a number. *places* says where each node was defined, with a
+comma after each entry. An entry is 0, or a position in the list *sources*
+counted from 1, followed by the line, column and byte of the start and of the end.
+
+## Versions
+
+A server announces the RPC with the header *Escfs-Protocol: 2* in its reply to
+*GET /api/user*. Under one number, later versions add operations and members,
+and change none. A client ignores the members that it does not know. A server
+refuses unknown and repeated members, since one may have asked for less to be
+done.
+
+A client that finds another number uses the ESC API instead, with the limits in
+*escfs-cloud*(7). A running mount or *--watch* follows when its server is
+replaced. It falls back at the first request that the server does not know, and
+returns to the RPC within 10 seconds of an upgrade. A mount's local permissions
+hold in both. For the order of an upgrade, see *escfs-changes*(7).
+
+## Retries and time-outs
 
 A client sends a read again after a broken connection, but not a change: it
 then says that the outcome is not known. It waits 10 seconds for a reply, and 4
 more for each MiB that it sent. It waits 5 minutes for an evaluation, a
 rotation, a rollback, a clone, *apply*, the audit log and new OIDC keys.
+
+## Commands and mounts through a server
 
 Through a server, a command differs from one on the store itself in these ways:
 

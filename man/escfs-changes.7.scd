@@ -15,7 +15,7 @@ Most installations need these steps:
 
 . Run *escfs backup* with the old version, so that you can go back.
 . Install the new version. If the store is in etcd, install it on every host and
-  then run *escfs upgrade*.
+  then run *escfs upgrade*. If you use *escfs serve*, upgrade its clients first.
 . Unmount and mount again, and restart the containers that bind the mount.
 . Check your scripts against the sections below.
 
@@ -327,6 +327,19 @@ Most installations need these steps:
 	for scram-sha-256.
 
 # THE SERVER AND THE AUDIT LOG
+
+*Clients and servers use a new protocol, in JSON.*
+	Scripts and browsers can now call every operation. The routes under
+	_/api/escfs/v1/_ are gone. While a client and its server differ in version,
+	the client uses the ESC API, as with Pulumi Cloud. It can still read and
+	save. It lacks the commands that only escfs has, such as *token*, *apply* and
+	*env access*, and values that are not UTF-8 do not arrive intact. A mount or
+	a *--watch* sees a change within its *ttl* instead of at once.
+
+	Upgrade: upgrade the clients and start their mounts again, then upgrade the
+	server. New clients switch protocols by themselves. A mount or *--watch* of
+	0.1.0 does not: it fails once its server is upgraded, until you restart it,
+	and a restarted mount ignores the local permissions that it had stored.
 
 *The REST API refuses parameters and members that it used to ignore.*
 	A successful reply now means that the whole request was honoured.

@@ -42,7 +42,7 @@ def test_the_server(host, authority):
     url = listen(host, re.search(r'SERVE_OPTIONS=(.*)"', unit)[1])
     token = host(example("escfs-token", "token new")).split()[-1]
     host.variables.update(PULUMI_ACCESS_TOKEN=token, CURL_CA_BUNDLE="/etc/ca.pem")
-    assert host(example("escfs-api", "curl", {"https://esc.example.com": url})) == "hunter2\n"
+    assert host(example("escfs-api", "jq -r .id", {"https://esc.example.com": url})) == "hunter2\n"
 
     host.write(CONFIG, "network: {ca_file: /etc/ca.pem}\n")
     job = example("escfs-token", "--store", {"https://esc.example.com:8443": url})

@@ -8,7 +8,7 @@ import stat
 import pytest
 from api_server import Server
 from escfs_harness import ALICE, BASE, BOB, ENV, Sandbox
-from escfs_harness import can_read, define, eventually, secret, tool, user
+from escfs_harness import can_read, define, errno_of, eventually, secret, tool, user
 from rpc_support import PREFIX
 
 pytestmark = pytest.mark.embedded
@@ -215,6 +215,18 @@ def test_upgrading_the_client_first_keeps_its_local_permissions(site):
         (mount / ENV).chmod(0o755)
         mount.unmount()
     assert stat.S_IMODE(os.stat(site.mount("allow_other") / ENV).st_mode) == 0o755
+
+
+def test_a_mount_of_the_release_needs_a_restart_if_its_server_is_upgraded_first(site):
+    site.serve("old")
+    site.host.binary = site.builds["old"]
+    mount = site.mount("offline=1h")
+    (mount / ENV).chmod(0o755)
+    site.serve("new")
+    eventually(lambda: errno_of((mount / ENV / "a").read_text))
+    mount.unmount()
+    env = site.mount("offline=1h") / ENV
+    assert (stat.S_IMODE(env.stat().st_mode), (env / "a").read_text()) == (0o700, "1")
 
 
 def test_other_users_may_not_add_a_local_call_through_an_old_server(site):
