@@ -6,9 +6,11 @@
 #pragma once
 
 #include "core/base/arena.h"
-#include "core/lang/parse/cipher.h"
 #include "core/model/metadata.h"
+#include "core/base/err.h"
 #include "core/model/record.h"
+
+struct esc_cipher;
 
 /* One part of a change. */
 struct esc_action {

@@ -2,7 +2,7 @@
 
 #include "client/remote/backend/remote.h"
 #include "core/service/conn.h"
-#include "core/service/runtime/state.h"
+#include "core/service/runtime/service.h"
 
 /* In the message of a failed request, what the service said follows the status in brackets. */
 #define END_OF_STATUS "): "

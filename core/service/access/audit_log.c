@@ -1,6 +1,6 @@
 #include "core/service/access/audit_log.h"
 
-#include "core/service/audit/queue.h"
+#include "core/service/audit/audit.h"
 #include "core/service/txn/authz.h"
 
 struct filter {

@@ -2,7 +2,6 @@
 
 #include "core/base/clock.h"
 #include "core/service/audit/loss.h"
-#include "core/service/audit/queue.h"
 
 static const char *outcome_name(int outcome) {
 	if (outcome == -EACCES || outcome == -EPERM)

@@ -1,4 +1,5 @@
-#include "core/service/audit/queue.h"
+/* The thread that writes queued audit events to the log, from one buffer while callers fill the
+ * other. */
 
 #include <stdlib.h>
 
@@ -7,7 +8,6 @@
 #include "core/service/audit/audit.h"
 #include "core/service/audit/loss.h"
 #include "core/service/audit/rate_limit.h"
-#include "core/service/runtime/state.h"
 
 #define GATHER_TIME (250 * ESC_MILLISECOND)
 #define EXPIRY_INTERVAL (60 * ESC_SECOND)

@@ -1,12 +1,12 @@
 #include "core/service/env/open.h"
 
+#include "core/format/listing.h"
 #include "core/lang/edit/seal.h"
 #include "core/lang/parse/expr.h"
 #include "core/service/audit/audit.h"
 #include "core/service/eval/evaluation.h"
 #include "core/service/eval/provider_error.h"
 #include "core/service/eval/snapshot.h"
-#include "core/service/tree/tree.h"
 #include "core/service/txn/authz.h"
 
 struct esc_str esc_ref_path(const struct esc_ref *ref, const char *file, struct esc_arena *arena) {

@@ -3,10 +3,8 @@
 #include "core/base/debug.h"
 #include "core/service/access/grant.h"
 #include "core/service/access/imports.h"
-#include "core/service/eval/origin.h"
 #include "core/service/eval/pinned.h"
 #include "core/service/eval/provider_error.h"
-#include "core/service/eval/snapshot.h"
 #include "core/service/provider/context.h"
 #include "core/service/txn/transaction.h"
 
@@ -125,6 +123,19 @@ static void note_subject(struct esc_evaluation *evaluation, const struct esc_rec
 	}
 }
 
+/* An unsaved definition has the record of its org, and belongs to its author. */
+static struct esc_origin origin_of(const struct esc_service *service,
+				   const struct esc_record *record, uid_t author) {
+	uid_t owner = record->name.level == ESC_ENV ? record->policy.uid : author;
+	return (struct esc_origin){
+		.name = record->name,
+		.id = record->id,
+		.flushed = record->flushed,
+		.owner = owner,
+		.is_foreign = !esc_authz_owns_store(service, &(struct esc_caller){ .uid = owner }),
+	};
+}
+
 static int fill(struct esc_evaluation *evaluation, const struct esc_record *record,
 		struct esc_str label, struct esc_str text, struct loaded *ret,
 		struct esc_err *err) {
@@ -139,7 +150,7 @@ static int fill(struct esc_evaluation *evaluation, const struct esc_record *reco
 	};
 	if (!ret->module.document || !origin)
 		return esc_fail_exhausted(err);
-	*origin = esc_origin_of(evaluation->service, record, evaluation->user);
+	*origin = origin_of(evaluation->service, record, evaluation->user);
 	/* A flush of an import reaches the calls that it only passes on. */
 	if (!evaluation->origin)
 		evaluation->origin = origin;

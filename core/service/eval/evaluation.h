@@ -1,9 +1,14 @@
 /* Evaluates a definition against the source: finds its imports and sees that each is allowed. */
 #pragma once
 
-#include "core/service/eval/import_link.h"
 #include "core/service/provider/resolve.h"
 #include "core/service/runtime/catalog.h"
+
+/* The imports that an evaluation followed, kept in its arena to be checked again. */
+struct esc_import_links {
+	struct esc_import_link *items;
+	size_t count;
+};
 
 struct esc_evaluation {
 	struct esc_service *service;
@@ -45,3 +50,9 @@ int esc_evaluate_revision(struct esc_evaluation *evaluation, uint32_t revision,
 int esc_evaluation_import(const struct esc_evaluation *evaluation, struct esc_str spelling,
 			  struct esc_cached **ret_held, const struct esc_record **ret,
 			  struct esc_err *err);
+
+/* Sees that an evaluation of that name could still follow each link, to the revision that it did.
+ * The caller stands for its author. */
+int esc_import_links_check(struct esc_service *service, const struct esc_caller *caller,
+			   const struct esc_name *name, struct esc_import_links links,
+			   struct esc_err *err);

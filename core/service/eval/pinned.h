@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/lang/parse/document.h"
-#include "core/service/eval/snapshot.h"
+#include "core/service/runtime/catalog.h"
 
 int esc_revision_text(struct esc_revision revision, struct esc_arena *arena, struct esc_str *ret,
 		      struct esc_err *err);

@@ -5,7 +5,6 @@
 
 #include "core/base/budget.h"
 #include "core/base/clock.h"
-#include "core/service/eval/evaluation.h"
 
 #define EXHAUSTED_LIFETIME (60 * ESC_SECOND)
 
@@ -91,24 +90,6 @@ static int load_snapshot(void *context, struct esc_cached *item, struct esc_err 
 	return revision->service->backend->ops->snapshot(revision, item, err);
 }
 
-static int load_definition(void *context, struct esc_cached *item, struct esc_err *err) {
-	const struct esc_revision *revision = context;
-	item->content = ESC_NEW(&item->arena, struct esc_str, 1);
-	if (!item->content)
-		return esc_fail_memory(err);
-	return revision->service->backend->ops->definition(revision, false, &item->arena,
-							   item->content, err);
-}
-
-static int get(struct esc_revision *revision, struct esc_fetch fetch, enum esc_revision_kind kind,
-	       struct esc_cached **ret, struct esc_err *err) {
-	struct esc_revision_key key = esc_revision_key(revision, kind);
-	fetch.key = esc_revision_key_bytes(&key);
-	fetch.owner = esc_str_of(revision->record->name.text);
-	fetch.context = revision;
-	return esc_cache_get(&revision->service->cache, &fetch, ret, err);
-}
-
 int esc_revision_snapshot(struct esc_revision revision, enum esc_blocking blocking,
 			  struct esc_cached **ret, struct esc_err *err) {
 	/* A reader may load from a record that has just been invalidated. With the record's state
@@ -117,11 +98,5 @@ int esc_revision_snapshot(struct esc_revision revision, enum esc_blocking blocki
 	struct esc_fetch fetch = { .blocking = blocking,
 				   .load = load_snapshot,
 				   .generation = { (const char *)state, sizeof(state) } };
-	return get(&revision, fetch, ESC_KEY_SNAPSHOT, ret, err);
-}
-
-int esc_revision_definition(struct esc_revision revision, enum esc_blocking blocking,
-			    struct esc_cached **ret, struct esc_err *err) {
-	return get(&revision, (struct esc_fetch){ .blocking = blocking, .load = load_definition },
-		   ESC_KEY_DEFINITION, ret, err);
+	return esc_revision_fetch(&revision, fetch, ESC_KEY_SNAPSHOT, ret, err);
 }

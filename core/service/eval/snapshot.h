@@ -2,9 +2,7 @@
  * No provider has been called for it; layer.h goes on from there. */
 #pragma once
 
-#include "core/service/eval/import_link.h"
-#include "core/service/provider/resolve.h"
-#include "core/service/runtime/catalog.h"
+#include "core/service/eval/evaluation.h"
 
 struct esc_snapshot {
 	const struct esc_value *root; /* NULL if the evaluation failed */
@@ -33,35 +31,9 @@ int esc_snapshot_evaluate(const struct esc_revision *revision, struct esc_cached
 /* The content is a `struct esc_snapshot`. */
 int esc_revision_snapshot(struct esc_revision revision, enum esc_blocking blocking,
 			  struct esc_cached **ret, struct esc_err *err);
-/* The content is the text, a `struct esc_str`. Nothing is evaluated. */
-int esc_revision_definition(struct esc_revision revision, enum esc_blocking blocking,
-			    struct esc_cached **ret, struct esc_err *err);
 
 /* Returns 0 for an evaluation that went well. Otherwise it writes all that is wrong, and puts one
  * line for the log in `err`, which has the reason if the outcome is a failure. */
 int esc_revision_explain(const struct esc_revision *revision, int outcome,
 			 const struct esc_result *result, struct esc_buf *errors,
 			 struct esc_err *err);
-
-enum esc_revision_kind {
-	ESC_KEY_SNAPSHOT = 's',
-	ESC_KEY_DEFINITION = 'd'
-};
-
-/* In the cache. Its first byte, a NUL, keeps it apart from the keys that are names. */
-struct esc_revision_key {
-	char kind[4];
-	uint32_t number;
-	struct esc_id id;
-};
-
-static inline struct esc_revision_key esc_revision_key(const struct esc_revision *revision,
-						       enum esc_revision_kind kind) {
-	return (struct esc_revision_key){ .kind = { '\0', (char)kind },
-					  .number = revision->number,
-					  .id = revision->record->id };
-}
-
-static inline struct esc_str esc_revision_key_bytes(const struct esc_revision_key *key) {
-	return (struct esc_str){ (const char *)key, sizeof(*key) };
-}

@@ -73,3 +73,28 @@ int esc_catalog_children(struct esc_service *service, const struct esc_name *nam
 				   .context = &(struct wanted){ service, name } };
 	return esc_cache_get(&service->cache, &fetch, ret, err);
 }
+
+static int load_definition(void *context, struct esc_cached *item, struct esc_err *err) {
+	const struct esc_revision *revision = context;
+	item->content = ESC_NEW(&item->arena, struct esc_str, 1);
+	if (!item->content)
+		return esc_fail_memory(err);
+	return revision->service->backend->ops->definition(revision, false, &item->arena,
+							   item->content, err);
+}
+
+int esc_revision_fetch(struct esc_revision *revision, struct esc_fetch fetch,
+		       enum esc_revision_kind kind, struct esc_cached **ret, struct esc_err *err) {
+	struct esc_revision_key key = esc_revision_key(revision, kind);
+	fetch.key = esc_revision_key_bytes(&key);
+	fetch.owner = esc_str_of(revision->record->name.text);
+	fetch.context = revision;
+	return esc_cache_get(&revision->service->cache, &fetch, ret, err);
+}
+
+int esc_revision_definition(struct esc_revision revision, enum esc_blocking blocking,
+			    struct esc_cached **ret, struct esc_err *err) {
+	return esc_revision_fetch(
+		&revision, (struct esc_fetch){ .blocking = blocking, .load = load_definition },
+		ESC_KEY_DEFINITION, ret, err);
+}

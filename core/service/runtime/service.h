@@ -11,6 +11,8 @@
 #include "core/service/runtime/backend.h"
 #include "core/service/runtime/write_error.h"
 
+/* In an environment's .esc/. The audit log gives any read of a definition this path. */
+#define ESC_DEFINITION_FILE "definition.yaml"
 #define ESC_OFFLINE_DEFAULT (300 * ESC_SECOND)
 
 /* Its functions run with a lock held, so they must not call the service. Either may be NULL. */

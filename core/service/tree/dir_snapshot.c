@@ -1,5 +1,5 @@
 /* A census is a listing with a digest after each name. */
-#include "core/service/tree/dir_snapshot.h"
+#include "core/service/tree/tree.h"
 
 #include "core/base/digest.h"
 #include "core/lang/value/unknown.h"

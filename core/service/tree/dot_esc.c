@@ -1,11 +1,11 @@
 /* The files of .esc/ */
 #include <inttypes.h>
 
+#include "core/format/dialect.h"
 #include "core/model/user.h"
 #include "core/service/env/referrer.h"
 #include "core/service/eval/partial_eval.h"
 #include "core/service/runtime/damage.h"
-#include "core/service/tree/rendering.h"
 #include "core/service/tree/walk.h"
 
 /* Only ENV/.esc can be written to, and not its likeness under a tag. */
@@ -146,6 +146,61 @@ static int find_tags(struct esc_walk *walk) {
 	return rc > 0 ? find_revision(walk) : rc;
 }
 
+/* As esc_walk_arrive() at a file that shows values in a format. If the format cannot carry them
+ * (-EINVAL), the file still exists: an open of it fails, and .esc/errors has the reason. */
+static int arrive_at_rendering(struct esc_walk *walk, const char *format, esc_walk_writer *write) {
+	struct esc_file *file = walk->file;
+	int rc = esc_walk_arrive(walk, ESC_REGULAR, write);
+	if (rc != -EINVAL)
+		return rc;
+	file->is_pending = !esc_search_opens(walk->search);
+	ESC_BUF(subject); /* each directory of values has renderings of its own */
+	esc_buf_printf(&subject, "%s/", format);
+	esc_buf_add(&subject, walk->keys);
+	rc = file->is_pending
+		     ? 0
+		     : esc_partial_eval_complain(esc_walk_revision(walk), file->held_content,
+						 esc_buf_str(&subject), walk->err);
+	esc_err_clear(walk->err);
+	return rc;
+}
+
+/* Where a member of `files` is, beside the .esc/ that is being read. */
+static struct esc_str path_of(const struct esc_walk *walk, struct esc_str name,
+			      struct esc_arena *arena) {
+	const char *section = esc_variable_section(true);
+	if (esc_value_member(esc_value_member(walk->value, esc_str_of(section)), name)->kind ==
+	    ESC_NULL)
+		return ESC_STR("/dev/null");
+	const struct esc_mount_location *site = &walk->search->site;
+	struct esc_str path = walk->search->path;
+	struct esc_str between = esc_str_slice(path, site->root.len + (site->root.len > 0),
+					       (size_t)(walk->keys.ptr - path.ptr));
+	return esc_arena_printf(arena, "%.*s/%.*s%s/%s", (int)site->directory.len,
+				site->directory.ptr, (int)between.len, between.ptr, section,
+				esc_filename_of_key(name, ESC_NESTED).text);
+}
+
+static int write_variables(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_variables variables = esc_variables_of(&arena, walk->value);
+	for (size_t i = 0; i < variables.count; i++)
+		if (variables.items[i].is_file)
+			variables.items[i].text = path_of(walk, variables.items[i].name, &arena);
+	if (arena.exhausted)
+		return esc_fail_memory(err);
+	const struct esc_dialect *dialect = esc_dialect_find(walk->dialect);
+	if (dialect)
+		return esc_dialect_render(dialect, variables, buf, err);
+	return esc_fail(err, -EINVAL, "there is no dialect %s", walk->dialect);
+}
+
+static int find_variables(struct esc_walk *walk) {
+	int rc = esc_walk_evaluate(walk, ESC_NEED_VARIABLES);
+	walk->variant = walk->search->site.directory;
+	return rc != 0 ? rc : arrive_at_rendering(walk, walk->dialect, write_variables);
+}
+
 static int write_rendering(const struct esc_walk *walk, struct esc_buf *buf, struct esc_err *err) {
 	return esc_format_render(walk->format, walk->value, buf, err);
 }
@@ -154,8 +209,7 @@ static int find_rendering(struct esc_walk *walk) {
 	int rc = esc_walk_evaluate(walk, ESC_NEED_ALL);
 	if (rc == 0 && esc_file_type_of(walk->value) != ESC_DIRECTORY)
 		return 0;
-	return rc < 0 ? rc
-		      : esc_walk_arrive_at_rendering(walk, walk->format->name, write_rendering);
+	return rc < 0 ? rc : arrive_at_rendering(walk, walk->format->name, write_rendering);
 }
 
 static const struct meta_file {
@@ -166,10 +220,10 @@ static const struct meta_file {
 	const char *dialect;
 } meta_files[] = {
 	{ ESC_DEFINITION_FILE, ESC_REGULAR, find_definition },
-	{ "env.docker", ESC_REGULAR, esc_walk_variables, .dialect = "docker" },
-	{ "env.dotenv", ESC_REGULAR, esc_walk_variables, .dialect = "dotenv" },
-	{ "env.sh", ESC_REGULAR, esc_walk_variables, .dialect = "shell" },
-	{ "env.systemd", ESC_REGULAR, esc_walk_variables, .dialect = "systemd" },
+	{ "env.docker", ESC_REGULAR, find_variables, .dialect = "docker" },
+	{ "env.dotenv", ESC_REGULAR, find_variables, .dialect = "dotenv" },
+	{ "env.sh", ESC_REGULAR, find_variables, .dialect = "shell" },
+	{ "env.systemd", ESC_REGULAR, find_variables, .dialect = "systemd" },
 	{ "errors", ESC_REGULAR, find_errors },
 	{ "history", ESC_REGULAR, find_history },
 	{ "referrers", ESC_REGULAR, find_referrers },

@@ -10,8 +10,6 @@ struct esc_file_version {
 	uint64_t record, content;
 };
 
-#define ESC_DEFINITION_FILE "definition.yaml"
-
 /* What can be written, by those who may save the environment. It follows from the path alone. */
 enum esc_role {
 	ESC_FIXED,
@@ -115,3 +113,12 @@ int esc_tree_admit(struct esc_service *service, const struct esc_open_check *ope
 		   struct esc_err *err);
 /* Whether those two would look at the caller's supplementary groups. */
 bool esc_tree_needs_groups(const struct esc_open_check *opening);
+
+/* It calls no provider. The search need only have its path and its site. Fails as esc_tree_find()
+ * does; a directory that is not there is empty. */
+int esc_dir_snapshot_take(struct esc_service *service, struct esc_search search,
+			  struct esc_buf *ret, struct esc_err *err);
+
+/* Adds to a listing each child that is new or differs, at any depth. Returns 1 if any has gone as
+ * well, 0 if none has, or -ENOMEM. */
+int esc_dir_snapshot_compare(struct esc_str before, struct esc_str after, struct esc_buf *changed);

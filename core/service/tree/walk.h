@@ -64,5 +64,3 @@ void esc_walk_list_tags(const struct esc_walk *walk, enum esc_file_type type, co
 
 /* Goes on from a `.esc`. */
 int esc_walk_meta(struct esc_walk *walk);
-/* Ends at the file of the walk's dialect. */
-int esc_walk_variables(struct esc_walk *walk);

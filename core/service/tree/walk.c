@@ -1,6 +1,5 @@
-#include "core/service/tree/tree.h"
-
 #include "core/service/tree/walk.h"
+
 #include "core/service/txn/authz.h"
 
 bool esc_walk_next(struct esc_walk *walk, struct esc_str *ret_part) {
