@@ -37,7 +37,7 @@ static bool has_parts(const struct packed *packed, const struct esc_str parts[PA
 	return true;
 }
 
-static bool put(struct esc_audit_buffer *batch, const struct esc_event *event, bool may_append) {
+static bool put(struct esc_audit_buffer *buffer, const struct esc_event *event, bool may_append) {
 	const struct esc_str parts[PARTS] = {
 		[SUBJECTS] = { (const char *)event->subjects.items,
 			       event->subjects.count * sizeof(struct esc_id) },
@@ -58,21 +58,21 @@ static bool put(struct esc_audit_buffer *batch, const struct esc_event *event, b
 	}
 	size += -size % alignof(struct packed);
 
-	uint32_t *bucket = &batch->buckets[(esc_str_hash(event->path) + identity.pid) %
-					   ESC_AUDIT_BUFFER_BUCKETS];
+	uint32_t *bucket = &buffer->buckets[(esc_str_hash(event->path) + identity.pid) %
+					    ESC_AUDIT_BUFFER_BUCKETS];
 	struct packed *packed;
 	for (uint32_t link = *bucket; link; link = packed->next) {
-		packed = (struct packed *)(batch->data + link - 1);
+		packed = (struct packed *)(buffer->data + link - 1);
 		if (memcmp(&packed->identity, &identity, sizeof(identity)) == 0 &&
 		    has_parts(packed, parts)) {
 			packed->count += event->count;
 			return true;
 		}
 	}
-	if (!may_append || size > sizeof(batch->data) - batch->used)
+	if (!may_append || size > sizeof(buffer->data) - buffer->used)
 		return false;
 
-	packed = (struct packed *)(batch->data + batch->used);
+	packed = (struct packed *)(buffer->data + buffer->used);
 	*packed = (struct packed){ .time = event->time,
 				   .count = event->count,
 				   .size = (uint32_t)size,
@@ -82,35 +82,35 @@ static bool put(struct esc_audit_buffer *batch, const struct esc_event *event, b
 	for (size_t i = 0; i < PARTS; i++)
 		if (parts[i].len)
 			at = mempcpy(at, parts[i].ptr, parts[i].len);
-	uint32_t link = batch->used + 1;
+	uint32_t link = buffer->used + 1;
 	esc_in_order();
-	batch->used += (uint32_t)size;
+	buffer->used += (uint32_t)size;
 	esc_in_order();
 	*bucket = link;
 	return true;
 }
 
-bool esc_audit_buffer_add(struct esc_audit_buffer *batch, const struct esc_event *event) {
-	return put(batch, event, true);
+bool esc_audit_buffer_add(struct esc_audit_buffer *buffer, const struct esc_event *event) {
+	return put(buffer, event, true);
 }
 
-bool esc_audit_buffer_fold(struct esc_audit_buffer *batch, const struct esc_event *event) {
-	return put(batch, event, false);
+bool esc_audit_buffer_fold(struct esc_audit_buffer *buffer, const struct esc_event *event) {
+	return put(buffer, event, false);
 }
 
-uint64_t esc_audit_buffer_count(const struct esc_audit_buffer *batch) {
+uint64_t esc_audit_buffer_count(const struct esc_audit_buffer *buffer) {
 	uint64_t count = 0;
-	for (uint32_t at = batch->written; at < batch->used;) {
-		const struct packed *packed = (const struct packed *)(batch->data + at);
+	for (uint32_t at = buffer->written; at < buffer->used;) {
+		const struct packed *packed = (const struct packed *)(buffer->data + at);
 		count += packed->count;
 		at += packed->size;
 	}
 	return count;
 }
 
-uint32_t esc_audit_buffer_read(const struct esc_audit_buffer *batch, uint32_t offset,
+uint32_t esc_audit_buffer_read(const struct esc_audit_buffer *buffer, uint32_t offset,
 			       struct esc_event *ret) {
-	const struct packed *packed = (const struct packed *)(batch->data + offset);
+	const struct packed *packed = (const struct packed *)(buffer->data + offset);
 	struct esc_str parts[PARTS];
 	const char *at = packed->parts;
 	for (size_t i = 0; i < PARTS; at += parts[i++].len)
@@ -133,8 +133,8 @@ uint32_t esc_audit_buffer_read(const struct esc_audit_buffer *batch, uint32_t of
 	return offset + packed->size;
 }
 
-void esc_audit_buffer_clear(struct esc_audit_buffer *batch) {
-	batch->used = 0;
+void esc_audit_buffer_clear(struct esc_audit_buffer *buffer) {
+	buffer->used = 0;
 	esc_in_order();
-	memset(batch, 0, offsetof(struct esc_audit_buffer, data));
+	memset(buffer, 0, offsetof(struct esc_audit_buffer, data));
 }

@@ -1,5 +1,5 @@
-/* Events packed into a fixed block that holds no pointer, with repeats folded into a count.
- * A zeroed batch is empty. It takes no lock. */
+/* Audit events packed into a fixed block that holds no pointer, with repeats folded into a count.
+ * A zeroed buffer is empty. It copies the events, and takes no lock. */
 #pragma once
 
 #include "core/base/limits.h"
@@ -18,13 +18,13 @@ struct esc_audit_buffer {
 };
 
 /* False if there is no room. */
-bool esc_audit_buffer_add(struct esc_audit_buffer *batch, const struct esc_event *event);
-/* Adds it only if it repeats one that is there. */
-bool esc_audit_buffer_fold(struct esc_audit_buffer *batch, const struct esc_event *event);
-/* How many happenings the events that are not yet written stand for. */
-uint64_t esc_audit_buffer_count(const struct esc_audit_buffer *batch);
-/* Reads the event at an offset, which it borrows from the batch, and returns the next offset. */
-uint32_t esc_audit_buffer_read(const struct esc_audit_buffer *batch, uint32_t offset,
+bool esc_audit_buffer_add(struct esc_audit_buffer *buffer, const struct esc_event *event);
+/* Adds the event only if it repeats one that is in the buffer. */
+bool esc_audit_buffer_fold(struct esc_audit_buffer *buffer, const struct esc_event *event);
+/* The sum of the counts of the events that are not yet written. */
+uint64_t esc_audit_buffer_count(const struct esc_audit_buffer *buffer);
+/* Reads the event at an offset, and returns the next offset. The event borrows from the buffer. */
+uint32_t esc_audit_buffer_read(const struct esc_audit_buffer *buffer, uint32_t offset,
 			       struct esc_event *ret);
-/* If it is cut short, `used` is 0 and it must be called again. */
-void esc_audit_buffer_clear(struct esc_audit_buffer *batch);
+/* If the process dies during this, `used` is 0 and the buffer must be cleared again. */
+void esc_audit_buffer_clear(struct esc_audit_buffer *buffer);

@@ -12,7 +12,7 @@
 #include "core/base/file.h"
 #include "core/base/proc.h"
 
-/* After it come the keeper's pid and start time, or 0 and a number of no meaning. */
+/* A file's name goes on with its owner's pid and start time, or with 0 and a unique number. */
 #define PREFIX "unwritten-audit."
 
 static int open_directory(const char *path) {
@@ -37,7 +37,7 @@ static int open_locked(int directory, const char *name) {
 	}
 }
 
-struct esc_unwritten esc_unwritten_open(const char *directory, pid_t keeper) {
+struct esc_unwritten esc_unwritten_open(const char *directory, pid_t owner) {
 	struct esc_unwritten unwritten = { .directory = open_directory(directory),
 					   .file = -1,
 					   .count = UINT64_MAX };
@@ -46,9 +46,9 @@ struct esc_unwritten esc_unwritten_open(const char *directory, pid_t keeper) {
 		unwritten.directory = open_directory(directory);
 	if (unwritten.directory < 0)
 		return unwritten;
-	snprintf(unwritten.name, sizeof(unwritten.name), PREFIX "%d.%" PRIu64, keeper,
-		 keeper ? esc_process_start(keeper)
-			: (uint64_t)esc_clock_steady() + (uint64_t)getpid());
+	snprintf(unwritten.name, sizeof(unwritten.name), PREFIX "%d.%" PRIu64, owner,
+		 owner ? esc_process_start(owner)
+		       : (uint64_t)esc_clock_steady() + (uint64_t)getpid());
 	unwritten.file = open_locked(unwritten.directory, unwritten.name);
 	return unwritten;
 }
@@ -60,7 +60,7 @@ void esc_unwritten_set(struct esc_unwritten *unwritten, uint64_t count) {
 }
 
 void esc_unwritten_close(struct esc_unwritten *unwritten) {
-	/* The keeper's next worker may have it open already. */
+	/* The owner's next worker may have the file open already. */
 	if (unwritten->file >= 0 && !unwritten->count &&
 	    flock(unwritten->file, LOCK_EX | LOCK_NB) == 0)
 		(void)unlinkat(unwritten->directory, unwritten->name, 0);
@@ -76,17 +76,17 @@ void esc_loss_note(const char *directory) {
 	esc_unwritten_close(&unwritten);
 }
 
-static bool is_kept(const char *name) {
+static bool has_live_owner(const char *name) {
 	char *end;
-	pid_t keeper = (pid_t)strtol(name + strlen(PREFIX), &end, 10);
+	pid_t owner = (pid_t)strtol(name + strlen(PREFIX), &end, 10);
 	uint64_t start = *end ? strtoull(end + 1, NULL, 10) : 0;
-	return keeper && start && esc_process_start(keeper) == start;
+	return owner && start && esc_process_start(owner) == start;
 }
 
 static int record(struct esc_source *source, int directory, const char *name) {
 	ESC_FD(file) = openat(directory, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	struct stat status;
-	if (file < 0 || is_kept(name) || flock(file, LOCK_EX | LOCK_NB) < 0 ||
+	if (file < 0 || has_live_owner(name) || flock(file, LOCK_EX | LOCK_NB) < 0 ||
 	    fstat(file, &status) < 0 || !status.st_nlink)
 		return 0;
 	ESC_BUF(cause);

@@ -1,6 +1,6 @@
-/* Counting the audit records that a process holds and has not written, so that the log gets a gap
- * for them if it never does. The count is the length of a sparse file, which a full disk still
- * takes. Whichever process of this host next opens the store writes the gap. */
+/* Counts the audit records that a process holds and has not written, so that the log gets a gap
+ * for them if it never does. The count is the length of a sparse file, which works on a full disk.
+ * The next process of this host to open the store writes the gap. A count takes no lock. */
 #pragma once
 
 #include "core/model/source.h"
@@ -11,11 +11,11 @@ struct esc_unwritten {
 	uint64_t count;
 };
 
-/* Starts a count, or goes on with that of the same keeper: the process whose memory holds the
+/* Starts a count, or continues that of the same owner: the process whose memory holds the
  * records, or 0 for this one. The directory may be NULL. */
-struct esc_unwritten esc_unwritten_open(const char *directory, pid_t keeper);
+struct esc_unwritten esc_unwritten_open(const char *directory, pid_t owner);
 void esc_unwritten_set(struct esc_unwritten *unwritten, uint64_t count);
-/* What it counts is lost once the keeper has ended too. */
+/* The counted records are lost once the owner has ended too. */
 void esc_unwritten_close(struct esc_unwritten *unwritten);
 
 /* Counts one record as lost. */

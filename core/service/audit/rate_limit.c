@@ -2,7 +2,8 @@
 
 #include "core/model/name.h"
 
-/* It is audited under its org, and shows the caller nothing but their own text. */
+/* An unsaved definition is audited under its org. With no import, it shows callers only their own
+ * text. */
 static bool is_of_unsaved_without_imports(const struct esc_event *event) {
 	return event->subjects.count == 1 && !event->revision &&
 	       (esc_str_is(event->kind, "read") ||
@@ -38,7 +39,7 @@ static struct esc_str environment_in(struct esc_str path) {
 	return esc_str_slice(path, 0, len);
 }
 
-/* It keeps nothing that the user can vary without end. */
+/* A summary leaves out each field that the user can vary without limit. */
 static struct esc_event summary_of(const struct esc_event *event, bool names_environment) {
 	struct esc_event summary = {
 		.time = event->time,

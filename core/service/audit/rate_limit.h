@@ -1,5 +1,6 @@
-/* How many of each user's refusals the audit log lists one by one. Anyone who can log in can cause
- * them at will, so the rest are only counted, in summaries. It takes no lock. */
+/* Limits how many of each user's refusals the audit log lists one by one. Anyone who can log in
+ * can cause them at will, so the rest are only counted, in summaries. The caller does the locking.
+ */
 #pragma once
 
 #include "core/service/audit/buffer.h"
@@ -25,8 +26,8 @@ struct esc_refusals {
 	} users[ESC_REFUSAL_USERS];
 };
 
-/* Whether anyone can cause it: a denial, a read that failed, or the use of an unsaved definition
- * that imports nothing. All of these count as refusals here. */
+/* Whether anyone can cause the event: a denial, a read that failed, or the use of an unsaved
+ * definition that imports nothing. All of these count as refusals here. */
 bool esc_event_is_rate_limited(const struct esc_event *event);
 /* Adds a refusal to `listed` or, past its user's allowance, to `summaries`. False if there is no
  * room. */

@@ -8,12 +8,12 @@
 #include "core/service/provider/context.h"
 #include "core/service/txn/transaction.h"
 
-/* A module's identity. */
+/* A loaded definition. Its address is the identity of its module. */
 struct loaded {
 	struct esc_module module;
 	struct esc_importer importer;
 	uint32_t revision; /* of an import */
-	bool was_past;     /* that was neither the latest nor tagged */
+	bool was_past;     /* it was neither the latest nor tagged */
 };
 
 struct esc_import_link {
@@ -24,17 +24,17 @@ struct esc_import_link {
 struct host {
 	struct esc_evaluation *evaluation;
 	struct loaded *root;
-	struct esc_map by_spelling; /* so that one evaluation sees one state of each import */
+	struct esc_map by_reference; /* so that one evaluation sees one state of each import */
 };
 
 static void host_done(struct host *host) {
-	esc_map_done(&host->by_spelling);
+	esc_map_done(&host->by_reference);
 }
 
-static int parse_import(const struct esc_evaluation *evaluation, struct esc_str spelling,
+static int parse_import(const struct esc_evaluation *evaluation, struct esc_str reference,
 			struct esc_ref *ret, struct esc_err *err) {
 	struct esc_name org = esc_name_ancestor(&evaluation->record->name, ESC_ORG);
-	int rc = esc_ref_parse_import(&org, spelling, ret, err);
+	int rc = esc_ref_parse_import(&org, reference, ret, err);
 	/* The store still holds the revision before this one, which would hide the cycle. */
 	if (rc == 0 && evaluation->author && esc_version_is_latest(&ret->version) &&
 	    esc_name_eq(&ret->name, &evaluation->record->name))
@@ -43,7 +43,7 @@ static int parse_import(const struct esc_evaluation *evaluation, struct esc_str 
 	return rc;
 }
 
-/* With a caller, it must be within that caller's reach. */
+/* With a caller, the record must be within that caller's reach. */
 static int find_record(const struct esc_evaluation *evaluation, const struct esc_caller *caller,
 		       const struct esc_name *name, struct esc_cached **ret_held,
 		       const struct esc_record **ret, struct esc_err *err) {
@@ -73,7 +73,7 @@ static int is_pinned_already(const struct esc_evaluation *evaluation, const stru
 }
 
 /* A new pin to a revision number takes the rights that opening that revision does. */
-static int guard_pin(const struct esc_evaluation *evaluation, const struct esc_ref *pin,
+static int check_pin(const struct esc_evaluation *evaluation, const struct esc_ref *pin,
 		     const struct esc_record *imported, struct esc_err *err) {
 	uint32_t number = pin->version.number;
 	if (!number || number > imported->latest || !esc_revision_takes_rwx(imported, number) ||
@@ -84,19 +84,19 @@ static int guard_pin(const struct esc_evaluation *evaluation, const struct esc_r
 		       : esc_authz_revision(imported, evaluation->author, number, err);
 }
 
-int esc_evaluation_import(const struct esc_evaluation *evaluation, struct esc_str spelling,
+int esc_evaluation_import(const struct esc_evaluation *evaluation, struct esc_str reference,
 			  struct esc_cached **ret_held, const struct esc_record **ret,
 			  struct esc_err *err) {
 	struct esc_ref ref;
-	int rc = parse_import(evaluation, spelling, &ref, err);
+	int rc = parse_import(evaluation, reference, &ref, err);
 	if (rc == 0)
 		rc = find_record(evaluation, evaluation->author, &ref.name, ret_held, ret, err);
 	if (rc == 0)
 		rc = esc_authz_rights(*ret, evaluation->author, ESC_MAY_OPEN, err);
-	return rc != 0 ? rc : guard_pin(evaluation, &ref, *ret, err);
+	return rc != 0 ? rc : check_pin(evaluation, &ref, *ret, err);
 }
 
-/* The same for an import of a stored definition, which needs a grant. */
+/* As esc_evaluation_import(), for an import of a stored definition, which needs a grant. */
 static int granted_import(struct esc_evaluation *evaluation, const struct esc_importer *importer,
 			  const struct esc_name *name, struct esc_cached **ret_held,
 			  const struct esc_record **ret, struct esc_err *err) {
@@ -110,7 +110,7 @@ static int granted_import(struct esc_evaluation *evaluation, const struct esc_im
 	return esc_grant_check(service, *ret, importer, dependent, &evaluation->is_volatile, err);
 }
 
-static void note_subject(struct esc_evaluation *evaluation, const struct esc_record *record) {
+static void add_subject(struct esc_evaluation *evaluation, const struct esc_record *record) {
 	struct esc_ids *subjects = &evaluation->subjects;
 	evaluation->modified = ESC_MAX(evaluation->modified, record->modified);
 	if (esc_ids_have(*subjects, &record->id))
@@ -140,7 +140,7 @@ static int fill(struct esc_evaluation *evaluation, const struct esc_record *reco
 		struct esc_str label, struct esc_str text, struct loaded *ret,
 		struct esc_err *err) {
 	struct esc_source *source = evaluation->service->source;
-	note_subject(evaluation, record);
+	add_subject(evaluation, record);
 	struct esc_origin *origin = ESC_NEW(evaluation->arena, struct esc_origin, 1);
 	*ret = (struct loaded){
 		.module = { .document = esc_document_parse(evaluation->arena, label, text),
@@ -173,7 +173,7 @@ static int take_live_states(const struct esc_evaluation *evaluation, struct esc_
 }
 
 static int read_import(struct esc_evaluation *evaluation, const struct esc_record *record,
-		       const struct esc_version *version, struct esc_str spelling,
+		       const struct esc_version *version, struct esc_str reference,
 		       struct loaded *ret, struct esc_err *err) {
 	ESC_ARENA(scratch);
 	uint32_t revision = 0;
@@ -189,7 +189,7 @@ static int read_import(struct esc_evaluation *evaluation, const struct esc_recor
 							      .number = revision },
 				       &scratch, &text, err);
 	if (rc == 0)
-		rc = fill(evaluation, record, spelling, text, ret, err);
+		rc = fill(evaluation, record, reference, text, ret, err);
 	if (rc == 0)
 		rc = take_live_states(evaluation,
 				      (struct esc_revision){ .service = evaluation->service,
@@ -205,44 +205,44 @@ static int read_import(struct esc_evaluation *evaluation, const struct esc_recor
 }
 
 /* `grantee` is the importer, or NULL for an import that the author is writing. */
-static int follow(struct host *host, const struct loaded *grantee, struct esc_str spelling,
+static int follow(struct host *host, const struct loaded *grantee, struct esc_str reference,
 		  struct loaded **ret, struct esc_err *err) {
 	struct esc_evaluation *evaluation = host->evaluation;
 	struct esc_ref ref;
 	ESC_HELD(held);
 	const struct esc_record *record = NULL;
-	int rc = parse_import(evaluation, spelling, &ref, err);
+	int rc = parse_import(evaluation, reference, &ref, err);
 	if (rc == 0)
 		rc = grantee ? granted_import(evaluation, &grantee->importer, &ref.name, &held,
 					      &record, err)
-			     : esc_evaluation_import(evaluation, spelling, &held, &record, err);
+			     : esc_evaluation_import(evaluation, reference, &held, &record, err);
 	if (rc != 0)
 		return rc;
 
-	*ret = esc_map_get(&host->by_spelling, spelling);
+	*ret = esc_map_get(&host->by_reference, reference);
 	if (*ret)
 		return esc_id_eq(&(*ret)->importer.id, &record->id)
 			       ? 0
 			       : esc_fail(err, -ENOENT, "%s was replaced while it was being read",
 					  record->name.text);
 	*ret = ESC_NEW(evaluation->arena, struct loaded, 1);
-	rc = *ret ? read_import(evaluation, record, &ref.version, spelling, *ret, err)
+	rc = *ret ? read_import(evaluation, record, &ref.version, reference, *ret, err)
 		  : esc_fail_exhausted(err);
-	if (rc == 0 &&
-	    esc_map_put(&host->by_spelling, esc_arena_copy(evaluation->arena, spelling), *ret) < 0)
+	if (rc == 0 && esc_map_put(&host->by_reference,
+				   esc_arena_copy(evaluation->arena, reference), *ret) < 0)
 		return esc_fail_memory(err);
 	return rc;
 }
 
-static int load(void *context, const struct esc_module *importer, struct esc_str spelling,
+static int load(void *context, const struct esc_module *importer, struct esc_str reference,
 		struct esc_module *ret, struct esc_err *err) {
 	struct host *host = context;
 	struct esc_evaluation *evaluation = host->evaluation;
 	bool by_author = evaluation->author && importer->identity == host->root;
 	const struct loaded *grantee = by_author ? NULL : importer->identity;
 	struct loaded *loaded = NULL;
-	int rc = follow(host, grantee, spelling, &loaded, err);
-	esc_debug("import %s: %s", ESC_QUOTE(spelling), esc_debug_outcome(rc));
+	int rc = follow(host, grantee, reference, &loaded, err);
+	esc_debug("import %s: %s", ESC_QUOTE(reference), esc_debug_outcome(rc));
 	if (rc != 0)
 		return rc;
 	*ret = loaded->module;

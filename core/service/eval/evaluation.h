@@ -1,4 +1,5 @@
-/* Evaluates a definition against the source: finds its imports and sees that each is allowed. */
+/* Evaluates a definition: finds its imports in the repository, and checks that each is allowed.
+ * Results live in the evaluation's arena. One thread uses an evaluation. */
 #pragma once
 
 #include "core/service/provider/resolve.h"
@@ -22,8 +23,8 @@ struct esc_evaluation {
 	const struct esc_caller *author;
 	const struct esc_change *pending; /* what is being saved with it, or NULL */
 
-	/* Has providers called; with its `rotate` set, it also rotates. Without it, and unless this
-	 * is a check, their calls are left pending and `program` is kept to answer them later. */
+	/* Set it to call providers, and with its `rotate` to rotate. Without it, unless this is a
+	 * check, calls are left pending and `program` is kept to answer them later. */
 	struct esc_resolve_options *errand;
 	struct esc_names rotate_paths; /* none for all */
 	int64_t lifetime;              /* for `context.pulumi.openDuration`; 0 for the default */
@@ -35,7 +36,7 @@ struct esc_evaluation {
 	struct esc_program *program; /* NULL unless calls are left pending; esc_program_done() it */
 	struct esc_import_links links;
 	struct esc_ids subjects; /* the environment and all that it imports */
-	bool is_volatile;        /* it turned on the user database, or on a plug-in's absence */
+	bool is_volatile;        /* it depends on the user database, or a missing plug-in */
 	int64_t modified;        /* when any of them last changed */
 };
 
@@ -47,12 +48,12 @@ int esc_evaluate_revision(struct esc_evaluation *evaluation, uint32_t revision,
 
 /* The record of an environment that the author's definition imports, if the author may open it.
  * It lasts while `ret_held` is. */
-int esc_evaluation_import(const struct esc_evaluation *evaluation, struct esc_str spelling,
+int esc_evaluation_import(const struct esc_evaluation *evaluation, struct esc_str reference,
 			  struct esc_cached **ret_held, const struct esc_record **ret,
 			  struct esc_err *err);
 
-/* Sees that an evaluation of that name could still follow each link, to the revision that it did.
- * The caller stands for its author. */
+/* Checks that an evaluation of that name could still follow each link, to the same revision. The
+ * caller takes the place of its author. */
 int esc_import_links_check(struct esc_service *service, const struct esc_caller *caller,
 			   const struct esc_name *name, struct esc_import_links links,
 			   struct esc_err *err);

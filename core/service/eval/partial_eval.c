@@ -4,9 +4,9 @@
 
 #include "core/service/eval/provider_error.h"
 
-/* A layer that is wanted. */
+/* What it takes to make a layer. */
 struct plan {
-	const struct esc_eval_args *ascent;
+	const struct esc_eval_args *args;
 	struct esc_cached *below;
 	struct esc_cached *former; /* the layer that it is to replace, held; or NULL */
 	struct esc_arena arena;
@@ -46,10 +46,10 @@ static int run(const struct esc_snapshot *top, bool skips_expired, struct esc_ar
 	int64_t now = esc_clock_steady();
 	for (const struct esc_snapshot *layer = top; layer->below; layer = layer->below->content) {
 		for (size_t i = 0; i < layer->answered.count; i++) {
-			struct esc_provider_result *reply = layer->replies[i];
-			if (skips_expired && esc_provider_result_has_expired(reply, now))
+			struct esc_provider_result *result = layer->replies[i];
+			if (skips_expired && esc_provider_result_has_expired(result, now))
 				continue;
-			if (esc_map_put(&answers, layer->answered.items[i]->key, &reply->answer) <
+			if (esc_map_put(&answers, layer->answered.items[i]->key, &result->answer) <
 			    0)
 				return esc_fail_memory(err);
 		}
@@ -70,7 +70,7 @@ static void explain_import(const struct esc_revision *revision, const struct esc
 	esc_provider_error_write(errors, &provider_error);
 }
 
-/* Returns whether a provider is to blame, which has been reported as it failed. */
+/* Returns whether a provider is the cause. Its failure has then been reported already. */
 static bool explain_calls(const struct esc_revision *revision, const struct esc_snapshot *layer,
 			  struct esc_buf *errors) {
 	bool any = false;
@@ -127,12 +127,12 @@ static int load(void *context, struct esc_cached *item, struct esc_err *err) {
 					.replies = replies };
 	item->content = layer;
 	item->finish = finish;
-	evaluate(&plan->ascent->revision, item);
+	evaluate(&plan->args->revision, item);
 	plan->was_loaded = true;
 	return 0;
 }
 
-static const struct esc_provider_result *previous_of(const struct plan *plan, size_t index) {
+static const struct esc_provider_result *previous_result(const struct plan *plan, size_t index) {
 	const struct esc_snapshot *former = plan->former ? plan->former->content : NULL;
 	return former && former->answered.items[index]->place == plan->calls.items[index]->place
 		       ? former->replies[index]
@@ -140,7 +140,7 @@ static const struct esc_provider_result *previous_of(const struct plan *plan, si
 }
 
 /* Starts every call that is due before it gives up on any. */
-static int gather_replies(struct plan *plan, struct esc_err *err) {
+static int gather_results(struct plan *plan, struct esc_err *err) {
 	const struct esc_program *program =
 		((const struct esc_snapshot *)plan->below->content)->program;
 	plan->replies = ESC_NEW(&plan->arena, struct esc_provider_result *, plan->calls.count);
@@ -152,8 +152,8 @@ static int gather_replies(struct plan *plan, struct esc_err *err) {
 			esc_program_invocation(program, plan->calls.items[i], &plan->arena);
 		if (plan->arena.exhausted)
 			return esc_fail_memory(err);
-		int rc = esc_lease_get(plan->ascent->revision.service->leases, &call,
-				       plan->ascent->lease_request, previous_of(plan, i),
+		int rc = esc_lease_get(plan->args->revision.service->leases, &call,
+				       plan->args->lease_request, previous_result(plan, i),
 				       &plan->replies[i]);
 		if (rc == -ETIME)
 			return esc_fail(err, rc,
@@ -172,8 +172,8 @@ static int compare_calls(const void *left, const void *right) {
 	return (a->index > b->index) - (a->index < b->index);
 }
 
-/* By the calls' positions and not their inputs, so that a layer takes the place of the one that it
- * renews. It starts with the key of the snapshot. */
+/* A layer's key is that of the one below, then the calls' positions. It leaves out their inputs,
+ * so that a layer replaces the one that it renews. */
 static struct esc_str key_of(struct plan *plan) {
 	struct esc_calls calls = plan->calls;
 	struct esc_str below = plan->below->key;
@@ -190,8 +190,8 @@ static struct esc_str key_of(struct plan *plan) {
 
 static int renew(struct plan *plan, struct esc_str key, struct esc_cached **ret,
 		 struct esc_err *err) {
-	const struct esc_revision *revision = &plan->ascent->revision;
-	int rc = gather_replies(plan, err);
+	const struct esc_revision *revision = &plan->args->revision;
+	int rc = gather_results(plan, err);
 	if (rc < 0)
 		return rc;
 	/* A layer holds all of these, so no other can come to have their addresses. */
@@ -208,15 +208,15 @@ static int renew(struct plan *plan, struct esc_str key, struct esc_cached **ret,
 				   .context = plan,
 				   .generation = esc_buf_str(&generation) };
 	rc = esc_cache_get(&revision->service->cache, &fetch, ret, err);
-	if (rc == 0 && plan->was_loaded && plan->ascent->lease_request->caller)
+	if (rc == 0 && plan->was_loaded && plan->args->lease_request->caller)
 		esc_service_announce(revision->service, revision->record->name.text);
 	return rc;
 }
 
-int esc_partial_eval_above(const struct esc_eval_args *ascent, struct esc_cached *below,
+int esc_partial_eval_above(const struct esc_eval_args *args, struct esc_cached *below,
 			   const struct esc_value *waiting, struct esc_cached **ret,
 			   struct esc_err *err) {
-	ESC_AUTO(plan_done) struct plan plan = { .ascent = ascent, .below = below };
+	ESC_AUTO(plan_done) struct plan plan = { .args = args, .below = below };
 	if (esc_value_waits(waiting, &plan.arena, &plan.calls) < 0)
 		return esc_fail_memory(err);
 	if (!plan.calls.count)
@@ -225,13 +225,13 @@ int esc_partial_eval_above(const struct esc_eval_args *ascent, struct esc_cached
 	if (plan.arena.exhausted)
 		return esc_fail_memory(err);
 
-	*ret = esc_cache_find(&ascent->revision.service->cache, key);
+	*ret = esc_cache_find(&args->revision.service->cache, key);
 	const struct esc_snapshot *found = *ret ? (*ret)->content : NULL;
-	if (found && found->below == below && serves(found, ascent->lease_request))
+	if (found && found->below == below && serves(found, args->lease_request))
 		return 0;
 	plan.former = *ret;
 	*ret = NULL;
-	return ascent->blocking == ESC_NONBLOCKING ? ESC_WOULD_BLOCK : renew(&plan, key, ret, err);
+	return args->blocking == ESC_NONBLOCKING ? ESC_WOULD_BLOCK : renew(&plan, key, ret, err);
 }
 
 struct esc_cached *esc_partial_eval_bottom(struct esc_cached *layer) {
@@ -258,11 +258,11 @@ size_t esc_partial_eval_count_expired(const struct esc_snapshot *layer, int64_t 
 	*ret_next = INT64_MAX;
 	for (; layer->below; layer = layer->below->content) {
 		for (size_t i = 0; i < layer->answered.count; i++) {
-			const struct esc_provider_result *reply = layer->replies[i];
-			if (esc_provider_result_has_expired(reply, now))
+			const struct esc_provider_result *result = layer->replies[i];
+			if (esc_provider_result_has_expired(result, now))
 				count++;
-			else if (reply->expires)
-				*ret_next = ESC_MIN(*ret_next, reply->expires);
+			else if (result->expires)
+				*ret_next = ESC_MIN(*ret_next, result->expires);
 		}
 	}
 	return count;
@@ -292,40 +292,41 @@ void esc_partial_eval_void_refused(const struct esc_snapshot *layer,
 			void_answer_to(layer, failed->answered.items[i]);
 }
 
-struct complaint {
+struct render_error {
 	const struct esc_revision *revision;
 	struct esc_cached *below;
 	struct esc_err *message;
 };
 
-/* It is a layer that answers nothing, and has failed. */
-static int load_complaint(void *context, struct esc_cached *item, struct esc_err *err) {
-	const struct complaint *complaint = context;
+/* The error is cached as a failed layer that answers no call. */
+static int load_render_error(void *context, struct esc_cached *item, struct esc_err *err) {
+	const struct render_error *render_error = context;
 	struct esc_snapshot *layer = ESC_NEW(&item->arena, struct esc_snapshot, 1);
 	if (!layer)
 		return esc_fail_memory(err);
 	ESC_BUF(errors);
-	(void)esc_revision_explain(complaint->revision, -EINVAL, NULL, &errors, complaint->message);
-	esc_service_report(complaint->revision->service, complaint->message);
+	(void)esc_revision_explain(render_error->revision, -EINVAL, NULL, &errors,
+				   render_error->message);
+	esc_service_report(render_error->revision->service, render_error->message);
 	layer->errors = esc_buf_keep(&errors, &item->arena);
-	layer->below = esc_cached_hold(complaint->below);
+	layer->below = esc_cached_hold(render_error->below);
 	item->content = layer;
 	item->finish = finish;
 	return 0;
 }
 
-int esc_partial_eval_complain(struct esc_revision revision, struct esc_cached *below,
-			      struct esc_str subject, struct esc_err *message) {
+int esc_partial_eval_cache_error(struct esc_revision revision, struct esc_cached *below,
+				 struct esc_str subject, struct esc_err *message) {
 	ESC_BUF(key);
 	esc_buf_add(&key, below->key);
 	esc_buf_add(&key, subject);
 	struct esc_fetch fetch = { .key = esc_buf_str(&key),
 				   .owner = below->owner,
 				   .blocking = ESC_BLOCKING,
-				   .load = load_complaint,
-				   .context = &(struct complaint){ .revision = &revision,
-								   .below = below,
-								   .message = message },
+				   .load = load_render_error,
+				   .context = &(struct render_error){ .revision = &revision,
+								      .below = below,
+								      .message = message },
 				   .generation = { (const char *)&below->serial,
 						   sizeof(below->serial) } };
 	ESC_HELD(held);

@@ -2,7 +2,7 @@
 
 #include "core/lang/edit/live_states.h"
 
-/* A networked store's are kept, so that what is known can be evaluated while it is away. */
+/* A networked store's definitions are cached, so that they can be evaluated while it is away. */
 int esc_revision_text(struct esc_revision revision, struct esc_arena *arena, struct esc_str *ret,
 		      struct esc_err *err) {
 	struct esc_source *source = revision.service->source;

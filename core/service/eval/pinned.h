@@ -1,4 +1,5 @@
-/* Reading a revision that need not be the latest. See core/lang/edit/live_states.h. */
+/* Reads a revision that need not be the latest, with the current states of its rotators; see
+ * core/lang/edit/live_states.h. Results live in the arena. Thread-safe. */
 #pragma once
 
 #include "core/lang/parse/document.h"

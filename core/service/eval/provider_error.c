@@ -10,7 +10,7 @@ bool esc_provider_error_is_for_caller(const struct esc_provider_error *provider_
 			      &(struct esc_err){ 0 }) == 0;
 }
 
-/* False if it cannot be read. */
+/* False if the policy cannot be read. */
 static bool read_policy(struct esc_service *service, const struct esc_record *importer,
 			struct esc_name name, struct esc_policy *ret) {
 	struct esc_err ignored = { 0 };
@@ -23,7 +23,7 @@ static bool read_policy(struct esc_service *service, const struct esc_record *im
 	return true;
 }
 
-/* The two are in one org. */
+/* The importer and the declaring environment are in one org. */
 bool esc_provider_error_is_for_readers(const struct esc_provider_error *provider_error,
 				       struct esc_service *service,
 				       const struct esc_record *importer) {
@@ -47,18 +47,18 @@ void esc_provider_error_write(struct esc_buf *buf,
 		       provider_error->reason);
 }
 
-const char *esc_provider_error_reason(const struct esc_provider_result *reply,
+const char *esc_provider_error_reason(const struct esc_provider_result *result,
 				      const struct esc_origin *declarer,
 				      struct esc_service *service,
 				      const struct esc_caller *caller) {
 	/* The caller wrote a definition that is not saved. */
-	if (!esc_provider_result_has_vendor_text(reply) || declarer->name.level != ESC_ENV)
-		return reply->full_reason;
+	if (!esc_provider_result_has_vendor_text(result) || declarer->name.level != ESC_ENV)
+		return result->full_reason;
 	ESC_HELD(held);
 	bool may_save = esc_authz_find(service, caller, &declarer->name, ESC_MAY_SAVE, &held,
 				       &(struct esc_err){ 0 }) == 0 &&
 			esc_id_eq(&((const struct esc_record *)held->content)->id, &declarer->id);
-	return may_save ? reply->full_reason : reply->answer.failure;
+	return may_save ? result->full_reason : result->answer.failure;
 }
 
 void esc_provider_error_write_hint(struct esc_buf *buf, const struct esc_origin *declarer) {

@@ -8,7 +8,7 @@
 
 #define EXHAUSTED_LIFETIME (60 * ESC_SECOND)
 
-/* Keeps only the reason, and lets go of all that the evaluation took. */
+/* Copies the errors and the subjects, so that the evaluation's arena can be freed. */
 static void keep_failure(const struct esc_evaluation *evaluation, const struct esc_buf *errors,
 			 struct esc_cached *item, struct esc_snapshot *snapshot) {
 	struct esc_ids subjects = evaluation->subjects;
@@ -53,7 +53,8 @@ int esc_snapshot_evaluate(const struct esc_revision *revision, struct esc_cached
 			esc_program_done(evaluation.program);
 		return rc < 0 ? rc : esc_fail_memory(err);
 	}
-	/* The store may recover at once, but a definition past the limit is dear to try again. */
+	/* A failure of the store is not cached. A definition that exceeds the memory limit is,
+	 * since it is costly to try again. */
 	if (rc < 0 && rc != -ENOMEM)
 		return rc;
 	if (rc < 0 || evaluation.is_volatile)

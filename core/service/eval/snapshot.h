@@ -1,5 +1,6 @@
-/* A revision as every reader of the tree shares it: evaluated once, until it or an import changes.
- * No provider has been called for it; layer.h goes on from there. */
+/* A snapshot is a revision evaluated without calling any provider; partial_eval.h adds their
+ * results. It is an immutable item of the service's cache, which all threads and readers share
+ * until the environment or an import changes. */
 #pragma once
 
 #include "core/service/eval/evaluation.h"
@@ -15,7 +16,7 @@ struct esc_snapshot {
 	bool is_refused;   /* by a server, which does not say whether access is the cause */
 	bool is_unchecked; /* errors in the definition show only when its values are opened */
 
-	/* Of a layer only. */
+	/* Only for a layer; see partial_eval.h. */
 	struct esc_cached *below;
 	struct esc_calls answered;
 	struct esc_provider_result **replies; /* one for each */
@@ -32,8 +33,8 @@ int esc_snapshot_evaluate(const struct esc_revision *revision, struct esc_cached
 int esc_revision_snapshot(struct esc_revision revision, enum esc_blocking blocking,
 			  struct esc_cached **ret, struct esc_err *err);
 
-/* Returns 0 for an evaluation that went well. Otherwise it writes all that is wrong, and puts one
- * line for the log in `err`, which has the reason if the outcome is a failure. */
+/* Returns 0 for an evaluation that succeeded. Otherwise it writes all errors to the buffer, and
+ * one line for the log to `err`. If `outcome` is a failure, `err` must hold its reason. */
 int esc_revision_explain(const struct esc_revision *revision, int outcome,
 			 const struct esc_result *result, struct esc_buf *errors,
 			 struct esc_err *err);

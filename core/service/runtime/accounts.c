@@ -15,7 +15,7 @@ struct answer {
 	char question[];
 };
 
-/* For the whole process, as the database is: it must outlast whatever the cache drops. */
+/* The answers belong to the process, since they must outlast whatever a cache drops. */
 static struct {
 	pthread_mutex_t mutex;
 	struct esc_map answers;
@@ -54,8 +54,8 @@ static void remember(enum esc_account_kind kind, struct esc_str question, struct
 	free(answer);
 }
 
-/* A source that is missing may be so for good. An edit of the local file then ends the answers,
- * or an account that was deleted from it would last as long as the process. */
+/* A name service that is missing may be so for good. An edit of the local file then ends the
+ * answers, or an account that was deleted from it would last as long as the process. */
 static bool recall(enum esc_account_kind kind, struct esc_str question, int failure,
 		   struct esc_arena *arena, struct esc_gids *ret) {
 	int64_t changed = failure == -ENOENT ? file_changed(kind) : 0;

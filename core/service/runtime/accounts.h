@@ -1,5 +1,5 @@
-/* What the user database says of a user, where access depends on it. A look-up that fails is
- * ESC_OUTAGE, and never "no such user" or "no groups". */
+/* Asks the user database where access depends on its answer. A look-up that fails is ESC_OUTAGE,
+ * and never "no such user" or "no groups". Results live in the arena. Thread-safe. */
 #pragma once
 
 #include "core/model/user.h"

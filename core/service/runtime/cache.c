@@ -7,7 +7,7 @@
 
 enum {
 	BYTES_MAX = 256 * ESC_MIB,
-	/* However large they are: one path needs a few at once, and must not evict its own. */
+	/* This many items stay however large they are: one path needs a few at once. */
 	ITEMS_MIN = 8,
 	MISSES_MAX = 1024,
 	TRY_AGAIN = 1,
@@ -50,7 +50,7 @@ static void unlink_item(struct esc_cache *cache, struct esc_cached *item) {
 	*(item->newer ? &item->newer->older : &cache->newest) = item->older;
 }
 
-/* Wiping a large item takes a while, so the cache lets go of these after its lock. */
+/* Wiping a large item takes a while, so dropped items are released after the lock. */
 struct dropped {
 	struct esc_cached *first;
 };
@@ -118,7 +118,7 @@ static void end_load(struct esc_cache *cache, struct esc_cached *item, bool fail
 	if (item->is_miss && cache->misses == MISSES_MAX)
 		drop_misses(cache, item, &dropped);
 	cache->misses += item->is_miss;
-	if (item->failed || item->outdated)
+	if (item->failed || item->invalidated)
 		drop(cache, item, &dropped);
 	for (struct esc_cached *old = cache->oldest, *next;
 	     old && cache->bytes > BYTES_MAX && cache->items.count > ITEMS_MIN; old = next) {
@@ -129,7 +129,7 @@ static void end_load(struct esc_cache *cache, struct esc_cached *item, bool fail
 	pthread_cond_broadcast(&cache->loaded);
 }
 
-static bool suits(const struct esc_cached *item, const struct esc_fetch *fetch) {
+static bool is_current(const struct esc_cached *item, const struct esc_fetch *fetch) {
 	return esc_str_eq(item->generation, fetch->generation) &&
 	       (!item->expires || item->expires >= esc_clock_steady());
 }
@@ -139,15 +139,16 @@ static int claim(struct esc_cache *cache, const struct esc_fetch *fetch, struct 
 	DROPPED(dropped);
 	ESC_LOCKED(&cache->mutex);
 	struct esc_cached *item = esc_map_get(&cache->items, fetch->key);
-	if (fetch->blocking == ESC_NONBLOCKING && (!item || item->loading || !suits(item, fetch)))
+	if (fetch->blocking == ESC_NONBLOCKING &&
+	    (!item || item->loading || !is_current(item, fetch)))
 		return ESC_WOULD_BLOCK;
 	/* Loads of one key never overlap, so a later serial is never older content. */
 	while (item && item->loading &&
-	       (item->outdated || !esc_str_eq(item->generation, fetch->generation))) {
+	       (item->invalidated || !esc_str_eq(item->generation, fetch->generation))) {
 		pthread_cond_wait(&cache->loaded, &cache->mutex);
 		item = esc_map_get(&cache->items, fetch->key);
 	}
-	if (item && !item->loading && fetch->blocking == ESC_BLOCKING && !suits(item, fetch)) {
+	if (item && !item->loading && fetch->blocking == ESC_BLOCKING && !is_current(item, fetch)) {
 		drop(cache, item, &dropped);
 		item = NULL;
 	}
@@ -158,7 +159,7 @@ static int claim(struct esc_cache *cache, const struct esc_fetch *fetch, struct 
 	unlink_item(cache, item);
 	link_newest(cache, item);
 	item->holders++;
-	/* If it is outdated from now on, it was still current during this call. */
+	/* If the item is invalidated from now on, it was still current during this call. */
 	while (item->loading)
 		pthread_cond_wait(&cache->loaded, &cache->mutex);
 	*ret = item;
@@ -240,7 +241,7 @@ bool esc_cache_invalidate(struct esc_cache *cache, const struct esc_changes *cha
 		if (!everything && !esc_map_get(&owners->map, item->owner))
 			continue;
 		if (item->loading)
-			item->outdated = true;
+			item->invalidated = true;
 		else
 			drop(cache, item, &dropped);
 	}

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-struct wanted {
+struct lookup {
 	struct esc_service *service;
 	const struct esc_name *name;
 };
@@ -22,18 +22,18 @@ static void set_expiry(const struct esc_service *service, struct esc_cached *ite
 }
 
 static int load_record(void *context, struct esc_cached *item, struct esc_err *err) {
-	const struct wanted *wanted = context;
-	struct esc_service *service = wanted->service;
+	const struct lookup *lookup = context;
+	struct esc_service *service = lookup->service;
 	struct esc_record *record = ESC_NEW(&item->arena, struct esc_record, 1);
 	if (!record)
 		return esc_fail_memory(err);
 	item->content = record;
-	if (wanted->name->level == ESC_ROOT) {
+	if (lookup->name->level == ESC_ROOT) {
 		*record = esc_catalog_top(service);
 		return 0;
 	}
 	set_expiry(service, item);
-	int rc = service->backend->ops->record(service, wanted->name, &item->arena, record, err);
+	int rc = service->backend->ops->record(service, lookup->name, &item->arena, record, err);
 	item->is_miss = !record->exists;
 	return rc;
 }
@@ -45,18 +45,18 @@ int esc_catalog_record(struct esc_service *service, const struct esc_name *name,
 				   .owner = key,
 				   .blocking = blocking,
 				   .load = load_record,
-				   .context = &(struct wanted){ service, name } };
+				   .context = &(struct lookup){ service, name } };
 	return esc_cache_get(&service->cache, &fetch, ret, err);
 }
 
 static int load_children(void *context, struct esc_cached *item, struct esc_err *err) {
-	const struct wanted *wanted = context;
-	struct esc_service *service = wanted->service;
+	const struct lookup *lookup = context;
+	struct esc_service *service = lookup->service;
 	item->content = ESC_NEW(&item->arena, struct esc_names, 1);
 	if (!item->content)
 		return esc_fail_memory(err);
 	set_expiry(service, item);
-	return service->backend->ops->children(service, wanted->name, &item->arena, item->content,
+	return service->backend->ops->children(service, lookup->name, &item->arena, item->content,
 					       err);
 }
 
@@ -70,7 +70,7 @@ int esc_catalog_children(struct esc_service *service, const struct esc_name *nam
 				   .owner = key,
 				   .blocking = blocking,
 				   .load = load_children,
-				   .context = &(struct wanted){ service, name } };
+				   .context = &(struct lookup){ service, name } };
 	return esc_cache_get(&service->cache, &fetch, ret, err);
 }
 

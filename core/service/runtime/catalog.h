@@ -1,4 +1,5 @@
-/* The source's records, through the cache. Catch up first; nothing here checks access. */
+/* The backend's records, lists and definitions, read through the service's cache. Call
+ * esc_service_sync() first, and release each item. Nothing here checks access. Thread-safe. */
 #pragma once
 
 #include "core/service/runtime/service.h"
@@ -20,7 +21,7 @@ enum esc_revision_kind {
 	ESC_KEY_DEFINITION = 'd'
 };
 
-/* In the cache. Its first byte, a NUL, keeps it apart from the keys that are names. */
+/* A revision's key in the cache. Its first byte, a NUL, keeps it apart from keys that are names. */
 struct esc_revision_key {
 	char kind[4];
 	uint32_t number;

@@ -1,4 +1,5 @@
-/* Going on past items of the store that are damaged. */
+/* Lets a listing go on past damaged items of the store, and report the first at its end. These
+ * functions keep no state. */
 #pragma once
 
 #include "core/base/arena.h"

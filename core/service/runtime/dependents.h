@@ -1,4 +1,5 @@
-/* Who has to look again when a name changes. A zeroed table is empty. It takes no lock. */
+/* For each name, the names whose cached items depend on it. A zeroed table is empty. It copies
+ * the names, and takes no lock. */
 #pragma once
 
 #include "core/base/map.h"

@@ -1,4 +1,5 @@
-/* Notes that hold JSON, and no secret: jansson does not wipe. */
+/* Encodes and decodes notes that hold JSON. They must hold no secret, since jansson does not wipe.
+ */
 #pragma once
 
 #include <jansson.h>

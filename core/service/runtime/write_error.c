@@ -4,7 +4,7 @@
 
 #include "core/base/lock.h"
 
-struct rejection {
+struct write_error {
 	struct esc_name name;
 	struct esc_id id;
 	uint32_t latest;
@@ -12,51 +12,52 @@ struct rejection {
 	struct esc_str reason;
 };
 
-static struct rejection *add(struct esc_write_errors *write_errors, const struct esc_name *name) {
-	struct rejection *rejection = calloc(1, sizeof(*rejection));
-	if (!rejection)
+static struct write_error *add(struct esc_write_errors *write_errors, const struct esc_name *name) {
+	struct write_error *write_error = calloc(1, sizeof(*write_error));
+	if (!write_error)
 		return NULL;
-	rejection->name = *name;
-	if (esc_map_put(&write_errors->by_name, esc_str_of(rejection->name.text), rejection) == 0)
-		return rejection;
-	free(rejection);
+	write_error->name = *name;
+	if (esc_map_put(&write_errors->by_name, esc_str_of(write_error->name.text), write_error) ==
+	    0)
+		return write_error;
+	free(write_error);
 	return NULL;
 }
 
 bool esc_write_errors_set(struct esc_write_errors *write_errors, const struct esc_record *record,
 			  struct esc_str reason) {
 	ESC_LOCKED(&write_errors->mutex);
-	struct rejection *rejection =
+	struct write_error *write_error =
 		esc_map_get(&write_errors->by_name, esc_str_of(record->name.text));
-	if (!reason.len && (!rejection || !rejection->reason.len))
+	if (!reason.len && (!write_error || !write_error->reason.len))
 		return false;
-	if (!rejection)
-		rejection = add(write_errors, &record->name);
-	if (!rejection)
+	if (!write_error)
+		write_error = add(write_errors, &record->name);
+	if (!write_error)
 		return false;
-	rejection->id = record->id;
-	rejection->latest = record->latest;
-	esc_arena_done(&rejection->arena);
-	rejection->reason = esc_arena_copy(&rejection->arena, reason);
+	write_error->id = record->id;
+	write_error->latest = record->latest;
+	esc_arena_done(&write_error->arena);
+	write_error->reason = esc_arena_copy(&write_error->arena, reason);
 	return true;
 }
 
 void esc_write_errors_get(struct esc_write_errors *write_errors, const struct esc_record *record,
 			  struct esc_buf *buf) {
 	ESC_LOCKED(&write_errors->mutex);
-	const struct rejection *rejection =
+	const struct write_error *write_error =
 		esc_map_get(&write_errors->by_name, esc_str_of(record->name.text));
-	if (rejection && esc_id_eq(&rejection->id, &record->id) &&
-	    rejection->latest == record->latest)
-		esc_buf_add(buf, rejection->reason);
+	if (write_error && esc_id_eq(&write_error->id, &record->id) &&
+	    write_error->latest == record->latest)
+		esc_buf_add(buf, write_error->reason);
 }
 
 void esc_write_errors_done(struct esc_write_errors *write_errors) {
 	size_t cursor = 0;
-	for (struct rejection *rejection;
-	     (rejection = esc_map_next(&write_errors->by_name, &cursor));) {
-		esc_arena_done(&rejection->arena);
-		free(rejection);
+	for (struct write_error *write_error;
+	     (write_error = esc_map_next(&write_errors->by_name, &cursor));) {
+		esc_arena_done(&write_error->arena);
+		free(write_error);
 	}
 	esc_map_done(&write_errors->by_name);
 }

@@ -1,5 +1,5 @@
-/* Why the last write to an environment's files was refused. A writer is told only an errno, so the
- * reason is kept, in memory, for .esc/errors. */
+/* Why the last write to an environment's files was refused. A writer gets only an errno, so a
+ * copy of the reason is kept in memory for .esc/errors. Threads may share the table. */
 #pragma once
 
 #include <pthread.h>

@@ -1,10 +1,12 @@
-/* A census is a listing with a digest after each name. */
+/* Tells which of a directory's children have changed, from listings with a digest after each name.
+ */
 #include "core/service/tree/tree.h"
 
 #include "core/base/digest.h"
 #include "core/lang/value/unknown.h"
 
-/* What the files there would hold. For what is unknown, the calls that it waits for must do. */
+/* Writes what a value's files would hold. An unknown is described by the calls that it waits for.
+ */
 static void describe(struct esc_buf *buf, const struct esc_value *value, struct esc_arena *arena) {
 	struct esc_calls calls = { 0 };
 	const struct esc_value *unknown = esc_value_is_container(value) ? value->rest : value;
@@ -26,7 +28,7 @@ static void describe(struct esc_buf *buf, const struct esc_value *value, struct 
 	}
 }
 
-struct taker {
+struct scan {
 	struct esc_service *service;
 	struct esc_search search;
 	struct esc_file directory;
@@ -34,27 +36,27 @@ struct taker {
 	struct esc_arena arena;
 };
 
-static void taker_done(struct taker *taker) {
-	esc_file_done(&taker->directory);
-	esc_buf_done(&taker->scratch);
-	esc_arena_done(&taker->arena);
+static void scan_done(struct scan *scan) {
+	esc_file_done(&scan->directory);
+	esc_buf_done(&scan->scratch);
+	esc_arena_done(&scan->arena);
 }
 
-static struct esc_digest digest_of_value(struct taker *taker, const char *name) {
-	const struct esc_value *child = esc_filename_find(taker->directory.value, esc_str_of(name),
-							  taker->directory.depth_of_keys);
-	esc_buf_clear(&taker->scratch);
+static struct esc_digest digest_of_value(struct scan *scan, const char *name) {
+	const struct esc_value *child = esc_filename_find(scan->directory.value, esc_str_of(name),
+							  scan->directory.depth_of_keys);
+	esc_buf_clear(&scan->scratch);
 	if (child) /* and not a tag */
-		describe(&taker->scratch, child, &taker->arena);
-	return esc_digest_of(esc_buf_str(&taker->scratch));
+		describe(&scan->scratch, child, &scan->arena);
+	return esc_digest_of(esc_buf_str(&scan->scratch));
 }
 
-static struct esc_digest digest_of_file(struct taker *taker, const char *name) {
-	struct esc_search search = taker->search;
-	search.path = esc_arena_printf(&taker->arena, "%.*s/%s", (int)search.path.len,
+static struct esc_digest digest_of_file(struct scan *scan, const char *name) {
+	struct esc_search search = scan->search;
+	search.path = esc_arena_printf(&scan->arena, "%.*s/%s", (int)search.path.len,
 				       search.path.ptr, name);
 	ESC_FILE(file);
-	(void)esc_tree_find(taker->service, &search, &file, &(struct esc_err){ 0 });
+	(void)esc_tree_find(scan->service, &search, &file, &(struct esc_err){ 0 });
 	return esc_digest_of(file.bytes);
 }
 
@@ -62,9 +64,9 @@ int esc_dir_snapshot_take(struct esc_service *service, struct esc_search search,
 			  struct esc_buf *ret, struct esc_err *err) {
 	search.blocking = ESC_BLOCKING;
 	search.wants_content = true;
-	ESC_AUTO(taker_done) struct taker taker = { .service = service, .search = search };
-	const struct esc_file *directory = &taker.directory;
-	int rc = esc_tree_find(service, &search, &taker.directory, err);
+	ESC_AUTO(scan_done) struct scan scan = { .service = service, .search = search };
+	const struct esc_file *directory = &scan.directory;
+	int rc = esc_tree_find(service, &search, &scan.directory, err);
 	if (rc < 0 || directory->is_pending)
 		return rc < 0 ? rc : ESC_UNRESOLVED;
 	struct esc_str listing = directory->type == ESC_DIRECTORY ? directory->bytes : ESC_STR("");
@@ -72,14 +74,14 @@ int esc_dir_snapshot_take(struct esc_service *service, struct esc_search search,
 	for (struct esc_listed child; esc_listing_next(listing, &offset, &child);) {
 		struct esc_digest digest = { 0 };
 		if (directory->value)
-			digest = digest_of_value(&taker, child.name);
+			digest = digest_of_value(&scan, child.name);
 		else if (child.type == ESC_REGULAR)
-			digest = digest_of_file(&taker, child.name);
-		ret->failed |= taker.scratch.failed;
+			digest = digest_of_file(&scan, child.name);
+		ret->failed |= scan.scratch.failed;
 		esc_listing_add(ret, child.type, "", esc_str_of(child.name));
 		esc_buf_add(ret, (struct esc_str){ (const char *)&digest, sizeof(digest) });
 	}
-	return ret->failed || taker.arena.exhausted ? esc_fail_memory(err) : 0;
+	return ret->failed || scan.arena.exhausted ? esc_fail_memory(err) : 0;
 }
 
 /* Takes the next child off a census. */

@@ -1,4 +1,4 @@
-/* The files of .esc/ */
+/* The files of .esc/, one row of meta_files each. */
 #include <inttypes.h>
 
 #include "core/format/dialect.h"
@@ -8,7 +8,7 @@
 #include "core/service/runtime/damage.h"
 #include "core/service/tree/walk.h"
 
-/* Only ENV/.esc can be written to, and not its likeness under a tag. */
+/* Only ENV/.esc can be written to, and not the .esc under a tag. */
 static void give_role(struct esc_walk *walk, enum esc_role role) {
 	walk->file->role = walk->beside_tags ? role : ESC_FIXED;
 }
@@ -159,8 +159,8 @@ static int arrive_at_rendering(struct esc_walk *walk, const char *format, esc_wa
 	esc_buf_add(&subject, walk->keys);
 	rc = file->is_pending
 		     ? 0
-		     : esc_partial_eval_complain(esc_walk_revision(walk), file->held_content,
-						 esc_buf_str(&subject), walk->err);
+		     : esc_partial_eval_cache_error(esc_walk_revision(walk), file->held_content,
+						    esc_buf_str(&subject), walk->err);
 	esc_err_clear(walk->err);
 	return rc;
 }
@@ -252,7 +252,7 @@ enum esc_role esc_tree_role_in(enum esc_role directory, struct esc_str name) {
 	if (directory == ESC_TAG_FOLDER && esc_version_parse(name, &tag, NULL) == 0 &&
 	    !tag.number && !esc_version_is_latest(&tag) && tag.tag[0] != '.')
 		return ESC_TAG;
-	if (directory != ESC_WORKSPACE)
+	if (directory != ESC_DOT_ESC)
 		return ESC_FIXED;
 	for (size_t i = 0; i < ESC_COUNT(meta_files); i++)
 		if (esc_str_is(name, meta_files[i].name))
@@ -263,7 +263,7 @@ enum esc_role esc_tree_role_in(enum esc_role directory, struct esc_str name) {
 int esc_walk_meta(struct esc_walk *walk) {
 	struct esc_str part;
 	if (!esc_walk_next(walk, &part)) {
-		give_role(walk, ESC_WORKSPACE);
+		give_role(walk, ESC_DOT_ESC);
 		return esc_walk_arrive(walk, ESC_DIRECTORY, list_meta);
 	}
 	for (size_t i = 0; i < ESC_COUNT(meta_files); i++) {

@@ -11,7 +11,7 @@
 #include "core/service/runtime/wakeup_fd.h"
 #include "core/service/txn/authz.h"
 
-/* What one look at the environment found. */
+/* The environment as one step found it. */
 struct resolution {
 	struct esc_cached *record, *layer; /* held, or NULL if it did not get so far */
 	uint32_t revision;
@@ -21,25 +21,25 @@ struct esc_subscription {
 	struct esc_service *service;
 	struct esc_ref ref;
 	struct esc_lease_request lease_request;
-	struct esc_wakeup_fd waker;
+	struct esc_wakeup_fd wakeup;
 
 	struct resolution held;
 	struct esc_digest values; /* of what is held */
 	const struct esc_value *root;
-	size_t expired;           /* how many of its replies have */
-	struct esc_arena remains; /* then has the root */
+	size_t expired;           /* how many of its results have expired */
+	struct esc_arena remains; /* has the root once any has */
 
 	bool is_waiting;       /* for a provider */
-	int64_t answered, due; /* when the demand was met, and when to make a new one */
-	struct esc_poll_interval store_pace, retry_pace;
-	struct esc_digest trouble, objection; /* the last that were told */
+	int64_t answered, due; /* when the lease request was met, and the next is due */
+	struct esc_poll_interval store_backoff, retry_backoff;
+	struct esc_digest trouble, retry_reason; /* the last that were reported */
 	struct esc_buf diagnostics;
 
-	enum esc_turn owed; /* to be given again */
-	int64_t owed_at;
+	enum esc_turn retry; /* the update to retry */
+	int64_t retry_at;
 };
 
-static void sighting_done(struct resolution *resolution) {
+static void resolution_done(struct resolution *resolution) {
 	esc_cached_release(&resolution->record);
 	esc_cached_release(&resolution->layer);
 }
@@ -52,9 +52,9 @@ static const struct esc_snapshot *layer_of(const struct resolution *resolution) 
 	return resolution->layer ? resolution->layer->content : NULL;
 }
 
-static void ring(void *context, bool failed) {
+static void wake(void *context, bool failed) {
 	(void)failed;
-	esc_wakeup_fd_ring(context);
+	esc_wakeup_fd_signal(context);
 }
 
 int esc_subscription_new(struct esc_service *service, const struct esc_caller *caller,
@@ -66,15 +66,15 @@ int esc_subscription_new(struct esc_service *service, const struct esc_caller *c
 	*subscription = (struct esc_subscription){ .service = service,
 						   .ref = *ref,
 						   .lease_request = { .caller = caller } };
-	int rc = esc_wakeup_fd_open(&subscription->waker, service, err);
+	int rc = esc_wakeup_fd_open(&subscription->wakeup, service, err);
 	if (rc < 0) {
 		esc_subscription_free(subscription);
 		return rc;
 	}
-	/* The waker hears of changes from the store itself. */
-	esc_service_listen(service, &(struct esc_listener){ .context = &subscription->waker,
-							    .answered = ring });
-	esc_wakeup_fd_ring(&subscription->waker);
+	/* The descriptor watches the store's changes itself. */
+	esc_service_listen(service, &(struct esc_listener){ .context = &subscription->wakeup,
+							    .answered = wake });
+	esc_wakeup_fd_signal(&subscription->wakeup);
 	*ret = subscription;
 	return 0;
 }
@@ -83,18 +83,18 @@ void esc_subscription_free(struct esc_subscription *subscription) {
 	if (!subscription)
 		return;
 	esc_service_listen(subscription->service, NULL);
-	esc_wakeup_fd_done(&subscription->waker);
-	sighting_done(&subscription->held);
+	esc_wakeup_fd_done(&subscription->wakeup);
+	resolution_done(&subscription->held);
 	esc_arena_done(&subscription->remains);
 	esc_buf_done(&subscription->diagnostics);
 	free(subscription);
 }
 
 int esc_subscription_fd(const struct esc_subscription *subscription) {
-	return subscription->waker.fd;
+	return subscription->wakeup.fd;
 }
 
-/* Looking */
+/* Resolving */
 
 static void explain(struct esc_subscription *subscription, const struct esc_snapshot *layer) {
 	for (size_t i = 0; i < layer->answered.count; i++) {
@@ -119,23 +119,23 @@ static void explain(struct esc_subscription *subscription, const struct esc_snap
 		esc_buf_add(&subscription->diagnostics, layer->errors);
 }
 
-static int look(struct esc_subscription *subscription, struct resolution *ret,
-		struct esc_err *err) {
+static int resolve(struct esc_subscription *subscription, struct resolution *ret,
+		   struct esc_err *err) {
 	int rc = esc_authz_find(subscription->service, subscription->lease_request.caller,
 				&subscription->ref.name, ESC_MAY_OPEN, &ret->record, err);
 	if (rc == 0)
 		rc = esc_authz_version(record_of(ret), subscription->lease_request.caller,
 				       &subscription->ref.version, &ret->revision, err);
-	const struct esc_eval_args ascent = { .revision = { .service = subscription->service,
-							    .record = record_of(ret),
-							    .number = ret->revision },
-					      .blocking = ESC_BLOCKING,
-					      .lease_request = &subscription->lease_request };
+	const struct esc_eval_args args = { .revision = { .service = subscription->service,
+							  .record = record_of(ret),
+							  .number = ret->revision },
+					    .blocking = ESC_BLOCKING,
+					    .lease_request = &subscription->lease_request };
 	if (rc == 0)
-		rc = esc_revision_snapshot(ascent.revision, ESC_BLOCKING, &ret->layer, err);
+		rc = esc_revision_snapshot(args.revision, ESC_BLOCKING, &ret->layer, err);
 	while (rc == 0 && layer_of(ret)->root && layer_of(ret)->root->flags & ESC_HOLDS_CALL) {
 		ESC_HELD(above);
-		rc = esc_partial_eval_above(&ascent, ret->layer, layer_of(ret)->root, &above, err);
+		rc = esc_partial_eval_above(&args, ret->layer, layer_of(ret)->root, &above, err);
 		if (rc == 0) {
 			esc_cached_release(&ret->layer);
 			ret->layer = esc_cached_hold(above);
@@ -165,10 +165,10 @@ static int audit(const struct esc_subscription *subscription, const struct resol
 			       : esc_audit_record(subscription->service, &event, ESC_BLOCKING, err);
 }
 
-/* What is held */
+/* The current values */
 
-static void let_go(struct esc_subscription *subscription) {
-	sighting_done(&subscription->held);
+static void release_values(struct esc_subscription *subscription) {
+	resolution_done(&subscription->held);
 	esc_arena_done(&subscription->remains);
 	subscription->expired = 0;
 }
@@ -189,7 +189,7 @@ static int take(struct esc_subscription *subscription, struct resolution *seen, 
 		return rc;
 	/* What this cannot remove, the next will. */
 	(void)esc_audit_expire(subscription->service, &(struct esc_err){ 0 });
-	let_go(subscription);
+	release_values(subscription);
 	*held = (struct resolution){ .record = esc_cached_hold(seen->record),
 				     .layer = esc_cached_hold(seen->layer),
 				     .revision = seen->revision };
@@ -201,7 +201,8 @@ static int take(struct esc_subscription *subscription, struct resolution *seen, 
 
 /* An import that was deleted, or whose grant was revoked, fails an evaluation as a mistake does.
  * But then the evaluation has not read it. */
-static bool is_forfeit(const struct esc_subscription *subscription, const struct resolution *seen) {
+static bool has_lost_access(const struct esc_subscription *subscription,
+			    const struct resolution *seen) {
 	const struct resolution *held = &subscription->held;
 	const struct esc_record *record = seen->record->content;
 	if (!esc_id_eq(&record->id, &((const struct esc_record *)held->record->content)->id) ||
@@ -212,7 +213,7 @@ static bool is_forfeit(const struct esc_subscription *subscription, const struct
 	    esc_revision_takes_rwx(record, held->revision))
 		return ((const struct esc_snapshot *)esc_partial_eval_bottom(seen->layer)->content)
 			->is_refused;
-	ESC_AUTO(sighting_done) struct resolution today = { 0 };
+	ESC_AUTO(resolution_done) struct resolution today = { 0 };
 	if (esc_revision_snapshot((struct esc_revision){ .service = subscription->service,
 							 .record = record,
 							 .number = held->revision },
@@ -225,7 +226,7 @@ static bool is_forfeit(const struct esc_subscription *subscription, const struct
 	return layer_of(&today)->is_refused;
 }
 
-/* Returns when the next reply expires. */
+/* Returns when the next result expires. */
 static int64_t drop_expired(struct esc_subscription *subscription, enum esc_turn *turn) {
 	const struct esc_snapshot *layer = layer_of(&subscription->held);
 	int64_t next = INT64_MAX;
@@ -241,34 +242,35 @@ static int64_t drop_expired(struct esc_subscription *subscription, enum esc_turn
 }
 
 static void withdraw(struct esc_subscription *subscription, enum esc_turn *turn) {
-	let_go(subscription);
+	release_values(subscription);
 	subscription->values = (struct esc_digest){ 0 };
 	subscription->root = &esc_empty_object;
 	*turn = ESC_WITHDRAWN;
 }
 
-/* Telling */
+/* Reporting */
 
-struct inquiry {
+struct outage_search {
 	const struct esc_snapshot *layer;
 	struct esc_err *trouble;
 };
 
-/* A reply that is served through an outage shows no sign of it, but its lease does. */
+/* A result that is served through an outage shows no sign of it, but its lease does. */
 static void note_outage(void *context, const struct esc_lease_summary *lease) {
-	const struct inquiry *inquiry = context;
-	for (const struct esc_snapshot *layer = inquiry->layer; lease->failures && layer->below;
-	     layer = layer->below->content)
+	const struct outage_search *outage_search = context;
+	for (const struct esc_snapshot *layer = outage_search->layer;
+	     lease->failures && layer->below; layer = layer->below->content)
 		for (size_t i = 0; i < layer->answered.count; i++)
 			if (layer->replies[i]->serves_until == lease->renews &&
-			    !inquiry->trouble->msg[0])
+			    !outage_search->trouble->msg[0])
 				esc_err_prefix(
-					inquiry->trouble,
+					outage_search->trouble,
 					"the provider %s of %s is down; using its last result",
 					ESC_QUOTE_TEXT(lease->provider), lease->environment);
 }
 
-static bool is_news(struct esc_digest *last, const struct esc_err *message, struct esc_str more) {
+static bool is_new_message(struct esc_digest *last, const struct esc_err *message,
+			   struct esc_str more) {
 	const struct esc_digest parts[] = { esc_digest_of(esc_str_of(message->msg)),
 					    esc_digest_of(more) };
 	struct esc_digest before = *last;
@@ -276,16 +278,16 @@ static bool is_news(struct esc_digest *last, const struct esc_err *message, stru
 	return !esc_digest_eq(&before, last);
 }
 
-static void tell(struct esc_subscription *subscription, const struct resolution *seen,
-		 struct esc_update *update) {
+static void report_problem(struct esc_subscription *subscription, const struct resolution *seen,
+			   struct esc_update *update) {
 	if (!update->failure)
 		esc_leases_visit(subscription->service->leases, note_outage,
-				 &(struct inquiry){ layer_of(seen), &update->trouble });
+				 &(struct outage_search){ layer_of(seen), &update->trouble });
 	/* A provider may word each failure of one outage anew. */
 	bool is_static = !seen->layer || !layer_of(seen)->below;
 	struct esc_str diagnostics = esc_buf_str(&subscription->diagnostics);
-	if (!is_news(&subscription->trouble, &update->trouble,
-		     is_static ? diagnostics : ESC_STR("")) &&
+	if (!is_new_message(&subscription->trouble, &update->trouble,
+			    is_static ? diagnostics : ESC_STR("")) &&
 	    update->turn != ESC_WITHDRAWN) {
 		esc_err_clear(&update->trouble);
 		return;
@@ -297,14 +299,14 @@ static void tell(struct esc_subscription *subscription, const struct resolution 
 
 /* Timing */
 
-/* When a snapshot that rests on something that sends no news must be made again. */
-static int64_t doubted_at(struct esc_cached *layer) {
+/* When a snapshot must be made again because it depends on something with no change feed. */
+static int64_t snapshot_expiry(struct esc_cached *layer) {
 	int64_t expires = layer ? esc_partial_eval_bottom(layer)->expires : 0;
 	return expires ? expires + ESC_MILLISECOND : INT64_MAX;
 }
 
-/* News of the store makes no new demand just after the last, or it would end a lease of no length.
- */
+/* A change just after the last lease request makes no new one, or it would end a lease of no
+ * length. */
 static void renew_lease_request(struct esc_subscription *subscription) {
 	int64_t now = esc_clock_steady();
 	if (subscription->is_waiting ||
@@ -314,8 +316,8 @@ static void renew_lease_request(struct esc_subscription *subscription) {
 	subscription->is_waiting = true;
 }
 
-/* News tells when these end. A refused token is not among them: only another try finds a new one.
- */
+/* A change tells when these refusals end. A refused token is not among them: only another try
+ * finds a new one. */
 static bool is_refusal(int rc) {
 	return rc == -EACCES || rc == -ENOENT;
 }
@@ -330,46 +332,46 @@ static void plan(struct esc_subscription *subscription, const struct resolution 
 		subscription->answered = esc_clock_steady();
 	subscription->is_waiting = false;
 	if (rc != 0 && !is_refusal(rc) && !(rc == -EBADMSG && seen->layer)) {
-		subscription->due = esc_poll_interval_failed(&subscription->store_pace);
+		subscription->due = esc_poll_interval_failed(&subscription->store_backoff);
 		return;
 	}
-	subscription->store_pace = (struct esc_poll_interval){ 0 };
+	subscription->store_backoff = (struct esc_poll_interval){ 0 };
 	subscription->due =
 		seen->layer ? esc_poll_interval_renewal(esc_partial_eval_renews(layer_of(seen)),
 							subscription->answered)
 			    : INT64_MAX;
 }
 
-static void repay(struct esc_subscription *subscription, struct esc_update *update) {
-	if (update->turn == ESC_UNCHANGED && subscription->owed != ESC_UNCHANGED) {
-		if (esc_clock_steady() < subscription->owed_at)
+static void retry_if_due(struct esc_subscription *subscription, struct esc_update *update) {
+	if (update->turn == ESC_UNCHANGED && subscription->retry != ESC_UNCHANGED) {
+		if (esc_clock_steady() < subscription->retry_at)
 			return;
-		update->turn = subscription->owed;
+		update->turn = subscription->retry;
 	} else if (update->turn != ESC_UNCHANGED) {
-		subscription->retry_pace = (struct esc_poll_interval){ 0 };
-		subscription->objection = (struct esc_digest){ 0 };
+		subscription->retry_backoff = (struct esc_poll_interval){ 0 };
+		subscription->retry_reason = (struct esc_digest){ 0 };
 	}
-	subscription->owed = ESC_UNCHANGED;
+	subscription->retry = ESC_UNCHANGED;
 }
 
 void esc_subscription_step(struct esc_subscription *subscription, struct esc_update *ret) {
 	*ret = (struct esc_update){ 0 };
-	esc_wakeup_fd_hush(&subscription->waker);
+	esc_wakeup_fd_reset(&subscription->wakeup);
 	esc_buf_clear(&subscription->diagnostics);
 	renew_lease_request(subscription);
-	ESC_AUTO(sighting_done) struct resolution seen = { 0 };
-	int rc = look(subscription, &seen, &ret->trouble);
+	ESC_AUTO(resolution_done) struct resolution seen = { 0 };
+	int rc = resolve(subscription, &seen, &ret->trouble);
 	/* A service may refuse a revision that a save has just superseded. */
 	for (int tries = 1; rc == -ESTALE && tries < ESC_STALE_TRIES_MAX; tries++) {
-		sighting_done(&seen);
+		resolution_done(&seen);
 		esc_err_clear(&ret->trouble);
-		rc = look(subscription, &seen, &ret->trouble);
+		rc = resolve(subscription, &seen, &ret->trouble);
 	}
 	if (rc == 0)
 		rc = take(subscription, &seen, &ret->turn, &ret->trouble);
 	if (rc != 0 && subscription->held.layer &&
 	    (is_shut_out(subscription, rc) ||
-	     (seen.record && seen.layer && is_forfeit(subscription, &seen)))) {
+	     (seen.record && seen.layer && has_lost_access(subscription, &seen)))) {
 		withdraw(subscription, &ret->turn);
 		if (!is_shut_out(subscription, rc))
 			esc_err_prefix(&ret->trouble, "the last values may no longer be read");
@@ -379,29 +381,29 @@ void esc_subscription_step(struct esc_subscription *subscription, struct esc_upd
 		subscription->due = INT64_MAX;
 	} else {
 		ret->failure = rc;
-		tell(subscription, &seen, ret);
+		report_problem(subscription, &seen, ret);
 		plan(subscription, &seen, rc);
 	}
 	if (rc == -EBADMSG && seen.layer && subscription->held.layer)
 		esc_partial_eval_void_refused(layer_of(&subscription->held), layer_of(&seen));
 	int64_t expires = drop_expired(subscription, &ret->turn);
-	repay(subscription, ret);
+	retry_if_due(subscription, ret);
 	ret->root = subscription->root;
-	esc_wakeup_fd_set(&subscription->waker, subscription->due);
-	esc_wakeup_fd_set(&subscription->waker, expires);
-	esc_wakeup_fd_set(&subscription->waker, doubted_at(seen.layer));
+	esc_wakeup_fd_set(&subscription->wakeup, subscription->due);
+	esc_wakeup_fd_set(&subscription->wakeup, expires);
+	esc_wakeup_fd_set(&subscription->wakeup, snapshot_expiry(seen.layer));
 	if (seen.record && seen.record->expires)
 		esc_wakeup_fd_set(
-			&subscription->waker,
+			&subscription->wakeup,
 			ESC_MAX(seen.record->expires, esc_clock_steady() + ESC_POLL_INTERVAL_MIN));
-	if (subscription->owed != ESC_UNCHANGED)
-		esc_wakeup_fd_set(&subscription->waker, subscription->owed_at);
+	if (subscription->retry != ESC_UNCHANGED)
+		esc_wakeup_fd_set(&subscription->wakeup, subscription->retry_at);
 }
 
 bool esc_subscription_retry(struct esc_subscription *subscription, const struct esc_update *update,
 			    const struct esc_err *reason) {
-	subscription->owed = update->turn;
-	subscription->owed_at = esc_poll_interval_failed(&subscription->retry_pace);
-	esc_wakeup_fd_set(&subscription->waker, subscription->owed_at);
-	return is_news(&subscription->objection, reason, ESC_STR(""));
+	subscription->retry = update->turn;
+	subscription->retry_at = esc_poll_interval_failed(&subscription->retry_backoff);
+	esc_wakeup_fd_set(&subscription->wakeup, subscription->retry_at);
+	return is_new_message(&subscription->retry_reason, reason, ESC_STR(""));
 }

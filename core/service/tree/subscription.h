@@ -1,8 +1,7 @@
-/* An environment's values, kept current for a command that runs for long. It keeps its leases, and
- * never waits for a provider. Each new set of values, and each new failure, is audited as an open.
- *
- * What it holds outlasts a revision that cannot be evaluated and a provider that fails, but neither
- * the caller's right to it nor a credential's expiry. */
+/* An environment's values, kept current for a long-running command. A subscription renews its
+ * leases, and never waits for a provider. Each new set of values, and each new failure, is audited
+ * as an open. The last values outlast a revision that cannot be evaluated and a provider that
+ * fails, but neither the caller's right to them nor a credential's expiry. One thread uses it. */
 #pragma once
 
 #include "core/service/runtime/service.h"
@@ -14,7 +13,7 @@ enum esc_turn {
 	ESC_WITHDRAWN, /* nothing may be kept: the root is an empty object */
 };
 
-/* It lasts until the next step. */
+/* An update lasts until the next step. */
 struct esc_update {
 	enum esc_turn turn;
 	const struct esc_value *root; /* NULL until there have been values */
@@ -26,14 +25,14 @@ struct esc_update {
 
 struct esc_subscription;
 
-/* It becomes the service's listener. The caller is borrowed. */
+/* The subscription becomes the service's listener. The caller is borrowed. */
 int esc_subscription_new(struct esc_service *service, const struct esc_caller *caller,
 			 const struct esc_ref *ref, struct esc_subscription **ret,
 			 struct esc_err *err);
 /* Accepts NULL. */
 void esc_subscription_free(struct esc_subscription *subscription);
 
-/* Can be read from when it is time for a step. */
+/* A descriptor that is readable when it is time for a step. */
 int esc_subscription_fd(const struct esc_subscription *subscription);
 void esc_subscription_step(struct esc_subscription *subscription, struct esc_update *ret);
 /* For an update that could not be put to use: it will be given again after a pause, unless a newer

@@ -1,12 +1,13 @@
-/* The part of walk.h that follows keys into a revision's values, through the providers it must. */
+/* Follows the keys of a path into a revision's values, calling only the providers that they need.
+ */
 #include "core/format/variables.h"
 #include "core/service/eval/partial_eval.h"
 #include "core/service/tree/walk.h"
 
 /* The lookups on the way to one file share a session, however short its lease. */
-#define GLANCE_TIME ESC_SECOND
+#define PEEK_TIME ESC_SECOND
 
-struct descent {
+struct cursor {
 	const struct esc_walk *walk;
 	struct esc_str keys;
 	struct esc_cached *layer; /* held */
@@ -17,12 +18,12 @@ struct descent {
 /* The tree is the same for everyone, so its leases are the shared ones. */
 static const struct esc_lease_request last_known = { .is_shared = true };
 
-static void descent_done(struct descent *descent) {
-	esc_cached_release(&descent->layer);
+static void cursor_done(struct cursor *cursor) {
+	esc_cached_release(&cursor->layer);
 }
 
-static const struct esc_snapshot *snapshot_of(const struct descent *descent) {
-	return descent->layer->content;
+static const struct esc_snapshot *snapshot_of(const struct cursor *cursor) {
+	return cursor->layer->content;
 }
 
 static const struct esc_value *shape_of(const struct esc_value *value) {
@@ -60,11 +61,11 @@ static const struct esc_value *hides(const struct esc_value *value, enum esc_nee
 }
 
 /* Finds the value in the present layer. Returns what must be known first, or NULL. */
-static const struct esc_value *follow(struct descent *descent, enum esc_need need) {
-	const struct esc_value *value = snapshot_of(descent)->root;
-	descent->value = NULL;
+static const struct esc_value *follow(struct cursor *cursor, enum esc_need need) {
+	const struct esc_value *value = snapshot_of(cursor)->root;
+	cursor->value = NULL;
 	enum esc_depth depth = ESC_TOP_LEVEL;
-	for (struct esc_str rest = descent->keys, part; rest.len; depth = ESC_NESTED) {
+	for (struct esc_str rest = cursor->keys, part; rest.len; depth = ESC_NESTED) {
 		esc_str_cut(rest, '/', &part, &rest);
 		enum esc_file_type type = esc_file_type_of(value);
 		if (type == ESC_NO_FILE || type == ESC_REGULAR)
@@ -76,68 +77,67 @@ static const struct esc_value *follow(struct descent *descent, enum esc_need nee
 			return hides_names(value);
 		value = child;
 	}
-	descent->value = value;
+	cursor->value = value;
 	return hides(value, need);
 }
 
-/* After a failure it stands on the last layer that was good. */
-static int reach(struct descent *descent, enum esc_need need,
+/* After a failure the cursor is at the last layer that was good. */
+static int reach(struct cursor *cursor, enum esc_need need,
 		 const struct esc_lease_request *lease_request) {
-	const struct esc_walk *walk = descent->walk;
-	const struct esc_eval_args ascent = { .revision = esc_walk_revision(walk),
-					      .blocking = walk->search->blocking,
-					      .lease_request = lease_request };
-	for (const struct esc_value *waiting; (waiting = follow(descent, need));) {
+	const struct esc_walk *walk = cursor->walk;
+	const struct esc_eval_args args = { .revision = esc_walk_revision(walk),
+					    .blocking = walk->search->blocking,
+					    .lease_request = lease_request };
+	for (const struct esc_value *waiting; (waiting = follow(cursor, need));) {
 		if (lease_request->caller && walk->is_shut_out)
 			return -EACCES;
 		struct esc_cached *above = NULL;
-		int rc =
-			esc_partial_eval_above(&ascent, descent->layer, waiting, &above, walk->err);
+		int rc = esc_partial_eval_above(&args, cursor->layer, waiting, &above, walk->err);
 		if (rc != 0)
 			return rc;
 		if (!((const struct esc_snapshot *)above->content)->root) {
 			esc_cached_release(&above);
 			return lease_request->caller ? -EBADMSG : ESC_UNRESOLVED;
 		}
-		esc_cached_release(&descent->layer);
-		descent->layer = above;
+		esc_cached_release(&cursor->layer);
+		cursor->layer = above;
 	}
 	return 0;
 }
 
-static void start_over(struct descent *descent) {
-	struct esc_cached *bottom = esc_cached_hold(esc_partial_eval_bottom(descent->layer));
-	esc_cached_release(&descent->layer);
-	descent->layer = bottom;
+static void start_over(struct cursor *cursor) {
+	struct esc_cached *bottom = esc_cached_hold(esc_partial_eval_bottom(cursor->layer));
+	esc_cached_release(&cursor->layer);
+	cursor->layer = bottom;
 }
 
-static bool is_there(const struct descent *descent) {
-	enum esc_file_type type = esc_file_type_of(descent->value);
+static bool is_there(const struct cursor *cursor) {
+	enum esc_file_type type = esc_file_type_of(cursor->value);
 	return type == ESC_REGULAR || type == ESC_DIRECTORY;
 }
 
 /* A file that a provider's last result has is taken to be there still: its open will tell. But one
  * that the result lacks may have come since. Returns 1 if the need is not met, but the type is
  * known. */
-static int glance(struct descent *descent, enum esc_need need) {
-	const struct esc_lease_request *lease_request = &descent->walk->search->lease_request;
-	int rc = reach(descent, need, &last_known);
+static int peek(struct cursor *cursor, enum esc_need need) {
+	const struct esc_lease_request *lease_request = &cursor->walk->search->lease_request;
+	int rc = reach(cursor, need, &last_known);
 	if (rc != 0 && rc != ESC_UNRESOLVED)
 		return rc;
-	if (is_there(descent))
+	if (is_there(cursor))
 		return rc == ESC_UNRESOLVED;
-	if (!lease_request->caller || (rc == 0 && !snapshot_of(descent)->below))
+	if (!lease_request->caller || (rc == 0 && !snapshot_of(cursor)->below))
 		return rc;
-	start_over(descent);
-	rc = reach(descent, ESC_NEED_TYPE, lease_request);
-	return rc < 0 ? rc : hides(descent->value, need) != NULL;
+	start_over(cursor);
+	rc = reach(cursor, ESC_NEED_TYPE, lease_request);
+	return rc < 0 ? rc : hides(cursor->value, need) != NULL;
 }
 
 static struct esc_str source_name(const struct esc_value *value) {
 	return value->place && value->place->source ? value->place->source->name : ESC_STR("");
 }
 
-/* A service need not say which keys come from a secret: any inherited secret's may. */
+/* A server need not say which keys come from a secret, so those of any inherited secret may. */
 static bool is_inherited_secret(const struct esc_value *object, const struct esc_value *member) {
 	return member && member->flags & ESC_SECRET &&
 	       !esc_str_eq(source_name(object), source_name(member));
@@ -185,25 +185,25 @@ int esc_walk_evaluate(struct esc_walk *walk, enum esc_need need) {
 	int rc = file->held_content ? 0 : esc_walk_snapshot(walk);
 	if (rc != 0 || !file->held_content)
 		return rc;
-	struct descent descent = { .walk = walk, .keys = walk->keys, .layer = file->held_content };
-	if (!snapshot_of(&descent)->root)
+	struct cursor cursor = { .walk = walk, .keys = walk->keys, .layer = file->held_content };
+	if (!snapshot_of(&cursor)->root)
 		return -EBADMSG;
 	if (esc_search_opens(search) || (file->is_polled && search->lease_request.caller)) {
 		struct esc_lease_request lease_request = search->lease_request;
-		lease_request.since -= search->wants_content ? 0 : GLANCE_TIME;
-		start_over(&descent);
-		rc = reach(&descent, need, &lease_request);
+		lease_request.since -= search->wants_content ? 0 : PEEK_TIME;
+		start_over(&cursor);
+		rc = reach(&cursor, need, &lease_request);
 	} else {
-		rc = glance(&descent, need);
+		rc = peek(&cursor, need);
 	}
-	file->held_content = descent.layer;
-	file->stamp.content = descent.layer->serial;
-	int64_t renews = esc_partial_eval_renews(snapshot_of(&descent));
-	file->is_dynamic = snapshot_of(&descent)->below && !file->is_polled;
+	file->held_content = cursor.layer;
+	file->stamp.content = cursor.layer->serial;
+	int64_t renews = esc_partial_eval_renews(snapshot_of(&cursor));
+	file->is_dynamic = snapshot_of(&cursor)->below && !file->is_polled;
 	file->renews = file->is_polled ? ESC_MIN(file->renews, renews) : file->is_dynamic * renews;
 	file->is_pending = rc > 0;
 	walk->value =
-		descent.value && need == ESC_NEED_NAMES ? shape_of(descent.value) : descent.value;
+		cursor.value && need == ESC_NEED_NAMES ? shape_of(cursor.value) : cursor.value;
 	return ESC_MIN(rc, 0);
 }
 
@@ -213,16 +213,16 @@ static int is_null(const struct esc_walk *walk, size_t index) {
 	esc_buf_add(&keys, walk->keys);
 	esc_buf_puts(&keys, walk->keys.len ? "/" : "");
 	esc_buf_puts(&keys, esc_filename_of_child(walk->value, index, esc_walk_depth(walk)).text);
-	ESC_AUTO(descent_done)
-	struct descent descent = { .walk = walk,
-				   .keys = esc_buf_str(&keys),
-				   .layer = esc_cached_hold(walk->file->held_content) };
-	int rc = keys.failed ? -ENOMEM : reach(&descent, ESC_NEED_TYPE, &last_known);
-	if (rc == 0 && !is_there(&descent))
-		rc = glance(&descent, ESC_NEED_TYPE);
+	ESC_AUTO(cursor_done)
+	struct cursor cursor = { .walk = walk,
+				 .keys = esc_buf_str(&keys),
+				 .layer = esc_cached_hold(walk->file->held_content) };
+	int rc = keys.failed ? -ENOMEM : reach(&cursor, ESC_NEED_TYPE, &last_known);
+	if (rc == 0 && !is_there(&cursor))
+		rc = peek(&cursor, ESC_NEED_TYPE);
 	if (rc == ESC_UNRESOLVED || rc == -EBADMSG || rc == -EACCES)
 		return 0;
-	return rc < 0 ? rc : !is_there(&descent);
+	return rc < 0 ? rc : !is_there(&cursor);
 }
 
 int esc_walk_find_nulls(const struct esc_walk *walk, struct esc_buf *ret) {

@@ -209,7 +209,7 @@ static int list_nothing(const struct esc_walk *walk, struct esc_buf *buf, struct
 	return 0;
 }
 
-/* With no caller to refuse it is empty, so that what was known of it is withdrawn. */
+/* A closed environment is empty to a search with no caller, so that what was cached of it goes. */
 static int walk_closed(struct esc_walk *walk, bool is_link) {
 	bool enters = is_link || walk->rest.len || walk->search->wants_content;
 	if (enters && walk->search->lease_request.caller)

@@ -1,4 +1,5 @@
-/* One search of the tree, as tree.c, descent.c, meta.c and env_file.c share it. */
+/* The state of one search of the tree, private to this folder: walk.c follows names, tree_values.c
+ * keys, and dot_esc.c the files of .esc/. One thread uses a walk, which borrows the search. */
 #pragma once
 
 #include "core/format/format.h"
@@ -20,7 +21,7 @@ struct esc_walk {
 	bool is_shut_out;              /* its caller may not have providers called */
 	struct esc_str keys;           /* the part of the path that leads to a value */
 	const struct esc_value *value; /* that value, once the revision is evaluated */
-	struct esc_str variant;        /* whatever else than the stamp the file's bytes turn on */
+	struct esc_str variant;        /* what the bytes depend on besides the version */
 	const struct esc_format *format;
 	const char *dialect;
 	struct esc_str link;
@@ -35,19 +36,19 @@ enum esc_need {
 	ESC_NEED_ALL,       /* everything beneath it */
 };
 
-/* Of the keys of its value. */
+/* The depth of the keys of the walk's value. */
 static inline enum esc_depth esc_walk_depth(const struct esc_walk *walk) {
 	return walk->keys.len ? ESC_NESTED : ESC_TOP_LEVEL;
 }
 
 bool esc_walk_next(struct esc_walk *walk, struct esc_str *ret_part);
-/* These end the walk, at a file unless more of the path is left. The first has `write` make the
- * bytes from what the file holds, once for all readers. */
+/* These end the walk, at a file unless more of the path is left. In the first, `write` makes the
+ * bytes, which are cached for all readers. */
 int esc_walk_arrive(struct esc_walk *walk, enum esc_file_type type, esc_walk_writer *write);
 int esc_walk_arrive_at_bytes(struct esc_walk *walk, struct esc_str bytes);
 
 struct esc_revision esc_walk_revision(const struct esc_walk *walk);
-/* Has the file hold the revision's snapshot. */
+/* Makes the file hold the revision's snapshot. */
 int esc_walk_snapshot(struct esc_walk *walk);
 /* Sets the value, or leaves it NULL if there is none. Unless the search is an open, the need may be
  * left unmet, which makes the file pending. */
