@@ -32,33 +32,33 @@ const char *esc_loss_directory(const struct esc_settings *settings, struct esc_a
 	return settings->kind == ESC_STORE_DIRECTORY ? settings->store : folder_of(settings, arena);
 }
 
-int esc_local_state_open(struct esc_local_state *home, const struct esc_settings *settings,
+int esc_local_state_open(struct esc_local_state *state, const struct esc_settings *settings,
 			 bool may_make, struct esc_err *err) {
-	const char *folder = folder_of(settings, &home->arena);
-	const char *key = esc_arena_printf(&home->arena, "%s/audit.key", folder).ptr;
-	if (home->arena.exhausted)
+	const char *folder = folder_of(settings, &state->arena);
+	const char *key = esc_arena_printf(&state->arena, "%s/audit.key", folder).ptr;
+	if (state->arena.exhausted)
 		return esc_fail_memory(err);
 	if (!may_make && !esc_sqlite_exists(folder))
 		return 0;
-	int rc = esc_sqlite_open(folder, &home->store, err);
+	int rc = esc_sqlite_open(folder, &state->store, err);
 	if (rc == 0)
-		rc = esc_repo_is_new(home->store, err);
+		rc = esc_repo_is_new(state->store, err);
 	if (rc > 0)
 		rc = esc_keyfile_make(key, err);
 	if (rc == 0)
-		rc = esc_keyfile_open(key, &home->key, err);
+		rc = esc_keyfile_open(key, &state->key, err);
 	if (rc == 0)
-		rc = esc_repo_open(home->store, home->key, &home->source, err);
+		rc = esc_repo_open(state->store, state->key, &state->source, err);
 	if (rc >= 0)
-		rc = esc_format_adopt_directory(settings, folder, home->source, err);
+		rc = esc_format_adopt_directory(settings, folder, state->source, err);
 	if (rc == 0)
-		esc_upgrade_automatically(home->source);
+		esc_upgrade_automatically(state->source);
 	return rc < 0 ? esc_fail(err, rc, "cannot keep this host's policy and log") : 0;
 }
 
-void esc_local_state_done(struct esc_local_state *home) {
-	esc_source_free(home->source);
-	esc_master_free(home->key);
-	esc_store_free(home->store);
-	esc_arena_done(&home->arena);
+void esc_local_state_done(struct esc_local_state *state) {
+	esc_source_free(state->source);
+	esc_master_free(state->key);
+	esc_store_free(state->store);
+	esc_arena_done(&state->arena);
 }

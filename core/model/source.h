@@ -6,11 +6,10 @@
 #pragma once
 
 #include "core/base/arena.h"
-#include "core/model/metadata.h"
+#include "core/base/cipher.h"
 #include "core/base/err.h"
+#include "core/model/metadata.h"
 #include "core/model/record.h"
-
-struct esc_cipher;
 
 /* One part of a change. */
 struct esc_action {

@@ -9,29 +9,31 @@
 #include "core/repo/log/log.h"
 #include "core/repo/upgrade.h"
 
-struct proven {
+struct checked_repo {
 	struct esc_repo repo;
-	struct esc_key_check proof;
+	struct esc_key_check key_check;
 };
 
-static struct esc_key_check *proof_of(struct esc_source *source) {
-	return &((struct proven *)source)->proof;
+static struct esc_key_check *key_check_of(struct esc_source *source) {
+	return &((struct checked_repo *)source)->key_check;
 }
 
-/* Every operation catches up first, so none goes on without a proof. */
+/* Every operation syncs first, so reporting a change here forces a key check that is due. */
 static bool moved(struct esc_source *source, uint64_t position) {
 	struct esc_store *store = esc_repo_of(source)->store;
-	return store->ops->has_changed(store, position) || esc_key_check_is_due(proof_of(source));
+	return store->ops->has_changed(store, position) ||
+	       esc_key_check_is_due(key_check_of(source));
 }
 
 static int changes(struct esc_source *source, uint64_t since, struct esc_arena *arena,
 		   struct esc_changes *ret, struct esc_err *err) {
 	struct esc_store *store = esc_repo_of(source)->store;
 	struct esc_changed_keys keys = { .position = since };
-	/* A store that is away, and may be, is not asked on account of the proof. */
-	bool is_for_proof = since && esc_key_check_is_due(proof_of(source)) &&
-			    !store->ops->has_changed(store, since);
-	int rc = is_for_proof ? 0 : store->ops->changes(store, since, arena, &keys, err);
+	/* The key check alone must not ask the store, which may be away while cached values are
+	 * served. */
+	bool is_only_key_check = since && esc_key_check_is_due(key_check_of(source)) &&
+				 !store->ops->has_changed(store, since);
+	int rc = is_only_key_check ? 0 : store->ops->changes(store, since, arena, &keys, err);
 	if (rc < 0)
 		return rc;
 	*ret = (struct esc_changes){ .position = keys.position,
@@ -49,7 +51,7 @@ static int changes(struct esc_source *source, uint64_t since, struct esc_arena *
 				   esc_layout_metadata_name(key));
 	}
 	ret->everything |= arena->exhausted;
-	return esc_key_check_renew(proof_of(source), esc_repo_of(source), has_meta, err);
+	return esc_key_check_renew(key_check_of(source), esc_repo_of(source), has_meta, err);
 }
 
 static int watch(struct esc_source *source, struct esc_err *err) {
@@ -57,7 +59,7 @@ static int watch(struct esc_source *source, struct esc_err *err) {
 	return store->ops->watch(store, err);
 }
 
-/* A process that stays, such as a mount, upgrades a directory once an older one has left it. */
+/* A long-running process upgrades a directory once no older program has it open. */
 static int commit(struct esc_source *source, const struct esc_change *change, struct esc_err *err) {
 	int rc = esc_repo_commit(source, change, err);
 	if (rc == 0)
@@ -80,8 +82,8 @@ static bool needs_upgrade(struct esc_source *source) {
 static void destroy(struct esc_source *source) {
 	esc_store_free(esc_repo_of(source)->store);
 	esc_arena_done(&esc_repo_of(source)->arena);
-	esc_key_check_done(proof_of(source));
-	esc_secure_free(source, sizeof(struct proven));
+	esc_key_check_done(key_check_of(source));
+	esc_secure_free(source, sizeof(struct checked_repo));
 }
 
 int esc_repo_is_new(struct esc_store *store, struct esc_err *err) {
@@ -136,12 +138,12 @@ int esc_repo_open(struct esc_store *store, struct esc_master *master, struct esc
 		.expire = esc_repo_expire_log,
 		.trusted_time = esc_repo_trusted_time,
 	};
-	struct proven *self = esc_secure_alloc(sizeof(*self));
+	struct checked_repo *self = esc_secure_alloc(sizeof(*self));
 	if (!self)
 		return esc_fail_memory(err);
-	*self = (struct proven){
-		{ .source = { .ops = &ops, .log = &log }, .engine = store, .master = master }
-	};
+	*self = (struct checked_repo){ .repo = { .source = { .ops = &ops, .log = &log },
+						 .engine = store,
+						 .master = master } };
 	struct esc_repo *repo = &self->repo;
 	esc_signed_store_init(repo);
 	(void)gethostname(repo->host, sizeof(repo->host) - 1);
@@ -149,7 +151,7 @@ int esc_repo_open(struct esc_store *store, struct esc_master *master, struct esc
 	int bound = esc_repo_is_new(store, err);
 	if (bound > 0)
 		bound = esc_meta_make(repo, err);
-	int rc = bound < 0 ? bound : esc_key_check_start(&self->proof, repo, err);
+	int rc = bound < 0 ? bound : esc_key_check_start(&self->key_check, repo, err);
 	if (rc < 0) {
 		destroy(&repo->source);
 		return rc;

@@ -1,4 +1,5 @@
-/* The source that keeps revisions, tags, grants and the audit log in a store. */
+/* The repository that keeps revisions, tags, grants and the audit log in a store. Free it with
+ * esc_source_free(). Threads may share it. */
 #pragma once
 
 #include "core/keys/master.h"
@@ -11,6 +12,6 @@ int esc_repo_is_new(struct esc_store *store, struct esc_err *err);
 int esc_repo_uses_service(struct esc_store *store, struct esc_err *err);
 /* Binds a new store to the master key, and refuses another key or a newer format.
  * Returns 1 in the one process that did the binding, else 0 or -errno.
- * The store and the key must outlive the source. */
+ * The store and the key must outlive the repository. */
 int esc_repo_open(struct esc_store *store, struct esc_master *master, struct esc_source **ret,
 		  struct esc_err *err);

@@ -1,15 +1,8 @@
 /* The host's cipher, and the `escx` envelope that carries its output in a definition. */
 #pragma once
 
+#include "core/base/cipher.h"
 #include "core/lang/value/diag.h"
-
-/* Embed it as the first member. Both return 0 or -errno, and allocate the output in the arena. */
-struct esc_cipher {
-	int (*encrypt)(const struct esc_cipher *cipher, struct esc_arena *arena,
-		       struct esc_str plaintext, struct esc_str *ret);
-	int (*decrypt)(const struct esc_cipher *cipher, struct esc_arena *arena,
-		       struct esc_str payload, struct esc_str *ret);
-};
 
 /* Encrypts, and gives the base64 text that follows `ciphertext:`. */
 int esc_envelope_seal(const struct esc_cipher *cipher, struct esc_arena *arena,

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "core/base/buf.h"
-#include "core/lang/parse/cipher.h"
 #include "core/service/provider/lease.h"
 #include "core/service/runtime/backend.h"
 #include "core/service/runtime/write_error.h"
