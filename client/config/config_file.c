@@ -91,5 +91,5 @@ int esc_config_set_store(const struct esc_config *config, const char *store, str
 	struct esc_str text;
 	int rc = esc_rewrite(draft, &change, 1, draft->arena, &text, err);
 	return rc < 0 ? esc_fail(err, rc, "cannot edit %s", ESC_QUOTE_TEXT(config->path))
-		      : esc_replace_file(config->path, text, ESC_AS_IT_WAS, err);
+		      : esc_replace_file(config->path, text, ESC_FILE_KEEP_MODE, err);
 }

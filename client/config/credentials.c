@@ -198,7 +198,7 @@ static int write_object(const char *path, const struct esc_value *file,
 	esc_buf_putc(&text, '\n');
 	return text.failed || arena->exhausted
 		       ? esc_fail_memory(err)
-		       : esc_replace_file(path, esc_buf_str(&text), ESC_FOR_OWNER, err);
+		       : esc_replace_file(path, esc_buf_str(&text), ESC_FILE_PRIVATE, err);
 }
 
 static const struct esc_value *string_of(struct esc_arena *arena, const char *text) {

@@ -26,7 +26,7 @@ static const struct esc_master_key *add_credential(struct esc_master_keyring *ri
 
 static const struct esc_master_key *add(struct esc_master_keyring *ring,
 					const struct esc_key_entry *entry,
-					const struct esc_settings *settings, bool with_kin) {
+					const struct esc_settings *settings, bool with_siblings) {
 	switch (entry->kind) {
 	case ESC_KEY_IN_CREDENTIAL:
 		return add_credential(ring, entry->key.name);
@@ -35,7 +35,7 @@ static const struct esc_master_key *add(struct esc_master_keyring *ring,
 	case ESC_KEY_IN_AWS:
 		return esc_kms_add_aws(ring, &entry->key, settings->providers);
 	default:
-		return esc_keyfile_add_home(ring, entry->key.name, with_kin);
+		return esc_keyfile_add_home(ring, entry->key.name, with_siblings);
 	}
 }
 
@@ -55,14 +55,14 @@ static int load(const void *context, bool is_first, struct esc_master_keyring *r
 	int rc = is_first ? 0 : esc_key_section_load(settings->folder, &ring->arena, &section, err);
 	if (rc < 0)
 		return rc;
-	bool has_usual = false;
+	bool has_default = false;
 	for (size_t i = 0; section && i < section->count; i++) {
 		const struct esc_key_entry *entry = &section->entries[i];
 		const struct esc_master_key *wrapper = add(ring, entry, settings, !is_first);
 		ring->first = i ? ring->first : wrapper;
-		has_usual |= strcmp(entry->key.name, settings->master_key) == 0;
+		has_default |= strcmp(entry->key.name, settings->master_key) == 0;
 	}
-	if (has_usual)
+	if (has_default)
 		return 0;
 	const struct esc_master_key *usual =
 		esc_keyfile_add_home(ring, settings->master_key, !is_first);

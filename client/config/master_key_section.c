@@ -5,7 +5,7 @@
 #include "core/base/duration.h"
 #include "core/keys/keyfile.h"
 
-#define USUAL_LIFETIME (300 * ESC_SECOND)
+#define DEFAULT_LIFETIME (300 * ESC_SECOND)
 #define LIFETIME_MAX (24 * (3600 * ESC_SECOND))
 
 enum {
@@ -35,7 +35,7 @@ static bool goes_with(size_t setting, enum esc_key_kind kind) {
 	return kind == (setting < CREDENTIALS_FILE ? ESC_KEY_IN_VAULT : ESC_KEY_IN_AWS);
 }
 
-static const char *flaw_of_name(enum esc_key_kind kind, const char *name) {
+static const char *check_name(enum esc_key_kind kind, const char *name) {
 	if (kind == ESC_KEY_IN_CREDENTIAL)
 		return strchr(name, '/') ? "be a name, without a slash" : NULL;
 	for (const char *at = name; *at; at++)
@@ -64,7 +64,7 @@ static const char *read_address(const struct esc_node *node, struct esc_diagnost
 }
 
 static int64_t read_lifetime(const struct esc_node *node, struct esc_diagnostics *diagnostics) {
-	int64_t lifetime = USUAL_LIFETIME;
+	int64_t lifetime = DEFAULT_LIFETIME;
 	if (node && (node->kind != ESC_STRING || !esc_duration_parse(node->text, &lifetime) ||
 		     lifetime < ESC_SECOND || lifetime > LIFETIME_MAX))
 		esc_error(diagnostics, &node->place, "cache must be a duration from 1s to 24h");
@@ -95,9 +95,9 @@ static struct esc_key_entry read_entry(const struct esc_node *node, const char *
 		};
 
 	const char *name = esc_section_text(nodes[kind], diagnostics);
-	const char *flaw = name ? flaw_of_name(kind, name) : NULL;
-	if (flaw)
-		esc_error(diagnostics, &nodes[kind]->place, "%s must %s", names[kind], flaw);
+	const char *rule = name ? check_name(kind, name) : NULL;
+	if (rule)
+		esc_error(diagnostics, &nodes[kind]->place, "%s must %s", names[kind], rule);
 	const struct esc_kms_key key = {
 		.name = name,
 		.lifetime = read_lifetime(nodes[CACHE], diagnostics),

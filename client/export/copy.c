@@ -23,7 +23,7 @@ static enum esc_file_type type_of(const struct esc_value *value) {
 	return value->kind == ESC_UNKNOWN ? ESC_NO_FILE : esc_file_type_of(value);
 }
 
-static bool is_as_made(int fd, mode_t mode, struct esc_owner owner, struct stat *ret) {
+static bool has_owner_and_mode(int fd, mode_t mode, struct esc_owner owner, struct stat *ret) {
 	return fd >= 0 && fstat(fd, ret) == 0 && ret->st_mode == mode && ret->st_uid == owner.uid &&
 	       ret->st_gid == owner.gid;
 }
@@ -33,7 +33,7 @@ static bool file_matches(int directory, const char *name, struct esc_str bytes,
 	ESC_FD(fd) = openat(directory, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	ESC_ARENA(arena);
 	struct esc_str found;
-	return is_as_made(fd, S_IFREG | FILE_MODE, owner, ret) &&
+	return has_owner_and_mode(fd, S_IFREG | FILE_MODE, owner, ret) &&
 	       (size_t)ret->st_size == bytes.len &&
 	       esc_fd_read(fd, bytes.len, &arena, &found) == 0 && esc_str_eq(found, bytes);
 }
@@ -46,7 +46,7 @@ static bool has_entries(int directory, size_t count) {
 
 static bool directory_matches(int directory, const struct esc_value *value, enum esc_depth depth,
 			      struct esc_owner owner, struct stat *ret) {
-	if (!is_as_made(directory, S_IFDIR | DIRECTORY_MODE, owner, ret))
+	if (!has_owner_and_mode(directory, S_IFDIR | DIRECTORY_MODE, owner, ret))
 		return false;
 	size_t count = 0;
 	for (size_t i = 0; type_of(value) == ESC_DIRECTORY && i < value->count; i++) {
@@ -73,7 +73,8 @@ bool esc_copy_matches(int directory, const struct esc_value *root, struct esc_ow
 	       esc_copy_is_signed(&status);
 }
 
-static int give_away(int fd, mode_t mode, struct esc_owner owner, struct timespec modified) {
+static int set_owner_and_mode(int fd, mode_t mode, struct esc_owner owner,
+			      struct timespec modified) {
 	const struct timespec times[] = { modified, modified };
 	if (futimens(fd, times) < 0 || fchmod(fd, mode) < 0)
 		return -errno;
@@ -100,7 +101,7 @@ static int write_file(const struct copy *copy, int directory, const char *name,
 		return 0;
 	ESC_FD(fd) = openat(directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, FILE_MODE);
 	int rc = fd < 0 ? -errno : esc_fd_write(fd, bytes);
-	return rc < 0 ? rc : give_away(fd, FILE_MODE, copy->owner, copy->modified);
+	return rc < 0 ? rc : set_owner_and_mode(fd, FILE_MODE, copy->owner, copy->modified);
 }
 
 static int fill(const struct copy *copy, int directory, const struct esc_value *value,
@@ -117,8 +118,8 @@ static int write_directory(const struct copy *copy, int directory, const char *n
 		return rc;
 	struct stat status;
 	bool is_same = directory_matches(old, value, ESC_NESTED, copy->owner, &status);
-	return give_away(inner, DIRECTORY_MODE, copy->owner,
-			 is_same ? status.st_mtim : copy->modified);
+	return set_owner_and_mode(inner, DIRECTORY_MODE, copy->owner,
+				  is_same ? status.st_mtim : copy->modified);
 }
 
 static int fill(const struct copy *copy, int directory, const struct esc_value *value,
@@ -163,5 +164,5 @@ int esc_copy_write(int directory, const struct esc_value *root, struct esc_owner
 	if (rc != 0)
 		return rc;
 	copy.modified.tv_nsec = signature_of(&status);
-	return give_away(directory, DIRECTORY_MODE, owner, copy.modified);
+	return set_owner_and_mode(directory, DIRECTORY_MODE, owner, copy.modified);
 }

@@ -23,10 +23,10 @@ struct esc_export_dir {
 	ESC_AUTO(esc_export_dir_done) struct esc_export_dir name = { .parent = -1, .directory = -1 }
 
 /* Sees that the path is in memory, and changes nothing. Set the first four members before. */
-int esc_export_dir_open(struct esc_export_dir *shelf, struct esc_err *err);
+int esc_export_dir_open(struct esc_export_dir *dir, struct esc_err *err);
 /* From the first success on, no other export can use the directory. */
-int esc_export_dir_put(struct esc_export_dir *shelf, const struct esc_value *root,
+int esc_export_dir_put(struct esc_export_dir *dir, const struct esc_value *root,
 		       struct esc_err *err);
 /* For when not even an empty copy can be made: removes the values where they are. */
-void esc_export_dir_clear(struct esc_export_dir *shelf);
-void esc_export_dir_done(struct esc_export_dir *shelf);
+void esc_export_dir_clear(struct esc_export_dir *dir);
+void esc_export_dir_done(struct esc_export_dir *dir);

@@ -11,7 +11,7 @@
 #include "core/base/file.h"
 
 #define NEXT_LINK ESC_COPY_PREFIX "next"
-#define CONVERSION_MARK ESC_COPY_PREFIX "converting"
+#define CONVERSION_MARKER ESC_COPY_PREFIX "converting"
 
 struct target {
 	char text[sizeof(ESC_DATA_LINK "/") + NAME_MAX + 1];
@@ -48,11 +48,11 @@ bool esc_links_are_in(int directory) {
 }
 
 bool esc_links_are_converting(int directory) {
-	return strcmp(target_of(directory, CONVERSION_MARK).text, ESC_DATA_LINK) == 0;
+	return strcmp(target_of(directory, CONVERSION_MARKER).text, ESC_DATA_LINK) == 0;
 }
 
 int esc_links_begin_conversion(int directory) {
-	return symlinkat(ESC_DATA_LINK, directory, CONVERSION_MARK) < 0 ? -errno : 0;
+	return symlinkat(ESC_DATA_LINK, directory, CONVERSION_MARKER) < 0 ? -errno : 0;
 }
 
 int esc_links_check(int directory) {
@@ -122,5 +122,5 @@ int esc_links_update(int directory, int copy) {
 		    symlinkat(target_for(name).text, directory, name) < 0)
 			rc = -errno;
 	}
-	return rc == 0 && converts ? remove_entry(directory, CONVERSION_MARK) : rc;
+	return rc == 0 && converts ? remove_entry(directory, CONVERSION_MARKER) : rc;
 }

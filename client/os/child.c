@@ -94,7 +94,7 @@ static void wake(int number) {
 	(void)number;
 }
 
-void esc_signals_note(struct esc_signals *ret) {
+void esc_signal_state_save(struct esc_signal_state *ret) {
 	sigprocmask(SIG_SETMASK, NULL, &ret->blocked);
 	sigemptyset(&ret->ignored);
 	for (int number = 1; number < NSIG; number++) {
@@ -111,14 +111,15 @@ static void block_signals(void) {
 }
 
 /* Leaves every signal blocked. */
-static void take_signals(struct esc_signals *given, const struct esc_job *job) {
-	esc_signals_note(given);
+static void take_signals(struct esc_signal_state *inherited,
+			 const struct esc_process_group *process_group) {
+	esc_signal_state_save(inherited);
 	block_signals();
 	const struct sigaction forwarding = { .sa_sigaction = forward,
 					      .sa_flags = SA_SIGINFO | SA_RESTART };
 	for (size_t i = 0; i < ESC_COUNT(forwarded); i++)
 		sigaction(forwarded[i], &forwarding, NULL);
-	if (job->is_open && job->terminal >= 0) {
+	if (process_group->is_open && process_group->terminal >= 0) {
 		sigaction(SIGTSTP, &forwarding, NULL);
 		(void)signal(SIGTTOU, SIG_IGN); /* we relay while the child has the terminal */
 	}
@@ -126,59 +127,61 @@ static void take_signals(struct esc_signals *given, const struct esc_job *job) {
 	(void)signal(SIGPIPE, SIG_IGN);
 }
 
-static void restore(int number, const struct esc_signals *given) {
-	(void)signal(number, sigismember(&given->ignored, number) ? SIG_IGN : SIG_DFL);
+static void restore(int number, const struct esc_signal_state *inherited) {
+	(void)signal(number, sigismember(&inherited->ignored, number) ? SIG_IGN : SIG_DFL);
 }
 
-static void restore_signals(const struct esc_signals *given) {
+static void restore_signals(const struct esc_signal_state *inherited) {
 	for (size_t i = 0; i < ESC_COUNT(forwarded); i++)
-		restore(forwarded[i], given);
-	restore(SIGCHLD, given);
-	restore(SIGPIPE, given);
-	restore(SIGTSTP, given);
-	restore(SIGTTOU, given);
-	sigprocmask(SIG_SETMASK, &given->blocked, NULL);
+		restore(forwarded[i], inherited);
+	restore(SIGCHLD, inherited);
+	restore(SIGPIPE, inherited);
+	restore(SIGTSTP, inherited);
+	restore(SIGTTOU, inherited);
+	sigprocmask(SIG_SETMASK, &inherited->blocked, NULL);
 }
 
 /* Returns only with -errno. */
-static int become(const struct esc_child *child, const struct esc_relay *relay,
-		  const struct esc_job *job, const struct esc_signals *given, pid_t parent) {
+static int exec_child(const struct esc_child *child, const struct esc_relay *relay,
+		      const struct esc_process_group *process_group,
+		      const struct esc_signal_state *inherited, pid_t parent) {
 	/* SIGKILL cannot be forwarded in any other way. */
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent)
 		return -ESRCH;
-	int rc = esc_job_enter(job);
+	int rc = esc_process_group_enter(process_group);
 	if (rc == 0)
 		rc = esc_relay_attach(relay);
 	if (rc < 0)
 		return rc;
 	esc_secure_restore_limits();
-	restore_signals(given);
+	restore_signals(inherited);
 	execve(child->path, (char *const *)child->arguments, (char *const *)child->variables);
 	return -errno;
 }
 
 /* Returns the pid, or -errno. */
 static pid_t start(const struct esc_child *child, const struct esc_relay *relay,
-		   struct esc_job *job, const struct esc_signals *given) {
+		   struct esc_process_group *process_group,
+		   const struct esc_signal_state *inherited) {
 	int ends[2], rc = 0;
 	if (pipe2(ends, O_CLOEXEC) < 0)
 		return -errno;
-	ESC_FD(verdict) = ends[0];
+	ESC_FD(exec_result) = ends[0];
 	pid_t parent = getpid(), pid = fork();
 	if (pid == 0) {
-		rc = become(child, relay, job, given, parent);
+		rc = exec_child(child, relay, process_group, inherited, parent);
 		(void)esc_fd_write(ends[1], (struct esc_str){ (const char *)&rc, sizeof(rc) });
 		_exit(EXIT_FAILURE);
 	}
 	rc = pid < 0 ? -errno : 0;
 	close(ends[1]);
-	if (pid > 0 && read(verdict, &rc, sizeof(rc)) > 0)
+	if (pid > 0 && read(exec_result, &rc, sizeof(rc)) > 0)
 		(void)waitpid(pid, NULL, 0);
-	esc_job_track(job, ESC_MAX(pid, 0));
+	esc_process_group_track(process_group, ESC_MAX(pid, 0));
 	return rc < 0 ? rc : pid;
 }
 
-static const char *advice_on(int rc) {
+static const char *hint_for(int rc) {
 	if (rc == -E2BIG)
 		return "; put large values under files";
 	return rc == -ENOEXEC || rc == -ENOENT ? "; a script needs a #! line that names a program"
@@ -187,12 +190,12 @@ static const char *advice_on(int rc) {
 
 static int cannot_run(const struct esc_child *child, int rc, struct esc_err *err) {
 	return esc_fail(err, rc, "cannot run %s: %s%s", ESC_QUOTE_TEXT(child->path), strerror(-rc),
-			advice_on(rc));
+			hint_for(rc));
 }
 
 pid_t esc_child_start(const struct esc_child *child, const struct esc_relay *relay,
-		      const struct esc_signals *given, struct esc_err *err) {
-	pid_t pid = start(child, relay, &(struct esc_job){ 0 }, given);
+		      const struct esc_signal_state *inherited, struct esc_err *err) {
+	pid_t pid = start(child, relay, &(struct esc_process_group){ 0 }, inherited);
 	return pid < 0 ? cannot_run(child, pid, err) : pid;
 }
 
@@ -216,40 +219,41 @@ static int cannot_relay(int rc, struct esc_err *err) {
 	return esc_fail(err, rc, "cannot pass on the command's output: %s", strerror(-rc));
 }
 
-int esc_keeper_open(struct esc_keeper *keeper, const struct esc_mask *mask, struct esc_err *err) {
-	int rc = mask ? esc_relay_open(&keeper->relay, mask) : 0;
+int esc_child_monitor_open(struct esc_child_monitor *monitor, const struct esc_mask *mask,
+			   struct esc_err *err) {
+	int rc = mask ? esc_relay_open(&monitor->relay, mask) : 0;
 	if (rc < 0)
 		return cannot_relay(rc, err);
-	has_group = keeper->job.is_open;
-	take_signals(&keeper->given, &keeper->job);
+	has_group = monitor->process_group.is_open;
+	take_signals(&monitor->inherited, &monitor->process_group);
 	return 0;
 }
 
 /* For a child that has ended. */
-static void reap(struct esc_keeper *keeper) {
+static void reap(struct esc_child_monitor *monitor) {
 	recipient = 0;
 	int status = 0;
-	if (keeper->pid)
-		keeper->status = waitpid(keeper->pid, &status, 0) > 0 ? esc_child_status(status)
-								      : EXIT_FAILURE;
-	keeper->pid = 0;
+	if (monitor->pid)
+		monitor->status = waitpid(monitor->pid, &status, 0) > 0 ? esc_child_status(status)
+									: EXIT_FAILURE;
+	monitor->pid = 0;
 }
 
-int esc_keeper_start(struct esc_keeper *keeper, const struct esc_child *child,
-		     struct esc_err *err) {
+int esc_child_monitor_start(struct esc_child_monitor *monitor, const struct esc_child *child,
+			    struct esc_err *err) {
 	block_signals();
-	reap(keeper);
-	pid_t pid = start(child, &keeper->relay, &keeper->job, &keeper->given);
+	reap(monitor);
+	pid_t pid = start(child, &monitor->relay, &monitor->process_group, &monitor->inherited);
 	if (pid < 0) {
-		keeper->status = EXIT_FAILURE;
-		restore_signals(&keeper->given);
+		monitor->status = EXIT_FAILURE;
+		restore_signals(&monitor->inherited);
 		return cannot_run(child, pid, err);
 	}
-	recipient = keeper->pid = pid;
+	recipient = monitor->pid = pid;
 	is_restarting = false;
 	if (must_end) { /* it came between the two children */
 		alarm(0);
-		esc_keeper_signal(keeper, SIGTERM);
+		esc_child_monitor_signal(monitor, SIGTERM);
 	}
 	sigset_t only_child;
 	sigemptyset(&only_child);
@@ -259,69 +263,69 @@ int esc_keeper_start(struct esc_keeper *keeper, const struct esc_child *child,
 }
 
 /* False if the child has ended. */
-static bool wait_until(struct esc_keeper *keeper, int fd, int64_t deadline) {
+static bool wait_until(struct esc_child_monitor *monitor, int fd, int64_t deadline) {
 	sigset_t none;
 	sigemptyset(&none);
-	for (bool is_over = false; keeper->pid && !has_ended(keeper->pid);) {
+	for (bool is_over = false; monitor->pid && !has_ended(monitor->pid);) {
 		if (is_over)
 			return true;
-		esc_child_reap_others(keeper->pid);
-		esc_job_tend(&keeper->job);
-		is_over = esc_relay_step(&keeper->relay, &none, fd, deadline) ||
+		esc_child_reap_others(monitor->pid);
+		esc_process_group_handle_stop(&monitor->process_group);
+		is_over = esc_relay_step(&monitor->relay, &none, fd, deadline) ||
 			  esc_clock_steady() >= deadline;
 	}
 	return false;
 }
 
-bool esc_keeper_wait(struct esc_keeper *keeper, int fd) {
-	return wait_until(keeper, fd, INT64_MAX);
+bool esc_child_monitor_wait(struct esc_child_monitor *monitor, int fd) {
+	return wait_until(monitor, fd, INT64_MAX);
 }
 
-void esc_keeper_signal(const struct esc_keeper *keeper, int number) {
-	if (keeper->pid)
-		(void)kill(keeper->pid, number);
+void esc_child_monitor_signal(const struct esc_child_monitor *monitor, int number) {
+	if (monitor->pid)
+		(void)kill(monitor->pid, number);
 }
 
 /* Once the child has ended. False if the rest of its group has too. */
-static bool wait_for_group(struct esc_keeper *keeper, int64_t deadline) {
+static bool wait_for_group(struct esc_child_monitor *monitor, int64_t deadline) {
 	sigset_t none;
 	sigemptyset(&none);
-	reap(keeper);
+	reap(monitor);
 	for (;;) {
 		esc_child_reap_others(0);
 		int64_t now = esc_clock_steady();
-		if (!esc_job_is_alive(&keeper->job))
+		if (!esc_process_group_is_alive(&monitor->process_group))
 			return false;
 		if (now >= deadline)
 			return true;
-		(void)esc_relay_step(&keeper->relay, &none, -1, now + GROUP_POLL);
+		(void)esc_relay_step(&monitor->relay, &none, -1, now + GROUP_POLL);
 	}
 }
 
-bool esc_keeper_stop(struct esc_keeper *keeper, int64_t grace) {
+bool esc_child_monitor_stop(struct esc_child_monitor *monitor, int64_t grace) {
 	is_restarting = true;
 	if (!must_end)
-		esc_keeper_signal(keeper, SIGTERM);
+		esc_child_monitor_signal(monitor, SIGTERM);
 	int64_t now = esc_clock_steady(), deadline = now + ESC_MIN(grace, INT64_MAX - now);
-	bool stays = wait_until(keeper, -1, now + ESC_MIN(grace / 2, HEAD_START));
-	esc_job_signal(&keeper->job, SIGTERM, stays ? keeper->pid : 0);
-	if (wait_until(keeper, -1, deadline) || wait_for_group(keeper, deadline)) {
-		esc_keeper_signal(keeper, SIGKILL); /* it may have left the group */
-		esc_job_signal(&keeper->job, SIGKILL, 0);
-		(void)esc_keeper_wait(keeper, -1);
-		(void)wait_for_group(keeper, esc_clock_steady() + KILL_TIMEOUT);
+	bool stays = wait_until(monitor, -1, now + ESC_MIN(grace / 2, HEAD_START));
+	esc_process_group_signal(&monitor->process_group, SIGTERM, stays ? monitor->pid : 0);
+	if (wait_until(monitor, -1, deadline) || wait_for_group(monitor, deadline)) {
+		esc_child_monitor_signal(monitor, SIGKILL); /* it may have left the group */
+		esc_process_group_signal(&monitor->process_group, SIGKILL, 0);
+		(void)esc_child_monitor_wait(monitor, -1);
+		(void)wait_for_group(monitor, esc_clock_steady() + KILL_TIMEOUT);
 	}
-	esc_job_track(&keeper->job, 0);
+	esc_process_group_track(&monitor->process_group, 0);
 	return !must_end;
 }
 
 /* What the child left running neither keeps our caller waiting nor loses its output. */
-static int relay_in_background(struct esc_relay *relay, const struct esc_signals *given) {
+static int relay_in_background(struct esc_relay *relay, const struct esc_signal_state *inherited) {
 	pid_t pid = fork();
 	if (pid != 0)
 		return pid < 0 ? -errno : 0;
 	(void)esc_secure_process(&(struct esc_err){ 0 });
-	restore_signals(given);
+	restore_signals(inherited);
 	(void)signal(SIGPIPE, SIG_IGN);
 	close(STDIN_FILENO);
 	while (esc_relay_is_open(relay))
@@ -329,20 +333,21 @@ static int relay_in_background(struct esc_relay *relay, const struct esc_signals
 	_exit(EXIT_SUCCESS);
 }
 
-int esc_keeper_finish(struct esc_keeper *keeper, int *ret_status, struct esc_err *err) {
-	struct esc_relay *relay = &keeper->relay;
+int esc_child_monitor_finish(struct esc_child_monitor *monitor, int *ret_status,
+			     struct esc_err *err) {
+	struct esc_relay *relay = &monitor->relay;
 	is_restarting = false;
 	esc_relay_detach(relay);
-	(void)esc_keeper_wait(keeper, -1);
-	reap(keeper);
-	*ret_status = keeper->status;
+	(void)esc_child_monitor_wait(monitor, -1);
+	reap(monitor);
+	*ret_status = monitor->status;
 	esc_relay_drain(relay);
-	int rc = esc_relay_is_open(relay) ? relay_in_background(relay, &keeper->given) : 0;
+	int rc = esc_relay_is_open(relay) ? relay_in_background(relay, &monitor->inherited) : 0;
 	rc = rc < 0 ? rc : relay->failure;
 	return rc < 0 ? cannot_relay(rc, err) : 0;
 }
 
-void esc_keeper_done(struct esc_keeper *keeper) {
-	esc_job_done(&keeper->job);
-	esc_relay_done(&keeper->relay);
+void esc_child_monitor_done(struct esc_child_monitor *monitor) {
+	esc_process_group_done(&monitor->process_group);
+	esc_relay_done(&monitor->relay);
 }

@@ -11,17 +11,17 @@ struct esc_child {
 };
 
 /* As they were given to us, and will be to the child. */
-struct esc_signals {
+struct esc_signal_state {
 	sigset_t blocked, ignored;
 };
 
 /* Finds a command as a shell would, on our own PATH. */
 int esc_child_find(const char *command, struct esc_arena *arena, const char **ret,
 		   struct esc_err *err);
-void esc_signals_note(struct esc_signals *ret);
+void esc_signal_state_save(struct esc_signal_state *ret);
 /* Returns the pid, or -errno. Block all signals first. The child is killed if this thread ends. */
 pid_t esc_child_start(const struct esc_child *child, const struct esc_relay *relay,
-		      const struct esc_signals *given, struct esc_err *err);
+		      const struct esc_signal_state *inherited, struct esc_err *err);
 /* From what wait() gives: its own status, or 128 and the signal that killed it. */
 int esc_child_status(int status);
 
@@ -31,25 +31,30 @@ void esc_child_reap_others(pid_t spared);
 
 /* Has one child at a time, and passes on signals to it and output from it. There is one keeper in
  * a process, whose other threads must block all signals. Exit soon after: the handlers stay. */
-struct esc_keeper {
-	struct esc_signals given;
+struct esc_child_monitor {
+	struct esc_signal_state inherited;
 	struct esc_relay relay;
-	struct esc_job job; /* open it first to give each child a process group */
+	struct esc_process_group
+		process_group; /* open it first to give each child a process group */
 	pid_t pid;
 	int status; /* of the last child that was reaped */
 };
 
-#define ESC_KEEPER(name) ESC_AUTO(esc_keeper_done) struct esc_keeper name = { 0 }
+#define ESC_CHILD_MONITOR(name)                                                                    \
+	ESC_AUTO(esc_child_monitor_done) struct esc_child_monitor name = { 0 }
 
 /* Without a mask, the children are left our output. */
-int esc_keeper_open(struct esc_keeper *keeper, const struct esc_mask *mask, struct esc_err *err);
-int esc_keeper_start(struct esc_keeper *keeper, const struct esc_child *child, struct esc_err *err);
+int esc_child_monitor_open(struct esc_child_monitor *monitor, const struct esc_mask *mask,
+			   struct esc_err *err);
+int esc_child_monitor_start(struct esc_child_monitor *monitor, const struct esc_child *child,
+			    struct esc_err *err);
 /* True once there is something to read from `fd`, which may be -1. False if the child has ended. */
-bool esc_keeper_wait(struct esc_keeper *keeper, int fd);
-void esc_keeper_signal(const struct esc_keeper *keeper, int number);
+bool esc_child_monitor_wait(struct esc_child_monitor *monitor, int fd);
+void esc_child_monitor_signal(const struct esc_child_monitor *monitor, int number);
 /* Ends the child and then any rest of its group, with TERM and, after the grace, KILL. Returns
  * whether another may be started: not if we have been asked to stop. */
-bool esc_keeper_stop(struct esc_keeper *keeper, int64_t grace);
+bool esc_child_monitor_stop(struct esc_child_monitor *monitor, int64_t grace);
 /* Waits for the last child, and passes on the rest of its output. */
-int esc_keeper_finish(struct esc_keeper *keeper, int *ret_status, struct esc_err *err);
-void esc_keeper_done(struct esc_keeper *keeper);
+int esc_child_monitor_finish(struct esc_child_monitor *monitor, int *ret_status,
+			     struct esc_err *err);
+void esc_child_monitor_done(struct esc_child_monitor *monitor);

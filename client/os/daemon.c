@@ -71,8 +71,8 @@ static void tell_systemd(const struct esc_daemon *daemon) {
 	if (!daemon->manager_len)
 		return;
 	ESC_FD(fd) = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	struct esc_str news = ESC_STR("READY=1");
-	(void)sendto(fd, news.ptr, news.len, MSG_NOSIGNAL,
+	struct esc_str message = ESC_STR("READY=1");
+	(void)sendto(fd, message.ptr, message.len, MSG_NOSIGNAL,
 		     (const struct sockaddr *)&daemon->manager,
 		     (socklen_t)(offsetof(struct sockaddr_un, sun_path) + daemon->manager_len));
 }

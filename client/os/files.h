@@ -24,15 +24,15 @@ int esc_directory_reclaim(int directory, const char *name);
  * leaves what is mounted inside. */
 int esc_directory_remove(int directory, const char *name, int inner);
 
-enum esc_audience {
+enum esc_file_mode {
 	/* These follow a symlink, and keep the owner. */
-	ESC_FOR_OWNER, /* 0600 */
-	ESC_AS_IT_WAS, /* the mode that it has, or 0600 */
-	ESC_FOR_ALL,   /* a new file, 0644 */
+	ESC_FILE_PRIVATE,   /* 0600 */
+	ESC_FILE_KEEP_MODE, /* the mode that it has, or 0600 */
+	ESC_FILE_PUBLIC,    /* a new file, 0644 */
 };
 
 /* Makes or replaces a file in one step, and durably. */
-int esc_replace_file(const char *path, struct esc_str text, enum esc_audience audience,
+int esc_replace_file(const char *path, struct esc_str text, enum esc_file_mode file_mode,
 		     struct esc_err *err);
 
 /* Whether the open directory is bound in the mount namespace of a process that /proc lists. */

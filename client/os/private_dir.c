@@ -58,14 +58,14 @@ int esc_private_dir_make(struct esc_private_dir *dir, struct esc_err *err) {
 			err, -ENOTSUP,
 			"there is nowhere to keep secrets off the disk; set XDG_RUNTIME_DIR to a "
 			"directory of yours on a tmpfs");
-	pid_t pid = dir->watcher ? dir->watcher
-				 : esc_watchdog_start(remove_when_orphaned, dir->path,
-						      &dir->lifeline, err);
+	pid_t pid = dir->watchdog ? dir->watchdog
+				  : esc_watchdog_start(remove_when_orphaned, dir->path,
+						       &dir->watchdog_fd, err);
 	if (pid < 0) {
 		esc_private_dir_done(dir);
 		return pid;
 	}
-	dir->watcher = pid;
+	dir->watchdog = pid;
 	return 0;
 }
 
@@ -85,12 +85,12 @@ int esc_private_dir_write(const struct esc_private_dir *dir, const char *name, s
 }
 
 void esc_private_dir_keep(struct esc_private_dir *dir) {
-	if (dir->watcher) {
-		(void)kill(dir->watcher, SIGKILL);
-		(void)TEMP_FAILURE_RETRY(waitpid(dir->watcher, NULL, 0));
-		close(dir->lifeline);
+	if (dir->watchdog) {
+		(void)kill(dir->watchdog, SIGKILL);
+		(void)TEMP_FAILURE_RETRY(waitpid(dir->watchdog, NULL, 0));
+		close(dir->watchdog_fd);
 	}
-	dir->watcher = 0;
+	dir->watchdog = 0;
 	dir->path[0] = '\0';
 }
 

@@ -9,8 +9,8 @@
 
 struct esc_private_dir {
 	char path[PATH_MAX]; /* absolute; empty while there is no directory */
-	pid_t watcher;       /* or 0 */
-	int lifeline;        /* the pipe whose end the watcher waits for */
+	pid_t watchdog;      /* or 0 */
+	int watchdog_fd;     /* the pipe whose end the watcher waits for */
 };
 
 #define ESC_PRIVATE_DIR(name) ESC_AUTO(esc_private_dir_done) struct esc_private_dir name = { 0 }

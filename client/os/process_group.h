@@ -8,24 +8,25 @@
 #include "core/base/err.h"
 
 /* A zeroed one is not in use, and these functions then do nothing. */
-struct esc_job {
+struct esc_process_group {
 	bool is_open;
 	bool wants_terminal; /* from its start, and not only once it tries to read */
 	int terminal;        /* the controlling one, or -1 */
-	int lifeline;        /* to a process that kills the group if we are killed */
-	pid_t group;         /* or 0 */
+	int watchdog_fd;     /* to a process that kills the group if we are killed */
+	pid_t pgid;          /* or 0 */
 };
 
 /* Also makes this process the one that adopts the orphans among its descendants. */
-int esc_job_open(struct esc_job *job, bool wants_terminal, struct esc_err *err);
+int esc_process_group_open(struct esc_process_group *group, bool wants_terminal,
+			   struct esc_err *err);
 /* For the child, after the fork, with all signals blocked. Returns 0 or -errno. */
-int esc_job_enter(const struct esc_job *job);
+int esc_process_group_enter(const struct esc_process_group *group);
 /* Takes note of a new group or, with 0, of the end of the last. */
-void esc_job_track(struct esc_job *job, pid_t group);
+void esc_process_group_track(struct esc_process_group *group, pid_t pgid);
 /* If the group's leader has stopped for the terminal's sake, acts on that. */
-void esc_job_tend(struct esc_job *job);
+void esc_process_group_handle_stop(struct esc_process_group *group);
 /* Signals the group, but for one process if that is not 0. Sparing one takes /proc. */
-void esc_job_signal(const struct esc_job *job, int number, pid_t spared);
+void esc_process_group_signal(const struct esc_process_group *group, int number, pid_t spared);
 /* Whether the group has a process that we may signal. */
-bool esc_job_is_alive(const struct esc_job *job);
-void esc_job_done(struct esc_job *job);
+bool esc_process_group_is_alive(const struct esc_process_group *group);
+void esc_process_group_done(struct esc_process_group *group);

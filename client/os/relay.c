@@ -28,8 +28,8 @@ int esc_relay_open(struct esc_relay *relay, const struct esc_mask *mask) {
 		int ends[2];
 		if (pipe2(ends, O_CLOEXEC) < 0)
 			return -errno;
-		relay->streams[relay->count++] = (struct esc_stream){
-			.from = ends[0], .to = to, .inlet = ends[1], .masker = { .mask = mask }
+		relay->streams[relay->count++] = (struct esc_relay_stream){
+			.from = ends[0], .to = to, .child_end = ends[1], .masker = { .mask = mask }
 		};
 		if (fcntl(ends[0], F_SETFL, O_NONBLOCK) < 0)
 			return -errno;
@@ -38,15 +38,15 @@ int esc_relay_open(struct esc_relay *relay, const struct esc_mask *mask) {
 }
 
 int esc_relay_attach(const struct esc_relay *relay) {
-	if (relay->count && (dup2(relay->streams[0].inlet, STDOUT_FILENO) < 0 ||
-			     dup2(relay->streams[relay->count - 1].inlet, STDERR_FILENO) < 0))
+	if (relay->count && (dup2(relay->streams[0].child_end, STDOUT_FILENO) < 0 ||
+			     dup2(relay->streams[relay->count - 1].child_end, STDERR_FILENO) < 0))
 		return -errno;
 	return 0;
 }
 
 void esc_relay_detach(struct esc_relay *relay) {
 	for (size_t i = 0; i < relay->count; i++)
-		esc_fd_close(&relay->streams[i].inlet);
+		esc_fd_close(&relay->streams[i].child_end);
 }
 
 /* Whoever shares our output may have made it non-blocking. */
@@ -64,7 +64,8 @@ static int write_all(int fd, struct esc_str bytes) {
 }
 
 /* If that fails the pipe is closed, so that the child learns of it as it would without us. */
-static void pass_on(struct esc_relay *relay, struct esc_stream *stream, const struct esc_buf *out) {
+static void write_output(struct esc_relay *relay, struct esc_relay_stream *stream,
+			 const struct esc_buf *out) {
 	int rc = out->failed ? -ENOMEM : write_all(stream->to, esc_buf_str(out));
 	if (rc < 0)
 		esc_fd_close(&stream->from);
@@ -73,7 +74,7 @@ static void pass_on(struct esc_relay *relay, struct esc_stream *stream, const st
 }
 
 /* Returns how many bytes it read. */
-static size_t copy(struct esc_relay *relay, struct esc_stream *stream) {
+static size_t copy(struct esc_relay *relay, struct esc_relay_stream *stream) {
 	char chunk[CHUNK_BYTES];
 	ssize_t len = stream->from < 0 ? -1 : read(stream->from, chunk, sizeof(chunk));
 	if (len < 0)
@@ -85,19 +86,19 @@ static size_t copy(struct esc_relay *relay, struct esc_stream *stream) {
 		esc_masker_end(&stream->masker, &out);
 		esc_fd_close(&stream->from);
 	}
-	pass_on(relay, stream, &out);
+	write_output(relay, stream, &out);
 	stream->pause_at = esc_clock_steady() + quiet_time;
 	return (size_t)len;
 }
 
-static void pause_if_quiet(struct esc_relay *relay, struct esc_stream *stream) {
+static void pause_if_quiet(struct esc_relay *relay, struct esc_relay_stream *stream) {
 	if (!stream->pause_at || esc_clock_steady() < stream->pause_at)
 		return;
 	stream->pause_at = 0;
 	ESC_BUF(out);
 	if (stream->from >= 0)
 		esc_masker_pause(&stream->masker, &out);
-	pass_on(relay, stream, &out);
+	write_output(relay, stream, &out);
 }
 
 bool esc_relay_step(struct esc_relay *relay, const sigset_t *signals, int other, int64_t deadline) {

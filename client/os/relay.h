@@ -5,15 +5,15 @@
 
 #include "core/format/mask.h"
 
-struct esc_stream {
-	int from, to; /* a pipe, or -1 once it is closed; and a standard descriptor */
-	int inlet;    /* the child's end of the pipe, or -1 */
+struct esc_relay_stream {
+	int from, to;  /* a pipe, or -1 once it is closed; and a standard descriptor */
+	int child_end; /* the child's end of the pipe, or -1 */
 	struct esc_masker masker;
 	int64_t pause_at; /* when it counts as quiet, or 0 */
 };
 
 struct esc_relay {
-	struct esc_stream streams[2];
+	struct esc_relay_stream streams[2];
 	size_t count;
 	int failure; /* the first -errno that lost output, other than a reader's leaving */
 };

@@ -11,8 +11,8 @@
 #include "client/os/files.h"
 #include "core/base/file.h"
 
-static int take_over(int fd, const char *path, enum esc_audience audience) {
-	if (audience == ESC_FOR_ALL)
+static int set_owner_and_mode(int fd, const char *path, enum esc_file_mode file_mode) {
+	if (file_mode == ESC_FILE_PUBLIC)
 		return fchmod(fd, 0644) == 0 ? 0 : -errno;
 	struct stat old;
 	if (stat(path, &old) < 0)
@@ -22,19 +22,20 @@ static int take_over(int fd, const char *path, enum esc_audience audience) {
 	if (!is_kept && old.st_uid != geteuid())
 		return -EPERM;
 	mode_t mode = old.st_mode & (is_kept ? 0777 : 0707);
-	return audience == ESC_FOR_OWNER || fchmod(fd, mode) == 0 ? 0 : -errno;
+	return file_mode == ESC_FILE_PRIVATE || fchmod(fd, mode) == 0 ? 0 : -errno;
 }
 
-int esc_replace_file(const char *path, struct esc_str text, enum esc_audience audience,
+int esc_replace_file(const char *path, struct esc_str text, enum esc_file_mode file_mode,
 		     struct esc_err *err) {
 	ESC_ARENA(arena);
 	char resolved[PATH_MAX];
-	const char *target = audience != ESC_FOR_ALL && realpath(path, resolved) ? resolved : path;
+	const char *target =
+		file_mode != ESC_FILE_PUBLIC && realpath(path, resolved) ? resolved : path;
 	char *next = (char *)esc_arena_printf(&arena, "%s.XXXXXX", target).ptr;
 	if (arena.exhausted)
 		return esc_fail_memory(err);
 	ESC_FD(fd) = mkostemp(next, O_CLOEXEC);
-	int rc = fd < 0 ? esc_negative(-errno) : take_over(fd, target, audience);
+	int rc = fd < 0 ? esc_negative(-errno) : set_owner_and_mode(fd, target, file_mode);
 	if (rc == 0)
 		rc = esc_fd_write(fd, text);
 	if (rc == 0 && (fsync(fd) < 0 || rename(next, target) < 0))

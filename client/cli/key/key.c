@@ -2,7 +2,7 @@
 
 #include "core/repo/upgrade.h"
 
-int esc_key_open(struct esc_cli *cli, struct esc_client *client, struct esc_key_state *keying,
+int esc_key_open(struct esc_cli *cli, struct esc_client *client, struct esc_key_state *key_state,
 		 struct esc_err *err) {
 	int rc = esc_settings_read(cli, &client->settings, err);
 	if (rc == 0 && esc_settings_are_remote(&client->settings))
@@ -16,5 +16,5 @@ int esc_key_open(struct esc_cli *cli, struct esc_client *client, struct esc_key_
 	if (rc != 0)
 		return rc;
 	esc_upgrade_automatically(client->source);
-	return esc_key_state_read(keying, client->source, err);
+	return esc_key_state_read(key_state, client->source, err);
 }

@@ -8,11 +8,12 @@
 
 /* Opens a store that is there, and refuses a service: the keys are for whoever can open the store
  * itself. */
-int esc_key_open(struct esc_cli *cli, struct esc_client *client, struct esc_key_state *keying,
+int esc_key_open(struct esc_cli *cli, struct esc_client *client, struct esc_key_state *key_state,
 		 struct esc_err *err);
 
 /* Whether --to, a kind or an id, fits the key. */
-bool esc_target_fits(const char *wish, const struct esc_master_key *wrapper);
+bool esc_key_target_matches(const char *wanted, const struct esc_master_key *wrapper);
 /* With no wish, the successor of the key in force. It may make a key file. */
-int esc_target_choose(const struct esc_settings *settings, const struct esc_key_state *keying,
-		      const char *wish, struct esc_choice *ret, struct esc_err *err);
+int esc_key_target_choose(const struct esc_settings *settings,
+			  const struct esc_key_state *key_state, const char *wanted,
+			  struct esc_choice *ret, struct esc_err *err);

@@ -12,9 +12,9 @@ static const struct esc_flag_spec to_flag = { .name = "to",
 
 struct rotation {
 	struct esc_client *client;
-	struct esc_key_state *keying;
+	struct esc_key_state *key_state;
 	struct esc_arena *arena;
-	const char *wish;
+	const char *wanted;
 };
 
 static struct esc_event event_of(const struct rotation *rotation, const char *step,
@@ -29,22 +29,23 @@ static struct esc_event event_of(const struct rotation *rotation, const char *st
 
 /* Returns 1 if the store is under that key already, and the key has no newer version. */
 static int begin(const struct rotation *rotation, struct esc_err *err) {
-	struct esc_key_state *keying = rotation->keying;
-	const struct esc_master_key *last = keying->in_force.wrapper;
+	struct esc_key_state *key_state = rotation->key_state;
+	const struct esc_master_key *last = key_state->in_force.wrapper;
 	ESC_CHOICE(next);
-	int rc = esc_target_choose(&rotation->client->settings, keying, rotation->wish, &next, err);
+	int rc = esc_key_target_choose(&rotation->client->settings, key_state, rotation->wanted,
+				       &next, err);
 	if (rc != 0)
 		return rc;
 	if (!last->lifetime && strcmp(last->id, next.wrapper->id) == 0)
 		return 1;
 	struct esc_event event = event_of(rotation, "begin", esc_str_of(last->id), next.wrapper, 0);
-	rc = esc_rewrap_begin(keying, &next, &event, err);
+	rc = esc_rewrap_begin(key_state, &next, &event, err);
 	/* If another process came first, this one helps it. */
 	if (rc != 0 && rc != ESC_CAS_FAILED)
 		return esc_fail(err, rc, "the master key was not changed");
-	uint32_t generation = keying->in_force.generation;
-	rc = esc_key_state_read(keying, rotation->client->source, err);
-	if (rc == 0 && keying->in_force.generation == generation)
+	uint32_t generation = key_state->in_force.generation;
+	rc = esc_key_state_read(key_state, rotation->client->source, err);
+	if (rc == 0 && key_state->in_force.generation == generation)
 		return esc_fail(err, -EBUSY,
 				"the master key was not changed, because the store was upgraded "
 				"meanwhile; try again");
@@ -57,24 +58,24 @@ static int read_progress(const struct rotation *rotation, struct esc_err *err) {
 	ESC_KEY_STATE(now);
 	int rc = esc_key_state_read(&now, rotation->client->source, err);
 	if (rc != 0 || !now.meta.leaving.len ||
-	    now.in_force.generation != rotation->keying->in_force.generation)
+	    now.in_force.generation != rotation->key_state->in_force.generation)
 		return rc;
-	esc_arena_adopt(&rotation->keying->arena, &now.arena);
-	rotation->keying->meta = now.meta;
+	esc_arena_adopt(&rotation->key_state->arena, &now.arena);
+	rotation->key_state->meta = now.meta;
 	return 1;
 }
 
 /* A new key file takes its place before the end, so that an unfinished job always shows as one.
  * Returns 1 if it must be called again. */
 static int finish(const struct rotation *rotation, struct esc_err *err) {
-	const struct esc_key_state *keying = rotation->keying;
-	const struct esc_master_key *next = keying->in_force.wrapper;
-	int rc = esc_rewrap_all(keying, err);
+	const struct esc_key_state *key_state = rotation->key_state;
+	const struct esc_master_key *next = key_state->in_force.wrapper;
+	int rc = esc_rewrap_all(key_state, err);
 	if (rc == 0)
 		rc = esc_keyfile_promote(next, err);
-	struct esc_event event = event_of(rotation, "end", keying->meta.leaving, next, rc);
+	struct esc_event event = event_of(rotation, "end", key_state->meta.leaving, next, rc);
 	if (rc == 0)
-		rc = esc_rewrap_end(keying, &event, err);
+		rc = esc_rewrap_end(key_state, &event, err);
 	if (rc == ESC_CAS_FAILED)
 		rc = read_progress(rotation, err);
 	if (rc >= 0)
@@ -86,27 +87,27 @@ static int finish(const struct rotation *rotation, struct esc_err *err) {
 
 /* `keys` has them as they are now named. */
 static void tell(struct esc_buf *text, const char *next, struct esc_str last,
-		 const struct esc_master_keyring *keys) {
+		 const struct esc_master_keyring *keyring) {
 	esc_buf_printf(text, "The store is under the master key %s.\n", next);
 	if (!last.len || esc_str_is(last, next))
 		return;
 	esc_buf_printf(text, "Earlier backups need the old key %s", ESC_QUOTE(last));
-	for (size_t i = 0; i < keys->count; i++)
-		if (esc_str_is(last, keys->wrappers[i]->id) && keys->wrappers[i]->home) {
+	for (size_t i = 0; i < keyring->count; i++)
+		if (esc_str_is(last, keyring->wrappers[i]->id) && keyring->wrappers[i]->home) {
 			esc_buf_printf(text, ", which is kept in %s",
-				       ESC_QUOTE_TEXT(keys->wrappers[i]->whereabouts));
+				       ESC_QUOTE_TEXT(keyring->wrappers[i]->whereabouts));
 			break;
 		}
 	esc_buf_puts(text, ".\n");
 }
 
 static int report(const struct rotation *rotation, struct esc_err *err) {
-	const struct esc_master_key *next = rotation->keying->in_force.wrapper;
+	const struct esc_master_key *next = rotation->key_state->in_force.wrapper;
 	ESC_CHOICE(now);
 	ESC_BUF(text);
 	(void)esc_master_reload(rotation->client->master, &now, &(struct esc_err){ 0 });
-	tell(&text, next->id, rotation->keying->meta.leaving, now.ring);
-	if (esc_keyfile_is_new(next) && rotation->keying->meta.leaving.len)
+	tell(&text, next->id, rotation->key_state->meta.leaving, now.ring);
+	if (esc_keyfile_is_new(next) && rotation->key_state->meta.leaving.len)
 		esc_buf_printf(&text, "The new key is in %s; keep a copy of that file.\n",
 			       ESC_QUOTE_TEXT(next->home));
 	return esc_print_buf(&text, err);
@@ -114,35 +115,35 @@ static int report(const struct rotation *rotation, struct esc_err *err) {
 
 static int rotate(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
-	ESC_KEY_STATE(keying);
+	ESC_KEY_STATE(key_state);
 	const struct rotation rotation = { .client = &client,
-					   .keying = &keying,
+					   .key_state = &key_state,
 					   .arena = &cli->arena,
-					   .wish = esc_cli_value(cli, &to_flag, NULL) };
-	if (rotation.wish && !rotation.wish[0])
+					   .wanted = esc_cli_value(cli, &to_flag, NULL) };
+	if (rotation.wanted && !rotation.wanted[0])
 		return esc_fail(err, ESC_USAGE, "the flag --to needs a value");
-	int rc = esc_key_open(cli, &client, &keying, err);
-	if (rc == 0 && !keying.meta.leaving.len)
+	int rc = esc_key_open(cli, &client, &key_state, err);
+	if (rc == 0 && !key_state.meta.leaving.len)
 		rc = begin(&rotation, err);
 	if (rc < 0)
 		return rc;
-	const struct esc_master_key *next = keying.in_force.wrapper;
-	if (rc == 0 && rotation.wish && !esc_target_fits(rotation.wish, next))
+	const struct esc_master_key *next = key_state.in_force.wrapper;
+	if (rc == 0 && rotation.wanted && !esc_key_target_matches(rotation.wanted, next))
 		return esc_fail(
 			err, -EBUSY,
 			"a rotation to %s came first; finish it with `escfs key rotate`, if "
 			"`escfs key show` calls it unfinished, and try again",
 			next->id);
-	for (rc = keying.meta.leaving.len > 0; rc > 0;)
+	for (rc = key_state.meta.leaving.len > 0; rc > 0;)
 		rc = finish(&rotation, err);
 	return rc < 0 ? rc : report(&rotation, err);
 }
 
 static int make_key(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
-	ESC_KEY_STATE(keying);
+	ESC_KEY_STATE(key_state);
 	ESC_CHOICE(next);
-	int rc = esc_key_open(cli, &client, &keying, err);
+	int rc = esc_key_open(cli, &client, &key_state, err);
 	if (rc == 0)
 		rc = esc_master_reload(client.master, &next, err);
 	if (rc == 0)

@@ -17,7 +17,7 @@ struct rows {
 };
 
 /* The keys in use, from the one in force on, and then the others that this host has. */
-static struct rows gather(const struct esc_key_state *keying, struct esc_key_shares shares,
+static struct rows gather(const struct esc_key_state *key_state, struct esc_key_shares shares,
 			  const struct esc_master_keyring *ring, struct esc_arena *arena) {
 	struct rows rows = { 0 };
 	for (size_t i = 0; i < shares.count; i++)
@@ -25,7 +25,7 @@ static struct rows gather(const struct esc_key_state *keying, struct esc_key_sha
 			   (struct row){ .id = shares.items[i].label.id,
 					 .state = i ? "previous" : "current",
 					 .count = shares.items[i].count,
-					 .wrapper = i ? NULL : keying->in_force.wrapper });
+					 .wrapper = i ? NULL : key_state->in_force.wrapper });
 	for (size_t i = 0; i < ring->count; i++) {
 		const struct esc_master_key *wrapper = ring->wrappers[i];
 		bool is_listed = false;
@@ -98,23 +98,23 @@ static void as_table(struct esc_buf *text, struct rows rows, bool is_unfinished,
 
 static int show(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
-	ESC_KEY_STATE(keying);
+	ESC_KEY_STATE(key_state);
 	ESC_CHOICE(all);
 	struct esc_key_shares shares;
 	int json = esc_wants_json(cli, err);
-	int rc = json < 0 ? json : esc_key_open(cli, &client, &keying, err);
+	int rc = json < 0 ? json : esc_key_open(cli, &client, &key_state, err);
 	if (rc == 0)
-		rc = esc_key_state_count(&keying, &shares, err);
+		rc = esc_key_state_count(&key_state, &shares, err);
 	if (rc == 0)
 		rc = esc_master_reload(client.master, &all, err);
 	if (rc != 0)
 		return rc;
 	ESC_BUF(text);
-	struct rows rows = gather(&keying, shares, all.ring, &cli->arena);
+	struct rows rows = gather(&key_state, shares, all.ring, &cli->arena);
 	if (json)
-		as_json(&text, rows, keying.meta.leaving.len);
+		as_json(&text, rows, key_state.meta.leaving.len);
 	else
-		as_table(&text, rows, keying.meta.leaving.len, &cli->arena);
+		as_table(&text, rows, key_state.meta.leaving.len, &cli->arena);
 	return cli->arena.exhausted ? esc_fail_memory(err) : esc_print_buf(&text, err);
 }
 

@@ -5,8 +5,8 @@
 #include "client/config/master_key_section.h"
 #include "core/keys/keyfile.h"
 
-bool esc_target_fits(const char *wish, const struct esc_master_key *wrapper) {
-	return strcmp(wish, wrapper->kind) == 0 || strcmp(wish, wrapper->id) == 0;
+bool esc_key_target_matches(const char *wanted, const struct esc_master_key *wrapper) {
+	return strcmp(wanted, wrapper->kind) == 0 || strcmp(wanted, wrapper->id) == 0;
 }
 
 static bool is_same(const struct esc_master_key *a, const struct esc_master_key *b) {
@@ -14,9 +14,9 @@ static bool is_same(const struct esc_master_key *a, const struct esc_master_key 
 }
 
 /* A new key that was never put in force, by a rotation that was interrupted, is still fresh. */
-static int choose_fresh_file(const struct esc_key_state *keying, const char *home,
+static int choose_fresh_file(const struct esc_key_state *key_state, const char *home,
 			     struct esc_choice *ret, struct esc_err *err) {
-	if (keying->repo->store->is_shared)
+	if (key_state->repo->store->is_shared)
 		return esc_fail(err, -EINVAL,
 				"other hosts may share this store, and need the new key first: run "
 				"`escfs key new`, copy the file that it makes to every host, and "
@@ -24,22 +24,22 @@ static int choose_fresh_file(const struct esc_key_state *keying, const char *hom
 	for (size_t i = 0; i < ret->ring->count; i++) {
 		ret->wrapper = ret->ring->wrappers[i];
 		if (esc_keyfile_is_new(ret->wrapper) && strcmp(ret->wrapper->home, home) == 0 &&
-		    !is_same(ret->wrapper, keying->in_force.wrapper))
+		    !is_same(ret->wrapper, key_state->in_force.wrapper))
 			return 0;
 	}
 	return esc_keyfile_add_new(ret->ring, home, &ret->wrapper, err);
 }
 
-static int choose_named(const char *wish, struct esc_choice *ret, struct esc_err *err) {
+static int choose_named(const char *wanted, struct esc_choice *ret, struct esc_err *err) {
 	for (size_t i = 0; i < ret->ring->count; i++) {
 		ret->wrapper = ret->ring->wrappers[i];
-		if (esc_target_fits(wish, ret->wrapper))
+		if (esc_key_target_matches(wanted, ret->wrapper))
 			return 0;
 	}
 	return esc_fail(err, -ENOKEY,
 			"this host has no master key of the kind or id %s; `escfs key show` lists "
 			"those that it has",
-			ESC_QUOTE_TEXT(wish));
+			ESC_QUOTE_TEXT(wanted));
 }
 
 /* Going on to a later one would put the store under a key that was meant to be left. */
@@ -58,28 +58,29 @@ static int choose_credential(const struct esc_master_settings *section, struct e
 			ESC_QUOTE_TEXT(first->key.name), ret->ring->flaw.msg);
 }
 
-int esc_target_choose(const struct esc_settings *settings, const struct esc_key_state *keying,
-		      const char *wish, struct esc_choice *ret, struct esc_err *err) {
-	const struct esc_master_key *in_force = keying->in_force.wrapper;
-	int rc = esc_master_reload(keying->repo->master, ret, err);
+int esc_key_target_choose(const struct esc_settings *settings,
+			  const struct esc_key_state *key_state, const char *wanted,
+			  struct esc_choice *ret, struct esc_err *err) {
+	const struct esc_master_key *in_force = key_state->in_force.wrapper;
+	int rc = esc_master_reload(key_state->repo->master, ret, err);
 	if (rc < 0)
 		return rc;
-	const char *kind = wish ? wish : in_force->kind;
+	const char *kind = wanted ? wanted : in_force->kind;
 	if (strcmp(kind, ESC_KIND_FILE) == 0)
-		return choose_fresh_file(keying, wish ? esc_master_file(settings) : in_force->home,
-					 ret, err);
+		return choose_fresh_file(
+			key_state, wanted ? esc_master_file(settings) : in_force->home, ret, err);
 	if (strcmp(kind, ESC_KIND_CREDENTIAL) == 0) {
 		rc = choose_credential(settings->master, ret, err);
-		if (rc == 0 && !wish && is_same(ret->wrapper, in_force))
+		if (rc == 0 && !wanted && is_same(ret->wrapper, in_force))
 			return esc_fail(err, -EINVAL,
 					"escfs cannot make a credential: load a new one into every "
 					"unit, name it first under master_key, and run this again");
 		return rc;
 	}
-	if (wish)
-		return choose_named(wish, ret, err);
+	if (wanted)
+		return choose_named(wanted, ret, err);
 	esc_choice_done(ret);
-	*ret = keying->in_force;
+	*ret = key_state->in_force;
 	ret->ring->holders++;
 	return 0;
 }

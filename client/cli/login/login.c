@@ -46,7 +46,7 @@ struct attempt {
 	struct esc_cli *cli;
 	struct esc_settings settings;
 	struct esc_endpoint endpoint;
-	struct esc_rest_token_exchange trade; /* its org is NULL without OIDC */
+	struct esc_rest_token_exchange exchange; /* its org is NULL without OIDC */
 	struct esc_rest_user user;
 	struct esc_str refresh_token;
 	bool is_pulumis; /* the token stays in Pulumi's file, and so follows its renewals */
@@ -130,10 +130,10 @@ static int try_stored(struct attempt *attempt, const char *folder, struct esc_er
 	return 0;
 }
 
-static int trade(struct attempt *attempt, struct esc_err *err) {
+static int exchange(struct attempt *attempt, struct esc_err *err) {
 	struct esc_token_pair tokens;
-	int rc = esc_rest_token_exchange(&attempt->endpoint, &attempt->trade, &attempt->cli->arena,
-					 &tokens, err);
+	int rc = esc_rest_token_exchange(&attempt->endpoint, &attempt->exchange,
+					 &attempt->cli->arena, &tokens, err);
 	attempt->endpoint.token = tokens.access;
 	attempt->refresh_token = tokens.refresh;
 	return rc != 0 ? rc : esc_token_clean(&attempt->endpoint.token, "the reply", err);
@@ -165,8 +165,8 @@ static int authenticate(struct attempt *attempt, struct esc_err *err) {
 	struct esc_endpoint *endpoint = &attempt->endpoint;
 	if (esc_cli_switch(attempt->cli, &shared_flag))
 		return try_stored(attempt, NULL, err);
-	int rc = attempt->trade.org ? trade(attempt, err)
-				    : esc_token_from_variable(&endpoint->token, err);
+	int rc = attempt->exchange.org ? exchange(attempt, err)
+				       : esc_token_from_variable(&endpoint->token, err);
 	if (rc < 0 || endpoint->token.len)
 		return rc < 0 ? rc : try_token(attempt, err);
 	rc = try_stored(attempt, attempt->settings.folder, err);
@@ -239,7 +239,7 @@ static int log_in(struct esc_cli *cli, struct esc_err *err) {
 	struct attempt attempt = { .cli = cli };
 	int rc = org ? esc_name_append(&(struct esc_name){ 0 }, esc_str_of(org), err) : 0;
 	if (rc == 0)
-		rc = read_oidc(cli, &attempt.trade, err);
+		rc = read_oidc(cli, &attempt.exchange, err);
 	if (rc == 0)
 		rc = esc_settings_read(cli, &attempt.settings, err);
 	if (rc == 0)

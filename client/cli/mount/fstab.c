@@ -5,7 +5,7 @@
 #include "client/cli/mount/helper.h"
 #include "core/base/buf.h"
 
-static const char *const harmless[] = {
+static const char *const ignored[] = {
 	/* For mount(8) and systemd. */
 	"defaults", "auto", "noauto", "nofail", "_netdev", "comment=*", "[xX]-*", "user", "user=*",
 	"users", "nouser", "owner", "noowner", "group", "nogroup", "silent", "loud",
@@ -29,10 +29,10 @@ static const struct refusal {
 	{ "*context=*", "it passes no SELinux label to the kernel" },
 };
 
-static int sort(const char *word, struct esc_buf *own, struct esc_fstab_options *options,
-		struct esc_err *err) {
-	for (size_t i = 0; i < ESC_COUNT(harmless); i++)
-		if (fnmatch(harmless[i], word, 0) == 0)
+static int classify(const char *word, struct esc_buf *own, struct esc_fstab_options *options,
+		    struct esc_err *err) {
+	for (size_t i = 0; i < ESC_COUNT(ignored); i++)
+		if (fnmatch(ignored[i], word, 0) == 0)
 			return 0;
 	struct esc_str name, value;
 	bool has_value = esc_str_cut(esc_str_of(word), '=', &name, &value);
@@ -76,7 +76,7 @@ int esc_fstab_options_read(struct esc_str list, struct esc_arena *arena,
 					"a quote is not closed in the mount option %s",
 					ESC_QUOTE(list));
 		const char *word = esc_arena_copy(arena, esc_str_slice(list, 0, len)).ptr;
-		int rc = len ? sort(word, &own, &options, err) : 0;
+		int rc = len ? classify(word, &own, &options, err) : 0;
 		if (rc < 0)
 			return rc;
 		list = esc_str_from(list, ESC_MIN(len + 1, list.len));

@@ -110,10 +110,10 @@ static int mount(const struct request *request, struct esc_cli *cli, struct esc_
 				ESC_QUOTE_TEXT(settings.store));
 	if (request->is_fake)
 		return 0;
-	struct esc_running running;
-	if (esc_running_find(request->directory, &cli->arena, &running, &(struct esc_err){ 0 }) ==
+	struct esc_mount_info info;
+	if (esc_mount_info_find(request->directory, &cli->arena, &info, &(struct esc_err){ 0 }) ==
 		    0 &&
-	    esc_running_matches(&running, settings.store, settings.folder, &options))
+	    esc_mount_info_matches(&info, settings.store, settings.folder, &options))
 		return 0;
 	return cli->command->run(cli, err);
 }
@@ -121,16 +121,16 @@ static int mount(const struct request *request, struct esc_cli *cli, struct esc_
 /* mount(8) repeats the whole fstab line, and a reload takes only what it can change. */
 static int remount(const struct request *request, struct esc_cli *cli, struct esc_err *err) {
 	cli->status = EXIT_MOUNT_FAILED;
-	struct esc_running running;
-	int rc = esc_running_find(request->directory, &cli->arena, &running, err);
+	struct esc_mount_info info;
+	int rc = esc_mount_info_find(request->directory, &cli->arena, &info, err);
 	if (rc != 0)
 		return rc;
-	struct esc_mount_options wanted = running.options;
+	struct esc_mount_options wanted = info.options;
 	if (esc_mount_options_parse(&wanted, request->options.own, ESC_AT_MOUNT, err) < 0) {
 		cli->status = EXIT_INVOCATION;
 		return -EINVAL;
 	}
-	if (!esc_running_matches(&running, request->store, request->options.config, &wanted))
+	if (!esc_mount_info_matches(&info, request->store, request->options.config, &wanted))
 		return esc_fail(
 			err, -EINVAL,
 			"a remount can change only ttl, stale, offline and audit; unmount, and "
@@ -149,7 +149,7 @@ static int remount(const struct request *request, struct esc_cli *cli, struct es
 	return request->is_fake ? 0 : esc_mountpoint_reload(request->directory, list, err);
 }
 
-static int obey(const struct request *request, struct esc_cli *cli, struct esc_err *err) {
+static int run_request(const struct request *request, struct esc_cli *cli, struct esc_err *err) {
 	if (request->wants_help)
 		return esc_print(ESC_STR(USAGE), err);
 	int rc = request->namespace ? enter(request->namespace, err) : 0;
@@ -173,7 +173,7 @@ int esc_mount_helper_run(int argc, char **argv, struct esc_cli *cli, struct esc_
 	if (rc == ESC_USAGE)
 		esc_buf_puts(&cli->diagnostics, USAGE);
 	if (rc == 0)
-		rc = obey(&request, cli, err);
+		rc = run_request(&request, cli, err);
 	if (rc == 0)
 		cli->status = EXIT_SUCCESS;
 	return rc;

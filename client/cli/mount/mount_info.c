@@ -27,10 +27,10 @@ static const char *config_of(long long pid, struct esc_arena *arena) {
 
 /* A worker's command line is the same in every version. */
 static int read_worker(long long pid, const char *directory, struct esc_arena *arena,
-		       struct esc_running *ret, struct esc_err *err) {
-	*ret = (struct esc_running){ .store = NULL,
-				     .config = config_of(pid, arena),
-				     .options = esc_mount_defaults() };
+		       struct esc_mount_info *ret, struct esc_err *err) {
+	*ret = (struct esc_mount_info){ .store = NULL,
+					.config = config_of(pid, arena),
+					.options = esc_mount_defaults() };
 	bool is_its_worker = false;
 	struct esc_str rest = strings_of(pid, "cmdline", arena), word;
 	for (struct esc_str before = { 0 }; rest.len; before = word) {
@@ -49,8 +49,8 @@ static int read_worker(long long pid, const char *directory, struct esc_arena *a
 				  ESC_QUOTE_TEXT(directory));
 }
 
-int esc_running_find(const char *directory, struct esc_arena *arena, struct esc_running *ret,
-		     struct esc_err *err) {
+int esc_mount_info_find(const char *directory, struct esc_arena *arena, struct esc_mount_info *ret,
+			struct esc_err *err) {
 	char path[PATH_MAX];
 	struct esc_str text;
 	int rc = esc_mountpoint_status(directory, path, arena, &text, err);
@@ -68,10 +68,10 @@ static bool is_same_place(const char *a, const char *b) {
 		first.st_ino == second.st_ino);
 }
 
-bool esc_running_matches(const struct esc_running *running, const char *store, const char *config,
-			 const struct esc_mount_options *options) {
-	const struct esc_mount_options *has = &running->options;
-	return is_same_place(running->store, store) && is_same_place(running->config, config) &&
+bool esc_mount_info_matches(const struct esc_mount_info *info, const char *store,
+			    const char *config, const struct esc_mount_options *options) {
+	const struct esc_mount_options *has = &info->options;
+	return is_same_place(info->store, store) && is_same_place(info->config, config) &&
 	       has->allow_other == options->allow_other &&
 	       has->is_read_only == options->is_read_only &&
 	       strcmp(has->root, options->root) == 0 && has->has_uid == options->has_uid &&

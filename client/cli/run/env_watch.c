@@ -27,64 +27,64 @@ int esc_refuse_unwatched(const struct esc_cli *cli, const struct esc_flag_spec *
 }
 
 void esc_stop_signals(sigset_t *ret) {
-	static const int stops[] = { SIGHUP, SIGINT, SIGTERM };
+	static const int signal_fd[] = { SIGHUP, SIGINT, SIGTERM };
 	sigemptyset(ret);
-	for (size_t i = 0; i < ESC_COUNT(stops); i++) {
+	for (size_t i = 0; i < ESC_COUNT(signal_fd); i++) {
 		struct sigaction given;
-		if (sigaction(stops[i], NULL, &given) == 0 && given.sa_handler != SIG_IGN)
-			sigaddset(ret, stops[i]);
+		if (sigaction(signal_fd[i], NULL, &given) == 0 && given.sa_handler != SIG_IGN)
+			sigaddset(ret, signal_fd[i]);
 	}
 }
 
-static int catch_stops(struct esc_feed *feed, struct esc_err *err) {
-	sigset_t stops;
-	esc_stop_signals(&stops);
-	pthread_sigmask(SIG_BLOCK, &stops, &feed->blocked);
-	feed->stops = signalfd(-1, &stops, SFD_CLOEXEC);
-	return feed->stops < 0 ? esc_fail_errno(err, "cannot make a descriptor") : 0;
+static int catch_stop_signals(struct esc_env_watch *watch, struct esc_err *err) {
+	sigset_t signal_fd;
+	esc_stop_signals(&signal_fd);
+	pthread_sigmask(SIG_BLOCK, &signal_fd, &watch->blocked);
+	watch->signal_fd = signalfd(-1, &signal_fd, SFD_CLOEXEC);
+	return watch->signal_fd < 0 ? esc_fail_errno(err, "cannot make a descriptor") : 0;
 }
 
-void esc_feed_release_signals(struct esc_feed *feed) {
-	esc_fd_close(&feed->stops);
-	pthread_sigmask(SIG_SETMASK, &feed->blocked, NULL);
+void esc_env_watch_release_signals(struct esc_env_watch *watch) {
+	esc_fd_close(&watch->signal_fd);
+	pthread_sigmask(SIG_SETMASK, &watch->blocked, NULL);
 }
 
-bool esc_feed_wait(const struct esc_feed *feed) {
-	struct pollfd waits[] = { { .fd = feed->stops, .events = POLLIN },
-				  { .fd = esc_subscription_fd(feed->subscription),
+bool esc_env_watch_wait(const struct esc_env_watch *watch) {
+	struct pollfd waits[] = { { .fd = watch->signal_fd, .events = POLLIN },
+				  { .fd = esc_subscription_fd(watch->subscription),
 				    .events = POLLIN } };
 	(void)poll(waits, ESC_COUNT(waits), -1);
 	return !waits[0].revents;
 }
 
 /* The providers' threads start here, and must take none of our signals. */
-static void step(struct esc_feed *feed) {
+static void step(struct esc_env_watch *watch) {
 	sigset_t all, before;
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	esc_subscription_step(feed->subscription, &feed->update);
+	esc_subscription_step(watch->subscription, &watch->update);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-int esc_feed_open(struct esc_feed *feed, struct esc_cli *cli, struct esc_err *err) {
-	static const struct esc_flag_spec *const terms[] = { &esc_flag_ttl, &esc_flag_stale, NULL };
-	struct esc_client *client = &feed->client;
-	const struct esc_update *update = &feed->update;
+int esc_env_watch_open(struct esc_env_watch *watch, struct esc_cli *cli, struct esc_err *err) {
+	static const struct esc_flag_spec *const flags[] = { &esc_flag_ttl, &esc_flag_stale, NULL };
+	struct esc_client *client = &watch->client;
+	const struct esc_update *update = &watch->update;
 	struct esc_ref ref;
-	int rc = esc_ttl_flags_read(cli, terms, client, err);
+	int rc = esc_ttl_flags_read(cli, flags, client, err);
 	if (rc == 0)
 		rc = esc_reference_open(client, cli, ESC_TO_USE, &ref, err);
 	if (rc == 0)
 		rc = esc_client_mirror(client, false, NULL, err);
 	if (rc == 0)
-		rc = catch_stops(feed, err);
+		rc = catch_stop_signals(watch, err);
 	if (rc == 0)
 		rc = esc_subscription_new(client->service, &client->caller, &ref,
-					  &feed->subscription, err);
+					  &watch->subscription, err);
 	while (rc == 0 && update->turn != ESC_RENEWED) {
-		if (!esc_feed_wait(feed))
+		if (!esc_env_watch_wait(watch))
 			return esc_fail(err, -EINTR, "interrupted");
-		step(feed);
+		step(watch);
 		rc = update->failure;
 		*err = update->trouble;
 		esc_buf_add(&cli->diagnostics, update->diagnostics);
@@ -92,9 +92,9 @@ int esc_feed_open(struct esc_feed *feed, struct esc_cli *cli, struct esc_err *er
 	return rc;
 }
 
-void esc_feed_step(struct esc_feed *feed) {
-	const struct esc_update *update = &feed->update;
-	step(feed);
+void esc_env_watch_step(struct esc_env_watch *watch) {
+	const struct esc_update *update = &watch->update;
+	step(watch);
 	ESC_BUF(diagnostics);
 	esc_buf_add(&diagnostics, update->diagnostics);
 	esc_report_diagnostics(&diagnostics);
@@ -104,13 +104,13 @@ void esc_feed_step(struct esc_feed *feed) {
 				   keeps ? "; keeping the last values" : "");
 }
 
-void esc_feed_retry(struct esc_feed *feed, const struct esc_err *reason) {
-	if (esc_subscription_retry(feed->subscription, &feed->update, reason))
+void esc_env_watch_retry(struct esc_env_watch *watch, const struct esc_err *reason) {
+	if (esc_subscription_retry(watch->subscription, &watch->update, reason))
 		esc_report_warning("%s; trying again", reason->msg);
 }
 
-void esc_feed_done(struct esc_feed *feed) {
-	esc_subscription_free(feed->subscription);
-	esc_client_done(&feed->client);
-	esc_fd_close(&feed->stops);
+void esc_env_watch_done(struct esc_env_watch *watch) {
+	esc_subscription_free(watch->subscription);
+	esc_client_done(&watch->client);
+	esc_fd_close(&watch->signal_fd);
 }

@@ -30,25 +30,25 @@ static int read_account(const struct esc_cli *cli, const struct esc_flag_spec *f
 }
 
 /* envdir and its like make variables of the files. */
-static int put(struct esc_export_dir *shelf, const struct esc_value *root, struct esc_err *err) {
+static int put(struct esc_export_dir *dir, const struct esc_value *root, struct esc_err *err) {
 	int rc = esc_variables_check_root(root, err);
-	return rc < 0 ? rc : esc_export_dir_put(shelf, root, err);
+	return rc < 0 ? rc : esc_export_dir_put(dir, root, err);
 }
 
-static void shelve(struct esc_export_dir *shelf, struct esc_feed *feed) {
-	const struct esc_update *update = &feed->update;
+static void export_update(struct esc_export_dir *dir, struct esc_env_watch *watch) {
+	const struct esc_update *update = &watch->update;
 	struct esc_err err = { 0 };
-	if (put(shelf, update->root, &err) < 0) {
+	if (put(dir, update->root, &err) < 0) {
 		if (update->turn != ESC_RENEWED)
-			esc_export_dir_clear(shelf);
-		esc_feed_retry(feed, &err);
+			esc_export_dir_clear(dir);
+		esc_env_watch_retry(watch, &err);
 	} else if (update->turn == ESC_EXPIRED) {
 		esc_report_warning("a result has expired or been refused; %s lacks what rests on "
 				   "it until it is renewed",
-				   ESC_QUOTE_TEXT(shelf->path));
+				   ESC_QUOTE_TEXT(dir->path));
 	} else if (update->turn == ESC_WITHDRAWN) {
 		esc_report_warning("%s is empty until the values can be read again",
-				   ESC_QUOTE_TEXT(shelf->path));
+				   ESC_QUOTE_TEXT(dir->path));
 	}
 }
 
@@ -56,32 +56,32 @@ static int export(struct esc_cli *cli, struct esc_err *err) {
 	static const struct esc_flag_spec *const for_watching[] = { &esc_flag_ttl, &esc_flag_stale,
 								    NULL };
 	bool watches = esc_cli_switch(cli, &watch_flag);
-	ESC_EXPORT_DIR(shelf);
-	ESC_FEED(feed);
-	shelf.path = cli->operands[1];
-	shelf.owner = (struct esc_owner){ .uid = geteuid(), .gid = getegid() };
-	shelf.keeps_mode = esc_cli_switch(cli, &links_flag);
+	ESC_EXPORT_DIR(dir);
+	ESC_ENV_WATCH(watch);
+	dir.path = cli->operands[1];
+	dir.owner = (struct esc_owner){ .uid = geteuid(), .gid = getegid() };
+	dir.keeps_mode = esc_cli_switch(cli, &links_flag);
 	/* A bind mount of DIR would stay with the first values if DIR were replaced. */
-	shelf.has_links = shelf.keeps_mode || watches;
+	dir.has_links = dir.keeps_mode || watches;
 	int rc = watches ? 0 : esc_refuse_unwatched(cli, for_watching, err);
 	if (rc == 0)
-		rc = read_account(cli, &uid_flag, ESC_USER, &shelf.owner.uid, err);
+		rc = read_account(cli, &uid_flag, ESC_USER, &dir.owner.uid, err);
 	if (rc == 0)
-		rc = read_account(cli, &gid_flag, ESC_GROUP, &shelf.owner.gid, err);
+		rc = read_account(cli, &gid_flag, ESC_GROUP, &dir.owner.gid, err);
 	if (rc == 0)
-		rc = esc_export_dir_open(&shelf, err);
+		rc = esc_export_dir_open(&dir, err);
 	if (rc == 0)
-		rc = esc_feed_open(&feed, cli, err);
+		rc = esc_env_watch_open(&watch, cli, err);
 	if (rc != 0)
 		return rc;
 	/* Neither a umask nor a log that no one reads any more may stop it. */
 	umask(S_IRWXG | S_IRWXO);
 	(void)signal(SIGPIPE, SIG_IGN);
-	rc = put(&shelf, feed.update.root, err);
-	while (rc == 0 && watches && esc_feed_wait(&feed)) {
-		esc_feed_step(&feed);
-		if (feed.update.turn != ESC_UNCHANGED)
-			shelve(&shelf, &feed);
+	rc = put(&dir, watch.update.root, err);
+	while (rc == 0 && watches && esc_env_watch_wait(&watch)) {
+		esc_env_watch_step(&watch);
+		if (watch.update.turn != ESC_UNCHANGED)
+			export_update(&dir, &watch);
 	}
 	return rc;
 }

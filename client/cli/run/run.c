@@ -46,12 +46,12 @@ static int run_once(struct esc_cli *cli, const char *path, bool hides_secrets,
 				 .count = launch.mask.count };
 	if (rc == 0 && hides_secrets)
 		rc = esc_launch_finish_mask(&mask, err);
-	ESC_KEEPER(keeper);
+	ESC_CHILD_MONITOR(monitor);
 	if (rc == 0)
-		rc = esc_keeper_open(&keeper, hides_secrets ? &mask : NULL, err);
+		rc = esc_child_monitor_open(&monitor, hides_secrets ? &mask : NULL, err);
 	if (rc == 0)
-		rc = esc_keeper_start(&keeper, &launch.child, err);
-	return rc != 0 ? rc : esc_keeper_finish(&keeper, &cli->status, err);
+		rc = esc_child_monitor_start(&monitor, &launch.child, err);
+	return rc != 0 ? rc : esc_child_monitor_finish(&monitor, &cli->status, err);
 }
 
 static int find_and_run(struct esc_cli *cli, struct esc_err *err) {
@@ -77,7 +77,7 @@ static int find_and_run(struct esc_cli *cli, struct esc_err *err) {
 	if (rc != 0)
 		return rc;
 	bool hides_secrets = !esc_cli_switch(cli, &interactive_flag);
-	return (watches ? esc_rerun : run_once)(cli, path, hides_secrets, err);
+	return (watches ? esc_run_watch : run_once)(cli, path, hides_secrets, err);
 }
 
 static bool is_command(struct esc_cli *cli, const char *word) {

@@ -51,13 +51,13 @@ struct esc_run_state {
 
 /* Makes the launch, and writes the files that differ beside those in use. Returns what has changed
  * since the last commit, or -errno. */
-int esc_run_state_prepare(struct esc_run_state *kit, struct esc_launch *launch, const char **words,
-			  size_t count, struct esc_err *err);
+int esc_run_state_prepare(struct esc_run_state *state, struct esc_launch *launch,
+			  const char **words, size_t count, struct esc_err *err);
 /* Replaces each of those files in one step, and removes those that are no longer wanted. */
-int esc_run_state_commit(struct esc_run_state *kit, struct esc_err *err);
-void esc_run_state_done(struct esc_run_state *kit);
+int esc_run_state_commit(struct esc_run_state *state, struct esc_err *err);
+void esc_run_state_done(struct esc_run_state *state);
 
 extern const struct esc_flag_spec esc_flag_signal, esc_flag_grace;
 
 /* `path` is the program's. */
-int esc_rerun(struct esc_cli *cli, const char *path, bool hides_secrets, struct esc_err *err);
+int esc_run_watch(struct esc_cli *cli, const char *path, bool hides_secrets, struct esc_err *err);

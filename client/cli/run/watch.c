@@ -15,24 +15,24 @@
 #include "core/base/poll_interval.h"
 
 /* A change has settled when it is followed by this much quiet, or has gone on for that long. */
-#define QUIET (50 * ESC_MILLISECOND)
-#define UNREST_MAX ESC_SECOND
+#define SETTLE_TIME (50 * ESC_MILLISECOND)
+#define SETTLE_TIME_MAX ESC_SECOND
 #define POLL_INTERVAL ESC_SECOND
 
 struct watch {
 	const char *path;
 	struct esc_child command; /* without a path, the changes are printed */
-	struct esc_signals given;
-	struct esc_survey told, last; /* the second is newer, if there is one */
-	int mounts;                   /* the table of them, or -1 */
+	struct esc_signal_state inherited;
+	struct esc_dir_digest reported, last; /* the second is newer, if there is one */
+	int mounts;                           /* the table of them, or -1 */
 
-	int64_t look_at;    /* INT64_MAX if there is no reason to */
-	int64_t rest_until; /* no event brings a look before this */
-	int64_t poll_at;    /* for mute files */
-	int64_t stirred_at; /* the first event that has not been told of, or 0 */
-	struct esc_poll_interval pace;
-	struct esc_err trouble; /* the last that was told */
-	bool owes_run;
+	int64_t scan_at;        /* INT64_MAX if there is no reason to */
+	int64_t no_scan_before; /* no event brings a look before this */
+	int64_t poll_at;        /* for mute files */
+	int64_t first_event_at; /* the first event that has not been told of, or 0 */
+	struct esc_poll_interval retry;
+	struct esc_err error; /* the last that was told */
+	bool is_run_due;
 };
 
 /* For the handler. It changes only while signals are blocked. */
@@ -52,10 +52,10 @@ static void wake(int number) {
 }
 
 /* CHLD stays blocked, but for the wait. */
-static void take_signals(struct esc_signals *given) {
+static void take_signals(struct esc_signal_state *inherited) {
 	sigset_t stops, only_child;
 	esc_stop_signals(&stops);
-	esc_signals_note(given);
+	esc_signal_state_save(inherited);
 	for (int number = 1; number < NSIG; number++)
 		if (sigismember(&stops, number) > 0)
 			sigaction(number,
@@ -67,7 +67,7 @@ static void take_signals(struct esc_signals *given) {
 	sigprocmask(SIG_SETMASK, &only_child, NULL);
 }
 
-static void tend_command(struct watch *watch) {
+static void reap_and_start_command(struct watch *watch) {
 	sigset_t all, before;
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, &before);
@@ -76,11 +76,11 @@ static void tend_command(struct watch *watch) {
 		running = 0;
 	esc_child_reap_others(running);
 	struct esc_err err = { 0 };
-	if (!running && watch->owes_run) {
+	if (!running && watch->is_run_due) {
 		pid_t pid = esc_child_start(&watch->command, &(struct esc_relay){ 0 },
-					    &watch->given, &err);
+					    &watch->inherited, &err);
 		running = ESC_MAX(pid, 0);
-		watch->owes_run = false;
+		watch->is_run_due = false;
 	}
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	if (status)
@@ -91,91 +91,91 @@ static void tend_command(struct watch *watch) {
 		esc_report_warning("%s", err.msg);
 }
 
-static struct esc_survey *newest(struct watch *watch) {
-	return watch->last.events >= 0 ? &watch->last : &watch->told;
+static struct esc_dir_digest *newest(struct watch *watch) {
+	return watch->last.events >= 0 ? &watch->last : &watch->reported;
 }
 
-static void plan(struct watch *watch, const struct esc_err *trouble) {
-	const struct esc_survey *survey = newest(watch);
+static void schedule_next_scan(struct watch *watch, const struct esc_err *error) {
+	const struct esc_dir_digest *tree = newest(watch);
 	int64_t now = esc_clock_steady();
 	/* Reading a value with no lease renews it, which the mount tells us of. */
-	watch->rest_until = survey->is_due ? esc_poll_interval_renewal(now, now) : 0;
-	watch->look_at = survey->is_due ? watch->rest_until : survey->renews;
-	if (trouble->msg[0]) {
-		int64_t again = esc_poll_interval_failed(&watch->pace);
-		watch->look_at = ESC_MIN(watch->look_at, again);
+	watch->no_scan_before = tree->is_due ? esc_poll_interval_renewal(now, now) : 0;
+	watch->scan_at = tree->is_due ? watch->no_scan_before : tree->renews;
+	if (error->msg[0]) {
+		int64_t again = esc_poll_interval_failed(&watch->retry);
+		watch->scan_at = ESC_MIN(watch->scan_at, again);
 	} else {
-		watch->pace = (struct esc_poll_interval){ 0 };
+		watch->retry = (struct esc_poll_interval){ 0 };
 	}
-	if (trouble->msg[0] && strcmp(trouble->msg, watch->trouble.msg) != 0)
-		esc_report_warning("%s; trying again", trouble->msg);
-	watch->trouble = *trouble;
+	if (error->msg[0] && strcmp(error->msg, watch->error.msg) != 0)
+		esc_report_warning("%s; trying again", error->msg);
+	watch->error = *error;
 }
 
-static void stir(struct watch *watch) {
+static void schedule_scan(struct watch *watch) {
 	int64_t now = esc_clock_steady();
-	watch->stirred_at = watch->stirred_at ? watch->stirred_at : now;
-	int64_t settled = ESC_MIN(now + QUIET, watch->stirred_at + UNREST_MAX);
-	watch->look_at = ESC_MAX(settled, watch->rest_until);
+	watch->first_event_at = watch->first_event_at ? watch->first_event_at : now;
+	int64_t settled = ESC_MIN(now + SETTLE_TIME, watch->first_event_at + SETTLE_TIME_MAX);
+	watch->scan_at = ESC_MAX(settled, watch->no_scan_before);
 }
 
-static void move(struct esc_survey *to, struct esc_survey *from) {
-	esc_survey_done(to);
+static void move(struct esc_dir_digest *to, struct esc_dir_digest *from) {
+	esc_dir_digest_done(to);
 	*to = *from;
-	*from = (struct esc_survey){ .events = -1 };
+	*from = (struct esc_dir_digest){ .events = -1 };
 }
 
-static int look(struct watch *watch, struct esc_err *err) {
-	ESC_SURVEY(survey);
+static int scan(struct watch *watch, struct esc_err *err) {
+	ESC_DIR_DIGEST(tree);
 	struct esc_err failure = { 0 };
 	int64_t began = esc_clock_steady();
-	if (esc_survey_take(watch->path, newest(watch), &survey, &failure) < 0) {
-		plan(watch, &failure);
+	if (esc_dir_digest_scan(watch->path, newest(watch), &tree, &failure) < 0) {
+		schedule_next_scan(watch, &failure);
 		return 0;
 	}
-	move(&watch->last, &survey);
-	plan(watch, &watch->last.trouble);
+	move(&watch->last, &tree);
+	schedule_next_scan(watch, &watch->last.error);
 	/* It may have seen half of a change. */
-	bool is_overdue = watch->stirred_at && began >= watch->stirred_at + UNREST_MAX;
-	if (!is_overdue && !watch->last.is_due && esc_survey_is_stirred(&watch->last)) {
-		stir(watch);
+	bool is_overdue = watch->first_event_at && began >= watch->first_event_at + SETTLE_TIME_MAX;
+	if (!is_overdue && !watch->last.is_due && esc_dir_digest_has_events(&watch->last)) {
+		schedule_scan(watch);
 		return 0;
 	}
-	watch->stirred_at = 0;
+	watch->first_event_at = 0;
 	ESC_BUF(lines);
-	size_t changes = esc_survey_compare(&watch->told, &watch->last, &lines);
-	move(&watch->told, &watch->last);
+	size_t changes = esc_dir_digest_compare(&watch->reported, &watch->last, &lines);
+	move(&watch->reported, &watch->last);
 	if (!watch->command.path)
 		return changes ? esc_print_buf(&lines, err) : 0;
-	watch->owes_run |= changes > 0;
+	watch->is_run_due |= changes > 0;
 	return 0;
 }
 
 /* As after an unmount. Inotify will not tell of the next mount. */
-static bool is_bare(const struct esc_survey *survey) {
-	const char *top = survey->count ? survey->samples[0].path : "/";
-	return survey->count <= 1 && top[strlen(top) - 1] == '/';
+static bool is_empty(const struct esc_dir_digest *tree) {
+	const char *top = tree->count ? tree->paths[0].path : "/";
+	return tree->count <= 1 && top[strlen(top) - 1] == '/';
 }
 
 static void wait_for_changes(struct watch *watch) {
 	sigset_t none;
 	sigemptyset(&none);
-	struct esc_survey *survey = newest(watch);
+	struct esc_dir_digest *tree = newest(watch);
 	int64_t until =
-		survey->mute_count ? ESC_MIN(watch->look_at, watch->poll_at) : watch->look_at;
+		tree->polled_count ? ESC_MIN(watch->scan_at, watch->poll_at) : watch->scan_at;
 	int64_t left = until - esc_clock_steady();
 	const struct timespec timeout = esc_timespec(ESC_MAX(left, 0));
-	struct pollfd waits[] = { { .fd = survey->events, .events = POLLIN },
-				  { .fd = is_bare(survey) ? watch->mounts : -1,
+	struct pollfd waits[] = { { .fd = tree->events, .events = POLLIN },
+				  { .fd = is_empty(tree) ? watch->mounts : -1,
 				    .events = POLLPRI } };
 	if (ppoll(waits, ESC_COUNT(waits), until == INT64_MAX ? NULL : &timeout, &none) > 0 &&
-	    (esc_survey_is_stirred(survey) || waits[1].revents))
-		stir(watch);
+	    (esc_dir_digest_has_events(tree) || waits[1].revents))
+		schedule_scan(watch);
 	if (esc_clock_steady() < watch->poll_at)
 		return;
 	watch->poll_at = esc_clock_steady() + POLL_INTERVAL;
-	if (esc_survey_poll(survey))
-		stir(watch);
+	if (esc_dir_digest_poll(tree))
+		schedule_scan(watch);
 }
 
 static int read_command(struct esc_cli *cli, struct esc_child *ret, struct esc_err *err) {
@@ -189,34 +189,34 @@ static int read_command(struct esc_cli *cli, struct esc_child *ret, struct esc_e
 }
 
 static void watch_done(struct watch *watch) {
-	esc_survey_done(&watch->told);
-	esc_survey_done(&watch->last);
+	esc_dir_digest_done(&watch->reported);
+	esc_dir_digest_done(&watch->last);
 	esc_fd_close(&watch->mounts);
 }
 
 static int watch_path(struct esc_cli *cli, struct esc_err *err) {
 	ESC_AUTO(watch_done)
 	struct watch watch = { .path = cli->operands[0],
-			       .told.events = -1,
+			       .reported.events = -1,
 			       .last.events = -1,
 			       .mounts = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC) };
 	int rc = cli->operand_count > 1 ? read_command(cli, &watch.command, err) : 0;
 	if (rc < 0)
 		return rc;
-	take_signals(&watch.given);
+	take_signals(&watch.inherited);
 	/* What cannot be evaluated today may be mended, but these will not pass. */
 	if (access(watch.path, R_OK) < 0 && errno != EIO)
 		return esc_fail_errno(err, "cannot watch %s", ESC_QUOTE_TEXT(watch.path));
-	rc = esc_survey_take(watch.path, &watch.last, &watch.told, err);
+	rc = esc_dir_digest_scan(watch.path, &watch.last, &watch.reported, err);
 	if (rc < 0)
 		return rc;
-	plan(&watch, &watch.told.trouble);
+	schedule_next_scan(&watch, &watch.reported.error);
 	fprintf(stderr, "Watching %s.\n", ESC_QUOTE_TEXT(watch.path));
 	while (rc == 0) {
 		wait_for_changes(&watch);
-		if (esc_clock_steady() >= watch.look_at)
-			rc = look(&watch, err);
-		tend_command(&watch);
+		if (esc_clock_steady() >= watch.scan_at)
+			rc = scan(&watch, err);
+		reap_and_start_command(&watch);
 	}
 	return rc;
 }

@@ -20,7 +20,7 @@ static int publish(const char *base, const char *name, const struct esc_buf *tex
 	ESC_ARENA(arena);
 	char *path = (char *)esc_arena_printf(&arena, "%s%s", base, name).ptr;
 	int rc = arena.exhausted || text->failed ? esc_fail_memory(err) : make_parents(path, err);
-	return rc < 0 ? rc : esc_replace_file(path, esc_buf_str(text), ESC_FOR_ALL, err);
+	return rc < 0 ? rc : esc_replace_file(path, esc_buf_str(text), ESC_FILE_PUBLIC, err);
 }
 
 int esc_oidc_export_write(const char *directory, const struct esc_issuers *issuers,
