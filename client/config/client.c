@@ -67,7 +67,7 @@ static int open_kv_store(struct esc_client *client, bool may_make, struct esc_er
 	return rc != 0 ? rc : esc_repo_is_new(client->store, err);
 }
 
-/* The same, and a store that is missing is ready to be made. */
+/* Returns 1 if the store is new, and is ready to be initialised. */
 static int open_store(struct esc_client *client, struct esc_arena *arena,
 		      enum if_missing if_missing, struct esc_err *err) {
 	int is_new = open_kv_store(client, if_missing == MAKE, err);

@@ -29,7 +29,7 @@ struct esc_client {
 
 	struct esc_local_state home;
 	struct esc_backend *backend; /* NULL unless a service elsewhere is mirrored */
-	/* These are NULL if the store is a service elsewhere; the first, until it is mirrored. */
+	/* For a remote store these are NULL, though esc_client_mirror() makes a service. */
 	struct esc_service *service;
 	struct esc_source *source;
 	struct esc_master *master;
@@ -50,7 +50,8 @@ int esc_client_start_existing(struct esc_client *client, struct esc_arena *arena
 /* Opens the state that this host keeps for its mounts of a remote store, if there is any. It needs
  * only the settings. */
 int esc_client_find_local_state(struct esc_client *client, struct esc_err *err);
-/* Sees that an open client has a service, for a mount or a follower. A mount keeps a home. */
+/* Makes sure that the client has a service, which a mount or a watch needs. For a remote store that
+ * is a cache in front of the connection. A mount also keeps local state. */
 int esc_client_mirror(struct esc_client *client, bool keeps_home,
 		      void (*report)(const char *message), struct esc_err *err);
 void esc_client_done(struct esc_client *client);

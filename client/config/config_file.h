@@ -1,4 +1,5 @@
-/* Where config.yaml is, and its text. A file that is missing is empty. */
+/* Reads config.yaml, and changes its `store` without touching any other line. A missing file
+ * reads as empty. Results live in the arena. Hold esc_config_lock() around a change. */
 #pragma once
 
 #include "core/lang/edit/rewrite.h"
@@ -7,8 +8,7 @@
 typedef void esc_config_reader(void *context, const struct esc_node *mapping,
 			       struct esc_diagnostics *diagnostics);
 
-/* Gives the settings, if there are any, to the reader. Fails if that or the parser finds an error.
- */
+/* Passes the file's mapping, if it has one, to `reader`. Fails on any error in the diagnostics. */
 int esc_config_parse(const char *folder, struct esc_arena *arena, esc_config_reader *reader,
 		     void *context, struct esc_err *err);
 

@@ -74,7 +74,7 @@ static int read_object(const char *path, struct esc_arena *arena, const struct e
 	return rc < 0 ? esc_fail(err, rc, "cannot read %s", ESC_QUOTE_TEXT(path)) : 0;
 }
 
-/* No address stands for every service, but not for Pulumi's backends that hold only state. */
+/* A NULL address matches every service, but not Pulumi's backends that hold only state. */
 static bool is_address(struct esc_str key, const char *address) {
 	return address ? esc_str_is(esc_url_without_final_slashes(key), address)
 		       : esc_url_has_scheme(key);
@@ -174,7 +174,7 @@ static const struct esc_value *with(struct esc_arena *arena, const struct esc_va
 		     : &esc_empty_object;
 }
 
-/* The same file if it has nothing for the address. */
+/* The file without the address's entries. Returns `file` itself if it has none. */
 static const struct esc_value *without(struct esc_arena *arena, const struct esc_value *file,
 				       const char *address) {
 	static const char *const members[] = { ACCOUNTS, TOKENS };

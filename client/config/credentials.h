@@ -1,5 +1,6 @@
-/* Access tokens and default orgs, by the address of their service: in escfs's own credentials.json,
- * and in Pulumi's files. `folder` is that of the configuration. Results live in the arena. */
+/* Access tokens and default orgs, by the address of their service, from escfs's own
+ * credentials.json and from Pulumi's files. `folder` is the configuration's. Results live in the
+ * arena. Hold esc_config_lock() around a change. */
 #pragma once
 
 #include "client/remote/endpoint.h"
@@ -9,7 +10,7 @@
 
 /* Trims a token, and refuses what cannot be one. `origin` says where it is from. */
 int esc_token_clean(struct esc_str *token, const char *origin, struct esc_err *err);
-/* It is empty if there is none. */
+/* Reads ESC_TOKEN_VARIABLE. The token is empty if that is not set. */
 int esc_token_from_variable(struct esc_str *ret, struct esc_err *err);
 
 struct esc_account {
@@ -47,12 +48,11 @@ int esc_credentials_add(const char *folder, const struct esc_login *login, struc
 /* The `store` that config.yaml had before it named a service that was logged in to, or NULL. */
 int esc_credentials_replaced(const char *folder, struct esc_arena *arena, const char **ret,
 			     struct esc_err *err);
-/* From Pulumi's file too; with no address, for every service. Returns 1 if there were any. If
- * Pulumi's file is encrypted, that is told instead of failing. */
+/* Removes the address's tokens, from Pulumi's file too; with no address, those of every service.
+ * Returns 1 if there were any. An encrypted file of Pulumi's sets the flag, and is no failure. */
 int esc_credentials_remove(const char *folder, const char *address, bool *ret_is_encrypted,
 			   struct esc_err *err);
 
-/* For a link whose token is from the files of credentials.h. It takes up a token that has been
- * stored since, or else uses the refresh token and stores the result. `folder` may be NULL, as
- * there. */
+/* The renewal for an endpoint whose token came from these files. It takes a token that was stored
+ * since, or else uses the refresh token and stores the result. `folder` may be NULL. */
 struct esc_renewal *esc_renewal_from_files(const char *folder, struct esc_arena *arena);

@@ -47,7 +47,7 @@ const char *esc_master_file(const struct esc_settings *settings) {
 	return settings->master_key;
 }
 
-/* master.key is always among them, so that naming the next key locks no store out. */
+/* master.key is always loaded too, so that naming the next key locks no store out. */
 static int load(const void *context, bool is_first, struct esc_master_keyring *ring,
 		struct esc_err *err) {
 	const struct esc_settings *settings = context;

@@ -79,7 +79,7 @@ static void read_store(const struct esc_node *node, struct esc_settings *setting
 
 static void read_retention(const struct esc_node *node, struct esc_settings *settings,
 			   struct esc_diagnostics *diagnostics) {
-	if (settings->audit_retention) /* by its other spelling */
+	if (settings->audit_retention) /* set under its other spelling */
 		esc_error(diagnostics, &node->key->place, "audit_retention is set twice");
 	else if (node->kind != ESC_STRING ||
 		 !esc_duration_parse(node->text, &settings->audit_retention) ||
@@ -104,7 +104,8 @@ static void read_plugins(const struct esc_node *node, struct esc_settings *setti
 	esc_plugins_read(node, &settings->providers->plugins, diagnostics);
 }
 
-/* Relying parties compare it byte for byte, and add paths to it. */
+/* Returns the rule that the URL breaks, or NULL. Relying parties compare an issuer byte for byte,
+ * and add paths to it. */
 static const char *check_issuer(struct esc_str url) {
 	if (!esc_str_starts(url, "https://") && !esc_str_starts(url, "http://"))
 		return "be a URL, such as https://id.example.com/oidc";
@@ -209,7 +210,7 @@ int esc_settings_choose_store(struct esc_settings *settings, const char *store,
 		settings->store = esc_arena_printf(arena, "unix:%s", path).ptr;
 		return rc;
 	}
-	/* These do not quote the address, since it may hold a password. */
+	/* These messages do not quote the address, since it may hold a password. */
 	if (strpbrk(store, "@?#"))
 		return esc_fail(err, -EINVAL,
 				"the address of a store takes no user, password or query; use "
@@ -234,7 +235,7 @@ static int find_default_store(struct esc_arena *arena, const char **ret, struct 
 	return 0;
 }
 
-/* A configuration that is not the user's usual one keeps its state with it. */
+/* A configuration other than the user's default one keeps its state in its own folder. */
 static const char *find_state(struct esc_arena *arena, const char *config) {
 	const char *usual = NULL, *state = NULL;
 	struct esc_err ignored = { 0 };

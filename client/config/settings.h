@@ -1,4 +1,5 @@
-/* Where things are kept: from the flag, the process's environment, config.yaml or the defaults. */
+/* Where the store, the key and the state are, and the rest of config.yaml. Settings live in the
+ * arena that they were loaded with, and any thread may read them. */
 #pragma once
 
 #include "client/providers/table.h"
@@ -14,12 +15,12 @@ enum esc_store_kind {
 	ESC_STORE_SERVICE, /* http(s):// or unix: */
 };
 
-/* The paths are absolute, and live in the command's arena. */
+/* The paths are absolute. */
 struct esc_settings {
 	const char *folder; /* of the configuration */
 	const char *store, *master_key;
 	enum esc_store_kind kind;
-	const char *state; /* the folder for what this host knows of services that it mounts */
+	const char *state;                  /* the folder for this host's state of remote stores */
 	struct esc_etcd_settings *etcd;     /* NULL if config.yaml has no such section */
 	struct esc_master_settings *master; /* the same */
 	int64_t audit_retention;            /* 0 keeps the log for ever */

@@ -1,12 +1,13 @@
-/* The store that the settings name, if it is a directory or in etcd. */
+/* Opens the key-value store that the settings name, a directory or etcd, and checks its format.
+ * The caller owns the store, and the settings must outlive it. */
 #pragma once
 
 #include "client/config/settings.h"
 #include "core/model/source.h"
 #include "core/store/store.h"
 
-/* -ENOENT, with no message, if it would have to be made and may not be. While a networked one has
- * been away for less than `offline`, it says that nothing has changed. */
+/* Returns -ENOENT, with no message, if the store is missing and may not be made. While etcd has
+ * been unreachable for less than `offline`, the store reports that nothing has changed. */
 int esc_open_store(const struct esc_settings *settings, bool may_make, int64_t offline,
 		   struct esc_store **ret, struct esc_err *err);
 

@@ -87,7 +87,7 @@ static bool reuse_file(const struct copy *copy, int directory, const char *name,
 	if (previous < 0 || !file_matches(previous, name, bytes, copy->owner, &old) ||
 	    linkat(previous, name, directory, name, 0) < 0)
 		return false;
-	/* Its owner may have put another in its place meanwhile. */
+	/* The file's owner may have replaced it since we compared it. */
 	if (fstatat(directory, name, &linked, AT_SYMLINK_NOFOLLOW) == 0 &&
 	    linked.st_ino == old.st_ino)
 		return true;
@@ -136,8 +136,8 @@ static int fill(const struct copy *copy, int directory, const struct esc_value *
 	return rc;
 }
 
-/* It goes in the nanoseconds of the mtime. Readers would see a file that marked the directory, and
- * ramfs has no extended attributes. */
+/* The signature marks a directory as ours, and is kept in the nanoseconds of its mtime. Readers
+ * would see a marker file, and ramfs has no extended attributes. */
 static long signature_of(const struct stat *directory) {
 	struct esc_digest digest = esc_digest_of(
 		(struct esc_str){ (const char *)&directory->st_ino, sizeof(directory->st_ino) });
@@ -152,9 +152,9 @@ bool esc_copy_is_signed(const struct stat *directory) {
 
 int esc_copy_write(int directory, const struct esc_value *root, struct esc_owner owner,
 		   int previous) {
-	struct copy copy = { owner, { .tv_sec = esc_clock_wall() / ESC_SECOND } };
+	struct copy copy = { .owner = owner, .modified.tv_sec = esc_clock_wall() / ESC_SECOND };
 	struct stat status;
-	/* Nothing in a copy is newer than its top. */
+	/* No file in a copy is newer than the copy's top directory. */
 	if (previous >= 0 && fstat(previous, &status) == 0 && status.st_mtime < INT64_MAX &&
 	    status.st_mtime >= copy.modified.tv_sec)
 		copy.modified.tv_sec = status.st_mtime + 1;

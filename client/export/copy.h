@@ -1,5 +1,5 @@
-/* Values as real files, with the names and the bytes that a mount gives them. An unknown has none.
- * Errors are -errno. */
+/* Writes values as real files, with the names and bytes that a mount gives them. An unknown
+ * value has no file. Errors are -errno, and any thread may call. */
 #pragma once
 
 #include <sys/stat.h>
@@ -11,11 +11,11 @@ struct esc_owner {
 	gid_t gid;
 };
 
-/* Whether the directory holds just that. It may be -1. */
+/* Whether the directory, which may be -1, holds exactly these values. */
 bool esc_copy_matches(int directory, const struct esc_value *root, struct esc_owner owner);
-/* Fills an empty directory, and then gives it away. What is the same in `previous`, which may be
- * -1, keeps its mtime, and a file its inode too. The rest gets a later second than anything there.
- */
+/* Fills an empty directory, and then gives it to the owner. What is unchanged from `previous`,
+ * which may be -1, keeps its mtime, and a file its inode too. The rest gets an mtime at least a
+ * second later than anything in `previous`. */
 int esc_copy_write(int directory, const struct esc_value *root, struct esc_owner owner,
 		   int previous);
 /* Whether esc_copy_write() filled that directory, and no name in it has changed since. */

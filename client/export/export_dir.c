@@ -26,8 +26,8 @@ enum {
 	PREFIX_LEN = sizeof(ESC_COPY_PREFIX) - 1 + TAG_DIGITS,
 };
 
-/* The prefix, a digest of the directory's name and, so that no one can take it first, a random tag.
- */
+/* A copy's name is ESC_COPY_PREFIX, a digest of the directory's name, and a random tag, which keeps
+ * other users from taking the name first. */
 struct copy_name {
 	char text[PREFIX_LEN + TAG_DIGITS + 1];
 };
@@ -122,7 +122,7 @@ void esc_export_dir_done(struct esc_export_dir *dir) {
 
 /* Claiming the directory */
 
-/* Whoever may write to it could give its readers values of their own. */
+/* Another user who owns the directory could give its readers values of their own. */
 static int check_owner(const struct esc_export_dir *dir, const struct stat *status) {
 	return status->st_uid == 0 || status->st_uid == geteuid() ||
 			       status->st_uid == dir->owner.uid
@@ -135,7 +135,7 @@ static bool takes_over(const struct esc_export_dir *dir, int fd) {
 	return dir->has_links && !dir->keeps_mode && !is_mount_point(fd);
 }
 
-/* As a directory that an export makes itself. */
+/* Gives the directory the owner and mode of one that an export makes itself. */
 static int make_private(const struct esc_export_dir *dir, int fd) {
 	return fchmod(fd, S_IRWXU) < 0 || fchown(fd, dir->owner.uid, dir->owner.gid) < 0 ? -errno
 											 : 0;
@@ -154,7 +154,7 @@ static int convert(const struct esc_export_dir *dir, int fd) {
 	return rc < 0 ? rc : esc_links_begin_conversion(fd);
 }
 
-/* Returns 1 if it is empty, and no copy. */
+/* Returns 1 if the directory is empty and is not an earlier copy. */
 static int check_contents(const struct esc_export_dir *dir, int fd) {
 	struct stat status;
 	if (fstat(fd, &status) < 0)
@@ -223,7 +223,7 @@ static bool is_unfinished(const struct stat *status) {
 	       (status->st_mode & (S_ISVTX | ACCESSPERMS)) == ESC_UNFINISHED_MODE;
 }
 
-/* Its name proves nothing, as others may write to the parent. One that is in use is locked. */
+/* A copy's name proves nothing, since others may write to the parent. A copy in use is locked. */
 static bool is_abandoned(int copy) {
 	struct stat status;
 	return fstat(copy, &status) == 0 &&
@@ -231,7 +231,6 @@ static bool is_abandoned(int copy) {
 	       flock(copy, LOCK_EX | LOCK_NB) == 0;
 }
 
-/* Removes the copies that are out of use. */
 static void remove_old_copies(const struct esc_export_dir *dir) {
 	int parent = copies_parent(dir);
 	ESC_ARENA(arena);
@@ -264,7 +263,7 @@ static int start_copy(const struct esc_export_dir *dir, struct copy_name *ret_na
 	if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0 && fstat(fd, &status) == 0 &&
 	    is_unfinished(&status) && status.st_nlink && esc_fd_is_in_memory(fd))
 		return fd;
-	/* It was swept away, or replaced, before we had it. */
+	/* Another export removed or replaced the directory before we locked it. */
 	int rc = fd < 0 && fd != -ENOENT ? fd : -EAGAIN;
 	esc_fd_close(&fd);
 	(void)unlinkat(parent, ret_name->text, AT_REMOVEDIR);

@@ -1,5 +1,6 @@
-/* The directory of an export. Each set of values is written to a new copy, which then takes the
- * place of the last in one step: by an exchange with the directory itself, or as links.h has it. */
+/* Writes values to a directory, atomically. Each set of values goes to a new copy, which
+ * replaces the last in one step: by an exchange with the directory itself, or by moving a link
+ * (links.h). The path is borrowed, and one thread uses an export. */
 #pragma once
 
 #include <limits.h>
@@ -10,9 +11,8 @@
 struct esc_export_dir {
 	const char *path;
 	struct esc_owner owner;
-	bool has_links;  /* it is also set if the directory has them already, or is bound elsewhere
-			  */
-	bool keeps_mode; /* with links: and the owner, of a directory that exists */
+	bool has_links;  /* also set if the directory has links already, or is bind-mounted */
+	bool keeps_mode; /* with links: keeps an existing directory's mode and owner */
 
 	int parent;
 	char name[NAME_MAX + 1]; /* in the parent */
@@ -22,11 +22,12 @@ struct esc_export_dir {
 #define ESC_EXPORT_DIR(name)                                                                       \
 	ESC_AUTO(esc_export_dir_done) struct esc_export_dir name = { .parent = -1, .directory = -1 }
 
-/* Sees that the path is in memory, and changes nothing. Set the first four members before. */
+/* Checks that the path is on a tmpfs or ramfs, and changes nothing. Set the first four members
+ * first. */
 int esc_export_dir_open(struct esc_export_dir *dir, struct esc_err *err);
 /* From the first success on, no other export can use the directory. */
 int esc_export_dir_put(struct esc_export_dir *dir, const struct esc_value *root,
 		       struct esc_err *err);
-/* For when not even an empty copy can be made: removes the values where they are. */
+/* Removes the values in place. This is for when not even an empty copy can be made. */
 void esc_export_dir_clear(struct esc_export_dir *dir);
 void esc_export_dir_done(struct esc_export_dir *dir);

@@ -92,7 +92,7 @@ int esc_links_point(int directory, const char *copy) {
 	return rc;
 }
 
-/* By an exchange, so that a reader finds the value at every moment. */
+/* Uses an exchange, so that a reader never finds the name missing. */
 static int replace_by_link(int directory, const char *name) {
 	if (symlinkat(target_for(name).text, directory, NEXT_LINK) < 0 ||
 	    renameat2(directory, NEXT_LINK, directory, name, RENAME_EXCHANGE) < 0)

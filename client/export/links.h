@@ -1,5 +1,6 @@
-/* A directory that stays while its values are swapped: `..data` is a link to the present copy, and
- * each top-level NAME a link to `..data/NAME`. Errors are -errno. */
+/* The layout of an export whose directory stays while its values are swapped: `..data` links to
+ * the current copy, and each top-level NAME links to `..data/NAME`. Errors are -errno. The
+ * caller holds the directory's lock. */
 #pragma once
 
 #include "core/lang/value/value.h"
@@ -12,8 +13,8 @@
 int esc_links_check(int directory);
 /* Whether it has a `..data` link of ours. */
 bool esc_links_are_in(int directory);
-/* Marks a directory that holds values directly as one whose entries the next update replaces by
- * links. The mark outlasts a kill, and goes with that update. */
+/* Marks a directory that holds values directly, so that the next update replaces its entries by
+ * links. The marker survives a crash, and that update removes it. */
 int esc_links_begin_conversion(int directory);
 bool esc_links_are_converting(int directory);
 /* Whether a top-level name could be taken for one of ours. */

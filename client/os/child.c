@@ -18,15 +18,17 @@ enum {
 
 /* How long a child has to stop its own workers, before the rest of its group is sent TERM. */
 #define HEAD_START (2 * ESC_SECOND)
-/* How often to look whether a group is empty, and for how long after a KILL. No signal tells. */
+/* How often to check whether a group is empty, and for how long after SIGKILL. No signal reports
+ * that. */
 #define GROUP_POLL (10 * ESC_MILLISECOND)
 #define KILL_TIMEOUT ESC_SECOND
 
 static const int forwarded[] = { SIGHUP,  SIGINT,  SIGQUIT,  SIGTERM, SIGUSR1,
 				 SIGUSR2, SIGALRM, SIGWINCH, SIGPWR };
 
-/* For the handler, which is what forwards a signal even while a write of ours is stuck. It is 0
- * from before the child is reaped, so it never names another process. */
+/* The child that signals are forwarded to. A handler forwards them, so that it works even while a
+ * write of ours is stuck. It is cleared before the child is reaped, so it never names another
+ * process. */
 static volatile sig_atomic_t recipient;
 static volatile sig_atomic_t is_restarting, must_end, has_group;
 
@@ -70,7 +72,7 @@ static void forward(int number, siginfo_t *info, void *context) {
 	/* A terminal signals its whole foreground group, so the child has this one already. */
 	bool has_it = info->si_code == SI_KERNEL && getpgid(pid) == getpgrp() &&
 		      (number == SIGINT || number == SIGQUIT || number == SIGWINCH);
-	/* A program may live on after any other, unless it is being stopped anyway. */
+	/* The child may survive any signal but SIGTERM, unless we are stopping it anyway. */
 	if (number == SIGTERM ||
 	    (is_restarting && (number == SIGHUP || number == SIGINT || number == SIGQUIT)))
 		must_end = true;
@@ -82,8 +84,8 @@ static void forward(int number, siginfo_t *info, void *context) {
 		if (!has_it)
 			(void)kill(is_for_group ? -pid : pid, number);
 	} else if (number != SIGWINCH && number != SIGTSTP && (must_end || !is_restarting)) {
-		/* Only its last output is left: do not wait for ever on a reader that takes none.
-		 */
+		/* The child has ended and only its output is left. Do not wait for ever on a stuck
+		 * reader. */
 		(void)signal(SIGALRM, SIG_DFL);
 		alarm(GRACE_SECONDS);
 	}
@@ -213,7 +215,7 @@ int esc_child_status(int status) {
 	return WIFSIGNALED(status) ? STATUS_SIGNALED + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-/* The keeper */
+/* The child monitor */
 
 static int cannot_relay(int rc, struct esc_err *err) {
 	return esc_fail(err, rc, "cannot pass on the command's output: %s", strerror(-rc));
@@ -229,7 +231,7 @@ int esc_child_monitor_open(struct esc_child_monitor *monitor, const struct esc_m
 	return 0;
 }
 
-/* For a child that has ended. */
+/* Call this only once the child has ended. */
 static void reap(struct esc_child_monitor *monitor) {
 	recipient = 0;
 	int status = 0;
@@ -251,13 +253,14 @@ int esc_child_monitor_start(struct esc_child_monitor *monitor, const struct esc_
 	}
 	recipient = monitor->pid = pid;
 	is_restarting = false;
-	if (must_end) { /* it came between the two children */
+	if (must_end) { /* the signal came between two children */
 		alarm(0);
 		esc_child_monitor_signal(monitor, SIGTERM);
 	}
 	sigset_t only_child;
 	sigemptyset(&only_child);
-	sigaddset(&only_child, SIGCHLD); /* so that it cannot come between the test and the wait */
+	sigaddset(&only_child,
+		  SIGCHLD); /* so that it cannot arrive between the check and the wait */
 	sigprocmask(SIG_SETMASK, &only_child, NULL);
 	return 0;
 }
@@ -286,7 +289,7 @@ void esc_child_monitor_signal(const struct esc_child_monitor *monitor, int numbe
 		(void)kill(monitor->pid, number);
 }
 
-/* Once the child has ended. False if the rest of its group has too. */
+/* Waits for the rest of the group, after the child has ended. Returns true on a timeout. */
 static bool wait_for_group(struct esc_child_monitor *monitor, int64_t deadline) {
 	sigset_t none;
 	sigemptyset(&none);
@@ -319,7 +322,8 @@ bool esc_child_monitor_stop(struct esc_child_monitor *monitor, int64_t grace) {
 	return !must_end;
 }
 
-/* What the child left running neither keeps our caller waiting nor loses its output. */
+/* Processes that the child left running must neither keep our caller waiting nor lose their output,
+ * so a background process goes on relaying it. */
 static int relay_in_background(struct esc_relay *relay, const struct esc_signal_state *inherited) {
 	pid_t pid = fork();
 	if (pid != 0)

@@ -1,4 +1,6 @@
-/* Runs the user's program as if it had been started in our place. */
+/* Runs the user's program as if it had been started in our place, and passes on its signals and
+ * output. Only the main thread may call these functions, and other threads must block all
+ * signals. */
 #pragma once
 
 #include "client/os/process_group.h"
@@ -10,7 +12,7 @@ struct esc_child {
 	const char **arguments, **variables; /* each ends with NULL */
 };
 
-/* As they were given to us, and will be to the child. */
+/* The signal mask and dispositions that this process inherited, and that the child gets too. */
 struct esc_signal_state {
 	sigset_t blocked, ignored;
 };
@@ -22,15 +24,15 @@ void esc_signal_state_save(struct esc_signal_state *ret);
 /* Returns the pid, or -errno. Block all signals first. The child is killed if this thread ends. */
 pid_t esc_child_start(const struct esc_child *child, const struct esc_relay *relay,
 		      const struct esc_signal_state *inherited, struct esc_err *err);
-/* From what wait() gives: its own status, or 128 and the signal that killed it. */
+/* The exit status for a wait() status: the child's own, or 128 plus the signal that killed it. */
 int esc_child_status(int status);
 
-/* Reaps each child of this thread that has ended, but for `spared`. Those of pid 1 and of a
- * subreaper include orphans. The plug-ins belong to other threads, which wait for them. */
+/* Reaps each child of this thread that has ended, except `spared`. For pid 1 and a subreaper that
+ * includes orphans. Plug-ins belong to other threads, which wait for them. */
 void esc_child_reap_others(pid_t spared);
 
-/* Has one child at a time, and passes on signals to it and output from it. There is one keeper in
- * a process, whose other threads must block all signals. Exit soon after: the handlers stay. */
+/* Runs one child at a time, forwards signals to it, and relays its output. A process has at most
+ * one monitor, and should exit soon after it, because the signal handlers stay installed. */
 struct esc_child_monitor {
 	struct esc_signal_state inherited;
 	struct esc_relay relay;
@@ -43,7 +45,7 @@ struct esc_child_monitor {
 #define ESC_CHILD_MONITOR(name)                                                                    \
 	ESC_AUTO(esc_child_monitor_done) struct esc_child_monitor name = { 0 }
 
-/* Without a mask, the children are left our output. */
+/* Without a mask, the children write straight to our output. */
 int esc_child_monitor_open(struct esc_child_monitor *monitor, const struct esc_mask *mask,
 			   struct esc_err *err);
 int esc_child_monitor_start(struct esc_child_monitor *monitor, const struct esc_child *child,

@@ -1,4 +1,4 @@
-/* Going into the background without hiding a failure to start. */
+/* Background processes: a daemon that reports a failure to start, and a watchdog that cleans up. */
 #pragma once
 
 #include <sys/types.h>
@@ -12,8 +12,8 @@ struct esc_daemon {
 	size_t manager_len; /* of its path; 0 if systemd does not wait */
 };
 
-/* Starts one in the foreground. It removes NOTIFY_SOCKET, so that no process started later speaks
- * for the service. */
+/* Returns a daemon that is still in the foreground. It unsets NOTIFY_SOCKET, so that no later child
+ * can notify systemd in the service's name. */
 struct esc_daemon esc_daemon_take_environment(void);
 
 /* Forks, so call it before any thread or store exists. Returns 1 in the child. The parent waits,
@@ -21,7 +21,7 @@ struct esc_daemon esc_daemon_take_environment(void);
 int esc_daemon_start(struct esc_daemon *daemon, struct esc_err *err);
 /* Lets go of the terminal and the working directory. */
 void esc_daemon_detach(void);
-/* Tells whoever waits: the parent, after detaching, or systemd. The context is the daemon. */
+/* Reports readiness to systemd or, after detaching, to the parent. The context is the daemon. */
 void esc_daemon_ready(void *context);
 /* Sends a line to the system log. */
 void esc_daemon_log(const char *message);

@@ -1,5 +1,5 @@
-/* What is in an open directory. Nothing here follows a link, so whoever may write there cannot lead
- * us elsewhere. Errors are -errno. */
+/* File operations that libc lacks. The directory functions follow no symbolic link, so whoever
+ * may write to a directory cannot redirect them, and they return -errno. Any thread may call. */
 #pragma once
 
 #include <sys/stat.h>
@@ -7,7 +7,7 @@
 #include "core/base/arena.h"
 #include "core/base/err.h"
 
-/* Of a directory that is being filled or emptied. The sticky bit only tells it from others. */
+/* The mode of a directory that is being filled or emptied. The sticky bit is only a marker. */
 #define ESC_UNFINISHED_MODE (S_ISVTX | S_IRWXU)
 
 struct esc_directory {
@@ -18,10 +18,10 @@ struct esc_directory {
 int esc_directory_read(int directory, struct esc_arena *arena, struct esc_directory *ret);
 /* Returns a descriptor of a subdirectory. */
 int esc_directory_enter(int directory, const char *name);
-/* The same for one that is to be removed, even if its mode shuts its owner out. */
+/* The same for a directory that is to be removed. It resets a mode that shuts the owner out. */
 int esc_directory_reclaim(int directory, const char *name);
-/* Empties `inner`, which first becomes ours and unfinished, and removes it from `directory`. It
- * leaves what is mounted inside. */
+/* Removes `name`, which is open as `inner`, with all it holds except mount points. It first gets
+ * our uid and ESC_UNFINISHED_MODE. */
 int esc_directory_remove(int directory, const char *name, int inner);
 
 enum esc_file_mode {

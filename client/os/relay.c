@@ -63,7 +63,7 @@ static int write_all(int fd, struct esc_str bytes) {
 	return 0;
 }
 
-/* If that fails the pipe is closed, so that the child learns of it as it would without us. */
+/* If the write fails, the pipe is closed, so that the child gets EPIPE as it would without us. */
 static void write_output(struct esc_relay *relay, struct esc_relay_stream *stream,
 			 const struct esc_buf *out) {
 	int rc = out->failed ? -ENOMEM : write_all(stream->to, esc_buf_str(out));
@@ -121,7 +121,7 @@ bool esc_relay_step(struct esc_relay *relay, const sigset_t *signals, int other,
 
 void esc_relay_drain(struct esc_relay *relay) {
 	for (size_t i = 0; i < relay->count; i++) {
-		/* One read more than what is there finds the end, if it has come. */
+		/* Read once more than is waiting, to see the end of the stream if it has come. */
 		int waiting = 0;
 		(void)ioctl(relay->streams[i].from, FIONREAD, &waiting);
 		for (size_t len = 1; waiting >= 0 && len; waiting -= (int)len)

@@ -1,4 +1,5 @@
-/* Copies a child's output to ours, without the secrets. */
+/* Copies a child's output to ours, with secrets masked. The mask is borrowed, and one thread
+ * uses a relay. */
 #pragma once
 
 #include <signal.h>

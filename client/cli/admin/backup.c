@@ -31,7 +31,7 @@ static int write_to(struct esc_client *client, const char *path, int fd, struct 
 	return rc;
 }
 
-/* A slip of the hand must not replace the master key, a device, or another store's backup. */
+/* A mistyped path must not replace the master key, a device, or another store's backup. */
 static int check_replaceable(struct esc_client *client, const char *path, struct esc_err *err) {
 	struct stat status;
 	if (lstat(path, &status) < 0 || (S_ISREG(status.st_mode) && !status.st_size))
@@ -98,7 +98,7 @@ static int back_up(struct esc_cli *cli, struct esc_err *err) {
 		return esc_fail(err, ESC_USAGE,
 				"a backup is not text; redirect it, or name a file");
 	ESC_CLIENT(client);
-	/* First before the store is open, since closing its database's file would drop SQLite's
+	/* Check once before the store is open, since closing its database file would drop SQLite's
 	 * locks. */
 	int rc = is_output ? 0 : check_replaceable(&client, path, err);
 	/* A mistyped store must not be made, and then replace a good backup. */

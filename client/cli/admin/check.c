@@ -31,7 +31,7 @@ struct outcome {
 	bool needs_upgrade;
 };
 
-/* Of a service, only what this host keeps for its mounts can be checked. */
+/* For a remote store, only the state that this host keeps for its mounts can be checked. */
 static int open_source(struct esc_cli *cli, struct esc_client *client, struct esc_source **ret,
 		       struct esc_err *err) {
 	int rc = esc_settings_read(cli, &client->settings, err);
@@ -94,7 +94,7 @@ static int repair_index(struct esc_cli *cli, struct esc_err *err) {
 	return ESC_MIN(rc, 0);
 }
 
-/* What the item is to its user. */
+/* What a user would call the damaged item. */
 static const char *noun_of(const struct esc_fault *fault, struct esc_arena *arena) {
 	struct esc_str part = esc_layout_env_part(fault->key), kind, name;
 	if (esc_layout_is_log(fault->key))

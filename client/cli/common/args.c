@@ -140,7 +140,7 @@ static int split(char **argv, struct esc_cli *cli, size_t *ret_before_dashes, st
 	return first;
 }
 
-/* How many of the leading operands spell the words; 0 unless they spell them all. */
+/* How many leading operands match `words`; 0 unless all of the words match. */
 static size_t count_words(const struct esc_cli *cli, const char *words) {
 	size_t count = 0;
 	for (struct esc_str rest = esc_str_of(words ? words : ""), word; rest.len; count++) {

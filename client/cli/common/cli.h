@@ -1,4 +1,5 @@
-/* What a command is, and what it is given. */
+/* The table of commands, the parsed command line that a command is given, and the help. Strings
+ * are borrowed from argv or live in the command's arena. Only the main thread uses these. */
 #pragma once
 
 #include "core/base/buf.h"
@@ -12,7 +13,7 @@ struct esc_flag_spec {
 	const char *name;
 	char letter;         /* or 0 */
 	const char *value;   /* what the help calls it; NULL for a switch */
-	const char *help;    /* NULL keeps it out of sight */
+	const char *help;    /* NULL hides the flag */
 	const char *choices; /* the values to complete, as "a|b"; may be NULL */
 	bool repeatable;     /* the command reads every value; any other flag is refused twice */
 };
@@ -72,7 +73,7 @@ bool esc_cli_switch(const struct esc_cli *cli, const struct esc_flag_spec *spec)
 extern const struct esc_flag_spec esc_flag_store, esc_flag_verbose, esc_flag_help, esc_flag_version;
 /* Every command refuses this, with or without a value. */
 extern const struct esc_flag_spec esc_flag_draft;
-/* It stands for the first operand. */
+/* --env stands for the first operand. */
 extern const struct esc_flag_spec esc_flag_env;
 /* The same, for a command that takes several. The last stands for the first operand. */
 extern const struct esc_flag_spec esc_flag_envs;
@@ -83,10 +84,11 @@ extern const struct esc_flag_spec esc_flag_replace_state;
  * in as far as possible even on failure, so that --help works on any command line. */
 int esc_args_parse(const struct esc_command *commands, char **argv, struct esc_cli *cli,
 		   struct esc_err *err);
-/* The flags of the command, which may be NULL, then everyone's, then NULL. */
+/* The nth of the command's flags followed by the global ones, or NULL. `command` may be NULL. */
 const struct esc_flag_spec *esc_args_flag(const struct esc_command *command, size_t n);
 
-/* Of the command that was given or, without one, of all that start with the words given. */
+/* Writes the help of the command that was given or, without one, lists those that start with the
+ * words given. */
 void esc_help_write(struct esc_buf *buf, const struct esc_command *commands,
 		    const struct esc_cli *cli);
 /* Explains that the words given are no command. */

@@ -29,7 +29,7 @@ static void write_flag(struct esc_buf *buf, const struct esc_flag_spec *spec) {
 	end_row(buf, start, spec->help);
 }
 
-/* How many of the words given the command starts with, and its word after those. */
+/* How many of the words given the command starts with. `ret_next` is its word after those. */
 static size_t shared_words(const struct esc_command *command, const struct esc_cli *cli,
 			   struct esc_str *ret_next) {
 	struct esc_str rest = esc_str_of(command->words);
@@ -55,7 +55,7 @@ static void write_command(struct esc_buf *buf, const struct esc_command *command
 	end_row(buf, start, command->summary);
 }
 
-/* Those whose words go on from the command's. */
+/* Lists the commands whose words continue the parent's. */
 static void write_subcommands(struct esc_buf *buf, const struct esc_command *commands,
 			      const struct esc_command *parent) {
 	for (size_t count = 0; commands->words; commands++) {

@@ -85,7 +85,7 @@ static bool wait_for_input(int signals) {
 }
 
 bool esc_wait_for_enter(int signals) {
-	/* A byte at a time, since what follows is the editor's. */
+	/* Read a byte at a time, since the input that follows is for the editor. */
 	for (char c; wait_for_input(signals) && read(STDIN_FILENO, &c, 1) == 1;)
 		if (c == '\n')
 			return true;
@@ -109,7 +109,8 @@ static int read_unseen(int signals, char *line, struct esc_err *err) {
 		if (rc < 0)
 			rc = esc_fail_errno(err, "cannot read the terminal");
 	}
-	/* Without lines, the unfinished end of a paste shows too. It must not reach the shell. */
+	/* Outside canonical mode, poll() also sees the unfinished last line of a paste, which must
+	 * not reach the shell. */
 	quiet.c_lflag &= ~(tcflag_t)ICANON;
 	(void)tcsetattr(STDIN_FILENO, TCSANOW, &quiet);
 	if (rc > 0 && (rc == TERMINAL_LINE_MAX ||
@@ -122,7 +123,7 @@ static int read_unseen(int signals, char *line, struct esc_err *err) {
 	return rc;
 }
 
-/* Signals are held back until the terminal is as it was. After a stop, it asks again. */
+/* Signals stay blocked until the terminal is restored. After Ctrl-Z, it prompts again. */
 static int prompt(struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
 	static const int endings[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE, SIGALRM,
 				       SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2 };

@@ -1,4 +1,5 @@
-/* The paths and values that edits are given, and questions to the user. */
+/* The paths and values that edits are given, and prompts to the user. Only the main thread may
+ * call. */
 #pragma once
 
 #include "client/cli/common/cli.h"
@@ -13,8 +14,8 @@ int esc_read_edit_path(struct esc_cli *cli, struct esc_str text, struct esc_path
 size_t esc_find_unquoted(struct esc_str path, char c);
 /* Refuses a path that is spelt as in a mount, `db/password`, and names both that it may mean. */
 int esc_refuse_slashes(struct esc_str path, struct esc_err *err);
-/* Asks on a terminal, without echo. Otherwise it reads standard input, exactly, but for the line
- * break after a single line of text. It refuses to give nothing. */
+/* Prompts on a terminal, without echo. Otherwise it reads standard input exactly, except that a
+ * single line of text loses its line break. An empty secret is an error. */
 int esc_read_secret(struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
 /* The same, but the secret may be empty. */
 int esc_read_any_secret(struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
@@ -23,7 +24,7 @@ bool esc_wait_for_enter(int signals);
 
 extern const struct esc_flag_spec esc_flag_yes;
 
-/* By that flag, or by PULUMI_SKIP_CONFIRMATIONS. */
+/* Whether --yes or PULUMI_SKIP_CONFIRMATIONS makes asking unnecessary. */
 bool esc_is_confirmed(const struct esc_cli *cli);
 /* -ECANCELED unless the user types the answer. */
 int esc_confirm_removal(struct esc_cli *cli, struct esc_str what, const char *answer,

@@ -1,4 +1,5 @@
-/* What commands read and print. Values bypass stdio, whose buffers are never wiped. */
+/* What commands read and print, on the main thread. Values bypass stdio, whose buffers are never
+ * wiped. */
 #pragma once
 
 #include "client/cli/common/cli.h"
@@ -31,13 +32,13 @@ typedef int esc_printer(void *context, struct esc_err *err);
 int esc_page(const struct esc_cli *cli, esc_printer *print, void *context, struct esc_err *err);
 int esc_page_buf(const struct esc_cli *cli, const struct esc_buf *buf, struct esc_err *err);
 
-/* Takes the outcome of a listing. Moves the message of ESC_INCOMPLETE to `damage`, and returns 0.
- */
+/* For the result of listing a damaged store: moves the message of ESC_INCOMPLETE to `damage` and
+ * returns 0, so that the rest of the list can be printed. */
 static inline int esc_list_accept(int rc, struct esc_err *damage, struct esc_err *err) {
 	return rc == ESC_INCOMPLETE ? esc_damage_defer(rc, damage, err) : rc;
 }
 
-/* Takes the outcome of printing it, and fails if it was incomplete. */
+/* For the result of printing that list: fails if it was incomplete. */
 static inline int esc_list_conclude(int rc, const struct esc_err *damage, struct esc_err *err) {
 	return rc == 0 && damage->msg[0]
 		       ? esc_fail(err, -EIO, "the list is incomplete: %s", damage->msg)

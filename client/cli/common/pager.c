@@ -14,7 +14,8 @@ const struct esc_flag_spec esc_flag_pager = { .name = "pager",
 					      .value = "CMD",
 					      .help = "on a terminal, the pager; empty for none" };
 
-/* A chosen pager is a shell command, as it is for man. Without one, -ENOENT means no less. */
+/* A chosen pager is a shell command, as it is for man. Without one, -ENOENT means that less is not
+ * installed. */
 static int start(const char *command, int input, pid_t *ret) {
 	const char *const chosen[] = { "/bin/sh", "-c", "--", command, NULL };
 	const char *const less[] = { "less", "-R", "-F", NULL };

@@ -41,7 +41,7 @@ static int read_name(struct esc_str text, const char *org, struct readings *ret,
 	return compose(esc_str_of(org), first, second, &ret->usual, err);
 }
 
-/* As far as that can be done before a store is made. Only a service knows its default org. */
+/* Checks the name before a store is made. Only a remote store knows its default org. */
 static int check_name(struct esc_cli *cli, struct esc_str text, struct esc_err *err) {
 	struct readings readings;
 	int rc = read_name(text, "any", &readings, err);

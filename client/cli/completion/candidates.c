@@ -69,7 +69,7 @@ static void offer_names(struct esc_candidates *candidates, struct esc_str placeh
 		offer_name(candidates, &names[i], placeholder, client.conn->default_org);
 }
 
-/* With no reference, it is that of the first operand. */
+/* An empty reference means the first operand. */
 static bool describe(struct esc_cli *cli, const char *reference, struct esc_record *ret) {
 	ESC_CLIENT(client);
 	struct esc_ref ref;

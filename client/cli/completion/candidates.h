@@ -8,7 +8,7 @@ struct esc_candidates {
 	struct esc_cli *cli;
 	struct esc_str kept;  /* the start of the word, such as `--format=` */
 	struct esc_str typed; /* the rest of it */
-	const char *kind;     /* as complete.h has it */
+	const char *kind;     /* "words", "files" or "directories" */
 	struct esc_buf lines;
 	struct esc_map seen;
 };

@@ -1,4 +1,4 @@
-/* What the commands for the master key start with. */
+/* What the commands for the master key share. Only the main thread may call. */
 #pragma once
 
 #include "client/cli/common/client.h"
@@ -13,7 +13,8 @@ int esc_key_open(struct esc_cli *cli, struct esc_client *client, struct esc_key_
 
 /* Whether --to, a kind or an id, fits the key. */
 bool esc_key_target_matches(const char *wanted, const struct esc_master_key *wrapper);
-/* With no wish, the successor of the key in force. It may make a key file. */
+/* Chooses the key that --to names or, with NULL, the successor of the active key. It may make a key
+ * file. */
 int esc_key_target_choose(const struct esc_settings *settings,
 			  const struct esc_key_state *key_state, const char *wanted,
 			  struct esc_choice *ret, struct esc_err *err);

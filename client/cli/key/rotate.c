@@ -85,7 +85,7 @@ static int finish(const struct rotation *rotation, struct esc_err *err) {
 	return esc_fail(err, rc, "the rotation is unfinished; run it again once this is mended");
 }
 
-/* `keys` has them as they are now named. */
+/* The keyring has the key files under their present names. */
 static void tell(struct esc_buf *text, const char *next, struct esc_str last,
 		 const struct esc_master_keyring *keyring) {
 	esc_buf_printf(text, "The store is under the master key %s.\n", next);

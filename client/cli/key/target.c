@@ -42,7 +42,7 @@ static int choose_named(const char *wanted, struct esc_choice *ret, struct esc_e
 			ESC_QUOTE_TEXT(wanted));
 }
 
-/* Going on to a later one would put the store under a key that was meant to be left. */
+/* Only the first credential will do: a later one may be the key that was meant to be retired. */
 static int choose_credential(const struct esc_master_settings *section, struct esc_choice *ret,
 			     struct esc_err *err) {
 	const struct esc_key_entry *first = NULL;

@@ -33,7 +33,7 @@ int esc_address_check(struct esc_arena *arena, const char **address, struct esc_
 	struct esc_str text = esc_str_of(*address);
 	if (esc_endpoint_is_socket(*address))
 		return esc_fail(err, -EINVAL, "a socket knows its users, and needs no login");
-	/* What is not quoted may be a token, or hold a password. */
+	/* These messages do not quote the text, which may be a token or hold a password. */
 	if (!strstr(*address, "://") || esc_utf8_plain_length(text) == SIZE_MAX)
 		return esc_fail(err, -EINVAL, "the URL must be of the form https://HOST");
 	if (!esc_url_has_scheme(text))

@@ -1,4 +1,4 @@
-/* Which service `login` and `logout` are about. */
+/* Chooses the service that `login` and `logout` act on. Results live in the command's arena. */
 #pragma once
 
 #include "client/cli/common/cli.h"
@@ -8,12 +8,12 @@
 
 extern const struct esc_flag_spec esc_flag_cloud_url;
 
-/* From the command line, or NULL. */
+/* The address on the command line, or NULL. */
 int esc_address_given(struct esc_cli *cli, const char **ret, struct esc_err *err);
-/* From Pulumi's variables, the store in use or Pulumi's files, or NULL. */
+/* The address from Pulumi's variables, the store in use or Pulumi's files, or NULL. */
 int esc_address_implied(struct esc_cli *cli, const struct esc_settings *settings, const char **ret,
 			struct esc_err *err);
-/* Refuses what takes no token, and gives the spelling that --store would have. */
+/* Refuses an address that takes no token, and normalises it as --store would. */
 int esc_address_check(struct esc_arena *arena, const char **address, struct esc_err *err);
-/* What messages call it. */
+/* What messages call the address. */
 const char *esc_address_label(const char *address);

@@ -102,7 +102,7 @@ static int try_token(struct attempt *attempt, struct esc_err *err) {
 	return esc_rest_user(&attempt->endpoint, &attempt->cli->arena, &attempt->user, err);
 }
 
-/* -EKEYREJECTED if there is none, too. Without a folder, it is Pulumi's. */
+/* Also returns -EKEYREJECTED if no token is stored. With no folder, it tries Pulumi's token. */
 static int try_stored(struct attempt *attempt, const char *folder, struct esc_err *err) {
 	struct esc_endpoint *endpoint = &attempt->endpoint;
 	struct esc_arena *arena = &attempt->cli->arena;

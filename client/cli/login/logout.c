@@ -19,7 +19,7 @@ static bool is_store(const struct esc_config *config, const char *address) {
 		       : esc_url_has_scheme(store);
 }
 
-/* With no address, of every service. Returns 1 if there was anything to undo. */
+/* With no address, logs out of every service. Returns 1 if there was anything to undo. */
 static int forget(const char *folder, const char *address, struct esc_arena *arena,
 		  bool *ret_is_encrypted, struct esc_err *err) {
 	ESC_FD(lock) = esc_config_lock(folder, err);

@@ -9,7 +9,7 @@ static const char *const ignored[] = {
 	/* For mount(8) and systemd. */
 	"defaults", "auto", "noauto", "nofail", "_netdev", "comment=*", "[xX]-*", "user", "user=*",
 	"users", "nouser", "owner", "noowner", "group", "nogroup", "silent", "loud",
-	/* So in any case. A remount without an fstab line brings the kernel's own list. */
+	/* These always hold. A remount without an fstab line passes the kernel's own list. */
 	"rw", "nosuid", "nodev", "noexec", "nomand", "default_permissions", "user_id=*",
 	"group_id=*",
 	/* No access time is kept, and a save is durable when it returns. */

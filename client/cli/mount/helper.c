@@ -14,7 +14,7 @@
 
 #define USAGE "Usage: mount.escfs STORE|none DIR [-sfnv] [-N NAMESPACE] [-o OPTIONS]\n"
 
-/* Of mount(8). */
+/* The exit statuses of mount(8). */
 enum {
 	EXIT_INVOCATION = 1,
 	EXIT_SYSTEM = 2,
@@ -103,7 +103,8 @@ static int mount(const struct request *request, struct esc_cli *cli, struct esc_
 		rc = esc_settings_read(cli, &settings, err);
 	if (rc != 0)
 		return rc;
-	/* At boot, it is more likely a missing disk or a slip than a wish for an empty store. */
+	/* At boot, a missing store more likely means a missing disk or a typing error, so none is
+	 * made. */
 	if (request->store && settings.kind == ESC_STORE_DIRECTORY &&
 	    !esc_sqlite_exists(settings.store))
 		return esc_fail(err, -ENOENT, "cannot find a store in %s",

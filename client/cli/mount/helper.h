@@ -1,4 +1,5 @@
-/* escfs as mount(8) runs it, under the name mount.escfs or mount.fuse.escfs. */
+/* escfs as mount(8) runs it, under the name mount.escfs or mount.fuse.escfs. Results live in the
+ * arena, and only the main thread may call. */
 #pragma once
 
 #include "client/cli/common/cli.h"
@@ -35,6 +36,7 @@ struct esc_mount_info {
 /* Fails if escfs is not mounted there, or has no worker that this process can see. */
 int esc_mount_info_find(const char *directory, struct esc_arena *arena, struct esc_mount_info *ret,
 			struct esc_err *err);
-/* Whether it agrees in all that a reload cannot change. A NULL agrees with any folder. */
+/* Whether the mount agrees in all that a reload cannot change. A NULL store or config matches any.
+ */
 bool esc_mount_info_matches(const struct esc_mount_info *info, const char *store,
 			    const char *config, const struct esc_mount_options *options);

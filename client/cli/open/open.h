@@ -1,4 +1,4 @@
-/* What `open` and `run` share. */
+/* What `open` and `run` share. The values live in the command's arena. */
 #pragma once
 
 #include "client/cli/common/cli.h"

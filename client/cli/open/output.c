@@ -19,7 +19,8 @@ const struct esc_flag_spec esc_flag_show_secrets = { .name = "show-secrets",
 int esc_output_choose(struct esc_cli *cli, const char *format, const char *path,
 		      struct esc_output *ret, struct esc_err *err) {
 	*ret = (struct esc_output){ .dialect = esc_dialect_find(format) };
-	/* The others show placeholders, which must never be applied, or have no name to give it. */
+	/* Other commands show placeholders, which must never be applied, or have no name for the
+	 * Secret. */
 	if (strcmp(format, ESC_K8S_SECRET) == 0)
 		return esc_fail(err, ESC_USAGE, "only `escfs open` has the output format '%s'",
 				format);

@@ -1,4 +1,4 @@
-/* Who did something and when, as esc shows it. */
+/* Prints an author stamp, which says who did something and when, as esc shows it. */
 #pragma once
 
 #include "client/cli/common/cli.h"
@@ -8,7 +8,7 @@
 
 extern const struct esc_flag_spec esc_flag_utc;
 
-/* They last to the end of the statement. */
+/* The results last to the end of the statement. */
 #define ESC_WHEN(cli, mark) (esc_mark_when((cli), (mark)).text)
 #define ESC_WHO(mark) (esc_mark_who(mark).text)
 

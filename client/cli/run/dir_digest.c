@@ -29,7 +29,7 @@ struct walk {
 	const struct esc_dir_digest *before;
 };
 
-/* The directories that lead to one, since a link may lead back to any of them. */
+/* The directories above the one being visited, to detect a cycle of symbolic links. */
 struct ancestors {
 	const struct stat *status;
 	const struct ancestors *above;
@@ -76,7 +76,7 @@ static void record_lease(struct esc_dir_digest *tree, const char *path) {
 		tree->renews = ESC_MIN(tree->renews, esc_clock_steady() + left * ESC_MILLISECOND);
 }
 
-/* Chunk by chunk, each with the digest so far, so that a file may be of any size. */
+/* Each chunk is hashed with the digest so far, so that a file may be of any size. */
 static int digest_file(const char *path, struct esc_digest *ret) {
 	ESC_FD(fd) = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 	if (fd < 0)
@@ -138,7 +138,7 @@ static int visit_directory(const struct walk *walk, const char *path,
 	int rc = fd < 0 ? esc_negative(-errno) : esc_directory_read(fd, &arena, &entries);
 	if (rc != 0)
 		return rc;
-	/* As in `export --links`, and in Kubernetes, such names are the workings of a swap. */
+	/* In `export --links` and in Kubernetes, names that start with .. only serve the swap. */
 	bool has_links = readlinkat(fd, ESC_DATA_LINK, &(char){ 0 }, 1) > 0;
 	esc_fd_close(&fd);
 	const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
@@ -149,7 +149,7 @@ static int visit_directory(const struct walk *walk, const char *path,
 			visit(walk,
 			      esc_arena_printf(&arena, "%s%s%s", path, slash, entries.names[i]).ptr,
 			      ancestors);
-	/* A provider may come to give names here that it does not give now. */
+	/* When a lease is renewed, a provider may add names to this directory. */
 	record_lease(walk->tree,
 		     esc_arena_printf(&arena, "%s/" ESC_META_DIR "/values.json", path).ptr);
 	walk->tree->arena.exhausted |= arena.exhausted;
@@ -172,7 +172,7 @@ static void visit(const struct walk *walk, const char *path, const struct ancest
 		keep_as_it_was(walk, path, rc);
 }
 
-/* The path itself may be replaced, go or come. The nearest directory above it hears of that. */
+/* The path itself may be replaced, removed or created, which only its nearest parent reports. */
 static void watch_parent(struct esc_dir_digest *tree, const char *path) {
 	struct esc_arena *arena = &tree->arena;
 	for (const char *below = ""; !arena->exhausted && strcmp(path, below) != 0;) {
@@ -183,7 +183,8 @@ static void watch_parent(struct esc_dir_digest *tree, const char *path) {
 		below = path;
 		tree->parent_entry = basename(memcpy(tail, path, strlen(path) + 1));
 		path = dirname(memcpy(head, path, strlen(path) + 1));
-		/* A mount tells of names in this way. Elsewhere it would be the noise of others. */
+		/* A mount reports changed names with IN_MODIFY and IN_ATTRIB. Elsewhere those are
+		 * noise. */
 		uint32_t unwanted = is_on_fuse(path) ? 0 : IN_MODIFY | IN_ATTRIB;
 		tree->parent_watch = inotify_add_watch(tree->events, path, EVENTS & ~unwanted);
 		if (tree->parent_watch >= 0 || (errno != ENOENT && errno != ENOTDIR))
@@ -204,7 +205,7 @@ int esc_dir_digest_scan(const char *path, const struct esc_dir_digest *before,
 	if (ret->events < 0)
 		return esc_fail_errno(err, "cannot use inotify");
 	watch_parent(ret, path);
-	/* For `.`, or through a link, the one above may be the path itself. */
+	/* For `.`, or through a link, the parent may be the path itself. */
 	if (ret->parent_watch >= 0 &&
 	    inotify_add_watch(ret->events, path, EVENTS) == ret->parent_watch)
 		ret->parent_watch = -1;

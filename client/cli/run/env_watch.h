@@ -1,4 +1,5 @@
-/* The values of the first operand as they change, for `export` and `run --watch`. */
+/* Follows the values of the environment in the first operand, for `export` and `run --watch`. A
+ * watch owns its client, and only the main thread uses it. */
 #pragma once
 
 #include <signal.h>
@@ -12,8 +13,8 @@ struct esc_env_watch {
 	struct esc_client client;
 	struct esc_subscription *subscription;
 	struct esc_update update; /* the last */
-	int signal_fd;            /* has the signals that ask us to stop, which are blocked */
-	sigset_t blocked;         /* before that */
+	int signal_fd;            /* receives the stop signals, which are blocked */
+	sigset_t blocked;         /* the signal mask from before that */
 };
 
 #define ESC_ENV_WATCH(name)                                                                        \
@@ -23,17 +24,17 @@ struct esc_env_watch {
 int esc_env_watch_open(struct esc_env_watch *watch, struct esc_cli *cli, struct esc_err *err);
 /* Waits until it is time for a step. False if a signal asks us to stop. */
 bool esc_env_watch_wait(const struct esc_env_watch *watch);
-/* Leaves the signals to the caller, who then waits on the follower's descriptor. */
+/* Leaves the signals to the caller, who then waits on the subscription's descriptor. */
 void esc_env_watch_release_signals(struct esc_env_watch *watch);
-/* Takes the next update, and warns of any new trouble. */
+/* Takes the next update, and warns of any new error. */
 void esc_env_watch_step(struct esc_env_watch *watch);
-/* Warns, once, that the update could not be put to use, and has it come again. */
+/* Warns, once, that the update could not be used, and has it delivered again. */
 void esc_env_watch_retry(struct esc_env_watch *watch, const struct esc_err *reason);
 void esc_env_watch_done(struct esc_env_watch *watch);
 
-/* The usage error for the first of these flags that is given without --watch. They end with NULL.
- */
+/* Refuses the first of these flags that is given, since each needs --watch. The list ends with
+ * NULL. */
 int esc_refuse_unwatched(const struct esc_cli *cli, const struct esc_flag_spec *const *flags,
 			 struct esc_err *err);
-/* INT, TERM and HUP, but for those that we were started to ignore. */
+/* The stop signals: INT, TERM and HUP, except those that we were started to ignore. */
 void esc_stop_signals(sigset_t *ret);

@@ -29,7 +29,7 @@ static int read_account(const struct esc_cli *cli, const struct esc_flag_spec *f
 		       : 0;
 }
 
-/* envdir and its like make variables of the files. */
+/* envdir and similar tools turn the files into variables, so the rules for variables apply. */
 static int put(struct esc_export_dir *dir, const struct esc_value *root, struct esc_err *err) {
 	int rc = esc_variables_check_root(root, err);
 	return rc < 0 ? rc : esc_export_dir_put(dir, root, err);
@@ -74,7 +74,7 @@ static int export(struct esc_cli *cli, struct esc_err *err) {
 		rc = esc_env_watch_open(&watch, cli, err);
 	if (rc != 0)
 		return rc;
-	/* Neither a umask nor a log that no one reads any more may stop it. */
+	/* Neither an odd umask nor a closed log pipe may stop the export. */
 	umask(S_IRWXG | S_IRWXO);
 	(void)signal(SIGPIPE, SIG_IGN);
 	rc = put(&dir, watch.update.root, err);

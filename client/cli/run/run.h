@@ -1,4 +1,4 @@
-/* What an environment's values make of a command line. */
+/* The parts of `escfs run`. Only the main thread uses them. */
 #pragma once
 
 #include "client/cli/common/cli.h"
@@ -8,7 +8,7 @@
 #include "core/base/map.h"
 #include "core/format/variables.h"
 
-/* It starts as `{ arena, root }`. */
+/* The command that one set of values gives. Start it zeroed, but for `arena` and `root`. */
 struct esc_launch {
 	struct esc_arena *arena;
 	const struct esc_value *root;
@@ -22,7 +22,7 @@ struct esc_launch {
 
 /* Sets the variables. Give each that is a file its path before going on. */
 void esc_launch_begin(struct esc_launch *launch);
-/* Sets the child, but for its path. */
+/* Fills in the child's variables and arguments. */
 int esc_launch_finish(struct esc_launch *launch, const char **words, size_t count,
 		      struct esc_err *err);
 void esc_launch_done(struct esc_launch *launch);
@@ -49,8 +49,8 @@ struct esc_run_state {
 	struct esc_digest words, next_words;
 };
 
-/* Makes the launch, and writes the files that differ beside those in use. Returns what has changed
- * since the last commit, or -errno. */
+/* Fills in the launch, and writes changed files beside those in use. Returns the
+ * esc_run_state_change flags for what has changed since the last commit, or -errno. */
 int esc_run_state_prepare(struct esc_run_state *state, struct esc_launch *launch,
 			  const char **words, size_t count, struct esc_err *err);
 /* Replaces each of those files in one step, and removes those that are no longer wanted. */
@@ -59,5 +59,5 @@ void esc_run_state_done(struct esc_run_state *state);
 
 extern const struct esc_flag_spec esc_flag_signal, esc_flag_grace;
 
-/* `path` is the program's. */
+/* escfs run --watch. `path` is the program's. */
 int esc_run_watch(struct esc_cli *cli, const char *path, bool hides_secrets, struct esc_err *err);

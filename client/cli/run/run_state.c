@@ -66,7 +66,7 @@ static bool is_removed(const struct file *file) {
 	return esc_digest_eq(&file->next_digest, &no_file);
 }
 
-/* Returns whether any changes, or -errno. */
+/* Returns 1 if any file changes, 0 if none does, or -errno. */
 static int write_files(struct esc_run_state *state, struct esc_arena *arena, struct esc_err *err) {
 	int rc = 0;
 	bool any = false;
@@ -161,8 +161,8 @@ int esc_run_state_prepare(struct esc_run_state *state, struct esc_launch *launch
 		return rc;
 	int changed = (rc ? ESC_RUN_STATE_FILES : 0) |
 		      (esc_digest_eq(&state->words, &state->next_words) ? 0 : ESC_RUN_STATE_WORDS);
-	/* With no change, what the command has may still have turned secret. Others stay out, or
-	 * each renewal of a credential that it never sees would make the mask grow. */
+	/* Even with no change, something that the command has may have become secret. Other secrets
+	 * stay out, or each renewal of a credential that it never sees would grow the mask. */
 	rc = state->hides_secrets ? add_secrets(state, launch, !changed, err) : 0;
 	return rc < 0 ? rc : changed;
 }

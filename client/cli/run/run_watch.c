@@ -146,7 +146,7 @@ static int start(const struct run *run, struct esc_err *err) {
 	return rc < 0 ? rc : esc_child_monitor_start(run->monitor, &launch.child, err);
 }
 
-/* Whatever may fail is done while the child still runs. */
+/* Whatever may fail is done while the old child still runs. */
 static int renew(const struct run *run, struct esc_err *err) {
 	ESC_ARENA(arena);
 	ESC_AUTO(esc_launch_done) struct esc_launch launch = { .arena = &arena };
@@ -207,7 +207,8 @@ int esc_run_watch(struct esc_cli *cli, const char *path, bool hides_secrets, str
 	if (rc != 0)
 		return rc;
 	rc = follow(&run, err);
-	/* Also if the command has ended: what it started would keep values that no one follows. */
+	/* Stop the group even if the command has ended, or what it started would keep stale values.
+	 */
 	(void)esc_child_monitor_stop(&monitor, run.grace);
 	int finished = esc_child_monitor_finish(&monitor, &cli->status, err);
 	return rc < 0 ? rc : finished;

@@ -14,7 +14,7 @@
 #include "core/base/file.h"
 #include "core/base/poll_interval.h"
 
-/* A change has settled when it is followed by this much quiet, or has gone on for that long. */
+/* A change has settled after SETTLE_TIME without events, or at most after SETTLE_TIME_MAX. */
 #define SETTLE_TIME (50 * ESC_MILLISECOND)
 #define SETTLE_TIME_MAX ESC_SECOND
 #define POLL_INTERVAL ESC_SECOND
@@ -24,22 +24,21 @@ struct watch {
 	struct esc_child command; /* without a path, the changes are printed */
 	struct esc_signal_state inherited;
 	struct esc_dir_digest reported, last; /* the second is newer, if there is one */
-	int mounts;                           /* the table of them, or -1 */
+	int mounts;                           /* /proc/self/mountinfo, or -1 */
 
-	int64_t scan_at;        /* INT64_MAX if there is no reason to */
-	int64_t no_scan_before; /* no event brings a look before this */
-	int64_t poll_at;        /* for mute files */
-	int64_t first_event_at; /* the first event that has not been told of, or 0 */
+	int64_t scan_at;        /* INT64_MAX if no scan is due */
+	int64_t no_scan_before; /* not even for an event */
+	int64_t poll_at;        /* for the polled files */
+	int64_t first_event_at; /* of those not yet reported, or 0 */
 	struct esc_poll_interval retry;
-	struct esc_err error; /* the last that was told */
+	struct esc_err error; /* the last one reported */
 	bool is_run_due;
 };
 
-/* For the handler. It changes only while signals are blocked. */
+/* The command's pid, for the signal handler. It changes only while signals are blocked. */
 static volatile sig_atomic_t running;
 
-/* It ends the process from here, since a read may be waiting for a provider. Nothing needs tidying.
- */
+/* Exits from the handler, since a read may be waiting for a provider. Nothing needs cleaning up. */
 static void stop(int number) {
 	if (running && kill(running, number) == 0)
 		while (waitpid(running, NULL, 0) < 0 && errno == EINTR)
@@ -51,7 +50,7 @@ static void wake(int number) {
 	(void)number;
 }
 
-/* CHLD stays blocked, but for the wait. */
+/* SIGCHLD stays blocked, except during ppoll(). */
 static void take_signals(struct esc_signal_state *inherited) {
 	sigset_t stops, only_child;
 	esc_stop_signals(&stops);
@@ -98,7 +97,7 @@ static struct esc_dir_digest *newest(struct watch *watch) {
 static void schedule_next_scan(struct watch *watch, const struct esc_err *error) {
 	const struct esc_dir_digest *tree = newest(watch);
 	int64_t now = esc_clock_steady();
-	/* Reading a value with no lease renews it, which the mount tells us of. */
+	/* Reading a value with no lease renews it, and the mount reports that as another event. */
 	watch->no_scan_before = tree->is_due ? esc_poll_interval_renewal(now, now) : 0;
 	watch->scan_at = tree->is_due ? watch->no_scan_before : tree->renews;
 	if (error->msg[0]) {
@@ -135,7 +134,7 @@ static int scan(struct watch *watch, struct esc_err *err) {
 	}
 	move(&watch->last, &tree);
 	schedule_next_scan(watch, &watch->last.error);
-	/* It may have seen half of a change. */
+	/* If events came during the scan, it may have seen half of a change. */
 	bool is_overdue = watch->first_event_at && began >= watch->first_event_at + SETTLE_TIME_MAX;
 	if (!is_overdue && !watch->last.is_due && esc_dir_digest_has_events(&watch->last)) {
 		schedule_scan(watch);
@@ -151,7 +150,8 @@ static int scan(struct watch *watch, struct esc_err *err) {
 	return 0;
 }
 
-/* As after an unmount. Inotify will not tell of the next mount. */
+/* An empty directory may be an unmounted mount point, and inotify will not report the next mount.
+ */
 static bool is_empty(const struct esc_dir_digest *tree) {
 	const char *top = tree->count ? tree->paths[0].path : "/";
 	return tree->count <= 1 && top[strlen(top) - 1] == '/';
@@ -204,7 +204,8 @@ static int watch_path(struct esc_cli *cli, struct esc_err *err) {
 	if (rc < 0)
 		return rc;
 	take_signals(&watch.inherited);
-	/* What cannot be evaluated today may be mended, but these will not pass. */
+	/* EIO is a definition that cannot be evaluated, which may be mended. Other errors will
+	 * last. */
 	if (access(watch.path, R_OK) < 0 && errno != EIO)
 		return esc_fail_errno(err, "cannot watch %s", ESC_QUOTE_TEXT(watch.path));
 	rc = esc_dir_digest_scan(watch.path, &watch.last, &watch.reported, err);
