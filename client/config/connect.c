@@ -53,8 +53,9 @@ int esc_connect(const struct esc_settings *settings, struct esc_arena *arena, st
 		return rc;
 
 	/* An escfs with another version of the protocol still has the standard API. */
-	bool is_native = esc_str_is(esc_http_reply_header(&user.reply, ESC_PROTOCOL_HEADER),
-				    ESC_PROTOCOL_VERSION);
+	struct esc_str protocol = esc_http_reply_header(&user.reply, ESC_PROTOCOL_HEADER);
+	bool is_native = esc_str_is(protocol, ESC_PROTOCOL_VERSION);
+	endpoint->is_escfs = protocol.len;
 	const char *chosen =
 		esc_credentials_default_org(settings->folder, endpoint->address, arena);
 	const char *org = chosen ? chosen : user.login;

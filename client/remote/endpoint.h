@@ -1,4 +1,5 @@
-/* The way to one ESC service, as one user. Threads may share it. */
+/* HTTP requests to one ESC service, as one user. An endpoint borrows everything that it points to,
+ * and threads may share it. */
 #pragma once
 
 #include "client/http/http.h"
@@ -8,25 +9,25 @@
 
 struct esc_endpoint;
 
-/* Replaces a token that the service has refused by another, in the arena: one that has been stored
- * since, or a refreshed one. It leaves the token alone if there is no other. */
+/* Replaces a refused token with one that has been stored since, or with a refreshed one, in the
+ * arena. Leaves `token` alone if there is no other. */
 typedef int esc_token_finder(const void *context, const struct esc_endpoint *endpoint,
 			     struct esc_arena *arena, struct esc_str *token, struct esc_err *err);
 
-/* What it points to must outlive whatever is made from it. */
 struct esc_endpoint {
 	const struct esc_network *network;
 	const char *address;  /* http(s)://HOST[:PORT][/PREFIX] or unix:PATH, with no credential */
 	struct esc_str token; /* empty on a socket that knows the user */
 	struct esc_renewal *renewal; /* may be NULL */
+	bool is_escfs;               /* the service is `escfs serve`, of any version */
 };
 
 enum {
 	ESC_ENDPOINT_TOKEN_BYTES_MAX = 16 * 1024
 };
 
-/* With this, a link whose token is refused looks for another, and goes on with that one. It lives
- * in the arena, and is NULL if that is exhausted. */
+/* Lets an endpoint replace its token when the service refuses it. The result lives in the arena,
+ * and is NULL if that is exhausted. */
 struct esc_renewal *esc_renewal_new(struct esc_arena *arena, esc_token_finder *find,
 				    const void *context);
 
@@ -34,8 +35,8 @@ bool esc_endpoint_is_socket(const char *address);
 /* Refuses an address to which a secret would cross a network in clear. Every call checks it. */
 int esc_endpoint_check(const char *address, struct esc_err *err);
 
-/* Overwrites a token wherever the body of a reply quotes it, so that it reaches no message. A call
- * does this for its own. */
+/* Overwrites a token wherever the body of a reply quotes it, so that it reaches no message.
+ * esc_endpoint_call() does this for the endpoint's token. */
 void esc_endpoint_redact_token(struct esc_str body, struct esc_str token);
 
 /* As esc_http_call(), but the request's URL is only a path and a query, such as `/api/user`, and

@@ -116,7 +116,26 @@ static int id_by_listing(const struct esc_rest_session *session, struct esc_id *
 	return 0;
 }
 
+/* An escfs has the ETag "ID-REVISION", with the id that its RPC gives. A mount stores its local
+ * permissions and grants under that id, so they hold whichever protocol is in use. */
+static int id_by_etag(struct esc_rest_session *session, struct esc_id *ret) {
+	struct esc_rest_answer answer;
+	int rc = esc_rest_session_ask(
+		session, &(struct esc_rest_request){ .method = "HEAD", .is_idempotent = true },
+		&answer);
+	if (rc != 0)
+		return rc;
+	struct esc_str rest, id;
+	esc_str_cut(esc_http_reply_header(&answer.reply, "ETag"), '"', &id, &rest);
+	esc_str_cut(rest, '-', &id, &rest);
+	return esc_id_parse(esc_arena_copy(&session->scratch, id).ptr, ret)
+		       ? 0
+		       : esc_rest_session_garbled(session, "ETag");
+}
+
 int esc_rest_id_from(struct esc_rest_session *session, struct esc_saved first, struct esc_id *ret) {
+	if (session->endpoint->is_escfs)
+		return id_by_etag(session, ret);
 	if (first.revision != 1)
 		return id_by_listing(session, ret);
 	*ret = id_by_creation(&session->name, first.made.time);
@@ -124,8 +143,8 @@ int esc_rest_id_from(struct esc_rest_session *session, struct esc_saved first, s
 }
 
 int esc_rest_identify(struct esc_rest_session *session, struct esc_id *ret) {
-	struct esc_saved first;
-	int rc = esc_rest_first_revision(session, &first);
+	struct esc_saved first = { 0 };
+	int rc = session->endpoint->is_escfs ? 0 : esc_rest_first_revision(session, &first);
 	if (rc == 0)
 		rc = esc_rest_id_from(session, first, ret);
 	if (rc != -EACCES)
