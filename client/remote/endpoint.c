@@ -18,7 +18,7 @@ struct esc_renewal {
 	esc_token_finder *find;
 	const void *context;
 	pthread_mutex_t mutex;
-	size_t len; /* 0 while the link's own token serves */
+	size_t len; /* 0 while the endpoint's own token serves */
 	char token[ESC_ENDPOINT_TOKEN_BYTES_MAX];
 };
 
@@ -88,9 +88,10 @@ void esc_endpoint_redact_token(struct esc_str body, struct esc_str token) {
 		memset((char *)body.ptr + at, '*', token.len);
 }
 
-static int send_as(const struct esc_endpoint *endpoint, struct esc_str token,
-		   struct esc_http_request request, struct esc_deadline deadline,
-		   struct esc_arena *arena, struct esc_http_reply *ret, struct esc_err *err) {
+static int send_with_token(const struct esc_endpoint *endpoint, struct esc_str token,
+			   struct esc_http_request request, struct esc_deadline deadline,
+			   struct esc_arena *arena, struct esc_http_reply *ret,
+			   struct esc_err *err) {
 	ESC_ARENA(scratch);
 	bool is_socket = esc_endpoint_is_socket(endpoint->address);
 	const struct esc_peer peer = { .socket = is_socket
@@ -99,7 +100,7 @@ static int send_as(const struct esc_endpoint *endpoint, struct esc_str token,
 				       .reply_bytes_max = ESC_EVAL_BYTES_MAX };
 	struct esc_network network = *endpoint->network;
 	if (!esc_str_starts_nocase(esc_str_of(endpoint->address), "https:"))
-		network.no_proxy = "*"; /* a proxy would see all of it */
+		network.no_proxy = "*"; /* a proxy would see the token and the secrets */
 	request.peer = &peer;
 	request.url = esc_arena_printf(&scratch, "%s%.*s",
 				       is_socket ? "http://localhost" : endpoint->address,
@@ -118,9 +119,9 @@ static int send_as(const struct esc_endpoint *endpoint, struct esc_str token,
 	return rc;
 }
 
-/* The service knows why, and what would help. */
-static int fail_as_stranger(const struct esc_endpoint *endpoint, const struct esc_http_reply *reply,
-			    struct esc_err *err) {
+/* Only the server knows why its socket refused this user, so its reason is passed on. */
+static int fail_without_token(const struct esc_endpoint *endpoint,
+			      const struct esc_http_reply *reply, struct esc_err *err) {
 	ESC_ARENA(arena);
 	const struct esc_value *json;
 	struct esc_str reason = ESC_STR("");
@@ -141,17 +142,17 @@ int esc_endpoint_call(const struct esc_endpoint *endpoint, const struct esc_http
 	int rc = scratch.exhausted ? esc_fail_memory(err)
 				   : esc_endpoint_check(endpoint->address, err);
 	if (rc == 0)
-		rc = send_as(endpoint, token, *request, deadline, arena, ret, err);
+		rc = send_with_token(endpoint, token, *request, deadline, arena, ret, err);
 	for (int i = 0; rc == 0 && ret->status == 401 && i < RENEWALS_MAX; i++) {
 		rc = renew(endpoint, &scratch, &token, err);
 		if (rc <= 0)
 			break;
-		rc = send_as(endpoint, token, *request, deadline, arena, ret, err);
+		rc = send_with_token(endpoint, token, *request, deadline, arena, ret, err);
 	}
 	if (rc != 0 || ret->status != 401)
 		return rc;
 	if (!token.len)
-		return fail_as_stranger(endpoint, ret, err);
+		return fail_without_token(endpoint, ret, err);
 	return esc_fail(err, -EKEYREJECTED,
 			"%s does not accept the access token, which may have expired; set "
 			"PULUMI_ACCESS_TOKEN to another, or unset it and run `escfs login %s`",

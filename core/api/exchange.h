@@ -1,9 +1,10 @@
-/* One request to the API and its reply, apart from how they travel. */
+/* One HTTP request and its reply, as the handlers of the ESC API and of the RPC see them. The
+ * server owns the exchange, and lends it to one handler, on one thread, at a time. */
 #pragma once
 
 #include "core/service/runtime/service.h"
 
-/* In the reply to GET /api/user: the version of escfs's own protocol, which is under this path. */
+/* The reply to GET /api/user announces the RPC's version in this header. */
 #define ESC_PROTOCOL_HEADER "Escfs-Protocol"
 #define ESC_PROTOCOL_VERSION "2"
 #define ESC_NATIVE_PREFIX "/api/escfs/v" ESC_PROTOCOL_VERSION "/"
@@ -28,11 +29,11 @@ struct esc_exchange {
 	struct esc_arena *arena;         /* lasts until the reply is sent */
 
 	const char *method;
-	struct esc_names path;     /* its parts, decoded, without empty ones */
+	struct esc_names path;     /* decoded segments, without empty ones */
 	struct esc_fields query;   /* decoded as a form */
 	struct esc_fields headers; /* their names are in lower case */
 	struct esc_str body;
-	bool is_overdue; /* it has waited for news long enough, and must be answered */
+	bool is_overdue; /* it has waited long enough for a change, and must be answered */
 
 	/* The reply. */
 	int status; /* 200 to begin with */
@@ -41,14 +42,13 @@ struct esc_exchange {
 	struct esc_buf reply;
 };
 
-/* Answers an exchange, on any thread, and may take its time. It returns 0 with the reply filled in,
- * whatever its status. With -errno and a message, the server makes the API's error reply. With
- * ESC_PENDING it is called again, on no thread meanwhile, once the store has news or it is
- * overdue.
- */
+/* Answers an exchange, on any thread, and may block. Returns 0 once the reply is filled in,
+ * whatever its status. For -errno with a message, the server writes the API's error reply. After
+ * ESC_PENDING the exchange waits, holding no thread, and the handler is called again when the store
+ * changes or the exchange is overdue. */
 typedef int esc_handler(struct esc_exchange *exchange, struct esc_err *err);
 
-/* The first of that name; its pointer is NULL if there is none. */
+/* The value of the first field with that name. Its pointer is NULL if there is none. */
 static inline struct esc_str esc_fields_get(struct esc_fields fields, const char *name) {
 	for (size_t i = 0; i < fields.count; i++)
 		if (esc_str_is(fields.items[i].name, name))
@@ -56,7 +56,7 @@ static inline struct esc_str esc_fields_get(struct esc_fields fields, const char
 	return (struct esc_str){ 0 };
 }
 
-/* Both must last as long as the exchange's arena. */
+/* The name and the value must last as long as the exchange's arena. */
 static inline void esc_reply_header(struct esc_exchange *exchange, const char *name,
 				    const char *value) {
 	ESC_APPEND(exchange->arena, exchange->reply_headers.items, exchange->reply_headers.count,
