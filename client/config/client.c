@@ -7,7 +7,7 @@
 #include "client/config/master_key.h"
 #include "client/config/store.h"
 #include "client/os/report.h"
-#include "client/remote/backend/mirror.h"
+#include "client/remote/backend/backend.h"
 #include "client/remote/backend/null_repo.h"
 #include "core/repo/backup/backup.h"
 #include "core/repo/backup/owner_names.h"

@@ -1,5 +1,5 @@
-#include "client/remote/backend/calls.h"
-
+/* Limits who may save calls of providers, since the server runs them with the authority of the
+ * mount's token, whoever saved them here. */
 #include "client/remote/backend/remote.h"
 #include "core/lang/parse/expr_compare.h"
 #include "core/model/user.h"

@@ -1,8 +1,5 @@
-#include "client/remote/backend/change.h"
-
-#include "client/remote/backend/calls.h"
-#include "client/remote/backend/grants.h"
-#include "client/remote/backend/identity.h"
+/* The tree's changes to a server's environments. Each passes this host's policy, is forwarded to
+ * the server, and is recorded in this host's log. */
 #include "client/remote/backend/remote.h"
 #include "core/lang/edit/keep_secrets.h"
 #include "core/service/access/foreign_owner.h"

@@ -1,5 +1,6 @@
-#include "client/remote/backend/grants.h"
-
+/* The grants of this host's users. The server knows only the mount's token, so it cannot end an
+ * import when the user who added it loses access here. */
+#include "client/remote/backend/remote.h"
 #include "core/base/limits.h"
 #include "core/service/access/grant.h"
 #include "core/service/access/imports.h"

@@ -1,5 +1,7 @@
 #include "client/remote/backend/remote.h"
 
+#include "core/service/txn/authz.h"
+
 void esc_remote_invalidate(struct esc_service *service, const struct esc_name *name) {
 	const struct esc_name org = esc_name_ancestor(name, ESC_ORG),
 			      project = esc_name_ancestor(name, ESC_PROJECT);
@@ -25,4 +27,31 @@ int esc_remote_definition(const struct esc_revision *revision, bool decrypt,
 	}
 	*ret = stored.text;
 	return 0;
+}
+
+int esc_upstream_confirm(struct esc_service *service, const struct esc_name *name,
+			 const struct esc_id *id, struct esc_deadline deadline,
+			 struct esc_err *err) {
+	ESC_ARENA(arena);
+	struct esc_record now;
+	int rc = ESC_ASK(esc_remote_of(service)->conn, outline, name, deadline, &arena, &now, err);
+	if (rc != 0 || (now.exists && esc_id_eq(&now.id, id)))
+		return rc;
+	esc_remote_invalidate(service, name);
+	return esc_fail(err, -ENOENT, "%s has been deleted or replaced", name->text);
+}
+
+int esc_check_superseded(const struct esc_revision *revision, struct esc_err *err) {
+	struct esc_service *service = revision->service;
+	const struct esc_name *name = &revision->record->name;
+	ESC_ARENA(arena);
+	struct esc_record now;
+	if (esc_revision_takes_rwx(revision->record, revision->number) ||
+	    ESC_ASK(esc_remote_of(service)->conn, outline, name, (struct esc_deadline){ 0 }, &arena,
+		    &now, &(struct esc_err){ 0 }) != 0 ||
+	    !now.exists || !esc_revision_takes_rwx(&now, revision->number))
+		return 0;
+	esc_remote_invalidate(service, name);
+	esc_err_clear(err);
+	return esc_fail(err, -ESTALE, "%s changed while it was being read", name->text);
 }

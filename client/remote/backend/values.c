@@ -1,15 +1,71 @@
-#include "client/remote/backend/values.h"
-
+/* The values of a revision that the server evaluates. They are modelled as one call of a provider
+ * named "session", which is no real provider: the leases already share a call among readers, renew
+ * it, audit it, and serve its last result through an outage, and a session needs just that. */
 #include <inttypes.h>
 
-#include "client/remote/backend/error.h"
-#include "client/remote/backend/grants.h"
-#include "client/remote/backend/identity.h"
 #include "client/remote/backend/remote.h"
-#include "client/remote/backend/superseded.h"
 #include "core/base/limits.h"
 #include "core/service/conn.h"
+#include "core/service/eval/snapshot.h"
 #include "core/service/txn/authz.h"
+
+/* In the message of a failed request, what the service said follows the status in brackets. */
+#define END_OF_STATUS "): "
+
+/* Adds as many lines as a message holds. */
+static void add_diagnostics(const struct esc_buf *diagnostics, struct esc_err *err) {
+	ESC_BUF(text);
+	esc_buf_puts(&text, err->msg);
+	for (struct esc_str rest = esc_buf_str(diagnostics), line; rest.len;) {
+		esc_str_cut(rest, '\n', &line, &rest);
+		if (line.len && line.ptr[0] != ' ') /* and not a quotation of the source */
+			esc_buf_printf(&text, "%s%.*s", text.len ? "; " : "", (int)line.len,
+				       line.ptr);
+	}
+	esc_err_clear(err);
+	esc_err_prefix(err, "%.*s", (int)text.len, esc_buf_str(&text).ptr);
+}
+
+/* A check calls no provider, so its diagnostics hold no vendor's text. */
+static void explain_by_check(const struct esc_invocation *call, const struct esc_ref *ref,
+			     struct esc_err *err) {
+	ESC_ARENA(arena);
+	ESC_BUF(diagnostics);
+	const struct esc_value *checked = NULL;
+	int rc = ESC_ASK(esc_remote_of(call->service)->conn, check, ref, call->deadline, &arena,
+			 &checked, &diagnostics, &(struct esc_err){ 0 });
+	if (rc == 0)
+		esc_buf_puts(&diagnostics, "the provider failed at the service, or gave a result "
+					   "that the definition cannot use");
+	add_diagnostics(&diagnostics, err);
+}
+
+/* The server's message may hold a vendor's text, which it gave for the token's rights, and a
+ * mount's readers may have fewer. This moves that message and the diagnostics to the call's
+ * `vendor_error`, and leaves in `err` what every reader and the log may be told. */
+static void split_error(const struct esc_invocation *call, const struct esc_ref *ref, int outcome,
+			const struct esc_buf *diagnostics, struct esc_err *err) {
+	struct esc_err *withheld = &call->vendor_error->text;
+	char *end = strstr(err->msg, END_OF_STATUS);
+	if (end) {
+		esc_err_prefix(withheld, "%s", end + strlen(END_OF_STATUS));
+		end[1] = '\0';
+	}
+	add_diagnostics(diagnostics, withheld);
+	if (outcome == -EBADMSG)
+		explain_by_check(call, ref, err);
+}
+
+/* The reader tries again anyway, and must then find the new record. */
+static void invalidate_if_superseded(struct esc_service *service, const struct esc_ref *ref) {
+	ESC_HELD(held);
+	struct esc_err ignored = { 0 };
+	if (esc_catalog_record(service, &ref->name, ESC_BLOCKING, &held, &ignored) == 0)
+		(void)esc_check_superseded(&(struct esc_revision){ .service = service,
+								   .record = held->content,
+								   .number = ref->version.number },
+					   &ignored);
+}
 
 static int open_session(struct esc_invocation *call, struct esc_err *err) {
 	struct esc_ref ref = { call->declarer.name };
@@ -22,12 +78,12 @@ static int open_session(struct esc_invocation *call, struct esc_err *err) {
 		rc = ESC_ASK(esc_remote_of(call->service)->conn, open, &ref, &wish, call->arena,
 			     &call->value, &diagnostics, err);
 	if (rc == -EACCES)
-		esc_invalidate_if_superseded(call->service, &ref);
+		invalidate_if_superseded(call->service, &ref);
 	if (rc == 0)
 		rc = esc_upstream_confirm(call->service, &ref.name, &call->declarer.id,
 					  call->deadline, err);
 	if (rc < 0)
-		esc_upstream_error_split(call, &ref, rc, &diagnostics, err);
+		split_error(call, &ref, rc, &diagnostics, err);
 	else if (call->value->kind != ESC_OBJECT)
 		return esc_fail(err, -EPROTO, "the service's values are not an object");
 	return rc;

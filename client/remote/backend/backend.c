@@ -1,13 +1,10 @@
-#include "client/remote/backend/mirror.h"
+#include "client/remote/backend/backend.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "client/remote/backend/change.h"
 #include "client/remote/backend/remote.h"
-#include "client/remote/backend/superseded.h"
-#include "client/remote/backend/values.h"
 #include "core/base/digest.h"
 
 /* An org or a project has no identity in a service but its name. */
