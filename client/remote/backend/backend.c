@@ -7,7 +7,7 @@
 #include "client/remote/backend/remote.h"
 #include "core/base/digest.h"
 
-/* An org or a project has no identity in a service but its name. */
+/* An org or a project has no identity in a server but its name. */
 static int draft(struct esc_service *service, struct esc_record *record, struct esc_arena *arena,
 		 struct esc_err *err) {
 	(void)service, (void)arena, (void)err;
@@ -20,7 +20,7 @@ static int find_folder(struct esc_remote *remote, const struct esc_name *name,
 		       struct esc_record *ret, struct esc_err *err) {
 	ESC_ARENA(scratch);
 	struct esc_names inside = { 0 };
-	/* An escfs may let a user into one that they cannot list. */
+	/* An escfs server may let a user into a folder that they cannot list. */
 	int rc = remote->backend.poll_ttl ? esc_catalog_cache_children(&remote->catalog, name,
 								       &scratch, &inside, err)
 					  : esc_catalog_cache_exists(&remote->catalog, name, err);
@@ -31,7 +31,7 @@ static int find_folder(struct esc_remote *remote, const struct esc_name *name,
 	return rc < 0 ? rc : draft(NULL, ret, NULL, err);
 }
 
-/* An escfs has no outline of one that is closed to the token, but lists it, as a mount would. */
+/* An escfs server has no outline of an environment that is closed to the token, but lists it. */
 static int find_environment(struct esc_remote *remote, const struct esc_name *name,
 			    struct esc_arena *arena, struct esc_record *ret, struct esc_err *err) {
 	int rc = esc_catalog_cache_outline(&remote->catalog, name, arena, ret, err);
@@ -71,7 +71,8 @@ static int record(struct esc_service *service, const struct esc_name *name, stru
 	ret->policy = (struct esc_policy){ .uid = geteuid(),
 					   .gid = getegid(),
 					   .mode = is_env ? 0700 : 0755 };
-	/* What is made again under a name inherits nothing. */
+	/* A policy applies only to the id that it was set for, not to a successor of the same name.
+	 */
 	if (own.exists && esc_id_eq(&own.id, &ret->id)) {
 		ret->exists |= !is_env;
 		ret->policy = own.policy;
@@ -111,7 +112,7 @@ static int history(struct esc_service *service, const struct esc_record *record,
 static int definition(const struct esc_revision *revision, bool decrypt, struct esc_arena *arena,
 		      struct esc_str *ret, struct esc_err *err) {
 	int rc = esc_remote_definition(revision, decrypt, arena, ret, err);
-	return rc == -EACCES && esc_check_superseded(revision, err) < 0 ? -ESTALE : rc;
+	return rc == -EACCES && esc_remote_check_superseded(revision, err) < 0 ? -ESTALE : rc;
 }
 
 static int referrers(struct esc_service *service, const struct esc_record *record,
@@ -143,7 +144,7 @@ static int changes(struct esc_service *service, uint64_t since, struct esc_arena
 }
 
 static int watch(struct esc_service *service, struct esc_err *err) {
-	int fd = fcntl(esc_remote_of(service)->queue.bell, F_DUPFD_CLOEXEC, 0);
+	int fd = fcntl(esc_remote_of(service)->queue.event, F_DUPFD_CLOEXEC, 0);
 	return fd < 0 ? esc_fail_errno(err, "cannot make a descriptor") : fd;
 }
 
@@ -160,14 +161,14 @@ static const struct esc_backend_ops ops = {
 	.history = history,
 	.draft = draft,
 	.definition = definition,
-	.snapshot = esc_upstream_snapshot,
+	.snapshot = esc_remote_snapshot,
 	.referrers = referrers,
-	.save = esc_upstream_save,
-	.create = esc_upstream_create,
-	.tag = esc_upstream_tag,
-	.untag = esc_upstream_untag,
-	.delete_empty = esc_upstream_delete_empty,
-	.finish_create = esc_upstream_finish_create,
+	.save = esc_remote_save,
+	.create = esc_remote_create,
+	.tag = esc_remote_tag,
+	.untag = esc_remote_untag,
+	.delete_empty = esc_remote_delete_empty,
+	.finish_create = esc_remote_finish_create,
 	.has_changed = has_changed,
 	.changes = changes,
 	.watch = watch,
@@ -183,12 +184,12 @@ int esc_remote_open(const struct esc_remote_options *options, struct esc_backend
 		.backend = { .ops = &ops, .uses_token = true },
 		.conn = options->conn,
 		.catalog = { .conn = options->conn,
-			     .list_life = options->ttl,
+			     .list_ttl = options->ttl,
 			     .mutex = PTHREAD_MUTEX_INITIALIZER },
 		.watch = { .options = *options,
 			   .poll_ttl = &remote->backend.poll_ttl,
-			   .catalog_cache = &remote->catalog,
-			   .change_queue = &remote->queue,
+			   .catalog = &remote->catalog,
+			   .queue = &remote->queue,
 			   .stop = -1,
 			   .local_changes = -1,
 			   .mutex = PTHREAD_MUTEX_INITIALIZER },

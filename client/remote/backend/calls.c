@@ -8,7 +8,7 @@
 /* Pulumi Cloud reads stacks with the rights of whoever opens the environment. */
 #define STACKS_PROVIDER "pulumi-stacks"
 
-/* The providers that run no program on the service's host, and take no address that could be its
+/* The providers that run no program on the server's host, and take no address that could be its
  * loopback. */
 static bool is_confined(struct esc_str provider) {
 	static const char *const names[] = {
@@ -59,9 +59,9 @@ static bool take_unchanged(const struct esc_comparison *it, struct calls *stored
 	return false;
 }
 
-int esc_upstream_permit_calls(struct esc_service *service, const struct esc_caller *caller,
-			      const struct esc_record *record, struct esc_str stored,
-			      const struct esc_document *document, struct esc_err *err) {
+int esc_remote_permit_calls(struct esc_service *service, const struct esc_caller *caller,
+			    const struct esc_record *record, struct esc_str stored,
+			    const struct esc_document *document, struct esc_err *err) {
 	if (esc_authz_owns_store(service, caller))
 		return 0;
 	ESC_ARENA(arena);

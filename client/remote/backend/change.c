@@ -23,7 +23,7 @@ static void change_done(struct change *change) {
 	esc_cached_release(&change->record);
 }
 
-/* As esc_authz_find(), for what is about to be named to the service. */
+/* As esc_authz_find(), and confirms that the server has the same environment under the name. */
 static int find(const struct change *change, const struct esc_name *name, enum esc_rights rights,
 		struct esc_cached **ret, struct esc_err *err) {
 	int rc = esc_authz_find(change->service, change->caller, name, rights, ret, err);
@@ -32,18 +32,19 @@ static int find(const struct change *change, const struct esc_name *name, enum e
 	const struct esc_record *record = (*ret)->content;
 	if (record->is_closed)
 		return 0; /* it has no id, and every other guard refuses it */
-	return esc_upstream_confirm(change->service, name, &record->id, (struct esc_deadline){ 0 },
-				    err);
+	return esc_remote_confirm(change->service, name, &record->id, (struct esc_deadline){ 0 },
+				  err);
 }
 
 static int begin(struct change *change, enum esc_rights rights, struct esc_err *err) {
 	return find(change, change->name, rights, &change->record, err);
 }
 
-/* Returns the outcome. The service's own log has a change that this one could not take. */
+/* Audits the change here, and returns the outcome. A failure to audit is only reported, since the
+ * server's own log has the change. */
 static int end(const struct change *change, int outcome) {
 	bool is_denied = outcome == -EACCES || outcome == -EPERM;
-	/* Any other failure may have come of knowing too little, or may hide a success. */
+	/* Any other failure may be due to a stale cache, or may hide a success. */
 	if (!is_denied && outcome != -EBADMSG)
 		esc_remote_invalidate(change->service, change->name);
 	if (outcome < 0 && !is_denied)
@@ -62,7 +63,7 @@ static int end(const struct change *change, int outcome) {
 	return outcome;
 }
 
-/* A definition on its way to the service. */
+/* A definition on its way to the server. */
 struct text {
 	const struct esc_definition *definition;
 	struct esc_arena arena;
@@ -130,7 +131,7 @@ static int parse(struct text *text, const struct esc_document **ret, struct esc_
 	return esc_fail(err, -EBADMSG, "the definition has errors, so nothing was saved");
 }
 
-/* Plain text that the service will keep as a secret counts as one. */
+/* Plain text that the server will keep as a secret counts as one. */
 static int permit_secrets(struct text *text, const struct esc_document *document,
 			  struct esc_err *err) {
 	struct esc_str kept = text->definition->text;
@@ -146,7 +147,7 @@ static int permit_secrets(struct text *text, const struct esc_document *document
 			: esc_fail_exhausted(err);
 }
 
-/* The service sees only the mount's token, which may open more than this caller. So unless the
+/* The server sees only the mount's token, which may open more than this caller. So unless the
  * token's holder saves an environment of its own, the text must be wholly understood here, and pass
  * this host's rules for imports and for foreign owners. */
 static int permit_text(const struct change *change, struct text *text, struct esc_err *err) {
@@ -169,8 +170,8 @@ static int permit_text(const struct change *change, struct text *text, struct es
 	if (rc == 0)
 		rc = permit_imports(change, text, document, err);
 	if (rc == 0)
-		rc = esc_upstream_permit_calls(change->service, change->caller, record,
-					       text->stored, document, err);
+		rc = esc_remote_permit_calls(change->service, change->caller, record, text->stored,
+					     document, err);
 	return rc != 0 ? rc : permit_secrets(text, document, err);
 }
 
@@ -182,22 +183,22 @@ static int save(const struct change *change, struct text *text, struct esc_err *
 	/* The owner's grants can only restrict, so they come first, and a kill cannot lose them.
 	 * Anyone else's may replace a void one, which a save that fails must not do. */
 	bool is_owner = record->policy.uid == change->caller->uid;
-	int rc = is_owner ? esc_upstream_grant(change->service, change->caller, change->name, added,
-					       err)
+	int rc = is_owner ? esc_remote_grant(change->service, change->caller, change->name, added,
+					     err)
 			  : 0;
 	if (rc == 0)
 		rc = ESC_ASK(esc_remote_of(change->service)->conn, save, change->name, definition,
 			     err);
 	struct esc_err failure = { 0 };
 	if (rc == 0 && !is_owner &&
-	    esc_upstream_grant(change->service, change->caller, change->name, added, &failure) < 0)
+	    esc_remote_grant(change->service, change->caller, change->name, added, &failure) < 0)
 		esc_service_report(change->service, &failure);
 	return rc;
 }
 
-int esc_upstream_save(struct esc_service *service, const struct esc_caller *caller,
-		      const struct esc_name *name, const struct esc_definition *definition,
-		      struct esc_err *err) {
+int esc_remote_save(struct esc_service *service, const struct esc_caller *caller,
+		    const struct esc_name *name, const struct esc_definition *definition,
+		    struct esc_err *err) {
 	CHANGE(change) = { .service = service, .caller = caller, .name = name, .kind = "save" };
 	ESC_AUTO(text_done) struct text text = { .definition = definition };
 	uint32_t before = definition->base->revision;
@@ -210,9 +211,9 @@ int esc_upstream_save(struct esc_service *service, const struct esc_caller *call
 	return rc == 0 && change.part.revision == before ? 0 : end(&change, rc);
 }
 
-int esc_upstream_tag(struct esc_service *service, const struct esc_caller *caller,
-		     const struct esc_ref *ref, const struct esc_version *target,
-		     struct esc_err *err) {
+int esc_remote_tag(struct esc_service *service, const struct esc_caller *caller,
+		   const struct esc_ref *ref, const struct esc_version *target,
+		   struct esc_err *err) {
 	ESC_ARENA(arena);
 	CHANGE(change) = { .service = service,
 			   .caller = caller,
@@ -225,8 +226,8 @@ int esc_upstream_tag(struct esc_service *service, const struct esc_caller *calle
 		   rc != 0 ? rc : ESC_ASK(esc_remote_of(service)->conn, tag, ref, target, err));
 }
 
-int esc_upstream_untag(struct esc_service *service, const struct esc_caller *caller,
-		       const struct esc_ref *ref, struct esc_err *err) {
+int esc_remote_untag(struct esc_service *service, const struct esc_caller *caller,
+		     const struct esc_ref *ref, struct esc_err *err) {
 	ESC_ARENA(arena);
 	CHANGE(change) = { .service = service,
 			   .caller = caller,
@@ -253,9 +254,9 @@ static int plan_adoption(struct esc_transaction *transaction, void *context, str
 	return esc_foreign_note_creator(transaction, err);
 }
 
-int esc_upstream_create(struct esc_service *service, const struct esc_caller *caller,
-			const struct esc_name *name, const struct esc_definition *definition,
-			struct esc_err *err) {
+int esc_remote_create(struct esc_service *service, const struct esc_caller *caller,
+		      const struct esc_name *name, const struct esc_definition *definition,
+		      struct esc_err *err) {
 	if (name->level < ESC_ENV)
 		return esc_env_create(service, caller, name, definition, err);
 	struct esc_name project = esc_name_ancestor(name, ESC_PROJECT);
@@ -285,8 +286,8 @@ static int plan_late_adoption(struct esc_transaction *transaction, void *context
 	return is_untouched ? plan_adoption(transaction, context, err) : 0;
 }
 
-int esc_upstream_finish_create(struct esc_service *service, const struct esc_caller *caller,
-			       const struct esc_name *name, struct esc_err *err) {
+int esc_remote_finish_create(struct esc_service *service, const struct esc_caller *caller,
+			     const struct esc_name *name, struct esc_err *err) {
 	struct esc_name project = esc_name_ancestor(name, ESC_PROJECT);
 	ESC_HELD(held);
 	int rc = esc_authz_find(service, caller, &project, ESC_MAY_CREATE, &held, err);
@@ -295,8 +296,8 @@ int esc_upstream_finish_create(struct esc_service *service, const struct esc_cal
 				      held->content, err);
 }
 
-int esc_upstream_delete_empty(struct esc_service *service, const struct esc_caller *caller,
-			      const struct esc_name *name, struct esc_err *err) {
+int esc_remote_delete_empty(struct esc_service *service, const struct esc_caller *caller,
+			    const struct esc_name *name, struct esc_err *err) {
 	if (name->level < ESC_ENV)
 		return esc_env_delete_empty(service, caller, name, err);
 	CHANGE(change) = { .service = service, .caller = caller, .name = name, .kind = "delete" };

@@ -6,7 +6,7 @@
 #include "core/service/access/imports.h"
 #include "core/service/txn/transaction.h"
 
-/* It exists once this host has a grant. Until then, no open needs to read any definition. */
+/* This note exists once the host has a grant. Until then, no open needs to read any definition. */
 #define GRANTS_NOTE ESC_STR("has-grants")
 /* What was cached before then depends on this name, that of the list of orgs. */
 #define BEFORE_GRANTS ESC_STR("/")
@@ -37,9 +37,9 @@ static int plan_grants(struct esc_transaction *transaction, void *context, struc
 	return rc;
 }
 
-int esc_upstream_grant(struct esc_service *service, const struct esc_caller *caller,
-		       const struct esc_name *importer, struct esc_names imported,
-		       struct esc_err *err) {
+int esc_remote_grant(struct esc_service *service, const struct esc_caller *caller,
+		     const struct esc_name *importer, struct esc_names imported,
+		     struct esc_err *err) {
 	if (!imported.count)
 		return 0;
 	int rc = esc_transact(service, caller, importer, "save", plan_grants, &imported, err);
@@ -49,7 +49,7 @@ int esc_upstream_grant(struct esc_service *service, const struct esc_caller *cal
 
 struct walk {
 	const struct esc_revision *root;
-	bool rests_on_groups;
+	bool depends_on_groups;
 	struct esc_arena arena;
 	struct esc_map visited; /* by spelling */
 };
@@ -62,14 +62,14 @@ static void walk_done(struct walk *walk) {
 static int visit(struct walk *walk, struct esc_revision revision, size_t depth,
 		 struct esc_err *err);
 
-/* An import that is missing, closed to the token or too deep is left for the service to judge. */
-static int follow(struct walk *walk, const struct esc_record *importer, struct esc_str spelling,
+/* An import that is missing, closed to the token or too deep is left for the server to judge. */
+static int follow(struct walk *walk, const struct esc_record *importer, struct esc_str reference,
 		  size_t depth, struct esc_err *err) {
 	struct esc_service *service = walk->root->service;
 	struct esc_str dependent = esc_str_of(walk->root->record->name.text);
 	struct esc_name org = esc_name_ancestor(&importer->name, ESC_ORG);
 	struct esc_ref ref;
-	if (esc_ref_parse_import(&org, spelling, &ref, NULL) < 0)
+	if (esc_ref_parse_import(&org, reference, &ref, NULL) < 0)
 		return 0;
 	ESC_HELD(held);
 	int rc = esc_cache_depend(&service->cache, dependent, esc_str_of(ref.name.text), err);
@@ -84,7 +84,7 @@ static int follow(struct walk *walk, const struct esc_record *importer, struct e
 			     &(struct esc_importer){ .id = importer->id,
 						     .owner = importer->policy.uid,
 						     .name = importer->name },
-			     dependent, &walk->rests_on_groups, err);
+			     dependent, &walk->depends_on_groups, err);
 	/* The names in a private import are not for the readers of the root. */
 	if (rc == -EACCES && depth) {
 		esc_err_clear(err);
@@ -92,10 +92,10 @@ static int follow(struct walk *walk, const struct esc_record *importer, struct e
 				"an import has lost access to one of its own imports; opening it "
 				"says which");
 	}
-	if (rc != 0 || depth >= ESC_IMPORT_DEPTH_MAX || esc_map_get(&walk->visited, spelling) ||
+	if (rc != 0 || depth >= ESC_IMPORT_DEPTH_MAX || esc_map_get(&walk->visited, reference) ||
 	    esc_record_readable(revision.record, &ref.version, &revision.number, NULL) < 0)
 		return rc;
-	return esc_map_put(&walk->visited, spelling, walk) < 0
+	return esc_map_put(&walk->visited, reference, walk) < 0
 		       ? esc_fail_memory(err)
 		       : visit(walk, revision, depth + 1, err);
 }
@@ -118,8 +118,8 @@ static int visit(struct walk *walk, struct esc_revision revision, size_t depth,
 	return rc;
 }
 
-int esc_upstream_check_grants(const struct esc_revision *revision, bool *rests_on_groups,
-			      struct esc_err *err) {
+int esc_remote_check_grants(const struct esc_revision *revision, bool *depends_on_groups,
+			    struct esc_err *err) {
 	struct esc_source *source = revision->service->source;
 	ESC_AUTO(walk_done) struct walk walk = { .root = revision };
 	struct esc_note note;
@@ -129,6 +129,6 @@ int esc_upstream_check_grants(const struct esc_revision *revision, bool *rests_o
 				  : esc_cache_depend(&revision->service->cache,
 						     esc_str_of(revision->record->name.text),
 						     BEFORE_GRANTS, err);
-	*rests_on_groups |= walk.rests_on_groups;
+	*depends_on_groups |= walk.depends_on_groups;
 	return rc;
 }

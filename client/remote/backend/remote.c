@@ -29,9 +29,8 @@ int esc_remote_definition(const struct esc_revision *revision, bool decrypt,
 	return 0;
 }
 
-int esc_upstream_confirm(struct esc_service *service, const struct esc_name *name,
-			 const struct esc_id *id, struct esc_deadline deadline,
-			 struct esc_err *err) {
+int esc_remote_confirm(struct esc_service *service, const struct esc_name *name,
+		       const struct esc_id *id, struct esc_deadline deadline, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_record now;
 	int rc = ESC_ASK(esc_remote_of(service)->conn, outline, name, deadline, &arena, &now, err);
@@ -41,7 +40,7 @@ int esc_upstream_confirm(struct esc_service *service, const struct esc_name *nam
 	return esc_fail(err, -ENOENT, "%s has been deleted or replaced", name->text);
 }
 
-int esc_check_superseded(const struct esc_revision *revision, struct esc_err *err) {
+int esc_remote_check_superseded(const struct esc_revision *revision, struct esc_err *err) {
 	struct esc_service *service = revision->service;
 	const struct esc_name *name = &revision->record->name;
 	ESC_ARENA(arena);

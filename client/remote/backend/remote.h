@@ -25,55 +25,54 @@ int esc_remote_definition(const struct esc_revision *revision, bool decrypt,
 			  struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
 /* A server is asked by name, but this host's policy belongs to one environment. If the name has
  * passed to another environment or to none, this invalidates it and returns -ENOENT. */
-int esc_upstream_confirm(struct esc_service *service, const struct esc_name *name,
-			 const struct esc_id *id, struct esc_deadline deadline,
-			 struct esc_err *err);
+int esc_remote_confirm(struct esc_service *service, const struct esc_name *name,
+		       const struct esc_id *id, struct esc_deadline deadline, struct esc_err *err);
 /* Call it when the server refuses a revision. That may have stopped being the latest or tagged, so
  * that a token with `rx` may no longer read it. If so, this invalidates the environment and returns
  * -ESTALE. Otherwise 0. */
-int esc_check_superseded(const struct esc_revision *revision, struct esc_err *err);
+int esc_remote_check_superseded(const struct esc_revision *revision, struct esc_err *err);
 
 /* values.c: the backend's `snapshot`. It holds errors if a grant of this host is void. */
-int esc_upstream_snapshot(const struct esc_revision *revision, struct esc_cached *item,
-			  struct esc_err *err);
+int esc_remote_snapshot(const struct esc_revision *revision, struct esc_cached *item,
+			struct esc_err *err);
 
 /* grants.c */
 
 /* Records a grant in the caller's name on each of these environments, given by their full names. */
-int esc_upstream_grant(struct esc_service *service, const struct esc_caller *caller,
-		       const struct esc_name *importer, struct esc_names imported,
-		       struct esc_err *err);
-/* -EACCES if the revision imports, at any depth, through a grant that is void. What the cache has
- * of the revision is outdated with the answer, except by a change to the user database, which sets
- * the flag instead. */
-int esc_upstream_check_grants(const struct esc_revision *revision, bool *rests_on_groups,
-			      struct esc_err *err);
+int esc_remote_grant(struct esc_service *service, const struct esc_caller *caller,
+		     const struct esc_name *importer, struct esc_names imported,
+		     struct esc_err *err);
+/* -EACCES if the revision imports, at any depth, through a grant that is void. The revision's
+ * cached items are invalidated when the answer changes. A change to the user database cannot do
+ * that, so the flag says whether the answer depends on it. */
+int esc_remote_check_grants(const struct esc_revision *revision, bool *depends_on_groups,
+			    struct esc_err *err);
 
 /* calls.c */
 
-/* -EPERM if another user than the token's holder adds or changes a call that would lend that
- * authority. */
-int esc_upstream_permit_calls(struct esc_service *service, const struct esc_caller *caller,
-			      const struct esc_record *record, struct esc_str stored,
-			      const struct esc_document *document, struct esc_err *err);
+/* -EPERM if a user other than the token's holder adds or changes a call that would borrow the
+ * token's authority. */
+int esc_remote_permit_calls(struct esc_service *service, const struct esc_caller *caller,
+			    const struct esc_record *record, struct esc_str stored,
+			    const struct esc_document *document, struct esc_err *err);
 
 /* change.c */
 
-int esc_upstream_save(struct esc_service *service, const struct esc_caller *caller,
+int esc_remote_save(struct esc_service *service, const struct esc_caller *caller,
+		    const struct esc_name *name, const struct esc_definition *definition,
+		    struct esc_err *err);
+int esc_remote_tag(struct esc_service *service, const struct esc_caller *caller,
+		   const struct esc_ref *ref, const struct esc_version *target,
+		   struct esc_err *err);
+int esc_remote_untag(struct esc_service *service, const struct esc_caller *caller,
+		     const struct esc_ref *ref, struct esc_err *err);
+/* An org or a project is made on this host alone, until there is an environment in it. */
+int esc_remote_create(struct esc_service *service, const struct esc_caller *caller,
 		      const struct esc_name *name, const struct esc_definition *definition,
 		      struct esc_err *err);
-int esc_upstream_tag(struct esc_service *service, const struct esc_caller *caller,
-		     const struct esc_ref *ref, const struct esc_version *target,
-		     struct esc_err *err);
-int esc_upstream_untag(struct esc_service *service, const struct esc_caller *caller,
-		       const struct esc_ref *ref, struct esc_err *err);
-/* An org or a project is made on this host alone, until there is an environment in it. */
-int esc_upstream_create(struct esc_service *service, const struct esc_caller *caller,
-			const struct esc_name *name, const struct esc_definition *definition,
-			struct esc_err *err);
-/* For an environment that the service made for a worker which then died. It becomes the caller's,
+/* For an environment that the server made for a worker which then died. It becomes the caller's,
  * unless it has got content or a policy since. */
-int esc_upstream_finish_create(struct esc_service *service, const struct esc_caller *caller,
-			       const struct esc_name *name, struct esc_err *err);
-int esc_upstream_delete_empty(struct esc_service *service, const struct esc_caller *caller,
-			      const struct esc_name *name, struct esc_err *err);
+int esc_remote_finish_create(struct esc_service *service, const struct esc_caller *caller,
+			     const struct esc_name *name, struct esc_err *err);
+int esc_remote_delete_empty(struct esc_service *service, const struct esc_caller *caller,
+			    const struct esc_name *name, struct esc_err *err);

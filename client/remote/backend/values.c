@@ -9,7 +9,7 @@
 #include "core/service/eval/snapshot.h"
 #include "core/service/txn/authz.h"
 
-/* In the message of a failed request, what the service said follows the status in brackets. */
+/* In the message of a failed request, what the server said follows the status in brackets. */
 #define END_OF_STATUS "): "
 
 /* Adds as many lines as a message holds. */
@@ -61,27 +61,28 @@ static void invalidate_if_superseded(struct esc_service *service, const struct e
 	ESC_HELD(held);
 	struct esc_err ignored = { 0 };
 	if (esc_catalog_record(service, &ref->name, ESC_BLOCKING, &held, &ignored) == 0)
-		(void)esc_check_superseded(&(struct esc_revision){ .service = service,
-								   .record = held->content,
-								   .number = ref->version.number },
-					   &ignored);
+		(void)esc_remote_check_superseded(
+			&(struct esc_revision){ .service = service,
+						.record = held->content,
+						.number = ref->version.number },
+			&ignored);
 }
 
 static int open_session(struct esc_invocation *call, struct esc_err *err) {
 	struct esc_ref ref = { call->declarer.name };
-	struct esc_open_options wish = { .deadline = call->deadline,
-					 .ret_expires = &call->expires };
+	struct esc_open_options options = { .deadline = call->deadline,
+					    .ret_expires = &call->expires };
 	ESC_BUF(diagnostics);
 	call->reuse = ESC_REUSE_UP_TO_TTL;
 	int rc = esc_version_parse(call->inputs->text, &ref.version, err);
 	if (rc == 0)
-		rc = ESC_ASK(esc_remote_of(call->service)->conn, open, &ref, &wish, call->arena,
+		rc = ESC_ASK(esc_remote_of(call->service)->conn, open, &ref, &options, call->arena,
 			     &call->value, &diagnostics, err);
 	if (rc == -EACCES)
 		invalidate_if_superseded(call->service, &ref);
 	if (rc == 0)
-		rc = esc_upstream_confirm(call->service, &ref.name, &call->declarer.id,
-					  call->deadline, err);
+		rc = esc_remote_confirm(call->service, &ref.name, &call->declarer.id,
+					call->deadline, err);
 	if (rc < 0)
 		split_error(call, &ref, rc, &diagnostics, err);
 	else if (call->value->kind != ESC_OBJECT)
@@ -92,8 +93,8 @@ static int open_session(struct esc_invocation *call, struct esc_err *err) {
 static const struct esc_provider session = { .name = "session", .open = open_session };
 
 /* The same value, but all that is unknown in it waits for the call. */
-static const struct esc_value *await(const struct esc_value *value, const struct esc_call *call,
-				     struct esc_arena *arena) {
+static const struct esc_value *wait_for_call(const struct esc_value *value,
+					     const struct esc_call *call, struct esc_arena *arena) {
 	if (!value || !(value->flags & ESC_HOLDS_UNKNOWN))
 		return value;
 	const struct esc_value_builder builder = { .arena = arena,
@@ -101,29 +102,31 @@ static const struct esc_value *await(const struct esc_value *value, const struct
 						   .flags = value->flags & ESC_HIDES_KEYS };
 	if (value->kind == ESC_UNKNOWN)
 		return esc_make_unknown(
-			&builder, (struct esc_unknown){
-					  .types = value->unknown->types,
-					  .call = call,
-					  .outline = await(value->unknown->outline, call, arena) });
+			&builder,
+			(struct esc_unknown){
+				.types = value->unknown->types,
+				.call = call,
+				.outline = wait_for_call(value->unknown->outline, call, arena) });
 	if (value->kind == ESC_ARRAY) {
 		const struct esc_value **items =
 			ESC_NEW(arena, const struct esc_value *, value->count);
 		for (size_t i = 0; items && i < value->count; i++)
-			items[i] = await(value->items[i], call, arena);
+			items[i] = wait_for_call(value->items[i], call, arena);
 		return esc_make_array(&builder, items, value->count);
 	}
 	struct esc_member *members = ESC_NEW(arena, struct esc_member, value->count);
 	for (size_t i = 0; members && i < value->count; i++)
-		members[i] = (struct esc_member){ value->members[i].key,
-						  await(value->members[i].value, call, arena) };
+		members[i] =
+			(struct esc_member){ value->members[i].key,
+					     wait_for_call(value->members[i].value, call, arena) };
 	return esc_make_sorted_object(&builder, members, value->count,
-				      await(value->rest, call, arena));
+				      wait_for_call(value->rest, call, arena));
 }
 
-/* Static values need no session, but can be kept only where news would tell of their change. If the
- * check finds errors, it returns 1, and the session has the last word. */
-static int foresee(const struct esc_revision *revision, struct esc_arena *arena,
-		   const struct esc_value **ret, struct esc_err *err) {
+/* Finds the static values, which need no session but can be cached only with a change feed.
+ * Returns 1 if the check finds errors or is refused; the session then decides. */
+static int static_values(const struct esc_revision *revision, struct esc_arena *arena,
+			 const struct esc_value **ret, struct esc_err *err) {
 	const struct esc_value_builder builder = { .arena = arena };
 	*ret = esc_make_sorted_object(
 		&builder, esc_empty_object.members, 0,
@@ -139,8 +142,8 @@ static int foresee(const struct esc_revision *revision, struct esc_arena *arena,
 	int rc = ESC_ASK(esc_remote_of(revision->service)->conn, check, &ref, deadline, arena,
 			 &checked, &diagnostics, err);
 	if (rc == 0)
-		rc = esc_upstream_confirm(revision->service, &ref.name, &revision->record->id,
-					  (struct esc_deadline){ 0 }, err);
+		rc = esc_remote_confirm(revision->service, &ref.name, &revision->record->id,
+					(struct esc_deadline){ 0 }, err);
 	if (rc == 0 && checked->kind == ESC_OBJECT)
 		*ret = checked;
 	if (rc != -EBADMSG && rc != -EACCES)
@@ -149,8 +152,9 @@ static int foresee(const struct esc_revision *revision, struct esc_arena *arena,
 	return 1;
 }
 
-/* What ends a revision's session: a change in who may open it, and a new revision, since a pinned
- * one takes the live state of its rotators. Where there is no feed, the session's lifetime does. */
+/* The call's state, whose change ends the session: who may open the revision, and the latest
+ * revision, since a pinned one takes the live state of its rotators. When polling, only the
+ * session's lifetime ends it. */
 static const struct esc_value *state_of(const struct esc_revision *revision,
 					struct esc_arena *arena) {
 	const struct esc_record *record = revision->record;
@@ -161,7 +165,7 @@ static const struct esc_value *state_of(const struct esc_revision *revision,
 						esc_revision_takes_rwx(record, revision->number)));
 }
 
-struct errand {
+struct session_program {
 	struct esc_program program;
 	struct esc_call call;
 	struct esc_origin origin;
@@ -173,8 +177,8 @@ static int make_snapshot(const struct esc_revision *revision, struct esc_arena *
 			 struct esc_snapshot *ret, struct esc_err *err) {
 	const struct esc_record *record = revision->record;
 	const struct esc_value *known = NULL;
-	struct errand *it = ESC_NEW(arena, struct errand, 1);
-	int rc = it ? foresee(revision, arena, &known, err) : esc_fail_memory(err);
+	struct session_program *it = ESC_NEW(arena, struct session_program, 1);
+	int rc = it ? static_values(revision, arena, &known, err) : esc_fail_memory(err);
 	if (rc < 0)
 		return rc;
 	struct esc_str number = esc_arena_printf(arena, "%" PRIu32, revision->number);
@@ -193,9 +197,10 @@ static int make_snapshot(const struct esc_revision *revision, struct esc_arena *
 		.state = state_of(revision, arena)
 	};
 	it->program.request.root.origin = &it->origin;
-	it->program.shortcut = (struct esc_shortcut){ .call = &it->call,
-						      .provider = &session,
-						      .before = await(known, &it->call, arena) };
+	it->program.shortcut =
+		(struct esc_shortcut){ .call = &it->call,
+				       .provider = &session,
+				       .before = wait_for_call(known, &it->call, arena) };
 	*ret = (struct esc_snapshot){ .root = it->program.shortcut.before,
 				      .subjects = { &it->origin.id, 1 },
 				      .modified = record->modified,
@@ -222,18 +227,18 @@ static int make_refusal(const struct esc_revision *revision, struct esc_arena *a
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
-int esc_upstream_snapshot(const struct esc_revision *revision, struct esc_cached *item,
-			  struct esc_err *err) {
+int esc_remote_snapshot(const struct esc_revision *revision, struct esc_cached *item,
+			struct esc_err *err) {
 	struct esc_snapshot *snapshot = item->content =
 		ESC_NEW(&item->arena, struct esc_snapshot, 1);
 	if (!snapshot)
 		return esc_fail_memory(err);
 	bool is_volatile = false;
-	int rc = esc_upstream_check_grants(revision, &is_volatile, err);
+	int rc = esc_remote_check_grants(revision, &is_volatile, err);
 	if (rc == 0 || rc == -EACCES)
 		rc = (rc == 0 ? make_snapshot : make_refusal)(revision, &item->arena, snapshot,
 							      err);
 	if (rc == 0 && is_volatile)
 		item->expires = esc_clock_steady() + ESC_VOLATILE_LIFETIME;
-	return rc == 0 && snapshot->is_refused ? esc_check_superseded(revision, err) : rc;
+	return rc == 0 && snapshot->is_refused ? esc_remote_check_superseded(revision, err) : rc;
 }

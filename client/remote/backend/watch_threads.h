@@ -15,14 +15,14 @@ struct esc_remote_options {
 struct esc_watch_threads {
 	struct esc_remote_options options;
 	_Atomic int64_t *poll_ttl; /* the backend's */
-	struct esc_catalog_cache *catalog_cache;
-	struct esc_change_queue *change_queue;
+	struct esc_catalog_cache *catalog;
+	struct esc_change_queue *queue;
 
 	atomic_bool is_stopping;
 	int stop, local_changes; /* descriptors */
 	pthread_t threads[2];
 	size_t thread_count;
-	uint64_t position; /* in the service's feed */
+	uint64_t position; /* in the server's feed */
 
 	pthread_mutex_t mutex;
 	atomic_int failure; /* why nothing may be served, or 0 */
@@ -31,7 +31,7 @@ struct esc_watch_threads {
 
 /* Set the first four members and the mutex, and the descriptors to -1. Call
  * esc_watch_threads_stop() whatever the result. */
-int esc_watch_threads_start(struct esc_watch_threads *watch_threads, struct esc_err *err);
-void esc_watch_threads_stop(struct esc_watch_threads *watch_threads);
-/* Fails while the service refuses the token, or has been away for too long. */
-int esc_watch_threads_check(struct esc_watch_threads *watch_threads, struct esc_err *err);
+int esc_watch_threads_start(struct esc_watch_threads *watch, struct esc_err *err);
+void esc_watch_threads_stop(struct esc_watch_threads *watch);
+/* Fails while the server refuses the token, or has been away for too long. */
+int esc_watch_threads_check(struct esc_watch_threads *watch, struct esc_err *err);

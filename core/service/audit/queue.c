@@ -139,7 +139,7 @@ static void swap_buffers(struct esc_audit_queue *queue) {
 	pthread_cond_broadcast(&queue->room);
 }
 
-/* Stops the reading once the whole batch is accounted for. */
+/* Stops the reading once the whole buffer is accounted for. */
 static int skip_if_next(void *context, const struct esc_event *logged) {
 	struct esc_audit_buffer *buffer = context;
 	struct esc_event next;
