@@ -1,5 +1,6 @@
-/* Memory that is freed all at once, and wiped: where plaintext lives.
- * A zeroed arena is ready for use. It has one user at a time. */
+/* Arenas: memory that is wiped and freed all at once. All plaintext lives in one, or in an esc_buf.
+ * The arena owns what is allocated from it, until esc_arena_done(). A zeroed arena is ready for
+ * use. Only one thread may use it at a time. */
 #pragma once
 
 #include "core/base/macros.h"
@@ -25,12 +26,13 @@ ESC_PRINTF(2, 3) struct esc_str esc_arena_printf(struct esc_arena *arena, const 
 /* Returns an array with room for one more item than `count`, moving `items` when it is full.
  * The capacity is implied by the count, so use it for every append. NULL when exhausted. */
 void *esc_arena_grow(struct esc_arena *arena, void *items, size_t count, size_t size);
-/* Takes over the memory of `other`, and empties it. Past the limit, `arena` is exhausted. */
+/* Moves the memory of `other` to `arena`, which is marked exhausted if that passes the limit. */
 void esc_arena_adopt(struct esc_arena *arena, struct esc_arena *other);
-/* Has `give_back(thing)` called when the arena is done, so that what lives in it may point into the
- * thing. False, and it is never called, when exhausted. */
+/* Registers `release(thing)` to run in esc_arena_done(), so that the arena's contents may point
+ * into `thing`. Returns false, and registers nothing, if the arena is exhausted. */
 bool esc_arena_borrow(struct esc_arena *arena, void *thing, void (*give_back)(void *thing));
-/* Appends to an array that only this has grown. When exhausted, the array is left as it was. */
+/* Appends to an array that starts empty and grows only through this macro. If the arena is
+ * exhausted, the array is left as it was. */
 #define ESC_APPEND(arena, items, count, ...)                                                       \
 	do {                                                                                       \
 		void *grown_ = esc_arena_grow((arena), (void *)(items), (count),                   \

@@ -14,7 +14,7 @@ bool esc_backoff_wait(struct esc_backoff *backoff) {
 	if (now > backoff->deadline)
 		return false;
 	backoff->longest = ESC_MIN(2 * backoff->longest, PAUSE_MAX);
-	/* The clock's low digits are uneven enough to keep contenders from retrying in step. */
+	/* The clock's low digits serve as jitter, so that contenders do not retry in step. */
 	struct timespec pause = esc_timespec(now % 1021 * backoff->longest / 1021);
 	nanosleep(&pause, NULL);
 	return true;

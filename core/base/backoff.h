@@ -1,4 +1,5 @@
-/* Waiting between tries at something that others are contending for. Start it zeroed. */
+/* Delays between retries. The caller owns each state, zeroes it first, and uses it from one thread
+ * at a time. Times are on the monotonic clock. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,5 +9,6 @@ struct esc_backoff {
 	int64_t deadline, longest;
 };
 
-/* Sleeps for a short, uneven time. False, without sleeping, once it is time to give up. */
+/* For contention: sleeps for a short time, with jitter. Returns false, without sleeping, once it is
+ * time to give up. */
 bool esc_backoff_wait(struct esc_backoff *backoff);

@@ -4,5 +4,6 @@
 #include "core/base/arena.h"
 
 struct esc_str esc_base64_encode(struct esc_arena *arena, struct esc_str bytes);
-/* Skips CR and LF and ignores spare bits. False on any other flaw, or an exhausted arena. */
+/* Skips CR and LF and ignores spare bits. False if the text is otherwise invalid, or the arena is
+ * exhausted. */
 bool esc_base64_decode(struct esc_arena *arena, struct esc_str text, struct esc_str *ret);

@@ -5,7 +5,7 @@
 #include "core/base/err.h"
 #include "core/base/lock.h"
 
-/* Not an argument, since arenas and buffers are made everywhere, with no context. */
+/* The meter is thread-local because arenas and buffers are made everywhere, with no context. */
 static _Thread_local struct esc_meter *current;
 
 void esc_budget_init(struct esc_budget *budget) {
@@ -30,8 +30,7 @@ static size_t debt_of(size_t used) {
 	return used - ESC_MIN(used, (size_t)ESC_BUDGET_FREE_BYTES);
 }
 
-/* Borrows or repays, so that the meter has just this much from its pool. False if that has too
- * little. */
+/* Sets what the meter has borrowed from its pool to `debt`. False if the pool has too little. */
 static bool settle(struct esc_meter *meter, size_t debt) {
 	struct esc_budget_pool *pool = pool_of(meter);
 	size_t others = pool->lent - meter->borrowed;
@@ -58,7 +57,7 @@ static int borrow(struct esc_meter *meter, size_t debt) {
 			deadline = esc_clock_steady() + ESC_BUDGET_TIMEOUT;
 		}
 		if (!pool->is_exceeded) {
-			settle(meter, 0); /* the others can use that meanwhile */
+			settle(meter, 0); /* frees its share for the waiters */
 			pool->is_exceeded = meter->exceeds_pool = true;
 			pool->turns++;
 		} else if (!esc_wait_until(&budget->repaid, &budget->mutex, deadline)) {
@@ -79,7 +78,7 @@ bool esc_meter_charge(size_t bytes) {
 				meter->is_unsaved && meter->used + bytes > ESC_UNSAVED_BYTES_MAX
 					? -EFBIG
 					: borrow(meter, debt);
-		/* A refused request still has to record how it ended. */
+		/* Small charges still pass, so that a refused request can record how it ended. */
 		if (meter->refusal && bytes > ESC_BUDGET_FREE_BYTES / 16)
 			return false;
 	}

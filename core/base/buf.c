@@ -12,7 +12,7 @@ enum {
 	CAPACITY_MIN = 1024
 };
 
-/* Not realloc, which would leave the old bytes in freed memory. */
+/* Avoids realloc, which would leave the old bytes in freed memory. */
 static bool enlarge(struct esc_buf *buf, size_t extra) {
 	if (extra > ESC_EVAL_BYTES_MAX - buf->len)
 		return false;

@@ -1,4 +1,5 @@
-/* Times and durations are nanoseconds. */
+/* Clocks, deadlines, and the parsing of durations and times. All are in nanoseconds. The functions
+ * are thread-safe. */
 #pragma once
 
 #include <stdint.h>
@@ -13,12 +14,12 @@ static inline int64_t esc_clock_read(clockid_t clock) {
 	return now.tv_sec * ESC_SECOND + now.tv_nsec;
 }
 
-/* Since 1970. */
+/* The time since 1970. */
 static inline int64_t esc_clock_wall(void) {
 	return esc_clock_read(CLOCK_REALTIME);
 }
 
-/* For deadlines: it never jumps. */
+/* The monotonic clock, for deadlines. */
 static inline int64_t esc_clock_steady(void) {
 	return esc_clock_read(CLOCK_MONOTONIC);
 }

@@ -1,14 +1,14 @@
-/* A token, a password or a key, however an editor or a shell saved it. A message gives only the
- * cause, for the caller to say of what. */
+/* Reads a token, a password or a key in whatever encoding an editor or a shell saved it. */
 #pragma once
 
 #include "core/base/arena.h"
 #include "core/base/err.h"
 
-/* Decodes UTF-16 and trims. -EILSEQ for an encoding that cannot be read. Bytes that are not UTF-8
- * pass, since they may stand in a comment. */
+/* Decodes a token, a password or a key from UTF-16 if need be, and trims it. -EILSEQ for an
+ * encoding that cannot be read. Invalid UTF-8 passes, since it may be in a comment. The message
+ * gives only the cause, so the caller adds what was being read. */
 int esc_credential_decode(struct esc_arena *arena, struct esc_str bytes, struct esc_str *ret,
 			  struct esc_err *err);
-/* The same for a file, with the errors of esc_file_read() too. */
+/* esc_credential_decode() on a file. It also has the errors of esc_file_read(). */
 int esc_credential_read(const char *path, size_t limit, struct esc_arena *arena,
 			struct esc_str *ret, struct esc_err *err);

@@ -1,4 +1,4 @@
-/* When to give up on something outside this process. */
+/* When to give up waiting for something outside this process. */
 #pragma once
 
 #include <stdatomic.h>
@@ -8,7 +8,7 @@
 
 struct esc_deadline {
 	int64_t at;                   /* on the steady clock */
-	const atomic_bool *abandoned; /* brings it forward to now; may be NULL */
+	const atomic_bool *abandoned; /* if set, the deadline is now; may be NULL */
 };
 
 static inline int64_t esc_deadline_left(struct esc_deadline deadline) {
@@ -18,7 +18,8 @@ static inline int64_t esc_deadline_left(struct esc_deadline deadline) {
 	return ESC_MAX(left, 0);
 }
 
-/* The milliseconds to sleep in poll() before asking again. 0 means that it is time to give up. */
+/* The timeout for poll() in milliseconds, short enough to notice `abandoned`. 0 once the deadline
+ * has passed. */
 static inline int esc_deadline_nap(struct esc_deadline deadline) {
 	int64_t left = (esc_deadline_left(deadline) + ESC_MILLISECOND - 1) / ESC_MILLISECOND;
 	return (int)ESC_MIN(left, 100);

@@ -1,6 +1,6 @@
 #include "core/base/digest.h"
 
-/* The direct interface allocates nothing, so unlike EVP it cannot fail. */
+/* OpenSSL's low-level interface allocates nothing, so unlike EVP it cannot fail. */
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/sha.h>
 

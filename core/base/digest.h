@@ -1,4 +1,4 @@
-/* Fingerprints of contents. */
+/* Content hashes. Digests are plain values. The functions are thread-safe. */
 #pragma once
 
 #include "core/base/str.h"

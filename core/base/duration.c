@@ -74,7 +74,7 @@ static bool read_seconds(struct esc_str text, int64_t *ret) {
 	if (!at || strptime(at, "%z", &parts) != terminated + text.len)
 		return false;
 	long offset = parts.tm_gmtoff;
-	int day = parts.tm_mday; /* one that the month lacks is moved */
+	int day = parts.tm_mday; /* timegm() changes it if the month is too short */
 	*ret = (int64_t)timegm(&parts) - offset;
 	return *ret > 0 && parts.tm_mday == day;
 }

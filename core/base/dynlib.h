@@ -1,11 +1,12 @@
-/* Shared libraries that are loaded when they are first needed. libcurl and libpq bring some thirty
- * others, which would more than double the time that every command takes to start. */
+/* Loads shared libraries on first use. libcurl and libpq pull in some thirty others, which would
+ * more than double the start-up time of every command. The caller owns the table of pointers, and
+ * must keep other threads from it until the load has returned. */
 #pragma once
 
 #include "core/base/err.h"
 
-/* A struct of pointers to a library's functions, each named without the library's prefix, is made
- * from a list of them with the first of these, and its symbols with the second. */
+/* Apply these to a list of a library's functions. FIELD declares a struct member that points to the
+ * function, named without the library's prefix. SYMBOL makes its esc_symbol. */
 #define ESC_DYNLIB_FIELD(prefix, name) __typeof__(prefix##name) *(name);
 #define ESC_DYNLIB_SYMBOL(table, prefix, name) { #prefix #name, &(table).name },
 
@@ -14,6 +15,6 @@ struct esc_symbol {
 	void *pointer; /* to the pointer that is to be set */
 };
 
-/* The library stays for as long as the process. */
+/* Sets each symbol's pointer. The library is never unloaded. */
 int esc_dynlib_load(const char *file, const struct esc_symbol *symbols, size_t count,
 		    struct esc_err *err);

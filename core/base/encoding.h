@@ -1,4 +1,5 @@
-/* Text is UTF-8 unless it starts with a UTF-16 byte order mark. */
+/* Text encodings and base64. Text is UTF-8 unless it starts with a UTF-16 byte order mark. Results
+ * live in the caller's arena. The functions are thread-safe. */
 #pragma once
 
 #include "core/base/buf.h"
@@ -13,5 +14,5 @@ enum esc_encoding {
 enum esc_encoding esc_encoding_of(struct esc_str bytes);
 /* Gives a copy in UTF-8, without the mark. False for bad UTF-16; UTF-8 is not checked. */
 bool esc_text_decode(struct esc_arena *arena, struct esc_str bytes, struct esc_str *ret);
-/* The reverse, for text that is valid UTF-8. */
+/* Appends valid UTF-8 text in that encoding, with its byte order mark. */
 void esc_text_encode(struct esc_buf *buf, struct esc_str text, enum esc_encoding encoding);

@@ -22,7 +22,8 @@ int esc_fd_read(int fd, size_t limit, struct esc_arena *arena, struct esc_str *r
 	struct stat status;
 	if (fstat(fd, &status) < 0)
 		return esc_negative(-errno);
-	/* The size is only a hint: pipes have none, and files grow. One spare byte sees the end. */
+	/* The size is only a hint, since pipes have none and files grow. The spare byte lets read()
+	 * report the end of the file without a larger buffer. */
 	size_t capacity = status.st_size > 0 ? (size_t)ESC_MIN((uint64_t)status.st_size, limit) + 1
 					     : UNSIZED_START;
 	char *bytes = esc_arena_chars(arena, capacity);

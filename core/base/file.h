@@ -1,4 +1,5 @@
-/* Whole files, read without stdio, whose buffers are not wiped. */
+/* Reads and writes whole files without stdio, whose buffers are not wiped. Descriptors stay the
+ * caller's. Results live in the caller's arena. The functions are thread-safe. */
 #pragma once
 
 #include <sys/types.h>
@@ -24,5 +25,5 @@ int esc_dir_make(const char *path, struct esc_err *err);
 int esc_dir_sync(const char *path, struct esc_err *err);
 /* Returns 1, 0 or -errno. */
 int esc_dir_is_empty(const char *path);
-/* Whether it is on a tmpfs or a ramfs. */
+/* Whether the file is on a tmpfs or a ramfs. */
 bool esc_fd_is_in_memory(int fd);

@@ -1,4 +1,3 @@
-/* Mutexes that are released by leaving a block. */
 #pragma once
 
 #include <pthread.h>

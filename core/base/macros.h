@@ -1,4 +1,4 @@
-/* What C lacks and every file needs. */
+/* General-purpose macros. */
 #pragma once
 
 #define ESC_COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -9,6 +9,6 @@
 #define ESC_AUTO(fn) __attribute__((cleanup(fn)))
 #define ESC_PRINTF(string, first) __attribute__((format(printf, string, first), nonnull(string)))
 
-/* Keeps the stores before it ahead of those after, for a process that may be killed between them
- * and leave its memory to another. */
+/* A compiler barrier. It keeps stores in order for a process that may be killed between them and
+ * leave its shared memory to another. */
 #define esc_in_order() __atomic_signal_fence(__ATOMIC_SEQ_CST)

@@ -50,8 +50,8 @@ void esc_map_remove(struct esc_map *map, struct esc_str key) {
 	struct esc_map_cell *cell = map->count ? probe(map, key, (size_t)esc_str_hash(key)) : NULL;
 	if (!cell || !cell->value)
 		return;
-	/* Later cells of the run move into the gap, unless that would put them before their home.
-	 */
+	/* Later cells of the run move into the gap, unless that would put them before the slot that
+	 * their hash gives. */
 	size_t mask = map->capacity - 1, gap = (size_t)(cell - map->cells);
 	for (size_t i = (gap + 1) & mask; map->cells[i].value; i = (i + 1) & mask) {
 		if (((i - map->cells[i].hash) & mask) >= ((i - gap) & mask)) {

@@ -1,4 +1,5 @@
-/* A hash map from borrowed keys to pointers. A zeroed map is empty. */
+/* A hash map from strings to pointers. It borrows both, and owns only its table, which
+ * esc_map_done() frees. A zeroed map is empty. It has no lock. */
 #pragma once
 
 #include "core/base/str.h"

@@ -1,4 +1,3 @@
-/* When whoever follows values looks again. Times are on the steady clock. */
 #pragma once
 
 #include "core/base/clock.h"
@@ -7,7 +6,7 @@
 #define ESC_POLL_INTERVAL_MIN ESC_SECOND
 #define ESC_POLL_INTERVAL_MAX (30 * ESC_SECOND)
 
-/* Zero it after a success. */
+/* Exponential backoff for a watcher that polls values. Zero it after a success. */
 struct esc_poll_interval {
 	int64_t pause;
 };
@@ -18,7 +17,8 @@ static inline int64_t esc_poll_interval_failed(struct esc_poll_interval *pace) {
 	return esc_clock_steady() + pace->pause;
 }
 
-/* A lease that had ended by the time of the look, as with a ttl of 0, would have it spin. */
+/* When to poll for a lease's renewal. The minimum interval stops a busy loop on a lease that had
+ * already expired at the last poll, as with a ttl of 0. */
 static inline int64_t esc_poll_interval_renewal(int64_t renews, int64_t looked) {
 	return renews > looked ? renews : looked + ESC_POLL_INTERVAL_MIN;
 }

@@ -1,19 +1,20 @@
-/* What /proc tells of another process. */
+/* Reads facts about another process from /proc. The caller closes any descriptor returned. The
+ * functions are thread-safe. */
 #pragma once
 
 #include <sys/types.h>
 
 #include "core/base/arena.h"
 
-/* The thread's directory, or -1. */
+/* Opens the thread's directory in /proc. Returns the descriptor, or -1. */
 int esc_thread_open(pid_t tid);
-/* What follows a label such as "\nTgid:" in its status, to the end of the line; or NULL. */
+/* The rest of the line after a label such as "\nTgid:" in the directory's status file, or NULL. */
 const char *esc_status_field(int directory, const char *label, struct esc_arena *arena);
 
-/* When it started, in clock ticks since the boot, which tells it from an earlier one of that pid. 0
- * if it has ended, even if it has not been reaped. */
+/* The start time in clock ticks since boot, which distinguishes processes that reuse a pid. 0 if
+ * the process has ended, even if it has not been reaped. */
 uint64_t esc_process_start(pid_t pid);
 
-/* Whether its pid namespace is this process's. Unlike the link in /proc/PID/ns, this can be told of
- * a process that cannot be traced. */
+/* Whether the process is in our pid namespace. Unlike a look at /proc/PID/ns, this works for a
+ * process that cannot be traced. */
 bool esc_is_neighbour(pid_t pid);

@@ -12,16 +12,16 @@ enum {
 	HUGE_PAGE = 2 * 1024 * 1024
 };
 
-/* The limits that the process was started with. Like them, this belongs to the whole process. */
+/* The rlimits that the process started with. They are global because rlimits are. */
 static struct {
 	bool known;
 	struct rlimit core, memlock;
 } inherited;
 
-/* So that an allocation need not ask for it. */
+/* mlockall() succeeded, so allocations need no mlock2() of their own. */
 static bool is_all_locked;
 
-/* Asks by trying: inside a user namespace CAP_IPC_LOCK is reported but has no effect. */
+/* Tests by locking, because inside a user namespace CAP_IPC_LOCK is reported but has no effect. */
 static bool may_lock_without_limit(void) {
 	struct rlimit limit;
 	if (getrlimit(RLIMIT_MEMLOCK, &limit) < 0)
@@ -46,14 +46,14 @@ int esc_secure_process(struct esc_err *err) {
 				 getrlimit(RLIMIT_MEMLOCK, &inherited.memlock) < 0))
 		return esc_fail_errno(err, "cannot read this process's limits");
 	inherited.known = true;
-	/* A core_pattern that pipes to a program ignores the limit, but not the flag. */
+	/* A core_pattern that pipes to a program ignores RLIMIT_CORE, but obeys PR_SET_DUMPABLE. */
 	if (setrlimit(RLIMIT_CORE,
 		      &(struct rlimit){ .rlim_cur = 0, .rlim_max = inherited.core.rlim_max }) < 0 ||
 	    prctl(PR_SET_DUMPABLE, 0) < 0)
 		return esc_fail_errno(err, "cannot turn off core dumps");
-	/* Fixed, so that large blocks always go back to the system when they are freed. */
+	/* A fixed threshold makes free() always return large blocks to the system. */
 	mallopt(M_MMAP_THRESHOLD, HUGE_PAGE);
-	/* Each heap keeps the most that it ever held, and by default there are eight to a core. */
+	/* Each malloc heap keeps its peak size, and by default there are eight for each core. */
 	mallopt(M_ARENA_MAX, 2);
 	/* Under a limit, MCL_FUTURE would make allocations fail once it is reached. */
 	is_all_locked =
@@ -73,7 +73,7 @@ void esc_disable_coredumps(void) {
 	(void)setrlimit(RLIMIT_CORE, &inherited.core);
 }
 
-/* Page faults are the largest single cost of a large evaluation. */
+/* Uses huge pages, because page faults are the largest single cost of a large evaluation. */
 static void *alloc_huge(size_t size) {
 	void *memory = NULL;
 	if (posix_memalign(&memory, HUGE_PAGE, size) == 0)

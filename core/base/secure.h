@@ -1,4 +1,6 @@
-/* Keeping plaintext out of core dumps, swap and freed memory. */
+/* Keeps plaintext out of core dumps, swap and freed memory. The first three functions change the
+ * whole process, so call them from one thread only. The allocators are thread-safe, and the caller
+ * frees what they return. */
 #pragma once
 
 #include "core/base/err.h"
@@ -6,9 +8,10 @@
 /* Forbids core dumps and tracing, and locks all of the process's memory if it may lock without
  * limit. Locks do not survive fork(), so call it again in a child. */
 int esc_secure_process(struct esc_err *err);
-/* For a child that is about to execute the user's program; execve undoes the rest. */
+/* Restores the original rlimits in a child that is about to execute the user's program. execve
+ * undoes the other settings. */
 void esc_secure_restore_limits(void);
-/* For a process that runs no such program: the limit on core dumps cannot be raised again. */
+/* Sets the hard limit on core dumps to 0, for a process that never runs a user's program. */
 void esc_disable_coredumps(void);
 
 /* Like malloc, and locked as far as RLIMIT_MEMLOCK allows. */

@@ -1,4 +1,5 @@
-/* Borrowed byte strings. They carry their length because values may hold NUL. */
+/* Byte strings that borrow their bytes. They carry a length because values may hold NUL. The
+ * functions are thread-safe. */
 #pragma once
 
 #include <stdbool.h>
@@ -41,7 +42,7 @@ static inline bool esc_str_starts(struct esc_str str, const char *prefix) {
 	return str.len >= len && esc_str_is(esc_str_slice(str, 0, len), prefix);
 }
 
-/* These four are ASCII only, whatever the locale. */
+/* The character classes are ASCII only, whatever the locale. */
 static inline bool esc_is_digit(int c) {
 	return c >= '0' && c <= '9';
 }
@@ -58,7 +59,7 @@ static inline bool esc_is_alnum(int c) {
 	return esc_is_digit(c) || esc_is_alpha(c);
 }
 
-/* Unlike strchr, never takes the terminator for a member. */
+/* Unlike strchr(), this is false for NUL. */
 static inline bool esc_is_one_of(int c, const char *set) {
 	return c != '\0' && strchr(set, c);
 }
@@ -74,9 +75,9 @@ bool esc_str_is_nocase(struct esc_str str, const char *text);
 /* The offset of the first match, or str.len. */
 size_t esc_str_find(struct esc_str str, struct esc_str needle);
 bool esc_str_has(struct esc_str str, const char *part);
-/* Whether it is one of the words, which are separated by spaces. */
+/* Whether the string is one of the words, which are separated by spaces. */
 bool esc_str_is_among(struct esc_str str, const char *words);
-/* Whether it has only ASCII letters, digits and that punctuation, and is not empty. */
+/* Whether the string has only ASCII letters, digits and that punctuation, and is not empty. */
 bool esc_str_is_word(struct esc_str str, const char *punctuation);
 /* Splits at the first separator. With none, returns false and the head is everything. */
 bool esc_str_cut(struct esc_str str, char separator, struct esc_str *ret_head,
@@ -87,7 +88,7 @@ uint64_t esc_str_hash(struct esc_str str);
 /* Without the byte order mark and the white space that an editor or a clipboard adds. */
 struct esc_str esc_str_trim(struct esc_str str);
 
-/* As esc_str_cmp(), for qsort() and bsearch() on an array of them. */
+/* esc_str_cmp() for qsort() and bsearch() on an array of strings. */
 static inline int esc_str_order(const void *left, const void *right) {
 	return esc_str_cmp(*(const struct esc_str *)left, *(const struct esc_str *)right);
 }

@@ -10,7 +10,7 @@ static bool same_letter(char a, char b) {
 	return a == b || (esc_is_alpha(a) && (a ^ b) == 0x20);
 }
 
-/* Insertions, deletions, replacements and swaps of neighbours count one each; case is free. */
+/* Insertions, deletions, replacements and transpositions count one each. Case is ignored. */
 static size_t edit_distance(struct esc_str a, struct esc_str b) {
 	unsigned char cost[NAME_BYTES_MAX + 1][NAME_BYTES_MAX + 1];
 	for (size_t i = 0; i <= a.len; i++) {

@@ -1,4 +1,5 @@
-/* Finds the name that a typo was meant to be. Offer it every candidate, then ask for the hint. */
+/* "Did you mean" hints. Set `typed`, offer every candidate, and then use ESC_HINT(). A suggestion
+ * borrows its strings, and one thread uses it at a time. */
 #pragma once
 
 #include "core/base/err.h"

@@ -1,4 +1,4 @@
-/* Ids in the spelling of a UUID. */
+/* UUIDs as text. Results live in the caller's arena. The functions are thread-safe. */
 #pragma once
 
 #include "core/base/arena.h"
@@ -6,5 +6,5 @@
 #include "core/model/event.h"
 
 struct esc_str esc_uuid_of(const struct esc_id *id, struct esc_arena *arena);
-/* A random one. */
+/* A random UUID, of version 4. */
 int esc_uuid_draw(struct esc_arena *arena, const char **ret, struct esc_err *err);

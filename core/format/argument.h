@@ -1,4 +1,5 @@
-/* `${PATH}` in the arguments of a command that is run in an environment. */
+/* Expands `${PATH}` in the arguments of a command that is run in an environment. Results live in
+ * the caller's arena. An expansion changes its mask, so one thread uses it at a time. */
 #pragma once
 
 #include "core/base/map.h"
@@ -9,7 +10,7 @@ struct esc_expansion {
 	struct esc_arena *arena;
 	const struct esc_value *root;
 	const struct esc_map *variables; /* the names that the command will have */
-	struct esc_mask *mask;           /* is told of the secrets that are put in */
+	struct esc_mask *mask;           /* gets each secret that is substituted */
 };
 
 /* Replaces each `${PATH}` by the value's string form and `$$` by `$`. Where there is no value, what

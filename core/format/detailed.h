@@ -4,5 +4,6 @@
 #include "core/base/buf.h"
 #include "core/lang/value/value.h"
 
-/* It leaves out what a value overrides, which may be a secret that the result hides. */
+/* Writes the `detailed` format. It leaves out what a value overrides, which may be a secret that
+ * the result hides. */
 void esc_detailed_write(struct esc_buf *buf, const struct esc_value *value);

@@ -13,7 +13,7 @@ static const char shell_numbers[] =
 	"BASHPID COLUMNS EGID ERRNO EUID FUNCNEST GID HISTCMD HISTSIZE JOBMAX KEYTIMEOUT LINENO "
 	"LINES LISTMAX MAILCHECK OPTIND PPID RANDOM SAVEHIST SECONDS SHLVL SRANDOM TMOUT "
 	"TRY_BLOCK_ERROR TRY_BLOCK_INTERRUPT UID ZLE_RPROMPT_INDENT";
-/* And they run these, or the commands inside them, at the next prompt. */
+/* Shells run these, or the commands inside them, at the next prompt. */
 static const char shell_code[] = "MAILPATH PROMPT PROMPT2 PROMPT3 PROMPT4 PROMPT_COMMAND PS0 PS1 "
 				 "PS2 PS3 PS4 RPROMPT RPROMPT2 RPS1 RPS2 SPROMPT prompt";
 static const char shell_escaped[] = "\"\\$`";

@@ -1,4 +1,6 @@
-/* The ways to write variables down. Each carries a variable exactly, or refuses it. */
+/* The syntaxes for writing variables: dotenv, shell, docker and systemd. Each carries a variable
+ * exactly, or refuses it. Dialects are constants, and the caller owns the buffer. The functions are
+ * thread-safe. */
 #pragma once
 
 #include "core/base/buf.h"
@@ -7,7 +9,8 @@
 
 struct esc_dialect {
 	const char *name;
-	/* Why it cannot carry the variable, or NULL. No dialect is asked about a NUL. */
+	/* Returns why the variable cannot be written, or NULL. It is never called with a NUL
+	 * byte. */
 	const char *(*objection)(struct esc_str name, struct esc_str text);
 	const char *prefix; /* before NAME= */
 	void (*quote)(struct esc_buf *buf, struct esc_str text);
@@ -19,7 +22,7 @@ extern const struct esc_dialect esc_dialect_process;
 
 /* NULL if there is none of that name. */
 const struct esc_dialect *esc_dialect_find(const char *name);
-/* Files must have their paths by now. -EINVAL names a variable that it cannot carry, or that
- * esc_variables_check() refuses. */
+/* The text of each file variable must be its path by now. -EINVAL names a variable that the dialect
+ * cannot carry, or that esc_variables_check() refuses. */
 int esc_dialect_render(const struct esc_dialect *dialect, struct esc_variables variables,
 		       struct esc_buf *buf, struct esc_err *err);

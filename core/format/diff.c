@@ -13,7 +13,7 @@ enum {
 	UNREACHED = -1,
 };
 
-/* Equal lines share one. */
+/* Equal lines share one class, so that they compare by pointer. */
 struct spelling {
 	bool is_in[2];
 };

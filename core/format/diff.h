@@ -1,4 +1,5 @@
-/* Unified diffs, as patch(1) reads them. */
+/* Unified diffs, as patch(1) reads them, and the redaction of definitions before a diff. Texts are
+ * borrowed, and the caller owns the buffer and the arena. The functions are thread-safe. */
 #pragma once
 
 #include "core/base/buf.h"

@@ -44,7 +44,7 @@ static void add_site(struct survey *survey, const struct esc_node *argument,
 	ESC_APPEND(survey->arena, survey->sites, survey->count, site);
 }
 
-/* What a child of a node came to, given what the node came to. */
+/* The value of a child node, given the value of its parent. */
 static const struct esc_value *value_of(struct esc_arena *arena, const struct esc_node *child,
 					const struct esc_value *above) {
 	if (!child->parent->parent)
@@ -89,7 +89,7 @@ static void take_survey(struct survey *survey, const struct esc_veiled *side) {
 	}
 }
 
-/* NULL if there is no telling. */
+/* The placeholder for a secret, or NULL if it is not known whether the secret changed. */
 static const char *verdict(const struct site *old, const struct site *new) {
 	if (!old || (old->ciphertext.len && esc_str_eq(old->ciphertext, new->ciphertext)))
 		return ESC_SECRET_TEXT;

@@ -1,5 +1,4 @@
-/* Makes two definitions fit to compare. Ciphertext tells a secret's length, and differs each time
- * it is made, so a word takes its place: [secret], or in the new one [secret, changed]. */
+/* Replaces the secrets of two definitions by placeholders, so that they can be compared. */
 #pragma once
 
 #include "core/base/err.h"
@@ -9,13 +8,15 @@
 
 struct esc_veiled {
 	struct esc_str text;
-	/* Either may tell what a ciphertext holds, and both are optional. */
+	/* Two optional ways to learn a ciphertext's plaintext. */
 	const struct esc_value *values;
 	struct esc_str decrypted; /* the same definition, with any of its secrets in clear */
 
 	struct esc_str result; /* UTF-8, in the arena */
 };
 
-/* Returns 0, -ENOMEM, or 1 if it could not tell of every secret whether it changed. */
+/* Replaces each secret by [secret], or in the new text by [secret, changed]. Ciphertext would
+ * reveal a secret's length, and differs each time it is made. Returns 0, -ENOMEM, or 1 if it could
+ * not tell of some secret whether it changed. */
 int esc_diff_redact(struct esc_arena *arena, struct esc_veiled *old, struct esc_veiled *new,
 		    struct esc_err *err);

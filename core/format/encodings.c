@@ -44,7 +44,7 @@ static const struct url_style {
 
 struct collector {
 	struct esc_encodings *encodings;
-	size_t first; /* of this secret's */
+	size_t first; /* the index of this secret's first form */
 	struct esc_str secret;
 	struct esc_arena *arena;
 };

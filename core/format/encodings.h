@@ -1,4 +1,5 @@
-/* The forms that a secret takes in a program's output: JSON-escaped, URL-encoded and in base64. */
+/* The forms that a secret takes in a program's output: JSON-escaped, URL-encoded and in base64.
+ * Results live in the caller's arena. The functions are thread-safe. */
 #pragma once
 
 #include "core/base/arena.h"

@@ -1,4 +1,4 @@
-/* Parts of a definition, as they were written. */
+/* Extracts the YAML at a path of a definition, as it was written. */
 #pragma once
 
 #include "core/lang/value/path.h"

@@ -1,4 +1,5 @@
-/* Keys as file names, and back. Each key has exactly one name. */
+/* Maps keys to file names and back. Each key has exactly one name. Names are returned by value. The
+ * functions are thread-safe. */
 #pragma once
 
 #include "core/lang/value/value.h"
@@ -7,7 +8,7 @@ enum {
 	ESC_FILENAME_BYTES_MAX = 255
 };
 
-/* Where a key stands beside the tags, a leading `@` is escaped too. */
+/* At the top level, keys share a directory with tags, so a leading `@` is escaped too. */
 enum esc_depth {
 	ESC_TOP_LEVEL,
 	ESC_NESTED

@@ -1,4 +1,4 @@
-/* A tree of values for readers that take only one level of strings. */
+/* Flattens a tree of values, for readers that take only one level of strings. */
 #pragma once
 
 #include "core/base/err.h"

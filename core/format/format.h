@@ -1,4 +1,5 @@
-/* The formats in which a value is shown whole. Secrets are revealed. */
+/* The output formats of a value. Secrets are revealed. Formats are constants, and the caller owns
+ * the buffers and arenas. The functions are thread-safe. */
 #pragma once
 
 #include "core/base/buf.h"

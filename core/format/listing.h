@@ -1,5 +1,6 @@
-/* The names in a directory as one run of bytes, so that it is kept and compared like any content.
- */
+/* A directory listing as one byte string, so that it can be cached and compared like a file's
+ * contents. The caller owns the buffer, and a name that is read points into the listing. The
+ * functions are thread-safe. */
 #pragma once
 
 #include "core/base/buf.h"

@@ -3,6 +3,7 @@
 
 #include "core/base/buf.h"
 
-/* A heading, and the text and a newline in a fence that it cannot close. Nothing for no text. */
+/* Writes a Markdown heading, and the text in a fence that it cannot close. Writes nothing for no
+ * text. */
 void esc_markdown_section(struct esc_buf *buf, const char *heading, const char *language,
 			  struct esc_str text);

@@ -1,4 +1,5 @@
-/* An Aho-Corasick automaton. A state is a start of some secret, and state 0 is the empty one. */
+/* An Aho-Corasick automaton. A state is a prefix of some secret, and state 0 is the empty
+ * prefix. */
 #include "core/format/mask.h"
 
 #include "core/base/limits.h"
@@ -96,7 +97,7 @@ static void insert(struct esc_mask *mask, struct esc_encoded form, uint32_t *use
 	states[state].match = (uint32_t)secret.len;
 }
 
-/* Breadth first, since a state takes after a shorter one. */
+/* Sets the failure links breadth first, since a state's link depends on those of shorter states. */
 static void link_states(struct esc_mask *mask, uint32_t *queue) {
 	struct esc_mask_state *states = mask->states;
 	for (size_t head = 0, tail = 1; head < tail; head++) {

@@ -1,11 +1,15 @@
-/* Takes secrets out of a stream of bytes. Every byte of every occurrence goes, however the stream
- * is cut into writes, and occurrences that overlap become one [secret]. */
+/* Masks secrets in a stream of bytes. Every byte of every occurrence is removed, however the stream
+ * is cut into writes, and overlapping occurrences become one [secret].
+ *
+ * A mask lives in its arena, and threads may share it once it is finished. A masker belongs to one
+ * thread, and owns its buffers until esc_masker_done(). */
 #pragma once
 
 #include "core/base/buf.h"
 #include "core/lang/value/value.h"
 
-/* The secrets to look for. It starts as `{ arena }`; check the arena once it is finished. */
+/* The secrets to look for. Set `arena` and zero the rest. Check the arena after
+ * esc_mask_finish(). */
 struct esc_mask {
 	struct esc_arena *arena;
 	struct esc_str *secrets;
@@ -14,15 +18,16 @@ struct esc_mask {
 	uint32_t first[UINT8_MAX + 1]; /* the state that each byte leads to from the start */
 };
 
-/* Borrows the text. White space around it is no part of it, a long line of it counts by itself too,
- * and one or two bytes are no secret: to hide them everywhere would give them away. */
+/* Adds a secret, which is borrowed, without the white space around it. Each long line of it is also
+ * masked by itself. One or two bytes are not masked, since hiding them everywhere would give them
+ * away. */
 void esc_mask_add(struct esc_mask *mask, struct esc_str secret);
 /* Adds every secret string in a value. */
 void esc_mask_add_value(struct esc_mask *mask, const struct esc_value *value);
 /* Adds the forms of encodings.h, and makes the mask ready. */
 void esc_mask_finish(struct esc_mask *mask);
 
-/* One stream. It starts as `{ mask }`. Offsets count from the start of the stream. */
+/* The state of one stream. Set `mask` and zero the rest. Offsets count from the stream's start. */
 struct esc_masker {
 	const struct esc_mask *mask;
 	uint32_t state;
@@ -40,8 +45,8 @@ struct esc_masker {
 
 /* Writes all but a tail that could still become a secret. Running out of memory fails `out`. */
 void esc_masker_feed(struct esc_masker *masker, struct esc_str bytes, struct esc_buf *out);
-/* For a stream that has gone quiet, perhaps at a prompt: writes the tail if it would tell next to
- * nothing, being at most 3 bytes and a quarter of any secret. The rest of one is still hidden. */
+/* For a stream that has gone quiet, perhaps at a prompt. Writes the held-back tail if it is at most
+ * 3 bytes and a quarter of any secret that it starts. The rest of that secret is still masked. */
 void esc_masker_pause(struct esc_masker *masker, struct esc_buf *out);
 /* Writes the tail, which can no longer become a secret. */
 void esc_masker_end(struct esc_masker *masker, struct esc_buf *out);

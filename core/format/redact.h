@@ -1,4 +1,5 @@
-/* Values with their secrets taken out. Check the arena afterwards. */
+/* Replaces the secrets in values by placeholders. A result lives in the arena, which the caller
+ * checks afterwards, and shares parts with the original. The functions are thread-safe. */
 #pragma once
 
 #include "core/lang/value/path.h"

@@ -1,4 +1,4 @@
-/* Variables that make a dynamic loader, a shell or an interpreter run code of their choosing. */
+/* Lists the variables that make a dynamic loader, a shell or an interpreter run other code. */
 #pragma once
 
 #include "core/base/str.h"

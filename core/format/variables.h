@@ -1,4 +1,5 @@
-/* The variables that an environment gives a process. */
+/* The variables that an environment gives a process. A list lives in the arena and borrows its
+ * texts from the value. The functions are thread-safe. */
 #pragma once
 
 #include "core/base/err.h"
@@ -24,8 +25,8 @@ struct esc_variables esc_variables_of(struct esc_arena *arena, const struct esc_
 /* The scalar members of any object, none of them a file. */
 struct esc_variables esc_variables_in(struct esc_arena *arena, const struct esc_value *object);
 
-/* -EINVAL if one from a foreign import would steer a loader, a shell or an interpreter: the
- * import's owner could then run code as whoever uses the variables. */
+/* -EINVAL if a variable from a foreign import is unsafe, since the import's owner could then run
+ * code as whoever uses the variables. */
 int esc_variables_check(struct esc_variables variables, struct esc_err *err);
 /* The same for all the variables of an environment. */
 int esc_variables_check_root(const struct esc_value *root, struct esc_err *err);

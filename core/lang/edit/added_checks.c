@@ -6,7 +6,7 @@
 static const char *const variable_sections[] = { "environmentVariables", "files" };
 
 struct mistake {
-	/* A hash of the keys that lead to it and of its text. Indexes are left out, so that an item
+	/* A hash of the path to the mistake and of its text. Indexes are left out, so that an item
 	 * which moves in its list is not new. */
 	uint64_t identity;
 	const struct esc_node *node;
@@ -125,7 +125,8 @@ static void survey_sections(struct survey *survey, const struct esc_document *do
 	}
 }
 
-/* As where two definitions were joined. Other further documents are only warned of. */
+/* Finds a later document with values or imports, as when two definitions were concatenated. Other
+ * later documents only get a warning. */
 static void survey_further_documents(struct survey *survey, const struct esc_node *first) {
 	for (const struct esc_node *root = first->next; root; root = root->next)
 		if (esc_node_member(root, ESC_VALUES) || esc_node_member(root, ESC_IMPORTS))

@@ -1,13 +1,13 @@
-/* Checks of what a save adds to a definition. What the previous revision already holds is accepted,
- * so that a stored definition can always be edited. */
+/* Checks what a save adds. What the previous revision already holds is accepted, so that a stored
+ * definition can always be edited. */
 #pragma once
 
 #include "core/lang/parse/document.h"
 #include "core/lang/value/value.h"
 
 /* Adds an error for each new piece of text that will not mean what it seems to: a number that does
- * not read back as typed, a misspelt section, a secret that YAML cuts or leaves in clear.
- * `previous` is NULL if there is none. Secrets may be sealed or not in either. */
+ * not read back as typed, a misspelt section, a secret that YAML cuts or leaves in clear. What
+ * `previous`, which may be NULL, already holds is accepted. Secrets may be sealed or not. */
 void esc_document_check_added(const struct esc_document *previous,
 			      const struct esc_document *document,
 			      struct esc_diagnostics *diagnostics);

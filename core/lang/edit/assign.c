@@ -38,7 +38,7 @@ static const struct esc_node *string(const struct job *job, struct esc_str text)
 	return esc_node_scalar(job->arena, ESC_STRING, text);
 }
 
-/* A `$` is doubled only if it has to be, since not every service undoes that in a secret. */
+/* Escapes `$` only if it must, since not every service undoes the escape in a secret. */
 static struct esc_str spell(const struct job *job, struct esc_str text) {
 	return esc_str_has(text, "$$") || esc_str_has(text, "${")
 		       ? esc_literal_escape(job->arena, text)
@@ -185,7 +185,8 @@ static void check_references(struct job *job, const struct target *target,
 		     ESC_QUOTE(target->path));
 }
 
-/* A scalar of the value, as a secret if it ought to be one. Its references stay references. */
+/* Returns a scalar of the value, made a secret if it ought to be one. References stay
+ * references. */
 static const struct esc_node *protect_scalar(struct job *job, const struct target *target,
 					     const struct esc_node *node) {
 	struct esc_template template;
@@ -319,13 +320,14 @@ static const struct esc_node *replace_secret(struct job *job, const struct targe
 	return make_secret(job, target, secret_in(job, target, node));
 }
 
-/* A value that is built from references keeps their secrecy by itself. */
+/* False for null, and for a value built from references, which stay secret by themselves. */
 static bool may_hold_secret(const struct esc_assignment *assignment) {
 	return assignment->form == ESC_FORM_BYTES ||
 	       (!esc_str_is(assignment->value, "null") && !esc_str_has(assignment->value, "${"));
 }
 
-/* Whether it may override a secret, for all that can be told with no values. */
+/* Whether the value may override an inherited secret, which cannot be checked without the
+ * values. */
 static bool is_blind(const struct esc_assignment *assignment, const struct esc_draft *draft) {
 	return !assignment->before && assignment->secrecy == ESC_AS_BEFORE &&
 	       !esc_path_is_in_imports(assignment->path) && may_hold_secret(assignment) &&
@@ -366,7 +368,8 @@ static const struct esc_node *from_text(struct job *job, const struct target *ta
 	int rc = parse(job, &node, &problem);
 	if (may_make_secrets(job) && !is_meant_as_yaml(job, target, node)) {
 		struct esc_str secret = secret_in(job, target, node);
-		/* Or the quotes would make a plain word look like something else. */
+		/* The quotes are left out, since they would make a plain word look like a
+		 * secret. */
 		struct esc_str judged = node && is_quoted(node) ? node->text : secret;
 		if (esc_classify(target->naming, judged) == ESC_LOOKS_SECRET) {
 			tell_of_secret(job, target);

@@ -1,4 +1,5 @@
-/* What `env set` makes of the text that it is given. */
+/* Turns the text given to `env set` into an edit of a definition. The assignment is borrowed, and
+ * the new text lives in the arena. The functions are thread-safe. */
 #pragma once
 
 #include "core/lang/parse/cipher.h"
@@ -22,7 +23,7 @@ struct esc_assignment {
 	struct esc_str value;
 	enum esc_secrecy secrecy;
 	enum esc_value_form form;
-	bool allows_empty; /* secrets */
+	bool allows_empty; /* allows an empty secret */
 	/* The value is a word of a command line that sets several. It cannot be a secret, since the
 	 * words after it may be the rest of that secret. */
 	bool is_one_of_several;

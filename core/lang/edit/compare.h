@@ -1,4 +1,4 @@
-/* Telling whether a save took place, from the text that it would have left. */
+/* Compares a text with a stored revision, to tell whether its save took place. */
 #pragma once
 
 #include "core/base/arena.h"

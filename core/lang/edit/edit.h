@@ -1,19 +1,21 @@
-/* Sets and removes values in the text of a definition, and leaves every other line as it is.
- * Paths go under `values`, except that a first step `imports` means the list of imports. */
+/* Sets and removes values in the text of a definition, and leaves every other line as it is. Paths
+ * go under `values`, except that a first step `imports` means the list of imports. A parsed text
+ * uses its arena for each operation, so one thread uses it at a time. */
 #pragma once
 
 #include "core/base/map.h"
 #include "core/lang/edit/rewrite.h"
 #include "core/lang/value/path.h"
 
-/* The draft borrows the bytes, and lives in the arena. On failure it holds what could be read. */
+/* Parses a text for editing. The result borrows the bytes and lives in the arena. On failure it
+ * holds what could be read. */
 int esc_draft_read(struct esc_arena *arena, struct esc_str bytes, struct esc_draft *ret,
 		   struct esc_err *err);
 /* What is written at the path, or NULL. */
 const struct esc_node *esc_draft_find(const struct esc_draft *draft, struct esc_path path);
 bool esc_draft_has_imports(const struct esc_draft *draft);
 
-/* Each gives the new text, in `arena`. What is missing on the way to a value is made. */
+/* These give the new text, in `arena`. Missing mappings and lists on the path are created. */
 int esc_draft_set(const struct esc_draft *draft, struct esc_path path, const struct esc_node *value,
 		  struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
 /* The same, but a mapping keeps the keys that the value does not have, at every level. */

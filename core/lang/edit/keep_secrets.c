@@ -50,7 +50,7 @@ static struct esc_str path_text(const struct pass *pass, const struct esc_node *
 	return esc_buf_keep(&text, pass->arena);
 }
 
-/* Not a diagnostic, which would quote the line that holds the secret. */
+/* Writes a plain warning, because a diagnostic would quote the line that holds the secret. */
 static void warn(struct pass *pass, const struct esc_node *node, const char *text) {
 	if (pass->keeping->warnings && pass->warning_count++ < ESC_DIAGNOSTICS_MAX)
 		esc_buf_printf(pass->keeping->warnings, "warning: %s %s\n",
@@ -104,7 +104,7 @@ static bool is_blank(const struct esc_node *node) {
 	       esc_refuse_empty_secret(node->text, &(struct esc_err){ 0 }) < 0;
 }
 
-/* For a node that takes a secret's place. A secret that is empty may stay so. */
+/* Refuses a blank node in place of a secret, unless the secret was already empty. */
 static int refuse_blank(struct pass *pass, const struct esc_node *node) {
 	const struct esc_node *text = node;
 	while (esc_node_is_call(text))
@@ -310,7 +310,8 @@ static int visit(struct pass *pass, const struct esc_node *old, const struct esc
 	return rc < 0 ? rc : mark_scalar(pass, node, false);
 }
 
-/* It spares a parse. Text in UTF-16 or UTF-32 has NULs, and cannot be searched like this. */
+/* A quick test that saves a parse. UTF-16 and UTF-32, which have NULs, cannot be searched this
+ * way. */
 static bool may_give_secret(const struct esc_secret_keeping *keeping) {
 	struct esc_str stored = keeping->stored;
 	return keeping->has_imports || esc_str_has(stored, ESC_CIPHERTEXT_KEY) ||

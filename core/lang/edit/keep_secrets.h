@@ -1,4 +1,6 @@
-/* The secrets of a stored definition, set against a definition that replaces it. */
+/* Compares a new definition with the stored one that it replaces: what it adds, and which secrets
+ * must stay secret. Arguments are borrowed, and a new text lives in the arena. The functions are
+ * thread-safe. */
 #pragma once
 
 #include "core/lang/parse/document.h"
@@ -12,9 +14,9 @@ struct esc_secret_keeping {
 	int (*values)(void *context, struct esc_arena *arena, const struct esc_value **ret,
 		      struct esc_err *err);
 	void *context;
-	bool has_imports;    /* to inherit a secret from */
-	bool replaces_state; /* or else rotators keep their stored states, which are passed over */
-	struct esc_buf *warnings; /* is told each path, and never a value; may be NULL */
+	bool has_imports;         /* a secret may be inherited */
+	bool replaces_state;      /* if not, rotators' states are skipped */
+	struct esc_buf *warnings; /* gets paths, never values; may be NULL */
 };
 
 /* Puts fn::secret around plain text where the stored definition has a secret, for esc_seal() to

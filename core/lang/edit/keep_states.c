@@ -1,4 +1,3 @@
-/* Carries the states of rotators from a stored definition over to the one that replaces it. */
 #include "core/lang/edit/seal.h"
 #include "core/lang/edit/state_edit.h"
 #include "core/lang/parse/parse.h"
@@ -9,7 +8,7 @@ static const struct esc_node *state_at(const struct esc_document *document, stru
 	return site ? esc_site_state(site) : NULL;
 }
 
-/* A stored text with its secrets in plaintext, as an editor may have been given it. */
+/* Parses a text with its secrets decrypted, as far as they can be. */
 static const struct esc_document *in_clear(struct esc_arena *arena,
 					   const struct esc_keeping *keeping) {
 	struct esc_str text = keeping->stored;
@@ -44,7 +43,8 @@ static bool eq_but_for_states(const struct esc_node *a, const struct esc_node *b
 	return !a && !b;
 }
 
-/* Which stored rotator each given one is. An index in a list says little, since items move. */
+/* Pairs the rotators of the given text with the stored ones. An index in a list is weak evidence,
+ * since items move. */
 struct matching {
 	const struct esc_document *given, *stored, *clear;
 	const struct esc_rotation_site **was; /* for each given site: a stored one, or NULL */

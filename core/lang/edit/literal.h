@@ -1,4 +1,5 @@
-/* Values as expressions that evaluate to them, on one line and fit for any place in a document. */
+/* Writes values and strings as expressions that evaluate to them. The output is one line, and valid
+ * anywhere in a document. The caller owns the buffers and arenas. The functions are thread-safe. */
 #pragma once
 
 #include "core/base/buf.h"

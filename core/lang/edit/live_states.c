@@ -43,8 +43,8 @@ static const struct esc_expr *equal_item(const struct esc_expr *list, const stru
 	return NULL;
 }
 
-/* An index says little, since items move. One that was edited is known by its index only if the
- * list has its old length, and no other item has taken that place. */
+/* Finds the item of `latest` that corresponds to one of `earlier`. Items move, so an edited item is
+ * matched by index only if the list has its old length and no other item has taken that place. */
 static const struct esc_expr *same_item(const struct esc_expr *earlier,
 					const struct esc_expr *latest, size_t index) {
 	const struct esc_expr *item = &earlier->operands[index],
@@ -106,8 +106,8 @@ static const struct esc_node *later_state(const struct comparison *it, size_t si
 	return rotator ? esc_site_state(&it->latest->rotation_sites[rotator->callee->site]) : NULL;
 }
 
-/* Whether the first revision to have the live state has this rotator's inputs. An edit of them
- * since then has changed no credential. */
+/* Whether the first revision with the live state has this rotator's inputs. Later edits of the
+ * inputs have changed no credential. */
 static bool was_made_with_same_inputs(const struct comparison *it, size_t site) {
 	const struct esc_later_revisions *later = it->later;
 	const struct esc_node *live = later_state(it, site);

@@ -1,4 +1,4 @@
-/* The bytes are a definition with that one value. */
+/* Serializes an object as a definition with that one value. */
 #include "core/lang/edit/pack.h"
 
 #include "core/lang/edit/literal.h"

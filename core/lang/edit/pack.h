@@ -1,4 +1,3 @@
-/* An object as bytes that read back exactly, with its secrecy. JSON keeps neither. */
 #pragma once
 
 #include "core/lang/eval/eval.h"

@@ -12,7 +12,7 @@ struct job {
 	struct esc_str text;
 	struct esc_splice splice;
 	struct esc_node_writer writer;
-	/* The second try: it gives up good looks where they can change what the text means. */
+	/* Set on the second attempt, which gives up any styling that can change the meaning. */
 	bool wary;
 };
 
@@ -105,7 +105,7 @@ static size_t entry_head(const struct job *job, const struct esc_node *entry) {
 }
 
 static void cut(struct job *job, size_t begin, size_t end) {
-	/* Text that was misjudged must reach the proof, which refuses it. */
+	/* A wrong offset is clamped, so that reads_back() gets to refuse the result. */
 	begin = ESC_MAX(begin, job->splice.copied);
 	esc_splice_cut(&job->splice, begin, ESC_MAX(begin, end));
 }

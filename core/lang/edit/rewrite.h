@@ -1,4 +1,4 @@
-/* Carries out changes to nodes in the text that they were read from, and proves the result. */
+/* Applies changes to nodes in the text that they were read from, and verifies the result. */
 #pragma once
 
 #include "core/lang/yaml/node.h"
@@ -12,7 +12,7 @@ struct esc_rewrite {
 	const struct esc_node *node, *with;
 };
 
-/* A definition as it was read. Its nodes point to it, so it must not be moved. */
+/* A definition's text with its YAML tree. The nodes point to it, so it must not be moved. */
 struct esc_draft {
 	struct esc_arena *arena;
 	struct esc_str bytes;
@@ -20,7 +20,7 @@ struct esc_draft {
 	const struct esc_node *root; /* a mapping; without a place if the text has none */
 };
 
-/* The changes are in the order in which their nodes end, inner ones first. Unless the result reads
- * back as the draft with exactly those changes, it returns -EINVAL. */
+/* Applies the changes, which must be in the order in which their nodes end, inner ones first.
+ * Returns -EINVAL unless the result reads back with exactly those changes. */
 int esc_rewrite(const struct esc_draft *draft, const struct esc_rewrite *changes, size_t count,
 		struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);

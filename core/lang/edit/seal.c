@@ -124,7 +124,8 @@ int esc_unseal(struct esc_arena *arena, struct esc_str name, struct esc_str text
 	return rc;
 }
 
-/* Ciphertext that does not open lies where evaluation never looks, and is left as it is. */
+/* Ciphertext that cannot be decrypted is in a part that is never evaluated, and is left as it
+ * is. */
 static int reseal_one(struct pass *pass, const struct esc_node *argument,
 		      struct esc_secret secret) {
 	struct esc_str plaintext;

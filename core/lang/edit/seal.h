@@ -1,6 +1,7 @@
-/* Edits to the text of a definition that leave every other byte, and the encoding, as they were.
- * `name` is for messages. Each returns -EINVAL, with a position, for text that it cannot edit.
- * The result lives in the arena, or is `text` itself if nothing changed. */
+/* Encrypts and decrypts the secrets in the text of a definition, and leaves every other byte, and
+ * the encoding, as they were. `name` is for messages. Each function returns -EINVAL, with a
+ * position, for text that it cannot edit. The result lives in the arena, or is `text` itself if
+ * nothing changed. The functions keep no state. */
 #pragma once
 
 #include "core/lang/eval/eval.h"
@@ -10,7 +11,7 @@
 int esc_seal(struct esc_arena *arena, struct esc_str name, struct esc_str text,
 	     const struct esc_cipher *cipher, struct esc_str *ret, struct esc_err *err);
 
-/* The reverse. A secret that is not UTF-8 has no plaintext form, and stays as it is. */
+/* Replaces each ciphertext by its plaintext. A secret that is not UTF-8 stays sealed. */
 int esc_unseal(struct esc_arena *arena, struct esc_str name, struct esc_str text,
 	       const struct esc_cipher *cipher, struct esc_str *ret, struct esc_err *err);
 
@@ -25,7 +26,8 @@ int esc_write_back(struct esc_arena *arena, struct esc_str name, struct esc_str 
 		   const struct esc_cipher *cipher, const struct esc_result *result,
 		   struct esc_str *ret, struct esc_err *err);
 
-/* A rotation cannot be undone, so this shows beforehand that each state could be written back. */
+/* Checks that each state could be written back. Call it first, since a rotation cannot be
+ * undone. */
 int esc_write_back_rehearse(const struct esc_document *document, const struct esc_result *result,
 			    struct esc_err *err);
 
@@ -36,8 +38,8 @@ struct esc_keeping {
 	struct esc_str name;
 	struct esc_str stored; /* the definition whose states are kept */
 	const struct esc_cipher *cipher;
-	struct esc_buf *warnings; /* is told of each state overruled or dropped; may be NULL */
-	bool warns_of_none;       /* also where the text has none */
+	struct esc_buf *warnings; /* gets each state overruled or dropped; may be NULL */
+	bool warns_of_none;       /* warn also if the text has no state */
 };
 
 /* Gives each rotator of the text the state that it has in the stored one, if any. That is the

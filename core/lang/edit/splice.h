@@ -1,4 +1,5 @@
-/* Replaces nodes in the text of a definition, and leaves every other byte as it is. */
+/* Replaces nodes in the text of a definition, and leaves every other byte as it is. A splice
+ * borrows its source and owns `out` until esc_splice_done(). One thread uses it at a time. */
 #pragma once
 
 #include "core/lang/yaml/yaml_read.h"

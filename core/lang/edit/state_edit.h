@@ -1,15 +1,14 @@
-/* Replaces or adds the states of rotators in the text of a definition. */
 #pragma once
 
 #include "core/lang/parse/document.h"
 
-/* NULL if the site has none. */
+/* A site's state, or NULL if it has none. */
 const struct esc_node *esc_site_state(const struct esc_rotation_site *site);
-/* On one line. What a write-back wrote is copied byte for byte, so that the same file gives the
- * same text. */
+/* Writes a state on one line. What a write-back wrote is copied byte for byte, so that the same
+ * file gives the same text. */
 void esc_state_write(struct esc_buf *buf, const struct esc_node *state);
 
-/* Starts as `{ scratch, document }`. */
+/* A batch of states to replace or add in a document's text. */
 struct esc_state_edits {
 	struct esc_arena *scratch;
 	const struct esc_document *document;

@@ -1,4 +1,4 @@
-/* Strings as a definition spells them, with `${references}` and `$$`. */
+/* Parses and writes strings with `${references}` and `$$`. */
 #pragma once
 
 #include "core/lang/yaml/node.h"
@@ -21,8 +21,9 @@ bool esc_template_parse(struct esc_arena *arena, struct esc_str spelling, struct
 /* Makes the expression of a secret from its text. */
 typedef const struct esc_node *esc_secret_builder(void *context, struct esc_str text);
 
-/* The expression, with `prefix` before the path of each reference. A secret cannot hold a
- * reference, so with a maker it is an fn::join of secrets and references. */
+/* Builds the template's expression, with `prefix` before the path of each reference. With
+ * `make_secret` it is an fn::join of secrets and references, since a secret cannot hold a
+ * reference. */
 const struct esc_node *esc_template_express(struct esc_arena *arena,
 					    const struct esc_template *template,
 					    struct esc_path prefix, esc_secret_builder *make_secret,

@@ -1,4 +1,3 @@
-/* Writes the new states of rotators into the text of a definition. */
 #include "core/lang/edit/literal.h"
 #include "core/lang/edit/seal.h"
 #include "core/lang/edit/state_edit.h"

@@ -1,4 +1,4 @@
-/* Environments: loading each one once, and merging it into its importers. */
+/* Evaluates an environment: loads each import once, and merges it into its importers. */
 #include "core/base/limits.h"
 #include "core/lang/eval/eval_state.h"
 #include "core/lang/schema/validate.h"
@@ -88,7 +88,7 @@ static bool load_module(struct esc_scope *importer, struct esc_str name,
 			      : esc_fail(&err, -ENOENT, "there are no other environments");
 	ret->name = name;
 	const char *reason = err.msg[0] ? err.msg : esc_strerror(rc);
-	/* The heads differ, since they are all that is shown of a private importer. */
+	/* Each case has its own head, since only the head is shown for a private importer. */
 	if (rc == -ENOENT)
 		esc_error(run->diagnostics, place, "cannot import a missing environment: %s: %s",
 			  ESC_QUOTE(name), reason);

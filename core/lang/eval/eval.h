@@ -1,5 +1,8 @@
-/* Evaluation. It keeps no state and calls no provider: it asks the host for the answers known so
- * far, and returns the calls it still waits for. core/service/provider/resolve.h runs those. */
+/* The evaluator. It does no I/O and calls no provider: it asks its host for the answers known so
+ * far, and returns the calls that are still pending, which core/service/provider runs.
+ *
+ * A result borrows from the arena, the documents and the context. There is no global state, so
+ * threads may evaluate at once, each with its own arena. */
 #pragma once
 
 #include "core/lang/parse/cipher.h"
@@ -20,18 +23,19 @@ struct esc_module {
 	struct esc_str name; /* the host names the root; an import gets the name it is spelled by */
 	const struct esc_document *document;
 	const struct esc_cipher *cipher; /* NULL if there is no key */
-	void *identity;                  /* the host's own */
-	bool is_private; /* the reader may not see its text, so diagnostics do not */
-	const struct esc_origin *origin; /* the host's own too */
+	void *identity;                  /* opaque, for the host */
+	bool is_private; /* the reader may not see its text, so diagnostics omit it */
+	const struct esc_origin *origin; /* opaque, for the host */
 	/* The root's owner does not control it. What it defines is marked with ESC_FOREIGN. */
 	bool is_foreign;
 };
 
-/* These two are given inputs that fit their schema, but of which any part may still be unknown. */
+/* Optional callbacks of a provider. The inputs fit their schema, but any part may still be
+ * unknown. */
 
-/* What is wrong with them that a schema cannot say, as fixed text; or NULL. */
+/* Checks what a schema cannot. Returns a fixed error message, or NULL. */
 typedef const char *esc_objection_fn(const struct esc_value *inputs);
-/* An object with exactly the keys that the result will have, whatever its values; or NULL. */
+/* Predicts the keys of the output. Returns an object with exactly those keys, or NULL. */
 typedef const struct esc_value *esc_foresight_fn(const struct esc_value *inputs,
 						 struct esc_arena *arena);
 
@@ -50,8 +54,9 @@ enum esc_operation {
 };
 
 struct esc_call {
-	/* Equal for two calls just if one answer serves both: the declaring environment, provider,
-	 * operation, inputs and state, and for ESC_ROTATE the call's path. It holds secrets. */
+	/* The cache key, which holds secrets. It is equal for two calls exactly if one answer
+	 * serves both. It covers the declaring environment, provider, operation, inputs and state,
+	 * and for ESC_ROTATE the path. */
 	struct esc_str key;
 	enum esc_operation operation;
 	struct esc_str provider;
@@ -64,11 +69,11 @@ struct esc_call {
 	size_t index;                    /* among the result's pending calls, if it is one */
 };
 
-/* With neither field set, the call is pending. */
+/* With neither field set, the call is pending. A value must have passed
+ * esc_provider_result_check(). */
 struct esc_answer {
-	const struct esc_value
-		*value;      /* the result or new state, past esc_provider_result_check() */
-	const char *failure; /* why there is none; never holds a value */
+	const struct esc_value *value; /* the result or new state */
+	const char *failure;           /* why there is none; never holds a value */
 };
 
 /* Refuses a provider's result that is past the limits, or not wholly known. Returns 0 or -EINVAL.
@@ -77,14 +82,14 @@ int esc_provider_result_check(const struct esc_value *reply, struct esc_err *err
 
 struct esc_loader {
 	void *host;
-	/* Called for each edge from an importer to a name; again only if it failed. -ENOENT,
-	 * -EACCES and -EINVAL become a diagnostic with the message in `err`; any other failure ends
-	 * the evaluation. */
+	/* Loads an import. It is called once for each pair of importer and name, and again only if
+	 * it failed. -ENOENT, -EACCES and -EINVAL become a diagnostic with the message in `err`.
+	 * Any other failure ends the evaluation. */
 	int (*load)(void *host, const struct esc_module *importer, struct esc_str name,
 		    struct esc_module *ret, struct esc_err *err);
 };
 
-/* Bytes that stand for one such edge. */
+/* A map key for a pair of importer and name. */
 struct esc_str esc_edge_key(struct esc_arena *arena, const struct esc_module *importer,
 			    struct esc_str name);
 
@@ -127,7 +132,7 @@ struct esc_result {
 	struct esc_calls pending;           /* distinct, and independent of one another */
 	struct esc_rotation *rotations;     /* the chosen ones, in rotate mode */
 	size_t rotation_count;
-	bool reads_context; /* it may turn on what the request adds to `${context}` */
+	bool reads_context; /* the value may depend on the request's `${context}` */
 };
 
 /* Errors in definitions are diagnostics, and still return 0. Fails with -ENOMEM past the limit on

@@ -19,7 +19,8 @@ struct esc_frame {
 /* Fills the slot of an expression that is on the stack. */
 static const struct esc_value in_progress;
 
-/* Stands for a rotate-only input. It lacks ESC_HOLDS_UNKNOWN, so it holds up no call. */
+/* The value of a skipped rotate-only input. It lacks ESC_HOLDS_UNKNOWN, so that it delays no
+ * call. */
 static const struct esc_value skipped = {
 	.kind = ESC_UNKNOWN, .unknown = &(const struct esc_unknown){ .types = ESC_ANY_TYPE }
 };
@@ -129,7 +130,8 @@ static const struct esc_value *build_object(const struct esc_value_builder *buil
 	return esc_merge_shallow(builder->arena, own, frame->base);
 }
 
-/* The frame's value over its base, or NULL if it has stacked something that it needs first. */
+/* The frame's value merged over its base, or NULL if it has pushed an expression that it needs
+ * first. */
 static const struct esc_value *advance(struct esc_scope *scope, struct esc_frame *frame) {
 	const struct esc_expr *expr = frame->expr;
 	const struct esc_value_builder builder = { .arena = scope->run->arena,
@@ -164,7 +166,7 @@ static const struct esc_value *within_limits(struct esc_scope *scope, const stru
 	struct esc_run *run = scope->run;
 	if (value->weight <= ESC_EVAL_BYTES_MAX && value->depth <= ESC_VALUE_DEPTH_MAX)
 		return value;
-	if (run->met_limit) /* what holds the value is usually past the limit too */
+	if (run->met_limit) /* report once: its containers are too large as well */
 		return &esc_failed;
 	run->met_limit = true;
 	if (value->weight > ESC_EVAL_BYTES_MAX)

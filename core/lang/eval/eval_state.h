@@ -1,5 +1,6 @@
-/* One run of esc_evaluate(); shared by the files that carry it out. An expression that fails is
- * reported and gives an unknown, and evaluation goes on. */
+/* The state of one esc_evaluate(), private to this folder. It lives in the evaluation's arena and
+ * on one thread. An expression that fails is reported and gives an unknown, and evaluation goes
+ * on. */
 #pragma once
 
 #include "core/base/limits.h"
@@ -31,7 +32,7 @@ struct esc_run {
 	const struct esc_place *exhausted_at; /* the expression that met the limit on memory */
 	/* Once a private module is loaded, values may hold keys that the reader is not to see. */
 	bool has_private;
-	/* Of the foreign value that was last made or read. NULL until there is one. */
+	/* The place of the last foreign value that was made or read, or NULL. */
 	const struct esc_place *foreign_place;
 	bool met_limit;            /* a value has been reported as too large or too deep */
 	unsigned suggestions_left; /* each one searches a whole object */
@@ -39,7 +40,7 @@ struct esc_run {
 	int64_t function_bytes_left;
 };
 
-/* One environment within it. */
+/* One environment of an evaluation. */
 struct esc_scope {
 	struct esc_run *run;
 	struct esc_scope *older;
@@ -68,7 +69,7 @@ static inline bool esc_run_has_ended(const struct esc_run *run) {
 	return run->rc < 0 || run->arena->exhausted;
 }
 
-/* eval.c */
+/* modules.c */
 /* Another environment's result. */
 const struct esc_value *esc_scope_load(struct esc_scope *importer, struct esc_str name,
 				       const struct esc_place *place);
@@ -78,14 +79,14 @@ void esc_run_abort(struct esc_run *run, int rc, const struct esc_err *cause);
 /* The scratch buffer, emptied. */
 struct esc_buf *esc_run_scratch(struct esc_run *run);
 
-/* machine.c */
+/* eval_stack.c */
 /* Evaluates the document's values over the scope's base. */
 const struct esc_value *esc_eval_stack_run(struct esc_scope *scope);
-/* An expression's value over its base. If that takes work, stacks it and returns NULL: the caller
- * then returns NULL too, and is called again when the work is done. */
+/* An expression's value, merged over its base. If that is not computed yet, this pushes the
+ * expression and returns NULL. The caller then returns NULL too, and is called again later. */
 const struct esc_value *esc_eval_stack_need(struct esc_scope *scope, const struct esc_expr *expr,
 					    const struct esc_value *base);
-/* Whether a base is the value of any expression over it. */
+/* Whether the base is final, or may turn out to be, so that no expression overrides it. */
 bool esc_base_prevails(const struct esc_value *base);
 
 /* reference.c */
@@ -103,7 +104,8 @@ const struct esc_value *esc_foreign_mark(struct esc_scope *scope, const struct e
 
 /* functions.c */
 const struct esc_value *esc_function_apply(const struct esc_application *application);
-/* The operands as one array, charged to the evaluation. Past its limit, reports and gives NULL. */
+/* The operands as one array, charged to ESC_FUNCTION_BYTES_MAX. Past that, reports and gives
+ * NULL. */
 const struct esc_value *esc_operands_read(const struct esc_application *application);
 /* Reports a value that cannot be of any of the types. */
 bool esc_expect(const struct esc_application *application, const struct esc_value *value,

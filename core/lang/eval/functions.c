@@ -231,7 +231,7 @@ static const struct esc_value *validate(const struct esc_application *applicatio
 	struct esc_run *run = application->scope->run;
 	const struct esc_value *written = application->operands[0],
 			       *value = application->operands[1];
-	/* A value is not to be served while the schema that may refuse it is on its way. */
+	/* The value must stay unknown until the schema, which may refuse it, is known. */
 	if (written->flags & ESC_HOLDS_UNKNOWN)
 		return pass_on(application, value, written->flags & ESC_HOLDS_CALL ? all : value,
 			       0);

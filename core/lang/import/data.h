@@ -1,4 +1,6 @@
-/* Files of plain data, and their way into a definition. No message holds a value. */
+/* Reads .env, JSON and YAML files, and imports their data into a definition, for `env import`. No
+ * message holds a value. Data lives in the arena, and the caller owns the report. The functions are
+ * thread-safe. */
 #pragma once
 
 #include "core/lang/value/path.h"
@@ -27,11 +29,11 @@ enum esc_data_format esc_data_format_named(struct esc_str name);
 int esc_data_read(struct esc_arena *arena, struct esc_str bytes, struct esc_data *data,
 		  struct esc_buf *warnings, struct esc_err *err);
 
-/* A pattern for fnmatch(), which decides for the keys or paths that it matches, and all below. */
+/* An fnmatch() pattern that makes the keys or paths it matches, and all below, secret or plain. */
 struct esc_key_rule {
 	const char *glob;
 	bool is_secret;   /* such a rule wins over the others that match the same key */
-	bool has_matched; /* a result */
+	bool has_matched; /* set by the import */
 };
 
 /* The paths of the scalars, within the data. Each list is separated by commas. */
@@ -46,10 +48,10 @@ void esc_import_report_done(struct esc_import_report *report);
 struct esc_importing {
 	const struct esc_node *data;
 	struct esc_path path;
-	/* Otherwise whatever does not look plain is secret, as is whatever replaces a secret. */
+	/* If false, whatever does not look plain is secret, as is whatever replaces a secret. */
 	bool is_plaintext;
 	bool allows_empty;  /* an empty string may replace a secret */
-	bool hides_secrets; /* for show: such a definition cannot be saved */
+	bool hides_secrets; /* for display only: the result cannot be saved */
 	struct esc_key_rule *rules;
 	size_t rule_count;
 	/* The environment's values, to see what is inherited. NULL if they cannot be had. */

@@ -83,7 +83,7 @@ static enum esc_verdict judge(const struct job *job, const struct target *target
 									   : verdict;
 }
 
-/* An alias shares the very bytes of its anchor, so their address tells the copies of one value. */
+/* An alias shares the bytes of its anchor, so their address identifies all copies of one value. */
 static struct esc_str identity_of(const struct esc_node *data) {
 	return (struct esc_str){ (const char *)&data->text.ptr, sizeof(data->text.ptr) };
 }

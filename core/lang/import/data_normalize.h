@@ -1,4 +1,4 @@
-/* Makes plain data of what was read from a .env or YAML file. */
+/* Turns the nodes read from a .env or YAML file into plain data. */
 #pragma once
 
 #include "core/lang/yaml/node.h"

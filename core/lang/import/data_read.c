@@ -6,7 +6,7 @@
 #include "core/lang/import/dotenv.h"
 #include "core/lang/value/json.h"
 
-/* A guess at another encoding could change a password without a word. */
+/* Refuses all but UTF-8, since guessing another encoding could silently change a password. */
 static void check_encoding(const struct esc_text *source, struct esc_diagnostics *diagnostics) {
 	for (size_t at = 0; at < source->text.len;) {
 		struct esc_rune rune = esc_utf8_next(esc_str_from(source->text, at));

@@ -87,7 +87,8 @@ static bool finish_line(struct reader *reader) {
 	return at_line_end(reader);
 }
 
-/* False at the end of the text. Files that were joined have marks in the middle. */
+/* Skips to the next assignment. False at the end. Concatenated files have byte order marks
+ * inside. */
 static bool find_assignment(struct reader *reader) {
 	do
 		accept(reader, ESC_BYTE_ORDER_MARK);
@@ -211,7 +212,7 @@ static void start_value(struct value *value) {
 	*value = (struct value){ .text = value->text };
 }
 
-/* A shell's reading comes first, so that 'C:\tools\' keeps its last backslash. */
+/* Tries the shell's rules first, so that 'C:\tools\' keeps its last backslash. */
 static const char *read_single_quoted(struct reader *reader) {
 	struct reader again = *reader;
 	struct value *value = reader->value;
@@ -249,7 +250,8 @@ static const char *read_value(struct reader *reader) {
 	return NULL;
 }
 
-/* In PEM and JSON, and for a doubled backslash among others that are doubled, they are meant. */
+/* Warns of escapes that may be accidents, as in a Windows path. They are taken as meant in PEM and
+ * JSON, and when all backslashes are doubled. */
 static void warn_of_escapes(const struct reader *reader, const struct esc_place *place,
 			    struct esc_str name) {
 	const struct value *value = reader->value;

@@ -1,4 +1,5 @@
-/* The host's cipher, and the `escx` envelope that carries its output in a definition. */
+/* The `escx` envelope, which carries a cipher's output in a definition. Results live in the
+ * caller's arena. The functions keep no state. */
 #pragma once
 
 #include "core/base/cipher.h"

@@ -171,7 +171,7 @@ const struct esc_rotation_site *esc_document_site(const struct esc_document *doc
 	return NULL;
 }
 
-/* What a save adds is refused, and needs no warning too. */
+/* Whether the save already has an error at this node, which makes a warning redundant. */
 static bool is_refused(const struct esc_node *node, const struct esc_diagnostics *diagnostics) {
 	for (size_t i = 0; i < diagnostics->count; i++) {
 		const struct esc_diagnostic *item = &diagnostics->items[i];

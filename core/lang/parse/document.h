@@ -1,4 +1,5 @@
-/* A parsed definition. It is immutable, so evaluations and threads may share it. */
+/* A parsed definition. It lives in the arena that it was parsed into. It is immutable, so
+ * evaluations and threads may share it. */
 #pragma once
 
 #include "core/base/suggest.h"
@@ -28,7 +29,7 @@ struct esc_document {
 	struct esc_rotation_site *rotation_sites;
 	size_t rotation_site_count;
 
-	/* For core/lang. */
+	/* The rest is private to core/lang. */
 	const struct esc_node *root_node;   /* a mapping; NULL if the YAML could not be read */
 	const struct esc_node *values_node; /* NULL if there is none */
 	const struct esc_expr *values;      /* an object; NULL if the YAML could not be read */
@@ -51,5 +52,5 @@ const struct esc_rotation_site *esc_document_site(const struct esc_document *doc
 struct esc_str esc_document_path_at(const struct esc_document *document,
 				    const struct esc_place *place, struct esc_arena *arena);
 
-/* Adds the warnings for whoever saves it: what will not read back as it looks. */
+/* Adds the warnings shown on a save, about text that will not read back as it looks. */
 void esc_document_lint(const struct esc_document *document, struct esc_diagnostics *diagnostics);

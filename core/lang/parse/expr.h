@@ -1,4 +1,5 @@
-/* Expressions: what the nodes under `values` mean. */
+/* Expressions: the parsed form of the nodes under `values`. Their document owns them, and they are
+ * immutable. */
 #pragma once
 
 #include "core/lang/value/path.h"

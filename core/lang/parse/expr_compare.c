@@ -72,7 +72,7 @@ static bool is_same_target(const struct esc_comparison *it, struct esc_path path
 	       (target || esc_has_same_imports(it));
 }
 
-/* A list stands in for recursion, since references can make a long chain. */
+/* Uses a work list instead of recursion, since references can make a long chain. */
 bool esc_has_same_inputs(const struct esc_comparison *it, const struct esc_expr *earlier,
 			 const struct esc_expr *latest) {
 	if (!esc_expr_is_same(earlier, latest))

@@ -1,5 +1,6 @@
-/* From YAML nodes to expressions; shared by the files that build a document. After an error the
- * expression is a failed literal, and parsing goes on. */
+/* The parser from YAML nodes to expressions. One thread uses a parser, and all that it builds lives
+ * in the document's arena. After an error the expression is a failed literal, and parsing goes
+ * on. */
 #pragma once
 
 #include "core/lang/parse/document.h"
@@ -53,11 +54,11 @@ struct esc_secret {
 bool esc_secret_read(struct esc_diagnostics *diagnostics, const struct esc_node *argument,
 		     struct esc_secret *ret);
 
-/* hide.c */
+/* secret_spans.c */
 /* The length of the `fn::secret` that the text starts with, even with wrong colons. Or 0. */
 size_t esc_secret_key_length(struct esc_str text);
 /* Whether a key is fn::secret, or may be meant for it. */
 bool esc_may_mark_secret(struct esc_str key);
-/* Marks whatever may be a secret in the source, even where it is misspelt or unreadable. */
+/* Hides from diagnostics whatever may be a secret, even where it is misspelt or unreadable. */
 void esc_hide_secrets(struct esc_text *source, struct esc_arena *arena,
 		      const struct esc_yaml *yaml);

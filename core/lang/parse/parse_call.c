@@ -233,7 +233,7 @@ struct esc_str esc_function_stem(struct esc_str text) {
 	return esc_str_slice(text, 0, end);
 }
 
-/* What follows the stem may be a secret that lacks a space before it, so it is not quoted. */
+/* Quotes only the stem, since what follows it may be a secret that lacks a space before it. */
 static void report_unknown(struct esc_parser *parser, const struct esc_node *key) {
 	struct esc_str stem = esc_function_stem(key->text);
 	if (esc_function_named(stem) != ESC_FN_NAMED_COUNT) {

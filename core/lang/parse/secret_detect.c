@@ -24,7 +24,7 @@ static const char secret_key_kinds[] =
 static const char plain_key_kinds[] =
 	"sort partition primary foreign hash range cache public pub publishable routing object s3 "
 	"group row lookup shard index order tag label project idempotency state topology";
-/* As the last word, these tell of a secret and do not hold one. */
+/* As the last word of a key, these mean that the value describes a secret and is not one. */
 static const char descriptions[] =
 	"ttl url uri endpoint path file dir directory name names id ids arn ref type kind length "
 	"len "
@@ -39,7 +39,7 @@ static const char *const words_ending_in_pass[] = {
 /* These turn authentication on or off, or choose its kind. */
 static const char switch_values[] =
 	"true false yes no on off 0 1 none null enabled disabled basic plain login";
-/* As the first word, these make a switch or a limit of it. */
+/* As the first word of a key, these mean that the value is a switch or a limit. */
 static const char setting_prefixes[] =
 	"use is has enable disable require allow skip show hide max min num";
 
@@ -64,7 +64,8 @@ bool esc_node_is_computed(const struct esc_node *node) {
 }
 
 bool esc_was_secret(const struct esc_node *old, bool gives_secret) {
-	/* What a call makes from a secret is one too, but a provider only logs in with it. */
+	/* A function of a secret is a secret too. A provider's output is not, since it only logs in
+	 * with it. */
 	if (old && esc_node_is_call(old) && holds_secret(old) &&
 	    !esc_str_starts(old->first->key->text, ESC_FUNCTION_PREFIX "open"))
 		return true;

@@ -1,19 +1,21 @@
-/* Telling what is a secret, or ought to be. `env set` and `env import` both decide by this. */
+/* Heuristics that decide whether a value is a secret, or ought to be, for `env set` and `env
+ * import`. Arguments are only borrowed. The functions are thread-safe. */
 #pragma once
 
 #include "core/lang/yaml/node.h"
 
-/* An fn::secret, or calls around nothing but one. The node may be NULL. */
+/* Whether the node is an fn::secret, or calls around nothing but one. It may be NULL. */
 bool esc_node_is_secret(const struct esc_node *node);
 /* Whether text that replaces `old` replaces a secret. `old` is what is written at a place, or NULL,
  * and `gives_secret` tells whether the value there, written or inherited, is a secret. */
 bool esc_was_secret(const struct esc_node *old, bool gives_secret);
-/* A call, or a string with references. */
+/* Whether the node is a call, or a string with references. */
 bool esc_node_is_computed(const struct esc_node *node);
-/* Fails for nothing or a lone line break, as a failed command or an unset variable gives. */
+/* Fails for an empty text or a lone line break, which a failed command or an unset variable
+ * gives. */
 int esc_refuse_empty_secret(struct esc_str secret, struct esc_err *err);
 
-/* What the keys that lead to a value say about it. */
+/* How strongly the keys that lead to a value suggest a secret, from least to most. */
 enum esc_naming {
 	ESC_NAME_ORDINARY,
 	ESC_NAME_ABOUT_SECRET, /* tokenTTL, SECRET_ID: no secret if it is a word, a path or a URL */
@@ -23,10 +25,10 @@ enum esc_naming {
 	ESC_NAME_SECRETS,          /* secrets, credentials: whatever lies below is one too */
 };
 
-/* The naming of a mapping's member, from that of the mapping. Items have that of their list. */
+/* Classifies a member's key, given the class of its mapping. Items have the class of their list. */
 enum esc_naming esc_naming_of(enum esc_naming outer, struct esc_str key);
-/* The same, but in `{name: DB_PASSWORD, value: x}` the value is named by its neighbour. The mapping
- * may be NULL. */
+/* The same, but in `{name: DB_PASSWORD, value: x}` the `name` member classifies the value. The
+ * mapping may be NULL. */
 enum esc_naming esc_naming_in(enum esc_naming outer, const struct esc_node *mapping,
 			      struct esc_str key);
 enum esc_naming esc_naming_of_path(struct esc_path path);

@@ -5,7 +5,7 @@
 
 #include "core/base/macros.h"
 
-/* Rough bits of surprise. Words cost about 2 a letter, so 16 of them stay under the threshold. */
+/* Rough entropy in bits. Words have about 2 a letter, so 16 letters stay under the threshold. */
 enum {
 	SAMPLE_BYTES = 16,
 	RANDOM_BITS = 44,
@@ -194,7 +194,7 @@ static bool is_ipv6_address(struct esc_str text) {
 	return inet_pton(AF_INET6, terminated, &address) == 1;
 }
 
-/* Its labels may be generated, as a cloud's are, but its last is a word. */
+/* A cloud may generate the labels of a host name, so only the last must be a word. */
 static bool is_domain_name(struct esc_str text) {
 	const char *dot = memrchr(text.ptr, '.', text.len);
 	if (!dot || text.len > HOST_BYTES_MAX || !esc_str_is_word(text, "-.") ||

@@ -215,8 +215,8 @@ static void repair(struct esc_buf *buf, struct esc_str text) {
 	}
 }
 
-/* Backtracking is the quicker as a rule. Where it explodes, following every path at once is not
- * exponential, and gives the same answer. */
+/* Tries backtracking first, since it is usually faster. If that takes too many steps, the DFA
+ * matcher gives the same answer without exponential time. */
 static int match_within(const pcre2_code *code, struct esc_str subject, pcre2_match_data *match,
 			pcre2_match_context *context, int64_t *budget) {
 	enum {

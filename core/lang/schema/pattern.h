@@ -1,15 +1,15 @@
-/* The `pattern` keyword: RE2's syntax, matched by PCRE2 under a budget. */
+/* The `pattern` keyword: RE2's syntax, matched by PCRE2 with a limit on steps. */
 #pragma once
 
 #include "core/base/arena.h"
 
 struct esc_pattern;
 
-/* The pattern lives in the arena. Returns NULL, or what is wrong; that quotes nothing. */
+/* Compiles a `pattern`, in RE2's syntax, into the arena. Returns NULL, or a fixed error message. */
 const char *esc_pattern_compile(struct esc_arena *arena, struct esc_str text,
 				const struct esc_pattern **ret);
 
-/* Whether it matches anywhere. Takes its steps from the budget, and leaves that negative if it
- * gave up. */
+/* Whether the pattern matches anywhere. Subtracts its steps from the budget, which is negative if
+ * it gave up. */
 bool esc_pattern_matches(const struct esc_pattern *pattern, struct esc_str subject,
 			 int64_t *budget);

@@ -7,7 +7,7 @@
 #define DEFS_PREFIX "#/$defs/"
 
 enum {
-	REF_HOPS_MAX = 8 /* past these, nothing more is told of a value; so a loop ends */
+	REF_HOPS_MAX = 8 /* bounds a loop of references */
 };
 
 struct compiler {

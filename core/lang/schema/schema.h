@@ -1,4 +1,6 @@
-/* The part of JSON Schema that fn::validate and providers use. A NULL schema accepts everything. */
+/* Compiles schemas and validates values, for the subset of JSON Schema that fn::validate and
+ * providers use. A schema lives in the diagnostics' arena, borrows from the value that it was
+ * compiled from, and may be shared by threads. */
 #pragma once
 
 #include "core/lang/value/diag.h"
@@ -48,7 +50,7 @@ const struct esc_schema *esc_schema_compile(const struct esc_value *value,
 const struct esc_schema *esc_schema_own_member(const struct esc_schema *schema, struct esc_str key);
 const struct esc_schema *esc_schema_own_item(const struct esc_schema *schema, size_t index);
 
-/* What can be told of a value without seeing it. These look through `$ref`. */
+/* What a schema implies about a value that is not known. These follow `$ref`. */
 unsigned esc_schema_types(const struct esc_schema *schema);
 const struct esc_schema *esc_schema_member(const struct esc_schema *schema, struct esc_str key);
 const struct esc_schema *esc_schema_item(const struct esc_schema *schema, size_t index);

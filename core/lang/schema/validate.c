@@ -261,7 +261,7 @@ static size_t count_matches(struct checker *checker, struct esc_schemas schemas,
 	return matches;
 }
 
-/* If just one alternative is of the value's type, that was the one meant: say how it fails. */
+/* If only one alternative has the value's type, it is the one meant, so its errors are reported. */
 static bool reject_all(struct checker *checker, struct esc_schemas schemas,
 		       const struct esc_value *value, const char *rule) {
 	const struct esc_schema *meant = NULL;

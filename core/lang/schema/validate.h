@@ -1,4 +1,4 @@
-/* Checks values against schemas. Of an unknown, only the type and the required keys are checked. */
+/* Validates values against schemas. */
 #pragma once
 
 #include "core/lang/schema/schema.h"
@@ -19,7 +19,8 @@ struct esc_validation {
 		hides_keys; /* messages must not quote the schema, or keys of the value */
 };
 
-/* Reports each violation at the value that commits it. */
+/* Reports each violation at the offending value. For an unknown, it checks only the type and the
+ * required keys. */
 bool esc_validate(const struct esc_validation *validation, const struct esc_schema *schema,
 		  const struct esc_value *value);
 

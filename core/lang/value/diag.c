@@ -22,7 +22,7 @@ static size_t *counter(struct esc_diagnostics *list, enum esc_severity severity)
 	return severity == ESC_ERROR ? &list->errors : &list->warnings;
 }
 
-/* Copies the message. */
+/* Adds the diagnostic in sorted order, with a copy of its message, unless it is a repeat. */
 static void insert(struct esc_diagnostics *list, struct esc_diagnostic diagnostic) {
 	size_t at = list->count;
 	while (at > 0 && compare(&list->items[at - 1], &diagnostic) > 0)
@@ -42,7 +42,7 @@ static void insert(struct esc_diagnostics *list, struct esc_diagnostic diagnosti
 	list->items = items;
 }
 
-/* Hosts and providers supply parts of messages, so do not trust them to be printable. */
+/* Replaces unprintable characters by `?`. Hosts and providers supply parts of messages. */
 static void defuse(char *text, size_t len) {
 	for (size_t at = 0; at < len;) {
 		struct esc_rune rune = esc_utf8_next((struct esc_str){ text + at, len - at });

@@ -1,4 +1,4 @@
-/* The one-letter escapes that JSON, YAML and the string form share. */
+/* How JSON, YAML and the string form escape characters. The functions are thread-safe. */
 #pragma once
 
 #include "core/base/str.h"
@@ -9,7 +9,7 @@
 /* In the same order: the characters that those letters stand for. */
 #define ESC_ESCAPED "\"\\\b\f\n\r\t\a\v"
 
-/* The letter, from one of the two sets, that stands for a character. Or 0. */
+/* The escape letter for a character, from one of the two sets above, or 0 if it has none. */
 static inline char esc_escape_letter(uint32_t code, const char *letters) {
 	for (size_t i = 0; letters[i]; i++)
 		if (code == (unsigned char)ESC_ESCAPED[i])

@@ -12,7 +12,8 @@ const struct esc_value *esc_member_base(struct esc_arena *arena, const struct es
 	return member ? member : esc_member_base(arena, base->rest, key);
 }
 
-/* A member that the top lacks. What it has of the base's secrecy must outlast the base. */
+/* Takes from the base a member that the top lacks. A member of a secret base is marked secret
+ * itself, since the merged object may not be. */
 static struct esc_member inherit(struct esc_value_builder *builder, const struct esc_value *base,
 				 size_t index) {
 	struct esc_member member = base->members[index];
@@ -71,7 +72,8 @@ static const struct esc_value *merge(struct esc_arena *arena, const struct esc_v
 					     .place = top->place,
 					     .flags = top->flags & (ESC_HIDES_KEYS | ESC_FINAL) };
 	if (awaits_keys(top) && base->flags & ESC_HOLDS_FINAL) {
-		/* Whether the final values show through decides what importers can override. */
+		/* The top's keys are not known yet, and they decide which final values are
+		 * inherited, and so what importers can override. */
 		builder.flags |= ESC_HOLDS_FINAL;
 		return esc_make_unknown(
 			&builder, (struct esc_unknown){ .types = ESC_ANY_TYPE, .cause = top });
@@ -82,7 +84,8 @@ static const struct esc_value *merge(struct esc_arena *arena, const struct esc_v
 		builder.flags = top->flags;
 		return esc_make_unknown(&builder, blurred);
 	}
-	/* An unknown beneath the top hides the base too: it may turn out to seal it. */
+	/* If the top already lies over an unknown, that hides the base: it may turn out to be no
+	 * object. */
 	if (top->kind != ESC_OBJECT || top->rest)
 		return top;
 	if (!(esc_value_types(base) & ESC_TYPE(ESC_OBJECT))) {
@@ -103,7 +106,7 @@ const struct esc_value *esc_merge_shallow(struct esc_arena *arena, const struct 
 	return merge(arena, top, base, false);
 }
 
-/* Seals make merging associative. So merge by halves, which copies a key only log(count) times. */
+/* ESC_SEALED makes merging associative. Merging by halves copies a key only log(count) times. */
 const struct esc_value *esc_merge_layers(struct esc_arena *arena,
 					 const struct esc_value *const *layers, size_t count) {
 	if (count <= 1)

@@ -1,14 +1,16 @@
-/* "Top over base". Only objects combine, and null deletes nothing. A NULL base is an absent one. */
+/* Merges a value, the top, over an inherited one, the base. Only objects combine, and null deletes
+ * nothing. The base may be NULL. A result lives in the arena and shares parts with both values. The
+ * functions are thread-safe. */
 #pragma once
 
 #include "core/lang/value/value.h"
 
 const struct esc_value *esc_merge(struct esc_arena *arena, const struct esc_value *top,
 				  const struct esc_value *base);
-/* For an object whose members have each been merged over their own base already. */
+/* esc_merge() for an object whose members are already merged over their own bases. */
 const struct esc_value *esc_merge_shallow(struct esc_arena *arena, const struct esc_value *top,
 					  const struct esc_value *base);
-/* Each layer over all those before it. NULL if there are none. */
+/* Merges each layer over all those before it. NULL if there are none. */
 const struct esc_value *esc_merge_layers(struct esc_arena *arena,
 					 const struct esc_value *const *layers, size_t count);
 

@@ -9,7 +9,7 @@
 /* sign * DIGITS * 10^exponent, where the digits neither start nor end with a zero. */
 struct decimal {
 	int sign;
-	struct esc_str digits; /* a point among them means nothing */
+	struct esc_str digits; /* may hold a point, which is skipped */
 	int64_t count, exponent;
 };
 
@@ -41,7 +41,7 @@ static struct decimal read_decimal(struct esc_str text) {
 	};
 }
 
-/* Zeros follow the last. */
+/* Takes the next digit, or 0 after the last. */
 static unsigned take_digit(struct decimal *decimal) {
 	while (decimal->digits.len) {
 		char c = decimal->digits.ptr[0];

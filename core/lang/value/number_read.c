@@ -24,7 +24,7 @@ static bool starts_with_sign_or_digit(struct esc_str text) {
 	return text.len && (esc_is_digit(text.ptr[0]) || text.ptr[0] == '+' || text.ptr[0] == '-');
 }
 
-/* A terminated copy. The empty string, which is no number, if that cannot be had. */
+/* A terminated copy without underscores. On failure it is empty, which parses as no number. */
 static const char *without_underscores(struct esc_arena *arena, struct esc_str text) {
 	char *copy = memchr(text.ptr, '\0', text.len) ? NULL : esc_arena_chars(arena, text.len);
 	if (!copy)

@@ -2,7 +2,8 @@
 
 #include "core/lang/value/previous.h"
 
-/* Property paths and references differ only in what ends a name, and in their leniencies. */
+/* Reads property paths and references, which differ only in what ends a name and in a few cases
+ * that one of them tolerates. */
 struct reader {
 	struct esc_arena *arena;
 	struct esc_str text;

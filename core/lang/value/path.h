@@ -1,4 +1,5 @@
-/* Paths into values: `a.b[0]["x.y"]`. */
+/* Paths into values, such as `a.b[0]["x.y"]`. A path's steps live in the arena, and its keys may
+ * borrow from the parsed text. The functions are thread-safe. */
 #pragma once
 
 #include "core/base/buf.h"
@@ -39,5 +40,5 @@ const char *esc_path_parse_reference(struct esc_arena *arena, struct esc_str *te
 const struct esc_value *esc_path_lookup(const struct esc_value *root, struct esc_path path,
 					bool *ret_secret);
 
-/* Appends a step, in its one canonical spelling, to a buffer that holds only the path so far. */
+/* These append in the canonical spelling, to a buffer that holds only the path so far. */
 void esc_step_write(struct esc_buf *buf, struct esc_step step);

@@ -1,4 +1,4 @@
-/* The string form of values: fn::toString, interpolation and `open -f string`. */
+/* Writes the string form of values. */
 #pragma once
 
 #include "core/base/buf.h"

@@ -31,7 +31,8 @@ struct esc_position esc_text_position(const struct esc_text *source, size_t byte
 
 void esc_text_hide(struct esc_text *source, struct esc_arena *arena, struct esc_span span) {
 	if (source->hidden_count) {
-		/* Or each secret on one long line would search for its end again. */
+		/* Without this check, each secret on one long line would search for its end
+		 * again. */
 		const struct esc_span *last = &source->hidden[source->hidden_count - 1];
 		if (last->begin <= span.begin && span.end <= last->end)
 			return;

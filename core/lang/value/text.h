@@ -1,4 +1,5 @@
-/* The text of a definition, and places in it. */
+/* The source text of a definition, and positions in it. A text and its spans live in the arena of
+ * whoever read it. Threads may share it once it is complete. */
 #pragma once
 
 #include "core/base/arena.h"
@@ -35,7 +36,7 @@ static inline struct esc_place esc_text_start(const struct esc_text *source) {
 size_t esc_line_break(struct esc_str text);
 struct esc_position esc_text_position(const struct esc_text *source, size_t byte);
 
-/* Hides the span, and the rest of the line on which it ends. */
+/* Keeps the span, and the rest of the line on which it ends, out of diagnostics. */
 void esc_text_hide(struct esc_text *source, struct esc_arena *arena, struct esc_span span);
 
 /* As much of a line as is safe and useful to show. */

@@ -1,4 +1,5 @@
-/* Values that are not known: not yet, not in check mode, or not at all. */
+/* Unknown values. A value is unknown while it waits for a provider, in check mode, or after an
+ * error. The rules of value.h on ownership and threads apply. */
 #pragma once
 
 #include "core/lang/value/value.h"
@@ -37,8 +38,8 @@ struct esc_calls {
 	size_t count;
 };
 
-/* The pending and failed calls that keep a value, or any part of it, unknown. Answering them may
- * bring further ones to light. Returns 0 or -ENOMEM. */
+/* Lists the pending and failed calls that keep a value, or any part of it, unknown. Once they are
+ * answered, further calls may turn up. Returns 0 or -ENOMEM. */
 int esc_value_waits(const struct esc_value *value, struct esc_arena *arena, struct esc_calls *ret);
 
 /* For messages: "a string or a number". It lasts to the end of the statement. */

@@ -23,18 +23,19 @@ enum esc_flag {
 	ESC_SECRET = 1 << 0, /* this node; show everything below it as secret too */
 	ESC_FINAL = 1 << 1,  /* importers cannot override it */
 	ESC_SEALED = 1 << 2, /* an object that hides whatever it is merged over */
-	/* The key that it stands under was chosen by a foreign module, which its place names. See
-	 * `is_foreign` in eval.h. */
+	/* The node's key was chosen by a foreign module, which its place names. See `is_foreign` in
+	 * eval.h. */
 	ESC_FOREIGN = 1 << 3,
-	/* These tell of the node or anything below it. The constructors keep them. */
+	/* The HOLDS flags are set if the node or anything below it has the property. The
+	 * constructors maintain them. */
 	ESC_HOLDS_SECRET = 1 << 4,
 	ESC_HOLDS_FINAL = 1 << 5,
 	ESC_HOLDS_UNKNOWN = 1 << 6,
 	ESC_HOLDS_CALL = 1 << 7,    /* an unknown that waits for a call: see unknown.h */
-	ESC_HOLDS_FOREIGN = 1 << 8, /* something that a foreign module made, or had a part in */
+	ESC_HOLDS_FOREIGN = 1 << 8, /* a foreign module made or influenced it */
 	ESC_HOLDS = ESC_HOLDS_SECRET | ESC_HOLDS_FINAL | ESC_HOLDS_UNKNOWN | ESC_HOLDS_CALL |
 		    ESC_HOLDS_FOREIGN,
-	ESC_LACKS_PREVIOUS = 1 << 9, /* what a rotator opens as, or a null in it: see previous.h */
+	ESC_LACKS_PREVIOUS = 1 << 9, /* a rotator's output, or a null in it: see path.h */
 	/* An object that has inherited keys from a secret one. Their values are all ESC_SECRET. */
 	ESC_SECRET_KEYS = 1 << 10,
 	ESC_HIDES_KEYS = ESC_SECRET | ESC_SECRET_KEYS,
@@ -50,8 +51,8 @@ struct esc_member {
 struct esc_value {
 	enum esc_kind kind : 4;
 	unsigned flags : 12;
-	unsigned depth : 16; /* levels of containers */
-	uint32_t weight;     /* about its size with every shared part written out; saturates */
+	unsigned depth : 16;           /* levels of containers */
+	uint32_t weight;               /* roughly its size when written out; saturates */
 	const struct esc_place *place; /* the expression that made it, or NULL */
 	union {
 		/* Any scalar's string form: empty for null, `true` or `false`, a number's digits.
@@ -63,7 +64,8 @@ struct esc_value {
 				const struct esc_member *members; /* sorted by bytes */
 			};
 			size_t count;
-			/* Of an object: the unknown it lies over, which may add keys. Or NULL. */
+			/* For an object merged over an unknown: that unknown, which may add keys.
+			 * Or NULL. */
 			const struct esc_value *rest;
 		};
 		const struct esc_unknown *unknown;
@@ -75,10 +77,9 @@ extern const struct esc_value esc_failed;
 extern const struct esc_value esc_null;
 extern const struct esc_value esc_empty_object;
 
-/* What new values have in common. `&(struct esc_value_builder){ arena }` makes plain ones.
- * Constructors borrow their arguments. They never return NULL: when the arena is exhausted, which
- * includes being given a NULL array, they return &esc_failed. So check the arena once, at the end.
- */
+/* The arena, place and flags for new values. Only the arena is required. Constructors borrow their
+ * arguments and never return NULL. If the arena is exhausted, or an array argument is NULL, they
+ * return &esc_failed, so check the arena once, at the end. */
 struct esc_value_builder {
 	struct esc_arena *arena;
 	const struct esc_place *place;
@@ -98,11 +99,11 @@ const struct esc_value *esc_make_object(const struct esc_value_builder *builder,
 const struct esc_value *esc_make_sorted_object(const struct esc_value_builder *builder,
 					       const struct esc_member *members, size_t count,
 					       const struct esc_value *rest);
-/* The same contents with the maker's place, and its flags in place of the node's own. */
+/* A shallow copy that takes the builder's place and flags. Of its own it keeps only ESC_HOLDS. */
 const struct esc_value *esc_make_alias(const struct esc_value_builder *builder,
 				       const struct esc_value *value);
-/* A copy that borrows nothing. Of the flags it keeps secrecy, which spreads downwards, and
- * ESC_FOREIGN, with the name in such a node's place. */
+/* A deep copy that borrows nothing. It keeps the secret flags, and sets ESC_SECRET on all that is
+ * below a secret. It also keeps ESC_FOREIGN, with the module's name in the node's place. */
 const struct esc_value *esc_make_copy(const struct esc_value_builder *builder,
 				      const struct esc_value *value);
 
@@ -112,8 +113,8 @@ const struct esc_value *esc_value_member(const struct esc_value *object, struct 
 size_t esc_value_find(const struct esc_value *object, struct esc_str key);
 /* Orders by contents alone. Numbers compare by their text. */
 int esc_value_compare(const struct esc_value *a, const struct esc_value *b);
-/* Bytes that are equal for two values just if their contents and their secrecy are. JSON would
- * not do: it writes all invalid UTF-8 alike. */
+/* Writes a cache key, which is equal for two values exactly if their contents and secret flags are.
+ * JSON would not do, since it writes all invalid UTF-8 alike. */
 void esc_value_write_key(struct esc_buf *key, const struct esc_value *value);
 
 static inline bool esc_value_is_scalar(const struct esc_value *value) {

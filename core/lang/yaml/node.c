@@ -68,7 +68,7 @@ struct esc_str esc_node_spelling(const struct esc_node *node) {
 		return node->text;
 	struct esc_str text = node->place.source->text;
 	size_t begin = node->place.end.byte;
-	/* From the end, so as to leave out an anchor. */
+	/* Scans back from the end, to leave out an anchor. */
 	while (begin > node->place.begin.byte && !esc_is_space(text.ptr[begin - 1]))
 		begin--;
 	return esc_str_slice(text, begin, node->place.end.byte);

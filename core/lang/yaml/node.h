@@ -1,5 +1,6 @@
-/* Looking at YAML nodes, and making new ones to be written into a definition.
- * What makes one never returns NULL: check the arena once, at the end. */
+/* Inspects YAML nodes, and builds new ones to be written into a definition. New nodes live in the
+ * arena and borrow their text and children. Constructors never return NULL, so check the arena
+ * once, at the end. Threads may share finished nodes. */
 #pragma once
 
 #include "core/lang/value/path.h"
@@ -8,7 +9,7 @@
 const struct esc_node *esc_node_scalar(struct esc_arena *arena, enum esc_kind kind,
 				       struct esc_str text);
 
-/* Starts as `{ arena, { ESC_OBJECT } }` or `{ arena, { ESC_ARRAY } }`. */
+/* Builds a mapping or a list. Set `arena` and `node.kind`, and zero the rest. */
 struct esc_node_builder {
 	struct esc_arena *arena;
 	struct esc_node node;
@@ -26,10 +27,10 @@ const struct esc_node *esc_node_pair(struct esc_arena *arena, const char *key,
 /* The same node, to be written in brackets or braces. */
 const struct esc_node *esc_node_in_flow(struct esc_arena *arena, const struct esc_node *node);
 
-/* Compares what they say, in order, and not how they are written. Either may be NULL. */
+/* Compares contents in order, ignoring style. Either node may be NULL. */
 bool esc_node_eq(const struct esc_node *a, const struct esc_node *b);
 bool esc_node_is_call(const struct esc_node *node);
-/* A scalar's text as it stands in its source, if a number was respelled. */
+/* A scalar's text, but for a respelled number, what was typed in the source. */
 struct esc_str esc_node_spelling(const struct esc_node *node);
 /* Whether a respelled number is a plain fraction, such as 0.00001, that keeps every digit. */
 bool esc_node_is_exact_fraction(const struct esc_node *number);
@@ -37,7 +38,7 @@ bool esc_node_is_exact_fraction(const struct esc_node *number);
 /* Whether the text, which follows a value without quotes, starts with a comment that may be the
  * rest of that value: `#rest`, with no space after the `#`. */
 bool esc_comment_may_be_text(struct esc_str rest);
-/* The same for what follows a node in its source. */
+/* esc_comment_may_be_text() for what follows the node in its source. */
 bool esc_node_may_be_cut(const struct esc_node *node);
 
 /* The first entry that ends after the place begins, or NULL. */

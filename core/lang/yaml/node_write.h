@@ -1,4 +1,4 @@
-/* Nodes as YAML, in their own order and in the manner of the text around them. */
+/* Writes nodes as YAML, in their own order and in the style of the text around them. */
 #pragma once
 
 #include "core/lang/yaml/node.h"
@@ -15,11 +15,11 @@ struct esc_node_writer {
 void esc_write_comment(struct esc_node_writer *writer);
 void esc_write_new_line(struct esc_node_writer *writer, size_t column);
 
-/* On one line, fit for a place in brackets or braces. */
+/* Writes on one line, in a form that is valid inside brackets or braces. */
 void esc_write_flow(struct esc_node_writer *writer, const struct esc_node *node);
 void esc_write_flow_entry(struct esc_node_writer *writer, const struct esc_node *entry);
 
-/* A collection's entries, from where the buffer ends, which is at that column. */
+/* Writes a collection's entries in block style. The buffer must end at `column`. */
 void esc_write_entries(struct esc_node_writer *writer, const struct esc_node *collection,
 		       size_t column);
 

@@ -41,7 +41,7 @@ static bool starts_like_date(struct esc_str text) {
 	return text.len >= strlen("2001-1-1") && text.ptr[4] == '-' && esc_is_digit(text.ptr[5]);
 }
 
-/* The text has a terminator. */
+/* The text must be NUL-terminated. */
 static bool is_timestamp(struct esc_str text) {
 	struct tm time = { 0 };
 	const char *end = text.ptr + text.len;
@@ -103,7 +103,7 @@ const char *esc_scalar_read(struct esc_arena *arena, struct esc_str text, const 
 	return NULL;
 }
 
-/* Wider than our own rules: it takes in YAML 1.1's base 60, and numbers too large for us. */
+/* Accepts more than our reader does: also YAML 1.1's base 60, and numbers too large for us. */
 static bool looks_numeric(struct esc_str text) {
 	size_t at = 0, points = 0;
 	while (at < text.len && esc_is_one_of(text.ptr[at], "+-._"))

@@ -1,13 +1,14 @@
-/* JSON writes a character beyond U+FFFF as a pair of escapes, such as \ud83d\ude42, which libyaml
- * refuses. So each backslash of a pair is masked, by one other character, before libyaml reads the
- * text. Lines and columns stay as they were, and the masks are undone in each scalar. */
+/* Masks surrogate pairs, such as \ud83d\ude42, before libyaml reads a text, and restores them. */
 #pragma once
 
 #include "core/base/arena.h"
 
-/* Gives the text itself if it has no pairs, or if it already holds the masking character. */
+/* JSON writes a character beyond U+FFFF as two escapes, which libyaml refuses. This replaces their
+ * backslashes by a mask character, and keeps lines and columns. It returns the text itself if that
+ * has no pairs, or already holds the mask. */
 struct esc_str esc_surrogates_mask(struct esc_arena *arena, struct esc_str text);
-/* A copy of a scalar's text. A pair is a character only in double quotes, and elsewhere is text. */
+/* Copies a scalar's text without the masks. Only in double quotes does a pair become a
+ * character. */
 struct esc_str esc_surrogates_unmask(struct esc_arena *arena, struct esc_str scalar,
 				     bool is_double_quoted);
 /* The offset in the original text of a byte of the masked one. */

@@ -58,7 +58,7 @@ static void warn_of_further_document(struct reader *reader, const struct esc_pla
 		 "only the first YAML document counts; this is ignored");
 }
 
-/* The advice is part of the fixed text, so that it stays where the rest is withheld. */
+/* The advice is part of the message's head, so that it is shown for a private module too. */
 #define SYNTAX_FORMAT(advice) "invalid YAML: " advice "%s%s%s"
 
 static const char *syntax_format(struct reader *reader, size_t byte) {
@@ -96,8 +96,8 @@ static void report_syntax(struct reader *reader) {
 			byte = esc_surrogates_offset(reader->input, byte);
 		place.begin = esc_text_position(reader->source, byte);
 	} else {
-		/* When something was left open, its start says more than where that came to light.
-		 */
+		/* For an unclosed construct, its start is more useful than where libyaml
+		 * noticed. */
 		bool left_open = parser->context && (strstr(parser->problem, "end of stream") ||
 						     strstr(parser->context, "simple key"));
 		place.begin = position_of(reader,
@@ -118,7 +118,7 @@ static void drop_event(struct reader *reader) {
 	yaml_event_delete(&reader->event);
 }
 
-/* False if there is none, or if it is the one that ends the run. */
+/* Reads the next event. False after an error, or if the event is of the type `end`. */
 static bool next_event(struct reader *reader, yaml_event_type_t end) {
 	reader->stopped |= reader->arena->exhausted;
 	if (reader->stopped)
@@ -289,13 +289,14 @@ static struct esc_node *read_node(struct reader *reader, unsigned depth) {
 		node->has_lost_word = node->has_unknown_tag;
 		read_children(reader, node, depth + 1);
 	}
-	/* Only now, so that no alias can lead to a node that holds it. */
+	/* The anchor is registered last, so that no alias can refer to a node that contains it. */
 	if (anchor.len && esc_map_put(&reader->anchors, anchor, node) < 0)
 		reader->arena->exhausted = true;
 	return node;
 }
 
-/* An error in a further document is forgiven, but libyaml then leaves the rest undecoded. */
+/* An error in a later document is only a warning, but it stops libyaml from checking that the rest
+ * is UTF-8. */
 static void check_unread_rest(struct reader *reader) {
 	struct esc_str text = reader->source->text;
 	size_t at = 0;

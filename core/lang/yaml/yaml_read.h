@@ -1,4 +1,5 @@
-/* YAML text as a tree of typed nodes that know their places. */
+/* Reads YAML into a tree of typed nodes with source positions. The nodes live in the diagnostics'
+ * arena and point into the source, which must not move. Threads may share a finished tree. */
 #pragma once
 
 #include "core/lang/value/diag.h"
@@ -10,7 +11,7 @@ struct esc_node {
 	bool is_block_scalar : 1;
 	bool is_plain : 1;      /* a scalar without quotes */
 	bool is_respelled : 1;  /* an untagged number whose text is not what was written */
-	bool has_lost_word : 1; /* either of the next two: YAML has dropped the first word */
+	bool has_lost_word : 1; /* YAML dropped its first word: see the next two */
 	bool has_unknown_tag : 1;
 	bool has_unused_anchor : 1; /* on a scalar, where it may be the first word of the text */
 	bool is_alias : 1;    /* in data: a copy of the anchored node, which shares its children */
@@ -30,25 +31,26 @@ struct esc_yaml {
 	bool is_whole; /* so was the rest; if not, the trees hold what was read */
 };
 
-/* Fills in the source, whose name is set, from the bytes of a definition. Reports what is wrong
- * with the first document, and warns if there are others. */
+/* Reads a definition, and sets the text of `source`, whose name must be set. Reports errors in the
+ * first document, and warns if there are others. */
 struct esc_yaml esc_yaml_read(struct esc_text *source, struct esc_str bytes,
 			      struct esc_diagnostics *diagnostics);
 
-/* The same for a file of data, which may have aliases, and any scalar as a key. */
+/* esc_yaml_read() for a data file, which may have aliases, and any scalar as a key. */
 struct esc_yaml esc_yaml_read_data(struct esc_text *source, struct esc_str bytes,
 				   struct esc_diagnostics *diagnostics);
 
-/* Text pasted from a web page has no-break spaces, and nothing on the screen explains what they do.
- */
+/* Reports the no-break space at that byte. Text pasted from a web page has them, and they are
+ * invisible. */
 void esc_yaml_point_out_no_break_space(const struct esc_text *source, size_t byte,
 				       enum esc_severity severity,
 				       struct esc_diagnostics *diagnostics);
-/* For a caller that shows only the first error. If one follows a colon on that line or before, it
- * becomes the only diagnostic. */
+/* For a caller that shows only the first error. If a no-break space follows a colon on or before
+ * that error's line, it is the likely cause, and replaces all the diagnostics. */
 void esc_yaml_blame_no_break_space(const struct esc_text *source,
 				   struct esc_diagnostics *diagnostics);
-/* After a colon, one makes a single string of what looks like keys and values, with no error. */
+/* Warns of a no-break space after a colon, which silently turns a key and its value into one
+ * string. */
 void esc_yaml_warn_of_false_separator(const struct esc_node *node,
 				      struct esc_diagnostics *diagnostics);
 

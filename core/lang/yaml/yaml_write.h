@@ -1,4 +1,5 @@
-/* Values as YAML that reads back as the same value. Secrets are revealed. */
+/* Writes values and nodes as YAML that reads back the same. Secrets are revealed. The caller owns
+ * the buffer. The functions are thread-safe. */
 #pragma once
 
 #include "core/base/buf.h"
@@ -11,9 +12,10 @@ enum esc_yaml_style {
 
 /* Block style, with a final newline. A string that is not UTF-8 is written as !!binary. */
 void esc_yaml_write(struct esc_buf *buf, const struct esc_value *value, enum esc_yaml_style style);
-/* UTF-8 text in double quotes, on one line: fit for any place in a document. */
+/* Writes UTF-8 text in double quotes, on one line, which is valid anywhere in a document. */
 void esc_yaml_write_quoted(struct esc_buf *buf, struct esc_str text);
-/* Text on one line outside brackets, in quotes only if it needs them. */
+/* Writes text on one line, in quotes only if it needs them. Not for use inside brackets. */
 void esc_yaml_write_inline(struct esc_buf *buf, struct esc_str text);
-/* Lines that need neither an indentation indicator nor `|+`, and have no blanks to lose. */
+/* Whether the text can be a block scalar: it needs no indentation indicator or `|+`, and has no
+ * trailing blanks. */
 bool esc_yaml_suits_block(struct esc_str text);
