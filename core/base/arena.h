@@ -20,7 +20,7 @@ struct esc_arena {
 void *esc_arena_array(struct esc_arena *arena, size_t count, size_t size);
 /* Room for `len` bytes followed by a terminator, or NULL. */
 char *esc_arena_chars(struct esc_arena *arena, size_t len);
-/* A terminated copy. When exhausted, the empty string. */
+/* A NUL-terminated copy, or the empty string if the arena is exhausted. */
 struct esc_str esc_arena_copy(struct esc_arena *arena, struct esc_str str);
 ESC_PRINTF(2, 3) struct esc_str esc_arena_printf(struct esc_arena *arena, const char *format, ...);
 /* Returns an array with room for one more item than `count`, moving `items` when it is full.

@@ -1,4 +1,5 @@
-#include "core/base/base64.h"
+/* Standard, padded base64. OpenSSL's decoder accepts text that the language must refuse. */
+#include "core/base/encoding.h"
 
 static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "core/base/err.h"
-#include "core/base/lock.h"
+#include "core/base/thread.h"
 
 /* The meter is thread-local because arenas and buffers are made everywhere, with no context. */
 static _Thread_local struct esc_meter *current;

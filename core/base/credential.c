@@ -1,4 +1,4 @@
-#include "core/base/credential.h"
+/* Reads a token, a password or a key in whatever encoding an editor or a shell saved it. */
 
 #include "core/base/encoding.h"
 #include "core/base/file.h"

@@ -1,4 +1,4 @@
-#include "core/base/duration.h"
+/* Parses durations and times. */
 
 #include "core/base/clock.h"
 #include "core/base/macros.h"

@@ -5,7 +5,8 @@
 #define ESC_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define ESC_MAX(a, b) ((a) > (b) ? (a) : (b))
 
-/* Calls fn(&variable) when the variable leaves scope. Initialize it where it is declared. */
+/* Calls fn(&variable) when the variable leaves scope. Initialize the variable in its
+ * declaration. */
 #define ESC_AUTO(fn) __attribute__((cleanup(fn)))
 #define ESC_PRINTF(string, first) __attribute__((format(printf, string, first), nonnull(string)))
 

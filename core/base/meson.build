@@ -20,7 +20,6 @@ base = declare_dependency(
     'map.c',
     'proc.c',
     'secure.c',
-    'signals.c',
     'str.c',
     'suggest.c',
     'thread.c',

@@ -19,6 +19,6 @@ void *esc_secure_alloc(size_t size);
 /* Wipes the first `used` bytes, then frees. Accepts NULL. */
 void esc_secure_free(void *memory, size_t used);
 
-/* For a library that takes allocators: like free and realloc, but they leave no copy behind. */
+/* free() and realloc() that wipe what they give up, for libraries that accept custom allocators. */
 void esc_wiping_free(void *memory);
 void *esc_wiping_realloc(void *memory, size_t size);

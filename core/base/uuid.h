@@ -3,8 +3,7 @@
 
 #include "core/base/arena.h"
 #include "core/base/err.h"
-#include "core/model/event.h"
 
-struct esc_str esc_uuid_of(const struct esc_id *id, struct esc_arena *arena);
+struct esc_str esc_uuid_of(const unsigned char bytes[16], struct esc_arena *arena);
 /* A random UUID, of version 4. */
 int esc_uuid_draw(struct esc_arena *arena, const char **ret, struct esc_err *err);

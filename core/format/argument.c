@@ -1,9 +1,10 @@
 #include "core/format/argument.h"
 
 #include "core/format/redact.h"
-#include "core/lang/value/stringify.h"
+#include "core/lang/value/value.h"
 
-/* ${HOME}, ${1}, ${name:-default}, ${file%.txt} and their kind. */
+/* Whether a reference is meant for a shell, as ${HOME}, ${1}, ${name:-default} and ${file%.txt}
+ * are. */
 static bool is_for_shell(const struct esc_expansion *expansion, struct esc_path path) {
 	struct esc_str name = path.steps[0].key;
 	for (size_t i = 0; i < name.len; i++)

@@ -1,4 +1,5 @@
-#include "core/format/binary.h"
+/* Finds bytes that are not UTF-8, which JSON cannot carry. */
+#include "core/format/format.h"
 
 #include "core/base/utf8.h"
 
@@ -18,8 +19,7 @@ static void write_trail(struct esc_buf *buf, const struct trail *trail) {
 static int refuse(const char *what, struct esc_path at, const struct trail *trail,
 		  struct esc_err *err) {
 	ESC_BUF(path);
-	for (size_t i = 0; i < at.count; i++)
-		esc_step_write(&path, at.steps[i]);
+	esc_path_write(&path, at);
 	write_trail(&path, trail);
 	return esc_fail(err, -EINVAL,
 			"%s%s is not UTF-8, which JSON cannot carry; encode it with fn::toBase64",

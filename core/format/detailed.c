@@ -1,4 +1,5 @@
-#include "core/format/detailed.h"
+/* The `detailed` format: each value with its flags and the place that defines it. */
+#include "core/format/format.h"
 
 #include "core/lang/value/json.h"
 

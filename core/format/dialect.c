@@ -1,14 +1,14 @@
 #include "core/format/dialect.h"
 
 #include "core/base/utf8.h"
-#include "core/format/dotenv_quote.h"
 
 enum {
 	DOCKER_LINE_BYTES_MAX = 64 * 1024,  /* with the newline */
 	EXEC_STRING_BYTES_MAX = 128 * 1024, /* with the NUL */
 };
 
-/* Shells take what is assigned to these for arithmetic, in which `a[$(command)]` runs. */
+/* Shells evaluate what is assigned to these as arithmetic, in which `a[$(command)]` runs a
+ * command. */
 static const char shell_numbers[] =
 	"BASHPID COLUMNS EGID ERRNO EUID FUNCNEST GID HISTCMD HISTSIZE JOBMAX KEYTIMEOUT LINENO "
 	"LINES LISTMAX MAILCHECK OPTIND PPID RANDOM SAVEHIST SECONDS SHLVL SRANDOM TMOUT "

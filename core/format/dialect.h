@@ -26,3 +26,9 @@ const struct esc_dialect *esc_dialect_find(const char *name);
  * cannot carry, or that esc_variables_check() refuses. */
 int esc_dialect_render(const struct esc_dialect *dialect, struct esc_variables variables,
 		       struct esc_buf *buf, struct esc_err *err);
+
+/* Returns why no quoting of this UTF-8 text reads back the same in python-dotenv, Node's dotenv,
+ * direnv and `escfs env import`; or NULL. */
+const char *esc_dotenv_objection(struct esc_str text);
+/* Writes text that esc_dotenv_check() accepts. */
+void esc_dotenv_quote(struct esc_buf *buf, struct esc_str text);

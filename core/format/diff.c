@@ -14,7 +14,7 @@ enum {
 };
 
 /* Equal lines share one class, so that they compare by pointer. */
-struct spelling {
+struct line_class {
 	bool is_in[2];
 };
 
@@ -22,7 +22,7 @@ struct side {
 	struct esc_str text;
 	uint32_t count;
 	uint32_t *starts; /* of each line, and then the end */
-	struct spelling **principal_names;
+	struct line_class **classes;
 	bool *changed;
 	/* The lines that the other side has too: only those are worth a search. */
 	uint32_t *shared;
@@ -49,10 +49,10 @@ static bool split(struct esc_arena *arena, struct side *side) {
 	for (size_t i = 0; i < text.len; i++)
 		side->count += text.ptr[i] == '\n' || i + 1 == text.len;
 	side->starts = ESC_NEW(arena, uint32_t, (size_t)side->count + 1);
-	side->principal_names = ESC_NEW(arena, struct spelling *, side->count);
+	side->classes = ESC_NEW(arena, struct line_class *, side->count);
 	side->changed = ESC_NEW(arena, bool, (size_t)side->count + 1);
 	side->shared = ESC_NEW(arena, uint32_t, side->count);
-	if (!side->starts || !side->principal_names || !side->changed || !side->shared)
+	if (!side->starts || !side->classes || !side->changed || !side->shared)
 		return false;
 	for (size_t i = 0, line = 0; i < text.len; i++)
 		if (text.ptr[i] == '\n' || i + 1 == text.len)
@@ -65,14 +65,14 @@ static bool classify(struct esc_arena *arena, struct side sides[2]) {
 	for (size_t s = 0; s < 2; s++) {
 		for (uint32_t i = 0; i < sides[s].count; i++) {
 			struct esc_str line = line_of(&sides[s], i);
-			struct spelling *spelling = esc_map_get(&known, line);
-			if (!spelling) {
-				spelling = ESC_NEW(arena, struct spelling, 1);
-				if (!spelling || esc_map_put(&known, line, spelling) < 0)
+			struct line_class *line_class = esc_map_get(&known, line);
+			if (!line_class) {
+				line_class = ESC_NEW(arena, struct line_class, 1);
+				if (!line_class || esc_map_put(&known, line, line_class) < 0)
 					return false;
 			}
-			spelling->is_in[s] = true;
-			sides[s].principal_names[i] = spelling;
+			line_class->is_in[s] = true;
+			sides[s].classes[i] = line_class;
 		}
 	}
 	return true;
@@ -80,7 +80,7 @@ static bool classify(struct esc_arena *arena, struct side sides[2]) {
 
 static void find_shared(struct side *side, size_t other) {
 	for (uint32_t i = 0; i < side->count; i++) {
-		side->changed[i] = !side->principal_names[i]->is_in[other];
+		side->changed[i] = !side->classes[i]->is_in[other];
 		if (!side->changed[i])
 			side->shared[side->shared_count++] = i;
 	}
@@ -91,7 +91,7 @@ static int32_t *reach(const struct search *search, int32_t d, int32_t k) {
 	return &search->reach[d * (d + 1) / 2 + (k + d) / 2];
 }
 
-/* Where edit d lands on diagonal k at best, and the diagonal it comes from. */
+/* The furthest x after edit d on diagonal k, and the diagonal that it comes from. */
 static int32_t land(const struct search *search, int32_t d, int32_t k, int32_t *ret_from) {
 	int32_t down = k < d ? *reach(search, d - 1, k + 1) : UNREACHED;
 	int32_t right = k > -d ? *reach(search, d - 1, k - 1) : UNREACHED;
@@ -110,7 +110,7 @@ static struct point point_at(const struct search *search, int32_t x, int32_t k) 
 static bool matches(const struct search *search, struct point at) {
 	const struct side *old = search->old, *new = search->new;
 	return at.x < old->shared_count && at.y < new->shared_count &&
-	       old->principal_names[old->shared[at.x]] == new->principal_names[new->shared[at.y]];
+	       old->classes[old->shared[at.x]] == new->classes[new->shared[at.y]];
 }
 
 static bool is_end(const struct search *search, struct point at) {

@@ -1,4 +1,5 @@
-#include "core/format/diff_redact.h"
+/* Replaces the secrets of two definitions by placeholders, so that they can be compared. */
+#include "core/format/diff.h"
 
 #include "core/base/map.h"
 #include "core/format/redact.h"
@@ -48,7 +49,7 @@ static void add_site(struct survey *survey, const struct esc_node *argument,
 static const struct esc_value *value_of(struct esc_arena *arena, const struct esc_node *child,
 					const struct esc_value *above) {
 	if (!child->parent->parent)
-		return child->key && esc_str_is(child->key->text, ESC_VALUES) ? above : NULL;
+		return esc_node_has_key(child, ESC_VALUES) ? above : NULL;
 	bool is_top = !child->parent->parent->parent;
 	if (child->key)
 		return esc_value_member(above, esc_entry_name(arena, child, is_top));
@@ -60,7 +61,7 @@ static const struct esc_value *value_of(struct esc_arena *arena, const struct es
 static void visit(struct survey *survey, const struct esc_node *node,
 		  const struct esc_value *value) {
 	for (const struct esc_node *child = node->first; child; child = child->next) {
-		if (child->key && esc_str_is(child->key->text, ESC_SECRET_KEY))
+		if (esc_node_has_key(child, ESC_SECRET_KEY))
 			add_site(survey, child, value);
 		else
 			visit(survey, child, value_of(survey->arena, child, value));

@@ -1,6 +1,6 @@
 /* The only escapes that the readers share are \n and \r in double quotes. Node's knows no other,
  * not even for a quote or a backslash, so a value needs a style in which it stands for itself. */
-#include "core/format/dotenv_quote.h"
+#include "core/format/dialect.h"
 
 #include "core/base/utf8.h"
 
@@ -113,8 +113,7 @@ const char *esc_dotenv_objection(struct esc_str text) {
 		return "python-dotenv would expand part of its value; put it under files";
 	if (style_of(text) == NO_STYLE)
 		return "dotenv parsers would disagree on the quotes, backslashes or $ in its "
-		       "value; "
-		       "put it under files";
+		       "value; put it under files";
 	return NULL;
 }
 

@@ -2,8 +2,8 @@
 
 #include <limits.h>
 
-#include "core/base/base64.h"
 #include "core/base/buf.h"
+#include "core/base/encoding.h"
 #include "core/base/utf8.h"
 #include "core/lang/value/escape.h"
 

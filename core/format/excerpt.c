@@ -1,4 +1,5 @@
-#include "core/format/excerpt.h"
+/* Extracts the YAML at a path of a definition, as it was written. */
+#include "core/format/lookup.h"
 
 #include "core/lang/edit/edit.h"
 
@@ -18,7 +19,7 @@ static size_t skip_blanks(struct esc_str text, size_t at) {
 	return at;
 }
 
-/* Takes in the lines of comment between a block and its key. */
+/* Where a node's excerpt starts. It includes the comment lines between a block and its key. */
 static size_t begin_of(struct esc_str text, const struct esc_node *node) {
 	size_t begin = node->place.begin.byte;
 	if (!is_block(node) || !node->key)
@@ -32,7 +33,7 @@ static size_t begin_of(struct esc_str text, const struct esc_node *node) {
 	return begin;
 }
 
-/* Takes in a comment on the last line. */
+/* Where a node's excerpt ends. It includes a comment on the last line. */
 static size_t end_of(struct esc_str text, const struct esc_node *node) {
 	size_t end = node->place.end.byte, at = skip_blanks(text, end);
 	if (at == end || at == text.len || text.ptr[at] != '#' || line_start(text, end) == end)

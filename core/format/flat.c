@@ -1,4 +1,5 @@
-#include "core/format/flat.h"
+/* Flattens a tree of values, for readers that take only one level of strings. */
+#include "core/format/format.h"
 
 struct leaves {
 	struct esc_value_builder builder;

@@ -2,11 +2,8 @@
 
 #include "core/base/limits.h"
 #include "core/base/suggest.h"
-#include "core/format/binary.h"
-#include "core/format/detailed.h"
-#include "core/format/flat.h"
 #include "core/lang/value/json.h"
-#include "core/lang/value/stringify.h"
+#include "core/lang/value/value.h"
 #include "core/lang/yaml/yaml_write.h"
 
 static void write_json(struct esc_buf *buf, const struct esc_value *value) {

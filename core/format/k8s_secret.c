@@ -1,8 +1,8 @@
-#include "core/format/k8s_secret.h"
+/* Values as the manifest of a Kubernetes Secret. */
 
-#include "core/base/base64.h"
+#include "core/base/encoding.h"
 #include "core/base/limits.h"
-#include "core/format/flat.h"
+#include "core/format/format.h"
 #include "core/format/variables.h"
 
 enum {
@@ -53,7 +53,7 @@ static const char *objection_to(struct esc_str key) {
 	return NULL;
 }
 
-/* Nothing here needs an escape, but bare text such as `no` or `1e10` would not be a string. */
+/* Names and keys need no escapes, but are quoted so that `no` or `1e10` stays a string. */
 static int write_manifest(struct esc_str name, struct esc_variables data, struct esc_arena *arena,
 			  struct esc_buf *buf, struct esc_err *err) {
 	int rc = esc_variables_check(data, err); /* a pod can take each key as a variable */

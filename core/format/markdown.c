@@ -1,4 +1,5 @@
-#include "core/format/markdown.h"
+/* The Markdown that `env get` and `env diff` print. */
+#include "core/format/format.h"
 
 enum {
 	FENCE_MIN = 3

@@ -116,7 +116,7 @@ static void link_states(struct esc_mask *mask, uint32_t *queue) {
 	}
 }
 
-/* Each secret and then its encodings. More secrets only make the list longer. */
+/* Lists each secret and then its encodings. Adding secrets only appends to the list. */
 static struct esc_encodings list_forms(const struct esc_mask *mask, struct esc_arena *arena) {
 	struct esc_encodings forms = { 0 };
 	size_t encoded_bytes = 0;

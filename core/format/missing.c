@@ -1,16 +1,16 @@
-#include "core/format/missing.h"
+/* Explains a path that leads to no value. */
+#include "core/format/lookup.h"
 
 #include "core/base/suggest.h"
 #include "core/lang/edit/edit.h"
 
 static struct esc_quoted quote_path(struct esc_path path) {
 	ESC_BUF(text);
-	for (size_t i = 0; i < path.count; i++)
-		esc_step_write(&text, path.steps[i]);
+	esc_path_write(&text, path);
 	return esc_quote(esc_buf_str(&text));
 }
 
-/* The path that was meant by one written as in a mount, such as db/password. */
+/* Splits keys at slashes, for a user who wrote the path as in a mount, such as db/password. */
 static struct esc_path split_at_slashes(struct esc_path path, struct esc_arena *arena) {
 	struct esc_step *steps = NULL;
 	size_t count = 0;
@@ -25,7 +25,7 @@ static struct esc_path split_at_slashes(struct esc_path path, struct esc_arena *
 	return arena->exhausted ? path : (struct esc_path){ steps, count };
 }
 
-/* The keys within a secret are secret too. */
+/* Whether the path exists and may be suggested. The keys within a secret are secret too. */
 static bool has_public_path(const struct esc_value *root, struct esc_path path) {
 	bool is_secret = false;
 	return root && path.count &&

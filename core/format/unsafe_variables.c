@@ -1,4 +1,5 @@
-#include "core/format/unsafe_variables.h"
+/* Lists the variables that make a dynamic loader, a shell or an interpreter run other code. */
+#include "core/format/variables.h"
 
 #include "core/base/macros.h"
 
@@ -38,7 +39,7 @@ static const char *const patterns[] = {
 	"GIT_EXTERNAL_DIFF GIT_PROXY_COMMAND GIT_TEMPLATE_DIR GIT_DIR",
 };
 
-/* No loader reads one of these, though it may start like a loader's, as LD_SDK_KEY does. */
+/* Whether the name ends like a credential's. No loader reads such a variable, even LD_SDK_KEY. */
 static bool names_credential(struct esc_str name) {
 	const char *last = name.len ? memrchr(name.ptr, '_', name.len) : NULL;
 	return last && !esc_str_starts(name, "BASH_FUNC_") &&

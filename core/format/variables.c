@@ -1,7 +1,5 @@
 #include "core/format/variables.h"
 
-#include "core/format/unsafe_variables.h"
-
 static const struct esc_value *section_of(const struct esc_value *root, bool is_file) {
 	const struct esc_value *section =
 		esc_value_member(root, esc_str_of(esc_variable_section(is_file)));

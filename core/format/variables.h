@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/base/err.h"
+#include "core/base/str.h"
 #include "core/lang/value/value.h"
 
 struct esc_variable {
@@ -34,3 +35,6 @@ int esc_variables_check_root(const struct esc_value *root, struct esc_err *err);
 static inline const char *esc_variable_section(bool is_file) {
 	return is_file ? "files" : "environmentVariables";
 }
+
+/* Whether the variable can make a dynamic loader, a shell or an interpreter run other code. */
+bool esc_variable_steers(struct esc_str name);

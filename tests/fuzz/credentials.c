@@ -1,6 +1,6 @@
 /* AWS's credentials file, from its bytes on. */
 #include "client/kms/aws_profile.h"
-#include "core/base/credential.h"
+#include "core/base/file.h"
 #include "tests/fuzz/target.h"
 
 #define OTHER_PROFILE "\n[other]\naws_access_key_id=other\naws_session_token=other\n"

@@ -1,12 +1,11 @@
 /* Definitions: evaluating them, and showing the result. */
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
-#include "core/format/binary.h"
 #include "core/format/dialect.h"
 #include "core/format/format.h"
 #include "core/format/redact.h"
-#include "core/lang/edit/pack.h"
 #include "core/lang/edit/seal.h"
+#include "core/lang/eval/eval.h"
 #include "core/lang/yaml/yaml_read.h"
 #include "tests/fuzz/evaluate.h"
 #include "tests/fuzz/target.h"

@@ -1,8 +1,9 @@
 /* Whatever changes the text of a definition. */
 #include "core/base/encoding.h"
 #include "core/base/utf8.h"
-#include "core/format/excerpt.h"
+#include "core/format/lookup.h"
 #include "core/lang/edit/edit.h"
+#include "core/lang/edit/rotator_state.h"
 #include "core/lang/edit/seal.h"
 #include "tests/fuzz/evaluate.h"
 #include "tests/fuzz/target.h"
@@ -42,7 +43,8 @@ TARGET(rotation) {
 		if (result.rotations[i].state && result.rotations[i].state->kind != ESC_OBJECT)
 			return;
 	/* A rotation cannot be undone, so its state must find a place. */
-	REQUIRE(esc_write_back(arena, NAME, text, &toy_cipher, &result, &stored, NO_ERR) == 0);
+	REQUIRE(esc_write_back(arena, NAME, text, &toy_cipher, result.rotations,
+			       result.rotation_count, &stored, NO_ERR) == 0);
 	const struct esc_document *after = esc_document_parse(arena, NAME, stored);
 	REQUIRE(after && !after->diagnostics.errors);
 	for (size_t i = 0; i < result.rotation_count; i++) {

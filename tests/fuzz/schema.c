@@ -1,7 +1,6 @@
 /* Schemas, and the patterns in them. */
+#include "core/lang/schema/schema.h"
 #include "core/base/utf8.h"
-#include "core/lang/schema/pattern.h"
-#include "core/lang/schema/validate.h"
 #include "core/lang/value/json.h"
 #include "tests/fuzz/target.h"
 

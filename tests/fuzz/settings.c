@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "core/base/clock.h"
-#include "core/base/duration.h"
 #include "core/service/rotation/cron.h"
 #include "fs/options.h"
 #include "tests/fuzz/target.h"

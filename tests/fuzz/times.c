@@ -3,7 +3,6 @@
 
 #include "client/cli/common/parse_time.h"
 #include "core/base/clock.h"
-#include "core/base/duration.h"
 #include "tests/fuzz/target.h"
 
 /* Both readers take a whole second as it is usually written. */

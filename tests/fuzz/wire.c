@@ -1,7 +1,8 @@
 /* What other programs wrote: envelopes, and the XML of AWS. */
 #include "client/providers/aws/xml.h"
-#include "core/base/base64.h"
+#include "core/base/encoding.h"
 #include "core/base/utf8.h"
+#include "core/lang/parse/envelope.h"
 #include "tests/fuzz/evaluate.h"
 #include "tests/fuzz/target.h"
 

@@ -14,11 +14,12 @@
 
 #include "core/base/file.h"
 #include "core/base/limits.h"
-#include "core/base/lock.h"
+#include "core/base/thread.h"
+#include "core/lang/edit/rotator_state.h"
 #include "core/lang/edit/seal.h"
 #include "core/lang/value/json.h"
 #include "core/lang/value/path.h"
-#include "core/lang/value/stringify.h"
+#include "core/lang/value/value.h"
 #include "core/lang/yaml/yaml_write.h"
 #include "core/service/provider/resolve.h"
 #include "tests/lang/doubles.h"
@@ -264,7 +265,8 @@ static int run_write_back(struct driver *driver) {
 	int rc = resolve(driver, &result);
 	if (rc == 0)
 		rc = esc_write_back(&driver->arena, ESC_STR(ROOT_FILE), driver->text,
-				    &double_cipher, &result, &edited, &driver->err);
+				    &double_cipher, result.rotations, result.rotation_count,
+				    &edited, &driver->err);
 	esc_buf_add(&driver->out, edited);
 	return rc;
 }

@@ -1,7 +1,7 @@
 #include <stdio.h>
 
-#include "core/base/base64.h"
 #include "core/base/buf.h"
+#include "core/base/encoding.h"
 #include "core/base/limits.h"
 #include "core/base/map.h"
 #include "core/base/suggest.h"

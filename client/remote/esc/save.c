@@ -6,7 +6,7 @@
 #include "client/remote/esc/secrets.h"
 #include "client/remote/precheck.h"
 #include "core/lang/edit/keep_secrets.h"
-#include "core/lang/edit/seal.h"
+#include "core/lang/edit/rotator_state.h"
 #include "core/service/env/save_checks.h"
 #include "core/service/env/truncation.h"
 

@@ -3,6 +3,7 @@
 #include "client/remote/esc/ops.h"
 #include "core/base/utf8.h"
 #include "core/lang/edit/seal.h"
+#include "core/lang/parse/envelope.h"
 
 #define STAND_IN ESC_STR("not yet encrypted")
 

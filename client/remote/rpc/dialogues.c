@@ -3,6 +3,7 @@
 #include "client/remote/editing.h"
 #include "client/remote/rpc/call.h"
 #include "core/base/backoff.h"
+#include "core/lang/parse/envelope.h"
 
 /* The server passes over all the earlier pages for each one, so they grow. */
 enum {

@@ -1,4 +1,6 @@
-#include "core/lang/edit/added_checks.h"
+/* Checks what a save adds. What the previous revision already holds is accepted, so that a stored
+ * definition can always be edited. */
+#include "core/lang/edit/update.h"
 
 #include "core/lang/edit/edit.h"
 #include "core/lang/parse/parse.h"
@@ -32,7 +34,7 @@ static void note(struct survey *survey, uint64_t path, const struct esc_node *no
 		   (struct mistake){ .identity = identity, .node = node, .advice = advice });
 }
 
-/* Programs write whole numbers as 1.0, and mean no more by it. */
+/* Whether only a final `.0` is lost. That is accepted, since programs write whole numbers so. */
 static bool only_loses_point_zero(const struct esc_node *number) {
 	struct esc_str typed = esc_node_spelling(number);
 	return typed.len > number->text.len &&
@@ -69,7 +71,7 @@ static const char *advice_on(const struct esc_node *node, bool is_secret) {
 }
 
 static void survey_value(struct survey *survey, const struct esc_node *node, uint64_t path) {
-	bool is_secret = node->key && esc_str_is(node->key->text, ESC_SECRET_KEY);
+	bool is_secret = esc_node_has_key(node, ESC_SECRET_KEY);
 	const char *advice = advice_on(node, is_secret);
 	if (advice)
 		note(survey, path, node, advice);
@@ -99,8 +101,8 @@ static bool belongs_under_values(struct esc_str key) {
 	return esc_str_is(key, "pulumiConfig");
 }
 
-/* Other unknown keys are only warned of. No key is quoted, since it may be a line of a secret that
- * lost its indentation. */
+/* Finds top-level keys that are surely mistakes. Other unknown keys only get a warning. No key is
+ * quoted, since it may be a line of a secret that lost its indentation. */
 static void survey_sections(struct survey *survey, const struct esc_document *document) {
 	bool gives_nothing = !document->values_node && !document->import_count;
 	for (const struct esc_node *node = document->root_node->first; node; node = node->next) {

@@ -1,10 +1,9 @@
 #include "core/lang/edit/assign.h"
 
-#include "core/base/base64.h"
+#include "core/base/encoding.h"
 #include "core/base/utf8.h"
 #include "core/lang/edit/edit.h"
 #include "core/lang/edit/literal.h"
-#include "core/lang/edit/template.h"
 #include "core/lang/parse/parse.h"
 #include "core/lang/parse/secret_detect.h"
 
@@ -166,8 +165,8 @@ static bool leads_somewhere(const struct job *job, struct esc_path path) {
 	       esc_draft_find(job->draft, path);
 }
 
-/* A password may hold `${` by chance, and the error about that reference would quote it. `template`
- * is NULL if the text could not be read as one. */
+/* Refuses a `${` in a likely password if it refers to no key, since the evaluator's error would
+ * quote it. `template` is NULL if the text could not be parsed. */
 static void check_references(struct job *job, const struct target *target,
 			     const struct esc_template *template) {
 	if (target->naming < ESC_NAME_SECRET_OR_SWITCH)
@@ -298,7 +297,8 @@ static struct esc_str secret_in(const struct job *job, const struct target *targ
 	return is_unquoted ? node->text : typed;
 }
 
-/* The text is the new secret, unless it is written as a secret or as a reference. */
+/* Builds the value that replaces a secret: the text as a new secret, unless it is already written
+ * as one. What looks like a reference is refused. */
 static const struct esc_node *replace_secret(struct job *job, const struct target *target) {
 	struct esc_str text = job->assignment->value;
 	const struct esc_node *node = NULL;
@@ -384,14 +384,6 @@ static const struct esc_node *from_text(struct job *job, const struct target *ta
 	return express(job, target, node);
 }
 
-static struct esc_str write_steps(const struct job *job, size_t first) {
-	const struct esc_path *path = &job->assignment->path;
-	ESC_BUF(text);
-	for (size_t i = first; i < path->count; i++)
-		esc_step_write(&text, path->steps[i]);
-	return esc_buf_keep(&text, job->arena);
-}
-
 static enum esc_naming naming_of_target(const struct job *job) {
 	struct esc_path path = job->assignment->path;
 	if (path.count < 2 || !path.steps[path.count - 1].key.ptr)
@@ -403,7 +395,7 @@ static enum esc_naming naming_of_target(const struct job *job) {
 
 static const struct esc_node *make_value(struct job *job) {
 	const struct esc_assignment *assignment = job->assignment;
-	struct target target = { .path = write_steps(job, 0),
+	struct target target = { .path = esc_path_text(job->arena, assignment->path),
 				 .naming = naming_of_target(job),
 				 .old = esc_draft_find(job->draft, assignment->path) };
 	if (assignment->before)
@@ -425,10 +417,11 @@ static int refuse_second_values(const struct job *job) {
 	if (!assignment->starts_with_values || esc_draft_find(job->draft, top) ||
 	    (assignment->before && esc_path_lookup(assignment->before, top, NULL)))
 		return 0;
+	struct esc_path rest = { top.steps + 1, assignment->path.count - 1 };
 	return esc_fail(job->err, -EINVAL,
 			"a PATH starts under values already; write %s, or start it with "
 			"[\"values\"] for a key of that name",
-			ESC_QUOTE(write_steps(job, 1)));
+			ESC_QUOTE(esc_path_text(job->arena, rest)));
 }
 
 int esc_assign(const struct esc_assignment *assignment, const struct esc_cipher *cipher,

@@ -2,7 +2,7 @@
  * the new text lives in the arena. The functions are thread-safe. */
 #pragma once
 
-#include "core/lang/parse/cipher.h"
+#include "core/lang/parse/envelope.h"
 #include "core/lang/value/path.h"
 
 enum esc_secrecy {
@@ -24,13 +24,13 @@ struct esc_assignment {
 	enum esc_secrecy secrecy;
 	enum esc_value_form form;
 	bool allows_empty; /* allows an empty secret */
-	/* The value is a word of a command line that sets several. It cannot be a secret, since the
-	 * words after it may be the rest of that secret. */
+	/* Set if the command line has several PATH VALUE pairs. The value then cannot be a secret,
+	 * since the words after it may be the rest of that secret. */
 	bool is_one_of_several;
 	bool starts_with_values; /* the path was typed as `values.`, which is where paths start */
 	/* The environment's values, to see what is inherited. NULL if they cannot be had. */
 	const struct esc_value *before;
-	struct esc_buf *notices; /* takes a line for each thing that the user did not ask for */
+	struct esc_buf *notices; /* gets a line for each change that the user did not ask for */
 };
 
 /* Replaces the text of a definition by one in the arena. With no cipher, a secret is written as a

@@ -1,7 +1,7 @@
-#include "core/lang/edit/compare.h"
+/* Compares a text with a stored revision, to tell whether its save took place. */
 
-#include "core/lang/edit/keep_secrets.h"
-#include "core/lang/edit/seal.h"
+#include "core/lang/edit/rotator_state.h"
+#include "core/lang/edit/update.h"
 #include "core/lang/parse/parse.h"
 #include "core/lang/yaml/node.h"
 
@@ -19,7 +19,7 @@ static bool matches(struct esc_arena *arena, const struct esc_node *node,
 	for (; node && sealed && clear;
 	     node = node->next, sealed = sealed->next, clear = clear->next) {
 		bool is_same = esc_node_eq(node->key, sealed->key);
-		if (node->key && esc_str_is(node->key->text, ESC_SECRET_KEY))
+		if (esc_node_has_key(node, ESC_SECRET_KEY))
 			is_same &=
 				esc_node_eq(node, sealed) || is_same_plaintext(arena, node, clear);
 		else if (node->first && node->kind == sealed->kind)

@@ -120,7 +120,7 @@ static int check_step(const struct walk *walk, size_t indexes, struct esc_err *e
 	return problem ? fail_at(walk, walk->depth, problem, err) : 0;
 }
 
-/* Puts the value in the collections that the steps not taken call for. */
+/* Wraps the value in the mappings and lists that the rest of the path needs. */
 static int wrap(const struct walk *walk, const struct esc_node **value, struct esc_err *err) {
 	if (walk->path.count > ESC_NESTING_MAX)
 		return esc_fail(err, -EINVAL, "the path is deeper than the limit of %d levels",
@@ -148,7 +148,8 @@ static void plan(struct walk *walk, struct esc_rewrite change) {
 	ESC_APPEND(walk->arena, walk->changes, walk->change_count, change);
 }
 
-/* Changes as little as it can: a secret that replaces a secret keeps its lines and comments. */
+/* Replaces the innermost node that differs, so that a new secret keeps the old one's lines and
+ * comments. */
 static void plan_replace(struct walk *walk, const struct esc_node *old,
 			 const struct esc_node *new) {
 	while (old->kind == ESC_OBJECT && new->kind == ESC_OBJECT && old->count == 1 &&

@@ -1,13 +1,13 @@
-#include "core/lang/edit/keep_secrets.h"
+/* Keeps a value secret when a new definition replaces it by plain text. */
+#include "core/lang/edit/update.h"
 
 #include "core/base/map.h"
 #include "core/lang/edit/literal.h"
 #include "core/lang/edit/splice.h"
-#include "core/lang/edit/template.h"
 #include "core/lang/parse/parse.h"
 #include "core/lang/parse/secret_detect.h"
 #include "core/lang/yaml/node.h"
-#include "core/lang/yaml/node_write.h"
+#include "core/lang/yaml/yaml_write.h"
 
 struct pass {
 	const struct esc_secret_keeping *keeping;
@@ -20,10 +20,6 @@ struct pass {
 	const struct esc_value *before;
 	struct esc_err *err;
 };
-
-static bool is_secret_argument(const struct esc_node *node) {
-	return node->key && esc_str_is(node->key->text, ESC_SECRET_KEY);
-}
 
 static const struct esc_node *read_values(struct esc_text *source, struct esc_str text,
 					  struct esc_arena *arena) {
@@ -43,11 +39,7 @@ static struct esc_path path_of(const struct pass *pass, const struct esc_node *n
 }
 
 static struct esc_str path_text(const struct pass *pass, const struct esc_node *node) {
-	struct esc_path path = path_of(pass, node);
-	ESC_BUF(text);
-	for (size_t i = 0; i < path.count; i++)
-		esc_step_write(&text, path.steps[i]);
-	return esc_buf_keep(&text, pass->arena);
+	return esc_path_text(pass->arena, path_of(pass, node));
 }
 
 /* Writes a plain warning, because a diagnostic would quote the line that holds the secret. */
@@ -57,7 +49,7 @@ static void warn(struct pass *pass, const struct esc_node *node, const char *tex
 			       ESC_QUOTE(path_text(pass, node)), text);
 }
 
-/* What the stored definition gives at a node's place. */
+/* The stored definition's value at a node's path. */
 struct given {
 	const struct esc_value *value; /* or NULL */
 	bool is_secret;
@@ -94,7 +86,7 @@ static enum esc_naming naming_of(const struct pass *pass, const struct esc_node 
 	return node->key ? esc_naming_in(outer, node->parent, node->key->text) : outer;
 }
 
-/* `""`, or a key with nothing after it: what a template makes of an unset variable. */
+/* Whether the node is `""` or has no text, which is what a template makes of an unset variable. */
 static bool is_blank(const struct esc_node *node) {
 	if (node->has_lost_word)
 		return false;
@@ -181,8 +173,9 @@ static int mark(struct pass *pass, const struct esc_node *node, bool keeps_type)
 	if (esc_node_is_call(node)) {
 		const struct esc_node *argument = node->first;
 		bool is_computed = esc_node_is_collection(argument) && !esc_node_is_call(argument);
-		return is_secret_argument(argument) || is_computed ? 0
-								   : mark(pass, argument, false);
+		return esc_node_has_key(argument, ESC_SECRET_KEY) || is_computed
+			       ? 0
+			       : mark(pass, argument, false);
 	}
 	int rc = 0;
 	for (const struct esc_node *child = node->first; child && rc == 0; child = child->next)
@@ -199,8 +192,8 @@ static enum esc_verdict classify(const struct pass *pass, const struct esc_node 
 					: esc_classify)(naming_of(pass, node), template.text);
 }
 
-/* For a scalar where the stored definition has a call or a reference, or, if `old` is NULL, may
- * have inherited a value. Where that value is not known, the new text is judged by its look. */
+/* Checks a scalar where the stored definition has a call or a reference, or, if `old` is NULL, may
+ * have inherited a value. If the stored value is not known, heuristics judge the new text. */
 static int visit_scalar(struct pass *pass, const struct esc_node *old,
 			const struct esc_node *node) {
 	struct given given;
@@ -224,7 +217,7 @@ static int visit_scalar(struct pass *pass, const struct esc_node *old,
 	return may_have_been && classify(pass, node) >= least ? mark_scalar(pass, node, true) : 0;
 }
 
-/* For a key that the stored definition lacks, and so may have inherited. */
+/* Checks a key that the stored definition lacks, and so may have inherited. */
 static int visit_new(struct pass *pass, const struct esc_node *node) {
 	if (!pass->keeping->has_imports || esc_node_is_call(node) || node->kind == ESC_ARRAY)
 		return 0;
@@ -258,7 +251,7 @@ static const struct esc_node *skip(const struct esc_node *node, size_t count) {
 
 /* A secret may be in clear on one side and sealed on the other, so any two count as equal. */
 static bool is_alike(const struct esc_node *a, const struct esc_node *b) {
-	if (is_secret_argument(a) && is_secret_argument(b))
+	if (esc_node_has_key(a, ESC_SECRET_KEY) && esc_node_has_key(b, ESC_SECRET_KEY))
 		return true;
 	if (!a->first || a->kind != b->kind || a->count != b->count)
 		return esc_node_eq(a, b);
@@ -268,8 +261,8 @@ static bool is_alike(const struct esc_node *a, const struct esc_node *b) {
 	return true;
 }
 
-/* Items are paired by index, except for an unchanged tail: that has only moved, when items were
- * added or removed before it. */
+/* Items are paired by index. An unchanged tail is skipped, since it has only moved because items
+ * were added or removed before it. */
 static int visit_list(struct pass *pass, const struct esc_node *old, const struct esc_node *node) {
 	size_t shorter = ESC_MIN(old->count, node->count), changed = 0;
 	const struct esc_node *a = skip(old->first, old->count - shorter),
@@ -283,7 +276,7 @@ static int visit_list(struct pass *pass, const struct esc_node *old, const struc
 }
 
 static bool is_rotator_state(const struct esc_node *node) {
-	return node->key && esc_str_is(node->key->text, ESC_STATE_KEY) && node->parent->key &&
+	return esc_node_has_key(node, ESC_STATE_KEY) && node->parent->key &&
 	       esc_str_starts(node->parent->key->text, esc_function_name(ESC_FN_ROTATE));
 }
 
@@ -356,7 +349,7 @@ static int gather(struct esc_map *ciphertexts, const struct esc_node *node) {
 	for (const struct esc_node *child = node ? node->first : NULL; child; child = child->next) {
 		const struct esc_node *sealed = esc_node_member(child, ESC_CIPHERTEXT_KEY);
 		int rc = 1;
-		if (!is_secret_argument(child))
+		if (!esc_node_has_key(child, ESC_SECRET_KEY))
 			rc = gather(ciphertexts, child);
 		else if (sealed && esc_map_get(ciphertexts, sealed->text))
 			rc = 0;

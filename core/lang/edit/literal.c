@@ -1,6 +1,6 @@
 #include "core/lang/edit/literal.h"
 
-#include "core/base/base64.h"
+#include "core/base/encoding.h"
 #include "core/base/utf8.h"
 #include "core/lang/parse/parse.h"
 #include "core/lang/value/json.h"

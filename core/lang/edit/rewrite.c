@@ -1,8 +1,9 @@
-#include "core/lang/edit/rewrite.h"
+/* Applies changes to nodes in the text that they were read from, and verifies the result. */
+#include "core/lang/edit/edit.h"
 
 #include "core/base/limits.h"
 #include "core/lang/edit/splice.h"
-#include "core/lang/yaml/node_write.h"
+#include "core/lang/yaml/yaml_write.h"
 
 enum {
 	USUAL_INDENT = 2
@@ -177,7 +178,7 @@ static void extend_flow(struct job *job, const struct esc_node *collection,
 	}
 }
 
-/* `{}` or `[]` turns to block style, where it can. */
+/* Adds entries to `{}` or `[]`, in block style where that is possible. */
 static void fill(struct job *job, const struct esc_node *empty, const struct esc_node *more) {
 	size_t end = empty->place.end.byte;
 	if (!empty->place.source) {
@@ -201,8 +202,7 @@ static void fill(struct job *job, const struct esc_node *empty, const struct esc
 	}
 }
 
-/* A block scalar at the very end has no final line break, and must not gain the one that follows.
- */
+/* A block scalar at the end of the text has no final line break. `|-` stops it from gaining one. */
 static void strip_final_break(struct job *job, const struct esc_node *scalar) {
 	size_t at = ESC_MIN(next_token(job, scalar->place.begin.byte) + 1, job->text.len);
 	at += esc_is_digit(char_at(job, at));
@@ -227,7 +227,8 @@ static void extend_block(struct job *job, const struct esc_node *collection,
 	esc_write_entries(&job->writer, more, column);
 }
 
-/* From the line of `begin` to that of `end`. A text that had no final line break gains none. */
+/* Removes the lines from that of `begin` to that of `end`. A text with no final line break gains
+ * none. */
 static void remove_lines(struct job *job, size_t begin, size_t end) {
 	begin = back_over_blanks(job, begin);
 	end = line_end(job, end);

@@ -5,6 +5,7 @@
 #include "core/base/utf8.h"
 #include "core/lang/edit/literal.h"
 #include "core/lang/edit/splice.h"
+#include "core/lang/parse/envelope.h"
 #include "core/lang/parse/parse.h"
 
 struct pass {
@@ -25,7 +26,7 @@ static int visit_tree(struct pass *pass, const struct esc_node *node) {
 		rc = child->key ? visit_tree(pass, child->key) : 0;
 		if (rc < 0)
 			break;
-		if (!child->key || !esc_str_is(child->key->text, ESC_SECRET_KEY)) {
+		if (!esc_node_has_key(child, ESC_SECRET_KEY)) {
 			rc = visit_tree(pass, child);
 		} else if (esc_secret_read(&pass->diagnostics, child, &secret)) {
 			pass->secrets++;
@@ -35,7 +36,8 @@ static int visit_tree(struct pass *pass, const struct esc_node *node) {
 	return rc;
 }
 
-/* YAML that cannot be read to its end may hide a secret, even where evaluation only warns. */
+/* Fails for YAML that cannot be read to its end, even where evaluation only warns, since the unread
+ * part may hold a secret. */
 static int fail_unreadable(const struct esc_diagnostics *diagnostics, struct esc_str name,
 			   struct esc_err *err) {
 	int rc = esc_diagnostics_fail(diagnostics, err);

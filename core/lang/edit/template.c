@@ -1,4 +1,4 @@
-#include "core/lang/edit/template.h"
+/* Parses and writes strings with `${references}` and `$$`. */
 
 #include "core/lang/edit/literal.h"
 #include "core/lang/parse/parse.h"
@@ -26,10 +26,8 @@ bool esc_template_parse(struct esc_arena *arena, struct esc_str spelling,
 
 static void write_reference(struct esc_buf *buf, struct esc_path prefix, struct esc_path path) {
 	ESC_BUF(steps);
-	for (size_t i = 0; i < prefix.count; i++)
-		esc_step_write(&steps, prefix.steps[i]);
-	for (size_t i = 0; i < path.count; i++)
-		esc_step_write(&steps, path.steps[i]);
+	esc_path_write(&steps, prefix);
+	esc_path_write(&steps, path);
 	esc_buf_puts(buf, "${");
 	esc_buf_add(buf, esc_buf_str(&steps));
 	esc_buf_putc(buf, '}');

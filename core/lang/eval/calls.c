@@ -1,10 +1,10 @@
 /* fn::open and fn::rotate: checks a call, and asks the host whether it has an answer yet. */
 #include "core/base/limits.h"
-#include "core/lang/edit/seal.h"
+#include "core/lang/edit/rotator_state.h"
 #include "core/lang/eval/eval_state.h"
-#include "core/lang/schema/validate.h"
+#include "core/lang/schema/schema.h"
 #include "core/lang/value/fields.h"
-#include "core/lang/value/previous.h"
+#include "core/lang/value/path.h"
 
 const struct esc_signature *esc_callee_find(struct esc_scope *scope, const struct esc_expr *expr) {
 	struct esc_run *run = scope->run;
@@ -78,7 +78,7 @@ static const struct asked *ask(const struct esc_application *application,
 	return asked;
 }
 
-/* Looks at each node, since a skipped input lacks ESC_HOLDS_UNKNOWN. */
+/* Visits each node, since a skipped input lacks ESC_HOLDS_UNKNOWN. */
 static bool is_wholly_known(const struct esc_value *value) {
 	for (size_t i = 0; esc_value_is_container(value) && i < value->count; i++)
 		if (!is_wholly_known(esc_value_child(value, i)))
@@ -97,7 +97,7 @@ int esc_provider_result_check(const struct esc_value *reply, struct esc_err *err
 				      : esc_fail(err, -EINVAL, "the reply holds an unknown value");
 }
 
-/* The answer as a value of this call. NULL if it is pending, or has failed, which is reported. */
+/* Copies the answer into a value. NULL if it is pending, or has failed, which is reported. */
 static const struct esc_value *accept_answer(const struct esc_application *application,
 					     struct esc_answer answer) {
 	struct esc_run *run = application->scope->run;
@@ -207,8 +207,7 @@ static ptrdiff_t find_site(struct esc_run *run, struct esc_str text) {
 		return rc;
 	struct esc_buf *canonical = esc_run_scratch(run);
 	esc_buf_puts(canonical, ESC_VALUES);
-	for (size_t i = 0; i < path.count; i++)
-		esc_step_write(canonical, path.steps[i]);
+	esc_path_write(canonical, path);
 
 	const struct esc_document *document = run->request->root.document;
 	const struct esc_rotation_site *site = esc_document_site(document, esc_buf_str(canonical));
@@ -227,7 +226,8 @@ int esc_rotations_choose(struct esc_run *run) {
 	if (!result->rotations || !run->by_site)
 		return esc_fail_exhausted(run->err);
 
-	/* A root that cannot be read has no sites, and its own errors say more. */
+	/* A root that cannot be read has no sites. Its own errors are more useful than one about a
+	 * path. */
 	size_t paths = document->values ? request->rotate_path_count : 0;
 	for (size_t i = 0; i < (paths ? paths : sites); i++) {
 		ptrdiff_t site = paths ? find_site(run, request->rotate_paths[i]) : (ptrdiff_t)i;
@@ -238,6 +238,8 @@ int esc_rotations_choose(struct esc_run *run) {
 		run->by_site[site] = &result->rotations[result->rotation_count++];
 		run->by_site[site]->path = document->rotation_sites[site].path;
 	}
-	return document->diagnostics.errors ? 0
-					    : esc_write_back_rehearse(document, result, run->err);
+	return document->diagnostics.errors
+		       ? 0
+		       : esc_write_back_rehearse(document, result->rotations,
+						 result->rotation_count, run->err);
 }

@@ -5,8 +5,8 @@
  * threads may evaluate at once, each with its own arena. */
 #pragma once
 
-#include "core/lang/parse/cipher.h"
 #include "core/lang/parse/document.h"
+#include "core/lang/parse/envelope.h"
 #include "core/lang/value/unknown.h"
 
 /* The name of a root that has not been saved. */
@@ -114,18 +114,6 @@ struct esc_request {
 	struct esc_provider_host provider_host; /* if zeroed, there are no providers */
 };
 
-enum esc_rotation_status {
-	ESC_ROTATION_NOT_EVALUATED,
-	ESC_ROTATION_SUCCEEDED,
-	ESC_ROTATION_FAILED,
-};
-
-struct esc_rotation {
-	struct esc_str path; /* of its site in the root document */
-	enum esc_rotation_status status;
-	const struct esc_value *state; /* the new state, if it succeeded */
-};
-
 struct esc_result {
 	const struct esc_value *value;      /* an object; serve none of it if there are errors */
 	struct esc_diagnostics diagnostics; /* of every environment loaded */
@@ -140,3 +128,10 @@ struct esc_result {
  * with a callback's error. The result borrows from the arena, the documents and the context. */
 int esc_evaluate(const struct esc_request *request, struct esc_arena *arena, struct esc_result *ret,
 		 struct esc_err *err);
+
+/* An object as bytes that read back exactly, with its secrets sealed and still marked. JSON would
+ * keep neither the exact bytes nor the marks. */
+int esc_value_pack(struct esc_arena *arena, const struct esc_cipher *cipher,
+		   const struct esc_value *object, struct esc_str *ret, struct esc_err *err);
+int esc_value_unpack(struct esc_arena *arena, const struct esc_cipher *cipher, struct esc_str bytes,
+		     const struct esc_value **ret, struct esc_err *err);

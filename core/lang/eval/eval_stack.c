@@ -16,7 +16,7 @@ struct esc_frame {
 		*inputs; /* if this is part of inputs whose rotate-only parts are skipped */
 };
 
-/* Fills the slot of an expression that is on the stack. */
+/* A marker in the slot of an expression that is on the stack, to detect cycles. */
 static const struct esc_value in_progress;
 
 /* The value of a skipped rotate-only input. It lacks ESC_HOLDS_UNKNOWN, so that it delays no
@@ -102,7 +102,7 @@ static const struct esc_value *need_operand(struct esc_scope *scope,
 	return need(scope, operand, NULL, skipping ? frame->signature->inputs : NULL);
 }
 
-/* False until all have their values. */
+/* Evaluates the frame's operands. False until all have their values. */
 static bool gather_operands(struct esc_scope *scope, struct esc_frame *frame) {
 	if (!frame->operands) {
 		frame->operands =
@@ -160,7 +160,7 @@ static const struct esc_value *advance(struct esc_scope *scope, struct esc_frame
 	return own ? esc_merge(builder.arena, own, frame->base) : NULL;
 }
 
-/* Sharing makes huge values cheap to build. Refuse them before anything walks one. */
+/* Sharing makes huge values cheap to build, so they are refused before anything walks them. */
 static const struct esc_value *within_limits(struct esc_scope *scope, const struct esc_expr *expr,
 					     const struct esc_value *value) {
 	struct esc_run *run = scope->run;

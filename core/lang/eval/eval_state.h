@@ -9,7 +9,8 @@
 #include "core/lang/parse/expr.h"
 
 enum {
-	/* The operands of all calls together. Memory alone would not bound the time they take. */
+	/* The limit on the operands of all calls together. The memory limit alone would not bound
+	 * the time. */
 	ESC_FUNCTION_BYTES_MAX = 2 * ESC_EVAL_BYTES_MAX
 };
 
@@ -107,7 +108,7 @@ const struct esc_value *esc_function_apply(const struct esc_application *applica
 /* The operands as one array, charged to ESC_FUNCTION_BYTES_MAX. Past that, reports and gives
  * NULL. */
 const struct esc_value *esc_operands_read(const struct esc_application *application);
-/* Reports a value that cannot be of any of the types. */
+/* Whether the value may be of one of the types. Reports an error if not. */
 bool esc_expect(const struct esc_application *application, const struct esc_value *value,
 		unsigned types);
 

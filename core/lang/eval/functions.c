@@ -1,11 +1,11 @@
 /* The functions that need no provider. */
-#include "core/base/base64.h"
+#include "core/base/encoding.h"
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
 #include "core/lang/eval/eval_state.h"
-#include "core/lang/schema/validate.h"
+#include "core/lang/schema/schema.h"
 #include "core/lang/value/json.h"
-#include "core/lang/value/stringify.h"
+#include "core/lang/value/value.h"
 #include "core/lang/yaml/yaml_write.h"
 
 /* A call whose operands are known and of the right kinds. */
@@ -21,7 +21,8 @@ static const struct esc_value *string_of(const struct call *call, const struct e
 	return esc_make_string(&call->builder, esc_buf_keep(text, call->builder.arena));
 }
 
-/* The pieces are scalars. The size is known beforehand, so too much is refused at no cost. */
+/* Joins scalars. The size is computed first, so a result that is too large fails before any
+ * copying. */
 static const struct esc_value *join_scalars(const struct call *call, struct esc_str delimiter,
 					    const struct esc_value *const *pieces, size_t count) {
 	size_t len = count ? (count - 1) * delimiter.len : 0;

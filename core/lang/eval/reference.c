@@ -2,7 +2,7 @@
 #include "core/base/suggest.h"
 #include "core/lang/eval/eval_state.h"
 #include "core/lang/value/merge.h"
-#include "core/lang/value/previous.h"
+#include "core/lang/value/path.h"
 
 struct walk {
 	struct esc_scope *scope;
@@ -67,7 +67,7 @@ static const struct esc_value *fail_key(const struct walk *walk, const struct es
 	return &esc_failed;
 }
 
-/* For any step that fails, but a key that an object lacks. */
+/* Reports a step that fails for any reason but a missing key. */
 static const struct esc_value *fail_step(const struct walk *walk, unsigned types) {
 	struct esc_diagnostics *diagnostics = walk->scope->run->diagnostics;
 	const struct esc_place *place = walk->reference->place;

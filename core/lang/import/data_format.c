@@ -1,6 +1,5 @@
-#include "core/lang/import/data_format.h"
-
-#include "core/lang/import/dotenv.h"
+/* Detects the format of a data file. */
+#include "core/lang/import/readers.h"
 
 enum esc_data_format esc_data_format_named(struct esc_str name) {
 	if (esc_str_is_nocase(name, "dotenv") || esc_str_is_nocase(name, "env"))
@@ -35,7 +34,8 @@ enum esc_data_format esc_data_format_detect(const struct esc_text *source) {
 	return text.len && esc_is_one_of(text.ptr[0], "{[") ? ESC_DATA_JSON : ESC_DATA_YAML;
 }
 
-/* Read as .env, TOML's numbers and lists would become strings with no error. */
+/* TOML is refused by its name, since read as .env its numbers and lists would silently become
+ * strings. */
 const char *esc_foreign_format_named(const struct esc_text *source) {
 	return esc_str_is_nocase(extension(source), "toml") ? "TOML" : NULL;
 }

@@ -1,8 +1,8 @@
+/* Merges data into a definition, and decides which of its values are secrets. */
 #include <fnmatch.h>
 
 #include "core/lang/edit/edit.h"
 #include "core/lang/edit/literal.h"
-#include "core/lang/edit/template.h"
 #include "core/lang/import/data.h"
 #include "core/lang/parse/parse.h"
 #include "core/lang/parse/secret_detect.h"
@@ -210,7 +210,8 @@ static bool is_password_part(const struct esc_template *template, size_t index) 
 		esc_classify_fragments(ESC_NAME_ORDINARY, template->text) != ESC_LOOKS_SECRET);
 }
 
-/* In `A=word`, `PASSWORD=${A}`, it is A that holds the password. */
+/* Finds the variables that secrets are built from. In `A=word`, `PASSWORD=$Results live in the
+ * caller's arena.`, A is a secret. */
 static void find_sources(const struct job *job, enum esc_naming naming) {
 	const struct esc_node *data = job->importing->data;
 	ESC_AUTO(esc_map_done) struct esc_map variables = { 0 };

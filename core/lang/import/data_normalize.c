@@ -1,4 +1,5 @@
-#include "core/lang/import/data_normalize.h"
+/* Turns the nodes read from a .env or YAML file into plain data. */
+#include "core/lang/import/readers.h"
 
 #include "core/base/limits.h"
 #include "core/base/map.h"
@@ -16,7 +17,7 @@ struct job {
 	unsigned alias_depth; /* how many aliases it was reached through */
 };
 
-/* YAML would make 7 of 007, and round a long number. */
+/* Keeps a number as it was written, since YAML would read 007 as 7, and round a long number. */
 static const struct esc_node *normalize_number(const struct esc_node *node,
 					       struct esc_diagnostics *diagnostics) {
 	struct esc_str written = esc_node_spelling(node);
@@ -30,7 +31,7 @@ static const struct esc_node *normalize_number(const struct esc_node *node,
 	return esc_node_scalar(diagnostics->arena, is_json ? ESC_NUMBER : ESC_STRING, written);
 }
 
-/* A password that has no quotes may lose its first word or its last. */
+/* Reports an unquoted value, such as a password, that YAML has cut at its start or its end. */
 static void check_text(const struct esc_node *node, struct esc_diagnostics *diagnostics) {
 	const struct esc_place *place = &node->place;
 	struct esc_str key = node->key ? node->key->text : ESC_STR("");
@@ -131,7 +132,8 @@ static const struct esc_node *normalize_list(struct job *job, const struct esc_n
 	return esc_collected(&kept);
 }
 
-/* A few lines of aliases can stand for more than any memory holds. */
+/* Bounds the expansion of aliases, a few lines of which can stand for more than any memory
+ * holds. */
 static bool is_within_limits(struct job *job, const struct esc_node *node) {
 	job->expanded += job->alias_depth ? NODE_COST + node->text.len : 0;
 	if (job->expanded > ESC_DEFINITION_BYTES_MAX)

@@ -1,9 +1,8 @@
+/* Reads a data file in any of the supported formats. */
 #include "core/base/encoding.h"
 #include "core/base/utf8.h"
 #include "core/lang/import/data.h"
-#include "core/lang/import/data_format.h"
-#include "core/lang/import/data_normalize.h"
-#include "core/lang/import/dotenv.h"
+#include "core/lang/import/readers.h"
 #include "core/lang/value/json.h"
 
 /* Refuses all but UTF-8, since guessing another encoding could silently change a password. */
@@ -11,10 +10,8 @@ static void check_encoding(const struct esc_text *source, struct esc_diagnostics
 	for (size_t at = 0; at < source->text.len;) {
 		struct esc_rune rune = esc_utf8_next(esc_str_from(source->text, at));
 		if (!rune.valid || !rune.code) {
-			struct esc_position position = esc_text_position(source, at);
-			esc_error(diagnostics,
-				  (&(struct esc_place){
-					  .source = source, .begin = position, .end = position }),
+			const struct esc_place place = esc_text_place(source, at);
+			esc_error(diagnostics, &place,
 				  "this is not UTF-8 text; save the file as UTF-8");
 			return;
 		}

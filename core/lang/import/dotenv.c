@@ -1,8 +1,7 @@
-#include "core/lang/import/dotenv.h"
+/* Reads a .env file. */
+#include "core/lang/import/readers.h"
 
-#include "core/lang/import/dotenv_expand.h"
-
-/* What is known of the value in hand. */
+/* The state of the value that is being read. */
 struct value {
 	struct esc_buf text;
 	size_t *dollars; /* the offsets of each `$` that other readers may expand */
@@ -126,16 +125,13 @@ static const char *read_separator(struct reader *reader, struct esc_str name) {
 		return "expected NAME=VALUE; a value of several lines needs quotes";
 	if (finish_line(&(struct reader){ .rest = reader->rest }))
 		return "expected NAME=VALUE, but this line has no = and no value; write NAME= for "
-		       "an "
-		       "empty value, or remove the line";
+		       "an empty value, or remove the line";
 	if (!accept(reader, ":"))
 		return "expected NAME=VALUE; a name has only letters, digits and _.-, and a value "
-		       "of "
-		       "several lines needs quotes";
+		       "of several lines needs quotes";
 	if (finish_line(&(struct reader){ .rest = reader->rest }))
 		return "expected NAME=VALUE, but this line ends with a colon; for YAML, add "
-		       "--format "
-		       "yaml";
+		       "--format yaml";
 	return skip_blanks(&(struct reader){ .rest = reader->rest })
 		       ? NULL
 		       : "expected NAME=VALUE, but the name is followed by a colon; write = for it";
@@ -301,8 +297,7 @@ const struct esc_node *esc_dotenv_read(const struct esc_text *source, bool expan
 		if (value.may_be_cut)
 			esc_warn(diagnostics, &place,
 				 "the value of %s was cut at a #, which starts a comment; quotes "
-				 "around "
-				 "all of it keep the rest",
+				 "around all of it keep the rest",
 				 ESC_QUOTE(name));
 		const struct esc_node node = { .kind = ESC_STRING,
 					       .place = place,

@@ -1,4 +1,5 @@
-#include "core/lang/import/dotenv_expand.h"
+/* Turns the `${NAME}` of a .env file into references. */
+#include "core/lang/import/readers.h"
 
 #include "core/base/map.h"
 #include "core/lang/edit/literal.h"

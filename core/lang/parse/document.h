@@ -4,6 +4,7 @@
 
 #include "core/base/suggest.h"
 #include "core/lang/value/diag.h"
+#include "core/lang/value/value.h"
 
 struct esc_import {
 	struct esc_str name;
@@ -15,6 +16,18 @@ struct esc_import {
 struct esc_rotation_site {
 	struct esc_str path;              /* such as `values.db["read-only"]` */
 	const struct esc_node *arguments; /* the mapping that holds its state, or would */
+};
+
+enum esc_rotation_status {
+	ESC_ROTATION_NOT_EVALUATED,
+	ESC_ROTATION_SUCCEEDED,
+	ESC_ROTATION_FAILED,
+};
+
+struct esc_rotation {
+	struct esc_str path; /* of its site in the root document */
+	enum esc_rotation_status status;
+	const struct esc_value *state; /* the new state, if it succeeded */
 };
 
 struct esc_document {

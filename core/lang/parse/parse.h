@@ -5,12 +5,7 @@
 
 #include "core/lang/parse/document.h"
 #include "core/lang/parse/expr.h"
-#include "core/lang/yaml/yaml_read.h"
-
-#define ESC_FUNCTION_PREFIX "fn::"
-#define ESC_SECRET_KEY ESC_FUNCTION_PREFIX "secret"
-#define ESC_CIPHERTEXT_KEY "ciphertext"
-#define ESC_STATE_KEY "state"
+#include "core/lang/yaml/node.h"
 
 struct esc_parser {
 	struct esc_arena *arena;
@@ -30,7 +25,7 @@ struct esc_expr esc_new_literal(struct esc_parser *parser, const struct esc_node
 struct esc_str esc_take_text(struct esc_arena *arena, struct esc_str *text);
 /* A string with each `$$` read as `$`. False if the node is no string, or holds a reference. */
 bool esc_constant_string(struct esc_arena *arena, const struct esc_node *node, struct esc_str *ret);
-/* Reports that a node is not what it must be, unless it has been reported as invalid YAML. */
+/* Reports an error at a node, unless the node has already been reported as invalid YAML. */
 #define esc_reject(parser, node, ...)                                                              \
 	((node)->kind == ESC_UNKNOWN                                                               \
 		 ? (void)0                                                                         \

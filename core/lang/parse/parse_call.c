@@ -1,5 +1,6 @@
+/* Parses the arguments of each fn:: function. */
 #include "core/base/suggest.h"
-#include "core/lang/parse/cipher.h"
+#include "core/lang/parse/envelope.h"
 #include "core/lang/parse/parse.h"
 #include "core/lang/yaml/node.h"
 

@@ -1,7 +1,6 @@
 #include "core/lang/parse/secret_detect.h"
 
 #include "core/lang/parse/parse.h"
-#include "core/lang/parse/text_shape.h"
 
 enum {
 	WORD_BYTES_MAX = 32,
@@ -12,7 +11,7 @@ enum {
 static const char secret_words[] =
 	"pass pw pwd pin passphrase passcode credential cred salt pepper dsn authorization "
 	"bearer psk pat mnemonic keystore kubeconfig connectionstring";
-/* These count at the end of a word too, as in PGPASSWORD. */
+/* These also match at the end of a word, as in PGPASSWORD. */
 static const char *const secret_endings[] = {
 	"password",  "passwd",    "pwd",        "secret",  "token",  "apikey", "secretkey",
 	"accesskey", "masterkey", "privatekey", "privkey", "dbpass", "pgpass", "rootpass",
@@ -27,11 +26,11 @@ static const char plain_key_kinds[] =
 /* As the last word of a key, these mean that the value describes a secret and is not one. */
 static const char descriptions[] =
 	"ttl url uri endpoint path file dir directory name names id ids arn ref type kind length "
-	"len "
-	"size count limit min max timeout expiry expiration expires lifetime duration age interval "
-	"seconds secs minutes hours days ms rounds enabled disabled required header prefix region "
-	"policy version algorithm provider host port user username method mode issuer audience "
-	"scope scopes domain field format driver backend engine manager store rotation stdin";
+	"len size count limit min max timeout expiry expiration expires lifetime duration age "
+	"interval seconds secs minutes hours days ms rounds enabled disabled required header "
+	"prefix region policy version algorithm provider host port user username method mode "
+	"issuer audience scope scopes domain field format driver backend engine manager store "
+	"rotation stdin";
 static const char *const words_ending_in_pass[] = {
 	"bypass",  "compass", "surpass",  "trespass", "overpass",  "underpass",
 	"askpass", "lowpass", "highpass", "bandpass", "multipass",
@@ -52,8 +51,7 @@ bool esc_node_is_secret(const struct esc_node *node) {
 
 static bool holds_secret(const struct esc_node *node) {
 	for (const struct esc_node *child = node->first; child; child = child->next)
-		if ((child->key && esc_str_is(child->key->text, ESC_SECRET_KEY)) ||
-		    holds_secret(child))
+		if (esc_node_has_key(child, ESC_SECRET_KEY) || holds_secret(child))
 			return true;
 	return false;
 }
@@ -94,7 +92,8 @@ struct word {
 	size_t len;
 };
 
-/* False if the name has no more words. Digits at the end of a word are dropped, but for s3's. */
+/* Takes the next word of a name, or returns false. Trailing digits are dropped, except after a
+ * single letter, as in s3. */
 static bool take_word(struct esc_str *name, struct word *ret) {
 	size_t begin = 0;
 	while (begin < name->len && !esc_is_alpha(name->ptr[begin]))
@@ -217,7 +216,8 @@ static struct esc_str name_before(struct esc_str text, size_t at) {
 	return esc_str_slice(text, begin, at);
 }
 
-/* A connection string, a query or a whole file of settings, in which one has a secret's name. */
+/* Whether the text is a connection string, a query or a file in which a setting has a secret's
+ * name. */
 static bool holds_secret_setting(struct esc_str text) {
 	for (size_t at = 1; at + 1 < text.len; at++) {
 		bool is_colon =
@@ -237,7 +237,7 @@ static bool holds_secret_setting(struct esc_str text) {
 	return false;
 }
 
-/* A command line with such as `--password word`. */
+/* Whether the text is a command line with an option such as `--password word`. */
 static bool holds_secret_option(struct esc_str text) {
 	for (size_t at = 1; at + 1 < text.len; at++) {
 		if (text.ptr[at] != ' ' || !esc_is_alnum(text.ptr[at - 1]) ||

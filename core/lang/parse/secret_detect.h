@@ -2,6 +2,7 @@
  * import`. Arguments are only borrowed. The functions are thread-safe. */
 #pragma once
 
+#include "core/base/str.h"
 #include "core/lang/yaml/node.h"
 
 /* Whether the node is an fn::secret, or calls around nothing but one. It may be NULL. */
@@ -44,3 +45,14 @@ enum esc_verdict {
 enum esc_verdict esc_classify(enum esc_naming naming, struct esc_str text);
 /* The same for the text between the references of a string, which keep their own secrecy. */
 enum esc_verdict esc_classify_fragments(enum esc_naming naming, struct esc_str text);
+
+/* Whether the text is more like a generated password than like words. */
+bool esc_text_looks_random(struct esc_str text);
+/* Whether the text holds a private key, a URL with a password, or a token that has a vendor's
+ * prefix or random characters. */
+bool esc_text_holds_credential(struct esc_str text);
+/* Whether the text is empty, a number, a few plain words, or a host with an optional port. */
+bool esc_text_is_ordinary(struct esc_str text);
+/* Whether the text has only plain words and the punctuation of URLs, as `http://` and `/logs`
+ * do. */
+bool esc_text_is_ordinary_between_references(struct esc_str text);

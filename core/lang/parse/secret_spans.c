@@ -73,7 +73,7 @@ static void hide_in_tree(struct hider *hider, const struct esc_node *node) {
 		hide(hider, node->place.begin.byte + shown, node->place.end.byte);
 }
 
-/* Where reading stopped, a secret has no known end unless some key has followed it. */
+/* Hides the text after a syntax error, where a secret's end is unknown unless a key followed it. */
 static void hide_unread(struct hider *hider) {
 	const struct esc_text *source = hider->source;
 	size_t begin = find_marker(source->text, hider->last_key);
@@ -96,7 +96,8 @@ void esc_hide_secrets(struct esc_text *source, struct esc_arena *arena,
 		hide_in_tree(&hider, root);
 	if (!yaml->is_whole)
 		hide_unread(&hider);
-	/* Comments, and strings that were meant as calls, hold secrets that no tree shows. */
+	/* Comments, and strings that were meant as calls, can hold secrets that the tree does not
+	 * show. */
 	for (size_t at = 0; (at = find_marker(source->text, at)) != SIZE_MAX;)
 		hide(&hider, at, at);
 }

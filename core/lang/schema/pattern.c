@@ -1,4 +1,5 @@
-#include "core/lang/schema/pattern.h"
+/* The `pattern` keyword: RE2's syntax, matched by PCRE2 with a limit on steps. */
+#include "core/lang/schema/schema.h"
 
 #include <pcre2.h>
 
@@ -196,8 +197,8 @@ struct meter {
 	size_t position;
 };
 
-/* PCRE2's own limit starts afresh at each position in the subject, and misses the characters that
- * one repeat runs over. A callout before each item sees both. */
+/* Counts steps in a callout before each item. PCRE2's own limit restarts at each position in the
+ * subject, and ignores the characters that one repeat consumes. */
 static int charge(pcre2_callout_block *block, void *data) {
 	struct meter *meter = data;
 	size_t position = block->current_position;

@@ -3,42 +3,9 @@
  * compiled from, and may be shared by threads. */
 #pragma once
 
+#include "core/base/arena.h"
+#include "core/lang/value/compiled_schema.h"
 #include "core/lang/value/diag.h"
-#include "core/lang/value/value.h"
-
-struct esc_schemas {
-	const struct esc_schema *items;
-	size_t count;
-};
-
-/* A keyword that maps names to schemas. */
-struct esc_named_schemas {
-	const struct esc_value *names; /* the object as it was written, or NULL */
-	const struct esc_schema *items;
-};
-
-/* The values are those of the keywords, as they were written, and NULL where one is absent. */
-struct esc_schema {
-	unsigned types; /* none for the schema `false` */
-	const struct esc_value *constant, *choices;
-	const struct esc_schema *ref;
-	struct esc_schemas any_of, one_of;
-
-	const struct esc_value *minimum, *maximum, *exclusive_minimum, *exclusive_maximum;
-	const struct esc_value *multiple_of;
-
-	const struct esc_value *min_length, *max_length, *pattern_text;
-	const struct esc_pattern *pattern;
-
-	const struct esc_value *min_items, *max_items, *unique_items;
-	struct esc_schemas prefix_items;
-	const struct esc_schema *items;
-
-	const struct esc_value *min_properties, *max_properties;
-	const struct esc_value *required, *dependent_required, *rotate_only;
-	struct esc_named_schemas properties;
-	const struct esc_schema *additional_properties;
-};
 
 /* Compiles a known value into the diagnostics' arena. If it is malformed, reports why and returns
  * NULL. `place` stands in for values that have none. */
@@ -46,12 +13,38 @@ const struct esc_schema *esc_schema_compile(const struct esc_value *value,
 					    const struct esc_place *place,
 					    struct esc_diagnostics *diagnostics);
 
-/* What this schema's own keywords say of a member or an item. */
-const struct esc_schema *esc_schema_own_member(const struct esc_schema *schema, struct esc_str key);
-const struct esc_schema *esc_schema_own_item(const struct esc_schema *schema, size_t index);
+enum {
+	/* The limit for all of an evaluation's checks, which takes a second or two. Without one,
+	 * alternatives and patterns can take exponential time. */
+	ESC_VALIDATION_STEPS_MAX = 50 * 1000 * 1000,
+	/* The limit on nested schemas, through `$ref` too, so that a loop ends. */
+	ESC_VALIDATION_DEPTH_MAX = 1024,
+};
 
-/* What a schema implies about a value that is not known. These follow `$ref`. */
-unsigned esc_schema_types(const struct esc_schema *schema);
-const struct esc_schema *esc_schema_member(const struct esc_schema *schema, struct esc_str key);
-const struct esc_schema *esc_schema_item(const struct esc_schema *schema, size_t index);
-bool esc_schema_is_rotate_only(const struct esc_schema *schema, struct esc_str key);
+struct esc_validation {
+	struct esc_diagnostics *diagnostics;
+	const struct esc_place *place; /* of the call */
+	int64_t *budget;               /* steps left */
+	bool hides_schema,
+		hides_keys; /* messages must not quote the schema, or keys of the value */
+};
+
+/* Reports each violation at the offending value. For an unknown, it checks only the type and the
+ * required keys. */
+bool esc_validate(const struct esc_validation *validation, const struct esc_schema *schema,
+		  const struct esc_value *value);
+
+/* Reports that a value given to a call is of none of the expected kinds. */
+void esc_report_type(struct esc_diagnostics *diagnostics, const struct esc_place *call,
+		     const struct esc_value *value, unsigned expected);
+
+struct esc_pattern;
+
+/* Compiles a `pattern`, in RE2's syntax, into the arena. Returns NULL, or a fixed error message. */
+const char *esc_pattern_compile(struct esc_arena *arena, struct esc_str text,
+				const struct esc_pattern **ret);
+
+/* Whether the pattern matches anywhere. Subtracts its steps from the budget, which is negative if
+ * it gave up. */
+bool esc_pattern_matches(const struct esc_pattern *pattern, struct esc_str subject,
+			 int64_t *budget);

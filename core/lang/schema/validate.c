@@ -1,9 +1,9 @@
-#include "core/lang/schema/validate.h"
+/* Validates values against schemas. */
+#include "core/lang/schema/schema.h"
 
 #include <stdlib.h>
 
 #include "core/base/suggest.h"
-#include "core/lang/schema/pattern.h"
 #include "core/lang/value/json.h"
 #include "core/lang/value/number.h"
 #include "core/lang/value/unknown.h"
@@ -38,8 +38,8 @@ static bool is_heard(const struct checker *checker) {
 	       checker->validation->diagnostics->errors <= ESC_DIAGNOSTICS_MAX;
 }
 
-/* `keyword`, which may be NULL, is the part of the schema that completes the rule. Returns false.
- */
+/* Reports a broken rule, and returns false. `keyword` is the part of the schema to quote, or
+ * NULL. */
 static bool violate(const struct checker *checker, const struct esc_value *value, const char *rule,
 		    const struct esc_value *keyword) {
 	if (!is_heard(checker))
@@ -85,7 +85,7 @@ static bool check_choices(struct checker *checker, const struct esc_schema *sche
 	return !choices || !choices->count || violate(checker, value, "not in enum", choices);
 }
 
-/* The bound is broken if the number compares to it in one of the ways listed. */
+/* `broken` lists the comparisons with the bound, out of `<`, `=` and `>`, that are violations. */
 static bool check_bound(struct checker *checker, const struct esc_value *value,
 			const struct esc_value *bound, const char *broken, const char *rule) {
 	if (!bound || !afford(checker, (uint64_t)BYTES_PER_STEP * (value->weight + bound->weight)))

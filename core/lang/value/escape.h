@@ -16,3 +16,7 @@ static inline char esc_escape_letter(uint32_t code, const char *letters) {
 			return letters[i];
 	return 0;
 }
+
+/* Whether the string form leaves the character unescaped: the space, and the categories L, M, N, P
+ * and S of Unicode 15.0. */
+bool esc_is_printable(uint32_t code);

@@ -1,7 +1,6 @@
 #include "core/lang/value/fields.h"
 
 #include "core/base/clock.h"
-#include "core/base/duration.h"
 
 const struct esc_value *esc_field(const struct esc_value *object, const char *path) {
 	struct esc_str rest = esc_str_of(path), key;

@@ -22,7 +22,7 @@ bool esc_field_time(const struct esc_value *object, const char *path, int64_t *r
 bool esc_field_lifetime(const struct esc_value *object, const char *path, int64_t start,
 			int64_t *ret);
 
-/* These copy the text. They give NULL for text whose ptr is NULL, and for a time of 0. */
+/* These copy the text into a new value. They return NULL if its ptr is NULL, or the time is 0. */
 const struct esc_value *esc_plain_string(struct esc_arena *arena, struct esc_str text);
 const struct esc_value *esc_secret_string(struct esc_arena *arena, struct esc_str text);
 const struct esc_value *esc_time_string(struct esc_arena *arena, int64_t time);

@@ -1,3 +1,4 @@
+/* Compares and divides decimal numbers exactly. */
 #include <errno.h>
 #include <openssl/bn.h>
 
@@ -78,7 +79,8 @@ int esc_number_is_multiple(struct esc_str number, struct esc_str divisor) {
 	struct decimal x = read_decimal(number), y = read_decimal(divisor);
 	if (x.sign == 0 || x.exponent < y.exponent)
 		return x.sign == 0;
-	/* Zeros only supply twos and fives, and the divisor has fewer than four for each digit. */
+	/* Trailing zeros only add factors of 2 and 5, of which the divisor has under four for each
+	 * digit. */
 	int64_t zeros = ESC_MIN(x.exponent - y.exponent, 4 * y.count);
 
 	BN_CTX *context = BN_CTX_new();

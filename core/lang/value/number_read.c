@@ -1,3 +1,4 @@
+/* Reads YAML's spellings of numbers into their canonical text. */
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,5 @@
 #include "core/lang/value/path.h"
 
-#include "core/lang/value/previous.h"
-
 /* Reads property paths and references, which differ only in what ends a name and in a few cases
  * that one of them tolerates. */
 struct reader {
@@ -181,4 +179,40 @@ void esc_step_write(struct esc_buf *buf, struct esc_step step) {
 		}
 		esc_buf_puts(buf, "\"]");
 	}
+}
+
+void esc_path_write(struct esc_buf *buf, struct esc_path path) {
+	for (size_t i = 0; i < path.count; i++)
+		esc_step_write(buf, path.steps[i]);
+}
+
+struct esc_str esc_path_text(struct esc_arena *arena, struct esc_path path) {
+	ESC_BUF(text);
+	esc_path_write(&text, path);
+	return esc_buf_keep(&text, arena);
+}
+
+#define PREVIOUS "previous"
+
+static const struct esc_value missing = { .kind = ESC_NULL,
+					  .flags = ESC_LACKS_PREVIOUS,
+					  .text = { "", 0 } };
+
+const struct esc_value *esc_mark_previous(struct esc_arena *arena, const struct esc_value *opened) {
+	const struct esc_value *previous = esc_value_member(opened, ESC_STR(PREVIOUS));
+	if (opened->kind != ESC_OBJECT || (previous && previous->kind != ESC_NULL))
+		return opened;
+	return esc_make_alias(
+		&(struct esc_value_builder){ .arena = arena,
+					     .place = opened->place,
+					     .flags = opened->flags | ESC_LACKS_PREVIOUS },
+		opened);
+}
+
+const struct esc_value *esc_missing_previous(const struct esc_value *value, struct esc_step step) {
+	if (!(value->flags & ESC_LACKS_PREVIOUS))
+		return NULL;
+	return value->kind == ESC_NULL || (step.key.ptr && esc_str_is(step.key, PREVIOUS))
+		       ? &missing
+		       : NULL;
 }

@@ -42,3 +42,14 @@ const struct esc_value *esc_path_lookup(const struct esc_value *root, struct esc
 
 /* These append in the canonical spelling, to a buffer that holds only the path so far. */
 void esc_step_write(struct esc_buf *buf, struct esc_step step);
+void esc_path_write(struct esc_buf *buf, struct esc_path path);
+/* The canonical spelling, in the arena. */
+struct esc_str esc_path_text(struct esc_arena *arena, struct esc_path path);
+
+/* A rotator's `previous` output reads as null until it has one, and so does any path below it. A
+ * definition can then refer to both credentials before the first rotation. */
+
+/* Sets ESC_LACKS_PREVIOUS on a rotator's output if it has no `previous`. No member is added. */
+const struct esc_value *esc_mark_previous(struct esc_arena *arena, const struct esc_value *opened);
+/* Null if the step leads to or below a missing `previous`. Otherwise NULL. */
+const struct esc_value *esc_missing_previous(const struct esc_value *value, struct esc_step step);

@@ -1,4 +1,5 @@
-#include "core/lang/value/printable.h"
+/* The table of printable Unicode characters. */
+#include "core/lang/value/escape.h"
 
 #include "core/base/macros.h"
 

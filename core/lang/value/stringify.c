@@ -1,11 +1,11 @@
-#include "core/lang/value/stringify.h"
+/* Writes the string form of values. */
+#include "core/lang/value/value.h"
 
 #include "core/base/utf8.h"
 #include "core/lang/value/escape.h"
-#include "core/lang/value/printable.h"
 
-/* Each level of nesting quotes the one inside it again, which only doubles the backslashes. So the
- * text is written once, at its `level`, instead of being built and then quoted. */
+/* Each level of nesting quotes the one inside it again, which only doubles the backslashes. The
+ * text is therefore written once, at its `level`, and never quoted a second time. */
 
 enum {
 	LEVEL_MAX = 30 /* so many backslashes are more than any buffer takes */
@@ -78,7 +78,8 @@ static void write_quoted(struct esc_buf *buf, const struct esc_value *value, uns
 }
 
 void esc_stringify(struct esc_buf *buf, const struct esc_value *value) {
-	/* The innermost quotes alone would not fit: do not fill the buffer to find that out. */
+	/* At this depth the innermost quotes alone would not fit, so fail before filling the
+	 * buffer. */
 	if (value->depth > LEVEL_MAX + 1)
 		buf->failed = true;
 	write_bare(buf, value, 0);

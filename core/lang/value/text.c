@@ -29,6 +29,11 @@ struct esc_position esc_text_position(const struct esc_text *source, size_t byte
 	return position;
 }
 
+struct esc_place esc_text_place(const struct esc_text *source, size_t byte) {
+	struct esc_position position = esc_text_position(source, byte);
+	return (struct esc_place){ .source = source, .begin = position, .end = position };
+}
+
 void esc_text_hide(struct esc_text *source, struct esc_arena *arena, struct esc_span span) {
 	if (source->hidden_count) {
 		/* Without this check, each secret on one long line would search for its end

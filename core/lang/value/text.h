@@ -35,6 +35,8 @@ static inline struct esc_place esc_text_start(const struct esc_text *source) {
 /* The length of the YAML line break that the text starts with, or 0. */
 size_t esc_line_break(struct esc_str text);
 struct esc_position esc_text_position(const struct esc_text *source, size_t byte);
+/* The empty place at that offset. */
+struct esc_place esc_text_place(const struct esc_text *source, size_t byte);
 
 /* Keeps the span, and the rest of the line on which it ends, out of diagnostics. */
 void esc_text_hide(struct esc_text *source, struct esc_arena *arena, struct esc_span span);

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "core/base/map.h"
-#include "core/lang/schema/schema.h"
+#include "core/lang/value/compiled_schema.h"
 
 const struct esc_value *esc_make_unknown(const struct esc_value_builder *builder,
 					 struct esc_unknown unknown) {
@@ -61,7 +61,7 @@ const struct esc_value *esc_unknown_outline(struct esc_arena *arena,
 	return esc_make_unknown(&builder, outlined);
 }
 
-/* Causes form chains of any length and share their parts, hence a queue and a set. */
+/* Causes form chains of any length and share their parts, so the search uses a queue and a set. */
 struct search {
 	struct esc_arena scratch;
 	struct esc_map seen;

@@ -4,18 +4,6 @@
 
 #include "core/lang/value/value.h"
 
-struct esc_call;
-struct esc_schema;
-
-struct esc_unknown {
-	unsigned types;                  /* the kinds it may turn out to be */
-	const struct esc_schema *schema; /* what else is known of it, or NULL */
-	const struct esc_call *call;     /* the call whose result it is, or NULL */
-	const struct esc_value *cause;   /* the value it is computed from, or NULL */
-	/* If it is an object whose keys are certain: those, with unknown values. Otherwise NULL. */
-	const struct esc_value *outline;
-};
-
 const struct esc_value *esc_make_unknown(const struct esc_value_builder *builder,
 					 struct esc_unknown unknown);
 

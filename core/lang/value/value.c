@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "core/lang/value/unknown.h"
-
 enum {
 	NODE_WEIGHT = 8 /* its punctuation when written; bounds the number of nodes as well */
 };
@@ -79,7 +77,7 @@ const struct esc_value *esc_make_sorted_object(const struct esc_value_builder *b
 	return make(builder, object);
 }
 
-/* Ties go by position, since qsort need not be stable. */
+/* Equal keys are ordered by position, since qsort() need not be stable. */
 static int compare_members(const void *left, const void *right) {
 	const struct esc_member *a = *(const struct esc_member *const *)left;
 	const struct esc_member *b = *(const struct esc_member *const *)right;

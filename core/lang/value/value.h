@@ -72,6 +72,18 @@ struct esc_value {
 	};
 };
 
+struct esc_call;
+struct esc_schema;
+
+struct esc_unknown {
+	unsigned types;                  /* the kinds it may turn out to be */
+	const struct esc_schema *schema; /* what else is known of it, or NULL */
+	const struct esc_call *call;     /* the call whose result it is, or NULL */
+	const struct esc_value *cause;   /* the value it is computed from, or NULL */
+	/* If it is an object whose keys are certain: those, with unknown values. Otherwise NULL. */
+	const struct esc_value *outline;
+};
+
 /* The unknown that a failed expression gives. */
 extern const struct esc_value esc_failed;
 extern const struct esc_value esc_null;
@@ -141,3 +153,6 @@ static inline const struct esc_value *esc_value_child(const struct esc_value *va
 
 /* For messages: "a string", "an array", "null". */
 const char *esc_kind_name(enum esc_kind kind);
+
+/* Writes the string form, as fn::toString, interpolation and `open -f string` give it. */
+void esc_stringify(struct esc_buf *buf, const struct esc_value *value);

@@ -1,6 +1,5 @@
 #include "core/lang/yaml/node.h"
 
-#include "core/lang/parse/parse.h"
 #include "core/lang/value/number.h"
 
 static const struct esc_node *keep(struct esc_arena *arena, struct esc_node node) {

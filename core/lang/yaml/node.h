@@ -6,6 +6,11 @@
 #include "core/lang/value/path.h"
 #include "core/lang/yaml/yaml_read.h"
 
+#define ESC_FUNCTION_PREFIX "fn::"
+#define ESC_SECRET_KEY ESC_FUNCTION_PREFIX "secret"
+#define ESC_CIPHERTEXT_KEY "ciphertext"
+#define ESC_STATE_KEY "state"
+
 const struct esc_node *esc_node_scalar(struct esc_arena *arena, enum esc_kind kind,
 				       struct esc_str text);
 
@@ -53,4 +58,9 @@ static inline struct esc_step esc_node_step(const struct esc_node *entry) {
 
 static inline bool esc_node_is_collection(const struct esc_node *node) {
 	return node->kind == ESC_OBJECT || node->kind == ESC_ARRAY;
+}
+
+/* Whether the node is the value of that key in a mapping. */
+static inline bool esc_node_has_key(const struct esc_node *node, const char *key) {
+	return node->key && esc_str_is(node->key->text, key);
 }

@@ -1,4 +1,4 @@
-#include "core/lang/yaml/node_write.h"
+/* Writes nodes as YAML, in their own order and in the style of the text around them. */
 
 #include "core/base/utf8.h"
 #include "core/lang/yaml/scalar.h"

@@ -2,7 +2,7 @@
 
 #include <time.h>
 
-#include "core/base/base64.h"
+#include "core/base/encoding.h"
 #include "core/lang/value/number.h"
 
 #define CORE_TAG "tag:yaml.org,2002:"

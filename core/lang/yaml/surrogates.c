@@ -1,4 +1,5 @@
-#include "core/lang/yaml/surrogates.h"
+/* Masks surrogate pairs, such as \ud83d\ude42, before libyaml reads a text, and restores them. */
+#include "core/lang/yaml/scalar.h"
 
 #include "core/base/buf.h"
 #include "core/base/utf8.h"

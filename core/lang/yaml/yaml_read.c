@@ -7,7 +7,6 @@
 #include "core/base/map.h"
 #include "core/base/utf8.h"
 #include "core/lang/yaml/scalar.h"
-#include "core/lang/yaml/surrogates.h"
 
 #define FALSE_SEPARATOR ESC_STR(":" ESC_NO_BREAK_SPACE)
 
@@ -46,7 +45,7 @@ static size_t byte_of(struct reader *reader, size_t index) {
 	return reader->cursor_byte;
 }
 
-/* Inline, since it runs twice for each node, and returning the struct stalls the processor. */
+/* Inlined because it runs twice for each node, and returning the struct is measurably slow. */
 static inline struct esc_position position_of(struct reader *reader, yaml_mark_t mark) {
 	return (struct esc_position){ .line = (uint32_t)mark.line + 1,
 				      .column = (uint32_t)mark.column + 1,
@@ -136,7 +135,7 @@ static void reject(struct reader *reader, struct esc_node *node, const char *pro
 		esc_error(reader->diagnostics, &node->place, "invalid YAML: %s", problem);
 }
 
-/* Most scalars stand in the source just as they read, and need no copy. */
+/* Most scalars appear in the source exactly as they read, so they are borrowed and not copied. */
 static struct esc_str keep_text(struct reader *reader, const struct esc_node *node, bool plain) {
 	const yaml_event_t *event = &reader->event;
 	struct esc_str text = { (const char *)event->data.scalar.value, event->data.scalar.length };
@@ -153,7 +152,7 @@ static struct esc_str keep_text(struct reader *reader, const struct esc_node *no
 	return esc_arena_copy(reader->arena, text);
 }
 
-/* YAML's own tags are known, even those that change nothing here. `!!secret` is not one. */
+/* YAML's standard tags count as known, even those that change nothing here. `!!secret` does not. */
 static bool is_unknown_tag(const yaml_char_t *tag) {
 	const char *name = (const char *)tag;
 	return name &&
@@ -307,10 +306,7 @@ static void check_unread_rest(struct reader *reader) {
 	}
 	if (at == text.len)
 		return;
-	struct esc_position position = esc_text_position(reader->source, at);
-	const struct esc_place place = { .source = reader->source,
-					 .begin = position,
-					 .end = position };
+	const struct esc_place place = esc_text_place(reader->source, at);
 	esc_error(reader->diagnostics, &place, "invalid YAML: save the file as UTF-8");
 }
 
@@ -343,8 +339,8 @@ static void wipe(yaml_char_t *start, const yaml_char_t *end, size_t used) {
 	explicit_bzero(start, ESC_MIN((size_t)(end - start), used));
 }
 
-/* libyaml takes no allocator. This wipes its input buffers and the scalars it read ahead. What it
- * leaves behind as it grows or folds a scalar is out of reach. */
+/* libyaml accepts no custom allocator, so this wipes its input buffers and the scalars that it read
+ * ahead. The copies that it frees while growing or folding a scalar cannot be wiped. */
 static void reader_done(struct reader *reader) {
 	yaml_parser_t *parser = &reader->parser;
 	drop_event(reader);
@@ -398,9 +394,8 @@ struct esc_yaml esc_yaml_read_data(struct esc_text *source, struct esc_str bytes
 void esc_yaml_point_out_no_break_space(const struct esc_text *source, size_t byte,
 				       enum esc_severity severity,
 				       struct esc_diagnostics *diagnostics) {
-	struct esc_position position = esc_text_position(source, byte);
-	esc_diagnose(diagnostics, severity,
-		     &(struct esc_place){ .source = source, .begin = position, .end = position },
+	const struct esc_place place = esc_text_place(source, byte);
+	esc_diagnose(diagnostics, severity, &place,
 		     "this is a no-break space, which YAML does not take for a space");
 }
 
@@ -424,8 +419,7 @@ void esc_yaml_warn_of_false_separator(const struct esc_node *node,
 	struct esc_str written =
 		esc_str_slice(place->source->text, place->begin.byte, place->end.byte);
 	size_t at = esc_str_find(written, FALSE_SEPARATOR);
-	/* Finding a position takes a pass over the text, so it is done only for those that are
-	 * kept. */
+	/* Finding a position takes a pass over the text, so it is skipped once the list is full. */
 	if (at < written.len && !esc_is_one_of(written.ptr[0], "\"'") &&
 	    diagnostics->warnings < ESC_DIAGNOSTICS_MAX)
 		esc_yaml_point_out_no_break_space(place->source, place->begin.byte + at + 1,

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/base/base64.h"
+#include "core/base/encoding.h"
 #include "core/base/utf8.h"
 #include "core/lang/value/escape.h"
 #include "core/lang/yaml/scalar.h"
@@ -188,7 +188,7 @@ static void write_items(const struct writer *writer, const struct esc_value *arr
 	}
 }
 
-/* Starts where the buffer ends; further lines start at the column. */
+/* Writes at the end of the buffer. Further lines start at `column`. */
 static void write_value(const struct writer *writer, const struct esc_value *value, size_t column) {
 	struct esc_buf *buf = writer->buf;
 	if (esc_value_is_container(value) && !value->count)

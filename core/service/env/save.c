@@ -2,7 +2,8 @@
 
 #include <inttypes.h>
 
-#include "core/lang/edit/seal.h"
+#include "core/lang/edit/rotator_state.h"
+#include "core/lang/parse/envelope.h"
 #include "core/service/env/save_checks.h"
 #include "core/service/env/txn_helpers.h"
 

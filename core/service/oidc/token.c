@@ -130,8 +130,8 @@ int esc_token_for_audience(const struct esc_invocation *call, struct esc_str aud
 	if (rc != 0)
 		return rc;
 	const struct esc_record *record = held->content;
-	const char *org = esc_uuid_of(&record->id, call->arena).ptr;
-	const char *declarer = esc_uuid_of(&call->declarer.id, call->arena).ptr;
+	const char *org = esc_uuid_of(record->id.bytes, call->arena).ptr;
+	const char *declarer = esc_uuid_of(call->declarer.id.bytes, call->arena).ptr;
 	ESC_BUF(claims);
 	add(&claims, "sub", esc_arena_printf(call->arena, "pulumi:org:%s:env:%s", org, declarer));
 	add(&claims, "aud", audience);
@@ -141,7 +141,7 @@ int esc_token_for_audience(const struct esc_invocation *call, struct esc_str aud
 		 esc_name_from(&call->declarer.name, ESC_PROJECT));
 	add_text(&claims, CLAIM_PREFIX "current_env_id", declarer);
 	add_text(&claims, CLAIM_PREFIX "root_env", esc_name_from(&call->root.name, ESC_PROJECT));
-	add(&claims, CLAIM_PREFIX "root_env_id", esc_uuid_of(&call->root.id, call->arena));
+	add(&claims, CLAIM_PREFIX "root_env_id", esc_uuid_of(call->root.id.bytes, call->arena));
 	add_user(&claims, CLAIM_PREFIX "actor", call);
 	rc = add_jti(&claims, call->arena, err);
 	return rc < 0 ? rc : sign(call, ESC_ISSUER_V2, &claims, lifetime, ret, err);

@@ -1,7 +1,7 @@
 #include "core/service/rotation/rotate.h"
 
 #include "core/base/uuid.h"
-#include "core/lang/edit/seal.h"
+#include "core/lang/edit/rotator_state.h"
 #include "core/lang/parse/expr.h"
 #include "core/service/audit/audit.h"
 #include "core/service/env/txn_helpers.h"
@@ -178,15 +178,16 @@ static int write_states(struct round *round, struct esc_transaction *transaction
 	const struct esc_cipher *cipher = round->evaluation.root.cipher;
 	struct esc_result all = { 0 };
 	int rc = sort_out(round, &scratch, *text, &all, err);
-	bool written = rc == 0 && esc_write_back(transaction->arena, name, *text, cipher, &all,
-						 text, &(struct esc_err){ 0 }) == 0;
+	bool written =
+		rc == 0 && esc_write_back(transaction->arena, name, *text, cipher, all.rotations,
+					  all.rotation_count, text, &(struct esc_err){ 0 }) == 0;
 	for (size_t i = 0; rc == 0 && i < all.rotation_count; i++) {
-		struct esc_result one = { .rotations = &all.rotations[i], .rotation_count = 1 };
+		const struct esc_rotation *one = &all.rotations[i];
 		struct esc_err cause = { 0 };
-		if (!written &&
-		    esc_write_back(transaction->arena, name, *text, cipher, &one, text, &cause) < 0)
-			set_outcome(round->rotating, one.rotations->path, cause.msg);
-		rc = esc_journal_remove(transaction, one.rotations->path, err);
+		if (!written && esc_write_back(transaction->arena, name, *text, cipher, one, 1,
+					       text, &cause) < 0)
+			set_outcome(round->rotating, one->path, cause.msg);
+		rc = esc_journal_remove(transaction, one->path, err);
 	}
 	return rc;
 }

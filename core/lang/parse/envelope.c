@@ -1,8 +1,8 @@
-#include "core/lang/parse/cipher.h"
+#include "core/lang/parse/envelope.h"
 
 #include <endian.h>
 
-#include "core/base/base64.h"
+#include "core/base/encoding.h"
 
 /* An envelope is the header, the payload, and a big-endian CRC-32 of both. */
 #define MAGIC "escx"

@@ -1,5 +1,5 @@
 /* Serializes an object as a definition with that one value. */
-#include "core/lang/edit/pack.h"
+#include "core/lang/eval/eval.h"
 
 #include "core/lang/edit/literal.h"
 

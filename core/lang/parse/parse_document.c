@@ -1,3 +1,4 @@
+/* Parses a definition's top-level sections into a document, and answers questions about it. */
 #include "core/lang/parse/document.h"
 
 #include "core/lang/parse/parse.h"
@@ -117,7 +118,7 @@ static void parse_root(struct esc_parser *parser, const struct esc_node *root) {
 			sections[i].parse(parser, found[i]);
 }
 
-/* Stands for the root where the text has none. */
+/* A root node for a text that has none. */
 static const struct esc_node *absent_root(struct esc_parser *parser, enum esc_kind kind) {
 	struct esc_node *root = ESC_NEW(parser->arena, struct esc_node, 1);
 	if (root)

@@ -1,4 +1,5 @@
-#include "core/lang/parse/text_shape.h"
+/* Estimates from a text alone, whatever its key, whether it is a credential. */
+#include "core/lang/parse/secret_detect.h"
 
 #include <arpa/inet.h>
 #include <stdlib.h>
@@ -51,7 +52,7 @@ static unsigned surprise(char second_last, char last, char c) {
 }
 
 bool esc_text_looks_random(struct esc_str text) {
-	/* Tokens often start with a readable prefix, so any stretch will do. */
+	/* Tokens often start with a readable prefix, so this looks for any random stretch. */
 	unsigned recent[SAMPLE_BYTES] = { 0 }, bits = 0;
 	char second_last = ' ', last = ' ';
 	for (size_t i = 0; i < text.len && bits < RANDOM_BITS; i++) {
@@ -119,7 +120,7 @@ static bool holds_random_token(struct esc_str text) {
 	return false;
 }
 
-/* The text is a word, from after its `://`. People leave / and @ in passwords unescaped. */
+/* `text` is what follows `://` in a word. Passwords often have an unescaped / or @. */
 static bool has_password(struct esc_str text) {
 	const char *at_sign = memrchr(text.ptr, '@', text.len);
 	struct esc_str user, password, port, path;

@@ -1,7 +1,7 @@
 /* Evaluates an environment: loads each import once, and merges it into its importers. */
 #include "core/base/limits.h"
 #include "core/lang/eval/eval_state.h"
-#include "core/lang/schema/validate.h"
+#include "core/lang/schema/schema.h"
 #include "core/lang/value/merge.h"
 
 enum {
@@ -95,8 +95,7 @@ static bool load_module(struct esc_scope *importer, struct esc_str name,
 	else if (rc == -EACCES && importer->module.is_private)
 		esc_error(run->diagnostics, place,
 			  "cannot import without access; opening this importer names the import, "
-			  "whose "
-			  "owner can allow it with `escfs env access regrant`: %s: %s",
+			  "whose owner can allow it with `escfs env access regrant`: %s: %s",
 			  ESC_QUOTE(name), reason);
 	else if (rc == -EACCES)
 		esc_error(run->diagnostics, place, "cannot import without access: %s: %s",
@@ -124,7 +123,8 @@ static const struct esc_value *follow_edge(struct esc_scope *importer, struct es
 		esc_error(run->diagnostics, place, "imports are too deep: 256 levels is the limit");
 		return NULL;
 	}
-	/* Even if another importer has loaded it, this one may have no right to. */
+	/* The loader checks access, so it is called even if another importer has loaded the
+	 * module. */
 	if (!load_module(importer, name, place, &module))
 		return NULL;
 	if (!scope)
@@ -152,7 +152,8 @@ const struct esc_value *esc_scope_load(struct esc_scope *importer, struct esc_st
 	const struct esc_value *value = esc_map_get(&run->edges, edge);
 	if (value)
 		return value;
-	/* A failure is not kept, so that it is reported at each place that meets it. */
+	/* A failure is not cached, so that it is reported at each place that refers to the
+	 * import. */
 	value = follow_edge(importer, name, place);
 	if (value && esc_map_put(&run->edges, edge, (void *)value) < 0)
 		run->arena->exhausted = true;
