@@ -30,10 +30,10 @@ struct esc_chunk {
 	alignas(ALIGNMENT) char data[];
 };
 
-struct esc_loan {
-	struct esc_loan *next;
+struct esc_cleanup {
+	struct esc_cleanup *next;
 	void *thing;
-	void (*give_back)(void *thing);
+	void (*release)(void *thing);
 };
 
 static struct esc_chunk *add_chunk(struct esc_arena *arena, size_t needed) {
@@ -118,20 +118,21 @@ void *esc_arena_grow(struct esc_arena *arena, void *items, size_t count, size_t 
 	return larger && count ? memcpy(larger, items, count * size) : larger;
 }
 
-bool esc_arena_borrow(struct esc_arena *arena, void *thing, void (*give_back)(void *thing)) {
-	struct esc_loan *loan = take(arena, sizeof(*loan));
-	if (!loan)
+bool esc_arena_borrow(struct esc_arena *arena, void *thing, void (*release)(void *thing)) {
+	struct esc_cleanup *cleanup = take(arena, sizeof(*cleanup));
+	if (!cleanup)
 		return false;
-	*loan = (struct esc_loan){ .next = arena->loans, .thing = thing, .give_back = give_back };
-	arena->loans = loan;
+	*cleanup =
+		(struct esc_cleanup){ .next = arena->cleanups, .thing = thing, .release = release };
+	arena->cleanups = cleanup;
 	return true;
 }
 
 void esc_arena_adopt(struct esc_arena *arena, struct esc_arena *other) {
-	struct esc_loan **last = &arena->loans;
+	struct esc_cleanup **last = &arena->cleanups;
 	while (*last)
 		last = &(*last)->next;
-	*last = other->loans;
+	*last = other->cleanups;
 	struct esc_chunk **link = &arena->chunks;
 	while (*link)
 		link = &(*link)->next;
@@ -142,8 +143,8 @@ void esc_arena_adopt(struct esc_arena *arena, struct esc_arena *other) {
 }
 
 void esc_arena_done(struct esc_arena *arena) {
-	for (const struct esc_loan *loan = arena->loans; loan; loan = loan->next)
-		loan->give_back(loan->thing);
+	for (const struct esc_cleanup *cleanup = arena->cleanups; cleanup; cleanup = cleanup->next)
+		cleanup->release(cleanup->thing);
 	if (arena->size)
 		esc_meter_credit(arena->size);
 	for (struct esc_chunk *chunk = arena->chunks, *next; chunk; chunk = next) {

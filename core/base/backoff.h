@@ -24,10 +24,10 @@ struct esc_poll_interval {
 	int64_t pause;
 };
 
-static inline int64_t esc_poll_interval_failed(struct esc_poll_interval *pace) {
-	pace->pause = pace->pause ? ESC_MIN(2 * pace->pause, ESC_POLL_INTERVAL_MAX)
-				  : ESC_POLL_INTERVAL_MIN;
-	return esc_clock_steady() + pace->pause;
+static inline int64_t esc_poll_interval_failed(struct esc_poll_interval *interval) {
+	interval->pause = interval->pause ? ESC_MIN(2 * interval->pause, ESC_POLL_INTERVAL_MAX)
+					  : ESC_POLL_INTERVAL_MIN;
+	return esc_clock_steady() + interval->pause;
 }
 
 /* When to poll for a lease's renewal. The minimum interval stops a busy loop on a lease that had

@@ -31,7 +31,7 @@ static size_t debt_of(size_t used) {
 }
 
 /* Sets what the meter has borrowed from its pool to `debt`. False if the pool has too little. */
-static bool settle(struct esc_meter *meter, size_t debt) {
+static bool set_debt(struct esc_meter *meter, size_t debt) {
 	struct esc_budget_pool *pool = pool_of(meter);
 	size_t others = pool->lent - meter->borrowed;
 	if (others + debt > (meter->is_unsaved ? ESC_UNSAVED_POOL_BYTES : ESC_BUDGET_POOL_BYTES))
@@ -51,13 +51,13 @@ static int borrow(struct esc_meter *meter, size_t debt) {
 	int64_t deadline = 0;
 	uint64_t turn = 0;
 	ESC_LOCKED(&budget->mutex);
-	while (!meter->exceeds_pool && !settle(meter, debt)) {
+	while (!meter->exceeds_pool && !set_debt(meter, debt)) {
 		if (turn != pool->turns) {
 			turn = pool->turns;
 			deadline = esc_clock_steady() + ESC_BUDGET_TIMEOUT;
 		}
 		if (!pool->is_exceeded) {
-			settle(meter, 0); /* frees its share for the waiters */
+			set_debt(meter, 0); /* frees its share for the waiters */
 			pool->is_exceeded = meter->exceeds_pool = true;
 			pool->turns++;
 		} else if (!esc_wait_until(&budget->repaid, &budget->mutex, deadline)) {
@@ -92,7 +92,7 @@ static void credit(struct esc_meter *meter, size_t bytes) {
 	if (debt >= meter->borrowed && !meter->exceeds_pool)
 		return;
 	ESC_LOCKED(&meter->budget->mutex);
-	(void)settle(meter, debt);
+	(void)set_debt(meter, debt);
 }
 
 void esc_meter_credit(size_t bytes) {

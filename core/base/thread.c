@@ -13,7 +13,7 @@ int esc_thread_start(pthread_t *ret, void *(*work)(void *context), void *context
 	return error ? esc_fail(err, -error, "cannot start a thread: %s", strerror(error)) : 0;
 }
 
-static sigset_t endings(void) {
+static sigset_t termination_signals(void) {
 	sigset_t set;
 	sigemptyset(&set);
 	sigaddset(&set, SIGTERM);
@@ -23,13 +23,13 @@ static sigset_t endings(void) {
 }
 
 void esc_signals_block_termination(void) {
-	sigset_t set = endings();
+	sigset_t set = termination_signals();
 	pthread_sigmask(SIG_BLOCK, &set, NULL);
 	signal(SIGPIPE, SIG_IGN);
 }
 
 int esc_signals_catch_termination(void) {
 	esc_signals_block_termination();
-	sigset_t set = endings();
+	sigset_t set = termination_signals();
 	return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 }

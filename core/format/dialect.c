@@ -22,33 +22,33 @@ static bool holds(struct esc_str text, char byte) {
 	return text.len && memchr(text.ptr, byte, text.len);
 }
 
-static const char *process_objection(struct esc_str name, struct esc_str text) {
+static const char *check_process(struct esc_str name, struct esc_str text) {
 	(void)text;
 	return name.len && !holds(name, '=') ? NULL : "a name cannot be empty or hold =; rename it";
 }
 
-static const char *text_objection(struct esc_str name, struct esc_str text) {
+static const char *check_text(struct esc_str name, struct esc_str text) {
 	if (!esc_str_is_word(name, "_.-"))
 		return "a name takes only letters, digits, _, . and -; rename it";
 	return esc_utf8_is_valid(text) ? NULL : "its value is not UTF-8; put it under files";
 }
 
-static const char *dotenv_objection(struct esc_str name, struct esc_str text) {
+static const char *check_dotenv(struct esc_str name, struct esc_str text) {
 	if (esc_str_is(name, "__proto__"))
 		return "Node's dotenv drops a variable of this name; rename it";
-	const char *objection = text_objection(name, text);
-	return objection ? objection : esc_dotenv_objection(text);
+	const char *problem = check_text(name, text);
+	return problem ? problem : esc_dotenv_check(text);
 }
 
-static const char *docker_objection(struct esc_str name, struct esc_str text) {
+static const char *check_docker(struct esc_str name, struct esc_str text) {
 	if (holds(text, '\n') || (text.len && text.ptr[text.len - 1] == '\r'))
 		return "its value holds a line break; put it under files";
 	if (name.len + text.len + strlen("=\n") > DOCKER_LINE_BYTES_MAX)
 		return "its line would be longer than 64 KiB; put it under files";
-	return text_objection(name, text);
+	return check_text(name, text);
 }
 
-static const char *identifier_objection(struct esc_str name) {
+static const char *check_identifier(struct esc_str name) {
 	if (!esc_str_is_word(name, "_") || esc_is_digit(name.ptr[0]))
 		return "a name takes only letters, digits and _, and no digit first; rename it";
 	return NULL;
@@ -60,7 +60,7 @@ static bool systemd_takes(struct esc_rune rune) {
 	return rune.valid && !is_noncharacter && rune.code != 0xfeff;
 }
 
-static const char *systemd_objection(struct esc_str name, struct esc_str text) {
+static const char *check_systemd(struct esc_str name, struct esc_str text) {
 	if (name.len + text.len + sizeof("=") > EXEC_STRING_BYTES_MAX)
 		return "no process takes a variable longer than 128 KiB; put it under files";
 	while (text.len) {
@@ -70,14 +70,14 @@ static const char *systemd_objection(struct esc_str name, struct esc_str text) {
 			       "noncharacter; put it under files";
 		text = esc_str_from(text, rune.len);
 	}
-	return identifier_objection(name);
+	return check_identifier(name);
 }
 
-static const char *shell_objection(struct esc_str name, struct esc_str text) {
+static const char *check_shell(struct esc_str name, struct esc_str text) {
 	if (esc_str_is_among(name, shell_code) ||
 	    (esc_str_is_among(name, shell_numbers) && !esc_str_to_u32(text, &(uint32_t){ 0 })))
 		return "a shell would evaluate a variable of this name; rename it";
-	return identifier_objection(name);
+	return check_identifier(name);
 }
 
 /* In GBK, Big5 and Shift JIS, a high byte swallows the backslash after it, but never a quote. */
@@ -109,29 +109,29 @@ static void systemd_quote(struct esc_buf *buf, struct esc_str text) {
 }
 
 const struct esc_dialect esc_dialect_process = { .name = "a process's environment",
-						 .objection = process_objection,
+						 .check = check_process,
 						 .prefix = "",
 						 .quote = esc_buf_add,
 						 .terminator = '\0' };
 
 static const struct esc_dialect dialects[] = {
 	{ .name = "dotenv",
-	  .objection = dotenv_objection,
+	  .check = check_dotenv,
 	  .prefix = "",
 	  .quote = esc_dotenv_quote,
 	  .terminator = '\n' },
 	{ .name = "shell",
-	  .objection = shell_objection,
+	  .check = check_shell,
 	  .prefix = "export ",
 	  .quote = shell_quote,
 	  .terminator = '\n' },
 	{ .name = "docker",
-	  .objection = docker_objection,
+	  .check = check_docker,
 	  .prefix = "",
 	  .quote = esc_buf_add,
 	  .terminator = '\n' },
 	{ .name = "systemd",
-	  .objection = systemd_objection,
+	  .check = check_systemd,
 	  .prefix = "",
 	  .quote = systemd_quote,
 	  .terminator = '\n' },
@@ -144,13 +144,13 @@ const struct esc_dialect *esc_dialect_find(const char *name) {
 	return NULL;
 }
 
-static const char *objection_to(const struct esc_dialect *dialect,
-				const struct esc_variable *variable) {
+static const char *check_variable(const struct esc_dialect *dialect,
+				  const struct esc_variable *variable) {
 	if (holds(variable->name, '\0'))
 		return "its name holds a NUL byte; rename it";
 	if (holds(variable->text, '\0'))
 		return "its value holds a NUL byte; put it under files";
-	return dialect->objection(variable->name, variable->text);
+	return dialect->check(variable->name, variable->text);
 }
 
 int esc_dialect_render(const struct esc_dialect *dialect, struct esc_variables variables,
@@ -160,11 +160,11 @@ int esc_dialect_render(const struct esc_dialect *dialect, struct esc_variables v
 		return rc;
 	for (size_t i = 0; i < variables.count; i++) {
 		const struct esc_variable *variable = &variables.items[i];
-		const char *objection = objection_to(dialect, variable);
-		if (objection)
+		const char *problem = check_variable(dialect, variable);
+		if (problem)
 			return esc_fail(err, -EINVAL, "%s cannot carry %s[%s]: %s", dialect->name,
 					esc_variable_section(variable->is_file),
-					ESC_QUOTE(variable->name), objection);
+					ESC_QUOTE(variable->name), problem);
 		esc_buf_puts(buf, dialect->prefix);
 		esc_buf_add(buf, variable->name);
 		esc_buf_putc(buf, '=');

@@ -11,7 +11,7 @@ struct esc_dialect {
 	const char *name;
 	/* Returns why the variable cannot be written, or NULL. It is never called with a NUL
 	 * byte. */
-	const char *(*objection)(struct esc_str name, struct esc_str text);
+	const char *(*check)(struct esc_str name, struct esc_str text);
 	const char *prefix; /* before NAME= */
 	void (*quote)(struct esc_buf *buf, struct esc_str text);
 	char terminator;
@@ -29,6 +29,6 @@ int esc_dialect_render(const struct esc_dialect *dialect, struct esc_variables v
 
 /* Returns why no quoting of this UTF-8 text reads back the same in python-dotenv, Node's dotenv,
  * direnv and `escfs env import`; or NULL. */
-const char *esc_dotenv_objection(struct esc_str text);
+const char *esc_dotenv_check(struct esc_str text);
 /* Writes text that esc_dotenv_check() accepts. */
 void esc_dotenv_quote(struct esc_buf *buf, struct esc_str text);

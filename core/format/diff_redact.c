@@ -13,7 +13,7 @@ struct site {
 	struct esc_str ciphertext, plaintext; /* ptr is NULL for what is not known */
 };
 
-struct survey {
+struct secret_index {
 	struct esc_arena *arena;
 	struct esc_text source;
 	struct site *sites; /* in the order of the text */
@@ -21,8 +21,8 @@ struct survey {
 	struct esc_map by_path;
 };
 
-static void survey_done(struct survey *survey) {
-	esc_map_done(&survey->by_path);
+static void index_done(struct secret_index *secret_index) {
+	esc_map_done(&secret_index->by_path);
 }
 
 static void write_path(struct esc_buf *buf, const struct esc_node *node) {
@@ -32,17 +32,19 @@ static void write_path(struct esc_buf *buf, const struct esc_node *node) {
 	esc_step_write(buf, esc_node_step(node));
 }
 
-static void add_site(struct survey *survey, const struct esc_node *argument,
+static void add_site(struct secret_index *secret_index, const struct esc_node *argument,
 		     const struct esc_value *value) {
 	ESC_BUF(path);
 	write_path(&path, argument);
-	struct site site = { .path = esc_buf_keep(&path, survey->arena), .argument = argument };
+	struct site site = { .path = esc_buf_keep(&path, secret_index->arena),
+			     .argument = argument };
 	if (value && value->kind == ESC_STRING && value->flags & ESC_SECRET)
 		site.plaintext = value->text;
 	struct esc_secret secret;
-	if (esc_secret_read(&(struct esc_diagnostics){ .arena = survey->arena }, argument, &secret))
+	if (esc_secret_read(&(struct esc_diagnostics){ .arena = secret_index->arena }, argument,
+			    &secret))
 		*(secret.is_sealed ? &site.ciphertext : &site.plaintext) = secret.bytes;
-	ESC_APPEND(survey->arena, survey->sites, survey->count, site);
+	ESC_APPEND(secret_index->arena, secret_index->sites, secret_index->count, site);
 }
 
 /* The value of a child node, given the value of its parent. */
@@ -58,40 +60,42 @@ static const struct esc_value *value_of(struct esc_arena *arena, const struct es
 		       : NULL;
 }
 
-static void visit(struct survey *survey, const struct esc_node *node,
+static void visit(struct secret_index *secret_index, const struct esc_node *node,
 		  const struct esc_value *value) {
 	for (const struct esc_node *child = node->first; child; child = child->next) {
 		if (esc_node_has_key(child, ESC_SECRET_KEY))
-			add_site(survey, child, value);
+			add_site(secret_index, child, value);
 		else
-			visit(survey, child, value_of(survey->arena, child, value));
+			visit(secret_index, child, value_of(secret_index->arena, child, value));
 	}
 }
 
-static void find_sites(struct survey *survey, struct esc_str text, const struct esc_value *values) {
-	struct esc_yaml yaml = esc_yaml_read(&survey->source, text,
-					     &(struct esc_diagnostics){ .arena = survey->arena });
+static void find_sites(struct secret_index *secret_index, struct esc_str text,
+		       const struct esc_value *values) {
+	struct esc_yaml yaml =
+		esc_yaml_read(&secret_index->source, text,
+			      &(struct esc_diagnostics){ .arena = secret_index->arena });
 	for (const struct esc_node *root = yaml.documents; root; root = root->next)
-		visit(survey, root, root == yaml.documents ? values : NULL);
+		visit(secret_index, root, root == yaml.documents ? values : NULL);
 }
 
-static void take_survey(struct survey *survey, const struct esc_veiled *side) {
-	struct survey clear = { .arena = survey->arena };
-	find_sites(survey, side->text, side->values);
+static void index_secrets(struct secret_index *secret_index, const struct esc_veiled *side) {
+	struct secret_index clear = { .arena = secret_index->arena };
+	find_sites(secret_index, side->text, side->values);
 	if (side->decrypted.len)
 		find_sites(&clear, side->decrypted, NULL);
-	for (size_t i = 0; i < survey->count; i++) {
-		struct site *site = &survey->sites[i];
-		if (clear.count == survey->count && clear.sites[i].plaintext.ptr)
+	for (size_t i = 0; i < secret_index->count; i++) {
+		struct site *site = &secret_index->sites[i];
+		if (clear.count == secret_index->count && clear.sites[i].plaintext.ptr)
 			site->plaintext = clear.sites[i].plaintext;
-		if (!esc_map_get(&survey->by_path, site->path) &&
-		    esc_map_put(&survey->by_path, site->path, site) < 0)
-			survey->arena->exhausted = true;
+		if (!esc_map_get(&secret_index->by_path, site->path) &&
+		    esc_map_put(&secret_index->by_path, site->path, site) < 0)
+			secret_index->arena->exhausted = true;
 	}
 }
 
 /* The placeholder for a secret, or NULL if it is not known whether the secret changed. */
-static const char *verdict(const struct site *old, const struct site *new) {
+static const char *placeholder_for(const struct site *old, const struct site *new) {
 	if (!old || (old->ciphertext.len && esc_str_eq(old->ciphertext, new->ciphertext)))
 		return ESC_SECRET_TEXT;
 	if (!old->plaintext.ptr || !new->plaintext.ptr)
@@ -100,27 +104,27 @@ static const char *verdict(const struct site *old, const struct site *new) {
 }
 
 /* Returns whether any secret is undecided. */
-static bool rewrite(const struct survey *survey, const struct esc_map *earlier,
+static bool rewrite(const struct secret_index *secret_index, const struct esc_map *earlier,
 		    struct esc_str *ret) {
-	ESC_AUTO(esc_splice_done) struct esc_splice splice = { .source = &survey->source };
+	ESC_AUTO(esc_splice_done) struct esc_splice splice = { .source = &secret_index->source };
 	bool undecided = false;
-	for (size_t i = 0; i < survey->count; i++) {
-		const struct site *site = &survey->sites[i];
-		const char *word = verdict(esc_map_get(earlier, site->path), site);
+	for (size_t i = 0; i < secret_index->count; i++) {
+		const struct site *site = &secret_index->sites[i];
+		const char *word = placeholder_for(esc_map_get(earlier, site->path), site);
 		undecided |= !word;
 		esc_splice_replace_value(&splice, site->argument);
 		esc_buf_puts(&splice.out, word ? word : ESC_UNDECIDED_TEXT);
 	}
-	*ret = esc_splice_finish(&splice, survey->arena, survey->source.text);
+	*ret = esc_splice_finish(&splice, secret_index->arena, secret_index->source.text);
 	return undecided;
 }
 
 int esc_diff_redact(struct esc_arena *arena, struct esc_veiled *old, struct esc_veiled *new,
 		    struct esc_err *err) {
-	ESC_AUTO(survey_done) struct survey before = { .arena = arena };
-	ESC_AUTO(survey_done) struct survey after = { .arena = arena };
-	take_survey(&before, old);
-	take_survey(&after, new);
+	ESC_AUTO(index_done) struct secret_index before = { .arena = arena };
+	ESC_AUTO(index_done) struct secret_index after = { .arena = arena };
+	index_secrets(&before, old);
+	index_secrets(&after, new);
 	(void)rewrite(&before, &(struct esc_map){ 0 }, &old->result);
 	bool undecided = rewrite(&after, &before.by_path, &new->result);
 	return arena->exhausted ? esc_fail_memory(err) : undecided;

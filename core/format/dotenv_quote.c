@@ -108,7 +108,7 @@ static bool would_be_expanded(struct esc_str text) {
 	return false;
 }
 
-const char *esc_dotenv_objection(struct esc_str text) {
+const char *esc_dotenv_check(struct esc_str text) {
 	if (would_be_expanded(text))
 		return "python-dotenv would expand part of its value; put it under files";
 	if (style_of(text) == NO_STYLE)

@@ -42,22 +42,22 @@ static const struct url_style {
 	{ "-._", true },            /* PHP */
 };
 
-struct collector {
+struct form_list {
 	struct esc_encodings *encodings;
 	size_t first; /* the index of this secret's first form */
 	struct esc_str secret;
 	struct esc_arena *arena;
 };
 
-static void collect(const struct collector *collector, struct esc_str text, bool is_base64) {
-	struct esc_encodings *encodings = collector->encodings;
-	bool is_known = esc_str_eq(text, collector->secret);
-	for (size_t i = collector->first; !is_known && i < encodings->count; i++)
+static void collect(const struct form_list *form_list, struct esc_str text, bool is_base64) {
+	struct esc_encodings *encodings = form_list->encodings;
+	bool is_known = esc_str_eq(text, form_list->secret);
+	for (size_t i = form_list->first; !is_known && i < encodings->count; i++)
 		is_known = esc_str_eq(text, encodings->items[i].text);
 	if (is_known)
 		return;
-	struct esc_encoded encoded = { esc_arena_copy(collector->arena, text), is_base64 };
-	ESC_APPEND(collector->arena, encodings->items, encodings->count, encoded);
+	struct esc_encoded encoded = { esc_arena_copy(form_list->arena, text), is_base64 };
+	ESC_APPEND(form_list->arena, encodings->items, encodings->count, encoded);
 }
 
 static void write_hex(struct esc_buf *buf, const char *prefix, uint32_t number, unsigned digits,
@@ -103,8 +103,8 @@ static void write_url(struct esc_buf *buf, struct esc_str text, const struct url
 }
 
 /* Some encoders leave a secret's own %XX as it is, and the mask then reads it as one byte. */
-static void add_decoded(const struct collector *collector) {
-	const struct esc_str secret = collector->secret;
+static void add_decoded(const struct form_list *form_list) {
+	const struct esc_str secret = form_list->secret;
 	ESC_BUF(text);
 	for (size_t i = 0; i < secret.len; i++) {
 		int byte = esc_escape_value(esc_str_from(secret, i));
@@ -112,8 +112,8 @@ static void add_decoded(const struct collector *collector) {
 		i += byte < 0 ? 0 : ESC_ESCAPE_BYTES - 1;
 	}
 	if (text.len >= ESC_MASKED_BYTES_MIN)
-		collect(collector, esc_buf_str(&text), false);
-	collector->arena->exhausted |= text.failed;
+		collect(form_list, esc_buf_str(&text), false);
+	form_list->arena->exhausted |= text.failed;
 }
 
 int esc_escape_value(struct esc_str text) {
@@ -123,64 +123,64 @@ int esc_escape_value(struct esc_str text) {
 	return high < 0 || low < 0 ? -1 : high << 4 | low;
 }
 
-static void add_escaped(const struct collector *collector) {
+static void add_escaped(const struct form_list *form_list) {
 	ESC_BUF(text);
 	for (size_t i = 0; i < ESC_COUNT(json_styles) + ESC_COUNT(url_styles) && !text.failed;
 	     i++) {
 		esc_buf_clear(&text);
 		if (i < ESC_COUNT(json_styles))
-			write_json(&text, collector->secret, &json_styles[i]);
+			write_json(&text, form_list->secret, &json_styles[i]);
 		else
-			write_url(&text, collector->secret,
+			write_url(&text, form_list->secret,
 				  &url_styles[i - ESC_COUNT(json_styles)]);
-		collect(collector, esc_buf_str(&text), false);
+		collect(form_list, esc_buf_str(&text), false);
 	}
-	collector->arena->exhausted |= text.failed;
+	form_list->arena->exhausted |= text.failed;
 }
 
 /* In the standard alphabet, and in the one for URLs. */
-static void collect_digits(const struct collector *collector, struct esc_str digits) {
+static void collect_digits(const struct form_list *form_list, struct esc_str digits) {
 	if (digits.len < GROUP_DIGITS)
 		return;
-	collect(collector, digits, true);
+	collect(form_list, digits, true);
 	ESC_BUF(other);
 	esc_buf_add(&other, digits);
 	for (size_t i = 0; i < other.len; i++)
 		if (esc_is_one_of(other.data[i], "+/"))
 			other.data[i] = other.data[i] == '+' ? '-' : '_';
-	collector->arena->exhausted |= other.failed;
+	form_list->arena->exhausted |= other.failed;
 	if (!other.failed)
-		collect(collector, esc_buf_str(&other), true);
+		collect(form_list, esc_buf_str(&other), true);
 }
 
 /* The secret may be a part of what is encoded, as in `user:password`, and so start at any byte of a
  * group. Only the digits that have no bits of its neighbours are certain. */
-static void add_base64(const struct collector *collector) {
+static void add_base64(const struct form_list *form_list) {
 	ESC_ARENA(scratch);
 	ESC_BUF(shifted);
 	for (size_t shift = 0; shift < GROUP_BYTES; shift++) {
 		esc_buf_clear(&shifted);
 		esc_buf_repeat(&shifted, '\0', shift);
-		esc_buf_add(&shifted, collector->secret);
+		esc_buf_add(&shifted, form_list->secret);
 		struct esc_str digits = esc_base64_encode(&scratch, esc_buf_str(&shifted));
-		collector->arena->exhausted |= shifted.failed || scratch.exhausted;
-		if (collector->arena->exhausted)
+		form_list->arena->exhausted |= shifted.failed || scratch.exhausted;
+		if (form_list->arena->exhausted)
 			return;
 		size_t begin = (shift * CHAR_BIT + DIGIT_BITS - 1) / DIGIT_BITS;
-		collect_digits(collector,
+		collect_digits(form_list,
 			       esc_str_slice(digits, begin, shifted.len * CHAR_BIT / DIGIT_BITS));
-		collect_digits(collector,
+		collect_digits(form_list,
 			       esc_str_from(digits, begin)); /* where nothing follows it */
 	}
 }
 
 void esc_encodings_add(struct esc_encodings *encodings, struct esc_str secret,
 		       struct esc_arena *arena) {
-	const struct collector collector = {
+	const struct form_list form_list = {
 		.encodings = encodings, .first = encodings->count, .secret = secret, .arena = arena
 	};
 	if (!esc_str_is_word(secret, "-._"))
-		add_escaped(&collector);
-	add_decoded(&collector);
-	add_base64(&collector);
+		add_escaped(&form_list);
+	add_decoded(&form_list);
+	add_base64(&form_list);
 }

@@ -69,14 +69,14 @@ static void write_node(struct esc_buf *buf, struct esc_str text, const struct es
 
 struct esc_str esc_definition_at(struct esc_arena *arena, struct esc_str definition,
 				 struct esc_path path) {
-	struct esc_draft draft;
+	struct esc_draft doc;
 	/* A text with errors is shown as far as it could be read. */
-	(void)esc_draft_read(arena, definition, &draft, &(struct esc_err){ 0 });
+	(void)esc_draft_read(arena, definition, &doc, &(struct esc_err){ 0 });
 	if (!path.count)
-		return draft.source.text;
-	const struct esc_node *node = esc_draft_find(&draft, path);
+		return doc.source.text;
+	const struct esc_node *node = esc_draft_find(&doc, path);
 	ESC_BUF(excerpt);
 	if (node && !arena->exhausted)
-		write_node(&excerpt, draft.source.text, node);
+		write_node(&excerpt, doc.source.text, node);
 	return esc_buf_keep(&excerpt, arena);
 }

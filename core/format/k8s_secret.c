@@ -45,7 +45,7 @@ int esc_k8s_check_name(struct esc_str name, struct esc_err *err) {
 			ESC_QUOTE(name), NAME_BYTES_MAX);
 }
 
-static const char *objection_to(struct esc_str key) {
+static const char *check_key(struct esc_str key) {
 	if (!esc_str_is_word(key, "_.-") || key.len > NAME_BYTES_MAX)
 		return "a key takes only letters, digits, _, . and -, up to 253 of them; rename it";
 	if (esc_str_is(key, ".") || esc_str_starts(key, ".."))
@@ -66,12 +66,12 @@ static int write_manifest(struct esc_str name, struct esc_variables data, struct
 	for (size_t i = 0, size = 0; i < data.count; i++) {
 		struct esc_str key = data.items[i].name;
 		size += data.items[i].text.len;
-		const char *objection = size > DATA_BYTES_MAX
-						? "with it, the values are past a Secret's 1 MiB"
-						: objection_to(key);
-		if (objection)
+		const char *problem = size > DATA_BYTES_MAX
+					      ? "with it, the values are past a Secret's 1 MiB"
+					      : check_key(key);
+		if (problem)
 			return esc_fail(err, -EINVAL, ESC_K8S_SECRET " cannot carry %s: %s",
-					ESC_QUOTE(key), objection);
+					ESC_QUOTE(key), problem);
 		struct esc_str encoded = esc_base64_encode(arena, data.items[i].text);
 		esc_buf_printf(buf, "  \"%.*s\": \"%.*s\"\n", (int)key.len, key.ptr,
 			       (int)encoded.len, encoded.ptr);

@@ -8,8 +8,8 @@
 
 enum {
 	LINE_BYTES_MIN = 16, /* shorter ones, such as `},`, turn up everywhere */
-	TRIFLE_BYTES_MAX = 3,
-	TRIFLE_SHARE = 4,
+	SHOWN_PREFIX_BYTES_MAX = 3,
+	SHOWN_PREFIX_DIVISOR = 4,
 	/* The encoded forms take about ten times a secret's room, so not all can have them. */
 	ENCODED_SECRET_BYTES_MAX = 64 * 1024,
 	ENCODED_BYTES_MAX = 4 * ESC_MIB,
@@ -21,8 +21,8 @@ struct esc_mask_state {
 	uint32_t match;    /* the length of the longest secret that it ends with, or 0 */
 	uint32_t open;     /* the length of its longest suffix that a secret goes on from */
 	unsigned char byte;
-	bool is_telling; /* too much of a secret to be shown at a pause */
-	bool may_wrap;   /* it ends with the start of a form in base64 */
+	bool reveals_secret; /* too much of a secret to be shown at a pause */
+	bool may_wrap;       /* it ends with the start of a form in base64 */
 };
 
 struct span {
@@ -91,8 +91,8 @@ static void insert(struct esc_mask *mask, struct esc_encoded form, uint32_t *use
 		}
 		state = next;
 		states[state].may_wrap |= form.is_base64;
-		states[state].is_telling |=
-			depth > TRIFLE_BYTES_MAX || depth > secret.len / TRIFLE_SHARE;
+		states[state].reveals_secret |=
+			depth > SHOWN_PREFIX_BYTES_MAX || depth > secret.len / SHOWN_PREFIX_DIVISOR;
 	}
 	states[state].match = (uint32_t)secret.len;
 }
@@ -109,7 +109,7 @@ static void link_states(struct esc_mask *mask, uint32_t *queue) {
 			const struct esc_mask_state *suffix = &states[state->fallback];
 			state->match = ESC_MAX(state->match, suffix->match);
 			state->open = state->child ? state->open : suffix->open;
-			state->is_telling |= suffix->is_telling;
+			state->reveals_secret |= suffix->reveals_secret;
 			state->may_wrap |= suffix->may_wrap;
 			queue[tail++] = at;
 		}
@@ -154,7 +154,7 @@ static struct span *spans_of(const struct esc_masker *masker, size_t *ret_count)
 	return (struct span *)(void *)masker->found.data;
 }
 
-static void note(struct esc_masker *masker, struct span span) {
+static void add_span(struct esc_masker *masker, struct span span) {
 	size_t count;
 	const struct span *spans = spans_of(masker, &count);
 	for (; count && spans[count - 1].end > span.begin; count--) {
@@ -231,8 +231,8 @@ static void follow_wrapped(struct esc_masker *masker, char byte, uint32_t before
 	if (masker->unwrapped == masker->state)
 		masker->unwrapped = 0;
 	else if (match)
-		note(masker, (struct span){ .begin = unwrapped_start(masker, unseen, match),
-					    .end = masker->seen });
+		add_span(masker, (struct span){ .begin = unwrapped_start(masker, unseen, match),
+						.end = masker->seen });
 }
 
 /* As unwrapped_start(), but each %XX counts as one byte. */
@@ -268,8 +268,8 @@ static void follow_decoded(struct esc_masker *masker, char byte, uint32_t before
 	masker->decoded = step(masker->mask, state, plain);
 	uint32_t match = masker->mask->states[masker->decoded].match;
 	if (match)
-		note(masker, (struct span){ .begin = decoded_start(masker, unseen, match),
-					    .end = masker->seen });
+		add_span(masker, (struct span){ .begin = decoded_start(masker, unseen, match),
+						.end = masker->seen });
 }
 
 /* The third search's bytes that may be part of a secret, an unfinished %XX included. */
@@ -289,8 +289,8 @@ void esc_masker_feed(struct esc_masker *masker, struct esc_str bytes, struct esc
 		masker->seen++;
 		uint32_t match = states[masker->state].match;
 		if (match)
-			note(masker,
-			     (struct span){ .begin = masker->seen - match, .end = masker->seen });
+			add_span(masker, (struct span){ .begin = masker->seen - match,
+							.end = masker->seen });
 		if (masker->unwrapped || is_line_end(bytes.ptr[i]))
 			follow_wrapped(masker, bytes.ptr[i], before, bytes.len - i - 1);
 		if (masker->decoded || masker->escape_len || bytes.ptr[i] == '%')
@@ -304,9 +304,9 @@ void esc_masker_feed(struct esc_masker *masker, struct esc_str bytes, struct esc
 
 void esc_masker_pause(struct esc_masker *masker, struct esc_buf *out) {
 	const struct esc_mask_state *states = masker->mask->states;
-	if (!states[masker->state].is_telling && !states[masker->unwrapped].is_telling &&
-	    !states[masker->decoded].is_telling &&
-	    !(masker->escape_len && states[masker->before_escape].is_telling))
+	if (!states[masker->state].reveals_secret && !states[masker->unwrapped].reveals_secret &&
+	    !states[masker->decoded].reveals_secret &&
+	    !(masker->escape_len && states[masker->before_escape].reveals_secret))
 		release(masker, masker->seen, out);
 }
 

@@ -65,7 +65,7 @@ static bool is_npm_display_setting(struct esc_str name) {
 	return false;
 }
 
-bool esc_variable_steers(struct esc_str name) {
+bool esc_variable_is_unsafe(struct esc_str name) {
 	/* npm reads its settings in either case. */
 	if (esc_str_starts_nocase(name, "npm_config_"))
 		return !names_credential(name) &&

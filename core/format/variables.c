@@ -57,7 +57,7 @@ struct esc_variables esc_variables_in(struct esc_arena *arena, const struct esc_
 int esc_variables_check(struct esc_variables variables, struct esc_err *err) {
 	for (size_t i = 0; i < variables.count; i++) {
 		const struct esc_variable *variable = &variables.items[i];
-		if (variable->foreign_import.len && esc_variable_steers(variable->name))
+		if (variable->foreign_import.len && esc_variable_is_unsafe(variable->name))
 			return esc_fail(err, -EINVAL,
 					"the variable %s can make a program run other code, and "
 					"comes from the import %s, "

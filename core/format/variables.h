@@ -37,4 +37,4 @@ static inline const char *esc_variable_section(bool is_file) {
 }
 
 /* Whether the variable can make a dynamic loader, a shell or an interpreter run other code. */
-bool esc_variable_steers(struct esc_str name);
+bool esc_variable_is_unsafe(struct esc_str name);

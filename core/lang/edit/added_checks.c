@@ -15,7 +15,7 @@ struct mistake {
 	const char *advice;
 };
 
-struct survey {
+struct findings {
 	struct esc_arena *arena;
 	struct mistake *mistakes;
 	size_t count;
@@ -26,11 +26,11 @@ static uint64_t extend_hash(uint64_t hash, struct esc_str text) {
 	return esc_str_hash((struct esc_str){ (const char *)pair, sizeof(pair) });
 }
 
-static void note(struct survey *survey, uint64_t path, const struct esc_node *node,
-		 const char *advice) {
+static void add_mistake(struct findings *findings, uint64_t path, const struct esc_node *node,
+			const char *advice) {
 	uint64_t identity =
 		extend_hash(extend_hash(path, esc_str_of(advice)), esc_node_spelling(node));
-	ESC_APPEND(survey->arena, survey->mistakes, survey->count,
+	ESC_APPEND(findings->arena, findings->mistakes, findings->count,
 		   (struct mistake){ .identity = identity, .node = node, .advice = advice });
 }
 
@@ -70,22 +70,23 @@ static const char *advice_on(const struct esc_node *node, bool is_secret) {
 	return NULL;
 }
 
-static void survey_value(struct survey *survey, const struct esc_node *node, uint64_t path) {
+static void scan_value(struct findings *findings, const struct esc_node *node, uint64_t path) {
 	bool is_secret = esc_node_has_key(node, ESC_SECRET_KEY);
 	const char *advice = advice_on(node, is_secret);
 	if (advice)
-		note(survey, path, node, advice);
+		add_mistake(findings, path, node, advice);
 	for (const struct esc_node *entry = node->first; entry; entry = entry->next) {
 		const struct esc_node *key = entry->key;
 		uint64_t below = key ? extend_hash(path, key->text) : path;
 		if (key && key->has_unknown_tag)
-			note(survey, below, key, advice_on(key, false));
+			add_mistake(findings, below, key, advice_on(key, false));
 		if (key && esc_secret_key_length(key->text) &&
 		    !esc_str_starts_nocase(key->text, ESC_FUNCTION_PREFIX))
-			note(survey, extend_hash(below, entry->text), key,
-			     "this is an ordinary key, so its value would stay in plaintext; "
-			     "fn::secret has two colons");
-		survey_value(survey, entry, below);
+			add_mistake(
+				findings, extend_hash(below, entry->text), key,
+				"this is an ordinary key, so its value would stay in plaintext; "
+				"fn::secret has two colons");
+		scan_value(findings, entry, below);
 	}
 }
 
@@ -103,7 +104,7 @@ static bool belongs_under_values(struct esc_str key) {
 
 /* Finds top-level keys that are surely mistakes. Other unknown keys only get a warning. No key is
  * quoted, since it may be a line of a secret that lost its indentation. */
-static void survey_sections(struct survey *survey, const struct esc_document *document) {
+static void scan_sections(struct findings *findings, const struct esc_document *document) {
 	bool gives_nothing = !document->values_node && !document->import_count;
 	for (const struct esc_node *node = document->root_node->first; node; node = node->next) {
 		struct esc_str key = node->key->text;
@@ -111,41 +112,43 @@ static void survey_sections(struct survey *survey, const struct esc_document *do
 		if (is_section(key, &near)) {
 			if (node != document->values_node && document->values_node &&
 			    esc_str_is(near.best, ESC_VALUES))
-				note(survey, 0, node->key,
-				     "values is given again below, and only the last would count; "
-				     "join the two");
+				add_mistake(findings, 0, node->key,
+					    "values is given again below, and only the last would "
+					    "count; "
+					    "join the two");
 		} else if (near.best.ptr) {
-			note(survey, 0, node->key,
-			     esc_arena_printf(survey->arena, "unknown top-level key%s",
-					      ESC_HINT(&near))
-				     .ptr);
+			add_mistake(findings, 0, node->key,
+				    esc_arena_printf(findings->arena, "unknown top-level key%s",
+						     ESC_HINT(&near))
+					    .ptr);
 		} else if (gives_nothing || belongs_under_values(key)) {
-			note(survey, 0, node->key,
-			     "unknown top-level key, which would be ignored; move it under "
-			     "\"values\"");
+			add_mistake(findings, 0, node->key,
+				    "unknown top-level key, which would be ignored; move it under "
+				    "\"values\"");
 		}
 	}
 }
 
 /* Finds a later document with values or imports, as when two definitions were concatenated. Other
  * later documents only get a warning. */
-static void survey_further_documents(struct survey *survey, const struct esc_node *first) {
+static void scan_further_documents(struct findings *findings, const struct esc_node *first) {
 	for (const struct esc_node *root = first->next; root; root = root->next)
 		if (esc_node_member(root, ESC_VALUES) || esc_node_member(root, ESC_IMPORTS))
-			note(survey, 0, root,
-			     "only the first YAML document counts, so this one would be lost; join "
-			     "the two");
+			add_mistake(findings, 0, root,
+				    "only the first YAML document counts, so this one would be "
+				    "lost; join "
+				    "the two");
 }
 
-static struct survey survey_document(struct esc_arena *arena, const struct esc_document *document) {
-	struct survey survey = { .arena = arena };
+static struct findings scan_document(struct esc_arena *arena, const struct esc_document *document) {
+	struct findings findings = { .arena = arena };
 	if (!document || !document->root_node)
-		return survey;
-	survey_sections(&survey, document);
-	survey_further_documents(&survey, document->root_node);
+		return findings;
+	scan_sections(&findings, document);
+	scan_further_documents(&findings, document->root_node);
 	if (document->values_node)
-		survey_value(&survey, document->values_node, 0);
-	return survey;
+		scan_value(&findings, document->values_node, 0);
+	return findings;
 }
 
 static struct esc_str identity_of(const struct mistake *mistake) {
@@ -166,8 +169,8 @@ void esc_document_check_added(const struct esc_document *previous,
 			      struct esc_diagnostics *diagnostics) {
 	ESC_ARENA(scratch);
 	ESC_AUTO(esc_map_done) struct esc_map stored = { 0 };
-	struct survey now = survey_document(&scratch, document);
-	struct survey before = survey_document(&scratch, now.count ? previous : NULL);
+	struct findings now = scan_document(&scratch, document);
+	struct findings before = scan_document(&scratch, now.count ? previous : NULL);
 	for (size_t i = 0; i < before.count; i++)
 		if (esc_map_put(&stored, identity_of(&before.mistakes[i]), &before.mistakes[i]) < 0)
 			scratch.exhausted = true;

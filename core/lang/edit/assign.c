@@ -13,7 +13,7 @@ struct job {
 	struct esc_arena *arena;
 	struct esc_text source; /* of the value */
 	struct esc_err *err;
-	const struct esc_draft *draft;
+	const struct esc_draft *doc;
 	int rc; /* the first failure; whatever is made after it is not used */
 };
 
@@ -29,7 +29,7 @@ struct target {
 #define FAIL(job, ...)                                                                             \
 	((job)->rc = (job)->rc ? (job)->rc : esc_fail((job)->err, -EINVAL, __VA_ARGS__))
 
-static void tell(const struct job *job, const struct target *target, const char *what) {
+static void notify(const struct job *job, const struct target *target, const char *what) {
 	esc_buf_printf(job->assignment->notices, "%s %s\n", ESC_QUOTE(target->path), what);
 }
 
@@ -38,7 +38,7 @@ static const struct esc_node *string(const struct job *job, struct esc_str text)
 }
 
 /* Escapes `$` only if it must, since not every service undoes the escape in a secret. */
-static struct esc_str spell(const struct job *job, struct esc_str text) {
+static struct esc_str escape_if_needed(const struct job *job, struct esc_str text) {
 	return esc_str_has(text, "$$") || esc_str_has(text, "${")
 		       ? esc_literal_escape(job->arena, text)
 		       : text;
@@ -51,7 +51,8 @@ static const struct esc_node *seal(void *context, struct esc_str bytes) {
 		if (!esc_utf8_is_valid(bytes))
 			FAIL(job, "this service takes only secrets that are valid UTF-8; store the "
 				  "value in base64");
-		return esc_node_pair(arena, ESC_SECRET_KEY, string(job, spell(job, bytes)));
+		return esc_node_pair(arena, ESC_SECRET_KEY,
+				     string(job, escape_if_needed(job, bytes)));
 	}
 	struct esc_str text = ESC_STR("");
 	if (job->rc == 0)
@@ -78,9 +79,9 @@ static const struct esc_node *make_secret(struct job *job, const struct target *
 	return seal(job, bytes);
 }
 
-static void tell_of_secret(const struct job *job, const struct target *target) {
-	tell(job, target,
-	     "looks like a secret, and is stored as one; --plaintext keeps it in clear");
+static void notify_secret(const struct job *job, const struct target *target) {
+	notify(job, target,
+	       "looks like a secret, and is stored as one; --plaintext keeps it in clear");
 }
 
 static bool is_yaml(const struct job *job) {
@@ -157,12 +158,12 @@ static bool may_make_secrets(const struct job *job) {
 	return assignment->secrecy == ESC_AS_BEFORE && !esc_path_is_in_imports(assignment->path);
 }
 
-static bool leads_somewhere(const struct job *job, struct esc_path path) {
+static bool path_exists(const struct job *job, struct esc_path path) {
 	const struct esc_value *before = job->assignment->before;
 	return esc_str_is_among(path.steps[0].key, "context environments " ESC_IMPORTS) ||
 	       (before ? esc_path_lookup(before, path, NULL) != NULL
-		       : esc_draft_has_imports(job->draft)) ||
-	       esc_draft_find(job->draft, path);
+		       : esc_draft_has_imports(job->doc)) ||
+	       esc_draft_find(job->doc, path);
 }
 
 /* Refuses a `${` in a likely password if it refers to no key, since the evaluator's error would
@@ -176,7 +177,7 @@ static void check_references(struct job *job, const struct target *target,
 	if (template && template->text.len && !job->assignment->is_one_of_several)
 		for (size_t i = 0; i < template->count; i++)
 			is_sound &= !template->parts[i].path.count ||
-				    leads_somewhere(job, template->parts[i].path);
+				    path_exists(job, template->parts[i].path);
 	if (!is_sound)
 		FAIL(job,
 		     "the value of %s has a ${ that refers to no key; rerun with --secret to keep "
@@ -204,17 +205,17 @@ static const struct esc_node *protect_scalar(struct job *job, const struct targe
 	} else {
 		check_not_empty(job, target, template.text);
 	}
-	tell_of_secret(job, target);
-	const struct esc_node *secret =
-		esc_template_express(job->arena, &template, (struct esc_path){ 0 }, seal, job);
+	notify_secret(job, target);
+	const struct esc_node *secret = esc_template_to_expression(
+		job->arena, &template, (struct esc_path){ 0 }, seal, job);
 	return node->kind == ESC_NUMBER
 		       ? esc_node_pair(job->arena, esc_function_name(ESC_FN_FROM_JSON), secret)
 		       : secret;
 }
 
 /* The YAML that the user gave, with its secrets sealed and its numbers as they were typed. */
-static const struct esc_node *express(struct job *job, const struct target *target,
-				      const struct esc_node *node) {
+static const struct esc_node *to_expression(struct job *job, const struct target *target,
+					    const struct esc_node *node) {
 	if (esc_node_is_secret(node) || job->rc < 0 || job->arena->exhausted)
 		return node;
 	if (node->has_lost_word)
@@ -228,12 +229,12 @@ static const struct esc_node *express(struct job *job, const struct target *targ
 		     "or rerun with --plaintext",
 		     ESC_QUOTE(target->path));
 	if (node->is_respelled && esc_node_is_exact_fraction(node)) {
-		tell(job, target,
-		     "will read back as the same number, with an exponent; --string keeps the "
-		     "text");
+		notify(job, target,
+		       "will read back as the same number, with an exponent; --string keeps the "
+		       "text");
 	} else if (node->is_respelled) {
-		tell(job, target,
-		     "is stored as a string, since as a number it will not read back as typed");
+		notify(job, target,
+		       "is stored as a string, since as a number it will not read back as typed");
 		node = string(job, esc_node_spelling(node));
 	}
 	if (!esc_node_is_collection(node))
@@ -242,7 +243,7 @@ static const struct esc_node *express(struct job *job, const struct target *targ
 					 .node = { .kind = node->kind, .is_flow = node->is_flow } };
 	for (const struct esc_node *entry = node->first; entry; entry = entry->next) {
 		struct target below = target_below(job, target, node, entry);
-		esc_collect(&made, entry->key, express(job, &below, entry));
+		esc_collect(&made, entry->key, to_expression(job, &below, entry));
 	}
 	return esc_collected(&made);
 }
@@ -328,14 +329,15 @@ static bool may_hold_secret(const struct esc_assignment *assignment) {
 
 /* Whether the value may override an inherited secret, which cannot be checked without the
  * values. */
-static bool is_blind(const struct esc_assignment *assignment, const struct esc_draft *draft) {
+static bool lacks_imported_values(const struct esc_assignment *assignment,
+				  const struct esc_draft *doc) {
 	return !assignment->before && assignment->secrecy == ESC_AS_BEFORE &&
 	       !esc_path_is_in_imports(assignment->path) && may_hold_secret(assignment) &&
-	       esc_draft_has_imports(draft) && !esc_draft_find(draft, assignment->path);
+	       esc_draft_has_imports(doc) && !esc_draft_find(doc, assignment->path);
 }
 
-static void tell_of_loss(const struct job *job, const struct target *target,
-			 const struct esc_node *read) {
+static void notify_loss(const struct job *job, const struct target *target,
+			const struct esc_node *read) {
 	struct esc_str typed = job->assignment->value;
 	struct esc_str rest =
 		esc_str_trim(esc_str_from(typed, ESC_MIN(read->place.end.byte, typed.len)));
@@ -343,10 +345,10 @@ static void tell_of_loss(const struct job *job, const struct target *target,
 	if (read->kind != ESC_STRING || !is_yaml(job))
 		return;
 	if (esc_str_starts(rest, "#"))
-		tell(job, target,
-		     "has lost what YAML takes for a comment, from # on; --string keeps it");
+		notify(job, target,
+		       "has lost what YAML takes for a comment, from # on; --string keeps it");
 	else if (!read->is_block_scalar && typed.len && memchr(typed.ptr, '\n', typed.len))
-		tell(job, target, "has had its lines joined by YAML; --string keeps them");
+		notify(job, target, "has had its lines joined by YAML; --string keeps them");
 }
 
 static const struct esc_node *from_bytes(struct job *job, const struct target *target) {
@@ -354,10 +356,10 @@ static const struct esc_node *from_bytes(struct job *job, const struct target *t
 	bool is_text = esc_utf8_is_valid(bytes);
 	if (may_make_secrets(job) &&
 	    (!is_text || esc_classify(target->naming, bytes) == ESC_LOOKS_SECRET)) {
-		tell_of_secret(job, target);
+		notify_secret(job, target);
 		return make_secret(job, target, bytes);
 	}
-	return is_text ? string(job, spell(job, bytes))
+	return is_text ? string(job, escape_if_needed(job, bytes))
 		       : esc_node_pair(job->arena, esc_function_name(ESC_FN_FROM_BASE64),
 				       string(job, esc_base64_encode(job->arena, bytes)));
 }
@@ -372,7 +374,7 @@ static const struct esc_node *from_text(struct job *job, const struct target *ta
 		 * secret. */
 		struct esc_str judged = node && is_quoted(node) ? node->text : secret;
 		if (esc_classify(target->naming, judged) == ESC_LOOKS_SECRET) {
-			tell_of_secret(job, target);
+			notify_secret(job, target);
 			return make_secret(job, target, secret);
 		}
 	}
@@ -380,8 +382,8 @@ static const struct esc_node *from_text(struct job *job, const struct target *ta
 		FAIL(job, "%s", problem.msg);
 		return NULL;
 	}
-	tell_of_loss(job, target, node);
-	return express(job, target, node);
+	notify_loss(job, target, node);
+	return to_expression(job, target, node);
 }
 
 static enum esc_naming naming_of_target(const struct job *job) {
@@ -389,7 +391,7 @@ static enum esc_naming naming_of_target(const struct job *job) {
 	if (path.count < 2 || !path.steps[path.count - 1].key.ptr)
 		return esc_naming_of_path(path);
 	struct esc_path outer = { path.steps, path.count - 1 };
-	return esc_naming_in(esc_naming_of_path(outer), esc_draft_find(job->draft, outer),
+	return esc_naming_in(esc_naming_of_path(outer), esc_draft_find(job->doc, outer),
 			     path.steps[outer.count].key);
 }
 
@@ -397,7 +399,7 @@ static const struct esc_node *make_value(struct job *job) {
 	const struct esc_assignment *assignment = job->assignment;
 	struct target target = { .path = esc_path_text(job->arena, assignment->path),
 				 .naming = naming_of_target(job),
-				 .old = esc_draft_find(job->draft, assignment->path) };
+				 .old = esc_draft_find(job->doc, assignment->path) };
 	if (assignment->before)
 		target.before =
 			esc_path_lookup(assignment->before, assignment->path, &target.was_secret);
@@ -414,7 +416,7 @@ static const struct esc_node *make_value(struct job *job) {
 static int refuse_second_values(const struct job *job) {
 	const struct esc_assignment *assignment = job->assignment;
 	struct esc_path top = { assignment->path.steps, 1 };
-	if (!assignment->starts_with_values || esc_draft_find(job->draft, top) ||
+	if (!assignment->starts_with_values || esc_draft_find(job->doc, top) ||
 	    (assignment->before && esc_path_lookup(assignment->before, top, NULL)))
 		return 0;
 	struct esc_path rest = { top.steps + 1, assignment->path.count - 1 };
@@ -427,24 +429,24 @@ static int refuse_second_values(const struct job *job) {
 int esc_assign(const struct esc_assignment *assignment, const struct esc_cipher *cipher,
 	       struct esc_arena *arena, struct esc_str *text, struct esc_err *err) {
 	ESC_ARENA(scratch);
-	struct esc_draft draft;
+	struct esc_draft doc;
 	struct job job = { .assignment = assignment,
 			   .cipher = cipher,
 			   .arena = &scratch,
 			   .source = { .name = ESC_STR("value") },
 			   .err = err,
-			   .draft = &draft };
-	int rc = esc_draft_read(&scratch, *text, &draft, err);
+			   .doc = &doc };
+	int rc = esc_draft_read(&scratch, *text, &doc, err);
 	if (rc == 0)
 		rc = refuse_second_values(&job);
 	if (rc != 0)
 		return rc;
-	if (is_blind(assignment, &draft))
+	if (lacks_imported_values(assignment, &doc))
 		return esc_fail(
 			err, -EINVAL,
 			"the environment does not open, so it is not known whether this "
 			"overrides a secret; correct that, or rerun with --secret or --plaintext");
 	const struct esc_node *value = make_value(&job);
 	return job.rc != 0 ? job.rc
-			   : esc_draft_set(&draft, assignment->path, value, arena, text, err);
+			   : esc_draft_set(&doc, assignment->path, value, arena, text, err);
 }

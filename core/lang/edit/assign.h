@@ -5,7 +5,7 @@
 #include "core/lang/parse/envelope.h"
 #include "core/lang/value/path.h"
 
-enum esc_secrecy {
+enum esc_secret_mode {
 	ESC_AS_BEFORE, /* a secret stays one, and a value that looks like one becomes one */
 	ESC_AS_SECRET, /* any bytes, exactly */
 	ESC_AS_PLAINTEXT,
@@ -21,7 +21,7 @@ enum esc_value_form {
 struct esc_assignment {
 	struct esc_path path;
 	struct esc_str value;
-	enum esc_secrecy secrecy;
+	enum esc_secret_mode secrecy;
 	enum esc_value_form form;
 	bool allows_empty; /* allows an empty secret */
 	/* Set if the command line has several PATH VALUE pairs. The value then cannot be a secret,

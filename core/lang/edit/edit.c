@@ -61,8 +61,8 @@ static bool is_named(const struct walk *walk, const struct esc_node *entry, stru
 	return esc_str_eq(esc_entry_name(walk->arena, entry, walk->depth == TOP_DEPTH), step.key);
 }
 
-static struct walk follow(const struct esc_draft *draft, struct esc_path path) {
-	struct walk walk = { .arena = draft->arena, .node = draft->root };
+static struct walk follow(const struct esc_draft *doc, struct esc_path path) {
+	struct walk walk = { .arena = doc->arena, .node = doc->root };
 	walk.hidden = !esc_path_is_in_imports(path);
 	if (walk.hidden)
 		ESC_APPEND(walk.arena, walk.path.steps, walk.path.count,
@@ -86,14 +86,14 @@ static bool has_arrived(const struct walk *walk) {
 	return walk->depth == walk->path.count;
 }
 
-const struct esc_node *esc_draft_find(const struct esc_draft *draft, struct esc_path path) {
-	struct walk walk = follow(draft, path);
+const struct esc_node *esc_draft_find(const struct esc_draft *doc, struct esc_path path) {
+	struct walk walk = follow(doc, path);
 	return has_arrived(&walk) ? walk.node : NULL;
 }
 
-bool esc_draft_has_imports(const struct esc_draft *draft) {
+bool esc_draft_has_imports(const struct esc_draft *doc) {
 	const struct esc_node *imports = esc_draft_find(
-		draft, (struct esc_path){ &(struct esc_step){ ESC_STR(ESC_IMPORTS) }, 1 });
+		doc, (struct esc_path){ &(struct esc_step){ ESC_STR(ESC_IMPORTS) }, 1 });
 	return imports && imports->first;
 }
 
@@ -202,11 +202,11 @@ static int plan_extend(struct walk *walk, const struct esc_node *value, struct e
 	return rc;
 }
 
-static int put(const struct esc_draft *draft, struct esc_path path, const struct esc_node *value,
+static int put(const struct esc_draft *doc, struct esc_path path, const struct esc_node *value,
 	       bool merge, struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
-	struct walk walk = follow(draft, path);
+	struct walk walk = follow(doc, path);
 	int rc = 0;
-	if (draft->arena->exhausted)
+	if (doc->arena->exhausted)
 		return esc_fail_exhausted(err);
 	if (!has_arrived(&walk))
 		rc = plan_extend(&walk, value, err);
@@ -214,28 +214,27 @@ static int put(const struct esc_draft *draft, struct esc_path path, const struct
 		plan_merge(&walk, walk.node, value, walk.depth == TOP_DEPTH);
 	else
 		plan_replace(&walk, walk.node, value);
-	return rc < 0 ? rc : esc_rewrite(draft, walk.changes, walk.change_count, arena, ret, err);
+	return rc < 0 ? rc : esc_rewrite(doc, walk.changes, walk.change_count, arena, ret, err);
 }
 
-int esc_draft_set(const struct esc_draft *draft, struct esc_path path, const struct esc_node *value,
+int esc_draft_set(const struct esc_draft *doc, struct esc_path path, const struct esc_node *value,
 		  struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
-	return put(draft, path, value, false, arena, ret, err);
+	return put(doc, path, value, false, arena, ret, err);
 }
 
-int esc_draft_merge(const struct esc_draft *draft, struct esc_path path,
-		    const struct esc_node *value, struct esc_arena *arena, struct esc_str *ret,
-		    struct esc_err *err) {
-	return put(draft, path, value, true, arena, ret, err);
+int esc_draft_merge(const struct esc_draft *doc, struct esc_path path, const struct esc_node *value,
+		    struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
+	return put(doc, path, value, true, arena, ret, err);
 }
 
-int esc_draft_remove(const struct esc_draft *draft, struct esc_path path, struct esc_arena *arena,
+int esc_draft_remove(const struct esc_draft *doc, struct esc_path path, struct esc_arena *arena,
 		     struct esc_str *ret, struct esc_err *err) {
-	struct walk walk = follow(draft, path);
-	if (draft->arena->exhausted)
+	struct walk walk = follow(doc, path);
+	if (doc->arena->exhausted)
 		return esc_fail_exhausted(err);
 	if (!has_arrived(&walk))
 		return check_step(&walk, walk.node->count, err);
-	int rc = esc_rewrite(draft,
+	int rc = esc_rewrite(doc,
 			     &(struct esc_rewrite){ .kind = ESC_NODE_REMOVE, .node = walk.node }, 1,
 			     arena, ret, err);
 	return rc < 0 ? rc : 1;

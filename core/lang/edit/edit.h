@@ -26,7 +26,7 @@ struct esc_draft {
 
 /* Applies the changes, which must be in the order in which their nodes end, inner ones first.
  * Returns -EINVAL unless the result reads back with exactly those changes. */
-int esc_rewrite(const struct esc_draft *draft, const struct esc_rewrite *changes, size_t count,
+int esc_rewrite(const struct esc_draft *doc, const struct esc_rewrite *changes, size_t count,
 		struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
 
 /* Parses a text for editing. The result borrows the bytes and lives in the arena. On failure it
@@ -34,18 +34,17 @@ int esc_rewrite(const struct esc_draft *draft, const struct esc_rewrite *changes
 int esc_draft_read(struct esc_arena *arena, struct esc_str bytes, struct esc_draft *ret,
 		   struct esc_err *err);
 /* What is written at the path, or NULL. */
-const struct esc_node *esc_draft_find(const struct esc_draft *draft, struct esc_path path);
-bool esc_draft_has_imports(const struct esc_draft *draft);
+const struct esc_node *esc_draft_find(const struct esc_draft *doc, struct esc_path path);
+bool esc_draft_has_imports(const struct esc_draft *doc);
 
 /* These give the new text, in `arena`. Missing mappings and lists on the path are created. */
-int esc_draft_set(const struct esc_draft *draft, struct esc_path path, const struct esc_node *value,
+int esc_draft_set(const struct esc_draft *doc, struct esc_path path, const struct esc_node *value,
 		  struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
 /* The same, but a mapping keeps the keys that the value does not have, at every level. */
-int esc_draft_merge(const struct esc_draft *draft, struct esc_path path,
-		    const struct esc_node *value, struct esc_arena *arena, struct esc_str *ret,
-		    struct esc_err *err);
+int esc_draft_merge(const struct esc_draft *doc, struct esc_path path, const struct esc_node *value,
+		    struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
 /* Returns 1, or 0 if there is no such key. */
-int esc_draft_remove(const struct esc_draft *draft, struct esc_path path, struct esc_arena *arena,
+int esc_draft_remove(const struct esc_draft *doc, struct esc_path path, struct esc_arena *arena,
 		     struct esc_str *ret, struct esc_err *err);
 
 /* Fills the map with a mapping's values, by key; of repeated keys, the last. `is_top` is for the

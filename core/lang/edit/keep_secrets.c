@@ -138,8 +138,9 @@ static void mark_fragments(struct pass *pass, const struct esc_node *node) {
 	     esc_classify_fragments(naming, template.text) == ESC_LOOKS_PLAIN))
 		return;
 	struct esc_node_writer writer = { .buf = replace(pass, node), .newline = ESC_STR("\n") };
-	esc_write_flow(&writer, esc_template_express(pass->arena, &template, (struct esc_path){ 0 },
-						     unsealed_secret, pass->arena));
+	esc_write_flow(&writer,
+		       esc_template_to_expression(pass->arena, &template, (struct esc_path){ 0 },
+						  unsealed_secret, pass->arena));
 }
 
 static int mark_scalar(struct pass *pass, const struct esc_node *node, bool keeps_type) {

@@ -41,7 +41,7 @@ typedef const struct esc_node *esc_secret_builder(void *context, struct esc_str 
 /* Builds the template's expression, with `prefix` before the path of each reference. With
  * `make_secret` it is an fn::join of secrets and references, since a secret cannot hold a
  * reference. */
-const struct esc_node *esc_template_express(struct esc_arena *arena,
-					    const struct esc_template *template,
-					    struct esc_path prefix, esc_secret_builder *make_secret,
-					    void *context);
+const struct esc_node *esc_template_to_expression(struct esc_arena *arena,
+						  const struct esc_template *template,
+						  struct esc_path prefix,
+						  esc_secret_builder *make_secret, void *context);

@@ -14,7 +14,7 @@ struct job {
 	struct esc_splice splice;
 	struct esc_node_writer writer;
 	/* Set on the second attempt, which gives up any styling that can change the meaning. */
-	bool wary;
+	bool conservative;
 };
 
 static char char_at(const struct job *job, size_t at) {
@@ -215,7 +215,8 @@ static void extend_block(struct job *job, const struct esc_node *collection,
 	const struct esc_node *tail = esc_node_tail(collection);
 	size_t column = column_of(job, entry_start(job, collection->first));
 	size_t at = line_end(job, esc_node_end(collection)), end = tail->place.end.byte;
-	if (job->wary && tail->is_block_scalar && job->splice.copied <= tail->place.begin.byte) {
+	if (job->conservative && tail->is_block_scalar &&
+	    job->splice.copied <= tail->place.begin.byte) {
 		/* The blank lines after it may be part of its value. */
 		if (is_line_start(job, end))
 			at = end - 1 - (break_at(job, end - 2) == 2);
@@ -232,7 +233,7 @@ static void extend_block(struct job *job, const struct esc_node *collection,
 static void remove_lines(struct job *job, size_t begin, size_t end) {
 	begin = back_over_blanks(job, begin);
 	end = line_end(job, end);
-	if (end == job->text.len && begin > 1 && !job->wary)
+	if (end == job->text.len && begin > 1 && !job->conservative)
 		begin -= 1 + (break_at(job, begin - 2) == 2);
 	cut(job, begin, end + break_at(job, end));
 }
@@ -265,7 +266,7 @@ static void remove_from_block(struct job *job, const struct esc_node *entry) {
 	const char *empty = parent->kind == ESC_OBJECT ? " {}" : " []";
 	size_t begin = entry_start(job, entry), end = esc_node_end(entry);
 	bool own_lines = is_first_on_line(job, begin);
-	if (parent->count == 1 && (!own_lines || !parent->parent || job->wary)) {
+	if (parent->count == 1 && (!own_lines || !parent->parent || job->conservative)) {
 		cut(job, begin, line_end(job, end));
 		esc_buf_puts(&job->splice.out, empty + (!own_lines || !parent->parent));
 	} else if (!own_lines) {
@@ -273,7 +274,7 @@ static void remove_from_block(struct job *job, const struct esc_node *entry) {
 	} else {
 		if (parent->count == 1)
 			insert(job, entry_head(job, parent), empty);
-		if (job->wary && tail->is_block_scalar)
+		if (job->conservative && tail->is_block_scalar)
 			end = ESC_MAX(end, tail->place.end.byte - 1);
 		remove_lines(job, begin, end);
 	}
@@ -338,53 +339,52 @@ static bool differs_only_by(struct changes *changes, const struct esc_node *old,
 		      : !found;
 }
 
-static bool reads_back(const struct esc_draft *draft, struct changes changes,
-		       struct esc_str bytes) {
+static bool reads_back(const struct esc_draft *doc, struct changes changes, struct esc_str bytes) {
 	ESC_ARENA(scratch);
-	struct esc_text source = { .name = draft->source.name };
+	struct esc_text source = { .name = doc->source.name };
 	struct esc_yaml yaml =
 		esc_yaml_read(&source, bytes, &(struct esc_diagnostics){ .arena = &scratch });
-	const struct esc_node *old = draft->root, *new = yaml.documents;
+	const struct esc_node *old = doc->root, *new = yaml.documents;
 	for (; old && new; old = old->next, new = new->next)
 		if (!differs_only_by(&changes, old, new))
 			return false;
 	return yaml.is_whole && !old && !new &&changes.next == changes.end;
 }
 
-static struct esc_str attempt(const struct esc_draft *draft, struct changes changes, bool wary,
-			      struct esc_arena *arena) {
-	struct job job = { .text = draft->source.text,
-			   .splice = { .source = &draft->source },
-			   .wary = wary };
+static struct esc_str attempt(const struct esc_draft *doc, struct changes changes,
+			      bool conservative, struct esc_arena *arena) {
+	struct job job = { .text = doc->source.text,
+			   .splice = { .source = &doc->source },
+			   .conservative = conservative };
 	size_t end = line_end(&job, 0);
 	job.writer = (struct esc_node_writer){
 		.buf = &job.splice.out,
 		.newline = char_at(&job, end) == '\r'
 				   ? esc_str_slice(job.text, end, end + break_at(&job, end))
 				   : ESC_STR("\n"),
-		.indent = indent_of(draft->root),
-		.avoids_blocks = wary,
+		.indent = indent_of(doc->root),
+		.avoids_blocks = conservative,
 	};
 	for (; changes.next < changes.end; changes.next++)
 		apply(&job, changes.next);
-	struct esc_str bytes = esc_splice_finish(&job.splice, arena, draft->bytes);
+	struct esc_str bytes = esc_splice_finish(&job.splice, arena, doc->bytes);
 	esc_splice_done(&job.splice);
 	return bytes;
 }
 
-int esc_rewrite(const struct esc_draft *draft, const struct esc_rewrite *changes, size_t count,
+int esc_rewrite(const struct esc_draft *doc, const struct esc_rewrite *changes, size_t count,
 		struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
 	const struct changes all = { changes, count ? changes + count : changes };
-	for (int wary = false; wary <= true; wary++) {
-		struct esc_str bytes = attempt(draft, all, wary, arena);
-		if (arena->exhausted || draft->arena->exhausted)
+	for (int conservative = false; conservative <= true; conservative++) {
+		struct esc_str bytes = attempt(doc, all, conservative, arena);
+		if (arena->exhausted || doc->arena->exhausted)
 			return esc_fail_exhausted(err);
 		if (bytes.len > ESC_DEFINITION_BYTES_MAX)
 			return esc_fail(err, -EFBIG,
 					"the definition would be larger than the limit of %d MiB; "
 					"move some values to an import",
 					ESC_DEFINITION_BYTES_MAX / ESC_MIB);
-		if (reads_back(draft, all, bytes)) {
+		if (reads_back(doc, all, bytes)) {
 			*ret = bytes;
 			return 0;
 		}

@@ -345,8 +345,8 @@ enum {
 	SEARCH_MAX = 100 /* revisions, for the one that made a state */
 };
 
-enum flaw {
-	NO_FLAW,
+enum state_error {
+	STATE_OK,
 	IS_GONE,
 	HAS_OTHER_INPUTS
 };
@@ -415,30 +415,30 @@ static void pair_up(struct pair *pairs, const struct esc_expr *earlier,
 }
 
 /* Whether some rotator of the latest revision still has this one's state. */
-static bool is_state_live(const struct comparison *it, const struct esc_node *state) {
-	for (size_t i = 0; state && i < it->latest->rotation_site_count; i++)
-		if (esc_node_eq(state, esc_site_state(&it->latest->rotation_sites[i])))
+static bool is_state_live(const struct comparison *cmp, const struct esc_node *state) {
+	for (size_t i = 0; state && i < cmp->latest->rotation_site_count; i++)
+		if (esc_node_eq(state, esc_site_state(&cmp->latest->rotation_sites[i])))
 			return true;
 	return false;
 }
 
-static bool has_same_inputs(const struct comparison *it, struct pair pair) {
-	return esc_has_same_inputs(&(struct esc_comparison){ .arena = it->arena,
-							     .earlier = it->earlier,
-							     .latest = it->latest },
+static bool has_same_inputs(const struct comparison *cmp, struct pair pair) {
+	return esc_has_same_inputs(&(struct esc_comparison){ .arena = cmp->arena,
+							     .earlier = cmp->earlier,
+							     .latest = cmp->latest },
 				   pair.earlier, pair.latest);
 }
 
-static const struct esc_node *later_state(const struct comparison *it, size_t site) {
-	const struct esc_expr *rotator = it->pairs[site].latest;
-	return rotator ? esc_site_state(&it->latest->rotation_sites[rotator->callee->site]) : NULL;
+static const struct esc_node *later_state(const struct comparison *cmp, size_t site) {
+	const struct esc_expr *rotator = cmp->pairs[site].latest;
+	return rotator ? esc_site_state(&cmp->latest->rotation_sites[rotator->callee->site]) : NULL;
 }
 
 /* Whether the first revision with the live state has this rotator's inputs. Later edits of the
  * inputs have changed no credential. */
-static bool was_made_with_same_inputs(const struct comparison *it, size_t site) {
-	const struct esc_later_revisions *later = it->later;
-	const struct esc_node *live = later_state(it, site);
+static bool was_made_with_same_inputs(const struct comparison *cmp, size_t site) {
+	const struct esc_later_revisions *later = cmp->later;
+	const struct esc_node *live = later_state(cmp, site);
 	bool same = false;
 	for (uint32_t age = 1; live && age <= later->between; age++) {
 		ESC_ARENA(arena);
@@ -446,10 +446,10 @@ static bool was_made_with_same_inputs(const struct comparison *it, size_t site) 
 		if (age > SEARCH_MAX || later->read(later->context, age, &arena, &text) != 0)
 			return false;
 		struct comparison then = { .arena = &arena,
-					   .earlier = it->earlier,
+					   .earlier = cmp->earlier,
 					   .latest = in_plaintext(&arena, &later->latest, text),
 					   .pairs = ESC_NEW(&arena, struct pair,
-							    it->earlier->rotation_site_count) };
+							    cmp->earlier->rotation_site_count) };
 		if (!then.latest || !then.pairs || then.latest->diagnostics.errors)
 			return false;
 		pair_up(then.pairs, then.earlier->values, then.latest->values);
@@ -462,19 +462,19 @@ static bool was_made_with_same_inputs(const struct comparison *it, size_t site) 
 	return same;
 }
 
-static enum flaw take_state(const struct comparison *it, const struct esc_document *sealed,
-			    size_t site, struct esc_state_edits *edits) {
-	struct pair pair = it->pairs[site];
-	const struct esc_node *state = esc_site_state(&it->earlier->rotation_sites[site]);
-	if (!pair.earlier || is_state_live(it, state))
-		return NO_FLAW;
+static enum state_error take_state(const struct comparison *cmp, const struct esc_document *sealed,
+				   size_t site, struct esc_state_edits *edits) {
+	struct pair pair = cmp->pairs[site];
+	const struct esc_node *state = esc_site_state(&cmp->earlier->rotation_sites[site]);
+	if (!pair.earlier || is_state_live(cmp, state))
+		return STATE_OK;
 	if (!pair.latest)
-		return state ? IS_GONE : NO_FLAW;
+		return state ? IS_GONE : STATE_OK;
 	const struct esc_node *live =
 		esc_site_state(&sealed->rotation_sites[pair.latest->callee->site]);
 	if (!state && !live)
-		return NO_FLAW;
-	if (!has_same_inputs(it, pair) && !was_made_with_same_inputs(it, site))
+		return STATE_OK;
+	if (!has_same_inputs(cmp, pair) && !was_made_with_same_inputs(cmp, site))
 		return HAS_OTHER_INPUTS;
 	ESC_BUF(literal);
 	if (live)
@@ -482,17 +482,18 @@ static enum flaw take_state(const struct comparison *it, const struct esc_docume
 	else
 		esc_buf_puts(&literal, "null");
 	esc_state_edits_add(edits, edits->document->rotation_sites[site].path, &literal);
-	return NO_FLAW;
+	return STATE_OK;
 }
 
 /* The cast is safe because the caller has just parsed the document, and owns it. Each message is a
  * whole format, since an importer is shown only what comes before the first conversion. */
-static void add_error(const struct esc_document *document, size_t site, enum flaw flaw) {
+static void add_error(const struct esc_document *document, size_t site,
+		      enum state_error state_error) {
 	struct esc_diagnostics *list = &((struct esc_document *)document)->diagnostics;
 	const struct esc_place *place = &document->rotation_sites[site].arguments->key->place;
-	if (flaw == IS_GONE)
+	if (state_error == IS_GONE)
 		esc_error(list, place, "the latest revision no longer has this rotator" REMEDY);
-	else if (flaw == HAS_OTHER_INPUTS)
+	else if (state_error == HAS_OTHER_INPUTS)
 		esc_error(list, place,
 			  "this rotator has since been rotated with other inputs" REMEDY);
 }
@@ -507,22 +508,22 @@ int esc_take_live_states(struct esc_arena *arena, const struct esc_later_revisio
 	ESC_ARENA(scratch);
 	const struct esc_document *sealed =
 		esc_document_parse(&scratch, latest->name, latest->stored);
-	struct comparison it = { .arena = &scratch,
-				 .earlier = in_plaintext(&scratch, latest, text),
-				 .latest = in_plaintext(&scratch, latest, latest->stored),
-				 .pairs = ESC_NEW(&scratch, struct pair, sites),
-				 .later = later };
-	if (!sealed || !it.earlier || !it.latest || !it.pairs)
+	struct comparison cmp = { .arena = &scratch,
+				  .earlier = in_plaintext(&scratch, latest, text),
+				  .latest = in_plaintext(&scratch, latest, latest->stored),
+				  .pairs = ESC_NEW(&scratch, struct pair, sites),
+				  .later = later };
+	if (!sealed || !cmp.earlier || !cmp.latest || !cmp.pairs)
 		return esc_fail_exhausted(err);
-	if (it.earlier->rotation_site_count != sites ||
-	    it.latest->rotation_site_count != sealed->rotation_site_count)
+	if (cmp.earlier->rotation_site_count != sites ||
+	    cmp.latest->rotation_site_count != sealed->rotation_site_count)
 		return esc_fail(err, -EIO, "cannot read the rotators of %s",
 				ESC_QUOTE(latest->name));
-	pair_up(it.pairs, it.earlier->values, it.latest->values);
+	pair_up(cmp.pairs, cmp.earlier->values, cmp.latest->values);
 
 	struct esc_state_edits edits = { .scratch = &scratch, .document = *document };
 	for (size_t site = 0; site < sites; site++)
-		add_error(*document, site, take_state(&it, sealed, site, &edits));
+		add_error(*document, site, take_state(&cmp, sealed, site, &edits));
 	if (scratch.exhausted)
 		return esc_fail_exhausted(err);
 	if (!edits.count || (*document)->diagnostics.errors)

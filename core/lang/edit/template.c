@@ -43,10 +43,10 @@ static const struct esc_node *call(struct esc_arena *arena, enum esc_function fu
 	return esc_node_pair(arena, esc_function_name(function), argument);
 }
 
-const struct esc_node *esc_template_express(struct esc_arena *arena,
-					    const struct esc_template *template,
-					    struct esc_path prefix, esc_secret_builder *make_secret,
-					    void *context) {
+const struct esc_node *esc_template_to_expression(struct esc_arena *arena,
+						  const struct esc_template *template,
+						  struct esc_path prefix,
+						  esc_secret_builder *make_secret, void *context) {
 	ESC_BUF(spelling);
 	if (make_secret && !template->has_references)
 		return make_secret(context, template->text);

@@ -7,9 +7,9 @@
 #include "core/lang/value/path.h"
 
 const struct esc_signature *esc_callee_find(struct esc_scope *scope, const struct esc_expr *expr) {
-	struct esc_run *run = scope->run;
-	const struct esc_provider_host *provider_host = &run->request->provider_host;
-	struct esc_signature *signature = ESC_NEW(run->arena, struct esc_signature, 1);
+	struct esc_eval_state *eval = scope->eval;
+	const struct esc_provider_host *provider_host = &eval->request->provider_host;
+	struct esc_signature *signature = ESC_NEW(eval->arena, struct esc_signature, 1);
 	if (!signature)
 		return NULL;
 	struct esc_str name = expr->callee->name;
@@ -19,16 +19,16 @@ const struct esc_signature *esc_callee_find(struct esc_scope *scope, const struc
 			 ? provider_host->find(provider_host->host, name, rotator, signature, &err)
 			 : -ENOENT;
 	if (rc == -ENOENT)
-		esc_error(run->diagnostics, expr->place,
+		esc_error(eval->diagnostics, expr->place,
 			  rotator ? "unknown rotator %s%s" : "unknown provider %s%s",
 			  ESC_QUOTE(name), err.msg);
 	else if (rc < 0)
-		esc_run_abort(run, rc, &err);
+		esc_eval_abort(eval, rc, &err);
 	return rc < 0 ? NULL : signature;
 }
 
-static struct esc_str key_of(struct esc_run *run, const struct esc_call *call) {
-	struct esc_buf *key = esc_run_scratch(run);
+static struct esc_str key_of(struct esc_eval_state *eval, const struct esc_call *call) {
+	struct esc_buf *key = esc_eval_scratch(eval);
 	const struct esc_str texts[] = { call->module->name, call->provider, call->path };
 	esc_buf_putc(key, (char)call->operation);
 	for (size_t i = 0; i < ESC_COUNT(texts); i++)
@@ -36,46 +36,48 @@ static struct esc_str key_of(struct esc_run *run, const struct esc_call *call) {
 				    &(struct esc_value){ .kind = ESC_STRING, .text = texts[i] });
 	esc_value_write_key(key, call->inputs);
 	esc_value_write_key(key, call->state);
-	return esc_buf_keep(key, run->arena);
+	return esc_buf_keep(key, eval->arena);
 }
 
 /* A call and its answer, shared by the expressions that make the same one. */
-struct asked {
+struct cached_call {
 	struct esc_call call;
 	struct esc_answer answer;
 };
 
-static const struct asked *ask(const struct esc_application *application,
-			       enum esc_operation operation, const struct esc_value *state,
-			       struct esc_str path) {
-	struct esc_scope *scope = application->scope;
-	struct esc_run *run = scope->run;
+static const struct cached_call *find_or_add_call(const struct esc_call_args *args,
+						  enum esc_operation operation,
+						  const struct esc_value *state,
+						  struct esc_str path) {
+	struct esc_scope *scope = args->scope;
+	struct esc_eval_state *eval = scope->eval;
 	struct esc_call call = { .operation = operation,
-				 .provider = application->expr->callee->name,
+				 .provider = args->expr->callee->name,
 				 .module = &scope->module,
-				 .place = application->expr->place,
+				 .place = args->expr->place,
 				 .path = path,
-				 .inputs = application->operands[0],
+				 .inputs = args->operands[0],
 				 .state = state,
 				 .context = esc_scope_context(scope),
-				 .index = run->result->pending.count };
-	call.key = key_of(run, &call);
-	struct asked *asked = esc_map_get(&run->calls, call.key);
-	if (asked)
-		return asked;
+				 .index = eval->result->pending.count };
+	call.key = key_of(eval, &call);
+	struct cached_call *cached_call = esc_map_get(&eval->calls, call.key);
+	if (cached_call)
+		return cached_call;
 
-	asked = ESC_NEW(run->arena, struct asked, 1);
-	if (!asked || run->arena->exhausted || esc_map_put(&run->calls, call.key, asked) < 0) {
-		run->arena->exhausted = true;
+	cached_call = ESC_NEW(eval->arena, struct cached_call, 1);
+	if (!cached_call || eval->arena->exhausted ||
+	    esc_map_put(&eval->calls, call.key, cached_call) < 0) {
+		eval->arena->exhausted = true;
 		return NULL;
 	}
-	const struct esc_provider_host *provider_host = &run->request->provider_host;
-	asked->call = call;
-	asked->answer = provider_host->answer(provider_host->host, &asked->call);
-	struct esc_calls *pending = &run->result->pending;
-	if (!asked->answer.value && !asked->answer.failure)
-		ESC_APPEND(run->arena, pending->items, pending->count, &asked->call);
-	return asked;
+	const struct esc_provider_host *provider_host = &eval->request->provider_host;
+	cached_call->call = call;
+	cached_call->answer = provider_host->answer(provider_host->host, &cached_call->call);
+	struct esc_calls *pending = &eval->result->pending;
+	if (!cached_call->answer.value && !cached_call->answer.failure)
+		ESC_APPEND(eval->arena, pending->items, pending->count, &cached_call->call);
+	return cached_call;
 }
 
 /* Visits each node, since a skipped input lacks ESC_HOLDS_UNKNOWN. */
@@ -98,148 +100,148 @@ int esc_provider_result_check(const struct esc_value *reply, struct esc_err *err
 }
 
 /* Copies the answer into a value. NULL if it is pending, or has failed, which is reported. */
-static const struct esc_value *accept_answer(const struct esc_application *application,
+static const struct esc_value *accept_answer(const struct esc_call_args *args,
 					     struct esc_answer answer) {
-	struct esc_run *run = application->scope->run;
-	const struct esc_place *place = application->expr->place;
+	struct esc_eval_state *eval = args->scope->eval;
+	const struct esc_place *place = args->expr->place;
 	if (answer.value)
 		return esc_make_copy(
-			&(struct esc_value_builder){ .arena = run->arena, .place = place },
+			&(struct esc_value_builder){ .arena = eval->arena, .place = place },
 			answer.value);
 	if (!answer.failure)
 		return NULL;
 	struct esc_str path =
-		esc_document_path_at(application->scope->module.document, place, run->arena);
-	esc_error(run->diagnostics, place, "the provider failed: %s at %s: %s",
-		  ESC_QUOTE(application->expr->callee->name), ESC_QUOTE(path), answer.failure);
+		esc_document_path_at(args->scope->module.document, place, eval->arena);
+	esc_error(eval->diagnostics, place, "the provider failed: %s at %s: %s",
+		  ESC_QUOTE(args->expr->callee->name), ESC_QUOTE(path), answer.failure);
 	return NULL;
 }
 
-static const struct esc_value *unknown_output(const struct esc_application *application,
-					      const struct asked *asked,
+static const struct esc_value *unknown_output(const struct esc_call_args *args,
+					      const struct cached_call *cached_call,
 					      const struct esc_value *cause) {
-	const struct esc_signature *signature = application->signature;
-	struct esc_arena *arena = application->scope->run->arena;
+	const struct esc_signature *signature = args->signature;
+	struct esc_arena *arena = args->scope->eval->arena;
 	const struct esc_value *unknown = esc_make_unknown(
-		&(struct esc_value_builder){ .arena = arena, .place = application->expr->place },
+		&(struct esc_value_builder){ .arena = arena, .place = args->expr->place },
 		(struct esc_unknown){ .types = esc_schema_types(signature->outputs),
 				      .schema = signature->outputs,
-				      .call = asked ? &asked->call : NULL,
+				      .call = cached_call ? &cached_call->call : NULL,
 				      .cause = cause });
 	const struct esc_value *keys = signature->foresee && unknown->flags & ESC_HOLDS_CALL
-					       ? signature->foresee(application->operands[0], arena)
+					       ? signature->foresee(args->operands[0], arena)
 					       : NULL;
 	return esc_keys_are_certain(keys) ? esc_unknown_outline(arena, unknown, keys) : unknown;
 }
 
-static const struct esc_value *open_with(const struct esc_application *application,
+static const struct esc_value *open_with(const struct esc_call_args *args,
 					 enum esc_operation operation,
 					 const struct esc_value *state) {
-	const struct asked *asked = ask(application, operation, state, ESC_STR(""));
-	const struct esc_value *value = asked ? accept_answer(application, asked->answer) : NULL;
+	const struct cached_call *cached_call =
+		find_or_add_call(args, operation, state, ESC_STR(""));
+	const struct esc_value *value =
+		cached_call ? accept_answer(args, cached_call->answer) : NULL;
 	if (value && operation == ESC_OPEN_ROTATOR)
-		return esc_mark_previous(application->scope->run->arena, value);
-	return value ? value : unknown_output(application, asked, NULL);
+		return esc_mark_previous(args->scope->eval->arena, value);
+	return value ? value : unknown_output(args, cached_call, NULL);
 }
 
-static const struct esc_value *rotate_then_open(const struct esc_application *application,
+static const struct esc_value *rotate_then_open(const struct esc_call_args *args,
 						struct esc_rotation *rotation) {
-	const struct asked *asked =
-		ask(application, ESC_ROTATE, application->operands[1], rotation->path);
-	if (!asked)
+	const struct cached_call *cached_call =
+		find_or_add_call(args, ESC_ROTATE, args->operands[1], rotation->path);
+	if (!cached_call)
 		return &esc_failed;
-	rotation->state = accept_answer(application, asked->answer);
+	rotation->state = accept_answer(args, cached_call->answer);
 	if (rotation->state) {
 		rotation->status = ESC_ROTATION_SUCCEEDED;
-		return open_with(application, ESC_OPEN_ROTATOR, rotation->state);
+		return open_with(args, ESC_OPEN_ROTATOR, rotation->state);
 	}
-	if (asked->answer.failure)
+	if (cached_call->answer.failure)
 		rotation->status = ESC_ROTATION_FAILED;
-	return unknown_output(application, asked, NULL);
+	return unknown_output(args, cached_call, NULL);
 }
 
-static bool check_arguments(const struct esc_application *application) {
-	struct esc_run *run = application->scope->run;
-	const struct esc_signature *signature = application->signature;
-	const struct esc_validation validation = { .diagnostics = run->diagnostics,
-						   .place = application->expr->place,
-						   .budget = &run->validation_steps_left,
-						   .hides_keys = esc_may_reveal(
-							   application->scope, application->expr) };
-	const struct esc_value *inputs = application->operands[0];
-	bool valid = esc_expect(application, inputs, ESC_TYPE(ESC_OBJECT)) &&
+static bool check_arguments(const struct esc_call_args *args) {
+	struct esc_eval_state *eval = args->scope->eval;
+	const struct esc_signature *signature = args->signature;
+	const struct esc_validation validation = { .diagnostics = eval->diagnostics,
+						   .place = args->expr->place,
+						   .budget = &eval->validation_steps_left,
+						   .hides_keys = esc_may_reveal_private(
+							   args->scope, args->expr) };
+	const struct esc_value *inputs = args->operands[0];
+	bool valid = esc_expect(args, inputs, ESC_TYPE(ESC_OBJECT)) &&
 		     esc_validate(&validation, signature->inputs, inputs);
-	if (application->expr->function == ESC_FN_ROTATE &&
-	    application->operands[1]->kind != ESC_NULL)
-		valid &= esc_validate(&validation, signature->state, application->operands[1]);
-	const char *objection = valid && signature->objection ? signature->objection(inputs) : NULL;
-	if (objection)
-		esc_error(run->diagnostics, application->expr->place, "invalid inputs: %s",
-			  objection);
-	return valid && !objection;
+	if (args->expr->function == ESC_FN_ROTATE && args->operands[1]->kind != ESC_NULL)
+		valid &= esc_validate(&validation, signature->state, args->operands[1]);
+	const char *problem = valid && signature->objection ? signature->objection(inputs) : NULL;
+	if (problem)
+		esc_error(eval->diagnostics, args->expr->place, "invalid inputs: %s", problem);
+	return valid && !problem;
 }
 
-const struct esc_value *esc_callee_apply(const struct esc_application *application) {
-	const struct esc_scope *scope = application->scope;
-	const struct esc_run *run = scope->run;
-	const struct esc_value *all =
-		application->signature ? esc_operands_read(application) : NULL;
+const struct esc_value *esc_callee_apply(const struct esc_call_args *args) {
+	const struct esc_scope *scope = args->scope;
+	const struct esc_eval_state *eval = scope->eval;
+	const struct esc_value *all = args->signature ? esc_operands_read(args) : NULL;
 	if (!all)
 		return &esc_failed;
-	if (!check_arguments(application) || run->request->mode == ESC_MODE_CHECK)
-		return unknown_output(application, NULL, NULL);
+	if (!check_arguments(args) || eval->request->mode == ESC_MODE_CHECK)
+		return unknown_output(args, NULL, NULL);
 	if (all->flags & ESC_HOLDS_UNKNOWN)
-		return unknown_output(application, NULL, all);
+		return unknown_output(args, NULL, all);
 
-	const struct esc_expr *expr = application->expr;
+	const struct esc_expr *expr = args->expr;
 	if (expr->function == ESC_FN_OPEN)
-		return open_with(application, ESC_OPEN_PROVIDER, &esc_null);
-	if (run->by_site && scope->depth == 0 && run->by_site[expr->callee->site])
-		return rotate_then_open(application, run->by_site[expr->callee->site]);
-	return open_with(application, ESC_OPEN_ROTATOR, application->operands[1]);
+		return open_with(args, ESC_OPEN_PROVIDER, &esc_null);
+	if (eval->by_site && scope->depth == 0 && eval->by_site[expr->callee->site])
+		return rotate_then_open(args, eval->by_site[expr->callee->site]);
+	return open_with(args, ESC_OPEN_ROTATOR, args->operands[1]);
 }
 
 /* Returns the index of the site at a property path, or -errno. */
-static ptrdiff_t find_site(struct esc_run *run, struct esc_str text) {
+static ptrdiff_t find_site(struct esc_eval_state *eval, struct esc_str text) {
 	struct esc_path path;
-	int rc = esc_path_parse(run->arena, text, &path, run->err);
+	int rc = esc_path_parse(eval->arena, text, &path, eval->err);
 	if (rc < 0)
 		return rc;
-	struct esc_buf *canonical = esc_run_scratch(run);
+	struct esc_buf *canonical = esc_eval_scratch(eval);
 	esc_buf_puts(canonical, ESC_VALUES);
 	esc_path_write(canonical, path);
 
-	const struct esc_document *document = run->request->root.document;
+	const struct esc_document *document = eval->request->root.document;
 	const struct esc_rotation_site *site = esc_document_site(document, esc_buf_str(canonical));
 	if (!site)
-		return esc_fail(run->err, -EINVAL, "there is no fn::rotate at %s", ESC_QUOTE(text));
+		return esc_fail(eval->err, -EINVAL, "there is no fn::rotate at %s",
+				ESC_QUOTE(text));
 	return site - document->rotation_sites;
 }
 
-int esc_rotations_choose(struct esc_run *run) {
-	const struct esc_request *request = run->request;
+int esc_rotations_choose(struct esc_eval_state *eval) {
+	const struct esc_request *request = eval->request;
 	const struct esc_document *document = request->root.document;
-	struct esc_result *result = run->result;
+	struct esc_result *result = eval->result;
 	size_t sites = document->rotation_site_count;
-	result->rotations = ESC_NEW(run->arena, struct esc_rotation, sites);
-	run->by_site = ESC_NEW(run->arena, struct esc_rotation *, sites);
-	if (!result->rotations || !run->by_site)
-		return esc_fail_exhausted(run->err);
+	result->rotations = ESC_NEW(eval->arena, struct esc_rotation, sites);
+	eval->by_site = ESC_NEW(eval->arena, struct esc_rotation *, sites);
+	if (!result->rotations || !eval->by_site)
+		return esc_fail_exhausted(eval->err);
 
 	/* A root that cannot be read has no sites. Its own errors are more useful than one about a
 	 * path. */
 	size_t paths = document->values ? request->rotate_path_count : 0;
 	for (size_t i = 0; i < (paths ? paths : sites); i++) {
-		ptrdiff_t site = paths ? find_site(run, request->rotate_paths[i]) : (ptrdiff_t)i;
+		ptrdiff_t site = paths ? find_site(eval, request->rotate_paths[i]) : (ptrdiff_t)i;
 		if (site < 0)
 			return (int)site;
-		if (run->by_site[site])
+		if (eval->by_site[site])
 			continue;
-		run->by_site[site] = &result->rotations[result->rotation_count++];
-		run->by_site[site]->path = document->rotation_sites[site].path;
+		eval->by_site[site] = &result->rotations[result->rotation_count++];
+		eval->by_site[site]->path = document->rotation_sites[site].path;
 	}
 	return document->diagnostics.errors
 		       ? 0
 		       : esc_write_back_rehearse(document, result->rotations,
-						 result->rotation_count, run->err);
+						 result->rotation_count, eval->err);
 }

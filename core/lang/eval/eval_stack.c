@@ -25,7 +25,7 @@ static const struct esc_value skipped = {
 	.kind = ESC_UNKNOWN, .unknown = &(const struct esc_unknown){ .types = ESC_ANY_TYPE }
 };
 
-bool esc_base_prevails(const struct esc_value *base) {
+bool esc_base_is_final(const struct esc_value *base) {
 	const unsigned may_turn_final = ESC_HOLDS_FINAL | ESC_HOLDS_CALL;
 	return base->flags & ESC_FINAL ||
 	       (base->kind == ESC_UNKNOWN && (base->flags & may_turn_final) == may_turn_final);
@@ -33,11 +33,11 @@ bool esc_base_prevails(const struct esc_value *base) {
 
 static const struct esc_value *need(struct esc_scope *scope, const struct esc_expr *expr,
 				    const struct esc_value *base, const struct esc_schema *inputs) {
-	struct esc_run *run = scope->run;
+	struct esc_eval_state *eval = scope->eval;
 	const struct esc_value **slot = &scope->slots[expr->id];
 	if (*slot == &in_progress) {
 		esc_error(
-			run->diagnostics, expr->place, "reference cycle: %s",
+			eval->diagnostics, expr->place, "reference cycle: %s",
 			base && expr->kind != ESC_EXPR_OBJECT
 				? "this needs its own value; the inherited one is under ${imports}"
 				: "this needs its own value");
@@ -45,9 +45,9 @@ static const struct esc_value *need(struct esc_scope *scope, const struct esc_ex
 	}
 	if (*slot)
 		return *slot;
-	if (base && esc_base_prevails(base)) {
+	if (base && esc_base_is_final(base)) {
 		if (base->flags & ESC_FINAL)
-			esc_warn(run->diagnostics, expr->place,
+			esc_warn(eval->diagnostics, expr->place,
 				 "this is ignored, because the inherited value is final");
 		return *slot = base;
 	}
@@ -56,11 +56,11 @@ static const struct esc_value *need(struct esc_scope *scope, const struct esc_ex
 			       ? *slot = esc_foreign_mark(scope, expr, NULL, expr->value)
 			       : expr->value;
 
-	struct esc_frame *frame = run->spare;
+	struct esc_frame *frame = eval->spare;
 	if (frame)
-		run->spare = frame->below;
+		eval->spare = frame->below;
 	else
-		frame = ESC_NEW(run->arena, struct esc_frame, 1);
+		frame = ESC_NEW(eval->arena, struct esc_frame, 1);
 	if (!frame)
 		return &esc_failed;
 	*frame = (struct esc_frame){
@@ -82,7 +82,7 @@ static bool has_callee(const struct esc_expr *expr) {
 }
 
 static bool skips_rotate_only(const struct esc_scope *scope) {
-	return scope->depth > 0 || scope->run->request->mode == ESC_MODE_OPEN;
+	return scope->depth > 0 || scope->eval->request->mode == ESC_MODE_OPEN;
 }
 
 static const struct esc_value *need_operand(struct esc_scope *scope,
@@ -92,7 +92,7 @@ static const struct esc_value *need_operand(struct esc_scope *scope,
 		struct esc_str key = expr->keys[frame->done];
 		if (frame->inputs && esc_schema_is_rotate_only(frame->inputs, key))
 			return &skipped;
-		return need(scope, operand, esc_member_base(scope->run->arena, frame->base, key),
+		return need(scope, operand, esc_member_base(scope->eval->arena, frame->base, key),
 			    frame->inputs ? esc_schema_member(frame->inputs, key) : NULL);
 	}
 	if (expr->kind == ESC_EXPR_ARRAY)
@@ -106,7 +106,7 @@ static const struct esc_value *need_operand(struct esc_scope *scope,
 static bool gather_operands(struct esc_scope *scope, struct esc_frame *frame) {
 	if (!frame->operands) {
 		frame->operands =
-			ESC_NEW(scope->run->arena, const struct esc_value *, frame->expr->count);
+			ESC_NEW(scope->eval->arena, const struct esc_value *, frame->expr->count);
 		if (!frame->operands)
 			return false;
 		if (has_callee(frame->expr))
@@ -134,7 +134,7 @@ static const struct esc_value *build_object(const struct esc_value_builder *buil
  * first. */
 static const struct esc_value *advance(struct esc_scope *scope, struct esc_frame *frame) {
 	const struct esc_expr *expr = frame->expr;
-	const struct esc_value_builder builder = { .arena = scope->run->arena,
+	const struct esc_value_builder builder = { .arena = scope->eval->arena,
 						   .place = expr->place,
 						   .flags = scope->module.is_foreign ? ESC_FOREIGN
 										     : 0 };
@@ -148,14 +148,13 @@ static const struct esc_value *advance(struct esc_scope *scope, struct esc_frame
 	} else if (expr->kind == ESC_EXPR_ARRAY) {
 		return esc_make_array(&builder, frame->operands, expr->count);
 	} else {
-		const struct esc_application application = { .scope = scope,
-							     .expr = expr,
-							     .operands = frame->operands,
-							     .signature = frame->signature };
-		own = has_callee(expr) ? esc_callee_apply(&application)
-				       : esc_function_apply(&application);
+		const struct esc_call_args args = { .scope = scope,
+						    .expr = expr,
+						    .operands = frame->operands,
+						    .signature = frame->signature };
+		own = has_callee(expr) ? esc_callee_apply(&args) : esc_function_apply(&args);
 	}
-	if (own && (scope->module.is_foreign || scope->run->foreign_place))
+	if (own && (scope->module.is_foreign || scope->eval->foreign_place))
 		own = esc_foreign_mark(scope, expr, frame->operands, own);
 	return own ? esc_merge(builder.arena, own, frame->base) : NULL;
 }
@@ -163,41 +162,41 @@ static const struct esc_value *advance(struct esc_scope *scope, struct esc_frame
 /* Sharing makes huge values cheap to build, so they are refused before anything walks them. */
 static const struct esc_value *within_limits(struct esc_scope *scope, const struct esc_expr *expr,
 					     const struct esc_value *value) {
-	struct esc_run *run = scope->run;
+	struct esc_eval_state *eval = scope->eval;
 	if (value->weight <= ESC_EVAL_BYTES_MAX && value->depth <= ESC_VALUE_DEPTH_MAX)
 		return value;
-	if (run->met_limit) /* report once: its containers are too large as well */
+	if (eval->met_limit) /* report once: its containers are too large as well */
 		return &esc_failed;
-	run->met_limit = true;
+	eval->met_limit = true;
 	if (value->weight > ESC_EVAL_BYTES_MAX)
-		esc_error(run->diagnostics, expr->place,
+		esc_error(eval->diagnostics, expr->place,
 			  "the value is too large when written out: %d MiB is the limit",
 			  ESC_EVAL_BYTES_MAX / ESC_MIB);
 	else
-		esc_error(run->diagnostics, expr->place,
+		esc_error(eval->diagnostics, expr->place,
 			  "the value is too deep: %d levels is the limit", ESC_VALUE_DEPTH_MAX);
 	return &esc_failed;
 }
 
 const struct esc_value *esc_eval_stack_run(struct esc_scope *scope) {
-	struct esc_run *run = scope->run;
+	struct esc_eval_state *eval = scope->eval;
 	const struct esc_document *document = scope->module.document;
-	scope->slots = ESC_NEW(run->arena, const struct esc_value *, document->expr_count);
-	if (esc_run_has_ended(run))
+	scope->slots = ESC_NEW(eval->arena, const struct esc_value *, document->expr_count);
+	if (esc_eval_has_ended(eval))
 		return &esc_failed;
 
 	const struct esc_value *value = esc_eval_stack_need(scope, document->values, scope->base);
-	while (scope->top && !esc_run_has_ended(run)) {
+	while (scope->top && !esc_eval_has_ended(eval)) {
 		struct esc_frame *frame = scope->top;
 		value = advance(scope, frame);
-		if (run->arena->exhausted && !run->exhausted_at)
-			run->exhausted_at = frame->expr->place;
+		if (eval->arena->exhausted && !eval->exhausted_at)
+			eval->exhausted_at = frame->expr->place;
 		if (!value)
 			continue;
 		value = scope->slots[frame->expr->id] = within_limits(scope, frame->expr, value);
 		scope->top = frame->below;
-		frame->below = run->spare;
-		run->spare = frame;
+		frame->below = eval->spare;
+		eval->spare = frame;
 	}
 	return scope->top ? &esc_failed : value;
 }

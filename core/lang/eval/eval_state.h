@@ -14,7 +14,7 @@ enum {
 	ESC_FUNCTION_BYTES_MAX = 2 * ESC_EVAL_BYTES_MAX
 };
 
-struct esc_run {
+struct esc_eval_state {
 	const struct esc_request *request;
 	struct esc_arena *arena;
 	struct esc_diagnostics *diagnostics;
@@ -43,7 +43,7 @@ struct esc_run {
 
 /* One environment of an evaluation. */
 struct esc_scope {
-	struct esc_run *run;
+	struct esc_eval_state *eval;
 	struct esc_scope *older;
 	struct esc_module module;
 	struct esc_str root_name;
@@ -59,15 +59,15 @@ struct esc_scope {
 };
 
 /* A call whose operands have been evaluated. */
-struct esc_application {
+struct esc_call_args {
 	struct esc_scope *scope;
 	const struct esc_expr *expr;
 	const struct esc_value *const *operands;
 	const struct esc_signature *signature; /* of fn::open or fn::rotate; NULL if not found */
 };
 
-static inline bool esc_run_has_ended(const struct esc_run *run) {
-	return run->rc < 0 || run->arena->exhausted;
+static inline bool esc_eval_has_ended(const struct esc_eval_state *eval) {
+	return eval->rc < 0 || eval->arena->exhausted;
 }
 
 /* modules.c */
@@ -76,9 +76,9 @@ const struct esc_value *esc_scope_load(struct esc_scope *importer, struct esc_st
 				       const struct esc_place *place);
 const struct esc_value *esc_scope_context(struct esc_scope *scope);
 /* Ends the evaluation with a callback's failure. */
-void esc_run_abort(struct esc_run *run, int rc, const struct esc_err *cause);
+void esc_eval_abort(struct esc_eval_state *eval, int rc, const struct esc_err *cause);
 /* The scratch buffer, emptied. */
-struct esc_buf *esc_run_scratch(struct esc_run *run);
+struct esc_buf *esc_eval_scratch(struct esc_eval_state *eval);
 
 /* eval_stack.c */
 /* Evaluates the document's values over the scope's base. */
@@ -88,11 +88,11 @@ const struct esc_value *esc_eval_stack_run(struct esc_scope *scope);
 const struct esc_value *esc_eval_stack_need(struct esc_scope *scope, const struct esc_expr *expr,
 					    const struct esc_value *base);
 /* Whether the base is final, or may turn out to be, so that no expression overrides it. */
-bool esc_base_prevails(const struct esc_value *base);
+bool esc_base_is_final(const struct esc_value *base);
 
 /* reference.c */
 /* Whether an expression may give parts of a private module that the result does not show. */
-bool esc_may_reveal(const struct esc_scope *scope, const struct esc_expr *expr);
+bool esc_may_reveal_private(const struct esc_scope *scope, const struct esc_expr *expr);
 /* Returns NULL as esc_eval_stack_need() does. */
 const struct esc_value *esc_reference_follow(struct esc_scope *scope, const struct esc_expr *expr);
 
@@ -104,16 +104,15 @@ const struct esc_value *esc_foreign_mark(struct esc_scope *scope, const struct e
 					 const struct esc_value *value);
 
 /* functions.c */
-const struct esc_value *esc_function_apply(const struct esc_application *application);
+const struct esc_value *esc_function_apply(const struct esc_call_args *args);
 /* The operands as one array, charged to ESC_FUNCTION_BYTES_MAX. Past that, reports and gives
  * NULL. */
-const struct esc_value *esc_operands_read(const struct esc_application *application);
+const struct esc_value *esc_operands_read(const struct esc_call_args *args);
 /* Whether the value may be of one of the types. Reports an error if not. */
-bool esc_expect(const struct esc_application *application, const struct esc_value *value,
-		unsigned types);
+bool esc_expect(const struct esc_call_args *args, const struct esc_value *value, unsigned types);
 
 /* calls.c */
 const struct esc_signature *esc_callee_find(struct esc_scope *scope, const struct esc_expr *expr);
-const struct esc_value *esc_callee_apply(const struct esc_application *application);
+const struct esc_value *esc_callee_apply(const struct esc_call_args *args);
 /* Fills in the result's rotations, and `by_site`. */
-int esc_rotations_choose(struct esc_run *run);
+int esc_rotations_choose(struct esc_eval_state *eval);

@@ -42,10 +42,10 @@ static bool computes_keys(const struct esc_expr *expr) {
 const struct esc_value *esc_foreign_mark(struct esc_scope *scope, const struct esc_expr *expr,
 					 const struct esc_value *const *operands,
 					 const struct esc_value *value) {
-	struct esc_run *run = scope->run;
+	struct esc_eval_state *eval = scope->eval;
 	bool is_foreign = scope->module.is_foreign;
 	if (is_foreign)
-		run->foreign_place = expr->place;
+		eval->foreign_place = expr->place;
 	unsigned added = is_foreign ? ESC_FOREIGN | ESC_HOLDS_FOREIGN : 0;
 	for (size_t i = 0; expr->kind == ESC_EXPR_CALL && i < expr->count; i++)
 		added |= operands[i]->flags & ESC_HOLDS_FOREIGN;
@@ -53,12 +53,12 @@ const struct esc_value *esc_foreign_mark(struct esc_scope *scope, const struct e
 		return value;
 
 	if (added && computes_keys(expr) && esc_value_is_container(value))
-		value = esc_make_copy(&(struct esc_value_builder){ .arena = run->arena,
-								   .place = run->foreign_place,
+		value = esc_make_copy(&(struct esc_value_builder){ .arena = eval->arena,
+								   .place = eval->foreign_place,
 								   .flags = ESC_FOREIGN },
 				      value);
 	/* A foreign module can make a section, such as `files`, of an object that another wrote. */
 	else if (is_foreign && value->kind == ESC_OBJECT && is_top_level(scope, expr))
-		value = mark_members(run->arena, value, expr->place);
-	return with_flags(run->arena, value, expr->place, (value->flags & ~ESC_FOREIGN) | added);
+		value = mark_members(eval->arena, value, expr->place);
+	return with_flags(eval->arena, value, expr->place, (value->flags & ~ESC_FOREIGN) | added);
 }

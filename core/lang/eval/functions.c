@@ -10,8 +10,8 @@
 
 /* A call whose operands are known and of the right kinds. */
 struct call {
-	struct esc_run *run;
-	const struct esc_application *application;
+	struct esc_eval_state *eval;
+	const struct esc_call_args *args;
 	const struct esc_value *const *operands;
 	size_t count;
 	struct esc_value_builder builder; /* for the result: secret if any part of any operand is */
@@ -46,7 +46,7 @@ static const struct esc_value *join(const struct call *call) {
 }
 
 static const struct esc_value *stringify(const struct call *call, const struct esc_value *value) {
-	struct esc_buf *text = esc_run_scratch(call->run);
+	struct esc_buf *text = esc_eval_scratch(call->eval);
 	esc_stringify(text, value);
 	return string_of(call, text);
 }
@@ -106,13 +106,13 @@ static const struct esc_value *from_base64(const struct call *call) {
 	struct esc_str bytes;
 	if (esc_base64_decode(call->builder.arena, call->operands[0]->text, &bytes))
 		return esc_make_string(&call->builder, bytes);
-	esc_error(call->run->diagnostics, call->builder.place,
+	esc_error(call->eval->diagnostics, call->builder.place,
 		  "invalid base64: it must use the standard alphabet, with padding");
 	return NULL;
 }
 
 static const struct esc_value *to_json(const struct call *call) {
-	struct esc_buf *text = esc_run_scratch(call->run);
+	struct esc_buf *text = esc_eval_scratch(call->eval);
 	esc_json_write(text, call->operands[0], 0);
 	return string_of(call, text);
 }
@@ -121,19 +121,20 @@ static const struct esc_value *from_json(const struct call *call) {
 	struct esc_err err = { 0 };
 	const struct esc_value *value = NULL;
 	if (esc_json_read(&call->builder, call->operands[0]->text, &value, &err) < 0)
-		esc_error(call->run->diagnostics, call->builder.place, "invalid JSON: %s", err.msg);
+		esc_error(call->eval->diagnostics, call->builder.place, "invalid JSON: %s",
+			  err.msg);
 	return value;
 }
 
 static const struct esc_value *to_yaml(const struct call *call) {
-	struct esc_buf *text = esc_run_scratch(call->run);
+	struct esc_buf *text = esc_eval_scratch(call->eval);
 	esc_yaml_write(text, call->operands[0], ESC_YAML_FUNCTION);
 	return string_of(call, text);
 }
 
 static const struct esc_value *url_encode(const struct call *call) {
 	static const char digits[] = "0123456789ABCDEF";
-	struct esc_buf *text = esc_run_scratch(call->run);
+	struct esc_buf *text = esc_eval_scratch(call->eval);
 	struct esc_str bytes = call->operands[0]->text;
 	for (size_t i = 0; i < bytes.len; i++) {
 		unsigned char byte = (unsigned char)bytes.ptr[i];
@@ -147,13 +148,13 @@ static const struct esc_value *url_encode(const struct call *call) {
 }
 
 static const struct esc_value *decrypt(const struct call *call) {
-	const struct esc_request *request = call->run->request;
-	const struct esc_cipher *cipher = call->application->scope->module.cipher;
+	const struct esc_request *request = call->eval->request;
+	const struct esc_cipher *cipher = call->args->scope->module.cipher;
 	if (request->mode == ESC_MODE_CHECK && !(request->check_shows_secrets && cipher))
 		return NULL;
 	struct esc_str plaintext;
 	if (!esc_decrypt(cipher, call->operands[0]->text, call->builder.place,
-			 call->run->diagnostics, &plaintext))
+			 call->eval->diagnostics, &plaintext))
 		return NULL;
 	return esc_make_string(&call->builder, plaintext);
 }
@@ -183,25 +184,22 @@ static const struct function {
 	[ESC_FN_URL_ENCODE] = { .compute = url_encode, .first = STRING, .result = STRING },
 };
 
-bool esc_expect(const struct esc_application *application, const struct esc_value *value,
-		unsigned types) {
+bool esc_expect(const struct esc_call_args *args, const struct esc_value *value, unsigned types) {
 	bool fits = esc_value_types(value) & types;
 	if (!fits)
-		esc_report_type(application->scope->run->diagnostics, application->expr->place,
-				value, types);
+		esc_report_type(args->scope->eval->diagnostics, args->expr->place, value, types);
 	return fits;
 }
 
-static bool check_operands(const struct esc_application *application,
-			   const struct function *function) {
+static bool check_operands(const struct esc_call_args *args, const struct function *function) {
 	bool valid = true;
-	for (size_t i = 0; i < application->expr->count; i++)
-		valid &= esc_expect(application, application->operands[i],
-				    i ? function->others : function->first);
-	if (application->expr->function == ESC_FN_JOIN) {
-		const struct esc_value *array = application->operands[1];
+	for (size_t i = 0; i < args->expr->count; i++)
+		valid &=
+			esc_expect(args, args->operands[i], i ? function->others : function->first);
+	if (args->expr->function == ESC_FN_JOIN) {
+		const struct esc_value *array = args->operands[1];
 		for (size_t i = 0; array->kind == ESC_ARRAY && i < array->count; i++)
-			valid &= esc_expect(application, array->items[i], STRING);
+			valid &= esc_expect(args, array->items[i], STRING);
 	}
 	return valid;
 }
@@ -211,11 +209,11 @@ static unsigned secrecy_of(const struct esc_value *value) {
 }
 
 /* The result of fn::final or fn::validate, which is unknown as a whole if `cause` holds any. */
-static const struct esc_value *pass_on(const struct esc_application *application,
-				       const struct esc_value *value, const struct esc_value *cause,
-				       unsigned flags) {
-	struct esc_value_builder builder = { .arena = application->scope->run->arena,
-					     .place = application->expr->place,
+static const struct esc_value *pass_through(const struct esc_call_args *args,
+					    const struct esc_value *value,
+					    const struct esc_value *cause, unsigned flags) {
+	struct esc_value_builder builder = { .arena = args->scope->eval->arena,
+					     .place = args->expr->place,
 					     .flags = flags | secrecy_of(value) };
 	if (!(cause->flags & ESC_HOLDS_UNKNOWN))
 		return esc_make_alias(&builder, value);
@@ -227,65 +225,63 @@ static const struct esc_value *pass_on(const struct esc_application *application
 								.cause = cause });
 }
 
-static const struct esc_value *validate(const struct esc_application *application,
+static const struct esc_value *validate(const struct esc_call_args *args,
 					const struct esc_value *all) {
-	struct esc_run *run = application->scope->run;
-	const struct esc_value *written = application->operands[0],
-			       *value = application->operands[1];
+	struct esc_eval_state *eval = args->scope->eval;
+	const struct esc_value *written = args->operands[0], *value = args->operands[1];
 	/* The value must stay unknown until the schema, which may refuse it, is known. */
 	if (written->flags & ESC_HOLDS_UNKNOWN)
-		return pass_on(application, value, written->flags & ESC_HOLDS_CALL ? all : value,
-			       0);
+		return pass_through(args, value, written->flags & ESC_HOLDS_CALL ? all : value, 0);
 
 	const struct esc_validation validation = {
-		.diagnostics = run->diagnostics,
-		.place = application->expr->place,
-		.budget = &run->validation_steps_left,
+		.diagnostics = eval->diagnostics,
+		.place = args->expr->place,
+		.budget = &eval->validation_steps_left,
 		.hides_schema = written->flags & ESC_HOLDS_SECRET ||
-				esc_may_reveal(application->scope, &application->expr->operands[0]),
-		.hides_keys = esc_may_reveal(application->scope, &application->expr->operands[1]),
+				esc_may_reveal_private(args->scope, &args->expr->operands[0]),
+		.hides_keys = esc_may_reveal_private(args->scope, &args->expr->operands[1]),
 	};
 	const struct esc_schema *schema =
-		esc_schema_compile(written, validation.place, run->diagnostics);
+		esc_schema_compile(written, validation.place, eval->diagnostics);
 	bool valid = schema && esc_validate(&validation, schema, value);
-	return pass_on(application, value, valid ? value : &esc_failed, 0);
+	return pass_through(args, value, valid ? value : &esc_failed, 0);
 }
 
-const struct esc_value *esc_operands_read(const struct esc_application *application) {
-	struct esc_run *run = application->scope->run;
+const struct esc_value *esc_operands_read(const struct esc_call_args *args) {
+	struct esc_eval_state *eval = args->scope->eval;
 	const struct esc_value *all =
-		esc_make_array(&(struct esc_value_builder){ .arena = run->arena },
-			       application->operands, application->expr->count);
-	run->function_bytes_left -= all->weight;
-	if (run->function_bytes_left >= 0)
+		esc_make_array(&(struct esc_value_builder){ .arena = eval->arena }, args->operands,
+			       args->expr->count);
+	eval->function_bytes_left -= all->weight;
+	if (eval->function_bytes_left >= 0)
 		return all;
-	esc_error(run->diagnostics, application->expr->place,
+	esc_error(eval->diagnostics, args->expr->place,
 		  "functions are given too much in all: %d MiB is the limit",
 		  ESC_FUNCTION_BYTES_MAX / ESC_MIB);
 	return NULL;
 }
 
-const struct esc_value *esc_function_apply(const struct esc_application *application) {
-	const struct esc_expr *expr = application->expr;
-	const struct esc_value *const *operands = application->operands;
+const struct esc_value *esc_function_apply(const struct esc_call_args *args) {
+	const struct esc_expr *expr = args->expr;
+	const struct esc_value *const *operands = args->operands;
 	if (expr->function == ESC_FN_FINAL)
-		return pass_on(application, operands[0], operands[0], ESC_FINAL);
-	const struct esc_value *all = esc_operands_read(application);
+		return pass_through(args, operands[0], operands[0], ESC_FINAL);
+	const struct esc_value *all = esc_operands_read(args);
 	if (!all)
 		return &esc_failed;
 	if (expr->function == ESC_FN_VALIDATE)
-		return validate(application, all);
+		return validate(args, all);
 
-	struct esc_run *run = application->scope->run;
+	struct esc_eval_state *eval = args->scope->eval;
 	const struct function *function = &functions[expr->function];
 	struct call call = {
-		.run = run,
-		.application = application,
+		.eval = eval,
+		.args = args,
 		.operands = operands,
 		.count = expr->count,
-		.builder = { .arena = run->arena, .place = expr->place, .flags = secrecy_of(all) }
+		.builder = { .arena = eval->arena, .place = expr->place, .flags = secrecy_of(all) }
 	};
-	bool ready = check_operands(application, function) && !(all->flags & ESC_HOLDS_UNKNOWN);
+	bool ready = check_operands(args, function) && !(all->flags & ESC_HOLDS_UNKNOWN);
 	const struct esc_value *value = ready ? function->compute(&call) : NULL;
 	if (value)
 		return value;

@@ -10,8 +10,8 @@ struct walk {
 	size_t next; /* the step to take */
 };
 
-bool esc_may_reveal(const struct esc_scope *scope, const struct esc_expr *expr) {
-	if (!scope->run->has_private || expr->kind == ESC_EXPR_LITERAL)
+bool esc_may_reveal_private(const struct esc_scope *scope, const struct esc_expr *expr) {
+	if (!scope->eval->has_private || expr->kind == ESC_EXPR_LITERAL)
 		return false;
 	if (expr->kind == ESC_EXPR_REFERENCE) {
 		struct esc_str first = expr->path.steps[0].key;
@@ -19,7 +19,7 @@ bool esc_may_reveal(const struct esc_scope *scope, const struct esc_expr *expr) 
 		       esc_str_is(first, ESC_ENVIRONMENTS);
 	}
 	for (size_t i = 0; i < expr->count; i++)
-		if (esc_may_reveal(scope, &expr->operands[i]))
+		if (esc_may_reveal_private(scope, &expr->operands[i]))
 			return true;
 	return false;
 }
@@ -34,7 +34,7 @@ static bool has_steps(const struct walk *walk) {
 
 /* For messages: the steps taken so far. */
 static struct esc_str path_so_far(const struct walk *walk) {
-	struct esc_buf *text = esc_run_scratch(walk->scope->run);
+	struct esc_buf *text = esc_eval_scratch(walk->scope->eval);
 	for (size_t i = 0; i < walk->next; i++)
 		esc_step_write(text, walk->reference->path.steps[i]);
 	return walk->next ? esc_buf_str(text) : ESC_STR(ESC_VALUES);
@@ -43,16 +43,16 @@ static struct esc_str path_so_far(const struct walk *walk) {
 /* Either of the literal and the object may be NULL. */
 static struct esc_suggestion suggest_key(const struct walk *walk, const struct esc_expr *literal,
 					 const struct esc_value *object) {
-	struct esc_run *run = walk->scope->run;
+	struct esc_eval_state *eval = walk->scope->eval;
 	struct esc_suggestion suggestion = { .typed = next_step(walk).key };
-	if (!run->suggestions_left)
+	if (!eval->suggestions_left)
 		return suggestion;
-	run->suggestions_left--;
+	eval->suggestions_left--;
 
 	for (size_t i = 0; literal && i < literal->count; i++)
 		esc_suggestion_offer(&suggestion, literal->keys[i]);
 	if (object && object->kind == ESC_OBJECT && !(object->flags & ESC_HIDES_KEYS) &&
-	    !esc_may_reveal(walk->scope, walk->reference))
+	    !esc_may_reveal_private(walk->scope, walk->reference))
 		for (size_t i = 0; i < object->count; i++)
 			esc_suggestion_offer(&suggestion, object->members[i].key);
 	return suggestion;
@@ -61,7 +61,7 @@ static struct esc_suggestion suggest_key(const struct walk *walk, const struct e
 static const struct esc_value *fail_key(const struct walk *walk, const struct esc_expr *literal,
 					const struct esc_value *object) {
 	struct esc_suggestion suggestion = suggest_key(walk, literal, object);
-	esc_error(walk->scope->run->diagnostics, walk->reference->place, "unknown key %s in %s%s",
+	esc_error(walk->scope->eval->diagnostics, walk->reference->place, "unknown key %s in %s%s",
 		  ESC_QUOTE(next_step(walk).key), ESC_QUOTE(path_so_far(walk)),
 		  ESC_HINT(&suggestion));
 	return &esc_failed;
@@ -69,7 +69,7 @@ static const struct esc_value *fail_key(const struct walk *walk, const struct es
 
 /* Reports a step that fails for any reason but a missing key. */
 static const struct esc_value *fail_step(const struct walk *walk, unsigned types) {
-	struct esc_diagnostics *diagnostics = walk->scope->run->diagnostics;
+	struct esc_diagnostics *diagnostics = walk->scope->eval->diagnostics;
 	const struct esc_place *place = walk->reference->place;
 	struct esc_step step = next_step(walk);
 	struct esc_quoted path = esc_quote(path_so_far(walk));
@@ -87,7 +87,7 @@ static const struct esc_value *fail_step(const struct walk *walk, unsigned types
 }
 
 static const struct esc_value *take_step(const struct walk *walk, const struct esc_value *value) {
-	struct esc_arena *arena = walk->scope->run->arena;
+	struct esc_arena *arena = walk->scope->eval->arena;
 	struct esc_step step = next_step(walk);
 	const struct esc_value *missing = esc_missing_previous(value, step);
 	if (missing)
@@ -111,8 +111,8 @@ static const struct esc_value *walk_value(struct walk *walk, const struct esc_va
 		value = part;
 	}
 	if (value->flags & ESC_FOREIGN)
-		walk->scope->run->foreign_place = value->place;
-	const struct esc_value_builder builder = { .arena = walk->scope->run->arena,
+		walk->scope->eval->foreign_place = value->place;
+	const struct esc_value_builder builder = { .arena = walk->scope->eval->arena,
 						   .place = walk->reference->place,
 						   .flags = value->flags };
 	return esc_make_alias(&builder, value);
@@ -122,7 +122,7 @@ static const struct esc_value *walk_literals(struct walk *walk) {
 	struct esc_scope *scope = walk->scope;
 	const struct esc_expr *expr = scope->module.document->values;
 	const struct esc_value *base = scope->base;
-	for (; has_steps(walk) && !(base && esc_base_prevails(base)); walk->next++) {
+	for (; has_steps(walk) && !(base && esc_base_is_final(base)); walk->next++) {
 		struct esc_step step = next_step(walk);
 		if (expr->kind == ESC_EXPR_ARRAY) {
 			if (step.key.ptr || step.index >= expr->count)
@@ -138,7 +138,7 @@ static const struct esc_value *walk_literals(struct walk *walk) {
 
 		const struct esc_expr *member = esc_expr_member(expr, step.key);
 		const struct esc_value *inherited =
-			esc_member_base(scope->run->arena, base, step.key);
+			esc_member_base(scope->eval->arena, base, step.key);
 		if (!member && !inherited)
 			return fail_key(walk, expr, base);
 		if (!member) {
@@ -153,11 +153,11 @@ static const struct esc_value *walk_literals(struct walk *walk) {
 }
 
 static const struct esc_value *walk_environment(struct walk *walk) {
-	struct esc_run *run = walk->scope->run;
+	struct esc_eval_state *eval = walk->scope->eval;
 	const struct esc_expr *reference = walk->reference;
 	struct esc_str name;
-	if (!esc_path_environment(run->arena, reference->path, &name)) {
-		esc_error(run->diagnostics, reference->place,
+	if (!esc_path_environment(eval->arena, reference->path, &name)) {
+		esc_error(eval->diagnostics, reference->place,
 			  "name an environment, as in ${environments.PROJECT.NAME}");
 		return &esc_failed;
 	}
@@ -166,9 +166,9 @@ static const struct esc_value *walk_environment(struct walk *walk) {
 }
 
 static const struct esc_value *walk_context(struct walk *walk) {
-	struct esc_run *run = walk->scope->run;
-	run->result->reads_context |=
-		!has_steps(walk) || esc_value_member(run->request->context, next_step(walk).key);
+	struct esc_eval_state *eval = walk->scope->eval;
+	eval->result->reads_context |=
+		!has_steps(walk) || esc_value_member(eval->request->context, next_step(walk).key);
 	return walk_value(walk, esc_scope_context(walk->scope));
 }
 

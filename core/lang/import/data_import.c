@@ -19,7 +19,7 @@ struct job {
 	struct esc_map *sources;         /* the variables that a secret's value is taken from */
 	struct esc_map *hidden, *shown;  /* the texts that became secrets, and the others */
 	bool is_inconsistent;            /* a text is among both, through an alias */
-	bool is_blind;                   /* it has imports, and what they give is not known */
+	bool lacks_imported_values;      /* it has imports, and what they give is not known */
 	const struct esc_node *call_key; /* the first key that a definition would take for a call */
 	struct esc_str emptied;          /* the path of the first secret that would be emptied */
 };
@@ -79,8 +79,9 @@ static enum esc_verdict judge(const struct job *job, const struct target *target
 	if (data->kind == ESC_NUMBER && target->naming != ESC_NAME_SECRET_OR_SWITCH)
 		return target->naming >= ESC_NAME_SECRET ? ESC_LOOKS_SECRET : ESC_LOOKS_PLAIN;
 	enum esc_verdict verdict = esc_classify(target->naming, template->text);
-	return verdict == ESC_LOOKS_PLAIN && job->is_blind && !target->old ? ESC_LOOKS_UNCERTAIN
-									   : verdict;
+	return verdict == ESC_LOOKS_PLAIN && job->lacks_imported_values && !target->old
+		       ? ESC_LOOKS_UNCERTAIN
+		       : verdict;
 }
 
 /* An alias shares the bytes of its anchor, so their address identifies all copies of one value. */
@@ -118,8 +119,8 @@ static const struct esc_node *scalar(struct job *job, const struct target *targe
 		job->emptied = esc_buf_keep(job->path, job->arena);
 
 	if (data->is_template)
-		return esc_template_express(job->arena, &template, importing->path,
-					    is_secret ? secret : NULL, job);
+		return esc_template_to_expression(job->arena, &template, importing->path,
+						  is_secret ? secret : NULL, job);
 	if (data->kind != ESC_STRING && !is_secret &&
 	    (data->kind != ESC_NUMBER || esc_literal_keeps_number(job->arena, data->text)))
 		return data;
@@ -171,8 +172,8 @@ static struct target target_below(const struct job *job, const struct target *ou
 }
 
 /* The expression that gives the data. */
-static const struct esc_node *express(struct job *job, const struct target *target,
-				      const struct esc_node *data, bool is_top) {
+static const struct esc_node *to_expression(struct job *job, const struct target *target,
+					    const struct esc_node *data, bool is_top) {
 	if (!esc_node_is_collection(data))
 		return scalar(job, target, data);
 	const struct esc_node *old = target->old;
@@ -190,7 +191,7 @@ static const struct esc_node *express(struct job *job, const struct target *targ
 		struct target below = target_below(job, target, data, entry,
 						   key ? esc_map_get(&olds, key->text) : item);
 		esc_collect(&made, key && !is_top ? string(job, key->text) : key,
-			    express(job, &below, entry, false));
+			    to_expression(job, &below, entry, false));
 		job->path->len = path_len;
 		item = item ? item->next : NULL;
 	}
@@ -284,19 +285,19 @@ int esc_data_import(const struct esc_importing *importing, struct esc_arena *are
 		return esc_fail(err, -EINVAL,
 				"the file looks like a definition; save it with `escfs env edit "
 				"-f`, or give its data a place with --path");
-	struct esc_draft draft;
-	int rc = esc_draft_read(&scratch, *text, &draft, err);
+	struct esc_draft doc;
+	int rc = esc_draft_read(&scratch, *text, &doc, err);
 	if (rc < 0)
 		return rc;
-	job.is_blind = !importing->before && esc_draft_has_imports(&draft);
-	struct target target = { .old = esc_draft_find(&draft, path),
+	job.lacks_imported_values = !importing->before && esc_draft_has_imports(&doc);
+	struct target target = { .old = esc_draft_find(&doc, path),
 				 .naming = esc_naming_of_path(path) };
 	look_up(&target, importing->before, path);
 	find_sources(&job, target.naming);
-	const struct esc_node *value = express(&job, &target, importing->data, !path.count);
+	const struct esc_node *value = to_expression(&job, &target, importing->data, !path.count);
 	if (job.is_inconsistent) { /* every secret is known by now */
 		esc_import_report_done(job.report);
-		value = express(&job, &target, importing->data, !path.count);
+		value = to_expression(&job, &target, importing->data, !path.count);
 	}
 	if (job.call_key)
 		return refuse_call(job.call_key, err);
@@ -305,5 +306,5 @@ int esc_data_import(const struct esc_importing *importing, struct esc_arena *are
 			err, -EINVAL,
 			"the file has no value for the secret %s; to empty it, add --allow-empty",
 			ESC_QUOTE(job.emptied));
-	return esc_draft_merge(&draft, path, value, arena, text, err);
+	return esc_draft_merge(&doc, path, value, arena, text, err);
 }

@@ -22,14 +22,14 @@ static void check_encoding(const struct esc_text *source, struct esc_diagnostics
 static const struct esc_node *node_of(struct esc_arena *arena, const struct esc_value *value) {
 	if (!esc_value_is_container(value))
 		return esc_node_scalar(arena, value->kind, value->text);
-	struct esc_node_builder collector = { .arena = arena, .node = { .kind = value->kind } };
+	struct esc_node_builder builder = { .arena = arena, .node = { .kind = value->kind } };
 	for (size_t i = 0; i < value->count; i++)
-		esc_collect(&collector,
+		esc_collect(&builder,
 			    value->kind == ESC_OBJECT
 				    ? esc_node_scalar(arena, ESC_STRING, value->members[i].key)
 				    : NULL,
 			    node_of(arena, esc_value_child(value, i)));
-	return esc_collected(&collector);
+	return esc_collected(&builder);
 }
 
 static const struct esc_node *read_yaml(struct esc_text *source,

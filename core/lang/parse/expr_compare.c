@@ -54,31 +54,31 @@ const struct esc_expr *esc_reference_target(const struct esc_document *document,
 	return expr;
 }
 
-bool esc_has_same_imports(const struct esc_comparison *it) {
-	bool same = it->earlier->import_count == it->latest->import_count;
-	for (size_t i = 0; same && i < it->earlier->import_count; i++)
-		same = esc_str_eq(it->earlier->imports[i].name, it->latest->imports[i].name) &&
-		       it->earlier->imports[i].merge == it->latest->imports[i].merge;
+bool esc_has_same_imports(const struct esc_comparison *cmp) {
+	bool same = cmp->earlier->import_count == cmp->latest->import_count;
+	for (size_t i = 0; same && i < cmp->earlier->import_count; i++)
+		same = esc_str_eq(cmp->earlier->imports[i].name, cmp->latest->imports[i].name) &&
+		       cmp->earlier->imports[i].merge == cmp->latest->imports[i].merge;
 	return same;
 }
 
-static bool is_same_target(const struct esc_comparison *it, struct esc_path path) {
+static bool is_same_target(const struct esc_comparison *cmp, struct esc_path path) {
 	struct esc_str first = path.steps[0].key;
 	if (esc_str_is(first, ESC_ENVIRONMENTS) || esc_str_is(first, ESC_CONTEXT) ||
 	    esc_str_is(first, ESC_IMPORTS))
 		return true;
-	const struct esc_expr *target = esc_reference_target(it->earlier, path);
-	return esc_expr_is_same(target, esc_reference_target(it->latest, path)) &&
-	       (target || esc_has_same_imports(it));
+	const struct esc_expr *target = esc_reference_target(cmp->earlier, path);
+	return esc_expr_is_same(target, esc_reference_target(cmp->latest, path)) &&
+	       (target || esc_has_same_imports(cmp));
 }
 
 /* Uses a work list instead of recursion, since references can make a long chain. */
-bool esc_has_same_inputs(const struct esc_comparison *it, const struct esc_expr *earlier,
+bool esc_has_same_inputs(const struct esc_comparison *cmp, const struct esc_expr *earlier,
 			 const struct esc_expr *latest) {
 	if (!esc_expr_is_same(earlier, latest))
 		return false;
 	ESC_ARENA(arena);
-	bool *is_seen = ESC_NEW(&arena, bool, it->earlier->expr_count);
+	bool *is_seen = ESC_NEW(&arena, bool, cmp->earlier->expr_count);
 	const struct esc_expr **todo = NULL;
 	size_t count = 0;
 	ESC_APPEND(&arena, todo, count, earlier);
@@ -87,14 +87,14 @@ bool esc_has_same_inputs(const struct esc_comparison *it, const struct esc_expr 
 		if (!expr || is_seen[expr->id])
 			continue;
 		is_seen[expr->id] = true;
-		if (expr->kind == ESC_EXPR_REFERENCE && !is_same_target(it, expr->path))
+		if (expr->kind == ESC_EXPR_REFERENCE && !is_same_target(cmp, expr->path))
 			return false;
 		if (expr->kind == ESC_EXPR_REFERENCE)
 			ESC_APPEND(&arena, todo, count,
-				   esc_reference_target(it->earlier, expr->path));
+				   esc_reference_target(cmp->earlier, expr->path));
 		for (size_t i = 0; i < esc_expr_input_count(expr); i++)
 			ESC_APPEND(&arena, todo, count, &expr->operands[i]);
 	}
-	it->arena->exhausted |= arena.exhausted;
+	cmp->arena->exhausted |= arena.exhausted;
 	return !arena.exhausted;
 }

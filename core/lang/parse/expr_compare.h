@@ -23,7 +23,7 @@ const struct esc_expr *esc_reference_target(const struct esc_document *document,
 bool esc_expr_is_same_call(const struct esc_expr *a, const struct esc_expr *b);
 /* Compares two expressions, ignoring rotators' states and the order of keys. Either may be NULL. */
 bool esc_expr_is_same(const struct esc_expr *a, const struct esc_expr *b);
-bool esc_has_same_imports(const struct esc_comparison *it);
+bool esc_has_same_imports(const struct esc_comparison *cmp);
 /* esc_expr_is_same(), and also for all that the two refer to in their own definitions. */
-bool esc_has_same_inputs(const struct esc_comparison *it, const struct esc_expr *earlier,
+bool esc_has_same_inputs(const struct esc_comparison *cmp, const struct esc_expr *earlier,
 			 const struct esc_expr *latest);

@@ -57,7 +57,7 @@ bool esc_constant_string(struct esc_arena *arena, const struct esc_node *node,
 	return true;
 }
 
-static void note_mention(struct esc_parser *parser, const struct esc_expr *reference) {
+static void add_mention(struct esc_parser *parser, const struct esc_expr *reference) {
 	struct esc_document *document = parser->document;
 	struct esc_str name;
 	if (esc_path_environment(parser->arena, reference->path, &name))
@@ -79,7 +79,7 @@ static bool take_part(struct esc_parser *parser, const struct esc_node *node, st
 		esc_reject(parser, node, "invalid reference: %s (for the text ${, write $${)",
 			   problem);
 	else
-		note_mention(parser, ret);
+		add_mention(parser, ret);
 	return !problem;
 }
 

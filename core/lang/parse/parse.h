@@ -55,5 +55,5 @@ size_t esc_secret_key_length(struct esc_str text);
 /* Whether a key is fn::secret, or may be meant for it. */
 bool esc_may_mark_secret(struct esc_str key);
 /* Hides from diagnostics whatever may be a secret, even where it is misspelt or unreadable. */
-void esc_hide_secrets(struct esc_text *source, struct esc_arena *arena,
-		      const struct esc_yaml *yaml);
+void esc_find_secret_spans(struct esc_text *source, struct esc_arena *arena,
+			   const struct esc_yaml *yaml);

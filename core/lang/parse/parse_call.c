@@ -29,9 +29,9 @@ static bool set_operands(struct call *call, const struct esc_expr *first,
 	return true;
 }
 
-static bool wrong_shape(const struct call *call, const char *shape) {
+static bool wrong_argument(const struct call *call, const char *expected) {
 	esc_reject(call->parser, call->argument, "wrong argument: %s takes %s",
-		   esc_function_name(call->expr.function), shape);
+		   esc_function_name(call->expr.function), expected);
 	return false;
 }
 
@@ -42,7 +42,7 @@ static bool parse_any(struct call *call) {
 
 static bool parse_list(struct call *call) {
 	if (call->argument->kind != ESC_ARRAY)
-		return wrong_shape(call, "a list, written out in place");
+		return wrong_argument(call, "a list, written out in place");
 	struct esc_expr list = esc_parse_expr(call->parser, call->argument);
 	call->expr.operands = list.operands;
 	call->expr.count = list.count;
@@ -51,15 +51,15 @@ static bool parse_list(struct call *call) {
 
 static bool parse_delimited(struct call *call) {
 	if (call->argument->kind != ESC_ARRAY || call->argument->count != 2)
-		return wrong_shape(call, call->expr.function == ESC_FN_JOIN
-						 ? "a list of two: a delimiter and an array"
-						 : "a list of two: a delimiter and a string");
+		return wrong_argument(call, call->expr.function == ESC_FN_JOIN
+						    ? "a list of two: a delimiter and an array"
+						    : "a list of two: a delimiter and a string");
 	return parse_list(call);
 }
 
-static bool parse_named(struct call *call, const char *shape, struct esc_expr *ret) {
+static bool parse_named(struct call *call, const char *expected, struct esc_expr *ret) {
 	*ret = esc_parse_expr(call->parser, call->argument);
-	return ret->kind == ESC_EXPR_OBJECT || wrong_shape(call, shape);
+	return ret->kind == ESC_EXPR_OBJECT || wrong_argument(call, expected);
 }
 
 static const struct esc_expr *require(const struct call *call, const struct esc_expr *arguments,

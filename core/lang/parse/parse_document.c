@@ -147,7 +147,7 @@ const struct esc_document *esc_document_parse(struct esc_arena *arena, struct es
 				     .diagnostics = &document->diagnostics };
 
 	struct esc_yaml yaml = esc_yaml_read(&document->source, text, parser.diagnostics);
-	esc_hide_secrets(&document->source, arena, &yaml);
+	esc_find_secret_spans(&document->source, arena, &yaml);
 	const struct esc_node *root =
 		yaml.documents ? yaml.documents
 			       : absent_root(&parser, text.len ? ESC_NULL : ESC_OBJECT);

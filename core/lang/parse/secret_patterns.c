@@ -38,7 +38,7 @@ static bool is_separator(char c) {
 	return esc_is_one_of(c, " -_./:") || c & 0x80;
 }
 
-static unsigned surprise(char second_last, char last, char c) {
+static unsigned entropy_bits(char second_last, char last, char c) {
 	if (c == last || (abs(c - last) == 1 && c - last == last - second_last))
 		return PATTERN_BITS;
 	if (is_separator(c) || is_separator(last))
@@ -57,7 +57,7 @@ bool esc_text_looks_random(struct esc_str text) {
 	char second_last = ' ', last = ' ';
 	for (size_t i = 0; i < text.len && bits < RANDOM_BITS; i++) {
 		bits -= recent[i % SAMPLE_BYTES];
-		bits += recent[i % SAMPLE_BYTES] = surprise(second_last, last, text.ptr[i]);
+		bits += recent[i % SAMPLE_BYTES] = entropy_bits(second_last, last, text.ptr[i]);
 		second_last = last;
 		last = text.ptr[i];
 	}
@@ -79,18 +79,18 @@ static struct esc_str take_run(struct esc_str *text, const char *punctuation) {
 	return run;
 }
 
-struct census {
+struct counts {
 	size_t lower, upper, digits;
 };
 
-static struct census count_characters(struct esc_str text) {
-	struct census census = { 0 };
+static struct counts count_characters(struct esc_str text) {
+	struct counts counts = { 0 };
 	for (size_t i = 0; i < text.len; i++) {
-		census.lower += is_lower(text.ptr[i]);
-		census.upper += esc_is_alpha(text.ptr[i]) && !is_lower(text.ptr[i]);
-		census.digits += esc_is_digit(text.ptr[i]);
+		counts.lower += is_lower(text.ptr[i]);
+		counts.upper += esc_is_alpha(text.ptr[i]) && !is_lower(text.ptr[i]);
+		counts.digits += esc_is_digit(text.ptr[i]);
 	}
-	return census;
+	return counts;
 }
 
 static bool holds_vendor_token(struct esc_str text) {
@@ -111,9 +111,9 @@ static bool holds_vendor_token(struct esc_str text) {
 /* Digests and ids have letters of one case, and names have few digits or none. */
 static bool holds_random_token(struct esc_str text) {
 	for (struct esc_str run; (run = take_run(&text, "+")).len;) {
-		struct census census = count_characters(run);
-		if (run.len >= RANDOM_TOKEN_BYTES_MIN && census.digits &&
-		    ESC_MIN(census.lower, census.upper) >= run.len / 5 &&
+		struct counts counts = count_characters(run);
+		if (run.len >= RANDOM_TOKEN_BYTES_MIN && counts.digits &&
+		    ESC_MIN(counts.lower, counts.upper) >= run.len / 5 &&
 		    esc_text_looks_random(run))
 			return true;
 	}
@@ -167,10 +167,10 @@ bool esc_text_holds_credential(struct esc_str text) {
 }
 
 static bool is_plain_word(struct esc_str word) {
-	struct census census = count_characters(word);
-	if (census.digits)
-		return census.digits == word.len || word.len <= NUMBERED_WORD_BYTES_MAX;
-	return (!census.lower || census.upper <= 1 + CAPITALS_INSIDE_MAX) &&
+	struct counts counts = count_characters(word);
+	if (counts.digits)
+		return counts.digits == word.len || word.len <= NUMBERED_WORD_BYTES_MAX;
+	return (!counts.lower || counts.upper <= 1 + CAPITALS_INSIDE_MAX) &&
 	       !esc_text_looks_random(word);
 }
 

@@ -27,22 +27,22 @@ static bool has_given_up(const struct checker *checker) {
 	return checker->too_deep || *checker->validation->budget < 0;
 }
 
-static bool afford(struct checker *checker, uint64_t bytes) {
+static bool spend_budget(struct checker *checker, uint64_t bytes) {
 	if (!has_given_up(checker))
 		*checker->validation->budget -= 1 + (int64_t)(bytes / BYTES_PER_STEP);
 	return !has_given_up(checker);
 }
 
-static bool is_heard(const struct checker *checker) {
+static bool should_report(const struct checker *checker) {
 	return !checker->quiet && !has_given_up(checker) &&
 	       checker->validation->diagnostics->errors <= ESC_DIAGNOSTICS_MAX;
 }
 
 /* Reports a broken rule, and returns false. `keyword` is the part of the schema to quote, or
  * NULL. */
-static bool violate(const struct checker *checker, const struct esc_value *value, const char *rule,
-		    const struct esc_value *keyword) {
-	if (!is_heard(checker))
+static bool report_violation(const struct checker *checker, const struct esc_value *value,
+			     const char *rule, const struct esc_value *keyword) {
+	if (!should_report(checker))
 		return false;
 	const struct esc_validation *validation = checker->validation;
 	ESC_BUF(text);
@@ -61,15 +61,15 @@ static bool check_type(const struct checker *checker, unsigned types,
 	if (esc_value_types(value) & types || (!types && value->kind == ESC_UNKNOWN))
 		return true;
 	if (!types)
-		return violate(checker, value, "no value is allowed here", NULL);
-	if (is_heard(checker))
+		return report_violation(checker, value, "no value is allowed here", NULL);
+	if (should_report(checker))
 		esc_report_type(checker->validation->diagnostics, checker->validation->place, value,
 				types);
 	return false;
 }
 
 static bool equals(struct checker *checker, const struct esc_value *a, const struct esc_value *b) {
-	return afford(checker, ESC_MIN(a->weight, b->weight)) && esc_value_compare(a, b) == 0;
+	return spend_budget(checker, ESC_MIN(a->weight, b->weight)) && esc_value_compare(a, b) == 0;
 }
 
 static bool check_choices(struct checker *checker, const struct esc_schema *schema,
@@ -77,21 +77,23 @@ static bool check_choices(struct checker *checker, const struct esc_schema *sche
 	if (value->flags & ESC_HOLDS_UNKNOWN)
 		return true;
 	if (schema->constant && !equals(checker, schema->constant, value))
-		return violate(checker, value, "not equal to const", schema->constant);
+		return report_violation(checker, value, "not equal to const", schema->constant);
 	const struct esc_value *choices = schema->choices;
 	for (size_t i = 0; choices && i < choices->count; i++)
 		if (equals(checker, choices->items[i], value))
 			return true;
-	return !choices || !choices->count || violate(checker, value, "not in enum", choices);
+	return !choices || !choices->count ||
+	       report_violation(checker, value, "not in enum", choices);
 }
 
 /* `broken` lists the comparisons with the bound, out of `<`, `=` and `>`, that are violations. */
 static bool check_bound(struct checker *checker, const struct esc_value *value,
 			const struct esc_value *bound, const char *broken, const char *rule) {
-	if (!bound || !afford(checker, (uint64_t)BYTES_PER_STEP * (value->weight + bound->weight)))
+	if (!bound ||
+	    !spend_budget(checker, (uint64_t)BYTES_PER_STEP * (value->weight + bound->weight)))
 		return true;
 	int order = esc_number_compare(value->text, bound->text);
-	return !strchr(broken, "<=>"[order + 1]) || violate(checker, value, rule, bound);
+	return !strchr(broken, "<=>"[order + 1]) || report_violation(checker, value, rule, bound);
 }
 
 static bool check_number(struct checker *checker, const struct esc_schema *schema,
@@ -105,11 +107,13 @@ static bool check_number(struct checker *checker, const struct esc_schema *schem
 
 	const struct esc_value *divisor = schema->multiple_of;
 	uint64_t digits = divisor ? (uint64_t)value->weight + divisor->weight : 0;
-	if (!divisor || !afford(checker, digits * digits))
+	if (!divisor || !spend_budget(checker, digits * digits))
 		return valid;
 	int rc = esc_number_is_multiple(value->text, divisor->text);
 	checker->validation->diagnostics->arena->exhausted |= rc < 0;
-	return (rc > 0 || violate(checker, value, "not divisible by multipleOf", divisor)) && valid;
+	return (rc > 0 ||
+		report_violation(checker, value, "not divisible by multipleOf", divisor)) &&
+	       valid;
 }
 
 static bool check_size(struct checker *checker, const struct esc_value *value,
@@ -117,12 +121,12 @@ static bool check_size(struct checker *checker, const struct esc_value *value,
 		       const char *const rules[2]) {
 	size_t size = value->kind == ESC_STRING ? value->text.len : value->count, bound;
 	bool may_grow = value->kind == ESC_OBJECT && value->rest;
-	if (min && afford(checker, min->weight) && esc_number_to_count(min->text, &bound) &&
+	if (min && spend_budget(checker, min->weight) && esc_number_to_count(min->text, &bound) &&
 	    size < bound && !may_grow)
-		return violate(checker, value, rules[0], min);
-	if (max && afford(checker, max->weight) && esc_number_to_count(max->text, &bound) &&
+		return report_violation(checker, value, rules[0], min);
+	if (max && spend_budget(checker, max->weight) && esc_number_to_count(max->text, &bound) &&
 	    size > bound)
-		return violate(checker, value, rules[1], max);
+		return report_violation(checker, value, rules[1], max);
 	return true;
 }
 
@@ -133,7 +137,8 @@ static bool check_string(struct checker *checker, const struct esc_schema *schem
 	bool valid = check_size(checker, value, schema->min_length, schema->max_length, rules);
 	if (schema->pattern &&
 	    !esc_pattern_matches(schema->pattern, value->text, checker->validation->budget))
-		return violate(checker, value, "does not match the pattern", schema->pattern_text);
+		return report_violation(checker, value, "does not match the pattern",
+					schema->pattern_text);
 	return valid;
 }
 
@@ -142,7 +147,7 @@ static int compare_items(const void *a, const void *b) {
 }
 
 static bool check_unique(struct checker *checker, const struct esc_value *array) {
-	if (array->count < 2 || !afford(checker, (uint64_t)BYTES_PER_STEP * array->weight))
+	if (array->count < 2 || !spend_budget(checker, (uint64_t)BYTES_PER_STEP * array->weight))
 		return true;
 	const void **known = calloc(array->count, sizeof(*known));
 	if (!known) {
@@ -158,7 +163,8 @@ static bool check_unique(struct checker *checker, const struct esc_value *array)
 	for (size_t i = 1; unique && i < count; i++)
 		unique = esc_value_compare(known[i - 1], known[i]) != 0;
 	free(known);
-	return unique || violate(checker, array, "an item is repeated, despite uniqueItems", NULL);
+	return unique ||
+	       report_violation(checker, array, "an item is repeated, despite uniqueItems", NULL);
 }
 
 static bool check_array(struct checker *checker, const struct esc_schema *schema,
@@ -168,7 +174,7 @@ static bool check_array(struct checker *checker, const struct esc_schema *schema
 	bool valid = check_size(checker, array, schema->min_items, schema->max_items, rules);
 	if (esc_value_is_true(schema->unique_items))
 		valid &= check_unique(checker, array);
-	for (size_t i = 0; i < array->count && afford(checker, 0); i++)
+	for (size_t i = 0; i < array->count && spend_budget(checker, 0); i++)
 		valid &= check(checker, esc_schema_own_item(schema, i), array->items[i]);
 	return valid;
 }
@@ -177,21 +183,21 @@ static bool may_have(const struct esc_value *object, struct esc_str key) {
 	if (object->kind == ESC_OBJECT)
 		return object->rest || esc_value_member(object, key);
 	/* A schema that lists its properties, and allows for no others, has only those. */
-	const struct esc_schema *shape = object->unknown->schema;
-	if (!shape || !shape->properties.names)
+	const struct esc_schema *known = object->unknown->schema;
+	if (!known || !known->properties.names)
 		return true;
-	const struct esc_schema *member = esc_schema_own_member(shape, key);
+	const struct esc_schema *member = esc_schema_own_member(known, key);
 	return member && member->types;
 }
 
 static bool check_required(struct checker *checker, const struct esc_value *names,
 			   const struct esc_value *object) {
 	bool valid = true;
-	for (size_t i = 0; names && i < names->count && afford(checker, names->items[i]->weight);
-	     i++)
+	for (size_t i = 0;
+	     names && i < names->count && spend_budget(checker, names->items[i]->weight); i++)
 		if (!may_have(object, names->items[i]->text))
-			valid = violate(checker, object, "a required key is missing",
-					names->items[i]);
+			valid = report_violation(checker, object, "a required key is missing",
+						 names->items[i]);
 	return valid;
 }
 
@@ -199,8 +205,8 @@ static bool reject_member(const struct checker *checker, const struct esc_schema
 			  const struct esc_value *object, const struct esc_member *member) {
 	const struct esc_validation *validation = checker->validation;
 	const struct esc_place *place = esc_value_place(member->value, validation->place);
-	if (!is_heard(checker) || validation->hides_keys || object->flags & ESC_HIDES_KEYS)
-		return violate(checker, member->value, "the key is not allowed", NULL);
+	if (!should_report(checker) || validation->hides_keys || object->flags & ESC_HIDES_KEYS)
+		return report_violation(checker, member->value, "the key is not allowed", NULL);
 	struct esc_suggestion suggestion = { .typed = member->key };
 	const struct esc_value *listed = validation->hides_schema ? NULL : schema->properties.names;
 	for (size_t i = 0; listed && i < listed->count; i++)
@@ -218,7 +224,8 @@ static bool check_object(struct checker *checker, const struct esc_schema *schem
 	bool valid =
 		check_size(checker, object, schema->min_properties, schema->max_properties, rules);
 	valid &= check_required(checker, schema->required, object);
-	for (size_t i = 0; i < object->count && afford(checker, object->members[i].key.len); i++) {
+	for (size_t i = 0; i < object->count && spend_budget(checker, object->members[i].key.len);
+	     i++) {
 		const struct esc_member *member = &object->members[i];
 		const struct esc_schema *expected = esc_schema_own_member(schema, member->key);
 		valid &= check_required(
@@ -233,17 +240,17 @@ static bool check_object(struct checker *checker, const struct esc_schema *schem
 
 static bool check_unknown(struct checker *checker, const struct esc_schema *schema,
 			  const struct esc_value *value) {
-	const struct esc_schema *shape = value->unknown->schema;
-	if (!shape || !shape->properties.names || value->unknown->types != ESC_TYPE(ESC_OBJECT))
+	const struct esc_schema *known = value->unknown->schema;
+	if (!known || !known->properties.names || value->unknown->types != ESC_TYPE(ESC_OBJECT))
 		return true;
 	bool valid = check_required(checker, schema->required, value);
-	for (size_t i = 0; i < shape->properties.names->count; i++) {
-		const struct esc_schema *inner = &shape->properties.items[i];
+	for (size_t i = 0; i < known->properties.names->count; i++) {
+		const struct esc_schema *inner = &known->properties.items[i];
 		const struct esc_unknown unknown = { .types = esc_schema_types(inner),
 						     .schema = inner };
 		struct esc_value member = *value;
 		member.unknown = &unknown;
-		struct esc_str key = shape->properties.names->members[i].key;
+		struct esc_str key = known->properties.names->members[i].key;
 		if (unknown.types)
 			valid &= check(checker, esc_schema_own_member(schema, key), &member);
 	}
@@ -272,9 +279,9 @@ static bool reject_all(struct checker *checker, struct esc_schemas schemas,
 			candidates++;
 		}
 	}
-	if (candidates == 1 && is_heard(checker))
+	if (candidates == 1 && should_report(checker))
 		check(checker, meant, value);
-	return violate(checker, value, rule, NULL);
+	return report_violation(checker, value, rule, NULL);
 }
 
 static bool check_alternatives(struct checker *checker, const struct esc_schema *schema,
@@ -287,7 +294,7 @@ static bool check_alternatives(struct checker *checker, const struct esc_schema 
 		return reject_all(checker, schema->one_of, value, "matches nothing in oneOf");
 	bool undecided = value->kind == ESC_UNKNOWN || value->flags & ESC_HOLDS_UNKNOWN;
 	return matches == 1 || undecided ||
-	       violate(checker, value, "matches more than one schema in oneOf", NULL);
+	       report_violation(checker, value, "matches more than one schema in oneOf", NULL);
 }
 
 static bool check_by_kind(struct checker *checker, const struct esc_schema *schema,
@@ -313,7 +320,7 @@ static bool check(struct checker *checker, const struct esc_schema *schema,
 	if (!schema)
 		return true;
 	checker->too_deep |= checker->depth == ESC_VALIDATION_DEPTH_MAX;
-	if (!afford(checker, 0) || !check_type(checker, schema->types, value))
+	if (!spend_budget(checker, 0) || !check_type(checker, schema->types, value))
 		return false;
 	checker->depth++;
 	bool valid = value->kind == ESC_UNKNOWN || check_choices(checker, schema, value);

@@ -43,7 +43,7 @@ static void insert(struct esc_diagnostics *list, struct esc_diagnostic diagnosti
 }
 
 /* Replaces unprintable characters by `?`. Hosts and providers supply parts of messages. */
-static void defuse(char *text, size_t len) {
+static void sanitize(char *text, size_t len) {
 	for (size_t at = 0; at < len;) {
 		struct esc_rune rune = esc_utf8_next((struct esc_str){ text + at, len - at });
 		if (!esc_rune_is_inert(rune))
@@ -63,7 +63,7 @@ void esc_diagnose(struct esc_diagnostics *list, enum esc_severity severity,
 	va_start(args, format);
 	(void)vsnprintf(message, sizeof(message), format, args);
 	va_end(args);
-	defuse(message, strlen(message));
+	sanitize(message, strlen(message));
 
 	size_t head_len = strcspn(format, "%");
 	while (head_len > 0 && esc_is_one_of(format[head_len - 1], " :"))
@@ -91,7 +91,7 @@ void esc_diagnostics_refuse(struct esc_diagnostics *list, const struct esc_place
 	char message[2 * sizeof(struct esc_err)];
 	(void)snprintf(message, sizeof(message), "%s%s%.*s", advice, detail.len ? ": " : "",
 		       (int)detail.len, detail.ptr);
-	defuse(message, strlen(message));
+	sanitize(message, strlen(message));
 	insert(list, (struct esc_diagnostic){ .severity = ESC_ERROR,
 					      .place = *place,
 					      .message = esc_str_of(message),
@@ -121,7 +121,7 @@ void esc_diagnostics_withhold(struct esc_diagnostics *list, const struct esc_tex
 }
 
 /* Returns how many characters it wrote. */
-static size_t write_inert(struct esc_buf *buf, struct esc_str text) {
+static size_t write_sanitized(struct esc_buf *buf, struct esc_str text) {
 	size_t count = 0;
 	for (; text.len; count++) {
 		struct esc_rune rune = esc_utf8_next(text);
@@ -137,7 +137,7 @@ static size_t write_inert(struct esc_buf *buf, struct esc_str text) {
 static void write_headline(struct esc_buf *buf, const struct esc_diagnostic *diagnostic,
 			   const char *label) {
 	const struct esc_place *place = &diagnostic->place;
-	write_inert(buf, place->source->name);
+	write_sanitized(buf, place->source->name);
 	esc_buf_printf(buf, ":%u:%u: %s", place->begin.line, place->begin.column, label);
 	esc_buf_add(buf, diagnostic->message);
 }
@@ -146,9 +146,10 @@ static void write_excerpt(struct esc_buf *buf, const struct esc_place *place) {
 	struct esc_excerpt excerpt;
 	if (!esc_text_excerpt(place->source, place->begin.byte, &excerpt))
 		return;
-	size_t column = write_inert(buf, esc_str_of(excerpt.cut_before ? INDENT ELLIPSIS : INDENT));
-	column += write_inert(buf, excerpt.before);
-	write_inert(buf, excerpt.after);
+	size_t column =
+		write_sanitized(buf, esc_str_of(excerpt.cut_before ? INDENT ELLIPSIS : INDENT));
+	column += write_sanitized(buf, excerpt.before);
+	write_sanitized(buf, excerpt.after);
 	esc_buf_puts(buf, excerpt.cut_after ? ELLIPSIS "\n" : "\n");
 	esc_buf_repeat(buf, ' ', column);
 	esc_buf_puts(buf, "^\n");

@@ -79,10 +79,10 @@ static const struct esc_value *merge(struct esc_arena *arena, const struct esc_v
 			&builder, (struct esc_unknown){ .types = ESC_ANY_TYPE, .cause = top });
 	}
 	if (top->kind == ESC_UNKNOWN && top->unknown->outline) { /* the base may add keys */
-		struct esc_unknown blurred = *top->unknown;
-		blurred.outline = NULL;
+		struct esc_unknown open_ended = *top->unknown;
+		open_ended.outline = NULL;
 		builder.flags = top->flags;
-		return esc_make_unknown(&builder, blurred);
+		return esc_make_unknown(&builder, open_ended);
 	}
 	/* If the top already lies over an unknown, that hides the base: it may turn out to be no
 	 * object. */

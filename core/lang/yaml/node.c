@@ -16,21 +16,21 @@ const struct esc_node *esc_node_scalar(struct esc_arena *arena, enum esc_kind ki
 	return keep(arena, (struct esc_node){ .kind = kind, .text = text });
 }
 
-void esc_collect(struct esc_node_builder *collector, const struct esc_node *key,
+void esc_collect(struct esc_node_builder *builder, const struct esc_node *key,
 		 const struct esc_node *value) {
-	struct esc_node *child = ESC_NEW(collector->arena, struct esc_node, 1);
+	struct esc_node *child = ESC_NEW(builder->arena, struct esc_node, 1);
 	if (!child)
 		return;
 	*child = *value;
 	child->key = key;
 	child->parent = child->next = NULL;
-	child->index = (uint32_t)collector->node.count++;
-	*(collector->last ? &collector->last->next : &collector->node.first) = child;
-	collector->last = child;
+	child->index = (uint32_t)builder->node.count++;
+	*(builder->last ? &builder->last->next : &builder->node.first) = child;
+	builder->last = child;
 }
 
-const struct esc_node *esc_collected(const struct esc_node_builder *collector) {
-	return keep(collector->arena, collector->node);
+const struct esc_node *esc_collected(const struct esc_node_builder *builder) {
+	return keep(builder->arena, builder->node);
 }
 
 const struct esc_node *esc_node_pair(struct esc_arena *arena, const char *key,
