@@ -96,7 +96,7 @@ static void release_summaries(struct esc_audit_queue *queue) {
 		summaries->written = next;
 	}
 	esc_audit_buffer_clear(summaries);
-	esc_refusals_restart(&queue->refusals);
+	esc_refusals_reset(&queue->refusals);
 }
 
 int esc_audit_queue_add(struct esc_audit_queue *queue, const struct esc_event *event,

@@ -79,7 +79,7 @@ bool esc_refusals_add(struct esc_refusals *refusals, const struct esc_event *eve
 	return esc_audit_buffer_add(summaries, &summary);
 }
 
-void esc_refusals_restart(struct esc_refusals *refusals) {
+void esc_refusals_reset(struct esc_refusals *refusals) {
 	for (size_t i = 0; i < ESC_COUNT(refusals->users); i++)
 		refusals->users[i].summaries = 0;
 }

@@ -34,4 +34,4 @@ bool esc_event_is_rate_limited(const struct esc_event *event);
 bool esc_refusals_add(struct esc_refusals *refusals, const struct esc_event *event,
 		      struct esc_audit_buffer *listed, struct esc_audit_buffer *summaries);
 /* Call it when the summaries have been emptied. */
-void esc_refusals_restart(struct esc_refusals *refusals);
+void esc_refusals_reset(struct esc_refusals *refusals);

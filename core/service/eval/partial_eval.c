@@ -11,31 +11,31 @@ struct plan {
 	struct esc_cached *former; /* the layer that it is to replace, held; or NULL */
 	struct esc_arena arena;
 	struct esc_calls calls;
-	struct esc_provider_result **replies; /* one for each, or NULL */
+	struct esc_provider_result **results; /* one for each, or NULL */
 	bool was_loaded;
 };
 
-static void release_all(struct esc_provider_result **replies, size_t count) {
-	for (size_t i = 0; replies && i < count; i++)
-		esc_provider_result_release(&replies[i]);
+static void release_all(struct esc_provider_result **results, size_t count) {
+	for (size_t i = 0; results && i < count; i++)
+		esc_provider_result_release(&results[i]);
 }
 
 static void plan_done(struct plan *plan) {
-	release_all(plan->replies, plan->calls.count);
+	release_all(plan->results, plan->calls.count);
 	esc_cached_release(&plan->former);
 	esc_arena_done(&plan->arena);
 }
 
 static void finish(struct esc_cached *item) {
 	struct esc_snapshot *layer = item->content;
-	release_all(layer->replies, layer->answered.count);
+	release_all(layer->results, layer->answered.count);
 	esc_cached_release(&layer->below);
 }
 
 static bool serves(const struct esc_snapshot *layer,
 		   const struct esc_lease_request *lease_request) {
 	for (size_t i = 0; i < layer->answered.count; i++)
-		if (!esc_provider_result_serves(layer->replies[i], lease_request))
+		if (!esc_provider_result_serves(layer->results[i], lease_request))
 			return false;
 	return true;
 }
@@ -46,7 +46,7 @@ static int run(const struct esc_snapshot *top, bool skips_expired, struct esc_ar
 	int64_t now = esc_clock_steady();
 	for (const struct esc_snapshot *layer = top; layer->below; layer = layer->below->content) {
 		for (size_t i = 0; i < layer->answered.count; i++) {
-			struct esc_provider_result *result = layer->replies[i];
+			struct esc_provider_result *result = layer->results[i];
 			if (skips_expired && esc_provider_result_has_expired(result, now))
 				continue;
 			if (esc_map_put(&answers, layer->answered.items[i]->key, &result->answer) <
@@ -76,10 +76,10 @@ static bool explain_calls(const struct esc_revision *revision, const struct esc_
 	bool any = false;
 	const struct esc_origin *withheld = NULL;
 	for (size_t i = 0; i < layer->answered.count; i++) {
-		const char *failure = layer->replies[i]->answer.failure;
+		const char *failure = layer->results[i]->answer.failure;
 		if (failure)
 			explain_import(revision, layer->answered.items[i], failure, errors);
-		if (esc_provider_result_has_vendor_text(layer->replies[i]))
+		if (esc_provider_result_has_vendor_text(layer->results[i]))
 			withheld = layer->answered.items[i]->module->origin;
 		any |= failure != NULL;
 	}
@@ -111,20 +111,20 @@ static int load(void *context, struct esc_cached *item, struct esc_err *err) {
 	size_t count = plan->calls.count;
 	struct esc_snapshot *layer = ESC_NEW(&item->arena, struct esc_snapshot, 1);
 	const struct esc_call **calls = ESC_NEW(&item->arena, const struct esc_call *, count);
-	struct esc_provider_result **replies =
+	struct esc_provider_result **results =
 		ESC_NEW(&item->arena, struct esc_provider_result *, count);
-	if (!layer || !calls || !replies)
+	if (!layer || !calls || !results)
 		return esc_fail_memory(err);
 	for (size_t i = 0; i < count; i++) {
 		calls[i] = plan->calls.items[i];
-		replies[i] = esc_provider_result_hold(plan->replies[i]);
+		results[i] = esc_provider_result_hold(plan->results[i]);
 	}
 	*layer = (struct esc_snapshot){ .subjects = below->subjects,
 					.modified = below->modified,
 					.program = below->program,
 					.below = esc_cached_hold(plan->below),
 					.answered = { calls, count },
-					.replies = replies };
+					.results = results };
 	item->content = layer;
 	item->finish = finish;
 	evaluate(&plan->args->revision, item);
@@ -135,7 +135,7 @@ static int load(void *context, struct esc_cached *item, struct esc_err *err) {
 static const struct esc_provider_result *previous_result(const struct plan *plan, size_t index) {
 	const struct esc_snapshot *former = plan->former ? plan->former->content : NULL;
 	return former && former->answered.items[index]->place == plan->calls.items[index]->place
-		       ? former->replies[index]
+		       ? former->results[index]
 		       : NULL;
 }
 
@@ -143,8 +143,8 @@ static const struct esc_provider_result *previous_result(const struct plan *plan
 static int gather_results(struct plan *plan, struct esc_err *err) {
 	const struct esc_program *program =
 		((const struct esc_snapshot *)plan->below->content)->program;
-	plan->replies = ESC_NEW(&plan->arena, struct esc_provider_result *, plan->calls.count);
-	if (!plan->replies)
+	plan->results = ESC_NEW(&plan->arena, struct esc_provider_result *, plan->calls.count);
+	if (!plan->results)
 		return esc_fail_memory(err);
 	int outcome = 0;
 	for (size_t i = 0; i < plan->calls.count; i++) {
@@ -154,7 +154,7 @@ static int gather_results(struct plan *plan, struct esc_err *err) {
 			return esc_fail_memory(err);
 		int rc = esc_lease_get(plan->args->revision.service->leases, &call,
 				       plan->args->lease_request, previous_result(plan, i),
-				       &plan->replies[i]);
+				       &plan->results[i]);
 		if (rc == -ETIME)
 			return esc_fail(err, rc,
 					"the provider %s of %s gives results that expire before "
@@ -198,7 +198,7 @@ static int renew(struct plan *plan, struct esc_str key, struct esc_cached **ret,
 	ESC_BUF(generation);
 	esc_buf_printf(&generation, "%p", (void *)plan->below);
 	for (size_t i = 0; i < plan->calls.count; i++)
-		esc_buf_printf(&generation, "%p", (void *)plan->replies[i]);
+		esc_buf_printf(&generation, "%p", (void *)plan->results[i]);
 	if (generation.failed)
 		return esc_fail_memory(err);
 	struct esc_fetch fetch = { .key = key,
@@ -245,7 +245,7 @@ int64_t esc_partial_eval_renews(const struct esc_snapshot *layer) {
 	int64_t first = INT64_MAX;
 	for (; layer->below; layer = layer->below->content) {
 		for (size_t i = 0; i < layer->answered.count; i++) {
-			int64_t until = layer->replies[i]->serves_until;
+			int64_t until = layer->results[i]->serves_until;
 			first = ESC_MIN(first, until);
 		}
 	}
@@ -258,7 +258,7 @@ size_t esc_partial_eval_count_expired(const struct esc_snapshot *layer, int64_t 
 	*ret_next = INT64_MAX;
 	for (; layer->below; layer = layer->below->content) {
 		for (size_t i = 0; i < layer->answered.count; i++) {
-			const struct esc_provider_result *result = layer->replies[i];
+			const struct esc_provider_result *result = layer->results[i];
 			if (esc_provider_result_has_expired(result, now))
 				count++;
 			else if (result->expires)
@@ -268,8 +268,8 @@ size_t esc_partial_eval_count_expired(const struct esc_snapshot *layer, int64_t 
 	return count;
 }
 
-const struct esc_value *esc_partial_eval_remains(const struct esc_snapshot *layer,
-						 struct esc_arena *arena) {
+const struct esc_value *esc_partial_eval_unexpired(const struct esc_snapshot *layer,
+						   struct esc_arena *arena) {
 	struct esc_result result = { 0 };
 	int rc = run(layer, true, arena, &result, &(struct esc_err){ 0 });
 	return rc == 0 && !esc_diagnostics_have_errors(&result.diagnostics) ? result.value
@@ -282,13 +282,13 @@ static void void_answer_to(const struct esc_snapshot *layer, const struct esc_ca
 		for (size_t i = 0; i < layer->answered.count; i++)
 			if (layer->answered.items[i]->place == call->place ||
 			    esc_str_eq(layer->answered.items[i]->key, call->key))
-				layer->replies[i]->is_void = true;
+				layer->results[i]->is_void = true;
 }
 
 void esc_partial_eval_void_refused(const struct esc_snapshot *layer,
 				   const struct esc_snapshot *failed) {
 	for (size_t i = 0; i < failed->answered.count; i++)
-		if (failed->replies[i]->is_refusal)
+		if (failed->results[i]->is_refusal)
 			void_answer_to(layer, failed->answered.items[i]);
 }
 

@@ -27,8 +27,8 @@ int64_t esc_partial_eval_renews(const struct esc_snapshot *layer);
 size_t esc_partial_eval_count_expired(const struct esc_snapshot *layer, int64_t *ret_next);
 /* A layer's values without the expired results, so that what depends on those is unknown. An empty
  * object if they cannot be evaluated. */
-const struct esc_value *esc_partial_eval_remains(const struct esc_snapshot *layer,
-						 struct esc_arena *arena);
+const struct esc_value *esc_partial_eval_unexpired(const struct esc_snapshot *layer,
+						   struct esc_arena *arena);
 /* Marks a layer's results as expired where a later layer had the same call refused. */
 void esc_partial_eval_void_refused(const struct esc_snapshot *layer,
 				   const struct esc_snapshot *failed);

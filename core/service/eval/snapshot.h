@@ -19,7 +19,7 @@ struct esc_snapshot {
 	/* Only for a layer; see partial_eval.h. */
 	struct esc_cached *below;
 	struct esc_calls answered;
-	struct esc_provider_result **replies; /* one for each */
+	struct esc_provider_result **results; /* one for each */
 };
 
 /* How long a snapshot holds if it depends on the user database, which has no change feed. */

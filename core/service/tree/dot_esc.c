@@ -260,7 +260,7 @@ enum esc_role esc_tree_role_in(enum esc_role directory, struct esc_str name) {
 	return ESC_SCRATCH;
 }
 
-int esc_walk_meta(struct esc_walk *walk) {
+int esc_walk_dot_esc(struct esc_walk *walk) {
 	struct esc_str part;
 	if (!esc_walk_next(walk, &part)) {
 		give_role(walk, ESC_DOT_ESC);

@@ -26,8 +26,8 @@ struct esc_subscription {
 	struct resolution held;
 	struct esc_digest values; /* of what is held */
 	const struct esc_value *root;
-	size_t expired;           /* how many of its results have expired */
-	struct esc_arena remains; /* has the root once any has */
+	size_t expired;             /* how many of its results have expired */
+	struct esc_arena unexpired; /* has the root once any has */
 
 	bool is_waiting;       /* for a provider */
 	int64_t answered, due; /* when the lease request was met, and the next is due */
@@ -85,7 +85,7 @@ void esc_subscription_free(struct esc_subscription *subscription) {
 	esc_service_listen(subscription->service, NULL);
 	esc_wakeup_fd_done(&subscription->wakeup);
 	resolution_done(&subscription->held);
-	esc_arena_done(&subscription->remains);
+	esc_arena_done(&subscription->unexpired);
 	esc_buf_done(&subscription->diagnostics);
 	free(subscription);
 }
@@ -102,12 +102,12 @@ static void explain(struct esc_subscription *subscription, const struct esc_snap
 		struct esc_provider_error provider_error = {
 			.declarer = *call->module->origin,
 			.provider = call->provider,
-			.reason = layer->replies[i]->answer.failure
+			.reason = layer->results[i]->answer.failure
 		};
 		if (!provider_error.reason)
 			continue;
 		provider_error.reason = esc_provider_error_reason(
-			layer->replies[i], &provider_error.declarer, subscription->service,
+			layer->results[i], &provider_error.declarer, subscription->service,
 			subscription->lease_request.caller);
 		if (!esc_provider_error_is_for_caller(&provider_error, subscription->service,
 						      subscription->lease_request.caller))
@@ -169,7 +169,7 @@ static int audit(const struct esc_subscription *subscription, const struct resol
 
 static void release_values(struct esc_subscription *subscription) {
 	resolution_done(&subscription->held);
-	esc_arena_done(&subscription->remains);
+	esc_arena_done(&subscription->unexpired);
 	subscription->expired = 0;
 }
 
@@ -233,8 +233,8 @@ static int64_t drop_expired(struct esc_subscription *subscription, enum esc_turn
 	size_t expired = layer ? esc_partial_eval_count_expired(layer, &next) : 0;
 	if (expired <= subscription->expired)
 		return next;
-	esc_arena_done(&subscription->remains);
-	subscription->root = esc_partial_eval_remains(layer, &subscription->remains);
+	esc_arena_done(&subscription->unexpired);
+	subscription->root = esc_partial_eval_unexpired(layer, &subscription->unexpired);
 	subscription->values = (struct esc_digest){ 0 };
 	subscription->expired = expired;
 	*turn = ESC_EXPIRED;
@@ -261,7 +261,7 @@ static void note_outage(void *context, const struct esc_lease_summary *lease) {
 	for (const struct esc_snapshot *layer = outage_search->layer;
 	     lease->failures && layer->below; layer = layer->below->content)
 		for (size_t i = 0; i < layer->answered.count; i++)
-			if (layer->replies[i]->serves_until == lease->renews &&
+			if (layer->results[i]->serves_until == lease->renews &&
 			    !outage_search->trouble->msg[0])
 				esc_err_prefix(
 					outage_search->trouble,

@@ -144,7 +144,7 @@ static int walk_values(struct esc_walk *walk) {
 		type = esc_file_type_of(walk->value);
 	}
 	if (type == ESC_DIRECTORY)
-		return to_meta ? esc_walk_meta(walk) : arrive_at_directory(walk);
+		return to_meta ? esc_walk_dot_esc(walk) : arrive_at_directory(walk);
 	if (type != ESC_REGULAR || to_meta)
 		return 0;
 	return esc_walk_arrive_at_bytes(walk,

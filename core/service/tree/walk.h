@@ -64,4 +64,4 @@ void esc_walk_list_tags(const struct esc_walk *walk, enum esc_file_type type, co
 			struct esc_buf *buf);
 
 /* Goes on from a `.esc`. */
-int esc_walk_meta(struct esc_walk *walk);
+int esc_walk_dot_esc(struct esc_walk *walk);
