@@ -56,7 +56,7 @@ struct esc_key_state {
 
 #define ESC_KEY_STATE(name) ESC_AUTO(esc_key_state_done) struct esc_key_state name = { 0 }
 
-/* The source is one from esc_repo_open. */
+/* `source` must come from esc_repo_open(). */
 int esc_key_state_read(struct esc_key_state *state, struct esc_source *source, struct esc_err *err);
 void esc_key_state_done(struct esc_key_state *state);
 
