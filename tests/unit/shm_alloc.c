@@ -6,7 +6,7 @@ static bool is_all(const char *bytes, size_t len, char expected) {
 	return len == 0 || (bytes[0] == expected && memcmp(bytes, bytes + 1, len - 1) == 0);
 }
 
-TEST(pool_blocks_come_zeroed_and_never_overlap) {
+TEST(shm_blocks_come_zeroed_and_never_overlap) {
 	struct esc_shared *shared;
 	ESC_FD(fd) = -1;
 	CHECK(esc_shared_new(&shared, &fd, &(struct esc_err){ 0 }) == 0);
