@@ -48,6 +48,7 @@ fs = declare_dependency(
     'request/process.c',
     'request/queue.c',
     'request/requests.c',
+    'request/trace.c',
     'shm/entry.c',
     'shm/inode.c',
     'shm/quota.c',

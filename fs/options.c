@@ -47,6 +47,18 @@ static bool set_offline(struct esc_mount_options *options, struct esc_str value)
 	return read_duration(esc_str_is(value, "off") ? ESC_STR("0") : value, &options->offline);
 }
 
+static bool debug_on(struct esc_mount_options *options, struct esc_str value) {
+	(void)value;
+	options->debug = true;
+	return true;
+}
+
+static bool debug_off(struct esc_mount_options *options, struct esc_str value) {
+	(void)value;
+	options->debug = false;
+	return true;
+}
+
 static bool read_only(struct esc_mount_options *options, struct esc_str value) {
 	(void)value;
 	options->is_read_only = true;
@@ -102,7 +114,9 @@ static const struct option {
 } known[] = {
 	{ "allow_other", NULL, allow_other },
 	{ "audit", "strict or lossy", set_audit, true },
+	{ "debug", NULL, debug_on, true },
 	{ "gid", "a group's name or number", set_gid },
+	{ "nodebug", NULL, debug_off, true },
 	{ "offline", "a duration such as 10m, or off", set_offline, true },
 	{ "ro", NULL, read_only },
 	{ "root", "ORG[/PROJECT[/ENV[@TAG][/KEY...]]], or /", set_root },

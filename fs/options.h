@@ -19,6 +19,7 @@ struct esc_mount_options {
 	enum esc_when_full when_audit_is_full;
 	struct esc_lease_terms leases;
 	int64_t offline;
+	bool debug;
 };
 
 enum esc_option_phase {

@@ -114,18 +114,24 @@ from the mount's own pid and network namespaces.
 	*strict*, the default, opens fail with EIO. With *lossy*, opens go on, and a
 	_gap_ event counts the records that were dropped.
 
-*debug*
+*debug*, *nodebug*
 	Logs what the mount is doing: each request from the kernel with its path, user,
-	outcome and time, each change in the store, and each provider call. Values are
-	never logged. The lines go where the mount's other messages go: to syslog, or
-	with *-f* to standard error.
+	outcome and time; each change in the store and what it invalidates; each provider
+	call and HTTP request; and each worker's start and end. The lines go to syslog at
+	level _info_, or with *-f* to standard error. *escfs -v mount* means the same.
+	To switch a running mount, reload it with *-o debug* or *-o nodebug*.
+
+	Values are never logged. Paths start at the top of the tree, whatever *root=* is,
+	and end in _..._ where a key is inside a secret, or may be. What the kernel
+	answers from its cache, such as most calls of *stat*(2) and a refusal by a file's
+	mode, never reaches the mount and so has no line.
 
 # RELOADING
 
 *escfs mount --reload* _DIR_ starts a new worker in place of the old one. The new
 worker runs the binary that you ran the command with, and reads _config.yaml_
-again. Add *-o* to change *ttl*, *stale*, *offline* or *audit*. A reload does not
-change the store, the process's environment variables or the supervisor.
+again. Add *-o* to change *ttl*, *stale*, *offline*, *audit* or *debug*. A reload
+does not change the store, the process's environment variables or the supervisor.
 
 If the new worker cannot open the store, the command fails and the old worker goes
 on. The same happens if the new version lays out the mount's shared memory

@@ -285,7 +285,7 @@ The helper takes the options of *escfs-mount*(1), and these:
 	The absolute path of the configuration directory, in place of *ESCFS_CONFIG_DIR*.
 
 *remount*
-	Reloads the mount. Only *ttl*, *stale*, *offline* and *audit* may change. Options that you leave out
+	Reloads the mount. Only *ttl*, *stale*, *offline*, *audit* and *debug* may change. Options that you leave out
 	keep their values, and *rw* does not undo *ro*. *mount -i* skips the helper, so it cannot remount.
 
 *defaults*, *nofail*, *noauto*, *\_netdev*, *nosuid*, *noatime*, *x-*\*, and similar options

@@ -20,7 +20,8 @@ struct esc_resolution {
 	int outcome;
 	struct esc_state state;
 	esc_offset content;
-	struct esc_entry *found;               /* set if this keeps the entry from eviction */
+	bool is_traced;          /* debug lines are on, so `file.secret_tail` is set */
+	struct esc_entry *found; /* set if this keeps the entry from eviction */
 	uint64_t store_changes, version_ticks; /* the table's, before the service was asked */
 };
 

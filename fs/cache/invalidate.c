@@ -3,6 +3,7 @@
 
 #include "fs/cache/inotify.h"
 #include "fs/request/requests.h"
+#include "fs/request/trace.h"
 
 enum {
 	NOTHING_LEFT = -1,
@@ -35,6 +36,7 @@ struct notice {
 
 void esc_invalidate_on_change(void *context, const char *name) {
 	struct esc_fs *fs = context;
+	esc_debug("change in /%s", name ? name : "");
 	ESC_LOCKED(&fs->table.mutex);
 	fs->table.super->store_changes++;
 	struct esc_entry *entry = esc_entry_at_path(&fs->table, esc_str_of(name ? name : ""));
@@ -168,6 +170,11 @@ static void notify(struct invalidation *pass, struct esc_entry *entry) {
 			ESC_LOCKED(&pass->fs->table.mutex);
 			try_later(pass, entry, PARKED_MS);
 		}
+		if (esc_debug_is_on())
+			esc_trace_entry(pass->fs,
+					notice.drops_name ? "invalidate name"
+							  : "invalidate attributes",
+					entry);
 		/* Offset -1 drops the attributes and ACL, and leaves the pages to open handles. */
 		record_delivery(pass, entry, &notice,
 				fuse_lowlevel_notify_inval_inode(session, notice.id, -1, 0));
@@ -183,8 +190,8 @@ void esc_invalidate_name(struct esc_fs *fs, struct esc_entry *directory) {
 				 .name = esc_entry_name(directory),
 				 .session = fs->session };
 	pthread_mutex_unlock(&table->mutex);
-	if (notice.parent)
-		(void)drop_name_if_free(fs, &notice);
+	if (notice.parent && drop_name_if_free(fs, &notice) && esc_debug_is_on())
+		esc_trace_entry(fs, "evict", directory);
 }
 
 static int refresh(struct esc_fs *fs, struct esc_entry *entry, bool listed) {

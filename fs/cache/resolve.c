@@ -1,4 +1,5 @@
 /* Asks the service what is at a path, and updates the path's entry. */
+#include "core/base/debug.h"
 #include "fs/cache/cache.h"
 #include "fs/request/requests.h"
 #include "fs/shm/write_buffer.h"
@@ -229,6 +230,9 @@ static int update_entry(struct esc_resolution *resolution, struct esc_str path) 
 		return rc;
 	update_policy(table, entry, file);
 	update_rights(table, entry, file);
+	/* A path that has gone keeps its mark: it may have been inside a secret. */
+	if (resolution->is_traced && resolution->outcome == 0 && file->type != ESC_NO_FILE)
+		entry->is_public = !file->secret_tail;
 	if (resolution->outcome == 0 && is_outdated(resolution))
 		return OUTDATED;
 	if (resolution->outcome < 0 || is_unopened(resolution)) {
@@ -282,9 +286,11 @@ static void log_failure(struct esc_fs *fs, const char *message) {
 int esc_fs_resolve(struct esc_resolution *resolution) {
 	struct esc_fs *fs = resolution->fs;
 	ESC_ARENA(arena);
+	resolution->is_traced = esc_debug_is_on();
 	struct esc_search search = { .path = esc_resolution_path(resolution, &arena),
 				     .blocking = resolution->blocking,
 				     .wants_content = resolution->wants_content,
+				     .wants_secret_tail = resolution->is_traced,
 				     .lease_request = resolution->lease_request,
 				     .effective_caller = esc_fs_effective_caller(fs),
 				     .site = esc_fs_mount_location(fs) };
@@ -296,6 +302,10 @@ int esc_fs_resolve(struct esc_resolution *resolution) {
 		resolution->store_changes = fs->table.super->store_changes;
 		resolution->version_ticks = fs->table.super->version_ticks;
 		resolution->outcome = esc_tree_find(fs->service, &search, &resolution->file, &err);
+		/* Without content, the walk stopped before it could tell which keys are secret. */
+		if (resolution->is_traced && resolution->parent && resolution->file.held_content &&
+		    !resolution->file.secret_tail)
+			esc_request_show_name();
 		if (esc_request_must_wait(resolution->outcome))
 			return resolution->outcome;
 		if (resolution->outcome < 0 && err.msg[0])

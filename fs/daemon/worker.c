@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/base/debug.h"
 #include "core/base/file.h"
 #include "core/base/signals.h"
 #include "fs/daemon/control.h"
@@ -101,6 +102,7 @@ static int take_over(struct esc_fs *fs, struct esc_err *err) {
 	esc_fuse_prepare(fs->session);
 	esc_slots_recover(fs->shared, fuse_session_fd(fs->session));
 	esc_table_recover(&fs->table);
+	esc_debug("worker %d takes over", getpid());
 	return 1;
 }
 
@@ -192,7 +194,9 @@ int esc_mount_work(const struct esc_worker_args *args, struct esc_err *err) {
 	int flushed = esc_audit_queue_stop(fs.service, rc < 0 ? &(struct esc_err){ 0 } : err);
 	esc_callers_done(&fs.callers);
 	esc_shared_free(fs.shared);
-	return rc < 0 ? rc : flushed;
+	rc = rc < 0 ? rc : flushed;
+	esc_debug("worker %d ends: %s", getpid(), esc_debug_outcome(rc));
+	return rc;
 }
 
 int esc_mount_begin_work(bool *ret_is_first, struct esc_err *err) {

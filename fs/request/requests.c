@@ -5,6 +5,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "fs/request/trace.h"
+
 enum {
 	/* Eight clients keep one reader busy, mostly in the kernel. A second saves about a
 	 * tenth. */
@@ -33,6 +35,8 @@ static _Thread_local struct {
 	struct esc_slot *slot;
 	enum esc_blocking blocking;
 	bool is_deferred;
+	int status;          /* for the debug line */
+	bool name_is_public; /* the same */
 } current;
 
 enum esc_blocking esc_request_blocking(void) {
@@ -55,7 +59,12 @@ struct esc_lease_request esc_request_for_leases(const struct esc_caller *caller)
 					   .is_shared = true };
 }
 
+void esc_request_show_name(void) {
+	current.name_is_public = true;
+}
+
 void esc_reply_status(fuse_req_t req, int rc) {
+	current.status = rc;
 	current.is_deferred =
 		rc == ESC_PENDING || (rc == ESC_WOULD_BLOCK && current.blocking == ESC_NONBLOCKING);
 	if (current.is_deferred)
@@ -64,14 +73,35 @@ void esc_reply_status(fuse_req_t req, int rc) {
 		fuse_reply_err(req, -esc_errno(rc));
 }
 
+static void dispatch(struct esc_fs *fs, struct esc_slot *slot) {
+	fuse_session_process_buf(
+		fs->session,
+		&(struct fuse_buf){ .mem = slot->request, .size = esc_slot_header(slot)->len });
+}
+
+/* A try that only passes the request to an executor gets no line. */
+static void dispatch_and_trace(struct esc_fs *fs, struct esc_slot *slot) {
+	bool is_first_try = current.blocking == ESC_NONBLOCKING;
+	struct esc_trace trace =
+		esc_trace_begin(fs, slot, is_first_try ? esc_clock_steady() : slot->since);
+	current.status = 0;
+	current.name_is_public = false;
+	dispatch(fs, slot);
+	const char *outcome = esc_debug_outcome(esc_errno(current.status));
+	if (current.is_deferred)
+		outcome = is_first_try ? NULL : "waits for a provider";
+	esc_trace_end(&trace, outcome, current.name_is_public);
+}
+
 /* Returns whether the request was answered. */
 static bool run(struct esc_requests *requests, struct esc_slot *slot, enum esc_blocking blocking) {
 	current.slot = slot;
 	current.blocking = blocking;
 	current.is_deferred = false;
-	fuse_session_process_buf(
-		requests->fs->session,
-		&(struct fuse_buf){ .mem = slot->request, .size = esc_slot_header(slot)->len });
+	if (esc_debug_is_on())
+		dispatch_and_trace(requests->fs, slot);
+	else
+		dispatch(requests->fs, slot);
 	if (!current.is_deferred)
 		esc_slot_clear(slot);
 	return !current.is_deferred;
@@ -87,6 +117,11 @@ static void *work(void *context) {
 		if (item->error == -ECHILD) /* see yield_dir_lock() */
 			fuse_lowlevel_notify_inval_inode(requests->fs->session, item->header.nodeid,
 							 -1, 0);
+		if (item->error && esc_debug_is_on()) {
+			struct esc_trace trace =
+				esc_trace_begin(requests->fs, item->slot, item->slot->since);
+			esc_trace_end(&trace, esc_debug_outcome(item->error), false);
+		}
 		if (item->error)
 			fail(requests, item->slot, item->error);
 		if (item->error || run(requests, item->slot, ESC_BLOCKING))

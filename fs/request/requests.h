@@ -34,6 +34,8 @@ bool esc_request_is_replay(void);
 uint32_t *esc_request_resume_state(void);
 /* Who asks for providers' results, and since when the request has waited for them. */
 struct esc_lease_request esc_request_for_leases(const struct esc_caller *caller);
+/* Allows the debug line to show the name that is looked up: it is no key inside a secret. */
+void esc_request_show_name(void);
 /* Replies with 0 or -errno. If `rc` says to wait, it defers the request instead. */
 void esc_reply_status(fuse_req_t req, int rc);
 

@@ -119,6 +119,7 @@ struct esc_entry {
 	enum esc_dirty dirty : 8;
 	uint8_t role; /* an enum esc_role; it never changes */
 	uint16_t depth;
+	bool is_public; /* its path was last seen to hold no key of a secret; kept only for debug */
 	uint32_t path_len, name_len;
 	char path[]; /* terminated; the name is its end */
 };

@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import socket
+import threading
 from pathlib import Path
 
 from escfs_harness import (
@@ -55,6 +56,23 @@ class Inbox:
             while True:
                 self.received.append(self.socket.recv(1 << 16).decode())
         return self.received
+
+    @contextlib.contextmanager
+    def draining(self):
+        """The kernel queues only a few datagrams, and then makes their sender wait."""
+        done = threading.Event()
+
+        def drain():
+            while not done.wait(0.002):
+                self.messages()
+
+        thread = threading.Thread(target=drain)
+        thread.start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join()
 
 
 # Other tests' mounts are let go, or this copy of them would keep their daemons alive.

@@ -216,6 +216,24 @@ def test_the_background_logs_to_syslog(escfs, machine):
         assert "\n" not in line and PASSWORD not in line
 
 
+def test_debug_in_fstab_logs_to_syslog(machine):
+    def has_logged(text):
+        return [line for line in machine.syslog.messages() if text in line]
+
+    write_fstab(machine, "debug")
+    with machine.syslog.draining():
+        machine.mount(machine.point)
+        machine.kill_worker()
+        assert machine.password() == PASSWORD
+        (line,) = eventually(lambda: has_logged(f"OPEN /{ENV}/@stable/db/password by uid 0"))
+        assert line.startswith("<30>")  # daemon.info
+        machine.mount("-o", "remount,nodebug", machine.point)
+        worker = machine.status()["worker_pid"]
+        assert machine.password() == PASSWORD
+        machine.close()
+    assert not has_logged(f"escfs[{worker}]") and not has_logged(PASSWORD)
+
+
 @pytest.mark.parametrize("source", ["none", "escfs"])
 def test_no_store_is_made_in_a_namesake_of_the_source(escfs, machine, source):
     """mount(8) turns a source into a path if the working directory has one by that name."""

@@ -132,10 +132,9 @@ static int remount(const struct request *request, struct esc_cli *cli, struct es
 		return -EINVAL;
 	}
 	if (!esc_mount_info_matches(&info, request->store, request->options.config, &wanted))
-		return esc_fail(
-			err, -EINVAL,
-			"a remount can change only ttl, stale, offline and audit; unmount, and "
-			"mount again");
+		return esc_fail(err, -EINVAL,
+				"a remount can change only ttl, stale, offline, audit and debug; "
+				"unmount, and mount again");
 	ESC_BUF(changes);
 	for (struct esc_str rest = esc_str_of(request->options.own), word; rest.len;) {
 		esc_str_cut(rest, ',', &word, &rest);

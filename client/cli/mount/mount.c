@@ -1,11 +1,13 @@
 /* escfs mount and unmount. */
 #include <stdlib.h>
+#include <syslog.h>
 
 #include "client/cli/common/client.h"
 #include "client/os/daemon.h"
 #include "client/os/report.h"
 #include "client/providers/rotators/role.h"
 #include "client/remote/esc/conn.h"
+#include "core/base/debug.h"
 #include "core/base/secure.h"
 #include "core/service/rotation/scheduler.h"
 #include "fs/daemon/mountpoint.h"
@@ -21,7 +23,8 @@ static const struct esc_flag_spec options_flag = {
 	.letter = 'o',
 	.value = "OPTS",
 	.help = "such as root=ORG/PROJECT/ENV@TAG,uid=999 or ttl=30s,stale=10m",
-	.choices = "allow_other|audit=strict|audit=lossy|gid=|offline=|ro|root=|stale=|ttl=|uid=",
+	.choices = "allow_other|audit=strict|audit=lossy|debug|gid=|nodebug|offline=|ro|root=|"
+		   "stale=|ttl=|uid=",
 	.repeatable = true
 };
 static const struct esc_flag_spec reload_flag = {
@@ -46,11 +49,19 @@ static int begin_serving(void *context, struct esc_err *err) {
 	return esc_scheduler_start(worker->client.service, &worker->scheduler, err);
 }
 
+static void debug_to_syslog(const char *line) {
+	openlog("escfs", LOG_PID, LOG_DAEMON);
+	syslog(LOG_INFO, "%s", line);
+}
+
 static int work(struct esc_cli *cli, struct esc_mount_options *options, struct esc_err *err) {
 	struct worker worker = {
 		.cli = cli, .client = { .leases = options->leases, .offline = options->offline }
 	};
 	options->directory = cli->operands[0];
+	if (options->debug)
+		esc_debug_sink =
+			esc_cli_switch(cli, &foreground_flag) ? esc_report_log : debug_to_syslog;
 	esc_role_forget_variables();
 	bool is_first = false;
 	int rc = esc_mount_begin_work(&is_first, err);
@@ -126,6 +137,9 @@ static int supervise(struct esc_cli *cli, struct esc_mount_options options, cons
 static int read_options(struct esc_cli *cli, struct esc_mount_options *options,
 			const char **ret_list, struct esc_err *err) {
 	ESC_BUF(list);
+	/* With --reload, -v is about this command, and must not outlast it. */
+	if (esc_debug_is_on() && !esc_cli_switch(cli, &reload_flag))
+		esc_buf_puts(&list, "debug");
 	for (size_t i = 0; i < cli->flag_count; i++)
 		if (cli->flags[i].spec == &options_flag)
 			esc_buf_printf(&list, "%s%s", list.len ? "," : "", cli->flags[i].value);

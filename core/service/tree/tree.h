@@ -74,6 +74,7 @@ struct esc_search {
 	struct esc_lease_request lease_request;
 	const struct esc_caller *effective_caller; /* as in struct esc_open_check */
 	struct esc_mount_location site;
+	bool wants_secret_tail; /* sets the file's `secret_tail` even without a caller */
 };
 
 static inline bool esc_search_opens(const struct esc_search *search) {

@@ -172,7 +172,8 @@ static int walk_env(struct esc_walk *walk) {
 		return rc;
 	walk->file->takes_rwx = esc_revision_takes_rwx(walk->file->record, walk->file->revision);
 	rc = walk_values(walk);
-	if (walk->keys.len && walk->search->lease_request.caller)
+	if (walk->keys.len &&
+	    (walk->search->lease_request.caller || walk->search->wants_secret_tail))
 		esc_walk_hide_secret_keys(walk);
 	return rc;
 }
