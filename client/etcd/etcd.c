@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "client/etcd/commit.h"
+#include "client/etcd/feed.h"
 #include "client/etcd/gateway.h"
-#include "client/etcd/watcher.h"
 #include "core/base/lock.h"
 
 /* A command asks for changes before each step. Without a watch, one answer serves this long. */

@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "client/etcd/wire.h"
+#include "client/etcd/gateway.h"
 
 enum {
 	ESC_ETCD_FEED_LENGTH = 1024
@@ -57,3 +57,19 @@ void esc_etcd_feed_set_failure(struct esc_etcd_feed *feed, int failure,
 int esc_etcd_feed_read(struct esc_etcd_feed *feed, uint64_t since, struct esc_arena *arena,
 		       struct esc_changed_keys *ret, struct esc_err *err);
 int esc_etcd_feed_listen(struct esc_etcd_feed *feed, struct esc_err *err);
+
+/* watcher.c: keeping the feed current. The gateway and the feed must outlive a watcher. */
+
+struct esc_watcher;
+
+/* Asks etcd for the position of the feed. */
+int esc_etcd_position(struct esc_gateway *gateway, uint64_t *ret, struct esc_err *err);
+
+/* Returns once the feed has reached this process's own commit, with or without the watch. */
+void esc_etcd_feed_sync(struct esc_gateway *gateway, struct esc_etcd_feed *feed, uint64_t position);
+
+/* Reads of the feed fail once etcd refuses a probe, or has been unreachable for `offline`. */
+int esc_watcher_start(struct esc_gateway *gateway, struct esc_etcd_feed *feed, int64_t offline,
+		      struct esc_watcher **ret, struct esc_err *err);
+/* Accepts NULL. */
+void esc_watcher_stop(struct esc_watcher *watcher);

@@ -1,4 +1,6 @@
-#include "client/etcd/watcher.h"
+/* A thread that keeps the feed current with an etcd watch. A dead watch can stay silent for ever,
+ * so the thread also probes the feed's position now and then, which is how it notices an outage. */
+#include "client/etcd/feed.h"
 
 #include <inttypes.h>
 #include <poll.h>

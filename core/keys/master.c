@@ -5,18 +5,37 @@
 #include <stdlib.h>
 
 #include "core/base/buf.h"
+#include "core/base/digest.h"
 #include "core/base/lock.h"
-#include "core/keys/keycache.h"
+#include "core/base/secure.h"
 
 /* A label is this, the generation, a space, the id and a newline. */
 #define LABEL_START "escfs key "
+
+enum {
+	CACHED_KEYS_MAX = 1024
+};
+
+struct cached_key {
+	struct esc_digest purpose, wrapped;
+	int64_t expires; /* 0 in a free slot */
+	struct esc_key key;
+};
+
+/* Keys that a key service has unwrapped, in locked memory. Times are on the steady clock. */
+struct cache {
+	pthread_mutex_t mutex;
+	struct cached_key *keys; /* NULL until the first put */
+};
+
+#define CACHE_BYTES (CACHED_KEYS_MAX * sizeof(struct cached_key))
 
 struct esc_master {
 	esc_master_keyring_loader *load;
 	const void *context;
 	pthread_mutex_t mutex; /* guards the next field */
 	struct esc_master_keyring *ring;
-	struct esc_keycache cache;
+	struct cache cache;
 };
 
 static struct esc_str take_label(struct esc_str wrapped, struct esc_key_label *ret) {
@@ -115,7 +134,7 @@ int esc_master_new(esc_master_keyring_loader *loader, const void *context, struc
 	*master = (struct esc_master){ .load = loader,
 				       .context = context,
 				       .mutex = PTHREAD_MUTEX_INITIALIZER,
-				       .cache = { PTHREAD_MUTEX_INITIALIZER } };
+				       .cache.mutex = PTHREAD_MUTEX_INITIALIZER };
 	int rc = load(master, err);
 	if (rc < 0)
 		free(master);
@@ -128,7 +147,7 @@ void esc_master_free(struct esc_master *master) {
 	if (!master)
 		return;
 	release_keyring(master->ring);
-	esc_keycache_done(&master->cache);
+	esc_secure_free(master->cache.keys, CACHE_BYTES);
 	free(master);
 }
 
@@ -213,19 +232,62 @@ int esc_master_find(struct esc_master *master, struct esc_str purpose, struct es
 	return search(ret, purpose, wrapped, ret_key, err);
 }
 
+static bool cache_get(struct cache *cache, struct esc_str purpose, struct esc_str wrapped,
+		      struct esc_key *ret) {
+	ESC_LOCKED(&cache->mutex);
+	if (!cache->keys)
+		return false;
+	const struct esc_digest of_purpose = esc_digest_of(purpose),
+				of_wrapped = esc_digest_of(wrapped);
+	int64_t now = esc_clock_steady();
+	for (size_t i = 0; i < CACHED_KEYS_MAX; i++) {
+		const struct cached_key *it = &cache->keys[i];
+		if (it->expires > now && esc_digest_eq(&it->wrapped, &of_wrapped) &&
+		    esc_digest_eq(&it->purpose, &of_purpose)) {
+			*ret = it->key;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A full cache drops the key that expires first. */
+static void cache_put(struct cache *cache, struct esc_str purpose, struct esc_str wrapped,
+		      const struct esc_key *key, int64_t expires) {
+	ESC_LOCKED(&cache->mutex);
+	if (!cache->keys) {
+		cache->keys = esc_secure_alloc(CACHE_BYTES);
+		if (!cache->keys)
+			return;
+		memset(cache->keys, 0, CACHE_BYTES);
+	}
+	struct cached_key *slot = cache->keys;
+	for (size_t i = 1; i < CACHED_KEYS_MAX; i++)
+		if (cache->keys[i].expires < slot->expires)
+			slot = &cache->keys[i];
+	*slot = (struct cached_key){ .purpose = esc_digest_of(purpose),
+				     .wrapped = esc_digest_of(wrapped),
+				     .expires = expires };
+	slot->key = *key;
+}
+
 int esc_master_unwrap(struct esc_master *master, struct esc_str purpose, struct esc_str wrapped,
 		      struct esc_key *ret, struct esc_err *err) {
-	if (esc_keycache_get(&master->cache, purpose, wrapped, ret))
+	if (cache_get(&master->cache, purpose, wrapped, ret))
 		return 0;
 	ESC_CHOICE(choice);
 	int64_t asked = esc_clock_steady();
 	int rc = esc_master_find(master, purpose, wrapped, ret, &choice, err);
 	if (rc == 0 && choice.wrapper->lifetime)
-		esc_keycache_put(&master->cache, purpose, wrapped, ret,
-				 asked + choice.wrapper->lifetime);
+		cache_put(&master->cache, purpose, wrapped, ret, asked + choice.wrapper->lifetime);
 	return rc;
 }
 
 void esc_master_forget(struct esc_master *master, bool all) {
-	esc_keycache_expire(&master->cache, all ? INT64_MAX : esc_clock_steady());
+	struct cache *cache = &master->cache;
+	int64_t time = all ? INT64_MAX : esc_clock_steady();
+	ESC_LOCKED(&cache->mutex);
+	for (size_t i = 0; cache->keys && i < CACHED_KEYS_MAX; i++)
+		if (cache->keys[i].expires <= time)
+			explicit_bzero(&cache->keys[i], sizeof(cache->keys[i]));
 }

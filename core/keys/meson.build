@@ -4,7 +4,6 @@ keys = declare_dependency(
   link_with: static_library(
     'keys',
     'key.c',
-    'keycache.c',
     'keyfile.c',
     'master.c',
     dependencies: keys_needs,
