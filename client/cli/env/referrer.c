@@ -85,7 +85,7 @@ static int list_referrers(struct esc_cli *cli, struct esc_err *err) {
 	struct esc_name name;
 	struct esc_referrers list = { 0 };
 	struct esc_err damage = { 0 };
-	uint32_t limit;
+	uint32_t limit = 0;
 	int json = esc_wants_json(cli, err);
 	int rc = json < 0 ? json : read_limit(cli, &limit, err);
 	if (rc == 0)
