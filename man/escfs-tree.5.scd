@@ -281,7 +281,8 @@ file. Bind directories where you can, because a bound file has these limits:
 - The file keeps one inode for all its contents. After a change, the next open waits
   up to 200 ms for other descriptors to close.
 - A descriptor that is still open after that keeps its bytes if the size is
-  unchanged, and otherwise fails with ESTALE. Until it is closed, newer descriptors
+  unchanged, and otherwise fails with ESTALE, or with SIGBUS in a mapping. Until it is
+  closed, newer descriptors
   can read the file but cannot map it (ENODEV, or SIGBUS in a private mapping).
 - After a change, the bound file cannot be the source of another bind mount.
 

@@ -24,17 +24,17 @@ static void reply_part(fuse_req_t req, struct esc_str bytes, size_t size, off_t 
 	fuse_reply_buf(req, bytes.ptr, size);
 }
 
-static int64_t growth_since_open(struct esc_table *table, const struct esc_handle *handle) {
+static bool size_has_changed(struct esc_table *table, const struct esc_handle *handle) {
 	ESC_LOCKED(&table->mutex);
 	const struct esc_inode *inode = esc_at(table, handle->inode);
 	if (!inode->pinned || handle->buffer || inode->state.type != ESC_REGULAR)
-		return 0;
-	return (int64_t)inode->state.size - (int64_t)esc_blob_bytes(table, handle->opened).len;
+		return false;
+	return inode->state.size != esc_blob_bytes(table, handle->opened).len;
 }
 
 int esc_check_handle_size(struct esc_fs *fs, const struct fuse_file_info *info) {
 	const struct esc_handle *handle = esc_at(&fs->table, (esc_offset)info->fh);
-	return handle && growth_since_open(&fs->table, handle) ? -ESTALE : 0;
+	return handle && size_has_changed(&fs->table, handle) ? -ESTALE : 0;
 }
 
 void esc_fuse_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
@@ -53,7 +53,7 @@ void esc_fuse_read(fuse_req_t req, fuse_ino_t id, size_t size, off_t offset,
 	bool would_mix_pages = handle->bypasses_cache && !info->lock_owner;
 	if (!handle->opened)
 		esc_reply_status(req, -EIO);
-	else if (would_mix_pages || growth_since_open(table, handle) < 0)
+	else if (would_mix_pages || size_has_changed(table, handle))
 		esc_reply_status(req, -ESTALE);
 	else
 		reply_part(req, esc_blob_bytes(table, handle->opened), size, offset);

@@ -3,6 +3,8 @@
 import errno
 import mmap
 import os
+import signal
+import subprocess
 import sys
 
 import pytest
@@ -46,6 +48,15 @@ def test_it_fails_if_the_size_has_changed(escfs, file, new):
         escfs.edit(ENV, define(a=new))
         assert (file.read_text(), file.stat().st_size) == (new, len(new))
         assert errno_of(held.read, 8) == errno.ESTALE
+
+
+def test_its_mapping_is_not_padded_to_the_new_size(escfs, file):
+    script = "import mmap; print(mmap.mmap(0, 0, prot=mmap.PROT_READ)[:])"
+    with file.open("rb", buffering=0) as held:
+        escfs.edit(ENV, define(a="B" * 32))
+        assert file.read_text() == "B" * 32
+        mapper = subprocess.run([sys.executable, "-c", script], stdin=held, capture_output=True)
+    assert (mapper.returncode, mapper.stdout) == (-signal.SIGBUS, b"")
 
 
 @pytest.mark.parametrize("sharing", ["mmap.MAP_SHARED", "mmap.MAP_PRIVATE"])
