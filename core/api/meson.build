@@ -37,7 +37,6 @@ api = declare_dependency(
     'esc/unknown_inputs.c',
     'esc/version.c',
     'http/throttle.c',
-    'http/workers.c',
     'rpc/names.c',
     'rpc/orders.c',
     'rpc/protocol.c',

@@ -23,6 +23,7 @@ base = declare_dependency(
     'str.c',
     'suggest.c',
     'thread.c',
+    'thread_pool.c',
     'utf8.c',
     'uuid.c',
     include_directories: top,

@@ -55,7 +55,6 @@ service = declare_dependency(
     'provider/provider.c',
     'provider/resolve.c',
     'provider/result.c',
-    'provider/runner.c',
     'rotation/cron.c',
     'rotation/history.c',
     'rotation/journal.c',

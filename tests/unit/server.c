@@ -3,12 +3,13 @@
 
 #include "core/api/http/throttle.h"
 #include "core/api/rpc/protocol.h"
+#include "core/base/thread_pool.h"
 #include "core/model/user.h"
 #include "tests/unit/check.h"
 
 TEST(many_addresses_do_not_free_one_that_is_held_back) {
 	static struct esc_throttle throttle = { PTHREAD_MUTEX_INITIALIZER };
-	const esc_lane guilty = esc_lane_of(ESC_LANE_ADDRESS, 0), passing = guilty + 1;
+	const uint64_t guilty = esc_queue_key(ESC_QUEUE_ADDRESS, 0), passing = guilty + 1;
 	int64_t now = ESC_SECOND;
 	for (int i = 0; i < ESC_FAILED_LOGINS_MAX; i++)
 		CHECK(!esc_throttle_count(&throttle, guilty, now).wait);
@@ -39,16 +40,19 @@ static void pass_gate(struct esc_task *task) {
 }
 
 /* Offers more tasks than can run, and returns how many run once `running` have begun. */
-static size_t threads_for(size_t lanes, size_t running) {
-	static struct esc_workers workers;
+static size_t threads_for(size_t keys, size_t running) {
+	static struct esc_thread_pool workers;
 	static struct esc_task tasks[2 * ESC_THREADS_MAX];
 	struct gate gate = { 0 };
 	CHECK(sem_init(&gate.arrived, 0, 0) == 0 && sem_init(&gate.open, 0, 0) == 0);
-	CHECK(esc_workers_start(&workers, &(struct esc_err){ 0 }) == 0);
+	esc_thread_pool_init(&workers, ESC_THREADS_MAX, ESC_USER_THREADS_MAX);
+	CHECK(esc_thread_pool_attach(&workers, &(struct esc_err){ 0 }) == 0);
 	for (size_t i = 0; i < ESC_COUNT(tasks); i++) {
-		tasks[i] = (struct esc_task){ esc_lane_of(ESC_LANE_USER, i % lanes), wait_at_gate,
-					      pass_gate, &gate };
-		esc_workers_add(&workers, &tasks[i]);
+		tasks[i] = (struct esc_task){ .key = esc_queue_key(ESC_QUEUE_USER, i % keys),
+					      .run = wait_at_gate,
+					      .finish = pass_gate,
+					      .context = &gate };
+		(void)esc_thread_pool_add(&workers, &tasks[i]);
 	}
 	for (size_t i = 0; i < running; i++)
 		sem_wait(&gate.arrived);
@@ -60,12 +64,31 @@ static size_t threads_for(size_t lanes, size_t running) {
 	pthread_mutex_unlock(&workers.mutex);
 	for (size_t i = 0; i < ESC_COUNT(tasks); i++)
 		sem_post(&gate.open);
-	esc_workers_stop(&workers);
+	esc_thread_pool_stop(&workers);
 	CHECK(gate.finished == ESC_COUNT(tasks));
 	return count;
 }
 
-TEST(threads_are_bounded_for_a_lane_and_for_all) {
+static void count_task(struct esc_task *task) {
+	++*(atomic_size_t *)task->context;
+}
+
+TEST(a_pool_with_no_event_loop_finishes_its_own_tasks) {
+	static struct esc_task tasks[1000];
+	struct esc_thread_pool pool;
+	atomic_size_t calls = 0;
+	esc_thread_pool_init(&pool, 8, 2);
+	for (size_t i = 0; i < ESC_COUNT(tasks); i++) {
+		tasks[i] = (struct esc_task){
+			.key = i % 7, .run = count_task, .finish = count_task, .context = &calls
+		};
+		CHECK(esc_thread_pool_add(&pool, &tasks[i]) == 0);
+	}
+	esc_thread_pool_stop(&pool);
+	CHECK(calls == 2 * ESC_COUNT(tasks) && pool.count == 0);
+}
+
+TEST(threads_are_bounded_for_a_key_and_for_all) {
 	CHECK(threads_for(1, ESC_USER_THREADS_MAX) == ESC_USER_THREADS_MAX);
 	CHECK(threads_for(ESC_THREADS_MAX, ESC_THREADS_MAX) == ESC_THREADS_MAX);
 }

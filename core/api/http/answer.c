@@ -116,14 +116,14 @@ static bool log_in(struct esc_pending_request *request) {
 	return true;
 }
 
-/* A request that queues keeps its connection, so a crowded server lets no lane have a long queue.
+/* A request that queues keeps its connection, so a crowded server lets no key have a long queue.
  */
-static int take_turn(struct esc_pending_request *request, esc_lane lane, struct esc_err *err) {
+static int take_turn(struct esc_pending_request *request, uint64_t key, struct esc_err *err) {
 	struct esc_server *server = request->connection->server;
 	size_t quarter = (server->connections_max + 3) / 4;
 	bool is_crowded = server->counters.connections > server->connections_max - quarter;
-	int rc = esc_workers_change_lane(&server->workers, &request->task, lane,
-					 is_crowded ? quarter : SIZE_MAX);
+	int rc = esc_thread_pool_rekey(&server->workers, &request->task, key,
+				       is_crowded ? quarter : SIZE_MAX);
 	return rc == ESC_OVERLOADED
 		       ? esc_fail(err, rc, "too many requests like this one wait their turn")
 		       : rc;
@@ -138,7 +138,7 @@ static int route(struct esc_pending_request *request, struct esc_err *err) {
 	if (rc == 0 && (exchange->reply.failed || exchange->arena->exhausted))
 		return esc_fail_memory(err);
 	if (rc == 0 && exchange->reply.len > ESC_SMALL_REPLY_BYTES)
-		request->task.seat = &request->connection->seat;
+		request->task.reservation = &request->connection->reservation;
 	return rc;
 }
 
@@ -160,7 +160,7 @@ static int route_within_budget(struct esc_pending_request *request, struct esc_e
 	}
 	if (rc != 0) /* free the memory before another may take it */
 		start_afresh(request);
-	if (rc == 0 && request->task.seat)
+	if (rc == 0 && request->task.reservation)
 		request->meter = meter;
 	else
 		esc_meter_release(&meter);
@@ -191,8 +191,8 @@ void esc_pending_request_run(struct esc_task *task) {
 		return;
 	struct esc_err err = { 0 };
 	int rc = take_turn(request,
-			   is_public ? esc_lane_of(ESC_LANE_PUBLIC, 0)
-				     : esc_lane_of(ESC_LANE_USER, request->caller.uid),
+			   is_public ? esc_queue_key(ESC_QUEUE_PUBLIC, 0)
+				     : esc_queue_key(ESC_QUEUE_USER, request->caller.uid),
 			   &err);
 	if (rc == ESC_PENDING)
 		return;

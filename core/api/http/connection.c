@@ -14,7 +14,7 @@ enum {
 void esc_connection_release(struct esc_connection *connection) {
 	if (--connection->holders)
 		return;
-	esc_workers_vacate(&connection->server->workers, &connection->seat);
+	esc_thread_pool_release(&connection->server->workers, &connection->reservation);
 	esc_meter_release(&connection->meter);
 	if (connection->timer)
 		esc_ev.event_free(connection->timer);
@@ -75,7 +75,7 @@ void esc_connection_enter(struct esc_connection *connection, enum esc_phase phas
 		esc_upload_end(connection);
 	if (phase != ESC_IDLE)
 		return;
-	esc_workers_vacate(&server->workers, &connection->seat);
+	esc_thread_pool_release(&server->workers, &connection->reservation);
 	esc_meter_release(&connection->meter);
 	TAILQ_REMOVE(&server->connections, connection, link);
 	TAILQ_INSERT_TAIL(&server->connections, connection, link);
@@ -106,17 +106,17 @@ static enum loss loss_of(const struct esc_connection *connection) {
 
 /* A newcomer takes the place of another, or else idle and slow ones would shut it out. Past the
  * limit for a peer, that is one of the same peer, and no user's request is given up for it. */
-static bool make_room(struct esc_server *server, esc_lane peer) {
+static bool make_room(struct esc_server *server, uint64_t peer) {
 	size_t count = 0;
 	struct esc_connection *each, *victim = NULL;
 	TAILQ_FOREACH (each, &server->connections, link)
-		count += each->remote.lane == peer;
+		count += each->remote.key == peer;
 	bool is_greedy = count >= server->options->peer_connections_max;
 	if (!is_greedy && server->counters.connections < server->connections_max)
 		return true;
 	enum loss least = is_greedy ? A_REQUEST : TOO_MUCH;
 	TAILQ_FOREACH (each, &server->connections, link)
-		if ((!is_greedy || each->remote.lane == peer) && loss_of(each) < least) {
+		if ((!is_greedy || each->remote.key == peer) && loss_of(each) < least) {
 			least = loss_of(each);
 			victim = each;
 		}
@@ -130,7 +130,7 @@ static bool adopt(struct esc_connection *connection, struct evhttp_connection *h
 	int fd = esc_ev.bufferevent_getfd(connection->stream);
 	if (server->is_stopping || (size_t)fd >= server->fd_limit ||
 	    !esc_remote_identify(fd, &connection->arena, &connection->remote) ||
-	    !make_room(server, connection->remote.lane) ||
+	    !make_room(server, connection->remote.key) ||
 	    !esc_ev.evbuffer_add_cb(esc_ev.bufferevent_get_input(connection->stream), on_bytes,
 				    connection))
 		return false;

@@ -9,7 +9,7 @@
 static int refuse(struct esc_server *server, const struct esc_remote *remote, bool may_hold_back,
 		  const char *reason, int64_t *ret_wait, struct esc_err *err) {
 	struct esc_verdict verdict =
-		esc_throttle_count(&server->throttle, remote->lane, esc_clock_steady());
+		esc_throttle_count(&server->throttle, remote->key, esc_clock_steady());
 	server->counters.failed_logins++;
 	*ret_wait = may_hold_back ? verdict.wait : 0;
 	if (verdict.is_noteworthy) {

@@ -54,7 +54,7 @@ static bool identify_local(int fd, struct esc_arena *arena, struct esc_remote *r
 	struct ucred peer;
 	if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) }) < 0)
 		return false;
-	*ret = (struct esc_remote){ .lane = esc_lane_of(ESC_LANE_USER, peer.uid),
+	*ret = (struct esc_remote){ .key = esc_queue_key(ESC_QUEUE_USER, peer.uid),
 				    .is_local = true,
 				    .caller = {
 					    .uid = peer.uid, .gid = peer.gid, .pid = peer.pid } };
@@ -89,6 +89,6 @@ bool esc_remote_identify(int fd, struct esc_arena *arena, struct esc_remote *ret
 	bool is_v4 = address.any.sa_family == AF_INET;
 	const void *bytes = is_v4 ? (void *)&address.v4.sin_addr : (void *)&address.v6.sin6_addr;
 	uint64_t hash = esc_str_hash((struct esc_str){ bytes, is_v4 ? 4 : 8 });
-	*ret = (struct esc_remote){ .lane = esc_lane_of(ESC_LANE_ADDRESS, hash) };
+	*ret = (struct esc_remote){ .key = esc_queue_key(ESC_QUEUE_ADDRESS, hash) };
 	return inet_ntop(address.any.sa_family, bytes, ret->address, sizeof(ret->address));
 }

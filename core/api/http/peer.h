@@ -3,11 +3,23 @@
 
 #include <netinet/in.h>
 
-#include "core/api/http/workers.h"
+#include "core/api/http/server.h"
+
+/* What a key of the server's thread pool stands for. */
+enum esc_queue_kind {
+	ESC_QUEUE_PUBLIC,
+	ESC_QUEUE_MAINTENANCE,
+	ESC_QUEUE_USER,
+	ESC_QUEUE_ADDRESS,
+};
+
+static inline uint64_t esc_queue_key(enum esc_queue_kind kind, uint64_t number) {
+	return (uint64_t)kind << 56 | (number & ((UINT64_C(1) << 56) - 1));
+}
 
 struct esc_remote {
 	/* The same for all that count as one: a local user, an IPv4 address or an IPv6 /64. */
-	esc_lane lane;
+	uint64_t key;
 	char address[INET6_ADDRSTRLEN + 16];
 	bool is_local;
 	/* It is in a container, so its credentials say nothing of who it is here. */

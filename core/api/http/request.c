@@ -66,7 +66,7 @@ static void submit(struct esc_pending_request *request) {
 	struct esc_server *server = request->connection->server;
 	request->changes_seen = server->news;
 	request->exchange.is_overdue |= server->is_stopping || esc_clock_steady() >= request->due;
-	esc_workers_add(&server->workers, &request->task);
+	(void)esc_thread_pool_add(&server->workers, &request->task);
 }
 
 static void unpark(struct esc_pending_request *request) {
@@ -147,7 +147,7 @@ void esc_pending_request_take(struct evhttp_request *http, void *context) {
 	*request = (struct esc_pending_request){
 		.connection = connection,
 		.http = http,
-		.task = { .lane = connection->remote.lane,
+		.task = { .key = connection->remote.key,
 			  .run = esc_pending_request_run,
 			  .finish = finish,
 			  .context = request },

@@ -79,7 +79,7 @@ static void on_tick(evutil_socket_t fd, short what, void *context) {
 			esc_ev.event_base_loopbreak(server->base);
 	} else if (!run->are_chores_running) {
 		run->are_chores_running = true;
-		esc_workers_add(&server->workers, &run->chores);
+		(void)esc_thread_pool_add(&server->workers, &run->chores);
 	}
 }
 
@@ -89,7 +89,7 @@ static void begin_to_stop(struct run *run) {
 	for (size_t i = 0; i < run->listener_count; i++)
 		esc_ev.evconnlistener_disable(run->listeners[i]);
 	esc_doors_close(&run->doors);
-	esc_workers_ignore_seats(&run->server.workers);
+	esc_thread_pool_ignore_reservations(&run->server.workers);
 	esc_inquiries_wake(&run->server);
 	tick_every(run, STOPPING_TICK);
 }
@@ -122,7 +122,7 @@ static void on_changes(evutil_socket_t fd, short what, void *context) {
 
 static void on_work_done(evutil_socket_t fd, short what, void *context) {
 	(void)fd, (void)what;
-	esc_workers_collect(&((struct run *)context)->server.workers);
+	esc_thread_pool_collect(&((struct run *)context)->server.workers);
 }
 
 /* Out of descriptors, most likely. The loop would spin, and its next turn closes some. */
@@ -235,11 +235,12 @@ static int start(struct run *run, struct esc_err *err) {
 	pthread_mutex_init(&server->throttle.mutex, NULL);
 	esc_budget_init(&server->budget);
 	run->signals = run->news = -1;
-	run->chores = (struct esc_task){ .lane = esc_lane_of(ESC_LANE_CHORES, 0),
+	run->chores = (struct esc_task){ .key = esc_queue_key(ESC_QUEUE_MAINTENANCE, 0),
 					 .run = do_chores,
 					 .finish = end_chores,
 					 .context = run };
-	int rc = esc_workers_start(&server->workers, err);
+	esc_thread_pool_init(&server->workers, ESC_THREADS_MAX, ESC_USER_THREADS_MAX);
+	int rc = esc_thread_pool_attach(&server->workers, err);
 	if (rc != 0)
 		return rc;
 	server->sessions = esc_sessions_new();
@@ -278,7 +279,7 @@ static void end(struct run *run) {
 			esc_ev.event_free(run->events[i]);
 	if (run->tick)
 		esc_ev.event_free(run->tick);
-	esc_workers_stop(&server->workers);
+	esc_thread_pool_stop(&server->workers);
 	esc_connections_close(server, true);
 	if (run->plain)
 		esc_ev.evhttp_free(run->plain);

@@ -6,6 +6,7 @@
 #include "core/api/http/peer.h"
 #include "core/api/http/throttle.h"
 #include "core/base/budget.h"
+#include "core/base/thread_pool.h"
 #include "core/service/token/login.h"
 
 enum esc_phase {
@@ -42,8 +43,8 @@ struct esc_connection {
 	uid_t sender;                    /* of a large one */
 	char token[ESC_TOKEN_BYTES + 1]; /* the first in its bytes */
 	struct esc_vetting *vetting;
-	struct esc_seat seat;   /* of a large reply */
-	struct esc_meter meter; /* what that reply holds of the budget */
+	struct esc_reservation reservation; /* of a large reply */
+	struct esc_meter meter;             /* what that reply holds of the budget */
 };
 
 /* A request, from when it has been read until its reply is on its way. */
@@ -75,7 +76,7 @@ struct esc_server {
 	const struct esc_server_options *options;
 	struct esc_service *service;
 	struct esc_sessions *sessions;
-	struct esc_workers workers;
+	struct esc_thread_pool workers;
 	struct esc_throttle throttle;
 	struct esc_budget budget;
 	struct esc_counters counters;

@@ -6,7 +6,7 @@ enum {
 	PLACES_PER_ADDRESS = 8
 };
 
-static uint64_t count(struct esc_tally *tally, esc_lane address, int64_t now) {
+static uint64_t count(struct esc_tally *tally, uint64_t address, int64_t now) {
 	if (tally->address != address || tally->ends <= now)
 		*tally =
 			(struct esc_tally){ .address = address, .ends = now + ESC_THROTTLE_WINDOW };
@@ -18,7 +18,7 @@ static uint64_t weight(const struct esc_tally *tally, int64_t now) {
 }
 
 /* When the table is full, the address with the fewest failures is forgotten. */
-static struct esc_tally *place_of(struct esc_throttle *throttle, esc_lane address, int64_t now) {
+static struct esc_tally *place_of(struct esc_throttle *throttle, uint64_t address, int64_t now) {
 	struct esc_tally *lightest = &throttle->addresses[address % ESC_THROTTLE_ADDRESSES];
 	for (size_t i = 0; i < PLACES_PER_ADDRESS; i++) {
 		struct esc_tally *tally =
@@ -31,7 +31,7 @@ static struct esc_tally *place_of(struct esc_throttle *throttle, esc_lane addres
 	return lightest;
 }
 
-struct esc_verdict esc_throttle_count(struct esc_throttle *throttle, esc_lane address,
+struct esc_verdict esc_throttle_count(struct esc_throttle *throttle, uint64_t address,
 				      int64_t now) {
 	ESC_LOCKED(&throttle->mutex);
 	struct esc_tally *tally = place_of(throttle, address, now);

@@ -1,7 +1,9 @@
 /* Counts failed logins by address, in a table of fixed size. Threads may share it. */
 #pragma once
 
-#include "core/api/http/workers.h"
+#include <pthread.h>
+
+#include "core/api/http/peer.h"
 
 #define ESC_THROTTLE_WINDOW (60 * ESC_SECOND)
 
@@ -12,7 +14,7 @@ enum {
 };
 
 struct esc_tally {
-	esc_lane address;
+	uint64_t address;
 	int64_t ends;
 	uint64_t count;
 };
@@ -28,4 +30,4 @@ struct esc_verdict {
 };
 
 /* Counts one more failure, at that time on the steady clock. */
-struct esc_verdict esc_throttle_count(struct esc_throttle *throttle, esc_lane address, int64_t now);
+struct esc_verdict esc_throttle_count(struct esc_throttle *throttle, uint64_t address, int64_t now);

@@ -96,7 +96,7 @@ static bool start_vetting(struct esc_connection *connection) {
 	struct esc_vetting *vetting = esc_secure_alloc(sizeof(*vetting));
 	if (!vetting)
 		return false;
-	*vetting = (struct esc_vetting){ .task = { .lane = connection->remote.lane,
+	*vetting = (struct esc_vetting){ .task = { .key = connection->remote.key,
 						   .run = vet,
 						   .finish = act_on_verdict,
 						   .context = vetting },
@@ -105,7 +105,7 @@ static bool start_vetting(struct esc_connection *connection) {
 	connection->holders++;
 	connection->vetting = vetting;
 	connection->bulk = ESC_VETTING;
-	esc_workers_add(&connection->server->workers, &vetting->task);
+	(void)esc_thread_pool_add(&connection->server->workers, &vetting->task);
 	return true;
 }
 

@@ -5,7 +5,7 @@
 #include "core/base/limits.h"
 #include "core/base/lock.h"
 #include "core/base/map.h"
-#include "core/service/provider/runner.h"
+#include "core/base/thread_pool.h"
 
 #define BACKOFF_MIN ESC_SECOND
 #define BACKOFF_MAX (30 * ESC_SECOND)
@@ -36,6 +36,12 @@ struct lease {
 	struct lease *older, *newer;
 };
 
+enum {
+	/* Calls that run at once: in all, and for one environment, whose providers may hang. */
+	CALLS_MAX = 256,
+	ENVIRONMENT_CALLS_MAX = 32,
+};
+
 struct esc_leases {
 	struct esc_lease_terms terms;
 	struct esc_lease_hooks hooks;
@@ -44,7 +50,7 @@ struct esc_leases {
 	pthread_mutex_t mutex;
 	pthread_cond_t progress;
 	_Atomic uint64_t ended;
-	struct esc_runner runner;
+	struct esc_thread_pool pool;
 	struct esc_map by_key;
 	struct lease *oldest, *newest; /* by their last call */
 	size_t bytes;
@@ -52,7 +58,7 @@ struct esc_leases {
 
 /* A call, with its own copy of everything: whoever asked may be gone before it ends. */
 struct job {
-	struct esc_job job;
+	struct esc_task task;
 	struct esc_leases *leases;
 	struct lease *lease;
 	int64_t flushed;
@@ -68,7 +74,7 @@ struct esc_leases *esc_leases_new(struct esc_lease_terms terms, struct esc_lease
 		return NULL;
 	leases->terms = terms;
 	leases->hooks = hooks;
-	leases->runner.mutex = &leases->mutex;
+	esc_thread_pool_init(&leases->pool, CALLS_MAX, ENVIRONMENT_CALLS_MAX);
 	pthread_mutex_init(&leases->mutex, NULL);
 	pthread_cond_init(&leases->progress, NULL);
 	return leases;
@@ -233,13 +239,14 @@ static bool end_logins_of(const struct job *refused) {
 
 /* Calls */
 
-static void free_job(struct job *job) {
+static void free_job(struct esc_task *task) {
+	struct job *job = (struct job *)task;
 	esc_arena_done(&job->arena);
 	free(job);
 }
 
-static void run(struct esc_job *base) {
-	struct job *job = (struct job *)base;
+static void run(struct esc_task *task) {
+	struct job *job = (struct job *)task;
 	struct esc_leases *leases = job->leases;
 	struct esc_err err = { 0 }, objection = { 0 };
 	int rc = leases->abandoned
@@ -262,7 +269,6 @@ static void run(struct esc_job *base) {
 	leases->ended++;
 	pthread_cond_broadcast(&leases->progress);
 	pthread_mutex_unlock(&leases->mutex);
-	free_job(job);
 	if (leases->hooks.ended)
 		leases->hooks.ended(leases->hooks.service, rc < 0);
 }
@@ -304,15 +310,16 @@ static int start(struct esc_leases *leases, struct lease *lease, const struct es
 	struct job *job = calloc(1, sizeof(*job));
 	if (!job)
 		return -ENOMEM;
-	*job = (struct job){ .job = { .owner = call->declarer.id, .run = run },
+	*job = (struct job){ .task = { .run = run, .finish = free_job },
 			     .leases = leases,
 			     .lease = lease,
 			     .flushed = lease->flushed,
 			     .since = lease_request->since };
+	memcpy(&job->task.key, &call->declarer.id, sizeof(job->task.key)); /* ids are random */
 	copy_call(job, call, lease_request);
 	job->call.has_fallback = !lease->failures && may_serve_stale(lease, esc_clock_steady());
-	if (job->arena.exhausted || esc_runner_add(&leases->runner, &job->job) < 0) {
-		free_job(job);
+	if (job->arena.exhausted || esc_thread_pool_add(&leases->pool, &job->task) < 0) {
+		free_job(&job->task);
 		return -ENOMEM;
 	}
 	lease->is_running = true;
@@ -420,9 +427,10 @@ void esc_leases_visit(struct esc_leases *leases,
 }
 
 void esc_leases_abandon(struct esc_leases *leases) {
+	pthread_mutex_lock(&leases->mutex); /* so that no call is being added */
 	leases->abandoned = true;
-	ESC_LOCKED(&leases->mutex);
-	esc_runner_finish(&leases->runner);
+	pthread_mutex_unlock(&leases->mutex);
+	esc_thread_pool_stop(&leases->pool);
 }
 
 void esc_leases_free(struct esc_leases **leases) {
