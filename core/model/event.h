@@ -5,6 +5,7 @@
 #include <sys/types.h>
 #include <unistd.h>
 
+#include "core/base/arena.h"
 #include "core/base/clock.h"
 #include "core/model/id.h"
 
@@ -21,7 +22,8 @@ struct esc_event {
 	gid_t gid;
 	pid_t pid;
 	uint32_t revision; /* 0 if none applies */
-	struct esc_str exe;
+	/* A program on the host, or else the address of a request and the name of its token. */
+	struct esc_str exe, address, token;
 	struct esc_str path; /* in the tree */
 	struct esc_str detail;
 	struct esc_ids subjects; /* whose logs show it: an environment and all that it imports */
@@ -55,4 +57,14 @@ static inline bool esc_event_is_below(const struct esc_event *event, const char 
 	struct esc_str path = event->path;
 	size_t len = strlen(name);
 	return esc_str_starts(path, name) && (len == 0 || path.len == len || path.ptr[len] == '/');
+}
+
+/* The exe, the address, or `token NAME from ADDRESS`: the one text that stored records and
+ * `escfs audit` call exe. */
+static inline struct esc_str esc_event_origin(const struct esc_event *event,
+					      struct esc_arena *arena) {
+	if (!event->token.len)
+		return event->address.len ? event->address : event->exe;
+	return esc_arena_printf(arena, "token %.*s from %.*s", (int)event->token.len,
+				event->token.ptr, (int)event->address.len, event->address.ptr);
 }

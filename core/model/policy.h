@@ -47,8 +47,11 @@ struct esc_bearer {
 struct esc_caller {
 	uid_t uid;
 	gid_t gid;
-	pid_t pid;           /* 0 if unknown */
-	const char *exe;     /* NULL if unknown */
+	pid_t pid;       /* 0 if unknown */
+	const char *exe; /* NULL if unknown */
+	/* For the audit log: the token that a request came with, and from where. Each may be NULL.
+	 */
+	const char *token_name, *address;
 	const gid_t *groups; /* supplementary; NULL if unknown */
 	size_t group_count;
 	const struct esc_bearer *bearer; /* NULL without a token */

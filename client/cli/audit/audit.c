@@ -41,7 +41,8 @@ static void out_event(struct esc_json_out *out, const struct esc_event *event) {
 	esc_out_number(out, "uid", event->uid);
 	esc_out_number(out, "gid", event->gid);
 	esc_out_number(out, "pid", (uint64_t)event->pid);
-	esc_out_str(out, "exe", event->exe);
+	ESC_ARENA(scratch);
+	esc_out_str(out, "exe", esc_event_origin(event, &scratch));
 	if (event->detail.len)
 		esc_out_str(out, "detail", event->detail);
 	esc_out_close(out, '}');
@@ -64,7 +65,8 @@ static void write_line(struct esc_buf *buf, const struct esc_event *event) {
 	esc_buf_printf(buf, " revision=%" PRIu32 " count=%" PRIu64, event->revision, event->count);
 	write_field(buf, " host=", event->host);
 	esc_buf_printf(buf, " uid=%u gid=%u pid=%d", event->uid, event->gid, event->pid);
-	write_field(buf, " exe=", event->exe);
+	ESC_ARENA(scratch);
+	write_field(buf, " exe=", esc_event_origin(event, &scratch));
 	if (event->detail.len)
 		write_field(buf, " detail=", event->detail);
 	esc_buf_putc(buf, '\n');

@@ -58,17 +58,6 @@ static void write_description(struct esc_json_out *out, const struct esc_event *
 	esc_out_str(out, "description", esc_buf_str(&text));
 }
 
-/* In place of an executable, a request with a token leaves `token NAME from ADDRESS`. */
-static void write_source(struct esc_json_out *out, struct esc_str exe) {
-	struct esc_str words[4] = { 0 };
-	bool has_token = esc_str_starts(exe, "token ");
-	for (size_t i = 0; has_token && i < ESC_COUNT(words); i++)
-		esc_str_cut(exe, ' ', &words[i], &exe);
-	if (has_token)
-		esc_out_str(out, "tokenName", words[1]);
-	esc_out_str(out, "sourceIP", has_token ? words[3] : ESC_STR(""));
-}
-
 struct page {
 	struct esc_json_out *out;
 	struct esc_str event, user; /* the filters; each is empty for all */
@@ -99,7 +88,13 @@ static int add_event(void *context, const struct esc_event *event) {
 	esc_out_text(out, "githubLogin", user.text);
 	esc_out_text(out, "avatarUrl", "");
 	esc_out_close(out, '}');
-	write_source(out, event->exe);
+	if (event->token.len)
+		esc_out_str(out, "tokenName", event->token);
+	bool is_local = esc_str_starts(event->address, "local ");
+	esc_out_str(out, "sourceIP",
+		    !event->token.len ? ESC_STR("")
+		    : is_local        ? ESC_STR("local")
+				      : event->address);
 	if (esc_str_is(event->outcome, "denied"))
 		esc_out_bool(out, "authFailure", true);
 	esc_out_close(out, '}');

@@ -91,16 +91,6 @@ static struct esc_str token_of(const struct esc_exchange *exchange) {
 	return header.ptr ? ESC_STR("") : header;
 }
 
-static void admit(struct esc_pending_request *request) {
-	struct esc_caller *caller = &request->caller;
-	if (caller->bearer)
-		caller->exe =
-			esc_arena_printf(&request->scratch, "token %s from %s",
-					 caller->bearer->name, request->connection->remote.address)
-				.ptr;
-	request->exchange.caller = caller;
-}
-
 static bool log_in(struct esc_pending_request *request) {
 	struct esc_connection *connection = request->connection;
 	struct esc_err err = { 0 };
@@ -112,7 +102,7 @@ static bool log_in(struct esc_pending_request *request) {
 			    esc_login_error_write(&request->exchange.reply, rc, wait, &err), wait);
 		return false;
 	}
-	admit(request);
+	request->exchange.caller = &request->caller;
 	return true;
 }
 
@@ -175,7 +165,7 @@ bool esc_pending_request_run_nonblocking(struct esc_pending_request *request) {
 	    !esc_login_nonblocking(connection->server, &connection->remote, token_of(exchange),
 				   &request->login, &request->caller))
 		return false;
-	admit(request);
+	request->exchange.caller = &request->caller;
 	request->caller.is_nonblocking = true;
 	return route(request, &(struct esc_err){ 0 }) == 0;
 }

@@ -15,7 +15,7 @@ static int refuse(struct esc_server *server, const struct esc_remote *remote, bo
 	if (verdict.is_noteworthy) {
 		struct esc_caller caller = { .uid = (uid_t)-1,
 					     .gid = (gid_t)-1,
-					     .exe = remote->address };
+					     .address = remote->address };
 		struct esc_event event = esc_event_of(remote->is_local ? &remote->caller : &caller,
 						      "login", ESC_STR(""), -EACCES);
 		event.detail = verdict.wait ? ESC_STR("too many failures") : ESC_STR("");
@@ -29,6 +29,8 @@ static int refuse(struct esc_server *server, const struct esc_remote *remote, bo
 static struct esc_caller bearer_in(const struct esc_cached *held, const struct esc_remote *remote) {
 	struct esc_caller caller = *(const struct esc_caller *)held->content;
 	caller.pid = remote->caller.pid;
+	caller.token_name = caller.bearer->name;
+	caller.address = remote->address;
 	return caller;
 }
 

@@ -77,6 +77,8 @@ void esc_code_event(struct esc_codec *outer, const char *key, struct esc_event *
 	ESC_CODE_NUMBER(&codec, "pid", event->pid, INT32_MAX);
 	ESC_CODE_NUMBER(&codec, "revision", event->revision, UINT32_MAX);
 	esc_code_bytes(&codec, "exe", &event->exe);
+	esc_code_bytes(&codec, "address", &event->address);
+	esc_code_bytes(&codec, "token", &event->token);
 	esc_code_bytes(&codec, "path", &event->path);
 	esc_code_bytes(&codec, "detail", &event->detail);
 }

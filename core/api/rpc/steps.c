@@ -118,8 +118,8 @@ static int add_event(void *context, const struct esc_event *event) {
 	if (page->has_more)
 		return ESC_STOP;
 	struct esc_event copy = *event;
-	struct esc_str *texts[] = { &copy.kind, &copy.outcome, &copy.host,
-				    &copy.exe,  &copy.path,    &copy.detail };
+	struct esc_str *texts[] = { &copy.kind,    &copy.outcome, &copy.host, &copy.exe,
+				    &copy.address, &copy.token,   &copy.path, &copy.detail };
 	for (size_t i = 0; i < ESC_COUNT(texts); i++)
 		*texts[i] = esc_arena_copy(pager->arena, *texts[i]);
 	copy.subjects = (struct esc_ids){ 0 };

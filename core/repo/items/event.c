@@ -35,8 +35,9 @@ struct esc_str esc_event_encode(struct esc_arena *arena, const struct esc_event 
 			  (json_int_t)event->time, "count", (json_int_t)event->count, "event",
 			  plain_text(event->kind), "outcome", plain_text(event->outcome), "host",
 			  plain_text(host), "uid", (json_int_t)event->uid, "gid",
-			  (json_int_t)event->gid, "pid", event->pid, "exe", plain_text(event->exe),
-			  "path", plain_text(event->path), "revision", (json_int_t)event->revision,
+			  (json_int_t)event->gid, "pid", event->pid, "exe",
+			  plain_text(esc_event_origin(event, arena)), "path",
+			  plain_text(event->path), "revision", (json_int_t)event->revision,
 			  "detail", plain_text(event->detail), "subjects",
 			  encode_ids(event->subjects), "measured", (json_int_t)measured));
 }
@@ -51,6 +52,21 @@ struct esc_entry_times esc_entry_times(const struct esc_item *entry) {
 
 static struct esc_str text_of(const json_t *entry, const char *key, struct esc_arena *arena) {
 	return esc_layout_text(json_object_get(entry, key), arena);
+}
+
+/* Undoes esc_event_origin(). A program's path starts with a slash, so it cannot pass for a token.
+ */
+static void split_origin(struct esc_event *event) {
+	struct esc_str origin = event->exe;
+	size_t end = esc_str_find(origin, ESC_STR(" from "));
+	if (esc_str_starts(origin, "token ") && end > strlen("token ") && end < origin.len) {
+		event->token = esc_str_slice(origin, strlen("token "), end);
+		event->address = esc_str_from(origin, end + strlen(" from "));
+	} else if (esc_str_is(event->kind, "login") && !esc_str_starts(origin, "/")) {
+		event->address = origin;
+	}
+	if (event->address.len)
+		event->exe = ESC_STR("");
 }
 
 bool esc_event_decode(struct esc_str value, struct esc_arena *arena, struct esc_event *ret) {
@@ -80,5 +96,6 @@ bool esc_event_decode(struct esc_str value, struct esc_arena *arena, struct esc_
 		.detail = text_of(json, "detail", arena),
 		.subjects = { ids, json_array_size(subjects) },
 	};
+	split_origin(ret);
 	return !arena->exhausted;
 }

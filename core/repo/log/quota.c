@@ -21,7 +21,7 @@ static uint64_t size_of(const struct esc_event *events, size_t count) {
 	uint64_t bytes = COMMIT_OVERHEAD;
 	for (size_t i = 0; i < count; i++)
 		bytes += ENTRY_OVERHEAD + events[i].path.len + events[i].exe.len +
-			 events[i].detail.len +
+			 events[i].token.len + events[i].address.len + events[i].detail.len +
 			 events[i].subjects.count * 2 * sizeof(*events[i].subjects.items);
 	return bytes;
 }

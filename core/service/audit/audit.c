@@ -20,6 +20,8 @@ struct esc_event esc_event_of(const struct esc_caller *caller, const char *kind,
 		.gid = caller->gid,
 		.pid = caller->pid,
 		.exe = esc_str_of(caller->exe ? caller->exe : ""),
+		.address = esc_str_of(caller->address ? caller->address : ""),
+		.token = esc_str_of(caller->token_name ? caller->token_name : ""),
 		.path = path,
 	};
 }

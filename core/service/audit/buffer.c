@@ -1,6 +1,7 @@
 #include "core/service/audit/buffer.h"
 
 #include <stdalign.h>
+#include <stdio.h>
 
 #include "core/base/macros.h"
 
@@ -8,7 +9,9 @@ enum part {
 	SUBJECTS,
 	KIND,
 	OUTCOME,
-	EXE,
+	/* The exe, or else the token, a NUL and the address. A part for each would change the
+	 * layout of a mount's shared memory, and so rule out an upgrade in place. */
+	ORIGIN,
 	PATH,
 	DETAIL,
 	PARTS
@@ -38,12 +41,20 @@ static bool has_parts(const struct packed *packed, const struct esc_str parts[PA
 }
 
 static bool put(struct esc_audit_buffer *buffer, const struct esc_event *event, bool may_append) {
+	char remote[256]; /* a token's name and an address are shorter */
+	struct esc_str origin = event->exe;
+	if (event->address.len) {
+		size_t len = (size_t)snprintf(remote, sizeof(remote), "%.*s%c%.*s",
+					      (int)event->token.len, event->token.ptr, '\0',
+					      (int)event->address.len, event->address.ptr);
+		origin = (struct esc_str){ remote, ESC_MIN(len, sizeof(remote) - 1) };
+	}
 	const struct esc_str parts[PARTS] = {
 		[SUBJECTS] = { (const char *)event->subjects.items,
 			       event->subjects.count * sizeof(struct esc_id) },
 		[KIND] = event->kind,
 		[OUTCOME] = event->outcome,
-		[EXE] = event->exe,
+		[ORIGIN] = origin,
 		[PATH] = event->path,
 		[DETAIL] = event->detail,
 	};
@@ -123,13 +134,16 @@ uint32_t esc_audit_buffer_read(const struct esc_audit_buffer *buffer, uint32_t o
 		.uid = packed->identity.uid,
 		.gid = packed->identity.gid,
 		.pid = (pid_t)packed->identity.pid,
-		.exe = parts[EXE],
 		.path = parts[PATH],
 		.revision = packed->identity.revision,
 		.detail = parts[DETAIL],
 		.subjects = { (const struct esc_id *)parts[SUBJECTS].ptr,
 			      parts[SUBJECTS].len / sizeof(struct esc_id) },
 	};
+	if (memchr(parts[ORIGIN].ptr, '\0', parts[ORIGIN].len))
+		esc_str_cut(parts[ORIGIN], '\0', &ret->token, &ret->address);
+	else
+		ret->exe = parts[ORIGIN];
 	return offset + packed->size;
 }
 

@@ -273,6 +273,10 @@ static void run(struct esc_task *task) {
 		leases->hooks.ended(leases->hooks.service, rc < 0);
 }
 
+static const char *copy_text(struct job *job, const char *text) {
+	return text ? esc_arena_copy(&job->arena, esc_str_of(text)).ptr : NULL;
+}
+
 static void copy_call(struct job *job, const struct esc_invocation *call,
 		      const struct esc_lease_request *lease_request) {
 	const struct esc_value_builder builder = { .arena = &job->arena };
@@ -299,7 +303,9 @@ static void copy_call(struct job *job, const struct esc_invocation *call,
 		.uid = caller->uid,
 		.gid = caller->gid,
 		.pid = caller->pid,
-		.exe = caller->exe ? esc_arena_copy(&job->arena, esc_str_of(caller->exe)).ptr : NULL
+		.exe = copy_text(job, caller->exe),
+		.token_name = copy_text(job, caller->token_name),
+		.address = copy_text(job, caller->address),
 	};
 }
 

@@ -64,6 +64,12 @@ def test_the_root_of_a_container_needs_a_token(api, flags):
     )
 
 
+def test_a_remote_reader_of_the_log_sees_the_token_and_the_address(escfs, api):
+    variables = {"ESCFS_STORE": api.url, "PULUMI_ACCESS_TOKEN": api.new_token(name="deploy")}
+    escfs("env", "init", ENV, "-f", "-", stdin=define(a=1), env=variables)
+    assert 'exe="token deploy from 127.0.0.1"' in escfs("audit", ENV, env=variables).stdout
+
+
 def test_the_log_names_the_token_and_the_address(escfs, api):
     escfs.init(ENV, define(a=1))
     token = api.new_token(name="deploy")
