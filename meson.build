@@ -34,7 +34,7 @@ endif
 curl = dependency('libcurl', version: '>= 7.85')
 crypto = dependency('libcrypto', version: '>= 3.0')
 dl = cc.find_library('dl', required: false)
-event = dependency('libevent', version: ['>= 2.1.12', '< 2.2'], required: get_option('server'))
+event = dependency('libevent', version: '>= 2.1.12', required: get_option('server'))
 event_openssl = dependency('libevent_openssl', required: get_option('server'))
 fuse = dependency('fuse3', version: '>= 3.10')
 jansson = dependency('jansson')

@@ -125,16 +125,32 @@ static bool make_room(struct esc_server *server, uint64_t peer) {
 	return victim;
 }
 
-static bool adopt(struct esc_connection *connection, struct evhttp_connection *http) {
-	struct esc_server *server = connection->server;
-	int fd = esc_ev.bufferevent_getfd(connection->stream);
-	if (server->is_stopping || (size_t)fd >= server->fd_limit ||
+static void on_timeout(evutil_socket_t fd, short what, void *context) {
+	struct esc_connection *connection = context;
+	(void)fd, (void)what;
+	if (connection->phase != ESC_ANSWERING)
+		drop(connection);
+}
+
+/* Puts a new connection under the server's limits. On false, evhttp's side must be closed. */
+static bool adopt(struct esc_server *server, struct evhttp_connection *http) {
+	struct bufferevent *stream = esc_ev.evhttp_connection_get_bufferevent(http);
+	int fd = esc_ev.bufferevent_getfd(stream);
+	struct esc_connection *connection = malloc(sizeof(*connection));
+	if (!connection)
+		return false;
+	*connection = (struct esc_connection){
+		.server = server, .holders = 1, .stream = stream, .http = http
+	};
+	connection->timer = esc_ev.event_new(server->base, -1, 0, on_timeout, connection);
+	if (!connection->timer || server->is_stopping || (size_t)fd >= server->fd_limit ||
 	    !esc_remote_identify(fd, &connection->arena, &connection->remote) ||
 	    !make_room(server, connection->remote.key) ||
-	    !esc_ev.evbuffer_add_cb(esc_ev.bufferevent_get_input(connection->stream), on_bytes,
-				    connection))
+	    !esc_ev.evbuffer_add_cb(esc_ev.bufferevent_get_input(stream), on_bytes, connection)) {
+		server->counters.dropped++;
+		esc_connection_release(connection);
 		return false;
-	connection->http = http;
+	}
 	server->by_fd[fd] = connection;
 	TAILQ_INSERT_TAIL(&server->connections, connection, link);
 	server->counters.connections++;
@@ -143,50 +159,62 @@ static bool adopt(struct esc_connection *connection, struct evhttp_connection *h
 	return true;
 }
 
-/* evhttp tells of no new connection. But by the time that this first runs, which is before any
- * read, it has made the connection the argument of the stream's callbacks. */
-static void on_timer(evutil_socket_t fd, short what, void *context) {
-	struct esc_connection *connection = context;
-	(void)fd, (void)what;
-	if (connection->http) {
-		if (connection->phase != ESC_ANSWERING)
-			drop(connection);
-		return;
-	}
-	struct bufferevent *stream = connection->stream;
-	void *http = NULL;
-	esc_ev.bufferevent_getcb(stream, NULL, NULL, NULL, &http);
-	if (!http || !adopt(connection, http)) {
-		connection->server->counters.dropped++;
-		if (http)
-			esc_ev.evhttp_connection_free(http);
-		esc_connection_release(connection);
-	}
-	esc_ev.bufferevent_decref(stream);
+#if ESC_HAS_EVENT_2_2
+/* evhttp makes a connection's first request as it accepts, before any read. */
+static int on_new_request(struct evhttp_request *request, void *server) {
+	bool is_known = esc_connection_of(server, request);
+	return is_known || adopt(server, esc_ev.evhttp_request_get_connection(request)) ? 0 : -1;
 }
+#else
+struct accepted {
+	struct esc_server *server;
+	struct bufferevent *stream;
+};
 
-/* If memory is short, evhttp goes on with a connection that is not known here. */
-static struct bufferevent *welcome(struct esc_server *server, struct bufferevent *stream) {
-	struct esc_connection *connection = stream ? malloc(sizeof(*connection)) : NULL;
-	if (!connection)
+/* libevent 2.1 has no call that gives a connection before its first request is complete. Every
+ * release of it makes the connection the argument of the stream's callbacks, before any read. */
+static void on_accepted(evutil_socket_t fd, short what, void *context) {
+	struct accepted *accepted = context;
+	void *http = NULL;
+	(void)fd, (void)what;
+	esc_ev.bufferevent_getcb(accepted->stream, NULL, NULL, NULL, &http);
+	if (http && !adopt(accepted->server, http))
+		esc_ev.evhttp_connection_free(http);
+	esc_ev.bufferevent_decref(accepted->stream);
+	free(accepted);
+}
+#endif
+
+/* If memory is short, the connection stays unknown here, and its requests are refused. */
+static struct bufferevent *track(struct esc_server *server, struct bufferevent *stream) {
+#if ESC_HAS_EVENT_2_2
+	(void)server;
+#else
+	struct accepted *accepted = stream ? malloc(sizeof(*accepted)) : NULL;
+	if (!accepted)
 		return stream;
-	*connection = (struct esc_connection){ .server = server, .holders = 1, .stream = stream };
-	connection->timer = esc_ev.event_new(server->base, -1, 0, on_timer, connection);
-	if (!connection->timer) {
-		free(connection);
-		return stream;
-	}
-	esc_ev.bufferevent_incref(stream);
-	esc_ev.event_active(connection->timer, EV_TIMEOUT, 0);
+	*accepted = (struct accepted){ .server = server, .stream = stream };
+	if (esc_ev.event_base_once(server->base, -1, EV_TIMEOUT, on_accepted, accepted, NULL) == 0)
+		esc_ev.bufferevent_incref(stream);
+	else
+		free(accepted);
+#endif
 	return stream;
 }
 
-struct bufferevent *esc_connection_accept(struct event_base *base, void *server) {
-	return welcome(server, esc_ev.bufferevent_socket_new(base, -1, BEV_OPT_CLOSE_ON_FREE));
+static struct bufferevent *new_stream(struct event_base *base, void *server) {
+	return track(server, esc_ev.bufferevent_socket_new(base, -1, BEV_OPT_CLOSE_ON_FREE));
 }
 
-struct bufferevent *esc_connection_accept_tls(struct event_base *base, void *server) {
-	return welcome(server, esc_tls_stream(((struct esc_server *)server)->tls, base));
+static struct bufferevent *new_tls_stream(struct event_base *base, void *server) {
+	return track(server, esc_tls_stream(((struct esc_server *)server)->tls, base));
+}
+
+void esc_connections_accept(struct esc_server *server, struct evhttp *http, bool uses_tls) {
+	esc_ev.evhttp_set_bevcb(http, uses_tls ? new_tls_stream : new_stream, server);
+#if ESC_HAS_EVENT_2_2
+	esc_ev.evhttp_set_newreqcb(http, on_new_request, server);
+#endif
 }
 
 struct esc_connection *esc_connection_of(struct esc_server *server,

@@ -17,7 +17,8 @@ static void ignore(int severity, const char *message) {
 
 int esc_ev_load(struct esc_err *err) {
 	static const struct esc_symbol symbols[] = { ESC_EVENT_FUNCTIONS(EVENT_SYMBOL) };
-	int rc = esc_dynlib_load("libevent_extra-2.1.so.7", symbols, ESC_COUNT(symbols), err);
+	int rc = esc_dynlib_load("libevent_extra" ESC_EVENT_SUFFIX, symbols, ESC_COUNT(symbols),
+				 err);
 	if (rc != 0)
 		return rc;
 	esc_ev.event_set_mem_functions(malloc, esc_wiping_realloc, esc_wiping_free);
@@ -27,5 +28,6 @@ int esc_ev_load(struct esc_err *err) {
 
 int esc_ssl_load(struct esc_err *err) {
 	static const struct esc_symbol symbols[] = { ESC_SSL_FUNCTIONS(SSL_SYMBOL) };
-	return esc_dynlib_load("libevent_openssl-2.1.so.7", symbols, ESC_COUNT(symbols), err);
+	return esc_dynlib_load("libevent_openssl" ESC_EVENT_SUFFIX, symbols, ESC_COUNT(symbols),
+			       err);
 }

@@ -1,4 +1,5 @@
-/* The functions of libevent and libssl, which no other command loads. */
+/* The functions of libevent and libssl, loaded when the server starts. Linking libevent alone would
+ * add a tenth to the time that every command takes to start. Load them before any thread exists. */
 #pragma once
 
 #include <event2/buffer.h>
@@ -12,13 +13,22 @@
 
 #include "core/base/dynlib.h"
 
+#define ESC_HAS_EVENT_2_2 (LIBEVENT_VERSION_NUMBER >= 0x02020000)
+#if ESC_HAS_EVENT_2_2
+#define ESC_EVENT_SUFFIX "-2.2.so.1"
+#define ESC_ACCEPT_FUNCTIONS(X) X(evhttp_set_newreqcb)
+#else
+#define ESC_EVENT_SUFFIX "-2.1.so.7"
+#define ESC_ACCEPT_FUNCTIONS(X)                                                                    \
+	X(bufferevent_decref) X(bufferevent_getcb) X(bufferevent_incref) X(event_base_once)
+#endif
+
 /* clang-format off */
 #define ESC_EVENT_FUNCTIONS(X) \
-	X(bufferevent_decref) X(bufferevent_disable) X(bufferevent_enable) X(bufferevent_getcb) \
+	ESC_ACCEPT_FUNCTIONS(X) X(bufferevent_disable) X(bufferevent_enable) \
 	X(bufferevent_getfd) X(bufferevent_get_input) X(bufferevent_get_output) \
-	X(bufferevent_incref) X(evbuffer_add_printf) \
-	X(bufferevent_socket_new) X(evbuffer_add) X(evbuffer_add_cb) X(evbuffer_copyout_from) \
-	X(evbuffer_get_length) X(evbuffer_ptr_set) X(evbuffer_remove) \
+	X(bufferevent_socket_new) X(evbuffer_add) X(evbuffer_add_cb) X(evbuffer_add_printf) \
+	X(evbuffer_copyout_from) X(evbuffer_get_length) X(evbuffer_ptr_set) X(evbuffer_remove) \
 	X(evbuffer_remove_cb) X(evbuffer_search) X(evconnlistener_disable) \
 	X(evconnlistener_free) X(evconnlistener_new) \
 	X(evconnlistener_set_error_cb) X(event_active) X(event_add) X(event_base_dispatch) \

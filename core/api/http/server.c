@@ -136,8 +136,7 @@ static struct evhttp *new_http(struct esc_server *server, bool is_secure) {
 	struct evhttp *http = esc_ev.evhttp_new(server->base);
 	if (!http)
 		return NULL;
-	esc_ev.evhttp_set_bevcb(http, is_secure ? esc_connection_accept_tls : esc_connection_accept,
-				server);
+	esc_connections_accept(server, http, is_secure);
 	esc_ev.evhttp_set_gencb(http, esc_pending_request_take, server);
 	esc_ev.evhttp_set_allowed_methods(http, METHODS);
 	esc_ev.evhttp_set_default_content_type(http, NULL);
