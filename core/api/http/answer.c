@@ -29,15 +29,15 @@ static int status_of(int rc) {
 	return HTTP_INTERNAL;
 }
 
-static void start_afresh(struct esc_pending_request *request) {
-	struct esc_exchange *exchange = &request->exchange;
-	esc_buf_done(&exchange->reply);
+static void reset_reply(struct esc_pending_request *request) {
+	struct esc_exchange *http = &request->http;
+	esc_buf_done(&http->reply);
 	esc_arena_done(&request->scratch);
-	exchange->reply = (struct esc_buf){ 0 };
+	http->reply = (struct esc_buf){ 0 };
 	request->scratch = (struct esc_arena){ 0 };
-	exchange->status = HTTP_OK;
-	exchange->content_type = NULL;
-	exchange->reply_headers = (struct esc_fields){ 0 };
+	http->status = HTTP_OK;
+	http->content_type = NULL;
+	http->reply_headers = (struct esc_fields){ 0 };
 	request->must_wait = false;
 }
 
@@ -58,33 +58,33 @@ int esc_login_error_write(struct esc_buf *buf, int rc, int64_t wait, const struc
 	return write_error(buf, HTTP_SERVUNAVAIL, "the server cannot use its store");
 }
 
-static void label_error(struct esc_exchange *exchange, int status, int64_t wait) {
-	exchange->status = status;
-	exchange->content_type = ESC_JSON_TYPE;
+static void set_error_headers(struct esc_exchange *http, int status, int64_t wait) {
+	http->status = status;
+	http->content_type = ESC_JSON_TYPE;
 	if (status == 401)
-		esc_reply_header(exchange, "WWW-Authenticate", "Bearer realm=\"escfs\"");
+		esc_reply_header(http, "WWW-Authenticate", "Bearer realm=\"escfs\"");
 	int64_t seconds = (wait + ESC_SECOND - 1) / ESC_SECOND;
 	if (seconds)
-		esc_reply_header(exchange, "Retry-After",
-				 esc_arena_printf(exchange->arena, "%" PRId64, seconds).ptr);
+		esc_reply_header(http, "Retry-After",
+				 esc_arena_printf(http->arena, "%" PRId64, seconds).ptr);
 }
 
 void esc_answer_failure(struct esc_pending_request *request, int rc, const struct esc_err *err) {
-	struct esc_exchange *exchange = &request->exchange;
+	struct esc_exchange *http = &request->http;
 	const char *message = err->msg[0] ? err->msg : esc_strerror(rc);
 	int status = status_of(rc);
-	if (status == HTTP_INTERNAL && exchange->caller)
+	if (status == HTTP_INTERNAL && http->caller)
 		request->connection->server->options->report(message);
-	start_afresh(request);
-	status = status >= HTTP_INTERNAL && !exchange->caller
-			 ? esc_login_error_write(&exchange->reply, -EIO, 0, err)
-			 : write_error(&exchange->reply, status, message);
-	label_error(exchange, status, rc == ESC_OVERLOADED ? BUSY_WAIT : 0);
+	reset_reply(request);
+	status = status >= HTTP_INTERNAL && !http->caller
+			 ? esc_login_error_write(&http->reply, -EIO, 0, err)
+			 : write_error(&http->reply, status, message);
+	set_error_headers(http, status, rc == ESC_OVERLOADED ? BUSY_WAIT : 0);
 }
 
 /* Its pointer is NULL only if there is no such header. */
-static struct esc_str token_of(const struct esc_exchange *exchange) {
-	struct esc_str header = esc_fields_get(exchange->headers, "authorization"), scheme, token;
+static struct esc_str token_of(const struct esc_exchange *http) {
+	struct esc_str header = esc_fields_get(http->headers, "authorization"), scheme, token;
 	if (header.ptr && esc_str_cut(header, ' ', &scheme, &token) &&
 	    (esc_str_is_nocase(scheme, "token") || esc_str_is_nocase(scheme, "bearer")))
 		return esc_str_trim(token);
@@ -95,20 +95,21 @@ static bool log_in(struct esc_pending_request *request) {
 	struct esc_connection *connection = request->connection;
 	struct esc_err err = { 0 };
 	int64_t wait = 0;
-	int rc = esc_login(connection->server, &connection->remote, token_of(&request->exchange),
+	int rc = esc_login(connection->server, &connection->peer, token_of(&request->http),
 			   &request->login, &request->caller, &wait, &err);
 	if (rc != 0) {
-		label_error(&request->exchange,
-			    esc_login_error_write(&request->exchange.reply, rc, wait, &err), wait);
+		set_error_headers(&request->http,
+				  esc_login_error_write(&request->http.reply, rc, wait, &err),
+				  wait);
 		return false;
 	}
-	request->exchange.caller = &request->caller;
+	request->http.caller = &request->caller;
 	return true;
 }
 
 /* A request that queues keeps its connection, so a crowded server lets no key have a long queue.
  */
-static int take_turn(struct esc_pending_request *request, uint64_t key, struct esc_err *err) {
+static int enter_queue(struct esc_pending_request *request, uint64_t key, struct esc_err *err) {
 	struct esc_server *server = request->connection->server;
 	size_t quarter = (server->connections_max + 3) / 4;
 	bool is_crowded = server->counters.connections > server->connections_max - quarter;
@@ -120,14 +121,14 @@ static int take_turn(struct esc_pending_request *request, uint64_t key, struct e
 }
 
 static int route(struct esc_pending_request *request, struct esc_err *err) {
-	struct esc_exchange *exchange = &request->exchange;
+	struct esc_exchange *http = &request->http;
 	struct esc_server *server = request->connection->server;
 	int64_t started = esc_clock_steady();
-	int rc = esc_route(server, exchange, err);
+	int rc = esc_route(server, http, err);
 	server->counters.reply_time += (uint64_t)(esc_clock_steady() - started);
-	if (rc == 0 && (exchange->reply.failed || exchange->arena->exhausted))
+	if (rc == 0 && (http->reply.failed || http->arena->exhausted))
 		return esc_fail_memory(err);
-	if (rc == 0 && exchange->reply.len > ESC_SMALL_REPLY_BYTES)
+	if (rc == 0 && http->reply.len > ESC_SMALL_REPLY_BYTES)
 		request->task.reservation = &request->connection->reservation;
 	return rc;
 }
@@ -138,7 +139,7 @@ static int route_within_budget(struct esc_pending_request *request, struct esc_e
 	int rc = route(request, err);
 	esc_meter_stop();
 	/* A change that was made must not be reported as refused. */
-	if (meter.refusal && (rc != 0 || request->exchange.status >= HTTP_BADREQUEST)) {
+	if (meter.refusal && (rc != 0 || request->http.status >= HTTP_BADREQUEST)) {
 		esc_err_clear(err);
 		rc = meter.refusal == -EFBIG
 			     ? esc_fail(err, -EFBIG,
@@ -149,7 +150,7 @@ static int route_within_budget(struct esc_pending_request *request, struct esc_e
 					"other requests are using the server's memory; try again");
 	}
 	if (rc != 0) /* free the memory before another may take it */
-		start_afresh(request);
+		reset_reply(request);
 	if (rc == 0 && request->task.reservation)
 		request->meter = meter;
 	else
@@ -159,36 +160,36 @@ static int route_within_budget(struct esc_pending_request *request, struct esc_e
 
 bool esc_pending_request_run_nonblocking(struct esc_pending_request *request) {
 	struct esc_connection *connection = request->connection;
-	struct esc_exchange *exchange = &request->exchange;
-	start_afresh(request);
-	if (!esc_api_allows_nonblocking(exchange) ||
-	    !esc_login_nonblocking(connection->server, &connection->remote, token_of(exchange),
+	struct esc_exchange *http = &request->http;
+	reset_reply(request);
+	if (!esc_api_allows_nonblocking(http) ||
+	    !esc_login_nonblocking(connection->server, &connection->peer, token_of(http),
 				   &request->login, &request->caller))
 		return false;
-	request->exchange.caller = &request->caller;
+	request->http.caller = &request->caller;
 	request->caller.is_nonblocking = true;
 	return route(request, &(struct esc_err){ 0 }) == 0;
 }
 
 void esc_pending_request_run(struct esc_task *task) {
 	struct esc_pending_request *request = task->context;
-	struct esc_exchange *exchange = &request->exchange;
-	start_afresh(request);
-	exchange->caller = NULL;
+	struct esc_exchange *http = &request->http;
+	reset_reply(request);
+	http->caller = NULL;
 	esc_cached_release(&request->login);
-	bool is_public = esc_route_is_public(exchange);
+	bool is_public = esc_route_is_public(http);
 	if (!is_public && !log_in(request))
 		return;
 	struct esc_err err = { 0 };
-	int rc = take_turn(request,
-			   is_public ? esc_queue_key(ESC_QUEUE_PUBLIC, 0)
-				     : esc_queue_key(ESC_QUEUE_USER, request->caller.uid),
-			   &err);
+	int rc = enter_queue(request,
+			     is_public ? esc_queue_key(ESC_QUEUE_PUBLIC, 0)
+				       : esc_queue_key(ESC_QUEUE_USER, request->caller.uid),
+			     &err);
 	if (rc == ESC_PENDING)
 		return;
 	if (rc == 0)
 		rc = route_within_budget(request, &err);
-	request->must_wait = rc == ESC_PENDING && !exchange->is_overdue;
+	request->must_wait = rc == ESC_PENDING && !http->is_overdue;
 	if (rc < 0 && !request->must_wait)
 		esc_answer_failure(request, rc, &err);
 }

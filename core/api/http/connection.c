@@ -12,7 +12,7 @@ enum {
 };
 
 void esc_connection_release(struct esc_connection *connection) {
-	if (--connection->holders)
+	if (--connection->refs)
 		return;
 	esc_thread_pool_release(&connection->server->workers, &connection->reservation);
 	esc_meter_release(&connection->meter);
@@ -24,10 +24,10 @@ void esc_connection_release(struct esc_connection *connection) {
 
 static void drop(struct esc_connection *connection) {
 	connection->server->counters.dropped += connection->phase != ESC_IDLE;
-	esc_ev.evhttp_connection_free(connection->http);
+	esc_ev.evhttp_connection_free(connection->evhttp);
 }
 
-static void allow(struct esc_connection *connection, int64_t time) {
+static void set_timeout(struct esc_connection *connection, int64_t time) {
 	struct timeval left = esc_timeval(time);
 	esc_ev.event_add(connection->timer, &left);
 }
@@ -43,10 +43,10 @@ static void on_bytes(struct evbuffer *input, const struct evbuffer_cb_info *info
 		esc_ev.event_active(connection->timer, EV_TIMEOUT, 0);
 }
 
-static void on_close(struct evhttp_connection *http, void *context) {
+static void on_close(struct evhttp_connection *evhttp, void *context) {
 	struct esc_connection *connection = context;
 	struct esc_server *server = connection->server;
-	(void)http;
+	(void)evhttp;
 	esc_ev.evbuffer_remove_cb(esc_ev.bufferevent_get_input(connection->stream), on_bytes,
 				  connection);
 	esc_ev.event_del(connection->timer);
@@ -55,14 +55,14 @@ static void on_close(struct evhttp_connection *http, void *context) {
 	server->counters.connections--;
 	esc_upload_end(connection);
 	connection->stream = NULL;
-	connection->http = NULL;
+	connection->evhttp = NULL;
 	esc_connection_release(connection);
 }
 
 void esc_connection_enter(struct esc_connection *connection, enum esc_phase phase) {
 	struct esc_server *server = connection->server;
 	connection->phase = phase;
-	if (!connection->http)
+	if (!connection->evhttp)
 		return;
 	if (phase == ESC_ANSWERING) {
 		esc_ev.event_del(connection->timer);
@@ -70,7 +70,7 @@ void esc_connection_enter(struct esc_connection *connection, enum esc_phase phas
 		return;
 	}
 	bool may_linger = phase == ESC_IDLE && connection->has_logged_in;
-	allow(connection, server->options->timeout * (may_linger ? IDLE_TIMEOUTS : 1));
+	set_timeout(connection, server->options->timeout * (may_linger ? IDLE_TIMEOUTS : 1));
 	if (phase == ESC_WRITING)
 		esc_upload_end(connection);
 	if (phase != ESC_IDLE)
@@ -87,36 +87,36 @@ void esc_connection_enter(struct esc_connection *connection, enum esc_phase phas
 
 /* What closing a connection would lose, least first. */
 enum loss {
-	A_STRANGER,
-	NOTHING,
-	A_REQUEST,
-	A_REPLY,
-	TOO_MUCH,
+	LOSES_ANONYMOUS,
+	LOSES_IDLE,
+	LOSES_REQUEST,
+	LOSES_REPLY,
+	LOSES_WORK,
 };
 
 static enum loss loss_of(const struct esc_connection *connection) {
-	if (connection->phase == ESC_ANSWERING || connection->bulk == ESC_ADMITTED)
-		return TOO_MUCH;
+	if (connection->phase == ESC_ANSWERING || connection->upload == ESC_UPLOAD_ADMITTED)
+		return LOSES_WORK;
 	if (!connection->has_logged_in)
-		return A_STRANGER;
+		return LOSES_ANONYMOUS;
 	if (connection->phase == ESC_IDLE)
-		return NOTHING;
-	return connection->phase == ESC_READING ? A_REQUEST : A_REPLY;
+		return LOSES_IDLE;
+	return connection->phase == ESC_READING ? LOSES_REQUEST : LOSES_REPLY;
 }
 
 /* A newcomer takes the place of another, or else idle and slow ones would shut it out. Past the
  * limit for a peer, that is one of the same peer, and no user's request is given up for it. */
-static bool make_room(struct esc_server *server, uint64_t peer) {
+static bool make_room(struct esc_server *server, uint64_t peer_key) {
 	size_t count = 0;
 	struct esc_connection *each, *victim = NULL;
 	TAILQ_FOREACH (each, &server->connections, link)
-		count += each->remote.key == peer;
-	bool is_greedy = count >= server->options->peer_connections_max;
-	if (!is_greedy && server->counters.connections < server->connections_max)
+		count += each->peer.key == peer_key;
+	bool is_over_limit = count >= server->options->peer_connections_max;
+	if (!is_over_limit && server->counters.connections < server->connections_max)
 		return true;
-	enum loss least = is_greedy ? A_REQUEST : TOO_MUCH;
+	enum loss least = is_over_limit ? LOSES_REQUEST : LOSES_WORK;
 	TAILQ_FOREACH (each, &server->connections, link)
-		if ((!is_greedy || each->remote.key == peer) && loss_of(each) < least) {
+		if ((!is_over_limit || each->peer.key == peer_key) && loss_of(each) < least) {
 			least = loss_of(each);
 			victim = each;
 		}
@@ -133,19 +133,19 @@ static void on_timeout(evutil_socket_t fd, short what, void *context) {
 }
 
 /* Puts a new connection under the server's limits. On false, evhttp's side must be closed. */
-static bool adopt(struct esc_server *server, struct evhttp_connection *http) {
-	struct bufferevent *stream = esc_ev.evhttp_connection_get_bufferevent(http);
+static bool adopt(struct esc_server *server, struct evhttp_connection *evhttp) {
+	struct bufferevent *stream = esc_ev.evhttp_connection_get_bufferevent(evhttp);
 	int fd = esc_ev.bufferevent_getfd(stream);
 	struct esc_connection *connection = malloc(sizeof(*connection));
 	if (!connection)
 		return false;
 	*connection = (struct esc_connection){
-		.server = server, .holders = 1, .stream = stream, .http = http
+		.server = server, .refs = 1, .stream = stream, .evhttp = evhttp
 	};
 	connection->timer = esc_ev.event_new(server->base, -1, 0, on_timeout, connection);
 	if (!connection->timer || server->is_stopping || (size_t)fd >= server->fd_limit ||
-	    !esc_remote_identify(fd, &connection->arena, &connection->remote) ||
-	    !make_room(server, connection->remote.key) ||
+	    !esc_peer_identify(fd, &connection->arena, &connection->peer) ||
+	    !make_room(server, connection->peer.key) ||
 	    !esc_ev.evbuffer_add_cb(esc_ev.bufferevent_get_input(stream), on_bytes, connection)) {
 		server->counters.dropped++;
 		esc_connection_release(connection);
@@ -154,7 +154,7 @@ static bool adopt(struct esc_server *server, struct evhttp_connection *http) {
 	server->by_fd[fd] = connection;
 	TAILQ_INSERT_TAIL(&server->connections, connection, link);
 	server->counters.connections++;
-	esc_ev.evhttp_connection_set_closecb(http, on_close, connection);
+	esc_ev.evhttp_connection_set_closecb(evhttp, on_close, connection);
 	esc_connection_enter(connection, ESC_IDLE);
 	return true;
 }
@@ -175,11 +175,11 @@ struct accepted {
  * release of it makes the connection the argument of the stream's callbacks, before any read. */
 static void on_accepted(evutil_socket_t fd, short what, void *context) {
 	struct accepted *accepted = context;
-	void *http = NULL;
+	void *evhttp = NULL;
 	(void)fd, (void)what;
-	esc_ev.bufferevent_getcb(accepted->stream, NULL, NULL, NULL, &http);
-	if (http && !adopt(accepted->server, http))
-		esc_ev.evhttp_connection_free(http);
+	esc_ev.bufferevent_getcb(accepted->stream, NULL, NULL, NULL, &evhttp);
+	if (evhttp && !adopt(accepted->server, evhttp))
+		esc_ev.evhttp_connection_free(evhttp);
 	esc_ev.bufferevent_decref(accepted->stream);
 	free(accepted);
 }
@@ -210,10 +210,10 @@ static struct bufferevent *new_tls_stream(struct event_base *base, void *server)
 	return track(server, esc_tls_stream(((struct esc_server *)server)->tls, base));
 }
 
-void esc_connections_accept(struct esc_server *server, struct evhttp *http, bool uses_tls) {
-	esc_ev.evhttp_set_bevcb(http, uses_tls ? new_tls_stream : new_stream, server);
+void esc_connections_accept(struct esc_server *server, struct evhttp *evhttp, bool uses_tls) {
+	esc_ev.evhttp_set_bevcb(evhttp, uses_tls ? new_tls_stream : new_stream, server);
 #if ESC_HAS_EVENT_2_2
-	esc_ev.evhttp_set_newreqcb(http, on_new_request, server);
+	esc_ev.evhttp_set_newreqcb(evhttp, on_new_request, server);
 #endif
 }
 

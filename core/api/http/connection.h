@@ -4,7 +4,7 @@
 #include "core/api/http/state.h"
 
 /* Has every connection that `http` accepts put under the limits. */
-void esc_connections_accept(struct esc_server *server, struct evhttp *http, bool uses_tls);
+void esc_connections_accept(struct esc_server *server, struct evhttp *evhttp, bool uses_tls);
 /* NULL if it was not taken in. */
 struct esc_connection *esc_connection_of(struct esc_server *server, struct evhttp_request *request);
 void esc_connection_enter(struct esc_connection *connection, enum esc_phase phase);

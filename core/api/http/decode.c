@@ -30,20 +30,20 @@ static struct esc_str unescape(struct esc_str text, bool is_form, struct esc_are
 }
 
 static void read_target(const struct evhttp_uri *uri, struct esc_arena *arena,
-			struct esc_exchange *exchange) {
+			struct esc_exchange *http) {
 	const char *path = esc_ev.evhttp_uri_get_path(uri),
 		   *query = esc_ev.evhttp_uri_get_query(uri);
 	for (struct esc_str part, rest = esc_str_of(path ? path : ""); rest.len;) {
 		esc_str_cut(rest, '/', &part, &rest);
 		if (part.len)
-			ESC_APPEND(arena, exchange->path.items, exchange->path.count,
+			ESC_APPEND(arena, http->path.items, http->path.count,
 				   unescape(part, false, arena));
 	}
 	for (struct esc_str name, value, rest = esc_str_of(query ? query : ""); rest.len;) {
 		esc_str_cut(rest, '&', &name, &rest);
 		esc_str_cut(name, '=', &name, &value);
 		if (name.len)
-			ESC_APPEND(arena, exchange->query.items, exchange->query.count,
+			ESC_APPEND(arena, http->query.items, http->query.count,
 				   (struct esc_field){ unescape(name, true, arena),
 						       unescape(value, true, arena) });
 	}
@@ -64,41 +64,41 @@ static void read_headers(const struct evkeyvalq *headers, struct esc_arena *aren
 }
 
 /* Whether a proxy in front must have seen the request end where evhttp did. */
-static bool is_framed(const struct esc_exchange *exchange) {
+static bool is_framed(const struct esc_exchange *http) {
 	size_t count = 0;
-	for (size_t i = 0; i < exchange->headers.count; i++) {
-		struct esc_field header = exchange->headers.items[i];
+	for (size_t i = 0; i < http->headers.count; i++) {
+		struct esc_field header = http->headers.items[i];
 		uint32_t len;
 		if (memchr(header.name.ptr, ' ', header.name.len) ||
 		    memchr(header.name.ptr, '\t', header.name.len))
 			return false;
 		if (esc_str_is(header.name, "content-length") &&
-		    (count++ || !esc_str_to_u32(header.value, &len) || len != exchange->body.len))
+		    (count++ || !esc_str_to_u32(header.value, &len) || len != http->body.len))
 			return false;
 		if (esc_str_is(header.name, "transfer-encoding") &&
 		    (count++ || !esc_str_is_nocase(header.value, "chunked") ||
-		     strcmp(exchange->method, "HEAD") == 0))
+		     strcmp(http->method, "HEAD") == 0))
 			return false;
 	}
 	return true;
 }
 
-int esc_decode_request(struct evhttp_request *http, struct esc_arena *arena,
-		       struct esc_exchange *exchange, struct esc_err *err) {
-	exchange->method = method_name(esc_ev.evhttp_request_get_command(http));
-	read_target(esc_ev.evhttp_request_get_evhttp_uri(http), arena, exchange);
-	read_headers(esc_ev.evhttp_request_get_input_headers(http), arena, &exchange->headers);
-	struct evbuffer *input = esc_ev.evhttp_request_get_input_buffer(http);
+int esc_decode_request(struct evhttp_request *evhttp, struct esc_arena *arena,
+		       struct esc_exchange *http, struct esc_err *err) {
+	http->method = method_name(esc_ev.evhttp_request_get_command(evhttp));
+	read_target(esc_ev.evhttp_request_get_evhttp_uri(evhttp), arena, http);
+	read_headers(esc_ev.evhttp_request_get_input_headers(evhttp), arena, &http->headers);
+	struct evbuffer *input = esc_ev.evhttp_request_get_input_buffer(evhttp);
 	size_t len = esc_ev.evbuffer_get_length(input);
 	char *body = esc_arena_chars(arena, len);
 	if (!body || arena->exhausted)
 		return esc_fail_memory(err);
 	esc_ev.evbuffer_remove(input, body, len);
-	exchange->body = (struct esc_str){ body, len };
-	for (size_t i = 0; i < exchange->path.count; i++)
-		if (strlen(exchange->path.items[i].ptr) != exchange->path.items[i].len)
+	http->body = (struct esc_str){ body, len };
+	for (size_t i = 0; i < http->path.count; i++)
+		if (strlen(http->path.items[i].ptr) != http->path.items[i].len)
 			return esc_fail(err, -EINVAL, "a path cannot hold a NUL");
-	return is_framed(exchange)
+	return is_framed(http)
 		       ? 0
 		       : esc_fail(err, -EINVAL, "the headers do not say where the body ends");
 }

@@ -15,20 +15,20 @@ enum {
 	SOCKET_TYPE = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC
 };
 
-static int add(struct esc_doors *doors, struct esc_door door, int *fd, struct esc_arena *arena,
-	       struct esc_err *err) {
+static int add(struct esc_listen_sockets *sockets, struct esc_listen_socket listening, int *fd,
+	       struct esc_arena *arena, struct esc_err *err) {
 	if (listen(*fd, SOMAXCONN) < 0)
-		return esc_fail_errno(err, "cannot listen on %s", ESC_QUOTE_TEXT(door.url));
-	size_t before = doors->count;
-	door.fd = *fd;
-	ESC_APPEND(arena, doors->items, doors->count, door);
-	if (doors->count > before)
+		return esc_fail_errno(err, "cannot listen on %s", ESC_QUOTE_TEXT(listening.url));
+	size_t before = sockets->count;
+	listening.fd = *fd;
+	ESC_APPEND(arena, sockets->items, sockets->count, listening);
+	if (sockets->count > before)
 		*fd = -1;
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
 /* Removes a socket that a server has left behind, and nothing else. */
-static int make_way(const struct sockaddr_un *address, struct esc_err *err) {
+static int remove_stale_socket(const struct sockaddr_un *address, struct esc_err *err) {
 	const char *path = address->sun_path;
 	struct stat status;
 	if (lstat(path, &status) < 0)
@@ -46,7 +46,7 @@ static int make_way(const struct sockaddr_un *address, struct esc_err *err) {
 	return 0;
 }
 
-static int open_local(struct esc_doors *doors, const char *url, struct esc_arena *arena,
+static int open_local(struct esc_listen_sockets *sockets, const char *url, struct esc_arena *arena,
 		      struct esc_err *err) {
 	const char *path = url + strlen(UNIX_SCHEME);
 	struct sockaddr_un address = { AF_UNIX };
@@ -54,7 +54,7 @@ static int open_local(struct esc_doors *doors, const char *url, struct esc_arena
 		return esc_fail(err, -EINVAL, "a socket's path must be 1 to %zu bytes long",
 				sizeof(address.sun_path) - 1);
 	memcpy(address.sun_path, path, strlen(path));
-	int rc = make_way(&address, err);
+	int rc = remove_stale_socket(&address, err);
 	if (rc != 0)
 		return rc;
 	ESC_FD(fd) = socket(AF_UNIX, SOCKET_TYPE, 0);
@@ -65,13 +65,13 @@ static int open_local(struct esc_doors *doors, const char *url, struct esc_arena
 	struct stat status;
 	if (rc < 0 || lstat(path, &status) < 0)
 		return esc_fail_errno(err, "cannot listen on %s", ESC_QUOTE_TEXT(url));
-	return add(doors,
-		   (struct esc_door){ .fd = -1,
-				      .url = url,
-				      .is_local = true,
-				      .path = path,
-				      .device = status.st_dev,
-				      .inode = status.st_ino },
+	return add(sockets,
+		   (struct esc_listen_socket){ .fd = -1,
+					       .url = url,
+					       .is_local = true,
+					       .path = path,
+					       .device = status.st_dev,
+					       .inode = status.st_ino },
 		   &fd, arena, err);
 }
 
@@ -93,8 +93,8 @@ static int check_exposure(const struct sockaddr *address, const char *given, boo
 			ESC_QUOTE_TEXT(given));
 }
 
-static int add_bound(struct esc_doors *doors, int *fd, bool has_tls, struct esc_arena *arena,
-		     struct esc_err *err) {
+static int add_bound(struct esc_listen_sockets *sockets, int *fd, bool has_tls,
+		     struct esc_arena *arena, struct esc_err *err) {
 	union {
 		struct sockaddr any;
 		struct sockaddr_un local;
@@ -103,24 +103,25 @@ static int add_bound(struct esc_doors *doors, int *fd, bool has_tls, struct esc_
 	socklen_t size = sizeof(bound);
 	if (getsockname(*fd, &bound.any, &size) < 0)
 		return esc_fail_errno(err, "cannot use descriptor %d", *fd);
-	struct esc_door door = { .is_local = bound.any.sa_family == AF_UNIX };
+	struct esc_listen_socket listening = { .is_local = bound.any.sa_family == AF_UNIX };
 	char host[NI_MAXHOST], port[NI_MAXSERV];
-	if (door.is_local)
-		door.url = esc_arena_printf(arena, UNIX_SCHEME "%s", bound.local.sun_path).ptr;
+	if (listening.is_local)
+		listening.url = esc_arena_printf(arena, UNIX_SCHEME "%s", bound.local.sun_path).ptr;
 	else if (getnameinfo(&bound.any, size, host, sizeof(host), port, sizeof(port),
 			     NI_NUMERICHOST | NI_NUMERICSERV) == 0)
-		door.url =
+		listening.url =
 			esc_arena_printf(arena, strchr(host, ':') ? "%s://[%s]:%s" : "%s://%s:%s",
 					 has_tls ? "https" : "http", host, port)
 				.ptr;
 	else
 		return esc_fail(err, -EINVAL, "descriptor %d is no TCP or Unix socket", *fd);
-	int rc = check_exposure(&bound.any, door.url, has_tls, err);
-	return rc != 0 ? rc : add(doors, door, fd, arena, err);
+	int rc = check_exposure(&bound.any, listening.url, has_tls, err);
+	return rc != 0 ? rc : add(sockets, listening, fd, arena, err);
 }
 
-static int open_network(struct esc_doors *doors, const char *given, const struct addrinfo *info,
-			bool has_tls, struct esc_arena *arena, struct esc_err *err) {
+static int open_network(struct esc_listen_sockets *sockets, const char *given,
+			const struct addrinfo *info, bool has_tls, struct esc_arena *arena,
+			struct esc_err *err) {
 	int rc = check_exposure(info->ai_addr, given, has_tls, err);
 	if (rc != 0)
 		return rc;
@@ -131,7 +132,7 @@ static int open_network(struct esc_doors *doors, const char *given, const struct
 	     setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &on, sizeof(on)) < 0) ||
 	    bind(fd, info->ai_addr, info->ai_addrlen) < 0)
 		return esc_fail_errno(err, "cannot listen on %s", ESC_QUOTE_TEXT(given));
-	return add_bound(doors, &fd, has_tls, arena, err);
+	return add_bound(sockets, &fd, has_tls, arena, err);
 }
 
 static uint32_t number_in(const char *variable) {
@@ -141,7 +142,7 @@ static uint32_t number_in(const char *variable) {
 }
 
 /* As sd_listen_fds(3) describes it. */
-static int inherit(struct esc_doors *doors, bool has_tls, struct esc_arena *arena,
+static int inherit(struct esc_listen_sockets *sockets, bool has_tls, struct esc_arena *arena,
 		   struct esc_err *err) {
 	uint32_t count =
 		number_in("LISTEN_PID") == (uint32_t)getpid() ? number_in("LISTEN_FDS") : 0;
@@ -150,8 +151,9 @@ static int inherit(struct esc_doors *doors, bool has_tls, struct esc_arena *aren
 		int fd = STDERR_FILENO + 1 + (int)i;
 		if (fcntl(fd, F_SETFD, FD_CLOEXEC) < 0)
 			return esc_fail_errno(err, "cannot use descriptor %d", fd);
-		rc = add_bound(doors, &fd, has_tls, arena, err);
-		if (rc == 0 && fcntl(doors->items[doors->count - 1].fd, F_SETFL, O_NONBLOCK) < 0)
+		rc = add_bound(sockets, &fd, has_tls, arena, err);
+		if (rc == 0 &&
+		    fcntl(sockets->items[sockets->count - 1].fd, F_SETFL, O_NONBLOCK) < 0)
 			return esc_fail_errno(err, "cannot use a socket of systemd's");
 	}
 	return rc;
@@ -182,12 +184,12 @@ static bool comes_earlier(const struct addrinfo *list, const struct addrinfo *in
 	return false;
 }
 
-int esc_doors_open(struct esc_doors *doors, const char *address, bool has_tls,
-		   struct esc_arena *arena, struct esc_err *err) {
+int esc_listen_sockets_open(struct esc_listen_sockets *sockets, const char *address, bool has_tls,
+			    struct esc_arena *arena, struct esc_err *err) {
 	if (esc_str_starts(esc_str_of(address), UNIX_SCHEME))
-		return open_local(doors, address, arena, err);
+		return open_local(sockets, address, arena, err);
 	if (strcmp(address, "systemd") == 0)
-		return inherit(doors, has_tls, arena, err);
+		return inherit(sockets, has_tls, arena, err);
 	const char *host, *port;
 	if (!split(address, arena, &host, &port))
 		return esc_fail(err, -EINVAL, "%s is not HOST:PORT, [IPV6]:PORT or unix:PATH",
@@ -200,14 +202,14 @@ int esc_doors_open(struct esc_doors *doors, const char *address, bool has_tls,
 	if (code != 0)
 		return esc_fail(err, -EINVAL, "cannot find the host of %s: %s",
 				ESC_QUOTE_TEXT(address), gai_strerror(code));
-	size_t before = doors->count;
+	size_t before = sockets->count;
 	int rc = 0;
 	for (const struct addrinfo *info = found; rc == 0 && info; info = info->ai_next) {
 		if (!comes_earlier(found, info))
-			rc = open_network(doors, address, info, has_tls, arena, err);
+			rc = open_network(sockets, address, info, has_tls, arena, err);
 		/* A name may have an address of a kind that this host lacks. */
 		if ((rc == -EAFNOSUPPORT || rc == -EADDRNOTAVAIL) &&
-		    (info->ai_next || doors->count > before)) {
+		    (info->ai_next || sockets->count > before)) {
 			esc_err_clear(err);
 			rc = 0;
 		}
@@ -216,14 +218,14 @@ int esc_doors_open(struct esc_doors *doors, const char *address, bool has_tls,
 	return rc;
 }
 
-void esc_doors_close(struct esc_doors *doors) {
-	for (size_t i = 0; i < doors->count; i++) {
-		struct esc_door *door = &doors->items[i];
+void esc_listen_sockets_close(struct esc_listen_sockets *sockets) {
+	for (size_t i = 0; i < sockets->count; i++) {
+		struct esc_listen_socket *listening = &sockets->items[i];
 		struct stat status;
-		if (door->path && lstat(door->path, &status) == 0 &&
-		    status.st_dev == door->device && status.st_ino == door->inode)
-			(void)unlink(door->path);
-		esc_fd_close(&door->fd);
+		if (listening->path && lstat(listening->path, &status) == 0 &&
+		    status.st_dev == listening->device && status.st_ino == listening->inode)
+			(void)unlink(listening->path);
+		esc_fd_close(&listening->fd);
 	}
-	doors->count = 0;
+	sockets->count = 0;
 }

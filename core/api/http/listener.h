@@ -6,7 +6,7 @@
 #include "core/base/arena.h"
 #include "core/base/err.h"
 
-struct esc_door {
+struct esc_listen_socket {
 	int fd;
 	const char *url; /* as a client would name it, with the port that was chosen */
 	bool is_local;
@@ -15,14 +15,14 @@ struct esc_door {
 	ino_t inode;
 };
 
-struct esc_doors {
-	struct esc_door *items;
+struct esc_listen_sockets {
+	struct esc_listen_socket *items;
 	size_t count;
 };
 
 /* Adds a socket for unix:PATH, for each address of HOST:PORT, or for each that "systemd" passes.
  * Without TLS, an address must be of the loopback. */
-int esc_doors_open(struct esc_doors *doors, const char *address, bool has_tls,
-		   struct esc_arena *arena, struct esc_err *err);
+int esc_listen_sockets_open(struct esc_listen_sockets *sockets, const char *address, bool has_tls,
+			    struct esc_arena *arena, struct esc_err *err);
 /* Also removes the files that are still these sockets'. */
-void esc_doors_close(struct esc_doors *doors);
+void esc_listen_sockets_close(struct esc_listen_sockets *sockets);

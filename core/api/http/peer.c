@@ -50,27 +50,27 @@ static bool read_groups(int fd, struct esc_arena *arena, struct esc_caller *call
 	return groups && getsockopt(fd, SOL_SOCKET, SO_PEERGROUPS, groups, &size) == 0;
 }
 
-static bool identify_local(int fd, struct esc_arena *arena, struct esc_remote *ret) {
-	struct ucred peer;
-	if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) }) < 0)
+static bool identify_local(int fd, struct esc_arena *arena, struct esc_peer *ret) {
+	struct ucred ucred;
+	if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &ucred, &(socklen_t){ sizeof(ucred) }) < 0)
 		return false;
-	*ret = (struct esc_remote){ .key = esc_queue_key(ESC_QUEUE_USER, peer.uid),
-				    .is_local = true,
-				    .caller = {
-					    .uid = peer.uid, .gid = peer.gid, .pid = peer.pid } };
-	snprintf(ret->address, sizeof(ret->address), "local user %u", peer.uid);
+	*ret = (struct esc_peer){ .key = esc_queue_key(ESC_QUEUE_USER, ucred.uid),
+				  .is_local = true,
+				  .caller = {
+					  .uid = ucred.uid, .gid = ucred.gid, .pid = ucred.pid } };
+	snprintf(ret->address, sizeof(ret->address), "local user %u", ucred.uid);
 	char exe[PATH_MAX];
-	ESC_FD(directory) = esc_thread_open(peer.pid);
+	ESC_FD(directory) = esc_thread_open(ucred.pid);
 	ssize_t len = readlinkat(directory, "exe", exe, sizeof(exe));
 	if (len > 0)
 		ret->caller.exe = esc_arena_copy(arena, (struct esc_str){ exe, (size_t)len }).ptr;
-	bool is_admin = peer.uid == 0 || peer.uid == geteuid();
-	ret->is_foreign = !esc_is_neighbour(peer.pid) || (is_admin && !has_our_users(peer.pid)) ||
+	bool is_admin = ucred.uid == 0 || ucred.uid == geteuid();
+	ret->is_foreign = !esc_is_neighbour(ucred.pid) || (is_admin && !has_our_users(ucred.pid)) ||
 			  !is_alive(fd);
 	return read_groups(fd, arena, &ret->caller) && !arena->exhausted;
 }
 
-bool esc_remote_identify(int fd, struct esc_arena *arena, struct esc_remote *ret) {
+bool esc_peer_identify(int fd, struct esc_arena *arena, struct esc_peer *ret) {
 	union {
 		struct sockaddr any;
 		struct sockaddr_in v4;
@@ -89,6 +89,6 @@ bool esc_remote_identify(int fd, struct esc_arena *arena, struct esc_remote *ret
 	bool is_v4 = address.any.sa_family == AF_INET;
 	const void *bytes = is_v4 ? (void *)&address.v4.sin_addr : (void *)&address.v6.sin6_addr;
 	uint64_t hash = esc_str_hash((struct esc_str){ bytes, is_v4 ? 4 : 8 });
-	*ret = (struct esc_remote){ .key = esc_queue_key(ESC_QUEUE_ADDRESS, hash) };
+	*ret = (struct esc_peer){ .key = esc_queue_key(ESC_QUEUE_ADDRESS, hash) };
 	return inet_ntop(address.any.sa_family, bytes, ret->address, sizeof(ret->address));
 }

@@ -17,7 +17,7 @@ static inline uint64_t esc_queue_key(enum esc_queue_kind kind, uint64_t number) 
 	return (uint64_t)kind << 56 | (number & ((UINT64_C(1) << 56) - 1));
 }
 
-struct esc_remote {
+struct esc_peer {
 	/* The same for all that count as one: a local user, an IPv4 address or an IPv6 /64. */
 	uint64_t key;
 	char address[INET6_ADDRSTRLEN + 16];
@@ -28,4 +28,4 @@ struct esc_remote {
 };
 
 /* False if it has gone, or memory is short. */
-bool esc_remote_identify(int fd, struct esc_arena *arena, struct esc_remote *ret);
+bool esc_peer_identify(int fd, struct esc_arena *arena, struct esc_peer *ret);

@@ -6,28 +6,28 @@
 #include "core/api/http/connection.h"
 #include "core/api/http/decode.h"
 
-static void on_sent(struct evhttp_request *http, void *connection) {
-	(void)http;
+static void on_sent(struct evhttp_request *evhttp, void *connection) {
+	(void)evhttp;
 	esc_connection_enter(connection, ESC_IDLE);
 }
 
-static bool fill_in(struct evhttp_request *http, const struct esc_exchange *exchange,
-		    struct esc_arena *arena) {
-	struct evkeyvalq *headers = esc_ev.evhttp_request_get_output_headers(http);
+static bool fill_reply(struct evhttp_request *evhttp, const struct esc_exchange *http,
+		       struct esc_arena *arena) {
+	struct evkeyvalq *headers = esc_ev.evhttp_request_get_output_headers(evhttp);
 	int rc = esc_ev.evhttp_add_header(headers, "Cache-Control", "no-store") |
 		 esc_ev.evhttp_add_header(headers, "X-Content-Type-Options", "nosniff");
-	if (exchange->content_type)
-		rc |= esc_ev.evhttp_add_header(headers, "Content-Type", exchange->content_type);
-	for (size_t i = 0; i < exchange->reply_headers.count; i++) {
-		struct esc_field header = exchange->reply_headers.items[i];
+	if (http->content_type)
+		rc |= esc_ev.evhttp_add_header(headers, "Content-Type", http->content_type);
+	for (size_t i = 0; i < http->reply_headers.count; i++) {
+		struct esc_field header = http->reply_headers.items[i];
 		rc |= esc_ev.evhttp_add_header(headers, esc_arena_copy(arena, header.name).ptr,
 					       esc_arena_copy(arena, header.value).ptr);
 	}
-	if (exchange->reply.len && exchange->status != HTTP_NOCONTENT &&
-	    exchange->status != HTTP_NOTMODIFIED && strcmp(exchange->method, "HEAD") != 0)
-		rc |= esc_ev.evbuffer_add(esc_ev.evhttp_request_get_output_buffer(http),
-					  exchange->reply.data, exchange->reply.len);
-	return rc == 0 && !arena->exhausted && !exchange->reply.failed;
+	if (http->reply.len && http->status != HTTP_NOCONTENT && http->status != HTTP_NOTMODIFIED &&
+	    strcmp(http->method, "HEAD") != 0)
+		rc |= esc_ev.evbuffer_add(esc_ev.evhttp_request_get_output_buffer(evhttp),
+					  http->reply.data, http->reply.len);
+	return rc == 0 && !arena->exhausted && !http->reply.failed;
 }
 
 /* A wait for news ends before a client with the same time-out gives up. */
@@ -39,22 +39,22 @@ static int64_t long_poll_timeout(const struct esc_server *server) {
 static void reply(struct esc_pending_request *request, bool is_last) {
 	struct esc_connection *connection = request->connection;
 	struct esc_server *server = connection->server;
-	struct esc_exchange *exchange = &request->exchange;
-	connection->has_logged_in |= exchange->caller != NULL;
+	struct esc_exchange *http = &request->http;
+	connection->has_logged_in |= http->caller != NULL;
 	esc_connection_enter(connection, ESC_WRITING);
 	if (is_last || server->is_stopping)
-		esc_reply_header(exchange, "Connection", "close");
-	if (!fill_in(request->http, exchange, &request->arena))
-		exchange->status = HTTP_INTERNAL;
-	server->counters.replies[(size_t)(exchange->status / 100 - 1) % 5]++;
+		esc_reply_header(http, "Connection", "close");
+	if (!fill_reply(request->evhttp, http, &request->arena))
+		http->status = HTTP_INTERNAL;
+	server->counters.replies[(size_t)(http->status / 100 - 1) % 5]++;
 	if (request->meter.used) {
-		esc_meter_shrink(&request->meter, exchange->reply.len);
+		esc_meter_shrink(&request->meter, http->reply.len);
 		connection->meter = request->meter;
 	}
-	esc_ev.evhttp_request_set_on_complete_cb(request->http, on_sent, connection);
-	esc_ev.evhttp_send_reply(request->http, exchange->status, NULL, NULL);
+	esc_ev.evhttp_request_set_on_complete_cb(request->evhttp, on_sent, connection);
+	esc_ev.evhttp_send_reply(request->evhttp, http->status, NULL, NULL);
 
-	esc_buf_done(&exchange->reply);
+	esc_buf_done(&http->reply);
 	esc_cached_release(&request->login);
 	esc_arena_done(&request->scratch);
 	esc_arena_done(&request->arena);
@@ -64,8 +64,8 @@ static void reply(struct esc_pending_request *request, bool is_last) {
 
 static void submit(struct esc_pending_request *request) {
 	struct esc_server *server = request->connection->server;
-	request->changes_seen = server->news;
-	request->exchange.is_overdue |= server->is_stopping || esc_clock_steady() >= request->due;
+	request->changes_seen = server->change_count;
+	request->http.is_overdue |= server->is_stopping || esc_clock_steady() >= request->due;
 	(void)esc_thread_pool_add(&server->workers, &request->task);
 }
 
@@ -81,12 +81,12 @@ static void unpark(struct esc_pending_request *request) {
 static void on_wait_over(evutil_socket_t fd, short what, void *context) {
 	struct esc_pending_request *request = context;
 	(void)fd, (void)what;
-	request->exchange.is_overdue = true;
+	request->http.is_overdue = true;
 	unpark(request);
 }
 
-void esc_inquiries_wake(struct esc_server *server) {
-	server->news++;
+void esc_pending_requests_wake(struct esc_server *server) {
+	server->change_count++;
 	for (struct esc_pending_request *each = TAILQ_FIRST(&server->parked), *next; each;
 	     each = next) {
 		next = TAILQ_NEXT(each, link);
@@ -118,11 +118,11 @@ static int park(struct esc_pending_request *request, struct esc_err *err) {
 static void finish(struct esc_task *task) {
 	struct esc_pending_request *request = task->context;
 	struct esc_server *server = request->connection->server;
-	if (!request->must_wait || !request->connection->http) {
+	if (!request->must_wait || !request->connection->evhttp) {
 		reply(request, false);
 		return;
 	}
-	if (request->changes_seen != server->news) {
+	if (request->changes_seen != server->change_count) {
 		submit(request);
 		return;
 	}
@@ -135,31 +135,32 @@ static void finish(struct esc_task *task) {
 	}
 }
 
-void esc_pending_request_take(struct evhttp_request *http, void *context) {
+void esc_pending_request_take(struct evhttp_request *evhttp, void *context) {
 	struct esc_server *server = context;
-	struct esc_connection *connection = esc_connection_of(server, http);
-	struct esc_pending_request *request =
-		connection && connection->bulk != ESC_REFUSED ? malloc(sizeof(*request)) : NULL;
+	struct esc_connection *connection = esc_connection_of(server, evhttp);
+	struct esc_pending_request *request = connection && connection->upload != ESC_UPLOAD_REFUSED
+						      ? malloc(sizeof(*request))
+						      : NULL;
 	if (!request) {
-		esc_ev.evhttp_send_error(http, HTTP_SERVUNAVAIL, NULL);
+		esc_ev.evhttp_send_error(evhttp, HTTP_SERVUNAVAIL, NULL);
 		return;
 	}
 	*request = (struct esc_pending_request){
 		.connection = connection,
-		.http = http,
-		.task = { .key = connection->remote.key,
+		.evhttp = evhttp,
+		.task = { .key = connection->peer.key,
 			  .run = esc_pending_request_run,
 			  .finish = finish,
 			  .context = request },
-		.exchange = { .service = server->service,
-			      .sessions = server->sessions,
-			      .arena = &request->scratch },
+		.http = { .service = server->service,
+			  .sessions = server->sessions,
+			  .arena = &request->scratch },
 		.due = esc_clock_steady() + long_poll_timeout(server),
 	};
-	connection->holders++;
+	connection->refs++;
 	esc_connection_enter(connection, ESC_ANSWERING);
 	struct esc_err err = { 0 };
-	int rc = esc_decode_request(http, &request->arena, &request->exchange, &err);
+	int rc = esc_decode_request(evhttp, &request->arena, &request->http, &err);
 	if (rc != 0) {
 		esc_answer_failure(request, rc, &err);
 		reply(request, true);

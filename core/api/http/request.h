@@ -4,6 +4,6 @@
 #include "core/api/http/state.h"
 
 /* For evhttp_set_gencb(), with the server. */
-void esc_pending_request_take(struct evhttp_request *http, void *context);
+void esc_pending_request_take(struct evhttp_request *evhttp, void *context);
 /* Has every parked request tried again. */
-void esc_inquiries_wake(struct esc_server *server);
+void esc_pending_requests_wake(struct esc_server *server);

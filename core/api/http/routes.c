@@ -28,14 +28,13 @@ static void write_account(struct esc_json_out *out, const char *name) {
 	esc_out_text(out, "name", name);
 }
 
-static int show_user(struct esc_server *server, struct esc_exchange *exchange,
-		     struct esc_err *err) {
-	const struct esc_caller *caller = exchange->caller;
+static int show_user(struct esc_server *server, struct esc_exchange *http, struct esc_err *err) {
+	const struct esc_caller *caller = http->caller;
 	struct esc_names orgs;
-	int rc = esc_org_list(server->service, caller, exchange->arena, &orgs, err);
+	int rc = esc_org_list(server->service, caller, http->arena, &orgs, err);
 	if (rc != 0)
 		return rc;
-	struct esc_json_out *reply = ESC_JSON_COMPACT(&exchange->reply);
+	struct esc_json_out *reply = ESC_JSON_COMPACT(&http->reply);
 	struct esc_user_name login = esc_user_name(caller->uid);
 	write_account(reply, login.text);
 	esc_out_text(reply, "id", login.text);
@@ -54,29 +53,28 @@ static int show_user(struct esc_server *server, struct esc_exchange *exchange,
 	}
 	esc_out_close(reply, '}');
 	esc_buf_putc(reply->buf, '\n');
-	esc_reply_header(exchange, ESC_PROTOCOL_HEADER, ESC_PROTOCOL_VERSION);
+	esc_reply_header(http, ESC_PROTOCOL_HEADER, ESC_PROTOCOL_VERSION);
 	return 0;
 }
 
-static int show_default_org(struct esc_server *server, struct esc_exchange *exchange,
+static int show_default_org(struct esc_server *server, struct esc_exchange *http,
 			    struct esc_err *err) {
 	(void)server, (void)err;
-	struct esc_json_out *reply = ESC_JSON_COMPACT(&exchange->reply);
+	struct esc_json_out *reply = ESC_JSON_COMPACT(&http->reply);
 	esc_out_open(reply, NULL, '{');
-	esc_out_text(reply, "GitHubLogin", esc_user_name(exchange->caller->uid).text);
+	esc_out_text(reply, "GitHubLogin", esc_user_name(http->caller->uid).text);
 	esc_out_open(reply, "Messages", '[');
 	esc_out_close_list(reply);
 	esc_buf_putc(reply->buf, '\n');
 	return 0;
 }
 
-static int show_health(struct esc_server *server, struct esc_exchange *exchange,
-		       struct esc_err *err) {
+static int show_health(struct esc_server *server, struct esc_exchange *http, struct esc_err *err) {
 	(void)err;
 	bool answers = esc_service_probe(server->service, &(struct esc_err){ 0 }) == 0,
 	     records = !esc_audit_queue_is_failing(server->service);
-	exchange->status = answers && records ? HTTP_OK : HTTP_SERVUNAVAIL;
-	struct esc_json_out *reply = ESC_JSON_COMPACT(&exchange->reply);
+	http->status = answers && records ? HTTP_OK : HTTP_SERVUNAVAIL;
+	struct esc_json_out *reply = ESC_JSON_COMPACT(&http->reply);
 	esc_out_open(reply, NULL, '{');
 	esc_out_text(reply, "store", answers ? "ok" : "failing");
 	esc_out_text(reply, "audit", records ? "ok" : "failing");
@@ -91,10 +89,9 @@ static void write_heading(struct esc_buf *buf, const char *name, const char *hel
 }
 
 /* They name no one and nothing, so every user may read them. */
-static int show_metrics(struct esc_server *server, struct esc_exchange *exchange,
-			struct esc_err *err) {
+static int show_metrics(struct esc_server *server, struct esc_exchange *http, struct esc_err *err) {
 	(void)err;
-	struct esc_buf *reply = &exchange->reply;
+	struct esc_buf *reply = &http->reply;
 	const struct esc_counters *counters = &server->counters;
 	write_heading(reply, "replies_total", "Replies, by the class of their status");
 	for (size_t i = 1; i < ESC_COUNT(counters->replies); i++)
@@ -120,22 +117,22 @@ static int show_metrics(struct esc_server *server, struct esc_exchange *exchange
 		write_heading(reply, metrics[i].name, metrics[i].help);
 		esc_buf_printf(reply, "escfs_%s %.15g\n", metrics[i].name, metrics[i].value);
 	}
-	exchange->content_type = "text/plain; version=0.0.4; charset=utf-8";
+	http->content_type = "text/plain; version=0.0.4; charset=utf-8";
 	return 0;
 }
 
 /* Finds the issuer whose URL has the path that comes before the last two parts. */
-static int find_issuer(struct esc_exchange *exchange, struct esc_issuer_keys *ret,
+static int find_issuer(struct esc_exchange *http, struct esc_issuer_keys *ret,
 		       struct esc_err *err) {
 	struct esc_issuers issuers;
-	int rc = esc_oidc_public(exchange->service, exchange->arena, &issuers, err);
+	int rc = esc_oidc_public(http->service, http->arena, &issuers, err);
 	if (rc != 0)
 		return rc;
 	for (size_t i = 0; issuers.has_url && i < ESC_ISSUER_COUNT; i++) {
 		const char *host = strstr(issuers.of[i].url.ptr, "//"),
 			   *path = host ? strchrnul(host + 2, '/') : "";
-		path = esc_arena_printf(exchange->arena, "%s" ESC_WELL_KNOWN, path).ptr;
-		if (match(exchange->path, 0, path) == exchange->path.count - 1) {
+		path = esc_arena_printf(http->arena, "%s" ESC_WELL_KNOWN, path).ptr;
+		if (match(http->path, 0, path) == http->path.count - 1) {
 			*ret = issuers.of[i];
 			return 0;
 		}
@@ -143,53 +140,51 @@ static int find_issuer(struct esc_exchange *exchange, struct esc_issuer_keys *re
 	return esc_fail(err, -ENOENT, "no OIDC issuer is set up at this path");
 }
 
-static int show_discovery(struct esc_server *server, struct esc_exchange *exchange,
+static int show_discovery(struct esc_server *server, struct esc_exchange *http,
 			  struct esc_err *err) {
 	(void)server;
 	struct esc_issuer_keys issuer;
-	int rc = find_issuer(exchange, &issuer, err);
+	int rc = find_issuer(http, &issuer, err);
 	if (rc == 0)
-		esc_discovery_write(&exchange->reply, &issuer);
+		esc_discovery_write(&http->reply, &issuer);
 	return rc;
 }
 
-static int show_jwks(struct esc_server *server, struct esc_exchange *exchange,
-		     struct esc_err *err) {
+static int show_jwks(struct esc_server *server, struct esc_exchange *http, struct esc_err *err) {
 	(void)server;
 	struct esc_issuer_keys issuer;
-	int rc = find_issuer(exchange, &issuer, err);
-	return rc != 0 ? rc : esc_jwks_write(&exchange->reply, &issuer, err);
+	int rc = find_issuer(http, &issuer, err);
+	return rc != 0 ? rc : esc_jwks_write(&http->reply, &issuer, err);
 }
 
 /* Whoever asks for this has no token yet. */
-static int refuse_exchange(struct esc_server *server, struct esc_exchange *exchange,
-			   struct esc_err *err) {
-	(void)server, (void)exchange;
+static int refuse_token_exchange(struct esc_server *server, struct esc_exchange *http,
+				 struct esc_err *err) {
+	(void)server, (void)http;
 	return esc_fail(err, -EINVAL, "escfs has no token exchange; see `escfs token new`");
 }
 
 static const struct route {
 	const char *path;
-	int (*answer)(struct esc_server *server, struct esc_exchange *exchange,
-		      struct esc_err *err);
+	int (*answer)(struct esc_server *server, struct esc_exchange *http, struct esc_err *err);
 	bool is_public;
 	bool is_anywhere; /* its two parts may follow any others */
 	bool is_post;
 } routes[] = {
 	{ "/api/user", show_user },
 	{ "/api/user/organizations/default", show_default_org },
-	{ "/api/oauth/token", refuse_exchange, true, .is_post = true },
+	{ "/api/oauth/token", refuse_token_exchange, true, .is_post = true },
 	{ "/metrics", show_metrics },
 	{ "/healthz", show_health, true },
 	{ ESC_DISCOVERY_PATH, show_discovery, true, true },
 	{ ESC_JWKS_PATH, show_jwks, true, true },
 };
 
-static const struct route *own_route(const struct esc_exchange *exchange) {
-	struct esc_names path = exchange->path;
-	bool is_post = strcmp(exchange->method, "POST") == 0;
-	if (!path.count || (!is_post && strcmp(exchange->method, "GET") != 0 &&
-			    strcmp(exchange->method, "HEAD") != 0))
+static const struct route *own_route(const struct esc_exchange *http) {
+	struct esc_names path = http->path;
+	bool is_post = strcmp(http->method, "POST") == 0;
+	if (!path.count ||
+	    (!is_post && strcmp(http->method, "GET") != 0 && strcmp(http->method, "HEAD") != 0))
 		return NULL;
 	/* An environment can be called .well-known/jwks. */
 	bool may_be_issuer = path.count >= 2 && !match(path, 0, "/api/esc");
@@ -202,17 +197,17 @@ static const struct route *own_route(const struct esc_exchange *exchange) {
 	return NULL;
 }
 
-bool esc_route_is_public(const struct esc_exchange *exchange) {
-	const struct route *route = own_route(exchange);
+bool esc_route_is_public(const struct esc_exchange *http) {
+	const struct route *route = own_route(http);
 	return route && route->is_public;
 }
 
-int esc_route(struct esc_server *server, struct esc_exchange *exchange, struct esc_err *err) {
-	const struct route *route = own_route(exchange);
+int esc_route(struct esc_server *server, struct esc_exchange *http, struct esc_err *err) {
+	const struct route *route = own_route(http);
 	if (route) {
-		exchange->content_type = ESC_JSON_TYPE;
-		return route->answer(server, exchange, err);
+		http->content_type = ESC_JSON_TYPE;
+		return route->answer(server, http, err);
 	}
-	return match(exchange->path, 0, ESC_NATIVE_PREFIX) ? esc_native_answer(exchange, err)
-							   : esc_api_answer(exchange, err);
+	return match(http->path, 0, ESC_NATIVE_PREFIX) ? esc_native_answer(http, err)
+						       : esc_api_answer(http, err);
 }

@@ -4,6 +4,6 @@
 #include "core/api/http/state.h"
 
 /* Whether it needs no login. */
-bool esc_route_is_public(const struct esc_exchange *exchange);
+bool esc_route_is_public(const struct esc_exchange *http);
 /* As an esc_handler. */
-int esc_route(struct esc_server *server, struct esc_exchange *exchange, struct esc_err *err);
+int esc_route(struct esc_server *server, struct esc_exchange *http, struct esc_err *err);

@@ -33,14 +33,14 @@ enum {
 struct run {
 	struct esc_server server;
 	struct esc_arena arena;
-	struct esc_doors doors;
+	struct esc_listen_sockets sockets;
 	struct evconnlistener **listeners;
 	size_t listener_count;
 	struct evhttp *plain, *secure;
-	int signals, news;
+	int signals, changes_fd;
 	struct event *events[3], *tick;
-	struct esc_task chores;
-	bool are_chores_running;
+	struct esc_task maintenance;
+	bool is_maintenance_running;
 	int64_t token_sweep_due, grace_ends;
 };
 
@@ -54,7 +54,7 @@ static void tick_every(struct run *run, int64_t time) {
 	esc_ev.event_add(run->tick, &interval);
 }
 
-static void do_chores(struct esc_task *task) {
+static void run_maintenance(struct esc_task *task) {
 	struct run *run = task->context;
 	esc_sessions_sweep(run->server.sessions);
 	if (esc_clock_steady() < run->token_sweep_due)
@@ -65,8 +65,8 @@ static void do_chores(struct esc_task *task) {
 		run->server.options->report(err.msg);
 }
 
-static void end_chores(struct esc_task *task) {
-	((struct run *)task->context)->are_chores_running = false;
+static void finish_maintenance(struct esc_task *task) {
+	((struct run *)task->context)->is_maintenance_running = false;
 }
 
 static void on_tick(evutil_socket_t fd, short what, void *context) {
@@ -77,9 +77,9 @@ static void on_tick(evutil_socket_t fd, short what, void *context) {
 		esc_connections_close(server, false);
 		if (!server->counters.connections || esc_clock_steady() >= run->grace_ends)
 			esc_ev.event_base_loopbreak(server->base);
-	} else if (!run->are_chores_running) {
-		run->are_chores_running = true;
-		(void)esc_thread_pool_add(&server->workers, &run->chores);
+	} else if (!run->is_maintenance_running) {
+		run->is_maintenance_running = true;
+		(void)esc_thread_pool_add(&server->workers, &run->maintenance);
 	}
 }
 
@@ -88,9 +88,9 @@ static void begin_to_stop(struct run *run) {
 	run->server.is_stopping = true;
 	for (size_t i = 0; i < run->listener_count; i++)
 		esc_ev.evconnlistener_disable(run->listeners[i]);
-	esc_doors_close(&run->doors);
+	esc_listen_sockets_close(&run->sockets);
 	esc_thread_pool_ignore_reservations(&run->server.workers);
-	esc_inquiries_wake(&run->server);
+	esc_pending_requests_wake(&run->server);
 	tick_every(run, STOPPING_TICK);
 }
 
@@ -117,7 +117,7 @@ static void on_changes(evutil_socket_t fd, short what, void *context) {
 	(void)what;
 	for (char discarded[4096]; read(fd, discarded, sizeof(discarded)) > 0;)
 		continue;
-	esc_inquiries_wake(&((struct run *)context)->server);
+	esc_pending_requests_wake(&((struct run *)context)->server);
 }
 
 static void on_work_done(evutil_socket_t fd, short what, void *context) {
@@ -132,45 +132,46 @@ static void on_accept_failure(struct evconnlistener *listener, void *context) {
 	nanosleep(&pause, NULL);
 }
 
-static struct evhttp *new_http(struct esc_server *server, bool is_secure) {
-	struct evhttp *http = esc_ev.evhttp_new(server->base);
-	if (!http)
+static struct evhttp *new_http(struct esc_server *server, bool uses_tls) {
+	struct evhttp *evhttp = esc_ev.evhttp_new(server->base);
+	if (!evhttp)
 		return NULL;
-	esc_connections_accept(server, http, is_secure);
-	esc_ev.evhttp_set_gencb(http, esc_pending_request_take, server);
-	esc_ev.evhttp_set_allowed_methods(http, METHODS);
-	esc_ev.evhttp_set_default_content_type(http, NULL);
-	esc_ev.evhttp_set_max_headers_size(http, ESC_HEADER_BYTES_MAX);
-	esc_ev.evhttp_set_max_body_size(http, ESC_BODY_BYTES_MAX);
+	esc_connections_accept(server, evhttp, uses_tls);
+	esc_ev.evhttp_set_gencb(evhttp, esc_pending_request_take, server);
+	esc_ev.evhttp_set_allowed_methods(evhttp, METHODS);
+	esc_ev.evhttp_set_default_content_type(evhttp, NULL);
+	esc_ev.evhttp_set_max_headers_size(evhttp, ESC_HEADER_BYTES_MAX);
+	esc_ev.evhttp_set_max_body_size(evhttp, ESC_BODY_BYTES_MAX);
 	/* A body that is too large is read and thrown away, or its sender would miss the reply. */
-	esc_ev.evhttp_set_flags(http, EVHTTP_SERVER_LINGERING_CLOSE);
-	return http;
+	esc_ev.evhttp_set_flags(evhttp, EVHTTP_SERVER_LINGERING_CLOSE);
+	return evhttp;
 }
 
-static int open_doors(struct run *run, struct esc_err *err) {
+static int open_sockets(struct run *run, struct esc_err *err) {
 	struct esc_server *server = &run->server;
 	const struct esc_server_options *options = server->options;
 	int rc = options->certificate
 			 ? esc_tls_load(&server->tls, options->certificate, options->key, err)
 			 : 0;
 	for (size_t i = 0; rc == 0 && i < options->address_count; i++)
-		rc = esc_doors_open(&run->doors, options->addresses[i], server->tls, &run->arena,
-				    err);
+		rc = esc_listen_sockets_open(&run->sockets, options->addresses[i], server->tls,
+					     &run->arena, err);
 	if (rc != 0)
 		return rc;
 	run->plain = new_http(server, false);
 	run->secure = new_http(server, true);
-	run->listeners = ESC_NEW(&run->arena, struct evconnlistener *, run->doors.count);
+	run->listeners = ESC_NEW(&run->arena, struct evconnlistener *, run->sockets.count);
 	if (!run->plain || !run->secure || !run->listeners)
 		return esc_fail_memory(err);
-	for (size_t i = 0; i < run->doors.count; i++) {
-		const struct esc_door *door = &run->doors.items[i];
+	for (size_t i = 0; i < run->sockets.count; i++) {
+		const struct esc_listen_socket *listening = &run->sockets.items[i];
 		struct evconnlistener *listener = esc_ev.evconnlistener_new(
-			server->base, NULL, NULL, LEV_OPT_CLOSE_ON_EXEC, 0, door->fd);
+			server->base, NULL, NULL, LEV_OPT_CLOSE_ON_EXEC, 0, listening->fd);
 		if (!listener)
 			return esc_fail_memory(err);
-		if (!esc_ev.evhttp_bind_listener(
-			    server->tls && !door->is_local ? run->secure : run->plain, listener)) {
+		if (!esc_ev.evhttp_bind_listener(server->tls && !listening->is_local ? run->secure
+										     : run->plain,
+						 listener)) {
 			esc_ev.evconnlistener_free(listener);
 			return esc_fail_memory(err);
 		}
@@ -209,10 +210,10 @@ static int listen_for_events(struct run *run, struct esc_err *err) {
 	run->signals = esc_signals_catch_termination();
 	if (run->signals < 0)
 		return esc_fail_errno(err, "cannot wait for signals");
-	run->news = esc_service_watch(server->service, err);
-	if (run->news < 0)
-		return run->news;
-	const int fds[] = { run->signals, run->news, server->workers.fd };
+	run->changes_fd = esc_service_watch(server->service, err);
+	if (run->changes_fd < 0)
+		return run->changes_fd;
+	const int fds[] = { run->signals, run->changes_fd, server->workers.fd };
 	const event_callback_fn callbacks[] = { on_signal, on_changes, on_work_done };
 	for (size_t i = 0; i < ESC_COUNT(run->events); i++) {
 		run->events[i] = esc_ev.event_new(server->base, fds[i], EV_READ | EV_PERSIST,
@@ -233,11 +234,11 @@ static int start(struct run *run, struct esc_err *err) {
 	TAILQ_INIT(&server->parked);
 	pthread_mutex_init(&server->throttle.mutex, NULL);
 	esc_budget_init(&server->budget);
-	run->signals = run->news = -1;
-	run->chores = (struct esc_task){ .key = esc_queue_key(ESC_QUEUE_MAINTENANCE, 0),
-					 .run = do_chores,
-					 .finish = end_chores,
-					 .context = run };
+	run->signals = run->changes_fd = -1;
+	run->maintenance = (struct esc_task){ .key = esc_queue_key(ESC_QUEUE_MAINTENANCE, 0),
+					      .run = run_maintenance,
+					      .finish = finish_maintenance,
+					      .context = run };
 	esc_thread_pool_init(&server->workers, ESC_THREADS_MAX, ESC_USER_THREADS_MAX);
 	int rc = esc_thread_pool_attach(&server->workers, err);
 	if (rc != 0)
@@ -249,15 +250,15 @@ static int start(struct run *run, struct esc_err *err) {
 	rc = count_descriptors(run, err);
 	if (rc == 0)
 		rc = listen_for_events(run, err);
-	return rc != 0 ? rc : open_doors(run, err);
+	return rc != 0 ? rc : open_sockets(run, err);
 }
 
 static int serve(struct run *run, struct esc_err *err) {
 	struct esc_server *server = &run->server;
 	const struct esc_server_options *options = server->options;
-	for (size_t i = 0; i < run->doors.count; i++)
+	for (size_t i = 0; i < run->sockets.count; i++)
 		options->report(
-			esc_arena_printf(&run->arena, "listening on %s", run->doors.items[i].url)
+			esc_arena_printf(&run->arena, "listening on %s", run->sockets.items[i].url)
 				.ptr);
 	options->ready(options->context);
 	on_tick(-1, 0, run);
@@ -288,9 +289,9 @@ static void end(struct run *run) {
 		esc_ev.event_base_free(server->base);
 	if (server->tls)
 		esc_ssl.SSL_CTX_free(server->tls);
-	esc_doors_close(&run->doors);
+	esc_listen_sockets_close(&run->sockets);
 	esc_fd_close(&run->signals);
-	esc_fd_close(&run->news);
+	esc_fd_close(&run->changes_fd);
 	esc_sessions_free(server->sessions);
 	esc_arena_done(&run->arena);
 }

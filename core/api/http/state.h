@@ -17,21 +17,21 @@ enum esc_phase {
 };
 
 /* How far a large request has come. */
-enum esc_bulk {
-	ESC_SMALL,
-	ESC_VETTING, /* it is not read while its sender is looked up */
-	ESC_QUEUED,  /* nor while too many others are */
-	ESC_ADMITTED,
-	ESC_REFUSED, /* it is read and thrown away */
+enum esc_upload_state {
+	ESC_UPLOAD_SMALL,
+	ESC_UPLOAD_PREAUTH, /* it is not read while its sender is looked up */
+	ESC_UPLOAD_QUEUED,  /* nor while too many others are */
+	ESC_UPLOAD_ADMITTED,
+	ESC_UPLOAD_REFUSED, /* it is read and thrown away */
 };
 
 struct esc_connection {
 	struct esc_server *server;
-	struct esc_remote remote; /* never changes, so any thread may read it */
+	struct esc_peer peer; /* never changes, so any thread may read it */
 	struct esc_arena arena;
-	unsigned holders;
-	struct bufferevent *stream;     /* NULL once it has closed */
-	struct evhttp_connection *http; /* the same */
+	unsigned refs;
+	struct bufferevent *stream;       /* NULL once it has closed */
+	struct evhttp_connection *evhttp; /* the same */
 	struct event *timer;
 	TAILQ_ENTRY(esc_connection) link;
 	bool has_logged_in;
@@ -39,10 +39,10 @@ struct esc_connection {
 	/* Of the request in hand. */
 	enum esc_phase phase;
 	size_t received;
-	enum esc_bulk bulk;
+	enum esc_upload_state upload;
 	uid_t sender;                    /* of a large one */
 	char token[ESC_TOKEN_BYTES + 1]; /* the first in its bytes */
-	struct esc_vetting *vetting;
+	struct esc_preauth *preauth;
 	struct esc_reservation reservation; /* of a large reply */
 	struct esc_meter meter;             /* what that reply holds of the budget */
 };
@@ -50,11 +50,11 @@ struct esc_connection {
 /* A request, from when it has been read until its reply is on its way. */
 struct esc_pending_request {
 	struct esc_connection *connection;
-	struct evhttp_request *http;
+	struct evhttp_request *evhttp;
 	struct esc_task task;
 	struct esc_arena arena;   /* for what was asked */
 	struct esc_arena scratch; /* for one try at an answer */
-	struct esc_exchange exchange;
+	struct esc_exchange http;
 	struct esc_cached *login;
 	struct esc_caller caller;
 	struct esc_meter meter; /* of a large reply, until the connection has it */
@@ -89,7 +89,7 @@ struct esc_server {
 	struct esc_connection **by_fd;
 	size_t fd_limit;
 	TAILQ_HEAD(, esc_pending_request) parked;
-	uint64_t news; /* how often there has been any */
+	uint64_t change_count; /* how often there has been any */
 };
 
 static inline struct timeval esc_timeval(int64_t time) {

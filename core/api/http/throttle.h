@@ -13,7 +13,7 @@ enum {
 	ESC_FAILED_LOGINS_AUDITED_MAX = 100,
 };
 
-struct esc_tally {
+struct esc_failure_count {
 	uint64_t address;
 	int64_t ends;
 	uint64_t count;
@@ -21,13 +21,14 @@ struct esc_tally {
 
 struct esc_throttle {
 	pthread_mutex_t mutex;
-	struct esc_tally audited, addresses[ESC_THROTTLE_ADDRESSES];
+	struct esc_failure_count audited, addresses[ESC_THROTTLE_ADDRESSES];
 };
 
-struct esc_verdict {
+struct esc_throttle_result {
 	int64_t wait; /* how long the address is held back; 0 if it is not */
-	bool is_noteworthy;
+	bool should_audit;
 };
 
 /* Counts one more failure, at that time on the steady clock. */
-struct esc_verdict esc_throttle_count(struct esc_throttle *throttle, uint64_t address, int64_t now);
+struct esc_throttle_result esc_throttle_count(struct esc_throttle *throttle, uint64_t address,
+					      int64_t now);
