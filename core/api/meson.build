@@ -13,7 +13,6 @@ if event.found() and event_openssl.found()
     'http/routes.c',
     'http/server.c',
     'http/tls.c',
-    'http/upload.c',
   )
 else
   server_sources = files('http/disabled.c')

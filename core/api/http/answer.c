@@ -3,8 +3,6 @@
 #include <inttypes.h>
 
 #include "core/api/esc/routes.h"
-#include "core/api/http/login.h"
-#include "core/api/http/routes.h"
 #include "core/lang/value/json.h"
 
 #define BUSY_WAIT (5 * ESC_SECOND)
@@ -54,7 +52,7 @@ static int write_error(struct esc_buf *buf, int status, const char *message) {
 int esc_login_error_write(struct esc_buf *buf, int rc, int64_t wait, const struct esc_err *err) {
 	if (rc == -EKEYREJECTED)
 		return write_error(buf, wait ? 429 : 401, err->msg);
-	/* What is wrong inside is not for strangers. */
+	/* A client that has not logged in is told nothing of the cause. */
 	return write_error(buf, HTTP_SERVUNAVAIL, "the server cannot use its store");
 }
 
@@ -82,7 +80,7 @@ void esc_answer_failure(struct esc_pending_request *request, int rc, const struc
 	set_error_headers(http, status, rc == ESC_OVERLOADED ? BUSY_WAIT : 0);
 }
 
-/* Its pointer is NULL only if there is no such header. */
+/* The pointer is NULL only if there is no such header. */
 static struct esc_str token_of(const struct esc_exchange *http) {
 	struct esc_str header = esc_fields_get(http->headers, "authorization"), scheme, token;
 	if (header.ptr && esc_str_cut(header, ' ', &scheme, &token) &&
@@ -107,8 +105,7 @@ static bool log_in(struct esc_pending_request *request) {
 	return true;
 }
 
-/* A request that queues keeps its connection, so a crowded server lets no key have a long queue.
- */
+/* A queued request holds a connection, so a crowded server keeps each queue short. */
 static int enter_queue(struct esc_pending_request *request, uint64_t key, struct esc_err *err) {
 	struct esc_server *server = request->connection->server;
 	size_t quarter = (server->connections_max + 3) / 4;

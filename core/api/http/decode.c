@@ -1,4 +1,5 @@
-#include "core/api/http/decode.h"
+/* Copies a request out of evhttp, and refuses one that is framed ambiguously. */
+#include "core/api/http/request.h"
 
 #include "core/base/secure.h"
 
@@ -63,7 +64,7 @@ static void read_headers(const struct evkeyvalq *headers, struct esc_arena *aren
 	}
 }
 
-/* Whether a proxy in front must have seen the request end where evhttp did. */
+/* Guards against request smuggling: true if any proxy must end the request where evhttp did. */
 static bool is_framed(const struct esc_exchange *http) {
 	size_t count = 0;
 	for (size_t i = 0; i < http->headers.count; i++) {

@@ -10,7 +10,7 @@
 struct esc_ev esc_ev;
 struct esc_ssl esc_ssl;
 
-/* Its warnings are about single connections, so anyone could fill the log with them. */
+/* libevent's warnings are about single connections, so anyone could fill the log with them. */
 static void ignore(int severity, const char *message) {
 	(void)severity, (void)message;
 }

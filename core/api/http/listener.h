@@ -1,4 +1,5 @@
-/* The sockets that the server listens on. */
+/* The sockets that the server listens on. Their list and texts live in the arena; for one thread.
+ */
 #pragma once
 
 #include <sys/stat.h>
@@ -24,5 +25,5 @@ struct esc_listen_sockets {
  * Without TLS, an address must be of the loopback. */
 int esc_listen_sockets_open(struct esc_listen_sockets *sockets, const char *address, bool has_tls,
 			    struct esc_arena *arena, struct esc_err *err);
-/* Also removes the files that are still these sockets'. */
+/* Also unlinks each Unix socket, unless another file has replaced it. */
 void esc_listen_sockets_close(struct esc_listen_sockets *sockets);

@@ -1,11 +1,12 @@
-#include "core/api/http/login.h"
+/* Finds out who sends a request, and counts and audits failed logins. */
+#include "core/api/http/answer.h"
 
 #include "core/model/user.h"
 #include "core/service/audit/audit.h"
 
 /* Whoever sends a token is told whether it is in force, however often the address has failed: a
  * client takes 429 for an outage, and goes on serving what it has. No token can be guessed, so only
- * requests without one are held back. */
+ * requests without one are throttled. */
 static int refuse(struct esc_server *server, const struct esc_peer *peer, bool may_hold_back,
 		  const char *reason, int64_t *ret_wait, struct esc_err *err) {
 	struct esc_throttle_result verdict =

@@ -3,7 +3,9 @@
 
 #include <netinet/in.h>
 
-#include "core/api/http/server.h"
+#include "core/api/http/options.h"
+#include "core/base/arena.h"
+#include "core/model/policy.h"
 
 /* What a key of the server's thread pool stands for. */
 enum esc_queue_kind {
@@ -18,14 +20,15 @@ static inline uint64_t esc_queue_key(enum esc_queue_kind kind, uint64_t number) 
 }
 
 struct esc_peer {
-	/* The same for all that count as one: a local user, an IPv4 address or an IPv6 /64. */
+	/* Its key in the thread pool and the limits: a local user, an IPv4 address or an IPv6 /64.
+	 */
 	uint64_t key;
 	char address[INET6_ADDRSTRLEN + 16];
 	bool is_local;
-	/* It is in a container, so its credentials say nothing of who it is here. */
+	/* In another namespace, so its uid says nothing of who it is on this host. */
 	bool is_foreign;
 	struct esc_caller caller; /* if it is local */
 };
 
-/* False if it has gone, or memory is short. */
+/* False if the peer has gone, or memory is short. */
 bool esc_peer_identify(int fd, struct esc_arena *arena, struct esc_peer *ret);

@@ -4,7 +4,6 @@
 
 #include "core/api/http/answer.h"
 #include "core/api/http/connection.h"
-#include "core/api/http/decode.h"
 
 static void on_sent(struct evhttp_request *evhttp, void *connection) {
 	(void)evhttp;
@@ -30,7 +29,7 @@ static bool fill_reply(struct evhttp_request *evhttp, const struct esc_exchange 
 	return rc == 0 && !arena->exhausted && !http->reply.failed;
 }
 
-/* A wait for news ends before a client with the same time-out gives up. */
+/* A wait for changes ends before a client with the same time-out gives up. */
 static int64_t long_poll_timeout(const struct esc_server *server) {
 	return server->options->timeout / 6 * 5;
 }
@@ -77,7 +76,7 @@ static void unpark(struct esc_pending_request *request) {
 	submit(request);
 }
 
-/* It is due, or its client has hung up. */
+/* A parked request has timed out, or its client has hung up. */
 static void on_wait_over(evutil_socket_t fd, short what, void *context) {
 	struct esc_pending_request *request = context;
 	(void)fd, (void)what;

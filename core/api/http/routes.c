@@ -1,4 +1,5 @@
-#include "core/api/http/routes.h"
+/* The server's own routes, and the dispatch to the RPC and the ESC API. */
+#include "core/api/http/answer.h"
 
 #include <inttypes.h>
 
@@ -88,7 +89,7 @@ static void write_heading(struct esc_buf *buf, const char *name, const char *hel
 		       strstr(name, "_total") ? "counter" : "gauge");
 }
 
-/* They name no one and nothing, so every user may read them. */
+/* Metrics name no user or environment, so every user may read them. */
 static int show_metrics(struct esc_server *server, struct esc_exchange *http, struct esc_err *err) {
 	(void)err;
 	struct esc_buf *reply = &http->reply;
@@ -157,7 +158,7 @@ static int show_jwks(struct esc_server *server, struct esc_exchange *http, struc
 	return rc != 0 ? rc : esc_jwks_write(&http->reply, &issuer, err);
 }
 
-/* Whoever asks for this has no token yet. */
+/* This route is public, since a client that asks for it has no token yet. */
 static int refuse_token_exchange(struct esc_server *server, struct esc_exchange *http,
 				 struct esc_err *err) {
 	(void)server, (void)http;

@@ -10,7 +10,6 @@
 #include "core/api/http/connection.h"
 #include "core/api/http/listener.h"
 #include "core/api/http/request.h"
-#include "core/api/http/tls.h"
 #include "core/base/file.h"
 #include "core/base/signals.h"
 #include "core/service/session/session.h"
@@ -125,7 +124,7 @@ static void on_work_done(evutil_socket_t fd, short what, void *context) {
 	esc_thread_pool_collect(&((struct run *)context)->server.workers);
 }
 
-/* Out of descriptors, most likely. The loop would spin, and its next turn closes some. */
+/* accept() has most likely run out of descriptors. Pause, or the loop would spin. */
 static void on_accept_failure(struct evconnlistener *listener, void *context) {
 	(void)listener, (void)context;
 	struct timespec pause = esc_timespec(ACCEPT_PAUSE);

@@ -1,4 +1,5 @@
-/* The inside of a server. Only what says so may be touched off the thread of its loop. */
+/* The server's internal state. It belongs to the event loop's thread, except where a comment
+ * says otherwise. */
 #pragma once
 
 #include "core/api/exchange.h"
@@ -19,8 +20,8 @@ enum esc_phase {
 /* How far a large request has come. */
 enum esc_upload_state {
 	ESC_UPLOAD_SMALL,
-	ESC_UPLOAD_PREAUTH, /* it is not read while its sender is looked up */
-	ESC_UPLOAD_QUEUED,  /* nor while too many others are */
+	ESC_UPLOAD_PREAUTH, /* reading is paused while its sender logs in */
+	ESC_UPLOAD_QUEUED,  /* paused while too many others are being read */
 	ESC_UPLOAD_ADMITTED,
 	ESC_UPLOAD_REFUSED, /* it is read and thrown away */
 };
@@ -36,12 +37,12 @@ struct esc_connection {
 	TAILQ_ENTRY(esc_connection) link;
 	bool has_logged_in;
 
-	/* Of the request in hand. */
+	/* Of the current request. */
 	enum esc_phase phase;
 	size_t received;
 	enum esc_upload_state upload;
-	uid_t sender;                    /* of a large one */
-	char token[ESC_TOKEN_BYTES + 1]; /* the first in its bytes */
+	uid_t sender;                    /* of a large request */
+	char token[ESC_TOKEN_BYTES + 1]; /* the first token in its bytes */
 	struct esc_preauth *preauth;
 	struct esc_reservation reservation; /* of a large reply */
 	struct esc_meter meter;             /* what that reply holds of the budget */
@@ -52,7 +53,7 @@ struct esc_pending_request {
 	struct esc_connection *connection;
 	struct evhttp_request *evhttp;
 	struct esc_task task;
-	struct esc_arena arena;   /* for what was asked */
+	struct esc_arena arena;   /* for the decoded request */
 	struct esc_arena scratch; /* for one try at an answer */
 	struct esc_exchange http;
 	struct esc_cached *login;
@@ -89,7 +90,7 @@ struct esc_server {
 	struct esc_connection **by_fd;
 	size_t fd_limit;
 	TAILQ_HEAD(, esc_pending_request) parked;
-	uint64_t change_count; /* how often there has been any */
+	uint64_t change_count; /* how often the store has reported changes */
 };
 
 static inline struct timeval esc_timeval(int64_t time) {

@@ -1,4 +1,4 @@
-/* Counts failed logins by address, in a table of fixed size. Threads may share it. */
+/* Counts failed logins by address, in a table of fixed size. Threads may share a throttle. */
 #pragma once
 
 #include <pthread.h>
@@ -25,7 +25,7 @@ struct esc_throttle {
 };
 
 struct esc_throttle_result {
-	int64_t wait; /* how long the address is held back; 0 if it is not */
+	int64_t wait; /* how long the address is throttled; 0 if it is not */
 	bool should_audit;
 };
 

@@ -1,4 +1,5 @@
-#include "core/api/http/tls.h"
+/* Loads the server's certificate, and makes TLS streams. */
+#include "core/api/http/connection.h"
 
 #include <openssl/err.h>
 
