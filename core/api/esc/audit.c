@@ -11,7 +11,7 @@ enum {
 	PAGE_SIZE = 500,
 };
 
-/* The first that fits gives the name. Any other is `environment-` and its kind. */
+/* The API's names for events. The first match wins; the default is `environment-KIND`. */
 static const struct naming {
 	const char *kind;
 	const char *detail; /* how that starts */

@@ -1,5 +1,6 @@
-/* A request that has found its route, and the reading of what it carries.
- * A flaw is sticky, so read freely and check `flaw` once, before acting. */
+/* A request that has been matched to its route, and helpers that read its query and body. A call
+ * belongs to one thread, and what it reads lives in its arena.
+ * The first error is kept, so read freely and check it once, before acting. */
 #pragma once
 
 #include "core/api/exchange.h"
@@ -19,7 +20,7 @@ struct esc_api_call {
 	const char *item; /* a tag, a session or a schedule */
 
 	const struct esc_value *body; /* once it has been read */
-	struct esc_buf diagnostics;   /* are the reply if the route gives -EBADMSG */
+	struct esc_buf diagnostics;   /* become the reply if the route gives -EBADMSG */
 	int flaw;                     /* 0 or -errno */
 };
 
@@ -30,7 +31,7 @@ enum {
 	ESC_API_PAGE_MAX = 500
 };
 
-/* Makes -EINVAL the flaw, unless there is one. */
+/* Sets the call's error to -EINVAL, unless it has one. */
 #define esc_api_reject(call, ...)                                                                  \
 	((call)->flaw ? (void)0                                                                    \
 		      : (void)((call)->flaw = esc_fail((call)->err, -EINVAL, __VA_ARGS__)))
@@ -51,7 +52,7 @@ const struct esc_value *esc_api_member(struct esc_api_call *call, const struct e
 /* The empty text is absent too. */
 const char *esc_api_text(struct esc_api_call *call, const struct esc_value *object,
 			 const char *name);
-/* Its absence is a flaw, and gives the empty text. */
+/* A missing member is an error, and gives the empty text. */
 const char *esc_api_needed_text(struct esc_api_call *call, const struct esc_value *object,
 				const char *name);
 uint32_t esc_api_number(struct esc_api_call *call, const struct esc_value *object,
@@ -65,3 +66,17 @@ bool esc_api_is_sdk(const struct esc_api_call *call, const char *language,
 
 /* For a route whose success has the status 204. It returns the outcome. */
 int esc_api_no_content(const struct esc_api_call *call, int outcome);
+
+/* What a route reads. The lists have spaces between their names, and may be NULL. */
+struct esc_api_inputs {
+	const char *query;
+	const char *members; /* of a JSON body; those of an inner object are OUTER.INNER */
+	bool takes_definition;
+	bool takes_precondition;
+};
+
+/* Rejects the call if it has a part that the route does not read, unless empty, 0 or false. */
+void esc_api_refuse_unknown_inputs(struct esc_api_call *call, const struct esc_api_inputs *inputs);
+
+/* Adds the member `diagnostics` to the reply, unless the call has none. */
+void esc_api_diagnostics(struct esc_api_call *call);

@@ -1,4 +1,5 @@
-#include "core/api/esc/diagnostics.h"
+/* Turns the service's diagnostics, which are text, into the API's. */
+#include "core/api/esc/call.h"
 
 #include "core/api/esc/shape.h"
 #include "core/base/utf8.h"

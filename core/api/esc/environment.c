@@ -1,7 +1,6 @@
-/* An environment as a whole: its making and deletion, its definition and its settings. */
+/* An environment as a whole: its creation and deletion, its definition and its settings. */
 #include <inttypes.h>
 
-#include "core/api/esc/diagnostics.h"
 #include "core/api/esc/handlers.h"
 #include "core/lang/value/json.h"
 #include "core/service/env/env.h"
@@ -107,7 +106,7 @@ static int send_definition(struct esc_api_call *call, bool decrypt) {
 		return rc;
 	name_revision(call, &stored.base);
 	call->exchange->content_type = "application/x-yaml";
-	/* That SDK makes nonsense of a definition that is JSON too. With this it is only YAML. */
+	/* That SDK misreads a definition that is also valid JSON. The marker makes it YAML only. */
 	if (esc_api_is_sdk(call, "ts", NULL) && is_json(stored.text))
 		esc_buf_puts(&call->exchange->reply, "---\n");
 	esc_buf_add(&call->exchange->reply, stored.text);

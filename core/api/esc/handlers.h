@@ -1,4 +1,4 @@
-/* What routes.c leads to, by the file that it is in. */
+/* The handler of each route in routes.c, listed by file. */
 #pragma once
 
 #include "core/api/esc/call.h"

@@ -80,7 +80,7 @@ int esc_api_list_environments(struct esc_api_call *call) {
 	return rc;
 }
 
-/* Keeps those whose pin names the same revision as the path does. */
+/* Keeps the referrers whose pin names the same revision as the path does. */
 static int keep_of_version(struct esc_api_call *call, struct esc_referrers *list) {
 	struct esc_record record;
 	uint32_t wanted = 0, pinned;

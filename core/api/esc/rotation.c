@@ -1,5 +1,4 @@
 /* Rotating now, and the history of that. */
-#include "core/api/esc/diagnostics.h"
 #include "core/api/esc/handlers.h"
 #include "core/api/esc/shape.h"
 #include "core/model/user.h"

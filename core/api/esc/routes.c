@@ -1,8 +1,6 @@
 #include "core/api/esc/routes.h"
 
-#include "core/api/esc/diagnostics.h"
 #include "core/api/esc/handlers.h"
-#include "core/api/esc/unknown_inputs.h"
 
 #define ALL "api/esc/environments"
 #define ORG ALL "/:name"
@@ -20,7 +18,7 @@
 	"scheduleCron scheduleOnce secretRotationRequest secretRotationRequest.environmentPath"
 #define EVENTS "startTime endTime eventFilter userFilter continuationToken"
 
-/* The first that fits is taken, so a word comes before a placeholder in its position. `:name` goes
+/* The first match wins, so a literal part comes before a placeholder in its position. `:name` goes
  * one level down, and `*` stands for the rest of a path, which may be nothing. */
 static const struct route {
 	const char *method; /* NULL for any */

@@ -1,8 +1,8 @@
-/* The routes of the ESC REST API. */
+/* Matches a request to a route of the ESC REST API, and runs it. Any thread may call these. */
 #pragma once
 
 #include "core/api/exchange.h"
 
 esc_handler esc_api_answer;
-/* Whether its caller may be in a hurry. */
+/* Whether the route can run for a nonblocking caller. */
 bool esc_api_allows_nonblocking(const struct esc_exchange *exchange);

@@ -52,7 +52,7 @@ int esc_api_get_schedule(struct esc_api_call *call) {
 	return rc;
 }
 
-/* Returns whether the body has one. */
+/* Returns whether the body gives a timing. */
 static bool read_timing(struct esc_api_call *call, struct esc_timing *ret) {
 	const struct esc_value *body = esc_api_body(call);
 	const struct esc_value *request =
@@ -69,7 +69,7 @@ static bool read_timing(struct esc_api_call *call, struct esc_timing *ret) {
 	return once || ret->cron;
 }
 
-/* Makes one or, if the path names it, changes it. */
+/* Creates a schedule, or changes the one that the path names. */
 int esc_api_set_schedule(struct esc_api_call *call) {
 	struct esc_timing timing;
 	struct esc_scheduling scheduling = {

@@ -1,4 +1,6 @@
-#include "core/api/esc/unknown_inputs.h"
+/* Refuses the parts of a request that its route would ignore. The sender may rely on any of them,
+ * and would take the reply for the answer to another question. */
+#include "core/api/esc/call.h"
 
 /* What browsers' scripts add to get past a cache. */
 #define CACHE_BUSTER "_"
