@@ -310,7 +310,8 @@ $ curl -sS --unix-socket /run/escfs.sock http://localhost/api/escfs/v2/exists \\
 
 Log in as for the ESC API. Once the operation has run, the status is 200 whether
 or not it succeeded. The member *outcome* is then *ok*, or the name of an errno
-such as *EACCES* with a *message*. A malformed request gets 400 and an unknown
+such as *EACCES* with a *message*. escfs has a few names of its own, such as
+*OUTAGE*, *OVERLOADED* and *INCOMPLETE*. A malformed request gets 400 and an unknown
 operation 404, and nothing is done. The source lists the operations, in
 _core/service/ops.c_.
 
