@@ -122,9 +122,11 @@ that takes one value may be given only once.
 	The store to use; see STORES.
 
 *-v*, *--verbose*
-	Prints on standard error what the command is doing: which store it uses, and each
-	operation, request and provider call, with its outcome and time. It never prints a
-	value.
+	Prints on standard error what the command is doing: which configuration and store it
+	uses, and each operation, import, HTTP request and provider call, with its outcome. It
+	never prints a value, a token or a URL's query. It also leaves out the path of a
+	provider's request, which may be made from a secret. With *run* and *watch*, give it
+	before the command to run.
 
 *-h*, *--help*
 	The same as *escfs help*.
