@@ -333,8 +333,8 @@ Most installations need these steps:
 	_/api/escfs/v1/_ are gone. While a client and its server differ in version,
 	the client uses the ESC API, as with Pulumi Cloud. It can still read and
 	save. It lacks the commands that only escfs has, such as *token*, *apply* and
-	*env access*, and values that are not UTF-8 do not arrive intact. A mount or
-	a *--watch* sees a change within its *ttl* instead of at once.
+	*env access*, and cannot open an environment with a value that is not UTF-8.
+	A mount or a *--watch* sees a change within its *ttl* instead of at once.
 
 	Upgrade: upgrade the clients and start their mounts again, then upgrade the
 	server. New clients switch protocols by themselves. A mount or *--watch* of

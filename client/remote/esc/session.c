@@ -98,6 +98,15 @@ static int fail_by_status(struct esc_rest_session *session, const struct esc_res
 			remark_of(session, answer));
 }
 
+/* An escfs writes a real U+FFFD as it is, and this escape only for a byte that is not UTF-8. */
+static bool has_replaced_bytes(struct esc_str json) {
+	for (size_t at; (at = esc_str_find(json, ESC_STR("\\"))) + 1 < json.len;
+	     json = esc_str_from(json, at + 2))
+		if (esc_str_starts(esc_str_from(json, at), "\\ufffd"))
+			return true;
+	return false;
+}
+
 static int interpret(struct esc_rest_session *session, const struct esc_rest_request *question,
 		     struct esc_rest_answer *answer) {
 	const struct esc_http_reply *reply = &answer->reply;
@@ -123,6 +132,12 @@ static int interpret(struct esc_rest_session *session, const struct esc_rest_req
 		return esc_fail(session->err, ESC_OUTAGE,
 				"the reply of %s is cut short or no JSON: %s",
 				session->endpoint->address, flaw.msg);
+	if (session->endpoint->is_escfs && esc_field(answer->json, "properties") &&
+	    has_replaced_bytes(reply->body))
+		return esc_fail(session->err, -EILSEQ,
+				"%s has a value that is not UTF-8, which %s cannot send intact; "
+				"upgrade its escfs",
+				session->name.text, session->endpoint->address);
 	return 0;
 }
 

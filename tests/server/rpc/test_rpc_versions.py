@@ -95,6 +95,14 @@ def test_commands_read_and_change(mixed):
     assert mixed.host.fails("token", "ls", **mixed.options)
 
 
+def test_bytes_that_are_not_utf_8_are_refused_and_not_replaced(mixed):
+    alike = "\ufffd \\ufffd"
+    mixed.escfs.edit(ENV, define(a=alike))
+    assert json.loads(mixed.run("open", ENV)) == {"a": alike}
+    mixed.escfs.edit(ENV, define(a={"fn::fromBase64": "/w=="}))
+    assert "UTF-8" in mixed.host.fails("open", ENV, "a", "-f", "string", **mixed.options)
+
+
 def test_a_mount_reads_saves_and_polls(mixed):
     env = mixed.mount("ttl=1s") / ENV
     assert [(env / name).read_text() for name in ("a", "key")] == ["1", "hunter2"]
