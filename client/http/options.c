@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "client/http/section.h"
-#include "client/http/sigv4.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
 

@@ -2,8 +2,8 @@
  * transfer.c. */
 #pragma once
 
-#include "client/http/http.h"
-#include "client/http/library.h"
+#include "client/http/libcurl.h"
+#include "client/http/request.h"
 
 struct esc_options {
 	CURL *easy;
@@ -29,3 +29,15 @@ int esc_options_set_server_name(struct esc_options *options, const struct esc_ur
  * whichever apply. A peer's own file replaces them all. */
 int esc_options_set_trust(struct esc_options *options, const struct esc_http_request *request,
 			  const char *added, struct esc_err *err);
+
+/* Signature Version 4 for a time other than this host's. libcurl signs every other request, but
+ * when it is given the time, Debian 12's sends that header twice, which breaks the signature. */
+
+/* The values of two headers. */
+struct esc_signed_headers {
+	struct esc_str date, authorization; /* X-Amz-Date, Authorization */
+};
+
+/* Signs a POST whose URL has no query and no escapes. False if memory is short. */
+bool esc_sigv4_sign(const struct esc_http_request *request, const struct esc_url *url,
+		    struct esc_arena *arena, struct esc_signed_headers *ret);

@@ -1,4 +1,4 @@
-#include "client/http/sigv4.h"
+#include "client/http/options.h"
 
 #include <openssl/hmac.h>
 #include <openssl/sha.h>

@@ -1,7 +1,7 @@
 #include "client/http/transfer.h"
 
+#include "client/http/libcurl.h"
 #include "client/http/options.h"
-#include "client/http/pool.h"
 #include "core/base/limits.h"
 
 #define CONNECT_TIMEOUT (5 * ESC_SECOND)

@@ -1,7 +1,7 @@
 /* One request and its reply, with no retry and no redirect. For http.c. */
 #pragma once
 
-#include "client/http/http.h"
+#include "client/http/request.h"
 
 struct esc_transfer {
 	const struct esc_network *network;

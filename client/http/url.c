@@ -1,6 +1,6 @@
 #include "client/http/url.h"
 
-#include "client/http/library.h"
+#include "client/http/libcurl.h"
 
 bool esc_url_has_scheme(struct esc_str text) {
 	return esc_str_starts_nocase(text, "http://") || esc_str_starts_nocase(text, "https://");

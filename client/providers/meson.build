@@ -1,6 +1,6 @@
-provider_sources = files('authority.c', 'endpoints.c', 'entries.c', 'scrub.c', 'table.c', 'vendor.c')
+provider_sources = files('external.c', 'oidc.c', 'table.c')
 provider_needs = [service, http]
-foreach folder : ['aws', 'azure', 'external', 'gcp', 'oidc', 'onepassword', 'plugin', 'rotators', 'vault']
+foreach folder : ['common', 'aws', 'azure', 'gcp', 'onepassword', 'plugin', 'rotators', 'vault']
   subdir(folder)
 endforeach
 providers = declare_dependency(

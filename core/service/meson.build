@@ -48,7 +48,7 @@ service = declare_dependency(
     'oidc/rsa.c',
     'oidc/subject.c',
     'oidc/token.c',
-    'provider/call_origins.c',
+    'provider/invocation.c',
     'provider/context.c',
     'provider/lease.c',
     'provider/program.c',

@@ -6,7 +6,7 @@
 
 #include "client/http/http.h"
 #include "client/providers/aws/xml.h"
-#include "client/providers/endpoints.h"
+#include "client/providers/common/endpoints.h"
 #include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/lang/value/fields.h"

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "client/http/section.h"
-#include "client/providers/aws/partition.h"
 #include "client/providers/aws/xml.h"
+#include "client/providers/common/aws_partition.h"
 #include "core/lang/value/fields.h"
 #include "core/lang/value/json.h"
 

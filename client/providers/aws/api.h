@@ -1,8 +1,8 @@
 /* Calling AWS, in its two styles. */
 #pragma once
 
-#include "client/providers/schemas.h"
-#include "client/providers/vendor.h"
+#include "client/providers/common/schemas.h"
+#include "client/providers/common/vendor.h"
 
 #define SCHEMA_AWS_LOGIN                                                                           \
 	SCHEMA_LOGIN(SCHEMA_NAMES("accessKeyId", "secretAccessKey"),                               \

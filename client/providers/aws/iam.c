@@ -5,9 +5,9 @@
 #include <poll.h>
 
 #include "client/providers/aws/api.h"
-#include "client/providers/aws/partition.h"
 #include "client/providers/aws/xml.h"
-#include "client/providers/rotators/generate.h"
+#include "client/providers/common/aws_partition.h"
+#include "client/providers/common/rotator.h"
 #include "core/base/duration.h"
 #include "core/base/limits.h"
 #include "core/lang/value/fields.h"

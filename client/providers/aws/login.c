@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
 #include "client/providers/aws/api.h"
-#include "client/providers/aws/partition.h"
 #include "client/providers/aws/xml.h"
+#include "client/providers/common/aws_partition.h"
 #include "core/base/duration.h"
 #include "core/lang/value/fields.h"
 #include "core/service/oidc/token.h"

@@ -1,5 +1,5 @@
 #include "client/providers/aws/api.h"
-#include "client/providers/entries.h"
+#include "client/providers/common/entries.h"
 #include "core/lang/value/fields.h"
 
 static const struct esc_value *split(struct esc_arena *arena, struct esc_str list) {

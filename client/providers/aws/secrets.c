@@ -1,5 +1,5 @@
 #include "client/providers/aws/api.h"
-#include "client/providers/entries.h"
+#include "client/providers/common/entries.h"
 #include "core/base/base64.h"
 #include "core/lang/value/fields.h"
 

@@ -1,8 +1,8 @@
 /* fn::open::azure-login. It calls nobody: whoever uses the login exchanges it for a token. */
-#include "client/providers/schemas.h"
-#include "client/providers/table.h"
+#include "client/providers/common/schemas.h"
 #include "core/lang/value/fields.h"
 #include "core/service/oidc/token.h"
+#include "core/service/provider/provider.h"
 
 static const char *objection(const struct esc_value *inputs) {
 	const struct esc_value *oidc = esc_field(inputs, "oidc");

@@ -1,7 +1,7 @@
 /* fn::open::azure-secrets: secrets of one Key Vault. */
-#include "client/providers/entries.h"
-#include "client/providers/schemas.h"
-#include "client/providers/vendor.h"
+#include "client/providers/common/entries.h"
+#include "client/providers/common/schemas.h"
+#include "client/providers/common/vendor.h"
 #include "core/lang/value/fields.h"
 
 struct vault {

@@ -1,9 +1,9 @@
 /* fn::open::gcp-login: an access token, by workload identity federation or from another token. */
 #include <inttypes.h>
 
+#include "client/providers/common/schemas.h"
+#include "client/providers/common/vendor.h"
 #include "client/providers/gcp/number.h"
-#include "client/providers/schemas.h"
-#include "client/providers/vendor.h"
 #include "core/service/oidc/token.h"
 
 #define SCOPE "https://www.googleapis.com/auth/cloud-platform"

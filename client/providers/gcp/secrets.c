@@ -1,8 +1,8 @@
 /* fn::open::gcp-secrets: versions of secrets in Secret Manager. */
-#include "client/providers/entries.h"
+#include "client/providers/common/entries.h"
+#include "client/providers/common/schemas.h"
+#include "client/providers/common/vendor.h"
 #include "client/providers/gcp/number.h"
-#include "client/providers/schemas.h"
-#include "client/providers/vendor.h"
 #include "core/base/base64.h"
 
 #define CASTAGNOLI_POLYNOMIAL 0x82f63b78U

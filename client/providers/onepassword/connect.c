@@ -1,8 +1,8 @@
 /* A Connect server, which knows nothing of references: each part is looked up in turn. */
 #include <strings.h>
 
-#include "client/providers/onepassword/routes.h"
-#include "client/providers/vendor.h"
+#include "client/providers/common/vendor.h"
+#include "client/providers/onepassword/reference.h"
 #include "core/lang/value/fields.h"
 #include "core/lang/value/json.h"
 

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "client/http/section.h"
-#include "client/providers/onepassword/routes.h"
-#include "client/providers/plugin/tool.h"
-#include "client/providers/table.h"
+#include "client/providers/common/setup.h"
+#include "client/providers/onepassword/reference.h"
+#include "client/providers/plugin/plugin.h"
 #include "core/lang/value/fields.h"
 
 enum {

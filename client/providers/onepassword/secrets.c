@@ -1,8 +1,7 @@
 /* fn::open::1password-secrets. */
-#include "client/providers/entries.h"
-#include "client/providers/onepassword/routes.h"
-#include "client/providers/schemas.h"
-#include "client/providers/table.h"
+#include "client/providers/common/entries.h"
+#include "client/providers/common/schemas.h"
+#include "client/providers/onepassword/reference.h"
 #include "core/lang/value/fields.h"
 
 #define BAD_REFERENCE "a ref must be op://VAULT/ITEM/FIELD or op://VAULT/ITEM/SECTION/FIELD"

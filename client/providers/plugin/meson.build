@@ -1,1 +1,1 @@
-provider_sources += files('plugin.c', 'process.c', 'rules.c', 'tool.c', 'trust.c')
+provider_sources += files('plugin.c', 'process.c', 'tool.c')

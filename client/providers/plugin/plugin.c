@@ -5,8 +5,7 @@
 #include <sys/wait.h>
 #include <sysexits.h>
 
-#include "client/providers/authority.h"
-#include "client/providers/plugin/tool.h"
+#include "client/providers/common/setup.h"
 #include "core/format/binary.h"
 #include "core/lang/value/json.h"
 #include "core/lang/value/number.h"

@@ -1,9 +1,9 @@
-#include "client/providers/rotators/host.h"
+#include "client/providers/rotators/pg_session.h"
 
 #include <netdb.h>
 #include <stdlib.h>
 
-#include "client/providers/authority.h"
+#include "client/providers/common/setup.h"
 #include "core/base/thread.h"
 
 /* getaddrinfo() has no deadline, so it runs on a thread that may be left behind. */

@@ -1,5 +1,4 @@
 provider_sources += files(
-  'generate.c',
   'passphrase.c',
   'password.c',
   'pg_tls.c',
@@ -7,7 +6,7 @@ provider_sources += files(
   'words.c',
 )
 if pq.found()
-  provider_sources += files('host.c', 'libpq.c', 'pg_session.c', 'role.c')
+  provider_sources += files('host.c', 'pg_session.c', 'role.c')
 else
   provider_sources += files('role_absent.c')
 endif

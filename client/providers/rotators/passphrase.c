@@ -1,7 +1,6 @@
 /* fn::rotate::passphrase */
-#include "client/providers/rotators/generate.h"
+#include "client/providers/common/rotator.h"
 #include "client/providers/rotators/words.h"
-#include "client/providers/table.h"
 #include "core/base/utf8.h"
 #include "core/lang/value/fields.h"
 

@@ -1,6 +1,5 @@
 /* fn::rotate::password */
-#include "client/providers/rotators/generate.h"
-#include "client/providers/table.h"
+#include "client/providers/common/rotator.h"
 #include "core/lang/value/fields.h"
 
 #define SPECIAL "!@#$%&*()-_=+[]{}<>:?"

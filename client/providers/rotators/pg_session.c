@@ -2,48 +2,41 @@
 
 #include <openssl/x509.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "client/providers/rotators/generate.h"
-#include "client/providers/rotators/host.h"
+#include "client/providers/common/redact.h"
+#include "client/providers/common/rotator.h"
+#include "client/providers/common/vendor.h"
 #include "client/providers/rotators/pg_tls.h"
-#include "client/providers/rotators/role.h"
-#include "client/providers/scrub.h"
-#include "client/providers/vendor.h"
 #include "core/base/file.h"
 #include "core/lang/value/fields.h"
-
-/* libpq looks in the home folder for any file that it is not given. This one cannot exist. */
-#define NO_FILE "/dev/null/none"
 
 enum {
 	LOGIN_BYTES_MAX = 32 * 1024 /* that a server sends before it waits for an answer */
 };
 
+#define SYMBOL(name) ESC_DYNLIB_SYMBOL(esc_pq, PQ, name)
+
+struct esc_pq esc_pq;
+static struct esc_err failure;
+
+static void load(void) {
+	static const struct esc_symbol symbols[] = { ESC_PQ_FUNCTIONS(SYMBOL) };
+	(void)esc_dynlib_load("libpq.so.5", symbols, ESC_COUNT(symbols), &failure);
+}
+
+int esc_pq_load(struct esc_err *err) {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, load);
+	return failure.msg[0] ? esc_fail(err, -EIO, "%s", failure.msg) : 0;
+}
+
 void esc_pg_session_done(struct esc_pg_session *session) {
 	esc_pq.finish(session->connection);
 	session->connection = NULL;
-}
-
-static const char *first_variable(void) {
-	for (char **each = environ; *each; each++)
-		if (esc_str_starts(esc_str_of(*each), "PG") && strchr(*each, '='))
-			return *each;
-	return NULL;
-}
-
-void esc_role_forget_variables(void) {
-	ESC_ARENA(arena);
-	for (const char *variable; (variable = first_variable());) {
-		struct esc_str name = { variable, strcspn(variable, "=") };
-		if (unsetenv(esc_arena_copy(&arena, name).ptr) < 0)
-			break;
-	}
-	/* A server may ask for Kerberos, which libpq would answer with this user's tickets. */
-	(void)setenv("KRB5CCNAME", "FILE:" NO_FILE, 1);
-	(void)setenv("KRB5_CLIENT_KTNAME", "FILE:" NO_FILE, 1);
 }
 
 int esc_pg_fail(const struct esc_pg_session *session, const char *words, struct esc_err *err) {
@@ -196,8 +189,6 @@ static int try_address(struct esc_pg_session *session, struct esc_str address,
 
 int esc_pg_log_in(struct esc_pg_session *session, struct esc_err *err) {
 	const struct esc_invocation *call = session->call;
-	if (first_variable())
-		return esc_fail(err, -EINVAL, "a PG* variable is set, which libpq would obey");
 	ESC_FD(memory) = -1;
 	const char *authorities = NULL;
 	struct esc_names found = { 0 };

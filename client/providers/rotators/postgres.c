@@ -1,7 +1,6 @@
 /* fn::rotate::postgres: two users take turns, and the one that is not current gets a password. */
-#include "client/providers/rotators/generate.h"
+#include "client/providers/common/rotator.h"
 #include "client/providers/rotators/role.h"
-#include "client/providers/table.h"
 #include "core/lang/value/fields.h"
 #include "core/service/rotation/journal.h"
 

@@ -2,11 +2,32 @@
 
 #include <inttypes.h>
 #include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "client/providers/rotators/pg_session.h"
 
 /* Neon keeps its roles' passwords outside PostgreSQL too, and refuses a verifier in these words. */
 #define NEON_REFUSAL "only supports being given plaintext passwords"
+
+static const char *first_variable(void) {
+	for (char **each = environ; *each; each++)
+		if (esc_str_starts(esc_str_of(*each), "PG") && strchr(*each, '='))
+			return *each;
+	return NULL;
+}
+
+void esc_role_forget_variables(void) {
+	ESC_ARENA(arena);
+	for (const char *variable; (variable = first_variable());) {
+		struct esc_str name = { variable, strcspn(variable, "=") };
+		if (unsetenv(esc_arena_copy(&arena, name).ptr) < 0)
+			break;
+	}
+	/* A server may ask for Kerberos, which libpq would answer with this user's tickets. */
+	(void)setenv("KRB5CCNAME", "FILE:" NO_FILE, 1);
+	(void)setenv("KRB5_CLIENT_KTNAME", "FILE:" NO_FILE, 1);
+}
 
 static void free_pq_text(char **text) {
 	esc_pq.freemem(*text);
@@ -96,7 +117,9 @@ int esc_role_set_password(const struct esc_invocation *call, struct esc_str role
 	if (rc < 0)
 		return rc;
 	ESC_PG_SESSION(session, call);
-	rc = esc_pg_log_in(&session, err);
+	rc = first_variable()
+		     ? esc_fail(err, -EINVAL, "a PG* variable is set, which libpq would obey")
+		     : esc_pg_log_in(&session, err);
 	if (rc != 0)
 		return esc_fail(err, rc, "cannot connect to the database");
 	rc = set_password(&session, esc_arena_copy(call->arena, role),

@@ -1,8 +1,8 @@
 /* Calling HashiCorp Vault. */
 #pragma once
 
-#include "client/providers/schemas.h"
-#include "client/providers/vendor.h"
+#include "client/providers/common/schemas.h"
+#include "client/providers/common/vendor.h"
 
 #define SCHEMA_VAULT_ADDRESS SCHEMA_PATTERN("^https?://[^/?#@]+/*$")
 

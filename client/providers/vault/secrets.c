@@ -1,5 +1,5 @@
-#include "client/providers/entries.h"
-#include "client/providers/scrub.h"
+#include "client/providers/common/entries.h"
+#include "client/providers/common/redact.h"
 #include "client/providers/vault/api.h"
 #include "core/lang/value/fields.h"
 

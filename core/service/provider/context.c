@@ -1,4 +1,4 @@
-#include "core/service/provider/context.h"
+#include "core/service/provider/program.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,5 @@
 #include "core/service/provider/program.h"
 
-#include "core/service/provider/call_origins.h"
-
 struct run {
 	struct esc_program *program;
 	const struct esc_map *answers;
@@ -136,27 +134,12 @@ int esc_program_run(struct esc_program *program, const struct esc_map *answers,
 	return esc_evaluate(&request, arena, ret, err);
 }
 
-static struct esc_origin origin_of(const struct esc_module *module) {
-	return module->origin ? *module->origin : (struct esc_origin){ 0 };
-}
-
-struct esc_invocation esc_program_invocation(const struct esc_program *program,
-					     const struct esc_call *call, struct esc_arena *arena) {
+const struct esc_provider *esc_program_provider(const struct esc_program *program,
+						const struct esc_call *call,
+						const char **ret_name) {
 	const struct esc_provider *only = program->shortcut.provider;
-	const struct callee *callee =
-		only ? &(struct callee){ .name = only->name, .provider = only }
-		     : callee_of(program, call);
-	return (struct esc_invocation){
-		.provider = callee->provider,
-		.name = callee->name,
-		.inputs = call->inputs,
-		.state = call->state,
-		.declarer = origin_of(call->module),
-		.foreign = esc_call_foreign_origins(program, call, arena),
-		.context = call->context,
-		.root = origin_of(&program->request.root),
-		.setup = program->providers.setup,
-	};
+	*ret_name = only ? only->name : callee_of(program, call)->name;
+	return only ? only : callee_of(program, call)->provider;
 }
 
 void esc_program_done(struct esc_program *program) {

@@ -2,6 +2,8 @@
  * Each import is loaded once, so that every evaluation sees the same revisions. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "core/base/map.h"
 #include "core/service/provider/provider.h"
 
@@ -32,7 +34,14 @@ int esc_program_run(struct esc_program *program, const struct esc_map *answers,
  * be made if that is exhausted. */
 struct esc_invocation esc_program_invocation(const struct esc_program *program,
 					     const struct esc_call *call, struct esc_arena *arena);
+/* The provider of a pending call, and the name by which the definition calls it. */
+const struct esc_provider *esc_program_provider(const struct esc_program *program,
+						const struct esc_call *call, const char **ret_name);
 /* An import that it has loaded. False if there is none. */
 bool esc_program_import(const struct esc_program *program, const struct esc_module *importer,
 			struct esc_str name, struct esc_arena *scratch, struct esc_module *ret);
 void esc_program_done(struct esc_program *program);
+
+/* A lifetime of 0 is the default. */
+int esc_context_make(uid_t user, const char *org, int64_t lifetime, struct esc_arena *arena,
+		     const struct esc_value **ret, struct esc_err *err);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/http/http.h"
-#include "client/providers/table.h"
+#include "client/providers/common/setup.h"
 
 #define ESC_FORM_TYPE "application/x-www-form-urlencoded"
 

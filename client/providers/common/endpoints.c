@@ -1,8 +1,8 @@
-#include "client/providers/endpoints.h"
+#include "client/providers/common/endpoints.h"
 
 #include "client/http/section.h"
 #include "client/http/url.h"
-#include "client/providers/aws/partition.h"
+#include "client/providers/common/aws_partition.h"
 
 enum {
 	LABEL_BYTES_MAX = 63

@@ -1,7 +1,10 @@
 /* The `plugins` section of config.yaml. */
 #pragma once
 
+#include "client/http/network.h"
 #include "client/http/section.h"
+#include "client/providers/common/endpoints.h"
+#include "core/service/provider/provider.h"
 
 struct esc_plugin_rule {
 	struct esc_str name;
@@ -23,3 +26,17 @@ void esc_plugins_read(const struct esc_node *node, struct esc_plugins *ret,
 bool esc_plugin_name_is_valid(struct esc_str name);
 /* A plug-in that is not mentioned has a zeroed rule. */
 struct esc_plugin_rule esc_plugin_rule_of(const struct esc_plugins *plugins, struct esc_str name);
+
+/* What the administrator has set. It is the `setup` of each call. */
+struct esc_provider_setup {
+	struct esc_network network;
+	struct esc_endpoints endpoints;
+	struct esc_plugins plugins;
+	const struct esc_peer *peer; /* set only in a key service's own copy */
+};
+
+int esc_authority_check_plugin(const struct esc_invocation *call,
+			       const struct esc_plugin_rule *rule, struct esc_err *err);
+/* Why an address in the call's inputs may not lead to loopback, in words that follow "it is"; or
+ * NULL if it may. */
+const char *esc_authority_loopback_objection(const struct esc_invocation *call);

@@ -22,3 +22,7 @@ extern struct esc_curl { ESC_CURL_FUNCTIONS(ESC_CURL_FIELD) } esc_curl;
 int esc_curl_start(struct esc_err *err);
 /* As curl_multi_init(), but a command that escfs runs inherits nothing of it. */
 CURLM *esc_curl_multi_new(void);
+
+/* One that has been used before, or a new one. NULL if out of memory. */
+CURLM *esc_shm_take(void);
+void esc_shm_return(CURLM *multi);

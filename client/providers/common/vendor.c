@@ -1,7 +1,6 @@
-#include "client/providers/vendor.h"
+#include "client/providers/common/vendor.h"
 
-#include "client/providers/authority.h"
-#include "client/providers/scrub.h"
+#include "client/providers/common/redact.h"
 #include "core/format/binary.h"
 #include "core/lang/value/fields.h"
 #include "core/lang/value/json.h"

@@ -1,11 +1,11 @@
 /* fn::open::oidc: a token for any audience, to be shown to whatever trusts this issuer. */
 #include "core/service/oidc/token.h"
 
-#include "client/providers/schemas.h"
-#include "client/providers/table.h"
+#include "client/providers/common/schemas.h"
 #include "core/base/duration.h"
 #include "core/base/utf8.h"
 #include "core/lang/value/fields.h"
+#include "core/service/provider/provider.h"
 
 #define LIFETIME_MIN (60 * ESC_SECOND)
 

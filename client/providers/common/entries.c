@@ -1,4 +1,4 @@
-#include "client/providers/entries.h"
+#include "client/providers/common/entries.h"
 
 #include "core/base/limits.h"
 #include "core/base/thread.h"

@@ -2,8 +2,8 @@
  */
 #include <openssl/sha.h>
 
-#include "client/providers/schemas.h"
-#include "client/providers/vendor.h"
+#include "client/providers/common/schemas.h"
+#include "client/providers/common/vendor.h"
 #include "core/base/base64.h"
 #include "core/format/binary.h"
 #include "core/lang/value/fields.h"

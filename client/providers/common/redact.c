@@ -1,4 +1,4 @@
-#include "client/providers/scrub.h"
+#include "client/providers/common/redact.h"
 
 #include "client/http/url.h"
 #include "core/base/base64.h"

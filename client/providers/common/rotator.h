@@ -1,7 +1,7 @@
 /* Making credentials, and the state that holds two of them. */
 #pragma once
 
-#include "client/providers/schemas.h"
+#include "client/providers/common/schemas.h"
 #include "core/service/provider/provider.h"
 
 #define ESC_LOWER "abcdefghijklmnopqrstuvwxyz"

@@ -1,4 +1,4 @@
-#include "client/providers/aws/partition.h"
+#include "client/providers/common/aws_partition.h"
 
 #include "core/base/macros.h"
 

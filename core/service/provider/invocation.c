@@ -1,7 +1,7 @@
 /* A value does not record what it was made from, so this follows the references in a call's
  * arguments through the definitions. An import counts if it sets a path that is referred to, or
  * passes one on, even where the importer sets that path too: fn::final lets the import win. */
-#include "core/service/provider/call_origins.h"
+#include "core/service/provider/program.h"
 
 #include "core/lang/parse/expr_compare.h"
 
@@ -134,8 +134,10 @@ static void follow(struct search *search, struct reference reference) {
 	}
 }
 
-struct esc_origins esc_call_foreign_origins(const struct esc_program *program,
-					    const struct esc_call *call, struct esc_arena *arena) {
+/* The foreign environments that declare a call or can choose any of its inputs, the declarer first.
+ * Imports that have the declarer's owner are left out. */
+static struct esc_origins foreign_origins(const struct esc_program *program,
+					  const struct esc_call *call, struct esc_arena *arena) {
 	ESC_AUTO(search_done)
 	struct search search = { .program = program,
 				 .declarer = call->module->origin,
@@ -150,4 +152,23 @@ struct esc_origins esc_call_foreign_origins(const struct esc_program *program,
 		for (size_t i = 0; i < program->foreign_imports.count; i++)
 			note(&search, &program->foreign_imports.items[i]);
 	return search.found;
+}
+
+static struct esc_origin origin_of(const struct esc_module *module) {
+	return module->origin ? *module->origin : (struct esc_origin){ 0 };
+}
+
+struct esc_invocation esc_program_invocation(const struct esc_program *program,
+					     const struct esc_call *call, struct esc_arena *arena) {
+	struct esc_invocation invocation = {
+		.inputs = call->inputs,
+		.state = call->state,
+		.declarer = origin_of(call->module),
+		.foreign = foreign_origins(program, call, arena),
+		.context = call->context,
+		.root = origin_of(&program->request.root),
+		.setup = program->providers.setup,
+	};
+	invocation.provider = esc_program_provider(program, call, &invocation.name);
+	return invocation;
 }

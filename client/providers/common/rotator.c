@@ -1,4 +1,4 @@
-#include "client/providers/rotators/generate.h"
+#include "client/providers/common/rotator.h"
 
 #include "core/keys/key.h"
 #include "core/lang/value/fields.h"

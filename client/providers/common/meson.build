@@ -1,0 +1,1 @@
+provider_sources += files('aws_partition.c', 'endpoints.c', 'entries.c', 'redact.c', 'rotator.c', 'setup.c', 'vendor.c')

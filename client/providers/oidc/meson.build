@@ -1,1 +1,0 @@
-provider_sources += files('token.c')
