@@ -11,7 +11,9 @@
 #define SYMBOL(name) ESC_DYNLIB_SYMBOL(esc_curl, curl_, name)
 
 enum {
-	LOW_DESCRIPTORS = 64
+	LOW_DESCRIPTORS = 64,
+	IDLE_MAX = 32,       /* handles in the pool */
+	CONNECTIONS_MAX = 8, /* that one handle keeps open */
 };
 
 struct esc_curl esc_curl;
@@ -50,11 +52,6 @@ CURLM *esc_curl_multi_new(void) {
 			(void)fcntl(fd, F_SETFD, FD_CLOEXEC);
 	return multi;
 }
-
-enum {
-	IDLE_MAX = 32,
-	CONNECTIONS_MAX = 8 /* that one handle keeps */
-};
 
 static struct {
 	pthread_mutex_t mutex;

@@ -121,14 +121,14 @@ int esc_options_set_request(struct esc_options *options, const struct esc_http_r
 static int add_certificates(struct esc_options *options, const char *path, struct esc_buf *bundle,
 			    struct esc_err *err) {
 	struct esc_str text;
-	int rc = path ? esc_file_read(path, ESC_REPLY_BYTES_MAX, &options->scratch, &text) : 0;
+	if (!path)
+		return 0;
+	int rc = esc_file_read(path, ESC_REPLY_BYTES_MAX, &options->scratch, &text);
 	if (rc < 0)
 		return esc_fail(err, -EINVAL, "cannot read the certificates in %s: %s",
 				ESC_QUOTE_TEXT(path), strerror(-rc));
-	if (path) {
-		esc_buf_add(bundle, text);
-		esc_buf_putc(bundle, '\n');
-	}
+	esc_buf_add(bundle, text);
+	esc_buf_putc(bundle, '\n');
 	return 0;
 }
 

@@ -64,6 +64,19 @@ static int ask(const struct esc_invocation *call, const char *action, struct esc
 	return rc < 0 ? esc_fail(err, rc, "%s", action) : 0;
 }
 
+/* Sends an action that has no parameters, signed with `login`. A failure leaves no message. */
+static int query_as(const struct esc_invocation *call, const struct esc_value *login,
+		    enum esc_vendor_endpoint endpoint, const char *action,
+		    struct esc_http_reply *ret) {
+	const struct esc_aws_request request = { .endpoint = endpoint,
+						 .region = region_of(call),
+						 .login = login,
+						 .action = action,
+						 .may_repeat = true };
+	ESC_BUF(form);
+	return esc_aws_query(call, &request, &form, ret, &(struct esc_err){ 0 });
+}
+
 /* Asks STS whose a login is, which takes no permission. Where only IAM's endpoint is set, STS's
  * default may belong to another cloud, so this gives -ENOTSUP and no message. */
 static int identify(const struct esc_invocation *call, const struct esc_value *login,
@@ -73,15 +86,8 @@ static int identify(const struct esc_invocation *call, const struct esc_value *l
 	if (esc_endpoint_is_set(&setup->endpoints, ESC_AWS_IAM) &&
 	    !esc_endpoint_is_set(&setup->endpoints, ESC_AWS_STS))
 		return -ENOTSUP;
-	const struct esc_aws_request request = { .endpoint = ESC_AWS_STS,
-						 .region = region_of(call),
-						 .login = login,
-						 .action = "GetCallerIdentity",
-						 .may_repeat = true };
-	ESC_BUF(form);
-	struct esc_err ignored = { 0 };
-	int rc = esc_aws_query(call, &request, &form, ret, &ignored);
-	esc_vendor_clear(call, &ignored);
+	int rc = query_as(call, login, ESC_AWS_STS, "GetCallerIdentity", ret);
+	esc_vendor_clear(call, &(struct esc_err){ 0 });
 	return rc;
 }
 
@@ -109,15 +115,8 @@ static int check_account(const struct esc_invocation *call, struct esc_err *err)
 static bool is_unknown_key(const struct esc_invocation *call, const struct esc_value *key) {
 	struct esc_http_reply reply;
 	int rc = identify(call, key, &reply);
-	if (rc == -ENOTSUP) { /* IAM too looks at the key before the permissions */
-		const struct esc_aws_request request = { .endpoint = ESC_AWS_IAM,
-							 .region = region_of(call),
-							 .login = key,
-							 .action = "GetUser",
-							 .may_repeat = true };
-		ESC_BUF(form);
-		rc = esc_aws_query(call, &request, &form, &reply, &(struct esc_err){ 0 });
-	}
+	if (rc == -ENOTSUP) /* IAM too checks the key before the permissions */
+		rc = query_as(call, key, ESC_AWS_IAM, "GetUser", &reply);
 	return rc < 0 &&
 	       esc_str_is(esc_aws_error_code(&reply, call->arena), "InvalidClientTokenId");
 }

@@ -16,7 +16,7 @@ static const char *objection(const struct esc_value *inputs) {
 }
 
 static int get_token(const struct esc_invocation *call, struct esc_str *ret, struct esc_err *err) {
-	const struct esc_value *login = esc_field(call->inputs, "login"), *reply;
+	const struct esc_value *login = esc_field(call->inputs, "login");
 	struct esc_str secret = esc_field_text(login, "clientSecret");
 	struct esc_str assertion = esc_field_text(login, "oidc.token");
 	ESC_BUF(url);
@@ -40,16 +40,8 @@ static int get_token(const struct esc_invocation *call, struct esc_str *ret, str
 	if (assertion.ptr)
 		esc_form_add(&form, "client_assertion_type",
 			     ESC_STR("urn:ietf:params:oauth:client-assertion-type:jwt-bearer"));
-	const struct esc_vendor_request request = {
-		.http = { .url = esc_buf_keep(&url, call->arena),
-			  .content_type = ESC_FORM_TYPE,
-			  .body = esc_buf_keep(&form, call->arena),
-			  .may_repeat = true },
-		.credentials = { secret, assertion },
-		.is_endpoint = true,
-	};
-	rc = esc_vendor_json(call, &request, &reply, err);
-	return rc < 0 ? rc : esc_vendor_text(reply, "access_token", ret, err);
+	return esc_vendor_access_token(call, &url, &form, (struct esc_str[]){ secret, assertion },
+				       ret, err);
 }
 
 static int read_secret(struct esc_invocation *call, const struct esc_value *entry,
@@ -62,14 +54,9 @@ static int read_secret(struct esc_invocation *call, const struct esc_value *entr
 	esc_buf_putc(&url, '/');
 	esc_url_add(&url, esc_field_text(entry, "version"));
 	esc_buf_puts(&url, "?api-version=7.5");
-	const struct esc_vendor_request request = { .http = { .url = esc_buf_keep(&url,
-										  call->arena),
-							      .bearer = vault->token,
-							      .may_repeat = true },
-						    .is_endpoint = true };
 	const struct esc_value *reply;
 	struct esc_str text;
-	int rc = esc_vendor_json(call, &request, &reply, err);
+	int rc = esc_vendor_get(call, &url, vault->token, &reply, err);
 	if (rc == 0)
 		rc = esc_vendor_text(reply, "value", &text, err);
 	if (rc == 0)

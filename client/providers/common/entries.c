@@ -127,7 +127,6 @@ int esc_entries_read(struct esc_invocation *call, const char *input, esc_entry_f
 				worst->err.msg);
 	call->value = esc_make_sorted_object(
 		&(struct esc_value_builder){ .arena = call->arena,
-					     .place = NULL,
 					     .flags = hides_names ? ESC_SECRET : 0 },
 		work.results, entries->count, NULL);
 	return 0;

@@ -123,6 +123,33 @@ int esc_vendor_json(const struct esc_invocation *call, const struct esc_vendor_r
 	return rc < 0 ? rc : esc_vendor_parse(call, &reply, ret, err);
 }
 
+int esc_vendor_get(const struct esc_invocation *call, const struct esc_buf *url,
+		   struct esc_str token, const struct esc_value **ret, struct esc_err *err) {
+	const struct esc_vendor_request request = {
+		.http = { .url = esc_buf_keep(url, call->arena),
+			  .bearer = token,
+			  .may_repeat = true },
+		.is_endpoint = true,
+	};
+	return esc_vendor_json(call, &request, ret, err);
+}
+
+int esc_vendor_access_token(const struct esc_invocation *call, const struct esc_buf *url,
+			    const struct esc_buf *form, const struct esc_str credentials[2],
+			    struct esc_str *ret, struct esc_err *err) {
+	const struct esc_vendor_request request = {
+		.http = { .url = esc_buf_keep(url, call->arena),
+			  .content_type = ESC_FORM_TYPE,
+			  .body = esc_buf_keep(form, call->arena),
+			  .may_repeat = true },
+		.credentials = { credentials[0], credentials[1] },
+		.is_endpoint = true,
+	};
+	const struct esc_value *reply;
+	int rc = esc_vendor_json(call, &request, &reply, err);
+	return rc < 0 ? rc : esc_vendor_text(reply, "access_token", ret, err);
+}
+
 int esc_vendor_text(const struct esc_value *reply, const char *path, struct esc_str *ret,
 		    struct esc_err *err) {
 	*ret = esc_field_text(reply, path);

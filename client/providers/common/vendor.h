@@ -32,6 +32,14 @@ int esc_vendor_call(const struct esc_invocation *call, const struct esc_vendor_r
 /* The same for a reply that must be JSON. Its values are not marked secret. */
 int esc_vendor_json(const struct esc_invocation *call, const struct esc_vendor_request *request,
 		    const struct esc_value **ret, struct esc_err *err);
+/* GETs JSON with a bearer token. The URL starts with one from esc_vendor_url(). */
+int esc_vendor_get(const struct esc_invocation *call, const struct esc_buf *url,
+		   struct esc_str token, const struct esc_value **ret, struct esc_err *err);
+/* POSTs an OAuth token request to such a URL, and gives the reply's access_token. The form's two
+ * credentials, which may be empty, are kept out of messages. */
+int esc_vendor_access_token(const struct esc_invocation *call, const struct esc_buf *url,
+			    const struct esc_buf *form, const struct esc_str credentials[2],
+			    struct esc_str *ret, struct esc_err *err);
 /* The JSON of a reply. */
 int esc_vendor_parse(const struct esc_invocation *call, const struct esc_http_reply *reply,
 		     const struct esc_value **ret, struct esc_err *err);

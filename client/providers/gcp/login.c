@@ -48,18 +48,7 @@ static int exchange(const struct esc_invocation *call, struct esc_str *ret, stru
 		     ESC_STR("urn:ietf:params:oauth:token-type:access_token"));
 	esc_form_add(&form, "subject_token", ours.text);
 	esc_form_add(&form, "subject_token_type", ESC_STR("urn:ietf:params:oauth:token-type:jwt"));
-	const struct esc_vendor_request request = {
-		.http = { .url = esc_buf_keep(&url, call->arena),
-			  .content_type = ESC_FORM_TYPE,
-			  .body = esc_buf_keep(&form, call->arena),
-			  .may_repeat = true },
-		.credentials = { ours.text },
-		.is_endpoint = true,
-	};
-	const struct esc_value *reply;
-	rc = esc_vendor_json(call, &request, &reply, err);
-	if (rc == 0)
-		rc = esc_vendor_text(reply, "access_token", ret, err);
+	rc = esc_vendor_access_token(call, &url, &form, (struct esc_str[2]){ ours.text }, ret, err);
 	return rc < 0 ? esc_fail(err, rc, "cannot exchange the OIDC token") : 0;
 }
 

@@ -49,13 +49,7 @@ static int read_secret(struct esc_invocation *call, const struct esc_value *entr
 	if (version)
 		esc_gcp_number_write(&url, version);
 	esc_buf_puts(&url, version ? ":access" : "latest:access");
-	const struct esc_vendor_request request = {
-		.http = { .url = esc_buf_keep(&url, call->arena),
-			  .bearer = esc_field_text(login, "accessToken"),
-			  .may_repeat = true },
-		.is_endpoint = true
-	};
-	rc = esc_vendor_json(call, &request, &reply, err);
+	rc = esc_vendor_get(call, &url, esc_field_text(login, "accessToken"), &reply, err);
 	return rc < 0 ? rc : unpack(call, reply, err);
 }
 

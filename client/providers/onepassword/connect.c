@@ -4,7 +4,6 @@
 #include "client/providers/common/vendor.h"
 #include "client/providers/onepassword/reference.h"
 #include "core/lang/value/fields.h"
-#include "core/lang/value/json.h"
 
 enum {
 	ID_BYTES = 26
@@ -83,11 +82,7 @@ static int get(struct lookup *lookup, const struct esc_buf *url, const struct es
 	struct esc_http_reply reply;
 	int rc = esc_vendor_call(lookup->call, &request, &reply, err);
 	lookup->status = reply.status;
-	if (rc < 0)
-		return rc;
-	rc = esc_json_read(&(struct esc_value_builder){ .arena = lookup->call->arena }, reply.body,
-			   ret, err);
-	return rc < 0 ? esc_fail(err, rc, "the reply is not JSON") : 0;
+	return rc < 0 ? rc : esc_vendor_parse(lookup->call, &reply, ret, err);
 }
 
 /* The server's filter may mind case, and refuses some names, so what it does not find is sought in

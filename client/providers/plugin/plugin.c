@@ -71,10 +71,9 @@ static int ask(struct esc_invocation *call, const struct esc_value **ret_reply,
 		return esc_fail(err, -EBADMSG,
 				"the plug-in's reply must be an object with a \"value\"");
 	if (!secret || secret->kind != ESC_BOOL || esc_value_is_true(secret))
-		call->value = esc_make_copy(&(struct esc_value_builder){ .arena = call->arena,
-									 .place = NULL,
-									 .flags = ESC_SECRET },
-					    call->value);
+		call->value = esc_make_copy(
+			&(struct esc_value_builder){ .arena = call->arena, .flags = ESC_SECRET },
+			call->value);
 	return 0;
 }
 

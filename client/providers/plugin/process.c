@@ -165,8 +165,7 @@ static void child_done(struct child *child) {
 int esc_process_run(const struct esc_process *process, struct esc_arena *arena,
 		    struct esc_exit *ret, struct esc_err *err) {
 	ESC_AUTO(child_done)
-	struct child child = { .pid = 0,
-			       .pidfd = -1,
+	struct child child = { .pidfd = -1,
 			       .ours = { -1, -1, -1 },
 			       .theirs = { -1, -1, -1 },
 			       .unsent = process->input };

@@ -1,6 +1,7 @@
 #include "core/service/provider/lease.h"
 
 #include <stdlib.h>
+#include <sys/queue.h>
 
 #include "core/base/limits.h"
 #include "core/base/lock.h"
@@ -17,7 +18,10 @@
 #define RELOGIN_PAUSE_MAX (300 * ESC_SECOND)
 
 enum {
-	BYTES_MAX = 128 * ESC_MIB
+	BYTES_MAX = 128 * ESC_MIB,
+	/* Calls that run at once: in all, and for one environment, whose providers may hang. */
+	CALLS_MAX = 256,
+	ENVIRONMENT_CALLS_MAX = 32,
 };
 
 struct lease {
@@ -33,13 +37,7 @@ struct lease {
 	bool was_refused;  /* the last one was */
 	bool is_running;
 	size_t size; /* as it is counted */
-	struct lease *older, *newer;
-};
-
-enum {
-	/* Calls that run at once: in all, and for one environment, whose providers may hang. */
-	CALLS_MAX = 256,
-	ENVIRONMENT_CALLS_MAX = 32,
+	TAILQ_ENTRY(lease) link;
 };
 
 struct esc_leases {
@@ -52,7 +50,7 @@ struct esc_leases {
 	_Atomic uint64_t ended;
 	struct esc_thread_pool pool;
 	struct esc_map by_key;
-	struct lease *oldest, *newest; /* by their last call */
+	TAILQ_HEAD(, lease) by_age; /* the one that was called longest ago is first */
 	size_t bytes;
 };
 
@@ -74,6 +72,7 @@ struct esc_leases *esc_leases_new(struct esc_lease_terms terms, struct esc_lease
 		return NULL;
 	leases->terms = terms;
 	leases->hooks = hooks;
+	TAILQ_INIT(&leases->by_age);
 	esc_thread_pool_init(&leases->pool, CALLS_MAX, ENVIRONMENT_CALLS_MAX);
 	pthread_mutex_init(&leases->mutex, NULL);
 	pthread_cond_init(&leases->progress, NULL);
@@ -83,16 +82,12 @@ struct esc_leases *esc_leases_new(struct esc_lease_terms terms, struct esc_lease
 /* The table */
 
 static void unlink_lease(struct esc_leases *leases, struct lease *lease) {
-	*(lease->older ? &lease->older->newer : &leases->oldest) = lease->newer;
-	*(lease->newer ? &lease->newer->older : &leases->newest) = lease->older;
+	TAILQ_REMOVE(&leases->by_age, lease, link);
 	leases->bytes -= lease->size;
 }
 
 static void link_newest(struct esc_leases *leases, struct lease *lease) {
-	lease->older = leases->newest;
-	lease->newer = NULL;
-	*(leases->newest ? &leases->newest->newer : &leases->oldest) = lease;
-	leases->newest = lease;
+	TAILQ_INSERT_TAIL(&leases->by_age, lease, link);
 	lease->size =
 		sizeof(*lease) + lease->arena.size + (lease->reply ? lease->reply->arena.size : 0);
 	leases->bytes += lease->size;
@@ -115,8 +110,8 @@ static void drop(struct esc_leases *leases, struct lease *lease) {
 
 static void tidy(struct esc_leases *leases) {
 	int64_t now = esc_clock_steady();
-	for (struct lease *lease = leases->oldest, *next; lease; lease = next) {
-		next = lease->newer;
+	for (struct lease *lease = TAILQ_FIRST(&leases->by_age), *next; lease; lease = next) {
+		next = TAILQ_NEXT(lease, link);
 		if (!lease->is_running &&
 		    (leases->bytes > BYTES_MAX || now - RETAIN_TIME > lease->stale_until))
 			drop(leases, lease);
@@ -226,7 +221,8 @@ static bool may_replace(const struct lease *login, const struct job *refused, in
 static bool end_logins_of(const struct job *refused) {
 	int64_t now = esc_clock_steady();
 	bool any = false;
-	for (struct lease *lease = refused->leases->oldest; lease; lease = lease->newer) {
+	struct lease *lease;
+	TAILQ_FOREACH (lease, &refused->leases->by_age, link) {
 		if (!may_replace(lease, refused, now) ||
 		    !gives_secret_to(lease->reply->answer.value, false, refused->call.inputs))
 			continue;
@@ -422,7 +418,8 @@ void esc_leases_visit(struct esc_leases *leases,
 		      void (*visit)(void *context, const struct esc_lease_summary *lease),
 		      void *context) {
 	ESC_LOCKED(&leases->mutex);
-	for (const struct lease *lease = leases->oldest; lease; lease = lease->newer)
+	const struct lease *lease;
+	TAILQ_FOREACH (lease, &leases->by_age, link)
 		visit(context, &(struct esc_lease_summary){
 				       .environment = lease->environment,
 				       .provider = lease->provider,
@@ -443,8 +440,8 @@ void esc_leases_free(struct esc_leases **leases) {
 	if (!*leases)
 		return;
 	esc_leases_abandon(*leases);
-	for (struct lease *lease = (*leases)->oldest, *next; lease; lease = next) {
-		next = lease->newer;
+	for (struct lease *lease = TAILQ_FIRST(&(*leases)->by_age), *next; lease; lease = next) {
+		next = TAILQ_NEXT(lease, link);
 		drop(*leases, lease);
 	}
 	esc_map_done(&(*leases)->by_key);
