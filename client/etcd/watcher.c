@@ -179,9 +179,9 @@ static void watch(struct esc_watcher *watcher) {
 			esc_wire_span(wire, esc_etcd_feed_key(wire)),
 			ESC_MAX(watcher->complete, newest) + 1),
 		.deadline = { INT64_MAX },
-		.stream = &(struct esc_stream){ .hear = on_data,
+		.stream = &(struct esc_stream){ .on_data = on_data,
 						.context = watcher,
-						.alarm = watcher->stop_fd },
+						.wake_fd = watcher->stop_fd },
 	};
 	watcher->is_stuck = false;
 	watcher->member_index = watcher->gateway->member_index;

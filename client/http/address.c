@@ -49,7 +49,7 @@ bool esc_range_parse(struct esc_str text, struct esc_range *ret) {
 	return true;
 }
 
-bool esc_range_holds(const struct esc_range *range, const struct esc_range *address) {
+bool esc_range_contains(const struct esc_range *range, const struct esc_range *address) {
 	size_t whole = range->bits / 8, rest = range->bits % 8;
 	return memcmp(range->bytes, address->bytes, whole) == 0 &&
 	       (!rest || (range->bytes[whole] ^ address->bytes[whole]) >> (8 - rest) == 0);
@@ -57,10 +57,10 @@ bool esc_range_holds(const struct esc_range *range, const struct esc_range *addr
 
 static bool is_in(const struct esc_range *address, const char *text) {
 	struct esc_range range;
-	return esc_range_parse(esc_str_of(text), &range) && esc_range_holds(&range, address);
+	return esc_range_parse(esc_str_of(text), &range) && esc_range_contains(&range, address);
 }
 
-static const char *objection_to(const struct esc_range *address, struct esc_ranges denied) {
+static const char *deny_reason_for(const struct esc_range *address, struct esc_ranges denied) {
 	for (size_t i = 0; i < ESC_COUNT(link_local); i++)
 		if (is_in(address, link_local[i]))
 			return "link-local";
@@ -68,7 +68,7 @@ static const char *objection_to(const struct esc_range *address, struct esc_rang
 		if (is_in(address, metadata_services[i]))
 			return "that of a cloud's metadata service";
 	for (size_t i = 0; i < denied.count; i++)
-		if (esc_range_holds(&denied.items[i], address))
+		if (esc_range_contains(&denied.items[i], address))
 			return "denied by config.yaml";
 	return NULL;
 }
@@ -87,31 +87,31 @@ static struct esc_range destination_of(struct esc_range address) {
 }
 
 static bool read_address(const struct sockaddr *address, struct esc_range *ret) {
-	struct esc_range named = { .bits = ADDRESS_BITS };
+	struct esc_range given = { .bits = ADDRESS_BITS };
 	if (address->sa_family == AF_INET)
-		named = from_ipv4(&((const struct sockaddr_in *)address)->sin_addr);
+		given = from_ipv4(&((const struct sockaddr_in *)address)->sin_addr);
 	else if (address->sa_family == AF_INET6)
-		memcpy(named.bytes, &((const struct sockaddr_in6 *)address)->sin6_addr,
-		       sizeof(named.bytes));
+		memcpy(given.bytes, &((const struct sockaddr_in6 *)address)->sin6_addr,
+		       sizeof(given.bytes));
 	else
 		return false;
-	*ret = named;
+	*ret = given;
 	return true;
 }
 
 bool esc_address_is_loopback(const struct sockaddr *address) {
-	struct esc_range named;
-	if (!read_address(address, &named))
+	struct esc_range given;
+	if (!read_address(address, &given))
 		return false;
-	const struct esc_range reached = destination_of(named);
+	const struct esc_range reached = destination_of(given);
 	return is_in(&reached, "127.0.0.0/8") || is_in(&reached, "::1");
 }
 
-const char *esc_address_objection(const struct sockaddr *address, struct esc_ranges denied) {
-	struct esc_range named;
-	if (!read_address(address, &named))
+const char *esc_address_deny_reason(const struct sockaddr *address, struct esc_ranges denied) {
+	struct esc_range given;
+	if (!read_address(address, &given))
 		return "no IP address";
-	const struct esc_range reached = destination_of(named);
-	const char *objection = objection_to(&named, denied);
-	return objection ? objection : objection_to(&reached, denied);
+	const struct esc_range reached = destination_of(given);
+	const char *deny_reason = deny_reason_for(&given, denied);
+	return deny_reason ? deny_reason : deny_reason_for(&reached, denied);
 }

@@ -18,9 +18,9 @@ struct esc_ranges {
 
 /* Reads ADDRESS or ADDRESS/BITS. */
 bool esc_range_parse(struct esc_str text, struct esc_range *ret);
-bool esc_range_holds(const struct esc_range *range, const struct esc_range *address);
+bool esc_range_contains(const struct esc_range *range, const struct esc_range *address);
 
 /* Why the address is refused, in words that follow "it is"; or NULL. */
-const char *esc_address_objection(const struct sockaddr *address, struct esc_ranges denied);
+const char *esc_address_deny_reason(const struct sockaddr *address, struct esc_ranges denied);
 /* Whether a connection to it stays on this host's loopback. */
 bool esc_address_is_loopback(const struct sockaddr *address);

@@ -8,7 +8,7 @@
 #include "client/http/transfer.h"
 #include "core/base/debug.h"
 
-#define FIRST_PAUSE (200 * ESC_MILLISECOND)
+#define FIRST_BACKOFF (200 * ESC_MILLISECOND)
 
 enum {
 	ATTEMPTS_MAX = 3,
@@ -25,14 +25,15 @@ static bool is_redirect(const struct esc_transfer *transfer) {
 	       (status == 307 || status == 308 || (is_get && status >= 301 && status <= 303));
 }
 
-static enum esc_verdict verdict_of(const struct esc_http_request *request,
-				   const struct esc_http_reply *reply) {
-	enum esc_verdict verdict = request->judge ? request->judge(reply) : ESC_VERDICT_BY_STATUS;
-	if (verdict != ESC_VERDICT_BY_STATUS)
-		return verdict;
+static enum esc_http_failure classify_failure(const struct esc_http_request *request,
+					      const struct esc_http_reply *reply) {
+	enum esc_http_failure failure =
+		request->classify ? request->classify(reply) : ESC_VERDICT_BY_STATUS;
+	if (failure != ESC_VERDICT_BY_STATUS)
+		return failure;
 	if (reply->status == 429)
 		return ESC_VERDICT_THROTTLED;
-	return reply->status == 408 || reply->status >= 500 ? ESC_VERDICT_TROUBLE
+	return reply->status == 408 || reply->status >= 500 ? ESC_HTTP_TRANSIENT
 							    : ESC_VERDICT_REFUSED;
 }
 
@@ -51,7 +52,7 @@ static void debug_transfer(const struct esc_transfer *transfer, int rc, int64_t 
 			rc < 0 ? esc_debug_outcome(rc) : status);
 }
 
-static int follow(struct esc_transfer *transfer, struct esc_err *err) {
+static int run_with_redirects(struct esc_transfer *transfer, struct esc_err *err) {
 	const char *origin = transfer->url.origin;
 	for (int count = 0; count <= REDIRECTS_MAX; count++) {
 		int64_t start = esc_debug_start();
@@ -67,7 +68,7 @@ static int follow(struct esc_transfer *transfer, struct esc_err *err) {
 			return esc_fail(err, rc, "%s redirects", origin);
 		bool leaves = !esc_str_is_nocase(esc_str_of(target.origin), origin);
 		if (leaves &&
-		    verdict_of(transfer->request, &transfer->reply) == ESC_VERDICT_TROUBLE)
+		    classify_failure(transfer->request, &transfer->reply) == ESC_HTTP_TRANSIENT)
 			return esc_fail(
 				err, ESC_OUTAGE,
 				"%s redirects to another node, as a standby does, and escfs "
@@ -85,7 +86,7 @@ static int follow(struct esc_transfer *transfer, struct esc_err *err) {
 }
 
 /* Gives the reply its outcome, and tells whether to try again. */
-static bool weigh(struct esc_transfer *transfer, int rc, int attempt) {
+static bool should_retry(struct esc_transfer *transfer, int rc, int attempt) {
 	const struct esc_http_request *request = transfer->request;
 	bool has_attempts = attempt < ATTEMPTS_MAX;
 	struct esc_http_reply *reply = &transfer->reply;
@@ -96,28 +97,28 @@ static bool weigh(struct esc_transfer *transfer, int rc, int attempt) {
 		       (request->may_repeat || !transfer->was_sent);
 	if (reply->status / 100 == 2)
 		return false;
-	enum esc_verdict verdict = verdict_of(request, reply);
-	reply->outcome = verdict == ESC_VERDICT_REFUSED ? -EREMOTEIO : ESC_OUTAGE;
-	if (verdict == ESC_VERDICT_THROTTLED)
-		return has_attempts || request->outlasts_throttling;
-	return has_attempts && (verdict == ESC_VERDICT_UNAVAILABLE ||
-				(verdict == ESC_VERDICT_TROUBLE && request->may_repeat));
+	enum esc_http_failure failure = classify_failure(request, reply);
+	reply->outcome = failure == ESC_VERDICT_REFUSED ? -EREMOTEIO : ESC_OUTAGE;
+	if (failure == ESC_VERDICT_THROTTLED)
+		return has_attempts || request->retries_while_throttled;
+	return has_attempts && (failure == ESC_VERDICT_UNAVAILABLE ||
+				(failure == ESC_HTTP_TRANSIENT && request->may_repeat));
 }
 
 /* False, at once, if the deadline would pass first. */
-static bool pause_after(int attempt, const struct esc_transfer *transfer) {
-	uint16_t chance = 0;
-	if (getrandom(&chance, sizeof(chance), GRND_NONBLOCK) < 0)
-		chance = (uint16_t)esc_clock_steady();
-	int64_t half = (FIRST_PAUSE << ESC_MIN(attempt - 1, DOUBLINGS_MAX)) / 2;
-	int64_t pause = ESC_MAX(transfer->retry_after, half) + half * chance / UINT16_MAX;
+static bool back_off(int attempt, const struct esc_transfer *transfer) {
+	uint16_t jitter = 0;
+	if (getrandom(&jitter, sizeof(jitter), GRND_NONBLOCK) < 0)
+		jitter = (uint16_t)esc_clock_steady();
+	int64_t half = (FIRST_BACKOFF << ESC_MIN(attempt - 1, DOUBLINGS_MAX)) / 2;
+	int64_t pause = ESC_MAX(transfer->retry_after, half) + half * jitter / UINT16_MAX;
 	if (pause >= esc_deadline_left(transfer->deadline))
 		return false;
 	const struct esc_deadline end = { esc_clock_steady() + pause,
 					  transfer->deadline.abandoned };
-	const atomic_bool *stops = transfer->request->stops_retrying;
-	for (int nap; (nap = esc_deadline_nap(end));)
-		(void)poll(NULL, 0, nap);
+	const atomic_bool *stops = transfer->request->cancel_retries;
+	for (int wait_ms; (wait_ms = esc_deadline_nap(end));)
+		(void)poll(NULL, 0, wait_ms);
 	return !(stops && *stops) && esc_deadline_left(transfer->deadline) > 0;
 }
 
@@ -140,9 +141,9 @@ int64_t esc_http_reply_time(const struct esc_http_reply *reply) {
 	return seconds > 0 && seconds <= UINT32_MAX ? seconds * ESC_SECOND : 0;
 }
 
-bool esc_http_is_echo(struct esc_str words, struct esc_str sent) {
+bool esc_http_is_echo(struct esc_str message, struct esc_str sent) {
 	struct esc_str start = esc_str_slice(sent, 0, ESC_MIN(sent.len, ECHO_BYTES));
-	return start.len && esc_str_find(words, start) < words.len;
+	return start.len && esc_str_find(message, start) < message.len;
 }
 
 int esc_http_call(const struct esc_network *network, const struct esc_http_request *request,
@@ -159,11 +160,11 @@ int esc_http_call(const struct esc_network *network, const struct esc_http_reque
 						 .deadline = deadline,
 						 .arena = arena };
 		struct esc_err cause = { 0 };
-		rc = follow(&transfer, &cause);
+		rc = run_with_redirects(&transfer, &cause);
 		if (request->ret_was_sent)
 			*request->ret_was_sent = transfer.was_sent;
-		if (weigh(&transfer, rc, attempt) && !request->is_tried_once &&
-		    pause_after(attempt, &transfer))
+		if (should_retry(&transfer, rc, attempt) && !request->is_tried_once &&
+		    back_off(attempt, &transfer))
 			continue;
 		if (rc < 0)
 			return esc_fail(err, rc, "%s", cause.msg);

@@ -21,4 +21,4 @@ struct esc_str esc_http_reply_header(const struct esc_http_reply *reply, const c
 int64_t esc_http_reply_time(const struct esc_http_reply *reply);
 
 /* Whether a server's words repeat what was sent to it, and so must reach no message. */
-bool esc_http_is_echo(struct esc_str words, struct esc_str sent);
+bool esc_http_is_echo(struct esc_str message, struct esc_str sent);

@@ -35,7 +35,7 @@ int esc_curl_start(struct esc_err *err) {
 	return failure.msg[0] ? esc_fail(err, -EIO, "%s", failure.msg) : 0;
 }
 
-static bool survey(struct pollfd *fds) {
+static bool poll_low_fds(struct pollfd *fds) {
 	for (int fd = 0; fd < LOW_DESCRIPTORS; fd++)
 		fds[fd] = (struct pollfd){ .fd = fd };
 	return poll(fds, LOW_DESCRIPTORS, 0) >= 0;
@@ -44,9 +44,9 @@ static bool survey(struct pollfd *fds) {
 /* libcurl 7 leaves the pair that wakes a handle open across exec. */
 CURLM *esc_curl_multi_new(void) {
 	struct pollfd before[LOW_DESCRIPTORS], after[LOW_DESCRIPTORS];
-	bool is_known = survey(before);
+	bool is_known = poll_low_fds(before);
 	CURLM *multi = esc_curl.multi_init();
-	is_known = is_known && survey(after);
+	is_known = is_known && poll_low_fds(after);
 	for (int fd = 0; is_known && fd < LOW_DESCRIPTORS; fd++)
 		if (before[fd].revents & ~after[fd].revents & POLLNVAL)
 			(void)fcntl(fd, F_SETFD, FD_CLOEXEC);
@@ -73,7 +73,7 @@ static void in_child(void) {
 	pthread_mutex_unlock(&pool.mutex);
 }
 
-static void follow_forks(void) {
+static void register_fork_handlers(void) {
 	pthread_atfork(before_fork, in_parent, in_child);
 }
 
@@ -90,16 +90,16 @@ static bool push(CURLM *multi) {
 	return true;
 }
 
-CURLM *esc_shm_take(void) {
+CURLM *esc_curl_multi_acquire(void) {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	pthread_once(&once, follow_forks);
+	pthread_once(&once, register_fork_handlers);
 	CURLM *multi = pop();
 	if (!multi && (multi = esc_curl_multi_new()))
 		(void)esc_curl.multi_setopt(multi, CURLMOPT_MAXCONNECTS, (long)CONNECTIONS_MAX);
 	return multi;
 }
 
-void esc_shm_return(CURLM *multi) {
+void esc_curl_multi_release(CURLM *multi) {
 	if (multi && !push(multi))
 		esc_curl.multi_cleanup(multi);
 }

@@ -24,5 +24,5 @@ int esc_curl_start(struct esc_err *err);
 CURLM *esc_curl_multi_new(void);
 
 /* One that has been used before, or a new one. NULL if out of memory. */
-CURLM *esc_shm_take(void);
-void esc_shm_return(CURLM *multi);
+CURLM *esc_curl_multi_acquire(void);
+void esc_curl_multi_release(CURLM *multi);

@@ -70,7 +70,7 @@ static bool matches(struct esc_str pattern, const struct esc_url *url) {
 		return true;
 	if (esc_range_parse(pattern, &range))
 		return esc_range_parse(esc_str_of(url->host), &address) &&
-		       esc_range_holds(&range, &address);
+		       esc_range_contains(&range, &address);
 	struct esc_str domain, port;
 	if (esc_str_cut(pattern, ':', &domain, &port) && !esc_str_is(port, url->port))
 		return false;

@@ -11,9 +11,9 @@ enum {
 	IDLE_SECONDS_MAX = 20 /* after which a connection is not used again */
 };
 
-void esc_options_note(struct esc_options *options, CURLcode code) {
-	if (options->refusal == CURLE_OK)
-		options->refusal = code;
+void esc_options_record(struct esc_options *options, CURLcode code) {
+	if (options->error == CURLE_OK)
+		options->error = code;
 }
 
 void esc_options_done(struct esc_options *options) {

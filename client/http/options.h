@@ -9,13 +9,14 @@ struct esc_options {
 	CURL *easy;
 	struct curl_slist *headers, *connect_to;
 	struct esc_arena scratch;
-	CURLcode refusal; /* of the first option that libcurl did not take */
+	CURLcode error; /* of the first option that libcurl did not take */
 };
 
 /* Set freely, and look at `refusal` and the arena once, before the handle is used. */
 #define ESC_SET(options, name, value)                                                              \
-	esc_options_note((options), esc_curl.easy_setopt((options)->easy, CURLOPT_##name, (value)))
-void esc_options_note(struct esc_options *options, CURLcode code);
+	esc_options_record((options),                                                              \
+			   esc_curl.easy_setopt((options)->easy, CURLOPT_##name, (value)))
+void esc_options_record(struct esc_options *options, CURLcode code);
 /* Frees the handle too. */
 void esc_options_done(struct esc_options *options);
 

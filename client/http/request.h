@@ -26,12 +26,12 @@ struct esc_sigv4 {
 	int64_t time; /* to sign at, since 1970; 0 for this host's clock */
 };
 
-enum esc_verdict {
+enum esc_http_failure {
 	ESC_VERDICT_BY_STATUS, /* 429 is throttling, and 408 and 5xx are trouble */
 	ESC_VERDICT_REFUSED,
 	ESC_VERDICT_THROTTLED,   /* an outage, and the server did not act on the request */
 	ESC_VERDICT_UNAVAILABLE, /* the same, but it is not likely to pass within seconds */
-	ESC_VERDICT_TROUBLE,     /* an outage, and the server may have acted */
+	ESC_HTTP_TRANSIENT,      /* an outage, and the server may have acted */
 };
 
 struct esc_http_reply {
@@ -56,9 +56,9 @@ struct esc_peer {
  * and when its time is up. It takes what it can use off the front of `unread`, and returns the
  * milliseconds to wait for more, or -1 to end the call, which then returns -ECANCELED. */
 struct esc_stream {
-	int (*hear)(void *context, struct esc_str *unread);
+	int (*on_data)(void *context, struct esc_str *unread);
 	void *context;
-	int alarm; /* a descriptor */
+	int wake_fd; /* a descriptor */
 };
 
 struct esc_http_request {
@@ -74,18 +74,18 @@ struct esc_http_request {
 	 * have acted: nothing was sent, or it was throttled. */
 	bool may_repeat;
 	/* For a server whose status does not tell what a failure means. It may be NULL. */
-	enum esc_verdict (*judge)(const struct esc_http_reply *reply);
+	enum esc_http_failure (*classify)(const struct esc_http_reply *reply);
 	/* A variable that, if set, names the certificates to trust in place of the system's. */
 	const char *ca_variable;
 	const char *ca_folder_variable;  /* the same for a folder of them; the first wins */
 	const struct esc_peer *peer;     /* NULL for a provider's request */
 	const struct esc_stream *stream; /* NULL for a reply that is read whole */
 	/* If not NULL, loopback is refused with these words, which follow "it is". */
-	const char *loopback_objection;
+	const char *loopback_deny_reason;
 	bool is_tried_once;
 	/* While it is throttled, it is tried until the deadline and not just three times. */
-	bool outlasts_throttling;
-	const atomic_bool *stops_retrying; /* once it is true; may be NULL */
+	bool retries_while_throttled;
+	const atomic_bool *cancel_retries; /* once it is true; may be NULL */
 	/* If not NULL, it is set by each try to whether any of the request was sent. */
 	bool *ret_was_sent;
 	bool accepts_gzip;

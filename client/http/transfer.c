@@ -21,9 +21,9 @@ struct session {
 	enum {
 		TO_SERVER,
 		TO_PROXY,
-		TO_NOWHERE
+		RESOLVE_ONLY
 	} route;
-	const char *objection; /* to any of the addresses */
+	const char *deny_reason; /* to any of the addresses */
 	bool has_connected, has_whole_head, is_too_large, was_dropped;
 };
 
@@ -41,7 +41,7 @@ static void session_done(struct session *session) {
 		esc_curl.multi_remove_handle(session->multi, session->options.easy);
 	esc_options_done(&session->options);
 	if (peer_of(session))
-		esc_shm_return(session->multi);
+		esc_curl_multi_release(session->multi);
 	else
 		esc_curl.multi_cleanup(session->multi);
 	esc_buf_done(&session->head);
@@ -50,24 +50,24 @@ static void session_done(struct session *session) {
 
 /* Callbacks */
 
-static const char *objection_to(const struct sockaddr *address,
-				const struct esc_transfer *transfer) {
-	const char *objection = esc_address_objection(address, transfer->network->denied);
-	return !objection && esc_address_is_loopback(address)
-		       ? transfer->request->loopback_objection
-		       : objection;
+static const char *deny_reason_for(const struct sockaddr *address,
+				   const struct esc_transfer *transfer) {
+	const char *deny_reason = esc_address_deny_reason(address, transfer->network->denied);
+	return !deny_reason && esc_address_is_loopback(address)
+		       ? transfer->request->loopback_deny_reason
+		       : deny_reason;
 }
 
 static curl_socket_t open_socket(void *context, curlsocktype purpose,
 				 struct curl_sockaddr *address) {
 	(void)purpose;
 	struct session *session = context;
-	const char *objection = session->route == TO_PROXY || peer_of(session)
-					? NULL
-					: objection_to(&address->addr, session->transfer);
-	if (objection)
-		session->objection = objection;
-	if (objection || session->route == TO_NOWHERE)
+	const char *deny_reason = session->route == TO_PROXY || peer_of(session)
+					  ? NULL
+					  : deny_reason_for(&address->addr, session->transfer);
+	if (deny_reason)
+		session->deny_reason = deny_reason;
+	if (deny_reason || session->route == RESOLVE_ONLY)
 		return CURL_SOCKET_BAD;
 	session->has_connected = true;
 	return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
@@ -85,7 +85,7 @@ static int before_request(void *context, char *peer, char *self, int peer_port, 
 	return session->was_dropped ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
 }
 
-static size_t keep(struct session *session, struct esc_buf *buf, struct esc_str bytes) {
+static size_t append_limited(struct session *session, struct esc_buf *buf, struct esc_str bytes) {
 	session->is_too_large = bytes.len > reply_bytes_max(session) - buf->len;
 	if (!session->is_too_large)
 		esc_buf_add(buf, bytes);
@@ -101,13 +101,13 @@ static size_t receive_head(char *bytes, size_t size, size_t count, void *context
 		session->has_whole_head = false;
 	}
 	session->has_whole_head |= esc_str_is(line, "\r\n") || esc_str_is(line, "\n");
-	return keep(session, &session->head, line);
+	return append_limited(session, &session->head, line);
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's */
 static size_t receive(char *bytes, size_t size, size_t count, void *context) {
 	struct session *session = context;
-	return keep(session, &session->body, (struct esc_str){ bytes, size * count });
+	return append_limited(session, &session->body, (struct esc_str){ bytes, size * count });
 }
 
 /* Running */
@@ -115,7 +115,7 @@ static size_t receive(char *bytes, size_t size, size_t count, void *context) {
 static int session_start(struct session *session, int64_t connect_timeout, const char *proxy,
 			 struct esc_err *err) {
 	struct esc_options *options = &session->options;
-	session->multi = peer_of(session) ? esc_shm_take() : esc_curl_multi_new();
+	session->multi = peer_of(session) ? esc_curl_multi_acquire() : esc_curl_multi_new();
 	options->easy = esc_curl.easy_init();
 	if (!session->multi || !options->easy)
 		return esc_fail_memory(err);
@@ -145,43 +145,43 @@ static int session_start(struct session *session, int64_t connect_timeout, const
 }
 
 /* The milliseconds to wait for the server. 0 means that it is time to give up. */
-static int next_nap(struct session *session) {
+static int next_wait_ms(struct session *session) {
 	const struct esc_stream *stream = session->transfer->request->stream;
 	if (!stream)
 		return esc_deadline_nap(session->transfer->deadline);
 	struct esc_str unread = esc_buf_str(&session->body);
-	int nap = stream->hear(stream->context, &unread);
+	int wait_ms = stream->on_data(stream->context, &unread);
 	if (unread.len)
 		memmove(session->body.data, unread.ptr, unread.len);
 	session->body.len = unread.len;
-	return nap < 0 ? 0 : ESC_MAX(nap, 1);
+	return wait_ms < 0 ? 0 : ESC_MAX(wait_ms, 1);
 }
 
 static CURLcode perform(struct session *session) {
-	if (session->options.refusal != CURLE_OK)
-		return session->options.refusal;
+	if (session->options.error != CURLE_OK)
+		return session->options.error;
 	if (session->options.scratch.exhausted ||
 	    esc_curl.multi_add_handle(session->multi, session->options.easy) != CURLM_OK)
 		return CURLE_OUT_OF_MEMORY;
 	const struct esc_stream *stream = session->transfer->request->stream;
-	struct curl_waitfd alarm = { .fd = stream ? stream->alarm : -1,
-				     .events = CURL_WAIT_POLLIN };
-	for (int nap = 1, count; nap && esc_deadline_left(session->transfer->deadline);) {
+	struct curl_waitfd wake_fd = { .fd = stream ? stream->wake_fd : -1,
+				       .events = CURL_WAIT_POLLIN };
+	for (int wait_ms = 1, count; wait_ms && esc_deadline_left(session->transfer->deadline);) {
 		if (esc_curl.multi_perform(session->multi, &count) != CURLM_OK)
 			return CURLE_OUT_OF_MEMORY;
 		const CURLMsg *message = esc_curl.multi_info_read(session->multi, &count);
 		if (message)
 			return message->data.result;
-		nap = next_nap(session);
-		if (esc_curl.multi_poll(session->multi, &alarm, stream != NULL, nap, NULL) !=
+		wait_ms = next_wait_ms(session);
+		if (esc_curl.multi_poll(session->multi, &wake_fd, stream != NULL, wait_ms, NULL) !=
 		    CURLM_OK)
 			return CURLE_OUT_OF_MEMORY;
 	}
 	return CURLE_ABORTED_BY_CALLBACK;
 }
 
-static bool may_pass(CURLcode code) {
-	static const CURLcode passing[] = {
+static bool is_transient(CURLcode code) {
+	static const CURLcode transient[] = {
 		CURLE_COULDNT_RESOLVE_PROXY,
 		CURLE_COULDNT_RESOLVE_HOST,
 		CURLE_COULDNT_CONNECT,
@@ -195,8 +195,8 @@ static bool may_pass(CURLcode code) {
 		CURLE_HTTP2_STREAM,
 		CURLE_PROXY,
 	};
-	for (size_t i = 0; i < ESC_COUNT(passing); i++)
-		if (code == passing[i])
+	for (size_t i = 0; i < ESC_COUNT(transient); i++)
+		if (code == transient[i])
 			return true;
 	return false;
 }
@@ -206,13 +206,13 @@ static const char *name_of(const struct session *session) {
 	return peer && peer->socket ? peer->socket : session->transfer->url.origin;
 }
 
-static int explain(const struct session *session, CURLcode code, struct esc_err *err) {
+static int fail_transfer(const struct session *session, CURLcode code, struct esc_err *err) {
 	const char *origin = name_of(session);
 	long tunnel = 0;
 	(void)esc_curl.easy_getinfo(session->options.easy, CURLINFO_HTTP_CONNECTCODE, &tunnel);
-	if (session->objection && !session->has_connected)
+	if (session->deny_reason && !session->has_connected)
 		return esc_fail(err, -EPERM, "%s is refused: its address is %s",
-				session->transfer->url.origin, session->objection);
+				session->transfer->url.origin, session->deny_reason);
 	if (session->is_too_large || code == CURLE_FILESIZE_EXCEEDED)
 		return esc_fail(err, -EFBIG, "the reply of %s is larger than %zu MiB", origin,
 				reply_bytes_max(session) / ESC_MIB);
@@ -229,7 +229,7 @@ static int explain(const struct session *session, CURLcode code, struct esc_err 
 				"the proxy answered %ld when asked for %s", tunnel, origin);
 	/* Only what libcurl says of a certificate is of use; the rest may quote a proxy's URL. */
 	bool has_detail = code == CURLE_PEER_FAILED_VERIFICATION && session->detail[0];
-	return esc_fail(err, may_pass(code) ? ESC_OUTAGE : -EPROTO, "%s %s%s: %s",
+	return esc_fail(err, is_transient(code) ? ESC_OUTAGE : -EPROTO, "%s %s%s: %s",
 			session->transfer->was_sent ? "no whole reply from" : "cannot reach",
 			origin, session->route == TO_PROXY ? " through the proxy" : "",
 			has_detail ? ESC_QUOTE_TEXT(session->detail)
@@ -240,12 +240,12 @@ static int explain(const struct session *session, CURLcode code, struct esc_err 
  * none. A name that only the proxy can resolve is the proxy's to judge. */
 static int probe(struct esc_transfer *transfer, struct esc_err *err) {
 	ESC_AUTO(session_done)
-	struct session session = { .transfer = transfer, .route = TO_NOWHERE };
+	struct session session = { .transfer = transfer, .route = RESOLVE_ONLY };
 	int rc = session_start(&session, PROBE_TIMEOUT, NULL, err);
 	if (rc < 0)
 		return rc;
 	CURLcode code = perform(&session);
-	return session.objection || !may_pass(code) ? explain(&session, code, err) : 0;
+	return session.deny_reason || !is_transient(code) ? fail_transfer(&session, code, err) : 0;
 }
 
 static struct esc_str header_of(const struct session *session, const char *name) {
@@ -269,8 +269,8 @@ static int64_t retry_after_of(const struct session *session) {
 int esc_transfer_run(struct esc_transfer *transfer, struct esc_err *err) {
 	const struct esc_network *network = transfer->network;
 	const struct esc_peer *peer = transfer->request->peer;
-	bool is_near = peer && (peer->socket || esc_network_is_loopback(&transfer->url));
-	const char *proxy = is_near ? NULL : esc_network_proxy(network, &transfer->url);
+	bool is_local = peer && (peer->socket || esc_network_is_loopback(&transfer->url));
+	const char *proxy = is_local ? NULL : esc_network_proxy(network, &transfer->url);
 	ESC_AUTO(session_done)
 	struct session session = { .transfer = transfer, .route = proxy ? TO_PROXY : TO_SERVER };
 	transfer->was_sent = false;
@@ -296,7 +296,7 @@ int esc_transfer_run(struct esc_transfer *transfer, struct esc_err *err) {
 	if (code == CURLE_OK && peer && !session.has_whole_head)
 		code = CURLE_PARTIAL_FILE;
 	if (code != CURLE_OK)
-		return explain(&session, code, err);
+		return fail_transfer(&session, code, err);
 
 	long status = 0;
 	(void)esc_curl.easy_getinfo(session.options.easy, CURLINFO_RESPONSE_CODE, &status);

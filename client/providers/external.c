@@ -26,14 +26,14 @@ static bool has_type(const struct esc_http_reply *reply, const char *wanted) {
 
 static void explain(struct esc_buf *reason, const struct esc_http_reply *reply,
 		    const struct esc_value *json) {
-	esc_usual_reason(reason, reply, json);
+	esc_default_reason(reason, reply, json);
 	if (!json && has_type(reply, "text/plain"))
 		esc_buf_add(reason, reply->body);
 }
 
 /* Even a 429 may come from something that the adapter called after it had changed the secret. */
-static enum esc_verdict judge_rotation(const struct esc_http_reply *reply) {
-	return reply->status == 429 ? ESC_VERDICT_TROUBLE : ESC_VERDICT_BY_STATUS;
+static enum esc_http_failure classify_rotation(const struct esc_http_reply *reply) {
+	return reply->status == 429 ? ESC_HTTP_TRANSIENT : ESC_VERDICT_BY_STATUS;
 }
 
 static int post(const struct esc_invocation *call, const struct esc_value *message,
@@ -56,7 +56,7 @@ static int post(const struct esc_invocation *call, const struct esc_value *messa
 			  .bearer = token.text,
 			  .content_type = "application/json",
 			  .body = body,
-			  .judge = call->provider->rotate ? judge_rotation : NULL },
+			  .classify = call->provider->rotate ? classify_rotation : NULL },
 		.explain = explain,
 	};
 	struct esc_http_reply reply;

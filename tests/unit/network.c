@@ -19,9 +19,9 @@ static bool is_refused(const char *text, const char *denied) {
 	struct sockaddr_in ipv4 = { AF_INET };
 	struct sockaddr_in6 ipv6 = { AF_INET6 };
 	if (inet_pton(AF_INET, text, &ipv4.sin_addr) == 1)
-		return esc_address_objection((struct sockaddr *)&ipv4, ranges);
+		return esc_address_deny_reason((struct sockaddr *)&ipv4, ranges);
 	CHECK(inet_pton(AF_INET6, text, &ipv6.sin6_addr) == 1);
-	return esc_address_objection((struct sockaddr *)&ipv6, ranges);
+	return esc_address_deny_reason((struct sockaddr *)&ipv6, ranges);
 }
 
 TEST(link_local_and_metadata_addresses_are_refused_in_every_form) {
@@ -53,7 +53,7 @@ TEST(link_local_and_metadata_addresses_are_refused_in_every_form) {
 	for (size_t i = 0; i < ESC_COUNT(allowed); i++)
 		CHECK(!is_refused(allowed[i], NULL));
 	const struct sockaddr_un local = { AF_UNIX };
-	CHECK(esc_address_objection((const struct sockaddr *)&local, (struct esc_ranges){ 0 }));
+	CHECK(esc_address_deny_reason((const struct sockaddr *)&local, (struct esc_ranges){ 0 }));
 }
 
 TEST(a_denied_range_holds_its_addresses_and_their_aliases) {
@@ -150,17 +150,18 @@ TEST(a_request_ends_at_its_deadline_or_when_abandoned) {
 }
 
 /* The empty string for a failure. */
-static bool endpoint_is(const struct esc_endpoints *endpoints, enum esc_vendor_endpoint endpoint,
-			const char *label, const char *expected) {
+static bool endpoint_is(const struct esc_vendor_endpoints *endpoints,
+			enum esc_vendor_endpoint endpoint, const char *label,
+			const char *expected) {
 	ESC_BUF(url);
-	int rc = esc_endpoint_write(endpoints, endpoint, esc_str_of(label), &url,
-				    &(struct esc_err){ 0 });
+	int rc = esc_vendor_endpoint_write(endpoints, endpoint, esc_str_of(label), &url,
+					   &(struct esc_err){ 0 });
 	return (rc < 0) == !expected[0] && esc_str_is(esc_buf_str(&url), expected);
 }
 
 TEST(endpoints_have_the_vendors_defaults) {
 	CHECK(clearenv() == 0);
-	const struct esc_endpoints none = { 0 };
+	const struct esc_vendor_endpoints none = { 0 };
 	CHECK(endpoint_is(&none, ESC_AWS_STS, "", "https://sts.us-east-1.amazonaws.com"));
 	CHECK(endpoint_is(&none, ESC_AWS_IAM, "eu-west-1", "https://iam.amazonaws.com"));
 	CHECK(endpoint_is(&none, ESC_AWS_SSM, "cn-north-1",
@@ -176,7 +177,7 @@ TEST(endpoints_have_the_vendors_defaults) {
 
 TEST(aws_hosts_follow_the_partition_and_fips) {
 	CHECK(clearenv() == 0);
-	const struct esc_endpoints none = { 0 };
+	const struct esc_vendor_endpoints none = { 0 };
 	CHECK(endpoint_is(&none, ESC_AWS_STS, "ap-east-1", "https://sts.ap-east-1.amazonaws.com"));
 	CHECK(endpoint_is(&none, ESC_AWS_STS, "cn-north-1",
 			  "https://sts.cn-north-1.amazonaws.com.cn"));
@@ -198,9 +199,9 @@ TEST(aws_hosts_follow_the_partition_and_fips) {
 
 TEST(variables_win_over_settings_and_a_service_over_its_vendor) {
 	CHECK(clearenv() == 0);
-	const struct esc_endpoints set = { { [ESC_AWS_ALL] = "http://all/",
-					     [ESC_AWS_SSM] = "http://ssm/{region}",
-					     [ESC_GCP_UNIVERSE] = "one.example" } };
+	const struct esc_vendor_endpoints set = { { [ESC_AWS_ALL] = "http://all/",
+						    [ESC_AWS_SSM] = "http://ssm/{region}",
+						    [ESC_GCP_UNIVERSE] = "one.example" } };
 	CHECK(endpoint_is(&set, ESC_AWS_STS, "", "http://all"));
 	CHECK(endpoint_is(&set, ESC_AWS_SSM, "r", "http://ssm/r"));
 	CHECK(setenv("AWS_ENDPOINT_URL", "http://variable", 1) == 0);

@@ -51,10 +51,10 @@ static void explain(struct esc_buf *reason, const struct esc_http_reply *reply,
 }
 
 /* AWS answers 400 to most things, throttling among them. */
-static enum esc_verdict judge(const struct esc_http_reply *reply) {
+static enum esc_http_failure classify(const struct esc_http_reply *reply) {
 	static const struct {
 		const char *code;
-		enum esc_verdict verdict;
+		enum esc_http_failure failure;
 	} known[] = {
 		{ "Throttling", ESC_VERDICT_THROTTLED },
 		{ "ThrottlingException", ESC_VERDICT_THROTTLED },
@@ -63,19 +63,19 @@ static enum esc_verdict judge(const struct esc_http_reply *reply) {
 		{ "RequestLimitExceeded", ESC_VERDICT_THROTTLED },
 		{ "LimitExceededException", ESC_VERDICT_THROTTLED },
 		{ "SlowDown", ESC_VERDICT_THROTTLED },
-		{ "RequestTimeout", ESC_VERDICT_TROUBLE },
-		{ "PriorRequestNotComplete", ESC_VERDICT_TROUBLE },
-		{ "IDPCommunicationError", ESC_VERDICT_TROUBLE },
+		{ "RequestTimeout", ESC_HTTP_TRANSIENT },
+		{ "PriorRequestNotComplete", ESC_HTTP_TRANSIENT },
+		{ "IDPCommunicationError", ESC_HTTP_TRANSIENT },
 		/* STS says this too when it could not fetch the issuer's keys. */
-		{ "InvalidIdentityToken", ESC_VERDICT_TROUBLE },
-		{ "InternalServiceError", ESC_VERDICT_TROUBLE },
-		{ "InternalServerError", ESC_VERDICT_TROUBLE },
+		{ "InvalidIdentityToken", ESC_HTTP_TRANSIENT },
+		{ "InternalServiceError", ESC_HTTP_TRANSIENT },
+		{ "InternalServerError", ESC_HTTP_TRANSIENT },
 	};
 	ESC_ARENA(arena);
 	struct esc_str code = esc_aws_error_code(reply, &arena);
 	for (size_t i = 0; i < ESC_COUNT(known); i++)
 		if (esc_str_is(code, known[i].code))
-			return known[i].verdict;
+			return known[i].failure;
 	return ESC_VERDICT_BY_STATUS;
 }
 
@@ -94,7 +94,7 @@ static int prepare(const struct esc_invocation *call, const struct esc_aws_reque
 	esc_buf_putc(&url, '/');
 	*ret = (struct esc_vendor_request){ .http = { .url = esc_buf_keep(&url, call->arena),
 						      .may_repeat = request->may_repeat,
-						      .judge = judge,
+						      .classify = classify,
 						      .ca_variable = "AWS_CA_BUNDLE" },
 					    .credentials = { request->credential },
 					    .explain = explain,
@@ -142,7 +142,7 @@ static int send_request(const struct esc_invocation *call, struct esc_vendor_req
 	if (rc == -EREMOTEIO && post->http.sigv4.service)
 		post->http.sigv4.time = time_to_sign_at(ret, call->arena);
 	if (post->http.sigv4.time) {
-		esc_vendor_clear(call, err);
+		esc_vendor_clear_error(call, err);
 		rc = esc_vendor_call(call, post, ret, err);
 	}
 	if (rc == -EREMOTEIO && call->vendor_error)
@@ -157,8 +157,8 @@ struct esc_str esc_aws_region_variable(void) {
 	return esc_str_of(region ? region : "");
 }
 
-struct esc_aws_request esc_aws_reading(const struct esc_invocation *call,
-				       enum esc_vendor_endpoint endpoint, const char *action) {
+struct esc_aws_request esc_aws_read_request(const struct esc_invocation *call,
+					    enum esc_vendor_endpoint endpoint, const char *action) {
 	return (struct esc_aws_request){ .endpoint = endpoint,
 					 .region = esc_field_text(call->inputs, "region"),
 					 .login = esc_field(call->inputs, "login"),

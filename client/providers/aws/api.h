@@ -29,8 +29,8 @@ struct esc_aws_request {
 /* From AWS_REGION or AWS_DEFAULT_REGION, and terminated. It may be empty. */
 struct esc_str esc_aws_region_variable(void);
 /* A request that only reads, with the call's `region` and `login`. */
-struct esc_aws_request esc_aws_reading(const struct esc_invocation *call,
-				       enum esc_vendor_endpoint endpoint, const char *action);
+struct esc_aws_request esc_aws_read_request(const struct esc_invocation *call,
+					    enum esc_vendor_endpoint endpoint, const char *action);
 int esc_aws_json(const struct esc_invocation *call, const struct esc_aws_request *request,
 		 const struct esc_value *parameters, const struct esc_value **ret,
 		 struct esc_err *err);

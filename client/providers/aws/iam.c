@@ -47,8 +47,8 @@ static struct esc_str region_of(const struct esc_invocation *call) {
 }
 
 /* `key` may be absent. */
-static int ask(const struct esc_invocation *call, const char *action, struct esc_str key,
-	       struct esc_http_reply *ret, struct esc_err *err) {
+static int call_iam(const struct esc_invocation *call, const char *action, struct esc_str key,
+		    struct esc_http_reply *ret, struct esc_err *err) {
 	const struct esc_aws_request request = {
 		.endpoint = ESC_AWS_IAM,
 		.region = region_of(call),
@@ -79,24 +79,24 @@ static int query_as(const struct esc_invocation *call, const struct esc_value *l
 
 /* Asks STS whose a login is, which takes no permission. Where only IAM's endpoint is set, STS's
  * default may belong to another cloud, so this gives -ENOTSUP and no message. */
-static int identify(const struct esc_invocation *call, const struct esc_value *login,
-		    struct esc_http_reply *ret) {
+static int get_caller_identity(const struct esc_invocation *call, const struct esc_value *login,
+			       struct esc_http_reply *ret) {
 	const struct esc_provider_setup *setup = call->setup;
 	*ret = (struct esc_http_reply){ 0 };
-	if (esc_endpoint_is_set(&setup->endpoints, ESC_AWS_IAM) &&
-	    !esc_endpoint_is_set(&setup->endpoints, ESC_AWS_STS))
+	if (esc_vendor_endpoint_is_set(&setup->endpoints, ESC_AWS_IAM) &&
+	    !esc_vendor_endpoint_is_set(&setup->endpoints, ESC_AWS_STS))
 		return -ENOTSUP;
 	int rc = query_as(call, login, ESC_AWS_STS, "GetCallerIdentity", ret);
-	esc_vendor_clear(call, &(struct esc_err){ 0 });
+	esc_vendor_clear_error(call, &(struct esc_err){ 0 });
 	return rc;
 }
 
 /* IAM takes a user's name, and looks it up in the login's account. */
 static int check_account(const struct esc_invocation *call, struct esc_err *err) {
 	struct esc_http_reply reply;
-	int rc = identify(call, esc_field(call->inputs, "login"), &reply);
+	int rc = get_caller_identity(call, esc_field(call->inputs, "login"), &reply);
 	if (rc < 0)
-		rc = ask(call, "GetUser", (struct esc_str){ 0 }, &reply, err);
+		rc = call_iam(call, "GetUser", (struct esc_str){ 0 }, &reply, err);
 	if (rc < 0)
 		return esc_fail(err, rc, "cannot learn the login's account");
 	struct esc_str account =
@@ -114,7 +114,7 @@ static int check_account(const struct esc_invocation *call, struct esc_err *err)
 
 static bool is_unknown_key(const struct esc_invocation *call, const struct esc_value *key) {
 	struct esc_http_reply reply;
-	int rc = identify(call, key, &reply);
+	int rc = get_caller_identity(call, key, &reply);
 	if (rc == -ENOTSUP) /* IAM too checks the key before the permissions */
 		rc = query_as(call, key, ESC_AWS_IAM, "GetUser", &reply);
 	return rc < 0 &&
@@ -135,7 +135,7 @@ static void await_new_key(const struct esc_invocation *call) {
 
 static int list_keys(const struct esc_invocation *call, struct keys *ret, struct esc_err *err) {
 	struct esc_http_reply reply;
-	int rc = ask(call, "ListAccessKeys", (struct esc_str){ 0 }, &reply, err);
+	int rc = call_iam(call, "ListAccessKeys", (struct esc_str){ 0 }, &reply, err);
 	ret->listed = esc_http_reply_time(&reply);
 	for (struct esc_str member; rc == 0 && esc_xml_next(&reply.body, "member", &member);) {
 		struct key key = { esc_xml_text(call->arena, member, "AccessKeyId") };
@@ -150,10 +150,10 @@ static int list_keys(const struct esc_invocation *call, struct keys *ret, struct
 
 static int delete_key(const struct esc_invocation *call, struct esc_str id, struct esc_err *err) {
 	struct esc_http_reply reply;
-	int rc = ask(call, "DeleteAccessKey", id, &reply, err);
+	int rc = call_iam(call, "DeleteAccessKey", id, &reply, err);
 	if (rc == 0 || !esc_str_is(esc_aws_error_code(&reply, call->arena), "NoSuchEntity"))
 		return rc;
-	esc_vendor_clear(call, err);
+	esc_vendor_clear_error(call, err);
 	return 0;
 }
 
@@ -178,12 +178,12 @@ static bool may_be_orphan(const struct esc_invocation *call, const struct key *k
  * not be allowed to ask that. */
 static int was_used(const struct esc_invocation *call, struct esc_str id, struct esc_err *err) {
 	struct esc_http_reply reply;
-	int rc = ask(call, "GetAccessKeyLastUsed", id, &reply, err);
+	int rc = call_iam(call, "GetAccessKeyLastUsed", id, &reply, err);
 	if (rc == 0)
 		return esc_xml_text(call->arena, reply.body, "LastUsedDate").len > 0;
 	if (!esc_str_is(esc_aws_error_code(&reply, call->arena), "AccessDenied"))
 		return rc;
-	esc_vendor_clear(call, err);
+	esc_vendor_clear_error(call, err);
 	return 0;
 }
 
@@ -204,8 +204,8 @@ static int find_orphan(const struct esc_invocation *call, struct keys keys, stru
 }
 
 /* Gives the one key that stays, if any does, and the time by AWS's clock. */
-static int make_room(const struct esc_invocation *call, struct esc_str *ret, int64_t *ret_time,
-		     struct esc_err *err) {
+static int delete_old_keys(const struct esc_invocation *call, struct esc_str *ret,
+			   int64_t *ret_time, struct esc_err *err) {
 	struct esc_str previous = esc_field_text(call->state, "previous.accessKeyId"),
 		       orphan = { 0 };
 	if (is_at(call->state, "current.accessKeyId", previous))
@@ -219,14 +219,14 @@ static int make_room(const struct esc_invocation *call, struct esc_str *ret, int
 	if (rc == 0)
 		rc = find_orphan(call, keys, &orphan, err);
 	*ret_time = keys.listed ? keys.listed : esc_clock_wall();
-	size_t staying = 0;
+	size_t kept = 0;
 	for (size_t i = 0; i < keys.count; i++)
 		if (!esc_str_eq(keys.items[i].id, previous) &&
 		    !esc_str_eq(keys.items[i].id, orphan)) {
 			*ret = keys.items[i].id;
-			staying++;
+			kept++;
 		}
-	if (rc == 0 && staying >= KEYS_MAX)
+	if (rc == 0 && kept >= KEYS_MAX)
 		return esc_fail(err, -ENOSPC,
 				"the user has two access keys, and neither is the state's previous "
 				"one; delete one that the state does not name");
@@ -239,7 +239,7 @@ static int create_key(struct esc_invocation *call, const struct esc_value *earli
 		      struct esc_err *err) {
 	struct esc_arena *arena = call->arena;
 	struct esc_http_reply reply;
-	int rc = ask(call, "CreateAccessKey", (struct esc_str){ 0 }, &reply, err);
+	int rc = call_iam(call, "CreateAccessKey", (struct esc_str){ 0 }, &reply, err);
 	/* Refused, so only the call before this one can have left an orphan. */
 	if (rc < 0 && reply.status / 100 == 4)
 		(void)esc_journal_commit(call, earlier, &(struct esc_err){ 0 });
@@ -262,16 +262,16 @@ static int create_key(struct esc_invocation *call, const struct esc_value *earli
 static int rotate(struct esc_invocation *call, struct esc_err *err) {
 	struct esc_arena *arena = call->arena;
 	const struct esc_value *earlier = esc_journal_memo(call);
-	struct esc_str staying = { 0 };
+	struct esc_str kept = { 0 };
 	int64_t now = 0;
 	int rc = check_account(call, err);
 	if (rc == 0)
-		rc = make_room(call, &staying, &now, err);
+		rc = delete_old_keys(call, &kept, &now, err);
 	if (rc == 0)
 		rc = esc_journal_commit(
 			call,
 			ESC_OBJECT_OF(arena, { "userArn", esc_field(call->inputs, "userArn") },
-				      { "key", esc_plain_string(arena, staying) },
+				      { "key", esc_plain_string(arena, kept) },
 				      { "time", esc_time_string(arena, now) }),
 			err);
 	if (rc == 0)
@@ -294,7 +294,7 @@ const struct esc_provider esc_aws_iam_rotator = {
 				     SCHEMA_FIELD("login", SCHEMA_AWS_LOGIN),
 				     SCHEMA_FIELD("userArn", USER_ARN),
 				     SCHEMA_FIELD("region", SCHEMA_AWS_REGION)),
-	.state = SCHEMA_TWO(KEY),
-	.outputs = SCHEMA_TWO(KEY),
+	.state = SCHEMA_CURRENT_AND_PREVIOUS(KEY),
+	.outputs = SCHEMA_CURRENT_AND_PREVIOUS(KEY),
 	.rotate = rotate,
 };

@@ -44,7 +44,8 @@ static const struct esc_value *outputs(struct esc_arena *arena, const struct esc
 			     { "expiration", expiration });
 }
 
-static const struct esc_value *echo(const struct esc_value *key, struct esc_arena *arena) {
+static const struct esc_value *static_outputs(const struct esc_value *key,
+					      struct esc_arena *arena) {
 	return outputs(arena, esc_field(key, "accessKeyId"), esc_field(key, "secretAccessKey"),
 		       esc_field(key, "sessionToken"), NULL);
 }
@@ -53,7 +54,7 @@ static const struct esc_value *foresee(const struct esc_value *inputs, struct es
 	const struct esc_value *key = esc_field(inputs, "static"), *any = &esc_null;
 	if (esc_field(inputs, "oidc"))
 		return outputs(arena, any, any, any, any);
-	return esc_keys_are_certain(key) ? echo(key, arena) : NULL;
+	return esc_keys_are_certain(key) ? static_outputs(key, arena) : NULL;
 }
 
 static int write_parameters(const struct esc_invocation *call, struct esc_str token,
@@ -121,7 +122,7 @@ static int log_in(struct esc_invocation *call, struct esc_err *err) {
 	const struct esc_value *key = esc_field(call->inputs, "static");
 	if (!key)
 		return assume_role(call, err);
-	call->value = echo(key, call->arena);
+	call->value = static_outputs(key, call->arena);
 	return 0;
 }
 

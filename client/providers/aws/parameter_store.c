@@ -34,7 +34,7 @@ static int read_parameter(struct esc_invocation *call, const struct esc_value *e
 
 static int read_parameters(struct esc_invocation *call, struct esc_err *err) {
 	const struct esc_aws_request request =
-		esc_aws_reading(call, ESC_AWS_SSM, "AmazonSSM.GetParameter");
+		esc_aws_read_request(call, ESC_AWS_SSM, "AmazonSSM.GetParameter");
 	return esc_entries_read(call, "get", read_parameter, &request, err);
 }
 

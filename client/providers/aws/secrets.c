@@ -23,8 +23,8 @@ static int read_secret(struct esc_invocation *call, const struct esc_value *entr
 }
 
 static int read_secrets(struct esc_invocation *call, struct esc_err *err) {
-	const struct esc_aws_request request =
-		esc_aws_reading(call, ESC_AWS_SECRETS_MANAGER, "secretsmanager.GetSecretValue");
+	const struct esc_aws_request request = esc_aws_read_request(
+		call, ESC_AWS_SECRETS_MANAGER, "secretsmanager.GetSecretValue");
 	return esc_entries_read(call, "get", read_secret, &request, err);
 }
 

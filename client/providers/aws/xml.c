@@ -4,8 +4,8 @@
 #include "core/base/utf8.h"
 
 /* Moves past the next tag that opens with `start` and the name, and gives what came before. */
-static bool pass_tag(struct esc_str *xml, const char *start, const char *name,
-		     struct esc_str *ret_before) {
+static bool skip_past_tag(struct esc_str *xml, const char *start, const char *name,
+			  struct esc_str *ret_before) {
 	for (size_t at = 0; at < xml->len; at++) {
 		struct esc_str rest = esc_str_from(*xml, at), attributes;
 		if (!esc_str_starts(rest, start))
@@ -24,7 +24,7 @@ static bool pass_tag(struct esc_str *xml, const char *start, const char *name,
 
 bool esc_xml_next(struct esc_str *xml, const char *name, struct esc_str *ret) {
 	struct esc_str rest = *xml, skipped;
-	if (!pass_tag(&rest, "<", name, &skipped) || !pass_tag(&rest, "</", name, ret))
+	if (!skip_past_tag(&rest, "<", name, &skipped) || !skip_past_tag(&rest, "</", name, ret))
 		return false;
 	*xml = rest;
 	return true;

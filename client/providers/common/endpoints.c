@@ -11,8 +11,8 @@ enum {
 /* In a URL, {domain} is Google's, and the name of the label, in braces, is the label. For AWS,
  * `usual` is only the name of the service, from which aws/partition.h makes the host. */
 static const struct endpoint {
-	const char *setting, *variable, *usual, *label;
-} table[ESC_ENDPOINT_COUNT] = {
+	const char *setting, *variable, *default_url, *label;
+} table[ESC_VENDOR_ENDPOINT_COUNT] = {
 	[ESC_AWS_STS] = { "aws_sts", "AWS_ENDPOINT_URL_STS", "sts", "region" },
 	[ESC_AWS_IAM] = { "aws_iam", "AWS_ENDPOINT_URL_IAM", "iam" },
 	[ESC_AWS_SECRETS_MANAGER] = { "aws_secrets_manager", "AWS_ENDPOINT_URL_SECRETS_MANAGER",
@@ -45,7 +45,7 @@ static bool is_placeholder(const char *at, const char *name) {
 }
 
 /* What is wrong with the value of a setting or a variable, or NULL. */
-static const char *flaw_of(enum esc_vendor_endpoint endpoint, const char *text) {
+static const char *validate(enum esc_vendor_endpoint endpoint, const char *text) {
 	if (endpoint == ESC_GCP_UNIVERSE)
 		return esc_str_is_word(esc_str_of(text), "-.") ? NULL : "must be a domain name";
 	if (!esc_url_has_scheme(esc_str_of(text)))
@@ -56,18 +56,18 @@ static const char *flaw_of(enum esc_vendor_endpoint endpoint, const char *text) 
 	return strpbrk(text, "?#") ? "must have no query" : NULL;
 }
 
-void esc_endpoints_read(const struct esc_node *node, struct esc_endpoints *ret,
+void esc_endpoints_read(const struct esc_node *node, struct esc_vendor_endpoints *ret,
 			struct esc_diagnostics *diagnostics) {
-	const char *names[ESC_ENDPOINT_COUNT];
-	const struct esc_node *nodes[ESC_ENDPOINT_COUNT];
-	for (size_t i = 0; i < ESC_ENDPOINT_COUNT; i++)
+	const char *names[ESC_VENDOR_ENDPOINT_COUNT];
+	const struct esc_node *nodes[ESC_VENDOR_ENDPOINT_COUNT];
+	for (size_t i = 0; i < ESC_VENDOR_ENDPOINT_COUNT; i++)
 		names[i] = table[i].setting;
-	esc_section_read(node, names, ESC_ENDPOINT_COUNT, nodes, diagnostics);
-	for (enum esc_vendor_endpoint i = 0; i < ESC_ENDPOINT_COUNT; i++) {
+	esc_section_read(node, names, ESC_VENDOR_ENDPOINT_COUNT, nodes, diagnostics);
+	for (enum esc_vendor_endpoint i = 0; i < ESC_VENDOR_ENDPOINT_COUNT; i++) {
 		ret->settings[i] = esc_section_text(nodes[i], diagnostics);
-		const char *flaw = ret->settings[i] ? flaw_of(i, ret->settings[i]) : NULL;
-		if (flaw)
-			esc_error(diagnostics, &nodes[i]->place, "%s %s", names[i], flaw);
+		const char *problem = ret->settings[i] ? validate(i, ret->settings[i]) : NULL;
+		if (problem)
+			esc_error(diagnostics, &nodes[i]->place, "%s %s", names[i], problem);
 	}
 }
 
@@ -80,9 +80,9 @@ static int apply_variable(enum esc_vendor_endpoint endpoint, struct esc_arena *a
 		return 0;
 	if (endpoint == ESC_AZURE_AUTHORITY && !strstr(value, "://")) /* as Azure's tools allow */
 		value = esc_arena_printf(arena, "https://%s", value).ptr;
-	const char *flaw = flaw_of(endpoint, value);
-	if (flaw)
-		return esc_fail(err, -EINVAL, "%s %s", table[endpoint].variable, flaw);
+	const char *problem = validate(endpoint, value);
+	if (problem)
+		return esc_fail(err, -EINVAL, "%s %s", table[endpoint].variable, problem);
 	*text = value;
 	return 0;
 }
@@ -102,8 +102,9 @@ static void expand(struct esc_buf *url, const char *pattern, const char *label_n
 }
 
 /* The URL that the administrator has set, or NULL. */
-static int find_chosen(const struct esc_endpoints *endpoints, enum esc_vendor_endpoint endpoint,
-		       struct esc_arena *arena, const char **ret, struct esc_err *err) {
+static int find_configured(const struct esc_vendor_endpoints *endpoints,
+			   enum esc_vendor_endpoint endpoint, struct esc_arena *arena,
+			   const char **ret, struct esc_err *err) {
 	*ret = endpoints->settings[endpoint];
 	if (!*ret && is_aws(endpoint))
 		*ret = endpoints->settings[ESC_AWS_ALL];
@@ -111,15 +112,18 @@ static int find_chosen(const struct esc_endpoints *endpoints, enum esc_vendor_en
 	return rc < 0 ? rc : apply_variable(endpoint, arena, ret, err);
 }
 
-bool esc_endpoint_is_set(const struct esc_endpoints *endpoints, enum esc_vendor_endpoint endpoint) {
+bool esc_vendor_endpoint_is_set(const struct esc_vendor_endpoints *endpoints,
+				enum esc_vendor_endpoint endpoint) {
 	ESC_ARENA(arena);
-	const char *chosen;
-	return find_chosen(endpoints, endpoint, &arena, &chosen, &(struct esc_err){ 0 }) < 0 ||
-	       chosen;
+	const char *configured;
+	return find_configured(endpoints, endpoint, &arena, &configured, &(struct esc_err){ 0 }) <
+		       0 ||
+	       configured;
 }
 
-int esc_endpoint_write(const struct esc_endpoints *endpoints, enum esc_vendor_endpoint endpoint,
-		       struct esc_str label, struct esc_buf *url, struct esc_err *err) {
+int esc_vendor_endpoint_write(const struct esc_vendor_endpoints *endpoints,
+			      enum esc_vendor_endpoint endpoint, struct esc_str label,
+			      struct esc_buf *url, struct esc_err *err) {
 	const struct endpoint *row = &table[endpoint];
 	if (endpoint == ESC_AWS_STS && !label.len)
 		label = esc_str_of(esc_aws_partition_of_region(label)->home);
@@ -127,18 +131,18 @@ int esc_endpoint_write(const struct esc_endpoints *endpoints, enum esc_vendor_en
 		return esc_fail(err, -EINVAL, "the %s must be 1 to %d letters, digits and hyphens",
 				row->label, LABEL_BYTES_MAX);
 	ESC_ARENA(arena);
-	const char *chosen, *domain = endpoints->settings[ESC_GCP_UNIVERSE];
-	int rc = find_chosen(endpoints, endpoint, &arena, &chosen, err);
+	const char *configured, *domain = endpoints->settings[ESC_GCP_UNIVERSE];
+	int rc = find_configured(endpoints, endpoint, &arena, &configured, err);
 	if (rc == 0 && endpoint >= ESC_GCP_STS)
 		rc = apply_variable(ESC_GCP_UNIVERSE, &arena, &domain, err);
 	if (rc < 0)
 		return rc;
-	if (chosen || !is_aws(endpoint)) {
-		expand(url, chosen ? chosen : row->usual, row->label, label,
+	if (configured || !is_aws(endpoint)) {
+		expand(url, configured ? configured : row->default_url, row->label, label,
 		       domain ? domain : "googleapis.com");
 	} else {
 		esc_buf_puts(url, "https://");
-		esc_aws_host_write(url, row->usual, label,
+		esc_aws_host_write(url, row->default_url, label,
 				   esc_variable_is_true("AWS_USE_FIPS_ENDPOINT"));
 	}
 	return 0;

@@ -19,20 +19,22 @@ enum esc_vendor_endpoint {
 	/* These two are settings only, and stand for several of the above. */
 	ESC_AWS_ALL,
 	ESC_GCP_UNIVERSE,
-	ESC_ENDPOINT_COUNT
+	ESC_VENDOR_ENDPOINT_COUNT
 };
 
-struct esc_endpoints {
-	const char *settings[ESC_ENDPOINT_COUNT];
+struct esc_vendor_endpoints {
+	const char *settings[ESC_VENDOR_ENDPOINT_COUNT];
 };
 
-void esc_endpoints_read(const struct esc_node *node, struct esc_endpoints *ret,
+void esc_endpoints_read(const struct esc_node *node, struct esc_vendor_endpoints *ret,
 			struct esc_diagnostics *diagnostics);
 
 /* Whether a setting or a variable replaces the vendor's own address. */
-bool esc_endpoint_is_set(const struct esc_endpoints *endpoints, enum esc_vendor_endpoint endpoint);
+bool esc_vendor_endpoint_is_set(const struct esc_vendor_endpoints *endpoints,
+				enum esc_vendor_endpoint endpoint);
 
 /* Adds a service's base URL, without a final slash. `label` is the input that the service takes, if
  * any: it is refused unless it can be one label of a host name. */
-int esc_endpoint_write(const struct esc_endpoints *endpoints, enum esc_vendor_endpoint endpoint,
-		       struct esc_str label, struct esc_buf *url, struct esc_err *err);
+int esc_vendor_endpoint_write(const struct esc_vendor_endpoints *endpoints,
+			      enum esc_vendor_endpoint endpoint, struct esc_str label,
+			      struct esc_buf *url, struct esc_err *err);

@@ -25,7 +25,7 @@ struct worker {
 	int64_t expires;
 	size_t index; /* of its last entry */
 	int rc;
-	bool is_for_once, may_change;
+	bool is_single_use, may_change;
 	struct esc_err err;
 	struct esc_vendor_error vendor_error;
 };
@@ -53,7 +53,7 @@ static int read_entry(struct worker *worker) {
 	};
 	if (call.expires && (!worker->expires || call.expires < worker->expires))
 		worker->expires = call.expires;
-	worker->is_for_once |= call.reuse == ESC_REUSE_NEVER;
+	worker->is_single_use |= call.reuse == ESC_REUSE_NEVER;
 	worker->may_change |= !call.expires || call.reuse == ESC_REUSE_UP_TO_TTL;
 	return worker->arena.exhausted ? esc_fail_memory(&worker->err) : 0;
 }
@@ -68,7 +68,7 @@ static void *run(void *context) {
 }
 
 /* A refusal must not hide behind an outage, through which the last result would be served. */
-static bool is_graver(const struct worker *a, const struct worker *b) {
+static bool is_worse(const struct worker *a, const struct worker *b) {
 	if (a->rc == 0 || b->rc == 0)
 		return a->rc < 0;
 	if ((a->rc == ESC_OUTAGE) != (b->rc == ESC_OUTAGE))
@@ -76,13 +76,13 @@ static bool is_graver(const struct worker *a, const struct worker *b) {
 	return a->index < b->index;
 }
 
-static void gather(struct esc_invocation *call, struct worker *workers, size_t count) {
+static void merge_results(struct esc_invocation *call, struct worker *workers, size_t count) {
 	bool may_change = false;
 	for (struct worker *worker = workers; worker < workers + count; worker++) {
 		esc_arena_adopt(call->arena, &worker->arena);
 		if (worker->expires && (!call->expires || worker->expires < call->expires))
 			call->expires = worker->expires;
-		if (worker->is_for_once)
+		if (worker->is_single_use)
 			call->reuse = ESC_REUSE_NEVER;
 		may_change |= worker->may_change;
 	}
@@ -113,10 +113,10 @@ int esc_entries_read(struct esc_invocation *call, const char *input, esc_entry_f
 	const struct worker *worst = &workers[0];
 	for (size_t i = 1; i < count; i++) {
 		pthread_join(workers[i].thread, NULL);
-		if (is_graver(&workers[i], worst))
+		if (is_worse(&workers[i], worst))
 			worst = &workers[i];
 	}
-	gather(call, workers, count);
+	merge_results(call, workers, count);
 
 	*call->vendor_error = worst->vendor_error;
 	bool hides_names = (entries->flags | call->inputs->flags) & ESC_SECRET;

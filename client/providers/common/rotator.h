@@ -10,7 +10,7 @@
 
 #define SCHEMA_RANGE(least, most)                                                                  \
 	"{\"type\":\"number\",\"multipleOf\":1,\"minimum\":" #least ",\"maximum\":" #most "}"
-#define SCHEMA_TWO(credential)                                                                     \
+#define SCHEMA_CURRENT_AND_PREVIOUS(credential)                                                    \
 	SCHEMA_OBJECT(SCHEMA_NO_NAMES, SCHEMA_FIELD("current", credential),                        \
 		      SCHEMA_FIELD("previous", credential))
 

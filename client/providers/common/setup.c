@@ -86,8 +86,8 @@ static const char *find_unlisted(const struct esc_invocation *call, struct esc_p
 	return NULL;
 }
 
-int esc_authority_check_plugin(const struct esc_invocation *call,
-			       const struct esc_plugin_rule *rule, struct esc_err *err) {
+int esc_plugin_check_allowed(const struct esc_invocation *call, const struct esc_plugin_rule *rule,
+			     struct esc_err *err) {
 	const struct esc_name *declarer = &call->declarer.name;
 	if (rule->is_limited && !esc_patterns_match(rule->environments, declarer->text))
 		return esc_fail(err, -EACCES, "config.yaml does not allow this plug-in in %s",
@@ -99,7 +99,7 @@ int esc_authority_check_plugin(const struct esc_invocation *call,
 	return unlisted ? esc_fail(err, -EACCES, "this plug-in is not allowed: %s", unlisted) : 0;
 }
 
-const char *esc_authority_loopback_objection(const struct esc_invocation *call) {
+const char *esc_loopback_deny_reason(const struct esc_invocation *call) {
 	const struct esc_provider_setup *setup = call->setup;
 	const char *unlisted = find_unlisted(call, setup->network.loopback, "network.loopback");
 	return unlisted ? esc_arena_printf(call->arena, "loopback: %s", unlisted).ptr : NULL;

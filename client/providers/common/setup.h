@@ -30,13 +30,13 @@ struct esc_plugin_rule esc_plugin_rule_of(const struct esc_plugins *plugins, str
 /* What the administrator has set. It is the `setup` of each call. */
 struct esc_provider_setup {
 	struct esc_network network;
-	struct esc_endpoints endpoints;
+	struct esc_vendor_endpoints endpoints;
 	struct esc_plugins plugins;
 	const struct esc_peer *peer; /* set only in a key service's own copy */
 };
 
-int esc_authority_check_plugin(const struct esc_invocation *call,
-			       const struct esc_plugin_rule *rule, struct esc_err *err);
+int esc_plugin_check_allowed(const struct esc_invocation *call, const struct esc_plugin_rule *rule,
+			     struct esc_err *err);
 /* Why an address in the call's inputs may not lead to loopback, in words that follow "it is"; or
  * NULL if it may. */
-const char *esc_authority_loopback_objection(const struct esc_invocation *call);
+const char *esc_loopback_deny_reason(const struct esc_invocation *call);

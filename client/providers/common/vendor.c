@@ -12,8 +12,8 @@ static void add_part(struct esc_buf *reason, const struct esc_value *part) {
 	esc_buf_add(reason, part->text);
 }
 
-void esc_usual_reason(struct esc_buf *reason, const struct esc_http_reply *reply,
-		      const struct esc_value *json) {
+void esc_default_reason(struct esc_buf *reason, const struct esc_http_reply *reply,
+			const struct esc_value *json) {
 	(void)reply;
 	static const char *const paths[] = { "error",        "error_description", "error.code",
 					     "error.status", "error.message",     "message",
@@ -26,30 +26,31 @@ void esc_usual_reason(struct esc_buf *reason, const struct esc_http_reply *reply
 	}
 }
 
-static void hide_credentials(struct esc_scrubber *scrubber,
+static void hide_credentials(struct esc_redactor *redactor,
 			     const struct esc_vendor_request *request) {
 	const struct esc_http_request *http = &request->http;
-	esc_scrub(scrubber, http->bearer);
-	esc_scrub(scrubber, http->sigv4.key_id);
-	esc_scrub(scrubber, http->sigv4.secret);
-	esc_scrub(scrubber, http->sigv4.session_token);
+	esc_redact(redactor, http->bearer);
+	esc_redact(redactor, http->sigv4.key_id);
+	esc_redact(redactor, http->sigv4.secret);
+	esc_redact(redactor, http->sigv4.session_token);
 	for (size_t i = 0; i < ESC_COUNT(http->headers); i++)
 		if (http->headers[i].is_secret)
-			esc_scrub(scrubber, http->headers[i].value);
+			esc_redact(redactor, http->headers[i].value);
 	for (size_t i = 0; i < ESC_COUNT(request->credentials); i++)
-		esc_scrub(scrubber, request->credentials[i]);
-	esc_scrub_value(scrubber, request->json);
+		esc_redact(redactor, request->credentials[i]);
+	esc_redact_value(redactor, request->json);
 }
 
 static int fail_without_reply(const struct esc_invocation *call,
 			      const struct esc_vendor_request *request, int rc, bool was_sent,
 			      const struct esc_err *cause, struct esc_err *err) {
-	ESC_SCRUBBER(scrubber, esc_str_of(cause->msg));
-	hide_credentials(&scrubber, request);
+	ESC_REDACTOR(redactor, esc_str_of(cause->msg));
+	hide_credentials(&redactor, request);
 	if (rc != -EPERM || !was_sent)
-		return esc_scrub_fail_own(&scrubber, call, rc, err);
+		return esc_redact_fail(&redactor, call, rc, err);
 	/* The message quotes where a redirect leads, which is the vendor's text. */
-	return esc_fail(err, esc_scrub_fail(&scrubber, call, rc, err), "a redirect is refused");
+	return esc_fail(err, esc_redact_vendor_error(&redactor, call, rc, err),
+			"a redirect is refused");
 }
 
 static int fail_with_reply(const struct esc_invocation *call,
@@ -60,19 +61,19 @@ static int fail_with_reply(const struct esc_invocation *call,
 			  &(struct esc_err){ 0 }) < 0)
 		json = NULL;
 	ESC_BUF(reason);
-	(request->explain ? request->explain : esc_usual_reason)(&reason, reply, json);
-	ESC_SCRUBBER(words, esc_buf_str(&reason));
-	hide_credentials(&words, request);
+	(request->explain ? request->explain : esc_default_reason)(&reason, reply, json);
+	ESC_REDACTOR(vendor_text, esc_buf_str(&reason));
+	hide_credentials(&vendor_text, request);
 	if (reason.len)
-		(void)esc_scrub_fail(&words, call, 0, err);
+		(void)esc_redact_vendor_error(&vendor_text, call, 0, err);
 	if (call->vendor_error)
 		call->vendor_error->refuses_login = reply->status == 401 || reply->status == 403;
-	ESC_SCRUBBER(own,
+	ESC_REDACTOR(own,
 		     esc_arena_printf(call->arena, "%s answered %d", reply->origin, reply->status));
-	return esc_scrub_fail_own(&own, call, reply->outcome, err);
+	return esc_redact_fail(&own, call, reply->outcome, err);
 }
 
-void esc_vendor_clear(const struct esc_invocation *call, struct esc_err *err) {
+void esc_vendor_clear_error(const struct esc_invocation *call, struct esc_err *err) {
 	esc_err_clear(err);
 	if (call->vendor_error)
 		*call->vendor_error = (struct esc_vendor_error){ 0 };
@@ -85,11 +86,11 @@ int esc_vendor_call(const struct esc_invocation *call, const struct esc_vendor_r
 	bool was_sent = false;
 	http.peer = setup->peer;
 	http.ret_was_sent = &was_sent;
-	http.outlasts_throttling = !call->has_fallback;
-	http.stops_retrying = call->has_failed;
+	http.retries_while_throttled = !call->has_fallback;
+	http.cancel_retries = call->has_failed;
 	if (!request->is_endpoint)
-		http.loopback_objection = esc_authority_loopback_objection(call);
-	esc_vendor_clear(call, &(struct esc_err){ 0 });
+		http.loopback_deny_reason = esc_loopback_deny_reason(call);
+	esc_vendor_clear_error(call, &(struct esc_err){ 0 });
 	ESC_BUF(body);
 	if (request->json) {
 		esc_json_write(&body, request->json, 0);
@@ -159,5 +160,5 @@ int esc_vendor_text(const struct esc_value *reply, const char *path, struct esc_
 int esc_vendor_url(const struct esc_invocation *call, enum esc_vendor_endpoint endpoint,
 		   struct esc_str label, struct esc_buf *url, struct esc_err *err) {
 	const struct esc_provider_setup *setup = call->setup;
-	return esc_endpoint_write(&setup->endpoints, endpoint, label, url, err);
+	return esc_vendor_endpoint_write(&setup->endpoints, endpoint, label, url, err);
 }

@@ -17,16 +17,16 @@ struct esc_vendor_request {
 	/* To keep out of messages, beside what is known to be secret: the bearer token, the signing
 	 * key, and whatever is marked so among the headers, `json` and the call's inputs. */
 	struct esc_str credentials[2];
-	esc_reason_fn *explain; /* NULL for esc_usual_reason */
+	esc_reason_fn *explain; /* NULL for esc_default_reason */
 	/* The URL is from esc_vendor_url(). The administrator chose it, so it may be loopback. */
 	bool is_endpoint;
 };
 
 /* Knows OAuth's errors, `{error: {code, status, message}}`, `{message}` and `{errors: [...]}`. */
-esc_reason_fn esc_usual_reason;
+esc_reason_fn esc_default_reason;
 
 /* Fails unless the status is 2xx, with `ORIGIN answered STATUS`, and the reason as by
- * esc_scrub_fail(). The reply is set even then; its status is 0 if there was none. */
+ * esc_redact_vendor_error(). The reply is set even then; its status is 0 if there was none. */
 int esc_vendor_call(const struct esc_invocation *call, const struct esc_vendor_request *request,
 		    struct esc_http_reply *ret, struct esc_err *err);
 /* The same for a reply that must be JSON. Its values are not marked secret. */
@@ -48,8 +48,8 @@ int esc_vendor_text(const struct esc_value *reply, const char *path, struct esc_
 		    struct esc_err *err);
 
 /* Forgets a failure that the provider has dealt with. */
-void esc_vendor_clear(const struct esc_invocation *call, struct esc_err *err);
+void esc_vendor_clear_error(const struct esc_invocation *call, struct esc_err *err);
 
-/* esc_endpoint_write, with the call's setup. */
+/* esc_vendor_endpoint_write, with the call's setup. */
 int esc_vendor_url(const struct esc_invocation *call, enum esc_vendor_endpoint endpoint,
 		   struct esc_str label, struct esc_buf *url, struct esc_err *err);

@@ -24,8 +24,8 @@ static const struct kind vaults = { .noun = "vault", .list = "vaults", .name_key
 struct lookup {
 	const struct esc_invocation *call;
 	struct esc_buf *url;
-	bool trusts_ids; /* a part that looks like an id is not looked up */
-	int status;      /* of the last reply */
+	bool assumes_ids; /* a part that looks like an id is not looked up */
+	int status;       /* of the last reply */
 };
 
 struct matches {
@@ -40,7 +40,7 @@ static bool is_id(struct esc_str text) {
 	return text.len == ID_BYTES;
 }
 
-static bool is_alike(struct esc_str a, struct esc_str b) {
+static bool equals_nocase(struct esc_str a, struct esc_str b) {
 	return a.len == b.len && (!a.len || strncasecmp(a.ptr, b.ptr, a.len) == 0);
 }
 
@@ -50,8 +50,8 @@ static struct matches match(const struct esc_value *list, const struct kind *kin
 	struct matches found = { 0 };
 	for (size_t i = 0; list && list->kind == ESC_ARRAY && i < list->count; i++) {
 		const struct esc_value *each = list->items[i];
-		if ((is_alike(esc_field_text(each, "id"), wanted) ||
-		     is_alike(esc_field_text(each, kind->name_key), wanted)) &&
+		if ((equals_nocase(esc_field_text(each, "id"), wanted) ||
+		     equals_nocase(esc_field_text(each, kind->name_key), wanted)) &&
 		    (!section || esc_str_eq(esc_field_text(each, "section.id"), *section)))
 			found = (struct matches){ each, found.count + 1 };
 	}
@@ -100,17 +100,17 @@ static int look_up(struct lookup *lookup, const struct kind *kind, struct esc_st
 		int rc = get(lookup, &filtered, &list, err);
 		if (rc < 0 && lookup->status != 400)
 			return rc;
-		esc_vendor_clear(lookup->call, err);
+		esc_vendor_clear_error(lookup->call, err);
 	}
 	int rc = match(list, kind, name, NULL).count ? 0 : get(lookup, lookup->url, &list, err);
 	return rc < 0 ? rc : only_id(match(list, kind, name, NULL), kind, ret, err);
 }
 
 /* Adds /LIST/ID to the URL. */
-static int descend(struct lookup *lookup, const struct kind *kind, struct esc_str part,
-		   struct esc_err *err) {
+static int append_id(struct lookup *lookup, const struct kind *kind, struct esc_str part,
+		     struct esc_err *err) {
 	esc_buf_printf(lookup->url, "/%s", kind->list);
-	int rc = lookup->trusts_ids && is_id(part) ? 0 : look_up(lookup, kind, part, &part, err);
+	int rc = lookup->assumes_ids && is_id(part) ? 0 : look_up(lookup, kind, part, &part, err);
 	esc_buf_putc(lookup->url, '/');
 	esc_url_add(lookup->url, part);
 	return rc;
@@ -123,22 +123,22 @@ static int get_item(struct lookup *lookup, const struct esc_1password_ref *refer
 	esc_buf_add(lookup->url, esc_url_without_final_slashes(esc_field_text(
 					 lookup->call->inputs, "login.connectHost")));
 	esc_buf_puts(lookup->url, "/v1");
-	int rc = descend(lookup, &vaults, reference->vault, err);
+	int rc = append_id(lookup, &vaults, reference->vault, err);
 	if (rc == 0)
-		rc = descend(lookup, &items, reference->item, err);
+		rc = append_id(lookup, &items, reference->item, err);
 	return rc != 0 ? rc : get(lookup, lookup->url, ret, err);
 }
 
 /* A name can look like an id. */
 static int find_item(struct lookup *lookup, const struct esc_1password_ref *reference,
 		     const struct esc_value **ret, struct esc_err *err) {
-	lookup->trusts_ids = true;
+	lookup->assumes_ids = true;
 	int rc = get_item(lookup, reference, ret, err);
 	bool is_unknown = lookup->status == 400 || lookup->status == 403 || lookup->status == 404;
 	if (rc == 0 || !is_unknown || (!is_id(reference->vault) && !is_id(reference->item)))
 		return rc;
-	esc_vendor_clear(lookup->call, err);
-	lookup->trusts_ids = false;
+	esc_vendor_clear_error(lookup->call, err);
+	lookup->assumes_ids = false;
 	return get_item(lookup, reference, ret, err);
 }
 
@@ -162,9 +162,9 @@ static int read_file(const struct esc_invocation *call, struct esc_buf *url, str
 	return rc;
 }
 
-static int pick(const struct esc_invocation *call, const struct esc_1password_ref *reference,
-		const struct esc_value *item, struct esc_buf *url, struct esc_str *ret,
-		struct esc_err *err) {
+static int read_field(const struct esc_invocation *call, const struct esc_1password_ref *reference,
+		      const struct esc_value *item, struct esc_buf *url, struct esc_str *ret,
+		      struct esc_err *err) {
 	struct esc_str section = { 0 }, id;
 	int rc = reference->section.len ? only_id(match(esc_field(item, sections.list), &sections,
 							reference->section, NULL),
@@ -199,5 +199,5 @@ int esc_1password_read_by_connect(const struct esc_invocation *call,
 	ESC_BUF(url);
 	const struct esc_value *item = NULL;
 	int rc = find_item(&(struct lookup){ .call = call, .url = &url }, reference, &item, err);
-	return rc < 0 ? rc : pick(call, reference, item, &url, ret, err);
+	return rc < 0 ? rc : read_field(call, reference, item, &url, ret, err);
 }

@@ -28,23 +28,23 @@ static const char *find_in(const char *search_path, struct esc_arena *arena) {
 /* `op` has one status for every failure. Only what is plainly passing counts as an outage, or a
  * revoked token would go on being served. */
 static bool is_outage(const struct esc_exit *exit) {
-	static const char *const signs[] = { "(429)",
-					     "(500)",
-					     "(502)",
-					     "(503)",
-					     "(504)",
-					     "too many requests",
-					     "dial tcp",
-					     "i/o timeout",
-					     "handshake timeout",
-					     "connection reset",
-					     "context deadline exceeded",
-					     "Client.Timeout",
-					     ": EOF",
-					     "unexpected EOF",
-					     "broken pipe" };
-	for (size_t i = 0; i < ESC_COUNT(signs); i++)
-		if (strcasestr(exit->errors.ptr, signs[i]))
+	static const char *const transient_errors[] = { "(429)",
+							"(500)",
+							"(502)",
+							"(503)",
+							"(504)",
+							"too many requests",
+							"dial tcp",
+							"i/o timeout",
+							"handshake timeout",
+							"connection reset",
+							"context deadline exceeded",
+							"Client.Timeout",
+							": EOF",
+							"unexpected EOF",
+							"broken pipe" };
+	for (size_t i = 0; i < ESC_COUNT(transient_errors); i++)
+		if (strcasestr(exit->errors.ptr, transient_errors[i]))
 			return true;
 	return false;
 }

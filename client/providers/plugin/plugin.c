@@ -37,12 +37,12 @@ static bool is_outage(const struct esc_exit *exit) {
 }
 
 /* Runs the plug-in and takes the value from its reply. */
-static int ask(struct esc_invocation *call, const struct esc_value **ret_reply,
-	       struct esc_err *err) {
+static int run_plugin(struct esc_invocation *call, const struct esc_value **ret_reply,
+		      struct esc_err *err) {
 	const struct esc_provider_setup *setup = call->setup;
 	struct esc_str name = esc_str_of(call->name), output;
 	struct esc_plugin_rule rule = esc_plugin_rule_of(&setup->plugins, name);
-	int rc = esc_authority_check_plugin(call, &rule, err);
+	int rc = esc_plugin_check_allowed(call, &rule, err);
 	if (rc == 0)
 		rc = esc_refuse_binary(call->inputs, (struct esc_path){ 0 }, err);
 	if (rc == 0 && call->state)
@@ -79,7 +79,7 @@ static int ask(struct esc_invocation *call, const struct esc_value **ret_reply,
 
 static int open_plugin(struct esc_invocation *call, struct esc_err *err) {
 	const struct esc_value *reply;
-	int rc = ask(call, &reply, err);
+	int rc = run_plugin(call, &reply, err);
 	if (rc < 0)
 		return rc;
 	const struct esc_value *secret = esc_value_member(reply, ESC_STR("secret"));
@@ -108,7 +108,7 @@ static int open_plugin(struct esc_invocation *call, struct esc_err *err) {
 /* The credential has changed by now, so no flaw elsewhere in the reply is worth losing it for. */
 static int rotate_plugin(struct esc_invocation *call, struct esc_err *err) {
 	const struct esc_value *reply;
-	int rc = ask(call, &reply, err);
+	int rc = run_plugin(call, &reply, err);
 	if (rc == 0 && call->value->kind != ESC_OBJECT)
 		return esc_fail(err, -EBADMSG, "the \"value\" of a rotator must be an object");
 	return rc;

@@ -16,7 +16,7 @@ enum {
 	STREAMS = 3,
 	CHUNK_BYTES = 16 * 1024,
 	ERROR_BYTES_MAX = ESC_MIB,
-	BLIND_NAP_MILLISECONDS = 2, /* where the kernel has no pidfd to wait on */
+	POLL_MILLISECONDS = 2, /* where the kernel has no pidfd to wait on */
 };
 
 struct child {
@@ -86,7 +86,7 @@ static bool has_exited(const struct child *child) {
 }
 
 /* Returns false, without sleeping, at the deadline. */
-static bool nap(const struct child *child, struct esc_deadline deadline) {
+static bool poll_child(const struct child *child, struct esc_deadline deadline) {
 	struct pollfd waits[] = {
 		{ .fd = child->pidfd, .events = POLLIN },
 		{ .fd = child->ours[STDIN_FILENO], .events = POLLOUT },
@@ -95,12 +95,12 @@ static bool nap(const struct child *child, struct esc_deadline deadline) {
 	};
 	int milliseconds = esc_deadline_nap(deadline);
 	if (child->pidfd < 0)
-		milliseconds = ESC_MIN(milliseconds, BLIND_NAP_MILLISECONDS);
+		milliseconds = ESC_MIN(milliseconds, POLL_MILLISECONDS);
 	(void)poll(waits, ESC_COUNT(waits), milliseconds);
 	return milliseconds > 0;
 }
 
-static void feed(struct child *child) {
+static void write_input(struct child *child) {
 	int *fd = &child->ours[STDIN_FILENO];
 	ssize_t count = child->unsent.len ? write(*fd, child->unsent.ptr, child->unsent.len) : 0;
 	if (count > 0)
@@ -123,18 +123,18 @@ static void drain(int fd, struct esc_buf *buf, size_t limit) {
 	explicit_bzero(chunk, sizeof(chunk));
 }
 
-static int exchange(struct child *child, struct esc_deadline deadline, struct esc_err *err) {
+static int communicate(struct child *child, struct esc_deadline deadline, struct esc_err *err) {
 	do {
-		bool is_over = has_exited(child);
-		feed(child);
+		bool exited = has_exited(child);
+		write_input(child);
 		drain(child->ours[STDOUT_FILENO], &child->output, ESC_REPLY_BYTES_MAX);
 		drain(child->ours[STDERR_FILENO], &child->errors, ERROR_BYTES_MAX);
 		if (child->output.len > ESC_REPLY_BYTES_MAX)
 			return esc_fail(err, -EFBIG, "printed more than %d MiB",
 					ESC_REPLY_BYTES_MAX / ESC_MIB);
-		if (is_over)
+		if (exited)
 			return 0;
-	} while (nap(child, deadline));
+	} while (poll_child(child, deadline));
 	return esc_fail(err, -ETIMEDOUT, "timed out");
 }
 
@@ -146,11 +146,11 @@ static void close_pipes(struct child *child) {
 }
 
 /* False if it cannot be reaped: one that is stuck in the kernel must not hold the caller too. */
-static bool end(struct child *child, int *ret_status) {
+static bool kill_and_reap(struct child *child, int *ret_status) {
 	struct esc_deadline timeout = { esc_clock_steady() + ESC_SECOND };
 	(void)kill(-child->pid, SIGKILL);
 	close_pipes(child);
-	while (!has_exited(child) && nap(child, timeout))
+	while (!has_exited(child) && poll_child(child, timeout))
 		;
 	return waitpid(child->pid, ret_status, WNOHANG) == child->pid;
 }
@@ -180,8 +180,8 @@ int esc_process_run(const struct esc_process *process, struct esc_arena *arena,
 				rc == -ENOENT    ? "its interpreter is missing"
 				: rc == -ENOEXEC ? "it is no program, or has no #! line"
 						 : strerror(-rc));
-	rc = exchange(&child, process->deadline, err);
-	if (!end(&child, &ret->status) && rc == 0)
+	rc = communicate(&child, process->deadline, err);
+	if (!kill_and_reap(&child, &ret->status) && rc == 0)
 		rc = esc_fail(err, -ECHILD, "left no exit status");
 	ret->output = esc_buf_keep(&child.output, arena);
 	ret->errors = esc_buf_keep(&child.errors, arena);

@@ -43,7 +43,7 @@ static struct esc_str parent_of(struct esc_str folder) {
  * user can change that file or where the path leads. The path is resolved a step at a time, as the
  * kernel will resolve it. If no step is in others' reach, nobody can swap the program between the
  * check and the run. */
-static int esc_trust_check(const char *path, struct esc_err *err) {
+static int check_executable(const char *path, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct stat status;
 	struct esc_str reached = ESC_STR(""), rest = esc_str_of(path), name;
@@ -94,20 +94,20 @@ static void abridge(struct esc_buf *reason, const struct esc_exit *exit) {
 		esc_buf_add(reason, esc_str_from(text, (size_t)(last - text.ptr)));
 }
 
-static void give_reason(const struct esc_invocation *call, const struct esc_tool *tool,
-			const struct esc_exit *exit, struct esc_err *err) {
+static void set_vendor_error(const struct esc_invocation *call, const struct esc_tool *tool,
+			     const struct esc_exit *exit, struct esc_err *err) {
 	ESC_BUF(reason);
 	abridge(&reason, exit);
-	ESC_SCRUBBER(scrubber, esc_buf_str(&reason));
-	esc_scrub(&scrubber, tool->credential);
+	ESC_REDACTOR(redactor, esc_buf_str(&reason));
+	esc_redact(&redactor, tool->credential);
 	if (reason.len)
-		(void)esc_scrub_fail(&scrubber, call, 0, err);
+		(void)esc_redact_vendor_error(&redactor, call, 0, err);
 }
 
 int esc_tool_run(const struct esc_invocation *call, const struct esc_tool *tool,
 		 struct esc_str *ret_output, struct esc_err *err) {
 	const char *path = tool->process.arguments[0];
-	int rc = call->arena->exhausted ? esc_fail_memory(err) : esc_trust_check(path, err);
+	int rc = call->arena->exhausted ? esc_fail_memory(err) : check_executable(path, err);
 	if (rc < 0)
 		return rc;
 	struct esc_exit exit;
@@ -117,7 +117,7 @@ int esc_tool_run(const struct esc_invocation *call, const struct esc_tool *tool,
 		*ret_output = exit.output;
 		return 0;
 	}
-	give_reason(call, tool, &exit, err);
+	set_vendor_error(call, tool, &exit, err);
 	if (rc < 0)
 		return esc_fail(err, rc == -ETIMEDOUT ? ESC_OUTAGE : rc, "%s %s",
 				ESC_QUOTE_TEXT(path), failure.msg);

@@ -31,7 +31,7 @@ static void *look_up(void *context) {
 	return NULL;
 }
 
-static int run(struct lookup *lookup, struct esc_deadline deadline, struct esc_err *err) {
+static int resolve_until(struct lookup *lookup, struct esc_deadline deadline, struct esc_err *err) {
 	pthread_t thread;
 	lookup->users++;
 	int rc = esc_thread_start(&thread, look_up, lookup, err);
@@ -39,8 +39,8 @@ static int run(struct lookup *lookup, struct esc_deadline deadline, struct esc_e
 		lookup->users--;
 		return rc;
 	}
-	for (int nap; (nap = esc_deadline_nap(deadline));) {
-		struct timespec until = esc_timespec(esc_clock_wall() + nap * ESC_MILLISECOND);
+	for (int wait_ms; (wait_ms = esc_deadline_nap(deadline));) {
+		struct timespec until = esc_timespec(esc_clock_wall() + wait_ms * ESC_MILLISECOND);
 		if (pthread_timedjoin_np(thread, NULL, &until) == 0)
 			return lookup->error ? esc_fail(err, -EHOSTUNREACH, "%s",
 							gai_strerror(lookup->error))
@@ -60,19 +60,19 @@ int esc_host_resolve_input(const struct esc_invocation *call, const char *host,
 		return esc_fail_memory(err);
 	lookup->users = 1;
 	memcpy(lookup->host, host, size);
-	int rc = run(lookup, call->deadline, err);
+	int rc = resolve_until(lookup, call->deadline, err);
 	if (rc < 0)
 		return esc_fail(err, rc, "cannot resolve the host");
 
 	*ret = (struct esc_names){ 0 };
-	const char *objection = NULL;
+	const char *deny_reason = NULL;
 	for (const struct addrinfo *each = lookup->found; each; each = each->ai_next) {
-		const char *own = esc_address_objection(each->ai_addr, setup->network.denied);
-		if (!own && esc_address_is_loopback(each->ai_addr))
-			own = esc_authority_loopback_objection(call);
+		const char *reason = esc_address_deny_reason(each->ai_addr, setup->network.denied);
+		if (!reason && esc_address_is_loopback(each->ai_addr))
+			reason = esc_loopback_deny_reason(call);
 		char text[NI_MAXHOST];
-		if (own)
-			objection = own;
+		if (reason)
+			deny_reason = reason;
 		else if (getnameinfo(each->ai_addr, each->ai_addrlen, text, sizeof(text), NULL, 0,
 				     NI_NUMERICHOST) == 0)
 			ESC_APPEND(arena, ret->items, ret->count,
@@ -80,7 +80,7 @@ int esc_host_resolve_input(const struct esc_invocation *call, const char *host,
 	}
 	if (ret->count)
 		return 0;
-	return objection ? esc_fail(err, -EACCES, "the host's address is refused: it is %s",
-				    objection)
-			 : esc_fail(err, -EHOSTUNREACH, "the host has no address");
+	return deny_reason ? esc_fail(err, -EACCES, "the host's address is refused: it is %s",
+				      deny_reason)
+			   : esc_fail(err, -EHOSTUNREACH, "the host has no address");
 }

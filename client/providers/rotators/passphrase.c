@@ -46,8 +46,8 @@ const struct esc_provider esc_passphrase_rotator = {
 	.inputs = SCHEMA_OBJECT(SCHEMA_NO_NAMES, SCHEMA_FIELD("length", SCHEMA_RANGE(3, 15)),
 				SCHEMA_FIELD("separator", SCHEMA_STRING),
 				SCHEMA_FIELD("capitalize", SCHEMA_BOOL)),
-	.state = SCHEMA_TWO(SCHEMA_STRING),
-	.outputs = SCHEMA_TWO(SCHEMA_STRING),
+	.state = SCHEMA_CURRENT_AND_PREVIOUS(SCHEMA_STRING),
+	.outputs = SCHEMA_CURRENT_AND_PREVIOUS(SCHEMA_STRING),
 	.rotate = rotate,
 	.objection = objection,
 };

@@ -98,8 +98,8 @@ const struct esc_provider esc_password_rotator = {
 		SCHEMA_FIELD("minLower", MINIMUM), SCHEMA_FIELD("minUpper", MINIMUM),
 		SCHEMA_FIELD("minNumeric", MINIMUM), SCHEMA_FIELD("minSpecial", MINIMUM),
 		SCHEMA_FIELD("overrideSpecial", SCHEMA_PATTERN("^[ -~]*$"))),
-	.state = SCHEMA_TWO(SCHEMA_STRING),
-	.outputs = SCHEMA_TWO(SCHEMA_STRING),
+	.state = SCHEMA_CURRENT_AND_PREVIOUS(SCHEMA_STRING),
+	.outputs = SCHEMA_CURRENT_AND_PREVIOUS(SCHEMA_STRING),
 	.rotate = rotate,
 	.objection = objection,
 };

@@ -39,21 +39,21 @@ void esc_pg_session_done(struct esc_pg_session *session) {
 	session->connection = NULL;
 }
 
-int esc_pg_fail(const struct esc_pg_session *session, const char *words, struct esc_err *err) {
-	ESC_SCRUBBER(scrubber,
-		     esc_str_of(words ? words : esc_pq.errorMessage(session->connection)));
-	esc_scrub(&scrubber,
-		  esc_field_text(session->call->inputs, "database.managingUser.password"));
+int esc_pg_fail(const struct esc_pg_session *session, const char *message, struct esc_err *err) {
+	ESC_REDACTOR(redactor,
+		     esc_str_of(message ? message : esc_pq.errorMessage(session->connection)));
+	esc_redact(&redactor,
+		   esc_field_text(session->call->inputs, "database.managingUser.password"));
 	for (size_t i = 0; i < ESC_COUNT(session->secrets); i++)
 		if (session->secrets[i].len)
-			esc_scrub(&scrubber, session->secrets[i]);
-	return esc_scrub_fail(&scrubber, session->call, -EREMOTEIO, err);
+			esc_redact(&redactor, session->secrets[i]);
+	return esc_redact_vendor_error(&redactor, session->call, -EREMOTEIO, err);
 }
 
 int esc_pg_await(const struct esc_pg_session *session, short events, struct esc_err *err) {
 	struct pollfd socket = { .fd = esc_pq.socket(session->connection), .events = events };
-	for (int nap; (nap = esc_deadline_nap(session->deadline));)
-		if (poll(&socket, 1, nap) > 0)
+	for (int wait_ms; (wait_ms = esc_deadline_nap(session->deadline));)
+		if (poll(&socket, 1, wait_ms) > 0)
 			return 0;
 	return esc_fail(err, -ETIMEDOUT, "the server did not answer in time");
 }
@@ -70,15 +70,15 @@ static const char *setting(const struct esc_invocation *call, const char *path,
 
 /* The file of authorities to trust. libpq takes no certificate from memory, so one that is an
  * input goes in `memory`, which must stay open while it connects. */
-static int choose_authorities(const struct esc_invocation *call, int *memory, const char **ret,
-			      struct esc_err *err) {
+static int choose_ca_file(const struct esc_invocation *call, int *memfd, const char **ret,
+			  struct esc_err *err) {
 	const struct esc_provider_setup *setup = call->setup;
 	struct esc_str given = esc_field_text(call->inputs, "database.caCertificate");
 	if (given.ptr) {
-		*memory = memfd_create("escfs-authorities", MFD_CLOEXEC);
-		if (*memory < 0 || esc_fd_write(*memory, given) < 0)
+		*memfd = memfd_create("escfs-authorities", MFD_CLOEXEC);
+		if (*memfd < 0 || esc_fd_write(*memfd, given) < 0)
 			return esc_fail_errno(err, "cannot pass caCertificate to libpq");
-		*ret = esc_arena_printf(call->arena, "/proc/self/fd/%d", *memory).ptr;
+		*ret = esc_arena_printf(call->arena, "/proc/self/fd/%d", *memfd).ptr;
 		return 0;
 	}
 	if (!setup->network.ca_file && strcmp(setting(call, "sslMode", ""), "verify-ca") == 0)
@@ -92,7 +92,7 @@ static int choose_authorities(const struct esc_invocation *call, int *memory, co
 
 /* The host's name serves only to check a certificate. */
 static PGconn *start(const struct esc_invocation *call, const char *address, const char *mode,
-		     const char *authorities) {
+		     const char *ca_file) {
 	size_t port = esc_field_count(call->inputs, "database.port", 0);
 	const char *const settings[][2] = {
 		{ "host", setting(call, "host", "") },
@@ -105,8 +105,7 @@ static PGconn *start(const struct esc_invocation *call, const char *address, con
 		{ "client_encoding", "UTF8" },
 		{ "gssencmode", "disable" },
 		{ "sslmode", mode },
-		{ "sslrootcert",
-		  esc_str_starts(esc_str_of(mode), "verify-") ? authorities : NO_FILE },
+		{ "sslrootcert", esc_str_starts(esc_str_of(mode), "verify-") ? ca_file : NO_FILE },
 		{ "sslcert", NO_FILE },
 		{ "sslkey", NO_FILE },
 		{ "sslcrl", NO_FILE },
@@ -146,8 +145,7 @@ static int refuse_cleartext(const struct esc_pg_session *session, struct esc_err
 }
 
 /* `ret_reached` is whether the address accepted the connection. */
-static int shake_hands(const struct esc_pg_session *session, bool *ret_reached,
-		       struct esc_err *err) {
+static int handshake(const struct esc_pg_session *session, bool *ret_reached, struct esc_err *err) {
 	esc_pq.setNoticeProcessor(session->connection, ignore_notice, NULL);
 	PostgresPollingStatusType step = esc_pq.status(session->connection) == CONNECTION_BAD
 						 ? PGRES_POLLING_FAILED
@@ -167,19 +165,19 @@ static int shake_hands(const struct esc_pg_session *session, bool *ret_reached,
 	return 0;
 }
 
-static int try_address(struct esc_pg_session *session, struct esc_str address,
-		       const char *authorities, bool *ret_reached, struct esc_err *err) {
+static int try_address(struct esc_pg_session *session, struct esc_str address, const char *ca_file,
+		       bool *ret_reached, struct esc_err *err) {
 	const struct esc_invocation *call = session->call;
 	bool is_default = !esc_field(call->inputs, "database.sslMode");
-	const char *usual = esc_field(call->inputs, "database.caCertificate")
-				    ? "verify-full"
-				    : esc_pg_default_ssl_mode(address.ptr);
-	const char *mode = setting(call, "sslMode", usual);
+	const char *default_mode = esc_field(call->inputs, "database.caCertificate")
+					   ? "verify-full"
+					   : esc_pg_default_ssl_mode(address.ptr);
+	const char *mode = setting(call, "sslMode", default_mode);
 	esc_pg_session_done(session);
-	session->connection = start(call, address.ptr, mode, authorities);
+	session->connection = start(call, address.ptr, mode, ca_file);
 	if (!session->connection)
 		return esc_fail_memory(err);
-	int rc = shake_hands(session, ret_reached, err);
+	int rc = handshake(session, ret_reached, err);
 	if (rc == -EREMOTEIO && *ret_reached && is_default && strcmp(mode, "verify-full") == 0)
 		return esc_fail(err, rc,
 				"with the default sslMode, verify-full (see sslMode and "
@@ -189,10 +187,10 @@ static int try_address(struct esc_pg_session *session, struct esc_str address,
 
 int esc_pg_log_in(struct esc_pg_session *session, struct esc_err *err) {
 	const struct esc_invocation *call = session->call;
-	ESC_FD(memory) = -1;
-	const char *authorities = NULL;
+	ESC_FD(memfd) = -1;
+	const char *ca_file = NULL;
 	struct esc_names found = { 0 };
-	int rc = choose_authorities(call, &memory, &authorities, err);
+	int rc = choose_ca_file(call, &memfd, &ca_file, err);
 	if (rc == 0)
 		rc = esc_host_resolve_input(call, setting(call, "host", ""), &found, err);
 	if (rc != 0)
@@ -204,8 +202,8 @@ int esc_pg_log_in(struct esc_pg_session *session, struct esc_err *err) {
 		session->deadline = (struct esc_deadline){ esc_clock_steady() + share,
 							   call->deadline.abandoned };
 		bool reached = false;
-		esc_vendor_clear(call, err);
-		rc = try_address(session, found.items[i], authorities, &reached, err);
+		esc_vendor_clear_error(call, err);
+		rc = try_address(session, found.items[i], ca_file, &reached, err);
 		if (rc == 0 || (reached && rc != -ETIMEDOUT))
 			break;
 	}

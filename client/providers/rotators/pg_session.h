@@ -26,7 +26,7 @@ void esc_pg_session_done(struct esc_pg_session *session);
 /* Waits for poll(2) events on the connection, until the session's deadline. */
 int esc_pg_await(const struct esc_pg_session *session, short events, struct esc_err *err);
 /* Fails with the server's words or, if they are NULL, with libpq's. */
-int esc_pg_fail(const struct esc_pg_session *session, const char *words, struct esc_err *err);
+int esc_pg_fail(const struct esc_pg_session *session, const char *message, struct esc_err *err);
 
 /* clang-format off */
 #define ESC_PQ_FUNCTIONS(X) \

@@ -91,8 +91,8 @@ const struct esc_provider esc_postgres_rotator = {
 	.inputs = SCHEMA_OBJECT(SCHEMA_NAMES("database", "rotateUsers"),
 				SCHEMA_FIELD("database", DATABASE),
 				SCHEMA_FIELD("rotateUsers", USERS)),
-	.state = SCHEMA_TWO(USER),
-	.outputs = SCHEMA_TWO(USER),
+	.state = SCHEMA_CURRENT_AND_PREVIOUS(USER),
+	.outputs = SCHEMA_CURRENT_AND_PREVIOUS(USER),
 	.rotate = rotate,
 	.objection = objection,
 };

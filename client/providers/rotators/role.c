@@ -50,17 +50,17 @@ static int next_result(const struct esc_pg_session *session, struct esc_err *err
 	PGresult *result = esc_pq.getResult(connection);
 	int rc = result != NULL;
 	if (result && esc_pq.resultStatus(result) != PGRES_COMMAND_OK) {
-		const char *words = esc_pq.resultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-		rc = words && strstr(words, NEON_REFUSAL) ? ESC_VERIFIER_REFUSED
-							  : esc_pg_fail(session, words, err);
+		const char *message = esc_pq.resultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+		rc = message && strstr(message, NEON_REFUSAL) ? ESC_VERIFIER_REFUSED
+							      : esc_pg_fail(session, message, err);
 	}
 	esc_pq.clear(result);
 	return rc;
 }
 
 /* The server is given the deadline, or it could act once another rotation has begun. */
-static int alter(const struct esc_pg_session *session, struct esc_str role, const char *password,
-		 struct esc_err *err) {
+static int alter_user(const struct esc_pg_session *session, struct esc_str role,
+		      const char *password, struct esc_err *err) {
 	PGconn *connection = session->connection;
 	PQ_TEXT(quoted_role) = esc_pq.escapeIdentifier(connection, role.ptr, role.len);
 	PQ_TEXT(quoted_password) = esc_pq.escapeLiteral(connection, password, strlen(password));
@@ -92,7 +92,7 @@ static int send_password(const struct esc_pg_session *session, struct esc_str ro
 			"TLS");
 	int rc = next_result(session, err); /* the end of the statements that were refused */
 	if (rc == 0)
-		rc = alter(session, role, password, err);
+		rc = alter_user(session, role, password, err);
 	return rc > 0 || rc == ESC_VERIFIER_REFUSED
 		       ? esc_fail(err, -EPROTO, "the server refuses it")
 		       : rc;
@@ -107,7 +107,7 @@ static int set_password(struct esc_pg_session *session, struct esc_str role, con
 		return esc_pg_fail(session, NULL, err);
 	session->secrets[0] = esc_str_of(password);
 	session->secrets[1] = esc_arena_copy(session->call->arena, esc_str_of(verifier));
-	int rc = alter(session, role, verifier, err);
+	int rc = alter_user(session, role, verifier, err);
 	return rc == ESC_VERIFIER_REFUSED ? send_password(session, role, password, err) : rc;
 }
 

@@ -4,19 +4,19 @@
 
 /* A replica that lags and a Vault that is sealed turn a request away untouched. A 503 that is not
  * Vault's own may have come after it was passed on. A standby that cannot forward answers 307. */
-static enum esc_verdict judge(const struct esc_http_reply *reply) {
+static enum esc_http_failure classify(const struct esc_http_reply *reply) {
 	bool is_vaults = esc_str_starts(reply->body, "{\"errors\":");
 	if (reply->status == 412)
 		return ESC_VERDICT_THROTTLED;
 	if (reply->status == 503 && is_vaults)
 		return ESC_VERDICT_UNAVAILABLE;
-	return reply->status == 307 ? ESC_VERDICT_TROUBLE : ESC_VERDICT_BY_STATUS;
+	return reply->status == 307 ? ESC_HTTP_TRANSIENT : ESC_VERDICT_BY_STATUS;
 }
 
 static void explain(struct esc_buf *reason, const struct esc_http_reply *reply,
 		    const struct esc_value *json) {
 	const struct esc_value *warnings = esc_field(json, "warnings");
-	esc_usual_reason(reason, reply, json);
+	esc_default_reason(reason, reply, json);
 	if (reason->len || reply->status != 404)
 		return;
 	esc_buf_puts(reason, esc_field(json, "data.metadata") ? "the secret is deleted"
@@ -46,7 +46,7 @@ int esc_vault_call(const struct esc_invocation *call, const struct esc_vault_req
 				       { .name = "X-Vault-Request",
 					 .value = ESC_STR("true") } }, /* an agent may insist */
 			  .may_repeat = request->may_repeat,
-			  .judge = judge,
+			  .classify = classify,
 			  .ca_variable = "VAULT_CACERT",
 			  .ca_folder_variable = "VAULT_CAPATH" },
 		.json = request->body,

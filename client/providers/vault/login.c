@@ -33,8 +33,8 @@ static const struct esc_value *foresee(const struct esc_value *inputs, struct es
 	return esc_keys_are_certain(inputs) ? outputs(arena, inputs, &esc_null, &esc_null) : NULL;
 }
 
-static int ask_with_jwt(const struct esc_invocation *call, const struct esc_value *jwt,
-			struct esc_vault_request *request, struct esc_err *err) {
+static int prepare_jwt_login(const struct esc_invocation *call, const struct esc_value *jwt,
+			     struct esc_vault_request *request, struct esc_err *err) {
 	const struct esc_token_request wanted = { .subject_attributes =
 							  esc_field(jwt, "subjectAttributes") };
 	struct esc_jwt token;
@@ -51,8 +51,8 @@ static int ask_with_jwt(const struct esc_invocation *call, const struct esc_valu
 	return 0;
 }
 
-static int ask_for_child(const struct esc_invocation *call, const struct esc_value *parent,
-			 struct esc_vault_request *request, struct esc_err *err) {
+static int prepare_child_token(const struct esc_invocation *call, const struct esc_value *parent,
+			       struct esc_vault_request *request, struct esc_err *err) {
 	struct esc_arena *arena = call->arena;
 	int64_t seconds;
 	int rc = esc_field_seconds(parent, "maxTtl", "2h", &seconds, err);
@@ -72,8 +72,8 @@ static int ask_for_child(const struct esc_invocation *call, const struct esc_val
 
 /* Vault revokes a child with its parent, yet reports the life that was asked for. A parent without
  * the default policy may not look itself up, and then the child's own life is all that is known. */
-static int end_with_parent(struct esc_invocation *call, struct esc_str parent,
-			   struct esc_err *err) {
+static int cap_expiry_at_parent(struct esc_invocation *call, struct esc_str parent,
+				struct esc_err *err) {
 	const struct esc_vault_request request = { .server = call->inputs,
 						   .path = ESC_STR("auth/token/lookup-self"),
 						   .token = parent,
@@ -84,7 +84,7 @@ static int end_with_parent(struct esc_invocation *call, struct esc_str parent,
 	if (rc == ESC_OUTAGE)
 		return rc;
 	if (rc < 0)
-		esc_vendor_clear(call, err);
+		esc_vendor_clear_error(call, err);
 	else if (esc_field_lifetime(reply, "data.ttl", start, &ends))
 		call->expires = ESC_MIN(call->expires, ends);
 	else if (esc_field(reply, "data.expire_time")) /* a ttl of 0 is otherwise for ever */
@@ -96,8 +96,8 @@ static int log_in(struct esc_invocation *call, struct esc_err *err) {
 	const struct esc_value *jwt = esc_field(call->inputs, "jwt"), *reply;
 	struct esc_vault_request request = { .server = call->inputs };
 	int64_t start = esc_clock_wall();
-	int rc = jwt ? ask_with_jwt(call, jwt, &request, err)
-		     : ask_for_child(call, esc_field(call->inputs, "token"), &request, err);
+	int rc = jwt ? prepare_jwt_login(call, jwt, &request, err)
+		     : prepare_child_token(call, esc_field(call->inputs, "token"), &request, err);
 	if (rc == 0)
 		rc = esc_vault_call(call, &request, &reply, err);
 	if (rc != 0)
@@ -105,7 +105,7 @@ static int log_in(struct esc_invocation *call, struct esc_err *err) {
 	struct esc_str token = esc_field_text(reply, "auth.client_token");
 	if (!token.len || !esc_field_lifetime(reply, "auth.lease_duration", start, &call->expires))
 		return esc_fail(err, -EPROTO, "the reply lacks a token or its lease");
-	rc = jwt ? 0 : end_with_parent(call, request.token, err);
+	rc = jwt ? 0 : cap_expiry_at_parent(call, request.token, err);
 	if (rc < 0)
 		return rc;
 	call->value = outputs(call->arena, call->inputs, esc_secret_string(call->arena, token),

@@ -27,7 +27,7 @@ static bool is_idempotent(struct esc_str path) {
 }
 
 /* KV version 1 gives a lease_duration without a lease: that is advice, and no expiry. */
-static void note_lease(struct esc_invocation *call, const struct esc_value *reply, int64_t start) {
+static void set_expiry(struct esc_invocation *call, const struct esc_value *reply, int64_t start) {
 	int64_t token_ends;
 	if (!esc_field_text(reply, "lease_id").len ||
 	    !esc_field_lifetime(reply, "lease_duration", start, &call->expires))
@@ -37,16 +37,16 @@ static void note_lease(struct esc_invocation *call, const struct esc_value *repl
 		call->expires = ESC_MIN(call->expires, token_ends);
 }
 
-static int pick(struct esc_invocation *call, const struct esc_value *data, struct esc_str field,
-		struct esc_err *err) {
+static int select_field(struct esc_invocation *call, const struct esc_value *data,
+			struct esc_str field, struct esc_err *err) {
 	const struct esc_value *value = field.len ? esc_value_member(data, field) : data;
 	if (!value)
 		value = esc_value_member(esc_field(data, "data"), field);
 	call->value = esc_as_secret(call->arena, value);
 	if (value)
 		return 0;
-	ESC_SCRUBBER(scrubber, esc_arena_printf(call->arena, "unknown field %s", ESC_QUOTE(field)));
-	return esc_scrub_fail_own(&scrubber, call, -ENOENT, err);
+	ESC_REDACTOR(redactor, esc_arena_printf(call->arena, "unknown field %s", ESC_QUOTE(field)));
+	return esc_redact_fail(&redactor, call, -ENOENT, err);
 }
 
 static int read_path(struct esc_invocation *call, const struct esc_value *entry, const void *login,
@@ -63,8 +63,8 @@ static int read_path(struct esc_invocation *call, const struct esc_value *entry,
 		return rc;
 	if (!esc_field(reply, "data"))
 		return esc_fail(err, -EPROTO, "the reply has no data");
-	note_lease(call, reply, start);
-	return pick(call, esc_field(reply, "data"), esc_field_text(entry, "field"), err);
+	set_expiry(call, reply, start);
+	return select_field(call, esc_field(reply, "data"), esc_field_text(entry, "field"), err);
 }
 
 static int read_paths(struct esc_invocation *call, struct esc_err *err) {

@@ -30,7 +30,7 @@ static void search_done(struct search *search) {
 	esc_arena_done(&search->scratch);
 }
 
-static void note(struct search *search, const struct esc_origin *origin) {
+static void add_origin(struct search *search, const struct esc_origin *origin) {
 	if (!origin || !origin->is_foreign ||
 	    (origin != search->declarer && origin->owner == search->declarer->owner))
 		return;
@@ -91,7 +91,7 @@ static bool supplies(struct lookup *lookup, const struct esc_module *module) {
 		if (document->imports[i].merge)
 			any |= import_supplies(lookup, module, document->imports[i].name);
 	if (any)
-		note(lookup->search, module->origin);
+		add_origin(lookup->search, module->origin);
 	return any;
 }
 
@@ -114,7 +114,7 @@ static struct esc_path path_after(struct esc_path path, size_t count) {
 	return (struct esc_path){ path.steps + count, path.count - count };
 }
 
-static void follow(struct search *search, struct reference reference) {
+static void follow_reference(struct search *search, struct reference reference) {
 	const struct esc_module *module = &reference.module;
 	const struct esc_path path = reference.expr->path;
 	ESC_AUTO(lookup_done) struct lookup lookup = { .search = search, .path = path };
@@ -142,15 +142,15 @@ static struct esc_origins foreign_origins(const struct esc_program *program,
 	struct search search = { .program = program,
 				 .declarer = call->module->origin,
 				 .arena = arena };
-	note(&search, search.declarer);
+	add_origin(&search, search.declarer);
 	if (!search.declarer || !program->foreign_imports.count)
 		return search.found;
 	queue_arguments(&search, call, call->module->document->values);
 	for (size_t i = 0; i < search.queued && search.steps <= STEPS_MAX; i++)
-		follow(&search, search.queue[i]);
+		follow_reference(&search, search.queue[i]);
 	if (search.steps > STEPS_MAX || search.scratch.exhausted)
 		for (size_t i = 0; i < program->foreign_imports.count; i++)
-			note(&search, &program->foreign_imports.items[i]);
+			add_origin(&search, &program->foreign_imports.items[i]);
 	return search.found;
 }
 

@@ -28,10 +28,10 @@ struct lease {
 	struct esc_arena arena;
 	struct esc_str key;
 	const char *environment, *provider;
-	struct esc_provider_result *reply; /* the last, or NULL */
-	int64_t stale_until;               /* for that reply */
-	int64_t flushed;                   /* the latest flush that anyone who wanted it knew of */
-	int64_t earlier;                   /* when the reply before it was confirmed */
+	struct esc_provider_result *result; /* the last, or NULL */
+	int64_t stale_until;                /* for that reply */
+	int64_t flushed;                    /* the latest flush that anyone who wanted it knew of */
+	int64_t previous_confirmed;         /* when the reply before it was confirmed */
 	unsigned failures;
 	unsigned refusals; /* how many of its replies in a row were refused as a login */
 	bool was_refused;  /* the last one was */
@@ -41,7 +41,7 @@ struct lease {
 };
 
 struct esc_leases {
-	struct esc_lease_terms terms;
+	struct esc_lease_terms policy;
 	struct esc_lease_hooks hooks;
 	atomic_bool abandoned;
 
@@ -66,11 +66,11 @@ struct job {
 	struct esc_arena arena;
 };
 
-struct esc_leases *esc_leases_new(struct esc_lease_terms terms, struct esc_lease_hooks hooks) {
+struct esc_leases *esc_leases_new(struct esc_lease_terms policy, struct esc_lease_hooks hooks) {
 	struct esc_leases *leases = calloc(1, sizeof(*leases));
 	if (!leases)
 		return NULL;
-	leases->terms = terms;
+	leases->policy = policy;
 	leases->hooks = hooks;
 	TAILQ_INIT(&leases->by_age);
 	esc_thread_pool_init(&leases->pool, CALLS_MAX, ENVIRONMENT_CALLS_MAX);
@@ -88,16 +88,16 @@ static void unlink_lease(struct esc_leases *leases, struct lease *lease) {
 
 static void link_newest(struct esc_leases *leases, struct lease *lease) {
 	TAILQ_INSERT_TAIL(&leases->by_age, lease, link);
-	lease->size =
-		sizeof(*lease) + lease->arena.size + (lease->reply ? lease->reply->arena.size : 0);
+	lease->size = sizeof(*lease) + lease->arena.size +
+		      (lease->result ? lease->result->arena.size : 0);
 	leases->bytes += lease->size;
 }
 
-static void supersede(struct lease *lease, struct esc_provider_result *reply) {
-	if (lease->reply)
-		lease->reply->is_superseded = true;
-	esc_provider_result_release(&lease->reply);
-	lease->reply = reply;
+static void supersede(struct lease *lease, struct esc_provider_result *result) {
+	if (lease->result)
+		lease->result->is_superseded = true;
+	esc_provider_result_release(&lease->result);
+	lease->result = result;
 }
 
 static void drop(struct esc_leases *leases, struct lease *lease) {
@@ -108,7 +108,7 @@ static void drop(struct esc_leases *leases, struct lease *lease) {
 	free(lease);
 }
 
-static void tidy(struct esc_leases *leases) {
+static void evict(struct esc_leases *leases) {
 	int64_t now = esc_clock_steady();
 	for (struct lease *lease = TAILQ_FIRST(&leases->by_age), *next; lease; lease = next) {
 		next = TAILQ_NEXT(lease, link);
@@ -120,7 +120,7 @@ static void tidy(struct esc_leases *leases) {
 
 static struct lease *add(struct esc_leases *leases, struct esc_str key,
 			 const struct esc_invocation *call) {
-	tidy(leases);
+	evict(leases);
 	struct lease *lease = calloc(1, sizeof(*lease));
 	if (!lease)
 		return NULL;
@@ -137,16 +137,16 @@ static struct lease *add(struct esc_leases *leases, struct esc_str key,
 
 /* The terms */
 
-static int64_t later(int64_t time, int64_t duration) {
+static int64_t add_saturating(int64_t time, int64_t duration) {
 	return time + ESC_MIN(duration, INT64_MAX - time);
 }
 
-static int64_t reuse_of(const struct job *job, const struct esc_provider_result *reply,
+static int64_t reuse_of(const struct job *job, const struct esc_provider_result *result,
 			int64_t now) {
-	int64_t ttl = job->leases->terms.ttl, half_life = (reply->expires - now) / 2;
+	int64_t ttl = job->leases->policy.ttl, half_life = (result->expires - now) / 2;
 	if (job->call.reuse == ESC_REUSE_NEVER)
 		return 0;
-	if (!reply->expires)
+	if (!result->expires)
 		return ttl;
 	return ESC_MIN(half_life, job->call.reuse == ESC_REUSE_UP_TO_TTL ? ttl : REUSE_MAX);
 }
@@ -156,77 +156,78 @@ static int64_t backoff_of(const struct lease *lease) {
 }
 
 static bool may_serve_stale(const struct lease *lease, int64_t now) {
-	return lease->reply && lease->reply->answer.value && now < lease->stale_until &&
-	       !esc_provider_result_has_expired(lease->reply, now);
+	return lease->result && lease->result->answer.value && now < lease->stale_until &&
+	       !esc_provider_result_has_expired(lease->result, now);
 }
 
 /* Takes over the reply, which is NULL if memory was short. */
-static void settle(const struct job *job, int outcome, struct esc_provider_result *reply) {
+static void store_result(const struct job *job, int outcome, struct esc_provider_result *result) {
 	struct lease *lease = job->lease;
 	int64_t now = esc_clock_steady();
 	lease->failures = outcome < 0 ? lease->failures + 1 : 0;
-	if (job->flushed < lease->flushed || !reply) { /* whoever waits will call again */
-		esc_provider_result_release(&reply);
+	if (job->flushed < lease->flushed || !result) { /* whoever waits will call again */
+		esc_provider_result_release(&result);
 	} else if (outcome == ESC_OUTAGE && may_serve_stale(lease, now)) {
-		esc_provider_result_release(&reply);
-		lease->reply->confirmed = now;
-		lease->reply->serves_until = ESC_MIN(now + backoff_of(lease), lease->stale_until);
+		esc_provider_result_release(&result);
+		lease->result->confirmed = now;
+		lease->result->serves_until = ESC_MIN(now + backoff_of(lease), lease->stale_until);
 	} else {
 		bool may_go_stale = outcome == 0 && job->call.reuse != ESC_REUSE_NEVER;
-		reply->is_refusal = outcome < 0 && outcome != ESC_OUTAGE;
-		reply->confirmed = now;
-		reply->serves_until =
-			later(now, outcome < 0 ? backoff_of(lease) : reuse_of(job, reply, now));
-		lease->stale_until =
-			later(reply->serves_until, may_go_stale ? job->leases->terms.stale : 0);
-		reply->stale_until = lease->stale_until;
-		lease->earlier = lease->reply ? lease->reply->confirmed : 0;
+		result->is_refusal = outcome < 0 && outcome != ESC_OUTAGE;
+		result->confirmed = now;
+		result->serves_until = add_saturating(
+			now, outcome < 0 ? backoff_of(lease) : reuse_of(job, result, now));
+		lease->stale_until = add_saturating(result->serves_until,
+						    may_go_stale ? job->leases->policy.stale : 0);
+		result->stale_until = lease->stale_until;
+		lease->previous_confirmed = lease->result ? lease->result->confirmed : 0;
 		if (outcome == 0 && !lease->was_refused)
 			lease->refusals = 0;
 		lease->was_refused &= outcome < 0;
-		supersede(lease, reply);
+		supersede(lease, result);
 	}
 }
 
 /* Dead logins */
 
-static bool holds_text(const struct esc_value *value, struct esc_str text) {
+static bool contains_text(const struct esc_value *value, struct esc_str text) {
 	for (size_t i = 0; esc_value_is_container(value) && i < value->count; i++)
-		if (holds_text(esc_value_child(value, i), text))
+		if (contains_text(esc_value_child(value, i), text))
 			return true;
 	return value->kind == ESC_STRING && esc_str_eq(value->text, text);
 }
 
-static bool gives_secret_to(const struct esc_value *result, bool is_secret,
+static bool supplies_secret(const struct esc_value *result, bool is_secret,
 			    const struct esc_value *inputs) {
 	is_secret |= (result->flags & ESC_SECRET) != 0;
 	for (size_t i = 0; esc_value_is_container(result) && i < result->count; i++)
-		if (gives_secret_to(esc_value_child(result, i), is_secret, inputs))
+		if (supplies_secret(esc_value_child(result, i), is_secret, inputs))
 			return true;
 	return is_secret && result->kind == ESC_STRING && result->text.len &&
-	       holds_text(inputs, result->text);
+	       contains_text(inputs, result->text);
 }
 
 /* A vendor refuses a dead token and a forbidden path alike. So a login that was made for this very
  * demand is kept, and each further one that is refused is kept for twice as long. */
 static bool may_replace(const struct lease *login, const struct job *refused, int64_t now) {
-	const struct esc_provider_result *reply = login->reply;
-	if (!reply || !reply->expires || login->was_refused || reply->confirmed >= refused->since)
+	const struct esc_provider_result *result = login->result;
+	if (!result || !result->expires || login->was_refused ||
+	    result->confirmed >= refused->since)
 		return false;
 	int64_t pause = login->refusals ? BACKOFF_MIN << ESC_MIN(login->refusals, 16U) : 0;
-	return now - reply->confirmed >= ESC_MIN(pause, RELOGIN_PAUSE_MAX);
+	return now - result->confirmed >= ESC_MIN(pause, RELOGIN_PAUSE_MAX);
 }
 
 /* Ends the reuse of the logins that a refused call took. Returns whether there was one. */
-static bool end_logins_of(const struct job *refused) {
+static bool expire_logins_of(const struct job *refused) {
 	int64_t now = esc_clock_steady();
 	bool any = false;
 	struct lease *lease;
 	TAILQ_FOREACH (lease, &refused->leases->by_age, link) {
 		if (!may_replace(lease, refused, now) ||
-		    !gives_secret_to(lease->reply->answer.value, false, refused->call.inputs))
+		    !supplies_secret(lease->result->answer.value, false, refused->call.inputs))
 			continue;
-		lease->reply->serves_until = now;
+		lease->result->serves_until = now;
 		lease->refusals++;
 		lease->was_refused = any = true;
 	}
@@ -244,21 +245,21 @@ static void free_job(struct esc_task *task) {
 static void run(struct esc_task *task) {
 	struct job *job = (struct job *)task;
 	struct esc_leases *leases = job->leases;
-	struct esc_err err = { 0 }, objection = { 0 };
+	struct esc_err err = { 0 }, audit_err = { 0 };
 	int rc = leases->abandoned
 			 ? esc_fail(&err, -ECANCELED, "it was abandoned")
 			 : esc_provider_invoke(job->call.provider->open, &job->call, &err);
 	if (leases->hooks.audit_call &&
-	    leases->hooks.audit_call(&job->call, &job->caller, rc, err.msg, &objection) < 0 &&
+	    leases->hooks.audit_call(&job->call, &job->caller, rc, err.msg, &audit_err) < 0 &&
 	    rc == 0)
-		rc = esc_fail(&err, -EIO, "%s", objection.msg);
-	struct esc_provider_result *reply =
+		rc = esc_fail(&err, -EIO, "%s", audit_err.msg);
+	struct esc_provider_result *result =
 		esc_provider_result_new(&job->call, rc < 0 ? err.msg : NULL);
 
 	pthread_mutex_lock(&leases->mutex);
-	if (rc < 0 && reply && job->call.vendor_error && job->call.vendor_error->refuses_login)
-		reply->ended_login = end_logins_of(job);
-	settle(job, rc, reply);
+	if (rc < 0 && result && job->call.vendor_error && job->call.vendor_error->refuses_login)
+		result->expired_login = expire_logins_of(job);
+	store_result(job, rc, result);
 	job->lease->is_running = false;
 	unlink_lease(leases, job->lease);
 	link_newest(leases, job->lease);
@@ -327,19 +328,19 @@ static int start(struct esc_leases *leases, struct lease *lease, const struct es
 	lease->is_running = true;
 	/* The outage is known, so no reader should wait to find out whether it is over. */
 	if (lease->failures && may_serve_stale(lease, esc_clock_steady()))
-		lease->reply->serves_until = lease->stale_until;
+		lease->result->serves_until = lease->stale_until;
 	return 0;
 }
 
-static void inherit(struct lease *lease, const struct esc_provider_result *previous) {
+static void adopt_previous(struct lease *lease, const struct esc_provider_result *previous) {
 	if (!previous->answer.value || previous->is_superseded ||
 	    previous->stale_until <= esc_clock_steady())
 		return;
 	struct esc_invocation ended = { .value = previous->answer.value,
 					.expires = previous->expires_at };
-	lease->reply = esc_provider_result_new(&ended, NULL);
-	if (lease->reply)
-		lease->stale_until = lease->reply->stale_until = previous->stale_until;
+	lease->result = esc_provider_result_new(&ended, NULL);
+	if (lease->result)
+		lease->stale_until = lease->result->stale_until = previous->stale_until;
 }
 
 static void write_key(struct esc_buf *key, const struct esc_invocation *call,
@@ -383,20 +384,20 @@ int esc_lease_get(struct esc_leases *leases, const struct esc_invocation *call,
 		lease->failures = 0;
 		supersede(lease, NULL);
 	}
-	if (previous && leases->terms.stale && !lease->reply && !lease->is_running)
-		inherit(lease, previous);
-	bool serves = lease->reply && esc_provider_result_serves(lease->reply, lease_request);
+	if (previous && leases->policy.stale && !lease->result && !lease->is_running)
+		adopt_previous(lease, previous);
+	bool serves = lease->result && esc_provider_result_serves(lease->result, lease_request);
 	if (!serves && !lease_request->caller)
 		return ESC_UNRESOLVED;
-	if (!serves && lease->reply && lease->earlier >= lease_request->since &&
-	    esc_provider_result_has_expired(lease->reply, esc_clock_steady()))
+	if (!serves && lease->result && lease->previous_confirmed >= lease_request->since &&
+	    esc_provider_result_has_expired(lease->result, esc_clock_steady()))
 		return -ETIME;
 	int rc = serves || lease->is_running ? 0 : start(leases, lease, call, lease_request);
 	if (rc < 0)
 		return rc;
-	if (!serves && !(lease->reply && esc_provider_result_serves(lease->reply, lease_request)))
+	if (!serves && !(lease->result && esc_provider_result_serves(lease->result, lease_request)))
 		return ESC_PENDING;
-	*ret = esc_provider_result_hold(lease->reply);
+	*ret = esc_provider_result_hold(lease->result);
 	return 0;
 }
 
@@ -425,8 +426,8 @@ void esc_leases_visit(struct esc_leases *leases,
 				       .provider = lease->provider,
 				       .is_running = lease->is_running,
 				       .failures = lease->failures,
-				       .renews = lease->reply ? lease->reply->serves_until : 0,
-				       .expires = lease->reply ? lease->reply->expires : 0 });
+				       .renews = lease->result ? lease->result->serves_until : 0,
+				       .expires = lease->result ? lease->result->expires : 0 });
 }
 
 void esc_leases_abandon(struct esc_leases *leases) {

@@ -21,7 +21,7 @@ struct esc_lease_hooks {
 struct esc_leases;
 
 /* The hooks may be zeroed. NULL if memory is short. */
-struct esc_leases *esc_leases_new(struct esc_lease_terms terms, struct esc_lease_hooks hooks);
+struct esc_leases *esc_leases_new(struct esc_lease_terms policy, struct esc_lease_hooks hooks);
 /* Has the calls that are running give up, and waits for them. No other is made afterwards. */
 void esc_leases_abandon(struct esc_leases *leases);
 /* Accepts NULL, and leaves it. */

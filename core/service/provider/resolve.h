@@ -16,7 +16,7 @@ struct esc_resolve_options {
 	struct esc_leases *leases; /* NULL to share no result */
 	const struct esc_caller *caller;
 	/* With shared leases, chooses how much of a failure the caller is told; see mishap.h. */
-	const char *(*reason)(const struct esc_provider_result *reply,
+	const char *(*reason)(const struct esc_provider_result *result,
 			      const struct esc_origin *declarer, struct esc_service *service,
 			      const struct esc_caller *caller);
 	struct esc_path wanted; /* only what is there need be known */
@@ -38,5 +38,5 @@ struct esc_resolve_options {
  *
  * A rotation cannot be undone. So if a later step fails, `ret->rotations` still holds those that
  * succeeded, to be written back; the rest of the result is then zeroed. */
-int esc_resolve(struct esc_program *program, struct esc_resolve_options *errand,
+int esc_resolve(struct esc_program *program, struct esc_resolve_options *options,
 		struct esc_result *ret, struct esc_err *err);

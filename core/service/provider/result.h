@@ -22,10 +22,10 @@ struct esc_provider_result {
 	int64_t stale_until; /* the end of that */
 	atomic_bool is_superseded;
 	bool is_refusal;     /* a failure that is no outage */
-	bool ended_login;    /* it refused a reused login, which the next demand will replace */
+	bool expired_login;  /* it refused a reused login, which the next demand will replace */
 	atomic_bool is_void; /* its provider has since refused, so it counts as expired */
 
-	atomic_size_t holders;
+	atomic_size_t refs;
 	struct esc_arena arena;
 };
 
@@ -35,15 +35,15 @@ struct esc_provider_result {
 /* From a call that has just ended, with a failure unless that is NULL. NULL if memory is short. */
 struct esc_provider_result *esc_provider_result_new(const struct esc_invocation *call,
 						    const char *failure);
-struct esc_provider_result *esc_provider_result_hold(struct esc_provider_result *reply);
+struct esc_provider_result *esc_provider_result_hold(struct esc_provider_result *result);
 /* Accepts NULL, and leaves it. */
-void esc_provider_result_release(struct esc_provider_result **reply);
+void esc_provider_result_release(struct esc_provider_result **result);
 
-bool esc_provider_result_has_expired(const struct esc_provider_result *reply, int64_t now);
-bool esc_provider_result_serves(const struct esc_provider_result *reply,
+bool esc_provider_result_has_expired(const struct esc_provider_result *result, int64_t now);
+bool esc_provider_result_serves(const struct esc_provider_result *result,
 				const struct esc_lease_request *lease_request);
 
 /* Whether it failed, and a vendor said why. */
-static inline bool esc_provider_result_has_vendor_text(const struct esc_provider_result *reply) {
-	return reply->answer.failure && strcmp(reply->full_reason, reply->answer.failure) != 0;
+static inline bool esc_provider_result_has_vendor_text(const struct esc_provider_result *result) {
+	return result->answer.failure && strcmp(result->full_reason, result->answer.failure) != 0;
 }
