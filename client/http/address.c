@@ -12,7 +12,7 @@ enum {
 
 static const char *const link_local[] = { "169.254.0.0/16", "fe80::/10" };
 
-/* Those that are not link-local. */
+/* Cloud metadata services whose addresses are not link-local. */
 static const char *const metadata_services[] = {
 	"100.100.100.200",    /* Alibaba */
 	"168.63.129.16",      /* Azure */
@@ -73,7 +73,7 @@ static const char *deny_reason_for(const struct esc_range *address, struct esc_r
 	return NULL;
 }
 
-/* Where the kernel or a gateway really sends what is addressed to it. */
+/* The address that packets for this one really reach, by way of the kernel or a gateway. */
 static struct esc_range destination_of(struct esc_range address) {
 	if (is_in(&address, "0.0.0.0"))
 		return from_ipv4((unsigned char[]){ 127, 0, 0, 1 });

@@ -1,4 +1,5 @@
-/* IP addresses, and those that no request may reach. */
+/* IP addresses and ranges, and the check that keeps requests away from link-local addresses and
+ * cloud metadata services. The functions are pure and thread-safe, and return static text. */
 #pragma once
 
 #include <sys/socket.h>

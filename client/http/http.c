@@ -14,7 +14,7 @@ enum {
 	ATTEMPTS_MAX = 3,
 	DOUBLINGS_MAX = 4, /* of the pause */
 	REDIRECTS_MAX = 4,
-	/* An echo may be cut short, so it is known by its start. */
+	/* A server may truncate what it echoes, so only this many bytes are compared. */
 	ECHO_BYTES = 16,
 };
 
@@ -85,12 +85,12 @@ static int run_with_redirects(struct esc_transfer *transfer, struct esc_err *err
 	return esc_fail(err, -ELOOP, "%s redirects more than %d times", origin, REDIRECTS_MAX);
 }
 
-/* Gives the reply its outcome, and tells whether to try again. */
+/* Sets the reply's outcome, and returns whether to send the request again. */
 static bool should_retry(struct esc_transfer *transfer, int rc, int attempt) {
 	const struct esc_http_request *request = transfer->request;
 	bool has_attempts = attempt < ATTEMPTS_MAX;
 	struct esc_http_reply *reply = &transfer->reply;
-	if (rc < 0 && is_redirect(transfer)) /* a standby stays one */
+	if (rc < 0 && is_redirect(transfer)) /* a retry would be redirected too */
 		return false;
 	if (rc < 0)
 		return rc == ESC_OUTAGE && has_attempts &&
@@ -105,7 +105,7 @@ static bool should_retry(struct esc_transfer *transfer, int rc, int attempt) {
 				(failure == ESC_HTTP_TRANSIENT && request->may_repeat));
 }
 
-/* False, at once, if the deadline would pass first. */
+/* Sleeps before a retry. Returns false, without sleeping, if the deadline would pass first. */
 static bool back_off(int attempt, const struct esc_transfer *transfer) {
 	uint16_t jitter = 0;
 	if (getrandom(&jitter, sizeof(jitter), GRND_NONBLOCK) < 0)

@@ -1,8 +1,9 @@
-/* Every HTTP request that escfs makes. Any thread may call, several at once.
+/* The HTTP client, which makes every request of escfs. Any thread may call, several at once. A
+ * request is borrowed for the call, and its reply lives in the caller's arena.
  *
  * Only http and https are spoken, certificates are always verified, and nothing is sent that the
- * request does not hold. A redirect is followed only within one scheme, host and port. Each address
- * is judged by address.h once it is resolved. */
+ * request does not hold. A redirect is followed only within one scheme, host and port. Each
+ * address is checked by address.h once it is resolved. */
 #pragma once
 
 #include "client/http/request.h"
@@ -20,5 +21,6 @@ struct esc_str esc_http_reply_header(const struct esc_http_reply *reply, const c
 /* The server's time, since 1970, from the Date header. 0 if there is none. */
 int64_t esc_http_reply_time(const struct esc_http_reply *reply);
 
-/* Whether a server's words repeat what was sent to it, and so must reach no message. */
+/* Whether a server's message repeats what was sent to it, which may be secret. Such a message
+ * must not be shown. */
 bool esc_http_is_echo(struct esc_str message, struct esc_str sent);

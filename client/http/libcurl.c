@@ -41,7 +41,7 @@ static bool poll_low_fds(struct pollfd *fds) {
 	return poll(fds, LOW_DESCRIPTORS, 0) >= 0;
 }
 
-/* libcurl 7 leaves the pair that wakes a handle open across exec. */
+/* libcurl 7 does not set close-on-exec on a handle's wake-up sockets, so find them and set it. */
 CURLM *esc_curl_multi_new(void) {
 	struct pollfd before[LOW_DESCRIPTORS], after[LOW_DESCRIPTORS];
 	bool is_known = poll_low_fds(before);
@@ -55,7 +55,8 @@ CURLM *esc_curl_multi_new(void) {
 
 static struct {
 	pthread_mutex_t mutex;
-	/* Those below `inherited` are a parent's. Even closing one would write to its sockets. */
+	/* Handles below `inherited` are the parent process's. Even closing one would write to
+	 * its sockets. */
 	CURLM *idle[IDLE_MAX];
 	size_t inherited, count;
 } pool = { .mutex = PTHREAD_MUTEX_INITIALIZER };

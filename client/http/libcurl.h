@@ -1,4 +1,6 @@
-/* libcurl's functions, which are there once it has been started. */
+/* libcurl, loaded on first use, and a pool of its multi handles, which keep connections open.
+ * Any thread may call. A handle has one user at a time, and a child process never touches those
+ * of its parent. */
 #pragma once
 
 #include <curl/curl.h>
@@ -17,12 +19,12 @@
 
 extern struct esc_curl { ESC_CURL_FUNCTIONS(ESC_CURL_FIELD) } esc_curl;
 
-/* Call it before anything of libcurl's, from any thread. The first call loads libcurl and sets it
- * up, to wipe all that it frees. */
+/* Call before any other use of libcurl. The first call loads it, and has it wipe all that it
+ * frees. */
 int esc_curl_start(struct esc_err *err);
 /* As curl_multi_init(), but a command that escfs runs inherits nothing of it. */
 CURLM *esc_curl_multi_new(void);
 
-/* One that has been used before, or a new one. NULL if out of memory. */
+/* A handle from the pool, or a new one. NULL if out of memory. */
 CURLM *esc_curl_multi_acquire(void);
 void esc_curl_multi_release(CURLM *multi);

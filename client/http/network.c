@@ -63,7 +63,8 @@ void esc_network_read(const struct esc_node *node, struct esc_network *ret,
 	esc_section_duration(nodes[CONNECT_TIMEOUT], &ret->connect_timeout, diagnostics);
 }
 
-/* libcurl could match these itself, but the guard must know which connections go to a proxy. */
+/* Matches one no_proxy entry. libcurl could do that, but the address check must know which
+ * connections go to a proxy. */
 static bool matches(struct esc_str pattern, const struct esc_url *url) {
 	struct esc_range range, address;
 	if (esc_str_is(pattern, "*"))

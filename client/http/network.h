@@ -1,11 +1,12 @@
-/* The `network` section of config.yaml, and the variables that stand in for it. */
+/* The `network` section of config.yaml, and the proxy variables that override it. The settings
+ * live in the arena of the diagnostics that they were read with, and threads may share them. */
 #pragma once
 
 #include "client/http/address.h"
 #include "client/http/section.h"
 #include "client/http/url.h"
 
-/* A zeroed one has the defaults. */
+/* A zeroed structure has the defaults. */
 struct esc_network {
 	const char *config_folder; /* what relative paths start from; may be NULL */
 	const char *proxy;
@@ -13,7 +14,7 @@ struct esc_network {
 	const char *ca_file;
 	struct esc_ranges denied;
 	int64_t connect_timeout;
-	struct esc_patterns loopback; /* the foreign environments that may reach it */
+	struct esc_patterns loopback; /* foreign environments that may use it */
 };
 
 void esc_network_read(const struct esc_node *node, struct esc_network *ret,

@@ -8,7 +8,7 @@
 #include "core/base/limits.h"
 
 enum {
-	IDLE_SECONDS_MAX = 20 /* after which a connection is not used again */
+	IDLE_SECONDS_MAX = 20 /* an older idle connection is not reused */
 };
 
 void esc_options_record(struct esc_options *options, CURLcode code) {
@@ -85,7 +85,8 @@ static int set_peer(struct esc_options *options, const struct esc_http_request *
 	/* In HTTP/1.1, giving up on a request closes its connection, so a dead one is not kept. */
 	ESC_SET(options, HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
 	ESC_SET(options, MAXAGE_CONN, (long)IDLE_SECONDS_MAX);
-	/* Or a large body would wait for leave. libcurl would sign this header, and not send it. */
+	/* Turn off "Expect: 100-continue", which delays a large body. A signed request keeps it,
+	 * because libcurl would sign the empty header and not send it. */
 	return request->sigv4.service ? 0 : add_line(options, "Expect:", err);
 }
 
@@ -132,7 +133,8 @@ static int add_certificates(struct esc_options *options, const char *path, struc
 	return 0;
 }
 
-/* Every file in it, under any name: libcurl would take only names that are hashes. */
+/* Adds every file in the folder. libcurl itself would take only files that are named by their
+ * hash. */
 static int add_folder(struct esc_options *options, const char *path, struct esc_buf *bundle,
 		      struct esc_err *err) {
 	DIR *folder = opendir(path);

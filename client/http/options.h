@@ -1,5 +1,6 @@
-/* What a request says, and whom it trusts, as the options of one of libcurl's handles. For
- * transfer.c. */
+/* Turns a request into the options of a libcurl handle: headers, signature and trusted
+ * certificates. Private to client/http. An esc_options owns its handle, and has one user at a
+ * time. */
 #pragma once
 
 #include "client/http/libcurl.h"
@@ -12,7 +13,7 @@ struct esc_options {
 	CURLcode error; /* of the first option that libcurl did not take */
 };
 
-/* Set freely, and look at `refusal` and the arena once, before the handle is used. */
+/* Sets an option. Check `error` and the arena once, before the handle is used. */
 #define ESC_SET(options, name, value)                                                              \
 	esc_options_record((options),                                                              \
 			   esc_curl.easy_setopt((options)->easy, CURLOPT_##name, (value)))
@@ -20,7 +21,8 @@ void esc_options_record(struct esc_options *options, CURLcode code);
 /* Frees the handle too. */
 void esc_options_done(struct esc_options *options);
 
-/* All but its URL, which is only signed here. The request must outlive the handle. */
+/* Sets all of the request but its URL, which is only signed here. The request must outlive the
+ * handle. */
 int esc_options_set_request(struct esc_options *options, const struct esc_http_request *request,
 			    const struct esc_url *url, size_t reply_bytes_max, struct esc_err *err);
 /* Has TLS ask for and verify this name in place of the host of the URL, which is https. */
@@ -33,8 +35,6 @@ int esc_options_set_trust(struct esc_options *options, const struct esc_http_req
 
 /* Signature Version 4 for a time other than this host's. libcurl signs every other request, but
  * when it is given the time, Debian 12's sends that header twice, which breaks the signature. */
-
-/* The values of two headers. */
 struct esc_signed_headers {
 	struct esc_str date, authorization; /* X-Amz-Date, Authorization */
 };

@@ -1,8 +1,5 @@
-/* Every HTTP request that escfs makes. Any thread may call, several at once.
- *
- * Only http and https are spoken, certificates are always verified, and nothing is sent that the
- * request does not hold. A redirect is followed only within one scheme, host and port. Each address
- * is judged by address.h once it is resolved. */
+/* An HTTP request and its reply, as plain data for esc_http_call(). A request borrows all that
+ * it points to. */
 #pragma once
 
 #include "client/http/network.h"
@@ -12,7 +9,7 @@ enum {
 	ESC_HTTP_HEADERS_MAX = 8,
 };
 
-/* It is left out if its value is empty. A control character in the value fails the request. */
+/* A header with an empty value is not sent. A control character in the value fails the request. */
 struct esc_header {
 	const char *name;
 	struct esc_str value;
@@ -26,8 +23,9 @@ struct esc_sigv4 {
 	int64_t time; /* to sign at, since 1970; 0 for this host's clock */
 };
 
+/* What a reply that is not 2xx means for a retry. */
 enum esc_http_failure {
-	ESC_VERDICT_BY_STATUS, /* 429 is throttling, and 408 and 5xx are trouble */
+	ESC_VERDICT_BY_STATUS, /* 429 is THROTTLED; 408 and 5xx are TRANSIENT */
 	ESC_VERDICT_REFUSED,
 	ESC_VERDICT_THROTTLED,   /* an outage, and the server did not act on the request */
 	ESC_VERDICT_UNAVAILABLE, /* the same, but it is not likely to pass within seconds */
@@ -52,13 +50,13 @@ struct esc_peer {
 	const char *server_name; /* for TLS, in place of the URL's host */
 };
 
-/* For a reply that does not end. `hear` is called when bytes have come, when `alarm` is readable,
- * and when its time is up. It takes what it can use off the front of `unread`, and returns the
- * milliseconds to wait for more, or -1 to end the call, which then returns -ECANCELED. */
+/* Reads a reply that does not end. `on_data` is called when bytes arrive, when `wake_fd` is
+ * readable, and when its last timeout is over. It consumes what it can from the front of
+ * `unread`, and returns the next timeout in milliseconds, or -1 to end the call with -ECANCELED. */
 struct esc_stream {
 	int (*on_data)(void *context, struct esc_str *unread);
 	void *context;
-	int wake_fd; /* a descriptor */
+	int wake_fd;
 };
 
 struct esc_http_request {
@@ -70,22 +68,22 @@ struct esc_http_request {
 	const char *content_type; /* NULL if there is no body */
 	struct esc_str body;
 
-	/* Acting on it twice does no harm. If not, it is sent again only when the server cannot
-	 * have acted: nothing was sent, or it was throttled. */
+	/* The request is idempotent. Any other is sent again only when the server cannot have
+	 * acted on it: nothing was sent, or it was throttled. */
 	bool may_repeat;
-	/* For a server whose status does not tell what a failure means. It may be NULL. */
+	/* Classifies a failed reply, for a server whose status does not tell. May be NULL. */
 	enum esc_http_failure (*classify)(const struct esc_http_reply *reply);
 	/* A variable that, if set, names the certificates to trust in place of the system's. */
 	const char *ca_variable;
 	const char *ca_folder_variable;  /* the same for a folder of them; the first wins */
 	const struct esc_peer *peer;     /* NULL for a provider's request */
 	const struct esc_stream *stream; /* NULL for a reply that is read whole */
-	/* If not NULL, loopback is refused with these words, which follow "it is". */
+	/* If not NULL, loopback is refused, with this reason after "it is". */
 	const char *loopback_deny_reason;
 	bool is_tried_once;
-	/* While it is throttled, it is tried until the deadline and not just three times. */
+	/* Retry a throttled request until the deadline, and not just three times. */
 	bool retries_while_throttled;
-	const atomic_bool *cancel_retries; /* once it is true; may be NULL */
+	const atomic_bool *cancel_retries; /* no retry once this is true; may be NULL */
 	/* If not NULL, it is set by each try to whether any of the request was sent. */
 	bool *ret_was_sent;
 	bool accepts_gzip;

@@ -1,3 +1,4 @@
+/* Signs a request with AWS Signature Version 4, for a given time. */
 #include "client/http/options.h"
 
 #include <openssl/hmac.h>
@@ -7,7 +8,7 @@
 #define ALGORITHM "AWS4-HMAC-SHA256"
 #define TARGET "X-Amz-Target"
 
-/* With a key whose ptr is NULL, the plain hash. A failure exhausts the arena. */
+/* HMAC-SHA256, or plain SHA-256 if the key's ptr is NULL. A failure exhausts the arena. */
 static struct esc_str sha256(struct esc_arena *arena, struct esc_str key, struct esc_str text) {
 	unsigned char *hash = (unsigned char *)esc_arena_chars(arena, SHA256_DIGEST_LENGTH);
 	const unsigned char *bytes = (const unsigned char *)text.ptr;

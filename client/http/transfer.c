@@ -23,7 +23,7 @@ struct session {
 		TO_PROXY,
 		RESOLVE_ONLY
 	} route;
-	const char *deny_reason; /* to any of the addresses */
+	const char *deny_reason; /* why one of the host's addresses was refused */
 	bool has_connected, has_whole_head, is_too_large, was_dropped;
 };
 
@@ -130,7 +130,7 @@ static int session_start(struct session *session, int64_t connect_timeout, const
 	ESC_SET(options, NOSIGNAL, 1L);
 	ESC_SET(options, CONNECTTIMEOUT_MS, (long)(connect_timeout / ESC_MILLISECOND + 1));
 #if LIBCURL_VERSION_NUM >= 0x075700
-	ESC_SET(options, QUICK_EXIT, 1L); /* or giving up would wait for the resolver */
+	ESC_SET(options, QUICK_EXIT, 1L); /* do not wait for the resolver on a timeout */
 #endif
 	ESC_SET(options, ERRORBUFFER, session->detail);
 	ESC_SET(options, OPENSOCKETFUNCTION, open_socket);
@@ -236,8 +236,9 @@ static int fail_transfer(const struct session *session, CURLcode code, struct es
 				   : esc_curl.easy_strerror(code));
 }
 
-/* A proxy resolves the name itself. So resolve it here too, to judge each address and connect to
- * none. A name that only the proxy can resolve is the proxy's to judge. */
+/* A proxy resolves the name itself, which would bypass the address check. So resolve it here
+ * too, check each address, and connect to none. A name that only the proxy can resolve is left
+ * to the proxy. */
 static int probe(struct esc_transfer *transfer, struct esc_err *err) {
 	ESC_AUTO(session_done)
 	struct session session = { .transfer = transfer, .route = RESOLVE_ONLY };

@@ -1,4 +1,5 @@
-/* One request and its reply, with no retry and no redirect. For http.c. */
+/* One request and its reply, with no retry and no redirect. Private to client/http. A transfer
+ * borrows its inputs, puts its results in the arena, and runs on the calling thread. */
 #pragma once
 
 #include "client/http/request.h"

@@ -1,4 +1,5 @@
-/* URLs and forms. */
+/* Parses URLs, and escapes text for paths, queries and forms. Results live in the caller's arena
+ * or buffer. The functions are thread-safe. */
 #pragma once
 
 #include "core/base/buf.h"

@@ -1,4 +1,4 @@
-/* Every provider and rotator that escfs has. */
+/* The table of every provider and rotator that escfs has. Threads may share it. */
 #pragma once
 
 #include "client/providers/common/setup.h"

@@ -1,4 +1,5 @@
-/* Calling AWS, in its two styles. */
+/* Calls to AWS, in its JSON and Query protocols. Ownership and threads are as in
+ * common/vendor.h. */
 #pragma once
 
 #include "client/providers/common/schemas.h"
@@ -21,7 +22,7 @@ struct esc_aws_request {
 	enum esc_vendor_endpoint endpoint;
 	struct esc_str region;         /* IAM is signed for the home region of its partition */
 	const struct esc_value *login; /* NULL leaves the request unsigned */
-	const char *action;            /* in the JSON style, the whole X-Amz-Target */
+	const char *action;            /* for JSON, the whole X-Amz-Target */
 	bool may_repeat;
 	struct esc_str credential; /* one in the parameters, to keep out of messages */
 };
@@ -38,5 +39,5 @@ int esc_aws_json(const struct esc_invocation *call, const struct esc_aws_request
  * failure, as by esc_vendor_call; its body is XML. */
 int esc_aws_query(const struct esc_invocation *call, const struct esc_aws_request *request,
 		  struct esc_buf *parameters, struct esc_http_reply *ret, struct esc_err *err);
-/* The code of an error in either style, such as NoSuchEntity, or the empty string. */
+/* The code of an error in either protocol, such as NoSuchEntity, or the empty string. */
 struct esc_str esc_aws_error_code(const struct esc_http_reply *reply, struct esc_arena *arena);

@@ -1,7 +1,9 @@
-/* fn::rotate::aws-iam. A user can hold two keys, so the previous one goes before a new one is made.
+/* fn::rotate::aws-iam. A user can hold two keys, so the previous one is deleted before a new one
+ * is made.
  *
- * A key's secret is told only once. So the memo says which keys there were, and when, before one is
- * made: if the reply is lost, the next call can tell that key from any other. */
+ * AWS returns a key's secret only once. If that reply is lost, the key is an orphan. So before a
+ * key is made, the journal's memo records the time and the existing key, from which the next
+ * call can recognise the orphan. */
 #include <poll.h>
 
 #include "client/providers/aws/api.h"
@@ -13,7 +15,7 @@
 #include "core/lang/value/fields.h"
 #include "core/service/rotation/journal.h"
 
-/* Between the clock that dated the memo and the one that dated a key. */
+/* The skew allowed between the clock that dated the memo and the one that dated a key. */
 #define CLOCK_ERROR (300 * ESC_SECOND)
 /* The longest that a rotation waits for AWS to accept a new key. */
 #define PROPAGATION_MAX (20 * ESC_SECOND)
@@ -46,7 +48,7 @@ static struct esc_str region_of(const struct esc_invocation *call) {
 				  esc_field_text_or(call->inputs, "region", ""));
 }
 
-/* `key` may be absent. */
+/* Sends an IAM action on the user's keys. `key` may be absent. */
 static int call_iam(const struct esc_invocation *call, const char *action, struct esc_str key,
 		    struct esc_http_reply *ret, struct esc_err *err) {
 	const struct esc_aws_request request = {
@@ -174,8 +176,8 @@ static bool may_be_orphan(const struct esc_invocation *call, const struct key *k
 	       key->created <= asked + ESC_CALL_SECONDS_MAX * ESC_SECOND + CLOCK_ERROR;
 }
 
-/* Nobody was told an orphan's secret, so a key that has been used is someone else's. The login need
- * not be allowed to ask that. */
+/* Nobody has an orphan's secret, so a key that has been used is someone else's. A login that may
+ * not ask gets 0, as for an unused key. */
 static int was_used(const struct esc_invocation *call, struct esc_str id, struct esc_err *err) {
 	struct esc_http_reply reply;
 	int rc = call_iam(call, "GetAccessKeyLastUsed", id, &reply, err);
@@ -203,7 +205,7 @@ static int find_orphan(const struct esc_invocation *call, struct keys keys, stru
 	return 0;
 }
 
-/* Gives the one key that stays, if any does, and the time by AWS's clock. */
+/* Deletes the previous key and any orphan. Gives the key that is kept, if any, and AWS's time. */
 static int delete_old_keys(const struct esc_invocation *call, struct esc_str *ret,
 			   int64_t *ret_time, struct esc_err *err) {
 	struct esc_str previous = esc_field_text(call->state, "previous.accessKeyId"),
@@ -240,7 +242,7 @@ static int create_key(struct esc_invocation *call, const struct esc_value *earli
 	struct esc_arena *arena = call->arena;
 	struct esc_http_reply reply;
 	int rc = call_iam(call, "CreateAccessKey", (struct esc_str){ 0 }, &reply, err);
-	/* Refused, so only the call before this one can have left an orphan. */
+	/* The request was refused and made no key, so restore the memo of the call before. */
 	if (rc < 0 && reply.status / 100 == 4)
 		(void)esc_journal_commit(call, earlier, &(struct esc_err){ 0 });
 	if (rc < 0)

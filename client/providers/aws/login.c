@@ -1,3 +1,4 @@
+/* fn::open::aws-login: a static key, or a session of a role that is assumed with an OIDC token. */
 #include <inttypes.h>
 
 #include "client/providers/aws/api.h"
@@ -103,7 +104,8 @@ static int assume_role(struct esc_invocation *call, struct esc_err *err) {
 		rc = write_parameters(call, token.text, &form, err);
 	if (rc != 0)
 		return rc;
-	/* AWS keeps no record of a session, so one whose reply was lost is left nowhere. */
+	/* The request may be repeated: AWS keeps no record of a session, so a lost reply leaves
+	 * nothing behind. */
 	const struct esc_aws_request request = {
 		.endpoint = ESC_AWS_STS,
 		/* The global endpoint's sessions do not work in regions that are opted in to. */

@@ -1,3 +1,4 @@
+/* fn::open::aws-parameter-store: parameters in Systems Manager. */
 #include "client/providers/aws/api.h"
 #include "client/providers/common/entries.h"
 #include "core/lang/value/fields.h"

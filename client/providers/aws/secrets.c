@@ -1,3 +1,4 @@
+/* fn::open::aws-secrets: secrets in Secrets Manager. */
 #include "client/providers/aws/api.h"
 #include "client/providers/common/entries.h"
 #include "core/base/base64.h"

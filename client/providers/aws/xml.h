@@ -1,4 +1,5 @@
-/* As much XML as AWS's replies need: elements that do not nest within their own name. */
+/* As much XML as AWS's replies need: elements that do not nest within their own name. Results
+ * are slices of the input, or live in the arena. The functions are thread-safe. */
 #pragma once
 
 #include "core/base/arena.h"

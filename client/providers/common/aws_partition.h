@@ -1,4 +1,5 @@
-/* AWS's partitions: groups of regions, each with its own accounts, domain and IAM. */
+/* AWS's partitions: groups of regions, each with its own accounts, domain and IAM. The functions
+ * are thread-safe, and return static data or slices of their arguments. */
 #pragma once
 
 #include "core/base/buf.h"
@@ -11,7 +12,7 @@ struct esc_aws_partition {
 	const char *iam;  /* what stands between "iam" and the domain in IAM's host name */
 };
 
-/* What is not known counts as the commercial partition. */
+/* An unknown region counts as one of the commercial partition. */
 const struct esc_aws_partition *esc_aws_partition_of_region(struct esc_str region);
 /* The region in which to act on an ARN: `preferred` if that is in the ARN's partition, and
  * otherwise the partition's home. `preferred` may be empty. */

@@ -8,8 +8,8 @@ enum {
 	LABEL_BYTES_MAX = 63
 };
 
-/* In a URL, {domain} is Google's, and the name of the label, in braces, is the label. For AWS,
- * `usual` is only the name of the service, from which aws/partition.h makes the host. */
+/* In a URL, {domain} stands for Google's domain, and {LABEL} for the input that `label` names.
+ * For AWS, `default_url` is only the service's name, from which aws_partition.h makes the host. */
 static const struct endpoint {
 	const char *setting, *variable, *default_url, *label;
 } table[ESC_VENDOR_ENDPOINT_COUNT] = {

@@ -1,5 +1,6 @@
-/* Where the vendors' services are: the `endpoints` section of config.yaml, and the vendors' own
- * variables, which win over it. */
+/* The URLs of the vendors' services: the defaults, the `endpoints` section of config.yaml, and
+ * the vendors' own variables, which win over it. Settings live in the arena of the diagnostics
+ * that they were read with, and threads may share them. */
 #pragma once
 
 #include "core/lang/yaml/yaml_read.h"

@@ -104,7 +104,7 @@ int esc_entries_read(struct esc_invocation *call, const char *input, esc_entry_f
 	for (size_t i = 0; i < WORKERS_MAX; i++)
 		workers[i] = (struct worker){ .work = &work };
 
-	size_t count = 1; /* this thread is the first, and does all if no other can be had */
+	size_t count = 1; /* the calling thread is the first worker */
 	while (count < ESC_MIN(entries->count, WORKERS_MAX) &&
 	       esc_thread_start(&workers[count].thread, run, &workers[count],
 				&(struct esc_err){ 0 }) == 0)

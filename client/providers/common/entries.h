@@ -1,5 +1,6 @@
-/* Providers that read several secrets: one input maps names to entries, and the result maps the
- * same names to values. */
+/* Support for providers that read several secrets: one input maps names to entries, and the
+ * result maps the same names to values. Entries are read in parallel, and end up in the call's
+ * arena. */
 #pragma once
 
 #include "core/service/provider/provider.h"
@@ -14,5 +15,5 @@ typedef int esc_entry_fn(struct esc_invocation *call, const struct esc_value *en
 int esc_entries_read(struct esc_invocation *call, const char *input, esc_entry_fn *read,
 		     const void *context, struct esc_err *err);
 
-/* For `foresee`: the result has the keys of the input of that name. */
+/* For `output_shape`: the result has the keys of the input "get", "read" or "access". */
 esc_foresight_fn esc_foresee_get, esc_foresee_read, esc_foresee_access;

@@ -6,7 +6,7 @@
 #include "core/lang/value/json.h"
 
 enum {
-	/* So many bytes in a row are taken for a quotation, and not for chance. */
+	/* A match of this many bytes counts as part of a secret, and not as chance. */
 	PART_BYTES = 10,
 	ENCODED_BYTES_MIN = 16,
 	LINE_BYTES_MAX = 500,

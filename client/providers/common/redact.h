@@ -1,9 +1,10 @@
-/* Making another program's words fit for a message. */
+/* Removes secrets from the error text of a vendor or a plug-in. A redactor borrows its text,
+ * lives on the stack, and belongs to one thread. */
 #pragma once
 
 #include "core/service/provider/provider.h"
 
-/* Start it with ESC_REDACTOR, tell it every secret, then ask for the line. */
+/* Declare it with ESC_REDACTOR, give it each secret, then call one of the last two functions. */
 struct esc_redactor {
 	struct esc_str text;
 	bool hidden[2048]; /* for each byte of the text, which is cut to this length */
@@ -18,11 +19,11 @@ struct esc_redactor {
 void esc_redact(struct esc_redactor *redactor, struct esc_str secret);
 /* Hides each part of a value that is marked secret. It may be NULL. */
 void esc_redact_value(struct esc_redactor *redactor, const struct esc_value *value);
-/* Makes a vendor's words into one printable, bounded line, and returns `rc`. It hides the secrets
- * among the call's inputs and state too. The line goes to the call's `vendor_error`; only a key
- * service's call, which has none, gets it in the message, less whatever looks encoded. */
+/* Makes a vendor's text into one printable, bounded line, and returns `rc`. Secrets among the
+ * call's inputs and state are hidden too. The line goes to the call's `vendor_error`. A key
+ * service's call has none, so there it goes into `err`, less whatever looks encoded. */
 int esc_redact_vendor_error(struct esc_redactor *redactor, const struct esc_invocation *call,
 			    int rc, struct esc_err *err);
-/* The same for escfs's own words that quote an input. The line goes in front of the message. */
+/* The same for a message of escfs's own that quotes an input. The line always goes into `err`. */
 int esc_redact_fail(struct esc_redactor *redactor, const struct esc_invocation *call, int rc,
 		    struct esc_err *err);

@@ -1,4 +1,5 @@
-/* Making credentials, and the state that holds two of them. */
+/* Support for rotators: random credentials, and the state that holds the current and the
+ * previous one. Values live in the call's arena. The functions are thread-safe. */
 #pragma once
 
 #include "client/providers/common/schemas.h"
@@ -17,9 +18,9 @@
 /* An input that is a whole number. */
 size_t esc_field_count(const struct esc_value *inputs, const char *key, size_t otherwise);
 
-/* Each number below the bound is as likely as any other. */
+/* A uniformly random number below the bound. */
 int esc_random_below(size_t bound, size_t *ret, struct esc_err *err);
-/* Appends so many characters, each drawn from the alphabet. */
+/* Appends `count` random characters of the alphabet. */
 int esc_random_text(struct esc_buf *buf, struct esc_str alphabet, size_t count,
 		    struct esc_err *err);
 

@@ -1,4 +1,6 @@
-/* The `plugins` section of config.yaml. */
+/* What config.yaml sets for providers, and the checks of who may use this host's plug-ins and
+ * loopback services. A foreign environment (see struct esc_origin) may only if config.yaml lists
+ * it. The setup is constant once it is read, and threads may share it. */
 #pragma once
 
 #include "client/http/network.h"
@@ -10,7 +12,7 @@ struct esc_plugin_rule {
 	struct esc_str name;
 	bool is_limited; /* to these environments */
 	struct esc_patterns environments;
-	int64_t timeout; /* 0 for the usual one */
+	int64_t timeout; /* 0 for the default */
 };
 
 struct esc_plugins {
@@ -22,7 +24,7 @@ struct esc_plugins {
 void esc_plugins_read(const struct esc_node *node, struct esc_plugins *ret,
 		      struct esc_diagnostics *diagnostics);
 
-/* Whether it is the name of a visible file in the folder itself. */
+/* Whether the name is that of a visible file directly in the plug-in folder. */
 bool esc_plugin_name_is_valid(struct esc_str name);
 /* A plug-in that is not mentioned has a zeroed rule. */
 struct esc_plugin_rule esc_plugin_rule_of(const struct esc_plugins *plugins, struct esc_str name);
@@ -35,6 +37,7 @@ struct esc_provider_setup {
 	const struct esc_peer *peer; /* set only in a key service's own copy */
 };
 
+/* Fails with -EACCES unless config.yaml lets the environments behind the call use the plug-in. */
 int esc_plugin_check_allowed(const struct esc_invocation *call, const struct esc_plugin_rule *rule,
 			     struct esc_err *err);
 /* Why an address in the call's inputs may not lead to loopback, in words that follow "it is"; or

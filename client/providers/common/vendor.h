@@ -1,4 +1,6 @@
-/* A provider's call to its vendor. */
+/* A provider's HTTP requests to its vendor, the outside service that it gets values from. They
+ * obey the call's deadline and network settings, and keep credentials out of messages. Replies
+ * live in the call's arena, and each call belongs to one thread. */
 #pragma once
 
 #include "client/http/http.h"
@@ -14,8 +16,9 @@ struct esc_vendor_request {
 	struct esc_http_request http;
 	/* If set, it is the body, and the content type is application/json unless one is given. */
 	const struct esc_value *json;
-	/* To keep out of messages, beside what is known to be secret: the bearer token, the signing
-	 * key, and whatever is marked so among the headers, `json` and the call's inputs. */
+	/* More secrets to keep out of messages. These are always kept out: the bearer token, the
+	 * signing key, and whatever is marked secret among the headers, `json` and the call's
+	 * inputs. */
 	struct esc_str credentials[2];
 	esc_reason_fn *explain; /* NULL for esc_default_reason */
 	/* The URL is from esc_vendor_url(). The administrator chose it, so it may be loopback. */

@@ -1,4 +1,4 @@
-/* The numbers of projects and of versions, which must never be sent with an exponent. */
+/* Google's project and version numbers, which must never be sent with an exponent. */
 #pragma once
 
 #include "core/lang/value/fields.h"

@@ -1,4 +1,5 @@
-/* A Connect server, which knows nothing of references: each part is looked up in turn. */
+/* Reads a reference from a Connect server. Its API takes only ids, so each part is looked up in
+ * turn. */
 #include <strings.h>
 
 #include "client/providers/common/vendor.h"
@@ -44,7 +45,8 @@ static bool equals_nocase(struct esc_str a, struct esc_str b) {
 	return a.len == b.len && (!a.len || strncasecmp(a.ptr, b.ptr, a.len) == 0);
 }
 
-/* `section` is the id of the one that it must be in, which is empty for none; or NULL for any. */
+/* Finds entries by id or name. `section` is the id of their section, empty for none, or NULL for
+ * any. */
 static struct matches match(const struct esc_value *list, const struct kind *kind,
 			    struct esc_str wanted, const struct esc_str *section) {
 	struct matches found = { 0 };
@@ -85,8 +87,8 @@ static int get(struct lookup *lookup, const struct esc_buf *url, const struct es
 	return rc < 0 ? rc : esc_vendor_parse(lookup->call, &reply, ret, err);
 }
 
-/* The server's filter may mind case, and refuses some names, so what it does not find is sought in
- * the whole list. */
+/* The server's filter may be case-sensitive, and refuses some names. So if it finds nothing, the
+ * whole list is searched. */
 static int look_up(struct lookup *lookup, const struct kind *kind, struct esc_str name,
 		   struct esc_str *ret, struct esc_err *err) {
 	const struct esc_value *list = NULL;
@@ -129,7 +131,7 @@ static int get_item(struct lookup *lookup, const struct esc_1password_ref *refer
 	return rc != 0 ? rc : get(lookup, lookup->url, ret, err);
 }
 
-/* A name can look like an id. */
+/* A name can look like an id, so if the ids are not found, they are looked up as names. */
 static int find_item(struct lookup *lookup, const struct esc_1password_ref *reference,
 		     const struct esc_value **ret, struct esc_err *err) {
 	lookup->assumes_ids = true;
@@ -142,7 +144,7 @@ static int find_item(struct lookup *lookup, const struct esc_1password_ref *refe
 	return get_item(lookup, reference, ret, err);
 }
 
-/* Where a reference names no section, what is in none comes first. */
+/* If the reference names no section, entries outside any section are preferred. */
 static struct matches match_in(const struct esc_value *item, const struct kind *kind,
 			       struct esc_str wanted, struct esc_str section) {
 	const struct esc_value *list = esc_field(item, kind->list);

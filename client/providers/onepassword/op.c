@@ -1,4 +1,4 @@
-/* The `op` program, which alone accepts a service account's token. */
+/* Reads a reference with the `op` program, which alone accepts a service account's token. */
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,8 +25,8 @@ static const char *find_in(const char *search_path, struct esc_arena *arena) {
 	return NULL;
 }
 
-/* `op` has one status for every failure. Only what is plainly passing counts as an outage, or a
- * revoked token would go on being served. */
+/* `op` has one exit status for every failure. Only a plainly transient error counts as an
+ * outage, or the results of a revoked token would go on being served. */
 static bool is_outage(const struct esc_exit *exit) {
 	static const char *const transient_errors[] = { "(429)",
 							"(500)",
@@ -59,7 +59,7 @@ static const char *variable(struct esc_arena *arena, const char *name, const cha
 	return esc_arena_printf(arena, "%s=%s", name, value ? value : "").ptr;
 }
 
-/* With a home of its own, it finds no account of the user that escfs runs as. */
+/* `op` gets an empty home folder, so that it finds no account of the user that escfs runs as. */
 static int run(const struct esc_invocation *call, const char *program, const char *home,
 	       const struct esc_1password_ref *reference, struct esc_str *ret,
 	       struct esc_err *err) {

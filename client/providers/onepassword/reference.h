@@ -1,4 +1,5 @@
-/* The two ways to read a secret reference from 1Password. */
+/* A 1Password secret reference, and the two ways to read one. Its parts borrow from its text.
+ * Any thread may call. */
 #pragma once
 
 #include "core/service/provider/provider.h"

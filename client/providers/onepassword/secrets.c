@@ -19,7 +19,7 @@ static void parse_query(struct esc_str query, struct esc_1password_ref *referenc
 				      esc_str_is_nocase(reference->attribute, "totp");
 }
 
-/* The schema has seen to the scheme. */
+/* The schema has already checked that the text starts with op://. */
 static bool parse(struct esc_str text, struct esc_1password_ref *ret) {
 	*ret = (struct esc_1password_ref){ .text = text };
 	struct esc_str path, query;

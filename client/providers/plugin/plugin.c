@@ -105,7 +105,8 @@ static int open_plugin(struct esc_invocation *call, struct esc_err *err) {
 	return 0;
 }
 
-/* The credential has changed by now, so no flaw elsewhere in the reply is worth losing it for. */
+/* The credential has changed by now, so the rest of the reply is not checked: failing would lose
+ * it. */
 static int rotate_plugin(struct esc_invocation *call, struct esc_err *err) {
 	const struct esc_value *reply;
 	int rc = run_plugin(call, &reply, err);
@@ -121,7 +122,8 @@ static const struct esc_provider any_rotator = { .name = "plug-in",
 						 .rotate = rotate_plugin,
 						 .takes_context = true };
 
-/* Whatever has the name counts, so that a call can say what is wrong with it. */
+/* Any file of that name counts, even one that cannot be run, so that the call can say what is
+ * wrong. */
 const struct esc_provider *esc_plugin_find(const void *setup, struct esc_str name, bool rotator) {
 	const struct esc_provider_setup *settings = setup;
 	if (!settings->plugins.folder || !esc_plugin_name_is_valid(name))

@@ -1,4 +1,5 @@
-/* Programs in the configuration's providers/ folder, as providers and rotators. */
+/* Providers that run another program: the plug-ins in the configuration's providers/ folder, and
+ * 1Password's `op`. Any thread may call. Output lives in the call's arena. */
 #pragma once
 
 #include "client/providers/plugin/process.h"
@@ -9,7 +10,7 @@ const struct esc_provider *esc_plugin_find(const void *setup, struct esc_str nam
 
 struct esc_tool {
 	struct esc_process process;
-	/* Judges an exit status other than 0. A time-out or a signal is always an outage. */
+	/* Classifies an exit status other than 0. A time-out or a signal is always an outage. */
 	bool (*is_outage)(const struct esc_exit *exit);
 	struct esc_str credential; /* kept out of messages, like the call's secrets */
 };

@@ -78,7 +78,7 @@ static int spawn(const struct esc_process *process, struct child *child) {
 	return -error;
 }
 
-/* It is not reaped, so its number, which is also its group's, cannot pass to another process. */
+/* The child is not reaped here, so its pid, which is also its group's, cannot be reused yet. */
 static bool has_exited(const struct child *child) {
 	siginfo_t info = { 0 };
 	return waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0 ||
@@ -145,7 +145,8 @@ static void close_pipes(struct child *child) {
 	}
 }
 
-/* False if it cannot be reaped: one that is stuck in the kernel must not hold the caller too. */
+/* Returns false if the child cannot be reaped: one that is stuck in the kernel must not block
+ * the caller. */
 static bool kill_and_reap(struct child *child, int *ret_status) {
 	struct esc_deadline timeout = { esc_clock_steady() + ESC_SECOND };
 	(void)kill(-child->pid, SIGKILL);

@@ -1,3 +1,4 @@
+/* Runs a provider's program, once it is known that no other user can have replaced it. */
 #include "client/providers/plugin/plugin.h"
 
 #include <fcntl.h>
@@ -80,7 +81,7 @@ static int check_executable(const char *path, struct esc_err *err) {
 	return rc;
 }
 
-/* Of a long complaint, the first and last lines: a stack trace has its point at one end. */
+/* Keeps the first and last lines of a long error: a stack trace has its message at one end. */
 static void abridge(struct esc_buf *reason, const struct esc_exit *exit) {
 	struct esc_str text = esc_str_trim(exit->errors), first, rest;
 	if (text.len <= WHOLE_REASON_BYTES_MAX || !esc_str_cut(text, '\n', &first, &rest)) {

@@ -1,3 +1,4 @@
+/* Resolves a database's host for libpq, which is then given only addresses that may be reached. */
 #include "client/providers/rotators/pg_session.h"
 
 #include <netdb.h>

@@ -68,8 +68,8 @@ static const char *setting(const struct esc_invocation *call, const char *path,
 	return esc_arena_copy(call->arena, esc_field_text_or(database, path, otherwise)).ptr;
 }
 
-/* The file of authorities to trust. libpq takes no certificate from memory, so one that is an
- * input goes in `memory`, which must stay open while it connects. */
+/* Chooses the file of CA certificates. libpq reads them only from a file, so a caCertificate
+ * input goes into `memfd`, which must stay open while libpq connects. */
 static int choose_ca_file(const struct esc_invocation *call, int *memfd, const char **ret,
 			  struct esc_err *err) {
 	const struct esc_provider_setup *setup = call->setup;

@@ -1,4 +1,6 @@
-/* A connection to PostgreSQL as the managing user of a rotator's `database`. */
+/* A connection to PostgreSQL as the managing user of a rotator's `database`, and libpq, which is
+ * loaded on first use. A session borrows its call, owns its connection, and belongs to one
+ * thread. */
 #pragma once
 
 #include <libpq-fe.h>
@@ -25,7 +27,7 @@ void esc_pg_session_done(struct esc_pg_session *session);
 
 /* Waits for poll(2) events on the connection, until the session's deadline. */
 int esc_pg_await(const struct esc_pg_session *session, short events, struct esc_err *err);
-/* Fails with the server's words or, if they are NULL, with libpq's. */
+/* Fails with the server's message or, if that is NULL, with libpq's. */
 int esc_pg_fail(const struct esc_pg_session *session, const char *message, struct esc_err *err);
 
 /* clang-format off */
@@ -39,7 +41,7 @@ int esc_pg_fail(const struct esc_pg_session *session, const char *message, struc
 
 extern struct esc_pq { ESC_PQ_FUNCTIONS(ESC_PQ_FIELD) } esc_pq;
 
-/* From any thread. */
+/* Fills in esc_pq. Any thread may call. */
 int esc_pq_load(struct esc_err *err);
 
 /* The addresses of a host in a call's inputs, as text, less those that the call may not reach. It

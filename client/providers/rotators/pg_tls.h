@@ -1,4 +1,5 @@
-/* What protects a connection to PostgreSQL. None of it needs libpq. */
+/* The rules that protect a password on its way to PostgreSQL. The functions are pure, and need
+ * no libpq. */
 #pragma once
 
 #include "core/base/str.h"

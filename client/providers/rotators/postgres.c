@@ -46,7 +46,8 @@ static int rotate(struct esc_invocation *call, struct esc_err *err) {
 	if (are_equal(user, esc_field_text(call->state, "current.username")))
 		user = esc_field_text(call->inputs, "rotateUsers.username2");
 
-	/* With the same password as an interrupted call, it is no matter if that still lands. */
+	/* Reuse the password of an interrupted call, so that no harm is done if its statement
+	 * still runs. */
 	const struct esc_value *credential = esc_journal_memo(call);
 	if (!are_equal(user, esc_field_text(credential, "username"))) {
 		ESC_BUF(password);

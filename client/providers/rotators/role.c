@@ -58,7 +58,8 @@ static int next_result(const struct esc_pg_session *session, struct esc_err *err
 	return rc;
 }
 
-/* The server is given the deadline, or it could act once another rotation has begun. */
+/* The statement carries the deadline as its timeout, or it could take effect after another
+ * rotation has begun. */
 static int alter_user(const struct esc_pg_session *session, struct esc_str role,
 		      const char *password, struct esc_err *err) {
 	PGconn *connection = session->connection;
@@ -98,7 +99,7 @@ static int send_password(const struct esc_pg_session *session, struct esc_str ro
 		       : rc;
 }
 
-/* A verifier comes first, since no log of the server's statements can then hold the password. */
+/* A SCRAM verifier is tried first, so that the server's statement log cannot hold the password. */
 static int set_password(struct esc_pg_session *session, struct esc_str role, const char *password,
 			struct esc_err *err) {
 	PQ_TEXT(verifier) = esc_pq.encryptPasswordConn(session->connection, password, role.ptr,

@@ -1,4 +1,5 @@
-/* Setting the password of a PostgreSQL role: all that needs libpq. */
+/* Sets the password of a PostgreSQL role. This is all that needs libpq. Arguments are borrowed,
+ * and each call has its own connection. */
 #pragma once
 
 #include "core/service/provider/provider.h"

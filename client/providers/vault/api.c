@@ -2,8 +2,8 @@
 
 #include "core/lang/value/fields.h"
 
-/* A replica that lags and a Vault that is sealed turn a request away untouched. A 503 that is not
- * Vault's own may have come after it was passed on. A standby that cannot forward answers 307. */
+/* A lagging replica (412) and a sealed Vault (503) reject a request without acting on it. A
+ * proxy's 503 may come after Vault has acted. A standby that cannot forward answers 307. */
 static enum esc_http_failure classify(const struct esc_http_reply *reply) {
 	bool is_vaults = esc_str_starts(reply->body, "{\"errors\":");
 	if (reply->status == 412)

@@ -1,4 +1,4 @@
-/* Calling HashiCorp Vault. */
+/* Calls to HashiCorp Vault. Ownership and threads are as in common/vendor.h. */
 #pragma once
 
 #include "client/providers/common/schemas.h"

@@ -1,3 +1,4 @@
+/* fn::open::vault-login: a token, from a JWT login or as the child of another token. */
 #include <inttypes.h>
 
 #include "client/providers/vault/api.h"

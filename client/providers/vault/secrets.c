@@ -1,3 +1,4 @@
+/* fn::open::vault-secrets: reads paths of any secrets engine. */
 #include "client/providers/common/entries.h"
 #include "client/providers/common/redact.h"
 #include "client/providers/vault/api.h"

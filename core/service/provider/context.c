@@ -1,3 +1,4 @@
+/* Builds the part of `${context}` that escfs supplies. */
 #include "core/service/provider/program.h"
 
 #include <inttypes.h>

@@ -1,4 +1,7 @@
-/* A value does not record what it was made from, so this follows the references in a call's
+/* Builds the invocation of a pending call, and finds the foreign environments behind it: those
+ * that neither root nor the store's owner owns. Plug-ins and loopback are denied to them.
+ *
+ * A value does not record what it was made from, so this follows the references in a call's
  * arguments through the definitions. An import counts if it sets a path that is referred to, or
  * passes one on, even where the importer sets that path too: fn::final lets the import win. */
 #include "core/service/provider/program.h"
@@ -6,12 +9,12 @@
 #include "core/lang/parse/expr_compare.h"
 
 enum {
-	/* Past this, every foreign import counts. */
+	/* After this many steps, every foreign import is assumed to supply an input. */
 	STEPS_MAX = 20000
 };
 
 struct reference {
-	struct esc_module module; /* that holds it */
+	struct esc_module module; /* the module that holds the reference */
 	const struct esc_expr *expr;
 };
 

@@ -10,11 +10,11 @@
 
 #define BACKOFF_MIN ESC_SECOND
 #define BACKOFF_MAX (30 * ESC_SECOND)
-/* How long one that can no longer be served is kept, to tell names and types. */
+/* How long a result that can no longer be served is kept, for its names and types. */
 #define RETAIN_TIME (600 * ESC_SECOND)
 /* A credential can be revoked long before it expires. */
 #define REUSE_MAX (3600 * ESC_SECOND)
-/* The longest that a login which is refused again and again is kept before another is made. */
+/* The longest pause between new logins, when each is refused in turn. */
 #define RELOGIN_PAUSE_MAX (300 * ESC_SECOND)
 
 enum {
@@ -29,14 +29,14 @@ struct lease {
 	struct esc_str key;
 	const char *environment, *provider;
 	struct esc_provider_result *result; /* the last, or NULL */
-	int64_t stale_until;                /* for that reply */
-	int64_t flushed;                    /* the latest flush that anyone who wanted it knew of */
-	int64_t previous_confirmed;         /* when the reply before it was confirmed */
+	int64_t stale_until;                /* the end of serving it through an outage */
+	int64_t flushed;                    /* the latest flush known to any request */
+	int64_t previous_confirmed;         /* of the result before this one */
 	unsigned failures;
-	unsigned refusals; /* how many of its replies in a row were refused as a login */
-	bool was_refused;  /* the last one was */
+	unsigned refusals; /* logins in a row that a vendor refused */
+	bool was_refused;  /* the last login was refused */
 	bool is_running;
-	size_t size; /* as it is counted */
+	size_t size; /* as counted in `bytes` */
 	TAILQ_ENTRY(lease) link;
 };
 
@@ -54,13 +54,13 @@ struct esc_leases {
 	size_t bytes;
 };
 
-/* A call, with its own copy of everything: whoever asked may be gone before it ends. */
+/* A call, with its own copy of everything: the requester may be gone before it ends. */
 struct job {
 	struct esc_task task;
 	struct esc_leases *leases;
 	struct lease *lease;
 	int64_t flushed;
-	int64_t since; /* of the demand */
+	int64_t since; /* from the lease request */
 	struct esc_invocation call;
 	struct esc_caller caller;
 	struct esc_arena arena;
@@ -135,7 +135,7 @@ static struct lease *add(struct esc_leases *leases, struct esc_str key,
 	return NULL;
 }
 
-/* The terms */
+/* How long a result is served */
 
 static int64_t add_saturating(int64_t time, int64_t duration) {
 	return time + ESC_MIN(duration, INT64_MAX - time);
@@ -160,7 +160,8 @@ static bool may_serve_stale(const struct lease *lease, int64_t now) {
 	       !esc_provider_result_has_expired(lease->result, now);
 }
 
-/* Takes over the reply, which is NULL if memory was short. */
+/* Stores a call's outcome in its lease. Takes over the result, which is NULL if memory was
+ * short. */
 static void store_result(const struct job *job, int outcome, struct esc_provider_result *result) {
 	struct lease *lease = job->lease;
 	int64_t now = esc_clock_steady();
@@ -188,7 +189,7 @@ static void store_result(const struct job *job, int outcome, struct esc_provider
 	}
 }
 
-/* Dead logins */
+/* Refused logins */
 
 static bool contains_text(const struct esc_value *value, struct esc_str text) {
 	for (size_t i = 0; esc_value_is_container(value) && i < value->count; i++)
@@ -207,8 +208,8 @@ static bool supplies_secret(const struct esc_value *result, bool is_secret,
 	       contains_text(inputs, result->text);
 }
 
-/* A vendor refuses a dead token and a forbidden path alike. So a login that was made for this very
- * demand is kept, and each further one that is refused is kept for twice as long. */
+/* A vendor refuses a revoked token and a forbidden path alike. So a login that was made for this
+ * very request is kept, and each further login that is refused is kept for twice as long. */
 static bool may_replace(const struct lease *login, const struct job *refused, int64_t now) {
 	const struct esc_provider_result *result = login->result;
 	if (!result || !result->expires || login->was_refused ||
@@ -218,7 +219,7 @@ static bool may_replace(const struct lease *login, const struct job *refused, in
 	return now - result->confirmed >= ESC_MIN(pause, RELOGIN_PAUSE_MAX);
 }
 
-/* Ends the reuse of the logins that a refused call took. Returns whether there was one. */
+/* Stops reusing the logins that a refused call took as inputs. Returns whether there was one. */
 static bool expire_logins_of(const struct job *refused) {
 	int64_t now = esc_clock_steady();
 	bool any = false;

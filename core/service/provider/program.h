@@ -1,5 +1,6 @@
-/* A definition with the imports and providers that it has met, to be evaluated as answers come in.
- * Each import is loaded once, so that every evaluation sees the same revisions. */
+/* A definition with the imports and providers that it uses, to be evaluated again as provider
+ * results arrive. Each import is loaded once, so every evaluation sees the same revisions. A
+ * program has one user at a time until it is frozen; see `arena`. */
 #pragma once
 
 #include <sys/types.h>
@@ -8,14 +9,14 @@
 #include "core/service/provider/provider.h"
 
 struct esc_program {
-	struct esc_request request; /* its broker is not used */
+	struct esc_request request; /* its provider_host is not used */
 	struct esc_providers providers;
-	/* Takes what it loads. Once that and the request's loader are cleared it changes no more,
-	 * and threads may share it. */
+	/* Holds what the program loads. Clearing this and the request's loader freezes the
+	 * program, and threads may then share it. */
 	struct esc_arena *arena;
 
-	/* May be set in place of a request: the one call that gives all the values, what makes it,
-	 * and what is known of them before. */
+	/* May be set in place of a request: the one call that gives all the values, its
+	 * provider, and what is known of the values before the call. */
 	struct esc_shortcut {
 		const struct esc_call *call;
 		const struct esc_provider *provider;
@@ -30,18 +31,18 @@ struct esc_program {
 /* `answers` maps the keys of calls to `struct esc_answer`. Otherwise it is as esc_evaluate(). */
 int esc_program_run(struct esc_program *program, const struct esc_map *answers,
 		    struct esc_arena *arena, struct esc_result *ret, struct esc_err *err);
-/* What would make one of its pending calls. It borrows from both and from the arena, and must not
- * be made if that is exhausted. */
+/* The invocation for a pending call. It borrows from the program, the call and the arena, and
+ * must not be used if the arena is exhausted. */
 struct esc_invocation esc_program_invocation(const struct esc_program *program,
 					     const struct esc_call *call, struct esc_arena *arena);
 /* The provider of a pending call, and the name by which the definition calls it. */
 const struct esc_provider *esc_program_provider(const struct esc_program *program,
 						const struct esc_call *call, const char **ret_name);
-/* An import that it has loaded. False if there is none. */
+/* Finds an import that the program has loaded. False if there is none. */
 bool esc_program_import(const struct esc_program *program, const struct esc_module *importer,
 			struct esc_str name, struct esc_arena *scratch, struct esc_module *ret);
 void esc_program_done(struct esc_program *program);
 
-/* A lifetime of 0 is the default. */
+/* The part of `${context}` that escfs supplies. A lifetime of 0 is the default. */
 int esc_context_make(uid_t user, const char *org, int64_t lifetime, struct esc_arena *arena,
 		     const struct esc_value **ret, struct esc_err *err);

@@ -1,12 +1,13 @@
-/* What a provider (fn::open) or a rotator (fn::rotate) implements. Calls run on any thread, several
- * at once. */
+/* The interface that a provider (fn::open) or a rotator (fn::rotate) implements. A provider is
+ * constant data. Its functions run on any thread, several at once, and allocate in the call's
+ * arena. A "vendor" is the outside service that a provider calls. */
 #pragma once
 
 #include "core/base/deadline.h"
 #include "core/lang/eval/eval.h"
 #include "core/model/record.h"
 
-/* An environment, whatever an import calls it. It is zeroed for one that is not saved. */
+/* The environment that a definition came from. Zeroed for a definition that is not saved. */
 struct esc_origin {
 	struct esc_name name;
 	struct esc_id id;
@@ -22,8 +23,9 @@ struct esc_origins {
 
 /* What a vendor or a plug-in said when a call failed. */
 struct esc_vendor_error {
-	/* It may echo a secret input in any encoding, so it is kept out of the call's message. Only
-	 * a caller with `rwx` on the declaring environment sees it, and it is never logged. */
+	/* The text may echo a secret input in any encoding, so it is kept out of the call's
+	 * message. Only a caller with `rwx` on the declaring environment sees it, and it is
+	 * never logged. */
 	struct esc_err text;
 	bool refuses_login; /* the credentials among the inputs were turned down */
 };
@@ -51,8 +53,8 @@ struct esc_invocation {
 	struct esc_journal *journal; /* of a rotation; see rotation/journal.h */
 	const void *setup;           /* of the table that the provider is in */
 	struct esc_deadline deadline;
-	bool has_fallback; /* a reader waits, who gets the last result if this ends in an outage */
-	const atomic_bool *has_failed; /* another part of the call has; may be NULL */
+	bool has_fallback;             /* an outage would be covered by the last result */
+	const atomic_bool *has_failed; /* another entry has failed; may be NULL */
 	struct esc_arena *arena;
 
 	/* The results. The value lives in the arena, and may borrow from the rest. */
@@ -78,7 +80,7 @@ struct esc_provider {
 	/* These may be NULL. */
 	esc_objection_fn *objection;
 	esc_foresight_fn *foresee;
-	/* Its result turns on who opens what, so importers do not share it. */
+	/* The result depends on who opens which environment, so importers do not share it. */
 	bool takes_context;
 };
 
@@ -86,7 +88,8 @@ struct esc_provider {
 struct esc_providers {
 	const struct esc_provider *const *items;
 	size_t count;
-	/* What stands for a name that is not among the items, or NULL. It may be NULL itself. */
+	/* Finds a name that is not among the items, such as a plug-in, or returns NULL. May be
+	 * NULL. */
 	const struct esc_provider *(*find_other)(const void *setup, struct esc_str name,
 						 bool rotator);
 	const void *setup;

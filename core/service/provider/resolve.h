@@ -1,4 +1,5 @@
-/* Evaluation to the end, waiting for the provider calls that it needs. */
+/* Evaluates a program to the end, on the calling thread, and waits for the provider calls that
+ * it needs. Results live in the program's arena. */
 #pragma once
 
 #include "core/lang/value/path.h"
@@ -15,11 +16,11 @@ struct esc_provider_error {
 struct esc_resolve_options {
 	struct esc_leases *leases; /* NULL to share no result */
 	const struct esc_caller *caller;
-	/* With shared leases, chooses how much of a failure the caller is told; see mishap.h. */
+	/* With shared leases, chooses how much of a failure the caller is told. */
 	const char *(*reason)(const struct esc_provider_result *result,
 			      const struct esc_origin *declarer, struct esc_service *service,
 			      const struct esc_caller *caller);
-	struct esc_path wanted; /* only what is there need be known */
+	struct esc_path wanted; /* make only the calls that this path needs */
 	/* Makes each rotation, on the calling thread, by way of esc_provider_invoke(). If it is
 	 * NULL, the rotator is called as it is. */
 	int (*rotate)(void *context, struct esc_str path, struct esc_invocation *call,

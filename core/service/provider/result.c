@@ -38,7 +38,8 @@ void esc_provider_result_release(struct esc_provider_result **result) {
 	*result = NULL;
 }
 
-/* The steady clock stands still while the machine sleeps, and the other can be set back. */
+/* Both clocks are checked: the monotonic one stops while the machine sleeps, and the wall clock
+ * can be set back. */
 bool esc_provider_result_has_expired(const struct esc_provider_result *result, int64_t now) {
 	return result->is_void || (result->expires && (now >= result->expires ||
 						       esc_clock_wall() >= result->expires_at));
