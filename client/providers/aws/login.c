@@ -8,7 +8,7 @@
 #include "core/lang/value/fields.h"
 #include "core/service/oidc/token.h"
 
-#define USUAL_DURATION "2h"
+#define DEFAULT_DURATION "2h"
 
 enum {
 	SECONDS_MIN = 15 * 60,
@@ -28,7 +28,7 @@ static const char *objection(const struct esc_value *inputs) {
 	int64_t seconds = 0;
 	if (!esc_has_one_of(inputs, "static", "oidc"))
 		return "give exactly one of static and oidc";
-	if (esc_field_seconds(inputs, "oidc.duration", USUAL_DURATION, &seconds,
+	if (esc_field_seconds(inputs, "oidc.duration", DEFAULT_DURATION, &seconds,
 			      &(struct esc_err){ 0 }) < 0 ||
 	    seconds < SECONDS_MIN || seconds > SECONDS_MAX)
 		return "oidc.duration must be from 15m to 12h";
@@ -63,7 +63,7 @@ static int write_parameters(const struct esc_invocation *call, struct esc_str to
 	const struct esc_value *role = esc_field(call->inputs, "oidc");
 	const struct esc_value *policies = esc_field(role, "policyArns");
 	int64_t seconds;
-	int rc = esc_field_seconds(role, "duration", USUAL_DURATION, &seconds, err);
+	int rc = esc_field_seconds(role, "duration", DEFAULT_DURATION, &seconds, err);
 	if (rc < 0)
 		return rc;
 	esc_form_add(form, "RoleArn", esc_field_text(role, "roleArn"));

@@ -39,7 +39,7 @@ static int read_entry(struct worker *worker) {
 	call.vendor_error = &worker->vendor_error;
 	call.has_failed = &work->has_failed;
 	call.expires = 0;
-	call.reuse = ESC_REUSE_AS_USUAL;
+	call.reuse = ESC_REUSE_DEFAULT;
 	int rc = work->read(&call, entry->value, work->context, &worker->err);
 	if (rc < 0 || scratch.exhausted)
 		return rc < 0 ? rc : esc_fail_memory(&worker->err);

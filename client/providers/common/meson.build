@@ -1,1 +1,1 @@
-provider_sources += files('aws_partition.c', 'endpoints.c', 'entries.c', 'redact.c', 'rotator.c', 'setup.c', 'vendor.c')
+provider_sources += files('aws_partition.c', 'endpoints.c', 'entries.c', 'redactor.c', 'rotator.c', 'setup.c', 'vendor.c')

@@ -1,6 +1,6 @@
 #include "client/providers/common/vendor.h"
 
-#include "client/providers/common/redact.h"
+#include "client/providers/common/redactor.h"
 #include "core/format/binary.h"
 #include "core/lang/value/fields.h"
 #include "core/lang/value/json.h"
@@ -29,16 +29,16 @@ void esc_default_reason(struct esc_buf *reason, const struct esc_http_reply *rep
 static void hide_credentials(struct esc_redactor *redactor,
 			     const struct esc_vendor_request *request) {
 	const struct esc_http_request *http = &request->http;
-	esc_redact(redactor, http->bearer);
-	esc_redact(redactor, http->sigv4.key_id);
-	esc_redact(redactor, http->sigv4.secret);
-	esc_redact(redactor, http->sigv4.session_token);
+	esc_redactor_add(redactor, http->bearer);
+	esc_redactor_add(redactor, http->sigv4.key_id);
+	esc_redactor_add(redactor, http->sigv4.secret);
+	esc_redactor_add(redactor, http->sigv4.session_token);
 	for (size_t i = 0; i < ESC_COUNT(http->headers); i++)
 		if (http->headers[i].is_secret)
-			esc_redact(redactor, http->headers[i].value);
+			esc_redactor_add(redactor, http->headers[i].value);
 	for (size_t i = 0; i < ESC_COUNT(request->credentials); i++)
-		esc_redact(redactor, request->credentials[i]);
-	esc_redact_value(redactor, request->json);
+		esc_redactor_add(redactor, request->credentials[i]);
+	esc_redactor_add_value(redactor, request->json);
 }
 
 static int fail_without_reply(const struct esc_invocation *call,
@@ -47,9 +47,9 @@ static int fail_without_reply(const struct esc_invocation *call,
 	ESC_REDACTOR(redactor, esc_str_of(cause->msg));
 	hide_credentials(&redactor, request);
 	if (rc != -EPERM || !was_sent)
-		return esc_redact_fail(&redactor, call, rc, err);
+		return esc_redactor_fail(&redactor, call, rc, err);
 	/* The message quotes where a redirect leads, which is the vendor's text. */
-	return esc_fail(err, esc_redact_vendor_error(&redactor, call, rc, err),
+	return esc_fail(err, esc_redactor_set_vendor_error(&redactor, call, rc, err),
 			"a redirect is refused");
 }
 
@@ -65,12 +65,12 @@ static int fail_with_reply(const struct esc_invocation *call,
 	ESC_REDACTOR(vendor_text, esc_buf_str(&reason));
 	hide_credentials(&vendor_text, request);
 	if (reason.len)
-		(void)esc_redact_vendor_error(&vendor_text, call, 0, err);
+		(void)esc_redactor_set_vendor_error(&vendor_text, call, 0, err);
 	if (call->vendor_error)
 		call->vendor_error->refuses_login = reply->status == 401 || reply->status == 403;
 	ESC_REDACTOR(own,
 		     esc_arena_printf(call->arena, "%s answered %d", reply->origin, reply->status));
-	return esc_redact_fail(&own, call, reply->outcome, err);
+	return esc_redactor_fail(&own, call, reply->outcome, err);
 }
 
 void esc_vendor_clear_error(const struct esc_invocation *call, struct esc_err *err) {

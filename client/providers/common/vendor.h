@@ -29,7 +29,8 @@ struct esc_vendor_request {
 esc_reason_fn esc_default_reason;
 
 /* Fails unless the status is 2xx, with `ORIGIN answered STATUS`, and the reason as by
- * esc_redact_vendor_error(). The reply is set even then; its status is 0 if there was none. */
+ * esc_redactor_set_vendor_error(). The reply is set even then; its status is 0 if there was none.
+ */
 int esc_vendor_call(const struct esc_invocation *call, const struct esc_vendor_request *request,
 		    struct esc_http_reply *ret, struct esc_err *err);
 /* The same for a reply that must be JSON. Its values are not marked secret. */

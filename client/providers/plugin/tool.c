@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "client/providers/common/redact.h"
+#include "client/providers/common/redactor.h"
 #include "core/base/arena.h"
 #include "core/model/user.h"
 
@@ -100,9 +100,9 @@ static void set_vendor_error(const struct esc_invocation *call, const struct esc
 	ESC_BUF(reason);
 	abridge(&reason, exit);
 	ESC_REDACTOR(redactor, esc_buf_str(&reason));
-	esc_redact(&redactor, tool->credential);
+	esc_redactor_add(&redactor, tool->credential);
 	if (reason.len)
-		(void)esc_redact_vendor_error(&redactor, call, 0, err);
+		(void)esc_redactor_set_vendor_error(&redactor, call, 0, err);
 }
 
 int esc_tool_run(const struct esc_invocation *call, const struct esc_tool *tool,

@@ -5,7 +5,7 @@
 #include "core/lang/value/fields.h"
 
 enum {
-	USUAL_LENGTH = 5
+	DEFAULT_LENGTH = 5
 };
 
 static struct esc_str word_at(size_t index) {
@@ -26,7 +26,7 @@ static const char *objection(const struct esc_value *inputs) {
 static int rotate(struct esc_invocation *call, struct esc_err *err) {
 	bool capitalize = esc_value_is_true(esc_field(call->inputs, "capitalize"));
 	ESC_BUF(phrase);
-	for (size_t i = 0; i < esc_field_count(call->inputs, "length", USUAL_LENGTH); i++) {
+	for (size_t i = 0; i < esc_field_count(call->inputs, "length", DEFAULT_LENGTH); i++) {
 		size_t index;
 		int rc = esc_random_below(ESC_WORD_COUNT, &index, err);
 		if (rc < 0)

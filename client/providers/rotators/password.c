@@ -5,7 +5,7 @@
 #define SPECIAL "!@#$%&*()-_=+[]{}<>:?"
 
 enum {
-	USUAL_LENGTH = 16
+	DEFAULT_LENGTH = 16
 };
 
 static const struct kind {
@@ -35,7 +35,7 @@ static const char *objection(const struct esc_value *inputs) {
 		required += minimum;
 		any |= is_allowed(inputs, kind);
 	}
-	if (required > esc_field_count(inputs, "length", USUAL_LENGTH))
+	if (required > esc_field_count(inputs, "length", DEFAULT_LENGTH))
 		return "the minimums add up to more than the length";
 	return any ? NULL : "one of lower, upper, numeric and special must be true";
 }
@@ -77,7 +77,7 @@ static int rotate(struct esc_invocation *call, struct esc_err *err) {
 			     : esc_random_text(&password, esc_buf_str(&own),
 					       esc_field_count(inputs, kinds[i].minimum, 0), err);
 	}
-	size_t length = esc_field_count(inputs, "length", USUAL_LENGTH);
+	size_t length = esc_field_count(inputs, "length", DEFAULT_LENGTH);
 	if (rc == 0)
 		rc = esc_random_text(&password, esc_buf_str(&all), length - password.len, err);
 	if (rc == 0)

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "client/providers/common/redact.h"
+#include "client/providers/common/redactor.h"
 #include "client/providers/common/rotator.h"
 #include "client/providers/common/vendor.h"
 #include "client/providers/rotators/pg_tls.h"
@@ -42,12 +42,12 @@ void esc_pg_session_done(struct esc_pg_session *session) {
 int esc_pg_fail(const struct esc_pg_session *session, const char *message, struct esc_err *err) {
 	ESC_REDACTOR(redactor,
 		     esc_str_of(message ? message : esc_pq.errorMessage(session->connection)));
-	esc_redact(&redactor,
-		   esc_field_text(session->call->inputs, "database.managingUser.password"));
+	esc_redactor_add(&redactor,
+			 esc_field_text(session->call->inputs, "database.managingUser.password"));
 	for (size_t i = 0; i < ESC_COUNT(session->secrets); i++)
 		if (session->secrets[i].len)
-			esc_redact(&redactor, session->secrets[i]);
-	return esc_redact_vendor_error(&redactor, session->call, -EREMOTEIO, err);
+			esc_redactor_add(&redactor, session->secrets[i]);
+	return esc_redactor_set_vendor_error(&redactor, session->call, -EREMOTEIO, err);
 }
 
 int esc_pg_await(const struct esc_pg_session *session, short events, struct esc_err *err) {

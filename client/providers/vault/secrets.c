@@ -1,6 +1,6 @@
 /* fn::open::vault-secrets: reads paths of any secrets engine. */
 #include "client/providers/common/entries.h"
-#include "client/providers/common/redact.h"
+#include "client/providers/common/redactor.h"
 #include "client/providers/vault/api.h"
 #include "core/lang/value/fields.h"
 
@@ -47,7 +47,7 @@ static int select_field(struct esc_invocation *call, const struct esc_value *dat
 	if (value)
 		return 0;
 	ESC_REDACTOR(redactor, esc_arena_printf(call->arena, "unknown field %s", ESC_QUOTE(field)));
-	return esc_redact_fail(&redactor, call, -ENOENT, err);
+	return esc_redactor_fail(&redactor, call, -ENOENT, err);
 }
 
 static int read_path(struct esc_invocation *call, const struct esc_value *entry, const void *login,

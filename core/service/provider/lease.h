@@ -46,7 +46,7 @@ struct esc_service *esc_leases_service(const struct esc_leases *leases);
 uint64_t esc_leases_ended(struct esc_leases *leases);
 void esc_leases_wait(struct esc_leases *leases, uint64_t ended);
 
-/* A lease as an operator may see it. It is borrowed, and its times are on the steady clock. */
+/* A lease as an operator may see it. It is borrowed, and its times are on the monotonic clock. */
 struct esc_lease_summary {
 	const char *environment, *provider;
 	bool is_running;

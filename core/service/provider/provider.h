@@ -31,7 +31,7 @@ struct esc_vendor_error {
 };
 
 enum esc_reuse {
-	ESC_REUSE_AS_USUAL,  /* half the life of what expires, and `ttl` for anything else */
+	ESC_REUSE_DEFAULT,   /* half the life of what expires, and `ttl` for anything else */
 	ESC_REUSE_UP_TO_TTL, /* it expires, but it also holds secrets that may change */
 	ESC_REUSE_NEVER,
 };

@@ -1,4 +1,4 @@
-#include "client/providers/common/redact.h"
+#include "client/providers/common/redactor.h"
 
 #include "client/http/url.h"
 #include "core/base/base64.h"
@@ -26,7 +26,7 @@ static void hide_base64(struct esc_redactor *redactor, struct esc_str secret) {
 		hide(redactor, esc_base64_encode(&arena, esc_str_from(secret, skipped)));
 }
 
-void esc_redact(struct esc_redactor *redactor, struct esc_str secret) {
+void esc_redactor_add(struct esc_redactor *redactor, struct esc_str secret) {
 	if (!secret.len)
 		return;
 	ESC_BUF(url);
@@ -51,18 +51,18 @@ static void redact_nested(struct esc_redactor *redactor, const struct esc_value 
 		for (size_t i = 0; i < value->count; i++)
 			redact_nested(redactor, esc_value_child(value, i), is_secret);
 	else if (is_secret && (value->kind == ESC_STRING || value->kind == ESC_NUMBER))
-		esc_redact(redactor, value->text);
+		esc_redactor_add(redactor, value->text);
 }
 
-void esc_redact_value(struct esc_redactor *redactor, const struct esc_value *value) {
+void esc_redactor_add_value(struct esc_redactor *redactor, const struct esc_value *value) {
 	if (value)
 		redact_nested(redactor, value, false);
 }
 
-int esc_redact_fail(struct esc_redactor *redactor, const struct esc_invocation *call, int rc,
-		    struct esc_err *err) {
-	esc_redact_value(redactor, call->inputs);
-	esc_redact_value(redactor, call->state);
+int esc_redactor_fail(struct esc_redactor *redactor, const struct esc_invocation *call, int rc,
+		      struct esc_err *err) {
+	esc_redactor_add_value(redactor, call->inputs);
+	esc_redactor_add_value(redactor, call->state);
 	ESC_BUF(line);
 	size_t at = 0;
 	while (at < redactor->text.len && line.len < LINE_BYTES_MAX) {
@@ -94,12 +94,12 @@ static void hide_encoded(struct esc_redactor *redactor) {
 	}
 }
 
-int esc_redact_vendor_error(struct esc_redactor *redactor, const struct esc_invocation *call,
-			    int rc, struct esc_err *err) {
+int esc_redactor_set_vendor_error(struct esc_redactor *redactor, const struct esc_invocation *call,
+				  int rc, struct esc_err *err) {
 	if (!call->vendor_error) {
 		hide_encoded(redactor);
-		return esc_redact_fail(redactor, call, rc, err);
+		return esc_redactor_fail(redactor, call, rc, err);
 	}
 	esc_err_clear(&call->vendor_error->text);
-	return esc_redact_fail(redactor, call, rc, &call->vendor_error->text);
+	return esc_redactor_fail(redactor, call, rc, &call->vendor_error->text);
 }

@@ -16,14 +16,14 @@ struct esc_redactor {
 
 /* Hides the secret and any long part of it, also where it is escaped for a URL or for JSON, or in
  * base64. */
-void esc_redact(struct esc_redactor *redactor, struct esc_str secret);
+void esc_redactor_add(struct esc_redactor *redactor, struct esc_str secret);
 /* Hides each part of a value that is marked secret. It may be NULL. */
-void esc_redact_value(struct esc_redactor *redactor, const struct esc_value *value);
+void esc_redactor_add_value(struct esc_redactor *redactor, const struct esc_value *value);
 /* Makes a vendor's text into one printable, bounded line, and returns `rc`. Secrets among the
  * call's inputs and state are hidden too. The line goes to the call's `vendor_error`. A key
  * service's call has none, so there it goes into `err`, less whatever looks encoded. */
-int esc_redact_vendor_error(struct esc_redactor *redactor, const struct esc_invocation *call,
-			    int rc, struct esc_err *err);
+int esc_redactor_set_vendor_error(struct esc_redactor *redactor, const struct esc_invocation *call,
+				  int rc, struct esc_err *err);
 /* The same for a message of escfs's own that quotes an input. The line always goes into `err`. */
-int esc_redact_fail(struct esc_redactor *redactor, const struct esc_invocation *call, int rc,
-		    struct esc_err *err);
+int esc_redactor_fail(struct esc_redactor *redactor, const struct esc_invocation *call, int rc,
+		      struct esc_err *err);
