@@ -28,13 +28,12 @@ static bool is_redirect(const struct esc_transfer *transfer) {
 static enum esc_http_failure classify_failure(const struct esc_http_request *request,
 					      const struct esc_http_reply *reply) {
 	enum esc_http_failure failure =
-		request->classify ? request->classify(reply) : ESC_VERDICT_BY_STATUS;
-	if (failure != ESC_VERDICT_BY_STATUS)
+		request->classify ? request->classify(reply) : ESC_HTTP_BY_STATUS;
+	if (failure != ESC_HTTP_BY_STATUS)
 		return failure;
 	if (reply->status == 429)
-		return ESC_VERDICT_THROTTLED;
-	return reply->status == 408 || reply->status >= 500 ? ESC_HTTP_TRANSIENT
-							    : ESC_VERDICT_REFUSED;
+		return ESC_HTTP_THROTTLED;
+	return reply->status == 408 || reply->status >= 500 ? ESC_HTTP_TRANSIENT : ESC_HTTP_REFUSED;
 }
 
 /* A provider's path is left out, because it is made from values, which may be secret. */
@@ -98,10 +97,10 @@ static bool should_retry(struct esc_transfer *transfer, int rc, int attempt) {
 	if (reply->status / 100 == 2)
 		return false;
 	enum esc_http_failure failure = classify_failure(request, reply);
-	reply->outcome = failure == ESC_VERDICT_REFUSED ? -EREMOTEIO : ESC_OUTAGE;
-	if (failure == ESC_VERDICT_THROTTLED)
+	reply->outcome = failure == ESC_HTTP_REFUSED ? -EREMOTEIO : ESC_OUTAGE;
+	if (failure == ESC_HTTP_THROTTLED)
 		return has_attempts || request->retries_while_throttled;
-	return has_attempts && (failure == ESC_VERDICT_UNAVAILABLE ||
+	return has_attempts && (failure == ESC_HTTP_UNAVAILABLE ||
 				(failure == ESC_HTTP_TRANSIENT && request->may_repeat));
 }
 

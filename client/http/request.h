@@ -25,11 +25,11 @@ struct esc_sigv4 {
 
 /* What a reply that is not 2xx means for a retry. */
 enum esc_http_failure {
-	ESC_VERDICT_BY_STATUS, /* 429 is THROTTLED; 408 and 5xx are TRANSIENT */
-	ESC_VERDICT_REFUSED,
-	ESC_VERDICT_THROTTLED,   /* an outage, and the server did not act on the request */
-	ESC_VERDICT_UNAVAILABLE, /* the same, but it is not likely to pass within seconds */
-	ESC_HTTP_TRANSIENT,      /* an outage, and the server may have acted */
+	ESC_HTTP_BY_STATUS, /* 429 is THROTTLED; 408 and 5xx are TRANSIENT */
+	ESC_HTTP_REFUSED,
+	ESC_HTTP_THROTTLED,   /* an outage, and the server did not act on the request */
+	ESC_HTTP_UNAVAILABLE, /* the same, but it is not likely to pass within seconds */
+	ESC_HTTP_TRANSIENT,   /* an outage, and the server may have acted */
 };
 
 struct esc_http_reply {

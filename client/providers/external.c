@@ -33,7 +33,7 @@ static void explain(struct esc_buf *reason, const struct esc_http_reply *reply,
 
 /* Even a 429 may come from something that the adapter called after it had changed the secret. */
 static enum esc_http_failure classify_rotation(const struct esc_http_reply *reply) {
-	return reply->status == 429 ? ESC_HTTP_TRANSIENT : ESC_VERDICT_BY_STATUS;
+	return reply->status == 429 ? ESC_HTTP_TRANSIENT : ESC_HTTP_BY_STATUS;
 }
 
 static int post(const struct esc_invocation *call, const struct esc_value *message,

@@ -56,13 +56,13 @@ static enum esc_http_failure classify(const struct esc_http_reply *reply) {
 		const char *code;
 		enum esc_http_failure failure;
 	} known[] = {
-		{ "Throttling", ESC_VERDICT_THROTTLED },
-		{ "ThrottlingException", ESC_VERDICT_THROTTLED },
-		{ "ThrottledException", ESC_VERDICT_THROTTLED },
-		{ "TooManyRequestsException", ESC_VERDICT_THROTTLED },
-		{ "RequestLimitExceeded", ESC_VERDICT_THROTTLED },
-		{ "LimitExceededException", ESC_VERDICT_THROTTLED },
-		{ "SlowDown", ESC_VERDICT_THROTTLED },
+		{ "Throttling", ESC_HTTP_THROTTLED },
+		{ "ThrottlingException", ESC_HTTP_THROTTLED },
+		{ "ThrottledException", ESC_HTTP_THROTTLED },
+		{ "TooManyRequestsException", ESC_HTTP_THROTTLED },
+		{ "RequestLimitExceeded", ESC_HTTP_THROTTLED },
+		{ "LimitExceededException", ESC_HTTP_THROTTLED },
+		{ "SlowDown", ESC_HTTP_THROTTLED },
 		{ "RequestTimeout", ESC_HTTP_TRANSIENT },
 		{ "PriorRequestNotComplete", ESC_HTTP_TRANSIENT },
 		{ "IDPCommunicationError", ESC_HTTP_TRANSIENT },
@@ -76,7 +76,7 @@ static enum esc_http_failure classify(const struct esc_http_reply *reply) {
 	for (size_t i = 0; i < ESC_COUNT(known); i++)
 		if (esc_str_is(code, known[i].code))
 			return known[i].failure;
-	return ESC_VERDICT_BY_STATUS;
+	return ESC_HTTP_BY_STATUS;
 }
 
 static struct esc_str signing_region(const struct esc_aws_request *request) {

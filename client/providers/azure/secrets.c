@@ -94,5 +94,5 @@ const struct esc_provider esc_azure_secrets = {
 	.outputs = SCHEMA_MAP_OF(SCHEMA_STRING),
 	.open = read_secrets,
 	.objection = objection,
-	.foresee = esc_foresee_get,
+	.foresee = esc_output_shape_from_get,
 };

@@ -132,18 +132,20 @@ int esc_entries_read(struct esc_invocation *call, const char *input, esc_entry_f
 	return 0;
 }
 
-const struct esc_value *esc_foresee_get(const struct esc_value *inputs, struct esc_arena *arena) {
+const struct esc_value *esc_output_shape_from_get(const struct esc_value *inputs,
+						  struct esc_arena *arena) {
 	(void)arena;
 	return esc_field(inputs, "get");
 }
 
-const struct esc_value *esc_foresee_read(const struct esc_value *inputs, struct esc_arena *arena) {
+const struct esc_value *esc_output_shape_from_read(const struct esc_value *inputs,
+						   struct esc_arena *arena) {
 	(void)arena;
 	return esc_field(inputs, "read");
 }
 
-const struct esc_value *esc_foresee_access(const struct esc_value *inputs,
-					   struct esc_arena *arena) {
+const struct esc_value *esc_output_shape_from_access(const struct esc_value *inputs,
+						     struct esc_arena *arena) {
 	(void)arena;
 	return esc_field(inputs, "access");
 }

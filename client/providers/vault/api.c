@@ -7,10 +7,10 @@
 static enum esc_http_failure classify(const struct esc_http_reply *reply) {
 	bool is_vaults = esc_str_starts(reply->body, "{\"errors\":");
 	if (reply->status == 412)
-		return ESC_VERDICT_THROTTLED;
+		return ESC_HTTP_THROTTLED;
 	if (reply->status == 503 && is_vaults)
-		return ESC_VERDICT_UNAVAILABLE;
-	return reply->status == 307 ? ESC_HTTP_TRANSIENT : ESC_VERDICT_BY_STATUS;
+		return ESC_HTTP_UNAVAILABLE;
+	return reply->status == 307 ? ESC_HTTP_TRANSIENT : ESC_HTTP_BY_STATUS;
 }
 
 static void explain(struct esc_buf *reason, const struct esc_http_reply *reply,
