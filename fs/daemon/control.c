@@ -23,7 +23,7 @@ union passed_fd {
 	char room[CMSG_SPACE(sizeof(int))];
 };
 
-int esc_control_send(int socket, struct esc_message message) {
+int esc_control_send(int socket, struct esc_control_message message) {
 	char type = (char)message.type;
 	struct iovec parts[] = { { &type, 1 }, { (void *)message.text.ptr, message.text.len } };
 	struct msghdr datagram = { .msg_iov = parts, .msg_iovlen = ESC_COUNT(parts) };
@@ -40,12 +40,12 @@ int esc_control_send(int socket, struct esc_message message) {
 }
 
 int esc_control_send_text(int socket, enum esc_message_type type, const char *text) {
-	return esc_control_send(
-		socket, (struct esc_message){ .type = type, .fd = -1, .text = esc_str_of(text) });
+	return esc_control_send(socket, (struct esc_control_message){
+						.type = type, .fd = -1, .text = esc_str_of(text) });
 }
 
 int esc_control_receive(int socket, int timeout_ms, struct esc_arena *arena,
-			struct esc_message *ret) {
+			struct esc_control_message *ret) {
 	int ready;
 	while ((ready = poll(&(struct pollfd){ .fd = socket, .events = POLLIN }, 1, timeout_ms)) <
 		       0 &&
@@ -67,9 +67,9 @@ int esc_control_receive(int socket, int timeout_ms, struct esc_arena *arena,
 	if (recvmsg(socket, &datagram, MSG_CMSG_CLOEXEC) != len)
 		return -EPIPE;
 	esc_message_done(ret);
-	*ret = (struct esc_message){ .type = (enum esc_message_type)bytes[0],
-				     .fd = -1,
-				     .text = { bytes + 1, (size_t)len - 1 } };
+	*ret = (struct esc_control_message){ .type = (enum esc_message_type)bytes[0],
+					     .fd = -1,
+					     .text = { bytes + 1, (size_t)len - 1 } };
 	if (CMSG_FIRSTHDR(&datagram) && passed.header.cmsg_type == SCM_RIGHTS)
 		memcpy(&ret->fd, CMSG_DATA(&passed.header), sizeof(int));
 	return 0;
@@ -89,7 +89,7 @@ int esc_control_expect(int socket, enum esc_message_type type, int timeout_ms,
 		       : esc_fail(err, -EPIPE, "the mount's process ended without saying why");
 }
 
-void esc_message_done(struct esc_message *message) {
+void esc_message_done(struct esc_control_message *message) {
 	esc_fd_close(&message->fd);
 }
 

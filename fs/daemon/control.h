@@ -24,24 +24,24 @@ enum esc_message_type {
 	ESC_MSG_RELOAD = 'l', /* from a command, with its binary and any options */
 };
 
-struct esc_message {
+struct esc_control_message {
 	enum esc_message_type type;
 	int fd; /* or -1 */
 	struct esc_str text;
 };
 
-#define ESC_MESSAGE(name) ESC_AUTO(esc_message_done) struct esc_message name = { .fd = -1 }
+#define ESC_MESSAGE(name) ESC_AUTO(esc_message_done) struct esc_control_message name = { .fd = -1 }
 
 /* Never blocks. Returns 0 or -errno. */
-int esc_control_send(int socket, struct esc_message message);
+int esc_control_send(int socket, struct esc_control_message message);
 int esc_control_send_text(int socket, enum esc_message_type type, const char *text);
 /* -EPIPE once the other end has closed, or -ETIMEDOUT. A timeout of -1 waits for ever. */
 int esc_control_receive(int socket, int timeout_ms, struct esc_arena *arena,
-			struct esc_message *ret);
+			struct esc_control_message *ret);
 /* Waits for a message of that type. Any other is a failure, with the other end's reason if it gives
  * one. */
 int esc_control_expect(int socket, enum esc_message_type type, int timeout_ms, struct esc_err *err);
-void esc_message_done(struct esc_message *message);
+void esc_message_done(struct esc_control_message *message);
 
 /* These return a socket or -errno. A mount is known by its device. */
 int esc_control_listen(dev_t device, struct esc_err *err);

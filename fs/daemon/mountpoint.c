@@ -212,7 +212,7 @@ static int fail_gone(const char *directory, struct esc_err *err) {
 }
 
 /* Sends the message to the mount's supervisor, and returns the socket for its answer. */
-static int ask(const char *directory, char ret_path[PATH_MAX], struct esc_message message,
+static int ask(const char *directory, char ret_path[PATH_MAX], struct esc_control_message message,
 	       struct esc_err *err) {
 	uid_t owner = 0;
 	int rc = find_mount(directory, ret_path, &owner, err);
@@ -232,8 +232,9 @@ static int ask(const char *directory, char ret_path[PATH_MAX], struct esc_messag
 
 int esc_mountpoint_status(const char *directory, char ret_path[PATH_MAX], struct esc_arena *arena,
 			  struct esc_str *ret, struct esc_err *err) {
-	ESC_FD(control) = ask(directory, ret_path,
-			      (struct esc_message){ .type = ESC_MSG_STATUS, .fd = -1 }, err);
+	ESC_FD(control) =
+		ask(directory, ret_path,
+		    (struct esc_control_message){ .type = ESC_MSG_STATUS, .fd = -1 }, err);
 	if (control < 0)
 		return control;
 	ESC_MESSAGE(answer);
@@ -255,7 +256,7 @@ int esc_mountpoint_reload(const char *directory, const char *options, struct esc
 		return esc_fail_errno(err, "cannot open this program's own file");
 	ESC_FD(control) =
 		ask(directory, path,
-		    (struct esc_message){
+		    (struct esc_control_message){
 			    .type = ESC_MSG_RELOAD, .fd = binary, .text = esc_str_of(options) },
 		    err);
 	int rc = control < 0 ? control : esc_control_expect(control, ESC_MSG_DONE, -1, err);

@@ -94,7 +94,8 @@ static void restart(struct supervisor *supervisor) {
 	schedule_restart(supervisor, false);
 }
 
-static void reload(struct supervisor *supervisor, int command, const struct esc_message *message) {
+static void reload(struct supervisor *supervisor, int command,
+		   const struct esc_control_message *message) {
 	struct esc_err err = { 0 };
 	int rc = esc_worker_procs_prepare(&supervisor->procs, message->fd, message->text.ptr, &err);
 	if (rc == 0)
@@ -118,8 +119,9 @@ static void handle_command(struct supervisor *supervisor) {
 	if (message.type != ESC_MSG_STATUS)
 		return;
 	esc_status_send(command, supervisor->shared, NULL);
-	(void)esc_control_send(supervisor->procs.serving.control,
-			       (struct esc_message){ .type = ESC_MSG_STATUS, .fd = command });
+	(void)esc_control_send(
+		supervisor->procs.serving.control,
+		(struct esc_control_message){ .type = ESC_MSG_STATUS, .fd = command });
 }
 
 /* If the worker has crashed, start one more, to write the audit records that it left. */

@@ -129,7 +129,7 @@ int esc_worker_procs_replace(struct esc_worker_procs *procs, int fuse, struct es
 	/* A failure does not matter: the unfinished work is in the shared memory. */
 	(void)esc_worker_procs_stop(procs, &(struct esc_err){ 0 });
 	(void)esc_control_send(procs->next.control,
-			       (struct esc_message){ .type = ESC_MSG_GO, .fd = fuse });
+			       (struct esc_control_message){ .type = ESC_MSG_GO, .fd = fuse });
 	int rc = expect(&procs->next, ESC_MSG_DONE, &procs->health->fatal_signal, err);
 	if (rc < 0)
 		return rc;

@@ -61,7 +61,7 @@ static struct esc_providers doubles(struct esc_arena *arena) {
 
 bool evaluate(struct esc_arena *arena, enum esc_mode mode, struct esc_str text,
 	      struct esc_str import, struct esc_result *ret) {
-	struct esc_request request = {
+	struct esc_eval_request request = {
 		mode,
 		.root = { ESC_STR("p/root"), esc_document_parse(arena, ESC_STR("root"), text),
 			  &toy_cipher },

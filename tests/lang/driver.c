@@ -35,7 +35,7 @@ struct driver {
 	struct esc_buf out, log;
 	struct esc_err err;
 	struct esc_str text; /* of the root */
-	struct esc_request request;
+	struct esc_eval_request request;
 };
 
 static void driver_done(struct driver *driver) {
@@ -105,7 +105,7 @@ static int load(void *host, const struct esc_module *importer, struct esc_str na
 }
 
 static int prepare(struct driver *driver) {
-	struct esc_request *request = &driver->request;
+	struct esc_eval_request *request = &driver->request;
 	const char *root = option(driver, "--root=");
 	request->root.name = esc_str_of(root ? root : "app/root");
 	request->check_shows_secrets = option(driver, "--show-secrets");

@@ -97,7 +97,7 @@ static struct esc_str import_prefix(struct esc_cli *cli, const char *file) {
 	return (struct esc_str){ file, slash ? (size_t)(slash + 1 - file) : 0 };
 }
 
-static int resolve(const struct esc_request *request, const struct esc_settings *settings,
+static int resolve(const struct esc_eval_request *request, const struct esc_settings *settings,
 		   struct esc_arena *arena, struct esc_result *ret, struct esc_err *err) {
 	ESC_AUTO(esc_program_done)
 	struct esc_program program = { .request = *request,
@@ -112,7 +112,7 @@ static int eval(struct esc_cli *cli, struct esc_err *err) {
 	struct esc_arena *arena = &cli->arena;
 	ESC_AUTO(folder_done)
 	struct folder folder = { .arena = arena, .prefix = import_prefix(cli, file) };
-	struct esc_request request = {
+	struct esc_eval_request request = {
 		.mode = esc_cli_switch(cli, &check_flag) ? ESC_MODE_CHECK : ESC_MODE_OPEN,
 		.root = { .name = ESC_STR(ESC_UNSAVED_NAME) },
 		.loader = { &folder, load },

@@ -219,7 +219,7 @@ static ptrdiff_t find_site(struct esc_eval_state *eval, struct esc_str text) {
 }
 
 int esc_rotations_choose(struct esc_eval_state *eval) {
-	const struct esc_request *request = eval->request;
+	const struct esc_eval_request *request = eval->request;
 	const struct esc_document *document = request->root.document;
 	struct esc_result *result = eval->result;
 	size_t sites = document->rotation_site_count;

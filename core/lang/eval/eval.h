@@ -102,7 +102,7 @@ struct esc_provider_host {
 	struct esc_answer (*answer)(void *host, const struct esc_call *call);
 };
 
-struct esc_request {
+struct esc_eval_request {
 	enum esc_mode mode;
 	bool check_shows_secrets; /* check mode decrypts too, where a module has a key */
 	/* Rotate only the calls at these property paths. With none, rotate all of the root's. */
@@ -126,8 +126,8 @@ struct esc_result {
 /* Errors in definitions are diagnostics, and still return 0. Fails with -ENOMEM past the limit on
  * memory, with -EINVAL if a rotate path names no rotator or one whose state could not be saved, or
  * with a callback's error. The result borrows from the arena, the documents and the context. */
-int esc_evaluate(const struct esc_request *request, struct esc_arena *arena, struct esc_result *ret,
-		 struct esc_err *err);
+int esc_evaluate(const struct esc_eval_request *request, struct esc_arena *arena,
+		 struct esc_result *ret, struct esc_err *err);
 
 /* An object as bytes that read back exactly, with its secrets sealed and still marked. JSON would
  * keep neither the exact bytes nor the marks. */

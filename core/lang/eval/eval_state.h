@@ -15,7 +15,7 @@ enum {
 };
 
 struct esc_eval_state {
-	const struct esc_request *request;
+	const struct esc_eval_request *request;
 	struct esc_arena *arena;
 	struct esc_diagnostics *diagnostics;
 	struct esc_result *result;

@@ -148,7 +148,7 @@ static const struct esc_value *url_encode(const struct call *call) {
 }
 
 static const struct esc_value *decrypt(const struct call *call) {
-	const struct esc_request *request = call->eval->request;
+	const struct esc_eval_request *request = call->eval->request;
 	const struct esc_cipher *cipher = call->args->scope->module.cipher;
 	if (request->mode == ESC_MODE_CHECK && !(request->check_shows_secrets && cipher))
 		return NULL;

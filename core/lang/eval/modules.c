@@ -180,8 +180,8 @@ static int fail_exhausted(const struct esc_eval_state *eval) {
 			place->begin.line, place->begin.column);
 }
 
-int esc_evaluate(const struct esc_request *request, struct esc_arena *arena, struct esc_result *ret,
-		 struct esc_err *err) {
+int esc_evaluate(const struct esc_eval_request *request, struct esc_arena *arena,
+		 struct esc_result *ret, struct esc_err *err) {
 	struct esc_result result = { .diagnostics.arena = arena };
 	ESC_AUTO(eval_done)
 	struct esc_eval_state eval = {

@@ -17,10 +17,10 @@ int esc_value_pack(struct esc_arena *arena, const struct esc_cipher *cipher,
 
 int esc_value_unpack(struct esc_arena *arena, const struct esc_cipher *cipher, struct esc_str bytes,
 		     const struct esc_value **ret, struct esc_err *err) {
-	const struct esc_request request = { .root = { .name = ESC_STR(KEY),
-						       .document = esc_document_parse(
-							       arena, ESC_STR(KEY), bytes),
-						       .cipher = cipher } };
+	const struct esc_eval_request request = { .root = { .name = ESC_STR(KEY),
+							    .document = esc_document_parse(
+								    arena, ESC_STR(KEY), bytes),
+							    .cipher = cipher } };
 	if (!request.root.document)
 		return esc_fail_exhausted(err);
 	struct esc_result result;

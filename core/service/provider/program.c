@@ -126,7 +126,7 @@ int esc_program_run(struct esc_program *program, const struct esc_map *answers,
 		return 0;
 	}
 	struct run run = { program, answers };
-	struct esc_request request = program->request;
+	struct esc_eval_request request = program->request;
 	request.provider_host =
 		(struct esc_provider_host){ .host = &run, .find = find, .answer = answer };
 	if (request.loader.load || !program->arena)

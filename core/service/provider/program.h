@@ -9,7 +9,7 @@
 #include "core/service/provider/provider.h"
 
 struct esc_program {
-	struct esc_request request; /* its provider_host is not used */
+	struct esc_eval_request request; /* its provider_host is not used */
 	struct esc_providers providers;
 	/* Holds what the program loads. Clearing this and the request's loader freezes the
 	 * program, and threads may then share it. */
