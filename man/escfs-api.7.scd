@@ -364,16 +364,18 @@ rotation, a rollback, a clone, *apply*, the audit log and new OIDC keys.
 
 ## Commands and mounts through a server
 
+*env set*, *env rm* with a path, *env import* and *env provider* send their change
+as the steps of one *edit*, which the server applies to the latest revision. An
+edit may have 10,000 paths and 1,000 patterns. *oidc publish* calls
+*prepare-oidc*, writes its files, and then calls *publish-oidc*, which puts the
+new keys to use. *read-audit* gives a page of events, and a *next* to send as
+the *cursor* for the following page. With the outcome *INCOMPLETE*, a list has
+every item that is not damaged.
+
 Through a server, a command differs from one on the store itself in these ways:
 
-- *env set*, *env rm* with a path, *env import* and *env provider* read the
-  definition before they save it, and *env set* reads the static values too.
-  The audit log shows those opens.
 - Providers run on the server, with its configuration and its leases.
 - The files of one *apply* must fit in one request, of 32 MiB.
-- *oidc publish* writes its files with the keys as they are, then has new keys
-  stored, then writes the files again. If only the second write fails, it says
-  so; publish again before rotating.
 
 A mount is told the names of the environments that changed and of all that
 import them, if its user could list them. It is told to read everything again

@@ -1,7 +1,6 @@
 cli_sources += files(
   'main.c',
   'access/access.c',
-  'access/acl_edit.c',
   'access/acl_parse.c',
   'access/acl_show.c',
   'access/broken_imports.c',
@@ -24,6 +23,7 @@ cli_sources += files(
   'common/pager.c',
   'common/parse_time.c',
   'common/reference.c',
+  'edit/edit.c',
   'edit/editor.c',
   'edit/env_import.c',
   'edit/env_rm.c',
@@ -32,7 +32,6 @@ cli_sources += files(
   'edit/provider.c',
   'edit/provider_commands.c',
   'edit/session.c',
-  'edit/upsert.c',
   'env/clone.c',
   'env/flush.c',
   'env/label.c',

@@ -12,7 +12,7 @@
 #include "client/config/local_state.h"
 #include "client/os/private_dir.h"
 #include "core/keys/master.h"
-#include "core/service/conn.h"
+#include "core/service/ops.h"
 #include "core/store/store.h"
 
 struct esc_client {
@@ -55,3 +55,11 @@ int esc_client_find_local_state(struct esc_client *client, struct esc_err *err);
 int esc_client_mirror(struct esc_client *client, bool keeps_home,
 		      void (*report)(const char *message), struct esc_err *err);
 void esc_client_done(struct esc_client *client);
+
+/* Reads a record on which the user must have these rights. `ret` and `err` may be NULL. */
+static inline int esc_client_describe(const struct esc_client *client, const struct esc_name *name,
+				      enum esc_rights rights, struct esc_arena *arena,
+				      struct esc_record *ret, struct esc_err *err) {
+	const struct esc_describe_args args = { .name = *name, .rights = rights };
+	return ESC_CALL(client->conn, esc_describe_op, &args, ret, .arena = arena, .err = err);
+}

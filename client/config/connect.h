@@ -3,7 +3,7 @@
 #pragma once
 
 #include "client/config/settings.h"
-#include "core/service/conn.h"
+#include "core/service/ops.h"
 
 /* Finds the token, and asks the service who that is and whether it is an escfs. The settings and
  * the arena must outlive the connection. */

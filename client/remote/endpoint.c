@@ -1,6 +1,6 @@
 #include "client/remote/endpoint.h"
 
-#include "client/remote/esc/reply.h"
+#include "client/remote/reply.h"
 #include "core/base/limits.h"
 #include "core/base/lock.h"
 #include "core/lang/value/json.h"

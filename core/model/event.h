@@ -47,6 +47,22 @@ static inline struct esc_event esc_event_gap(uint64_t count, struct esc_str caus
 /* Returns 0 to be given the next event, or ESC_STOP or a failure. The event is borrowed. */
 typedef int esc_event_visitor(void *context, const struct esc_event *event);
 
+/* A place in the log. Every entry up to the one with this key has been read, except for those with
+ * a time after the horizon, if there is one: they were held back to be sorted with later entries.
+ */
+struct esc_log_cursor {
+	struct esc_str key; /* empty for the start, or for the end */
+	int64_t horizon;    /* 0 if no entry was held back */
+};
+
+/* Has the log read in pages. */
+struct esc_log_paging {
+	struct esc_log_cursor from;
+	bool is_full; /* the visitor sets it to end the page, and may still be given more events */
+	struct esc_log_cursor next; /* where the next page starts */
+	struct esc_arena *arena;    /* takes its key */
+};
+
 /* Whether the event gave values to its caller. */
 static inline bool esc_event_is_read(const struct esc_event *event) {
 	return esc_str_is(event->kind, "open") || esc_str_is(event->kind, "read");

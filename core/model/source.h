@@ -120,9 +120,10 @@ struct esc_log_ops {
 	/* Appends some of the events, durably, and returns how many: one at least. */
 	int (*append)(struct esc_source *source, const struct esc_event *events, size_t count,
 		      struct esc_err *err);
-	/* In the order of their times, except for any that an outage kept from being written. */
-	int (*read)(struct esc_source *source, int64_t since, esc_event_visitor *visit,
-		    void *context, struct esc_err *err);
+	/* In the order of their times, except for any that an outage kept from being written.
+	 * `paging` is NULL to read to the end. */
+	int (*read)(struct esc_source *source, int64_t since, struct esc_log_paging *paging,
+		    esc_event_visitor *visit, void *context, struct esc_err *err);
 	/* Counts the entries, or says with -EBADMSG where the log was tampered with. */
 	int (*verify)(struct esc_source *source, uint64_t *ret_count, struct esc_err *err);
 	/* Removes the entries that are older than `retention`. */

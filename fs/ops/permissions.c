@@ -49,12 +49,15 @@ int esc_change_access(fuse_req_t req, fuse_ino_t id, const struct esc_access_edi
 	if (!esc_entry_owns_policy(&fs->table, entry) || !entry->parent)
 		return confirm_unchanged(fs, id, edit);
 	ESC_MUTATION(change);
-	struct esc_name name = { 0 };
+	struct esc_access_args args = { .edit = *edit };
 	int rc = esc_mutation_begin(&change, req, entry, NULL);
 	if (rc == 0)
-		rc = esc_name_extend(&name, change.tree.path, &change.err);
+		rc = esc_name_extend(&args.name, change.tree.path, &change.err);
+	const struct esc_request request = { .service = fs->service,
+					     .caller = change.tree.caller,
+					     .err = &change.err };
 	if (rc == 0)
-		rc = esc_access_change(fs->service, change.tree.caller, &name, edit, &change.err);
+		rc = ESC_RUN(&request, esc_change_access_op, &args, NULL);
 	return rc == 0 ? esc_invalidate_policy(fs, entry) : esc_mutation_result(&change, rc);
 }
 

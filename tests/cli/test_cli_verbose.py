@@ -36,6 +36,7 @@ def test_the_steps_are_told_and_the_output_is_the_same(escfs, flag):
         re.escape(f'configuration "{escfs.config}/config.yaml": ') + r"\w+",
         re.escape(f'store "{escfs.store}"'),
         'import "lib/base": ok',
+        f"operation open {ENV}: ok{TIME}",
         f"provider upstream: ok{TIME}",
     )
 

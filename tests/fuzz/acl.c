@@ -1,6 +1,6 @@
 /* ACLs, as setfacl spells them and as the kernel hands them over, and modes. */
 #include "fs/cache/acl.h"
-#include "client/cli/access/acl_edit.h"
+#include "client/cli/access/acl_parse.h"
 #include "tests/fuzz/target.h"
 
 static struct esc_policy through_attribute(const struct esc_policy *policy) {
@@ -22,10 +22,12 @@ static void require_valid(const struct esc_policy *policy) {
 	}
 }
 
-static bool edit_acls(struct esc_acl_edit edit, const char *spec, bool removing,
+static bool edit_acls(struct esc_acl_parser parser, const char *spec, bool removing,
 		      struct esc_acls *acls) {
 	struct esc_err err = { 0 };
-	if (esc_acl_edit_entries(&edit, spec, removing, &err) < 0 ||
+	struct esc_acl_edit edit = *parser.edit;
+	parser.edit = &edit;
+	if (esc_acl_parse_entries(&parser, spec, removing, &err) < 0 ||
 	    esc_acl_edit_apply(&edit, acls, &err) < 0) {
 		REQUIRE(is_fit_message(err.msg));
 		return false;
@@ -41,17 +43,18 @@ TARGET(acl_text) {
 	const char *to_set = esc_arena_copy(arena, next_part(arena, &input)).ptr;
 	const char *to_remove = esc_arena_copy(arena, input).ptr;
 	for (int flags = 0; flags < 4; flags++) {
-		const struct esc_acl_edit edit = { arena, .all_default = flags & 1,
-						   .keep_mask = flags & 2 };
+		const struct esc_acl_parser parser = { arena, .all_default = flags & 1,
+						       .edit = &(struct esc_acl_edit){
+							       .keep_mask = flags & 2 } };
 		struct esc_acls acls = { .access.mode = 0750 };
-		if (!edit_acls(edit, to_set, false, &acls))
+		if (!edit_acls(parser, to_set, false, &acls))
 			return;
 		struct esc_acls again = acls;
-		REQUIRE(edit_acls(edit, to_set, false, &again));
+		REQUIRE(edit_acls(parser, to_set, false, &again));
 		REQUIRE(esc_policy_eq(&acls.access, &again.access));
 		REQUIRE(acls.has_defaults == again.has_defaults &&
 			esc_policy_eq(&acls.defaults, &again.defaults));
-		if (edit_acls(edit, to_remove, true, &again))
+		if (edit_acls(parser, to_remove, true, &again))
 			REQUIRE(again.access.count <= acls.access.count);
 	}
 }

@@ -8,6 +8,7 @@
 #include "core/base/limits.h"
 #include "core/lang/value/json.h"
 #include "core/repo/repo.h"
+#include "core/service/ops.h"
 #include "core/service/session/session.h"
 #include "core/service/setup/setup.h"
 #include "tests/fuzz/stage.h"
@@ -47,11 +48,13 @@ static void server_done(struct server *server) {
 }
 
 static void create(const struct server *server, const struct esc_name *name, struct esc_str text) {
-	ESC_BUF(diagnostics);
-	const struct esc_definition definition = { ESC_STR("text"), text, &diagnostics };
-	const struct esc_access_edit edit = { &owner.uid, &owner.gid, &(mode_t){ 0740 } };
-	REQUIRE(esc_env_create(server->service, &root, name, &definition, NO_ERR) == 0);
-	REQUIRE(esc_access_change(server->service, &root, name, &edit, NO_ERR) == 0);
+	const struct esc_request request = { .service = server->service, .caller = &root };
+	const struct esc_create_args made = { *name,
+					      &(struct esc_definition){ ESC_STR("text"), text } };
+	const struct esc_access_args given = { *name, .edit = { &owner.uid, &owner.gid,
+								&(mode_t){ 0740 } } };
+	REQUIRE(ESC_RUN(&request, esc_create_op, &made, NULL) == 0);
+	REQUIRE(ESC_RUN(&request, esc_change_access_op, &given, NULL) == 0);
 }
 
 /* Anyone may create in the project, and so try to import the secret. */
@@ -60,8 +63,9 @@ static void furnish(void) {
 	create(&server, &base, ESC_STR(BASE));
 	create(&server, &app, ESC_STR(APP));
 	const struct esc_name project = esc_name_ancestor(&app, ESC_PROJECT);
-	const struct esc_access_edit edit = { .mode = &(mode_t){ 0777 } };
-	REQUIRE(esc_access_change(server.service, &root, &project, &edit, NO_ERR) == 0);
+	const struct esc_request request = { .service = server.service, .caller = &root };
+	const struct esc_access_args args = { project, .edit.mode = &(mode_t){ 0777 } };
+	REQUIRE(ESC_RUN(&request, esc_change_access_op, &args, NULL) == 0);
 }
 
 static void reset(void) {
@@ -75,11 +79,10 @@ static void reset(void) {
 }
 
 static uint64_t version_of(const struct server *server, const struct esc_name *name) {
-	ESC_ARENA(arena);
-	struct esc_conn *conn = esc_conn_new(server->service, &owner);
+	const struct esc_request request = { .service = server->service, .caller = &owner };
+	const struct esc_describe_args args = { *name, ESC_MAY_SAVE };
 	struct esc_record record;
-	REQUIRE(conn && ESC_ASK(conn, describe, name, ESC_MAY_SAVE, &arena, &record, NO_ERR) == 0);
-	esc_conn_free(conn);
+	REQUIRE(ESC_RUN(&request, esc_describe_op, &args, &record) == 0);
 	return record.version;
 }
 
@@ -172,31 +175,31 @@ TARGET(rest) {
 	converse(arena, input, esc_api_answer, check_rest_reply);
 }
 
-/* ESC_OP_COUNT if there is none. */
-static enum esc_op operation_named(struct esc_str name) {
-	enum esc_op operation = 0;
-	while (operation < ESC_OP_COUNT && !esc_str_is(name, esc_op_specs[operation].name))
-		operation++;
-	return operation;
-}
-
 /* Reads a reply as the client that sent the request would. */
-static int read_reply(struct esc_arena *arena, enum esc_op operation, struct esc_str request,
+static int read_reply(struct esc_arena *arena, const struct esc_op *op, struct esc_str request,
 		      struct esc_str reply, struct esc_err *err) {
 	ESC_BUF(diagnostics);
-	struct esc_parcel parcel = { .diagnostics = &diagnostics };
-	int rc = esc_code_request(operation, &(struct esc_message){ .in = request, .arena = arena },
-				  &parcel, err);
+	void *args = esc_arena_array(arena, 1, op->args_size);
+	struct esc_reply read = { .diagnostics = &diagnostics,
+				  .result = esc_arena_array(arena, 1, op->result_size) };
+	REQUIRE(args && read.result);
+	int rc = esc_code_request(&(struct esc_message){ .in = request, .arena = arena }, op, args,
+				  err);
 	if (rc == 0)
-		rc = esc_code_reply(operation, &(struct esc_message){ .in = reply, .arena = arena },
-				    &parcel, err);
-	if (rc == 0 && parcel.values && parcel.values->weight < ESC_MIB)
-		esc_json_write(&diagnostics, parcel.values, 0);
+		rc = esc_code_reply(&(struct esc_message){ .in = reply, .arena = arena }, op, args,
+				    &read, err);
+	/* The results of both start with the value. */
+	const struct esc_value *value = op == &esc_open_op || op == &esc_check_op
+						? *(const struct esc_value **)read.result
+						: NULL;
+	if (rc == 0 && value && value->weight < ESC_MIB)
+		esc_json_write(&diagnostics, value, 0);
 	return rc;
 }
 
 static void check_native_reply(const struct esc_exchange *exchange) {
-	enum esc_op operation = operation_named(exchange->path.items[exchange->path.count - 1]);
+	const struct esc_op *operation =
+		esc_op_find(exchange->path.items[exchange->path.count - 1]);
 	REQUIRE(read_reply(exchange->arena, operation, exchange->body,
 			   esc_buf_str(&exchange->reply), NO_ERR) == 0);
 }
@@ -207,10 +210,10 @@ TARGET(native) {
 
 /* The client's end: an operation's name, its request, and a reply. */
 TARGET(native_reply) {
-	enum esc_op operation = operation_named(next_part(arena, &input));
+	const struct esc_op *operation = esc_op_find(next_part(arena, &input));
 	struct esc_str request = next_part(arena, &input);
 	struct esc_err err = { 0 };
-	if (operation != ESC_OP_COUNT)
+	if (operation)
 		REQUIRE(read_reply(arena, operation, request, input, &err) == 0 ||
 			is_fit_message(err.msg));
 }

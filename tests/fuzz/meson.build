@@ -19,7 +19,6 @@ executable(
   'wire.c',
   '../lang/doubles.c',
   # Alone, since the libraries that hold these would take long to build.
-  '../../client/cli/access/acl_edit.c',
   '../../client/cli/access/acl_parse.c',
   '../../client/cli/common/parse_time.c',
   '../../client/kms/aws_profile.c',

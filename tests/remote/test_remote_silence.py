@@ -78,10 +78,10 @@ def test_a_server_that_waits_long_for_news_is_not_taken_for_silent(served):
     line = Line(served)
     value = line.mount / ENV / "a"
     assert value.read_text() == "1"
-    eventually(lambda: line.count("await-news") >= 2)
-    questions, checks = line.count("await-news"), line.count("check")
+    eventually(lambda: line.count("wait-changes") >= 2)
+    questions, checks = line.count("wait-changes"), line.count("check")
     line.jump(36)
-    eventually(lambda: line.count("await-news") >= questions + 2)
+    eventually(lambda: line.count("wait-changes") >= questions + 2)
     assert value.read_text() == "1" and line.count("check") == checks
     served.put(ENV, define(a="2"))
     eventually(lambda: value.read_text() == "2")

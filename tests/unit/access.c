@@ -20,10 +20,11 @@ TEST(each_right_gives_what_it_should_and_no_more) {
 		CHECK(open_env(&world, &bob, "db") == ((rights & 5) == 5 ? 0 : -EACCES));
 		CHECK(save(&world, &bob, "db", "values: {a: 1}") == (rights == 7 ? 0 : -EACCES));
 		struct esc_ref ref = { env_named("db"), { .tag = "stable" } };
-		CHECK(esc_env_tag(world.service, &bob, &ref, &(struct esc_version){ 0 },
-				  &world.err) == (rights == 7 ? 0 : -EACCES));
+		CHECK(RUN(&world, &bob, esc_tag_op, NULL,
+			  &(struct esc_tag_args){ ref, (struct esc_version){ 0 } }) ==
+		      (rights == 7 ? 0 : -EACCES));
 		CHECK(change_mode(&world, &bob, "db", 0777) == -EPERM);
-		CHECK(esc_env_delete(world.service, &bob, &ref.name, &world.err) == -EPERM);
+		CHECK(RUN(&world, &bob, esc_remove_op, NULL, &ref.name) == -EPERM);
 	}
 }
 
@@ -32,9 +33,12 @@ TEST(only_root_gives_an_environment_away) {
 	CHECK(create(&world, &alice, "db", SECRET) == 0);
 	struct esc_name name = env_named("db");
 	struct esc_access_edit owner = { .uid = &bob.uid }, group = { .gid = &bob.gid };
-	CHECK(esc_access_change(world.service, &alice, &name, &owner, &world.err) == -EPERM);
-	CHECK(esc_access_change(world.service, &alice, &name, &group, &world.err) == -EPERM);
-	CHECK(esc_access_change(world.service, &root, &name, &owner, &world.err) == 0);
+	CHECK(RUN(&world, &alice, esc_change_access_op, NULL,
+		  &(struct esc_access_args){ name, .edit = owner }) == -EPERM);
+	CHECK(RUN(&world, &alice, esc_change_access_op, NULL,
+		  &(struct esc_access_args){ name, .edit = group }) == -EPERM);
+	CHECK(RUN(&world, &root, esc_change_access_op, NULL,
+		  &(struct esc_access_args){ name, .edit = owner }) == 0);
 	CHECK(open_env(&world, &bob, "db") == 0 && open_env(&world, &alice, "db") == -EACCES);
 }
 
@@ -42,14 +46,14 @@ TEST(a_closed_project_hides_its_environments) {
 	WORLD(world);
 	CHECK(create(&world, &alice, "db", SECRET) == 0);
 	struct esc_name project = { ESC_PROJECT, "org/p" };
-	CHECK(esc_access_change(world.service, &root, &project,
-				&(struct esc_access_edit){ .mode = &(mode_t){ 0755 } },
-				&world.err) == 0);
+	CHECK(RUN(&world, &root, esc_change_access_op, NULL,
+		  &(struct esc_access_args){ project, .edit = { .mode = &(mode_t){ 0755 } } }) ==
+	      0);
 	CHECK(create(&world, &alice, "more", SECRET) == -EACCES &&
 	      open_env(&world, &alice, "db") == 0);
-	CHECK(esc_access_change(world.service, &root, &project,
-				&(struct esc_access_edit){ .mode = &(mode_t){ 0750 } },
-				&world.err) == 0);
+	CHECK(RUN(&world, &root, esc_change_access_op, NULL,
+		  &(struct esc_access_args){ project, .edit = { .mode = &(mode_t){ 0750 } } }) ==
+	      0);
 	CHECK(open_env(&world, &alice, "db") == -EACCES &&
 	      open_env(&world, &alice, "absent") == -EACCES);
 }
@@ -82,7 +86,7 @@ TEST(only_the_projects_admin_reuses_a_deleted_name) {
 	struct esc_name name = env_named("db");
 	CHECK(create(&world, &alice, "db", SECRET) == 0);
 	CHECK(create(&world, &alice, "app", "imports: [p/db]") == 0);
-	CHECK(esc_env_delete(world.service, &alice, &name, &world.err) == 0);
+	CHECK(RUN(&world, &alice, esc_remove_op, NULL, &name) == 0);
 	CHECK(create(&world, &bob, "db", SECRET) == -EPERM);
 	CHECK(create(&world, &root, "db", SECRET) == 0);
 	CHECK(open_env(&world, &alice, "app") == -EBADMSG && said(&world, "no grant"));

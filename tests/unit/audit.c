@@ -29,7 +29,8 @@ static int add_up(void *context, const struct esc_event *event) {
 static struct tally read_log(struct world *world, const struct esc_caller *caller,
 			     struct esc_name name) {
 	struct tally tally = { .in_order = true };
-	CHECK(esc_audit_read(world->service, caller, &name, 0, add_up, &tally, &world->err) == 0);
+	CHECK(esc_audit_visit(NULL, REQUEST(world, caller), (struct esc_read_audit_args){ name },
+			      add_up, &tally) == 0);
 	return tally;
 }
 
@@ -42,7 +43,8 @@ TEST(an_owner_reads_its_own_log_with_reads_through_importers) {
 	struct esc_name name = env_named("db");
 	struct tally tally = read_log(&world, &alice, name);
 	CHECK(tally.opens == 2 && tally.denied == 2);
-	CHECK(esc_audit_read(world.service, &bob, &name, 0, add_up, &tally, &world.err) == -EPERM);
+	CHECK(RUN(&world, &bob, esc_read_audit_op, NULL, &(struct esc_read_audit_args){ name }) ==
+	      -EPERM);
 	CHECK(read_log(&world, &bob, (struct esc_name){ 0 }).opens == 0);
 	CHECK(read_log(&world, &root, (struct esc_name){ 0 }).opens == 3);
 }

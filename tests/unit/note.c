@@ -54,15 +54,14 @@ TEST(notes_stay_with_their_environment) {
 	CHECK(create(&world, &root, "a", "values: {}") == 0);
 	struct esc_record record = record_of(&world, "a");
 	CHECK(put_new(&world, &record, "n") == 0);
-	struct esc_cloning cloning = { record.name, env_named("b"), .history = true,
-				       .diagnostics = &world.diagnostics };
-	CHECK(esc_env_clone(world.service, &root, &cloning, &world.err) == 0);
+	struct esc_clone_args args = { record.name, env_named("b"), .history = true };
+	CHECK(RUN(&world, &root, esc_clone_op, NULL, &args) == 0);
 	struct esc_record copy = record_of(&world, "b");
 	CHECK(listed(&world, &record, "").count == 1);
 	CHECK(listed(&world, &copy, "").count == 0 && listed(&world, NULL, "").count == 0);
 
 	record = record_of(&world, "a");
-	CHECK(esc_env_delete(world.service, &root, &record.name, &world.err) == 0);
+	CHECK(RUN(&world, &root, esc_remove_op, NULL, &record.name) == 0);
 	CHECK(put_new(&world, &record, "late") == ESC_CAS_FAILED);
 	CHECK(listed(&world, &record, "").count == 0);
 }

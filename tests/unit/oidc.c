@@ -42,20 +42,21 @@ TEST(oidc_login_cannot_add_an_attribute) {
 	CHECK(subject_for(&world, ESC_STR(""), &subject) == -EINVAL);
 }
 
-static int publish_nowhere(void *context, const struct esc_issuers *issuers, struct esc_err *err) {
-	(void)context;
-	(void)err;
-	for (size_t i = 0; i < issuers->of[0].count; i++)
-		CHECK(issuers->of[0].keys[i].rsa.private_der.len == 0);
-	return 0;
+static int publish_nowhere(struct world *world, const struct esc_caller *caller) {
+	struct esc_issuers issuers;
+	int rc = RUN(world, caller, esc_prepare_oidc_op, &issuers, NULL);
+	for (size_t i = 0; i < issuers.of[0].count; i++)
+		CHECK(issuers.of[0].keys[i].rsa.private_der.len == 0);
+	CHECK(RUN(world, caller, esc_publish_oidc_op, NULL, &issuers) == rc);
+	return rc;
 }
 
 TEST(oidc_keys_are_for_the_stores_owner) {
 	WORLD(world);
-	CHECK(esc_oidc_list(world.service, &alice, &world.arena, &(struct esc_issuers){ 0 },
-			    &world.err) == -EPERM);
-	CHECK(esc_oidc_publish(world.service, &alice, publish_nowhere, NULL, &world.err) == -EPERM);
-	CHECK(esc_oidc_rotate(world.service, &alice, ESC_OIDC_REVOKE, &world.err) == -EPERM);
+	CHECK(RUN(&world, &alice, esc_oidc_keys_op, &(struct esc_issuers){ 0 }, NULL) == -EPERM);
+	CHECK(publish_nowhere(&world, &alice) == -EPERM);
+	CHECK(RUN(&world, &alice, esc_rotate_oidc_op, NULL,
+		  &(enum esc_oidc_rotation){ ESC_OIDC_REVOKE }) == -EPERM);
 }
 
 static int plan_ageing(struct esc_transaction *transaction, void *context, struct esc_err *err) {
@@ -78,17 +79,35 @@ static size_t let_pass(struct world *world, int64_t time) {
 	struct esc_issuers issuers;
 	CHECK(esc_transact(world->service, &root, &(struct esc_name){ 0 }, "test", plan_ageing,
 			   &time, &world->err) == 0);
-	CHECK(esc_oidc_list(world->service, &root, &world->arena, &issuers, &world->err) == 0);
+	CHECK(RUN(world, &root, esc_oidc_keys_op, &issuers, NULL) == 0);
 	return issuers.of[ESC_ISSUER_V1].count;
 }
 
 TEST(oidc_keys_are_announced_early_and_kept_while_tokens_live) {
 	WORLD(world);
-	CHECK(esc_oidc_publish(world.service, &root, publish_nowhere, NULL, &world.err) == 0);
+	CHECK(publish_nowhere(&world, &root) == 0);
 	CHECK(let_pass(&world, 50 * MINUTE) == 2);
-	CHECK(esc_oidc_rotate(world.service, &root, ESC_OIDC_WHEN_READY, &world.err) == -EBUSY);
+	CHECK(RUN(&world, &root, esc_rotate_oidc_op, NULL,
+		  &(enum esc_oidc_rotation){ ESC_OIDC_WHEN_READY }) == -EBUSY);
 	CHECK(let_pass(&world, 10 * MINUTE) == 2);
-	CHECK(esc_oidc_rotate(world.service, &root, ESC_OIDC_WHEN_READY, &world.err) == 0);
+	CHECK(RUN(&world, &root, esc_rotate_oidc_op, NULL,
+		  &(enum esc_oidc_rotation){ ESC_OIDC_WHEN_READY }) == 0);
 	CHECK(let_pass(&world, 110 * MINUTE) == 2);
 	CHECK(let_pass(&world, 10 * MINUTE) == 1);
+}
+
+TEST(oidc_keys_are_used_only_once_they_have_been_published) {
+	WORLD(world);
+	struct esc_issuers before, listed;
+	CHECK(RUN(&world, &root, esc_prepare_oidc_op, &before, NULL) == 0 &&
+	      before.of[0].count == 2);
+	CHECK(RUN(&world, &root, esc_publish_oidc_op, NULL, &(struct esc_issuers){ 0 }) == -ESTALE);
+	CHECK(RUN(&world, &root, esc_oidc_keys_op, &listed, NULL) == 0 && !listed.of[0].count);
+	/* A revocation drops the drafts too. */
+	CHECK(RUN(&world, &root, esc_rotate_oidc_op, NULL,
+		  &(enum esc_oidc_rotation){ ESC_OIDC_REVOKE }) == 0);
+	CHECK(RUN(&world, &root, esc_publish_oidc_op, NULL, &before) == -ESTALE);
+	CHECK(RUN(&world, &root, esc_prepare_oidc_op, &listed, NULL) == 0);
+	CHECK(!esc_str_eq(listed.of[0].keys[1].rsa.public_der,
+			  before.of[0].keys[1].rsa.public_der));
 }

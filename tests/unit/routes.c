@@ -32,27 +32,28 @@ static void compose(struct world *world, mode_t mode) {
 static struct esc_str seen_by_bob(struct world *world, const char *env, uint32_t revision) {
 	struct esc_ref ref = { env_named(env), { revision } };
 	const struct esc_format *detailed;
-	const struct esc_value *value;
+	struct esc_open_result opened;
 	ESC_BUF(text);
 	struct esc_err err = { 0 };
 	CHECK(esc_format_find("detailed", &detailed, &err) == 0);
-	if (esc_env_open(world->service, &bob, &ref, NULL, &world->arena, &value, &text, &err) == 0)
-		CHECK(esc_format_render(detailed, value, &text, &err) == 0);
+	struct esc_request request = REQUEST(world, &bob);
+	request.diagnostics = &text;
+	request.err = &err;
+	if (ESC_RUN(&request, esc_open_op, &(struct esc_open_args){ .ref = ref }, &opened) == 0)
+		CHECK(esc_format_render(detailed, opened.value, &text, &err) == 0);
 	esc_buf_puts(&text, err.msg);
 	return esc_buf_keep(&text, &world->arena);
 }
 
 static int clone_as(struct world *world, const struct esc_caller *caller, const char *from,
 		    const char *to) {
-	struct esc_cloning cloning = { env_named(from), env_named(to), .history = true,
-				       .diagnostics = &world->diagnostics };
-	return esc_env_clone(world->service, caller, &cloning, &world->err);
+	struct esc_clone_args args = { env_named(from), env_named(to), .history = true };
+	return RUN(world, caller, esc_clone_op, NULL, &args);
 }
 
 static int roll_back(struct world *world, const struct esc_caller *caller, uint32_t revision) {
-	return esc_env_rollback(world->service, caller,
-				&(struct esc_ref){ env_named("app"), { revision } }, false,
-				&world->diagnostics, &world->err);
+	return RUN(world, caller, esc_rollback_op, NULL,
+		   &(struct esc_rollback_args){ { env_named("app"), { revision } } });
 }
 
 TEST(detailed_output_holds_nothing_hidden_or_overridden) {
@@ -61,7 +62,8 @@ TEST(detailed_output_holds_nothing_hidden_or_overridden) {
 	CHECK(save(&world, &alice, "app", "imports: [p/db]\nvalues: {admin: null, note: other}") ==
 	      0);
 	struct esc_name app = env_named("app");
-	CHECK(esc_env_share_history(world.service, &alice, &app, true, &world.err) == 0);
+	CHECK(RUN(&world, &alice, esc_share_history_op, NULL,
+		  &(struct esc_setting_args){ app, true }) == 0);
 	for (uint32_t revision = 2; revision <= 3; revision++) {
 		struct esc_str seen = seen_by_bob(&world, "app", revision);
 		CHECK(holds(seen, "db.test") && !holds(seen, "canary"));
@@ -106,10 +108,10 @@ TEST(pasted_ciphertext_does_not_open) {
 	CHECK(change_mode(&world, &alice, "db", 0704) == 0);
 	struct esc_ref db = { env_named("db") };
 	struct esc_stored stored;
-	CHECK(esc_env_definition(world.service, &bob, &db, true, &world.arena, &stored,
-				 &world.err) == -EACCES);
-	CHECK(esc_env_definition(world.service, &bob, &db, false, &world.arena, &stored,
-				 &world.err) == 0);
+	CHECK(RUN(&world, &bob, esc_definition_op, &stored,
+		  &(struct esc_definition_args){ db, true }) == -EACCES);
+	CHECK(RUN(&world, &bob, esc_definition_op, &stored,
+		  &(struct esc_definition_args){ db, false }) == 0);
 	CHECK(holds(stored.text, "ciphertext"));
 	CHECK(save(&world, &bob, "app", esc_arena_copy(&world.arena, stored.text).ptr) ==
 		      -EBADMSG &&
@@ -122,22 +124,23 @@ TEST(a_retracted_revision_is_gone_by_every_route) {
 	CHECK(save(&world, &alice, "app", LEAK) == 0 && save(&world, &alice, "app", APP) == 0);
 	struct esc_ref leaked = { env_named("app"), { 3 } },
 		       tag = { leaked.name, { .tag = "old" } };
-	CHECK(esc_env_tag(world.service, &bob, &tag, &leaked.version, &world.err) == 0);
+	CHECK(RUN(&world, &bob, esc_tag_op, NULL, &(struct esc_tag_args){ tag, leaked.version }) ==
+	      0);
 	CHECK(create(&world, &bob, "pinned", "imports: [p/app@3]") == 0 &&
 	      create(&world, &bob, "tagged", "imports: [p/app@old]") == 0);
 	CHECK(holds(seen_by_bob(&world, "pinned", 0), "canary"));
 
-	CHECK(esc_env_retract(
-		      world.service, &alice,
-		      &(struct esc_retracting){ leaked, .replacement = &(struct esc_version){ 2 } },
-		      &world.err) == 0);
+	CHECK(RUN(&world, &alice, esc_retract_op, NULL,
+		  &(struct esc_retract_args){ leaked,
+					      .replacement = &(struct esc_version){ 2 } }) == 0);
 	CHECK(holds(seen_by_bob(&world, "app", 3), "retracted") &&
 	      holds(seen_by_bob(&world, "pinned", 0), "retracted"));
 	CHECK(holds(seen_by_bob(&world, "tagged", 0), "db.test") &&
 	      !holds(seen_by_bob(&world, "tagged", 0), "canary"));
-	CHECK(esc_env_tag(world.service, &bob, &tag, &leaked.version, &world.err) == -ENOENT);
-	CHECK(esc_env_definition(world.service, &bob, &leaked, false, &world.arena,
-				 &(struct esc_stored){ 0 }, &world.err) == -ENOENT);
+	CHECK(RUN(&world, &bob, esc_tag_op, NULL, &(struct esc_tag_args){ tag, leaked.version }) ==
+	      -ENOENT);
+	CHECK(RUN(&world, &bob, esc_definition_op, &(struct esc_stored){ 0 },
+		  &(struct esc_definition_args){ leaked, false }) == -ENOENT);
 	CHECK(roll_back(&world, &alice, 3) == -ENOENT);
 	CHECK(clone_as(&world, &alice, "app", "copy") == 0 &&
 	      change_mode(&world, &alice, "copy", 0755) == 0);
@@ -149,9 +152,9 @@ TEST(a_namesake_of_the_importer_inherits_no_grant) {
 	WORLD(world);
 	compose(&world, 0755);
 	struct esc_name app = env_named("app"), project = { ESC_PROJECT, "org/p" };
-	CHECK(esc_env_delete(world.service, &alice, &app, &world.err) == 0);
-	CHECK(esc_access_change(world.service, &root, &project,
-				&(struct esc_access_edit){ .uid = &bob.uid }, &world.err) == 0);
+	CHECK(RUN(&world, &alice, esc_remove_op, NULL, &app) == 0);
+	CHECK(RUN(&world, &root, esc_change_access_op, NULL,
+		  &(struct esc_access_args){ project, .edit = { .uid = &bob.uid } }) == 0);
 	CHECK(create(&world, &bob, "app", LEAK) == -EBADMSG &&
 	      create(&world, &bob, "app", "values: {}") == 0);
 	CHECK(save(&world, &bob, "app", LEAK) == -EBADMSG);
@@ -159,12 +162,9 @@ TEST(a_namesake_of_the_importer_inherits_no_grant) {
 
 static struct esc_standing_grant only_grant(struct world *world) {
 	struct esc_name db = env_named("db");
-	struct esc_standing_grant *grants;
-	size_t count;
-	CHECK(esc_grants_list(world->service, &alice, &db, &world->arena, &grants, &count,
-			      &world->err) == 0 &&
-	      count == 1);
-	return *grants;
+	struct esc_grant_list grants;
+	CHECK(RUN(world, &alice, esc_grants_op, &grants, &db) == 0 && grants.count == 1);
+	return *grants.items;
 }
 
 TEST(a_grant_is_void_while_its_owner_has_lost_open) {
@@ -177,12 +177,16 @@ TEST(a_grant_is_void_while_its_owner_has_lost_open) {
 	CHECK(only_grant(&world).is_void && open_env(&world, &root, "mine") == -EBADMSG &&
 	      told(&world, "regrant"));
 
-	CHECK(esc_grant_take_over(world.service, &bob, &db, &mine, &world.err) == -EPERM);
-	CHECK(esc_grant_take_over(world.service, &alice, &db, &mine, &world.err) == 0);
+	CHECK(RUN(&world, &bob, esc_take_over_grant_op, NULL,
+		  &(struct esc_grant_args){ db, mine }) == -EPERM);
+	CHECK(RUN(&world, &alice, esc_take_over_grant_op, NULL,
+		  &(struct esc_grant_args){ db, mine }) == 0);
 	CHECK(only_grant(&world).grant.made.uid == alice.uid &&
 	      open_env(&world, &bob, "mine") == 0);
-	CHECK(esc_grant_revoke(world.service, &bob, &db, &mine, &world.err) == -EPERM);
-	CHECK(esc_grant_revoke(world.service, &alice, &db, &mine, &world.err) == 0);
+	CHECK(RUN(&world, &bob, esc_revoke_grant_op, NULL, &(struct esc_grant_args){ db, mine }) ==
+	      -EPERM);
+	CHECK(RUN(&world, &alice, esc_revoke_grant_op, NULL,
+		  &(struct esc_grant_args){ db, mine }) == 0);
 	CHECK(open_env(&world, &bob, "mine") == -EBADMSG && told(&world, "no grant"));
 }
 
@@ -201,16 +205,16 @@ TEST(apply_refuses_a_name_that_someone_else_took) {
 	WORLD(world);
 	CHECK(create(&world, &bob, "app", "{}") == 0 &&
 	      change_mode(&world, &bob, "app", 0777) == 0);
-	struct esc_applied items[] = {
+	struct esc_apply_item items[] = {
 		{ env_named("new"), ESC_STR("new"), ESC_STR("values: {a: 1}") },
 		{ env_named("app"), ESC_STR("app"), ESC_STR("values: {a: 1}") },
 	};
-	struct esc_application application = { items, ESC_COUNT(items), .arena = &world.arena,
-					       .diagnostics = &world.diagnostics };
-	CHECK(esc_apply(world.service, &alice, &application, &world.err) == -EPERM);
+	struct esc_apply_args args = { items, ESC_COUNT(items) };
+	struct esc_apply_result result;
+	CHECK(RUN(&world, &alice, esc_apply_op, &result, &args) == -EPERM);
 	CHECK(open_env(&world, &alice, "new") == -ENOENT);
-	application.allow_foreign = true;
-	CHECK(esc_apply(world.service, &alice, &application, &world.err) == 0);
-	CHECK(items[0].effect == ESC_CREATED && items[1].effect == ESC_UPDATED &&
-	      items[1].revision == 3);
+	args.allow_foreign = true;
+	CHECK(RUN(&world, &alice, esc_apply_op, &result, &args) == 0);
+	CHECK(result.items[0].effect == ESC_CREATED && result.items[1].effect == ESC_UPDATED &&
+	      result.items[1].revision == 3);
 }

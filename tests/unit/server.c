@@ -5,6 +5,7 @@
 #include "core/api/rpc/protocol.h"
 #include "core/base/thread_pool.h"
 #include "core/model/user.h"
+#include "core/service/token/token.h"
 #include "tests/unit/check.h"
 
 TEST(many_addresses_do_not_free_one_that_is_held_back) {
@@ -99,8 +100,8 @@ static int read_request_about(const char *user) {
 		.in = esc_arena_printf(&arena, "{\"name\":\"a\",\"user\":\"%s\"}", user),
 		.arena = &arena,
 	};
-	return esc_code_request(ESC_OP_REMOVE_TOKEN, &message, &(struct esc_parcel){ 0 },
-				&(struct esc_err){ 0 });
+	return esc_code_request(&message, &esc_remove_token_op,
+				&(struct esc_remove_token_args){ 0 }, &(struct esc_err){ 0 });
 }
 
 TEST(requests_leave_room_for_the_accounts_in_a_store) {

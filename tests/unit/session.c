@@ -1,4 +1,4 @@
-#include "core/service/session/table.h"
+#include "core/service/session/session.h"
 #include "tests/unit/check.h"
 
 enum {

@@ -90,7 +90,7 @@ TEST(a_reader_whom_a_flush_overtakes_does_not_hide_it_from_later_ones) {
 	ESC_HELD(record);
 	ESC_HELD(snapshot);
 	CHECK(esc_catalog_record(world.service, &name, ESC_BLOCKING, &record, &world.err) == 0);
-	CHECK(esc_env_flush(world.service, &root, &name, &world.err) == 0);
+	CHECK(RUN(&world, &root, esc_flush_op, NULL, &name) == 0);
 	CHECK(esc_service_sync(world.service, ESC_BLOCKING, &world.err) == 0);
 	CHECK(esc_revision_snapshot((struct esc_revision){ world.service, record->content, 2 },
 				    ESC_BLOCKING, &snapshot, &world.err) == 0);

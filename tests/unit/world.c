@@ -52,9 +52,11 @@ void world_open(struct world *world) {
 
 	struct esc_name first = env_named("first"),
 			project = esc_name_ancestor(&first, ESC_PROJECT);
-	CHECK(esc_env_create(world->service, &root, &first, NULL, err) == 0);
-	CHECK(esc_access_change(world->service, &root, &project,
-				&(struct esc_access_edit){ .mode = &(mode_t){ 0777 } }, err) == 0);
+	CHECK(RUN(world, &root, esc_create_op, NULL, &(struct esc_create_args){ first, NULL }) ==
+	      0);
+	CHECK(RUN(world, &root, esc_change_access_op, NULL,
+		  &(struct esc_access_args){ project, .edit = { .mode = &(mode_t){ 0777 } } }) ==
+	      0);
 }
 
 void world_done(struct world *world) {
@@ -79,33 +81,33 @@ static struct esc_name begin(struct world *world, const char *env) {
 	return env_named(env);
 }
 
-static struct esc_definition definition_of(struct world *world, const char *text) {
-	return (struct esc_definition){ ESC_STR("text"), esc_str_of(text), &world->diagnostics };
+static struct esc_definition definition_of(const char *text) {
+	return (struct esc_definition){ ESC_STR("text"), esc_str_of(text) };
 }
 
 int create(struct world *world, const struct esc_caller *caller, const char *env,
 	   const char *text) {
 	struct esc_name name = begin(world, env);
-	struct esc_definition definition = definition_of(world, text);
-	return esc_env_create(world->service, caller, &name, &definition, &world->err);
+	struct esc_definition definition = definition_of(text);
+	return RUN(world, caller, esc_create_op, NULL,
+		   &(struct esc_create_args){ name, &definition });
 }
 
 int save(struct world *world, const struct esc_caller *caller, const char *env, const char *text) {
 	struct esc_name name = begin(world, env);
-	struct esc_definition definition = definition_of(world, text);
-	return esc_env_save(world->service, caller, &name, &definition, &world->err);
+	struct esc_definition definition = definition_of(text);
+	return RUN(world, caller, esc_save_op, NULL, &(struct esc_save_args){ name, definition });
 }
 
 int change_mode(struct world *world, const struct esc_caller *caller, const char *env,
 		mode_t mode) {
 	struct esc_name name = begin(world, env);
-	return esc_access_change(world->service, caller, &name,
-				 &(struct esc_access_edit){ .mode = &mode }, &world->err);
+	return RUN(world, caller, esc_change_access_op, NULL,
+		   &(struct esc_access_args){ name, .edit = { .mode = &mode } });
 }
 
 int open_env(struct world *world, const struct esc_caller *caller, const char *env) {
 	struct esc_ref ref = { begin(world, env) };
-	const struct esc_value *value;
-	return esc_env_open(world->service, caller, &ref, NULL, &world->arena, &value,
-			    &world->diagnostics, &world->err);
+
+	return RUN(world, caller, esc_open_op, NULL, &(struct esc_open_args){ ref });
 }

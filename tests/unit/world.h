@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/keys/master.h"
-#include "core/service/runtime/service.h"
+#include "core/service/ops.h"
 #include "core/store/store.h"
 
 struct world {
@@ -22,6 +22,15 @@ struct world {
 #define WORLD(name)                                                                                \
 	ESC_AUTO(world_done) struct world name = { 0 };                                            \
 	world_open(&(name))
+
+#define REQUEST(world, who)                                                                        \
+	((struct esc_request){ .service = (world)->service,                                        \
+			       .caller = (who),                                                    \
+			       .arena = &(world)->arena,                                           \
+			       .diagnostics = &(world)->diagnostics,                               \
+			       .err = &(world)->err })
+/* Runs an operation. Its arguments come last, so that they may be a compound literal. */
+#define RUN(world, who, op, result, ...) ESC_RUN(&REQUEST(world, who), op, (__VA_ARGS__), result)
 
 extern const struct esc_caller root, alice, bob;
 

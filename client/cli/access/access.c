@@ -1,5 +1,5 @@
 /* escfs env access. */
-#include "client/cli/access/acl_edit.h"
+#include "client/cli/access/acl_parse.h"
 #include "client/cli/access/acl_show.h"
 #include "client/cli/access/broken_imports.h"
 #include "client/cli/common/io.h"
@@ -46,25 +46,33 @@ static const struct esc_flag_spec numeric_flag = { .name = "numeric",
 struct change {
 	const struct esc_cli *cli;
 	bool is_wanted;
-	struct esc_acl_edit acl;
+	struct esc_access_args args;
+	struct esc_acl_parser parser;
+	/* What the arguments point at. */
 	uint32_t uid, gid;
-	/* What the edit that is given to the service points at. */
-	struct esc_acls acls;
 	mode_t mode;
 };
+
+/* A mode sets, clears or keeps each bit. What it makes of no bits and of all tells which. */
+static int read_mode(struct change *change, const char *text, struct esc_err *err) {
+	change->args.edit.mode = &change->mode;
+	int rc = esc_mode_apply(text, &change->mode, err);
+	return rc < 0 ? rc : esc_mode_apply(text, &change->args.edit.kept_mode, err);
+}
 
 static int read_flag(struct change *change, const struct esc_given_flag *given,
 		     struct esc_err *err) {
 	const struct esc_flag_spec *spec = given->spec;
 	int rc = 0;
 	if (spec == &modify_flag || spec == &remove_flag)
-		rc = esc_acl_edit_entries(&change->acl, given->value, spec == &remove_flag, err);
+		rc = esc_acl_parse_entries(&change->parser, given->value, spec == &remove_flag,
+					   err);
 	else if (spec == &strip_flag && esc_cli_switch(change->cli, spec))
-		esc_acl_edit_strip(&change->acl);
+		esc_acl_add_strip(&change->parser);
 	else if (spec == &drop_flag && esc_cli_switch(change->cli, spec))
-		esc_acl_edit_drop_defaults(&change->acl);
+		esc_acl_add_drop_defaults(&change->parser);
 	else if (spec == &mode_flag)
-		rc = esc_mode_apply(given->value, &change->mode, err);
+		rc = read_mode(change, given->value, err);
 	else if (spec == &owner_flag)
 		rc = esc_account_find(ESC_USER, esc_str_of(given->value), &change->uid, err);
 	else if (spec == &group_flag)
@@ -75,61 +83,48 @@ static int read_flag(struct change *change, const struct esc_given_flag *given,
 	return rc < 0 ? ESC_USAGE : 0;
 }
 
-static int make_edit(void *context, const struct esc_record *record, struct esc_access_edit *ret,
-		     struct esc_err *err) {
-	struct change *change = context;
-	const struct esc_cli *cli = change->cli;
-	struct esc_acls *acls = &change->acls;
-	*acls = (struct esc_acls){ .access = record->policy,
-				   .defaults = record->defaults,
-				   .has_defaults = record->has_defaults };
-	int rc = esc_acl_edit_apply(&change->acl, acls, err);
-	change->mode = acls->access.mode;
-	for (size_t i = 0; rc == 0 && i < cli->flag_count; i++)
-		if (cli->flags[i].spec == &mode_flag)
-			rc = esc_mode_apply(cli->flags[i].value, &change->mode, err);
-	*ret = (struct esc_access_edit){
-		.uid = esc_cli_value(cli, &owner_flag, NULL) ? &change->uid : NULL,
-		.gid = esc_cli_value(cli, &group_flag, NULL) ? &change->gid : NULL,
-		.mode = &change->mode,
-		.acl = &acls->access,
-		.defaults = acls->has_defaults ? &acls->defaults : NULL,
-		.remove_defaults = !acls->has_defaults,
-	};
-	return rc;
-}
-
-static int apply(const struct esc_client *client, const struct esc_name *name,
-		 struct change *change, struct esc_err *err) {
+static int apply(const struct esc_client *client, const struct change *change,
+		 struct esc_err *err) {
+	struct esc_arena *arena = change->parser.arena;
 	struct esc_broken_imports breakage;
-	int rc = esc_broken_imports_watch(client, name, change->acl.arena, &breakage, err);
+	int rc = arena->exhausted ? esc_fail_memory(err)
+				  : esc_broken_imports_watch(client, &change->args.name, arena,
+							     &breakage, err);
 	if (rc == 0)
-		rc = ESC_ASK(client->conn, revise_access, name, make_edit, change, err);
+		rc = ESC_CALL(client->conn, esc_change_access_op, &change->args, NULL, .err = err);
 	if (rc == 0)
 		esc_broken_imports_warn(client, &breakage);
 	return rc;
 }
 
 static int show_or_change(struct esc_cli *cli, struct esc_err *err) {
-	struct change change = { .cli = cli,
-				 .acl = { .arena = &cli->arena,
-					  .all_default = esc_cli_switch(cli, &default_flag),
-					  .keep_mask = esc_cli_switch(cli, &no_mask_flag) } };
+	struct change change = {
+		.cli = cli,
+		.args = { .acl.keep_mask = esc_cli_switch(cli, &no_mask_flag),
+			  .edit = { .uid = esc_cli_value(cli, &owner_flag, NULL) ? &change.uid
+										 : NULL,
+				    .gid = esc_cli_value(cli, &group_flag, NULL) ? &change.gid
+										 : NULL,
+				    .kept_mode = 0777 } },
+		.parser = { .arena = &cli->arena,
+			    .all_default = esc_cli_switch(cli, &default_flag),
+			    .edit = &change.args.acl }
+	};
 	int json = esc_wants_json(cli, err), rc = ESC_MIN(json, 0);
 	for (size_t i = 0; rc == 0 && i < cli->flag_count; i++)
 		rc = read_flag(&change, &cli->flags[i], err);
 	ESC_CLIENT(client);
-	struct esc_name name;
+
 	if (rc == 0)
-		rc = esc_reference_open_any(&client, cli, &name, err);
+		rc = esc_reference_open_any(&client, cli, &change.args.name, err);
 	if (rc == 0 && change.is_wanted)
-		rc = apply(&client, &name, &change, err);
+		rc = apply(&client, &change, err);
 	if (rc != 0 || (change.is_wanted && !json))
 		return rc;
 
 	struct esc_record record;
 	ESC_BUF(text);
-	rc = ESC_ASK(client.conn, describe, &name, 0, &cli->arena, &record, err);
+	rc = esc_client_describe(&client, &change.args.name, 0, &cli->arena, &record, err);
 	if (rc != 0)
 		return rc;
 	(json ? esc_acl_write_json : esc_acl_write)(&text, &record,

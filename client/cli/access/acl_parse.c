@@ -1,7 +1,7 @@
-/* The syntax of acl_edit.h. */
+#include "client/cli/access/acl_parse.h"
+
 #include <stdlib.h>
 
-#include "client/cli/access/acl_step.h"
 #include "core/model/user.h"
 
 /* Everything here is a directory, so X is x. */
@@ -78,29 +78,29 @@ static int read_entry(struct esc_str text, struct esc_acl_step *step, struct esc
 	return rc;
 }
 
-int esc_acl_edit_entries(struct esc_acl_edit *edit, const char *spec, bool removing,
-			 struct esc_err *err) {
+int esc_acl_parse_entries(const struct esc_acl_parser *parser, const char *spec, bool removing,
+			  struct esc_err *err) {
 	struct esc_str rest = esc_str_of(spec), text;
 	do {
 		esc_str_cut(rest, ',', &text, &rest);
 		struct esc_acl_step step = { .action = removing ? ESC_ACL_REMOVE : ESC_ACL_SET,
-					     .is_default = edit->all_default };
+					     .is_default = parser->all_default };
 		int rc = read_entry(text, &step, err);
 		if (rc < 0)
 			return esc_fail(err, rc, "invalid ACL entry %s", ESC_QUOTE(text));
-		ESC_APPEND(edit->arena, edit->steps, edit->count, step);
+		ESC_APPEND(parser->arena, parser->edit->steps, parser->edit->count, step);
 	} while (rest.len);
 	return 0;
 }
 
-void esc_acl_edit_strip(struct esc_acl_edit *edit) {
-	ESC_APPEND(edit->arena, edit->steps, edit->count,
+void esc_acl_add_strip(const struct esc_acl_parser *parser) {
+	ESC_APPEND(parser->arena, parser->edit->steps, parser->edit->count,
 		   (struct esc_acl_step){ .action = ESC_ACL_STRIP });
-	esc_acl_edit_drop_defaults(edit);
+	esc_acl_add_drop_defaults(parser);
 }
 
-void esc_acl_edit_drop_defaults(struct esc_acl_edit *edit) {
-	ESC_APPEND(edit->arena, edit->steps, edit->count,
+void esc_acl_add_drop_defaults(const struct esc_acl_parser *parser) {
+	ESC_APPEND(parser->arena, parser->edit->steps, parser->edit->count,
 		   (struct esc_acl_step){ .action = ESC_ACL_STRIP, .is_default = true });
 }
 

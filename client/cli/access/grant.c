@@ -8,8 +8,7 @@
 
 struct grants {
 	struct esc_name name;
-	struct esc_standing_grant *items;
-	size_t count;
+	struct esc_grant_list list;
 	struct esc_err damage;
 };
 
@@ -17,19 +16,19 @@ static int read_grants(struct esc_client *client, struct esc_cli *cli, struct gr
 		       struct esc_err *err) {
 	int rc = esc_reference_open_name(client, cli, ESC_TO_USE, &ret->name, err);
 	return rc != 0 ? rc
-		       : esc_list_accept(ESC_ASK(client->conn, grants, &ret->name, &cli->arena,
-						 &ret->items, &ret->count, err),
+		       : esc_list_accept(ESC_CALL(client->conn, esc_grants_op, &ret->name,
+						  &ret->list, .arena = &cli->arena, .err = err),
 					 &ret->damage, err);
 }
 
 static void write_json(struct esc_buf *buf, const struct grants *grants) {
 	struct esc_json_out out = { .buf = buf };
 	esc_out_open_list(&out, "grants");
-	for (size_t i = 0; i < grants->count; i++) {
+	for (size_t i = 0; i < grants->list.count; i++) {
 		esc_out_open(&out, NULL, '{');
-		esc_out_text(&out, "importer", grants->items[i].grant.importer_name.text);
-		esc_out_bool(&out, "void", grants->items[i].is_void);
-		esc_mark_out(&out, "created", "creator", grants->items[i].grant.made);
+		esc_out_text(&out, "importer", grants->list.items[i].grant.importer_name.text);
+		esc_out_bool(&out, "void", grants->list.items[i].is_void);
+		esc_mark_out(&out, "created", "creator", grants->list.items[i].grant.made);
 		esc_out_close(&out, '}');
 	}
 	esc_out_close_list(&out);
@@ -50,10 +49,11 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 	struct esc_table table = { .arena = &cli->arena,
 				   .columns = {
 					   { "IMPORTER" }, { "STATE" }, { "GRANTED" }, { "BY" } } };
-	for (size_t i = 0; i < grants.count; i++) {
-		esc_table_add(&table, esc_str_of(grants.items[i].grant.importer_name.text));
-		esc_table_add(&table, esc_str_of(grants.items[i].is_void ? "void" : "in force"));
-		esc_mark_tabulate(&table, cli, grants.items[i].grant.made);
+	for (size_t i = 0; i < grants.list.count; i++) {
+		esc_table_add(&table, esc_str_of(grants.list.items[i].grant.importer_name.text));
+		esc_table_add(&table,
+			      esc_str_of(grants.list.items[i].is_void ? "void" : "in force"));
+		esc_mark_tabulate(&table, cli, grants.list.items[i].grant.made);
 	}
 	esc_table_write(&text, &table);
 	return esc_list_conclude(esc_page_buf(cli, &text, err), &grants.damage, err);
@@ -77,15 +77,15 @@ static int read_importer(const char *text, const struct esc_name *imported, stru
 
 static int revoke_grant(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
-	struct esc_name name, importer;
-	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
+	struct esc_grant_args args;
+	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &args.name, err);
 	if (rc == 0)
-		rc = read_importer(cli->operands[1], &name, &importer, err);
+		rc = read_importer(cli->operands[1], &args.name, &args.importer, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.conn, revoke_grant, &name, &importer, err);
+		rc = ESC_CALL(client.conn, esc_revoke_grant_op, &args, NULL, .err = err);
 	return rc != 0 ? rc
 		       : esc_print(esc_arena_printf(&cli->arena, "%s can no longer import %s.\n",
-						    importer.text, name.text),
+						    args.importer.text, args.name.text),
 				   err);
 }
 
@@ -93,7 +93,8 @@ static int take_over(const struct esc_client *client, const struct esc_name *nam
 		     const struct esc_name *importer, struct esc_err *err) {
 	ESC_BUF(line);
 	esc_buf_printf(&line, "%s may import %s.\n", importer->text, name->text);
-	int rc = ESC_ASK(client->conn, take_over_grant, name, importer, err);
+	const struct esc_grant_args args = { .name = *name, .importer = *importer };
+	int rc = ESC_CALL(client->conn, esc_take_over_grant_op, &args, NULL, .err = err);
 	return rc < 0 ? rc : esc_print_buf(&line, err);
 }
 
@@ -103,16 +104,16 @@ static int regrant(struct esc_cli *cli, struct esc_err *err) {
 	int rc = read_grants(&client, cli, &grants, err);
 	if (rc != 0)
 		return rc;
-	struct esc_name *importers =
-		ESC_NEW(&cli->arena, struct esc_name, ESC_MAX(cli->operand_count, grants.count));
+	struct esc_name *importers = ESC_NEW(&cli->arena, struct esc_name,
+					     ESC_MAX(cli->operand_count, grants.list.count));
 	if (!importers)
 		return esc_fail_memory(err);
 	size_t count = 0;
 	for (size_t i = 1; rc == 0 && i < cli->operand_count; i++)
 		rc = read_importer(cli->operands[i], &grants.name, &importers[count++], err);
-	for (size_t i = 0; cli->operand_count == 1 && i < grants.count; i++)
-		if (grants.items[i].is_void)
-			importers[count++] = grants.items[i].grant.importer_name;
+	for (size_t i = 0; cli->operand_count == 1 && i < grants.list.count; i++)
+		if (grants.list.items[i].is_void)
+			importers[count++] = grants.list.items[i].grant.importer_name;
 
 	for (size_t i = 0; rc == 0 && i < count; i++)
 		rc = take_over(&client, &grants.name, &importers[i], err);

@@ -7,7 +7,8 @@
 #include "client/cli/common/io.h"
 
 struct reader {
-	struct esc_application *application;
+	struct esc_arena *arena;
+	struct esc_apply_args *args;
 	struct esc_buf *notes;
 	struct esc_err *err;
 };
@@ -19,7 +20,7 @@ static int ignore(const struct reader *reader, const char *path, const char *rea
 
 static int read_file(const struct reader *reader, const char *path, const char *entry,
 		     struct esc_name name, mode_t mode) {
-	struct esc_application *application = reader->application;
+	struct esc_apply_args *args = reader->args;
 	const char *dot = strrchr(entry, '.');
 	struct esc_str suffix = esc_str_of(dot ? dot : "");
 	bool is_yaml = esc_str_is_nocase(suffix, ".yaml") || esc_str_is_nocase(suffix, ".yml");
@@ -34,14 +35,14 @@ static int read_file(const struct reader *reader, const char *path, const char *
 		return esc_fail(reader->err, -EINVAL, "%s is not a regular file",
 				ESC_QUOTE_TEXT(path));
 
-	struct esc_applied item = { .name = name, .label = esc_str_of(path) };
+	struct esc_apply_item item = { .name = name, .label = esc_str_of(path) };
 	int rc = esc_name_append(&item.name, (struct esc_str){ entry, strlen(entry) - suffix.len },
 				 reader->err);
 	if (rc < 0)
 		return esc_fail(reader->err, rc, "%s", ESC_QUOTE_TEXT(path));
-	rc = esc_read_definition(path, application->arena, &item.text, reader->err);
+	rc = esc_read_definition(path, reader->arena, &item.text, reader->err);
 	if (rc == 0)
-		ESC_APPEND(application->arena, application->items, application->count, item);
+		ESC_APPEND(reader->arena, args->items, args->count, item);
 	return rc;
 }
 
@@ -50,7 +51,7 @@ static int read_directory(const struct reader *reader, const char *path,
 
 static int read_entry(const struct reader *reader, const char *dir, const char *entry,
 		      struct esc_name name) {
-	struct esc_arena *arena = reader->application->arena;
+	struct esc_arena *arena = reader->arena;
 	const char *slash = dir[strlen(dir) - 1] == '/' ? "" : "/";
 	const char *path = esc_arena_printf(arena, "%s%s%s", dir, slash, entry).ptr;
 	struct stat status;
@@ -80,15 +81,14 @@ static int read_directory(const struct reader *reader, const char *path,
 	return rc;
 }
 
-int esc_folder_read(const char *dir, const struct esc_name *org,
-		    struct esc_application *application, struct esc_buf *notes,
-		    struct esc_err *err) {
+int esc_folder_read(const char *dir, const struct esc_name *org, struct esc_arena *arena,
+		    struct esc_apply_args *args, struct esc_buf *notes, struct esc_err *err) {
 	int rc = read_directory(
-		&(struct reader){ .application = application, .notes = notes, .err = err }, dir,
+		&(struct reader){ .arena = arena, .args = args, .notes = notes, .err = err }, dir,
 		org);
-	if (rc == 0 && application->arena->exhausted)
+	if (rc == 0 && arena->exhausted)
 		return esc_fail_memory(err);
-	if (rc == 0 && !application->count)
+	if (rc == 0 && !args->count)
 		return esc_fail(err, -ENOENT,
 				"%s holds no definition; put each at PROJECT/ENV.yaml",
 				ESC_QUOTE_TEXT(dir));

@@ -115,12 +115,13 @@ static int print_log(void *context, struct esc_err *err) {
 	const struct esc_client *client = printer->client;
 	struct esc_source *home = client->home.source;
 	int64_t since = printer->filter.since;
-	int rc = client->conn ? ESC_ASK(client->conn, read_audit, &printer->name, since,
-					print_event, printer, err)
+	const struct esc_read_audit_args args = { .name = printer->name, .since = since };
+	int rc = client->conn ? esc_audit_visit(client->conn, (struct esc_request){ .err = err },
+						args, print_event, printer)
 			      : 0;
 	rc = pardon(client, rc, err);
 	if (rc == 0 && home)
-		rc = home->log->read(home, since, print_home_event, printer, err);
+		rc = home->log->read(home, since, NULL, print_home_event, printer, err);
 	if (printer->json)
 		esc_out_close_list(&printer->out);
 	return rc < 0 ? rc : flush(printer);
@@ -179,7 +180,9 @@ static int count_records(struct esc_client *client, struct esc_cli *cli, uint64_
 	if (rc == 0)
 		rc = open_home(client, cli, err);
 	if (rc == 0 && client->conn)
-		rc = pardon(client, ESC_ASK(client->conn, verify_audit, ret, err), err);
+		rc = pardon(client,
+			    ESC_CALL(client->conn, esc_verify_audit_op, NULL, ret, .err = err),
+			    err);
 	struct esc_source *home = client->home.source;
 	uint64_t here = 0;
 	if (rc == 0 && home)

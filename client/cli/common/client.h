@@ -50,6 +50,11 @@ int esc_reference_open_any(struct esc_client *client, struct esc_cli *cli, struc
 /* Reads a further reference, once the client is open. `@VERSION` alone is a version of `first`. */
 int esc_reference_read(const struct esc_client *client, const char *text,
 		       const struct esc_name *first, struct esc_ref *ret, struct esc_err *err);
+/* As esc_reference_open_name(), but it asks the store nothing. `ret_other` takes the second meaning
+ * of a two-part name, or the root. If that exists, call esc_reference_read() to choose. */
+int esc_reference_open_unresolved(struct esc_client *client, struct esc_cli *cli,
+				  struct esc_name *ret, struct esc_name *ret_other,
+				  struct esc_err *err);
 
 extern const struct esc_flag_spec esc_flag_allow_foreign;
 

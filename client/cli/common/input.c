@@ -20,60 +20,6 @@ enum {
 const struct esc_flag_spec esc_flag_allow_empty = { .name = "allow-empty",
 						    .help = "let a secret be empty" };
 
-int esc_read_edit_path(struct esc_cli *cli, struct esc_str text, struct esc_path *ret,
-		       struct esc_err *err) {
-	int rc = esc_path_parse(&cli->arena, text, ret, err);
-	if (rc == 0 && !ret->count)
-		return esc_fail(err, -EINVAL, "the path is empty; name a value, such as db.host");
-	return rc;
-}
-
-size_t esc_find_unquoted(struct esc_str path, char c) {
-	bool is_quoted = false;
-	for (size_t at = 0; at < path.len; at++) {
-		if (!is_quoted && path.ptr[at] == c)
-			return at;
-		if (path.ptr[at] == '"' && at > 0)
-			is_quoted = is_quoted ? path.ptr[at - 1] == '\\' : path.ptr[at - 1] == '[';
-	}
-	return path.len;
-}
-
-int esc_refuse_slashes(struct esc_str path, struct esc_err *err) {
-	if (esc_find_unquoted(path, '/') == path.len)
-		return 0;
-	ESC_ARENA(arena);
-	ESC_BUF(nested);
-	ESC_BUF(literal);
-	struct esc_path steps;
-	int rc = esc_path_parse(&arena, path, &steps, err);
-	if (rc < 0)
-		return rc;
-	for (size_t i = 0; i < steps.count; i++) {
-		struct esc_step step = steps.steps[i];
-		esc_step_write(&literal, step);
-		if (!step.key.ptr)
-			esc_step_write(&nested, step);
-		for (struct esc_str name; step.key.len;) {
-			uint32_t index;
-			esc_str_cut(step.key, '/', &name, &step.key);
-			if (esc_str_to_u32(name, &index))
-				esc_step_write(&nested, (struct esc_step){ .index = index });
-			else if (name.len)
-				esc_step_write(&nested, (struct esc_step){ name });
-		}
-	}
-	if (esc_utf8_plain_length(path) == SIZE_MAX)
-		return esc_fail(err, -EINVAL,
-				"the keys of a path are separated by dots, not slashes");
-	return esc_fail(
-		err, -EINVAL,
-		"the keys of a path are separated by dots, not slashes: write %.*s or, for a "
-		"key with a slash in it, '%.*s'",
-		(int)nested.len, esc_buf_str(&nested).ptr, (int)literal.len,
-		esc_buf_str(&literal).ptr);
-}
-
 /* False if a signal comes first. */
 static bool wait_for_input(int signals) {
 	struct pollfd ready[] = { { .fd = signals, .events = POLLIN },

@@ -7,13 +7,6 @@
 
 extern const struct esc_flag_spec esc_flag_allow_empty;
 
-/* Reads the path of a value, which cannot be empty. */
-int esc_read_edit_path(struct esc_cli *cli, struct esc_str text, struct esc_path *ret,
-		       struct esc_err *err);
-/* The offset of the first such character of a path that is not inside ["..."], or its length. */
-size_t esc_find_unquoted(struct esc_str path, char c);
-/* Refuses a path that is spelt as in a mount, `db/password`, and names both that it may mean. */
-int esc_refuse_slashes(struct esc_str path, struct esc_err *err);
 /* Prompts on a terminal, without echo. Otherwise it reads standard input exactly, except that a
  * single line of text loses its line break. An empty secret is an error. */
 int esc_read_secret(struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);

@@ -56,7 +56,9 @@ static int check_name(struct esc_cli *cli, struct esc_str text, struct esc_err *
 static int exists(const struct esc_client *client, const struct esc_name *name,
 		  enum esc_level level, struct esc_err *err) {
 	struct esc_name ancestor = esc_name_ancestor(name, level);
-	return ESC_ASK(client->conn, exists, &ancestor, err);
+	bool found;
+	int rc = ESC_CALL(client->conn, esc_exists_op, &ancestor, &found, .err = err);
+	return rc < 0 ? rc : found;
 }
 
 static int choose(const struct esc_client *client, const struct readings *readings,
@@ -90,31 +92,57 @@ static bool split_version(const char *text, struct esc_str *ret_name, struct esc
 	return esc_str_cut(esc_str_of(text), strchr(text, '@') ? '@' : ':', ret_name, ret_version);
 }
 
+static int open_readings(struct esc_client *client, struct esc_cli *cli, enum esc_intent intent,
+			 struct readings *readings, struct esc_version *ret_version,
+			 struct esc_err *err) {
+	struct esc_str name, version;
+	split_version(cli->operands[0], &name, &version);
+	int rc = check_name(cli, name, err);
+	if (rc == 0)
+		rc = esc_version_parse(version, ret_version, err);
+	client->may_make = intent == ESC_TO_CREATE;
+	if (rc == 0)
+		rc = esc_client_open(client, cli, NULL, err);
+	return rc != 0 ? rc : read_name(name, client->conn->default_org, readings, err);
+}
+
 int esc_reference_open(struct esc_client *client, struct esc_cli *cli, enum esc_intent intent,
 		       struct esc_ref *ret, struct esc_err *err) {
 	struct esc_str name, version;
 	struct readings readings;
 	split_version(cli->operands[0], &name, &version);
-	int rc = check_name(cli, name, err);
-	if (rc == 0)
-		rc = esc_version_parse(version, &ret->version, err);
-	client->may_make = intent == ESC_TO_CREATE;
-	if (rc == 0)
-		rc = esc_client_open(client, cli, NULL, err);
-	if (rc == 0)
-		rc = read_name(name, client->conn->default_org, &readings, err);
+	int rc = open_readings(client, cli, intent, &readings, &ret->version, err);
 	return rc != 0 ? rc : choose(client, &readings, intent, name, &ret->name, err);
 }
 
-int esc_reference_open_name(struct esc_client *client, struct esc_cli *cli, enum esc_intent intent,
-			    struct esc_name *ret, struct esc_err *err) {
+static int refuse_version(const struct esc_cli *cli, struct esc_err *err) {
 	struct esc_str name, version;
 	const char *words = cli->command->words, *space = strrchr(words, ' ');
 	if (split_version(cli->operands[0], &name, &version) && version.len)
 		return esc_fail(err, -EINVAL, "the %s command does not accept versions",
 				space ? space + 1 : words);
+	return 0;
+}
+
+int esc_reference_open_unresolved(struct esc_client *client, struct esc_cli *cli,
+				  struct esc_name *ret, struct esc_name *ret_other,
+				  struct esc_err *err) {
+	struct readings readings = { 0 };
+	int rc = refuse_version(cli, err);
+	if (rc == 0)
+		rc = open_readings(client, cli, ESC_TO_USE, &readings, &(struct esc_version){ 0 },
+				   err);
+	*ret = readings.usual;
+	*ret_other = readings.legacy;
+	return rc;
+}
+
+int esc_reference_open_name(struct esc_client *client, struct esc_cli *cli, enum esc_intent intent,
+			    struct esc_name *ret, struct esc_err *err) {
 	struct esc_ref ref;
-	int rc = esc_reference_open(client, cli, intent, &ref, err);
+	int rc = refuse_version(cli, err);
+	if (rc == 0)
+		rc = esc_reference_open(client, cli, intent, &ref, err);
 	if (rc == 0)
 		*ret = ref.name;
 	return rc;

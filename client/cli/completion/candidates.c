@@ -60,13 +60,12 @@ static void offer_name(struct esc_candidates *candidates, const struct esc_name 
 
 static void offer_names(struct esc_candidates *candidates, struct esc_str placeholder) {
 	ESC_CLIENT(client);
-	struct esc_name *names;
-	size_t count;
+	struct esc_env_list names;
 	if (esc_client_peek(&client, candidates->cli, IGNORED) != 0 ||
-	    ESC_ASK(client.conn, list, &candidates->cli->arena, &names, &count, IGNORED) != 0)
+	    ESC_CALL(client.conn, esc_list_op, NULL, &names, .arena = &candidates->cli->arena) != 0)
 		return;
-	for (size_t i = 0; i < count; i++)
-		offer_name(candidates, &names[i], placeholder, client.conn->default_org);
+	for (size_t i = 0; i < names.count; i++)
+		offer_name(candidates, &names.items[i], placeholder, client.conn->default_org);
 }
 
 /* An empty reference means the first operand. */
@@ -78,7 +77,7 @@ static bool describe(struct esc_cli *cli, const char *reference, struct esc_reco
 	return esc_client_peek(&client, cli, IGNORED) == 0 &&
 	       esc_reference_read(&client, reference, &(struct esc_name){ 0 }, &ref, IGNORED) ==
 		       0 &&
-	       ESC_ASK(client.conn, describe, &ref.name, ESC_READ, &cli->arena, ret, IGNORED) == 0;
+	       esc_client_describe(&client, &ref.name, ESC_READ, &cli->arena, ret, IGNORED) == 0;
 }
 
 static void offer_tags(struct esc_candidates *candidates) {

@@ -4,11 +4,9 @@
 #include "client/cli/common/foreign_flag.h"
 #include "client/cli/common/input.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/reference.h"
-#include "client/cli/edit/upsert.h"
+#include "client/cli/edit/edit.h"
 #include "client/os/report.h"
 #include "core/base/file.h"
-#include "core/lang/import/data.h"
 #include "core/lang/parse/document.h"
 
 static const struct esc_flag_spec format_flag = {
@@ -42,12 +40,9 @@ static const struct esc_flag_spec dry_run_flag = {
 	.name = "dry-run", .help = "print the definition with its secrets hidden, and save nothing"
 };
 
-struct job {
-	struct esc_importing importing;
-	enum esc_foreign foreign;
-};
-
-static int read_data(struct esc_cli *cli, struct esc_data *ret, struct esc_err *err) {
+/* The store reads the file again, so this finds its format and shows its warnings. */
+static int read_data(struct esc_cli *cli, struct esc_data *ret, struct esc_str *ret_bytes,
+		     struct esc_err *err) {
 	const char *path = cli->operands[1], *format = esc_cli_value(cli, &format_flag, NULL);
 	*ret = (struct esc_data){ .source = { .name = esc_file_label(path) },
 				  .format = esc_data_format_named(esc_str_of(format ? format : "")),
@@ -56,135 +51,111 @@ static int read_data(struct esc_cli *cli, struct esc_data *ret, struct esc_err *
 		return esc_fail(err, ESC_USAGE, "unknown format %s; use dotenv, json or yaml",
 				ESC_QUOTE_TEXT(format));
 	ESC_BUF(warnings);
-	struct esc_str bytes;
-	int rc = esc_read_definition(path, &cli->arena, &bytes, err);
+
+	int rc = esc_read_definition(path, &cli->arena, ret_bytes, err);
 	if (rc == 0)
-		rc = esc_data_read(&cli->arena, bytes, ret, &warnings, err);
+		rc = esc_data_read(&cli->arena, *ret_bytes, ret, &warnings, err);
 	esc_report_diagnostics(&warnings);
 	return rc;
 }
 
 static int read_options(struct esc_cli *cli, const struct esc_data *data,
-			struct esc_importing *importing, struct esc_err *err) {
-	importing->data = data->root;
-	importing->is_plaintext = esc_cli_switch(cli, &plaintext_flag);
-	importing->allows_empty = esc_cli_switch(cli, &esc_flag_allow_empty);
+			struct esc_edit_step *step, struct esc_err *err) {
+	step->file_name = data->source.name;
+	step->format = data->format;
+	step->keeps_variables = data->keeps_variables;
+	step->is_plaintext = esc_cli_switch(cli, &plaintext_flag);
+	step->allows_empty = esc_cli_switch(cli, &esc_flag_allow_empty);
 	for (size_t i = 0; i < cli->flag_count; i++) {
 		const struct esc_given_flag *flag = &cli->flags[i];
 		if (flag->spec == &secret_keys_flag || flag->spec == &plain_keys_flag)
-			ESC_APPEND(&cli->arena, importing->rules, importing->rule_count,
+			ESC_APPEND(&cli->arena, step->rules, step->rule_count,
 				   (struct esc_key_rule){ .glob = flag->value,
 							  .is_secret = flag->spec ==
 								       &secret_keys_flag });
 	}
 	if (cli->arena.exhausted)
 		return esc_fail_memory(err);
-	struct esc_str path = esc_str_of(esc_cli_value(
+	step->path = esc_str_of(esc_cli_value(
 		cli, &path_flag, data->format == ESC_DATA_DOTENV ? "environmentVariables" : ""));
-	int rc = esc_path_parse(&cli->arena, path, &importing->path, err);
-	return rc < 0 ? rc : esc_refuse_slashes(path, err);
-}
-
-static int merge(void *context, struct esc_editing *editing, struct esc_err *err) {
-	const struct job *job = context;
-	ESC_ARENA(scratch);
-	struct esc_importing importing = job->importing;
-	importing.before = editing->values ? editing->values(editing, &scratch) : NULL;
-	editing->foreign = job->foreign;
-	return esc_data_import(&importing, editing->arena, &editing->text, err);
-}
-
-/* NULL if the environment does not open. */
-static const struct esc_value *values_of(const struct esc_client *client, struct esc_cli *cli,
-					 const struct esc_name *name) {
-	const struct esc_value *values = NULL;
-	ESC_BUF(ignored);
-	int rc =
-		ESC_ASK(client->conn, check, &(struct esc_ref){ *name }, (struct esc_deadline){ 0 },
-			&cli->arena, &values, &ignored, &(struct esc_err){ 0 });
-	return rc == 0 ? values : NULL;
+	int rc = esc_path_parse(&cli->arena, step->path, &(struct esc_path){ 0 }, err);
+	return rc < 0 ? rc : esc_refuse_slashes(step->path, err);
 }
 
 static int preview(const struct esc_client *client, struct esc_cli *cli,
-		   const struct esc_name *name, bool exists, struct esc_importing importing,
+		   const struct esc_edit_args *args, struct esc_edit_result *result,
 		   struct esc_err *err) {
-	struct esc_stored stored = { ESC_STR("") };
-	int rc = exists ? ESC_ASK(client->conn, definition, &(struct esc_ref){ *name }, false,
-				  &cli->arena, &stored, err)
-			: 0;
-	importing.before = exists && rc == 0 ? values_of(client, cli, name) : NULL;
-	struct esc_str real = stored.text, shown = stored.text;
+	const struct esc_request request = { .arena = &cli->arena, .err = err };
+	const struct esc_definition_args latest = { .ref.name = args->name };
+	struct esc_stored stored = { .text = ESC_STR("") };
+	const struct esc_value *values = NULL;
+	bool exists;
+	int rc = ESC_CALL(client->conn, esc_exists_op, &args->name, &exists, .err = err);
+	if (rc == 0 && exists)
+		rc = ESC_CALL(client->conn, esc_definition_op, &latest, &stored,
+			      .arena = &cli->arena, .err = err);
+	if (rc == 0 && exists &&
+	    ESC_CALL(client->conn, esc_check_op, &latest.ref, &values, .arena = &cli->arena) != 0)
+		values = NULL;
+	struct esc_editing real = { .text = stored.text, .arena = &cli->arena, .values = values };
+	struct esc_editing shown = real;
 	if (rc == 0)
-		rc = esc_data_import(&importing, &cli->arena, &real, err);
+		rc = esc_edit_apply(&request, args, &real, result);
 	if (rc < 0)
 		return rc;
 	const struct esc_document *document =
-		esc_document_parse(&cli->arena, esc_str_of(name->text), real);
+		esc_document_parse(&cli->arena, esc_str_of(args->name.text), real.text);
 	rc = document ? esc_diagnostics_fail(&document->diagnostics, err) : esc_fail_exhausted(err);
-	importing.hides_secrets = true;
+	shown.hides_secrets = true;
 	if (rc == 0)
-		rc = esc_data_import(&importing, &cli->arena, &shown, err);
-	return rc < 0 ? rc : esc_print(shown, err);
+		rc = esc_edit_apply(&request, args, &shown, result);
+	return rc < 0 ? rc : esc_print(shown.text, err);
 }
 
-static int save(const struct esc_client *client, struct esc_cli *cli, const struct esc_name *name,
-		bool exists, struct job *job, struct esc_err *err) {
-	size_t count = job->importing.data->count;
-	int rc = esc_upsert(
-		client, cli,
-		(struct esc_upsert){
-			.name = name, .may_create = !exists, .editor = merge, .context = job },
-		err);
-	return rc < 0 ? rc
-		      : esc_print(esc_arena_printf(&cli->arena, "Imported %zu value%s into %s%s.\n",
-						   count, count == 1 ? "" : "s",
-						   rc ? "the new environment " : "", name->text),
-				  err);
-}
-
-static void add_line(struct esc_buf *text, const char *label, const struct esc_buf *paths) {
-	if (!paths->len)
+static void add_line(struct esc_buf *text, const char *label, struct esc_str paths) {
+	if (!paths.len)
 		return;
 	esc_buf_puts(text, label);
-	esc_buf_add(text, esc_buf_str(paths));
+	esc_buf_add(text, paths);
 	esc_buf_putc(text, '\n');
 }
 
-static void report(const struct esc_importing *importing) {
+static void report(const struct esc_edit_result *result) {
 	ESC_BUF(text);
-	add_line(&text, "Secret: ", &importing->report->secret);
-	add_line(&text, "Plain: ", &importing->report->plain);
+	add_line(&text, "Secret: ", result->secret);
+	add_line(&text, "Plain: ", result->plain);
 	add_line(&text, "warning: these look secret, and --plaintext leaves them in clear: ",
-		 &importing->report->exposed);
+		 result->exposed);
 	esc_report_diagnostics(&text);
-	for (size_t i = 0; i < importing->rule_count; i++)
-		if (!importing->rules[i].has_matched)
-			esc_report_warning("no key matches %s",
-					   ESC_QUOTE_TEXT(importing->rules[i].glob));
+	esc_edit_report_notices(result);
 }
 
 static int import(struct esc_cli *cli, struct esc_err *err) {
-	ESC_AUTO(esc_import_report_done) struct esc_import_report outcome = { 0 };
-	struct job job = { { .report = &outcome }, esc_cli_foreign(cli, ESC_FOREIGN_REFUSED) };
+	struct esc_edit_step step = { .kind = ESC_EDIT_IMPORT };
+	struct esc_edit_args args = { .steps = &step,
+				      .count = 1,
+				      .may_create = true,
+				      .foreign = esc_cli_foreign(cli, ESC_FOREIGN_REFUSED) };
+	struct esc_edit_result result = { 0 };
 	struct esc_data data;
 	ESC_CLIENT(client);
-	struct esc_name name;
-	int rc = read_data(cli, &data, err);
+	bool is_dry_run = esc_cli_switch(cli, &dry_run_flag);
+	int rc = read_data(cli, &data, &step.text, err);
 	if (rc == 0)
-		rc = read_options(cli, &data, &job.importing, err);
+		rc = read_options(cli, &data, &step, err);
 	if (rc == 0)
-		rc = esc_reference_open_name(&client, cli, ESC_TO_CREATE, &name, err);
-	if (rc != 0)
-		return rc;
-	rc = ESC_ASK(client.conn, exists, &name, err);
-	if (rc < 0)
-		return rc;
-	bool exists = rc;
-	rc = esc_cli_switch(cli, &dry_run_flag)
-		     ? preview(&client, cli, &name, exists, job.importing, err)
-		     : save(&client, cli, &name, exists, &job, err);
+		rc = esc_reference_open_name(&client, cli, ESC_TO_CREATE, &args.name, err);
 	if (rc == 0)
-		report(&job.importing);
+		rc = is_dry_run ? preview(&client, cli, &args, &result, err)
+				: esc_edit_run(&client, cli, &args, &result, err);
+	if (rc == 0 && !is_dry_run)
+		rc = esc_print(esc_arena_printf(&cli->arena, "Imported %zu value%s into %s%s.\n",
+						data.root->count, data.root->count == 1 ? "" : "s",
+						result.was_created ? "the new environment " : "",
+						args.name.text),
+			       err);
+	if (rc == 0)
+		report(&result);
 	return rc;
 }
 

@@ -19,7 +19,7 @@ static const struct esc_flag_spec show_flag = { .name = "show-secrets",
 static int read_file(struct esc_cli *cli, const char *path, struct esc_definition *ret,
 		     struct esc_err *err) {
 	*ret = (struct esc_definition){ .label = esc_file_label(path),
-					.diagnostics = &cli->diagnostics,
+
 					.replaces_state =
 						esc_cli_switch(cli, &esc_flag_replace_state),
 					.foreign = esc_cli_foreign(cli, ESC_FOREIGN_NO_SECRETS) };
@@ -30,15 +30,16 @@ static int init(struct esc_cli *cli, struct esc_err *err) {
 	const char *path = esc_cli_value(cli, &file_flag, NULL);
 	struct esc_definition definition;
 	ESC_CLIENT(client);
-	struct esc_name name;
+	struct esc_create_args args = { .definition = path ? &definition : NULL };
 	int rc = path ? read_file(cli, path, &definition, err) : 0;
 	if (rc == 0)
-		rc = esc_reference_open_name(&client, cli, ESC_TO_CREATE, &name, err);
+		rc = esc_reference_open_name(&client, cli, ESC_TO_CREATE, &args.name, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.conn, create, &name, path ? &definition : NULL, err);
+		rc = ESC_CALL(client.conn, esc_create_op, &args, NULL,
+			      .diagnostics = &cli->diagnostics, .err = err);
 	return rc < 0 ? rc
 		      : esc_print(esc_arena_printf(&cli->arena, "Environment created: %s\n",
-						   name.text),
+						   args.name.text),
 				  err);
 }
 
@@ -60,14 +61,14 @@ static int edit(struct esc_cli *cli, struct esc_err *err) {
 	const char *path = esc_cli_value(cli, &file_flag, NULL);
 	if (!path)
 		return edit_by_hand(cli, err);
-	struct esc_definition definition;
+	struct esc_save_args args;
 	ESC_CLIENT(client);
-	struct esc_name name;
-	int rc = read_file(cli, path, &definition, err);
+	int rc = read_file(cli, path, &args.definition, err);
 	if (rc == 0)
-		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
+		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &args.name, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.conn, save, &name, &definition, err);
+		rc = ESC_CALL(client.conn, esc_save_op, &args, NULL,
+			      .diagnostics = &cli->diagnostics, .err = err);
 	return rc < 0 ? rc : esc_print(ESC_STR(UPDATED), err);
 }
 

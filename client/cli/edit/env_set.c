@@ -1,10 +1,11 @@
 /* escfs env set and env encrypt. */
+#include <unistd.h>
+
 #include "client/cli/common/foreign_flag.h"
 #include "client/cli/common/input.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/reference.h"
+#include "client/cli/edit/edit.h"
 #include "client/os/report.h"
-#include "core/lang/edit/assign.h"
 #include "core/lang/parse/parse.h"
 #include "core/lang/parse/secret_detect.h"
 
@@ -31,14 +32,6 @@ static const struct esc_flag_spec file_flag = {
 	.help = "the value, byte for byte; - reads standard input"
 };
 
-struct assignments {
-	struct esc_assignment *items; /* those of the operands come first */
-	size_t count;
-	bool replaces_state;
-	enum esc_foreign foreign;
-	struct esc_buf *notices;
-};
-
 static int check_usage(const struct esc_cli *cli, struct esc_err *err) {
 	bool secret = esc_cli_switch(cli, &secret_flag);
 	bool has_file = esc_cli_value(cli, &file_flag, NULL);
@@ -63,22 +56,17 @@ static int check_usage(const struct esc_cli *cli, struct esc_err *err) {
 	return 0;
 }
 
-static int add(struct esc_cli *cli, struct esc_str path, struct esc_assignment assignment,
-	       struct assignments *all, struct esc_err *err) {
-	int rc = esc_read_edit_path(cli, path, &assignment.path, err);
-	if (rc == 0)
-		rc = esc_refuse_slashes(path, err);
-	if (rc < 0)
-		return rc;
-	assignment.allows_empty = esc_cli_switch(cli, &esc_flag_allow_empty);
-	assignment.starts_with_values = esc_str_starts(path, ESC_VALUES ".");
-	assignment.notices = all->notices;
-	ESC_APPEND(&cli->arena, all->items, all->count, assignment);
-	return cli->arena.exhausted ? esc_fail_memory(err) : 0;
+static int add(struct esc_cli *cli, struct esc_str path, struct esc_edit_step step,
+	       struct esc_edit_args *args, struct esc_err *err) {
+	step.kind = ESC_EDIT_SET;
+	step.path = path;
+	step.allows_empty = esc_cli_switch(cli, &esc_flag_allow_empty);
+	int rc = esc_edit_add_step(cli, args, step, err);
+	return rc < 0 ? rc : esc_refuse_slashes(path, err);
 }
 
-static int add_operands(struct esc_cli *cli, struct assignments *all, struct esc_err *err) {
-	struct esc_assignment each = { .is_one_of_several = cli->operand_count > 3 };
+static int add_operands(struct esc_cli *cli, struct esc_edit_args *args, struct esc_err *err) {
+	struct esc_edit_step each = { .is_one_of_several = cli->operand_count > 3 };
 	if (esc_cli_switch(cli, &string_flag))
 		each.form = ESC_FORM_STRING;
 	else if (esc_cli_switch(cli, &yaml_flag))
@@ -97,13 +85,13 @@ static int add_operands(struct esc_cli *cli, struct assignments *all, struct esc
 			return esc_fail(err, ESC_USAGE,
 					"write PATH VALUE, with a space and no =; a key that holds "
 					"= goes in [\"...\"]");
-		each.value = esc_str_of(i + 1 < cli->operand_count ? cli->operands[i + 1] : "");
-		rc = add(cli, path, each, all, err);
+		each.text = esc_str_of(i + 1 < cli->operand_count ? cli->operands[i + 1] : "");
+		rc = add(cli, path, each, args, err);
 	}
 	return rc;
 }
 
-static int add_secret_files(struct esc_cli *cli, struct assignments *all, struct esc_err *err) {
+static int add_secret_files(struct esc_cli *cli, struct esc_edit_args *args, struct esc_err *err) {
 	bool input_is_taken =
 		cli->operand_count == 2 && strcmp(esc_cli_value(cli, &file_flag, "-"), "-") == 0;
 	for (size_t i = 0; i < cli->flag_count; i++) {
@@ -119,86 +107,73 @@ static int add_secret_files(struct esc_cli *cli, struct assignments *all, struct
 					"only one value can come from standard input");
 		input_is_taken |= strcmp(file, "-") == 0;
 		struct esc_str path = esc_str_slice(pair, 0, equals);
-		struct esc_assignment secret = { .secrecy = ESC_AS_SECRET };
+		struct esc_edit_step secret = { .secrecy = ESC_AS_SECRET };
 		/* The file is not named, in case it is the secret itself. */
-		int rc = esc_read_definition(file, &cli->arena, &secret.value,
+		int rc = esc_read_definition(file, &cli->arena, &secret.text,
 					     &(struct esc_err){ 0 });
 		if (rc < 0)
 			return esc_fail(err, rc, "cannot read the file of --secret-file for %s: %s",
 					ESC_QUOTE(path), strerror(-rc));
-		rc = add(cli, path, secret, all, err);
+		rc = add(cli, path, secret, args, err);
 		if (rc < 0)
 			return rc;
 	}
 	return 0;
 }
 
-/* It checks the rights first, so that nobody types a secret in vain. */
+/* At a terminal it checks the rights first, so that nobody types a secret in vain. */
 static int read_value(const struct esc_client *client, struct esc_cli *cli,
 		      const struct esc_name *name, struct esc_str *ret, struct esc_err *err) {
 	const char *path = esc_cli_value(cli, &file_flag, NULL);
 	if (path)
 		return esc_read_definition(path, &cli->arena, ret, err);
-	int rc = ESC_ASK(client->conn, describe, name, ESC_MAY_SAVE, &cli->arena,
-			 &(struct esc_record){ 0 }, err);
+	int rc = isatty(STDIN_FILENO)
+			 ? esc_client_describe(client, name, ESC_MAY_SAVE, NULL, NULL, err)
+			 : 0;
 	return rc < 0 ? rc : esc_read_any_secret(&cli->arena, ret, err);
-}
-
-static int assign_all(void *context, struct esc_editing *editing, struct esc_err *err) {
-	const struct assignments *all = context;
-	ESC_ARENA(scratch);
-	const struct esc_value *before = editing->values(editing, &scratch);
-	editing->replaces_state = all->replaces_state;
-	editing->foreign = all->foreign;
-	esc_buf_clear(all->notices);
-	for (size_t i = 0; i < all->count; i++) {
-		all->items[i].before = before;
-		int rc = esc_assign(&all->items[i], editing->cipher, editing->arena, &editing->text,
-				    err);
-		if (rc < 0)
-			return all->count > 1 ? esc_fail(err, rc, "pair %zu", i + 1) : rc;
-	}
-	return 0;
 }
 
 static int set(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
-	ESC_BUF(notices);
-	struct esc_name name;
-	struct assignments all = { .replaces_state = esc_cli_switch(cli, &esc_flag_replace_state),
-				   .foreign = esc_cli_foreign(cli, ESC_FOREIGN_NO_SECRETS),
-				   .notices = &notices };
+	struct esc_edit_args args = { .replaces_state =
+					      esc_cli_switch(cli, &esc_flag_replace_state),
+				      .foreign = esc_cli_foreign(cli, ESC_FOREIGN_NO_SECRETS) };
+	struct esc_edit_result result;
+	bool reads_value = cli->operand_count == 2;
 	int rc = check_usage(cli, err);
 	if (rc == 0)
-		rc = add_operands(cli, &all, err);
+		rc = add_operands(cli, &args, err);
 	if (rc == 0)
-		rc = add_secret_files(cli, &all, err);
-	if (rc == 0)
-		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
-	if (rc == 0 && all.items && cli->operand_count == 2)
-		rc = read_value(&client, cli, &name, &all.items[0].value, err);
-	if (rc == 0 && all.items && all.items[0].form == ESC_FORM_YAML && !all.items[0].value.len)
+		rc = add_secret_files(cli, &args, err);
+	if (rc == 0 && reads_value && isatty(STDIN_FILENO))
+		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &args.name, err);
+	else if (rc == 0)
+		rc = esc_reference_open_unresolved(&client, cli, &args.name, &args.unless_exists,
+						   err);
+	struct esc_edit_step *first = args.steps; /* those of the operands come first */
+	if (rc == 0 && first && reads_value)
+		rc = read_value(&client, cli, &args.name, &first->text, err);
+	if (rc == 0 && first && first->form == ESC_FORM_YAML && !first->text.len)
 		rc = esc_fail(err, -EINVAL, "the YAML is empty, so nothing was saved");
 	if (rc == 0)
-		rc = ESC_ASK(client.conn, edit, &name, assign_all, &all, &cli->diagnostics, err);
-	for (struct esc_str rest = esc_buf_str(&notices), line; rc == 0 && rest.len;) {
-		esc_str_cut(rest, '\n', &line, &rest);
-		esc_report_warning("%.*s", (int)line.len, line.ptr);
-	}
+		rc = esc_edit_run(&client, cli, &args, &result, err);
+	if (rc == 0)
+		esc_edit_report_notices(&result);
 	return rc;
 }
 
 static int encrypt_value(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
-	struct esc_name name;
-	struct esc_str value = { 0 }, sealed;
-	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
+	struct esc_encrypt_args args = { 0 };
+	struct esc_str sealed;
+	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &args.name, err);
 	if (rc == 0)
-		rc = read_value(&client, cli, &name, &value, err);
+		rc = read_value(&client, cli, &args.name, &args.plaintext, err);
 	if (rc == 0 && !esc_cli_switch(cli, &esc_flag_allow_empty))
-		rc = esc_refuse_empty_secret(value, err);
+		rc = esc_refuse_empty_secret(args.plaintext, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.conn, encrypt, &name, value, &cli->arena, &sealed, err);
+		rc = ESC_CALL(client.conn, esc_encrypt_op, &args, &sealed, .arena = &cli->arena,
+			      .err = err);
 	if (rc != 0)
 		return rc;
 	/* In braces, so that it can be pasted after any key, at any indentation. */

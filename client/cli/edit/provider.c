@@ -5,13 +5,12 @@
 #include "client/cli/common/foreign_flag.h"
 #include "client/cli/common/input.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/reference.h"
-#include "client/cli/edit/upsert.h"
+#include "client/cli/edit/edit.h"
 #include "core/base/utf8.h"
-#include "core/lang/edit/edit.h"
 #include "core/lang/edit/literal.h"
 #include "core/lang/parse/parse.h"
 #include "core/lang/yaml/node.h"
+#include "core/lang/yaml/yaml_write.h"
 
 enum {
 	NUMBER_DIGITS_MAX = 18
@@ -28,7 +27,7 @@ const struct esc_flag_spec esc_flag_login_create = { .name = "create",
 struct job {
 	struct esc_cli *cli;
 	const struct esc_login_command *login;
-	struct esc_path path;
+	struct esc_str path;
 	size_t piped;          /* how many secrets are to come from standard input */
 	struct esc_str unread; /* the lines of it that are left */
 	const struct esc_node *call;
@@ -65,7 +64,8 @@ static int check_usage(struct job *job, struct esc_err *err) {
 	const char *path = esc_cli_value(cli, &esc_flag_login_path, job->login->default_path);
 	if (!path[0])
 		return esc_fail(err, ESC_USAGE, "the flag --path needs a value");
-	return esc_path_parse(&cli->arena, esc_str_of(path), &job->path, err);
+	job->path = esc_str_of(path);
+	return esc_path_parse(&cli->arena, job->path, &(struct esc_path){ 0 }, err);
 }
 
 /* A terminal is asked for each. Anything else holds one secret, or a line for each. */
@@ -156,42 +156,44 @@ static int make_call(struct job *job, struct esc_err *err) {
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
-static int place_call(void *context, struct esc_editing *editing, struct esc_err *err) {
-	const struct job *job = context;
-	struct esc_draft draft;
-	editing->foreign = esc_cli_foreign(job->cli, ESC_FOREIGN_NO_SECRETS);
-	int rc = esc_draft_read(editing->arena, editing->text, &draft, err);
-	return rc < 0 ? rc
-		      : esc_draft_set(&draft, job->path, job->call, editing->arena, &editing->text,
-				      err);
+static int make_step(struct job *job, struct esc_edit_step *ret, struct esc_err *err) {
+	int rc = make_call(job, err);
+	if (rc != 0)
+		return rc;
+	ESC_BUF(text);
+	esc_write_flow(&(struct esc_node_writer){ .buf = &text, .quotes_all = true }, job->call);
+	*ret = (struct esc_edit_step){ .kind = ESC_EDIT_BLOCK,
+				       .path = job->path,
+				       .text = esc_buf_keep(&text, &job->cli->arena) };
+	return job->cli->arena.exhausted ? esc_fail_memory(err) : 0;
 }
 
 int esc_login_write(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct job job = { .cli = cli, .login = cli->command->data };
 	bool may_create = esc_cli_switch(cli, &esc_flag_login_create);
-	struct esc_name name;
+	struct esc_edit_step step;
+	struct esc_edit_args args = { .steps = &step,
+				      .count = 1,
+				      .may_create = may_create,
+				      .foreign = esc_cli_foreign(cli, ESC_FOREIGN_NO_SECRETS) };
+	struct esc_edit_result result;
 	int rc = check_usage(&job, err);
 	if (rc == 0)
 		rc = esc_reference_open_name(&client, cli, may_create ? ESC_TO_CREATE : ESC_TO_USE,
-					     &name, err);
+					     &args.name, err);
 	if (rc == 0 && job.piped && !may_create) /* so that nobody types a secret in vain */
-		rc = ESC_ASK(client.conn, describe, &name, ESC_MAY_SAVE, &cli->arena,
-			     &(struct esc_record){ 0 }, err);
+		rc = esc_client_describe(&client, &args.name, ESC_MAY_SAVE, NULL, NULL, err);
 	if (rc == 0)
-		rc = make_call(&job, err);
+		rc = make_step(&job, &step, err);
 	if (rc != 0)
 		return rc;
-	rc = esc_upsert(&client, cli,
-			(struct esc_upsert){ .name = &name,
-					     .may_create = may_create,
-					     .editor = place_call,
-					     .context = &job },
-			err);
+	rc = esc_edit_run(&client, cli, &args, &result, err);
 	if (rc < 0)
 		return esc_fail(err, rc, "provider update failed");
-	if (rc > 0)
+	if (result.was_created)
 		rc = esc_print(
-			esc_arena_printf(&cli->arena, "Environment created: %s\n", name.text), err);
+			esc_arena_printf(&cli->arena, "Environment created: %s\n", args.name.text),
+			err);
 	return rc < 0 ? rc : esc_print(ESC_STR("Provider updated.\n"), err);
 }

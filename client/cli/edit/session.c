@@ -25,7 +25,7 @@ static int edit_once(struct session *session, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_definition definition = {
 		.label = ESC_STR(FILE_NAME),
-		.diagnostics = &session->cli->diagnostics,
+
 		.base = &session->stored.base,
 		.replaces_state = esc_cli_switch(session->cli, &esc_flag_replace_state),
 		.is_edited = true,
@@ -41,7 +41,9 @@ static int edit_once(struct session *session, struct esc_err *err) {
 			err, -ECANCELED,
 			"Aborting edit due to empty definition. To remove every value, save "
 			"\"values: {}\"");
-	rc = ESC_ASK(session->client->conn, save, session->name, &definition, err);
+	const struct esc_save_args args = { .name = *session->name, .definition = definition };
+	rc = ESC_CALL(session->client->conn, esc_save_op, &args, NULL,
+		      .diagnostics = &session->cli->diagnostics, .err = err);
 	return rc < 0 ? rc : 1;
 }
 
@@ -81,11 +83,11 @@ int esc_edit_session(const struct esc_client *client, struct esc_cli *cli,
 		     bool show_secrets, struct esc_err *err) {
 	struct session session = { .client = client, .cli = cli, .name = name, .editor = editor };
 	ESC_PRIVATE_DIR(dir);
-	int rc = ESC_ASK(client->conn, describe, name, ESC_MAY_SAVE, &cli->arena,
-			 &(struct esc_record){ 0 }, err);
+	const struct esc_definition_args args = { .ref.name = *name, .decrypt = show_secrets };
+	int rc = esc_client_describe(client, name, ESC_MAY_SAVE, NULL, NULL, err);
 	if (rc == 0)
-		rc = ESC_ASK(client->conn, definition, &(struct esc_ref){ *name }, show_secrets,
-			     &cli->arena, &session.stored, err);
+		rc = ESC_CALL(client->conn, esc_definition_op, &args, &session.stored,
+			      .arena = &cli->arena, .err = err);
 	if (rc == 0)
 		rc = esc_private_dir_make(&dir, err);
 	if (rc == 0)

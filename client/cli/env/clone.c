@@ -25,22 +25,23 @@ static int read_target(const char *text, const struct esc_name *from, struct esc
 
 static int clone_env(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
-	struct esc_cloning cloning = {
+	struct esc_clone_args args = {
 		.history = esc_cli_switch(cli, &history_flag),
 		.tags = esc_cli_switch(cli, &tags_flag),
 		.labels = esc_cli_switch(cli, &labels_flag),
 		.access = esc_cli_switch(cli, &access_flag),
-		.diagnostics = &cli->diagnostics,
+
 	};
-	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &cloning.from, err);
+	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &args.from, err);
 	if (rc == 0)
-		rc = read_target(cli->operands[1], &cloning.from, &cloning.to, err);
+		rc = read_target(cli->operands[1], &args.from, &args.to, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.conn, clone, &cloning, err);
+		rc = ESC_CALL(client.conn, esc_clone_op, &args, NULL,
+			      .diagnostics = &cli->diagnostics, .err = err);
 	if (rc < 0)
 		return rc;
 	struct esc_str line = esc_arena_printf(&cli->arena, "Environment %s cloned into %s.\n",
-					       cloning.from.text, cloning.to.text);
+					       args.from.text, args.to.text);
 	return esc_print(line, err);
 }
 

@@ -5,7 +5,7 @@ static int flush(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_name name;
 	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
-	return rc < 0 ? rc : ESC_ASK(client.conn, flush, &name, err);
+	return rc < 0 ? rc : ESC_CALL(client.conn, esc_flush_op, &name, NULL, .err = err);
 }
 
 const struct esc_command esc_flush_commands[] = {

@@ -23,19 +23,21 @@ static void out_label(struct esc_json_out *out, const struct esc_label *label) {
 }
 
 /* Makes the edit, if there is one, and reads the record. */
-static int consult(struct esc_cli *cli, const struct esc_label_edit *edit, struct esc_record *ret,
+static int consult(struct esc_cli *cli, struct esc_label_args *edit, struct esc_record *ret,
 		   struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_name name;
 	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
-	if (rc == 0 && edit)
-		rc = ESC_ASK(client.conn, label, &name, edit, err);
+	if (rc == 0 && edit) {
+		edit->name = name;
+		rc = ESC_CALL(client.conn, esc_label_op, edit, NULL, .err = err);
+	}
 	if (rc == 0)
-		rc = ESC_ASK(client.conn, describe, &name, ESC_READ, &cli->arena, ret, err);
+		rc = esc_client_describe(&client, &name, ESC_READ, &cli->arena, ret, err);
 	return rc != 0 ? rc : esc_record_require(ret, ESC_PART_LABELS, err);
 }
 
-static int show(struct esc_cli *cli, const struct esc_label_edit *edit, const char *name,
+static int show(struct esc_cli *cli, struct esc_label_args *edit, const char *name,
 		struct esc_err *err) {
 	struct esc_record record;
 	struct esc_label *label;
@@ -54,7 +56,7 @@ static int show(struct esc_cli *cli, const struct esc_label_edit *edit, const ch
 }
 
 static int set(struct esc_cli *cli, struct esc_err *err) {
-	struct esc_label_edit edit = { .to = cli->operands[1], .value = cli->operands[2] };
+	struct esc_label_args edit = { .to = cli->operands[1], .value = cli->operands[2] };
 	return show(cli, &edit, edit.to, err);
 }
 
@@ -63,12 +65,12 @@ static int get(struct esc_cli *cli, struct esc_err *err) {
 }
 
 static int move(struct esc_cli *cli, struct esc_err *err) {
-	struct esc_label_edit edit = { .from = cli->operands[1], .to = cli->operands[2] };
+	struct esc_label_args edit = { .from = cli->operands[1], .to = cli->operands[2] };
 	return show(cli, &edit, edit.to, err);
 }
 
 static int remove_label(struct esc_cli *cli, struct esc_err *err) {
-	struct esc_label_edit edit = { .from = cli->operands[1] };
+	struct esc_label_args edit = { .from = cli->operands[1] };
 	struct esc_record record;
 	int rc = consult(cli, &edit, &record, err);
 	return rc < 0 ? rc

@@ -55,18 +55,18 @@ static int print(struct list *list, const struct esc_name *names, size_t count, 
 static int list_envs(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	ESC_BUF(text);
-	struct esc_name *names = NULL;
-	size_t count = 0;
+	struct esc_env_list names = { 0 };
 	struct esc_err damage = { 0 };
 	int json = esc_wants_json(cli, err);
 	int rc = json < 0 ? json : esc_client_open(&client, cli, NULL, err);
 	if (rc == 0)
-		rc = esc_list_accept(ESC_ASK(client.conn, list, &cli->arena, &names, &count, err),
+		rc = esc_list_accept(ESC_CALL(client.conn, esc_list_op, NULL, &names,
+					      .arena = &cli->arena, .err = err),
 				     &damage, err);
 	if (rc != 0)
 		return rc;
 	struct list list = { .cli = cli, .json = json, .out = { .buf = &text } };
-	rc = print(&list, names, count, client.conn->login, err);
+	rc = print(&list, names.items, names.count, client.conn->login, err);
 	/* A project is listed whole or not at all. */
 	if (!damage.msg[0] || !list.count || !esc_cli_value(cli, &project_flag, NULL))
 		return esc_list_conclude(rc, &damage, err);

@@ -82,7 +82,7 @@ static void write_table(struct esc_buf *buf, struct esc_referrers list, struct e
 
 static int list_referrers(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
-	struct esc_name name;
+	struct esc_name name = { 0 };
 	struct esc_referrers list = { 0 };
 	struct esc_err damage = { 0 };
 	uint32_t limit = 0;
@@ -90,9 +90,12 @@ static int list_referrers(struct esc_cli *cli, struct esc_err *err) {
 	int rc = json < 0 ? json : read_limit(cli, &limit, err);
 	if (rc == 0)
 		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
+	const struct esc_referrers_args args = { .name = name,
+						 .all_revisions =
+							 esc_cli_switch(cli, &revisions_flag) };
 	if (rc == 0)
-		rc = ESC_ASK(client.conn, referrers, &name, esc_cli_switch(cli, &revisions_flag),
-			     &cli->arena, &list, err);
+		rc = ESC_CALL(client.conn, esc_referrers_op, &args, &list, .arena = &cli->arena,
+			      .err = err);
 	rc = esc_list_accept(rc, &damage, err);
 	if (rc != 0)
 		return rc;

@@ -17,16 +17,16 @@ static const char *on_one_line(struct esc_arena *arena, struct esc_str path) {
 		       : esc_arena_copy(arena, esc_str_of(ESC_QUOTE(path))).ptr;
 }
 
-static void write_revision(struct esc_buf *buf, const struct esc_rotating *rotating) {
-	if (rotating->revision)
-		esc_buf_printf(buf, "New revision '%u' was created.\n", rotating->revision);
+static void write_revision(struct esc_buf *buf, const struct esc_rotate_result *result) {
+	if (result->revision)
+		esc_buf_printf(buf, "New revision '%u' was created.\n", result->revision);
 }
 
 static void write_results(struct esc_buf *buf, struct esc_cli *cli,
-			  const struct esc_rotating *rotating) {
+			  const struct esc_rotate_result *result) {
 	ESC_BUF(failures);
-	for (size_t i = 0; i < rotating->count; i++) {
-		const struct esc_rotated *item = &rotating->items[i];
+	for (size_t i = 0; i < result->count; i++) {
+		const struct esc_rotated *item = &result->items[i];
 		if (!item->failure)
 			continue;
 		esc_buf_printf(&failures, "Path: %s, error: %s\n",
@@ -35,33 +35,33 @@ static void write_results(struct esc_buf *buf, struct esc_cli *cli,
 	}
 	esc_buf_printf(buf, "Environment '%s' rotated%s.\n", cli->operands[0],
 		       failures.len ? " with errors" : "");
-	write_revision(buf, rotating);
+	write_revision(buf, result);
 	if (failures.len)
 		esc_buf_puts(buf, "\nFailed secrets:\n");
 	esc_buf_add(buf, esc_buf_str(&failures));
 }
 
 static int rotate(struct esc_cli *cli, struct esc_err *err) {
-	struct esc_rotating rotating = { .revokes = esc_cli_switch(cli, &revoke_flag),
-					 .arena = &cli->arena,
-					 .diagnostics = &cli->diagnostics };
+	struct esc_rotate_args args = { .revokes = esc_cli_switch(cli, &revoke_flag) };
+	struct esc_rotate_result result = { 0 };
 	for (size_t i = 1; i < cli->operand_count; i++)
-		ESC_APPEND(&cli->arena, rotating.paths.items, rotating.paths.count,
+		ESC_APPEND(&cli->arena, args.paths.items, args.paths.count,
 			   esc_str_of(cli->operands[i]));
 	esc_role_forget_variables();
 	ESC_CLIENT(client);
 	int rc = cli->arena.exhausted
 			 ? esc_fail_memory(err)
-			 : esc_reference_open_name(&client, cli, ESC_TO_USE, &rotating.name, err);
+			 : esc_reference_open_name(&client, cli, ESC_TO_USE, &args.name, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.conn, rotate, &rotating, err);
+		rc = ESC_CALL(client.conn, esc_rotate_op, &args, &result, .arena = &cli->arena,
+			      .diagnostics = &cli->diagnostics, .err = err);
 	ESC_BUF(text);
 	if (rc < 0) {
-		write_revision(&text, &rotating);
+		write_revision(&text, &result);
 		(void)esc_print_buf(&text, &(struct esc_err){ 0 });
 		return rc;
 	}
-	write_results(&text, cli, &rotating);
+	write_results(&text, cli, &result);
 	return esc_print_buf(&text, err);
 }
 

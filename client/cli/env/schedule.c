@@ -32,36 +32,37 @@ static int read_timing(const struct esc_cli *cli, struct esc_timing *ret, struct
 static int set(struct esc_cli *cli, struct esc_err *err) {
 	bool is_new = cli->operand_count == 1;
 	struct esc_timing timing;
-	struct esc_scheduling it = { .id = is_new ? NULL : cli->operands[1],
-				     .timing = &timing,
-				     .arena = &cli->arena };
+	struct esc_change_schedule_args it = { .id = is_new ? NULL : cli->operands[1],
+					       .timing = &timing };
+	const char *id = NULL;
 	ESC_CLIENT(client);
 	int rc = read_timing(cli, &timing, err);
 	if (rc == 0)
 		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &it.name, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.conn, change_schedule, &it, err);
+		rc = ESC_CALL(client.conn, esc_change_schedule_op, &it, &id, .arena = &cli->arena,
+			      .err = err);
 	return rc < 0 ? rc
 		      : esc_print(esc_arena_printf(&cli->arena, "%s schedule %s for %s\n",
-						   is_new ? "Created" : "Updated", it.id,
+						   is_new ? "Created" : "Updated", id,
 						   it.name.text),
 				  err);
 }
 
 static int remove_schedule(struct esc_cli *cli, struct esc_err *err) {
-	struct esc_scheduling it = { .id = cli->operands[1], .arena = &cli->arena };
+	struct esc_change_schedule_args it = { .id = cli->operands[1] };
 	ESC_CLIENT(client);
 	int rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &it.name, err);
 	if (rc == 0 && !esc_is_confirmed(cli)) {
-		rc = ESC_ASK(client.conn, schedule, &it.name, it.id, &cli->arena,
-			     &(struct esc_schedule){ 0 }, err);
+		const struct esc_schedule_args args = { .name = it.name, .id = it.id };
+		rc = ESC_CALL(client.conn, esc_schedule_op, &args, NULL, .err = err);
 		if (rc == 0)
 			rc = esc_confirm_removal(
 				cli, esc_arena_printf(&cli->arena, "the schedule %s", it.id),
 				"remove", err);
 	}
 	if (rc == 0)
-		rc = ESC_ASK(client.conn, change_schedule, &it, err);
+		rc = ESC_CALL(client.conn, esc_change_schedule_op, &it, NULL, .err = err);
 	return rc < 0 ? rc
 		      : esc_print(esc_arena_printf(&cli->arena, "Removed schedule %s from %s\n",
 						   it.id, it.name.text),
@@ -109,13 +110,12 @@ static int read_view(struct esc_cli *cli, struct view *ret, struct esc_err *err)
 	if (!esc_str_to_u32(esc_str_of(count), &ret->limit))
 		return esc_fail(err, ESC_USAGE, "--count must be a number, or 0 for all");
 	ESC_CLIENT(client);
-	struct esc_name name;
+	struct esc_schedule_args args = { .id = cli->operand_count > 1 ? cli->operands[1] : NULL };
 	const struct esc_schedule *it = &ret->schedule;
-	rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
+	rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &args.name, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.conn, schedule, &name,
-			     cli->operand_count > 1 ? cli->operands[1] : NULL, &cli->arena,
-			     &ret->schedule, err);
+		rc = ESC_CALL(client.conn, esc_schedule_op, &args, &ret->schedule,
+			      .arena = &cli->arena, .err = err);
 	const char *const cells[] = {
 		it->id,
 		KIND,

@@ -26,7 +26,7 @@ static int get(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.conn, describe, &name, ESC_READ, &cli->arena, &record, err);
+		rc = esc_client_describe(&client, &name, ESC_READ, &cli->arena, &record, err);
 	if (rc == 0)
 		rc = esc_record_require(&record, ESC_PART_SETTINGS, err);
 	if (rc != 0)
@@ -61,16 +61,17 @@ static int set(struct esc_cli *cli, struct esc_err *err) {
 	const char *value = cli->operands[2];
 	bool is_on = strcmp(value, "true") == 0;
 	ESC_CLIENT(client);
-	struct esc_name name;
+	struct esc_setting_args args = { .value = is_on };
 	int rc = check_setting(cli, err);
 	if (rc == 0 && !is_on && strcmp(value, "false") != 0)
 		return esc_fail(err, ESC_USAGE, "invalid value for %s: %s (expected true or false)",
 				cli->operands[1], ESC_QUOTE_TEXT(value));
 	if (rc == 0)
-		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &name, err);
+		rc = esc_reference_open_name(&client, cli, ESC_TO_USE, &args.name, err);
 	if (rc == 0)
-		rc = names(cli, PROTECTED) ? ESC_ASK(client.conn, protect, &name, is_on, err)
-					   : ESC_ASK(client.conn, share_history, &name, is_on, err);
+		rc = names(cli, PROTECTED)
+			     ? ESC_CALL(client.conn, esc_protect_op, &args, NULL, .err = err)
+			     : ESC_CALL(client.conn, esc_share_history_op, &args, NULL, .err = err);
 	return rc < 0 ? rc : esc_print(esc_arena_printf(&cli->arena, "%s\n", value), err);
 }
 

@@ -34,8 +34,11 @@ static int read_versions(const struct esc_client *client, const struct esc_ref *
 			 struct esc_arena *arena, struct versions *ret, struct esc_err *err) {
 	struct esc_record *record = &ret->record;
 	*ret = (struct versions){ 0 };
-	int rc =
-		ESC_ASK(client->conn, history, &ref->name, arena, &ret->record, &ret->history, err);
+	struct esc_history_result read;
+	int rc = ESC_CALL(client->conn, esc_history_op, &ref->name, &read, .arena = arena,
+			  .err = err);
+	ret->record = read.record;
+	ret->history = read.history;
 	if (ret->history.count)
 		rc = esc_list_accept(rc, &ret->history_damage, err);
 	if (rc == 0)
@@ -240,24 +243,23 @@ static struct esc_str without_at(const char *text) {
 }
 
 static int set_tag(struct esc_cli *cli, struct esc_err *err) {
-	struct esc_version target;
+	struct esc_tag_args args = { 0 };
 	ESC_CLIENT(client);
-	struct esc_ref ref;
 	if (cli->operand_count > 1 && !without_at(cli->operands[1]).len) /* an unset variable */
 		return esc_fail(err, ESC_USAGE,
 				"the version is empty; give one, such as @3 or @latest");
 	int rc = esc_version_parse(without_at(cli->operand_count > 1 ? cli->operands[1] : ""),
-				   &target, err);
+				   &args.target, err);
 	if (rc == 0)
-		rc = esc_reference_open(&client, cli, ESC_TO_USE, &ref, err);
-	return rc < 0 ? rc : ESC_ASK(client.conn, tag, &ref, &target, err);
+		rc = esc_reference_open(&client, cli, ESC_TO_USE, &args.ref, err);
+	return rc < 0 ? rc : ESC_CALL(client.conn, esc_tag_op, &args, NULL, .err = err);
 }
 
 static int remove_tag(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_ref ref;
 	int rc = esc_reference_open(&client, cli, ESC_TO_USE, &ref, err);
-	return rc < 0 ? rc : ESC_ASK(client.conn, untag, &ref, err);
+	return rc < 0 ? rc : ESC_CALL(client.conn, esc_untag_op, &ref, NULL, .err = err);
 }
 
 /* Returns 1 if the flag was given. Empty is not `latest` here: an unset shell variable must not
@@ -275,19 +277,18 @@ static int read_version_flag(const struct esc_cli *cli, const struct esc_flag_sp
 
 /* Pulumi Cloud would move the tags by itself, so they are checked here too. */
 static int check_and_retract(struct esc_cli *cli, const struct esc_client *client,
-			     const struct esc_retracting *it, struct esc_err *err) {
+			     const struct esc_retract_args *it, struct esc_err *err) {
 	struct esc_record record;
-	int rc =
-		ESC_ASK(client->conn, describe, &it->ref.name, ESC_READ, &cli->arena, &record, err);
+	int rc = esc_client_describe(client, &it->ref.name, ESC_READ, &cli->arena, &record, err);
 	if (rc == 0 && !it->replacement)
 		rc = esc_record_require(&record, ESC_PART_REVISIONS, err);
 	if (rc == 0)
 		rc = esc_retraction_check_tags(&record, it, err);
-	return rc != 0 ? rc : ESC_ASK(client->conn, retract, it, err);
+	return rc != 0 ? rc : ESC_CALL(client->conn, esc_retract_op, it, NULL, .err = err);
 }
 
 static int retract(struct esc_cli *cli, struct esc_err *err) {
-	struct esc_retracting it = { .reason = esc_cli_value(cli, &reason_flag, NULL) };
+	struct esc_retract_args it = { .reason = esc_cli_value(cli, &reason_flag, NULL) };
 	struct esc_version replacement;
 	int replace = read_version_flag(cli, &replace_flag, &replacement, err);
 	int before =
@@ -311,8 +312,11 @@ static int roll_back(struct esc_cli *cli, struct esc_err *err) {
 	int rc = esc_reference_open_version(&client, cli, &ref, err);
 	if (rc < 0)
 		return rc;
-	rc = ESC_ASK(client.conn, rollback, &ref, esc_cli_switch(cli, &esc_flag_replace_state),
-		     &cli->diagnostics, err);
+	const struct esc_rollback_args args = {
+		.ref = ref, .replaces_state = esc_cli_switch(cli, &esc_flag_replace_state)
+	};
+	rc = ESC_CALL(client.conn, esc_rollback_op, &args, NULL, .diagnostics = &cli->diagnostics,
+		      .err = err);
 	return rc < 0 ? esc_fail(err, rc, "could not roll back")
 		      : esc_print(ESC_STR("Environment updated.\n"), err);
 }

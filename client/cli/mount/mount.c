@@ -6,7 +6,6 @@
 #include "client/os/daemon.h"
 #include "client/os/report.h"
 #include "client/providers/rotators/role.h"
-#include "client/remote/esc/conn.h"
 #include "core/base/debug.h"
 #include "core/base/secure.h"
 #include "core/service/rotation/scheduler.h"
@@ -69,10 +68,11 @@ static int work(struct esc_cli *cli, struct esc_mount_options *options, struct e
 	worker.client.may_make = is_first && !options->is_read_only;
 	if (rc == 0)
 		rc = esc_client_open(&worker.client, cli, options->report, err);
-	if (rc == 0)
-		esc_rest_conn_fit_sessions(worker.client.conn,
-					   ESC_MIN(options->leases.ttl, INT64_MAX / 2) +
-						   ESC_MIN(options->offline, INT64_MAX / 2));
+	if (rc == 0 && worker.client.conn)
+		worker.client.conn->reuse_time =
+			ESC_MAX(ESC_MIN(options->leases.ttl, INT64_MAX / 2) +
+					ESC_MIN(options->offline, INT64_MAX / 2),
+				1);
 	if (rc == 0)
 		rc = esc_client_mirror(&worker.client, true, options->report, err);
 	if (rc == 0)

@@ -26,16 +26,21 @@ static const struct esc_flag_spec name_flag = { .name = "name",
 static int open_reference(struct esc_cli *cli, struct esc_path path, struct esc_ref *ret_ref,
 			  const struct esc_value **ret, struct esc_err *err) {
 	const char *lifetime = esc_cli_value(cli, &esc_flag_lifetime, NULL);
-	struct esc_open_options wish = { .path = path };
-	if (lifetime && !esc_duration_parse(esc_str_of(lifetime), &wish.lifetime))
+	struct esc_open_args args = { .path = path };
+	if (lifetime && !esc_duration_parse(esc_str_of(lifetime), &args.lifetime))
 		return esc_fail(err, ESC_USAGE,
 				"invalid lifetime %s; write a duration such as 2h, 1h30m or 90s",
 				ESC_QUOTE_TEXT(lifetime));
 	ESC_CLIENT(client);
 	int rc = esc_reference_open(&client, cli, ESC_TO_USE, ret_ref, err);
-	return rc != 0 ? rc
-		       : ESC_ASK(client.conn, open, ret_ref, &wish, &cli->arena, ret,
-				 &cli->diagnostics, err);
+	if (rc != 0)
+		return rc;
+	struct esc_open_result opened;
+	args.ref = *ret_ref;
+	rc = ESC_CALL(client.conn, esc_open_op, &args, &opened, .arena = &cli->arena,
+		      .diagnostics = &cli->diagnostics, .err = err);
+	*ret = opened.value;
+	return rc;
 }
 
 int esc_open_values(struct esc_cli *cli, struct esc_path path, const struct esc_value **ret,

@@ -3,9 +3,7 @@
 /* Asks first, so that the audit log shows no refusal of something that nobody tried. */
 static bool may(const struct esc_client *client, const struct esc_name *name,
 		enum esc_rights rights) {
-	ESC_ARENA(scratch);
-	return ESC_ASK(client->conn, describe, name, rights, &scratch, &(struct esc_record){ 0 },
-		       &(struct esc_err){ 0 }) == 0;
+	return esc_client_describe(client, name, rights, NULL, NULL, NULL) == 0;
 }
 
 static int advise(struct esc_err *err, int rc, const char *advice) {
@@ -19,8 +17,10 @@ int esc_shown_read(const struct esc_client *client, struct esc_cli *cli, struct 
 	const struct esc_name *name = &shown->ref.name;
 	if (wanted.definition) {
 		struct esc_stored stored;
-		int rc = ESC_ASK(client->conn, definition, &shown->ref, wanted.decrypted,
-				 &cli->arena, &stored, err);
+		const struct esc_definition_args args = { .ref = shown->ref,
+							  .decrypt = wanted.decrypted };
+		int rc = ESC_CALL(client->conn, esc_definition_op, &args, &stored,
+				  .arena = &cli->arena, .err = err);
 		if (rc == -EACCES && wanted.values && may(client, name, ESC_MAY_OPEN))
 			return advise(err, rc, "choose a format, to see only the values");
 		if (rc != 0)
@@ -30,8 +30,8 @@ int esc_shown_read(const struct esc_client *client, struct esc_cli *cli, struct 
 	}
 	if (!wanted.values)
 		return 0;
-	int rc = ESC_ASK(client->conn, check, &shown->ref, (struct esc_deadline){ 0 }, &cli->arena,
-			 &shown->values, &cli->diagnostics, err);
+	int rc = ESC_CALL(client->conn, esc_check_op, &shown->ref, &shown->values,
+			  .arena = &cli->arena, .diagnostics = &cli->diagnostics, .err = err);
 	if ((rc == -EACCES || rc == -EBADMSG) && may(client, name, ESC_READ))
 		return advise(err, rc, "--definition shows the text alone");
 	return rc;
@@ -40,9 +40,9 @@ int esc_shown_read(const struct esc_client *client, struct esc_cli *cli, struct 
 struct esc_str esc_decrypted_if_allowed(const struct esc_client *client, const struct esc_ref *ref,
 					struct esc_arena *arena) {
 	struct esc_stored stored;
+	const struct esc_definition_args args = { .ref = *ref, .decrypt = true };
 	if (may(client, &ref->name, ESC_MAY_SAVE) &&
-	    ESC_ASK(client->conn, definition, ref, true, arena, &stored, &(struct esc_err){ 0 }) ==
-		    0)
+	    ESC_CALL(client->conn, esc_definition_op, &args, &stored, .arena = arena) == 0)
 		return stored.text;
 	return ESC_STR("");
 }

@@ -56,7 +56,8 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 	int json = esc_wants_json(cli, err);
 	int rc = json < 0 ? json : esc_client_open(&client, cli, NULL, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.conn, oidc_keys, &cli->arena, &issuers, err);
+		rc = ESC_CALL(client.conn, esc_oidc_keys_op, NULL, &issuers, .arena = &cli->arena,
+			      .err = err);
 	if (rc != 0)
 		return rc;
 	ESC_BUF(text);
@@ -64,53 +65,57 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 	return cli->arena.exhausted ? esc_fail_memory(err) : esc_print_buf(&text, err);
 }
 
-struct publication {
-	struct esc_cli *cli;
-	struct esc_buf *output; /* printed once the keys are stored */
-	const char *stand_in;   /* the URL in use, if none is configured */
+enum {
+	PUBLISH_TRIES_MAX = 5
 };
 
-static int to_directory(void *context, const struct esc_issuers *issuers, struct esc_err *err) {
-	struct publication *publication = context;
-	const char *directory = publication->cli->operands[0];
-	struct esc_str url =
-		esc_arena_copy(&publication->cli->arena, issuers->of[ESC_ISSUER_V1].url);
-	publication->stand_in = issuers->has_url ? NULL : url.ptr;
-	esc_buf_clear(publication->output);
-	esc_buf_printf(publication->output, "Published. Serve %s at %s\n",
-		       ESC_QUOTE_TEXT(directory), url.ptr);
-	return esc_oidc_export_write(directory, issuers, err);
-}
-
-static int to_pem(void *context, const struct esc_issuers *issuers, struct esc_err *err) {
-	const struct publication *publication = context;
-	bool second = esc_cli_switch(publication->cli, &v2_flag);
-	esc_buf_clear(publication->output);
-	esc_pem_write(publication->output, &issuers->of[second ? ESC_ISSUER_V2 : ESC_ISSUER_V1]);
-	return publication->output->failed ? esc_fail_memory(err) : 0;
-}
-
-static int publish_with(esc_oidc_publisher *publisher, struct esc_cli *cli, struct esc_err *err) {
+/* Gives the keys, with new ones for the roles that had none. They are put to use only once they
+ * have been written to the directory, if there is one. */
+static int publish_keys(struct esc_cli *cli, const char *directory, struct esc_issuers *ret,
+			struct esc_err *err) {
 	ESC_CLIENT(client);
-	ESC_BUF(output);
-	struct publication publication = { .cli = cli, .output = &output };
 	int rc = esc_client_peek(&client, cli, err);
-	if (rc == 0)
-		rc = ESC_ASK(client.conn, publish_oidc, publisher, &publication, err);
-	if (rc == 0 && publication.stand_in)
-		esc_report_warning("config.yaml sets no issuer, so these files and all tokens name "
-				   "%s, which no relying party can fetch",
-				   publication.stand_in);
-	return rc < 0 ? rc : esc_print_buf(&output, err);
+	for (int tries = 1; rc == 0; tries++) {
+		rc = ESC_CALL(client.conn, esc_prepare_oidc_op, NULL, ret, .arena = &cli->arena,
+			      .err = err);
+		if (rc == 0 && directory)
+			rc = esc_oidc_export_write(directory, ret, err);
+		if (rc == 0)
+			rc = ESC_CALL(client.conn, esc_publish_oidc_op, ret, NULL, .err = err);
+		if (rc != -ESTALE || tries == PUBLISH_TRIES_MAX)
+			break;
+		esc_err_clear(err);
+		rc = 0;
+	}
+	return rc;
 }
 
 static int publish(struct esc_cli *cli, struct esc_err *err) {
-	return cli->operands[0][0] ? publish_with(to_directory, cli, err)
-				   : esc_fail(err, ESC_USAGE, "DIR is empty; name a directory");
+	const char *directory = cli->operands[0];
+	struct esc_issuers issuers;
+	int rc = directory[0] ? publish_keys(cli, directory, &issuers, err)
+			      : esc_fail(err, ESC_USAGE, "DIR is empty; name a directory");
+	if (rc != 0)
+		return rc;
+	const char *url = issuers.of[ESC_ISSUER_V1].url.ptr;
+	if (!issuers.has_url)
+		esc_report_warning("config.yaml sets no issuer, so these files and all tokens name "
+				   "%s, which no relying party can fetch",
+				   url);
+	return esc_print(esc_arena_printf(&cli->arena, "Published. Serve %s at %s\n",
+					  ESC_QUOTE_TEXT(directory), url),
+			 err);
 }
 
 static int print_pem(struct esc_cli *cli, struct esc_err *err) {
-	return publish_with(to_pem, cli, err);
+	struct esc_issuers issuers;
+	int rc = publish_keys(cli, NULL, &issuers, err);
+	if (rc != 0)
+		return rc;
+	ESC_BUF(text);
+	esc_pem_write(&text,
+		      &issuers.of[esc_cli_switch(cli, &v2_flag) ? ESC_ISSUER_V2 : ESC_ISSUER_V1]);
+	return esc_print_buf(&text, err);
 }
 
 static int rotate(struct esc_cli *cli, struct esc_err *err) {
@@ -122,7 +127,7 @@ static int rotate(struct esc_cli *cli, struct esc_err *err) {
 		how = ESC_OIDC_FORCE;
 	int rc = esc_client_peek(&client, cli, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.conn, rotate_oidc, how, err);
+		rc = ESC_CALL(client.conn, esc_rotate_oidc_op, &how, NULL, .err = err);
 	if (rc < 0)
 		return rc;
 	return esc_print(

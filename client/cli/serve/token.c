@@ -32,7 +32,7 @@ static int read_user(const struct esc_cli *cli, uid_t *uid, const uid_t **ret,
 	return esc_account_find(ESC_USER, esc_str_of(user), uid, err);
 }
 
-static int read_groups(struct esc_cli *cli, struct esc_token_options *wish, struct esc_err *err) {
+static int read_groups(struct esc_cli *cli, struct esc_new_token_args *args, struct esc_err *err) {
 	gid_t *groups = NULL;
 	for (size_t i = 0; i < cli->flag_count; i++) {
 		if (cli->flags[i].spec != &group_flag)
@@ -41,17 +41,17 @@ static int read_groups(struct esc_cli *cli, struct esc_token_options *wish, stru
 		int rc = esc_account_find(ESC_GROUP, esc_str_of(cli->flags[i].value), &gid, err);
 		if (rc != 0)
 			return rc;
-		ESC_APPEND(&cli->arena, groups, wish->group_count, gid);
+		ESC_APPEND(&cli->arena, groups, args->group_count, gid);
 	}
-	wish->groups = groups;
+	args->groups = groups;
 	return cli->arena.exhausted ? esc_fail_memory(err) : 0;
 }
 
 static int issue(struct esc_cli *cli, struct esc_err *err) {
-	struct esc_token_options wish = { .name = cli->operands[0] };
+	struct esc_new_token_args args = { .name = cli->operands[0] };
 	const char *expires = esc_cli_value(cli, &expires_flag, NULL);
 	if (expires &&
-	    (!esc_duration_parse(esc_str_of(expires), &wish.lifetime) || wish.lifetime <= 0))
+	    (!esc_duration_parse(esc_str_of(expires), &args.lifetime) || args.lifetime <= 0))
 		return esc_fail(err, ESC_USAGE,
 				"--expires takes a duration such as 12h or 90d, not %s",
 				ESC_QUOTE_TEXT(expires));
@@ -59,13 +59,14 @@ static int issue(struct esc_cli *cli, struct esc_err *err) {
 	uid_t uid;
 	struct esc_str token;
 	client.may_make = true;
-	int rc = read_user(cli, &uid, &wish.uid, err);
+	int rc = read_user(cli, &uid, &args.uid, err);
 	if (rc == 0)
-		rc = read_groups(cli, &wish, err);
+		rc = read_groups(cli, &args, err);
 	if (rc == 0)
 		rc = esc_client_open(&client, cli, NULL, err);
 	if (rc == 0)
-		rc = ESC_ASK(client.conn, new_token, &wish, &cli->arena, &token, err);
+		rc = ESC_CALL(client.conn, esc_new_token_op, &args, &token, .arena = &cli->arena,
+			      .err = err);
 	if (rc != 0)
 		return rc;
 	ESC_BUF(line);
@@ -115,7 +116,8 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 	int json = esc_wants_json(cli, err);
 	int rc = json < 0 ? json : esc_client_open(&client, cli, NULL, err);
 	if (rc == 0)
-		rc = esc_list_accept(ESC_ASK(client.conn, tokens, &cli->arena, &tokens, err),
+		rc = esc_list_accept(ESC_CALL(client.conn, esc_tokens_op, NULL, &tokens,
+					      .arena = &cli->arena, .err = err),
 				     &damage, err);
 	if (rc != 0)
 		return rc;
@@ -137,11 +139,11 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 static int withdraw(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	uid_t uid;
-	const uid_t *user = NULL;
-	int rc = read_user(cli, &uid, &user, err);
+	struct esc_remove_token_args args = { .name = cli->operands[0] };
+	int rc = read_user(cli, &uid, &args.uid, err);
 	if (rc == 0)
 		rc = esc_client_open(&client, cli, NULL, err);
-	return rc != 0 ? rc : ESC_ASK(client.conn, remove_token, cli->operands[0], user, err);
+	return rc != 0 ? rc : ESC_CALL(client.conn, esc_remove_token_op, &args, NULL, .err = err);
 }
 
 const struct esc_command esc_token_commands[] = {

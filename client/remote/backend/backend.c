@@ -105,8 +105,11 @@ static int children(struct esc_service *service, const struct esc_name *name,
 
 static int history(struct esc_service *service, const struct esc_record *record,
 		   struct esc_arena *arena, struct esc_history *ret, struct esc_err *err) {
-	return ESC_ASK(esc_remote_of(service)->conn, history, &record->name, arena,
-		       &(struct esc_record){ 0 }, ret, err);
+	struct esc_history_result result;
+	int rc = ESC_CALL(esc_remote_of(service)->conn, esc_history_op, &record->name, &result,
+			  .arena = arena, .err = err);
+	*ret = result.history;
+	return rc;
 }
 
 static int definition(const struct esc_revision *revision, bool decrypt, struct esc_arena *arena,
@@ -117,8 +120,9 @@ static int definition(const struct esc_revision *revision, bool decrypt, struct 
 
 static int referrers(struct esc_service *service, const struct esc_record *record,
 		     struct esc_arena *arena, struct esc_referrers *ret, struct esc_err *err) {
-	return ESC_ASK(esc_remote_of(service)->conn, referrers, &record->name, false, arena, ret,
-		       err);
+	return ESC_CALL(esc_remote_of(service)->conn, esc_referrers_op,
+			&(struct esc_referrers_args){ .name = record->name }, ret, .arena = arena,
+			.err = err);
 }
 
 static bool has_changed(struct esc_service *service, uint64_t position) {
@@ -163,11 +167,7 @@ static const struct esc_backend_ops ops = {
 	.definition = definition,
 	.snapshot = esc_remote_snapshot,
 	.referrers = referrers,
-	.save = esc_remote_save,
-	.create = esc_remote_create,
-	.tag = esc_remote_tag,
-	.untag = esc_remote_untag,
-	.delete_empty = esc_remote_delete_empty,
+	.change = esc_remote_change,
 	.finish_create = esc_remote_finish_create,
 	.has_changed = has_changed,
 	.changes = changes,

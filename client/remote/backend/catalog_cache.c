@@ -44,11 +44,17 @@ static bool is_within(const struct entry *entry, int64_t age) {
 static int fetch(struct esc_conn *conn, struct entry *entry, struct esc_deadline deadline,
 		 struct esc_err *err) {
 	entry->fetched = esc_clock_steady();
-	if (entry->name.level == ESC_ROOT)
-		return ESC_ASK(conn, list, &entry->arena, &entry->names, &entry->count, err);
+	if (entry->name.level == ESC_ROOT) {
+		struct esc_env_list list;
+		int rc = ESC_CALL(conn, esc_list_op, NULL, &list, .arena = &entry->arena,
+				  .err = err);
+		entry->names = list.items;
+		entry->count = list.count;
+		return rc;
+	}
 	entry->record = ESC_NEW(&entry->arena, struct esc_record, 1);
-	return entry->record ? ESC_ASK(conn, outline, &entry->name, deadline, &entry->arena,
-				       entry->record, err)
+	return entry->record ? ESC_CALL(conn, esc_outline_op, &entry->name, entry->record,
+					.arena = &entry->arena, .deadline = deadline, .err = err)
 			     : esc_fail_memory(err);
 }
 
@@ -214,10 +220,11 @@ int esc_catalog_cache_exists(struct esc_catalog_cache *cache, const struct esc_n
 	if (rc != 0)
 		return rc;
 	pthread_mutex_unlock(&cache->mutex);
-	rc = ESC_ASK(cache->conn, exists, name, err);
+	bool exists;
+	rc = ESC_CALL(cache->conn, esc_exists_op, name, &exists, .err = err);
 	pthread_mutex_lock(&cache->mutex);
 	note_silence(cache, asked, rc, err);
-	return rc;
+	return rc < 0 ? rc : exists;
 }
 
 void esc_catalog_cache_invalidate(struct esc_catalog_cache *cache,

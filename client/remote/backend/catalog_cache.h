@@ -2,7 +2,7 @@
  * outage. Results are copied to the caller's arena. Threads may share the cache. */
 #pragma once
 
-#include "core/service/conn.h"
+#include "core/service/ops.h"
 
 struct esc_catalog_cache {
 	struct esc_conn *conn;

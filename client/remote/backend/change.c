@@ -5,8 +5,8 @@
 #include "core/service/access/foreign_owner.h"
 #include "core/service/access/imports.h"
 #include "core/service/audit/audit.h"
-#include "core/service/conn.h"
 #include "core/service/env/txn_helpers.h"
+#include "core/service/ops.h"
 
 struct change {
 	struct esc_service *service;
@@ -66,6 +66,7 @@ static int end(const struct change *change, int outcome) {
 /* A definition on its way to the server. */
 struct text {
 	const struct esc_definition *definition;
+	struct esc_buf *withheld; /* may be NULL */
 	struct esc_arena arena;
 	struct esc_foreign_save foreign;
 	struct esc_str stored;  /* the revision that it replaces */
@@ -103,8 +104,8 @@ static int permit_imports(const struct change *change, struct text *text,
 			rc = find(change, &ref.name, ESC_MAY_OPEN, &held, err);
 		if (rc == 0)
 			rc = permit_pin(change, held->content, &ref, stored, err);
-		if (rc == -EACCES && text->definition->withheld)
-			esc_buf_printf(text->definition->withheld, "%s\n", err->msg);
+		if (rc == -EACCES && text->withheld)
+			esc_buf_printf(text->withheld, "%s\n", err->msg);
 		if (rc != 0 || esc_map_get(&kept, esc_str_of(ref.name.text)))
 			continue;
 		rc = esc_foreign_check_import(&text->foreign, held->content, err);
@@ -124,10 +125,10 @@ static int parse(struct text *text, const struct esc_document **ret, struct esc_
 	*ret = document;
 	if (!esc_diagnostics_have_errors(&diagnostics))
 		return 0;
-	esc_diagnostics_write(definition->diagnostics, &diagnostics, ESC_ERROR);
+
 	esc_diagnostics_withhold(&diagnostics, &document->source);
-	if (definition->withheld)
-		esc_diagnostics_write(definition->withheld, &diagnostics, ESC_ERROR);
+	if (text->withheld)
+		esc_diagnostics_write(text->withheld, &diagnostics, ESC_ERROR);
 	return esc_fail(err, -EBADMSG, "the definition has errors, so nothing was saved");
 }
 
@@ -175,8 +176,10 @@ static int permit_text(const struct change *change, struct text *text, struct es
 	return rc != 0 ? rc : permit_secrets(text, document, err);
 }
 
-static int save(const struct change *change, struct text *text, struct esc_err *err) {
+static int send_text(const struct change *change, struct text *text, struct esc_base *latest,
+		     struct esc_err *err) {
 	const struct esc_definition *definition = text->definition;
+	const struct esc_save_args args = { .name = *change->name, .definition = *definition };
 	const struct esc_record *record = change->record->content;
 	const struct esc_names added =
 		definition->check_only ? (struct esc_names){ 0 } : text->added;
@@ -187,8 +190,8 @@ static int save(const struct change *change, struct text *text, struct esc_err *
 					     err)
 			  : 0;
 	if (rc == 0)
-		rc = ESC_ASK(esc_remote_of(change->service)->conn, save, change->name, definition,
-			     err);
+		rc = ESC_CALL(esc_remote_of(change->service)->conn, esc_save_op, &args, latest,
+			      .withheld = text->withheld, .err = err);
 	struct esc_err failure = { 0 };
 	if (rc == 0 && !is_owner &&
 	    esc_remote_grant(change->service, change->caller, change->name, added, &failure) < 0)
@@ -196,46 +199,38 @@ static int save(const struct change *change, struct text *text, struct esc_err *
 	return rc;
 }
 
-int esc_remote_save(struct esc_service *service, const struct esc_caller *caller,
-		    const struct esc_name *name, const struct esc_definition *definition,
-		    struct esc_err *err) {
-	CHANGE(change) = { .service = service, .caller = caller, .name = name, .kind = "save" };
-	ESC_AUTO(text_done) struct text text = { .definition = definition };
-	uint32_t before = definition->base->revision;
-	int rc = begin(&change, ESC_MAY_SAVE, err);
+static int save(const struct esc_request *request, const struct esc_save_args *args,
+		struct esc_base *latest) {
+	CHANGE(change) = { .service = request->service,
+			   .caller = request->caller,
+			   .name = &args->name,
+			   .kind = "save" };
+	ESC_AUTO(text_done)
+	struct text text = { .definition = &args->definition, .withheld = request->withheld };
+	uint32_t before = args->definition.base->revision;
+	int rc = begin(&change, ESC_MAY_SAVE, request->err);
 	if (rc == 0)
-		rc = permit_text(&change, &text, err);
+		rc = permit_text(&change, &text, request->err);
 	if (rc == 0)
-		rc = save(&change, &text, err);
-	change.part.revision = definition->base->revision;
+		rc = send_text(&change, &text, latest, request->err);
+	change.part.revision = rc == 0 && !args->definition.check_only ? latest->revision : before;
 	return rc == 0 && change.part.revision == before ? 0 : end(&change, rc);
 }
 
-int esc_remote_tag(struct esc_service *service, const struct esc_caller *caller,
-		   const struct esc_ref *ref, const struct esc_version *target,
-		   struct esc_err *err) {
+/* Sets or removes the reference's tag. `revision` is for the audit log. */
+static int change_tag(const struct esc_request *request, const struct esc_op *op, const void *args,
+		      const struct esc_ref *ref, uint32_t revision) {
 	ESC_ARENA(arena);
-	CHANGE(change) = { .service = service,
-			   .caller = caller,
+	CHANGE(change) = { .service = request->service,
+			   .caller = request->caller,
 			   .name = &ref->name,
-			   .kind = "tag",
-			   .part = { .revision = target->number,
+			   .kind = op->name,
+			   .part = { .revision = revision,
 				     .path = esc_ref_path(ref, "", &arena) } };
-	int rc = begin(&change, ESC_MAY_SAVE, err);
-	return end(&change,
-		   rc != 0 ? rc : ESC_ASK(esc_remote_of(service)->conn, tag, ref, target, err));
-}
-
-int esc_remote_untag(struct esc_service *service, const struct esc_caller *caller,
-		     const struct esc_ref *ref, struct esc_err *err) {
-	ESC_ARENA(arena);
-	CHANGE(change) = { .service = service,
-			   .caller = caller,
-			   .name = &ref->name,
-			   .kind = "untag",
-			   .part.path = esc_ref_path(ref, "", &arena) };
-	int rc = begin(&change, ESC_MAY_SAVE, err);
-	return end(&change, rc != 0 ? rc : ESC_ASK(esc_remote_of(service)->conn, untag, ref, err));
+	int rc = begin(&change, ESC_MAY_SAVE, request->err);
+	if (rc == 0)
+		rc = esc_call(esc_remote_of(request->service)->conn, op, args, NULL, *request);
+	return end(&change, rc);
 }
 
 /* Gives a new environment the policy that it would have in a store. */
@@ -254,11 +249,14 @@ static int plan_adoption(struct esc_transaction *transaction, void *context, str
 	return esc_foreign_note_creator(transaction, err);
 }
 
-int esc_remote_create(struct esc_service *service, const struct esc_caller *caller,
-		      const struct esc_name *name, const struct esc_definition *definition,
-		      struct esc_err *err) {
+/* An org or a project is made on this host alone, until there is an environment in it. */
+static int create(const struct esc_request *request, const struct esc_create_args *args) {
+	struct esc_service *service = request->service;
+	const struct esc_caller *caller = request->caller;
+	const struct esc_name *name = &args->name;
+	struct esc_err *err = request->err;
 	if (name->level < ESC_ENV)
-		return esc_env_create(service, caller, name, definition, err);
+		return ESC_RUN(request, esc_create_op, args, NULL);
 	struct esc_name project = esc_name_ancestor(name, ESC_PROJECT);
 	CHANGE(change) = {
 		.service = service, .caller = caller, .name = &project, .kind = "create"
@@ -271,7 +269,7 @@ int esc_remote_create(struct esc_service *service, const struct esc_caller *call
 	if (rc == 0)
 		rc = esc_step_permit_name(held->content, change.record->content, caller, err);
 	if (rc == 0)
-		rc = ESC_ASK(esc_remote_of(service)->conn, create, name, definition, err);
+		rc = ESC_CALL(esc_remote_of(service)->conn, esc_create_op, args, NULL, .err = err);
 	if (rc != 0)
 		return end(&change, rc);
 	esc_remote_invalidate(service, name);
@@ -296,14 +294,33 @@ int esc_remote_finish_create(struct esc_service *service, const struct esc_calle
 				      held->content, err);
 }
 
-int esc_remote_delete_empty(struct esc_service *service, const struct esc_caller *caller,
-			    const struct esc_name *name, struct esc_err *err) {
+static int remove_empty(const struct esc_request *request, const struct esc_name *name) {
 	if (name->level < ESC_ENV)
-		return esc_env_delete_empty(service, caller, name, err);
-	CHANGE(change) = { .service = service, .caller = caller, .name = name, .kind = "delete" };
-	int rc = begin(&change, 0, err);
+		return ESC_RUN(request, esc_remove_empty_op, name, NULL);
+	CHANGE(change) = { .service = request->service,
+			   .caller = request->caller,
+			   .name = name,
+			   .kind = "delete" };
+	int rc = begin(&change, 0, request->err);
 	if (rc == 0)
-		rc = esc_authz_admin(change.record->content, caller, err);
-	return end(&change,
-		   rc != 0 ? rc : ESC_ASK(esc_remote_of(service)->conn, remove_empty, name, err));
+		rc = esc_authz_admin(change.record->content, request->caller, request->err);
+	if (rc == 0)
+		rc = ESC_CALL(esc_remote_of(request->service)->conn, esc_remove_empty_op, name,
+			      NULL, .err = request->err);
+	return end(&change, rc);
+}
+
+int esc_remote_change(const struct esc_op *op, const void *args, void *result,
+		      struct esc_request request) {
+	if (op == &esc_save_op)
+		return save(&request, args, result);
+	if (op == &esc_create_op)
+		return create(&request, args);
+	if (op == &esc_tag_op) {
+		const struct esc_tag_args *tag = args;
+		return change_tag(&request, op, args, &tag->ref, tag->target.number);
+	}
+	if (op == &esc_untag_op)
+		return change_tag(&request, op, args, args, 0);
+	return op == &esc_remove_empty_op ? remove_empty(&request, args) : -ENOSYS;
 }

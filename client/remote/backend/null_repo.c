@@ -92,8 +92,8 @@ static int append(struct esc_source *source, const struct esc_event *events, siz
 	return (int)count;
 }
 
-static int read_log(struct esc_source *source, int64_t since, esc_event_visitor *visit,
-		    void *context, struct esc_err *err) {
+static int read_log(struct esc_source *source, int64_t since, struct esc_log_paging *paging,
+		    esc_event_visitor *visit, void *context, struct esc_err *err) {
 	return 0;
 }
 

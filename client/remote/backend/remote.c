@@ -16,9 +16,10 @@ int esc_remote_definition(const struct esc_revision *revision, bool decrypt,
 			  struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
 	const struct esc_record *record = revision->record;
 	struct esc_stored stored;
-	int rc = ESC_ASK(esc_remote_of(revision->service)->conn, definition,
-			 &((struct esc_ref){ record->name, { revision->number } }), decrypt, arena,
-			 &stored, err);
+	const struct esc_definition_args args = { .ref = { record->name, { revision->number } },
+						  .decrypt = decrypt };
+	int rc = ESC_CALL(esc_remote_of(revision->service)->conn, esc_definition_op, &args, &stored,
+			  .arena = arena, .err = err);
 	if (rc != 0)
 		return rc;
 	if (!esc_id_eq(&stored.base.id, &record->id)) { /* and so not under the record's policy */
@@ -33,7 +34,8 @@ int esc_remote_confirm(struct esc_service *service, const struct esc_name *name,
 		       const struct esc_id *id, struct esc_deadline deadline, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_record now;
-	int rc = ESC_ASK(esc_remote_of(service)->conn, outline, name, deadline, &arena, &now, err);
+	int rc = ESC_CALL(esc_remote_of(service)->conn, esc_outline_op, name, &now, .arena = &arena,
+			  .deadline = deadline, .err = err);
 	if (rc != 0 || (now.exists && esc_id_eq(&now.id, id)))
 		return rc;
 	esc_remote_invalidate(service, name);
@@ -46,8 +48,8 @@ int esc_remote_check_superseded(const struct esc_revision *revision, struct esc_
 	ESC_ARENA(arena);
 	struct esc_record now;
 	if (esc_revision_takes_rwx(revision->record, revision->number) ||
-	    ESC_ASK(esc_remote_of(service)->conn, outline, name, (struct esc_deadline){ 0 }, &arena,
-		    &now, &(struct esc_err){ 0 }) != 0 ||
+	    ESC_CALL(esc_remote_of(service)->conn, esc_outline_op, name, &now, .arena = &arena) !=
+		    0 ||
 	    !now.exists || !esc_revision_takes_rwx(&now, revision->number))
 		return 0;
 	esc_remote_invalidate(service, name);

@@ -58,21 +58,10 @@ int esc_remote_permit_calls(struct esc_service *service, const struct esc_caller
 
 /* change.c */
 
-int esc_remote_save(struct esc_service *service, const struct esc_caller *caller,
-		    const struct esc_name *name, const struct esc_definition *definition,
-		    struct esc_err *err);
-int esc_remote_tag(struct esc_service *service, const struct esc_caller *caller,
-		   const struct esc_ref *ref, const struct esc_version *target,
-		   struct esc_err *err);
-int esc_remote_untag(struct esc_service *service, const struct esc_caller *caller,
-		     const struct esc_ref *ref, struct esc_err *err);
-/* An org or a project is made on this host alone, until there is an environment in it. */
-int esc_remote_create(struct esc_service *service, const struct esc_caller *caller,
-		      const struct esc_name *name, const struct esc_definition *definition,
-		      struct esc_err *err);
+/* The backend's `change`. */
+int esc_remote_change(const struct esc_op *op, const void *args, void *result,
+		      struct esc_request request);
 /* For an environment that the server made for a worker which then died. It becomes the caller's,
  * unless it has got content or a policy since. */
 int esc_remote_finish_create(struct esc_service *service, const struct esc_caller *caller,
 			     const struct esc_name *name, struct esc_err *err);
-int esc_remote_delete_empty(struct esc_service *service, const struct esc_caller *caller,
-			    const struct esc_name *name, struct esc_err *err);

@@ -5,8 +5,8 @@
 
 #include "client/remote/backend/remote.h"
 #include "core/base/limits.h"
-#include "core/service/conn.h"
 #include "core/service/eval/snapshot.h"
+#include "core/service/ops.h"
 #include "core/service/txn/authz.h"
 
 /* In the message of a failed request, what the server said follows the status in brackets. */
@@ -29,11 +29,9 @@ static void add_diagnostics(const struct esc_buf *diagnostics, struct esc_err *e
 /* A check calls no provider, so its diagnostics hold no vendor's text. */
 static void explain_by_check(const struct esc_invocation *call, const struct esc_ref *ref,
 			     struct esc_err *err) {
-	ESC_ARENA(arena);
 	ESC_BUF(diagnostics);
-	const struct esc_value *checked = NULL;
-	int rc = ESC_ASK(esc_remote_of(call->service)->conn, check, ref, call->deadline, &arena,
-			 &checked, &diagnostics, &(struct esc_err){ 0 });
+	int rc = ESC_CALL(esc_remote_of(call->service)->conn, esc_check_op, ref, NULL,
+			  .diagnostics = &diagnostics, .deadline = call->deadline);
 	if (rc == 0)
 		esc_buf_puts(&diagnostics, "the provider failed at the service, or gave a result "
 					   "that the definition cannot use");
@@ -70,14 +68,18 @@ static void invalidate_if_superseded(struct esc_service *service, const struct e
 
 static int open_session(struct esc_invocation *call, struct esc_err *err) {
 	struct esc_ref ref = { call->declarer.name };
-	struct esc_open_options options = { .deadline = call->deadline,
-					    .ret_expires = &call->expires };
+	struct esc_open_result opened = { 0 };
 	ESC_BUF(diagnostics);
 	call->reuse = ESC_REUSE_UP_TO_TTL;
 	int rc = esc_version_parse(call->inputs->text, &ref.version, err);
 	if (rc == 0)
-		rc = ESC_ASK(esc_remote_of(call->service)->conn, open, &ref, &options, call->arena,
-			     &call->value, &diagnostics, err);
+		rc = ESC_CALL(esc_remote_of(call->service)->conn, esc_open_op,
+			      &(struct esc_open_args){ .ref = ref }, &opened, .arena = call->arena,
+			      .diagnostics = &diagnostics, .deadline = call->deadline, .err = err);
+	if (rc == 0) {
+		call->value = opened.value;
+		call->expires = opened.expires;
+	}
 	if (rc == -EACCES)
 		invalidate_if_superseded(call->service, &ref);
 	if (rc == 0)
@@ -134,13 +136,12 @@ static int static_values(const struct esc_revision *revision, struct esc_arena *
 	if (revision->service->backend->poll_ttl)
 		return 0;
 	struct esc_ref ref = { revision->record->name, { revision->number } };
-	ESC_BUF(diagnostics);
 	const struct esc_value *checked = NULL;
 	/* A reader is waiting, so this gets no longer than a session does. */
 	const struct esc_deadline deadline = { esc_clock_steady() +
 					       ESC_CALL_SECONDS_MAX * ESC_SECOND };
-	int rc = ESC_ASK(esc_remote_of(revision->service)->conn, check, &ref, deadline, arena,
-			 &checked, &diagnostics, err);
+	int rc = ESC_CALL(esc_remote_of(revision->service)->conn, esc_check_op, &ref, &checked,
+			  .arena = arena, .deadline = deadline, .err = err);
 	if (rc == 0)
 		rc = esc_remote_confirm(revision->service, &ref.name, &revision->record->id,
 					(struct esc_deadline){ 0 }, err);

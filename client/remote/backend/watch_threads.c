@@ -37,7 +37,8 @@ int esc_watch_threads_check(struct esc_watch_threads *watch, struct esc_err *err
 static int ask(struct esc_watch_threads *watch, uint64_t since, int64_t timeout,
 	       struct esc_arena *arena, struct esc_changes *ret, struct esc_err *err) {
 	struct esc_deadline deadline = { esc_clock_steady() + timeout, &watch->is_stopping };
-	return ESC_ASK(watch->options.conn, wait_changes, since, deadline, arena, ret, err);
+	return ESC_CALL(watch->options.conn, esc_wait_changes_op, &since, ret, .arena = arena,
+			.deadline = deadline, .err = err);
 }
 
 /* Tells a server with a long time-out from a silent one: position 0 is answered at once. */

@@ -13,6 +13,7 @@ struct entry {
 struct log {
 	struct esc_name org, wanted;
 	int64_t since;
+	struct esc_arena *arena; /* of the result, which is a single page */
 	struct entry *entries;
 	size_t count;
 };
@@ -86,11 +87,12 @@ static void add_event(struct log *log, struct esc_arena *arena, const struct esc
 
 static int read_events(struct esc_rest_session *session, const struct esc_value *page,
 		       void *context, struct esc_str *next) {
+	struct log *log = context;
 	const struct esc_value *list = esc_rest_collection(page, "auditLogEvents", ESC_ARRAY);
 	for (size_t i = 0; i < list->count; i++)
-		add_event(context, &session->scratch, list->items[i]);
+		add_event(log, log->arena, list->items[i]);
 	*next = esc_field_text(page, "continuationToken");
-	return session->scratch.exhausted ? esc_fail_memory(session->err) : 0;
+	return log->arena->exhausted ? esc_fail_memory(session->err) : 0;
 }
 
 static int oldest_first(const void *left, const void *right) {
@@ -100,25 +102,28 @@ static int oldest_first(const void *left, const void *right) {
 	return (a->position < b->position) - (a->position > b->position);
 }
 
-int esc_rest_read_audit(struct esc_conn *conn, const struct esc_name *name, int64_t since,
-			esc_event_visitor *visit, void *context, struct esc_err *err) {
-	struct log log = { .wanted = *name, .since = since };
-	int rc = name->level ? 0 : esc_name_append(&log.wanted, esc_str_of(conn->default_org), err);
+int esc_rest_read_audit(struct esc_rest_session *session, const struct esc_read_audit_args *args,
+			struct esc_audit_page *result) {
+	int64_t since = args->since;
+	struct log log = { .wanted = args->name, .since = since, .arena = session->request->arena };
+	int rc = args->name.level
+			 ? 0
+			 : esc_name_append(&log.wanted, esc_str_of(session->conn->default_org),
+					   session->err);
 	if (rc != 0)
 		return rc;
-	log.org = esc_name_ancestor(&log.wanted, ESC_ORG);
-	ESC_REST_SESSION(session, esc_rest_link(conn), log.org, err);
-	const char *start = since > 0 ? ESC_REST_SESSION_TEXT(&session, "startTime=%" PRId64,
-							      since / ESC_SECOND)
-				      : "";
-	rc = esc_rest_session_pages(&session,
-				    ESC_REST_SESSION_TEXT(&session, "/api/orgs/%s/auditlogs/v2?%s",
-							  log.org.text, start),
-				    "continuationToken", NULL, read_events, &log);
+	session->name = log.org = esc_name_ancestor(&log.wanted, ESC_ORG);
+	const char *start =
+		since > 0 ? ESC_REST_SESSION_TEXT(session, "startTime=%" PRId64, since / ESC_SECOND)
+			  : "";
+	rc = esc_rest_session_pages(
+		session,
+		ESC_REST_SESSION_TEXT(session, "/api/orgs/%s/auditlogs/v2?%s", log.org.text, start),
+		"continuationToken", NULL, read_events, &log);
 	if (rc != 0 || !log.entries)
 		return rc;
 	qsort(log.entries, log.count, sizeof(*log.entries), oldest_first);
-	for (size_t i = 0; rc == 0 && i < log.count; i++)
-		rc = visit(context, &log.entries[i].event);
-	return rc;
+	for (size_t i = 0; i < log.count; i++)
+		ESC_APPEND(log.arena, result->events, result->count, log.entries[i].event);
+	return log.arena->exhausted ? esc_fail_memory(session->err) : 0;
 }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "client/remote/esc/reply.h"
+#include "client/remote/reply.h"
 #include "core/base/lock.h"
 #include "core/base/map.h"
 #include "core/model/unmapped_id.h"

@@ -3,67 +3,63 @@
 
 #include "client/remote/esc/ops.h"
 
-int esc_rest_clone(struct esc_conn *conn, const struct esc_cloning *cloning, struct esc_err *err) {
-	ESC_REST_SESSION(session, esc_rest_link(conn), cloning->from, err);
-	struct esc_name org = esc_name_ancestor(&cloning->from, ESC_ORG);
-	struct esc_name other = esc_name_ancestor(&cloning->to, ESC_ORG);
-	struct esc_name project = esc_name_ancestor(&cloning->to, ESC_PROJECT);
+int esc_rest_clone(struct esc_rest_session *session, const struct esc_clone_args *args) {
+	struct esc_name org = esc_name_ancestor(&args->from, ESC_ORG);
+	struct esc_name other = esc_name_ancestor(&args->to, ESC_ORG);
+	struct esc_name project = esc_name_ancestor(&args->to, ESC_PROJECT);
 	if (!esc_name_eq(&org, &other))
-		return esc_fail(err, -EXDEV, "this service clones only within one org");
+		return esc_fail(session->err, -EXDEV, "this service clones only within one org");
 	const struct esc_value *body = ESC_OBJECT_OF(
-		&session.scratch,
+		&session->scratch,
 		{ "project",
-		  esc_rest_session_string(&session, esc_name_from(&project, ESC_PROJECT)) },
-		{ "name", esc_rest_session_string(&session, esc_name_from(&cloning->to, ESC_ENV)) },
-		{ "preserveHistory", esc_rest_session_bool(&session, cloning->history) },
-		{ "preserveAccess", esc_rest_session_bool(&session, cloning->access) },
-		{ "preserveEnvironmentTags", esc_rest_session_bool(&session, cloning->labels) },
-		{ "preserveRevisionTags", esc_rest_session_bool(&session, cloning->tags) });
+		  esc_rest_session_string(session, esc_name_from(&project, ESC_PROJECT)) },
+		{ "name", esc_rest_session_string(session, esc_name_from(&args->to, ESC_ENV)) },
+		{ "preserveHistory", esc_rest_session_bool(session, args->history) },
+		{ "preserveAccess", esc_rest_session_bool(session, args->access) },
+		{ "preserveEnvironmentTags", esc_rest_session_bool(session, args->labels) },
+		{ "preserveRevisionTags", esc_rest_session_bool(session, args->tags) });
 	return esc_rest_session_ask(
-		&session,
+		session,
 		&(struct esc_rest_request){ .method = "POST",
 					    .path = "/clone",
 					    .json = body,
-					    .diagnostics = cloning->diagnostics },
+					    .diagnostics = session->request->diagnostics },
 		NULL);
 }
 
-int esc_rest_remove(struct esc_conn *conn, const struct esc_name *name, struct esc_err *err) {
+int esc_rest_remove(struct esc_rest_session *session, const struct esc_name *name) {
 	if (name->level != ESC_ENV)
-		return esc_fail(err, -ENOTSUP, "this service deletes only environments");
-	ESC_REST_SESSION(session, esc_rest_link(conn), *name, err);
+		return esc_fail(session->err, -ENOTSUP, "this service deletes only environments");
 	return esc_rest_session_ask(
-		&session, &(struct esc_rest_request){ .method = "DELETE", .conflict = -EPERM },
+		session, &(struct esc_rest_request){ .method = "DELETE", .conflict = -EPERM },
 		NULL);
 }
 
 /* A deletion takes no precondition, so a save between the two requests is deleted too. */
-int esc_rest_remove_empty(struct esc_conn *conn, const struct esc_name *name, struct esc_err *err) {
-	ESC_REST_SESSION(session, esc_rest_link(conn), *name, err);
+int esc_rest_remove_empty(struct esc_rest_session *session, const struct esc_name *name) {
 	uint32_t latest = 0;
+	bool holds_some = false;
 	int rc = name->level == ESC_ENV
-			 ? esc_rest_resolve(&session, &(struct esc_version){ 0 }, &latest)
-			 : esc_rest_exists(conn, name, err);
-	ESC_ARENA(arena);
+			 ? esc_rest_resolve(session, &(struct esc_version){ 0 }, &latest)
+			 : esc_rest_exists(session, name, &holds_some);
+
 	struct esc_stored first = { 0 };
 	if (rc == 0 && latest == 1)
-		rc = ESC_ASK(conn, definition, &(struct esc_ref){ *name }, false, &arena, &first,
-			     err);
+		rc = esc_rest_definition(
+			session, &(struct esc_definition_args){ .ref.name = *name }, &first);
 	if (rc < 0)
 		return rc;
-	if (rc > 0 || latest > 1 || first.text.len)
-		return esc_fail(err, -ENOTEMPTY, "%s is not empty", name->text);
-	return latest ? esc_rest_remove(conn, name, err)
-		      : esc_record_must_exist(&(struct esc_record){ .name = *name }, err);
+	if (holds_some || latest > 1 || first.text.len)
+		return esc_fail(session->err, -ENOTEMPTY, "%s is not empty", name->text);
+	return latest ? esc_rest_remove(session, name)
+		      : esc_record_must_exist(&(struct esc_record){ .name = *name }, session->err);
 }
 
-int esc_rest_protect(struct esc_conn *conn, const struct esc_name *name, bool protect,
-		     struct esc_err *err) {
-	ESC_REST_SESSION(session, esc_rest_link(conn), *name, err);
+int esc_rest_protect(struct esc_rest_session *session, const struct esc_setting_args *args) {
 	const struct esc_value *body =
-		ESC_OBJECT_OF(&session.scratch,
-			      { "deletionProtected", esc_rest_session_bool(&session, protect) });
-	return esc_rest_session_ask(&session,
+		ESC_OBJECT_OF(&session->scratch,
+			      { "deletionProtected", esc_rest_session_bool(session, args->value) });
+	return esc_rest_session_ask(session,
 				    &(struct esc_rest_request){ .method = "PATCH",
 								.path = "/settings",
 								.json = body,
@@ -77,31 +73,30 @@ static const struct esc_value *label_of(struct esc_rest_session *session, const 
 			     { "value", value });
 }
 
-int esc_rest_label(struct esc_conn *conn, const struct esc_name *name,
-		   const struct esc_label_edit *edit, struct esc_err *err) {
+int esc_rest_label(struct esc_rest_session *session, const struct esc_label_args *edit) {
 	const char *old = edit->from ? edit->from : edit->to;
 	/* To the API, an empty one means that nothing changes. */
 	if (!old[0] || (edit->to && !edit->to[0]) || (edit->value && !edit->value[0]))
-		return esc_fail(err, -EINVAL, "an environment tag needs a name and a value");
-	ESC_REST_SESSION(session, esc_rest_link(conn), *name, err);
+		return esc_fail(session->err, -EINVAL,
+				"an environment tag needs a name and a value");
 	struct esc_rest_request question = {
 		.method = edit->to ? NULL : "DELETE",
-		.path = ESC_REST_SESSION_TEXT(&session, "/tags/%s",
-					      esc_rest_session_escape(&session, esc_str_of(old))),
+		.path = ESC_REST_SESSION_TEXT(session, "/tags/%s",
+					      esc_rest_session_escape(session, esc_str_of(old))),
 		.wants_json = edit->to != NULL,
-		.missing = ESC_REST_SESSION_TEXT(&session, "%s has no environment tag %s",
-						 name->text, ESC_QUOTE_TEXT(old)),
+		.missing = ESC_REST_SESSION_TEXT(session, "%s has no environment tag %s",
+						 session->name.text, ESC_QUOTE_TEXT(old)),
 	};
 	struct esc_rest_answer answer;
-	int rc = esc_rest_session_ask(&session, &question, &answer);
-	const struct esc_value *given = esc_rest_session_string(&session, edit->value);
+	int rc = esc_rest_session_ask(session, &question, &answer);
+	const struct esc_value *given = esc_rest_session_string(session, edit->value);
 	if (rc == -ENOENT && !edit->from) {
-		esc_err_clear(err);
+		esc_err_clear(session->err);
 		return esc_rest_session_ask(
-			&session,
+			session,
 			&(struct esc_rest_request){ .method = "POST",
 						    .path = "/tags",
-						    .json = label_of(&session, old, given) },
+						    .json = label_of(session, old, given) },
 			NULL);
 	}
 	if (rc != 0 || !edit->to)
@@ -109,9 +104,9 @@ int esc_rest_label(struct esc_conn *conn, const struct esc_name *name,
 	const struct esc_value *current = esc_field(answer.json, "value");
 	question.method = "PATCH";
 	question.json =
-		ESC_OBJECT_OF(&session.scratch, { "currentTag", label_of(&session, NULL, current) },
-			      { "newTag", label_of(&session, edit->to, given ? given : current) });
-	return esc_rest_session_ask(&session, &question, NULL);
+		ESC_OBJECT_OF(&session->scratch, { "currentTag", label_of(session, NULL, current) },
+			      { "newTag", label_of(session, edit->to, given ? given : current) });
+	return esc_rest_session_ask(session, &question, NULL);
 }
 
 static int ask_about_tag(struct esc_rest_session *session, const struct esc_version *tag,
@@ -151,33 +146,30 @@ static int make_tag(struct esc_rest_session *session, const struct esc_version *
 				    NULL);
 }
 
-int esc_rest_tag(struct esc_conn *conn, const struct esc_ref *ref, const struct esc_version *target,
-		 struct esc_err *err) {
-	ESC_REST_SESSION(session, esc_rest_link(conn), ref->name, err);
+int esc_rest_tag(struct esc_rest_session *session, const struct esc_tag_args *args) {
 	uint32_t revision;
-	int rc = esc_rest_resolve(&session, target, &revision);
+	int rc = esc_rest_resolve(session, &args->target, &revision);
 	if (rc != 0)
 		return rc;
-	rc = move_tag(&session, &ref->version, revision);
+	rc = move_tag(session, &args->ref.version, revision);
 	if (rc != -ENOENT)
 		return rc;
-	esc_err_clear(err);
-	rc = make_tag(&session, &ref->version, revision);
+	esc_err_clear(session->err);
+	rc = make_tag(session, &args->ref.version, revision);
 	if (rc != -EEXIST)
 		return rc;
 	/* Someone else has just made it, or the 404 was for the revision. */
-	esc_err_clear(err);
-	rc = move_tag(&session, &ref->version, revision);
+	esc_err_clear(session->err);
+	rc = move_tag(session, &args->ref.version, revision);
 	if (rc != -ENOENT)
 		return rc;
-	esc_err_clear(err);
-	return esc_fail(err, rc, "%s",
-			esc_rest_session_no_version(&session, &(struct esc_version){ revision }));
+	esc_err_clear(session->err);
+	return esc_fail(session->err, rc, "%s",
+			esc_rest_session_no_version(session, &(struct esc_version){ revision }));
 }
 
-int esc_rest_untag(struct esc_conn *conn, const struct esc_ref *ref, struct esc_err *err) {
-	ESC_REST_SESSION(session, esc_rest_link(conn), ref->name, err);
-	return ask_about_tag(&session, &ref->version,
+int esc_rest_untag(struct esc_rest_session *session, const struct esc_ref *ref) {
+	return ask_about_tag(session, &ref->version,
 			     (struct esc_rest_request){ .method = "DELETE" });
 }
 
@@ -197,13 +189,13 @@ static int retract_one(struct esc_rest_session *session, uint32_t revision, uint
 }
 
 /* The API retracts one at a time. After a failure, the same command goes on with the rest. */
-static int retract_before(struct esc_conn *conn, struct esc_rest_session *session, uint32_t end,
-			  uint32_t replacement, const char *reason) {
-	struct esc_record record;
+static int retract_before(struct esc_rest_session *session, uint32_t end, uint32_t replacement,
+			  const char *reason) {
+	struct esc_history_result read = { 0 };
 	uint32_t known;
-	struct esc_history history;
-	int rc = esc_rest_history(conn, &session->name, &session->scratch, &record, &history,
-				  session->err);
+	int rc = esc_rest_history(session, &session->name, &read);
+	const struct esc_record record = read.record;
+	const struct esc_history history = read.history;
 	if (rc == 0)
 		rc = esc_record_revision(&record, &(struct esc_version){ end }, &known,
 					 session->err);
@@ -222,16 +214,13 @@ static int retract_before(struct esc_conn *conn, struct esc_rest_session *sessio
 	return rc;
 }
 
-int esc_rest_retract(struct esc_conn *conn, const struct esc_retracting *retracting,
-		     struct esc_err *err) {
-	ESC_REST_SESSION(session, esc_rest_link(conn), retracting->ref.name, err);
+int esc_rest_retract(struct esc_rest_session *session, const struct esc_retract_args *args) {
 	uint32_t revision, replacement = 0;
-	int rc = esc_rest_resolve(&session, &retracting->ref.version, &revision);
-	if (rc == 0 && retracting->replacement)
-		rc = esc_rest_resolve(&session, retracting->replacement, &replacement);
+	int rc = esc_rest_resolve(session, &args->ref.version, &revision);
+	if (rc == 0 && args->replacement)
+		rc = esc_rest_resolve(session, args->replacement, &replacement);
 	if (rc != 0)
 		return rc;
-	return retracting->all_before
-		       ? retract_before(conn, &session, revision, replacement, retracting->reason)
-		       : retract_one(&session, revision, replacement, retracting->reason);
+	return args->all_before ? retract_before(session, revision, replacement, args->reason)
+				: retract_one(session, revision, replacement, args->reason);
 }

@@ -4,59 +4,56 @@
 
 #include "client/remote/esc/ops.h"
 
-#define LIFETIME (7200 * ESC_SECOND)
-#define LIFETIME_MIN (300 * ESC_SECOND)
+struct rest_conn {
+	struct esc_conn conn;
+	const struct esc_endpoint *endpoint;
+};
 
-static void destroy(struct esc_conn *conn) {
+/* These give every adapter the one type that the table needs. */
+#define ADAPT(name)                                                                                \
+	static int adapt_##name(struct esc_rest_session *session, const void *args,                \
+				void *result) {                                                    \
+		return esc_rest_##name(session, args, result);                                     \
+	}
+#define ADAPT_CHANGE(name)                                                                         \
+	static int adapt_##name(struct esc_rest_session *session, const void *args,                \
+				void *result) {                                                    \
+		(void)result;                                                                      \
+		return esc_rest_##name(session, args);                                             \
+	}
+ESC_REST_OPS(ADAPT, ADAPT_CHANGE)
+
+#define ROW(name) { &esc_##name##_op, adapt_##name },
+
+static const struct adapter {
+	const struct esc_op *op;
+	int (*run)(struct esc_rest_session *session, const void *args, void *result);
+} adapters[] = { ESC_REST_OPS(ROW, ROW) };
+
+static int call(struct esc_conn *conn, const struct esc_op *op, struct esc_request *request,
+		const void *args, void *result) {
+	ESC_REST_SESSION(session, .endpoint = ((struct rest_conn *)conn)->endpoint,
+			 .name = *esc_op_target(op, args), .err = request->err,
+			 .deadline = request->deadline, .conn = conn, .request = request);
+	for (size_t i = 0; i < ESC_COUNT(adapters); i++)
+		if (adapters[i].op == op)
+			return adapters[i].run(&session, args, result);
+	return -ENOSYS;
+}
+
+static void close_conn(struct esc_conn *conn) {
 	free(conn);
 }
 
 struct esc_conn *esc_rest_conn_new(const struct esc_endpoint *endpoint, const char *login,
 				   const char *default_org) {
-	static const struct esc_conn_ops ops = {
-		.exists = esc_rest_exists,
-		.list = esc_rest_list,
-		.referrers = esc_rest_referrers,
-		.outline = esc_rest_outline,
-		.describe = esc_rest_describe,
-		.history = esc_rest_history,
-		.open = esc_rest_open,
-		.check = esc_rest_check,
-		.definition = esc_rest_definition,
-		.save = esc_rest_save,
-		.create = esc_rest_create,
-		.edit = esc_rest_edit,
-		.rollback = esc_rest_rollback,
-		.encrypt = esc_rest_encrypt,
-		.clone = esc_rest_clone,
-		.remove = esc_rest_remove,
-		.remove_empty = esc_rest_remove_empty,
-		.protect = esc_rest_protect,
-		.label = esc_rest_label,
-		.tag = esc_rest_tag,
-		.untag = esc_rest_untag,
-		.retract = esc_rest_retract,
-		.rotate = esc_rest_rotate,
-		.schedule = esc_rest_schedule,
-		.change_schedule = esc_rest_change_schedule,
-		.read_audit = esc_rest_read_audit,
-		.destroy = destroy,
-	};
-	struct esc_rest_conn *rest = malloc(sizeof(*rest));
+	struct rest_conn *rest = malloc(sizeof(*rest));
 	if (!rest)
 		return NULL;
-	*rest = (struct esc_rest_conn){
-		.conn = { .ops = &ops, .login = login, .default_org = default_org },
-		.endpoint = endpoint,
-		.lifetime = LIFETIME
-	};
+	*rest = (struct rest_conn){ .conn = { .call = call,
+					      .close = close_conn,
+					      .login = login,
+					      .default_org = default_org },
+				    .endpoint = endpoint };
 	return &rest->conn;
-}
-
-void esc_rest_conn_fit_sessions(struct esc_conn *conn, int64_t use) {
-	if (!conn || conn->ops->destroy != destroy)
-		return;
-	/* Twice as long, since what expires is reused for half of its life. */
-	((struct esc_rest_conn *)conn)->lifetime =
-		ESC_MAX(2 * ESC_MIN(use, LIFETIME / 2), LIFETIME_MIN);
 }

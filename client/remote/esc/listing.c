@@ -36,22 +36,21 @@ static int in_order(const void *left, const void *right) {
 	return (*a == '/' ? 1 : *a) - (*b == '/' ? 1 : *b);
 }
 
-int esc_rest_list(struct esc_conn *conn, struct esc_arena *arena, struct esc_name **ret,
-		  size_t *ret_count, struct esc_err *err) {
-	ESC_REST_SESSION(session, esc_rest_link(conn), .err = err);
-	struct names names = { .arena = arena };
-	int rc = esc_rest_session_pages(&session, "?", "continuationToken", NULL, read_names,
-					&names);
+int esc_rest_list(struct esc_rest_session *session, const struct esc_none *args,
+		  struct esc_env_list *result) {
+	(void)args;
+	struct names names = { .arena = session->request->arena };
+	int rc =
+		esc_rest_session_pages(session, "?", "continuationToken", NULL, read_names, &names);
 	if (rc != 0)
 		return rc;
 	if (names.items)
 		qsort(names.items, names.count, sizeof(*names.items), in_order);
 	/* A name may be on two pages, if another was made meanwhile. */
-	*ret = names.items;
-	*ret_count = 0;
+	result->items = names.items;
 	for (size_t i = 0; names.items && i < names.count; i++)
 		if (!i || !esc_name_eq(&names.items[i], &names.items[i - 1]))
-			names.items[(*ret_count)++] = names.items[i];
+			names.items[result->count++] = names.items[i];
 	return 0;
 }
 
@@ -69,19 +68,19 @@ static int find_project(struct esc_rest_session *session, const struct esc_name 
 	return rc == 0 ? -ENOENT : rc;
 }
 
-int esc_rest_exists(struct esc_conn *conn, const struct esc_name *name, struct esc_err *err) {
-	ESC_REST_SESSION(session, esc_rest_link(conn), *name, err);
+int esc_rest_exists(struct esc_rest_session *session, const struct esc_name *name, bool *result) {
 	const struct esc_value *ignored;
 	const char *probe = name->level == ESC_ENV ? "/versions?before=0&count=1" : "?maxResults=1";
-	int rc = name->level == ESC_PROJECT ? find_project(&session, name)
-					    : esc_rest_session_get(&session, probe, &ignored);
+	int rc = name->level == ESC_PROJECT ? find_project(session, name)
+					    : esc_rest_session_get(session, probe, &ignored);
 	if (rc == -EACCES && name->level == ESC_ENV) {
-		esc_err_clear(err);
-		rc = esc_rest_latest(&session, &(uint32_t){ 0 });
+		esc_err_clear(session->err);
+		rc = esc_rest_latest(session, &(uint32_t){ 0 });
 	}
+	*result = rc == 0;
 	if (rc != -ENOENT && rc != -EACCES)
-		return rc == 0 ? 1 : rc;
-	esc_err_clear(err);
+		return rc;
+	esc_err_clear(session->err);
 	return 0;
 }
 
@@ -119,13 +118,12 @@ static int read_importers(struct esc_rest_session *session, const struct esc_val
 	return importers->arena->exhausted ? esc_fail_memory(session->err) : 0;
 }
 
-int esc_rest_referrers(struct esc_conn *conn, const struct esc_name *name, bool all_revisions,
-		       struct esc_arena *arena, struct esc_referrers *ret, struct esc_err *err) {
-	ESC_REST_SESSION(session, esc_rest_link(conn), *name, err);
-	struct importers importers = { arena };
-	const char *path = ESC_REST_SESSION_TEXT(&session, "/referrers?count=500&allRevisions=%s",
-						 all_revisions ? "true" : "false");
-	int rc = esc_rest_session_pages(&session, path, "continuationToken", NULL, read_importers,
+int esc_rest_referrers(struct esc_rest_session *session, const struct esc_referrers_args *args,
+		       struct esc_referrers *ret) {
+	struct importers importers = { session->request->arena };
+	const char *path = ESC_REST_SESSION_TEXT(session, "/referrers?count=500&allRevisions=%s",
+						 args->all_revisions ? "true" : "false");
+	int rc = esc_rest_session_pages(session, path, "continuationToken", NULL, read_importers,
 					&importers);
 	esc_referrers_sort(&importers.list);
 	*ret = importers.list;

@@ -1,37 +1,37 @@
-/* The operations of this folder's desk, with the parameters in core/service/conn.h. */
+/* The adapters, each of which carries out one operation with requests to the ESC API, and what
+ * they share. An adapter's session is about the operation's target. */
 #pragma once
 
 #include "client/remote/esc/session.h"
-#include "core/service/conn.h"
-
-struct esc_rest_conn {
-	struct esc_conn conn;
-	const struct esc_endpoint *endpoint;
-	int64_t lifetime; /* of a session, unless its open names one */
-};
-
-static inline const struct esc_endpoint *esc_rest_link(const struct esc_conn *conn) {
-	return ((const struct esc_rest_conn *)conn)->endpoint;
-}
+#include "core/service/ops.h"
 
 /* What an operation that runs providers is given, unless it has a deadline. */
 #define ESC_REST_OPEN_TIMEOUT (60 * ESC_SECOND)
 #define ESC_REST_ROTATE_TIMEOUT (300 * ESC_SECOND)
 
-#define ESC_REST_OP(name) __typeof__(*((struct esc_conn_ops *)0)->name) esc_rest_##name
+/* The operations that the ESC API has: those with a result, and the changes with none. The adapter
+ * of esc_NAME_op is esc_rest_NAME(). */
+// clang-format off
+#define ESC_REST_OPS(WITH_RESULT, CHANGE)                                                          \
+	WITH_RESULT(exists) WITH_RESULT(list) WITH_RESULT(referrers)                               \
+	WITH_RESULT(outline) WITH_RESULT(describe) WITH_RESULT(history)                            \
+	WITH_RESULT(open) WITH_RESULT(check) WITH_RESULT(definition)                               \
+	WITH_RESULT(save) WITH_RESULT(edit) WITH_RESULT(encrypt) CHANGE(create) CHANGE(rollback)   \
+	CHANGE(clone) CHANGE(remove) CHANGE(remove_empty) CHANGE(protect) CHANGE(label)            \
+	CHANGE(tag) CHANGE(untag) CHANGE(retract)                                                  \
+	WITH_RESULT(rotate) WITH_RESULT(schedule) WITH_RESULT(change_schedule)                     \
+	WITH_RESULT(read_audit)
+// clang-format on
 
-/* listing.c */
-ESC_REST_OP(exists);
-ESC_REST_OP(list);
-ESC_REST_OP(referrers);
-
-/* record.c */
-ESC_REST_OP(outline);
-ESC_REST_OP(describe);
-ESC_REST_OP(history);
+#define ESC_REST_ADAPTER(name)                                                                     \
+	int esc_rest_##name(struct esc_rest_session *session, const esc_##name##_op_args *args,    \
+			    esc_##name##_op_result *result);
+#define ESC_REST_CHANGE_ADAPTER(name)                                                              \
+	int esc_rest_##name(struct esc_rest_session *session, const esc_##name##_op_args *args);
+ESC_REST_OPS(ESC_REST_ADAPTER, ESC_REST_CHANGE_ADAPTER)
 
 /* identity.c */
-/* The id that the talk's environment has in a record: one made again has another. `first` is its
+/* The id that the session's environment has in a record: one made again has another. `first` is its
  * oldest revision, or has the number 0 if that is unknown. */
 int esc_rest_id_from(struct esc_rest_session *session, struct esc_saved first, struct esc_id *ret);
 int esc_rest_first_revision(struct esc_rest_session *session, struct esc_saved *ret);
@@ -47,35 +47,3 @@ int esc_rest_resolve(struct esc_rest_session *session, const struct esc_version 
 		     uint32_t *ret);
 int esc_rest_revision_of(struct esc_rest_session *session, const struct esc_http_reply *reply,
 			 uint32_t *ret);
-
-/* values.c */
-ESC_REST_OP(open);
-ESC_REST_OP(check);
-
-/* save.c */
-ESC_REST_OP(definition);
-ESC_REST_OP(save);
-ESC_REST_OP(create);
-ESC_REST_OP(edit);
-ESC_REST_OP(rollback);
-
-/* secrets.c */
-ESC_REST_OP(encrypt);
-
-/* change.c */
-ESC_REST_OP(clone);
-ESC_REST_OP(remove);
-ESC_REST_OP(remove_empty);
-ESC_REST_OP(protect);
-ESC_REST_OP(label);
-ESC_REST_OP(tag);
-ESC_REST_OP(untag);
-ESC_REST_OP(retract);
-
-/* rotation.c */
-ESC_REST_OP(rotate);
-ESC_REST_OP(schedule);
-ESC_REST_OP(change_schedule);
-
-/* audit.c */
-ESC_REST_OP(read_audit);

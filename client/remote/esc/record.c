@@ -203,17 +203,15 @@ static int read_outline(struct esc_rest_session *session, struct reading *readin
 	return rc != 0 ? rc : esc_rest_id_from(session, first, &record->id);
 }
 
-int esc_rest_outline(struct esc_conn *conn, const struct esc_name *name,
-		     struct esc_deadline deadline, struct esc_arena *arena, struct esc_record *ret,
-		     struct esc_err *err) {
-	ESC_REST_SESSION(session, esc_rest_link(conn), *name, err, deadline);
-	struct reading reading = { .arena = arena, .record = ret };
-	*ret = (struct esc_record){ .name = session.name };
-	int rc = read_outline(&session, &reading);
+int esc_rest_outline(struct esc_rest_session *session, const struct esc_name *name,
+		     struct esc_record *ret) {
+	struct reading reading = { .arena = session->request->arena, .record = ret };
+	*ret = (struct esc_record){ .name = *name };
+	int rc = read_outline(session, &reading);
 	if (rc != -ENOENT && rc != -EACCES)
-		return rc != 0 ? rc : finish(&session, &reading);
-	esc_err_clear(err);
-	*ret = (struct esc_record){ .name = session.name };
+		return rc != 0 ? rc : finish(session, &reading);
+	esc_err_clear(session->err);
+	*ret = (struct esc_record){ .name = *name };
 	return 0;
 }
 
@@ -269,13 +267,14 @@ static int read_record(struct esc_rest_session *session, struct reading *reading
 	return rc != 0 ? rc : finish(session, reading);
 }
 
-int esc_rest_history(struct esc_conn *conn, const struct esc_name *name, struct esc_arena *arena,
-		     struct esc_record *ret_record, struct esc_history *ret, struct esc_err *err) {
-	ESC_REST_SESSION(session, esc_rest_link(conn), *name, err);
-	struct reading reading = { .arena = arena, .record = ret_record };
-	int rc = read_record(&session, &reading);
+int esc_rest_history(struct esc_rest_session *session, const struct esc_name *name,
+		     struct esc_history_result *result) {
+	(void)name;
+	struct esc_history *ret = &result->history;
+	struct reading reading = { .arena = session->request->arena, .record = &result->record };
+	int rc = read_record(session, &reading);
 	if (rc == 0)
-		rc = esc_record_require(ret_record, ESC_PART_REVISIONS, err);
+		rc = esc_record_require(&result->record, ESC_PART_REVISIONS, session->err);
 	if (rc != 0)
 		return rc;
 	*ret = reading.history;
@@ -288,10 +287,10 @@ int esc_rest_history(struct esc_conn *conn, const struct esc_name *name, struct 
 }
 
 /* The API shows no policy, and tells of a right only by refusing the request that needs it. */
-int esc_rest_describe(struct esc_conn *conn, const struct esc_name *name, enum esc_rights rights,
-		      struct esc_arena *arena, struct esc_record *ret, struct esc_err *err) {
-	if (!rights || name->level != ESC_ENV)
+int esc_rest_describe(struct esc_rest_session *session, const struct esc_describe_args *args,
+		      struct esc_record *ret) {
+	if (!args->rights || args->name.level != ESC_ENV)
 		return -ENOSYS;
-	ESC_REST_SESSION(session, esc_rest_link(conn), *name, err);
-	return read_record(&session, &(struct reading){ .arena = arena, .record = ret });
+	return read_record(session,
+			   &(struct reading){ .arena = session->request->arena, .record = ret });
 }

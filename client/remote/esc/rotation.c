@@ -13,22 +13,22 @@ static const char *failure_of(struct esc_arena *arena, const struct esc_value *o
 }
 
 static int read_rotation(struct esc_rest_session *session, const struct esc_value *event,
-			 struct esc_rotating *rotating) {
-	struct esc_arena *arena = rotating->arena;
+			 struct esc_rotate_result *result) {
+	struct esc_arena *arena = session->request->arena;
 	const struct esc_value *list = esc_rest_collection(event, "rotations", ESC_ARRAY);
 	bool is_explained = has_succeeded(event, "status");
 	if (!event)
 		return esc_rest_session_garbled(session, "result of the rotation");
-	rotating->revision = esc_rest_number(event, "postRotationRevision");
-	if (rotating->revision == esc_rest_number(event, "preRotationRevision"))
-		rotating->revision = 0;
+	result->revision = esc_rest_number(event, "postRotationRevision");
+	if (result->revision == esc_rest_number(event, "preRotationRevision"))
+		result->revision = 0;
 	for (size_t i = 0; i < list->count; i++) {
 		struct esc_rotated item = { esc_rest_line(arena, list->items[i],
 							  "environmentPath") };
 		if (!has_succeeded(list->items[i], "status"))
 			item.failure = failure_of(arena, list->items[i]);
 		is_explained |= item.failure != NULL;
-		ESC_APPEND(arena, rotating->items, rotating->count, item);
+		ESC_APPEND(arena, result->items, result->count, item);
 	}
 	if (arena->exhausted)
 		return esc_fail_memory(session->err);
@@ -40,18 +40,18 @@ static int read_rotation(struct esc_rest_session *session, const struct esc_valu
 				       session->name.text, failure_of(&session->scratch, event));
 }
 
-int esc_rest_rotate(struct esc_conn *conn, struct esc_rotating *rotating, struct esc_err *err) {
-	if (rotating->revokes)
-		return esc_fail(err, -ENOTSUP,
+int esc_rest_rotate(struct esc_rest_session *session, const struct esc_rotate_args *args,
+		    struct esc_rotate_result *result) {
+	if (args->revokes)
+		return esc_fail(session->err, -ENOTSUP,
 				"this service has no --revoke; rotate twice to replace both "
 				"credentials");
-	ESC_REST_SESSION(session, esc_rest_link(conn), rotating->name, err,
-			 { esc_clock_steady() + ESC_REST_ROTATE_TIMEOUT, rotating->abandoned });
-	const struct esc_value_builder builder = { .arena = &session.scratch };
-	size_t count = rotating->paths.count;
+	session->deadline.at = esc_clock_steady() + ESC_REST_ROTATE_TIMEOUT;
+	const struct esc_value_builder builder = { .arena = &session->scratch };
+	size_t count = args->paths.count;
 	const struct esc_value **paths = ESC_NEW(builder.arena, const struct esc_value *, count);
 	for (size_t i = 0; paths && i < count; i++)
-		paths[i] = esc_make_string(&builder, rotating->paths.items[i]);
+		paths[i] = esc_make_string(&builder, args->paths.items[i]);
 	struct esc_rest_request question = {
 		.method = "POST",
 		.path = "/rotate",
@@ -59,18 +59,18 @@ int esc_rest_rotate(struct esc_conn *conn, struct esc_rotating *rotating, struct
 				      { "paths", esc_make_array(&builder, paths, count) }),
 		.wants_json = true,
 		.conflict = -EBUSY,
-		.diagnostics = rotating->diagnostics
+		.diagnostics = session->request->diagnostics
 	};
 	struct esc_rest_answer answer;
-	int rc = esc_rest_session_ask(&session, &question, &answer);
+	int rc = esc_rest_session_ask(session, &question, &answer);
 	const struct esc_value *event = esc_field(answer.json, "secretRotationEvent");
 	/* A rotator that failed may be among the diagnostics too, and the others have rotated. */
 	if (rc == -EBADMSG && esc_rest_collection(event, "rotations", ESC_ARRAY)->count &&
 	    !has_succeeded(event, "status")) {
-		esc_err_clear(err);
+		esc_err_clear(session->err);
 		rc = 0;
 	}
-	return rc != 0 ? rc : read_rotation(&session, event, rotating);
+	return rc != 0 ? rc : read_rotation(session, event, result);
 }
 
 static struct esc_rest_request about_schedule(struct esc_rest_session *session, const char *id,
@@ -118,13 +118,14 @@ static int read_runs(struct esc_rest_session *session, struct esc_arena *arena,
 	return arena->exhausted ? esc_fail_memory(session->err) : rc;
 }
 
-int esc_rest_schedule(struct esc_conn *conn, const struct esc_name *name, const char *id,
-		      struct esc_arena *arena, struct esc_schedule *ret, struct esc_err *err) {
-	ESC_REST_SESSION(session, esc_rest_link(conn), *name, err);
-	struct esc_rest_request question = about_schedule(&session, id, "");
+int esc_rest_schedule(struct esc_rest_session *session, const struct esc_schedule_args *args,
+		      struct esc_schedule *ret) {
+	struct esc_arena *arena = session->request->arena;
+	const char *id = args->id;
+	struct esc_rest_request question = about_schedule(session, id, "");
 	struct esc_rest_answer answer;
-	*ret = (struct esc_schedule){ 0 };
-	int rc = esc_rest_session_ask(&session, &question, &answer);
+
+	int rc = esc_rest_session_ask(session, &question, &answer);
 	const struct esc_value *list = esc_rest_collection(answer.json, "schedules", ESC_ARRAY);
 	if (rc != 0 || (!id && !list->count))
 		return rc;
@@ -136,29 +137,29 @@ int esc_rest_schedule(struct esc_conn *conn, const struct esc_name *name, const 
 	ret->set.time = esc_rest_time(item, "modified");
 	if (!esc_value_is_true(esc_field(item, "paused")))
 		ret->next = esc_rest_time(item, "nextExecution");
-	return ret->id[0] ? read_runs(&session, arena, ret)
-			  : esc_rest_session_garbled(&session, "schedule");
+	return ret->id[0] ? read_runs(session, arena, ret)
+			  : esc_rest_session_garbled(session, "schedule");
 }
 
-int esc_rest_change_schedule(struct esc_conn *conn, struct esc_scheduling *scheduling,
-			     struct esc_err *err) {
-	ESC_REST_SESSION(session, esc_rest_link(conn), scheduling->name, err);
-	const struct esc_timing *timing = scheduling->timing;
-	struct esc_rest_request question = about_schedule(&session, scheduling->id, "");
-	question.method = !timing ? "DELETE" : scheduling->id ? "PATCH" : "POST";
-	question.wants_json = !scheduling->id;
+int esc_rest_change_schedule(struct esc_rest_session *session,
+			     const struct esc_change_schedule_args *args, const char **result) {
+	const struct esc_timing *timing = args->timing;
+	struct esc_rest_request question = about_schedule(session, args->id, "");
+	question.method = !timing ? "DELETE" : args->id ? "PATCH" : "POST";
+	question.wants_json = !args->id;
 	const struct esc_value *all_paths = ESC_OBJECT_OF(
-		&session.scratch, { "environmentPath", esc_rest_session_string(&session, "") });
+		&session->scratch, { "environmentPath", esc_rest_session_string(session, "") });
 	if (timing)
 		question.json = ESC_OBJECT_OF(
-			&session.scratch,
-			{ "scheduleCron", esc_rest_session_string(&session, timing->cron) },
-			{ "scheduleOnce", esc_time_string(&session.scratch, timing->once) },
-			{ "secretRotationRequest", scheduling->id ? NULL : all_paths });
+			&session->scratch,
+			{ "scheduleCron", esc_rest_session_string(session, timing->cron) },
+			{ "scheduleOnce", esc_time_string(&session->scratch, timing->once) },
+			{ "secretRotationRequest", args->id ? NULL : all_paths });
 	struct esc_rest_answer answer;
-	int rc = esc_rest_session_ask(&session, &question, &answer);
-	if (rc != 0 || scheduling->id)
+	int rc = esc_rest_session_ask(session, &question, &answer);
+	*result = args->id;
+	if (rc != 0 || args->id)
 		return rc;
-	scheduling->id = esc_rest_line(scheduling->arena, answer.json, "id").ptr;
-	return scheduling->id[0] ? 0 : esc_rest_session_garbled(&session, "schedule");
+	*result = esc_rest_line(session->request->arena, answer.json, "id").ptr;
+	return **result ? 0 : esc_rest_session_garbled(session, "schedule");
 }

@@ -143,15 +143,15 @@ int esc_rest_unseal(struct esc_rest_session *session, struct esc_str text, struc
 	return convert_all(session, &decrypting, text, ret);
 }
 
-int esc_rest_encrypt(struct esc_conn *conn, const struct esc_name *name, struct esc_str plaintext,
-		     struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
+int esc_rest_encrypt(struct esc_rest_session *session, const struct esc_encrypt_args *args,
+		     struct esc_str *ret) {
+	struct esc_str plaintext = args->plaintext;
 	if (!esc_utf8_is_valid(plaintext))
-		return esc_fail(err, -EINVAL,
+		return esc_fail(session->err, -EINVAL,
 				"this service encrypts only valid UTF-8; give the value in base64");
-	ESC_REST_SESSION(session, esc_rest_link(conn), *name, err);
-	int rc = trade(&session, &encrypting, (struct esc_names){ &plaintext, 1 });
+	int rc = trade(session, &encrypting, (struct esc_names){ &plaintext, 1 });
 	if (rc != 0)
 		return rc;
-	*ret = esc_arena_copy(arena, plaintext);
-	return arena->exhausted ? esc_fail_memory(err) : 0;
+	*ret = esc_arena_copy(session->request->arena, plaintext);
+	return session->request->arena->exhausted ? esc_fail_memory(session->err) : 0;
 }

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "client/remote/endpoint.h"
-#include "client/remote/esc/reply.h"
+#include "client/remote/reply.h"
 #include "core/service/provider/provider.h"
+#include "core/service/txn/op.h"
 
 #define ESC_REST_ENVIRONMENTS "/api/esc/environments"
 
@@ -14,6 +15,9 @@ struct esc_rest_session {
 	struct esc_err *err;
 	struct esc_deadline deadline; /* for all of them; if zeroed, each has the link's */
 	struct esc_arena scratch;     /* holds the replies, which no result may borrow from */
+	/* These are set in the session that an adapter is given. */
+	struct esc_conn *conn;
+	const struct esc_request *request;
 };
 
 #define ESC_REST_SESSION(session, ...)                                                             \

@@ -5,6 +5,9 @@
 #include "core/base/map.h"
 #include "core/lang/value/unknown.h"
 
+#define LIFETIME (7200 * ESC_SECOND)
+#define LIFETIME_MIN (300 * ESC_SECOND)
+
 struct reader {
 	struct esc_rest_session *session;
 	struct esc_arena *arena;
@@ -162,44 +165,48 @@ static int read_session(struct esc_rest_session *session, const struct esc_value
 			session->endpoint->address, session->name.text);
 }
 
-int esc_rest_open(struct esc_conn *conn, const struct esc_ref *ref,
-		  const struct esc_open_options *wish, struct esc_arena *arena,
-		  const struct esc_value **ret, struct esc_buf *diagnostics, struct esc_err *err) {
-	const struct esc_open_options wished = wish ? *wish : (struct esc_open_options){ 0 };
-	ESC_REST_SESSION(session, esc_rest_link(conn), ref->name, err, wished.deadline);
+/* Twice the time of reuse, since what expires is reused for half of its life. */
+static int64_t default_lifetime(const struct esc_conn *conn) {
+	return conn->reuse_time ? ESC_MAX(2 * ESC_MIN(conn->reuse_time, LIFETIME / 2), LIFETIME_MIN)
+				: LIFETIME;
+}
+
+int esc_rest_open(struct esc_rest_session *session, const struct esc_open_args *args,
+		  struct esc_open_result *result) {
+
 	int64_t now = esc_clock_wall();
-	int64_t lifetime = ESC_MIN(wished.lifetime ? wished.lifetime
-						   : ((struct esc_rest_conn *)conn)->lifetime,
-				   INT64_MAX / 2 - now);
+	int64_t lifetime =
+		ESC_MIN(args->lifetime ? args->lifetime : default_lifetime(session->conn),
+			INT64_MAX / 2 - now);
 	int64_t seconds = (lifetime + ESC_SECOND - 1) / ESC_SECOND;
-	struct reader reader = {
-		.session = &session, .arena = arena, .now = now, .expires = now + lifetime
-	};
+	struct reader reader = { .session = session,
+				 .arena = session->request->arena,
+				 .now = now,
+				 .expires = now + lifetime };
 	const struct esc_value *reply;
-	int rc = evaluate(&session, &ref->version,
-			  ESC_REST_SESSION_TEXT(
-				  &session, "open?duration=%" PRId64 "h%" PRId64 "m%" PRId64 "s",
-				  seconds / 3600, seconds / 60 % 60, seconds % 60),
-			  diagnostics, &reply);
+	int rc = evaluate(
+		session, &args->ref.version,
+		ESC_REST_SESSION_TEXT(session, "open?duration=%" PRId64 "h%" PRId64 "m%" PRId64 "s",
+				      seconds / 3600, seconds / 60 % 60, seconds % 60),
+		session->request->diagnostics, &reply);
 	if (rc == 0)
-		rc = read_session(&session, reply, &reply);
+		rc = read_session(session, reply, &reply);
 	if (rc == 0)
-		rc = read_environment(&reader, reply, ret);
-	if (rc == 0 && ((*ret)->flags & ESC_HOLDS_UNKNOWN))
-		return esc_fail(err, -EPROTO, "%s left values of %s unknown",
-				session.endpoint->address, ref->name.text);
-	if (rc == 0 && wished.ret_expires)
-		*wished.ret_expires = reader.expires;
+		rc = read_environment(&reader, reply, &result->value);
+	if (rc == 0 && (result->value->flags & ESC_HOLDS_UNKNOWN))
+		return esc_fail(session->err, -EPROTO, "%s left values of %s unknown",
+				session->endpoint->address, session->name.text);
+	result->expires = reader.expires;
 	return rc;
 }
 
-int esc_rest_check(struct esc_conn *conn, const struct esc_ref *ref, struct esc_deadline deadline,
-		   struct esc_arena *arena, const struct esc_value **ret,
-		   struct esc_buf *diagnostics, struct esc_err *err) {
-	ESC_REST_SESSION(session, esc_rest_link(conn), ref->name, err, deadline);
+int esc_rest_check(struct esc_rest_session *session, const struct esc_ref *ref,
+		   const struct esc_value **ret) {
 	const struct esc_value *reply;
-	int rc = evaluate(&session, &ref->version, "check?showSecrets=true", diagnostics, &reply);
+	int rc = evaluate(session, &ref->version, "check?showSecrets=true",
+			  session->request->diagnostics, &reply);
 	return rc != 0 ? rc
-		       : read_environment(&(struct reader){ .session = &session, .arena = arena },
+		       : read_environment(&(struct reader){ .session = session,
+							    .arena = session->request->arena },
 					  reply, ret);
 }

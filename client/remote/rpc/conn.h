@@ -1,9 +1,9 @@
-/* The desk of an `escfs serve`, reached through its own protocol. */
+/* A connection to `escfs serve` over its RPC. It serves every operation in the same way. */
 #pragma once
 
 #include "client/remote/endpoint.h"
-#include "core/service/conn.h"
+#include "core/service/txn/op.h"
 
-/* The link and the names are borrowed. NULL if memory is short. */
+/* The endpoint and the names are borrowed. NULL if memory is short. */
 struct esc_conn *esc_native_conn_new(const struct esc_endpoint *endpoint, const char *login,
 				     const char *default_org);

@@ -5,7 +5,6 @@
 
 #include "core/api/esc/handlers.h"
 #include "core/model/user.h"
-#include "core/service/access/audit_log.h"
 
 enum {
 	PAGE_SIZE = 500,
@@ -113,8 +112,8 @@ int esc_api_list_events(struct esc_api_call *call) {
 	if (call->flaw)
 		return call->flaw;
 	esc_out_open_list(call->reply, "auditLogEvents");
-	int rc = esc_audit_read(call->service, call->caller, &call->ref.name, since, add_event,
-				&page, call->err);
+	const struct esc_read_audit_args args = { .name = call->ref.name, .since = since };
+	int rc = esc_audit_visit(NULL, call->request, args, add_event, &page);
 	esc_out_close(call->reply, ']');
 	if (rc == ESC_STOP) {
 		esc_err_clear(call->err);

@@ -108,3 +108,8 @@ int esc_api_no_content(const struct esc_api_call *call, int outcome) {
 		call->exchange->status = 204;
 	return outcome;
 }
+
+int esc_api_describe(const struct esc_api_call *call, struct esc_record *ret) {
+	const struct esc_describe_args args = { .name = call->ref.name, .rights = ESC_READ };
+	return ESC_API_RUN(call, esc_describe_op, &args, ret);
+}

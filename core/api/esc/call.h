@@ -5,11 +5,11 @@
 
 #include "core/api/exchange.h"
 #include "core/lang/value/json.h"
+#include "core/service/ops.h"
 
 struct esc_api_call {
 	struct esc_exchange *exchange;
-	struct esc_service *service;
-	const struct esc_caller *caller;
+	struct esc_request request; /* for ESC_API_RUN() */
 	struct esc_arena *arena;
 	struct esc_json_out *reply;
 	struct esc_err *err;
@@ -35,6 +35,13 @@ enum {
 #define esc_api_reject(call, ...)                                                                  \
 	((call)->flaw ? (void)0                                                                    \
 		      : (void)((call)->flaw = esc_fail((call)->err, -EINVAL, __VA_ARGS__)))
+
+/* Runs an operation for the caller, unless the request has a flaw. */
+#define ESC_API_RUN(call, op, args, result)                                                        \
+	((call)->flaw ? (call)->flaw : ESC_RUN(&(call)->request, op, args, result))
+
+/* Reads the record of the path's environment, which takes `r`. */
+int esc_api_describe(const struct esc_api_call *call, struct esc_record *ret);
 
 /* Parameters of the query. One that is absent is empty, 0 or false. */
 struct esc_str esc_api_query(const struct esc_api_call *call, const char *name);

@@ -3,8 +3,6 @@
 
 #include "core/api/esc/handlers.h"
 #include "core/lang/value/json.h"
-#include "core/service/env/env.h"
-#include "core/service/env/open.h"
 
 /* The TypeScript SDK takes one status alone: 200 up to 0.12, and 204 since. */
 static int reply_empty(const struct esc_api_call *call, int outcome) {
@@ -31,38 +29,40 @@ static int read_name(struct esc_api_call *call, const struct esc_value *body,
 }
 
 int esc_api_create(struct esc_api_call *call) {
-	struct esc_name name;
-	int rc = read_name(call, esc_api_body(call), ESC_DEFAULT_PROJECT, &name);
+	struct esc_create_args args = { 0 };
+	int rc = read_name(call, esc_api_body(call), ESC_DEFAULT_PROJECT, &args.name);
 	if (rc == 0)
-		rc = esc_env_create(call->service, call->caller, &name, NULL, call->err);
+		rc = ESC_API_RUN(call, esc_create_op, &args, NULL);
 	return reply_empty(call, rc);
 }
 
 int esc_api_clone(struct esc_api_call *call) {
 	const struct esc_value *body = esc_api_body(call);
-	struct esc_cloning cloning = { .from = call->ref.name, .diagnostics = &call->diagnostics };
-	cloning.history = esc_api_switch(call, body, "preserveHistory");
-	cloning.tags = esc_api_switch(call, body, "preserveRevisionTags");
-	cloning.labels = esc_api_switch(call, body, "preserveEnvironmentTags");
-	cloning.access = esc_api_switch(call, body, "preserveAccess");
-	cloning.version.number = esc_api_number(call, body, "version");
-	struct esc_name project = esc_name_ancestor(&cloning.from, ESC_PROJECT);
-	int rc = read_name(call, body, esc_name_from(&project, ESC_PROJECT), &cloning.to);
+	struct esc_clone_args args = { .from = call->ref.name };
+	args.history = esc_api_switch(call, body, "preserveHistory");
+	args.tags = esc_api_switch(call, body, "preserveRevisionTags");
+	args.labels = esc_api_switch(call, body, "preserveEnvironmentTags");
+	args.access = esc_api_switch(call, body, "preserveAccess");
+	args.version.number = esc_api_number(call, body, "version");
+	struct esc_name project = esc_name_ancestor(&args.from, ESC_PROJECT);
+	int rc = read_name(call, body, esc_name_from(&project, ESC_PROJECT), &args.to);
 	if (rc == 0)
-		rc = esc_env_clone(call->service, call->caller, &cloning, call->err);
+		rc = ESC_API_RUN(call, esc_clone_op, &args, NULL);
 	return esc_api_no_content(call, rc);
 }
 
 /* The service refuses a protected environment as it does anyone but its admin. */
 static bool is_refused_as_protected(const struct esc_api_call *call) {
 	struct esc_record record;
-	return esc_env_describe(call->service, call->caller, &call->ref.name, 0, call->arena,
-				&record, &(struct esc_err){ 0 }) == 0 &&
-	       record.is_protected && esc_policy_is_admin(&record.policy, call->caller);
+	struct esc_request request = call->request;
+	request.err = NULL;
+	return ESC_RUN(&request, esc_describe_op,
+		       &(struct esc_describe_args){ .name = call->ref.name }, &record) == 0 &&
+	       record.is_protected;
 }
 
 int esc_api_delete(struct esc_api_call *call) {
-	int rc = esc_env_delete(call->service, call->caller, &call->ref.name, call->err);
+	int rc = ESC_API_RUN(call, esc_remove_op, &call->ref.name, NULL);
 	return reply_empty(call, rc == -EPERM && is_refused_as_protected(call) ? -EEXIST : rc);
 }
 
@@ -78,14 +78,9 @@ static void name_revision(const struct esc_api_call *call, const struct esc_base
 			 esc_arena_printf(call->arena, "%" PRIu32, base->revision).ptr);
 }
 
-static int describe(const struct esc_api_call *call, struct esc_record *ret) {
-	return esc_env_describe(call->service, call->caller, &call->ref.name, ESC_READ, call->arena,
-				ret, call->err);
-}
-
 int esc_api_head(struct esc_api_call *call) {
 	struct esc_record record;
-	int rc = describe(call, &record);
+	int rc = esc_api_describe(call, &record);
 	if (rc == 0)
 		name_revision(call, &(struct esc_base){ record.id, record.latest });
 	return rc;
@@ -100,8 +95,8 @@ static bool is_json(struct esc_str text) {
 
 static int send_definition(struct esc_api_call *call, bool decrypt) {
 	struct esc_stored stored;
-	int rc = esc_env_definition(call->service, call->caller, &call->ref, decrypt, call->arena,
-				    &stored, call->err);
+	const struct esc_definition_args args = { .ref = call->ref, .decrypt = decrypt };
+	int rc = ESC_API_RUN(call, esc_definition_op, &args, &stored);
 	if (rc != 0)
 		return rc;
 	name_revision(call, &stored.base);
@@ -136,9 +131,10 @@ static bool has_precondition(const struct esc_api_call *call, const struct esc_s
  * environment has. Any failure here is left for the save to meet and record. */
 static struct esc_base expected_base(const struct esc_api_call *call) {
 	struct esc_record record;
-	if (esc_env_describe(call->service, call->caller, &call->ref.name, ESC_READ, call->arena,
-			     &record, &(struct esc_err){ 0 }) != 0)
+	if (esc_api_describe(call, &record) != 0) {
+		esc_err_clear(call->err);
 		return (struct esc_base){ 0 };
+	}
 	struct esc_base latest = { record.id, record.latest };
 	struct esc_str tag = entity_tag(&latest, call->arena);
 	return has_precondition(call, &tag) ? (struct esc_base){ 0 } : latest;
@@ -146,15 +142,14 @@ static struct esc_base expected_base(const struct esc_api_call *call) {
 
 int esc_api_save(struct esc_api_call *call) {
 	struct esc_base expected, saved;
-	struct esc_definition definition = { .label = esc_str_of(call->ref.name.text),
-					     .text = call->exchange->body,
-					     .diagnostics = &call->diagnostics,
-					     .ret_latest = &saved };
+	struct esc_save_args args = { .name = call->ref.name,
+				      .definition = { .label = esc_str_of(call->ref.name.text),
+						      .text = call->exchange->body } };
 	if (has_precondition(call, NULL)) {
 		expected = expected_base(call);
-		definition.base = &expected;
+		args.definition.base = &expected;
 	}
-	int rc = esc_env_save(call->service, call->caller, &call->ref.name, &definition, call->err);
+	int rc = ESC_API_RUN(call, esc_save_op, &args, &saved);
 	if (rc != 0)
 		return rc;
 	name_revision(call, &saved);
@@ -166,7 +161,7 @@ int esc_api_save(struct esc_api_call *call) {
 
 int esc_api_get_settings(struct esc_api_call *call) {
 	struct esc_record record;
-	int rc = describe(call, &record);
+	int rc = esc_api_describe(call, &record);
 	if (rc != 0)
 		return rc;
 	esc_out_open(call->reply, NULL, '{');
@@ -181,12 +176,12 @@ int esc_api_change_settings(struct esc_api_call *call) {
 	const struct esc_value *body = esc_api_body(call);
 	const struct esc_value *protect = esc_api_member(call, body, "deletionProtected", ESC_BOOL);
 	const struct esc_value *share = esc_api_member(call, body, "historyReadable", ESC_BOOL);
+	const struct esc_setting_args protection = { call->ref.name, esc_value_is_true(protect) };
+	const struct esc_setting_args sharing = { call->ref.name, esc_value_is_true(share) };
 	int rc = call->flaw;
 	if (rc == 0 && protect)
-		rc = esc_env_protect(call->service, call->caller, &call->ref.name,
-				     esc_value_is_true(protect), call->err);
+		rc = ESC_API_RUN(call, esc_protect_op, &protection, NULL);
 	if (rc == 0 && share)
-		rc = esc_env_share_history(call->service, call->caller, &call->ref.name,
-					   esc_value_is_true(share), call->err);
-	return rc != 0 || protect || share ? rc : describe(call, &(struct esc_record){ 0 });
+		rc = ESC_API_RUN(call, esc_share_history_op, &sharing, NULL);
+	return rc != 0 || protect || share ? rc : esc_api_describe(call, &(struct esc_record){ 0 });
 }

@@ -3,17 +3,9 @@
 
 #include "core/api/esc/handlers.h"
 #include "core/api/esc/shape.h"
-#include "core/service/env/env.h"
-#include "core/service/env/open.h"
 
 /* The token that ends a listing. `esc` would go on for ever after an empty one. */
 #define NO_MORE "0"
-
-static int describe(const struct esc_api_call *call, struct esc_record *ret) {
-	return call->flaw ? call->flaw
-			  : esc_env_describe(call->service, call->caller, &call->ref.name, ESC_READ,
-					     call->arena, ret, call->err);
-}
 
 static void write_label(struct esc_json_out *out, const struct esc_label *label) {
 	esc_out_open(out, NULL, '{');
@@ -40,7 +32,7 @@ int esc_api_list_labels(struct esc_api_call *call) {
 	struct esc_str after = esc_api_query(call, "after"), next = ESC_STR(NO_MORE);
 	uint32_t room = esc_api_page_size(call, "count", ESC_API_PAGE_MAX);
 	struct esc_record record;
-	int rc = describe(call, &record);
+	int rc = esc_api_describe(call, &record);
 	if (rc != 0)
 		return rc;
 	if (record.label_count)
@@ -65,7 +57,7 @@ int esc_api_list_labels(struct esc_api_call *call) {
 static int send_label(const struct esc_api_call *call, const char *name) {
 	struct esc_record record;
 	struct esc_label *label;
-	int rc = describe(call, &record);
+	int rc = esc_api_describe(call, &record);
 	if (rc == 0)
 		rc = esc_label_find(&record, name, &label, call->err);
 	if (rc == 0)
@@ -77,16 +69,15 @@ int esc_api_get_label(struct esc_api_call *call) {
 	return send_label(call, call->item);
 }
 
-static int make_edit(const struct esc_api_call *call, const struct esc_label_edit *edit) {
-	int rc = call->flaw ? call->flaw
-			    : esc_env_label(call->service, call->caller, &call->ref.name, edit,
-					    call->err);
+static int make_edit(const struct esc_api_call *call, struct esc_label_args *edit) {
+	edit->name = call->ref.name;
+	int rc = ESC_API_RUN(call, esc_label_op, edit, NULL);
 	return rc == 0 && edit->to ? send_label(call, edit->to) : esc_api_no_content(call, rc);
 }
 
 int esc_api_create_label(struct esc_api_call *call) {
 	const struct esc_value *body = esc_api_body(call);
-	struct esc_label_edit edit = { .to = esc_api_needed_text(call, body, "name"),
+	struct esc_label_args edit = { .to = esc_api_needed_text(call, body, "name"),
 				       .is_new = true };
 	edit.value = esc_api_needed_text(call, body, "value");
 	return make_edit(call, &edit);
@@ -97,12 +88,12 @@ int esc_api_change_label(struct esc_api_call *call) {
 	const struct esc_value *old = esc_api_member(call, body, "currentTag", ESC_OBJECT);
 	const struct esc_value *new = esc_api_member(call, body, "newTag", ESC_OBJECT);
 	const char *name = esc_api_text(call, new, "name");
-	struct esc_label_edit edit = { .from = call->item, .to = name ? name : call->item };
+	struct esc_label_args edit = { .from = call->item, .to = name ? name : call->item };
 	edit.value = esc_api_text(call, new, "value");
 	edit.expected = esc_api_text(call, old, "value");
 	return make_edit(call, &edit);
 }
 
 int esc_api_delete_label(struct esc_api_call *call) {
-	return make_edit(call, &(struct esc_label_edit){ .from = call->item });
+	return make_edit(call, &(struct esc_label_args){ .from = call->item });
 }

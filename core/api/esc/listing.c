@@ -3,8 +3,6 @@
 
 #include "core/api/esc/handlers.h"
 #include "core/api/esc/shape.h"
-#include "core/service/env/open.h"
-#include "core/service/env/referrer.h"
 
 enum {
 	ENVIRONMENTS_PAGE_MAX = 1000
@@ -16,7 +14,8 @@ static int by_name(const void *a, const void *b) {
 
 static int describe(struct esc_api_call *call, const struct esc_name *name,
 		    struct esc_record *ret) {
-	return esc_env_describe(call->service, call->caller, name, 0, call->arena, ret, call->err);
+	return ESC_API_RUN(call, esc_describe_op, &(struct esc_describe_args){ .name = *name },
+			   ret);
 }
 
 static int write_environment(struct esc_api_call *call, const struct esc_name *name) {
@@ -47,16 +46,16 @@ int esc_api_list_environments(struct esc_api_call *call) {
 		esc_api_reject(call, "the path and the parameter organization name different orgs");
 	struct esc_str after = esc_api_query(call, "continuationToken");
 	uint32_t room = esc_api_page_size(call, "maxResults", ENVIRONMENTS_PAGE_MAX);
-	struct esc_name *names = NULL;
-	size_t count = 0;
+	struct esc_env_list list = { 0 };
 	int rc = call->flaw;
 	if (rc == 0 && is_of_org)
 		rc = describe(call, &call->ref.name, &(struct esc_record){ 0 });
 	if (rc == 0)
-		rc = esc_env_list(call->service, call->caller, call->arena, &names, &count,
-				  call->err);
+		rc = ESC_API_RUN(call, esc_list_op, NULL, &list);
 	if (rc != 0)
 		return rc;
+	struct esc_name *names = list.items;
+	size_t count = list.count;
 	if (names)
 		qsort(names, count, sizeof(*names), by_name);
 
@@ -84,8 +83,7 @@ int esc_api_list_environments(struct esc_api_call *call) {
 static int keep_of_version(struct esc_api_call *call, struct esc_referrers *list) {
 	struct esc_record record;
 	uint32_t wanted = 0, pinned;
-	int rc = esc_env_describe(call->service, call->caller, &call->ref.name, ESC_READ,
-				  call->arena, &record, call->err);
+	int rc = esc_api_describe(call, &record);
 	if (rc == 0)
 		rc = esc_record_revision(&record, &call->ref.version, &wanted, call->err);
 	size_t kept = 0;
@@ -125,11 +123,11 @@ static void write_referrers(struct esc_json_out *out, const struct esc_referrer 
 int esc_api_list_referrers(struct esc_api_call *call) {
 	size_t first = esc_api_query_number(call, "continuationToken");
 	size_t end = first + esc_api_page_size(call, "count", ESC_API_PAGE_MAX);
-	bool all_revisions = esc_api_query_switch(call, "allRevisions");
+	const struct esc_referrers_args args = {
+		.name = call->ref.name, .all_revisions = esc_api_query_switch(call, "allRevisions")
+	};
 	struct esc_referrers list = { 0 };
-	int rc = call->flaw ? call->flaw
-			    : esc_env_referrers(call->service, call->caller, &call->ref.name,
-						all_revisions, call->arena, &list, call->err);
+	int rc = ESC_API_RUN(call, esc_referrers_op, &args, &list);
 	if (rc == 0 && call->has_version)
 		rc = keep_of_version(call, &list);
 	if (rc != 0)

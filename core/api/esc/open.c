@@ -15,23 +15,21 @@ static const char *root_name(const struct esc_api_call *call) {
 	return is_unsaved(call) ? ESC_UNSAVED_NAME : call->ref.name.text;
 }
 
-static struct esc_open_request request_of(struct esc_api_call *call) {
+static struct esc_evaluate_args args_of(struct esc_api_call *call) {
 	if (is_unsaved(call))
 		esc_meter_restrict();
-	return (struct esc_open_request){ .ref = &call->ref,
-					  .unsaved =
-						  is_unsaved(call) ? &call->exchange->body : NULL,
-					  .arena = call->arena,
-					  .diagnostics = &call->diagnostics };
+	return (struct esc_evaluate_args){ .open.ref = call->ref,
+					   .unsaved = is_unsaved(call) ? &call->exchange->body
+								       : NULL };
 }
 
 int esc_api_open(struct esc_api_call *call) {
-	struct esc_open_request request = request_of(call);
+	struct esc_open_session_args args = { .evaluate = args_of(call),
+					      .sessions = call->exchange->sessions };
 	struct esc_str duration = esc_api_query(call, "duration"), id;
-	if (duration.len && !esc_duration_parse(duration, &request.wish.lifetime))
+	if (duration.len && !esc_duration_parse(duration, &args.evaluate.open.lifetime))
 		return esc_fail(call->err, -EINVAL, "duration must be like 2h0m0s");
-	int rc = esc_session_open(call->service, call->exchange->sessions, call->caller, &request,
-				  &id, call->err);
+	int rc = ESC_API_RUN(call, esc_open_session_op, &args, &id);
 	if (rc != 0)
 		return rc;
 	esc_out_open(call->reply, NULL, '{');
@@ -41,18 +39,17 @@ int esc_api_open(struct esc_api_call *call) {
 }
 
 int esc_api_read(struct esc_api_call *call) {
-	struct esc_session_reading reading = { .name = &call->ref.name,
-					       .id = esc_str_of(call->item),
-					       .property = esc_api_query(call, "property"),
-					       .arena = call->arena };
+	const struct esc_read_session_args args = { .name = call->ref.name,
+						    .sessions = call->exchange->sessions,
+						    .id = esc_str_of(call->item),
+						    .property = esc_api_query(call, "property") };
 	const struct esc_value *value;
 	struct esc_path path;
 	if (is_unsaved(call))
 		esc_meter_restrict();
-	int rc = esc_session_read(call->service, call->exchange->sessions, call->caller, &reading,
-				  &value, call->err);
+	int rc = ESC_API_RUN(call, esc_read_session_op, &args, &value);
 	if (rc == 0)
-		rc = esc_path_parse(call->arena, reading.property, &path, call->err);
+		rc = esc_path_parse(call->arena, args.property, &path, call->err);
 	if (rc == 0)
 		rc = esc_refuse_binary(value, path, call->err);
 	if (rc != 0)
@@ -69,12 +66,11 @@ int esc_api_read(struct esc_api_call *call) {
 }
 
 int esc_api_check(struct esc_api_call *call) {
-	struct esc_open_request request = request_of(call);
-	request.check = true;
-	request.hides_secrets = !esc_api_query_switch(call, "showSecrets");
+	struct esc_evaluate_args args = args_of(call);
+	args.check = true;
+	args.hides_secrets = !esc_api_query_switch(call, "showSecrets");
 	struct esc_opened opened;
-	int rc = call->flaw ? call->flaw
-			    : esc_open(call->service, call->caller, &request, &opened, call->err);
+	int rc = ESC_API_RUN(call, esc_evaluate_op, &args, &opened);
 	if (rc == 0)
 		rc = esc_refuse_binary(opened.value, (struct esc_path){ 0 }, call->err);
 	if (rc != 0)

@@ -2,7 +2,6 @@
 #include "core/api/esc/handlers.h"
 #include "core/api/esc/shape.h"
 #include "core/model/user.h"
-#include "core/service/rotation/history.h"
 
 /* `esc` crashes on a failure without a message. */
 static void write_outcome(struct esc_json_out *out, const char *failure) {
@@ -46,34 +45,31 @@ static void write_rotation(const struct esc_api_call *call, const char *key,
 int esc_api_rotate(struct esc_api_call *call) {
 	const struct esc_value *paths =
 		esc_api_member(call, esc_api_body(call), "paths", ESC_ARRAY);
-	struct esc_rotating rotating = { .name = call->ref.name,
-					 .arena = call->arena,
-					 .diagnostics = &call->diagnostics };
+	struct esc_rotate_args args = { .name = call->ref.name };
 	for (size_t i = 0; paths && i < paths->count && !call->flaw; i++)
 		if (paths->items[i]->kind == ESC_STRING)
-			ESC_APPEND(call->arena, rotating.paths.items, rotating.paths.count,
+			ESC_APPEND(call->arena, args.paths.items, args.paths.count,
 				   paths->items[i]->text);
 		else
 			esc_api_reject(call, "paths must hold only strings");
 	/* With no path, everything would be rotated. */
 	if (!call->flaw && call->arena->exhausted)
 		return esc_fail_memory(call->err);
-	int rc = call->flaw ? call->flaw
-			    : esc_env_rotate(call->service, call->caller, &rotating, call->err);
+	struct esc_rotate_result result;
+	int rc = ESC_API_RUN(call, esc_rotate_op, &args, &result);
 	if (rc != 0)
 		return rc;
 	esc_out_open(call->reply, NULL, '{');
-	esc_out_str(call->reply, "id", rotating.record.id);
+	esc_out_str(call->reply, "id", result.record.id);
 	esc_api_diagnostics(call);
-	write_rotation(call, "secretRotationEvent", &rotating.record);
+	write_rotation(call, "secretRotationEvent", &result.record);
 	esc_out_close(call->reply, '}');
 	return 0;
 }
 
 int esc_api_list_rotations(struct esc_api_call *call) {
 	struct esc_rotation_history history;
-	int rc = esc_rotation_history(call->service, call->caller, &call->ref.name, call->arena,
-				      &history, call->err);
+	int rc = ESC_API_RUN(call, esc_rotations_op, &call->ref.name, &history);
 	if (rc != 0)
 		return rc;
 	esc_out_open_list(call->reply, "events");

@@ -155,8 +155,11 @@ static int follow(const struct route *route, struct esc_exchange *exchange, stru
 		return esc_fail(err, -EINVAL, "escfs has no %s", route->lacks);
 	ESC_AUTO(call_done)
 	struct esc_api_call call = { .exchange = exchange,
-				     .service = exchange->service,
-				     .caller = exchange->caller,
+				     .request = { .service = exchange->service,
+						  .caller = exchange->caller,
+						  .arena = exchange->arena,
+						  .diagnostics = &call.diagnostics,
+						  .err = err },
 				     .arena = exchange->arena,
 				     .reply = ESC_JSON_COMPACT(&exchange->reply),
 				     .err = err };

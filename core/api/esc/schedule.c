@@ -1,13 +1,12 @@
 /* An environment's schedule, of which the API would allow several, and its runs. */
-#include "core/service/rotation/schedule.h"
 
 #include "core/api/esc/handlers.h"
 #include "core/api/esc/shape.h"
 #include "core/base/duration.h"
 
 static int get(const struct esc_api_call *call, struct esc_schedule *ret) {
-	return esc_schedule_get(call->service, call->caller, &call->ref.name, call->item,
-				call->arena, ret, call->err);
+	const struct esc_schedule_args args = { .name = call->ref.name, .id = call->item };
+	return ESC_API_RUN(call, esc_schedule_op, &args, ret);
 }
 
 static void write_schedule(const struct esc_api_call *call, const struct esc_schedule *schedule) {
@@ -72,32 +71,30 @@ static bool read_timing(struct esc_api_call *call, struct esc_timing *ret) {
 /* Creates a schedule, or changes the one that the path names. */
 int esc_api_set_schedule(struct esc_api_call *call) {
 	struct esc_timing timing;
-	struct esc_scheduling scheduling = {
-		.name = call->ref.name, .id = call->item, .timing = &timing, .arena = call->arena
-	};
-	bool changes = read_timing(call, &timing);
-	int rc = call->flaw;
-	if (rc == 0 && changes)
-		rc = esc_schedule_change(call->service, call->caller, &scheduling, call->err);
-	call->item = scheduling.id;
+	const struct esc_change_schedule_args args = { .name = call->ref.name,
+						       .id = call->item,
+						       .timing = &timing };
+	int rc = read_timing(call, &timing)
+			 ? ESC_API_RUN(call, esc_change_schedule_op, &args, &call->item)
+			 : call->flaw;
 	return rc != 0 ? rc : esc_api_get_schedule(call);
 }
 
 int esc_api_delete_schedule(struct esc_api_call *call) {
-	struct esc_scheduling scheduling = { .name = call->ref.name,
-					     .id = call->item,
-					     .arena = call->arena };
-	return esc_schedule_change(call->service, call->caller, &scheduling, call->err);
+	const struct esc_change_schedule_args args = { .name = call->ref.name, .id = call->item };
+	return ESC_API_RUN(call, esc_change_schedule_op, &args, NULL);
 }
 
 int esc_api_pause(struct esc_api_call *call) {
-	return esc_schedule_pause(call->service, call->caller, &call->ref.name, call->item, true,
-				  call->err);
+	const struct esc_pause_schedule_args args = { .name = call->ref.name,
+						      .id = call->item,
+						      .pause = true };
+	return ESC_API_RUN(call, esc_pause_schedule_op, &args, NULL);
 }
 
 int esc_api_resume(struct esc_api_call *call) {
-	return esc_schedule_pause(call->service, call->caller, &call->ref.name, call->item, false,
-				  call->err);
+	const struct esc_pause_schedule_args args = { .name = call->ref.name, .id = call->item };
+	return ESC_API_RUN(call, esc_pause_schedule_op, &args, NULL);
 }
 
 static struct esc_str result_of(const struct esc_schedule_run *run, struct esc_arena *arena) {

@@ -1,9 +1,7 @@
 /* Revisions and their tags. */
-#include "core/service/env/version.h"
 
 #include "core/api/esc/handlers.h"
 #include "core/api/esc/shape.h"
-#include "core/service/env/open.h"
 
 struct versions {
 	struct esc_record record;
@@ -13,13 +11,13 @@ struct versions {
 };
 
 static int read_versions(const struct esc_api_call *call, struct versions *ret) {
-	const struct esc_record *record = &ret->record;
-	int rc = call->flaw ? call->flaw
-			    : esc_env_history(call->service, call->caller, &call->ref.name,
-					      call->arena, &ret->record, &ret->history, call->err);
-	return rc != 0 ? rc
-		       : esc_record_all_tags(record, ret->history, call->arena, &ret->tags,
-					     &ret->tag_count, call->err);
+	struct esc_history_result read;
+	int rc = ESC_API_RUN(call, esc_history_op, &call->ref.name, &read);
+	if (rc != 0)
+		return rc;
+	*ret = (struct versions){ .record = read.record, .history = read.history };
+	return esc_record_all_tags(&ret->record, ret->history, call->arena, &ret->tags,
+				   &ret->tag_count, call->err);
 }
 
 static void write_retraction(struct esc_json_out *out, const struct esc_retraction *retraction) {
@@ -72,13 +70,10 @@ int esc_api_list_revisions(struct esc_api_call *call) {
 int esc_api_retract(struct esc_api_call *call) {
 	const struct esc_value *body = esc_api_body(call);
 	struct esc_version replacement = { esc_api_number(call, body, "replacement") };
-	struct esc_retracting retracting = { .ref = call->ref,
-					     .replacement =
-						     replacement.number ? &replacement : NULL,
-					     .reason = esc_api_text(call, body, "reason") };
-	return call->flaw ? call->flaw
-			  : esc_api_no_content(call, esc_env_retract(call->service, call->caller,
-								     &retracting, call->err));
+	struct esc_retract_args args = { .ref = call->ref,
+					 .replacement = replacement.number ? &replacement : NULL,
+					 .reason = esc_api_text(call, body, "reason") };
+	return esc_api_no_content(call, ESC_API_RUN(call, esc_retract_op, &args, NULL));
 }
 
 static void write_tag(struct esc_json_out *out, const struct esc_tag *tag) {
@@ -134,11 +129,11 @@ int esc_api_get_tag(struct esc_api_call *call) {
 
 /* With no revision, the target is the latest. */
 static int point_tag(struct esc_api_call *call, const struct esc_value *body, bool is_new) {
-	struct esc_version target = { esc_api_number(call, body, "revision") };
-	int rc = call->flaw ? call->flaw
-			    : esc_env_tag_strictly(call->service, call->caller, &call->ref, &target,
-						   is_new, call->err);
-	return esc_api_no_content(call, rc);
+	const struct esc_tag_args args = { .ref = call->ref,
+					   .target.number = esc_api_number(call, body, "revision"),
+					   .must_exist = !is_new,
+					   .must_be_new = is_new };
+	return esc_api_no_content(call, ESC_API_RUN(call, esc_tag_op, &args, NULL));
 }
 
 int esc_api_create_tag(struct esc_api_call *call) {
@@ -154,6 +149,5 @@ int esc_api_move_tag(struct esc_api_call *call) {
 }
 
 int esc_api_delete_tag(struct esc_api_call *call) {
-	return esc_api_no_content(
-		call, esc_env_untag(call->service, call->caller, &call->ref, call->err));
+	return esc_api_no_content(call, ESC_API_RUN(call, esc_untag_op, &call->ref, NULL));
 }

@@ -32,7 +32,10 @@ static void write_account(struct esc_json_out *out, const char *name) {
 static int show_user(struct esc_server *server, struct esc_exchange *http, struct esc_err *err) {
 	const struct esc_caller *caller = http->caller;
 	struct esc_names orgs;
-	int rc = esc_org_list(server->service, caller, http->arena, &orgs, err);
+	const struct esc_request request = {
+		.service = server->service, .caller = caller, .arena = http->arena, .err = err
+	};
+	int rc = ESC_RUN(&request, esc_orgs_op, NULL, &orgs);
 	if (rc != 0)
 		return rc;
 	struct esc_json_out *reply = ESC_JSON_COMPACT(&http->reply);

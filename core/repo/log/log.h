@@ -12,8 +12,8 @@ int esc_chain_commit(struct esc_repo *repo, const struct esc_commit *commit,
 int esc_repo_log(struct esc_source *source, const struct esc_event *events, size_t count,
 		 struct esc_err *err);
 int esc_repo_trusted_time(struct esc_source *source, int64_t *ret, struct esc_err *err);
-int esc_repo_read_log(struct esc_source *source, int64_t since, esc_event_visitor *visit,
-		      void *context, struct esc_err *err);
+int esc_repo_read_log(struct esc_source *source, int64_t since, struct esc_log_paging *paging,
+		      esc_event_visitor *visit, void *context, struct esc_err *err);
 int esc_repo_verify_log(struct esc_source *source, uint64_t *ret_count, struct esc_err *err);
 int esc_repo_expire_log(struct esc_source *source, int64_t retention, struct esc_err *err);
 

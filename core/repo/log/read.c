@@ -15,6 +15,9 @@
 enum {
 	PAGE_EVENTS = 1000,
 	WAITING_MAX = 100 * PAGE_EVENTS,
+	/* Events that wait when the caller's page ends are read again for its next one. More than
+	 * this are visited at once, which keeps the work linear. */
+	HELD_OVER_MAX = 10 * PAGE_EVENTS,
 };
 
 /* A page of decoded events, which is freed once all of them have been visited. */
@@ -27,6 +30,7 @@ struct waiting {
 	const struct esc_event *event;
 	struct page *page;
 	uint64_t position;
+	bool was_visited; /* in an earlier page of the caller's */
 };
 
 struct reader {
@@ -34,6 +38,8 @@ struct reader {
 	esc_event_visitor *visit;
 	void *context;
 	int64_t since;
+	struct esc_log_cursor from;
+	int64_t latest; /* the latest time among the events that no longer wait */
 	struct esc_buf last_key;
 	uint64_t position;
 	struct waiting *waiting; /* room for WAITING_MAX and a page more */
@@ -91,9 +97,13 @@ static int read_page(struct reader *reader, struct esc_err *err) {
 	*page = (struct page){ .arena = arena, .refs = found.count };
 	arena = (struct esc_arena){ 0 };
 	for (size_t i = 0; i < found.count; i++)
-		reader->waiting[reader->count++] = (struct waiting){
-			.event = &events[i], .page = page, .position = reader->position++
-		};
+		reader->waiting[reader->count++] =
+			(struct waiting){ .event = &events[i],
+					  .page = page,
+					  .position = reader->position++,
+					  .was_visited = events[i].time <= reader->from.horizon &&
+							 esc_str_cmp(found.items[i].key,
+								     reader->from.key) <= 0 };
 	return (int)found.count;
 }
 
@@ -112,7 +122,8 @@ static int visit_until(struct reader *reader, int64_t horizon) {
 		struct waiting *next = &reader->waiting[done];
 		if (next->event->time > horizon && reader->count - done <= WAITING_MAX)
 			break;
-		if (next->event->time >= reader->since)
+		reader->latest = ESC_MAX(reader->latest, next->event->time);
+		if (next->event->time >= reader->since && !next->was_visited)
 			rc = reader->visit(reader->context, next->event);
 		release(next->page);
 	}
@@ -121,23 +132,52 @@ static int visit_until(struct reader *reader, int64_t horizon) {
 	return rc;
 }
 
-int esc_repo_read_log(struct esc_source *source, int64_t since, esc_event_visitor *visit,
-		      void *context, struct esc_err *err) {
+/* An entry's key is never earlier than its event, so a scan for events after some time can start at
+ * that time. */
+static int seek(struct reader *reader, struct esc_err *err) {
+	const struct esc_log_cursor *from = &reader->from;
+	if (from->key.len && !esc_str_starts(from->key, ESC_AUDIT_PREFIX))
+		return esc_fail(err, -EINVAL, "the cursor is not one of the audit log");
+	esc_buf_printf(&reader->last_key, ESC_AUDIT_PREFIX ESC_KEY_NUMBER,
+		       (long long)ESC_MAX(reader->since, from->horizon));
+	if (from->key.len &&
+	    (!from->horizon || esc_str_cmp(from->key, esc_buf_str(&reader->last_key)) < 0)) {
+		esc_buf_clear(&reader->last_key);
+		esc_buf_add(&reader->last_key, from->key);
+	}
+	reader->latest = ESC_MAX(from->horizon, 1);
+	return 0;
+}
+
+static int end_page(struct reader *reader, struct esc_log_paging *paging) {
+	int rc = visit_until(reader, reader->count > HELD_OVER_MAX ? INT64_MAX : reader->latest);
+	paging->next =
+		(struct esc_log_cursor){ .key = esc_buf_keep(&reader->last_key, paging->arena),
+					 .horizon = reader->count ? reader->latest : 0 };
+	return rc;
+}
+
+int esc_repo_read_log(struct esc_source *source, int64_t since, struct esc_log_paging *paging,
+		      esc_event_visitor *visit, void *context, struct esc_err *err) {
 	ESC_AUTO(reader_done)
-	struct reader reader = { .repo = esc_repo_of(source), .visit = visit, .context = context };
+	struct reader reader = { .repo = esc_repo_of(source),
+				 .visit = visit,
+				 .context = context,
+				 .since = since,
+				 .from = paging ? paging->from
+						: (struct esc_log_cursor){ .key = ESC_STR("") } };
 	reader.waiting = calloc(WAITING_MAX + PAGE_EVENTS, sizeof(*reader.waiting));
 	if (!reader.waiting)
 		return esc_fail_memory(err);
-	/* An entry's key is never earlier than its event, so the scan can start at `since`. */
-	esc_buf_printf(&reader.last_key, ESC_AUDIT_PREFIX ESC_KEY_NUMBER,
-		       (long long)ESC_MAX(since, 0));
-	reader.since = since;
-	for (;;) {
-		int rc = read_page(&reader, err);
+	int rc = seek(&reader, err);
+	while (rc >= 0) {
+		rc = read_page(&reader, err);
 		if (rc < PAGE_EVENTS)
 			return rc < 0 ? rc : visit_until(&reader, INT64_MAX);
 		rc = visit_until(&reader, reader.waiting[reader.count - 1].event->time - LATENESS);
-		if (rc < 0)
-			return rc;
+		if (rc == 0 && paging && paging->is_full &&
+		    esc_str_cmp(esc_buf_str(&reader.last_key), reader.from.key) > 0)
+			return end_page(&reader, paging);
 	}
+	return rc;
 }

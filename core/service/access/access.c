@@ -13,7 +13,7 @@ void esc_access_apply(const struct esc_access_edit *edit, struct esc_policy *pol
 		*policy = (struct esc_policy){ .mode = policy->mode &
 						       (0707 | policy->group_rights << 3) };
 	if (edit->mode)
-		policy->mode = *edit->mode & 0777;
+		policy->mode = (*edit->mode | (policy->mode & edit->kept_mode)) & 0777;
 	policy->uid = uid;
 	policy->gid = gid;
 }
@@ -54,19 +54,21 @@ static bool apply_defaults(const struct esc_access_edit *edit, struct esc_record
 	return changed;
 }
 
-struct revising {
-	esc_access_editor *editor;
-	void *context;
-};
-
 static int plan_change(struct esc_transaction *transaction, void *context, struct esc_err *err) {
-	const struct revising *revising = context;
+	const struct esc_access_args *args = context;
 	const struct esc_caller *caller = transaction->caller;
 	struct esc_record *record = transaction->record;
-	struct esc_access_edit edit = { 0 };
+	struct esc_access_edit edit = args->edit;
+	struct esc_acls acls = { .access = record->policy,
+				 .defaults = record->defaults,
+				 .has_defaults = record->has_defaults };
 	int rc = esc_authz_admin(record, caller, err);
-	if (rc == 0)
-		rc = revising->editor(revising->context, record, &edit, err);
+	if (rc == 0 && args->acl.count) {
+		rc = esc_acl_edit_apply(&args->acl, &acls, err);
+		edit.acl = &acls.access;
+		edit.defaults = acls.has_defaults ? &acls.defaults : NULL;
+		edit.remove_defaults = !acls.has_defaults;
+	}
 	if (rc < 0)
 		return rc;
 	if (edit.defaults && record->name.level == ESC_ENV)
@@ -94,22 +96,42 @@ static int plan_change(struct esc_transaction *transaction, void *context, struc
 	return is_gift ? esc_foreign_note_gift(transaction, err) : 0;
 }
 
-int esc_access_revise(struct esc_service *service, const struct esc_caller *caller,
-		      const struct esc_name *name, esc_access_editor *editor, void *context,
-		      struct esc_err *err) {
-	return esc_transact(service, caller, name, "access", plan_change,
-			    &(struct revising){ editor, context }, err);
+static int change_access(struct esc_request *request, const struct esc_access_args *args) {
+	return esc_request_transact(request, &args->name, "access", plan_change, args);
 }
 
-static int give_edit(void *edit, const struct esc_record *record, struct esc_access_edit *ret,
-		     struct esc_err *err) {
-	(void)record, (void)err;
-	*ret = *(const struct esc_access_edit *)edit;
-	return 0;
+static void code_mode(struct esc_codec *codec, const char *key, mode_t *mode) {
+	ESC_CODEC_SET(codec, *mode, esc_code_number(codec, key, *mode & 0777, 0777));
 }
 
-int esc_access_change(struct esc_service *service, const struct esc_caller *caller,
-		      const struct esc_name *name, const struct esc_access_edit *edit,
-		      struct esc_err *err) {
-	return esc_access_revise(service, caller, name, give_edit, (void *)edit, err);
+static void code_step(struct esc_codec *outer, const char *key, struct esc_acl_step *step) {
+	static const char *const actions[] = { "set", "remove", "strip", NULL };
+	static const char *const tags[] = {
+		"owner", "owning-group", "other", "mask", "named", NULL
+	};
+	ESC_CODEC_GROUP(codec, outer, key);
+	ESC_CODE_CHOICE(&codec, "action", step->action, actions);
+	esc_code_flag(&codec, "default", &step->is_default);
+	ESC_CODE_CHOICE(&codec, "tag", step->tag, tags);
+	if (step->tag == ESC_ACL_NAMED)
+		esc_code_acl_entry(&codec, "entry", &step->entry);
+	else
+		ESC_CODE_NUMBER(&codec, "rights", step->entry.rights, ESC_MAY_SAVE);
 }
+
+static void code_args(struct esc_codec *codec, struct esc_access_args *args) {
+	struct esc_access_edit *edit = &args->edit;
+	esc_code_target(codec, &args->name);
+	ESC_CODE_LIST(codec, "steps", args->acl.steps, args->acl.count, code_step);
+	esc_code_flag(codec, "keep_mask", &args->acl.keep_mask);
+	ESC_CODE_OPTIONAL(codec, "user", edit->uid, esc_code_user);
+	ESC_CODE_OPTIONAL(codec, "group", edit->gid, esc_code_group);
+	ESC_CODE_OPTIONAL(codec, "mode", edit->mode, code_mode);
+	code_mode(codec, "kept_mode", &edit->kept_mode);
+	ESC_CODE_OPTIONAL(codec, "permissions", edit->acl, esc_code_permissions);
+	esc_code_flag(codec, "remove_acl", &edit->remove_acl);
+	ESC_CODE_OPTIONAL(codec, "defaults", edit->defaults, esc_code_permissions);
+	esc_code_flag(codec, "remove_defaults", &edit->remove_defaults);
+}
+
+ESC_DEFINE_CHANGE(esc_change_access_op, "change-access", ESC_OP_ON_NAME, change_access, code_args);

@@ -3,14 +3,21 @@
 #include "core/service/audit/audit.h"
 #include "core/service/txn/authz.h"
 
+/* The first page is short, so that a pager has something to show soon. */
+enum {
+	FIRST_PAGE_EVENTS = 1000,
+	PAGE_EVENTS = 50000,
+};
+
 struct filter {
 	struct esc_service *service;
 	const struct esc_caller *caller;
 	struct esc_arena arena;
 	struct esc_map ids;
 	const char *below; /* any event at this name or under it; NULL for none */
-	esc_event_visitor *visit;
-	void *context;
+	struct esc_audit_page *page;
+	struct esc_log_paging paging;
+	size_t limit;
 };
 
 static void filter_done(struct filter *filter) {
@@ -50,14 +57,27 @@ static int gather_ids(struct filter *filter, const struct esc_name *name, struct
 	return rc;
 }
 
-static int visit_if_shown(void *context, const struct esc_event *event) {
-	const struct filter *filter = context;
+static void add_event(struct filter *filter, struct esc_event event) {
+	struct esc_arena *arena = filter->paging.arena;
+	struct esc_str *texts[] = { &event.kind,    &event.outcome, &event.host, &event.exe,
+				    &event.address, &event.token,   &event.path, &event.detail };
+	for (size_t i = 0; i < ESC_COUNT(texts); i++)
+		*texts[i] = esc_arena_copy(arena, *texts[i]);
+	event.subjects = (struct esc_ids){ 0 };
+	ESC_APPEND(arena, filter->page->events, filter->page->count, event);
+	filter->paging.is_full = filter->page->count >= filter->limit || arena->exhausted;
+}
+
+static int add_if_shown(void *context, const struct esc_event *event) {
+	struct filter *filter = context;
 	/* A gap may hide an event about anything. */
 	bool shown = esc_str_is(event->kind, ESC_EVENT_GAP) ||
 		     (filter->below && esc_event_is_below(event, filter->below));
 	for (size_t i = 0; !shown && i < event->subjects.count; i++)
 		shown = esc_map_get(&filter->ids, bytes_of(&event->subjects.items[i]));
-	return shown ? filter->visit(filter->context, event) : 0;
+	if (shown)
+		add_event(filter, *event);
+	return 0;
 }
 
 /* So that a server's client finds its own last open. A log that takes no more can still be read. */
@@ -68,13 +88,18 @@ static void write_audit_queue(struct esc_service *service, bool owns_store) {
 				  : esc_audit_queue_flush_listed(service, &ignored));
 }
 
-int esc_audit_read(struct esc_service *service, const struct esc_caller *caller,
-		   const struct esc_name *name, int64_t since, esc_event_visitor *visit,
-		   void *context, struct esc_err *err) {
+static int read_page(struct esc_request *request, const struct esc_read_audit_args *args,
+		     struct esc_audit_page *result) {
+	struct esc_service *service = request->service;
+	const struct esc_caller *caller = request->caller;
+	const struct esc_name *name = &args->name;
+	struct esc_err *err = request->err;
 	ESC_AUTO(filter_done)
-	struct filter filter = {
-		.service = service, .caller = caller, .visit = visit, .context = context
-	};
+	struct filter filter = { .service = service,
+				 .caller = caller,
+				 .page = result,
+				 .paging = { .from = args->cursor, .arena = request->arena },
+				 .limit = args->cursor.key.len ? PAGE_EVENTS : FIRST_PAGE_EVENTS };
 	ESC_HELD(held);
 	int rc = esc_service_sync(service, ESC_BLOCKING, err);
 	if (rc == 0)
@@ -94,15 +119,90 @@ int esc_audit_read(struct esc_service *service, const struct esc_caller *caller,
 	}
 	if (rc == 0 && !(owns_store && name->level == ESC_ROOT))
 		rc = gather_ids(&filter, name, err);
-	return rc < 0 ? rc
-		      : service->source->log->read(service->source, since, visit_if_shown, &filter,
-						   err);
+	if (rc == 0)
+		rc = service->source->log->read(service->source, args->since, &filter.paging,
+						add_if_shown, &filter, err);
+	result->next = filter.paging.next;
+	return rc == 0 && request->arena->exhausted ? esc_fail_memory(err) : rc;
 }
 
-int esc_audit_verify(struct esc_service *service, const struct esc_caller *caller,
-		     uint64_t *ret_count, struct esc_err *err) {
-	int rc = esc_authz_store(service, caller, err);
-	if (rc == 0)
-		write_audit_queue(service, true);
-	return rc < 0 ? rc : service->source->log->verify(service->source, ret_count, err);
+static void code_cursor(struct esc_codec *outer, const char *key, struct esc_log_cursor *cursor) {
+	if (!esc_codec_has(outer, key, cursor->key.len))
+		return;
+	ESC_CODEC_GROUP(codec, outer, key);
+	esc_code_bytes(&codec, "key", &cursor->key);
+	ESC_CODE_TIME(&codec, "horizon", cursor->horizon);
 }
+
+static void code_args(struct esc_codec *codec, struct esc_read_audit_args *args) {
+	esc_code_target(codec, &args->name);
+	esc_code_signed(codec, "since", &args->since);
+	code_cursor(codec, "cursor", &args->cursor);
+}
+
+static void code_event(struct esc_codec *outer, const char *key, struct esc_event *event) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	ESC_CODE_TIME(&codec, "time", event->time);
+	ESC_CODE_NUMBER(&codec, "count", event->count, UINT64_MAX);
+	esc_code_bytes(&codec, "kind", &event->kind);
+	esc_code_bytes(&codec, "outcome", &event->outcome);
+	esc_code_bytes(&codec, "host", &event->host);
+	esc_code_user(&codec, "user", &event->uid);
+	esc_code_group(&codec, "group", &event->gid);
+	ESC_CODE_NUMBER(&codec, "pid", event->pid, INT32_MAX);
+	ESC_CODE_NUMBER(&codec, "revision", event->revision, UINT32_MAX);
+	esc_code_bytes(&codec, "exe", &event->exe);
+	esc_code_bytes(&codec, "address", &event->address);
+	esc_code_bytes(&codec, "token", &event->token);
+	esc_code_bytes(&codec, "path", &event->path);
+	esc_code_bytes(&codec, "detail", &event->detail);
+}
+
+static void code_page(struct esc_codec *codec, const struct esc_read_audit_args *args,
+		      struct esc_audit_page *page) {
+	ESC_CODE_LIST(codec, "events", page->events, page->count, code_event);
+	code_cursor(codec, "next", &page->next);
+	esc_codec_require(codec,
+			  !page->next.key.len || esc_str_cmp(page->next.key, args->cursor.key) > 0,
+			  "next", "does not move on");
+}
+
+ESC_DEFINE_OP(esc_read_audit_op, "read-audit", ESC_OP_ON_NAME | ESC_OP_IDEMPOTENT | ESC_OP_SLOW,
+	      read_page, code_args, code_page);
+
+int esc_audit_visit(struct esc_conn *conn, struct esc_request request,
+		    struct esc_read_audit_args args, esc_event_visitor *visit, void *context) {
+	ESC_ARENA(cursors);
+	for (;;) {
+		ESC_ARENA(arena);
+		struct esc_audit_page page;
+		request.arena = &arena;
+		int rc = conn ? esc_call(conn, &esc_read_audit_op, &args, &page, request)
+			      : esc_dispatch(&esc_read_audit_op, &args, &page, request);
+		for (size_t i = 0; rc == 0 && i < page.count; i++)
+			rc = visit(context, &page.events[i]);
+		if (rc != 0 || !page.next.key.len)
+			return rc;
+		args.cursor = page.next;
+		args.cursor.key = esc_arena_copy(&cursors, page.next.key);
+		if (cursors.exhausted)
+			return esc_fail_memory(request.err);
+	}
+}
+
+static int verify(struct esc_request *request, const struct esc_none *args, uint64_t *result) {
+	(void)args;
+	struct esc_source *source = request->service->source;
+	int rc = esc_authz_store(request->service, request->caller, request->err);
+	if (rc == 0)
+		write_audit_queue(request->service, true);
+	return rc < 0 ? rc : source->log->verify(source, result, request->err);
+}
+
+static void code_count(struct esc_codec *codec, const struct esc_none *args, uint64_t *result) {
+	(void)args;
+	ESC_CODE_NUMBER(codec, "verified", *result, UINT64_MAX);
+}
+
+ESC_DEFINE_OP(esc_verify_audit_op, "verify-audit", ESC_OP_IDEMPOTENT | ESC_OP_SLOW, verify,
+	      esc_code_no_args, code_count);

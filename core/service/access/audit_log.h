@@ -1,14 +1,28 @@
-/* Reading and verifying the audit log, as far as the caller may. Threads may share the service. */
+/* The operations that read and verify the audit log, as far as the caller may. */
 #pragma once
 
-#include "core/service/runtime/service.h"
+#include "core/service/txn/op.h"
 
-/* Visits, oldest first, the events about a name and all below it that the caller is admin of, with
- * reads through importers. The owner of the store is shown those of deleted environments too. */
-int esc_audit_read(struct esc_service *service, const struct esc_caller *caller,
-		   const struct esc_name *name, int64_t since, esc_event_visitor *visit,
-		   void *context, struct esc_err *err);
+struct esc_read_audit_args {
+	struct esc_name name;
+	int64_t since;
+	struct esc_log_cursor cursor; /* zeroed, or the `next` of the page before */
+};
+
+struct esc_audit_page {
+	struct esc_event *events; /* without their subjects, which may be others' environments */
+	size_t count;
+	struct esc_log_cursor next; /* its key is empty on the last page */
+};
+
+/* Gives, oldest first, a page of the events about a name and all below it that the caller is admin
+ * of, with reads through importers. The store's owner is shown those of deleted environments too.
+ */
+ESC_DECLARE_OP(esc_read_audit_op, struct esc_read_audit_args, struct esc_audit_page);
 /* Counts the entries, or says with -EBADMSG where the log was tampered with. For the store's owner.
  */
-int esc_audit_verify(struct esc_service *service, const struct esc_caller *caller,
-		     uint64_t *ret_count, struct esc_err *err);
+ESC_DECLARE_OP(esc_verify_audit_op, struct esc_none, uint64_t);
+
+/* Reads page after page, and visits each event. With no connection, it reads in this process. */
+int esc_audit_visit(struct esc_conn *conn, struct esc_request request,
+		    struct esc_read_audit_args args, esc_event_visitor *visit, void *context);

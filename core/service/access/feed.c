@@ -117,8 +117,8 @@ static int tell(struct feed *feed, struct esc_str topic, struct esc_err *err) {
 	return name.level == ESC_ENV && !is_of_grants ? meet_importers(feed, &name, err) : 0;
 }
 
-int esc_feed_read(struct esc_service *service, const struct esc_caller *caller, uint64_t since,
-		  struct esc_arena *arena, struct esc_changes *ret, struct esc_err *err) {
+static int read_feed(struct esc_service *service, const struct esc_caller *caller, uint64_t since,
+		     struct esc_arena *arena, struct esc_changes *ret, struct esc_err *err) {
 	uint64_t mark = mark_of(service);
 	since = (since & ~SOURCE_MASK) == mark ? since & SOURCE_MASK : 0;
 	struct esc_changes changes;
@@ -144,3 +144,37 @@ int esc_feed_read(struct esc_service *service, const struct esc_caller *caller, 
 	*ret = told;
 	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
 }
+
+static int wait_changes(struct esc_request *request, const uint64_t *since,
+			struct esc_changes *result) {
+	int rc = read_feed(request->service, request->caller, *since, request->arena, result,
+			   request->err);
+	bool is_quiet = rc == 0 && !result->everything && !result->names.count;
+	return is_quiet && request->may_defer ? ESC_PENDING : rc;
+}
+
+static void code_since(struct esc_codec *codec, uint64_t *since) {
+	ESC_CODE_NUMBER(codec, "since", *since, UINT64_MAX);
+}
+
+/* "NAME" or "NAME/". */
+static void code_topic(struct esc_codec *codec, const char *key, struct esc_str *topic) {
+	esc_code_bytes(codec, key, topic);
+	struct esc_str name = *topic;
+	name.len -= name.len && name.ptr[name.len - 1] == '/';
+	esc_codec_require(codec, esc_name_extend(&(struct esc_name){ 0 }, name, NULL) == 0, key,
+			  "is not a valid name");
+}
+
+static void code_changes(struct esc_codec *outer, const uint64_t *since,
+			 struct esc_changes *result) {
+	(void)since;
+	ESC_CODEC_GROUP(codec, outer, "changes");
+	ESC_CODE_NUMBER(&codec, "position", result->position, UINT64_MAX);
+	esc_codec_require(&codec, result->position, "position", "is missing");
+	esc_code_flag(&codec, "everything", &result->everything);
+	ESC_CODE_LIST(&codec, "names", result->names.items, result->names.count, code_topic);
+}
+
+ESC_DEFINE_OP(esc_wait_changes_op, "wait-changes", ESC_OP_IDEMPOTENT | ESC_OP_SLOW, wait_changes,
+	      code_since, code_changes);

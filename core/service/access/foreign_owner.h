@@ -2,9 +2,21 @@
 #pragma once
 
 #include "core/lang/parse/document.h"
-#include "core/service/env/save.h"
+#include "core/service/runtime/service.h"
 
 struct esc_transaction;
+
+/* What a save may write into an environment of a foreign owner: one who is not the caller, root, or
+ * the owner of the store or of a trusted project. That user could have made the name first, to be
+ * handed the secrets that are meant for it. */
+enum esc_foreign {
+	/* For the mount and REST, whose clients have no flag: as ESC_FOREIGN_NO_SECRETS, but only
+	 * if the owner made the environment, and was not given it. */
+	ESC_FOREIGN_NO_FLAG,
+	ESC_FOREIGN_NO_SECRETS, /* anything but a new secret */
+	ESC_FOREIGN_REFUSED,
+	ESC_FOREIGN_ALLOWED,
+};
 
 /* A save into an environment that exists. */
 struct esc_foreign_save {

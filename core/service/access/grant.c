@@ -209,9 +209,12 @@ static int by_importer(const void *a, const void *b) {
 		      ((const struct esc_standing_grant *)b)->grant.importer_name.text);
 }
 
-int esc_grants_list(struct esc_service *service, const struct esc_caller *caller,
-		    const struct esc_name *name, struct esc_arena *arena,
-		    struct esc_standing_grant **ret, size_t *ret_count, struct esc_err *err) {
+static int list_grants(struct esc_request *request, const struct esc_name *name,
+		       struct esc_grant_list *result) {
+	struct esc_service *service = request->service;
+	const struct esc_caller *caller = request->caller;
+	struct esc_arena *arena = request->arena;
+	struct esc_err *err = request->err;
 	ESC_HELD(held);
 	int rc = esc_authz_find(service, caller, name, 0, &held, err);
 	if (rc != 0)
@@ -224,8 +227,7 @@ int esc_grants_list(struct esc_service *service, const struct esc_caller *caller
 		rc = esc_damage_defer(service->source->ops->grants(service->source, &record->id,
 								   NULL, arena, &grants, err),
 				      &damage, err);
-	*ret = NULL;
-	*ret_count = 0;
+
 	for (size_t i = 0; rc >= 0 && i < grants.count; i++) {
 		ESC_HELD(importer);
 		rc = esc_damage_defer(esc_grant_importer(service, &grants.items[i], &importer, err),
@@ -235,14 +237,33 @@ int esc_grants_list(struct esc_service *service, const struct esc_caller *caller
 		rc = is_void(service, &grants.items[i], record,
 			     ((const struct esc_record *)importer->content)->policy.uid,
 			     &(bool){ false }, err);
-		ESC_APPEND(arena, *ret, *ret_count,
+		ESC_APPEND(arena, result->items, result->count,
 			   (struct esc_standing_grant){ grants.items[i], rc > 0 });
 	}
-	if (*ret)
-		qsort(*ret, *ret_count, sizeof(**ret), by_importer);
+	if (result->items)
+		qsort(result->items, result->count, sizeof(*result->items), by_importer);
 	return rc >= 0 && arena->exhausted ? esc_fail_memory(err)
 					   : esc_damage_outcome(ESC_MIN(rc, 0), &damage, err);
 }
+
+/* The maker's groups are the service's own business. */
+static void code_grant(struct esc_codec *outer, const char *key, struct esc_standing_grant *grant) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	esc_code_id(&codec, "imported", &grant->grant.imported);
+	esc_code_id(&codec, "importer", &grant->grant.importer);
+	esc_code_env(&codec, "importer_name", &grant->grant.importer_name);
+	esc_code_author_stamp(&codec, "made", &grant->grant.made);
+	esc_code_flag(&codec, "void", &grant->is_void);
+}
+
+static void code_grants(struct esc_codec *codec, const struct esc_name *name,
+			struct esc_grant_list *result) {
+	(void)name;
+	ESC_CODE_LIST(codec, "grants", result->items, result->count, code_grant);
+}
+
+ESC_DEFINE_OP(esc_grants_op, "grants", ESC_OP_ON_ENV | ESC_OP_IDEMPOTENT | ESC_OP_LISTS,
+	      list_grants, esc_code_target, code_grants);
 
 struct amendment {
 	const struct esc_name *importer;
@@ -309,16 +330,20 @@ static int plan_amendment(struct esc_transaction *transaction, void *context, st
 	return rc;
 }
 
-int esc_grant_revoke(struct esc_service *service, const struct esc_caller *caller,
-		     const struct esc_name *name, const struct esc_name *importer,
-		     struct esc_err *err) {
-	return esc_transact(service, caller, name, "revoke", plan_amendment,
-			    &(struct amendment){ importer, true }, err);
+static int revoke_grant(struct esc_request *request, const struct esc_grant_args *args) {
+	return esc_request_transact(request, &args->name, "revoke", plan_amendment,
+				    &(struct amendment){ &args->importer, true });
 }
 
-int esc_grant_take_over(struct esc_service *service, const struct esc_caller *caller,
-			const struct esc_name *name, const struct esc_name *importer,
-			struct esc_err *err) {
-	return esc_transact(service, caller, name, "regrant", plan_amendment,
-			    &(struct amendment){ importer, false }, err);
+static int take_over(struct esc_request *request, const struct esc_grant_args *args) {
+	return esc_request_transact(request, &args->name, "regrant", plan_amendment,
+				    &(struct amendment){ &args->importer, false });
 }
+
+static void code_args(struct esc_codec *codec, struct esc_grant_args *args) {
+	esc_code_target(codec, &args->name);
+	esc_code_name(codec, "importer", &args->importer);
+}
+
+ESC_DEFINE_CHANGE(esc_revoke_grant_op, "revoke-grant", ESC_OP_ON_ENV, revoke_grant, code_args);
+ESC_DEFINE_CHANGE(esc_take_over_grant_op, "take-over-grant", ESC_OP_ON_ENV, take_over, code_args);

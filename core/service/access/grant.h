@@ -1,25 +1,29 @@
 /* Grants: what lets an environment import one that its readers may not open. */
 #pragma once
 
-#include "core/service/runtime/service.h"
+#include "core/service/txn/op.h"
 
 struct esc_standing_grant {
 	struct esc_grant grant;
 	bool is_void; /* its maker owns the importer, and can no longer open the import */
 };
 
+struct esc_grant_list {
+	struct esc_standing_grant *items;
+	size_t count;
+};
+
 /* The grants on an environment, by importer. For its admin. */
-int esc_grants_list(struct esc_service *service, const struct esc_caller *caller,
-		    const struct esc_name *name, struct esc_arena *arena,
-		    struct esc_standing_grant **ret, size_t *ret_count, struct esc_err *err);
+ESC_DECLARE_OP(esc_grants_op, struct esc_name, struct esc_grant_list);
+
+struct esc_grant_args {
+	struct esc_name name, importer;
+};
+
 /* These are for its admin too. -ENOENT if the importer has no grant. */
-int esc_grant_revoke(struct esc_service *service, const struct esc_caller *caller,
-		     const struct esc_name *name, const struct esc_name *importer,
-		     struct esc_err *err);
+ESC_DECLARE_OP(esc_revoke_grant_op, struct esc_grant_args, struct esc_none);
 /* Makes the caller the grant's maker. A grant that is missing is made, if a revision needs it. */
-int esc_grant_take_over(struct esc_service *service, const struct esc_caller *caller,
-			const struct esc_name *name, const struct esc_name *importer,
-			struct esc_err *err);
+ESC_DECLARE_OP(esc_take_over_grant_op, struct esc_grant_args, struct esc_none);
 
 /* The rest is for core/service. */
 

@@ -2,8 +2,12 @@
 
 #include "core/service/runtime/catalog.h"
 
-int esc_org_list(struct esc_service *service, const struct esc_caller *caller,
-		 struct esc_arena *arena, struct esc_names *ret, struct esc_err *err) {
+static int list_orgs(struct esc_request *request, const struct esc_none *args,
+		     struct esc_names *ret) {
+	(void)args;
+	struct esc_service *service = request->service;
+	struct esc_arena *arena = request->arena;
+	struct esc_err *err = request->err;
 	ESC_HELD(list);
 	int rc = esc_service_sync(service, ESC_BLOCKING, err);
 	if (rc == 0)
@@ -22,10 +26,13 @@ int esc_org_list(struct esc_service *service, const struct esc_caller *caller,
 		if (rc != 0)
 			return rc;
 		const struct esc_record *org = held->content;
-		if (org->exists && esc_policy_allows(&org->policy, caller, ESC_READ | ESC_SEARCH))
+		if (org->exists &&
+		    esc_policy_allows(&org->policy, request->caller, ESC_READ | ESC_SEARCH))
 			ESC_APPEND(arena, orgs.items, orgs.count,
 				   esc_arena_copy(arena, all->items[i]));
 	}
 	*ret = orgs;
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
+
+ESC_DEFINE_LOCAL_OP(esc_orgs_op, "orgs", 0, list_orgs);

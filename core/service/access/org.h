@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/service/runtime/service.h"
+#include "core/service/txn/op.h"
 
 /* The orgs whose projects the caller could list, in order. */
-int esc_org_list(struct esc_service *service, const struct esc_caller *caller,
-		 struct esc_arena *arena, struct esc_names *ret, struct esc_err *err);
+ESC_DECLARE_OP(esc_orgs_op, struct esc_none, struct esc_names);

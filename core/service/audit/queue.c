@@ -162,7 +162,7 @@ static int recover(struct esc_audit_queue *queue, struct esc_err *err) {
 		return 0;
 	esc_audit_buffer_read(buffer, buffer->written, &first);
 	struct esc_err cause = { 0 };
-	int rc = source->log->read(source, first.time, skip_if_next, buffer, &cause);
+	int rc = source->log->read(source, first.time, NULL, skip_if_next, buffer, &cause);
 	/* A log that is damaged must not keep new events out. */
 	return rc == ESC_OUTAGE ? esc_fail(err, rc, "%s", cause.msg) : 0;
 }

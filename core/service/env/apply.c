@@ -7,11 +7,17 @@
 #include "core/service/access/imports.h"
 #include "core/service/env/txn_helpers.h"
 
+struct job {
+	const struct esc_apply_args *args;
+	struct esc_applied *results;
+	struct esc_arena *arena; /* of the results */
+};
+
 struct order {
 	struct esc_arena arena;
 	struct esc_map unplaced; /* by name */
 	size_t *places;          /* of the items, in the order of saving */
-	struct esc_applied *items;
+	struct esc_apply_item *items;
 	size_t count;
 };
 
@@ -21,7 +27,7 @@ static void order_done(struct order *order) {
 }
 
 /* A cycle, a bad name or too great a depth is left for the evaluation to report. */
-static void place(struct order *order, struct esc_applied *item, size_t depth) {
+static void place(struct order *order, const struct esc_apply_item *item, size_t depth) {
 	if (!item)
 		return;
 	esc_map_remove(&order->unplaced, esc_str_of(item->name.text));
@@ -39,15 +45,14 @@ static void place(struct order *order, struct esc_applied *item, size_t depth) {
 }
 
 /* Gives the file's text the secrets that a save would keep, if plaintext is allowed. */
-static int keep_secrets(struct esc_transaction *transaction,
-			const struct esc_application *application,
+static int keep_secrets(struct esc_transaction *transaction, const struct esc_apply_args *args,
 			struct esc_definition *definition, struct esc_err *err) {
 	struct esc_str given = definition->text;
 	int rc = esc_step_keep_secrets(transaction, transaction->record, definition,
 				       &definition->text, err);
 	if (rc < 0)
 		return esc_fail(err, rc, "%s", ESC_QUOTE(definition->label));
-	if (definition->text.ptr == given.ptr || application->allow_plaintext)
+	if (definition->text.ptr == given.ptr || args->allow_plaintext)
 		return 0;
 	return esc_fail(
 		err, -EINVAL,
@@ -58,80 +63,80 @@ static int keep_secrets(struct esc_transaction *transaction,
 
 /* Sealing gives new ciphertext each time, so a file with plaintext is compared decrypted. Text
  * that cannot be sealed counts as changed, and saving it says why. */
-static int compare(struct esc_transaction *transaction, const struct esc_application *application,
-		   struct esc_applied *item, struct esc_definition definition,
+static int compare(struct esc_transaction *transaction, const struct esc_apply_args *args,
+		   struct esc_applied *result, struct esc_definition definition,
 		   struct esc_err *err) {
 	struct esc_arena *arena = transaction->arena;
 	struct esc_err ignored = { 0 };
 	const struct esc_cipher *cipher;
-	struct esc_str text, sealed, old, new;
+	struct esc_str given = definition.text, text, sealed, old, new;
 	int rc = esc_step_cipher(transaction, transaction->record, &cipher, err);
-	if (rc == 0 && item->effect == ESC_KEPT && !esc_str_eq(item->before, item->text))
-		rc = keep_secrets(transaction, application, &definition, err);
+	if (rc == 0 && result->effect == ESC_KEPT && !esc_str_eq(result->before, given))
+		rc = keep_secrets(transaction, args, &definition, err);
 	if (rc == 0)
 		rc = esc_step_keep_states(transaction, transaction->record, &definition, NULL,
 					  &text, err);
-	if (rc != 0 || esc_str_eq(item->before, item->text))
+	if (rc != 0 || esc_str_eq(result->before, given))
 		return rc;
-	bool same = esc_str_eq(item->before, text);
-	if (esc_seal(arena, item->label, definition.text, cipher, &sealed, &ignored) == 0 &&
+	bool same = esc_str_eq(result->before, text);
+	if (esc_seal(arena, definition.label, definition.text, cipher, &sealed, &ignored) == 0 &&
 	    !esc_str_eq(sealed, definition.text)) {
-		if (!application->allow_plaintext)
+		if (!args->allow_plaintext)
 			return esc_fail(err, -EINVAL,
 					"%s holds a secret in plaintext; seal it with `escfs env "
 					"encrypt`, or pass --allow-plaintext",
-					ESC_QUOTE(item->label));
-		same = esc_seal(arena, item->label, text, cipher, &sealed, &ignored) == 0 &&
-		       esc_unseal(arena, item->label, sealed, cipher, &new, &ignored) == 0 &&
-		       esc_unseal(arena, item->label, item->before, cipher, &old, &ignored) == 0 &&
+					ESC_QUOTE(definition.label));
+		same = esc_seal(arena, definition.label, text, cipher, &sealed, &ignored) == 0 &&
+		       esc_unseal(arena, definition.label, sealed, cipher, &new, &ignored) == 0 &&
+		       esc_unseal(arena, definition.label, result->before, cipher, &old,
+				  &ignored) == 0 &&
 		       esc_str_eq(old, new);
 	}
-	if (!same && item->effect == ESC_KEPT)
-		item->effect = ESC_UPDATED;
+	if (!same && result->effect == ESC_KEPT)
+		result->effect = ESC_UPDATED;
 	return 0;
 }
 
 /* All the new ones are made first, so that a cycle among them is seen as a cycle. */
-static int make_if_new(struct esc_transaction *transaction, struct esc_applied *item,
-		       struct esc_err *err) {
+static int make_if_new(struct esc_transaction *transaction, const struct esc_apply_item *item,
+		       struct esc_applied *result, struct esc_err *err) {
 	int rc = esc_transaction_read(transaction, &item->name, &transaction->record, err);
 	if (rc != 0)
 		return rc;
 	struct esc_record *record = transaction->record;
-	item->effect = record->exists ? ESC_KEPT : ESC_CREATED;
-	item->before = ESC_STR("");
+	result->effect = record->exists ? ESC_KEPT : ESC_CREATED;
+	result->before = ESC_STR("");
 	if (record->exists)
 		return 0;
 	rc = esc_step_create(transaction, record, err);
 	esc_step_revision(transaction, record, (struct esc_saved){ .made = transaction->mark },
-			  item->before);
+			  result->before);
 	return rc;
 }
 
-static int read_existing(struct esc_transaction *transaction,
-			 const struct esc_application *application, struct esc_applied *item,
-			 struct esc_err *err) {
+static int read_existing(struct esc_transaction *transaction, const struct esc_apply_args *args,
+			 struct esc_applied *result, struct esc_err *err) {
 	const struct esc_record *record = transaction->record;
 	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
-	if (rc == 0 && !application->allow_foreign)
+	if (rc == 0 && !args->allow_foreign)
 		rc = esc_foreign_check(
 			&(struct esc_foreign_save){ .service = transaction->service,
 						    .caller = transaction->caller,
 						    .record = record,
 						    .allowance = ESC_FOREIGN_REFUSED },
 			err);
-	return rc < 0 ? rc : esc_step_read_replaced(transaction, record, &item->before, err);
+	return rc < 0 ? rc : esc_step_read_replaced(transaction, record, &result->before, err);
 }
 
 static void move_tag(struct esc_transaction *transaction, const char *tag,
-		     struct esc_applied *item) {
+		     struct esc_applied *result) {
 	struct esc_record *record = transaction->record;
 	struct esc_version version;
 	uint32_t revision = 0;
 	if (esc_version_parse(esc_str_of(tag), &version, NULL) == 0)
 		(void)esc_record_revision(record, &version, &revision, NULL);
-	item->tag_moved = revision != record->latest;
-	if (!item->tag_moved)
+	result->tag_moved = revision != record->latest;
+	if (!result->tag_moved)
 		return;
 	esc_step_tag(transaction, record,
 		     (struct esc_tag){ .name = esc_str_of(tag),
@@ -145,75 +150,144 @@ static void move_tag(struct esc_transaction *transaction, const char *tag,
 						  .revision = record->latest });
 }
 
-static int apply_one(struct esc_transaction *transaction, const struct esc_application *application,
-		     struct esc_applied *item, struct esc_err *err) {
+static int apply_one(struct esc_transaction *transaction, const struct job *job, size_t index,
+		     struct esc_err *err) {
+	const struct esc_apply_args *args = job->args;
+	const struct esc_apply_item *item = &args->items[index];
+	struct esc_applied *result = &job->results[index];
 	const struct esc_definition
 		definition = { .label = item->label,
 			       .text = item->text,
-			       .diagnostics = application->diagnostics,
-			       .replaces_state = application->replaces_state,
+
+			       .replaces_state = args->replaces_state,
 			       .foreign = ESC_FOREIGN_ALLOWED /* read_existing() checks */ };
 	int rc = esc_transaction_read(transaction, &item->name, &transaction->record, err);
-	if (rc == 0 && item->effect != ESC_CREATED)
-		rc = read_existing(transaction, application, item, err);
+	if (rc == 0 && result->effect != ESC_CREATED)
+		rc = read_existing(transaction, args, result, err);
 	if (rc == 0)
-		rc = compare(transaction, application, item, definition, err);
-	if (rc == 0 && item->effect == ESC_UPDATED && !item->text.len)
+		rc = compare(transaction, args, result, definition, err);
+	if (rc == 0 && result->effect == ESC_UPDATED && !item->text.len)
 		return esc_fail(err, -EBADMSG,
 				"%s is empty; to remove every value, write \"values: {}\"",
 				ESC_QUOTE(item->label));
 	struct esc_record *record = transaction->record;
 	if (rc == 0)
-		rc = (item->effect == ESC_KEPT ? esc_step_confirm : esc_step_save)(
+		rc = (result->effect == ESC_KEPT ? esc_step_confirm : esc_step_save)(
 			transaction, record, &definition, err);
 	if (rc != 0)
 		return rc;
 
 	const struct esc_str *saved =
 		esc_change_definition(&transaction->change, &record->id, record->latest);
-	item->before = esc_arena_copy(application->arena, item->before);
-	item->after = saved ? esc_arena_copy(application->arena, *saved) : item->before;
-	item->revision = record->latest;
-	struct esc_str kind = item->effect == ESC_CREATED ? ESC_STR("create") : ESC_STR("save");
+	result->before = esc_arena_copy(job->arena, result->before);
+	result->after = saved ? esc_arena_copy(job->arena, *saved) : result->before;
+	result->revision = record->latest;
+	struct esc_str kind = result->effect == ESC_CREATED ? ESC_STR("create") : ESC_STR("save");
 	if (saved)
 		esc_transaction_audit(
 			transaction, record,
 			(struct esc_event){ .kind = kind, .revision = record->latest });
-	if (application->tag)
-		move_tag(transaction, application->tag, item);
-	return application->arena->exhausted ? esc_fail_memory(err) : 0;
+	if (args->tag)
+		move_tag(transaction, args->tag, result);
+	return job->arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
 static int plan_apply(struct esc_transaction *transaction, void *context, struct esc_err *err) {
-	const struct esc_application *application = context;
-	ESC_AUTO(order_done) struct order order = { .items = application->items };
-	for (size_t i = 0; i < application->count; i++)
-		if (esc_map_put(&order.unplaced, esc_str_of(application->items[i].name.text),
-				&application->items[i]) < 0)
+	const struct job *job = context;
+	const struct esc_apply_args *args = job->args;
+	ESC_AUTO(order_done) struct order order = { .items = args->items };
+	for (size_t i = 0; i < args->count; i++)
+		if (esc_map_put(&order.unplaced, esc_str_of(args->items[i].name.text),
+				&args->items[i]) < 0)
 			return esc_fail_memory(err);
-	for (size_t i = 0; i < application->count; i++)
-		place(&order,
-		      esc_map_get(&order.unplaced, esc_str_of(application->items[i].name.text)), 0);
+	for (size_t i = 0; i < args->count; i++)
+		place(&order, esc_map_get(&order.unplaced, esc_str_of(args->items[i].name.text)),
+		      0);
 
-	esc_buf_done(application->diagnostics);
+	esc_buf_done(transaction->diagnostics);
 	int rc = order.arena.exhausted ? esc_fail_memory(err) : 0;
 	for (size_t i = 0; rc == 0 && i < order.count; i++)
-		rc = make_if_new(transaction, &order.items[i], err);
+		rc = make_if_new(transaction, &args->items[i], &job->results[i], err);
 	for (size_t i = 0; rc == 0 && i < order.count; i++)
-		rc = apply_one(transaction, application, &order.items[order.places[i]], err);
-	if (application->dry_run)
+		rc = apply_one(transaction, job, order.places[i], err);
+	if (args->dry_run)
 		transaction->change.count = 0;
 	return rc;
 }
 
-int esc_apply(struct esc_service *service, const struct esc_caller *caller,
-	      const struct esc_application *application, struct esc_err *err) {
-	struct esc_version tag;
-	int rc = application->tag ? esc_version_parse(esc_str_of(application->tag), &tag, err) : 0;
-	if (rc == 0 && application->tag && (tag.number || esc_version_is_latest(&tag)))
-		return esc_fail(err, -EINVAL, "%s cannot be set as a tag; choose another name",
-				ESC_QUOTE_TEXT(application->tag));
-	return rc < 0 ? rc
-		      : esc_transact(service, caller, &(struct esc_name){ 0 }, "save", plan_apply,
-				     (void *)application, err);
+static int check_items(const struct esc_apply_args *args, struct esc_err *err) {
+	ESC_AUTO(esc_map_done) struct esc_map seen = { 0 };
+	for (size_t i = 0; i < args->count; i++) {
+		const struct esc_name *name = &args->items[i].name;
+		struct esc_name org = esc_name_ancestor(name, ESC_ORG),
+				first = esc_name_ancestor(&args->items[0].name, ESC_ORG);
+		if (name->level != ESC_ENV)
+			return esc_fail(err, -EINVAL, "%s does not name an environment",
+					ESC_QUOTE_TEXT(name->text));
+		if (!esc_name_eq(&org, &first))
+			return esc_fail(err, -EINVAL, "the environments are not in one org");
+		if (esc_map_get(&seen, esc_str_of(name->text)))
+			return esc_fail(err, -EINVAL, "the environments have a name twice");
+		if (esc_map_put(&seen, esc_str_of(name->text), &seen) < 0)
+			return esc_fail_memory(err);
+	}
+	return 0;
 }
+
+static int apply(struct esc_request *request, const struct esc_apply_args *args,
+		 struct esc_apply_result *result) {
+	struct esc_err *err = request->err;
+	struct esc_version tag;
+	int rc = args->tag ? esc_version_parse(esc_str_of(args->tag), &tag, err) : 0;
+	if (rc == 0 && args->tag && (tag.number || esc_version_is_latest(&tag)))
+		return esc_fail(err, -EINVAL, "%s cannot be set as a tag; choose another name",
+				ESC_QUOTE_TEXT(args->tag));
+	if (rc == 0)
+		rc = check_items(args, err);
+	if (rc < 0)
+		return rc;
+	result->items = ESC_NEW(request->arena, struct esc_applied, args->count);
+	result->count = args->count;
+	if (!result->items)
+		return esc_fail_memory(err);
+	const struct job job = { .args = args, .results = result->items, .arena = request->arena };
+	return esc_request_transact(request, &(struct esc_name){ 0 }, "save", plan_apply, &job);
+}
+
+static void code_item(struct esc_codec *outer, const char *key, struct esc_apply_item *item) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	esc_code_name(&codec, "name", &item->name);
+	esc_code_bytes(&codec, "label", &item->label);
+	esc_code_bytes(&codec, "text", &item->text);
+}
+
+static void code_args(struct esc_codec *codec, struct esc_apply_args *args) {
+	esc_code_text(codec, "tag", &args->tag);
+	esc_code_flag(codec, "dry_run", &args->dry_run);
+	esc_code_flag(codec, "allow_plaintext", &args->allow_plaintext);
+	esc_code_flag(codec, "allow_foreign", &args->allow_foreign);
+	esc_code_flag(codec, "replaces_state", &args->replaces_state);
+	ESC_CODE_LIST(codec, "items", args->items, args->count, code_item);
+}
+
+static void code_effect(struct esc_codec *outer, const char *key, struct esc_applied *item) {
+	static const char *const effects[] = {
+		[ESC_KEPT] = "kept", [ESC_CREATED] = "created", [ESC_UPDATED] = "updated", NULL
+	};
+	ESC_CODEC_GROUP(codec, outer, key);
+	ESC_CODEC_SET(&codec, item->effect,
+		      esc_code_choice(&codec, "effect", item->effect, effects));
+	ESC_CODE_NUMBER(&codec, "revision", item->revision, UINT32_MAX);
+	esc_code_flag(&codec, "tag_moved", &item->tag_moved);
+	esc_code_bytes(&codec, "before", &item->before);
+	esc_code_bytes(&codec, "after", &item->after);
+}
+
+static void code_result(struct esc_codec *codec, const struct esc_apply_args *args,
+			struct esc_apply_result *result) {
+	ESC_CODE_LIST(codec, "effects", result->items, result->count, code_effect);
+	esc_codec_require(codec, result->count == args->count, "effects",
+			  "are not one for each item");
+}
+
+ESC_DEFINE_OP(esc_apply_op, "apply", ESC_OP_MUTATES | ESC_OP_SLOW, apply, code_args, code_result);

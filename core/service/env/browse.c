@@ -1,30 +1,83 @@
-/* The part of open.h that reads records and names, and opens nothing. */
+#include "core/service/env/browse.h"
+
 #include <inttypes.h>
 
-#include "core/service/env/open.h"
 #include "core/service/runtime/damage.h"
 #include "core/service/txn/authz.h"
 
-int esc_env_describe(struct esc_service *service, const struct esc_caller *caller,
-		     const struct esc_name *name, enum esc_rights rights, struct esc_arena *arena,
-		     struct esc_record *ret, struct esc_err *err) {
+/* What `stat` and `getfacl` would give. */
+static struct esc_record outside_of(const struct esc_record *record,
+				    const struct esc_caller *caller) {
+	return (struct esc_record){
+		.name = record->name,
+		.exists = record->exists,
+		.policy = record->policy,
+		.created = record->created,
+		.modified = record->modified,
+		.has_defaults = record->has_defaults,
+		.defaults = record->defaults,
+		.is_protected =
+			record->is_protected && esc_policy_is_admin(&record->policy, caller),
+	};
+}
+
+static int read_record(const struct esc_request *request, const struct esc_name *name,
+		       enum esc_rights rights, struct esc_record *ret) {
+	struct esc_source *source = request->service->source;
 	ESC_HELD(held);
-	int rc = esc_authz_find(service, caller, name, rights, &held, err);
+	int rc = esc_authz_find(request->service, request->caller, name, rights, &held,
+				request->err);
 	if (rc != 0)
 		return rc;
-	*ret = *(const struct esc_record *)held->content;
-	/* Its lists are the cache's, so they are read again, into the caller's arena. */
+	const struct esc_record *cached = held->content;
+	*ret = rights ? *cached : outside_of(cached, request->caller);
+	/* An environment's lists are the cache's, so they are read again, into the request's arena.
+	 */
 	if (rights && name->level == ESC_ENV) {
-		rc = service->source->ops->record(service->source, name, arena, ret, err);
+		rc = source->ops->record(source, name, request->arena, ret, request->err);
 		if (rc == 0)
-			rc = esc_authz_rights(ret, caller, rights | ESC_READ, err);
-	} else {
-		ret->tag_count = ret->label_count = ret->retraction_count = 0;
-		ret->has_damaged_tag = false;
+			rc = esc_authz_rights(ret, request->caller, rights | ESC_READ,
+					      request->err);
 	}
 	ret->key = ESC_STR("");
 	return rc;
 }
+
+static int describe(struct esc_request *request, const struct esc_describe_args *args,
+		    struct esc_record *result) {
+	return read_record(request, &args->name, args->rights, result);
+}
+
+static void code_describe(struct esc_codec *codec, struct esc_describe_args *args) {
+	esc_code_target(codec, &args->name);
+	ESC_CODE_NUMBER(codec, "rights", args->rights, ESC_MAY_SAVE);
+}
+
+static void code_record(struct esc_codec *codec, const struct esc_describe_args *args,
+			struct esc_record *result) {
+	esc_code_outline(codec, &args->name, result);
+	esc_code_details(codec, result);
+}
+
+ESC_DEFINE_OP(esc_describe_op, "describe", ESC_OP_ON_NAME | ESC_OP_IDEMPOTENT, describe,
+	      code_describe, code_record);
+
+static int outline(struct esc_request *request, const struct esc_name *name,
+		   struct esc_record *result) {
+	int rc = read_record(request, name, ESC_READ, result);
+	if (rc != -ENOENT && rc != -EACCES)
+		return rc;
+	ESC_HELD(held);
+	*result = (struct esc_record){ .name = *name };
+	if (rc == -ENOENT &&
+	    esc_authz_reach(request->service, request->caller, name, &held, request->err) == 0)
+		result->was_deleted = ((const struct esc_record *)held->content)->was_deleted;
+	esc_err_clear(request->err);
+	return 0;
+}
+
+ESC_DEFINE_OP(esc_outline_op, "outline", ESC_OP_ON_NAME | ESC_OP_IDEMPOTENT, outline,
+	      esc_code_target, esc_code_outline);
 
 /* Gives the revisions after the last damaged one. A source reads from a revision to the end. */
 static int read_after_damage(struct esc_source *source, const struct esc_record *record,
@@ -47,23 +100,49 @@ static int read_after_damage(struct esc_source *source, const struct esc_record 
 		       : -EIO;
 }
 
-int esc_env_history(struct esc_service *service, const struct esc_caller *caller,
-		    const struct esc_name *name, struct esc_arena *arena,
-		    struct esc_record *ret_record, struct esc_history *ret, struct esc_err *err) {
-	int rc = esc_env_describe(service, caller, name, ESC_READ, arena, ret_record, err);
+static int history(struct esc_request *request, const struct esc_name *name,
+		   struct esc_history_result *result) {
+	struct esc_source *source = request->service->source;
+	struct esc_arena *arena = request->arena;
+	struct esc_err *err = request->err;
+	struct esc_record *record = &result->record;
+	int rc = read_record(request, name, ESC_READ, record);
 	if (rc != 0)
 		return rc;
-	rc = service->source->ops->history(service->source, ret_record, 1, arena, ret, err);
+	rc = source->ops->history(source, record, 1, arena, &result->history, err);
 	if (rc == -EIO)
-		rc = read_after_damage(service->source, ret_record, arena, ret, err);
+		rc = read_after_damage(source, record, arena, &result->history, err);
 	if (rc == 0 || rc == ESC_INCOMPLETE)
-		esc_retract_lost(ret_record, *ret, arena);
+		esc_retract_lost(record, result->history, arena);
 	if (arena->exhausted)
 		return esc_fail_memory(err);
-	if (rc == 0 && ret->count != ret_record->latest)
+	if (rc == 0 && result->history.count != record->latest)
 		return esc_fail(err, -ENOENT, "%s was deleted while it was being read", name->text);
 	return rc;
 }
+
+static void code_saved(struct esc_codec *outer, const char *key, struct esc_saved *saved) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	ESC_CODE_NUMBER(&codec, "revision", saved->revision, UINT32_MAX);
+	esc_code_author_stamp(&codec, "made", &saved->made);
+	ESC_CODE_LIST(&codec, "imports", saved->imports.items, saved->imports.count,
+		      esc_code_bytes);
+}
+
+static void code_history(struct esc_codec *codec, const struct esc_name *name,
+			 struct esc_history_result *result) {
+	struct esc_history *list = &result->history;
+	esc_code_outline(codec, name, &result->record);
+	esc_code_details(codec, &result->record);
+	ESC_CODE_LIST(codec, "history", list->items, list->count, code_saved);
+	bool is_sound = list->count && list->count <= result->record.latest;
+	for (size_t i = 0; is_sound && i < list->count; i++)
+		is_sound = list->items[i].revision == result->record.latest - list->count + i + 1;
+	esc_codec_require(codec, is_sound, "history", "does not have each revision, in order");
+}
+
+ESC_DEFINE_OP(esc_history_op, "history", ESC_OP_ON_ENV | ESC_OP_IDEMPOTENT | ESC_OP_LISTS, history,
+	      esc_code_target, code_history);
 
 struct found {
 	struct esc_service *service;
@@ -102,26 +181,44 @@ static int find_below(struct found *found, const struct esc_name *name, struct e
 	return rc;
 }
 
-int esc_env_list(struct esc_service *service, const struct esc_caller *caller,
-		 struct esc_arena *arena, struct esc_name **ret, size_t *ret_count,
-		 struct esc_err *err) {
-	struct found found = { .service = service, .caller = caller, .arena = arena };
-	int rc = esc_service_sync(service, ESC_BLOCKING, err);
+static int list_all(struct esc_request *request, const struct esc_none *args,
+		    struct esc_env_list *result) {
+	(void)args;
+	struct found found = { .service = request->service,
+			       .caller = request->caller,
+			       .arena = request->arena };
+	int rc = esc_service_sync(request->service, ESC_BLOCKING, request->err);
 	if (rc == 0)
-		rc = find_below(&found, &(struct esc_name){ 0 }, err);
-	*ret = found.names;
-	*ret_count = found.count;
-	return esc_damage_outcome(rc, &found.damage, err);
+		rc = find_below(&found, &(struct esc_name){ 0 }, request->err);
+	*result = (struct esc_env_list){ found.names, found.count };
+	return esc_damage_outcome(rc, &found.damage, request->err);
 }
 
-int esc_name_exists(struct esc_service *service, const struct esc_caller *caller,
-		    const struct esc_name *name, struct esc_err *err) {
+static void code_names(struct esc_codec *codec, const struct esc_none *args,
+		       struct esc_env_list *result) {
+	(void)args;
+	ESC_CODE_LIST(codec, "names", result->items, result->count, esc_code_env);
+}
+
+ESC_DEFINE_OP(esc_list_op, "list", ESC_OP_IDEMPOTENT | ESC_OP_LISTS, list_all, esc_code_no_args,
+	      code_names);
+
+static int exists(struct esc_request *request, const struct esc_name *name, bool *result) {
 	ESC_HELD(held);
-	int rc = esc_service_sync(service, ESC_BLOCKING, err);
+	int rc = esc_service_sync(request->service, ESC_BLOCKING, request->err);
 	if (rc == 0)
-		rc = esc_authz_reach(service, caller, name, &held, err);
+		rc = esc_authz_reach(request->service, request->caller, name, &held, request->err);
+	*result = rc == 0 && ((const struct esc_record *)held->content)->exists;
 	if (rc != -EACCES)
-		return rc != 0 ? rc : ((const struct esc_record *)held->content)->exists;
-	esc_err_clear(err);
+		return rc;
+	esc_err_clear(request->err);
 	return 0;
 }
+
+static void code_exists(struct esc_codec *codec, const struct esc_name *name, bool *result) {
+	(void)name;
+	esc_code_flag(codec, "exists", result);
+}
+
+ESC_DEFINE_OP(esc_exists_op, "exists", ESC_OP_ON_NAME | ESC_OP_IDEMPOTENT, exists, esc_code_target,
+	      code_exists);

@@ -1,4 +1,4 @@
-/* esc_env_clone() of env.h. */
+/* The operation `clone` of env.h. */
 #include "core/lang/edit/seal.h"
 #include "core/lang/yaml/yaml_read.h"
 #include "core/service/access/grant.h"
@@ -77,7 +77,7 @@ static int copy_access(const struct copy *copy, struct esc_err *err) {
 	return 0;
 }
 
-static void warn_of_rotators(const struct esc_definition *definition) {
+static void warn_of_rotators(const struct esc_definition *definition, struct esc_buf *buf) {
 	ESC_ARENA(arena);
 	const struct esc_document *document =
 		esc_document_parse(&arena, definition->label, definition->text);
@@ -86,49 +86,49 @@ static void warn_of_rotators(const struct esc_definition *definition) {
 		esc_warn(&warnings, &document->rotation_sites[i].arguments->key->place,
 			 "the copy has this rotator too; unless its inputs are changed, rotating "
 			 "either may end the other's credential");
-	esc_diagnostics_write(definition->diagnostics, &warnings, ESC_WARNING);
+	esc_diagnostics_write(buf, &warnings, ESC_WARNING);
 }
 
-static int copy_all(const struct copy *copy, const struct esc_cloning *cloning,
+static int copy_all(const struct copy *copy, const struct esc_clone_args *args,
 		    struct esc_err *err) {
 	struct esc_transaction *transaction = copy->transaction;
 	struct esc_definition latest = { .label = esc_str_of(copy->from->name.text),
-					 .diagnostics = cloning->diagnostics,
+
 					 .authorship = ESC_TEXT_STORED };
-	int rc = cloning->history ? copy_history(copy, err) : 0;
-	if (!cloning->history)
+	int rc = args->history ? copy_history(copy, err) : 0;
+	if (!args->history)
 		esc_step_revision(transaction, copy->to,
 				  (struct esc_saved){ .made = transaction->mark }, ESC_STR(""));
 	if (rc == 0)
 		rc = copy_text(copy, copy->revision, &latest.text, err);
-	esc_buf_done(cloning->diagnostics);
+	esc_buf_done(transaction->diagnostics);
 	if (rc == 0)
 		rc = esc_step_save(transaction, copy->to, &latest, err);
 	if (rc == 0)
-		warn_of_rotators(&latest);
-	for (size_t i = 0; cloning->tags && i < copy->from->tag_count; i++)
+		warn_of_rotators(&latest, transaction->diagnostics);
+	for (size_t i = 0; args->tags && i < copy->from->tag_count; i++)
 		esc_step_tag(transaction, copy->to, copy->from->tags[i]);
-	if (cloning->labels) {
+	if (args->labels) {
 		copy->to->labels = copy->from->labels;
 		copy->to->label_count = copy->from->label_count;
 	}
-	return rc == 0 && cloning->access ? copy_access(copy, err) : rc;
+	return rc == 0 && args->access ? copy_access(copy, err) : rc;
 }
 
 static int plan_clone(struct esc_transaction *transaction, void *context, struct esc_err *err) {
-	const struct esc_cloning *cloning = context;
+	const struct esc_clone_args *args = context;
 	struct copy copy = { .transaction = transaction, .from = transaction->record };
 	int rc = esc_authz_rights(copy.from, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
-		rc = esc_record_readable(copy.from, &cloning->version, &copy.revision, err);
-	if (rc == 0 && cloning->tags)
+		rc = esc_record_readable(copy.from, &args->version, &copy.revision, err);
+	if (rc == 0 && args->tags)
 		rc = esc_record_require(copy.from, ESC_PART_TAGS, err);
-	if (rc == 0 && cloning->history && copy.revision != copy.from->latest)
+	if (rc == 0 && args->history && copy.revision != copy.from->latest)
 		return esc_fail(
 			err, -EINVAL,
 			"the history can be preserved only in a clone of the latest revision");
 	if (rc == 0)
-		rc = esc_transaction_read(transaction, &cloning->to, &copy.to, err);
+		rc = esc_transaction_read(transaction, &args->to, &copy.to, err);
 	if (rc == 0)
 		rc = esc_step_create(transaction, copy.to, err);
 	if (rc == 0)
@@ -136,31 +136,45 @@ static int plan_clone(struct esc_transaction *transaction, void *context, struct
 	if (rc == 0)
 		rc = esc_step_cipher(transaction, copy.to, &copy.new_cipher, err);
 	if (rc == 0)
-		rc = copy_all(&copy, cloning, err);
+		rc = copy_all(&copy, args, err);
 	if (rc != 0)
 		return rc;
 	struct esc_arena *arena = transaction->arena;
 	esc_transaction_record(
 		transaction, copy.from,
 		(struct esc_event){ .revision = copy.revision,
-				    .detail = esc_arena_printf(arena, "to %s", cloning->to.text) });
+				    .detail = esc_arena_printf(arena, "to %s", args->to.text) });
 	esc_transaction_audit(transaction, copy.to,
 			      (struct esc_event){ .revision = copy.to->latest,
 						  .detail = esc_arena_printf(arena, "from %s",
-									     cloning->from.text) });
+									     args->from.text) });
 	return 0;
 }
 
-int esc_env_clone(struct esc_service *service, const struct esc_caller *caller,
-		  const struct esc_cloning *cloning, struct esc_err *err) {
-	struct esc_name from = esc_name_ancestor(&cloning->from, ESC_ORG),
-			to = esc_name_ancestor(&cloning->to, ESC_ORG);
+static int clone_env(struct esc_request *request, const struct esc_clone_args *args) {
+	struct esc_err *err = request->err;
+	if (args->to.level != ESC_ENV)
+		return esc_fail(err, -EINVAL, "%s does not name an environment",
+				ESC_QUOTE_TEXT(args->to.text));
+	struct esc_name from = esc_name_ancestor(&args->from, ESC_ORG),
+			to = esc_name_ancestor(&args->to, ESC_ORG);
 	if (!esc_name_eq(&from, &to))
 		return esc_fail(err, -EINVAL, "a clone must be in the same org, %s", from.text);
-	if (cloning->tags && !cloning->history)
+	if (args->tags && !args->history)
 		return esc_fail(err, -EINVAL,
 				"revision tags can be preserved only together with the history; "
 				"add --preserve-history");
-	return esc_transact(service, caller, &cloning->from, "clone", plan_clone, (void *)cloning,
-			    err);
+	return esc_request_transact(request, &args->from, "clone", plan_clone, args);
 }
+
+static void code_args(struct esc_codec *codec, struct esc_clone_args *args) {
+	esc_code_name(codec, "from", &args->from);
+	esc_code_name(codec, "to", &args->to);
+	esc_code_version(codec, "version", &args->version);
+	esc_code_flag(codec, "history", &args->history);
+	esc_code_flag(codec, "tags", &args->tags);
+	esc_code_flag(codec, "labels", &args->labels);
+	esc_code_flag(codec, "access", &args->access);
+}
+
+ESC_DEFINE_CHANGE(esc_clone_op, "clone", ESC_OP_ON_ENV | ESC_OP_SLOW, clone_env, code_args);

@@ -3,26 +3,35 @@
 #include "core/service/env/txn_helpers.h"
 
 static int plan_create(struct esc_transaction *transaction, void *context, struct esc_err *err) {
-	const struct esc_definition *definition = context;
+	const struct esc_create_args *args = context;
 	struct esc_record *record = transaction->record;
 	int rc = esc_step_create(transaction, record, err);
 	if (rc == 0 && record->name.level == ESC_ENV)
 		esc_step_revision(transaction, record,
 				  (struct esc_saved){ .made = transaction->mark }, ESC_STR(""));
-	if (rc == 0 && definition) {
-		esc_buf_done(definition->diagnostics);
-		rc = esc_step_save(transaction, record, definition, err);
+	if (rc == 0 && args->definition) {
+		const struct esc_definition definition =
+			esc_definition_from_user(*args->definition);
+		esc_buf_done(transaction->diagnostics);
+		rc = esc_step_save(transaction, record, &definition, err);
 	}
 	esc_transaction_audit(transaction, record,
 			      (struct esc_event){ .revision = record->latest });
 	return rc;
 }
 
-int esc_env_create(struct esc_service *service, const struct esc_caller *caller,
-		   const struct esc_name *name, const struct esc_definition *definition,
-		   struct esc_err *err) {
-	return esc_transact(service, caller, name, "create", plan_create, (void *)definition, err);
+static int create(struct esc_request *request, const struct esc_create_args *args) {
+	if (args->definition && args->name.level != ESC_ENV)
+		return esc_fail(request->err, -EINVAL, "only an environment has a definition");
+	return esc_request_transact(request, &args->name, "create", plan_create, args);
 }
+
+static void code_create(struct esc_codec *codec, struct esc_create_args *args) {
+	esc_code_target(codec, &args->name);
+	ESC_CODE_OPTIONAL(codec, "definition", args->definition, esc_code_definition);
+}
+
+ESC_DEFINE_CHANGE(esc_create_op, "create", ESC_OP_ON_NAME, create, code_create);
 
 static int plan_delete(struct esc_transaction *transaction, void *unused, struct esc_err *err) {
 	(void)unused;
@@ -42,10 +51,11 @@ static int plan_delete(struct esc_transaction *transaction, void *unused, struct
 	return rc;
 }
 
-int esc_env_delete(struct esc_service *service, const struct esc_caller *caller,
-		   const struct esc_name *name, struct esc_err *err) {
-	return esc_transact(service, caller, name, "delete", plan_delete, NULL, err);
+static int remove_env(struct esc_request *request, const struct esc_name *name) {
+	return esc_request_transact(request, name, "delete", plan_delete, NULL);
 }
+
+ESC_DEFINE_CHANGE(esc_remove_op, "remove", ESC_OP_ON_ENV, remove_env, esc_code_target);
 
 static int plan_delete_empty(struct esc_transaction *transaction, void *unused,
 			     struct esc_err *err) {
@@ -65,10 +75,14 @@ static int plan_delete_empty(struct esc_transaction *transaction, void *unused,
 	return rc < 0 ? rc : plan_delete(transaction, unused, err);
 }
 
-int esc_env_delete_empty(struct esc_service *service, const struct esc_caller *caller,
-			 const struct esc_name *name, struct esc_err *err) {
-	return esc_transact(service, caller, name, "delete", plan_delete_empty, NULL, err);
+static int remove_empty(struct esc_request *request, const struct esc_name *name) {
+	if (name->level == ESC_ROOT)
+		return esc_fail(request->err, -EPERM, "the top of the store cannot be removed");
+	return esc_request_transact(request, name, "delete", plan_delete_empty, NULL);
 }
+
+ESC_DEFINE_CHANGE(esc_remove_empty_op, "remove-empty", ESC_OP_ON_NAME, remove_empty,
+		  esc_code_target);
 
 static int change_setting(struct esc_transaction *transaction, const char *name, bool *setting,
 			  bool value, struct esc_err *err) {
@@ -85,10 +99,16 @@ static int plan_protect(struct esc_transaction *transaction, void *value, struct
 			      *(const bool *)value, err);
 }
 
-int esc_env_protect(struct esc_service *service, const struct esc_caller *caller,
-		    const struct esc_name *name, bool protect, struct esc_err *err) {
-	return esc_transact(service, caller, name, "settings", plan_protect, &protect, err);
+static int protect(struct esc_request *request, const struct esc_setting_args *args) {
+	return esc_request_transact(request, &args->name, "settings", plan_protect, &args->value);
 }
+
+static void code_setting(struct esc_codec *codec, struct esc_setting_args *args) {
+	esc_code_target(codec, &args->name);
+	esc_code_flag(codec, "value", &args->value);
+}
+
+ESC_DEFINE_CHANGE(esc_protect_op, "protect", ESC_OP_ON_ENV, protect, code_setting);
 
 static int plan_share_history(struct esc_transaction *transaction, void *value,
 			      struct esc_err *err) {
@@ -96,8 +116,10 @@ static int plan_share_history(struct esc_transaction *transaction, void *value,
 			      &transaction->record->history_readable, *(const bool *)value, err);
 }
 
-int esc_env_share_history(struct esc_service *service, const struct esc_caller *caller,
-			  const struct esc_name *name, bool is_readable, struct esc_err *err) {
-	return esc_transact(service, caller, name, "settings", plan_share_history, &is_readable,
-			    err);
+static int share_history(struct esc_request *request, const struct esc_setting_args *args) {
+	return esc_request_transact(request, &args->name, "settings", plan_share_history,
+				    &args->value);
 }
+
+ESC_DEFINE_CHANGE(esc_share_history_op, "share-history", ESC_OP_ON_ENV, share_history,
+		  code_setting);

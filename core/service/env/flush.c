@@ -13,7 +13,8 @@ static int plan_flush(struct esc_transaction *transaction, void *context, struct
 	return 0;
 }
 
-int esc_env_flush(struct esc_service *service, const struct esc_caller *caller,
-		  const struct esc_name *name, struct esc_err *err) {
-	return esc_transact(service, caller, name, "flush", plan_flush, NULL, err);
+static int flush(struct esc_request *request, const struct esc_name *name) {
+	return esc_request_transact(request, name, "flush", plan_flush, NULL);
 }
+
+ESC_DEFINE_CHANGE(esc_flush_op, "flush", ESC_OP_ON_ENV | ESC_OP_IDEMPOTENT, flush, esc_code_target);

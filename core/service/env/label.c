@@ -27,7 +27,7 @@ static int check_text(const char *text, const char *what, size_t longest, struct
 }
 
 static int plan_label(struct esc_transaction *transaction, void *context, struct esc_err *err) {
-	const struct esc_label_edit *edit = context;
+	const struct esc_label_args *edit = context;
 	struct esc_record *record = transaction->record;
 	struct esc_label *old = NULL, *target = NULL;
 	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
@@ -67,12 +67,23 @@ static int plan_label(struct esc_transaction *transaction, void *context, struct
 	return 0;
 }
 
-int esc_env_label(struct esc_service *service, const struct esc_caller *caller,
-		  const struct esc_name *name, const struct esc_label_edit *edit,
-		  struct esc_err *err) {
-	int rc = check_text(edit->to, "name", ESC_LABEL_NAME_MAX, err);
+static int change_label(struct esc_request *request, const struct esc_label_args *args) {
+	if (args->to ? !args->from && !args->value : !args->from || args->value)
+		return esc_fail(request->err, -EINVAL,
+				"the request does not set, rename or remove an environment tag");
+	int rc = check_text(args->to, "name", ESC_LABEL_NAME_MAX, request->err);
 	if (rc == 0)
-		rc = check_text(edit->value, "value", ESC_LABEL_VALUE_MAX, err);
-	return rc < 0 ? rc
-		      : esc_transact(service, caller, name, "label", plan_label, (void *)edit, err);
+		rc = check_text(args->value, "value", ESC_LABEL_VALUE_MAX, request->err);
+	return rc < 0 ? rc : esc_request_transact(request, &args->name, "label", plan_label, args);
 }
+
+static void code_args(struct esc_codec *codec, struct esc_label_args *args) {
+	esc_code_target(codec, &args->name);
+	esc_code_text(codec, "from", &args->from);
+	esc_code_text(codec, "to", &args->to);
+	esc_code_text(codec, "value", &args->value);
+	esc_code_flag(codec, "new", &args->is_new);
+	esc_code_text(codec, "expected", &args->expected);
+}
+
+ESC_DEFINE_CHANGE(esc_label_op, "label", ESC_OP_ON_ENV, change_label, code_args);

@@ -50,22 +50,24 @@ static void explain_mishaps(const struct esc_evaluation *evaluation, struct esc_
 	}
 }
 
-static int evaluate(struct esc_service *service, const struct esc_caller *caller,
-		    const struct esc_record *record, const struct esc_open_request *request,
-		    struct esc_opened *opened, struct esc_err *err) {
-	struct esc_resolve_options errand = { .caller = caller, .wanted = request->wish.path };
+static int evaluate(const struct esc_request *request, const struct esc_record *record,
+		    const struct esc_evaluate_args *args, struct esc_opened *opened) {
+	struct esc_service *service = request->service;
+	const struct esc_caller *caller = request->caller;
+	struct esc_err *err = request->err;
+	struct esc_resolve_options errand = { .caller = caller, .wanted = args->open.path };
 	struct esc_evaluation evaluation = { .service = service,
 					     .arena = request->arena,
 					     .record = record,
 					     .user = caller->uid,
-					     .check = request->check,
-					     .hides_secrets = request->hides_secrets,
-					     .author = request->unsaved ? caller : NULL,
-					     .errand = request->check ? NULL : &errand,
-					     .lifetime = request->wish.lifetime };
-	int rc = request->unsaved ? esc_evaluate_text(&evaluation, ESC_STR(ESC_UNSAVED_NAME),
-						      *request->unsaved, err)
-				  : esc_evaluate_revision(&evaluation, opened->base.revision, err);
+					     .check = args->check,
+					     .hides_secrets = args->hides_secrets,
+					     .author = args->unsaved ? caller : NULL,
+					     .errand = args->check ? NULL : &errand,
+					     .lifetime = args->open.lifetime };
+	int rc = args->unsaved ? esc_evaluate_text(&evaluation, ESC_STR(ESC_UNSAVED_NAME),
+						   *args->unsaved, err)
+			       : esc_evaluate_revision(&evaluation, opened->base.revision, err);
 	*opened = (struct esc_opened){ .value = evaluation.result.value,
 				       .base = opened->base,
 				       .subjects = evaluation.subjects,
@@ -77,7 +79,7 @@ static int evaluate(struct esc_service *service, const struct esc_caller *caller
 	esc_diagnostics_write(request->diagnostics, &evaluation.result.diagnostics, ESC_ERROR);
 	explain_mishaps(&evaluation, request->diagnostics);
 	return esc_fail(err, -EBADMSG, "cannot evaluate %s",
-			request->unsaved ? "the definition" : record->name.text);
+			args->unsaved ? "the definition" : record->name.text);
 }
 
 static void let_go(void *held) {
@@ -141,12 +143,15 @@ static enum esc_rights rights_to_open(const struct esc_record *record) {
 	return record->name.level == ESC_ENV ? ESC_MAY_OPEN : ESC_SEARCH;
 }
 
-int esc_open(struct esc_service *service, const struct esc_caller *caller,
-	     const struct esc_open_request *request, struct esc_opened *ret, struct esc_err *err) {
-	const struct esc_ref *ref = request->ref;
-	if (ref->name.level != (request->unsaved ? ESC_ORG : ESC_ENV))
+int esc_open(const struct esc_request *request, const struct esc_evaluate_args *args,
+	     struct esc_opened *ret) {
+	struct esc_service *service = request->service;
+	const struct esc_caller *caller = request->caller;
+	struct esc_err *err = request->err;
+	const struct esc_ref *ref = &args->open.ref;
+	if (ref->name.level != (args->unsaved ? ESC_ORG : ESC_ENV))
 		return esc_fail(err, -EINVAL, "%s is not an %s", ESC_QUOTE_TEXT(ref->name.text),
-				esc_level_noun(request->unsaved ? ESC_ORG : ESC_ENV));
+				esc_level_noun(args->unsaved ? ESC_ORG : ESC_ENV));
 	ESC_HELD(held);
 	int rc = find(service, caller, &ref->name, &held, err);
 	if (rc != 0)
@@ -154,26 +159,23 @@ int esc_open(struct esc_service *service, const struct esc_caller *caller,
 	const struct esc_record *record = held->content;
 	struct esc_opened opened = { .base.id = record->id };
 	rc = esc_authz_rights(record, caller, rights_to_open(record), err);
-	if (rc == 0 && request->unsaved && !request->check)
-		rc = guard_providers(record, caller, *request->unsaved, err);
-	if (rc == 0 && !request->unsaved)
+	if (rc == 0 && args->unsaved && !args->check)
+		rc = guard_providers(record, caller, *args->unsaved, err);
+	if (rc == 0 && !args->unsaved)
 		rc = esc_authz_version(record, caller, &ref->version, &opened.base.revision, err);
-	if (rc == 0 && !request->unsaved && !request->check)
+	if (rc == 0 && !args->unsaved && !args->check)
 		rc = share_snapshot(service, caller, record, request->arena, &opened, err);
 	if (rc == 0 && !opened.shared)
-		rc = caller->is_nonblocking
-			     ? ESC_WOULD_BLOCK
-			     : evaluate(service, caller, record, request, &opened, err);
-	opened.was_past = !request->unsaved && esc_revision_is_past(record, opened.base.revision);
-	if (request->wish.ret_expires)
-		*request->wish.ret_expires = opened.expires;
+		rc = caller->is_nonblocking ? ESC_WOULD_BLOCK
+					    : evaluate(request, record, args, &opened);
+	opened.was_past = !args->unsaved && esc_revision_is_past(record, opened.base.revision);
 
 	static const char *const details[2][2] = { { "", "static" },
 						   { "unsaved", "unsaved, static" } };
 	struct esc_event event = {
 		.path = esc_ref_path(ref, "", request->arena),
 		.revision = opened.base.revision,
-		.detail = esc_str_of(details[request->unsaved != NULL][request->check]),
+		.detail = esc_str_of(details[args->unsaved != NULL][args->check]),
 		.subjects = opened.subjects,
 	};
 	rc = audit_open(service, caller, record, event, rc, err);
@@ -218,41 +220,67 @@ int esc_opened_check(struct esc_service *service, const struct esc_caller *calle
 		       : esc_import_links_check(service, caller, &ref->name, opened->links, err);
 }
 
-static int open_value(struct esc_service *service, const struct esc_caller *caller,
-		      struct esc_open_request request, const struct esc_value **ret,
-		      struct esc_err *err) {
-	struct esc_opened opened;
-	int rc = esc_open(service, caller, &request, &opened, err);
-	if (rc == 0)
-		*ret = opened.value;
+ESC_DEFINE_LOCAL_OP(esc_evaluate_op, "evaluate", ESC_OP_ON_NAME, esc_open);
+
+static int open_env(struct esc_request *request, const struct esc_open_args *args,
+		    struct esc_open_result *result) {
+	struct esc_opened opened = { 0 };
+	int rc = esc_open(request, &(struct esc_evaluate_args){ .open = *args }, &opened);
+	*result = (struct esc_open_result){ .value = opened.value, .expires = opened.expires };
 	return rc;
 }
 
-int esc_env_open(struct esc_service *service, const struct esc_caller *caller,
-		 const struct esc_ref *ref, const struct esc_open_options *wish,
-		 struct esc_arena *arena, const struct esc_value **ret, struct esc_buf *diagnostics,
-		 struct esc_err *err) {
-	struct esc_open_request request = { .ref = ref,
-					    .arena = arena,
-					    .diagnostics = diagnostics };
-	if (wish)
-		request.wish = *wish;
-	return open_value(service, caller, request, ret, err);
+static void code_step(struct esc_codec *outer, const char *key, struct esc_step *step) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	if (esc_codec_has(&codec, "key", step->key.ptr))
+		esc_code_bytes(&codec, "key", &step->key);
+	else
+		ESC_CODE_NUMBER(&codec, "index", step->index, SIZE_MAX);
 }
 
-int esc_env_check(struct esc_service *service, const struct esc_caller *caller,
-		  const struct esc_ref *ref, struct esc_arena *arena, const struct esc_value **ret,
-		  struct esc_buf *diagnostics, struct esc_err *err) {
-	struct esc_open_request request = {
-		.ref = ref, .check = true, .arena = arena, .diagnostics = diagnostics
-	};
-	return open_value(service, caller, request, ret, err);
+static void code_open(struct esc_codec *codec, struct esc_open_args *args) {
+	esc_code_ref(codec, &args->ref);
+	ESC_CODE_LIST(codec, "path", args->path.steps, args->path.count, code_step);
+	ESC_CODE_TIME(codec, "lifetime", args->lifetime);
 }
 
-int esc_env_definition(struct esc_service *service, const struct esc_caller *caller,
-		       const struct esc_ref *ref, bool decrypt, struct esc_arena *arena,
-		       struct esc_stored *ret, struct esc_err *err) {
+static void code_opened(struct esc_codec *codec, const struct esc_open_args *args,
+			struct esc_open_result *result) {
+	(void)args;
+	ESC_CODE_TIME(codec, "expires", result->expires);
+	esc_code_values(codec, "values", &result->value);
+}
+
+ESC_DEFINE_OP(esc_open_op, "open", ESC_OP_ON_ENV | ESC_OP_IDEMPOTENT | ESC_OP_SLOW, open_env,
+	      code_open, code_opened);
+
+static int check(struct esc_request *request, const struct esc_ref *ref,
+		 const struct esc_value **result) {
+	struct esc_opened opened = { 0 };
+	int rc = esc_open(request, &(struct esc_evaluate_args){ .open.ref = *ref, .check = true },
+			  &opened);
+	*result = opened.value;
+	return rc;
+}
+
+static void code_checked(struct esc_codec *codec, const struct esc_ref *ref,
+			 const struct esc_value **result) {
+	(void)ref;
+	esc_code_values(codec, "values", result);
+}
+
+ESC_DEFINE_OP(esc_check_op, "check", ESC_OP_ON_ENV | ESC_OP_IDEMPOTENT | ESC_OP_SLOW, check,
+	      esc_code_ref, code_checked);
+
+static int read_definition(struct esc_request *request, const struct esc_definition_args *args,
+			   struct esc_stored *ret) {
+	struct esc_service *service = request->service;
 	struct esc_source *source = service->source;
+	const struct esc_caller *caller = request->caller;
+	struct esc_arena *arena = request->arena;
+	struct esc_err *err = request->err;
+	const struct esc_ref *ref = &args->ref;
+	bool decrypt = args->decrypt;
 	ESC_HELD(held);
 	int rc = find(service, caller, &ref->name, &held, err);
 	if (rc != 0)
@@ -276,3 +304,18 @@ int esc_env_definition(struct esc_service *service, const struct esc_caller *cal
 		*ret = (struct esc_stored){ text, { record->id, event.revision } };
 	return audit_open(service, caller, record, event, rc, err);
 }
+
+static void code_definition(struct esc_codec *codec, struct esc_definition_args *args) {
+	esc_code_ref(codec, &args->ref);
+	esc_code_flag(codec, "decrypt", &args->decrypt);
+}
+
+static void code_stored(struct esc_codec *codec, const struct esc_definition_args *args,
+			struct esc_stored *result) {
+	(void)args;
+	esc_code_base(codec, "base", &result->base);
+	esc_code_bytes(codec, "text", &result->text);
+}
+
+ESC_DEFINE_OP(esc_definition_op, "definition", ESC_OP_ON_ENV | ESC_OP_IDEMPOTENT, read_definition,
+	      code_definition, code_stored);

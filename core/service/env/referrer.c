@@ -79,12 +79,33 @@ int esc_record_referrers(struct esc_service *service, const struct esc_record *r
 					   : esc_damage_outcome(rc, &damage, err);
 }
 
-int esc_env_referrers(struct esc_service *service, const struct esc_caller *caller,
-		      const struct esc_name *name, bool all_revisions, struct esc_arena *arena,
-		      struct esc_referrers *ret, struct esc_err *err) {
+static int list_referrers(struct esc_request *request, const struct esc_referrers_args *args,
+			  struct esc_referrers *result) {
 	ESC_HELD(held);
-	int rc = esc_authz_find(service, caller, name, ESC_READ, &held, err);
+	int rc = esc_authz_find(request->service, request->caller, &args->name, ESC_READ, &held,
+				request->err);
 	return rc != 0 ? rc
-		       : esc_record_referrers(service, held->content, all_revisions, arena, ret,
-					      err);
+		       : esc_record_referrers(request->service, held->content, args->all_revisions,
+					      request->arena, result, request->err);
 }
+
+static void code_args(struct esc_codec *codec, struct esc_referrers_args *args) {
+	esc_code_target(codec, &args->name);
+	esc_code_flag(codec, "all_revisions", &args->all_revisions);
+}
+
+static void code_referrer(struct esc_codec *outer, const char *key, struct esc_referrer *referrer) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	esc_code_version(&codec, "version", &referrer->version);
+	esc_code_env(&codec, "name", &referrer->name);
+	ESC_CODE_NUMBER(&codec, "revision", referrer->revision, UINT32_MAX);
+}
+
+static void code_result(struct esc_codec *codec, const struct esc_referrers_args *args,
+			struct esc_referrers *result) {
+	(void)args;
+	ESC_CODE_LIST(codec, "referrers", result->items, result->count, code_referrer);
+}
+
+ESC_DEFINE_OP(esc_referrers_op, "referrers", ESC_OP_ON_ENV | ESC_OP_IDEMPOTENT | ESC_OP_LISTS,
+	      list_referrers, code_args, code_result);

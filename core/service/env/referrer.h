@@ -1,7 +1,7 @@
 /* Which environments import a given one. */
 #pragma once
 
-#include "core/service/runtime/service.h"
+#include "core/service/txn/op.h"
 
 struct esc_referrer {
 	struct esc_version version; /* of the import, as it is pinned */
@@ -17,11 +17,14 @@ struct esc_referrers {
 
 void esc_referrers_sort(struct esc_referrers *list);
 
+struct esc_referrers_args {
+	struct esc_name name;
+	bool all_revisions;
+};
+
 /* Those whose latest revision imports it or, with `all_revisions`, any revision that stands.
  * It takes `r`. */
-int esc_env_referrers(struct esc_service *service, const struct esc_caller *caller,
-		      const struct esc_name *name, bool all_revisions, struct esc_arena *arena,
-		      struct esc_referrers *ret, struct esc_err *err);
+ESC_DECLARE_OP(esc_referrers_op, struct esc_referrers_args, struct esc_referrers);
 /* The same without a check. What "NAME/" has in the cache is outdated when the answer changes. */
 int esc_record_referrers(struct esc_service *service, const struct esc_record *record,
 			 bool all_revisions, struct esc_arena *arena, struct esc_referrers *ret,

@@ -8,7 +8,6 @@
 #include "core/service/access/grant.h"
 #include "core/service/access/imports.h"
 #include "core/service/audit/audit.h"
-#include "core/service/env/save_checks.h"
 #include "core/service/env/truncation.h"
 #include "core/service/env/txn_helpers.h"
 #include "core/service/eval/evaluation.h"
@@ -273,9 +272,9 @@ static void explain_closed_imports(const struct saving *saving, struct esc_buf *
 static int report(struct saving *saving, struct esc_buf *buf, struct esc_err *err) {
 	const struct esc_document *document = saving->evaluation.root.document;
 	struct esc_diagnostics *diagnostics = &saving->evaluation.result.diagnostics;
-	struct esc_buf *withheld = saving->definition->withheld;
+	struct esc_buf *withheld = saving->transaction->withheld;
 	esc_document_lint(document, diagnostics);
-	int rc = esc_report_checks(saving->definition, document, diagnostics, buf, err);
+	int rc = esc_report_checks(document, diagnostics, buf, withheld, err);
 	if (rc < 0 && withheld)
 		explain_closed_imports(saving, withheld);
 	return rc;
@@ -286,7 +285,7 @@ static int keep_states(struct saving *saving, struct esc_err *err) {
 	struct esc_definition given = *saving->definition;
 	given.text = saving->text;
 	int rc = esc_step_keep_states(saving->transaction, saving->record, &given,
-				      given.diagnostics, &saving->text, err);
+				      saving->transaction->diagnostics, &saving->text, err);
 	if (rc < 0 || saving->text.ptr == given.text.ptr)
 		return rc;
 	ESC_BUF(again);
@@ -294,7 +293,7 @@ static int keep_states(struct saving *saving, struct esc_err *err) {
 	if (rc == 0)
 		rc = report(saving, &again, err);
 	if (rc < 0)
-		esc_buf_add(given.diagnostics, esc_buf_str(&again));
+		esc_buf_add(saving->transaction->diagnostics, esc_buf_str(&again));
 	return rc;
 }
 
@@ -315,13 +314,13 @@ static int check(struct saving *saving, struct esc_err *err) {
 	if (rc == 0)
 		rc = evaluate(saving, err);
 	if (rc == 0 && definition->authorship == ESC_TEXT_WHOLE)
-		rc = keep_secrets(saving, saving->evaluation.root.document, definition->diagnostics,
-				  err);
+		rc = keep_secrets(saving, saving->evaluation.root.document,
+				  saving->transaction->diagnostics, err);
 	if (rc == 0 && saving->text.ptr != definition->text.ptr)
 		rc = evaluate(saving, err);
 	if (rc == 0 && definition->authorship != ESC_TEXT_STORED)
 		rc = check_additions(saving, err);
-	return rc < 0 ? rc : report(saving, definition->diagnostics, err);
+	return rc < 0 ? rc : report(saving, saving->transaction->diagnostics, err);
 }
 
 static void note_check(struct esc_transaction *transaction, const struct esc_evaluation *evaluation,
@@ -366,7 +365,7 @@ static void warn_unless_granted(const struct saving *saving, const struct esc_re
 	struct esc_err cause = { 0 };
 	if (esc_grant_check(saving->transaction->service, imported, &importer,
 			    esc_str_of(record->name.text), &(bool){ false }, &cause) == -EACCES)
-		esc_buf_printf(saving->definition->diagnostics, "warning: %s does not open: %s\n",
+		esc_buf_printf(saving->transaction->diagnostics, "warning: %s does not open: %s\n",
 			       record->name.text, cause.msg);
 }
 
@@ -419,7 +418,7 @@ int esc_step_confirm(struct esc_transaction *transaction, struct esc_record *rec
 				 .record = record,
 				 .definition = definition,
 				 .arena = &arena };
-	int rc = esc_step_keep_states(transaction, record, definition, definition->diagnostics,
+	int rc = esc_step_keep_states(transaction, record, definition, transaction->diagnostics,
 				      &saving.text, err);
 	if (rc < 0 || values_of(&saving, NULL, saving.text, &arena))
 		return rc;
@@ -427,7 +426,7 @@ int esc_step_confirm(struct esc_transaction *transaction, struct esc_record *rec
 	if (rc == 0)
 		rc = evaluate(&saving, err);
 	if (rc == 0)
-		rc = report(&saving, definition->diagnostics, err);
+		rc = report(&saving, transaction->diagnostics, err);
 	note_check(transaction, &saving.evaluation, rc);
 	return rc < 0 ? rc : grant_imports(&saving, &(struct esc_names){ 0 }, err);
 }
@@ -462,7 +461,7 @@ int esc_step_save(struct esc_transaction *transaction, struct esc_record *record
 				"with its secrets encrypted, the definition is larger than the "
 				"limit of %d MiB; move some values to an import",
 				ESC_DEFINITION_BYTES_MAX / ESC_MIB);
-	esc_pinned_warn_of_tags(transaction->service, record, &sealed, definition->diagnostics);
+	esc_pinned_warn_of_tags(transaction->service, record, &sealed, transaction->diagnostics);
 	esc_step_revision(transaction, record, saved, sealed);
 	return 0;
 }

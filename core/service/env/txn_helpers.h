@@ -1,7 +1,7 @@
 /* What several kinds of change are made of. For core/service. */
 #pragma once
 
-#include "core/service/env/save.h"
+#include "core/service/env/definition.h"
 #include "core/service/txn/transaction.h"
 
 /* Programs may still be reading from a deleted name, so only its parent's admin may use it again.

@@ -51,8 +51,9 @@ static int plan_tag(struct esc_transaction *transaction, void *context, struct e
 	return 0;
 }
 
-static int change_tag(struct esc_service *service, const struct esc_caller *caller,
-		      const struct esc_ref *ref, struct tagging tagging, struct esc_err *err) {
+static int change_tag(const struct esc_request *request, const struct esc_ref *ref,
+		      struct tagging tagging) {
+	struct esc_err *err = request->err;
 	tagging.tag = &ref->version;
 	if (!ref->version.tag[0])
 		return esc_fail(err, -EINVAL,
@@ -62,38 +63,41 @@ static int change_tag(struct esc_service *service, const struct esc_caller *call
 				"the tag \"" ESC_LATEST
 				"\" always names the newest revision, and cannot be moved or "
 				"removed; use another, or roll back");
-	return esc_transact(service, caller, &ref->name, tagging.target ? "tag" : "untag", plan_tag,
-			    &tagging, err);
+	return esc_request_transact(request, &ref->name, tagging.target ? "tag" : "untag", plan_tag,
+				    &tagging);
 }
 
-int esc_env_tag(struct esc_service *service, const struct esc_caller *caller,
-		const struct esc_ref *ref, const struct esc_version *target, struct esc_err *err) {
-	return change_tag(service, caller, ref, (struct tagging){ .target = target }, err);
+static int set_tag(struct esc_request *request, const struct esc_tag_args *args) {
+	return change_tag(request, &args->ref,
+			  (struct tagging){ .target = &args->target,
+					    .must_exist = args->must_exist,
+					    .must_be_new = args->must_be_new });
 }
 
-int esc_env_tag_strictly(struct esc_service *service, const struct esc_caller *caller,
-			 const struct esc_ref *ref, const struct esc_version *target, bool is_new,
-			 struct esc_err *err) {
-	return change_tag(
-		service, caller, ref,
-		(struct tagging){ .target = target, .must_exist = !is_new, .must_be_new = is_new },
-		err);
+static void code_tag(struct esc_codec *codec, struct esc_tag_args *args) {
+	esc_code_ref(codec, &args->ref);
+	esc_code_version(codec, "target", &args->target);
+	esc_code_flag(codec, "must_exist", &args->must_exist);
+	esc_code_flag(codec, "must_be_new", &args->must_be_new);
 }
 
-int esc_env_untag(struct esc_service *service, const struct esc_caller *caller,
-		  const struct esc_ref *ref, struct esc_err *err) {
-	return change_tag(service, caller, ref, (struct tagging){ 0 }, err);
+ESC_DEFINE_CHANGE(esc_tag_op, "tag", ESC_OP_ON_ENV, set_tag, code_tag);
+
+static int untag(struct esc_request *request, const struct esc_ref *ref) {
+	return change_tag(request, ref, (struct tagging){ 0 });
 }
 
-static int choose_range(const struct esc_record *record, const struct esc_retracting *retracting,
+ESC_DEFINE_CHANGE(esc_untag_op, "untag", ESC_OP_ON_ENV, untag, esc_code_ref);
+
+static int choose_range(const struct esc_record *record, const struct esc_retract_args *args,
 			struct esc_retraction *ret, struct esc_err *err) {
 	uint32_t revision;
-	int rc = (retracting->all_before ? esc_record_revision : esc_record_readable)(
-		record, &retracting->ref.version, &revision, err);
+	int rc = (args->all_before ? esc_record_revision : esc_record_readable)(
+		record, &args->ref.version, &revision, err);
 	if (rc != 0)
 		return rc;
-	ret->first = retracting->all_before ? 1 : revision;
-	ret->last = revision - retracting->all_before;
+	ret->first = args->all_before ? 1 : revision;
+	ret->last = revision - args->all_before;
 	if (ret->last == record->latest)
 		return esc_fail(err, -EINVAL,
 				"cannot retract the `latest` revision; save another first");
@@ -120,13 +124,12 @@ static int choose_replacement(const struct esc_record *record, const struct esc_
 	return 0;
 }
 
-int esc_retraction_check_tags(const struct esc_record *record,
-			      const struct esc_retracting *retracting, struct esc_err *err) {
+int esc_retraction_check_tags(const struct esc_record *record, const struct esc_retract_args *args,
+			      struct esc_err *err) {
 	if (record->has_damaged_tag)
 		return esc_record_require(record, ESC_PART_TAGS, err);
 	struct esc_retraction range;
-	if (retracting->replacement ||
-	    choose_range(record, retracting, &range, &(struct esc_err){ 0 }) != 0)
+	if (args->replacement || choose_range(record, args, &range, &(struct esc_err){ 0 }) != 0)
 		return 0;
 	ESC_BUF(names);
 	size_t count = 0;
@@ -152,18 +155,17 @@ int esc_retraction_check_tags(const struct esc_record *record,
 }
 
 static int plan_retract(struct esc_transaction *transaction, void *context, struct esc_err *err) {
-	const struct esc_retracting *retracting = context;
+	const struct esc_retract_args *args = context;
 	struct esc_record *record = transaction->record;
-	struct esc_retraction it = { .reason = esc_str_of(retracting->reason ? retracting->reason
-									     : ""),
+	struct esc_retraction it = { .reason = esc_str_of(args->reason ? args->reason : ""),
 				     .made = transaction->mark };
 	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
-		rc = choose_range(record, retracting, &it, err);
+		rc = choose_range(record, args, &it, err);
 	if (rc == 0)
-		rc = esc_retraction_check_tags(record, retracting, err);
+		rc = esc_retraction_check_tags(record, args, err);
 	if (rc == 0)
-		rc = choose_replacement(record, retracting->replacement, &it, err);
+		rc = choose_replacement(record, args->replacement, &it, err);
 	if (rc < 0 || it.last < it.first)
 		return rc;
 
@@ -183,13 +185,19 @@ static int plan_retract(struct esc_transaction *transaction, void *context, stru
 	return 0;
 }
 
-int esc_env_retract(struct esc_service *service, const struct esc_caller *caller,
-		    const struct esc_retracting *retracting, struct esc_err *err) {
-	if (retracting->reason &&
-	    esc_utf8_plain_length(esc_str_of(retracting->reason)) > ESC_REASON_MAX)
-		return esc_fail(err, -EINVAL,
+static int retract(struct esc_request *request, const struct esc_retract_args *args) {
+	if (args->reason && esc_utf8_plain_length(esc_str_of(args->reason)) > ESC_REASON_MAX)
+		return esc_fail(request->err, -EINVAL,
 				"the reason must be one line of up to %d printable characters",
 				ESC_REASON_MAX);
-	return esc_transact(service, caller, &retracting->ref.name, "retract", plan_retract,
-			    (void *)retracting, err);
+	return esc_request_transact(request, &args->ref.name, "retract", plan_retract, args);
 }
+
+static void code_retract(struct esc_codec *codec, struct esc_retract_args *args) {
+	esc_code_ref(codec, &args->ref);
+	esc_code_flag(codec, "all_before", &args->all_before);
+	ESC_CODE_OPTIONAL(codec, "replacement", args->replacement, esc_code_version);
+	esc_code_text(codec, "reason", &args->reason);
+}
+
+ESC_DEFINE_CHANGE(esc_retract_op, "retract", ESC_OP_ON_ENV, retract, code_retract);

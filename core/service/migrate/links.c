@@ -1,5 +1,7 @@
 #include "core/service/migrate/links.h"
 
+#include "core/service/access/grant.h"
+
 #include "core/service/eval/evaluation.h"
 #include "core/service/migrate/provenance.h"
 
@@ -97,11 +99,9 @@ void esc_links_try(struct esc_migration *migration, const struct esc_name *name)
 		    strcmp(it->name, name->text) == 0)
 			return;
 	}
-	ESC_ARENA(arena);
-	ESC_BUF(diagnostics);
-	const struct esc_value *value;
-	if (esc_env_check(migration->service, migration->caller, &(struct esc_ref){ *name }, &arena,
-			  &value, &diagnostics, &(struct esc_err){ 0 }) < 0)
+	const struct esc_request request = { .service = migration->service,
+					     .caller = migration->caller };
+	if (ESC_RUN(&request, esc_check_op, &(struct esc_ref){ *name }, NULL) < 0)
 		esc_concern_add(migration, ESC_CONCERN_BROKEN, name,
 				"it has errors here, which `escfs open %s` shows", name->text);
 }

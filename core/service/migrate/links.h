@@ -1,7 +1,7 @@
 /* The imports between a migration's copies. */
 #pragma once
 
-#include "core/service/migrate/migrate.h"
+#include "core/service/migrate/migration.h"
 
 /* Makes the grants that any revision of a copy needs on the other copies. */
 int esc_links_make(struct esc_migration *migration, const struct esc_name *name,

@@ -1,8 +1,5 @@
 #include "core/service/migrate/migrate.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 #include "core/model/user.h"
 #include "core/service/migrate/dest_env.h"
 #include "core/service/migrate/links.h"
@@ -12,28 +9,12 @@ enum {
 	OUTAGES_IN_A_ROW_MAX = 3
 };
 
-void esc_concern_add(struct esc_migration *migration, enum esc_concern_kind kind,
-		     const struct esc_name *name, const char *format, ...) {
-	char text[2 * sizeof(struct esc_err)];
-	va_list arguments;
-	va_start(arguments, format);
-	(void)vsnprintf(text, sizeof(text), format, arguments);
-	va_end(arguments);
-	for (size_t i = migration->concern_count;
-	     i > 0 && strcmp(migration->concerns[i - 1].name, name->text) == 0; i--)
-		if (strcmp(migration->concerns[i - 1].text, text) == 0)
-			return;
-	struct esc_arena *arena = migration->arena;
-	struct esc_concern concern = { .kind = kind,
-				       .name = esc_arena_copy(arena, esc_str_of(name->text)).ptr,
-				       .text = esc_arena_copy(arena, esc_str_of(text)).ptr };
-	ESC_APPEND(arena, migration->concerns, migration->concern_count, concern);
-}
-
 static int list(struct esc_migration *migration, struct esc_err *err) {
-	size_t count = 0;
-	int rc = ESC_ASK(migration->from, list, migration->arena, &migration->names, &count, err);
-	for (size_t i = 0; rc == 0 && i < count; i++) {
+	struct esc_env_list all;
+	int rc = ESC_CALL(migration->from, esc_list_op, NULL, &all, .arena = migration->arena,
+			  .err = err);
+	migration->names = all.items;
+	for (size_t i = 0; rc == 0 && i < all.count; i++) {
 		struct esc_name org = esc_name_ancestor(&migration->names[i], ESC_ORG);
 		if (esc_name_eq(&org, &migration->org))
 			migration->names[migration->count++] = migration->names[i];

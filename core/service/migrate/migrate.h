@@ -2,56 +2,7 @@
  * run again at any time, and then copies what is new. */
 #pragma once
 
-#include "core/service/conn.h"
-
-/* What a person must see to. They are listed in this order. */
-enum esc_concern_kind {
-	ESC_CONCERN_UNCOPIED,
-	ESC_CONCERN_LEFT_ALONE,
-	ESC_CONCERN_LOSS,
-	ESC_CONCERN_PROVIDER,
-	ESC_CONCERN_BROKEN,
-	ESC_CONCERN_OIDC,
-	ESC_CONCERN_ROTATION,
-	ESC_CONCERN_ACCESS,
-	ESC_CONCERN_KINDS
-};
-
-struct esc_concern {
-	enum esc_concern_kind kind;
-	const char *name, *text; /* one line, which holds no value */
-};
-
-struct esc_migration {
-	struct esc_service *service; /* NULL in a dry run for a store that is not there yet */
-	const struct esc_caller *caller;
-	struct esc_providers providers;
-	struct esc_conn *from;
-	const char *address; /* of that desk: a copy is continued only from the same */
-	struct esc_name org;
-	bool is_dry;
-	struct esc_arena *arena;
-	/* Is told of each environment, with the revision that its copy has reached. */
-	void (*progress)(const struct esc_migration *migration, const struct esc_name *name,
-			 uint32_t revision, uint32_t latest);
-
-	/* The results, which are good after a failure too. */
-	struct esc_name *names;
-	size_t count, position;
-	size_t current;     /* environments whose copies are up to date */
-	uint64_t revisions; /* copied by this run */
-	struct esc_concern *concerns;
-	size_t concern_count;
-};
+#include "core/service/migrate/migration.h"
 
 /* What goes wrong with one environment is a concern. It fails only if it cannot go on. */
 int esc_migrate(struct esc_migration *migration, struct esc_err *err);
-
-/* The rest is for core/service/transfer. */
-
-#define ESC_MIGRATE_EVENT "migrate"
-
-/* One that is on the list already is not added again. */
-ESC_PRINTF(4, 5)
-void esc_concern_add(struct esc_migration *migration, enum esc_concern_kind kind,
-		     const struct esc_name *name, const char *format, ...);

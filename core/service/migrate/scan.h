@@ -1,7 +1,7 @@
 /* What a migration can tell from the text of a definition. */
 #pragma once
 
-#include "core/service/migrate/migrate.h"
+#include "core/service/migrate/migration.h"
 
 /* Whether its secrets can be sealed here. Returns 1 if some are still under the other service's
  * key, and -EINVAL if the text is so wrong that one might be left in clear. */

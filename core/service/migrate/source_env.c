@@ -8,12 +8,12 @@
 int esc_source_env_text(const struct esc_source_env *original, uint32_t revision,
 			struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
 	const struct esc_name *name = &original->record.name;
+	const struct esc_definition_args args = { .ref = { *name, { revision } }, .decrypt = true };
 	struct esc_stored stored = { original->latest };
 	int rc = revision == original->record.latest && stored.text.ptr
 			 ? 0
-			 : ESC_ASK(original->migration->from, definition,
-				   &(struct esc_ref){ *name, { revision } }, true, arena, &stored,
-				   err);
+			 : ESC_CALL(original->migration->from, esc_definition_op, &args, &stored,
+				    .arena = arena, .err = err);
 	if (rc == 0)
 		rc = esc_survey_secrets(name, stored.text, err);
 	if (rc > 0)
@@ -111,8 +111,9 @@ static int survey_schedule(struct esc_source_env *original, struct esc_err *err)
 	const struct esc_name *name = &original->record.name;
 	struct esc_schedule schedule = { 0 };
 	struct esc_err cause = { 0 };
-	int rc =
-		ESC_ASK(migration->from, schedule, name, NULL, &original->arena, &schedule, &cause);
+	int rc = ESC_CALL(migration->from, esc_schedule_op,
+			  &(struct esc_schedule_args){ .name = *name }, &schedule,
+			  .arena = &original->arena, .err = &cause);
 	if (rc == ESC_OUTAGE || rc == -EKEYREJECTED)
 		return esc_fail(err, rc, "%s", cause.msg);
 	if (rc < 0)
@@ -130,11 +131,13 @@ static int survey_schedule(struct esc_source_env *original, struct esc_err *err)
 
 int esc_source_env_read(struct esc_source_env *original, const struct esc_name *name,
 			struct esc_err *err) {
-	int rc = ESC_ASK(original->migration->from, history, name, &original->arena,
-			 &original->record, &original->history, err);
+	struct esc_history_result read;
+	int rc = ESC_CALL(original->migration->from, esc_history_op, name, &read,
+			  .arena = &original->arena, .err = err);
 	if (rc != 0)
 		return rc;
-	original->record.name = *name;
+	original->record = read.record;
+	original->history = read.history;
 	if (!is_whole(original))
 		return esc_fail(err, -EPROTO, "the source lists only some of its revisions");
 	if (original->record.has_damaged_tag)

@@ -1,7 +1,7 @@
 /* An environment as the other service has it. Nothing that it says is trusted to be well formed. */
 #pragma once
 
-#include "core/service/migrate/migrate.h"
+#include "core/service/migrate/migration.h"
 
 struct esc_source_env {
 	struct esc_migration *migration;

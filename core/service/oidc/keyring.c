@@ -6,7 +6,6 @@
 
 #include "core/base/base64.h"
 #include "core/base/digest.h"
-#include "core/service/oidc/token.h"
 #include "core/service/runtime/state.h"
 
 /* No name in this domain resolves, so nobody else can publish keys for it. */
@@ -50,12 +49,11 @@ static bool decode(struct esc_str line, struct esc_arena *arena, struct esc_sign
 	       esc_base64_decode(arena, line, &key->rsa.private_der);
 }
 
-int esc_keyring_read(struct esc_service *service, enum esc_issuer issuer, struct esc_arena *arena,
+static int read_note(struct esc_service *service, const char *name, struct esc_arena *arena,
 		     struct esc_keyring *ret, struct esc_err *err) {
-	static const char *const notes[] = { "oidc/v1", "oidc/v2" };
 	struct esc_source *source = service->source;
 	*ret = (struct esc_keyring){ 0 };
-	int rc = source->ops->note(source, NULL, esc_str_of(notes[issuer]), arena, &ret->note, err);
+	int rc = source->ops->note(source, NULL, esc_str_of(name), arena, &ret->note, err);
 	for (struct esc_str line, rest = ret->note.value; rc == 0 && rest.len;) {
 		struct esc_signing_key key;
 		esc_str_cut(rest, '\n', &line, &rest);
@@ -65,6 +63,18 @@ int esc_keyring_read(struct esc_service *service, enum esc_issuer issuer, struct
 			ESC_APPEND(arena, ret->keys, ret->count, key);
 	}
 	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
+}
+
+int esc_keyring_read(struct esc_service *service, enum esc_issuer issuer, struct esc_arena *arena,
+		     struct esc_keyring *ret, struct esc_err *err) {
+	static const char *const notes[] = { "oidc/v1", "oidc/v2" };
+	return read_note(service, notes[issuer], arena, ret, err);
+}
+
+int esc_keyring_read_drafts(struct esc_service *service, enum esc_issuer issuer,
+			    struct esc_arena *arena, struct esc_keyring *ret, struct esc_err *err) {
+	static const char *const notes[] = { "oidc/v1-drafts", "oidc/v2-drafts" };
+	return read_note(service, notes[issuer], arena, ret, err);
 }
 
 struct esc_signing_key *esc_keyring_find(const struct esc_keyring *ring, enum esc_key_role role) {

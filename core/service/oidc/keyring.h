@@ -4,6 +4,8 @@
 #include "core/service/oidc/rsa.h"
 #include "core/service/txn/transaction.h"
 
+#define ESC_TOKEN_LIFETIME_MAX (3600 * ESC_SECOND)
+
 /* Each format of token has its own, so that no token of one passes for the other. */
 enum esc_issuer {
 	ESC_ISSUER_V1,
@@ -41,6 +43,9 @@ struct esc_str esc_signing_key_id(const struct esc_signing_key *key, struct esc_
 /* Leaves out the retired keys whose tokens have all expired. */
 int esc_keyring_read(struct esc_service *service, enum esc_issuer issuer, struct esc_arena *arena,
 		     struct esc_keyring *ret, struct esc_err *err);
+/* The keys that were made for a publication that has not been confirmed. */
+int esc_keyring_read_drafts(struct esc_service *service, enum esc_issuer issuer,
+			    struct esc_arena *arena, struct esc_keyring *ret, struct esc_err *err);
 /* NULL if no key has the role. */
 struct esc_signing_key *esc_keyring_find(const struct esc_keyring *ring, enum esc_key_role role);
 /* Makes a key for the role, and returns 1, unless there is one. */

@@ -1,8 +1,8 @@
 #include "core/service/oidc/keys.h"
 
 #include "core/service/audit/audit.h"
+#include "core/service/env/browse.h"
 #include "core/service/env/env.h"
-#include "core/service/env/open.h"
 #include "core/service/runtime/state.h"
 
 #define NOTICE (3600 * ESC_SECOND)
@@ -53,14 +53,47 @@ static void store_rings(struct esc_transaction *transaction, const struct esc_ke
 		(struct esc_event){ .detail = esc_buf_keep(&signers, transaction->arena) });
 }
 
-int esc_oidc_list(struct esc_service *service, const struct esc_caller *caller,
-		  struct esc_arena *arena, struct esc_issuers *ret, struct esc_err *err) {
-	int rc = esc_authz_store(service, caller, err);
+static int list_keys(struct esc_request *request, const struct esc_none *args,
+		     struct esc_issuers *result) {
+	(void)args;
+	int rc = esc_authz_store(request->service, request->caller, request->err);
 	if (rc == 0)
-		rc = esc_oidc_public(service, arena, ret, err);
-	struct esc_event event = esc_event_of(caller, "oidc-list", ESC_STR(""), rc);
-	return esc_audit_outcome(service, caller, &event, rc, err);
+		rc = esc_oidc_public(request->service, request->arena, result, request->err);
+	struct esc_event event = esc_event_of(request->caller, "oidc-list", ESC_STR(""), rc);
+	return esc_audit_outcome(request->service, request->caller, &event, rc, request->err);
 }
+
+static void code_public_key(struct esc_codec *outer, const char *key, struct esc_signing_key *it) {
+	const char *roles[ESC_KEY_ROLE_COUNT + 1] = { 0 };
+	for (enum esc_key_role role = 0; role < ESC_KEY_ROLE_COUNT; role++)
+		roles[role] = esc_key_role_name(role);
+	ESC_CODEC_GROUP(codec, outer, key);
+	ESC_CODEC_SET(&codec, it->role, esc_code_choice(&codec, "role", it->role, roles));
+	ESC_CODE_TIME(&codec, "since", it->since);
+	esc_code_bytes(&codec, "der", &it->rsa.public_der);
+}
+
+static void code_issuer(struct esc_codec *outer, const char *key, struct esc_issuer_keys *issuer) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	esc_code_bytes(&codec, "url", &issuer->url);
+	ESC_CODE_LIST(&codec, "keys", issuer->keys, issuer->count, code_public_key);
+}
+
+static void code_issuers(struct esc_codec *outer, struct esc_issuers *issuers) {
+	ESC_CODEC_GROUP(codec, outer, "issuers");
+	esc_code_flag(&codec, "has_url", &issuers->has_url);
+	code_issuer(&codec, "v1", &issuers->of[ESC_ISSUER_V1]);
+	code_issuer(&codec, "v2", &issuers->of[ESC_ISSUER_V2]);
+}
+
+static void code_keys(struct esc_codec *codec, const struct esc_none *args,
+		      struct esc_issuers *result) {
+	(void)args;
+	code_issuers(codec, result);
+}
+
+ESC_DEFINE_OP(esc_oidc_keys_op, "oidc-keys", ESC_OP_IDEMPOTENT, list_keys, esc_code_no_args,
+	      code_keys);
 
 int esc_oidc_public(struct esc_service *service, struct esc_arena *arena, struct esc_issuers *ret,
 		    struct esc_err *err) {
@@ -70,36 +103,109 @@ int esc_oidc_public(struct esc_service *service, struct esc_arena *arena, struct
 	return rc != 0 ? rc : describe(service, rings, arena, ret, err);
 }
 
-struct publishing {
-	esc_oidc_publisher *publisher;
-	void *context;
+/* The roles that a publication fills. */
+static const enum esc_key_role live_roles[] = { ESC_KEY_SIGNING, ESC_KEY_NEXT };
+
+/* Gives the ring the drafts for the roles that it lacks. Returns whether it now has them all. */
+static bool take_drafts(struct esc_transaction *transaction, struct esc_keyring *ring,
+			const struct esc_keyring *drafts) {
+	for (size_t i = 0; i < ESC_COUNT(live_roles); i++) {
+		const struct esc_signing_key *draft = esc_keyring_find(drafts, live_roles[i]);
+		if (esc_keyring_find(ring, live_roles[i]))
+			continue;
+		if (!draft)
+			return false;
+		ESC_APPEND(transaction->arena, ring->keys, ring->count,
+			   (struct esc_signing_key){ .role = draft->role,
+						     .since = transaction->mark.time,
+						     .rsa = draft->rsa });
+	}
+	return true;
+}
+
+static int remove_drafts(struct esc_transaction *transaction, enum esc_issuer issuer,
+			 struct esc_keyring *ret, struct esc_err *err) {
+	int rc =
+		esc_keyring_read_drafts(transaction->service, issuer, transaction->arena, ret, err);
+	if (rc == 0 && ret->note.version)
+		esc_transaction_remove_note(transaction, NULL, ret->note);
+	return rc;
+}
+
+static int make_drafts(struct esc_transaction *transaction, enum esc_issuer issuer,
+		       struct esc_keyring *ring, struct esc_err *err) {
+	struct esc_keyring drafts;
+	int rc = esc_keyring_read_drafts(transaction->service, issuer, transaction->arena, &drafts,
+					 err);
+	size_t stored = drafts.count;
+	for (size_t i = 0; rc >= 0 && i < ESC_COUNT(live_roles); i++)
+		if (!esc_keyring_find(ring, live_roles[i]))
+			rc = esc_keyring_fill(&drafts, live_roles[i], transaction->arena, err);
+	if (rc < 0)
+		return rc;
+	if (drafts.count > stored)
+		esc_keyring_store(&drafts, transaction);
+	take_drafts(transaction, ring, &drafts);
+	return 0;
+}
+
+struct preparing {
+	struct esc_arena *arena;
+	struct esc_issuers *result;
 };
 
-static int plan_publish(struct esc_transaction *transaction, void *context, struct esc_err *err) {
-	const struct publishing *publishing = context;
-	struct esc_arena *arena = transaction->arena;
+static int plan_prepare(struct esc_transaction *transaction, void *context, struct esc_err *err) {
+	const struct preparing *preparing = context;
 	struct esc_keyring rings[ESC_ISSUER_COUNT];
-	struct esc_issuers issuers;
 	int rc = read_to_change(transaction, rings, err);
-	for (enum esc_issuer i = 0; rc >= 0 && i < ESC_ISSUER_COUNT; i++) {
-		rc = esc_keyring_fill(&rings[i], ESC_KEY_SIGNING, arena, err);
-		if (rc >= 0)
-			rc = esc_keyring_fill(&rings[i], ESC_KEY_NEXT, arena, err);
+	for (enum esc_issuer i = 0; rc == 0 && i < ESC_ISSUER_COUNT; i++)
+		rc = make_drafts(transaction, i, &rings[i], err);
+	return rc != 0 ? rc
+		       : describe(transaction->service, rings, preparing->arena, preparing->result,
+				  err);
+}
+
+static int prepare(struct esc_request *request, const struct esc_none *args,
+		   struct esc_issuers *result) {
+	(void)args;
+	return esc_request_transact(request, &top, "oidc-publish", plan_prepare,
+				    &(struct preparing){ request->arena, result });
+}
+
+ESC_DEFINE_OP(esc_prepare_oidc_op, "prepare-oidc", ESC_OP_MUTATES | ESC_OP_IDEMPOTENT | ESC_OP_SLOW,
+	      prepare, esc_code_no_args, code_keys);
+
+static bool was_published(const struct esc_keyring *ring, const struct esc_issuer_keys *published) {
+	size_t found = 0;
+	for (size_t i = 0; i < ring->count; i++)
+		for (size_t k = 0; found == i && k < published->count; k++)
+			found += esc_str_eq(ring->keys[i].rsa.public_der,
+					    published->keys[k].rsa.public_der);
+	return found == ring->count;
+}
+
+static int plan_publish(struct esc_transaction *transaction, void *context, struct esc_err *err) {
+	const struct esc_issuers *published = context;
+	struct esc_keyring rings[ESC_ISSUER_COUNT], drafts;
+	int rc = read_to_change(transaction, rings, err);
+	for (enum esc_issuer i = 0; rc == 0 && i < ESC_ISSUER_COUNT; i++) {
+		rc = remove_drafts(transaction, i, &drafts, err);
+		if (rc == 0 && !(take_drafts(transaction, &rings[i], &drafts) &&
+				 was_published(&rings[i], &published->of[i])))
+			return esc_fail(
+				err, -ESTALE,
+				"the keys changed while they were being published; publish again");
 	}
-	if (rc >= 0)
-		rc = describe(transaction->service, rings, arena, &issuers, err);
-	if (rc == 0)
-		rc = publishing->publisher(publishing->context, &issuers, err);
 	if (rc == 0)
 		store_rings(transaction, rings);
 	return rc;
 }
 
-int esc_oidc_publish(struct esc_service *service, const struct esc_caller *caller,
-		     esc_oidc_publisher *publisher, void *context, struct esc_err *err) {
-	return esc_transact(service, caller, &top, "oidc-publish", plan_publish,
-			    &(struct publishing){ publisher, context }, err);
+static int publish(struct esc_request *request, const struct esc_issuers *published) {
+	return esc_request_transact(request, &top, "oidc-publish", plan_publish, published);
 }
+
+ESC_DEFINE_CHANGE(esc_publish_oidc_op, "publish-oidc", 0, publish, code_issuers);
 
 static int advance(struct esc_keyring *ring, enum esc_oidc_rotation how, int64_t now,
 		   struct esc_arena *arena, struct esc_err *err) {
@@ -133,21 +239,21 @@ static int plan_rotate(struct esc_transaction *transaction, void *context, struc
 	int rc = read_to_change(transaction, rings, err);
 	for (enum esc_issuer i = 0; rc >= 0 && i < ESC_ISSUER_COUNT; i++)
 		rc = advance(&rings[i], *how, transaction->mark.time, transaction->arena, err);
+	for (enum esc_issuer i = 0; rc >= 0 && *how == ESC_OIDC_REVOKE && i < ESC_ISSUER_COUNT; i++)
+		rc = remove_drafts(transaction, i, &(struct esc_keyring){ 0 }, err);
 	if (rc < 0)
 		return rc;
 	store_rings(transaction, rings);
 	return 0;
 }
 
-static int flush_all(struct esc_service *service, const struct esc_caller *caller,
-		     struct esc_err *err) {
-	ESC_ARENA(arena);
-	struct esc_name *names;
-	size_t count = 0;
-	int rc = esc_env_list(service, caller, &arena, &names, &count, err);
+static int flush_all(struct esc_request *request) {
+	struct esc_err *err = request->err;
+	struct esc_env_list names;
+	int rc = ESC_RUN(request, esc_list_op, NULL, &names);
 	struct esc_err refusal = { 0 }; /* the last: an owner who is not root may meet some */
-	for (size_t i = 0; rc == 0 && i < count; i++) {
-		rc = esc_env_flush(service, caller, &names[i], err);
+	for (size_t i = 0; rc == 0 && i < names.count; i++) {
+		rc = ESC_RUN(request, esc_flush_op, &names.items[i], NULL);
 		if (rc == -EACCES)
 			refusal = *err;
 		if (rc == -EACCES || rc == -ENOENT) { /* the second: deleted meanwhile */
@@ -161,10 +267,16 @@ static int flush_all(struct esc_service *service, const struct esc_caller *calle
 		      : 0;
 }
 
-int esc_oidc_rotate(struct esc_service *service, const struct esc_caller *caller,
-		    enum esc_oidc_rotation how, struct esc_err *err) {
-	bool revokes = how == ESC_OIDC_REVOKE;
-	int rc = esc_transact(service, caller, &top, revokes ? "oidc-revoke" : "oidc-rotate",
-			      plan_rotate, &how, err);
-	return rc == 0 && revokes ? flush_all(service, caller, err) : rc;
+static int rotate(struct esc_request *request, const enum esc_oidc_rotation *how) {
+	bool revokes = *how == ESC_OIDC_REVOKE;
+	int rc = esc_request_transact(request, &top, revokes ? "oidc-revoke" : "oidc-rotate",
+				      plan_rotate, how);
+	return rc == 0 && revokes ? flush_all(request) : rc;
 }
+
+static void code_how(struct esc_codec *codec, enum esc_oidc_rotation *how) {
+	static const char *const hows[] = { "when-ready", "force", "revoke", NULL };
+	ESC_CODE_CHOICE(codec, "how", *how, hows);
+}
+
+ESC_DEFINE_CHANGE(esc_rotate_oidc_op, "rotate-oidc", ESC_OP_SLOW, rotate, code_how);

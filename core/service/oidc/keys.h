@@ -13,21 +13,19 @@ struct esc_issuers {
 	bool has_url; /* one is configured */
 };
 
-int esc_oidc_list(struct esc_service *service, const struct esc_caller *caller,
-		  struct esc_arena *arena, struct esc_issuers *ret, struct esc_err *err);
+ESC_DECLARE_OP(esc_oidc_keys_op, struct esc_none, struct esc_issuers);
 
 /* The same for anyone, and not audited: what a server publishes. */
 int esc_oidc_public(struct esc_service *service, struct esc_arena *arena, struct esc_issuers *ret,
 		    struct esc_err *err);
 
-/* It is called again if someone else changes the keys first. */
-typedef int esc_oidc_publisher(void *context, const struct esc_issuers *issuers,
-			       struct esc_err *err);
-
-/* Gives each issuer a signing key and a next one. New keys are stored only if the publisher
- * succeeds, so a next key is always one that has been published. */
-int esc_oidc_publish(struct esc_service *service, const struct esc_caller *caller,
-		     esc_oidc_publisher *publisher, void *context, struct esc_err *err);
+/* Publishing takes two operations, so that a next key is always one that has been published. The
+ * first gives the keys with a signing key and a next one for each issuer. It keeps those that are
+ * new as drafts, which nothing uses. */
+ESC_DECLARE_OP(esc_prepare_oidc_op, struct esc_none, struct esc_issuers);
+/* The second takes the keys that the caller has published, and puts the drafts to use. -ESTALE if
+ * the store's keys have changed in between; start again. */
+ESC_DECLARE_OP(esc_publish_oidc_op, struct esc_issuers, struct esc_none);
 
 enum esc_oidc_rotation {
 	ESC_OIDC_WHEN_READY, /* only to a key that relying parties have had time to fetch */
@@ -36,5 +34,4 @@ enum esc_oidc_rotation {
 };
 
 /* The next key of each issuer starts to sign, and the one that did retires. */
-int esc_oidc_rotate(struct esc_service *service, const struct esc_caller *caller,
-		    enum esc_oidc_rotation how, struct esc_err *err);
+ESC_DECLARE_OP(esc_rotate_oidc_op, enum esc_oidc_rotation, struct esc_none);

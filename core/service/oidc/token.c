@@ -4,7 +4,6 @@
 
 #include "core/base/uuid.h"
 #include "core/lang/value/json.h"
-#include "core/service/oidc/keyring.h"
 
 #define CLAIM_PREFIX "https://pulumi.com/"
 /* Relying parties refuse a token from their future, and this host's clock may be fast. */

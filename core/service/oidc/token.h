@@ -2,9 +2,8 @@
  * declares the call. A provider that asks for one must be one that `takes_context`. */
 #pragma once
 
+#include "core/service/oidc/keyring.h"
 #include "core/service/oidc/subject.h"
-
-#define ESC_TOKEN_LIFETIME_MAX (3600 * ESC_SECOND)
 
 struct esc_jwt {
 	struct esc_str text; /* a secret, terminated, in the call's arena */

@@ -88,9 +88,12 @@ static bool read_line(struct esc_str line, bool shows_reasons, struct esc_arena 
 	return true;
 }
 
-int esc_rotation_history(struct esc_service *service, const struct esc_caller *caller,
-			 const struct esc_name *name, struct esc_arena *arena,
-			 struct esc_rotation_history *ret, struct esc_err *err) {
+static int list_rotations(struct esc_request *request, const struct esc_name *name,
+			  struct esc_rotation_history *ret) {
+	struct esc_service *service = request->service;
+	const struct esc_caller *caller = request->caller;
+	struct esc_arena *arena = request->arena;
+	struct esc_err *err = request->err;
 	ESC_HELD(held);
 	int rc = esc_authz_find(service, caller, name, ESC_READ, &held, err);
 	if (rc != 0)
@@ -112,3 +115,5 @@ int esc_rotation_history(struct esc_service *service, const struct esc_caller *c
 	}
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
+
+ESC_DEFINE_LOCAL_OP(esc_rotations_op, "rotations", ESC_OP_ON_ENV, list_rotations);

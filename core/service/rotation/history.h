@@ -1,10 +1,26 @@
 /* An environment's last rotations, which are a note of it. */
 #pragma once
 
-#include "core/service/rotation/rotate.h"
+#include "core/service/txn/transaction.h"
 
 enum {
 	ESC_ROTATIONS_KEPT = 100
+};
+
+struct esc_rotated {
+	struct esc_str path; /* as it would be given */
+	const char *failure; /* NULL if its new state is saved */
+};
+
+/* What a rotation that reached its rotators leaves in the environment's history. */
+struct esc_rotation_record {
+	struct esc_str id;
+	struct esc_id environment;
+	struct esc_author_stamp started;
+	int64_t ended;
+	uint32_t before, after; /* revisions; `after` is 0 if it made none */
+	struct esc_rotated *items;
+	size_t count;
 };
 
 struct esc_rotation_history {
@@ -13,9 +29,7 @@ struct esc_rotation_history {
 };
 
 /* It takes `r`. The reasons for failures are empty for a caller who may not rotate. */
-int esc_rotation_history(struct esc_service *service, const struct esc_caller *caller,
-			 const struct esc_name *name, struct esc_arena *arena,
-			 struct esc_rotation_history *ret, struct esc_err *err);
+ESC_DECLARE_OP(esc_rotations_op, struct esc_name, struct esc_rotation_history);
 
 /* For rotate.c. New states are saved in the same change, so it forgets what does not fit rather
  * than fail. */

@@ -7,7 +7,6 @@
 #include "core/service/env/txn_helpers.h"
 #include "core/service/eval/evaluation.h"
 #include "core/service/eval/pinned.h"
-#include "core/service/rotation/history.h"
 #include "core/service/rotation/journal.h"
 #include "core/service/rotation/lock.h"
 
@@ -74,7 +73,7 @@ static int rotate_site(void *context, struct esc_str path, struct esc_invocation
 		rc = call_rotator(round, &journal, err);
 	call->journal = NULL;
 
-	struct esc_arena *arena = round->rotating->arena;
+	struct esc_arena *arena = round->rotating->request->arena;
 	if (rc < 0)
 		ESC_APPEND(arena, round->failures, round->failure_count,
 			   (struct esc_rotated){ esc_arena_copy(arena, path),
@@ -116,8 +115,8 @@ static int check(const struct round *round, struct esc_err *err) {
 	if (rc != 0)
 		return rc;
 	if (esc_diagnostics_have_errors(&checking.result.diagnostics)) {
-		esc_diagnostics_write(round->rotating->diagnostics, &checking.result.diagnostics,
-				      ESC_ERROR);
+		esc_diagnostics_write(round->rotating->request->diagnostics,
+				      &checking.result.diagnostics, ESC_ERROR);
 		return esc_fail(err, -EBADMSG, "the definition has errors, so nothing was rotated");
 	}
 	if (!checking.root.document->rotation_site_count)
@@ -130,14 +129,16 @@ static int check(const struct round *round, struct esc_err *err) {
 static void set_outcome(struct esc_rotating *rotating, struct esc_str site, const char *failure) {
 	struct esc_str path = without_values(site);
 	size_t at = 0;
-	while (at < rotating->count && !esc_str_eq(rotating->items[at].path, path))
+	while (at < rotating->result->count && !esc_str_eq(rotating->result->items[at].path, path))
 		at++;
-	if (at == rotating->count)
-		ESC_APPEND(rotating->arena, rotating->items, rotating->count,
-			   (struct esc_rotated){ esc_arena_copy(rotating->arena, path) });
-	if (at < rotating->count)
-		rotating->items[at].failure =
-			failure ? esc_arena_copy(rotating->arena, esc_str_of(failure)).ptr : NULL;
+	if (at == rotating->result->count)
+		ESC_APPEND(rotating->request->arena, rotating->result->items,
+			   rotating->result->count,
+			   (struct esc_rotated){ esc_arena_copy(rotating->request->arena, path) });
+	if (at < rotating->result->count)
+		rotating->result->items[at].failure =
+			failure ? esc_arena_copy(rotating->request->arena, esc_str_of(failure)).ptr
+				: NULL;
 }
 
 static const char *failure_of(const struct round *round, struct esc_str site) {
@@ -193,8 +194,8 @@ static int write_states(struct round *round, struct esc_transaction *transaction
 }
 
 static bool any_failed(const struct esc_rotating *rotating) {
-	for (size_t i = 0; i < rotating->count; i++)
-		if (rotating->items[i].failure)
+	for (size_t i = 0; i < rotating->result->count; i++)
+		if (rotating->result->items[i].failure)
 			return true;
 	return false;
 }
@@ -222,23 +223,23 @@ static int plan_write_back(struct esc_transaction *transaction, void *context,
 	saved.made = transaction->mark;
 	if (text.ptr != stored.ptr)
 		esc_step_revision(transaction, record, saved, text);
-	rotating->revision = text.ptr != stored.ptr ? record->latest : 0;
+	rotating->result->revision = text.ptr != stored.ptr ? record->latest : 0;
 	struct esc_event event = event_of(round, "rotate", any_failed(rotating) ? -EIO : 0);
 	event.revision = record->latest;
 	event.subjects = round->evaluation.subjects;
 	ESC_APPEND(transaction->arena, transaction->change.events, transaction->change.event_count,
 		   event);
-	rotating->record = (struct esc_rotation_record){
+	rotating->result->record = (struct esc_rotation_record){
 		.id = esc_str_of(round->id),
 		.environment = record->id,
 		.started = { round->started, transaction->caller->uid },
 		.ended = transaction->mark.time,
 		.before = round->evaluation.record->latest,
-		.after = rotating->revision,
-		.items = rotating->items,
-		.count = rotating->count,
+		.after = rotating->result->revision,
+		.items = rotating->result->items,
+		.count = rotating->result->count,
 	};
-	esc_rotation_history_add(transaction, &rotating->record);
+	esc_rotation_history_add(transaction, &rotating->result->record);
 	return rotating->finish ? rotating->finish(rotating, transaction, err) : 0;
 }
 
@@ -254,7 +255,7 @@ static int evaluate(struct round *round, struct esc_err *err) {
 	}
 	for (size_t i = 0; i < evaluation->result.rotation_count; i++)
 		if (evaluation->result.rotations[i].status == ESC_ROTATION_NOT_EVALUATED) {
-			esc_diagnostics_write(round->rotating->diagnostics,
+			esc_diagnostics_write(round->rotating->request->diagnostics,
 					      &evaluation->result.diagnostics, ESC_ERROR);
 			break;
 		}
@@ -287,7 +288,7 @@ static int run_round(struct esc_rotating *rotating, const struct esc_rotation_lo
 				.rotate_paths = paths },
 		.started = esc_clock_wall(),
 	};
-	rc = esc_uuid_draw(rotating->arena, &round.id, err);
+	rc = esc_uuid_draw(rotating->request->arena, &round.id, err);
 	if (rc == 0)
 		rc = evaluate(&round, err);
 	if (!round.evaluation.result.rotation_count) {
@@ -297,10 +298,10 @@ static int run_round(struct esc_rotating *rotating, const struct esc_rotation_lo
 		(void)esc_audit_record(hold->service, &event, ESC_BLOCKING, &(struct esc_err){ 0 });
 		return rc;
 	}
-	uint32_t earlier = rotating->revision;
+	uint32_t earlier = rotating->result->revision;
 	int saved = esc_rotation_lock_transact(hold, plan_write_back, &round, err);
-	if (saved < 0 || !rotating->revision)
-		rotating->revision = earlier;
+	if (saved < 0 || !rotating->result->revision)
+		rotating->result->revision = earlier;
 	return saved < 0 ? esc_fail(err, saved, "cannot save the new state") : rc;
 }
 
@@ -308,37 +309,67 @@ static int run_round(struct esc_rotating *rotating, const struct esc_rotation_lo
 static int rotate_again(struct esc_rotating *rotating, const struct esc_rotation_lock *hold,
 			struct esc_err *err) {
 	struct esc_names paths = { 0 };
-	for (size_t i = 0; i < rotating->count; i++)
-		if (!rotating->items[i].failure)
-			ESC_APPEND(rotating->arena, paths.items, paths.count,
-				   rotating->items[i].path);
+	for (size_t i = 0; i < rotating->result->count; i++)
+		if (!rotating->result->items[i].failure)
+			ESC_APPEND(rotating->request->arena, paths.items, paths.count,
+				   rotating->result->items[i].path);
 	return paths.count ? run_round(rotating, hold, paths, err) : 0;
 }
 
 static void warn_of_tags(struct esc_service *service, const struct esc_rotating *rotating) {
 	ESC_ARENA(arena);
 	struct esc_record record;
-	if (service->source->ops->record(service->source, &rotating->name, &arena, &record,
+	if (service->source->ops->record(service->source, &rotating->args->name, &arena, &record,
 					 &(struct esc_err){ 0 }) == 0)
-		esc_pinned_warn_of_tags(service, &record, NULL, rotating->diagnostics);
+		esc_pinned_warn_of_tags(service, &record, NULL, rotating->request->diagnostics);
 }
 
-int esc_env_rotate(struct esc_service *service, const struct esc_caller *caller,
-		   struct esc_rotating *rotating, struct esc_err *err) {
+int esc_rotating_run(struct esc_rotating *rotating) {
+	struct esc_service *service = rotating->request->service;
+	struct esc_err *err = rotating->request->err;
 	struct esc_rotation_lock hold = { .service = service,
-					  .caller = caller,
-					  .name = rotating->name,
-					  .abandoned = rotating->abandoned };
+					  .caller = rotating->request->caller,
+					  .name = rotating->args->name,
+					  .abandoned = rotating->request->deadline.abandoned };
 	int rc = esc_rotation_lock_take(&hold, err);
 	if (rc < 0)
 		return rc;
 	rc = rotating->may_start ? rotating->may_start(rotating, err) : 0;
 	if (rc == 0)
-		rc = run_round(rotating, &hold, rotating->paths, err);
-	if (rc == 0 && rotating->revokes)
+		rc = run_round(rotating, &hold, rotating->args->paths, err);
+	if (rc == 0 && rotating->args->revokes)
 		rc = rotate_again(rotating, &hold, err);
 	esc_rotation_lock_release(&hold);
-	if (rotating->revision)
+	if (rotating->result->revision)
 		warn_of_tags(service, rotating);
-	return rc == 0 && rotating->arena->exhausted ? esc_fail_memory(err) : rc;
+	return rc == 0 && rotating->request->arena->exhausted ? esc_fail_memory(err) : rc;
 }
+
+static int rotate(struct esc_request *request, const struct esc_rotate_args *args,
+		  struct esc_rotate_result *result) {
+	return esc_rotating_run(
+		&(struct esc_rotating){ .request = request, .args = args, .result = result });
+}
+
+static void code_args(struct esc_codec *codec, struct esc_rotate_args *args) {
+	esc_code_target(codec, &args->name);
+	ESC_CODE_LIST(codec, "paths", args->paths.items, args->paths.count, esc_code_bytes);
+	esc_code_flag(codec, "revokes", &args->revokes);
+}
+
+static void code_rotated(struct esc_codec *outer, const char *key, struct esc_rotated *rotated) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	esc_code_bytes(&codec, "path", &rotated->path);
+	esc_code_text(&codec, "failure", &rotated->failure);
+}
+
+static void code_result(struct esc_codec *codec, const struct esc_rotate_args *args,
+			struct esc_rotate_result *result) {
+	(void)args;
+	ESC_CODE_NUMBER(codec, "revision", result->revision, UINT32_MAX);
+	ESC_CODE_LIST(codec, "rotated", result->items, result->count, code_rotated);
+}
+
+ESC_DEFINE_OP(esc_rotate_op, "rotate",
+	      ESC_OP_ON_ENV | ESC_OP_MUTATES | ESC_OP_SLOW | ESC_OP_PARTIAL, rotate, code_args,
+	      code_result);

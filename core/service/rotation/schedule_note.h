@@ -2,8 +2,33 @@
  * store has a note for it too, its alarm: those are all that a scheduler reads. */
 #pragma once
 
-#include "core/service/rotation/schedule.h"
 #include "core/service/txn/transaction.h"
+
+enum {
+	ESC_RUNS_KEPT = 100,
+	ESC_CRON_BYTES_MAX = 500,
+};
+
+struct esc_timing {
+	const char *cron; /* or NULL */
+	int64_t once;
+};
+
+struct esc_schedule_run {
+	const char *id;
+	int64_t time;
+	uint32_t revision;   /* the one that it made, or 0 */
+	const char *failure; /* NULL if it succeeded; empty for a caller who may not rotate */
+};
+
+struct esc_schedule {
+	const char *id; /* NULL if there is no schedule */
+	struct esc_timing timing;
+	struct esc_author_stamp set; /* each run is made as this user */
+	int64_t next;
+	struct esc_schedule_run *runs; /* oldest first */
+	size_t run_count;
+};
 
 #define ESC_DUE_ENTRY_PREFIX "alarm/"
 

@@ -55,9 +55,10 @@ static int read_environment(const struct run *run, struct esc_arena *arena, stru
 }
 
 static int check_still_due(struct esc_rotating *rotating, struct esc_err *err) {
-	int rc = read_due_entry(rotating->context, rotating->arena, &(struct esc_note){ 0 }, err);
+	int rc = read_due_entry(rotating->context, rotating->request->arena,
+				&(struct esc_note){ 0 }, err);
 	return rc != 0 ? rc
-		       : read_environment(rotating->context, rotating->arena,
+		       : read_environment(rotating->context, rotating->request->arena,
 					  &(struct esc_record){ 0 }, err);
 }
 
@@ -102,11 +103,13 @@ static int finish(struct esc_rotating *rotating, struct esc_transaction *transac
 		  struct esc_err *err) {
 	struct run *run = rotating->context;
 	esc_err_clear(&run->failure);
-	for (size_t i = 0; i < rotating->count && !run->failure.msg[0]; i++)
-		if (rotating->items[i].failure)
-			esc_err_prefix(&run->failure, "%s: %s", ESC_QUOTE(rotating->items[i].path),
-				       rotating->items[i].failure);
-	return add_to_history(run, transaction, transaction->record, rotating->revision, err);
+	for (size_t i = 0; i < rotating->result->count && !run->failure.msg[0]; i++)
+		if (rotating->result->items[i].failure)
+			esc_err_prefix(&run->failure, "%s: %s",
+				       ESC_QUOTE(rotating->result->items[i].path),
+				       rotating->result->items[i].failure);
+	return add_to_history(run, transaction, transaction->record, rotating->result->revision,
+			      err);
 }
 
 /* For a run that did not get as far as its rotators. */
@@ -142,15 +145,21 @@ int esc_schedule_run(struct esc_service *service, const struct esc_due_entry *du
 	if (rc != 0) /* an outage, through which the run stays due */
 		return rc;
 	struct run run = { .service = service, .due_entry = due_entry };
-	struct esc_rotating rotating = { .name = due_entry->name,
-					 .arena = &arena,
-					 .diagnostics = &diagnostics,
-					 .abandoned = abandoned,
+	struct esc_err cause = { 0 };
+	const struct esc_request request = { .service = service,
+					     .caller = &author,
+					     .arena = &arena,
+					     .diagnostics = &diagnostics,
+					     .deadline.abandoned = abandoned,
+					     .err = &cause };
+	struct esc_rotating rotating = { .request = &request,
+					 .args = &(
+						 struct esc_rotate_args){ .name = due_entry->name },
+					 .result = &(struct esc_rotate_result){ 0 },
 					 .may_start = check_still_due,
 					 .finish = finish,
 					 .context = &run };
-	struct esc_err cause = { 0 };
-	rc = esc_env_rotate(service, &author, &rotating, &cause);
+	rc = esc_rotating_run(&rotating);
 	if (rc == ESC_SCHEDULE_CHANGED || (rc < 0 && *abandoned))
 		return 0;
 	bool is_rotators = rc == 0;

@@ -7,7 +7,8 @@
 
 #include "core/service/runtime/cache.h"
 
-struct esc_definition;
+struct esc_op;
+struct esc_request;
 struct esc_referrers;
 struct esc_service;
 
@@ -61,19 +62,10 @@ struct esc_backend_ops {
 	int (*referrers)(struct esc_service *service, const struct esc_record *record,
 			 struct esc_arena *arena, struct esc_referrers *ret, struct esc_err *err);
 
-	int (*save)(struct esc_service *service, const struct esc_caller *caller,
-		    const struct esc_name *name, const struct esc_definition *definition,
-		    struct esc_err *err);
-	int (*create)(struct esc_service *service, const struct esc_caller *caller,
-		      const struct esc_name *name, const struct esc_definition *definition,
-		      struct esc_err *err);
-	int (*tag)(struct esc_service *service, const struct esc_caller *caller,
-		   const struct esc_ref *ref, const struct esc_version *target,
-		   struct esc_err *err);
-	int (*untag)(struct esc_service *service, const struct esc_caller *caller,
-		     const struct esc_ref *ref, struct esc_err *err);
-	int (*delete_empty)(struct esc_service *service, const struct esc_caller *caller,
-			    const struct esc_name *name, struct esc_err *err);
+	/* Runs one of the tree's changes, as esc_dispatch() does: save, create, tag, untag or
+	 * remove-empty. */
+	int (*change)(const struct esc_op *op, const void *args, void *result,
+		      struct esc_request request);
 	/* Completes the creation of an environment that exists, for a worker that died during it.
 	 */
 	int (*finish_create)(struct esc_service *service, const struct esc_caller *caller,

@@ -1,9 +1,7 @@
 #include "core/service/setup/local_backend.h"
 
 #include "core/lang/edit/seal.h"
-#include "core/service/env/env.h"
 #include "core/service/env/referrer.h"
-#include "core/service/env/version.h"
 #include "core/service/eval/snapshot.h"
 #include "core/service/token/token_list.h"
 
@@ -80,11 +78,7 @@ static const struct esc_backend_ops ops = {
 	.definition = definition,
 	.snapshot = esc_snapshot_evaluate,
 	.referrers = referrers,
-	.save = esc_env_save,
-	.create = esc_env_create,
-	.tag = esc_env_tag,
-	.untag = esc_env_untag,
-	.delete_empty = esc_env_delete_empty,
+	.change = esc_dispatch,
 	.finish_create = finish_create,
 	.has_changed = has_changed,
 	.changes = changes,

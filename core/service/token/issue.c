@@ -3,26 +3,35 @@
 
 #include "core/model/unmapped_id.h"
 #include "core/service/runtime/accounts.h"
+#include "core/service/token/token.h"
 #include "core/service/token/token_list.h"
 
+enum {
+	GROUPS_MAX = 1024
+};
+
 struct issue {
-	const struct esc_token_options *wish;
+	const struct esc_new_token_args *args;
 	uid_t uid;
 	struct esc_user_name user;
 	struct esc_token_id id;
 };
 
-static int check_wish(const struct esc_token_options *wish, struct esc_err *err) {
-	size_t len = strlen(wish->name);
-	bool is_valid = len <= ESC_TOKEN_NAME_BYTES_MAX && esc_is_alnum(wish->name[0]);
+static int check_args(const struct esc_new_token_args *args, struct esc_err *err) {
+	if (!args->name)
+		return esc_fail(err, -EINVAL, "the token's name is missing");
+	if (args->groups && (!args->group_count || args->group_count > GROUPS_MAX))
+		return esc_fail(err, -EINVAL, "a token may be given 1 to %d groups", GROUPS_MAX);
+	size_t len = strlen(args->name);
+	bool is_valid = len <= ESC_TOKEN_NAME_BYTES_MAX && esc_is_alnum(args->name[0]);
 	for (size_t i = 0; is_valid && i < len; i++)
-		is_valid = esc_is_alnum(wish->name[i]) || esc_is_one_of(wish->name[i], "._-");
+		is_valid = esc_is_alnum(args->name[i]) || esc_is_one_of(args->name[i], "._-");
 	if (!is_valid)
 		return esc_fail(err, -EINVAL,
 				"%s cannot name a token: use up to %d letters, digits, dots, "
 				"hyphens and underscores, and start with a letter or a digit",
-				ESC_QUOTE_TEXT(wish->name), ESC_TOKEN_NAME_BYTES_MAX);
-	if (wish->lifetime < 0 || wish->lifetime > ESC_TOKEN_TERM_MAX)
+				ESC_QUOTE_TEXT(args->name), ESC_TOKEN_NAME_BYTES_MAX);
+	if (args->lifetime < 0 || args->lifetime > ESC_TOKEN_TERM_MAX)
 		return esc_fail(err, -EINVAL, "a token lasts %" PRId64 " days at most",
 				ESC_TOKEN_TERM_MAX / ESC_TOKEN_DAY);
 	return 0;
@@ -61,15 +70,15 @@ static int choose_groups(struct esc_transaction *transaction, const struct issue
 			 struct esc_err *err) {
 	struct esc_arena *arena = transaction->arena;
 	const struct esc_caller *caller = transaction->caller;
-	const struct esc_token_options *wish = issue->wish;
+	const struct esc_new_token_args *args = issue->args;
 	bool is_own = issue->uid == caller->uid;
 	struct esc_gids listed = { 0 }, own = { 0 }, chosen = { 0 };
 	int rc = find_groups(transaction, issue->uid, &own, &listed, err);
 	if (rc != 0)
 		return rc;
-	for (size_t i = 0; wish->groups && i < wish->group_count; i++)
-		esc_gids_add(&chosen, wish->groups[i], arena);
-	if (!wish->groups)
+	for (size_t i = 0; args->groups && i < args->group_count; i++)
+		esc_gids_add(&chosen, args->groups[i], arena);
+	if (!args->groups)
 		chosen = is_own ? own : listed;
 
 	for (size_t i = 0; i < chosen.count; i++) {
@@ -144,10 +153,10 @@ static int plan_issue(struct esc_transaction *transaction, void *context, struct
 	const struct esc_token_record *parent = lineage.count ? lineage.stubs[0] : NULL;
 	struct esc_user_name issuer = esc_account_export(ESC_USER, transaction->caller->uid);
 	int64_t now = transaction->mark.time,
-		term = issue->wish->lifetime ? issue->wish->lifetime : ESC_TOKEN_TERM_DEFAULT;
+		term = issue->args->lifetime ? issue->args->lifetime : ESC_TOKEN_TERM_DEFAULT;
 	struct esc_token_record stub = {
 		.id = issue->id.text,
-		.name = issue->wish->name,
+		.name = issue->args->name,
 		.user = issue->user.text,
 		.issuer = issuer.text,
 		.parent = parent ? parent->id : "",
@@ -175,23 +184,44 @@ static int plan_issue(struct esc_transaction *transaction, void *context, struct
 	return 0;
 }
 
-int esc_token_issue(struct esc_service *service, const struct esc_caller *caller,
-		    const struct esc_token_options *wish, struct esc_arena *arena,
-		    struct esc_str *ret, struct esc_err *err) {
-	uid_t uid = wish->uid ? *wish->uid : caller->uid;
-	struct issue issue = { .wish = wish,
+static int issue_token(struct esc_request *request, const struct esc_new_token_args *args,
+		       struct esc_str *ret) {
+	uid_t uid = args->uid ? *args->uid : request->caller->uid;
+	struct issue issue = { .args = args,
 			       .uid = uid,
 			       .user = esc_account_export(ESC_USER, uid) };
 	struct esc_str text;
-	int rc = check_wish(wish, err);
+	int rc = check_args(args, request->err);
 	if (rc == 0)
-		rc = esc_token_draw(issue.user.text, arena, &text, err);
+		rc = esc_token_draw(issue.user.text, request->arena, &text, request->err);
 	if (rc != 0)
 		return rc;
 	esc_token_identify(text, &issue.id);
-	rc = esc_transact(service, caller, &(struct esc_name){ 0 }, "token-create", plan_issue,
-			  &issue, err);
+	rc = esc_request_transact(request, &(struct esc_name){ 0 }, "token-create", plan_issue,
+				  &issue);
 	if (rc == 0)
 		*ret = text;
 	return rc;
 }
+
+static void code_args(struct esc_codec *codec, struct esc_new_token_args *args) {
+	esc_code_text(codec, "name", &args->name);
+	ESC_CODE_OPTIONAL(codec, "user", args->uid, esc_code_user);
+	ESC_CODE_TIME(codec, "lifetime", args->lifetime);
+	if (!esc_codec_has(codec, "groups", args->groups))
+		return;
+	gid_t *groups = (gid_t *)args->groups;
+	ESC_CODE_LIST(codec, "groups", groups, args->group_count, esc_code_group);
+	/* An empty list would be read as none, which means all of the user's groups. */
+	esc_codec_require(codec, groups, "groups", "has too few items");
+	ESC_CODEC_SET(codec, args->groups, groups);
+}
+
+static void code_result(struct esc_codec *codec, const struct esc_new_token_args *args,
+			struct esc_str *result) {
+	(void)args;
+	esc_code_bytes(codec, "token", result);
+	esc_codec_require(codec, result->len, "token", "is missing");
+}
+
+ESC_DEFINE_OP(esc_new_token_op, "new-token", ESC_OP_MUTATES, issue_token, code_args, code_result);

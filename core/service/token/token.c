@@ -1,9 +1,8 @@
 /* Listing and removing tokens. */
 #include "core/service/token/token.h"
 
-#include <stdlib.h>
-
 #include "core/service/token/token_list.h"
+#include <stdlib.h>
 
 static const struct esc_name top;
 
@@ -52,8 +51,13 @@ static int by_user_and_name(const void *first, const void *second) {
 	return strcmp(a->name, b->name);
 }
 
-int esc_tokens_list(struct esc_service *service, const struct esc_caller *caller,
-		    struct esc_arena *arena, struct esc_tokens *ret, struct esc_err *err) {
+static int list_tokens(struct esc_request *request, const struct esc_none *args,
+		       struct esc_tokens *ret) {
+	(void)args;
+	struct esc_service *service = request->service;
+	const struct esc_caller *caller = request->caller;
+	struct esc_arena *arena = request->arena;
+	struct esc_err *err = request->err;
 	int rc = esc_service_sync(service, ESC_BLOCKING, err);
 	if (rc != 0)
 		return rc;
@@ -80,6 +84,25 @@ int esc_tokens_list(struct esc_service *service, const struct esc_caller *caller
 	*ret = tokens;
 	return esc_damage_outcome(0, &damage, err);
 }
+
+static void code_token(struct esc_codec *outer, const char *key, struct esc_token *token) {
+	ESC_CODEC_GROUP(codec, outer, key);
+	esc_code_text(&codec, "name", &token->name);
+	esc_code_user(&codec, "user", &token->uid);
+	ESC_CODE_LIST(&codec, "groups", token->groups, token->group_count, esc_code_group);
+	esc_codec_require(&codec, token->name, "name", "is missing");
+	esc_code_author_stamp(&codec, "issued", &token->issued);
+	ESC_CODE_TIME(&codec, "expires", token->expires);
+}
+
+static void code_tokens(struct esc_codec *codec, const struct esc_none *args,
+			struct esc_tokens *result) {
+	(void)args;
+	ESC_CODE_LIST(codec, "tokens", result->items, result->count, code_token);
+}
+
+ESC_DEFINE_OP(esc_tokens_op, "tokens", ESC_OP_IDEMPOTENT | ESC_OP_LISTS, list_tokens,
+	      esc_code_no_args, code_tokens);
 
 struct removal {
 	const char *name;
@@ -132,11 +155,20 @@ static int plan_removal(struct esc_transaction *transaction, void *context, stru
 			ESC_QUOTE_TEXT(removal->name));
 }
 
-int esc_token_remove(struct esc_service *service, const struct esc_caller *caller, const char *name,
-		     const uid_t *uid, struct esc_err *err) {
-	return esc_transact(service, caller, &top, "token-delete", plan_removal,
-			    &(struct removal){ name, uid ? *uid : caller->uid }, err);
+static int remove_token(struct esc_request *request, const struct esc_remove_token_args *args) {
+	if (!args->name)
+		return esc_fail(request->err, -EINVAL, "the token's name is missing");
+	const struct removal removal = { args->name,
+					 args->uid ? *args->uid : request->caller->uid };
+	return esc_request_transact(request, &top, "token-delete", plan_removal, &removal);
 }
+
+static void code_removal(struct esc_codec *codec, struct esc_remove_token_args *args) {
+	esc_code_text(codec, "name", &args->name);
+	ESC_CODE_OPTIONAL(codec, "user", args->uid, esc_code_user);
+}
+
+ESC_DEFINE_CHANGE(esc_remove_token_op, "remove-token", 0, remove_token, code_removal);
 
 int esc_tokens_sweep(struct esc_service *service, struct esc_err *err) {
 	ESC_ARENA(arena);

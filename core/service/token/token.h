@@ -1,19 +1,8 @@
 /* Tokens, each of which stands for a user and groups. Only their hashes are stored. */
 #pragma once
 
-#include "core/service/runtime/service.h"
-
-#define ESC_TOKEN_PREFIX "escfs_"
-#define ESC_TOKEN_DAY (86400 * ESC_SECOND)
-#define ESC_TOKEN_TERM_DEFAULT (30 * ESC_TOKEN_DAY)
-#define ESC_TOKEN_TERM_MAX (3650 * ESC_TOKEN_DAY)
-
-enum {
-	ESC_TOKEN_BYTES = sizeof(ESC_TOKEN_PREFIX) - 1 + 64,
-	ESC_TOKEN_NAME_BYTES_MAX = 64,
-	ESC_TOKENS_PER_USER_MAX = 100,
-	ESC_TOKEN_GENERATIONS_MAX = 4, /* of tokens made with tokens */
-};
+#include "core/service/token/limits.h"
+#include "core/service/txn/op.h"
 
 struct esc_token {
 	const char *name; /* one user's are distinct */
@@ -29,7 +18,7 @@ struct esc_tokens {
 	size_t count;
 };
 
-struct esc_token_options {
+struct esc_new_token_args {
 	const char *name;
 	const uid_t *uid;    /* NULL for the caller */
 	const gid_t *groups; /* NULL for the caller's or, with another user, that one's */
@@ -39,14 +28,16 @@ struct esc_token_options {
 
 /* Gives the token's text, which cannot be had again. One that is made with a token ends with that
  * one, at the latest. -EDQUOT if the user has too many. */
-int esc_token_issue(struct esc_service *service, const struct esc_caller *caller,
-		    const struct esc_token_options *wish, struct esc_arena *arena,
-		    struct esc_str *ret, struct esc_err *err);
+ESC_DECLARE_OP(esc_new_token_op, struct esc_new_token_args, struct esc_str);
 /* The caller's tokens that are in force or, for the store's owner, everyone's. */
-int esc_tokens_list(struct esc_service *service, const struct esc_caller *caller,
-		    struct esc_arena *arena, struct esc_tokens *ret, struct esc_err *err);
-/* With no uid, one of the caller's. */
-int esc_token_remove(struct esc_service *service, const struct esc_caller *caller, const char *name,
-		     const uid_t *uid, struct esc_err *err);
+ESC_DECLARE_OP(esc_tokens_op, struct esc_none, struct esc_tokens);
+
+struct esc_remove_token_args {
+	const char *name;
+	const uid_t *uid; /* NULL for the caller */
+};
+
+ESC_DECLARE_OP(esc_remove_token_op, struct esc_remove_token_args, struct esc_none);
+
 /* Clears the store of the tokens that have ended. A server calls it now and then. */
 int esc_tokens_sweep(struct esc_service *service, struct esc_err *err);

@@ -3,7 +3,7 @@
 
 #include "core/model/user.h"
 #include "core/service/runtime/damage.h"
-#include "core/service/token/token.h"
+#include "core/service/token/limits.h"
 #include "core/service/txn/transaction.h"
 
 /* What a group is to a token. */

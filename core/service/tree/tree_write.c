@@ -1,7 +1,19 @@
 #include "core/service/tree/tree_write.h"
 
 #include "core/lang/edit/compare.h"
+#include "core/service/env/env.h"
+#include "core/service/env/save.h"
+#include "core/service/env/version.h"
 #include "core/service/txn/authz.h"
+
+/* Runs an operation through the backend. The last arguments add to the request. */
+#define RUN(tree_change, op, args, result, ...)                                                    \
+	(tree_change)                                                                              \
+		->service->backend->ops->change(                                                   \
+			ESC_OP_TYPED(op, args, result),                                            \
+			(struct esc_request){ .service = (tree_change)->service,                   \
+					      .caller = (tree_change)->caller,                     \
+					      __VA_ARGS__ })
 
 /* The environment that the path is in, and the path's last name as a tag. */
 static struct esc_ref ref_of(const struct esc_tree_change *change) {
@@ -74,9 +86,8 @@ static int write_tag(const struct esc_tree_change *change, struct esc_str bytes,
 		return esc_fail(err, -EBADMSG,
 				"write the number of a revision that is not retracted, or the name "
 				"of a tag");
-	return check_only ? 0
-			  : change->service->backend->ops->tag(change->service, change->caller,
-							       &ref, &target, err);
+	const struct esc_tag_args args = { .ref = ref, .target = target };
+	return check_only ? 0 : RUN(change, esc_tag_op, &args, NULL, .err = err);
 }
 
 /* The other messages may quote the text. */
@@ -120,19 +131,20 @@ static bool was_saved(const struct esc_tree_change *change, const struct esc_nam
 int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
 		   struct esc_base *base, bool check_only, struct esc_err *err) {
 	struct esc_ref ref = ref_of(change);
-	ESC_BUF(full);
+
 	ESC_BUF(withheld);
-	struct esc_definition definition = { .label = ESC_STR(ESC_DEFINITION_FILE),
-					     .text = bytes,
-					     .diagnostics = &full,
-					     .withheld = &withheld,
-					     .base = base,
-					     .unless_unchanged = true,
-					     .check_only = check_only };
-	int rc = change->role == ESC_TAG
-			 ? write_tag(change, bytes, check_only, err)
-			 : change->service->backend->ops->save(change->service, change->caller,
-							       &ref.name, &definition, err);
+	const struct esc_save_args args = { .name = ref.name,
+					    .definition = { .label = ESC_STR(ESC_DEFINITION_FILE),
+							    .text = bytes,
+							    .base = base,
+							    .unless_unchanged = true,
+							    .check_only = check_only } };
+	struct esc_base latest;
+	int rc = change->role == ESC_TAG ? write_tag(change, bytes, check_only, err)
+					 : RUN(change, esc_save_op, &args, &latest,
+					       .withheld = &withheld, .err = err);
+	if (rc == 0 && change->role != ESC_TAG && base && !check_only)
+		base->revision = latest.revision;
 	/* This is asked afterwards, since a dead worker's request may reach a service at any time.
 	 */
 	if (rc < 0 && change->may_be_made && change->role == ESC_DEFINITION &&
@@ -161,8 +173,8 @@ int esc_tree_make_directory(const struct esc_tree_change *change, struct esc_err
 	struct esc_name name;
 	int rc = name_of(change, &name, err);
 	if (rc == 0)
-		rc = change->service->backend->ops->create(change->service, change->caller, &name,
-							   NULL, err);
+		rc = RUN(change, esc_create_op, &(struct esc_create_args){ .name = name }, NULL,
+			 .err = err);
 	if (rc != -EEXIST || !change->may_be_made || name.level != ESC_ENV)
 		return rc;
 	esc_err_clear(err);
@@ -173,12 +185,10 @@ int esc_tree_make_directory(const struct esc_tree_change *change, struct esc_err
 int esc_tree_remove_directory(const struct esc_tree_change *change, struct esc_err *err) {
 	struct esc_name name;
 	int rc = name_of(change, &name, err);
-	return rc < 0 ? rc
-		      : change->service->backend->ops->delete_empty(change->service, change->caller,
-								    &name, err);
+	return rc < 0 ? rc : RUN(change, esc_remove_empty_op, &name, NULL, .err = err);
 }
 
 int esc_tree_remove_tag(const struct esc_tree_change *change, struct esc_err *err) {
 	struct esc_ref ref = ref_of(change);
-	return change->service->backend->ops->untag(change->service, change->caller, &ref, err);
+	return RUN(change, esc_untag_op, &ref, NULL, .err = err);
 }

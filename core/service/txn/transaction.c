@@ -152,19 +152,27 @@ static int try_once(struct esc_transaction transaction, const struct esc_name *n
 	return source->ops->commit(source, &transaction.change, err);
 }
 
-int esc_transact(struct esc_service *service, const struct esc_caller *caller,
-		 const struct esc_name *name, const char *kind, esc_plan *plan, void *context,
-		 struct esc_err *err) {
+int esc_request_transact(const struct esc_request *request, const struct esc_name *name,
+			 const char *kind, esc_plan *plan, const void *context) {
+	const struct esc_transaction start = { .service = request->service,
+					       .caller = request->caller,
+					       .kind = kind,
+					       .diagnostics = request->diagnostics,
+					       .withheld = request->withheld };
 	struct esc_backoff backoff = { 0 };
 	for (;;) {
-		int rc = try_once((struct esc_transaction){ .service = service,
-							    .caller = caller,
-							    .kind = kind },
-				  name, plan, context, err);
+		int rc = try_once(start, name, plan, (void *)context, request->err);
 		if (rc != ESC_CAS_FAILED)
 			return rc;
 		if (!esc_backoff_wait(&backoff))
-			return esc_fail(err, -EBUSY, "%s keeps being changed by others; try again",
-					name->text);
+			return esc_fail(request->err, -EBUSY,
+					"%s keeps being changed by others; try again", name->text);
 	}
+}
+
+int esc_transact(struct esc_service *service, const struct esc_caller *caller,
+		 const struct esc_name *name, const char *kind, esc_plan *plan, void *context,
+		 struct esc_err *err) {
+	const struct esc_request request = { .service = service, .caller = caller, .err = err };
+	return esc_request_transact(&request, name, kind, plan, context);
 }

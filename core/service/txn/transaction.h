@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/service/txn/authz.h"
+#include "core/service/txn/op.h"
 
 struct esc_transaction {
 	struct esc_service *service;
@@ -11,6 +12,7 @@ struct esc_transaction {
 	const char *kind;             /* names the change in the audit log */
 	struct esc_record *record;    /* the one being dealt with; it may not exist */
 	struct esc_change change;
+	struct esc_buf *diagnostics, *withheld; /* the request's, if there is one */
 	/* Checks that read imports. Their verdicts tell of the imports' secrets, so they are
 	 * audited even if nothing is committed. */
 	struct esc_event *checks;
@@ -31,6 +33,10 @@ typedef int esc_plan(struct esc_transaction *transaction, void *context, struct 
 int esc_transact(struct esc_service *service, const struct esc_caller *caller,
 		 const struct esc_name *name, const char *kind, esc_plan *plan, void *context,
 		 struct esc_err *err);
+
+/* The same for an operation's rule. `context` is often its arguments. */
+int esc_request_transact(const struct esc_request *request, const struct esc_name *name,
+			 const char *kind, esc_plan *plan, const void *context);
 
 /* A record as the change so far leaves it: a copy, to change, which lasts for the try. */
 int esc_transaction_read(struct esc_transaction *transaction, const struct esc_name *name,

@@ -3,11 +3,12 @@
 import base64
 import json
 import os
+import time
 
 import pytest
 from escfs_harness import ALICE, BASE, BOB, CAROL, ENV, TEAM
 from escfs_harness import can_read, define, eventually, need_namespaces, secret, user
-from rpc_support import Relay, ask, through
+from rpc_support import PREFIX, Relay, ask, through
 from served import Served
 
 BYTES = bytes(range(256)) * 3 + b"\xed\xa0\x80\r\n"
@@ -102,11 +103,11 @@ def test_a_text_full_of_escapes_fits_in_a_request(escfs, api):
 @pytest.mark.parametrize(
     "step, line, rival, shown",
     [
-        ("save", "set {} mine 1", "set {} theirs 1", "get {}"),
+        ("edit", "set {} mine 1", "set {} theirs 1", "get {}"),
         ("change-access", "access {} -m u:daemon:r", "access {} -m g:bin:r", "access {}"),
     ],
 )
-def test_a_change_made_between_two_steps_is_kept(escfs, relay, step, line, rival, shown):
+def test_a_change_made_just_before_another_is_kept(escfs, relay, step, line, rival, shown):
     def run(text, **options):
         return escfs("env", *text.format(ENV).split(), **options).stdout
 
@@ -114,17 +115,46 @@ def test_a_change_made_between_two_steps_is_kept(escfs, relay, step, line, rival
     rivals = [rival]
     relay.before = lambda operation: operation == step and rivals and run(rivals.pop())
     run(line, **relay.options)
-    assert [heard[2]["outcome"] for heard in relay.heard if heard[0] == step] == ["ESTALE", "ok"]
-    wanted = ("mine", "theirs") if step == "save" else ("user:daemon", "group:bin")
+    assert [heard[2]["outcome"] for heard in relay.heard if heard[0] == step] == ["ok"]
+    wanted = ("mine", "theirs") if step == "edit" else ("user:daemon", "group:bin")
     assert all(word in run(shown) for word in wanted)
 
 
+@pytest.mark.parametrize("name", [ENV, "app/two"])
+@pytest.mark.parametrize("value, stdin", [(["s3cret"], ""), ([], "s3cret\n")])
+def test_setting_a_secret_takes_two_requests_and_opens_nothing(escfs, relay, name, value, stdin):
+    full = name if name == ENV else f"root/{name}"
+    escfs.init(full, define(a=1))
+    before = escfs.events(full)
+    escfs("env", "set", name, "--secret", "key", *value, stdin=stdin, **relay.options)
+    assert [request.path for request in relay.server.requests] == ["/api/user", PREFIX + "edit"]
+    assert [event["event"] for event in escfs.events(full)[len(before) :]] == ["save"]
+    assert escfs.values(full) == {"a": 1, "key": "s3cret"}
+
+
+def test_an_edit_finds_the_other_meaning_of_a_two_part_name(escfs, relay):
+    escfs.init("myorg/default/two", define(a=1))
+    done = escfs("env", "set", "myorg/two", "a", "2", **relay.options)
+    assert "resolved to myorg/default/two" in done.stderr
+    escfs.init("root/myorg/two", define(a=1))
+    assert "ambiguous path" in escfs.fails("env", "rm", "myorg/two", "a", **relay.options)
+    assert [escfs.values(name)["a"] for name in ("myorg/default/two", "root/myorg/two")] == [2, 1]
+
+
 def test_a_long_log_comes_whole(escfs, api, relay):
-    for number in range(11):
-        items = [{"name": f"myorg/p{number}/e{at}"} for at in range(100)]
-        assert ask(api, "apply", application={"items": items})["outcome"] == "ok"
-    assert escfs("audit", **relay.options).stdout == escfs("audit").stdout
+    def add_records(projects):
+        for number in projects:
+            items = [{"name": f"myorg/p{number}/e{at}"} for at in range(100)]
+            assert ask(api, "apply", items=items)["outcome"] == "ok"
+
+    add_records(range(11))
+    time.sleep(2.1)  # the reader holds events back for 2 seconds, to sort them
+    add_records(range(11, 22))
+    log = escfs("audit", **relay.options).stdout
+    assert log == escfs("audit").stdout
     assert [len(reply["events"]) > 0 for *_, reply in relay.heard] == [True, True]
+    assert f"intact: {len(log.splitlines())} records" in escfs("audit", "verify").stdout
+    assert len(set(log.splitlines())) == len(log.splitlines())
 
 
 def test_keys_are_stored_only_if_they_can_be_published(escfs, api):

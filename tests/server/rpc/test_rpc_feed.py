@@ -16,7 +16,7 @@ class Listener:
         assert self.next() == "everything"
 
     def next(self):
-        news = ask(self.api, "await-news", self.token, since=self.position)["news"]
+        news = ask(self.api, "wait-changes", self.token, since=self.position)["changes"]
         self.position = int(news["position"])
         return "everything" if news.get("everything") else set(news["names"])
 

@@ -96,7 +96,7 @@ def test_a_change_that_was_never_sent_is_not_in_doubt(escfs, serve):
     assert len(server.requests) == 1
 
 
-def test_accounts_of_the_server_go_back_as_they_came(escfs, serve):
+def test_a_change_of_access_sends_none_of_the_servers_accounts_back(escfs, serve):
     """This host calls 1 `daemon`, and has no `far-away`."""
     entries = [{"user": "1", "rights": 5}, {"group": "far-away", "rights": 4}]
     permissions = {"mode": 0o750, "acl": {"entries": entries}}
@@ -106,10 +106,11 @@ def test_accounts_of_the_server_go_back_as_they_came(escfs, serve):
         "details": {"user": "remote-owner", "group": "root", "permissions": permissions},
     }
     done = {"outcome": "ok"}
-    server = impostor(serve, grants=done, begin_access=record, change_access=done, describe=record)
+    server = impostor(serve, grants=done, change_access=done, describe=record)
     arguments = ("env", "access", ENV, "-m", "u:root:r", "--output", "json")
     shown = json.loads(escfs(*arguments, **through(server)).stdout)
     assert shown["owner"] == "remote-owner"
     (request,) = sent(server, "change-access")
-    kept = decode(request.body)["access"]["permissions"]["acl"]["entries"]
-    assert kept == [{"user": "root", "rights": 4}, *entries]
+    change = decode(request.body)
+    assert [step["entry"] for step in change["steps"]] == [{"user": "root", "rights": 4}]
+    assert "permissions" not in change

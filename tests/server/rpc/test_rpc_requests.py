@@ -7,11 +7,11 @@ from rpc_support import PREFIX, ask, encode, post
 
 def acl(*entries):
     permissions = {"mode": 0o750, "acl": {"entries": list(entries)}}
-    return {"name": ENV, "access": {"permissions": permissions}}
+    return {"name": ENV, "permissions": permissions}
 
 
 def applying(*names):
-    return {"application": {"items": [{"name": name, "text": define(a=2)} for name in names]}}
+    return {"items": [{"name": name, "text": define(a=2)} for name in names]}
 
 
 NOT_JSON = [b"", b"de", b"{", b"{}}", b"{} x", b'{"name"}', b"{1:1}", b'{"name":"a}', b'{"a":01}']
@@ -30,37 +30,51 @@ MALFORMED = [
     ("exists", b'{"a":' + b"[" * 100_000 + b"]" * 100_000 + b"}", "nested too deeply"),
     ("exists", b'{"a":[' + b"0," * 1_000_000 + b"0]}", "too many values"),
     ("definition", {"name": ENV, "decrypt": 1}, '"decrypt" has the wrong type'),
-    *(("read-audit", {"limit": odd}, "wrong type") for odd in (1.5, 1e30, "", "-", "1 ", True)),
-    *(("read-audit", {"limit": big}, "out of range") for big in (2**64 + 1, str(2**64 + 1))),
+    *(("read-audit", {"since": odd}, "wrong type") for odd in (1.5, 1e30, "", "-", "1 ", True)),
+    *(("read-audit", {"since": big}, "out of range") for big in (2**64 + 1, str(2**64 + 1))),
     ("exists", {"name": 1}, '"name" has the wrong type'),
     ("exists", {"name": "myorg/../x"}, "not a valid name"),
     ("exists", {"name": ENV + "\0"}, "not a valid name"),
-    ("remove", {"name": "myorg/app"}, "does not name an environment"),
     ("remove", {"name": ENV, "dry_run": True}, "does not know"),
     ("open", {"name": ENV, "uid": 0}, "does not know"),
     ("open", {"name": ENV, "version": "0"}, "not a valid version"),
-    ("open", {"name": ENV, "wish": {"lifetime": -1}}, "out of range"),
+    ("open", {"name": ENV, "lifetime": -1}, "out of range"),
     ("describe", {"name": ENV, "rights": 8}, "out of range"),
     ("save", {"name": ENV}, '"definition" is missing'),
     ("save", {"name": ENV, "definition": {"base": {"id": "short"}}}, "not an id"),
-    ("create", {"name": "other", "definition": {"text": define(a=1)}}, "not an environment's"),
-    ("apply", applying(ENV, ENV), "a name twice"),
-    ("apply", applying(ENV, "other/app/prod"), "not in one org"),
-    ("label", {"name": ENV, "label": {"to": "a"}}, "does not set, rename or remove"),
-    ("label", {"name": ENV, "label": {"to": "a\0b", "value": "c"}}, "holds a NUL"),
-    ("change-schedule", {"scheduling": {"name": ENV}}, "neither an id nor a timing"),
-    ("change-access", {"name": ENV, "access": {"mode": 0o4755}}, "out of range"),
-    ("change-access", {"name": ENV, "access": {"user": "4294967295"}}, "not name an account"),
+    ("label", {"name": ENV, "to": "a\0b", "value": "c"}, "holds a NUL"),
+    ("change-access", {"name": ENV, "mode": 0o4755}, "out of range"),
+    ("change-access", {"name": ENV, "user": "4294967295"}, "not name an account"),
     ("change-access", acl({"user": "a\nb"}), "not name an account"),
     ("change-access", acl({"rights": 7}), "not name an account"),
     ("change-access", acl({"user": "1", "rights": 8}), "out of range"),
     ("change-access", acl({"user": "root"}, {"user": "0"}), "an account twice"),
     ("change-access", acl(*({"user": str(uid)} for uid in range(129))), "too many"),
-    ("read-audit", {"limit": 100_001}, "out of range"),
+    ("change-access", {"name": ENV, "steps": [{"rights": 8}]}, "out of range"),
+    ("edit", {"name": ENV, "steps": [{"kind": "import", "rules": [{}]}]}, '"glob" is missing'),
+    ("save", {"name": ENV, "definition": {"authorship": 1}}, "does not know"),
     ("rotate-oidc", {"how": "gently"}, "none of its choices"),
-    ("new-token", {"token": {}}, '"name" is missing'),
-    ("new-token", {"token": {"name": "a", "groups": []}}, "too few"),
-    ("new-token", {"token": {"name": "a", "groups": ["0"] * 100_000}}, "one account too many"),
+    ("new-token", {"name": "a", "groups": []}, "too few"),
+    ("new-token", {"name": "a", "groups": ["0"] * 100_000}, "one account too many"),
+]
+# These are well formed, and the operation itself refuses them.
+INVALID = [
+    ("remove", {"name": "myorg/app"}, "does not name an environment"),
+    ("clone", {"from": ENV, "to": "myorg/new"}, "does not name an environment"),
+    ("create", {"name": "other", "definition": {"text": define(a=1)}}, "only an environment"),
+    ("apply", applying(ENV, ENV), "a name twice"),
+    ("apply", applying(ENV, "other/app/prod"), "not in one org"),
+    ("apply", applying("myorg/new"), "does not name an environment"),
+    ("edit", {"name": ENV, "steps": [{"text": "1"}]}, "the path is empty"),
+    ("edit", {"name": ENV, "steps": [{"kind": "remove"}]}, "the path is empty"),
+    ("edit", {"name": ENV, "steps": [{"kind": "block", "text": "{a: 1}"}]}, "the path is empty"),
+    ("label", {"name": ENV, "to": "a"}, "does not set, rename or remove"),
+    ("label", {"name": ENV}, "does not set, rename or remove"),
+    ("change-schedule", {"name": ENV}, "neither an id nor a timing"),
+    ("pause-schedule", {"name": ENV}, "id is missing"),
+    ("read-audit", {"cursor": {"key": "meta"}}, "not one of the audit log"),
+    ("new-token", {}, "name is missing"),
+    ("remove-token", {}, "name is missing"),
 ]
 
 
@@ -71,6 +85,10 @@ def test_a_malformed_request_is_refused_and_changes_nothing(escfs, api):
     for operation, body, cause in MALFORMED:
         answer = post(api, operation, body)
         assert answer.status == 400 and cause in answer.json()["message"], (operation, cause)
+    for operation, members, cause in INVALID:
+        reply = ask(api, operation, **members)
+        assert reply["outcome"] == "EINVAL" and cause in reply["message"], (operation, cause)
+    assert ask(api, "edit", name=ENV, steps=[{"path": "a"}] * 10_001)["outcome"] == "E2BIG"
     assert ask(api, "remove-empty", name="")["outcome"] == "EPERM"
     assert escfs.contents() == before
 
@@ -107,15 +125,14 @@ def test_a_record_shows_no_more_than_its_policy_allows(api, shared):
     assert (outline["latest"], outline["tags"][0]["name"]) == (2, "stable")
 
 
-def test_the_steps_of_a_change_of_access_are_each_checked(api, shared):
-    version = ask(api, "begin-access", name=BASE)["details"]["version"]
-    change = {"name": BASE, "version": version, "access": {"mode": 0o755}}
+def test_a_change_of_access_is_for_the_admin(api, shared):
+    change = {"name": BASE, "mode": 0o755, "steps": [{"tag": "other", "rights": 5}]}
     assert ask(api, "change-access", api.new_token(BOB), **change)["outcome"] == "EPERM"
     assert ask(api, "change-access", **change)["outcome"] == "ok"
-    assert ask(api, "change-access", **change)["outcome"] == "ESTALE"
 
 
-def test_a_page_of_a_log_that_has_shifted_is_refused(api, shared):
-    first, second = ask(api, "read-audit", limit=2)["events"]
-    assert ask(api, "read-audit", limit=1, skip=1, anchor=first["time"])["events"] == [second]
-    assert ask(api, "read-audit", limit=1, skip=1, anchor=second["time"])["outcome"] == "ESTALE"
+def test_an_edit_tells_nothing_to_one_who_may_not_save(api, shared):
+    alice = api.new_token(ALICE)
+    for step in {"kind": "remove", "path": "none"}, {"path": "hidden.below", "text": "1"}:
+        reply = ask(api, "edit", alice, name=ENV, steps=[step])
+        assert (reply["outcome"], set(reply)) == ("EACCES", {"outcome", "message"})

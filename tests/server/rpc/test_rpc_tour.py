@@ -151,8 +151,9 @@ def test_a_server_gives_what_a_directory_gives_for_every_operation(escfs, relay,
     escfs("env", "set", BASE, "key", "changed", "--plaintext")
     eventually(lambda: (mount / BASE / "key").read_text() == "changed")
 
-    table = (Path(__file__).parents[3] / "core/api/rpc/protocol.c").read_text()
-    operations = set(re.findall(r'\[ESC_OP_\w+\] = { .name = "([\w-]+)"', table))
+    table = (Path(__file__).parents[3] / "core/service/ops.c").read_text()
+    operations = {name.replace("_", "-") for name in re.findall(r"&esc_(\w+)_op,", table)}
+    operations.remove("pause-schedule")  # no command has it; the ESC API's tests run it
     assert {operation for operation, *_ in relay.heard} == operations
 
 

@@ -106,7 +106,7 @@ def curl(api, path, *flags, prefix=(), **who):
 
 def park(api, token, client=None):
     """Sends a request that waits for news, and returns its connection."""
-    path = "/api/escfs/v2/await-news"
+    path = "/api/escfs/v2/wait-changes"
     position = re.search(
         rb'"position":("?\d+"?)', api.request("POST", path, "{}", token=token).body
     )

@@ -69,7 +69,7 @@ def test_bad_wishes_are_refused(escfs):
 
 def test_a_user_has_a_hundred_tokens_at_most(escfs, api):
     for number in range(99):  # and one to make them with
-        wish = '{"token": {"name": "t%02d"}}' % number
+        wish = '{"name": "t%02d"}' % number
         assert b"escfs_" in api.request("POST", "/api/escfs/v2/new-token", wish).body
     assert "limit" in refusal(escfs, "new", "more")
     new(escfs, "more", "--user", str(ALICE))

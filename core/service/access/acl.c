@@ -1,5 +1,4 @@
-/* The effects of acl_edit.h. */
-#include "client/cli/access/acl_step.h"
+#include "core/service/access/acl.h"
 
 enum {
 	ABSENT = -1
@@ -71,7 +70,9 @@ static int take_step(struct draft *draft, const struct esc_acl_step *step, struc
 		draft->has_given_mask |= step->tag == ESC_ACL_MASK;
 	}
 	draft->is_touched = true;
-	return step->tag == ESC_ACL_NAMED ? change_named(draft->named, step, err) : 0;
+	return step->action != ESC_ACL_STRIP && step->tag == ESC_ACL_NAMED
+		       ? change_named(draft->named, step, err)
+		       : 0;
 }
 
 /* Unless it was given or is to be kept, the mask lets every entry have its full effect. */
@@ -110,7 +111,7 @@ int esc_acl_edit_apply(const struct esc_acl_edit *edit, struct esc_acls *acls,
 		       struct esc_err *err) {
 	struct draft access = draft_of(&acls->access, true),
 		     defaults = draft_of(&acls->defaults, acls->has_defaults);
-	int rc = edit->arena->exhausted ? esc_fail_memory(err) : 0;
+	int rc = 0;
 	for (size_t i = 0; rc == 0 && i < edit->count; i++)
 		rc = take_step(edit->steps[i].is_default ? &defaults : &access, &edit->steps[i],
 			       err);

@@ -1,4 +1,4 @@
-#include "client/remote/esc/reply.h"
+#include "client/remote/reply.h"
 
 #include "core/base/buf.h"
 #include "core/base/clock.h"

@@ -4,11 +4,11 @@
  *
  * The reader parses the whole reply first, at about a hundred bytes for each JSON value. To keep
  * that small, a plain string is its own node, and the places of all nodes share one string. */
-#include "core/api/rpc/shapes.h"
 #include "core/base/limits.h"
 #include "core/base/map.h"
 #include "core/lang/value/json.h"
 #include "core/lang/value/unknown.h"
+#include "core/service/txn/shapes.h"
 
 enum {
 	SHARED_WEIGHT_MIN = 256, /* a lighter value costs less to repeat than to look up */
