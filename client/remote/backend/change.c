@@ -125,7 +125,6 @@ static int parse(struct text *text, const struct esc_document **ret, struct esc_
 	*ret = document;
 	if (!esc_diagnostics_have_errors(&diagnostics))
 		return 0;
-
 	esc_diagnostics_withhold(&diagnostics, &document->source);
 	if (text->withheld)
 		esc_diagnostics_write(text->withheld, &diagnostics, ESC_ERROR);

@@ -41,7 +41,7 @@ int esc_tree_begin_write(const struct esc_tree_change *change, struct esc_base *
 	return 0;
 }
 
-static void note(const struct esc_tree_change *change, struct esc_str reason) {
+static void set_write_error(const struct esc_tree_change *change, struct esc_str reason) {
 	struct esc_service *service = change->service;
 	struct esc_ref ref = ref_of(change);
 	struct esc_err ignored = { 0 };
@@ -61,7 +61,7 @@ static void reject(const struct esc_tree_change *change, struct esc_buf *text, c
 		       change->path.ptr, change->caller->uid, reason);
 	esc_service_report(change->service, &line);
 	esc_buf_printf(text, "%s\n", line.msg);
-	note(change, esc_buf_str(text));
+	set_write_error(change, esc_buf_str(text));
 }
 
 void esc_tree_note_abandoned(const struct esc_tree_change *change, const char *reason) {
@@ -90,7 +90,7 @@ static int write_tag(const struct esc_tree_change *change, struct esc_str bytes,
 	return check_only ? 0 : RUN(change, esc_tag_op, &args, NULL, .err = err);
 }
 
-/* The other messages may quote the text. */
+/* The reason that .esc/errors gives. It replaces each message that may quote the text. */
 static const char *reason_for(int rc, const struct esc_err *err) {
 	if (rc == -ENOMEM)
 		return "its evaluation takes too much memory";
@@ -120,8 +120,7 @@ static bool was_saved(const struct esc_tree_change *change, const struct esc_nam
 	if (!esc_id_eq(&record->id, &base->id) ||
 	    backend->definition(&next, false, &arena, &sealed, &ignored) != 0)
 		return false;
-	/* Decrypting is audited by a service, so it is done only if plaintext has to be compared.
-	 */
+	/* A server audits decrypting, so it is done only if plaintext has to be compared. */
 	struct esc_str clear;
 	return esc_definition_matches(text, sealed, sealed) ||
 	       (backend->definition(&next, true, &arena, &clear, &ignored) == 0 &&
@@ -131,7 +130,6 @@ static bool was_saved(const struct esc_tree_change *change, const struct esc_nam
 int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
 		   struct esc_base *base, bool check_only, struct esc_err *err) {
 	struct esc_ref ref = ref_of(change);
-
 	ESC_BUF(withheld);
 	const struct esc_save_args args = { .name = ref.name,
 					    .definition = { .label = ESC_STR(ESC_DEFINITION_FILE),
@@ -145,8 +143,8 @@ int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
 					       .withheld = &withheld, .err = err);
 	if (rc == 0 && change->role != ESC_TAG && base && !check_only)
 		base->revision = latest.revision;
-	/* This is asked afterwards, since a dead worker's request may reach a service at any time.
-	 */
+	/* A replay is detected after the save, since a dead worker's request may reach a server
+	 * late. */
 	if (rc < 0 && change->may_be_made && change->role == ESC_DEFINITION &&
 	    was_saved(change, &ref.name, bytes, base)) {
 		esc_err_clear(err);
@@ -156,7 +154,7 @@ int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
 	if (rc < 0)
 		reject(change, &withheld, reason_for(rc, err));
 	else if (change->role == ESC_TAG && !check_only) /* a new revision clears it by itself */
-		note(change, ESC_STR(""));
+		set_write_error(change, ESC_STR(""));
 	return rc == -EINVAL || rc == -ENOMEM ? -EBADMSG : rc;
 }
 

@@ -1,5 +1,5 @@
-/* Changing environments by their paths in the tree. A refusal of what was written is also explained
- * in the environment's .esc/errors, and reported. */
+/* Changes environments by their paths in the tree, through the backend. A refused write is also
+ * reported, and explained in .esc/errors. Arguments are borrowed. Thread-safe. */
 #pragma once
 
 #include "core/service/env/save.h"
@@ -21,7 +21,7 @@ int esc_tree_begin_write(const struct esc_tree_change *change, struct esc_base *
  * -EBADMSG if the bytes are not valid. */
 int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
 		   struct esc_base *base, bool check_only, struct esc_err *err);
-/* Explains a write that never came as far as that. */
+/* Reports a write that never reached esc_tree_write(). */
 void esc_tree_note_abandoned(const struct esc_tree_change *change, const char *reason);
 
 /* These make and remove an org, a project or an environment, and nothing else: -EPERM. */
