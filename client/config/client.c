@@ -172,8 +172,7 @@ int esc_client_find_local_state(struct esc_client *client, struct esc_err *err) 
 		       : 0;
 }
 
-int esc_client_mirror(struct esc_client *client, bool keeps_home,
-		      void (*report)(const char *message), struct esc_err *err) {
+int esc_client_mirror(struct esc_client *client, bool keeps_home, struct esc_err *err) {
 	if (client->missing_store)
 		return no_store(client->missing_store, err);
 	if (client->service)
@@ -189,7 +188,7 @@ int esc_client_mirror(struct esc_client *client, bool keeps_home,
 	struct esc_service_options options = {
 		.source = remote.repo,
 		.backend = client->backend,
-		.report = report,
+		.report = client->report,
 		.audit_retention = client->settings.audit_retention,
 		.leases = { .ttl = client->leases.ttl, .stale = client->offline },
 		.loss_directory = keeps_home ? client->loss_directory : NULL,

@@ -52,8 +52,7 @@ int esc_client_start_existing(struct esc_client *client, struct esc_arena *arena
 int esc_client_find_local_state(struct esc_client *client, struct esc_err *err);
 /* Makes sure that the client has a service, which a mount or a watch needs. For a remote store that
  * is a cache in front of the connection. A mount also keeps local state. */
-int esc_client_mirror(struct esc_client *client, bool keeps_home,
-		      void (*report)(const char *message), struct esc_err *err);
+int esc_client_mirror(struct esc_client *client, bool keeps_home, struct esc_err *err);
 void esc_client_done(struct esc_client *client);
 
 /* Reads a record on which the user must have these rights. `ret` and `err` may be NULL. */

@@ -81,7 +81,7 @@ static int apply(struct esc_cli *cli, struct esc_err *err) {
 		rc = esc_folder_read(cli->operands[0], &org, &cli->arena, &args, &cli->diagnostics,
 				     err);
 	if (rc == 0)
-		rc = esc_client_open(&client, cli, NULL, err);
+		rc = esc_client_open(&client, cli, err);
 	if (rc == 0)
 		rc = ESC_CALL(client.conn, esc_apply_op, &args, &result, .arena = &cli->arena,
 			      .diagnostics = &cli->diagnostics, .err = err);

@@ -146,7 +146,7 @@ static int open_logs(struct esc_client *client, struct esc_cli *cli, struct esc_
 	int rc = 0;
 	if (!esc_cli_switch(cli, &local_flag))
 		rc = cli->operand_count ? esc_reference_open_any(client, cli, ret, err)
-					: esc_client_open(client, cli, NULL, err);
+					: esc_client_open(client, cli, err);
 	else if (text.len)
 		rc = esc_name_extend(
 			ret, esc_str_slice(text, 0, text.len - (text.ptr[text.len - 1] == '/')),

@@ -33,9 +33,7 @@ static bool is_dry_run(const struct esc_cli *cli) {
 	return false;
 }
 
-int esc_client_open(struct esc_client *client, struct esc_cli *cli,
-		    void (*report)(const char *message), struct esc_err *err) {
-	client->report = report;
+int esc_client_open(struct esc_client *client, struct esc_cli *cli, struct esc_err *err) {
 	client->is_dry_run = is_dry_run(cli);
 	int rc = esc_settings_read(cli, &client->settings, err);
 	return rc != 0 ? rc : esc_client_start(client, &cli->arena, err);

@@ -12,9 +12,8 @@ bool esc_settings_name_service(struct esc_cli *cli);
 /* Reads the settings for a command that needs the store itself, and refuses a remote one. */
 int esc_client_need_store(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err);
 
-/* Reads the settings, and calls esc_client_start(). `report` may be NULL. */
-int esc_client_open(struct esc_client *client, struct esc_cli *cli,
-		    void (*report)(const char *message), struct esc_err *err);
+/* Reads the settings, and calls esc_client_start(). */
+int esc_client_open(struct esc_client *client, struct esc_cli *cli, struct esc_err *err);
 /* The same, but it refuses a remote store, and makes a missing one. */
 int esc_client_open_store(struct esc_client *client, struct esc_cli *cli, struct esc_err *err);
 /* Reads the settings, and calls esc_client_start_existing(). */

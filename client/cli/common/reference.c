@@ -102,7 +102,7 @@ static int open_readings(struct esc_client *client, struct esc_cli *cli, enum es
 		rc = esc_version_parse(version, ret_version, err);
 	client->may_make = intent == ESC_TO_CREATE;
 	if (rc == 0)
-		rc = esc_client_open(client, cli, NULL, err);
+		rc = esc_client_open(client, cli, err);
 	return rc != 0 ? rc : read_name(name, client->conn->default_org, readings, err);
 }
 
@@ -164,7 +164,7 @@ int esc_reference_open_any(struct esc_client *client, struct esc_cli *cli, struc
 		return esc_reference_open_name(client, cli, ESC_TO_USE, ret, err);
 	*ret = (struct esc_name){ 0 };
 	int rc = esc_name_extend(ret, esc_str_slice(text, 0, text.len - 1), err);
-	return rc < 0 ? rc : esc_client_open(client, cli, NULL, err);
+	return rc < 0 ? rc : esc_client_open(client, cli, err);
 }
 
 int esc_reference_read(const struct esc_client *client, const char *text,

@@ -58,7 +58,7 @@ static int list_envs(struct esc_cli *cli, struct esc_err *err) {
 	struct esc_env_list names = { 0 };
 	struct esc_err damage = { 0 };
 	int json = esc_wants_json(cli, err);
-	int rc = json < 0 ? json : esc_client_open(&client, cli, NULL, err);
+	int rc = json < 0 ? json : esc_client_open(&client, cli, err);
 	if (rc == 0)
 		rc = esc_list_accept(ESC_CALL(client.conn, esc_list_op, NULL, &names,
 					      .arena = &cli->arena, .err = err),

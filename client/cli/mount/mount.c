@@ -54,9 +54,10 @@ static void debug_to_syslog(const char *line) {
 }
 
 static int work(struct esc_cli *cli, struct esc_mount_options *options, struct esc_err *err) {
-	struct worker worker = {
-		.cli = cli, .client = { .leases = options->leases, .offline = options->offline }
-	};
+	struct worker worker = { .cli = cli,
+				 .client = { .leases = options->leases,
+					     .offline = options->offline,
+					     .report = options->report } };
 	options->directory = cli->operands[0];
 	if (options->debug)
 		esc_debug_sink =
@@ -67,14 +68,14 @@ static int work(struct esc_cli *cli, struct esc_mount_options *options, struct e
 	/* A store that vanishes under a mount must not be replaced by an empty one. */
 	worker.client.may_make = is_first && !options->is_read_only;
 	if (rc == 0)
-		rc = esc_client_open(&worker.client, cli, options->report, err);
+		rc = esc_client_open(&worker.client, cli, err);
 	if (rc == 0 && worker.client.conn)
 		worker.client.conn->reuse_time =
 			ESC_MAX(ESC_MIN(options->leases.ttl, INT64_MAX / 2) +
 					ESC_MIN(options->offline, INT64_MAX / 2),
 				1);
 	if (rc == 0)
-		rc = esc_client_mirror(&worker.client, true, options->report, err);
+		rc = esc_client_mirror(&worker.client, true, err);
 	if (rc == 0)
 		rc = esc_mount_work(&(struct esc_worker_args){ .options = options,
 							       .service = worker.client.service,

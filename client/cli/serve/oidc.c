@@ -54,7 +54,7 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	struct esc_issuers issuers;
 	int json = esc_wants_json(cli, err);
-	int rc = json < 0 ? json : esc_client_open(&client, cli, NULL, err);
+	int rc = json < 0 ? json : esc_client_open(&client, cli, err);
 	if (rc == 0)
 		rc = ESC_CALL(client.conn, esc_oidc_keys_op, NULL, &issuers, .arena = &cli->arena,
 			      .err = err);

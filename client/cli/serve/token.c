@@ -63,7 +63,7 @@ static int issue(struct esc_cli *cli, struct esc_err *err) {
 	if (rc == 0)
 		rc = read_groups(cli, &args, err);
 	if (rc == 0)
-		rc = esc_client_open(&client, cli, NULL, err);
+		rc = esc_client_open(&client, cli, err);
 	if (rc == 0)
 		rc = ESC_CALL(client.conn, esc_new_token_op, &args, &token, .arena = &cli->arena,
 			      .err = err);
@@ -114,7 +114,7 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 	struct esc_tokens tokens = { 0 };
 	struct esc_err damage = { 0 };
 	int json = esc_wants_json(cli, err);
-	int rc = json < 0 ? json : esc_client_open(&client, cli, NULL, err);
+	int rc = json < 0 ? json : esc_client_open(&client, cli, err);
 	if (rc == 0)
 		rc = esc_list_accept(ESC_CALL(client.conn, esc_tokens_op, NULL, &tokens,
 					      .arena = &cli->arena, .err = err),
@@ -142,7 +142,7 @@ static int withdraw(struct esc_cli *cli, struct esc_err *err) {
 	struct esc_remove_token_args args = { .name = cli->operands[0] };
 	int rc = read_user(cli, &uid, &args.uid, err);
 	if (rc == 0)
-		rc = esc_client_open(&client, cli, NULL, err);
+		rc = esc_client_open(&client, cli, err);
 	return rc != 0 ? rc : ESC_CALL(client.conn, esc_remove_token_op, &args, NULL, .err = err);
 }
 
