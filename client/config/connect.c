@@ -25,8 +25,8 @@ static int find_token(const struct esc_settings *settings, struct esc_arena *are
 }
 
 /* A socket gets a token only if it refuses the user, as it does one in a container. */
-static int greet(struct esc_endpoint *endpoint, struct esc_arena *arena, struct esc_rest_user *ret,
-		 struct esc_err *err) {
+static int fetch_user(struct esc_endpoint *endpoint, struct esc_arena *arena,
+		      struct esc_rest_user *ret, struct esc_err *err) {
 	int rc = esc_rest_user(endpoint, arena, ret, err);
 	if (rc != -EKEYREJECTED || !esc_endpoint_is_socket(endpoint->address) ||
 	    esc_token_from_variable(&endpoint->token, &(struct esc_err){ 0 }) < 0 ||
@@ -48,21 +48,20 @@ int esc_connect(const struct esc_settings *settings, struct esc_arena *arena, st
 	if (rc == 0 && !esc_endpoint_is_socket(endpoint->address))
 		rc = find_token(settings, arena, endpoint, err);
 	if (rc == 0)
-		rc = greet(endpoint, arena, &user, err);
+		rc = fetch_user(endpoint, arena, &user, err);
 	if (rc != 0)
 		return rc;
 
-	/* An escfs with another version of the protocol still has the standard API. */
 	struct esc_str protocol = esc_http_reply_header(&user.reply, ESC_PROTOCOL_HEADER);
-	bool is_native = esc_str_is(protocol, ESC_PROTOCOL_VERSION);
 	endpoint->is_escfs = protocol.len;
 	const char *chosen =
 		esc_credentials_default_org(settings->folder, endpoint->address, arena);
 	const char *org = chosen ? chosen : user.login;
-	if (!chosen && !is_native)
+	if (!chosen && !endpoint->is_escfs)
 		rc = esc_rest_default_org(endpoint, arena, &org, err);
 	if (rc < 0)
 		return rc;
-	*ret = (is_native ? esc_native_conn_new : esc_rest_conn_new)(endpoint, user.login, org);
+	*ret = endpoint->is_escfs ? esc_server_conn_new(endpoint, protocol, user.login, org)
+				  : esc_rest_conn_new(endpoint, user.login, org);
 	return *ret ? 0 : esc_fail_memory(err);
 }

@@ -29,6 +29,7 @@ remote = declare_dependency(
     'esc/user.c',
     'esc/values.c',
     'rpc/conn.c',
+    'rpc/negotiate.c',
     dependencies: remote_needs,
   ),
 )

@@ -80,7 +80,8 @@ int esc_remote_permit_calls(struct esc_service *service, const struct esc_caller
 	/* An escfs server restricts plug-ins and loopback by owner, but sees every environment
 	 * saved here as the token's. */
 	const struct esc_caller owner = { .uid = record->policy.uid, .gid = (gid_t)-1 };
-	bool is_confining = !service->backend->poll_ttl && !esc_authz_owns_store(service, &owner);
+	bool is_confining =
+		esc_remote_of(service)->conn->is_escfs && !esc_authz_owns_store(service, &owner);
 	for (size_t i = 0; i < after.count; i++) {
 		struct esc_str name = after.items[i]->callee->name;
 		bool is_restricted =

@@ -52,8 +52,9 @@ static int turned_away(const struct esc_op *op, struct esc_str sent,
 		       const struct esc_http_reply *reply, struct esc_arena *arena,
 		       struct esc_err *err) {
 	if (reply->status == 404)
-		return esc_fail(err, -ENOTSUP, "%s lacks the operation \"%s\"; upgrade its escfs",
-				reply->origin, op->name);
+		return esc_fail(err, ESC_RPC_NO_ROUTE,
+				"%s lacks the operation \"%s\"; upgrade its escfs", reply->origin,
+				op->name);
 	const struct esc_value *body = NULL;
 	(void)esc_json_read(&(struct esc_value_builder){ .arena = arena }, reply->body, &body,
 			    &(struct esc_err){ 0 });
@@ -115,8 +116,8 @@ static void close_conn(struct esc_conn *conn) {
 	free(conn);
 }
 
-struct esc_conn *esc_native_conn_new(const struct esc_endpoint *endpoint, const char *login,
-				     const char *default_org) {
+struct esc_conn *esc_rpc_conn_new(const struct esc_endpoint *endpoint, const char *login,
+				  const char *default_org) {
 	struct rpc_conn *rpc = malloc(sizeof(*rpc));
 	if (!rpc)
 		return NULL;

@@ -62,6 +62,7 @@ struct esc_conn {
 	void (*close)(struct esc_conn *conn);
 	const char *login;
 	const char *default_org; /* of a reference that names none */
+	bool is_escfs;           /* the other end is `escfs serve`, whichever protocol is in use */
 	/* How long the user will keep the values that it opens, or 0 if that is unknown. The ESC
 	 * API needs a session for an open, and asks for no longer one than this takes. */
 	int64_t reuse_time;
