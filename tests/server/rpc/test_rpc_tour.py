@@ -3,11 +3,12 @@
 import random
 import re
 import shlex
+import urllib.request
 from pathlib import Path
 
 import pytest
 from escfs_harness import ALICE, BASE, ENV, TEAM, Sandbox, define, eventually, secret
-from rpc_support import Relay, ask, impostor, post, through
+from rpc_support import PREFIX, Relay, ask, encode, impostor, post, through
 from rotation_support import rotator
 
 FILES = {
@@ -151,9 +152,18 @@ def test_a_server_gives_what_a_directory_gives_for_every_operation(escfs, relay,
     escfs("env", "set", BASE, "key", "changed", "--plaintext")
     eventually(lambda: (mount / BASE / "key").read_text() == "changed")
 
+    # No command pauses a schedule.
+    (schedule,) = {reply["id"] for name, _, reply in relay.heard if name == "change-schedule"}
+    pause = encode({"name": ENV, "id": schedule, "pause": True})
+    urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+        relay.server.url + PREFIX + "pause-schedule", pause
+    ).close()
+    assert ("pause-schedule", {"outcome": "ok"}) in [
+        (name, reply) for name, _, reply in relay.heard
+    ]
+
     table = (Path(__file__).parents[3] / "core/service/ops.c").read_text()
     operations = {name.replace("_", "-") for name in re.findall(r"&esc_(\w+)_op,", table)}
-    operations.remove("pause-schedule")  # no command has it; the ESC API's tests run it
     assert {operation for operation, *_ in relay.heard} == operations
 
 

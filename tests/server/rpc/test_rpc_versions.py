@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import stat
+import time
 
 import pytest
 from api_server import Server
@@ -142,6 +143,21 @@ def test_a_mount_falls_back_to_polling_an_old_server(site):
 
 
 @pytest.mark.parametrize("first, second", [("old", "new"), ("new", "old")])
+def test_no_read_fails_once_the_other_server_listens(site, first, second):
+    site.serve(first)
+    mount = site.mount("ttl=1s,offline=1h")
+    assert (mount / ENV / "a").read_text() == "1"
+    site.serve(second)
+    end = time.monotonic() + 3
+
+    def has_switched():
+        assert [(mount / name / "key").read_text() for name in (BASE, ENV)] == ["hunter2"] * 2
+        return time.monotonic() > end and site.has_listener() == (second == "new")
+
+    eventually(has_switched)
+
+
+@pytest.mark.parametrize("first, second", [("old", "new"), ("new", "old")])
 def test_a_save_right_after_the_change_is_made_once(site, first, second):
     site.serve(first)
     definition = site.mount("ttl=1h,offline=1h") / ENV / ".esc/definition.yaml"
@@ -181,8 +197,9 @@ def test_a_watch_goes_on(site, first, second):
 
 
 def share(mount):
-    """Bob may save ENV and open BASE, and has made the one import the other."""
-    tool("setfacl", "-m", f"u:{BOB}:rwx,u:{ALICE}:rx", mount / ENV)
+    """Bob owns ENV, may open BASE, and has made the one import the other."""
+    os.chown(mount / ENV, BOB, -1)
+    tool("setfacl", "-m", f"u:{ALICE}:rx", mount / ENV)
     tool("setfacl", "-m", f"u:{BOB}:rx", mount / BASE)
     assert saves(mount, define(a="1")) and saves(mount, define("lib/base", a="1"))
 
@@ -200,7 +217,8 @@ def test_local_permissions_and_grants_outlast_the_change(site, first, second):
     share(mount)
     site.serve(second)
     site.set(ENV, "a", "second")
-    eventually(lambda: (mount / ENV / "a").read_text() == "second")
+    # Going back to the backup takes away Bob's revisions, so a read may fail meanwhile.
+    eventually(lambda: tool("cat", mount / ENV / "a", check=False).stdout == "second")
     eventually(lambda: site.has_listener() == (second == "new"))
     assert can_read(mount / ENV / "key", user(ALICE))
     assert not can_read(mount / BASE / "key", user(ALICE))
