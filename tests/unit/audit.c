@@ -120,3 +120,51 @@ TEST(a_lossy_audit_queue_counts_what_it_lost) {
 	struct tally tally = read_log(&world, &root, (struct esc_name){ 0 });
 	CHECK(tally.lost > 0 && tally.opens + tally.lost == 2 * LARGE_EVENTS);
 }
+
+struct digest {
+	uint64_t count, sum;
+	uint64_t order; /* of those that are not an hour late, which the reader does not sort */
+};
+
+static bool is_an_hour_late(uint32_t number) {
+	return number % 97 == 5;
+}
+
+static int add_to_digest(void *context, const struct esc_event *event) {
+	struct digest *digest = context;
+	digest->count++;
+	digest->sum += event->revision;
+	if (!is_an_hour_late(event->revision))
+		digest->order = digest->order * 31 + event->revision;
+	return 0;
+}
+
+/* Some events are a second late, across the end of a page, and some are an hour late. */
+TEST(pages_give_the_log_as_one_read_does) {
+	WORLD(world);
+	static struct esc_event events[100];
+	int64_t start = esc_clock_wall();
+	for (uint32_t number = 0; number < 4000;) {
+		for (size_t i = 0; i < ESC_COUNT(events); i++, number++) {
+			int64_t lateness = is_an_hour_late(number) ? 3600 : number % 7 == 3;
+			events[i] = esc_event_of(&root, "open", ESC_STR("org/p/first"), 0);
+			events[i].time =
+				start + number * (ESC_SECOND / 100) - lateness * ESC_SECOND;
+			events[i].revision = number;
+		}
+		for (size_t done = 0; done < ESC_COUNT(events);) {
+			int count = world.source->log->append(world.source, events + done,
+							      ESC_COUNT(events) - done, &world.err);
+			CHECK(count > 0);
+			done += (size_t)count;
+		}
+	}
+	struct esc_audit_page first;
+	const struct esc_read_audit_args args = { 0 };
+	CHECK(RUN(&world, &root, esc_read_audit_op, &first, &args) == 0 && first.next.horizon);
+	struct digest whole = { 0 }, paged = { 0 };
+	CHECK(world.source->log->read(world.source, 0, NULL, add_to_digest, &whole, &world.err) ==
+	      0);
+	CHECK(esc_audit_visit(NULL, REQUEST(&world, &root), args, add_to_digest, &paged) == 0);
+	CHECK(whole.count == paged.count && whole.sum == paged.sum && whole.order == paged.order);
+}

@@ -30,6 +30,8 @@ static int edit_existing(struct esc_transaction *transaction, const struct job *
 	const struct esc_record *record = transaction->record;
 	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
+		rc = esc_record_readable(record, &(struct esc_version){ 0 }, &(uint32_t){ 0 }, err);
+	if (rc == 0)
 		rc = esc_step_read(transaction, record, record->latest, &editing->text, err);
 	if (rc == 0)
 		rc = esc_step_cipher(transaction, record, &editing->cipher, err);
