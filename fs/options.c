@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "core/base/duration.h"
+#include "core/base/clock.h"
 #include "core/base/suggest.h"
 #include "core/model/user.h"
 

@@ -3,7 +3,7 @@
 
 #include <limits.h>
 
-#include "core/service/audit/queue.h"
+#include "core/service/audit/audit.h"
 
 struct esc_mount_options {
 	const char *directory; /* absolute: see esc_mountpoint_prepare() */

@@ -10,7 +10,7 @@
 #include "client/remote/backend/backend.h"
 #include "client/remote/backend/null_repo.h"
 #include "core/repo/backup/backup.h"
-#include "core/repo/backup/owner_names.h"
+#include "core/repo/items/owners.h"
 #include "core/repo/upgrade.h"
 #include "core/service/audit/audit.h"
 #include "core/service/setup/setup.h"

@@ -2,7 +2,7 @@
  * reads as empty. Results live in the arena. Hold esc_config_lock() around a change. */
 #pragma once
 
-#include "core/lang/edit/rewrite.h"
+#include "core/lang/edit/edit.h"
 #include "core/lang/yaml/yaml_read.h"
 
 typedef void esc_config_reader(void *context, const struct esc_node *mapping,

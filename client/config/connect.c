@@ -1,7 +1,6 @@
 #include "client/config/connect.h"
 
 #include "client/config/credentials.h"
-#include "client/config/token_refresh.h"
 #include "client/remote/esc/conn.h"
 #include "client/remote/esc/user.h"
 #include "client/remote/rpc/conn.h"

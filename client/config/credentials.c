@@ -3,7 +3,7 @@
 #include "client/http/section.h"
 #include "client/os/files.h"
 #include "client/remote/endpoint.h"
-#include "core/base/credential.h"
+#include "core/base/file.h"
 #include "core/base/limits.h"
 #include "core/lang/value/fields.h"
 #include "core/lang/value/json.h"

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "client/config/store_format.h"
+#include "client/config/store.h"
 #include "core/base/digest.h"
 #include "core/keys/keyfile.h"
 #include "core/repo/upgrade.h"

@@ -2,7 +2,7 @@
 
 #include "client/config/config_file.h"
 #include "client/http/section.h"
-#include "core/base/duration.h"
+#include "core/base/clock.h"
 #include "core/keys/keyfile.h"
 
 #define DEFAULT_LIFETIME (300 * ESC_SECOND)

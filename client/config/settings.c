@@ -8,8 +8,8 @@
 #include "client/config/master_key_section.h"
 #include "client/etcd/etcd.h"
 #include "client/http/section.h"
+#include "core/base/clock.h"
 #include "core/base/debug.h"
-#include "core/base/duration.h"
 
 struct place {
 	const char *what, *variable;

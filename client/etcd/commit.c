@@ -2,7 +2,7 @@
 
 #include "client/etcd/gateway.h"
 #include "core/base/backoff.h"
-#include "core/base/lock.h"
+#include "core/base/thread.h"
 #include "core/keys/key.h"
 
 enum {

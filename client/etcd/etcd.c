@@ -5,7 +5,7 @@
 #include "client/etcd/commit.h"
 #include "client/etcd/feed.h"
 #include "client/etcd/gateway.h"
-#include "core/base/lock.h"
+#include "core/base/thread.h"
 
 /* A command asks for changes before each step. Without a watch, one answer serves this long. */
 #define POLL_TTL (100 * ESC_MILLISECOND)

@@ -4,8 +4,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "core/base/lock.h"
 #include "core/base/map.h"
+#include "core/base/thread.h"
 
 #define WATCH_TIMEOUT (100 * ESC_MILLISECOND)
 

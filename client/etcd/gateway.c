@@ -2,9 +2,9 @@
 
 #include <poll.h>
 
-#include "core/base/credential.h"
+#include "core/base/file.h"
 #include "core/base/limits.h"
-#include "core/base/lock.h"
+#include "core/base/thread.h"
 #include "core/base/utf8.h"
 #include "core/lang/value/json.h"
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "core/base/base64.h"
+#include "core/base/encoding.h"
 
 static struct esc_str join(struct esc_wire wire, struct esc_str head, struct esc_str tail) {
 	ESC_BUF(both);

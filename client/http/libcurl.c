@@ -5,8 +5,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "core/base/lock.h"
 #include "core/base/secure.h"
+#include "core/base/thread.h"
 
 #define SYMBOL(name) ESC_DYNLIB_SYMBOL(esc_curl, curl_, name)
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "client/http/network.h"
-#include "core/base/deadline.h"
+#include "core/base/clock.h"
 
 enum {
 	ESC_HTTP_HEADERS_MAX = 8,

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
-#include "core/base/duration.h"
+#include "core/base/clock.h"
 #include "core/base/suggest.h"
 #include "core/model/name.h"
 

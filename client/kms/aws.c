@@ -1,8 +1,8 @@
 /* A master key in AWS KMS. A wrapped key's purpose is sent as the encryption context. */
 #include "client/kms/common.h"
 #include "client/providers/aws/api.h"
-#include "client/providers/aws/partition.h"
-#include "core/base/base64.h"
+#include "client/providers/common/aws_partition.h"
+#include "core/base/encoding.h"
 #include "core/lang/value/fields.h"
 
 /* The key is named in decrypting too, or the store could choose any key that the login may use. */

@@ -4,8 +4,8 @@
 
 #include "client/http/section.h"
 #include "client/kms/common.h"
-#include "client/providers/aws/partition.h"
 #include "client/providers/aws/xml.h"
+#include "client/providers/common/aws_partition.h"
 #include "client/providers/plugin/process.h"
 #include "core/lang/value/fields.h"
 #include "core/lang/value/json.h"

@@ -1,8 +1,8 @@
 #include "client/kms/common.h"
 
 #include "client/http/section.h"
-#include "core/base/base64.h"
-#include "core/base/credential.h"
+#include "core/base/encoding.h"
+#include "core/base/file.h"
 #include "core/lang/value/fields.h"
 
 #define CALL_TIMEOUT (10 * ESC_SECOND)

@@ -3,7 +3,7 @@
 #include "client/http/section.h"
 #include "client/kms/common.h"
 #include "client/providers/vault/api.h"
-#include "core/base/base64.h"
+#include "core/base/encoding.h"
 #include "core/lang/value/fields.h"
 
 #define SOCKET_SCHEME "unix://"

@@ -4,8 +4,8 @@
 
 #include "client/providers/common/schemas.h"
 #include "client/providers/common/vendor.h"
-#include "core/base/base64.h"
-#include "core/format/binary.h"
+#include "core/base/encoding.h"
+#include "core/format/format.h"
 #include "core/lang/value/fields.h"
 #include "core/lang/value/json.h"
 #include "core/service/oidc/token.h"

@@ -2,7 +2,7 @@
 #include "core/service/oidc/token.h"
 
 #include "client/providers/common/schemas.h"
-#include "core/base/duration.h"
+#include "core/base/clock.h"
 #include "core/base/utf8.h"
 #include "core/lang/value/fields.h"
 #include "core/service/provider/provider.h"

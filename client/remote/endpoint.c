@@ -2,7 +2,7 @@
 
 #include "client/remote/reply.h"
 #include "core/base/limits.h"
-#include "core/base/lock.h"
+#include "core/base/thread.h"
 #include "core/lang/value/json.h"
 
 #define SOCKET_SCHEME "unix:"

@@ -2,7 +2,6 @@
 
 #include "core/base/buf.h"
 #include "core/base/clock.h"
-#include "core/base/duration.h"
 #include "core/base/utf8.h"
 
 enum {

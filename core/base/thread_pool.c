@@ -3,7 +3,7 @@
 #include <sys/eventfd.h>
 
 #include "core/base/file.h"
-#include "core/base/lock.h"
+#include "core/base/thread.h"
 
 static size_t count_in(const struct esc_tasks *tasks, uint64_t key) {
 	size_t count = 0;

@@ -9,9 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/base/base64.h"
-#include "core/base/credential.h"
 #include "core/base/digest.h"
+#include "core/base/encoding.h"
 #include "core/base/file.h"
 
 #define NEW ".new-"

@@ -6,8 +6,8 @@
 
 #include "core/base/buf.h"
 #include "core/base/digest.h"
-#include "core/base/lock.h"
 #include "core/base/secure.h"
+#include "core/base/thread.h"
 
 /* A label is this, the generation, a space, the id and a newline. */
 #define LABEL_START "escfs key "

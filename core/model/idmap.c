@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "core/base/lock.h"
 #include "core/base/map.h"
+#include "core/base/thread.h"
 #include "core/model/user.h"
 
 enum {

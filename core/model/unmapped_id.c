@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "core/base/digest.h"
-#include "core/base/lock.h"
 #include "core/base/map.h"
+#include "core/base/thread.h"
 
 /* Above the ranges that systemd gives to containers and SSSD to the users of a domain. */
 enum {

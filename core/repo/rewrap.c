@@ -1,7 +1,7 @@
 #include "core/repo/rewrap.h"
 
 #include "core/base/backoff.h"
-#include "core/base/base64.h"
+#include "core/base/encoding.h"
 #include "core/repo/items/items.h"
 #include "core/repo/log/log.h"
 

@@ -8,7 +8,7 @@
 
 #include "core/base/digest.h"
 #include "core/base/file.h"
-#include "core/base/lock.h"
+#include "core/base/thread.h"
 #include "core/store/change_counter.h"
 #include "core/store/sql.h"
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "core/base/file.h"
-#include "core/service/tree/dir_snapshot.h"
+#include "core/service/tree/tree.h"
 #include "fs/request/kernel.h"
 #include "fs/request/process.h"
 #include "fs/request/requests.h"

@@ -3,7 +3,7 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "core/service/runtime/state.h"
+#include "core/service/runtime/service.h"
 #include "fs/daemon/control.h"
 #include "fs/request/requests.h"
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "core/base/file.h"
-#include "core/base/signals.h"
+#include "core/base/thread.h"
 #include "fs/daemon/control.h"
 #include "fs/daemon/worker_procs.h"
 #include "fs/mount.h"

@@ -8,7 +8,7 @@
 
 #include "core/base/debug.h"
 #include "core/base/file.h"
-#include "core/base/signals.h"
+#include "core/base/thread.h"
 #include "fs/daemon/control.h"
 #include "fs/mount.h"
 #include "fs/ops/ops.h"

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "core/base/file.h"
-#include "core/base/lock.h"
+#include "core/base/thread.h"
 #include "fs/request/process.h"
 
 static void uncache_thread(struct esc_known_thread *known) {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/limits.h"
-#include "core/base/lock.h"
+#include "core/base/thread.h"
 #include "fs/request/kernel.h"
 #include "fs/request/process.h"
 

@@ -5,7 +5,7 @@
 #include <fuse_lowlevel.h>
 #include <sys/eventfd.h>
 
-#include "core/base/lock.h"
+#include "core/base/thread.h"
 #include "fs/options.h"
 #include "fs/request/caller.h"
 #include "fs/request/notify_thread.h"

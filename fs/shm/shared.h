@@ -5,7 +5,7 @@
 
 #include <linux/fuse.h>
 
-#include "core/service/audit/queue.h"
+#include "core/service/audit/audit.h"
 #include "fs/shm/table.h"
 
 /* Change this name whenever a structure here or in the shared heap changes. */

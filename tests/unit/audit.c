@@ -2,7 +2,6 @@
 
 #include "core/base/clock.h"
 #include "core/service/access/audit_log.h"
-#include "core/service/audit/queue.h"
 #include "tests/unit/check.h"
 #include "tests/unit/world.h"
 

@@ -2,8 +2,8 @@
 #include "client/cli/access/acl_parse.h"
 #include "client/cli/access/acl_show.h"
 #include "client/cli/access/broken_imports.h"
+#include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/reference.h"
 #include "core/model/user.h"
 
 static const struct esc_flag_spec modify_flag = {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "client/cli/print/account.h"
-#include "client/cli/print/json_out.h"
+#include "core/lang/value/json.h"
 
 struct line {
 	const char *type;

@@ -1,9 +1,7 @@
 /* escfs env access grants, revoke and regrant. */
 
-#include "client/cli/common/incomplete.h"
+#include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/pager.h"
-#include "client/cli/common/reference.h"
 #include "client/cli/print/mark.h"
 
 struct grants {

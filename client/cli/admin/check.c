@@ -4,13 +4,13 @@
 
 #include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/print/json_out.h"
 #include "client/os/report.h"
+#include "core/lang/value/json.h"
+#include "core/repo/check.h"
 #include "core/repo/items/pin.h"
-#include "core/repo/repair.h"
 #include "core/repo/upgrade.h"
 #include "core/service/audit/audit.h"
-#include "core/store/reindex.h"
+#include "core/store/sqlite.h"
 
 /* Setting a record aside can bring to light what belonged to it. */
 enum {

@@ -1,10 +1,9 @@
 /* escfs apply. */
 #include "client/cli/apply/folder.h"
-#include "client/cli/common/foreign_flag.h"
+#include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
 #include "client/cli/open/revision.h"
 #include "core/format/diff.h"
-#include "core/format/diff_redact.h"
 
 static const struct esc_flag_spec dry_run_flag = {
 	.name = "dry-run", .help = "show what would change, and save nothing"

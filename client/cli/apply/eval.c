@@ -8,7 +8,7 @@
 #include "core/format/redact.h"
 #include "core/model/name.h"
 #include "core/model/user.h"
-#include "core/service/provider/context.h"
+#include "core/service/provider/program.h"
 #include "core/service/provider/resolve.h"
 
 static const struct esc_flag_spec dir_flag = {

@@ -3,9 +3,8 @@
 #include <inttypes.h>
 
 #include "client/cli/audit/audit_filter.h"
+#include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/pager.h"
-#include "client/cli/common/reference.h"
 #include "client/cli/print/mark.h"
 #include "client/os/report.h"
 #include "core/lang/value/json.h"

@@ -5,7 +5,6 @@
 #include "client/cli/common/client.h"
 #include "client/cli/common/parse_time.h"
 #include "client/cli/print/mark.h"
-#include "core/model/unmapped_id.h"
 #include "core/model/user.h"
 
 const struct esc_flag_spec esc_flag_user = { .name = "user",

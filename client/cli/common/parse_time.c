@@ -1,7 +1,6 @@
 #include "client/cli/common/parse_time.h"
 
 #include "core/base/clock.h"
-#include "core/base/duration.h"
 #include "core/base/macros.h"
 
 /* Each of these moves past what it has read. */

@@ -1,6 +1,6 @@
 /* escfs env rm. */
 
-#include "client/cli/common/confirm.h"
+#include "client/cli/common/input.h"
 #include "client/cli/common/io.h"
 #include "client/cli/edit/edit.h"
 

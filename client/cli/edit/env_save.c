@@ -1,7 +1,6 @@
 /* escfs env init and env edit. */
-#include "client/cli/common/foreign_flag.h"
+#include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/reference.h"
 #include "client/cli/edit/session.h"
 
 #define UPDATED "Environment updated.\n"

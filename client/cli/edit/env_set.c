@@ -1,7 +1,7 @@
 /* escfs env set and env encrypt. */
 #include <unistd.h>
 
-#include "client/cli/common/foreign_flag.h"
+#include "client/cli/common/client.h"
 #include "client/cli/common/input.h"
 #include "client/cli/common/io.h"
 #include "client/cli/edit/edit.h"

@@ -1,6 +1,6 @@
 /* What each `escfs env provider` command writes. Those that take a secret set no limit on their
  * operands, which keeps the parser from quoting a secret that starts with a dash. */
-#include "client/cli/common/foreign_flag.h"
+#include "client/cli/common/client.h"
 #include "client/cli/edit/provider.h"
 
 #define COMMON_FLAGS                                                                               \

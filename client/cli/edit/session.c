@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "client/cli/common/foreign_flag.h"
+#include "client/cli/common/client.h"
 #include "client/cli/common/input.h"
 #include "client/cli/common/io.h"
 #include "client/os/private_dir.h"

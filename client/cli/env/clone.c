@@ -1,6 +1,6 @@
 /* escfs env clone. */
+#include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/reference.h"
 
 static const struct esc_flag_spec history_flag = { .name = "preserve-history",
 						   .help = "copy every revision" };

@@ -1,5 +1,5 @@
 /* escfs env flush. */
-#include "client/cli/common/reference.h"
+#include "client/cli/common/client.h"
 
 static int flush(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);

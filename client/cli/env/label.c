@@ -2,9 +2,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/pager.h"
-#include "client/cli/common/reference.h"
 #include "client/cli/print/mark.h"
 
 static void write_label(struct esc_buf *buf, const struct esc_cli *cli,

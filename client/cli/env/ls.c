@@ -1,9 +1,8 @@
 /* escfs env ls. */
 #include "client/cli/common/client.h"
-#include "client/cli/common/incomplete.h"
 #include "client/cli/common/io.h"
-#include "client/cli/print/json_out.h"
 #include "client/os/report.h"
+#include "core/lang/value/json.h"
 #include "core/model/user.h"
 
 static const struct esc_flag_spec org_flag = {

@@ -2,11 +2,10 @@
 
 #include <inttypes.h>
 
-#include "client/cli/common/incomplete.h"
+#include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/reference.h"
-#include "client/cli/print/json_out.h"
 #include "client/cli/print/table.h"
+#include "core/lang/value/json.h"
 
 enum {
 	COUNT_MAX = 500

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/reference.h"
 #include "client/providers/rotators/role.h"
 #include "core/base/utf8.h"
 

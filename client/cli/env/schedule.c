@@ -1,10 +1,10 @@
 /* escfs env schedule. */
 
-#include "client/cli/common/confirm.h"
+#include "client/cli/common/client.h"
+#include "client/cli/common/input.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/reference.h"
 #include "client/cli/print/mark.h"
-#include "core/base/duration.h"
+#include "core/base/clock.h"
 
 #define KIND "environment_rotation"
 

@@ -1,7 +1,7 @@
 /* escfs env settings. */
+#include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/reference.h"
-#include "client/cli/print/json_out.h"
+#include "core/lang/value/json.h"
 
 #define PROTECTED "deletion-protected"
 #define READABLE "history-readable"

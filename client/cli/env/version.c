@@ -1,10 +1,8 @@
 /* escfs env version: revisions and their tags. */
 #include <inttypes.h>
 
-#include "client/cli/common/incomplete.h"
+#include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/pager.h"
-#include "client/cli/common/reference.h"
 #include "client/cli/print/mark.h"
 
 struct versions {

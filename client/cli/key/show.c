@@ -1,8 +1,8 @@
 /* escfs key show. */
 #include "client/cli/common/io.h"
 #include "client/cli/key/key.h"
-#include "client/cli/print/json_out.h"
 #include "client/cli/print/table.h"
+#include "core/lang/value/json.h"
 
 struct row {
 	struct esc_str id;

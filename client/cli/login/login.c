@@ -10,8 +10,7 @@
 #include "client/http/section.h"
 #include "client/os/report.h"
 #include "client/remote/esc/user.h"
-#include "core/base/credential.h"
-#include "core/base/duration.h"
+#include "core/base/clock.h"
 #include "core/base/file.h"
 #include "core/base/limits.h"
 

@@ -1,13 +1,11 @@
 /* escfs env diff. */
 #include "core/format/diff.h"
+#include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/reference.h"
 #include "client/cli/open/output.h"
 #include "client/cli/open/revision.h"
-#include "core/format/diff_redact.h"
-#include "core/format/excerpt.h"
-#include "core/format/markdown.h"
-#include "core/format/missing.h"
+#include "core/format/format.h"
+#include "core/format/lookup.h"
 #include "core/format/redact.h"
 
 static const struct esc_flag_spec format_flag = { .name = "format",

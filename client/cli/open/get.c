@@ -1,11 +1,10 @@
 /* escfs env get. */
+#include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/reference.h"
 #include "client/cli/open/output.h"
 #include "client/cli/open/revision.h"
-#include "core/format/excerpt.h"
-#include "core/format/markdown.h"
-#include "core/format/missing.h"
+#include "core/format/format.h"
+#include "core/format/lookup.h"
 #include "core/format/redact.h"
 
 static const struct esc_flag_spec value_flag = { .name = "value",

@@ -1,11 +1,11 @@
 /* escfs open. */
 #include "client/cli/open/open.h"
 
+#include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/reference.h"
 #include "client/cli/open/output.h"
-#include "core/base/duration.h"
-#include "core/format/k8s_secret.h"
+#include "core/base/clock.h"
+#include "core/format/format.h"
 
 const struct esc_flag_spec esc_flag_lifetime = { .name = "lifetime",
 						 .letter = 'l',

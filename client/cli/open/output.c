@@ -2,9 +2,8 @@
 
 #include "client/cli/common/io.h"
 #include "client/cli/open/files.h"
-#include "core/format/binary.h"
-#include "core/format/k8s_secret.h"
-#include "core/format/missing.h"
+#include "core/format/format.h"
+#include "core/format/lookup.h"
 #include "core/format/redact.h"
 #include "core/lang/value/json.h"
 

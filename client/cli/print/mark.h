@@ -2,8 +2,8 @@
 #pragma once
 
 #include "client/cli/common/cli.h"
-#include "client/cli/print/json_out.h"
 #include "client/cli/print/table.h"
+#include "core/lang/value/json.h"
 #include "core/model/record.h"
 
 extern const struct esc_flag_spec esc_flag_utc;

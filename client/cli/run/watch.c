@@ -11,8 +11,8 @@
 #include "client/cli/run/env_watch.h"
 #include "client/os/child.h"
 #include "client/os/report.h"
+#include "core/base/backoff.h"
 #include "core/base/file.h"
-#include "core/base/poll_interval.h"
 
 /* A change has settled after SETTLE_TIME without events, or at most after SETTLE_TIME_MAX. */
 #define SETTLE_TIME (50 * ESC_MILLISECOND)

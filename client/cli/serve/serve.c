@@ -6,9 +6,9 @@
 #include "client/os/report.h"
 #include "client/providers/rotators/role.h"
 #include "core/api/http/server.h"
-#include "core/base/duration.h"
+#include "core/base/clock.h"
 #include "core/base/secure.h"
-#include "core/service/audit/queue.h"
+#include "core/service/audit/audit.h"
 #include "core/service/rotation/scheduler.h"
 
 #define TIMEOUT_MAX (3600 * ESC_SECOND)

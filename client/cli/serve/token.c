@@ -1,10 +1,8 @@
 /* escfs token new, ls and rm. */
 #include "client/cli/common/client.h"
-#include "client/cli/common/incomplete.h"
 #include "client/cli/common/io.h"
-#include "client/cli/common/pager.h"
 #include "client/cli/print/mark.h"
-#include "core/base/duration.h"
+#include "core/base/clock.h"
 #include "core/model/user.h"
 
 static const struct esc_flag_spec user_flag = {

@@ -10,7 +10,7 @@
 #include "client/providers/aws/xml.h"
 #include "client/providers/common/aws_partition.h"
 #include "client/providers/common/rotator.h"
-#include "core/base/duration.h"
+#include "core/base/clock.h"
 #include "core/base/limits.h"
 #include "core/lang/value/fields.h"
 #include "core/service/rotation/journal.h"

@@ -4,7 +4,7 @@
 #include "client/providers/aws/api.h"
 #include "client/providers/aws/xml.h"
 #include "client/providers/common/aws_partition.h"
-#include "core/base/duration.h"
+#include "core/base/clock.h"
 #include "core/lang/value/fields.h"
 #include "core/service/oidc/token.h"
 

@@ -1,7 +1,7 @@
 /* fn::open::aws-secrets: secrets in Secrets Manager. */
 #include "client/providers/aws/api.h"
 #include "client/providers/common/entries.h"
-#include "core/base/base64.h"
+#include "core/base/encoding.h"
 #include "core/lang/value/fields.h"
 
 static int read_secret(struct esc_invocation *call, const struct esc_value *entry,

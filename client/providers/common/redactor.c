@@ -1,7 +1,7 @@
 #include "client/providers/common/redactor.h"
 
 #include "client/http/url.h"
-#include "core/base/base64.h"
+#include "core/base/encoding.h"
 #include "core/base/utf8.h"
 #include "core/lang/value/json.h"
 

@@ -1,7 +1,7 @@
 #include "client/providers/common/vendor.h"
 
 #include "client/providers/common/redactor.h"
-#include "core/format/binary.h"
+#include "core/format/format.h"
 #include "core/lang/value/fields.h"
 #include "core/lang/value/json.h"
 

@@ -3,7 +3,7 @@
 #include "client/providers/common/schemas.h"
 #include "client/providers/common/vendor.h"
 #include "client/providers/gcp/number.h"
-#include "core/base/base64.h"
+#include "core/base/encoding.h"
 
 #define CASTAGNOLI_POLYNOMIAL 0x82f63b78U
 

@@ -6,7 +6,7 @@
 #include <sysexits.h>
 
 #include "client/providers/common/setup.h"
-#include "core/format/binary.h"
+#include "core/format/format.h"
 #include "core/lang/value/json.h"
 #include "core/lang/value/number.h"
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/arena.h"
-#include "core/base/deadline.h"
+#include "core/base/clock.h"
 #include "core/base/err.h"
 
 #define ESC_PROCESS_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "client/remote/endpoint.h"
-#include "core/base/lock.h"
+#include "core/base/thread.h"
 
 /* With an earlier answer to fall back on, a reader waits this long and the next ones not at all. */
 #define BRIEF_WAIT (2 * ESC_SECOND)

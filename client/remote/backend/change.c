@@ -1,7 +1,7 @@
 /* The tree's changes to a server's environments. Each passes this host's policy, is forwarded to
  * the server, and is recorded in this host's log. */
 #include "client/remote/backend/remote.h"
-#include "core/lang/edit/keep_secrets.h"
+#include "core/lang/edit/update.h"
 #include "core/service/access/foreign_owner.h"
 #include "core/service/access/imports.h"
 #include "core/service/audit/audit.h"

@@ -3,7 +3,7 @@
 #include <sys/eventfd.h>
 
 #include "core/base/file.h"
-#include "core/base/lock.h"
+#include "core/base/thread.h"
 
 int esc_change_queue_open(struct esc_change_queue *queue, struct esc_err *err) {
 	*queue = (struct esc_change_queue){ .mutex = PTHREAD_MUTEX_INITIALIZER,

@@ -5,7 +5,6 @@
 
 #include "client/remote/endpoint.h"
 #include "core/base/file.h"
-#include "core/base/lock.h"
 #include "core/base/thread.h"
 
 /* Longer than a server with the usual time-out holds a request for changes. */

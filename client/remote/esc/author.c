@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "client/remote/reply.h"
-#include "core/base/lock.h"
 #include "core/base/map.h"
-#include "core/model/unmapped_id.h"
+#include "core/base/thread.h"
+#include "core/model/user.h"
 
 enum {
 	KNOWN_MAX = 10000

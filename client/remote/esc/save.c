@@ -4,8 +4,8 @@
 #include "client/remote/esc/ops.h"
 #include "client/remote/esc/secrets.h"
 #include "core/base/backoff.h"
-#include "core/lang/edit/keep_secrets.h"
 #include "core/lang/edit/rotator_state.h"
+#include "core/lang/edit/update.h"
 #include "core/service/env/truncation.h"
 
 /* It borrows from the talk. */

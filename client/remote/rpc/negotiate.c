@@ -5,7 +5,7 @@
 #include "client/remote/esc/conn.h"
 #include "client/remote/rpc/conn.h"
 #include "core/api/exchange.h"
-#include "core/base/lock.h"
+#include "core/base/thread.h"
 
 /* A newer server answers the ESC API as before, so only asking reveals an upgrade. */
 #define RECHECK_INTERVAL (5 * ESC_SECOND)

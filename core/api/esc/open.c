@@ -2,8 +2,8 @@
 #include "core/api/esc/handlers.h"
 #include "core/api/esc/shape.h"
 #include "core/base/budget.h"
-#include "core/base/duration.h"
-#include "core/format/binary.h"
+#include "core/base/clock.h"
+#include "core/format/format.h"
 #include "core/lang/eval/eval.h"
 #include "core/service/session/session.h"
 

@@ -8,7 +8,7 @@
 #include "core/lang/value/json.h"
 #include "core/model/user.h"
 #include "core/service/access/org.h"
-#include "core/service/audit/queue.h"
+#include "core/service/audit/audit.h"
 #include "core/service/oidc/discovery.h"
 #include "core/service/session/session.h"
 

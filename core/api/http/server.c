@@ -11,7 +11,7 @@
 #include "core/api/http/listener.h"
 #include "core/api/http/request.h"
 #include "core/base/file.h"
-#include "core/base/signals.h"
+#include "core/base/thread.h"
 #include "core/service/session/session.h"
 #include "core/service/token/token.h"
 

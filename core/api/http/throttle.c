@@ -1,6 +1,6 @@
 #include "core/api/http/throttle.h"
 
-#include "core/base/lock.h"
+#include "core/base/thread.h"
 
 enum {
 	SLOTS_PER_ADDRESS = 8

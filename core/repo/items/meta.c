@@ -1,7 +1,7 @@
 #include "core/repo/items/meta.h"
 
-#include "core/base/base64.h"
-#include "core/base/lock.h"
+#include "core/base/encoding.h"
+#include "core/base/thread.h"
 #include "core/repo/items/pin.h"
 #include "core/repo/items/signature.h"
 

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "core/base/lock.h"
 #include "core/base/thread.h"
 #include "core/model/idmap.h"
 #include "core/repo/items/layout.h"

@@ -1,7 +1,7 @@
 /* Encodes the records of orgs, projects and environments, and reads them back with their tags. */
 #include "core/repo/items/items.h"
 
-#include "core/base/base64.h"
+#include "core/base/encoding.h"
 #include "core/model/owner.h"
 
 /* A policy's ACL is null or {"group": RIGHTS, "entries": [[IS_GROUP, ID, RIGHTS], ...]}. */

@@ -1,6 +1,6 @@
 #include "core/service/access/foreign_owner.h"
 
-#include "core/lang/edit/keep_secrets.h"
+#include "core/lang/edit/update.h"
 #include "core/model/user.h"
 #include "core/service/access/grant.h"
 #include "core/service/txn/transaction.h"

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "core/base/lock.h"
 #include "core/base/thread.h"
 #include "core/service/audit/audit.h"
 #include "core/service/audit/loss.h"

@@ -1,6 +1,6 @@
 #include "core/service/env/definition.h"
 
-#include "core/lang/edit/added_checks.h"
+#include "core/lang/edit/update.h"
 
 int esc_refuse_empty_definition(const struct esc_definition *definition, struct esc_err *err) {
 	if (definition->text.len)

@@ -4,7 +4,7 @@
 
 #include "core/lang/value/path.h"
 #include "core/service/env/definition.h"
-#include "core/service/eval/import_link.h"
+#include "core/service/eval/evaluation.h"
 
 struct esc_open_args {
 	struct esc_ref ref;

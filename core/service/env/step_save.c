@@ -1,8 +1,8 @@
 /* The steps of steps.h that check a definition against the latest revision, and save it. */
 #include "core/base/limits.h"
-#include "core/lang/edit/keep_secrets.h"
 #include "core/lang/edit/rotator_state.h"
 #include "core/lang/edit/seal.h"
+#include "core/lang/edit/update.h"
 #include "core/lang/yaml/yaml_write.h"
 #include "core/service/access/foreign_owner.h"
 #include "core/service/access/grant.h"

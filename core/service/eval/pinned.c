@@ -1,6 +1,6 @@
 #include "core/service/eval/pinned.h"
 
-#include "core/lang/edit/live_states.h"
+#include "core/lang/edit/rotator_state.h"
 
 /* A networked store's definitions are cached, so that they can be evaluated while it is away. */
 int esc_revision_text(struct esc_revision revision, struct esc_arena *arena, struct esc_str *ret,

@@ -1,6 +1,6 @@
 #include "core/service/oidc/discovery.h"
 
-#include "core/base/base64.h"
+#include "core/base/encoding.h"
 #include "core/lang/value/json.h"
 
 enum {

@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "core/base/base64.h"
 #include "core/base/digest.h"
-#include "core/service/runtime/state.h"
+#include "core/base/encoding.h"
+#include "core/service/runtime/service.h"
 
 /* No name in this domain resolves, so nobody else can publish keys for it. */
 #define DEFAULT_ISSUER "https://escfs.invalid/oidc"

@@ -3,7 +3,7 @@
 #include "core/service/audit/audit.h"
 #include "core/service/env/browse.h"
 #include "core/service/env/env.h"
-#include "core/service/runtime/state.h"
+#include "core/service/runtime/service.h"
 
 #define NOTICE (3600 * ESC_SECOND)
 

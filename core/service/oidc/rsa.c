@@ -5,7 +5,7 @@
 #include <openssl/rsa.h>
 #include <openssl/x509.h>
 
-#include "core/base/base64.h"
+#include "core/base/encoding.h"
 
 #define KEY_BITS 2048U
 #define PKEY(name) ESC_AUTO(free_pkey) EVP_PKEY *name

@@ -4,8 +4,8 @@
 #include <sys/queue.h>
 
 #include "core/base/limits.h"
-#include "core/base/lock.h"
 #include "core/base/map.h"
+#include "core/base/thread.h"
 #include "core/base/thread_pool.h"
 
 #define BACKOFF_MIN ESC_SECOND

@@ -3,7 +3,7 @@
  * arena. A "vendor" is the outside service that a provider calls. */
 #pragma once
 
-#include "core/base/deadline.h"
+#include "core/base/clock.h"
 #include "core/lang/eval/eval.h"
 #include "core/model/record.h"
 

@@ -2,7 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/model/owner.h"
-#include "core/model/unmapped_id.h"
+#include "core/model/user.h"
 #include "core/service/rotation/cron.h"
 #include "core/service/runtime/note_json.h"
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "core/base/lock.h"
-#include "core/model/unmapped_id.h"
+#include "core/base/thread.h"
+#include "core/model/user.h"
 
 /* The last answer to one question: an account's id, or a user's groups. No ids mean no account. */
 struct answer {

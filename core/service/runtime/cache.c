@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/limits.h"
-#include "core/base/lock.h"
+#include "core/base/thread.h"
 
 enum {
 	BYTES_MAX = 256 * ESC_MIB,

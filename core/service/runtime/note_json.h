@@ -5,7 +5,7 @@
 #include <jansson.h>
 
 #include "core/base/arena.h"
-#include "core/model/note.h"
+#include "core/model/metadata.h"
 
 /* NULL, which is how jansson fails, exhausts the arena. */
 static inline struct esc_str esc_note_encode(struct esc_arena *arena, const json_t *json) {

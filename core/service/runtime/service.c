@@ -1,6 +1,6 @@
 #include "core/service/runtime/service.h"
 
-#include "core/base/lock.h"
+#include "core/base/thread.h"
 
 void esc_service_report(const struct esc_service *service, const struct esc_err *err) {
 	if (service->report)

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/base/lock.h"
+#include "core/base/thread.h"
 
 struct write_error {
 	struct esc_name name;

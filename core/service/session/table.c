@@ -4,7 +4,7 @@
 #include <sys/random.h>
 
 #include "core/base/limits.h"
-#include "core/base/lock.h"
+#include "core/base/thread.h"
 
 enum {
 	USER_SESSIONS_MAX = 4096,

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/base/lock.h"
+#include "core/base/thread.h"
 #include "core/service/audit/audit.h"
 #include "core/service/setup/local_backend.h"
 

@@ -1,7 +1,7 @@
 /* Making a token, which never gives more than its issuer has. */
 #include <inttypes.h>
 
-#include "core/model/unmapped_id.h"
+#include "core/model/user.h"
 #include "core/service/runtime/accounts.h"
 #include "core/service/token/token.h"
 #include "core/service/token/token_list.h"

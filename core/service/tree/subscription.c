@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "core/base/backoff.h"
 #include "core/base/digest.h"
-#include "core/base/poll_interval.h"
 #include "core/service/audit/audit.h"
 #include "core/service/env/open.h"
 #include "core/service/eval/partial_eval.h"

@@ -1,6 +1,6 @@
 #include "core/service/tree/tree_write.h"
 
-#include "core/lang/edit/compare.h"
+#include "core/lang/edit/update.h"
 #include "core/service/env/env.h"
 #include "core/service/env/save.h"
 #include "core/service/env/version.h"

@@ -1,6 +1,6 @@
 #include "core/service/txn/codec.h"
 
-#include "core/base/base64.h"
+#include "core/base/encoding.h"
 #include "core/base/utf8.h"
 
 #define WRONG_TYPE "has the wrong type"

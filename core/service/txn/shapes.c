@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "core/base/utf8.h"
-#include "core/model/unmapped_id.h"
 #include "core/model/user.h"
 
 #define NO_ACCOUNT "does not name an account"

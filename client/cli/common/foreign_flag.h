@@ -1,1 +1,0 @@
-#include "client/cli/common/client.h"

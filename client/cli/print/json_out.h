@@ -1,1 +1,0 @@
-#include "core/lang/value/json.h"

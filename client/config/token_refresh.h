@@ -1,1 +1,0 @@
-#include "client/config/credentials.h"

@@ -1,1 +1,0 @@
-#include "client/providers/common/aws_partition.h"

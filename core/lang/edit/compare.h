@@ -1,1 +1,0 @@
-#include "core/lang/edit/update.h"

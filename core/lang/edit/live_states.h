@@ -1,1 +1,0 @@
-#include "core/lang/edit/rotator_state.h"

@@ -1,1 +1,0 @@
-#include "core/lang/parse/envelope.h"

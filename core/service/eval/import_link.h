@@ -1,1 +1,0 @@
-#include "core/service/eval/evaluation.h"

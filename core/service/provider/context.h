@@ -1,1 +1,0 @@
-#include "core/service/provider/program.h"

@@ -1,1 +1,0 @@
-#include "core/service/runtime/service.h"
