@@ -17,7 +17,7 @@ struct esc_mount_options {
 
 	/* A reload can change these. */
 	enum esc_when_full when_audit_is_full;
-	struct esc_lease_terms leases;
+	struct esc_lease_policy leases;
 	int64_t offline;
 	bool debug;
 };

@@ -60,7 +60,7 @@ cli_sources += files(
   'open/output.c',
   'open/revision.c',
   'print/account.c',
-  'print/mark.c',
+  'print/stamp.c',
   'print/table.c',
   'run/dir_digest.c',
   'run/env_watch.c',

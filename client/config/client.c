@@ -96,8 +96,8 @@ static int open_source(struct esc_client *client, struct esc_arena *arena,
 	if (rc != 0)
 		return rc;
 	int made = esc_repo_open(client->store, client->master, &client->source, err);
-	rc = made < 0 ? esc_backup_explain(client->store, made, err)
-		      : esc_repo_share(client->source, err);
+	rc = made < 0 ? esc_backup_explain_unfinished(client->store, made, err)
+		      : esc_repo_store_owners_by_name(client->source, err);
 	if (rc >= 0)
 		rc = esc_format_adopt(settings, client->source, err);
 	return rc < 0 ? rc : made;
@@ -168,19 +168,22 @@ int esc_client_start_existing(struct esc_client *client, struct esc_arena *arena
 
 int esc_client_find_local_state(struct esc_client *client, struct esc_err *err) {
 	return esc_settings_are_remote(&client->settings)
-		       ? esc_local_state_open(&client->home, &client->settings, false, err)
+		       ? esc_local_state_open(&client->local_state, &client->settings, false, err)
 		       : 0;
 }
 
-int esc_client_mirror(struct esc_client *client, bool keeps_home, struct esc_err *err) {
+int esc_client_start_service(struct esc_client *client, bool keeps_local_state,
+			     struct esc_err *err) {
 	if (client->missing_store)
 		return no_store(client->missing_store, err);
 	if (client->service)
 		return 0;
-	int rc = keeps_home ? esc_local_state_open(&client->home, &client->settings, true, err) : 0;
+	int rc = keeps_local_state
+			 ? esc_local_state_open(&client->local_state, &client->settings, true, err)
+			 : 0;
 	struct esc_remote_options remote = { .conn = client->conn,
-					     .repo = keeps_home ? client->home.source
-								: esc_null_repo(),
+					     .repo = keeps_local_state ? client->local_state.source
+								       : esc_null_repo(),
 					     .ttl = client->leases.ttl,
 					     .offline = client->offline };
 	if (rc == 0)
@@ -191,7 +194,7 @@ int esc_client_mirror(struct esc_client *client, bool keeps_home, struct esc_err
 		.report = client->report,
 		.audit_retention = client->settings.audit_retention,
 		.leases = { .ttl = client->leases.ttl, .stale = client->offline },
-		.loss_directory = keeps_home ? client->loss_directory : NULL,
+		.loss_directory = keeps_local_state ? client->loss_directory : NULL,
 	};
 	return rc != 0 ? rc : esc_service_new(&options, &client->service, err);
 }
@@ -199,9 +202,9 @@ int esc_client_mirror(struct esc_client *client, bool keeps_home, struct esc_err
 void esc_client_done(struct esc_client *client) {
 	esc_service_free(client->service);
 	esc_remote_free(client->backend);
-	esc_source_free(client->source);
+	esc_repository_free(client->source);
 	esc_conn_free(client->conn);
-	esc_local_state_done(&client->home);
+	esc_local_state_done(&client->local_state);
 	esc_master_free(client->master);
 	esc_store_free(client->store);
 	esc_private_dir_done(&client->scratch);

@@ -18,7 +18,7 @@
 struct esc_client {
 	/* Set these before the client is started. All but the settings may be zero. */
 	struct esc_settings settings;
-	struct esc_lease_terms leases;
+	struct esc_lease_policy leases;
 	int64_t offline; /* how long known values are served while a networked store is away */
 	bool may_make;   /* makes the store and its key if they are missing */
 	bool is_dry_run; /* makes, upgrades and expires nothing */
@@ -27,11 +27,11 @@ struct esc_client {
 	struct esc_caller caller;
 	struct esc_conn *conn;
 
-	struct esc_local_state home;
+	struct esc_local_state local_state;
 	struct esc_backend *backend; /* NULL unless a service elsewhere is mirrored */
-	/* For a remote store these are NULL, though esc_client_mirror() makes a service. */
+	/* For a remote store these are NULL, though esc_client_start_service() makes a service. */
 	struct esc_service *service;
-	struct esc_source *source;
+	struct esc_repository *source;
 	struct esc_master *master;
 	struct esc_store *store;
 	const char *loss_directory;
@@ -52,7 +52,8 @@ int esc_client_start_existing(struct esc_client *client, struct esc_arena *arena
 int esc_client_find_local_state(struct esc_client *client, struct esc_err *err);
 /* Makes sure that the client has a service, which a mount or a watch needs. For a remote store that
  * is a cache in front of the connection. A mount also keeps local state. */
-int esc_client_mirror(struct esc_client *client, bool keeps_home, struct esc_err *err);
+int esc_client_start_service(struct esc_client *client, bool keeps_local_state,
+			     struct esc_err *err);
 void esc_client_done(struct esc_client *client);
 
 /* Reads a record on which the user must have these rights. `ret` and `err` may be NULL. */

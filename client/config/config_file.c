@@ -66,7 +66,7 @@ int esc_config_read(const char *folder, struct esc_arena *arena, struct esc_conf
 	int rc = read_text(folder, arena, &text, err);
 	if (rc < 0)
 		return rc;
-	rc = esc_draft_read(arena, text, &ret->draft, err);
+	rc = esc_yaml_doc_read(arena, text, &ret->draft, err);
 	if (rc < 0)
 		return esc_fail(err, rc, "cannot edit %s", ESC_QUOTE_TEXT(ret->path));
 	const struct esc_node *node = esc_node_member(ret->draft.root, STORE);
@@ -75,7 +75,7 @@ int esc_config_read(const char *folder, struct esc_arena *arena, struct esc_conf
 }
 
 int esc_config_set_store(const struct esc_config *config, const char *store, struct esc_err *err) {
-	const struct esc_draft *draft = &config->draft;
+	const struct esc_yaml_doc *draft = &config->draft;
 	const struct esc_node *old = esc_node_member(draft->root, STORE);
 	const struct esc_node *new =
 		store ? esc_node_scalar(draft->arena, ESC_STRING, esc_str_of(store)) : NULL;

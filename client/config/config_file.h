@@ -15,7 +15,7 @@ int esc_config_parse(const char *folder, struct esc_arena *arena, esc_config_rea
 struct esc_config {
 	const char *path;
 	const char *store; /* as it is written, or NULL */
-	struct esc_draft draft;
+	struct esc_yaml_doc draft;
 };
 
 /* Holds off other logins and logouts for as long as the descriptor that it returns is open. */

@@ -4,7 +4,7 @@
 #include "client/remote/esc/conn.h"
 #include "client/remote/esc/user.h"
 #include "client/remote/rpc/conn.h"
-#include "core/api/exchange.h"
+#include "core/api/server_request.h"
 
 static int find_token(const struct esc_settings *settings, struct esc_arena *arena,
 		      struct esc_endpoint *endpoint, struct esc_err *err) {

@@ -25,7 +25,7 @@ static const char *folder_of(const struct esc_settings *settings, struct esc_are
 	struct esc_digest digest = esc_digest_of(esc_str_of(settings->store));
 	for (size_t i = 0; i < DIGEST_BYTES; i++)
 		esc_buf_printf(&path, "%02x", digest.bytes[i]);
-	return esc_buf_keep(&path, arena).ptr;
+	return esc_buf_to_arena(&path, arena).ptr;
 }
 
 const char *esc_loss_directory(const struct esc_settings *settings, struct esc_arena *arena) {
@@ -57,7 +57,7 @@ int esc_local_state_open(struct esc_local_state *state, const struct esc_setting
 }
 
 void esc_local_state_done(struct esc_local_state *state) {
-	esc_source_free(state->source);
+	esc_repository_free(state->source);
 	esc_master_free(state->key);
 	esc_store_free(state->store);
 	esc_arena_done(&state->arena);

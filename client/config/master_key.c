@@ -9,33 +9,33 @@
 #include "core/keys/keyfile.h"
 #include "core/repo/repo.h"
 
-static const struct esc_master_key *add_credential(struct esc_master_keyring *ring,
+static const struct esc_master_key *add_credential(struct esc_master_keyring *keyring,
 						   const char *name) {
 	const char *directory = esc_variable("CREDENTIALS_DIRECTORY");
 	if (directory)
-		return esc_keyfile_add(ring,
-				       esc_arena_printf(&ring->arena, "%s/%s", directory, name).ptr,
-				       (struct esc_master_key){ .kind = ESC_KIND_CREDENTIAL });
-	if (!ring->flaw.msg[0])
-		esc_err_prefix(&ring->flaw,
+		return esc_keyfile_add(
+			keyring, esc_arena_printf(&keyring->arena, "%s/%s", directory, name).ptr,
+			(struct esc_master_key){ .kind = ESC_KIND_CREDENTIAL });
+	if (!keyring->load_error.msg[0])
+		esc_err_prefix(&keyring->load_error,
 			       "the credential %s is missing, since CREDENTIALS_DIRECTORY is not "
 			       "set; run escfs in a unit that loads it",
 			       ESC_QUOTE_TEXT(name));
 	return NULL;
 }
 
-static const struct esc_master_key *add(struct esc_master_keyring *ring,
+static const struct esc_master_key *add(struct esc_master_keyring *keyring,
 					const struct esc_key_entry *entry,
 					const struct esc_settings *settings, bool with_siblings) {
 	switch (entry->kind) {
 	case ESC_KEY_IN_CREDENTIAL:
-		return add_credential(ring, entry->key.name);
+		return add_credential(keyring, entry->key.name);
 	case ESC_KEY_IN_VAULT:
-		return esc_kms_add_vault(ring, &entry->key, settings->providers);
+		return esc_kms_add_vault(keyring, &entry->key, settings->providers);
 	case ESC_KEY_IN_AWS:
-		return esc_kms_add_aws(ring, &entry->key, settings->providers);
+		return esc_kms_add_aws(keyring, &entry->key, settings->providers);
 	default:
-		return esc_keyfile_add_home(ring, entry->key.name, with_siblings);
+		return esc_keyfile_add_configured(keyring, entry->key.name, with_siblings);
 	}
 }
 
@@ -48,25 +48,26 @@ const char *esc_master_file(const struct esc_settings *settings) {
 }
 
 /* master.key is always loaded too, so that naming the next key locks no store out. */
-static int load(const void *context, bool is_first, struct esc_master_keyring *ring,
+static int load(const void *context, bool is_first, struct esc_master_keyring *keyring,
 		struct esc_err *err) {
 	const struct esc_settings *settings = context;
 	const struct esc_master_settings *section = settings->master;
-	int rc = is_first ? 0 : esc_key_section_load(settings->folder, &ring->arena, &section, err);
+	int rc = is_first ? 0
+			  : esc_key_section_load(settings->folder, &keyring->arena, &section, err);
 	if (rc < 0)
 		return rc;
 	bool has_default = false;
 	for (size_t i = 0; section && i < section->count; i++) {
 		const struct esc_key_entry *entry = &section->entries[i];
-		const struct esc_master_key *wrapper = add(ring, entry, settings, !is_first);
-		ring->first = i ? ring->first : wrapper;
+		const struct esc_master_key *master_key = add(keyring, entry, settings, !is_first);
+		keyring->first = i ? keyring->first : master_key;
 		has_default |= strcmp(entry->key.name, settings->master_key) == 0;
 	}
 	if (has_default)
 		return 0;
 	const struct esc_master_key *usual =
-		esc_keyfile_add_home(ring, settings->master_key, !is_first);
-	ring->first = section ? ring->first : usual;
+		esc_keyfile_add_configured(keyring, settings->master_key, !is_first);
+	keyring->first = section ? keyring->first : usual;
 	return 0;
 }
 

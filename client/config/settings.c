@@ -96,7 +96,7 @@ static void read_network(const struct esc_node *node, struct esc_settings *setti
 
 static void read_endpoints(const struct esc_node *node, struct esc_settings *settings,
 			   struct esc_diagnostics *diagnostics) {
-	esc_endpoints_read(node, &settings->providers->endpoints, diagnostics);
+	esc_vendor_endpoints_read(node, &settings->providers->endpoints, diagnostics);
 }
 
 static void read_plugins(const struct esc_node *node, struct esc_settings *settings,

@@ -32,8 +32,8 @@ static const char *pin_folder(const struct esc_settings *settings, struct esc_ar
 				      : settings->state;
 }
 
-static int pin(const struct esc_settings *settings, struct esc_source *source, const char *address,
-	       const char *alias, struct esc_err *err) {
+static int pin(const struct esc_settings *settings, struct esc_repository *source,
+	       const char *address, const char *alias, struct esc_err *err) {
 	ESC_ARENA(arena);
 	const char *folder = pin_folder(settings, &arena);
 	return arena.exhausted ? esc_fail_memory(err)
@@ -41,7 +41,7 @@ static int pin(const struct esc_settings *settings, struct esc_source *source, c
 }
 
 int esc_format_adopt_directory(const struct esc_settings *settings, const char *directory,
-			       struct esc_source *source, struct esc_err *err) {
+			       struct esc_repository *source, struct esc_err *err) {
 	char path[PATH_MAX];
 	if (!realpath(directory, path))
 		return esc_fail_errno(err, "cannot use the store %s", ESC_QUOTE_TEXT(directory));
@@ -51,7 +51,7 @@ int esc_format_adopt_directory(const struct esc_settings *settings, const char *
 	return rc;
 }
 
-int esc_format_adopt(const struct esc_settings *settings, struct esc_source *source,
+int esc_format_adopt(const struct esc_settings *settings, struct esc_repository *source,
 		     struct esc_err *err) {
 	if (settings->kind == ESC_STORE_DIRECTORY)
 		return esc_format_adopt_directory(settings, settings->store, source, err);

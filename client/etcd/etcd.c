@@ -68,7 +68,7 @@ static int commit(struct esc_store *store, const struct esc_commit *commit, size
 		rc = esc_etcd_commit(&self->gateway, &self->pending, commit, &revision, ret_guard,
 				     err);
 	if (rc != 0 || esc_commit_announces(commit))
-		self->invalidated = esc_clock_steady();
+		self->invalidated = esc_clock_monotonic();
 	if (rc == 0 && esc_commit_announces(commit) && is_watched(self))
 		esc_etcd_feed_sync(&self->gateway, &self->feed, revision);
 	return rc;
@@ -77,7 +77,7 @@ static int commit(struct esc_store *store, const struct esc_commit *commit, size
 static bool was_just_polled(struct etcd *self, uint64_t position) {
 	ESC_LOCKED(&self->poll_mutex);
 	return self->last_poll.position == position && self->last_poll.asked > self->invalidated &&
-	       esc_clock_steady() - self->last_poll.asked < POLL_TTL;
+	       esc_clock_monotonic() - self->last_poll.asked < POLL_TTL;
 }
 
 static bool has_changed(struct esc_store *store, uint64_t position) {
@@ -91,7 +91,7 @@ static int changes(struct esc_store *store, uint64_t since, struct esc_arena *ar
 	struct etcd *self = etcd_of(store);
 	if (is_watched(self))
 		return esc_etcd_feed_read(&self->feed, since, arena, ret, err);
-	struct position_poll last_poll = { .asked = esc_clock_steady() };
+	struct position_poll last_poll = { .asked = esc_clock_monotonic() };
 	int rc = esc_etcd_position(&self->gateway, &last_poll.position, err);
 	*ret = (struct esc_changed_keys){ .position = last_poll.position,
 					  .everything = last_poll.position != since };
@@ -106,7 +106,7 @@ static int watch(struct esc_store *store, struct esc_err *err) {
 	int rc = self->watcher ? 0
 			       : esc_watcher_start(&self->gateway, &self->feed, self->offline,
 						   &self->watcher, err);
-	self->invalidated = esc_clock_steady();
+	self->invalidated = esc_clock_monotonic();
 	if (rc != 0)
 		self->feed.trusted = 0;
 	return rc != 0 ? rc : esc_etcd_feed_listen(&self->feed, err);

@@ -25,7 +25,7 @@ struct esc_str esc_etcd_feed_entry(const struct esc_commit *commit, struct esc_a
 			esc_buf_putc(&keys, '\0');
 		}
 	}
-	return keys.len > ENTRY_BYTES_MAX ? ESC_STR("") : esc_buf_keep(&keys, arena);
+	return keys.len > ENTRY_BYTES_MAX ? ESC_STR("") : esc_buf_to_arena(&keys, arena);
 }
 
 void esc_etcd_feed_init(struct esc_etcd_feed *feed) {
@@ -92,7 +92,7 @@ void esc_etcd_feed_jump(struct esc_etcd_feed *feed, uint64_t from, uint64_t posi
 
 bool esc_etcd_feed_await(struct esc_etcd_feed *feed, uint64_t position) {
 	ESC_LOCKED(&feed->mutex);
-	int64_t deadline = esc_clock_steady() + WATCH_TIMEOUT;
+	int64_t deadline = esc_clock_monotonic() + WATCH_TIMEOUT;
 	while (feed->newest < position && esc_wait_until(&feed->advanced, &feed->mutex, deadline))
 		continue;
 	return feed->newest >= position;

@@ -49,7 +49,7 @@ void esc_gateway_done(struct esc_gateway *gateway) {
 }
 
 struct esc_deadline esc_gateway_deadline(const struct esc_gateway *gateway) {
-	return (struct esc_deadline){ esc_clock_steady() + gateway->settings.timeout,
+	return (struct esc_deadline){ esc_clock_monotonic() + gateway->settings.timeout,
 				      &gateway->is_down };
 }
 
@@ -164,7 +164,7 @@ static int write_login(const struct esc_etcd_settings *settings, struct esc_aren
 	esc_buf_puts(&login, ",\"password\":");
 	esc_json_write_string(&login, password);
 	esc_buf_putc(&login, '}');
-	*ret = esc_buf_keep(&login, arena);
+	*ret = esc_buf_to_arena(&login, arena);
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
@@ -190,7 +190,7 @@ static int log_in(struct attempt *attempt, struct esc_err *err) {
 static bool copy_token(struct attempt *attempt, struct esc_str *ret) {
 	struct esc_gateway *gateway = attempt->gateway;
 	ESC_LOCKED(&gateway->mutex);
-	*ret = esc_buf_keep(&gateway->token, &attempt->arena);
+	*ret = esc_buf_to_arena(&gateway->token, &attempt->arena);
 	return gateway->has_logged_in || !gateway->settings.user;
 }
 
@@ -226,7 +226,7 @@ static int try_members(struct esc_gateway *gateway, struct esc_etcd_call *call, 
 	for (size_t member_index = first;
 	     member_index < first + gateway->address.count && esc_deadline_left(call->deadline);
 	     member_index++) {
-		int64_t until = esc_clock_steady() + timeout_of(gateway);
+		int64_t until = esc_clock_monotonic() + timeout_of(gateway);
 		ESC_AUTO(attempt_done)
 		struct attempt attempt = { .gateway = gateway,
 					   .member = member_at(gateway, member_index),

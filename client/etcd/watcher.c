@@ -97,7 +97,7 @@ static bool has_reached_target(struct esc_watcher *watcher) {
 
 static void record_failure(struct esc_watcher *watcher, int rc, int64_t began,
 			   struct esc_err *err) {
-	int64_t now = esc_clock_steady();
+	int64_t now = esc_clock_monotonic();
 	watcher->failing = watcher->failing ? watcher->failing : began;
 	/* Once etcd counts as down, callers fail at once and do not each wait for a timeout. */
 	watcher->gateway->is_down =
@@ -110,7 +110,7 @@ static bool probe(struct esc_watcher *watcher) {
 	struct esc_lookup lookup = { .call = { .deadline = { INT64_MAX, &watcher->is_stopping },
 					       .retry = ESC_ETCD_PROBE } };
 	struct esc_err err = { 0 };
-	int64_t began = esc_clock_steady();
+	int64_t began = esc_clock_monotonic();
 	uint64_t known = esc_etcd_feed_newest(watcher->feed);
 	int rc = read_position(watcher->gateway, &lookup, &watcher->target, &err);
 	/* etcd goes back when it is restored from a snapshot. */
@@ -159,7 +159,7 @@ static int on_data(void *context, struct esc_str *unread) {
 		if (!take_line(watcher, line))
 			return -1;
 	bool is_behind = !has_reached_target(watcher);
-	int64_t left = watcher->probed + PROBE_INTERVAL - esc_clock_steady();
+	int64_t left = watcher->probed + PROBE_INTERVAL - esc_clock_monotonic();
 	if (left <= 0 && (is_behind || !probe(watcher)))
 		return -1;
 	if (watcher->is_stopping || watcher->is_stuck ||
@@ -218,7 +218,7 @@ int esc_watcher_start(struct esc_gateway *gateway, struct esc_etcd_feed *feed, i
 					 .feed = feed,
 					 .offline = offline,
 					 .stop_fd = eventfd(0, EFD_CLOEXEC),
-					 .confirmed = esc_clock_steady() };
+					 .confirmed = esc_clock_monotonic() };
 	rc = watcher->stop_fd < 0 ? esc_fail_errno(err, "cannot make a descriptor")
 				  : esc_thread_start(&watcher->thread, run, watcher, err);
 	if (rc != 0) {

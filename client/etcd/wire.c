@@ -9,7 +9,7 @@ static struct esc_str join(struct esc_wire wire, struct esc_str head, struct esc
 	ESC_BUF(both);
 	esc_buf_add(&both, head);
 	esc_buf_add(&both, tail);
-	return esc_buf_keep(&both, wire.arena);
+	return esc_buf_to_arena(&both, wire.arena);
 }
 
 struct esc_etcd_span esc_wire_key(struct esc_wire wire, const char *space, struct esc_str key) {
@@ -87,7 +87,7 @@ struct esc_str esc_wire_txn(struct esc_wire wire, struct esc_wire_list compariso
 	write_list(&text, "],\"success\":[", then);
 	write_list(&text, "],\"failure\":[", otherwise);
 	esc_buf_puts(&text, "]}");
-	return esc_buf_keep(&text, wire.arena);
+	return esc_buf_to_arena(&text, wire.arena);
 }
 
 uint64_t esc_wire_number(const json_t *object, const char *name) {

@@ -334,7 +334,7 @@ int esc_export_dir_put(struct esc_export_dir *dir, const struct esc_value *root,
 	int rc = open_parent(dir, err);
 	if (rc < 0)
 		return rc;
-	struct esc_backoff backoff = { .deadline = esc_clock_steady() + TIMEOUT,
+	struct esc_backoff backoff = { .deadline = esc_clock_monotonic() + TIMEOUT,
 				       .longest = ESC_MILLISECOND };
 	while ((rc = put(dir, root)) == -EAGAIN && esc_backoff_wait(&backoff))
 		continue;

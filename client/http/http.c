@@ -108,15 +108,15 @@ static bool should_retry(struct esc_transfer *transfer, int rc, int attempt) {
 static bool back_off(int attempt, const struct esc_transfer *transfer) {
 	uint16_t jitter = 0;
 	if (getrandom(&jitter, sizeof(jitter), GRND_NONBLOCK) < 0)
-		jitter = (uint16_t)esc_clock_steady();
+		jitter = (uint16_t)esc_clock_monotonic();
 	int64_t half = (FIRST_BACKOFF << ESC_MIN(attempt - 1, DOUBLINGS_MAX)) / 2;
 	int64_t pause = ESC_MAX(transfer->retry_after, half) + half * jitter / UINT16_MAX;
 	if (pause >= esc_deadline_left(transfer->deadline))
 		return false;
-	const struct esc_deadline end = { esc_clock_steady() + pause,
+	const struct esc_deadline end = { esc_clock_monotonic() + pause,
 					  transfer->deadline.abandoned };
 	const atomic_bool *stops = transfer->request->cancel_retries;
-	for (int wait_ms; (wait_ms = esc_deadline_nap(end));)
+	for (int wait_ms; (wait_ms = esc_deadline_poll_timeout(end));)
 		(void)poll(NULL, 0, wait_ms);
 	return !(stops && *stops) && esc_deadline_left(transfer->deadline) > 0;
 }

@@ -24,7 +24,7 @@ static const char *read_no_proxy(const struct esc_node *node, struct esc_diagnos
 		const char *text = esc_section_text(item, diagnostics);
 		esc_buf_printf(&list, "%s,", text ? text : "");
 	}
-	return esc_buf_keep(&list, diagnostics->arena).ptr;
+	return esc_buf_to_arena(&list, diagnostics->arena).ptr;
 }
 
 static void read_denied(const struct esc_node *node, struct esc_ranges *ranges,

@@ -61,7 +61,7 @@ static void write_canonical(const struct esc_http_request *request, const struct
 		esc_buf_printf(text, "%s:%.*s\n", it->name, (int)it->value.len, it->value.ptr);
 		esc_buf_printf(names, "%s%s", names->len ? ";" : "", it->name);
 	}
-	esc_buf_printf(text, "\n%s\n%s", esc_buf_keep(names, arena).ptr,
+	esc_buf_printf(text, "\n%s\n%s", esc_buf_to_arena(names, arena).ptr,
 		       hex_sha256(arena, (struct esc_str){ 0 }, request->body));
 }
 
@@ -88,13 +88,13 @@ bool esc_sigv4_sign(const struct esc_http_request *request, const struct esc_url
 	}
 	struct esc_str statement = esc_arena_printf(
 		arena, ALGORITHM "\n%s\n%s\n%s", date, scope.ptr,
-		hex_sha256(arena, (struct esc_str){ 0 }, esc_buf_keep(&canonical, arena)));
+		hex_sha256(arena, (struct esc_str){ 0 }, esc_buf_to_arena(&canonical, arena)));
 	*ret = (struct esc_signed_headers){
 		esc_arena_copy(arena, esc_str_of(date)),
 		esc_arena_printf(
 			arena, ALGORITHM " Credential=%.*s/%s, SignedHeaders=%s, Signature=%s",
 			(int)login->key_id.len, login->key_id.ptr, scope.ptr,
-			esc_buf_keep(&names, arena).ptr, hex_sha256(arena, key, statement)),
+			esc_buf_to_arena(&names, arena).ptr, hex_sha256(arena, key, statement)),
 	};
 	return !arena->exhausted;
 }

@@ -148,7 +148,7 @@ static int session_start(struct session *session, int64_t connect_timeout, const
 static int next_wait_ms(struct session *session) {
 	const struct esc_stream *stream = session->transfer->request->stream;
 	if (!stream)
-		return esc_deadline_nap(session->transfer->deadline);
+		return esc_deadline_poll_timeout(session->transfer->deadline);
 	struct esc_str unread = esc_buf_str(&session->body);
 	int wait_ms = stream->on_data(stream->context, &unread);
 	if (unread.len)
@@ -303,10 +303,11 @@ int esc_transfer_run(struct esc_transfer *transfer, struct esc_err *err) {
 	(void)esc_curl.easy_getinfo(session.options.easy, CURLINFO_RESPONSE_CODE, &status);
 	transfer->reply =
 		(struct esc_http_reply){ .status = (int)status,
-					 .body = esc_buf_keep(&session.body, transfer->arena),
+					 .body = esc_buf_to_arena(&session.body, transfer->arena),
 					 .content_type = header_of(&session, "Content-Type"),
 					 .origin = name_of(&session),
-					 .headers = esc_buf_keep(&session.head, transfer->arena) };
+					 .headers =
+						 esc_buf_to_arena(&session.head, transfer->arena) };
 	transfer->location = header_of(&session, "Location");
 	transfer->retry_after = retry_after_of(&session);
 	return transfer->arena->exhausted ? esc_fail_memory(err) : 0;

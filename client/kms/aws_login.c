@@ -170,7 +170,7 @@ int esc_aws_find_login(const struct esc_kms_master_key *key, struct esc_arena *a
 	struct esc_provider_setup setup = key->setup;
 	setup.peer = &peer;
 	struct search search = { .key = &key->key,
-				 .call = esc_kms_invocation(&key->wrapper, arena) };
+				 .call = esc_kms_invocation(&key->master_key, arena) };
 	search.call.setup = &setup;
 	const char *path = file ? file : esc_variable("AWS_SHARED_CREDENTIALS_FILE");
 	struct esc_err read_error = { 0 };

@@ -181,7 +181,7 @@ int esc_aws_instance_login(const struct esc_invocation *call, const struct esc_v
 	esc_buf_add(&url, base);
 	esc_buf_puts(&url, "/latest/meta-data/iam/security-credentials/");
 	request = (struct esc_http_request){
-		.url = esc_buf_keep(&url, call->arena),
+		.url = esc_buf_to_arena(&url, call->arena),
 		.headers = { { .name = "X-aws-ec2-metadata-token",
 			       .value = token,
 			       .is_secret = true } },
@@ -189,7 +189,7 @@ int esc_aws_instance_login(const struct esc_invocation *call, const struct esc_v
 	if (rc == 0)
 		rc = fetch(call, request, &role, err);
 	esc_buf_add(&url, role); /* a role's name needs no escapes */
-	request.url = esc_buf_keep(&url, call->arena);
+	request.url = esc_buf_to_arena(&url, call->arena);
 	if (rc == 0)
 		rc = fetch(call, request, &body, err);
 	return rc != 0 ? esc_fail(err, rc, "the instance's role")

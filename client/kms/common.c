@@ -11,38 +11,38 @@ enum {
 	BYTES_MAX = 256 * 1024 /* of a reply, or a file of credentials */
 };
 
-struct esc_kms_master_key *esc_kms_add(struct esc_master_keyring *ring, struct esc_master_key base,
-				       const struct esc_kms_key *key,
+struct esc_kms_master_key *esc_kms_add(struct esc_master_keyring *keyring,
+				       struct esc_master_key base, const struct esc_kms_key *key,
 				       const struct esc_provider_setup *setup) {
-	struct esc_kms_master_key *self = ESC_NEW(&ring->arena, struct esc_kms_master_key, 1);
+	struct esc_kms_master_key *self = ESC_NEW(&keyring->arena, struct esc_kms_master_key, 1);
 	if (!self)
 		return NULL;
-	*self = (struct esc_kms_master_key){ .wrapper = base,
+	*self = (struct esc_kms_master_key){ .master_key = base,
 					     .key = *key,
 					     .setup = *setup,
 					     .peer = { .ca_file = key->ca_file,
 						       .reply_bytes_max = BYTES_MAX } };
-	self->wrapper.id = esc_arena_printf(&ring->arena, "%s:%s", base.kind, key->name).ptr;
-	self->wrapper.lifetime = key->lifetime;
+	self->master_key.id = esc_arena_printf(&keyring->arena, "%s:%s", base.kind, key->name).ptr;
+	self->master_key.lifetime = key->lifetime;
 	self->setup.peer = &self->peer;
-	esc_master_keyring_add(ring, &self->wrapper);
+	esc_master_keyring_add(keyring, &self->master_key);
 	return self;
 }
 
-struct esc_invocation esc_kms_invocation(const struct esc_master_key *wrapper,
+struct esc_invocation esc_kms_invocation(const struct esc_master_key *master_key,
 					 struct esc_arena *arena) {
-	return (struct esc_invocation){ .setup = &esc_kms_of(wrapper)->setup,
-					.deadline = { esc_clock_steady() + CALL_TIMEOUT },
+	return (struct esc_invocation){ .setup = &esc_kms_of(master_key)->setup,
+					.deadline = { esc_clock_monotonic() + CALL_TIMEOUT },
 					.arena = arena };
 }
 
-int esc_kms_fail(const struct esc_master_key *wrapper, int rc, const struct esc_err *cause,
+int esc_kms_fail(const struct esc_master_key *master_key, int rc, const struct esc_err *cause,
 		 struct esc_err *err) {
 	if (rc == ESC_OUTAGE)
 		return esc_fail(err, rc, "the service of the master key %s is unavailable: %s",
-				ESC_QUOTE_TEXT(wrapper->id), cause->msg);
+				ESC_QUOTE_TEXT(master_key->id), cause->msg);
 	return esc_fail(err, -ENOKEY, "cannot use the master key %s: %s",
-			ESC_QUOTE_TEXT(wrapper->id), cause->msg);
+			ESC_QUOTE_TEXT(master_key->id), cause->msg);
 }
 
 int esc_kms_read_secret(const char *path, const char *default_name, struct esc_arena *arena,

@@ -6,25 +6,25 @@
 #include "client/kms/kms.h"
 
 struct esc_kms_master_key {
-	struct esc_master_key wrapper;
+	struct esc_master_key master_key;
 	struct esc_kms_key key;
 	struct esc_provider_setup setup;
 	struct esc_peer peer;
 };
 
-static inline const struct esc_kms_master_key *esc_kms_of(const struct esc_master_key *wrapper) {
-	return (const struct esc_kms_master_key *)wrapper;
+static inline const struct esc_kms_master_key *esc_kms_of(const struct esc_master_key *master_key) {
+	return (const struct esc_kms_master_key *)master_key;
 }
 
 /* Adds a key to the keyring. `base` gives its operations, kind and location. */
-struct esc_kms_master_key *esc_kms_add(struct esc_master_keyring *ring, struct esc_master_key base,
-				       const struct esc_kms_key *key,
+struct esc_kms_master_key *esc_kms_add(struct esc_master_keyring *keyring,
+				       struct esc_master_key base, const struct esc_kms_key *key,
 				       const struct esc_provider_setup *setup);
 /* What the providers' functions need in order to call the service. */
-struct esc_invocation esc_kms_invocation(const struct esc_master_key *wrapper,
+struct esc_invocation esc_kms_invocation(const struct esc_master_key *master_key,
 					 struct esc_arena *arena);
 /* Adds the key's name to the error, and turns any failure but an outage into -ENOKEY. */
-int esc_kms_fail(const struct esc_master_key *wrapper, int rc, const struct esc_err *cause,
+int esc_kms_fail(const struct esc_master_key *master_key, int rc, const struct esc_err *cause,
 		 struct esc_err *err);
 
 /* Reads `path` or, if that is NULL, `default_name` in the home directory. */

@@ -20,9 +20,9 @@ struct esc_kms_key {
 
 /* These send no request. The strings in `key` must outlive the keyring. They return NULL if its
  * arena is exhausted. */
-const struct esc_master_key *esc_kms_add_vault(struct esc_master_keyring *ring,
+const struct esc_master_key *esc_kms_add_vault(struct esc_master_keyring *keyring,
 					       const struct esc_kms_key *key,
 					       const struct esc_provider_setup *setup);
-const struct esc_master_key *esc_kms_add_aws(struct esc_master_keyring *ring,
+const struct esc_master_key *esc_kms_add_aws(struct esc_master_keyring *keyring,
 					     const struct esc_kms_key *key,
 					     const struct esc_provider_setup *setup);

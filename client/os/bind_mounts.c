@@ -30,7 +30,7 @@ static const char *next_field(struct esc_str *line, struct esc_arena *arena) {
 					      : at[0]));
 		i += is_escape ? 3 : 0;
 	}
-	return esc_buf_keep(&text, arena).ptr;
+	return esc_buf_to_arena(&text, arena).ptr;
 }
 
 struct mount {

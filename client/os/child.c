@@ -275,7 +275,7 @@ static bool wait_until(struct esc_child_monitor *monitor, int fd, int64_t deadli
 		esc_child_reap_others(monitor->pid);
 		esc_process_group_handle_stop(&monitor->process_group);
 		is_over = esc_relay_step(&monitor->relay, &none, fd, deadline) ||
-			  esc_clock_steady() >= deadline;
+			  esc_clock_monotonic() >= deadline;
 	}
 	return false;
 }
@@ -296,7 +296,7 @@ static bool wait_for_group(struct esc_child_monitor *monitor, int64_t deadline) 
 	reap(monitor);
 	for (;;) {
 		esc_child_reap_others(0);
-		int64_t now = esc_clock_steady();
+		int64_t now = esc_clock_monotonic();
 		if (!esc_process_group_is_alive(&monitor->process_group))
 			return false;
 		if (now >= deadline)
@@ -309,14 +309,14 @@ bool esc_child_monitor_stop(struct esc_child_monitor *monitor, int64_t grace) {
 	is_restarting = true;
 	if (!must_end)
 		esc_child_monitor_signal(monitor, SIGTERM);
-	int64_t now = esc_clock_steady(), deadline = now + ESC_MIN(grace, INT64_MAX - now);
+	int64_t now = esc_clock_monotonic(), deadline = now + ESC_MIN(grace, INT64_MAX - now);
 	bool stays = wait_until(monitor, -1, now + ESC_MIN(grace / 2, HEAD_START));
 	esc_process_group_signal(&monitor->process_group, SIGTERM, stays ? monitor->pid : 0);
 	if (wait_until(monitor, -1, deadline) || wait_for_group(monitor, deadline)) {
 		esc_child_monitor_signal(monitor, SIGKILL); /* it may have left the group */
 		esc_process_group_signal(&monitor->process_group, SIGKILL, 0);
 		(void)esc_child_monitor_wait(monitor, -1);
-		(void)wait_for_group(monitor, esc_clock_steady() + KILL_TIMEOUT);
+		(void)wait_for_group(monitor, esc_clock_monotonic() + KILL_TIMEOUT);
 	}
 	esc_process_group_track(&monitor->process_group, 0);
 	return !must_end;

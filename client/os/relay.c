@@ -87,12 +87,12 @@ static size_t copy(struct esc_relay *relay, struct esc_relay_stream *stream) {
 		esc_fd_close(&stream->from);
 	}
 	write_output(relay, stream, &out);
-	stream->pause_at = esc_clock_steady() + quiet_time;
+	stream->pause_at = esc_clock_monotonic() + quiet_time;
 	return (size_t)len;
 }
 
 static void pause_if_quiet(struct esc_relay *relay, struct esc_relay_stream *stream) {
-	if (!stream->pause_at || esc_clock_steady() < stream->pause_at)
+	if (!stream->pause_at || esc_clock_monotonic() < stream->pause_at)
 		return;
 	stream->pause_at = 0;
 	ESC_BUF(out);
@@ -109,7 +109,7 @@ bool esc_relay_step(struct esc_relay *relay, const sigset_t *signals, int other,
 		if (relay->streams[i].pause_at)
 			deadline = ESC_MIN(deadline, relay->streams[i].pause_at);
 	}
-	int64_t left = deadline - esc_clock_steady();
+	int64_t left = deadline - esc_clock_monotonic();
 	struct timespec timeout = esc_timespec(ESC_MAX(left, 0));
 	if (ppoll(pipes, relay->count + 1, deadline == INT64_MAX ? NULL : &timeout, signals) < 0)
 		return false;

@@ -44,7 +44,8 @@ static int post(const struct esc_invocation *call, const struct esc_value *messa
 		return rc;
 	ESC_BUF(json);
 	esc_json_write(&json, message, 0);
-	struct esc_str url = esc_field_text(call->inputs, "url"), body = esc_buf_keep(&json, arena);
+	struct esc_str url = esc_field_text(call->inputs, "url"),
+		       body = esc_buf_to_arena(&json, arena);
 	const struct esc_token_request wanted = { .audience = url,
 						  .body_hash = hash_of(body, arena) };
 	struct esc_jwt token;
@@ -101,7 +102,8 @@ static int rotate(struct esc_invocation *call, struct esc_err *err) {
 	return rc;
 }
 
-static const struct esc_value *foresee(const struct esc_value *inputs, struct esc_arena *arena) {
+static const struct esc_value *output_shape(const struct esc_value *inputs,
+					    struct esc_arena *arena) {
 	(void)inputs;
 	return ESC_OBJECT_OF(arena, { "response", &esc_null });
 }
@@ -117,7 +119,7 @@ const struct esc_provider esc_external_provider = {
 	.outputs = SCHEMA_OBJECT(SCHEMA_NAMES("response"),
 				 SCHEMA_FIELD("response", SCHEMA_ANY_OBJECT)),
 	.open = open_adapter,
-	.foresee = foresee,
+	.output_shape = output_shape,
 	.takes_context = true,
 };
 

@@ -23,7 +23,7 @@ static int64_t lifetime_of(const struct esc_value *inputs) {
 	return lifetime >= LIFETIME_MIN && lifetime <= ESC_TOKEN_LIFETIME_MAX ? lifetime : 0;
 }
 
-static const char *objection(const struct esc_value *inputs) {
+static const char *validate_inputs(const struct esc_value *inputs) {
 	const struct esc_value *audience = esc_field(inputs, "audience");
 	if (audience && audience->kind == ESC_STRING &&
 	    (!esc_str_trim(audience->text).len || audience->text.len > AUDIENCE_BYTES_MAX ||
@@ -54,6 +54,6 @@ const struct esc_provider esc_oidc_token = {
 				SCHEMA_FIELD("identityToken", IDENTITY_TOKEN)),
 	.outputs = SCHEMA_STRING,
 	.open = open_token,
-	.objection = objection,
+	.validate_inputs = validate_inputs,
 	.takes_context = true,
 };

@@ -138,7 +138,7 @@ int esc_endpoint_call(const struct esc_endpoint *endpoint, const struct esc_http
 	ESC_ARENA(scratch);
 	struct esc_str token = current_token(endpoint, &scratch);
 	if (!deadline.at)
-		deadline.at = esc_clock_steady() + ESC_ENDPOINT_TIMEOUT;
+		deadline.at = esc_clock_monotonic() + ESC_ENDPOINT_TIMEOUT;
 	int rc = scratch.exhausted ? esc_fail_memory(err)
 				   : esc_endpoint_check(endpoint->address, err);
 	if (rc == 0)

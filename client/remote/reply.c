@@ -46,14 +46,14 @@ struct esc_str esc_rest_line(struct esc_arena *arena, const struct esc_value *ob
 	struct esc_str rest = esc_str_trim(esc_field_text_or(object, path, ""));
 	while (rest.len && line.len < LINE_BYTES_MAX && !line.failed) {
 		struct esc_rune rune = esc_utf8_next(rest);
-		if (esc_rune_is_inert(rune))
+		if (esc_rune_is_displayable(rune))
 			esc_buf_add(&line, esc_str_slice(rest, 0, rune.len));
 		else
 			esc_buf_putc(&line, esc_is_space(rest.ptr[0]) ? ' ' : '?');
 		rest = esc_str_from(rest, rune.len);
 	}
 	esc_buf_puts(&line, rest.len ? "..." : "");
-	return esc_buf_keep(&line, arena);
+	return esc_buf_to_arena(&line, arena);
 }
 
 bool esc_rest_name(const struct esc_value *object, struct esc_name *name) {

@@ -118,7 +118,7 @@ void *esc_arena_grow(struct esc_arena *arena, void *items, size_t count, size_t 
 	return larger && count ? memcpy(larger, items, count * size) : larger;
 }
 
-bool esc_arena_borrow(struct esc_arena *arena, void *thing, void (*release)(void *thing)) {
+bool esc_arena_add_cleanup(struct esc_arena *arena, void *thing, void (*release)(void *thing)) {
 	struct esc_cleanup *cleanup = take(arena, sizeof(*cleanup));
 	if (!cleanup)
 		return false;

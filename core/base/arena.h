@@ -30,7 +30,7 @@ void *esc_arena_grow(struct esc_arena *arena, void *items, size_t count, size_t 
 void esc_arena_adopt(struct esc_arena *arena, struct esc_arena *other);
 /* Registers `release(thing)` to run in esc_arena_done(), so that the arena's contents may point
  * into `thing`. Returns false, and registers nothing, if the arena is exhausted. */
-bool esc_arena_borrow(struct esc_arena *arena, void *thing, void (*release)(void *thing));
+bool esc_arena_add_cleanup(struct esc_arena *arena, void *thing, void (*release)(void *thing));
 /* Appends to an array that starts empty and grows only through this macro. If the arena is
  * exhausted, the array is left as it was. */
 #define ESC_APPEND(arena, items, count, ...)                                                       \

@@ -7,7 +7,7 @@
 #define PAUSE_MAX (16 * ESC_MILLISECOND)
 
 bool esc_backoff_wait(struct esc_backoff *backoff) {
-	int64_t now = esc_clock_steady();
+	int64_t now = esc_clock_monotonic();
 	if (!backoff->deadline)
 		*backoff = (struct esc_backoff){ .deadline = now + TIMEOUT,
 						 .longest = ESC_MILLISECOND / 2 };

@@ -27,7 +27,7 @@ struct esc_poll_interval {
 static inline int64_t esc_poll_interval_failed(struct esc_poll_interval *interval) {
 	interval->pause = interval->pause ? ESC_MIN(2 * interval->pause, ESC_POLL_INTERVAL_MAX)
 					  : ESC_POLL_INTERVAL_MIN;
-	return esc_clock_steady() + interval->pause;
+	return esc_clock_monotonic() + interval->pause;
 }
 
 /* When to poll for a lease's renewal. The minimum interval stops a busy loop on a lease that had

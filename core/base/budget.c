@@ -54,7 +54,7 @@ static int borrow(struct esc_meter *meter, size_t debt) {
 	while (!meter->exceeds_pool && !set_debt(meter, debt)) {
 		if (turn != pool->turns) {
 			turn = pool->turns;
-			deadline = esc_clock_steady() + ESC_BUDGET_TIMEOUT;
+			deadline = esc_clock_monotonic() + ESC_BUDGET_TIMEOUT;
 		}
 		if (!pool->is_exceeded) {
 			set_debt(meter, 0); /* frees its share for the waiters */

@@ -88,7 +88,7 @@ struct esc_str esc_buf_str(const struct esc_buf *buf) {
 	return (struct esc_str){ buf->data ? buf->data : "", buf->len };
 }
 
-struct esc_str esc_buf_keep(const struct esc_buf *buf, struct esc_arena *arena) {
+struct esc_str esc_buf_to_arena(const struct esc_buf *buf, struct esc_arena *arena) {
 	if (!buf->failed)
 		return esc_arena_copy(arena, esc_buf_str(buf));
 	arena->exhausted = true;

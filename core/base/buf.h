@@ -25,7 +25,7 @@ void esc_buf_time(struct esc_buf *buf, int64_t time);
 /* The contents, which are valid until the next write. */
 struct esc_str esc_buf_str(const struct esc_buf *buf);
 /* Copies the bytes to the arena. A failed buffer exhausts the arena. */
-struct esc_str esc_buf_keep(const struct esc_buf *buf, struct esc_arena *arena);
+struct esc_str esc_buf_to_arena(const struct esc_buf *buf, struct esc_arena *arena);
 /* Empties the buffer and keeps its capacity. */
 void esc_buf_clear(struct esc_buf *buf);
 /* Wipes and drops all but the first `len` bytes. */

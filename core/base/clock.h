@@ -24,7 +24,7 @@ static inline int64_t esc_clock_wall(void) {
 }
 
 /* The monotonic clock, for deadlines. */
-static inline int64_t esc_clock_steady(void) {
+static inline int64_t esc_clock_monotonic(void) {
 	return esc_clock_read(CLOCK_MONOTONIC);
 }
 
@@ -41,13 +41,13 @@ struct esc_deadline {
 static inline int64_t esc_deadline_left(struct esc_deadline deadline) {
 	if (deadline.abandoned && *deadline.abandoned)
 		return 0;
-	int64_t left = deadline.at - esc_clock_steady();
+	int64_t left = deadline.at - esc_clock_monotonic();
 	return ESC_MAX(left, 0);
 }
 
 /* The timeout for poll() in milliseconds, short enough to notice `abandoned`. 0 once the deadline
  * has passed. */
-static inline int esc_deadline_nap(struct esc_deadline deadline) {
+static inline int esc_deadline_poll_timeout(struct esc_deadline deadline) {
 	int64_t left = (esc_deadline_left(deadline) + ESC_MILLISECOND - 1) / ESC_MILLISECOND;
 	return (int)ESC_MIN(left, 100);
 }

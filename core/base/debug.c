@@ -24,7 +24,7 @@ void esc_debug_write(int64_t start, const char *format, ...) {
 	ESC_BUF(line);
 	for (struct esc_str rest = esc_str_of(text); rest.len;) {
 		struct esc_rune rune = esc_utf8_next(rest);
-		bool is_inert = esc_rune_is_inert(rune);
+		bool is_inert = esc_rune_is_displayable(rune);
 		if (is_inert)
 			esc_buf_add(&line, esc_str_slice(rest, 0, rune.len));
 		else
@@ -33,7 +33,7 @@ void esc_debug_write(int64_t start, const char *format, ...) {
 	}
 	if (start)
 		esc_buf_printf(&line, " (%.1f ms)",
-			       (double)(esc_clock_steady() - start) / ESC_MILLISECOND);
+			       (double)(esc_clock_monotonic() - start) / ESC_MILLISECOND);
 	esc_buf_putc(&line, '\0');
 	esc_debug_fn *sink = esc_debug_sink;
 	if (sink && !line.failed)

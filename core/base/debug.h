@@ -25,7 +25,7 @@ extern esc_debug_fn *_Atomic esc_debug_sink;
 /* The same, and the line ends with the time since `start`, which is from esc_debug_start(). */
 #define esc_debug_since(start, ...)                                                                \
 	(esc_debug_is_on() ? esc_debug_write((start), __VA_ARGS__) : (void)0)
-#define esc_debug_start() (esc_debug_is_on() ? esc_clock_steady() : 0)
+#define esc_debug_start() (esc_debug_is_on() ? esc_clock_monotonic() : 0)
 
 /* "ok", or a name such as "ENOENT". A count is a success too. */
 #define esc_debug_outcome(rc) esc_result_name(ESC_MIN((rc), 0))

@@ -100,7 +100,7 @@ struct esc_quoted esc_quote(struct esc_str str) {
 		if (rune.code == '"' || rune.code == '\\') {
 			*out++ = '\\';
 			*out++ = str.ptr[0];
-		} else if (esc_rune_is_inert(rune)) {
+		} else if (esc_rune_is_displayable(rune)) {
 			out = mempcpy(out, str.ptr, taken = rune.len);
 		} else {
 			out = stpcpy(out, "\\x");

@@ -12,4 +12,4 @@
 
 /* A compiler barrier. It keeps stores in order for a process that may be killed between them and
  * leave its shared memory to another. */
-#define esc_in_order() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+#define esc_compiler_barrier() __atomic_signal_fence(__ATOMIC_SEQ_CST)

@@ -26,7 +26,7 @@ const char *esc_status_field(int directory, const char *label, struct esc_arena 
 	return field;
 }
 
-bool esc_is_neighbour(pid_t pid) {
+bool esc_is_in_our_pid_namespace(pid_t pid) {
 	ESC_ARENA(arena);
 	ESC_FD(directory) = esc_thread_open(pid);
 	const char *ids = esc_status_field(directory, "\nNSpid:\t", &arena);

@@ -17,4 +17,4 @@ uint64_t esc_process_start(pid_t pid);
 
 /* Whether the process is in our pid namespace. Unlike a look at /proc/PID/ns, this works for a
  * process that cannot be traced. */
-bool esc_is_neighbour(pid_t pid);
+bool esc_is_in_our_pid_namespace(pid_t pid);

@@ -44,7 +44,7 @@ size_t esc_utf8_encode(uint32_t code, char ret[ESC_UTF8_BYTES_MAX]) {
 	return len;
 }
 
-bool esc_rune_is_inert(struct esc_rune rune) {
+bool esc_rune_is_displayable(struct esc_rune rune) {
 	uint32_t code = rune.code;
 	bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
 	bool breaks_or_reorders =
@@ -62,7 +62,7 @@ size_t esc_utf8_plain_length(struct esc_str str) {
 	size_t count = 0;
 	for (; str.len; count++) {
 		struct esc_rune rune = esc_utf8_next(str);
-		if (!esc_rune_is_inert(rune))
+		if (!esc_rune_is_displayable(rune))
 			return SIZE_MAX;
 		str = esc_str_from(str, rune.len);
 	}

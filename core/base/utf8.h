@@ -22,7 +22,7 @@ bool esc_utf8_is_valid(struct esc_str str);
 size_t esc_utf8_encode(uint32_t code, char ret[ESC_UTF8_BYTES_MAX]);
 /* Whether a terminal or a log displays the character: it is no control, line break or bidi
  * override. */
-bool esc_rune_is_inert(struct esc_rune rune);
+bool esc_rune_is_displayable(struct esc_rune rune);
 
 static inline bool esc_utf8_is_continuation(char byte) {
 	return ((unsigned char)byte & 0xc0) == 0x80;

@@ -10,7 +10,7 @@ struct esc_str esc_uuid_of(const unsigned char bytes[16], struct esc_arena *aren
 				hex + 20);
 }
 
-int esc_uuid_draw(struct esc_arena *arena, const char **ret, struct esc_err *err) {
+int esc_uuid_random(struct esc_arena *arena, const char **ret, struct esc_err *err) {
 	unsigned char bytes[16];
 	if (getentropy(bytes, sizeof(bytes)) < 0)
 		return esc_fail_errno(err, "cannot get random bytes");

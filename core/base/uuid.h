@@ -6,4 +6,4 @@
 
 struct esc_str esc_uuid_of(const unsigned char bytes[16], struct esc_arena *arena);
 /* A random UUID, of version 4. */
-int esc_uuid_draw(struct esc_arena *arena, const char **ret, struct esc_err *err);
+int esc_uuid_random(struct esc_arena *arena, const char **ret, struct esc_err *err);

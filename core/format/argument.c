@@ -31,7 +31,7 @@ static int substitute(const struct esc_expansion *expansion, struct esc_str refe
 	}
 	ESC_BUF(form);
 	esc_stringify(&form, value);
-	struct esc_str text = esc_buf_keep(&form, expansion->arena);
+	struct esc_str text = esc_buf_to_arena(&form, expansion->arena);
 	if (strlen(text.ptr) != text.len)
 		return esc_fail(err, -EINVAL,
 				"an argument cannot carry %s: its value holds a NUL byte; put it "
@@ -66,6 +66,6 @@ int esc_argument_expand(const struct esc_expansion *expansion, const char *argum
 			rc = substitute(expansion, reference, path, &buf, err);
 	}
 	if (rc == 0)
-		*ret = esc_buf_keep(&buf, expansion->arena).ptr;
+		*ret = esc_buf_to_arena(&buf, expansion->arena).ptr;
 	return rc;
 }

@@ -2,7 +2,7 @@
 #include "core/format/format.h"
 #include "core/lang/value/json.h"
 
-static void write_position(struct esc_json_out *out, const char *key,
+static void write_position(struct esc_json_writer *out, const char *key,
 			   struct esc_position position) {
 	esc_out_open(out, key, '{');
 	esc_out_number(out, "line", position.line);
@@ -11,7 +11,7 @@ static void write_position(struct esc_json_out *out, const char *key,
 	esc_out_close(out, '}');
 }
 
-static void write_trace(struct esc_json_out *out, const struct esc_place *known) {
+static void write_trace(struct esc_json_writer *out, const struct esc_place *known) {
 	struct esc_place place = known ? *known : (struct esc_place){ 0 };
 	esc_out_open(out, "trace", '{');
 	esc_out_open(out, "def", '{');
@@ -23,7 +23,7 @@ static void write_trace(struct esc_json_out *out, const struct esc_place *known)
 	esc_out_close(out, '}');
 }
 
-static void write_value(struct esc_json_out *out, const struct esc_value *value) {
+static void write_value(struct esc_json_writer *out, const struct esc_value *value) {
 	esc_out_open(out, NULL, '{');
 	if (esc_value_is_container(value)) {
 		bool is_object = value->kind == ESC_OBJECT;
@@ -46,5 +46,5 @@ static void write_value(struct esc_json_out *out, const struct esc_value *value)
 }
 
 void esc_detailed_write(struct esc_buf *buf, const struct esc_value *value) {
-	write_value(&(struct esc_json_out){ .buf = buf }, value);
+	write_value(&(struct esc_json_writer){ .buf = buf }, value);
 }

@@ -16,7 +16,7 @@ void esc_diff_write(struct esc_buf *buf, struct esc_diff_text old, struct esc_di
 
 #define ESC_UNDECIDED_TEXT "[secret, changed or re-encrypted]"
 
-struct esc_veiled {
+struct esc_diff_side {
 	struct esc_str text;
 	/* Two optional ways to learn a ciphertext's plaintext. */
 	const struct esc_value *values;
@@ -28,5 +28,5 @@ struct esc_veiled {
 /* Replaces each secret by [secret], or in the new text by [secret, changed]. Ciphertext would
  * reveal a secret's length, and differs each time it is made. Returns 0, -ENOMEM, or 1 if it could
  * not tell of some secret whether it changed. */
-int esc_diff_redact(struct esc_arena *arena, struct esc_veiled *old, struct esc_veiled *new,
+int esc_diff_redact(struct esc_arena *arena, struct esc_diff_side *old, struct esc_diff_side *new,
 		    struct esc_err *err);

@@ -36,7 +36,7 @@ static void add_site(struct secret_index *secret_index, const struct esc_node *a
 		     const struct esc_value *value) {
 	ESC_BUF(path);
 	write_path(&path, argument);
-	struct site site = { .path = esc_buf_keep(&path, secret_index->arena),
+	struct site site = { .path = esc_buf_to_arena(&path, secret_index->arena),
 			     .argument = argument };
 	if (value && value->kind == ESC_STRING && value->flags & ESC_SECRET)
 		site.plaintext = value->text;
@@ -79,7 +79,7 @@ static void find_sites(struct secret_index *secret_index, struct esc_str text,
 		visit(secret_index, root, root == yaml.documents ? values : NULL);
 }
 
-static void index_secrets(struct secret_index *secret_index, const struct esc_veiled *side) {
+static void index_secrets(struct secret_index *secret_index, const struct esc_diff_side *side) {
 	struct secret_index clear = { .arena = secret_index->arena };
 	find_sites(secret_index, side->text, side->values);
 	if (side->decrypted.len)
@@ -119,7 +119,7 @@ static bool rewrite(const struct secret_index *secret_index, const struct esc_ma
 	return undecided;
 }
 
-int esc_diff_redact(struct esc_arena *arena, struct esc_veiled *old, struct esc_veiled *new,
+int esc_diff_redact(struct esc_arena *arena, struct esc_diff_side *old, struct esc_diff_side *new,
 		    struct esc_err *err) {
 	ESC_AUTO(index_done) struct secret_index before = { .arena = arena };
 	ESC_AUTO(index_done) struct secret_index after = { .arena = arena };

@@ -69,14 +69,14 @@ static void write_node(struct esc_buf *buf, struct esc_str text, const struct es
 
 struct esc_str esc_definition_at(struct esc_arena *arena, struct esc_str definition,
 				 struct esc_path path) {
-	struct esc_draft doc;
+	struct esc_yaml_doc doc;
 	/* A text with errors is shown as far as it could be read. */
-	(void)esc_draft_read(arena, definition, &doc, &(struct esc_err){ 0 });
+	(void)esc_yaml_doc_read(arena, definition, &doc, &(struct esc_err){ 0 });
 	if (!path.count)
 		return doc.source.text;
-	const struct esc_node *node = esc_draft_find(&doc, path);
+	const struct esc_node *node = esc_yaml_doc_find(&doc, path);
 	ESC_BUF(excerpt);
 	if (node && !arena->exhausted)
 		write_node(&excerpt, doc.source.text, node);
-	return esc_buf_keep(&excerpt, arena);
+	return esc_buf_to_arena(&excerpt, arena);
 }

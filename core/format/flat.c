@@ -17,7 +17,7 @@ static struct esc_str key_of_child(struct esc_arena *arena, struct esc_str prefi
 		esc_buf_add(&key, container->members[index].key);
 	if (esc_value_is_container(esc_value_child(container, index)))
 		esc_buf_putc(&key, '.');
-	return esc_buf_keep(&key, arena);
+	return esc_buf_to_arena(&key, arena);
 }
 
 static void collect(struct leaves *leaves, struct esc_str key, const struct esc_value *value) {

@@ -19,7 +19,7 @@ struct esc_str esc_k8s_name_of(struct esc_arena *arena, struct esc_str text) {
 			esc_buf_putc(&name, '-');
 		esc_buf_putc(&name, (char)(text.ptr[i] | 0x20));
 	}
-	return esc_buf_keep(&name, arena);
+	return esc_buf_to_arena(&name, arena);
 }
 
 static bool is_label(struct esc_str label) {

@@ -61,16 +61,16 @@ int esc_fail_missing(const struct esc_value *root, struct esc_path path, struct 
 
 int esc_fail_undefined(struct esc_arena *arena, struct esc_str definition, struct esc_path path,
 		       struct esc_err *err) {
-	struct esc_draft doc;
-	(void)esc_draft_read(arena, definition, &doc, &(struct esc_err){ 0 });
+	struct esc_yaml_doc doc;
+	(void)esc_yaml_doc_read(arena, definition, &doc, &(struct esc_err){ 0 });
 	struct esc_path found = path, split = split_at_slashes(path, arena);
-	if (split.count > path.count && esc_draft_find(&doc, split))
+	if (split.count > path.count && esc_yaml_doc_find(&doc, split))
 		return esc_fail(err, -ENOENT, "the definition has nothing at %s; did you mean %s?",
 				quote_path(path).text, quote_path(split).text);
 	const struct esc_node *parent = NULL;
 	while (!parent && found.count) {
 		found.count--;
-		parent = esc_draft_find(&doc, found);
+		parent = esc_yaml_doc_find(&doc, found);
 	}
 	struct esc_suggestion near = { .typed = path.steps[found.count].key };
 	if (parent && parent->kind == ESC_OBJECT && near.typed.ptr)

@@ -22,24 +22,24 @@ enum {
 };
 
 struct keyfile {
-	struct esc_master_key wrapper;
+	struct esc_master_key master_key;
 	struct esc_key key;
 	char id[2 * ID_BYTES + 1];
 };
 
-static int wrap(const struct esc_master_key *wrapper, struct esc_str purpose,
+static int wrap(const struct esc_master_key *master_key, struct esc_str purpose,
 		const struct esc_key *key, struct esc_arena *arena, struct esc_str *ret,
 		struct esc_err *err) {
-	return esc_key_seal(&((const struct keyfile *)wrapper)->key, purpose, esc_key_bytes(key),
+	return esc_key_seal(&((const struct keyfile *)master_key)->key, purpose, esc_key_bytes(key),
 			    arena, ret, err);
 }
 
-static int unwrap(const struct esc_master_key *wrapper, struct esc_str purpose,
+static int unwrap(const struct esc_master_key *master_key, struct esc_str purpose,
 		  struct esc_str wrapped, struct esc_key *ret, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_str plain;
-	int rc = esc_key_unseal(&((const struct keyfile *)wrapper)->key, purpose, wrapped, &arena,
-				&plain, err);
+	int rc = esc_key_unseal(&((const struct keyfile *)master_key)->key, purpose, wrapped,
+				&arena, &plain, err);
 	if (rc < 0)
 		return rc;
 	return esc_key_from(plain, ret) ? 0 : -EBADMSG;
@@ -77,32 +77,35 @@ static int read_key(const char *path, struct esc_key *ret, struct esc_err *err) 
 	return 0;
 }
 
-static const struct esc_master_key *add(struct esc_master_keyring *ring, const char *path,
+static const struct esc_master_key *add(struct esc_master_keyring *keyring, const char *path,
 					struct esc_master_key like, struct esc_err *err) {
 	static const struct esc_master_key_ops ops = { .wrap = wrap, .unwrap = unwrap };
-	struct keyfile *self = ESC_NEW(&ring->arena, struct keyfile, 1);
+	struct keyfile *self = ESC_NEW(&keyring->arena, struct keyfile, 1);
 	if (!self || read_key(path, &self->key, err) < 0)
 		return NULL;
 	fingerprint(&self->key, self->id);
-	self->wrapper =
-		(struct esc_master_key){ .ops = &ops,
-					 .id = self->id,
-					 .kind = like.kind,
-					 .whereabouts =
-						 esc_arena_copy(&ring->arena, esc_str_of(path)).ptr,
-					 .home = like.home };
-	esc_master_keyring_add(ring, &self->wrapper);
-	return &self->wrapper;
+	self->master_key = (struct esc_master_key){
+		.ops = &ops,
+		.id = self->id,
+		.kind = like.kind,
+		.location = esc_arena_copy(&keyring->arena, esc_str_of(path)).ptr,
+		.configured_path = like.configured_path
+	};
+	esc_master_keyring_add(keyring, &self->master_key);
+	return &self->master_key;
 }
 
-const struct esc_master_key *esc_keyfile_add(struct esc_master_keyring *ring, const char *path,
+const struct esc_master_key *esc_keyfile_add(struct esc_master_keyring *keyring, const char *path,
 					     struct esc_master_key like) {
-	return add(ring, path, like, ring->flaw.msg[0] ? &(struct esc_err){ 0 } : &ring->flaw);
+	return add(keyring, path, like,
+		   keyring->load_error.msg[0] ? &(struct esc_err){ 0 } : &keyring->load_error);
 }
 
-static struct esc_master_key template_for(struct esc_master_keyring *ring, const char *home) {
+static struct esc_master_key template_for(struct esc_master_keyring *keyring,
+					  const char *configured_path) {
 	return (struct esc_master_key){
-		.kind = ESC_KIND_FILE, .home = esc_arena_copy(&ring->arena, esc_str_of(home)).ptr
+		.kind = ESC_KIND_FILE,
+		.configured_path = esc_arena_copy(&keyring->arena, esc_str_of(configured_path)).ptr
 	};
 }
 
@@ -111,16 +114,20 @@ static bool is_suffix(const char *text, const char *infix) {
 	       strlen(text) == strlen(infix) + 2 * (size_t)ID_BYTES;
 }
 
-static void add_siblings(struct esc_master_keyring *ring, struct esc_master_key like) {
-	const char *slash = strrchr(like.home, '/'), *name = slash ? slash + 1 : like.home;
+static void add_siblings(struct esc_master_keyring *keyring, struct esc_master_key like) {
+	const char *slash = strrchr(like.configured_path, '/'),
+		   *name = slash ? slash + 1 : like.configured_path;
 	struct dirent **entries = NULL;
-	int count = scandir(directory_of(&ring->arena, like.home), &entries, NULL, alphasort);
+	int count = scandir(directory_of(&keyring->arena, like.configured_path), &entries, NULL,
+			    alphasort);
 	for (int i = 0; i < count; i++) {
 		const char *it = entries[i]->d_name;
 		const char *rest = esc_str_starts(esc_str_of(it), name) ? it + strlen(name) : "";
 		if (is_suffix(rest, NEW) || is_suffix(rest, OLD))
-			esc_keyfile_add(ring,
-					esc_arena_printf(&ring->arena, "%s%s", like.home, rest).ptr,
+			esc_keyfile_add(keyring,
+					esc_arena_printf(&keyring->arena, "%s%s",
+							 like.configured_path, rest)
+						.ptr,
 					like);
 		free(entries[i]);
 	}
@@ -135,22 +142,22 @@ static int lock_directory(const char *directory, int how) {
 	return fd;
 }
 
-const struct esc_master_key *esc_keyfile_add_home(struct esc_master_keyring *ring, const char *path,
-						  bool with_siblings) {
-	struct esc_master_key like = template_for(ring, path);
+const struct esc_master_key *esc_keyfile_add_configured(struct esc_master_keyring *keyring,
+							const char *path, bool with_siblings) {
+	struct esc_master_key like = template_for(keyring, path);
 	if (!with_siblings)
-		return esc_keyfile_add(ring, path, like);
+		return esc_keyfile_add(keyring, path, like);
 	__attribute__((unused)) ESC_FD(lock) =
-		lock_directory(directory_of(&ring->arena, path), LOCK_SH);
-	const struct esc_master_key *wrapper = esc_keyfile_add(ring, path, like);
-	add_siblings(ring, like);
-	return wrapper;
+		lock_directory(directory_of(&keyring->arena, path), LOCK_SH);
+	const struct esc_master_key *master_key = esc_keyfile_add(keyring, path, like);
+	add_siblings(keyring, like);
+	return master_key;
 }
 
-static int load(const void *path, bool is_first, struct esc_master_keyring *ring,
+static int load(const void *path, bool is_first, struct esc_master_keyring *keyring,
 		struct esc_err *err) {
 	(void)err;
-	ring->first = esc_keyfile_add_home(ring, path, !is_first);
+	keyring->first = esc_keyfile_add_configured(keyring, path, !is_first);
 	return 0;
 }
 
@@ -202,44 +209,46 @@ int esc_keyfile_make(const char *path, struct esc_err *err) {
 	return rc < 0 ? rc : write_key(path, &key, NULL, err);
 }
 
-static const char *sibling_path(struct esc_arena *arena, const char *home, const char *infix,
-				const struct esc_key *key) {
+static const char *sibling_path(struct esc_arena *arena, const char *configured_path,
+				const char *infix, const struct esc_key *key) {
 	char id[2 * ID_BYTES + 1];
 	fingerprint(key, id);
-	return esc_arena_printf(arena, "%s%s%s", home, infix, id).ptr;
+	return esc_arena_printf(arena, "%s%s%s", configured_path, infix, id).ptr;
 }
 
-int esc_keyfile_add_new(struct esc_master_keyring *ring, const char *path,
+int esc_keyfile_add_new(struct esc_master_keyring *keyring, const char *path,
 			const struct esc_master_key **ret, struct esc_err *err) {
 	ESC_KEY(key);
 	int rc = esc_random(key.bytes, sizeof(key.bytes), err);
-	const char *name = sibling_path(&ring->arena, path, NEW, &key);
+	const char *name = sibling_path(&keyring->arena, path, NEW, &key);
 	if (rc == 0)
-		rc = ring->arena.exhausted ? esc_fail_memory(err)
-					   : write_key(name, &key, path, err);
+		rc = keyring->arena.exhausted ? esc_fail_memory(err)
+					      : write_key(name, &key, path, err);
 	if (rc < 0)
 		return rc;
-	*ret = add(ring, name, template_for(ring, path), err);
+	*ret = add(keyring, name, template_for(keyring, path), err);
 	return *ret ? 0 : esc_fail(err, -ENOKEY, "cannot use the new key");
 }
 
-bool esc_keyfile_is_new(const struct esc_master_key *wrapper) {
-	return wrapper->home && is_suffix(wrapper->whereabouts + strlen(wrapper->home), NEW);
+bool esc_keyfile_is_new(const struct esc_master_key *master_key) {
+	return master_key->configured_path &&
+	       is_suffix(master_key->location + strlen(master_key->configured_path), NEW);
 }
 
 /* Copies the current key to PATH.old-ID. A hard link would not do, as PATH may be a symlink. */
-static int keep_old(const char *home, struct esc_err *err) {
+static int keep_old(const char *configured_path, struct esc_err *err) {
 	ESC_ARENA(arena);
 	ESC_KEY(old);
 	ESC_KEY(kept);
-	int rc = read_key(home, &old, err);
+	int rc = read_key(configured_path, &old, err);
 	if (rc == -ENOENT) {
 		esc_err_clear(err);
 		return 0;
 	}
-	const char *path = sibling_path(&arena, home, OLD, &old);
+	const char *path = sibling_path(&arena, configured_path, OLD, &old);
 	if (rc == 0)
-		rc = arena.exhausted ? esc_fail_memory(err) : write_key(path, &old, home, err);
+		rc = arena.exhausted ? esc_fail_memory(err)
+				     : write_key(path, &old, configured_path, err);
 	if (rc == 0)
 		rc = read_key(path, &kept, err);
 	if (rc == 0 && !esc_str_eq(esc_key_bytes(&old), esc_key_bytes(&kept)))
@@ -247,21 +256,21 @@ static int keep_old(const char *home, struct esc_err *err) {
 	return rc;
 }
 
-int esc_keyfile_promote(const struct esc_master_key *wrapper, struct esc_err *err) {
-	if (!esc_keyfile_is_new(wrapper))
+int esc_keyfile_promote(const struct esc_master_key *master_key, struct esc_err *err) {
+	if (!esc_keyfile_is_new(master_key))
 		return 0;
 	ESC_ARENA(arena);
-	const char *directory = directory_of(&arena, wrapper->home);
+	const char *directory = directory_of(&arena, master_key->configured_path);
 	ESC_FD(lock) = lock_directory(directory, LOCK_EX);
 	if (lock < 0)
 		return esc_fail_errno(err, "cannot open %s", ESC_QUOTE_TEXT(directory));
-	if (access(wrapper->whereabouts, F_OK) < 0) /* another process was quicker */
+	if (access(master_key->location, F_OK) < 0) /* another process was quicker */
 		return 0;
-	int rc = keep_old(wrapper->home, err);
+	int rc = keep_old(master_key->configured_path, err);
 	if (rc < 0)
 		return esc_fail(err, rc, "cannot keep the old key");
-	if (rename(wrapper->whereabouts, wrapper->home) < 0)
+	if (rename(master_key->location, master_key->configured_path) < 0)
 		return esc_fail_errno(err, "cannot move the new key to %s",
-				      ESC_QUOTE_TEXT(wrapper->home));
+				      ESC_QUOTE_TEXT(master_key->configured_path));
 	return esc_dir_sync(directory, err);
 }

@@ -15,16 +15,16 @@ int esc_keyfile_open(const char *path, struct esc_master **ret, struct esc_err *
 
 /* Adds the key in a file, with the kind and the configured path of `like`. If the file cannot be
  * read, it keeps the reason in the keyring and returns NULL. */
-const struct esc_master_key *esc_keyfile_add(struct esc_master_keyring *ring, const char *path,
+const struct esc_master_key *esc_keyfile_add(struct esc_master_keyring *keyring, const char *path,
 					     struct esc_master_key like);
 /* Adds a key file that the configuration names, and optionally its siblings. */
-const struct esc_master_key *esc_keyfile_add_home(struct esc_master_keyring *ring, const char *path,
-						  bool with_siblings);
+const struct esc_master_key *esc_keyfile_add_configured(struct esc_master_keyring *keyring,
+							const char *path, bool with_siblings);
 
 /* Makes PATH.new-ID and adds it. It gets the owner, group and mode of PATH where that is
  * allowed. */
-int esc_keyfile_add_new(struct esc_master_keyring *ring, const char *path,
+int esc_keyfile_add_new(struct esc_master_keyring *keyring, const char *path,
 			const struct esc_master_key **ret, struct esc_err *err);
-bool esc_keyfile_is_new(const struct esc_master_key *wrapper);
+bool esc_keyfile_is_new(const struct esc_master_key *master_key);
 /* Saves the current key as PATH.old-ID, and renames a new key to PATH. It is idempotent. */
-int esc_keyfile_promote(const struct esc_master_key *wrapper, struct esc_err *err);
+int esc_keyfile_promote(const struct esc_master_key *master_key, struct esc_err *err);

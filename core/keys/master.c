@@ -34,7 +34,7 @@ struct esc_master {
 	esc_master_keyring_loader *load;
 	const void *context;
 	pthread_mutex_t mutex; /* guards the next field */
-	struct esc_master_keyring *ring;
+	struct esc_master_keyring *keyring;
 	struct cache cache;
 };
 
@@ -54,76 +54,76 @@ struct esc_key_label esc_key_label_of(struct esc_str wrapped) {
 	return label;
 }
 
-static void release_keyring(struct esc_master_keyring *ring) {
-	if (!ring || --ring->holders)
+static void release_keyring(struct esc_master_keyring *keyring) {
+	if (!keyring || --keyring->refs)
 		return;
-	esc_arena_done(&ring->arena);
-	free(ring);
+	esc_arena_done(&keyring->arena);
+	free(keyring);
 }
 
-void esc_choice_done(struct esc_choice *choice) {
-	release_keyring(choice->ring);
-	*choice = (struct esc_choice){ 0 };
+void esc_key_ref_done(struct esc_key_ref *ref) {
+	release_keyring(ref->keyring);
+	*ref = (struct esc_key_ref){ 0 };
 }
 
-int esc_choice_wrap(const struct esc_choice *choice, struct esc_str purpose,
-		    const struct esc_key *key, struct esc_arena *arena, struct esc_str *ret,
-		    struct esc_err *err) {
-	const struct esc_master_key *wrapper = choice->wrapper;
+int esc_key_ref_wrap(const struct esc_key_ref *ref, struct esc_str purpose,
+		     const struct esc_key *key, struct esc_arena *arena, struct esc_str *ret,
+		     struct esc_err *err) {
+	const struct esc_master_key *master_key = ref->master_key;
 	ESC_ARENA(scratch);
 	struct esc_str payload;
-	int rc = wrapper->ops->wrap(wrapper, purpose, key, &scratch, &payload, err);
+	int rc = master_key->ops->wrap(master_key, purpose, key, &scratch, &payload, err);
 	if (rc < 0)
 		return rc;
 	ESC_BUF(wrapped);
-	if (choice->generation || wrapper->lifetime)
-		esc_buf_printf(&wrapped, LABEL_START "%" PRIu32 " %s\n", choice->generation,
-			       wrapper->id);
+	if (ref->generation || master_key->lifetime)
+		esc_buf_printf(&wrapped, LABEL_START "%" PRIu32 " %s\n", ref->generation,
+			       master_key->id);
 	esc_buf_add(&wrapped, payload);
-	*ret = esc_buf_keep(&wrapped, arena);
+	*ret = esc_buf_to_arena(&wrapped, arena);
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
-int esc_choice_bind(const struct esc_choice *choice, struct esc_str purpose,
-		    const struct esc_key *key, struct esc_arena *arena, struct esc_str *ret,
-		    struct esc_err *err) {
-	const struct esc_master_key *wrapper = choice->wrapper;
+int esc_key_ref_bind(const struct esc_key_ref *ref, struct esc_str purpose,
+		     const struct esc_key *key, struct esc_arena *arena, struct esc_str *ret,
+		     struct esc_err *err) {
+	const struct esc_master_key *master_key = ref->master_key;
 	ESC_KEY(again);
-	int rc = wrapper->ops->check ? wrapper->ops->check(wrapper, err) : 0;
+	int rc = master_key->ops->check ? master_key->ops->check(master_key, err) : 0;
 	if (rc == 0)
-		rc = esc_choice_wrap(choice, purpose, key, arena, ret, err);
+		rc = esc_key_ref_wrap(ref, purpose, key, arena, ret, err);
 	if (rc == 0)
-		rc = wrapper->ops->unwrap(wrapper, purpose,
-					  take_label(*ret, &(struct esc_key_label){ 0 }), &again,
-					  err);
+		rc = master_key->ops->unwrap(master_key, purpose,
+					     take_label(*ret, &(struct esc_key_label){ 0 }), &again,
+					     err);
 	if (rc == -EBADMSG || (rc == 0 && CRYPTO_memcmp(key, &again, sizeof(again)) != 0))
 		return esc_fail(err, -ENOKEY,
 				"the master key %s does not give back what it wrapped",
-				ESC_QUOTE_TEXT(wrapper->id));
+				ESC_QUOTE_TEXT(master_key->id));
 	return rc;
 }
 
 /* Loads under the lock, so that an older configuration never replaces a newer one. */
 static int load(struct esc_master *master, struct esc_err *err) {
 	ESC_LOCKED(&master->mutex);
-	struct esc_master_keyring *ring = calloc(1, sizeof(*ring));
-	if (!ring)
+	struct esc_master_keyring *keyring = calloc(1, sizeof(*keyring));
+	if (!keyring)
 		return esc_fail_memory(err);
-	ring->holders = 1;
-	int rc = master->load(master->context, !master->ring, ring, err);
-	if (rc == 0 && ring->arena.exhausted)
+	keyring->refs = 1;
+	int rc = master->load(master->context, !master->keyring, keyring, err);
+	if (rc == 0 && keyring->arena.exhausted)
 		rc = esc_fail_memory(err);
-	release_keyring(rc == 0 ? master->ring : ring);
+	release_keyring(rc == 0 ? master->keyring : keyring);
 	if (rc == 0)
-		master->ring = ring;
+		master->keyring = keyring;
 	return rc;
 }
 
-static void acquire_keyring(struct esc_master *master, struct esc_choice *ret) {
-	esc_choice_done(ret);
+static void acquire_keyring(struct esc_master *master, struct esc_key_ref *ret) {
+	esc_key_ref_done(ret);
 	ESC_LOCKED(&master->mutex);
-	ret->ring = master->ring;
-	ret->ring->holders++;
+	ret->keyring = master->keyring;
+	ret->keyring->refs++;
 }
 
 int esc_master_new(esc_master_keyring_loader *loader, const void *context, struct esc_master **ret,
@@ -146,19 +146,19 @@ int esc_master_new(esc_master_keyring_loader *loader, const void *context, struc
 void esc_master_free(struct esc_master *master) {
 	if (!master)
 		return;
-	release_keyring(master->ring);
+	release_keyring(master->keyring);
 	esc_secure_free(master->cache.keys, CACHE_BYTES);
 	free(master);
 }
 
-int esc_master_reload(struct esc_master *master, struct esc_choice *ret, struct esc_err *err) {
+int esc_master_reload(struct esc_master *master, struct esc_key_ref *ret, struct esc_err *err) {
 	int rc = load(master, err);
 	acquire_keyring(master, ret);
-	ret->wrapper = ret->ring->first;
+	ret->master_key = ret->keyring->first;
 	return rc;
 }
 
-static int fail_missing_key(const struct esc_master_keyring *ring, struct esc_str id,
+static int fail_missing_key(const struct esc_master_keyring *keyring, struct esc_str id,
 			    struct esc_err *err) {
 	if (esc_key_id_is_remote(id))
 		return esc_fail(err, -ENOKEY,
@@ -169,37 +169,37 @@ static int fail_missing_key(const struct esc_master_keyring *ring, struct esc_st
 			"the store needs the master key with the fingerprint %s, which this host "
 			"lacks; %s",
 			ESC_QUOTE(id),
-			ring->flaw.msg[0] ? ring->flaw.msg
-					  : "copy its file from the host that made it");
+			keyring->load_error.msg[0] ? keyring->load_error.msg
+						   : "copy its file from the host that made it");
 }
 
-int esc_master_must_have(struct esc_master *master, struct esc_str id, struct esc_err *err) {
-	ESC_CHOICE(choice);
-	acquire_keyring(master, &choice);
-	for (size_t i = 0; i < choice.ring->count; i++)
-		if (esc_str_is(id, choice.ring->wrappers[i]->id))
+int esc_master_require(struct esc_master *master, struct esc_str id, struct esc_err *err) {
+	ESC_KEY_REF(ref);
+	acquire_keyring(master, &ref);
+	for (size_t i = 0; i < ref.keyring->count; i++)
+		if (esc_str_is(id, ref.keyring->keys[i]->id))
 			return 0;
-	return fail_missing_key(choice.ring, id, err);
+	return fail_missing_key(ref.keyring, id, err);
 }
 
-static int search(struct esc_choice *choice, struct esc_str purpose, struct esc_str wrapped,
+static int search(struct esc_key_ref *ref, struct esc_str purpose, struct esc_str wrapped,
 		  struct esc_key *ret, struct esc_err *err) {
 	struct esc_key_label label;
 	struct esc_str payload = take_label(wrapped, &label);
 	bool is_named = !label.id.len;
 	int failure = -EBADMSG;
 	struct esc_err reason = { 0 };
-	for (size_t i = 0; i < choice->ring->count; i++) {
-		const struct esc_master_key *it = choice->ring->wrappers[i];
+	for (size_t i = 0; i < ref->keyring->count; i++) {
+		const struct esc_master_key *it = ref->keyring->keys[i];
 		if (label.id.len ? !esc_str_is(label.id, it->id) : it->lifetime != 0)
 			continue;
 		is_named = true;
 		struct esc_err cause = { 0 };
 		int rc = it->ops->unwrap(it, purpose, payload, ret, &cause);
 		if (rc == 0) {
-			*choice = (struct esc_choice){ .ring = choice->ring,
-						       .wrapper = it,
-						       .generation = label.generation };
+			*ref = (struct esc_key_ref){ .keyring = ref->keyring,
+						     .master_key = it,
+						     .generation = label.generation };
 			return 0;
 		}
 		/* Two servers may have keys of one name. An outage is reported in preference, since
@@ -210,12 +210,12 @@ static int search(struct esc_choice *choice, struct esc_str purpose, struct esc_
 		}
 	}
 	if (!is_named)
-		return fail_missing_key(choice->ring, label.id, err);
+		return fail_missing_key(ref->keyring, label.id, err);
 	return failure == -EBADMSG ? failure : esc_fail(err, failure, "%s", reason.msg);
 }
 
 int esc_master_find(struct esc_master *master, struct esc_str purpose, struct esc_str wrapped,
-		    struct esc_key *ret_key, struct esc_choice *ret, struct esc_err *err) {
+		    struct esc_key *ret_key, struct esc_key_ref *ret, struct esc_err *err) {
 	struct esc_err cause = { 0 };
 	acquire_keyring(master, ret);
 	int rc = search(ret, purpose, wrapped, ret_key, &cause);
@@ -239,7 +239,7 @@ static bool cache_get(struct cache *cache, struct esc_str purpose, struct esc_st
 		return false;
 	const struct esc_digest of_purpose = esc_digest_of(purpose),
 				of_wrapped = esc_digest_of(wrapped);
-	int64_t now = esc_clock_steady();
+	int64_t now = esc_clock_monotonic();
 	for (size_t i = 0; i < CACHED_KEYS_MAX; i++) {
 		const struct cached_key *it = &cache->keys[i];
 		if (it->expires > now && esc_digest_eq(&it->wrapped, &of_wrapped) &&
@@ -275,17 +275,17 @@ int esc_master_unwrap(struct esc_master *master, struct esc_str purpose, struct 
 		      struct esc_key *ret, struct esc_err *err) {
 	if (cache_get(&master->cache, purpose, wrapped, ret))
 		return 0;
-	ESC_CHOICE(choice);
-	int64_t asked = esc_clock_steady();
-	int rc = esc_master_find(master, purpose, wrapped, ret, &choice, err);
-	if (rc == 0 && choice.wrapper->lifetime)
-		cache_put(&master->cache, purpose, wrapped, ret, asked + choice.wrapper->lifetime);
+	ESC_KEY_REF(ref);
+	int64_t asked = esc_clock_monotonic();
+	int rc = esc_master_find(master, purpose, wrapped, ret, &ref, err);
+	if (rc == 0 && ref.master_key->lifetime)
+		cache_put(&master->cache, purpose, wrapped, ret, asked + ref.master_key->lifetime);
 	return rc;
 }
 
-void esc_master_forget(struct esc_master *master, bool all) {
+void esc_master_expire_cache(struct esc_master *master, bool all) {
 	struct cache *cache = &master->cache;
-	int64_t time = all ? INT64_MAX : esc_clock_steady();
+	int64_t time = all ? INT64_MAX : esc_clock_monotonic();
 	ESC_LOCKED(&cache->mutex);
 	for (size_t i = 0; cache->keys && i < CACHED_KEYS_MAX; i++)
 		if (cache->keys[i].expires <= time)

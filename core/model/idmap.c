@@ -140,8 +140,8 @@ static struct esc_user_name number_principal(uint32_t id) {
 	return number;
 }
 
-int esc_idmap_spell(enum esc_account_kind kind, uint32_t id, struct esc_user_name *ret,
-		    struct esc_err *err) {
+int esc_idmap_principal(enum esc_account_kind kind, uint32_t id, struct esc_user_name *ret,
+			struct esc_err *err) {
 	struct esc_account account;
 	*ret = number_principal(id);
 	int rc = find(kind, esc_str_of(ret->text), &account, err);
@@ -191,7 +191,7 @@ static void update_entry_locking(struct entry *entry, const struct esc_account *
 void esc_idmap_refresh(int64_t timeout) {
 	ESC_LOCKED(&idmap.refreshing);
 	struct account_files files = { file_state_of("/etc/passwd"), file_state_of("/etc/group") };
-	int64_t now = esc_clock_steady();
+	int64_t now = esc_clock_monotonic();
 	if (memcmp(&files, &idmap.files, sizeof(files)) == 0 && now - idmap.refreshed <= timeout)
 		return;
 	idmap.files = files;

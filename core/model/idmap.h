@@ -13,8 +13,8 @@
 
 /* These two fail only if the user database does. The first must not be given root or an unmapped
  * id. */
-int esc_idmap_spell(enum esc_account_kind kind, uint32_t id, struct esc_user_name *ret,
-		    struct esc_err *err);
+int esc_idmap_principal(enum esc_account_kind kind, uint32_t id, struct esc_user_name *ret,
+			struct esc_err *err);
 int esc_idmap_resolve(enum esc_account_kind kind, struct esc_str principal, uint32_t *ret,
 		      struct esc_err *err);
 

@@ -6,18 +6,18 @@
 #include "core/base/str.h"
 
 enum {
-	ESC_NOTE_BYTES_MAX = 256 * 1024
+	ESC_METADATA_BYTES_MAX = 256 * 1024
 };
 
-struct esc_note {
+struct esc_metadata_item {
 	struct esc_str name;  /* text without NUL, which is kept in clear */
 	struct esc_str value; /* any bytes, which are kept sealed */
 	uint64_t version;     /* differs after every change; 0 if there is no such item */
 	bool is_announced;    /* set it to put this change into the change feed */
 };
 
-struct esc_notes {
-	struct esc_note *items;
+struct esc_metadata_items {
+	struct esc_metadata_item *items;
 	size_t count;
 	bool lacks_damaged; /* the read failed, but only damaged items are left out */
 };

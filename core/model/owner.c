@@ -27,7 +27,7 @@ static int convert(const json_t *json, enum esc_account_kind kind, enum esc_owne
 	if (form == ESC_BY_NAME ? id == 0 : !json_is_string(json))
 		return 0;
 	if (form == ESC_BY_NAME) {
-		rc = esc_idmap_spell(kind, id, &name, err);
+		rc = esc_idmap_principal(kind, id, &name, err);
 		*ret = rc == 0 ? json_string(name.text) : NULL;
 	} else {
 		rc = esc_owner_read(json, kind, &id, err);

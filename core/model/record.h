@@ -37,7 +37,7 @@ struct esc_retraction {
 };
 
 /* What is known of a revision without opening it. */
-struct esc_saved {
+struct esc_revision_info {
 	uint32_t revision;
 	struct esc_author_stamp made;
 	struct esc_names imports; /* as written; includes what `environments` refers to */
@@ -45,7 +45,7 @@ struct esc_saved {
 };
 
 struct esc_history {
-	struct esc_saved *items;
+	struct esc_revision_info *items;
 	size_t count;
 };
 

@@ -59,7 +59,7 @@ uint32_t esc_unmapped_id(struct esc_str name) {
 	return find(name, &id) ? id : add(id, name);
 }
 
-bool esc_strangers_would_crowd(struct esc_str name) {
+bool esc_unmapped_id_is_over_quota(struct esc_str name) {
 	ESC_LOCKED(&mutex);
 	return by_id.count >= KNOWN_MAX / 2 && !find(name, &(uint32_t){ 0 });
 }

@@ -52,8 +52,8 @@ int esc_account_check_file(enum esc_account_kind kind) {
 	return file < 0 || read(file, &(char){ 0 }, 1) < 0 ? -errno : 0;
 }
 
-int esc_account_ask(enum esc_account_kind kind, const char *name, uint32_t id,
-		    struct esc_account *ret) {
+int esc_account_query(enum esc_account_kind kind, const char *name, uint32_t id,
+		      struct esc_account *ret) {
 	int rc = -ERANGE;
 	for (size_t size = ENTRY_BYTES_USUAL; rc == -ERANGE && size <= ENTRY_BYTES_MAX; size *= 4) {
 		char *buffer = malloc(size);
@@ -65,7 +65,7 @@ int esc_account_ask(enum esc_account_kind kind, const char *name, uint32_t id,
 
 static int query(enum esc_account_kind kind, const char *name, uint32_t id,
 		 struct esc_account *ret) {
-	int rc = esc_account_ask(kind, name, id, ret);
+	int rc = esc_account_query(kind, name, id, ret);
 	/* A host may have no /etc/passwd at all. */
 	return rc == -ENOENT ? 0 : rc;
 }

@@ -43,8 +43,8 @@ int esc_account_by_name(enum esc_account_kind kind, struct esc_str text, struct 
 
 /* Looks up by name or, with NULL, by number. It gives -ENOENT if a source of the database is
  * missing, which the two functions above take for "no such account". */
-int esc_account_ask(enum esc_account_kind kind, const char *name, uint32_t id,
-		    struct esc_account *ret);
+int esc_account_query(enum esc_account_kind kind, const char *name, uint32_t id,
+		      struct esc_account *ret);
 /* /etc/passwd or /etc/group. */
 const char *esc_account_file(enum esc_account_kind kind);
 /* -errno if that file cannot be read. NSS reports only what its last source said, so its "not
@@ -71,4 +71,4 @@ const char *esc_unmapped_id_name(uint32_t id);
 bool esc_unmapped_id_is_lost(uint32_t id);
 /* Whether the name is new and the table is half full. The other half is kept for names from a
  * store, so a name from a request must then be refused. */
-bool esc_strangers_would_crowd(struct esc_str name);
+bool esc_unmapped_id_is_over_quota(struct esc_str name);

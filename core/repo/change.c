@@ -29,8 +29,8 @@ static int guard_master_key(struct plan *plan, const struct esc_record *record,
 			return rc;
 		esc_commit_guard(&plan->commit, plan->arena, ESC_META, plan->meta.version);
 	}
-	struct esc_key_label in_force = esc_key_label_of(plan->meta.audit_key);
-	return esc_key_label_eq(esc_key_label_of(record->key), in_force) ? 0 : ESC_CAS_FAILED;
+	struct esc_key_label active = esc_key_label_of(plan->meta.audit_key);
+	return esc_key_label_eq(esc_key_label_of(record->key), active) ? 0 : ESC_CAS_FAILED;
 }
 
 static int write_record(struct plan *plan, const struct esc_record *record,
@@ -87,8 +87,8 @@ static int add_action(struct plan *plan, const struct esc_action *action, struct
 		esc_commit_announce(&plan->commit, arena,
 				    esc_layout_grant_changes(arena, &record->name));
 		break;
-	case ESC_DO_PUT_NOTE:
-	case ESC_DO_REMOVE_NOTE:
+	case ESC_DO_PUT_METADATA:
+	case ESC_DO_REMOVE_METADATA:
 		return esc_metadata_prepare(plan->repo, action, arena, &plan->commit, err);
 	}
 	return 0;
@@ -148,7 +148,7 @@ static void remove_orphans(struct plan *plan, const struct esc_change *change) {
 	}
 }
 
-int esc_repo_commit(struct esc_source *source, const struct esc_change *change,
+int esc_repo_commit(struct esc_repository *source, const struct esc_change *change,
 		    struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct plan plan = { .repo = esc_repo_of(source), .arena = &arena };

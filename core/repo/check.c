@@ -243,11 +243,11 @@ static int fail_if_altered(void *unused, const struct esc_item *item, struct esc
 	return esc_layout_is_aside(item->key) ? 0 : esc_layout_check(item, err);
 }
 
-int esc_repo_find_altered(struct esc_source *source, struct esc_err *err) {
+int esc_repo_find_altered(struct esc_repository *source, struct esc_err *err) {
 	return esc_repo_each_but_entries(esc_repo_of(source), fail_if_altered, NULL, err);
 }
 
-int esc_repo_check(struct esc_source *source, struct esc_arena *arena, struct esc_faults *ret,
+int esc_repo_check(struct esc_repository *source, struct esc_arena *arena, struct esc_faults *ret,
 		   struct esc_err *err) {
 	struct esc_repo *repo = esc_repo_of(source);
 	ESC_AUTO(check_done) struct check check = { .repo = repo, .arena = arena };

@@ -102,7 +102,7 @@ static int repair_log_item(void *context, const struct esc_item *item, struct es
 }
 
 /* The log goes first, since the other repairs add to it. */
-int esc_repo_repair(struct esc_source *source, struct esc_faults faults,
+int esc_repo_repair(struct esc_repository *source, struct esc_faults faults,
 		    const struct esc_event *event, struct esc_err *err) {
 	struct esc_repo *repo = esc_repo_of(source);
 	bool has_log = false;

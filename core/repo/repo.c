@@ -14,18 +14,18 @@ struct checked_repo {
 	struct esc_key_check key_check;
 };
 
-static struct esc_key_check *key_check_of(struct esc_source *source) {
+static struct esc_key_check *key_check_of(struct esc_repository *source) {
 	return &((struct checked_repo *)source)->key_check;
 }
 
 /* Every operation syncs first, so reporting a change here forces a key check that is due. */
-static bool moved(struct esc_source *source, uint64_t position) {
+static bool moved(struct esc_repository *source, uint64_t position) {
 	struct esc_store *store = esc_repo_of(source)->store;
 	return store->ops->has_changed(store, position) ||
 	       esc_key_check_is_due(key_check_of(source));
 }
 
-static int changes(struct esc_source *source, uint64_t since, struct esc_arena *arena,
+static int changes(struct esc_repository *source, uint64_t since, struct esc_arena *arena,
 		   struct esc_changes *ret, struct esc_err *err) {
 	struct esc_store *store = esc_repo_of(source)->store;
 	struct esc_changed_keys keys = { .position = since };
@@ -47,39 +47,40 @@ static int changes(struct esc_source *source, uint64_t since, struct esc_arena *
 		else if (esc_str_eq(key, ESC_META))
 			has_meta = true;
 		else
-			ESC_APPEND(arena, ret->notes.items, ret->notes.count,
+			ESC_APPEND(arena, ret->metadata_items.items, ret->metadata_items.count,
 				   esc_layout_metadata_name(key));
 	}
 	ret->everything |= arena->exhausted;
 	return esc_key_check_renew(key_check_of(source), esc_repo_of(source), has_meta, err);
 }
 
-static int watch(struct esc_source *source, struct esc_err *err) {
+static int watch(struct esc_repository *source, struct esc_err *err) {
 	struct esc_store *store = esc_repo_of(source)->store;
 	return store->ops->watch(store, err);
 }
 
 /* A long-running process upgrades a directory once no older program has it open. */
-static int commit(struct esc_source *source, const struct esc_change *change, struct esc_err *err) {
+static int commit(struct esc_repository *source, const struct esc_change *change,
+		  struct esc_err *err) {
 	int rc = esc_repo_commit(source, change, err);
 	if (rc == 0)
 		esc_upgrade_if_due(esc_repo_of(source));
 	return rc;
 }
 
-static int append_to_log(struct esc_source *source, const struct esc_event *events, size_t count,
-			 struct esc_err *err) {
+static int append_to_log(struct esc_repository *source, const struct esc_event *events,
+			 size_t count, struct esc_err *err) {
 	int rc = esc_repo_log(source, events, count, err);
 	if (rc > 0)
 		esc_upgrade_if_due(esc_repo_of(source));
 	return rc;
 }
 
-static bool needs_upgrade(struct esc_source *source) {
+static bool needs_upgrade(struct esc_repository *source) {
 	return esc_repo_of(source)->stage != ESC_STAGE_SIGNED;
 }
 
-static void destroy(struct esc_source *source) {
+static void destroy(struct esc_repository *source) {
 	esc_store_free(esc_repo_of(source)->store);
 	esc_arena_done(&esc_repo_of(source)->arena);
 	esc_key_check_done(key_check_of(source));
@@ -111,9 +112,9 @@ int esc_repo_uses_service(struct esc_store *store, struct esc_err *err) {
 	return rc != 0 ? rc : esc_key_id_is_remote(esc_key_label_of(meta.audit_key).id);
 }
 
-int esc_repo_open(struct esc_store *store, struct esc_master *master, struct esc_source **ret,
+int esc_repo_open(struct esc_store *store, struct esc_master *master, struct esc_repository **ret,
 		  struct esc_err *err) {
-	static const struct esc_source_ops ops = {
+	static const struct esc_repository_ops ops = {
 		.record = esc_repo_record,
 		.children = esc_repo_children,
 		.definition = esc_repo_definition,
@@ -121,8 +122,8 @@ int esc_repo_open(struct esc_store *store, struct esc_master *master, struct esc
 		.history = esc_repo_history,
 		.is_damaged = esc_repo_is_damaged,
 		.grants = esc_repo_grants,
-		.note = esc_repo_note,
-		.notes = esc_repo_notes,
+		.metadata = esc_repo_metadata,
+		.metadata_items = esc_repo_metadata_items,
 		.draft = esc_repo_draft,
 		.commit = commit,
 		.moved = moved,

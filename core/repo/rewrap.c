@@ -16,42 +16,42 @@ static struct esc_str wrapped_in(const json_t *record, struct esc_arena *arena) 
 
 struct counter {
 	struct esc_key_state *state;
-	struct esc_key_shares shares;
+	struct esc_key_usages usages;
 };
 
-static struct esc_key_share *share_of(struct counter *counter, struct esc_str wrapped) {
+static struct esc_key_usage *usage_of(struct counter *counter, struct esc_str wrapped) {
 	struct esc_key_state *state = counter->state;
-	struct esc_key_shares *shares = &counter->shares;
+	struct esc_key_usages *usages = &counter->usages;
 	struct esc_key_label label = esc_key_label_of(wrapped);
 	if (!label.id.len)
-		label.id = state->in_force.generation ? state->meta.leaving
-						      : esc_str_of(state->in_force.wrapper->id);
-	for (size_t i = 0; i < shares->count; i++)
-		if (esc_key_label_eq(shares->items[i].label, label))
-			return &shares->items[i];
+		label.id = state->active.generation ? state->meta.leaving
+						    : esc_str_of(state->active.master_key->id);
+	for (size_t i = 0; i < usages->count; i++)
+		if (esc_key_label_eq(usages->items[i].label, label))
+			return &usages->items[i];
 	label.id = esc_arena_copy(&state->arena, label.id);
-	ESC_APPEND(&state->arena, shares->items, shares->count,
-		   (struct esc_key_share){ .label = label });
-	return state->arena.exhausted ? NULL : &shares->items[shares->count - 1];
+	ESC_APPEND(&state->arena, usages->items, usages->count,
+		   (struct esc_key_usage){ .label = label });
+	return state->arena.exhausted ? NULL : &usages->items[usages->count - 1];
 }
 
 static int count_one(void *context, const struct esc_item *item, struct esc_err *err) {
 	ESC_ARENA(arena);
 	ESC_JSON(json) = esc_layout_decode(item->value);
-	struct esc_key_share *share = share_of(context, wrapped_in(json, &arena));
-	if (!share)
+	struct esc_key_usage *usage = usage_of(context, wrapped_in(json, &arena));
+	if (!usage)
 		return esc_fail_memory(err);
-	share->count++;
+	usage->count++;
 	return esc_layout_check(item, err);
 }
 
-int esc_key_state_count(struct esc_key_state *state, struct esc_key_shares *ret,
+int esc_key_state_count(struct esc_key_state *state, struct esc_key_usages *ret,
 			struct esc_err *err) {
 	struct counter counter = { .state = state };
-	int rc = share_of(&counter, state->meta.audit_key)
+	int rc = usage_of(&counter, state->meta.audit_key)
 			 ? esc_repo_each_environment(state->repo, count_one, &counter, err)
 			 : esc_fail_memory(err);
-	*ret = counter.shares;
+	*ret = counter.usages;
 	return rc;
 }
 
@@ -63,15 +63,15 @@ static int commit_meta(struct esc_repo *repo, const struct esc_meta *meta,
 	return rc != 0 ? rc : esc_chain_commit(repo, &commit, event, 1, err);
 }
 
-int esc_rewrap_begin(const struct esc_key_state *state, const struct esc_choice *next,
+int esc_rewrap_begin(const struct esc_key_state *state, const struct esc_key_ref *next,
 		     const struct esc_event *event, struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct esc_choice choice = { .ring = next->ring,
-				     .wrapper = next->wrapper,
-				     .generation = state->in_force.generation + 1 };
+	struct esc_key_ref ref = { .keyring = next->keyring,
+				   .master_key = next->master_key,
+				   .generation = state->active.generation + 1 };
 	struct esc_meta meta = state->meta;
-	meta.leaving = esc_str_of(state->in_force.wrapper->id);
-	int rc = esc_meta_wrap(&meta, &choice, &state->repo->audit_key, &arena, err);
+	meta.leaving = esc_str_of(state->active.master_key->id);
+	int rc = esc_meta_wrap(&meta, &ref, &state->repo->audit_key, &arena, err);
 	return rc != 0 ? rc : commit_meta(state->repo, &meta, event, err);
 }
 
@@ -101,7 +101,7 @@ static int try_rewrap(const struct esc_key_state *state, const struct esc_item *
 		return 0;
 	int rc = esc_data_key_unwrap(state->repo, id, wrapped, &key, err);
 	if (rc == 0)
-		rc = esc_choice_wrap(&state->in_force, id, &key, &arena, &wrapped, err);
+		rc = esc_key_ref_wrap(&state->active, id, &key, &arena, &wrapped, err);
 	if (rc != 0)
 		return rc;
 	if (json_object_set_new(json, "key", esc_layout_string(esc_base64_encode(&arena, wrapped))))

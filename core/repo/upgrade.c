@@ -128,8 +128,8 @@ static int sign_all(struct signing *signing, struct esc_err *err) {
 int esc_upgrade_meta(struct esc_key_state *state, enum esc_stage stage, struct esc_err *err) {
 	bool needs_wrapping = state->meta.stage == ESC_STAGE_UNSIGNED;
 	state->meta.stage = stage;
-	return needs_wrapping ? esc_meta_wrap(&state->meta, &state->in_force,
-					      &state->repo->audit_key, &state->arena, err)
+	return needs_wrapping ? esc_meta_wrap(&state->meta, &state->active, &state->repo->audit_key,
+					      &state->arena, err)
 			      : 0;
 }
 
@@ -211,10 +211,11 @@ static int advance_to_end(struct esc_repo *repo, size_t tries, struct esc_err *e
 
 /* A newer process looks like an older one while it starts, and while it tries an upgrade itself. */
 static int take_lock(int lock, bool may_wait, struct esc_err *err) {
-	int64_t deadline = may_wait ? esc_clock_steady() + LOCK_TIMEOUT : 0;
+	int64_t deadline = may_wait ? esc_clock_monotonic() + LOCK_TIMEOUT : 0;
 	for (struct esc_backoff backoff = { 0 };; esc_err_clear(err)) {
 		int rc = esc_upgrade_lock_take(lock, err);
-		if (rc != -EBUSY || esc_clock_steady() >= deadline || !esc_backoff_wait(&backoff))
+		if (rc != -EBUSY || esc_clock_monotonic() >= deadline ||
+		    !esc_backoff_wait(&backoff))
 			return rc;
 	}
 }
@@ -228,7 +229,7 @@ static int upgrade_directory(struct esc_repo *repo, bool may_wait, struct esc_er
 		return rc;
 	rc = advance_to_end(repo, may_wait ? SIZE_MAX : AUTOMATIC_TRIES, err);
 	esc_upgrade_lock_drop(upgrader->lock);
-	upgrader->retry = esc_clock_steady() + RETRY_PAUSE;
+	upgrader->retry = esc_clock_monotonic() + RETRY_PAUSE;
 	return rc;
 }
 
@@ -237,12 +238,12 @@ void esc_upgrade_if_due(struct esc_repo *repo) {
 	if (repo->stage == ESC_STAGE_SIGNED || !upgrader->is_automatic ||
 	    atomic_exchange(&upgrader->is_busy, true))
 		return;
-	if (esc_clock_steady() >= upgrader->retry)
+	if (esc_clock_monotonic() >= upgrader->retry)
 		(void)upgrade_directory(repo, false, &(struct esc_err){ 0 });
 	upgrader->is_busy = false;
 }
 
-void esc_upgrade_prepare(struct esc_source *source, const char *directory) {
+void esc_upgrade_prepare(struct esc_repository *source, const char *directory) {
 	struct esc_repo *repo = esc_repo_of(source);
 	if (repo->stage == ESC_STAGE_SIGNED)
 		return;
@@ -251,13 +252,13 @@ void esc_upgrade_prepare(struct esc_source *source, const char *directory) {
 	repo->upgrader.lock = esc_upgrade_lock_open(directory, &(struct esc_err){ 0 });
 }
 
-void esc_upgrade_automatically(struct esc_source *source) {
+void esc_upgrade_automatically(struct esc_repository *source) {
 	struct esc_repo *repo = esc_repo_of(source);
 	repo->upgrader.is_automatic = repo->upgrader.directory;
 	esc_upgrade_if_due(repo);
 }
 
-int esc_upgrade(struct esc_source *source, struct esc_err *err) {
+int esc_upgrade(struct esc_repository *source, struct esc_err *err) {
 	struct esc_repo *repo = esc_repo_of(source);
 	if (repo->stage == ESC_STAGE_SIGNED)
 		return 0;

@@ -52,7 +52,7 @@ int esc_store_each(struct esc_store *store, struct esc_scan scan, esc_item_visit
 	for (;;) {
 		ESC_ARENA(arena);
 		struct esc_items page = { 0 };
-		scan.after = esc_buf_keep(&last, &arena);
+		scan.after = esc_buf_to_arena(&last, &arena);
 		int rc = esc_store_scan(store, scan, &arena, &page, err);
 		for (size_t i = 0; rc == 0 && i < page.count; i++)
 			rc = visit(context, &page.items[i], err);

@@ -49,7 +49,7 @@ void esc_inode_policy(const struct esc_fs *fs, const struct esc_inode *inode,
  * file is never dropped, so after a second it looks alive again. */
 static bool looks_deleted(const struct esc_inode *inode) {
 	return inode->deleted &&
-	       (!inode->pinned || esc_clock_steady() - inode->deleted < ESC_SECOND);
+	       (!inode->pinned || esc_clock_monotonic() - inode->deleted < ESC_SECOND);
 }
 
 double esc_inode_stat(const struct esc_fs *fs, const struct esc_inode *inode, struct stat *ret) {
@@ -79,6 +79,6 @@ double esc_inode_stat(const struct esc_fs *fs, const struct esc_inode *inode, st
 		return 0;
 	if (!entry->renews || (state->type != ESC_REGULAR && entry->depth != ESC_ENV))
 		return ESC_LONG_TIMEOUT;
-	double left = (double)(entry->renews - esc_clock_steady()) / ESC_SECOND;
+	double left = (double)(entry->renews - esc_clock_monotonic()) / ESC_SECOND;
 	return ESC_MAX(0, ESC_MIN(left, ESC_LONG_TIMEOUT));
 }

@@ -101,7 +101,7 @@ static bool next_notice(struct invalidation *pass, struct esc_entry *entry, stru
 	if (notice->drops_name)
 		notice->parent = prepare_name_drop(table, entry, next);
 	if (notice->parent && notice->is_file)
-		next->deleted = esc_clock_steady();
+		next->deleted = esc_clock_monotonic();
 	return true;
 }
 
@@ -229,9 +229,9 @@ static void visit(struct invalidation *pass, struct esc_entry *entry, enum esc_d
 	pthread_mutex_lock(&table->mutex);
 	bool is_cached = entry->inodes, listed = entry->listed;
 	pthread_mutex_unlock(&table->mutex);
-	int64_t began = esc_clock_steady();
+	int64_t began = esc_clock_monotonic();
 	if (is_cached && pass->names && !is_stalled(pass) && refresh(pass->fs, entry, listed) < 0) {
-		pass->wasted_ms += (int)((esc_clock_steady() - began) / ESC_MILLISECOND);
+		pass->wasted_ms += (int)((esc_clock_monotonic() - began) / ESC_MILLISECOND);
 		ESC_LOCKED(&table->mutex);
 		try_later(pass, entry, STORE_FAILED_MS);
 	}

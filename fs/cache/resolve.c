@@ -39,7 +39,7 @@ static void update_policy(struct esc_table *table, const struct esc_entry *entry
 	if (cached_policy->is_set && !matches_record(cached_policy, file->record)) {
 		cached_policy->generation++;
 		cached_policy->ctime = esc_clock_wall();
-		cached_policy->changed = esc_clock_steady();
+		cached_policy->changed = esc_clock_monotonic();
 	}
 	if (!esc_id_eq(&cached_policy->id, &file->record->id))
 		esc_scratch_clear(table, policy_owner);
@@ -59,9 +59,9 @@ static void update_rights(struct esc_table *table, struct esc_entry *entry,
 		return;
 	if (entry->inodes) {
 		entry->rights_changes++;
-		entry->rights_changed = esc_clock_steady();
+		entry->rights_changed = esc_clock_monotonic();
 	}
-	esc_in_order();
+	esc_compiler_barrier();
 	entry->takes_rwx = file->takes_rwx;
 }
 
@@ -85,7 +85,7 @@ static void update_content(struct esc_resolution *resolution, const struct esc_d
 				      entry->state.type == ESC_REGULAR && !entry->is_placeholder;
 		/* If the worker dies here, the next one finds no match and redoes the update. */
 		entry->digest = (struct esc_digest){ 0 };
-		esc_in_order();
+		esc_compiler_barrier();
 		entry->state.mtime = next_mtime(entry, file);
 		entry->state.type = file->type;
 		entry->state.size = is_directory ? 0 : (uint32_t)file->bytes.len;
@@ -94,7 +94,7 @@ static void update_content(struct esc_resolution *resolution, const struct esc_d
 			esc_scratch_clear(&resolution->fs->table, entry);
 		esc_blob_assign(&resolution->fs->table, &entry->content, 0);
 	}
-	esc_in_order();
+	esc_compiler_barrier();
 	if (digest)
 		entry->digest = *digest;
 	entry->listed |= is_listing(resolution);
@@ -139,7 +139,7 @@ static void update_lease(struct esc_resolution *resolution) {
 	entry->renews = is_unknown ? 1 : file->renews;
 	if (file->is_polled)
 		return;
-	int64_t now = entry->renews ? esc_clock_steady() : 0;
+	int64_t now = entry->renews ? esc_clock_monotonic() : 0;
 	if (resolution->wants_content)
 		entry->opened = now;
 	int64_t expires = is_unknown ? 0 : ESC_MAX(entry->renews, entry->opened + OPENING_TIME);
@@ -277,8 +277,8 @@ struct esc_str esc_resolution_path(const struct esc_resolution *resolution,
 }
 
 static void log_failure(struct esc_fs *fs, const char *message) {
-	uint64_t last_logged =
-		esc_str_hash(esc_str_of(message)) + (uint64_t)(esc_clock_steady() / LOG_INTERVAL);
+	uint64_t last_logged = esc_str_hash(esc_str_of(message)) +
+			       (uint64_t)(esc_clock_monotonic() / LOG_INTERVAL);
 	if (atomic_exchange(&fs->last_logged, last_logged) != last_logged)
 		fs->options->report(message);
 }

@@ -115,7 +115,7 @@ int esc_control_listen(dev_t device, struct esc_err *err) {
 	(void)!getrandom(&nonce, sizeof(nonce), GRND_NONBLOCK);
 	char name[80];
 	snprintf(name, sizeof(name), NAME_PREFIX "%020" PRId64 "/%" PRIu64, (uintmax_t)device,
-		 esc_clock_steady(), nonce);
+		 esc_clock_monotonic(), nonce);
 	struct sockaddr_un address;
 	socklen_t len = address_of(esc_str_of(name), &address);
 	ESC_FD(fd) = new_socket();
@@ -137,7 +137,8 @@ int esc_control_accept(int listener) {
 	if (fd < 0)
 		return esc_negative(-errno);
 	pid_t pid;
-	return peer_is_trusted(fd, geteuid(), &pid) && esc_is_neighbour(pid) ? keep(&fd) : -EPERM;
+	return peer_is_trusted(fd, geteuid(), &pid) && esc_is_in_our_pid_namespace(pid) ? keep(&fd)
+											: -EPERM;
 }
 
 int esc_control_connect(dev_t device, uid_t owner) {

@@ -29,12 +29,13 @@ struct listing {
 };
 
 static json_t *seconds_until(int64_t time) {
-	return time ? json_integer((time - esc_clock_steady()) / ESC_SECOND) : json_null();
+	return time ? json_integer((time - esc_clock_monotonic()) / ESC_SECOND) : json_null();
 }
 
 static void list_lease(void *context, const struct esc_lease_summary *lease) {
 	struct listing *listing = context;
-	bool is_live = lease->is_running || lease->failures || lease->renews > esc_clock_steady();
+	bool is_live =
+		lease->is_running || lease->failures || lease->renews > esc_clock_monotonic();
 	if (!is_live || ++listing->count > LEASES_LISTED_MAX)
 		return;
 	const char *state = lease->failures ? "failing" : "held";
@@ -101,7 +102,7 @@ void esc_status_send(int socket, const struct esc_shared *shared, struct esc_fs 
 			       : "no worker can start; the log says why",
 		"supervisor_pid", health->supervisor, "worker_pid",
 		health->worker ? json_integer(health->worker) : json_null(), "uptime_seconds",
-		(json_int_t)((esc_clock_steady() - health->started) / ESC_SECOND), "counters",
+		(json_int_t)((esc_clock_monotonic() - health->started) / ESC_SECOND), "counters",
 		counters);
 	if (fs)
 		json_object_update_new(status, worker_status(fs));

@@ -69,7 +69,7 @@ static int mount_directory(struct supervisor *supervisor, struct esc_err *err) {
 /* Backs off exponentially while workers cannot start. Workers that crash at once do answer some
  * requests, so for them the pause stays short. */
 static void schedule_restart(struct supervisor *supervisor, bool is_new) {
-	int64_t now = esc_clock_steady(), longest = PAUSE_MAX;
+	int64_t now = esc_clock_monotonic(), longest = PAUSE_MAX;
 	if (is_new)
 		longest = now - supervisor->next_try < SHORT_LIFE ? SHORT_LIFE : 0;
 	supervisor->pause = ESC_MIN(ESC_MAX(2 * supervisor->pause, PAUSE_MIN), longest);
@@ -84,7 +84,7 @@ static void restart(struct supervisor *supervisor) {
 	supervisor->shared->health.counts[ESC_COUNT_RESTARTS] += rc == 0;
 	if (rc == 0 &&
 	    esc_worker_procs_replace(&supervisor->procs, fuse_of(supervisor), &err) == 0) {
-		supervisor->next_try = esc_clock_steady();
+		supervisor->next_try = esc_clock_monotonic();
 		return;
 	}
 	if (supervisor->pause < PAUSE_MAX) {
@@ -140,7 +140,7 @@ static int stop(struct supervisor *supervisor, struct esc_err *err) {
 /* Handles one round of events. Returns 1 to go on, or the result of the last worker. */
 static int poll_once(struct supervisor *supervisor, struct esc_err *err) {
 	struct esc_worker_procs *procs = &supervisor->procs;
-	int64_t now = esc_clock_steady();
+	int64_t now = esc_clock_monotonic();
 	bool is_down = procs->serving.control < 0;
 	bool gives_up = is_down && now - supervisor->down_since > OUTAGE_TIMEOUT;
 	if (gives_up && is_unmounted(supervisor))
@@ -167,7 +167,7 @@ static int poll_once(struct supervisor *supervisor, struct esc_err *err) {
 		schedule_restart(supervisor, true);
 	}
 	if (procs->serving.control < 0 &&
-	    esc_clock_steady() + ESC_MILLISECOND >= supervisor->next_try)
+	    esc_clock_monotonic() + ESC_MILLISECOND >= supervisor->next_try)
 		restart(supervisor);
 	if (fds[2].revents)
 		handle_command(supervisor);
@@ -207,7 +207,7 @@ int esc_mount_supervise(const struct esc_supervisor_args *args, struct esc_err *
 	supervisor.shared->audit_queue.keeper = getpid();
 	procs->health = &supervisor.shared->health;
 	*procs->health =
-		(struct esc_health){ .supervisor = getpid(), .started = esc_clock_steady() };
+		(struct esc_health){ .supervisor = getpid(), .started = esc_clock_monotonic() };
 	rc = esc_worker_procs_prepare(procs, -1, "", err);
 	if (rc == 0)
 		rc = mount_directory(&supervisor, err);

@@ -114,7 +114,7 @@ static int find_entry(struct esc_fs *fs, struct esc_entry *parent, struct esc_st
 				       .parent = parent,
 				       .name = name,
 				       .lease_request = { .caller = &fs->mounter,
-							  .since = esc_clock_steady(),
+							  .since = esc_clock_monotonic(),
 							  .is_shared = true } };
 	int rc;
 	while ((rc = esc_fs_resolve(&resolution)) == ESC_PENDING)

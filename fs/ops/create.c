@@ -106,7 +106,7 @@ static int open_target(fuse_req_t req, struct esc_inode *inode, struct fuse_file
 						.path = change.tree.path,
 						.file = &resolution.file,
 						.blocking = ESC_BLOCKING };
-		rc = esc_tree_admit(fs->service, &check, &change.err);
+		rc = esc_tree_open(fs->service, &check, &change.err);
 	}
 	return esc_mutation_result(
 		&change, rc != 0 ? rc : start_write_buffer(&change, &resolution, inode, info));

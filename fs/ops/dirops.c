@@ -136,7 +136,7 @@ static int read_stored(struct esc_mutation *from, struct moved *ret) {
 					.path = from->tree.path,
 					.file = &file,
 					.blocking = ESC_BLOCKING };
-	return esc_tree_admit(from->fs->service, &check, &from->err);
+	return esc_tree_open(from->fs->service, &check, &from->err);
 }
 
 /* Hold the lock. */
@@ -173,8 +173,9 @@ static int copy_to_scratch(const struct esc_mutation *to, const struct moved *mo
 
 static int commit(const struct esc_mutation *to, struct moved *moved) {
 	if (moved->incomplete) {
-		esc_tree_note_abandoned(&to->tree, "part of the file that was moved there had been "
-						   "lost, to a writer that failed or to a limit");
+		esc_tree_report_abandoned(&to->tree,
+					  "part of the file that was moved there had been "
+					  "lost, to a writer that failed or to a limit");
 		return -EBADMSG;
 	}
 	int rc = esc_tree_write(&to->tree, moved->bytes, &moved->base, false,

@@ -95,7 +95,7 @@ static int audit_failure(fuse_req_t req, const struct esc_resolution *resolution
 		.blocking = resolution->blocking,
 		.effective_caller = esc_fs_effective_caller(resolution->fs),
 	};
-	return esc_tree_admit(resolution->fs->service, &check, &(struct esc_err){ 0 }) ==
+	return esc_tree_open(resolution->fs->service, &check, &(struct esc_err){ 0 }) ==
 			       ESC_WOULD_BLOCK
 		       ? ESC_WOULD_BLOCK
 		       : -EIO;

@@ -22,7 +22,7 @@ int esc_mutation_begin(struct esc_mutation *change, fuse_req_t req, struct esc_e
 	if (esc_request_blocking() == ESC_NONBLOCKING)
 		return ESC_WOULD_BLOCK;
 	esc_identify(&change->fs->callers, req, identity);
-	if (!esc_is_neighbour(identity->tid))
+	if (!esc_is_in_our_pid_namespace(identity->tid))
 		return -EPERM;
 	esc_identity_read_groups(identity);
 	change->name = name ? esc_str_of(name) : esc_entry_name(entry);
@@ -32,7 +32,7 @@ int esc_mutation_begin(struct esc_mutation *change, fuse_req_t req, struct esc_e
 		.path = name ? esc_path_in(entry, change->name, &identity->arena)
 			     : esc_entry_path(entry),
 		.role = name ? esc_tree_role_in(entry->role, change->name) : entry->role,
-		.may_be_made = esc_request_is_replay(),
+		.is_replay = esc_request_is_replay(),
 	};
 	if (identity->arena.exhausted)
 		return -ENOMEM;
@@ -72,8 +72,8 @@ static struct esc_override *find_override(const struct esc_table *table, pid_t p
 
 void esc_override_set(struct esc_table *table, const struct esc_entry *entry, pid_t pid,
 		      enum esc_override_kind kind) {
-	int64_t until =
-		esc_clock_steady() + (kind == ESC_OVERRIDE_COPIED ? COPYING_TIME : OVERRIDE_TIME);
+	int64_t until = esc_clock_monotonic() +
+			(kind == ESC_OVERRIDE_COPIED ? COPYING_TIME : OVERRIDE_TIME);
 	*find_override(table, pid) = (struct esc_override){
 		.kind = kind, .entry = esc_offset_of(table, entry), .pid = pid, .until = until
 	};
@@ -83,7 +83,8 @@ enum esc_override_kind esc_override_get(const struct esc_table *table,
 					const struct esc_entry *entry, pid_t pid) {
 	const struct esc_override *override = find_override(table, pid);
 	bool applies = override->pid == pid && override->entry == esc_offset_of(table, entry);
-	return applies && esc_clock_steady() < override->until ? override->kind : ESC_OVERRIDE_NONE;
+	return applies && esc_clock_monotonic() < override->until ? override->kind
+								  : ESC_OVERRIDE_NONE;
 }
 
 void esc_override_on_tag_read(struct esc_fs *fs, const struct esc_entry *tag, pid_t pid) {

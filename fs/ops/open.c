@@ -35,7 +35,7 @@ static bool kernel_has_policy(const struct open *open) {
 	int64_t changed = ESC_MAX(esc_entry_policy(table, entry)->changed, entry->rights_changed);
 	return open->inode->generation == esc_entry_generation(table, entry) &&
 	       entry->takes_rwx == open->resolution->file.takes_rwx &&
-	       (!changed || esc_clock_steady() - changed > POLICY_SETTLING);
+	       (!changed || esc_clock_monotonic() - changed > POLICY_SETTLING);
 }
 
 /* Resolves the path, and reads the caller's groups if the policy needs them. */
@@ -68,7 +68,7 @@ static int replace_in_place(struct open *open) {
 	struct esc_table *table = &open->fs->table;
 	struct esc_inode *inode = open->inode;
 	const struct esc_resolution *resolution = open->resolution;
-	int64_t deadline = esc_clock_steady() + PINNED_TIMEOUT;
+	int64_t deadline = esc_clock_monotonic() + PINNED_TIMEOUT;
 	inode->pinned = true;
 	while (inode->handles && esc_inode_is_behind(inode, &resolution->state))
 		if (!esc_wait_until(&table->released, &table->mutex, deadline))
@@ -95,7 +95,7 @@ static int send_estale(struct open *open) {
 		if (resolution->blocking == ESC_NONBLOCKING)
 			return ESC_WOULD_BLOCK;
 		esc_invalidate_soon(open->fs, resolution->entry, ESC_DIRTY);
-		int64_t deadline = esc_clock_steady() + INVALIDATE_TIMEOUT;
+		int64_t deadline = esc_clock_monotonic() + INVALIDATE_TIMEOUT;
 		while (open->inode->named &&
 		       esc_wait_until(&table->released, &table->mutex, deadline))
 			continue;
@@ -176,7 +176,7 @@ static int take_handle(struct open *open) {
 static int admit(struct open *open) {
 	struct esc_err err;
 	esc_err_clear(&err);
-	return esc_errno_for_reader(esc_tree_admit(open->fs->service, &open->check, &err));
+	return esc_errno_for_reader(esc_tree_open(open->fs->service, &open->check, &err));
 }
 
 static int open_file(struct open *open) {

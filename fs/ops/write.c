@@ -85,7 +85,7 @@ static int begin_check(struct check *check) {
 		.path = esc_path_in(esc_at(table, buffer->directory), esc_str_of(buffer->name),
 				    &check->arena),
 		.role = buffer->role,
-		.may_be_made = buffer->may_be_committed,
+		.is_replay = buffer->may_be_committed,
 	};
 	buffer->busy = !check->arena.exhausted;
 	return buffer->busy ? 1 : -ENOMEM;
@@ -97,10 +97,10 @@ static void end_check(struct check *check) {
 	ESC_LOCKED(&table->mutex);
 	buffer->incomplete |= check->copy.incomplete;
 	buffer->check_result = check->copy.check_result;
-	esc_in_order();
+	esc_compiler_barrier();
 	buffer->checked = check->copy.checked;
 	buffer->committed = check->copy.committed;
-	esc_in_order();
+	esc_compiler_barrier();
 	buffer->base = check->copy.base;
 	buffer->busy = false;
 	pthread_cond_broadcast(&table->released);
@@ -113,7 +113,7 @@ static int set_result(struct check *check, int check_result) {
 }
 
 static int abandon(struct check *check, const char *reason) {
-	esc_tree_note_abandoned(&check->change, reason);
+	esc_tree_report_abandoned(&check->change, reason);
 	return set_result(check, -EBADMSG);
 }
 

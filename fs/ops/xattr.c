@@ -41,7 +41,7 @@ static void reply_renewal(fuse_req_t req, fuse_ino_t id, size_t room) {
 	const struct esc_file *file = &resolution.file;
 	int rc = esc_fs_resolve(&resolution);
 	bool is_due = file->is_pending || resolution.outcome == ESC_UNRESOLVED;
-	int64_t left = is_due ? 0 : file->renews - esc_clock_steady();
+	int64_t left = is_due ? 0 : file->renews - esc_clock_monotonic();
 	if (rc == 0 && (is_due || file->renews))
 		reply_number(req, left > 0 ? left / ESC_MILLISECOND + 1 : 0, room);
 	else

@@ -110,7 +110,7 @@ struct esc_queue *esc_queue_new(struct esc_shared *shared) {
 		/* The last worker may have read the request's INTERRUPT, which comes only
 		 * once. */
 		item->interrupted = esc_slot_header(slot)->pid;
-		slot->since = esc_clock_steady();
+		slot->since = esc_clock_monotonic();
 		esc_queue_add(queue, item);
 	}
 	return queue;
@@ -144,7 +144,7 @@ static bool has_room_to_park(struct esc_queue *queue, uint32_t uid) {
 static bool restart_lookup(struct esc_queue *queue, const struct fuse_in_header *header) {
 	if (header->opcode != FUSE_LOOKUP || header->nodeid != queue->reserved_dir || !header->pid)
 		return false;
-	int64_t now = esc_clock_steady();
+	int64_t now = esc_clock_monotonic();
 	if (now - queue->restarted_at > 10 * RESTART_TIME)
 		queue->restarted_count = 0;
 	for (size_t i = 0; i < queue->restarted_count; i++)
@@ -209,7 +209,7 @@ static bool caller_is_dying(struct esc_queue *queue, const struct esc_queue_item
 void esc_queue_watch_timeouts(struct esc_queue *queue) {
 	ESC_LOCKED(&queue->mutex);
 	while (!queue->closed) {
-		int64_t now = esc_clock_steady(), next = now + ESC_SECOND;
+		int64_t now = esc_clock_monotonic(), next = now + ESC_SECOND;
 		for (struct esc_queue_item *item = queue->items; item < end_of(queue); item++) {
 			if (item->stage != ESC_PARKED)
 				continue;
@@ -245,7 +245,7 @@ static bool has_lookup(struct esc_queue *queue, uint64_t directory) {
 bool esc_queue_has_lookup(struct esc_queue *queue, uint64_t directory) {
 	ESC_LOCKED(&queue->mutex);
 	return has_lookup(queue, directory) ||
-	       esc_clock_steady() - queue->restarted_at < RESTART_TIME;
+	       esc_clock_monotonic() - queue->restarted_at < RESTART_TIME;
 }
 
 bool esc_queue_reserve_dir(struct esc_queue *queue, uint64_t directory) {

@@ -83,7 +83,7 @@ static void dispatch(struct esc_fs *fs, struct esc_slot *slot) {
 static void dispatch_and_trace(struct esc_fs *fs, struct esc_slot *slot) {
 	bool is_first_try = current.blocking == ESC_NONBLOCKING;
 	struct esc_trace trace =
-		esc_trace_begin(fs, slot, is_first_try ? esc_clock_steady() : slot->since);
+		esc_trace_begin(fs, slot, is_first_try ? esc_clock_monotonic() : slot->since);
 	current.status = 0;
 	current.name_is_public = false;
 	dispatch(fs, slot);
@@ -143,7 +143,7 @@ static int add_executor(struct esc_requests *requests) {
 }
 
 static void defer(struct esc_requests *requests, struct esc_queue_item *item) {
-	item->slot->since = esc_clock_steady();
+	item->slot->since = esc_clock_monotonic();
 	if (esc_queue_add(requests->queue, item))
 		(void)add_executor(requests); /* on failure, the others will take it */
 }

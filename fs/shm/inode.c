@@ -74,7 +74,7 @@ void esc_inode_update(struct esc_inode *inode, const struct esc_state *state) {
 	inode->size_is_stale = true;
 	inode->state.size = state->size;
 	inode->state.ino = state->ino;
-	esc_in_order();
+	esc_compiler_barrier();
 	inode->state.mtime = state->mtime;
 }
 

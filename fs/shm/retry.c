@@ -33,7 +33,7 @@ bool esc_retry_add(struct esc_table *table, pid_t tid, const struct esc_inode *r
 		.entry = refused->entry,
 		.tid = tid,
 		.since = since,
-		.deadline = esc_clock_steady() + LIFETIME,
+		.deadline = esc_clock_monotonic() + LIFETIME,
 	};
 	esc_retry_set_inode(table, retry, refused);
 	esc_shm_publish(table->shm, retry, ESC_BLOCK_RETRY);
@@ -46,7 +46,7 @@ struct esc_retry *esc_retry_find(struct esc_table *table, pid_t tid,
 	for (struct esc_retry *retry = esc_at(table, table->super->retries), *next; retry;
 	     retry = next) {
 		next = esc_at(table, retry->next);
-		if (retry->deadline < esc_clock_steady())
+		if (retry->deadline < esc_clock_monotonic())
 			esc_retry_remove(table, retry);
 		else if (retry->tid == tid && retry->entry == esc_offset_of(table, entry))
 			return retry;

@@ -21,9 +21,9 @@ static unsigned class_at(const struct esc_shm *shm, esc_offset block) {
 }
 
 static void label(struct esc_shm *shm, esc_offset block, unsigned class, enum esc_block_kind kind) {
-	esc_in_order();
+	esc_compiler_barrier();
 	*label_of(shm, block) = (uint8_t)(kind << CLASS_BITS | (class + 1));
-	esc_in_order();
+	esc_compiler_barrier();
 }
 
 enum esc_block_kind esc_shm_kind(const struct esc_shm *shm, esc_offset block) {

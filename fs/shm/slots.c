@@ -16,7 +16,7 @@ enum {
 
 void esc_slot_clear(struct esc_slot *slot) {
 	esc_slot_header(slot)->len = 0;
-	esc_in_order();
+	esc_compiler_barrier();
 	slot->resume_state = slot->crash_score = 0;
 	slot->is_replay = false;
 }

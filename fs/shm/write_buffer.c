@@ -128,7 +128,7 @@ static int reserve(struct esc_table *table, struct esc_write_buffer *buffer, uin
 	}
 	if (old)
 		memcpy(bytes, old, buffer->state.size);
-	esc_in_order();
+	esc_compiler_barrier();
 	buffer->bytes = esc_offset_of(table, bytes);
 	if (old)
 		esc_shm_free(table->shm, old, buffer->capacity);

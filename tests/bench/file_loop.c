@@ -50,11 +50,11 @@ int main(int argc, char **argv) {
 			run_client(strcmp(argv[1], "read") == 0 ? read_once : stat_once, argv[2],
 				   count, gate);
 	}
-	int64_t start = esc_clock_steady();
+	int64_t start = esc_clock_monotonic();
 	close(gate[1]);
 	for (int status; wait(&status) > 0;)
 		if (status != 0)
 			return EXIT_FAILURE;
-	printf("%f\n", (double)(esc_clock_steady() - start) / (double)(clients * count));
+	printf("%f\n", (double)(esc_clock_monotonic() - start) / (double)(clients * count));
 	return EXIT_SUCCESS;
 }

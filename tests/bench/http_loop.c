@@ -56,13 +56,13 @@ int main(int argc, char **argv) {
 	curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
 	curl_easy_setopt(curl, CURLOPT_PROXY, "");
 	long count = strtol(argv[3], NULL, 10);
-	int64_t start = esc_clock_steady();
+	int64_t start = esc_clock_monotonic();
 	for (long i = 0; i < count; i++) {
 		struct body body = strcmp(argv[1], "open") == 0 ? open_and_read(curl, argv[2])
 								: call(curl, argv[2], false);
 		if (!strstr(body.text, "\"password\""))
 			errx(EXIT_FAILURE, "%s gave no password", argv[2]);
 	}
-	printf("%f\n", (double)(esc_clock_steady() - start) / (double)count);
+	printf("%f\n", (double)(esc_clock_monotonic() - start) / (double)count);
 	return EXIT_SUCCESS;
 }

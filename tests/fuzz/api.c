@@ -27,7 +27,7 @@ static const struct esc_caller root = { 0, 0 }, owner = { 70001, TEAM }, reader 
 static const struct esc_name app = { ESC_ENV, "org/p/app" }, base = { ESC_ENV, "org/p/base" };
 
 struct server {
-	struct esc_source *source;
+	struct esc_repository *source;
 	struct esc_service *service;
 	struct esc_sessions *sessions;
 };
@@ -44,7 +44,7 @@ static struct server server_start(void) {
 static void server_done(struct server *server) {
 	esc_sessions_free(server->sessions);
 	esc_service_free(server->service);
-	esc_source_free(server->source);
+	esc_repository_free(server->source);
 }
 
 static void create(const struct server *server, const struct esc_name *name, struct esc_str text) {
@@ -88,7 +88,8 @@ static uint64_t version_of(const struct server *server, const struct esc_name *n
 
 /* A request is `METHOD PATH?QUERY`, then lines of `name:value`, an empty line and the body.
  * In the path, `ID` stands for the last id that a reply gave, which no input could guess. */
-static void read_request(struct esc_str text, struct esc_str id, struct esc_exchange *exchange) {
+static void read_request(struct esc_str text, struct esc_str id,
+			 struct esc_server_request *exchange) {
 	struct esc_arena *arena = exchange->arena;
 	struct esc_str line, method, path, query, name, value;
 	esc_str_cut(text, '\n', &line, &text);
@@ -116,7 +117,7 @@ static void read_request(struct esc_str text, struct esc_str id, struct esc_exch
 	exchange->body = esc_arena_copy(arena, text);
 }
 
-static void note_id(const struct esc_exchange *exchange, struct esc_str *id) {
+static void note_id(const struct esc_server_request *exchange, struct esc_str *id) {
 	const struct esc_value *reply, *given;
 	if (esc_json_read(&(struct esc_value_builder){ exchange->arena },
 			  esc_buf_str(&exchange->reply), &reply, NO_ERR) == 0 &&
@@ -124,7 +125,7 @@ static void note_id(const struct esc_exchange *exchange, struct esc_str *id) {
 		*id = esc_arena_copy(exchange->arena, given->text);
 }
 
-typedef void reply_checker(const struct esc_exchange *exchange);
+typedef void reply_checker(const struct esc_server_request *exchange);
 
 static void converse(struct esc_arena *arena, struct esc_str input, esc_handler *answer,
 		     reply_checker *check) {
@@ -138,7 +139,7 @@ static void converse(struct esc_arena *arena, struct esc_str input, esc_handler 
 	uint64_t app_version = version_of(&server, &app), base_version = version_of(&server, &base);
 	struct esc_str id = ESC_STR("");
 	for (int i = 0; i < REQUESTS_MAX && input.len; i++) {
-		struct esc_exchange exchange = {
+		struct esc_server_request exchange = {
 			server.service, server.sessions,    caller,
 			arena,          .is_overdue = true, .status = 200
 		};
@@ -162,7 +163,7 @@ static void converse(struct esc_arena *arena, struct esc_str input, esc_handler 
 		REQUIRE(!contains(stored.items[i].value, CANARY));
 }
 
-static void check_rest_reply(const struct esc_exchange *exchange) {
+static void check_rest_reply(const struct esc_server_request *exchange) {
 	const struct esc_value *value;
 	struct esc_err err = { 0 };
 	if (exchange->content_type && strstr(exchange->content_type, "json"))
@@ -197,7 +198,7 @@ static int read_reply(struct esc_arena *arena, const struct esc_op *op, struct e
 	return rc;
 }
 
-static void check_native_reply(const struct esc_exchange *exchange) {
+static void check_native_reply(const struct esc_server_request *exchange) {
 	const struct esc_op *operation =
 		esc_op_find(exchange->path.items[exchange->path.count - 1]);
 	REQUIRE(read_reply(exchange->arena, operation, exchange->body,

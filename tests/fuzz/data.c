@@ -62,7 +62,7 @@ static struct esc_str as_windows_saves_it(struct esc_arena *arena, struct esc_st
 		esc_buf_putc(&lines, text.ptr[i]);
 	}
 	esc_text_encode(&bytes, esc_buf_str(&lines), ESC_UTF16_LITTLE);
-	return esc_buf_keep(&bytes, arena);
+	return esc_buf_to_arena(&bytes, arena);
 }
 
 /* It reads the same in another encoding, and after it was written out. */
@@ -115,7 +115,7 @@ TARGET(import) {
 		return;
 	struct esc_step step = { ESC_STR("v") };
 	for (int is_plaintext = false; is_plaintext <= true; is_plaintext++) {
-		struct esc_importing importing = { data.root, { &step, 1 }, is_plaintext };
+		struct esc_import_args importing = { data.root, { &step, 1 }, is_plaintext };
 		struct esc_str text = ESC_STR("");
 		struct esc_err err = { 0 };
 		if (esc_data_import(&importing, arena, &text, &err) != 0) {

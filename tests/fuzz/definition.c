@@ -24,7 +24,7 @@ static void check_diagnostics(const struct esc_diagnostics *diagnostics, bool hi
 	REQUIRE(!hides_canary || !contains(esc_buf_str(&text), CANARY));
 	for (struct esc_str rest = esc_buf_str(&text); rest.len;) {
 		struct esc_rune rune = esc_utf8_next(rest);
-		REQUIRE(rune.code == '\n' || rune.code == '\t' || esc_rune_is_inert(rune));
+		REQUIRE(rune.code == '\n' || rune.code == '\t' || esc_rune_is_displayable(rune));
 		rest = esc_str_from(rest, rune.len);
 	}
 }

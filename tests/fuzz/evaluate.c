@@ -82,7 +82,7 @@ const struct esc_value *value_of(struct esc_arena *arena, struct esc_str text) {
 struct esc_str json_of(struct esc_arena *arena, const struct esc_value *value) {
 	ESC_BUF(text);
 	esc_json_write(&text, value, 0);
-	return esc_buf_keep(&text, arena);
+	return esc_buf_to_arena(&text, arena);
 }
 
 void require_same_value(const struct esc_value *a, const struct esc_value *b) {

@@ -43,8 +43,8 @@ TARGET(rotation) {
 		if (result.rotations[i].state && result.rotations[i].state->kind != ESC_OBJECT)
 			return;
 	/* A rotation cannot be undone, so its state must find a place. */
-	REQUIRE(esc_write_back(arena, NAME, text, &toy_cipher, result.rotations,
-			       result.rotation_count, &stored, NO_ERR) == 0);
+	REQUIRE(esc_write_states(arena, NAME, text, &toy_cipher, result.rotations,
+				 result.rotation_count, &stored, NO_ERR) == 0);
 	const struct esc_document *after = esc_document_parse(arena, NAME, stored);
 	REQUIRE(after && !after->diagnostics.errors);
 	for (size_t i = 0; i < result.rotation_count; i++) {
@@ -56,7 +56,7 @@ TARGET(rotation) {
 		REQUIRE(!site || !result.rotations[i].state || (state && state->is_flow));
 	}
 
-	const struct esc_keeping keeping = { NAME, stored, &toy_cipher };
+	const struct esc_keep_states_args keeping = { NAME, stored, &toy_cipher };
 	bool was_sound = !esc_document_parse(arena, NAME, later)->diagnostics.errors;
 	if (esc_keep_states(arena, &keeping, &later, NO_ERR) == 0 && was_sound)
 		REQUIRE(!esc_document_parse(arena, NAME, later)->diagnostics.errors);
@@ -74,16 +74,16 @@ static void require_rest_kept(const struct esc_node *entry, struct esc_str after
 	REQUIRE_SAME(esc_str_from(after, after.len - tail), esc_str_from(before, end));
 }
 
-static void check_set(const struct esc_draft *draft, struct esc_path path,
+static void check_set(const struct esc_yaml_doc *doc, struct esc_path path,
 		      const struct esc_node *value) {
 	struct esc_str text;
-	struct esc_draft edited;
-	if (esc_draft_set(draft, path, value, draft->arena, &text, NO_ERR) < 0)
+	struct esc_yaml_doc edited;
+	if (esc_yaml_doc_set(doc, path, value, doc->arena, &text, NO_ERR) < 0)
 		return;
-	REQUIRE(esc_encoding_of(text) == esc_encoding_of(draft->bytes));
-	REQUIRE(esc_draft_read(draft->arena, text, &edited, NO_ERR) == 0);
-	REQUIRE(esc_node_eq(esc_draft_find(&edited, path), value));
-	const struct esc_node *old = esc_draft_find(draft, path);
+	REQUIRE(esc_encoding_of(text) == esc_encoding_of(doc->bytes));
+	REQUIRE(esc_yaml_doc_read(doc->arena, text, &edited, NO_ERR) == 0);
+	REQUIRE(esc_node_eq(esc_yaml_doc_find(&edited, path), value));
+	const struct esc_node *old = esc_yaml_doc_find(doc, path);
 	if (old && old->key)
 		require_rest_kept(old, edited.source.text);
 }
@@ -91,19 +91,19 @@ static void check_set(const struct esc_draft *draft, struct esc_path path,
 /* A definition, a path, and a value, which is set both as a string and as YAML. */
 TARGET(edit) {
 	struct esc_str text = next_part(arena, &input), where = next_part(arena, &input);
-	struct esc_draft draft, edited, given;
+	struct esc_yaml_doc doc, edited, given;
 	struct esc_path path;
 	if (esc_path_parse(arena, where, &path, NO_ERR) < 0 ||
-	    esc_draft_read(arena, text, &draft, NO_ERR) < 0)
+	    esc_yaml_doc_read(arena, text, &doc, NO_ERR) < 0)
 		return;
 	REQUIRE(esc_utf8_is_valid(esc_definition_at(arena, text, path)));
 	if (esc_utf8_is_valid(input))
-		check_set(&draft, path, esc_node_scalar(arena, ESC_STRING, input));
-	if (esc_draft_read(arena, input, &given, NO_ERR) == 0) {
-		check_set(&draft, path, given.root);
-		if (esc_draft_merge(&draft, path, given.root, arena, &text, NO_ERR) == 0)
-			REQUIRE(esc_draft_read(arena, text, &edited, NO_ERR) == 0);
+		check_set(&doc, path, esc_node_scalar(arena, ESC_STRING, input));
+	if (esc_yaml_doc_read(arena, input, &given, NO_ERR) == 0) {
+		check_set(&doc, path, given.root);
+		if (esc_yaml_doc_merge(&doc, path, given.root, arena, &text, NO_ERR) == 0)
+			REQUIRE(esc_yaml_doc_read(arena, text, &edited, NO_ERR) == 0);
 	}
-	if (esc_draft_remove(&draft, path, arena, &text, NO_ERR) == 1)
-		REQUIRE(esc_draft_read(arena, text, &edited, NO_ERR) == 0);
+	if (esc_yaml_doc_remove(&doc, path, arena, &text, NO_ERR) == 1)
+		REQUIRE(esc_yaml_doc_read(arena, text, &edited, NO_ERR) == 0);
 }

@@ -264,9 +264,9 @@ static int run_write_back(struct driver *driver) {
 	struct esc_str edited = { 0 };
 	int rc = resolve(driver, &result);
 	if (rc == 0)
-		rc = esc_write_back(&driver->arena, ESC_STR(ROOT_FILE), driver->text,
-				    &double_cipher, result.rotations, result.rotation_count,
-				    &edited, &driver->err);
+		rc = esc_write_states(&driver->arena, ESC_STR(ROOT_FILE), driver->text,
+				      &double_cipher, result.rotations, result.rotation_count,
+				      &edited, &driver->err);
 	esc_buf_add(&driver->out, edited);
 	return rc;
 }

@@ -110,7 +110,7 @@ void report_waits(struct esc_buf *out, const struct esc_value *root) {
 	write_key(out, "waits", "{");
 	for (size_t i = 0; i < root->count; i++) {
 		struct esc_calls calls = { 0 };
-		out->failed |= esc_value_waits(root->members[i].value, &arena, &calls) < 0;
+		out->failed |= esc_value_pending_calls(root->members[i].value, &arena, &calls) < 0;
 		separate(out);
 		esc_json_write_string(out, root->members[i].key);
 		esc_buf_puts(out, ":[");

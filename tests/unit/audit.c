@@ -69,8 +69,8 @@ TEST(events_written_late_are_read_in_order) {
 static const struct esc_log_ops *real_ops;
 static atomic_bool disk_is_full;
 
-static int log_unless_full(struct esc_source *source, const struct esc_event *events, size_t count,
-			   struct esc_err *err) {
+static int log_unless_full(struct esc_repository *source, const struct esc_event *events,
+			   size_t count, struct esc_err *err) {
 	return disk_is_full ? -ENOSPC : real_ops->append(source, events, count, err);
 }
 

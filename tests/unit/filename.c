@@ -34,7 +34,7 @@ static struct esc_str random_key(struct esc_arena *arena) {
 	for (uint32_t left = test_random(2) ? test_random(4) : 90 + test_random(80); left > 0;
 	     left--)
 		esc_buf_puts(&key, pieces[test_random(ESC_COUNT(pieces))]);
-	return esc_buf_keep(&key, arena);
+	return esc_buf_to_arena(&key, arena);
 }
 
 TEST(every_key_is_found_by_its_name) {

@@ -131,7 +131,7 @@ static void check_giving_up(int64_t timeout, bool abandons) {
 		.url = esc_arena_printf(&arena, "http://127.0.0.1:%d", ntohs(address.sin_port)),
 		.may_repeat = true,
 	};
-	const struct esc_deadline deadline = { esc_clock_steady() + timeout,
+	const struct esc_deadline deadline = { esc_clock_monotonic() + timeout,
 					       abandons ? &mute.was_called : NULL };
 	struct esc_http_reply reply;
 	struct esc_err err = { 0 };

@@ -11,23 +11,23 @@ static struct esc_record record_of(struct world *world, const char *env) {
 }
 
 static int act(struct world *world, enum esc_action_kind kind, const struct esc_record *record,
-	       struct esc_note note) {
-	struct esc_action action = { kind, record, .note = note };
+	       struct esc_metadata_item metadata) {
+	struct esc_action action = { kind, record, .metadata = metadata };
 	return world->source->ops->commit(world->source, &(struct esc_change){ &action, 1 },
 					  &world->err);
 }
 
 static int put_new(struct world *world, const struct esc_record *record, const char *name) {
-	return act(world, ESC_DO_PUT_NOTE, record,
-		   (struct esc_note){ esc_str_of(name), ESC_STR("a\0b") });
+	return act(world, ESC_DO_PUT_METADATA, record,
+		   (struct esc_metadata_item){ esc_str_of(name), ESC_STR("a\0b") });
 }
 
-static struct esc_notes listed(struct world *world, const struct esc_record *record,
-			       const char *prefix) {
-	struct esc_notes notes;
-	CHECK(world->source->ops->notes(world->source, record, esc_str_of(prefix), &world->arena,
-					&notes, &world->err) == 0);
-	return notes;
+static struct esc_metadata_items listed(struct world *world, const struct esc_record *record,
+					const char *prefix) {
+	struct esc_metadata_items metadata_items;
+	CHECK(world->source->ops->metadata_items(world->source, record, esc_str_of(prefix),
+						 &world->arena, &metadata_items, &world->err) == 0);
+	return metadata_items;
 }
 
 TEST(notes_change_only_from_the_version_that_was_read) {
@@ -35,18 +35,19 @@ TEST(notes_change_only_from_the_version_that_was_read) {
 	CHECK(put_new(&world, NULL, "a/2") == 0 && put_new(&world, NULL, "a/1") == 0 &&
 	      put_new(&world, NULL, "b") == 0);
 	CHECK(put_new(&world, NULL, "a/1") == ESC_CAS_FAILED);
-	struct esc_notes notes = listed(&world, NULL, "a/");
-	CHECK(notes.count == 2);
-	CHECK_STR(notes.items[0].name, "a/1");
-	CHECK_STR(notes.items[0].value, "a\0b");
-	CHECK(act(&world, ESC_DO_PUT_NOTE, NULL, notes.items[0]) == 0);
-	CHECK(act(&world, ESC_DO_REMOVE_NOTE, NULL, notes.items[0]) == ESC_CAS_FAILED);
-	CHECK(act(&world, ESC_DO_REMOVE_NOTE, NULL, notes.items[1]) == 0);
+	struct esc_metadata_items metadata_items = listed(&world, NULL, "a/");
+	CHECK(metadata_items.count == 2);
+	CHECK_STR(metadata_items.items[0].name, "a/1");
+	CHECK_STR(metadata_items.items[0].value, "a\0b");
+	CHECK(act(&world, ESC_DO_PUT_METADATA, NULL, metadata_items.items[0]) == 0);
+	CHECK(act(&world, ESC_DO_REMOVE_METADATA, NULL, metadata_items.items[0]) == ESC_CAS_FAILED);
+	CHECK(act(&world, ESC_DO_REMOVE_METADATA, NULL, metadata_items.items[1]) == 0);
 	CHECK(listed(&world, NULL, "").count == 2);
 
-	size_t len = ESC_NOTE_BYTES_MAX + 1;
-	struct esc_note large = { ESC_STR("c"), { ESC_NEW(&world.arena, char, len), len } };
-	CHECK(act(&world, ESC_DO_PUT_NOTE, NULL, large) == -EFBIG);
+	size_t len = ESC_METADATA_BYTES_MAX + 1;
+	struct esc_metadata_item large = { ESC_STR("c"),
+					   { ESC_NEW(&world.arena, char, len), len } };
+	CHECK(act(&world, ESC_DO_PUT_METADATA, NULL, large) == -EFBIG);
 }
 
 TEST(notes_stay_with_their_environment) {
@@ -70,14 +71,14 @@ TEST(notes_are_news_only_when_announced) {
 	WORLD(world);
 	CHECK(create(&world, &root, "a", "values: {}") == 0);
 	struct esc_record record = record_of(&world, "a");
-	struct esc_source *source = world.source;
+	struct esc_repository *source = world.source;
 	struct esc_changes changes;
 	CHECK(source->ops->changes(source, 0, &world.arena, &changes, &world.err) == 0);
 	CHECK(put_new(&world, NULL, "quiet") == 0);
-	CHECK(act(&world, ESC_DO_PUT_NOTE, &record,
-		  (struct esc_note){ ESC_STR("note/x"), .is_announced = true }) == 0);
+	CHECK(act(&world, ESC_DO_PUT_METADATA, &record,
+		  (struct esc_metadata_item){ ESC_STR("note/x"), .is_announced = true }) == 0);
 	CHECK(source->ops->changes(source, changes.position, &world.arena, &changes, &world.err) ==
 	      0);
-	CHECK(!changes.everything && changes.names.count == 0 && changes.notes.count == 1);
-	CHECK_STR(changes.notes.items[0], "note/x");
+	CHECK(!changes.everything && changes.names.count == 0 && changes.metadata_items.count == 1);
+	CHECK_STR(changes.metadata_items.items[0], "note/x");
 }

@@ -42,7 +42,7 @@ static struct esc_str seen_by_bob(struct world *world, const char *env, uint32_t
 	if (ESC_RUN(&request, esc_open_op, &(struct esc_open_args){ .ref = ref }, &opened) == 0)
 		CHECK(esc_format_render(detailed, opened.value, &text, &err) == 0);
 	esc_buf_puts(&text, err.msg);
-	return esc_buf_keep(&text, &world->arena);
+	return esc_buf_to_arena(&text, &world->arena);
 }
 
 static int clone_as(struct world *world, const struct esc_caller *caller, const char *from,

@@ -18,7 +18,7 @@ static struct id add(struct esc_sessions *sessions, uid_t uid, size_t bytes, int
 	CHECK(esc_session_new(&session, &err) == 0);
 	CHECK(esc_arena_chars(&session->arena, bytes));
 	session->uid = uid;
-	session->ends = esc_clock_steady() + lifetime;
+	session->ends = esc_clock_monotonic() + lifetime;
 	session->opened.shared = shared;
 	CHECK(esc_sessions_add(sessions, session, &err) == 0);
 	struct id id = { uid };

@@ -61,7 +61,7 @@ void world_open(struct world *world) {
 
 void world_done(struct world *world) {
 	esc_service_free(world->service);
-	esc_source_free(world->source);
+	esc_repository_free(world->source);
 	esc_master_free(world->master);
 	esc_store_free(world->store);
 	esc_buf_done(&world->diagnostics);

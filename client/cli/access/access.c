@@ -86,14 +86,14 @@ static int read_flag(struct change *change, const struct esc_given_flag *given,
 static int apply(const struct esc_client *client, const struct change *change,
 		 struct esc_err *err) {
 	struct esc_arena *arena = change->parser.arena;
-	struct esc_broken_imports breakage;
+	struct esc_broken_imports imports;
 	int rc = arena->exhausted ? esc_fail_memory(err)
 				  : esc_broken_imports_watch(client, &change->args.name, arena,
-							     &breakage, err);
+							     &imports, err);
 	if (rc == 0)
 		rc = ESC_CALL(client->conn, esc_change_access_op, &change->args, NULL, .err = err);
 	if (rc == 0)
-		esc_broken_imports_warn(client, &breakage);
+		esc_broken_imports_warn(client, &imports);
 	return rc;
 }
 

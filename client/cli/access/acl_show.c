@@ -84,7 +84,7 @@ void esc_acl_write(struct esc_buf *buf, const struct esc_record *record, bool nu
 	esc_buf_putc(buf, '\n');
 }
 
-static void out_lines(struct esc_json_out *out, const struct esc_policy *policy, bool numeric) {
+static void out_lines(struct esc_json_writer *out, const struct esc_policy *policy, bool numeric) {
 	struct lines lines = lines_of(policy);
 	for (const struct line *line = lines.items; line < lines.items + lines.count; line++) {
 		esc_out_open(out, NULL, '{');
@@ -102,7 +102,7 @@ static void out_lines(struct esc_json_out *out, const struct esc_policy *policy,
 
 void esc_acl_write_json(struct esc_buf *buf, const struct esc_record *record, bool numeric) {
 	const struct esc_policy *policy = &record->policy;
-	struct esc_json_out out = { .buf = buf };
+	struct esc_json_writer out = { .buf = buf };
 	char mode[8];
 	snprintf(mode, sizeof(mode), "%04o", policy->mode);
 	esc_out_open(&out, NULL, '{');

@@ -59,10 +59,10 @@ static bool warn_of(const struct esc_client *client, const struct esc_watched *b
 }
 
 void esc_broken_imports_warn(const struct esc_client *client,
-			     const struct esc_broken_imports *breakage) {
-	size_t unseen = breakage->unseen;
-	for (size_t i = 0; i < breakage->count; i++)
-		unseen += !warn_of(client, &breakage->items[i]);
+			     const struct esc_broken_imports *imports) {
+	size_t unseen = imports->unseen;
+	for (size_t i = 0; i < imports->count; i++)
+		unseen += !warn_of(client, &imports->items[i]);
 	if (unseen)
 		esc_report_warning(
 			"cannot tell whether this breaks importers of %zu environment(s); their "

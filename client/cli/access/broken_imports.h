@@ -15,4 +15,4 @@ int esc_broken_imports_watch(const struct esc_client *client, const struct esc_n
 			     struct esc_arena *arena, struct esc_broken_imports *ret,
 			     struct esc_err *err);
 void esc_broken_imports_warn(const struct esc_client *client,
-			     const struct esc_broken_imports *breakage);
+			     const struct esc_broken_imports *imports);

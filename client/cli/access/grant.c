@@ -2,7 +2,7 @@
 
 #include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/print/mark.h"
+#include "client/cli/print/stamp.h"
 
 struct grants {
 	struct esc_name name;
@@ -20,13 +20,13 @@ static int read_grants(struct esc_client *client, struct esc_cli *cli, struct gr
 }
 
 static void write_json(struct esc_buf *buf, const struct grants *grants) {
-	struct esc_json_out out = { .buf = buf };
+	struct esc_json_writer out = { .buf = buf };
 	esc_out_open_list(&out, "grants");
 	for (size_t i = 0; i < grants->list.count; i++) {
 		esc_out_open(&out, NULL, '{');
 		esc_out_text(&out, "importer", grants->list.items[i].grant.importer_name.text);
 		esc_out_bool(&out, "void", grants->list.items[i].is_void);
-		esc_mark_out(&out, "created", "creator", grants->list.items[i].grant.made);
+		esc_stamp_write_json(&out, "created", "creator", grants->list.items[i].grant.made);
 		esc_out_close(&out, '}');
 	}
 	esc_out_close_list(&out);
@@ -51,7 +51,7 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 		esc_table_add(&table, esc_str_of(grants.list.items[i].grant.importer_name.text));
 		esc_table_add(&table,
 			      esc_str_of(grants.list.items[i].is_void ? "void" : "in force"));
-		esc_mark_tabulate(&table, cli, grants.list.items[i].grant.made);
+		esc_stamp_tabulate(&table, cli, grants.list.items[i].grant.made);
 	}
 	esc_table_write(&text, &table);
 	return esc_list_conclude(esc_page_buf(cli, &text, err), &grants.damage, err);

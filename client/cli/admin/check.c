@@ -32,12 +32,12 @@ struct outcome {
 };
 
 /* For a remote store, only the state that this host keeps for its mounts can be checked. */
-static int open_source(struct esc_cli *cli, struct esc_client *client, struct esc_source **ret,
+static int open_source(struct esc_cli *cli, struct esc_client *client, struct esc_repository **ret,
 		       struct esc_err *err) {
 	int rc = esc_settings_read(cli, &client->settings, err);
 	if (rc == 0)
 		rc = esc_client_find_local_state(client, err);
-	*ret = client->home.source;
+	*ret = client->local_state.source;
 	if (rc != 0 || *ret)
 		return rc;
 	rc = esc_client_peek_store(client, cli, err);
@@ -50,17 +50,17 @@ static int open_source(struct esc_cli *cli, struct esc_client *client, struct es
 
 static int find(struct esc_cli *cli, bool is_first, struct outcome *outcome, struct esc_err *err) {
 	ESC_CLIENT(client);
-	struct esc_source *source = NULL;
+	struct esc_repository *source = NULL;
 	int rc = open_source(cli, &client, &source, err);
 	if (rc != 0)
 		return rc;
-	outcome->needs_upgrade = esc_source_needs_upgrade(source);
+	outcome->needs_upgrade = esc_repository_needs_upgrade(source);
 	struct esc_err failure = { 0 };
 	if (is_first && outcome->needs_upgrade)
 		esc_report_warning("%s", ESC_UPGRADE_DUE);
 	else if (is_first && esc_pin_write(esc_repo_of(source), &failure) < 0)
 		esc_report_warning("%s", failure.msg);
-	if (is_first && client.home.source)
+	if (is_first && client.local_state.source)
 		esc_report_warning("%s is a service, so only this host's policy and log for it are "
 				   "checked",
 				   ESC_QUOTE_TEXT(client.settings.store));
@@ -69,7 +69,7 @@ static int find(struct esc_cli *cli, bool is_first, struct outcome *outcome, str
 
 static int repair(struct esc_cli *cli, struct outcome *outcome, struct esc_err *err) {
 	ESC_CLIENT(client);
-	struct esc_source *source = NULL;
+	struct esc_repository *source = NULL;
 	int rc = open_source(cli, &client, &source, err);
 	const struct esc_caller caller = {
 		.uid = geteuid(), .gid = getegid(), .pid = getpid(), .exe = client.caller.exe
@@ -135,7 +135,7 @@ static void write_lines(struct esc_buf *text, struct esc_faults faults, bool is_
 	}
 }
 
-static void write_list(struct esc_json_out *out, const char *name, struct esc_faults faults) {
+static void write_list(struct esc_json_writer *out, const char *name, struct esc_faults faults) {
 	esc_out_open(out, name, '[');
 	for (size_t i = 0; i < faults.count; i++) {
 		const struct esc_fault *fault = &faults.items[i];
@@ -152,7 +152,7 @@ static void write_list(struct esc_json_out *out, const char *name, struct esc_fa
 static int show(const struct outcome *outcome, bool is_json, struct esc_err *err) {
 	ESC_BUF(text);
 	if (is_json) {
-		struct esc_json_out out = { .buf = &text };
+		struct esc_json_writer out = { .buf = &text };
 		esc_out_open(&out, NULL, '{');
 		write_list(&out, "damage", outcome->left);
 		write_list(&out, "repaired", outcome->repaired);

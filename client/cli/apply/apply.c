@@ -19,8 +19,8 @@ static int write_changes(const struct esc_client *client, const struct esc_apply
 			 const struct esc_applied *item, struct esc_buf *buf, struct esc_err *err) {
 	ESC_ARENA(arena);
 	const struct esc_ref previous = { given->name, { item->revision - 1 } };
-	struct esc_veiled old = { .text = item->before },
-			  new = { .text = item->after, .decrypted = given->text };
+	struct esc_diff_side old = { .text = item->before },
+			     new = { .text = item->after, .decrypted = given->text };
 	int rc = esc_diff_redact(&arena, &old, &new, err);
 	if (rc > 0) {
 		old.decrypted = esc_decrypted_if_allowed(client, &previous, &arena);

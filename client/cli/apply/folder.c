@@ -9,12 +9,13 @@
 struct reader {
 	struct esc_arena *arena;
 	struct esc_apply_args *args;
-	struct esc_buf *notes;
+	struct esc_buf *metadata_items;
 	struct esc_err *err;
 };
 
 static int ignore(const struct reader *reader, const char *path, const char *reason) {
-	esc_buf_printf(reader->notes, "warning: ignoring %s: %s\n", ESC_QUOTE_TEXT(path), reason);
+	esc_buf_printf(reader->metadata_items, "warning: ignoring %s: %s\n", ESC_QUOTE_TEXT(path),
+		       reason);
 	return 0;
 }
 
@@ -82,10 +83,13 @@ static int read_directory(const struct reader *reader, const char *path,
 }
 
 int esc_folder_read(const char *dir, const struct esc_name *org, struct esc_arena *arena,
-		    struct esc_apply_args *args, struct esc_buf *notes, struct esc_err *err) {
-	int rc = read_directory(
-		&(struct reader){ .arena = arena, .args = args, .notes = notes, .err = err }, dir,
-		org);
+		    struct esc_apply_args *args, struct esc_buf *metadata_items,
+		    struct esc_err *err) {
+	int rc = read_directory(&(struct reader){ .arena = arena,
+						  .args = args,
+						  .metadata_items = metadata_items,
+						  .err = err },
+				dir, org);
 	if (rc == 0 && arena->exhausted)
 		return esc_fail_memory(err);
 	if (rc == 0 && !args->count)

@@ -5,7 +5,7 @@
 #include "client/cli/audit/audit_filter.h"
 #include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/print/mark.h"
+#include "client/cli/print/stamp.h"
 #include "client/os/report.h"
 #include "core/lang/value/json.h"
 #include "core/repo/check.h"
@@ -24,11 +24,11 @@ struct printer {
 	struct esc_name name;
 	struct esc_audit_filter filter;
 	bool json;
-	struct esc_json_out out; /* its buffer takes lines too */
+	struct esc_json_writer out; /* its buffer takes lines too */
 	struct esc_err *err;
 };
 
-static void out_event(struct esc_json_out *out, const struct esc_event *event) {
+static void out_event(struct esc_json_writer *out, const struct esc_event *event) {
 	esc_out_open(out, NULL, '{');
 	esc_out_time(out, "time", event->time);
 	esc_out_str(out, "event", event->kind);
@@ -88,7 +88,7 @@ static int print_event(void *context, const struct esc_event *event) {
 	return printer->out.buf->len < PRINT_BYTES ? 0 : flush(printer);
 }
 
-static int print_home_event(void *context, const struct esc_event *event) {
+static int print_local_event(void *context, const struct esc_event *event) {
 	const struct printer *printer = context;
 	return esc_str_is(event->kind, ESC_EVENT_GAP) ||
 			       esc_event_is_below(event, printer->name.text)
@@ -97,8 +97,8 @@ static int print_home_event(void *context, const struct esc_event *event) {
 }
 
 /* A service that keeps its log from this user does not keep this host's from them. */
-static int pardon(const struct esc_client *client, int rc, struct esc_err *err) {
-	if (!client->home.source ||
+static int ignore_refusal(const struct esc_client *client, int rc, struct esc_err *err) {
+	if (!client->local_state.source ||
 	    !(rc == -ENOSYS || rc == -EACCES || rc == -EPERM || rc == -ENOENT))
 		return rc;
 	if (err->msg[0])
@@ -112,26 +112,27 @@ static int print_log(void *context, struct esc_err *err) {
 	if (printer->json)
 		esc_out_open_list(&printer->out, "events");
 	const struct esc_client *client = printer->client;
-	struct esc_source *home = client->home.source;
+	struct esc_repository *local_state = client->local_state.source;
 	int64_t since = printer->filter.since;
 	const struct esc_read_audit_args args = { .name = printer->name, .since = since };
 	int rc = client->conn ? esc_audit_visit(client->conn, (struct esc_request){ .err = err },
 						args, print_event, printer)
 			      : 0;
-	rc = pardon(client, rc, err);
-	if (rc == 0 && home)
-		rc = home->log->read(home, since, NULL, print_home_event, printer, err);
+	rc = ignore_refusal(client, rc, err);
+	if (rc == 0 && local_state)
+		rc = local_state->log->read(local_state, since, NULL, print_local_event, printer,
+					    err);
 	if (printer->json)
 		esc_out_close_list(&printer->out);
 	return rc < 0 ? rc : flush(printer);
 }
 
-static int open_home(struct esc_client *client, struct esc_cli *cli, struct esc_err *err) {
+static int open_local_log(struct esc_client *client, struct esc_cli *cli, struct esc_err *err) {
 	bool alone = !client->conn;
 	int rc = alone ? esc_settings_read(cli, &client->settings, err) : 0;
 	if (rc == 0)
 		rc = esc_client_find_local_state(client, err);
-	if (rc == 0 && alone && !client->home.source)
+	if (rc == 0 && alone && !client->local_state.source)
 		return esc_fail(err, -ENOENT,
 				"%s is not a service that has been mounted here; leave out --local",
 				ESC_QUOTE_TEXT(client->settings.store));
@@ -151,9 +152,9 @@ static int open_logs(struct esc_client *client, struct esc_cli *cli, struct esc_
 			ret, esc_str_slice(text, 0, text.len - (text.ptr[text.len - 1] == '/')),
 			err);
 	if (rc == 0)
-		rc = open_home(client, cli, err);
-	if (rc == 0 && client->home.source)
-		esc_losses_record(client->home.source,
+		rc = open_local_log(client, cli, err);
+	if (rc == 0 && client->local_state.source)
+		esc_losses_record(client->local_state.source,
 				  esc_loss_directory(&client->settings, &cli->arena));
 	return rc;
 }
@@ -177,15 +178,15 @@ static int count_records(struct esc_client *client, struct esc_cli *cli, uint64_
 			 struct esc_err *err) {
 	int rc = esc_cli_switch(cli, &local_flag) ? 0 : esc_client_peek(client, cli, err);
 	if (rc == 0)
-		rc = open_home(client, cli, err);
+		rc = open_local_log(client, cli, err);
 	if (rc == 0 && client->conn)
-		rc = pardon(client,
-			    ESC_CALL(client->conn, esc_verify_audit_op, NULL, ret, .err = err),
-			    err);
-	struct esc_source *home = client->home.source;
+		rc = ignore_refusal(
+			client, ESC_CALL(client->conn, esc_verify_audit_op, NULL, ret, .err = err),
+			err);
+	struct esc_repository *local_state = client->local_state.source;
 	uint64_t here = 0;
-	if (rc == 0 && home)
-		rc = home->log->verify(home, &here, err);
+	if (rc == 0 && local_state)
+		rc = local_state->log->verify(local_state, &here, err);
 	*ret += here;
 	return rc;
 }
@@ -201,11 +202,11 @@ static int verify(struct esc_cli *cli, struct esc_err *err) {
 	struct esc_err cause = { 0 };
 	if (client.store && esc_repo_find_altered(client.source, &cause) < 0)
 		esc_report_warning("%s", cause.msg);
-	if (client.source && esc_source_needs_upgrade(client.source))
+	if (client.source && esc_repository_needs_upgrade(client.source))
 		esc_report_warning("%s", ESC_UPGRADE_DUE);
 	ESC_BUF(text);
 	if (json) {
-		struct esc_json_out out = { .buf = &text };
+		struct esc_json_writer out = { .buf = &text };
 		esc_out_open(&out, NULL, '{');
 		esc_out_number(&out, "records", count);
 		esc_out_close(&out, '}');

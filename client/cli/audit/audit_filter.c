@@ -4,7 +4,7 @@
 
 #include "client/cli/common/client.h"
 #include "client/cli/common/parse_time.h"
-#include "client/cli/print/mark.h"
+#include "client/cli/print/stamp.h"
 #include "core/model/user.h"
 
 const struct esc_flag_spec esc_flag_user = { .name = "user",
@@ -57,7 +57,7 @@ static int add_user(struct esc_cli *cli, struct esc_audit_filter *filter, struct
 	int rc = esc_account_find(ESC_USER, name, &uid, err);
 	if (rc == 0)
 		ESC_APPEND(&cli->arena, filter->users, filter->user_count, uid);
-	if (!name.len || !esc_settings_name_service(cli))
+	if (!name.len || !esc_cli_store_is_remote(cli))
 		return rc;
 	esc_err_clear(err);
 	uid = esc_unmapped_id(name);
@@ -104,7 +104,7 @@ int esc_audit_filter_read(struct esc_cli *cli, struct esc_audit_filter *ret, str
 	return cli->arena.exhausted ? esc_fail_memory(err) : 0;
 }
 
-static bool lets_through(const struct esc_words *words, struct esc_str word) {
+static bool is_listed_or_any(const struct esc_words *words, struct esc_str word) {
 	for (size_t i = 0; i < words->count; i++)
 		if (esc_str_eq(words->items[i], word))
 			return true;
@@ -112,7 +112,7 @@ static bool lets_through(const struct esc_words *words, struct esc_str word) {
 }
 
 /* Pulumi Cloud has other words, such as `environment-version-tag-update`. The first that fits. */
-static struct esc_str in_our_words(struct esc_str kind) {
+static struct esc_str normalise_kind(struct esc_str kind) {
 	static const struct {
 		const char *part, *ours;
 	} words[] = {
@@ -141,6 +141,6 @@ bool esc_audit_filter_passes(const struct esc_audit_filter *filter, const struct
 	bool by_user = !filter->user_count;
 	for (size_t i = 0; i < filter->user_count; i++)
 		by_user |= filter->users[i] == event->uid;
-	return by_user && lets_through(&filter->kinds, in_our_words(event->kind)) &&
-	       lets_through(&filter->outcomes, event->outcome);
+	return by_user && is_listed_or_any(&filter->kinds, normalise_kind(event->kind)) &&
+	       is_listed_or_any(&filter->outcomes, event->outcome);
 }

@@ -9,7 +9,7 @@ int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_
 	return esc_settings_load(store, &cli->arena, ret, err);
 }
 
-bool esc_settings_name_service(struct esc_cli *cli) {
+bool esc_cli_store_is_remote(struct esc_cli *cli) {
 	struct esc_settings settings;
 	return esc_settings_read(cli, &settings, &(struct esc_err){ 0 }) == 0 &&
 	       esc_settings_are_remote(&settings);

@@ -8,7 +8,7 @@
 
 int esc_settings_read(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err);
 /* Whether the store is remote. False, too, if the settings cannot be read. */
-bool esc_settings_name_service(struct esc_cli *cli);
+bool esc_cli_store_is_remote(struct esc_cli *cli);
 /* Reads the settings for a command that needs the store itself, and refuses a remote one. */
 int esc_client_need_store(struct esc_cli *cli, struct esc_settings *ret, struct esc_err *err);
 

@@ -24,7 +24,7 @@ static void offer_commands(struct esc_candidates *candidates, const struct esc_c
 		esc_buf_printf(&words, "%s ", cli->command->words);
 	for (size_t i = 0; i + 1 < cli->operand_count; i++)
 		esc_buf_printf(&words, "%s ", cli->operands[i]);
-	const char *start = esc_buf_keep(&words, &cli->arena).ptr;
+	const char *start = esc_buf_to_arena(&words, &cli->arena).ptr;
 	for (; commands->words; commands++) {
 		if (commands->refusal)
 			continue;

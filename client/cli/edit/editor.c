@@ -52,7 +52,7 @@ int esc_editor_choose(struct esc_arena *arena, const char *given, struct esc_edi
 		if (!take_word(&at, &word))
 			return esc_fail(err, -EINVAL,
 					"the editor's command has a quote that is not closed");
-		add_word(arena, ret, esc_buf_keep(&word, arena).ptr);
+		add_word(arena, ret, esc_buf_to_arena(&word, arena).ptr);
 		/* Or they copy what was deleted or searched for to files in the home directory. */
 		if (ret->count == 1 && is_vim(arena, ret->words[0])) {
 			add_word(arena, ret, "-i");

@@ -74,9 +74,9 @@ static int add_operands(struct esc_cli *cli, struct esc_edit_args *args, struct 
 	else if (esc_cli_value(cli, &file_flag, NULL))
 		each.form = ESC_FORM_BYTES;
 	if (esc_cli_switch(cli, &secret_flag))
-		each.secrecy = ESC_AS_SECRET;
+		each.secret_mode = ESC_AS_SECRET;
 	else if (esc_cli_switch(cli, &plaintext_flag))
-		each.secrecy = ESC_AS_PLAINTEXT;
+		each.secret_mode = ESC_AS_PLAINTEXT;
 	int rc = 0;
 	for (size_t i = 1; rc == 0 && i < cli->operand_count; i += 2) {
 		struct esc_str path = esc_str_of(cli->operands[i]);
@@ -107,7 +107,7 @@ static int add_secret_files(struct esc_cli *cli, struct esc_edit_args *args, str
 					"only one value can come from standard input");
 		input_is_taken |= strcmp(file, "-") == 0;
 		struct esc_str path = esc_str_slice(pair, 0, equals);
-		struct esc_edit_step secret = { .secrecy = ESC_AS_SECRET };
+		struct esc_edit_step secret = { .secret_mode = ESC_AS_SECRET };
 		/* The file is not named, in case it is the secret itself. */
 		int rc = esc_read_definition(file, &cli->arena, &secret.text,
 					     &(struct esc_err){ 0 });

@@ -103,9 +103,9 @@ static int make_list(const struct job *job, const struct esc_login_input *input,
 		int rc = make_text(job, input, esc_str_of(cli->flags[i].value), &item, err);
 		if (rc != 0)
 			return rc;
-		esc_collect(&list, NULL, item);
+		esc_node_builder_add(&list, NULL, item);
 	}
-	*ret = list.last ? esc_collected(&list) : NULL;
+	*ret = list.last ? esc_node_builder_finish(&list) : NULL;
 	return 0;
 }
 
@@ -133,7 +133,8 @@ static int make_input(struct job *job, const struct esc_login_input *input,
 
 static void add_entry(struct esc_node_builder *mapping, const char *key,
 		      const struct esc_node *value) {
-	esc_collect(mapping, esc_node_scalar(mapping->arena, ESC_STRING, esc_str_of(key)), value);
+	esc_node_builder_add(mapping, esc_node_scalar(mapping->arena, ESC_STRING, esc_str_of(key)),
+			     value);
 }
 
 static int make_call(struct job *job, struct esc_err *err) {
@@ -151,8 +152,8 @@ static int make_call(struct job *job, struct esc_err *err) {
 				  value);
 	}
 	if (login->method)
-		add_entry(&outer, login->method, esc_collected(&inner));
-	job->call = esc_node_pair(arena, login->function, esc_collected(&outer));
+		add_entry(&outer, login->method, esc_node_builder_finish(&inner));
+	job->call = esc_node_pair(arena, login->function, esc_node_builder_finish(&outer));
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
@@ -164,7 +165,7 @@ static int make_step(struct job *job, struct esc_edit_step *ret, struct esc_err 
 	esc_write_flow(&(struct esc_node_writer){ .buf = &text, .quotes_all = true }, job->call);
 	*ret = (struct esc_edit_step){ .kind = ESC_EDIT_BLOCK,
 				       .path = job->path,
-				       .text = esc_buf_keep(&text, &job->cli->arena) };
+				       .text = esc_buf_to_arena(&text, &job->cli->arena) };
 	return job->cli->arena.exhausted ? esc_fail_memory(err) : 0;
 }
 

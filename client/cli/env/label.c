@@ -4,20 +4,20 @@
 
 #include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/print/mark.h"
+#include "client/cli/print/stamp.h"
 
 static void write_label(struct esc_buf *buf, const struct esc_cli *cli,
 			const struct esc_label *label) {
 	esc_buf_printf(buf, "Name: %.*s\nValue: %.*s\n", (int)label->name.len, label->name.ptr,
 		       (int)label->value.len, label->value.ptr);
-	esc_mark_write(buf, cli, label->set);
+	esc_stamp_write(buf, cli, label->set);
 }
 
-static void out_label(struct esc_json_out *out, const struct esc_label *label) {
+static void out_label(struct esc_json_writer *out, const struct esc_label *label) {
 	esc_out_open(out, NULL, '{');
 	esc_out_str(out, "name", label->name);
 	esc_out_str(out, "value", label->value);
-	esc_mark_out(out, "modified", "editor", label->set);
+	esc_stamp_write_json(out, "modified", "editor", label->set);
 	esc_out_close(out, '}');
 }
 
@@ -48,7 +48,7 @@ static int show(struct esc_cli *cli, struct esc_label_args *edit, const char *na
 		return rc;
 	ESC_BUF(text);
 	if (json)
-		out_label(&(struct esc_json_out){ .buf = &text }, label);
+		out_label(&(struct esc_json_writer){ .buf = &text }, label);
 	else
 		write_label(&text, cli, label);
 	return esc_print_buf(&text, err);
@@ -98,7 +98,7 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 
 	ESC_BUF(text);
 	if (json) {
-		struct esc_json_out out = { .buf = &text };
+		struct esc_json_writer out = { .buf = &text };
 		esc_out_open_list(&out, "tags");
 		for (size_t i = 0; i < record.label_count; i++)
 			out_label(&out, &record.labels[i]);

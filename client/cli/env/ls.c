@@ -15,7 +15,7 @@ static const struct esc_flag_spec project_flag = {
 struct list {
 	const struct esc_cli *cli;
 	bool json;
-	struct esc_json_out out; /* its buffer takes lines too */
+	struct esc_json_writer out; /* its buffer takes lines too */
 	size_t count;
 };
 

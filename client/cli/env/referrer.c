@@ -35,10 +35,10 @@ static int read_limit(const struct esc_cli *cli, uint32_t *ret, struct esc_err *
 static struct esc_str pin_of(const struct esc_referrer *referrer, struct esc_arena *arena) {
 	ESC_BUF(pin);
 	esc_version_write(&pin, &referrer->version);
-	return esc_buf_keep(&pin, arena);
+	return esc_buf_to_arena(&pin, arena);
 }
 
-static void out_referrer(struct esc_json_out *out, const struct esc_referrer *referrer) {
+static void out_referrer(struct esc_json_writer *out, const struct esc_referrer *referrer) {
 	struct esc_name project = esc_name_ancestor(&referrer->name, ESC_PROJECT);
 	esc_out_open(out, NULL, '{');
 	esc_out_open(out, "environment", '{');
@@ -50,7 +50,7 @@ static void out_referrer(struct esc_json_out *out, const struct esc_referrer *re
 }
 
 static void write_json(struct esc_buf *buf, struct esc_referrers list, struct esc_arena *arena) {
-	struct esc_json_out out = { .buf = buf };
+	struct esc_json_writer out = { .buf = buf };
 	esc_out_open(&out, NULL, '{');
 	esc_out_open(&out, "referrers", '{');
 	for (size_t i = 0; i < list.count;) {

@@ -47,7 +47,7 @@ static int rotate(struct esc_cli *cli, struct esc_err *err) {
 	for (size_t i = 1; i < cli->operand_count; i++)
 		ESC_APPEND(&cli->arena, args.paths.items, args.paths.count,
 			   esc_str_of(cli->operands[i]));
-	esc_role_forget_variables();
+	esc_pg_unset_variables();
 	ESC_CLIENT(client);
 	int rc = cli->arena.exhausted
 			 ? esc_fail_memory(err)

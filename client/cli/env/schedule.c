@@ -3,7 +3,7 @@
 #include "client/cli/common/client.h"
 #include "client/cli/common/input.h"
 #include "client/cli/common/io.h"
-#include "client/cli/print/mark.h"
+#include "client/cli/print/stamp.h"
 #include "core/base/clock.h"
 
 #define KIND "environment_rotation"
@@ -127,7 +127,7 @@ static int read_view(struct esc_cli *cli, struct view *ret, struct esc_err *err)
 	return rc;
 }
 
-static void out_schedule(struct esc_json_out *out, const struct view *view) {
+static void out_schedule(struct esc_json_writer *out, const struct view *view) {
 	esc_out_open(out, NULL, '{');
 	for (size_t i = 0; i < ESC_COUNT(columns); i++)
 		esc_out_text(out, columns[i].key, view->cells[i]);
@@ -141,7 +141,7 @@ static int list(struct esc_cli *cli, struct esc_err *err) {
 		return rc;
 	ESC_BUF(text);
 	if (view.is_json) {
-		struct esc_json_out out = { .buf = &text };
+		struct esc_json_writer out = { .buf = &text };
 		esc_out_open_list(&out, "schedules");
 		if (view.schedule.id)
 			out_schedule(&out, &view);
@@ -164,13 +164,13 @@ static int get(struct esc_cli *cli, struct esc_err *err) {
 		return rc;
 	ESC_BUF(text);
 	if (view.is_json)
-		out_schedule(&(struct esc_json_out){ .buf = &text }, &view);
+		out_schedule(&(struct esc_json_writer){ .buf = &text }, &view);
 	for (size_t i = 0; !view.is_json && i < ESC_COUNT(columns); i++)
 		esc_buf_printf(&text, "%s %s\n", columns[i].label, view.cells[i]);
 	return esc_print_buf(&text, err);
 }
 
-static void out_run(struct esc_json_out *out, struct esc_cli *cli,
+static void out_run(struct esc_json_writer *out, struct esc_cli *cli,
 		    const struct esc_schedule_run *run) {
 	esc_out_open(out, NULL, '{');
 	esc_out_text(out, "id", run->id);
@@ -199,7 +199,7 @@ static int history(struct esc_cli *cli, struct esc_err *err) {
 	if (rc != 0)
 		return rc;
 	ESC_BUF(text);
-	struct esc_json_out out = { .buf = &text };
+	struct esc_json_writer out = { .buf = &text };
 	struct esc_table table = {
 		.arena = &cli->arena,
 		.columns = { { "ID" }, { "EXECUTED" }, { "VERSION", true }, { "RESULT" } }

@@ -40,7 +40,7 @@ static int get(struct esc_cli *cli, struct esc_err *err) {
 	} settings[] = { { PROTECTED, record.is_protected, true },
 			 { READABLE, record.history_readable, record.history_readable } };
 	ESC_BUF(text);
-	struct esc_json_out out = { .buf = &text };
+	struct esc_json_writer out = { .buf = &text };
 	if (json)
 		esc_out_open(&out, NULL, '{');
 	for (size_t i = 0; i < ESC_COUNT(settings); i++) {

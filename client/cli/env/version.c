@@ -3,7 +3,7 @@
 
 #include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/print/mark.h"
+#include "client/cli/print/stamp.h"
 
 struct versions {
 	struct esc_record record;
@@ -89,11 +89,12 @@ static void write_revision(struct esc_buf *buf, const struct esc_cli *cli,
 			       retraction->reason.ptr);
 }
 
-static void out_revision(struct esc_json_out *out, const struct versions *versions, size_t place) {
+static void out_revision(struct esc_json_writer *out, const struct versions *versions,
+			 size_t place) {
 	uint32_t revision = versions->history.items[place].revision;
 	esc_out_open(out, NULL, '{');
 	esc_out_number(out, "number", revision);
-	esc_mark_out(out, "created", "creator", versions->history.items[place].made);
+	esc_stamp_write_json(out, "created", "creator", versions->history.items[place].made);
 	if (count_tags(versions, revision)) {
 		esc_out_open(out, "tags", '[');
 		for (size_t i = 0; i < versions->tag_count; i++)
@@ -108,7 +109,7 @@ static void out_revision(struct esc_json_out *out, const struct versions *versio
 	if (retraction) {
 		esc_out_open(out, "retracted", '{');
 		esc_out_number(out, "replacement", retraction->replacement);
-		esc_mark_out(out, "at", "by", retraction->made);
+		esc_stamp_write_json(out, "at", "by", retraction->made);
 		if (retraction->reason.len)
 			esc_out_str(out, "reason", retraction->reason);
 		esc_out_close(out, '}');
@@ -119,14 +120,14 @@ static void out_revision(struct esc_json_out *out, const struct versions *versio
 static void write_tag(struct esc_buf *buf, const struct esc_cli *cli, const struct esc_tag *tag) {
 	esc_buf_add(buf, tag->name);
 	esc_buf_printf(buf, "\nRevision %" PRIu32 "\n", tag->revision);
-	esc_mark_write(buf, cli, tag->moved);
+	esc_stamp_write(buf, cli, tag->moved);
 }
 
-static void out_tag(struct esc_json_out *out, const struct esc_tag *tag) {
+static void out_tag(struct esc_json_writer *out, const struct esc_tag *tag) {
 	esc_out_open(out, NULL, '{');
 	esc_out_str(out, "name", tag->name);
 	esc_out_number(out, "revision", tag->revision);
-	esc_mark_out(out, "modified", "editor", tag->moved);
+	esc_stamp_write_json(out, "modified", "editor", tag->moved);
 	esc_out_close(out, '}');
 }
 
@@ -147,11 +148,11 @@ static int show_version(struct esc_cli *cli, struct esc_err *err) {
 	if (tag && (rc = esc_record_require(&versions.record, ESC_PART_TAGS, err)) != 0)
 		return rc;
 	if (tag && json)
-		out_tag(&(struct esc_json_out){ .buf = &text }, tag);
+		out_tag(&(struct esc_json_writer){ .buf = &text }, tag);
 	else if (tag)
 		write_tag(&text, cli, tag);
 	else if (json)
-		out_revision(&(struct esc_json_out){ .buf = &text }, &versions, versions.chosen);
+		out_revision(&(struct esc_json_writer){ .buf = &text }, &versions, versions.chosen);
 	else
 		write_revision(&text, cli, &versions, versions.chosen);
 	rc = esc_print_buf(&text, err);
@@ -173,7 +174,7 @@ static int show_history(struct esc_cli *cli, struct esc_err *err) {
 	const struct esc_err *damage =
 		versions.history_damage.msg[0] ? &versions.history_damage : &versions.tag_damage;
 	if (json) {
-		struct esc_json_out out = { .buf = &text };
+		struct esc_json_writer out = { .buf = &text };
 		esc_out_open_list(&out, "revisions");
 		for (size_t place = versions.chosen + 1; place-- > 0;)
 			out_revision(&out, &versions, place);
@@ -203,7 +204,7 @@ static int list_tags(struct esc_cli *cli, struct esc_err *err) {
 
 	ESC_BUF(text);
 	if (json) {
-		struct esc_json_out out = { .buf = &text };
+		struct esc_json_writer out = { .buf = &text };
 		esc_out_open_list(&out, "tags");
 		for (size_t i = 0; i < versions.tag_count; i++)
 			out_tag(&out, &versions.tags[i]);
@@ -218,7 +219,7 @@ static int list_tags(struct esc_cli *cli, struct esc_err *err) {
 		const struct esc_tag *tag = &versions.tags[i];
 		esc_table_add(&table, tag->name);
 		esc_table_add(&table, esc_arena_printf(&cli->arena, "%" PRIu32, tag->revision));
-		esc_mark_tabulate(&table, cli, tag->moved);
+		esc_stamp_tabulate(&table, cli, tag->moved);
 	}
 	esc_table_write(&text, &table);
 	return esc_list_conclude(esc_page_buf(cli, &text, err), &versions.tag_damage, err);

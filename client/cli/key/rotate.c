@@ -30,22 +30,23 @@ static struct esc_event event_of(const struct rotation *rotation, const char *st
 /* Returns 1 if the store is under that key already, and the key has no newer version. */
 static int begin(const struct rotation *rotation, struct esc_err *err) {
 	struct esc_key_state *key_state = rotation->key_state;
-	const struct esc_master_key *last = key_state->in_force.wrapper;
-	ESC_CHOICE(next);
+	const struct esc_master_key *last = key_state->active.master_key;
+	ESC_KEY_REF(next);
 	int rc = esc_key_target_choose(&rotation->client->settings, key_state, rotation->wanted,
 				       &next, err);
 	if (rc != 0)
 		return rc;
-	if (!last->lifetime && strcmp(last->id, next.wrapper->id) == 0)
+	if (!last->lifetime && strcmp(last->id, next.master_key->id) == 0)
 		return 1;
-	struct esc_event event = event_of(rotation, "begin", esc_str_of(last->id), next.wrapper, 0);
+	struct esc_event event =
+		event_of(rotation, "begin", esc_str_of(last->id), next.master_key, 0);
 	rc = esc_rewrap_begin(key_state, &next, &event, err);
 	/* If another process came first, this one helps it. */
 	if (rc != 0 && rc != ESC_CAS_FAILED)
 		return esc_fail(err, rc, "the master key was not changed");
-	uint32_t generation = key_state->in_force.generation;
+	uint32_t generation = key_state->active.generation;
 	rc = esc_key_state_read(key_state, rotation->client->source, err);
-	if (rc == 0 && key_state->in_force.generation == generation)
+	if (rc == 0 && key_state->active.generation == generation)
 		return esc_fail(err, -EBUSY,
 				"the master key was not changed, because the store was upgraded "
 				"meanwhile; try again");
@@ -58,7 +59,7 @@ static int read_progress(const struct rotation *rotation, struct esc_err *err) {
 	ESC_KEY_STATE(now);
 	int rc = esc_key_state_read(&now, rotation->client->source, err);
 	if (rc != 0 || !now.meta.leaving.len ||
-	    now.in_force.generation != rotation->key_state->in_force.generation)
+	    now.active.generation != rotation->key_state->active.generation)
 		return rc;
 	esc_arena_adopt(&rotation->key_state->arena, &now.arena);
 	rotation->key_state->meta = now.meta;
@@ -69,7 +70,7 @@ static int read_progress(const struct rotation *rotation, struct esc_err *err) {
  * Returns 1 if it must be called again. */
 static int finish(const struct rotation *rotation, struct esc_err *err) {
 	const struct esc_key_state *key_state = rotation->key_state;
-	const struct esc_master_key *next = key_state->in_force.wrapper;
+	const struct esc_master_key *next = key_state->active.master_key;
 	int rc = esc_rewrap_all(key_state, err);
 	if (rc == 0)
 		rc = esc_keyfile_promote(next, err);
@@ -93,23 +94,23 @@ static void tell(struct esc_buf *text, const char *next, struct esc_str last,
 		return;
 	esc_buf_printf(text, "Earlier backups need the old key %s", ESC_QUOTE(last));
 	for (size_t i = 0; i < keyring->count; i++)
-		if (esc_str_is(last, keyring->wrappers[i]->id) && keyring->wrappers[i]->home) {
+		if (esc_str_is(last, keyring->keys[i]->id) && keyring->keys[i]->configured_path) {
 			esc_buf_printf(text, ", which is kept in %s",
-				       ESC_QUOTE_TEXT(keyring->wrappers[i]->whereabouts));
+				       ESC_QUOTE_TEXT(keyring->keys[i]->location));
 			break;
 		}
 	esc_buf_puts(text, ".\n");
 }
 
 static int report(const struct rotation *rotation, struct esc_err *err) {
-	const struct esc_master_key *next = rotation->key_state->in_force.wrapper;
-	ESC_CHOICE(now);
+	const struct esc_master_key *next = rotation->key_state->active.master_key;
+	ESC_KEY_REF(now);
 	ESC_BUF(text);
 	(void)esc_master_reload(rotation->client->master, &now, &(struct esc_err){ 0 });
-	tell(&text, next->id, rotation->key_state->meta.leaving, now.ring);
+	tell(&text, next->id, rotation->key_state->meta.leaving, now.keyring);
 	if (esc_keyfile_is_new(next) && rotation->key_state->meta.leaving.len)
 		esc_buf_printf(&text, "The new key is in %s; keep a copy of that file.\n",
-			       ESC_QUOTE_TEXT(next->home));
+			       ESC_QUOTE_TEXT(next->configured_path));
 	return esc_print_buf(&text, err);
 }
 
@@ -127,7 +128,7 @@ static int rotate(struct esc_cli *cli, struct esc_err *err) {
 		rc = begin(&rotation, err);
 	if (rc < 0)
 		return rc;
-	const struct esc_master_key *next = key_state.in_force.wrapper;
+	const struct esc_master_key *next = key_state.active.master_key;
 	if (rc == 0 && rotation.wanted && !esc_key_target_matches(rotation.wanted, next))
 		return esc_fail(
 			err, -EBUSY,
@@ -142,20 +143,20 @@ static int rotate(struct esc_cli *cli, struct esc_err *err) {
 static int make_key(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	ESC_KEY_STATE(key_state);
-	ESC_CHOICE(next);
+	ESC_KEY_REF(next);
 	int rc = esc_key_open(cli, &client, &key_state, err);
 	if (rc == 0)
 		rc = esc_master_reload(client.master, &next, err);
 	if (rc == 0)
-		rc = esc_keyfile_add_new(next.ring, esc_master_file(&client.settings),
-					 &next.wrapper, err);
+		rc = esc_keyfile_add_new(next.keyring, esc_master_file(&client.settings),
+					 &next.master_key, err);
 	if (rc != 0)
 		return rc;
 	ESC_BUF(text);
 	esc_buf_printf(&text,
 		       "Made %s.\nCopy it, under that name, to every host of the store. Then run:\n"
 		       "    escfs key rotate --to %s\n",
-		       ESC_QUOTE_TEXT(next.wrapper->whereabouts), next.wrapper->id);
+		       ESC_QUOTE_TEXT(next.master_key->location), next.master_key->id);
 	return esc_print_buf(&text, err);
 }
 

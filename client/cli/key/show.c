@@ -8,7 +8,7 @@ struct row {
 	struct esc_str id;
 	const char *state;
 	size_t count;
-	const struct esc_master_key *wrapper; /* NULL if this host lacks it */
+	const struct esc_master_key *master_key; /* NULL if this host lacks it */
 };
 
 struct rows {
@@ -17,35 +17,35 @@ struct rows {
 };
 
 /* The keys in use, from the one in force on, and then the others that this host has. */
-static struct rows gather(const struct esc_key_state *key_state, struct esc_key_shares shares,
-			  const struct esc_master_keyring *ring, struct esc_arena *arena) {
+static struct rows gather(const struct esc_key_state *key_state, struct esc_key_usages usages,
+			  const struct esc_master_keyring *keyring, struct esc_arena *arena) {
 	struct rows rows = { 0 };
-	for (size_t i = 0; i < shares.count; i++)
+	for (size_t i = 0; i < usages.count; i++)
 		ESC_APPEND(arena, rows.items, rows.count,
-			   (struct row){ .id = shares.items[i].label.id,
+			   (struct row){ .id = usages.items[i].label.id,
 					 .state = i ? "previous" : "current",
-					 .count = shares.items[i].count,
-					 .wrapper = i ? NULL : key_state->in_force.wrapper });
-	for (size_t i = 0; i < ring->count; i++) {
-		const struct esc_master_key *wrapper = ring->wrappers[i];
+					 .count = usages.items[i].count,
+					 .master_key = i ? NULL : key_state->active.master_key });
+	for (size_t i = 0; i < keyring->count; i++) {
+		const struct esc_master_key *master_key = keyring->keys[i];
 		bool is_listed = false;
 		for (struct row *row = rows.items; row && row < rows.items + rows.count; row++)
-			if (esc_str_is(row->id, wrapper->id)) {
+			if (esc_str_is(row->id, master_key->id)) {
 				is_listed = true;
-				row->wrapper = row->wrapper ? row->wrapper : wrapper;
+				row->master_key = row->master_key ? row->master_key : master_key;
 			}
 		if (!is_listed)
 			ESC_APPEND(arena, rows.items, rows.count,
-				   (struct row){ .id = esc_str_of(wrapper->id),
+				   (struct row){ .id = esc_str_of(master_key->id),
 						 .state = "unused",
 						 .count = 0,
-						 .wrapper = wrapper });
+						 .master_key = master_key });
 	}
 	return rows;
 }
 
 static void as_json(struct esc_buf *text, struct rows rows, bool is_unfinished) {
-	struct esc_json_out out = { .buf = text };
+	struct esc_json_writer out = { .buf = text };
 	esc_out_open(&out, NULL, '{');
 	esc_out_bool(&out, "unfinished", is_unfinished);
 	esc_out_open(&out, "keys", '[');
@@ -55,9 +55,9 @@ static void as_json(struct esc_buf *text, struct rows rows, bool is_unfinished) 
 		esc_out_str(&out, "id", row->id);
 		esc_out_text(&out, "state", row->state);
 		esc_out_number(&out, "environments", row->count);
-		if (row->wrapper) {
-			esc_out_text(&out, "kind", row->wrapper->kind);
-			esc_out_text(&out, "where", row->wrapper->whereabouts);
+		if (row->master_key) {
+			esc_out_text(&out, "kind", row->master_key->kind);
+			esc_out_text(&out, "where", row->master_key->location);
 		}
 		esc_out_close(&out, '}');
 	}
@@ -87,9 +87,9 @@ static void as_table(struct esc_buf *text, struct rows rows, bool is_unfinished,
 		add_printable(&table, row->id);
 		esc_table_add(&table, esc_str_of(row->state));
 		esc_table_add(&table, esc_arena_printf(arena, "%zu", row->count));
-		esc_table_add(&table, esc_str_of(row->wrapper ? row->wrapper->kind : ""));
-		add_printable(&table, esc_str_of(row->wrapper ? row->wrapper->whereabouts
-							      : "not on this host"));
+		esc_table_add(&table, esc_str_of(row->master_key ? row->master_key->kind : ""));
+		add_printable(&table, esc_str_of(row->master_key ? row->master_key->location
+								 : "not on this host"));
 	}
 	esc_table_write(text, &table);
 	if (is_unfinished)
@@ -99,18 +99,18 @@ static void as_table(struct esc_buf *text, struct rows rows, bool is_unfinished,
 static int show(struct esc_cli *cli, struct esc_err *err) {
 	ESC_CLIENT(client);
 	ESC_KEY_STATE(key_state);
-	ESC_CHOICE(all);
-	struct esc_key_shares shares;
+	ESC_KEY_REF(all);
+	struct esc_key_usages usages;
 	int json = esc_wants_json(cli, err);
 	int rc = json < 0 ? json : esc_key_open(cli, &client, &key_state, err);
 	if (rc == 0)
-		rc = esc_key_state_count(&key_state, &shares, err);
+		rc = esc_key_state_count(&key_state, &usages, err);
 	if (rc == 0)
 		rc = esc_master_reload(client.master, &all, err);
 	if (rc != 0)
 		return rc;
 	ESC_BUF(text);
-	struct rows rows = gather(&key_state, shares, all.ring, &cli->arena);
+	struct rows rows = gather(&key_state, usages, all.keyring, &cli->arena);
 	if (json)
 		as_json(&text, rows, key_state.meta.leaving.len);
 	else

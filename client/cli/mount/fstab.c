@@ -81,7 +81,7 @@ int esc_fstab_options_read(struct esc_str list, struct esc_arena *arena,
 			return rc;
 		list = esc_str_from(list, ESC_MIN(len + 1, list.len));
 	}
-	options.own = esc_buf_keep(&own, arena).ptr;
+	options.own = esc_buf_to_arena(&own, arena).ptr;
 	if (arena->exhausted)
 		return esc_fail_memory(err);
 	*ret = options;

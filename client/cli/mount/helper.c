@@ -68,7 +68,8 @@ static int read_request(int argc, char **argv, struct esc_arena *arena, struct r
 	if (strcmp(operands[0], "escfs") != 0 && strcmp(operands[0], "none") != 0)
 		request->store = operands[0];
 	request->directory = operands[1];
-	return esc_fstab_options_read(esc_buf_keep(&list, arena), arena, &request->options, err);
+	return esc_fstab_options_read(esc_buf_to_arena(&list, arena), arena, &request->options,
+				      err);
 }
 
 static int enter(const char *namespace, struct esc_err *err) {
@@ -143,7 +144,7 @@ static int remount(const struct request *request, struct esc_cli *cli, struct es
 					    &(struct esc_err){ 0 }) == 0)
 			esc_buf_printf(&changes, "%s%s", changes.len ? "," : "", option);
 	}
-	const char *list = esc_buf_keep(&changes, &cli->arena).ptr;
+	const char *list = esc_buf_to_arena(&changes, &cli->arena).ptr;
 	if (cli->arena.exhausted)
 		return esc_fail_memory(err);
 	return request->is_fake ? 0 : esc_mountpoint_reload(request->directory, list, err);

@@ -62,7 +62,7 @@ static int work(struct esc_cli *cli, struct esc_mount_options *options, struct e
 	if (options->debug)
 		esc_debug_sink =
 			esc_cli_switch(cli, &foreground_flag) ? esc_report_log : debug_to_syslog;
-	esc_role_forget_variables();
+	esc_pg_unset_variables();
 	bool is_first = false;
 	int rc = esc_mount_begin_work(&is_first, err);
 	/* A store that vanishes under a mount must not be replaced by an empty one. */
@@ -75,7 +75,7 @@ static int work(struct esc_cli *cli, struct esc_mount_options *options, struct e
 					ESC_MIN(options->offline, INT64_MAX / 2),
 				1);
 	if (rc == 0)
-		rc = esc_client_mirror(&worker.client, true, err);
+		rc = esc_client_start_service(&worker.client, true, err);
 	if (rc == 0)
 		rc = esc_mount_work(&(struct esc_worker_args){ .options = options,
 							       .service = worker.client.service,
@@ -144,7 +144,7 @@ static int read_options(struct esc_cli *cli, struct esc_mount_options *options,
 	for (size_t i = 0; i < cli->flag_count; i++)
 		if (cli->flags[i].spec == &options_flag)
 			esc_buf_printf(&list, "%s%s", list.len ? "," : "", cli->flags[i].value);
-	*ret_list = esc_buf_keep(&list, &cli->arena).ptr;
+	*ret_list = esc_buf_to_arena(&list, &cli->arena).ptr;
 	if (cli->arena.exhausted)
 		return esc_fail_memory(err);
 	return esc_mount_options_parse(

@@ -54,7 +54,7 @@ static int render(const struct comparison *comparison, const struct esc_value *v
 				      value);
 	ESC_BUF(text);
 	int rc = esc_output_render(&comparison->output, value, &text, err);
-	*ret = esc_buf_keep(&text, comparison->arena);
+	*ret = esc_buf_to_arena(&text, comparison->arena);
 	return rc;
 }
 
@@ -77,8 +77,8 @@ static int compare_values(const struct comparison *comparison, struct esc_buf *b
 }
 
 /* Decrypts only if the values do not settle which secrets changed. */
-static int veil(const struct comparison *comparison, struct esc_veiled texts[SIDES],
-		struct esc_err *err) {
+static int redact_definitions(const struct comparison *comparison,
+			      struct esc_diff_side texts[SIDES], struct esc_err *err) {
 	int rc = esc_diff_redact(comparison->arena, &texts[OLD], &texts[NEW], err);
 	if (rc <= 0)
 		return rc;
@@ -90,19 +90,19 @@ static int veil(const struct comparison *comparison, struct esc_veiled texts[SID
 
 static int compare_definitions(const struct comparison *comparison, struct esc_buf *buf,
 			       struct esc_err *err) {
-	struct esc_veiled veiled[SIDES];
+	struct esc_diff_side definitions[SIDES];
 	struct esc_str texts[SIDES];
 	for (size_t i = 0; i < SIDES; i++) {
 		const struct esc_shown *side = &comparison->sides[i];
-		veiled[i] = (struct esc_veiled){ .text = side->definition,
-						 .values = side->values,
-						 .result = side->definition };
+		definitions[i] = (struct esc_diff_side){ .text = side->definition,
+							 .values = side->values,
+							 .result = side->definition };
 	}
-	int rc = comparison->reveal ? 0 : veil(comparison, veiled, err);
+	int rc = comparison->reveal ? 0 : redact_definitions(comparison, definitions, err);
 	if (rc < 0)
 		return rc;
 	for (size_t i = 0; i < SIDES; i++)
-		texts[i] = esc_definition_at(comparison->arena, veiled[i].result,
+		texts[i] = esc_definition_at(comparison->arena, definitions[i].result,
 					     comparison->output.path);
 	write_diff(comparison, texts, "Definition", buf);
 	return 0;
@@ -133,7 +133,7 @@ static int read_sides(struct comparison *comparison, struct esc_cli *cli, struct
 		ESC_BUF(label);
 		esc_buf_printf(&label, "%s@", sides[i].ref.name.text);
 		esc_version_write(&label, &sides[i].ref.version);
-		comparison->labels[i] = esc_buf_keep(&label, &cli->arena);
+		comparison->labels[i] = esc_buf_to_arena(&label, &cli->arena);
 		rc = esc_shown_read(comparison->client, cli, wanted, &sides[i], err);
 	}
 	return rc;

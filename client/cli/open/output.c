@@ -97,6 +97,6 @@ int esc_output_json(const struct esc_output *output, const struct esc_value *val
 	int rc = value ? esc_refuse_binary(value, output->path, err) : 0;
 	if (value && rc == 0)
 		esc_json_write(&json, value, 2);
-	*ret = esc_buf_keep(&json, arena);
+	*ret = esc_buf_to_arena(&json, arena);
 	return rc;
 }

@@ -73,7 +73,8 @@ static void record_lease(struct esc_dir_digest *tree, const char *path) {
 	if (left <= 0)
 		tree->is_due = true;
 	else if (left < INT64_MAX / 2 / ESC_MILLISECOND)
-		tree->renews = ESC_MIN(tree->renews, esc_clock_steady() + left * ESC_MILLISECOND);
+		tree->renews =
+			ESC_MIN(tree->renews, esc_clock_monotonic() + left * ESC_MILLISECOND);
 }
 
 /* Each chunk is hashed with the digest so far, so that a file may be of any size. */

@@ -75,7 +75,7 @@ int esc_env_watch_open(struct esc_env_watch *watch, struct esc_cli *cli, struct 
 	if (rc == 0)
 		rc = esc_reference_open(client, cli, ESC_TO_USE, &ref, err);
 	if (rc == 0)
-		rc = esc_client_mirror(client, false, err);
+		rc = esc_client_start_service(client, false, err);
 	if (rc == 0)
 		rc = catch_stop_signals(watch, err);
 	if (rc == 0)

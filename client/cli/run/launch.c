@@ -30,7 +30,7 @@ static int set_variables(struct esc_launch *launch, struct esc_err *err) {
 	int rc = esc_dialect_render(&esc_dialect_process, launch->variables, &rendered, err);
 	if (rc < 0)
 		return rc;
-	struct esc_str entries = esc_buf_keep(&rendered, launch->arena);
+	struct esc_str entries = esc_buf_to_arena(&rendered, launch->arena);
 	for (size_t at = 0; at < entries.len; at += strlen(entries.ptr + at) + 1)
 		add_variable(launch, entries.ptr + at);
 	for (char **entry = environ; *entry; entry++)

@@ -78,7 +78,7 @@ static void envs_release_signals(struct envs *envs) {
 		esc_env_watch_release_signals(&envs->items[i]);
 }
 
-static enum esc_turn envs_step(struct envs *envs) {
+static enum esc_update_kind envs_step(struct envs *envs) {
 	struct epoll_event event;
 	if (epoll_wait(envs->fd, &event, 1, 0) != 1)
 		return ESC_UNCHANGED;
@@ -178,7 +178,7 @@ static bool are_complete(const struct envs *envs) {
 static int follow(const struct run *run, struct esc_err *err) {
 	int rc = 0;
 	while (rc == 0 && esc_child_monitor_wait(run->monitor, run->envs->fd)) {
-		enum esc_turn turn = envs_step(run->envs);
+		enum esc_update_kind turn = envs_step(run->envs);
 		if (turn == ESC_RENEWED && are_complete(run->envs))
 			rc = renew(run, err);
 		else if (turn == ESC_EXPIRED)

@@ -96,7 +96,7 @@ static struct esc_dir_digest *newest(struct watch *watch) {
 
 static void schedule_next_scan(struct watch *watch, const struct esc_err *error) {
 	const struct esc_dir_digest *tree = newest(watch);
-	int64_t now = esc_clock_steady();
+	int64_t now = esc_clock_monotonic();
 	/* Reading a value with no lease renews it, and the mount reports that as another event. */
 	watch->no_scan_before = tree->is_due ? esc_poll_interval_renewal(now, now) : 0;
 	watch->scan_at = tree->is_due ? watch->no_scan_before : tree->renews;
@@ -112,7 +112,7 @@ static void schedule_next_scan(struct watch *watch, const struct esc_err *error)
 }
 
 static void schedule_scan(struct watch *watch) {
-	int64_t now = esc_clock_steady();
+	int64_t now = esc_clock_monotonic();
 	watch->first_event_at = watch->first_event_at ? watch->first_event_at : now;
 	int64_t settled = ESC_MIN(now + SETTLE_TIME, watch->first_event_at + SETTLE_TIME_MAX);
 	watch->scan_at = ESC_MAX(settled, watch->no_scan_before);
@@ -127,7 +127,7 @@ static void move(struct esc_dir_digest *to, struct esc_dir_digest *from) {
 static int scan(struct watch *watch, struct esc_err *err) {
 	ESC_DIR_DIGEST(tree);
 	struct esc_err failure = { 0 };
-	int64_t began = esc_clock_steady();
+	int64_t began = esc_clock_monotonic();
 	if (esc_dir_digest_scan(watch->path, newest(watch), &tree, &failure) < 0) {
 		schedule_next_scan(watch, &failure);
 		return 0;
@@ -163,7 +163,7 @@ static void wait_for_changes(struct watch *watch) {
 	struct esc_dir_digest *tree = newest(watch);
 	int64_t until =
 		tree->polled_count ? ESC_MIN(watch->scan_at, watch->poll_at) : watch->scan_at;
-	int64_t left = until - esc_clock_steady();
+	int64_t left = until - esc_clock_monotonic();
 	const struct timespec timeout = esc_timespec(ESC_MAX(left, 0));
 	struct pollfd waits[] = { { .fd = tree->events, .events = POLLIN },
 				  { .fd = is_empty(tree) ? watch->mounts : -1,
@@ -171,9 +171,9 @@ static void wait_for_changes(struct watch *watch) {
 	if (ppoll(waits, ESC_COUNT(waits), until == INT64_MAX ? NULL : &timeout, &none) > 0 &&
 	    (esc_dir_digest_has_events(tree) || waits[1].revents))
 		schedule_scan(watch);
-	if (esc_clock_steady() < watch->poll_at)
+	if (esc_clock_monotonic() < watch->poll_at)
 		return;
-	watch->poll_at = esc_clock_steady() + POLL_INTERVAL;
+	watch->poll_at = esc_clock_monotonic() + POLL_INTERVAL;
 	if (esc_dir_digest_poll(tree))
 		schedule_scan(watch);
 }
@@ -215,7 +215,7 @@ static int watch_path(struct esc_cli *cli, struct esc_err *err) {
 	fprintf(stderr, "Watching %s.\n", ESC_QUOTE_TEXT(watch.path));
 	while (rc == 0) {
 		wait_for_changes(&watch);
-		if (esc_clock_steady() >= watch.scan_at)
+		if (esc_clock_monotonic() >= watch.scan_at)
 			rc = scan(&watch, err);
 		reap_and_start_command(&watch);
 	}

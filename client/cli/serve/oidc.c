@@ -1,7 +1,7 @@
 /* escfs oidc ls, publish, pem and rotate. */
 #include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/print/mark.h"
+#include "client/cli/print/stamp.h"
 #include "client/cli/serve/oidc_export.h"
 #include "client/os/report.h"
 #include "core/service/oidc/discovery.h"
@@ -18,7 +18,7 @@ static const struct esc_flag_spec revoke_flag = {
 
 static void list_as_json(struct esc_buf *buf, struct esc_cli *cli,
 			 const struct esc_issuers *issuers) {
-	struct esc_json_out out = { .buf = buf };
+	struct esc_json_writer out = { .buf = buf };
 	esc_out_open_list(&out, "keys");
 	for (const struct esc_issuer_keys *it = issuers->of; it < issuers->of + ESC_ISSUER_COUNT;
 	     it++)

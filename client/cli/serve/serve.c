@@ -115,10 +115,10 @@ static int run(struct esc_service *service, const struct esc_server_options *opt
 }
 
 static int serve(struct esc_cli *cli, struct esc_err *err) {
-	static const struct esc_flag_spec *const terms[] = { &ttl_flag, &stale_flag, &offline_flag,
-							     NULL };
+	static const struct esc_flag_spec *const ttl_flags[] = { &ttl_flag, &stale_flag,
+								 &offline_flag, NULL };
 	esc_disable_coredumps();
-	esc_role_forget_variables();
+	esc_pg_unset_variables();
 	struct esc_daemon daemon = esc_daemon_take_environment();
 	struct esc_server_options options = {
 		.timeout = ESC_SERVER_TIMEOUT_DEFAULT,
@@ -132,7 +132,7 @@ static int serve(struct esc_cli *cli, struct esc_err *err) {
 	client.report = esc_report_log;
 	int rc = read_options(cli, &options, err);
 	if (rc == 0)
-		rc = esc_ttl_flags_read(cli, terms, &client, err);
+		rc = esc_ttl_flags_read(cli, ttl_flags, &client, err);
 	if (rc == 0)
 		rc = esc_server_prepare(err);
 	if (rc == 0)

@@ -1,7 +1,7 @@
 /* escfs token new, ls and rm. */
 #include "client/cli/common/client.h"
 #include "client/cli/common/io.h"
-#include "client/cli/print/mark.h"
+#include "client/cli/print/stamp.h"
 #include "core/base/clock.h"
 #include "core/model/user.h"
 
@@ -74,7 +74,7 @@ static int issue(struct esc_cli *cli, struct esc_err *err) {
 }
 
 static void write_json(struct esc_buf *buf, struct esc_tokens tokens) {
-	struct esc_json_out out = { .buf = buf };
+	struct esc_json_writer out = { .buf = buf };
 	esc_out_open_list(&out, "tokens");
 	for (size_t i = 0; i < tokens.count; i++) {
 		const struct esc_token *token = &tokens.items[i];
@@ -86,7 +86,7 @@ static void write_json(struct esc_buf *buf, struct esc_tokens tokens) {
 			esc_out_text(&out, NULL,
 				     esc_account_export(ESC_GROUP, token->groups[g]).text);
 		esc_out_close(&out, ']');
-		esc_mark_out(&out, "created", "creator", token->issued);
+		esc_stamp_write_json(&out, "created", "creator", token->issued);
 		esc_out_time(&out, "expires", token->expires);
 		esc_out_close(&out, '}');
 	}

@@ -92,7 +92,7 @@ static int prepare(const struct esc_invocation *call, const struct esc_aws_reque
 	if (rc < 0)
 		return rc;
 	esc_buf_putc(&url, '/');
-	*ret = (struct esc_vendor_request){ .http = { .url = esc_buf_keep(&url, call->arena),
+	*ret = (struct esc_vendor_request){ .http = { .url = esc_buf_to_arena(&url, call->arena),
 						      .may_repeat = request->may_repeat,
 						      .classify = classify,
 						      .ca_variable = "AWS_CA_BUNDLE" },
@@ -192,6 +192,6 @@ int esc_aws_query(const struct esc_invocation *call, const struct esc_aws_reques
 	esc_form_add(parameters, "Action", esc_str_of(request->action));
 	esc_form_add(parameters, "Version", esc_str_of(services[request->endpoint].version));
 	post.http.content_type = ESC_FORM_TYPE;
-	post.http.body = esc_buf_keep(parameters, call->arena);
+	post.http.body = esc_buf_to_arena(parameters, call->arena);
 	return send_request(call, &post, ret, err);
 }

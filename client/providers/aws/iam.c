@@ -129,7 +129,7 @@ static void await_new_key(const struct esc_invocation *call) {
 	if (esc_journal_succeed(call->journal, &(struct esc_err){ 0 }) < 0)
 		return;
 	struct esc_invocation probe = *call;
-	probe.deadline.at = ESC_MIN(call->deadline.at, esc_clock_steady() + PROPAGATION_MAX);
+	probe.deadline.at = ESC_MIN(call->deadline.at, esc_clock_monotonic() + PROPAGATION_MAX);
 	while (is_unknown_key(&probe, esc_field(call->value, "current")) &&
 	       esc_deadline_left(probe.deadline) > 0)
 		(void)poll(NULL, 0, POLL_MILLISECONDS);

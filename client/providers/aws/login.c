@@ -24,7 +24,7 @@ enum {
 		      SCHEMA_FIELD("policyArns", SCHEMA_LIST(SCHEMA_NAME)),                        \
 		      SCHEMA_FIELD("subjectAttributes", ESC_SUBJECT_ATTRIBUTES_SCHEMA))
 
-static const char *objection(const struct esc_value *inputs) {
+static const char *validate_inputs(const struct esc_value *inputs) {
 	int64_t seconds = 0;
 	if (!esc_has_one_of(inputs, "static", "oidc"))
 		return "give exactly one of static and oidc";
@@ -32,7 +32,7 @@ static const char *objection(const struct esc_value *inputs) {
 			      &(struct esc_err){ 0 }) < 0 ||
 	    seconds < SECONDS_MIN || seconds > SECONDS_MAX)
 		return "oidc.duration must be from 15m to 12h";
-	return esc_subject_objection(esc_field(inputs, "oidc.subjectAttributes"));
+	return esc_subject_validate(esc_field(inputs, "oidc.subjectAttributes"));
 }
 
 static const struct esc_value *outputs(struct esc_arena *arena, const struct esc_value *key_id,
@@ -51,7 +51,8 @@ static const struct esc_value *static_outputs(const struct esc_value *key,
 		       esc_field(key, "sessionToken"), NULL);
 }
 
-static const struct esc_value *foresee(const struct esc_value *inputs, struct esc_arena *arena) {
+static const struct esc_value *output_shape(const struct esc_value *inputs,
+					    struct esc_arena *arena) {
 	const struct esc_value *key = esc_field(inputs, "static"), *any = &esc_null;
 	if (esc_field(inputs, "oidc"))
 		return outputs(arena, any, any, any, any);
@@ -138,7 +139,7 @@ const struct esc_provider esc_aws_login = {
 				 SCHEMA_FIELD("sessionToken", SCHEMA_STRING),
 				 SCHEMA_FIELD("expiration", SCHEMA_STRING)),
 	.open = log_in,
-	.objection = objection,
-	.foresee = foresee,
+	.validate_inputs = validate_inputs,
+	.output_shape = output_shape,
 	.takes_context = true,
 };

@@ -46,5 +46,5 @@ const struct esc_provider esc_aws_parameter_store = {
 						  SCHEMA_FIELD("decrypt", SCHEMA_BOOL))),
 	.outputs = SCHEMA_MAP_OF("{\"anyOf\":[" SCHEMA_STRING "," SCHEMA_LIST(SCHEMA_STRING) "]}"),
 	.open = read_parameters,
-	.foresee = esc_output_shape_from_get,
+	.output_shape = esc_output_shape_from_get,
 };

@@ -36,5 +36,5 @@ const struct esc_provider esc_aws_secrets = {
 		SCHEMA_FIELD("versionId", SCHEMA_NAME), SCHEMA_FIELD("versionStage", SCHEMA_NAME))),
 	.outputs = SCHEMA_MAP_OF(SCHEMA_STRING),
 	.open = read_secrets,
-	.foresee = esc_output_shape_from_get,
+	.output_shape = esc_output_shape_from_get,
 };

@@ -64,5 +64,5 @@ struct esc_str esc_xml_text(struct esc_arena *arena, struct esc_str xml, const c
 		rest = esc_str_from(rest, code ? entity.len + 1 : 0);
 	}
 	esc_buf_add(&text, plain);
-	return esc_buf_keep(&text, arena);
+	return esc_buf_to_arena(&text, arena);
 }

@@ -4,12 +4,12 @@
 #include "core/service/oidc/token.h"
 #include "core/service/provider/provider.h"
 
-static const char *objection(const struct esc_value *inputs) {
+static const char *validate_inputs(const struct esc_value *inputs) {
 	const struct esc_value *oidc = esc_field(inputs, "oidc");
 	bool is_settled = esc_keys_are_certain(inputs) && (!oidc || oidc->kind == ESC_BOOL);
 	if (is_settled && esc_value_is_true(oidc) == (esc_field(inputs, "clientSecret") != NULL))
 		return "give either clientSecret or oidc: true";
-	return esc_subject_objection(esc_field(inputs, "subjectAttributes"));
+	return esc_subject_validate(esc_field(inputs, "subjectAttributes"));
 }
 
 static const struct esc_value *login_of(const struct esc_value *inputs,
@@ -24,7 +24,8 @@ static const struct esc_value *login_of(const struct esc_value *inputs,
 		{ "oidc", oidc }, { "expiration", expiration });
 }
 
-static const struct esc_value *foresee(const struct esc_value *inputs, struct esc_arena *arena) {
+static const struct esc_value *output_shape(const struct esc_value *inputs,
+					    struct esc_arena *arena) {
 	const struct esc_value *with_oidc = esc_field(inputs, "clientSecret") ? NULL : &esc_null;
 	return esc_keys_are_certain(inputs) ? login_of(inputs, with_oidc, with_oidc, arena) : NULL;
 }
@@ -65,7 +66,7 @@ const struct esc_provider esc_azure_login = {
 						   SCHEMA_FIELD("token", SCHEMA_STRING))),
 		SCHEMA_FIELD("expiration", SCHEMA_STRING)),
 	.open = log_in,
-	.objection = objection,
-	.foresee = foresee,
+	.validate_inputs = validate_inputs,
+	.output_shape = output_shape,
 	.takes_context = true,
 };

@@ -8,7 +8,7 @@ struct vault {
 	struct esc_str url, token;
 };
 
-static const char *objection(const struct esc_value *inputs) {
+static const char *validate_inputs(const struct esc_value *inputs) {
 	const struct esc_value *login = esc_field(inputs, "login");
 	return !login || esc_has_one_of(login, "clientSecret", "oidc")
 		       ? NULL
@@ -34,7 +34,7 @@ static int get_token(const struct esc_invocation *call, struct esc_str *ret, str
 	ESC_BUF(form);
 	esc_form_add(&form, "grant_type", ESC_STR("client_credentials"));
 	esc_form_add(&form, "client_id", esc_field_text(login, "clientId"));
-	esc_form_add(&form, "scope", esc_buf_keep(&scope, call->arena));
+	esc_form_add(&form, "scope", esc_buf_to_arena(&scope, call->arena));
 	esc_form_add(&form, "client_secret", secret);
 	esc_form_add(&form, "client_assertion", assertion);
 	if (assertion.ptr)
@@ -70,7 +70,7 @@ static int read_secrets(struct esc_invocation *call, struct esc_err *err) {
 				err);
 	if (rc < 0)
 		return rc;
-	struct vault vault = { esc_buf_keep(&url, call->arena) };
+	struct vault vault = { esc_buf_to_arena(&url, call->arena) };
 	rc = get_token(call, &vault.token, err);
 	return rc < 0 ? esc_fail(err, rc, "cannot log in")
 		      : esc_entries_read(call, "get", read_secret, &vault, err);
@@ -93,6 +93,6 @@ const struct esc_provider esc_azure_secrets = {
 				SCHEMA_FIELD("get", SCHEMA_ENTRIES(ENTRY))),
 	.outputs = SCHEMA_MAP_OF(SCHEMA_STRING),
 	.open = read_secrets,
-	.objection = objection,
-	.foresee = esc_output_shape_from_get,
+	.validate_inputs = validate_inputs,
+	.output_shape = esc_output_shape_from_get,
 };

@@ -56,8 +56,8 @@ static const char *validate(enum esc_vendor_endpoint endpoint, const char *text)
 	return strpbrk(text, "?#") ? "must have no query" : NULL;
 }
 
-void esc_endpoints_read(const struct esc_node *node, struct esc_vendor_endpoints *ret,
-			struct esc_diagnostics *diagnostics) {
+void esc_vendor_endpoints_read(const struct esc_node *node, struct esc_vendor_endpoints *ret,
+			       struct esc_diagnostics *diagnostics) {
 	const char *names[ESC_VENDOR_ENDPOINT_COUNT];
 	const struct esc_node *nodes[ESC_VENDOR_ENDPOINT_COUNT];
 	for (size_t i = 0; i < ESC_VENDOR_ENDPOINT_COUNT; i++)

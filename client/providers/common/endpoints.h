@@ -27,8 +27,8 @@ struct esc_vendor_endpoints {
 	const char *settings[ESC_VENDOR_ENDPOINT_COUNT];
 };
 
-void esc_endpoints_read(const struct esc_node *node, struct esc_vendor_endpoints *ret,
-			struct esc_diagnostics *diagnostics);
+void esc_vendor_endpoints_read(const struct esc_node *node, struct esc_vendor_endpoints *ret,
+			       struct esc_diagnostics *diagnostics);
 
 /* Whether a setting or a variable replaces the vendor's own address. */
 bool esc_vendor_endpoint_is_set(const struct esc_vendor_endpoints *endpoints,

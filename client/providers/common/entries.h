@@ -16,5 +16,5 @@ int esc_entries_read(struct esc_invocation *call, const char *input, esc_entry_f
 		     const void *context, struct esc_err *err);
 
 /* For `output_shape`: the result has the keys of the input "get", "read" or "access". */
-esc_foresight_fn esc_output_shape_from_get, esc_output_shape_from_read,
+esc_output_shape_fn esc_output_shape_from_get, esc_output_shape_from_read,
 	esc_output_shape_from_access;

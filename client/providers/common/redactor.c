@@ -70,7 +70,7 @@ int esc_redactor_fail(struct esc_redactor *redactor, const struct esc_invocation
 		if (redactor->hidden[at]) {
 			if (at == 0 || !redactor->hidden[at - 1])
 				esc_buf_puts(&line, "[secret]");
-		} else if (rune.code != ' ' && esc_rune_is_inert(rune)) {
+		} else if (rune.code != ' ' && esc_rune_is_displayable(rune)) {
 			esc_buf_add(&line, esc_str_slice(redactor->text, at, at + rune.len));
 		} else if (line.len && line.data[line.len - 1] != ' ') {
 			esc_buf_putc(&line, ' ');

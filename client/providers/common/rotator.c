@@ -38,6 +38,6 @@ void esc_state_advance(struct esc_invocation *call, const struct esc_value *cred
 }
 
 void esc_state_advance_text(struct esc_invocation *call, const struct esc_buf *credential) {
-	esc_state_advance(call,
-			  esc_secret_string(call->arena, esc_buf_keep(credential, call->arena)));
+	esc_state_advance(
+		call, esc_secret_string(call->arena, esc_buf_to_arena(credential, call->arena)));
 }

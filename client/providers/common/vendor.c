@@ -127,7 +127,7 @@ int esc_vendor_json(const struct esc_invocation *call, const struct esc_vendor_r
 int esc_vendor_get(const struct esc_invocation *call, const struct esc_buf *url,
 		   struct esc_str token, const struct esc_value **ret, struct esc_err *err) {
 	const struct esc_vendor_request request = {
-		.http = { .url = esc_buf_keep(url, call->arena),
+		.http = { .url = esc_buf_to_arena(url, call->arena),
 			  .bearer = token,
 			  .may_repeat = true },
 		.is_endpoint = true,
@@ -139,9 +139,9 @@ int esc_vendor_access_token(const struct esc_invocation *call, const struct esc_
 			    const struct esc_buf *form, const struct esc_str credentials[2],
 			    struct esc_str *ret, struct esc_err *err) {
 	const struct esc_vendor_request request = {
-		.http = { .url = esc_buf_keep(url, call->arena),
+		.http = { .url = esc_buf_to_arena(url, call->arena),
 			  .content_type = ESC_FORM_TYPE,
-			  .body = esc_buf_keep(form, call->arena),
+			  .body = esc_buf_to_arena(form, call->arena),
 			  .may_repeat = true },
 		.credentials = { credentials[0], credentials[1] },
 		.is_endpoint = true,

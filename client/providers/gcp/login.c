@@ -8,10 +8,10 @@
 
 #define SCOPE "https://www.googleapis.com/auth/cloud-platform"
 
-static const char *objection(const struct esc_value *inputs) {
+static const char *validate_inputs(const struct esc_value *inputs) {
 	if (!esc_has_one_of(inputs, "oidc", "accessToken"))
 		return "give either oidc or accessToken";
-	return esc_subject_objection(esc_field(inputs, "oidc.subjectAttributes"));
+	return esc_subject_validate(esc_field(inputs, "oidc.subjectAttributes"));
 }
 
 static struct esc_str audience_of(const struct esc_invocation *call) {
@@ -24,7 +24,7 @@ static struct esc_str audience_of(const struct esc_invocation *call) {
 	esc_buf_add(&name, esc_field_text(call->inputs, "oidc.workloadPoolId"));
 	esc_buf_puts(&name, "/providers/");
 	esc_buf_add(&name, esc_field_text(call->inputs, "oidc.providerId"));
-	return esc_buf_keep(&name, call->arena);
+	return esc_buf_to_arena(&name, call->arena);
 }
 
 static int exchange(const struct esc_invocation *call, struct esc_str *ret, struct esc_err *err) {
@@ -67,7 +67,7 @@ static int impersonate(struct esc_invocation *call, const struct esc_value *meth
 	esc_buf_puts(&url, ":generateAccessToken");
 	const struct esc_vendor_request request = {
 		.http = {
-			.url = esc_buf_keep(&url, call->arena),
+			.url = esc_buf_to_arena(&url, call->arena),
 			.bearer = *token,
 			.content_type = "application/json",
 			.body = esc_arena_printf(call->arena,
@@ -100,7 +100,8 @@ static const struct esc_value *login_of(const struct esc_value *inputs, struct e
 			     { "expiry", expiry }, { "expiration", expiry });
 }
 
-static const struct esc_value *foresee(const struct esc_value *inputs, struct esc_arena *arena) {
+static const struct esc_value *output_shape(const struct esc_value *inputs,
+					    struct esc_arena *arena) {
 	const struct esc_value *method = method_of(inputs);
 	if (!esc_keys_are_certain(inputs) || !esc_keys_are_certain(method))
 		return NULL;
@@ -144,7 +145,7 @@ const struct esc_provider esc_gcp_login = {
 		SCHEMA_FIELD("tokenType", SCHEMA_STRING), SCHEMA_FIELD("expiry", SCHEMA_STRING),
 		SCHEMA_FIELD("expiration", SCHEMA_STRING)),
 	.open = log_in,
-	.objection = objection,
-	.foresee = foresee,
+	.validate_inputs = validate_inputs,
+	.output_shape = output_shape,
 	.takes_context = true,
 };

@@ -72,5 +72,5 @@ const struct esc_provider esc_gcp_secrets = {
 				SCHEMA_FIELD("access", SCHEMA_ENTRIES(ENTRY))),
 	.outputs = SCHEMA_MAP_OF(SCHEMA_STRING),
 	.open = read_secrets,
-	.foresee = esc_output_shape_from_access,
+	.output_shape = esc_output_shape_from_access,
 };

@@ -72,7 +72,7 @@ static int only_id(struct matches found, const struct kind *kind, struct esc_str
 
 static struct esc_vendor_request request_for(const struct esc_invocation *call,
 					     const struct esc_buf *url) {
-	return (struct esc_vendor_request){ .http = { .url = esc_buf_keep(url, call->arena),
+	return (struct esc_vendor_request){ .http = { .url = esc_buf_to_arena(url, call->arena),
 						      .bearer = esc_field_text(
 							      call->inputs, "login.connectToken"),
 						      .may_repeat = true } };

@@ -36,7 +36,7 @@ static bool parse(struct esc_str text, struct esc_1password_ref *ret) {
 	       !memchr(text.ptr, '\0', text.len);
 }
 
-static const char *objection(const struct esc_value *inputs) {
+static const char *validate_inputs(const struct esc_value *inputs) {
 	const struct esc_value *login = esc_field(inputs, "login"), *get = esc_field(inputs, "get");
 	if (login && (!esc_has_one_of(login, "serviceAccountToken", "connectToken") ||
 		      !esc_has_one_of(login, "serviceAccountToken", "connectHost")))
@@ -82,6 +82,6 @@ const struct esc_provider esc_1password_secrets = {
 				SCHEMA_FIELD("get", SCHEMA_ENTRIES(ENTRY))),
 	.outputs = SCHEMA_MAP_OF(SCHEMA_STRING),
 	.open = read_secrets,
-	.objection = objection,
-	.foresee = esc_output_shape_from_get,
+	.validate_inputs = validate_inputs,
+	.output_shape = esc_output_shape_from_get,
 };

@@ -29,7 +29,7 @@ static struct esc_str request_of(const struct esc_invocation *call) {
 		esc_json_write(&json, call->state ? call->state : &esc_null, 0);
 	}
 	esc_buf_puts(&json, "}\n");
-	return esc_buf_keep(&json, call->arena);
+	return esc_buf_to_arena(&json, call->arena);
 }
 
 static bool is_outage(const struct esc_exit *exit) {
@@ -56,7 +56,7 @@ static int run_plugin(struct esc_invocation *call, const struct esc_value **ret_
 		.deadline = call->deadline,
 	};
 	if (rule.timeout)
-		process.deadline.at = esc_clock_steady() + rule.timeout;
+		process.deadline.at = esc_clock_monotonic() + rule.timeout;
 	rc = esc_tool_run(call, &(struct esc_tool){ .process = process, .is_outage = is_outage },
 			  &output, err);
 	if (rc < 0)

@@ -93,7 +93,7 @@ static bool poll_child(const struct child *child, struct esc_deadline deadline) 
 		{ .fd = child->ours[STDOUT_FILENO], .events = POLLIN },
 		{ .fd = child->ours[STDERR_FILENO], .events = POLLIN },
 	};
-	int milliseconds = esc_deadline_nap(deadline);
+	int milliseconds = esc_deadline_poll_timeout(deadline);
 	if (child->pidfd < 0)
 		milliseconds = ESC_MIN(milliseconds, POLL_MILLISECONDS);
 	(void)poll(waits, ESC_COUNT(waits), milliseconds);
@@ -148,7 +148,7 @@ static void close_pipes(struct child *child) {
 /* Returns false if the child cannot be reaped: one that is stuck in the kernel must not block
  * the caller. */
 static bool kill_and_reap(struct child *child, int *ret_status) {
-	struct esc_deadline timeout = { esc_clock_steady() + ESC_SECOND };
+	struct esc_deadline timeout = { esc_clock_monotonic() + ESC_SECOND };
 	(void)kill(-child->pid, SIGKILL);
 	close_pipes(child);
 	while (!has_exited(child) && poll_child(child, timeout))
@@ -184,8 +184,8 @@ int esc_process_run(const struct esc_process *process, struct esc_arena *arena,
 	rc = communicate(&child, process->deadline, err);
 	if (!kill_and_reap(&child, &ret->status) && rc == 0)
 		rc = esc_fail(err, -ECHILD, "left no exit status");
-	ret->output = esc_buf_keep(&child.output, arena);
-	ret->errors = esc_buf_keep(&child.errors, arena);
+	ret->output = esc_buf_to_arena(&child.output, arena);
+	ret->errors = esc_buf_to_arena(&child.errors, arena);
 	ret->errors_are_cut = child.errors.len > ERROR_BYTES_MAX;
 	return rc == 0 && arena->exhausted ? esc_fail_memory(err) : rc;
 }

@@ -40,7 +40,7 @@ static int resolve_until(struct lookup *lookup, struct esc_deadline deadline, st
 		lookup->users--;
 		return rc;
 	}
-	for (int wait_ms; (wait_ms = esc_deadline_nap(deadline));) {
+	for (int wait_ms; (wait_ms = esc_deadline_poll_timeout(deadline));) {
 		struct timespec until = esc_timespec(esc_clock_wall() + wait_ms * ESC_MILLISECOND);
 		if (pthread_timedjoin_np(thread, NULL, &until) == 0)
 			return lookup->error ? esc_fail(err, -EHOSTUNREACH, "%s",

@@ -16,7 +16,7 @@ static struct esc_str word_at(size_t index) {
 	return word;
 }
 
-static const char *objection(const struct esc_value *inputs) {
+static const char *validate_inputs(const struct esc_value *inputs) {
 	struct esc_str separator = esc_field_text(inputs, "separator");
 	return separator.ptr && esc_utf8_plain_length(separator) != 1
 		       ? "the separator must be one character"
@@ -49,5 +49,5 @@ const struct esc_provider esc_passphrase_rotator = {
 	.state = SCHEMA_CURRENT_AND_PREVIOUS(SCHEMA_STRING),
 	.outputs = SCHEMA_CURRENT_AND_PREVIOUS(SCHEMA_STRING),
 	.rotate = rotate,
-	.objection = objection,
+	.validate_inputs = validate_inputs,
 };

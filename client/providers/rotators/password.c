@@ -23,7 +23,7 @@ static bool is_allowed(const struct esc_value *inputs, const struct kind *kind) 
 	return !allowed || esc_value_is_true(allowed);
 }
 
-static const char *objection(const struct esc_value *inputs) {
+static const char *validate_inputs(const struct esc_value *inputs) {
 	if (inputs->flags & ESC_HOLDS_UNKNOWN)
 		return NULL;
 	size_t required = 0;
@@ -101,5 +101,5 @@ const struct esc_provider esc_password_rotator = {
 	.state = SCHEMA_CURRENT_AND_PREVIOUS(SCHEMA_STRING),
 	.outputs = SCHEMA_CURRENT_AND_PREVIOUS(SCHEMA_STRING),
 	.rotate = rotate,
-	.objection = objection,
+	.validate_inputs = validate_inputs,
 };

@@ -52,7 +52,7 @@ int esc_pg_fail(const struct esc_pg_session *session, const char *message, struc
 
 int esc_pg_await(const struct esc_pg_session *session, short events, struct esc_err *err) {
 	struct pollfd socket = { .fd = esc_pq.socket(session->connection), .events = events };
-	for (int wait_ms; (wait_ms = esc_deadline_nap(session->deadline));)
+	for (int wait_ms; (wait_ms = esc_deadline_poll_timeout(session->deadline));)
 		if (poll(&socket, 1, wait_ms) > 0)
 			return 0;
 	return esc_fail(err, -ETIMEDOUT, "the server did not answer in time");
@@ -199,7 +199,7 @@ int esc_pg_log_in(struct esc_pg_session *session, struct esc_err *err) {
 	/* libpq has no time-out when it is polled, so each address gets a share of the time. */
 	for (size_t i = 0; i < found.count; i++) {
 		int64_t share = esc_deadline_left(call->deadline) / (int64_t)(found.count - i);
-		session->deadline = (struct esc_deadline){ esc_clock_steady() + share,
+		session->deadline = (struct esc_deadline){ esc_clock_monotonic() + share,
 							   call->deadline.abandoned };
 		bool reached = false;
 		esc_vendor_clear_error(call, err);

@@ -13,7 +13,7 @@ static bool are_equal(struct esc_str a, struct esc_str b) {
 	return a.ptr && b.ptr && esc_str_eq(a, b);
 }
 
-static const char *objection(const struct esc_value *inputs) {
+static const char *validate_inputs(const struct esc_value *inputs) {
 	struct esc_str first = esc_field_text(inputs, "rotateUsers.username1");
 	struct esc_str second = esc_field_text(inputs, "rotateUsers.username2");
 	struct esc_str manager = esc_field_text(inputs, "database.managingUser.username");
@@ -95,5 +95,5 @@ const struct esc_provider esc_postgres_rotator = {
 	.state = SCHEMA_CURRENT_AND_PREVIOUS(USER),
 	.outputs = SCHEMA_CURRENT_AND_PREVIOUS(USER),
 	.rotate = rotate,
-	.objection = objection,
+	.validate_inputs = validate_inputs,
 };

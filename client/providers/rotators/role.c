@@ -17,7 +17,7 @@ static const char *first_variable(void) {
 	return NULL;
 }
 
-void esc_role_forget_variables(void) {
+void esc_pg_unset_variables(void) {
 	ESC_ARENA(arena);
 	for (const char *variable; (variable = first_variable());) {
 		struct esc_str name = { variable, strcspn(variable, "=") };

@@ -6,7 +6,7 @@
 
 /* libpq has no way to turn off some of its variables, so this removes them from the process. Call
  * it before any thread is started; without it, a role is refused while one of them is set. */
-void esc_role_forget_variables(void);
+void esc_pg_unset_variables(void);
 
 /* As the managing user of the inputs' `database`, within the call's deadline. */
 int esc_role_set_password(const struct esc_invocation *call, struct esc_str role,

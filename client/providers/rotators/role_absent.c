@@ -1,7 +1,7 @@
 /* role.h, in a build without libpq. */
 #include "client/providers/rotators/role.h"
 
-void esc_role_forget_variables(void) {
+void esc_pg_unset_variables(void) {
 }
 
 int esc_role_set_password(const struct esc_invocation *call, struct esc_str role,

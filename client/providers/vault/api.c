@@ -37,7 +37,7 @@ int esc_vault_call(const struct esc_invocation *call, const struct esc_vault_req
 	esc_buf_puts(&url, "/v1");
 	esc_url_add_path(&url, request->path);
 	const struct esc_vendor_request sent = {
-		.http = { .url = esc_buf_keep(&url, call->arena),
+		.http = { .url = esc_buf_to_arena(&url, call->arena),
 			  .headers = { { .name = "X-Vault-Token",
 					 .value = request->token,
 					 .is_secret = true },

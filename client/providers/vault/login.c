@@ -16,10 +16,10 @@
 		      SCHEMA_FIELD("policies", SCHEMA_LIST(SCHEMA_STRING)),                        \
 		      SCHEMA_FIELD("metadata", SCHEMA_ANY_OBJECT))
 
-static const char *objection(const struct esc_value *inputs) {
+static const char *validate_inputs(const struct esc_value *inputs) {
 	if (!esc_has_one_of(inputs, "jwt", "token"))
 		return "give exactly one of jwt and token";
-	return esc_subject_objection(esc_field(inputs, "jwt.subjectAttributes"));
+	return esc_subject_validate(esc_field(inputs, "jwt.subjectAttributes"));
 }
 
 static const struct esc_value *outputs(struct esc_arena *arena, const struct esc_value *inputs,
@@ -30,7 +30,8 @@ static const struct esc_value *outputs(struct esc_arena *arena, const struct esc
 			     { "expiration", expiration });
 }
 
-static const struct esc_value *foresee(const struct esc_value *inputs, struct esc_arena *arena) {
+static const struct esc_value *output_shape(const struct esc_value *inputs,
+					    struct esc_arena *arena) {
 	return esc_keys_are_certain(inputs) ? outputs(arena, inputs, &esc_null, &esc_null) : NULL;
 }
 
@@ -46,7 +47,7 @@ static int prepare_jwt_login(const struct esc_invocation *call, const struct esc
 	esc_buf_puts(&path, "auth/");
 	esc_buf_add(&path, esc_field_text_or(jwt, "mount", "jwt"));
 	esc_buf_puts(&path, "/login");
-	request->path = esc_buf_keep(&path, call->arena);
+	request->path = esc_buf_to_arena(&path, call->arena);
 	request->body = ESC_OBJECT_OF(call->arena, { "role", esc_field(jwt, "role") },
 				      { "jwt", esc_secret_string(call->arena, token.text) });
 	return 0;
@@ -125,7 +126,7 @@ const struct esc_provider esc_vault_login = {
 		SCHEMA_FIELD("address", SCHEMA_STRING), SCHEMA_FIELD("namespace", SCHEMA_STRING),
 		SCHEMA_FIELD("token", SCHEMA_STRING), SCHEMA_FIELD("expiration", SCHEMA_STRING)),
 	.open = log_in,
-	.objection = objection,
-	.foresee = foresee,
+	.validate_inputs = validate_inputs,
+	.output_shape = output_shape,
 	.takes_context = true,
 };

@@ -79,5 +79,5 @@ const struct esc_provider esc_vault_secrets = {
 			      SCHEMA_FIELD("read", SCHEMA_ENTRIES(SCHEMA_READ))),
 	.outputs = SCHEMA_ANY_OBJECT,
 	.open = read_paths,
-	.foresee = esc_output_shape_from_read,
+	.output_shape = esc_output_shape_from_read,
 };

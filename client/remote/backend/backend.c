@@ -54,7 +54,7 @@ static int find_environment(struct esc_remote *remote, const struct esc_name *na
 
 static int record(struct esc_service *service, const struct esc_name *name, struct esc_arena *arena,
 		  struct esc_record *ret, struct esc_err *err) {
-	struct esc_source *repo = service->source;
+	struct esc_repository *repo = service->source;
 	bool is_env = name->level == ESC_ENV;
 	struct esc_record own = { 0 };
 	int rc = is_env ? find_environment(esc_remote_of(service), name, arena, ret, err)
@@ -84,7 +84,7 @@ static int record(struct esc_service *service, const struct esc_name *name, stru
 
 static int children(struct esc_service *service, const struct esc_name *name,
 		    struct esc_arena *arena, struct esc_names *ret, struct esc_err *err) {
-	struct esc_source *repo = service->source;
+	struct esc_repository *repo = service->source;
 	struct esc_names own = { 0 }, all = { 0 };
 	int rc = name->level < ESC_PROJECT ? repo->ops->children(repo, name, arena, &own, err) : 0;
 	for (size_t i = 0; rc == 0 && i < own.count; i++)

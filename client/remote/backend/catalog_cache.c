@@ -38,12 +38,12 @@ static struct entry *find(const struct esc_catalog_cache *cache, const struct es
 }
 
 static bool is_within(const struct entry *entry, int64_t age) {
-	return entry && entry->fetched && esc_clock_steady() - entry->fetched < age;
+	return entry && entry->fetched && esc_clock_monotonic() - entry->fetched < age;
 }
 
 static int fetch(struct esc_conn *conn, struct entry *entry, struct esc_deadline deadline,
 		 struct esc_err *err) {
-	entry->fetched = esc_clock_steady();
+	entry->fetched = esc_clock_monotonic();
 	if (entry->name.level == ESC_ROOT) {
 		struct esc_env_list list;
 		int rc = ESC_CALL(conn, esc_list_op, NULL, &list, .arena = &entry->arena,
@@ -88,8 +88,8 @@ static int check_silence(const struct esc_catalog_cache *cache, int64_t now, str
 
 static void note_silence(struct esc_catalog_cache *cache, int64_t asked, int rc,
 			 const struct esc_err *err) {
-	if (rc == ESC_OUTAGE && esc_clock_steady() - asked > ESC_ENDPOINT_TIMEOUT / 2) {
-		cache->silent_until = esc_clock_steady() + AWAY_TIME;
+	if (rc == ESC_OUTAGE && esc_clock_monotonic() - asked > ESC_ENDPOINT_TIMEOUT / 2) {
+		cache->silent_until = esc_clock_monotonic() + AWAY_TIME;
 		cache->silence = *err;
 	}
 }
@@ -102,11 +102,11 @@ static int read_or_fetch(struct esc_catalog_cache *cache, const struct esc_name 
 	ESC_LOCKED(&cache->mutex);
 	const struct entry *known = find(cache, name);
 	bool may_stand_in = is_within(known, cache->grace);
-	if (is_within(known, life) || (may_stand_in && esc_clock_steady() < cache->away_until)) {
+	if (is_within(known, life) || (may_stand_in && esc_clock_monotonic() < cache->away_until)) {
 		read(known, context);
 		return 0;
 	}
-	int64_t asked = esc_clock_steady();
+	int64_t asked = esc_clock_monotonic();
 	int rc = may_stand_in ? 0 : check_silence(cache, asked, err);
 	if (rc != 0)
 		return rc;
@@ -114,7 +114,7 @@ static int read_or_fetch(struct esc_catalog_cache *cache, const struct esc_name 
 	fresh.flushed = known ? known->flushed : cache->flushed;
 	pthread_mutex_unlock(&cache->mutex);
 	rc = fetch(cache->conn, &fresh,
-		   (struct esc_deadline){ may_stand_in ? esc_clock_steady() + BRIEF_WAIT : 0 },
+		   (struct esc_deadline){ may_stand_in ? esc_clock_monotonic() + BRIEF_WAIT : 0 },
 		   err);
 	pthread_mutex_lock(&cache->mutex);
 
@@ -132,7 +132,7 @@ static int read_or_fetch(struct esc_catalog_cache *cache, const struct esc_name 
 		cache->flushed++;
 		esc_catalog_cache_clear(cache);
 	} else if (rc == ESC_OUTAGE && is_within(entry, cache->grace)) {
-		cache->away_until = esc_clock_steady() + AWAY_TIME;
+		cache->away_until = esc_clock_monotonic() + AWAY_TIME;
 		esc_err_clear(err);
 		read(entry, context);
 		return 0;
@@ -215,7 +215,7 @@ int esc_catalog_cache_children(struct esc_catalog_cache *cache, const struct esc
 int esc_catalog_cache_exists(struct esc_catalog_cache *cache, const struct esc_name *name,
 			     struct esc_err *err) {
 	ESC_LOCKED(&cache->mutex);
-	int64_t asked = esc_clock_steady();
+	int64_t asked = esc_clock_monotonic();
 	int rc = check_silence(cache, asked, err);
 	if (rc != 0)
 		return rc;

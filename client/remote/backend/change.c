@@ -138,8 +138,9 @@ static int permit_secrets(struct text *text, const struct esc_document *document
 	int rc = esc_foreign_owner(&text->foreign, err);
 	if (rc <= 0)
 		return rc;
-	rc = esc_keep_secrets(&text->arena, &(struct esc_secret_keeping){ .stored = text->stored },
-			      document, &kept, err);
+	rc = esc_keep_secrets(&text->arena,
+			      &(struct esc_keep_secrets_args){ .stored = text->stored }, document,
+			      &kept, err);
 	if (rc != 0)
 		return rc;
 	document = esc_document_parse(&text->arena, text->definition->label, kept);

@@ -13,15 +13,15 @@
 
 static int plan_grants(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct esc_names *imported = context;
-	struct esc_note note;
+	struct esc_metadata_item metadata;
 	int rc = esc_record_must_exist(transaction->record, err);
 	if (rc == 0)
-		rc = esc_transaction_note(transaction, NULL, GRANTS_NOTE, &note, err);
+		rc = esc_transaction_metadata(transaction, NULL, GRANTS_NOTE, &metadata, err);
 	if (rc != 0)
 		return rc;
-	if (!note.version) {
-		note.value = ESC_STR("true");
-		esc_transaction_put_note(transaction, NULL, note);
+	if (!metadata.version) {
+		metadata.value = ESC_STR("true");
+		esc_transaction_put_metadata(transaction, NULL, metadata);
 	}
 	esc_transaction_store(transaction, transaction->record);
 	for (size_t i = 0; rc == 0 && i < imported->count; i++) {
@@ -120,15 +120,15 @@ static int visit(struct walk *walk, struct esc_revision revision, size_t depth,
 
 int esc_remote_check_grants(const struct esc_revision *revision, bool *depends_on_groups,
 			    struct esc_err *err) {
-	struct esc_source *source = revision->service->source;
+	struct esc_repository *source = revision->service->source;
 	ESC_AUTO(walk_done) struct walk walk = { .root = revision };
-	struct esc_note note;
-	int rc = source->ops->note(source, NULL, GRANTS_NOTE, &walk.arena, &note, err);
+	struct esc_metadata_item metadata;
+	int rc = source->ops->metadata(source, NULL, GRANTS_NOTE, &walk.arena, &metadata, err);
 	if (rc == 0)
-		rc = note.version ? visit(&walk, *revision, 0, err)
-				  : esc_cache_depend(&revision->service->cache,
-						     esc_str_of(revision->record->name.text),
-						     BEFORE_GRANTS, err);
+		rc = metadata.version ? visit(&walk, *revision, 0, err)
+				      : esc_cache_depend(&revision->service->cache,
+							 esc_str_of(revision->record->name.text),
+							 BEFORE_GRANTS, err);
 	*depends_on_groups |= walk.depends_on_groups;
 	return rc;
 }

@@ -3,6 +3,6 @@
  * It has no state, so threads may share it. */
 #pragma once
 
-#include "core/model/source.h"
+#include "core/model/repository.h"
 
-struct esc_source *esc_null_repo(void);
+struct esc_repository *esc_null_repo(void);

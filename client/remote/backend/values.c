@@ -138,7 +138,7 @@ static int static_values(const struct esc_revision *revision, struct esc_arena *
 	struct esc_ref ref = { revision->record->name, { revision->number } };
 	const struct esc_value *checked = NULL;
 	/* A reader is waiting, so this gets no longer than a session does. */
-	const struct esc_deadline deadline = { esc_clock_steady() +
+	const struct esc_deadline deadline = { esc_clock_monotonic() +
 					       ESC_CALL_SECONDS_MAX * ESC_SECOND };
 	int rc = ESC_CALL(esc_remote_of(revision->service)->conn, esc_check_op, &ref, &checked,
 			  .arena = arena, .deadline = deadline, .err = err);
@@ -221,7 +221,7 @@ static int make_refusal(const struct esc_revision *revision, struct esc_arena *a
 	if (!id)
 		return esc_fail_memory(err);
 	*id = revision->record->id;
-	*ret = (struct esc_snapshot){ .errors = esc_buf_keep(&errors, arena),
+	*ret = (struct esc_snapshot){ .errors = esc_buf_to_arena(&errors, arena),
 				      .subjects = { id, 1 },
 				      .modified = revision->record->modified,
 				      .is_refused = true };
@@ -240,6 +240,6 @@ int esc_remote_snapshot(const struct esc_revision *revision, struct esc_cached *
 		rc = (rc == 0 ? make_snapshot : make_refusal)(revision, &item->arena, snapshot,
 							      err);
 	if (rc == 0 && is_volatile)
-		item->expires = esc_clock_steady() + ESC_VOLATILE_LIFETIME;
+		item->expires = esc_clock_monotonic() + ESC_VOLATILE_LIFETIME;
 	return rc == 0 && snapshot->is_refused ? esc_remote_check_superseded(revision, err) : rc;
 }

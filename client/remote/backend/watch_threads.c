@@ -35,7 +35,7 @@ int esc_watch_threads_check(struct esc_watch_threads *watch, struct esc_err *err
 
 static int ask(struct esc_watch_threads *watch, uint64_t since, int64_t timeout,
 	       struct esc_arena *arena, struct esc_changes *ret, struct esc_err *err) {
-	struct esc_deadline deadline = { esc_clock_steady() + timeout, &watch->is_stopping };
+	struct esc_deadline deadline = { esc_clock_monotonic() + timeout, &watch->is_stopping };
 	return ESC_CALL(watch->options.conn, esc_wait_changes_op, &since, ret, .arena = arena,
 			.deadline = deadline, .err = err);
 }
@@ -85,17 +85,17 @@ static int ask_for_changes(struct esc_watch_threads *watch, int64_t timeout, str
 
 static void *follow_server(void *context) {
 	struct esc_watch_threads *watch = context;
-	int64_t lost = 0, refreshed = esc_clock_steady();
+	int64_t lost = 0, refreshed = esc_clock_monotonic();
 	for (int pause = 0; !watch->is_stopping;) {
 		struct esc_err err = { 0 };
-		int64_t asked = esc_clock_steady();
+		int64_t asked = esc_clock_monotonic();
 		int rc = ask_for_changes(watch, lost ? ESC_ENDPOINT_TIMEOUT : LONG_POLL_TIMEOUT,
 					 &err);
 		bool is_unanswered =
-			rc == ESC_OUTAGE && esc_clock_steady() - asked >= LONG_POLL_TIMEOUT;
+			rc == ESC_OUTAGE && esc_clock_monotonic() - asked >= LONG_POLL_TIMEOUT;
 		if (is_unanswered)
 			rc = probe(watch, &err);
-		int64_t now = esc_clock_steady();
+		int64_t now = esc_clock_monotonic();
 		/* A server that has fallen silent may have been so since the request. */
 		int64_t since = is_unanswered ? asked : now;
 		lost = rc == 0 ? 0 : lost ? lost : since;
@@ -135,7 +135,7 @@ static int start(struct esc_watch_threads *watch, void *(*follow)(void *context)
 }
 
 int esc_watch_threads_start(struct esc_watch_threads *watch, struct esc_err *err) {
-	struct esc_source *repo = watch->options.repo;
+	struct esc_repository *repo = watch->options.repo;
 	watch->stop = eventfd(0, EFD_CLOEXEC);
 	if (watch->stop < 0)
 		return esc_fail_errno(err, "cannot make a descriptor");

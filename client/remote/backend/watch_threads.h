@@ -7,9 +7,9 @@
 
 struct esc_remote_options {
 	struct esc_conn *conn;
-	struct esc_source *repo; /* the same as the service's */
-	int64_t ttl;             /* how soon a change shows, if the server has no change feed */
-	int64_t offline;         /* how long what is known is served while the server is away */
+	struct esc_repository *repo; /* the same as the service's */
+	int64_t ttl;                 /* how soon a change shows, if the server has no change feed */
+	int64_t offline;             /* how long what is known is served while the server is away */
 };
 
 struct esc_watch_threads {

@@ -46,9 +46,9 @@ int esc_rest_resolve(struct esc_rest_session *session, const struct esc_version 
 	return *ret ? 0 : esc_rest_session_garbled(session, "revision");
 }
 
-int esc_rest_first_revision(struct esc_rest_session *session, struct esc_saved *ret) {
+int esc_rest_first_revision(struct esc_rest_session *session, struct esc_revision_info *ret) {
 	const struct esc_value *page;
-	*ret = (struct esc_saved){ 0 };
+	*ret = (struct esc_revision_info){ 0 };
 	int rc = esc_rest_session_get(session, "/versions?before=2&count=1", &page);
 	if (rc == -EACCES) {
 		esc_err_clear(session->err);
@@ -60,8 +60,9 @@ int esc_rest_first_revision(struct esc_rest_session *session, struct esc_saved *
 	    (page->count && esc_rest_number(page->items[0], "number") != 1))
 		return esc_rest_session_garbled(session, "first revision");
 	if (page->count)
-		*ret = (struct esc_saved){ .revision = 1,
-					   .made = { esc_rest_time(page->items[0], "created") } };
+		*ret = (struct esc_revision_info){
+			.revision = 1, .made = { esc_rest_time(page->items[0], "created") }
+		};
 	return 0;
 }
 
@@ -133,7 +134,8 @@ static int id_by_etag(struct esc_rest_session *session, struct esc_id *ret) {
 		       : esc_rest_session_garbled(session, "ETag");
 }
 
-int esc_rest_id_from(struct esc_rest_session *session, struct esc_saved first, struct esc_id *ret) {
+int esc_rest_id_from(struct esc_rest_session *session, struct esc_revision_info first,
+		     struct esc_id *ret) {
 	if (session->endpoint->is_escfs)
 		return id_by_etag(session, ret);
 	if (first.revision != 1)
@@ -143,7 +145,7 @@ int esc_rest_id_from(struct esc_rest_session *session, struct esc_saved first, s
 }
 
 int esc_rest_identify(struct esc_rest_session *session, struct esc_id *ret) {
-	struct esc_saved first = { 0 };
+	struct esc_revision_info first = { 0 };
 	int rc = session->endpoint->is_escfs ? 0 : esc_rest_first_revision(session, &first);
 	if (rc == 0)
 		rc = esc_rest_id_from(session, first, ret);

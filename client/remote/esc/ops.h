@@ -33,8 +33,9 @@ ESC_REST_OPS(ESC_REST_ADAPTER, ESC_REST_CHANGE_ADAPTER)
 /* identity.c */
 /* The id that the session's environment has in a record: one made again has another. `first` is its
  * oldest revision, or has the number 0 if that is unknown. */
-int esc_rest_id_from(struct esc_rest_session *session, struct esc_saved first, struct esc_id *ret);
-int esc_rest_first_revision(struct esc_rest_session *session, struct esc_saved *ret);
+int esc_rest_id_from(struct esc_rest_session *session, struct esc_revision_info first,
+		     struct esc_id *ret);
+int esc_rest_first_revision(struct esc_rest_session *session, struct esc_revision_info *ret);
 /* Both of those. A token that may list nothing gets an id of zeroes, so that commands still work.
  * A mount's policies rest on the outline, which never has that id. */
 int esc_rest_identify(struct esc_rest_session *session, struct esc_id *ret);

@@ -62,10 +62,10 @@ static int tolerate(struct esc_rest_session *session, struct esc_record *record,
 
 static void add_revision(struct reading *reading, uint32_t number, const struct esc_value *item) {
 	struct esc_record *record = reading->record;
-	struct esc_saved saved = { .revision = number,
-				   .made = {
-					   esc_rest_time(item, "created"),
-					   esc_author_read(item, "creatorLogin", "creatorName") } };
+	struct esc_revision_info saved = { .revision = number,
+					   .made = { esc_rest_time(item, "created"),
+						     esc_author_read(item, "creatorLogin",
+								     "creatorName") } };
 	ESC_APPEND(reading->arena, reading->history.items, reading->history.count, saved);
 	if (!record->latest) {
 		record->latest = number;
@@ -86,14 +86,15 @@ static void add_revision(struct reading *reading, uint32_t number, const struct 
 	ESC_APPEND(reading->arena, record->retractions, record->retraction_count, retraction);
 }
 
-static struct esc_saved oldest_read(const struct reading *reading) {
+static struct esc_revision_info oldest_read(const struct reading *reading) {
 	const struct esc_history *history = &reading->history;
-	return history->count ? history->items[history->count - 1] : (struct esc_saved){ 0 };
+	return history->count ? history->items[history->count - 1]
+			      : (struct esc_revision_info){ 0 };
 }
 
 /* A page does not tell when a tag was moved, so it has the mark of its revision. */
 static void take_tags(struct reading *reading, const struct esc_value *item) {
-	struct esc_saved saved = oldest_read(reading);
+	struct esc_revision_info saved = oldest_read(reading);
 	const struct esc_value *tags = esc_rest_collection(item, "tags", ESC_ARRAY);
 	for (size_t i = 0; i < tags->count; i++)
 		if (tags->items[i]->kind == ESC_STRING)
@@ -195,7 +196,7 @@ static int read_outline(struct esc_rest_session *session, struct reading *readin
 				      : read_revisions(session, page, reading, &more);
 	if (rc == 0 && (more.len || record->withheld))
 		rc = complete_tags(session, reading, more);
-	struct esc_saved first = oldest_read(reading);
+	struct esc_revision_info first = oldest_read(reading);
 	if (rc == 0 && first.revision > 1)
 		rc = esc_rest_first_revision(session, &first);
 	if (first.revision)
@@ -279,7 +280,7 @@ int esc_rest_history(struct esc_rest_session *session, const struct esc_name *na
 		return rc;
 	*ret = reading.history;
 	for (size_t i = 0; i < ret->count / 2; i++) {
-		struct esc_saved newer = ret->items[i];
+		struct esc_revision_info newer = ret->items[i];
 		ret->items[i] = ret->items[ret->count - 1 - i];
 		ret->items[ret->count - 1 - i] = newer;
 	}

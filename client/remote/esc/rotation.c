@@ -46,7 +46,7 @@ int esc_rest_rotate(struct esc_rest_session *session, const struct esc_rotate_ar
 		return esc_fail(session->err, -ENOTSUP,
 				"this service has no --revoke; rotate twice to replace both "
 				"credentials");
-	session->deadline.at = esc_clock_steady() + ESC_REST_ROTATE_TIMEOUT;
+	session->deadline.at = esc_clock_monotonic() + ESC_REST_ROTATE_TIMEOUT;
 	const struct esc_value_builder builder = { .arena = &session->scratch };
 	size_t count = args->paths.count;
 	const struct esc_value **paths = ESC_NEW(builder.arena, const struct esc_value *, count);

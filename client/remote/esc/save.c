@@ -144,11 +144,11 @@ static int keep_secrets(struct esc_rest_session *session, const struct fetched *
 	if (!stored)
 		return esc_fail_exhausted(session->err);
 	struct latest_values values = { session->conn, { session->name, { latest->revision } } };
-	struct esc_secret_keeping keeping = { .stored = latest->text,
-					      .values = fetch_values,
-					      .context = &values,
-					      .has_imports = stored->import_count,
-					      .warnings = warnings };
+	struct esc_keep_secrets_args keeping = { .stored = latest->text,
+						 .values = fetch_values,
+						 .context = &values,
+						 .has_imports = stored->import_count,
+						 .warnings = warnings };
 	return esc_keep_secrets_in_text(&session->scratch, &keeping, text, session->err);
 }
 
@@ -185,10 +185,10 @@ static int save(struct esc_rest_session *session, const struct esc_definition *d
 		return rc;
 	if (definition->base)
 		*result = (struct esc_base){ definition->base->id, latest.revision };
-	struct esc_keeping keeping = { .name = definition->label,
-				       .stored = latest.text,
-				       .warnings = session->request->diagnostics,
-				       .warns_of_none = definition->is_edited };
+	struct esc_keep_states_args keeping = { .name = definition->label,
+						.stored = latest.text,
+						.warnings = session->request->diagnostics,
+						.warns_of_none = definition->is_edited };
 	bool keeps_states = !definition->replaces_state &&
 			    esc_str_find(latest.text, ESC_STR("fn::rotate")) < latest.text.len;
 	if (keeps_states)

@@ -227,7 +227,7 @@ static const char *page_at(struct esc_rest_session *session, const char *path, c
 	esc_buf_puts(&url, path);
 	esc_form_add(&url, cursor, position);
 	url.len -= url.len && url.data[url.len - 1] == '?';
-	return esc_buf_keep(&url, &session->scratch).ptr;
+	return esc_buf_to_arena(&url, &session->scratch).ptr;
 }
 
 int esc_rest_session_pages(struct esc_rest_session *session, const char *path, const char *cursor,
@@ -255,7 +255,7 @@ int esc_rest_session_pages(struct esc_rest_session *session, const char *path, c
 const char *esc_rest_session_escape(struct esc_rest_session *session, struct esc_str text) {
 	ESC_BUF(escaped);
 	esc_url_add(&escaped, text);
-	return esc_buf_keep(&escaped, &session->scratch).ptr;
+	return esc_buf_to_arena(&escaped, &session->scratch).ptr;
 }
 
 const char *esc_rest_session_version(struct esc_rest_session *session,

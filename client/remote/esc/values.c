@@ -137,7 +137,7 @@ static int post(struct esc_rest_session *session, const struct esc_version *vers
 static int evaluate(struct esc_rest_session *session, const struct esc_version *version,
 		    const char *action, struct esc_buf *diagnostics, const struct esc_value **ret) {
 	if (!session->deadline.at)
-		session->deadline.at = esc_clock_steady() + ESC_REST_OPEN_TIMEOUT;
+		session->deadline.at = esc_clock_monotonic() + ESC_REST_OPEN_TIMEOUT;
 	int rc = post(session, version, action, diagnostics, ret);
 	if (rc != -EACCES || !esc_rest_is_latest(session, version))
 		return rc;

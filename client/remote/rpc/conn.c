@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "core/api/exchange.h"
 #include "core/api/rpc/protocol.h"
+#include "core/api/server_request.h"
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
 #include "core/lang/value/json.h"
@@ -24,7 +24,7 @@ struct rpc_conn {
 static struct esc_deadline deadline_for(const struct esc_op *op, struct esc_deadline given,
 					size_t bytes) {
 	if (!given.at)
-		given.at = esc_clock_steady() +
+		given.at = esc_clock_monotonic() +
 			   (op->flags & ESC_OP_SLOW ? SLOW_TIMEOUT : ESC_ENDPOINT_TIMEOUT) +
 			   (int64_t)(bytes / BYTES_PER_SECOND) * ESC_SECOND;
 	return given;
@@ -35,8 +35,9 @@ static void explain(struct esc_err *err, struct esc_str words) {
 	struct esc_err line = { 0 };
 	for (size_t len = 0; words.len;) {
 		struct esc_rune rune = esc_utf8_next(words);
-		struct esc_str shown =
-			esc_rune_is_inert(rune) ? esc_str_slice(words, 0, rune.len) : ESC_STR("?");
+		struct esc_str shown = esc_rune_is_displayable(rune)
+					       ? esc_str_slice(words, 0, rune.len)
+					       : ESC_STR("?");
 		if (len + shown.len >= sizeof(line.msg))
 			break;
 		memcpy(line.msg + len, shown.ptr, shown.len);
@@ -83,7 +84,7 @@ static int call(struct esc_conn *conn, const struct esc_op *op, struct esc_reque
 
 	bool was_sent = false;
 	const struct esc_http_request http = {
-		.url = esc_arena_printf(&scratch, ESC_NATIVE_PREFIX "%s", op->name),
+		.url = esc_arena_printf(&scratch, ESC_RPC_PREFIX "%s", op->name),
 		.content_type = ESC_JSON_TYPE,
 		.body = esc_buf_str(&body),
 		.may_repeat = op->flags & ESC_OP_IDEMPOTENT,

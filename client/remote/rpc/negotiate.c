@@ -4,7 +4,7 @@
 
 #include "client/remote/esc/conn.h"
 #include "client/remote/rpc/conn.h"
-#include "core/api/exchange.h"
+#include "core/api/server_request.h"
 #include "core/base/thread.h"
 
 /* A newer server answers the ESC API as before, so only asking reveals an upgrade. */
@@ -29,7 +29,7 @@ static struct esc_conn *current(struct negotiator *negotiator) {
 /* True for one caller in each interval. */
 static bool claim_recheck(struct negotiator *negotiator) {
 	ESC_LOCKED(&negotiator->mutex);
-	int64_t now = esc_clock_steady();
+	int64_t now = esc_clock_monotonic();
 	if (now - negotiator->checked < RECHECK_INTERVAL)
 		return false;
 	negotiator->checked = now;
@@ -95,7 +95,7 @@ struct esc_conn *esc_server_conn_new(const struct esc_endpoint *endpoint, struct
 		.rest = esc_rest_conn_new(endpoint, login, default_org),
 		.mutex = PTHREAD_MUTEX_INITIALIZER,
 		.uses_rpc = esc_str_is(protocol, ESC_PROTOCOL_VERSION),
-		.checked = esc_clock_steady(),
+		.checked = esc_clock_monotonic(),
 	};
 	if (negotiator->rpc && negotiator->rest)
 		return &negotiator->conn;

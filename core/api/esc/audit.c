@@ -43,7 +43,7 @@ static struct esc_str name_of(const struct esc_event *event, struct esc_arena *a
 				(int)name.len, name.ptr);
 }
 
-static void write_description(struct esc_json_out *out, const struct esc_event *event) {
+static void write_description(struct esc_json_writer *out, const struct esc_event *event) {
 	ESC_BUF(text);
 	esc_buf_add(&text, event->path);
 	if (event->revision)
@@ -58,7 +58,7 @@ static void write_description(struct esc_json_out *out, const struct esc_event *
 }
 
 struct page {
-	struct esc_json_out *out;
+	struct esc_json_writer *out;
 	struct esc_str event, user; /* the filters; each is empty for all */
 	int64_t until;              /* 0 for no bound */
 	size_t first, seen;
@@ -76,7 +76,7 @@ static int add_event(void *context, const struct esc_event *event) {
 	if (page->seen > page->first + PAGE_SIZE)
 		return ESC_STOP;
 
-	struct esc_json_out *out = page->out;
+	struct esc_json_writer *out = page->out;
 	struct esc_user_name user = esc_user_name(event->uid);
 	esc_out_open(out, NULL, '{');
 	esc_out_number(out, "timestamp", (uint64_t)(event->time / ESC_SECOND));
@@ -109,8 +109,8 @@ int esc_api_list_events(struct esc_api_call *call) {
 	int64_t last = esc_api_query_number(call, "endTime") * ESC_SECOND;
 	page.until = last ? last + ESC_SECOND : 0;
 	page.first = esc_api_query_number(call, "continuationToken");
-	if (call->flaw)
-		return call->flaw;
+	if (call->error)
+		return call->error;
 	esc_out_open_list(call->reply, "auditLogEvents");
 	const struct esc_read_audit_args args = { .name = call->ref.name, .since = since };
 	int rc = esc_audit_visit(NULL, call->request, args, add_event, &page);

@@ -5,7 +5,7 @@
 #include "core/lang/value/json.h"
 
 struct esc_str esc_api_query(const struct esc_api_call *call, const char *name) {
-	struct esc_str text = esc_fields_get(call->exchange->query, name);
+	struct esc_str text = esc_fields_get(call->http->query, name);
 	return text.len ? text : ESC_STR("");
 }
 
@@ -21,7 +21,7 @@ uint32_t esc_api_query_number(struct esc_api_call *call, const char *name) {
 	return read_number(call, esc_api_query(call, name), name);
 }
 
-bool esc_api_query_switch(struct esc_api_call *call, const char *name) {
+bool esc_api_query_bool(struct esc_api_call *call, const char *name) {
 	struct esc_str text = esc_api_query(call, name);
 	bool is_on = esc_str_is_nocase(text, "true");
 	if (text.len && !is_on && !esc_str_is_nocase(text, "false"))
@@ -36,17 +36,17 @@ uint32_t esc_api_page_size(struct esc_api_call *call, const char *name, uint32_t
 
 const struct esc_value *esc_api_body(struct esc_api_call *call) {
 	const struct esc_value *body = &esc_empty_object;
-	if (call->flaw || !call->exchange->body.len)
+	if (call->error || !call->http->body.len)
 		return body;
 	if (call->body)
 		return call->body;
 	int rc = esc_json_read(&(struct esc_value_builder){ .arena = call->arena },
-			       call->exchange->body, &body, call->err);
+			       call->http->body, &body, call->err);
 	if (rc < 0)
-		call->flaw = esc_fail(call->err, rc, "cannot read the request's body");
+		call->error = esc_fail(call->err, rc, "cannot read the request's body");
 	else if (body->kind != ESC_OBJECT)
 		esc_api_reject(call, "the request's body must be a JSON object");
-	call->body = call->flaw ? &esc_empty_object : body;
+	call->body = call->error ? &esc_empty_object : body;
 	return call->body;
 }
 
@@ -74,8 +74,8 @@ const char *esc_api_text(struct esc_api_call *call, const struct esc_value *obje
 	return text;
 }
 
-const char *esc_api_needed_text(struct esc_api_call *call, const struct esc_value *object,
-				const char *name) {
+const char *esc_api_required_text(struct esc_api_call *call, const struct esc_value *object,
+				  const char *name) {
 	const char *text = esc_api_text(call, object, name);
 	if (!text)
 		esc_api_reject(call, "the request's body needs a %s", name);
@@ -88,13 +88,13 @@ uint32_t esc_api_number(struct esc_api_call *call, const struct esc_value *objec
 	return value ? read_number(call, value->text, name) : 0;
 }
 
-bool esc_api_switch(struct esc_api_call *call, const struct esc_value *object, const char *name) {
+bool esc_api_bool(struct esc_api_call *call, const struct esc_value *object, const char *name) {
 	return esc_value_is_true(esc_api_member(call, object, name, ESC_BOOL));
 }
 
 bool esc_api_is_sdk(const struct esc_api_call *call, const char *language,
 		    struct esc_str *ret_version) {
-	struct esc_str agent = esc_fields_get(call->exchange->headers, "user-agent"), own, version;
+	struct esc_str agent = esc_fields_get(call->http->headers, "user-agent"), own, version;
 	if (!esc_str_starts(agent, "esc-sdk/"))
 		return false;
 	esc_str_cut(esc_str_from(agent, strlen("esc-sdk/")), '/', &own, &version);
@@ -105,7 +105,7 @@ bool esc_api_is_sdk(const struct esc_api_call *call, const char *language,
 
 int esc_api_no_content(const struct esc_api_call *call, int outcome) {
 	if (outcome == 0)
-		call->exchange->status = 204;
+		call->http->status = 204;
 	return outcome;
 }
 

@@ -3,15 +3,15 @@
  * The first error is kept, so read freely and check it once, before acting. */
 #pragma once
 
-#include "core/api/exchange.h"
+#include "core/api/server_request.h"
 #include "core/lang/value/json.h"
 #include "core/service/ops.h"
 
 struct esc_api_call {
-	struct esc_exchange *exchange;
+	struct esc_server_request *http;
 	struct esc_request request; /* for ESC_API_RUN() */
 	struct esc_arena *arena;
-	struct esc_json_out *reply;
+	struct esc_json_writer *reply;
 	struct esc_err *err;
 
 	/* From the path. */
@@ -21,7 +21,7 @@ struct esc_api_call {
 
 	const struct esc_value *body; /* once it has been read */
 	struct esc_buf diagnostics;   /* become the reply if the route gives -EBADMSG */
-	int flaw;                     /* 0 or -errno */
+	int error;                    /* 0 or -errno */
 };
 
 /* Returns 0 or -errno. Without a body, the status is 200 unless it says otherwise. */
@@ -33,12 +33,12 @@ enum {
 
 /* Sets the call's error to -EINVAL, unless it has one. */
 #define esc_api_reject(call, ...)                                                                  \
-	((call)->flaw ? (void)0                                                                    \
-		      : (void)((call)->flaw = esc_fail((call)->err, -EINVAL, __VA_ARGS__)))
+	((call)->error ? (void)0                                                                   \
+		       : (void)((call)->error = esc_fail((call)->err, -EINVAL, __VA_ARGS__)))
 
 /* Runs an operation for the caller, unless the request has a flaw. */
 #define ESC_API_RUN(call, op, args, result)                                                        \
-	((call)->flaw ? (call)->flaw : ESC_RUN(&(call)->request, op, args, result))
+	((call)->error ? (call)->error : ESC_RUN(&(call)->request, op, args, result))
 
 /* Reads the record of the path's environment, which takes `r`. */
 int esc_api_describe(const struct esc_api_call *call, struct esc_record *ret);
@@ -46,7 +46,7 @@ int esc_api_describe(const struct esc_api_call *call, struct esc_record *ret);
 /* Parameters of the query. One that is absent is empty, 0 or false. */
 struct esc_str esc_api_query(const struct esc_api_call *call, const char *name);
 uint32_t esc_api_query_number(struct esc_api_call *call, const char *name);
-bool esc_api_query_switch(struct esc_api_call *call, const char *name);
+bool esc_api_query_bool(struct esc_api_call *call, const char *name);
 /* The size of a page: `most`, unless fewer are asked for. */
 uint32_t esc_api_page_size(struct esc_api_call *call, const char *name, uint32_t most);
 
@@ -60,11 +60,11 @@ const struct esc_value *esc_api_member(struct esc_api_call *call, const struct e
 const char *esc_api_text(struct esc_api_call *call, const struct esc_value *object,
 			 const char *name);
 /* A missing member is an error, and gives the empty text. */
-const char *esc_api_needed_text(struct esc_api_call *call, const struct esc_value *object,
-				const char *name);
+const char *esc_api_required_text(struct esc_api_call *call, const struct esc_value *object,
+				  const char *name);
 uint32_t esc_api_number(struct esc_api_call *call, const struct esc_value *object,
 			const char *name);
-bool esc_api_switch(struct esc_api_call *call, const struct esc_value *object, const char *name);
+bool esc_api_bool(struct esc_api_call *call, const struct esc_value *object, const char *name);
 
 /* Whether the client is Pulumi's SDK for that language, which is `ts` or `go`. If so, and the
  * pointer is not NULL, it takes the SDK's version. */

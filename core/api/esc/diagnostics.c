@@ -97,14 +97,13 @@ static void write_summary(struct esc_api_call *call, struct esc_str message) {
 /* What a route calls a definition that is the request's body. */
 static bool names_body(const struct esc_api_call *call, struct esc_str name) {
 	return esc_str_is(name, ESC_UNSAVED_NAME) ||
-	       (strcmp(call->exchange->method, "PATCH") == 0 &&
-		esc_str_is(name, call->ref.name.text));
+	       (strcmp(call->http->method, "PATCH") == 0 && esc_str_is(name, call->ref.name.text));
 }
 
 void esc_api_diagnostics(struct esc_api_call *call) {
 	if (!call->diagnostics.len)
 		return;
-	struct cursor cursor = { call->exchange->body };
+	struct cursor cursor = { call->http->body };
 	rewind_cursor(&cursor);
 	/* `and N more` has no severity of its own, and must not make warnings a failure. */
 	struct esc_str severity = ESC_STR("warning");

@@ -20,9 +20,9 @@ static int reply_empty(const struct esc_api_call *call, int outcome) {
 static int read_name(struct esc_api_call *call, const struct esc_value *body,
 		     const char *usual_project, struct esc_name *ret) {
 	const char *project = esc_api_text(call, body, "project");
-	const char *name = esc_api_needed_text(call, body, "name");
+	const char *name = esc_api_required_text(call, body, "name");
 	*ret = esc_name_ancestor(&call->ref.name, ESC_ORG);
-	int rc = call->flaw;
+	int rc = call->error;
 	if (rc == 0)
 		rc = esc_name_append(ret, esc_str_of(project ? project : usual_project), call->err);
 	return rc != 0 ? rc : esc_name_append(ret, esc_str_of(name), call->err);
@@ -39,10 +39,10 @@ int esc_api_create(struct esc_api_call *call) {
 int esc_api_clone(struct esc_api_call *call) {
 	const struct esc_value *body = esc_api_body(call);
 	struct esc_clone_args args = { .from = call->ref.name };
-	args.history = esc_api_switch(call, body, "preserveHistory");
-	args.tags = esc_api_switch(call, body, "preserveRevisionTags");
-	args.labels = esc_api_switch(call, body, "preserveEnvironmentTags");
-	args.access = esc_api_switch(call, body, "preserveAccess");
+	args.history = esc_api_bool(call, body, "preserveHistory");
+	args.tags = esc_api_bool(call, body, "preserveRevisionTags");
+	args.labels = esc_api_bool(call, body, "preserveEnvironmentTags");
+	args.access = esc_api_bool(call, body, "preserveAccess");
 	args.version.number = esc_api_number(call, body, "version");
 	struct esc_name project = esc_name_ancestor(&args.from, ESC_PROJECT);
 	int rc = read_name(call, body, esc_name_from(&project, ESC_PROJECT), &args.to);
@@ -73,8 +73,8 @@ static struct esc_str entity_tag(const struct esc_base *base, struct esc_arena *
 }
 
 static void name_revision(const struct esc_api_call *call, const struct esc_base *base) {
-	esc_reply_header(call->exchange, "ETag", entity_tag(base, call->arena).ptr);
-	esc_reply_header(call->exchange, "Pulumi-ESC-Revision",
+	esc_reply_header(call->http, "ETag", entity_tag(base, call->arena).ptr);
+	esc_reply_header(call->http, "Pulumi-ESC-Revision",
 			 esc_arena_printf(call->arena, "%" PRIu32, base->revision).ptr);
 }
 
@@ -100,11 +100,11 @@ static int send_definition(struct esc_api_call *call, bool decrypt) {
 	if (rc != 0)
 		return rc;
 	name_revision(call, &stored.base);
-	call->exchange->content_type = "application/x-yaml";
+	call->http->content_type = "application/x-yaml";
 	/* That SDK misreads a definition that is also valid JSON. The marker makes it YAML only. */
 	if (esc_api_is_sdk(call, "ts", NULL) && is_json(stored.text))
-		esc_buf_puts(&call->exchange->reply, "---\n");
-	esc_buf_add(&call->exchange->reply, stored.text);
+		esc_buf_puts(&call->http->reply, "---\n");
+	esc_buf_add(&call->http->reply, stored.text);
 	return 0;
 }
 
@@ -120,7 +120,7 @@ int esc_api_decrypt(struct esc_api_call *call) {
 static bool has_precondition(const struct esc_api_call *call, const struct esc_str *unless) {
 	static const char *const names[] = { "etag", "if-match" };
 	for (size_t i = 0; i < ESC_COUNT(names); i++) {
-		struct esc_str tag = esc_fields_get(call->exchange->headers, names[i]);
+		struct esc_str tag = esc_fields_get(call->http->headers, names[i]);
 		if (tag.len && !esc_str_is(tag, "*") && !(unless && esc_str_eq(tag, *unless)))
 			return true;
 	}
@@ -144,7 +144,7 @@ int esc_api_save(struct esc_api_call *call) {
 	struct esc_base expected, saved;
 	struct esc_save_args args = { .name = call->ref.name,
 				      .definition = { .label = esc_str_of(call->ref.name.text),
-						      .text = call->exchange->body } };
+						      .text = call->http->body } };
 	if (has_precondition(call, NULL)) {
 		expected = expected_base(call);
 		args.definition.base = &expected;
@@ -178,7 +178,7 @@ int esc_api_change_settings(struct esc_api_call *call) {
 	const struct esc_value *share = esc_api_member(call, body, "historyReadable", ESC_BOOL);
 	const struct esc_setting_args protection = { call->ref.name, esc_value_is_true(protect) };
 	const struct esc_setting_args sharing = { call->ref.name, esc_value_is_true(share) };
-	int rc = call->flaw;
+	int rc = call->error;
 	if (rc == 0 && protect)
 		rc = ESC_API_RUN(call, esc_protect_op, &protection, NULL);
 	if (rc == 0 && share)

@@ -7,7 +7,7 @@
 /* The token that ends a listing. `esc` would go on for ever after an empty one. */
 #define NO_MORE "0"
 
-static void write_label(struct esc_json_out *out, const struct esc_label *label) {
+static void write_label(struct esc_json_writer *out, const struct esc_label *label) {
 	esc_out_open(out, NULL, '{');
 	esc_out_str(out, "name", label->name);
 	esc_out_str(out, "value", label->value);
@@ -77,9 +77,9 @@ static int make_edit(const struct esc_api_call *call, struct esc_label_args *edi
 
 int esc_api_create_label(struct esc_api_call *call) {
 	const struct esc_value *body = esc_api_body(call);
-	struct esc_label_args edit = { .to = esc_api_needed_text(call, body, "name"),
+	struct esc_label_args edit = { .to = esc_api_required_text(call, body, "name"),
 				       .is_new = true };
-	edit.value = esc_api_needed_text(call, body, "value");
+	edit.value = esc_api_required_text(call, body, "value");
 	return make_edit(call, &edit);
 }
 

@@ -47,7 +47,7 @@ int esc_api_list_environments(struct esc_api_call *call) {
 	struct esc_str after = esc_api_query(call, "continuationToken");
 	uint32_t room = esc_api_page_size(call, "maxResults", ENVIRONMENTS_PAGE_MAX);
 	struct esc_env_list list = { 0 };
-	int rc = call->flaw;
+	int rc = call->error;
 	if (rc == 0 && is_of_org)
 		rc = describe(call, &call->ref.name, &(struct esc_record){ 0 });
 	if (rc == 0)
@@ -100,7 +100,7 @@ static bool is_same_pin(const struct esc_referrer *a, const struct esc_referrer 
 	       strcmp(a->version.tag, b->version.tag) == 0;
 }
 
-static void write_referrers(struct esc_json_out *out, const struct esc_referrer *items,
+static void write_referrers(struct esc_json_writer *out, const struct esc_referrer *items,
 			    size_t count) {
 	for (size_t i = 0; i < count; i++) {
 		if (i == 0 || !is_same_pin(&items[i - 1], &items[i])) {
@@ -123,9 +123,9 @@ static void write_referrers(struct esc_json_out *out, const struct esc_referrer 
 int esc_api_list_referrers(struct esc_api_call *call) {
 	size_t first = esc_api_query_number(call, "continuationToken");
 	size_t end = first + esc_api_page_size(call, "count", ESC_API_PAGE_MAX);
-	const struct esc_referrers_args args = {
-		.name = call->ref.name, .all_revisions = esc_api_query_switch(call, "allRevisions")
-	};
+	const struct esc_referrers_args args = { .name = call->ref.name,
+						 .all_revisions =
+							 esc_api_query_bool(call, "allRevisions") };
 	struct esc_referrers list = { 0 };
 	int rc = ESC_API_RUN(call, esc_referrers_op, &args, &list);
 	if (rc == 0 && call->has_version)

@@ -19,13 +19,12 @@ static struct esc_evaluate_args args_of(struct esc_api_call *call) {
 	if (is_unsaved(call))
 		esc_meter_restrict();
 	return (struct esc_evaluate_args){ .open.ref = call->ref,
-					   .unsaved = is_unsaved(call) ? &call->exchange->body
-								       : NULL };
+					   .unsaved = is_unsaved(call) ? &call->http->body : NULL };
 }
 
 int esc_api_open(struct esc_api_call *call) {
 	struct esc_open_session_args args = { .evaluate = args_of(call),
-					      .sessions = call->exchange->sessions };
+					      .sessions = call->http->sessions };
 	struct esc_str duration = esc_api_query(call, "duration"), id;
 	if (duration.len && !esc_duration_parse(duration, &args.evaluate.open.lifetime))
 		return esc_fail(call->err, -EINVAL, "duration must be like 2h0m0s");
@@ -40,7 +39,7 @@ int esc_api_open(struct esc_api_call *call) {
 
 int esc_api_read(struct esc_api_call *call) {
 	const struct esc_read_session_args args = { .name = call->ref.name,
-						    .sessions = call->exchange->sessions,
+						    .sessions = call->http->sessions,
 						    .id = esc_str_of(call->item),
 						    .property = esc_api_query(call, "property") };
 	const struct esc_value *value;
@@ -54,7 +53,7 @@ int esc_api_read(struct esc_api_call *call) {
 		rc = esc_refuse_binary(value, path, call->err);
 	if (rc != 0)
 		return rc;
-	if (esc_fields_get(call->exchange->query, "property").ptr) {
+	if (esc_fields_get(call->http->query, "property").ptr) {
 		esc_shape_value(call->reply, value, root_name(call));
 		return 0;
 	}
@@ -68,7 +67,7 @@ int esc_api_read(struct esc_api_call *call) {
 int esc_api_check(struct esc_api_call *call) {
 	struct esc_evaluate_args args = args_of(call);
 	args.check = true;
-	args.hides_secrets = !esc_api_query_switch(call, "showSecrets");
+	args.hides_secrets = !esc_api_query_bool(call, "showSecrets");
 	struct esc_opened opened;
 	int rc = ESC_API_RUN(call, esc_evaluate_op, &args, &opened);
 	if (rc == 0)

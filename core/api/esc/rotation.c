@@ -4,7 +4,7 @@
 #include "core/model/user.h"
 
 /* `esc` crashes on a failure without a message. */
-static void write_outcome(struct esc_json_out *out, const char *failure) {
+static void write_outcome(struct esc_json_writer *out, const char *failure) {
 	esc_out_text(out, "status", failure ? "failed" : "succeeded");
 	if (failure)
 		esc_out_text(out, "errorMessage", failure[0] ? failure : "the rotation failed");
@@ -12,7 +12,7 @@ static void write_outcome(struct esc_json_out *out, const char *failure) {
 
 static void write_rotation(const struct esc_api_call *call, const char *key,
 			   const struct esc_rotation_record *record) {
-	struct esc_json_out *out = call->reply;
+	struct esc_json_writer *out = call->reply;
 	char environment[2 * sizeof(record->environment.bytes) + 1];
 	esc_hex(record->environment.bytes, sizeof(record->environment.bytes), environment);
 	esc_out_open(out, key, '{');
@@ -46,14 +46,14 @@ int esc_api_rotate(struct esc_api_call *call) {
 	const struct esc_value *paths =
 		esc_api_member(call, esc_api_body(call), "paths", ESC_ARRAY);
 	struct esc_rotate_args args = { .name = call->ref.name };
-	for (size_t i = 0; paths && i < paths->count && !call->flaw; i++)
+	for (size_t i = 0; paths && i < paths->count && !call->error; i++)
 		if (paths->items[i]->kind == ESC_STRING)
 			ESC_APPEND(call->arena, args.paths.items, args.paths.count,
 				   paths->items[i]->text);
 		else
 			esc_api_reject(call, "paths must hold only strings");
 	/* With no path, everything would be rotated. */
-	if (!call->flaw && call->arena->exhausted)
+	if (!call->error && call->arena->exhausted)
 		return esc_fail_memory(call->err);
 	struct esc_rotate_result result;
 	int rc = ESC_API_RUN(call, esc_rotate_op, &args, &result);

@@ -25,7 +25,7 @@ static const struct route {
 	const char *pattern;
 	esc_api_route *answer;
 	struct esc_api_inputs inputs;
-	const char *lacks; /* in place of an answer: what escfs does not have */
+	const char *unsupported; /* in place of an answer: what escfs does not have */
 	bool allows_nonblocking;
 } routes[] = {
 	{ "POST",
@@ -38,7 +38,7 @@ static const struct route {
 	  esc_api_check,
 	  { .query = "showSecrets", .takes_definition = true } },
 
-	{ NULL, ENV "/open/request/*", .lacks = "approvals, so an open needs no request" },
+	{ NULL, ENV "/open/request/*", .unsupported = "approvals, so an open needs no request" },
 	{ "POST", ENV "/open", esc_api_open, { .query = "duration" }, .allows_nonblocking = true },
 	{ "GET",
 	  ENV "/open/:item",
@@ -100,9 +100,10 @@ static const struct route {
 
 	{ "GET", "api/orgs/:name/auditlogs/v2", esc_api_list_events, { .query = EVENTS } },
 
-	{ NULL, ENV "/hooks/*", .lacks = "webhooks; see `escfs watch`" },
-	{ NULL, ENV "/drafts/*", .lacks = "drafts; save a revision, and move a tag to release it" },
-	{ NULL, "api/change-requests/*", .lacks = "change requests" },
+	{ NULL, ENV "/hooks/*", .unsupported = "webhooks; see `escfs watch`" },
+	{ NULL, ENV "/drafts/*",
+	  .unsupported = "drafts; save a revision, and move a tag to release it" },
+	{ NULL, "api/change-requests/*", .unsupported = "change requests" },
 };
 
 /* Takes the first part off a pattern. */
@@ -112,7 +113,7 @@ static struct esc_str next_part(const char **pattern) {
 	return (struct esc_str){ start, (size_t)(end - start) };
 }
 
-static bool fits(const char *pattern, struct esc_names path) {
+static bool matches(const char *pattern, struct esc_names path) {
 	size_t at = 0;
 	for (; *pattern && *pattern != '*'; at++) {
 		struct esc_str part = next_part(&pattern);
@@ -139,7 +140,7 @@ static int take_part(struct esc_api_call *call, struct esc_str placeholder, stru
 static int take_path(struct esc_api_call *call, const char *pattern) {
 	for (size_t at = 0; *pattern; at++) {
 		struct esc_str part = next_part(&pattern);
-		if (part.ptr[0] == ':' && take_part(call, part, call->exchange->path.items[at]) < 0)
+		if (part.ptr[0] == ':' && take_part(call, part, call->http->path.items[at]) < 0)
 			return -ENOENT;
 	}
 	return 0;
@@ -149,58 +150,59 @@ static void call_done(struct esc_api_call *call) {
 	esc_buf_done(&call->diagnostics);
 }
 
-static int follow(const struct route *route, struct esc_exchange *exchange, struct esc_err *err) {
+static int run_route(const struct route *route, struct esc_server_request *http,
+		     struct esc_err *err) {
 	/* Not 501, which clients would try again. */
-	if (route->lacks)
-		return esc_fail(err, -EINVAL, "escfs has no %s", route->lacks);
+	if (route->unsupported)
+		return esc_fail(err, -EINVAL, "escfs has no %s", route->unsupported);
 	ESC_AUTO(call_done)
-	struct esc_api_call call = { .exchange = exchange,
-				     .request = { .service = exchange->service,
-						  .caller = exchange->caller,
-						  .arena = exchange->arena,
+	struct esc_api_call call = { .http = http,
+				     .request = { .service = http->service,
+						  .caller = http->caller,
+						  .arena = http->arena,
 						  .diagnostics = &call.diagnostics,
 						  .err = err },
-				     .arena = exchange->arena,
-				     .reply = ESC_JSON_COMPACT(&exchange->reply),
+				     .arena = http->arena,
+				     .reply = ESC_JSON_COMPACT(&http->reply),
 				     .err = err };
 	int rc = take_path(&call, route->pattern);
 	if (rc == 0) {
 		esc_api_refuse_unknown_inputs(&call, &route->inputs);
-		rc = call.flaw ? call.flaw : route->answer(&call);
+		rc = call.error ? call.error : route->answer(&call);
 	}
 	/* With a `code`, `esc open` would take this for success. */
 	if (rc == -EBADMSG && call.diagnostics.len) {
 		esc_err_clear(err);
-		exchange->status = 400;
+		http->status = 400;
 		esc_out_open(call.reply, NULL, '{');
 		esc_api_diagnostics(&call);
 		esc_out_close(call.reply, '}');
 		rc = 0;
 	}
-	if (rc == 0 && (exchange->reply.failed || call.arena->exhausted))
+	if (rc == 0 && (http->reply.failed || call.arena->exhausted))
 		return esc_fail(err, -ENOMEM, "the reply is too large, or memory is short");
-	if (rc == 0 && exchange->reply.len && !exchange->content_type)
-		exchange->content_type = ESC_JSON_TYPE;
+	if (rc == 0 && http->reply.len && !http->content_type)
+		http->content_type = ESC_JSON_TYPE;
 	return rc;
 }
 
-static const struct route *route_of(const struct esc_exchange *exchange) {
+static const struct route *route_of(const struct esc_server_request *http) {
 	for (const struct route *route = routes; route < routes + ESC_COUNT(routes); route++)
-		if ((!route->method || strcmp(route->method, exchange->method) == 0) &&
-		    fits(route->pattern, exchange->path))
+		if ((!route->method || strcmp(route->method, http->method) == 0) &&
+		    matches(route->pattern, http->path))
 			return route;
 	return NULL;
 }
 
-bool esc_api_allows_nonblocking(const struct esc_exchange *exchange) {
-	const struct route *route = route_of(exchange);
+bool esc_api_allows_nonblocking(const struct esc_server_request *http) {
+	const struct route *route = route_of(http);
 	return route && route->allows_nonblocking;
 }
 
-int esc_api_answer(struct esc_exchange *exchange, struct esc_err *err) {
-	const struct route *route = route_of(exchange);
+int esc_api_answer(struct esc_server_request *http, struct esc_err *err) {
+	const struct route *route = route_of(http);
 	if (route)
-		return follow(route, exchange, err);
+		return run_route(route, http, err);
 	return esc_fail(err, -ENOENT, "there is no such route for %s; see escfs-api(7)",
-			ESC_QUOTE_TEXT(exchange->method));
+			ESC_QUOTE_TEXT(http->method));
 }

@@ -10,7 +10,7 @@ static int get(const struct esc_api_call *call, struct esc_schedule *ret) {
 }
 
 static void write_schedule(const struct esc_api_call *call, const struct esc_schedule *schedule) {
-	struct esc_json_out *out = call->reply;
+	struct esc_json_writer *out = call->reply;
 	int64_t last = schedule->run_count ? schedule->runs[schedule->run_count - 1].time : 0;
 	esc_out_open(out, NULL, '{');
 	esc_out_text(out, "id", schedule->id);
@@ -76,7 +76,7 @@ int esc_api_set_schedule(struct esc_api_call *call) {
 						       .timing = &timing };
 	int rc = read_timing(call, &timing)
 			 ? ESC_API_RUN(call, esc_change_schedule_op, &args, &call->item)
-			 : call->flaw;
+			 : call->error;
 	return rc != 0 ? rc : esc_api_get_schedule(call);
 }
 
@@ -104,7 +104,7 @@ static struct esc_str result_of(const struct esc_schedule_run *run, struct esc_a
 }
 
 int esc_api_list_runs(struct esc_api_call *call) {
-	struct esc_json_out *out = call->reply;
+	struct esc_json_writer *out = call->reply;
 	struct esc_schedule schedule;
 	int rc = get(call, &schedule);
 	if (rc != 0)

@@ -16,8 +16,8 @@ static bool is_listed(const char *list, struct esc_str name, bool in_any_case) {
 }
 
 static void check_query(struct esc_api_call *call, const char *known) {
-	struct esc_fields query = call->exchange->query;
-	for (size_t i = 0; i < query.count && !call->flaw; i++) {
+	struct esc_fields query = call->http->query;
+	for (size_t i = 0; i < query.count && !call->error; i++) {
 		struct esc_field field = query.items[i];
 		if (!field.value.len || esc_str_is(field.name, CACHE_BUSTER))
 			continue;
@@ -53,7 +53,7 @@ static bool is_repeated(const struct esc_value *object, size_t index, const char
 
 static void check_members(struct esc_api_call *call, const struct esc_value *object,
 			  const char *outer, const char *known) {
-	for (size_t i = 0; i < object->count && !call->flaw; i++) {
+	for (size_t i = 0; i < object->count && !call->error; i++) {
 		const struct esc_value *value = object->members[i].value;
 		if (is_zero(value))
 			continue;
@@ -72,7 +72,7 @@ static void check_members(struct esc_api_call *call, const struct esc_value *obj
 }
 
 static void check_body(struct esc_api_call *call, const char *known) {
-	struct esc_str body = esc_str_trim(call->exchange->body);
+	struct esc_str body = esc_str_trim(call->http->body);
 	if (known)
 		check_members(call, esc_api_body(call), NULL, known);
 	else if (body.len && !esc_str_is(body, "{}") && !esc_str_is(body, "null"))
@@ -90,12 +90,11 @@ static void check_preconditions(struct esc_api_call *call, bool takes_tag) {
 		{ "if-none-match" },
 		{ "if-unmodified-since" },
 	};
-	const char *method = call->exchange->method;
+	const char *method = call->http->method;
 	if (strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0)
 		return;
 	for (size_t i = 0; i < ESC_COUNT(conditions); i++) {
-		struct esc_str value =
-			esc_fields_get(call->exchange->headers, conditions[i].header);
+		struct esc_str value = esc_fields_get(call->http->headers, conditions[i].header);
 		if (value.len && !(conditions[i].is_tag && (takes_tag || esc_str_is(value, "*"))))
 			esc_api_reject(call,
 				       "this route cannot honour the header %s; only a save "

@@ -20,7 +20,7 @@ static int read_versions(const struct esc_api_call *call, struct versions *ret) 
 				   &ret->tag_count, call->err);
 }
 
-static void write_retraction(struct esc_json_out *out, const struct esc_retraction *retraction) {
+static void write_retraction(struct esc_json_writer *out, const struct esc_retraction *retraction) {
 	esc_out_open(out, "retracted", '{');
 	esc_out_number(out, "replacement", retraction->replacement);
 	esc_shape_time(out, "at", retraction->made.time, ESC_TIME_RFC_3339);
@@ -31,8 +31,8 @@ static void write_retraction(struct esc_json_out *out, const struct esc_retracti
 }
 
 static void write_revision(const struct esc_api_call *call, const struct versions *versions,
-			   const struct esc_saved *saved) {
-	struct esc_json_out *out = call->reply;
+			   const struct esc_revision_info *saved) {
+	struct esc_json_writer *out = call->reply;
 	esc_out_open(out, NULL, '{');
 	esc_out_number(out, "number", saved->revision);
 	esc_shape_time(out, "created", saved->made.time, ESC_TIME_RFC_3339);
@@ -76,7 +76,7 @@ int esc_api_retract(struct esc_api_call *call) {
 	return esc_api_no_content(call, ESC_API_RUN(call, esc_retract_op, &args, NULL));
 }
 
-static void write_tag(struct esc_json_out *out, const struct esc_tag *tag) {
+static void write_tag(struct esc_json_writer *out, const struct esc_tag *tag) {
 	esc_out_open(out, NULL, '{');
 	esc_out_str(out, "name", tag->name);
 	esc_out_number(out, "revision", tag->revision);
@@ -138,9 +138,9 @@ static int point_tag(struct esc_api_call *call, const struct esc_value *body, bo
 
 int esc_api_create_tag(struct esc_api_call *call) {
 	const struct esc_value *body = esc_api_body(call);
-	const char *name = esc_api_needed_text(call, body, "name");
-	if (!call->flaw)
-		call->flaw = esc_version_parse(esc_str_of(name), &call->ref.version, call->err);
+	const char *name = esc_api_required_text(call, body, "name");
+	if (!call->error)
+		call->error = esc_version_parse(esc_str_of(name), &call->ref.version, call->err);
 	return point_tag(call, body, true);
 }
 

@@ -28,7 +28,7 @@ static int status_of(int rc) {
 }
 
 static void reset_reply(struct esc_pending_request *request) {
-	struct esc_exchange *http = &request->http;
+	struct esc_server_request *http = &request->http;
 	esc_buf_done(&http->reply);
 	esc_arena_done(&request->scratch);
 	http->reply = (struct esc_buf){ 0 };
@@ -40,7 +40,7 @@ static void reset_reply(struct esc_pending_request *request) {
 }
 
 static int write_error(struct esc_buf *buf, int status, const char *message) {
-	struct esc_json_out *out = ESC_JSON_COMPACT(buf);
+	struct esc_json_writer *out = ESC_JSON_COMPACT(buf);
 	esc_out_open(out, NULL, '{');
 	esc_out_number(out, "code", (uint64_t)status);
 	esc_out_text(out, "message", message);
@@ -56,7 +56,7 @@ int esc_login_error_write(struct esc_buf *buf, int rc, int64_t wait, const struc
 	return write_error(buf, HTTP_SERVUNAVAIL, "the server cannot use its store");
 }
 
-static void set_error_headers(struct esc_exchange *http, int status, int64_t wait) {
+static void set_error_headers(struct esc_server_request *http, int status, int64_t wait) {
 	http->status = status;
 	http->content_type = ESC_JSON_TYPE;
 	if (status == 401)
@@ -68,7 +68,7 @@ static void set_error_headers(struct esc_exchange *http, int status, int64_t wai
 }
 
 void esc_answer_failure(struct esc_pending_request *request, int rc, const struct esc_err *err) {
-	struct esc_exchange *http = &request->http;
+	struct esc_server_request *http = &request->http;
 	const char *message = err->msg[0] ? err->msg : esc_strerror(rc);
 	int status = status_of(rc);
 	if (status == HTTP_INTERNAL && http->caller)
@@ -81,7 +81,7 @@ void esc_answer_failure(struct esc_pending_request *request, int rc, const struc
 }
 
 /* The pointer is NULL only if there is no such header. */
-static struct esc_str token_of(const struct esc_exchange *http) {
+static struct esc_str token_of(const struct esc_server_request *http) {
 	struct esc_str header = esc_fields_get(http->headers, "authorization"), scheme, token;
 	if (header.ptr && esc_str_cut(header, ' ', &scheme, &token) &&
 	    (esc_str_is_nocase(scheme, "token") || esc_str_is_nocase(scheme, "bearer")))
@@ -118,11 +118,11 @@ static int enter_queue(struct esc_pending_request *request, uint64_t key, struct
 }
 
 static int route(struct esc_pending_request *request, struct esc_err *err) {
-	struct esc_exchange *http = &request->http;
+	struct esc_server_request *http = &request->http;
 	struct esc_server *server = request->connection->server;
-	int64_t started = esc_clock_steady();
+	int64_t started = esc_clock_monotonic();
 	int rc = esc_route(server, http, err);
-	server->counters.reply_time += (uint64_t)(esc_clock_steady() - started);
+	server->counters.reply_time += (uint64_t)(esc_clock_monotonic() - started);
 	if (rc == 0 && (http->reply.failed || http->arena->exhausted))
 		return esc_fail_memory(err);
 	if (rc == 0 && http->reply.len > ESC_SMALL_REPLY_BYTES)
@@ -157,7 +157,7 @@ static int route_within_budget(struct esc_pending_request *request, struct esc_e
 
 bool esc_pending_request_run_nonblocking(struct esc_pending_request *request) {
 	struct esc_connection *connection = request->connection;
-	struct esc_exchange *http = &request->http;
+	struct esc_server_request *http = &request->http;
 	reset_reply(request);
 	if (!esc_api_allows_nonblocking(http) ||
 	    !esc_login_nonblocking(connection->server, &connection->peer, token_of(http),
@@ -170,7 +170,7 @@ bool esc_pending_request_run_nonblocking(struct esc_pending_request *request) {
 
 void esc_pending_request_run(struct esc_task *task) {
 	struct esc_pending_request *request = task->context;
-	struct esc_exchange *http = &request->http;
+	struct esc_server_request *http = &request->http;
 	reset_reply(request);
 	http->caller = NULL;
 	esc_cached_release(&request->login);

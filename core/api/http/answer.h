@@ -24,6 +24,6 @@ bool esc_login_nonblocking(struct esc_server *server, const struct esc_peer *pee
 			   struct esc_caller *ret);
 
 /* Whether the route needs no login. */
-bool esc_route_is_public(const struct esc_exchange *http);
+bool esc_route_is_public(const struct esc_server_request *http);
 /* Answers like an esc_handler. */
-int esc_route(struct esc_server *server, struct esc_exchange *http, struct esc_err *err);
+int esc_route(struct esc_server *server, struct esc_server_request *http, struct esc_err *err);

@@ -31,7 +31,7 @@ static struct esc_str unescape(struct esc_str text, bool is_form, struct esc_are
 }
 
 static void read_target(const struct evhttp_uri *uri, struct esc_arena *arena,
-			struct esc_exchange *http) {
+			struct esc_server_request *http) {
 	const char *path = esc_ev.evhttp_uri_get_path(uri),
 		   *query = esc_ev.evhttp_uri_get_query(uri);
 	for (struct esc_str part, rest = esc_str_of(path ? path : ""); rest.len;) {
@@ -65,7 +65,7 @@ static void read_headers(const struct evkeyvalq *headers, struct esc_arena *aren
 }
 
 /* Guards against request smuggling: true if any proxy must end the request where evhttp did. */
-static bool is_framed(const struct esc_exchange *http) {
+static bool is_framed(const struct esc_server_request *http) {
 	size_t count = 0;
 	for (size_t i = 0; i < http->headers.count; i++) {
 		struct esc_field header = http->headers.items[i];
@@ -85,7 +85,7 @@ static bool is_framed(const struct esc_exchange *http) {
 }
 
 int esc_decode_request(struct evhttp_request *evhttp, struct esc_arena *arena,
-		       struct esc_exchange *http, struct esc_err *err) {
+		       struct esc_server_request *http, struct esc_err *err) {
 	http->method = method_name(esc_ev.evhttp_request_get_command(evhttp));
 	read_target(esc_ev.evhttp_request_get_evhttp_uri(evhttp), arena, http);
 	read_headers(esc_ev.evhttp_request_get_input_headers(evhttp), arena, &http->headers);

@@ -10,7 +10,7 @@
 static int refuse(struct esc_server *server, const struct esc_peer *peer, bool may_hold_back,
 		  const char *reason, int64_t *ret_wait, struct esc_err *err) {
 	struct esc_throttle_result verdict =
-		esc_throttle_count(&server->throttle, peer->key, esc_clock_steady());
+		esc_throttle_count(&server->throttle, peer->key, esc_clock_monotonic());
 	server->counters.failed_logins++;
 	*ret_wait = may_hold_back ? verdict.wait : 0;
 	if (verdict.should_audit) {

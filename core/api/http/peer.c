@@ -65,8 +65,8 @@ static bool identify_local(int fd, struct esc_arena *arena, struct esc_peer *ret
 	if (len > 0)
 		ret->caller.exe = esc_arena_copy(arena, (struct esc_str){ exe, (size_t)len }).ptr;
 	bool is_admin = ucred.uid == 0 || ucred.uid == geteuid();
-	ret->is_foreign = !esc_is_neighbour(ucred.pid) || (is_admin && !has_our_users(ucred.pid)) ||
-			  !is_alive(fd);
+	ret->is_foreign = !esc_is_in_our_pid_namespace(ucred.pid) ||
+			  (is_admin && !has_our_users(ucred.pid)) || !is_alive(fd);
 	return read_groups(fd, arena, &ret->caller) && !arena->exhausted;
 }
 

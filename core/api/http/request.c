@@ -10,7 +10,7 @@ static void on_sent(struct evhttp_request *evhttp, void *connection) {
 	esc_connection_enter(connection, ESC_IDLE);
 }
 
-static bool fill_reply(struct evhttp_request *evhttp, const struct esc_exchange *http,
+static bool fill_reply(struct evhttp_request *evhttp, const struct esc_server_request *http,
 		       struct esc_arena *arena) {
 	struct evkeyvalq *headers = esc_ev.evhttp_request_get_output_headers(evhttp);
 	int rc = esc_ev.evhttp_add_header(headers, "Cache-Control", "no-store") |
@@ -38,7 +38,7 @@ static int64_t long_poll_timeout(const struct esc_server *server) {
 static void reply(struct esc_pending_request *request, bool is_last) {
 	struct esc_connection *connection = request->connection;
 	struct esc_server *server = connection->server;
-	struct esc_exchange *http = &request->http;
+	struct esc_server_request *http = &request->http;
 	connection->has_logged_in |= http->caller != NULL;
 	esc_connection_enter(connection, ESC_WRITING);
 	if (is_last || server->is_stopping)
@@ -64,7 +64,7 @@ static void reply(struct esc_pending_request *request, bool is_last) {
 static void submit(struct esc_pending_request *request) {
 	struct esc_server *server = request->connection->server;
 	request->changes_seen = server->change_count;
-	request->http.is_overdue |= server->is_stopping || esc_clock_steady() >= request->due;
+	request->http.is_overdue |= server->is_stopping || esc_clock_monotonic() >= request->due;
 	(void)esc_thread_pool_add(&server->workers, &request->task);
 }
 
@@ -102,7 +102,7 @@ static int park(struct esc_pending_request *request, struct esc_err *err) {
 	if (own >= limit)
 		return esc_fail(err, ESC_OVERLOADED,
 				"a user can have %zu requests waiting for news", limit);
-	struct timeval left = esc_timeval(request->due - esc_clock_steady());
+	struct timeval left = esc_timeval(request->due - esc_clock_monotonic());
 	request->wait = esc_ev.event_new(server->base,
 					 esc_ev.bufferevent_getfd(request->connection->stream),
 					 EV_CLOSED, on_wait_over, request);
@@ -154,7 +154,7 @@ void esc_pending_request_take(struct evhttp_request *evhttp, void *context) {
 		.http = { .service = server->service,
 			  .sessions = server->sessions,
 			  .arena = &request->scratch },
-		.due = esc_clock_steady() + long_poll_timeout(server),
+		.due = esc_clock_monotonic() + long_poll_timeout(server),
 	};
 	connection->refs++;
 	esc_connection_enter(connection, ESC_ANSWERING);

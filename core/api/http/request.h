@@ -10,4 +10,4 @@ void esc_pending_request_take(struct evhttp_request *evhttp, void *context);
 void esc_pending_requests_wake(struct esc_server *server);
 /* Copies the method, target, headers and body. -EINVAL if they are malformed. */
 int esc_decode_request(struct evhttp_request *evhttp, struct esc_arena *arena,
-		       struct esc_exchange *http, struct esc_err *err);
+		       struct esc_server_request *http, struct esc_err *err);

@@ -23,13 +23,14 @@ static size_t match(struct esc_names path, size_t first, const char *text) {
 	return first;
 }
 
-static void write_account(struct esc_json_out *out, const char *name) {
+static void write_account(struct esc_json_writer *out, const char *name) {
 	esc_out_open(out, NULL, '{');
 	esc_out_text(out, "githubLogin", name);
 	esc_out_text(out, "name", name);
 }
 
-static int show_user(struct esc_server *server, struct esc_exchange *http, struct esc_err *err) {
+static int show_user(struct esc_server *server, struct esc_server_request *http,
+		     struct esc_err *err) {
 	const struct esc_caller *caller = http->caller;
 	struct esc_names orgs;
 	const struct esc_request request = {
@@ -38,7 +39,7 @@ static int show_user(struct esc_server *server, struct esc_exchange *http, struc
 	int rc = ESC_RUN(&request, esc_orgs_op, NULL, &orgs);
 	if (rc != 0)
 		return rc;
-	struct esc_json_out *reply = ESC_JSON_COMPACT(&http->reply);
+	struct esc_json_writer *reply = ESC_JSON_COMPACT(&http->reply);
 	struct esc_user_name login = esc_user_name(caller->uid);
 	write_account(reply, login.text);
 	esc_out_text(reply, "id", login.text);
@@ -61,10 +62,10 @@ static int show_user(struct esc_server *server, struct esc_exchange *http, struc
 	return 0;
 }
 
-static int show_default_org(struct esc_server *server, struct esc_exchange *http,
+static int show_default_org(struct esc_server *server, struct esc_server_request *http,
 			    struct esc_err *err) {
 	(void)server, (void)err;
-	struct esc_json_out *reply = ESC_JSON_COMPACT(&http->reply);
+	struct esc_json_writer *reply = ESC_JSON_COMPACT(&http->reply);
 	esc_out_open(reply, NULL, '{');
 	esc_out_text(reply, "GitHubLogin", esc_user_name(http->caller->uid).text);
 	esc_out_open(reply, "Messages", '[');
@@ -73,12 +74,13 @@ static int show_default_org(struct esc_server *server, struct esc_exchange *http
 	return 0;
 }
 
-static int show_health(struct esc_server *server, struct esc_exchange *http, struct esc_err *err) {
+static int show_health(struct esc_server *server, struct esc_server_request *http,
+		       struct esc_err *err) {
 	(void)err;
 	bool answers = esc_service_probe(server->service, &(struct esc_err){ 0 }) == 0,
 	     records = !esc_audit_queue_is_failing(server->service);
 	http->status = answers && records ? HTTP_OK : HTTP_SERVUNAVAIL;
-	struct esc_json_out *reply = ESC_JSON_COMPACT(&http->reply);
+	struct esc_json_writer *reply = ESC_JSON_COMPACT(&http->reply);
 	esc_out_open(reply, NULL, '{');
 	esc_out_text(reply, "store", answers ? "ok" : "failing");
 	esc_out_text(reply, "audit", records ? "ok" : "failing");
@@ -93,7 +95,8 @@ static void write_heading(struct esc_buf *buf, const char *name, const char *hel
 }
 
 /* Metrics name no user or environment, so every user may read them. */
-static int show_metrics(struct esc_server *server, struct esc_exchange *http, struct esc_err *err) {
+static int show_metrics(struct esc_server *server, struct esc_server_request *http,
+			struct esc_err *err) {
 	(void)err;
 	struct esc_buf *reply = &http->reply;
 	const struct esc_counters *counters = &server->counters;
@@ -126,7 +129,7 @@ static int show_metrics(struct esc_server *server, struct esc_exchange *http, st
 }
 
 /* Finds the issuer whose URL has the path that comes before the last two parts. */
-static int find_issuer(struct esc_exchange *http, struct esc_issuer_keys *ret,
+static int find_issuer(struct esc_server_request *http, struct esc_issuer_keys *ret,
 		       struct esc_err *err) {
 	struct esc_issuers issuers;
 	int rc = esc_oidc_public(http->service, http->arena, &issuers, err);
@@ -144,7 +147,7 @@ static int find_issuer(struct esc_exchange *http, struct esc_issuer_keys *ret,
 	return esc_fail(err, -ENOENT, "no OIDC issuer is set up at this path");
 }
 
-static int show_discovery(struct esc_server *server, struct esc_exchange *http,
+static int show_discovery(struct esc_server *server, struct esc_server_request *http,
 			  struct esc_err *err) {
 	(void)server;
 	struct esc_issuer_keys issuer;
@@ -154,7 +157,8 @@ static int show_discovery(struct esc_server *server, struct esc_exchange *http,
 	return rc;
 }
 
-static int show_jwks(struct esc_server *server, struct esc_exchange *http, struct esc_err *err) {
+static int show_jwks(struct esc_server *server, struct esc_server_request *http,
+		     struct esc_err *err) {
 	(void)server;
 	struct esc_issuer_keys issuer;
 	int rc = find_issuer(http, &issuer, err);
@@ -162,7 +166,7 @@ static int show_jwks(struct esc_server *server, struct esc_exchange *http, struc
 }
 
 /* This route is public, since a client that asks for it has no token yet. */
-static int refuse_token_exchange(struct esc_server *server, struct esc_exchange *http,
+static int refuse_token_exchange(struct esc_server *server, struct esc_server_request *http,
 				 struct esc_err *err) {
 	(void)server, (void)http;
 	return esc_fail(err, -EINVAL, "escfs has no token exchange; see `escfs token new`");
@@ -170,7 +174,8 @@ static int refuse_token_exchange(struct esc_server *server, struct esc_exchange 
 
 static const struct route {
 	const char *path;
-	int (*answer)(struct esc_server *server, struct esc_exchange *http, struct esc_err *err);
+	int (*answer)(struct esc_server *server, struct esc_server_request *http,
+		      struct esc_err *err);
 	bool is_public;
 	bool is_anywhere; /* its two parts may follow any others */
 	bool is_post;
@@ -184,7 +189,7 @@ static const struct route {
 	{ ESC_JWKS_PATH, show_jwks, true, true },
 };
 
-static const struct route *own_route(const struct esc_exchange *http) {
+static const struct route *own_route(const struct esc_server_request *http) {
 	struct esc_names path = http->path;
 	bool is_post = strcmp(http->method, "POST") == 0;
 	if (!path.count ||
@@ -201,17 +206,17 @@ static const struct route *own_route(const struct esc_exchange *http) {
 	return NULL;
 }
 
-bool esc_route_is_public(const struct esc_exchange *http) {
+bool esc_route_is_public(const struct esc_server_request *http) {
 	const struct route *route = own_route(http);
 	return route && route->is_public;
 }
 
-int esc_route(struct esc_server *server, struct esc_exchange *http, struct esc_err *err) {
+int esc_route(struct esc_server *server, struct esc_server_request *http, struct esc_err *err) {
 	const struct route *route = own_route(http);
 	if (route) {
 		http->content_type = ESC_JSON_TYPE;
 		return route->answer(server, http, err);
 	}
-	return match(http->path, 0, ESC_NATIVE_PREFIX) ? esc_native_answer(http, err)
-						       : esc_api_answer(http, err);
+	return match(http->path, 0, ESC_RPC_PREFIX) ? esc_native_answer(http, err)
+						    : esc_api_answer(http, err);
 }

@@ -56,9 +56,9 @@ static void tick_every(struct run *run, int64_t time) {
 static void run_maintenance(struct esc_task *task) {
 	struct run *run = task->context;
 	esc_sessions_sweep(run->server.sessions);
-	if (esc_clock_steady() < run->token_sweep_due)
+	if (esc_clock_monotonic() < run->token_sweep_due)
 		return;
-	run->token_sweep_due = esc_clock_steady() + TOKEN_SWEEP_INTERVAL;
+	run->token_sweep_due = esc_clock_monotonic() + TOKEN_SWEEP_INTERVAL;
 	struct esc_err err = { 0 };
 	if (esc_tokens_sweep(run->server.service, &err) < 0)
 		run->server.options->report(err.msg);
@@ -74,7 +74,7 @@ static void on_tick(evutil_socket_t fd, short what, void *context) {
 	(void)fd, (void)what;
 	if (server->is_stopping) {
 		esc_connections_close(server, false);
-		if (!server->counters.connections || esc_clock_steady() >= run->grace_ends)
+		if (!server->counters.connections || esc_clock_monotonic() >= run->grace_ends)
 			esc_ev.event_base_loopbreak(server->base);
 	} else if (!run->is_maintenance_running) {
 		run->is_maintenance_running = true;
@@ -83,7 +83,7 @@ static void on_tick(evutil_socket_t fd, short what, void *context) {
 }
 
 static void begin_to_stop(struct run *run) {
-	run->grace_ends = run->server.is_stopping ? 0 : esc_clock_steady() + GRACE;
+	run->grace_ends = run->server.is_stopping ? 0 : esc_clock_monotonic() + GRACE;
 	run->server.is_stopping = true;
 	for (size_t i = 0; i < run->listener_count; i++)
 		esc_ev.evconnlistener_disable(run->listeners[i]);
@@ -265,7 +265,7 @@ static int serve(struct run *run, struct esc_err *err) {
 	/* Those who still wait for a provider are told that it failed. */
 	esc_service_abandon_calls(server->service);
 	begin_to_stop(run);
-	run->grace_ends = esc_clock_steady() + GRACE;
+	run->grace_ends = esc_clock_monotonic() + GRACE;
 	if (rc == 0)
 		rc = esc_ev.event_base_dispatch(server->base);
 	return rc < 0 ? esc_fail(err, -EIO, "the server's event loop has failed") : 0;

@@ -2,10 +2,10 @@
  * says otherwise. */
 #pragma once
 
-#include "core/api/exchange.h"
 #include "core/api/http/dynlib.h"
 #include "core/api/http/peer.h"
 #include "core/api/http/throttle.h"
+#include "core/api/server_request.h"
 #include "core/base/budget.h"
 #include "core/base/thread_pool.h"
 #include "core/service/token/login.h"
@@ -55,7 +55,7 @@ struct esc_pending_request {
 	struct esc_task task;
 	struct esc_arena arena;   /* for the decoded request */
 	struct esc_arena scratch; /* for one try at an answer */
-	struct esc_exchange http;
+	struct esc_server_request http;
 	struct esc_cached *login;
 	struct esc_caller caller;
 	struct esc_meter meter; /* of a large reply, until the connection has it */

@@ -4,11 +4,11 @@
 #include "core/service/ops.h"
 
 enum {
-	PATH_PARTS = 4 /* those of ESC_NATIVE_PREFIX, and the operation */
+	PATH_PARTS = 4 /* those of ESC_RPC_PREFIX, and the operation */
 };
 
 /* Whatever comes of an operation, its reply has status 200: a status cannot tell an errno. */
-int esc_native_answer(struct esc_exchange *exchange, struct esc_err *err) {
+int esc_native_answer(struct esc_server_request *exchange, struct esc_err *err) {
 	struct esc_arena *arena = exchange->arena;
 	bool is_call = exchange->path.count == PATH_PARTS && strcmp(exchange->method, "POST") == 0;
 	const struct esc_op *op =

@@ -1,6 +1,6 @@
-/* escfs's own protocol: the routes under ESC_NATIVE_PREFIX. */
+/* escfs's own protocol: the routes under ESC_RPC_PREFIX. */
 #pragma once
 
-#include "core/api/exchange.h"
+#include "core/api/server_request.h"
 
 esc_handler esc_native_answer;

@@ -13,14 +13,14 @@ struct job {
 	struct esc_arena *arena;
 	struct esc_text source; /* of the value */
 	struct esc_err *err;
-	const struct esc_draft *doc;
+	const struct esc_yaml_doc *doc;
 	int rc; /* the first failure; whatever is made after it is not used */
 };
 
 /* A place in the environment, at or below the assignment's path. */
 struct target {
 	struct esc_str path; /* for messages */
-	enum esc_naming naming;
+	enum esc_key_class key_class;
 	const struct esc_node *old;     /* what is written there, or NULL */
 	const struct esc_value *before; /* what it gives, written or inherited, or NULL */
 	bool was_secret;
@@ -128,16 +128,16 @@ static struct target target_below(const struct job *job, const struct target *ou
 				  const struct esc_node *node, const struct esc_node *entry) {
 	struct esc_step step = esc_node_step(entry);
 	struct target target = { .path = outer->path,
-				 .naming = outer->naming,
+				 .key_class = outer->key_class,
 				 .old = counterpart(outer->old, entry) };
 	if (entry->key)
-		target.naming = esc_naming_in(outer->naming, node, step.key);
+		target.key_class = esc_key_class_in(outer->key_class, node, step.key);
 	if (entry->key && esc_str_starts(step.key, ESC_FUNCTION_PREFIX))
 		return target;
 	ESC_BUF(path);
 	esc_buf_add(&path, outer->path);
 	esc_step_write(&path, step);
-	target.path = esc_buf_keep(&path, job->arena);
+	target.path = esc_buf_to_arena(&path, job->arena);
 	if (outer->before)
 		target.before = esc_path_lookup(outer->before, (struct esc_path){ &step, 1 },
 						&target.was_secret);
@@ -155,22 +155,23 @@ static bool may_make_secrets(const struct job *job) {
 	for (size_t i = 0; i < assignment->path.count; i++)
 		if (esc_str_is(assignment->path.steps[i].key, ESC_SECRET_KEY))
 			return false;
-	return assignment->secrecy == ESC_AS_BEFORE && !esc_path_is_in_imports(assignment->path);
+	return assignment->secret_mode == ESC_AS_BEFORE &&
+	       !esc_path_is_in_imports(assignment->path);
 }
 
 static bool path_exists(const struct job *job, struct esc_path path) {
 	const struct esc_value *before = job->assignment->before;
 	return esc_str_is_among(path.steps[0].key, "context environments " ESC_IMPORTS) ||
 	       (before ? esc_path_lookup(before, path, NULL) != NULL
-		       : esc_draft_has_imports(job->doc)) ||
-	       esc_draft_find(job->doc, path);
+		       : esc_yaml_doc_has_imports(job->doc)) ||
+	       esc_yaml_doc_find(job->doc, path);
 }
 
 /* Refuses a `${` in a likely password if it refers to no key, since the evaluator's error would
  * quote it. `template` is NULL if the text could not be parsed. */
 static void check_references(struct job *job, const struct target *target,
 			     const struct esc_template *template) {
-	if (target->naming < ESC_NAME_SECRET_OR_SWITCH)
+	if (target->key_class < ESC_NAME_SECRET_OR_SWITCH)
 		return;
 	bool is_sound = template;
 	/* A later pair may set the key. */
@@ -197,10 +198,10 @@ static const struct esc_node *protect_scalar(struct job *job, const struct targe
 	if (!is_valid)
 		return node;
 	if (template.has_references) {
-		if (esc_classify_fragments(target->naming, template.text) != ESC_LOOKS_SECRET)
+		if (esc_classify_fragments(target->key_class, template.text) != ESC_LOOKS_SECRET)
 			return node;
 	} else if (!gives_secret(target) &&
-		   esc_classify(target->naming, template.text) != ESC_LOOKS_SECRET) {
+		   esc_classify(target->key_class, template.text) != ESC_LOOKS_SECRET) {
 		return node;
 	} else {
 		check_not_empty(job, target, template.text);
@@ -243,9 +244,9 @@ static const struct esc_node *to_expression(struct job *job, const struct target
 					 .node = { .kind = node->kind, .is_flow = node->is_flow } };
 	for (const struct esc_node *entry = node->first; entry; entry = entry->next) {
 		struct target below = target_below(job, target, node, entry);
-		esc_collect(&made, entry->key, to_expression(job, &below, entry));
+		esc_node_builder_add(&made, entry->key, to_expression(job, &below, entry));
 	}
-	return esc_collected(&made);
+	return esc_node_builder_finish(&made);
 }
 
 static bool is_quoted(const struct esc_node *node) {
@@ -262,7 +263,8 @@ static bool is_plural(struct esc_str name) {
 static bool is_collection_by_chance(const struct job *job, const struct target *target,
 				    const struct esc_node *node) {
 	struct esc_str typed = esc_str_trim(job->assignment->value);
-	if ((target->naming != ESC_NAME_SECRET && target->naming != ESC_NAME_SECRET_OR_SWITCH) ||
+	if ((target->key_class != ESC_NAME_SECRET &&
+	     target->key_class != ESC_NAME_SECRET_OR_SWITCH) ||
 	    is_plural(target->path) || !node->first || esc_str_has(typed, "${") ||
 	    esc_str_has(typed, ESC_FUNCTION_PREFIX) || esc_str_has(typed, "\n"))
 		return false;
@@ -294,7 +296,7 @@ static struct esc_str secret_in(const struct job *job, const struct target *targ
 				const struct esc_node *node) {
 	struct esc_str typed = job->assignment->value;
 	bool is_unquoted = node && is_quoted(node) && node->place.end.byte == typed.len &&
-			   esc_classify(target->naming, node->text) == ESC_LOOKS_SECRET;
+			   esc_classify(target->key_class, node->text) == ESC_LOOKS_SECRET;
 	return is_unquoted ? node->text : typed;
 }
 
@@ -330,10 +332,10 @@ static bool may_hold_secret(const struct esc_assignment *assignment) {
 /* Whether the value may override an inherited secret, which cannot be checked without the
  * values. */
 static bool lacks_imported_values(const struct esc_assignment *assignment,
-				  const struct esc_draft *doc) {
-	return !assignment->before && assignment->secrecy == ESC_AS_BEFORE &&
+				  const struct esc_yaml_doc *doc) {
+	return !assignment->before && assignment->secret_mode == ESC_AS_BEFORE &&
 	       !esc_path_is_in_imports(assignment->path) && may_hold_secret(assignment) &&
-	       esc_draft_has_imports(doc) && !esc_draft_find(doc, assignment->path);
+	       esc_yaml_doc_has_imports(doc) && !esc_yaml_doc_find(doc, assignment->path);
 }
 
 static void notify_loss(const struct job *job, const struct target *target,
@@ -355,7 +357,7 @@ static const struct esc_node *from_bytes(struct job *job, const struct target *t
 	struct esc_str bytes = job->assignment->value;
 	bool is_text = esc_utf8_is_valid(bytes);
 	if (may_make_secrets(job) &&
-	    (!is_text || esc_classify(target->naming, bytes) == ESC_LOOKS_SECRET)) {
+	    (!is_text || esc_classify(target->key_class, bytes) == ESC_LOOKS_SECRET)) {
 		notify_secret(job, target);
 		return make_secret(job, target, bytes);
 	}
@@ -373,7 +375,7 @@ static const struct esc_node *from_text(struct job *job, const struct target *ta
 		/* The quotes are left out, since they would make a plain word look like a
 		 * secret. */
 		struct esc_str judged = node && is_quoted(node) ? node->text : secret;
-		if (esc_classify(target->naming, judged) == ESC_LOOKS_SECRET) {
+		if (esc_classify(target->key_class, judged) == ESC_LOOKS_SECRET) {
 			notify_secret(job, target);
 			return make_secret(job, target, secret);
 		}
@@ -386,26 +388,26 @@ static const struct esc_node *from_text(struct job *job, const struct target *ta
 	return to_expression(job, target, node);
 }
 
-static enum esc_naming naming_of_target(const struct job *job) {
+static enum esc_key_class naming_of_target(const struct job *job) {
 	struct esc_path path = job->assignment->path;
 	if (path.count < 2 || !path.steps[path.count - 1].key.ptr)
-		return esc_naming_of_path(path);
+		return esc_key_class_of_path(path);
 	struct esc_path outer = { path.steps, path.count - 1 };
-	return esc_naming_in(esc_naming_of_path(outer), esc_draft_find(job->doc, outer),
-			     path.steps[outer.count].key);
+	return esc_key_class_in(esc_key_class_of_path(outer), esc_yaml_doc_find(job->doc, outer),
+				path.steps[outer.count].key);
 }
 
 static const struct esc_node *make_value(struct job *job) {
 	const struct esc_assignment *assignment = job->assignment;
 	struct target target = { .path = esc_path_text(job->arena, assignment->path),
-				 .naming = naming_of_target(job),
-				 .old = esc_draft_find(job->doc, assignment->path) };
+				 .key_class = naming_of_target(job),
+				 .old = esc_yaml_doc_find(job->doc, assignment->path) };
 	if (assignment->before)
 		target.before =
 			esc_path_lookup(assignment->before, assignment->path, &target.was_secret);
-	if (assignment->secrecy == ESC_AS_SECRET)
+	if (assignment->secret_mode == ESC_AS_SECRET)
 		return make_secret(job, &target, assignment->value);
-	if (assignment->secrecy == ESC_AS_BEFORE &&
+	if (assignment->secret_mode == ESC_AS_BEFORE &&
 	    (esc_node_is_secret(target.old) ||
 	     (gives_secret(&target) && may_hold_secret(assignment))))
 		return replace_secret(job, &target);
@@ -416,7 +418,7 @@ static const struct esc_node *make_value(struct job *job) {
 static int refuse_second_values(const struct job *job) {
 	const struct esc_assignment *assignment = job->assignment;
 	struct esc_path top = { assignment->path.steps, 1 };
-	if (!assignment->starts_with_values || esc_draft_find(job->doc, top) ||
+	if (!assignment->starts_with_values || esc_yaml_doc_find(job->doc, top) ||
 	    (assignment->before && esc_path_lookup(assignment->before, top, NULL)))
 		return 0;
 	struct esc_path rest = { top.steps + 1, assignment->path.count - 1 };
@@ -429,14 +431,14 @@ static int refuse_second_values(const struct job *job) {
 int esc_assign(const struct esc_assignment *assignment, const struct esc_cipher *cipher,
 	       struct esc_arena *arena, struct esc_str *text, struct esc_err *err) {
 	ESC_ARENA(scratch);
-	struct esc_draft doc;
+	struct esc_yaml_doc doc;
 	struct job job = { .assignment = assignment,
 			   .cipher = cipher,
 			   .arena = &scratch,
 			   .source = { .name = ESC_STR("value") },
 			   .err = err,
 			   .doc = &doc };
-	int rc = esc_draft_read(&scratch, *text, &doc, err);
+	int rc = esc_yaml_doc_read(&scratch, *text, &doc, err);
 	if (rc == 0)
 		rc = refuse_second_values(&job);
 	if (rc != 0)
@@ -448,5 +450,5 @@ int esc_assign(const struct esc_assignment *assignment, const struct esc_cipher 
 			"overrides a secret; correct that, or rerun with --secret or --plaintext");
 	const struct esc_node *value = make_value(&job);
 	return job.rc != 0 ? job.rc
-			   : esc_draft_set(&doc, assignment->path, value, arena, text, err);
+			   : esc_yaml_doc_set(&doc, assignment->path, value, arena, text, err);
 }

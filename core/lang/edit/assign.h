@@ -21,7 +21,7 @@ enum esc_value_form {
 struct esc_assignment {
 	struct esc_path path;
 	struct esc_str value;
-	enum esc_secret_mode secrecy;
+	enum esc_secret_mode secret_mode;
 	enum esc_value_form form;
 	bool allows_empty; /* allows an empty secret */
 	/* Set if the command line has several PATH VALUE pairs. The value then cannot be a secret,

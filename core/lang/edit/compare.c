@@ -37,9 +37,10 @@ bool esc_definition_matches(struct esc_str text, struct esc_str sealed, struct e
 	struct esc_err ignored = { 0 };
 	const struct esc_str name = ESC_STR("");
 	/* A save would have kept secrets and rotators' states, so the text gets them here too. */
-	if (esc_keep_secrets_in_text(&arena, &(struct esc_secret_keeping){ .stored = sealed },
+	if (esc_keep_secrets_in_text(&arena, &(struct esc_keep_secrets_args){ .stored = sealed },
 				     &text, &ignored) < 0 ||
-	    esc_keep_states(&arena, &(struct esc_keeping){ .name = name, .stored = sealed }, &text,
+	    esc_keep_states(&arena,
+			    &(struct esc_keep_states_args){ .name = name, .stored = sealed }, &text,
 			    &ignored) < 0)
 		return false;
 	const struct esc_str texts[] = { text, sealed, clear };

@@ -21,13 +21,13 @@ enum {
 	TOP_DEPTH = 1 /* of the mapping of `values` */
 };
 
-int esc_draft_read(struct esc_arena *arena, struct esc_str bytes, struct esc_draft *ret,
-		   struct esc_err *err) {
+int esc_yaml_doc_read(struct esc_arena *arena, struct esc_str bytes, struct esc_yaml_doc *ret,
+		      struct esc_err *err) {
 	static const struct esc_node nothing = { .kind = ESC_OBJECT };
 	struct esc_diagnostics diagnostics = { .arena = arena };
-	*ret = (struct esc_draft){ .arena = arena,
-				   .bytes = bytes,
-				   .source = { .name = ESC_STR("definition") } };
+	*ret = (struct esc_yaml_doc){ .arena = arena,
+				      .bytes = bytes,
+				      .source = { .name = ESC_STR("definition") } };
 	struct esc_yaml yaml = esc_yaml_read(&ret->source, bytes, &diagnostics);
 	ret->root = yaml.documents ? yaml.documents : &nothing;
 	int rc = arena->exhausted ? esc_fail_exhausted(err)
@@ -61,7 +61,7 @@ static bool is_named(const struct walk *walk, const struct esc_node *entry, stru
 	return esc_str_eq(esc_entry_name(walk->arena, entry, walk->depth == TOP_DEPTH), step.key);
 }
 
-static struct walk follow(const struct esc_draft *doc, struct esc_path path) {
+static struct walk follow(const struct esc_yaml_doc *doc, struct esc_path path) {
 	struct walk walk = { .arena = doc->arena, .node = doc->root };
 	walk.hidden = !esc_path_is_in_imports(path);
 	if (walk.hidden)
@@ -86,13 +86,13 @@ static bool has_arrived(const struct walk *walk) {
 	return walk->depth == walk->path.count;
 }
 
-const struct esc_node *esc_draft_find(const struct esc_draft *doc, struct esc_path path) {
+const struct esc_node *esc_yaml_doc_find(const struct esc_yaml_doc *doc, struct esc_path path) {
 	struct walk walk = follow(doc, path);
 	return has_arrived(&walk) ? walk.node : NULL;
 }
 
-bool esc_draft_has_imports(const struct esc_draft *doc) {
-	const struct esc_node *imports = esc_draft_find(
+bool esc_yaml_doc_has_imports(const struct esc_yaml_doc *doc) {
+	const struct esc_node *imports = esc_yaml_doc_find(
 		doc, (struct esc_path){ &(struct esc_step){ ESC_STR(ESC_IMPORTS) }, 1 });
 	return imports && imports->first;
 }
@@ -136,10 +136,10 @@ static int wrap(const struct walk *walk, const struct esc_node **value, struct e
 		};
 		struct esc_str spelt =
 			depth > TOP_DEPTH ? esc_literal_escape(walk->arena, key) : key;
-		esc_collect(&outer,
-			    key.ptr ? esc_node_scalar(walk->arena, ESC_STRING, spelt) : NULL,
-			    *value);
-		*value = esc_collected(&outer);
+		esc_node_builder_add(
+			&outer, key.ptr ? esc_node_scalar(walk->arena, ESC_STRING, spelt) : NULL,
+			*value);
+		*value = esc_node_builder_finish(&outer);
 	}
 	return 0;
 }
@@ -185,11 +185,11 @@ static void plan_merge(struct walk *walk, const struct esc_node *old, const stru
 	struct esc_node_builder more = { .arena = walk->arena, .node = { .kind = ESC_OBJECT } };
 	for (const struct esc_node *entry = new->first; entry; entry = entry->next)
 		if (esc_map_get(&unmatched, esc_entry_name(walk->arena, entry, is_top)))
-			esc_collect(&more, entry->key, entry);
+			esc_node_builder_add(&more, entry->key, entry);
 	if (more.node.count)
 		plan(walk, (struct esc_rewrite){ .kind = ESC_NODE_EXTEND,
 						 .node = old,
-						 .with = esc_collected(&more) });
+						 .with = esc_node_builder_finish(&more) });
 }
 
 static int plan_extend(struct walk *walk, const struct esc_node *value, struct esc_err *err) {
@@ -202,7 +202,7 @@ static int plan_extend(struct walk *walk, const struct esc_node *value, struct e
 	return rc;
 }
 
-static int put(const struct esc_draft *doc, struct esc_path path, const struct esc_node *value,
+static int put(const struct esc_yaml_doc *doc, struct esc_path path, const struct esc_node *value,
 	       bool merge, struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
 	struct walk walk = follow(doc, path);
 	int rc = 0;
@@ -217,18 +217,20 @@ static int put(const struct esc_draft *doc, struct esc_path path, const struct e
 	return rc < 0 ? rc : esc_rewrite(doc, walk.changes, walk.change_count, arena, ret, err);
 }
 
-int esc_draft_set(const struct esc_draft *doc, struct esc_path path, const struct esc_node *value,
-		  struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
+int esc_yaml_doc_set(const struct esc_yaml_doc *doc, struct esc_path path,
+		     const struct esc_node *value, struct esc_arena *arena, struct esc_str *ret,
+		     struct esc_err *err) {
 	return put(doc, path, value, false, arena, ret, err);
 }
 
-int esc_draft_merge(const struct esc_draft *doc, struct esc_path path, const struct esc_node *value,
-		    struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
+int esc_yaml_doc_merge(const struct esc_yaml_doc *doc, struct esc_path path,
+		       const struct esc_node *value, struct esc_arena *arena, struct esc_str *ret,
+		       struct esc_err *err) {
 	return put(doc, path, value, true, arena, ret, err);
 }
 
-int esc_draft_remove(const struct esc_draft *doc, struct esc_path path, struct esc_arena *arena,
-		     struct esc_str *ret, struct esc_err *err) {
+int esc_yaml_doc_remove(const struct esc_yaml_doc *doc, struct esc_path path,
+			struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
 	struct walk walk = follow(doc, path);
 	if (doc->arena->exhausted)
 		return esc_fail_exhausted(err);

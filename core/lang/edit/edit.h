@@ -17,7 +17,7 @@ struct esc_rewrite {
 };
 
 /* A definition's text with its YAML tree. The nodes point to it, so it must not be moved. */
-struct esc_draft {
+struct esc_yaml_doc {
 	struct esc_arena *arena;
 	struct esc_str bytes;
 	struct esc_text source;
@@ -26,26 +26,28 @@ struct esc_draft {
 
 /* Applies the changes, which must be in the order in which their nodes end, inner ones first.
  * Returns -EINVAL unless the result reads back with exactly those changes. */
-int esc_rewrite(const struct esc_draft *doc, const struct esc_rewrite *changes, size_t count,
+int esc_rewrite(const struct esc_yaml_doc *doc, const struct esc_rewrite *changes, size_t count,
 		struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
 
 /* Parses a text for editing. The result borrows the bytes and lives in the arena. On failure it
  * holds what could be read. */
-int esc_draft_read(struct esc_arena *arena, struct esc_str bytes, struct esc_draft *ret,
-		   struct esc_err *err);
+int esc_yaml_doc_read(struct esc_arena *arena, struct esc_str bytes, struct esc_yaml_doc *ret,
+		      struct esc_err *err);
 /* What is written at the path, or NULL. */
-const struct esc_node *esc_draft_find(const struct esc_draft *doc, struct esc_path path);
-bool esc_draft_has_imports(const struct esc_draft *doc);
+const struct esc_node *esc_yaml_doc_find(const struct esc_yaml_doc *doc, struct esc_path path);
+bool esc_yaml_doc_has_imports(const struct esc_yaml_doc *doc);
 
 /* These give the new text, in `arena`. Missing mappings and lists on the path are created. */
-int esc_draft_set(const struct esc_draft *doc, struct esc_path path, const struct esc_node *value,
-		  struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
+int esc_yaml_doc_set(const struct esc_yaml_doc *doc, struct esc_path path,
+		     const struct esc_node *value, struct esc_arena *arena, struct esc_str *ret,
+		     struct esc_err *err);
 /* The same, but a mapping keeps the keys that the value does not have, at every level. */
-int esc_draft_merge(const struct esc_draft *doc, struct esc_path path, const struct esc_node *value,
-		    struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
+int esc_yaml_doc_merge(const struct esc_yaml_doc *doc, struct esc_path path,
+		       const struct esc_node *value, struct esc_arena *arena, struct esc_str *ret,
+		       struct esc_err *err);
 /* Returns 1, or 0 if there is no such key. */
-int esc_draft_remove(const struct esc_draft *doc, struct esc_path path, struct esc_arena *arena,
-		     struct esc_str *ret, struct esc_err *err);
+int esc_yaml_doc_remove(const struct esc_yaml_doc *doc, struct esc_path path,
+			struct esc_arena *arena, struct esc_str *ret, struct esc_err *err);
 
 /* Fills the map with a mapping's values, by key; of repeated keys, the last. `is_top` is for the
  * mapping of `values`, where `$$` in a key is no escape. The mapping may be NULL or any node. */

@@ -10,7 +10,7 @@
 #include "core/lang/yaml/yaml_write.h"
 
 struct pass {
-	const struct esc_secret_keeping *keeping;
+	const struct esc_keep_secrets_args *keeping;
 	struct esc_arena *arena;
 	const struct esc_node *values; /* of the new definition */
 	struct esc_splice splice;
@@ -63,7 +63,7 @@ static bool is_in_call(const struct pass *pass, const struct esc_node *node) {
 }
 
 static int look_up(struct pass *pass, const struct esc_node *node, struct given *ret) {
-	const struct esc_secret_keeping *keeping = pass->keeping;
+	const struct esc_keep_secrets_args *keeping = pass->keeping;
 	*ret = (struct given){ 0 };
 	if (!keeping->values || is_in_call(pass, node))
 		return 0;
@@ -79,11 +79,11 @@ static int look_up(struct pass *pass, const struct esc_node *node, struct given 
 	return 0;
 }
 
-static enum esc_naming naming_of(const struct pass *pass, const struct esc_node *node) {
+static enum esc_key_class naming_of(const struct pass *pass, const struct esc_node *node) {
 	if (node == pass->values)
 		return ESC_NAME_ORDINARY;
-	enum esc_naming outer = naming_of(pass, node->parent);
-	return node->key ? esc_naming_in(outer, node->parent, node->key->text) : outer;
+	enum esc_key_class outer = naming_of(pass, node->parent);
+	return node->key ? esc_key_class_in(outer, node->parent, node->key->text) : outer;
 }
 
 /* Whether the node is `""` or has no text, which is what a template makes of an unset variable. */
@@ -132,10 +132,10 @@ static const struct esc_node *unsealed_secret(void *arena, struct esc_str text) 
 /* Marks the text around a string's references, unless neither it nor its name suggests a secret. */
 static void mark_fragments(struct pass *pass, const struct esc_node *node) {
 	struct esc_template template;
-	enum esc_naming naming = naming_of(pass, node);
+	enum esc_key_class key_class = naming_of(pass, node);
 	if (!esc_template_parse(pass->arena, node->text, &template) || !template.text.len ||
-	    (naming < ESC_NAME_MAYBE_SECRET &&
-	     esc_classify_fragments(naming, template.text) == ESC_LOOKS_PLAIN))
+	    (key_class < ESC_NAME_MAYBE_SECRET &&
+	     esc_classify_fragments(key_class, template.text) == ESC_LOOKS_PLAIN))
 		return;
 	struct esc_node_writer writer = { .buf = replace(pass, node), .newline = ESC_STR("\n") };
 	esc_write_flow(&writer,
@@ -306,7 +306,7 @@ static int visit(struct pass *pass, const struct esc_node *old, const struct esc
 
 /* A quick test that saves a parse. UTF-16 and UTF-32, which have NULs, cannot be searched this
  * way. */
-static bool may_give_secret(const struct esc_secret_keeping *keeping) {
+static bool may_give_secret(const struct esc_keep_secrets_args *keeping) {
 	struct esc_str stored = keeping->stored;
 	return keeping->has_imports || esc_str_has(stored, ESC_CIPHERTEXT_KEY) ||
 	       (keeping->values && (esc_str_has(stored, ESC_FUNCTION_PREFIX) ||
@@ -314,7 +314,7 @@ static bool may_give_secret(const struct esc_secret_keeping *keeping) {
 	       (stored.len && memchr(stored.ptr, '\0', stored.len));
 }
 
-int esc_keep_secrets(struct esc_arena *arena, const struct esc_secret_keeping *keeping,
+int esc_keep_secrets(struct esc_arena *arena, const struct esc_keep_secrets_args *keeping,
 		     const struct esc_document *document, struct esc_str *text,
 		     struct esc_err *err) {
 	if (document->diagnostics.errors || !document->values_node || !may_give_secret(keeping))
@@ -334,7 +334,7 @@ int esc_keep_secrets(struct esc_arena *arena, const struct esc_secret_keeping *k
 	return rc == 0 && (scratch.exhausted || arena->exhausted) ? esc_fail_exhausted(err) : rc;
 }
 
-int esc_keep_secrets_in_text(struct esc_arena *arena, const struct esc_secret_keeping *keeping,
+int esc_keep_secrets_in_text(struct esc_arena *arena, const struct esc_keep_secrets_args *keeping,
 			     struct esc_str *text, struct esc_err *err) {
 	if (!may_give_secret(keeping))
 		return 0;

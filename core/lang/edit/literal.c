@@ -18,7 +18,7 @@ struct esc_str esc_literal_escape(struct esc_arena *arena, struct esc_str text) 
 	ESC_BUF(escaped);
 	for (size_t i = 0; i < text.len; i++)
 		esc_buf_repeat(&escaped, text.ptr[i], text.ptr[i] == '$' ? 2 : 1);
-	return esc_buf_keep(&escaped, arena);
+	return esc_buf_to_arena(&escaped, arena);
 }
 
 bool esc_literal_keeps_number(struct esc_arena *arena, struct esc_str number) {

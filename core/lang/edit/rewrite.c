@@ -339,7 +339,8 @@ static bool differs_only_by(struct changes *changes, const struct esc_node *old,
 		      : !found;
 }
 
-static bool reads_back(const struct esc_draft *doc, struct changes changes, struct esc_str bytes) {
+static bool reads_back(const struct esc_yaml_doc *doc, struct changes changes,
+		       struct esc_str bytes) {
 	ESC_ARENA(scratch);
 	struct esc_text source = { .name = doc->source.name };
 	struct esc_yaml yaml =
@@ -351,7 +352,7 @@ static bool reads_back(const struct esc_draft *doc, struct changes changes, stru
 	return yaml.is_whole && !old && !new &&changes.next == changes.end;
 }
 
-static struct esc_str attempt(const struct esc_draft *doc, struct changes changes,
+static struct esc_str attempt(const struct esc_yaml_doc *doc, struct changes changes,
 			      bool conservative, struct esc_arena *arena) {
 	struct job job = { .text = doc->source.text,
 			   .splice = { .source = &doc->source },
@@ -372,7 +373,7 @@ static struct esc_str attempt(const struct esc_draft *doc, struct changes change
 	return bytes;
 }
 
-int esc_rewrite(const struct esc_draft *doc, const struct esc_rewrite *changes, size_t count,
+int esc_rewrite(const struct esc_yaml_doc *doc, const struct esc_rewrite *changes, size_t count,
 		struct esc_arena *arena, struct esc_str *ret, struct esc_err *err) {
 	const struct changes all = { changes, count ? changes + count : changes };
 	for (int conservative = false; conservative <= true; conservative++) {

@@ -52,7 +52,7 @@ static void esc_state_edits_add(struct esc_state_edits *edits, struct esc_str pa
 		   (struct esc_state_edit){ .arguments = arguments,
 					    .old_state = state,
 					    .byte = entry->key->place.begin.byte,
-					    .literal = esc_buf_keep(literal, edits->scratch) });
+					    .literal = esc_buf_to_arena(literal, edits->scratch) });
 }
 
 static int compare_edits(const void *left, const void *right) {
@@ -132,9 +132,9 @@ struct esc_str esc_rotator_at(const struct esc_document *document, struct esc_st
 	return named ? named->text : ESC_STR("");
 }
 
-int esc_write_back(struct esc_arena *arena, struct esc_str name, struct esc_str text,
-		   const struct esc_cipher *cipher, const struct esc_rotation *rotations,
-		   size_t count, struct esc_str *ret, struct esc_err *err) {
+int esc_write_states(struct esc_arena *arena, struct esc_str name, struct esc_str text,
+		     const struct esc_cipher *cipher, const struct esc_rotation *rotations,
+		     size_t count, struct esc_str *ret, struct esc_err *err) {
 	ESC_ARENA(scratch);
 	struct esc_state_edits edits = { .scratch = &scratch,
 					 .document = esc_document_parse(&scratch, name, text) };
@@ -156,9 +156,9 @@ int esc_write_back(struct esc_arena *arena, struct esc_str name, struct esc_str 
 	return esc_state_edits_apply(&edits, arena, text, ret, err);
 }
 
-int esc_write_back_rehearse(const struct esc_document *document,
-			    const struct esc_rotation *rotations, size_t count,
-			    struct esc_err *err) {
+int esc_write_states_dry_run(const struct esc_document *document,
+			     const struct esc_rotation *rotations, size_t count,
+			     struct esc_err *err) {
 	ESC_ARENA(scratch);
 	ESC_BUF(literal);
 	esc_buf_puts(&literal, "{}");
@@ -182,8 +182,9 @@ static const struct esc_node *state_at(const struct esc_document *document, stru
 }
 
 /* Parses a text with its secrets decrypted, as far as they can be. */
-static const struct esc_document *
-in_plaintext(struct esc_arena *arena, const struct esc_keeping *keeping, struct esc_str text) {
+static const struct esc_document *in_plaintext(struct esc_arena *arena,
+					       const struct esc_keep_states_args *keeping,
+					       struct esc_str text) {
 	(void)esc_unseal(arena, keeping->name, text, keeping->cipher, &text,
 			 &(struct esc_err){ 0 });
 	return esc_document_parse(arena, keeping->name, text);
@@ -298,7 +299,7 @@ static void warn_of_losses(const struct matching *matching, struct esc_buf *warn
 				ESC_QUOTE(stored->rotation_sites[i].path));
 }
 
-int esc_keep_states(struct esc_arena *arena, const struct esc_keeping *keeping,
+int esc_keep_states(struct esc_arena *arena, const struct esc_keep_states_args *keeping,
 		    struct esc_str *text, struct esc_err *err) {
 	ESC_ARENA(scratch);
 	const struct esc_document *stored =
@@ -501,7 +502,7 @@ static void add_error(const struct esc_document *document, size_t site,
 int esc_take_live_states(struct esc_arena *arena, const struct esc_later_revisions *later,
 			 struct esc_str text, const struct esc_document **document,
 			 struct esc_err *err) {
-	const struct esc_keeping *latest = &later->latest;
+	const struct esc_keep_states_args *latest = &later->latest;
 	size_t sites = (*document)->rotation_site_count;
 	if (!sites || (*document)->diagnostics.errors)
 		return 0;

@@ -86,7 +86,7 @@ struct esc_str esc_splice_finish(struct esc_splice *splice, struct esc_arena *ar
 	ESC_BUF(encoded);
 	esc_text_encode(&encoded, esc_buf_str(&splice->out), esc_encoding_of(original));
 	encoded.failed |= splice->out.failed;
-	return esc_buf_keep(&encoded, arena);
+	return esc_buf_to_arena(&encoded, arena);
 }
 
 void esc_splice_done(struct esc_splice *splice) {

@@ -20,7 +20,7 @@ bool esc_template_parse(struct esc_arena *arena, struct esc_str spelling,
 		}
 		ESC_APPEND(arena, ret->parts, ret->count, part);
 	}
-	ret->text = esc_buf_keep(&text, arena);
+	ret->text = esc_buf_to_arena(&text, arena);
 	return true;
 }
 
@@ -35,7 +35,7 @@ static void write_reference(struct esc_buf *buf, struct esc_path prefix, struct 
 }
 
 static const struct esc_node *string_of(struct esc_arena *arena, const struct esc_buf *spelling) {
-	return esc_node_scalar(arena, ESC_STRING, esc_buf_keep(spelling, arena));
+	return esc_node_scalar(arena, ESC_STRING, esc_buf_to_arena(spelling, arena));
 }
 
 static const struct esc_node *call(struct esc_arena *arena, enum esc_function function,
@@ -61,15 +61,15 @@ const struct esc_node *esc_template_to_expression(struct esc_arena *arena,
 			continue;
 		}
 		/* fn::join takes only strings, and a reference may give a number. */
-		esc_collect(&pieces, NULL,
-			    part->path.count
-				    ? call(arena, ESC_FN_TO_STRING, string_of(arena, &spelling))
-				    : make_secret(context, part->text));
+		esc_node_builder_add(&pieces, NULL,
+				     part->path.count ? call(arena, ESC_FN_TO_STRING,
+							     string_of(arena, &spelling))
+						      : make_secret(context, part->text));
 		esc_buf_clear(&spelling);
 	}
 	if (!make_secret)
 		return string_of(arena, &spelling);
-	esc_collect(&arguments, NULL, esc_node_scalar(arena, ESC_STRING, ESC_STR("")));
-	esc_collect(&arguments, NULL, esc_collected(&pieces));
-	return call(arena, ESC_FN_JOIN, esc_collected(&arguments));
+	esc_node_builder_add(&arguments, NULL, esc_node_scalar(arena, ESC_STRING, ESC_STR("")));
+	esc_node_builder_add(&arguments, NULL, esc_node_builder_finish(&pieces));
+	return call(arena, ESC_FN_JOIN, esc_node_builder_finish(&arguments));
 }

@@ -7,7 +7,7 @@
 #include "core/lang/parse/document.h"
 #include "core/lang/value/value.h"
 
-struct esc_secret_keeping {
+struct esc_keep_secrets_args {
 	struct esc_str stored;
 	/* Gives the stored definition's values, and returns 0. If it has errors, returns 1 with
 	 * what could be evaluated, or NULL. It is called once at most. Without it, only the secrets
@@ -24,11 +24,11 @@ struct esc_secret_keeping {
  * encrypt. `text` is what the document was parsed from; it is left as it is if there is no such
  * place, or if the document has errors. -EBADMSG if part of a secret would stay in clear,
  * or a secret would be emptied. */
-int esc_keep_secrets(struct esc_arena *arena, const struct esc_secret_keeping *keeping,
+int esc_keep_secrets(struct esc_arena *arena, const struct esc_keep_secrets_args *keeping,
 		     const struct esc_document *document, struct esc_str *text,
 		     struct esc_err *err);
 /* The same for a text that has not been parsed. */
-int esc_keep_secrets_in_text(struct esc_arena *arena, const struct esc_secret_keeping *keeping,
+int esc_keep_secrets_in_text(struct esc_arena *arena, const struct esc_keep_secrets_args *keeping,
 			     struct esc_str *text, struct esc_err *err);
 
 /* 1 if the document has a secret that the stored text lacks, 0 if not, or -errno. */

@@ -36,7 +36,7 @@ static struct esc_str key_of(struct esc_eval_state *eval, const struct esc_call 
 				    &(struct esc_value){ .kind = ESC_STRING, .text = texts[i] });
 	esc_value_write_key(key, call->inputs);
 	esc_value_write_key(key, call->state);
-	return esc_buf_keep(key, eval->arena);
+	return esc_buf_to_arena(key, eval->arena);
 }
 
 /* A call and its answer, shared by the expressions that make the same one. */
@@ -46,7 +46,7 @@ struct cached_call {
 };
 
 static const struct cached_call *find_or_add_call(const struct esc_call_args *args,
-						  enum esc_operation operation,
+						  enum esc_call_kind operation,
 						  const struct esc_value *state,
 						  struct esc_str path) {
 	struct esc_scope *scope = args->scope;
@@ -128,14 +128,14 @@ static const struct esc_value *unknown_output(const struct esc_call_args *args,
 				      .schema = signature->outputs,
 				      .call = cached_call ? &cached_call->call : NULL,
 				      .cause = cause });
-	const struct esc_value *keys = signature->foresee && unknown->flags & ESC_HOLDS_CALL
-					       ? signature->foresee(args->operands[0], arena)
+	const struct esc_value *keys = signature->output_shape && unknown->flags & ESC_HOLDS_CALL
+					       ? signature->output_shape(args->operands[0], arena)
 					       : NULL;
 	return esc_keys_are_certain(keys) ? esc_unknown_outline(arena, unknown, keys) : unknown;
 }
 
 static const struct esc_value *open_with(const struct esc_call_args *args,
-					 enum esc_operation operation,
+					 enum esc_call_kind operation,
 					 const struct esc_value *state) {
 	const struct cached_call *cached_call =
 		find_or_add_call(args, operation, state, ESC_STR(""));
@@ -175,7 +175,8 @@ static bool check_arguments(const struct esc_call_args *args) {
 		     esc_validate(&validation, signature->inputs, inputs);
 	if (args->expr->function == ESC_FN_ROTATE && args->operands[1]->kind != ESC_NULL)
 		valid &= esc_validate(&validation, signature->state, args->operands[1]);
-	const char *problem = valid && signature->objection ? signature->objection(inputs) : NULL;
+	const char *problem =
+		valid && signature->validate_inputs ? signature->validate_inputs(inputs) : NULL;
 	if (problem)
 		esc_error(eval->diagnostics, args->expr->place, "invalid inputs: %s", problem);
 	return valid && !problem;
@@ -242,6 +243,6 @@ int esc_rotations_choose(struct esc_eval_state *eval) {
 	}
 	return document->diagnostics.errors
 		       ? 0
-		       : esc_write_back_rehearse(document, result->rotations,
-						 result->rotation_count, eval->err);
+		       : esc_write_states_dry_run(document, result->rotations,
+						  result->rotation_count, eval->err);
 }

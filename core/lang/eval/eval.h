@@ -34,20 +34,20 @@ struct esc_module {
  * unknown. */
 
 /* Checks what a schema cannot. Returns a fixed error message, or NULL. */
-typedef const char *esc_objection_fn(const struct esc_value *inputs);
+typedef const char *esc_validate_inputs_fn(const struct esc_value *inputs);
 /* Predicts the keys of the output. Returns an object with exactly those keys, or NULL. */
-typedef const struct esc_value *esc_foresight_fn(const struct esc_value *inputs,
-						 struct esc_arena *arena);
+typedef const struct esc_value *esc_output_shape_fn(const struct esc_value *inputs,
+						    struct esc_arena *arena);
 
 /* A NULL schema accepts everything. `rotateOnly: [NAME...]`, beside the `properties` of any object
  * in a rotator's inputs, marks those that only rotation needs. */
 struct esc_signature {
 	const struct esc_schema *inputs, *state, *outputs;
-	esc_objection_fn *objection; /* may be NULL */
-	esc_foresight_fn *foresee;   /* may be NULL */
+	esc_validate_inputs_fn *validate_inputs; /* may be NULL */
+	esc_output_shape_fn *output_shape;       /* may be NULL */
 };
 
-enum esc_operation {
+enum esc_call_kind {
 	ESC_OPEN_PROVIDER,
 	ESC_OPEN_ROTATOR,
 	ESC_ROTATE,
@@ -58,7 +58,7 @@ struct esc_call {
 	 * serves both. It covers the declaring environment, provider, operation, inputs and state,
 	 * and for ESC_ROTATE the path. */
 	struct esc_str key;
-	enum esc_operation operation;
+	enum esc_call_kind operation;
 	struct esc_str provider;
 	const struct esc_module *module; /* the environment that declares it */
 	const struct esc_place *place;

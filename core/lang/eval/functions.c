@@ -18,7 +18,7 @@ struct call {
 };
 
 static const struct esc_value *string_of(const struct call *call, const struct esc_buf *text) {
-	return esc_make_string(&call->builder, esc_buf_keep(text, call->builder.arena));
+	return esc_make_string(&call->builder, esc_buf_to_arena(text, call->builder.arena));
 }
 
 /* Joins scalars. The size is computed first, so a result that is too large fails before any

@@ -11,7 +11,7 @@ int esc_value_pack(struct esc_arena *arena, const struct esc_cipher *cipher,
 	esc_buf_puts(&text, "values: {" KEY ": ");
 	int rc = esc_literal_write_object(&text, cipher, object, err);
 	esc_buf_putc(&text, '}');
-	*ret = esc_buf_keep(&text, arena);
+	*ret = esc_buf_to_arena(&text, arena);
 	return rc == 0 && arena->exhausted ? esc_fail_exhausted(err) : rc;
 }
 

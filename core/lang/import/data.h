@@ -45,7 +45,7 @@ struct esc_import_report {
 
 void esc_import_report_done(struct esc_import_report *report);
 
-struct esc_importing {
+struct esc_import_args {
 	const struct esc_node *data;
 	struct esc_path path;
 	/* If false, whatever does not look plain is secret, as is whatever replaces a secret. */
@@ -60,5 +60,5 @@ struct esc_importing {
 };
 
 /* Replaces the text of a definition by one in the arena. Its new secrets are yet to be sealed. */
-int esc_data_import(const struct esc_importing *importing, struct esc_arena *arena,
+int esc_data_import(const struct esc_import_args *importing, struct esc_arena *arena,
 		    struct esc_str *text, struct esc_err *err);

@@ -12,7 +12,7 @@ enum {
 };
 
 struct job {
-	const struct esc_importing *importing;
+	const struct esc_import_args *importing;
 	struct esc_arena *arena;
 	struct esc_import_report *report;
 	struct esc_buf *path;            /* of the entry in hand, within the data */
@@ -29,7 +29,7 @@ struct target {
 	const struct esc_node *old;     /* what is written there, or NULL */
 	const struct esc_value *before; /* what it gives, written or inherited, or NULL */
 	bool was_secret;
-	enum esc_naming naming;
+	enum esc_key_class key_class;
 	const struct esc_key_rule *rule; /* the one that decides, or NULL */
 };
 
@@ -59,8 +59,8 @@ static const struct esc_node *secret(void *context, struct esc_str text) {
 		return esc_node_pair(arena, ESC_SECRET_KEY, string(job, text));
 	struct esc_node_builder mask = { .arena = arena,
 					 .node = { .kind = ESC_ARRAY, .is_flow = true } };
-	esc_collect(&mask, NULL, string(job, ESC_STR("secret")));
-	return esc_node_pair(arena, ESC_SECRET_KEY, esc_collected(&mask));
+	esc_node_builder_add(&mask, NULL, string(job, ESC_STR("secret")));
+	return esc_node_pair(arena, ESC_SECRET_KEY, esc_node_builder_finish(&mask));
 }
 
 static enum esc_verdict judge(const struct job *job, const struct target *target,
@@ -68,17 +68,18 @@ static enum esc_verdict judge(const struct job *job, const struct target *target
 	if (data->kind < ESC_NUMBER || (template->has_references && !template->text.len))
 		return ESC_LOOKS_PLAIN;
 	if (template->has_references) {
-		enum esc_verdict verdict = esc_classify_fragments(target->naming, template->text);
+		enum esc_verdict verdict =
+			esc_classify_fragments(target->key_class, template->text);
 		/* A reference may be to a plain word, such as the year in a password. */
-		return target->naming >= ESC_NAME_SECRET ? ESC_LOOKS_SECRET : verdict;
+		return target->key_class >= ESC_NAME_SECRET ? ESC_LOOKS_SECRET : verdict;
 	}
 	if (target->was_secret)
 		return ESC_LOOKS_SECRET;
 	if (!template->text.len)
 		return ESC_LOOKS_PLAIN;
-	if (data->kind == ESC_NUMBER && target->naming != ESC_NAME_SECRET_OR_SWITCH)
-		return target->naming >= ESC_NAME_SECRET ? ESC_LOOKS_SECRET : ESC_LOOKS_PLAIN;
-	enum esc_verdict verdict = esc_classify(target->naming, template->text);
+	if (data->kind == ESC_NUMBER && target->key_class != ESC_NAME_SECRET_OR_SWITCH)
+		return target->key_class >= ESC_NAME_SECRET ? ESC_LOOKS_SECRET : ESC_LOOKS_PLAIN;
+	enum esc_verdict verdict = esc_classify(target->key_class, template->text);
 	return verdict == ESC_LOOKS_PLAIN && job->lacks_imported_values && !target->old
 		       ? ESC_LOOKS_UNCERTAIN
 		       : verdict;
@@ -103,7 +104,7 @@ static bool is_secret_anywhere(struct job *job, const struct esc_node *data, boo
 
 static const struct esc_node *scalar(struct job *job, const struct target *target,
 				     const struct esc_node *data) {
-	const struct esc_importing *importing = job->importing;
+	const struct esc_import_args *importing = job->importing;
 	struct esc_template template = { .text = data->text };
 	if (data->is_template && !esc_template_parse(job->arena, data->text, &template))
 		job->arena->exhausted = true; /* the reader writes only valid references */
@@ -116,7 +117,7 @@ static const struct esc_node *scalar(struct job *job, const struct target *targe
 	if (!is_secret && !target->rule && verdict == ESC_LOOKS_SECRET)
 		list(job, &job->report->exposed);
 	if (target->was_secret && !data->text.len && !job->emptied.len)
-		job->emptied = esc_buf_keep(job->path, job->arena);
+		job->emptied = esc_buf_to_arena(job->path, job->arena);
 
 	if (data->is_template)
 		return esc_template_to_expression(job->arena, &template, importing->path,
@@ -132,12 +133,12 @@ static const struct esc_node *scalar(struct job *job, const struct target *targe
 
 /* The rule for the entry in hand, or NULL. */
 static const struct esc_key_rule *rule_for(const struct job *job, struct esc_str key) {
-	const struct esc_importing *importing = job->importing;
+	const struct esc_import_args *importing = job->importing;
 	const struct esc_key_rule *found = NULL;
 	if (!importing->rule_count)
 		return NULL;
 	const char *name = esc_arena_copy(job->arena, key).ptr;
-	const char *path = esc_buf_keep(job->path, job->arena).ptr;
+	const char *path = esc_buf_to_arena(job->path, job->arena).ptr;
 	for (size_t i = 0; i < importing->rule_count; i++) {
 		struct esc_key_rule *rule = &importing->rules[i];
 		if (fnmatch(rule->glob, name, 0) != 0 && fnmatch(rule->glob, path, 0) != 0)
@@ -164,9 +165,9 @@ static struct target target_below(const struct job *job, const struct target *ou
 	if (entry->key) {
 		const struct esc_key_rule *rule = rule_for(job, step.key);
 		target.rule = rule ? rule : outer->rule;
-		target.naming = esc_map_get(job->sources, step.key)
-					? ESC_NAME_SECRET
-					: esc_naming_in(outer->naming, data, step.key);
+		target.key_class = esc_map_get(job->sources, step.key)
+					   ? ESC_NAME_SECRET
+					   : esc_key_class_in(outer->key_class, data, step.key);
 	}
 	return target;
 }
@@ -190,12 +191,12 @@ static const struct esc_node *to_expression(struct job *job, const struct target
 		esc_step_write(job->path, esc_node_step(entry));
 		struct target below = target_below(job, target, data, entry,
 						   key ? esc_map_get(&olds, key->text) : item);
-		esc_collect(&made, key && !is_top ? string(job, key->text) : key,
-			    to_expression(job, &below, entry, false));
+		esc_node_builder_add(&made, key && !is_top ? string(job, key->text) : key,
+				     to_expression(job, &below, entry, false));
 		job->path->len = path_len;
 		item = item ? item->next : NULL;
 	}
-	return esc_collected(&made);
+	return esc_node_builder_finish(&made);
 }
 
 /* Whether that part stands where a password goes, as in `postgres://app:${A}@db`. */
@@ -213,13 +214,13 @@ static bool is_password_part(const struct esc_template *template, size_t index) 
 
 /* Finds the variables that secrets are built from. In `A=word`, `PASSWORD=$Results live in the
  * caller's arena.`, A is a secret. */
-static void find_sources(const struct job *job, enum esc_naming naming) {
+static void find_sources(const struct job *job, enum esc_key_class key_class) {
 	const struct esc_node *data = job->importing->data;
 	ESC_AUTO(esc_map_done) struct esc_map variables = { 0 };
 	struct esc_node_builder queue = { .arena = job->arena, .node = { .kind = ESC_OBJECT } };
 	for (const struct esc_node *entry = data->first; entry; entry = entry->next)
 		if (entry->is_template)
-			esc_collect(&queue, entry->key, entry);
+			esc_node_builder_add(&queue, entry->key, entry);
 	if (queue.node.count)
 		esc_index_entries(job->arena, data, true, &variables);
 	for (const struct esc_node *pending = queue.node.first; pending; pending = pending->next) {
@@ -228,9 +229,9 @@ static void find_sources(const struct job *job, enum esc_naming naming) {
 		    job->arena->exhausted)
 			continue;
 		struct esc_str key = pending->key->text;
-		bool is_all_secret = !template.text.len &&
-				     (esc_map_get(job->sources, key) ||
-				      esc_naming_of(naming, key) >= ESC_NAME_SECRET_OR_SWITCH);
+		bool is_all_secret = !template.text.len && (esc_map_get(job->sources, key) ||
+							    esc_key_class_of(key_class, key) >=
+								    ESC_NAME_SECRET_OR_SWITCH);
 		for (size_t i = 0; i < template.count; i++) {
 			if (!template.parts[i].path.count ||
 			    !(is_all_secret || is_password_part(&template, i)))
@@ -242,7 +243,7 @@ static void find_sources(const struct job *job, enum esc_naming naming) {
 			if (esc_map_put(job->sources, name, (void *)source) < 0)
 				job->arena->exhausted = true;
 			if (source->is_template)
-				esc_collect(&queue, source->key, source);
+				esc_node_builder_add(&queue, source->key, source);
 		}
 	}
 }
@@ -262,7 +263,7 @@ static bool is_definition(const struct esc_node *data) {
 	       data->count == 1U + (esc_node_member(data, ESC_IMPORTS) != NULL);
 }
 
-int esc_data_import(const struct esc_importing *importing, struct esc_arena *arena,
+int esc_data_import(const struct esc_import_args *importing, struct esc_arena *arena,
 		    struct esc_str *text, struct esc_err *err) {
 	ESC_ARENA(scratch);
 	ESC_BUF(entry_path);
@@ -285,15 +286,15 @@ int esc_data_import(const struct esc_importing *importing, struct esc_arena *are
 		return esc_fail(err, -EINVAL,
 				"the file looks like a definition; save it with `escfs env edit "
 				"-f`, or give its data a place with --path");
-	struct esc_draft doc;
-	int rc = esc_draft_read(&scratch, *text, &doc, err);
+	struct esc_yaml_doc doc;
+	int rc = esc_yaml_doc_read(&scratch, *text, &doc, err);
 	if (rc < 0)
 		return rc;
-	job.lacks_imported_values = !importing->before && esc_draft_has_imports(&doc);
-	struct target target = { .old = esc_draft_find(&doc, path),
-				 .naming = esc_naming_of_path(path) };
+	job.lacks_imported_values = !importing->before && esc_yaml_doc_has_imports(&doc);
+	struct target target = { .old = esc_yaml_doc_find(&doc, path),
+				 .key_class = esc_key_class_of_path(path) };
 	look_up(&target, importing->before, path);
-	find_sources(&job, target.naming);
+	find_sources(&job, target.key_class);
 	const struct esc_node *value = to_expression(&job, &target, importing->data, !path.count);
 	if (job.is_inconsistent) { /* every secret is known by now */
 		esc_import_report_done(job.report);
@@ -306,5 +307,5 @@ int esc_data_import(const struct esc_importing *importing, struct esc_arena *are
 			err, -EINVAL,
 			"the file has no value for the secret %s; to empty it, add --allow-empty",
 			ESC_QUOTE(job.emptied));
-	return esc_draft_merge(&doc, path, value, arena, text, err);
+	return esc_yaml_doc_merge(&doc, path, value, arena, text, err);
 }

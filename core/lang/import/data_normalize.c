@@ -88,7 +88,7 @@ static void merge(struct job *job, const struct esc_node *at, const struct esc_n
 		if (esc_map_get(taken, entry->key->text))
 			continue;
 		remember(job, taken, entry->key->text, entry);
-		esc_collect(kept, entry->key, entry);
+		esc_node_builder_add(kept, entry->key, entry);
 	}
 }
 
@@ -115,21 +115,21 @@ static const struct esc_node *normalize_mapping(struct job *job, const struct es
 		else if (is_merge(entry))
 			merge(job, entry, value, &taken, &kept);
 		else if (!winner || winner == entry)
-			esc_collect(&kept, key, value);
+			esc_node_builder_add(&kept, key, value);
 		else if (!job->alias_depth)
 			esc_warn(job->diagnostics, &entry->place,
 				 "this key is set again on line %u, which is the one that counts",
 				 winner->place.begin.line);
 	}
-	return esc_collected(&kept);
+	return esc_node_builder_finish(&kept);
 }
 
 static const struct esc_node *normalize_list(struct job *job, const struct esc_node *node) {
 	struct esc_node_builder kept = { .arena = job->arena, .node = { .kind = ESC_ARRAY } };
 	for (const struct esc_node *item = node->first; item && !job->diagnostics->errors;
 	     item = item->next)
-		esc_collect(&kept, NULL, normalize(job, item));
-	return esc_collected(&kept);
+		esc_node_builder_add(&kept, NULL, normalize(job, item));
+	return esc_node_builder_finish(&kept);
 }
 
 /* Bounds the expansion of aliases, a few lines of which can stand for more than any memory

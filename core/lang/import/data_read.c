@@ -24,12 +24,13 @@ static const struct esc_node *node_of(struct esc_arena *arena, const struct esc_
 		return esc_node_scalar(arena, value->kind, value->text);
 	struct esc_node_builder builder = { .arena = arena, .node = { .kind = value->kind } };
 	for (size_t i = 0; i < value->count; i++)
-		esc_collect(&builder,
-			    value->kind == ESC_OBJECT
-				    ? esc_node_scalar(arena, ESC_STRING, value->members[i].key)
-				    : NULL,
-			    node_of(arena, esc_value_child(value, i)));
-	return esc_collected(&builder);
+		esc_node_builder_add(
+			&builder,
+			value->kind == ESC_OBJECT
+				? esc_node_scalar(arena, ESC_STRING, value->members[i].key)
+				: NULL,
+			node_of(arena, esc_value_child(value, i)));
+	return esc_node_builder_finish(&builder);
 }
 
 static const struct esc_node *read_yaml(struct esc_text *source,

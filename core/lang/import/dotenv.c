@@ -301,7 +301,7 @@ const struct esc_node *esc_dotenv_read(const struct esc_text *source, bool expan
 				 ESC_QUOTE(name));
 		const struct esc_node node = { .kind = ESC_STRING,
 					       .place = place,
-					       .text = esc_buf_keep(&value.text, arena) };
+					       .text = esc_buf_to_arena(&value.text, arena) };
 		ESC_APPEND(arena, entries, count,
 			   (struct esc_dotenv_entry){ .name = name,
 						      .value = node,
@@ -313,7 +313,8 @@ const struct esc_node *esc_dotenv_read(const struct esc_text *source, bool expan
 		esc_dotenv_expand(entries, count, diagnostics);
 	struct esc_node_builder variables = { .arena = arena, .node = { .kind = ESC_OBJECT } };
 	for (size_t i = 0; i < count; i++)
-		esc_collect(&variables, esc_node_scalar(arena, ESC_STRING, entries[i].name),
-			    &entries[i].value);
-	return esc_collected(&variables);
+		esc_node_builder_add(&variables,
+				     esc_node_scalar(arena, ESC_STRING, entries[i].name),
+				     &entries[i].value);
+	return esc_node_builder_finish(&variables);
 }

@@ -70,7 +70,7 @@ static void expand(const struct file *file, struct esc_dotenv_entry *entry) {
 	if (!copied)
 		return;
 	esc_buf_add(&spelling, esc_literal_escape(arena, esc_str_from(text, copied)));
-	entry->value.text = esc_buf_keep(&spelling, arena);
+	entry->value.text = esc_buf_to_arena(&spelling, arena);
 	entry->value.is_template = true;
 }
 

@@ -125,7 +125,7 @@ static size_t add_rotation_site(const struct call *call) {
 		return index;
 	esc_buf_clear(&parser->scratch);
 	write_path(&parser->scratch, call->node);
-	struct esc_rotation_site site = { esc_buf_keep(&parser->scratch, parser->arena),
+	struct esc_rotation_site site = { esc_buf_to_arena(&parser->scratch, parser->arena),
 					  call->argument };
 	ESC_APPEND(parser->arena, document->rotation_sites, document->rotation_site_count, site);
 	return index;

@@ -219,5 +219,5 @@ struct esc_str esc_document_path_at(const struct esc_document *document,
 		if (node)
 			esc_step_write(&path, esc_node_step(node));
 	}
-	return esc_buf_keep(&path, arena);
+	return esc_buf_to_arena(&path, arena);
 }

@@ -127,7 +127,7 @@ static bool ends_with_password(const struct word *word) {
 	return ends_with(word, "pass");
 }
 
-static enum esc_naming naming_of_word(const struct word *before, const struct word *word) {
+static enum esc_key_class naming_of_word(const struct word *before, const struct word *word) {
 	if (is_among(word, group_words))
 		return ESC_NAME_SECRETS;
 	if (is_among(word, secret_words))
@@ -157,51 +157,51 @@ static bool mentions_secret(struct esc_str key) {
 	return false;
 }
 
-enum esc_naming esc_naming_of(enum esc_naming outer, struct esc_str key) {
+enum esc_key_class esc_key_class_of(enum esc_key_class outer, struct esc_str key) {
 	/* The inputs of a provider or a schema have names of their own. */
 	if (esc_str_starts(key, "fn::open") || esc_str_starts(key, "fn::rotate") ||
 	    esc_str_is(key, "fn::validate"))
 		return ESC_NAME_ORDINARY;
 	if (esc_str_starts(key, ESC_FUNCTION_PREFIX) || outer == ESC_NAME_SECRETS)
 		return outer;
-	enum esc_naming naming = outer == ESC_NAME_SECRET ? outer : ESC_NAME_ORDINARY;
-	if (naming == ESC_NAME_ORDINARY && mentions_secret(key))
-		naming = ESC_NAME_MAYBE_SECRET;
+	enum esc_key_class key_class = outer == ESC_NAME_SECRET ? outer : ESC_NAME_ORDINARY;
+	if (key_class == ESC_NAME_ORDINARY && mentions_secret(key))
+		key_class = ESC_NAME_MAYBE_SECRET;
 	struct word last = { 0 }, word;
 	bool is_setting = false, ends_in_auth = false;
 	for (; take_word(&key, &word); last = word) {
 		ends_in_auth = last.len && is_among(&word, "auth");
 		is_setting |= !last.len && is_among(&word, setting_prefixes);
-		enum esc_naming own = naming_of_word(&last, &word);
-		naming = ESC_MAX(naming, own);
+		enum esc_key_class own = naming_of_word(&last, &word);
+		key_class = ESC_MAX(key_class, own);
 	}
-	if (naming != ESC_NAME_ORDINARY && (is_setting || is_among(&last, descriptions)))
+	if (key_class != ESC_NAME_ORDINARY && (is_setting || is_among(&last, descriptions)))
 		return ESC_NAME_ABOUT_SECRET;
-	return ends_in_auth && naming < ESC_NAME_SECRET ? ESC_NAME_SECRET_OR_SWITCH : naming;
+	return ends_in_auth && key_class < ESC_NAME_SECRET ? ESC_NAME_SECRET_OR_SWITCH : key_class;
 }
 
-enum esc_naming esc_naming_in(enum esc_naming outer, const struct esc_node *mapping,
-			      struct esc_str key) {
-	enum esc_naming naming = esc_naming_of(outer, key);
+enum esc_key_class esc_key_class_in(enum esc_key_class outer, const struct esc_node *mapping,
+				    struct esc_str key) {
+	enum esc_key_class key_class = esc_key_class_of(outer, key);
 	if (!mapping || mapping->kind != ESC_OBJECT || !esc_str_is_nocase(key, "value"))
-		return naming;
+		return key_class;
 	for (const struct esc_node *entry = mapping->first; entry; entry = entry->next) {
 		struct esc_str label = entry->key->text;
 		if (entry->kind == ESC_STRING &&
 		    (esc_str_is_nocase(label, "name") || esc_str_is_nocase(label, "key"))) {
-			enum esc_naming given = esc_naming_of(outer, entry->text);
-			naming = ESC_MAX(naming, given);
+			enum esc_key_class given = esc_key_class_of(outer, entry->text);
+			key_class = ESC_MAX(key_class, given);
 		}
 	}
-	return naming;
+	return key_class;
 }
 
-enum esc_naming esc_naming_of_path(struct esc_path path) {
-	enum esc_naming naming = ESC_NAME_ORDINARY;
+enum esc_key_class esc_key_class_of_path(struct esc_path path) {
+	enum esc_key_class key_class = ESC_NAME_ORDINARY;
 	for (size_t i = 0; i < path.count; i++)
 		if (path.steps[i].key.ptr)
-			naming = esc_naming_of(naming, path.steps[i].key);
-	return naming;
+			key_class = esc_key_class_of(key_class, path.steps[i].key);
+	return key_class;
 }
 
 /* The name before the `=` or `:` at that offset, without quotes. It may be empty. */
@@ -231,7 +231,7 @@ static bool holds_secret_setting(struct esc_str text) {
 			continue;
 		struct esc_str name = name_before(text, at);
 		if (esc_str_is(name, "sig") ||
-		    esc_naming_of(ESC_NAME_ORDINARY, name) >= ESC_NAME_SECRET)
+		    esc_key_class_of(ESC_NAME_ORDINARY, name) >= ESC_NAME_SECRET)
 			return true;
 	}
 	return false;
@@ -245,7 +245,7 @@ static bool holds_secret_option(struct esc_str text) {
 			continue;
 		struct esc_str name = name_before(text, at);
 		if (esc_str_starts(name, "--") && !esc_str_starts(name, "--no-") &&
-		    esc_naming_of(ESC_NAME_ORDINARY, name) >= ESC_NAME_SECRET)
+		    esc_key_class_of(ESC_NAME_ORDINARY, name) >= ESC_NAME_SECRET)
 			return true;
 	}
 	return false;
@@ -263,26 +263,26 @@ static bool is_secret_by_itself(struct esc_str text) {
 	       holds_secret_setting(text) || holds_secret_option(text);
 }
 
-enum esc_verdict esc_classify(enum esc_naming naming, struct esc_str text) {
-	if (naming >= ESC_NAME_SECRET || is_secret_by_itself(text))
+enum esc_verdict esc_classify(enum esc_key_class key_class, struct esc_str text) {
+	if (key_class >= ESC_NAME_SECRET || is_secret_by_itself(text))
 		return ESC_LOOKS_SECRET;
-	if (naming == ESC_NAME_SECRET_OR_SWITCH)
+	if (key_class == ESC_NAME_SECRET_OR_SWITCH)
 		return is_switch(text) ? ESC_LOOKS_PLAIN : ESC_LOOKS_SECRET;
-	if (naming != ESC_NAME_ORDINARY && esc_text_looks_random(text))
+	if (key_class != ESC_NAME_ORDINARY && esc_text_looks_random(text))
 		return ESC_LOOKS_SECRET;
 	if (esc_text_is_ordinary(text))
 		return ESC_LOOKS_PLAIN;
 	bool is_name_or_place =
 		esc_text_is_ordinary_between_references(text) || esc_str_has(text, "/");
-	if (naming == ESC_NAME_ABOUT_SECRET && !is_name_or_place)
+	if (key_class == ESC_NAME_ABOUT_SECRET && !is_name_or_place)
 		return ESC_LOOKS_SECRET;
-	return naming == ESC_NAME_MAYBE_SECRET ? ESC_LOOKS_SECRET : ESC_LOOKS_UNCERTAIN;
+	return key_class == ESC_NAME_MAYBE_SECRET ? ESC_LOOKS_SECRET : ESC_LOOKS_UNCERTAIN;
 }
 
-enum esc_verdict esc_classify_fragments(enum esc_naming naming, struct esc_str text) {
+enum esc_verdict esc_classify_fragments(enum esc_key_class key_class, struct esc_str text) {
 	if (is_secret_by_itself(text))
 		return ESC_LOOKS_SECRET;
 	if (esc_text_is_ordinary_between_references(text))
 		return ESC_LOOKS_PLAIN;
-	return naming >= ESC_NAME_MAYBE_SECRET ? ESC_LOOKS_SECRET : ESC_LOOKS_UNCERTAIN;
+	return key_class >= ESC_NAME_MAYBE_SECRET ? ESC_LOOKS_SECRET : ESC_LOOKS_UNCERTAIN;
 }

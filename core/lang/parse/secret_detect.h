@@ -17,7 +17,7 @@ bool esc_node_is_computed(const struct esc_node *node);
 int esc_refuse_empty_secret(struct esc_str secret, struct esc_err *err);
 
 /* How strongly the keys that lead to a value suggest a secret, from least to most. */
-enum esc_naming {
+enum esc_key_class {
 	ESC_NAME_ORDINARY,
 	ESC_NAME_ABOUT_SECRET, /* tokenTTL, SECRET_ID: no secret if it is a word, a path or a URL */
 	ESC_NAME_MAYBE_SECRET, /* key, STRIPE_KEY: it is a secret unless it is a plain word */
@@ -27,12 +27,12 @@ enum esc_naming {
 };
 
 /* Classifies a member's key, given the class of its mapping. Items have the class of their list. */
-enum esc_naming esc_naming_of(enum esc_naming outer, struct esc_str key);
+enum esc_key_class esc_key_class_of(enum esc_key_class outer, struct esc_str key);
 /* The same, but in `{name: DB_PASSWORD, value: x}` the `name` member classifies the value. The
  * mapping may be NULL. */
-enum esc_naming esc_naming_in(enum esc_naming outer, const struct esc_node *mapping,
-			      struct esc_str key);
-enum esc_naming esc_naming_of_path(struct esc_path path);
+enum esc_key_class esc_key_class_in(enum esc_key_class outer, const struct esc_node *mapping,
+				    struct esc_str key);
+enum esc_key_class esc_key_class_of_path(struct esc_path path);
 
 enum esc_verdict {
 	ESC_LOOKS_PLAIN,
@@ -42,9 +42,9 @@ enum esc_verdict {
 	ESC_LOOKS_SECRET,
 };
 
-enum esc_verdict esc_classify(enum esc_naming naming, struct esc_str text);
+enum esc_verdict esc_classify(enum esc_key_class key_class, struct esc_str text);
 /* The same for the text between the references of a string, which keep their own secrecy. */
-enum esc_verdict esc_classify_fragments(enum esc_naming naming, struct esc_str text);
+enum esc_verdict esc_classify_fragments(enum esc_key_class key_class, struct esc_str text);
 
 /* Whether the text is more like a generated password than like words. */
 bool esc_text_looks_random(struct esc_str text);

@@ -46,7 +46,7 @@ static void insert(struct esc_diagnostics *list, struct esc_diagnostic diagnosti
 static void sanitize(char *text, size_t len) {
 	for (size_t at = 0; at < len;) {
 		struct esc_rune rune = esc_utf8_next((struct esc_str){ text + at, len - at });
-		if (!esc_rune_is_inert(rune))
+		if (!esc_rune_is_displayable(rune))
 			memset(text + at, '?', rune.len);
 		at += rune.len;
 	}
@@ -125,7 +125,7 @@ static size_t write_sanitized(struct esc_buf *buf, struct esc_str text) {
 	size_t count = 0;
 	for (; text.len; count++) {
 		struct esc_rune rune = esc_utf8_next(text);
-		if (esc_rune_is_inert(rune))
+		if (esc_rune_is_displayable(rune))
 			esc_buf_add(buf, esc_str_slice(text, 0, rune.len));
 		else
 			esc_buf_putc(buf, rune.code == '\t' ? ' ' : '?');

@@ -45,7 +45,7 @@ void esc_json_write_string(struct esc_buf *buf, struct esc_str bytes) {
 	esc_buf_putc(buf, '"');
 }
 
-static void start_line(const struct esc_json_out *out) {
+static void start_line(const struct esc_json_writer *out) {
 	size_t width = (size_t)out->depth * (out->indent ? out->indent : 2);
 	char *line = out->is_compact ? NULL : esc_buf_extend(out->buf, 1 + width);
 	if (line) {
@@ -54,7 +54,7 @@ static void start_line(const struct esc_json_out *out) {
 	}
 }
 
-static void start_item(struct esc_json_out *out) {
+static void start_item(struct esc_json_writer *out) {
 	if (out->depth && out->has_items)
 		esc_buf_putc(out->buf, ',');
 	if (out->depth)
@@ -62,14 +62,14 @@ static void start_item(struct esc_json_out *out) {
 	out->has_items = true;
 }
 
-void esc_out_key(struct esc_json_out *out, struct esc_str key) {
+void esc_out_key(struct esc_json_writer *out, struct esc_str key) {
 	start_item(out);
 	esc_json_write_string(out->buf, key);
 	esc_buf_add(out->buf, out->is_compact ? ESC_STR(":") : ESC_STR(": "));
 	out->has_key = true;
 }
 
-struct esc_buf *esc_out_raw(struct esc_json_out *out, const char *key) {
+struct esc_buf *esc_out_raw(struct esc_json_writer *out, const char *key) {
 	if (key)
 		esc_out_key(out, esc_str_of(key));
 	else if (!out->has_key)
@@ -78,13 +78,13 @@ struct esc_buf *esc_out_raw(struct esc_json_out *out, const char *key) {
 	return out->buf;
 }
 
-void esc_out_open(struct esc_json_out *out, const char *key, char bracket) {
+void esc_out_open(struct esc_json_writer *out, const char *key, char bracket) {
 	esc_buf_putc(esc_out_raw(out, key), bracket);
 	out->depth++;
 	out->has_items = false;
 }
 
-static void end_container(struct esc_json_out *out, char bracket) {
+static void end_container(struct esc_json_writer *out, char bracket) {
 	out->depth--;
 	if (out->has_items)
 		start_line(out);
@@ -92,32 +92,32 @@ static void end_container(struct esc_json_out *out, char bracket) {
 	esc_buf_putc(out->buf, bracket);
 }
 
-void esc_out_close(struct esc_json_out *out, char bracket) {
+void esc_out_close(struct esc_json_writer *out, char bracket) {
 	end_container(out, bracket);
 	if (!out->depth)
 		start_line(out);
 }
 
-void esc_out_open_list(struct esc_json_out *out, const char *key) {
+void esc_out_open_list(struct esc_json_writer *out, const char *key) {
 	esc_out_open(out, NULL, '{');
 	esc_out_open(out, key, '[');
 }
 
-void esc_out_close_list(struct esc_json_out *out) {
+void esc_out_close_list(struct esc_json_writer *out) {
 	esc_out_close(out, ']');
 	esc_out_close(out, '}');
 }
 
-void esc_out_str(struct esc_json_out *out, const char *key, struct esc_str text) {
+void esc_out_str(struct esc_json_writer *out, const char *key, struct esc_str text) {
 	esc_json_write_string(esc_out_raw(out, key), text);
 }
 
-void esc_out_text(struct esc_json_out *out, const char *key, const char *text) {
+void esc_out_text(struct esc_json_writer *out, const char *key, const char *text) {
 	esc_out_str(out, key, esc_str_of(text));
 }
 
 /* The API gives each value six numbers, for which printf would be most of the cost of a read. */
-void esc_out_number(struct esc_json_out *out, const char *key, uint64_t number) {
+void esc_out_number(struct esc_json_writer *out, const char *key, uint64_t number) {
 	char digits[sizeof("18446744073709551615")];
 	size_t at = sizeof(digits);
 	do
@@ -126,21 +126,21 @@ void esc_out_number(struct esc_json_out *out, const char *key, uint64_t number) 
 	esc_buf_add(esc_out_raw(out, key), (struct esc_str){ digits + at, sizeof(digits) - at });
 }
 
-void esc_out_bool(struct esc_json_out *out, const char *key, bool truth) {
+void esc_out_bool(struct esc_json_writer *out, const char *key, bool truth) {
 	esc_buf_puts(esc_out_raw(out, key), truth ? "true" : "false");
 }
 
-void esc_out_null(struct esc_json_out *out, const char *key) {
+void esc_out_null(struct esc_json_writer *out, const char *key) {
 	esc_buf_puts(esc_out_raw(out, key), "null");
 }
 
-void esc_out_time(struct esc_json_out *out, const char *key, int64_t time) {
+void esc_out_time(struct esc_json_writer *out, const char *key, int64_t time) {
 	esc_buf_putc(esc_out_raw(out, key), '"');
 	esc_buf_time(out->buf, time);
 	esc_buf_putc(out->buf, '"');
 }
 
-void esc_out_value(struct esc_json_out *out, const char *key, const struct esc_value *value) {
+void esc_out_value(struct esc_json_writer *out, const char *key, const struct esc_value *value) {
 	if (value->kind == ESC_STRING) {
 		esc_out_str(out, key, value->text);
 	} else if (value->kind == ESC_UNKNOWN) {
@@ -162,6 +162,7 @@ void esc_out_value(struct esc_json_out *out, const char *key, const struct esc_v
 }
 
 void esc_json_write(struct esc_buf *buf, const struct esc_value *value, unsigned indent) {
-	esc_out_value(&(struct esc_json_out){ .buf = buf, .is_compact = !indent, .indent = indent },
-		      NULL, value);
+	esc_out_value(
+		&(struct esc_json_writer){ .buf = buf, .is_compact = !indent, .indent = indent },
+		NULL, value);
 }

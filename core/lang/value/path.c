@@ -189,7 +189,7 @@ void esc_path_write(struct esc_buf *buf, struct esc_path path) {
 struct esc_str esc_path_text(struct esc_arena *arena, struct esc_path path) {
 	ESC_BUF(text);
 	esc_path_write(&text, path);
-	return esc_buf_keep(&text, arena);
+	return esc_buf_to_arena(&text, arena);
 }
 
 #define PREVIOUS "previous"

@@ -88,7 +88,8 @@ static void enqueue(struct search *search, const struct esc_value *value) {
 		ESC_APPEND(&search->scratch, search->queue, search->count, value);
 }
 
-int esc_value_waits(const struct esc_value *value, struct esc_arena *arena, struct esc_calls *ret) {
+int esc_value_pending_calls(const struct esc_value *value, struct esc_arena *arena,
+			    struct esc_calls *ret) {
 	ESC_AUTO(search_done) struct search search = { 0 };
 	struct esc_calls calls = { 0 };
 	enqueue(&search, value);

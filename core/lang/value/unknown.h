@@ -28,7 +28,8 @@ struct esc_calls {
 
 /* Lists the pending and failed calls that keep a value, or any part of it, unknown. Once they are
  * answered, further calls may turn up. Returns 0 or -ENOMEM. */
-int esc_value_waits(const struct esc_value *value, struct esc_arena *arena, struct esc_calls *ret);
+int esc_value_pending_calls(const struct esc_value *value, struct esc_arena *arena,
+			    struct esc_calls *ret);
 
 /* For messages: "a string or a number". It lasts to the end of the statement. */
 #define ESC_TYPES_NAME(types) (esc_types_name(types).text)

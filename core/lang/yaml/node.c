@@ -16,8 +16,8 @@ const struct esc_node *esc_node_scalar(struct esc_arena *arena, enum esc_kind ki
 	return keep(arena, (struct esc_node){ .kind = kind, .text = text });
 }
 
-void esc_collect(struct esc_node_builder *builder, const struct esc_node *key,
-		 const struct esc_node *value) {
+void esc_node_builder_add(struct esc_node_builder *builder, const struct esc_node *key,
+			  const struct esc_node *value) {
 	struct esc_node *child = ESC_NEW(builder->arena, struct esc_node, 1);
 	if (!child)
 		return;
@@ -29,15 +29,15 @@ void esc_collect(struct esc_node_builder *builder, const struct esc_node *key,
 	builder->last = child;
 }
 
-const struct esc_node *esc_collected(const struct esc_node_builder *builder) {
+const struct esc_node *esc_node_builder_finish(const struct esc_node_builder *builder) {
 	return keep(builder->arena, builder->node);
 }
 
 const struct esc_node *esc_node_pair(struct esc_arena *arena, const char *key,
 				     const struct esc_node *value) {
 	struct esc_node_builder pair = { .arena = arena, .node = { .kind = ESC_OBJECT } };
-	esc_collect(&pair, esc_node_scalar(arena, ESC_STRING, esc_str_of(key)), value);
-	return esc_collected(&pair);
+	esc_node_builder_add(&pair, esc_node_scalar(arena, ESC_STRING, esc_str_of(key)), value);
+	return esc_node_builder_finish(&pair);
 }
 
 const struct esc_node *esc_node_in_flow(struct esc_arena *arena, const struct esc_node *node) {

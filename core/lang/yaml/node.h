@@ -22,9 +22,9 @@ struct esc_node_builder {
 };
 
 /* Adds a shallow copy of the value. The key is NULL in a list. */
-void esc_collect(struct esc_node_builder *builder, const struct esc_node *key,
-		 const struct esc_node *value);
-const struct esc_node *esc_collected(const struct esc_node_builder *builder);
+void esc_node_builder_add(struct esc_node_builder *builder, const struct esc_node *key,
+			  const struct esc_node *value);
+const struct esc_node *esc_node_builder_finish(const struct esc_node_builder *builder);
 
 /* A mapping of one key, such as a call. */
 const struct esc_node *esc_node_pair(struct esc_arena *arena, const char *key,

@@ -61,7 +61,7 @@ struct esc_str esc_surrogates_mask(struct esc_arena *arena, struct esc_str text)
 	if (!copied || esc_str_has(text, MASK))
 		return text;
 	esc_buf_add(&masked, esc_str_from(text, copied));
-	return esc_buf_keep(&masked, arena);
+	return esc_buf_to_arena(&masked, arena);
 }
 
 struct esc_str esc_surrogates_unmask(struct esc_arena *arena, struct esc_str scalar,
@@ -77,7 +77,7 @@ struct esc_str esc_surrogates_unmask(struct esc_arena *arena, struct esc_str sca
 				      at + (code ? 2 * (MASK_BYTES + UNIT_BYTES) : MASK_BYTES));
 	}
 	esc_buf_add(&text, scalar);
-	return esc_buf_keep(&text, arena);
+	return esc_buf_to_arena(&text, arena);
 }
 
 size_t esc_surrogates_offset(struct esc_str masked, size_t byte) {

@@ -19,7 +19,7 @@ struct writer {
 };
 
 static bool needs_escape(struct esc_rune rune) {
-	return !esc_rune_is_inert(rune) || rune.code == 0xfeff || rune.code == 0xfffe ||
+	return !esc_rune_is_displayable(rune) || rune.code == 0xfeff || rune.code == 0xfffe ||
 	       rune.code == 0xffff;
 }
 

@@ -53,18 +53,19 @@ static int copy_all(struct backup *backup, struct esc_err *err) {
 static int export_metadata(const struct backup *backup, const struct esc_record *record,
 			   struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct esc_notes notes = { 0 };
+	struct esc_metadata_items metadata_items = { 0 };
 	struct esc_commit exported = { 0 };
-	int rc = esc_repo_notes(&backup->repo->source, record, ESC_STR(""), &arena, &notes, err);
-	if (notes.lacks_damaged) {
+	int rc = esc_repo_metadata_items(&backup->repo->source, record, ESC_STR(""), &arena,
+					 &metadata_items, err);
+	if (metadata_items.lacks_damaged) {
 		esc_err_clear(err);
 		rc = 0;
 	}
-	for (size_t i = 0; rc == 0 && i < notes.count; i++) {
-		struct esc_action action = { .kind = ESC_DO_PUT_NOTE,
+	for (size_t i = 0; rc == 0 && i < metadata_items.count; i++) {
+		struct esc_action action = { .kind = ESC_DO_PUT_METADATA,
 					     .record = record,
-					     .note = notes.items[i] };
-		rc = backup->export_item(&action.note, &arena, err);
+					     .metadata = metadata_items.items[i] };
+		rc = backup->export_item(&action.metadata, &arena, err);
 		if (rc > 0)
 			rc = esc_metadata_prepare(backup->repo, &action, &arena, &exported, err);
 	}
@@ -77,7 +78,7 @@ static int export_metadata(const struct backup *backup, const struct esc_record 
 static int export_env_metadata(void *context, const struct esc_item *item, struct esc_err *err) {
 	const struct backup *backup = context;
 	ESC_ARENA(arena);
-	struct esc_source *source = &backup->repo->source;
+	struct esc_repository *source = &backup->repo->source;
 	struct esc_name name = { 0 };
 	struct esc_record record;
 	if (item->is_damaged)
@@ -90,7 +91,7 @@ static int export_env_metadata(void *context, const struct esc_item *item, struc
 	return rc != 0 ? esc_fail(err, rc, "cannot back up %s", name.text) : 0;
 }
 
-int esc_backup_write(struct esc_source *source, esc_metadata_exporter *export_item, int fd,
+int esc_backup_write(struct esc_repository *source, esc_metadata_exporter *export_item, int fd,
 		     struct esc_err *err) {
 	ESC_ARENA(arena);
 	ESC_FRAMES(frames, fd);
@@ -115,7 +116,7 @@ int esc_backup_write(struct esc_source *source, esc_metadata_exporter *export_it
 	return rc != 0 ? rc : backup.damaged > 0;
 }
 
-int esc_backup_is_of(struct esc_source *source, int fd, struct esc_err *err) {
+int esc_backup_is_of(struct esc_repository *source, int fd, struct esc_err *err) {
 	ESC_ARENA(arena);
 	ESC_FRAMES(frames, fd);
 	struct esc_err cause = { 0 };

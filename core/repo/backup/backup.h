@@ -5,16 +5,16 @@
 #include "core/repo/repo.h"
 
 /* Rewrites a metadata item to name its users by principal name. Returns 1 if that changed it. */
-typedef int esc_metadata_exporter(struct esc_note *note, struct esc_arena *arena,
+typedef int esc_metadata_exporter(struct esc_metadata_item *metadata, struct esc_arena *arena,
 				  struct esc_err *err);
 
 /* Writes a snapshot of the store. The repository can only be freed afterwards. Returns 1 if there
  * were damaged items, which are damaged in a restored store too. */
-int esc_backup_write(struct esc_source *source, esc_metadata_exporter *export_item, int fd,
+int esc_backup_write(struct esc_repository *source, esc_metadata_exporter *export_item, int fd,
 		     struct esc_err *err);
 /* Returns 1 if the start of a backup opens with this store's audit key, which no rotation changes
  * and only a restored copy shares, and 0 if not. */
-int esc_backup_is_of(struct esc_source *source, int fd, struct esc_err *err);
+int esc_backup_is_of(struct esc_repository *source, int fd, struct esc_err *err);
 
 /* Opens the master key for a store of which only the format and the wrapped key can be read. The
  * key is borrowed. */
@@ -26,4 +26,4 @@ typedef int esc_master_opener(void *context, struct esc_store *store, struct esc
 int esc_backup_restore(struct esc_store *store, esc_master_opener *open_master, void *context,
 		       int fd, struct esc_err *err);
 /* For a store that did not open: replaces the error if the cause is an unfinished restore. */
-int esc_backup_explain(struct esc_store *store, int failure, struct esc_err *err);
+int esc_backup_explain_unfinished(struct esc_store *store, int failure, struct esc_err *err);

@@ -39,7 +39,8 @@ static int get_from_header(struct esc_store *store, struct esc_str key, struct e
 }
 
 /* The copy is a new store, and so has format 2 whatever the backup has. */
-static int prepare_meta(struct restore *restore, struct esc_source *source, struct esc_err *err) {
+static int prepare_meta(struct restore *restore, struct esc_repository *source,
+			struct esc_err *err) {
 	ESC_KEY_STATE(state);
 	int rc = esc_key_state_read(&state, source, err);
 	if (rc == 0)
@@ -55,7 +56,7 @@ static int unlock(struct restore *restore, struct esc_frames *frames, struct esc
 		  esc_master_opener *open_master, void *context, struct esc_err *err) {
 	static const struct esc_store_ops ops = { .get = get_from_header };
 	struct header header = { .store.ops = &ops, .meta = meta };
-	struct esc_source *source = NULL;
+	struct esc_repository *source = NULL;
 	struct esc_master *master = NULL;
 	int rc = open_master(context, &header.store, &master, err);
 	if (rc == 0)
@@ -65,7 +66,7 @@ static int unlock(struct restore *restore, struct esc_frames *frames, struct esc
 	rc = esc_frames_unlock(frames, &esc_repo_of(source)->audit_key, err);
 	if (rc == 0)
 		rc = prepare_meta(restore, source, err);
-	esc_source_free(source);
+	esc_repository_free(source);
 	return rc;
 }
 
@@ -206,7 +207,7 @@ int esc_backup_restore(struct esc_store *store, esc_master_opener *open_master, 
 	return rc;
 }
 
-int esc_backup_explain(struct esc_store *store, int failure, struct esc_err *err) {
+int esc_backup_explain_unfinished(struct esc_store *store, int failure, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_item meta = { 0 };
 	if (failure != -EIO ||

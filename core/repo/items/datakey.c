@@ -10,8 +10,8 @@ struct cipher {
 	struct esc_key key;
 };
 
-int esc_repo_draft(struct esc_source *source, struct esc_record *record, struct esc_arena *arena,
-		   struct esc_err *err) {
+int esc_repo_draft(struct esc_repository *source, struct esc_record *record,
+		   struct esc_arena *arena, struct esc_err *err) {
 	int rc = esc_random(record->id.bytes, sizeof(record->id.bytes), err);
 	if (rc < 0 || record->name.level != ESC_ENV)
 		return rc;
@@ -21,8 +21,8 @@ int esc_repo_draft(struct esc_source *source, struct esc_record *record, struct 
 	if (rc == 0)
 		rc = esc_key_state_read(&state, source, err);
 	return rc != 0 ? rc
-		       : esc_choice_wrap(&state.in_force, esc_str_of(ESC_ID_TEXT(&record->id)),
-					 &key, arena, &record->key, err);
+		       : esc_key_ref_wrap(&state.active, esc_str_of(ESC_ID_TEXT(&record->id)), &key,
+					  arena, &record->key, err);
 }
 
 /* A data key with no label is under the store's first key file. If a rotation away from that file
@@ -32,7 +32,7 @@ static int check_first_key(struct esc_repo *repo, struct esc_err *err) {
 	struct esc_meta meta;
 	int rc = esc_meta_read(repo, &arena, &meta, err);
 	return rc == 0 && meta.leaving.len && esc_key_label_of(meta.audit_key).generation == 1
-		       ? esc_master_must_have(repo->master, meta.leaving, err)
+		       ? esc_master_require(repo->master, meta.leaving, err)
 		       : rc;
 }
 
@@ -64,7 +64,7 @@ static int unseal_secret(const struct esc_cipher *cipher, struct esc_arena *aren
 			      ret, &(struct esc_err){ 0 });
 }
 
-int esc_repo_cipher(struct esc_source *source, const struct esc_record *record,
+int esc_repo_cipher(struct esc_repository *source, const struct esc_record *record,
 		    struct esc_arena *arena, const struct esc_cipher **ret, struct esc_err *err) {
 	struct cipher *self = ESC_NEW(arena, struct cipher, 1);
 	if (!self)

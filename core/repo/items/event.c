@@ -10,7 +10,7 @@ static json_t *plain_text(struct esc_str str) {
 	ESC_BUF(text);
 	while (str.len) {
 		struct esc_rune rune = esc_utf8_next(str);
-		if (esc_rune_is_inert(rune))
+		if (esc_rune_is_displayable(rune))
 			esc_buf_add(&text, esc_str_slice(str, 0, rune.len));
 		else
 			for (size_t i = 0; i < rune.len; i++)

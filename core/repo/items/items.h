@@ -1,5 +1,5 @@
 /* Reading and encoding each kind of item that layout.h lists. The functions named esc_repo_*
- * implement the operations of core/model/source.h, which documents them.
+ * implement the operations of core/model/repository.h, which documents them.
  * Ownership: arguments are borrowed, and results live in the arena. Any thread may call. */
 #pragma once
 
@@ -7,9 +7,9 @@
 
 /* record.c: records and their tags. */
 
-int esc_repo_record(struct esc_source *source, const struct esc_name *name, struct esc_arena *arena,
-		    struct esc_record *ret, struct esc_err *err);
-int esc_repo_children(struct esc_source *source, const struct esc_name *name,
+int esc_repo_record(struct esc_repository *source, const struct esc_name *name,
+		    struct esc_arena *arena, struct esc_record *ret, struct esc_err *err);
+int esc_repo_children(struct esc_repository *source, const struct esc_name *name,
 		      struct esc_arena *arena, struct esc_names *ret, struct esc_err *err);
 /* Fills in all but the name, the version and the tags. -EBADMSG, with no message, if it is damaged.
  */
@@ -25,9 +25,9 @@ struct esc_str esc_record_encode(struct esc_arena *arena, const struct esc_recor
 
 /* datakey.c: each environment's own key, which the master key wraps. */
 
-int esc_repo_draft(struct esc_source *source, struct esc_record *record, struct esc_arena *arena,
-		   struct esc_err *err);
-int esc_repo_cipher(struct esc_source *source, const struct esc_record *record,
+int esc_repo_draft(struct esc_repository *source, struct esc_record *record,
+		   struct esc_arena *arena, struct esc_err *err);
+int esc_repo_cipher(struct esc_repository *source, const struct esc_record *record,
 		    struct esc_arena *arena, const struct esc_cipher **ret, struct esc_err *err);
 int esc_data_key(struct esc_repo *repo, const struct esc_record *record, struct esc_key *ret,
 		 struct esc_err *err);
@@ -46,12 +46,12 @@ struct esc_str esc_revision_lost(struct esc_arena *arena, uint32_t number,
 int esc_revision_verify(struct esc_repo *repo, const struct esc_record *record,
 			const struct esc_key *data_key, uint32_t number,
 			const struct esc_item *item, struct esc_err *err);
-int esc_repo_definition(struct esc_source *source, const struct esc_record *record,
+int esc_repo_definition(struct esc_repository *source, const struct esc_record *record,
 			uint32_t revision, struct esc_arena *arena, struct esc_str *ret,
 			struct esc_err *err);
-int esc_repo_history(struct esc_source *source, const struct esc_record *record, uint32_t first,
+int esc_repo_history(struct esc_repository *source, const struct esc_record *record, uint32_t first,
 		     struct esc_arena *arena, struct esc_history *ret, struct esc_err *err);
-bool esc_repo_is_damaged(struct esc_source *source, const struct esc_record *record,
+bool esc_repo_is_damaged(struct esc_repository *source, const struct esc_record *record,
 			 uint32_t revision);
 
 /* Adds the revision to `commit` and its chunks to `chunks`. Nothing is stored. */
@@ -69,7 +69,7 @@ void esc_orphans_remove(struct esc_repo *repo, const struct esc_id *id, uint32_t
 
 struct esc_str esc_grant_encode(struct esc_arena *arena, const struct esc_grant *grant);
 bool esc_grant_is_malformed(struct esc_str value);
-int esc_repo_grants(struct esc_source *source, const struct esc_id *imported,
+int esc_repo_grants(struct esc_repository *source, const struct esc_id *imported,
 		    const struct esc_id *importer, struct esc_arena *arena, struct esc_grants *ret,
 		    struct esc_err *err);
 
@@ -78,11 +78,12 @@ int esc_repo_grants(struct esc_source *source, const struct esc_id *imported,
 /* The key that seals the metadata of an environment or, with no record, of the store. */
 int esc_metadata_key(struct esc_repo *repo, const struct esc_record *record, struct esc_key *ret,
 		     struct esc_err *err);
-int esc_repo_note(struct esc_source *source, const struct esc_record *record, struct esc_str name,
-		  struct esc_arena *arena, struct esc_note *ret, struct esc_err *err);
-int esc_repo_notes(struct esc_source *source, const struct esc_record *record,
-		   struct esc_str prefix, struct esc_arena *arena, struct esc_notes *ret,
-		   struct esc_err *err);
+int esc_repo_metadata(struct esc_repository *source, const struct esc_record *record,
+		      struct esc_str name, struct esc_arena *arena, struct esc_metadata_item *ret,
+		      struct esc_err *err);
+int esc_repo_metadata_items(struct esc_repository *source, const struct esc_record *record,
+			    struct esc_str prefix, struct esc_arena *arena,
+			    struct esc_metadata_items *ret, struct esc_err *err);
 
 /* Adds the write or removal of a metadata item to `commit`. Nothing is stored yet. */
 int esc_metadata_prepare(struct esc_repo *repo, const struct esc_action *action,

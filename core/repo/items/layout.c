@@ -106,7 +106,7 @@ int esc_layout_set_aside(const struct esc_item *item, struct esc_arena *arena,
 	esc_buf_add(&value, item->value);
 	*ret = (struct esc_write){ .kind = ESC_PUT,
 				   .key = aside_key(arena, item->key, &id),
-				   .value = esc_buf_keep(&value, arena) };
+				   .value = esc_buf_to_arena(&value, arena) };
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 

@@ -32,7 +32,7 @@
 #include <stdatomic.h>
 
 #include "core/keys/master.h"
-#include "core/model/source.h"
+#include "core/model/repository.h"
 #include "core/store/store.h"
 
 enum {
@@ -66,7 +66,7 @@ struct esc_upgrader {
 };
 
 struct esc_repo {
-	struct esc_source source;
+	struct esc_repository source;
 	struct esc_store *store; /* the signed store, over the engine */
 	struct esc_master *master;
 	struct esc_key audit_key, signing_key;
@@ -84,7 +84,7 @@ struct esc_repo {
 	struct esc_upgrader upgrader;
 };
 
-static inline struct esc_repo *esc_repo_of(struct esc_source *source) {
+static inline struct esc_repo *esc_repo_of(struct esc_repository *source) {
 	return (struct esc_repo *)source;
 }
 

@@ -70,7 +70,7 @@ int esc_meta_read(struct esc_repo *repo, struct esc_arena *arena, struct esc_met
 	return rc != 0 ? rc : adopt(repo, earlier, ret, err);
 }
 
-int esc_meta_check_pins(struct esc_source *source, const char *folder, const char *address,
+int esc_meta_check_pins(struct esc_repository *source, const char *folder, const char *address,
 			const char *alias, struct esc_err *err) {
 	struct esc_repo *repo = esc_repo_of(source);
 	int rc = esc_pin_init(repo, folder, address, alias, err);
@@ -89,13 +89,13 @@ int esc_meta_check_pins(struct esc_source *source, const char *folder, const cha
 		return rc;
 	return esc_fail(err, -EIO,
 			ESC_DOWNGRADED "; if you put that copy there yourself, remove %s",
-			esc_buf_keep(&list, &repo->arena).ptr);
+			esc_buf_to_arena(&list, &repo->arena).ptr);
 }
 
-int esc_meta_wrap(struct esc_meta *meta, const struct esc_choice *choice,
+int esc_meta_wrap(struct esc_meta *meta, const struct esc_key_ref *ref,
 		  const struct esc_key *audit_key, struct esc_arena *arena, struct esc_err *err) {
-	return esc_choice_bind(choice, purpose_of(meta->stage), audit_key, arena, &meta->audit_key,
-			       err);
+	return esc_key_ref_bind(ref, purpose_of(meta->stage), audit_key, arena, &meta->audit_key,
+				err);
 }
 
 int esc_meta_encode(const struct esc_repo *repo, const struct esc_meta *meta,
@@ -127,16 +127,16 @@ int esc_meta_write(const struct esc_repo *repo, const struct esc_meta *meta,
 
 static bool is_other_format(struct esc_repo *repo, const struct esc_meta *meta) {
 	ESC_KEY(audit_key);
-	ESC_CHOICE(choice);
+	ESC_KEY_REF(ref);
 	enum esc_stage other =
 		meta->stage == ESC_STAGE_UNSIGNED ? ESC_STAGE_SIGNED : ESC_STAGE_UNSIGNED;
-	return esc_master_find(repo->master, purpose_of(other), meta->audit_key, &audit_key,
-			       &choice, &(struct esc_err){ 0 }) == 0;
+	return esc_master_find(repo->master, purpose_of(other), meta->audit_key, &audit_key, &ref,
+			       &(struct esc_err){ 0 }) == 0;
 }
 
 /* Finds the active master key. Unwrapping the audit key proves that it is this store's. */
 static int find_master_key(struct esc_repo *repo, const struct esc_meta *meta,
-			   struct esc_key *ret_audit_key, struct esc_choice *ret,
+			   struct esc_key *ret_audit_key, struct esc_key_ref *ret,
 			   struct esc_err *err) {
 	int rc = esc_master_find(repo->master, purpose_of(meta->stage), meta->audit_key,
 				 ret_audit_key, ret, err);
@@ -145,28 +145,28 @@ static int find_master_key(struct esc_repo *repo, const struct esc_meta *meta,
 	if (is_other_format(repo, meta))
 		return esc_meta_damaged(err);
 	struct esc_str id = esc_key_label_of(meta->audit_key).id;
-	if (!id.len && ret->ring->flaw.msg[0])
-		return esc_fail(err, -ENOKEY, "%s", ret->ring->flaw.msg);
-	for (size_t i = 0; !id.len && i < ret->ring->count; i++)
-		if (!ret->ring->wrappers[i]->lifetime)
-			id = esc_str_of(ret->ring->wrappers[i]->whereabouts);
+	if (!id.len && ret->keyring->load_error.msg[0])
+		return esc_fail(err, -ENOKEY, "%s", ret->keyring->load_error.msg);
+	for (size_t i = 0; !id.len && i < ret->keyring->count; i++)
+		if (!ret->keyring->keys[i]->lifetime)
+			id = esc_str_of(ret->keyring->keys[i]->location);
 	return esc_fail(err, -EKEYREJECTED,
 			"the master key %s is not the one that this store was made with",
 			ESC_QUOTE(id));
 }
 
-int esc_key_state_read(struct esc_key_state *state, struct esc_source *source,
+int esc_key_state_read(struct esc_key_state *state, struct esc_repository *source,
 		       struct esc_err *err) {
 	ESC_KEY(audit_key);
 	state->repo = esc_repo_of(source);
 	int rc = esc_meta_read(state->repo, &state->arena, &state->meta, err);
 	return rc != 0 ? rc
-		       : find_master_key(state->repo, &state->meta, &audit_key, &state->in_force,
+		       : find_master_key(state->repo, &state->meta, &audit_key, &state->active,
 					 err);
 }
 
 void esc_key_state_done(struct esc_key_state *state) {
-	esc_choice_done(&state->in_force);
+	esc_key_ref_done(&state->active);
 	esc_arena_done(&state->arena);
 }
 
@@ -176,18 +176,18 @@ static int derive_signing_key(struct esc_repo *repo, struct esc_err *err) {
 
 int esc_meta_make(struct esc_repo *repo, struct esc_err *err) {
 	ESC_ARENA(arena);
-	ESC_CHOICE(choice);
+	ESC_KEY_REF(ref);
 	struct esc_meta meta = { .stage = ESC_STAGE_SIGNED };
 	struct esc_commit commit = { 0 };
-	int rc = esc_master_reload(repo->master, &choice, err);
-	if (rc == 0 && !choice.wrapper)
-		rc = esc_fail(err, -ENOKEY, "%s", choice.ring->flaw.msg);
+	int rc = esc_master_reload(repo->master, &ref, err);
+	if (rc == 0 && !ref.master_key)
+		rc = esc_fail(err, -ENOKEY, "%s", ref.keyring->load_error.msg);
 	if (rc == 0)
 		rc = esc_random(repo->audit_key.bytes, sizeof(repo->audit_key.bytes), err);
 	if (rc == 0)
 		rc = derive_signing_key(repo, err);
 	if (rc == 0)
-		rc = esc_meta_wrap(&meta, &choice, &repo->audit_key, &arena, err);
+		rc = esc_meta_wrap(&meta, &ref, &repo->audit_key, &arena, err);
 	if (rc == 0)
 		rc = esc_meta_write(repo, &meta, &arena, &commit, err);
 	if (rc != 0)
@@ -216,12 +216,12 @@ static int reload_meta(struct esc_key_check *check, struct esc_repo *repo, struc
  * a cached value. */
 static int unwrap_audit_key(struct esc_key_check *check, struct esc_repo *repo,
 			    struct esc_key *ret_audit_key, struct esc_err *err) {
-	ESC_CHOICE(choice);
-	int64_t asked = esc_clock_steady();
-	int rc = find_master_key(repo, &check->meta, ret_audit_key, &choice, err);
+	ESC_KEY_REF(ref);
+	int64_t asked = esc_clock_monotonic();
+	int rc = find_master_key(repo, &check->meta, ret_audit_key, &ref, err);
 	if (rc != 0)
 		return rc;
-	int64_t lifetime = choice.wrapper->lifetime;
+	int64_t lifetime = ref.master_key->lifetime;
 	check->expires = asked + lifetime;
 	check->due = lifetime ? asked + lifetime / 2 : NEVER;
 	return 0;
@@ -239,7 +239,7 @@ int esc_key_check_start(struct esc_key_check *check, struct esc_repo *repo, stru
 
 bool esc_key_check_is_due(const struct esc_key_check *check) {
 	int64_t due = check->due;
-	return due != NEVER && esc_clock_steady() >= due;
+	return due != NEVER && esc_clock_monotonic() >= due;
 }
 
 int esc_key_check_renew(struct esc_key_check *check, struct esc_repo *repo, bool may_have_changed,
@@ -251,21 +251,21 @@ int esc_key_check_renew(struct esc_key_check *check, struct esc_repo *repo, bool
 	if (rc != 0 || !esc_key_check_is_due(check))
 		return rc;
 	/* Threads that waited for the last try share its failure, and do not each try again. */
-	if (esc_clock_steady() >= check->retry) {
+	if (esc_clock_monotonic() >= check->retry) {
 		ESC_KEY(audit_key);
 		esc_err_clear(&check->reason);
 		/* Reload, so that a key which the configuration has dropped does not stay in
 		 * use. */
-		ESC_CHOICE(ignored);
+		ESC_KEY_REF(ignored);
 		(void)esc_master_reload(repo->master, &ignored, &(struct esc_err){ 0 });
 		check->failure = unwrap_audit_key(check, repo, &audit_key, &check->reason);
-		if (check->failure == ESC_OUTAGE && esc_clock_steady() < check->expires) {
+		if (check->failure == ESC_OUTAGE && esc_clock_monotonic() < check->expires) {
 			check->failure = 0;
 			check->due = check->expires;
 		}
-		check->retry = check->failure ? esc_clock_steady() + RETRY_PAUSE : 0;
+		check->retry = check->failure ? esc_clock_monotonic() + RETRY_PAUSE : 0;
 		check->expires = check->failure ? 0 : check->expires;
-		esc_master_forget(repo->master, check->failure != 0);
+		esc_master_expire_cache(repo->master, check->failure != 0);
 	}
 	return check->failure ? esc_fail(err, check->failure, "%s", check->reason.msg) : 0;
 }

@@ -143,7 +143,7 @@ static bool wait_interval(struct named_store *self) {
 	ESC_LOCKED(&self->mutex);
 	if (!self->is_stopping)
 		(void)esc_wait_until(&self->stopped, &self->mutex,
-				     esc_clock_steady() + POLL_INTERVAL);
+				     esc_clock_monotonic() + POLL_INTERVAL);
 	return !self->is_stopping;
 }
 
@@ -187,7 +187,7 @@ static void destroy(struct esc_store *store) {
 	esc_store_free(store);
 }
 
-int esc_repo_share(struct esc_source *source, struct esc_err *err) {
+int esc_repo_store_owners_by_name(struct esc_repository *source, struct esc_err *err) {
 	struct esc_store *store = esc_repo_of(source)->store;
 	if (!store->is_shared)
 		return 0;

@@ -238,8 +238,8 @@ static int read_tags(struct esc_repo *repo, struct esc_record *record, struct es
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 
-int esc_repo_record(struct esc_source *source, const struct esc_name *name, struct esc_arena *arena,
-		    struct esc_record *ret, struct esc_err *err) {
+int esc_repo_record(struct esc_repository *source, const struct esc_name *name,
+		    struct esc_arena *arena, struct esc_record *ret, struct esc_err *err) {
 	struct esc_repo *repo = esc_repo_of(source);
 	ESC_ARENA(scratch);
 	struct esc_item item;
@@ -260,7 +260,7 @@ int esc_repo_record(struct esc_source *source, const struct esc_name *name, stru
 	return name->level == ESC_ENV ? read_tags(repo, ret, arena, err) : 0;
 }
 
-int esc_repo_children(struct esc_source *source, const struct esc_name *name,
+int esc_repo_children(struct esc_repository *source, const struct esc_name *name,
 		      struct esc_arena *arena, struct esc_names *ret, struct esc_err *err) {
 	ESC_ARENA(scratch);
 	struct esc_scan scan = { .prefix = esc_layout_children(&scratch, name), .keys_only = true };

@@ -98,7 +98,7 @@ int esc_revision_verify(struct esc_repo *repo, const struct esc_record *record,
 			      &(struct esc_str){ 0 }, err);
 }
 
-bool esc_repo_is_damaged(struct esc_source *source, const struct esc_record *record,
+bool esc_repo_is_damaged(struct esc_repository *source, const struct esc_record *record,
 			 uint32_t revision) {
 	struct esc_repo *repo = esc_repo_of(source);
 	ESC_ARENA(arena);
@@ -114,7 +114,7 @@ bool esc_repo_is_damaged(struct esc_source *source, const struct esc_record *rec
 	       esc_revision_verify(repo, record, &data_key, revision, &item, &ignored) == -EBADMSG;
 }
 
-int esc_repo_definition(struct esc_source *source, const struct esc_record *record,
+int esc_repo_definition(struct esc_repository *source, const struct esc_record *record,
 			uint32_t revision, struct esc_arena *arena, struct esc_str *ret,
 			struct esc_err *err) {
 	struct esc_repo *repo = esc_repo_of(source);
@@ -137,7 +137,7 @@ int esc_repo_definition(struct esc_source *source, const struct esc_record *reco
 	return rc == -EBADMSG ? esc_layout_damaged(key, err) : rc;
 }
 
-int esc_repo_history(struct esc_source *source, const struct esc_record *record, uint32_t first,
+int esc_repo_history(struct esc_repository *source, const struct esc_record *record, uint32_t first,
 		     struct esc_arena *arena, struct esc_history *ret, struct esc_err *err) {
 	ESC_ARENA(scratch);
 	struct esc_scan scan = { .after = esc_layout_revision(&scratch, &record->id, first - 1) };
@@ -148,9 +148,9 @@ int esc_repo_history(struct esc_source *source, const struct esc_record *record,
 	*ret = (struct esc_history){ 0 };
 	for (size_t i = 0; rc == 0 && i < found.count; i++) {
 		ESC_JSON(json) = esc_layout_decode(found.items[i].value);
-		struct esc_saved saved = { .revision =
-						   (uint32_t)esc_layout_integer(json, "revision"),
-					   .made = esc_layout_read_author_stamp(json) };
+		struct esc_revision_info saved = { .revision = (uint32_t)esc_layout_integer(
+							   json, "revision"),
+						   .made = esc_layout_read_author_stamp(json) };
 		if (saved.revision != first + i)
 			return esc_layout_damaged(found.items[i].key, err);
 		if (saved.revision > record->latest) /* saved since the record was read */

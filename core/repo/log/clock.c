@@ -99,7 +99,7 @@ int esc_log_clock_read(struct esc_repo *repo, int64_t *ret, struct esc_err *err)
 	return rc;
 }
 
-int esc_repo_trusted_time(struct esc_source *source, int64_t *ret, struct esc_err *err) {
+int esc_repo_trusted_time(struct esc_repository *source, int64_t *ret, struct esc_err *err) {
 	int rc = esc_log_clock_read(esc_repo_of(source), ret, err);
 	*ret = ESC_MIN(*ret, esc_clock_wall());
 	return rc;

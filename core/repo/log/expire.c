@@ -166,7 +166,7 @@ static int expire_page(struct expiry *expiry, struct esc_err *err) {
 	return page.count == scan.limit;
 }
 
-int esc_repo_expire_log(struct esc_source *source, int64_t retention, struct esc_err *err) {
+int esc_repo_expire_log(struct esc_repository *source, int64_t retention, struct esc_err *err) {
 	/* One entry is enough to see that nothing is due, as is usual. */
 	struct expiry expiry = { .repo = esc_repo_of(source),
 				 .retention = retention,

@@ -72,7 +72,7 @@ static void keep_room(struct esc_repo *repo, const struct esc_event *events, siz
 		(void)store->ops->compact(store, &ignored);
 }
 
-int esc_repo_log(struct esc_source *source, const struct esc_event *events, size_t count,
+int esc_repo_log(struct esc_repository *source, const struct esc_event *events, size_t count,
 		 struct esc_err *err) {
 	count = ESC_MIN(count, EVENTS_PER_COMMIT);
 	for (;; count /= 2) {

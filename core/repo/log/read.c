@@ -73,7 +73,7 @@ static struct esc_event gap_for(const struct esc_item *damaged) {
 static int read_page(struct reader *reader, struct esc_err *err) {
 	ESC_ARENA(scratch);
 	struct esc_scan scan = { .prefix = ESC_STR(ESC_AUDIT_PREFIX),
-				 .after = esc_buf_keep(&reader->last_key, &scratch),
+				 .after = esc_buf_to_arena(&reader->last_key, &scratch),
 				 .limit = PAGE_EVENTS };
 	struct esc_items found;
 	int rc = esc_repo_scan(reader->repo, scan, &scratch, &found, err);
@@ -152,12 +152,12 @@ static int seek(struct reader *reader, struct esc_err *err) {
 static int end_page(struct reader *reader, struct esc_log_paging *paging) {
 	int rc = visit_until(reader, reader->count > HELD_OVER_MAX ? INT64_MAX : reader->latest);
 	paging->next =
-		(struct esc_log_cursor){ .key = esc_buf_keep(&reader->last_key, paging->arena),
+		(struct esc_log_cursor){ .key = esc_buf_to_arena(&reader->last_key, paging->arena),
 					 .horizon = reader->count ? reader->latest : 0 };
 	return rc;
 }
 
-int esc_repo_read_log(struct esc_source *source, int64_t since, struct esc_log_paging *paging,
+int esc_repo_read_log(struct esc_repository *source, int64_t since, struct esc_log_paging *paging,
 		      esc_event_visitor *visit, void *context, struct esc_err *err) {
 	ESC_AUTO(reader_done)
 	struct reader reader = { .repo = esc_repo_of(source),

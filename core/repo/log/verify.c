@@ -99,7 +99,7 @@ static int verify(struct esc_repo *repo, uint64_t *ret_count, struct esc_err *er
 	return rc == -EBADMSG && anchors_moved(&walk) ? ESC_CAS_FAILED : rc;
 }
 
-int esc_repo_verify_log(struct esc_source *source, uint64_t *ret_count, struct esc_err *err) {
+int esc_repo_verify_log(struct esc_repository *source, uint64_t *ret_count, struct esc_err *err) {
 	struct esc_backoff backoff = { 0 };
 	int rc;
 	while ((rc = verify(esc_repo_of(source), ret_count, err)) == ESC_CAS_FAILED) {

@@ -36,7 +36,7 @@ static struct esc_str describe(const struct esc_record *record, struct esc_arena
 	describe_entries(&text, "", policy);
 	if (record->has_defaults)
 		describe_entries(&text, "d:", &record->defaults);
-	return esc_buf_keep(&text, arena);
+	return esc_buf_to_arena(&text, arena);
 }
 
 /* Returns whether that changed anything. */

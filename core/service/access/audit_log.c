@@ -192,7 +192,7 @@ int esc_audit_visit(struct esc_conn *conn, struct esc_request request,
 
 static int verify(struct esc_request *request, const struct esc_none *args, uint64_t *result) {
 	(void)args;
-	struct esc_source *source = request->service->source;
+	struct esc_repository *source = request->service->source;
 	int rc = esc_authz_store(request->service, request->caller, request->err);
 	if (rc == 0)
 		write_audit_queue(request->service, true);

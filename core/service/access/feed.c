@@ -61,7 +61,7 @@ static int meet(struct feed *feed, struct esc_str topic, struct esc_err *err) {
 }
 
 static int meet_importers(struct feed *feed, const struct esc_name *name, struct esc_err *err) {
-	struct esc_source *source = feed->service->source;
+	struct esc_repository *source = feed->service->source;
 	ESC_ARENA(scratch);
 	ESC_HELD(held);
 	int rc = esc_catalog_record(feed->service, name, ESC_BLOCKING, &held, err);

@@ -12,15 +12,15 @@ static struct esc_str gift_note(const struct esc_record *project, struct esc_are
 
 int esc_foreign_note_gift(struct esc_transaction *transaction, struct esc_err *err) {
 	const struct esc_record *project = transaction->record;
-	struct esc_note note;
-	int rc = esc_transaction_note(transaction, NULL, gift_note(project, transaction->arena),
-				      &note, err);
+	struct esc_metadata_item metadata;
+	int rc = esc_transaction_metadata(transaction, NULL, gift_note(project, transaction->arena),
+					  &metadata, err);
 	if (rc != 0)
 		return rc;
-	note.value =
+	metadata.value =
 		esc_arena_copy(transaction->arena,
 			       esc_str_of(esc_account_export(ESC_USER, project->policy.uid).text));
-	esc_transaction_put_note(transaction, NULL, note);
+	esc_transaction_put_metadata(transaction, NULL, metadata);
 	return 0;
 }
 
@@ -41,12 +41,12 @@ int esc_foreign_project(struct esc_service *service, const struct esc_caller *ca
 	if (rc != 0 || ((const struct esc_record *)held->content)->policy.uid == owner)
 		return rc;
 	ESC_ARENA(arena);
-	struct esc_note note;
-	rc = service->source->ops->note(service->source, NULL, gift_note(project, &arena), &arena,
-					&note, err);
+	struct esc_metadata_item metadata;
+	rc = service->source->ops->metadata(service->source, NULL, gift_note(project, &arena),
+					    &arena, &metadata, err);
 	return rc != 0 ? rc
-		       : !note.version ||
-				 !esc_str_is(note.value, esc_account_export(ESC_USER, owner).text);
+		       : !metadata.version || !esc_str_is(metadata.value,
+							  esc_account_export(ESC_USER, owner).text);
 }
 
 int esc_foreign_owner(const struct esc_foreign_save *save, struct esc_err *err) {
@@ -74,26 +74,26 @@ int esc_foreign_note_creator(struct esc_transaction *transaction, struct esc_err
 		return 0;
 	struct esc_str name =
 		creator_note(transaction->record, transaction->caller->uid, transaction->arena);
-	struct esc_note note;
-	int rc = esc_transaction_note(transaction, NULL, name, &note, err);
+	struct esc_metadata_item metadata;
+	int rc = esc_transaction_metadata(transaction, NULL, name, &metadata, err);
 	if (rc != 0)
 		return rc;
-	note.value = esc_str_of(transaction->record->name.text);
-	esc_transaction_put_note(transaction, NULL, note);
+	metadata.value = esc_str_of(transaction->record->name.text);
+	esc_transaction_put_metadata(transaction, NULL, metadata);
 	return 0;
 }
 
 /* 1 unless someone else is known to have made the environment, 0, or -errno. */
 static int is_made_by_owner(const struct esc_foreign_save *save, struct esc_err *err) {
-	struct esc_source *source = save->service->source;
+	struct esc_repository *source = save->service->source;
 	const struct esc_record *record = save->record;
 	ESC_ARENA(arena);
 	if (!save->service->backend->has_local_authors) {
-		struct esc_note note;
-		int rc = source->ops->note(source, NULL,
-					   creator_note(record, record->policy.uid, &arena), &arena,
-					   &note, err);
-		return rc != 0 ? rc : note.version != 0;
+		struct esc_metadata_item metadata;
+		int rc = source->ops->metadata(source, NULL,
+					       creator_note(record, record->policy.uid, &arena),
+					       &arena, &metadata, err);
+		return rc != 0 ? rc : metadata.version != 0;
 	}
 	struct esc_history history;
 	int rc = source->ops->history(source, record, 1, &arena, &history, err);

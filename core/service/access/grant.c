@@ -59,7 +59,7 @@ static int is_void(struct esc_service *service, const struct esc_grant *grant,
 }
 
 struct sought {
-	struct esc_source *source;
+	struct esc_repository *source;
 	struct {
 		char kind[2]; /* a NUL keeps it apart from the keys that are names */
 		struct esc_id imported, importer;
@@ -271,7 +271,7 @@ struct amendment {
 };
 
 /* A grant that no revision needs would lie in wait for whoever next adds the import. */
-static int require_import(struct esc_source *source, const struct esc_record *importer,
+static int require_import(struct esc_repository *source, const struct esc_record *importer,
 			  const struct esc_record *imported, struct esc_err *err) {
 	ESC_ARENA(arena);
 	struct esc_history history = { 0 };
@@ -294,7 +294,7 @@ static int require_import(struct esc_source *source, const struct esc_record *im
 
 static int plan_amendment(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct amendment *amendment = context;
-	struct esc_source *source = transaction->service->source;
+	struct esc_repository *source = transaction->service->source;
 	const struct esc_record *record = transaction->record;
 	ESC_HELD(held);
 	int rc = esc_authz_admin(record, transaction->caller, err);

@@ -54,7 +54,7 @@ int esc_audit_outcome(struct esc_service *service, const struct esc_caller *call
 }
 
 int esc_audit_expire(struct esc_service *service, struct esc_err *err) {
-	struct esc_source *source = service->source;
+	struct esc_repository *source = service->source;
 	esc_losses_record(source, service->loss_directory);
 	if (!service->audit_retention)
 		return 0;

@@ -94,9 +94,9 @@ static bool put(struct esc_audit_buffer *buffer, const struct esc_event *event, 
 		if (parts[i].len)
 			at = mempcpy(at, parts[i].ptr, parts[i].len);
 	uint32_t link = buffer->used + 1;
-	esc_in_order();
+	esc_compiler_barrier();
 	buffer->used += (uint32_t)size;
-	esc_in_order();
+	esc_compiler_barrier();
 	*bucket = link;
 	return true;
 }
@@ -149,6 +149,6 @@ uint32_t esc_audit_buffer_read(const struct esc_audit_buffer *buffer, uint32_t o
 
 void esc_audit_buffer_clear(struct esc_audit_buffer *buffer) {
 	buffer->used = 0;
-	esc_in_order();
+	esc_compiler_barrier();
 	memset(buffer, 0, offsetof(struct esc_audit_buffer, data));
 }

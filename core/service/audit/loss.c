@@ -48,7 +48,7 @@ struct esc_unwritten esc_unwritten_open(const char *directory, pid_t owner) {
 		return unwritten;
 	snprintf(unwritten.name, sizeof(unwritten.name), PREFIX "%d.%" PRIu64, owner,
 		 owner ? esc_process_start(owner)
-		       : (uint64_t)esc_clock_steady() + (uint64_t)getpid());
+		       : (uint64_t)esc_clock_monotonic() + (uint64_t)getpid());
 	unwritten.file = open_locked(unwritten.directory, unwritten.name);
 	return unwritten;
 }
@@ -83,7 +83,7 @@ static bool has_live_owner(const char *name) {
 	return owner && start && esc_process_start(owner) == start;
 }
 
-static int record(struct esc_source *source, int directory, const char *name) {
+static int record(struct esc_repository *source, int directory, const char *name) {
 	ESC_FD(file) = openat(directory, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	struct stat status;
 	if (file < 0 || has_live_owner(name) || flock(file, LOCK_EX | LOCK_NB) < 0 ||
@@ -99,7 +99,7 @@ static int record(struct esc_source *source, int directory, const char *name) {
 	return rc;
 }
 
-void esc_losses_record(struct esc_source *source, const char *directory) {
+void esc_losses_record(struct esc_repository *source, const char *directory) {
 	DIR *listing = directory ? opendir(directory) : NULL;
 	if (!listing)
 		return;

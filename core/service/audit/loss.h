@@ -3,7 +3,7 @@
  * The next process of this host to open the store writes the gap. A count takes no lock. */
 #pragma once
 
-#include "core/model/source.h"
+#include "core/model/repository.h"
 
 struct esc_unwritten {
 	int directory, file; /* negative if nothing can be counted */
@@ -21,4 +21,4 @@ void esc_unwritten_close(struct esc_unwritten *unwritten);
 /* Counts one record as lost. */
 void esc_loss_note(const char *directory);
 /* Writes a gap for each count that has been left. What cannot be written is kept for later. */
-void esc_losses_record(struct esc_source *source, const char *directory);
+void esc_losses_record(struct esc_repository *source, const char *directory);

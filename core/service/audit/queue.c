@@ -72,7 +72,7 @@ static bool put(struct esc_audit_queue *queue, const struct esc_event *event) {
 	if (!esc_refusals_add(&queue->refusals, event, filling(queue), &queue->memory->summaries))
 		return false;
 	if (!had_summaries && has_summaries(queue)) {
-		int64_t now = esc_clock_steady();
+		int64_t now = esc_clock_monotonic();
 		bool goes_on = now - queue->summaries_due < SUMMARY_TIME_MAX;
 		queue->summary_time =
 			ESC_MAX(goes_on ? ESC_MIN(2 * queue->summary_time, SUMMARY_TIME_MAX) : 0,
@@ -106,7 +106,7 @@ int esc_audit_queue_add(struct esc_audit_queue *queue, const struct esc_event *e
 	while (!put(queue, event)) {
 		if (!queue->failing && blocking == ESC_NONBLOCKING)
 			return ESC_WOULD_BLOCK;
-		deadline = deadline ? deadline : esc_clock_steady() + ROOM_TIMEOUT;
+		deadline = deadline ? deadline : esc_clock_monotonic() + ROOM_TIMEOUT;
 		if (!queue->failing && esc_wait_until(&queue->room, &queue->mutex, deadline)) {
 			before = 0;
 			continue;
@@ -152,7 +152,7 @@ static int skip_if_next(void *context, const struct esc_event *logged) {
 /* The log may have events that the buffer still counts as unwritten: the last process died in
  * between, or a networked store's reply was lost. */
 static int recover(struct esc_audit_queue *queue, struct esc_err *err) {
-	struct esc_source *source = queue->service->source;
+	struct esc_repository *source = queue->service->source;
 	struct esc_audit_buffer *buffer = draining(queue);
 	struct esc_event first;
 	if (!buffer->used)
@@ -167,7 +167,7 @@ static int recover(struct esc_audit_queue *queue, struct esc_err *err) {
 }
 
 static int write_buffer(struct esc_audit_queue *queue, struct esc_err *err) {
-	struct esc_source *source = queue->service->source;
+	struct esc_repository *source = queue->service->source;
 	if (queue->needs_recovery && recover(queue, err) < 0)
 		return esc_fail(err, ESC_OUTAGE, "cannot write to the audit log");
 	queue->needs_recovery = false;
@@ -231,11 +231,11 @@ static bool await_work(struct esc_audit_queue *queue, bool failing) {
 		else
 			pthread_cond_wait(&queue->work, &queue->mutex);
 	}
-	int64_t deadline = esc_clock_steady() + (failing ? RETRY_TIME : GATHER_TIME);
+	int64_t deadline = esc_clock_monotonic() + (failing ? RETRY_TIME : GATHER_TIME);
 	bool waiting = true;
 	while (waiting && !queue->stopping && (failing || filling(queue)->used < URGENT_BYTES))
 		waiting = esc_wait_until(&queue->work, &queue->mutex, deadline);
-	if (has_summaries(queue) && esc_clock_steady() >= queue->summaries_due)
+	if (has_summaries(queue) && esc_clock_monotonic() >= queue->summaries_due)
 		release_summaries(queue);
 	return !queue->stopping;
 }
@@ -249,9 +249,9 @@ static void *write_events(void *context) {
 		if (failed && !failing)
 			esc_service_report(queue->service, &err);
 		failing = failed;
-		if (failed || esc_clock_steady() < expiry_due)
+		if (failed || esc_clock_monotonic() < expiry_due)
 			continue;
-		expiry_due = esc_clock_steady() + EXPIRY_INTERVAL;
+		expiry_due = esc_clock_monotonic() + EXPIRY_INTERVAL;
 		if (esc_audit_expire(queue->service, &err) < 0)
 			esc_service_report(queue->service, &err);
 	}

@@ -62,7 +62,7 @@ bool esc_refusals_add(struct esc_refusals *refusals, const struct esc_event *eve
 	if (esc_audit_buffer_fold(listed, event))
 		return true;
 	struct esc_refusal_allowance *allowance = allowance_of(refusals, event->uid);
-	int64_t now = esc_clock_steady(), spent = ESC_MAX(allowance->spent_until - now, 0);
+	int64_t now = esc_clock_monotonic(), spent = ESC_MAX(allowance->spent_until - now, 0);
 	if (spent <= (ESC_REFUSALS_AT_ONCE - 1) * ESC_REFUSAL_INTERVAL) {
 		uint32_t before = listed->used;
 		if (!esc_audit_buffer_add(listed, event))

@@ -109,8 +109,8 @@ static int make_if_new(struct esc_transaction *transaction, const struct esc_app
 	if (record->exists)
 		return 0;
 	rc = esc_step_create(transaction, record, err);
-	esc_step_revision(transaction, record, (struct esc_saved){ .made = transaction->mark },
-			  result->before);
+	esc_step_revision(transaction, record,
+			  (struct esc_revision_info){ .made = transaction->mark }, result->before);
 	return rc;
 }
 

@@ -23,7 +23,7 @@ static struct esc_record outside_of(const struct esc_record *record,
 
 static int read_record(const struct esc_request *request, const struct esc_name *name,
 		       enum esc_rights rights, struct esc_record *ret) {
-	struct esc_source *source = request->service->source;
+	struct esc_repository *source = request->service->source;
 	ESC_HELD(held);
 	int rc = esc_authz_find(request->service, request->caller, name, rights, &held,
 				request->err);
@@ -80,7 +80,7 @@ ESC_DEFINE_OP(esc_outline_op, "outline", ESC_OP_ON_NAME | ESC_OP_IDEMPOTENT, out
 	      esc_code_target, esc_code_outline);
 
 /* Gives the revisions after the last damaged one. A source reads from a revision to the end. */
-static int read_after_damage(struct esc_source *source, const struct esc_record *record,
+static int read_after_damage(struct esc_repository *source, const struct esc_record *record,
 			     struct esc_arena *arena, struct esc_history *ret,
 			     struct esc_err *err) {
 	uint32_t damaged = 1, sound = record->latest + 1;
@@ -102,7 +102,7 @@ static int read_after_damage(struct esc_source *source, const struct esc_record 
 
 static int history(struct esc_request *request, const struct esc_name *name,
 		   struct esc_history_result *result) {
-	struct esc_source *source = request->service->source;
+	struct esc_repository *source = request->service->source;
 	struct esc_arena *arena = request->arena;
 	struct esc_err *err = request->err;
 	struct esc_record *record = &result->record;
@@ -121,7 +121,7 @@ static int history(struct esc_request *request, const struct esc_name *name,
 	return rc;
 }
 
-static void code_saved(struct esc_codec *outer, const char *key, struct esc_saved *saved) {
+static void code_saved(struct esc_codec *outer, const char *key, struct esc_revision_info *saved) {
 	ESC_CODEC_GROUP(codec, outer, key);
 	ESC_CODE_NUMBER(&codec, "revision", saved->revision, UINT32_MAX);
 	esc_code_author_stamp(&codec, "made", &saved->made);

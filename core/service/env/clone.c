@@ -42,7 +42,7 @@ static void grant_where_allowed(const struct copy *copy, struct esc_names import
 /* All but the latest. A retracted revision keeps its place, but not its text. */
 static int copy_history(const struct copy *copy, struct esc_err *err) {
 	struct esc_transaction *transaction = copy->transaction;
-	struct esc_source *source = transaction->service->source;
+	struct esc_repository *source = transaction->service->source;
 	struct esc_history history = { 0 };
 	int rc = source->ops->history(source, copy->from, 1, transaction->arena, &history, err);
 	struct esc_record from = *copy->from;
@@ -98,7 +98,8 @@ static int copy_all(const struct copy *copy, const struct esc_clone_args *args,
 	int rc = args->history ? copy_history(copy, err) : 0;
 	if (!args->history)
 		esc_step_revision(transaction, copy->to,
-				  (struct esc_saved){ .made = transaction->mark }, ESC_STR(""));
+				  (struct esc_revision_info){ .made = transaction->mark },
+				  ESC_STR(""));
 	if (rc == 0)
 		rc = copy_text(copy, copy->revision, &latest.text, err);
 	esc_buf_done(transaction->diagnostics);

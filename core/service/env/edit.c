@@ -21,7 +21,7 @@ static int edit_new(struct esc_transaction *transaction, const struct job *job,
 	if (rc != 0)
 		return rc;
 	esc_step_revision(transaction, transaction->record,
-			  (struct esc_saved){ .made = transaction->mark }, editing->text);
+			  (struct esc_revision_info){ .made = transaction->mark }, editing->text);
 	return esc_edit_apply(job->request, job->args, editing, job->result);
 }
 
@@ -107,7 +107,7 @@ static void code_step(struct esc_codec *outer, const char *key, struct esc_edit_
 		esc_code_bytes(&codec, "text", &step->text);
 	esc_code_flag(&codec, "allows_empty", &step->allows_empty);
 	if (step->kind == ESC_EDIT_SET) {
-		ESC_CODE_CHOICE(&codec, "secrecy", step->secrecy, secrecies);
+		ESC_CODE_CHOICE(&codec, "secrecy", step->secret_mode, secrecies);
 		ESC_CODE_CHOICE(&codec, "form", step->form, forms);
 		esc_code_flag(&codec, "one_of_several", &step->is_one_of_several);
 	} else if (step->kind == ESC_EDIT_IMPORT) {

@@ -20,11 +20,11 @@ struct esc_edit_step {
 	bool allows_empty;
 
 	/* ESC_EDIT_SET: see struct esc_assignment. */
-	enum esc_secret_mode secrecy;
+	enum esc_secret_mode secret_mode;
 	enum esc_value_form form;
 	bool is_one_of_several;
 
-	/* ESC_EDIT_IMPORT: see struct esc_data and struct esc_importing. */
+	/* ESC_EDIT_IMPORT: see struct esc_data and struct esc_import_args. */
 	struct esc_str file_name;
 	enum esc_data_format format;
 	bool keeps_variables, is_plaintext;

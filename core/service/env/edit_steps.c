@@ -73,7 +73,7 @@ static int set_value(const struct job *job, const struct esc_edit_step *step) {
 	struct esc_editing *editing = job->editing;
 	struct esc_assignment assignment = {
 		.value = step->text,
-		.secrecy = step->secrecy,
+		.secret_mode = step->secret_mode,
 		.form = step->form,
 		.allows_empty = step->allows_empty,
 		.is_one_of_several = step->is_one_of_several,
@@ -106,23 +106,23 @@ static int compare_removals(const void *left, const void *right) {
 static int remove_one(const struct job *job, struct esc_path path) {
 	ESC_ARENA(scratch);
 	struct esc_editing *editing = job->editing;
-	struct esc_draft draft;
-	int rc = esc_draft_read(&scratch, editing->text, &draft, job->err);
+	struct esc_yaml_doc draft;
+	int rc = esc_yaml_doc_read(&scratch, editing->text, &draft, job->err);
 	return rc < 0 ? rc
-		      : esc_draft_remove(&draft, path, editing->arena, &editing->text, job->err);
+		      : esc_yaml_doc_remove(&draft, path, editing->arena, &editing->text, job->err);
 }
 
 /* ESC_NO_CHANGE if none of the paths is there. */
 static int remove_values(const struct job *job, const struct esc_edit_step *steps, size_t count) {
 	ESC_ARENA(scratch);
-	struct esc_draft draft;
+	struct esc_yaml_doc draft;
 	struct removal *items = ESC_NEW(&scratch, struct removal, count);
 	if (!items)
 		return esc_fail_memory(job->err);
-	int rc = esc_draft_read(&scratch, job->editing->text, &draft, job->err);
+	int rc = esc_yaml_doc_read(&scratch, job->editing->text, &draft, job->err);
 	for (size_t i = 0; rc >= 0 && i < count; i++) {
 		rc = esc_edit_path_parse(&scratch, steps[i].path, &items[i].path, job->err);
-		if (rc < 0 || (items[i].node = esc_draft_find(&draft, items[i].path)))
+		if (rc < 0 || (items[i].node = esc_yaml_doc_find(&draft, items[i].path)))
 			continue;
 		/* Or `db/password` would be a missing key, and db.password would stay. */
 		rc = esc_refuse_slashes(steps[i].path, job->err);
@@ -147,11 +147,11 @@ static int import_data(const struct job *job, const struct esc_edit_step *step) 
 	struct esc_data data = { .source = { .name = step->file_name },
 				 .format = step->format,
 				 .keeps_variables = step->keeps_variables };
-	struct esc_importing importing = { .is_plaintext = step->is_plaintext,
-					   .allows_empty = step->allows_empty,
-					   .hides_secrets = editing->hides_secrets,
-					   .before = editing->values,
-					   .report = &report };
+	struct esc_import_args importing = { .is_plaintext = step->is_plaintext,
+					     .allows_empty = step->allows_empty,
+					     .hides_secrets = editing->hides_secrets,
+					     .before = editing->values,
+					     .report = &report };
 	/* The import marks the rules that match, and the step must stay as it is. */
 	for (size_t i = 0; i < step->rule_count; i++)
 		ESC_APPEND(&scratch, importing.rules, importing.rule_count, step->rules[i]);
@@ -167,9 +167,9 @@ static int import_data(const struct job *job, const struct esc_edit_step *step) 
 		if (!importing.rules[i].has_matched)
 			esc_buf_printf(job->notices, "no key matches %s\n",
 				       ESC_QUOTE_TEXT(importing.rules[i].glob));
-	job->result->secret = esc_buf_keep(&report.secret, job->request->arena);
-	job->result->plain = esc_buf_keep(&report.plain, job->request->arena);
-	job->result->exposed = esc_buf_keep(&report.exposed, job->request->arena);
+	job->result->secret = esc_buf_to_arena(&report.secret, job->request->arena);
+	job->result->plain = esc_buf_to_arena(&report.plain, job->request->arena);
+	job->result->exposed = esc_buf_to_arena(&report.exposed, job->request->arena);
 	return rc;
 }
 
@@ -179,9 +179,9 @@ static const struct esc_node *without_style(struct esc_arena *arena, const struc
 		return esc_node_scalar(arena, node->kind, node->text);
 	struct esc_node_builder copy = { .arena = arena, .node = { .kind = node->kind } };
 	for (const struct esc_node *entry = node->first; entry; entry = entry->next)
-		esc_collect(&copy, entry->key ? without_style(arena, entry->key) : NULL,
-			    without_style(arena, entry));
-	return esc_collected(&copy);
+		esc_node_builder_add(&copy, entry->key ? without_style(arena, entry->key) : NULL,
+				     without_style(arena, entry));
+	return esc_node_builder_finish(&copy);
 }
 
 static int write_block(const struct job *job, const struct esc_edit_step *step) {
@@ -190,18 +190,18 @@ static int write_block(const struct job *job, const struct esc_edit_step *step) 
 	struct esc_editing *editing = job->editing;
 	struct esc_data data = { .source = { .name = ESC_STR("block") }, .format = ESC_DATA_YAML };
 	struct esc_path path;
-	struct esc_draft draft;
+	struct esc_yaml_doc draft;
 	int rc = esc_edit_path_parse(&scratch, step->path, &path, job->err);
 	if (rc == 0)
 		rc = esc_data_read(&scratch, step->text, &data, &warnings, job->err);
 	if (rc == 0)
-		rc = esc_draft_read(&scratch, editing->text, &draft, job->err);
+		rc = esc_yaml_doc_read(&scratch, editing->text, &draft, job->err);
 	if (rc != 0)
 		return rc;
 	const struct esc_node *block = without_style(&scratch, data.root);
 	return scratch.exhausted ? esc_fail_memory(job->err)
-				 : esc_draft_set(&draft, path, block, editing->arena,
-						 &editing->text, job->err);
+				 : esc_yaml_doc_set(&draft, path, block, editing->arena,
+						    &editing->text, job->err);
 }
 
 bool esc_edit_needs_values(const struct esc_edit_args *args) {
@@ -242,7 +242,7 @@ int esc_edit_apply(const struct esc_request *request, const struct esc_edit_args
 		else if (rc != ESC_NO_CHANGE)
 			return rc;
 	}
-	result->notices = esc_buf_keep(&notices, request->arena);
+	result->notices = esc_buf_to_arena(&notices, request->arena);
 	return request->arena->exhausted ? esc_fail_memory(request->err) : outcome;
 }
 

@@ -8,7 +8,8 @@ static int plan_create(struct esc_transaction *transaction, void *context, struc
 	int rc = esc_step_create(transaction, record, err);
 	if (rc == 0 && record->name.level == ESC_ENV)
 		esc_step_revision(transaction, record,
-				  (struct esc_saved){ .made = transaction->mark }, ESC_STR(""));
+				  (struct esc_revision_info){ .made = transaction->mark },
+				  ESC_STR(""));
 	if (rc == 0 && args->definition) {
 		const struct esc_definition definition =
 			esc_definition_from_user(*args->definition);

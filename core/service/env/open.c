@@ -17,7 +17,7 @@ struct esc_str esc_ref_path(const struct esc_ref *ref, const char *file, struct 
 		esc_version_write(&path, &ref->version);
 	}
 	esc_buf_puts(&path, file);
-	return esc_buf_keep(&path, arena);
+	return esc_buf_to_arena(&path, arena);
 }
 
 /* Of the event, it needs the path and any revision, detail and subjects. */
@@ -39,13 +39,15 @@ static int find(struct esc_service *service, const struct esc_caller *caller,
 	return rc == -EACCES ? esc_audit_outcome(service, caller, &event, rc, err) : rc;
 }
 
-static void explain_mishaps(const struct esc_evaluation *evaluation, struct esc_buf *diagnostics) {
-	const struct esc_resolve_options *errand = evaluation->errand;
-	for (size_t i = 0; errand && i < errand->provider_error_count; i++) {
-		const struct esc_provider_error *provider_error = &errand->mishaps[i];
+static void explain_provider_errors(const struct esc_evaluation *evaluation,
+				    struct esc_buf *diagnostics) {
+	const struct esc_resolve_options *resolve_options = evaluation->resolve_options;
+	for (size_t i = 0; resolve_options && i < resolve_options->provider_error_count; i++) {
+		const struct esc_provider_error *provider_error =
+			&resolve_options->provider_errors[i];
 		if (!esc_id_eq(&provider_error->declarer.id, &evaluation->record->id) &&
 		    esc_provider_error_is_for_caller(provider_error, evaluation->service,
-						     errand->caller))
+						     resolve_options->caller))
 			esc_provider_error_write(diagnostics, provider_error);
 	}
 }
@@ -55,7 +57,8 @@ static int evaluate(const struct esc_request *request, const struct esc_record *
 	struct esc_service *service = request->service;
 	const struct esc_caller *caller = request->caller;
 	struct esc_err *err = request->err;
-	struct esc_resolve_options errand = { .caller = caller, .wanted = args->open.path };
+	struct esc_resolve_options resolve_options = { .caller = caller,
+						       .wanted = args->open.path };
 	struct esc_evaluation evaluation = { .service = service,
 					     .arena = request->arena,
 					     .record = record,
@@ -63,7 +66,8 @@ static int evaluate(const struct esc_request *request, const struct esc_record *
 					     .check = args->check,
 					     .hides_secrets = args->hides_secrets,
 					     .author = args->unsaved ? caller : NULL,
-					     .errand = args->check ? NULL : &errand,
+					     .resolve_options =
+						     args->check ? NULL : &resolve_options,
 					     .lifetime = args->open.lifetime };
 	int rc = args->unsaved ? esc_evaluate_text(&evaluation, ESC_STR(ESC_UNSAVED_NAME),
 						   *args->unsaved, err)
@@ -73,11 +77,11 @@ static int evaluate(const struct esc_request *request, const struct esc_record *
 				       .subjects = evaluation.subjects,
 				       .links = evaluation.links,
 				       .document = evaluation.root.document,
-				       .expires = errand.expires };
+				       .expires = resolve_options.expires };
 	if (rc != 0 || !esc_diagnostics_have_errors(&evaluation.result.diagnostics))
 		return rc;
 	esc_diagnostics_write(request->diagnostics, &evaluation.result.diagnostics, ESC_ERROR);
-	explain_mishaps(&evaluation, request->diagnostics);
+	explain_provider_errors(&evaluation, request->diagnostics);
 	return esc_fail(err, -EBADMSG, "cannot evaluate %s",
 			args->unsaved ? "the definition" : record->name.text);
 }
@@ -103,7 +107,7 @@ static int share_snapshot(struct esc_service *service, const struct esc_caller *
 	const struct esc_snapshot *snapshot = held->content;
 	if (!snapshot->root || snapshot->program || snapshot->is_personal)
 		return 0;
-	if (!esc_arena_borrow(arena, held, let_go))
+	if (!esc_arena_add_cleanup(arena, held, let_go))
 		return esc_fail_memory(err);
 	*opened = (struct esc_opened){ .value = snapshot->root,
 				       .base = opened->base,
@@ -275,7 +279,7 @@ ESC_DEFINE_OP(esc_check_op, "check", ESC_OP_ON_ENV | ESC_OP_IDEMPOTENT | ESC_OP_
 static int read_definition(struct esc_request *request, const struct esc_definition_args *args,
 			   struct esc_stored *ret) {
 	struct esc_service *service = request->service;
-	struct esc_source *source = service->source;
+	struct esc_repository *source = service->source;
 	const struct esc_caller *caller = request->caller;
 	struct esc_arena *arena = request->arena;
 	struct esc_err *err = request->err;

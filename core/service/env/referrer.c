@@ -33,7 +33,7 @@ static int add_importer(struct esc_service *service, const struct esc_name *impo
 					       all_revisions ? 1 : importer->latest, &scratch,
 					       &history, err);
 	for (size_t i = 0; rc == 0 && i < history.count; i++) {
-		const struct esc_saved *saved = &history.items[i];
+		const struct esc_revision_info *saved = &history.items[i];
 		for (size_t k = 0;
 		     k < saved->imports.count && !esc_record_retraction(importer, saved->revision);
 		     k++) {

@@ -83,8 +83,8 @@ ESC_DEFINE_OP(esc_save_op, "save", ESC_OP_ON_ENV | ESC_OP_MUTATES, save, code_sa
 static int bring_states_forward(struct esc_transaction *transaction, uint32_t revision,
 				struct esc_str *text, struct esc_err *err) {
 	const struct esc_record *record = transaction->record;
-	struct esc_keeping keeping = { .name = esc_str_of(record->name.text) };
-	struct esc_source *source = transaction->service->source;
+	struct esc_keep_states_args keeping = { .name = esc_str_of(record->name.text) };
+	struct esc_repository *source = transaction->service->source;
 	ESC_ARENA(parsed);
 	const struct esc_document *document = esc_document_parse(&parsed, keeping.name, *text);
 	if (!document)
@@ -136,7 +136,7 @@ ESC_DEFINE_CHANGE(esc_rollback_op, "rollback", ESC_OP_ON_ENV | ESC_OP_SLOW, roll
 
 static int encrypt(struct esc_request *request, const struct esc_encrypt_args *args,
 		   struct esc_str *result) {
-	struct esc_source *source = request->service->source;
+	struct esc_repository *source = request->service->source;
 	struct esc_err *err = request->err;
 	ESC_HELD(held);
 	const struct esc_cipher *cipher;

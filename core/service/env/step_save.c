@@ -39,7 +39,7 @@ static bool is_new(const struct esc_transaction *transaction, const struct esc_r
  * failed gives -EIO too, and must not pass for damage: the stored secrets would not be kept. */
 static int pardon_damage(const struct saving *saving, int rc, const struct esc_err *cause,
 			 struct esc_err *err) {
-	struct esc_source *source = saving->transaction->service->source;
+	struct esc_repository *source = saving->transaction->service->source;
 	if (rc == 0 ||
 	    (rc == -EIO && source->ops->is_damaged(source, saving->record, saving->record->latest)))
 		return 0;
@@ -58,7 +58,7 @@ static int read_stored(const struct saving *saving, struct esc_str *ret, struct 
 
 static int read_stored_imports(struct saving *saving, struct esc_err *err) {
 	struct esc_transaction *transaction = saving->transaction;
-	struct esc_source *source = transaction->service->source;
+	struct esc_repository *source = transaction->service->source;
 	const struct esc_record *record = saving->record;
 	struct esc_history history = { 0 };
 	struct esc_err cause = { 0 };
@@ -127,9 +127,9 @@ int esc_step_keep_states(struct esc_transaction *transaction, const struct esc_r
 	*ret = definition->text;
 	if (definition->replaces_state || is_new(transaction, record))
 		return 0;
-	struct esc_keeping keeping = { .name = definition->label,
-				       .warnings = warnings,
-				       .warns_of_none = definition->is_edited };
+	struct esc_keep_states_args keeping = { .name = definition->label,
+						.warnings = warnings,
+						.warns_of_none = definition->is_edited };
 	int rc = esc_step_read_replaced(transaction, record, &keeping.stored, err);
 	if (rc < 0 || esc_str_eq(keeping.stored, *ret))
 		return rc;
@@ -138,7 +138,7 @@ int esc_step_keep_states(struct esc_transaction *transaction, const struct esc_r
 }
 
 static struct esc_str importing(struct esc_arena *arena, const struct esc_buf *names) {
-	struct esc_str list = esc_buf_keep(names, arena);
+	struct esc_str list = esc_buf_to_arena(names, arena);
 	return esc_arena_printf(arena, "imports: [%.*s]\n", (int)list.len, list.ptr);
 }
 
@@ -177,12 +177,13 @@ static int stored_values(void *context, struct esc_arena *arena, const struct es
 
 static int keep_secrets(struct saving *saving, const struct esc_document *document,
 			struct esc_buf *warnings, struct esc_err *err) {
-	struct esc_secret_keeping keeping = { .values = stored_values,
-					      .context = saving,
-					      .has_imports = saving->stored_imports.count,
-					      .replaces_state = saving->definition &&
-								saving->definition->replaces_state,
-					      .warnings = warnings };
+	struct esc_keep_secrets_args keeping = {
+		.values = stored_values,
+		.context = saving,
+		.has_imports = saving->stored_imports.count,
+		.replaces_state = saving->definition && saving->definition->replaces_state,
+		.warnings = warnings
+	};
 	int rc = read_stored(saving, &keeping.stored, err);
 	return rc < 0 ? rc
 		      : esc_keep_secrets(saving->transaction->arena, &keeping, document,
@@ -213,7 +214,7 @@ static int evaluate(struct saving *saving, struct esc_err *err) {
 
 /* A REST client rolls back by saving the text of an earlier revision, and so does cp in a mount. */
 static bool is_earlier_revision(const struct saving *saving) {
-	struct esc_source *source = saving->transaction->service->source;
+	struct esc_repository *source = saving->transaction->service->source;
 	const struct esc_record *record = saving->record;
 	if (is_new(saving->transaction, record))
 		return false;
@@ -439,7 +440,7 @@ int esc_step_save(struct esc_transaction *transaction, struct esc_record *record
 				 .definition = definition,
 				 .arena = &arena,
 				 .text = definition->text };
-	struct esc_saved saved = { .made = transaction->mark };
+	struct esc_revision_info saved = { .made = transaction->mark };
 	struct esc_str sealed;
 	int rc = read_stored_imports(&saving, err);
 	if (rc == 0)

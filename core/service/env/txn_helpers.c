@@ -63,7 +63,7 @@ int esc_step_create(struct esc_transaction *transaction, struct esc_record *reco
 }
 
 void esc_step_revision(struct esc_transaction *transaction, struct esc_record *record,
-		       struct esc_saved saved, struct esc_str text) {
+		       struct esc_revision_info saved, struct esc_str text) {
 	saved.revision = ++record->latest;
 	record->modified = transaction->mark.time;
 	esc_transaction_store(transaction, record);
@@ -91,7 +91,7 @@ void esc_step_tag(struct esc_transaction *transaction, struct esc_record *record
 
 int esc_step_read(struct esc_transaction *transaction, const struct esc_record *record,
 		  uint32_t revision, struct esc_str *ret, struct esc_err *err) {
-	struct esc_source *source = transaction->service->source;
+	struct esc_repository *source = transaction->service->source;
 	struct esc_text_read *last = &transaction->last_read;
 	if (!last->text.ptr || last->revision != revision || !esc_id_eq(&last->id, &record->id)) {
 		struct esc_str text;
@@ -109,7 +109,7 @@ int esc_step_read(struct esc_transaction *transaction, const struct esc_record *
 
 int esc_step_read_replaced(struct esc_transaction *transaction, const struct esc_record *record,
 			   struct esc_str *ret, struct esc_err *err) {
-	struct esc_source *source = transaction->service->source;
+	struct esc_repository *source = transaction->service->source;
 	struct esc_history history = { 0 };
 	int rc = esc_step_read(transaction, record, record->latest, ret, err);
 	if (rc != -EIO ||
@@ -124,6 +124,6 @@ int esc_step_read_replaced(struct esc_transaction *transaction, const struct esc
 
 int esc_step_cipher(struct esc_transaction *transaction, const struct esc_record *record,
 		    const struct esc_cipher **ret, struct esc_err *err) {
-	struct esc_source *source = transaction->service->source;
+	struct esc_repository *source = transaction->service->source;
 	return source->ops->cipher(source, record, transaction->arena, ret, err);
 }

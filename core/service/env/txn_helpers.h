@@ -13,7 +13,7 @@ int esc_step_create(struct esc_transaction *transaction, struct esc_record *reco
 		    struct esc_err *err);
 /* Adds a revision as it is: with its secrets sealed, and its grants seen to. */
 void esc_step_revision(struct esc_transaction *transaction, struct esc_record *record,
-		       struct esc_saved saved, struct esc_str text);
+		       struct esc_revision_info saved, struct esc_str text);
 /* The text of a definition with the states that its rotators keep. `warnings` may be NULL. */
 int esc_step_keep_states(struct esc_transaction *transaction, const struct esc_record *record,
 			 const struct esc_definition *definition, struct esc_buf *warnings,

@@ -63,7 +63,7 @@ static int find_record(const struct esc_evaluation *evaluation, const struct esc
 static int is_pinned_already(const struct esc_evaluation *evaluation, const struct esc_ref *pin,
 			     struct esc_err *err) {
 	const struct esc_record *importer = evaluation->record;
-	struct esc_source *source = evaluation->service->source;
+	struct esc_repository *source = evaluation->service->source;
 	if (!importer->latest)
 		return 0;
 	ESC_ARENA(arena);
@@ -139,7 +139,7 @@ static struct esc_origin origin_of(const struct esc_service *service,
 static int fill(struct esc_evaluation *evaluation, const struct esc_record *record,
 		struct esc_str label, struct esc_str text, struct loaded *ret,
 		struct esc_err *err) {
-	struct esc_source *source = evaluation->service->source;
+	struct esc_repository *source = evaluation->service->source;
 	add_subject(evaluation, record);
 	struct esc_origin *origin = ESC_NEW(evaluation->arena, struct esc_origin, 1);
 	*ret = (struct loaded){
@@ -290,15 +290,16 @@ int esc_import_links_check(struct esc_service *service, const struct esc_caller 
 static enum esc_mode mode_of(const struct esc_evaluation *evaluation) {
 	if (evaluation->check)
 		return ESC_MODE_CHECK;
-	return evaluation->errand && evaluation->errand->rotate ? ESC_MODE_ROTATE : ESC_MODE_OPEN;
+	return evaluation->resolve_options && evaluation->resolve_options->rotate ? ESC_MODE_ROTATE
+										  : ESC_MODE_OPEN;
 }
 
 static int run(struct esc_evaluation *evaluation, struct esc_program *program,
 	       struct esc_err *err) {
-	if (evaluation->errand) {
-		evaluation->errand->leases = evaluation->service->leases;
-		evaluation->errand->reason = esc_provider_error_reason;
-		return esc_resolve(program, evaluation->errand, &evaluation->result, err);
+	if (evaluation->resolve_options) {
+		evaluation->resolve_options->leases = evaluation->service->leases;
+		evaluation->resolve_options->reason = esc_provider_error_reason;
+		return esc_resolve(program, evaluation->resolve_options, &evaluation->result, err);
 	}
 	int rc = esc_program_run(program, &(struct esc_map){ 0 }, evaluation->arena,
 				 &evaluation->result, err);

@@ -25,7 +25,7 @@ struct esc_evaluation {
 
 	/* Set it to call providers, and with its `rotate` to rotate. Without it, unless this is a
 	 * check, calls are left pending and `program` is kept to answer them later. */
-	struct esc_resolve_options *errand;
+	struct esc_resolve_options *resolve_options;
 	struct esc_names rotate_paths; /* none for all */
 	int64_t lifetime;              /* for `context.pulumi.openDuration`; 0 for the default */
 

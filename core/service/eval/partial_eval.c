@@ -43,7 +43,7 @@ static bool serves(const struct esc_snapshot *layer,
 static int run(const struct esc_snapshot *top, bool skips_expired, struct esc_arena *arena,
 	       struct esc_result *ret, struct esc_err *err) {
 	ESC_AUTO(esc_map_done) struct esc_map answers = { 0 };
-	int64_t now = esc_clock_steady();
+	int64_t now = esc_clock_monotonic();
 	for (const struct esc_snapshot *layer = top; layer->below; layer = layer->below->content) {
 		for (size_t i = 0; i < layer->answered.count; i++) {
 			struct esc_provider_result *result = layer->results[i];
@@ -102,7 +102,7 @@ static void evaluate(const struct esc_revision *revision, struct esc_cached *ite
 	}
 	if (!explain_calls(revision, layer, &errors))
 		esc_service_report(revision->service, &err);
-	layer->errors = esc_buf_keep(&errors, &item->arena);
+	layer->errors = esc_buf_to_arena(&errors, &item->arena);
 }
 
 static int load(void *context, struct esc_cached *item, struct esc_err *err) {
@@ -217,7 +217,7 @@ int esc_partial_eval_above(const struct esc_eval_args *args, struct esc_cached *
 			   const struct esc_value *waiting, struct esc_cached **ret,
 			   struct esc_err *err) {
 	ESC_AUTO(plan_done) struct plan plan = { .args = args, .below = below };
-	if (esc_value_waits(waiting, &plan.arena, &plan.calls) < 0)
+	if (esc_value_pending_calls(waiting, &plan.arena, &plan.calls) < 0)
 		return esc_fail_memory(err);
 	if (!plan.calls.count)
 		return esc_fail(err, -EIO, "a value is unknown, though it waits for no provider");
@@ -253,7 +253,7 @@ int64_t esc_partial_eval_renews(const struct esc_snapshot *layer) {
 }
 
 size_t esc_partial_eval_count_expired(const struct esc_snapshot *layer, int64_t *ret_next) {
-	int64_t now = esc_clock_steady();
+	int64_t now = esc_clock_monotonic();
 	size_t count = 0;
 	*ret_next = INT64_MAX;
 	for (; layer->below; layer = layer->below->content) {
@@ -282,7 +282,7 @@ static void void_answer_to(const struct esc_snapshot *layer, const struct esc_ca
 		for (size_t i = 0; i < layer->answered.count; i++)
 			if (layer->answered.items[i]->place == call->place ||
 			    esc_str_eq(layer->answered.items[i]->key, call->key))
-				layer->results[i]->is_void = true;
+				layer->results[i]->is_revoked = true;
 }
 
 void esc_partial_eval_void_refused(const struct esc_snapshot *layer,
@@ -308,7 +308,7 @@ static int load_render_error(void *context, struct esc_cached *item, struct esc_
 	(void)esc_revision_explain(render_error->revision, -EINVAL, NULL, &errors,
 				   render_error->message);
 	esc_service_report(render_error->revision->service, render_error->message);
-	layer->errors = esc_buf_keep(&errors, &item->arena);
+	layer->errors = esc_buf_to_arena(&errors, &item->arena);
 	layer->below = esc_cached_hold(render_error->below);
 	item->content = layer;
 	item->finish = finish;

@@ -5,7 +5,7 @@
 /* A networked store's definitions are cached, so that they can be evaluated while it is away. */
 int esc_revision_text(struct esc_revision revision, struct esc_arena *arena, struct esc_str *ret,
 		      struct esc_err *err) {
-	struct esc_source *source = revision.service->source;
+	struct esc_repository *source = revision.service->source;
 	if (!source->is_shared)
 		return source->ops->definition(source, revision.record, revision.number, arena, ret,
 					       err);
@@ -50,7 +50,7 @@ int esc_pinned_take_states(struct esc_revision revision, struct esc_str text,
 }
 
 static bool is_broken(struct esc_revision revision, const struct esc_str *next) {
-	struct esc_source *source = revision.service->source;
+	struct esc_repository *source = revision.service->source;
 	ESC_ARENA(arena);
 	struct esc_err ignored = { 0 };
 	struct esc_str text;

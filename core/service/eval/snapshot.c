@@ -16,7 +16,7 @@ static void keep_failure(const struct esc_evaluation *evaluation, const struct e
 	if (ids && subjects.count)
 		memcpy(ids, subjects.items, subjects.count * sizeof(*ids));
 	snapshot->subjects.items = ids;
-	snapshot->errors = esc_buf_keep(errors, &item->arena);
+	snapshot->errors = esc_buf_to_arena(errors, &item->arena);
 }
 
 int esc_revision_explain(const struct esc_revision *revision, int outcome,
@@ -58,8 +58,8 @@ int esc_snapshot_evaluate(const struct esc_revision *revision, struct esc_cached
 	if (rc < 0 && rc != -ENOMEM)
 		return rc;
 	if (rc < 0 || evaluation.is_volatile)
-		item->expires =
-			esc_clock_steady() + (rc < 0 ? EXHAUSTED_LIFETIME : ESC_VOLATILE_LIFETIME);
+		item->expires = esc_clock_monotonic() +
+				(rc < 0 ? EXHAUSTED_LIFETIME : ESC_VOLATILE_LIFETIME);
 
 	struct esc_snapshot snapshot = { .subjects = evaluation.subjects,
 					 .modified = evaluation.modified,

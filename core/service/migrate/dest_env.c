@@ -74,7 +74,7 @@ static int add_revisions(struct esc_transaction *transaction, const struct batch
 	const struct esc_cipher *cipher = NULL;
 	int rc = esc_step_cipher(transaction, record, &cipher, err);
 	for (uint32_t i = 0; rc == 0 && i < batch->count; i++) {
-		struct esc_saved saved = {
+		struct esc_revision_info saved = {
 			.made = batch->original->history.items[batch->base + i].made,
 			.imports = esc_survey_imports(batch->texts[i], transaction->arena),
 		};
@@ -182,7 +182,7 @@ static int plan_batch(struct esc_transaction *transaction, void *context, struct
 /* Gives the latest revision of the copy, or 0 if there is none. It writes nothing. */
 static int find_base(const struct esc_source_env *original, uint32_t *ret, struct esc_err *err) {
 	const struct esc_migration *migration = original->migration;
-	struct esc_source *source = migration->service->source;
+	struct esc_repository *source = migration->service->source;
 	ESC_ARENA(arena);
 	ESC_HELD(held);
 	ESC_PROVENANCE(provenance);

@@ -63,7 +63,7 @@ static int grant_all(struct linking *linking, struct esc_names imports, struct e
 static int plan_links(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	ESC_AUTO(linking_done)
 	struct linking linking = { .migration = context, .transaction = transaction };
-	struct esc_source *source = transaction->service->source;
+	struct esc_repository *source = transaction->service->source;
 	const struct esc_record *record = transaction->record;
 	const char *address = linking.migration->address;
 	struct esc_history history = { 0 };

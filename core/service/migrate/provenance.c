@@ -39,14 +39,14 @@ void esc_provenance_done(struct esc_provenance *provenance) {
 	provenance->json = NULL;
 }
 
-int esc_provenance_read(struct esc_source *source, const struct esc_record *record,
+int esc_provenance_read(struct esc_repository *source, const struct esc_record *record,
 			const char *address, struct esc_arena *arena, struct esc_provenance *ret,
 			struct esc_err *err) {
-	ret->note = (struct esc_note){ .name = NOTE_NAME, .value = ESC_STR("") };
-	int rc = record->exists
-			 ? source->ops->note(source, record, NOTE_NAME, arena, &ret->note, err)
-			 : 0;
-	ret->json = rc == 0 ? esc_note_decode(&ret->note) : NULL;
+	ret->metadata = (struct esc_metadata_item){ .name = NOTE_NAME, .value = ESC_STR("") };
+	int rc = record->exists ? source->ops->metadata(source, record, NOTE_NAME, arena,
+							&ret->metadata, err)
+				: 0;
+	ret->json = rc == 0 ? esc_metadata_decode(&ret->metadata) : NULL;
 	const char *from = json_string_value(json_object_get(ret->json, "from"));
 	if (!from || strcmp(from, address) != 0)
 		esc_provenance_done(ret);
@@ -66,8 +66,8 @@ void esc_provenance_write(struct esc_transaction *transaction, const struct esc_
 	json_auto_t *json = json_pack("{ss sI so}", "from", address, "fingerprint",
 				      (json_int_t)esc_record_fingerprint(record), "grants",
 				      grants ? json_incref(grants) : json_object());
-	provenance->note.value = esc_note_encode(transaction->arena, json);
-	esc_transaction_put_note(transaction, record, provenance->note);
+	provenance->metadata.value = esc_metadata_encode(transaction->arena, json);
+	esc_transaction_put_metadata(transaction, record, provenance->metadata);
 }
 
 bool esc_provenance_has_grant(const struct esc_provenance *provenance,

@@ -51,10 +51,10 @@ static bool decode(struct esc_str line, struct esc_arena *arena, struct esc_sign
 
 static int read_note(struct esc_service *service, const char *name, struct esc_arena *arena,
 		     struct esc_keyring *ret, struct esc_err *err) {
-	struct esc_source *source = service->source;
+	struct esc_repository *source = service->source;
 	*ret = (struct esc_keyring){ 0 };
-	int rc = source->ops->note(source, NULL, esc_str_of(name), arena, &ret->note, err);
-	for (struct esc_str line, rest = ret->note.value; rc == 0 && rest.len;) {
+	int rc = source->ops->metadata(source, NULL, esc_str_of(name), arena, &ret->metadata, err);
+	for (struct esc_str line, rest = ret->metadata.value; rc == 0 && rest.len;) {
 		struct esc_signing_key key;
 		esc_str_cut(rest, '\n', &line, &rest);
 		if (!decode(line, arena, &key))
@@ -67,14 +67,14 @@ static int read_note(struct esc_service *service, const char *name, struct esc_a
 
 int esc_keyring_read(struct esc_service *service, enum esc_issuer issuer, struct esc_arena *arena,
 		     struct esc_keyring *ret, struct esc_err *err) {
-	static const char *const notes[] = { "oidc/v1", "oidc/v2" };
-	return read_note(service, notes[issuer], arena, ret, err);
+	static const char *const metadata_items[] = { "oidc/v1", "oidc/v2" };
+	return read_note(service, metadata_items[issuer], arena, ret, err);
 }
 
 int esc_keyring_read_drafts(struct esc_service *service, enum esc_issuer issuer,
 			    struct esc_arena *arena, struct esc_keyring *ret, struct esc_err *err) {
-	static const char *const notes[] = { "oidc/v1-drafts", "oidc/v2-drafts" };
-	return read_note(service, notes[issuer], arena, ret, err);
+	static const char *const metadata_items[] = { "oidc/v1-drafts", "oidc/v2-drafts" };
+	return read_note(service, metadata_items[issuer], arena, ret, err);
 }
 
 struct esc_signing_key *esc_keyring_find(const struct esc_keyring *ring, enum esc_key_role role) {
@@ -109,9 +109,9 @@ void esc_keyring_store(const struct esc_keyring *ring, struct esc_transaction *t
 			esc_buf_add(&text, esc_base64_encode(arena, key->rsa.private_der));
 		esc_buf_putc(&text, '\n');
 	}
-	struct esc_note note = ring->note;
-	note.value = esc_buf_keep(&text, arena);
-	esc_transaction_put_note(transaction, NULL, note);
+	struct esc_metadata_item metadata = ring->metadata;
+	metadata.value = esc_buf_to_arena(&text, arena);
+	esc_transaction_put_metadata(transaction, NULL, metadata);
 }
 
 static int plan_first_key(struct esc_transaction *transaction, void *context, struct esc_err *err) {
@@ -124,7 +124,7 @@ static int plan_first_key(struct esc_transaction *transaction, void *context, st
 		return rc;
 	esc_keyring_store(&ring, transaction);
 	esc_transaction_audit(transaction, transaction->record,
-			      (struct esc_event){ .detail = ring.note.name });
+			      (struct esc_event){ .detail = ring.metadata.name });
 	return 0;
 }
 
@@ -132,7 +132,7 @@ int esc_keyring_signer(struct esc_service *service, enum esc_issuer issuer, stru
 		       struct esc_signing_key *ret, struct esc_err *err) {
 	struct esc_keyring ring;
 	int rc = esc_keyring_read(service, issuer, arena, &ring, err);
-	if (rc == 0 && !ring.note.version) {
+	if (rc == 0 && !ring.metadata.version) {
 		const struct esc_caller self = { .uid = geteuid(),
 						 .gid = getegid(),
 						 .pid = getpid() };

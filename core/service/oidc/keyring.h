@@ -27,7 +27,7 @@ struct esc_signing_key {
 };
 
 struct esc_keyring {
-	struct esc_note note;
+	struct esc_metadata_item metadata;
 	struct esc_signing_key *keys; /* oldest first */
 	size_t count;
 };

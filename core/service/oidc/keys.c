@@ -50,7 +50,7 @@ static void store_rings(struct esc_transaction *transaction, const struct esc_ke
 	}
 	esc_transaction_audit(
 		transaction, transaction->record,
-		(struct esc_event){ .detail = esc_buf_keep(&signers, transaction->arena) });
+		(struct esc_event){ .detail = esc_buf_to_arena(&signers, transaction->arena) });
 }
 
 static int list_keys(struct esc_request *request, const struct esc_none *args,
@@ -127,8 +127,8 @@ static int remove_drafts(struct esc_transaction *transaction, enum esc_issuer is
 			 struct esc_keyring *ret, struct esc_err *err) {
 	int rc =
 		esc_keyring_read_drafts(transaction->service, issuer, transaction->arena, ret, err);
-	if (rc == 0 && ret->note.version)
-		esc_transaction_remove_note(transaction, NULL, ret->note);
+	if (rc == 0 && ret->metadata.version)
+		esc_transaction_remove_metadata(transaction, NULL, ret->metadata);
 	return rc;
 }
 
@@ -210,7 +210,7 @@ ESC_DEFINE_CHANGE(esc_publish_oidc_op, "publish-oidc", 0, publish, code_issuers)
 static int advance(struct esc_keyring *ring, enum esc_oidc_rotation how, int64_t now,
 		   struct esc_arena *arena, struct esc_err *err) {
 	if (how == ESC_OIDC_REVOKE)
-		*ring = (struct esc_keyring){ .note = ring->note };
+		*ring = (struct esc_keyring){ .metadata = ring->metadata };
 	struct esc_signing_key *signing = esc_keyring_find(ring, ESC_KEY_SIGNING),
 			       *next = esc_keyring_find(ring, ESC_KEY_NEXT);
 	if (how == ESC_OIDC_WHEN_READY && !next)

@@ -6,7 +6,7 @@
 #define ROOT "rootEnvironment.name"
 #define ORG "pulumi.organization.login"
 
-const char *esc_subject_objection(const struct esc_value *attributes) {
+const char *esc_subject_validate(const struct esc_value *attributes) {
 	if (!attributes || attributes->kind != ESC_ARRAY || !attributes->count ||
 	    attributes->flags & ESC_HOLDS_UNKNOWN)
 		return NULL;
@@ -92,7 +92,7 @@ static int add_attribute(const struct esc_invocation *call, struct esc_str attri
 
 int esc_subject_make(const struct esc_invocation *call, const struct esc_value *attributes,
 		     struct esc_str *ret, struct esc_err *err) {
-	const char *objection = esc_subject_objection(attributes);
+	const char *objection = esc_subject_validate(attributes);
 	if (objection)
 		return esc_fail(err, -EINVAL, "%s", objection);
 	if (attributes && (attributes->kind != ESC_ARRAY || attributes->flags & ESC_HOLDS_UNKNOWN))
@@ -108,6 +108,6 @@ int esc_subject_make(const struct esc_invocation *call, const struct esc_value *
 	int rc = 0;
 	for (size_t i = 0; rc == 0 && i < count; i++)
 		rc = add_attribute(call, attributes->items[i]->text, &subject, err);
-	*ret = esc_buf_keep(&subject, call->arena);
+	*ret = esc_buf_to_arena(&subject, call->arena);
 	return rc;
 }

@@ -11,7 +11,7 @@
 	"\"pulumi.token.type\", \"pulumi.token.team\"]}}"
 
 /* For a provider's `objection`. The input may be NULL, or partly unknown. */
-const char *esc_subject_objection(const struct esc_value *attributes);
+const char *esc_subject_validate(const struct esc_value *attributes);
 
 /* With no attributes, or an empty list, the default form. */
 int esc_subject_make(const struct esc_invocation *call, const struct esc_value *attributes,

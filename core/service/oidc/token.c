@@ -29,7 +29,7 @@ static void add_user(struct esc_buf *claims, const char *name, const struct esc_
 
 static int add_jti(struct esc_buf *claims, struct esc_arena *arena, struct esc_err *err) {
 	const char *id = "";
-	int rc = esc_uuid_draw(arena, &id, err);
+	int rc = esc_uuid_random(arena, &id, err);
 	add_text(claims, "jti", id);
 	return rc;
 }
@@ -67,7 +67,7 @@ static int sign(const struct esc_invocation *call, enum esc_issuer issuer, struc
 		&scratch,
 		esc_arena_printf(&scratch,
 				 "{%s\"iat\":%" PRId64 ",\"nbf\":%" PRId64 ",\"exp\":%" PRId64 "}",
-				 esc_buf_keep(claims, &scratch).ptr, issued, issued, expires));
+				 esc_buf_to_arena(claims, &scratch).ptr, issued, issued, expires));
 	struct esc_str signature,
 		message = esc_arena_printf(&scratch, "%.*s.%.*s", (int)header.len, header.ptr,
 					   (int)payload.len, payload.ptr);

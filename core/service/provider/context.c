@@ -30,5 +30,5 @@ int esc_context_make(uid_t user, const char *org, int64_t lifetime, struct esc_a
 	esc_json_write_string(&json, esc_str_of(org));
 	esc_buf_puts(&json, "}}}");
 	return esc_json_read(&(struct esc_value_builder){ .arena = arena },
-			     esc_buf_keep(&json, arena), ret, err);
+			     esc_buf_to_arena(&json, arena), ret, err);
 }

@@ -41,7 +41,7 @@ struct lease {
 };
 
 struct esc_leases {
-	struct esc_lease_terms policy;
+	struct esc_lease_policy policy;
 	struct esc_lease_hooks hooks;
 	atomic_bool abandoned;
 
@@ -66,7 +66,7 @@ struct job {
 	struct esc_arena arena;
 };
 
-struct esc_leases *esc_leases_new(struct esc_lease_terms policy, struct esc_lease_hooks hooks) {
+struct esc_leases *esc_leases_new(struct esc_lease_policy policy, struct esc_lease_hooks hooks) {
 	struct esc_leases *leases = calloc(1, sizeof(*leases));
 	if (!leases)
 		return NULL;
@@ -109,7 +109,7 @@ static void drop(struct esc_leases *leases, struct lease *lease) {
 }
 
 static void evict(struct esc_leases *leases) {
-	int64_t now = esc_clock_steady();
+	int64_t now = esc_clock_monotonic();
 	for (struct lease *lease = TAILQ_FIRST(&leases->by_age), *next; lease; lease = next) {
 		next = TAILQ_NEXT(lease, link);
 		if (!lease->is_running &&
@@ -164,7 +164,7 @@ static bool may_serve_stale(const struct lease *lease, int64_t now) {
  * short. */
 static void store_result(const struct job *job, int outcome, struct esc_provider_result *result) {
 	struct lease *lease = job->lease;
-	int64_t now = esc_clock_steady();
+	int64_t now = esc_clock_monotonic();
 	lease->failures = outcome < 0 ? lease->failures + 1 : 0;
 	if (job->flushed < lease->flushed || !result) { /* whoever waits will call again */
 		esc_provider_result_release(&result);
@@ -221,7 +221,7 @@ static bool may_replace(const struct lease *login, const struct job *refused, in
 
 /* Stops reusing the logins that a refused call took as inputs. Returns whether there was one. */
 static bool expire_logins_of(const struct job *refused) {
-	int64_t now = esc_clock_steady();
+	int64_t now = esc_clock_monotonic();
 	bool any = false;
 	struct lease *lease;
 	TAILQ_FOREACH (lease, &refused->leases->by_age, link) {
@@ -321,21 +321,21 @@ static int start(struct esc_leases *leases, struct lease *lease, const struct es
 			     .since = lease_request->since };
 	memcpy(&job->task.key, &call->declarer.id, sizeof(job->task.key)); /* ids are random */
 	copy_call(job, call, lease_request);
-	job->call.has_fallback = !lease->failures && may_serve_stale(lease, esc_clock_steady());
+	job->call.has_fallback = !lease->failures && may_serve_stale(lease, esc_clock_monotonic());
 	if (job->arena.exhausted || esc_thread_pool_add(&leases->pool, &job->task) < 0) {
 		free_job(&job->task);
 		return -ENOMEM;
 	}
 	lease->is_running = true;
 	/* The outage is known, so no reader should wait to find out whether it is over. */
-	if (lease->failures && may_serve_stale(lease, esc_clock_steady()))
+	if (lease->failures && may_serve_stale(lease, esc_clock_monotonic()))
 		lease->result->serves_until = lease->stale_until;
 	return 0;
 }
 
 static void adopt_previous(struct lease *lease, const struct esc_provider_result *previous) {
 	if (!previous->answer.value || previous->is_superseded ||
-	    previous->stale_until <= esc_clock_steady())
+	    previous->stale_until <= esc_clock_monotonic())
 		return;
 	struct esc_invocation ended = { .value = previous->answer.value,
 					.expires = previous->expires_at };
@@ -391,7 +391,7 @@ int esc_lease_get(struct esc_leases *leases, const struct esc_invocation *call,
 	if (!serves && !lease_request->caller)
 		return ESC_UNRESOLVED;
 	if (!serves && lease->result && lease->previous_confirmed >= lease_request->since &&
-	    esc_provider_result_has_expired(lease->result, esc_clock_steady()))
+	    esc_provider_result_has_expired(lease->result, esc_clock_monotonic()))
 		return -ETIME;
 	int rc = serves || lease->is_running ? 0 : start(leases, lease, call, lease_request);
 	if (rc < 0)

@@ -5,7 +5,7 @@
 
 #include "core/service/provider/result.h"
 
-struct esc_lease_terms {
+struct esc_lease_policy {
 	int64_t ttl;   /* how long a result with no expiry is reused */
 	int64_t stale; /* how much longer a result is served through an outage */
 };
@@ -23,7 +23,7 @@ struct esc_lease_hooks {
 struct esc_leases;
 
 /* The hooks may be zeroed. NULL if memory is short. */
-struct esc_leases *esc_leases_new(struct esc_lease_terms policy, struct esc_lease_hooks hooks);
+struct esc_leases *esc_leases_new(struct esc_lease_policy policy, struct esc_lease_hooks hooks);
 /* Cancels the running calls and waits for them. No call is started afterwards. */
 void esc_leases_abandon(struct esc_leases *leases);
 /* Accepts NULL, and sets the pointer to NULL. */

@@ -51,8 +51,8 @@ static int compile_schema(struct esc_arena *arena, const char *json, const struc
 
 int esc_provider_signature(const struct esc_provider *provider, struct esc_arena *arena,
 			   struct esc_signature *ret, struct esc_err *err) {
-	*ret = (struct esc_signature){ .objection = provider->objection,
-				       .foresee = provider->foresee };
+	*ret = (struct esc_signature){ .validate_inputs = provider->validate_inputs,
+				       .output_shape = provider->output_shape };
 	int rc = compile_schema(arena, provider->inputs, &ret->inputs, err);
 	if (rc == 0)
 		rc = compile_schema(arena, provider->state, &ret->state, err);
@@ -63,7 +63,7 @@ int esc_provider_signature(const struct esc_provider *provider, struct esc_arena
 
 int esc_provider_invoke(esc_provider_fn *function, struct esc_invocation *call,
 			struct esc_err *err) {
-	call->deadline.at = esc_clock_steady() + ESC_CALL_SECONDS_MAX * ESC_SECOND;
+	call->deadline.at = esc_clock_monotonic() + ESC_CALL_SECONDS_MAX * ESC_SECOND;
 	call->vendor_error = ESC_NEW(call->arena, struct esc_vendor_error, 1);
 	int64_t start = esc_debug_start();
 	int rc = call->vendor_error ? function(call, err) : esc_fail_exhausted(err);

@@ -78,8 +78,8 @@ struct esc_provider {
 	esc_provider_fn *rotate; /* gives the new state, an object; set for rotators only */
 	void *data;              /* the provider's own */
 	/* These may be NULL. */
-	esc_objection_fn *objection;
-	esc_foresight_fn *foresee;
+	esc_validate_inputs_fn *validate_inputs;
+	esc_output_shape_fn *output_shape;
 	/* The result depends on who opens which environment, so importers do not share it. */
 	bool takes_context;
 };

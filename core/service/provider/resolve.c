@@ -37,7 +37,8 @@ static int keep_answer(struct resolver *resolver, const struct esc_call *call,
 			provider_error.declarer = *call->module->origin;
 		kept->failure = esc_arena_copy(arena, esc_str_of(answer.failure)).ptr;
 		provider_error.reason = kept->failure;
-		ESC_APPEND(arena, options->mishaps, options->provider_error_count, provider_error);
+		ESC_APPEND(arena, options->provider_errors, options->provider_error_count,
+			   provider_error);
 	}
 	if (call->operation == ESC_ROTATE && kept->value && !arena->exhausted)
 		ESC_APPEND(arena, resolver->rotated, resolver->rotated_count,
@@ -105,7 +106,7 @@ static int get_answer(struct resolver *resolver, struct esc_leases *leases,
 
 static int run_calls(struct resolver *resolver, struct esc_calls calls, struct esc_err *err) {
 	if (!resolver->options->leases && !resolver->own_leases)
-		resolver->own_leases = esc_leases_new((struct esc_lease_terms){ 0 },
+		resolver->own_leases = esc_leases_new((struct esc_lease_policy){ 0 },
 						      (struct esc_lease_hooks){ 0 });
 	struct esc_leases *leases =
 		resolver->options->leases ? resolver->options->leases : resolver->own_leases;
@@ -136,7 +137,7 @@ static int needed_calls(const struct resolver *resolver, const struct esc_result
 	*ret = (struct esc_calls){ 0 };
 	return esc_diagnostics_have_errors(&result->diagnostics)
 		       ? 0
-		       : esc_value_waits(wanted, arena, ret);
+		       : esc_value_pending_calls(wanted, arena, ret);
 }
 
 /* The last round may have met a limit before it reached a rotator that has already run. */
@@ -156,7 +157,7 @@ static void restart_after_refused_login(struct resolver *resolver) {
 		return;
 	resolver->has_restarted = true;
 	resolver->options->provider_error_count = 0;
-	resolver->options->mishaps = NULL;
+	resolver->options->provider_errors = NULL;
 	resolver->options->expires = 0;
 	esc_provider_result_release(&resolver->first_to_expire);
 	esc_map_done(&resolver->answers);
@@ -181,7 +182,7 @@ static int run_round(struct resolver *resolver, struct esc_result *ret, struct e
 	}
 
 	if (resolver->first_to_expire && resolver->program->request.mode == ESC_MODE_OPEN &&
-	    esc_provider_result_has_expired(resolver->first_to_expire, esc_clock_steady()))
+	    esc_provider_result_has_expired(resolver->first_to_expire, esc_clock_monotonic()))
 		return esc_fail(err, -ETIME,
 				"a credential expired while other providers were running; give it "
 				"a longer life");
@@ -200,7 +201,7 @@ int esc_resolve(struct esc_program *program, struct esc_resolve_options *options
 	struct resolver resolver = { .program = program,
 				     .options = options,
 				     .lease_request = { .caller = options->caller,
-							.since = esc_clock_steady() } };
+							.since = esc_clock_monotonic() } };
 	int rc = 1;
 	while (rc > 0)
 		rc = run_round(&resolver, ret, err);

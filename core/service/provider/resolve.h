@@ -29,7 +29,7 @@ struct esc_resolve_options {
 
 	/* Results, in the program's arena. */
 	int64_t expires; /* when the first credential does, since 1970; 0 if none does */
-	struct esc_provider_error *mishaps;
+	struct esc_provider_error *provider_errors;
 	size_t provider_error_count;
 };
 

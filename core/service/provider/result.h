@@ -22,9 +22,9 @@ struct esc_provider_result {
 	_Atomic int64_t confirmed, serves_until;
 	int64_t stale_until; /* the limit of those extensions */
 	atomic_bool is_superseded;
-	bool is_refusal;     /* a failure that is no outage */
-	bool expired_login;  /* a reused login was refused, and will be replaced */
-	atomic_bool is_void; /* a later call was refused, so this counts as expired */
+	bool is_refusal;        /* a failure that is no outage */
+	bool expired_login;     /* a reused login was refused, and will be replaced */
+	atomic_bool is_revoked; /* a later call was refused, so this counts as expired */
 
 	atomic_size_t refs;
 	struct esc_arena arena;

@@ -42,22 +42,22 @@ static void write_line(struct esc_buf *buf, const struct esc_rotation_record *re
 
 void esc_rotation_history_add(struct esc_transaction *transaction,
 			      const struct esc_rotation_record *record) {
-	struct esc_note note;
-	int rc = esc_transaction_note(transaction, transaction->record, NOTE_NAME, &note,
-				      &(struct esc_err){ 0 });
+	struct esc_metadata_item metadata;
+	int rc = esc_transaction_metadata(transaction, transaction->record, NOTE_NAME, &metadata,
+					  &(struct esc_err){ 0 });
 	ESC_BUF(text);
 	write_line(&text, record);
-	if (rc != 0 || text.failed || text.len > ESC_NOTE_BYTES_MAX)
+	if (rc != 0 || text.failed || text.len > ESC_METADATA_BYTES_MAX)
 		return;
-	struct esc_str line, rest = note.value;
+	struct esc_str line, rest = metadata.value;
 	for (int kept = 1; kept < ESC_ROTATIONS_KEPT && esc_str_cut(rest, '\n', &line, &rest) &&
-			   text.len + line.len < ESC_NOTE_BYTES_MAX;
+			   text.len + line.len < ESC_METADATA_BYTES_MAX;
 	     kept++) {
 		esc_buf_add(&text, line);
 		esc_buf_putc(&text, '\n');
 	}
-	note.value = esc_buf_keep(&text, transaction->arena);
-	esc_transaction_put_note(transaction, transaction->record, note);
+	metadata.value = esc_buf_to_arena(&text, transaction->arena);
+	esc_transaction_put_metadata(transaction, transaction->record, metadata);
 }
 
 static int64_t number_of(const struct esc_value *value, struct esc_arena *arena) {
@@ -99,14 +99,15 @@ static int list_rotations(struct esc_request *request, const struct esc_name *na
 	if (rc != 0)
 		return rc;
 	const struct esc_record *record = held->content;
-	struct esc_note note;
-	rc = service->source->ops->note(service->source, record, NOTE_NAME, arena, &note, err);
+	struct esc_metadata_item metadata;
+	rc = service->source->ops->metadata(service->source, record, NOTE_NAME, arena, &metadata,
+					    err);
 	if (rc != 0)
 		return rc;
 	/* A reason may tell of rotate-only inputs. */
 	bool may_rotate = esc_policy_allows(&record->policy, caller, ESC_MAY_SAVE);
 	*ret = (struct esc_rotation_history){ 0 };
-	for (struct esc_str line, rest = note.value; esc_str_cut(rest, '\n', &line, &rest);) {
+	for (struct esc_str line, rest = metadata.value; esc_str_cut(rest, '\n', &line, &rest);) {
 		struct esc_rotation_record item = { .environment = record->id };
 		if (!read_line(line, may_rotate, arena, &item))
 			return esc_fail(err, -EIO, "the rotation history of %s is damaged",

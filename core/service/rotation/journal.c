@@ -15,19 +15,19 @@ static struct esc_str fingerprint(struct esc_arena *arena, struct esc_str bytes)
 static struct esc_str state_fingerprint(struct esc_arena *arena, const struct esc_value *state) {
 	ESC_BUF(key);
 	esc_value_write_key(&key, state);
-	return fingerprint(arena, esc_buf_keep(&key, arena));
+	return fingerprint(arena, esc_buf_to_arena(&key, arena));
 }
 
-static int read_note(struct esc_transaction *transaction, struct esc_str path, struct esc_note *ret,
-		     struct esc_err *err) {
+static int read_note(struct esc_transaction *transaction, struct esc_str path,
+		     struct esc_metadata_item *ret, struct esc_err *err) {
 	struct esc_str name = esc_arena_printf(transaction->arena, "rotation/pending/%s",
 					       fingerprint(transaction->arena, path).ptr);
-	return esc_transaction_note(transaction, transaction->record, name, ret, err);
+	return esc_transaction_metadata(transaction, transaction->record, name, ret, err);
 }
 
 /* The record as it is stored. */
 struct entry {
-	struct esc_note note;
+	struct esc_metadata_item metadata;
 	const struct esc_cipher *cipher;
 	const struct esc_value *fields; /* NULL if there is none */
 };
@@ -35,11 +35,11 @@ struct entry {
 static int read_entry(const struct esc_journal *journal, struct esc_transaction *transaction,
 		      struct entry *ret, struct esc_err *err) {
 	*ret = (struct entry){ 0 };
-	int rc = read_note(transaction, journal->path, &ret->note, err);
+	int rc = read_note(transaction, journal->path, &ret->metadata, err);
 	if (rc == 0)
 		rc = esc_step_cipher(transaction, transaction->record, &ret->cipher, err);
-	if (rc == 0 && ret->note.version)
-		rc = esc_value_unpack(transaction->arena, ret->cipher, ret->note.value,
+	if (rc == 0 && ret->metadata.version)
+		rc = esc_value_unpack(transaction->arena, ret->cipher, ret->metadata.value,
 				      &ret->fields, err);
 	return rc;
 }
@@ -63,13 +63,13 @@ static int write_entry(const struct esc_journal *journal, struct esc_transaction
 	};
 	int rc = esc_value_pack(maker.arena, entry.cipher,
 				esc_make_object(&maker, fields, ESC_COUNT(fields)),
-				&entry.note.value, err);
+				&entry.metadata.value, err);
 	/* A record that does not read back would stop every later rotation. */
 	if (rc == 0)
-		rc = esc_value_unpack(maker.arena, entry.cipher, entry.note.value, &entry.fields,
-				      err);
+		rc = esc_value_unpack(maker.arena, entry.cipher, entry.metadata.value,
+				      &entry.fields, err);
 	if (rc == 0)
-		esc_transaction_put_note(transaction, transaction->record, entry.note);
+		esc_transaction_put_metadata(transaction, transaction->record, entry.metadata);
 	return rc;
 }
 
@@ -134,9 +134,9 @@ int esc_journal_succeed(struct esc_journal *journal, struct esc_err *err) {
 
 int esc_journal_remove(struct esc_transaction *transaction, struct esc_str path,
 		       struct esc_err *err) {
-	struct esc_note note;
-	int rc = read_note(transaction, path, &note, err);
-	if (rc == 0 && note.version)
-		esc_transaction_remove_note(transaction, transaction->record, note);
+	struct esc_metadata_item metadata;
+	int rc = read_note(transaction, path, &metadata, err);
+	if (rc == 0 && metadata.version)
+		esc_transaction_remove_metadata(transaction, transaction->record, metadata);
 	return rc;
 }

@@ -42,11 +42,11 @@ static bool has_ended(pid_t pid) {
 }
 
 static void put(const struct esc_rotation_lock *hold, struct esc_transaction *transaction,
-		struct esc_note note) {
+		struct esc_metadata_item metadata) {
 	json_auto_t *json = json_pack("{ss ss si}", "token", hold->token, "space",
 				      pid_space(transaction->arena).ptr, "pid", getpid());
-	note.value = esc_note_encode(transaction->arena, json);
-	esc_transaction_put_note(transaction, transaction->record, note);
+	metadata.value = esc_metadata_encode(transaction->arena, json);
+	esc_transaction_put_metadata(transaction, transaction->record, metadata);
 }
 
 struct taking {
@@ -56,39 +56,39 @@ struct taking {
 };
 
 static bool is_stale(struct taking *taking, struct esc_transaction *transaction,
-		     const struct esc_note *note) {
-	if (note->version != taking->version)
+		     const struct esc_metadata_item *metadata) {
+	if (metadata->version != taking->version)
 		*taking = (struct taking){ .hold = taking->hold,
-					   .version = note->version,
-					   .seen = esc_clock_steady() };
-	json_auto_t *json = esc_note_decode(note);
+					   .version = metadata->version,
+					   .seen = esc_clock_monotonic() };
+	json_auto_t *json = esc_metadata_decode(metadata);
 	const char *space;
 	int pid;
 	if (json_unpack(json, "{ss si}", "space", &space, "pid", &pid) == 0 && space[0] &&
 	    esc_str_is(pid_space(transaction->arena), space) && has_ended(pid))
 		return true;
-	return esc_clock_steady() - taking->seen > SILENCE;
+	return esc_clock_monotonic() - taking->seen > SILENCE;
 }
 
 static int plan_take(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	struct taking *taking = context;
 	const struct esc_record *record = transaction->record;
-	struct esc_note note;
+	struct esc_metadata_item metadata;
 	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
-		rc = esc_transaction_note(transaction, record, NOTE_NAME, &note, err);
+		rc = esc_transaction_metadata(transaction, record, NOTE_NAME, &metadata, err);
 	if (rc != 0)
 		return rc;
-	if (note.version && !is_stale(taking, transaction, &note))
+	if (metadata.version && !is_stale(taking, transaction, &metadata))
 		return ESC_PENDING;
 	taking->hold->id = record->id;
-	put(taking->hold, transaction, note);
+	put(taking->hold, transaction, metadata);
 	return 0;
 }
 
 int esc_rotation_lock_take(struct esc_rotation_lock *hold, struct esc_err *err) {
 	snprintf(hold->token, sizeof(hold->token), "%d %" PRId64 " %" PRId64, gettid(),
-		 esc_clock_wall(), esc_clock_steady());
+		 esc_clock_wall(), esc_clock_monotonic());
 	struct taking taking = { .hold = hold };
 	while (!esc_rotation_lock_is_abandoned(hold)) {
 		int rc = esc_transact(hold->service, hold->caller, &hold->name, "rotate", plan_take,
@@ -123,11 +123,11 @@ int esc_rotation_lock_transact(const struct esc_rotation_lock *hold, esc_plan *p
 }
 
 static int read_own(const struct esc_rotation_lock *hold, struct esc_transaction *transaction,
-		    struct esc_note *ret, struct esc_err *err) {
-	int rc = esc_transaction_note(transaction, transaction->record, NOTE_NAME, ret, err);
+		    struct esc_metadata_item *ret, struct esc_err *err) {
+	int rc = esc_transaction_metadata(transaction, transaction->record, NOTE_NAME, ret, err);
 	if (rc != 0)
 		return rc;
-	json_auto_t *json = esc_note_decode(ret);
+	json_auto_t *json = esc_metadata_decode(ret);
 	const char *token = json_string_value(json_object_get(json, "token"));
 	if (token && strcmp(token, hold->token) == 0)
 		return 0;
@@ -136,18 +136,18 @@ static int read_own(const struct esc_rotation_lock *hold, struct esc_transaction
 
 int esc_rotation_lock_renew(const struct esc_rotation_lock *hold,
 			    struct esc_transaction *transaction, struct esc_err *err) {
-	struct esc_note note;
-	int rc = read_own(hold, transaction, &note, err);
+	struct esc_metadata_item metadata;
+	int rc = read_own(hold, transaction, &metadata, err);
 	if (rc == 0)
-		put(hold, transaction, note);
+		put(hold, transaction, metadata);
 	return rc;
 }
 
 static int plan_release(struct esc_transaction *transaction, void *hold, struct esc_err *err) {
-	struct esc_note note;
-	int rc = read_own(hold, transaction, &note, err);
+	struct esc_metadata_item metadata;
+	int rc = read_own(hold, transaction, &metadata, err);
 	if (rc == 0)
-		esc_transaction_remove_note(transaction, transaction->record, note);
+		esc_transaction_remove_metadata(transaction, transaction->record, metadata);
 	return rc;
 }
 

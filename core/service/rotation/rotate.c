@@ -14,7 +14,7 @@
 struct round {
 	struct esc_rotating *rotating;
 	const struct esc_rotation_lock *hold;
-	struct esc_resolve_options errand;
+	struct esc_resolve_options resolve_options;
 	struct esc_evaluation evaluation;
 	struct esc_rotated *failures; /* of calls, by the path of the site */
 	size_t failure_count;
@@ -81,8 +81,9 @@ static int rotate_site(void *context, struct esc_str path, struct esc_invocation
 	return rc;
 }
 
-static int latest_saved(struct esc_source *source, const struct esc_record *record,
-			struct esc_arena *arena, struct esc_saved *ret, struct esc_err *err) {
+static int latest_saved(struct esc_repository *source, const struct esc_record *record,
+			struct esc_arena *arena, struct esc_revision_info *ret,
+			struct esc_err *err) {
 	struct esc_history history;
 	int rc = source->ops->history(source, record, record->latest, arena, &history, err);
 	if (rc == 0 && !history.count)
@@ -98,9 +99,9 @@ static int check(const struct round *round, struct esc_err *err) {
 	struct esc_evaluation checking = round->evaluation;
 	checking.arena = &arena;
 	checking.check = true;
-	checking.errand = NULL;
+	checking.resolve_options = NULL;
 	const struct esc_record *record = checking.record;
-	struct esc_saved saved = { 0 };
+	struct esc_revision_info saved = { 0 };
 	int rc = latest_saved(checking.service->source, record, &arena, &saved, err);
 	for (size_t i = 0; rc == 0 && i < saved.imports.count; i++) {
 		ESC_HELD(held);
@@ -180,13 +181,13 @@ static int write_states(struct round *round, struct esc_transaction *transaction
 	struct esc_result all = { 0 };
 	int rc = sort_out(round, &scratch, *text, &all, err);
 	bool written =
-		rc == 0 && esc_write_back(transaction->arena, name, *text, cipher, all.rotations,
-					  all.rotation_count, text, &(struct esc_err){ 0 }) == 0;
+		rc == 0 && esc_write_states(transaction->arena, name, *text, cipher, all.rotations,
+					    all.rotation_count, text, &(struct esc_err){ 0 }) == 0;
 	for (size_t i = 0; rc == 0 && i < all.rotation_count; i++) {
 		const struct esc_rotation *one = &all.rotations[i];
 		struct esc_err cause = { 0 };
-		if (!written && esc_write_back(transaction->arena, name, *text, cipher, one, 1,
-					       text, &cause) < 0)
+		if (!written && esc_write_states(transaction->arena, name, *text, cipher, one, 1,
+						 text, &cause) < 0)
 			set_outcome(round->rotating, one->path, cause.msg);
 		rc = esc_journal_remove(transaction, one->path, err);
 	}
@@ -206,7 +207,7 @@ static int plan_write_back(struct esc_transaction *transaction, void *context,
 	struct round *round = context;
 	struct esc_rotating *rotating = round->rotating;
 	struct esc_record *record = transaction->record;
-	struct esc_saved saved = { 0 };
+	struct esc_revision_info saved = { 0 };
 	struct esc_str stored = { 0 };
 	int rc = esc_rotation_lock_renew(round->hold, transaction, err);
 	if (rc == 0)
@@ -266,7 +267,7 @@ static int run_round(struct esc_rotating *rotating, const struct esc_rotation_lo
 		     struct esc_names paths, struct esc_err *err) {
 	ESC_ARENA(arena);
 	/* Not from the cache: news of the rotation before this one may still be on its way. */
-	struct esc_source *source = hold->service->source;
+	struct esc_repository *source = hold->service->source;
 	struct esc_record record;
 	int rc = esc_service_sync(hold->service, ESC_BLOCKING, err);
 	if (rc == 0)
@@ -278,17 +279,19 @@ static int run_round(struct esc_rotating *rotating, const struct esc_rotation_lo
 	struct round round = {
 		.rotating = rotating,
 		.hold = hold,
-		.errand = { .caller = hold->caller, .rotate = rotate_site, .context = &round },
+		.resolve_options = { .caller = hold->caller,
+				     .rotate = rotate_site,
+				     .context = &round },
 		.evaluation = { .service = hold->service,
 				.arena = &arena,
 				.record = &record,
 				.user = hold->caller->uid,
 				.author = hold->caller,
-				.errand = &round.errand,
+				.resolve_options = &round.resolve_options,
 				.rotate_paths = paths },
 		.started = esc_clock_wall(),
 	};
-	rc = esc_uuid_draw(rotating->request->arena, &round.id, err);
+	rc = esc_uuid_random(rotating->request->arena, &round.id, err);
 	if (rc == 0)
 		rc = evaluate(&round, err);
 	if (!round.evaluation.result.rotation_count) {

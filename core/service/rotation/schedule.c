@@ -21,7 +21,7 @@ static int get_schedule(struct esc_request *request, const struct esc_schedule_a
 		return rc;
 	const struct esc_record *record = held->content;
 	rc = esc_schedule_read(request->service->source, record, request->arena, ret,
-			       &(struct esc_note){ 0 }, err);
+			       &(struct esc_metadata_item){ 0 }, err);
 	/* A reason may tell of rotate-only inputs. */
 	bool may_rotate = esc_policy_allows(&record->policy, caller, ESC_MAY_SAVE);
 	for (size_t i = 0; rc == 0 && !may_rotate && i < ret->run_count; i++)
@@ -86,13 +86,13 @@ bool esc_schedule_is_paused(const struct esc_schedule *schedule) {
 
 /* With no id, there need be none. */
 static int read_to_change(struct esc_transaction *transaction, const char *id,
-			  struct esc_schedule *ret, struct esc_note *ret_note,
+			  struct esc_schedule *ret, struct esc_metadata_item *ret_metadata,
 			  struct esc_err *err) {
 	const struct esc_record *record = transaction->record;
 	int rc = esc_authz_rights(record, transaction->caller, ESC_MAY_SAVE, err);
 	if (rc == 0)
 		rc = esc_schedule_read(transaction->service->source, record, transaction->arena,
-				       ret, ret_note, err);
+				       ret, ret_metadata, err);
 	return rc == 0 && id ? check_id(record, ret, id, err) : rc;
 }
 
@@ -105,8 +105,8 @@ static void audit(struct esc_transaction *transaction, const char *verb, const c
 static int plan_pause(struct esc_transaction *transaction, void *context, struct esc_err *err) {
 	const struct esc_pause_schedule_args *args = context;
 	struct esc_schedule schedule;
-	struct esc_note note;
-	int rc = read_to_change(transaction, args->id, &schedule, &note, err);
+	struct esc_metadata_item metadata;
+	int rc = read_to_change(transaction, args->id, &schedule, &metadata, err);
 	if (rc != 0 || (args->pause ? !schedule.next : !esc_schedule_is_paused(&schedule)))
 		return rc;
 	schedule.next = args->pause ? 0 : schedule.timing.once;
@@ -117,7 +117,8 @@ static int plan_pause(struct esc_transaction *transaction, void *context, struct
 	}
 	audit(transaction, args->pause ? "pause" : "resume", args->id);
 	return rc != 0 ? rc
-		       : esc_schedule_write(transaction, transaction->record, &schedule, note, err);
+		       : esc_schedule_write(transaction, transaction->record, &schedule, metadata,
+					    err);
 }
 
 static int pause_schedule(struct esc_request *request, const struct esc_pause_schedule_args *args) {
@@ -145,8 +146,8 @@ static int plan_change(struct esc_transaction *transaction, void *context, struc
 	const struct esc_change_schedule_args *args = changing->args;
 	const struct esc_record *record = transaction->record;
 	struct esc_schedule schedule;
-	struct esc_note note;
-	int rc = read_to_change(transaction, args->id, &schedule, &note, err);
+	struct esc_metadata_item metadata;
+	int rc = read_to_change(transaction, args->id, &schedule, &metadata, err);
 	int64_t next = 0;
 	if (rc == 0 && !args->id && schedule.id)
 		return esc_fail(err, -EEXIST, "%s already has the schedule %s; edit or remove it",
@@ -160,13 +161,13 @@ static int plan_change(struct esc_transaction *transaction, void *context, struc
 	const char *verb = !args->timing ? "remove" : args->id ? "edit" : "new";
 	audit(transaction, verb, id);
 	if (!args->timing)
-		return esc_schedule_write(transaction, record, &(struct esc_schedule){ 0 }, note,
-					  err);
+		return esc_schedule_write(transaction, record, &(struct esc_schedule){ 0 },
+					  metadata, err);
 	schedule.next = esc_schedule_is_paused(&schedule) ? 0 : next;
 	schedule.id = id;
 	schedule.timing = *args->timing;
 	schedule.set = transaction->mark;
-	return esc_schedule_write(transaction, record, &schedule, note, err);
+	return esc_schedule_write(transaction, record, &schedule, metadata, err);
 }
 
 static int change_schedule(struct esc_request *request, const struct esc_change_schedule_args *args,
@@ -175,7 +176,7 @@ static int change_schedule(struct esc_request *request, const struct esc_change_
 		return esc_fail(request->err, -EINVAL,
 				"the schedule has neither an id nor a timing");
 	*result = args->id;
-	int rc = args->id ? 0 : esc_uuid_draw(request->arena, result, request->err);
+	int rc = args->id ? 0 : esc_uuid_random(request->arena, result, request->err);
 	return rc != 0 ? rc
 		       : esc_request_transact(request, &args->name, "schedule", plan_change,
 					      &(struct changing){ args, *result });

@@ -12,33 +12,35 @@
 /* A host that lacks the author cannot tell their groups, so it lets the others go first. */
 #define STRANGER_DELAY (300 * ESC_SECOND)
 
-static int fail_damaged(const struct esc_note *note, struct esc_err *err) {
-	return esc_fail(err, -EIO, "the store's note %s is damaged", ESC_QUOTE(note->name));
+static int fail_damaged(const struct esc_metadata_item *metadata, struct esc_err *err) {
+	return esc_fail(err, -EIO, "the store's note %s is damaged", ESC_QUOTE(metadata->name));
 }
 
-static int read_author(const struct esc_note *note, const json_t *json, uid_t *ret,
+static int read_author(const struct esc_metadata_item *metadata, const json_t *json, uid_t *ret,
 		       struct esc_err *err) {
 	int rc = esc_owner_read(json_object_get(json, AUTHOR), ESC_USER, ret, err);
-	return rc == -EINVAL ? fail_damaged(note, err) : rc;
+	return rc == -EINVAL ? fail_damaged(metadata, err) : rc;
 }
 
-int esc_schedule_spell_author(struct esc_note *note, struct esc_arena *arena, struct esc_err *err) {
-	if (!esc_str_eq(note->name, NOTE_NAME) && !esc_str_starts(note->name, ESC_DUE_ENTRY_PREFIX))
+int esc_schedule_spell_author(struct esc_metadata_item *metadata, struct esc_arena *arena,
+			      struct esc_err *err) {
+	if (!esc_str_eq(metadata->name, NOTE_NAME) &&
+	    !esc_str_starts(metadata->name, ESC_DUE_ENTRY_PREFIX))
 		return 0;
-	json_auto_t *json = esc_note_decode(note);
+	json_auto_t *json = esc_metadata_decode(metadata);
 	int rc = esc_owner_convert(json, AUTHOR, ESC_USER, ESC_BY_NAME, err);
 	if (rc > 0)
-		note->value = esc_note_encode(arena, json);
+		metadata->value = esc_metadata_encode(arena, json);
 	return arena->exhausted ? esc_fail_memory(err) : rc;
 }
 
 static int put(struct esc_transaction *transaction, const struct esc_record *record,
-	       struct esc_note note, const json_t *json, struct esc_err *err) {
-	note.value = esc_note_encode(transaction->arena, json);
+	       struct esc_metadata_item metadata, const json_t *json, struct esc_err *err) {
+	metadata.value = esc_metadata_encode(transaction->arena, json);
 	int rc = transaction->service->source->is_shared
-			 ? esc_schedule_spell_author(&note, transaction->arena, err)
+			 ? esc_schedule_spell_author(&metadata, transaction->arena, err)
 			 : 0;
-	esc_transaction_put_note(transaction, record, note);
+	esc_transaction_put_metadata(transaction, record, metadata);
 	return ESC_MIN(rc, 0);
 }
 
@@ -53,20 +55,21 @@ static int correct_due(const char *cron, int64_t written, int64_t *due, struct e
 						 : 0;
 }
 
-int esc_due_entry_read(const struct esc_note *note, struct esc_due_entry *ret,
+int esc_due_entry_read(const struct esc_metadata_item *metadata, struct esc_due_entry *ret,
 		       struct esc_err *err) {
-	json_auto_t *json = esc_note_decode(note);
+	json_auto_t *json = esc_metadata_decode(metadata);
 	ESC_ARENA(arena);
 	const char *id =
-		esc_arena_copy(&arena, esc_str_from(note->name, strlen(ESC_DUE_ENTRY_PREFIX))).ptr;
+		esc_arena_copy(&arena, esc_str_from(metadata->name, strlen(ESC_DUE_ENTRY_PREFIX)))
+			.ptr;
 	const char *name, *cron = NULL;
 	json_int_t due, written;
-	*ret = (struct esc_due_entry){ .version = note->version };
+	*ret = (struct esc_due_entry){ .version = metadata->version };
 	if (json_unpack(json, "{ss sI sI s?s}", "env", &name, "due", &due, "written", &written,
 			"cron", &cron) < 0 ||
 	    esc_name_extend(&ret->name, esc_str_of(name), NULL) < 0 || !esc_id_parse(id, &ret->id))
-		return fail_damaged(note, err);
-	int rc = read_author(note, json, &ret->author, err);
+		return fail_damaged(metadata, err);
+	int rc = read_author(metadata, json, &ret->author, err);
 	if (rc < 0)
 		return rc;
 	ret->due = due;
@@ -95,31 +98,31 @@ static bool read_runs(const json_t *runs, struct esc_arena *arena, struct esc_sc
 	return true;
 }
 
-int esc_schedule_read(struct esc_source *source, const struct esc_record *record,
-		      struct esc_arena *arena, struct esc_schedule *ret, struct esc_note *ret_note,
-		      struct esc_err *err) {
+int esc_schedule_read(struct esc_repository *source, const struct esc_record *record,
+		      struct esc_arena *arena, struct esc_schedule *ret,
+		      struct esc_metadata_item *ret_metadata, struct esc_err *err) {
 	*ret = (struct esc_schedule){ 0 };
-	int rc = source->ops->note(source, record, NOTE_NAME, arena, ret_note, err);
-	if (rc != 0 || !ret_note->version)
+	int rc = source->ops->metadata(source, record, NOTE_NAME, arena, ret_metadata, err);
+	if (rc != 0 || !ret_metadata->version)
 		return rc;
-	json_auto_t *json = esc_note_decode(ret_note);
+	json_auto_t *json = esc_metadata_decode(ret_metadata);
 	const char *id, *cron = NULL;
 	json_int_t once, set, next;
 	json_t *runs;
 	if (json_unpack(json, "{ss s?s sI sI sI so}", "id", &id, "cron", &cron, "once", &once,
 			"set", &set, "next", &next, "runs", &runs) < 0)
-		return fail_damaged(ret_note, err);
+		return fail_damaged(ret_metadata, err);
 	*ret = (struct esc_schedule){ .id = keep(arena, id),
 				      .timing = { keep(arena, cron), once },
 				      .set = { set },
 				      .next = next };
 	if (!read_runs(runs, arena, ret))
-		return fail_damaged(ret_note, err);
+		return fail_damaged(ret_metadata, err);
 	if (arena->exhausted)
 		return esc_fail_memory(err);
 	int64_t last_run = ret->run_count ? ret->runs[ret->run_count - 1].time : 0;
 	rc = correct_due(cron, ESC_MAX(set, last_run), &ret->next, err);
-	return rc != 0 ? rc : read_author(ret_note, json, &ret->set.uid, err);
+	return rc != 0 ? rc : read_author(ret_metadata, json, &ret->set.uid, err);
 }
 
 static json_t *runs_json(const struct esc_schedule *schedule) {
@@ -138,25 +141,26 @@ static json_t *runs_json(const struct esc_schedule *schedule) {
 
 static int write_due_entry(struct esc_transaction *transaction, const struct esc_record *record,
 			   const struct esc_schedule *schedule, struct esc_err *err) {
-	struct esc_note note;
-	int rc = esc_transaction_note(
-		transaction, NULL, esc_due_entry_name(transaction->arena, &record->id), &note, err);
+	struct esc_metadata_item metadata;
+	int rc = esc_transaction_metadata(transaction, NULL,
+					  esc_due_entry_name(transaction->arena, &record->id),
+					  &metadata, err);
 	if (rc != 0)
 		return rc;
-	note.is_announced = true;
+	metadata.is_announced = true;
 	if (!schedule->next) {
-		esc_transaction_remove_note(transaction, NULL, note);
+		esc_transaction_remove_metadata(transaction, NULL, metadata);
 		return 0;
 	}
 	json_auto_t *json = json_pack(
 		"{ss so sI sI ss*}", "env", record->name.text, AUTHOR,
 		esc_owner_json(schedule->set.uid), "due", (json_int_t)schedule->next, "written",
 		(json_int_t)transaction->mark.time, "cron", schedule->timing.cron);
-	return put(transaction, NULL, note, json, err);
+	return put(transaction, NULL, metadata, json, err);
 }
 
 int esc_schedule_write(struct esc_transaction *transaction, const struct esc_record *record,
-		       const struct esc_schedule *schedule, struct esc_note note,
+		       const struct esc_schedule *schedule, struct esc_metadata_item metadata,
 		       struct esc_err *err) {
 	if (schedule->id) {
 		json_auto_t *json = json_pack(
@@ -164,11 +168,11 @@ int esc_schedule_write(struct esc_transaction *transaction, const struct esc_rec
 			schedule->timing.cron, "once", (json_int_t)schedule->timing.once, "set",
 			(json_int_t)schedule->set.time, AUTHOR, esc_owner_json(schedule->set.uid),
 			"next", (json_int_t)schedule->next, "runs", runs_json(schedule));
-		int rc = put(transaction, record, note, json, err);
+		int rc = put(transaction, record, metadata, json, err);
 		if (rc < 0)
 			return rc;
 	} else {
-		esc_transaction_remove_note(transaction, record, note);
+		esc_transaction_remove_metadata(transaction, record, metadata);
 	}
 	return write_due_entry(transaction, record, schedule, err);
 }

@@ -42,17 +42,19 @@ struct esc_due_entry {
 
 /* An alarm that was set by a clock far ahead of this one is due at its cron's next time from now.
  */
-int esc_due_entry_read(const struct esc_note *note, struct esc_due_entry *ret, struct esc_err *err);
+int esc_due_entry_read(const struct esc_metadata_item *metadata, struct esc_due_entry *ret,
+		       struct esc_err *err);
 struct esc_str esc_due_entry_name(struct esc_arena *arena, const struct esc_id *id);
 
-int esc_schedule_read(struct esc_source *source, const struct esc_record *record,
-		      struct esc_arena *arena, struct esc_schedule *ret, struct esc_note *ret_note,
-		      struct esc_err *err);
+int esc_schedule_read(struct esc_repository *source, const struct esc_record *record,
+		      struct esc_arena *arena, struct esc_schedule *ret,
+		      struct esc_metadata_item *ret_metadata, struct esc_err *err);
 /* Stores it over the note that was read, with its alarm. One with no id is removed. */
 int esc_schedule_write(struct esc_transaction *transaction, const struct esc_record *record,
-		       const struct esc_schedule *schedule, struct esc_note note,
+		       const struct esc_schedule *schedule, struct esc_metadata_item metadata,
 		       struct esc_err *err);
 
 /* If the note is a schedule or an alarm, has it name its author as any host would. Returns 1 if
  * that changed it. */
-int esc_schedule_spell_author(struct esc_note *note, struct esc_arena *arena, struct esc_err *err);
+int esc_schedule_spell_author(struct esc_metadata_item *metadata, struct esc_arena *arena,
+			      struct esc_err *err);

@@ -38,25 +38,25 @@ static int find_author(uid_t uid, struct esc_arena *arena, struct esc_caller *re
 }
 
 /* ESC_SCHEDULE_CHANGED if it has changed. */
-static int read_due_entry(const struct run *run, struct esc_arena *arena, struct esc_note *ret,
-			  struct esc_err *err) {
-	struct esc_source *source = run->service->source;
-	int rc = source->ops->note(source, NULL, esc_due_entry_name(arena, &run->due_entry->id),
-				   arena, ret, err);
+static int read_due_entry(const struct run *run, struct esc_arena *arena,
+			  struct esc_metadata_item *ret, struct esc_err *err) {
+	struct esc_repository *source = run->service->source;
+	int rc = source->ops->metadata(source, NULL, esc_due_entry_name(arena, &run->due_entry->id),
+				       arena, ret, err);
 	return rc == 0 && ret->version != run->due_entry->version ? ESC_SCHEDULE_CHANGED : rc;
 }
 
 /* Whatever its author may do by now. -ENOENT, with no message, if it is gone. */
 static int read_environment(const struct run *run, struct esc_arena *arena, struct esc_record *ret,
 			    struct esc_err *err) {
-	struct esc_source *source = run->service->source;
+	struct esc_repository *source = run->service->source;
 	int rc = source->ops->record(source, &run->due_entry->name, arena, ret, err);
 	return rc == 0 && !(ret->exists && esc_id_eq(&ret->id, &run->due_entry->id)) ? -ENOENT : rc;
 }
 
 static int check_still_due(struct esc_rotating *rotating, struct esc_err *err) {
 	int rc = read_due_entry(rotating->context, rotating->request->arena,
-				&(struct esc_note){ 0 }, err);
+				&(struct esc_metadata_item){ 0 }, err);
 	return rc != 0 ? rc
 		       : read_environment(rotating->context, rotating->request->arena,
 					  &(struct esc_record){ 0 }, err);
@@ -81,11 +81,11 @@ static int add_to_history(const struct run *run, struct esc_transaction *transac
 							    ? shortened(arena, run->failure.msg)
 							    : NULL };
 	struct esc_schedule schedule;
-	struct esc_note note;
-	int rc = esc_schedule_read(run->service->source, record, arena, &schedule, &note, err);
+	struct esc_metadata_item metadata;
+	int rc = esc_schedule_read(run->service->source, record, arena, &schedule, &metadata, err);
 	if (rc != 0 || !schedule.id)
 		return rc;
-	rc = read_due_entry(run, arena, &(struct esc_note){ 0 }, err);
+	rc = read_due_entry(run, arena, &(struct esc_metadata_item){ 0 }, err);
 	if (rc == ESC_SCHEDULE_CHANGED) /* edited while it ran */
 		rc = 0;
 	else if (rc == 0 && schedule.timing.cron)
@@ -94,9 +94,9 @@ static int add_to_history(const struct run *run, struct esc_transaction *transac
 	else
 		schedule.next = 0;
 	if (rc == 0)
-		rc = esc_uuid_draw(arena, &done.id, err);
+		rc = esc_uuid_random(arena, &done.id, err);
 	ESC_APPEND(arena, schedule.runs, schedule.run_count, done);
-	return rc != 0 ? rc : esc_schedule_write(transaction, record, &schedule, note, err);
+	return rc != 0 ? rc : esc_schedule_write(transaction, record, &schedule, metadata, err);
 }
 
 static int finish(struct esc_rotating *rotating, struct esc_transaction *transaction,
@@ -118,7 +118,7 @@ static int plan_failure(struct esc_transaction *transaction, void *context, stru
 	struct esc_record *record = ESC_NEW(transaction->arena, struct esc_record, 1);
 	if (!record)
 		return esc_fail_memory(err);
-	struct esc_note due_entry;
+	struct esc_metadata_item due_entry;
 	int rc = read_environment(run, transaction->arena, record, err);
 	bool is_gone = rc == -ENOENT;
 	if (rc == 0 || is_gone)
@@ -128,7 +128,7 @@ static int plan_failure(struct esc_transaction *transaction, void *context, stru
 	if (is_gone) {
 		esc_err_clear(&run->failure);
 		due_entry.is_announced = true;
-		esc_transaction_remove_note(transaction, NULL, due_entry);
+		esc_transaction_remove_metadata(transaction, NULL, due_entry);
 		return 0;
 	}
 	rc = add_to_history(run, transaction, record, 0, err);

@@ -40,25 +40,25 @@ static void forget_all(struct esc_scheduler *scheduler) {
 }
 
 /* One that is damaged is reported, and holds up no other. */
-static int take_in(struct esc_scheduler *scheduler, const struct esc_note *note,
+static int take_in(struct esc_scheduler *scheduler, const struct esc_metadata_item *metadata,
 		   struct esc_err *err) {
-	struct entry *entry = esc_map_get(&scheduler->entries, note->name);
-	esc_map_remove(&scheduler->entries, note->name);
+	struct entry *entry = esc_map_get(&scheduler->entries, metadata->name);
+	esc_map_remove(&scheduler->entries, metadata->name);
 	free(entry);
 	struct esc_due_entry due_entry;
 	struct esc_err damage = { 0 };
-	if (!note->version)
+	if (!metadata->version)
 		return 0;
-	if (esc_due_entry_read(note, &due_entry, &damage) < 0) {
+	if (esc_due_entry_read(metadata, &due_entry, &damage) < 0) {
 		esc_service_report(scheduler->service, &damage);
 		return 0;
 	}
-	entry = malloc(sizeof(*entry) + note->name.len);
+	entry = malloc(sizeof(*entry) + metadata->name.len);
 	if (!entry)
 		return esc_fail_memory(err);
 	entry->due_entry = due_entry;
-	memcpy(entry->name, note->name.ptr, note->name.len);
-	if (esc_map_put(&scheduler->entries, (struct esc_str){ entry->name, note->name.len },
+	memcpy(entry->name, metadata->name.ptr, metadata->name.len);
+	if (esc_map_put(&scheduler->entries, (struct esc_str){ entry->name, metadata->name.len },
 			entry) == 0)
 		return 0;
 	free(entry);
@@ -66,18 +66,18 @@ static int take_in(struct esc_scheduler *scheduler, const struct esc_note *note,
 }
 
 static int catch_up(struct esc_scheduler *scheduler, struct esc_err *err) {
-	struct esc_source *source = scheduler->service->source;
+	struct esc_repository *source = scheduler->service->source;
 	ESC_ARENA(arena);
 	struct esc_changes changes;
-	struct esc_notes changed = { 0 };
+	struct esc_metadata_items changed = { 0 };
 	int rc = source->ops->changes(source, scheduler->position, &arena, &changes, err);
 	if (rc != 0)
 		return rc;
 	if (changes.everything || !scheduler->is_loaded) {
 		forget_all(scheduler);
-		changes.notes.count = 0;
-		rc = source->ops->notes(source, NULL, ESC_STR(ESC_DUE_ENTRY_PREFIX), &arena,
-					&changed, err);
+		changes.metadata_items.count = 0;
+		rc = source->ops->metadata_items(source, NULL, ESC_STR(ESC_DUE_ENTRY_PREFIX),
+						 &arena, &changed, err);
 	}
 	if (changed.lacks_damaged) {
 		esc_service_report(scheduler->service, err);
@@ -86,13 +86,14 @@ static int catch_up(struct esc_scheduler *scheduler, struct esc_err *err) {
 	}
 	for (size_t i = 0; rc == 0 && i < changed.count; i++)
 		rc = take_in(scheduler, &changed.items[i], err);
-	for (size_t i = 0; rc == 0 && i < changes.notes.count; i++) {
-		struct esc_note note;
-		if (!esc_str_starts(changes.notes.items[i], ESC_DUE_ENTRY_PREFIX))
+	for (size_t i = 0; rc == 0 && i < changes.metadata_items.count; i++) {
+		struct esc_metadata_item metadata;
+		if (!esc_str_starts(changes.metadata_items.items[i], ESC_DUE_ENTRY_PREFIX))
 			continue;
-		rc = source->ops->note(source, NULL, changes.notes.items[i], &arena, &note, err);
+		rc = source->ops->metadata(source, NULL, changes.metadata_items.items[i], &arena,
+					   &metadata, err);
 		if (rc == 0)
-			rc = take_in(scheduler, &note, err);
+			rc = take_in(scheduler, &metadata, err);
 	}
 	scheduler->position = changes.position;
 	scheduler->is_loaded = rc == 0;

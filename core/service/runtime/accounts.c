@@ -80,7 +80,7 @@ int esc_account_recall(enum esc_account_kind kind, const char *name, uint32_t *r
 	struct esc_str question =
 		esc_arena_printf(&arena, "the %s %s", kind == ESC_USER ? "user" : "group", name);
 	struct esc_account account = { 0 };
-	int rc = arena.exhausted ? -ENOMEM : esc_account_ask(kind, name, 0, &account);
+	int rc = arena.exhausted ? -ENOMEM : esc_account_query(kind, name, 0, &account);
 	struct esc_gids ids = { &account.id, rc > 0 };
 	if (rc >= 0)
 		remember(kind, question, ids);
@@ -111,15 +111,15 @@ static int check_absent(struct esc_gids expected, struct esc_gids listed) {
 	int rc = 0;
 	for (size_t i = 0; rc >= 0 && i < expected.count; i++)
 		if (!esc_gids_have(listed, expected.items[i]))
-			rc = esc_account_ask(ESC_GROUP, NULL, expected.items[i],
-					     &(struct esc_account){ 0 });
+			rc = esc_account_query(ESC_GROUP, NULL, expected.items[i],
+					       &(struct esc_account){ 0 });
 	return ESC_MIN(rc, 0);
 }
 
 static int ask_groups(const struct esc_group_query *query, struct esc_gids last,
 		      struct esc_arena *arena, struct esc_gids *ret) {
 	struct esc_account user = { 0 };
-	int rc = esc_account_ask(ESC_USER, NULL, query->uid, &user);
+	int rc = esc_account_query(ESC_USER, NULL, query->uid, &user);
 	/* A host may have no database at all. */
 	if (rc == -ENOENT && !last.count && !file_changed(ESC_USER))
 		return 0;

@@ -43,7 +43,8 @@ struct esc_backend {
 };
 
 struct esc_backend_ops {
-	/* These four are as in struct esc_source_ops. A history starts at the first revision. */
+	/* These four are as in struct esc_repository_ops. A history starts at the first revision.
+	 */
 	int (*record)(struct esc_service *service, const struct esc_name *name,
 		      struct esc_arena *arena, struct esc_record *ret, struct esc_err *err);
 	int (*children)(struct esc_service *service, const struct esc_name *name,
@@ -71,7 +72,8 @@ struct esc_backend_ops {
 	int (*finish_create)(struct esc_service *service, const struct esc_caller *caller,
 			     const struct esc_name *name, struct esc_err *err);
 
-	/* These three are as in struct esc_source_ops, and only esc_service_sync() takes changes.
+	/* These three are as in struct esc_repository_ops, and only esc_service_sync() takes
+	 * changes.
 	 */
 	bool (*has_changed)(struct esc_service *service, uint64_t position);
 	int (*changes)(struct esc_service *service, uint64_t since, struct esc_arena *arena,

@@ -131,7 +131,7 @@ static void end_load(struct esc_cache *cache, struct esc_cached *item, bool fail
 
 static bool is_current(const struct esc_cached *item, const struct esc_fetch *fetch) {
 	return esc_str_eq(item->generation, fetch->generation) &&
-	       (!item->expires || item->expires >= esc_clock_steady());
+	       (!item->expires || item->expires >= esc_clock_monotonic());
 }
 
 /* Returns 0 with an item whose load has ended, 1 with one that the caller must load, or -errno. */

@@ -8,7 +8,7 @@
 
 #include "core/base/arena.h"
 #include "core/base/err.h"
-#include "core/model/source.h"
+#include "core/model/repository.h"
 #include "core/service/runtime/dependents.h"
 
 /* Whether a call may touch the store or evaluate. If not, it returns ESC_WOULD_BLOCK instead. */

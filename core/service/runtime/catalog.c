@@ -7,7 +7,7 @@ struct lookup {
 	const struct esc_name *name;
 };
 
-struct esc_record esc_catalog_top(const struct esc_service *service) {
+struct esc_record esc_catalog_root(const struct esc_service *service) {
 	return (struct esc_record){
 		.exists = true,
 		.policy = { .uid = geteuid(), .gid = getegid(), .mode = 0755 },
@@ -18,7 +18,7 @@ struct esc_record esc_catalog_top(const struct esc_service *service) {
 
 static void set_expiry(const struct esc_service *service, struct esc_cached *item) {
 	int64_t ttl = service->backend->poll_ttl;
-	item->expires = ttl ? esc_clock_steady() + ttl : 0;
+	item->expires = ttl ? esc_clock_monotonic() + ttl : 0;
 }
 
 static int load_record(void *context, struct esc_cached *item, struct esc_err *err) {
@@ -29,7 +29,7 @@ static int load_record(void *context, struct esc_cached *item, struct esc_err *e
 		return esc_fail_memory(err);
 	item->content = record;
 	if (lookup->name->level == ESC_ROOT) {
-		*record = esc_catalog_top(service);
+		*record = esc_catalog_root(service);
 		return 0;
 	}
 	set_expiry(service, item);

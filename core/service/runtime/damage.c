@@ -20,7 +20,7 @@ void esc_retract_lost(struct esc_record *record, struct esc_history history,
 	for (size_t i = 0; i < record->retraction_count; i++)
 		ESC_APPEND(arena, all, count, record->retractions[i]);
 	for (size_t i = 0; i < history.count; i++) {
-		const struct esc_saved *saved = &history.items[i];
+		const struct esc_revision_info *saved = &history.items[i];
 		if (saved->is_lost && saved->revision != record->latest &&
 		    !esc_record_retraction(record, saved->revision))
 			ESC_APPEND(arena, all, count,

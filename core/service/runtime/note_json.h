@@ -8,7 +8,7 @@
 #include "core/model/metadata.h"
 
 /* NULL, which is how jansson fails, exhausts the arena. */
-static inline struct esc_str esc_note_encode(struct esc_arena *arena, const json_t *json) {
+static inline struct esc_str esc_metadata_encode(struct esc_arena *arena, const json_t *json) {
 	size_t len = json ? json_dumpb(json, NULL, 0, JSON_COMPACT) : 0;
 	char *text = len ? esc_arena_chars(arena, len) : NULL;
 	arena->exhausted |= !text;
@@ -17,6 +17,6 @@ static inline struct esc_str esc_note_encode(struct esc_arena *arena, const json
 }
 
 /* NULL if the note is absent. */
-static inline json_t *esc_note_decode(const struct esc_note *note) {
-	return json_loadb(note->value.ptr, note->value.len, 0, NULL);
+static inline json_t *esc_metadata_decode(const struct esc_metadata_item *metadata) {
+	return json_loadb(metadata->value.ptr, metadata->value.len, 0, NULL);
 }

@@ -76,7 +76,7 @@ int esc_service_watch(struct esc_service *service, struct esc_err *err) {
 
 int esc_service_probe(struct esc_service *service, struct esc_err *err) {
 	ESC_ARENA(arena);
-	struct esc_note absent;
-	return service->source->ops->note(service->source, NULL, ESC_STR("probe"), &arena, &absent,
-					  err);
+	struct esc_metadata_item absent;
+	return service->source->ops->metadata(service->source, NULL, ESC_STR("probe"), &arena,
+					      &absent, err);
 }

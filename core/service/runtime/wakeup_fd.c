@@ -46,7 +46,7 @@ void esc_wakeup_fd_set(struct esc_wakeup_fd *wakeup, int64_t at) {
 	if (at >= wakeup->at)
 		return;
 	wakeup->at = at;
-	int64_t left = at - esc_clock_steady();
+	int64_t left = at - esc_clock_monotonic();
 	const struct itimerspec once = { .it_value = esc_timespec(ESC_MAX(left, 1)) };
 	(void)timerfd_settime(wakeup->timer, 0, &once, NULL);
 }

@@ -43,7 +43,7 @@ static int open_session(struct esc_request *request, const struct esc_open_sessi
 	/* The time of day may be set back, which must give a credential no longer life. */
 	if (session->opened.expires)
 		lifetime = ESC_MIN(lifetime, session->opened.expires - esc_clock_wall());
-	session->ends = esc_clock_steady() + lifetime;
+	session->ends = esc_clock_monotonic() + lifetime;
 	*ret_id = esc_arena_copy(request->arena, esc_str_of(session->id));
 	return request->arena->exhausted ? esc_fail_memory(request->err)
 					 : esc_sessions_add(args->sessions, session, request->err);
@@ -89,7 +89,7 @@ static struct esc_str public_part(const struct esc_value *value, const struct re
 		esc_step_write(&text, path.steps[i]);
 		value = esc_value_at(reading->arena, value, (struct esc_path){ &path.steps[i], 1 });
 		if (!value || value->flags & ESC_HIDES_KEYS)
-			return esc_buf_keep(&text, reading->arena);
+			return esc_buf_to_arena(&text, reading->arena);
 	}
 	return reading->property;
 }
@@ -132,7 +132,7 @@ static int read_session(struct esc_request *request, const struct esc_read_sessi
 	rc = audit_read(service, caller, session, reading, rc, err);
 	if (rc != 0)
 		return rc;
-	if (!esc_arena_borrow(reading->arena, session, let_go))
+	if (!esc_arena_add_cleanup(reading->arena, session, let_go))
 		return esc_fail_memory(err);
 	session = NULL;
 	*ret = value;

@@ -183,7 +183,7 @@ int esc_sessions_add(struct esc_sessions *sessions, struct esc_session *session,
 
 static bool has_expired(const struct esc_session *session) {
 	int64_t credential = session->opened.expires;
-	return session->ends <= esc_clock_steady() ||
+	return session->ends <= esc_clock_monotonic() ||
 	       (credential && credential <= esc_clock_wall());
 }
 

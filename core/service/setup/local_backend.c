@@ -27,7 +27,7 @@ static int draft(struct esc_service *service, struct esc_record *record, struct 
 
 static int definition(const struct esc_revision *revision, bool decrypt, struct esc_arena *arena,
 		      struct esc_str *ret, struct esc_err *err) {
-	struct esc_source *source = revision->service->source;
+	struct esc_repository *source = revision->service->source;
 	int rc = source->ops->definition(source, revision->record, revision->number, arena, ret,
 					 err);
 	if (rc != 0 || !decrypt)
@@ -67,7 +67,7 @@ static int watch(struct esc_service *service, struct esc_err *err) {
 
 static struct esc_backend_health health(struct esc_service *service) {
 	return (struct esc_backend_health){ .needs_upgrade =
-						    esc_source_needs_upgrade(service->source) };
+						    esc_repository_needs_upgrade(service->source) };
 }
 
 static const struct esc_backend_ops ops = {

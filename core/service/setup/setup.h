@@ -5,7 +5,7 @@
 #include "core/service/runtime/service.h"
 
 struct esc_service_options {
-	struct esc_source *source;
+	struct esc_repository *source;
 	/* NULL for the local one. With a remote one, only the tree, subscriptions, changes of
 	 * access and the audit log work. */
 	const struct esc_backend *backend;
@@ -15,7 +15,7 @@ struct esc_service_options {
 	int64_t audit_retention; /* 0 keeps the log for ever */
 	/* Where this host counts the audit records that it could not write. May be NULL. */
 	const char *loss_directory;
-	struct esc_lease_terms leases;
+	struct esc_lease_policy leases;
 	const char *issuer; /* the URL in OIDC tokens; may be NULL */
 };
 

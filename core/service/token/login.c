@@ -88,7 +88,7 @@ static int load_caller(void *context, struct esc_cached *item, struct esc_err *e
 				       .group_count = held.count,
 				       .bearer = bearer };
 	item->content = caller;
-	item->expires = esc_clock_steady() + ESC_ACCOUNTS_TTL;
+	item->expires = esc_clock_monotonic() + ESC_ACCOUNTS_TTL;
 	return arena->exhausted ? esc_fail_memory(err) : 0;
 }
 

@@ -93,11 +93,11 @@ static bool decode_stub(json_t *json, struct esc_arena *arena, struct esc_token_
 	return true;
 }
 
-static int decode(struct esc_note note, struct esc_arena *arena, struct esc_token_list *ret,
-		  struct esc_err *err) {
-	*ret = (struct esc_token_list){ .note = note };
-	json_auto_t *json = esc_note_decode(&note);
-	bool is_sound = !note.version || json_is_array(json);
+static int decode(struct esc_metadata_item metadata, struct esc_arena *arena,
+		  struct esc_token_list *ret, struct esc_err *err) {
+	*ret = (struct esc_token_list){ .metadata = metadata };
+	json_auto_t *json = esc_metadata_decode(&metadata);
+	bool is_sound = !metadata.version || json_is_array(json);
 	for (size_t i = 0; is_sound && i < json_array_size(json); i++) {
 		struct esc_token_record stub = { 0 };
 		is_sound = decode_stub(json_array_get(json, i), arena, &stub);
@@ -110,10 +110,10 @@ static int decode(struct esc_note note, struct esc_arena *arena, struct esc_toke
 
 int esc_token_list_read(struct esc_service *service, const char *id, struct esc_arena *arena,
 			struct esc_token_list *ret, struct esc_err *err) {
-	struct esc_note note;
-	int rc = service->source->ops->note(service->source, NULL, esc_str_of(note_of(id).text),
-					    arena, &note, err);
-	return rc != 0 ? rc : decode(note, arena, ret, err);
+	struct esc_metadata_item metadata;
+	int rc = service->source->ops->metadata(service->source, NULL, esc_str_of(note_of(id).text),
+						arena, &metadata, err);
+	return rc != 0 ? rc : decode(metadata, arena, ret, err);
 }
 
 int esc_token_list_read_by_user(struct esc_service *service, const char *user,
@@ -126,21 +126,21 @@ int esc_token_list_read_by_user(struct esc_service *service, const char *user,
 
 int esc_token_lists_read(struct esc_service *service, struct esc_arena *arena,
 			 struct esc_token_list **ret, size_t *ret_count, struct esc_err *err) {
-	struct esc_notes notes = { 0 };
-	int rc = service->source->ops->notes(service->source, NULL, ESC_STR(NOTE_PREFIX), arena,
-					     &notes, err);
+	struct esc_metadata_items metadata_items = { 0 };
+	int rc = service->source->ops->metadata_items(service->source, NULL, ESC_STR(NOTE_PREFIX),
+						      arena, &metadata_items, err);
 	struct esc_err damage = { 0 };
-	if (notes.lacks_damaged)
+	if (metadata_items.lacks_damaged)
 		rc = esc_damage_defer(rc, &damage, err);
 	if (rc != 0)
 		return rc;
-	struct esc_token_list *rolls = ESC_NEW(arena, struct esc_token_list, notes.count);
+	struct esc_token_list *rolls = ESC_NEW(arena, struct esc_token_list, metadata_items.count);
 	if (!rolls)
 		return esc_fail_memory(err);
-	for (size_t i = 0; rc == 0 && i < notes.count; i++)
-		rc = decode(notes.items[i], arena, &rolls[i], err);
+	for (size_t i = 0; rc == 0 && i < metadata_items.count; i++)
+		rc = decode(metadata_items.items[i], arena, &rolls[i], err);
 	*ret = rolls;
-	*ret_count = rc == 0 ? notes.count : 0;
+	*ret_count = rc == 0 ? metadata_items.count : 0;
 	return esc_damage_outcome(rc, &damage, err);
 }
 
@@ -167,13 +167,13 @@ void esc_token_list_store(const struct esc_token_list *roll, struct esc_transact
 		if (roll->stubs[i].id &&
 		    json_array_append_new(json, encode_stub(&roll->stubs[i])) < 0)
 			transaction->arena->exhausted = true;
-	struct esc_note note = roll->note;
-	note.value = esc_note_encode(transaction->arena, json);
-	note.is_announced = true;
+	struct esc_metadata_item metadata = roll->metadata;
+	metadata.value = esc_metadata_encode(transaction->arena, json);
+	metadata.is_announced = true;
 	if (json_array_size(json))
-		esc_transaction_put_note(transaction, NULL, note);
+		esc_transaction_put_metadata(transaction, NULL, metadata);
 	else
-		esc_transaction_remove_note(transaction, NULL, note);
+		esc_transaction_remove_metadata(transaction, NULL, metadata);
 }
 
 void esc_token_record_audit(const struct esc_token_record *stub, const char *kind,
@@ -266,7 +266,7 @@ void esc_token_chain_done(struct esc_token_chain *lineage) {
 }
 
 void esc_token_lists_invalidate(struct esc_service *service, const struct esc_changes *changes) {
-	for (size_t i = 0; i < changes->notes.count; i++)
-		if (esc_str_starts(changes->notes.items[i], NOTE_PREFIX))
-			outdate(service, changes->notes.items[i]);
+	for (size_t i = 0; i < changes->metadata_items.count; i++)
+		if (esc_str_starts(changes->metadata_items.items[i], NOTE_PREFIX))
+			outdate(service, changes->metadata_items.items[i]);
 }

@@ -33,7 +33,7 @@ struct esc_token_record {
 };
 
 struct esc_token_list {
-	struct esc_note note;
+	struct esc_metadata_item metadata;
 	struct esc_token_record *stubs;
 	size_t count;
 };

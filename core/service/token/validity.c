@@ -102,7 +102,7 @@ int esc_token_list_prune(struct esc_token_list *roll, const char *wanted,
 	}
 	if (rc >= 0 && count) {
 		struct esc_token_record all = {
-			.name = esc_buf_keep(&names, transaction->arena).ptr,
+			.name = esc_buf_to_arena(&names, transaction->arena).ptr,
 			.user = roll->stubs[0].user
 		};
 		esc_token_record_audit(&all, "token-expire", transaction);

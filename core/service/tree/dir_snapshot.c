@@ -10,7 +10,7 @@
 static void describe(struct esc_buf *buf, const struct esc_value *value, struct esc_arena *arena) {
 	struct esc_calls calls = { 0 };
 	const struct esc_value *unknown = esc_value_is_container(value) ? value->rest : value;
-	if (unknown && esc_value_waits(unknown, arena, &calls) < 0)
+	if (unknown && esc_value_pending_calls(unknown, arena, &calls) < 0)
 		buf->failed = true;
 	for (size_t i = 0; i < calls.count; i++)
 		esc_buf_add(buf, calls.items[i]->key);

@@ -52,7 +52,7 @@ static int find_errors(struct esc_walk *walk) {
 }
 
 static void write_saved(struct esc_buf *buf, const struct esc_record *record,
-			const struct esc_saved *saved) {
+			const struct esc_revision_info *saved) {
 	esc_buf_printf(buf, "%" PRIu32 "\t", saved->revision);
 	esc_buf_time(buf, saved->made.time);
 	esc_buf_printf(buf, "\t%s", esc_user_name(saved->made.uid).text);

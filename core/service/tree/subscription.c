@@ -35,7 +35,7 @@ struct esc_subscription {
 	struct esc_digest trouble, retry_reason; /* the last that were reported */
 	struct esc_buf diagnostics;
 
-	enum esc_turn retry; /* the update to retry */
+	enum esc_update_kind retry; /* the update to retry */
 	int64_t retry_at;
 };
 
@@ -173,8 +173,8 @@ static void release_values(struct esc_subscription *subscription) {
 	subscription->expired = 0;
 }
 
-static int take(struct esc_subscription *subscription, struct resolution *seen, enum esc_turn *ret,
-		struct esc_err *err) {
+static int take(struct esc_subscription *subscription, struct resolution *seen,
+		enum esc_update_kind *ret, struct esc_err *err) {
 	struct resolution *held = &subscription->held;
 	if (seen->layer == held->layer)
 		return 0;
@@ -227,7 +227,7 @@ static bool has_lost_access(const struct esc_subscription *subscription,
 }
 
 /* Returns when the next result expires. */
-static int64_t drop_expired(struct esc_subscription *subscription, enum esc_turn *turn) {
+static int64_t drop_expired(struct esc_subscription *subscription, enum esc_update_kind *turn) {
 	const struct esc_snapshot *layer = layer_of(&subscription->held);
 	int64_t next = INT64_MAX;
 	size_t expired = layer ? esc_partial_eval_count_expired(layer, &next) : 0;
@@ -241,7 +241,7 @@ static int64_t drop_expired(struct esc_subscription *subscription, enum esc_turn
 	return next;
 }
 
-static void withdraw(struct esc_subscription *subscription, enum esc_turn *turn) {
+static void withdraw(struct esc_subscription *subscription, enum esc_update_kind *turn) {
 	release_values(subscription);
 	subscription->values = (struct esc_digest){ 0 };
 	subscription->root = &esc_empty_object;
@@ -308,7 +308,7 @@ static int64_t snapshot_expiry(struct esc_cached *layer) {
 /* A change just after the last lease request makes no new one, or it would end a lease of no
  * length. */
 static void renew_lease_request(struct esc_subscription *subscription) {
-	int64_t now = esc_clock_steady();
+	int64_t now = esc_clock_monotonic();
 	if (subscription->is_waiting ||
 	    (now < subscription->due && now < subscription->answered + ESC_POLL_INTERVAL_MIN))
 		return;
@@ -329,7 +329,7 @@ static bool is_shut_out(const struct esc_subscription *subscription, int rc) {
 
 static void plan(struct esc_subscription *subscription, const struct resolution *seen, int rc) {
 	if (subscription->is_waiting)
-		subscription->answered = esc_clock_steady();
+		subscription->answered = esc_clock_monotonic();
 	subscription->is_waiting = false;
 	if (rc != 0 && !is_refusal(rc) && !(rc == -EBADMSG && seen->layer)) {
 		subscription->due = esc_poll_interval_failed(&subscription->store_backoff);
@@ -344,7 +344,7 @@ static void plan(struct esc_subscription *subscription, const struct resolution 
 
 static void retry_if_due(struct esc_subscription *subscription, struct esc_update *update) {
 	if (update->turn == ESC_UNCHANGED && subscription->retry != ESC_UNCHANGED) {
-		if (esc_clock_steady() < subscription->retry_at)
+		if (esc_clock_monotonic() < subscription->retry_at)
 			return;
 		update->turn = subscription->retry;
 	} else if (update->turn != ESC_UNCHANGED) {
@@ -393,9 +393,9 @@ void esc_subscription_step(struct esc_subscription *subscription, struct esc_upd
 	esc_wakeup_fd_set(&subscription->wakeup, expires);
 	esc_wakeup_fd_set(&subscription->wakeup, snapshot_expiry(seen.layer));
 	if (seen.record && seen.record->expires)
-		esc_wakeup_fd_set(
-			&subscription->wakeup,
-			ESC_MAX(seen.record->expires, esc_clock_steady() + ESC_POLL_INTERVAL_MIN));
+		esc_wakeup_fd_set(&subscription->wakeup,
+				  ESC_MAX(seen.record->expires,
+					  esc_clock_monotonic() + ESC_POLL_INTERVAL_MIN));
 	if (subscription->retry != ESC_UNCHANGED)
 		esc_wakeup_fd_set(&subscription->wakeup, subscription->retry_at);
 }

@@ -6,7 +6,7 @@
 
 #include "core/service/runtime/service.h"
 
-enum esc_turn {
+enum esc_update_kind {
 	ESC_UNCHANGED,
 	ESC_RENEWED,   /* the values are whole, and differ from the last */
 	ESC_EXPIRED,   /* the last values, with unknowns for what has expired or been refused */
@@ -15,7 +15,7 @@ enum esc_turn {
 
 /* An update lasts until the next step. */
 struct esc_update {
-	enum esc_turn turn;
+	enum esc_update_kind turn;
 	const struct esc_value *root; /* NULL until there have been values */
 	int failure;                  /* -errno while the latest values cannot be had */
 	/* These are empty unless something is wrong that was not at the last step. */

@@ -112,8 +112,8 @@ struct esc_open_check {
 /* Whether the caller may read the file or list the directory: 0 or -EACCES. */
 int esc_tree_permit(const struct esc_open_check *check);
 /* The same, and it records the attempt. Serve the file only if this returns 0. */
-int esc_tree_admit(struct esc_service *service, const struct esc_open_check *check,
-		   struct esc_err *err);
+int esc_tree_open(struct esc_service *service, const struct esc_open_check *check,
+		  struct esc_err *err);
 /* Whether those two functions would look at the caller's supplementary groups. */
 bool esc_tree_needs_groups(const struct esc_open_check *check);
 

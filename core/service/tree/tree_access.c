@@ -56,8 +56,8 @@ int esc_tree_permit(const struct esc_open_check *check) {
 		       : -EACCES;
 }
 
-int esc_tree_admit(struct esc_service *service, const struct esc_open_check *check,
-		   struct esc_err *err) {
+int esc_tree_open(struct esc_service *service, const struct esc_open_check *check,
+		  struct esc_err *err) {
 	int outcome = esc_tree_permit(check);
 	if (outcome == 0)
 		outcome = check->outcome;

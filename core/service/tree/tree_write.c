@@ -64,7 +64,7 @@ static void reject(const struct esc_tree_change *change, struct esc_buf *text, c
 	set_write_error(change, esc_buf_str(text));
 }
 
-void esc_tree_note_abandoned(const struct esc_tree_change *change, const char *reason) {
+void esc_tree_report_abandoned(const struct esc_tree_change *change, const char *reason) {
 	ESC_BUF(text);
 	reject(change, &text, reason);
 }
@@ -145,7 +145,7 @@ int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
 		base->revision = latest.revision;
 	/* A replay is detected after the save, since a dead worker's request may reach a server
 	 * late. */
-	if (rc < 0 && change->may_be_made && change->role == ESC_DEFINITION &&
+	if (rc < 0 && change->is_replay && change->role == ESC_DEFINITION &&
 	    was_saved(change, &ref.name, bytes, base)) {
 		esc_err_clear(err);
 		base->revision += !check_only;
@@ -173,7 +173,7 @@ int esc_tree_make_directory(const struct esc_tree_change *change, struct esc_err
 	if (rc == 0)
 		rc = RUN(change, esc_create_op, &(struct esc_create_args){ .name = name }, NULL,
 			 .err = err);
-	if (rc != -EEXIST || !change->may_be_made || name.level != ESC_ENV)
+	if (rc != -EEXIST || !change->is_replay || name.level != ESC_ENV)
 		return rc;
 	esc_err_clear(err);
 	return change->service->backend->ops->finish_create(change->service, change->caller, &name,

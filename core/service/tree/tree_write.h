@@ -10,7 +10,7 @@ struct esc_tree_change {
 	const struct esc_caller *caller;
 	struct esc_str path;
 	enum esc_role role; /* of the path */
-	bool may_be_made;   /* an earlier try at it was cut short */
+	bool is_replay;     /* an earlier try at it was cut short */
 };
 
 /* Whether the caller may write in the ENV/.esc that the path is in, and that ENV's latest revision.
@@ -22,7 +22,7 @@ int esc_tree_begin_write(const struct esc_tree_change *change, struct esc_base *
 int esc_tree_write(const struct esc_tree_change *change, struct esc_str bytes,
 		   struct esc_base *base, bool check_only, struct esc_err *err);
 /* Reports a write that never reached esc_tree_write(). */
-void esc_tree_note_abandoned(const struct esc_tree_change *change, const char *reason);
+void esc_tree_report_abandoned(const struct esc_tree_change *change, const char *reason);
 
 /* These make and remove an org, a project or an environment, and nothing else: -EPERM. */
 int esc_tree_make_directory(const struct esc_tree_change *change, struct esc_err *err);

@@ -17,7 +17,7 @@ static int load_bytes(void *context, struct esc_cached *item, struct esc_err *er
 		return rc;
 	struct esc_str *bytes = ESC_NEW(&item->arena, struct esc_str, 1);
 	if (bytes)
-		*bytes = esc_buf_keep(&buf, &item->arena);
+		*bytes = esc_buf_to_arena(&buf, &item->arena);
 	item->content = bytes;
 	return 0;
 }

@@ -119,12 +119,12 @@ int esc_authz_admin(const struct esc_record *record, const struct esc_caller *ca
 
 int esc_authz_store(const struct esc_service *service, const struct esc_caller *caller,
 		    struct esc_err *err) {
-	struct esc_record top = esc_catalog_top(service);
+	struct esc_record top = esc_catalog_root(service);
 	return esc_authz_admin(&top, caller, err);
 }
 
 bool esc_authz_owns_store(const struct esc_service *service, const struct esc_caller *caller) {
-	struct esc_record top = esc_catalog_top(service);
+	struct esc_record top = esc_catalog_root(service);
 	return is_admin(&top, caller);
 }
 

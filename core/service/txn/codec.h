@@ -27,7 +27,7 @@ struct esc_message {
 
 	/* The rest is the codec's own, and starts zeroed. */
 	const char *error, *error_key; /* the first error, and the key that it is about */
-	struct esc_json_out writer;
+	struct esc_json_writer writer;
 	struct esc_arena scratch; /* holds the parsed JSON */
 	size_t unread;            /* members in the whole of a strict message */
 };

@@ -91,7 +91,7 @@ static void write_account(struct esc_codec *codec, const char *key,
 /* A name that this host lacks is remembered for ever, and those in the store need room too. */
 static bool may_import(struct esc_principal_name account) {
 	uint32_t id;
-	return !esc_strangers_would_crowd(account.name) ||
+	return !esc_unmapped_id_is_over_quota(account.name) ||
 	       esc_account_find(account.kind, account.name, &id, &(struct esc_err){ 0 }) == 0;
 }
 

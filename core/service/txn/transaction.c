@@ -40,18 +40,20 @@ void esc_transaction_add(struct esc_transaction *transaction, struct esc_action 
 		   action);
 }
 
-void esc_transaction_put_note(struct esc_transaction *transaction, const struct esc_record *record,
-			      struct esc_note note) {
-	esc_transaction_add(
-		transaction,
-		(struct esc_action){ .kind = ESC_DO_PUT_NOTE, .record = record, .note = note });
+void esc_transaction_put_metadata(struct esc_transaction *transaction,
+				  const struct esc_record *record,
+				  struct esc_metadata_item metadata) {
+	esc_transaction_add(transaction, (struct esc_action){ .kind = ESC_DO_PUT_METADATA,
+							      .record = record,
+							      .metadata = metadata });
 }
 
-void esc_transaction_remove_note(struct esc_transaction *transaction,
-				 const struct esc_record *record, struct esc_note note) {
-	esc_transaction_add(
-		transaction,
-		(struct esc_action){ .kind = ESC_DO_REMOVE_NOTE, .record = record, .note = note });
+void esc_transaction_remove_metadata(struct esc_transaction *transaction,
+				     const struct esc_record *record,
+				     struct esc_metadata_item metadata) {
+	esc_transaction_add(transaction, (struct esc_action){ .kind = ESC_DO_REMOVE_METADATA,
+							      .record = record,
+							      .metadata = metadata });
 }
 
 void esc_transaction_store(struct esc_transaction *transaction, const struct esc_record *record) {
@@ -99,10 +101,11 @@ int esc_transaction_read(struct esc_transaction *transaction, const struct esc_n
 	return 0;
 }
 
-int esc_transaction_note(struct esc_transaction *transaction, const struct esc_record *record,
-			 struct esc_str name, struct esc_note *ret, struct esc_err *err) {
-	struct esc_source *source = transaction->service->source;
-	return source->ops->note(source, record, name, transaction->arena, ret, err);
+int esc_transaction_metadata(struct esc_transaction *transaction, const struct esc_record *record,
+			     struct esc_str name, struct esc_metadata_item *ret,
+			     struct esc_err *err) {
+	struct esc_repository *source = transaction->service->source;
+	return source->ops->metadata(source, record, name, transaction->arena, ret, err);
 }
 
 /* The change has been refused already, so a failure to say so changes nothing. */
@@ -129,7 +132,7 @@ static int record_checks(const struct esc_transaction *transaction, int outcome,
 
 static int try_once(struct esc_transaction transaction, const struct esc_name *name, esc_plan *plan,
 		    void *context, struct esc_err *err) {
-	struct esc_source *source = transaction.service->source;
+	struct esc_repository *source = transaction.service->source;
 	ESC_ARENA(arena);
 	transaction.arena = &arena;
 	transaction.mark = (struct esc_author_stamp){ esc_clock_wall(), transaction.caller->uid };

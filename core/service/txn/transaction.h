@@ -42,16 +42,19 @@ int esc_request_transact(const struct esc_request *request, const struct esc_nam
 int esc_transaction_read(struct esc_transaction *transaction, const struct esc_name *name,
 			 struct esc_record **ret, struct esc_err *err);
 /* A note as it is stored, whatever the change does to it. With no record, one of the store's. */
-int esc_transaction_note(struct esc_transaction *transaction, const struct esc_record *record,
-			 struct esc_str name, struct esc_note *ret, struct esc_err *err);
+int esc_transaction_metadata(struct esc_transaction *transaction, const struct esc_record *record,
+			     struct esc_str name, struct esc_metadata_item *ret,
+			     struct esc_err *err);
 
 /* These fail only by exhausting the arena. */
 void esc_transaction_add(struct esc_transaction *transaction, struct esc_action action);
 /* These take a note that was read, once in a change. Its value must last for the try. */
-void esc_transaction_put_note(struct esc_transaction *transaction, const struct esc_record *record,
-			      struct esc_note note);
-void esc_transaction_remove_note(struct esc_transaction *transaction,
-				 const struct esc_record *record, struct esc_note note);
+void esc_transaction_put_metadata(struct esc_transaction *transaction,
+				  const struct esc_record *record,
+				  struct esc_metadata_item metadata);
+void esc_transaction_remove_metadata(struct esc_transaction *transaction,
+				     const struct esc_record *record,
+				     struct esc_metadata_item metadata);
 /* Stores the record as it will stand when the plan returns. */
 void esc_transaction_store(struct esc_transaction *transaction, const struct esc_record *record);
 /* Stores it and audits that. Unless the event has its own, the path is the record's and the kind is

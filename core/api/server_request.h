@@ -7,7 +7,7 @@
 /* The reply to GET /api/user announces the RPC's version in this header. */
 #define ESC_PROTOCOL_HEADER "Escfs-Protocol"
 #define ESC_PROTOCOL_VERSION "2"
-#define ESC_NATIVE_PREFIX "/api/escfs/v" ESC_PROTOCOL_VERSION "/"
+#define ESC_RPC_PREFIX "/api/escfs/v" ESC_PROTOCOL_VERSION "/"
 
 #define ESC_JSON_TYPE "application/json"
 
@@ -22,7 +22,7 @@ struct esc_fields {
 
 struct esc_sessions;
 
-struct esc_exchange {
+struct esc_server_request {
 	struct esc_service *service;
 	struct esc_sessions *sessions;
 	const struct esc_caller *caller; /* who has logged in */
@@ -46,7 +46,7 @@ struct esc_exchange {
  * whatever its status. For -errno with a message, the server writes the API's error reply. After
  * ESC_PENDING the exchange waits, holding no thread, and the handler is called again when the store
  * changes or the exchange is overdue. */
-typedef int esc_handler(struct esc_exchange *exchange, struct esc_err *err);
+typedef int esc_handler(struct esc_server_request *exchange, struct esc_err *err);
 
 /* The value of the first field with that name. Its pointer is NULL if there is none. */
 static inline struct esc_str esc_fields_get(struct esc_fields fields, const char *name) {
@@ -57,7 +57,7 @@ static inline struct esc_str esc_fields_get(struct esc_fields fields, const char
 }
 
 /* The name and the value must last as long as the exchange's arena. */
-static inline void esc_reply_header(struct esc_exchange *exchange, const char *name,
+static inline void esc_reply_header(struct esc_server_request *exchange, const char *name,
 				    const char *value) {
 	ESC_APPEND(exchange->arena, exchange->reply_headers.items, exchange->reply_headers.count,
 		   (struct esc_field){ esc_str_of(name), esc_str_of(value) });
